@@ -1,0 +1,103 @@
+//! The public library. It is kept small, because every item here is promised to stay.
+
+use std::path::{Path, PathBuf};
+
+use crate::caller::{Agent, Caller};
+use crate::error::{IoContext, Result};
+use crate::git::Git;
+use crate::model::State;
+use crate::ops::search::Query;
+use crate::ops::write::{Request, Support};
+use crate::ops::{ClaimReport, Lore, Scope};
+
+/// A repository's memory as one agent sees it: main, and that agent's own ref.
+#[derive(Debug, Clone)]
+pub struct Memory {
+    directory: PathBuf,
+    agent: Agent,
+}
+
+/// A claim, and where it stood when it was read.
+#[derive(Debug, Clone)]
+pub struct Claim(ClaimReport);
+
+impl Memory {
+    /// Opens the memory of the repository that holds `directory`, for the named agent.
+    pub fn open(directory: impl AsRef<Path>, agent: &str) -> Result<Self> {
+        let directory = directory.as_ref();
+        let directory = directory.canonicalize().doing(|| format!("open {}", directory.display()))?;
+        let memory = Self { directory, agent: Agent::new(agent, None, None) };
+        memory.lore().map(|_| memory)
+    }
+
+    /// Writes a claim to the agent's ref, citing `files` as `PATH` or `PATH:A-B`.
+    /// Returns the claims that changed, the written one first.
+    pub fn write(&self, subject: &str, predicate: &str, object: &str, files: &[&str]) -> Result<Vec<Claim>> {
+        let support = Support { files: files.iter().map(|file| (*file).to_owned()).collect(), ..Support::default() };
+        let request = Request {
+            subject: subject.into(),
+            predicate: predicate.into(),
+            object: object.into(),
+            support,
+            line: None,
+        };
+        Ok(self.lore()?.write(vec![request])?.claims.into_iter().map(Claim).collect())
+    }
+
+    /// The best matches that still hold, as `git lore search` gives them.
+    pub fn search(&self, query: &str, limit: usize) -> Result<Vec<Claim>> {
+        let hits = self.lore()?.search(&Scope::default(), &Query { limit, ..Query::new(query) })?;
+        Ok(hits.claims.into_iter().map(|hit| Claim(hit.claim)).collect())
+    }
+
+    /// Every live claim, whatever its freshness.
+    pub fn list(&self) -> Result<Vec<Claim>> {
+        Ok(self.lore()?.list(&Scope::default(), &State::LIVE)?.claims.into_iter().map(Claim).collect())
+    }
+
+    fn lore(&self) -> Result<Lore> {
+        Ok(Lore::new(
+            Git::discover(&self.directory)?,
+            Caller::Agent(self.agent.clone()),
+            jiff::Timestamp::now(),
+            self.directory.clone(),
+        ))
+    }
+}
+
+impl Claim {
+    /// Its id: 64 hexadecimal digits, the same in every repository.
+    pub fn id(&self) -> String {
+        self.0.id.to_string()
+    }
+
+    /// What it is about, or a note's title.
+    pub fn subject(&self) -> &str {
+        &self.0.subject
+    }
+
+    /// The relation, or a note's category.
+    pub fn predicate(&self) -> &str {
+        &self.0.predicate
+    }
+
+    /// The value, or a note's text.
+    pub fn object(&self) -> &str {
+        &self.0.object
+    }
+
+    /// Its state, as the word that `--json` gives.
+    pub fn state(&self) -> String {
+        self.0.state.to_string()
+    }
+
+    /// Its freshness, as the word that `--json` gives.
+    pub fn freshness(&self) -> String {
+        self.0.freshness.to_string()
+    }
+
+    /// Its rung on the authority ladder, from 0 (tested) to 4 (inferred).
+    pub fn tier(&self) -> u8 {
+        self.0.tier.0
+    }
+}

@@ -1,0 +1,130 @@
+//! Arguments that several commands share.
+
+use std::ffi::OsString;
+
+use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser, ValueParser, ValueParserFactory};
+
+use super::ui::Ui;
+use crate::batch::parse_scale;
+use crate::error::{Error, Result};
+use crate::model::Scale;
+use crate::ops::write::Support;
+use crate::ops::{Lore, Scope};
+
+/// Free text. It may start with a dash, and bad UTF-8 in it is bad input rather than bad usage.
+#[derive(Debug, Clone)]
+pub struct Text(OsString);
+
+impl Text {
+    pub fn get(&self, name: &str) -> Result<&str> {
+        self.0.to_str().ok_or_else(|| {
+            Error::input(format!("the {name} is not valid UTF-8"))
+                .with_hint("convert it to UTF-8, with `iconv` for one")
+        })
+    }
+}
+
+pub fn optional_text<'a>(text: &'a Option<Text>, name: &str) -> Result<Option<&'a str>> {
+    text.as_ref().map(|text| text.get(name)).transpose()
+}
+
+impl ValueParserFactory for Text {
+    type Parser = ValueParser;
+
+    fn value_parser() -> ValueParser {
+        ValueParser::new(OsStringValueParser::new().try_map(|text| {
+            // A mistyped option must not be stored as a claim or searched for in silence.
+            let name = text.to_str().and_then(|text| text.strip_prefix("--")).unwrap_or_default();
+            let looks_like_option =
+                name.starts_with(|c: char| c.is_ascii_alphabetic()) && !name.contains(char::is_whitespace);
+            let is_marked_as_text =
+                |arg: OsString| arg == "--" || arg.as_encoded_bytes().ends_with(format!("=--{name}").as_bytes());
+            if looks_like_option && !std::env::args_os().any(is_marked_as_text) {
+                return Err("there is no such option; if this is text, put `--` before it");
+            }
+            Ok(Self(text))
+        }))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Which memory to read")]
+pub struct ScopeArgs {
+    /// Read what this agent sees: main and its own ref
+    #[arg(long, value_name = "NAME", conflicts_with = "all_agents")]
+    agent: Option<String>,
+    /// Read main and every agent's ref together
+    #[arg(long)]
+    all_agents: bool,
+    /// Read this memory commit instead of main: an id, `main~2`, `origin/main`
+    #[arg(long, value_name = "REV")]
+    rev: Option<String>,
+    /// Read memory as it was then: 2026-03-31, 2026-03-31T12:00:00Z, "3 days ago"
+    #[arg(long, value_name = "DATE")]
+    as_of: Option<String>,
+}
+
+impl From<ScopeArgs> for Scope {
+    fn from(ScopeArgs { agent, all_agents, rev, as_of }: ScopeArgs) -> Self {
+        Self { agent, all_agents, rev, as_of }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct DryRun {
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl DryRun {
+    pub fn open(&self, ui: &mut Ui) -> Result<Lore> {
+        let mut lore = super::open(ui)?;
+        lore.dry_run = self.dry_run;
+        Ok(lore)
+    }
+}
+
+#[derive(clap::Args)]
+#[group(id = "support")]
+pub struct SupportArgs {
+    /// Cite code; the claim goes stale when it changes. Lines that state the object earn T1
+    #[arg(long = "file", value_name = "PATH[:A-B]")]
+    files: Vec<Text>,
+    /// Run this check, and earn T0 if it passes. For an agent it must be on the allow-list
+    #[arg(long, value_name = "CMD")]
+    test: Option<Text>,
+    /// The user said so (T3, for agents)
+    #[arg(long)]
+    told: bool,
+    /// How wide a view the claim takes
+    #[arg(long, value_name = "S", value_parser = scale_parser())]
+    scale: Option<Scale>,
+    /// What would show the claim to be wrong
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    falsifier: Option<Text>,
+    /// The day from which the claim holds
+    #[arg(long, value_name = "DATE")]
+    valid_from: Option<String>,
+    /// The last day on which the claim holds; after it, it is stale
+    #[arg(long, value_name = "DATE")]
+    until: Option<String>,
+}
+
+impl SupportArgs {
+    pub fn into_support(self) -> Result<Support> {
+        Ok(Support {
+            files: self.files.iter().map(|file| file.get("path").map(str::to_owned)).collect::<Result<_>>()?,
+            test: optional_text(&self.test, "check command")?.map(str::to_owned),
+            told: self.told,
+            scale: self.scale,
+            falsifier: optional_text(&self.falsifier, "falsifier")?.map(str::to_owned),
+            valid_from: self.valid_from,
+            until: self.until,
+        })
+    }
+}
+
+pub fn scale_parser() -> impl TypedValueParser<Value = Scale> {
+    PossibleValuesParser::new(Scale::ALL.map(|scale| scale.to_string())).try_map(|word| parse_scale(&word))
+}

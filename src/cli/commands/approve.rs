@@ -1,0 +1,31 @@
+use super::prelude::*;
+
+/// Make drafts active, or confirm retractions that wait (people only)
+///
+/// An approved draft supersedes the value that it waited beside. To turn down a waiting retraction,
+/// write the claim again.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The claims; any unique prefix will do
+    #[arg(value_name = "ID", required_unless_present = "all_drafts")]
+    ids: Vec<String>,
+    /// Approve every draft. Rival drafts for one key are left, and the exit code is 2
+    #[arg(long, conflicts_with = "ids")]
+    all_drafts: bool,
+    /// Look in this agent's view; what is approved goes to main
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    #[command(flatten)]
+    dry_run: DryRun,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = args.dry_run.open(ui)?;
+    if !args.all_drafts {
+        let ids: Vec<&str> = args.ids.iter().map(String::as_str).collect();
+        return Ok(render::change(ui, &lore, &lore.approve(&ids, args.agent.as_deref())?));
+    }
+    let approval = lore.approve_all_drafts(args.agent.as_deref())?;
+    render::change(ui, &lore, &approval.change);
+    Ok(if approval.undecided > 0 { Exit::Conflict } else { Exit::Done })
+}

@@ -1,0 +1,84 @@
+use super::prelude::*;
+use crate::dates;
+use crate::model::Kind;
+use crate::ops::blame::{Blamed, EventReport};
+use crate::text::one_line;
+
+/// Show who taught a claim, from what, and whether it still holds
+///
+/// Each event starts with its memory commit, which `git lore revert` takes.
+#[derive(clap::Args)]
+pub struct Args {
+    /// A subject, a claim's id, or a file or directory that claims cite
+    #[arg(value_name = "SUBJECT|ID|PATH", allow_hyphen_values = true)]
+    target: Text,
+    #[command(flatten)]
+    scope: ScopeArgs,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = open(ui)?;
+    let blamed = lore.blame(&args.scope.into(), args.target.get("subject")?)?;
+    ui.page(&lore.git);
+    ui.report(&blamed, |ui, blamed| {
+        for (position, claim) in blamed.claims.iter().enumerate() {
+            if position > 0 {
+                ui.line("");
+            }
+            print(ui, claim);
+        }
+        if blamed.claims.is_empty() {
+            ui.notice("no claim cites that path");
+        }
+    });
+    Ok(Exit::Done)
+}
+
+fn print(ui: &mut Ui, Blamed { claim, events }: &Blamed) {
+    render::card(ui, claim, "", false);
+    for event in events {
+        let commit = ui.paint(ui::ID, event.commit.as_deref().map_or("(unknown) ", render::short_commit));
+        let day = one_line(event.time.as_deref().map_or("", dates::day));
+        let mark = match event {
+            EventReport { undone: true, .. } => " [undone]",
+            EventReport { waits: true, .. } if claim.state.is_live() => " [waits for approval]",
+            EventReport { kind: Kind::Decided, in_force: false, .. } => " [no longer in force]",
+            _ => "",
+        };
+        ui.line(format_args!("  commit {commit} {day} {}{}", describe(event), ui.paint(ui::WAITING, mark)));
+        if let Some(reason) = &event.reason {
+            render::indented(ui, "      ", &format!("\"{reason}\""));
+        }
+    }
+}
+
+fn describe(event: &EventReport) -> String {
+    let writer = &event.writer;
+    let winner = event.winner.map(|winner| winner.short());
+    match event.kind {
+        Kind::Observed => {
+            let cited = event.evidence.iter().map(|cited| render::place(&cited.path, cited.start, cited.end));
+            let sources: Vec<String> =
+                cited.chain(event.test.iter().map(|test| format!("`{}`", one_line(test)))).collect();
+            let from = if sources.is_empty() { String::new() } else { format!(", from {}", sources.join(", ")) };
+            let branch = event.branch.as_deref().map(|branch| format!(", on {}", one_line(branch))).unwrap_or_default();
+            let code = event
+                .code_commit
+                .as_deref()
+                .map(|id| format!(" at {}", one_line(render::short_commit(id))))
+                .unwrap_or_default();
+            let tier = event.tier.map(|tier| format!(" as T{}", tier.0)).unwrap_or_default();
+            format!("observed by {writer}{tier}{from}{branch}{code}")
+        }
+        Kind::Superseded => {
+            format!("superseded by {writer}{}", winner.map(|winner| format!(" with {winner}")).unwrap_or_default())
+        }
+        Kind::Decided => {
+            let losers: Vec<String> = event.losers.iter().map(|loser| loser.short()).collect();
+            let over = if losers.is_empty() { String::new() } else { format!(" over {}", losers.join(", ")) };
+            let why = event.rung.map_or("", render::rung_reason);
+            format!("decided for {}{over}, {why} ({writer})", winner.as_deref().unwrap_or("the retraction"))
+        }
+        kind => format!("{kind} by {writer}"),
+    }
+}

@@ -1,0 +1,42 @@
+use super::prelude::*;
+use crate::ops::diff::{Differing, Movement};
+
+/// Show how claims differ between two points of memory
+///
+/// A point is `main`, an agent's name, `REMOTE/main` or a memory commit, with git's suffixes such as
+/// `~2`. `A...B` shows what B would add to A. A lone agent or remote shows what it would bring to
+/// main, and a lone commit of main shows what it did.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The points to compare
+    #[arg(value_name = "A..B")]
+    range: String,
+    /// The second point, for `diff A B`
+    #[arg(value_name = "B")]
+    second: Option<String>,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = open(ui)?;
+    let diff = lore.diff(&args.second.map_or(args.range.clone(), |second| format!("{}..{second}", args.range)))?;
+    ui.page(&lore.git);
+    ui.report(&diff, |ui, diff| diff.claims.iter().for_each(|differing| print(ui, differing)));
+    Ok(Exit::Done)
+}
+
+fn print(ui: &mut Ui, Differing { claim, change, before }: &Differing) {
+    let (sign, style) = match change {
+        Movement::Added => ("+", ui::GOOD),
+        Movement::Removed => ("-", ui::BAD),
+        Movement::Changed => ("~", ui::WAITING),
+    };
+    let was = before.as_ref().filter(|before| (before.state, before.tier) != (claim.state, claim.tier));
+    let was = was.map(|before| format!(" (was {}, T{})", before.state, before.tier.0)).unwrap_or_default();
+    let (sign, id) = (ui.paint(style, sign), ui.paint(ui::ID, claim.id.short()));
+    ui.line(format_args!(
+        "{sign} {id} {}: {}{was}",
+        render::key_name(&claim.subject, &claim.predicate),
+        render::standing(ui, claim)
+    ));
+    render::indented(ui, &format!("{sign}     "), &claim.object);
+}

@@ -1,0 +1,59 @@
+use std::path::PathBuf;
+
+use super::prelude::*;
+use crate::text::{count, printable};
+
+/// Write the team's memory to .lore.md
+///
+/// The same memory and the same code give the same bytes. Drafts are left out.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Write this file instead, or `-` for stdout
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[arg(hide = true, value_parser = ["-"], conflicts_with = "out")]
+    stdout: Option<String>,
+    /// Write nothing; exit 3 and show the difference if the file is out of date
+    #[arg(long)]
+    check: bool,
+    /// Include derived claims
+    #[arg(long)]
+    all: bool,
+    /// Overwrite edits that have not been imported
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    dry_run: DryRun,
+    #[command(flatten)]
+    scope: ScopeArgs,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = args.dry_run.open(ui)?;
+    let scope = args.scope.into();
+    if args.stdout.is_some() || args.out.as_ref().is_some_and(|out| out.as_os_str() == "-") {
+        let export = lore.export(&scope, None, args.all)?;
+        ui.report(&serde_json::json!({ "entries": export.entries, "text": export.new }), |ui, _| ui.raw(&export.new));
+        return Ok(Exit::Done);
+    }
+    let path = args.out.map_or_else(|| lore.lore_file(), Ok)?;
+    let name = path.strip_prefix(&lore.current_dir).unwrap_or(&path).display().to_string();
+    let export = lore.export(&scope, Some(&path), args.all)?;
+    if !args.check {
+        lore.write_export(&export, &path, args.force)?;
+    }
+    ui.report(&export, |ui, export| match export.changed {
+        false => ui.line(format_args!("{name} is up to date")),
+        true if args.check => {
+            let diff = similar::TextDiff::from_lines(&export.old, &export.new);
+            ui.raw(&printable(&diff.unified_diff().header(&name, "memory").to_string()));
+            ui.notice(format!("{name} is out of date; run `git lore export`"));
+        }
+        true => ui.line(format_args!(
+            "{} {} to {name}",
+            if lore.dry_run { "Would write" } else { "Wrote" },
+            count(export.entries, "entry")
+        )),
+    });
+    Ok(if args.check && export.changed { Exit::GateFailed } else { Exit::Done })
+}

@@ -1,0 +1,29 @@
+use super::prelude::*;
+use crate::text::{count, printable};
+
+/// Check that memory is whole
+///
+/// Every claim and event is checked against its id, and every commit must keep all that its parents
+/// held. The exit code is 1 if anything is wrong.
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(ui: &mut Ui, Args {}: Args) -> Result<Exit> {
+    let report = open(ui)?.fsck()?;
+    ui.report(&report, |ui, report| {
+        report.problems.iter().for_each(|problem| ui.line(printable(problem)));
+        let verdict = if report.problems.is_empty() {
+            "memory is whole".to_owned()
+        } else {
+            count(report.problems.len(), "problem")
+        };
+        let checked =
+            [(report.refs, "ref"), (report.commits, "commit"), (report.claims, "claim"), (report.events, "event")];
+        ui.line(format_args!("Checked {}: {verdict}", checked.map(|(number, noun)| count(number, noun)).join(", ")));
+    });
+    if report.problems.is_empty() {
+        return Ok(Exit::Done);
+    }
+    ui.notice("`git reflog refs/lore/main` lists earlier states, and `git update-ref` goes back to a sound one");
+    Ok(Exit::Failed)
+}

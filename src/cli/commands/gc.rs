@@ -1,0 +1,20 @@
+use super::prelude::*;
+use crate::ops::gc::DEFAULT_TTL_DAYS;
+
+/// Retract drafts that nobody approved in time
+///
+/// An agent may write such a claim again. Refs of agents that have long been idle, and whose work is
+/// all in main, are removed too.
+#[derive(clap::Args)]
+pub struct Args {
+    /// How many days a draft may wait
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_TTL_DAYS)]
+    ttl_days: u32,
+    #[command(flatten)]
+    dry_run: DryRun,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = args.dry_run.open(ui)?;
+    Ok(render::change(ui, &lore, &lore.gc(args.ttl_days)?))
+}

@@ -1,0 +1,35 @@
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::prelude::*;
+use crate::model::State;
+
+/// List every live claim, whatever its freshness
+#[derive(clap::Args)]
+pub struct Args {
+    /// Add superseded and retracted claims
+    #[arg(long)]
+    all: bool,
+    /// Only claims in this state
+    #[arg(long = "state", value_name = "S", value_parser = state_parser())]
+    states: Vec<State>,
+    #[command(flatten)]
+    scope: ScopeArgs,
+}
+
+fn state_parser() -> impl TypedValueParser<Value = State> {
+    let parse = |word: String| State::ALL.into_iter().find(|state| state.to_string() == word).ok_or("not a state");
+    PossibleValuesParser::new(State::ALL.map(|state| state.to_string())).try_map(parse)
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = open(ui)?;
+    let states: &[State] = match args.states.as_slice() {
+        [] if args.all => &State::ALL,
+        [] => &State::LIVE,
+        chosen => chosen,
+    };
+    let listed = lore.list(&args.scope.into(), states)?;
+    ui.page(&lore.git);
+    ui.report(&listed, |ui, listed| listed.claims.iter().for_each(|claim| ui.line(render::row(ui, claim))));
+    Ok(Exit::Done)
+}

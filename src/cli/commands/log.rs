@@ -1,0 +1,54 @@
+use std::collections::HashMap;
+
+use super::prelude::*;
+use crate::dates;
+use crate::ops::log::LogEntry;
+use crate::text::one_line;
+
+/// Show the history of memory
+///
+/// For the blobs themselves, `git log -p refs/lore/main` works too.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Draw how the commits branch and merge
+    #[arg(long, conflicts_with = "session")]
+    graph: bool,
+    /// Only the commits of this session, on any ref
+    #[arg(long, value_name = "S")]
+    session: Option<String>,
+    /// The most commits to show
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
+    #[command(flatten)]
+    scope: ScopeArgs,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = open(ui)?;
+    // Git picks the commits of a graph, in an order of its own.
+    let draws = args.graph && !ui.json;
+    let log = lore.log(&args.scope.into(), args.session.as_deref(), args.limit.filter(|_| !draws))?;
+    ui.page(&lore.git);
+    if !draws || log.tips.is_empty() {
+        ui.report(&log, |ui, log| log.commits.iter().for_each(|entry| ui.line(describe(ui, entry))));
+        return Ok(Exit::Done);
+    }
+    let entries: HashMap<&str, &LogEntry> = log.commits.iter().map(|entry| (entry.commit.as_str(), entry)).collect();
+    for line in lore.git.draw_graph(&log.tips, args.limit)?.lines() {
+        let (edges, id) = line.split_once('\0').unwrap_or((line.trim_end(), ""));
+        ui.line(format_args!("{edges}{}", entries.get(id).map(|entry| describe(ui, entry)).unwrap_or_default()));
+    }
+    Ok(Exit::Done)
+}
+
+fn describe(ui: &Ui, entry: &LogEntry) -> String {
+    let refs = if entry.refs.is_empty() { String::new() } else { format!(" ({})", one_line(&entry.refs.join(", "))) };
+    format!(
+        "{}{} {} {}: {}",
+        ui.paint(ui::ID, render::short_commit(&entry.commit)),
+        ui.paint(ui::GOOD, refs),
+        dates::day(&entry.time),
+        entry.writer,
+        one_line(&entry.title)
+    )
+}

@@ -1,0 +1,80 @@
+//! One file for each command: its arguments, and a `run` that calls the library and reports.
+
+mod allow;
+mod approve;
+mod blame;
+mod diff;
+mod export;
+mod fsck;
+mod gc;
+mod import;
+mod init;
+mod install_help;
+mod list;
+mod log;
+mod merge;
+mod ontology;
+mod promote;
+mod resolve;
+mod retract;
+mod revert;
+mod search;
+mod show;
+mod status;
+mod supersede;
+mod write;
+
+use super::Exit;
+use super::ui::Ui;
+use crate::error::Result;
+
+/// What nearly every command file needs.
+mod prelude {
+    pub(super) use crate::cli::args::{DryRun, ScopeArgs, Text, optional_text};
+    pub(super) use crate::cli::ui::{self, Ui};
+    pub(super) use crate::cli::{Exit, open, render};
+    pub(super) use crate::error::Result;
+}
+
+macro_rules! commands {
+    ($($variant:ident => $module:ident),+ $(,)?) => {
+        #[derive(clap::Subcommand)]
+        pub(super) enum Command {
+            $($variant($module::Args),)+
+        }
+
+        impl Command {
+            pub(super) fn run(self, ui: &mut Ui) -> Result<Exit> {
+                match self {
+                    $(Self::$variant(args) => $module::run(ui, args),)+
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    Init => init,
+    Write => write,
+    Supersede => supersede,
+    Retract => retract,
+    Approve => approve,
+    Search => search,
+    List => list,
+    Show => show,
+    Status => status,
+    Blame => blame,
+    Log => log,
+    Diff => diff,
+    Merge => merge,
+    Promote => promote,
+    Resolve => resolve,
+    Revert => revert,
+    Export => export,
+    Import => import,
+    Ontology => ontology,
+    Allow => allow,
+    Gc => gc,
+    Fsck => fsck,
+    InstallHelp => install_help,
+}

@@ -1,0 +1,28 @@
+use super::prelude::*;
+
+/// Take a claim out of memory, keeping its history
+///
+/// What a person retracts comes back only through a person. An agent's retraction of a claim that
+/// outranks it waits for `approve`.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The claim; any unique prefix will do
+    id: String,
+    /// Why; an agent that writes the claim again is told this
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: Option<Text>,
+    /// The user said so (T3, for agents)
+    #[arg(long)]
+    told: bool,
+    /// Look for the claim in this agent's view
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    #[command(flatten)]
+    dry_run: DryRun,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = args.dry_run.open(ui)?;
+    let change = lore.retract(&args.id, optional_text(&args.reason, "reason")?, args.told, args.agent.as_deref())?;
+    Ok(render::change(ui, &lore, &change))
+}

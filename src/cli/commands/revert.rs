@@ -1,0 +1,30 @@
+use super::prelude::*;
+
+/// Undo a commit, a merge, a revert or a whole session
+///
+/// A new commit undoes the events; history stays. A key that has not changed since is back exactly as
+/// it was. An agent can revert only its own work, before it is promoted.
+#[derive(clap::Args)]
+pub struct Args {
+    /// A memory commit, as `blame` and `log` show it
+    #[arg(required_unless_present = "session")]
+    commit: Option<String>,
+    /// Undo everything that this session did, on main and on agents' refs
+    #[arg(long, value_name = "S", conflicts_with = "commit")]
+    session: Option<String>,
+    /// Why; an agent that writes an undone claim again is told this
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: Option<Text>,
+    #[command(flatten)]
+    dry_run: DryRun,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = args.dry_run.open(ui)?;
+    let reason = optional_text(&args.reason, "reason")?;
+    let change = match &args.session {
+        Some(session) => lore.revert_session(session, reason)?,
+        None => lore.revert_commit(args.commit.as_deref().unwrap_or_default(), reason)?,
+    };
+    Ok(render::change(ui, &lore, &change))
+}

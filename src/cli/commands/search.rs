@@ -1,0 +1,78 @@
+use super::prelude::*;
+use crate::cli::args::scale_parser;
+use crate::model::Scale;
+use crate::ops::search::{DEFAULT_LIMIT, Hit, Query};
+use crate::text::count;
+
+/// Find claims by their words
+///
+/// The query is plain text: no character has a special meaning. Names in code are found whole and by
+/// their parts. Hits are active and contested claims that are not stale, and an agent's own drafts.
+#[derive(clap::Args)]
+pub struct Args {
+    /// What to look for
+    #[arg(allow_hyphen_values = true)]
+    query: Text,
+    #[arg(hide = true)]
+    more_words: Vec<Text>,
+    /// The most hits to give
+    #[arg(long, short = 'n', value_name = "N", default_value_t = DEFAULT_LIMIT)]
+    limit: usize,
+    /// Rank higher the claims that cite this file or directory
+    #[arg(long, value_name = "PATH")]
+    files: Vec<String>,
+    /// Only claims of this scale
+    #[arg(long = "scale", value_name = "S", value_parser = scale_parser())]
+    scales: Vec<Scale>,
+    /// Include everyone's drafts
+    #[arg(long)]
+    drafts: bool,
+    /// Include stale claims
+    #[arg(long)]
+    stale: bool,
+    /// Show the factors of each score
+    #[arg(long)]
+    explain: bool,
+    #[command(flatten)]
+    scope: ScopeArgs,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = open(ui)?;
+    let words: Vec<&str> =
+        [&args.query].into_iter().chain(&args.more_words).map(|word| word.get("query")).collect::<Result<_>>()?;
+    let query = Query {
+        text: words.join(" "),
+        limit: args.limit,
+        files: args.files,
+        scales: args.scales,
+        drafts: args.drafts,
+        stale: args.stale,
+    };
+    let hits = lore.search(&args.scope.into(), &query)?;
+    ui.page(&lore.git);
+    ui.report(&hits, |ui, hits| {
+        for (position, hit) in hits.claims.iter().enumerate() {
+            if position > 0 {
+                ui.line("");
+            }
+            render::card(ui, &hit.claim, &score(hit, args.explain), false);
+        }
+        if hits.stale_left_out > 0 {
+            ui.notice(format!("left out {}; `--stale` shows such", count(hits.stale_left_out, "stale claim")));
+        } else if hits.claims.is_empty() {
+            ui.notice("no claim matches");
+        }
+    });
+    Ok(Exit::Done)
+}
+
+fn score(Hit { score, score_parts: parts, .. }: &Hit, explain: bool) -> String {
+    match explain {
+        true => format!(
+            "; score {score:.2} = bm25 {:.2} × trust {:.2} × tier {:.2} × files {:.2}",
+            parts.bm25, parts.trust, parts.tier, parts.files
+        ),
+        false => format!("; score {score:.2}"),
+    }
+}

@@ -1,0 +1,56 @@
+use super::prelude::*;
+use crate::cli::args::SupportArgs;
+use crate::error::IoContext;
+use crate::ops::write::Request;
+
+/// Record a fact or a note
+///
+/// A fact is a subject, a predicate and an object, such as `env:DATABASE_URL read_by src/db.ts`.
+/// A note is a title, a category (gotcha, decision, pattern, preference, architecture or any other)
+/// and Markdown text.
+///
+/// The tier is worked out from the evidence. An agent's claim is a draft until a person approves it,
+/// unless a check passed or the cited lines state the object.
+#[derive(clap::Args)]
+pub struct Args {
+    /// What the claim is about, or a note's title
+    #[arg(required_unless_present = "batch", allow_hyphen_values = true)]
+    subject: Option<Text>,
+    /// The relation, or a note's category
+    #[arg(required_unless_present = "batch", allow_hyphen_values = true)]
+    predicate: Option<Text>,
+    /// The value, or a note's text
+    #[arg(required_unless_present = "batch", allow_hyphen_values = true)]
+    object: Option<Text>,
+    #[command(flatten)]
+    support: SupportArgs,
+    /// Read JSON Lines from stdin, and write all of them in one commit or none
+    ///
+    /// Each line has "subject", "predicate" and "object", and may have "files" (a list), "test",
+    /// "told", "scale", "falsifier", "valid_from" and "until".
+    #[arg(long, conflicts_with_all = ["subject", "support"])]
+    batch: bool,
+    #[command(flatten)]
+    dry_run: DryRun,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = args.dry_run.open(ui)?;
+    let requests = if args.batch {
+        let mut input = Vec::new();
+        std::io::Read::read_to_end(&mut std::io::stdin(), &mut input).doing(|| "read the batch from stdin".into())?;
+        crate::batch::parse(&input)?
+    } else {
+        let field = |text: &Option<Text>, name: &str| {
+            Ok::<_, crate::Error>(optional_text(text, name)?.unwrap_or_default().to_owned())
+        };
+        vec![Request {
+            subject: field(&args.subject, "subject")?,
+            predicate: field(&args.predicate, "predicate")?,
+            object: field(&args.object, "object")?,
+            support: args.support.into_support()?,
+            line: None,
+        }]
+    };
+    Ok(render::change(ui, &lore, &lore.write(requests)?))
+}

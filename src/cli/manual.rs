@@ -1,0 +1,54 @@
+//! Man pages and shell completions, generated from the definition of the command line.
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::Cli;
+
+const NAME: &str = "git-lore";
+
+/// Git's bash completion calls `_git_lore` for `git lore <TAB>`, with git's own words in front.
+const BASH_BRIDGE: &str = r#"
+_git_lore() {
+    local at="${__git_cmd_idx:-1}"
+    local COMP_WORDS=(git-lore "${words[@]:at+1}")
+    local COMP_CWORD=$((cword - at))
+    _git__lore git-lore "${COMP_WORDS[COMP_CWORD]}" "${COMP_WORDS[COMP_CWORD-1]}"
+    COMPREPLY=("${COMPREPLY[@]/%/ }")
+}
+"#;
+
+pub struct Page {
+    pub file_name: String,
+    pub content: Vec<u8>,
+}
+
+pub fn man_pages() -> std::io::Result<Vec<Page>> {
+    let mut command = Cli::command().disable_help_subcommand(true);
+    command.build();
+    let mut pages = Vec::new();
+    let mut pending = vec![command];
+    while let Some(command) = pending.pop() {
+        pending.extend(command.get_subcommands().filter(|sub| !sub.is_hide_set()).cloned());
+        let man = clap_mangen::Man::new(command).source(NAME).manual("Git Lore Manual");
+        let mut content = Vec::new();
+        man.render(&mut content)?;
+        pages.push(Page { file_name: man.get_filename(), content });
+    }
+    Ok(pages)
+}
+
+/// The completion script, under the name by which the shell looks for it.
+pub fn completion(shell: Shell) -> Page {
+    let mut content = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), NAME, &mut content);
+    let file_name = match shell {
+        Shell::Zsh => format!("_{NAME}"),
+        Shell::Fish => format!("{NAME}.fish"),
+        _ => {
+            content.extend(BASH_BRIDGE.as_bytes());
+            NAME.to_owned()
+        }
+    };
+    Page { file_name, content }
+}

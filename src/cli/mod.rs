@@ -1,0 +1,100 @@
+//! The command line: arguments in, text and an exit code out.
+
+mod args;
+mod commands;
+mod manual;
+mod render;
+mod ui;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::commands::Command;
+use self::ui::{ColorChoice, Ui};
+use crate::caller::Caller;
+use crate::error::{IoContext, Result};
+use crate::git::Git;
+use crate::ops::Lore;
+
+const AFTER_HELP: &str = "\
+A caller is an agent when LORE_SESSION is set or a harness's own variables show it, and otherwise a \
+person. An agent reads main and its own ref, and writes only its own ref.
+
+Exit codes: 0 done, 1 failed, 2 a conflict needs a person, 3 a gate failed, 129 bad usage.";
+
+/// A memory for coding agents that people can trust, stored in git
+#[derive(Parser)]
+#[command(name = "git-lore", bin_name = "git lore", version, after_help = AFTER_HELP, max_term_width = 100)]
+struct Cli {
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true, help_heading = "General options")]
+    directories: Vec<PathBuf>,
+    /// Print one JSON object instead of text
+    #[arg(long, global = true, help_heading = "General options")]
+    json: bool,
+    /// When to use colour; the default is git's `color.lore` or `color.ui`
+    #[arg(long, value_name = "WHEN", global = true, help_heading = "General options")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
+    color: Option<ColorChoice>,
+    /// Do not send output through git's pager
+    #[arg(long, global = true, help_heading = "General options")]
+    no_pager: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+/// How a command ended. The numbers are part of the contract.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    Failed = 1,
+    Conflict = 2,
+    GateFailed = 3,
+    Usage = 129,
+}
+
+/// Runs `git lore` with this process's arguments, environment and standard streams.
+pub fn run_command_line() -> ExitCode {
+    let exit = match Cli::try_parse() {
+        Ok(cli) => run(cli),
+        Err(error) => {
+            let _ = error.print();
+            if error.use_stderr() { Exit::Usage } else { Exit::Done }
+        }
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn run(cli: Cli) -> Exit {
+    let mut ui = Ui::new(cli.json, cli.color, !cli.no_pager);
+    let change_directory = |directory: &PathBuf| {
+        std::env::set_current_dir(directory).doing(|| format!("change to {}", directory.display()))
+    };
+    let outcome = cli
+        .directories
+        .iter()
+        .filter(|directory| !directory.as_os_str().is_empty())
+        .try_for_each(change_directory)
+        .and_then(|()| cli.command.run(&mut ui));
+    let flushed = ui.flush();
+    match outcome.and_then(|exit| flushed.map(|()| exit)) {
+        Ok(exit) => exit,
+        Err(error) => {
+            ui.error(&error);
+            Exit::Failed
+        }
+    }
+}
+
+/// Opens the current directory's repository for whoever the environment says is calling.
+fn open(ui: &mut Ui) -> Result<Lore> {
+    let current_dir =
+        std::env::current_dir().and_then(std::fs::canonicalize).doing(|| "find the current directory".into())?;
+    let git = Git::discover(&current_dir)?;
+    ui.follow_config(&git);
+    let caller =
+        Caller::from_environment(|name| std::env::var_os(name).map(|value| value.to_string_lossy().into_owned()));
+    Ok(Lore::new(git, caller, jiff::Timestamp::now(), current_dir))
+}

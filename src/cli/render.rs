@@ -1,0 +1,202 @@
+//! Claims, changes and merges as text.
+
+use super::Exit;
+use super::ui::{BAD, FAINT, GOOD, ID, STRONG, Ui, WAITING};
+use crate::dates;
+use crate::evidence::{Freshness, Located};
+use crate::model::{Rung, State};
+use crate::ops::merge::{Conflict, Decision, Merge, Rulings, Side};
+use crate::ops::{Change, ClaimReport, Lore};
+use crate::text::{count, excerpt, one_line, printable};
+
+/// A longer change is summed up; `--json` has all of it.
+const LISTED_CHANGES: usize = 20;
+
+pub fn short_commit(id: &str) -> &str {
+    id.get(..10).unwrap_or(id)
+}
+
+pub fn key_name(subject: &str, predicate: &str) -> String {
+    format!("{} ({})", one_line(subject), one_line(predicate))
+}
+
+fn state(ui: &Ui, state: State, width: usize) -> String {
+    let style = match state {
+        State::Active => GOOD,
+        State::Draft => WAITING,
+        State::Contested => BAD,
+        State::Superseded | State::Retracted => FAINT,
+    };
+    ui.paint(style, format_args!("{state:width$}"))
+}
+
+fn freshness(ui: &Ui, freshness: Freshness, width: usize) -> String {
+    let style = match freshness {
+        Freshness::Fresh => GOOD,
+        Freshness::Stale => BAD,
+        _ => FAINT,
+    };
+    ui.paint(style, format_args!("{freshness:width$}"))
+}
+
+/// A claim on one line, in columns.
+pub fn row(ui: &Ui, claim: &ClaimReport) -> String {
+    format!(
+        "{} {} T{} {} {}: {}{}",
+        ui.paint(ID, claim.id.short()),
+        state(ui, claim.state, 10),
+        claim.tier.0,
+        freshness(ui, claim.freshness, 10),
+        ui.paint(STRONG, key_name(&claim.subject, &claim.predicate)),
+        excerpt(&claim.object, 80),
+        if claim.pending_retraction { ui.paint(WAITING, " [retraction waits]") } else { String::new() },
+    )
+}
+
+/// "active, T1 observed, fresh", and the trust if there is any.
+pub fn standing(ui: &Ui, claim: &ClaimReport) -> String {
+    let trust = if claim.trust == 0.0 { String::new() } else { format!(", trust {:+.2}", claim.trust) };
+    let waiting = if claim.pending_retraction { ", a retraction waits for approval" } else { "" };
+    format!("{}, {}, {}{trust}{waiting}", state(ui, claim.state, 0), claim.tier, freshness(ui, claim.freshness, 0))
+}
+
+pub fn place(path: &str, start: Option<u32>, end: Option<u32>) -> String {
+    match (start, end) {
+        (Some(start), Some(end)) if start != end => format!("{}:{start}-{end}", one_line(path)),
+        (Some(start), _) => format!("{}:{start}", one_line(path)),
+        _ => one_line(path),
+    }
+}
+
+fn evidence(ui: &Ui, located: &Located) -> String {
+    let problem = located.problem.map(|problem| format!(" ({})", ui.paint(BAD, problem))).unwrap_or_default();
+    format!("evidence: {}{problem}", place(&located.path, located.start, located.end))
+}
+
+pub fn indented(ui: &mut Ui, indent: &str, text: &str) {
+    for line in printable(text).lines() {
+        ui.line(format!("{indent}{line}").trim_end());
+    }
+}
+
+/// A claim with its whole text and what it rests on. `aside` ends its second line.
+pub fn card(ui: &mut Ui, claim: &ClaimReport, aside: &str, with_snippets: bool) {
+    ui.line(format_args!(
+        "{} {}",
+        ui.paint(ID, claim.id.short()),
+        ui.paint(STRONG, key_name(&claim.subject, &claim.predicate))
+    ));
+    indented(ui, "    ", &claim.object);
+    ui.line(format_args!("  {}{aside}", standing(ui, claim)));
+    for located in &claim.evidence {
+        ui.line(format_args!("  {}", evidence(ui, located)));
+        if let Some(snippet) = located.snippet.as_ref().filter(|_| with_snippets) {
+            indented(ui, "    | ", snippet);
+        }
+    }
+    let scale = claim.scale.map(|scale| scale.to_string());
+    let until_label = if claim.expired { "expired after" } else { "until" };
+    let details = [
+        ("check", &claim.test),
+        ("wrong if", &claim.falsifier),
+        ("scale", &scale),
+        ("valid from", &claim.valid_from),
+        (until_label, &claim.until),
+    ];
+    for (label, value) in details {
+        if let Some(value) = value {
+            ui.line(format_args!("  {label}: {}", one_line(value)));
+        }
+    }
+}
+
+/// Reports a change: its commit and claims on stdout, its notices on stderr.
+pub fn change(ui: &mut Ui, lore: &Lore, change: &Change) -> Exit {
+    ui.report(change, |ui, change| change_text(ui, lore, change));
+    change.notices.iter().for_each(|notice| ui.notice(notice));
+    Exit::Done
+}
+
+pub fn change_text(ui: &mut Ui, lore: &Lore, change: &Change) {
+    for id in &change.commits {
+        let commit = crate::git::Oid::from_hex(id.as_bytes()).ok().and_then(|id| lore.git.commit(id).ok());
+        let title = commit.map(|commit| one_line(commit.title())).unwrap_or_default();
+        ui.line(format_args!("[{}] {title}", ui.paint(ID, short_commit(id))));
+    }
+    if lore.dry_run {
+        ui.line(format_args!("Dry run: this would change {}", count(change.claims.len(), "claim")));
+    } else if change.commits.is_empty() {
+        ui.line("Nothing changed.");
+    }
+    for claim in change.claims.iter().take(LISTED_CHANGES) {
+        ui.line(format_args!("  {}", row(ui, claim)));
+    }
+    if change.claims.len() > LISTED_CHANGES {
+        ui.line(format_args!("  and {} more", change.claims.len() - LISTED_CHANGES));
+    }
+}
+
+pub fn merge(ui: &mut Ui, lore: &Lore, merge: &Merge) -> Exit {
+    let conflicts = merge.rulings.conflicts.len();
+    ui.report(merge, |ui, merge| {
+        if conflicts == 0 || merge.change.commit.is_some() {
+            change_text(ui, lore, &merge.change);
+        }
+        rulings(ui, &merge.rulings);
+    });
+    merge.change.notices.iter().for_each(|notice| ui.notice(notice));
+    if conflicts == 0 {
+        return Exit::Done;
+    }
+    let outcome = if merge.change.commit.is_some() { "the rest was not merged" } else { "nothing was merged" };
+    ui.notice(format!("{} for a person to resolve; {outcome}", count(conflicts, "conflict")));
+    Exit::Conflict
+}
+
+pub fn rulings(ui: &mut Ui, rulings: &Rulings) {
+    for Decision { subject, predicate, rung, winner, loser } in &rulings.decisions {
+        let winner = winner.map_or("the retraction".to_owned(), |winner| ui.paint(ID, winner.short()));
+        ui.line(format_args!(
+            "Decided {}: {winner} over {}, {}",
+            key_name(subject, predicate),
+            ui.paint(ID, loser.short()),
+            rung_reason(*rung)
+        ));
+    }
+    rulings.conflicts.iter().for_each(|disputed| conflict(ui, disputed));
+}
+
+pub fn rung_reason(rung: Rung) -> &'static str {
+    match rung {
+        Rung::Resolve => "by a person's choice",
+        Rung::Retraction => "since a retraction beats an edit",
+        Rung::Freshness => "since fresh beats stale",
+        Rung::Tier => "by the stronger tier",
+        Rung::Unknown => "by a rule of a later version",
+    }
+}
+
+fn conflict(ui: &mut Ui, conflict: &Conflict) {
+    ui.line(format_args!(
+        "{} {}",
+        ui.paint(BAD, "CONFLICT"),
+        ui.paint(STRONG, key_name(&conflict.subject, &conflict.predicate))
+    ));
+    for (label, Side { claim, written_by, time }) in [("ours:  ", &conflict.ours), ("theirs:", &conflict.theirs)] {
+        let when = time.as_deref().map(|time| format!(" on {}", one_line(dates::day(time)))).unwrap_or_default();
+        ui.line(format_args!(
+            "  {label} {} by {written_by}{when}; {}",
+            ui.paint(ID, claim.id.short()),
+            standing(ui, claim)
+        ));
+        indented(ui, "      ", &claim.object);
+        for located in &claim.evidence {
+            ui.line(format_args!("    {}", evidence(ui, located)));
+        }
+    }
+    ui.line(format_args!(
+        "  To take theirs, run this. To keep ours, use --take {}; for both, --take both.",
+        conflict.ours.claim.id.short()
+    ));
+    ui.line(format_args!("    {}", conflict.resolve));
+}

@@ -1,0 +1,152 @@
+//! Turning `PATH:A-B` into an anchor.
+
+use std::path::Path;
+
+use super::code::FILE_SIZE_LIMIT;
+use super::{Code, paths, span};
+use crate::error::{Error, Result};
+use crate::git::Git;
+use crate::model::{Anchor, canonical};
+use crate::secrets;
+use crate::text::{count, one_line};
+
+const SPAN_LINE_LIMIT: usize = 400;
+const SNIPPET_BYTE_LIMIT: usize = 64 * 1024;
+
+pub struct Citation {
+    pub anchor: Anchor,
+    /// The cited lines, also when they are too many to store.
+    text: String,
+}
+
+impl Citation {
+    /// Reads `PATH`, `PATH:A` or `PATH:A-B`, given from `current_dir`.
+    pub fn parse(git: &Git, code: &Code<'_>, current_dir: &Path, given: &str) -> Result<Self> {
+        let (given_path, range) = split_range(given, current_dir);
+        let top = git.work_tree().unwrap_or(current_dir);
+        let path = paths::to_stored(top, current_dir, given_path)?;
+        let Some(text) = code.read(&path) else { return Err(unreadable(&top.join(&path), given)) };
+        if git.work_tree().is_some() && git.is_ignored(&path)? {
+            return Err(Error::input(format!(
+                "{} is ignored by git, and ignored files are never quoted",
+                one_line(&path)
+            ))
+            .with_hint("cite a tracked file, or write the claim without `--file`"));
+        }
+        if text.contains('\0') {
+            return Err(
+                Error::input(format!("{} is not a text file", one_line(&path))).with_hint("cite the code that uses it")
+            );
+        }
+        let citation = Self::of_lines(path, &text, range)?;
+        secrets::refuse("the cited path", &citation.anchor.path)?;
+        secrets::refuse(&one_line(given), citation.anchor.snippet.as_deref().unwrap_or_default())
+            .map_err(|error| error.with_hint("cited lines are stored with the claim: cite lines without the secret"))?;
+        Ok(citation)
+    }
+
+    fn of_lines(path: String, file: &str, range: Option<(usize, usize)>) -> Result<Self> {
+        let lines: Vec<&str> = file.lines().collect();
+        let shown = one_line(&path);
+        let (start, end) = range.unwrap_or((1, lines.len().max(1)));
+        if range.is_some() && (start == 0 || start > end || end > lines.len()) {
+            return Err(Error::input(format!(
+                "{shown} has {}, so {start}-{end} is not a span of it",
+                count(lines.len(), "line")
+            ))
+            .with_hint("give the first and the last line, counted from 1, as in `PATH:10-14`"));
+        }
+        let text = lines.get(start - 1..end).unwrap_or_default().join("\n");
+        let is_quotable = end - start < SPAN_LINE_LIMIT && text.len() <= SNIPPET_BYTE_LIMIT;
+        let mut anchor = Anchor { path, start: Some(start as u32), end: Some(end as u32), ..Anchor::default() };
+        match range {
+            _ if is_quotable && !text.trim().is_empty() => {
+                anchor.copies = Some(span::find(file, &text).len() as u32).filter(|copies| *copies > 1);
+                anchor.snippet = Some(text.clone());
+            }
+            None => anchor.digest = Some(span::digest(file)),
+            Some(_) if is_quotable => {
+                return Err(Error::input(format!("{shown}:{start}-{end} is blank"))
+                    .with_hint("cite the lines that show the claim"));
+            }
+            Some(_) => {
+                let limit = format!("{SPAN_LINE_LIMIT} lines and {} KiB", SNIPPET_BYTE_LIMIT / 1024);
+                return Err(Error::input(format!(
+                    "{shown}:{start}-{end} is over the limit of {limit} for a cited span"
+                ))
+                .with_hint("cite only the lines that show the claim"));
+            }
+        }
+        Ok(Self { anchor, text })
+    }
+}
+
+fn split_range<'a>(given: &'a str, current_dir: &Path) -> (&'a str, Option<(usize, usize)>) {
+    let parse = || {
+        let (path, range) = given.rsplit_once(':')?;
+        let (start, end) = range.split_once(['-', '–']).unwrap_or((range, range));
+        Some((path, Some((start.trim().parse().ok()?, end.trim().parse().ok()?))))
+    };
+    parse().filter(|_| !current_dir.join(given).exists()).unwrap_or((given, None))
+}
+
+fn unreadable(path: &Path, given: &str) -> Error {
+    let given = one_line(given);
+    match path.metadata() {
+        Ok(meta) if meta.is_dir() => Error::input(format!("{given} is a directory")).with_hint("cite a file in it"),
+        Ok(meta) if meta.len() > FILE_SIZE_LIMIT => {
+            Error::input(format!("{given} is over the limit of {} MiB for a cited file", FILE_SIZE_LIMIT >> 20))
+                .with_hint("cite a smaller file")
+        }
+        Ok(_) => Error::input(format!("cannot read {given}")).with_hint("check that it is a regular, readable file"),
+        Err(_) => Error::input(format!("there is no file {given}"))
+            .with_hint("cite `PATH` or `PATH:A-B`, from the current directory"),
+    }
+}
+
+/// Whether the object stands as whole tokens in the cited lines, which earns tier 1.
+pub fn states_object(citations: &[Citation], object: &str) -> bool {
+    let wanted = tokens(object);
+    let has_word = wanted.iter().any(|token| token.contains(char::is_alphanumeric));
+    has_word
+        && citations
+            .iter()
+            .any(|citation| tokens(&canonical(&citation.text)).windows(wanted.len()).any(|run| run == wanted))
+}
+
+/// Words, numbers with their dots, and single marks.
+fn tokens(text: &str) -> Vec<&str> {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let mut tokens = Vec::new();
+    let mut rest = text.trim_start();
+    while let Some(first) = rest.chars().next() {
+        let continues = |(at, c): &(usize, char)| {
+            let is_digit_at = |at: usize| rest.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+            is_word(*c) || *c == '.' && is_digit_at(at - 1) && is_digit_at(at + 1)
+        };
+        let length = match is_word(first) {
+            true => rest.char_indices().find(|next| !continues(next)).map_or(rest.len(), |(at, _)| at),
+            false => first.len_utf8(),
+        };
+        tokens.push(&rest[..length]);
+        rest = rest[length..].trim_start();
+    }
+    tokens
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_tokens_state_an_object() {
+        let cited =
+            [Citation { anchor: Anchor::default(), text: "const PORT = 3000; // node 18.2\nuse(  'pg' )".into() }];
+        for object in ["3000", "PORT = 3000", "pg", "use('pg')", "18.2"] {
+            assert!(states_object(&cited, object), "{object}");
+        }
+        for object in ["300", "POR", "port", "18", "=", "3000 node"] {
+            assert!(!states_object(&cited, object), "{object}");
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! Evidence: citing code, running checks, and judging whether a claim still holds.
+
+pub mod check;
+mod cite;
+mod code;
+mod freshness;
+pub mod paths;
+mod span;
+
+pub use cite::{Citation, states_object};
+pub use code::Code;
+pub use freshness::{Checker, Freshness, Located};

@@ -1,0 +1,33 @@
+//! Paths as memory stores them: relative to the top of the work tree, with forward slashes.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::text::one_line;
+
+/// Whether a stored path stays among the project's files. Stored paths can come from anyone.
+pub fn is_contained(path: &str) -> bool {
+    let is_plain = |name: &str| !matches!(name, "" | "." | "..") && !name.eq_ignore_ascii_case(".git");
+    path.split(['/', '\\']).all(is_plain)
+        && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+/// The stored form of a path that a user gave from `current_dir`. The top itself is the empty path.
+pub fn to_stored(top: &Path, current_dir: &Path, given: &str) -> Result<String> {
+    let mut absolute = PathBuf::new();
+    for part in current_dir.join(given).components() {
+        match part {
+            Component::ParentDir => drop(absolute.pop()),
+            Component::CurDir => {}
+            _ => absolute.push(part),
+        }
+    }
+    let real = absolute.canonicalize().unwrap_or(absolute);
+    let names = |inside: &Path| -> Option<String> {
+        Some(inside.iter().map(|name| name.to_str()).collect::<Option<Vec<_>>>()?.join("/"))
+    };
+    real.strip_prefix(top).ok().and_then(names).filter(|path| path.is_empty() || is_contained(path)).ok_or_else(|| {
+        Error::input(format!("{} is outside the repository's files", one_line(given)))
+            .with_hint(format!("name a file below {}", top.display()))
+    })
+}

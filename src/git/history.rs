@@ -1,0 +1,85 @@
+//! Walking commits.
+
+use std::collections::{BinaryHeap, HashMap, HashSet};
+
+use super::{Commit, Git, Oid};
+use crate::error::Result;
+
+impl Git {
+    /// The commit's parents that this clone has. A shallow clone lacks some.
+    pub fn parents(&self, commit: &Commit) -> Result<Vec<Commit>> {
+        commit.parents.iter().filter(|id| self.has_object(**id)).map(|id| self.commit(*id)).collect()
+    }
+
+    /// Every commit reachable from the tips: children before parents, otherwise newest first.
+    pub fn history(&self, tips: &[Oid]) -> Result<Vec<Commit>> {
+        let mut commits: HashMap<Oid, Commit> = HashMap::new();
+        let mut children: HashMap<Oid, usize> = HashMap::new();
+        let mut pending: Vec<Commit> = tips.iter().map(|tip| self.commit(*tip)).collect::<Result<_>>()?;
+        while let Some(commit) = pending.pop() {
+            if commits.contains_key(&commit.id) {
+                continue;
+            }
+            for parent in self.parents(&commit)? {
+                *children.entry(parent.id).or_default() += 1;
+                pending.push(parent);
+            }
+            commits.insert(commit.id, commit);
+        }
+
+        let mut ready: BinaryHeap<_> = commits
+            .values()
+            .filter(|commit| !children.contains_key(&commit.id))
+            .map(|tip| (tip.committer.time, 0, tip.id))
+            .collect();
+        let mut ordered = Vec::with_capacity(commits.len());
+        while let Some(commit) = ready.pop().and_then(|(.., id)| commits.remove(&id)) {
+            for (position, parent) in commit.parents.iter().enumerate() {
+                let (Some(left), Some(parent)) = (children.get_mut(parent), commits.get(parent)) else { continue };
+                *left -= 1;
+                if *left == 0 {
+                    // Within one second, follow the line just shown, and the merged side first.
+                    ready.push((parent.committer.time, ordered.len() * 2 + position + 1, parent.id));
+                }
+            }
+            ordered.push(commit);
+        }
+        Ok(ordered)
+    }
+
+    /// Whether `ancestor` is `tip` or lies behind it.
+    ///
+    /// Walks back from both at once and stops where they meet, so it costs what lies between them.
+    /// Dates only order the walk: a wrong clock makes it longer, never wrong.
+    pub fn is_ancestor(&self, ancestor: Oid, tip: Oid) -> Result<bool> {
+        let mut behind_ancestor = HashSet::new();
+        let mut behind_tip = HashSet::from([tip]);
+        let mut open = HashSet::from([tip]);
+        let mut queue = BinaryHeap::new();
+        for (id, from_ancestor) in [(ancestor, true), (tip, false)] {
+            queue.push((self.commit(id)?.committer.time, !from_ancestor, id));
+        }
+        while !open.is_empty()
+            && let Some((_, from_tip, id)) = queue.pop()
+        {
+            if from_tip && id == ancestor {
+                return Ok(true);
+            }
+            if from_tip && !open.remove(&id) {
+                continue;
+            }
+            for parent in self.parents(&self.commit(id)?)? {
+                let is_new = if from_tip {
+                    !behind_ancestor.contains(&parent.id) && behind_tip.insert(parent.id) && open.insert(parent.id)
+                } else {
+                    open.remove(&parent.id);
+                    behind_ancestor.insert(parent.id)
+                };
+                if is_new {
+                    queue.push((parent.committer.time, from_tip, parent.id));
+                }
+            }
+        }
+        Ok(false)
+    }
+}

@@ -1,0 +1,116 @@
+//! The one door to git: gix for objects, refs and config, and the `git` binary for what gix lacks.
+
+mod history;
+mod objects;
+mod pack;
+mod process;
+mod refs;
+mod repack;
+mod worktree;
+mod writer;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+pub use gix::ObjectId as Oid;
+pub use objects::{Commit, EntryKind, Mode, Signature, Tree, TreeEntry};
+pub use pack::Pack;
+pub use writer::{NewCommit, Writer};
+
+use crate::error::{Error, IoContext, Result};
+
+pub struct Git {
+    repo: gix::Repository,
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+    work_tree: Option<PathBuf>,
+    /// gix cannot read these refs, so the `git` binary does.
+    has_reftable: bool,
+    trees: RefCell<HashMap<Oid, Rc<Tree>>>,
+}
+
+impl Git {
+    /// Opens the repository that holds `directory`, as git would find it.
+    pub fn discover(directory: &Path) -> Result<Self> {
+        let repo = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
+            directory,
+            Default::default(),
+            |options, _| options.bail_if_untrusted(true),
+        )
+        .map_err(|cause| explain_failed_discovery(directory, &cause))?;
+        Self::from_gix(repo.to_thread_local())
+    }
+
+    /// The same repository, with its configuration read again.
+    pub fn reopen(&self) -> Result<Self> {
+        Self::discover(self.work_tree().unwrap_or(&self.git_dir))
+    }
+
+    fn from_gix(repo: gix::Repository) -> Result<Self> {
+        let real = |path: &Path| path.canonicalize().doing(|| format!("open {}", path.display()));
+        Ok(Self {
+            git_dir: real(repo.git_dir())?,
+            common_dir: real(repo.common_dir())?,
+            work_tree: repo.workdir().map(real).transpose()?,
+            has_reftable: repo
+                .config_snapshot()
+                .string("extensions.refStorage")
+                .is_some_and(|storage| storage == "reftable"),
+            trees: RefCell::default(),
+            repo,
+        })
+    }
+
+    pub fn work_tree(&self) -> Option<&Path> {
+        self.work_tree.as_deref()
+    }
+
+    /// Where this clone keeps its locks and caches. All worktrees share it.
+    pub fn state_dir(&self) -> PathBuf {
+        self.common_dir.join("lore")
+    }
+
+    pub fn config(&self, key: &str) -> Option<String> {
+        self.repo.config_snapshot().string(key).map(|value| value.to_string())
+    }
+
+    pub fn config_flag(&self, key: &str) -> Option<bool> {
+        self.repo.config_snapshot().boolean(key)
+    }
+
+    /// Every value of the key in this clone's own configuration file.
+    pub fn local_config_values(&self, key: &str) -> Vec<String> {
+        let is_local = |meta: &gix::config::file::Metadata| meta.source == gix::config::Source::Local;
+        let snapshot = self.repo.config_snapshot();
+        snapshot.plumbing().strings_filter(key, is_local).unwrap_or_default().iter().map(ToString::to_string).collect()
+    }
+
+    /// The author and the committer that git would use.
+    pub fn identity(&self) -> Result<(Signature, Signature)> {
+        let usable = |found: Option<gix::Result<gix::actor::SignatureRef<'_>>>| {
+            let signature = Signature::from_gix(found?.ok()?);
+            (!signature.name.is_empty() && !signature.email.is_empty()).then_some(signature)
+        };
+        usable(self.repo.author()).zip(usable(self.repo.committer())).ok_or_else(|| {
+            Error::repository("git does not know who you are, and every change to memory has an author").with_hint(
+                "run `git config --global user.name \"Your Name\"` and `git config --global user.email you@example.com`",
+            )
+        })
+    }
+}
+
+/// gix knows that discovery failed; git says why in words that its users know.
+fn explain_failed_discovery(directory: &Path, cause: &gix::Error) -> Error {
+    let mut probe = std::process::Command::new("git");
+    probe.args(["rev-parse", "--git-dir"]).current_dir(directory).env("LC_ALL", "C");
+    match process::capture(probe, None) {
+        Err(error) if error.to_string().contains("not a git repository") => {
+            Error::repository(format!("{} is not in a git repository", directory.display()))
+                .with_hint("run `git init` here, or name a repository with `-C DIR`")
+        }
+        Err(error) => error,
+        Ok(_) => Error::repository(format!("cannot open the repository: {cause}")),
+    }
+}

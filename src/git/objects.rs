@@ -1,0 +1,175 @@
+//! Reading blobs, trees and commits.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::rc::Rc;
+
+use gix::objs::{Find, Kind};
+use jiff::Timestamp;
+
+use super::{Git, Oid};
+use crate::error::{Error, Result};
+
+pub use gix::objs::tree::{Entry as TreeEntry, EntryKind, EntryMode as Mode};
+
+/// Trees kept parsed. A walk in key order needs only the current path; the rest serves lookups.
+const CACHED_TREES: usize = 512;
+
+#[derive(Debug, Default)]
+pub struct Tree {
+    /// In git's order.
+    pub entries: Vec<TreeEntry>,
+}
+
+impl Tree {
+    pub fn get(&self, name: &[u8]) -> Option<&TreeEntry> {
+        self.starting_with(name).iter().find(|entry| entry.filename == name)
+    }
+
+    pub fn starting_with(&self, prefix: &[u8]) -> &[TreeEntry] {
+        // Git sorts a directory as if its name ended in a slash.
+        let order = |entry: &TreeEntry| {
+            let name = entry.filename.iter().chain(entry.mode.is_tree().then_some(&b'/'));
+            name.take(prefix.len()).cmp(prefix.iter())
+        };
+        let start = self.entries.partition_point(|entry| order(entry) == Ordering::Less);
+        let length = self.entries[start..].partition_point(|entry| order(entry) == Ordering::Equal);
+        &self.entries[start..start + length]
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Signature {
+    pub name: String,
+    pub email: String,
+    pub time: Timestamp,
+    /// Seconds east of UTC.
+    pub offset: i32,
+}
+
+impl Signature {
+    pub(super) fn from_gix(signature: gix::actor::SignatureRef<'_>) -> Self {
+        let clean = |text: &gix::bstr::BStr| text.to_string().replace(['<', '>', '\n', '\0'], "").trim().to_owned();
+        let time = signature.time().unwrap_or_default();
+        Self {
+            name: clean(signature.name),
+            email: clean(signature.email),
+            time: Timestamp::from_second(time.seconds).unwrap_or_default(),
+            offset: time.offset,
+        }
+    }
+
+    /// The time as git writes it in a commit.
+    pub(super) fn raw_date(&self) -> String {
+        gix::date::Time::new(self.time.as_second(), self.offset).to_string()
+    }
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} <{}>", self.name, self.email)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Commit {
+    pub id: Oid,
+    pub tree: Oid,
+    pub parents: Vec<Oid>,
+    pub author: Signature,
+    pub committer: Signature,
+    pub message: String,
+}
+
+impl Commit {
+    pub fn title(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
+    }
+
+    /// A trailer's value. Only the last paragraph holds trailers, as in git.
+    pub fn trailer(&self, name: &str) -> Option<&str> {
+        let (_, trailers) = self.message.trim_end().rsplit_once("\n\n")?;
+        trailers.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+    }
+}
+
+impl Git {
+    pub fn blob(&self, id: Oid) -> Result<Vec<u8>> {
+        self.object(id, Kind::Blob)
+    }
+
+    pub fn tree(&self, id: Oid) -> Result<Rc<Tree>> {
+        if let Some(tree) = self.trees.borrow().get(&id) {
+            return Ok(tree.clone());
+        }
+        let bytes = if id.is_empty_tree() { Vec::new() } else { self.object(id, Kind::Tree)? };
+        let parsed = gix::objs::TreeRef::from_bytes(&bytes, id.kind()).map_err(|_| malformed(Kind::Tree, id))?;
+        let tree = Rc::new(Tree { entries: gix::objs::Tree::from(parsed).entries });
+        let mut cache = self.trees.borrow_mut();
+        if cache.len() >= CACHED_TREES {
+            cache.clear();
+        }
+        cache.insert(id, tree.clone());
+        Ok(tree)
+    }
+
+    pub fn empty_tree(&self) -> Oid {
+        Oid::empty_tree(self.repo.object_hash())
+    }
+
+    /// The entry at a slash-separated path below a tree.
+    pub fn entry_at(&self, root: Oid, path: &[u8]) -> Result<Option<TreeEntry>> {
+        let mut found: Option<TreeEntry> = None;
+        for name in path.split(|byte| *byte == b'/') {
+            let parent = match found {
+                None => root,
+                Some(entry) if entry.mode.is_tree() => entry.oid,
+                Some(_) => return Ok(None),
+            };
+            found = self.tree(parent)?.get(name).cloned();
+            if found.is_none() {
+                break;
+            }
+        }
+        Ok(found)
+    }
+
+    pub fn commit(&self, id: Oid) -> Result<Commit> {
+        let bytes = self.object(id, Kind::Commit)?;
+        let parse = || {
+            let commit = gix::objs::CommitRef::from_bytes(&bytes, id.kind()).ok()?;
+            Some(Commit {
+                id,
+                tree: commit.tree(),
+                parents: commit.parents().collect(),
+                author: Signature::from_gix(commit.author().ok()?),
+                committer: Signature::from_gix(commit.committer().ok()?),
+                message: commit.message.to_string(),
+            })
+        };
+        parse().ok_or_else(|| malformed(Kind::Commit, id))
+    }
+
+    pub fn has_object(&self, id: Oid) -> bool {
+        self.repo.has_object(id)
+    }
+
+    /// The object's size, without reading it.
+    pub fn object_size(&self, id: Oid) -> Option<u64> {
+        self.repo.try_find_header(id).ok()?.map(|header| header.size())
+    }
+
+    pub(super) fn object(&self, id: Oid, kind: Kind) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        match self.repo.objects.try_find(&id, &mut bytes) {
+            Ok(Some(data)) if data.kind == kind => Ok(data.data.to_vec()),
+            Ok(Some(_)) => Err(malformed(kind, id)),
+            Ok(None) => Err(Error::damaged(format!("the {kind} {id} is missing from this repository"))),
+            Err(cause) => Err(Error::damaged(format!("cannot read the {kind} {id}: {cause}"))),
+        }
+    }
+}
+
+fn malformed(kind: Kind, id: Oid) -> Error {
+    Error::damaged(format!("the object {id} is not a well-formed {kind}"))
+}

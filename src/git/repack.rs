@@ -1,0 +1,71 @@
+//! Keeping our packs few: small ones are joined into larger ones as they pile up.
+//!
+//! This is housekeeping. If any step fails, the packs stay as they are and nothing is lost.
+
+use std::fs;
+use std::path::Path;
+
+use super::writer::sync_directory;
+use super::{Git, pack, process};
+
+/// The size below which a pack belongs to a class, and how many the class may hold.
+/// Together they stay well under the 50 packs at which git starts a full `gc`.
+const CLASSES: [(u64, usize); 3] = [(256 << 10, 16), (2 << 20, 8), (16 << 20, 8)];
+
+/// Records the new packs as ours and joins a class that is full. Other packs are never touched.
+pub(super) fn note_and_combine(git: &Git, pack_dir: &Path, new: &[String]) {
+    let ledger = git.state_dir().join("packs");
+    let recorded = fs::read_to_string(&ledger).unwrap_or_default();
+    let size = |name: &str| fs::metadata(pack_dir.join(format!("{name}.pack"))).ok().map(|meta| meta.len());
+    let mut names: Vec<String> = recorded.lines().map(str::to_owned).chain(new.iter().cloned()).collect();
+    names.retain(|name| size(name).is_some());
+    names.sort();
+    names.dedup();
+
+    let mut floor = 0;
+    for (ceiling, limit) in CLASSES {
+        let is_member = |name: &&String| size(name).is_some_and(|size| (floor..ceiling).contains(&size));
+        let class: Vec<String> = names.iter().filter(is_member).cloned().collect();
+        if class.len() >= limit
+            && let Some(joined) = combine(git, pack_dir, &class)
+        {
+            names.extend(joined);
+        }
+        floor = ceiling;
+    }
+    let _ = fs::write(ledger, names.join("\n"));
+}
+
+fn combine(git: &Git, pack_dir: &Path, names: &[String]) -> Option<Vec<String>> {
+    let gc_started = fs::metadata(git.common_dir.join("gc.pid")).and_then(|meta| meta.modified());
+    if gc_started.is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() < 600)) {
+        return None;
+    }
+    // A pack that git's multi-pack index names, or that someone keeps, is git's to remove.
+    let multi_index = fs::read(pack_dir.join("multi-pack-index")).unwrap_or_default();
+    let path = |name: &str, extension: &str| pack_dir.join(format!("{name}.{extension}"));
+    let is_free =
+        |name: &&String| memchr::memmem::find(&multi_index, name.as_bytes()).is_none() && !path(name, "keep").exists();
+    let names: Vec<&String> = names.iter().filter(is_free).collect();
+    if names.len() < 4 {
+        return None;
+    }
+
+    let mut objects = Vec::new();
+    for name in &names {
+        pack::list_objects(&fs::read(path(name, "idx")).ok()?, git.repo.object_hash(), &mut objects)?;
+    }
+    let options =
+        ["-c", "core.fsync=pack,pack-metadata", "pack-objects", "--quiet", "--delta-base-offset", "--depth=10"];
+    let mut command = git.command(options);
+    command.arg(std::path::absolute(pack_dir.join("pack")).ok()?);
+    let printed = String::from_utf8(process::capture(command, Some(&objects)).ok()?).ok()?;
+    let joined: Vec<String> = printed.lines().map(|hash| format!("pack-{hash}")).collect();
+    sync_directory(pack_dir).ok()?;
+    for name in names.into_iter().filter(|name| !joined.is_empty() && !joined.contains(name)) {
+        for extension in ["idx", "pack", "rev"] {
+            let _ = fs::remove_file(path(name, extension));
+        }
+    }
+    Some(joined)
+}

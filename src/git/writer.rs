@@ -1,0 +1,168 @@
+//! The right to write: one holder per clone, who stores packs and then moves refs.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use gix::objs::Kind;
+
+use super::{Git, Oid, Pack, Signature, process, repack};
+use crate::error::{Error, IoContext, Result};
+
+const KEEP_REASON: &[u8] = b"git lore\n";
+
+/// While it lives, no other `git lore` writes to this clone. The system frees the lock on a kill.
+///
+/// Refs still move by compare-and-swap, because plain git does not know this lock.
+pub struct Writer<'a> {
+    git: &'a Git,
+    pack_dir: PathBuf,
+    /// Packs that no ref may reach yet.
+    kept: Vec<String>,
+    _lock: File,
+}
+
+pub struct NewCommit<'a> {
+    pub tree: Oid,
+    pub parents: &'a [Oid],
+    pub author: &'a Signature,
+    pub committer: &'a Signature,
+    pub message: &'a str,
+}
+
+impl Git {
+    /// Waits for the other writers of this clone.
+    pub fn writer(&self) -> Result<Writer<'_>> {
+        let lock = self.open_lock("write.lock")?;
+        lock.lock().doing(|| "lock the memory for writing".into())?;
+        let pack_dir = self.repo.objects.store_ref().path().join("pack");
+        fs::create_dir_all(&pack_dir).doing(|| format!("create {}", pack_dir.display()))?;
+        let writer = Writer { git: self, pack_dir, kept: Vec::new(), _lock: lock };
+        writer.clear_after_killed_writer();
+        Ok(writer)
+    }
+
+    /// A file in the state directory that exists to be locked.
+    pub fn open_lock(&self, name: &str) -> Result<File> {
+        let path = self.state_dir().join(name);
+        fs::create_dir_all(self.state_dir())
+            .and_then(|()| OpenOptions::new().create(true).append(true).open(&path))
+            .doing(|| format!("open {}", path.display()))
+    }
+}
+
+impl Writer<'_> {
+    /// Adds the commit to the pack, signed if git is set to sign.
+    pub fn add_commit(&mut self, pack: &mut Pack, commit: &NewCommit<'_>) -> Result<Oid> {
+        if self.git.config_flag("commit.gpgSign") == Some(true) {
+            self.store(std::mem::replace(pack, Pack::new(self.git)))?;
+            return pack.add(Kind::Commit, &self.signed(commit)?);
+        }
+        let mut content = format!("tree {}\n", commit.tree);
+        content.extend(commit.parents.iter().map(|parent| format!("parent {parent}\n")));
+        for (role, who) in [("author", commit.author), ("committer", commit.committer)] {
+            content.push_str(&format!("{role} {who} {}\n", who.raw_date()));
+        }
+        pack.add(Kind::Commit, format!("{content}\n{}", commit.message).as_bytes())
+    }
+
+    /// Git does the signing, so every kind of key and program that the user has set up works.
+    fn signed(&self, commit: &NewCommit<'_>) -> Result<Vec<u8>> {
+        let mut command =
+            self.git.command(["-c", "i18n.commitEncoding=UTF-8", "commit-tree", "-S", &commit.tree.to_string()]);
+        command.args(commit.parents.iter().flat_map(|parent| ["-p".to_owned(), parent.to_string()]));
+        for (role, who) in [("AUTHOR", commit.author), ("COMMITTER", commit.committer)] {
+            command.env(format!("GIT_{role}_NAME"), &who.name).env(format!("GIT_{role}_EMAIL"), &who.email);
+            command.env(format!("GIT_{role}_DATE"), format!("@{}", who.raw_date()));
+        }
+        let printed = process::capture(command, Some(commit.message.as_bytes())).map_err(|error| {
+            error.at("cannot sign the commit").with_hint("check `user.signingKey` and `gpg.format`")
+        })?;
+        let id = Oid::from_hex(printed.trim_ascii())
+            .map_err(|_| Error::repository("git did not print the signed commit"))?;
+        self.git.object(id, Kind::Commit)
+    }
+
+    /// Puts the pack on disk. It is safe from `git gc` until this writer is dropped.
+    pub fn store(&mut self, pack: Pack) -> Result<()> {
+        if pack.is_empty() {
+            return Ok(());
+        }
+        let files = pack.finish()?;
+        let path = |extension: &str| self.pack_dir.join(format!("{}.{extension}", files.name));
+        self.kept.push(files.name.clone());
+        let write = || -> std::io::Result<()> {
+            fs::write(path("keep"), KEEP_REASON)?;
+            if path("idx").exists() && path("pack").exists() {
+                return Ok(());
+            }
+            // Git sees a pack only once its index is there.
+            write_synced(&path("pack"), &files.pack)?;
+            write_synced(&path("new-idx"), &files.index)?;
+            fs::rename(path("new-idx"), path("idx"))
+        };
+        write().doing(|| format!("write to {}", self.pack_dir.display()))?;
+        sync_directory(&self.pack_dir)
+    }
+
+    /// Moves the ref durably, unless it no longer holds `old`.
+    pub fn swap_ref(&self, name: &str, old: Option<Oid>, new: Oid, reason: &str) -> Result<bool> {
+        self.git.swap_ref(name, old, new, reason)
+    }
+
+    /// Deletes the ref, unless it no longer holds `old`.
+    pub fn delete_ref(&self, name: &str, old: Oid) -> Result<bool> {
+        self.git.delete_ref_if(name, old)
+    }
+
+    fn clear_after_killed_writer(&self) {
+        for entry in fs::read_dir(&self.pack_dir).into_iter().flatten().flatten() {
+            if let Some(name) = entry.file_name().to_str().and_then(|name| name.strip_suffix(".keep"))
+                && fs::read(entry.path()).is_ok_and(|reason| reason == KEEP_REASON)
+            {
+                self.release(name);
+            }
+        }
+    }
+
+    fn release(&self, name: &str) {
+        let path = |extension: &str| self.pack_dir.join(format!("{name}.{extension}"));
+        let leftovers: &[&str] = if path("idx").exists() { &["keep"] } else { &["pack", "new-idx", "keep"] };
+        for extension in leftovers {
+            let _ = fs::remove_file(path(extension));
+        }
+    }
+}
+
+impl Drop for Writer<'_> {
+    fn drop(&mut self) {
+        for name in &self.kept {
+            self.release(name);
+        }
+        if !self.kept.is_empty() {
+            repack::note_and_combine(self.git, &self.pack_dir, &self.kept);
+        }
+    }
+}
+
+fn write_synced(path: &Path, content: &[u8]) -> std::io::Result<()> {
+    let _ = fs::remove_file(path);
+    let mut file = File::create_new(path)?;
+    file.write_all(content)?;
+    let mut permissions = file.metadata()?.permissions();
+    permissions.set_readonly(true);
+    file.set_permissions(permissions)?;
+    file.sync_data()
+}
+
+/// Makes the directory's entries durable. Only Unix can open a directory to do so.
+pub(super) fn sync_directory(path: &Path) -> Result<()> {
+    if !cfg!(unix) {
+        return Ok(());
+    }
+    match File::open(path).and_then(|directory| directory.sync_all()) {
+        // `git pack-refs` has moved the entry on already, or the file system has no such sync.
+        Err(error) if matches!(error.kind(), std::io::ErrorKind::NotFound | std::io::ErrorKind::InvalidInput) => Ok(()),
+        synced => synced.doing(|| format!("sync {}", path.display())),
+    }
+}

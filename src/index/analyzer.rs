@@ -1,0 +1,174 @@
+//! Turning prose and code into search terms.
+
+use std::collections::HashMap;
+
+use frostem::{Algorithm, Stemmer};
+use unicode_normalization::UnicodeNormalization;
+
+const TERM_LIMIT: usize = 80;
+const REMEMBERED_STEMS: usize = 100_000;
+
+/// Sorted, for binary search. Negations are absent: they change what a note says.
+const STOP_WORDS: [&str; 52] = [
+    "a", "an", "and", "are", "as", "at", "be", "been", "but", "by", "can", "did", "do", "does", "for", "from", "had",
+    "has", "have", "how", "i", "if", "in", "into", "is", "it", "its", "of", "on", "or", "our", "so", "such", "that",
+    "the", "their", "then", "there", "these", "they", "this", "to", "was", "we", "were", "what", "when", "where",
+    "which", "why", "will", "with",
+];
+
+/// From the widest joint of a compound name to the narrowest: `src/db.ts`, `db.ts`, `db`.
+const JOINTS: [&[char]; 3] = [&['/', ':'], &['.', '-'], &['_']];
+
+pub struct Analyzer {
+    stemmer: Stemmer,
+    /// Each word's term; empty for a stop word.
+    stems: HashMap<String, String>,
+}
+
+impl Analyzer {
+    pub fn new() -> Self {
+        Self { stemmer: Stemmer::new(Algorithm::English), stems: HashMap::new() }
+    }
+
+    /// The distinct terms of a query.
+    pub fn query_terms(&mut self, query: &str) -> Vec<String> {
+        let mut terms = Vec::new();
+        self.analyze(query, true, &mut |term| terms.push(term.to_owned()));
+        terms.sort();
+        terms.dedup();
+        terms
+    }
+
+    pub fn document_terms(&mut self, text: &str, emit: &mut dyn FnMut(&str)) {
+        self.analyze(text, false, emit);
+    }
+
+    fn analyze(&mut self, text: &str, is_query: bool, emit: &mut dyn FnMut(&str)) {
+        if text.is_ascii() {
+            return self.spaced_text(text, emit);
+        }
+        let folded: Vec<char> =
+            text.nfkd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).nfc().flat_map(plain_letters).collect();
+        for run in folded.chunk_by(|one, next| is_unspaced(*one) == is_unspaced(*next)) {
+            if !is_unspaced(run[0]) {
+                self.spaced_text(&String::from_iter(run), emit);
+                continue;
+            }
+            // Without spaces to go by, pairs of characters stand in for words.
+            let lengths: &[usize] = if is_query && run.len() > 1 { &[2] } else { &[1, 2] };
+            for gram in lengths.iter().flat_map(|length| run.windows(*length)) {
+                emit(&String::from_iter(gram));
+            }
+        }
+    }
+
+    fn spaced_text(&mut self, text: &str, emit: &mut dyn FnMut(&str)) {
+        for name in text.split(|c: char| !is_letter(c) && !matches!(c, '/' | ':' | '.' | '-' | '_')) {
+            self.compound(name, 0, emit);
+        }
+    }
+
+    /// Emits the name whole, and then its parts.
+    fn compound(&mut self, name: &str, level: usize, emit: &mut dyn FnMut(&str)) {
+        let name = name.trim_matches(|c: char| !is_letter(c));
+        let Some(level) = (level..JOINTS.len()).find(|level| name.contains(JOINTS[*level])) else {
+            return self.camel_case(name, emit);
+        };
+        emit(clipped(&name.to_lowercase()));
+        for part in name.split(JOINTS[level]) {
+            self.compound(part, level + 1, emit);
+        }
+    }
+
+    fn camel_case(&mut self, word: &str, emit: &mut dyn FnMut(&str)) {
+        self.word(word, emit);
+        if !word.chars().skip(1).any(char::is_uppercase) {
+            return;
+        }
+        let chars: Vec<(usize, char)> = word.char_indices().collect();
+        let mut start = 0;
+        for (at, &(offset, c)) in chars.iter().enumerate().skip(1) {
+            // An acronym ends before the next word, but not before a plural: `HTTPServer`, `URLs`.
+            let opens_word = chars.get(at + 1).is_some_and(|(next, c)| c.is_lowercase() && &word[*next..] != "s");
+            if c.is_uppercase() && (!chars[at - 1].1.is_uppercase() || opens_word) {
+                self.word(&word[start..offset], emit);
+                start = offset;
+            }
+        }
+        if start > 0 {
+            self.word(&word[start..], emit);
+        }
+    }
+
+    fn word(&mut self, word: &str, emit: &mut dyn FnMut(&str)) {
+        if let Some(term) = self.stems.get(word) {
+            if !term.is_empty() {
+                emit(term);
+            }
+            return;
+        }
+        let lowered = word.to_lowercase();
+        let is_stop_word = STOP_WORDS.binary_search(&lowered.as_str()).is_ok();
+        let term = if is_stop_word { String::new() } else { self.stemmer.stem(clipped(&lowered)).into_owned() };
+        if !term.is_empty() {
+            emit(&term);
+        }
+        if self.stems.len() < REMEMBERED_STEMS {
+            self.stems.insert(word.to_owned(), term);
+        }
+    }
+}
+
+fn clipped(term: &str) -> &str {
+    &term[..term.floor_char_boundary(TERM_LIMIT)]
+}
+
+fn is_letter(c: char) -> bool {
+    c.is_alphanumeric() || !c.is_ascii() && unicode_normalization::char::is_combining_mark(c)
+}
+
+/// Scripts written without spaces between words, Korean with its attached particles, and emoji.
+fn is_unspaced(c: char) -> bool {
+    matches!(u32::from(c), 0x0e00..=0x0eff | 0x1000..=0x109f | 0x1780..=0x17ff | 0x3040..=0x30fa | 0x30fc..=0x30ff | 0x3400..=0x9fff | 0xac00..=0xd7af | 0xf900..=0xfaff | 0x1f300..=0x1faff | 0x20000..=0x3ffff)
+}
+
+/// Letters that Unicode does not take apart into a base and an accent.
+fn plain_letters(c: char) -> impl Iterator<Item = char> {
+    let plain = match c {
+        'ß' => "ss",
+        'æ' | 'Æ' => "ae",
+        'œ' | 'Œ' => "oe",
+        'ø' | 'Ø' => "o",
+        'ł' | 'Ł' => "l",
+        'đ' | 'Đ' => "d",
+        'ı' => "i",
+        _ => "",
+    };
+    plain.chars().chain(plain.is_empty().then_some(c))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn terms(text: &str) -> String {
+        let mut terms = Vec::new();
+        Analyzer::new().document_terms(text, &mut |term| terms.push(term.to_owned()));
+        terms.join(" ")
+    }
+
+    #[test]
+    fn code_is_indexed_whole_and_in_parts() {
+        assert_eq!(terms("env:DATABASE_URL"), "env:database_url env database_url databas url");
+        assert_eq!(terms("getUserById(HTTPServer, URLs)"), "getuserbyid get user id httpserver http server url");
+        assert_eq!(terms("See src/foo.bar.ts."), "see src/foo.bar.ts src foo.bar.ts foo bar ts");
+    }
+
+    #[test]
+    fn prose_is_stemmed_and_folded() {
+        assert!(STOP_WORDS.is_sorted());
+        assert_eq!(terms("The tests are hanging"), "test hang");
+        assert_eq!(terms("Café Straße"), terms("cafe strasse"));
+        assert_eq!(terms("数据库db"), "数 据 库 数据 据库 db");
+    }
+}

@@ -1,0 +1,108 @@
+//! What the index knows about one claim.
+
+use std::collections::BTreeSet;
+
+use super::analyzer::Analyzer;
+use crate::model::{Claim, ClaimId, Key, KeyId, Scale, Standing, State, Tier};
+
+/// An exact label by which claims are looked up.
+#[derive(Debug, Clone, Copy)]
+pub enum Tag<'a> {
+    Key(KeyId),
+    /// A claim id, or for a lookup by prefix the start of one.
+    Id(&'a str),
+    Subject(&'a str),
+    Predicate(&'a str),
+    Path(&'a str),
+    Session(&'a str),
+    State(State),
+    /// Live, and has evidence or an end date.
+    Perishable,
+    PendingRemoval,
+}
+
+impl Tag<'_> {
+    pub(super) fn term(self) -> String {
+        match self {
+            Self::Key(key) => format!("k{key}"),
+            Self::Id(id) => format!("i{id}"),
+            Self::Subject(subject) => format!("s{subject}"),
+            Self::Predicate(predicate) => format!("p{predicate}"),
+            Self::Path(path) => format!("f{path}"),
+            Self::Session(session) => format!("n{session}"),
+            Self::State(state) => format!("t{state}"),
+            Self::Perishable => "e".to_owned(),
+            Self::PendingRemoval => "r".to_owned(),
+        }
+    }
+}
+
+/// What ranking and filtering need, in one number that the index stores per claim.
+#[derive(Debug, Clone, Copy)]
+pub struct Summary {
+    pub state: State,
+    pub tier: Tier,
+    pub scale: Option<Scale>,
+    pub trust: f32,
+}
+
+impl Summary {
+    pub(super) fn of(key: &Key, standing: &Standing) -> Self {
+        let scale = key.latest(standing, |event| event.scale).filter(|scale| *scale != Scale::Unknown);
+        Self { state: standing.state, tier: standing.tier, scale, trust: standing.trust as f32 }
+    }
+
+    pub(super) fn pack(self) -> u64 {
+        let scale = self.scale.map_or(7, |scale| scale as u64);
+        u64::from(self.trust.to_bits()) << 9 | scale << 6 | u64::from(self.tier.0.min(7)) << 3 | self.state as u64
+    }
+
+    pub(super) fn unpack(packed: u64) -> Self {
+        let field = |shift: u32| (packed >> shift & 7) as usize;
+        Self {
+            state: State::ALL.get(field(0)).copied().unwrap_or(State::Retracted),
+            tier: Tier(field(3) as u8),
+            scale: Scale::ALL.get(field(6)).copied(),
+            trust: f32::from_bits((packed >> 9) as u32),
+        }
+    }
+}
+
+/// Enough of a claim's id to tell it from the others of its key.
+pub(super) fn id_stub(id: ClaimId) -> u64 {
+    u64::from_be_bytes(std::array::from_fn(|at| id.0[at]))
+}
+
+pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> BTreeSet<String> {
+    let Claim { subject, predicate, .. } = standing.claim.as_ref();
+    let id = standing.id.to_string();
+    let mut tags = vec![
+        Tag::Key(key_id),
+        Tag::Id(&id),
+        Tag::Subject(subject),
+        Tag::Predicate(predicate),
+        Tag::State(standing.state),
+    ];
+    for (_, event) in key.events().filter(|(_, event)| event.claim.is_none_or(|claim| claim == standing.id)) {
+        tags.extend(event.session.as_deref().map(Tag::Session));
+        tags.extend(event.evidence.iter().map(|anchor| Tag::Path(&anchor.path)));
+    }
+    if standing.state.is_live() && key.basis(standing).any(|event| !event.evidence.is_empty() || event.until.is_some())
+    {
+        tags.push(Tag::Perishable);
+    }
+    if !standing.pending_removals.is_empty() {
+        tags.push(Tag::PendingRemoval);
+    }
+    tags.into_iter().map(Tag::term).collect()
+}
+
+/// The claim's terms. Only live claims have any, and the subject counts twice.
+pub(super) fn terms(analyzer: &mut Analyzer, standing: &Standing, emit: &mut dyn FnMut(&str)) {
+    let Claim { subject, predicate, object } = standing.claim.as_ref();
+    if standing.state.is_live() {
+        for text in [subject, subject, predicate, object] {
+            analyzer.document_terms(text, emit);
+        }
+    }
+}

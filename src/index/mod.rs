@@ -1,0 +1,15 @@
+//! Finding claims by word, id, subject or path.
+//!
+//! A tantivy index reflects one memory tree. Whatever differs between that tree and the view being
+//! read is masked in the index and read from git, so the index can be old, absent or busy and the
+//! answer is the same.
+
+mod analyzer;
+mod catalog;
+mod disk;
+mod document;
+mod ranking;
+
+pub use catalog::Catalog;
+pub use document::{Summary, Tag};
+pub use ranking::Score;

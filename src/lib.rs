@@ -1,0 +1,34 @@
+//! A memory for coding agents that people can trust, stored as git objects on `refs/lore/*`.
+//!
+//! The command line and its `--json` output are the full interface. This library offers the
+//! everyday part of it to Rust programs:
+//!
+//! ```no_run
+//! let memory = git_lore::Memory::open(".", "docs-bot")?;
+//! memory.write("server", "port", "3000", &["src/server.js:4-4"])?;
+//! for claim in memory.search("server port", 5)? {
+//!     println!("{} ({}): {}", claim.subject(), claim.freshness(), claim.object());
+//! }
+//! # Ok::<(), git_lore::Error>(())
+//! ```
+
+mod api;
+mod batch;
+mod caller;
+mod child;
+mod cli;
+mod dates;
+mod error;
+mod evidence;
+mod git;
+mod index;
+mod loremd;
+mod model;
+mod ops;
+mod secrets;
+mod store;
+mod text;
+
+pub use api::{Claim, Memory};
+pub use cli::run_command_line;
+pub use error::{Error, ErrorKind, Result};

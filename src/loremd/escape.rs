@@ -1,0 +1,153 @@
+//! Claim text in Markdown, and back.
+//!
+//! Reading has one rule for every file: code is verbatim, a wrapped line joins with a space, a hard
+//! break is a line feed, and elsewhere backslash escapes and numeric entities are decoded.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Options, Parser, Tag};
+
+use crate::text::is_unprintable;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Piece {
+    CodeSpan,
+    CodeBlock,
+    SoftBreak,
+    HardBreak,
+}
+
+/// Text that follows a title on its line is parsed after this, so that it cannot open a block.
+const MID_LINE: &str = "x ";
+
+/// The parts of the Markdown that are not ordinary text, in order.
+fn pieces(markdown: &str, starts_mid_line: bool) -> Vec<(Range<usize>, Piece)> {
+    if !markdown.contains(['`', '\n', '~']) {
+        return Vec::new();
+    }
+    let lead = if starts_mid_line { MID_LINE } else { "" };
+    let source = format!("{lead}{markdown}");
+    let classify = |(event, range): (Event<'_>, Range<usize>)| {
+        let piece = match event {
+            Event::Code(_) => Piece::CodeSpan,
+            Event::Start(Tag::CodeBlock(_)) => Piece::CodeBlock,
+            Event::SoftBreak => Piece::SoftBreak,
+            Event::HardBreak => Piece::HardBreak,
+            _ => return None,
+        };
+        Some((range.start.checked_sub(lead.len())?..range.end - lead.len(), piece))
+    };
+    Parser::new_ext(&source, Options::ENABLE_TABLES).into_offset_iter().filter_map(classify).collect()
+}
+
+/// The text that the Markdown stands for.
+pub fn decode(markdown: &str, starts_mid_line: bool) -> String {
+    let mut text = String::with_capacity(markdown.len());
+    let mut done = 0;
+    for (range, piece) in pieces(markdown, starts_mid_line) {
+        let (Some(before), Some(source)) = (markdown.get(done..range.start), markdown.get(range.clone())) else {
+            continue;
+        };
+        unescape(if piece == Piece::SoftBreak { before.trim_end_matches([' ', '\t']) } else { before }, &mut text);
+        done = range.end;
+        match piece {
+            Piece::CodeBlock => text.push_str(source),
+            Piece::CodeSpan if !source.contains('\n') => text.push_str(source),
+            Piece::CodeSpan => text.push_str(&source.lines().map(str::trim).collect::<Vec<_>>().join(" ")),
+            Piece::HardBreak => text.push('\n'),
+            Piece::SoftBreak => {
+                text.push(' ');
+                done = markdown.len() - markdown[done..].trim_start_matches([' ', '\t', '>']).len();
+            }
+        }
+    }
+    unescape(&markdown[done..], &mut text);
+    text
+}
+
+fn unescape(mut source: &str, text: &mut String) {
+    while let Some(at) = source.find(['\\', '&']) {
+        text.push_str(&source[..at]);
+        source = &source[at..];
+        let (c, length) = match source.as_bytes() {
+            [b'\\', next, ..] if next.is_ascii_punctuation() => (char::from(*next), 2),
+            bytes => numeric_entity(source).unwrap_or((char::from(bytes[0]), 1)),
+        };
+        text.push(c);
+        source = &source[length..];
+    }
+    text.push_str(source);
+}
+
+fn numeric_entity(source: &str) -> Option<(char, usize)> {
+    let rest = source.strip_prefix("&#")?;
+    let digits = &rest[..rest.bytes().take(9).position(|byte| byte == b';')?];
+    let code = match digits.strip_prefix(['x', 'X']) {
+        Some(hex) => u32::from_str_radix(hex, 16),
+        None => digits.parse(),
+    };
+    Some((char::from_u32(code.ok()?).filter(|c| *c != '\0')?, digits.len() + 3))
+}
+
+/// The text as the Markdown that it already is, with HTML and headings disarmed.
+/// This does not always read back the same; the caller checks, and falls back on [`plain`].
+pub fn natural(text: &str, starts_mid_line: bool, also_escaped: &[char]) -> String {
+    let mut markdown = String::with_capacity(text.len() + 8);
+    let mut done = 0;
+    for (range, piece) in pieces(text, starts_mid_line) {
+        let (Some(before), Some(source)) = (text.get(done..range.start), text.get(range.clone())) else { continue };
+        disarm(before, also_escaped, &mut markdown);
+        markdown.push_str(if piece == Piece::SoftBreak { "\\\n" } else { source });
+        done = range.end;
+    }
+    disarm(&text[done..], also_escaped, &mut markdown);
+    markdown
+}
+
+fn disarm(text: &str, also_escaped: &[char], markdown: &mut String) {
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        let opens_line = || markdown.trim_end_matches([' ', '\t', '>']).ends_with('\n');
+        if also_escaped.contains(&c) || c == '#' && opens_line() || opens_markup(c, chars.peek().copied()) {
+            markdown.push('\\');
+        }
+        markdown.push(c);
+    }
+}
+
+/// Whether the character would begin an escape, an entity or an HTML tag.
+fn opens_markup(c: char, next: Option<char>) -> bool {
+    match c {
+        '\\' => next.is_none_or(|next| next.is_ascii_punctuation() || is_unprintable(next)),
+        '&' => next.is_some_and(|next| next.is_ascii_alphabetic() || next == '#'),
+        '<' => next.is_some_and(|next| next.is_ascii_alphabetic() || matches!(next, '!' | '/' | '?')),
+        _ => false,
+    }
+}
+
+/// The text on one line with all markup escaped, as the other tool writes it. It always reads back.
+pub fn plain(text: &str) -> String {
+    let mut markdown = String::with_capacity(text.len() + 8);
+    let mut previous = None;
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        // Escaping the bracket would stop a renderer, but not a tool that searches for markers.
+        let hides_comment = c == '!'
+            && previous == Some('<')
+            && chars.clone().take(64).collect::<String>().to_lowercase().contains("lore");
+        if is_unprintable(c) && c != '\t' || hides_comment {
+            let _ = write!(markdown, "&#{};", u32::from(c));
+        } else {
+            if matches!(c, '*' | '_' | '`' | '[')
+                || c == '(' && previous == Some(']')
+                || opens_markup(c, chars.peek().copied())
+            {
+                markdown.push('\\');
+            }
+            markdown.push(c);
+        }
+        previous = Some(c);
+    }
+    markdown
+}

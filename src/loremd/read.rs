@@ -1,0 +1,313 @@
+//! Reading entries out of a Markdown file.
+
+use std::collections::HashMap;
+
+use super::render::{Dialect, SECTION_TITLES};
+use super::{escape, marker};
+use crate::error::{Error, Result};
+use crate::model::{Claim, canonical};
+use crate::text::decode;
+
+pub const SIZE_LIMIT: usize = 64 << 20;
+/// The other tool's category for entries above the first heading.
+const DEFAULT_CATEGORY: &str = "pattern";
+const USUAL_CATEGORIES: [&str; 5] = ["architecture", "decision", "gotcha", "pattern", "preference"];
+
+#[derive(Debug, Clone, Default)]
+pub struct Document {
+    pub dialect: Dialect,
+    pub entries: Vec<Entry>,
+    /// Text that is no entry.
+    pub strays: Vec<Stray>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entry {
+    /// The line of its bullet, counted from 1.
+    pub line: usize,
+    pub marker: Option<String>,
+    /// In canonical form, but not yet checked against limits.
+    pub claim: Claim,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Stray {
+    pub line: usize,
+    pub text: String,
+}
+
+pub fn parse_bytes(bytes: &[u8]) -> Result<Document> {
+    if bytes.len() > SIZE_LIMIT {
+        return Err(Error::input(format!("the file is over the limit of {} MiB", SIZE_LIMIT >> 20))
+            .with_hint("check that this is the right file"));
+    }
+    parse(&decode(bytes).map_err(|line| {
+        Error::input(format!("line {line}: the text is not valid UTF-8")).with_hint("save the file as UTF-8")
+    })?)
+}
+
+pub fn parse(text: &str) -> Result<Document> {
+    let lines: Vec<&str> = text.lines().collect();
+    if let Some(at) = lines.iter().position(|line| line.starts_with("<<<<<<<") || line.starts_with(">>>>>>> ")) {
+        return Err(Error::input(format!("line {}: the file holds conflict markers", at + 1))
+            .with_hint("finish the merge by keeping the entries that are right, then run this again"));
+    }
+    let mut reader = Reader {
+        lines,
+        at: 0,
+        category: DEFAULT_CATEGORY.to_owned(),
+        marker: None,
+        stray_end: 0,
+        document: Document::default(),
+    };
+    while reader.at < reader.lines.len() {
+        reader.block()?;
+    }
+    let mut document = reader.document;
+    drop_repeats(&mut document.entries)?;
+    Ok(document)
+}
+
+struct Reader<'a> {
+    lines: Vec<&'a str>,
+    at: usize,
+    category: String,
+    /// The marker that waits for the next entry.
+    marker: Option<String>,
+    /// The line after the last stray text.
+    stray_end: usize,
+    document: Document,
+}
+
+impl Reader<'_> {
+    fn block(&mut self) -> Result<()> {
+        let line = self.lines[self.at].trim_matches(is_blank);
+        if line.is_empty() {
+            self.at += 1;
+        } else if line.starts_with("<!--") {
+            self.comment()?;
+        } else if let Some((level, name)) = heading(line) {
+            self.heading(level, name);
+        } else if let Some(fence) = fence(line) {
+            let length = self.lines[self.at + 1..].iter().position(|line| closes(line, fence));
+            self.stray(length.map_or(1, |length| length + 2));
+        } else if after_bullet(line).is_some() {
+            self.item();
+        } else {
+            self.stray(1);
+        }
+        Ok(())
+    }
+
+    fn comment(&mut self) -> Result<()> {
+        let Some(length) = self.lines[self.at..].iter().position(|line| line.contains("-->")) else {
+            return Err(Error::input(format!("line {}: this comment is never closed", self.at + 1))
+                .with_hint("end it with `-->`"));
+        };
+        let last = self.at + length;
+        let (end, rest) = self.lines[last].split_once("-->").unwrap_or_default();
+        let comment = [&self.lines[self.at..last], &[end]].concat().join(" ");
+        let content = comment.trim_matches(is_blank).trim_start_matches("<!--").trim_matches(is_blank).to_lowercase();
+        match content.strip_prefix("lore:").and_then(|id| marker::parse(id.split_whitespace().next()?)) {
+            Some(marker) => self.marker = Some(marker),
+            None if content.starts_with("managed by lore ") => self.document.dialect = Dialect::Shared,
+            None if content.starts_with("managed by git lore") || content.starts_with("git-lore:") => {}
+            None => {
+                self.stray(length + 1);
+                return Ok(());
+            }
+        }
+        self.lines[last] = rest;
+        self.at = last;
+        Ok(())
+    }
+
+    fn heading(&mut self, level: usize, name: &str) {
+        let category = category_of(name);
+        let usual = USUAL_CATEGORIES.iter().find(|usual| **usual == category.trim_end_matches('s'));
+        match usual {
+            _ if level == 3 && !category.is_empty() => self.category = category,
+            Some(usual) => self.category = (*usual).to_owned(),
+            None if SECTION_TITLES.iter().any(|title| title.eq_ignore_ascii_case(&category)) => {}
+            None => return self.stray(1),
+        }
+        self.marker = None;
+        self.at += 1;
+    }
+
+    fn item(&mut self) {
+        let first = self.lines[self.at].trim_end_matches('\u{feff}');
+        let content = after_bullet(first.trim_start_matches(is_blank)).unwrap_or_default();
+        let bullet_indent = indent(first);
+        let content_indent =
+            (first.chars().count() - content.chars().count()).clamp(bullet_indent + 2, bullet_indent + 4);
+        let length = self.item_length(bullet_indent + 2);
+        let rest = self.lines[self.at + 1..self.at + length].iter().map(|line| unindent(line, content_indent));
+        let source = [content].into_iter().chain(rest).collect::<Vec<_>>().join("\n");
+        let Some((subject, object)) = title_and_body(&source) else {
+            self.marker = None;
+            return self.stray(length);
+        };
+        let claim = Claim { subject, predicate: self.category.clone(), object };
+        self.document.entries.push(Entry { line: self.at + 1, marker: self.marker.take(), claim });
+        self.at += length;
+    }
+
+    /// The bullet's line, the lines indented under it, and wrapped lines that run on from those.
+    fn item_length(&self, least_indent: usize) -> usize {
+        let mut length = 1;
+        let mut open_fence: Option<&str> = None;
+        let mut in_paragraph = true;
+        for (offset, line) in self.lines[self.at..].iter().enumerate().skip(1) {
+            let text = line.trim_matches(is_blank);
+            if text.is_empty() {
+                in_paragraph = false;
+                continue;
+            }
+            let is_marker = open_fence.is_none() && text.starts_with("<!--") && text.to_lowercase().contains("lore:");
+            let opens_block = text.starts_with("<!--")
+                || heading(text).is_some()
+                || fence(text).is_some()
+                || after_bullet(text).is_some()
+                || is_rule(text);
+            if is_marker || indent(line) < least_indent && (!in_paragraph || opens_block) {
+                break;
+            }
+            in_paragraph = open_fence.is_none() && fence(text).is_none();
+            open_fence = match open_fence {
+                Some(open) => Some(open).filter(|open| !closes(text, open)),
+                None => fence(text),
+            };
+            length = offset + 1;
+        }
+        length
+    }
+
+    fn stray(&mut self, length: usize) {
+        let text = self.lines[self.at..self.at + length].join("\n");
+        match self.document.strays.last_mut() {
+            Some(last) if self.stray_end == self.at => last.text.extend(["\n", &text]),
+            _ => self.document.strays.push(Stray { line: self.at + 1, text }),
+        }
+        self.at += length;
+        self.stray_end = self.at;
+    }
+}
+
+/// Drops exact repeats, and refuses one marker on two different entries.
+fn drop_repeats(entries: &mut Vec<Entry>) -> Result<()> {
+    let mut first_use: HashMap<&str, &Entry> = HashMap::new();
+    for entry in entries.iter() {
+        let Some(marker) = &entry.marker else { continue };
+        let first = first_use.entry(marker).or_insert(entry);
+        if first.claim != entry.claim {
+            return Err(Error::input(format!(
+                "line {}: the marker {marker} is also on line {}, with different text",
+                entry.line, first.line
+            ))
+            .with_hint("keep one of the two, or remove the marker from the one that is a new entry"));
+        }
+    }
+    let mut seen = std::collections::HashSet::new();
+    entries.retain(|entry| seen.insert(entry.claim.id()));
+    Ok(())
+}
+
+/// Splits `**Title**: body` or `**Title:** body`.
+fn title_and_body(source: &str) -> Option<(String, String)> {
+    let strong = ["**", "__"].into_iter().find(|strong| source.starts_with(strong))?;
+    let rest = &source[2..];
+    let ends = unescaped_positions(&rest[..rest.find("\n\n").unwrap_or(rest.len())], strong);
+    let with_colon = ends.iter().copied().find(|end| rest[end + 2..].starts_with(':') || rest[..*end].ends_with(':'));
+    let end = with_colon.or(ends.first().copied())?;
+    let (title, body) = (&rest[..end], &rest[end + 2..]);
+    let (title, body) = match (body.strip_prefix(':'), title.strip_suffix(':')) {
+        (Some(body), _) => (title, body),
+        (None, Some(title)) => (title, body),
+        (None, None) => (
+            title,
+            [": ", "— ", "– ", "- "].iter().find_map(|joint| body.trim_start().strip_prefix(joint)).unwrap_or(body),
+        ),
+    };
+    let starts_mid_line = !body.trim_start_matches([' ', '\t']).starts_with('\n');
+    let (title, body) = (canonical(&escape::decode(title, true)), canonical(&escape::decode(body, starts_mid_line)));
+    (!title.is_empty() && !body.is_empty()).then_some((title, body))
+}
+
+/// Where the two-character delimiter stands outside escapes and code spans.
+fn unescaped_positions(text: &str, delimiter: &str) -> Vec<usize> {
+    let bytes = text.as_bytes();
+    let run_at = |at: usize| bytes[at..].iter().take_while(|byte| **byte == b'`').count();
+    let mut positions = Vec::new();
+    let mut at = 0;
+    // A title is short, so the search need not go on through a long body.
+    while at < bytes.len().min(16 * 1024) {
+        at += match bytes[at] {
+            b'\\' => 2,
+            b'`' => {
+                let run = run_at(at);
+                let mut closers = (at + run + 1..bytes.len().min(at + 4096))
+                    .filter(|end| bytes[end - 1] != b'`' && run_at(*end) == run);
+                closers.next().map_or(run, |end| end + run - at)
+            }
+            _ => {
+                positions.extend(bytes[at..].starts_with(delimiter.as_bytes()).then_some(at));
+                1
+            }
+        };
+    }
+    positions
+}
+
+/// Categories are lower-case, unless the heading spells one out in a code span or in entities.
+pub(super) fn category_of(name: &str) -> String {
+    match name.strip_prefix('`').and_then(|name| name.strip_suffix('`')).filter(|name| !name.contains('`')) {
+        Some(exact) => canonical(exact),
+        None => canonical(&escape::decode(&name.to_lowercase(), true)),
+    }
+}
+
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')
+}
+
+fn indent(line: &str) -> usize {
+    line.chars().take_while(|c| is_blank(*c)).map(|c| if c == '\t' { 4 } else { 1 }).sum()
+}
+
+fn unindent(line: &str, width: usize) -> &str {
+    line.strip_prefix('\t')
+        .unwrap_or_else(|| &line[line.bytes().take(width).take_while(|byte| *byte == b' ').count()..])
+}
+
+fn heading(line: &str) -> Option<(usize, &str)> {
+    let name = line.trim_start_matches('#');
+    let level = line.len() - name.len();
+    let closed = name.trim_end_matches('#');
+    let name = if closed.ends_with(' ') { closed } else { name };
+    ((1..=6).contains(&level) && name.starts_with(is_blank)).then(|| (level, name.trim_matches(is_blank)))
+}
+
+fn fence(line: &str) -> Option<&str> {
+    let mark = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
+    let info = line.trim_start_matches(mark);
+    Some(&line[..line.len() - info.len()]).filter(|fence| fence.len() >= 3 && !info.contains('`'))
+}
+
+fn closes(line: &str, fence: &str) -> bool {
+    line.trim().starts_with(fence) && line.trim().bytes().all(|byte| byte == fence.as_bytes()[0])
+}
+
+fn is_rule(line: &str) -> bool {
+    line.len() >= 3 && ['-', '=', '_', '*'].iter().any(|mark| line.chars().all(|c| c == *mark))
+}
+
+fn after_bullet(line: &str) -> Option<&str> {
+    let after_digits = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let rest = if after_digits.len() < line.len() {
+        after_digits.strip_prefix(['.', ')'])
+    } else {
+        line.strip_prefix(['*', '-', '+', '•'])
+    }?;
+    rest.starts_with(is_blank).then(|| rest.trim_start_matches(is_blank))
+}

@@ -1,0 +1,78 @@
+//! The TOML of stored blobs.
+//!
+//! Blobs are written here and not by a serializer because an event's id is the hash of its bytes:
+//! every version must write the same decision or derived fact with the same layout.
+
+use std::fmt::{Display, Write};
+
+use serde::de::DeserializeOwned;
+
+use crate::text::is_unprintable;
+
+#[derive(Default)]
+pub struct BlobWriter(String);
+
+impl BlobWriter {
+    pub fn text(&mut self, name: &str, value: &str) {
+        let multi_line = value.contains('\n');
+        self.0.push_str(name);
+        self.0.push_str(if multi_line { " = \"\"\"\n" } else { " = \"" });
+        let mut chars = value.chars().peekable();
+        while let Some(c) = chars.next() {
+            match c {
+                '\\' => self.0.push_str("\\\\"),
+                '"' if !multi_line || matches!(chars.peek(), Some('"') | None) => self.0.push_str("\\\""),
+                '\n' | '\t' => self.0.push(c),
+                _ if is_unprintable(c) => self.append(format_args!("\\u{:04X}", u32::from(c))),
+                _ => self.0.push(c),
+            }
+        }
+        self.0.push_str(if multi_line { "\"\"\"\n" } else { "\"\n" });
+    }
+
+    pub fn optional(&mut self, name: &str, value: Option<impl Display>) {
+        if let Some(value) = value {
+            self.text(name, &value.to_string());
+        }
+    }
+
+    pub fn number(&mut self, name: &str, value: Option<u32>) {
+        if let Some(value) = value {
+            self.append(format_args!("{name} = {value}\n"));
+        }
+    }
+
+    pub fn flag(&mut self, name: &str, set: bool) {
+        if set {
+            self.append(format_args!("{name} = true\n"));
+        }
+    }
+
+    /// Ids are sorted, so their order in memory cannot change the bytes.
+    pub fn ids<T: Display + Ord>(&mut self, name: &str, ids: &[T]) {
+        let mut quoted: Vec<String> = ids.iter().map(|id| format!("\"{id}\"")).collect();
+        quoted.sort();
+        quoted.dedup();
+        if !quoted.is_empty() {
+            self.append(format_args!("{name} = [{}]\n", quoted.join(", ")));
+        }
+    }
+
+    pub fn table(&mut self, name: &str) {
+        self.append(format_args!("\n[[{name}]]\n"));
+    }
+
+    pub fn finish(self) -> Vec<u8> {
+        self.0.into_bytes()
+    }
+
+    fn append(&mut self, text: std::fmt::Arguments<'_>) {
+        // Writing to a String cannot fail.
+        let _ = self.0.write_fmt(text);
+    }
+}
+
+pub fn parse<T: DeserializeOwned>(blob: &[u8]) -> Result<T, String> {
+    let text = std::str::from_utf8(blob).map_err(|_| "it is not UTF-8".to_owned())?;
+    toml::from_str(text).map_err(|error| error.message().to_owned())
+}

@@ -1,0 +1,239 @@
+//! The fold: from a key's events to the state of each of its claims.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::force::Force;
+use super::{Cardinality, Claim, ClaimId, Event, EventId, KeyLog, Kind, Rung, Tier, trust};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Active,
+    Contested,
+    Draft,
+    Superseded,
+    Retracted,
+}
+
+impl State {
+    pub const ALL: [Self; 5] = [Self::Active, Self::Contested, Self::Draft, Self::Superseded, Self::Retracted];
+    pub const LIVE: [Self; 3] = [Self::Active, Self::Contested, Self::Draft];
+
+    pub fn is_live(self) -> bool {
+        self <= Self::Draft
+    }
+
+    /// Active, or would be if no other value were.
+    pub fn is_accepted(self) -> bool {
+        self <= Self::Contested
+    }
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["active", "contested", "draft", "superseded", "retracted"][*self as usize])
+    }
+}
+
+/// Where one claim stands.
+#[derive(Debug, Clone)]
+pub struct Standing {
+    pub id: ClaimId,
+    pub claim: Arc<Claim>,
+    pub state: State,
+    pub tier: Tier,
+    pub trust: f64,
+    /// The observations, approvals and resolves that keep a live claim live.
+    pub supports: Vec<EventId>,
+    /// The observations whose evidence and dates speak for the claim, oldest first.
+    pub basis: Vec<EventId>,
+    /// Retractions that cover the claim. Writing it again must name them.
+    pub retractions: Vec<EventId>,
+    /// Removals that wait for a person.
+    pub pending_removals: Vec<EventId>,
+    /// The event that ended a claim which is no longer live.
+    pub ended_by: Option<EventId>,
+}
+
+/// A key with its fold done.
+#[derive(Debug, Clone)]
+pub struct Key {
+    pub log: KeyLog,
+    pub cardinality: Cardinality,
+    /// Sorted by claim id.
+    pub standings: Vec<Standing>,
+    force: Force,
+}
+
+impl Key {
+    pub fn fold(log: KeyLog, cardinality: Cardinality) -> Self {
+        let force = Force::of(&log, cardinality);
+        let mut key = Self { log, cardinality, standings: Vec::new(), force };
+        let mut by_claim: BTreeMap<ClaimId, Vec<EventId>> = BTreeMap::new();
+        for id in &key.force.order {
+            if let Some(claim) = key.log.events[id].claim {
+                by_claim.entry(claim).or_default().push(*id);
+            }
+        }
+        key.standings = by_claim.iter().filter_map(|(claim, events)| key.fold_claim(*claim, events)).collect();
+        if cardinality == Cardinality::One && key.is_disputed() {
+            for standing in key.standings.iter_mut().filter(|standing| standing.state == State::Active) {
+                standing.state = State::Contested;
+            }
+        }
+        key
+    }
+
+    pub fn standing(&self, claim: ClaimId) -> Option<&Standing> {
+        let at = self.standings.binary_search_by_key(&claim, |standing| standing.id).ok()?;
+        self.standings.get(at)
+    }
+
+    pub fn live(&self) -> impl Iterator<Item = &Standing> {
+        self.standings.iter().filter(|standing| standing.state.is_live())
+    }
+
+    pub fn is_live(&self, claim: ClaimId) -> bool {
+        self.standing(claim).is_some_and(|standing| standing.state.is_live())
+    }
+
+    /// An event that this key's fold has named.
+    pub fn event(&self, id: &EventId) -> &Event {
+        &self.log.events[id]
+    }
+
+    /// Every event, in causal order.
+    pub fn events(&self) -> impl DoubleEndedIterator<Item = (EventId, &Event)> {
+        self.force.order.iter().map(|id| (*id, self.event(id)))
+    }
+
+    pub fn basis<'a>(&'a self, standing: &'a Standing) -> impl DoubleEndedIterator<Item = &'a Event> + Clone {
+        standing.basis.iter().map(|id| self.event(id))
+    }
+
+    /// The newest value that an observation of the claim gives for a field.
+    pub fn latest<'a, T>(&'a self, standing: &'a Standing, field: impl Fn(&'a Event) -> Option<T>) -> Option<T> {
+        self.basis(standing).rev().find_map(field)
+    }
+
+    pub fn undone_by(&self, event: &EventId) -> Option<EventId> {
+        self.force.undone_by.get(event).copied()
+    }
+
+    pub fn ended_by(&self, event: &EventId) -> Option<EventId> {
+        self.force.ended_by.get(event).copied()
+    }
+
+    pub fn approved_by(&self, event: &EventId) -> Option<EventId> {
+        self.force.approved_by.get(event).copied()
+    }
+
+    pub fn is_in_force(&self, event: &EventId) -> bool {
+        self.force.in_force.contains(event)
+    }
+
+    /// Whether the event speaks for its claim: an observation, a resolve, or an approval of those.
+    pub fn is_support(&self, event: &Event) -> bool {
+        let is_removal = |id: &EventId| {
+            self.log.events.get(id).is_some_and(|event| matches!(event.kind, Kind::Retracted | Kind::Superseded))
+        };
+        match event.kind {
+            Kind::Observed => true,
+            Kind::Approved => !event.approves.iter().any(is_removal),
+            _ => event.is_resolve(),
+        }
+    }
+
+    /// Whether a support makes its claim active rather than a draft.
+    pub fn activates(event: &Event) -> bool {
+        event.kind != Kind::Observed || !event.waits && event.tier.is_some_and(Tier::starts_active)
+    }
+
+    fn fold_claim(&self, id: ClaimId, events: &[EventId]) -> Option<Standing> {
+        let claim = self.log.claims.get(&id)?.clone();
+        let select = |wanted: &dyn Fn(&EventId, &Event) -> bool| -> Vec<EventId> {
+            events.iter().filter(|id| wanted(id, self.event(id))).copied().collect()
+        };
+        let all_supports = select(&|_, event| self.is_support(event));
+        let last_support = *all_supports.last()?;
+        let retractions = select(&|id, event| event.kind == Kind::Retracted && self.force.stands(id));
+        let mut supports = select(&|id, event| self.is_support(event) && self.force.stands(id));
+        if !retractions.is_empty() {
+            supports.clear();
+        }
+
+        let mut pending_removals = Vec::new();
+        let (state, ended_by, weighed) = if supports.is_empty() {
+            let last = all_supports.iter().rev().find(|id| self.is_in_force(id)).copied();
+            let ended_by = retractions.last().copied().or_else(|| self.end_of(last, &all_supports));
+            (self.dead_state(ended_by), ended_by, vec![last.unwrap_or(last_support)])
+        } else {
+            pending_removals = select(&|id, event| {
+                matches!(event.kind, Kind::Retracted | Kind::Superseded)
+                    && !self.is_in_force(id)
+                    && self.force.is_present(&self.log, id)
+                    && !self.force.ended_by.contains_key(id)
+            });
+            // A draft's evidence must not vouch for an active claim.
+            let active: Vec<EventId> = supports.iter().filter(|id| Self::activates(self.event(id))).copied().collect();
+            if active.is_empty() { (State::Draft, None, supports.clone()) } else { (State::Active, None, active) }
+        };
+
+        let carried = self.with_backed(&weighed, state.is_live());
+        let basis = select(&|id, event| event.kind == Kind::Observed && carried.contains(id));
+        let tier_of = |id: &EventId| match self.event(id) {
+            event if event.kind == Kind::Observed => event.tier.unwrap_or(Tier::INFERRED),
+            _ => Tier::APPROVED,
+        };
+        let tier = weighed.iter().chain(&basis).map(tier_of).min().unwrap_or(Tier::INFERRED);
+        let trust = trust::of(events.iter().filter(|id| self.is_in_force(id)).map(|id| self.event(id)));
+        Some(Standing { id, claim, state, tier, trust, supports, basis, retractions, pending_removals, ended_by })
+    }
+
+    /// The supports and all that they back: an approval carries the evidence of what it approved.
+    fn with_backed(&self, supports: &[EventId], skip_undone: bool) -> Vec<EventId> {
+        let mut carried = supports.to_vec();
+        let mut next = 0;
+        while let Some(id) = carried.get(next).copied() {
+            for backed in self.event(&id).backed() {
+                let usable = self.log.events.contains_key(backed) && !(skip_undone && self.undone_by(backed).is_some());
+                if usable && !carried.contains(backed) {
+                    carried.push(*backed);
+                }
+            }
+            next += 1;
+        }
+        carried
+    }
+
+    fn end_of(&self, last_in_force: Option<EventId>, supports: &[EventId]) -> Option<EventId> {
+        match last_in_force {
+            Some(last) => self.force.ended_by.get(&last).copied(),
+            None => supports.iter().rev().find_map(|id| self.undone_by(id)),
+        }
+    }
+
+    fn dead_state(&self, ended_by: Option<EventId>) -> State {
+        match ended_by.map(|id| self.event(&id)) {
+            Some(end) if end.kind == Kind::Superseded => State::Superseded,
+            Some(end) if end.is_automatic_decision() && end.rung != Some(Rung::Retraction) => State::Superseded,
+            Some(end) if self.is_support(end) => State::Superseded,
+            _ => State::Retracted,
+        }
+    }
+
+    /// Whether two active values stand together that no resolve has allowed to.
+    fn is_disputed(&self) -> bool {
+        let active: Vec<&Standing> = self.standings.iter().filter(|standing| standing.state == State::Active).collect();
+        let keeps =
+            |one: &Standing, other: &Standing| one.supports.iter().any(|id| self.event(id).beside.contains(&other.id));
+        active
+            .iter()
+            .enumerate()
+            .any(|(at, one)| active[..at].iter().any(|other| !keeps(one, other) && !keeps(other, one)))
+    }
+}

@@ -1,0 +1,152 @@
+//! The merge ladder: what to do when both sides changed a `one` key.
+//!
+//! No merge base is needed. Events name what their writers saw, so the two sides' events tell by
+//! themselves which changes were made in ignorance of each other.
+
+use std::sync::Arc;
+
+use super::authority::removal_by_person;
+use super::{Cardinality, ClaimId, Event, EventId, Key, KeyLog, Kind, Rung, Standing, State};
+
+pub struct Merged {
+    /// Both sides' events and the new decisions.
+    pub key: Key,
+    pub decisions: Vec<Event>,
+    /// Pairs of our value and theirs that only a person can choose between.
+    pub conflicts: Vec<(ClaimId, ClaimId)>,
+}
+
+enum Ruling<'a> {
+    Decide {
+        rung: Rung,
+        winner: &'a Standing,
+        loser: &'a Standing,
+    },
+    /// A draft stays beside an active value.
+    Coexist,
+    Conflict,
+}
+
+pub fn merge(
+    ours: &KeyLog,
+    theirs: &KeyLog,
+    cardinality: Cardinality,
+    is_stale: &dyn Fn(&Key, &Standing) -> bool,
+) -> Merged {
+    let mut log = ours.clone();
+    log.absorb(theirs);
+    let one_side_has_all = log.events.len() == ours.events.len().max(theirs.events.len());
+    let both = Key::fold(log, cardinality);
+    if cardinality == Cardinality::Many || one_side_has_all {
+        return Merged { key: both, decisions: Vec::new(), conflicts: Vec::new() };
+    }
+    let (ours, theirs) = (Key::fold(ours.clone(), cardinality), Key::fold(theirs.clone(), cardinality));
+
+    let mut decisions = retractions_over_edits(&both, &ours, &theirs);
+    decisions.extend(retractions_over_edits(&both, &theirs, &ours));
+    let both = with_decisions(both, &decisions);
+
+    let mut disputes = Vec::new();
+    for (our_value, their_value) in rivals(&both, &ours, &theirs) {
+        match rule(&both, our_value, their_value, is_stale) {
+            Ruling::Coexist => continue,
+            Ruling::Conflict => {}
+            Ruling::Decide { rung, winner, loser } => decisions.push(decision(rung, &winner.supports, &loser.supports)),
+        }
+        disputes.push((our_value.id, their_value.id));
+    }
+    let key = with_decisions(both, &decisions);
+    // Judged on the result, since a decision can lie on a cycle and another can settle a pair.
+    disputes.retain(|(ours, theirs)| key.is_live(*ours) && key.is_live(*theirs));
+    Merged { key, decisions, conflicts: disputes }
+}
+
+/// Rung 2: `side` emptied the key while `other` gave it a new value.
+fn retractions_over_edits(both: &Key, side: &Key, other: &Key) -> Vec<Event> {
+    let has_a_value = |live: &Standing| live.state.is_accepted() || other.standing(live.id).is_none();
+    if side.live().any(has_a_value) {
+        return Vec::new();
+    }
+    let mut decisions = Vec::new();
+    for retracted in side.standings.iter().filter(|standing| !standing.retractions.is_empty()) {
+        // What `gc`, an extractor or an agent alone retracted may be written again, so it beats no edit.
+        let Some(removal) = removal_by_person(side, retracted).filter(|id| !other.log.events.contains_key(id)) else {
+            continue;
+        };
+        let old_supports = &side.event(&removal).overrides;
+        let was_active =
+            old_supports.iter().filter_map(|id| both.log.events.get(id)).any(|event| Key::activates(event));
+        for edit in both.live().filter(|live| !side.is_live(live.id) && (was_active || live.state == State::Draft)) {
+            if both.log.saw(&edit.supports, old_supports) && !both.log.saw(&edit.supports, &[removal]) {
+                decisions.push(decision(Rung::Retraction, &retracted.retractions, &edit.supports));
+            }
+        }
+    }
+    decisions
+}
+
+/// Pairs of live values that meet for the first time in this merge.
+fn rivals<'a>(both: &'a Key, ours: &Key, theirs: &Key) -> Vec<(&'a Standing, &'a Standing)> {
+    let only_in = |side: &Key, other: &Key| -> Vec<&'a Standing> {
+        both.live().filter(|live| side.is_live(live.id) && !other.is_live(live.id)).collect()
+    };
+    let their_values = only_in(theirs, ours);
+    let mut pairs = Vec::new();
+    for our_value in only_in(ours, theirs) {
+        for their_value in &their_values {
+            let has_draft = our_value.state == State::Draft || their_value.state == State::Draft;
+            let knowingly = both.log.saw(&our_value.supports, &their_value.supports)
+                || both.log.saw(&their_value.supports, &our_value.supports);
+            let kept_together = our_value.state == State::Active && their_value.state == State::Active;
+            if !(has_draft && knowingly || kept_together) {
+                pairs.push((our_value, *their_value));
+            }
+        }
+    }
+    pairs
+}
+
+/// Rungs 3 to 5, for one pair.
+fn rule<'a>(
+    key: &Key,
+    one: &'a Standing,
+    other: &'a Standing,
+    is_stale: &dyn Fn(&Key, &Standing) -> bool,
+) -> Ruling<'a> {
+    let has_one_draft = (one.state == State::Draft) != (other.state == State::Draft);
+    let (rung, one_wins) = match (is_stale(key, one), is_stale(key, other)) {
+        (true, true) if has_one_draft => return Ruling::Coexist,
+        (one_stale, other_stale) if one_stale != other_stale => (Rung::Freshness, other_stale),
+        _ if one.tier != other.tier => (Rung::Tier, one.tier.is_at_least(other.tier)),
+        _ if has_one_draft => return Ruling::Coexist,
+        _ => return Ruling::Conflict,
+    };
+    let (winner, loser) = if one_wins { (one, other) } else { (other, one) };
+    if has_one_draft && winner.state == State::Draft {
+        Ruling::Coexist
+    } else if loser.supports.iter().any(|id| key.event(id).is_resolve()) {
+        // Rung 1: no machine overrules a person's recorded choice.
+        Ruling::Conflict
+    } else {
+        Ruling::Decide { rung, winner, loser }
+    }
+}
+
+fn decision(rung: Rung, winners: &[EventId], losers: &[EventId]) -> Event {
+    Event {
+        kind: Kind::Decided,
+        rung: Some(rung),
+        winners: winners.to_vec(),
+        overrides: losers.to_vec(),
+        ..Event::default()
+    }
+}
+
+fn with_decisions(key: Key, decisions: &[Event]) -> Key {
+    if decisions.is_empty() {
+        return key;
+    }
+    let Key { mut log, cardinality, .. } = key;
+    log.events.extend(decisions.iter().map(|event| (EventId::of(&event.to_blob()), Arc::new(event.clone()))));
+    Key::fold(log, cardinality)
+}

@@ -1,0 +1,23 @@
+//! The pure model: claims, events, and the rules that turn them into states. Nothing here does I/O.
+
+pub mod authority;
+mod blob;
+mod claim;
+mod event;
+mod fold;
+mod force;
+mod id;
+mod keylog;
+pub mod ladder;
+pub mod ontology;
+mod trust;
+
+pub use claim::{Claim, Field, canonical};
+pub use event::{Actor, Anchor, Event, Kind, Rung, Scale, Tier};
+pub use fold::{Key, Standing, State};
+pub use id::{ClaimId, EventId, KeyId};
+pub use keylog::KeyLog;
+pub use ontology::Cardinality;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,78 @@
+//! How many values a predicate holds.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::{Claim, Key, KeyId};
+use crate::error::{Error, Result};
+
+pub const PREDICATE: &str = "cardinality";
+const SUBJECT_PREFIX: &str = "predicate:";
+
+/// Part of the stored format: a change here would change how existing keys fold.
+pub const BUILT_IN_MANY: [&str; 12] = [
+    "declared_in",
+    "depends_on",
+    "exposes_port",
+    "has_entry_point",
+    "has_section",
+    "has_target",
+    "imports",
+    "read_by",
+    "related_to",
+    "routed_in",
+    "runs_command",
+    "uses_image",
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cardinality {
+    One,
+    Many,
+}
+
+impl fmt::Display for Cardinality {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(if *self == Self::One { "one" } else { "many" })
+    }
+}
+
+pub fn subject_for(predicate: &str) -> String {
+    format!("{SUBJECT_PREFIX}{predicate}")
+}
+
+/// The key whose claims set the predicate's cardinality. That of `cardinality` itself is fixed.
+pub fn key_for(predicate: &str) -> Option<KeyId> {
+    (predicate != PREDICATE).then(|| KeyId::of(&subject_for(predicate), PREDICATE))
+}
+
+/// The predicate that an ontology claim is about.
+pub fn described_predicate(claim: &Claim) -> Option<&str> {
+    claim.subject.strip_prefix(SUBJECT_PREFIX).filter(|_| claim.predicate == PREDICATE)
+}
+
+/// The cardinality, given the predicate's ontology key. While that is contested `many` hides nothing.
+pub fn cardinality(predicate: &str, setting: &Key) -> Cardinality {
+    let says =
+        |word: &str| setting.live().any(|standing| standing.state.is_accepted() && standing.claim.object == word);
+    if says("many") || !says("one") && BUILT_IN_MANY.contains(&predicate) {
+        Cardinality::Many
+    } else {
+        Cardinality::One
+    }
+}
+
+pub fn check(claim: &Claim) -> Result<()> {
+    match described_predicate(claim) {
+        Some(PREDICATE) => {
+            Err(Error::input("the cardinality of `cardinality` is fixed").with_hint("name another predicate"))
+        }
+        Some(_) if claim.object != "one" && claim.object != "many" => {
+            Err(Error::input("a cardinality is `one` or `many`")
+                .with_hint("run `git lore ontology set PREDICATE one|many`"))
+        }
+        _ => Ok(()),
+    }
+}

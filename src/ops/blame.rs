@@ -1,0 +1,213 @@
+//! Who taught a claim, from what, and what has happened to it since.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::lookup::by_prefix;
+use super::{ClaimReport, Claims, Lore, Scope, describe_writer};
+use crate::dates;
+use crate::error::{Error, Result};
+use crate::index::{Catalog, Tag};
+use crate::model::{Actor, ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing, Tier, canonical};
+use crate::store::layout::{self, Item};
+use crate::store::origin::Origins;
+use crate::store::{AGENT_TRAILER, CLIENT_TRAILER, SESSION_TRAILER, View};
+use crate::text::{excerpt, shell_word};
+
+/// A shorter run of hexadecimal digits is more likely a word than an id.
+const SHORTEST_ID: usize = 4;
+
+#[derive(Debug, Serialize)]
+pub struct Blamed {
+    #[serde(flatten)]
+    pub claim: ClaimReport,
+    /// Oldest first.
+    pub events: Vec<EventReport>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct EventReport {
+    /// What the event means for this claim: another value's observation reads `superseded`.
+    pub kind: Kind,
+    pub id: EventId,
+    /// The memory commit that added it, as `revert` takes it.
+    pub commit: Option<String>,
+    pub author: Option<String>,
+    pub by: Option<Actor>,
+    pub agent: Option<String>,
+    pub session: Option<String>,
+    pub client: Option<String>,
+    pub time: Option<String>,
+    pub branch: Option<String>,
+    pub code_commit: Option<String>,
+    pub tier: Option<Tier>,
+    pub reason: Option<String>,
+    pub rung: Option<Rung>,
+    /// The claim that won a decision or took this one's place.
+    pub winner: Option<ClaimId>,
+    pub losers: Vec<ClaimId>,
+    pub test: Option<String>,
+    /// Where the evidence was when it was cited.
+    pub evidence: Vec<Cited>,
+    pub waits: bool,
+    pub undone: bool,
+    pub in_force: bool,
+    #[serde(skip)]
+    pub writer: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Cited {
+    pub path: String,
+    pub start: Option<u32>,
+    pub end: Option<u32>,
+}
+
+impl Lore {
+    /// Blames the claims that have `target` as their subject, their id or a path in their evidence.
+    pub fn blame(&self, scope: &Scope, target: &str) -> Result<Claims<Blamed>> {
+        let (view, checker) = (self.view(scope)?, self.checker_for(scope)?);
+        let selected = self.select(&view, target)?;
+        if selected.is_empty() && (target.is_empty() || !self.current_dir.join(target).exists()) {
+            return Err(self.nothing_to_blame(scope, target)?);
+        }
+        let mut origins = Origins::new(&self.git, view.commits().cloned().collect());
+        let mut claims = Vec::new();
+        for (key_id, wanted) in selected {
+            let key = view.key(key_id)?;
+            for standing in key.standings.iter().filter(|standing| wanted.contains(&standing.id)) {
+                let events = story(&key, standing)
+                    .into_iter()
+                    .map(|id| report_event(&mut origins, key_id, &key, standing.id, id));
+                claims.push(Blamed {
+                    claim: ClaimReport::new(&key, standing, &checker),
+                    events: events.collect::<Result<_>>()?,
+                });
+            }
+        }
+        claims.sort_by(|one, other| one.claim.order().cmp(&other.claim.order()));
+        Ok(Claims { claims })
+    }
+
+    fn select(&self, view: &View<'_>, target: &str) -> Result<BTreeMap<KeyId, BTreeSet<ClaimId>>> {
+        let catalog = Catalog::open(view)?;
+        let mut selected: BTreeMap<KeyId, BTreeSet<ClaimId>> = BTreeMap::new();
+        for key in catalog.keys(Tag::Subject(&canonical(target)))? {
+            selected.insert(key, view.log(key)?.claims.into_keys().collect());
+        }
+        if let Ok(path) = self.stored_path(target)
+            && !target.is_empty()
+        {
+            let directory = if path.is_empty() { String::new() } else { format!("{path}/") };
+            for key in catalog.keys(Tag::Path(&path))?.into_iter().chain(catalog.keys_by_prefix(Tag::Path(&directory))?)
+            {
+                let log = view.log(key)?;
+                let cites = |event: &Event| {
+                    event.evidence.iter().any(|anchor| anchor.path == path || anchor.path.starts_with(&directory))
+                };
+                selected
+                    .entry(key)
+                    .or_default()
+                    .extend(log.events.values().filter(|event| cites(event)).filter_map(|event| event.claim));
+            }
+        }
+        if selected.is_empty()
+            && target.len() >= SHORTEST_ID
+            && let Some(address) = by_prefix(view, &catalog, target)?
+        {
+            selected.insert(address.key, [address.claim].into());
+        }
+        Ok(selected)
+    }
+
+    fn nothing_to_blame(&self, scope: &Scope, target: &str) -> Result<Error> {
+        let shown = excerpt(target, 80);
+        let is_today = scope.rev.is_none() && scope.as_of.is_none();
+        let hint = match is_today && !self.select(&self.view(&Scope::everyone())?, target)?.is_empty() {
+            true => "an agent has one that is not promoted yet: add `--all-agents`".to_owned(),
+            false => format!("look for it with `git lore search {}`", shell_word(&shown)),
+        };
+        Ok(Error::not_found(format!("no claim has `{shown}` as its subject, id or cited path")).with_hint(hint))
+    }
+}
+
+/// The claim's own events, and those that ended, decided or undid any of them.
+fn story(key: &Key, standing: &Standing) -> Vec<EventId> {
+    let mut own = BTreeSet::new();
+    let mut told = Vec::new();
+    for id in key.log.order_by(|event| &event.time) {
+        let event = key.event(&id);
+        // Later values override an old one again and again; only the first to do so is its story.
+        let ended =
+            |other: &EventId| own.contains(other) && (key.ended_by(other) == Some(id) || key.undone_by(&id).is_some());
+        let belongs = match event.kind {
+            _ if event.claim == Some(standing.id) => own.insert(id),
+            Kind::Decided => event.winners.iter().chain(&event.overrides).any(|other| own.contains(other)),
+            Kind::Undone => event.overrides.iter().any(|other| told.contains(other)),
+            _ => event.overrides.iter().any(ended),
+        };
+        told.extend(belongs.then_some(id));
+    }
+    told
+}
+
+fn report_event(
+    origins: &mut Origins<'_>,
+    key_id: KeyId,
+    key: &Key,
+    claim: ClaimId,
+    id: EventId,
+) -> Result<EventReport> {
+    let event = key.event(&id);
+    let origin = origins.of(&layout::path(key_id, Item::Event(id)))?;
+    let trailer = |name: &str| origin.as_ref()?.trailer(name).map(str::to_owned);
+    let claims_of =
+        |ids: &[EventId]| -> BTreeSet<ClaimId> { ids.iter().filter_map(|id| key.log.events.get(id)?.claim).collect() };
+    let is_own = event.claim == Some(claim);
+    let kind =
+        if is_own || event.kind == Kind::Decided || !key.is_support(event) { event.kind } else { Kind::Superseded };
+
+    // An event that must be the same on every clone leaves its writer and time to its commit.
+    let mut signed = event.clone();
+    if event.author.is_none() {
+        signed.author = origin.as_ref().map(|commit| commit.author.to_string());
+        signed.time = origin.as_ref().map(|commit| dates::format(commit.author.time));
+        (signed.agent, signed.session) = (trailer(AGENT_TRAILER), trailer(SESSION_TRAILER));
+    }
+    Ok(EventReport {
+        kind,
+        id,
+        commit: origin.as_ref().map(|commit| commit.id.to_string()),
+        writer: describe_writer(&signed),
+        client: trailer(CLIENT_TRAILER),
+        tier: event.tier,
+        by: event.by,
+        rung: event.rung,
+        winner: match kind {
+            Kind::Decided => {
+                claims_of(&event.winners).first().copied().filter(|_| event.rung != Some(Rung::Retraction))
+            }
+            Kind::Superseded => event.successor.or(event.claim),
+            _ => None,
+        },
+        losers: if kind == Kind::Decided { claims_of(&event.overrides).into_iter().collect() } else { Vec::new() },
+        evidence: signed
+            .evidence
+            .into_iter()
+            .filter(|_| is_own)
+            .map(|cited| Cited { path: cited.path, start: cited.start, end: cited.end })
+            .collect(),
+        waits: event.waits && key.approved_by(&id).is_none(),
+        undone: key.undone_by(&id).is_some(),
+        in_force: key.is_in_force(&id),
+        test: signed.test.filter(|_| is_own),
+        reason: signed.reason,
+        author: signed.author,
+        agent: signed.agent,
+        session: signed.session,
+        time: signed.time,
+        branch: signed.branch,
+        code_commit: signed.commit,
+    })
+}

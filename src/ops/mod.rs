@@ -1,0 +1,26 @@
+//! The operations behind every front end. They take values, return values and print nothing.
+
+pub mod allow;
+pub mod blame;
+pub mod diff;
+pub mod export;
+pub mod fsck;
+pub mod gc;
+pub mod import;
+pub mod init;
+pub mod list;
+pub mod log;
+mod lookup;
+mod lore;
+pub mod merge;
+pub mod ontology;
+mod report;
+pub mod resolve;
+pub mod revert;
+pub mod review;
+pub mod search;
+pub mod status;
+pub mod write;
+
+pub use lore::{Lore, Scope};
+pub use report::{Change, ClaimReport, Claims, describe_writer};

@@ -1,0 +1,182 @@
+//! A person's choice between the values of a key.
+
+use serde::{Deserialize, Serialize};
+
+use super::merge::Conflict;
+use super::write::checked_text;
+use super::{Change, Lore};
+use crate::error::{Error, IoContext, Result};
+use crate::git::{Commit, Git, Oid};
+use crate::model::{Claim, ClaimId, Event, Field, Key, KeyId, Kind, Standing, State, authority};
+use crate::store::layout::{self, Item};
+use crate::store::refs::{self, Line};
+use crate::store::{Message, View};
+use crate::text::{excerpt, shell_word};
+
+/// What the last merge with conflicts was about. It gives `ours` and `theirs` their meaning, and
+/// losing it only means naming a value by its id.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Stop {
+    sources: Vec<String>,
+    sides: Vec<(KeyId, ClaimId, ClaimId)>,
+}
+
+impl Stop {
+    const FILE: &str = "last-conflicts.json";
+
+    pub fn new(sources: Vec<Oid>, conflicts: &[Conflict]) -> Self {
+        let sides = |conflict: &Conflict| {
+            (KeyId::of(&conflict.subject, &conflict.predicate), conflict.ours.claim.id, conflict.theirs.claim.id)
+        };
+        Self { sources: sources.iter().map(Oid::to_string).collect(), sides: conflicts.iter().map(sides).collect() }
+    }
+
+    pub fn save(&self, git: &Git) -> Result<()> {
+        let path = git.state_dir().join(Self::FILE);
+        let write = || std::fs::write(&path, serde_json::to_vec(self)?);
+        std::fs::create_dir_all(git.state_dir()).and_then(|()| write()).doing(|| format!("write {}", path.display()))
+    }
+
+    fn load(git: &Git) -> Self {
+        std::fs::read(git.state_dir().join(Self::FILE))
+            .ok()
+            .and_then(|json| serde_json::from_slice(&json).ok())
+            .unwrap_or_default()
+    }
+}
+
+/// The command that settles the claim's key with the given `--take`.
+pub fn command_for(claim: &Claim, take: &str) -> String {
+    let key = format!("{} {}", shell_word(&claim.subject), shell_word(&claim.predicate));
+    let options = format!("--take {take} --reason 'why'");
+    match claim.subject.starts_with('-') || claim.predicate.starts_with('-') {
+        true => format!("git lore resolve {options} -- {key}"),
+        false => format!("git lore resolve {key} {options}"),
+    }
+}
+
+/// The values in dispute, and where they are.
+struct Dispute {
+    key: Key,
+    /// Unmerged commits that hold some of them.
+    sources: Vec<Commit>,
+    ours: Vec<ClaimId>,
+    theirs: Vec<ClaimId>,
+}
+
+impl Lore {
+    /// Settles a key: `take` is `ours`, `theirs`, `both` or the id of one of its claims.
+    pub fn resolve(&self, subject: &str, predicate: &str, take: &str, reason: &str) -> Result<Change> {
+        self.caller.require_person("resolve")?;
+        let (subject, predicate) = (Field::SUBJECT.accept(subject)?, Field::PREDICATE.accept(predicate)?);
+        let key_id = KeyId::of(&subject, &predicate);
+        let event = Event { reason: checked_text(Field::REASON, Some(reason))?, ..self.event(Kind::Decided)? };
+        let name = format!("{} ({})", excerpt(&subject, 60), excerpt(&predicate, 24));
+
+        let (committed, is_merge_pending) = self.transact(&Line::Main, &[], |transaction| {
+            let dispute = self.dispute(key_id, take)?;
+            let kept = dispute.choose(take, &name)?;
+            // The other side's events come along, so that main shows what was chosen and what was not.
+            transaction.see(dispute.sources.clone());
+            let log = &dispute.key.log;
+            transaction.copy(
+                key_id,
+                log.claims.keys().map(|id| Item::Claim(*id)).chain(log.events.keys().map(|id| Item::Event(*id))),
+            )?;
+            for (decision, winner) in authority::resolve(&dispute.key, &kept, &event).into_iter().zip(&kept) {
+                transaction.record(&winner.claim, decision)?;
+            }
+            let message = Message::new(format!("Resolve {name}"))
+                .line(format!("reason: {}", event.reason.as_deref().unwrap_or_default()));
+            Ok((message, !dispute.sources.is_empty()))
+        })?;
+        let notice = is_merge_pending
+            .then(|| "this key is settled; run the merge or promote again to bring in the rest".to_owned());
+        Ok(Change::new(committed, &self.checker()).with_notices(notice))
+    }
+
+    /// Looks for the dispute in the last stopped merge, then on main, then on every agent's ref.
+    fn dispute(&self, key_id: KeyId, take: &str) -> Result<Dispute> {
+        let main = Line::Main.tip(&self.git)?;
+        let on_main = View::new(&self.git, main.clone(), Vec::new()).key(key_id)?;
+        let with = |commits: Vec<Commit>| -> Result<(Key, Vec<Commit>)> {
+            let mut sources = Vec::new();
+            for commit in commits {
+                let log = layout::read(&self.git, commit.tree, key_id)?;
+                sources.extend(log.events.keys().any(|id| !on_main.log.events.contains_key(id)).then_some(commit));
+            }
+            Ok((View::new(&self.git, main.clone(), sources.clone()).key(key_id)?, sources))
+        };
+        let knows = |key: &Key| matches!(take, "ours" | "theirs" | "both") || !by_prefix(key, take).is_empty();
+
+        let stop = Stop::load(&self.git);
+        let (key, sources) = with(
+            stop.sources.iter().filter_map(|hex| self.git.commit(Oid::from_hex(hex.as_bytes()).ok()?).ok()).collect(),
+        )?;
+        let (ours, theirs): (Vec<ClaimId>, Vec<ClaimId>) = stop
+            .sides
+            .iter()
+            .filter(|(id, ours, theirs)| *id == key_id && key.is_live(*ours) && key.is_live(*theirs))
+            .map(|(_, ours, theirs)| (*ours, *theirs))
+            .unzip();
+        if !ours.is_empty() && knows(&key) {
+            return Ok(Dispute { key, sources, ours, theirs });
+        }
+
+        let contested: Vec<&Standing> = on_main.live().filter(|live| live.state == State::Contested).collect();
+        if !contested.is_empty() && knows(&on_main) {
+            let me = self.event(Kind::Decided)?.author;
+            let (ours, theirs): (Vec<&Standing>, Vec<&Standing>) =
+                contested.iter().partition(|value| on_main.basis(value).any(|event| event.author == me));
+            let ids = |values: Vec<&Standing>| values.iter().map(|value| value.id).collect();
+            return Ok(Dispute { ours: ids(ours), theirs: ids(theirs), key: on_main.clone(), sources: Vec::new() });
+        }
+
+        let mut agents = Vec::new();
+        for line in refs::all_lines(&self.git)? {
+            agents.extend(line.tip(&self.git)?);
+        }
+        let (key, sources) = with(agents)?;
+        let (ours, theirs) = key.live().map(|live| live.id).partition(|id| on_main.is_live(*id));
+        Ok(Dispute { key, sources, ours, theirs })
+    }
+}
+
+impl Dispute {
+    fn choose(&self, take: &str, name: &str) -> Result<Vec<&Standing>> {
+        let Some(any) = self.key.standings.first() else {
+            return Err(Error::not_found(format!("memory has no key {name}"))
+                .with_hint("copy the command that the merge printed"));
+        };
+        let among =
+            |ids: &[ClaimId]| -> Vec<&Standing> { self.key.live().filter(|live| ids.contains(&live.id)).collect() };
+        let chosen = match take {
+            "ours" | "theirs" | "both" if self.key.live().count() < 2 => {
+                return Err(Error::input(format!("{name} has no conflict to resolve"))
+                    .with_hint("to change its value, use `git lore write`"));
+            }
+            "both" => return Ok(among(&[&self.ours[..], &self.theirs[..]].concat())),
+            "ours" => among(&self.ours),
+            "theirs" => among(&self.theirs),
+            id => by_prefix(&self.key, id),
+        };
+        if chosen.len() == 1 {
+            return Ok(chosen);
+        }
+        let values: String = self
+            .key
+            .live()
+            .map(|live| format!("\n  {} {}", live.id.short(), excerpt(&live.claim.object, 70)))
+            .collect();
+        Err(Error::input(format!(
+            "`--take {}` does not name one value of {name}, which has:{values}",
+            excerpt(take, 70)
+        ))
+        .with_hint(format!("name it by its id: `{}`", command_for(&any.claim, "ID"))))
+    }
+}
+
+fn by_prefix<'a>(key: &'a Key, prefix: &str) -> Vec<&'a Standing> {
+    let prefix = prefix.to_ascii_lowercase();
+    key.standings.iter().filter(|standing| !prefix.is_empty() && standing.id.to_string().starts_with(&prefix)).collect()
+}

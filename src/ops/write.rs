@@ -1,0 +1,264 @@
+//! Writing claims: one, a batch, or a replacement for another.
+
+use std::collections::HashMap;
+
+use super::{Change, Lore, Scope, describe_writer};
+use crate::error::{Error, Result};
+use crate::evidence::{Checker, Citation, check, states_object};
+use crate::model::authority::{self, Admission};
+use crate::model::{Cardinality, Claim, Event, Field, Key, Kind, Scale, State, Tier, ontology};
+use crate::store::{Message, Transaction};
+use crate::text::{count, excerpt, one_line, printable, shell_word};
+use crate::{dates, secrets};
+
+const CITATION_LIMIT: usize = 32;
+
+/// What a writer offers in support of a claim. The tier is worked out from it, never declared.
+#[derive(Debug, Clone, Default)]
+pub struct Support {
+    pub files: Vec<String>,
+    pub test: Option<String>,
+    pub told: bool,
+    pub scale: Option<Scale>,
+    pub falsifier: Option<String>,
+    pub valid_from: Option<String>,
+    pub until: Option<String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Request {
+    pub subject: String,
+    pub predicate: String,
+    pub object: String,
+    pub support: Support,
+    /// Its line in a batch.
+    pub line: Option<usize>,
+}
+
+/// A checked claim with the event that observes it.
+pub(super) struct Observation {
+    pub claim: Claim,
+    pub event: Event,
+    pub line: Option<usize>,
+}
+
+/// The check commands of one call, so that each runs once.
+type Checks = HashMap<String, bool>;
+
+impl Lore {
+    /// Writes all the claims in one commit, or none of them.
+    pub fn write(&self, requests: Vec<Request>) -> Result<Change> {
+        let checker = self.checker();
+        let mut checks = Checks::new();
+        let mut observations = Vec::with_capacity(requests.len());
+        for request in requests {
+            let line = request.line;
+            observations.push(self.prepare(request, &checker, &mut checks).map_err(|error| on_line(error, line))?);
+        }
+        self.store_observations(&observations, &checker, &checks)
+    }
+
+    /// Writes a new object in place of a live claim.
+    pub fn supersede(&self, id: &str, object: &str, support: Support) -> Result<Change> {
+        let address = self.find_claim(&Scope::default(), id)?;
+        let key = self.view(&Scope::default())?.key(address.key)?;
+        let old = address.standing(&key)?;
+        if !old.state.is_live() {
+            return Err(Error::input(format!("claim {} is {} already", old.id.short(), old.state)).with_hint(format!(
+                "`git lore blame {}` shows what stands in its place",
+                shell_word(&old.claim.subject)
+            )));
+        }
+        let (subject, predicate) = (old.claim.subject.clone(), old.claim.predicate.clone());
+        let (checker, mut checks) = (self.checker(), Checks::new());
+        let request = Request { subject, predicate, object: object.to_owned(), support, line: None };
+        let mut observation = self.prepare(request, &checker, &mut checks)?;
+        observation.event.replaces = Some(old.id).filter(|old| *old != observation.claim.id());
+        observation.event.marker = key.latest(old, |event| event.marker.clone());
+        self.store_observations(&[observation], &checker, &checks)
+    }
+
+    fn store_observations(
+        &self,
+        observations: &[Observation],
+        checker: &Checker<'_>,
+        checks: &Checks,
+    ) -> Result<Change> {
+        let (committed, mut notices) = self.transact(&self.own_line(), &[], |transaction| {
+            let mut written = Vec::new();
+            let mut notices = Vec::new();
+            for observation in observations {
+                if place(transaction, observation, checker).map_err(|error| on_line(error, observation.line))? {
+                    written.push(&observation.claim);
+                }
+            }
+            match observations {
+                [only] => notices.extend(explain(&transaction.key(only.claim.key())?, only, written.is_empty())),
+                _ if written.len() < observations.len() => {
+                    notices.push(format!("memory already held {}", count(observations.len() - written.len(), "claim")));
+                }
+                _ => {}
+            }
+            Ok((Message::about("Write", written.into_iter()), notices))
+        })?;
+        notices.extend(checks.iter().filter(|(_, ran)| !**ran).map(|(command, _)| self.explain_skipped_check(command)));
+        Ok(Change::new(committed, checker).with_notices(notices))
+    }
+
+    fn prepare(&self, request: Request, checker: &Checker<'_>, checks: &mut Checks) -> Result<Observation> {
+        let Request { subject, predicate, object, support, line } = request;
+        let claim = checked_claim(&subject, &predicate, &object)?;
+        if support.files.len() > CITATION_LIMIT {
+            return Err(Error::input(format!("a claim cites at most {CITATION_LIMIT} places"))
+                .with_hint("cite the ones that show it best"));
+        }
+        let cite = |given: &String| Citation::parse(&self.git, checker.code(), &self.current_dir, given);
+        let citations: Vec<Citation> = support.files.iter().map(cite).collect::<Result<_>>()?;
+        let mut event = Event {
+            scale: support.scale,
+            falsifier: checked_text(Field::FALSIFIER, support.falsifier.as_deref())?,
+            valid_from: support.valid_from.as_deref().map(dates::to_stored).transpose()?,
+            until: support.until.as_deref().map(dates::to_stored).transpose()?,
+            test: checked_text(Field::COMMAND, support.test.as_deref())?,
+            ..self.event(Kind::Observed)?
+        };
+        if let (Some(from), Some(until)) = (&event.valid_from, &event.until)
+            && dates::day(from) > dates::day(until)
+        {
+            return Err(Error::input(format!("the claim would end on {until}, before it starts on {from}"))
+                .with_hint("check both dates"));
+        }
+
+        let passed = event.test.as_deref().map_or(Ok(false), |command| self.run_check(command, checks))?;
+        event.tier = Some(match self.caller.agent() {
+            _ if passed => Tier::TEST,
+            _ if states_object(&citations, &claim.object) => Tier::OBSERVED,
+            None => Tier::APPROVED,
+            Some(_) if support.told => Tier::TOLD,
+            Some(_) => Tier::INFERRED,
+        });
+        event.evidence = citations.into_iter().map(|citation| citation.anchor).collect();
+        Ok(Observation { claim, event, line })
+    }
+
+    /// Whether the check ran. One that runs and fails refuses the claim.
+    fn run_check(&self, command: &str, checks: &mut Checks) -> Result<bool> {
+        if let Some(ran) = checks.get(command) {
+            return Ok(*ran);
+        }
+        let runs = !self.dry_run && (self.caller.agent().is_none() || check::is_allowed(&self.git, command));
+        if runs && let Some(failure) = check::run(&self.git, &self.current_dir, command)? {
+            let output: String = printable(&failure.output).lines().map(|line| format!("\n  | {line}")).collect();
+            return Err(Error::input(format!(
+                "the check `{}` {}, so the claim was not written{output}",
+                excerpt(command, 80),
+                failure.how
+            ))
+            .with_hint("mend the claim or the check, or write the claim without `--test`"));
+        }
+        checks.insert(command.to_owned(), runs);
+        Ok(runs)
+    }
+
+    fn explain_skipped_check(&self, command: &str) -> String {
+        if self.dry_run {
+            return format!(
+                "a dry run does not run the check `{}`; if it passes, the claim is T0",
+                excerpt(command, 80)
+            );
+        }
+        format!(
+            "the check was not run, since this clone does not allow it; a person can, with `git lore allow {}`",
+            shell_word(command)
+        )
+    }
+}
+
+/// A claim that may enter memory.
+pub(super) fn checked_claim(subject: &str, predicate: &str, object: &str) -> Result<Claim> {
+    let claim = Claim::new(subject, predicate, object)?;
+    secrets::refuse("the subject", &claim.subject)?;
+    secrets::refuse("the predicate", &claim.predicate)?;
+    secrets::refuse("the object", &claim.object)?;
+    ontology::check(&claim)?;
+    Ok(claim)
+}
+
+/// Further text that may enter memory.
+pub(super) fn checked_text(field: Field, text: Option<&str>) -> Result<Option<String>> {
+    let Some(text) = text else { return Ok(None) };
+    let text = field.accept(text)?;
+    secrets::refuse(&format!("the {}", field.name), &text)?;
+    Ok(Some(text))
+}
+
+/// Adds the observation by the authority ladder. Returns whether it was news.
+pub(super) fn place(
+    transaction: &mut Transaction<'_>,
+    observation: &Observation,
+    checker: &Checker<'_>,
+) -> Result<bool> {
+    let Observation { claim, event, .. } = observation;
+    let (key_id, id) = (claim.key(), claim.id());
+    let cardinality = transaction.cardinality(&claim.predicate)?;
+    // A new value of a `many` key has no rival, so the key's other values need not be folded.
+    let is_unopposed =
+        cardinality == Cardinality::Many && event.replaces.is_none() && !transaction.has_claim(key_id, id)?;
+    let key = Key::fold(if is_unopposed { Default::default() } else { transaction.log(key_id)? }, cardinality);
+    match authority::observe(&key, id, event.clone(), &|rival| checker.is_stale(&key, rival)) {
+        Admission::Record(event) => transaction.record(claim, *event).map(|_| true),
+        Admission::Known => Ok(false),
+        Admission::Barred(removal) => Err(barred(&key, key.event(&removal))),
+    }
+}
+
+fn barred(key: &Key, removal: &Event) -> Error {
+    let approved_reason = removal.approves.iter().find_map(|id| key.log.events.get(id)?.reason.as_ref());
+    let replacement = removal.claim.filter(|_| key.is_support(removal)).and_then(|claim| key.log.claims.get(&claim));
+    let deed = match (removal.kind, replacement) {
+        (_, Some(claim)) => format!("superseded this claim with \"{}\"", excerpt(&claim.object, 80)),
+        (Kind::Undone, _) => "reverted this claim".to_owned(),
+        (Kind::Superseded, _) => "superseded this claim".to_owned(),
+        _ => "retracted this claim".to_owned(),
+    };
+    let when = removal.time.as_deref().map(|time| format!(" on {}", one_line(dates::day(time)))).unwrap_or_default();
+    let why = removal
+        .reason
+        .as_ref()
+        .or(approved_reason)
+        .map(|reason| format!(": {}", excerpt(reason, 300)))
+        .unwrap_or_default();
+    Error::denied(format!("{} {deed}{when}{why}", describe_writer(removal)))
+        .with_hint("only a person can bring it back; if it is true, tell the user why")
+}
+
+/// Why a single write did less than its writer may have expected.
+fn explain(key: &Key, observation: &Observation, was_known: bool) -> Option<String> {
+    let own = key.standing(observation.claim.id())?;
+    if was_known {
+        return Some(format!("memory already holds this as claim {} ({}, {})", own.id.short(), own.state, own.tier));
+    }
+    if own.state != State::Draft {
+        return None;
+    }
+    let competes = |other: &&crate::model::Standing| {
+        key.cardinality == Cardinality::One || observation.event.replaces == Some(other.id)
+    };
+    Some(match key.live().filter(competes).find(|other| other.state.is_accepted()) {
+        Some(active) => format!(
+            "it waits as a draft beside {} ({}), which outranks it, until a person approves it",
+            active.id.short(),
+            active.tier
+        ),
+        None => {
+            "it is a draft until a person approves it; cite lines that state the object to make it active".to_owned()
+        }
+    })
+}
+
+fn on_line(error: Error, line: Option<usize>) -> Error {
+    match line {
+        Some(line) => error.at(format_args!("line {line}")),
+        None => error,
+    }
+}

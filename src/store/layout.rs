@@ -1,0 +1,115 @@
+//! Where things stand in a memory tree, and reading them from there.
+
+use std::sync::Arc;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::git::{Git, Oid, TreeEntry};
+use crate::model::{Claim, ClaimId, Event, EventId, KeyId, KeyLog};
+
+pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_PATH: &[u8] = b"format";
+pub const KEYS_DIRECTORY: &str = "keys";
+
+/// An entry that this version knows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Item {
+    Claim(ClaimId),
+    Event(EventId),
+}
+
+pub fn format_blob() -> Vec<u8> {
+    format!("version = {FORMAT_VERSION}\n").into_bytes()
+}
+
+/// The format version of a tree, or `None` if it is not a memory tree.
+pub fn format_version(git: &Git, tree: Oid) -> Result<Option<u32>> {
+    #[derive(serde::Deserialize)]
+    struct Format {
+        version: u32,
+    }
+
+    let Some(entry) = git.entry_at(tree, FORMAT_PATH)?.filter(|entry| entry.mode.is_blob()) else { return Ok(None) };
+    Ok(toml::from_slice::<Format>(&git.blob(entry.oid)?).ok().map(|format| format.version))
+}
+
+/// Refuses a tree that is not memory, or that this version would misread.
+pub fn check_format(git: &Git, tree: Oid, name: &str) -> Result<()> {
+    match format_version(git, tree)? {
+        Some(FORMAT_VERSION) => Ok(()),
+        Some(version) if version > FORMAT_VERSION => {
+            let message =
+                format!("{name} has format version {version}, and this git lore reads up to {FORMAT_VERSION}");
+            Err(Error::new(ErrorKind::NewerFormat, message).with_hint("upgrade git lore; nothing was changed"))
+        }
+        _ => Err(Error::new(
+            ErrorKind::Damaged,
+            format!("{name} does not hold memory: its tree has no valid `format` file"),
+        )
+        .with_hint(
+            "`git lore log` lists memory commits, and `git reflog refs/lore/main` shows where that ref has been",
+        )),
+    }
+}
+
+fn directory(key: &str) -> String {
+    format!("{KEYS_DIRECTORY}/{}/{}", &key[..2], &key[2..3])
+}
+
+pub fn path(key: KeyId, item: Item) -> Vec<u8> {
+    let key = key.to_string();
+    match item {
+        Item::Claim(id) => format!("{}/{key}.{id}.claim", directory(&key)),
+        Item::Event(id) => format!("{}/{key}.{id}.event", directory(&key)),
+    }
+    .into_bytes()
+}
+
+/// What the path names, if this version knows it.
+pub fn parse_path(path: &[u8]) -> Option<(KeyId, Item)> {
+    let (fan_out, name) = path.strip_prefix(KEYS_DIRECTORY.as_bytes())?.split_at_checked("/ab/c/".len())?;
+    let parsed = parse_name(name)?;
+    (*fan_out == [b'/', name[0], name[1], b'/', name[2], b'/']).then_some(parsed)
+}
+
+fn parse_name(name: &[u8]) -> Option<(KeyId, Item)> {
+    let mut parts = name.splitn(3, |byte| *byte == b'.');
+    let (key, id) = (KeyId::from_hex(parts.next()?)?, parts.next()?);
+    match parts.next()? {
+        b"claim" => Some((key, Item::Claim(ClaimId::from_hex(id)?))),
+        b"event" => Some((key, Item::Event(EventId::from_hex(id)?))),
+        _ => None,
+    }
+}
+
+/// The key's known entries in one tree.
+pub fn items(git: &Git, tree: Oid, key: KeyId) -> Result<Vec<(Item, Oid)>> {
+    let key = key.to_string();
+    let Some(leaf) = git.entry_at(tree, directory(&key).as_bytes())?.filter(|entry| entry.mode.is_tree()) else {
+        return Ok(Vec::new());
+    };
+    let known = |entry: &TreeEntry| Some((parse_name(&entry.filename).filter(|_| entry.mode.is_blob())?.1, entry.oid));
+    Ok(git.tree(leaf.oid)?.starting_with(key.as_bytes()).iter().filter_map(known).collect())
+}
+
+/// Adds to the log what the tree holds of the key.
+pub fn read_into(git: &Git, tree: Oid, key: KeyId, log: &mut KeyLog) -> Result<()> {
+    for (item, blob) in items(git, tree, key)? {
+        let unreadable = |cause: String| Error::damaged(format!("cannot read the blob {blob}: {cause}"));
+        match item {
+            Item::Claim(id) if !log.claims.contains_key(&id) => {
+                log.claims.insert(id, Arc::new(Claim::from_blob(&git.blob(blob)?).map_err(unreadable)?));
+            }
+            Item::Event(id) if !log.events.contains_key(&id) => {
+                log.events.insert(id, Arc::new(Event::from_blob(&git.blob(blob)?).map_err(unreadable)?));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+pub fn read(git: &Git, tree: Oid, key: KeyId) -> Result<KeyLog> {
+    let mut log = KeyLog::default();
+    read_into(git, tree, key, &mut log)?;
+    Ok(log)
+}

@@ -1,0 +1,14 @@
+//! Memory as git objects: the tree's layout, views of it, and transactions on it.
+
+pub mod layout;
+mod message;
+pub mod origin;
+pub mod refs;
+mod transaction;
+pub mod tree;
+pub mod validate;
+mod view;
+
+pub use message::{AGENT_TRAILER, CLIENT_TRAILER, Message, SESSION_TRAILER};
+pub use transaction::{Committed, Transaction};
+pub use view::{View, fork_point};

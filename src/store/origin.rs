@@ -1,0 +1,67 @@
+//! Finding the commit that brought an entry into memory.
+
+use std::collections::HashMap;
+
+use crate::error::Result;
+use crate::git::{Commit, Git, Oid};
+
+/// Trees only gain entries, so along first parents an entry is there up to one commit and absent
+/// before it. That commit is found by doubling and halving, which reads few trees.
+pub struct Origins<'a> {
+    git: &'a Git,
+    tips: Vec<Commit>,
+    /// First-parent lines, as far as they have been read.
+    lines: HashMap<Oid, Vec<Commit>>,
+}
+
+impl<'a> Origins<'a> {
+    pub fn new(git: &'a Git, tips: Vec<Commit>) -> Self {
+        Self { git, tips, lines: HashMap::new() }
+    }
+
+    pub fn of(&mut self, path: &[u8]) -> Result<Option<Commit>> {
+        let mut candidates = self.tips.clone();
+        let mut origin = None;
+        while let Some(holder) = self.first_holder(candidates, path)? {
+            let oldest = self.oldest_on_line(holder, path)?;
+            candidates = self.git.parents(&oldest)?;
+            origin = Some(oldest);
+        }
+        Ok(origin)
+    }
+
+    fn first_holder(&self, commits: Vec<Commit>, path: &[u8]) -> Result<Option<Commit>> {
+        for commit in commits {
+            if self.git.entry_at(commit.tree, path)?.is_some() {
+                return Ok(Some(commit));
+            }
+        }
+        Ok(None)
+    }
+
+    fn oldest_on_line(&mut self, tip: Commit, path: &[u8]) -> Result<Commit> {
+        let git = self.git;
+        let line = self.lines.entry(tip.id).or_insert_with(|| vec![tip]);
+        let holds = |line: &[Commit], at: usize| -> Result<bool> {
+            line.get(at).map_or(Ok(false), |commit| Ok(git.entry_at(commit.tree, path)?.is_some()))
+        };
+        let (mut holding, mut lacking) = (0, 1);
+        loop {
+            while line.len() <= lacking
+                && let Some(parent) =
+                    line.last().and_then(|last| last.parents.first()).filter(|id| git.has_object(**id))
+            {
+                line.push(git.commit(*parent)?);
+            }
+            if !holds(line, lacking)? {
+                break;
+            }
+            (holding, lacking) = (lacking, lacking * 2);
+        }
+        while lacking - holding > 1 {
+            let middle = holding.midpoint(lacking);
+            if holds(line, middle)? { holding = middle } else { lacking = middle }
+        }
+        Ok(line[holding].clone())
+    }
+}

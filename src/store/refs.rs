@@ -1,0 +1,104 @@
+//! The names of memory refs, and the commits that they and other revisions name.
+
+use std::fmt;
+
+use super::layout;
+use crate::caller::ref_segment;
+use crate::error::{Error, Result};
+use crate::git::{Commit, Git, Oid};
+use crate::text::one_line;
+
+pub const MAIN: &str = "refs/lore/main";
+pub const AGENTS: &str = "refs/lore/agent/";
+pub const REMOTES: &str = "refs/lore-remote/";
+
+/// A ref that this clone writes.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Line {
+    Main,
+    Agent(String),
+}
+
+impl Line {
+    pub fn ref_name(&self) -> String {
+        match self {
+            Self::Main => MAIN.to_owned(),
+            Self::Agent(name) => format!("{AGENTS}{name}"),
+        }
+    }
+
+    /// The ref's commit, checked to hold memory that this version reads.
+    pub fn tip(&self, git: &Git) -> Result<Option<Commit>> {
+        let name = self.ref_name();
+        git.read_ref(&name)?.map(|id| memory_commit(git, id, &name)).transpose()
+    }
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Main => f.write_str("main"),
+            Self::Agent(name) => write!(f, "agent/{name}"),
+        }
+    }
+}
+
+pub fn memory_commit(git: &Git, id: Oid, name: &str) -> Result<Commit> {
+    let commit = git.commit(id)?;
+    layout::check_format(git, commit.tree, name)?;
+    Ok(commit)
+}
+
+pub fn agent_names(git: &Git) -> Result<Vec<String>> {
+    Ok(git.refs_under(AGENTS)?.into_iter().map(|(name, _)| name).collect())
+}
+
+/// Main and every agent's ref.
+pub fn all_lines(git: &Git) -> Result<Vec<Line>> {
+    Ok([Line::Main].into_iter().chain(agent_names(git)?.into_iter().map(Line::Agent)).collect())
+}
+
+/// The agent that a user means by the name, if it has a ref.
+pub fn find_agent(git: &Git, name: &str) -> Result<Option<String>> {
+    let bare = name.strip_prefix(AGENTS).or(name.strip_prefix("agent/")).unwrap_or(name);
+    let names = agent_names(git)?;
+    Ok([bare.to_owned(), ref_segment(bare)].into_iter().find(|candidate| names.contains(candidate)))
+}
+
+pub fn require_agent(git: &Git, name: &str) -> Result<String> {
+    if let Some(agent) = find_agent(git, name)? {
+        return Ok(agent);
+    }
+    let names = agent_names(git)?;
+    let hint = if names.is_empty() {
+        "no agent has written here yet; one does so with `LORE_SESSION=NAME git lore write`".to_owned()
+    } else {
+        format!("the agents here are: {}", names.join(", "))
+    };
+    Err(Error::not_found(format!("there is no agent named `{}`", one_line(name))).with_hint(hint))
+}
+
+/// The memory commit that a revision names. `main`, `HEAD`, `agent/NAME`, `NAME` and `REMOTE/main`
+/// stand for memory refs, and take git's suffixes such as `~2`.
+pub fn resolve(git: &Git, revision: &str, head: &Line) -> Result<Commit> {
+    let (stem, suffix) = revision
+        .split_at(revision.find(['~', '^']).into_iter().chain(revision.find("@{")).min().unwrap_or(revision.len()));
+    let remote_refs = git.refs_under(REMOTES)?;
+    let is_remote = |name: &str| remote_refs.iter().any(|(known, _)| known == name);
+    let full_name = match stem {
+        "main" => MAIN.to_owned(),
+        "HEAD" | "@" => head.ref_name(),
+        _ if is_remote(stem) => format!("{REMOTES}{stem}"),
+        _ => match find_agent(git, stem)? {
+            Some(agent) => Line::Agent(agent).ref_name(),
+            None if is_remote(&format!("{stem}/main")) => format!("{REMOTES}{stem}/main"),
+            None => stem.to_owned(),
+        },
+    };
+    let shown = format!("`{}`", one_line(revision));
+    let id = git.resolve_commit(&format!("{full_name}{suffix}")).ok_or_else(|| {
+        Error::not_found(format!("{shown} names no agent and no memory commit"))
+            .with_hint("`git lore log --all-agents` lists commits, and `git lore status` lists agents")
+    })?;
+    memory_commit(git, id, &shown)
+}

@@ -1,0 +1,315 @@
+//! A transaction gathers new entries, writes them, and moves one ref if it still holds what was read.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use super::layout::{self, FORMAT_PATH, Item};
+use super::refs::Line;
+use super::tree::{self, Edits, Leaf};
+use super::view::fork_point;
+use super::{Message, View};
+use crate::caller::Agent;
+use crate::error::Result;
+use crate::git::{Commit, Git, NewCommit, Oid, Pack, Signature, Writer};
+use crate::model::{Cardinality, Claim, ClaimId, Event, EventId, Key, KeyId, KeyLog, ontology};
+
+pub struct Transaction<'a> {
+    /// What the writer sees, before this transaction.
+    pub view: View<'a>,
+    line: Line,
+    /// What the ref held when it was read.
+    expected: Option<Oid>,
+    /// The first parent. An agent with nothing unpromoted starts again from main.
+    parent: Option<Commit>,
+    fork_point: Option<Oid>,
+    merged: Option<Oid>,
+    pack: Pack,
+    edits: Edits,
+    staged: BTreeMap<KeyId, Staged>,
+    /// The claims that new events are about, in the order of the events.
+    named: Vec<(KeyId, ClaimId)>,
+    cardinalities: HashMap<String, Cardinality>,
+}
+
+struct Staged {
+    log: KeyLog,
+    /// The parents of the key's next event, once worked out.
+    heads: Option<Vec<EventId>>,
+}
+
+/// What a transaction did, or would do.
+#[derive(Default)]
+pub struct Committed {
+    pub commit: Option<Oid>,
+    /// Each key that changed, folded anew, with the claims that changed in it.
+    pub changed: Vec<(Arc<Key>, ClaimId)>,
+}
+
+impl<'a> Transaction<'a> {
+    /// Starts on a ref. The writer sees main, that ref, and the refs in `also_seen`.
+    pub fn begin(git: &'a Git, line: &Line, also_seen: &[Line]) -> Result<Self> {
+        let main = Line::Main.tip(git)?;
+        let own = if *line == Line::Main { None } else { line.tip(git)? };
+        let mut layers: Vec<Commit> = own.iter().cloned().collect();
+        for other in also_seen.iter().filter(|other| *other != line && **other != Line::Main) {
+            layers.extend(other.tip(git)?);
+        }
+        let view = View::new(git, main.clone(), layers);
+
+        let main_id = main.as_ref().map(|main| main.id);
+        let expected = if *line == Line::Main { main_id } else { own.as_ref().map(|own| own.id) };
+        let is_promoted = |own: &Commit| -> Result<bool> {
+            main_id.map_or(Ok(false), |main| Ok(view.has_merged(own)? && git.is_ancestor(own.id, main)?))
+        };
+        let (fork_point, parent) = match own {
+            Some(own) if !is_promoted(&own)? => (fork_point(&own), Some(own)),
+            _ => (main_id.filter(|_| *line != Line::Main), main),
+        };
+        Ok(Self {
+            view,
+            line: line.clone(),
+            expected,
+            parent,
+            fork_point,
+            merged: None,
+            pack: Pack::new(git),
+            edits: Edits::new(),
+            staged: BTreeMap::new(),
+            named: Vec::new(),
+            cardinalities: HashMap::new(),
+        })
+    }
+
+    /// Lets the writer see further commits. Call it before any key is touched.
+    pub fn see(&mut self, commits: Vec<Commit>) {
+        self.view.layers.extend(commits);
+    }
+
+    /// The tree that this transaction adds to.
+    pub fn parent_tree(&self) -> Oid {
+        self.parent.as_ref().map_or(self.view.git.empty_tree(), |parent| parent.tree)
+    }
+
+    /// Makes a commit even if nothing else is added, when the ref has none yet.
+    pub fn ensure_started(&mut self) -> Result<()> {
+        if self.parent.is_none() && !self.edits.contains_key(FORMAT_PATH) {
+            self.edits.insert(FORMAT_PATH.to_vec(), Some(Leaf::file(self.pack.add_blob(&layout::format_blob())?)));
+        }
+        Ok(())
+    }
+
+    /// The key's entries, with those of this transaction.
+    pub fn log(&self, key: KeyId) -> Result<KeyLog> {
+        self.staged.get(&key).map_or_else(|| self.view.log(key), |staged| Ok(staged.log.clone()))
+    }
+
+    /// Whether the claim is stored in any state, without the cost of a fold.
+    pub fn has_claim(&self, key: KeyId, claim: ClaimId) -> Result<bool> {
+        match self.staged.get(&key) {
+            Some(staged) => Ok(staged.log.claims.contains_key(&claim)),
+            None => Ok(self.view.log(key)?.claims.contains_key(&claim)),
+        }
+    }
+
+    pub fn key(&mut self, key: KeyId) -> Result<Key> {
+        let log = self.log(key)?;
+        let cardinality = log.any_claim().map(|claim| self.cardinality(&claim.predicate)).transpose()?;
+        Ok(Key::fold(log, cardinality.unwrap_or(Cardinality::One)))
+    }
+
+    pub fn cardinality(&mut self, predicate: &str) -> Result<Cardinality> {
+        if let Some(known) = self.cardinalities.get(predicate) {
+            return Ok(*known);
+        }
+        let cardinality = match ontology::key_for(predicate).and_then(|setting| self.staged.get(&setting)) {
+            Some(setting) => ontology::cardinality(predicate, &Key::fold(setting.log.clone(), Cardinality::One)),
+            None => self.view.cardinality(predicate)?,
+        };
+        self.cardinalities.insert(predicate.to_owned(), cardinality);
+        Ok(cardinality)
+    }
+
+    /// Adds an event about a claim, after the key's latest events.
+    pub fn record(&mut self, claim: &Claim, mut event: Event) -> Result<EventId> {
+        let (key, id) = (claim.key(), claim.id());
+        let path = layout::path(key, Item::Claim(id));
+        // The claim travels with its event. A stored copy is reused, as it may hold unknown fields.
+        if !self.edits.contains_key(&path) && self.view.git.entry_at(self.parent_tree(), &path)?.is_none() {
+            let leaf = match self.stored_leaf(&path)? {
+                Some(leaf) => leaf,
+                None => Leaf::file(self.pack.add_blob(&claim.to_blob())?),
+            };
+            self.edits.insert(path, Some(leaf));
+        }
+        self.stage(key)?.log.claims.entry(id).or_insert_with(|| Arc::new(claim.clone()));
+        self.named.push((key, id));
+        event.claim = Some(id);
+        self.record_on_key(key, event)
+    }
+
+    /// Adds an event after the key's latest events.
+    pub fn record_on_key(&mut self, key: KeyId, mut event: Event) -> Result<EventId> {
+        event.parents = match self.stage(key)?.heads.take() {
+            Some(heads) => heads,
+            None => self.heads(key)?,
+        };
+        let id = self.add_event(key, event)?;
+        self.stage(key)?.heads = Some(vec![id]);
+        Ok(id)
+    }
+
+    /// Adds an event exactly as it is.
+    pub fn add_event(&mut self, key: KeyId, event: Event) -> Result<EventId> {
+        let blob = event.to_blob();
+        let id = EventId::of(&blob);
+        if self.stage(key)?.log.events.insert(id, Arc::new(event)).is_none() {
+            self.edits.insert(layout::path(key, Item::Event(id)), Some(Leaf::file(self.pack.add_blob(&blob)?)));
+        }
+        self.after_change(key);
+        Ok(id)
+    }
+
+    /// Brings entries that the writer sees on another ref onto this one.
+    pub fn copy(&mut self, key: KeyId, items: impl IntoIterator<Item = Item>) -> Result<()> {
+        self.stage(key)?;
+        for path in items.into_iter().map(|item| layout::path(key, item)) {
+            if self.view.git.entry_at(self.parent_tree(), &path)?.is_none()
+                && let Some(leaf) = self.stored_leaf(&path)?
+            {
+                self.edits.insert(path, Some(leaf));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the commit is part of the history that the writer sees.
+    pub fn has_merged(&self, theirs: &Commit) -> Result<bool> {
+        for ours in self.view.commits() {
+            // Comparing trees stops at the first news, so it is the cheaper way to learn "no".
+            let has_all = tree::gained(self.view.git, ours.tree, theirs.tree, &mut |_| Ok(false))?;
+            if has_all && self.view.git.is_ancestor(theirs.id, ours.id)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Takes every entry of another commit and makes it the second parent. Returns the keys that gained
+    /// and were not empty, each as it was before.
+    pub fn absorb(&mut self, theirs: &Commit) -> Result<Vec<(KeyId, KeyLog)>> {
+        let edits = tree::union(self.view.git, self.parent_tree(), theirs.tree)?;
+        let keys: BTreeSet<KeyId> = edits.keys().filter_map(|path| Some(layout::parse_path(path)?.0)).collect();
+        let git = self.view.git;
+        let mut shared = Vec::new();
+        for key in keys {
+            let log = &mut self.stage(key)?.log;
+            shared.extend((!log.events.is_empty()).then(|| (key, log.clone())));
+            layout::read_into(git, theirs.tree, key, log)?;
+            self.after_change(key);
+        }
+        self.edits.extend(edits);
+        self.merged = Some(theirs.id);
+        self.fork_point = None;
+        Ok(shared)
+    }
+
+    /// Forgets everything gathered so far.
+    pub fn abandon(&mut self) {
+        self.edits.clear();
+        self.staged.clear();
+        self.named.clear();
+        self.merged = None;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.edits.is_empty() && self.merged.is_none()
+    }
+
+    /// What would change, without writing.
+    pub fn rehearse(mut self) -> Result<Committed> {
+        Ok(Committed { commit: None, changed: self.changed_claims()? })
+    }
+
+    /// Writes and publishes. `None` if the ref moved meanwhile, and the caller must start again.
+    pub fn commit(
+        mut self,
+        writer: &mut Writer<'_>,
+        message: &Message,
+        (author, committer): &(Signature, Signature),
+        agent: Option<&Agent>,
+    ) -> Result<Option<Committed>> {
+        self.ensure_started()?;
+        let changed = self.changed_claims()?;
+        let base = self.parent_tree();
+        let tree = tree::edit(self.view.git, &mut self.pack, base, &self.edits)?;
+        let parents: Vec<Oid> = self.parent.iter().map(|parent| parent.id).chain(self.merged).collect();
+        let text = message.render(agent, self.fork_point);
+        let id = writer
+            .add_commit(&mut self.pack, &NewCommit { tree, parents: &parents, author, committer, message: &text })?;
+        writer.store(self.pack)?;
+        let moved = writer.swap_ref(&self.line.ref_name(), self.expected, id, &format!("lore: {}", message.title()))?;
+        Ok(moved.then_some(Committed { commit: Some(id), changed }))
+    }
+
+    fn stage(&mut self, key: KeyId) -> Result<&mut Staged> {
+        use std::collections::btree_map::Entry;
+        Ok(match self.staged.entry(key) {
+            Entry::Occupied(staged) => staged.into_mut(),
+            Entry::Vacant(slot) => slot.insert(Staged { log: self.view.log(key)?, heads: None }),
+        })
+    }
+
+    fn after_change(&mut self, key: KeyId) {
+        let Some(staged) = self.staged.get_mut(&key) else { return };
+        staged.heads = None;
+        if let Some(predicate) = staged.log.any_claim().and_then(ontology::described_predicate) {
+            self.cardinalities.remove(predicate);
+        }
+    }
+
+    /// The latest events that the writer sees, and those of each ref, so that no reader who
+    /// lacks one of these refs loses the order of the rest.
+    fn heads(&self, key: KeyId) -> Result<Vec<EventId>> {
+        let mut heads = self.staged.get(&key).map(|staged| staged.log.heads()).unwrap_or_default();
+        if !heads.is_empty() && !self.view.layers.is_empty() {
+            heads.extend(layout::read(self.view.git, self.view.base_tree(), key)?.heads());
+        }
+        Ok(heads)
+    }
+
+    fn stored_leaf(&self, path: &[u8]) -> Result<Option<Leaf>> {
+        for commit in self.view.commits() {
+            if let Some(entry) = self.view.git.entry_at(commit.tree, path)? {
+                return Ok(Some(Leaf { mode: entry.mode, id: entry.oid }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The claims that new events name, then the others whose state or tier is not what it was.
+    fn changed_claims(&mut self) -> Result<Vec<(Arc<Key>, ClaimId)>> {
+        let named: BTreeSet<ClaimId> = self.named.iter().map(|(_, claim)| *claim).collect();
+        let mut keys = BTreeMap::new();
+        let mut others = Vec::new();
+        for id in self.staged.keys().copied().collect::<Vec<_>>() {
+            let after = Arc::new(self.key(id)?);
+            if after.standings.iter().any(|standing| !named.contains(&standing.id)) {
+                let before = self.view.key(id)?;
+                others.extend(
+                    after
+                        .standings
+                        .iter()
+                        .filter(|now| !named.contains(&now.id))
+                        .filter(|now| {
+                            before.standing(now.id).is_none_or(|was| (was.state, was.tier) != (now.state, now.tier))
+                        })
+                        .map(|now| (after.clone(), now.id)),
+                );
+            }
+            keys.insert(id, after);
+        }
+        let mut listed = BTreeSet::new();
+        let first = self.named.iter().filter(|(_, claim)| listed.insert(*claim));
+        Ok(first.filter_map(|(key, claim)| Some((keys.get(key)?.clone(), *claim))).chain(others).collect())
+    }
+}

@@ -1,0 +1,102 @@
+//! A view: the union of one memory commit and any agents' commits, as a reader sees it.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+
+use super::message::BASE_TRAILER;
+use super::{layout, tree};
+use crate::error::Result;
+use crate::git::{Commit, Git, Oid};
+use crate::model::{Cardinality, Key, KeyId, KeyLog, ontology};
+
+pub struct View<'a> {
+    pub git: &'a Git,
+    /// Main, or whichever commit was asked for. `None` before the first write.
+    pub base: Option<Commit>,
+    pub layers: Vec<Commit>,
+    cardinalities: RefCell<HashMap<String, Cardinality>>,
+}
+
+impl<'a> View<'a> {
+    pub fn new(git: &'a Git, base: Option<Commit>, layers: Vec<Commit>) -> Self {
+        Self { git, base, layers, cardinalities: RefCell::default() }
+    }
+
+    pub fn commits(&self) -> impl Iterator<Item = &Commit> {
+        self.base.iter().chain(&self.layers)
+    }
+
+    pub fn base_tree(&self) -> Oid {
+        self.base.as_ref().map_or(self.git.empty_tree(), |commit| commit.tree)
+    }
+
+    pub fn log(&self, key: KeyId) -> Result<KeyLog> {
+        let mut log = KeyLog::default();
+        for commit in self.commits() {
+            layout::read_into(self.git, commit.tree, key, &mut log)?;
+        }
+        Ok(log)
+    }
+
+    pub fn key(&self, key: KeyId) -> Result<Key> {
+        self.fold(self.log(key)?)
+    }
+
+    /// Folds a log under this view's ontology.
+    pub fn fold(&self, log: KeyLog) -> Result<Key> {
+        let cardinality = log.any_claim().map(|claim| self.cardinality(&claim.predicate)).transpose()?;
+        Ok(Key::fold(log, cardinality.unwrap_or(Cardinality::One)))
+    }
+
+    pub fn cardinality(&self, predicate: &str) -> Result<Cardinality> {
+        if let Some(known) = self.cardinalities.borrow().get(predicate) {
+            return Ok(*known);
+        }
+        let Some(setting) = ontology::key_for(predicate) else { return Ok(Cardinality::One) };
+        let cardinality = ontology::cardinality(predicate, &Key::fold(self.log(setting)?, Cardinality::One));
+        self.cardinalities.borrow_mut().insert(predicate.to_owned(), cardinality);
+        Ok(cardinality)
+    }
+
+    /// The keys of which a layer holds something that the base does not.
+    pub fn layer_keys(&self) -> Result<BTreeSet<KeyId>> {
+        let mut keys = BTreeSet::new();
+        for layer in &self.layers {
+            self.visit_unmerged(layer, &mut |path| {
+                keys.extend(layout::parse_path(path).map(|(key, _)| key));
+                true
+            })?;
+        }
+        Ok(keys)
+    }
+
+    /// Whether the base holds everything that the layer does.
+    pub fn has_merged(&self, layer: &Commit) -> Result<bool> {
+        self.visit_unmerged(layer, &mut |_| false)
+    }
+
+    fn visit_unmerged(&self, layer: &Commit, visit: &mut dyn FnMut(&[u8]) -> bool) -> Result<bool> {
+        let base = self.base_tree();
+        // Comparing with where the layer started costs the agent's work, however far main has moved.
+        let start = fork_point(layer).filter(|_| self.base.is_some()).and_then(|id| self.git.commit(id).ok());
+        tree::gained(self.git, start.map_or(base, |start| start.tree), layer.tree, &mut |difference| {
+            Ok(self.git.entry_at(base, difference.path)?.is_some() || visit(difference.path))
+        })
+    }
+
+    pub fn all_keys(&self) -> Result<BTreeSet<KeyId>> {
+        let mut keys = tree::gained_keys(self.git, self.git.empty_tree(), self.base_tree())?;
+        keys.append(&mut self.layer_keys()?);
+        Ok(keys)
+    }
+
+    /// Every key, folded, one at a time.
+    pub fn scan(&self) -> Result<impl Iterator<Item = Result<Key>>> {
+        Ok(self.all_keys()?.into_iter().map(|key| self.key(key)))
+    }
+}
+
+/// The commit of main that an agent's commit builds on, where it says so.
+pub fn fork_point(commit: &Commit) -> Option<Oid> {
+    Oid::from_hex(commit.trailer(BASE_TRAILER)?.as_bytes()).ok().filter(|id| id.kind() == commit.id.kind())
+}
