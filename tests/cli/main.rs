@@ -1,1 +1,13 @@
-//! x
+//! Tests of the real binary, each in a sealed world of its own.
+
+mod world;
+
+#[test]
+fn every_test_file_is_registered() {
+    let this_file = include_str!("main.rs");
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli")).unwrap() {
+        let path = entry.unwrap().path();
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        assert!(name == "main" || this_file.contains(&format!("mod {name};")), "add `mod {name};` to main.rs");
+    }
+}
