@@ -9,3 +9,6 @@ pub use read::{SIZE_LIMIT, parse_bytes};
 pub use render::{Dialect, Item, Section, render};
 
 pub const FILE_NAME: &str = ".lore.md";
+
+#[cfg(test)]
+mod tests;

@@ -1,1 +1,0 @@
-//! The fold and the ladder, without git.
