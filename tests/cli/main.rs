@@ -1,5 +1,12 @@
 //! Tests of the real binary, each in a sealed world of its own.
 
+mod authority;
+mod durability;
+mod history;
+mod input;
+mod merge;
+mod search;
+mod shorthand;
 mod world;
 
 #[test]
