@@ -18,6 +18,10 @@ _git_lore() {
 }
 "#;
 
+/// Fish 3.6 does not hand `git lore <TAB>` to the completions of `git-lore` by itself.
+const FISH_BRIDGE: &str =
+    "complete -c git -n '__fish_git_using_command lore' -a '(__fish_git_complete_custom_command lore)'\n";
+
 pub struct Page {
     pub file_name: String,
     pub content: Vec<u8>,
@@ -30,7 +34,8 @@ pub fn man_pages() -> std::io::Result<Vec<Page>> {
     let mut pending = vec![command];
     while let Some(command) = pending.pop() {
         pending.extend(command.get_subcommands().filter(|sub| !sub.is_hide_set()).cloned());
-        let man = clap_mangen::Man::new(command).source(NAME).manual("Git Lore Manual");
+        // An empty date is left out of the title line, and the fields after it then move up.
+        let man = clap_mangen::Man::new(command).date(" ").source(NAME).manual("Git Lore Manual");
         let mut content = Vec::new();
         man.render(&mut content)?;
         pages.push(Page { file_name: man.get_filename(), content });
@@ -46,9 +51,16 @@ pub fn completion(shell: Shell) -> Page {
         Shell::Zsh => format!("_{NAME}"),
         Shell::Fish => format!("{NAME}.fish"),
         _ => {
-            content.extend(BASH_BRIDGE.as_bytes());
+            // clap spells the dash in our name in two ways, so none of its cases for subcommands would match.
+            let script = String::from_utf8_lossy(&content).replace("git__subcmd__lore", "git__lore");
+            content = (script + BASH_BRIDGE).into_bytes();
             NAME.to_owned()
         }
     };
     Page { file_name, content }
+}
+
+/// A file for fish's `conf.d`.
+pub fn fish_bridge() -> Page {
+    Page { file_name: format!("{NAME}.fish"), content: FISH_BRIDGE.into() }
 }

@@ -26,6 +26,9 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     for (directory, shell) in [(&bash, Shell::Bash), (&zsh, Shell::Zsh), (&fish, Shell::Fish)] {
         write_pages(directory, &[manual::completion(shell)])?;
     }
+    if args.to.is_none() {
+        write_pages(&fish.with_file_name("conf.d"), &[manual::fish_bridge()])?;
+    }
     let places = [("man", &man), ("bash", &bash), ("zsh", &zsh), ("fish", &fish)]
         .map(|(name, path)| (name, path.display().to_string()));
     ui.report(&std::collections::BTreeMap::from(places.clone()), |ui, _| {

@@ -1,0 +1,359 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_git_lore_global_optspecs
+    string join \n C= json color= no-pager h/help V/version
+end
+
+function __fish_git_lore_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_git_lore_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_git_lore_using_subcommand
+    set -l cmd (__fish_git_lore_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c git-lore -n "__fish_git_lore_needs_command" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_needs_command" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_needs_command" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_needs_command" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_needs_command" -s h -l help -d 'Print help'
+complete -c git-lore -n "__fish_git_lore_needs_command" -s V -l version -d 'Print version'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "init" -d 'Start this repository\'s memory'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "write" -d 'Record a fact or a note'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "supersede" -d 'Replace a claim\'s object with a new one'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "retract" -d 'Take a claim out of memory, keeping its history'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "approve" -d 'Make drafts active, or confirm retractions that wait (people only)'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "search" -d 'Find claims by their words'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "list" -d 'List every live claim, whatever its freshness'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "show" -d 'Show one claim in full, with the lines that it cites'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "status" -d 'Count claims, and say what needs attention'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "blame" -d 'Show who taught a claim, from what, and whether it still holds'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "log" -d 'Show the history of memory'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "diff" -d 'Show how claims differ between two points of memory'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "merge" -d 'Merge an agent\'s or a remote\'s memory into your own ref'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "promote" -d 'Merge what an agent has learned into main (people only)'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "resolve" -d 'Choose between the values of a key (people only)'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "revert" -d 'Undo a commit, a merge, a revert or a whole session'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "export" -d 'Write the team\'s memory to .lore.md'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "import" -d 'Read the entries of a .lore.md into memory, as notes'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "ontology" -d 'Show or set how many values a predicate holds'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "allow" -d 'Let agents run a check command in this clone (people only)'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "gc" -d 'Retract drafts that nobody approved in time'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "fsck" -d 'Check that memory is whole'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "install-help" -d 'Install the man pages and shell completions for this user'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand init" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand init" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand init" -l no-hooks -d 'Install no git hook'
+complete -c git-lore -n "__fish_git_lore_using_subcommand init" -l dry-run -d 'Show what would change, and change nothing'
+complete -c git-lore -n "__fish_git_lore_using_subcommand init" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand init" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand init" -s h -l help -d 'Print help'
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l file -d 'Cite code; the claim goes stale when it changes. Lines that state the object earn T1' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l test -d 'Run this check, and earn T0 if it passes. For an agent it must be on the allow-list' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l scale -d 'How wide a view the claim takes' -r -f -a "implementation\t''
+subsystem\t''
+architecture\t''
+abstract\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l falsifier -d 'What would show the claim to be wrong' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l valid-from -d 'The day from which the claim holds' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l until -d 'The last day on which the claim holds; after it, it is stale' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l told -d 'The user said so (T3, for agents)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l batch -d 'Read JSON Lines from stdin, and write all of them in one commit or none'
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l dry-run -d 'Show what would change, and change nothing'
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l file -d 'Cite code; the claim goes stale when it changes. Lines that state the object earn T1' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l test -d 'Run this check, and earn T0 if it passes. For an agent it must be on the allow-list' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l scale -d 'How wide a view the claim takes' -r -f -a "implementation\t''
+subsystem\t''
+architecture\t''
+abstract\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l falsifier -d 'What would show the claim to be wrong' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l valid-from -d 'The day from which the claim holds' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l until -d 'The last day on which the claim holds; after it, it is stale' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l told -d 'The user said so (T3, for agents)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l dry-run -d 'Show what would change, and change nothing'
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l reason -d 'Why; an agent that writes the claim again is told this' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l agent -d 'Look for the claim in this agent\'s view' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l told -d 'The user said so (T3, for agents)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l dry-run -d 'Show what would change, and change nothing'
+complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l agent -d 'Look in this agent\'s view; what is approved goes to main' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l all-drafts -d 'Approve every draft. Rival drafts for one key are left, and the exit code is 2'
+complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l dry-run -d 'Show what would change, and change nothing'
+complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -s n -l limit -d 'The most hits to give' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l files -d 'Rank higher the claims that cite this file or directory' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l scale -d 'Only claims of this scale' -r -f -a "implementation\t''
+subsystem\t''
+architecture\t''
+abstract\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l agent -d 'Read what this agent sees: main and its own ref' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l rev -d 'Read this memory commit instead of main: an id, `main~2`, `origin/main`' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l as-of -d 'Read memory as it was then: 2026-03-31, 2026-03-31T12:00:00Z, "3 days ago"' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l drafts -d 'Include everyone\'s drafts'
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l stale -d 'Include stale claims'
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l explain -d 'Show the factors of each score'
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l all-agents -d 'Read main and every agent\'s ref together'
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l state -d 'Only claims in this state' -r -f -a "active\t''
+contested\t''
+draft\t''
+superseded\t''
+retracted\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l agent -d 'Read what this agent sees: main and its own ref' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l rev -d 'Read this memory commit instead of main: an id, `main~2`, `origin/main`' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l as-of -d 'Read memory as it was then: 2026-03-31, 2026-03-31T12:00:00Z, "3 days ago"' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand list" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l all -d 'Add superseded and retracted claims'
+complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l all-agents -d 'Read main and every agent\'s ref together'
+complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand list" -s h -l help -d 'Print help'
+complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l agent -d 'Read what this agent sees: main and its own ref' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l rev -d 'Read this memory commit instead of main: an id, `main~2`, `origin/main`' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l as-of -d 'Read memory as it was then: 2026-03-31, 2026-03-31T12:00:00Z, "3 days ago"' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand show" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l all-agents -d 'Read main and every agent\'s ref together'
+complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand show" -s h -l help -d 'Print help'
+complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l agent -d 'Read what this agent sees: main and its own ref' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l rev -d 'Read this memory commit instead of main: an id, `main~2`, `origin/main`' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l as-of -d 'Read memory as it was then: 2026-03-31, 2026-03-31T12:00:00Z, "3 days ago"' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand status" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l strict -d 'Exit 3 if any claim is stale or contested'
+complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l all-agents -d 'Read main and every agent\'s ref together'
+complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand status" -s h -l help -d 'Print help'
+complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -l agent -d 'Read what this agent sees: main and its own ref' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -l rev -d 'Read this memory commit instead of main: an id, `main~2`, `origin/main`' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -l as-of -d 'Read memory as it was then: 2026-03-31, 2026-03-31T12:00:00Z, "3 days ago"' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -l all-agents -d 'Read main and every agent\'s ref together'
+complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l session -d 'Only the commits of this session, on any ref' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand log" -s n -l limit -d 'The most commits to show' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l agent -d 'Read what this agent sees: main and its own ref' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l rev -d 'Read this memory commit instead of main: an id, `main~2`, `origin/main`' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l as-of -d 'Read memory as it was then: 2026-03-31, 2026-03-31T12:00:00Z, "3 days ago"' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand log" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l graph -d 'Draw how the commits branch and merge'
+complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l all-agents -d 'Read main and every agent\'s ref together'
+complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand log" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand diff" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand diff" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand diff" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand diff" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand diff" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -l dry-run -d 'Show what would change, and change nothing'
+complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l all -d 'Promote every agent, each in a commit of its own, or none if any conflicts'
+complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l dry-run -d 'Show what would change, and change nothing'
+complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l take -d 'Which value to keep' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l reason -d 'Why; blame shows it' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l dry-run -d 'Show what would change, and change nothing'
+complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l session -d 'Undo everything that this session did, on main and on agents\' refs' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l reason -d 'Why; an agent that writes an undone claim again is told this' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l dry-run -d 'Show what would change, and change nothing'
+complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l out -d 'Write this file instead, or `-` for stdout' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l agent -d 'Read what this agent sees: main and its own ref' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l rev -d 'Read this memory commit instead of main: an id, `main~2`, `origin/main`' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l as-of -d 'Read memory as it was then: 2026-03-31, 2026-03-31T12:00:00Z, "3 days ago"' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand export" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l check -d 'Write nothing; exit 3 and show the difference if the file is out of date'
+complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l all -d 'Include derived claims'
+complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l force -d 'Overwrite edits that have not been imported'
+complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l dry-run -d 'Show what would change, and change nothing'
+complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l all-agents -d 'Read main and every agent\'s ref together'
+complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand export" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand import" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l dry-run -d 'Show what would change, and change nothing'
+complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand import" -s h -l help -d 'Print help'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l agent -d 'Read what this agent sees: main and its own ref' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l rev -d 'Read this memory commit instead of main: an id, `main~2`, `origin/main`' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l as-of -d 'Read memory as it was then: 2026-03-31, 2026-03-31T12:00:00Z, "3 days ago"' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l all-agents -d 'Read main and every agent\'s ref together'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -f -a "set" -d 'Set a predicate\'s cardinality'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from set" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from set" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from set" -l dry-run -d 'Show what would change, and change nothing'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from set" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from set" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from set" -s h -l help -d 'Print help'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from help" -f -a "set" -d 'Set a predicate\'s cardinality'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -l remove -d 'Take the command off the list'
+complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -l dry-run -d 'Show what would change, and change nothing'
+complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -l ttl-days -d 'How many days a draft may wait' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -l dry-run -d 'Show what would change, and change nothing'
+complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand fsck" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand fsck" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand fsck" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand fsck" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand fsck" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -l to -d 'Write DIR/man and DIR/completions instead, for packaging' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "init" -d 'Start this repository\'s memory'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "write" -d 'Record a fact or a note'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "supersede" -d 'Replace a claim\'s object with a new one'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "retract" -d 'Take a claim out of memory, keeping its history'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "approve" -d 'Make drafts active, or confirm retractions that wait (people only)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "search" -d 'Find claims by their words'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "list" -d 'List every live claim, whatever its freshness'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "show" -d 'Show one claim in full, with the lines that it cites'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "status" -d 'Count claims, and say what needs attention'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "blame" -d 'Show who taught a claim, from what, and whether it still holds'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "log" -d 'Show the history of memory'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "diff" -d 'Show how claims differ between two points of memory'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "merge" -d 'Merge an agent\'s or a remote\'s memory into your own ref'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "promote" -d 'Merge what an agent has learned into main (people only)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "resolve" -d 'Choose between the values of a key (people only)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "revert" -d 'Undo a commit, a merge, a revert or a whole session'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "export" -d 'Write the team\'s memory to .lore.md'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "import" -d 'Read the entries of a .lore.md into memory, as notes'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "ontology" -d 'Show or set how many values a predicate holds'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "allow" -d 'Let agents run a check command in this clone (people only)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "gc" -d 'Retract drafts that nobody approved in time'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "fsck" -d 'Check that memory is whole'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "install-help" -d 'Install the man pages and shell completions for this user'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write supersede retract approve search list show status blame log diff merge promote resolve revert export import ontology allow gc fsck install-help help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and __fish_seen_subcommand_from ontology" -f -a "set" -d 'Set a predicate\'s cardinality'
