@@ -5,6 +5,7 @@ mod durability;
 mod history;
 mod input;
 mod merge;
+mod project;
 mod search;
 mod shorthand;
 mod world;
