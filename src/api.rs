@@ -7,6 +7,7 @@ use crate::error::{IoContext, Result};
 use crate::git::Git;
 use crate::model::State;
 use crate::ops::search::Query;
+use crate::ops::team::Startup;
 use crate::ops::write::{Request, Support};
 use crate::ops::{ClaimReport, Lore, Scope};
 
@@ -27,7 +28,8 @@ impl Memory {
         let directory = directory.as_ref();
         let directory = directory.canonicalize().doing(|| format!("open {}", directory.display()))?;
         let memory = Self { directory, agent: Agent::new(agent, None, None) };
-        memory.lore().map(|_| memory)
+        memory.lore()?.start_up(Startup::Full);
+        Ok(memory)
     }
 
     /// Writes a claim to the agent's ref, citing `files` as `PATH` or `PATH:A-B`.

@@ -1,4 +1,4 @@
-//! Child processes that must end in time.
+//! Other processes: children that must end in time, and the ones that started this one.
 
 use std::io;
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -27,4 +27,27 @@ pub fn wait_at_most(mut child: Child, limit: Duration) -> io::Result<Option<Exit
     let _ = child.kill();
     child.wait()?;
     Ok(None)
+}
+
+/// The arguments of this process's parent, then of its parent, and so on, for a few steps.
+pub fn ancestor_command_lines() -> impl Iterator<Item = Vec<String>> {
+    let mut process = describe(std::process::id());
+    std::iter::from_fn(move || {
+        process = describe(process.as_ref()?.0);
+        Some(process.as_ref()?.1.clone())
+    })
+    .take(12)
+}
+
+/// A process's parent and arguments: from `/proc` where there is one, else from `ps`.
+fn describe(id: u32) -> Option<(u32, Vec<String>)> {
+    if let Ok(status) = std::fs::read_to_string(format!("/proc/{id}/status")) {
+        let parent = status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()?;
+        let words = std::fs::read(format!("/proc/{id}/cmdline")).ok()?;
+        return Some((parent, String::from_utf8_lossy(&words).split_terminator('\0').map(str::to_owned).collect()));
+    }
+    let listing = Command::new("ps").args(["-o", "ppid=", "-o", "args=", "-p", &id.to_string()]).output().ok()?.stdout;
+    let listing = String::from_utf8_lossy(&listing);
+    let mut words = listing.split_whitespace();
+    Some((words.next()?.parse().ok()?, words.map(str::to_owned).collect()))
 }

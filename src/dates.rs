@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
 
 use crate::error::{Error, Result};
-use crate::text::one_line;
+use crate::text::{count, one_line};
 
 /// The stored form of a validity date: `YYYY-MM-DD`, or an instant in UTC.
 pub fn to_stored(given: &str) -> Result<String> {
@@ -43,6 +43,15 @@ pub fn moment(given: &str, now: Timestamp) -> Result<Timestamp> {
 
 pub fn format(time: Timestamp) -> String {
     format!("{time:.0}")
+}
+
+/// "3 days ago".
+pub fn ago(seconds: i64) -> String {
+    let (length, unit) = [(86_400, "day"), (3600, "hour"), (60, "minute")]
+        .into_iter()
+        .find(|(length, _)| seconds >= *length)
+        .unwrap_or((1, "second"));
+    format!("{} ago", count((seconds.max(0) / length) as usize, unit))
 }
 
 /// The day of a stored time, for display.

@@ -8,6 +8,7 @@ use super::ui::Ui;
 use crate::batch::parse_scale;
 use crate::error::{Error, Result};
 use crate::model::Scale;
+use crate::ops::team::Startup;
 use crate::ops::write::Support;
 use crate::ops::{Lore, Scope};
 
@@ -79,7 +80,22 @@ pub struct DryRun {
 
 impl DryRun {
     pub fn open(&self, ui: &mut Ui) -> Result<Lore> {
-        let mut lore = super::open(ui)?;
+        self.open_with(ui, Startup::Full)
+    }
+
+    pub fn open_with(&self, ui: &mut Ui, startup: Startup) -> Result<Lore> {
+        let mut lore = super::open_as_is(ui)?;
+        // A dry run moves no ref, except that a fresh clone needs memory to rehearse on.
+        if !self.dry_run || lore.is_fresh_clone()? {
+            ui.notices(lore.start_up(startup));
+        }
+        lore.dry_run = self.dry_run;
+        Ok(lore)
+    }
+
+    /// For commands that deal with the remote themselves.
+    pub fn open_as_is(&self, ui: &mut Ui) -> Result<Lore> {
+        let mut lore = super::open_as_is(ui)?;
         lore.dry_run = self.dry_run;
         Ok(lore)
     }

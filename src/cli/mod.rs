@@ -17,6 +17,7 @@ use crate::caller::Caller;
 use crate::error::{IoContext, Result};
 use crate::git::Git;
 use crate::ops::Lore;
+use crate::ops::team::Startup;
 
 const AFTER_HELP: &str = "\
 A caller is an agent when LORE_SESSION is set or a harness's own variables show it, and otherwise a \
@@ -88,8 +89,15 @@ fn run(cli: Cli) -> Exit {
     }
 }
 
-/// Opens the current directory's repository for whoever the environment says is calling.
+/// Opens the repository, and brings in the memory that a clone or a fetch has left waiting.
 fn open(ui: &mut Ui) -> Result<Lore> {
+    let lore = open_as_is(ui)?;
+    ui.notices(lore.start_up(Startup::Full));
+    Ok(lore)
+}
+
+/// Opens the current directory's repository for whoever the environment says is calling.
+fn open_as_is(ui: &mut Ui) -> Result<Lore> {
     let current_dir =
         std::env::current_dir().and_then(std::fs::canonicalize).doing(|| "find the current directory".into())?;
     let git = Git::discover(&current_dir)?;

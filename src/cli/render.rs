@@ -128,6 +128,10 @@ pub fn change_text(ui: &mut Ui, lore: &Lore, change: &Change) {
     } else if change.commits.is_empty() {
         ui.line("Nothing changed.");
     }
+    changed_claims(ui, change);
+}
+
+pub fn changed_claims(ui: &mut Ui, change: &Change) {
     for claim in change.claims.iter().take(LISTED_CHANGES) {
         ui.line(format_args!("  {}", row(ui, claim)));
     }

@@ -83,6 +83,23 @@ impl Ui {
         let _ = writeln!(self.notices, "note: {}", printable(notice.as_ref()));
     }
 
+    /// Notices that come before the answer, and so are printed at once.
+    pub fn notices(&mut self, notices: Vec<String>) {
+        notices.iter().for_each(|notice| self.notice(notice));
+        let _ = io::stderr().write_all(std::mem::take(&mut self.notices).as_bytes());
+    }
+
+    /// Asks on stderr and reads one line. `None` at the end of input.
+    pub fn ask(&mut self, question: &str) -> Result<Option<String>> {
+        self.flush()?;
+        let mut answer = String::new();
+        let read = io::stderr().write_all(question.as_bytes()).and_then(|()| io::stdin().read_line(&mut answer));
+        if !io::stdin().is_terminal() || answer.is_empty() {
+            let _ = io::stderr().write_all(b"\n");
+        }
+        Ok((read.doing(|| "read the answer".into())? > 0).then(|| answer.trim().to_owned()))
+    }
+
     /// Prints the value as JSON, or else through `as_text`.
     pub fn report<T: Serialize>(&mut self, value: &T, as_text: impl FnOnce(&mut Self, &T)) {
         if !self.json {

@@ -1,11 +1,14 @@
 //! The one door to git: gix for objects, refs and config, and the `git` binary for what gix lacks.
 
+mod erase;
 mod history;
 mod objects;
 mod pack;
 mod process;
 mod refs;
 mod repack;
+mod signatures;
+mod transport;
 mod worktree;
 mod writer;
 
@@ -17,6 +20,8 @@ use std::rc::Rc;
 pub use gix::ObjectId as Oid;
 pub use objects::{Commit, EntryKind, Mode, Signature, Tree, TreeEntry};
 pub use pack::Pack;
+pub use signatures::SignatureState;
+pub use transport::{Connection, Depth, Pushed, without_credentials};
 pub use writer::{NewCommit, Writer};
 
 use crate::error::{Error, IoContext, Result};
@@ -70,6 +75,22 @@ impl Git {
     /// Where this clone keeps its locks and caches. All worktrees share it.
     pub fn state_dir(&self) -> PathBuf {
         self.common_dir.join("lore")
+    }
+
+    pub fn default_hooks_dir(&self) -> PathBuf {
+        self.common_dir.join("hooks")
+    }
+
+    /// Where git looks for hooks. A relative `core.hooksPath` differs from worktree to worktree.
+    pub fn hooks_dir(&self) -> PathBuf {
+        match self.repo.config_snapshot().trusted_path("core.hooksPath") {
+            Ok(Some(path)) => self.work_tree().unwrap_or(&self.git_dir).join(path),
+            _ => self.default_hooks_dir(),
+        }
+    }
+
+    pub fn is_inside_git_dir(&self, path: &Path) -> bool {
+        path.canonicalize().as_deref().unwrap_or(path).starts_with(&self.common_dir)
     }
 
     pub fn config(&self, key: &str) -> Option<String> {

@@ -14,6 +14,7 @@ pub use gix::objs::tree::{Entry as TreeEntry, EntryKind, EntryMode as Mode};
 
 /// Trees kept parsed. A walk in key order needs only the current path; the rest serves lookups.
 const CACHED_TREES: usize = 512;
+const PLACEHOLDER_EMAIL: &str = "git-lore@localhost";
 
 #[derive(Debug, Default)]
 pub struct Tree {
@@ -48,6 +49,15 @@ pub struct Signature {
 }
 
 impl Signature {
+    /// Stands in where git knows no user, for commits that only mirror what is stored elsewhere.
+    pub fn placeholder(time: Timestamp) -> Self {
+        Self { name: "git lore".into(), email: PLACEHOLDER_EMAIL.into(), time, offset: 0 }
+    }
+
+    pub fn is_placeholder(&self) -> bool {
+        self.email == PLACEHOLDER_EMAIL
+    }
+
     pub(super) fn from_gix(signature: gix::actor::SignatureRef<'_>) -> Self {
         let clean = |text: &gix::bstr::BStr| text.to_string().replace(['<', '>', '\n', '\0'], "").trim().to_owned();
         let time = signature.time().unwrap_or_default();
@@ -79,6 +89,7 @@ pub struct Commit {
     pub author: Signature,
     pub committer: Signature,
     pub message: String,
+    pub is_signed: bool,
 }
 
 impl Commit {
@@ -96,6 +107,11 @@ impl Commit {
 impl Git {
     pub fn blob(&self, id: Oid) -> Result<Vec<u8>> {
         self.object(id, Kind::Blob)
+    }
+
+    /// A blob of the code, which a partial clone may have to fetch first.
+    pub fn code_blob(&self, id: Oid) -> Result<Vec<u8>> {
+        self.blob(id).or_else(|_| super::process::capture(self.command(["cat-file", "blob", &id.to_string()]), None))
     }
 
     pub fn tree(&self, id: Oid) -> Result<Rc<Tree>> {
@@ -145,6 +161,7 @@ impl Git {
                 author: Signature::from_gix(commit.author().ok()?),
                 committer: Signature::from_gix(commit.committer().ok()?),
                 message: commit.message.to_string(),
+                is_signed: commit.extra_headers.iter().any(|(name, _)| name.starts_with(b"gpgsig")),
             })
         };
         parse().ok_or_else(|| malformed(Kind::Commit, id))

@@ -4,7 +4,6 @@
 //! `.keep` file shields it from a concurrent `git gc --prune=now`, which nothing can do for loose ones.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 
 use gix::objs::{Kind, WriteTo};
 use gix::odb::pack::data::{self, entry::Header};
@@ -118,14 +117,11 @@ impl Pack {
     }
 }
 
-/// The objects that a pack index lists, one hexadecimal id a line.
-pub(super) fn list_objects(index: &[u8], hash: gix::hash::Kind, listing: &mut Vec<u8>) -> Option<()> {
+/// The objects that a pack index lists.
+pub(super) fn list_objects(index: &[u8], hash: gix::hash::Kind) -> Option<Vec<Oid>> {
     let (fan_out, ids) = index.strip_prefix(INDEX_SIGNATURE)?.split_at_checked(FAN_OUT_LENGTH)?;
     let count = u32::from_be_bytes(*fan_out.last_chunk()?) as usize;
-    for id in ids.get(..count * hash.len_in_bytes())?.chunks_exact(hash.len_in_bytes()) {
-        writeln!(listing, "{}", Oid::try_from(id).ok()?).ok()?;
-    }
-    Some(())
+    ids.get(..count * hash.len_in_bytes())?.chunks_exact(hash.len_in_bytes()).map(|id| Oid::try_from(id).ok()).collect()
 }
 
 fn append_checksum(hash: gix::hash::Kind, bytes: &mut Vec<u8>) -> Result<Oid> {

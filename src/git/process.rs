@@ -37,6 +37,14 @@ impl Git {
         self.run(["config", "--local", "--add", "--", key, value]).map(drop)
     }
 
+    pub fn set_config(&self, key: &str, value: &str) -> Result<()> {
+        self.run(["config", "--local", "--replace-all", "--", key, value]).map(drop)
+    }
+
+    pub fn unset_config(&self, key: &str) -> Result<()> {
+        self.run(["config", "--local", "--unset-all", "--", key]).map(drop)
+    }
+
     pub fn remove_config(&self, key: &str, value: &str) -> Result<()> {
         self.run(["config", "--local", "--fixed-value", "--unset-all", "--", key, value]).map(drop)
     }

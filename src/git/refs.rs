@@ -129,12 +129,10 @@ impl Git {
     fn append_reflog(&self, name: &str, old: Oid, new: Oid, reason: &str) -> std::io::Result<()> {
         let path = self.common_dir.join("logs").join(name);
         fs::create_dir_all(path.parent().unwrap_or(&path))?;
-        let who = self.identity().map(|(_, committer)| committer).unwrap_or_else(|_| Signature {
-            name: "git lore".into(),
-            email: String::new(),
-            time: jiff::Timestamp::now(),
-            offset: 0,
-        });
+        let who = self
+            .identity()
+            .map(|(_, committer)| committer)
+            .unwrap_or_else(|_| Signature::placeholder(jiff::Timestamp::now()));
         let line = format!("{old} {new} {who} {}\t{}\n", who.raw_date(), one_line(reason));
         OpenOptions::new().create(true).append(true).open(path)?.write_all(line.as_bytes())
     }

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use super::writer::sync_directory;
-use super::{Git, pack, process};
+use super::{Git, Oid, pack, process};
 
 /// The size below which a pack belongs to a class, and how many the class may hold.
 /// Together they stay well under the 50 packs at which git starts a full `gc`.
@@ -53,19 +53,25 @@ fn combine(git: &Git, pack_dir: &Path, names: &[String]) -> Option<Vec<String>> 
 
     let mut objects = Vec::new();
     for name in &names {
-        pack::list_objects(&fs::read(path(name, "idx")).ok()?, git.repo.object_hash(), &mut objects)?;
+        objects.extend(pack::list_objects(&fs::read(path(name, "idx")).ok()?, git.repo.object_hash())?);
     }
-    let options =
-        ["-c", "core.fsync=pack,pack-metadata", "pack-objects", "--quiet", "--delta-base-offset", "--depth=10"];
-    let mut command = git.command(options);
-    command.arg(std::path::absolute(pack_dir.join("pack")).ok()?);
-    let printed = String::from_utf8(process::capture(command, Some(&objects)).ok()?).ok()?;
-    let joined: Vec<String> = printed.lines().map(|hash| format!("pack-{hash}")).collect();
-    sync_directory(pack_dir).ok()?;
+    let joined = write_pack(git, pack_dir, &objects)?;
     for name in names.into_iter().filter(|name| !joined.is_empty() && !joined.contains(name)) {
         for extension in ["idx", "pack", "rev"] {
             let _ = fs::remove_file(path(name, extension));
         }
     }
     Some(joined)
+}
+
+/// Has git pack exactly these objects, durably. Returns the names of the new packs.
+pub(super) fn write_pack(git: &Git, pack_dir: &Path, objects: &[Oid]) -> Option<Vec<String>> {
+    let options =
+        ["-c", "core.fsync=pack,pack-metadata", "pack-objects", "--quiet", "--non-empty", "--delta-base-offset"];
+    let mut command = git.command(options);
+    command.arg(std::path::absolute(pack_dir.join("pack")).ok()?);
+    let listing: String = objects.iter().map(|id| format!("{id}\n")).collect();
+    let printed = String::from_utf8(process::capture(command, Some(listing.as_bytes())).ok()?).ok()?;
+    sync_directory(pack_dir).ok()?;
+    Some(printed.lines().map(|hash| format!("pack-{hash}")).collect())
 }

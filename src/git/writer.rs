@@ -15,8 +15,8 @@ const KEEP_REASON: &[u8] = b"git lore\n";
 ///
 /// Refs still move by compare-and-swap, because plain git does not know this lock.
 pub struct Writer<'a> {
-    git: &'a Git,
-    pack_dir: PathBuf,
+    pub(super) git: &'a Git,
+    pub(super) pack_dir: PathBuf,
     /// Packs that no ref may reach yet.
     kept: Vec<String>,
     _lock: File,
@@ -54,7 +54,7 @@ impl Git {
 impl Writer<'_> {
     /// Adds the commit to the pack, signed if git is set to sign.
     pub fn add_commit(&mut self, pack: &mut Pack, commit: &NewCommit<'_>) -> Result<Oid> {
-        if self.git.config_flag("commit.gpgSign") == Some(true) {
+        if self.git.config_flag("commit.gpgSign") == Some(true) && !commit.author.is_placeholder() {
             self.store(std::mem::replace(pack, Pack::new(self.git)))?;
             return pack.add(Kind::Commit, &self.signed(commit)?);
         }

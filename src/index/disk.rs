@@ -10,7 +10,7 @@ use tantivy::{DocId, Index, IndexWriter, SegmentReader, TantivyDocument, Term};
 
 use super::analyzer::Analyzer;
 use super::document::{self, Summary, Tag};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::git::{Git, Oid};
 use crate::model::KeyId;
 use crate::store::View;
@@ -45,6 +45,24 @@ impl From<tantivy::TantivyError> for Error {
 
 fn directory(git: &Git) -> PathBuf {
     git.state_dir().join("cache").join("index")
+}
+
+/// Deletes every cache.
+pub fn discard(git: &Git) -> Result<()> {
+    let lock = git.open_lock("index.lock")?;
+    let cache = git.state_dir().join("cache");
+    match lock.lock().and_then(|()| if cache.is_dir() { fs::remove_dir_all(&cache) } else { fs::remove_file(&cache) }) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
+        removed => removed.doing(|| format!("remove {}", cache.display())),
+    }
+}
+
+/// Whether there is an index that cannot be used, checking every byte of it.
+pub fn is_damaged(git: &Git) -> bool {
+    let is_sound = || {
+        Index::open_in_dir(directory(git)).and_then(|index| index.validate_checksum()).is_ok_and(|bad| bad.is_empty())
+    };
+    directory(git).exists() && !(DiskIndex::open(git).is_some() && is_sound())
 }
 
 fn schema() -> Schema {

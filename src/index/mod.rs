@@ -11,5 +11,6 @@ mod document;
 mod ranking;
 
 pub use catalog::Catalog;
+pub use disk::{discard, is_damaged};
 pub use document::{Summary, Tag};
 pub use ranking::Score;

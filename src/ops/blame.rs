@@ -8,6 +8,7 @@ use super::lookup::by_prefix;
 use super::{ClaimReport, Claims, Lore, Scope, describe_writer};
 use crate::dates;
 use crate::error::{Error, Result};
+use crate::git::SignatureState;
 use crate::index::{Catalog, Tag};
 use crate::model::{Actor, ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing, Tier, canonical};
 use crate::store::layout::{self, Item};
@@ -53,6 +54,8 @@ pub struct EventReport {
     pub waits: bool,
     pub undone: bool,
     pub in_force: bool,
+    /// The state of the commit's signature.
+    pub signature: SignatureState,
     #[serde(skip)]
     pub writer: String,
 }
@@ -160,7 +163,7 @@ fn report_event(
     id: EventId,
 ) -> Result<EventReport> {
     let event = key.event(&id);
-    let origin = origins.of(&layout::path(key_id, Item::Event(id)))?;
+    let origin = origins.of_session(&layout::path(key_id, Item::Event(id)), event.session.as_deref())?;
     let trailer = |name: &str| origin.as_ref()?.trailer(name).map(str::to_owned);
     let claims_of =
         |ids: &[EventId]| -> BTreeSet<ClaimId> { ids.iter().filter_map(|id| key.log.events.get(id)?.claim).collect() };
@@ -201,6 +204,7 @@ fn report_event(
         waits: event.waits && key.approved_by(&id).is_none(),
         undone: key.undone_by(&id).is_some(),
         in_force: key.is_in_force(&id),
+        signature: origins.signature(origin.as_ref())?,
         test: signed.test.filter(|_| is_own),
         reason: signed.reason,
         author: signed.author,

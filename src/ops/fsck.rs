@@ -6,7 +6,8 @@ use super::Lore;
 use crate::error::{ErrorKind, Result};
 use crate::store::layout::Item;
 use crate::store::refs::{self, Line};
-use crate::store::{tree, validate};
+use crate::store::tree;
+use crate::store::validate::{self, Secrets};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Fsck {
@@ -36,7 +37,8 @@ impl Lore {
             Vec::new()
         });
         for commit in &history {
-            let mut problems = validate::commit(&self.git, commit).unwrap_or_else(|error| vec![error.to_string()]);
+            let mut problems =
+                validate::commit(&self.git, commit, Secrets::Tolerated).unwrap_or_else(|error| vec![error.to_string()]);
             let lost = commit.parents.iter().filter(|parent| !self.git.has_object(**parent));
             problems.extend(lost.map(|parent| format!("history is cut: its parent {parent} is missing")));
             report

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::export::read_if_present;
+use super::team::default_branch;
 use super::write::{Observation, checked_claim, place};
 use super::{Change, Lore};
 use crate::error::{Error, ErrorKind, Result};
@@ -12,6 +13,30 @@ use crate::store::Message;
 use crate::text::{count, excerpt};
 
 impl Lore {
+    /// Starts memory from the committed file. Only the default branch's version speaks for the team;
+    /// in a clone that has not got that branch, the entries are drafts.
+    pub(super) fn start_from_file(&self) -> Result<Option<String>> {
+        let reviewed = default_branch(&self.git).map(|branch| self.file_at(branch.tip)).transpose()?.flatten();
+        let Some(blob) = reviewed.or(self.git.head().map(|head| self.file_at(head)).transpose()?.flatten()) else {
+            return Ok(None);
+        };
+        let document = loremd::parse_bytes(&self.git.code_blob(blob)?).map_err(|error| error.at(loremd::FILE_NAME))?;
+        let tier = Some(if reviewed.is_some() { Tier::APPROVED } else { Tier::INFERRED });
+        let event =
+            Event { kind: Kind::Observed, tier, waits: reviewed.is_none(), first_import: true, ..Event::default() };
+        let (committed, ()) = self.mirror(|transaction| {
+            transaction.ensure_started()?;
+            for entry in &document.entries {
+                let claim = checked_claim(&entry.claim.subject, &entry.claim.predicate, &entry.claim.object)
+                    .map_err(|error| error.at(format_args!("{}: line {}", loremd::FILE_NAME, entry.line)))?;
+                transaction.record(&claim, Event { marker: entry.marker.clone(), ..event.clone() })?;
+            }
+            Ok((Message::new("Start the memory from .lore.md"), ()))
+        })?;
+        let entries = count(committed.changed.len(), if reviewed.is_some() { "claim" } else { "draft" });
+        Ok(Some(format!("started from .lore.md with {entries}; `git lore sync` joins them with the team's memory")))
+    }
+
     /// Adds the file's entries that memory has never held. An agent's become drafts.
     pub fn import(&self, path: &Path) -> Result<Change> {
         let name = path.strip_prefix(&self.current_dir).unwrap_or(path).display().to_string();
@@ -44,7 +69,8 @@ impl Lore {
             for observation @ Observation { claim, event, .. } in &observations {
                 let is_new = match event.first_import {
                     true => {
-                        !transaction.has_claim(claim.key(), claim.id())?
+                        !transaction.is_purged(claim)?
+                            && !transaction.has_claim(claim.key(), claim.id())?
                             && transaction.record(claim, event.clone()).map(|_| true)?
                     }
                     false => place(transaction, observation, &checker)

@@ -1,15 +1,16 @@
 //! A repository, a caller and a clock: what every operation starts from.
 
 use std::cell::OnceCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::caller::Caller;
+use super::Change;
+use crate::caller::{Agent, Caller};
 use crate::error::{Error, Result};
 use crate::evidence::{Checker, Code, paths};
-use crate::git::{Commit, Git};
+use crate::git::{Commit, Git, Signature};
 use crate::model::{Actor, Event, Kind};
 use crate::store::refs::{self, Line};
 use crate::store::{Committed, Message, Transaction, View};
@@ -51,6 +52,28 @@ impl Scope {
 impl Lore {
     pub fn new(git: Git, caller: Caller, now: Timestamp, current_dir: PathBuf) -> Self {
         Self { git, caller, now, current_dir, dry_run: false, stamp: OnceCell::new() }
+    }
+
+    /// The same, with the repository's configuration read again.
+    pub fn reopened(&self) -> Result<Self> {
+        Ok(Self {
+            dry_run: self.dry_run,
+            ..Self::new(self.git.reopen()?, self.caller.clone(), self.now, self.current_dir.clone())
+        })
+    }
+
+    /// A path as the caller would type it.
+    pub fn shown(&self, path: &Path) -> String {
+        path.strip_prefix(&self.current_dir).unwrap_or(path).display().to_string()
+    }
+
+    /// Creates main if it is not there.
+    pub fn start_main(&self) -> Result<Change> {
+        let (committed, ()) = self.transact(&Line::Main, &[], |transaction| {
+            transaction.ensure_started()?;
+            Ok((Message::new("Start the memory"), ()))
+        })?;
+        Ok(Change::new(committed, &self.checker()))
     }
 
     /// The one ref that the caller writes.
@@ -132,9 +155,34 @@ impl Lore {
         &self,
         line: &Line,
         also_seen: &[Line],
+        change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
+    ) -> Result<(Committed, T)> {
+        self.transact_as(self.caller.agent(), &|| self.git.identity(), line, also_seen, change)
+    }
+
+    /// A change to main that only mirrors what the team has stored elsewhere. It is no session's work,
+    /// and is made even where git knows no user, as in CI.
+    pub fn mirror<T>(
+        &self,
+        change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
+    ) -> Result<(Committed, T)> {
+        let identity = || {
+            Ok(self
+                .git
+                .identity()
+                .unwrap_or_else(|_| (Signature::placeholder(self.now), Signature::placeholder(self.now))))
+        };
+        self.transact_as(None, &identity, &Line::Main, &[], change)
+    }
+
+    fn transact_as<T>(
+        &self,
+        agent: Option<&Agent>,
+        identity: &dyn Fn() -> Result<(Signature, Signature)>,
+        line: &Line,
+        also_seen: &[Line],
         mut change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
     ) -> Result<(Committed, T)> {
-        let agent = self.caller.agent();
         for label in agent.iter().flat_map(|agent| [&agent.name, &agent.session].into_iter().chain(&agent.client)) {
             secrets::refuse("the agent's name or session", label)?;
         }
@@ -145,7 +193,7 @@ impl Lore {
             let Some(mut writer) = writer.filter(|_| !transaction.is_empty()) else {
                 return Ok((transaction.rehearse()?, value));
             };
-            if let Some(committed) = transaction.commit(&mut writer, &message, &self.git.identity()?, agent)? {
+            if let Some(committed) = transaction.commit(&mut writer, &message, &identity()?, agent)? {
                 return Ok((committed, value));
             }
             drop(writer);

@@ -13,6 +13,7 @@ use crate::model::{ClaimId, Event, EventId, Key, KeyId, Rung, Standing, ladder, 
 use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;
 use crate::store::refs::{self, Line};
+use crate::store::validate::Secrets;
 use crate::store::{Message, Transaction, fork_point, tree};
 use crate::text::one_line;
 
@@ -69,7 +70,16 @@ impl Lore {
     pub fn merge(&self, name: &str) -> Result<Merge> {
         let commit = refs::resolve(&self.git, name, &self.own_line())?;
         let label = refs::find_agent(&self.git, name)?.map_or_else(|| one_line(name), |agent| format!("agent {agent}"));
-        self.merge_all_or_none("Merge", &[Source { commit, label }])
+        let commit = if refs::find_agent(&self.git, name)?.is_some() {
+            commit
+        } else {
+            self.admit(commit.id, &label, Secrets::Refused)?
+        };
+        let notices = if self.caller.agent().is_none() { self.obey_tombstones(&commit)? } else { Vec::new() };
+        let commit = self.without_purged(commit)?;
+        let mut merge = self.merge_all_or_none("Merge", &[Source { commit, label }])?;
+        merge.change.notices.extend(notices);
+        Ok(merge)
     }
 
     /// Merges one agent, or every agent, into main.
@@ -81,11 +91,9 @@ impl Lore {
         };
         let mut sources = Vec::new();
         for name in names {
-            sources.extend(
-                Line::Agent(name.clone())
-                    .tip(&self.git)?
-                    .map(|commit| Source { commit, label: format!("agent {name}") }),
-            );
+            if let Some(commit) = Line::Agent(name.clone()).tip(&self.git)? {
+                sources.push(Source { commit: self.without_purged(commit)?, label: format!("agent {name}") });
+            }
         }
         self.merge_all_or_none("Promote", &sources)
     }

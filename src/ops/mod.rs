@@ -7,7 +7,7 @@ pub mod export;
 pub mod fsck;
 pub mod gc;
 pub mod import;
-pub mod init;
+
 pub mod list;
 pub mod log;
 mod lookup;
@@ -20,6 +20,7 @@ pub mod revert;
 pub mod review;
 pub mod search;
 pub mod status;
+pub mod team;
 pub mod write;
 
 pub use lore::{Lore, Scope};

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::evidence::Freshness;
 use crate::index::{Catalog, Score, Summary};
 use crate::model::{Key, KeyId, Scale, State};
-use crate::store::refs::Line;
+use crate::store::refs::{self, Line};
 
 pub const DEFAULT_LIMIT: usize = 10;
 
@@ -61,9 +61,10 @@ impl Lore {
         let checker = self.checker_for(scope)?;
         let files: Vec<String> = query.files.iter().map(|file| self.stored_path(file)).collect::<Result<_>>()?;
         let draft_owners = self.agent_lines(scope)?;
+        let is_cut_off = self.git.refs_under(refs::REMOTES)?.is_empty();
         let admit = |summary: Summary| {
             let in_scale = query.scales.is_empty() || summary.scale.is_some_and(|scale| query.scales.contains(&scale));
-            in_scale && (summary.state != State::Draft || query.drafts || !draft_owners.is_empty())
+            in_scale && (summary.state != State::Draft || query.drafts || is_cut_off || !draft_owners.is_empty())
         };
 
         let mut hits = Hits::default();
@@ -82,7 +83,9 @@ impl Lore {
                     .filter_map(|event| event.agent.clone())
                     .any(|agent| draft_owners.contains(&Line::Agent(agent)))
             };
-            if standing.state == State::Draft && !query.drafts && !is_own() {
+            // A clone that could only start from a branch's file has nothing else to go by.
+            let is_from_file = || is_cut_off && key.basis(standing).any(|event| event.first_import);
+            if standing.state == State::Draft && !query.drafts && !is_own() && !is_from_file() {
                 continue;
             }
             let claim = ClaimReport::new(key, standing, &checker);

@@ -200,6 +200,11 @@ pub(super) fn place(
 ) -> Result<bool> {
     let Observation { claim, event, .. } = observation;
     let (key_id, id) = (claim.key(), claim.id());
+    if transaction.is_purged(claim)? {
+        return Err(
+            Error::denied("this claim was purged as a leaked secret").with_hint("write it again without the secret")
+        );
+    }
     let cardinality = transaction.cardinality(&claim.predicate)?;
     // A new value of a `many` key has no rival, so the key's other values need not be folded.
     let is_unopposed =
@@ -250,9 +255,11 @@ fn explain(key: &Key, observation: &Observation, was_known: bool) -> Option<Stri
             active.id.short(),
             active.tier
         ),
-        None => {
+        None if observation.event.evidence.is_empty() => {
             "it is a draft until a person approves it; cite lines that state the object to make it active".to_owned()
         }
+        None => "the cited lines do not state the object word for word, so it is a draft until a person approves it"
+            .to_owned(),
     })
 }
 

@@ -3,6 +3,7 @@
 pub mod layout;
 mod message;
 pub mod origin;
+pub mod purged;
 pub mod refs;
 mod transaction;
 pub mod tree;

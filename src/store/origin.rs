@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::SESSION_TRAILER;
+use super::refs::AGENTS;
 use crate::error::Result;
-use crate::git::{Commit, Git, Oid};
+use crate::git::{Commit, Git, Oid, SignatureState};
 
 /// Trees only gain entries, so along first parents an entry is there up to one commit and absent
 /// before it. That commit is found by doubling and halving, which reads few trees.
@@ -12,11 +14,26 @@ pub struct Origins<'a> {
     tips: Vec<Commit>,
     /// First-parent lines, as far as they have been read.
     lines: HashMap<Oid, Vec<Commit>>,
+    signatures: HashMap<Oid, SignatureState>,
 }
 
 impl<'a> Origins<'a> {
     pub fn new(git: &'a Git, tips: Vec<Commit>) -> Self {
-        Self { git, tips, lines: HashMap::new() }
+        Self { git, tips, lines: HashMap::new(), signatures: HashMap::new() }
+    }
+
+    /// The session's own commit of an entry. `resolve` and `approve` copy entries to main before
+    /// any merge, so the first commit found may be theirs.
+    pub fn of_session(&mut self, path: &[u8], session: Option<&str>) -> Result<Option<Commit>> {
+        let found = self.of(path)?;
+        if session.is_none() || found.as_ref().is_some_and(|commit| commit.trailer(SESSION_TRAILER) == session) {
+            return Ok(found);
+        }
+        let mut tips: Vec<Oid> = self.tips.iter().map(|tip| tip.id).collect();
+        tips.extend(self.git.refs_under(AGENTS)?.into_iter().map(|(_, id)| id));
+        let own =
+            self.git.history(&tips)?.into_iter().rev().filter(|commit| commit.trailer(SESSION_TRAILER) == session);
+        Ok(self.first_holder(own.collect(), path)?.or(found))
     }
 
     pub fn of(&mut self, path: &[u8]) -> Result<Option<Commit>> {
@@ -28,6 +45,14 @@ impl<'a> Origins<'a> {
             origin = Some(oldest);
         }
         Ok(origin)
+    }
+
+    /// The state of an origin's signature. Git is asked once for each signed commit.
+    pub fn signature(&mut self, origin: Option<&Commit>) -> Result<SignatureState> {
+        if let Some(commit) = origin.filter(|commit| !self.signatures.contains_key(&commit.id)) {
+            self.signatures.extend(self.git.signature_states(&[commit])?);
+        }
+        Ok(origin.and_then(|commit| self.signatures.get(&commit.id)).copied().unwrap_or(SignatureState::Unsigned))
     }
 
     fn first_holder(&self, commits: Vec<Commit>, path: &[u8]) -> Result<Option<Commit>> {

@@ -98,7 +98,7 @@ pub fn resolve(git: &Git, revision: &str, head: &Line) -> Result<Commit> {
     let shown = format!("`{}`", one_line(revision));
     let id = git.resolve_commit(&format!("{full_name}{suffix}")).ok_or_else(|| {
         Error::not_found(format!("{shown} names no agent and no memory commit"))
-            .with_hint("`git lore log --all-agents` lists commits, and `git lore status` lists agents")
+            .with_hint("`git lore log --all-agents` lists commits, and `git lore fetch REMOTE` brings a remote's")
     })?;
     memory_commit(git, id, &shown)
 }

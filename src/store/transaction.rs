@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::layout::{self, FORMAT_PATH, Item};
+use super::purged::Tombstone;
 use super::refs::Line;
 use super::tree::{self, Edits, Leaf};
 use super::view::fork_point;
@@ -127,6 +128,20 @@ impl<'a> Transaction<'a> {
         };
         self.cardinalities.insert(predicate.to_owned(), cardinality);
         Ok(cardinality)
+    }
+
+    /// Whether the claim has a tombstone, and so may never be stored again.
+    pub fn is_purged(&self, claim: &Claim) -> Result<bool> {
+        let path = Tombstone { key: claim.key(), claim: claim.id() }.path();
+        Ok(self.view.git.entry_at(self.view.base_tree(), &path)?.is_some())
+    }
+
+    /// Adds a file outside the keys, unless it is there.
+    pub fn add_file(&mut self, path: Vec<u8>, content: &[u8]) -> Result<()> {
+        if self.view.git.entry_at(self.parent_tree(), &path)?.is_none() {
+            self.edits.insert(path, Some(Leaf::file(self.pack.add_blob(content)?)));
+        }
+        Ok(())
     }
 
     /// Adds an event about a claim, after the key's latest events.

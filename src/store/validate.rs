@@ -4,13 +4,23 @@ use super::layout::{self, FORMAT_PATH, Item};
 use super::tree::{self, Difference, Leaf};
 use crate::error::Result;
 use crate::git::{Commit, Git, Oid};
-use crate::model::{Claim, Event, EventId};
+use crate::model::{Claim, ClaimId, Event, EventId};
+use crate::secrets;
 
 /// Above any blob that the limits on fields allow, however it is escaped.
 pub const BLOB_SIZE_LIMIT: u64 = 8 << 20;
 
+pub const CREDENTIAL: &str = "holds what looks like a credential";
+
+/// Whether text that looks like a credential counts as a problem.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Secrets {
+    Refused,
+    Tolerated,
+}
+
 /// What is wrong with one commit: with the entries that it adds, and with what it drops.
-pub fn commit(git: &Git, commit: &Commit) -> Result<Vec<String>> {
+pub fn commit(git: &Git, commit: &Commit, secrets: Secrets) -> Result<Vec<String>> {
     let mut problems = Vec::new();
     let parents = git.parents(commit)?;
     for parent in &parents {
@@ -23,7 +33,7 @@ pub fn commit(git: &Git, commit: &Commit) -> Result<Vec<String>> {
                 return Ok(true);
             }
         }
-        if let Err(problem) = entry(git, commit.tree, path, leaf) {
+        if let Err(problem) = entry(git, commit.tree, path, leaf, secrets) {
             problems.push(format!("{}: {problem}", path.escape_ascii()));
         }
         Ok(true)
@@ -32,7 +42,7 @@ pub fn commit(git: &Git, commit: &Commit) -> Result<Vec<String>> {
 }
 
 /// The paths of `old` whose content `new` does not keep.
-pub fn dropped(git: &Git, old: Oid, new: Oid) -> Result<Vec<String>> {
+fn dropped(git: &Git, old: Oid, new: Oid) -> Result<Vec<String>> {
     let mut paths = Vec::new();
     tree::gained(git, new, old, &mut |Difference { path, leaf, .. }| {
         // A later version raises the format number in place.
@@ -44,7 +54,7 @@ pub fn dropped(git: &Git, old: Oid, new: Oid) -> Result<Vec<String>> {
     Ok(paths)
 }
 
-fn entry(git: &Git, root: Oid, path: &[u8], leaf: Leaf) -> Result<(), String> {
+fn entry(git: &Git, root: Oid, path: &[u8], leaf: Leaf, secrets: Secrets) -> Result<(), String> {
     if leaf.mode.is_commit() || leaf.mode.is_tree() {
         return Ok(());
     }
@@ -64,12 +74,18 @@ fn entry(git: &Git, root: Oid, path: &[u8], leaf: Leaf) -> Result<(), String> {
             if (claim.key(), claim.id()) != (key, id) {
                 return Err("the claim's text does not match its id".into());
             }
+            check_secrets(secrets, Some(id), [&claim.subject, &claim.predicate, &claim.object])?;
         }
         Item::Event(id) => {
             if EventId::of(&blob) != id {
                 return Err("the event's bytes do not match its id".into());
             }
-            if let Some(claim) = Event::from_blob(&blob)?.claim
+            let event = Event::from_blob(&blob)?;
+            let quoted = event.evidence.iter().flat_map(|anchor| [Some(&anchor.path), anchor.snippet.as_ref()]);
+            let texts =
+                [&event.reason, &event.falsifier, &event.test, &event.session, &event.branch].map(Option::as_ref);
+            check_secrets(secrets, event.claim, texts.into_iter().chain(quoted).flatten())?;
+            if let Some(claim) = event.claim
                 && matches!(git.entry_at(root, &layout::path(key, Item::Claim(claim))), Ok(None))
             {
                 return Err(format!("the event is about claim {}, which is missing", claim.short()));
@@ -77,4 +93,18 @@ fn entry(git: &Git, root: Oid, path: &[u8], leaf: Leaf) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+fn check_secrets<'a>(
+    policy: Secrets,
+    claim: Option<ClaimId>,
+    texts: impl IntoIterator<Item = &'a String>,
+) -> Result<(), String> {
+    match texts.into_iter().filter(|_| policy == Secrets::Refused).find_map(|text| secrets::find(text)) {
+        Some((kind, _)) => Err(format!(
+            "{} {CREDENTIAL} ({kind})",
+            claim.map_or("it".into(), |claim| format!("claim {}", claim.short()))
+        )),
+        None => Ok(()),
+    }
 }

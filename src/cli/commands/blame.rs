@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::dates;
+use crate::git::SignatureState;
 use crate::model::Kind;
 use crate::ops::blame::{Blamed, EventReport};
 use crate::text::one_line;
@@ -45,7 +46,9 @@ fn print(ui: &mut Ui, Blamed { claim, events }: &Blamed) {
             EventReport { kind: Kind::Decided, in_force: false, .. } => " [no longer in force]",
             _ => "",
         };
-        ui.line(format_args!("  commit {commit} {day} {}{}", describe(event), ui.paint(ui::WAITING, mark)));
+        let signed =
+            if event.signature == SignatureState::Unsigned { String::new() } else { format!(" [{}]", event.signature) };
+        ui.line(format_args!("  commit {commit} {day} {}{signed}{}", describe(event), ui.paint(ui::WAITING, mark)));
         if let Some(reason) = &event.reason {
             render::indented(ui, "      ", &format!("\"{reason}\""));
         }
@@ -61,7 +64,8 @@ fn describe(event: &EventReport) -> String {
             let sources: Vec<String> =
                 cited.chain(event.test.iter().map(|test| format!("`{}`", one_line(test)))).collect();
             let from = if sources.is_empty() { String::new() } else { format!(", from {}", sources.join(", ")) };
-            let branch = event.branch.as_deref().map(|branch| format!(", on {}", one_line(branch))).unwrap_or_default();
+            let branch =
+                event.branch.as_deref().map(|branch| format!(", on branch {}", one_line(branch))).unwrap_or_default();
             let code = event
                 .code_commit
                 .as_deref()

@@ -1,9 +1,14 @@
 use super::prelude::*;
+use crate::ops::Lore;
+use crate::ops::team::init::Setup;
 
-/// Start this repository's memory
+/// Start memory in this clone, and make it travel with git push and git pull
+///
+/// If the remote has memory, it is adopted. A fetch refspec and a pre-push hook are installed beside
+/// your own; `git lore deinit` takes them out. Running it again is safe.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Install no git hook
+    /// Install no hook; memory then goes out only with `git lore sync`
     #[arg(long)]
     no_hooks: bool,
     #[command(flatten)]
@@ -11,7 +16,22 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
-    let _ = args.no_hooks;
-    Ok(render::change(ui, &lore, &lore.start_main()?))
+    let lore = args.dry_run.open_as_is(ui)?;
+    let setup = lore.init(!args.no_hooks)?;
+    report(ui, &lore, &setup, "This clone is set up already.");
+    Ok(Exit::Done)
+}
+
+pub(super) fn report(ui: &mut Ui, lore: &Lore, setup: &Setup, when_idle: &str) {
+    ui.report(setup, |ui, setup| {
+        if lore.dry_run {
+            ui.line("Dry run: none of this was done.");
+        } else if !setup.change.commits.is_empty() {
+            render::change_text(ui, lore, &setup.change);
+        } else if setup.steps.is_empty() {
+            ui.line(when_idle);
+        }
+        setup.steps.iter().for_each(|step| render::indented(ui, "", step));
+    });
+    setup.change.notices.iter().for_each(|notice| ui.notice(notice));
 }

@@ -3,8 +3,11 @@
 mod allow;
 mod approve;
 mod blame;
+mod deinit;
 mod diff;
+mod doctor;
 mod export;
+mod fetch;
 mod fsck;
 mod gc;
 mod import;
@@ -14,7 +17,9 @@ mod list;
 mod log;
 mod merge;
 mod ontology;
+mod pre_push;
 mod promote;
+mod purge;
 mod resolve;
 mod retract;
 mod revert;
@@ -22,6 +27,7 @@ mod search;
 mod show;
 mod status;
 mod supersede;
+mod sync;
 mod write;
 
 use super::Exit;
@@ -70,11 +76,17 @@ commands! {
     Promote => promote,
     Resolve => resolve,
     Revert => revert,
+    Sync => sync,
+    Fetch => fetch,
     Export => export,
     Import => import,
     Ontology => ontology,
     Allow => allow,
     Gc => gc,
     Fsck => fsck,
+    Doctor => doctor,
+    Purge => purge,
+    Deinit => deinit,
+    PrePush => pre_push,
     InstallHelp => install_help,
 }

@@ -2,6 +2,7 @@ use super::prelude::*;
 use crate::cli::args::scale_parser;
 use crate::model::Scale;
 use crate::ops::search::{DEFAULT_LIMIT, Hit, Query};
+use crate::store::refs;
 use crate::text::count;
 
 /// Find claims by their words
@@ -51,6 +52,8 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     };
     let hits = lore.search(&args.scope.into(), &query)?;
     ui.page(&lore.git);
+    let has_unread_agents =
+        hits.claims.is_empty() && lore.caller.agent().is_none() && !refs::agent_names(&lore.git)?.is_empty();
     ui.report(&hits, |ui, hits| {
         for (position, hit) in hits.claims.iter().enumerate() {
             if position > 0 {
@@ -59,9 +62,16 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             render::card(ui, &hit.claim, &score(hit, args.explain), false);
         }
         if hits.stale_left_out > 0 {
-            ui.notice(format!("left out {}; `--stale` shows such", count(hits.stale_left_out, "stale claim")));
+            ui.notice(format!(
+                "left out {}; add `--stale` to include stale claims",
+                count(hits.stale_left_out, "stale claim")
+            ));
         } else if hits.claims.is_empty() {
-            ui.notice("no claim matches");
+            ui.notice(if has_unread_agents {
+                "no claim matches; `--drafts` and `--all-agents` search what nobody has approved or promoted"
+            } else {
+                "no claim matches"
+            });
         }
     });
     Ok(Exit::Done)

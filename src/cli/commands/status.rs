@@ -35,6 +35,10 @@ fn print(ui: &mut Ui, status: &Status) {
     for (number, noun, advice) in chores.into_iter().filter(|(number, ..)| *number > 0) {
         ui.line(format_args!("  {} {advice}", count(number, noun)));
     }
+    if let Some(remote) = status.remote.as_ref().filter(|_| status.unpushed > 0) {
+        ui.line(format_args!("  {} unpushed to {remote} (`git lore sync`)", count(status.unpushed, "commit")));
+    }
+    status.advice.iter().for_each(|advice| ui.line(advice));
     if !status.agents.is_empty() {
         ui.line("Not promoted yet (see `git lore diff NAME`, then `git lore promote NAME`):");
     }

@@ -1,0 +1,16 @@
+use super::prelude::*;
+
+/// Take out the hook and settings that init put in
+///
+/// Your own hook is put back as it was. Memory itself stays.
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    dry_run: DryRun,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = args.dry_run.open_as_is(ui)?;
+    super::init::report(ui, &lore, &lore.deinit()?, "Nothing was installed.");
+    Ok(Exit::Done)
+}

@@ -1,0 +1,40 @@
+use super::prelude::*;
+use crate::ops::team::Startup;
+
+/// Find what keeps memory from travelling or being read
+///
+/// It looks for a harmful or missing refspec, a dead hook, missing blobs, cut history and a damaged
+/// cache. The exit code is 1 while a problem remains.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Mend what is found
+    #[arg(long)]
+    fix: bool,
+    #[command(flatten)]
+    dry_run: DryRun,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = args.dry_run.open_as_is(ui)?;
+    if lore.is_fresh_clone()? && !lore.dry_run {
+        ui.notices(lore.start_up(Startup::Full));
+    }
+    let diagnosis = lore.doctor(args.fix)?;
+    ui.report(&diagnosis, |ui, diagnosis| {
+        for problem in &diagnosis.problems {
+            let label = if problem.fixed { ui.paint(ui::GOOD, "fixed") } else { ui.paint(ui::BAD, "problem") };
+            ui.line(format_args!("{label}: {}", crate::text::printable(&problem.problem)));
+            problem.failure.iter().for_each(|failure| render::indented(ui, "  not fixed: ", failure));
+        }
+        if diagnosis.problems.is_empty() {
+            ui.line("No problems found.");
+        }
+    });
+    if diagnosis.problems.iter().all(|problem| problem.fixed) {
+        return Ok(Exit::Done);
+    }
+    if !args.fix {
+        ui.notice("run `git lore doctor --fix`");
+    }
+    Ok(Exit::Failed)
+}

@@ -1,0 +1,60 @@
+use super::prelude::*;
+use crate::ops::team::Remote;
+use crate::ops::team::sync::{Options, Traffic};
+use crate::text::count;
+
+/// Fetch the team's memory, merge it, and push yours
+///
+/// It never forces. Where two values conflict, both are kept as contested, the rest goes through and
+/// the exit code is 2.
+#[derive(clap::Args)]
+pub struct Args {
+    /// A remote or a URL; the default is `lore.remote`, or else origin
+    remote: Option<String>,
+    /// Only fetch and merge
+    #[arg(long)]
+    pull: bool,
+    /// Only push
+    #[arg(long)]
+    push: bool,
+    /// Exchange this agent's ref too; otherwise agents' refs stay local
+    #[arg(long = "agent", value_name = "NAME")]
+    agents: Vec<String>,
+    #[command(flatten)]
+    dry_run: DryRun,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = args.dry_run.open_as_is(ui)?;
+    let options = Options {
+        pull: args.pull || !args.push,
+        push: args.push || !args.pull,
+        agents: args.agents,
+        ..Options::default()
+    };
+    let sync = lore.sync(&Remote::choose(&lore.git, args.remote.as_deref())?, &options)?;
+    ui.report(&sync, |ui, sync| {
+        let describe =
+            |traffic: Traffic| format!("{}, {}", count(traffic.commits, "commit"), count(traffic.claims, "new claim"));
+        let (came, went) = if lore.dry_run { ("Would pull", "Would push") } else { ("Pulled", "Pushed") };
+        if sync.pulled.commits > 0 {
+            ui.line(format_args!("{came} from {}: {}", sync.remote, describe(sync.pulled)));
+        }
+        render::changed_claims(ui, &sync.merge.change);
+        if sync.pushed.commits > 0 {
+            ui.line(format_args!("{went} to {}: {}", sync.remote, describe(sync.pushed)));
+        } else if sync.pulled.commits == 0 {
+            ui.line(format_args!("Already up to date with {}.", sync.remote));
+        }
+        render::rulings(ui, &sync.merge.rulings);
+    });
+    sync.merge.change.notices.iter().for_each(|notice| ui.notice(notice));
+    if sync.merge.rulings.conflicts.is_empty() {
+        return Ok(Exit::Done);
+    }
+    ui.notice(format!(
+        "{} for a person to resolve; both values are kept until then",
+        count(sync.merge.rulings.conflicts.len(), "conflict")
+    ));
+    Ok(Exit::Conflict)
+}

@@ -1,0 +1,90 @@
+//! Removing chosen objects from the disk.
+//!
+//! `git gc --prune=now` would do it, but would take the user's dropped stashes and other unreachable
+//! work along. Here only the packs that hold a chosen object are written again, without it.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+
+use super::writer::sync_directory;
+use super::{Git, Oid, Writer, pack, repack};
+use crate::error::{Error, IoContext, Result};
+
+impl Git {
+    /// The refs from which any of the commits can be reached.
+    pub fn refs_containing(&self, commits: &[Oid]) -> Result<Vec<String>> {
+        let options = ["for-each-ref".to_owned(), "--format=%(refname)".to_owned()];
+        let listing =
+            self.run(options.into_iter().chain(commits.iter().map(|commit| format!("--contains={commit}"))))?;
+        Ok(listing.lines().filter(|_| !commits.is_empty()).map(str::to_owned).collect())
+    }
+
+    /// The commits that the ref has held before.
+    pub fn reflog_values(&self, name: &str) -> Vec<Oid> {
+        let logged = std::fs::read_to_string(self.common_dir.join("logs").join(name)).ok();
+        let listing = logged.or_else(|| self.run(["rev-list", "--walk-reflogs", name, "--"]).ok()).unwrap_or_default();
+        listing
+            .lines()
+            .flat_map(|line| line.split(' ').take(2))
+            .filter_map(|hex| Oid::from_hex(hex.as_bytes()).ok())
+            .collect()
+    }
+
+    pub fn clear_reflog(&self, name: &str) -> Result<()> {
+        if self.run(["reflog", "exists", name]).is_err() {
+            return Ok(());
+        }
+        self.run(["reflog", "expire", "--expire=all", "--expire-unreachable=all", name]).map(drop)
+    }
+}
+
+impl Writer<'_> {
+    /// Erases objects that no ref reaches any more.
+    pub fn erase(&self, doomed: &HashSet<Oid>) -> Result<()> {
+        let objects = self.git.repo.objects.store_ref().path();
+        // These list objects by id, and git writes them again by itself.
+        let _ = fs::remove_file(objects.join("info/commit-graph"));
+        let _ = fs::remove_dir_all(objects.join("info/commit-graphs"));
+        let files = fs::read_dir(&self.pack_dir).doing(|| format!("read {}", self.pack_dir.display()))?;
+        for path in files.flatten().map(|file| file.path()).collect::<Vec<_>>() {
+            if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"multi-pack-index")) {
+                fs::remove_file(&path)
+                    .or_else(|_| fs::remove_dir_all(&path))
+                    .doing(|| format!("remove {}", path.display()))?;
+            } else if path.extension().is_some_and(|extension| extension == "idx") {
+                self.rewrite_pack(&path, doomed)?;
+            }
+        }
+        for hex in doomed.iter().map(Oid::to_string) {
+            let _ = fs::remove_file(objects.join(&hex[..2]).join(&hex[2..]));
+        }
+        sync_directory(&self.pack_dir)
+    }
+
+    fn rewrite_pack(&self, index: &Path, doomed: &HashSet<Oid>) -> Result<()> {
+        let failed = || {
+            Error::repository(format!("cannot write {} again", index.display()))
+                .with_hint("run `git gc --prune=now` to finish")
+        };
+        let mut objects = fs::read(index)
+            .ok()
+            .and_then(|bytes| pack::list_objects(&bytes, self.git.repo.object_hash()))
+            .ok_or_else(failed)?;
+        let before = objects.len();
+        objects.retain(|id| !doomed.contains(id));
+        if objects.len() == before {
+            return Ok(());
+        }
+        for name in repack::write_pack(self.git, &self.pack_dir, &objects).ok_or_else(failed)? {
+            for marker in ["promisor", "keep"].into_iter().filter(|marker| index.with_extension(marker).exists()) {
+                fs::copy(index.with_extension(marker), self.pack_dir.join(format!("{name}.{marker}")))
+                    .map_err(|_| failed())?;
+            }
+        }
+        for extension in ["idx", "pack", "rev", "bitmap", "mtimes", "promisor", "keep"] {
+            let _ = fs::remove_file(index.with_extension(extension));
+        }
+        if index.with_extension("pack").exists() { Err(failed()) } else { Ok(()) }
+    }
+}

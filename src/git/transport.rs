@@ -1,0 +1,203 @@
+//! Fetching and pushing through the `git` binary, which carries the user's SSH, proxy and credentials.
+//!
+//! The flags switch off every setting that would make these commands touch more than the named refs.
+
+use std::io::{Read, Seek};
+use std::process::{Command, Output, Stdio};
+use std::time::Duration;
+
+use super::{Git, Oid, process};
+use crate::child;
+use crate::error::{Error, ErrorKind, IoContext, Result};
+
+/// Git's "infinite" depth would also deepen the code of a shallow clone; one less does not.
+const ALL_HISTORY: &str = "--depth=2147483646";
+
+/// A remote, and whether somebody is there to answer a prompt.
+#[derive(Clone, Copy)]
+pub struct Connection<'a> {
+    pub git: &'a Git,
+    /// A remote's name, or a URL.
+    pub remote: &'a str,
+    /// With a limit, nothing prompts, and git is stopped when the time is up.
+    pub unattended: Option<Duration>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    New,
+    /// Also the history that a shallow fetch cut off.
+    Uncut,
+    /// Everything again, for objects that a filter left out.
+    Again,
+}
+
+pub enum Pushed {
+    Done,
+    /// Someone else may have been faster. The error says what git said.
+    Rejected(Error),
+}
+
+impl Connection<'_> {
+    /// Fetches each remote ref into its local name, or into no ref if that is empty.
+    /// Returns the remote refs that do not exist.
+    pub fn fetch(&self, wanted: &[(String, String)], depth: Depth) -> Result<Vec<String>> {
+        let mut missing: Vec<String> = Vec::new();
+        let mut collisions = 0;
+        while missing.len() < wanted.len() {
+            let mut command =
+                self.git.command(["fetch", "--quiet", "--refmap=", "--no-tags", "--no-prune", "--no-write-fetch-head"]);
+            command.args([
+                "--no-recurse-submodules",
+                "--no-auto-maintenance",
+                "--no-write-commit-graph",
+                "--no-filter",
+            ]);
+            command.args(match depth {
+                Depth::New => None,
+                Depth::Uncut => Some(ALL_HISTORY),
+                Depth::Again => Some("--refetch"),
+            });
+            command.args(["--", self.remote]);
+            command.args(
+                wanted
+                    .iter()
+                    .filter(|(theirs, _)| !missing.contains(theirs))
+                    .map(|(theirs, ours)| format!("+{theirs}:{ours}")),
+            );
+            let output = self.run(command)?;
+            let said = String::from_utf8_lossy(&output.stderr);
+            let absent = said.lines().find_map(|line| line.strip_prefix("fatal: couldn't find remote ref "));
+            match absent.filter(|name| !missing.iter().any(|known| known == name)) {
+                _ if output.status.success() => break,
+                Some(name) => missing.push(name.to_owned()),
+                // Another fetch in this clone was moving the same ref.
+                None if said.contains("cannot lock ref") && collisions < 20 => {
+                    collisions += 1;
+                    std::thread::sleep(Duration::from_millis(fastrand::u64(10..100)));
+                }
+                None => return Err(self.failure("fetch from", &said)),
+            }
+        }
+        Ok(missing)
+    }
+
+    /// What the remote's ref holds, without fetching it.
+    pub fn peek(&self, name: &str) -> Result<Option<Oid>> {
+        let output = self.run(self.git.command(["ls-remote", "--", self.remote, name]))?;
+        if !output.status.success() {
+            return Err(self.failure("reach", &String::from_utf8_lossy(&output.stderr)));
+        }
+        let listing = String::from_utf8_lossy(&output.stdout);
+        Ok(listing.lines().find_map(|line| Oid::from_hex(line.strip_suffix(name)?.strip_suffix('\t')?.as_bytes()).ok()))
+    }
+
+    /// Pushes the commit as a fast-forward, or with `replacing` over exactly that commit.
+    pub fn push(&self, commit: Oid, name: &str, replacing: Option<Oid>) -> Result<Pushed> {
+        let mut command = self.git.command(None::<&str>);
+        if self.git.remotes().iter().any(|known| known == self.remote) {
+            command.args(["-c", &format!("remote.{}.mirror=false", self.remote)]);
+        }
+        // Without `--no-verify`, the pre-push hook would start this push again.
+        command.args(["push", "--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"]);
+        command.args(replacing.map(|old| format!("--force-with-lease={name}:{old}")));
+        command.args(["--", self.remote, &format!("{commit}:{name}")]);
+        let output = self.run(command)?;
+        if output.status.success() {
+            return Ok(Pushed::Done);
+        }
+        let listing = String::from_utf8_lossy(&output.stdout);
+        let verdict =
+            listing.lines().find_map(|line| line.strip_prefix("!\t")?.split_once('\t')).map(|(_, verdict)| verdict);
+        let error = self.failure(
+            "push to",
+            &format!("{}\n{}", verdict.unwrap_or_default(), String::from_utf8_lossy(&output.stderr)),
+        );
+        match verdict {
+            Some(verdict) if !verdict.contains("hook declined") => Ok(Pushed::Rejected(error)),
+            _ => Err(error),
+        }
+    }
+
+    fn run(&self, mut command: Command) -> Result<Output> {
+        // Git's messages are read here, and not only shown.
+        command.env("LANGUAGE", "en").env("LC_MESSAGES", "C");
+        let Some(limit) = self.unattended else { return process::output(command, None) };
+        command.envs([
+            ("GIT_TERMINAL_PROMPT", "0"),
+            ("GIT_ASKPASS", ""),
+            ("SSH_ASKPASS_REQUIRE", "never"),
+            ("GCM_INTERACTIVE", "never"),
+        ]);
+        let has_own_ssh = ["GIT_SSH_COMMAND", "GIT_SSH"].iter().any(|name| std::env::var_os(name).is_some());
+        if !has_own_ssh && self.git.config("core.sshCommand").is_none() {
+            command.env("GIT_SSH_COMMAND", "ssh -o BatchMode=yes");
+        }
+        let mut attempt = || -> std::io::Result<Option<Output>> {
+            let mut files = [tempfile::tempfile()?, tempfile::tempfile()?];
+            command.stdin(Stdio::null()).stdout(files[0].try_clone()?).stderr(files[1].try_clone()?);
+            let Some(status) = child::wait_at_most(child::spawn_group(&mut command)?, limit)? else { return Ok(None) };
+            let mut printed = [Vec::new(), Vec::new()];
+            for (file, bytes) in files.iter_mut().zip(&mut printed) {
+                file.rewind().and_then(|()| file.read_to_end(bytes))?;
+            }
+            let [stdout, stderr] = printed;
+            Ok(Some(Output { status, stdout, stderr }))
+        };
+        let timed_out =
+            || self.failure("reach", &format!("no answer within {} s (`lore.networkTimeout`)", limit.as_secs()));
+        attempt().doing(|| "run git".into())?.ok_or_else(timed_out)
+    }
+
+    fn failure(&self, action: &str, said: &str) -> Error {
+        let is_advice = |line: &&str| {
+            line.is_empty() || line.starts_with("hint:") || line.starts_with("error: failed to push some refs")
+        };
+        let reason: String =
+            said.lines().map(str::trim).filter(|line| !is_advice(line)).map(|line| format!("\n  {line}")).collect();
+        Error::new(ErrorKind::Remote, format!("cannot {action} {}:{reason}", without_credentials(self.remote)))
+            .with_hint("memory here is whole; run `git lore sync` again when that is mended")
+    }
+}
+
+/// The URL without a user name and password, fit to be shown or stored.
+pub fn without_credentials(remote: &str) -> String {
+    match remote.split_once("://").and_then(|(scheme, rest)| Some((scheme, rest.rsplit_once('@')?.1))) {
+        Some((scheme, rest)) => format!("{scheme}://{rest}"),
+        None => remote.to_owned(),
+    }
+}
+
+impl Git {
+    pub fn remotes(&self) -> Vec<String> {
+        self.repo.remote_names().iter().map(ToString::to_string).collect()
+    }
+
+    pub fn is_partial_clone(&self) -> bool {
+        self.config("extensions.partialClone").is_some()
+            || self.remotes().iter().any(|remote| self.config_flag(&format!("remote.{remote}.promisor")) == Some(true))
+    }
+
+    /// The commits at which a shallow fetch stopped.
+    pub fn shallow_commits(&self) -> Vec<Oid> {
+        let listing = std::fs::read_to_string(self.common_dir.join("shallow")).unwrap_or_default();
+        listing.lines().filter_map(|line| Oid::from_hex(line.as_bytes()).ok()).collect()
+    }
+
+    /// The commits that `tip` has and none of `known` does.
+    pub fn commits_beyond(&self, tip: Oid, known: &[Oid]) -> Result<Vec<Oid>> {
+        let range = [tip.to_string()].into_iter().chain(known.iter().map(|known| format!("^{known}")));
+        let listing = self.run(["rev-list".to_owned()].into_iter().chain(range))?;
+        Ok(listing.lines().filter_map(|line| Oid::from_hex(line.as_bytes()).ok()).collect())
+    }
+
+    /// How many objects of these histories the clone lacks. Nothing is fetched to find out.
+    pub fn count_missing(&self, tips: &[Oid]) -> Result<usize> {
+        let options = ["rev-list", "--objects", "--no-object-names", "--missing=print"].map(String::from);
+        Ok(self
+            .run(options.into_iter().chain(tips.iter().map(Oid::to_string)))?
+            .lines()
+            .filter(|line| line.starts_with('?'))
+            .count())
+    }
+}

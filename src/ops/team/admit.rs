@@ -1,0 +1,81 @@
+//! Checking memory from elsewhere before any of it is merged.
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::git::{Commit, Oid, SignatureState};
+use crate::ops::Lore;
+use crate::store::validate::{self, Secrets};
+use crate::store::{layout, purged, refs, tree};
+
+const LISTED_PROBLEMS: usize = 5;
+
+impl Lore {
+    /// The commit, if it and all of its history that is new here keep the format's rules.
+    pub(in crate::ops) fn admit(&self, tip: Oid, label: &str, secrets: Secrets) -> Result<Commit> {
+        let commit = refs::memory_commit(&self.git, tip, label)?;
+        let known: Vec<Oid> = self.git.read_ref(refs::MAIN)?.into_iter().collect();
+        let incoming = self.git.commits_beyond(tip, &known)?;
+        let incoming: Vec<Commit> = incoming.into_iter().map(|id| self.git.commit(id)).collect::<Result<_>>()?;
+        if self.git.config_flag("lore.requireSigned") == Some(true) {
+            self.require_signatures(&incoming, label)?;
+        }
+        let mut problems = Vec::new();
+        for commit in incoming.iter().rev() {
+            let found = validate::commit(&self.git, commit, secrets)?;
+            problems.extend(
+                found.into_iter().map(|problem| format!("\n  commit {}: {problem}", commit.id.to_hex_with_len(10))),
+            );
+        }
+        if problems.is_empty() {
+            return Ok(commit);
+        }
+        let hint = match problems.iter().all(|problem| problem.contains(validate::CREDENTIAL)) {
+            true => "remove it for everyone with `git lore purge ID`",
+            false => {
+                "memory here is whole; whoever looks after the remote can set its ref back to a sound commit, such as this clone's refs/lore/main"
+            }
+        };
+        let more = problems
+            .len()
+            .checked_sub(LISTED_PROBLEMS + 1)
+            .map(|more| format!("\n  and {} more", more + 1))
+            .unwrap_or_default();
+        problems.truncate(LISTED_PROBLEMS);
+        Err(Error::new(
+            ErrorKind::Damaged,
+            format!("{label} is damaged, and was not merged:{}{more}", problems.concat()),
+        )
+        .with_hint(hint))
+    }
+
+    fn require_signatures(&self, commits: &[Commit], label: &str) -> Result<()> {
+        let states = self.git.signature_states(&commits.iter().collect::<Vec<_>>())?;
+        let Some((commit, state)) = commits.iter().find_map(|commit| {
+            Some((commit, *states.get(&commit.id).filter(|state| **state != SignatureState::Good)?))
+        }) else {
+            return Ok(());
+        };
+        let how = if state == SignatureState::Unsigned {
+            "is unsigned".to_owned()
+        } else {
+            format!("has a signature that git does not accept ({state})")
+        };
+        let message =
+            format!("{label} was not merged: commit {} by {} {how}", commit.id.to_hex_with_len(10), commit.author);
+        Err(Error::denied(message).with_hint(
+            "`lore.requireSigned` is set; signers' keys must be in `gpg.ssh.allowedSignersFile`, or trusted in GnuPG",
+        ))
+    }
+
+    /// Whether `new` lacks something that `old` held and no purge explains it.
+    pub(super) fn went_backwards(&self, old: Oid, new: &Commit) -> Result<bool> {
+        let Ok(old) = self.git.commit(old) else { return Ok(false) };
+        let tombstones = purged::tombstones(&self.git, new.tree)?;
+        let is_purged = |path: &[u8]| {
+            layout::parse_path(path).is_some_and(|(key, _)| tombstones.iter().any(|tombstone| tombstone.key == key))
+        };
+        let is_whole =
+            tree::gained(&self.git, new.tree, old.tree, &mut |lost| Ok(lost.other.is_some() || is_purged(lost.path)));
+        // A purge may have erased the old tree, which then proves nothing.
+        Ok(!is_whole.unwrap_or(true))
+    }
+}

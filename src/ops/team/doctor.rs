@@ -1,0 +1,185 @@
+//! Finding and mending what keeps memory from travelling or being read.
+
+use serde::Serialize;
+
+use super::Remote;
+use super::hook::{self, Place};
+use super::init::{self, HOOKS_KEY, Setup};
+use crate::error::{Error, Result};
+use crate::git::{Depth, Oid};
+use crate::index;
+use crate::ops::Lore;
+use crate::store::refs::{self, Line, REMOTES};
+use crate::text::count;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Diagnosis {
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Problem {
+    /// `refspec`, `hook`, `objects`, `history`, `refs` or `cache`.
+    pub check: &'static str,
+    pub problem: String,
+    pub fixed: bool,
+    /// Why `--fix` did not mend it.
+    pub failure: Option<String>,
+}
+
+struct Visit<'a> {
+    lore: &'a Lore,
+    fix: bool,
+    problems: Vec<Problem>,
+}
+
+impl Lore {
+    pub fn doctor(&self, fix: bool) -> Result<Diagnosis> {
+        let mut visit = Visit { lore: self, fix: fix && !self.dry_run, problems: Vec::new() };
+        visit.refspecs();
+        visit.hook();
+        visit.objects()?;
+        visit.leftover_refs()?;
+        if index::is_damaged(&self.git) {
+            visit.found("cache", "the search cache is damaged".into(), || index::discard(&self.git));
+        }
+        Ok(Diagnosis { problems: visit.problems })
+    }
+}
+
+impl Visit<'_> {
+    fn found(&mut self, check: &'static str, problem: String, mend: impl FnOnce() -> Result<()>) {
+        let outcome = self.fix.then(mend);
+        let failure = outcome.clone().and_then(Result::err).map(|error| error.to_string());
+        self.problems.push(Problem { check, problem, fixed: matches!(outcome, Some(Ok(()))), failure });
+    }
+
+    fn refspecs(&mut self) {
+        let lore = self.lore;
+        let git = &lore.git;
+        for (remote, direction) in git.remotes().iter().flat_map(|remote| [(remote, "push"), (remote, "fetch")]) {
+            let key = format!("remote.{remote}.{direction}");
+            let refspecs = git.local_config_values(&key);
+            for refspec in &refspecs {
+                if let Some(harm) = harm(direction, refspec, remote) {
+                    self.found("refspec", format!("the refspec {refspec} in {key} {harm}"), || {
+                        git.remove_config(&key, refspec)
+                    });
+                }
+            }
+            let fetches_everything = direction == "fetch" && refspecs.iter().any(|refspec| refspec == "+refs/*:refs/*");
+            if fetches_everything && init::has_run(git) && !refspecs.iter().any(|refspec| refspec == SPARE_MEMORY) {
+                self.found(
+                    "refspec",
+                    format!("the refspec +refs/*:refs/* in {key} overwrites unpushed memory"),
+                    || git.add_config(&key, SPARE_MEMORY),
+                );
+            }
+        }
+        if let Some(remote) = Remote::for_memory(git).filter(|remote| remote.is_configured && init::has_run(git))
+            && !git.local_config_values(&format!("remote.{}.fetch", remote.name)).contains(&remote.refspec())
+        {
+            let problem = format!("remote {} has no refspec for memory, so `git fetch` does not bring it", remote.name);
+            self.found("refspec", problem, || lore.reopened()?.ensure_refspec(&remote).map(drop));
+        }
+    }
+
+    fn hook(&mut self) {
+        let lore = self.lore;
+        if lore.git.config_flag(HOOKS_KEY) != Some(true) || hook::is_live(&lore.git) {
+            return;
+        }
+        match hook::place(&lore.git) {
+            Place::Private(file) => {
+                let problem = format!(
+                    "the hook {} is missing, replaced or not executable, so `git push` does not carry memory",
+                    lore.shown(&file)
+                );
+                self.found("hook", problem, || lore.ensure_hook(&mut Setup::default()));
+            }
+            Place::Managed(file) => {
+                let advice = format!(
+                    "add this line to {}, and let your hook manager install its hooks here:\n    {}",
+                    lore.shown(&file),
+                    hook::LINE
+                );
+                self.found(
+                    "hook",
+                    format!("core.hooksPath is set, and no hook there carries memory; {advice}"),
+                    || Err(Error::input("that file is yours to change")),
+                );
+            }
+        }
+    }
+
+    fn objects(&mut self) -> Result<()> {
+        let lore = self.lore;
+        let git = &lore.git;
+        let remote = Remote::for_memory(git);
+        let mut names: Vec<String> = refs::all_lines(git)?.iter().map(Line::ref_name).collect();
+        names.extend(remote.iter().map(|remote| remote.tracking_ref(&Line::Main)));
+        let tips: Vec<Oid> = names.iter().filter_map(|name| git.read_ref(name).transpose()).collect::<Result<_>>()?;
+        let fetch = |depth: Depth| {
+            let remote = Remote::choose(git, None)?;
+            remote
+                .connect(git, true)
+                .fetch(&[(remote.their_ref(&Line::Main), remote.tracking_ref(&Line::Main))], depth)
+                .map(drop)
+        };
+        let still = |is_broken: bool| {
+            if is_broken { Err(Error::input("the remote has not got all of it either")) } else { Ok(()) }
+        };
+        if lore.has_cut_history() {
+            self.found("history", "a shallow fetch has cut the history of memory".into(), || {
+                fetch(Depth::Uncut).and_then(|()| still(lore.has_cut_history()))
+            });
+        }
+        let missing = || if tips.is_empty() { Ok(0) } else { git.count_missing(&tips) };
+        let problem = match missing() {
+            Ok(0) => return Ok(()),
+            Ok(number) => format!("this clone is missing {} of memory", count(number, "blob")),
+            Err(_) => "this clone is missing commits or trees of memory".to_owned(),
+        };
+        self.found("objects", problem, || fetch(Depth::Again).and_then(|()| still(!matches!(missing(), Ok(0)))));
+        Ok(())
+    }
+
+    /// `git remote rename` and `remove` leave our tracking refs behind.
+    fn leftover_refs(&mut self) -> Result<()> {
+        let git = &self.lore.git;
+        let mut owners = git.remotes();
+        owners.extend(Remote::for_memory(git).map(|remote| remote.name));
+        for (name, id) in git.refs_under(REMOTES)? {
+            // One that main has not merged may be the only copy.
+            let is_merged = git.read_ref(refs::MAIN)?.is_some_and(|main| git.is_ancestor(id, main).unwrap_or(false));
+            if is_merged && !owners.iter().any(|owner| name.starts_with(&format!("{owner}/"))) {
+                let name = format!("{REMOTES}{name}");
+                self.found("refs", format!("{name} belongs to no remote"), || {
+                    git.writer()?.delete_ref(&name, id).map(drop)
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+const SPARE_MEMORY: &str = "^refs/lore/*";
+
+fn harm(direction: &str, refspec: &str, remote: &str) -> Option<&'static str> {
+    let refspec_body = refspec.trim_start_matches('+');
+    let (theirs, ours) = refspec_body.split_once(':').unwrap_or((refspec_body, ""));
+    match direction {
+        _ if init::is_our_refspec(refspec)
+            && direction == "fetch"
+            && !ours.starts_with(&format!("{REMOTES}{remote}/")) =>
+        {
+            Some("is left over from the remote's earlier name")
+        }
+        _ if !theirs.starts_with("refs/lore/") && !ours.starts_with("refs/lore/") => None,
+        "push" => Some("makes a plain `git push` leave your code unpushed"),
+        _ if ours.starts_with("refs/lore/") => Some("lets a fetch overwrite unpushed memory"),
+        _ if ours.starts_with("refs/remotes/") => Some("shows memory as branches, which a prune deletes"),
+        _ if !theirs.contains('*') => Some("fails every fetch while the remote lacks that ref"),
+        _ => None,
+    }
+}

@@ -1,0 +1,15 @@
+//! Sharing memory over ordinary remotes.
+
+mod admit;
+mod arrival;
+pub mod doctor;
+pub mod hook;
+pub mod init;
+mod ledger;
+pub mod purge;
+mod remote;
+pub mod sync;
+
+pub use arrival::Startup;
+pub use ledger::Ledger;
+pub use remote::{Remote, default_branch};

@@ -1,0 +1,134 @@
+//! Which remote holds the team's memory, and under which names.
+
+use std::time::Duration;
+
+use crate::caller::ref_segment;
+use crate::error::{Error, Result};
+use crate::git::{Connection, Git, Oid, without_credentials};
+use crate::store::refs::{self, Line};
+use crate::text::one_line;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Remote {
+    /// What git is given: a remote's name, or a URL.
+    pub address: String,
+    /// Its name below `refs/lore-remote/`.
+    pub name: String,
+    pub is_configured: bool,
+    /// Where it keeps main.
+    main_ref: String,
+}
+
+impl Remote {
+    /// `lore.remote`, or else the code's own remote.
+    pub fn for_memory(git: &Git) -> Option<Self> {
+        git.config("lore.remote")
+            .filter(|name| !name.is_empty())
+            .or_else(|| code_remote(git))
+            .map(|address| Self::new(git, address))
+    }
+
+    /// The remote that the user named, or else the memory remote.
+    pub fn choose(git: &Git, named: Option<&str>) -> Result<Self> {
+        let remote = named.map(|name| Self::new(git, name.to_owned())).or_else(|| Self::for_memory(git)).ok_or_else(|| {
+            Error::repository("this repository has no remote for memory")
+                .with_hint("add one with `git remote add origin URL`, or choose among several with `git config lore.remote NAME`")
+        })?;
+        if !remote.is_configured && !remote.address.contains([':', '/', '\\']) {
+            return Err(Error::not_found(format!("there is no remote named `{}`", one_line(&remote.address)))
+                .with_hint("`git remote` lists them; a URL works too"));
+        }
+        Ok(remote)
+    }
+
+    fn new(git: &Git, address: String) -> Self {
+        let is_configured = git.remotes().contains(&address);
+        let name = if is_configured { address.clone() } else { ref_segment(&without_credentials(&address)) };
+        let main_ref = match git.config("lore.remoteRef").filter(|name| !name.is_empty()) {
+            None => refs::MAIN.to_owned(),
+            Some(name) if name.starts_with("refs/") => name,
+            Some(branch) => format!("refs/heads/{branch}"),
+        };
+        Self { address, name, is_configured, main_ref }
+    }
+
+    pub fn label(&self) -> String {
+        one_line(&without_credentials(&self.address))
+    }
+
+    pub fn connect<'a>(&'a self, git: &'a Git, attended: bool) -> Connection<'a> {
+        let limit = git
+            .config("lore.networkTimeout")
+            .and_then(|seconds| seconds.parse().ok())
+            .map_or(DEFAULT_TIMEOUT, Duration::from_secs);
+        Connection { git, remote: &self.address, unattended: (!attended).then_some(limit) }
+    }
+
+    /// The line's ref on the remote.
+    pub fn their_ref(&self, line: &Line) -> String {
+        match line {
+            Line::Main => self.main_ref.clone(),
+            Line::Agent(_) if self.main_ref == refs::MAIN => line.ref_name(),
+            Line::Agent(name) => format!("{}-agent/{name}", self.main_ref),
+        }
+    }
+
+    /// The ref here that says what the remote had at the last fetch.
+    pub fn tracking_ref(&self, line: &Line) -> String {
+        format!("{}{}/{line}", refs::REMOTES, self.name)
+    }
+
+    /// Where git's own refspec puts memory that lives on an ordinary branch.
+    pub fn branch_tracking_ref(&self) -> Option<String> {
+        Some(format!("refs/remotes/{}/{}", self.name, self.main_ref.strip_prefix("refs/heads/")?))
+    }
+
+    /// What makes a plain fetch bring memory. It is a glob, since a missing exact ref fails the fetch.
+    pub fn refspec(&self) -> String {
+        match self.main_ref.as_str() {
+            refs::MAIN => format!("+refs/lore/*:{}{}/*", refs::REMOTES, self.name),
+            mapped => format!("+{mapped}*:{}*", self.tracking_ref(&Line::Main)),
+        }
+    }
+}
+
+/// `origin`, or the only remote, or the one that the current branch follows.
+fn code_remote(git: &Git) -> Option<String> {
+    let remotes = git.remotes();
+    let followed = || git.config(&format!("branch.{}.remote", git.current_branch()?));
+    let only = remotes.first().filter(|_| remotes.len() == 1).cloned();
+    [Some("origin".to_owned()), only, followed()].into_iter().flatten().find(|name| remotes.contains(name))
+}
+
+/// The branch that the team merges into.
+#[derive(Debug, Clone)]
+pub struct DefaultBranch {
+    pub tip: Oid,
+}
+
+/// `None` when this clone has not got it, as in a single-branch clone of another branch.
+pub fn default_branch(git: &Git) -> Option<DefaultBranch> {
+    let remote = code_remote(git)
+        .filter(|remote| git.refs_under(&format!("refs/remotes/{remote}/")).is_ok_and(|refs| !refs.is_empty()));
+    let prefix = remote.as_ref().map_or("refs/heads/".to_owned(), |remote| format!("refs/remotes/{remote}/"));
+    let announced = || Some(git.symbolic_target(&format!("{prefix}HEAD"))?.strip_prefix(&prefix)?.to_owned());
+    let usual = [git.config("init.defaultBranch"), Some("main".into()), Some("master".into()), Some("trunk".into())];
+    let only_local = || {
+        git.refs_under(&prefix)
+            .ok()
+            .filter(|branches| git.remotes().is_empty() && branches.len() == 1)?
+            .pop()
+            .map(|(name, _)| name)
+    };
+    let existing = |name: String| Some(DefaultBranch { tip: git.read_ref(&format!("{prefix}{name}")).ok()?? });
+    match git.config("lore.defaultBranch") {
+        Some(name) => existing(name),
+        None => announced()
+            .into_iter()
+            .chain(usual.into_iter().flatten())
+            .find_map(existing)
+            .or_else(|| existing(only_local()?)),
+    }
+}

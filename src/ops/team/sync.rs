@@ -1,0 +1,334 @@
+//! Fetch, merge by the ladder, push.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::{Ledger, Remote};
+use crate::error::{Error, ErrorKind, Result};
+use crate::git::{Commit, Connection, Depth, Oid, Pushed};
+use crate::ops::merge::{Merge, merge_message};
+use crate::ops::resolve::Stop;
+use crate::ops::{Lore, diff};
+use crate::store::layout::{self, Item};
+use crate::store::refs::{self, Line};
+use crate::store::validate::Secrets;
+use crate::store::{View, tree};
+
+/// Each round of a race has a winner, so this is about the number of clones that may push at once.
+const PUSH_ATTEMPTS: u64 = 200;
+
+#[derive(Debug, Clone)]
+pub struct Options {
+    pub pull: bool,
+    pub push: bool,
+    /// Agents whose refs travel too.
+    pub agents: Vec<String>,
+    /// Somebody can answer a prompt and will wait.
+    pub attended: bool,
+    /// Whether the caller wants to know which claims changed, which takes time after a first fetch.
+    pub lists_claims: bool,
+    /// A purge may replace the remote's history, and takes in what it is about to remove.
+    pub purging: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { pull: true, push: true, agents: Vec::new(), attended: true, lists_claims: true, purging: false }
+    }
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Sync {
+    #[serde(flatten)]
+    pub merge: Merge,
+    pub remote: String,
+    pub pulled: Traffic,
+    pub pushed: Traffic,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Traffic {
+    pub commits: usize,
+    /// Claims that the receiving side had never held.
+    pub claims: usize,
+}
+
+impl Lore {
+    pub fn sync(&self, remote: &Remote, options: &Options) -> Result<Sync> {
+        let mut sync = Sync { remote: remote.label(), ..Sync::default() };
+        let mut lines = vec![Line::Main];
+        for name in &options.agents {
+            lines.push(Line::Agent(
+                refs::find_agent(&self.git, name)?.unwrap_or_else(|| crate::caller::ref_segment(name)),
+            ));
+        }
+        for line in lines {
+            self.exchange(remote, &line, options, &mut sync)?;
+        }
+        Ok(sync)
+    }
+
+    /// Brings the remote's main and agents' refs under `refs/lore-remote/`, and merges nothing.
+    pub fn fetch_memory(&self, remote: &Remote) -> Result<Option<Oid>> {
+        let connection = remote.connect(&self.git, true);
+        let every_agent = Line::Agent("*".into());
+        connection.fetch(&[(remote.their_ref(&every_agent), remote.tracking_ref(&every_agent))], Depth::New)?;
+        self.fetch_line(remote, connection, &Line::Main)
+    }
+
+    pub(super) fn exchange(&self, remote: &Remote, line: &Line, options: &Options, sync: &mut Sync) -> Result<()> {
+        let connection = remote.connect(&self.git, options.attended);
+        let tracking = remote.tracking_ref(line);
+        let mut rejection: Option<(Option<Oid>, Error)> = None;
+        let mut stalls = 0;
+        for attempt in 1..=PUSH_ATTEMPTS {
+            let last_seen = Ledger::load(&self.git).merged(&tracking).or(self.git.read_ref(&tracking)?);
+            let theirs = self.fetch_line(remote, connection, line)?;
+            // A rejection was a lost race only if the remote has moved, or was busy about to.
+            if let Some((before, error)) = rejection.take().filter(|(before, _)| *before == theirs) {
+                stalls += 1;
+                let was_busy = ["lock", "failed to update ref"].iter().any(|word| error.to_string().contains(word));
+                if !was_busy || stalls > 8 {
+                    return Err(if before.is_none() { error.with_hint(NO_CUSTOM_REFS) } else { error });
+                }
+            }
+            let keeps_purged_text = match theirs {
+                Some(theirs) if options.pull => self.take_in(remote, line, theirs, last_seen, options, sync)?,
+                None if last_seen.is_some() => {
+                    self.report_rewind(remote, line, sync);
+                    false
+                }
+                _ => false,
+            };
+            let Some(ours) = line.tip(&self.git)?.filter(|_| options.push) else {
+                return self.check_known(line, theirs);
+            };
+            if Some(ours.id) == theirs || theirs.map_or(Ok(false), |theirs| self.git.is_ancestor(ours.id, theirs))? {
+                return Ok(());
+            }
+            if keeps_purged_text && !options.purging {
+                return Err(Error::new(
+                    ErrorKind::Remote,
+                    format!("{} still holds text that was purged here, so nothing was pushed", remote.label()),
+                )
+                .with_hint(
+                    "a person finishes the purge by running `git lore purge ID` again; `git lore log` shows the id",
+                ));
+            }
+            if !options.pull && !theirs.map_or(Ok(true), |theirs| self.git.is_ancestor(theirs, ours.id))? {
+                return Err(Error::new(
+                    ErrorKind::Remote,
+                    format!("{} has memory that this clone has not merged", remote.label()),
+                )
+                .with_hint("run `git lore sync` without `--push`"));
+            }
+            let outgoing = self.traffic(&ours, theirs)?;
+            if !self.dry_run
+                && let Pushed::Rejected(error) =
+                    connection.push(ours.id, &remote.their_ref(line), theirs.filter(|_| keeps_purged_text))?
+            {
+                rejection = Some((theirs, error));
+                std::thread::sleep(Duration::from_millis(fastrand::u64(0..=40 * attempt.min(15))));
+                continue;
+            }
+            sync.pushed.add(outgoing);
+            return self.set_tracking(&tracking, Some(ours.id)).map(|()| self.note_merged(&tracking, Some(ours.id)));
+        }
+        Err(rejection.map_or_else(|| Error::repository("the push did not finish"), |(_, error)| error))
+    }
+
+    fn check_known(&self, line: &Line, theirs: Option<Oid>) -> Result<()> {
+        match line {
+            Line::Agent(name) if theirs.is_none() => refs::require_agent(&self.git, name).map(drop),
+            _ => Ok(()),
+        }
+    }
+
+    /// Fetches the line with all its history and blobs, whatever kind of clone this is.
+    pub(super) fn fetch_line(&self, remote: &Remote, connection: Connection<'_>, line: &Line) -> Result<Option<Oid>> {
+        let (their_ref, tracking) = (remote.their_ref(line), remote.tracking_ref(line));
+        // A dry run moves no ref, or the next command would merge what it brought.
+        let wanted = [(their_ref.clone(), if self.dry_run { String::new() } else { tracking.clone() })];
+        let peeked = if self.dry_run { connection.peek(&their_ref)? } else { None };
+        let depth = if self.has_cut_history() { Depth::Uncut } else { Depth::New };
+        let is_missing = !connection.fetch(&wanted, depth)?.is_empty();
+        if is_missing {
+            self.set_tracking(&tracking, None)?;
+        }
+        if !self.dry_run && Remote::for_memory(&self.git).as_ref() == Some(remote) {
+            Ledger::update(&self.git, |ledger| ledger.last_contact = Some(self.now.as_second()));
+        }
+        let theirs = if self.dry_run || is_missing { peeked } else { self.git.read_ref(&tracking)? };
+        if let Some(theirs) = theirs
+            && self.lacks_blobs(theirs)?
+        {
+            connection.fetch(&wanted, Depth::Again)?;
+        }
+        Ok(theirs)
+    }
+
+    pub(super) fn has_cut_history(&self) -> bool {
+        let is_memory = |id: &Oid| {
+            self.git.commit(*id).is_ok_and(|commit| {
+                !commit.parents.is_empty() && matches!(layout::format_version(&self.git, commit.tree), Ok(Some(_)))
+            })
+        };
+        self.git.shallow_commits().iter().any(is_memory)
+    }
+
+    /// Whether a plain fetch in a partial clone has left out some of the commit's new objects.
+    pub(super) fn lacks_blobs(&self, theirs: Oid) -> Result<bool> {
+        if !self.git.is_partial_clone() {
+            return Ok(false);
+        }
+        let ours = Line::Main.tip(&self.git)?.map_or(self.git.empty_tree(), |ours| ours.tree);
+        let all_there = tree::gained(&self.git, ours, self.git.commit(theirs)?.tree, &mut |new| {
+            Ok(self.git.has_object(new.leaf.id))
+        });
+        Ok(!all_there.unwrap_or(false))
+    }
+
+    /// Checks and merges a commit of the remote. Returns whether it holds text that was purged here.
+    pub(super) fn take_in(
+        &self,
+        remote: &Remote,
+        line: &Line,
+        theirs: Oid,
+        last_seen: Option<Oid>,
+        options: &Options,
+        sync: &mut Sync,
+    ) -> Result<bool> {
+        let tracking = remote.tracking_ref(line);
+        let label = format!("the memory of {}", remote.label());
+        let is_merged =
+            |theirs: Oid| line.tip(&self.git)?.map_or(Ok(false), |ours| self.git.is_ancestor(theirs, ours.id));
+        let arrived = match is_merged(theirs)? {
+            true => self.git.commit(theirs)?,
+            false => self.admit(theirs, &label, if options.purging { Secrets::Tolerated } else { Secrets::Refused })?,
+        };
+        if let Some(last_seen) = last_seen.filter(|last_seen| *last_seen != theirs)
+            && self.went_backwards(last_seen, &arrived)?
+        {
+            self.report_rewind(remote, line, sync);
+        }
+        if is_merged(theirs)? {
+            self.note_merged(&tracking, Some(theirs));
+            return Ok(false);
+        }
+        sync.merge.change.notices.extend(self.obey_tombstones(&arrived)?);
+        let clean = self.without_purged(arrived)?;
+        if !is_merged(clean.id)? {
+            let ours = line.tip(&self.git)?.or(Line::Main.tip(&self.git)?);
+            sync.pulled.add(self.traffic(&clean, ours.map(|ours| ours.id))?);
+            if !self.fast_forward(line, &clean, options, sync)? {
+                self.merge_keeping_conflicts(line, &clean, &label, sync)?;
+            }
+        }
+        self.note_merged(&tracking, Some(theirs));
+        Ok(clean.id != theirs)
+    }
+
+    fn fast_forward(&self, line: &Line, theirs: &Commit, options: &Options, sync: &mut Sync) -> Result<bool> {
+        let writer = (!self.dry_run).then(|| self.git.writer()).transpose()?;
+        let ours = line.tip(&self.git)?;
+        if let Some(ours) = &ours
+            && !self.is_disposable(ours)?
+            && !self.git.is_ancestor(ours.id, theirs.id)?
+        {
+            return Ok(false);
+        }
+        if let Some(writer) = writer {
+            if !writer.swap_ref(&line.ref_name(), ours.as_ref().map(|ours| ours.id), theirs.id, "lore: fast-forward")? {
+                return Ok(false);
+            }
+            sync.merge.change.commit = Some(theirs.id.to_string());
+        }
+        if options.lists_claims {
+            let old = ours.or(Line::Main.tip(&self.git)?.filter(|_| *line != Line::Main));
+            let (old, new) =
+                (View::new(&self.git, old, Vec::new()), View::new(&self.git, Some(theirs.clone()), Vec::new()));
+            sync.merge
+                .change
+                .claims
+                .extend(diff::compare(&old, &new, &self.checker())?.into_iter().map(|differing| differing.claim));
+        }
+        Ok(true)
+    }
+
+    /// Whether the commit only stands in for the team's memory: an empty start, or one with no author.
+    fn is_disposable(&self, ours: &Commit) -> Result<bool> {
+        Ok(ours.parents.is_empty() && (self.git.tree(ours.tree)?.entries.len() == 1 || ours.author.is_placeholder()))
+    }
+
+    fn merge_keeping_conflicts(&self, line: &Line, theirs: &Commit, label: &str, sync: &mut Sync) -> Result<()> {
+        let (committed, rulings) = self.transact(line, &[], |transaction| {
+            let mut rulings = Default::default();
+            self.merge_into(transaction, theirs, &mut rulings)?;
+            Ok((merge_message(&format!("Merge {label}"), &rulings), rulings))
+        })?;
+        sync.merge.change.add(committed, &self.checker());
+        sync.merge.rulings.decisions.extend(rulings.decisions);
+        if !rulings.conflicts.is_empty() {
+            sync.merge.rulings.conflicts.extend(rulings.conflicts);
+            if !self.dry_run {
+                Stop::new(Vec::new(), &sync.merge.rulings.conflicts).save(&self.git)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn report_rewind(&self, remote: &Remote, line: &Line, sync: &mut Sync) {
+        let notice = format!(
+            "{} went backwards: its {} has lost memory that it had before. Nothing was removed here, and a push restores it",
+            remote.label(),
+            remote.their_ref(line)
+        );
+        if !sync.merge.change.notices.contains(&notice) {
+            sync.merge.change.notices.push(notice);
+        }
+    }
+
+    /// What `newer` would bring to a side that has `older`.
+    fn traffic(&self, newer: &Commit, older: Option<Oid>) -> Result<Traffic> {
+        let old_tree =
+            older.map(|older| self.git.commit(older)).transpose()?.map_or(self.git.empty_tree(), |older| older.tree);
+        let items = tree::gained_items(&self.git, old_tree, newer.tree)?;
+        let claims = items.iter().filter(|(_, item)| matches!(item, Item::Claim(_))).count();
+        Ok(Traffic { commits: self.git.commits_beyond(newer.id, older.as_slice())?.len(), claims })
+    }
+
+    fn set_tracking(&self, tracking: &str, commit: Option<Oid>) -> Result<()> {
+        let old = self.git.read_ref(tracking)?;
+        match (old, commit) {
+            _ if self.dry_run || old == commit => Ok(()),
+            (_, Some(commit)) => self.git.writer()?.swap_ref(tracking, old, commit, "lore: push").map(drop),
+            (old, None) => old.map_or(Ok(()), |old| self.git.writer()?.delete_ref(tracking, old).map(drop)),
+        }
+    }
+
+    fn note_merged(&self, tracking: &str, commit: Option<Oid>) {
+        if !self.dry_run && Ledger::load(&self.git).merged(tracking) != commit {
+            Ledger::update(&self.git, |ledger| ledger.set_merged(tracking, commit));
+        }
+    }
+
+    /// Commits on main that the memory remote lacked when it was last seen.
+    pub(in crate::ops) fn unpushed(&self, remote: &Remote) -> Result<usize> {
+        let Some(main) = self.git.read_ref(refs::MAIN)? else { return Ok(0) };
+        match self.git.read_ref(&remote.tracking_ref(&Line::Main))? {
+            Some(theirs) if theirs == main => Ok(0),
+            theirs => Ok(self.git.commits_beyond(main, theirs.as_slice())?.len()),
+        }
+    }
+}
+
+const NO_CUSTOM_REFS: &str =
+    "if the host takes only branches, keep memory on one with `git config lore.remoteRef refs/heads/lore`";
+
+impl Traffic {
+    fn add(&mut self, more: Self) {
+        self.commits += more.commits;
+        self.claims += more.claims;
+    }
+}
