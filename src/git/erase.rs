@@ -12,12 +12,19 @@ use super::{Git, Oid, Writer, pack, repack};
 use crate::error::{Error, IoContext, Result};
 
 impl Git {
-    /// The refs from which any of the commits can be reached.
-    pub fn refs_containing(&self, commits: &[Oid]) -> Result<Vec<String>> {
+    /// What still leads to any of the commits, and would break if they were erased.
+    pub fn holders_of(&self, commits: &[Oid]) -> Result<Vec<String>> {
+        if commits.is_empty() {
+            return Ok(Vec::new());
+        }
         let options = ["for-each-ref".to_owned(), "--format=%(refname)".to_owned()];
-        let listing =
-            self.run(options.into_iter().chain(commits.iter().map(|commit| format!("--contains={commit}"))))?;
-        Ok(listing.lines().filter(|_| !commits.is_empty()).map(str::to_owned).collect())
+        let refs = self.run(options.into_iter().chain(commits.iter().map(|commit| format!("--contains={commit}"))))?;
+        if !refs.trim().is_empty() {
+            return Ok(refs.lines().map(str::to_owned).collect());
+        }
+        let reachable = self.run(["rev-list", "--all", "--reflog"])?;
+        let is_held = commits.iter().any(|commit| reachable.contains(&commit.to_string()));
+        Ok(Vec::from_iter(is_held.then(|| "a detached HEAD or a reflog entry (`git reflog --all`)".to_owned())))
     }
 
     /// The commits that the ref has held before.

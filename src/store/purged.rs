@@ -6,7 +6,7 @@ use super::layout::{self, Item};
 use super::tree::{self, Edits};
 use crate::error::Result;
 use crate::git::{Commit, Git, NewCommit, Oid, Pack, Writer};
-use crate::model::{ClaimId, Event, KeyId};
+use crate::model::{ClaimId, Event, EventId, KeyId, Kind};
 
 const DIRECTORY: &str = "purged";
 
@@ -86,7 +86,7 @@ pub fn rewrite(
         git.history(clean)?.iter().map(|commit| (likeness(commit), commit.id)).collect();
     let mut rewritten = Rewritten::default();
     let mut pack = Pack::new(git);
-    let mut claims_of_events = HashMap::new();
+    let mut events = HashMap::new();
     for old in git.history(tips)?.into_iter().rev() {
         let mut new = old.clone();
         let mut edits = Edits::new();
@@ -96,10 +96,14 @@ pub fn rewrite(
             }
             let items = layout::items(git, old.tree, tombstone.key)?;
             for (item, blob) in &items {
-                if claim_of(git, *item, *blob, &mut claims_of_events)? == Some(tombstone.claim) {
-                    edits.insert(layout::path(tombstone.key, *item), None);
-                    rewritten.doomed.insert(*blob);
+                if matches!(item, Item::Event(_)) && !events.contains_key(blob) {
+                    events.insert(*blob, Event::from_blob(&git.blob(*blob)?).ok());
                 }
+            }
+            let held: Vec<(Item, Oid)> = items.iter().map(|(item, blob)| (*item, *blob)).collect();
+            for (item, blob) in entries_about(tombstone.claim, held, &events) {
+                edits.insert(layout::path(tombstone.key, item), None);
+                rewritten.doomed.insert(blob);
             }
             let before =
                 git.parents(&old)?.first().map(|parent| layout::items(git, parent.tree, tombstone.key)).transpose()?;
@@ -129,16 +133,26 @@ pub fn rewrite(
     Ok(rewritten)
 }
 
-fn claim_of(git: &Git, item: Item, blob: Oid, known: &mut HashMap<Oid, Option<ClaimId>>) -> Result<Option<ClaimId>> {
-    if let Item::Claim(id) = item {
-        return Ok(Some(id));
+/// Of a key's entries: the claim, its events, and reverts of nothing else, whose reasons may quote it.
+fn entries_about(claim: ClaimId, mut rest: Vec<(Item, Oid)>, events: &HashMap<Oid, Option<Event>>) -> Vec<(Item, Oid)> {
+    let mut found: Vec<(Item, Oid)> = Vec::new();
+    loop {
+        let is_found = |id: &EventId| found.iter().any(|(item, _)| *item == Item::Event(*id));
+        let is_about = |event: &Event| {
+            event.claim == Some(claim)
+                || event.kind == Kind::Undone && !event.overrides.is_empty() && event.overrides.iter().all(is_found)
+        };
+        let more: Vec<(Item, Oid)> = rest
+            .extract_if(.., |(item, blob)| match item {
+                Item::Claim(id) => *id == claim,
+                Item::Event(_) => events.get(blob).and_then(Option::as_ref).is_some_and(is_about),
+            })
+            .collect();
+        if more.is_empty() {
+            return found;
+        }
+        found.extend(more);
     }
-    if let Some(claim) = known.get(&blob) {
-        return Ok(*claim);
-    }
-    let claim = Event::from_blob(&git.blob(blob)?).ok().and_then(|event| event.claim);
-    known.insert(blob, claim);
-    Ok(claim)
 }
 
 fn doom_trees_above(git: &Git, root: Oid, edits: &Edits, doomed: &mut HashSet<Oid>) -> Result<()> {

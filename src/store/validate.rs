@@ -44,9 +44,11 @@ pub fn commit(git: &Git, commit: &Commit, secrets: Secrets) -> Result<Vec<String
 /// The paths of `old` whose content `new` does not keep.
 fn dropped(git: &Git, old: Oid, new: Oid) -> Result<Vec<String>> {
     let mut paths = Vec::new();
-    tree::gained(git, new, old, &mut |Difference { path, leaf, .. }| {
+    tree::gained(git, new, old, &mut |Difference { path, leaf, other }| {
+        let is_displaced = other.is_some()
+            && git.entry_at(new, &tree::displaced_path(path, leaf))?.is_some_and(|entry| entry.oid == leaf.id);
         // A later version raises the format number in place.
-        if path != FORMAT_PATH && git.entry_at(new, &tree::displaced_path(path, leaf))?.is_none() {
+        if path != FORMAT_PATH && !is_displaced {
             paths.push(path.escape_ascii().to_string());
         }
         Ok(true)
@@ -74,17 +76,14 @@ fn entry(git: &Git, root: Oid, path: &[u8], leaf: Leaf, secrets: Secrets) -> Res
             if (claim.key(), claim.id()) != (key, id) {
                 return Err("the claim's text does not match its id".into());
             }
-            check_secrets(secrets, Some(id), [&claim.subject, &claim.predicate, &claim.object])?;
+            check_secrets(secrets, Some(id), &blob)?;
         }
         Item::Event(id) => {
             if EventId::of(&blob) != id {
                 return Err("the event's bytes do not match its id".into());
             }
             let event = Event::from_blob(&blob)?;
-            let quoted = event.evidence.iter().flat_map(|anchor| [Some(&anchor.path), anchor.snippet.as_ref()]);
-            let texts =
-                [&event.reason, &event.falsifier, &event.test, &event.session, &event.branch].map(Option::as_ref);
-            check_secrets(secrets, event.claim, texts.into_iter().chain(quoted).flatten())?;
+            check_secrets(secrets, event.claim, &blob)?;
             if let Some(claim) = event.claim
                 && matches!(git.entry_at(root, &layout::path(key, Item::Claim(claim))), Ok(None))
             {
@@ -95,16 +94,26 @@ fn entry(git: &Git, root: Oid, path: &[u8], leaf: Leaf, secrets: Secrets) -> Res
     Ok(())
 }
 
-fn check_secrets<'a>(
-    policy: Secrets,
-    claim: Option<ClaimId>,
-    texts: impl IntoIterator<Item = &'a String>,
-) -> Result<(), String> {
-    match texts.into_iter().filter(|_| policy == Secrets::Refused).find_map(|text| secrets::find(text)) {
-        Some((kind, _)) => Err(format!(
+fn check_secrets(policy: Secrets, claim: Option<ClaimId>, blob: &[u8]) -> Result<(), String> {
+    if policy == Secrets::Tolerated {
+        return Ok(());
+    }
+    let fields = toml::from_str(&String::from_utf8_lossy(blob)).map_err(|error| error.message().to_owned())?;
+    match credential_in(&toml::Value::Table(fields)) {
+        Some(kind) => Err(format!(
             "{} {CREDENTIAL} ({kind})",
             claim.map_or("it".into(), |claim| format!("claim {}", claim.short()))
         )),
         None => Ok(()),
+    }
+}
+
+/// Fields that this version does not know are passed on, so they are searched too.
+fn credential_in(value: &toml::Value) -> Option<&'static str> {
+    match value {
+        toml::Value::String(text) => secrets::find(text).map(|(kind, _)| kind),
+        toml::Value::Array(items) => items.iter().find_map(credential_in),
+        toml::Value::Table(fields) => fields.values().find_map(credential_in),
+        _ => None,
     }
 }

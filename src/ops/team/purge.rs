@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::Remote;
 use super::arrival::describe;
 use super::sync::{Options, Sync};
+use super::{Ledger, Remote};
 use crate::error::{Error, Result};
 use crate::git::{Commit, Oid, Pushed};
 use crate::index;
@@ -52,7 +52,7 @@ impl Lore {
             )]));
         }
         let ended_by_it = self.ended_by(doomed.tombstone)?;
-        // The tombstone goes first. If the rest is cut short, the next sync or purge finishes it.
+        // The tombstone goes first. If the rest is cut short, running the purge again finishes it.
         self.transact(&Line::Main, &[], |transaction| {
             transaction.add_file(doomed.tombstone.path(), &doomed.tombstone.blob())?;
             Ok((Message::new(format!("Purge claim {}", doomed.tombstone.claim.short())), ()))
@@ -164,13 +164,21 @@ impl Lore {
     /// Drops from this clone the text that an arriving commit, or main itself, has tombstones for.
     pub(in crate::ops) fn obey_tombstones(&self, arrived: &Commit) -> Result<Vec<String>> {
         let mut tombstones = self.tombstones()?;
+        let known = tombstones.len();
         tombstones.extend(purged::tombstones(&self.git, arrived.tree)?);
-        let mut is_held = false;
-        for line in if tombstones.is_empty() { Vec::new() } else { refs::all_lines(&self.git)? } {
-            is_held |=
-                line.tip(&self.git)?.map_or(Ok(false), |tip| purged::holds_any(&self.git, tip.tree, &tombstones))?;
+        // While the sender's purge is unfinished, its old history is needed for the merge.
+        if tombstones.is_empty() || self.dry_run || purged::holds_any(&self.git, arrived.tree, &tombstones)? {
+            return Ok(Vec::new());
         }
-        if !is_held || self.dry_run {
+        // A tombstone that is new here is worth a look at every ref and reflog.
+        let mut tips = Vec::from_iter(self.last_merged());
+        if tombstones.len() > known {
+            tips.extend(self.past_and_present(&self.memory_refs()?)?);
+        }
+        for line in refs::all_lines(&self.git)? {
+            tips.extend(self.git.read_ref(&line.ref_name())?);
+        }
+        if self.split_by_text(tips, &tombstones)?.0.is_empty() {
             return Ok(Vec::new());
         }
         let mut notices =
@@ -195,25 +203,16 @@ impl Lore {
     /// `also` are further commits that were fetched.
     fn scrub(&self, tombstones: &BTreeSet<Tombstone>, also: &[Oid]) -> Result<Option<String>> {
         let mut writer = self.git.writer()?;
-        let mut names: Vec<String> = refs::all_lines(&self.git)?.iter().map(Line::ref_name).collect();
-        let own_count = names.len();
-        names.extend(self.git.refs_under(REMOTES)?.into_iter().map(|(name, _)| format!("{REMOTES}{name}")));
-        names.extend(Remote::for_memory(&self.git).and_then(|remote| remote.branch_tracking_ref()));
-        let mut tips = also.to_vec();
-        for name in &names {
-            // A ref's earlier values count too: after a forced update, only its reflog leads to them.
-            tips.extend(self.git.read_ref(name)?.into_iter().chain(self.git.reflog_values(name)));
-        }
-        let (mut tainted, mut clean) = (Vec::new(), Vec::new());
-        for commit in tips.into_iter().filter_map(|id| refs::memory_commit(&self.git, id, "a ref").ok()) {
-            if purged::holds_any(&self.git, commit.tree, tombstones)? { &mut tainted } else { &mut clean }
-                .push(commit.id);
-        }
+        let names = self.memory_refs()?;
+        let tips = [also.to_vec(), Vec::from_iter(self.last_merged()), self.past_and_present(&names)?].concat();
+        let (tainted, clean) = self.split_by_text(tips, tombstones)?;
         let rewritten = purged::rewrite(&self.git, &mut writer, &tainted, &clean, tombstones)?;
-        for (position, name) in names.iter().enumerate() {
+        for name in &names {
             let Some(old) = self.git.read_ref(name)? else { continue };
             match rewritten.commits.get(&old) {
-                Some(new) if position < own_count => drop(writer.swap_ref(name, Some(old), *new, "lore: purge")?),
+                Some(new) if name == refs::MAIN || name.starts_with(refs::AGENTS) => {
+                    writer.swap_ref(name, Some(old), *new, "lore: purge")?;
+                }
                 // The remote's refs are fetched again when they are needed.
                 Some(_) => drop(writer.delete_ref(name, old)?),
                 None => {}
@@ -221,13 +220,48 @@ impl Lore {
             self.git.clear_reflog(name)?;
         }
         index::discard(&self.git)?;
-        let holders = self.git.refs_containing(&rewritten.roots)?;
+        let holders = self.git.holders_of(&rewritten.roots)?;
         if !holders.is_empty() {
             return Ok(Some(format!(
-                "the old history stays on this disk, since these refs lead to it: {}; delete them and run `git gc --prune=now`",
+                "the old history stays on this disk, since these lead to it: {}; remove them and run `git gc --prune=now`",
                 holders.join(", ")
             )));
         }
         writer.erase(&rewritten.doomed).map(|()| None)
+    }
+
+    /// This clone's own refs, and its copies of remotes' refs.
+    fn memory_refs(&self) -> Result<Vec<String>> {
+        let mut names: Vec<String> = refs::all_lines(&self.git)?.iter().map(Line::ref_name).collect();
+        let branch = Remote::for_memory(&self.git).and_then(|remote| remote.branch_tracking_ref());
+        for prefix in branch.iter().map(|branch| format!("{branch}-agent/")).chain([REMOTES.to_owned()]) {
+            names.extend(self.git.refs_under(&prefix)?.into_iter().map(|(name, _)| format!("{prefix}{name}")));
+        }
+        names.extend(branch);
+        Ok(names)
+    }
+
+    /// A ref's earlier values count too: after a forced update, only its reflog leads to them.
+    fn past_and_present(&self, names: &[String]) -> Result<Vec<Oid>> {
+        let mut tips = Vec::new();
+        for name in names {
+            tips.extend(self.git.read_ref(name)?.into_iter().chain(self.git.reflog_values(name)));
+        }
+        Ok(tips)
+    }
+
+    /// What the remote had before the last fetch, to which no ref may lead any more.
+    fn last_merged(&self) -> Option<Oid> {
+        Ledger::load(&self.git).merged(&Remote::for_memory(&self.git)?.tracking_ref(&Line::Main))
+    }
+
+    /// The memory commits that hold purged text, and those that do not.
+    fn split_by_text(&self, commits: Vec<Oid>, tombstones: &BTreeSet<Tombstone>) -> Result<(Vec<Oid>, Vec<Oid>)> {
+        let (mut tainted, mut clean) = (Vec::new(), Vec::new());
+        for id in BTreeSet::from_iter(commits) {
+            let Ok(commit) = refs::memory_commit(&self.git, id, "a ref") else { continue };
+            if purged::holds_any(&self.git, commit.tree, tombstones)? { &mut tainted } else { &mut clean }.push(id);
+        }
+        Ok((tainted, clean))
     }
 }
