@@ -1,11 +1,16 @@
 //! Tests of the real binary, each in a sealed world of its own.
 
 mod authority;
+mod doctor;
 mod durability;
 mod history;
+mod incoming;
 mod input;
+mod laws;
 mod merge;
+mod origin;
 mod project;
+mod purge;
 mod search;
 mod shorthand;
 mod world;

@@ -1,0 +1,277 @@
+//! Taking a leaked secret out of every clone and the remote.
+
+use serde_json::json;
+
+use crate::origin::{MAIN, Origin, assert_sound, sign_with_new_key, traces};
+use crate::shorthand::words;
+use crate::world::Repo;
+
+/// Of no shape that the check for credentials knows, as a real leak would be.
+const SECRET: &str = "zebra9quartz7";
+
+fn leak(repo: &Repo) -> String {
+    repo.learn(&["vault", "opens_with", SECRET])
+}
+
+#[track_caller]
+fn purge(repo: &Repo, id: &str) -> String {
+    repo.lore(&["purge", "--yes", id]).success().stderr
+}
+
+#[track_caller]
+fn assert_gone(origin: &Origin, repo: &Repo) {
+    assert_eq!(traces(repo, SECRET), [""; 0]);
+    assert!(!origin.serves(SECRET));
+    assert_sound(repo);
+    origin.bare.git(&words("fsck --strict"));
+    assert_eq!(repo.ask(&format!("search {SECRET} --all-agents --drafts --stale"), "id"), [""; 0]);
+}
+
+#[test]
+fn it_asks_first_and_is_for_people() {
+    let repo = Repo::project();
+    let id = leak(&repo);
+    let before = repo.all_refs();
+    for answer in ["", "\n", "no\n"] {
+        let output = repo.run("git-lore", &["purge", &id], answer).exits(1);
+        assert!(output.stderr.contains("[y/N]") && output.stderr.contains("nothing was purged"), "{output}");
+    }
+    repo.as_agent("scout").refuses(&["purge", "--yes", &id], "purge");
+    repo.refuses(&words("purge --yes 0123456789"), "0123456789");
+    repo.lore(&["purge", "--dry-run", &id]).success();
+    assert_eq!(repo.all_refs(), before);
+
+    let output = repo.run("git-lore", &["purge", &id], "y\n").success();
+    assert!(output.stderr.contains("rotate the secret") && output.stderr.contains(".lore.md"), "{output}");
+    assert_eq!(traces(&repo, SECRET), [""; 0]);
+}
+
+#[test]
+fn the_secret_goes_from_whichever_field_held_it() {
+    let (origin, repo) = Origin::start();
+    repo.write("notes.txt", format!("the door opens with {SECRET}\n"));
+    let leaks: [&dyn Fn() -> String; 5] = [
+        &|| repo.learn(&[SECRET, "opens", "vault"]),
+        &|| leak(&repo),
+        &|| repo.teach("door is locked --file notes.txt:1-1"),
+        &|| {
+            let id = repo.teach("gate is open");
+            repo.lore(&["retract", &id, "--reason", SECRET]).success();
+            id
+        },
+        &|| {
+            let id = repo.teach("hatch is open");
+            repo.lore(&["revert", "main", "--reason", SECRET]).success();
+            id
+        },
+    ];
+    for (round, leak) in leaks.into_iter().enumerate() {
+        let id = leak();
+        repo.teach(&format!("later{round} is kept"));
+        repo.typed("sync").success();
+        repo.typed("search vault").success();
+        if round % 2 == 1 {
+            repo.git(&words("gc -q"));
+        }
+        assert!(origin.serves(SECRET) && !traces(&repo, SECRET).is_empty());
+        purge(&repo, &id);
+        assert_gone(&origin, &repo);
+        assert_eq!(repo.live().len(), round + 1);
+    }
+    assert_eq!(origin.join("newcomer").live(), repo.live());
+}
+
+#[test]
+fn agents_refs_on_the_remote_are_cleaned_in_either_layout() {
+    for config in [&[][..], &["lore.remoteRef=refs/heads/lore"]] {
+        let (origin, repo) = Origin::start_with(config);
+        let other = origin.join("other");
+        let id = leak(&repo.as_agent("scout"));
+        repo.as_agent("scout").teach("scout is busy");
+        repo.typed("sync --agent scout").success();
+        other.git(&words("pull -q"));
+        other.typed("sync --agent scout").success();
+        repo.git(&words("pull -q"));
+        assert!(origin.serves(SECRET));
+
+        purge(&repo, &id);
+        assert_gone(&origin, &repo);
+        other.typed("sync --agent scout").success();
+        assert_gone(&origin, &other);
+        assert_eq!(other.as_agent("scout").live(), ["scout is busy draft"]);
+    }
+}
+
+#[test]
+fn a_clone_that_only_fetched_an_agents_ref_drops_it_too() {
+    let (origin, repo) = Origin::start();
+    let other = origin.join("other");
+    let id = leak(&repo.as_agent("scout"));
+    repo.typed("sync --agent scout").success();
+    other.git(&words("pull -q"));
+    assert!(!traces(&other, SECRET).is_empty());
+    purge(&repo, &id);
+    other.typed("sync").success();
+    assert_gone(&origin, &other);
+}
+
+#[test]
+fn the_users_own_unreachable_objects_survive() {
+    let (origin, repo) = Origin::start();
+    let id = leak(&repo);
+    let store = |text: &str| repo.run("git", &words("hash-object -w --stdin"), text).success().stdout.trim().to_owned();
+    let packed = store("a dropped stash");
+    repo.git(&["tag", "held", &packed]);
+    repo.git(&words("repack -q -a -d"));
+    repo.git(&words("tag -d held"));
+    let loose = store("a file that was once staged");
+    purge(&repo, &id);
+    assert_gone(&origin, &repo);
+    assert_eq!(repo.git(&["cat-file", "blob", &packed]), "a dropped stash");
+    assert_eq!(repo.git(&["cat-file", "blob", &loose]), "a file that was once staged");
+}
+
+#[test]
+fn a_ref_of_the_users_that_keeps_the_old_history_is_named_and_left_whole() {
+    let repo = Repo::project();
+    let id = leak(&repo);
+    repo.git(&["tag", "backup", MAIN]);
+    assert!(purge(&repo, &id).contains("refs/tags/backup"));
+    assert_sound(&repo);
+}
+
+#[test]
+fn a_checkout_of_the_old_history_is_named_and_left_whole() {
+    let repo = Repo::project();
+    let id = leak(&repo);
+    repo.git(&["worktree", "add", "-q", "--detach", "../look", MAIN]);
+    assert!(purge(&repo, &id).contains("detached HEAD"));
+    assert_sound(&repo.in_dir("../look"));
+}
+
+#[test]
+fn a_purge_that_someone_else_finishes_clears_what_was_fetched_meanwhile() {
+    let (origin, repo) = Origin::start();
+    let id = leak(&repo);
+    repo.typed("sync").success();
+    let other = origin.join("other");
+    origin.while_offline(|| drop(repo.lore(&["purge", "--yes", &id]).exits(1)));
+    repo.typed("sync").exits(1);
+    purge(&other, &id);
+    repo.typed("sync").success();
+    assert_gone(&origin, &repo);
+}
+
+#[test]
+fn what_it_superseded_stays_superseded() {
+    let (origin, repo) = Origin::start();
+    repo.teach("vault opens_with knocking");
+    let id = leak(&repo);
+    repo.typed("sync").success();
+    let other = origin.join("other");
+    purge(&repo, &id);
+    other.typed("sync").success();
+    for clone in [repo, other] {
+        assert_eq!(clone.ask("list --all", "object state"), ["knocking superseded"]);
+    }
+}
+
+#[test]
+fn a_stale_clone_keeps_its_work_and_never_sends_the_text_back() {
+    for catch_up in ["lore sync", "pull -q", "push -q"] {
+        let (origin, repo) = Origin::start();
+        let id = leak(&repo);
+        repo.typed("sync").success();
+        let stale = origin.join("stale");
+        stale.teach("server port 3000");
+        stale.as_agent("scout").teach("admin port 8080 --file src/server.js:2-2");
+        stale.typed("search vault").success();
+        purge(&repo, &id);
+
+        stale.git(&words(catch_up));
+        assert_eq!(stale.live(), ["server port 3000 active"], "{catch_up}");
+        assert_gone(&origin, &stale);
+        assert_eq!(stale.as_agent("scout").live(), ["admin port 8080 active", "server port 3000 active"]);
+        stale.typed("promote scout").success();
+        let output = stale.typed("sync --agent scout").success();
+        assert!(!output.stderr.contains("backwards"), "{output}");
+        repo.typed("sync").success();
+        assert_gone(&origin, &repo);
+        assert_eq!(repo.live(), ["admin port 8080 active", "server port 3000 active"]);
+    }
+}
+
+#[test]
+fn a_purge_made_offline_is_finished_later() {
+    let (origin, repo) = Origin::start();
+    let id = leak(&repo);
+    repo.typed("sync").success();
+    let other = origin.join("other");
+    origin.while_offline(|| drop(repo.lore(&["purge", "--yes", &id]).explains("purged here, but not on the remote")));
+    assert_eq!(traces(&repo, SECRET), [""; 0]);
+    other.teach("server port 3000");
+    other.typed("sync").success();
+
+    repo.typed("sync").explains("still holds text that was purged here");
+    assert_eq!(repo.live(), ["server port 3000 active"]);
+    purge(&repo, &id);
+    assert_gone(&origin, &repo);
+    other.typed("sync").success();
+    assert_gone(&origin, &other);
+    assert_eq!(other.live(), ["server port 3000 active"]);
+}
+
+#[test]
+fn a_tombstone_that_arrives_beside_its_text_harms_nothing_and_purge_finishes() {
+    let (origin, repo) = Origin::start();
+    let id = leak(&repo);
+    repo.typed("sync").success();
+    let other = origin.join("other");
+    other.teach("server port 3000");
+    let path = repo.stored_path(MAIN, ".claim");
+    let tombstone = format!("purged/{}", path.rsplit('/').next().unwrap().trim_end_matches(".claim"));
+    repo.commit_by_hand(MAIN, &[(&tombstone, Some(&format!("claim = \"{id}\"\n")))]);
+    repo.git(&["push", "-q", "origin", MAIN]);
+
+    other.typed("sync").explains("still holds text that was purged here");
+    purge(&other, &id);
+    assert_gone(&origin, &other);
+    assert_eq!(other.live(), ["server port 3000 active"]);
+}
+
+#[test]
+fn it_cannot_be_written_or_imported_again() {
+    let repo = Repo::project();
+    let id = leak(&repo);
+    repo.typed("export").success();
+    purge(&repo, &id);
+    repo.refuses(&["write", "vault", "opens_with", SECRET], "purged");
+    repo.as_agent("scout").refuses(&["write", "vault", "opens_with", SECRET], "purged");
+    repo.write_batch([json!({"subject": "vault", "predicate": "opens_with", "object": SECRET})]).explains("purged");
+    assert!(repo.read(".lore.md").contains(SECRET));
+    repo.typed("import").success();
+    assert_eq!(traces(&repo, SECRET), [""; 0]);
+    repo.teach("vault opens_with a-key");
+}
+
+#[test]
+fn signed_history_stays_signed_and_is_not_doubled() {
+    let (origin, repo) = Origin::start();
+    let stale = origin.join("stale");
+    for clone in [&repo, &stale] {
+        sign_with_new_key(clone, true);
+        clone.git(&words("config lore.requireSigned true"));
+    }
+    let id = leak(&repo);
+    repo.teach("server port 3000");
+    repo.typed("sync").success();
+    stale.typed("sync").success();
+    stale.teach("admin port 8080");
+    purge(&repo, &id);
+    stale.typed("sync").success();
+    repo.typed("sync").success();
+    assert_gone(&origin, &stale);
+    assert_eq!(repo.live(), ["admin port 8080 active", "server port 3000 active"]);
+    let log = repo.git(&["log", "--min-parents=1", "--format=%G? %s", MAIN]);
+    assert!(log.lines().all(|line| line.starts_with("G ")) && log.matches("server (port)").count() == 1, "{log}");
+}
