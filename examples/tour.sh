@@ -4,7 +4,7 @@
 # It stops with status 1 at the first step that does not do what it says.
 set -euo pipefail
 
-CHAPTERS=(start agents_learn agents_disagree claim_goes_stale bad_session hand_over)
+CHAPTERS=(start agents_learn agents_disagree claim_goes_stale bad_session team hand_over)
 
 start() {
     chapter "A small project starts its memory"
@@ -86,6 +86,38 @@ bad_session() {
     shows "SQLite is only for tests"
 }
 
+team() {
+    chapter "A team shares memory over its remote"
+    git init -q --bare ../origin.git
+    git remote add origin "file://$HOME/origin.git"
+    person init
+    say "A plain push carries memory along, and a teammate's clone adopts it."
+    plain_git push -q -u origin main
+    shows "pushed memory to origin"
+    plain_git clone -q "file://$HOME/origin.git" ../teammate
+    person -C ../teammate init
+    shows "fetched the team's memory"
+    say "Both clones learn something. A sync joins the two, and a plain pull brings the result."
+    person -C ../teammate write deploy day Tuesday
+    person -C ../teammate sync
+    person write staging door_code open-sesame
+    local leaked
+    leaked=$(git lore list | awk '/door_code/ { print $1 }')
+    person sync
+    shows "Pulled from origin"
+    plain_git -C ../teammate pull -q
+    person -C ../teammate search staging
+    shows open-sesame
+    say "That was a secret. A purge takes it out of history, on the remote and in each clone that syncs."
+    person purge --yes "$leaked"
+    person -C ../teammate sync
+    person -C ../teammate list --all
+    shows Tuesday
+    output=$(git -C ../teammate cat-file --batch-all-objects --batch | tr -d '\0')
+    lacks open-sesame
+    person doctor
+}
+
 hand_over() {
     chapter "It is all plain git"
     person log --graph
@@ -117,6 +149,12 @@ agent() {
     output=$(LORE_SESSION=$name git lore "$@" 2>&1) || status=$?
     printf '\n%s\n' "$output"
     ((status == ${exits:-0})) || fail "expected exit status ${exits:-0}, got $status"
+}
+
+plain_git() {
+    printf '\n$ git %s\n' "$*"
+    output=$(git "$@" 2>&1) || fail "git failed: $output"
+    [[ -z $output ]] || printf '%s\n' "$output"
 }
 
 shows() { grep -Eq -- "$1" <<<"$output" || fail "expected the output to match: $1"; }
