@@ -44,7 +44,12 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         if sync.pushed.commits > 0 {
             ui.line(format_args!("{went} to {}: {}", sync.remote, describe(sync.pushed)));
         } else if sync.pulled.commits == 0 {
-            ui.line(format_args!("Already up to date with {}.", sync.remote));
+            let idle = match (options.pull, options.push) {
+                (true, false) => "Nothing to pull from",
+                (false, true) => "Nothing to push to",
+                _ => "Already up to date with",
+            };
+            ui.line(format_args!("{idle} {}.", sync.remote));
         }
         render::rulings(ui, &sync.merge.rulings);
     });

@@ -3,7 +3,7 @@
 use super::sync::{Options, Sync};
 use super::{Ledger, Remote, default_branch};
 use crate::error::{Error, ErrorKind, Result};
-use crate::git::Oid;
+use crate::git::{Commit, NewCommit, Oid, Pack};
 use crate::loremd::FILE_NAME;
 use crate::ops::Lore;
 use crate::store::refs::{self, Line};
@@ -26,7 +26,22 @@ impl Lore {
             false => Ok(()),
         });
         notices.extend(outcome.err().map(|error| describe(&error)));
+        // Whoever has no name can only read, and a command that needs main says what is wrong with it.
+        let _ = self.put_name_to_start();
         notices
+    }
+
+    /// Gives an author to a start that was made while git knew no user, before anything builds on it
+    /// or it is pushed: servers refuse a placeholder anywhere in a history.
+    pub(super) fn put_name_to_start(&self) -> Result<()> {
+        let is_nameless = |start: &Commit| start.parents.is_empty() && start.author.is_placeholder();
+        let Some(start) = Line::Main.tip(&self.git)?.filter(is_nameless) else { return Ok(()) };
+        let (author, committer) = &self.git.identity()?;
+        let (mut writer, mut pack) = (self.git.writer()?, Pack::new(&self.git));
+        let named = NewCommit { tree: start.tree, parents: &[], author, committer, message: &start.message };
+        let named = writer.add_commit(&mut pack, &named)?;
+        writer.store(pack)?;
+        writer.swap_ref(refs::MAIN, Some(start.id), named, "lore: name the author").map(drop)
     }
 
     pub fn is_fresh_clone(&self) -> Result<bool> {
@@ -81,7 +96,7 @@ impl Lore {
         if let Some(reason) = ledger.refusal(&tracking, theirs) {
             notices.push(reason.to_owned());
         } else if last_seen != Some(theirs) || self.git.read_ref(refs::MAIN)?.is_none() {
-            if self.lacks_blobs(theirs)? {
+            if self.has_cut_history() || self.lacks_blobs(theirs)? {
                 self.fetch_line(&remote, remote.connect(&self.git, false), &Line::Main)?;
             }
             let mut sync = Sync::default();

@@ -79,7 +79,10 @@ fn script(users_script: &str) -> String {
         .and_then(|line| line.strip_prefix("#!"))
         .filter(|line| line.split([' ', '/']).any(|word| ["sh", "bash", "dash", "zsh"].contains(&word)));
     // A script that tells by its own name which hook it is must keep that name.
-    let run = match shell.filter(|_| users_script.contains("basename") || users_script.contains("${0##")) {
+    let mentions = |words: &[&str]| words.iter().any(|word| users_script.contains(word));
+    // One that looks for its own file, or asks whether it is sourced, must run as that file.
+    let needs_name = mentions(&["$0", "${0"]) && !mentions(&["BASH_SOURCE", "readlink", "realpath"]);
+    let run = match shell.filter(|_| needs_name) {
         Some(shell) => format!(r#"{shell} -c '. "$0.before-lore"' "$0" "$@""#),
         None => r#""$0.before-lore" "$@""#.to_owned(),
     };

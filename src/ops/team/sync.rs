@@ -17,6 +17,8 @@ use crate::store::{View, tree};
 
 /// Each round of a race has a winner, so this is about the number of clones that may push at once.
 const PUSH_ATTEMPTS: u64 = 200;
+/// How servers say that another push held the ref.
+const BUSY: [&str; 4] = ["cannot lock", "failed to lock", ".lock'", "failed to update ref"];
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -88,7 +90,7 @@ impl Lore {
             // A rejection was a lost race only if the remote has moved, or was busy about to.
             if let Some((before, error)) = rejection.take().filter(|(before, _)| *before == theirs) {
                 stalls += 1;
-                let was_busy = ["lock", "failed to update ref"].iter().any(|word| error.to_string().contains(word));
+                let was_busy = BUSY.iter().any(|words| error.to_string().contains(words));
                 if !was_busy || stalls > 8 {
                     return Err(if before.is_none() { error.with_hint(NO_CUSTOM_REFS) } else { error });
                 }
@@ -99,8 +101,15 @@ impl Lore {
                     self.report_rewind(remote, line, sync);
                     false
                 }
+                None if options.pull && options.attended && !self.dry_run && self.is_fresh_clone()? => {
+                    sync.merge.change.notices.extend(self.start_from_file()?);
+                    false
+                }
                 _ => false,
             };
+            if options.push && !self.dry_run && *line == Line::Main {
+                self.put_name_to_start()?;
+            }
             let Some(ours) = line.tip(&self.git)?.filter(|_| options.push) else {
                 return self.check_known(line, theirs);
             };
@@ -123,10 +132,14 @@ impl Lore {
                 )
                 .with_hint("run `git lore sync` without `--push`"));
             }
+            if self.dry_run {
+                return self.rehearse_push(&ours, theirs).map(|outgoing| sync.pushed.add(outgoing));
+            }
             let outgoing = self.traffic(&ours, theirs)?;
-            if !self.dry_run
-                && let Pushed::Rejected(error) =
-                    connection.push(ours.id, &remote.their_ref(line), theirs.filter(|_| keeps_purged_text))?
+            let pushed = connection.push(ours.id, &remote.their_ref(line), theirs.filter(|_| keeps_purged_text));
+            let may_refuse_the_ref = |error: &Error| theirs.is_none() && error.to_string().contains("hook declined");
+            if let Pushed::Rejected(error) = pushed
+                .map_err(|error| if may_refuse_the_ref(&error) { error.with_hint(NO_CUSTOM_REFS) } else { error })?
             {
                 rejection = Some((theirs, error));
                 std::thread::sleep(Duration::from_millis(fastrand::u64(0..=40 * attempt.min(15))));
@@ -136,6 +149,16 @@ impl Lore {
             return self.set_tracking(&tracking, Some(ours.id)).map(|()| self.note_merged(&tracking, Some(ours.id)));
         }
         Err(rejection.map_or_else(|| Error::repository("the push did not finish"), |(_, error)| error))
+    }
+
+    /// What would go out after the merge that a dry run has not made.
+    fn rehearse_push(&self, ours: &Commit, theirs: Option<Oid>) -> Result<Traffic> {
+        let needs_merge = !theirs.map_or(Ok(true), |theirs| self.git.is_ancestor(theirs, ours.id))?;
+        if needs_merge && self.is_disposable(ours)? {
+            return Ok(Traffic::default());
+        }
+        let outgoing = self.traffic(ours, theirs)?;
+        Ok(Traffic { commits: outgoing.commits + usize::from(needs_merge), ..outgoing })
     }
 
     fn check_known(&self, line: &Line, theirs: Option<Oid>) -> Result<()> {
