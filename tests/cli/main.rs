@@ -1,18 +1,24 @@
 //! Tests of the real binary, each in a sealed world of its own.
 
 mod authority;
+mod clone;
 mod doctor;
 mod durability;
 mod history;
+mod hooks;
 mod incoming;
 mod input;
 mod laws;
+mod layouts;
+mod loopback;
 mod merge;
 mod origin;
 mod project;
 mod purge;
 mod search;
 mod shorthand;
+mod sync;
+mod team;
 mod world;
 
 #[test]

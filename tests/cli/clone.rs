@@ -1,0 +1,167 @@
+//! The first command in a plain clone.
+
+use crate::loopback::{Manner, serve};
+use crate::team::{MAIN, PORT, Team};
+
+#[test]
+fn the_first_command_of_any_kind_fetches_memory_with_its_history_and_installs_nothing() {
+    let team = Team::new();
+    let (id, tip) = (&team.dev.ask("list", "id")[0], team.dev.tip(MAIN));
+    let (show, retract) = (format!("show {id}"), format!("retract {id}"));
+    let reads =
+        ["list", "status", "search port", "blame port", "log", "export -", "fsck", "ontology", "diff main", &show];
+    let writes = ["write db is postgres", "write db is postgres --dry-run", "import", "gc", "promote --all", &retract];
+    for (number, line) in reads.into_iter().chain(writes).enumerate() {
+        let clone = team.plain_clone(&format!("clone{number}"));
+        let config = clone.read(".git/config");
+        clone.typed(&format!("--json {line}")).success().notes("fetched the team's memory from origin").json();
+        clone.git(&["merge-base", "--is-ancestor", &tip, MAIN]);
+        assert!(!clone.has(".git/hooks/pre-push") && clone.read(".git/config") == config, "{line}");
+        assert_eq!(clone.typed("list").success().stderr, "", "{line}");
+        assert_eq!(clone.plain("status --porcelain"), "", "{line}");
+    }
+    assert_eq!(team.remote.tip(MAIN), tip);
+}
+
+#[test]
+fn first_commands_of_several_agents_at_once_all_see_the_teams_memory() {
+    let team = Team::new();
+    let clone = team.plain_clone("ann");
+    std::thread::scope(|scope| {
+        for agent in ["a", "b", "c", "d"].map(|name| clone.as_agent(name)) {
+            scope.spawn(move || assert_eq!(agent.live(), [PORT]));
+        }
+    });
+    assert_eq!(clone.tip(MAIN), team.remote.tip(MAIN));
+}
+
+#[test]
+fn a_project_without_the_file_is_left_alone_until_init_adopts_its_memory() {
+    let team = Team::new();
+    team.dev.plain("rm -q .lore.md");
+    team.dev.commit_all("Drop the file");
+    team.dev.plain("push -q");
+    let clone = team.plain_clone("ann");
+    assert!(clone.live().is_empty());
+    clone.typed("init").success().notes("fetched the team's memory");
+    assert_eq!(clone.tip(MAIN), team.remote.tip(MAIN));
+}
+
+#[test]
+fn it_never_prompts_or_hangs() {
+    let team = Team::new();
+    team.root.script("askpass", "touch \"$0.ran\"; echo word");
+    let askpass = team.root.dir.join("askpass").display().to_string();
+    let cases = [
+        ("guarded", Manner::AsksForPassword, "60", "terminal prompts disabled"),
+        ("silent", Manner::NeverAnswers, "1", "no answer within 1 s"),
+    ];
+    for (name, manner, seconds, reason) in cases {
+        let clone = team.plain_clone(name).with_env("GIT_ASKPASS", &askpass).with_env("SSH_ASKPASS", &askpass);
+        clone.git(&["config", "core.askPass", &askpass]);
+        clone.git(&["config", "lore.networkTimeout", seconds]);
+        clone.git(&["remote", "set-url", "origin", &serve(&team.remote, manner)]);
+        clone.typed("list").success().notes(reason).notes("started from .lore.md").says("3000");
+        assert!(!team.root.has("askpass.ran"));
+        assert_eq!(clone.typed("list").stderr, "");
+    }
+}
+
+#[test]
+fn status_gives_the_age_and_the_next_step_until_init_has_run() {
+    let team = Team::new();
+    let (online, offline) = (team.plain_clone("online"), team.plain_clone("offline"));
+    online.typed("status").says("last fetched from origin").says(" ago.").says("git lore sync").says("git lore init");
+    team.while_unreachable(|| offline.typed("status").says("never been fetched from origin").says("git lore sync"));
+    online.typed("init").success();
+    assert!(online.json(&["status"])["advice"].is_null());
+}
+
+#[test]
+fn a_start_from_the_file_joins_the_team_later_without_duplicates_or_revived_claims() {
+    for (is_reachable, writes) in [(true, true), (false, true), (false, false)] {
+        let team = Team::unshared();
+        let retracted = team.dev.teach("cache is redis");
+        team.dev.teach("db is mysql");
+        team.dev.publish_file();
+        team.dev.change(&format!("retract {retracted}"));
+        team.dev.teach("db is postgres");
+        let clone = team.plain_clone("ann");
+        let first = match is_reachable {
+            true => clone.typed("list").notes("origin has no memory yet"),
+            false => team.while_unreachable(|| clone.typed("list").notes("cannot fetch from origin")),
+        };
+        first.success().notes("started from .lore.md with 3 claims");
+        assert_eq!(clone.live(), ["cache is redis active", "db is mysql active", PORT]);
+        let mut expected = vec!["db is postgres active", PORT];
+        if writes {
+            clone.teach("queue is kafka");
+            expected.push("queue is kafka active");
+        }
+        for clone in [&team.dev, &clone, &team.dev] {
+            clone.sync();
+        }
+        assert_eq!(clone.live(), expected);
+        assert_eq!(team.dev.live(), expected);
+    }
+}
+
+#[test]
+fn sync_as_the_first_command_starts_from_the_file_when_the_remote_has_no_memory() {
+    let team = Team::unshared();
+    let clone = team.plain_clone("ann");
+    clone.sync().notes("started from .lore.md");
+    assert_eq!(team.remote.live(), [PORT]);
+}
+
+#[test]
+fn entries_of_a_feature_branch_alone_never_become_approved() {
+    let team = Team::unshared();
+    team.dev.plain("switch -q -c feature");
+    team.dev.teach("reviews are optional");
+    team.dev.publish_file();
+    let cases = [
+        ("--branch feature", vec![PORT]),
+        ("--branch feature --single-branch", vec!["port is 3000 draft", "reviews are optional draft"]),
+        ("--branch feature --depth 1", vec!["port is 3000 draft", "reviews are optional draft"]),
+    ];
+    for (number, (options, expected)) in cases.into_iter().enumerate() {
+        assert_eq!(team.clone_with(options, &format!("clone{number}")).live(), expected, "{options}");
+    }
+}
+
+#[test]
+fn entries_of_a_feature_branch_stay_drafts_when_the_default_branch_has_no_file() {
+    let team = Team::unshared();
+    team.dev.plain("push -q --force origin HEAD:refs/heads/feature HEAD~:refs/heads/main");
+    assert_eq!(team.clone_with("--branch feature", "ann").live(), ["port is 3000 draft"]);
+}
+
+#[test]
+fn init_adopts_the_remotes_memory_and_may_be_run_again() {
+    let team = Team::new();
+    let clone = team.plain_clone("ann");
+    let before = (clone.all_refs(), clone.read(".git/config"));
+    clone.typed("init --dry-run").success();
+    assert_eq!((clone.all_refs(), clone.read(".git/config")), before);
+    assert!(!clone.has(".git/hooks/pre-push"));
+    clone.typed("init").success().says("refspec").says("pre-push").notes("as public as origin");
+    assert_eq!(clone.tip(MAIN), team.remote.tip(MAIN));
+    clone.typed("init").success().says("set up already");
+}
+
+#[test]
+fn reading_needs_no_git_identity() {
+    let team = Team::new();
+    let nameless = |name| team.plain_clone(name).with_env("GIT_CONFIG_GLOBAL", "/dev/null");
+    let (online, offline) = (nameless("online"), nameless("offline"));
+    assert_eq!(online.live(), [PORT]);
+    assert_eq!(team.while_unreachable(|| offline.live()), [PORT]);
+    team.dev.teach("api owner ops");
+    team.dev.sync();
+    for clone in [online, offline] {
+        clone.sync();
+        assert_eq!(clone.tip(MAIN), team.dev.tip(MAIN));
+        clone.refuses(&["write", "db", "is", "postgres"], "who you are");
+    }
+}
