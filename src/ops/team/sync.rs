@@ -187,6 +187,10 @@ impl Lore {
             && self.lacks_blobs(theirs)?
         {
             connection.fetch(&wanted, Depth::Again)?;
+            // Without its tree, a commit at the cut could not be told from code.
+            if self.has_cut_history() {
+                connection.fetch(&wanted, Depth::Uncut)?;
+            }
         }
         Ok(theirs)
     }
