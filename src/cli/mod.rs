@@ -2,7 +2,9 @@
 
 mod args;
 mod commands;
+mod editor;
 mod manual;
+mod question;
 mod render;
 mod ui;
 

@@ -115,7 +115,7 @@ pub fn states_object(citations: &[Citation], object: &str) -> bool {
 }
 
 /// Words, numbers with their dots, and single marks.
-fn tokens(text: &str) -> Vec<&str> {
+pub(super) fn tokens(text: &str) -> Vec<&str> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();

@@ -3,6 +3,7 @@
 pub mod check;
 mod cite;
 mod code;
+pub mod drift;
 mod freshness;
 pub mod paths;
 mod span;

@@ -54,6 +54,11 @@ impl Git {
         self.run(["var", "GIT_PAGER"]).ok()
     }
 
+    /// The editor that git would use.
+    pub fn editor(&self) -> Option<String> {
+        self.run(["var", "GIT_EDITOR"]).ok()
+    }
+
     /// `git log --graph` over the tips, with each commit as a NUL and its id.
     pub fn draw_graph(&self, tips: &[Oid], limit: Option<usize>) -> Result<String> {
         let options =

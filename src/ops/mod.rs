@@ -1,7 +1,9 @@
 //! The operations behind every front end. They take values, return values and print nothing.
 
+pub mod accept;
 pub mod allow;
 pub mod blame;
+pub mod decide;
 pub mod diff;
 pub mod export;
 pub mod fsck;
@@ -14,6 +16,7 @@ mod lookup;
 mod lore;
 pub mod merge;
 pub mod ontology;
+pub mod queue;
 mod report;
 pub mod resolve;
 pub mod revert;

@@ -15,6 +15,7 @@ mod merge;
 mod origin;
 mod project;
 mod purge;
+mod review;
 mod search;
 mod shorthand;
 mod sync;

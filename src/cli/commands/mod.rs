@@ -23,6 +23,7 @@ mod purge;
 mod resolve;
 mod retract;
 mod revert;
+mod review;
 mod search;
 mod show;
 mod status;
@@ -65,6 +66,7 @@ commands! {
     Supersede => supersede,
     Retract => retract,
     Approve => approve,
+    Review => review,
     Search => search,
     List => list,
     Show => show,

@@ -1,0 +1,155 @@
+use std::collections::{BTreeSet, VecDeque};
+
+use super::prelude::*;
+use crate::cli::{editor, question};
+use crate::error::ErrorKind;
+use crate::model::{ClaimId, canonical};
+use crate::ops::queue::{Matter, Question};
+use crate::ops::{Change, Lore};
+use crate::text::count;
+
+/// Go through conflicts, retractions, drafts and stale claims, one at a time (people only)
+///
+/// Each is shown with its writer, its cited lines and how they changed. Answer a to approve, e to edit,
+/// r to reject, s to skip, q to quit or ? for help; in a conflict, give a value's number, or b for both.
+/// Approving a stale claim anchors it to the lines shown. Each answer is committed at once.
+///
+/// With --json, the queue is listed and nothing is asked.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Review main and this agent's ref, instead of main and every agent's
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    #[command(flatten)]
+    dry_run: DryRun,
+}
+
+enum Outcome {
+    Answered(Change),
+    Skipped,
+    AskAgain,
+    Quit,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = args.dry_run.open(ui)?;
+    let agent = args.agent.as_deref();
+    let queue = lore.review_queue(agent)?;
+    if ui.json || queue.items.is_empty() {
+        ui.report(&queue, |ui, _| ui.line("Nothing to review."));
+        return Ok(Exit::Done);
+    }
+    let mut waiting = VecDeque::from(queue.items);
+    let mut asked = BTreeSet::new();
+    let (mut answered, mut skipped) = (0, 0);
+    while let Some(question) = waiting.pop_front() {
+        asked.insert(question.identity());
+        question::show(ui, &question, lore.checker().code());
+        let number = answered + skipped + 1;
+        let prompt = format!("({number}/{}) {}? ", number + waiting.len(), offer(&question));
+        match converse(ui, &lore, &question, &prompt, agent)? {
+            Outcome::Answered(change) => {
+                render::change(ui, &lore, &change);
+                answered += 1;
+                // An answer can settle the key's other questions, or raise new ones.
+                waiting.retain(|other| other.key != question.key);
+                for next in lore.questions([question.key], agent)?.into_iter().rev() {
+                    if !asked.contains(&next.identity()) {
+                        waiting.push_front(next);
+                    }
+                }
+            }
+            Outcome::Skipped | Outcome::AskAgain => skipped += 1,
+            Outcome::Quit => {
+                waiting.push_front(question);
+                break;
+            }
+        }
+        ui.flush()?;
+        ui.line("");
+    }
+    let rehearsal = if lore.dry_run { " Dry run: nothing was recorded." } else { "" };
+    ui.line(format_args!("{} given, {skipped} skipped, {} left.{rehearsal}", count(answered, "answer"), waiting.len()));
+    Ok(Exit::Done)
+}
+
+/// Asks until the question is dealt with. An answer that is refused does not end the review.
+fn converse(ui: &mut Ui, lore: &Lore, question: &Question, prompt: &str, agent: Option<&str>) -> Result<Outcome> {
+    loop {
+        let Some(answer) = ui.ask(prompt)? else { return Ok(Outcome::Quit) };
+        match respond(ui, lore, question, &answer.to_lowercase(), agent) {
+            Ok(Outcome::AskAgain) => {}
+            Err(error) if matches!(error.kind(), ErrorKind::Input | ErrorKind::Denied | ErrorKind::NotFound) => {
+                ui.error(&error);
+            }
+            outcome => return outcome,
+        }
+    }
+}
+
+fn respond(ui: &mut Ui, lore: &Lore, question: &Question, answer: &str, agent: Option<&str>) -> Result<Outcome> {
+    let change = match (question.kind, answer) {
+        (_, "s" | "skip" | "n") => return Ok(Outcome::Skipped),
+        (_, "q" | "quit") => return Ok(Outcome::Quit),
+        (Matter::Conflict, _) => {
+            let Some(kept) = chosen_values(question, answer) else { return Ok(help(ui, question)) };
+            let Some(reason) = ui.ask("Why (optional)? ")? else { return Ok(Outcome::Quit) };
+            lore.answer_conflict(question, &kept, if reason.is_empty() { "chosen in review" } else { &reason }, agent)?
+        }
+        (_, "a" | "approve" | "y") => lore.answer_yes(question)?,
+        (Matter::Retraction, "r" | "reject") => lore.answer_keep(question)?,
+        (_, "r" | "reject") => {
+            let Some(reason) = ui.ask("Why (optional)? ")? else { return Ok(Outcome::Quit) };
+            lore.answer_no(question, (!reason.is_empty()).then_some(&reason))?
+        }
+        (_, "e" | "edit") => {
+            let old = &question.claim().object;
+            let new = canonical(&editor::edit(&lore.git, old)?);
+            if new.is_empty() || new == *old {
+                ui.notice(format!(
+                    "the text is {}; nothing changed",
+                    if new.is_empty() { "empty" } else { "the same" }
+                ));
+                return Ok(Outcome::AskAgain);
+            }
+            lore.answer_with(question, &new)?
+        }
+        _ => return Ok(help(ui, question)),
+    };
+    Ok(Outcome::Answered(change))
+}
+
+/// The values that `b`, `2` or `1,3` names.
+fn chosen_values(question: &Question, answer: &str) -> Option<Vec<ClaimId>> {
+    let ids: Vec<ClaimId> = question.claims.iter().map(|value| value.claim.id).collect();
+    if matches!(answer, "b" | "both") {
+        return Some(ids);
+    }
+    answer.split(',').map(|number| ids.get(number.trim().parse::<usize>().ok()?.checked_sub(1)?).copied()).collect()
+}
+
+fn offer(question: &Question) -> String {
+    match question.kind {
+        Matter::Conflict => {
+            let numbers: String = (1..=question.claims.len()).map(|number| format!("{number},")).collect();
+            format!("Keep which value [{numbers}b,s,q,?]")
+        }
+        Matter::Retraction => "Approve this retraction [a,e,r,s,q,?]".to_owned(),
+        Matter::Draft => "Approve this draft [a,e,r,s,q,?]".to_owned(),
+        Matter::Stale => "Approve this claim for today's code [a,e,r,s,q,?]".to_owned(),
+    }
+}
+
+fn help(ui: &mut Ui, question: &Question) -> Outcome {
+    const EDIT: &str = "e - edit: replace the claim with your own text";
+    const RETRACT: &str = "r - reject: retract it; no agent can write it again";
+    let choices: &[&str] = match question.kind {
+        Matter::Conflict => &["1 - keep the value with that number; 1,3 keeps two", "b - keep both, or all"],
+        Matter::Retraction => &["a - approve: retract the claim", EDIT, "r - reject: keep the claim, on your word"],
+        Matter::Draft => &["a - approve: make it active on main", EDIT, RETRACT],
+        Matter::Stale => &["a - approve: it still holds; cite the lines as they are now", EDIT, RETRACT],
+    };
+    let always = ["s - skip: leave it for later", "q - quit: the answers so far are kept", "? - print this help"];
+    choices.iter().chain(&always).for_each(|line| ui.line(line));
+    Outcome::AskAgain
+}

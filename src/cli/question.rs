@@ -1,0 +1,92 @@
+//! A question of the review queue as text.
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use super::render;
+use super::ui::{BAD, FAINT, GOOD, ID, STRONG, Ui, WAITING};
+use crate::dates;
+use crate::evidence::{Code, Located};
+use crate::ops::ClaimReport;
+use crate::ops::queue::{Matter, Question, Successor, Word};
+use crate::text::{count, one_line, printable};
+
+/// Of a longer run of unchanged lines, only the ends are shown.
+const UNCHANGED_LINES: usize = 20;
+
+pub fn show(ui: &mut Ui, question: &Question, code: &Code<'_>) {
+    let title = match question.kind {
+        Matter::Conflict => "Conflict",
+        Matter::Retraction => "Retraction",
+        Matter::Draft => "Draft",
+        Matter::Stale => "Stale claim",
+    };
+    let place = question.agent.as_deref().map(|name| format!(" on the ref of agent {}", one_line(name)));
+    ui.line(ui.paint(WAITING, format_args!("== {title}{}", place.unwrap_or_default())));
+    for (number, subject) in (1..).zip(&question.claims) {
+        if question.kind == Matter::Conflict {
+            ui.raw(&ui.paint(STRONG, format_args!("[{number}] ")));
+        }
+        let without_evidence = ClaimReport { evidence: Vec::new(), ..subject.claim.clone() };
+        render::card(ui, &without_evidence, &format!("; by {}", signature(&subject.origin)), false);
+        subject.claim.evidence.iter().for_each(|located| evidence(ui, located, code));
+    }
+    for old in &question.replaces {
+        ui.line(format_args!("  would replace {} ({}):", ui.paint(ID, old.id.short()), render::standing(ui, old)));
+        diff(ui, &old.object, &question.claim().object);
+    }
+    for request in &question.requests {
+        let reason = request.reason.as_deref().map(|reason| format!(": {}", one_line(reason))).unwrap_or_default();
+        ui.line(format_args!("  retraction asked by {}{reason}", signature(request)));
+    }
+}
+
+fn signature(word: &Word) -> String {
+    let when = word.time.as_deref().map(|time| format!(" on {}", one_line(dates::day(time)))).unwrap_or_default();
+    format!("{}{when}", word.written_by)
+}
+
+fn evidence(ui: &mut Ui, located: &Located, code: &Code<'_>) {
+    let cited = render::place(&located.path, located.start, located.end);
+    let old = located.snippet.as_deref().unwrap_or_default();
+    let Some(problem) = located.problem else {
+        ui.line(format_args!("  evidence: {cited}"));
+        return unchanged(ui, &old.lines().collect::<Vec<_>>());
+    };
+    let successor = Successor::of(located, code);
+    let now = match &successor {
+        Some(Successor { place, .. }) => {
+            let lines = render::place(&located.path, Some(place.start), Some(place.end));
+            format!("; {lines} is {:.0}% alike", (place.similarity * 100.0).floor())
+        }
+        None if !old.is_empty() && code.read(&located.path).is_some() => "; nothing is alike".to_owned(),
+        None => String::new(),
+    };
+    ui.line(format_args!("  evidence: {cited} ({}{now})", ui.paint(BAD, problem)));
+    diff(ui, old, successor.as_ref().map_or("", |successor| &successor.text));
+}
+
+fn diff(ui: &mut Ui, old: &str, new: &str) {
+    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+    for op in capture_diff_slices(Algorithm::Myers, &old, &new) {
+        if op.tag() == DiffTag::Equal {
+            unchanged(ui, &old[op.old_range()]);
+            continue;
+        }
+        for (style, sign, lines) in [(BAD, '-', &old[op.old_range()]), (GOOD, '+', &new[op.new_range()])] {
+            for line in lines {
+                ui.line(ui.paint(style, format_args!("    {sign} {}", printable(line))));
+            }
+        }
+    }
+}
+
+fn unchanged(ui: &mut Ui, lines: &[&str]) {
+    let hidden = UNCHANGED_LINES / 2..lines.len().saturating_sub(UNCHANGED_LINES / 2);
+    for (at, line) in lines.iter().enumerate() {
+        if !hidden.contains(&at) {
+            ui.line(format!("    | {}", printable(line)).trim_end());
+        } else if at == hidden.start {
+            ui.line(ui.paint(FAINT, format_args!("    : {} not shown", count(hidden.len(), "line"))));
+        }
+    }
+}

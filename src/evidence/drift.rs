@@ -1,0 +1,179 @@
+//! Finding what cited lines have turned into.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+
+/// Below this, lines have little more in common than the syntax of their language.
+const LEAST_SIMILARITY: f64 = 0.5;
+/// How many places, chosen by their words alone, are compared in order.
+const SHORTLIST: usize = 4;
+/// How many lines an edge of a place moves in one step, at most.
+const REACH: usize = 8;
+
+/// Lines of a file that resemble a snippet.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Likeness {
+    /// The first line, counted from 1.
+    pub start: u32,
+    pub end: u32,
+    /// The share of both texts' characters that lie in common tokens: 1 if only white space differs.
+    pub similarity: f64,
+}
+
+/// The lines of `text` most like `snippet`, or `None` if none are alike. Of equals, the nearest to line `near`.
+pub fn closest(text: &str, snippet: &str, near: u32) -> Option<Likeness> {
+    let (file, wanted) = (Tokens::of(text), Tokens::of(snippet));
+    let height = wanted.lines.len().min(file.lines.len());
+    if height == 0 {
+        return None;
+    }
+    let distance = |lines: &Range<usize>| file.lines[lines.start].0.abs_diff(near);
+    let mut window = Window::new(&file, &wanted.all);
+    let mut places: Vec<(f64, Range<usize>)> =
+        (0..=file.lines.len() - height).map(|at| (window.score(at..at + height), at..at + height)).collect();
+    places.sort_by(|one, other| other.0.total_cmp(&one.0).then(distance(&one.1).cmp(&distance(&other.1))));
+    places.truncate(SHORTLIST);
+
+    let mut fitted: Vec<Range<usize>> = places.iter().map(|(_, lines)| window.fit(lines.clone())).collect();
+    fitted.dedup();
+    // The order of the tokens can only lower a score, so a poor place is not worth a diff.
+    fitted.retain(|lines| window.score(lines.clone()) >= LEAST_SIMILARITY);
+    let (similarity, lines) = fitted
+        .into_iter()
+        .map(|lines| (similarity(&wanted.all, &file.all[file.span(&lines)]), lines))
+        .max_by(|one, other| one.0.total_cmp(&other.0).then(distance(&other.1).cmp(&distance(&one.1))))?;
+    let (start, end) = (file.lines[lines.start].0, file.lines[lines.end - 1].0);
+    (similarity >= LEAST_SIMILARITY).then_some(Likeness { start, end, similarity })
+}
+
+fn similarity(old: &[&str], new: &[&str]) -> f64 {
+    let shared = capture_diff_slices(Algorithm::Myers, old, new)
+        .iter()
+        .filter(|op| matches!(op, DiffOp::Equal { .. }))
+        .map(|op| weight(&old[op.old_range()]))
+        .sum::<usize>();
+    2.0 * shared as f64 / (weight(old) + weight(new)) as f64
+}
+
+fn weight(tokens: &[&str]) -> usize {
+    tokens.iter().map(|token| token.len()).sum()
+}
+
+/// A text as words and single marks.
+struct Tokens<'a> {
+    all: Vec<&'a str>,
+    /// Each line that is not blank: its number, and which tokens are its own.
+    lines: Vec<(u32, Range<usize>)>,
+}
+
+impl<'a> Tokens<'a> {
+    fn of(text: &'a str) -> Self {
+        let (mut all, mut lines) = (Vec::new(), Vec::new());
+        for (number, line) in (1..).zip(text.lines()) {
+            let first = all.len();
+            all.extend(super::cite::tokens(line));
+            lines.extend((all.len() > first).then_some((number, first..all.len())));
+        }
+        Self { all, lines }
+    }
+
+    fn span(&self, lines: &Range<usize>) -> Range<usize> {
+        self.lines[lines.start].1.start..self.lines[lines.end - 1].1.end
+    }
+}
+
+/// A run of a file's tokens, scored without regard to their order. Moving it costs the distance moved.
+struct Window<'a> {
+    file: &'a Tokens<'a>,
+    span: Range<usize>,
+    /// How many more of each token the snippet has than the window.
+    missing: HashMap<&'a str, isize>,
+    shared: usize,
+    /// The weight of the snippet and the window together.
+    total: usize,
+}
+
+impl<'a> Window<'a> {
+    fn new(file: &'a Tokens<'a>, wanted: &[&'a str]) -> Self {
+        let mut missing = HashMap::new();
+        wanted.iter().for_each(|token| *missing.entry(*token).or_default() += 1);
+        Self { file, span: 0..0, missing, shared: 0, total: weight(wanted) }
+    }
+
+    fn score(&mut self, lines: Range<usize>) -> f64 {
+        let (old, new) = (self.span.clone(), self.file.span(&lines));
+        for token in (new.start..old.start).chain(old.end..new.end).map(|at| self.file.all[at]) {
+            self.total += token.len();
+            if let Some(missing) = self.missing.get_mut(token) {
+                self.shared += if *missing > 0 { token.len() } else { 0 };
+                *missing -= 1;
+            }
+        }
+        for token in (old.start..new.start).chain(new.end..old.end).map(|at| self.file.all[at]) {
+            self.total -= token.len();
+            if let Some(missing) = self.missing.get_mut(token) {
+                *missing += 1;
+                self.shared -= if *missing > 0 { token.len() } else { 0 };
+            }
+        }
+        self.span = new;
+        2.0 * self.shared as f64 / self.total as f64
+    }
+
+    /// Moves the edges for as long as that helps, since lines may have been added or removed.
+    fn fit(&mut self, mut lines: Range<usize>) -> Range<usize> {
+        let mut best = self.score(lines.clone());
+        loop {
+            let Range { start, end } = lines;
+            let starts = (start.saturating_sub(REACH)..end.min(start + REACH + 1)).map(|start| start..end);
+            let last_end = self.file.lines.len().min(end + REACH);
+            let ends = (end.saturating_sub(REACH).max(start + 1)..=last_end).map(|end| start..end);
+            for candidate in starts.chain(ends) {
+                let score = self.score(candidate.clone());
+                if score > best {
+                    (best, lines) = (score, candidate);
+                }
+            }
+            if lines == (start..end) {
+                return lines;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn place(text: &str, snippet: &str, near: u32) -> Option<(u32, u32)> {
+        closest(text, snippet, near).map(|found| (found.start, found.end))
+    }
+
+    #[test]
+    fn a_changed_line_is_found_where_it_moved() {
+        let found = closest("const ADMIN_PORT = 8080;\n\nconst PORT = 4000;\n", "const PORT = 3000;", 1).unwrap();
+        assert_eq!(found, Likeness { start: 3, end: 3, similarity: 11.0 / 15.0 });
+    }
+
+    #[test]
+    fn the_place_grows_and_shrinks_with_the_code() {
+        let short = "fn start() {\n    connect(database);\n    listen(port);\n}";
+        let long = "fn start() {\n    connect(database);\n    log();\n    warm();\n    listen(port);\n}";
+        assert_eq!(place(&format!("use net;\n{long}\nfn other() {{}}\n"), short, 1), Some((2, 7)));
+        assert_eq!(place(&format!("use net;\n{short}\nfn other() {{}}\n"), long, 1), Some((2, 5)));
+    }
+
+    #[test]
+    fn the_nearest_of_equal_places_wins() {
+        assert_eq!(place(&"retry(4);\nother\n".repeat(20), "retry(3);", 21), Some((21, 21)));
+    }
+
+    #[test]
+    fn unrelated_or_empty_text_is_not_alike() {
+        assert_eq!(place("const ADMIN_PORT = 8080;\n", "const PORT = 3000;", 1), None);
+        assert_eq!(place("", "port", 1), None);
+        assert_eq!(place("port", " \n", 1), None);
+    }
+}

@@ -1,0 +1,114 @@
+//! Anchoring a stale claim to the lines that its evidence has turned into.
+
+use super::write::{Observation, place};
+use super::{Change, Lore, Scope};
+use crate::error::{Error, Result};
+use crate::evidence::{Checker, Citation, Code, Freshness, Located, drift, states_object};
+use crate::model::authority::{self, Admission};
+use crate::model::{Cardinality, Claim, Event, Key, Kind, Standing, Tier};
+use crate::store::layout::Item;
+use crate::store::{Message, Transaction};
+use crate::text::{one_line, shell_word};
+
+impl Lore {
+    /// Observes a stale claim again, citing the lines most like those that it cited. The claim is looked
+    /// for in the caller's view, or for a person in `agent`'s; the observation goes to the caller's ref.
+    pub fn accept(&self, id: &str, agent: Option<&str>) -> Result<Change> {
+        let scope = Scope::of_agent(agent);
+        let seen = self.agent_lines(&scope)?;
+        if self.caller.agent().is_some() && seen != [self.own_line()] {
+            self.caller.require_person("--agent")?;
+        }
+        let address = self.find_claim(&scope, id)?;
+        let checker = self.checker();
+        let (committed, notice) = self.transact(&self.own_line(), &seen, |transaction| {
+            let key = transaction.key(address.key)?;
+            let target = address.standing(&key)?;
+            let (id, claim) = (target.id.short(), target.claim.as_ref());
+            let message = Message::about("Re-anchor", [claim].into_iter());
+            let Some(citations) = self.renewed_citations(&key, target, &checker)? else {
+                return Ok((message, Some(format!("claim {id} is not stale"))));
+            };
+            let event = self.observation_of(claim, citations)?;
+            let is_news = if target.state.is_accepted() {
+                reaffirm(transaction, &key, target, event)?
+            } else {
+                place(transaction, &Observation { claim: claim.clone(), event, line: None }, &checker)?
+            };
+            if is_news && self.caller.agent().is_none() {
+                bring_along(transaction, target)?;
+            }
+            let refusal = format!("the lines no longer state claim {id}, so only a person can anchor it to them");
+            Ok((message, (!is_news).then_some(refusal)))
+        })?;
+        Ok(Change::new(committed, &checker).with_notices(notice))
+    }
+
+    /// What a stale claim would cite now. `None` if it is not stale.
+    fn renewed_citations(&self, key: &Key, target: &Standing, checker: &Checker<'_>) -> Result<Option<Vec<Citation>>> {
+        let id = target.id.short();
+        if !target.state.is_live() {
+            return Err(Error::input(format!("claim {id} is {}, so there is nothing to anchor", target.state))
+                .with_hint("to bring it back, write it again with `git lore write`"));
+        }
+        let judgement = checker.judge(key, target);
+        if judgement.is_expired {
+            return Err(Error::input(format!("claim {id} is past its `--until` date")).with_hint(format!(
+                "if it still holds, write it again with a new date: `git lore write {} {} OBJECT --until DATE`",
+                shell_word(&target.claim.subject),
+                shell_word(&target.claim.predicate)
+            )));
+        }
+        let cite = |located| self.cite_again(located, checker.code());
+        (judgement.freshness == Freshness::Stale).then(|| judgement.evidence.iter().map(cite).collect()).transpose()
+    }
+
+    /// Cites a piece of evidence as it is now, changed or not.
+    pub(super) fn cite_again(&self, located: &Located, code: &Code<'_>) -> Result<Citation> {
+        let lost = |cause: String| {
+            Error::input(cause).with_hint("write the claim again with `--file` for the right lines, or retract it")
+        };
+        let path = &located.path;
+        let text = code.read(path).ok_or_else(|| lost(format!("the cited file {} is gone", one_line(path))))?;
+        let given = match (&located.snippet, located.start.zip(located.end)) {
+            (None, _) => path.clone(),
+            (Some(_), Some((start, end))) if located.holds => {
+                format!("{path}:{start}-{}", text.lines().count().min(end as usize))
+            }
+            (Some(snippet), _) => {
+                let found = drift::closest(&text, snippet, located.start.unwrap_or(1))
+                    .ok_or_else(|| lost(format!("nothing in {} is like the cited lines", one_line(path))))?;
+                format!("{path}:{}-{}", found.start, found.end)
+            }
+        };
+        Citation::parse(&self.git, code, self.git.work_tree().unwrap_or(&self.current_dir), &given)
+    }
+
+    /// The caller's observation of the claim, with the tier that the citations earn.
+    pub(super) fn observation_of(&self, claim: &Claim, citations: Vec<Citation>) -> Result<Event> {
+        let tier = match self.caller.agent() {
+            _ if states_object(&citations, &claim.object) => Tier::OBSERVED,
+            None => Tier::APPROVED,
+            Some(_) => Tier::INFERRED,
+        };
+        let evidence = citations.into_iter().map(|citation| citation.anchor).collect();
+        Ok(Event { tier: Some(tier), evidence, ..self.event(Kind::Observed)? })
+    }
+}
+
+/// Records an observation of a live claim and leaves the key's other values alone. Returns whether it was news.
+pub(super) fn reaffirm(transaction: &mut Transaction<'_>, key: &Key, target: &Standing, event: Event) -> Result<bool> {
+    // Under `many`, no value is another's rival.
+    let mut without_rivals = key.clone();
+    without_rivals.cardinality = Cardinality::Many;
+    match authority::observe(&without_rivals, target.id, event, &|_| false) {
+        Admission::Record(event) => transaction.record(&target.claim, *event).map(|_| true),
+        Admission::Known | Admission::Barred(_) => Ok(false),
+    }
+}
+
+/// Copies a claim and its observations from an agent's ref, so that blame on main names who taught it.
+pub(super) fn bring_along(transaction: &mut Transaction<'_>, target: &Standing) -> Result<()> {
+    let events = target.basis.iter().chain(&target.pending_removals).map(|id| Item::Event(*id));
+    transaction.copy(target.claim.key(), events.chain([Item::Claim(target.id)]))
+}

@@ -1,0 +1,137 @@
+//! Carrying out a person's answer to a question of the review queue. Each answer is one commit.
+
+use std::collections::BTreeSet;
+
+use super::accept::{bring_along, reaffirm};
+use super::queue::{Matter, Question, scope_of};
+use super::review::record_approval;
+use super::write::{Observation, checked_claim, checked_text, place};
+use super::{Change, Lore, Scope};
+use crate::error::{Error, Result};
+use crate::model::{ClaimId, Event, Field, Key, Kind, Standing, authority};
+use crate::store::layout::Item;
+use crate::store::refs::Line;
+use crate::store::{Message, Transaction};
+use crate::text::excerpt;
+
+impl Lore {
+    /// Approves a draft or a retraction, or anchors a stale claim to today's lines.
+    pub fn answer_yes(&self, question: &Question) -> Result<Change> {
+        if question.kind == Matter::Stale {
+            return self.accept(&question.claim().id.to_string(), question.agent.as_deref());
+        }
+        self.answer(question, |transaction, key, target| {
+            let event = authority::approve(key, target, self.event(Kind::Approved)?).ok_or_else(overtaken)?;
+            record_approval(transaction, key, target, event)?;
+            let verb = if question.kind == Matter::Retraction { "Approve the retraction of" } else { "Approve" };
+            Ok(Message::about(verb, [target.claim.as_ref()].into_iter()))
+        })
+    }
+
+    /// Retracts a draft or a stale claim.
+    pub fn answer_no(&self, question: &Question, reason: Option<&str>) -> Result<Change> {
+        self.retract(&question.claim().id.to_string(), reason, false, question.agent.as_deref())
+    }
+
+    /// Turns down a waiting retraction: the claim stays, on the person's word.
+    pub fn answer_keep(&self, question: &Question) -> Result<Change> {
+        self.answer(question, |transaction, key, target| {
+            bring_along(transaction, target)?;
+            if target.state.is_accepted() {
+                reaffirm(transaction, key, target, self.observation_of(&target.claim, Vec::new())?)?;
+            } else {
+                let approval = authority::approve_draft(key, target, self.event(Kind::Approved)?);
+                record_approval(transaction, key, target, approval)?;
+            }
+            Ok(Message::about("Keep", [target.claim.as_ref()].into_iter()))
+        })
+    }
+
+    /// Supersedes the claim with the person's text, which cites whatever is left of the old evidence.
+    pub fn answer_with(&self, question: &Question, object: &str) -> Result<Change> {
+        let old = question.claim();
+        let claim = checked_claim(&old.subject, &old.predicate, object)?;
+        let checker = self.checker();
+        let mut notices = Vec::new();
+        let mut citations = Vec::new();
+        for located in &old.evidence {
+            match self.cite_again(located, checker.code()) {
+                Ok(citation) => citations.push(citation),
+                Err(error) => notices.push(format!("one citation was left out: {error}")),
+            }
+        }
+        let event = Event {
+            scale: old.scale,
+            falsifier: old.falsifier.clone(),
+            valid_from: old.valid_from.clone(),
+            until: old.until.clone().filter(|_| !old.expired),
+            ..self.observation_of(&claim, citations)?
+        };
+        let change = self.answer(question, |transaction, key, target| {
+            bring_along(transaction, target)?;
+            let marker = key.latest(target, |event| event.marker.clone());
+            // The edit of a draft also takes the place of what the draft was to replace.
+            for replaced in [old.id].into_iter().chain(question.replaces.iter().map(|rival| rival.id)) {
+                if replaced != claim.id() && transaction.key(question.key)?.is_live(replaced) {
+                    let event = Event { replaces: Some(replaced), marker: marker.clone(), ..event.clone() };
+                    place(transaction, &Observation { claim: claim.clone(), event, line: None }, &checker)?;
+                }
+            }
+            Ok(Message::about("Write", [&claim].into_iter()))
+        })?;
+        Ok(change.with_notices(notices))
+    }
+
+    /// Settles a conflict in favour of `kept`. `agent` is the one that the queue was made for.
+    pub fn answer_conflict(
+        &self,
+        question: &Question,
+        kept: &[ClaimId],
+        reason: &str,
+        agent: Option<&str>,
+    ) -> Result<Change> {
+        self.caller.require_person("review")?;
+        let event = Event { reason: checked_text(Field::REASON, Some(reason))?, ..self.event(Kind::Decided)? };
+        let shown: BTreeSet<ClaimId> = question.claims.iter().map(|value| value.claim.id).collect();
+        let any = question.claim();
+        let title = format!("Resolve {} ({})", excerpt(&any.subject, 60), excerpt(&any.predicate, 24));
+        let (committed, ()) = self.transact(&Line::Main, &self.agent_lines(&scope_of(agent))?, |transaction| {
+            let key = transaction.key(question.key)?;
+            if key.live().map(|live| live.id).collect::<BTreeSet<_>>() != shown {
+                return Err(overtaken());
+            }
+            let claims = key.log.claims.keys().map(|id| Item::Claim(*id));
+            transaction.copy(question.key, claims.chain(key.log.events.keys().map(|id| Item::Event(*id))))?;
+            let winners: Vec<&Standing> = key.live().filter(|live| kept.contains(&live.id)).collect();
+            for (decision, winner) in authority::resolve(&key, &winners, &event).into_iter().zip(&winners) {
+                transaction.record(&winner.claim, decision)?;
+            }
+            Ok((Message::new(title.clone()).line(format!("reason: {reason}")), ()))
+        })?;
+        Ok(Change::new(committed, &self.checker()))
+    }
+
+    /// Changes main, if the claim still stands as the person was shown it.
+    fn answer(
+        &self,
+        question: &Question,
+        change: impl Fn(&mut Transaction<'_>, &Key, &Standing) -> Result<Message>,
+    ) -> Result<Change> {
+        self.caller.require_person("review")?;
+        let shown = question.claim();
+        let seen = self.agent_lines(&Scope::of_agent(question.agent.as_deref()))?;
+        let (committed, ()) = self.transact(&Line::Main, &seen, |transaction| {
+            let key = transaction.key(question.key)?;
+            let is_as_shown =
+                |now: &&Standing| now.state == shown.state && now.pending_removals.len() == question.requests.len();
+            let target = key.standing(shown.id).filter(is_as_shown).ok_or_else(overtaken)?;
+            Ok((change(transaction, &key, target)?, ()))
+        })?;
+        Ok(Change::new(committed, &self.checker()))
+    }
+}
+
+fn overtaken() -> Error {
+    Error::input("memory has changed since this was shown, so the answer was not recorded")
+        .with_hint("skip it, and run `git lore review` again to see it as it is now")
+}
