@@ -5,7 +5,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::render;
 use super::ui::{BAD, FAINT, GOOD, ID, STRONG, Ui, WAITING};
 use crate::dates;
-use crate::evidence::{Code, Located};
+use crate::evidence::{Code, Located, states};
 use crate::ops::ClaimReport;
 use crate::ops::queue::{Matter, Question, Successor, Word};
 use crate::text::{count, one_line, printable};
@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, question: &Question, code: &Code<'_>) {
         }
         let without_evidence = ClaimReport { evidence: Vec::new(), ..subject.claim.clone() };
         render::card(ui, &without_evidence, &format!("; by {}", signature(&subject.origin)), false);
-        subject.claim.evidence.iter().for_each(|located| evidence(ui, located, code));
+        subject.claim.evidence.iter().for_each(|located| evidence(ui, located, &subject.claim.object, code));
     }
     for old in &question.replaces {
         ui.line(format_args!("  would replace {} ({}):", ui.paint(ID, old.id.short()), render::standing(ui, old)));
@@ -45,7 +45,7 @@ fn signature(word: &Word) -> String {
     format!("{}{when}", word.written_by)
 }
 
-fn evidence(ui: &mut Ui, located: &Located, code: &Code<'_>) {
+fn evidence(ui: &mut Ui, located: &Located, object: &str, code: &Code<'_>) {
     let cited = render::place(&located.path, located.start, located.end);
     let old = located.snippet.as_deref().unwrap_or_default();
     let Some(problem) = located.problem else {
@@ -63,6 +63,9 @@ fn evidence(ui: &mut Ui, located: &Located, code: &Code<'_>) {
     };
     ui.line(format_args!("  evidence: {cited} ({}{now})", ui.paint(BAD, problem)));
     diff(ui, old, successor.as_ref().map_or("", |successor| &successor.text));
+    if successor.is_some_and(|successor| states(old, object) && !states(&successor.text, object)) {
+        ui.line(format_args!("  {}", ui.paint(BAD, "these lines no longer state the claim; it may need an edit")));
+    }
 }
 
 fn diff(ui: &mut Ui, old: &str, new: &str) {

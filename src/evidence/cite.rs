@@ -106,12 +106,14 @@ fn unreadable(path: &Path, given: &str) -> Error {
 
 /// Whether the object stands as whole tokens in the cited lines, which earns tier 1.
 pub fn states_object(citations: &[Citation], object: &str) -> bool {
+    citations.iter().any(|citation| states(&citation.text, object))
+}
+
+/// Whether the object stands as whole tokens in the text.
+pub fn states(text: &str, object: &str) -> bool {
     let wanted = tokens(object);
     let has_word = wanted.iter().any(|token| token.contains(char::is_alphanumeric));
-    has_word
-        && citations
-            .iter()
-            .any(|citation| tokens(&canonical(&citation.text)).windows(wanted.len()).any(|run| run == wanted))
+    has_word && tokens(&canonical(text)).windows(wanted.len()).any(|run| run == wanted)
 }
 
 /// Words, numbers with their dots, and single marks.

@@ -8,6 +8,6 @@ mod freshness;
 pub mod paths;
 mod span;
 
-pub use cite::{Citation, states_object};
+pub use cite::{Citation, states, states_object};
 pub use code::Code;
 pub use freshness::{Checker, Freshness, Located};

@@ -100,6 +100,7 @@ fn approving_a_stale_claim_anchors_it_and_leaves_a_rival_draft() {
     repo.as_agent("builder").learn(&["server", "port", "5000"]);
     let output = review(&repo.in_dir("src"), "s\na\n");
     assert!(output.stdout.contains("    - const PORT = 3000;\n    + export const PORT = 3000;\n"), "{output}");
+    assert!(!output.stdout.contains("no longer state"), "{output}");
     let claim = &repo.json(&["list"])["claims"][0];
     assert_eq!((&claim["freshness"], &claim["evidence"][0]["start"]), (&"fresh".into(), &3.into()));
     assert_eq!(queue(&repo, &[]), ["draft 5000"]);
@@ -108,7 +109,7 @@ fn approving_a_stale_claim_anchors_it_and_leaves_a_rival_draft() {
 #[test]
 fn editing_a_stale_claim_cites_the_changed_lines() {
     let repo = with_stale_port("const PORT = 4000;\n");
-    review(&writing(&repo, "4000"), "e\n");
+    assert!(review(&writing(&repo, "4000"), "e\n").stdout.contains("no longer state the claim"));
     assert_eq!(repo.live(), ["server port 4000 active"]);
     assert_eq!(repo.json(&["list"])["claims"][0]["freshness"], "fresh");
 }
