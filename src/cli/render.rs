@@ -157,6 +157,28 @@ pub fn merge(ui: &mut Ui, lore: &Lore, merge: &Merge) -> Exit {
     Exit::Conflict
 }
 
+/// Reports a change that goes through in spite of conflicts, leaving them contested.
+pub fn merge_keeping_conflicts(ui: &mut Ui, lore: &Lore, merge: &Merge) -> Exit {
+    ui.report(merge, |ui, merge| {
+        change_text(ui, lore, &merge.change);
+        rulings(ui, &merge.rulings);
+    });
+    kept_conflicts(ui, merge)
+}
+
+/// The notices and the exit code of such a change.
+pub fn kept_conflicts(ui: &mut Ui, merge: &Merge) -> Exit {
+    merge.change.notices.iter().for_each(|notice| ui.notice(notice));
+    if merge.rulings.conflicts.is_empty() {
+        return Exit::Done;
+    }
+    ui.notice(format!(
+        "{} for a person to resolve; both values are kept until then",
+        count(merge.rulings.conflicts.len(), "conflict")
+    ));
+    Exit::Conflict
+}
+
 pub fn rulings(ui: &mut Ui, rulings: &Rulings) {
     for Decision { subject, predicate, rung, winner, loser } in &rulings.decisions {
         let winner = winner.map_or("the retraction".to_owned(), |winner| ui.paint(ID, winner.short()));

@@ -11,6 +11,23 @@ impl Git {
         commit.parents.iter().filter(|id| self.has_object(**id)).map(|id| self.commit(*id)).collect()
     }
 
+    /// The commit that a stored id names, if this clone has it.
+    pub fn known_commit(&self, hex: Option<&str>) -> Option<Oid> {
+        Oid::from_hex(hex?.as_bytes())
+            .ok()
+            .filter(|id| id.kind() == self.repo.object_hash() && self.commit(*id).is_ok())
+    }
+
+    /// The latest commits that changed the path, merged branches included, children first.
+    pub fn commits_touching(&self, path: &str, tip: Oid, since: Option<Oid>, limit: usize) -> Result<Vec<Oid>> {
+        let options = ["--literal-pathspecs", "rev-list", "--topo-order", "--full-history", "--simplify-merges"]
+            .map(String::from);
+        let range =
+            [format!("--max-count={limit}"), tip.to_string()].into_iter().chain(since.map(|since| format!("^{since}")));
+        let listing = self.run(options.into_iter().chain(range).chain(["--".into(), path.into()]))?;
+        Ok(listing.lines().filter_map(|line| Oid::from_hex(line.as_bytes()).ok()).collect())
+    }
+
     /// Every commit reachable from the tips: children before parents, otherwise newest first.
     pub fn history(&self, tips: &[Oid]) -> Result<Vec<Commit>> {
         let mut commits: HashMap<Oid, Commit> = HashMap::new();

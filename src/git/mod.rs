@@ -77,6 +77,11 @@ impl Git {
         self.common_dir.join("lore")
     }
 
+    /// This clone's own attributes, which no commit carries.
+    pub fn attributes_file(&self) -> PathBuf {
+        self.common_dir.join("info").join("attributes")
+    }
+
     pub fn default_hooks_dir(&self) -> PathBuf {
         self.common_dir.join("hooks")
     }

@@ -9,12 +9,17 @@ use crate::model::{Claim, ClaimId, Key, KeyId, Scale, Standing, State, Tier};
 #[derive(Debug, Clone, Copy)]
 pub enum Tag<'a> {
     Key(KeyId),
+    /// The start of a key's id, for a lookup by prefix.
+    KeyStart(&'a str),
     /// A claim id, or for a lookup by prefix the start of one.
     Id(&'a str),
     Subject(&'a str),
     Predicate(&'a str),
     Path(&'a str),
     Session(&'a str),
+    /// The code branch that it was learned on.
+    Branch(&'a str),
+    Marker(&'a str),
     State(State),
     /// Live, and has evidence or an end date.
     Perishable,
@@ -25,6 +30,9 @@ impl Tag<'_> {
     pub(super) fn term(self) -> String {
         match self {
             Self::Key(key) => format!("k{key}"),
+            Self::KeyStart(digits) => format!("k{digits}"),
+            Self::Branch(branch) => format!("b{branch}"),
+            Self::Marker(marker) => format!("m{marker}"),
             Self::Id(id) => format!("i{id}"),
             Self::Subject(subject) => format!("s{subject}"),
             Self::Predicate(predicate) => format!("p{predicate}"),
@@ -85,6 +93,8 @@ pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> BTreeSet<St
     ];
     for (_, event) in key.events().filter(|(_, event)| event.claim.is_none_or(|claim| claim == standing.id)) {
         tags.extend(event.session.as_deref().map(Tag::Session));
+        tags.extend(event.branch.as_deref().map(Tag::Branch));
+        tags.extend(event.marker.as_deref().map(Tag::Marker));
         tags.extend(event.evidence.iter().map(|anchor| Tag::Path(&anchor.path)));
     }
     if standing.state.is_live() && key.basis(standing).any(|event| !event.evidence.is_empty() || event.until.is_some())

@@ -1,12 +1,20 @@
 //! The `.lore.md` file: reading it as people save it, and writing it the same way everywhere.
 
+mod edit;
 mod escape;
+pub mod history;
+mod likeness;
 pub mod marker;
+mod merge;
 mod read;
 mod render;
+pub mod section;
 
-pub use read::{SIZE_LIMIT, parse_bytes};
-pub use render::{Dialect, Item, Section, render};
+pub use edit::Editor;
+pub use likeness::is_same_text;
+pub use merge::merge;
+pub use read::{Document, Entry, SIZE_LIMIT, decode_file, parse, parse_bytes};
+pub use render::{Dialect, Item, Section, entry_block, render, render_body};
 
 pub const FILE_NAME: &str = ".lore.md";
 

@@ -1,11 +1,12 @@
 //! Reading entries out of a Markdown file.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
-use super::render::{Dialect, SECTION_TITLES};
-use super::{escape, marker};
+use super::render::{Dialect, Section};
+use super::{escape, marker, section};
 use crate::error::{Error, Result};
-use crate::model::{Claim, canonical};
+use crate::model::{Claim, ClaimId, canonical};
 use crate::text::decode;
 
 pub const SIZE_LIMIT: usize = 64 << 20;
@@ -19,6 +20,12 @@ pub struct Document {
     pub entries: Vec<Entry>,
     /// Text that is no entry.
     pub strays: Vec<Stray>,
+    /// Whether there is anything in it at all.
+    pub has_text: bool,
+    /// The lines between section markers, in a file that is otherwise the user's. Lines here count from 0.
+    pub section: Option<Range<usize>>,
+    pub header_line: Option<usize>,
+    pub section_headings: BTreeMap<Section, usize>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -28,38 +35,49 @@ pub struct Entry {
     pub marker: Option<String>,
     /// In canonical form, but not yet checked against limits.
     pub claim: Claim,
+    pub id: ClaimId,
+    pub section: Section,
+    /// Our comment on its tier and evidence.
+    pub details: Option<String>,
+    /// Its lines, comments included.
+    pub span: Range<usize>,
+    /// The line of its category's heading.
+    pub heading: Option<usize>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Stray {
-    pub line: usize,
+    pub span: Range<usize>,
     pub text: String,
+    /// The position of the entry above it.
+    pub after: Option<usize>,
 }
 
 pub fn parse_bytes(bytes: &[u8]) -> Result<Document> {
+    parse(&decode_file(bytes)?)
+}
+
+pub fn decode_file(bytes: &[u8]) -> Result<String> {
     if bytes.len() > SIZE_LIMIT {
         return Err(Error::input(format!("the file is over the limit of {} MiB", SIZE_LIMIT >> 20))
             .with_hint("check that this is the right file"));
     }
-    parse(&decode(bytes).map_err(|line| {
+    decode(bytes).map_err(|line| {
         Error::input(format!("line {line}: the text is not valid UTF-8")).with_hint("save the file as UTF-8")
-    })?)
+    })
 }
 
 pub fn parse(text: &str) -> Result<Document> {
-    let lines: Vec<&str> = text.lines().collect();
+    let mut lines: Vec<&str> = text.lines().collect();
     if let Some(at) = lines.iter().position(|line| line.starts_with("<<<<<<<") || line.starts_with(">>>>>>> ")) {
         return Err(Error::input(format!("line {}: the file holds conflict markers", at + 1))
             .with_hint("finish the merge by keeping the entries that are right, then run this again"));
     }
-    let mut reader = Reader {
-        lines,
-        at: 0,
-        category: DEFAULT_CATEGORY.to_owned(),
-        marker: None,
-        stray_end: 0,
-        document: Document::default(),
-    };
+    let section = section::find(&lines)?;
+    let Range { start, end } = section.clone().unwrap_or(0..lines.len());
+    lines.truncate(end);
+    let document = Document { section, has_text: !text.trim().is_empty(), ..Document::default() };
+    let mut reader = Reader { lines, at: start, category: DEFAULT_CATEGORY.to_owned(), document, ..Reader::default() };
     while reader.at < reader.lines.len() {
         reader.block()?;
     }
@@ -68,14 +86,18 @@ pub fn parse(text: &str) -> Result<Document> {
     Ok(document)
 }
 
+#[derive(Default)]
 struct Reader<'a> {
     lines: Vec<&'a str>,
     at: usize,
     category: String,
     /// The marker that waits for the next entry.
     marker: Option<String>,
-    /// The line after the last stray text.
-    stray_end: usize,
+    details: Option<String>,
+    /// The line of the first of those comments.
+    first_comment: Option<usize>,
+    section: Section,
+    heading: Option<usize>,
     document: Document,
 }
 
@@ -109,9 +131,19 @@ impl Reader<'_> {
         let comment = [&self.lines[self.at..last], &[end]].concat().join(" ");
         let content = comment.trim_matches(is_blank).trim_start_matches("<!--").trim_matches(is_blank).to_lowercase();
         match content.strip_prefix("lore:").and_then(|id| marker::parse(id.split_whitespace().next()?)) {
-            Some(marker) => self.marker = Some(marker),
-            None if content.starts_with("managed by lore ") => self.document.dialect = Dialect::Shared,
-            None if content.starts_with("managed by git lore") || content.starts_with("git-lore:") => {}
+            Some(marker) => {
+                self.marker = Some(marker);
+                self.first_comment = Some(self.at);
+            }
+            None if content.starts_with("managed by lore ") => {
+                self.document.dialect = Dialect::Shared;
+                self.document.header_line = Some(self.at);
+            }
+            None if content.starts_with("managed by git lore") => self.document.header_line = Some(self.at),
+            None if content.starts_with("git-lore:") => {
+                self.details = Some(comment.trim().to_owned());
+                self.first_comment.get_or_insert(self.at);
+            }
             None => {
                 self.stray(length + 1);
                 return Ok(());
@@ -125,13 +157,16 @@ impl Reader<'_> {
     fn heading(&mut self, level: usize, name: &str) {
         let category = category_of(name);
         let usual = USUAL_CATEGORIES.iter().find(|usual| **usual == category.trim_end_matches('s'));
-        match usual {
-            _ if level == 3 && !category.is_empty() => self.category = category,
-            Some(usual) => self.category = (*usual).to_owned(),
-            None if SECTION_TITLES.iter().any(|title| title.eq_ignore_ascii_case(&category)) => {}
-            None => return self.stray(1),
+        match (usual, Section::ALL.into_iter().find(|section| section.title().eq_ignore_ascii_case(&category))) {
+            _ if level == 3 && !category.is_empty() => (self.category, self.heading) = (category, Some(self.at)),
+            (Some(usual), _) => (self.category, self.heading) = ((*usual).to_owned(), Some(self.at)),
+            (None, Some(section)) => {
+                self.section = section;
+                self.document.section_headings.entry(section).or_insert(self.at);
+            }
+            (None, None) => return self.stray(1),
         }
-        self.marker = None;
+        (self.marker, self.details, self.first_comment) = (None, None, None);
         self.at += 1;
     }
 
@@ -145,11 +180,20 @@ impl Reader<'_> {
         let rest = self.lines[self.at + 1..self.at + length].iter().map(|line| unindent(line, content_indent));
         let source = [content].into_iter().chain(rest).collect::<Vec<_>>().join("\n");
         let Some((subject, object)) = title_and_body(&source) else {
-            self.marker = None;
+            (self.marker, self.details, self.first_comment) = (None, None, None);
             return self.stray(length);
         };
         let claim = Claim { subject, predicate: self.category.clone(), object };
-        self.document.entries.push(Entry { line: self.at + 1, marker: self.marker.take(), claim });
+        self.document.entries.push(Entry {
+            line: self.at + 1,
+            marker: self.marker.take(),
+            id: claim.id(),
+            claim,
+            section: self.section,
+            details: self.details.take(),
+            span: self.first_comment.take().unwrap_or(self.at)..self.at + length,
+            heading: self.heading,
+        });
         self.at += length;
     }
 
@@ -185,12 +229,15 @@ impl Reader<'_> {
 
     fn stray(&mut self, length: usize) {
         let text = self.lines[self.at..self.at + length].join("\n");
+        let (span, after) = (self.at..self.at + length, self.document.entries.len().checked_sub(1));
+        self.at = span.end;
         match self.document.strays.last_mut() {
-            Some(last) if self.stray_end == self.at => last.text.extend(["\n", &text]),
-            _ => self.document.strays.push(Stray { line: self.at + 1, text }),
+            Some(last) if last.span.end == span.start => {
+                last.text.extend(["\n", &text]);
+                last.span.end = span.end;
+            }
+            _ => self.document.strays.push(Stray { span, text, after }),
         }
-        self.at += length;
-        self.stray_end = self.at;
     }
 }
 
@@ -209,7 +256,7 @@ fn drop_repeats(entries: &mut Vec<Entry>) -> Result<()> {
         }
     }
     let mut seen = std::collections::HashSet::new();
-    entries.retain(|entry| seen.insert(entry.claim.id()));
+    entries.retain(|entry| seen.insert(entry.id));
     Ok(())
 }
 

@@ -2,11 +2,10 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{escape, read};
+use super::escape;
+use super::read::{self, Document, Stray};
 use crate::model::Claim;
 use crate::text::{is_unprintable, one_line};
-
-pub(super) const SECTION_TITLES: [&str; 3] = ["Long-term Knowledge", "Contested", "Needs verification"];
 
 /// Whose conventions a file follows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -17,11 +16,20 @@ pub enum Dialect {
     Shared,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
 pub enum Section {
+    #[default]
     Current,
     Contested,
     Stale,
+}
+
+impl Section {
+    pub(super) const ALL: [Self; 3] = [Self::Current, Self::Contested, Self::Stale];
+
+    pub(super) fn title(self) -> &'static str {
+        ["Long-term Knowledge", "Contested", "Needs verification"][self as usize]
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -33,19 +41,51 @@ pub struct Item {
     pub details: String,
 }
 
-pub fn render(mut items: Vec<Item>, dialect: Dialect) -> String {
+/// The whole file. It keeps the dialect of the `old` one, and its text that is no entry.
+pub fn render(items: Vec<Item>, old: &Document) -> String {
+    let above = old.strays.iter().filter(|stray| is_above_header(stray, old)).map(|stray| stray.text.clone());
+    let blocks = above.chain([header(old.dialect).to_owned(), render_body(items, old)]);
+    blocks.filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
+}
+
+fn is_above_header(stray: &Stray, old: &Document) -> bool {
+    stray.after.is_none() && old.header_line.is_some_and(|header| stray.span.start < header)
+}
+
+/// The headings and entries, with each stray text below the entry that it stood below.
+pub fn render_body(mut items: Vec<Item>, old: &Document) -> String {
     items.sort_by_cached_key(|item| {
         (item.section, sort_key(&item.claim.predicate), sort_key(&item.claim.subject), item.claim.object.clone())
     });
-    let mut blocks = vec![header(dialect).to_owned()];
+    let (opening, mut strays): (Vec<&Stray>, Vec<&Stray>) =
+        old.strays.iter().filter(|stray| !is_above_header(stray, old)).partition(|stray| stray.after.is_none());
+    let mut blocks: Vec<String> = opening.iter().map(|stray| stray.text.clone()).collect();
     for section in items.chunk_by(|one, next| one.section == next.section) {
-        blocks.push(format!("## {}", SECTION_TITLES[section[0].section as usize]));
+        blocks.push(section_heading(section[0].section));
         for category in section.chunk_by(|one, next| one.claim.predicate == next.claim.predicate) {
-            blocks.push(format!("### {}", heading(&category[0].claim.predicate)));
-            blocks.extend(category.iter().map(|item| entry(item, dialect)));
+            blocks.push(category_heading(&category[0].claim.predicate));
+            for item in category {
+                blocks.push(entry_block(item, old.dialect));
+                let follows = |stray: &mut &Stray| {
+                    let above = stray.after.and_then(|position| old.entries.get(position));
+                    above.is_some_and(|above| {
+                        above.marker.as_ref() == Some(&item.marker) || above.claim.subject == item.claim.subject
+                    })
+                };
+                blocks.extend(strays.extract_if(.., follows).map(|stray| stray.text.trim_start().to_owned()));
+            }
         }
     }
-    blocks.join("\n\n") + "\n"
+    blocks.extend(strays.iter().map(|stray| stray.text.trim_start().to_owned()));
+    blocks.join("\n\n")
+}
+
+pub(super) fn section_heading(section: Section) -> String {
+    format!("## {}", section.title())
+}
+
+pub(super) fn category_heading(predicate: &str) -> String {
+    format!("### {}", heading(predicate))
 }
 
 fn header(dialect: Dialect) -> &'static str {
@@ -60,7 +100,7 @@ fn header(dialect: Dialect) -> &'static str {
 }
 
 /// Ignores case and accents without asking the locale, then falls back on the bytes.
-fn sort_key(text: &str) -> (String, String) {
+pub(super) fn sort_key(text: &str) -> (String, String) {
     (
         text.nfd()
             .filter(|c| !unicode_normalization::char::is_combining_mark(*c))
@@ -85,7 +125,7 @@ fn heading(predicate: &str) -> String {
         })
 }
 
-fn entry(item: &Item, dialect: Dialect) -> String {
+pub fn entry_block(item: &Item, dialect: Dialect) -> String {
     let details = one_line(&item.details).replace('<', "&lt;").replace('>', "&gt;");
     format!("<!-- lore:{} -->\n<!-- git-lore: {details} -->\n{}", item.marker, bullet(&item.claim, dialect))
 }

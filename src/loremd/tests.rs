@@ -63,7 +63,7 @@ fn rendered(claim: &Claim, dialect: Dialect) -> String {
     let marker = marker::from_hash(&claim.id().0);
     render(
         vec![Item { section: Section::Current, marker, claim: claim.clone(), details: claim.object.clone() }],
-        dialect,
+        &Document { dialect, ..Document::default() },
     )
 }
 

@@ -152,6 +152,11 @@ pub struct Event {
     /// The memory commit or the session that an undoing reverts.
     pub reverts: Option<String>,
 
+    /// Names the run of `propose` that put this observation forward for a pull request.
+    pub proposal: Option<String>,
+
+    /// The observations on an agent's ref that a proposal stands for.
+    pub proposes: Vec<EventId>,
     pub approves: Vec<EventId>,
     pub winners: Vec<EventId>,
     /// Other values that a resolve keeps.
@@ -214,6 +219,8 @@ impl Event {
         blob.optional("replaces", self.replaces);
         blob.optional("successor", self.successor);
         blob.optional("reverts", self.reverts.as_ref());
+        blob.optional("proposal", self.proposal.as_ref());
+        blob.ids("proposes", &self.proposes);
         blob.ids("approves", &self.approves);
         blob.ids("winners", &self.winners);
         blob.ids("beside", &self.beside);

@@ -49,6 +49,12 @@ impl Force {
             verdicts.extend(force.automatic_decisions(log, &yielded));
         }
         force.apply_acyclic(log, &verdicts);
+        // Whoever ended a proposal meant the claim, and could not see the agent's own observations of it.
+        for (proposal, end) in force.ended_by.clone().into_iter().filter(|(_, end)| !log.events[end].waits) {
+            for original in log.events.get(&proposal).into_iter().flat_map(|proposal| &proposal.proposes) {
+                force.ended_by.entry(*original).or_insert(end);
+            }
+        }
         force
     }
 
@@ -73,12 +79,20 @@ impl Force {
 
     /// First imports that give way, each with the ordinary observations that it gives way to.
     fn yielded_imports(&self, log: &KeyLog) -> BTreeMap<EventId, Vec<EventId>> {
+        // A proposal counts only once approved: until then, the file is what approves it.
+        let is_ordinary = |event: &Event| match event.kind {
+            Kind::Observed => !event.first_import && event.proposal.is_none(),
+            Kind::Approved => {
+                event.approves.iter().any(|id| log.events.get(id).is_some_and(|approved| approved.proposal.is_some()))
+            }
+            _ => false,
+        };
         let mut yielded = BTreeMap::new();
         for (import_id, import) in log.events.iter().filter(|(_, event)| event.first_import) {
             let originals: Vec<EventId> = log
                 .events
                 .iter()
-                .filter(|(_, other)| other.kind == Kind::Observed && !other.first_import && other.claim == import.claim)
+                .filter(|(_, other)| is_ordinary(other) && other.claim == import.claim)
                 // A revert that saw the import means to bring back what stood before.
                 .filter(|(id, _)| !log.saw(&[*self.undone_by.get(id).unwrap_or(id)], &[*import_id]))
                 .map(|(id, _)| *id)

@@ -171,16 +171,7 @@ impl Lore {
             let merged = ladder::merge(&ours, &their_log, transaction.cardinality(predicate)?, &|key, claim| {
                 at_head.is_stale(key, claim)
             });
-            for decision in merged.decisions {
-                rulings.decisions.extend(report_decision(&merged.key, &decision));
-                transaction.add_event(key_id, decision)?;
-            }
-            for (our_id, their_id) in merged.conflicts {
-                let sides = merged.key.standing(our_id).zip(merged.key.standing(their_id));
-                rulings
-                    .conflicts
-                    .extend(sides.map(|(ours, theirs)| Conflict::new(&merged.key, ours, theirs, &checker)));
-            }
+            rulings.record(transaction, key_id, merged, &checker)?;
         }
         Ok(())
     }
@@ -241,6 +232,27 @@ fn report_decision(key: &Key, decision: &Event) -> Option<Decision> {
         winner: claim_of(&decision.winners).filter(|_| rung != Rung::Retraction),
         loser: loser.id,
     })
+}
+
+impl Rulings {
+    /// Stores the ladder's decisions on one key, and notes them and its conflicts.
+    pub(super) fn record(
+        &mut self,
+        transaction: &mut Transaction<'_>,
+        key_id: KeyId,
+        merged: ladder::Merged,
+        checker: &Checker<'_>,
+    ) -> Result<()> {
+        for decision in merged.decisions {
+            self.decisions.extend(report_decision(&merged.key, &decision));
+            transaction.add_event(key_id, decision)?;
+        }
+        for (our_id, their_id) in merged.conflicts {
+            let sides = merged.key.standing(our_id).zip(merged.key.standing(their_id));
+            self.conflicts.extend(sides.map(|(ours, theirs)| Conflict::new(&merged.key, ours, theirs, checker)));
+        }
+        Ok(())
+    }
 }
 
 impl Conflict {

@@ -5,10 +5,9 @@ pub mod allow;
 pub mod blame;
 pub mod decide;
 pub mod diff;
-pub mod export;
+pub mod file;
 pub mod fsck;
 pub mod gc;
-pub mod import;
 
 pub mod list;
 pub mod log;

@@ -102,6 +102,8 @@ impl Question {
     fn about(id: KeyId, key: &Key, standing: &Standing, agent: Option<&str>, checker: &Checker<'_>) -> Option<Self> {
         let kind = match standing.state {
             _ if !standing.pending_removals.is_empty() => Matter::Retraction,
+            // A proposal is reviewed in its pull request.
+            State::Draft if key.basis(standing).any(|event| event.proposal.is_some()) => return None,
             State::Draft => Matter::Draft,
             _ if checker.is_stale(key, standing) => Matter::Stale,
             _ => return None,

@@ -108,6 +108,15 @@ impl Change {
         self.claims.extend(reports);
     }
 
+    /// Takes in what another step of the same command changed.
+    pub fn absorb(&mut self, later: Self) {
+        self.claims.retain(|claim| later.claims.iter().all(|again| again.id != claim.id));
+        self.claims.extend(later.claims);
+        self.commit = later.commit.or(self.commit.take());
+        self.commits.extend(later.commits);
+        self.notices.extend(later.notices);
+    }
+
     pub fn add_commit(&mut self, commit: Option<Oid>) {
         if let Some(commit) = commit {
             self.commit = Some(commit.to_string());

@@ -104,7 +104,7 @@ impl Lore {
         }
     }
 
-    /// Approves every draft that has no rival draft.
+    /// Approves every draft that has no rival draft, except proposals, which wait for their pull request.
     pub fn approve_all_drafts(&self, agent: Option<&str>) -> Result<Approval> {
         self.caller.require_person("approve")?;
         let scope = Scope::of_agent(agent);
@@ -114,7 +114,10 @@ impl Lore {
             let mut notices = Vec::new();
             for key_id in &keys {
                 let key = transaction.key(*key_id)?;
-                let drafts: Vec<&Standing> = key.live().filter(|live| live.state == State::Draft).collect();
+                let drafts: Vec<&Standing> = key
+                    .live()
+                    .filter(|live| live.state == State::Draft && key.basis(live).all(|event| event.proposal.is_none()))
+                    .collect();
                 if key.cardinality == Cardinality::One && drafts.len() > 1 {
                     let ids: Vec<String> = drafts.iter().map(|draft| draft.id.short()).collect();
                     let subject = excerpt(&drafts[0].claim.subject, 60);

@@ -80,6 +80,7 @@ impl Lore {
             let Some(standing) = candidate.standing(key).filter(|standing| standing.state.is_live()) else { continue };
             let is_own = || {
                 key.basis(standing)
+                    .filter(|event| event.proposal.is_none())
                     .filter_map(|event| event.agent.clone())
                     .any(|agent| draft_owners.contains(&Line::Agent(agent)))
             };

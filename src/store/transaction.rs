@@ -145,7 +145,18 @@ impl<'a> Transaction<'a> {
     }
 
     /// Adds an event about a claim, after the key's latest events.
-    pub fn record(&mut self, claim: &Claim, mut event: Event) -> Result<EventId> {
+    pub fn record(&mut self, claim: &Claim, event: Event) -> Result<EventId> {
+        self.add_claim(claim)?;
+        self.record_on_key(claim.key(), Event { claim: Some(claim.id()), ..event })
+    }
+
+    /// Adds an event about a claim, with the parents that it has.
+    pub fn record_as_is(&mut self, claim: &Claim, event: Event) -> Result<EventId> {
+        self.add_claim(claim)?;
+        self.add_event(claim.key(), Event { claim: Some(claim.id()), ..event })
+    }
+
+    fn add_claim(&mut self, claim: &Claim) -> Result<()> {
         let (key, id) = (claim.key(), claim.id());
         let path = layout::path(key, Item::Claim(id));
         // The claim travels with its event. A stored copy is reused, as it may hold unknown fields.
@@ -158,8 +169,7 @@ impl<'a> Transaction<'a> {
         }
         self.stage(key)?.log.claims.entry(id).or_insert_with(|| Arc::new(claim.clone()));
         self.named.push((key, id));
-        event.claim = Some(id);
-        self.record_on_key(key, event)
+        Ok(())
     }
 
     /// Adds an event after the key's latest events.

@@ -5,7 +5,9 @@ use crate::text::{count, printable};
 
 /// Write the team's memory to .lore.md
 ///
-/// The same memory and the same code give the same bytes. Drafts are left out.
+/// The same memory and the same code give the same bytes. Drafts are left out. Edits that have not been
+/// imported are never overwritten, and text that is no entry is kept. In AGENTS.md, or any file with
+/// text of your own, only a marked section is written.
 #[derive(clap::Args)]
 pub struct Args {
     /// Write this file instead, or `-` for stdout
@@ -42,7 +44,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     if !args.check {
         lore.write_export(&export, &path, args.force)?;
     }
-    ui.report(&export, |ui, export| match export.changed {
+    ui.report(&export, |ui, export| match if args.check { export.out_of_date } else { export.changed } {
         false => ui.line(format_args!("{name} is up to date")),
         true if args.check => {
             let diff = similar::TextDiff::from_lines(&export.old, &export.new);
@@ -55,5 +57,5 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             count(export.entries, "entry")
         )),
     });
-    Ok(if args.check && export.changed { Exit::GateFailed } else { Exit::Done })
+    Ok(if args.check && export.out_of_date { Exit::GateFailed } else { Exit::Done })
 }

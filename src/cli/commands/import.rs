@@ -1,18 +1,55 @@
 use std::path::PathBuf;
 
 use super::prelude::*;
+use crate::error::ErrorKind;
 use crate::ops::team::Startup;
-/// Read the entries of a .lore.md into memory, as notes
+
+/// Apply what people changed in .lore.md
+///
+/// A new entry becomes a claim, an edited one supersedes the old text, a deleted one is retracted, and
+/// a proposal on the default branch is approved. Changes are judged against the version that was
+/// changed, so an old branch rolls nothing back. An agent's import makes only drafts.
 #[derive(clap::Args)]
 pub struct Args {
     /// The file; the default is .lore.md at the top of the work tree
     file: Option<PathBuf>,
+    /// Change nothing; exit 3 if the file cannot be imported
+    #[arg(long)]
+    check: bool,
+    /// Retract even when the file is gone or empty, or much of it was deleted
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     dry_run: DryRun,
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open_with(ui, Startup::WithoutFile)?;
+    let mut lore = args.dry_run.open_with(ui, Startup::WithoutFile)?;
+    lore.dry_run |= args.check;
+    let is_named = args.file.is_some();
     let path = args.file.map_or_else(|| lore.lore_file(), Ok)?;
-    Ok(render::change(ui, &lore, &lore.import(&path)?))
+    let imported = lore.import(&path, args.force);
+    if !args.check {
+        return Ok(render::merge_keeping_conflicts(ui, &lore, &imported?));
+    }
+    match imported {
+        Err(error) if error.kind() == ErrorKind::Input => {
+            ui.report(&serde_json::json!({ "commit": null, "claims": [], "error": error.to_string() }), |_, _| {});
+            ui.error(&error);
+            return Ok(Exit::GateFailed);
+        }
+        Err(error) if error.kind() == ErrorKind::NotFound && !is_named => {
+            ui.report(&crate::ops::Change::default(), |ui, _| ui.line("There is no .lore.md to check."));
+        }
+        imported => {
+            let imported = imported?;
+            ui.report(&imported, |ui, imported| {
+                ui.line(format_args!("{} can be imported.", lore.shown(&path)));
+                render::changed_claims(ui, &imported.change);
+                render::rulings(ui, &imported.rulings);
+            });
+            imported.change.notices.iter().for_each(|notice| ui.notice(notice));
+        }
+    }
+    Ok(Exit::Done)
 }

@@ -4,7 +4,7 @@ use crate::ops::team::init::Setup;
 
 /// Start memory in this clone, and make it travel with git push and git pull
 ///
-/// If the remote has memory, it is adopted. A fetch refspec and a pre-push hook are installed beside
+/// If the remote has memory, it is adopted. A fetch refspec, a pre-push hook and a merge driver go beside
 /// your own; `git lore deinit` takes them out. Running it again is safe.
 #[derive(clap::Args)]
 pub struct Args {

@@ -16,9 +16,11 @@ mod install_help;
 mod list;
 mod log;
 mod merge;
+mod merge_file;
 mod ontology;
 mod pre_push;
 mod promote;
+mod propose;
 mod purge;
 mod resolve;
 mod retract;
@@ -82,6 +84,7 @@ commands! {
     Fetch => fetch,
     Export => export,
     Import => import,
+    Propose => propose,
     Ontology => ontology,
     Allow => allow,
     Gc => gc,
@@ -90,5 +93,6 @@ commands! {
     Purge => purge,
     Deinit => deinit,
     PrePush => pre_push,
+    MergeFile => merge_file,
     InstallHelp => install_help,
 }

@@ -53,13 +53,5 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         }
         render::rulings(ui, &sync.merge.rulings);
     });
-    sync.merge.change.notices.iter().for_each(|notice| ui.notice(notice));
-    if sync.merge.rulings.conflicts.is_empty() {
-        return Ok(Exit::Done);
-    }
-    ui.notice(format!(
-        "{} for a person to resolve; both values are kept until then",
-        count(sync.merge.rulings.conflicts.len(), "conflict")
-    ));
-    Ok(Exit::Conflict)
+    Ok(render::kept_conflicts(ui, &sync.merge))
 }

@@ -6,6 +6,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Commit, NewCommit, Oid, Pack};
 use crate::loremd::FILE_NAME;
 use crate::ops::Lore;
+use crate::ops::merge::Merge;
 use crate::store::refs::{self, Line};
 use crate::text::{count, one_line};
 
@@ -26,9 +27,31 @@ impl Lore {
             false => Ok(()),
         });
         notices.extend(outcome.err().map(|error| describe(&error)));
+        if startup == Startup::Full {
+            let mut sync = Sync::default();
+            self.import_reviewed_file(&mut sync.merge);
+            notices.extend(sync.notices_with_conflicts());
+        }
         // Whoever has no name can only read, and a command that needs main says what is wrong with it.
         let _ = self.put_name_to_start();
         notices
+    }
+
+    /// Imports the default branch's file. A file that cannot be read holds nothing else up.
+    pub(super) fn import_reviewed_file(&self, merge: &mut Merge) {
+        match self.import_default_branch() {
+            Ok(None) => {}
+            Ok(Some(imported)) => {
+                let changed = imported.change.claims.len();
+                merge.change.notices.extend((changed > 0).then(|| {
+                    format!("imported {FILE_NAME} from the default branch: {} changed", count(changed, "claim"))
+                }));
+                merge.change.absorb(imported.change);
+                merge.rulings.decisions.extend(imported.rulings.decisions);
+                merge.rulings.conflicts.extend(imported.rulings.conflicts);
+            }
+            Err(error) => merge.change.notices.push(describe(&error)),
+        }
     }
 
     /// Gives an author to a start that was made while git knew no user, before anything builds on it
@@ -55,8 +78,7 @@ impl Lore {
 
     /// The blob of `.lore.md` in a commit of the code.
     pub(in crate::ops) fn file_at(&self, commit: Oid) -> Result<Option<Oid>> {
-        let entry = self.git.entry_at(self.git.commit(commit)?.tree, FILE_NAME.as_bytes())?;
-        Ok(entry.filter(|entry| entry.mode.is_blob()).map(|entry| entry.oid))
+        self.blob_at(commit, FILE_NAME)
     }
 
     /// Adopts the remote's memory if it can be had without a prompt, and else starts from the file.

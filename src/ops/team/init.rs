@@ -6,6 +6,7 @@ use super::hook::{self, Place};
 use super::{Remote, Startup};
 use crate::error::Result;
 use crate::git::Git;
+use crate::ops::file::driver;
 use crate::ops::{Change, Lore};
 use crate::store::refs::{self, REMOTES};
 
@@ -40,6 +41,12 @@ impl Lore {
         let remote = Remote::for_memory(&self.git);
         if let Some(remote) = remote.as_ref().filter(|remote| remote.is_configured) {
             setup.steps.extend(self.ensure_refspec(remote)?);
+        }
+        if self.git.work_tree().is_some() && !driver::is_installed(&self.git) {
+            if !self.dry_run {
+                driver::install(&self.git)?;
+            }
+            setup.steps.push("Set up a merge driver, so that git merges .lore.md entry by entry".to_owned());
         }
         if with_hooks {
             self.ensure_hook(&mut setup)?;
@@ -113,6 +120,12 @@ impl Lore {
             if if self.dry_run { hook::is_ours(&file) } else { hook::remove(&file)? } {
                 setup.steps.push(format!("Removed the hook {}", self.shown(&file)));
             }
+        }
+        if driver::is_installed(&self.git) {
+            if !self.dry_run {
+                driver::remove(&self.git)?;
+            }
+            setup.steps.push("Removed the merge driver for .lore.md".to_owned());
         }
         if !self.dry_run && has_run(&self.git) {
             self.git.unset_config(HOOKS_KEY)?;

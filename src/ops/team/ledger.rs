@@ -17,6 +17,8 @@ pub struct Ledger {
     refused: BTreeMap<String, (String, String)>,
     /// When the memory remote last answered, in seconds since 1970.
     pub last_contact: Option<i64>,
+    /// The commit of the default branch whose `.lore.md` was last imported.
+    pub file_commit: Option<String>,
 }
 
 impl Ledger {

@@ -102,9 +102,17 @@ fn code_remote(git: &Git) -> Option<String> {
     [Some("origin".to_owned()), only, followed()].into_iter().flatten().find(|name| remotes.contains(name))
 }
 
+/// Where `sync` keeps the default branch, so as not to move the user's own tracking ref.
+pub(super) fn code_ref(remote: &str) -> String {
+    format!("refs/lore-code/{remote}")
+}
+
 /// The branch that the team merges into.
 #[derive(Debug, Clone)]
 pub struct DefaultBranch {
+    pub name: String,
+    /// The remote that `tip` was read from. Without one it is the local branch.
+    pub remote: Option<String>,
     pub tip: Oid,
 }
 
@@ -122,7 +130,14 @@ pub fn default_branch(git: &Git) -> Option<DefaultBranch> {
             .pop()
             .map(|(name, _)| name)
     };
-    let existing = |name: String| Some(DefaultBranch { tip: git.read_ref(&format!("{prefix}{name}")).ok()?? });
+    let existing = |name: String| {
+        let tracked = git.read_ref(&format!("{prefix}{name}")).ok()??;
+        let synced = remote.as_ref().and_then(|remote| git.read_ref(&code_ref(remote)).ok()?);
+        let tip = synced
+            .filter(|synced| *synced != tracked && git.is_ancestor(tracked, *synced).unwrap_or(false))
+            .unwrap_or(tracked);
+        Some(DefaultBranch { name, remote: remote.clone(), tip })
+    };
     match git.config("lore.defaultBranch") {
         Some(name) => existing(name),
         None => announced()

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Ledger, Remote};
+use super::remote::code_ref;
+use super::{Ledger, Remote, default_branch};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Commit, Connection, Depth, Oid, Pushed};
 use crate::ops::merge::{Merge, merge_message};
@@ -107,6 +108,9 @@ impl Lore {
                 }
                 _ => false,
             };
+            if options.pull && *line == Line::Main {
+                self.import_reviewed_file(&mut sync.merge);
+            }
             if options.push && !self.dry_run && *line == Line::Main {
                 self.put_name_to_start()?;
             }
@@ -175,7 +179,11 @@ impl Lore {
         let wanted = [(their_ref.clone(), if self.dry_run { String::new() } else { tracking.clone() })];
         let peeked = if self.dry_run { connection.peek(&their_ref)? } else { None };
         let depth = if self.has_cut_history() { Depth::Uncut } else { Depth::New };
-        let is_missing = !connection.fetch(&wanted, depth)?.is_empty();
+        let with_code = wanted
+            .iter()
+            .cloned()
+            .chain(self.default_branch_refspec(remote).filter(|_| *line == Line::Main && depth == Depth::New));
+        let is_missing = connection.fetch(&with_code.collect::<Vec<_>>(), depth)?.contains(&their_ref);
         if is_missing {
             self.set_tracking(&tracking, None)?;
         }
@@ -193,6 +201,14 @@ impl Lore {
             }
         }
         Ok(theirs)
+    }
+
+    /// Brings the default branch along when its `.lore.md` may hold reviewers' edits. A partial clone
+    /// leaves that to its own fetches, since ours take no filter.
+    fn default_branch_refspec(&self, remote: &Remote) -> Option<(String, String)> {
+        let branch = default_branch(&self.git).filter(|branch| branch.remote.as_ref() == Some(&remote.address))?;
+        (!self.dry_run && !self.git.is_partial_clone() && self.tracks_lore_file())
+            .then(|| (format!("refs/heads/{}", branch.name), code_ref(&remote.address)))
     }
 
     pub(super) fn has_cut_history(&self) -> bool {

@@ -1,0 +1,97 @@
+//! What people did to the file, over any number of versions.
+
+use std::collections::{HashMap, HashSet};
+
+use super::read::{Document, Entry};
+use crate::model::{Claim, ClaimId, KeyId};
+
+/// Gathers steps, oldest first. `W` says who made a step.
+pub struct History<W> {
+    introduced: HashMap<ClaimId, W>,
+    /// For each text that left the file: what took its place, if anything, and who did it.
+    departed: HashMap<ClaimId, (Claim, Option<ClaimId>, W)>,
+}
+
+/// An entry of the last version.
+pub struct Current<'a, W> {
+    pub entry: &'a Entry,
+    /// Who put this text there. `None` if it stood before the first step.
+    pub by: Option<W>,
+    /// The texts that it replaced.
+    pub earlier: Vec<Claim>,
+}
+
+pub struct Outcome<'a, W> {
+    pub current: Vec<Current<'a, W>>,
+    pub deleted: Vec<(Claim, W)>,
+}
+
+impl<W: Clone> History<W> {
+    pub fn new() -> Self {
+        Self { introduced: HashMap::new(), departed: HashMap::new() }
+    }
+
+    /// One change of the file: a commit has a version for each of its parents.
+    pub fn step(&mut self, before: &[&Document], after: &Document, by: &W) {
+        let ids = |document: &Document| -> HashSet<ClaimId> { document.entries.iter().map(|entry| entry.id).collect() };
+        let (now, earlier): (_, Vec<_>) = (ids(after), before.iter().map(|document| ids(document)).collect());
+        for id in now.iter().filter(|id| earlier.iter().all(|ids| !ids.contains(id))) {
+            self.introduced.insert(*id, by.clone());
+        }
+        for (document, had) in before.iter().zip(&earlier) {
+            let new = || after.entries.iter().filter(|entry| !had.contains(&entry.id));
+            let by_marker: HashMap<&str, ClaimId> =
+                after.entries.iter().filter_map(|entry| Some((entry.marker.as_deref()?, entry.id))).collect();
+            let by_key: HashMap<KeyId, ClaimId> = new().map(|entry| (entry.claim.key(), entry.id)).collect();
+            for old in document.entries.iter().filter(|old| !now.contains(&old.id)) {
+                let successor = old
+                    .marker
+                    .as_deref()
+                    .and_then(|marker| by_marker.get(marker))
+                    .or(by_key.get(&old.claim.key()))
+                    .copied();
+                // A merge only repeats what its branch did, and the branch's commit has the credit.
+                if before.len() < 2 || !self.departed.contains_key(&old.id) {
+                    self.departed.insert(old.id, (old.claim.clone(), successor, by.clone()));
+                }
+            }
+        }
+    }
+
+    pub fn outcome(self, last: &Document) -> Outcome<'_, W> {
+        let mut current: Vec<Current<'_, W>> = last
+            .entries
+            .iter()
+            .map(|entry| Current { entry, by: self.introduced.get(&entry.id).cloned(), earlier: Vec::new() })
+            .collect();
+        let positions: HashMap<ClaimId, usize> =
+            last.entries.iter().enumerate().map(|(at, entry)| (entry.id, at)).collect();
+        let mut departed: Vec<_> = self.departed.iter().filter(|(id, _)| !positions.contains_key(id)).collect();
+        departed.sort_by_key(|(id, _)| **id);
+        let mut deleted = Vec::new();
+        for (_, first @ (claim, ..)) in departed {
+            let mut step = first;
+            // Texts can replace each other in a circle, so the walk has a bound.
+            for _ in 0..self.departed.len() {
+                match step {
+                    (_, None, by) => deleted.push((claim.clone(), by.clone())),
+                    (_, Some(next), _) if positions.contains_key(next) => {
+                        current[positions[next]].earlier.push(claim.clone())
+                    }
+                    (_, Some(next), _) => {
+                        step = self.departed.get(next).unwrap_or(step);
+                        continue;
+                    }
+                }
+                break;
+            }
+        }
+        Outcome { current, deleted }
+    }
+}
+
+/// How many entries differ between two versions.
+pub fn distance(one: &Document, other: &Document) -> usize {
+    let ids = |document: &Document| -> HashSet<ClaimId> { document.entries.iter().map(|entry| entry.id).collect() };
+    ids(one).symmetric_difference(&ids(other)).count()
+}

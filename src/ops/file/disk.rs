@@ -1,0 +1,102 @@
+//! The file on disk, and the copy of it as it was last exported or imported.
+
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, IoContext, Result};
+use crate::git::Oid;
+use crate::loremd::{FILE_NAME, SIZE_LIMIT};
+use crate::ops::Lore;
+
+impl Lore {
+    /// The project's `.lore.md`.
+    pub fn lore_file(&self) -> Result<PathBuf> {
+        let top = self
+            .git
+            .work_tree()
+            .ok_or_else(|| Error::repository("a bare repository has no .lore.md").with_hint("name the file to use"))?;
+        let path = top.join(FILE_NAME);
+        // A checkout can make it a link to anywhere.
+        if path.is_symlink()
+            && !path
+                .canonicalize()
+                .is_ok_and(|real| real.strip_prefix(top).is_ok_and(|inside| !inside.starts_with(".git")))
+        {
+            return Err(Error::input(format!("{FILE_NAME} is a link that leads out of the work tree"))
+                .with_hint("replace it with a regular file"));
+        }
+        Ok(path)
+    }
+
+    /// The file's path in commits, if it lies in the work tree.
+    pub(super) fn tracked_path(&self, path: &Path) -> Option<String> {
+        self.git.work_tree().and(self.stored_path(path.to_str()?).ok())
+    }
+
+    /// Notes the version that any later hand edit starts from. Without the note, that is `HEAD`'s.
+    pub(super) fn remember_base(&self, path: &Path, bytes: &[u8]) {
+        let (note, stamp) = self.base_note(path);
+        let _ = note.parent().map(std::fs::create_dir_all);
+        let _ = std::fs::write(note, [stamp.as_bytes(), bytes].concat());
+    }
+
+    /// The noted version, unless git has since put another branch or another version in its place.
+    pub(super) fn remembered_base(&self, path: &Path) -> Option<Vec<u8>> {
+        let (note, stamp) = self.base_note(path);
+        std::fs::read(note).ok()?.strip_prefix(stamp.as_bytes()).map(<[u8]>::to_vec)
+    }
+
+    fn base_note(&self, path: &Path) -> (PathBuf, String) {
+        let absolute = self.current_dir.join(path);
+        let name = blake3::hash(absolute.canonicalize().unwrap_or(absolute).as_os_str().as_encoded_bytes()).to_hex();
+        let committed = self
+            .git
+            .head()
+            .zip(self.tracked_path(path))
+            .and_then(|(head, tracked)| self.blob_at(head, &tracked).ok()?);
+        let stamp = format!("{}\n", committed.map(|blob| blob.to_string()).unwrap_or_default());
+        (self.git.state_dir().join("bases").join(&name[..32]), stamp)
+    }
+
+    pub(in crate::ops) fn blob_at(&self, commit: Oid, path: &str) -> Result<Option<Oid>> {
+        let entry = self.git.entry_at(self.git.commit(commit)?.tree, path.as_bytes())?;
+        Ok(entry.filter(|entry| entry.mode.is_blob()).map(|entry| entry.oid))
+    }
+}
+
+/// The file's bytes, or as many as show that it is over the limit.
+pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    let read = || {
+        let file = std::fs::File::open(path)?;
+        if file.metadata()?.len() > SIZE_LIMIT as u64 {
+            return Ok(vec![0; SIZE_LIMIT + 1]);
+        }
+        let mut bytes = Vec::new();
+        file.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
+    };
+    match read() {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some).doing(|| format!("read {}", path.display())),
+    }
+}
+
+/// Replaces the file in one step, so that a crash leaves the old text or the new.
+pub fn replace_file(path: &Path, text: &str) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        let Some(existing) = path.metadata().ok().filter(std::fs::Metadata::is_file) else {
+            return std::fs::write(path, text);
+        };
+        let real = path.canonicalize()?;
+        let mut file = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
+        file.write_all(text.as_bytes())?;
+        file.as_file().set_permissions(existing.permissions())?;
+        file.as_file().sync_data()?;
+        file.persist(real).map(drop).map_err(|error| error.error)
+    };
+    write().doing(|| format!("write {}", path.display()))
+}
+
+/// The text with the line ends that the file has, so that a CRLF checkout stays one.
+pub fn with_line_ends_of(old: &[u8], text: String) -> String {
+    if memchr::memmem::find(old, b"\r\n").is_some() { text.replace('\n', "\r\n") } else { text }
+}

@@ -1,0 +1,259 @@
+//! Reading `.lore.md` into memory: the work tree's when asked, and the default branch's by itself.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::apply::{Applied, Applier, name};
+use super::disk::read_if_present;
+use super::lookup::stored;
+use super::versions::{Hand, Versions};
+use crate::error::{Error, Result};
+use crate::git::Oid;
+use crate::loremd::history::{History, Outcome, distance};
+use crate::loremd::{self, Document, FILE_NAME};
+use crate::model::{ClaimId, Event, Kind, Tier, ontology};
+use crate::ops::Change;
+use crate::ops::Lore;
+use crate::ops::merge::Merge;
+use crate::ops::resolve::Stop;
+use crate::ops::team::{Ledger, default_branch};
+use crate::ops::write::checked_claim;
+use crate::store::refs;
+use crate::store::{Committed, Message, Transaction};
+use crate::text::{count, excerpt};
+
+/// Deleting more entries than this, and over a third of the file, is more likely an accident.
+const FEW_DELETIONS: usize = 10;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    /// Somebody asked: whatever cannot be imported stops it all.
+    Asked { by_agent: bool, force: bool },
+    /// The default branch's file, on the way to something else: what cannot be imported is reported.
+    Unattended,
+}
+
+/// A file, and what was done to it.
+pub(super) struct Reading<'a> {
+    name: String,
+    document: &'a Document,
+    outcome: Outcome<'a, Hand>,
+    /// The texts in the default branch's version.
+    reviewed: HashSet<ClaimId>,
+}
+
+impl Lore {
+    /// Applies what people changed in the file, judged against the versions that they changed.
+    pub fn import(&self, path: &Path, force: bool) -> Result<Merge> {
+        let name = self.shown(path);
+        let bytes = read_if_present(path)?;
+        let document = loremd::parse_bytes(bytes.as_deref().unwrap_or_default()).map_err(|error| error.at(&name))?;
+        let reading = self.read_edits(path, &document)?;
+        if bytes.is_none() && reading.outcome.deleted.is_empty() {
+            return Err(Error::not_found(format!("there is no file {name}"))
+                .with_hint("name the file to import, or write one with `git lore export`"));
+        }
+        let mode = Mode::Asked { by_agent: self.caller.agent().is_some(), force };
+        let (committed, applied) =
+            self.transact(&self.own_line(), &[], |transaction| self.apply(transaction, &reading, mode))?;
+        if !self.dry_run && self.caller.agent().is_none() {
+            self.remember_base(path, bytes.as_deref().unwrap_or_default());
+        }
+        let mut merge = self.report_import(committed, applied)?;
+        let strays = document.strays.iter().map(|stray| {
+            format!("{name}: line {} is not an entry: {}", stray.span.start + 1, excerpt(&stray.text, 60))
+        });
+        merge.change.notices.extend(strays);
+        Ok(merge)
+    }
+
+    /// The file's history on this branch, then its uncommitted changes.
+    pub(super) fn read_edits<'a>(&self, path: &Path, document: &'a Document) -> Result<Reading<'a>> {
+        let tracked = self.tracked_path(path).unwrap_or_default();
+        let mut versions = Versions::new(self, &tracked);
+        let head = self.git.head().filter(|_| !tracked.is_empty());
+        let mut history = head.map_or(Ok(History::new()), |head| versions.history(head, None))?;
+
+        // The file may have been exported since the last commit, or put back since that export.
+        let committed = head.and_then(|head| versions.at(head).ok()).unwrap_or_default();
+        let remembered = self.remembered_base(path).and_then(|bytes| loremd::parse_bytes(&bytes).ok());
+        let is_closer = |remembered: &Document| {
+            committed.entries.is_empty() || distance(remembered, document) <= distance(&committed, document)
+        };
+        history.step(
+            &[remembered.as_ref().filter(|remembered| is_closer(remembered)).unwrap_or(&committed)],
+            document,
+            &Hand::WorkTree,
+        );
+        let mut outcome = history.outcome(document);
+
+        let mut reviewed = HashSet::new();
+        if let Some((head, default)) = head.zip(default_branch(&self.git)) {
+            let tip = if self.git.current_branch() == Some(default.name) && self.git.is_ancestor(default.tip, head)? {
+                head
+            } else {
+                default.tip
+            };
+            reviewed.extend(versions.at(tip).unwrap_or_default().entries.iter().map(|entry| entry.id));
+            // What an old branch shares with the default branch, the default branch may have changed since.
+            let is_shared = |hand: Option<&Hand>| match hand {
+                Some(Hand::Committed(commit)) => tip != head && self.git.is_ancestor(commit.id, tip).unwrap_or(false),
+                Some(Hand::WorkTree) => false,
+                None => tip != head && remembered.is_none(),
+            };
+            outcome.current.retain(|current| reviewed.contains(&current.entry.id) || !is_shared(current.by.as_ref()));
+            outcome.deleted.retain(|(claim, hand)| !reviewed.contains(&claim.id()) || !is_shared(Some(hand)));
+        }
+        Ok(Reading { name: self.shown(path), document, outcome, reviewed })
+    }
+
+    /// Imports the file as committed on the remote's default branch, if that has moved.
+    pub(in crate::ops) fn import_default_branch(&self) -> Result<Option<Merge>> {
+        let Some(tip) = default_branch(&self.git).filter(|branch| branch.remote.is_some()).map(|branch| branch.tip)
+        else {
+            return Ok(None);
+        };
+        let since = self.git.known_commit(Ledger::load(&self.git).file_commit.as_deref());
+        let file = |commit: Option<Oid>| commit.map(|commit| self.file_at(commit)).transpose().map(Option::flatten);
+        if since == Some(tip)
+            || file(since)?.is_none() && file(Some(tip))?.is_none()
+            || self.git.read_ref(refs::MAIN)?.is_none()
+        {
+            return Ok(None);
+        }
+        let mut versions = Versions::new(self, FILE_NAME);
+        let name = format!("{FILE_NAME} on the default branch");
+        let document = versions.at(tip).map_err(|error| error.at(&name))?;
+        let mut outcome = versions.history(tip, since)?.outcome(&document);
+        if since.is_some() {
+            outcome.current.retain(|current| current.by.is_some());
+        }
+        let last_commit = Hand::Committed(self.git.commit(tip)?.into());
+        for current in &mut outcome.current {
+            current.by.get_or_insert_with(|| last_commit.clone());
+        }
+        let reading = Reading {
+            name,
+            reviewed: document.entries.iter().map(|entry| entry.id).collect(),
+            document: &document,
+            outcome,
+        };
+        let (committed, applied) = self.mirror(|transaction| self.apply(transaction, &reading, Mode::Unattended))?;
+        if !self.dry_run {
+            Ledger::update(&self.git, |ledger| ledger.file_commit = Some(tip.to_string()));
+        }
+        self.report_import(committed, applied).map(Some)
+    }
+
+    fn report_import(&self, committed: Committed, applied: Applied) -> Result<Merge> {
+        if !applied.rulings.conflicts.is_empty() && !self.dry_run {
+            Stop::new(Vec::new(), &applied.rulings.conflicts).save(&self.git)?;
+        }
+        Ok(Merge {
+            change: Change::new(committed, &self.checker()).with_notices(applied.notices),
+            rulings: applied.rulings,
+        })
+    }
+
+    pub(super) fn apply(
+        &self,
+        transaction: &mut Transaction<'_>,
+        reading: &Reading<'_>,
+        mode: Mode,
+    ) -> Result<(Message, Applied)> {
+        let Reading { name: file, document, outcome, reviewed } = reading;
+        let mut present = HashSet::new();
+        for entry in &document.entries {
+            present.extend(
+                stored(&transaction.key(entry.claim.key())?, &entry.claim, document.dialect)
+                    .map(|standing| standing.id),
+            );
+        }
+        let (checker, by_agent) = (self.checker(), matches!(mode, Mode::Asked { by_agent: true, .. }));
+        let mut applier = Applier {
+            lore: self,
+            transaction,
+            checker: &checker,
+            dialect: document.dialect,
+            by_agent,
+            present,
+            markers: Default::default(),
+            result: Applied::default(),
+        };
+
+        // The ontology first: it says whether two entries with one title are rivals.
+        let (settings, others): (Vec<_>, Vec<_>) =
+            outcome.current.iter().partition(|current| current.entry.claim.predicate == ontology::PREDICATE);
+        for current in settings.into_iter().chain(others) {
+            let loremd::Entry { claim, line, id, .. } = current.entry;
+            match checked_claim(&claim.subject, &claim.predicate, &claim.object)
+                .map_err(|error| error.at(format_args!("{file}: line {line}")))
+            {
+                Ok(_) => applier.entry(current, reviewed.contains(id))?,
+                Err(error) if mode == Mode::Unattended => {
+                    applier.result.notices.push(format!("{error}; that entry was left out"))
+                }
+                Err(error) => return Err(error),
+            }
+        }
+
+        let mut doomed = applier.dropped_proposals()?;
+        let proposals = doomed.len();
+        for (claim, hand) in &outcome.deleted {
+            let target = applier
+                .target_of_deletion(claim, hand)?
+                .filter(|target| doomed[..proposals].iter().all(|(other, _)| other != target));
+            doomed.extend(target.map(|target| (target, hand.clone())));
+        }
+        let (gone, left) = (doomed.len() - proposals, document.entries.len());
+        let is_suspect =
+            gone > 0 && (left == 0 && !document.has_text || gone > FEW_DELETIONS && gone * 3 > gone + left);
+        if is_suspect && !matches!(mode, Mode::Asked { force: true, .. }) {
+            let list: String = doomed
+                .drain(proposals..)
+                .map(|(claim, _)| format!("\n  {} {}", claim.id().short(), name(&claim)))
+                .collect();
+            let error = Error::input(format!(
+                "{file} has lost {} of {}, and none was retracted:{list}",
+                gone,
+                count(gone + left, "entry")
+            ))
+            .with_hint(
+                "if that is meant, run `git lore import --force`; if not, `git lore export --force` puts them back",
+            );
+            match mode {
+                Mode::Unattended => {
+                    applier.result.notices.push(format!("{error}\n  {}", error.hint().unwrap_or_default()))
+                }
+                Mode::Asked { .. } => return Err(error),
+            }
+        }
+        doomed.iter().try_for_each(|(claim, hand)| applier.retract(claim, hand))?;
+        let changed: Vec<_> = applier.result.edited.iter().chain(&applier.result.approved).collect();
+        Ok((Message::about("Import", changed.into_iter()), applier.result))
+    }
+
+    /// Starts memory from the committed file. Only the default branch's version speaks for the team;
+    /// in a clone that has not got that branch, the entries are drafts.
+    pub(in crate::ops) fn start_from_file(&self) -> Result<Option<String>> {
+        let reviewed = default_branch(&self.git).map(|branch| self.file_at(branch.tip)).transpose()?.flatten();
+        let Some(blob) = reviewed.or(self.git.head().map(|head| self.file_at(head)).transpose()?.flatten()) else {
+            return Ok(None);
+        };
+        let document = loremd::parse_bytes(&self.git.code_blob(blob)?).map_err(|error| error.at(loremd::FILE_NAME))?;
+        let tier = Some(if reviewed.is_some() { Tier::APPROVED } else { Tier::INFERRED });
+        let event =
+            Event { kind: Kind::Observed, tier, waits: reviewed.is_none(), first_import: true, ..Event::default() };
+        let (committed, ()) = self.mirror(|transaction| {
+            transaction.ensure_started()?;
+            for entry in &document.entries {
+                let claim = checked_claim(&entry.claim.subject, &entry.claim.predicate, &entry.claim.object)
+                    .map_err(|error| error.at(format_args!("{}: line {}", loremd::FILE_NAME, entry.line)))?;
+                transaction.record(&claim, Event { marker: entry.marker.clone(), ..event.clone() })?;
+            }
+            Ok((Message::new("Start the memory from .lore.md"), ()))
+        })?;
+        let entries = count(committed.changed.len(), if reviewed.is_some() { "claim" } else { "draft" });
+        Ok(Some(format!("started from .lore.md with {entries}; `git lore sync` joins them with the team's memory")))
+    }
+}
