@@ -23,6 +23,7 @@ mod evidence;
 mod git;
 mod index;
 mod loremd;
+mod migrate;
 mod model;
 mod ops;
 mod secrets;

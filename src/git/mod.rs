@@ -4,6 +4,7 @@ mod erase;
 mod history;
 mod objects;
 mod pack;
+mod portable;
 mod process;
 mod refs;
 mod repack;

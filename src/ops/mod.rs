@@ -14,6 +14,7 @@ pub mod log;
 mod lookup;
 mod lore;
 pub mod merge;
+pub mod migrate;
 pub mod ontology;
 pub mod queue;
 mod report;

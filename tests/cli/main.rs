@@ -12,6 +12,7 @@ mod laws;
 mod layouts;
 mod loopback;
 mod merge;
+mod migrate;
 mod origin;
 mod project;
 mod purge;

@@ -272,7 +272,13 @@ impl Lore {
         Ok(clean.id != theirs)
     }
 
-    fn fast_forward(&self, line: &Line, theirs: &Commit, options: &Options, sync: &mut Sync) -> Result<bool> {
+    pub(in crate::ops) fn fast_forward(
+        &self,
+        line: &Line,
+        theirs: &Commit,
+        options: &Options,
+        sync: &mut Sync,
+    ) -> Result<bool> {
         let writer = (!self.dry_run).then(|| self.git.writer()).transpose()?;
         let ours = line.tip(&self.git)?;
         if let Some(ours) = &ours
@@ -304,7 +310,13 @@ impl Lore {
         Ok(ours.parents.is_empty() && (self.git.tree(ours.tree)?.entries.len() == 1 || ours.author.is_placeholder()))
     }
 
-    fn merge_keeping_conflicts(&self, line: &Line, theirs: &Commit, label: &str, sync: &mut Sync) -> Result<()> {
+    pub(in crate::ops) fn merge_keeping_conflicts(
+        &self,
+        line: &Line,
+        theirs: &Commit,
+        label: &str,
+        sync: &mut Sync,
+    ) -> Result<()> {
         let (committed, rulings) = self.transact(line, &[], |transaction| {
             let mut rulings = Default::default();
             self.merge_into(transaction, theirs, &mut rulings)?;

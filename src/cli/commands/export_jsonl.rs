@@ -1,0 +1,33 @@
+//! The half of `export` that writes an archive.
+
+use std::path::Path;
+
+use super::prelude::*;
+use crate::ops::{Lore, Scope};
+use crate::text::count;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// Current claims, as in .lore.md
+    Markdown,
+    /// Everything, with its history; to stdout unless `--out` names a file
+    Jsonl,
+}
+
+pub fn run(ui: &mut Ui, lore: &Lore, scope: &Scope, out: Option<&Path>, force: bool) -> Result<Exit> {
+    let archive = lore.export_archive(scope)?;
+    let Some(path) = out.filter(|out| out.as_os_str() != "-") else {
+        match ui.json {
+            true => ui.report(&serde_json::json!({ "commits": archive.commits, "text": archive.text }), |_, _| {}),
+            false => ui.raw(&archive.text),
+        }
+        return Ok(Exit::Done);
+    };
+    lore.write_archive(&archive, path, force)?;
+    ui.report(&archive, |ui, archive| {
+        let verb = if lore.dry_run { "Would write" } else { "Wrote" };
+        let (commits, refs) = (count(archive.commits, "commit"), count(archive.refs.len(), "ref"));
+        ui.line(format_args!("{verb} {commits} of {refs} to {}", lore.shown(path)));
+    });
+    Ok(Exit::Done)
+}

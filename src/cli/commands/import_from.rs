@@ -1,0 +1,56 @@
+//! The half of `import` that reads anything but a `.lore.md`.
+
+use std::path::{Path, PathBuf};
+
+use super::prelude::*;
+use crate::error::Error;
+use crate::ops::Lore;
+use crate::ops::migrate::Source;
+use crate::text::count;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// AGENTS.md, CLAUDE.md and .mdc files
+    Instructions,
+    /// A knowledge base of osteele/agent-lore
+    AgentLore,
+    /// A knowledge store of anticorrelator/lore
+    LoreStore,
+    /// An archive from `export --format jsonl`
+    Jsonl,
+}
+
+impl Format {
+    pub fn of_file(path: Option<&Path>) -> Option<Self> {
+        path?.extension()?.eq_ignore_ascii_case("jsonl").then_some(Self::Jsonl)
+    }
+}
+
+pub fn run(ui: &mut Ui, lore: &Lore, format: Format, path: Option<&Path>) -> Result<Exit> {
+    let source = match format {
+        Format::Instructions => Source::Instructions,
+        Format::AgentLore => Source::AgentLore,
+        Format::LoreStore => Source::LoreStore,
+        Format::Jsonl => return archive(ui, lore, path),
+    };
+    let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    Ok(render::change(ui, lore, &lore.import_from(source, path, &variable)?))
+}
+
+fn archive(ui: &mut Ui, lore: &Lore, path: Option<&Path>) -> Result<Exit> {
+    let path = path.ok_or_else(|| Error::input("no archive is named").with_hint("run `git lore import FILE.jsonl`"))?;
+    let merge = lore.import_archive(path)?;
+    ui.report(&merge, |ui, merge| {
+        render::change_text(ui, lore, &merge.change);
+        render::rulings(ui, &merge.rulings);
+    });
+    merge.change.notices.iter().for_each(|notice| ui.notice(notice));
+    if merge.rulings.conflicts.is_empty() {
+        return Ok(Exit::Done);
+    }
+    ui.notice(format!(
+        "{} for a person to resolve; both values are kept",
+        count(merge.rulings.conflicts.len(), "conflict")
+    ));
+    Ok(Exit::Conflict)
+}

@@ -1,0 +1,169 @@
+//! AGENTS.md, CLAUDE.md and `.mdc` rules: one note for each rule or section.
+
+use std::ops::Range;
+
+use pulldown_cmark::{HeadingLevel, Tag};
+
+use super::markdown::{at_depth, blocks, plain};
+use super::{Note, Reading, Remark};
+use crate::text::excerpt;
+
+const CATEGORY: &str = "convention";
+const OWN_BEGIN: &str = "<!-- git-lore:begin";
+const OWN_END: &str = "<!-- git-lore:end -->";
+const TITLE_WORDS: usize = 8;
+
+pub fn is_instructions(path: &str) -> bool {
+    matches!(path.rsplit('/').next(), Some("AGENTS.md" | "CLAUDE.md")) || path.ends_with(".mdc")
+}
+
+pub fn read(file: &str, text: &str, reading: &mut Reading) {
+    let mut lines: Vec<&str> = text.lines().collect();
+    let settings = take_front_matter(&mut lines);
+    blank_own_sections(file, text, &mut lines, reading);
+    let text = lines.join("\n");
+    let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+    let line_at = |offset: usize| line_ends.partition_point(|end| *end < offset) + 1;
+    let applies_to = applies_to(file, &settings);
+    let remarks: Vec<Remark> = settings
+        .iter()
+        .filter(|(name, value)| *name != "globs" && *name != "paths" && !value.is_empty())
+        .map(|(name, value)| Remark::comment(format!("{name}: {value}"), Default::default()))
+        .collect();
+
+    let before = reading.notes.len();
+    for (heading, range) in sections(file, &text) {
+        let section = &text[range.clone()];
+        let rules = rules(section);
+        let pieces = match rules.is_empty() {
+            true => vec![(heading, section.trim_matches('\n').to_owned(), 0..section.len())],
+            false => rules.into_iter().map(|item| rule(&heading, section, item)).collect(),
+        };
+        for (title, body, within) in pieces.into_iter().filter(|(_, body, _)| !body.trim().is_empty()) {
+            let piece = &section[within.clone()];
+            let first = range.start + within.end - piece.trim_start().len();
+            let last = range.start + within.start + piece.trim_end().len();
+            reading.notes.push(Note {
+                file: file.to_owned(),
+                lines: Some((line_at(first), line_at(last))),
+                title,
+                category: CATEGORY.into(),
+                body: format!("{}{applies_to}", body.trim_end()),
+                remarks: remarks.clone(),
+                ..Note::default()
+            });
+        }
+    }
+    if reading.notes.len() == before {
+        reading.notices.push(format!("{file} holds no rule or section"));
+    }
+}
+
+/// Blanks the front matter, so that line numbers stay, and returns its settings.
+fn take_front_matter<'a>(lines: &mut [&'a str]) -> Vec<(&'a str, String)> {
+    let mut settings: Vec<(&str, String)> = Vec::new();
+    let is_fence = |line: &&str| line.trim_end() == "---";
+    let Some(start) = lines.iter().position(|line| !line.trim().is_empty()).filter(|at| is_fence(&lines[*at])) else {
+        return settings;
+    };
+    let Some(length) = lines[start + 1..].iter().position(is_fence) else { return settings };
+    for line in lines[start + 1..][..length].iter().filter(|line| !line.trim().is_empty()) {
+        let setting = line.split_once(':').filter(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || c == '_'));
+        match (setting, settings.last_mut()) {
+            (Some((name, value)), _) => settings.push((name, value.trim().to_owned())),
+            (None, Some((_, value))) => match line.trim().strip_prefix("- ") {
+                Some(item) => value.extend([if value.is_empty() { "" } else { ", " }, item]),
+                None => value.extend([" ", line.trim()]),
+            },
+            // Prose between two rules is no front matter.
+            (None, None) => return settings,
+        }
+    }
+    lines[..start + length + 2].fill("");
+    settings
+}
+
+/// What `export` wrote came from memory, and must not go back in as new notes.
+fn blank_own_sections(file: &str, text: &str, lines: &mut [&str], reading: &mut Reading) {
+    let quoted: Vec<Range<usize>> = blocks(text)
+        .into_iter()
+        .filter_map(|(tag, range)| matches!(tag, Some(Tag::CodeBlock(_))).then_some(range))
+        .collect();
+    let (mut offset, mut opened) = (0, None);
+    for (at, (line, original)) in lines.iter_mut().zip(text.split_inclusive('\n')).enumerate() {
+        if line.trim_start().starts_with(OWN_BEGIN) && !quoted.iter().any(|code| code.contains(&offset)) {
+            opened = opened.or(Some(at + 1));
+        }
+        if opened.is_some() && std::mem::take(line).trim_end().ends_with(OWN_END) {
+            opened = None;
+        }
+        offset += original.len();
+    }
+    reading.notices.extend(opened.map(|line| format!("{file}:{line}: skipped the rest, since `{OWN_END}` is missing")));
+}
+
+/// A closing paragraph for rules that hold for only some files.
+fn applies_to(file: &str, settings: &[(&str, String)]) -> String {
+    let mut globs = Vec::new();
+    for (_, value) in settings.iter().filter(|(name, _)| matches!(*name, "globs" | "paths")) {
+        let list = value.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(value);
+        let mut braces = 0;
+        let separates = |c: char| {
+            braces += i32::from(c == '{') - i32::from(c == '}');
+            c == ',' && braces == 0
+        };
+        globs.extend(list.split(separates).map(|glob| glob.trim().trim_matches(['"', '\'']).to_owned()));
+    }
+    globs.retain(|glob| !glob.is_empty());
+    if globs.is_empty() && !file.ends_with(".mdc") && is_instructions(file) {
+        let directory = file.rsplit_once('/').filter(|(directory, _)| !directory.starts_with('.'));
+        globs.extend(directory.map(|(directory, _)| format!("{directory}/**")));
+    }
+    if globs.is_empty() { String::new() } else { format!("\n\nApplies to `{}`.", globs.join("`, `")) }
+}
+
+/// The text below each heading, named by that heading and those above it, less the document's title.
+fn sections(file: &str, text: &str) -> Vec<(String, Range<usize>)> {
+    let mut above: Vec<(HeadingLevel, String)> = Vec::new();
+    let mut sections = vec![(file.to_owned(), 0..text.len())];
+    for (tag, range) in blocks(text) {
+        let Some(Tag::Heading { level, .. }) = tag else { continue };
+        above.retain(|(outer, _)| *outer < level);
+        above.push((level, excerpt(&plain(&text[range.clone()]), 120)));
+        let names: Vec<&str> = above
+            .iter()
+            .filter(|(outer, name)| !name.is_empty() && (*outer == level || *outer != HeadingLevel::H1))
+            .map(|(_, name)| name.as_str())
+            .collect();
+        if let Some((_, previous)) = sections.last_mut() {
+            previous.end = range.start;
+        }
+        sections.push((if names.is_empty() { file.to_owned() } else { names.join(" / ") }, range.end..text.len()));
+    }
+    sections
+}
+
+/// The items of a section that is nothing but bullets. Numbered steps, and lists with prose, belong together.
+fn rules(section: &str) -> Vec<Range<usize>> {
+    let blocks = blocks(section);
+    let covered: usize = blocks.iter().map(|(_, range)| section[range.clone()].split_whitespace().count()).sum();
+    let is_all_bullets = blocks.iter().all(|(tag, _)| matches!(tag, Some(Tag::List(None))));
+    if !is_all_bullets || covered != section.split_whitespace().count() {
+        return Vec::new();
+    }
+    at_depth(section, 1).into_iter().map(|(_, range)| range).collect()
+}
+
+fn rule(heading: &str, section: &str, item: Range<usize>) -> (String, String, Range<usize>) {
+    let written = &section[item.clone()];
+    let text = written.trim_start().get(1..).unwrap_or_default().trim_start();
+    let indent = written.len() - text.len();
+    let unindented = |line| {
+        let spaces = str::len(line) - str::trim_start_matches(line, ' ').len();
+        &line[spaces.min(indent)..]
+    };
+    let body = text.lines().map(unindented).collect::<Vec<&str>>().join("\n");
+    let words = plain(&body);
+    let opening = words.split(' ').take(TITLE_WORDS).collect::<Vec<_>>().join(" ");
+    (format!("{heading}: {}", excerpt(opening.trim_end_matches(['.', ',', ':', ';']), 80)), body, item)
+}

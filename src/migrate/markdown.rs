@@ -1,0 +1,69 @@
+//! The pieces of Markdown that the readers share.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Parser, Tag};
+
+use crate::text::one_line;
+
+/// The top-level blocks. A rule has no tag.
+pub fn blocks(text: &str) -> Vec<(Option<Tag<'_>>, Range<usize>)> {
+    at_depth(text, 0)
+}
+
+pub fn at_depth(text: &str, wanted: usize) -> Vec<(Option<Tag<'_>>, Range<usize>)> {
+    let (mut depth, mut found) = (0, Vec::new());
+    for (event, range) in Parser::new(text).into_offset_iter() {
+        match event {
+            Event::Start(tag) => {
+                found.extend((depth == wanted).then_some((Some(tag), range)));
+                depth += 1;
+            }
+            Event::End(_) => depth -= 1,
+            _ => found.extend((depth == wanted).then_some((None, range))),
+        }
+    }
+    found
+}
+
+/// The words without their markup, on one line.
+pub fn plain(text: &str) -> String {
+    let mut words = String::new();
+    for event in Parser::new(text) {
+        match event {
+            Event::Text(text) | Event::InlineHtml(text) => words.push_str(&text),
+            Event::Code(code) => words.push_str(&format!("`{code}`")),
+            Event::SoftBreak | Event::HardBreak | Event::Start(Tag::Item | Tag::Paragraph) => words.push(' '),
+            _ => {}
+        }
+    }
+    one_line(&words)
+}
+
+/// A page's opening heading, or else its file's name, and the rest of it.
+pub fn title_and_body<'a>(path: &str, text: &'a str) -> (String, &'a str) {
+    match blocks(text).first() {
+        Some((Some(Tag::Heading { .. }), range)) if !plain(&text[range.clone()]).is_empty() => {
+            (plain(&text[range.clone()]), text[range.end..].trim())
+        }
+        _ => (path.rsplit('/').next().unwrap_or(path).trim_end_matches(".md").to_owned(), text.trim()),
+    }
+}
+
+/// The text with each `[[target]]` that `rewrite` knows replaced.
+pub fn relink(text: &str, rewrite: impl Fn(&str) -> Option<String>) -> String {
+    let mut pieces = text.split("[[");
+    let mut linked = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match piece.split_once("]]").and_then(|(target, rest)| Some((rewrite(target)?, rest))) {
+            Some((link, rest)) => linked.extend([&link, rest]),
+            None => linked.extend(["[[", piece]),
+        }
+    }
+    linked
+}
+
+/// A link's target without its heading, label or `.md`.
+pub fn linked_page(target: &str) -> &str {
+    target.split(['#', '|']).next().unwrap_or(target).trim().trim_start_matches('/').trim_end_matches(".md")
+}

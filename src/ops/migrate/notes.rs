@@ -1,0 +1,248 @@
+//! Storing another tool's notes, with who said what.
+
+use std::collections::HashSet;
+
+use crate::error::{Error, Result};
+use crate::evidence::{Checker, paths};
+use crate::migrate::{Credit, Note, Reading, Remark, Status};
+use crate::model::{Actor, Anchor, Claim, Event, Field, Key, KeyId, Kind, Standing, Tier, authority};
+use crate::ops::write::{Observation, checked_claim, checked_text, place};
+use crate::ops::{Change, Lore};
+use crate::secrets;
+use crate::store::{Message, Transaction};
+use crate::text::{count, excerpt};
+
+const LABEL_LIMIT: usize = 200;
+const SNIPPET_BYTE_LIMIT: usize = 64 * 1024;
+const CITATION_LIMIT: usize = 32;
+
+/// A note that has passed every check.
+struct Checked<'a> {
+    note: &'a Note,
+    claim: Claim,
+    /// How the reason of every observation from this note's file starts.
+    origin: String,
+    observed: Event,
+    remarks: Vec<Event>,
+    ending: Option<Event>,
+}
+
+impl Lore {
+    pub(super) fn import_notes(&self, source: &str, Reading { notes, mut notices }: Reading) -> Result<Change> {
+        let stamp = self.event(Kind::Observed)?;
+        let mut checked = Vec::new();
+        for note in &notes {
+            match self.check_note(source, note, &stamp, &mut notices) {
+                Ok(note) => checked.push(note),
+                Err(error) => notices.push(format!("skipped {}: {error}", note.place())),
+            }
+        }
+        let checker = self.checker();
+        let (committed, outcome) = self.transact(&self.own_line(), &[], |transaction| {
+            let outcome = store(transaction, &checked, &checker)?;
+            Ok((Message::new(format!("Import from {source}")), outcome))
+        })?;
+        Ok(Change::new(committed, &checker).with_notices(notices).with_notices(outcome))
+    }
+
+    fn check_note<'a>(
+        &self,
+        source: &str,
+        note: &'a Note,
+        stamp: &Event,
+        notices: &mut Vec<String>,
+    ) -> Result<Checked<'a>> {
+        let claim = checked_claim(&note.title, &note.category, &note.body)?;
+        let mut evidence = Vec::new();
+        for anchor in &note.evidence {
+            match self.check_anchor(anchor, evidence.len()) {
+                Ok(anchor) => evidence.push(anchor),
+                Err(error) => notices.push(format!("{}: left out a citation: {error}", note.place())),
+            }
+        }
+        let origin = format!("imported from {source}: {}", note.file);
+        let reason = format!("imported from {source}: {}", note.place());
+        let is_vouched_for = stamp.is_by_person() && matches!(note.status, Status::Current);
+        let observed = Event {
+            tier: Some(if is_vouched_for { Tier::APPROVED } else { Tier::INFERRED }),
+            waits: !is_vouched_for,
+            scale: note.scale,
+            falsifier: checked_text(Field::FALSIFIER, note.falsifier.as_deref())?,
+            evidence,
+            ..credited(stamp, &note.credit, &reason)?
+        };
+        let mut remarks = Vec::new();
+        for remark in &note.remarks {
+            match remark_event(stamp, remark) {
+                Ok(event) => remarks.push(event),
+                Err(error) => notices.push(format!("{}: left out a comment: {error}", note.place())),
+            }
+        }
+        let ending = match &note.status {
+            // The other tool ended it, which bars nobody from learning it again.
+            Status::Ended(kind, word) => Some(Event {
+                kind: *kind,
+                by: Some(if stamp.is_by_person() { Actor::Tool } else { Actor::Agent }),
+                reason: Some(format!("{word} in {source}: {}", note.file)),
+                ..stamp.clone()
+            }),
+            _ => None,
+        };
+        Ok(Checked { note, claim, origin, observed, remarks, ending })
+    }
+
+    fn check_anchor(&self, anchor: &Anchor, earlier: usize) -> Result<Anchor> {
+        let snippet = anchor.snippet.as_deref().unwrap_or_default();
+        secrets::refuse("its path", &anchor.path)?;
+        secrets::refuse("its snippet", snippet)?;
+        if earlier == CITATION_LIMIT || snippet.len() > SNIPPET_BYTE_LIMIT {
+            return Err(Error::input(format!("{} is over the limits for evidence", excerpt(&anchor.path, 80))));
+        }
+        let top = self.git.work_tree().unwrap_or(&self.current_dir);
+        let path = paths::to_stored(top, top, &anchor.path)?;
+        if top.join(&path).is_dir() || self.git.work_tree().is_some() && self.git.is_ignored(&path)? {
+            return Err(Error::input(format!("{} is a directory, or ignored by git", excerpt(&anchor.path, 80))));
+        }
+        Ok(Anchor { path, ..anchor.clone() })
+    }
+}
+
+/// A person's import speaks in the first writer's name. An agent's stays its own work, so that it can be
+/// reverted with its session, and only mentions that writer.
+fn credited(stamp: &Event, credit: &Credit, text: &str) -> Result<Event> {
+    let Credit { author, agent, session, time, branch, commit } = credit;
+    for label in [author, agent, session, branch, commit].into_iter().flatten() {
+        secrets::refuse("its provenance", label)?;
+    }
+    let label = |text: &Option<String>| text.as_deref().map(|text| excerpt(text, LABEL_LIMIT));
+    let writer: Vec<String> = [author, agent, session, time].into_iter().filter_map(label).collect();
+    if writer.is_empty() || !stamp.is_by_person() {
+        let text = if writer.is_empty() { text.to_owned() } else { format!("{} ({})", text.trim(), writer.join(", ")) };
+        return Ok(Event { reason: checked_text(Field::REASON, Some(&text))?, ..stamp.clone() });
+    }
+    Ok(Event {
+        reason: checked_text(Field::REASON, Some(text))?,
+        author: label(author).or(label(session).filter(|_| agent.is_none())),
+        agent: label(agent),
+        session: label(session),
+        time: time.clone(),
+        branch: label(branch),
+        commit: label(commit).filter(|id| id.bytes().all(|digit| digit.is_ascii_hexdigit())),
+        ..stamp.clone()
+    })
+}
+
+/// An agent cannot bring witnesses other than itself, so for it a verdict is a comment.
+fn remark_event(stamp: &Event, remark: &Remark) -> Result<Event> {
+    let event = credited(stamp, &remark.credit, &remark.text)?;
+    Ok(match stamp.is_by_person() {
+        true => Event { kind: remark.kind, version: remark.version.clone(), ..event },
+        false => Event { kind: Kind::Commented, ..event },
+    })
+}
+
+/// Returns the notices.
+fn store(transaction: &mut Transaction<'_>, notes: &[Checked<'_>], checker: &Checker<'_>) -> Result<Vec<String>> {
+    // Notes that memory holds keep their titles, so those are found before a new note takes one.
+    let held: Vec<Option<Claim>> = notes.iter().map(|note| note.find(transaction)).collect::<Result<_>>()?;
+    let current = held.iter().zip(notes).filter(|(_, note)| note.ending.is_none());
+    let mut taken: HashSet<KeyId> = current.filter_map(|(claim, _)| Some(claim.as_ref()?.key())).collect();
+    let (mut notices, mut known) = (Vec::new(), 0);
+    for (note, held) in notes.iter().zip(held) {
+        let held = if held.is_some() { held } else { note.find(transaction)? };
+        let claim = match held {
+            Some(claim) if transaction.key(claim.key())?.is_live(claim.id()) => {
+                known += 1;
+                claim
+            }
+            Some(_) if note.ending.is_some() => {
+                known += 1;
+                continue;
+            }
+            Some(_) => {
+                notices.push(format!("skipped {}: it was removed from memory, and stays so", note.note.place()));
+                continue;
+            }
+            None => {
+                let claim = note.with_free_title(transaction, &mut taken)?;
+                if note.ending.is_some() {
+                    transaction.record(&claim, note.observed.clone())?;
+                } else {
+                    let observation = Observation { claim: claim.clone(), event: note.observed.clone(), line: None };
+                    place(transaction, &observation, checker)?;
+                }
+                claim
+            }
+        };
+        let key = transaction.key(claim.key())?;
+        for remark in note.remarks.iter().filter(|remark| !has_said(&key, &claim, remark)) {
+            transaction.record(&claim, remark.clone())?;
+        }
+        let Some(ending) = &note.ending else { continue };
+        for live in key.live().filter(|live| note.is_source_of(&key, live) && !has_said(&key, &live.claim, ending)) {
+            if let Some(event) = authority::remove(&key, live, ending.clone()) {
+                transaction.record(&live.claim, event)?;
+            }
+        }
+    }
+    notices.extend((known > 0).then(|| format!("memory already held {}", count(known, "note"))));
+    Ok(notices)
+}
+
+fn has_said(key: &Key, claim: &Claim, new: &Event) -> bool {
+    // Only a writer of the other store tells two equal texts apart; the importer does not.
+    let is_credited = new.is_by_person() && new.session.is_some();
+    let id = Some(claim.id());
+    key.events().any(|(_, old)| {
+        (old.claim, old.kind, &old.reason) == (id, new.kind, &new.reason)
+            && (!is_credited || (&old.session, &old.time) == (&new.session, &new.time))
+    })
+}
+
+impl Checked<'_> {
+    /// The note under its own title, then under titles that tell it from others of that name.
+    fn titled(&self, attempt: usize) -> Result<Claim> {
+        let Claim { subject, predicate, object } = &self.claim;
+        let (title, file) = (excerpt(subject, 160), excerpt(&self.note.file, 80));
+        match attempt {
+            0 => Ok(self.claim.clone()),
+            1 => Claim::new(&format!("{title} ({file})"), predicate, object),
+            _ => Claim::new(&format!("{title} ({file}, {attempt})"), predicate, object),
+        }
+    }
+
+    /// The note as memory holds it or once held it.
+    fn find(&self, transaction: &Transaction<'_>) -> Result<Option<Claim>> {
+        for attempt in 0.. {
+            let claim = self.titled(attempt)?;
+            let log = transaction.log(claim.key())?;
+            if log.claims.contains_key(&claim.id()) || transaction.is_purged(&claim)? {
+                return Ok(Some(claim));
+            }
+            if attempt > 0 && log.claims.is_empty() {
+                break;
+            }
+        }
+        Ok(None)
+    }
+
+    /// A note replaces only its own earlier text, never a namesake from elsewhere.
+    fn with_free_title(&self, transaction: &mut Transaction<'_>, taken: &mut HashSet<KeyId>) -> Result<Claim> {
+        let mut attempt = 0;
+        loop {
+            let claim = self.titled(attempt)?;
+            let key = transaction.key(claim.key())?;
+            if key.live().all(|live| self.is_source_of(&key, live))
+                && (self.ending.is_some() || taken.insert(claim.key()))
+            {
+                return Ok(claim);
+            }
+            attempt += 1;
+        }
+    }
+
+    fn is_source_of(&self, key: &Key, standing: &Standing) -> bool {
+        let mut rests = key.basis(standing).filter_map(|event| event.reason.as_deref()?.strip_prefix(&self.origin));
+        rests.any(|rest| rest.is_empty() || rest.starts_with([':', ' ']))
+    }
+}

@@ -1,0 +1,231 @@
+//! Finding and reading the files of other stores.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, IoContext, Result};
+use crate::git::{Commit, Git, Oid};
+use crate::migrate::{Credit, Files, Reading, Remark, agent_lore, instructions, lore_store};
+use crate::ops::{Change, Lore};
+use crate::store::{CLIENT_TRAILER, SESSION_TRAILER};
+use crate::{dates, text};
+
+const FILE_SIZE_LIMIT: u64 = 64 << 20;
+const PROJECT_TRAILER: &str = "Lore-Project";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    Instructions,
+    AgentLore,
+    LoreStore,
+}
+
+impl Lore {
+    /// Imports another store's notes. Without a path, looks where that tool keeps them.
+    pub fn import_from(
+        &self,
+        source: Source,
+        path: Option<&Path>,
+        variable: &dyn Fn(&str) -> Option<PathBuf>,
+    ) -> Result<Change> {
+        let home = variable("HOME").unwrap_or_default();
+        let given_or = |default: PathBuf| existing(&self.current_dir.join(path.unwrap_or(&default)));
+        match source {
+            Source::Instructions => self.import_notes("instructions", self.read_instructions(path)?),
+            Source::AgentLore => {
+                let default = variable("AGENT_LORE_KB").unwrap_or(home.join(".local/share/agent-lore/kb"));
+                self.import_notes("agent-lore", self.read_agent_lore(&given_or(default)?)?)
+            }
+            Source::LoreStore => {
+                let repos = variable("LORE_DATA_DIR").unwrap_or(home.join(".lore")).join("repos");
+                let default = variable("LORE_KNOWLEDGE_DIR").unwrap_or_else(|| repos.join(self.lore_store_name()));
+                self.import_notes("lore-store", read_lore_store(&given_or(default)?)?)
+            }
+        }
+    }
+
+    fn top(&self) -> &Path {
+        self.git.work_tree().unwrap_or(&self.current_dir)
+    }
+
+    fn read_instructions(&self, given: Option<&Path>) -> Result<Reading> {
+        let (top, mut reading) = (self.top(), Reading::default());
+        let start = given.map_or(Ok(top.to_owned()), |given| existing(&self.current_dir.join(given)))?;
+        let files = match relative(top, &start) {
+            Some(name) if !start.is_dir() => Files::from([(name, read_text(&start, FILE_SIZE_LIMIT)?)]),
+            None if !start.is_dir() => {
+                let name = start.file_name().unwrap_or_default().to_string_lossy().into_owned();
+                Files::from([(name, read_text(&start, FILE_SIZE_LIMIT)?)])
+            }
+            Some(_) if self.git.work_tree().is_some() => {
+                let mut names = self.git.project_files()?;
+                names.retain(|name| instructions::is_instructions(name) && top.join(name).starts_with(&start));
+                read_files(top, names, &mut reading.notices)
+            }
+            _ => read_below(&start, &instructions::is_instructions, &mut reading.notices)?,
+        };
+        if files.is_empty() && reading.notices.is_empty() {
+            return Err(Error::not_found(format!(
+                "there is no AGENTS.md, CLAUDE.md or .mdc file in {}",
+                start.display()
+            ))
+            .with_hint("name the file: `git lore import --from instructions FILE`"));
+        }
+        for (name, text) in &files {
+            let first = reading.notes.len();
+            instructions::read(name, text, &mut reading);
+            let origins = if start.starts_with(top) { self.git.line_origins(name) } else { Vec::new() };
+            for note in &mut reading.notes[first..] {
+                let lines = note.lines.and_then(|(first, last)| origins.get(first - 1..last)).unwrap_or_default();
+                if let Some(commit) = commits(&self.git, lines).pop().filter(|_| !lines.contains(&None)) {
+                    note.credit = Credit {
+                        author: Some(commit.author.to_string()),
+                        time: Some(dates::format(commit.author.time)),
+                        ..Credit::default()
+                    };
+                }
+                note.remarks.iter_mut().for_each(|remark| remark.credit = note.credit.clone());
+            }
+        }
+        Ok(reading)
+    }
+
+    /// The whole base gives this project's pages. A page or a folder of it is taken whatever its project.
+    fn read_agent_lore(&self, start: &Path) -> Result<Reading> {
+        let directory = if start.is_dir() { start } else { start.parent().unwrap_or(start) };
+        let base = Git::discover(directory).ok();
+        let base = base.as_ref().and_then(|git| Some((git, git.work_tree()?)));
+        let Some((git, root)) = base.filter(|(_, root)| start.starts_with(root) && *root != self.top()) else {
+            return Err(Error::input(format!("{} is not in an agent-lore knowledge base", start.display()))
+                .with_hint("name the git repository that agent-lore keeps, or a page in it"));
+        };
+        let mut notices = Vec::new();
+        let is_page = |name: &str| name.ends_with(".md") && !name.starts_with(agent_lore::SESSIONS);
+        let files = read_below(root, &is_page, &mut notices)?;
+        let mut reading = agent_lore::read(&files, |name| root.join(name).starts_with(start));
+        let is_here = |project: &str| {
+            Path::new(project).starts_with(self.top()) || Path::new(project).file_name() == self.top().file_name()
+        };
+        reading.notes.retain_mut(|note| {
+            let commits = commits(git, &git.line_origins(&note.file));
+            let projects: Vec<&str> = commits.iter().filter_map(|commit| commit.trailer(PROJECT_TRAILER)).collect();
+            if start == root && !projects.is_empty() && !projects.into_iter().any(is_here) {
+                notices.push(format!("skipped {}: it was written in another project; name it to import it", note.file));
+                return false;
+            }
+            let mut credits = commits.iter().map(session_credit);
+            note.credit = credits.next().unwrap_or_default();
+            note.remarks.splice(..0, credits.map(|credit| Remark::comment("edited the page".into(), credit)));
+            true
+        });
+        if start == root && root.join(agent_lore::SESSIONS).exists() {
+            notices.push("left out sessions/, whose pages hold host names and command lines".into());
+        }
+        reading.notices.extend(notices);
+        Ok(reading)
+    }
+
+    /// The directory below `repos` that the other tool uses for this project.
+    fn lore_store_name(&self) -> String {
+        let config = fs::read_to_string(self.top().join(".lore.config")).unwrap_or_default();
+        let configured = config.lines().find_map(|line| {
+            let name = line.trim().strip_prefix("repo")?.trim_start().strip_prefix(['=', ':'])?;
+            Some(name.trim().trim_matches('"').to_owned()).filter(|name| crate::evidence::paths::is_contained(name))
+        });
+        let from_origin = || {
+            let url = self.git.config("remote.origin.url")?.to_lowercase();
+            let place = url.rsplit("://").next()?.rsplit('@').next()?;
+            Some(place.trim_matches('/').trim_end_matches(".git").replace(':', "/"))
+        };
+        let local = || format!("local/{}", self.top().file_name().unwrap_or_default().to_string_lossy());
+        configured.or_else(from_origin).unwrap_or_else(local)
+    }
+}
+
+fn read_lore_store(root: &Path) -> Result<Reading> {
+    let manifest = read_text(&root.join(lore_store::MANIFEST), FILE_SIZE_LIMIT).unwrap_or_default();
+    let version = serde_json::from_str::<serde_json::Value>(&manifest).unwrap_or_default()["format_version"].as_u64();
+    if version != Some(lore_store::FORMAT_VERSION) {
+        let wanted = format!("{} with format_version {}", lore_store::MANIFEST, lore_store::FORMAT_VERSION);
+        return Err(Error::input(format!("{} has no {wanted}", root.display()))
+            .with_hint("name the store's directory, the one that holds conventions/ and gotchas/"));
+    }
+    let mut notices = Vec::new();
+    let mut reading = lore_store::read(&read_below(root, &lore_store::is_read, &mut notices)?);
+    reading.notices.extend(notices);
+    Ok(reading)
+}
+
+/// The author's address is left out, since git makes one up from the host's name.
+fn session_credit(commit: &Commit) -> Credit {
+    Credit {
+        author: Some(commit.author.name.clone()),
+        agent: commit.trailer(CLIENT_TRAILER).map(str::to_owned),
+        session: commit.trailer(SESSION_TRAILER).map(str::to_owned),
+        time: Some(dates::format(commit.author.time)),
+        ..Credit::default()
+    }
+}
+
+/// The commits behind some lines, oldest first.
+fn commits(git: &Git, lines: &[Option<Oid>]) -> Vec<Commit> {
+    let ids: HashSet<&Oid> = lines.iter().flatten().collect();
+    let mut commits: Vec<Commit> = ids.into_iter().filter_map(|id| git.commit(*id).ok()).collect();
+    commits.sort_by_key(|commit| (commit.author.time, commit.id));
+    commits
+}
+
+fn existing(path: &Path) -> Result<PathBuf> {
+    path.canonicalize().map_err(|cause| {
+        Error::not_found(format!("cannot open {}: {cause}", path.display())).with_hint("give the path to import from")
+    })
+}
+
+fn relative(root: &Path, path: &Path) -> Option<String> {
+    Some(path.strip_prefix(root).ok()?.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/"))
+}
+
+fn read_below(root: &Path, is_wanted: &dyn Fn(&str) -> bool, notices: &mut Vec<String>) -> Result<Files> {
+    let (mut names, mut directories) = (Vec::new(), vec![root.to_owned()]);
+    while let Some(directory) = directories.pop() {
+        let listing = || fs::read_dir(&directory)?.collect::<std::io::Result<Vec<_>>>();
+        for entry in listing().doing(|| format!("read {}", directory.display()))? {
+            match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                true => directories.extend((entry.file_name() != ".git").then(|| entry.path())),
+                false => names.extend(relative(root, &entry.path()).filter(|name| is_wanted(name))),
+            }
+        }
+    }
+    names.sort();
+    Ok(read_files(root, names, notices))
+}
+
+/// Links are not followed: one could bring any file on this machine into shared memory.
+fn read_files(root: &Path, names: Vec<String>, notices: &mut Vec<String>) -> Files {
+    let mut files = Files::new();
+    for name in names {
+        let path = root.join(&name);
+        let text = match path.is_symlink() {
+            true => Err(Error::input("it is a symbolic link")),
+            false => read_text(&path, FILE_SIZE_LIMIT),
+        };
+        match text {
+            Ok(text) => drop(files.insert(name, text)),
+            Err(error) => notices.push(format!("skipped {name}: {error}")),
+        }
+    }
+    files
+}
+
+pub(super) fn read_text(path: &Path, limit: u64) -> Result<String> {
+    let reading = || format!("read {}", path.display());
+    let metadata = path.metadata().doing(reading)?;
+    if !metadata.is_file() || metadata.len() > limit {
+        return Err(Error::input(format!("{} is not a file of at most {} MiB", path.display(), limit >> 20))
+            .with_hint("name a regular file within that size"));
+    }
+    text::decode(&fs::read(path).doing(reading)?).map_err(|line| {
+        Error::input(format!("{}: line {line} is not UTF-8", path.display())).with_hint("save the file as UTF-8")
+    })
+}
