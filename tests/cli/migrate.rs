@@ -229,3 +229,22 @@ fn a_damaged_archive_changes_nothing() {
         assert_eq!(other.git(&["for-each-ref"]), "");
     }
 }
+
+#[test]
+fn a_signature_travels_where_the_commit_keeps_its_id() {
+    let repo = Repo::project();
+    repo.run("ssh-keygen", &["-q", "-t", "ed25519", "-N", "", "-f", "key"], "").success();
+    let key = repo.dir.join("key");
+    for (name, value) in [("gpg.format", "ssh"), ("user.signingKey", key.to_str().unwrap()), ("commit.gpgSign", "true")]
+    {
+        repo.git(&["config", name, value]);
+    }
+    repo.learn(&["db", "engine", "mysql"]);
+    let (same, wide) = (repo.world.repo("same"), repo.world.dir("wide"));
+    wide.git(&["init", "-q", "--object-format=sha256"]);
+    repo.write("all.jsonl", archive(&repo));
+    same.lore(&["import", "../project/all.jsonl"]).success();
+    assert_eq!(same.git(&["rev-parse", "refs/lore/main"]), repo.git(&["rev-parse", "refs/lore/main"]));
+    let output = wide.lore(&["import", "../project/all.jsonl"]).success();
+    assert!(output.stderr.contains("1 commit came without the signature"), "{output}");
+}
