@@ -289,6 +289,8 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand fetch" -l json -d 'Pri
 complete -c git-lore -n "__fish_git_lore_using_subcommand fetch" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand fetch" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l out -d 'Write this file instead, or `-` for stdout' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l format -d 'What to write' -r -f -a "markdown\t'Current claims, as in .lore.md'
+jsonl\t'Everything, with its history; to stdout unless `--out` names a file'"
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l agent -d 'Read what this agent sees: main and its own ref' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l rev -d 'Read this memory commit instead of main: an id, `main~2`, `origin/main`' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l as-of -d 'Read memory as it was then: 2026-03-31, 2026-03-31T12:00:00Z, "3 days ago"' -r
@@ -304,6 +306,10 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l all-agents 
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l from -d 'Read another format; FILE is then its file or directory, by default the usual place' -r -f -a "instructions\t'AGENTS.md, CLAUDE.md and .mdc files'
+agent-lore\t'A knowledge base of osteele/agent-lore'
+lore-store\t'A knowledge store of anticorrelator/lore'
+jsonl\t'An archive from `export --format jsonl`'"
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -s C -d 'Run as if started in DIR' -r -F
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''

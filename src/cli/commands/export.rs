@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use super::export_jsonl::{self, Format};
 use super::prelude::*;
 use crate::text::{count, printable};
 
@@ -24,6 +25,9 @@ pub struct Args {
     /// Overwrite edits that have not been imported
     #[arg(long)]
     force: bool,
+    /// What to write
+    #[arg(long, value_name = "FORMAT", conflicts_with = "check")]
+    format: Option<Format>,
     #[command(flatten)]
     dry_run: DryRun,
     #[command(flatten)]
@@ -33,6 +37,9 @@ pub struct Args {
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let lore = args.dry_run.open(ui)?;
     let scope = args.scope.into();
+    if args.format == Some(Format::Jsonl) {
+        return export_jsonl::run(ui, &lore, &scope, args.out.as_deref(), args.force);
+    }
     if args.stdout.is_some() || args.out.as_ref().is_some_and(|out| out.as_os_str() == "-") {
         let export = lore.export(&scope, None, args.all)?;
         ui.report(&serde_json::json!({ "entries": export.entries, "text": export.new }), |ui, _| ui.raw(&export.new));

@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use super::import_from::{self, Format};
 use super::prelude::*;
 use crate::error::ErrorKind;
 use crate::ops::team::Startup;
@@ -13,6 +14,9 @@ use crate::ops::team::Startup;
 pub struct Args {
     /// The file; the default is .lore.md at the top of the work tree
     file: Option<PathBuf>,
+    /// Read another format; FILE is then its file or directory, by default the usual place
+    #[arg(long, value_name = "FORMAT", conflicts_with = "check")]
+    from: Option<Format>,
     /// Change nothing; exit 3 if the file cannot be imported
     #[arg(long)]
     check: bool,
@@ -24,6 +28,10 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    if let Some(format) = args.from.or(Format::of_file(args.file.as_deref()).filter(|_| !args.check)) {
+        let lore = args.dry_run.open(ui)?;
+        return import_from::run(ui, &lore, format, args.file.as_deref());
+    }
     let mut lore = args.dry_run.open_with(ui, Startup::WithoutFile)?;
     lore.dry_run |= args.check;
     let is_named = args.file.is_some();

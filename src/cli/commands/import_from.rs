@@ -6,7 +6,6 @@ use super::prelude::*;
 use crate::error::Error;
 use crate::ops::Lore;
 use crate::ops::migrate::Source;
-use crate::text::count;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -39,18 +38,5 @@ pub fn run(ui: &mut Ui, lore: &Lore, format: Format, path: Option<&Path>) -> Res
 
 fn archive(ui: &mut Ui, lore: &Lore, path: Option<&Path>) -> Result<Exit> {
     let path = path.ok_or_else(|| Error::input("no archive is named").with_hint("run `git lore import FILE.jsonl`"))?;
-    let merge = lore.import_archive(path)?;
-    ui.report(&merge, |ui, merge| {
-        render::change_text(ui, lore, &merge.change);
-        render::rulings(ui, &merge.rulings);
-    });
-    merge.change.notices.iter().for_each(|notice| ui.notice(notice));
-    if merge.rulings.conflicts.is_empty() {
-        return Ok(Exit::Done);
-    }
-    ui.notice(format!(
-        "{} for a person to resolve; both values are kept",
-        count(merge.rulings.conflicts.len(), "conflict")
-    ));
-    Ok(Exit::Conflict)
+    Ok(render::merge_keeping_conflicts(ui, lore, &lore.import_archive(path)?))
 }
