@@ -69,7 +69,11 @@ impl Applier<'_, '_> {
             .events()
             .any(|(_, event)| event.claim == Some(known.id) && key.is_support(event) && Key::activates(event));
         let awaits_approval = match is_proposal(&key, known) {
-            true => is_reviewed && was_never_accepted && authority::removal_by_person(&key, known).is_none(),
+            true => {
+                is_reviewed
+                    && was_never_accepted
+                    && (known.state == State::Superseded || authority::removal_by_person(&key, known).is_none())
+            }
             false => known.state == State::Draft,
         };
         let live: Vec<(Key, ClaimId)> = replaced
