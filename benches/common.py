@@ -1,5 +1,6 @@
 """What the benchmarks share: the binary, a sealed environment, and fair timing."""
 
+import argparse
 import json
 import os
 import shutil
@@ -21,6 +22,12 @@ email = dev@example.com
 [init]
 defaultBranch = main
 """
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
 
 
 def find_binary() -> Path:

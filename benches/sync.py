@@ -6,7 +6,7 @@ import json
 import sys
 from pathlib import Path
 
-from common import World, interleaved_medians, sealed_world
+from common import World, interleaved_medians, positive, sealed_world
 
 
 def synced_clone(world: World, claims: int) -> Path:
@@ -20,12 +20,6 @@ def synced_clone(world: World, claims: int) -> Path:
     world.run(clone, "git", "lore", "write", "--batch", stdin="".join(f"{json.dumps(claim)}\n" for claim in batch))
     world.run(clone, "git", "lore", "sync")
     return clone
-
-
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError("must be at least 1")
-    return int(text)
 
 
 def main() -> None:

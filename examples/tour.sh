@@ -4,7 +4,7 @@
 # It stops with status 1 at the first step that does not do what it says.
 set -euo pipefail
 
-CHAPTERS=(start agents_learn agents_disagree claim_goes_stale bad_session team hand_over)
+CHAPTERS=(start agents_learn agents_disagree claim_goes_stale bad_session team pull_request hand_over)
 
 start() {
     chapter "A small project starts its memory"
@@ -116,6 +116,38 @@ team() {
     output=$(git -C ../teammate cat-file --batch-all-objects --batch | tr -d '\0')
     lacks open-sesame
     person doctor
+}
+
+pull_request() {
+    chapter "A pull request approves what its branch learned"
+    person export
+    git add .lore.md
+    git commit -q -m "Export memory"
+    plain_git switch -q -c cache
+    agent scribe write cache lifetime "one hour"
+    agent scribe write cache backend memcached
+    agent scribe propose
+    shows "Added 2 entries"
+    git commit -q -a -m "Propose what scribe learned"
+    plain_git push -q origin main cache
+    say "The proposals travel with the push, but nobody else is served them yet."
+    plain_git -C ../teammate pull -q
+    person -C ../teammate search cache
+    lacks "one hour|memcached"
+    say "A reviewer corrects one entry in .lore.md, and merges."
+    local reviewed
+    reviewed=$(sed s/memcached/redis/ .lore.md)
+    printf '%s\n' "$reviewed" >.lore.md
+    git commit -q -a -m "The cache is Redis"
+    person import --check
+    plain_git switch -q main
+    plain_git merge -q --no-ff --no-edit cache
+    plain_git push -q
+    plain_git -C ../teammate pull -q
+    person -C ../teammate list
+    shows "active .*lifetime\): one hour"
+    shows "active .*backend\): redis"
+    lacks "\): memcached"
 }
 
 hand_over() {

@@ -18,6 +18,7 @@ mod origin;
 mod project;
 mod propose;
 mod purge;
+mod recipe;
 mod review;
 mod search;
 mod shorthand;

@@ -1,0 +1,126 @@
+//! The CI recipe of docs/lore-md.md, run as it stands there in the kind of checkout that CI makes.
+
+use crate::team::Team;
+use crate::world::{Output, Repo};
+
+const PULL_REQUEST: &str = "refs/pull/1/merge";
+
+fn recipe() -> &'static str {
+    let (_, section) = include_str!("../../docs/lore-md.md").split_once("\n## CI\n").unwrap();
+    section.split_once("```sh\n").unwrap().1.split_once("```").unwrap().0
+}
+
+/// A team whose developer is on a new branch.
+fn on_a_branch() -> Team {
+    let team = Team::new();
+    team.dev.plain("switch -q -c feature");
+    team
+}
+
+/// Commits the branch, and publishes its merge with a default branch that has moved on, as a host does.
+fn open_pull_request(dev: &Repo) {
+    dev.commit_all("Change the branch");
+    dev.plain("switch -q main");
+    dev.commit_all("Move on");
+    dev.plain("push -q origin main feature");
+    dev.plain("switch -q --detach");
+    dev.plain("merge -q --no-ff --no-edit feature");
+    dev.plain(&format!("push -q origin HEAD:{PULL_REQUEST}"));
+}
+
+fn edit_file(dev: &Repo, from: &str, to: &str) {
+    let text = dev.read(".lore.md");
+    assert!(text.contains(from), "{text}");
+    dev.write(".lore.md", text.replace(from, to));
+}
+
+/// Runs the recipe at depth 1, detached, with no identity, and with a remote that refuses pushes.
+fn run_job(team: &Team, event: &str, source: &str) -> Output {
+    team.root.write("job.gitconfig", "[user]\nuseConfigOnly = true\n");
+    let root = team.root.with_env("GIT_CONFIG_GLOBAL", team.root.dir.join("job.gitconfig").to_str().unwrap());
+    root.plain("init -q job");
+    let job = root.in_dir("job").with_env("EVENT", event);
+    let tracking = source.replace("refs/heads/", "refs/remotes/origin/").replace("refs/pull/", "refs/remotes/pull/");
+    job.git(&["remote", "add", "origin", &team.remote.url()]);
+    job.plain(&format!("fetch -q --depth=1 origin +{source}:{tracking}"));
+    job.plain(&format!("checkout -q --detach {tracking}"));
+    team.remote.script("hooks/pre-receive", "exit 1");
+    assert_eq!(job.plain("rev-list --count HEAD"), "1");
+    job.try_plain("var GIT_AUTHOR_IDENT").exits(128);
+    job.try_plain("push origin HEAD:refs/heads/job").exits(1).notes("declined");
+
+    let output = job.traced().run("sh", &["-ec", recipe()], "");
+
+    assert_eq!(job.traced_pushes(), 0, "{output}");
+    assert_eq!(job.plain("status --porcelain"), "", "{output}");
+    std::fs::remove_dir_all(&job.dir).unwrap();
+    std::fs::remove_file(team.remote.dir.join("hooks/pre-receive")).unwrap();
+    output.notes("fetched the team's memory")
+}
+
+fn check_pull_request(team: &Team) -> Output {
+    open_pull_request(&team.dev);
+    assert_eq!(team.remote.tip(&format!("{PULL_REQUEST}^2")), team.dev.tip("feature"));
+    run_job(team, "pull_request", PULL_REQUEST)
+}
+
+fn check_default_branch(team: &Team) -> Output {
+    run_job(team, "push", "refs/heads/main")
+}
+
+fn propose_a_claim(team: &Team) {
+    team.dev.as_agent("scout").teach("server port 3000 --file src/server.js:1-1");
+    team.dev.typed("propose scout").success().says("Added 1 entry");
+    team.dev.sync();
+}
+
+#[test]
+fn a_pull_request_with_proposals_passes() {
+    let team = on_a_branch();
+    propose_a_claim(&team);
+    check_pull_request(&team).success().says("can be imported");
+}
+
+#[test]
+fn a_pull_request_with_hand_edits_passes() {
+    let team = on_a_branch();
+    edit_file(&team.dev, "**port**: 3000", "**port**: 4000\n\n* **deploy day**: Tuesday");
+    check_pull_request(&team).success().says("can be imported").says("4000").says("Tuesday");
+}
+
+#[test]
+fn a_pull_request_whose_file_lags_behind_memory_passes() {
+    let team = on_a_branch();
+    team.dev.teach("port is 4000");
+    team.dev.teach("deploy day Tuesday");
+    team.dev.sync();
+    assert_eq!(check_pull_request(&team).success().stdout, ".lore.md can be imported.\n");
+}
+
+#[test]
+fn a_pull_request_with_conflict_markers_fails() {
+    let team = on_a_branch();
+    let conflict = "<<<<<<< ours\n* **port**: 4000\n=======\n* **port**: 5000\n>>>>>>> theirs";
+    edit_file(&team.dev, "* **port**: 3000", conflict);
+    check_pull_request(&team).exits(3).notes("line 9: the file holds conflict markers");
+}
+
+#[test]
+fn the_default_branch_fails_until_memory_is_exported() {
+    let team = Team::new();
+    check_default_branch(&team).success().says("up to date");
+    team.dev.teach("deploy day Tuesday");
+    team.dev.sync();
+    check_default_branch(&team).exits(3).says("+* **deploy**: Tuesday");
+    team.dev.publish_file();
+    check_default_branch(&team).success().says("up to date");
+}
+
+#[test]
+fn the_default_branch_passes_on_a_merged_proposal_that_nobody_has_synced() {
+    let team = on_a_branch();
+    propose_a_claim(&team);
+    open_pull_request(&team.dev);
+    team.dev.plain("push -q origin HEAD:main");
+    check_default_branch(&team).success().says("up to date");
+}
