@@ -7,6 +7,7 @@ mod durability;
 mod export;
 mod history;
 mod hooks;
+mod import;
 mod incoming;
 mod input;
 mod laws;
