@@ -9,6 +9,7 @@ mod process;
 mod refs;
 mod repack;
 mod signatures;
+mod staged;
 mod transport;
 mod worktree;
 mod writer;

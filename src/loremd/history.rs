@@ -1,6 +1,7 @@
 //! What people did to the file, over any number of versions.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 
 use super::read::{Document, Entry};
 use crate::model::{Claim, ClaimId, KeyId};
@@ -88,6 +89,17 @@ impl<W: Clone> History<W> {
         }
         Outcome { current, deleted }
     }
+}
+
+/// Whether the document has a text or a marker that it can have got from `one` but not from `other`.
+pub fn descends_from(document: &Document, one: &Document, other: &Document) -> bool {
+    fn shares<'a, T: Eq + Hash>(versions: [&'a Document; 3], part: impl Fn(&'a Entry) -> Option<T>) -> bool {
+        let [own, one, other] =
+            versions.map(|version| version.entries.iter().filter_map(&part).collect::<HashSet<_>>());
+        own.intersection(&one).any(|shared| !other.contains(shared))
+    }
+    let versions = [document, one, other];
+    shares(versions, |entry| Some(entry.id)) || shares(versions, |entry| entry.marker.as_deref())
 }
 
 /// How many entries differ between two versions.

@@ -232,6 +232,21 @@ fn discarding_an_export_retracts_nothing() {
 }
 
 #[test]
+fn the_only_new_entry_is_retracted_by_deleting_it_but_not_by_git() {
+    for undo in [Some("checkout .lore.md"), Some("stash"), Some("reset --hard"), None] {
+        let repo = project();
+        repo.teach("Queue pattern Drains.");
+        repo.typed("export").success();
+        match undo {
+            Some(command) => drop(repo.git(&words(command))),
+            None => delete(&repo, "**Queue**"),
+        }
+        repo.in_dir("src").typed("import").success();
+        assert_eq!(repo.ask("blame Queue", "state"), [if undo.is_some() { "active" } else { "retracted" }]);
+    }
+}
+
+#[test]
 fn an_entry_exported_since_the_last_commit_can_be_edited_or_deleted() {
     let repo = project();
     repo.teach("Queue pattern Drains.");

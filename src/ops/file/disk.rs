@@ -46,7 +46,7 @@ impl Lore {
         std::fs::read(note).ok()?.strip_prefix(stamp.as_bytes()).map(<[u8]>::to_vec)
     }
 
-    fn base_note(&self, path: &Path) -> (PathBuf, String) {
+    pub(super) fn base_note(&self, path: &Path) -> (PathBuf, String) {
         let absolute = self.current_dir.join(path);
         let name = blake3::hash(absolute.canonicalize().unwrap_or(absolute).as_os_str().as_encoded_bytes()).to_hex();
         let committed = self

@@ -9,7 +9,7 @@ use super::lookup::stored;
 use super::versions::{Hand, Versions};
 use crate::error::{Error, Result};
 use crate::git::Oid;
-use crate::loremd::history::{History, Outcome, distance};
+use crate::loremd::history::{History, Outcome, descends_from, distance};
 use crate::loremd::{self, Document, FILE_NAME};
 use crate::model::{ClaimId, Event, Kind, Tier, ontology};
 use crate::ops::Change;
@@ -77,11 +77,14 @@ impl Lore {
         // The file may have been exported since the last commit, or put back since that export.
         let committed = head.and_then(|head| versions.at(head).ok()).unwrap_or_default();
         let remembered = self.remembered_base(path).and_then(|bytes| loremd::parse_bytes(&bytes).ok());
-        let is_closer = |remembered: &Document| {
-            committed.entries.is_empty() || distance(remembered, document) <= distance(&committed, document)
+        let is_base = |remembered: &Document| {
+            committed.entries.is_empty()
+                || descends_from(document, remembered, &committed)
+                || distance(remembered, document) <= distance(&committed, document)
+                || !self.may_have_been_put_back(path, &tracked)
         };
         history.step(
-            &[remembered.as_ref().filter(|remembered| is_closer(remembered)).unwrap_or(&committed)],
+            &[remembered.as_ref().filter(|remembered| is_base(remembered)).unwrap_or(&committed)],
             document,
             &Hand::WorkTree,
         );
@@ -105,6 +108,13 @@ impl Lore {
             outcome.deleted.retain(|(claim, hand)| !reviewed.contains(&claim.id()) || !is_shared(Some(hand)));
         }
         Ok(Reading { name: self.shown(path), document, outcome, reviewed })
+    }
+
+    /// Deleting a freshly exported entry and `git checkout` can leave the same bytes, but only git's
+    /// index records the second.
+    fn may_have_been_put_back(&self, path: &Path, tracked: &str) -> bool {
+        let noted = self.base_note(path).0.metadata().and_then(|note| note.modified()).ok();
+        noted.zip(self.git.indexed_by(tracked)).is_none_or(|(noted, indexed)| indexed >= noted)
     }
 
     /// Imports the file as committed on the remote's default branch, if that has moved.
