@@ -1,4 +1,5 @@
 //! Hand edits of `.lore.md`, and what they do to memory.
+#![expect(clippy::print_stdout, reason = "the output of a failed test names the case")]
 
 use std::path::PathBuf;
 
@@ -442,7 +443,7 @@ fn the_sample_files_import_and_survive_a_round_trip() {
     let beside = || concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/samples").into();
     let folder = std::env::var_os("GIT_LORE_SAMPLES").map_or_else(beside, PathBuf::from).join("lore-md");
     if !folder.exists() {
-        return eprintln!("skipped: there is no {}", folder.display());
+        return println!("skipped: there is no {}", folder.display());
     }
     let mut entries = 0;
     for sample in std::fs::read_dir(folder).unwrap() {
