@@ -20,6 +20,7 @@ mod cli;
 mod dates;
 mod error;
 mod evidence;
+mod extract;
 mod git;
 mod index;
 mod loremd;
@@ -28,6 +29,7 @@ mod model;
 mod ops;
 mod secrets;
 mod store;
+mod syntax;
 mod text;
 
 pub use api::{Claim, Memory};

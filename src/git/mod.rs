@@ -2,6 +2,7 @@
 
 mod erase;
 mod history;
+mod listing;
 mod objects;
 mod pack;
 mod portable;
@@ -20,6 +21,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use gix::ObjectId as Oid;
+pub use listing::ListedFile;
 pub use objects::{Commit, EntryKind, Mode, Signature, Tree, TreeEntry};
 pub use pack::Pack;
 pub use signatures::SignatureState;

@@ -113,6 +113,16 @@ pub struct Anchor {
     pub copies: Option<u32>,
     /// The hash of a whole file that is too long to quote.
     pub digest: Option<String>,
+    /// The definition that the lines are, or that a note names.
+    pub symbol: Option<String>,
+    /// The note only names this path or symbol, so the anchor holds while it exists.
+    pub named: bool,
+    /// An extractor derived the claim, so the anchor holds while the file yields it.
+    pub derived: bool,
+    /// The lines were on the default branch when they were cited.
+    pub shared: bool,
+    /// The lines' tokens and their neighbours, hashed: see `evidence::shape`.
+    pub shape: Option<String>,
     pub snippet: Option<String>,
 }
 
@@ -233,6 +243,11 @@ impl Event {
             blob.number("end", anchor.end);
             blob.number("copies", anchor.copies);
             blob.optional("digest", anchor.digest.as_ref());
+            blob.optional("symbol", anchor.symbol.as_ref());
+            blob.flag("named", anchor.named);
+            blob.flag("derived", anchor.derived);
+            blob.flag("shared", anchor.shared);
+            blob.optional("shape", anchor.shape.as_ref());
             blob.optional("snippet", anchor.snippet.as_ref());
         }
         blob.finish()

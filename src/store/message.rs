@@ -8,6 +8,9 @@ use crate::text::{excerpt, one_line};
 pub const AGENT_TRAILER: &str = "Lore-Agent";
 pub const SESSION_TRAILER: &str = "Lore-Session";
 pub const CLIENT_TRAILER: &str = "Lore-Client";
+/// The code branch and commit of a change whose events leave them out.
+pub const BRANCH_TRAILER: &str = "Lore-Branch";
+pub const CODE_TRAILER: &str = "Lore-Code";
 /// The commit of main that an agent's ref started from. It spares readers a search for it.
 pub(super) const BASE_TRAILER: &str = "Lore-Base";
 
@@ -18,11 +21,12 @@ pub struct Message {
     title: String,
     lines: Vec<String>,
     unlisted: usize,
+    code: [Option<String>; 2],
 }
 
 impl Message {
     pub fn new(title: impl AsRef<str>) -> Self {
-        Self { title: excerpt(title.as_ref(), 120), lines: Vec::new(), unlisted: 0 }
+        Self { title: excerpt(title.as_ref(), 120), lines: Vec::new(), unlisted: 0, code: [None, None] }
     }
 
     /// "Verb subject (predicate)" for one claim, else "Verb 3 claims" above a list.
@@ -48,6 +52,10 @@ impl Message {
         self
     }
 
+    pub fn on_code(self, branch: Option<String>, commit: Option<Oid>) -> Self {
+        Self { code: [branch, commit.map(|commit| commit.to_string())], ..self }
+    }
+
     pub fn title(&self) -> &str {
         &self.title
     }
@@ -61,6 +69,8 @@ impl Message {
             (AGENT_TRAILER, agent.map(|agent| agent.name.clone())),
             (SESSION_TRAILER, agent.map(|agent| agent.session.clone())),
             (CLIENT_TRAILER, agent.and_then(|agent| agent.client.clone())),
+            (BRANCH_TRAILER, self.code[0].clone()),
+            (CODE_TRAILER, self.code[1].clone()),
             (BASE_TRAILER, base.map(|base| base.to_string())),
         ]
         .into_iter()

@@ -1,0 +1,99 @@
+//! The files of the code: in the work tree, and in a commit.
+
+use super::{Git, Oid, process};
+use crate::error::Result;
+
+#[derive(Debug, Clone)]
+pub struct ListedFile {
+    pub path: String,
+    /// Its blob, unless the work tree's copy is untracked or may differ.
+    pub blob: Option<Oid>,
+    /// A sparse checkout has left it off the disk.
+    pub is_sparse: bool,
+}
+
+impl Git {
+    /// Tracked and untracked regular files that are not ignored, sorted by path.
+    pub fn work_tree_files(&self) -> Result<Vec<ListedFile>> {
+        let options = [
+            "ls-files",
+            "-z",
+            "-t",
+            "--stage",
+            "--cached",
+            "--modified",
+            "--deleted",
+            "--others",
+            "--exclude-standard",
+        ];
+        let listing = process::capture(self.command(options), None)?;
+        let mut files = std::collections::BTreeMap::new();
+        for line in listing.split(|byte| *byte == 0).filter_map(|line| std::str::from_utf8(line).ok()) {
+            let Some((tag, rest)) = line.split_once(' ') else { continue };
+            let (stage, path) = if tag == "?" { ("100", rest) } else { rest.split_once('\t').unwrap_or_default() };
+            if !stage.starts_with("100") || path.ends_with('/') {
+                continue;
+            }
+            let blob = stage
+                .split(' ')
+                .nth(1)
+                .filter(|_| matches!(tag, "H" | "S"))
+                .and_then(|hex| Oid::from_hex(hex.as_bytes()).ok());
+            // A deleted file is listed as modified too, after its deletion.
+            let file = files.entry(path).or_insert(Some((None, false)));
+            *file = file.filter(|_| tag != "R").map(|_| (blob, tag == "S"));
+        }
+        Ok(files
+            .into_iter()
+            .filter_map(|(path, file)| {
+                file.map(|(blob, is_sparse)| ListedFile { path: path.to_owned(), blob, is_sparse })
+            })
+            .collect())
+    }
+
+    /// The regular files of a tree, sorted by path.
+    pub fn tree_files(&self, root: Oid) -> Result<Vec<ListedFile>> {
+        let mut files = Vec::new();
+        let mut pending = vec![(String::new(), root)];
+        while let Some((directory, tree)) = pending.pop() {
+            for entry in &self.tree(tree)?.entries {
+                let path = format!("{directory}{}", entry.filename);
+                if entry.mode.is_tree() {
+                    pending.push((path + "/", entry.oid));
+                } else if entry.mode.is_blob() {
+                    files.push(ListedFile { path, blob: Some(entry.oid), is_sparse: false });
+                }
+            }
+        }
+        files.sort_by(|one, other| one.path.cmp(&other.path));
+        Ok(files)
+    }
+
+    /// A hash that changes whenever a file that git sees does, at the cost of one `git status`.
+    pub fn work_tree_stamp(&self) -> Result<blake3::Hash> {
+        let mut stamp = blake3::Hasher::new();
+        stamp.update(format!("{:?} {:?} {:?}", self.work_tree(), self.head(), self.current_branch()).as_bytes());
+        let Some(top) = self.work_tree() else { return Ok(stamp.finalize()) };
+        let options = ["--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"];
+        for line in
+            process::capture(self.command(options), None)?.split(|byte| *byte == 0).filter(|line| line.len() > 3)
+        {
+            stamp.update(line);
+            let path = top.join(String::from_utf8_lossy(&line[3..]).as_ref());
+            match path.metadata().ok() {
+                // Within one tick of the clock, only the content tells two versions apart.
+                Some(meta)
+                    if meta.is_file()
+                        && meta.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() >= 2)) =>
+                {
+                    stamp.update(format!("{} {:?}", meta.len(), meta.modified().ok()).as_bytes())
+                }
+                Some(meta) if meta.is_file() && meta.len() < 16 << 20 => {
+                    stamp.update(&std::fs::read(path).unwrap_or_default())
+                }
+                other => stamp.update(format!("{:?}", other.map(|_| std::time::SystemTime::now())).as_bytes()),
+            };
+        }
+        Ok(stamp.finalize())
+    }
+}
