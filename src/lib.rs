@@ -26,6 +26,7 @@ mod index;
 mod loremd;
 mod migrate;
 mod model;
+mod names;
 mod ops;
 mod secrets;
 mod store;
