@@ -1,6 +1,22 @@
 //! Extractors: the claims that a file's text yields, by parsing alone.
 
+mod containers;
+mod documents;
+mod manifests;
+mod patterns;
+mod python;
+pub mod skipped;
+mod tasks;
+mod tree;
+mod workflows;
+
+use std::collections::HashSet;
+
+pub use patterns::Patterns;
+
 use crate::model::Claim;
+use crate::syntax::Language;
+use crate::text::with_line_feeds;
 
 /// A derived claim, and the lines that show it, counted from 1.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -10,19 +26,115 @@ pub struct Fact {
     pub end: u32,
 }
 
-/// The team's own patterns.
-#[derive(Debug, Default)]
-pub struct Patterns {}
+/// The first and last line of something.
+type Lines = (u32, u32);
 
-impl Patterns {
-    pub const FILE: &str = ".lore.toml";
+/// What one file has yielded so far.
+struct Found<'a> {
+    path: &'a str,
+    facts: Vec<Fact>,
+}
 
-    pub fn parse(_text: &str) -> Result<Self, String> {
-        Ok(Self {})
+impl Found<'_> {
+    /// Text that no claim can hold, such as an empty command, yields nothing.
+    fn add(&mut self, subject: &str, predicate: &str, object: &str, (start, end): Lines) {
+        self.facts.extend(Claim::new(subject, predicate, object).ok().map(|claim| Fact { claim, start, end }));
+    }
+
+    fn about_file(&mut self, predicate: &str, object: &str, lines: Lines) {
+        self.add(self.path, predicate, object, lines);
+    }
+
+    /// The subject of something that the file names. Its path keeps a monorepo's packages apart.
+    fn part(&self, kind: &str, name: &str) -> String {
+        format!("{kind}:{}#{name}", self.path)
+    }
+
+    /// `name version (role)`, less the parts that are empty.
+    fn dependency(&mut self, name: &str, version: &str, role: &str, lines: Lines) {
+        let role = if role.is_empty() { String::new() } else { format!("({role})") };
+        let words: Vec<&str> = [name, version, &role].into_iter().filter(|word| !word.is_empty()).collect();
+        self.about_file("depends_on", &words.join(" "), lines);
     }
 }
 
+type Extractor = fn(&str, &mut Found<'_>) -> Result<(), String>;
+
+fn extractor(path: &str) -> Option<Extractor> {
+    let (directory, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let is_image_recipe = |word: &str| matches!(word, "Dockerfile" | "Containerfile" | "dockerfile");
+    Some(match (name, extension) {
+        _ if Language::of(path).is_some() => return None,
+        ("package.json", _) => manifests::package_json,
+        ("pnpm-workspace.yaml", _) => manifests::pnpm_workspace,
+        ("Cargo.toml", _) => manifests::cargo,
+        ("go.mod" | "go.work", _) => manifests::go,
+        ("pyproject.toml", _) => python::pyproject,
+        (_, "txt") if stem.starts_with("requirements") => python::requirements,
+        ("Makefile" | "makefile" | "GNUmakefile", _) => tasks::makefile,
+        ("justfile" | "Justfile" | ".justfile", _) => tasks::justfile,
+        (".gitlab-ci.yml", _) => workflows::gitlab,
+        (_, "yml" | "yaml") if directory == ".github/workflows" => workflows::github,
+        (_, "yml" | "yaml") if matches!(name.split('.').next(), Some("compose" | "docker-compose")) => {
+            containers::compose
+        }
+        (_, "md" | "markdown") if directory.is_empty() && name != crate::loremd::FILE_NAME => documents::sections,
+        (_, "md" | "dockerignore") => return None,
+        _ if is_image_recipe(stem) || is_image_recipe(extension) => containers::dockerfile,
+        _ => return None,
+    })
+}
+
+/// Whether a file of this name can yield anything, and so is worth reading.
+pub fn reads(path: &str, patterns: &Patterns) -> bool {
+    Language::of(path).is_some() || extractor(path).is_some() || patterns.cover(path)
+}
+
 /// What the file yields. It depends on nothing but its arguments; the error says why it will not parse.
-pub fn facts(_path: &str, _text: &str, _patterns: &Patterns) -> Result<Vec<Fact>, String> {
-    Ok(Vec::new())
+pub fn facts(path: &str, text: &str, patterns: &Patterns) -> Result<Vec<Fact>, String> {
+    let text = with_line_feeds(text.trim_start_matches('\u{feff}'));
+    let mut found = Found { path, facts: Vec::new() };
+    if let Some(extract) = extractor(path) {
+        extract(&text, &mut found)?;
+    }
+    patterns.apply(&text, &mut found);
+    let mut seen = HashSet::new();
+    found.facts.retain(|fact| seen.insert(fact.claim.id()));
+    Ok(found.facts)
+}
+
+/// Turns byte offsets into line numbers.
+struct LineIndex(Vec<usize>);
+
+impl LineIndex {
+    fn of(text: &str) -> Self {
+        Self(memchr::memchr_iter(b'\n', text.as_bytes()).collect())
+    }
+
+    fn lines(&self, bytes: std::ops::Range<usize>) -> Lines {
+        let line = |offset: usize| self.0.partition_point(|end| *end < offset) as u32 + 1;
+        (line(bytes.start), line(bytes.end.saturating_sub(1).max(bytes.start)))
+    }
+}
+
+/// The lines, with each that ends in `escape` joined to the next. Comment lines within one are dropped.
+fn joined_lines(text: &str, escape: char) -> Vec<(String, Lines)> {
+    let mut joined: Vec<(String, Lines)> = Vec::new();
+    let mut is_open = false;
+    for (line, number) in text.lines().zip(1..) {
+        let continued = line.trim_end().strip_suffix(escape);
+        let content = continued.unwrap_or(line).trim_end();
+        match joined.last_mut().filter(|_| is_open) {
+            Some(_) if line.trim_start().starts_with('#') => continue,
+            Some((earlier, lines)) => {
+                earlier.push(' ');
+                earlier.push_str(content.trim_start());
+                lines.1 = number;
+            }
+            None => joined.push((content.to_owned(), (number, number))),
+        }
+        is_open = continued.is_some() && !line.trim_start().starts_with('#');
+    }
+    joined
 }

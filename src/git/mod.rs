@@ -1,6 +1,7 @@
 //! The one door to git: gix for objects, refs and config, and the `git` binary for what gix lacks.
 
 mod erase;
+mod foreign;
 mod history;
 mod listing;
 mod objects;

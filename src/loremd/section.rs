@@ -31,7 +31,7 @@ fn find_among(lines: &[&str], kinds: usize) -> Result<Option<Range<usize>>> {
 }
 
 /// The lines that hold entries, if the file marks them off.
-pub(super) fn find(lines: &[&str]) -> Result<Option<Range<usize>>> {
+pub fn find(lines: &[&str]) -> Result<Option<Range<usize>>> {
     find_among(lines, MARKERS.len())
 }
 

@@ -11,13 +11,14 @@ pub const PREDICATE: &str = "cardinality";
 const SUBJECT_PREFIX: &str = "predicate:";
 
 /// Part of the stored format: a change here would change how existing keys fold.
-pub const BUILT_IN_MANY: [&str; 12] = [
+pub const BUILT_IN_MANY: [&str; 13] = [
     "declared_in",
     "depends_on",
     "exposes_port",
     "has_entry_point",
     "has_section",
     "has_target",
+    "has_workspace_member",
     "imports",
     "read_by",
     "related_to",

@@ -13,7 +13,7 @@ use crate::index::{Catalog, Tag};
 use crate::model::{Actor, ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing, Tier, canonical};
 use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;
-use crate::store::{AGENT_TRAILER, CLIENT_TRAILER, SESSION_TRAILER, View};
+use crate::store::{AGENT_TRAILER, BRANCH_TRAILER, CLIENT_TRAILER, CODE_TRAILER, SESSION_TRAILER, View};
 use crate::text::{excerpt, shell_word};
 
 /// A shorter run of hexadecimal digits is more likely a word than an id.
@@ -177,6 +177,8 @@ fn report_event(
         signed.author = origin.as_ref().map(|commit| commit.author.to_string());
         signed.time = origin.as_ref().map(|commit| dates::format(commit.author.time));
         (signed.agent, signed.session) = (trailer(AGENT_TRAILER), trailer(SESSION_TRAILER));
+        signed.branch = signed.branch.or_else(|| trailer(BRANCH_TRAILER));
+        signed.commit = signed.commit.or_else(|| trailer(CODE_TRAILER));
     }
     Ok(EventReport {
         kind,

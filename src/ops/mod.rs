@@ -8,7 +8,7 @@ pub mod diff;
 pub mod file;
 pub mod fsck;
 pub mod gc;
-
+pub mod ingest;
 pub mod list;
 pub mod log;
 mod lookup;

@@ -9,6 +9,7 @@ mod history;
 mod hooks;
 mod import;
 mod incoming;
+mod ingest;
 mod input;
 mod laws;
 mod layouts;

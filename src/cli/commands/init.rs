@@ -8,6 +8,9 @@ use crate::ops::team::init::Setup;
 /// your own; `git lore deinit` takes them out. Running it again is safe.
 #[derive(clap::Args)]
 pub struct Args {
+    /// Then derive claims from the code, as `git lore ingest` does
+    #[arg(long)]
+    ingest: bool,
     /// Install no hook; memory then goes out only with `git lore sync`
     #[arg(long)]
     no_hooks: bool,
@@ -17,7 +20,10 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let lore = args.dry_run.open_as_is(ui)?;
-    let setup = lore.init(!args.no_hooks)?;
+    let mut setup = lore.init(!args.no_hooks)?;
+    if args.ingest {
+        setup.change.absorb(super::ingest::with_progress(&lore)?.change);
+    }
     report(ui, &lore, &setup, "This clone is set up already.");
     Ok(Exit::Done)
 }

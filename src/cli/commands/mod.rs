@@ -13,6 +13,7 @@ mod fsck;
 mod gc;
 mod import;
 mod import_from;
+mod ingest;
 mod init;
 mod install_help;
 mod list;
@@ -67,6 +68,7 @@ macro_rules! commands {
 commands! {
     Init => init,
     Write => write,
+    Ingest => ingest,
     Supersede => supersede,
     Retract => retract,
     Approve => approve,

@@ -1,0 +1,42 @@
+use std::io::{IsTerminal, Write};
+
+use super::prelude::*;
+use crate::ops::Lore;
+use crate::ops::ingest::Ingested;
+use crate::text::printable;
+
+const FILES_PER_UPDATE: usize = 16;
+
+/// Derive claims from manifests, source code, build files and documents
+///
+/// Parsers find dependencies, scripts, environment variables, imports, routes, targets, images, ports and
+/// sections, and whatever the patterns in `.lore.toml` match. On the default branch, claims that the committed
+/// code has dropped are retracted. Running it again changes nothing.
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    dry_run: DryRun,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = args.dry_run.open(ui)?;
+    let ingested = with_progress(&lore)?;
+    ui.report(&ingested, |ui, ingested| render::change_text(ui, &lore, &ingested.change));
+    ingested.change.notices.iter().for_each(|notice| ui.notice(notice));
+    Ok(Exit::Done)
+}
+
+/// Ingests, with progress and warnings on stderr.
+pub(super) fn with_progress(lore: &Lore) -> Result<Ingested> {
+    let is_watched = std::io::stderr().is_terminal();
+    let ingested = lore.ingest(&|done, total| {
+        if is_watched && (done == total || done % FILES_PER_UPDATE == 0) {
+            let end = if done == total { ", done.\n" } else { "" };
+            let _ = write!(std::io::stderr(), "\rReading files: {done}/{total}{end}");
+        }
+    })?;
+    for warning in &ingested.warnings {
+        let _ = writeln!(std::io::stderr(), "warning: {}", printable(warning));
+    }
+    Ok(ingested)
+}

@@ -1,0 +1,94 @@
+//! The manifests of npm, Cargo and Go.
+
+use super::Found;
+use super::tree::Node;
+
+pub(super) fn package_json(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+    let root = Node::json(text)?;
+    let groups = [
+        ("dependencies", ""),
+        ("devDependencies", "dev"),
+        ("peerDependencies", "peer"),
+        ("optionalDependencies", "optional"),
+    ];
+    for (group, role) in groups {
+        for entry in root.get(group).entries() {
+            if let Some(version) = entry.text() {
+                found.dependency(&entry.name, version, role, entry.lines);
+            }
+        }
+    }
+    for script in root.get("scripts").entries().iter().filter(|script| !script.name.starts_with("//")) {
+        found.add(&found.part("script", &script.name), "runs_command", script.text().unwrap_or_default(), script.lines);
+    }
+    let single = ["main", "module", "bin"].map(|field| root.get(field));
+    for entry in single.into_iter().chain(root.get("bin").entries()) {
+        found.about_file("has_entry_point", entry.text().unwrap_or_default(), entry.lines);
+    }
+    members(root.get("workspaces"), found);
+    members(root.get("workspaces").get("packages"), found);
+    Ok(())
+}
+
+pub(super) fn pnpm_workspace(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+    members(Node::yaml(text)?.get("packages"), found);
+    Ok(())
+}
+
+pub(super) fn members(list: &Node, found: &mut Found<'_>) {
+    for (member, lines) in list.texts().filter(|(member, _)| !member.starts_with('!')) {
+        found.about_file("has_workspace_member", member, lines);
+    }
+}
+
+pub(super) fn cargo(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+    let root = Node::toml(text)?;
+    crates(&root, "", found);
+    crates(root.get("workspace"), "for the workspace", found);
+    for target in root.get("target").entries() {
+        crates(target, &target.name, found);
+    }
+    for target in root.get("bin").items().iter().chain([root.get("lib")]) {
+        let path = target.get("path");
+        found.about_file("has_entry_point", path.text().unwrap_or_default(), path.lines);
+    }
+    members(root.get("workspace").get("members"), found);
+    Ok(())
+}
+
+fn crates(table: &Node, condition: &str, found: &mut Found<'_>) {
+    for (group, role) in [("dependencies", ""), ("dev-dependencies", "dev"), ("build-dependencies", "build")] {
+        for entry in table.get(group).entries() {
+            let is = |flag: &'static str| if entry.get(flag).text() == Some("true") { flag } else { "" };
+            let roles: Vec<&str> = [role, is("optional"), is("workspace"), condition]
+                .into_iter()
+                .filter(|role| !role.is_empty())
+                .collect();
+            let name = entry.get("package").text().unwrap_or(&entry.name);
+            found.dependency(name, entry.text_or("version").unwrap_or_default(), &roles.join(", "), entry.lines);
+        }
+    }
+}
+
+/// `go.mod` and `go.work`, which share a syntax.
+pub(super) fn go(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+    let mut block = None;
+    for (line, number) in text.lines().zip(1..) {
+        let (code, comment) = line.split_once("//").unwrap_or((line, ""));
+        let words: Vec<&str> =
+            block.into_iter().chain(code.split_whitespace().map(|word| word.trim_matches('"'))).collect();
+        match words[..] {
+            [_, ")"] => block = None,
+            [verb, "("] => block = Some(verb),
+            [_, "()"] => {}
+            [opening] if opening.ends_with('(') => block = opening.strip_suffix('('),
+            ["require", module, version] if version.starts_with('v') => {
+                let role = if comment.trim_start().starts_with("indirect") { "indirect" } else { "" };
+                found.dependency(module, version, role, (number, number));
+            }
+            ["use", directory] => found.about_file("has_workspace_member", directory, (number, number)),
+            _ => {}
+        }
+    }
+    block.map_or(Ok(()), |verb| Err(format!("the `{verb}` block has no end")))
+}

@@ -1,0 +1,116 @@
+//! The targets of make and just, and their commands.
+
+use super::{Found, Lines, joined_lines};
+
+const CONDITIONALS: [&str; 6] = ["ifeq", "ifneq", "ifdef", "ifndef", "else", "endif"];
+
+/// Targets, with the lines of their recipe.
+#[derive(Default)]
+struct Rule {
+    targets: Vec<String>,
+    commands: Vec<String>,
+    lines: Lines,
+}
+
+impl Rule {
+    fn start(targets: Vec<String>, lines: Lines, found: &mut Found<'_>) -> Self {
+        targets.iter().for_each(|target| found.about_file("has_target", target, lines));
+        Self { targets, commands: Vec::new(), lines }
+    }
+
+    fn push(&mut self, command: &str, lines: Lines) {
+        if !command.trim().is_empty() && !command.trim().starts_with('#') {
+            self.commands.push(command.to_owned());
+            self.lines.1 = lines.1;
+        }
+    }
+
+    fn finish(&mut self, found: &mut Found<'_>) {
+        let Self { targets, commands, lines } = std::mem::take(self);
+        let indent = commands.first().map_or("", |first| &first[..first.len() - first.trim_start().len()]);
+        let recipe: Vec<&str> = commands.iter().map(|line| line.strip_prefix(indent).unwrap_or(line)).collect();
+        for target in targets {
+            found.add(&found.part("target", &target), "runs_command", &recipe.join("\n"), lines);
+        }
+    }
+}
+
+fn is_plain(name: &str) -> bool {
+    !name.is_empty() && !name.starts_with('.') && name.chars().all(|c| c.is_alphanumeric() || "_-./+".contains(c))
+}
+
+pub(super) fn makefile(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+    let mut rule = Rule::default();
+    let mut open_definitions = 0_u32;
+    for (line, lines) in joined_lines(text, '\\') {
+        let code = line.split('#').next().unwrap_or_default();
+        let first = code.split([' ', '\t', '(']).find(|word| !matches!(*word, "" | "override" | "export"));
+        match first {
+            _ if line.starts_with('\t') && open_definitions == 0 => rule.push(&line, lines),
+            None => {}
+            Some("define") => open_definitions += 1,
+            Some("endef") => open_definitions = open_definitions.saturating_sub(1),
+            _ if open_definitions > 0 => {}
+            // Which lines of such a recipe run is known only to make.
+            Some(word) if CONDITIONALS.contains(&word) => rule = Rule::default(),
+            _ => {
+                rule.finish(found);
+                let Some((names, rest)) = code.split_once(':') else { continue };
+                let sets_variable = rest.split(';').next().is_some_and(|prerequisites| prerequisites.contains('='));
+                let is_directive =
+                    matches!(first, Some("vpath" | "include" | "-include")) && names.trim().contains(' ');
+                if sets_variable || is_directive || names.contains(['=', '$', '\\']) {
+                    continue;
+                }
+                let targets = names.split_whitespace().filter(|name| is_plain(name)).map(str::to_owned);
+                rule = Rule::start(targets.collect(), lines, found);
+                if let Some((_, command)) = line.split_once(';').filter(|_| rest.contains(';')) {
+                    rule.push(&format!("\t{}", command.trim()), lines);
+                }
+            }
+        }
+    }
+    rule.finish(found);
+    Ok(())
+}
+
+pub(super) fn justfile(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+    let mut rule = Rule::default();
+    let mut quote = None;
+    for (line, lines) in joined_lines(text, '\\') {
+        let in_string = quote.is_some();
+        if !in_string && (line.is_empty() || line.starts_with([' ', '\t']) && !rule.targets.is_empty()) {
+            rule.push(&line, lines);
+            continue;
+        }
+        rule.finish(found);
+        let code = outside_strings(&line, &mut quote);
+        let Some((head, rest)) = code.split_once(':').filter(|_| !in_string) else { continue };
+        let name = head.trim_start_matches('@').split(' ').next().unwrap_or_default();
+        if is_plain(name) && !rest.starts_with('=') {
+            rule = Rule::start(vec![name.to_owned()], lines, found);
+        }
+    }
+    rule.finish(found);
+    quote.map_or(Ok(()), |quote| Err(format!("a string that starts with {quote} has no end")))
+}
+
+/// The line less its strings and comment. `quote` is that of a string which is still open.
+fn outside_strings(mut line: &str, quote: &mut Option<&'static str>) -> String {
+    let mut code = String::new();
+    while let Some(c) = line.chars().next() {
+        let mut step = c.len_utf8();
+        match *quote {
+            Some(open) if line.starts_with(open) => (step, *quote) = (open.len(), None),
+            Some("\"" | "\"\"\"") if c == '\\' => step += line[1..].chars().next().map_or(0, char::len_utf8),
+            Some(_) => {}
+            None if c == '#' => break,
+            None => match ["'''", "\"\"\"", "```", "'", "\"", "`"].into_iter().find(|mark| line.starts_with(mark)) {
+                Some(mark) => (step, *quote) = (mark.len(), Some(mark)),
+                None => code.push(c),
+            },
+        }
+        line = &line[step..];
+    }
+    code
+}

@@ -1,0 +1,141 @@
+//! JSON, TOML and YAML as one kind of tree that knows its lines.
+
+use saphyr::{LoadableYamlNode, MarkedYaml, Scalar, YamlData};
+use toml::de::{DeTable, DeValue};
+
+use super::{LineIndex, Lines};
+
+#[derive(Debug, Default)]
+pub(super) struct Node {
+    /// Its name in the table that holds it.
+    pub name: String,
+    pub lines: Lines,
+    value: Value,
+}
+
+#[derive(Debug, Default)]
+enum Value {
+    Text(String),
+    List(Vec<Node>),
+    Table(Vec<Node>),
+    #[default]
+    Other,
+}
+
+static MISSING: Node = Node { name: String::new(), lines: (1, 1), value: Value::Other };
+
+impl Node {
+    pub fn json(text: &str) -> Result<Self, String> {
+        let value = serde_json::from_str(text).map_err(|error| error.to_string())?;
+        Ok(JsonWalk { text, index: LineIndex::of(text), at: 0 }.node("", &value))
+    }
+
+    pub fn toml(text: &str) -> Result<Self, String> {
+        let index = LineIndex::of(text);
+        let table = DeTable::parse(text).map_err(|error| toml_fault(text, &error))?;
+        Ok(from_toml("", &DeValue::Table(table.into_inner()), (1, 1), &index))
+    }
+
+    /// The last document, since a GitLab pipeline may follow a header.
+    pub fn yaml(text: &str) -> Result<Self, String> {
+        let documents = MarkedYaml::load_from_str(text).map_err(|error| error.to_string())?;
+        Ok(documents.last().map(|document| from_yaml("", document)).unwrap_or_default())
+    }
+
+    /// The entry of that name, or an empty node.
+    pub fn get(&self, name: &str) -> &Self {
+        self.entries().iter().find(|entry| entry.name == name).unwrap_or(&MISSING)
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Value::Text(text) = &self.value { Some(text) } else { None }
+    }
+
+    /// Its own text, or that of the entry which its long form has for it.
+    pub fn text_or(&self, name: &str) -> Option<&str> {
+        self.text().or_else(|| self.get(name).text())
+    }
+
+    pub fn entries(&self) -> &[Self] {
+        if let Value::Table(entries) = &self.value { entries } else { &[] }
+    }
+
+    pub fn items(&self) -> &[Self] {
+        if let Value::List(items) = &self.value { items } else { &[] }
+    }
+
+    /// Its own text, or the texts of its list.
+    pub fn texts(&self) -> impl Iterator<Item = (&str, Lines)> {
+        std::iter::once(self).chain(self.items()).filter_map(|node| Some((node.text()?, node.lines)))
+    }
+}
+
+/// The cause and its line, without the file's text, which may hold anything.
+pub(super) fn toml_fault(text: &str, error: &toml::de::Error) -> String {
+    let line = error.span().map_or(1, |span| LineIndex::of(text).lines(span).0);
+    format!("{} at line {line}", error.message())
+}
+
+/// serde_json keeps order but no places, so each string is looked for after the one before it.
+struct JsonWalk<'a> {
+    text: &'a str,
+    index: LineIndex,
+    at: usize,
+}
+
+impl JsonWalk<'_> {
+    fn pass(&mut self, string: &str) {
+        let quoted = serde_json::Value::from(string).to_string();
+        self.at += self.text[self.at..].find(&quoted).map_or(0, |offset| offset + quoted.len());
+    }
+
+    fn node(&mut self, name: &str, json: &serde_json::Value) -> Node {
+        let value = match json {
+            serde_json::Value::String(text) => {
+                self.pass(text);
+                Value::Text(text.clone())
+            }
+            serde_json::Value::Array(items) => Value::List(items.iter().map(|item| self.node("", item)).collect()),
+            serde_json::Value::Object(entries) => {
+                let entry = |(name, json): (&String, _)| {
+                    self.pass(name);
+                    self.node(name, json)
+                };
+                Value::Table(entries.iter().map(entry).collect())
+            }
+            _ => Value::Other,
+        };
+        Node { name: name.to_owned(), lines: self.index.lines(self.at..self.at), value }
+    }
+}
+
+fn from_toml(name: &str, toml: &DeValue<'_>, lines: Lines, index: &LineIndex) -> Node {
+    let child = |name: &str, value: &toml::Spanned<DeValue<'_>>| {
+        from_toml(name, value.get_ref(), index.lines(value.span()), index)
+    };
+    let value = match toml {
+        DeValue::String(text) => Value::Text(text.to_string()),
+        DeValue::Boolean(flag) => Value::Text(flag.to_string()),
+        DeValue::Array(items) => Value::List(items.iter().map(|item| child("", item)).collect()),
+        DeValue::Table(table) => Value::Table(table.iter().map(|(name, value)| child(name.get_ref(), value)).collect()),
+        _ => Value::Other,
+    };
+    Node { name: name.to_owned(), lines, value }
+}
+
+fn from_yaml(name: &str, yaml: &MarkedYaml<'_>) -> Node {
+    let value = match &yaml.data {
+        YamlData::Value(Scalar::String(text)) => Value::Text(text.to_string()),
+        YamlData::Value(Scalar::Integer(number)) => Value::Text(number.to_string()),
+        YamlData::Sequence(items) => Value::List(items.iter().map(|item| from_yaml("", item)).collect()),
+        YamlData::Mapping(entries) => Value::Table(
+            entries.iter().filter_map(|(name, value)| Some(from_yaml(name.data.as_str()?, value))).collect(),
+        ),
+        _ => Value::Other,
+    };
+    let start = yaml.span.start.line().max(1) as u32;
+    // A block's span runs on to the next token, so its length is taken from its text.
+    let more = if let Value::Text(text) = &value { text.trim_end().matches('\n').count() as u32 } else { 0 };
+    let end = (start + more).min(yaml.span.end.line() as u32).max(start);
+    Node { name: name.to_owned(), lines: (start, end), value }
+}

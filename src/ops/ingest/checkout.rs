@@ -1,0 +1,132 @@
+//! What this checkout may undo of earlier runs. Their commits say what code they saw.
+
+use std::collections::HashMap;
+
+use super::derive::{self, Yield};
+use crate::error::Result;
+use crate::evidence::Code;
+use crate::extract::Patterns;
+use crate::git::{Commit, Git, Oid};
+use crate::model::{Actor, Cardinality, Claim, EventId, Key, Kind, Standing};
+use crate::ops::team::default_branch;
+use crate::store::layout::{self, Item};
+use crate::store::origin::Origins;
+use crate::store::{BRANCH_TRAILER, CODE_TRAILER, View};
+
+/// How many versions of a file are searched for the work of a squashed branch.
+const VERSIONS: usize = 30;
+
+pub(super) struct Checkout<'a> {
+    git: &'a Git,
+    head: Option<Oid>,
+    origins: Origins<'a>,
+    /// The default branch's name and committed patterns, if this is that branch and it is not behind.
+    default: Option<(String, Patterns)>,
+    contains: HashMap<Oid, bool>,
+    yields: HashMap<(Oid, String), Yield>,
+    versions: HashMap<(String, Option<Oid>), Vec<Oid>>,
+}
+
+impl<'a> Checkout<'a> {
+    pub fn new(view: &View<'a>) -> Result<Self> {
+        let (git, head) = (view.git, view.git.head());
+        let mut default = None;
+        if let (Some(head), Some(branch)) = (head, default_branch(git))
+            && git.current_branch().map_or(head == branch.tip, |current| current == branch.name)
+            && git.is_ancestor(branch.tip, head)?
+        {
+            let settings = Code::committed(git).read(Patterns::FILE).unwrap_or_default();
+            default = Patterns::parse(&settings).ok().map(|patterns| (branch.name, patterns));
+        }
+        let origins = Origins::new(git, view.commits().cloned().collect());
+        Ok(Self {
+            git,
+            head,
+            origins,
+            default,
+            contains: HashMap::new(),
+            yields: HashMap::new(),
+            versions: HashMap::new(),
+        })
+    }
+
+    /// Whether writing the claim would revive or replace something that a run on other code settled.
+    pub fn is_behind(&mut self, key: &Key, claim: &Claim) -> Result<bool> {
+        let id = claim.id();
+        let last = key.events().rev().find(|(_, event)| {
+            event.by == Some(Actor::Tool) && (key.cardinality == Cardinality::One || event.claim == Some(id))
+        });
+        match last.filter(|(_, event)| event.kind == Kind::Retracted || event.claim != Some(id)) {
+            Some((event, _)) => {
+                let origin = self.origin(claim, event)?;
+                Ok(!self.has_code_of(origin.as_ref())?)
+            }
+            None => Ok(false),
+        }
+    }
+
+    /// Whether the default branch once had a derived claim, and its committed code now lacks it.
+    pub fn has_dropped(&mut self, key: &Key, standing: &Standing) -> Result<bool> {
+        let Some(head) = self.head.filter(|_| self.default.is_some()) else { return Ok(false) };
+        for id in &standing.supports {
+            let origin = self.origin(&standing.claim, *id)?;
+            for anchor in &key.event(id).evidence {
+                if !self.yield_at(head, &anchor.path)?.lacks(&standing.claim) {
+                    return Ok(false);
+                }
+                if !self.has_code_of(origin.as_ref())?
+                    && !self.was_squashed(key, standing, origin.as_ref(), &anchor.path)?
+                {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    /// A squash leaves the branch's commit out of history, so the file's own versions have to tell.
+    fn was_squashed(&mut self, key: &Key, standing: &Standing, origin: Option<&Commit>, path: &str) -> Result<bool> {
+        let (Some(head), Some((default, _)), Some(origin)) = (self.head, &self.default, origin) else {
+            return Ok(false);
+        };
+        let since = self.git.known_commit(origin.trailer(CODE_TRAILER));
+        // An old version says nothing about a claim that a branch has brought back since.
+        let is_revived =
+            key.events().any(|(_, event)| event.kind == Kind::Retracted && event.claim == Some(standing.id));
+        if origin.trailer(BRANCH_TRAILER).is_none_or(|branch| branch == default) || since.is_none() && is_revived {
+            return Ok(false);
+        }
+        let range = (path.to_owned(), since);
+        if !self.versions.contains_key(&range) {
+            self.versions.insert(range.clone(), self.git.commits_touching(path, head, since, VERSIONS)?);
+        }
+        for commit in self.versions[&range].clone() {
+            if self.yield_at(commit, path)?.has(&standing.claim) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn origin(&mut self, claim: &Claim, event: EventId) -> Result<Option<Commit>> {
+        self.origins.of(&layout::path(claim.key(), Item::Event(event)))
+    }
+
+    fn has_code_of(&mut self, origin: Option<&Commit>) -> Result<bool> {
+        let Some(hex) = origin.and_then(|commit| commit.trailer(CODE_TRAILER)) else { return Ok(true) };
+        let (Some(code), Some(head)) = (self.git.known_commit(Some(hex)), self.head) else { return Ok(false) };
+        if !self.contains.contains_key(&code) {
+            self.contains.insert(code, self.git.is_ancestor(code, head)?);
+        }
+        Ok(self.contains[&code])
+    }
+
+    fn yield_at(&mut self, commit: Oid, path: &str) -> Result<&Yield> {
+        let place = (commit, path.to_owned());
+        if let Some((_, patterns)) = self.default.as_ref().filter(|_| !self.yields.contains_key(&place)) {
+            let result = derive::committed(self.git, self.git.commit(commit)?.tree, path, patterns)?;
+            self.yields.insert(place.clone(), result);
+        }
+        Ok(self.yields.entry(place).or_default())
+    }
+}

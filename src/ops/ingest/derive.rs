@@ -1,0 +1,199 @@
+//! Running the extractors over many files, on every core and through a cache.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::extract::{self, Patterns, skipped};
+use crate::git::{Git, ListedFile, Oid};
+use crate::model::Claim;
+use crate::secrets;
+use crate::text::decode;
+
+/// Told how many files are done, and of how many.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+/// Parsers recurse as deep as a file nests.
+const STACK_SIZE: usize = 64 << 20;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Yield {
+    claims: Vec<[String; 3]>,
+    /// The lines of facts that were left out because they look like credentials.
+    pub secret_lines: Vec<u32>,
+    /// Why nothing is known about the file.
+    pub fault: Option<String>,
+}
+
+impl Yield {
+    fn of(path: &str, bytes: &[u8], patterns: &Patterns) -> Self {
+        let mut result = Self::default();
+        if bytes.len() as u64 > skipped::SIZE_LIMIT {
+            return result;
+        }
+        let text = decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned());
+        if text.contains('\0') || skipped::is_generated(&text) {
+            return result;
+        }
+        for fact in extract::facts(path, &text, patterns).unwrap_or_else(|fault| {
+            result.fault = Some(fault);
+            Vec::new()
+        }) {
+            let fields = [fact.claim.subject, fact.claim.predicate, fact.claim.object];
+            if fields.iter().any(|field| secrets::find(field).is_some()) {
+                result.secret_lines.push(fact.start);
+            } else {
+                result.claims.push(fields);
+            }
+        }
+        result
+    }
+
+    pub fn claims(&self) -> impl Iterator<Item = Claim> {
+        self.claims.iter().cloned().map(|[subject, predicate, object]| Claim { subject, predicate, object })
+    }
+
+    /// Whether the file is known not to yield the claim.
+    pub fn lacks(&self, claim: &Claim) -> bool {
+        self.fault.is_none() && !self.has(claim)
+    }
+
+    pub fn has(&self, claim: &Claim) -> bool {
+        let wanted = [&claim.subject, &claim.predicate, &claim.object];
+        self.claims.iter().any(|fields| fields.each_ref() == wanted)
+    }
+}
+
+/// What a file of a commit yields. One that is not there yields nothing.
+pub(super) fn committed(git: &Git, tree: Oid, path: &str, patterns: &Patterns) -> Result<Yield> {
+    Ok(match git.entry_at(tree, path.as_bytes())?.filter(|entry| entry.mode.is_blob()) {
+        Some(entry) => Yield::of(path, &git.code_blob(entry.oid)?, patterns),
+        None => Yield::default(),
+    })
+}
+
+/// The yields of the last run, by a hash of all that they depend on.
+pub(super) struct Cache {
+    file: PathBuf,
+    seed: blake3::Hasher,
+    yields: HashMap<String, Yield>,
+}
+
+impl Cache {
+    pub fn open(git: &Git, settings: &str) -> Self {
+        let file = git.state_dir().join("cache").join("ingest.json");
+        let yields = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        // Another build may have other extractors.
+        let build = std::env::current_exe().and_then(|program| program.metadata()?.modified()).ok();
+        let mut seed = blake3::Hasher::new();
+        seed.update(format!("{} {build:?} {settings:?}", env!("CARGO_PKG_VERSION")).as_bytes());
+        Self { file, seed, yields: yields.unwrap_or_default() }
+    }
+
+    fn name(&self, path: &str, content: &[u8]) -> String {
+        self.seed.clone().update(path.as_bytes()).update(&[0]).update(content).finalize().to_hex()[..32].to_owned()
+    }
+
+    fn save(&self, outcomes: &[Outcome]) -> std::io::Result<()> {
+        let yields: HashMap<&String, &Yield> =
+            outcomes.iter().filter_map(|outcome| Some((outcome.name.as_ref()?, &outcome.result))).collect();
+        let directory = self.file.parent().unwrap_or(&self.file);
+        std::fs::create_dir_all(directory)?;
+        let draft = tempfile::NamedTempFile::new_in(directory)?;
+        std::fs::write(&draft, serde_json::to_vec(&yields)?)?;
+        Ok(draft.persist(&self.file).map(drop)?)
+    }
+}
+
+pub(super) struct Outcome {
+    pub path: String,
+    pub result: Yield,
+    pub was_parsed: bool,
+    /// Its name in the cache.
+    name: Option<String>,
+}
+
+/// What each file yields, sorted by path.
+pub(super) fn all(
+    git: &Git,
+    files: &[ListedFile],
+    patterns: &Patterns,
+    cache: &Cache,
+    progress: Progress<'_>,
+) -> Result<Vec<Outcome>> {
+    let top = git.work_tree();
+    // The repository stays on this thread, so files that are not on disk are read here.
+    let mut stored = HashMap::new();
+    for file in files.iter().filter(|file| file.is_sparse || top.is_none()) {
+        if let Some(blob) =
+            file.blob.filter(|blob| !cache.yields.contains_key(&cache.name(&file.path, blob.as_bytes())))
+        {
+            stored.insert(&file.path, git.code_blob(blob)?);
+        }
+    }
+    let read = |file: &ListedFile| match (stored.get(&file.path), top) {
+        (None, Some(top)) => read_plain_file(&top.join(&file.path)),
+        (bytes, _) => Ok(bytes.cloned().unwrap_or_default()),
+    };
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let mut outcomes = Vec::new();
+        loop {
+            let position = next.fetch_add(1, Ordering::Relaxed);
+            let Some(file) = files.get(position) else { return outcomes };
+            progress(position, files.len());
+            outcomes.push(one(file, &read, patterns, cache).unwrap_or_else(|error| Outcome {
+                path: file.path.clone(),
+                result: Yield { fault: Some(error.to_string()), ..Yield::default() },
+                was_parsed: false,
+                name: None,
+            }));
+        }
+    };
+    let mut outcomes: Vec<Outcome> = std::thread::scope(|scope| {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let spawn = |_| std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).ok();
+        let workers: Vec<_> = (0..cores).filter_map(spawn).collect();
+        if workers.is_empty() {
+            return work();
+        }
+        workers
+            .into_iter()
+            .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    });
+    progress(files.len(), files.len());
+    outcomes.sort_by(|one, other| one.path.cmp(&other.path));
+    if outcomes.iter().any(|outcome| outcome.was_parsed) {
+        // Without a cache the next run is only slower.
+        let _ = cache.save(&outcomes);
+    }
+    Ok(outcomes)
+}
+
+fn one(
+    file: &ListedFile,
+    read: &dyn Fn(&ListedFile) -> std::io::Result<Vec<u8>>,
+    patterns: &Patterns,
+    cache: &Cache,
+) -> std::io::Result<Outcome> {
+    let changed = file.blob.is_none().then(|| read(file)).transpose()?;
+    let content = changed.as_deref().or(file.blob.as_ref().map(|blob| blob.as_bytes()));
+    let name = cache.name(&file.path, content.unwrap_or_default());
+    let known = cache.yields.get(&name);
+    let result = match known {
+        Some(known) => known.clone(),
+        None => Yield::of(&file.path, &changed.map_or_else(|| read(file), Ok)?, patterns),
+    };
+    Ok(Outcome { path: file.path.clone(), result, was_parsed: known.is_none(), name: Some(name) })
+}
+
+/// Nothing is read through a symbolic link, which may lead out of the work tree.
+fn read_plain_file(path: &Path) -> std::io::Result<Vec<u8>> {
+    let meta = path.symlink_metadata()?;
+    let is_plain = meta.is_file() && meta.len() <= skipped::SIZE_LIMIT && path.canonicalize()? == path;
+    if is_plain { std::fs::read(path) } else { Ok(Vec::new()) }
+}

@@ -1,0 +1,195 @@
+//! Deriving claims from the code, and retracting those that it has dropped.
+
+mod checkout;
+mod derive;
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::Serialize;
+
+use self::checkout::Checkout;
+use self::derive::{Cache, Outcome, Progress};
+use super::write::{Observation, place};
+use super::{Change, Lore};
+use crate::error::{ErrorKind, Result};
+use crate::evidence::{Checker, Code};
+use crate::extract::{self, Patterns, skipped};
+use crate::git::ListedFile;
+use crate::model::{Actor, Anchor, Cardinality, Claim, ClaimId, Event, KeyId, Kind, Tier, authority};
+use crate::secrets;
+use crate::store::{Message, Transaction};
+use crate::text::{count, excerpt, one_line};
+
+#[derive(Debug, Serialize)]
+pub struct Ingested {
+    #[serde(flatten)]
+    pub change: Change,
+    /// The files that an extractor covers.
+    pub files: usize,
+    /// Those of them that the cache did not know.
+    pub parsed: usize,
+    pub warnings: Vec<String>,
+}
+
+/// Each claim that the code yields, with its file.
+type Derived<'a> = BTreeMap<KeyId, Vec<(Claim, &'a str)>>;
+
+/// What a run found out about the code.
+struct Survey<'a> {
+    derived: Derived<'a>,
+    unreadable: HashSet<&'a str>,
+    /// Without the patterns, their claims would all seem gone.
+    has_patterns: bool,
+}
+
+impl Lore {
+    pub fn ingest(&self, progress: Progress<'_>) -> Result<Ingested> {
+        let mut warnings = Vec::new();
+        let settings = Code::current(&self.git).read(Patterns::FILE);
+        let settings = settings.or_else(|| Code::committed(&self.git).read(Patterns::FILE)).unwrap_or_default();
+        let patterns = Patterns::parse(&settings);
+        if let Err(fault) = &patterns {
+            warnings.push(format!(
+                "{} will not parse, so no pattern ran and nothing is retracted: {fault}",
+                Patterns::FILE
+            ));
+        }
+        let mut survey = Survey { derived: Derived::new(), unreadable: HashSet::new(), has_patterns: patterns.is_ok() };
+        let patterns = patterns.unwrap_or_default();
+        let files = self.files_to_ingest(&patterns)?;
+        let outcomes = derive::all(&self.git, &files, &patterns, &Cache::open(&self.git, &settings), progress)?;
+        for Outcome { path, result, .. } in &outcomes {
+            if let Some(fault) = &result.fault {
+                warnings.push(one_line(&format!(
+                    "{path} will not parse, so its claims stay as they are: {}",
+                    excerpt(fault, 200)
+                )));
+                survey.unreadable.insert(path);
+            }
+            for line in &result.secret_lines {
+                warnings.push(one_line(&format!("{path}:{line} looks like a credential, and is left out")));
+            }
+            result.claims().for_each(|claim| survey.derived.entry(claim.key()).or_default().push((claim, path)));
+        }
+
+        let checker = self.checker();
+        let branch = self.git.current_branch().filter(|branch| secrets::find(branch).is_none());
+        let (committed, notices) = self.transact(&self.own_line(), &[], |transaction| {
+            let mut checkout = Checkout::new(&transaction.view)?;
+            let retracted = retract_gone(transaction, &survey, &mut checkout)?;
+            let (added, notices) = add_news(transaction, &survey.derived, &mut checkout, &checker)?;
+            let title = match (added, retracted) {
+                (_, 0) => format!("Ingest {}", count(added, "claim")),
+                (0, _) => format!("Retract {} that the code has dropped", count(retracted, "claim")),
+                _ => format!("Ingest {} and retract {retracted}", count(added, "claim")),
+            };
+            Ok((Message::new(title).on_code(branch.clone(), self.git.head()), notices))
+        })?;
+        let parsed = outcomes.iter().filter(|outcome| outcome.was_parsed).count();
+        Ok(Ingested {
+            change: Change::new(committed, &checker).with_notices(notices),
+            files: files.len(),
+            parsed,
+            warnings,
+        })
+    }
+
+    fn files_to_ingest(&self, patterns: &Patterns) -> Result<Vec<ListedFile>> {
+        let mut files = match (self.git.work_tree(), self.git.head()) {
+            (Some(_), _) => self.git.work_tree_files()?,
+            (None, Some(head)) => self.git.tree_files(self.git.commit(head)?.tree)?,
+            (None, None) => Vec::new(),
+        };
+        let foreign = self.git.foreign_files()?;
+        files.retain(|ListedFile { path, .. }| {
+            extract::reads(path, patterns)
+                && !skipped::by_name(path)
+                && !foreign.contains(path)
+                && secrets::find(path).is_none()
+        });
+        Ok(files)
+    }
+}
+
+/// It names no writer, time or branch, so every clone derives the same bytes.
+fn observation(path: &str) -> Event {
+    let evidence = vec![Anchor { path: path.to_owned(), derived: true, ..Anchor::default() }];
+    Event { kind: Kind::Observed, tier: Some(Tier::OBSERVED), by: Some(Actor::Tool), evidence, ..Event::default() }
+}
+
+/// The file that an extractor derived the observation from.
+fn source(event: &Event) -> Option<&str> {
+    let anchor = event.evidence.first().filter(|anchor| anchor.derived && event.by == Some(Actor::Tool))?;
+    Some(&anchor.path)
+}
+
+/// Retracts claims that only extractors vouch for, and that neither the work tree nor `HEAD` yields.
+fn retract_gone(transaction: &mut Transaction<'_>, survey: &Survey<'_>, checkout: &mut Checkout<'_>) -> Result<usize> {
+    if !survey.has_patterns {
+        return Ok(0);
+    }
+    let yielded: HashSet<ClaimId> = survey.derived.values().flatten().map(|(claim, _)| claim.id()).collect();
+    let mut retracted = 0;
+    for id in transaction.view.all_keys()? {
+        let key = transaction.view.key(id)?;
+        for standing in key.live().filter(|standing| !yielded.contains(&standing.id)) {
+            let is_derived = |id| source(key.event(id)).is_some_and(|path| !survey.unreadable.contains(path));
+            if !standing.supports.iter().all(is_derived) || !checkout.has_dropped(&key, standing)? {
+                continue;
+            }
+            let reason = Some("the code no longer yields it".to_owned());
+            let event = Event { kind: Kind::Retracted, by: Some(Actor::Tool), reason, ..Event::default() };
+            if let Some(event) = authority::remove(&key, standing, event) {
+                transaction.record(&standing.claim, event)?;
+                retracted += 1;
+            }
+        }
+    }
+    Ok(retracted)
+}
+
+/// Returns how many claims were news, and why others were left out.
+fn add_news(
+    transaction: &mut Transaction<'_>,
+    derived: &Derived<'_>,
+    checkout: &mut Checkout<'_>,
+    checker: &Checker<'_>,
+) -> Result<(usize, Vec<String>)> {
+    let (mut added, mut outdated, mut notices) = (HashSet::new(), 0, Vec::new());
+    for (id, values) in derived {
+        let key = transaction.key(*id)?;
+        let Some((first, _)) = values.first() else { continue };
+        let name = format!("{} ({})", excerpt(&first.subject, 80), excerpt(&first.predicate, 40));
+        if transaction.cardinality(&first.predicate)? == Cardinality::One
+            && values.iter().any(|(claim, _)| claim != first)
+        {
+            notices.push(format!(
+                "skipped {name}: the code gives it several values; `git lore ontology set` can allow many"
+            ));
+            continue;
+        }
+        for (claim, path) in values {
+            let own = key.standing(claim.id()).filter(|own| own.state.is_accepted());
+            if own.is_some_and(|own| key.basis(own).any(|event| source(event) == Some(path))) {
+                continue;
+            }
+            if own.is_none() && checkout.is_behind(&key, claim)? {
+                outdated += 1;
+                continue;
+            }
+            match place(
+                transaction,
+                &Observation { claim: claim.clone(), event: observation(path), line: None },
+                checker,
+            ) {
+                Ok(is_news) => added.extend(is_news.then(|| claim.id())),
+                Err(error) if error.kind() == ErrorKind::Denied => notices.push(format!("skipped {name}: {error}")),
+                Err(error) => return Err(error),
+            }
+        }
+    }
+    if outdated > 0 {
+        notices.push(format!("skipped {} settled by code that this checkout has not got", count(outdated, "claim")));
+    }
+    Ok((added.len(), notices))
+}
