@@ -1,0 +1,153 @@
+//! Python, with Flask and FastAPI.
+
+use tree_sitter::Node;
+
+use super::file::{File, Meaning};
+use super::routes::{Framework, Routes, Step, http_method};
+use super::{Reader, arguments, field, parts};
+
+pub const READER: Reader = Reader { is_scope, gather, judge, step };
+
+fn is_scope(kind: &str) -> bool {
+    matches!(kind, "function_definition" | "class_definition" | "lambda")
+}
+
+fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
+    match kind {
+        "call" => {
+            return matches!(
+                file.called(node),
+                "get" | "getenv" | "include_router" | "register_blueprint" | "mount" | "DispatcherMiddleware"
+            );
+        }
+        "decorator" => return true,
+        "subscript" => return node.child(0).is_some_and(|object| file.text(object).ends_with("environ")),
+        "comparison_operator" => return file.text(node).ends_with("environ"),
+        "import_statement" | "import_from_statement" => drop(import(file, node)),
+        "assignment" if field(node, "right").is_some() => file.assign(field(node, "left"), field(node, "right")),
+        "for_statement" | "for_in_clause" => file.assign(field(node, "left"), None),
+        "parameters" | "lambda_parameters" | "as_pattern_target" => file.assign(Some(node), None),
+        "function_definition" | "class_definition" => {
+            if let Some(name) = field(node, "name") {
+                file.bind(file.text(name), name, Meaning::Function(node));
+            }
+        }
+        _ => {}
+    }
+    false
+}
+
+fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
+    let from = field(node, "module_name").map(|module| file.text(module));
+    let is_bare_package = from.is_some_and(|module| module.ends_with('.'));
+    if let Some(module) = from.filter(|_| !is_bare_package) {
+        file.imports(module, node);
+    }
+    for item in node.children_by_field_name("name", &mut node.walk()) {
+        let name = file.text(field(item, "name").unwrap_or(item));
+        let full = match from {
+            Some(package) if is_bare_package => format!("{package}{name}"),
+            Some(module) => format!("{module}.{name}"),
+            None => name.to_owned(),
+        };
+        if from.is_none() || is_bare_package {
+            file.imports(&full, node);
+        }
+        match (field(item, "alias"), name.split_once('.')) {
+            (Some(alias), _) => file.bind(file.text(alias), node, Meaning::Imported(full)),
+            (None, Some((package, _))) => file.bind(package, node, Meaning::Imported(package.to_owned())),
+            (None, None) => file.bind(name, node, Meaning::Imported(full)),
+        }
+    }
+    Some(())
+}
+
+fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, node: Node<'a>) -> Option<()> {
+    match (node.kind(), &parts(node)[..]) {
+        ("decorator", [call]) => return route(file, routes, *call),
+        ("call", [callee, _]) => match file.qualified(*callee).as_deref() {
+            Some("os.getenv" | "os.environ.get") => return file.reads_argument(node),
+            _ => return mount(file, routes, node),
+        },
+        ("subscript", [object, name]) if file.qualified(*object)? == "os.environ" && is_read(node) => {
+            file.reads(file.literal(*name)?, node);
+        }
+        ("comparison_operator", [name, object]) if file.qualified(*object)? == "os.environ" => {
+            file.reads(file.literal(*name)?, node);
+        }
+        _ => {}
+    }
+    Some(())
+}
+
+fn is_read(mut node: Node<'_>) -> bool {
+    while let Some(outer) = node.parent() {
+        match outer.kind() {
+            "expression_list" | "tuple" | "list" | "parenthesized_expression" => node = outer,
+            "assignment" | "for_statement" => return field(outer, "left") != Some(node),
+            "delete_statement" | "pattern_list" | "tuple_pattern" | "list_pattern" | "as_pattern_target" => {
+                return false;
+            }
+            _ => break,
+        }
+    }
+    true
+}
+
+/// The value of a keyword argument, or else a `**` argument that may hold it.
+fn keyword<'a>(file: &File<'a>, call: Node<'a>, name: &str) -> Option<Node<'a>> {
+    let given = arguments(call);
+    let is_named = |argument: &&Node<'a>| field(**argument, "name").is_some_and(|key| file.text(key) == name);
+    let named = given.iter().find(is_named).and_then(|argument| field(*argument, "value"));
+    named.or_else(|| given.into_iter().find(|argument| argument.kind() == "dictionary_splat"))
+}
+
+/// A prefix that is empty when not given, and `None` when it is no literal.
+fn prefix<'a>(file: &File<'a>, call: Node<'a>, name: &str) -> Option<&'a str> {
+    keyword(file, call, name).map_or(Some(""), |value| file.literal(value))
+}
+
+fn route<'a>(file: &File<'a>, routes: &mut Routes<'a>, call: Node<'a>) -> Option<()> {
+    let (receiver, name) = file.method(call)?;
+    let router = routes.router(file, receiver)?;
+    let path = file.literal(keyword(file, call, "path").or(arguments(call).first().copied())?)?;
+    let general = if router.framework == Framework::Flask { "route" } else { "api_route" };
+    let methods = match keyword(file, call, "methods") {
+        _ if name != general => vec![name],
+        None if arguments(call).iter().skip(1).all(|argument| argument.kind() == "keyword_argument") => vec!["GET"],
+        Some(list) if matches!(list.kind(), "list" | "tuple" | "set") => {
+            parts(list).into_iter().filter_map(|method| file.literal(method)).collect()
+        }
+        _ => return None,
+    };
+    methods.into_iter().filter_map(http_method).for_each(|method| routes.add(&router, method, path, call));
+    Some(())
+}
+
+fn mount<'a>(file: &File<'a>, routes: &mut Routes<'a>, call: Node<'a>) -> Option<()> {
+    let given = arguments(call);
+    let parent = file.method(call).and_then(|(receiver, _)| routes.router(file, receiver));
+    let (child, prefix) = match file.called(call) {
+        "include_router" => (*given.first()?, prefix(file, call, "prefix")),
+        "register_blueprint" => {
+            // A prefix given here replaces the blueprint's own.
+            let has_own = routes.router(file, *given.first()?).is_some_and(|child| !child.prefix.is_empty());
+            let replaces = has_own && keyword(file, call, "url_prefix").is_some();
+            (given[0], prefix(file, call, "url_prefix").filter(|_| !replaces))
+        }
+        "mount" | "DispatcherMiddleware" => (*given.get(1)?, file.literal(given[0])),
+        _ => return None,
+    };
+    routes.mount(file, child, parent.as_ref(), prefix);
+    Some(())
+}
+
+fn step<'a>(file: &File<'a>, node: Node<'a>) -> Option<Step<'a>> {
+    Some(match file.qualified(field(node, "function")?)?.as_str() {
+        "flask.Flask" => Step::New(Framework::Flask, ""),
+        "flask.Blueprint" => Step::New(Framework::Flask, prefix(file, node, "url_prefix")?),
+        "fastapi.FastAPI" => Step::New(Framework::FastApi, ""),
+        "fastapi.APIRouter" => Step::New(Framework::FastApi, prefix(file, node, "prefix")?),
+        _ => return None,
+    })
+}

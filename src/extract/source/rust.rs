@@ -1,0 +1,133 @@
+//! Rust, with axum. The arguments of macros are tokens, not code, and yield nothing.
+
+use tree_sitter::Node;
+
+use super::file::{File, Meaning};
+use super::routes::{ANY_METHOD, Framework, Routes, Step, http_method};
+use super::{Reader, arguments, field, parts};
+
+pub const READER: Reader = Reader { is_scope, gather, judge, step };
+
+fn is_scope(kind: &str) -> bool {
+    matches!(
+        kind,
+        "block"
+            | "function_item"
+            | "closure_expression"
+            | "mod_item"
+            | "match_arm"
+            | "for_expression"
+            | "if_expression"
+            | "while_expression"
+    )
+}
+
+fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
+    match kind {
+        "call_expression" => {
+            return matches!(file.called(node), "var" | "var_os" | "route" | "nest" | "nest_service" | "merge");
+        }
+        "macro_invocation" => return matches!(file.called(node), "env" | "option_env"),
+        "use_declaration" => drop(import(file, node)),
+        "extern_crate_declaration" => {
+            field(node, "name").into_iter().for_each(|name| file.imports(file.text(name), node))
+        }
+        "let_declaration" => file.assign(field(node, "pattern"), field(node, "value")),
+        "parameter" | "let_condition" | "for_expression" | "match_arm" => file.assign(field(node, "pattern"), None),
+        "closure_parameters" => file.assign(Some(node), None),
+        "function_item" => {
+            if let Some(name) = field(node, "name") {
+                file.bind(file.text(name), name, Meaning::Function(node));
+            }
+        }
+        _ => {}
+    }
+    false
+}
+
+fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
+    let mut pending = vec![(Vec::new(), field(node, "argument")?)];
+    while let Some((mut path, tree)) = pending.pop() {
+        if tree.kind() == "use_list" {
+            pending.extend(parts(tree).into_iter().rev().map(|item| (path.clone(), item)));
+            continue;
+        }
+        let has_path = matches!(tree.kind(), "scoped_use_list" | "use_as_clause");
+        let written = if has_path { field(tree, "path").map_or("", |path| file.text(path)) } else { file.text(tree) };
+        path.extend(written.split("::").map(str::trim).filter(|name| !matches!(*name, "" | "*")));
+        if let Some(list) = field(tree, "list") {
+            pending.push((path, list));
+            continue;
+        }
+        path.pop_if(|last| *last == "self");
+        let module: Vec<&str> = path.iter().copied().take_while(|name| !name.starts_with(char::is_uppercase)).collect();
+        if module != ["self"] {
+            file.imports(&module.join("::"), node);
+        }
+        let name = field(tree, "alias").map(|alias| file.text(alias)).or(path.last().copied());
+        if let Some(name) = name.filter(|_| tree.kind() != "use_wildcard") {
+            file.bind(name, node, Meaning::Imported(path.join(".")));
+        }
+    }
+    Some(())
+}
+
+fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, node: Node<'a>) -> Option<()> {
+    if node.kind() == "macro_invocation" {
+        file.reads(file.literal(parts(node).last()?.named_child(0)?)?, node);
+        return Some(());
+    }
+    if matches!(file.qualified(field(node, "function")?).as_deref(), Some("std.env.var" | "std.env.var_os")) {
+        return file.reads_argument(node);
+    }
+    let (receiver, name) = file.method(node)?;
+    let router = routes.router(file, receiver);
+    match (name, &arguments(node)[..]) {
+        ("route", [path, handlers]) => {
+            let (router, text) = (router?, file.literal(*path)?);
+            methods(file, *handlers)?.into_iter().rev().for_each(|method| routes.add(&router, method, text, *path));
+        }
+        ("nest" | "nest_service", [prefix, child]) => {
+            routes.mount(file, *child, router.as_ref(), file.literal(*prefix))
+        }
+        ("merge", [child]) if router.is_some() || routes.router(file, *child).is_some() => {
+            routes.mount(file, *child, router.as_ref(), Some(""));
+        }
+        _ => {}
+    }
+    Some(())
+}
+
+/// The methods of `get(list).post(add)`, last first.
+fn methods<'a>(file: &File<'a>, mut call: Node<'a>) -> Option<Vec<&'static str>> {
+    let named = |name: &str| match name.trim_end_matches("_service") {
+        "any" => Some(ANY_METHOD),
+        name => http_method(name),
+    };
+    let mut found = Vec::new();
+    loop {
+        let callee = field(call, "function")?;
+        if callee.kind() != "field_expression" {
+            found.push(named(file.qualified(callee)?.strip_prefix("axum.routing.")?)?);
+            return Some(found);
+        }
+        let (receiver, name) = file.method(call)?;
+        found.extend(named(name));
+        call = receiver;
+    }
+}
+
+fn step<'a>(file: &File<'a>, node: Node<'a>) -> Option<Step<'a>> {
+    let callee = field(node, "function")?;
+    if callee.kind() == "field_expression" {
+        let (receiver, name) = file.method(node)?;
+        let keeps_router = name.starts_with("route") || name.starts_with("nest") || name.contains("fallback");
+        return (keeps_router || matches!(name, "merge" | "layer" | "with_state" | "clone"))
+            .then_some(Step::Same(receiver));
+    }
+    if let Some(Meaning::Function(function)) = file.meaning(callee) {
+        return parts(field(*function, "body")?).pop().map(Step::Same);
+    }
+    matches!(file.qualified(callee)?.as_str(), "axum.Router.new" | "axum.routing.Router.new")
+        .then_some(Step::New(Framework::Axum, ""))
+}

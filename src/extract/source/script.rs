@@ -1,0 +1,244 @@
+//! JavaScript and TypeScript, with Express and Hono.
+
+use tree_sitter::Node;
+
+use super::file::{File, Meaning};
+use super::routes::{ANY_METHOD, Framework, Routes, Step, http_method};
+use super::{Reader, arguments, field, member, parts};
+
+pub const READER: Reader = Reader { is_scope, gather, judge, step };
+
+fn is_scope(kind: &str) -> bool {
+    is_function(kind)
+        || matches!(
+            kind,
+            "statement_block"
+                | "catch_clause"
+                | "for_in_statement"
+                | "for_statement"
+                | "function_type"
+                | "method_signature"
+        )
+}
+
+fn is_function(kind: &str) -> bool {
+    matches!(
+        kind,
+        "arrow_function"
+            | "function_expression"
+            | "function_declaration"
+            | "method_definition"
+            | "generator_function"
+            | "generator_function_declaration"
+    )
+}
+
+fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
+    match kind {
+        "call_expression" => {
+            let name = file.called(node);
+            return route_method(name).is_some()
+                || matches!(name, "require" | "import" | "use" | "route" | "on" | "mount");
+        }
+        "member_expression" | "subscript_expression" => {
+            return node.child(0).is_some_and(|object| file.text(object).ends_with("env"));
+        }
+        "variable_declarator" => return declare(file, node).is_some(),
+        "import_statement" | "export_statement" => drop(import(file, node)),
+        "assignment_expression" => file.assign(field(node, "left"), field(node, "right")),
+        "formal_parameters" => file.assign(Some(node), None),
+        "arrow_function" | "catch_clause" => file.assign(field(node, "parameter"), None),
+        "for_in_statement" => file.assign(field(node, "left"), None),
+        "class_declaration" => {
+            if let Some(name) = field(node, "name") {
+                file.bind(file.text(name), name, Meaning::Unknown);
+            }
+        }
+        "function_declaration" => {
+            if let Some(name) = field(node, "name") {
+                file.bind(file.text(name), name, Meaning::Function(node));
+            }
+        }
+        _ => {}
+    }
+    false
+}
+
+/// Binds the declared names. `Some` if they are taken out of an object.
+fn declare<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
+    let (pattern, value) = (field(node, "name")?, field(node, "value")?);
+    if pattern.kind() != "object_pattern" {
+        file.assign(Some(pattern), Some(value));
+        return None;
+    }
+    let module = file.required(value);
+    for part in parts(pattern) {
+        let local = field(part, "value").unwrap_or(part);
+        match module.zip(property_name(file, part)).filter(|_| local.child_count() == 0) {
+            Some((module, name)) => file.bind(file.text(local), node, imported(module, Some(name))),
+            None => file.assign(Some(part), None),
+        }
+    }
+    Some(())
+}
+
+fn property_name<'a>(file: &File<'a>, pattern: Node<'a>) -> Option<&'a str> {
+    let key = field(pattern, "key").or_else(|| field(pattern, "left")).unwrap_or(pattern);
+    if key.kind().contains("property_identifier") { Some(file.text(key)) } else { file.literal(key) }
+}
+
+fn imported<'a>(module: &str, name: Option<&str>) -> Meaning<'a> {
+    let module = module.trim_start_matches("node:");
+    Meaning::Imported(name.map_or_else(|| module.to_owned(), |name| format!("{module}.{name}")))
+}
+
+fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
+    let source = field(node, "source").or_else(|| field(node.named_child(0)?, "source"))?;
+    let module = file.literal(source)?;
+    file.imports(module, node);
+    let mut pending = if node.kind() == "import_statement" { parts(node) } else { Vec::new() };
+    while let Some(part) = pending.pop() {
+        match part.kind() {
+            "identifier" => file.bind(file.text(part), node, imported(module, None)),
+            "import_specifier" => {
+                let name = field(part, "name")?;
+                file.bind(
+                    file.text(field(part, "alias").unwrap_or(name)),
+                    node,
+                    imported(module, Some(file.text(name))),
+                );
+            }
+            _ => pending.extend(parts(part)),
+        }
+    }
+    Some(())
+}
+
+fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, node: Node<'a>) -> Option<()> {
+    let is_environment = |object: Node<'a>| {
+        matches!(file.qualified(object).as_deref(), Some("process.env" | "Bun.env" | "import.meta.env"))
+    };
+    match node.kind() {
+        "call_expression" => return judge_call(file, routes, node),
+        "variable_declarator" if is_environment(field(node, "value")?) => {
+            for part in parts(field(node, "name")?) {
+                file.reads(property_name(file, part).unwrap_or_default(), part);
+            }
+        }
+        "member_expression" | "subscript_expression" if is_environment(field(node, "object")?) && is_read(node) => {
+            let name = member(node).map(|(_, name)| file.text(name));
+            file.reads(name.or_else(|| file.literal(field(node, "index")?))?, node);
+        }
+        _ => {}
+    }
+    Some(())
+}
+
+fn is_read(mut node: Node<'_>) -> bool {
+    while let Some(outer) = node.parent() {
+        let is_first = outer.child(0) == Some(node);
+        match outer.kind() {
+            "parenthesized_expression" | "as_expression" | "non_null_expression" => node = outer,
+            "assignment_expression" | "assignment_pattern" | "call_expression" => return !is_first,
+            "unary_expression" => return outer.child(0).is_some_and(|operator| operator.kind() != "delete"),
+            "for_in_statement" => return field(outer, "left") != Some(node),
+            "pair_pattern" | "array_pattern" | "rest_pattern" | "type_query" => return false,
+            _ => break,
+        }
+    }
+    true
+}
+
+fn route_method(name: &str) -> Option<&'static str> {
+    if name == "all" { Some(ANY_METHOD) } else { http_method(name).filter(|_| name.starts_with(char::is_lowercase)) }
+}
+
+fn judge_call<'a>(file: &File<'a>, routes: &mut Routes<'a>, call: Node<'a>) -> Option<()> {
+    let given = arguments(call);
+    let (&first, rest) = given.split_first()?;
+    let Some((receiver, name)) = file.method(call) else {
+        let is_import = field(call, "function")?.kind() == "import";
+        file.imports(if is_import { file.literal(first) } else { file.required(call) }?, call);
+        return Some(());
+    };
+    if name == "get" && file.qualified(receiver).as_deref() == Some("Deno.env") {
+        return file.reads_argument(call);
+    }
+    let router = routes.router(file, receiver);
+    match name {
+        "use" | "route" | "mount" => {
+            let has_prefix =
+                !rest.is_empty() && (name != "use" || !is_function(first.kind()) && first.kind() != "call_expression");
+            for &child in if has_prefix { rest } else { &given } {
+                let may_hold_router = has_prefix && !is_function(child.kind());
+                if may_hold_router || routes.router(file, child).is_some() {
+                    routes.mount(file, child, router.as_ref(), if has_prefix { file.literal(first) } else { Some("") });
+                }
+            }
+        }
+        "on" => {
+            let router = router.filter(|router| router.framework == Framework::Hono && rest.len() > 1)?;
+            for method in literals(file, first).into_iter().filter_map(http_method) {
+                literals(file, rest[0]).into_iter().for_each(|path| routes.add(&router, method, path, rest[0]));
+            }
+        }
+        _ => {
+            let method = route_method(name)?;
+            if let Some((owner, path)) = express_route(file, receiver) {
+                let router = routes.router(file, owner).filter(|router| router.framework == Framework::Express)?;
+                routes.add(&router, method, file.literal(path)?, member(field(call, "function")?)?.1);
+            } else if !rest.is_empty() {
+                let router = router?;
+                literals(file, first).into_iter().for_each(|path| routes.add(&router, method, path, first));
+            }
+        }
+    }
+    Some(())
+}
+
+fn literals<'a>(file: &File<'a>, node: Node<'a>) -> Vec<&'a str> {
+    let items = if node.kind() == "array" { parts(node) } else { vec![node] };
+    items.into_iter().filter_map(|item| file.literal(item)).collect()
+}
+
+/// The `app` and the path of `app.route(path).get(…)`.
+fn express_route<'a>(file: &File<'a>, mut call: Node<'a>) -> Option<(Node<'a>, Node<'a>)> {
+    loop {
+        let (receiver, name) = file.method(call)?;
+        match arguments(call)[..] {
+            [path] if name == "route" => return Some((receiver, path)),
+            [first, ..] if route_method(name).is_some() && file.literal(first).is_none() => call = receiver,
+            _ => return None,
+        }
+    }
+}
+
+fn step<'a>(file: &File<'a>, node: Node<'a>) -> Option<Step<'a>> {
+    if node.kind() == "assignment_expression" {
+        return field(node, "right").map(Step::Same);
+    }
+    let callee = field(node, "function").or_else(|| field(node, "constructor"))?;
+    if let Some(framework) = file.qualified(callee).and_then(|name| framework(&name, file.text(callee))) {
+        return Some(Step::New(framework, ""));
+    }
+    let (receiver, name) = file.method(node)?;
+    match (name, &arguments(node)[..]) {
+        ("basePath", [prefix]) => Some(Step::Under(receiver, file.literal(*prefix)?)),
+        ("use" | "onError" | "notFound" | "disable" | "enable", _) | ("route" | "on" | "set", [_, _, ..]) => {
+            Some(Step::Same(receiver))
+        }
+        (_, [_, _, ..]) => route_method(name).map(|_| Step::Same(receiver)),
+        _ => None,
+    }
+}
+
+/// The framework whose router this constructor makes. A framework's own examples import it by a relative path.
+fn framework(qualified: &str, written: &str) -> Option<Framework> {
+    if let Some(module) = qualified.strip_suffix(".Hono") {
+        return (module.starts_with('.') || module.split(['/', ':', '@']).any(|part| part == "hono"))
+            .then_some(Framework::Hono);
+    }
+    let module = qualified.strip_suffix(".Router").unwrap_or(qualified);
+    let is_own_package = written.split('.').next() == Some("express") && module.chars().all(|c| c == '.' || c == '/');
+    (module == "express" || is_own_package).then_some(Framework::Express)
+}

@@ -1,0 +1,142 @@
+use super::*;
+
+/// The variables and routes of a file, or with `imports` its modules, joined by commas.
+fn found(path: &str, text: &str, imports: bool) -> String {
+    let facts = facts(Language::of(path).unwrap(), path, text).unwrap();
+    let claims = facts.into_iter().map(|fact| fact.claim).filter(|claim| (claim.predicate == "imports") == imports);
+    claims.map(|claim| if imports { claim.object } else { claim.subject }).collect::<Vec<_>>().join(", ")
+}
+
+#[test]
+fn scripts_read_variables_but_writes_and_text_do_not() {
+    let text = r#"
+        const port = process.env.PORT || process.env['HOST'] || process.env[name] || process.env[`A${b}`]
+        const { USER, HOME: home, SHELL = 'sh', ...rest } = process.env
+        process.env.SET = '1'; delete process.env.GONE; (process.env.CAST as any) = 1
+        process.env.hasOwnProperty('x') // process.env.COMMENT
+        const text = "process.env.STRING" + Deno.env.get('DENO') + import.meta.env.MODE
+        function fake(process) { return process.env.SHADOWED }
+    "#;
+    assert_eq!(found("a.ts", text, false), "env:PORT, env:HOST, env:USER, env:HOME, env:SHELL, env:DENO, env:MODE");
+}
+
+#[test]
+fn scripts_import_in_every_way() {
+    let text =
+        "import a from 'a'\nimport 'b'\nexport * from './c'\nrequire('d'); import('e'); require(f)\nexport default 'g'";
+    assert_eq!(found("a.js", text, true), "a, b, ./c, d, e");
+}
+
+#[test]
+fn express_routes_need_an_app_and_take_their_mount() {
+    let text = r#"
+        const express = require('express'), { Router } = require('express')
+        const app = module.exports = express(), api = Router(), lost = express.Router()
+        app.get('env'); app.get('/setting'); map.get('/x', 1); request(app).get('/', done)
+        app.post('/login', login).all('/any', any)
+        api.get('/', list); api.route('/:id').put(save).delete(drop)
+        lost.get('/lost', lost)
+        app.use('/api', api); app.use(prefix, lost)
+        function other(app) { app.get('/shadowed', handler) }
+    "#;
+    let expected = "route:ANY /any, route:POST /login, route:DELETE /api/:id, route:PUT /api/:id, route:GET /api";
+    assert_eq!(sorted(&found("a.js", text, false)), sorted(expected));
+}
+
+fn sorted(list: &str) -> Vec<&str> {
+    let mut items: Vec<&str> = list.split(", ").collect();
+    items.sort_unstable();
+    items
+}
+
+#[test]
+fn hono_routes_take_their_base_path() {
+    let text = r#"
+        import { Hono } from 'hono'
+        const app = new Hono<Env>().basePath('/v1'), books = new Hono(), vague = new Hono().basePath(base)
+        books.get('/:id', show)
+        app.route('/books', books)
+        books.get('/late', show); vague.get('/vague', show)
+        app.on(['PUT'], '/cache', put)
+    "#;
+    assert_eq!(found("a.ts", text, false), "route:GET /v1/books/:id, route:PUT /v1/cache");
+    assert_eq!(found("a.js", "const a = b.use(), b = a.use(); a.get('/', h)", false), "");
+}
+
+#[test]
+fn python_yields_variables_imports_and_prefixed_routes() {
+    let text = r#"
+import os, a.b as c
+from os import environ
+from . import sibling
+from flask import Flask, Blueprint
+import fastapi
+"""os.getenv("DOC")"""
+os.environ["SET"] = os.environ["ONE"]
+del os.environ["GONE"], environ["TOO"]
+environ.get("TWO"); os.getenv(f"A{b}")
+if "THREE" in os.environ: pass
+shop = Blueprint("shop", __name__, url_prefix="/shop")
+app, vague = fastapi.FastAPI(), Blueprint("vague", __name__, url_prefix=where)
+api = fastapi.FastAPI()
+items = fastapi.APIRouter(prefix="/items")
+@shop.route("/cart", methods=["POST"])
+@shop.route("/")
+@items.get("")
+@vague.get("/vague")
+@mock.patch("/x")
+def view(): pass
+api.include_router(items, prefix="/v2")
+"#;
+    assert_eq!(found("a.py", text, true), "os, a.b, .sibling, flask, fastapi");
+    let expected = "env:ONE, env:TWO, env:THREE, route:POST /shop/cart, route:GET /shop/, route:GET /v2/items";
+    assert_eq!(found("a.py", text, false), expected);
+}
+
+#[test]
+fn rust_yields_variables_imports_and_nested_routes() {
+    let text = r#"
+        use std::{collections::HashMap, env};
+        use axum::{Router, routing::get};
+        fn main() {
+            env::var("ONE"); env::set_var("SET", "1"); other::var("NO"); // env::var("COMMENT")
+            let version = env!("TWO");
+            let app = Router::new().route("/", get(home).post(add));
+            let app = app.nest("/users", users()).nest("/odd", wrap(odd()));
+            mail.route("/no", get(home));
+        }
+        fn users() -> Router { Router::<State>::new().route("/{id}", axum::routing::delete(remove)) }
+        fn odd() -> Router { Router::new().route("/hidden", get(home)) }
+    "#;
+    assert_eq!(found("a.rs", text, true), "std::collections, std::env, axum, axum::routing::get");
+    assert_eq!(found("a.rs", text, false), "env:ONE, env:TWO, route:GET /, route:POST /, route:DELETE /users/{id}");
+}
+
+#[test]
+fn go_yields_variables_imports_and_routes() {
+    let text = r#"package main
+        import ("os"; web "net/http")
+        func main() {
+            os.Getenv("ONE"); os.Setenv("SET", "1") // os.Getenv("COMMENT")
+            mux, inner := web.NewServeMux(), web.NewServeMux()
+            mux.HandleFunc("GET /items/{id}", show)
+            inner.HandleFunc("/stripped", show); bus.Handle("/topic", show)
+            web.Handle(`/api/`, web.StripPrefix("/api", logged(inner)))
+        }
+    "#;
+    assert_eq!(found("a.go", text, true), "os, net/http");
+    assert_eq!(found("a.go", text, false), "env:ONE, route:GET /items/{id}, route:ANY /api/");
+}
+
+#[test]
+fn a_fact_comes_once_with_its_first_line() {
+    let facts = facts(Language::JavaScript, "a.js", "\nprocess.env.A\nprocess.env.A").unwrap();
+    assert_eq!(facts, [Fact { claim: Claim::new("env:A", "read_by", "a.js").unwrap(), start: 2, end: 2 }]);
+}
+
+#[test]
+fn broken_code_is_an_error_and_deep_code_is_not() {
+    assert_eq!(facts(Language::Python, "a.py", "import os\ndef (:\n").unwrap_err(), "the parser cannot read line 2");
+    let deep = format!("{}require('a'){}", "[".repeat(20_000), "]".repeat(20_000));
+    assert_eq!(found("a.js", &deep, true), "a");
+}
