@@ -37,8 +37,12 @@ def find_binary() -> Path:
         if found is None:
             sys.exit(f"GIT_LORE is {named}, which is not a program")
         return Path(found).resolve()
+    return release_build()
+
+
+def release_build(*target: str) -> Path:
     build = subprocess.run(
-        ["cargo", "build", "--release", "--locked", "--message-format=json-render-diagnostics"],
+        ["cargo", "build", "--release", "--locked", "--message-format=json-render-diagnostics", *target],
         cwd=CHECKOUT,
         stdout=subprocess.PIPE,
         text=True,

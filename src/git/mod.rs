@@ -13,6 +13,7 @@ mod repack;
 mod signatures;
 mod staged;
 mod transport;
+mod versions;
 mod worktree;
 mod writer;
 
@@ -27,6 +28,7 @@ pub use objects::{Commit, EntryKind, Mode, Signature, Tree, TreeEntry};
 pub use pack::Pack;
 pub use signatures::SignatureState;
 pub use transport::{Connection, Depth, Pushed, without_credentials};
+pub use versions::Replaced;
 pub use writer::{NewCommit, Writer};
 
 use crate::error::{Error, IoContext, Result};

@@ -2,6 +2,7 @@
 
 pub mod accept;
 pub mod allow;
+pub mod audit;
 pub mod blame;
 pub mod decide;
 pub mod diff;

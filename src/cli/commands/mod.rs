@@ -2,6 +2,7 @@
 
 mod allow;
 mod approve;
+mod audit;
 mod blame;
 mod deinit;
 mod diff;
@@ -77,6 +78,7 @@ commands! {
     List => list,
     Show => show,
     Status => status,
+    Audit => audit,
     Blame => blame,
     Log => log,
     Diff => diff,

@@ -1,0 +1,53 @@
+use super::prelude::*;
+use crate::names::NameKind;
+use crate::text::{count, one_line};
+
+/// Find what the instructions name that no longer exists
+///
+/// Lists the paths, symbols, package scripts, and make or just targets that a document names and that
+/// the repository once had and has no longer. A name that it never had is not reported.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The documents [default: every tracked AGENTS.md, CLAUDE.md and README]
+    #[arg(value_name = "FILE")]
+    files: Vec<String>,
+    /// Exit with 3 if anything is found
+    #[arg(long)]
+    strict: bool,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let audit = open(ui)?.audit(&args.files)?;
+    ui.report(&audit, |ui, audit| {
+        for finding in &audit.findings {
+            let (kind, was) = match finding.kind {
+                NameKind::Path => ("path", "was"),
+                NameKind::Symbol => ("symbol", "was in"),
+                NameKind::Script => ("script", "was in"),
+                NameKind::Target => ("target", "was in"),
+            };
+            let origin = if finding.was_in == finding.name {
+                String::new()
+            } else {
+                format!("{was} {}, ", one_line(&finding.was_in))
+            };
+            let cause =
+                finding.removed_by.as_ref().map_or("the work tree".into(), |commit| ui.paint(ui::ID, &commit[..7]));
+            let name = ui.paint(ui::BAD, one_line(&finding.name));
+            ui.line(format_args!(
+                "{}:{}: {kind} {name} is gone ({origin}removed in {cause})",
+                one_line(&finding.file),
+                finding.line
+            ));
+        }
+        ui.line(format_args!(
+            "Checked {}: {}",
+            count(audit.files.len(), "file"),
+            count(audit.findings.len(), "outdated name")
+        ));
+    });
+    if audit.shallow {
+        ui.notice("this clone is shallow, so what was removed before its oldest commit goes unseen; run `git fetch --unshallow`");
+    }
+    Ok(if args.strict && !audit.findings.is_empty() { Exit::GateFailed } else { Exit::Done })
+}
