@@ -6,6 +6,7 @@ mod manifests;
 mod patterns;
 mod python;
 pub mod skipped;
+mod source;
 mod tasks;
 mod tree;
 mod workflows;
@@ -97,6 +98,9 @@ pub fn facts(path: &str, text: &str, patterns: &Patterns) -> Result<Vec<Fact>, S
     let mut found = Found { path, facts: Vec::new() };
     if let Some(extract) = extractor(path) {
         extract(&text, &mut found)?;
+    }
+    if let Some(language) = Language::of(path) {
+        found.facts.extend(source::facts(language, path, &text)?);
     }
     patterns.apply(&text, &mut found);
     let mut seen = HashSet::new();
