@@ -10,6 +10,9 @@ from pathlib import Path
 
 from common import find_binary, positive, release_build, sealed_world
 
+# The usual ones among the directories in src/extract/skipped.rs.
+SKIPPED = (".yarn", "__generated__", "dist", "generated", "node_modules", "third-party", "third_party", "vendor")
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -31,7 +34,7 @@ def main() -> None:
         for _ in range(args.runs + 1):
             world.run(world.root, "git", "clone", "--quiet", str(args.repository.resolve()), str(clone))
             # Like ingest, the baseline leaves other people's code alone.
-            others = (f":(exclude,glob)**/{name}/**" for name in ("node_modules", "vendor", "third_party"))
+            others = (f":(exclude,glob)**/{name}/**" for name in SKIPPED)
             files = world.run(clone, "git", "ls-files", "-z", "--", *others).replace("\0", "\n")
             parses.append(float(world.run(clone, str(baseline), stdin=files)))
             start = time.perf_counter()
