@@ -10,8 +10,19 @@ use crate::text::{decode, excerpt};
 const SHAPE: &str = r#"each line is one object, like {"subject": "…", "predicate": "…", "object": "…", "files": ["PATH:A-B"]}; nothing was written"#;
 
 /// What `--json` adds to a claim. Such output may be fed back, and none of it can be declared.
-const WORKED_OUT: [&str; 10] =
-    ["id", "state", "freshness", "tier", "trust", "evidence", "score", "score_parts", "expired", "pending_retraction"];
+const WORKED_OUT: [&str; 11] = [
+    "id",
+    "state",
+    "freshness",
+    "tier",
+    "trust",
+    "evidence",
+    "score",
+    "score_parts",
+    "expired",
+    "stands_in",
+    "pending_retraction",
+];
 
 pub fn parse(bytes: &[u8]) -> Result<Vec<Request>> {
     let text = decode(bytes).map_err(|line| {

@@ -105,7 +105,7 @@ impl DryRun {
 #[group(id = "support")]
 pub struct SupportArgs {
     /// Cite code; the claim goes stale when it changes. Lines that state the object earn T1
-    #[arg(long = "file", value_name = "PATH[:A-B]")]
+    #[arg(long = "file", value_name = "PATH[:A-B|#SYMBOL]")]
     files: Vec<Text>,
     /// Run this check, and earn T0 if it passes. For an agent it must be on the allow-list
     #[arg(long, value_name = "CMD")]

@@ -56,6 +56,11 @@ pub fn row(ui: &Ui, claim: &ClaimReport) -> String {
 /// "active, T1 observed, fresh", and the trust if there is any.
 pub fn standing(ui: &Ui, claim: &ClaimReport) -> String {
     let trust = if claim.trust == 0.0 { String::new() } else { format!(", trust {:+.2}", claim.trust) };
+    let trust = if claim.stands_in {
+        format!("{trust}, and still true here: its replacement is on another branch")
+    } else {
+        trust
+    };
     let waiting = if claim.pending_retraction { ", a retraction waits for approval" } else { "" };
     format!("{}, {}, {}{trust}{waiting}", state(ui, claim.state, 0), claim.tier, freshness(ui, claim.freshness, 0))
 }
@@ -70,7 +75,9 @@ pub fn place(path: &str, start: Option<u32>, end: Option<u32>) -> String {
 
 fn evidence(ui: &Ui, located: &Located) -> String {
     let problem = located.problem.map(|problem| format!(" ({})", ui.paint(BAD, problem))).unwrap_or_default();
-    format!("evidence: {}{problem}", place(&located.path, located.start, located.end))
+    let label = if located.kind == Located::NAME { "names" } else { "evidence" };
+    let symbol = located.symbol.as_deref().map(|symbol| format!(" {}", one_line(symbol))).unwrap_or_default();
+    format!("{label}: {}{symbol}{problem}", place(&located.path, located.start, located.end))
 }
 
 pub fn indented(ui: &mut Ui, indent: &str, text: &str) {

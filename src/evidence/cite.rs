@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use super::code::FILE_SIZE_LIMIT;
-use super::{Code, paths, span};
+use super::code::{FILE_SIZE_LIMIT, File};
+use super::{Code, locate, paths, span};
 use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::model::{Anchor, canonical};
 use crate::secrets;
+use crate::syntax::{Definition, Language};
 use crate::text::{count, one_line};
 
 const SPAN_LINE_LIMIT: usize = 400;
@@ -20,12 +21,14 @@ pub struct Citation {
 }
 
 impl Citation {
-    /// Reads `PATH`, `PATH:A` or `PATH:A-B`, given from `current_dir`.
+    /// Reads `PATH`, `PATH:A`, `PATH:A-B` or `PATH#SYMBOL`, given from `current_dir`.
     pub fn parse(git: &Git, code: &Code<'_>, current_dir: &Path, given: &str) -> Result<Self> {
-        let (given_path, range) = split_range(given, current_dir);
+        let (place, symbol) =
+            given.rsplit_once('#').filter(|_| !current_dir.join(split_range(given, current_dir).0).exists()).unzip();
+        let (given_path, range) = split_range(place.unwrap_or(given), current_dir);
         let top = git.work_tree().unwrap_or(current_dir);
         let path = paths::to_stored(top, current_dir, given_path)?;
-        let Some(text) = code.read(&path) else { return Err(unreadable(&top.join(&path), given)) };
+        let Some(file) = code.file(&path) else { return Err(unreadable(&top.join(&path), given)) };
         if git.work_tree().is_some() && git.is_ignored(&path)? {
             return Err(Error::input(format!(
                 "{} is ignored by git, and ignored files are never quoted",
@@ -33,16 +36,73 @@ impl Citation {
             ))
             .with_hint("cite a tracked file, or write the claim without `--file`"));
         }
-        if text.contains('\0') {
+        if file.text.contains('\0') {
             return Err(
                 Error::input(format!("{} is not a text file", one_line(&path))).with_hint("cite the code that uses it")
             );
         }
-        let citation = Self::of_lines(path, &text, range)?;
+        let mut citation = match symbol {
+            Some(symbol) => Self::of_symbol(path, &file, symbol.trim())?,
+            None => Self::of_lines(path, &file.text, range)?,
+        };
+        let anchor = &mut citation.anchor;
+        anchor.shape = anchor
+            .start
+            .zip(anchor.end)
+            .and_then(|(start, end)| file.outline().shape(start, end))
+            .map(|shape| shape.to_string());
+        anchor.copies = Some(locate::places(&file, anchor).len() as u32).filter(|copies| *copies > 1);
         secrets::refuse("the cited path", &citation.anchor.path)?;
         secrets::refuse(&one_line(given), citation.anchor.snippet.as_deref().unwrap_or_default())
             .map_err(|error| error.with_hint("cited lines are stored with the claim: cite lines without the secret"))?;
         Ok(citation)
+    }
+
+    fn of_symbol(path: String, file: &File, symbol: &str) -> Result<Self> {
+        let (shown, name) = (one_line(&path), one_line(symbol));
+        if Language::of(&path).is_none() {
+            return Err(Error::input(format!(
+                "{shown} is not Rust, Python, JavaScript, TypeScript or Go, so it has no symbols"
+            ))
+            .with_hint("cite its lines, as in `PATH:10-14`"));
+        }
+        let mut found: Vec<&Definition> =
+            file.definitions().iter().filter(|definition| definition.answers_to(symbol)).collect();
+        if found.iter().any(|definition| definition.name == symbol) {
+            found.retain(|definition| definition.name == symbol);
+        }
+        let list = |definitions: &mut dyn Iterator<Item = &Definition>| {
+            definitions
+                .take(12)
+                .map(|one| format!("{} (line {})", one_line(&one.name), one.start))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        let [Definition { start, end, .. }] = found[..] else {
+            return Err(match found.is_empty() {
+                true => Error::input(format!("{shown} does not define `{name}`")).with_hint(format!(
+                    "cite lines, or one of its definitions: {}",
+                    list(&mut file.definitions().iter())
+                )),
+                false => Error::input(format!("{shown} defines `{name}` more than once"))
+                    .with_hint(format!("give its full name or cite its lines: {}", list(&mut found.into_iter()))),
+            });
+        };
+        let text = file.text.lines().take(*end as usize).skip(*start as usize - 1).collect::<Vec<_>>().join("\n");
+        // A long definition is known by its shape alone.
+        let snippet =
+            (((end - start) as usize) < SPAN_LINE_LIMIT && text.len() <= SNIPPET_BYTE_LIMIT).then(|| text.clone());
+        Ok(Self {
+            anchor: Anchor {
+                path,
+                start: Some(*start),
+                end: Some(*end),
+                symbol: Some(symbol.to_owned()),
+                snippet,
+                ..Anchor::default()
+            },
+            text,
+        })
     }
 
     fn of_lines(path: String, file: &str, range: Option<(usize, usize)>) -> Result<Self> {
@@ -61,7 +121,6 @@ impl Citation {
         let mut anchor = Anchor { path, start: Some(start as u32), end: Some(end as u32), ..Anchor::default() };
         match range {
             _ if is_quotable && !text.trim().is_empty() => {
-                anchor.copies = Some(span::find(file, &text).len() as u32).filter(|copies| *copies > 1);
                 anchor.snippet = Some(text.clone());
             }
             None => anchor.digest = Some(span::digest(file)),
@@ -100,7 +159,7 @@ fn unreadable(path: &Path, given: &str) -> Error {
         }
         Ok(_) => Error::input(format!("cannot read {given}")).with_hint("check that it is a regular, readable file"),
         Err(_) => Error::input(format!("there is no file {given}"))
-            .with_hint("cite `PATH` or `PATH:A-B`, from the current directory"),
+            .with_hint("cite `PATH`, `PATH:A-B` or `PATH#SYMBOL`, from the current directory"),
     }
 }
 

@@ -1,70 +1,167 @@
 //! The code that claims are judged against: the work tree, or a commit.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::rc::Rc;
 
 use super::paths;
-use crate::git::{Git, Oid};
+use super::shape::Outline;
+use crate::extract::{self, Fact, Patterns};
+use crate::git::{Git, ListedFile, Oid};
+use crate::store::tree;
+use crate::syntax::{self, Definition};
 use crate::text::{decode, with_line_feeds};
 
 pub const FILE_SIZE_LIMIT: u64 = 16 << 20;
 
-enum Source<'a> {
-    WorkTree(&'a Path),
-    Tree(Oid),
+pub struct Code<'a> {
+    pub git: &'a Git,
+    /// The commit that is checked out or looked at.
+    pub commit: Option<Oid>,
+    pub branch: Option<String>,
+    work_tree: Option<&'a Path>,
+    files: RefCell<HashMap<String, Option<Rc<File>>>>,
+    listing: OnceCell<Vec<ListedFile>>,
+    uncommitted: OnceCell<BTreeSet<String>>,
+    patterns: OnceCell<Patterns>,
 }
 
-pub struct Code<'a> {
-    git: &'a Git,
-    source: Source<'a>,
-    files: RefCell<HashMap<String, Option<Rc<str>>>>,
+/// A file's text, and what has been worked out from it so far.
+pub struct File {
+    path: String,
+    pub text: Rc<str>,
+    outline: OnceCell<Outline>,
+    definitions: OnceCell<Vec<Definition>>,
+    facts: OnceCell<Option<Vec<Fact>>>,
+}
+
+impl File {
+    pub fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::of(&self.path, &self.text))
+    }
+
+    pub fn definitions(&self) -> &[Definition] {
+        self.definitions.get_or_init(|| syntax::definitions(&self.path, &self.text))
+    }
+
+    /// What extractors derive from it. `None` while it does not parse.
+    pub fn facts(&self, code: &Code<'_>) -> Option<&[Fact]> {
+        let patterns = || {
+            code.patterns.get_or_init(|| {
+                code.read(Patterns::FILE).and_then(|text| Patterns::parse(&text).ok()).unwrap_or_default()
+            })
+        };
+        self.facts.get_or_init(|| extract::facts(&self.path, &self.text, patterns()).ok()).as_deref()
+    }
 }
 
 impl<'a> Code<'a> {
     /// The work tree, or `HEAD` in a bare repository.
     pub fn current(git: &'a Git) -> Self {
-        git.work_tree().map_or_else(|| Self::committed(git), |top| Self::new(git, Source::WorkTree(top)))
+        Self { work_tree: git.work_tree(), ..Self::committed(git) }
     }
 
     pub fn committed(git: &'a Git) -> Self {
-        let tree = git.head().and_then(|head| git.commit(head).ok()).map_or(git.empty_tree(), |head| head.tree);
-        Self::new(git, Source::Tree(tree))
+        Self { branch: git.current_branch(), ..Self::at(git, git.head()) }
     }
 
-    fn new(git: &'a Git, source: Source<'a>) -> Self {
-        Self { git, source, files: RefCell::default() }
+    pub fn at(git: &'a Git, commit: Option<Oid>) -> Self {
+        let (listing, uncommitted, patterns) = Default::default();
+        Self { git, commit, branch: None, work_tree: None, files: RefCell::default(), listing, uncommitted, patterns }
     }
 
     /// The file's text with LF line ends. `None` if it is missing, too large or out of bounds.
     pub fn read(&self, path: &str) -> Option<Rc<str>> {
+        self.file(path).map(|file| file.text.clone())
+    }
+
+    pub fn file(&self, path: &str) -> Option<Rc<File>> {
         if let Some(known) = self.files.borrow().get(path) {
             return known.clone();
         }
-        let text: Option<Rc<str>> = self.bytes(path).map(|bytes| {
-            decode(&bytes).unwrap_or_else(|_| with_line_feeds(&String::from_utf8_lossy(&bytes)).into_owned()).into()
+        let file = self.bytes(path).map(|bytes| {
+            let text =
+                decode(&bytes).unwrap_or_else(|_| with_line_feeds(&String::from_utf8_lossy(&bytes)).into_owned());
+            let (outline, definitions, facts) = Default::default();
+            Rc::new(File { path: path.to_owned(), text: text.into(), outline, definitions, facts })
         });
-        self.files.borrow_mut().insert(path.to_owned(), text.clone());
-        text
+        self.files.borrow_mut().insert(path.to_owned(), file.clone());
+        file
     }
 
     fn bytes(&self, path: &str) -> Option<Vec<u8>> {
         if !paths::is_contained(path) {
             return None;
         }
-        match self.source {
-            Source::WorkTree(top) => {
-                // A symbolic link must not lead out either.
-                let real = top.join(path).canonicalize().ok()?;
-                let inside = real.strip_prefix(top).ok()?.to_str().is_some_and(paths::is_contained);
-                let meta = real.metadata().ok()?;
-                (inside && meta.is_file() && meta.len() <= FILE_SIZE_LIMIT).then(|| std::fs::read(real).ok())?
-            }
-            Source::Tree(tree) => {
-                let entry = self.git.entry_at(tree, path.as_bytes()).ok()?.filter(|entry| entry.mode.is_blob())?;
-                self.git.blob(entry.oid).ok()
-            }
+        let Some(top) = self.work_tree else { return self.git.code_blob(self.committed_blob(path)?).ok() };
+        let Ok(real) = top.join(path).canonicalize() else {
+            let sparse =
+                self.git.config_flag("core.sparseCheckout").filter(|is_on| *is_on).and_then(|_| self.listed(path));
+            return self.git.code_blob(sparse.filter(|file| file.is_sparse)?.blob?).ok();
+        };
+        // A symbolic link must not lead out either.
+        let inside = real.strip_prefix(top).ok()?.to_str().is_some_and(paths::is_contained);
+        let meta = real.metadata().ok()?;
+        (inside && meta.is_file() && meta.len() <= FILE_SIZE_LIMIT).then(|| std::fs::read(real).ok())?
+    }
+
+    fn tree(&self) -> Oid {
+        self.commit.and_then(|commit| self.git.commit(commit).ok()).map_or(self.git.empty_tree(), |commit| commit.tree)
+    }
+
+    pub fn committed_blob(&self, path: &str) -> Option<Oid> {
+        self.git
+            .entry_at(self.tree(), path.as_bytes())
+            .ok()?
+            .filter(|entry| entry.mode.is_blob())
+            .map(|entry| entry.oid)
+    }
+
+    /// Every file that is not ignored, sorted by path.
+    pub fn listing(&self) -> &[ListedFile] {
+        let list =
+            || if self.work_tree.is_some() { self.git.work_tree_files() } else { self.git.tree_files(self.tree()) };
+        self.listing.get_or_init(|| list().unwrap_or_default())
+    }
+
+    pub fn listed(&self, path: &str) -> Option<&ListedFile> {
+        self.listing().binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|at| &self.listing()[at])
+    }
+
+    /// Whether a file or a directory is there. It looks at the disk first, since that is cheap.
+    pub fn has_path(&self, path: &str) -> bool {
+        paths::is_contained(path) && self.work_tree.is_some_and(|top| top.join(path).exists()) || self.lists_path(path)
+    }
+
+    pub fn lists_path(&self, path: &str) -> bool {
+        let directory = format!("{path}/");
+        let next = self.listing().get(self.listing().partition_point(|file| file.path < directory));
+        self.listed(path).is_some() || next.is_some_and(|file| file.path.starts_with(&directory))
+    }
+
+    /// The paths that were added, changed or removed since the other code's commit.
+    pub fn changed_since(&self, then: &Self) -> BTreeSet<String> {
+        let mut changed = self.uncommitted().clone();
+        for (from, to) in [(then.tree(), self.tree()), (self.tree(), then.tree())] {
+            let _ = tree::gained(self.git, from, to, &mut |difference| {
+                changed.insert(String::from_utf8_lossy(difference.path).into_owned());
+                Ok(true)
+            });
         }
+        changed
+    }
+
+    fn uncommitted(&self) -> &BTreeSet<String> {
+        self.uncommitted.get_or_init(|| {
+            if self.work_tree.is_none() {
+                return BTreeSet::new();
+            }
+            let committed = self.git.tree_files(self.tree()).unwrap_or_default();
+            let entries = |files: &[ListedFile]| -> BTreeSet<(String, Option<Oid>)> {
+                files.iter().map(|file| (file.path.clone(), file.blob)).collect()
+            };
+            entries(&committed).symmetric_difference(&entries(self.listing())).map(|(path, _)| path.clone()).collect()
+        })
     }
 }

@@ -1,25 +1,33 @@
 //! Whether a claim still holds for the code at hand.
 
+use std::cell::RefCell;
 use std::fmt;
 
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Code, span};
+use super::prose::Resolver;
+use super::reach::{Learned, Past};
+use super::{Code, locate};
 use crate::dates;
-use crate::model::{Anchor, Key, Standing};
+use crate::model::{Anchor, Claim, ClaimId, Event, EventId, Key, Kind, Standing, State};
+use crate::store::layout::{self, Item};
+use crate::store::origin::Origins;
+use crate::store::{BRANCH_TRAILER, CODE_TRAILER, refs};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Freshness {
     Fresh,
     Stale,
+    /// It describes code on a branch that this checkout has not got.
+    Elsewhere,
     Unanchored,
 }
 
 impl fmt::Display for Freshness {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["fresh", "stale", "unanchored"][*self as usize])
+        f.pad(["fresh", "stale", "elsewhere", "unanchored"][*self as usize])
     }
 }
 
@@ -30,12 +38,21 @@ pub struct Located {
     pub start: Option<u32>,
     pub end: Option<u32>,
     pub holds: bool,
+    /// `lines`, `symbol`, `name` (the note only names it) or `derived`.
+    pub kind: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub symbol: Option<String>,
     /// Why it does not hold.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<&'static str>,
     /// The lines as they were cited.
     #[serde(skip)]
     pub snippet: Option<String>,
+}
+
+impl Located {
+    pub const NAME: &str = "name";
+    pub const DERIVED: &str = "derived";
 }
 
 pub struct Judgement {
@@ -47,11 +64,14 @@ pub struct Judgement {
 pub struct Checker<'a> {
     code: Code<'a>,
     now: Timestamp,
+    past: Past<'a>,
+    names: Resolver,
+    origins: RefCell<Option<Origins<'a>>>,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(code: Code<'a>, now: Timestamp) -> Self {
-        Self { code, now }
+        Self { code, now, past: Past::default(), names: Resolver::default(), origins: RefCell::default() }
     }
 
     pub fn code(&self) -> &Code<'a> {
@@ -62,61 +82,143 @@ impl<'a> Checker<'a> {
         self.judge(key, standing).freshness == Freshness::Stale
     }
 
+    /// Anchors for the paths and symbols that the claim names and the code has.
+    pub fn prose_anchors(&self, claim: &Claim) -> Vec<Anchor> {
+        self.names.anchors(&self.code, claim)
+    }
+
+    /// Notes which anchors the default branch has too, for clones too shallow to find that out.
+    pub fn mark_shared(&self, anchors: &mut [Anchor], claim: ClaimId) {
+        let Some(default) = anchors.first().and_then(|_| self.past.default_branch(&self.code)) else { return };
+        if self.code.branch.as_ref() != Some(&default.name) {
+            let there = self.past.at(&self.code, Some(default.tip));
+            anchors.iter_mut().for_each(|anchor| anchor.shared = locate::in_own_file(&there, anchor, claim).is_ok());
+        }
+    }
+
     /// A claim is fresh while all the evidence of any one of its observations holds.
     pub fn judge(&self, key: &Key, standing: &Standing) -> Judgement {
-        let (holding, broken): (Vec<Vec<Located>>, Vec<Vec<Located>>) = key
-            .basis(standing)
-            .filter(|observation| !observation.evidence.is_empty())
-            .map(|observation| observation.evidence.iter().map(|anchor| self.locate(anchor)).collect::<Vec<_>>())
-            .partition(|evidence| evidence.iter().all(|located| located.holds));
+        let mut observations: Vec<&EventId> =
+            standing.basis.iter().filter(|id| !key.event(id).evidence.is_empty()).collect();
+        // That a name still exists says less than cited lines do.
+        let is_prose = |id: &&EventId| key.event(id).evidence.iter().all(|anchor| anchor.named);
+        if !observations.iter().all(is_prose) {
+            observations.retain(|id| !is_prose(id));
+        }
+        let (holding, broken): (Vec<_>, Vec<_>) = observations
+            .into_iter()
+            .map(|id| {
+                (
+                    id,
+                    key.event(id)
+                        .evidence
+                        .iter()
+                        .map(|anchor| self.locate(anchor, key.event(id), standing.id))
+                        .collect::<Vec<_>>(),
+                )
+            })
+            .partition(|(_, evidence)| evidence.iter().all(|located| located.holds));
         let is_expired = key
             .latest(standing, |event| event.until.as_deref())
             .is_some_and(|until| dates::has_passed(until, self.now));
         let freshness = match (holding.is_empty(), broken.is_empty()) {
             _ if is_expired => Freshness::Stale,
             (false, _) => Freshness::Fresh,
-            (true, false) => Freshness::Stale,
             (true, true) => Freshness::Unanchored,
+            (true, false) if broken.iter().any(|(id, evidence)| self.has_arrived(key, standing, id, evidence)) => {
+                Freshness::Stale
+            }
+            (true, false) => Freshness::Elsewhere,
         };
         let mut evidence: Vec<Located> = Vec::new();
         let shown = if holding.is_empty() { &broken[broken.len().saturating_sub(1)..] } else { &holding };
-        for located in shown.iter().flatten() {
+        for located in shown.iter().flat_map(|(_, evidence)| evidence) {
             if !evidence
                 .iter()
                 .any(|seen| (&seen.path, seen.start, seen.end) == (&located.path, located.start, located.end))
             {
-                evidence.push(located.clone());
+                let problem = located
+                    .problem
+                    .map(|problem| if freshness == Freshness::Elsewhere { "not in this checkout" } else { problem });
+                evidence.push(Located { problem, ..located.clone() });
             }
         }
         Judgement { freshness, evidence, is_expired }
     }
 
-    fn locate(&self, anchor: &Anchor) -> Located {
-        let found = self.find(anchor);
-        let (start, end) = found.unwrap_or((anchor.start, anchor.end));
+    /// Superseded values that still hold here, because what replaced them is elsewhere.
+    pub fn stand_ins<'k>(&self, key: &'k Key) -> Vec<&'k Standing> {
+        let is_elsewhere = |standing: &Standing| self.judge(key, standing).freshness == Freshness::Elsewhere;
+        let mut stand_ins = Vec::new();
+        if key.standings.iter().all(|standing| standing.state != State::Superseded) {
+            return stand_ins;
+        }
+        let mut absent: Vec<&Standing> =
+            key.live().filter(|live| live.state.is_accepted() && is_elsewhere(live)).collect();
+        let mut visited = Vec::new();
+        while let Some(replacement) = absent.pop() {
+            let is_own = |id: &EventId| key.log.events.get(id).is_some_and(|event| event.claim == Some(replacement.id));
+            let was_replaced = |old: &&Standing| {
+                old.state == State::Superseded
+                    && old.tier.starts_active()
+                    && old.ended_by.is_some_and(|end| is_own(&end) || key.event(&end).winners.iter().any(is_own))
+            };
+            for old in key.standings.iter().filter(was_replaced) {
+                if !visited.contains(&old.id) {
+                    visited.push(old.id);
+                    if is_elsewhere(old) { absent.push(old) } else { stand_ins.push(old) }
+                }
+            }
+        }
+        stand_ins
+    }
+
+    fn locate(&self, anchor: &Anchor, event: &Event, claim: ClaimId) -> Located {
+        let found = locate::in_own_file(&self.code, anchor, claim).or_else(|problem| {
+            let then = self.past.at(&self.code, self.code.git.known_commit(event.commit.as_deref()));
+            locate::in_other_files(&self.code, &then, anchor, claim).ok_or(problem)
+        });
+        let (path, start, end) = match &found {
+            Ok(spot) => (spot.path.clone(), spot.lines.map(|lines| lines.0), spot.lines.map(|lines| lines.1)),
+            Err(_) => (anchor.path.clone(), anchor.start, anchor.end),
+        };
+        let kind = match anchor {
+            Anchor { derived: true, .. } => Located::DERIVED,
+            Anchor { named: true, .. } => Located::NAME,
+            Anchor { symbol: Some(_), .. } => "symbol",
+            _ => "lines",
+        };
+        let snippet = anchor.snippet.clone().filter(|_| !anchor.named);
         Located {
-            path: anchor.path.clone(),
+            path,
             start,
             end,
             holds: found.is_ok(),
+            kind,
+            symbol: anchor.symbol.clone(),
             problem: found.err(),
-            snippet: anchor.snippet.clone(),
+            snippet,
         }
     }
 
-    fn find(&self, anchor: &Anchor) -> Result<(Option<u32>, Option<u32>), &'static str> {
-        let text = self.code.read(&anchor.path).ok_or("the file is gone")?;
-        let Some(snippet) = &anchor.snippet else {
-            let is_same = anchor.digest.as_ref().is_none_or(|digest| *digest == span::digest(&text));
-            return if is_same { Ok((anchor.start, anchor.end)) } else { Err("the file changed") };
-        };
-        let places = span::find(&text, snippet);
-        // With fewer copies than before, the one that was cited may be the one that changed.
-        let nearest = places.iter().min_by_key(|(start, _)| start.abs_diff(anchor.start.unwrap_or(0)));
-        let (start, end) =
-            nearest.filter(|_| places.len() >= anchor.copies.unwrap_or(1) as usize).ok_or("the lines changed")?;
-        let blank_before = snippet.split('\n').take_while(|line| line.trim().is_empty()).count() as u32;
-        let blank_after = snippet.rsplit('\n').take_while(|line| line.trim().is_empty()).count() as u32;
-        Ok((Some(start.saturating_sub(blank_before).max(1)), Some(end + blank_after)))
+    /// Whether this checkout once had every piece of the observation's evidence that it lacks now.
+    fn has_arrived(&self, key: &Key, standing: &Standing, id: &EventId, evidence: &[Located]) -> bool {
+        let event = key.event(id);
+        let was_merged = event.proposal.is_some() && key.approved_by(id).is_some();
+        let mut learned = Learned { branch: event.branch.clone(), commit: event.commit.clone(), was_merged };
+        if event.kind == Kind::Observed && event.evidence.iter().any(|anchor| anchor.derived) {
+            (learned.branch, learned.commit) =
+                self.code_of_commit(&layout::path(standing.claim.key(), Item::Event(*id))).unwrap_or_default();
+        }
+        let mut missing = event.evidence.iter().zip(evidence).filter(|(_, located)| !located.holds);
+        missing.all(|(anchor, _)| self.past.has_reached(&self.code, anchor, standing.id, &learned))
+    }
+
+    /// The code branch and commit that the memory commit of an entry records.
+    fn code_of_commit(&self, path: &[u8]) -> Option<(Option<String>, Option<String>)> {
+        let git = self.code.git;
+        let tips = || refs::all_lines(git).unwrap_or_default().iter().filter_map(|line| line.tip(git).ok()?).collect();
+        let origin = self.origins.borrow_mut().get_or_insert_with(|| Origins::new(git, tips())).of(path).ok()??;
+        Some((origin.trailer(BRANCH_TRAILER).map(str::to_owned), origin.trailer(CODE_TRAILER).map(str::to_owned)))
     }
 }

@@ -11,6 +11,10 @@ impl Git {
         commit.parents.iter().filter(|id| self.has_object(**id)).map(|id| self.commit(*id)).collect()
     }
 
+    pub fn merge_base_with_head(&self, commit: Oid) -> Option<Oid> {
+        Oid::from_hex(self.run(["merge-base", "HEAD", &commit.to_string()]).ok()?.as_bytes()).ok()
+    }
+
     /// The commit that a stored id names, if this clone has it.
     pub fn known_commit(&self, hex: Option<&str>) -> Option<Oid> {
         Oid::from_hex(hex?.as_bytes())

@@ -1,5 +1,6 @@
 //! The one door to git: gix for objects, refs and config, and the `git` binary for what gix lacks.
 
+mod branches;
 mod erase;
 mod foreign;
 mod history;
@@ -22,6 +23,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+pub use branches::{DefaultBranch, code_ref, code_remote, default_branch};
 pub use gix::ObjectId as Oid;
 pub use listing::ListedFile;
 pub use objects::{Commit, EntryKind, Mode, Signature, Tree, TreeEntry};

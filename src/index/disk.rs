@@ -16,7 +16,7 @@ use crate::model::KeyId;
 use crate::store::View;
 
 /// Raise this when terms, tags or the fold change: an index of another version is built anew.
-const VERSION: &str = "2";
+const VERSION: &str = "3";
 const WRITER_MEMORY: usize = 48 << 20;
 /// Up to this size, checking every checksum costs less than a millisecond.
 const ALWAYS_CHECKED_BYTES: u64 = 1 << 20;
@@ -123,7 +123,7 @@ impl DiskIndex {
             for standing in &key.standings {
                 let mut document = TantivyDocument::new();
                 text.clear();
-                document::terms(&mut analyzer, standing, &mut |term| text.extend([term, " "]));
+                document::terms(&mut analyzer, &key, standing, &mut |term| text.extend([term, " "]));
                 document.add_text(TEXT, &text);
                 for tag in document::tags(*key_id, &key, standing) {
                     document.add_text(TAGS, tag);

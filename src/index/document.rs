@@ -23,6 +23,8 @@ pub enum Tag<'a> {
     State(State),
     /// Live, and has evidence or an end date.
     Perishable,
+    Dated,
+    Tested,
     PendingRemoval,
 }
 
@@ -40,6 +42,8 @@ impl Tag<'_> {
             Self::Session(session) => format!("n{session}"),
             Self::State(state) => format!("t{state}"),
             Self::Perishable => "e".to_owned(),
+            Self::Dated => "d".to_owned(),
+            Self::Tested => "c".to_owned(),
             Self::PendingRemoval => "r".to_owned(),
         }
     }
@@ -101,16 +105,29 @@ pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> BTreeSet<St
     {
         tags.push(Tag::Perishable);
     }
+    tags.extend(
+        key.latest(standing, |event| event.until.as_ref()).filter(|_| standing.state.is_live()).map(|_| Tag::Dated),
+    );
+    tags.extend(
+        key.latest(standing, |event| event.test.as_ref()).filter(|_| standing.state.is_live()).map(|_| Tag::Tested),
+    );
     if !standing.pending_removals.is_empty() {
         tags.push(Tag::PendingRemoval);
     }
     tags.into_iter().map(Tag::term).collect()
 }
 
-/// The claim's terms. Only live claims have any, and the subject counts twice.
-pub(super) fn terms(analyzer: &mut Analyzer, standing: &Standing, emit: &mut dyn FnMut(&str)) {
+/// Live claims, and superseded ones that may have to stand in for a value on another branch.
+pub(super) fn is_searchable(key: &Key, standing: &Standing) -> bool {
+    let may_be_elsewhere =
+        |live: &Standing| live.state.is_accepted() && key.basis(live).any(|event| !event.evidence.is_empty());
+    standing.state.is_live() || standing.state == State::Superseded && key.live().any(may_be_elsewhere)
+}
+
+/// The claim's terms. The subject counts twice.
+pub(super) fn terms(analyzer: &mut Analyzer, key: &Key, standing: &Standing, emit: &mut dyn FnMut(&str)) {
     let Claim { subject, predicate, object } = standing.claim.as_ref();
-    if standing.state.is_live() {
+    if is_searchable(key, standing) {
         for text in [subject, subject, predicate, object] {
             analyzer.document_terms(text, emit);
         }

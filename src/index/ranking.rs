@@ -137,10 +137,15 @@ impl Catalog {
         let file_tags: Vec<(String, bool)> = file_tags(files).collect();
         let is_file_tag =
             |tag: &String| file_tags.iter().any(|(file, is_prefix)| tag == file || *is_prefix && tag.starts_with(file));
-        let live = self.overlay.iter().flat_map(|(id, key)| key.live().map(move |standing| (*id, key, standing)));
+        let live = self.overlay.iter().flat_map(|(id, key)| {
+            key.standings
+                .iter()
+                .filter(|standing| document::is_searchable(key, standing))
+                .map(move |standing| (*id, key, standing))
+        });
         for (doc, (key_id, key, standing)) in (0..).zip(live) {
             let mut length = 0;
-            document::terms(analyzer, standing, &mut |term| {
+            document::terms(analyzer, key, standing, &mut |term| {
                 length += 1;
                 if let Ok(at) = terms.binary_search_by(|wanted| wanted.as_str().cmp(term)) {
                     match postings[at].last_mut() {

@@ -29,7 +29,11 @@ impl Lore {
             let Some(citations) = self.renewed_citations(&key, target, &checker)? else {
                 return Ok((message, Some(format!("claim {id} is not stale"))));
             };
-            let event = self.observation_of(claim, citations)?;
+            let mut event = self.observation_of(claim, citations)?;
+            if event.evidence.is_empty() {
+                event.evidence = checker.prose_anchors(claim);
+            }
+            checker.mark_shared(&mut event.evidence, target.id);
             let is_news = if target.state.is_accepted() {
                 reaffirm(transaction, &key, target, event)?
             } else {
@@ -60,7 +64,14 @@ impl Lore {
             )));
         }
         let cite = |located| self.cite_again(located, checker.code());
-        (judgement.freshness == Freshness::Stale).then(|| judgement.evidence.iter().map(cite).collect()).transpose()
+        if judgement.freshness == Freshness::Stale
+            && judgement.evidence.iter().any(|located| located.kind == Located::DERIVED)
+        {
+            return Err(Error::input(format!("claim {id} is derived, and its file no longer yields it"))
+                .with_hint("run `git lore ingest`"));
+        }
+        let cited = judgement.evidence.iter().filter(|located| located.kind != Located::NAME);
+        (judgement.freshness == Freshness::Stale).then(|| cited.map(cite).collect()).transpose()
     }
 
     /// Cites a piece of evidence as it is now, changed or not.
@@ -71,6 +82,7 @@ impl Lore {
         let path = &located.path;
         let text = code.read(path).ok_or_else(|| lost(format!("the cited file {} is gone", one_line(path))))?;
         let given = match (&located.snippet, located.start.zip(located.end)) {
+            _ if let Some(symbol) = &located.symbol => format!("{path}#{symbol}"),
             (None, _) => path.clone(),
             (Some(_), Some((start, end))) if located.holds => {
                 format!("{path}:{start}-{}", text.lines().count().min(end as usize))
@@ -101,10 +113,23 @@ pub(super) fn reaffirm(transaction: &mut Transaction<'_>, key: &Key, target: &St
     // Under `many`, no value is another's rival.
     let mut without_rivals = key.clone();
     without_rivals.cardinality = Cardinality::Many;
-    match authority::observe(&without_rivals, target.id, event, &|_| false) {
-        Admission::Record(event) => transaction.record(&target.claim, *event).map(|_| true),
-        Admission::Known | Admission::Barred(_) => Ok(false),
+    let mut event = match authority::observe(&without_rivals, target.id, event.clone(), &|_| false) {
+        Admission::Record(event) => *event,
+        // A person may vouch for a note whose names are all gone.
+        Admission::Known if event.is_by_person() && event.evidence.is_empty() => event,
+        Admission::Known | Admission::Barred(_) => return Ok(false),
+    };
+    // The old lines must not go on lending the claim their tier, or keeping it stale.
+    let is_weaker = event.tier.is_some_and(|tier| target.tier == Tier::OBSERVED && tier != target.tier);
+    if event.is_by_person() && (is_weaker || event.evidence.is_empty()) {
+        let text = |field: fn(&Event) -> &Option<String>| key.latest(target, |earlier| field(earlier).clone());
+        (event.falsifier, event.marker, event.test) =
+            (text(|old| &old.falsifier), text(|old| &old.marker), text(|old| &old.test));
+        (event.valid_from, event.until, event.scale) =
+            (text(|old| &old.valid_from), text(|old| &old.until), key.latest(target, |old| old.scale));
+        event.overrides.extend(&target.supports);
     }
+    transaction.record(&target.claim, event).map(|_| true)
 }
 
 /// Copies a claim and its observations from an agent's ref, so that blame on main names who taught it.

@@ -23,8 +23,10 @@ pub mod resolve;
 pub mod revert;
 pub mod review;
 pub mod search;
+mod stale_count;
 pub mod status;
 pub mod team;
+pub mod verify;
 pub mod write;
 
 pub use lore::{Lore, Scope};

@@ -70,7 +70,20 @@ pub struct Successor {
 impl Successor {
     pub fn of(located: &Located, code: &Code<'_>) -> Option<Self> {
         let file = code.read(&located.path)?;
-        let place = drift::closest(&file, located.snippet.as_ref()?, located.start.unwrap_or(1))?;
+        let redefined = || {
+            let definition = code
+                .file(&located.path)?
+                .definitions()
+                .iter()
+                .find(|found| located.symbol.as_ref().is_some_and(|symbol| found.answers_to(symbol)))?
+                .clone();
+            Some(drift::Likeness { start: definition.start, end: definition.end, similarity: 1.0 })
+        };
+        let place = located
+            .symbol
+            .as_ref()
+            .and_then(|_| redefined())
+            .or_else(|| drift::closest(&file, located.snippet.as_ref()?, located.start.unwrap_or(1)))?;
         let lines: Vec<&str> = file.lines().take(place.end as usize).skip(place.start as usize - 1).collect();
         Some(Self { place, text: lines.join("\n") })
     }

@@ -31,6 +31,9 @@ pub struct ClaimReport {
     pub until: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub expired: bool,
+    /// It is superseded, but by a claim about a branch that this checkout has not got.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stands_in: bool,
     /// An agent has asked for its removal, and that waits for a person.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pending_retraction: bool,
@@ -55,6 +58,8 @@ impl ClaimReport {
             valid_from: key.latest(standing, |event| event.valid_from.clone()),
             until: key.latest(standing, |event| event.until.clone()),
             expired: judgement.is_expired,
+            stands_in: standing.state == State::Superseded
+                && checker.stand_ins(key).iter().any(|stand_in| stand_in.id == standing.id),
             pending_retraction: !standing.pending_removals.is_empty(),
         }
     }

@@ -77,7 +77,7 @@ impl Lore {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(slot) => slot.insert(view.key(candidate.key)?),
             };
-            let Some(standing) = candidate.standing(key).filter(|standing| standing.state.is_live()) else { continue };
+            let Some(standing) = candidate.standing(key) else { continue };
             let is_own = || {
                 key.basis(standing)
                     .filter(|event| event.proposal.is_none())
@@ -90,9 +90,12 @@ impl Lore {
                 continue;
             }
             let claim = ClaimReport::new(key, standing, &checker);
+            if !claim.state.is_live() && !claim.stands_in {
+                continue;
+            }
             if query.stale || matches!(claim.freshness, Freshness::Fresh | Freshness::Unanchored) {
                 hits.claims.push(Hit { claim, score: candidate.score.total(), score_parts: candidate.score });
-            } else {
+            } else if claim.freshness == Freshness::Stale {
                 hits.stale_left_out += 1;
             }
         }

@@ -52,11 +52,8 @@ impl Lore {
     pub fn status(&self, scope: &Scope) -> Result<Status> {
         let (view, checker) = (self.view(scope)?, self.checker_for(scope)?);
         let catalog = Catalog::open(&view)?;
-        let (mut stale, mut pending_retractions) = (0, 0);
-        for key in catalog.keys(Tag::Perishable)? {
-            let key = view.key(key)?;
-            stale += key.live().filter(|standing| checker.is_stale(&key, standing)).count();
-        }
+        let stale = self.count_stale(&view, &catalog, &checker)?;
+        let mut pending_retractions = 0;
         for key in catalog.keys(Tag::PendingRemoval)? {
             pending_retractions +=
                 view.key(key)?.live().filter(|standing| !standing.pending_removals.is_empty()).count();

@@ -138,6 +138,7 @@ impl Lore {
             Some(_) => Tier::INFERRED,
         });
         event.evidence = citations.into_iter().map(|citation| citation.anchor).collect();
+        checker.mark_shared(&mut event.evidence, claim.id());
         Ok(Observation { claim, event, line })
     }
 
@@ -210,7 +211,13 @@ pub(super) fn place(
     let is_unopposed =
         cardinality == Cardinality::Many && event.replaces.is_none() && !transaction.has_claim(key_id, id)?;
     let key = Key::fold(if is_unopposed { Default::default() } else { transaction.log(key_id)? }, cardinality);
-    match authority::observe(&key, id, event.clone(), &|rival| checker.is_stale(&key, rival)) {
+    let mut event = event.clone();
+    // Only the first time: writing a stale note again must not drop the names that have gone.
+    if event.evidence.is_empty() && !key.is_live(id) {
+        event.evidence = checker.prose_anchors(claim);
+        checker.mark_shared(&mut event.evidence, id);
+    }
+    match authority::observe(&key, id, event, &|rival| checker.is_stale(&key, rival)) {
         Admission::Record(event) => transaction.record(claim, *event).map(|_| true),
         Admission::Known => Ok(false),
         Admission::Barred(removal) => Err(barred(&key, key.event(&removal))),

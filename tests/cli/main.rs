@@ -1,5 +1,6 @@
 //! Tests of the real binary, each in a sealed world of its own.
 
+mod anchors;
 mod audit;
 mod authority;
 mod clone;

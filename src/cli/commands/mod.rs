@@ -35,6 +35,7 @@ mod show;
 mod status;
 mod supersede;
 mod sync;
+mod verify;
 mod write;
 
 use super::Exit;
@@ -79,6 +80,7 @@ commands! {
     Show => show,
     Status => status,
     Audit => audit,
+    Verify => verify,
     Blame => blame,
     Log => log,
     Diff => diff,

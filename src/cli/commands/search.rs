@@ -28,7 +28,7 @@ pub struct Args {
     /// Include everyone's drafts
     #[arg(long)]
     drafts: bool,
-    /// Include stale claims
+    /// Include stale claims, and those about code on other branches
     #[arg(long)]
     stale: bool,
     /// Show the factors of each score

@@ -3,19 +3,21 @@
 //! Each edit is recorded as made against the version that its author saw. Where memory has moved on
 //! since, the merge ladder judges the two, as it would two clones.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::lookup::{Markers, is_proposal, stored};
 use super::versions::Hand;
 use crate::dates;
 use crate::error::{ErrorKind, Result};
-use crate::evidence::Checker;
+use crate::evidence::{Checker, Code};
+use crate::git::Oid;
 use crate::index::{Catalog, Tag};
 use crate::loremd::Dialect;
 use crate::loremd::history::Current;
 use crate::model::{
-    Actor, Cardinality, Claim, ClaimId, Event, EventId, Key, KeyLog, Kind, Standing, State, Tier, authority, ladder,
+    Actor, Anchor, Cardinality, Claim, ClaimId, Event, EventId, Key, KeyLog, Kind, Standing, State, Tier, authority,
+    ladder,
 };
 use crate::ops::Lore;
 use crate::ops::merge::Rulings;
@@ -23,16 +25,17 @@ use crate::ops::write::{Observation, place};
 use crate::store::Transaction;
 use crate::text::excerpt;
 
-pub struct Applier<'a, 't> {
-    pub lore: &'a Lore,
+pub struct Applier<'a, 'l, 't> {
+    pub lore: &'l Lore,
     pub transaction: &'a mut Transaction<'t>,
-    pub checker: &'a Checker<'a>,
+    pub checker: &'a Checker<'l>,
     pub dialect: Dialect,
     /// An agent's import makes only drafts and requests.
     pub by_agent: bool,
     /// The stored claims that the file's entries stand for. They are never ended.
     pub present: HashSet<ClaimId>,
     pub markers: Markers,
+    pub checkers: HashMap<Oid, Checker<'l>>,
     pub result: Applied,
 }
 
@@ -47,7 +50,7 @@ pub struct Applied {
     merged_proposals: Vec<(String, Hand)>,
 }
 
-impl Applier<'_, '_> {
+impl Applier<'_, '_, '_> {
     /// `is_reviewed` says that the entry stands in the default branch's file.
     pub fn entry(&mut self, current: &Current<'_, Hand>, is_reviewed: bool) -> Result<()> {
         let Current { entry, by, earlier } = current;
@@ -220,6 +223,7 @@ impl Applier<'_, '_> {
         // The text may be an export of a claim that has not arrived here yet; its own history then wins.
         event.first_import = !self.transaction.has_claim(claim.key(), claim.id())?;
         event.overrides.clone_from(&seen);
+        event.evidence = self.prose_anchors(claim, hand);
         self.record_as_seen(claim, event, seen)?;
         self.end_in_other_keys(claim, replaced, hand)
     }
@@ -298,6 +302,16 @@ impl Applier<'_, '_> {
         let cardinality = self.transaction.cardinality(&claim.predicate)?;
         let merged = ladder::merge(&ours, &theirs, cardinality, &|key, standing| self.checker.is_stale(key, standing));
         self.result.rulings.record(self.transaction, claim.key(), merged, self.checker)
+    }
+
+    /// What the text names in the code that it was committed with, so that every clone finds the same.
+    fn prose_anchors(&mut self, claim: &Claim, hand: &Hand) -> Vec<Anchor> {
+        let Hand::Committed(commit) = hand else { return self.checker.prose_anchors(claim) };
+        let (git, now) = (&self.lore.git, self.lore.now);
+        self.checkers
+            .entry(commit.id)
+            .or_insert_with(|| Checker::new(Code::at(git, Some(commit.id)), now))
+            .prose_anchors(claim)
     }
 
     /// Whether someone spoke for the claim from a checkout that already had the commit.

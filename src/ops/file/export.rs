@@ -10,7 +10,7 @@ use super::disk::{read_if_present, replace_file, with_line_ends_of};
 use super::import::Mode;
 use super::lookup::{is_proposal, stored};
 use crate::error::{Error, Result};
-use crate::evidence::{Checker, Freshness};
+use crate::evidence::{Checker, Freshness, Located};
 use crate::loremd::{self, Document, Item, Section, is_same_text, marker, section};
 use crate::model::{Actor, Cardinality, ClaimId, Key, Standing, State, Tier};
 use crate::ops::{ClaimReport, Lore, Scope};
@@ -93,6 +93,19 @@ impl Lore {
                     live.state.is_accepted() && !displaced.contains(&live.id) && (derived || !is_derived(&key, live))
                 }));
             }
+            // What is true only on another branch is that branch's to add, and the value that it replaces stays.
+            let before = shown.len();
+            shown.retain(|standing| {
+                in_file.contains(&standing.id) || checker.judge(&key, standing).freshness != Freshness::Elsewhere
+            });
+            if shown.len() < before {
+                shown.extend(
+                    checker
+                        .stand_ins(&key)
+                        .into_iter()
+                        .filter(|old| derived || key.basis(old).any(|event| event.by != Some(Actor::Tool))),
+                );
+            }
             let mut markers = marker::assign(&key, &shown.iter().map(|standing| standing.id).collect::<Vec<_>>());
             items.extend(
                 shown
@@ -164,7 +177,12 @@ pub(super) fn is_derived(key: &Key, standing: &Standing) -> bool {
 /// A draft is shown with the tier that merging it earns, so that its approval changes no line.
 pub(super) fn item(key: &Key, standing: &Standing, checker: &Checker<'_>, marker: String) -> Item {
     let report = ClaimReport::new(key, standing, checker);
-    let mut paths: Vec<&str> = report.evidence.iter().map(|located| located.path.as_str()).collect();
+    let mut paths: Vec<&str> = report
+        .evidence
+        .iter()
+        .filter(|located| located.kind != Located::NAME)
+        .map(|located| located.path.as_str())
+        .collect();
     paths.sort_unstable();
     paths.dedup();
     let details = [

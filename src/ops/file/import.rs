@@ -8,6 +8,7 @@ use super::disk::read_if_present;
 use super::lookup::stored;
 use super::versions::{Hand, Versions};
 use crate::error::{Error, Result};
+use crate::evidence::{Checker, Code};
 use crate::git::Oid;
 use crate::loremd::history::{History, Outcome, descends_from, distance};
 use crate::loremd::{self, Document, FILE_NAME};
@@ -188,6 +189,7 @@ impl Lore {
             by_agent,
             present,
             markers: Default::default(),
+            checkers: Default::default(),
             result: Applied::default(),
         };
 
@@ -251,6 +253,9 @@ impl Lore {
             return Ok(None);
         };
         let document = loremd::parse_bytes(&self.git.code_blob(blob)?).map_err(|error| error.at(loremd::FILE_NAME))?;
+        let source =
+            default_branch(&self.git).map(|branch| branch.tip).filter(|_| reviewed.is_some()).or(self.git.head());
+        let at_source = Checker::new(Code::at(&self.git, source), self.now);
         let tier = Some(if reviewed.is_some() { Tier::APPROVED } else { Tier::INFERRED });
         let event =
             Event { kind: Kind::Observed, tier, waits: reviewed.is_none(), first_import: true, ..Event::default() };
@@ -259,7 +264,10 @@ impl Lore {
             for entry in &document.entries {
                 let claim = checked_claim(&entry.claim.subject, &entry.claim.predicate, &entry.claim.object)
                     .map_err(|error| error.at(format_args!("{}: line {}", loremd::FILE_NAME, entry.line)))?;
-                transaction.record(&claim, Event { marker: entry.marker.clone(), ..event.clone() })?;
+                transaction.record(
+                    &claim,
+                    Event { marker: entry.marker.clone(), evidence: at_source.prose_anchors(&claim), ..event.clone() },
+                )?;
             }
             Ok((Message::new("Start the memory from .lore.md"), ()))
         })?;

@@ -12,4 +12,6 @@ pub mod sync;
 
 pub use arrival::Startup;
 pub use ledger::Ledger;
-pub use remote::{Remote, default_branch};
+pub use remote::Remote;
+
+pub use crate::git::default_branch;

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::remote::code_ref;
 use super::{Ledger, Remote, default_branch};
 use crate::error::{Error, ErrorKind, Result};
+use crate::git::code_ref;
 use crate::git::{Commit, Connection, Depth, Oid, Pushed};
 use crate::ops::merge::{Merge, merge_message};
 use crate::ops::resolve::Stop;

@@ -1,0 +1,160 @@
+use similar::{DiffTag, TextDiff};
+
+use super::prelude::*;
+use crate::evidence::Freshness;
+use crate::model::Kind;
+use crate::ops::verify::{LineChange, Options, Selection, Verification, parse_share};
+use crate::text::{count, printable};
+
+const COLUMN_WIDTH: usize = 56;
+
+/// Say which claims are stale and why, or record what you found
+///
+/// Without ids, every claim with evidence, an end date or a check is looked at. Claims about code on
+/// a branch that this checkout has not got are `elsewhere`, and fail no gate.
+#[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("action").conflicts_with_all(["strict", "base", "run", "agent", "all_agents", "rev", "as_of"])))]
+pub struct Args {
+    /// The claims; any unique prefix will do
+    #[arg(value_name = "ID", conflicts_with = "all")]
+    ids: Vec<String>,
+    /// Every live claim
+    #[arg(long)]
+    all: bool,
+    /// Exit 3 if a claim is stale or a check fails
+    #[arg(long)]
+    strict: bool,
+    /// Let --strict pass with up to this share of anchored claims stale; the default is `lore.maxStale`
+    #[arg(long, value_name = "PERCENT", value_parser = parse_share)]
+    max_stale: Option<f64>,
+    /// Count only what has gone stale since this commit of the code
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// Run the claims' check commands again, if they are on this clone's allow-list
+    #[arg(long)]
+    run: bool,
+    /// Anchor stale claims to the lines as they are now
+    #[arg(long, group = "action")]
+    accept: bool,
+    /// Record that you checked the claims and they hold
+    #[arg(long, group = "action")]
+    held: bool,
+    /// Record that you found the claims wrong; they sink in search
+    #[arg(long, group = "action")]
+    contradicted: bool,
+    /// What you saw, for --held and --contradicted
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, requires = "action", conflicts_with = "accept")]
+    reason: Option<Text>,
+    #[command(flatten)]
+    dry_run: DryRun,
+    #[command(flatten)]
+    scope: ScopeArgs,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = args.dry_run.open(ui)?;
+    let ids: Vec<&str> = args.ids.iter().map(String::as_str).collect();
+    let selection = match ids.as_slice() {
+        [] if args.all => Selection::All,
+        [] if args.held || args.contradicted => {
+            return Err(crate::Error::input("a witness must say which claims were checked")
+                .with_hint("name their ids, or pass `--all`"));
+        }
+        [] => Selection::Checkable,
+        ids => Selection::Named(ids),
+    };
+    if args.accept {
+        return Ok(render::change(ui, &lore, &lore.accept_stale(selection)?));
+    }
+    if args.held || args.contradicted {
+        let kind = if args.held { Kind::Held } else { Kind::Contradicted };
+        return Ok(render::change(ui, &lore, &lore.witness(selection, kind, optional_text(&args.reason, "reason")?)?));
+    }
+    let options = Options { base: args.base.as_deref(), run: args.run, max_stale: args.max_stale };
+    let verification = lore.verify(&args.scope.into(), selection, &options)?;
+    ui.page(&lore.git);
+    ui.report(&verification, |ui, verification| print(ui, verification, !ids.is_empty()));
+    verification.notices.iter().for_each(|notice| ui.notice(notice));
+    Ok(if args.strict && !verification.passes { Exit::GateFailed } else { Exit::Done })
+}
+
+fn print(ui: &mut Ui, verification: &Verification, shows_all: bool) {
+    for verified in
+        verification.claims.iter().filter(|verified| shows_all || verified.counts || verified.check_failure.is_some())
+    {
+        render::card(ui, &verified.claim, "", false);
+        verified.changes.iter().for_each(|change| side_by_side(ui, change));
+        if let Some(outcome) = verified.check {
+            ui.line(format_args!("  the check: {outcome}"));
+            verified.check_failure.iter().for_each(|failure| render::indented(ui, "    | ", failure));
+        }
+        ui.line("");
+    }
+    let having = |freshness: Freshness| {
+        verification.claims.iter().filter(|verified| verified.claim.freshness == freshness).count()
+    };
+    let tally = [Freshness::Fresh, Freshness::Stale, Freshness::Elsewhere, Freshness::Unanchored]
+        .map(|freshness| format!("{} {freshness}", having(freshness)));
+    ui.line(format_args!("Checked {}: {}", count(verification.claims.len(), "claim"), tally.join(", ")));
+    if having(Freshness::Stale) > verification.stale {
+        ui.line(format_args!(
+            "{} of the stale ones did not come from this change",
+            having(Freshness::Stale) - verification.stale
+        ));
+    }
+    let checks =
+        verification.claims.iter().filter(|verified| matches!(verified.check, Some("passed" | "failed"))).count();
+    if checks > 0 {
+        ui.line(format_args!("Ran the checks of {}: {} failed", count(checks, "claim"), verification.failed_checks));
+    }
+    if verification.stale > 0 {
+        ui.notice("if a claim still holds, run `git lore verify --accept ID`; if not, `supersede` or `retract` it");
+    }
+}
+
+fn side_by_side(ui: &mut Ui, change: &LineChange) {
+    let cells = |text: &str, start: Option<u32>| -> Vec<String> {
+        (start.unwrap_or(1)..)
+            .zip(printable(text).lines())
+            .map(|(number, line)| format!("{number:>4} {}", line.replace('\t', "  ")))
+            .collect()
+    };
+    let new_text = change.new.as_deref().unwrap_or_default();
+    let (old, new) = (cells(&change.old, change.old_start), cells(new_text, change.new_start));
+    ui.line(ui.paint(
+        ui::FAINT,
+        format_args!(
+            "    {:COLUMN_WIDTH$}   {}",
+            "     cited",
+            if new.is_empty() { "nothing like it is left" } else { "     now" }
+        ),
+    ));
+    let (old_lines, new_lines): (Vec<&str>, Vec<&str>) = (change.old.lines().collect(), new_text.lines().collect());
+    for (tag, left, right) in
+        TextDiff::from_slices(&old_lines, &new_lines).ops().iter().map(similar::DiffOp::as_tag_tuple)
+    {
+        for row in 0..left.len().max(right.len()) {
+            let pieces = |cells: &[String], range: &std::ops::Range<usize>| -> Vec<String> {
+                let chars: Vec<char> = cells
+                    .get(range.start + row)
+                    .filter(|_| row < range.len())
+                    .map(|cell| cell.chars().collect())
+                    .unwrap_or_default();
+                chars.chunks(COLUMN_WIDTH).map(String::from_iter).collect()
+            };
+            let (left, right) = (pieces(&old, &left), pieces(&new, &right));
+            for at in 0..left.len().max(right.len()) {
+                let [left, right] = [&left, &right].map(|pieces| pieces.get(at).map_or("", String::as_str));
+                let line = match tag {
+                    DiffTag::Equal => format!("    {left:COLUMN_WIDTH$}   {right}"),
+                    _ => format!(
+                        "    {} | {}",
+                        ui.paint(ui::BAD, format_args!("{left:COLUMN_WIDTH$}")),
+                        ui.paint(ui::GOOD, right)
+                    ),
+                };
+                ui.line(line.trim_end());
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Finding an anchor in the code: where it was, or where it has moved to.
+
+use super::code::{Code, File};
+use super::shape::{Place, Shape};
+use super::{drift, prose, span};
+use crate::model::{Anchor, ClaimId};
+use crate::syntax::Language;
+
+pub struct Spot {
+    pub path: String,
+    pub lines: Option<(u32, u32)>,
+}
+
+pub type Found = Result<Spot, &'static str>;
+
+const GONE: &str = "the file is gone";
+
+/// Looks in the anchor's own file only.
+pub fn in_own_file(code: &Code<'_>, anchor: &Anchor, claim: ClaimId) -> Found {
+    let here = |lines: Option<(u32, u32)>| Spot { path: anchor.path.clone(), lines };
+    if anchor.named && anchor.symbol.is_none() {
+        return if code.has_path(&anchor.path) { Ok(here(None)) } else { Err("the path is gone") };
+    }
+    let file = code.file(&anchor.path).ok_or(GONE)?;
+    if anchor.derived {
+        let fact = file.facts(code).ok_or("the file does not parse")?.iter().find(|fact| fact.claim.id() == claim);
+        return fact.map(|fact| here(Some((fact.start, fact.end)))).ok_or("the file no longer yields it");
+    }
+    if anchor.snippet.is_none() && anchor.shape.is_none() {
+        let is_same = anchor.digest.as_ref().is_none_or(|digest| *digest == span::digest(&file.text));
+        return if is_same { Ok(here(anchor.start.zip(anchor.end))) } else { Err("the file changed") };
+    }
+    let places = places(&file, anchor);
+    if let Some(symbol) = anchor.symbol.as_ref().filter(|_| anchor.named) {
+        // Its first line standing as it did spares a parse.
+        let line = places
+            .first()
+            .map(|place| place.start)
+            .or_else(|| Some(file.definitions().iter().find(|found| found.answers_to(symbol))?.start));
+        return line.map(|line| here(Some((line, line)))).ok_or("the symbol is gone");
+    }
+    // With fewer copies than before, the one that was cited may be the one that changed.
+    let is_distinct = shape_of(anchor).is_some_and(|shape| shape.is_distinct);
+    let has_all_copies = places.len() >= anchor.copies.unwrap_or(1) as usize;
+    let best = best_place(&places, anchor).filter(|best| has_all_copies || is_distinct && best.has_same_neighbours);
+    let problem = if anchor.symbol.is_some() { "the definition changed" } else { "the lines changed" };
+    best.map(|place| here(Some(with_blank_edges(place, anchor)))).ok_or(problem)
+}
+
+/// Looks in the files that have changed since `then`, the code that the anchor was made on.
+pub fn in_other_files(code: &Code<'_>, then: &Code<'_>, anchor: &Anchor, claim: ClaimId) -> Option<Spot> {
+    if anchor.named {
+        return prose::find_again(code, anchor);
+    }
+    let words = anchor
+        .snippet
+        .as_deref()
+        .or(anchor.symbol.as_deref())
+        .unwrap_or_default()
+        .split(|c: char| !c.is_alphanumeric() && c != '_');
+    let needle = words.max_by_key(|word| word.len()).unwrap_or_default();
+    let own = code.file(&anchor.path);
+    if anchor.derived || anchor.shape.is_none() && anchor.snippet.is_none() {
+        return None;
+    }
+    // Without the old code, a twin cannot be told from a move, except by what is left in the old place.
+    if in_own_file(then, anchor, claim).is_err()
+        && let Some((own, snippet)) = own.as_ref().zip(anchor.snippet.as_ref())
+        && drift::closest(&own.text, snippet, anchor.start.unwrap_or(1)).is_some()
+    {
+        return None;
+    }
+    let family = |path: &str| {
+        Language::of(path).map(|language| if language.is_script() { Language::JavaScript } else { language })
+    };
+    let count_in = |code: &Code<'_>, path: &str| {
+        code.file(path).filter(|file| file.text.contains(needle)).map(|file| places(&file, anchor)).unwrap_or_default()
+    };
+    let mut balance = own.map_or(0, |own| places(&own, anchor).len()) as isize - anchor.copies.unwrap_or(1) as isize;
+    let mut best: Option<(bool, bool, Spot)> = None;
+    for path in
+        code.changed_since(then).into_iter().filter(|path| *path != anchor.path && family(path) == family(&anchor.path))
+    {
+        let now = count_in(code, &path);
+        // An old version is read only where it can matter, which spares a partial clone most fetches.
+        let before = if now.is_empty() && code.has_path(&path) { 0 } else { count_in(then, &path).len() };
+        balance += now.len() as isize - before as isize;
+        if let Some(place) = best_place(&now, anchor).filter(|_| now.len() > before) {
+            let rank = (place.has_same_neighbours, path.rsplit('/').next() == anchor.path.rsplit('/').next());
+            if best.as_ref().is_none_or(|(neighbours, name, _)| rank > (*neighbours, *name)) {
+                best = Some((rank.0, rank.1, Spot { path, lines: Some(with_blank_edges(place, anchor)) }));
+            }
+        }
+    }
+    best.filter(|_| balance >= 0).map(|(.., spot)| spot)
+}
+
+fn shape_of(anchor: &Anchor) -> Option<Shape> {
+    Shape::parse(anchor.shape.as_deref()?)
+}
+
+pub fn places(file: &File, anchor: &Anchor) -> Vec<Place> {
+    let Some(shape) = shape_of(anchor) else {
+        let found = span::find(&file.text, anchor.snippet.as_deref().unwrap_or_default());
+        return found.into_iter().map(|(start, end)| Place { start, end, has_same_neighbours: false }).collect();
+    };
+    let mut places = file.outline().find(&shape);
+    if let Some(symbol) = anchor.symbol.as_ref().filter(|_| !anchor.named) {
+        // A definition can grow at either end, which only a parser can tell from a new neighbour.
+        let is_whole = |place: &Place| {
+            let same_atoms = |start, end| {
+                start == place.start && file.outline().shape(start, end).is_some_and(|now| now.has_same_atoms(&shape))
+            };
+            file.definitions()
+                .iter()
+                .any(|definition| definition.answers_to(symbol) && same_atoms(definition.start, definition.end))
+        };
+        places.retain(|place| place.has_same_neighbours && !anchor.path.ends_with(".py") || is_whole(place));
+    }
+    places
+}
+
+fn best_place<'a>(places: &'a [Place], anchor: &Anchor) -> Option<&'a Place> {
+    places.iter().min_by_key(|place| (!place.has_same_neighbours, place.start.abs_diff(anchor.start.unwrap_or(0))))
+}
+
+fn with_blank_edges(place: &Place, anchor: &Anchor) -> (u32, u32) {
+    let lines = || anchor.snippet.iter().flat_map(|snippet| snippet.split('\n'));
+    let is_blank = |line: &&str| line.trim().is_empty();
+    let (before, after) =
+        (lines().take_while(is_blank).count() as u32, lines().rev().take_while(is_blank).count() as u32);
+    (place.start.saturating_sub(before).max(1), place.end + after)
+}

@@ -1,0 +1,168 @@
+//! Anchors that a note gives itself, by naming paths and symbols that exist.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use super::Code;
+use super::locate::Spot;
+use crate::model::{Anchor, Claim};
+use crate::names::{NameKind, named_in};
+use crate::syntax::{Definition, Language};
+
+const MOST_ANCHORS: usize = 32;
+/// How many files are parsed in search of one name. Those that seem to define it come first.
+const MOST_FILES: usize = 6;
+/// Past this many names, as in a large import, one table of all words is cheaper than a search for each.
+const SEARCHES_BEFORE_TABLE: usize = 40;
+const DEFINING_WORDS: [&str; 14] = [
+    "fn",
+    "def",
+    "class",
+    "function",
+    "const",
+    "let",
+    "var",
+    "type",
+    "struct",
+    "enum",
+    "trait",
+    "interface",
+    "func",
+    "static",
+];
+
+/// Resolves names against one state of the code, remembering what it has found.
+#[derive(Default)]
+pub struct Resolver {
+    known: RefCell<HashMap<String, Option<Anchor>>>,
+    files_by_word: std::cell::OnceCell<HashMap<String, Vec<usize>>>,
+}
+
+impl Resolver {
+    /// An anchor for each name that resolves now. One that never did can never go stale.
+    pub fn anchors(&self, code: &Code<'_>, claim: &Claim) -> Vec<Anchor> {
+        let mut anchors: Vec<Anchor> = Vec::new();
+        for name in [&claim.subject, &claim.object].into_iter().flat_map(|text| named_in(text)) {
+            let known = self.known.borrow().get(&name.text).cloned();
+            let anchor = known.unwrap_or_else(|| match name.kind {
+                NameKind::Path => path_anchor(code, &name.text),
+                NameKind::Symbol => self.symbol_anchor(code, &name.text),
+                NameKind::Script | NameKind::Target => None,
+            });
+            self.known.borrow_mut().insert(name.text, anchor.clone());
+            anchors.extend(anchor.filter(|anchor| !anchors.contains(anchor) && anchors.len() < MOST_ANCHORS));
+        }
+        anchors
+    }
+
+    fn symbol_anchor(&self, code: &Code<'_>, symbol: &str) -> Option<Anchor> {
+        let table = (self.known.borrow().len() > SEARCHES_BEFORE_TABLE)
+            .then(|| self.files_by_word.get_or_init(|| words_of(code)));
+        let (path, definition) = match table {
+            Some(table) => {
+                define(code, symbol, table.get(last_word(symbol))?.iter().map(|at| code.listing()[*at].path.as_str()))
+            }
+            None => define(code, symbol, source_paths(code).map(|(_, path)| path)),
+        }?;
+        let file = code.file(&path)?;
+        let mut numbered = (1..).zip(file.text.lines()).skip(definition.start as usize - 1);
+        let line = numbered.find(|(_, text)| text.contains(last_word(symbol)))?.0;
+        let shape = file.outline().shape(line, line)?.to_string();
+        Some(Anchor {
+            path,
+            start: Some(line),
+            end: Some(line),
+            symbol: Some(symbol.to_owned()),
+            shape: Some(shape),
+            named: true,
+            ..Anchor::default()
+        })
+    }
+}
+
+/// A path from the top, or the end of exactly one path. The latter is kept as the snippet.
+fn path_anchor(code: &Code<'_>, name: &str) -> Option<Anchor> {
+    let name = name.trim_end_matches('/');
+    if code.lists_path(name) {
+        return Some(Anchor { path: name.to_owned(), named: true, ..Anchor::default() });
+    }
+    let [path] = paths_ending_in(code, name).take(2).collect::<Vec<_>>()[..] else { return None };
+    Some(Anchor { path: path.to_owned(), snippet: Some(name.to_owned()), named: true, ..Anchor::default() })
+}
+
+fn paths_ending_in<'a>(code: &'a Code<'_>, name: &'a str) -> impl Iterator<Item = &'a str> {
+    code.listing()
+        .iter()
+        .map(|file| file.path.as_str())
+        .filter(move |path| path.strip_suffix(name).is_some_and(|above| above.is_empty() || above.ends_with('/')))
+}
+
+/// Where the name resolves now that it has left its file.
+pub fn find_again(code: &Code<'_>, anchor: &Anchor) -> Option<Spot> {
+    match &anchor.symbol {
+        Some(symbol) => define(code, symbol, source_paths(code).map(|(_, path)| path))
+            .map(|(path, found)| Spot { path, lines: Some((found.start, found.start)) }),
+        None => paths_ending_in(code, anchor.snippet.as_ref()?)
+            .next()
+            .map(|path| Spot { path: path.to_owned(), lines: None }),
+    }
+}
+
+fn source_paths<'a>(code: &'a Code<'_>) -> impl Iterator<Item = (usize, &'a str)> {
+    let is_own_source = |path: &str| {
+        Language::of(path).is_some()
+            && !path.ends_with(".min.js")
+            && !path.split('/').any(|part| matches!(part, "node_modules" | "vendor"))
+    };
+    code.listing().iter().map(|file| file.path.as_str()).enumerate().filter(move |(_, path)| is_own_source(path))
+}
+
+fn define<'a>(code: &Code<'_>, symbol: &str, paths: impl Iterator<Item = &'a str>) -> Option<(String, Definition)> {
+    let word = last_word(symbol);
+    let mut holders: Vec<(u8, &str)> =
+        paths.filter_map(|path| Some((likelihood(&code.read(path)?, word)?, path))).collect();
+    holders.sort();
+    holders.into_iter().take(MOST_FILES).find_map(|(_, path)| {
+        Some((
+            path.to_owned(),
+            code.file(path)?.definitions().iter().find(|definition| definition.answers_to(symbol))?.clone(),
+        ))
+    })
+}
+
+/// 0 if the word follows a keyword that defines, 1 if it opens a line or is assigned to, and `None` otherwise.
+fn likelihood(text: &str, word: &str) -> Option<u8> {
+    let rank = |at: usize| {
+        let (before, after) = (&text[..at], &text[at + word.len()..]);
+        if before.ends_with(is_word) || after.starts_with(is_word) {
+            return None;
+        }
+        let lead = before.trim_end_matches([' ', '\t', '*']);
+        let previous = lead.rsplit(|c| !is_word(c)).next().unwrap_or_default();
+        let may_define = lead.is_empty()
+            || lead.ends_with(['\n', ')'])
+            || !previous.is_empty()
+            || after.trim_start().starts_with('=');
+        if DEFINING_WORDS.contains(&previous) { Some(0) } else { may_define.then_some(1) }
+    };
+    memchr::memmem::find_iter(text.as_bytes(), word).filter(|_| !word.is_empty()).filter_map(rank).min()
+}
+
+fn words_of(code: &Code<'_>) -> HashMap<String, Vec<usize>> {
+    let mut table: HashMap<String, Vec<usize>> = HashMap::new();
+    for (at, path) in source_paths(code) {
+        let text = code.read(path).unwrap_or_default();
+        for word in text.split(|c| !is_word(c)).collect::<std::collections::HashSet<_>>() {
+            table.entry(word.to_owned()).or_default().push(at);
+        }
+    }
+    table
+}
+
+fn last_word(symbol: &str) -> &str {
+    symbol.rsplit(['.', ':']).next().unwrap_or(symbol)
+}
+
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
+}

@@ -1,0 +1,201 @@
+//! The shape of cited lines: a hash of their atoms, which finds them again however they are laid out.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::atoms::{self, Atom, Role};
+
+const VERSION: &str = "1";
+const BASE: u64 = 0xff51_afd7_ed55_8ccd;
+/// How many atoms on either side tell one twin from another.
+const NEIGHBOURS: usize = 6;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Shape {
+    length: usize,
+    hash: u64,
+    before: u32,
+    after: u32,
+    /// Its last statement ended in a semicolon.
+    is_terminated: bool,
+    /// No twin in its file had the same neighbours.
+    pub is_distinct: bool,
+}
+
+/// Where a shape stands in a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Place {
+    pub start: u32,
+    pub end: u32,
+    pub has_same_neighbours: bool,
+}
+
+/// A file's atoms, ready for any run of them to be hashed in one step.
+pub struct Outline {
+    atoms: Vec<Atom>,
+    prefixes: Vec<u64>,
+}
+
+impl Outline {
+    pub fn of(path: &str, text: &str) -> Self {
+        let atoms = atoms::of(path, text);
+        let mut prefixes = vec![0_u64];
+        prefixes.extend(atoms.iter().scan(0_u64, |sum, atom| {
+            *sum = sum.wrapping_mul(BASE).wrapping_add(atom.hash);
+            Some(*sum)
+        }));
+        Self { atoms, prefixes }
+    }
+
+    /// `None` if the lines hold nothing but marks that a formatter may drop.
+    pub fn shape(&self, start: u32, end: u32) -> Option<Shape> {
+        let mut run =
+            self.atoms.partition_point(|atom| atom.line < start)..self.atoms.partition_point(|atom| atom.line <= end);
+        run.start += self.atoms.get(run.clone())?.iter().position(|atom| atom.role != Role::Layout)?;
+        // Whether a last comma counts depends on what follows it.
+        run.end -= usize::from(self.atoms[run.end - 1].role == Role::Comma);
+        let last = self.atoms[run.clone()].last()?;
+        let (before, after) = self.neighbours(&run);
+        let shape = Shape {
+            length: run.len(),
+            hash: self.hash(run),
+            before,
+            after,
+            is_terminated: last.is_terminated,
+            is_distinct: false,
+        };
+        Some(Shape {
+            is_distinct: self.find(&shape).iter().filter(|place| place.has_same_neighbours).count() == 1,
+            ..shape
+        })
+    }
+
+    pub fn find(&self, shape: &Shape) -> Vec<Place> {
+        let power = BASE.wrapping_pow(shape.length as u32);
+        let sums = self.prefixes.iter().zip(self.prefixes.iter().skip(shape.length)).enumerate();
+        let matches = sums.filter(|(_, (from, to))| to.wrapping_sub(from.wrapping_mul(power)) == shape.hash);
+        matches.filter_map(|(start, _)| self.place(start..start + shape.length, shape)).collect()
+    }
+
+    /// The run must fill its lines, unless it shares them with the neighbours that it always had.
+    fn place(&self, run: Range<usize>, shape: &Shape) -> Option<Place> {
+        let (first, last) = (self.atoms.get(run.start)?, self.atoms.get(run.end.checked_sub(1)?)?);
+        let (before, after) = self.neighbours(&run);
+        let previous = self.atoms[..run.start].last().filter(|atom| atom.role != Role::Layout);
+        let next = self.atoms[run.end..].iter().take(2).find(|atom| atom.role != Role::Comma);
+        let is_carried_on =
+            shape.is_terminated && !last.is_terminated && next.is_some_and(|next| next.role == Role::Operator);
+        let starts_well = before == shape.before || previous.is_none_or(|previous| previous.line < first.line);
+        let ends_well = after == shape.after || next.is_none_or(|next| next.line > last.line) && !is_carried_on;
+        (starts_well && ends_well).then_some(Place {
+            start: first.line,
+            end: last.line,
+            has_same_neighbours: (before, after) == (shape.before, shape.after),
+        })
+    }
+
+    fn hash(&self, run: Range<usize>) -> u64 {
+        self.prefixes[run.end].wrapping_sub(self.prefixes[run.start].wrapping_mul(BASE.wrapping_pow(run.len() as u32)))
+    }
+
+    fn neighbours(&self, run: &Range<usize>) -> (u32, u32) {
+        let short = |run: Range<usize>| (self.hash(run) >> 32) as u32;
+        (
+            short(run.start.saturating_sub(NEIGHBOURS)..run.start),
+            short(run.end..self.atoms.len().min(run.end + NEIGHBOURS)),
+        )
+    }
+}
+
+impl Shape {
+    /// `None` for a shape of another version, whose anchor is then judged by its snippet.
+    pub fn parse(stored: &str) -> Option<Self> {
+        let [VERSION, length, hash, before, after, flags] = stored.split(':').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        Some(Self {
+            length: length.parse().ok().filter(|length| *length > 0)?,
+            hash: u64::from_str_radix(hash, 16).ok()?,
+            before: u32::from_str_radix(before, 16).ok()?,
+            after: u32::from_str_radix(after, 16).ok()?,
+            is_terminated: flags.contains('t'),
+            is_distinct: flags.contains('d'),
+        })
+    }
+
+    pub fn has_same_atoms(&self, other: &Self) -> bool {
+        (self.length, self.hash) == (other.length, other.hash)
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { length, hash, before, after, .. } = self;
+        let flags = [(self.is_terminated, "t"), (self.is_distinct, "d")]
+            .map(|(is_set, flag)| if is_set { flag } else { "" })
+            .concat();
+        write!(f, "{VERSION}:{length}:{hash:x}:{before:x}:{after:x}:{flags}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether lines `start` to `end` of `old` are found in `new`.
+    fn holds(path: &str, old: &str, (start, end): (u32, u32), new: &str) -> bool {
+        let shape = Shape::parse(&Outline::of(path, old).shape(start, end).unwrap().to_string()).unwrap();
+        !Outline::of(path, new).find(&shape).is_empty()
+    }
+
+    #[test]
+    fn formatting_changes_nothing() {
+        for (path, old, lines, new) in [
+            ("a.js", "f('it\\'s', x => x)\n", (1, 1), "f(\n  \"it's\",\n  (x) => x,\n);\n"),
+            ("a.js", "f(\n  a,\n  b\n)\n", (2, 2), "f(a, b)\n"),
+            ("a.js", "o = {\n  a: 1\n}\n", (2, 2), "o = {\n  a: 1,\n  b: 2\n}\n"),
+            ("a.js", "o = {\n  a: 1,\n  b: 2\n}\n", (2, 2), "o = {\n  a: 1\n}\n"),
+            ("a.js", "r = /['`]/\nx = 1\n", (2, 2), "r = /[\"]/\nx = 1\n"),
+            ("a.ts", "type T = { a: 1; b: 2 }\n", (1, 1), "type T = {\n  a: 1;\n  b: 2;\n};\n"),
+            ("a.js", "// one two\n// three\n", (1, 2), "// one\n// two three\n"),
+            (
+                "a.py",
+                "if a:\n  x = b + c\n  '''d\n  e'''\n",
+                (1, 4),
+                "try:\n    if a:\n        x = (\n            b + c\n        )\n        \"\"\"d\n        e\"\"\"\n",
+            ),
+            ("a.py", "from m import a, b\n", (1, 1), "from m import (\n    a,\n    b,\n)\n"),
+            (
+                "a.rs",
+                "fn f<'a>(x: &'a u8) {}\n",
+                (1, 1),
+                "mod m {\n    fn f<'a>(\n        x: &'a u8,\n    ) {\n    }\n}\n",
+            ),
+            ("a.go", "f(a, `b`)\n", (1, 1), "f(\n\ta,\n\t`b`,\n)\n"),
+            ("a.yml", "a:\n  b: 1\n", (1, 2), "top:\n  a:\n    b: 1\n"),
+        ] {
+            assert!(holds(path, old, lines, new), "{old} -> {new}");
+        }
+    }
+
+    #[test]
+    fn a_change_of_meaning_is_seen() {
+        for (path, old, lines, new) in [
+            ("a.py", "if a:\n    b()\n    c()\n", (2, 3), "if a:\n    b()\nc()\n"),
+            ("a.yml", "a:\n  b: 1\n  c: 2\n", (2, 3), "a:\n  b: 1\nc: 2\n"),
+            ("a.js", "f('a b')\n", (1, 1), "f('a  b')\n"),
+            ("a.js", "x = 1\n", (1, 1), "x = 1 + y\n"),
+            ("a.js", "x = 1\n", (1, 1), "o.x = 1\n"),
+            ("a.js", "x = a;\n", (1, 1), "x = a\n  .b();\n"),
+            ("a.txt", "port 30\n", (1, 1), "port 300\n"),
+            ("a.js", "x = 1\n", (1, 1), "/*\nx = 1\n*/\n"),
+            ("a.js", "x = 1\n", (1, 1), "// x = 1\n"),
+            ("a.js", "x = 1\n", (1, 1), "s = `\nx = 1\n`\n"),
+            ("a.py", "x = 1\n", (1, 1), "\"\"\"\nx = 1\n\"\"\"\n"),
+            ("a.rs", "f();\n", (1, 1), "r#\"\nf();\n\"#;\n"),
+            ("a.py", "x = f((1,))\n", (1, 1), "x = f((1))\n"),
+        ] {
+            assert!(!holds(path, old, lines, new), "{old} -> {new}");
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Counting stale claims without judging them all again when neither they nor the code have changed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::Lore;
+use crate::error::Result;
+use crate::evidence::Checker;
+use crate::git::{Oid, default_branch};
+use crate::index::{Catalog, Tag};
+use crate::model::KeyId;
+use crate::store::{View, tree};
+
+/// Up to this many keys, judging them is quicker than asking git whether the work tree has changed.
+const FEW_KEYS: usize = 48;
+
+/// The verdicts on one memory tree, for one state of the code.
+#[derive(Serialize, Deserialize)]
+struct Verdicts {
+    code: String,
+    tree: String,
+    stale: BTreeMap<KeyId, usize>,
+}
+
+impl Lore {
+    pub(super) fn count_stale(&self, view: &View<'_>, catalog: &Catalog, checker: &Checker<'_>) -> Result<usize> {
+        let judge = |view: &View<'_>, keys: &BTreeSet<KeyId>, stale: &mut BTreeMap<KeyId, usize>| -> Result<()> {
+            for id in keys {
+                let key = view.key(*id)?;
+                match key.live().filter(|standing| checker.is_stale(&key, standing)).count() {
+                    0 => stale.remove(id),
+                    count => stale.insert(*id, count),
+                };
+            }
+            Ok(())
+        };
+        let mut stale = BTreeMap::new();
+        let perishable = catalog.keys(Tag::Perishable)?;
+        if perishable.len() <= FEW_KEYS {
+            return judge(view, &perishable, &mut stale).map(|()| stale.values().sum());
+        }
+
+        let path = self.git.state_dir().join("cache").join("stale.json");
+        let code =
+            format!("{} {:?} {:?}", self.git.work_tree_stamp()?, default_branch(&self.git), self.git.shallow_commits());
+        let saved = std::fs::read(&path)
+            .ok()
+            .and_then(|json| serde_json::from_slice::<Verdicts>(&json).ok())
+            .filter(|saved| saved.code == code);
+        let reusable = saved.and_then(|saved| {
+            let (old, new) = (Oid::from_hex(saved.tree.as_bytes()).ok()?, view.base_tree());
+            let changed = [(old, new), (new, old)].map(|(from, to)| tree::gained_keys(&self.git, from, to).ok());
+            let [Some(gained), Some(lost)] = changed else { return None };
+            Some((saved.stale, &gained | &lost))
+        });
+        let mut pending;
+        (stale, pending) =
+            reusable.unwrap_or_else(|| (BTreeMap::new(), &perishable | &view.layer_keys().unwrap_or_default()));
+        if !pending.is_empty() {
+            judge(&View::new(&self.git, view.base.clone(), Vec::new()), &pending, &mut stale)?;
+            let verdicts = Verdicts { code, tree: view.base_tree().to_string(), stale: stale.clone() };
+            let _ = serde_json::to_vec(&verdicts).map(|json| std::fs::write(path, json));
+        }
+        // Dates pass, and agents' refs move, with no change to the code or to main.
+        pending = &catalog.keys(Tag::Dated)? | &view.layer_keys()?;
+        judge(view, &pending, &mut stale).map(|()| stale.values().sum())
+    }
+}
