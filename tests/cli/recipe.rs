@@ -94,7 +94,8 @@ fn a_pull_request_whose_file_lags_behind_memory_passes() {
     team.dev.teach("port is 4000");
     team.dev.teach("deploy day Tuesday");
     team.dev.sync();
-    assert_eq!(check_pull_request(&team).success().stdout, ".lore.md can be imported.\n");
+    let output = check_pull_request(&team).success();
+    assert!(output.stdout.starts_with(".lore.md can be imported.\nChecked "), "{output}");
 }
 
 #[test]
@@ -103,6 +104,35 @@ fn a_pull_request_with_conflict_markers_fails() {
     let conflict = "<<<<<<< ours\n* **port**: 4000\n=======\n* **port**: 5000\n>>>>>>> theirs";
     edit_file(&team.dev, "* **port**: 3000", conflict);
     check_pull_request(&team).exits(3).notes("line 9: the file holds conflict markers");
+}
+
+#[test]
+fn only_the_pull_request_that_made_a_claim_stale_fails() {
+    let team = Team::new();
+    let dev = &team.dev;
+    dev.teach("server port 3000 --file src/server.js:1-1");
+    dev.sync();
+    dev.plain("switch -q -c feature");
+    dev.write("src/server.js", "const PORT = 4000;\n");
+    check_pull_request(&team).exits(3).says("the lines changed").says("const PORT = 4000;");
+
+    // It is merged all the same, so the next pull request starts from a stale claim.
+    dev.plain("switch -q -C main");
+    dev.plain(&format!("push -q origin main :feature :{PULL_REQUEST}"));
+    dev.plain("switch -q -C feature");
+    dev.write("src/client.js", "connect();\n");
+    check_pull_request(&team).success().says("1 of the stale ones did not come from this change");
+}
+
+#[test]
+fn a_pull_request_that_supersedes_the_claim_passes() {
+    let team = Team::new();
+    team.dev.teach("server port 3000 --file src/server.js:1-1");
+    team.dev.plain("switch -q -c feature");
+    team.dev.write("src/server.js", "const PORT = 4000;\n");
+    team.dev.teach("server port 4000 --file src/server.js:1-1");
+    team.dev.sync();
+    check_pull_request(&team).success().says("1 fresh, 0 stale");
 }
 
 #[test]
