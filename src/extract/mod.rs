@@ -80,6 +80,8 @@ fn extractor(path: &str) -> Option<Extractor> {
         (_, "yml" | "yaml") if matches!(name.split('.').next(), Some("compose" | "docker-compose")) => {
             containers::compose
         }
+        // A change log's sections are only hundreds of version numbers.
+        (_, "md") if matches!(stem.to_ascii_lowercase().as_str(), "changelog" | "changes" | "history") => return None,
         (_, "md" | "markdown") if directory.is_empty() && name != crate::loremd::FILE_NAME => documents::sections,
         (_, "md" | "dockerignore") => return None,
         _ if is_image_recipe(stem) || is_image_recipe(extension) => containers::dockerfile,

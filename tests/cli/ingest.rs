@@ -84,6 +84,7 @@ fn build_files_and_documents_yield_only_what_they_declare() {
             (".github/workflows/ci.yml", "jobs:\n  test:\n    steps:\n      - run: make all\n"),
             (".gitlab-ci.yml", ".base:\n  script: [hidden]\nvariables:\n  A: b\nunit:\n  script: [tox]\n"),
             ("AGENTS.md", agents),
+            ("CHANGELOG.md", "# 1.0\n"),
             ("docs/deep.md", "# Deep\n"),
         ],
         &[
