@@ -22,6 +22,8 @@ enum Value {
     Other,
 }
 
+const YAML_MARGIN_LIMIT: usize = 400;
+
 static MISSING: Node = Node { name: String::new(), lines: (1, 1), value: Value::Other };
 
 impl Node {
@@ -38,6 +40,11 @@ impl Node {
 
     /// The last document, since a GitLab pipeline may follow a header.
     pub fn yaml(text: &str) -> Result<Self, String> {
+        // The parser limits how deep brackets nest, but not blocks, which would overflow the stack.
+        let margin = |line: &str| line.find(|c| !" \t-?:".contains(c)).unwrap_or(line.len());
+        if let Some(at) = text.lines().position(|line| margin(line) > YAML_MARGIN_LIMIT) {
+            return Err(format!("line {} is nested too deeply", at + 1));
+        }
         let documents = MarkedYaml::load_from_str(text).map_err(|error| error.to_string())?;
         Ok(documents.last().map(|document| from_yaml("", document)).unwrap_or_default())
     }

@@ -165,6 +165,7 @@ fn a_file_that_will_not_parse_keeps_its_claims() {
     let repo = ingested();
     repo.write("go.mod", "require (\n");
     repo.write("Makefile", "a:\n");
+    repo.write("compose.yaml", "- ".repeat(100_000) + "a");
     repo.commit_all("Break it");
     assert!(repo.lore(&["ingest"]).success().stderr.contains("warning: go.mod will not parse"));
     assert_eq!(repo.live(), ["Makefile has_target a active", OLD]);
