@@ -122,6 +122,7 @@ impl Citation {
         match range {
             _ if is_quotable && !text.trim().is_empty() => {
                 anchor.snippet = Some(text.clone());
+                anchor.digest = range.is_none().then(|| span::digest(file));
             }
             None => anchor.digest = Some(span::digest(file)),
             Some(_) if is_quotable => {

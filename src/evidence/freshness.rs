@@ -38,7 +38,7 @@ pub struct Located {
     pub start: Option<u32>,
     pub end: Option<u32>,
     pub holds: bool,
-    /// `lines`, `symbol`, `name` (the note only names it) or `derived`.
+    /// `lines`, `file`, `symbol`, `name` (the note only names it) or `derived`.
     pub kind: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub symbol: Option<String>,
@@ -52,6 +52,7 @@ pub struct Located {
 
 impl Located {
     pub const NAME: &str = "name";
+    pub const FILE: &str = "file";
     pub const DERIVED: &str = "derived";
 }
 
@@ -186,6 +187,7 @@ impl<'a> Checker<'a> {
             Anchor { derived: true, .. } => Located::DERIVED,
             Anchor { named: true, .. } => Located::NAME,
             Anchor { symbol: Some(_), .. } => "symbol",
+            Anchor { digest: Some(_), .. } => Located::FILE,
             _ => "lines",
         };
         let snippet = anchor.snippet.clone().filter(|_| !anchor.named);

@@ -105,6 +105,10 @@ pub fn places(file: &File, anchor: &Anchor) -> Vec<Place> {
         return found.into_iter().map(|(start, end)| Place { start, end, has_same_neighbours: false }).collect();
     };
     let mut places = file.outline().find(&shape);
+    if anchor.digest.is_some() {
+        // A whole file was cited, so what is added at its end is a change too.
+        places.retain(|place| file.outline().shape(place.end + 1, u32::MAX).is_none());
+    }
     if let Some(symbol) = anchor.symbol.as_ref().filter(|_| !anchor.named) {
         // A definition can grow at either end, which only a parser can tell from a new neighbour.
         let is_whole = |place: &Place| {

@@ -111,7 +111,7 @@ pub struct Anchor {
     pub end: Option<u32>,
     /// How often the snippet stood in the file, when more than once.
     pub copies: Option<u32>,
-    /// The hash of a whole file that is too long to quote.
+    /// The hash of the file, when all of it was cited.
     pub digest: Option<String>,
     /// The definition that the lines are, or that a note names.
     pub symbol: Option<String>,

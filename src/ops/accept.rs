@@ -83,6 +83,7 @@ impl Lore {
         let text = code.read(path).ok_or_else(|| lost(format!("the cited file {} is gone", one_line(path))))?;
         let given = match (&located.snippet, located.start.zip(located.end)) {
             _ if let Some(symbol) = &located.symbol => format!("{path}#{symbol}"),
+            _ if located.kind == Located::FILE => path.clone(),
             (None, _) => path.clone(),
             (Some(_), Some((start, end))) if located.holds => {
                 format!("{path}:{start}-{}", text.lines().count().min(end as usize))

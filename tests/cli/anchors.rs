@@ -241,3 +241,13 @@ fn the_remembered_stale_count_follows_code_and_memory() {
     repo.teach("value7 is 8 --file values.js:8");
     assert_eq!(stale(), [1, 1]);
 }
+
+#[test]
+fn a_whole_file_may_gain_a_heading_but_not_an_ending() {
+    let repo = with_pool("src/db.js");
+    let source = repo.read("src/db.js");
+    repo.write("src/db.js", format!("// Licence\n{source}"));
+    assert_eq!(whereabouts(&repo), "fresh src/db.js 2 9");
+    repo.write("src/db.js", format!("{source}connect = null;\n"));
+    assert_eq!(whereabouts(&repo), "stale src/db.js 1 8");
+}
