@@ -29,6 +29,7 @@ mod model;
 mod names;
 mod ops;
 mod secrets;
+mod session_link;
 mod store;
 mod syntax;
 mod text;
