@@ -27,6 +27,7 @@ impl Field {
     pub const PREDICATE: Self = Self { name: "predicate", limit: 128 };
     pub const OBJECT: Self = Self { name: "object", limit: 256 * 1024 };
     pub const REASON: Self = Self { name: "reason", limit: 16 * 1024 };
+    pub const COMMENT: Self = Self { name: "comment", limit: 16 * 1024 };
     pub const FALSIFIER: Self = Self { name: "falsifier", limit: 16 * 1024 };
     pub const COMMAND: Self = Self { name: "check command", limit: 16 * 1024 };
 

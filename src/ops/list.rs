@@ -21,6 +21,7 @@ impl Lore {
     pub fn show(&self, scope: &Scope, id: &str) -> Result<Claims> {
         let address = self.find_claim(scope, id)?;
         let key = self.view(scope)?.key(address.key)?;
+        self.log_read("show", None, &[address.claim]);
         Ok(Claims { claims: vec![ClaimReport::new(&key, address.standing(&key)?, &self.checker_for(scope)?)] })
     }
 }

@@ -16,6 +16,7 @@ mod lookup;
 mod lore;
 pub mod merge;
 pub mod migrate;
+pub mod notebook;
 pub mod ontology;
 pub mod queue;
 mod report;

@@ -35,6 +35,7 @@ mod show;
 mod status;
 mod supersede;
 mod sync;
+mod talk;
 mod verify;
 mod write;
 
@@ -82,6 +83,7 @@ commands! {
     Audit => audit,
     Verify => verify,
     Blame => blame,
+    Talk => talk,
     Log => log,
     Diff => diff,
     Merge => merge,

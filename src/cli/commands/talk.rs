@@ -1,0 +1,44 @@
+use super::prelude::*;
+use crate::dates;
+use crate::ops::notebook::talk::Comment;
+use crate::text::one_line;
+
+/// Read the discussion beside a claim, or add to it
+///
+/// A discussion follows its claim through edits and renames, and merges and syncs with it.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The claim; any unique prefix will do
+    id: String,
+    /// A comment to add
+    #[arg(allow_hyphen_values = true)]
+    message: Option<Text>,
+    #[command(flatten)]
+    dry_run: DryRun,
+    #[command(flatten)]
+    scope: ScopeArgs,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = args.dry_run.open(ui)?;
+    let message = optional_text(&args.message, "comment")?;
+    let talk = lore.talk(&args.scope.into(), &args.id, message)?;
+    ui.report(&talk, |ui, talk| {
+        talk.claims.iter().for_each(|claim| ui.line(render::row(ui, claim)));
+        print_comments(ui, &talk.comments);
+        if lore.dry_run && message.is_some() {
+            ui.line("Dry run: this would add 1 comment");
+        } else if talk.comments.is_empty() {
+            ui.notice("nobody has commented on it yet");
+        }
+    });
+    Ok(Exit::Done)
+}
+
+pub(super) fn print_comments(ui: &mut Ui, comments: &[Comment]) {
+    for comment in comments {
+        let day = one_line(comment.time.as_deref().map_or("", dates::day));
+        ui.line(format_args!("  {day} {}", ui.paint(ui::STRONG, &comment.writer)));
+        render::indented(ui, "      ", &comment.text);
+    }
+}

@@ -1,0 +1,5 @@
+//! Memory as a shared notebook: links, sections, discussions, work items and what gets read.
+
+mod lineage;
+mod reads;
+pub mod talk;

@@ -1,0 +1,61 @@
+//! A log of what was read, kept in this clone's git directory and never in a ref.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::ClaimId;
+use crate::ops::Lore;
+use crate::text::excerpt;
+use crate::{dates, secrets};
+
+const CURRENT: &str = "reads.jsonl";
+const PREVIOUS: &str = "reads.1.jsonl";
+/// A log of this size becomes the previous one, and the one before is dropped.
+const SIZE_LIMIT: u64 = 2 << 20;
+const QUERY_LIMIT: usize = 200;
+const CLAIM_LIMIT: usize = 200;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Read {
+    pub time: String,
+    /// The command: `search`, `context` or `show`.
+    pub kind: String,
+    pub query: Option<String>,
+    pub claims: Vec<ClaimId>,
+}
+
+impl Lore {
+    /// Notes that the claims were served. A read never fails for the sake of its log.
+    pub fn log_read(&self, kind: &str, query: Option<&str>, claims: &[ClaimId]) {
+        if !self.logs_reads() || self.dry_run {
+            return;
+        }
+        let _ = self.append_read(&Read {
+            time: dates::format(self.now),
+            kind: kind.to_owned(),
+            query: query.filter(|query| secrets::find(query).is_none()).map(|query| excerpt(query, QUERY_LIMIT)),
+            claims: claims.iter().take(CLAIM_LIMIT).copied().collect(),
+        });
+    }
+
+    pub(super) fn logs_reads(&self) -> bool {
+        self.git.config_flag("lore.logReads") != Some(false)
+    }
+
+    fn append_read(&self, read: &Read) -> io::Result<()> {
+        let directory = self.git.state_dir();
+        let path = directory.join(CURRENT);
+        let mut line = serde_json::to_vec(read)?;
+        line.push(b'\n');
+        fs::create_dir_all(&directory)?;
+        // One write in append mode, so that the lines of parallel readers do not mix.
+        let mut file = OpenOptions::new().create(true).append(true).open(&path)?;
+        file.write_all(&line)?;
+        if file.metadata()?.len() > SIZE_LIMIT && fs::metadata(&path)?.len() > SIZE_LIMIT {
+            fs::rename(&path, directory.join(PREVIOUS))?;
+        }
+        Ok(())
+    }
+}

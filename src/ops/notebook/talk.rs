@@ -1,0 +1,106 @@
+//! The discussion beside a claim.
+
+use serde::Serialize;
+
+use super::lineage;
+use crate::error::{Error, Result};
+use crate::model::{ClaimId, Event, EventId, Field, Key, Kind};
+use crate::ops::lookup::{Address, holds_claim};
+use crate::ops::write::checked_text;
+use crate::ops::{Change, ClaimReport, Lore, Scope, describe_writer};
+use crate::store::Message;
+use crate::store::refs::Line;
+
+#[derive(Debug, Serialize)]
+pub struct Talk {
+    /// The commit of the comment that this call added.
+    pub commit: Option<String>,
+    pub claims: Vec<ClaimReport>,
+    /// Oldest first.
+    pub comments: Vec<Comment>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Comment {
+    pub id: EventId,
+    /// The version of the claim that it was written about.
+    pub claim: Option<ClaimId>,
+    pub author: Option<String>,
+    pub agent: Option<String>,
+    pub session: Option<String>,
+    pub time: Option<String>,
+    pub text: String,
+    #[serde(skip)]
+    pub writer: String,
+}
+
+impl Lore {
+    /// The discussion of a claim's key, under all its titles, after adding `message` to it.
+    pub fn talk(&self, scope: &Scope, id: &str, message: Option<&str>) -> Result<Talk> {
+        let text = checked_text(Field::COMMENT, message)?;
+        let address = self.find_claim(scope, id)?;
+        let commit = text.map(|text| self.comment(scope, address, text)).transpose()?.and_then(|change| change.commit);
+        let view = self.view(scope)?;
+        let key = view.key(address.key)?;
+        let claims = vec![ClaimReport::new(&key, address.standing(&key)?, &self.checker_for(scope)?)];
+        let threads = lineage::of(&view, address.key)?;
+        let mut comments: Vec<Comment> = threads.values().flat_map(comments_of).collect();
+        // Events of different keys have no causal order.
+        if threads.len() > 1 {
+            comments.sort_by(|one, other| one.time.cmp(&other.time));
+        }
+        Ok(Talk { commit, claims, comments })
+    }
+
+    pub(super) fn comment(&self, scope: &Scope, address: Address, text: String) -> Result<Change> {
+        if scope.rev.is_some() || scope.as_of.is_some() {
+            return Err(Error::input("a comment is added to today's memory").with_hint("drop `--rev` and `--as-of`"));
+        }
+        let seen = self.agent_lines(scope)?;
+        let line = self.line_for_comment(&seen, address)?;
+        let event = Event { reason: Some(text), ..self.event(Kind::Commented)? };
+        let (committed, ()) = self.transact(&line, &seen, |transaction| {
+            let key = transaction.key(address.key)?;
+            let claim = &address.standing(&key)?.claim;
+            transaction.record(claim, event.clone())?;
+            Ok((Message::about("Comment on", [claim.as_ref()].into_iter()), ()))
+        })?;
+        Ok(Change::new(committed, &self.checker()))
+    }
+
+    /// A person's comment on an unpromoted claim stays with it, so that it does not publish the claim.
+    fn line_for_comment(&self, seen: &[Line], address: Address) -> Result<Line> {
+        let own = self.own_line();
+        if holds_claim(self, &Line::Main, address)? || holds_claim(self, &own, address)? {
+            return Ok(own);
+        }
+        if self.caller.agent().is_some() {
+            return Err(Error::denied(format!("claim {} is on another agent's ref", address.claim.short()))
+                .with_hint("comment on it once a person has promoted it"));
+        }
+        for line in seen {
+            if holds_claim(self, line, address)? {
+                return Ok(line.clone());
+            }
+        }
+        Ok(own)
+    }
+}
+
+/// The key's comments that no revert has undone, oldest first.
+pub(super) fn comments_of(key: &Key) -> Vec<Comment> {
+    let comment = |id: EventId| {
+        let event = Some(key.event(&id)).filter(|event| event.kind == Kind::Commented && key.is_in_force(&id))?;
+        Some(Comment {
+            id,
+            claim: event.claim,
+            author: event.author.clone(),
+            agent: event.agent.clone(),
+            session: event.session.clone(),
+            time: event.time.clone(),
+            text: event.reason.clone()?,
+            writer: describe_writer(event),
+        })
+    };
+    key.log.order_by(|event| &event.time).into_iter().filter_map(comment).collect()
+}
