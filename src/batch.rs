@@ -10,7 +10,7 @@ use crate::text::{decode, excerpt};
 const SHAPE: &str = r#"each line is one object, like {"subject": "…", "predicate": "…", "object": "…", "files": ["PATH:A-B"]}; nothing was written"#;
 
 /// What `--json` adds to a claim. Such output may be fed back, and none of it can be declared.
-const WORKED_OUT: [&str; 11] = [
+const WORKED_OUT: [&str; 12] = [
     "id",
     "state",
     "freshness",
@@ -20,6 +20,7 @@ const WORKED_OUT: [&str; 11] = [
     "score",
     "score_parts",
     "expired",
+    "global",
     "stands_in",
     "pending_retraction",
 ];

@@ -37,6 +37,9 @@ struct Cli {
     /// Print one JSON object instead of text
     #[arg(long, global = true, help_heading = "General options")]
     json: bool,
+    /// Use your own store, for knowledge that belongs to no project
+    #[arg(long, global = true, help_heading = "General options")]
+    global: bool,
     /// When to use colour; the default is git's `color.lore` or `color.ui`
     #[arg(long, value_name = "WHEN", global = true, help_heading = "General options")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
@@ -72,6 +75,7 @@ pub fn run_command_line() -> ExitCode {
 
 fn run(cli: Cli) -> Exit {
     let mut ui = Ui::new(cli.json, cli.color, !cli.no_pager);
+    ui.global = cli.global;
     let change_directory = |directory: &PathBuf| {
         std::env::set_current_dir(directory).doing(|| format!("change to {}", directory.display()))
     };
@@ -102,9 +106,14 @@ fn open(ui: &mut Ui) -> Result<Lore> {
 fn open_as_is(ui: &mut Ui) -> Result<Lore> {
     let current_dir =
         std::env::current_dir().and_then(std::fs::canonicalize).doing(|| "find the current directory".into())?;
-    let git = Git::discover(&current_dir)?;
-    ui.follow_config(&git);
     let caller =
         Caller::from_environment(|name| std::env::var_os(name).map(|value| value.to_string_lossy().into_owned()));
-    Ok(Lore::new(git, caller, jiff::Timestamp::now(), current_dir))
+    let (project, now) = (Git::discover(&current_dir), jiff::Timestamp::now());
+    let lore = if ui.global {
+        Lore::open_global(project.as_ref().ok(), caller, now, current_dir)?
+    } else {
+        Lore::new(project?, caller, now, current_dir)
+    };
+    ui.follow_config(&lore.git);
+    Ok(lore)
 }

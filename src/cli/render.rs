@@ -61,6 +61,7 @@ pub fn standing(ui: &Ui, claim: &ClaimReport) -> String {
     } else {
         trust
     };
+    let trust = if claim.global { format!("{trust}, global") } else { trust };
     let waiting = if claim.pending_retraction { ", a retraction waits for approval" } else { "" };
     format!("{}, {}, {}{trust}{waiting}", state(ui, claim.state, 0), claim.tier, freshness(ui, claim.freshness, 0))
 }

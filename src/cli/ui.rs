@@ -28,6 +28,8 @@ pub enum ColorChoice {
 /// Output is gathered and written at the end, so a command that fails prints no half of an answer.
 pub struct Ui {
     pub json: bool,
+    /// `--global` was given.
+    pub global: bool,
     chosen_color: Option<ColorChoice>,
     color: bool,
     may_page: bool,
@@ -38,7 +40,16 @@ pub struct Ui {
 
 impl Ui {
     pub fn new(json: bool, chosen_color: Option<ColorChoice>, may_page: bool) -> Self {
-        Self { json, chosen_color, color: false, may_page, pager: None, out: String::new(), notices: String::new() }
+        Self {
+            json,
+            global: false,
+            chosen_color,
+            color: false,
+            may_page,
+            pager: None,
+            out: String::new(),
+            notices: String::new(),
+        }
     }
 
     pub fn follow_config(&mut self, git: &Git) {

@@ -51,6 +51,15 @@ impl Git {
             .collect())
     }
 
+    /// The tracked files that differ from where this branch left `base`, or else from `HEAD`.
+    pub fn changed_on_branch(&self, base: Option<Oid>) -> Vec<String> {
+        let diff = |from: &[&str]| {
+            self.run([&["--no-optional-locks", "diff-index", "--name-only", "-z"], from, &["--"]].concat()).ok()
+        };
+        let listing = base.and_then(|base| diff(&["--merge-base", &base.to_string()])).or_else(|| diff(&["HEAD"]));
+        listing.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
+    }
+
     /// The regular files of a tree, sorted by path.
     pub fn tree_files(&self, root: Oid) -> Result<Vec<ListedFile>> {
         let mut files = Vec::new();

@@ -8,6 +8,7 @@ mod listing;
 mod objects;
 mod pack;
 mod portable;
+mod private;
 mod process;
 mod refs;
 mod repack;

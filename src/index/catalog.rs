@@ -78,6 +78,24 @@ impl Catalog {
         Ok(keys)
     }
 
+    /// How many active and contested claims each predicate has.
+    pub fn categories(&self) -> Result<BTreeMap<String, usize>> {
+        let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+        for standing in self.overlay.values().flat_map(Key::live).filter(|live| live.state.is_accepted()) {
+            *counts.entry(standing.claim.predicate.clone()).or_default() += 1;
+        }
+        let prefix = Tag::Category("").term();
+        for (segment, current) in &self.segments {
+            segment.tags_from(&prefix, &mut |tag, docs| {
+                *counts.entry(String::from_utf8_lossy(&tag[prefix.len()..]).into_owned()).or_default() +=
+                    docs.iter().filter(|doc| current[**doc as usize]).count();
+                true
+            })?;
+        }
+        counts.retain(|_, count| *count > 0);
+        Ok(counts)
+    }
+
     pub fn count(&self, state: State) -> Result<usize> {
         let mut count =
             self.overlay.values().flat_map(|key| &key.standings).filter(|standing| standing.state == state).count();

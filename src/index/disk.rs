@@ -16,7 +16,7 @@ use crate::model::KeyId;
 use crate::store::View;
 
 /// Raise this when terms, tags or the fold change: an index of another version is built anew.
-const VERSION: &str = "3";
+const VERSION: &str = "5";
 const WRITER_MEMORY: usize = 48 << 20;
 /// Up to this size, checking every checksum costs less than a millisecond.
 const ALWAYS_CHECKED_BYTES: u64 = 1 << 20;
@@ -179,13 +179,23 @@ impl Segment {
 
     /// Visits the documents, deleted ones too, that have the tag or a tag that starts with it.
     pub fn tagged(&self, tag: &str, is_prefix: bool, visit: &mut dyn FnMut(DocId)) -> tantivy::Result<()> {
+        self.tags_from(tag, &mut |found, docs| {
+            let is_wanted = is_prefix || found == tag.as_bytes();
+            docs.iter().filter(|_| is_wanted).for_each(|doc| visit(*doc));
+            is_wanted
+        })
+    }
+
+    /// Visits each tag that starts with the prefix, a block of its documents at a time, until told to stop.
+    pub fn tags_from(&self, prefix: &str, visit: &mut dyn FnMut(&[u8], &[DocId]) -> bool) -> tantivy::Result<()> {
         let postings = self.reader.inverted_index(TAGS)?;
-        let mut terms = postings.terms().range().ge(tag).into_stream()?;
-        while terms.advance() && (terms.key() == tag.as_bytes() || is_prefix && terms.key().starts_with(tag.as_bytes()))
-        {
+        let mut terms = postings.terms().range().ge(prefix).into_stream()?;
+        while terms.advance() && terms.key().starts_with(prefix.as_bytes()) {
             let mut block = postings.read_block_postings_from_terminfo(terms.value(), IndexRecordOption::Basic)?;
             while !block.docs().is_empty() {
-                block.docs().iter().copied().for_each(&mut *visit);
+                if !visit(terms.key(), block.docs()) {
+                    return Ok(());
+                }
                 block.advance();
             }
         }

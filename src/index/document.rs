@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::analyzer::Analyzer;
+use crate::model::ontology::PREFERENCE;
 use crate::model::{Claim, ClaimId, Key, KeyId, Scale, Standing, State, Tier};
 
 /// An exact label by which claims are looked up.
@@ -21,6 +22,8 @@ pub enum Tag<'a> {
     Branch(&'a str),
     Marker(&'a str),
     State(State),
+    /// The predicate of a claim that is active or contested.
+    Category(&'a str),
     /// Live, and has evidence or an end date.
     Perishable,
     Dated,
@@ -44,6 +47,7 @@ impl Tag<'_> {
             Self::Perishable => "e".to_owned(),
             Self::Dated => "d".to_owned(),
             Self::Tested => "c".to_owned(),
+            Self::Category(predicate) => format!("g{predicate}"),
             Self::PendingRemoval => "r".to_owned(),
         }
     }
@@ -56,17 +60,28 @@ pub struct Summary {
     pub tier: Tier,
     pub scale: Option<Scale>,
     pub trust: f32,
+    pub is_preference: bool,
 }
 
 impl Summary {
     pub(super) fn of(key: &Key, standing: &Standing) -> Self {
         let scale = key.latest(standing, |event| event.scale).filter(|scale| *scale != Scale::Unknown);
-        Self { state: standing.state, tier: standing.tier, scale, trust: standing.trust as f32 }
+        Self {
+            state: standing.state,
+            tier: standing.tier,
+            scale,
+            trust: standing.trust as f32,
+            is_preference: standing.claim.predicate == PREFERENCE,
+        }
     }
 
     pub(super) fn pack(self) -> u64 {
         let scale = self.scale.map_or(7, |scale| scale as u64);
-        u64::from(self.trust.to_bits()) << 9 | scale << 6 | u64::from(self.tier.0.min(7)) << 3 | self.state as u64
+        u64::from(self.trust.to_bits()) << 10
+            | u64::from(self.is_preference) << 9
+            | scale << 6
+            | u64::from(self.tier.0.min(7)) << 3
+            | self.state as u64
     }
 
     pub(super) fn unpack(packed: u64) -> Self {
@@ -75,7 +90,8 @@ impl Summary {
             state: State::ALL.get(field(0)).copied().unwrap_or(State::Retracted),
             tier: Tier(field(3) as u8),
             scale: Scale::ALL.get(field(6)).copied(),
-            trust: f32::from_bits((packed >> 9) as u32),
+            trust: f32::from_bits((packed >> 10) as u32),
+            is_preference: packed >> 9 & 1 == 1,
         }
     }
 }
@@ -111,6 +127,7 @@ pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> BTreeSet<St
     tags.extend(
         key.latest(standing, |event| event.test.as_ref()).filter(|_| standing.state.is_live()).map(|_| Tag::Tested),
     );
+    tags.extend(standing.state.is_accepted().then_some(Tag::Category(predicate)));
     if !standing.pending_removals.is_empty() {
         tags.push(Tag::PendingRemoval);
     }

@@ -8,6 +8,8 @@ use super::{Claim, Key, KeyId};
 use crate::error::{Error, Result};
 
 pub const PREDICATE: &str = "cardinality";
+/// The category of notes on how the user likes things done. They bear on every task.
+pub const PREFERENCE: &str = "preference";
 const SUBJECT_PREFIX: &str = "predicate:";
 
 /// Part of the stored format: a change here would change how existing keys fold.

@@ -43,6 +43,10 @@ impl Lore {
 
     pub(super) fn unknown_claim(&self, prefix: &str) -> Error {
         let shown = excerpt(prefix, 70);
+        let is_global = |(global, scope): (Lore, Scope)| global.find_claim(&scope, prefix).is_ok();
+        if self.global_beside(&Scope::default()).is_some_and(is_global) {
+            return Error::not_found(format!("claim {shown} is in your global store")).with_hint("add `--global`");
+        }
         match self.agent_holding(prefix) {
             Ok(Some(agent)) => {
                 Error::not_found(format!("claim {shown} is on the ref of agent {agent}, and not in this view"))

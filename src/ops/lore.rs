@@ -27,6 +27,8 @@ pub struct Lore {
     pub current_dir: PathBuf,
     /// Work changes out, and write none.
     pub dry_run: bool,
+    /// This is the user's own store, and no project's.
+    pub is_global: bool,
     stamp: OnceCell<Event>,
 }
 
@@ -51,13 +53,14 @@ impl Scope {
 
 impl Lore {
     pub fn new(git: Git, caller: Caller, now: Timestamp, current_dir: PathBuf) -> Self {
-        Self { git, caller, now, current_dir, dry_run: false, stamp: OnceCell::new() }
+        Self { git, caller, now, current_dir, dry_run: false, is_global: false, stamp: OnceCell::new() }
     }
 
     /// The same, with the repository's configuration read again.
     pub fn reopened(&self) -> Result<Self> {
         Ok(Self {
             dry_run: self.dry_run,
+            is_global: self.is_global,
             ..Self::new(self.git.reopen()?, self.caller.clone(), self.now, self.current_dir.clone())
         })
     }

@@ -31,6 +31,9 @@ pub struct ClaimReport {
     pub until: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub expired: bool,
+    /// It comes from the user's global store.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub global: bool,
     /// It is superseded, but by a claim about a branch that this checkout has not got.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub stands_in: bool,
@@ -58,6 +61,7 @@ impl ClaimReport {
             valid_from: key.latest(standing, |event| event.valid_from.clone()),
             until: key.latest(standing, |event| event.until.clone()),
             expired: judgement.is_expired,
+            global: false,
             stands_in: standing.state == State::Superseded
                 && checker.stand_ins(key).iter().any(|stand_in| stand_in.id == standing.id),
             pending_retraction: !standing.pending_removals.is_empty(),

@@ -6,10 +6,11 @@ use std::collections::hash_map::Entry;
 use serde::Serialize;
 
 use super::{ClaimReport, Lore, Scope};
-use crate::error::Result;
-use crate::evidence::Freshness;
+use crate::error::{Error, Result};
+use crate::evidence::{Checker, Freshness};
 use crate::index::{Catalog, Score, Summary};
-use crate::model::{Key, KeyId, Scale, State};
+use crate::model::{Key, KeyId, Scale, Standing, State};
+use crate::store::View;
 use crate::store::refs::{self, Line};
 
 pub const DEFAULT_LIMIT: usize = 10;
@@ -55,15 +56,55 @@ pub struct Hits {
 }
 
 impl Lore {
+    /// A caller's search: of this store and the global one, and noted in the read log.
     pub fn search(&self, scope: &Scope, query: &Query) -> Result<Hits> {
-        let view = self.view(scope)?;
-        let catalog = Catalog::open(&view)?;
-        let checker = self.checker_for(scope)?;
-        let files: Vec<String> = query.files.iter().map(|file| self.stored_path(file)).collect::<Result<_>>()?;
+        if query.scales.is_empty() && self.git.config_flag("lore.requireScale") == Some(true) {
+            return Err(Error::input("this repository wants every search to name a scale (`lore.requireScale`)")
+                .with_hint("give `--scale` one of implementation, subsystem, architecture or abstract"));
+        }
+        let hits = self.search_quietly(scope, query)?;
+        self.log_read("search", Some(&query.text), &hits.claims.iter().map(|hit| hit.claim.id).collect::<Vec<_>>());
+        Ok(hits)
+    }
+
+    /// The same hits, for a search that no caller asked for.
+    pub(super) fn search_quietly(&self, scope: &Scope, query: &Query) -> Result<Hits> {
+        let in_store = |lore: &Self, scope: &Scope| {
+            let view = lore.view(scope)?;
+            lore.search_in(&view, &Catalog::open(&view)?, &lore.checker_for(scope)?, scope, query)
+        };
+        let mut hits = in_store(self, scope)?;
+        if let Some((global, scope)) = self.global_beside(scope) {
+            let own: Vec<_> = hits.claims.iter().map(|hit| hit.claim.id).collect();
+            hits.claims
+                .extend(in_store(&global, &scope)?.claims.into_iter().filter(|hit| !own.contains(&hit.claim.id)));
+            hits.claims.sort_by(|one, other| other.score.total_cmp(&one.score));
+            hits.claims.truncate(query.limit);
+        }
+        Ok(hits)
+    }
+
+    /// Whether the claim is one to serve: accepted, or a draft of one of these agents.
+    pub(super) fn serves(&self, key: &Key, standing: &Standing, draft_owners: &[Line]) -> bool {
+        let mut writers =
+            key.basis(standing).filter(|event| event.proposal.is_none()).filter_map(|event| event.agent.clone());
+        standing.state != State::Draft || writers.any(|agent| draft_owners.contains(&Line::Agent(agent)))
+    }
+
+    pub(super) fn search_in(
+        &self,
+        view: &View<'_>,
+        catalog: &Catalog,
+        checker: &Checker<'_>,
+        scope: &Scope,
+        query: &Query,
+    ) -> Result<Hits> {
+        let files: Vec<String> =
+            query.files.iter().filter(|_| !self.is_global).map(|file| self.stored_path(file)).collect::<Result<_>>()?;
         let draft_owners = self.agent_lines(scope)?;
         let is_cut_off = self.git.refs_under(refs::REMOTES)?.is_empty();
         let admit = |summary: Summary| {
-            let in_scale = query.scales.is_empty() || summary.scale.is_some_and(|scale| query.scales.contains(&scale));
+            let in_scale = is_in_scale(&query.scales, summary.scale, summary.is_preference);
             in_scale && (summary.state != State::Draft || query.drafts || is_cut_off || !draft_owners.is_empty())
         };
 
@@ -78,18 +119,12 @@ impl Lore {
                 Entry::Vacant(slot) => slot.insert(view.key(candidate.key)?),
             };
             let Some(standing) = candidate.standing(key) else { continue };
-            let is_own = || {
-                key.basis(standing)
-                    .filter(|event| event.proposal.is_none())
-                    .filter_map(|event| event.agent.clone())
-                    .any(|agent| draft_owners.contains(&Line::Agent(agent)))
-            };
             // A clone that could only start from a branch's file has nothing else to go by.
             let is_from_file = || is_cut_off && key.basis(standing).any(|event| event.first_import);
-            if standing.state == State::Draft && !query.drafts && !is_own() && !is_from_file() {
+            if !self.serves(key, standing, &draft_owners) && !query.drafts && !is_from_file() {
                 continue;
             }
-            let claim = ClaimReport::new(key, standing, &checker);
+            let claim = ClaimReport { global: self.is_global, ..ClaimReport::new(key, standing, checker) };
             if !claim.state.is_live() && !claim.stands_in {
                 continue;
             }
@@ -101,4 +136,9 @@ impl Lore {
         }
         Ok(hits)
     }
+}
+
+/// Abstract claims and preferences hold at every scale.
+pub(super) fn is_in_scale(wanted: &[Scale], scale: Option<Scale>, is_preference: bool) -> bool {
+    wanted.is_empty() || is_preference || scale.is_some_and(|scale| scale == Scale::Abstract || wanted.contains(&scale))
 }

@@ -4,6 +4,7 @@ mod anchors;
 mod audit;
 mod authority;
 mod clone;
+mod context;
 mod doctor;
 mod durability;
 mod export;

@@ -4,6 +4,7 @@ mod allow;
 mod approve;
 mod audit;
 mod blame;
+mod context;
 mod deinit;
 mod diff;
 mod doctor;
@@ -77,6 +78,7 @@ commands! {
     Approve => approve,
     Review => review,
     Search => search,
+    Context => context,
     List => list,
     Show => show,
     Status => status,

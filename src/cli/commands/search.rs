@@ -22,7 +22,7 @@ pub struct Args {
     /// Rank higher the claims that cite this file or directory
     #[arg(long, value_name = "PATH")]
     files: Vec<String>,
-    /// Only claims of this scale
+    /// Only claims of this scale; abstract claims and preferences always pass
     #[arg(long = "scale", value_name = "S", value_parser = scale_parser())]
     scales: Vec<Scale>,
     /// Include everyone's drafts

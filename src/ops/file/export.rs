@@ -118,6 +118,10 @@ impl Lore {
 
     /// Writes the export over the file, unless that would lose edits which have not been imported.
     pub fn write_export(&self, export: &Export, path: &Path, force: bool) -> Result<()> {
+        if self.is_global && path.ends_with(loremd::FILE_NAME) {
+            return Err(Error::input("global knowledge never enters a project's .lore.md")
+                .with_hint("name another file, or `-` for stdout"));
+        }
         if export.changed && !force && !export.old.trim().is_empty() {
             self.refuse_unimported_edits(path, export.old_document.as_ref().map_err(Error::clone)?)?;
         }

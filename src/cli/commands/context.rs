@@ -1,0 +1,35 @@
+use super::prelude::*;
+use crate::cli::args::scale_parser;
+use crate::model::Scale;
+use crate::ops::context::{DEFAULT_BUDGET, Request};
+
+/// Print a briefing for a task, within a budget
+///
+/// It gives what awaits review, the categories, the user's preferences, this branch's work item, and
+/// the claims that bear most on the task, the branch and the changed files. Entries shrink to a snippet
+/// and then to a title, and any cut is announced. Stale claims appear only as warnings.
+#[derive(clap::Args)]
+pub struct Args {
+    /// What the work is about
+    #[arg(allow_hyphen_values = true)]
+    task: Option<Text>,
+    /// A file that the work touches, besides those that have changed
+    #[arg(long, value_name = "PATH")]
+    files: Vec<String>,
+    /// Only claims of this scale; abstract claims and preferences always pass
+    #[arg(long = "scale", value_name = "S", value_parser = scale_parser())]
+    scales: Vec<Scale>,
+    /// The most characters to print
+    #[arg(long, value_name = "CHARS", default_value_t = DEFAULT_BUDGET)]
+    budget: usize,
+    #[command(flatten)]
+    scope: ScopeArgs,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let task = optional_text(&args.task, "task")?.unwrap_or_default().to_owned();
+    let request = Request { task, files: args.files, scales: args.scales, budget: args.budget };
+    let briefing = open(ui)?.context(&args.scope.into(), &request)?;
+    ui.report(&briefing, |ui, briefing| ui.raw(&briefing.text));
+    Ok(Exit::Done)
+}

@@ -1,0 +1,40 @@
+//! A bare repository that belongs to the user and to no project.
+
+use std::path::Path;
+
+use super::Git;
+use crate::error::{Error, IoContext, Result};
+
+impl Git {
+    /// Opens the repository at exactly this path, whatever `GIT_DIR` says, and makes it if it is not there.
+    pub fn open_private(path: &Path, project: Option<&Self>) -> Result<Self> {
+        let failed = |cause: gix::Error| Error::repository(format!("cannot open {}: {cause}", path.display()));
+        if !path.exists() {
+            let parent = path.parent().unwrap_or(path);
+            // Made aside and moved into place, so that a parallel command never meets half of one.
+            let scratch = std::fs::create_dir_all(parent)
+                .and_then(|()| tempfile::tempdir_in(parent))
+                .doing(|| format!("write to {}", parent.display()))?;
+            gix::init_bare(scratch.path()).map_err(failed)?;
+            #[cfg(unix)]
+            let _ = std::fs::set_permissions(scratch.path(), std::os::unix::fs::PermissionsExt::from_mode(0o700));
+            std::fs::rename(scratch.path(), path)
+                .or_else(|error| if path.exists() { Ok(()) } else { Err(error) })
+                .doing(|| format!("create {}", path.display()))?;
+        }
+        let fallback = project.and_then(|project| project.identity().ok()).map(|(author, _)| {
+            ["author", "committer"].map(|role| {
+                [
+                    format!("gitoxide.{role}.nameFallback={}", author.name),
+                    format!("gitoxide.{role}.emailFallback={}", author.email),
+                ]
+            })
+        });
+        Self::from_gix(
+            gix::open::Options::default()
+                .config_overrides(fallback.into_iter().flatten().flatten())
+                .open(path)
+                .map_err(failed)?,
+        )
+    }
+}
