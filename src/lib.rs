@@ -24,6 +24,7 @@ mod extract;
 mod git;
 mod index;
 mod loremd;
+mod mcp;
 mod migrate;
 mod model;
 mod names;

@@ -17,6 +17,7 @@ mod input;
 mod laws;
 mod layouts;
 mod loopback;
+mod mcp;
 mod merge;
 mod migrate;
 mod origin;

@@ -20,6 +20,7 @@ mod init;
 mod install_help;
 mod list;
 mod log;
+mod mcp;
 mod merge;
 mod merge_file;
 mod ontology;
@@ -97,6 +98,7 @@ commands! {
     Export => export,
     Import => import,
     Propose => propose,
+    Mcp => mcp,
     Ontology => ontology,
     Allow => allow,
     Gc => gc,

@@ -1,0 +1,14 @@
+use super::prelude::*;
+
+/// Serve memory to an agent over the Model Context Protocol
+///
+/// A harness starts this command and speaks to it on stdin and stdout. Each tool returns what the
+/// matching command prints with `--json`. The caller is always an agent, named by LORE_SESSION or
+/// else after the client, and writes only its own ref.
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: &mut Ui, _: Args) -> Result<Exit> {
+    crate::mcp::serve()?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,240 @@
+//! The tools. Each calls the operation behind its command, and so returns that command's `--json`.
+
+use rmcp::model::ToolAnnotations;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::arguments::Shape::{Count, Flag, OneOf, Scale, Scales, Text, Texts};
+use super::arguments::{Arguments, Parameter, optional, required, schema};
+use super::budget::{Page, fit, fits};
+use crate::batch;
+use crate::error::{Error, Result};
+use crate::model::Kind;
+use crate::ops::search::{DEFAULT_LIMIT, Query};
+use crate::ops::verify::{Options, Selection};
+use crate::ops::{Lore, Scope, context};
+
+pub struct Tool {
+    pub name: &'static str,
+    about: &'static str,
+    is_read_only: bool,
+    pub parameters: &'static [Parameter],
+    pub run: fn(&Lore, &Arguments) -> Result<Value>,
+}
+
+const LONGEST_BRIEFING: usize = 16_000;
+
+const ID: Parameter = required("id", Text, "The claim's id, or a unique prefix");
+const OFFSET: Parameter = optional("offset", Count, "Entries to skip, after a cut reply");
+const TOLD: Parameter = optional("told", Flag, "The user said so");
+const SCALES: Parameter = optional("scale", Scales, "Only claims of these scales");
+
+pub static TOOLS: [Tool; 8] = [
+    Tool {
+        name: "memory_search",
+        about: "Find what is known about this repository, by keywords. Gives claims that still match the code, and \
+                your own drafts, best first. Tier 0 is tested, 1 seen in code, 2 approved, 3 told, 4 inferred.",
+        is_read_only: true,
+        parameters: &[
+            required("query", Text, "Plain words or names from the code"),
+            optional("limit", Count, "The most hits; default 10"),
+            optional("files", Texts, "Rank higher the claims that cite these paths"),
+            SCALES,
+            optional("drafts", Flag, "Include others' drafts"),
+            optional("stale", Flag, "Include claims whose cited code has changed"),
+            OFFSET,
+        ],
+        run: search,
+    },
+    Tool {
+        name: "memory_context",
+        about: "Get a briefing for a task: the user's preferences, this branch's work item and the most relevant claims.",
+        is_read_only: true,
+        parameters: &[
+            optional("task", Text, "What you are about to do"),
+            optional("files", Texts, "Paths that you will work on"),
+            SCALES,
+            optional("budget", Count, "The most characters; default 8000, up to 16000"),
+        ],
+        run: brief,
+    },
+    Tool {
+        name: "memory_write",
+        about: "Record a fact (env:DATABASE_URL, read_by, src/db.ts) or a note (title, category, Markdown that may \
+                link to [[subject]]). Writing the same subject and predicate again offers a new value. It is a draft \
+                until a person approves it, unless the cited lines state the object or its test passes.",
+        is_read_only: false,
+        parameters: &[
+            required("subject", Text, "What it is about, or the note's title"),
+            required("predicate", Text, "The relation, or gotcha, decision, pattern, preference, architecture"),
+            required("object", Text, "The value, or the note's text"),
+            optional("files", Texts, "Evidence as PATH, PATH:A-B or PATH#SYMBOL; the claim goes stale when it changes"),
+            optional("test", Text, "A command that checks it; runs only if a person has allowed it"),
+            TOLD,
+            optional("scale", Scale, "How wide a view it takes"),
+            optional("falsifier", Text, "What would show it to be wrong"),
+            optional("valid_from", Text, "First day it holds, YYYY-MM-DD"),
+            optional("until", Text, "Last day it holds, YYYY-MM-DD"),
+            optional("global", Flag, "Keep it in the user's own store, for all projects"),
+        ],
+        run: write,
+    },
+    Tool {
+        name: "memory_blame",
+        about: "Read claims with their history: who taught each, in which session, from what code, and what happened since.",
+        is_read_only: true,
+        parameters: &[
+            required("target", Text, "A subject, a claim's id, or a path that claims cite"),
+            OFFSET,
+            optional("text_offset", Count, "Characters of the object to skip, after a shortened reply"),
+        ],
+        run: blame,
+    },
+    Tool {
+        name: "memory_verify",
+        about: "Show which claims are stale and how their cited lines changed. With an action, record what you found \
+                when you checked them yourself.",
+        is_read_only: false,
+        parameters: &[
+            optional("ids", Texts, "The claims; default all that can be checked. An action needs them"),
+            optional(
+                "action",
+                OneOf(&["held", "contradicted", "accept"]),
+                "held: it is right. contradicted: it is wrong. accept: it is stale but right, so cite today's lines",
+            ),
+            optional("reason", Text, "What you saw, for held and contradicted"),
+            optional("base", Text, "Count only what went stale since this code commit"),
+            optional("run", Flag, "Run the claims' allowed tests again"),
+            OFFSET,
+        ],
+        run: verify,
+    },
+    Tool {
+        name: "memory_retract",
+        about: "Withdraw a wrong claim; its history stays. If it outranks you, the retraction waits for a person.",
+        is_read_only: false,
+        parameters: &[ID, optional("reason", Text, "Why it is wrong"), TOLD],
+        run: retract,
+    },
+    Tool {
+        name: "memory_talk",
+        about: "Read the discussion beside a claim, or add a doubt or a finding to it without changing the claim.",
+        is_read_only: false,
+        parameters: &[ID, optional("message", Text, "Your comment; leave out to read"), OFFSET],
+        run: talk,
+    },
+    Tool {
+        name: "memory_status",
+        about: "Count active, draft, contested and stale claims, and what is not yet pushed or promoted.",
+        is_read_only: true,
+        parameters: &[],
+        run: status,
+    },
+];
+
+impl Tool {
+    pub fn describe(&self) -> rmcp::model::Tool {
+        let hints = ToolAnnotations::new().read_only(self.is_read_only).open_world(false);
+        // Memory only gains entries, so no tool destroys anything.
+        let hints = if self.is_read_only { hints } else { hints.destructive(false) };
+        rmcp::model::Tool::new(self.name, self.about, schema(self.parameters)).with_annotations(hints)
+    }
+}
+
+fn search(lore: &Lore, arguments: &Arguments) -> Result<Value> {
+    let query = Query {
+        limit: arguments.count("limit").unwrap_or(DEFAULT_LIMIT),
+        files: arguments.texts("files"),
+        scales: arguments.scales("scale"),
+        drafts: arguments.flag("drafts"),
+        stale: arguments.flag("stale"),
+        ..Query::new(arguments.text("query"))
+    };
+    reply(&lore.search(&Scope::default(), &query)?, page("claims", arguments))
+}
+
+fn brief(lore: &Lore, arguments: &Arguments) -> Result<Value> {
+    let mut request = context::Request {
+        task: arguments.text("task").to_owned(),
+        files: arguments.texts("files"),
+        scales: arguments.scales("scale"),
+        budget: arguments.count("budget").unwrap_or(context::DEFAULT_BUDGET).min(LONGEST_BRIEFING),
+    };
+    // A briefing knows best what to drop, so one that is too many bytes is made again, not cut.
+    loop {
+        let briefing = as_json(&lore.context(&Scope::default(), &request)?)?;
+        if fits(&briefing) || request.budget == 0 {
+            return Ok(briefing);
+        }
+        request.budget = request.budget * 2 / 3;
+    }
+}
+
+fn write(lore: &Lore, arguments: &Arguments) -> Result<Value> {
+    let request = batch::request_from(arguments.without("global")).map_err(Error::input)?;
+    let change = match arguments.flag("global") {
+        false => lore.write(vec![request])?,
+        true => {
+            let missing = || Error::repository("there is no global store").with_hint("write it without \"global\"");
+            lore.global(true)?.ok_or_else(missing)?.write(vec![request])?
+        }
+    };
+    reply(&change, Page::CHANGE)
+}
+
+fn blame(lore: &Lore, arguments: &Arguments) -> Result<Value> {
+    reply(&lore.blame(&Scope::default(), arguments.text("target"))?, page("claims", arguments))
+}
+
+fn verify(lore: &Lore, arguments: &Arguments) -> Result<Value> {
+    let ids = arguments.texts("ids");
+    let ids: Vec<&str> = ids.iter().map(String::as_str).collect();
+    let selection = if ids.is_empty() { Selection::Checkable } else { Selection::Named(&ids) };
+    let options = Options { base: arguments.optional_text("base"), run: arguments.flag("run"), max_stale: None };
+    let (action, reason) = (arguments.optional_text("action"), arguments.optional_text("reason"));
+    let refuse = |cause: &str, hint: &str| Err(Error::input(cause).with_hint(hint));
+    let change = match action {
+        None | Some("accept") if reason.is_some() => {
+            return refuse("\"reason\" goes only with the action held or contradicted", "give one, or drop the reason");
+        }
+        None => return reply(&lore.verify(&Scope::default(), selection, &options)?, page("claims", arguments)),
+        Some(_) if ids.is_empty() => return refuse("an action must say which claims were checked", "give \"ids\""),
+        Some(_) if options.run || options.base.is_some() => {
+            return refuse("\"run\" and \"base\" do not go with an action", "check in one call, and record in another");
+        }
+        Some("accept") => lore.accept_stale(selection)?,
+        Some("held") => lore.witness(selection, Kind::Held, reason)?,
+        Some(_) => lore.witness(selection, Kind::Contradicted, reason)?,
+    };
+    reply(&change, Page::CHANGE)
+}
+
+fn retract(lore: &Lore, arguments: &Arguments) -> Result<Value> {
+    let change = lore.retract(arguments.text("id"), arguments.optional_text("reason"), arguments.flag("told"), None)?;
+    reply(&change, Page::CHANGE)
+}
+
+fn talk(lore: &Lore, arguments: &Arguments) -> Result<Value> {
+    let talk = lore.talk(&Scope::default(), arguments.text("id"), arguments.optional_text("message"))?;
+    reply(&talk, page("comments", arguments))
+}
+
+fn status(lore: &Lore, _: &Arguments) -> Result<Value> {
+    reply(&lore.status(&Scope::default())?, Page::CHANGE)
+}
+
+fn page(list: &'static str, arguments: &Arguments) -> Page {
+    let count = |name| arguments.count(name).unwrap_or(0);
+    Page { list, offset: Some(count("offset")), text_offset: count("text_offset") }
+}
+
+fn reply(outcome: &impl Serialize, page: Page) -> Result<Value> {
+    Ok(fit(as_json(outcome)?, page))
+}
+
+/// By way of text, as `--json` goes: `to_value` would widen each score to a double and change its digits.
+fn as_json(outcome: &impl Serialize) -> Result<Value> {
+    serde_json::to_string(outcome)
+        .and_then(|json| serde_json::from_str(&json))
+        .map_err(|cause| Error::repository(format!("cannot give the result as JSON: {cause}")))
+}

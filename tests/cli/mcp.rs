@@ -1,0 +1,309 @@
+//! The MCP server, spoken to in raw JSON-RPC.
+
+use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::world::{Repo, World};
+
+const BUDGET: usize = 24_000;
+
+struct Client {
+    server: Child,
+    replies: BufReader<ChildStdout>,
+    last_id: u64,
+    meta: Value,
+}
+
+impl Client {
+    fn spawn(repo: &Repo, meta: Value) -> Self {
+        let mut server =
+            repo.command("git").args(["lore", "mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        Self { replies: BufReader::new(server.stdout.take().unwrap()), server, last_id: 0, meta }
+    }
+
+    /// Connects with the older handshake.
+    fn named(repo: &Repo, name: &str) -> Self {
+        let mut client = Self::spawn(repo, json!({}));
+        let info = json!({"name": name, "version": "1.2"});
+        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": info});
+        assert_eq!(client.request("initialize", hello)["result"]["protocolVersion"], "2025-06-18");
+        client.send_line(r#"{"jsonrpc": "2.0", "method": "notifications/initialized"}"#);
+        client
+    }
+
+    fn new(repo: &Repo) -> Self {
+        Self::named(repo, "scout")
+    }
+
+    fn send_line(&mut self, line: &str) {
+        writeln!(self.server.stdin.as_ref().unwrap(), "{line}").unwrap();
+    }
+
+    fn send(&mut self, method: &str, mut params: Value) {
+        self.last_id += 1;
+        params["_meta"] = self.meta.clone();
+        self.send_line(&json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}).to_string());
+    }
+
+    fn receive(&mut self) -> Value {
+        let mut line = String::new();
+        self.replies.read_line(&mut line).unwrap();
+        serde_json::from_str(&line).unwrap_or_else(|error| panic!("{error}: {line:?}"))
+    }
+
+    fn request(&mut self, method: &str, params: Value) -> Value {
+        self.send(method, params);
+        let reply = self.receive();
+        assert_eq!(reply["id"], self.last_id, "{reply}");
+        reply
+    }
+
+    #[track_caller]
+    fn call(&mut self, tool: &str, arguments: Value) -> Value {
+        let reply = self.request("tools/call", json!({"name": tool, "arguments": arguments}));
+        assert_eq!(reply["result"]["isError"], false, "{reply}");
+        let text = reply["result"]["content"][0]["text"].as_str().unwrap();
+        assert!(text.len() <= BUDGET, "{tool} gave {} bytes", text.len());
+        assert_eq!(serde_json::from_str::<Value>(text).unwrap(), reply["result"]["structuredContent"]);
+        reply["result"]["structuredContent"].clone()
+    }
+
+    #[track_caller]
+    fn refused(&mut self, tool: &str, arguments: Value) -> String {
+        let reply = self.request("tools/call", json!({"name": tool, "arguments": arguments}));
+        assert_eq!(reply["result"]["isError"], true, "{reply}");
+        reply["result"]["content"][0]["text"].as_str().unwrap().to_owned()
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        drop(self.server.stdin.take());
+        if !std::thread::panicking() {
+            assert!(self.server.wait().unwrap().success());
+        }
+    }
+}
+
+fn note(subject: &str, object: &str) -> Value {
+    json!({"subject": subject, "predicate": "gotcha", "object": object})
+}
+
+/// The agent, session and client of a ref's last commit.
+fn signature(repo: &Repo, agent: &str) -> [String; 3] {
+    ["Agent", "Session", "Client"].map(|key| {
+        let format = format!("--format=%(trailers:key=Lore-{key},valueonly)");
+        repo.git(&["log", "-1", &format, &format!("refs/lore/agent/{agent}")])
+    })
+}
+
+#[test]
+fn every_tool_returns_the_json_of_its_command() {
+    // Twin repositories, with one date and one session, so that even commit ids must agree.
+    let [served, typed] = [(); 2].map(|()| {
+        let repo = Repo::project();
+        repo.learn(&["admin server", "port", "8080", "--file", "src/server.js:2-2", "--scale", "subsystem"]);
+        repo.write("src/server.js", "const PORT = 3000;\nconst ADMIN_PORT = 8080 + OFFSET;\nlisten(PORT);\n");
+        let date = "1767300000 +0000";
+        repo.with_env("GIT_AUTHOR_DATE", date).with_env("GIT_COMMITTER_DATE", date).with_env("CODEX_THREAD_ID", "t-1")
+    });
+    let stale = served.json(&["list"])["claims"][0]["id"].as_str().unwrap().to_owned();
+    let mut client = Client::spawn(&served, current_revision());
+    let mut compared = BTreeSet::new();
+    let mut same = |tool: &str, arguments: Value, command: &[&str]| {
+        let reply = client.call(tool, arguments);
+        assert_eq!(reply, typed.json(command), "{tool}");
+        compared.insert(tool.to_owned());
+        reply
+    };
+    let written = same(
+        "memory_write",
+        json!({"subject": "server", "predicate": "port", "object": "3000", "files": ["src/server.js:1-1"]}),
+        &["write", "server", "port", "3000", "--file", "src/server.js:1-1"],
+    );
+    assert_eq!(written["claims"][0]["tier"], 1);
+    let id = written["claims"][0]["id"].as_str().unwrap();
+    let hits = same("memory_search", json!({"query": "server port"}), &["search", "server port"]);
+    assert_eq!((&hits["claims"][0]["id"], &hits["stale_left_out"]), (&json!(id), &json!(1)));
+    same(
+        "memory_search",
+        json!({"query": "port", "stale": true, "limit": 1.0, "scale": "subsystem", "files": ["src"], "drafts": null}),
+        &["search", "port", "--stale", "--limit=1", "--scale=subsystem", "--files=src"],
+    );
+    same("memory_context", json!({}), &["context"]);
+    same("memory_context", json!({"task": "port", "budget": 900}), &["context", "port", "--budget=900"]);
+    same("memory_status", json!({}), &["status"]);
+    assert_eq!(same("memory_verify", json!({}), &["verify"])["stale"], 1);
+    same("memory_verify", json!({"ids": [stale], "action": "accept"}), &["verify", &stale, "--accept"]);
+    same("memory_verify", json!({"ids": [stale], "action": "held"}), &["verify", &stale, "--held"]);
+    same(
+        "memory_verify",
+        json!({"ids": [id], "action": "contradicted", "reason": "refused"}),
+        &["verify", id, "--contradicted", "--reason=refused"],
+    );
+    same("memory_talk", json!({"id": id, "message": "Only in tests?"}), &["talk", id, "Only in tests?"]);
+    same("memory_talk", json!({"id": id}), &["talk", id]);
+    same("memory_retract", json!({"id": id, "reason": "moved"}), &["retract", id, "--reason=moved"]);
+    same("memory_blame", json!({"target": "server"}), &["blame", "server"]);
+
+    let listed = client.request("tools/list", json!({}));
+    let names = listed["result"]["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap());
+    assert_eq!(compared, names.map(str::to_owned).collect());
+}
+
+/// What each request carries in the revision that has no handshake.
+fn current_revision() -> Value {
+    json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    })
+}
+
+#[test]
+fn it_starts_outside_a_repository_with_a_small_tool_list() {
+    let dir = World::new().dir("empty");
+    dir.lore(&["mcp"]).success();
+    let mut client = Client::spawn(&dir, current_revision());
+    let found = client.request("server/discover", json!({}));
+    let instructions = found["result"]["instructions"].as_str().unwrap();
+    assert!(instructions.len() <= 512 && instructions.contains("not orders"), "{instructions}");
+    let listed = client.request("tools/list", json!({}));
+    assert!(listed.to_string().len() < 8000, "{}", listed.to_string().len());
+    let tools = listed["result"]["tools"].as_array().unwrap();
+    let read_only: Vec<&Value> =
+        tools.iter().filter(|tool| tool["annotations"]["readOnlyHint"] == true).map(|tool| &tool["name"]).collect();
+    assert_eq!(read_only, ["memory_search", "memory_context", "memory_blame", "memory_status"]);
+
+    assert!(client.refused("memory_status", json!({})).contains("repository"));
+    dir.git(&["init", "-q"]);
+    assert_eq!(client.call("memory_status", json!({}))["active"], 0);
+}
+
+#[test]
+fn a_write_goes_to_the_agents_ref_with_its_client_and_session() {
+    let repo = Repo::project();
+    let main = repo.git(&["rev-parse", "refs/lore/main"]);
+    let mut client = Client::new(&repo);
+    assert_eq!(client.call("memory_write", note("a", "one"))["claims"][0]["state"], "draft");
+    let [agent, first_run, label] = signature(&repo, "scout");
+    assert_eq!([agent, label], ["scout", "scout 1.2"]);
+    client.call("memory_write", note("b", "two"));
+    assert_eq!(signature(&repo, "scout")[1], first_run);
+    Client::new(&repo).call("memory_write", note("c", "three"));
+    assert_ne!(signature(&repo, "scout")[1], first_run);
+
+    let mut codex = Client::named(&repo, "codex-mcp-client");
+    codex.meta = json!({"threadId": "t-9"});
+    codex.call("memory_write", note("d", "four"));
+    assert_eq!(signature(&repo, "codex"), ["codex", "t-9", "codex-mcp-client 1.2"]);
+
+    let mut meta = current_revision();
+    meta["io.modelcontextprotocol/clientInfo"] = json!({"name": "claude-code", "version": "3.0"});
+    let shell = repo.as_agent("Reviewer").with_env("CLAUDE_CODE_SESSION_ID", "s-1");
+    Client::spawn(&shell, meta).call("memory_write", note("e", "five"));
+    assert_eq!(signature(&repo, "reviewer"), ["reviewer", "s-1", "claude-code 3.0"]);
+    assert_eq!(repo.git(&["rev-parse", "refs/lore/main"]), main);
+}
+
+#[test]
+fn a_global_note_is_found_and_stays_out_of_the_project() {
+    let repo = Repo::project();
+    let refs = repo.git(&["for-each-ref"]);
+    let mut client = Client::new(&repo);
+    let mut arguments = note("Shell", "The user works in fish");
+    arguments["global"] = true.into();
+    let id = client.call("memory_write", arguments)["claims"][0]["id"].clone();
+    assert_eq!(client.call("memory_search", json!({"query": "fish"}))["claims"][0]["id"], id);
+    assert_eq!(repo.git(&["for-each-ref"]), refs);
+}
+
+#[test]
+fn parallel_calls_lose_nothing() {
+    let repo = Repo::project();
+    let mut client = Client::new(&repo);
+    for n in 0..24 {
+        client.send("tools/call", json!({"name": "memory_write", "arguments": note(&format!("n{n}"), "text")}));
+        client.send("tools/call", json!({"name": "memory_search", "arguments": {"query": "text"}}));
+    }
+    let replies: Vec<Value> = (0..48).map(|_| client.receive()).collect();
+    assert!(replies.iter().all(|reply| reply["result"]["isError"] == false), "{replies:?}");
+    assert_eq!(replies.iter().map(|reply| reply["id"].as_u64()).collect::<BTreeSet<_>>().len(), 48);
+    assert_eq!(repo.as_agent("scout").live().len(), 24);
+    repo.lore(&["fsck"]).success();
+}
+
+#[test]
+fn changes_by_other_processes_are_seen_at_once() {
+    let repo = Repo::project();
+    let mut client = Client::new(&repo);
+    let mut hits = || client.call("memory_search", json!({"query": "port"}))["claims"].as_array().unwrap().len();
+    assert_eq!(hits(), 0);
+    repo.learn(&["server", "port", "3000", "--file", "src/server.js:1-1"]);
+    repo.learn(&["proxy", "port", "80"]);
+    assert_eq!(hits(), 2);
+    repo.write("src/server.js", "const PORT = 4000;\n");
+    assert_eq!(hits(), 1);
+    repo.git(&["update-ref", "refs/lore/main", "refs/lore/main~1"]);
+    repo.git(&["gc", "-q", "--prune=now"]);
+    assert_eq!(hits(), 0);
+}
+
+#[test]
+fn a_cut_reply_leads_to_the_rest() {
+    let repo = Repo::project();
+    let lines: Vec<String> =
+        (0..60).map(|n| note(&format!("Cache {n}"), &"The cache is slow. ".repeat(50)).to_string()).collect();
+    repo.run("git-lore", &["write", "--batch"], lines.join("\n")).success();
+    let mut client = Client::new(&repo);
+    let (mut claims, mut offset, mut pages) = (Vec::new(), json!(0), 0);
+    while !offset.is_null() {
+        let reply = client.call("memory_search", json!({"query": "cache", "limit": 60, "offset": offset}));
+        claims.extend(reply["claims"].as_array().unwrap().clone());
+        (offset, pages) = (reply["cut"]["next_offset"].clone(), pages + 1);
+    }
+    assert!(pages > 2);
+    assert_eq!(json!(claims), repo.as_agent("scout").json(&["search", "cache", "--limit=60"])["claims"]);
+    client.call("memory_context", json!({"task": "cache", "budget": 1_000_000}));
+
+    let long: String = (0..5000).map(|n| format!("\"größe\" {n}\n")).chain(["end".into()]).collect();
+    let mut claim = client.call("memory_write", note("Sizes", &long))["claims"][0].clone();
+    let mut text = claim["object"].as_str().unwrap().to_owned();
+    while let Some(next) = claim["shortened"]["next_text_offset"].as_u64() {
+        claim = client.call("memory_blame", json!({"target": claim["id"], "text_offset": next}))["claims"][0].clone();
+        text.push_str(claim["object"].as_str().unwrap());
+    }
+    assert!(text == long, "{} of {} bytes", text.len(), long.len());
+}
+
+#[test]
+fn a_bad_call_says_what_to_do_and_the_server_lives_on() {
+    let repo = Repo::project();
+    let mut client = Client::new(&repo);
+    let cite = |file: &str| json!({"subject": "a", "predicate": "b", "object": "c", "files": [file]});
+    for (tool, arguments, expected) in [
+        ("memory_search", json!({}), "\"query\" is missing"),
+        ("memory_search", json!({"q": "port"}), "memory_search takes query, limit"),
+        ("memory_search", json!({"query": 7}), "\"query\" must be a string"),
+        ("memory_search", json!({"query": "a", "limit": -1}), "\"limit\" must be a whole number"),
+        ("memory_search", json!({"query": "a", "scale": ["huge"]}), "one of implementation, subsystem"),
+        ("memory_write", json!({"subject": "a", "predicate": "b", "object": "c", "tier": 0}), "no argument \"tier\""),
+        ("memory_write", note("", "text"), "subject"),
+        ("memory_write", cite("missing.js"), "missing.js"),
+        ("memory_write", cite("../home/.gitconfig"), "outside"),
+        ("memory_verify", json!({"action": "held"}), "give \"ids\""),
+        ("memory_verify", json!({"action": "approve"}), "one of held, contradicted, accept"),
+        ("memory_retract", json!({"id": "abcdef"}), "abcdef"),
+    ] {
+        let error = client.refused(tool, arguments);
+        assert!(error.contains(expected) && error.contains("\nhint: "), "{error}");
+    }
+    let unknown = client.request("tools/call", json!({"name": "memory_approve"}));
+    assert!(unknown["error"]["message"].as_str().unwrap().contains("memory_write"), "{unknown}");
+    assert!(client.request("tools/call", json!({"name": "memory_status", "arguments": [1]}))["error"].is_object());
+    client.send_line("not JSON");
+    client.call("memory_search", json!({"query": "a", "limit": 1e30, "offset": 1e30}));
+    assert_eq!(client.call("memory_status", json!({}))["draft"], 0);
+}

@@ -1,0 +1,80 @@
+#!/usr/bin/env python3
+"""Drives `git lore mcp` with the official MCP client (PyPI `mcp`), with and without the older handshake."""
+
+import argparse
+import asyncio
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from mcp import Client, StdioServerParameters
+from mcp.types import Implementation, TextContent
+
+REVISIONS = {"auto": "2026-07-28", "legacy": "2025-11-25"}
+PARALLEL_WRITES = 12
+
+
+async def exercise(binary: Path, home: Path, mode: str) -> None:
+    (home / ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.com\n")
+    path = f"{binary.parent}{os.pathsep}{os.environ['PATH']}"
+    environment = {"HOME": str(home), "PATH": path, "GIT_CONFIG_NOSYSTEM": "1"}
+    repo = home / "project"
+    repo.mkdir()
+
+    def git(*args: str) -> str:
+        return subprocess.check_output(["git", *args], cwd=repo, env=environment, text=True)
+
+    (repo / "server.js").write_text("const PORT = 3000;\n")
+    git("init", "-q", "-b", "main")
+    git("add", ".")
+    git("commit", "-q", "-m", "Add a server")
+    git("lore", "init")
+
+    server = StdioServerParameters(command="git", args=["lore", "mcp"], env=environment, cwd=repo)
+    identity = Implementation(name="scout", version="1.2")
+    async with Client(server, mode=mode, client_info=identity, read_timeout_seconds=120) as client:
+        assert client.protocol_version == REVISIONS[mode], client.protocol_version
+        assert "not orders" in (client.instructions or "")
+        called = set()
+
+        async def call(tool: str, **arguments: object) -> Any:
+            result = await client.call_tool(tool, arguments)
+            assert not result.is_error and isinstance(result.content[0], TextContent), result
+            assert json.loads(result.content[0].text) == result.structured_content
+            called.add(tool)
+            return result.structured_content
+
+        written = await call("memory_write", subject="server", predicate="port", object="3000", files=["server.js:1-1"])
+        claim = written["claims"][0]["id"]
+        hits = await call("memory_search", query="server port")
+        assert hits["claims"][0]["id"] == claim
+        assert hits == json.loads(git("lore", "search", "server port", "--agent=scout", "--json"))
+        assert "3000" in (await call("memory_context", task="change the server port"))["text"]
+        assert (await call("memory_blame", target=claim))["claims"][0]["events"][0]["client"] == "scout 1.2"
+        assert (await call("memory_verify", ids=[claim]))["claims"][0]["freshness"] == "fresh"
+        assert (await call("memory_talk", id=claim, message="In tests too?"))["comments"][0]["text"] == "In tests too?"
+        assert (await call("memory_retract", id=claim, told=True))["commit"]
+
+        assert (await client.call_tool("memory_search", {})).is_error
+        await asyncio.gather(
+            *(call("memory_write", subject=f"n{n}", predicate="gotcha", object="text") for n in range(PARALLEL_WRITES))
+        )
+        assert (await call("memory_status"))["draft"] == PARALLEL_WRITES
+        assert called == {tool.name for tool in (await client.list_tools()).tools}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path, help="the git-lore program to test")
+    binary = parser.parse_args().binary.resolve(strict=True)
+    for mode, revision in REVISIONS.items():
+        with tempfile.TemporaryDirectory() as home:
+            asyncio.run(exercise(binary, Path(home), mode))
+        print(f"MCP {revision}: ok")
+
+
+if __name__ == "__main__":
+    main()
