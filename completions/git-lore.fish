@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_git_lore_global_optspecs
-    string join \n C= json color= no-pager h/help V/version
+    string join \n C= json global color= no-pager h/help V/version
 end
 
 function __fish_git_lore_needs_command
@@ -29,6 +29,7 @@ complete -c git-lore -n "__fish_git_lore_needs_command" -l color -d 'When to use
 always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_needs_command" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_needs_command" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_needs_command" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_needs_command" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_needs_command" -s V -l version -d 'Print version'
@@ -40,12 +41,14 @@ complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "retract" -d 'Take
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "approve" -d 'Make drafts active, or confirm retractions that wait (people only)'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "review" -d 'Go through conflicts, retractions, drafts and stale claims, one at a time (people only)'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "search" -d 'Find claims by their words'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "context" -d 'Print a briefing for a task, within a budget'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "list" -d 'List every live claim, whatever its freshness'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "show" -d 'Show one claim in full, with the lines that it cites'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "status" -d 'Count claims, and say what needs attention'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "audit" -d 'Find what the instructions name that no longer exists'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "verify" -d 'Say which claims are stale and why, or record what you found'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "blame" -d 'Show who taught a claim, from what, and whether it still holds'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "talk" -d 'Read the discussion beside a claim, or add to it'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "log" -d 'Show the history of memory'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "diff" -d 'Show how claims differ between two points of memory'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "merge" -d 'Merge an agent\'s or a remote\'s memory into your own ref'
@@ -57,6 +60,7 @@ complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "fetch" -d 'Fetch 
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "export" -d 'Write the team\'s memory to .lore.md'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "import" -d 'Apply what people changed in .lore.md'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "propose" -d 'Add what was learned on this branch to .lore.md, for its pull request to approve'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "mcp" -d 'Serve memory to an agent over the Model Context Protocol'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "ontology" -d 'Show or set how many values a predicate holds'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "allow" -d 'Let agents run a check command in this clone (people only)'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "gc" -d 'Retract drafts that nobody approved in time'
@@ -76,6 +80,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand init" -l ingest -d 'Th
 complete -c git-lore -n "__fish_git_lore_using_subcommand init" -l no-hooks -d 'Install no hook; memory then goes out only with `git lore sync`'
 complete -c git-lore -n "__fish_git_lore_using_subcommand init" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand init" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand init" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand init" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand init" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l file -d 'Cite code; the claim goes stale when it changes. Lines that state the object earn T1' -r
@@ -95,6 +100,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l told -d 'The
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l batch -d 'Read JSON Lines from stdin, and write all of them in one commit or none'
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -s C -d 'Run as if started in DIR' -r -F
@@ -103,6 +109,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l file -d 'Cite code; the claim goes stale when it changes. Lines that state the object earn T1' -r
@@ -121,6 +128,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l told -d 'The user said so (T3, for agents)'
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l reason -d 'Why; an agent that writes the claim again is told this' -r
@@ -132,6 +140,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l told -d 'The user said so (T3, for agents)'
 complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l agent -d 'Look in this agent\'s view; what is approved goes to main' -r
@@ -142,6 +151,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l all-drafts -d 'Approve every draft. Rival drafts for one key are left, and the exit code is 2'
 complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand review" -l agent -d 'Review main and this agent\'s ref, instead of main and every agent\'s' -r
@@ -151,11 +161,12 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand review" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand review" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand review" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand review" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand review" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -s n -l limit -d 'The most hits to give' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l files -d 'Rank higher the claims that cite this file or directory' -r
-complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l scale -d 'Only claims of this scale' -r -f -a "implementation\t''
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l scale -d 'Only claims of this scale; abstract claims and preferences always pass' -r -f -a "implementation\t''
 subsystem\t''
 architecture\t''
 abstract\t''"
@@ -171,8 +182,27 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l stale -d 'I
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l explain -d 'Show the factors of each score'
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l files -d 'A file that the work touches, besides those that have changed' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l scale -d 'Only claims of this scale; abstract claims and preferences always pass' -r -f -a "implementation\t''
+subsystem\t''
+architecture\t''
+abstract\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l budget -d 'The most characters to print' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l agent -d 'Read what this agent sees: main and its own ref' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l rev -d 'Read this memory commit instead of main: an id, `main~2`, `origin/main`' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l as-of -d 'Read memory as it was then: 2026-03-31, 2026-03-31T12:00:00Z, "3 days ago"' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand context" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l all-agents -d 'Read main and every agent\'s ref together'
+complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand context" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l state -d 'Only claims in this state' -r -f -a "active\t''
 contested\t''
 draft\t''
@@ -188,6 +218,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l all -d 'Add superseded and retracted claims'
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l agent -d 'Read what this agent sees: main and its own ref' -r
@@ -199,6 +230,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand show" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l agent -d 'Read what this agent sees: main and its own ref' -r
@@ -211,6 +243,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l strict -d 'Exit 3 if any claim is stale or contested'
 complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand status" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand audit" -s C -d 'Run as if started in DIR' -r -F
@@ -219,6 +252,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand audit" -l strict -d 'Exit with 3 if anything is found'
 complete -c git-lore -n "__fish_git_lore_using_subcommand audit" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand audit" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand audit" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand audit" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand verify" -l max-stale -d 'Let --strict pass with up to this share of anchored claims stale; the default is `lore.maxStale`' -r
@@ -240,6 +274,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand verify" -l contradicte
 complete -c git-lore -n "__fish_git_lore_using_subcommand verify" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand verify" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand verify" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand verify" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand verify" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand verify" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -l agent -d 'Read what this agent sees: main and its own ref' -r
@@ -251,8 +286,22 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -l agent -d 'Read what this agent sees: main and its own ref' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -l rev -d 'Read this memory commit instead of main: an id, `main~2`, `origin/main`' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -l as-of -d 'Read memory as it was then: 2026-03-31, 2026-03-31T12:00:00Z, "3 days ago"' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -l dry-run -d 'Show what would change, and change nothing'
+complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -l all-agents -d 'Read main and every agent\'s ref together'
+complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l session -d 'Only the commits of this session, on any ref' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand log" -s n -l limit -d 'The most commits to show' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l agent -d 'Read what this agent sees: main and its own ref' -r
@@ -265,6 +314,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l graph -d 'Draw how the commits branch and merge'
 complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand log" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand diff" -s C -d 'Run as if started in DIR' -r -F
@@ -272,6 +322,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand diff" -l color -d 'Whe
 always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand diff" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand diff" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand diff" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand diff" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -s C -d 'Run as if started in DIR' -r -F
@@ -280,6 +331,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -s C -d 'Run as if started in DIR' -r -F
@@ -289,6 +341,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l all -d 'Promote every agent, each in a commit of its own, or none if any conflicts'
 complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l take -d 'Which value to keep' -r
@@ -299,6 +352,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l session -d 'Undo everything that this session did, on main and on agents\' refs' -r
@@ -309,6 +363,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sync" -l agent -d 'Exchange this agent\'s ref too; otherwise agents\' refs stay local' -r
@@ -320,6 +375,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand sync" -l pull -d 'Only
 complete -c git-lore -n "__fish_git_lore_using_subcommand sync" -l push -d 'Only push'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sync" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sync" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand sync" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sync" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sync" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand fetch" -s C -d 'Run as if started in DIR' -r -F
@@ -327,6 +383,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand fetch" -l color -d 'Wh
 always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand fetch" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand fetch" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand fetch" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand fetch" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l out -d 'Write this file instead, or `-` for stdout' -r -F
@@ -345,6 +402,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l force -d 'O
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l from -d 'Read another format; FILE is then its file or directory, by default the usual place' -r -f -a "instructions\t'AGENTS.md, CLAUDE.md and .mdc files'
@@ -359,6 +417,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l check -d 'C
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l force -d 'Retract even when the file is gone or empty, or much of it was deleted'
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand propose" -s C -d 'Run as if started in DIR' -r -F
@@ -368,8 +427,17 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand propose" -l again -d 'Also put back claims that were proposed before and are no longer in the file'
 complete -c git-lore -n "__fish_git_lore_using_subcommand propose" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand propose" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand propose" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand propose" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand propose" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand mcp" -s C -d 'Run as if started in DIR' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand mcp" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand mcp" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand mcp" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand mcp" -l no-pager -d 'Do not send output through git\'s pager'
+complete -c git-lore -n "__fish_git_lore_using_subcommand mcp" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l agent -d 'Read what this agent sees: main and its own ref' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l rev -d 'Read this memory commit instead of main: an id, `main~2`, `origin/main`' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l as-of -d 'Read memory as it was then: 2026-03-31, 2026-03-31T12:00:00Z, "3 days ago"' -r
@@ -379,6 +447,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -f -a "set" -d 'Set a predicate\'s cardinality'
@@ -389,6 +458,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from set" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from set" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from set" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from set" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from set" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from help" -f -a "set" -d 'Set a predicate\'s cardinality'
@@ -400,6 +470,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -l remove -d 'Take the command off the list'
 complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -l ttl-days -d 'How many days a draft may wait' -r
@@ -409,6 +480,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand fsck" -s C -d 'Run as if started in DIR' -r -F
@@ -416,6 +488,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand fsck" -l color -d 'Whe
 always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand fsck" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand fsck" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand fsck" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand fsck" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -s C -d 'Run as if started in DIR' -r -F
@@ -425,6 +498,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -l fix -d 'Mend what is found'
 complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -s C -d 'Run as if started in DIR' -r -F
@@ -434,6 +508,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -s y -l yes -d 'Do not ask first'
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand deinit" -s C -d 'Run as if started in DIR' -r -F
@@ -442,6 +517,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand deinit" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand deinit" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand deinit" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand deinit" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand deinit" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand pre-push" -s C -d 'Run as if started in DIR' -r -F
@@ -449,6 +525,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand pre-push" -l color -d 
 always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand pre-push" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand pre-push" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand pre-push" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand pre-push" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge-file" -s C -d 'Run as if started in DIR' -r -F
@@ -456,6 +533,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand merge-file" -l color -
 always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge-file" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand merge-file" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge-file" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge-file" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -l to -d 'Write DIR/man and DIR/completions instead, for packaging' -r -F
@@ -464,42 +542,46 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -l color
 always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -l json -d 'Print one JSON object instead of text'
+complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "init" -d 'Start memory in this clone, and make it travel with git push and git pull'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "write" -d 'Record a fact or a note'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "ingest" -d 'Derive claims from manifests, source code, build files and documents'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "supersede" -d 'Replace a claim\'s object with a new one'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "retract" -d 'Take a claim out of memory, keeping its history'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "approve" -d 'Make drafts active, or confirm retractions that wait (people only)'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "review" -d 'Go through conflicts, retractions, drafts and stale claims, one at a time (people only)'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "search" -d 'Find claims by their words'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "list" -d 'List every live claim, whatever its freshness'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "show" -d 'Show one claim in full, with the lines that it cites'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "status" -d 'Count claims, and say what needs attention'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "audit" -d 'Find what the instructions name that no longer exists'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "verify" -d 'Say which claims are stale and why, or record what you found'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "blame" -d 'Show who taught a claim, from what, and whether it still holds'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "log" -d 'Show the history of memory'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "diff" -d 'Show how claims differ between two points of memory'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "merge" -d 'Merge an agent\'s or a remote\'s memory into your own ref'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "promote" -d 'Merge what an agent has learned into main (people only)'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "resolve" -d 'Choose between the values of a key (people only)'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "revert" -d 'Undo a commit, a merge, a revert or a whole session'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "sync" -d 'Fetch the team\'s memory, merge it, and push yours'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "fetch" -d 'Fetch a remote\'s memory to look at, without merging it'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "export" -d 'Write the team\'s memory to .lore.md'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "import" -d 'Apply what people changed in .lore.md'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "propose" -d 'Add what was learned on this branch to .lore.md, for its pull request to approve'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "ontology" -d 'Show or set how many values a predicate holds'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "allow" -d 'Let agents run a check command in this clone (people only)'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "gc" -d 'Retract drafts that nobody approved in time'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "fsck" -d 'Check that memory is whole'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "doctor" -d 'Find what keeps memory from travelling or being read'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "purge" -d 'Remove a leaked secret from all memory history, here and on the remote (people only)'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "deinit" -d 'Take out the hook and settings that init put in'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "pre-push" -d 'What the pre-push hook runs: carry memory along, and never fail the push'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "merge-file" -d 'What git runs to merge .lore.md by entry; exit 2 leaves conflicts marked in OURS'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "install-help" -d 'Install the man pages and shell completions for this user'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search list show status audit verify blame log diff merge promote resolve revert sync fetch export import propose ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "init" -d 'Start memory in this clone, and make it travel with git push and git pull'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "write" -d 'Record a fact or a note'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "ingest" -d 'Derive claims from manifests, source code, build files and documents'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "supersede" -d 'Replace a claim\'s object with a new one'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "retract" -d 'Take a claim out of memory, keeping its history'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "approve" -d 'Make drafts active, or confirm retractions that wait (people only)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "review" -d 'Go through conflicts, retractions, drafts and stale claims, one at a time (people only)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "search" -d 'Find claims by their words'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "context" -d 'Print a briefing for a task, within a budget'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "list" -d 'List every live claim, whatever its freshness'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "show" -d 'Show one claim in full, with the lines that it cites'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "status" -d 'Count claims, and say what needs attention'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "audit" -d 'Find what the instructions name that no longer exists'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "verify" -d 'Say which claims are stale and why, or record what you found'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "blame" -d 'Show who taught a claim, from what, and whether it still holds'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "talk" -d 'Read the discussion beside a claim, or add to it'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "log" -d 'Show the history of memory'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "diff" -d 'Show how claims differ between two points of memory'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "merge" -d 'Merge an agent\'s or a remote\'s memory into your own ref'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "promote" -d 'Merge what an agent has learned into main (people only)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "resolve" -d 'Choose between the values of a key (people only)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "revert" -d 'Undo a commit, a merge, a revert or a whole session'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "sync" -d 'Fetch the team\'s memory, merge it, and push yours'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "fetch" -d 'Fetch a remote\'s memory to look at, without merging it'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "export" -d 'Write the team\'s memory to .lore.md'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "import" -d 'Apply what people changed in .lore.md'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "propose" -d 'Add what was learned on this branch to .lore.md, for its pull request to approve'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "mcp" -d 'Serve memory to an agent over the Model Context Protocol'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "ontology" -d 'Show or set how many values a predicate holds'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "allow" -d 'Let agents run a check command in this clone (people only)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "gc" -d 'Retract drafts that nobody approved in time'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "fsck" -d 'Check that memory is whole'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "doctor" -d 'Find what keeps memory from travelling or being read'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "purge" -d 'Remove a leaked secret from all memory history, here and on the remote (people only)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "deinit" -d 'Take out the hook and settings that init put in'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "pre-push" -d 'What the pre-push hook runs: carry memory along, and never fail the push'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "merge-file" -d 'What git runs to merge .lore.md by entry; exit 2 leaves conflicts marked in OURS'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "install-help" -d 'Install the man pages and shell completions for this user'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init write ingest supersede retract approve review search context list show status audit verify blame talk log diff merge promote resolve revert sync fetch export import propose mcp ontology allow gc fsck doctor purge deinit pre-push merge-file install-help help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and __fish_seen_subcommand_from ontology" -f -a "set" -d 'Set a predicate\'s cardinality'
