@@ -23,6 +23,7 @@ mod evidence;
 mod extract;
 mod git;
 mod index;
+mod links;
 mod loremd;
 mod mcp;
 mod migrate;

@@ -16,7 +16,7 @@ use crate::model::KeyId;
 use crate::store::View;
 
 /// Raise this when terms, tags or the fold change: an index of another version is built anew.
-const VERSION: &str = "5";
+const VERSION: &str = "6";
 const WRITER_MEMORY: usize = 48 << 20;
 /// Up to this size, checking every checksum costs less than a millisecond.
 const ALWAYS_CHECKED_BYTES: u64 = 1 << 20;

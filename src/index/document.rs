@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::analyzer::Analyzer;
+use crate::links::{Link, links_in};
 use crate::model::ontology::PREFERENCE;
 use crate::model::{Claim, ClaimId, Key, KeyId, Scale, Standing, State, Tier};
 
@@ -21,6 +22,10 @@ pub enum Tag<'a> {
     /// The code branch that it was learned on.
     Branch(&'a str),
     Marker(&'a str),
+    /// What a link in a live claim may name.
+    Link(&'a str),
+    /// A claim of another key took its place, or is to.
+    Renamed,
     State(State),
     /// The predicate of a claim that is active or contested.
     Category(&'a str),
@@ -45,6 +50,8 @@ impl Tag<'_> {
             Self::Session(session) => format!("n{session}"),
             Self::State(state) => format!("t{state}"),
             Self::Perishable => "e".to_owned(),
+            Self::Link(target) => format!("l{target}"),
+            Self::Renamed => "v".to_owned(),
             Self::Dated => "d".to_owned(),
             Self::Tested => "c".to_owned(),
             Self::Category(predicate) => format!("g{predicate}"),
@@ -102,7 +109,7 @@ pub(super) fn id_stub(id: ClaimId) -> u64 {
 }
 
 pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> BTreeSet<String> {
-    let Claim { subject, predicate, .. } = standing.claim.as_ref();
+    let Claim { subject, predicate, object } = standing.claim.as_ref();
     let id = standing.id.to_string();
     let mut tags = vec![
         Tag::Key(key_id),
@@ -116,6 +123,10 @@ pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> BTreeSet<St
         tags.extend(event.branch.as_deref().map(Tag::Branch));
         tags.extend(event.marker.as_deref().map(Tag::Marker));
         tags.extend(event.evidence.iter().map(|anchor| Tag::Path(&anchor.path)));
+        tags.extend(event.successor.map(|_| Tag::Renamed));
+    }
+    if standing.state.is_live() {
+        tags.extend(links_in(object).iter().flat_map(Link::readings).map(Tag::Link));
     }
     if standing.state.is_live() && key.basis(standing).any(|event| !event.evidence.is_empty() || event.until.is_some())
     {

@@ -10,6 +10,7 @@ mod disk;
 mod document;
 mod ranking;
 
+pub use analyzer::Analyzer;
 pub use catalog::Catalog;
 pub use disk::{discard, is_damaged};
 pub use document::{Summary, Tag};

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::lookup::by_prefix;
+use super::notebook::lineage::Renames;
 use super::{ClaimReport, Claims, Lore, Scope, describe_writer};
 use crate::dates;
 use crate::error::{Error, Result};
@@ -38,7 +39,12 @@ pub struct EventReport {
     pub by: Option<Actor>,
     pub agent: Option<String>,
     pub session: Option<String>,
+    /// The client's name, followed by its version where that is known.
     pub client: Option<String>,
+    pub client_version: Option<String>,
+    /// The title that the claim had then, if it has been renamed since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub former_subject: Option<String>,
     pub time: Option<String>,
     pub branch: Option<String>,
     pub code_commit: Option<String>,
@@ -68,33 +74,45 @@ pub struct Cited {
 }
 
 impl Lore {
-    /// Blames the claims that have `target` as their subject, their id or a path in their evidence.
+    /// Blames the claims that have `target` as their subject, their id, a path in their evidence or a session.
     pub fn blame(&self, scope: &Scope, target: &str) -> Result<Claims<Blamed>> {
         let (view, checker) = (self.view(scope)?, self.checker_for(scope)?);
-        let selected = self.select(&view, target)?;
+        let catalog = Catalog::open(&view)?;
+        let selected = self.select(&view, &catalog, target)?;
         if selected.is_empty() && (target.is_empty() || !self.current_dir.join(target).exists()) {
             return Err(self.nothing_to_blame(scope, target)?);
         }
         let mut origins = Origins::new(&self.git, view.commits().cloned().collect());
+        let renames = Renames::load(&view, &catalog)?;
         let mut claims = Vec::new();
         for (key_id, wanted) in selected {
             let key = view.key(key_id)?;
             for standing in key.standings.iter().filter(|standing| wanted.contains(&standing.id)) {
-                let events = story(&key, standing)
-                    .into_iter()
-                    .map(|id| report_event(&mut origins, key_id, &key, standing.id, id));
-                claims.push(Blamed {
-                    claim: ClaimReport::new(&key, standing, &checker),
-                    events: events.collect::<Result<_>>()?,
-                });
+                let mut events = Vec::new();
+                for earlier in renames.before(standing.id).into_iter().rev() {
+                    let old_key = view.key(earlier.key)?;
+                    let Some(old) = old_key.standing(earlier.claim) else { continue };
+                    for id in story(&old_key, old) {
+                        let event = report_event(&mut origins, earlier.key, &old_key, old.id, id)?;
+                        events.push(EventReport { former_subject: Some(old.claim.subject.clone()), ..event });
+                    }
+                }
+                let was_renamed = !events.is_empty();
+                for id in story(&key, standing) {
+                    events.push(report_event(&mut origins, key_id, &key, standing.id, id)?);
+                }
+                // Events of different keys have no causal order.
+                if was_renamed {
+                    events.sort_by(|one, other| one.time.cmp(&other.time));
+                }
+                claims.push(Blamed { claim: ClaimReport::new(&key, standing, &checker), events });
             }
         }
         claims.sort_by(|one, other| one.claim.order().cmp(&other.claim.order()));
         Ok(Claims { claims })
     }
 
-    fn select(&self, view: &View<'_>, target: &str) -> Result<BTreeMap<KeyId, BTreeSet<ClaimId>>> {
-        let catalog = Catalog::open(view)?;
+    fn select(&self, view: &View<'_>, catalog: &Catalog, target: &str) -> Result<BTreeMap<KeyId, BTreeSet<ClaimId>>> {
         let mut selected: BTreeMap<KeyId, BTreeSet<ClaimId>> = BTreeMap::new();
         for key in catalog.keys(Tag::Subject(&canonical(target)))? {
             selected.insert(key, view.log(key)?.claims.into_keys().collect());
@@ -117,9 +135,16 @@ impl Lore {
         }
         if selected.is_empty()
             && target.len() >= SHORTEST_ID
-            && let Some(address) = by_prefix(view, &catalog, target)?
+            && let Some(address) = by_prefix(view, catalog, target)?
         {
             selected.insert(address.key, [address.claim].into());
+        }
+        if selected.is_empty() {
+            for key in catalog.keys(Tag::Session(target))? {
+                let log = view.log(key)?;
+                let own = log.events.values().filter(|event| event.session.as_deref() == Some(target));
+                selected.insert(key, own.filter_map(|event| event.claim).collect());
+            }
         }
         Ok(selected)
     }
@@ -127,7 +152,8 @@ impl Lore {
     fn nothing_to_blame(&self, scope: &Scope, target: &str) -> Result<Error> {
         let shown = excerpt(target, 80);
         let is_today = scope.rev.is_none() && scope.as_of.is_none();
-        let hint = match is_today && !self.select(&self.view(&Scope::everyone())?, target)?.is_empty() {
+        let everyone = self.view(&Scope::everyone())?;
+        let hint = match is_today && !self.select(&everyone, &Catalog::open(&everyone)?, target)?.is_empty() {
             true => "an agent has one that is not promoted yet: add `--all-agents`".to_owned(),
             false => format!("look for it with `git lore search {}`", shell_word(&shown)),
         };
@@ -153,6 +179,12 @@ fn story(key: &Key, standing: &Standing) -> Vec<EventId> {
         told.extend(belongs.then_some(id));
     }
     told
+}
+
+/// The version in a client's "name version". A name may hold spaces too.
+fn version_of(client: &str) -> Option<String> {
+    let (_, last) = client.rsplit_once(' ')?;
+    last.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit()).then(|| last.to_owned())
 }
 
 fn report_event(
@@ -186,6 +218,8 @@ fn report_event(
         commit: origin.as_ref().map(|commit| commit.id.to_string()),
         writer: describe_writer(&signed),
         client: trailer(CLIENT_TRAILER),
+        client_version: trailer(CLIENT_TRAILER).as_deref().and_then(version_of),
+        former_subject: None,
         tier: event.tier,
         by: event.by,
         rung: event.rung,

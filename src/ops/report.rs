@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::notebook::advice::Advice;
 use crate::evidence::{Checker, Freshness, Located};
 use crate::git::Oid;
 use crate::model::{ClaimId, Event, Key, Scale, Standing, State, Tier};
@@ -90,6 +91,8 @@ pub struct Change {
     /// What the caller should know besides.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,
+    #[serde(flatten)]
+    pub advice: Advice,
 }
 
 fn has_at_most_one(commits: &[String]) -> bool {

@@ -102,7 +102,11 @@ impl Lore {
             Ok((Message::about("Write", written.into_iter()), notices))
         })?;
         notices.extend(checks.iter().filter(|(_, ran)| !**ran).map(|(command, _)| self.explain_skipped_check(command)));
-        Ok(Change::new(committed, checker).with_notices(notices))
+        let change = Change::new(committed, checker).with_notices(notices);
+        Ok(match observations {
+            [only] => self.advise(change, &only.claim),
+            _ => change,
+        })
     }
 
     fn prepare(&self, request: Request, checker: &Checker<'_>, checks: &mut Checks) -> Result<Observation> {

@@ -20,6 +20,7 @@ mod loopback;
 mod mcp;
 mod merge;
 mod migrate;
+mod notebook;
 mod origin;
 mod project;
 mod propose;

@@ -10,7 +10,7 @@ use crate::text::one_line;
 /// Each event starts with its memory commit, which `git lore revert` takes.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A subject, a claim's id, or a file or directory that claims cite
+    /// A subject, a claim's id, a file or directory that claims cite, or a session
     #[arg(value_name = "SUBJECT|ID|PATH", allow_hyphen_values = true)]
     target: Text,
     #[command(flatten)]
@@ -48,7 +48,13 @@ fn print(ui: &mut Ui, Blamed { claim, events }: &Blamed) {
         };
         let signed =
             if event.signature == SignatureState::Unsigned { String::new() } else { format!(" [{}]", event.signature) };
-        ui.line(format_args!("  commit {commit} {day} {}{signed}{}", describe(event), ui.paint(ui::WAITING, mark)));
+        let titled =
+            event.former_subject.as_deref().map(|title| format!(" [as \"{}\"]", one_line(title))).unwrap_or_default();
+        ui.line(format_args!(
+            "  commit {commit} {day} {}{titled}{signed}{}",
+            describe(event),
+            ui.paint(ui::WAITING, mark)
+        ));
         if let Some(reason) = &event.reason {
             render::indented(ui, "      ", &format!("\"{reason}\""));
         }
@@ -56,7 +62,8 @@ fn print(ui: &mut Ui, Blamed { claim, events }: &Blamed) {
 }
 
 fn describe(event: &EventReport) -> String {
-    let writer = &event.writer;
+    let client = event.client.as_deref().filter(|client| Some(*client) != event.agent.as_deref());
+    let writer = client.map_or(event.writer.clone(), |client| format!("{} in {}", event.writer, one_line(client)));
     let winner = event.winner.map(|winner| winner.short());
     match event.kind {
         Kind::Observed => {

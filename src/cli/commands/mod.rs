@@ -7,7 +7,9 @@ mod blame;
 mod context;
 mod deinit;
 mod diff;
+mod digest;
 mod doctor;
+mod edit;
 mod export;
 mod export_jsonl;
 mod fetch;
@@ -28,17 +30,21 @@ mod pre_push;
 mod promote;
 mod propose;
 mod purge;
+mod rename;
 mod resolve;
 mod retract;
 mod revert;
 mod review;
 mod search;
 mod show;
+mod stats;
 mod status;
 mod supersede;
 mod sync;
 mod talk;
 mod verify;
+mod wanted;
+mod work;
 mod write;
 
 use super::Exit;
@@ -75,6 +81,8 @@ commands! {
     Write => write,
     Ingest => ingest,
     Supersede => supersede,
+    Edit => edit,
+    Rename => rename,
     Retract => retract,
     Approve => approve,
     Review => review,
@@ -87,6 +95,10 @@ commands! {
     Verify => verify,
     Blame => blame,
     Talk => talk,
+    Work => work,
+    Wanted => wanted,
+    Stats => stats,
+    Digest => digest,
     Log => log,
     Diff => diff,
     Merge => merge,

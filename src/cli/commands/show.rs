@@ -1,18 +1,44 @@
 use super::prelude::*;
+use crate::ops::ClaimReport;
+use crate::ops::notebook::sections::Page;
+use crate::text::{count, excerpt};
 
-/// Show one claim in full, with the lines that it cites
+/// Show one claim, with the lines that it cites
+///
+/// A long note with headings comes as a table of contents.
 #[derive(clap::Args)]
 pub struct Args {
     /// The claim; any unique prefix will do
     id: String,
+    /// Show only the text under this heading, given by name or number
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    section: Option<Text>,
+    /// Show all of a long note
+    #[arg(long, conflicts_with = "section")]
+    full: bool,
     #[command(flatten)]
     scope: ScopeArgs,
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let lore = open(ui)?;
-    let shown = lore.show(&args.scope.into(), &args.id)?;
+    let page = lore.page(&args.scope.into(), &args.id, optional_text(&args.section, "section")?)?;
     ui.page(&lore.git);
-    ui.report(&shown, |ui, shown| shown.claims.iter().for_each(|claim| render::card(ui, claim, "", true)));
+    ui.report(&page, |ui, page| page.claims.iter().for_each(|claim| print(ui, page, claim, args.full)));
     Ok(Exit::Done)
+}
+
+fn print(ui: &mut Ui, page: &Page, claim: &ClaimReport, full: bool) {
+    if let Some(section) = &page.section {
+        return render::indented(ui, "", &section.text);
+    }
+    let Some(first) = page.contents.first().filter(|_| !full) else { return render::card(ui, claim, "", true) };
+    let mut lines = vec![excerpt(&claim.object[..first.start], 400), "Contents:".to_owned()];
+    lines.retain(|line| !line.is_empty());
+    for section in &page.contents {
+        let (indent, size) = ("  ".repeat(section.level), count(section.characters, "character"));
+        lines.push(format!("{indent}{} {} ({size})", section.number, excerpt(&section.name, 100)));
+    }
+    render::card(ui, &ClaimReport { object: lines.join("\n"), ..claim.clone() }, "", true);
+    ui.notice(format!("read one part with `git lore show {} --section NAME`, or all with `--full`", claim.id.short()));
 }

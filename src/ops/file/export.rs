@@ -81,6 +81,7 @@ impl Lore {
         }
         let checker = self.checker_for(scope)?;
         let mut items = Vec::new();
+        let mut taken = std::collections::HashSet::new();
         for key in view.scan()? {
             let key = key?;
             // A proposal stays in the file that carries it, in place of what it would replace.
@@ -107,6 +108,12 @@ impl Lore {
                 );
             }
             let mut markers = marker::assign(&key, &shown.iter().map(|standing| standing.id).collect::<Vec<_>>());
+            // A renamed note keeps its marker, and its old title may be live as well.
+            for (claim, wanted) in &mut markers {
+                if !taken.insert(wanted.clone()) {
+                    *wanted = marker::from_hash(&claim.0);
+                }
+            }
             items.extend(
                 shown
                     .into_iter()

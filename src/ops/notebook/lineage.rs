@@ -5,11 +5,45 @@ use std::collections::BTreeMap;
 use crate::error::Result;
 use crate::index::{Catalog, Tag};
 use crate::model::{ClaimId, Key, KeyId};
+use crate::ops::lookup::Address;
 use crate::store::View;
+
+/// Each renamed claim with its successor. Reverted renames are left out.
+pub struct Renames(Vec<(Address, ClaimId)>);
+
+impl Renames {
+    pub fn load(view: &View<'_>, catalog: &Catalog) -> Result<Self> {
+        let mut renames = Vec::new();
+        for id in catalog.keys(Tag::Renamed)? {
+            let key = view.key(id)?;
+            let standing = key.events().filter(|(event, _)| key.undone_by(event).is_none());
+            renames.extend(
+                standing.filter_map(|(_, event)| Some((Address { key: id, claim: event.claim? }, event.successor?))),
+            );
+        }
+        Ok(Self(renames))
+    }
+
+    /// The claims that became this one, the latest first.
+    pub fn before(&self, claim: ClaimId) -> Vec<Address> {
+        let mut earlier: Vec<Address> = Vec::new();
+        let mut pending = vec![claim];
+        while let Some(later) = pending.pop() {
+            for (old, _) in self.0.iter().filter(|(_, successor)| *successor == later) {
+                if old.claim != claim && !earlier.contains(old) {
+                    earlier.push(*old);
+                    pending.push(old.claim);
+                }
+            }
+        }
+        earlier
+    }
+}
 
 /// The key and every key that a rename joins to it, before or after.
 pub(super) fn of(view: &View<'_>, start: KeyId) -> Result<BTreeMap<KeyId, Key>> {
     let catalog = Catalog::open(view)?;
+    let renames = Renames::load(view, &catalog)?;
     let mut keys = BTreeMap::new();
     let mut pending = vec![start];
     while let Some(id) = pending.pop() {
@@ -17,18 +51,14 @@ pub(super) fn of(view: &View<'_>, start: KeyId) -> Result<BTreeMap<KeyId, Key>> 
             continue;
         }
         let key = view.key(id)?;
-        for claim in foreign_claims(&key) {
-            pending.extend(catalog.keys(Tag::Id(&claim.to_string()))?);
+        for (old, successor) in &renames.0 {
+            if old.key == id {
+                pending.extend(catalog.keys(Tag::Id(&successor.to_string()))?);
+            } else if key.log.claims.contains_key(successor) {
+                pending.push(old.key);
+            }
         }
         keys.insert(id, key);
     }
     Ok(keys)
-}
-
-/// The claims of other keys that this key's events replace or give way to.
-fn foreign_claims(key: &Key) -> impl Iterator<Item = ClaimId> {
-    key.events()
-        .filter(|(id, _)| key.undone_by(id).is_none())
-        .flat_map(|(_, event)| event.replaces.into_iter().chain(event.successor))
-        .filter(|claim| !key.log.claims.contains_key(claim))
 }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{IoContext, Result};
 use crate::model::ClaimId;
 use crate::ops::Lore;
 use crate::text::excerpt;
@@ -42,6 +43,21 @@ impl Lore {
 
     pub(super) fn logs_reads(&self) -> bool {
         self.git.config_flag("lore.logReads") != Some(false)
+    }
+
+    /// The log, oldest first, without any line that a crash has torn.
+    pub(super) fn reads(&self) -> Result<Vec<Read>> {
+        let mut reads = Vec::new();
+        for path in [PREVIOUS, CURRENT].map(|name| self.git.state_dir().join(name)) {
+            let bytes = match fs::read(&path) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
+                read => read.doing(|| format!("read {}", path.display()))?,
+            };
+            reads.extend(
+                bytes.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Read>(line).ok()),
+            );
+        }
+        Ok(reads)
     }
 
     fn append_read(&self, read: &Read) -> io::Result<()> {

@@ -1,0 +1,39 @@
+use super::prelude::*;
+use crate::dates;
+use crate::text::{count, one_line};
+
+/// Show what agents have added lately, session by session
+#[derive(clap::Args)]
+pub struct Args {
+    /// How far back to look: 7d, 12h, 2026-03-31
+    #[arg(long, value_name = "WHEN", default_value = "7d")]
+    since: String,
+    /// Only this agent's sessions
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = open(ui)?;
+    let digest = lore.digest(&args.since, args.agent.as_deref())?;
+    ui.page(&lore.git);
+    ui.report(&digest, |ui, digest| {
+        for session in &digest.sessions {
+            ui.line(format_args!(
+                "{} {}: {}, {}, {}",
+                one_line(dates::day(&session.time)),
+                ui.paint(ui::STRONG, &session.writer),
+                count(session.claims.len(), "claim"),
+                count(session.removed.len(), "removal"),
+                count(session.comments, "comment")
+            ));
+            for (sign, claims) in [('+', &session.claims), ('-', &session.removed)] {
+                claims.iter().for_each(|claim| ui.line(format_args!("  {sign} {}", render::row(ui, claim))));
+            }
+        }
+        if digest.sessions.is_empty() {
+            ui.line(format_args!("No agent has added anything since {}.", digest.since));
+        }
+    });
+    Ok(Exit::Done)
+}

@@ -1,0 +1,24 @@
+use super::prelude::*;
+
+/// Give a note a new title, and point the links to it there
+///
+/// Its history, discussion and evidence go along. An agent's rename of a note that outranks it waits
+/// for `approve`.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The note; any unique prefix will do
+    id: String,
+    /// Its new title
+    #[arg(allow_hyphen_values = true)]
+    title: Text,
+    /// The user said so (T3, for agents)
+    #[arg(long)]
+    told: bool,
+    #[command(flatten)]
+    dry_run: DryRun,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = args.dry_run.open(ui)?;
+    Ok(render::change(ui, &lore, &lore.rename(&args.id, args.title.get("title")?, args.told)?))
+}

@@ -1,0 +1,33 @@
+use super::prelude::*;
+use crate::text::{count, one_line};
+
+pub(super) const LOG_IS_OFF: &str = "reads are not being logged; `git config lore.logReads true` turns that on";
+
+/// List links that lead nowhere, and searches that still find nothing
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    scope: ScopeArgs,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = open(ui)?;
+    let wanted = lore.wanted(&args.scope.into())?;
+    ui.page(&lore.git);
+    ui.report(&wanted, |ui, wanted| {
+        for link in &wanted.links {
+            let from: Vec<String> = link.from.iter().map(|claim| ui.paint(ui::ID, claim.short())).collect();
+            ui.line(format_args!("link    [[{}]], from {}", one_line(&link.target), from.join(", ")));
+        }
+        for search in &wanted.searches {
+            ui.line(format_args!("search  {} ({})", one_line(&search.query), count(search.count, "time")));
+        }
+        if wanted.links.is_empty() && wanted.searches.is_empty() {
+            ui.line("Nothing is wanted.");
+        }
+    });
+    if !wanted.logging {
+        ui.notice(LOG_IS_OFF);
+    }
+    Ok(Exit::Done)
+}

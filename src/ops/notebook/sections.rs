@@ -1,0 +1,175 @@
+//! The sections of a long note: listing them, reading one and replacing one.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event as Markdown, Parser, Tag, TagEnd};
+use serde::Serialize;
+
+use super::carry::require_rewordable;
+use crate::error::{Error, Result};
+use crate::model::{Cardinality, Claim, Event, Key, Kind, Standing, State, canonical};
+use crate::ops::write::{Observation, checked_claim, place};
+use crate::ops::{Change, ClaimReport, Lore, Scope};
+use crate::store::Message;
+use crate::text::{excerpt, one_line};
+
+/// In characters.
+const LONG_NOTE: usize = 4000;
+const LISTED_NAMES: usize = 20;
+
+/// A heading, and all that follows up to the next of its level or above.
+#[derive(Debug, Clone, Serialize)]
+pub struct Section {
+    /// Counted from 1.
+    pub number: usize,
+    pub name: String,
+    pub level: usize,
+    pub characters: usize,
+    #[serde(skip)]
+    pub start: usize,
+    #[serde(skip)]
+    body: Range<usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Page {
+    pub claims: Vec<ClaimReport>,
+    /// The table of contents, if the note is long.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub contents: Vec<Section>,
+    /// The section that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub section: Option<SectionText>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SectionText {
+    pub name: String,
+    pub text: String,
+}
+
+impl Lore {
+    /// A claim with its table of contents, or with one section.
+    pub fn page(&self, scope: &Scope, id: &str, section: Option<&str>) -> Result<Page> {
+        let claims = self.show(scope, id)?.claims;
+        let text = claims.first().map_or("", |claim| claim.object.as_str());
+        let section = section
+            .map(|name| find(text, name))
+            .transpose()?
+            .map(|found| SectionText { text: text[found.body].trim_matches('\n').to_owned(), name: found.name });
+        let is_long = section.is_none() && text.chars().count() > LONG_NOTE;
+        let contents = Some(sections(text)).filter(|all| is_long && all.len() > 1).unwrap_or_default();
+        Ok(Page { claims, contents, section })
+    }
+
+    /// Replaces the text under one heading, if the claim is still the note's live text.
+    pub fn edit_section(&self, id: &str, name: &str, text: &str, told: bool) -> Result<Change> {
+        let address = self.find_claim(&Scope::default(), id)?;
+        let checker = self.checker();
+        let (committed, (claim, notice)) = self.transact(&self.own_line(), &[], |transaction| {
+            // Checked under the lock, so that of two edits of one text only the first goes through.
+            let key = transaction.key(address.key)?;
+            let old = address.standing(&key)?;
+            require_rewordable(&key, old)?;
+            self.require_no_waiting_edit(&key, old)?;
+            let Claim { subject, predicate, object } = old.claim.as_ref();
+            let claim = checked_claim(subject, predicate, &replaced(object, &find(object, name)?, text))?;
+            let message = Message::about("Edit", [&claim].into_iter());
+            if claim.id() == old.id {
+                return Ok((message, (claim, Some("the section has that text already".to_owned()))));
+            }
+            let mut event = Event { replaces: Some(old.id), ..self.carried(&key, old, self.own_tier(told))? };
+            // New text names other things, so only cited lines are kept.
+            if event.evidence.iter().all(|anchor| anchor.named) {
+                let Event { branch, commit, .. } = self.event(Kind::Observed)?;
+                event = Event { evidence: Vec::new(), branch, commit, ..event };
+            }
+            place(transaction, &Observation { claim: claim.clone(), event, line: None }, &checker)?;
+            let waits = transaction.key(address.key)?.is_live(old.id);
+            let notice = format!("it waits as a draft beside {} until a person approves it", old.id.short());
+            Ok((message, (claim, waits.then_some(notice))))
+        })?;
+        Ok(self.advise(Change::new(committed, &checker).with_notices(notice), &claim))
+    }
+
+    /// An agent's second edit of an active text would drop the draft that holds its first.
+    fn require_no_waiting_edit(&self, key: &Key, old: &Standing) -> Result<()> {
+        let is_later = |draft: &&Standing| {
+            let follows = key.cardinality == Cardinality::One && key.log.saw(&draft.supports, &old.supports);
+            draft.state == State::Draft
+                && draft.id != old.id
+                && (follows || key.latest(draft, |event| event.replaces) == Some(old.id))
+        };
+        match key.live().find(is_later).filter(|_| self.caller.agent().is_some()) {
+            None => Ok(()),
+            Some(draft) => {
+                Err(Error::input(format!("claim {} has a newer draft, so nothing was changed", old.id.short()))
+                    .with_hint(format!("read it with `git lore show {}`, and edit that", draft.id.short())))
+            }
+        }
+    }
+}
+
+fn sections(text: &str) -> Vec<Section> {
+    let mut all: Vec<Section> = Vec::new();
+    let mut open: Vec<usize> = Vec::new();
+    let (mut depth, mut in_heading) = (0, false);
+    for (event, range) in Parser::new(text).into_offset_iter() {
+        match &event {
+            // A heading inside a quote or a list starts no section.
+            Markdown::Start(Tag::Heading { level, .. }) if depth == 0 => {
+                let level = *level as usize;
+                while let Some(ended) = open.pop_if(|at| all[*at].level >= level) {
+                    all[ended].body.end = range.start;
+                }
+                open.push(all.len());
+                let (number, start, body) = (all.len() + 1, range.start, range.end..text.len());
+                all.push(Section { number, name: String::new(), level, characters: 0, start, body });
+                in_heading = true;
+            }
+            Markdown::End(TagEnd::Heading(_)) => in_heading = false,
+            Markdown::Text(words) | Markdown::Code(words) if in_heading => {
+                all.last_mut().into_iter().for_each(|section| section.name.push_str(words));
+            }
+            _ => {}
+        }
+        depth += i32::from(matches!(event, Markdown::Start(_))) - i32::from(matches!(event, Markdown::End(_)));
+    }
+    all.iter_mut().for_each(|section| section.characters = text[section.body.clone()].trim().chars().count());
+    all
+}
+
+/// The one section with that name in any case, or else with that number.
+fn find(text: &str, name: &str) -> Result<Section> {
+    let all = sections(text);
+    let folded = |name: &str| one_line(&canonical(name)).replace('`', "").to_lowercase();
+    let wanted = folded(name);
+    let mut found: Vec<&Section> = all.iter().filter(|section| folded(&section.name) == wanted).collect();
+    if found.is_empty() {
+        found.extend(all.iter().filter(|section| section.number.to_string() == wanted));
+    }
+    let listed = |sections: &mut dyn Iterator<Item = &Section>| {
+        let name = |section: &Section| format!("{} {}", section.number, excerpt(&section.name, 60));
+        format!("give a name or a number: {}", sections.take(LISTED_NAMES).map(name).collect::<Vec<_>>().join(", "))
+    };
+    let shown = excerpt(name, 60);
+    match found[..] {
+        [only] => Ok(only.clone()),
+        [] if all.is_empty() => Err(Error::not_found("the note has no headings, so it has no sections")
+            .with_hint("read all of it with `git lore show`, or replace it with `git lore supersede`")),
+        [] => Err(Error::not_found(format!("the note has no section `{shown}`")).with_hint(listed(&mut all.iter()))),
+        _ => {
+            Err(Error::input(format!("several sections are named `{shown}`"))
+                .with_hint(listed(&mut found.iter().copied())))
+        }
+    }
+}
+
+fn replaced(note: &str, section: &Section, text: &str) -> String {
+    let (head, tail) = (&note[..section.body.start], &note[section.body.end..]);
+    let text = text.trim_start_matches(['\r', '\n']).trim_end();
+    if note[section.body.clone()].trim_matches('\n') == text {
+        return note.to_owned();
+    }
+    [head.trim_end(), text, tail].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+}

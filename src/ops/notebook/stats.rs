@@ -1,0 +1,65 @@
+//! Which claims are read on this machine, and which never are.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::model::{Cardinality, ClaimId};
+use crate::ops::{Lore, Scope};
+
+#[derive(Debug, Default, Serialize)]
+pub struct Stats {
+    /// Whether reads are being logged.
+    pub logging: bool,
+    /// The time of the oldest read in the log.
+    pub since: Option<String>,
+    /// The number of reads by each command.
+    pub reads: BTreeMap<String, usize>,
+    pub live: usize,
+    /// How many live claims were never read. The lists below stop at the limit.
+    pub unread: usize,
+    pub most_read: Vec<Usage>,
+    pub never_read: Vec<Usage>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Usage {
+    pub id: ClaimId,
+    pub subject: String,
+    pub predicate: String,
+    pub reads: usize,
+}
+
+impl Lore {
+    pub fn stats(&self, scope: &Scope, limit: usize) -> Result<Stats> {
+        let mut stats = Stats { logging: self.logs_reads(), ..Stats::default() };
+        let mut served: HashMap<ClaimId, usize> = HashMap::new();
+        for read in self.reads()? {
+            stats.since.get_or_insert(read.time);
+            *stats.reads.entry(read.kind).or_default() += 1;
+            read.claims.into_iter().for_each(|claim| *served.entry(claim).or_default() += 1);
+        }
+        let reads_of = |claim: &ClaimId| served.get(claim).copied().unwrap_or(0);
+        let mut usages = Vec::new();
+        for key in self.view(scope)?.scan()? {
+            let key = key?;
+            // An edit does not make a note unread.
+            let of_key = (key.cardinality == Cardinality::One).then(|| key.log.claims.keys().map(reads_of).sum());
+            usages.extend(key.live().map(|live| Usage {
+                id: live.id,
+                subject: live.claim.subject.clone(),
+                predicate: live.claim.predicate.clone(),
+                reads: of_key.unwrap_or_else(|| reads_of(&live.id)),
+            }));
+        }
+        usages.sort_by(|one, other| (Reverse(one.reads), &one.subject).cmp(&(Reverse(other.reads), &other.subject)));
+        stats.live = usages.len();
+        (stats.most_read, stats.never_read) = usages.into_iter().partition(|usage| usage.reads > 0);
+        stats.unread = stats.never_read.len();
+        stats.most_read.truncate(limit);
+        stats.never_read.truncate(limit);
+        Ok(stats)
+    }
+}
