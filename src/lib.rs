@@ -22,6 +22,7 @@ mod error;
 mod evidence;
 mod extract;
 mod git;
+mod harness;
 mod index;
 mod links;
 mod loremd;

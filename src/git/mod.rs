@@ -43,6 +43,7 @@ pub struct Git {
     work_tree: Option<PathBuf>,
     /// gix cannot read these refs, so the `git` binary does.
     has_reftable: bool,
+    is_offline: bool,
     trees: RefCell<HashMap<Oid, Rc<Tree>>>,
 }
 
@@ -73,6 +74,7 @@ impl Git {
                 .config_snapshot()
                 .string("extensions.refStorage")
                 .is_some_and(|storage| storage == "reftable"),
+            is_offline: false,
             trees: RefCell::default(),
             repo,
         })

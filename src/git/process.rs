@@ -16,8 +16,17 @@ impl Git {
             Some(work_tree) => command.env("GIT_WORK_TREE", work_tree),
             None => command.env_remove("GIT_WORK_TREE"),
         };
+        if self.is_offline {
+            // No transport has this name.
+            command.env("GIT_ALLOW_PROTOCOL", "none");
+        }
         command.args(args);
         command
+    }
+
+    /// The same repository, where git reaches no remote, not even for an object that a partial clone lacks.
+    pub fn offline(self) -> Self {
+        Self { is_offline: true, ..self }
     }
 
     /// Runs git and returns what it printed, less the final line end.

@@ -15,6 +15,7 @@ mod export_jsonl;
 mod fetch;
 mod fsck;
 mod gc;
+mod hook;
 mod import;
 mod import_from;
 mod ingest;
@@ -36,6 +37,7 @@ mod retract;
 mod revert;
 mod review;
 mod search;
+mod setup;
 mod show;
 mod stats;
 mod status;
@@ -78,6 +80,7 @@ macro_rules! commands {
 
 commands! {
     Init => init,
+    Setup => setup,
     Write => write,
     Ingest => ingest,
     Supersede => supersede,
@@ -118,6 +121,7 @@ commands! {
     Doctor => doctor,
     Purge => purge,
     Deinit => deinit,
+    Hook => hook,
     PrePush => pre_push,
     MergeFile => merge_file,
     InstallHelp => install_help,

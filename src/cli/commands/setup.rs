@@ -1,0 +1,85 @@
+use clap::builder::{PossibleValue, PossibleValuesParser};
+
+use super::prelude::*;
+use crate::error::Error;
+use crate::harness::setup::{self, Direction, Report};
+use crate::harness::{HARNESSES, Harness};
+use crate::store::refs;
+use crate::text::printable;
+
+/// Register the MCP server, the hooks and a skill with this project's coding agents
+///
+/// It edits only files in the work tree, keeps your settings and comments, and shows each change. It ends by
+/// calling the server and the hook as a harness will. Running it again is safe.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The harnesses to set up; by default, those with files in the project or your home directory
+    #[arg(value_name = "HARNESS", value_parser = harness_parser(), ignore_case = true)]
+    harnesses: Vec<String>,
+    /// Take the entries and files out again; by default, for every harness
+    #[arg(long)]
+    remove: bool,
+    #[command(flatten)]
+    dry_run: DryRun,
+}
+
+fn harness_parser() -> PossibleValuesParser {
+    let value = |harness: &Harness| PossibleValue::new(harness.name).aliases(harness.name.strip_suffix("-code"));
+    PossibleValuesParser::new(HARNESSES.iter().map(value))
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let lore = args.dry_run.open_as_is(ui)?;
+    let named: Vec<&str> = args.harnesses.iter().filter_map(|name| Some(Harness::named(name)?.name)).collect();
+    let harnesses = match (named.is_empty(), args.remove) {
+        (true, false) => setup::in_use(&lore, std::env::home_dir().as_deref()),
+        (is_all, _) => HARNESSES.iter().filter(|harness| is_all || named.contains(&harness.name)).collect(),
+    };
+    if harnesses.is_empty() {
+        let names: Vec<&str> = HARNESSES.iter().map(|harness| harness.name).collect();
+        return Err(Error::not_found("found no sign of a harness in this project or your home directory")
+            .with_hint(format!("run `git lore setup HARNESS` with one of: {}", names.join(", "))));
+    }
+    let direction = if args.remove { Direction::Remove } else { Direction::Install };
+    let report = setup::apply(&lore, &harnesses, direction)?;
+    ui.report(&report, |ui, report| {
+        if lore.dry_run {
+            ui.line("Dry run: none of this was done.");
+        }
+        if report.files.is_empty() {
+            ui.line(if args.remove { "There is nothing to remove." } else { "The settings are in place already." });
+        }
+        show(ui, report, &harnesses);
+    });
+    report.notices.iter().for_each(|notice| ui.notice(notice));
+    if let Some(failed) = report.proofs.iter().find(|proof| !proof.ok) {
+        return Err(Error::repository(format!("the settings are written, but `{}` does not work", failed.command))
+            .with_hint("put this version of git-lore on PATH, run `git lore doctor`, and run this again"));
+    }
+    if !report.proofs.is_empty() {
+        if !report.files.is_empty() {
+            harnesses.iter().for_each(|harness| ui.notice(format!("in {}, {}", harness.title, harness.next_step)));
+        }
+        if lore.git.read_ref(refs::MAIN)?.is_none() {
+            ui.notice("this clone has no memory yet; `git lore init` starts it");
+        }
+    }
+    Ok(Exit::Done)
+}
+
+fn show(ui: &mut Ui, report: &Report, harnesses: &[&Harness]) {
+    let is_wholly_ours = |path: &str| path.ends_with(".js") || harnesses.iter().any(|harness| harness.skill == path);
+    for file in &report.files {
+        ui.line(ui.paint(ui::STRONG, format_args!("{} {}", file.action, file.path)));
+        if file.action == "edit" || file.action == "create" && !is_wholly_ours(file.path) {
+            for line in file.diff.lines().filter(|line| !line.starts_with("@@")) {
+                let style = if line.starts_with('-') { ui::BAD } else { ui::GOOD };
+                ui.line(format_args!("  {}", ui.paint(style, printable(line))));
+            }
+        }
+    }
+    for proof in &report.proofs {
+        let verdict = if proof.ok { ui.paint(ui::GOOD, "ok") } else { ui.paint(ui::BAD, "failed") };
+        ui.line(format_args!("{verdict} `{}`: {}", proof.command, proof.detail));
+    }
+}

@@ -1,0 +1,180 @@
+//! Adding our entries to a JSON settings file and taking them out, around the user's own text.
+
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use serde_json::{Value, json};
+
+use super::{SERVER_NAME, foreign_server, runs_our_server};
+use crate::error::{Error, Result};
+use crate::harness::table::{HookSettings, Server};
+
+/// Comments and trailing commas, which editors allow in settings, and no other liberty.
+const SYNTAX: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+pub fn add_server(text: &str, server: &Server) -> Result<String> {
+    edit(text, |top| {
+        let servers = object_in(top, server.key)?;
+        match property(&servers, SERVER_NAME)? {
+            None => drop(servers.append(SERVER_NAME, input(&from_table(server.entry)))),
+            Some(entry) if is_our_server(&entry) => {}
+            Some(_) => return Err(foreign_server()),
+        }
+        Ok(())
+    })
+}
+
+pub fn remove_server(text: &str, server: &Server) -> Result<String> {
+    edit(text, |top| {
+        let Some(servers) = property(top, server.key)? else { return Ok(()) };
+        if let Some(entry) = servers.object_value().and_then(|all| all.get(SERVER_NAME)).filter(is_our_server) {
+            entry.remove();
+            remove_if_empty(servers);
+        }
+        Ok(())
+    })
+}
+
+pub fn add_hooks(text: &str, settings: &HookSettings, command: &str) -> Result<String> {
+    edit(text, |top| {
+        if settings.is_versioned && top.get("version").is_none() {
+            top.append("version", input(&json!(1)));
+        }
+        let hooks = object_in(top, "hooks")?;
+        for (event, matcher) in settings.events {
+            property(&hooks, event)?;
+            let entries = hooks.array_value_or_create(event).ok_or_else(|| wrong_type(event, "a list"))?;
+            if entries
+                .elements()
+                .iter()
+                .any(|entry| is_our_handler(entry) || handlers(entry).iter().any(is_our_handler))
+            {
+                continue;
+            }
+            let mut handler = from_table(settings.handler);
+            handler["command"] = command.into();
+            let mut entry = matcher.map_or(json!({}), |matcher| json!({"matcher": matcher}));
+            match handler {
+                Value::Object(fields) if !settings.is_grouped => {
+                    fields.into_iter().for_each(|(name, value)| entry[name] = value);
+                }
+                handler => entry["hooks"] = json!([handler]),
+            }
+            entries.append(input(&entry));
+        }
+        Ok(())
+    })
+}
+
+pub fn remove_hooks(text: &str) -> Result<String> {
+    edit(text, |top| {
+        let Some(hooks) = property(top, "hooks")? else { return Ok(()) };
+        let mut is_changed = false;
+        for event in hooks.object_value().map(|events| events.properties()).unwrap_or_default() {
+            let entries = event.array_value().map(|entries| entries.elements()).unwrap_or_default();
+            if entries.into_iter().map(remove_from_entry).fold(false, |any, removed| any | removed) {
+                is_changed = true;
+                remove_if_empty(event);
+            }
+        }
+        if is_changed {
+            remove_if_empty(hooks);
+        }
+        Ok(())
+    })
+}
+
+/// Whether the text holds neither a setting nor a comment.
+pub fn is_bare(text: &str) -> bool {
+    matches!(text.split_whitespace().collect::<String>().as_str(), "" | "{}" | r#"{"version":1}"#)
+}
+
+/// Takes our handlers out of an event's entry, and says whether it had any.
+fn remove_from_entry(entry: CstNode) -> bool {
+    let (ours, others): (Vec<_>, Vec<_>) = handlers(&entry).into_iter().partition(is_our_handler);
+    let has_ours = is_our_handler(&entry) || !ours.is_empty();
+    if has_ours && others.is_empty() {
+        entry.remove();
+    } else {
+        ours.into_iter().for_each(CstNode::remove);
+    }
+    has_ours
+}
+
+fn edit(text: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result<String> {
+    let root = CstRootNode::parse(text, &SYNTAX).map_err(|cause| Error::input(format!("not valid JSON: {cause}")))?;
+    change(&root.object_value_or_create().ok_or_else(|| Error::input("the settings are not a JSON object"))?)?;
+    Ok(root.to_string())
+}
+
+/// Readers differ on which of two equal keys counts, so neither can be edited safely.
+fn property(object: &CstObject, name: &str) -> Result<Option<CstObjectProp>> {
+    let mut found = object.properties().into_iter().filter(|found| found.decoded_name().as_deref() == Some(name));
+    match (found.next(), found.next()) {
+        (_, Some(_)) => Err(Error::input(format!("\"{name}\" is there twice"))),
+        (only, None) => Ok(only),
+    }
+}
+
+fn object_in(object: &CstObject, name: &str) -> Result<CstObject> {
+    property(object, name)?;
+    object.object_value_or_create(name).ok_or_else(|| wrong_type(name, "an object"))
+}
+
+fn wrong_type(name: &str, expected: &str) -> Error {
+    Error::input(format!("\"{name}\" is not {expected}"))
+}
+
+/// A container with a comment in it stays.
+fn remove_if_empty(property: CstObjectProp) {
+    let is_empty = |value: CstNode| value.to_string().chars().all(|c| c.is_whitespace() || "{}[]".contains(c));
+    if property.value().is_some_and(is_empty) {
+        property.remove();
+    }
+}
+
+fn handlers(group: &CstNode) -> Vec<CstNode> {
+    group.as_object().and_then(|group| group.array_value("hooks")).map(|list| list.elements()).unwrap_or_default()
+}
+
+/// A longer script that calls us among other things is the user's.
+fn is_our_handler(handler: &CstNode) -> bool {
+    let handler = handler.to_serde_value().unwrap_or_default();
+    let words: Vec<&str> = handler["command"].as_str().unwrap_or_default().split_whitespace().collect();
+    matches!(
+        words[..],
+        ["git", "lore", "hook"] | ["git", "lore", "hook", _] | ["git-lore", "hook"] | ["git-lore", "hook", _]
+    )
+}
+
+fn is_our_server(entry: &CstObjectProp) -> bool {
+    let entry = entry.to_serde_value().unwrap_or_default();
+    runs_our_server(&format!("{} {}", entry["command"], entry["args"]))
+}
+
+pub fn from_table(json: &str) -> Value {
+    serde_json::from_str(json).unwrap_or_default()
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(flag) => CstInputValue::Bool(*flag),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(fields) => {
+            CstInputValue::Object(fields.iter().map(|(name, value)| (name.clone(), input(value))).collect())
+        }
+    }
+}

@@ -1,0 +1,61 @@
+// Written by `git lore setup`, which replaces this file. Delete this line to keep your own edits.
+// OpenCode has no command hooks, so this plugin passes its events to `git lore hook`.
+import { execFile } from "node:child_process";
+
+function connect(cwd) {
+  const ask = (event, session, fields) =>
+    new Promise((resolve) => {
+      const child = execFile("git", ["lore", "hook", "opencode"], { cwd, timeout: 10000 }, (error, stdout) => {
+        try {
+          resolve(JSON.parse(stdout).hookSpecificOutput?.additionalContext ?? "");
+        } catch (unreadable) {
+          resolve(event === "SessionStart" ? `git lore could not answer: ${(error ?? unreadable).message}` : "");
+        }
+      });
+      child.stdin?.on("error", () => {});
+      child.stdin?.end(JSON.stringify({ hook_event_name: event, session_id: session, cwd, ...fields }));
+    });
+  // The system prompt is built for every request. One text per session keeps it cacheable.
+  const briefings = new Map();
+  const renew = (session, source) => briefings.set(session, ask("SessionStart", session, { source })).get(session);
+  return { ask, renew, briefing: (session) => briefings.get(session) ?? renew(session, "startup") };
+}
+
+export default {
+  id: "git-lore",
+
+  // OpenCode 1.x
+  async server({ directory }) {
+    const lore = connect(directory);
+    return {
+      async event({ event }) {
+        if (event.type === "session.compacted") await lore.renew(event.properties.sessionID, "compact");
+      },
+      async "experimental.chat.system.transform"({ sessionID }, output) {
+        const text = await lore.briefing(sessionID);
+        if (text) output.system.push(text);
+      },
+      async "experimental.session.compacting"({ sessionID }, output) {
+        const text = await lore.ask("PreCompact", sessionID);
+        if (text) output.context.push(text);
+      },
+      async "tool.execute.after"({ tool, sessionID, args }, output) {
+        if (!/^(read|write|.*edit|.*patch)$/.test(tool)) return;
+        const text = await lore.ask("PostToolUse", sessionID, { tool_name: tool, tool_input: args });
+        if (text) output.output += `\n\n${text}`;
+      },
+      async "shell.env"(_, output) {
+        output.env.LORE_SESSION ??= process.env.LORE_SESSION || "opencode";
+      },
+    };
+  },
+
+  // OpenCode 2.x
+  async setup(context) {
+    const lore = connect(context.location?.directory ?? process.cwd());
+    await context.session?.hook?.("context", async (event) => {
+      const text = await lore.briefing(event.sessionID);
+      if (text) event.system.push({ type: "text", text });
+    });
+  },
+};
