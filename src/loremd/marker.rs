@@ -29,10 +29,12 @@ pub fn assign(key: &Key, claims: &[ClaimId]) -> BTreeMap<ClaimId, String> {
         let mut events = key.events().rev().filter(|(_, event)| claim.is_none() || event.claim == claim);
         events.find_map(|(_, event)| parse(event.marker.as_deref()?))
     };
+    // A rename takes the key's marker away with it.
+    let was_renamed = key.events().any(|(id, event)| event.successor.is_some() && key.is_in_force(&id));
     let of_key = key
         .log
         .any_claim()
-        .filter(|_| key.cardinality == Cardinality::One)
+        .filter(|_| key.cardinality == Cardinality::One && !was_renamed)
         .map(|claim| recorded(None).unwrap_or_else(|| from_hash(&claim.key().0)));
     let mut taken = BTreeSet::new();
     let mut markers = BTreeMap::new();

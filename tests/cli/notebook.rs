@@ -78,6 +78,17 @@ fn a_rename_carries_history_evidence_talk_links_and_the_marker() {
 }
 
 #[test]
+fn a_new_note_under_a_former_title_does_not_take_the_marker() {
+    let repo = Repo::project();
+    let old = repo.learn(&["C", "gotcha", "Moved"]);
+    repo.lore(&["rename", &old, "D"]).success();
+    let export = || repo.lore(&["export", "--out", "-"]).success().stdout;
+    let before = export();
+    repo.learn(&["C", "gotcha", "New"]);
+    assert!(export().contains(before[before.find("<!-- lore:").unwrap()..].trim_end()), "{}", export());
+}
+
+#[test]
 fn an_agents_rename_of_a_persons_note_waits_and_the_named_command_completes_it() {
     let repo = Repo::project();
     let old = repo.learn(&["Old", "gotcha", "Text"]);

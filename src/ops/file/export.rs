@@ -108,7 +108,7 @@ impl Lore {
                 );
             }
             let mut markers = marker::assign(&key, &shown.iter().map(|standing| standing.id).collect::<Vec<_>>());
-            // A renamed note keeps its marker, and its old title may be live as well.
+            // While a rename is only half approved, both titles are live under one marker.
             for (claim, wanted) in &mut markers {
                 if !taken.insert(wanted.clone()) {
                     *wanted = marker::from_hash(&claim.0);
