@@ -44,14 +44,14 @@ impl Run {
         }
     }
 
-    pub fn agent(&self, origin: &Origin, git: &Git) -> Agent {
+    pub fn agent(&self, origin: &Origin, git: Option<&Git>) -> Agent {
         let client = origin.client.as_ref().filter(|(name, _)| is_given(name));
         let harness = match client {
             Some((name, _)) => HARNESS_NAMES.iter().find(|(own, _)| own == name).map_or(name.as_str(), |known| known.1),
             None => self.harness.as_deref().unwrap_or(NAMELESS),
         };
         // The environment is frozen at the server's start; a hook knows of a session begun since.
-        let session = origin.thread.clone().filter(|id| is_given(id)).or_else(|| session_link::current(git, harness));
+        let session = origin.thread.clone().filter(|id| is_given(id)).or_else(|| session_link::current(git?, harness));
         let label = client.map_or_else(|| harness.to_owned(), |(name, version)| format!("{name} {version}"));
         Agent::new(
             self.chosen_name.as_deref().unwrap_or(harness),

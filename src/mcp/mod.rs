@@ -116,9 +116,12 @@ fn call(tool: &Tool, given: JsonObject, run: &Run, origin: &Origin) -> Result<Ca
     let arguments = Arguments::check(tool.name, tool.parameters, given)?;
     let current_dir =
         std::env::current_dir().and_then(std::fs::canonicalize).doing(|| "find the current directory".into())?;
-    let git = Git::discover(&current_dir)?;
-    let caller = Caller::Agent(run.agent(origin, &git));
-    let lore = Lore::new(git, caller, jiff::Timestamp::now(), current_dir);
+    let project = Git::discover(&current_dir);
+    let (caller, now) = (Caller::Agent(run.agent(origin, project.as_ref().ok())), jiff::Timestamp::now());
+    let lore = match arguments.flag("global") {
+        true => Lore::open_global(project.as_ref().ok(), caller, now, current_dir)?,
+        false => Lore::new(project?, caller, now, current_dir),
+    };
     let notices = lore.start_up(Startup::Full);
     let mut result = CallToolResult::structured((tool.run)(&lore, &arguments)?);
     if !notices.is_empty() {
@@ -129,7 +132,8 @@ fn call(tool: &Tool, given: JsonObject, run: &Run, origin: &Origin) -> Result<Ca
 
 /// A failure as a tool result, which reaches the model where a protocol error may not.
 fn refusal(error: &Error) -> CallToolResult {
-    let hint = error.hint().map(|hint| format!("\nhint: {}", excerpt(hint, MESSAGE_LIMIT))).unwrap_or_default();
+    let hint = error.hint().map(|hint| excerpt(hint, MESSAGE_LIMIT).replace("`--global`", "\"global\": true"));
+    let hint = hint.map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
     let text = format!("error: {}{hint}", excerpt(&error.to_string(), MESSAGE_LIMIT));
     CallToolResult::error(vec![ContentBlock::text(text)])
 }

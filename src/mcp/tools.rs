@@ -27,6 +27,7 @@ const LONGEST_BRIEFING: usize = 16_000;
 const ID: Parameter = required("id", Text, "The claim's id, or a unique prefix");
 const OFFSET: Parameter = optional("offset", Count, "Entries to skip, after a cut reply");
 const TOLD: Parameter = optional("told", Flag, "The user said so");
+const GLOBAL: Parameter = optional("global", Flag, "The claim is in the user's global store");
 const SCALES: Parameter = optional("scale", Scales, "Only claims of these scales");
 
 pub static TOOLS: [Tool; 8] = [
@@ -87,6 +88,7 @@ pub static TOOLS: [Tool; 8] = [
             required("target", Text, "A subject, a claim's id, or a path that claims cite"),
             OFFSET,
             optional("text_offset", Count, "Characters of the object to skip, after a shortened reply"),
+            GLOBAL,
         ],
         run: blame,
     },
@@ -106,6 +108,7 @@ pub static TOOLS: [Tool; 8] = [
             optional("base", Text, "Count only what went stale since this code commit"),
             optional("run", Flag, "Run the claims' allowed tests again"),
             OFFSET,
+            GLOBAL,
         ],
         run: verify,
     },
@@ -113,14 +116,14 @@ pub static TOOLS: [Tool; 8] = [
         name: "memory_retract",
         about: "Withdraw a wrong claim; its history stays. If it outranks you, the retraction waits for a person.",
         is_read_only: false,
-        parameters: &[ID, optional("reason", Text, "Why it is wrong"), TOLD],
+        parameters: &[ID, optional("reason", Text, "Why it is wrong"), TOLD, GLOBAL],
         run: retract,
     },
     Tool {
         name: "memory_talk",
         about: "Read the discussion beside a claim, or add a doubt or a finding to it without changing the claim.",
         is_read_only: false,
-        parameters: &[ID, optional("message", Text, "Your comment; leave out to read"), OFFSET],
+        parameters: &[ID, optional("message", Text, "Your comment; leave out to read"), OFFSET, GLOBAL],
         run: talk,
     },
     Tool {
@@ -172,14 +175,7 @@ fn brief(lore: &Lore, arguments: &Arguments) -> Result<Value> {
 
 fn write(lore: &Lore, arguments: &Arguments) -> Result<Value> {
     let request = batch::request_from(arguments.without("global")).map_err(Error::input)?;
-    let change = match arguments.flag("global") {
-        false => lore.write(vec![request])?,
-        true => {
-            let missing = || Error::repository("there is no global store").with_hint("write it without \"global\"");
-            lore.global(true)?.ok_or_else(missing)?.write(vec![request])?
-        }
-    };
-    reply(&change, Page::CHANGE)
+    reply(&lore.write(vec![request])?, Page::CHANGE)
 }
 
 fn blame(lore: &Lore, arguments: &Arguments) -> Result<Value> {

@@ -217,6 +217,9 @@ fn a_global_note_is_found_and_stays_out_of_the_project() {
     arguments["global"] = true.into();
     let id = client.call("memory_write", arguments)["claims"][0]["id"].clone();
     assert_eq!(client.call("memory_search", json!({"query": "fish"}))["claims"][0]["id"], id);
+    assert!(client.refused("memory_retract", json!({"id": id})).contains("\"global\": true"));
+    client.call("memory_retract", json!({"id": id, "global": true}));
+    assert_eq!(client.call("memory_blame", json!({"target": id, "global": true}))["claims"][0]["state"], "retracted");
     assert_eq!(repo.git(&["for-each-ref"]), refs);
 }
 
