@@ -63,6 +63,12 @@ async def exercise(binary: Path, home: Path, mode: str) -> None:
             *(call("memory_write", subject=f"n{n}", predicate="gotcha", object="text") for n in range(PARALLEL_WRITES))
         )
         assert (await call("memory_status"))["draft"] == PARALLEL_WRITES
+
+        note = (await call("memory_write", subject="Release", predicate="pattern", object="# Ship\nscp"))["claims"][0]
+        assert (await call("memory_show", id=note["id"], section="Ship"))["section"]["text"] == "scp"
+        assert (
+            "rsync" in (await call("memory_edit", id=note["id"], section="Ship", text="rsync"))["claims"][0]["object"]
+        )
         assert called == {tool.name for tool in (await client.list_tools()).tools}
 
 

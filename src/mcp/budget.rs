@@ -39,6 +39,10 @@ pub fn fit(mut reply: Value, page: Page) -> Value {
         return reply;
     }
     let entries = reply.get_mut(page.list).and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default();
+    // Claims still here only accompany what was asked for: comments, contents or a section.
+    for claim in reply.get_mut("claims").and_then(Value::as_array_mut).into_iter().flatten() {
+        *claim = shortened(claim.take(), SHARE / 3, 0);
+    }
     let frame_room = if entries.is_empty() { BUDGET - 2 * ANNOUNCEMENT } else { SHARE };
     let mut reply = shortened(reply, frame_room, 0);
     let mut room = BUDGET.saturating_sub(size(&reply) + ANNOUNCEMENT);

@@ -30,7 +30,7 @@ const TOLD: Parameter = optional("told", Flag, "The user said so");
 const GLOBAL: Parameter = optional("global", Flag, "The claim is in the user's global store");
 const SCALES: Parameter = optional("scale", Scales, "Only claims of these scales");
 
-pub static TOOLS: [Tool; 8] = [
+pub static TOOLS: [Tool; 10] = [
     Tool {
         name: "memory_search",
         about: "Find what is known about this repository, by keywords. Gives claims that still match the code, and \
@@ -79,6 +79,26 @@ pub static TOOLS: [Tool; 8] = [
             optional("global", Flag, "Keep it in the user's own store, for all projects"),
         ],
         run: write,
+    },
+    Tool {
+        name: "memory_show",
+        about: "Read one claim by id. A long note comes with a table of contents.",
+        is_read_only: true,
+        parameters: &[ID, optional("section", Text, "A heading's name or number, to read its text"), OFFSET, GLOBAL],
+        run: show,
+    },
+    Tool {
+        name: "memory_edit",
+        about: "Replace the text under one heading of a note. Refused if the note has changed since you read that id.",
+        is_read_only: false,
+        parameters: &[
+            ID,
+            required("section", Text, "The heading's name or number"),
+            required("text", Text, "All of the section's new text, without the heading"),
+            TOLD,
+            GLOBAL,
+        ],
+        run: edit,
     },
     Tool {
         name: "memory_blame",
@@ -176,6 +196,17 @@ fn brief(lore: &Lore, arguments: &Arguments) -> Result<Value> {
 fn write(lore: &Lore, arguments: &Arguments) -> Result<Value> {
     let request = batch::request_from(arguments.without("global")).map_err(Error::input)?;
     reply(&lore.write(vec![request])?, Page::CHANGE)
+}
+
+fn show(lore: &Lore, arguments: &Arguments) -> Result<Value> {
+    let shown = lore.page(&Scope::default(), arguments.text("id"), arguments.optional_text("section"))?;
+    let is_in_parts = shown.section.is_some() || !shown.contents.is_empty();
+    reply(&shown, page(if is_in_parts { "contents" } else { "claims" }, arguments))
+}
+
+fn edit(lore: &Lore, arguments: &Arguments) -> Result<Value> {
+    let [id, section, text] = ["id", "section", "text"].map(|name| arguments.text(name));
+    reply(&lore.edit_section(id, section, text, arguments.flag("told"))?, Page::CHANGE)
 }
 
 fn blame(lore: &Lore, arguments: &Arguments) -> Result<Value> {

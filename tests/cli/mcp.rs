@@ -148,6 +148,11 @@ fn every_tool_returns_the_json_of_its_command() {
     same("memory_talk", json!({"id": id}), &["talk", id]);
     same("memory_retract", json!({"id": id, "reason": "moved"}), &["retract", id, "--reason=moved"]);
     same("memory_blame", json!({"target": "server"}), &["blame", "server"]);
+    let steps = "# Build\n\nmake\n\n# Ship\n\nscp";
+    let written = same("memory_write", note("Release", steps), &["write", "Release", "gotcha", steps]);
+    let id = written["claims"][0]["id"].as_str().unwrap();
+    same("memory_show", json!({"id": id, "section": "Ship"}), &["show", id, "--section=Ship"]);
+    same("memory_edit", json!({"id": id, "section": "2", "text": "rsync"}), &["edit", id, "--section=2", "rsync"]);
 
     let listed = client.request("tools/list", json!({}));
     let names = listed["result"]["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap());
@@ -175,7 +180,7 @@ fn it_starts_outside_a_repository_with_a_small_tool_list() {
     let tools = listed["result"]["tools"].as_array().unwrap();
     let read_only: Vec<&Value> =
         tools.iter().filter(|tool| tool["annotations"]["readOnlyHint"] == true).map(|tool| &tool["name"]).collect();
-    assert_eq!(read_only, ["memory_search", "memory_context", "memory_blame", "memory_status"]);
+    assert_eq!(read_only, ["memory_search", "memory_context", "memory_show", "memory_blame", "memory_status"]);
 
     assert!(client.refused("memory_status", json!({})).contains("repository"));
     dir.git(&["init", "-q"]);
@@ -279,6 +284,19 @@ fn a_cut_reply_leads_to_the_rest() {
         text.push_str(claim["object"].as_str().unwrap());
     }
     assert!(text == long, "{} of {} bytes", text.len(), long.len());
+}
+
+#[test]
+fn a_note_beyond_the_budget_is_read_by_section() {
+    let repo = Repo::project();
+    let mut client = Client::new(&repo);
+    let body = "Wait for the lock. ".repeat(800) + "Done.";
+    let text: String = (1..=4).map(|n| format!("# Step {n}\n\n{body}\n\n")).collect();
+    let id = client.call("memory_write", note("Deploy", &text))["claims"][0]["id"].clone();
+    let shown = client.call("memory_show", json!({"id": id}));
+    assert_eq!(shown["contents"].as_array().unwrap().len(), 4);
+    assert!(shown["claims"][0]["shortened"].is_object());
+    assert_eq!(client.call("memory_show", json!({"id": id, "section": "Step 3"}))["section"]["text"], body);
 }
 
 #[test]
