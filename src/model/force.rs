@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::{Cardinality, ClaimId, Event, EventId, KeyLog, Kind};
+use super::{Cardinality, ClaimId, Event, EventId, Key, KeyLog, Kind};
 
 #[derive(Debug, Clone, Default)]
 pub struct Force {
@@ -79,13 +79,10 @@ impl Force {
 
     /// First imports that give way, each with the ordinary observations that it gives way to.
     fn yielded_imports(&self, log: &KeyLog) -> BTreeMap<EventId, Vec<EventId>> {
-        // A proposal counts only once approved: until then, the file is what approves it.
+        // A draft counts only once approved: until then, the file is what approves it.
         let is_ordinary = |event: &Event| match event.kind {
-            Kind::Observed => !event.first_import && event.proposal.is_none(),
-            Kind::Approved => {
-                event.approves.iter().any(|id| log.events.get(id).is_some_and(|approved| approved.proposal.is_some()))
-            }
-            _ => false,
+            Kind::Observed => !event.first_import && Key::activates(event),
+            kind => kind == Kind::Approved,
         };
         let mut yielded = BTreeMap::new();
         for (import_id, import) in log.events.iter().filter(|(_, event)| event.first_import) {

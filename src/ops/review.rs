@@ -37,6 +37,7 @@ impl Lore {
         let tier = self.caller.agent().map(|_| if told { Tier::TOLD } else { Tier::INFERRED });
         let event = Event { reason: reason.clone(), tier, ..self.event(Kind::Retracted)? };
 
+        let checker = self.checker();
         let (committed, notice) = self.transact(&line, &seen, |transaction| {
             let key = transaction.key(address.key)?;
             let target = address.standing(&key)?;
@@ -47,7 +48,9 @@ impl Lore {
             }
             // A person may still retract what only a tool or a merge has ended, to keep agents from it.
             let is_settled = self.caller.agent().is_some() || authority::removal_by_person(&key, target).is_some();
-            if !target.state.is_live() && is_settled {
+            let stand_ins = checker.stand_ins(&key);
+let stands_in = self.caller.agent().is_none() && stand_ins.iter().any(|old| old.id == target.id);
+if !target.state.is_live() && is_settled && !stands_in {
                 return Ok((message, Some(format!("claim {id} is {} already", target.state))));
             }
             let waiting = format!(
@@ -57,11 +60,14 @@ impl Lore {
             let Some(event) = authority::remove(&key, target, event.clone()) else {
                 return Ok((message, Some(waiting)));
             };
-            let notice = event.waits.then_some(waiting);
+            let orphan = stand_ins.first().filter(|_| target.state.is_live()).map(|old| {
+format!("claim {}, which it superseded and which still holds here, is no longer served; write that again to keep it", old.id.short())
+});
+let notice = event.waits.then_some(waiting).or(orphan);
             transaction.record(&target.claim, event)?;
             Ok((message, notice))
         })?;
-        Ok(Change::new(committed, &self.checker()).with_notices(notice))
+        Ok(Change::new(committed, &checker).with_notices(notice))
     }
 
     /// Approves drafts, or the retractions that wait on claims. The result goes to main.
@@ -137,6 +143,11 @@ impl Lore {
             Ok((Message::about("Approve", approved.iter()), notices))
         })?;
         let undecided = notices.len();
+        if !keys.is_empty() && undecided == 0 && committed.changed.is_empty() {
+            notices.push(
+                "the drafts are proposals, which wait for their pull request; `approve ID` takes one now".to_owned(),
+            );
+        }
         if keys.is_empty() {
             let elsewhere = Catalog::open(&self.view(&Scope::everyone())?)?.count(State::Draft)?;
             notices.push(match elsewhere {

@@ -90,7 +90,7 @@ impl Lore {
                 .filter_map(|located| line_change(located, checker.code()))
                 .collect();
             let mut verified = Verified {
-                counts: is_stale && standing.state.is_live() && before != Some(Freshness::Stale),
+                counts: is_stale && (standing.state.is_live() || claim.stands_in) && before != Some(Freshness::Stale),
                 claim,
                 changes,
                 check: None,
@@ -167,8 +167,12 @@ impl Lore {
                 catalog.keys(Tag::Perishable)?.into_iter().chain(catalog.keys(Tag::Tested)?).collect()
             }
         };
-        keys.into_iter()
-            .try_for_each(|id| view.key(id).and_then(|key| key.live().try_for_each(|standing| visit(&key, standing))))
+        let checker = self.checker_for(scope)?;
+        keys.into_iter().try_for_each(|id| {
+            view.key(id).and_then(|key| {
+                key.live().chain(checker.stand_ins(&key)).try_for_each(|standing| visit(&key, standing))
+            })
+        })
     }
 
     /// Re-anchors stale claims. Unless it is named, one whose lines stated it and no longer do is left.

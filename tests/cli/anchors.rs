@@ -251,3 +251,30 @@ fn a_whole_file_may_gain_a_heading_but_not_an_ending() {
     repo.write("src/db.js", format!("{source}connect = null;\n"));
     assert_eq!(whereabouts(&repo), "stale src/db.js 1 8");
 }
+
+#[test]
+fn a_stand_in_is_gated_and_can_be_retracted() {
+    let repo = Repo::project();
+    let old = repo.teach("server port 3000 --file src/server.js:1");
+    repo.git(&words("switch -qc feature"));
+    repo.write("src/server.js", "const PORT = 4000;\n");
+    repo.commit_all("Change the port");
+    let new = repo.teach("server port 4000 --file src/server.js:1");
+    repo.git(&words("switch -q main"));
+    assert!(repo.lore(&["retract", &new, "--dry-run"]).stderr.contains("no longer served"));
+    repo.write("src/server.js", "const PORT = 1;\n");
+    repo.typed("verify --strict --base HEAD").exits(3);
+    repo.json(&["retract", &old]);
+    repo.typed("verify --strict --base HEAD").success();
+}
+
+#[test]
+fn a_note_reworded_in_the_file_keeps_its_evidence() {
+    let repo = Repo::project();
+    repo.teach("Ports gotcha fixd --file src/server.js:1-2 --falsifier configurable");
+    repo.typed("export").success();
+    repo.write(".lore.md", repo.read(".lore.md").replace("fixd", "fixed"));
+    repo.typed("import").success();
+    assert_eq!(repo.ask("list", "object falsifier"), ["fixed configurable"]);
+    assert_eq!(whereabouts(&repo), "fresh src/server.js 1 2");
+}

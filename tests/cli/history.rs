@@ -20,13 +20,13 @@ fn blame_tells_who_taught_what_and_gives_the_commit_to_revert() {
         3000
       active, T1 observed, fresh
       evidence: src/server.js:1
-      commit 18a809dfa7 2026-01-01 observed by agent alice as T1, from src/server.js:1, on branch main at 1937671147
+      commit 1a6129078a 2026-01-01 observed by agent alice as T1, from src/server.js:1, on branch main at 1937671147
 
     d772c063f3 port (is)
         80
       superseded, T2 approved, unanchored
       commit 90a90b54e6 2026-01-01 observed by Dev as T2, on branch main at 1937671147
-      commit 18a809dfa7 2026-01-01 superseded by agent alice with 57e807d977
+      commit 1a6129078a 2026-01-01 superseded by agent alice with 57e807d977
     ");
     let id = &repo.ask("list", "id")[0];
     for target in [&id[..8], "src/server.js", "src"] {
@@ -45,7 +45,7 @@ fn log_draws_merges_and_picks_out_a_session() {
     insta::assert_snapshot!(repo.typed("log --graph"), @r"
     *   bcc20f671b (main) 2026-01-01 Dev: Promote agent alice
     |\
-    | * 18a809dfa7 (agent/alice) 2026-01-01 agent alice: Write port (is)
+    | * 1a6129078a (agent/alice) 2026-01-01 agent alice: Write port (is)
     |/
     * 90a90b54e6 2026-01-01 Dev: Write port (is)
     * fe844dc2ae 2026-01-01 Dev: Start the memory

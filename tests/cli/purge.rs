@@ -275,3 +275,13 @@ fn signed_history_stays_signed_and_is_not_doubled() {
     let log = repo.git(&["log", "--min-parents=1", "--format=%G? %s", MAIN]);
     assert!(log.lines().all(|line| line.starts_with("G ")) && log.matches("server (port)").count() == 1, "{log}");
 }
+
+#[test]
+fn copies_in_the_read_log_and_of_the_exported_file_go_too() {
+    let (_origin, repo) = Origin::start();
+    let id = repo.teach("vault phrase opensesame");
+    repo.typed("search opensesame").success();
+    repo.typed("export").success();
+    repo.lore(&["purge", "--yes", &id]).success();
+    assert_eq!(traces(&repo, "opensesame"), Vec::<String>::new());
+}

@@ -174,3 +174,16 @@ fn an_approval_outlives_a_draft_that_replaced_its_draft_elsewhere() {
     one.pull(&two);
     assert_eq!(one.live(), ["A active"]);
 }
+
+#[test]
+fn a_first_import_does_not_yield_to_a_draft_until_that_is_approved() {
+    let mut agent = Replica::new("agent");
+    agent.write("A", Some(4));
+    let mut offline = started_from_file("A");
+    offline.pull(&agent);
+    assert_eq!(offline.live(), ["A active"]);
+    agent.approve("A");
+    agent.write("B", PERSON);
+    offline.pull(&agent);
+    assert_eq!(offline.live(), ["B active"]);
+}

@@ -10,14 +10,13 @@ use super::lookup::{Markers, is_proposal, stored};
 use super::versions::Hand;
 use crate::dates;
 use crate::error::{ErrorKind, Result};
-use crate::evidence::{Checker, Code};
+use crate::evidence::{Checker, Code, Freshness};
 use crate::git::Oid;
 use crate::index::{Catalog, Tag};
 use crate::loremd::Dialect;
 use crate::loremd::history::Current;
 use crate::model::{
-    Actor, Anchor, Cardinality, Claim, ClaimId, Event, EventId, Key, KeyLog, Kind, Standing, State, Tier, authority,
-    ladder,
+    Actor, Cardinality, Claim, ClaimId, Event, EventId, Key, KeyLog, Kind, Standing, State, Tier, authority, ladder,
 };
 use crate::ops::Lore;
 use crate::ops::merge::Rulings;
@@ -50,7 +49,7 @@ pub struct Applied {
     merged_proposals: Vec<(String, Hand)>,
 }
 
-impl Applier<'_, '_, '_> {
+impl<'l> Applier<'_, 'l, '_> {
     /// `is_reviewed` says that the entry stands in the default branch's file.
     pub fn entry(&mut self, current: &Current<'_, Hand>, is_reviewed: bool) -> Result<()> {
         let Current { entry, by, earlier } = current;
@@ -223,7 +222,23 @@ impl Applier<'_, '_, '_> {
         // The text may be an export of a claim that has not arrived here yet; its own history then wins.
         event.first_import = !self.transaction.has_claim(claim.key(), claim.id())?;
         event.overrides.clone_from(&seen);
-        event.evidence = self.prose_anchors(claim, hand);
+        let checker = self.checker_for(hand);
+        if let Some((key, old)) = standings().find(|(_, old)| old.state.is_live()) {
+            // A reworded note keeps what it rests on, unless those lines stated the old text or have changed.
+            let still_holds = (old.tier != Tier::OBSERVED || old.claim.object == claim.object)
+                && checker.judge(key, old).freshness == Freshness::Fresh;
+            let cited = key.latest(old, |earlier| {
+                Some(&earlier.evidence).filter(|anchors| anchors.iter().any(|anchor| !anchor.named && !anchor.derived))
+            });
+            event.evidence = cited.filter(|_| still_holds).cloned().unwrap_or_default();
+            event.scale = key.latest(old, |earlier| earlier.scale);
+            event.falsifier = key.latest(old, |earlier| earlier.falsifier.clone());
+            event.until =
+                key.latest(old, |earlier| earlier.until.clone()).filter(|_| !checker.judge(key, old).is_expired);
+        }
+        if event.evidence.is_empty() {
+            event.evidence = checker.prose_anchors(claim);
+        }
         self.record_as_seen(claim, event, seen)?;
         self.end_in_other_keys(claim, replaced, hand)
     }
@@ -304,14 +319,11 @@ impl Applier<'_, '_, '_> {
         self.result.rulings.record(self.transaction, claim.key(), merged, self.checker)
     }
 
-    /// What the text names in the code that it was committed with, so that every clone finds the same.
-    fn prose_anchors(&mut self, claim: &Claim, hand: &Hand) -> Vec<Anchor> {
-        let Hand::Committed(commit) = hand else { return self.checker.prose_anchors(claim) };
+    /// Judges by the code that an edit was committed with, so that every clone finds the same.
+    fn checker_for(&mut self, hand: &Hand) -> &Checker<'l> {
+        let Hand::Committed(commit) = hand else { return self.checker };
         let (git, now) = (&self.lore.git, self.lore.now);
-        self.checkers
-            .entry(commit.id)
-            .or_insert_with(|| Checker::new(Code::at(git, Some(commit.id)), now))
-            .prose_anchors(claim)
+        self.checkers.entry(commit.id).or_insert_with(|| Checker::new(Code::at(git, Some(commit.id)), now))
     }
 
     /// Whether someone spoke for the claim from a checkout that already had the commit.

@@ -8,6 +8,8 @@ use crate::git::Oid;
 use crate::loremd::{FILE_NAME, SIZE_LIMIT};
 use crate::ops::Lore;
 
+const BASES: &str = "bases";
+
 impl Lore {
     /// The project's `.lore.md`.
     pub fn lore_file(&self) -> Result<PathBuf> {
@@ -40,6 +42,15 @@ impl Lore {
         let _ = std::fs::write(note, [stamp.as_bytes(), bytes].concat());
     }
 
+    pub(in crate::ops) fn forget_bases(&self) -> Result<()> {
+        let bases = self.git.state_dir().join(BASES);
+        if bases.exists() {
+            std::fs::remove_dir_all(&bases).doing(|| format!("remove {}", bases.display()))
+        } else {
+            Ok(())
+        }
+    }
+
     /// The noted version, unless git has since put another branch or another version in its place.
     pub(super) fn remembered_base(&self, path: &Path) -> Option<Vec<u8>> {
         let (note, stamp) = self.base_note(path);
@@ -55,7 +66,7 @@ impl Lore {
             .zip(self.tracked_path(path))
             .and_then(|(head, tracked)| self.blob_at(head, &tracked).ok()?);
         let stamp = format!("{}\n", committed.map(|blob| blob.to_string()).unwrap_or_default());
-        (self.git.state_dir().join("bases").join(&name[..32]), stamp)
+        (self.git.state_dir().join(BASES).join(&name[..32]), stamp)
     }
 
     pub(in crate::ops) fn blob_at(&self, commit: Oid, path: &str) -> Result<Option<Oid>> {

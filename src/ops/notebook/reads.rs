@@ -60,6 +60,12 @@ impl Lore {
         Ok(reads)
     }
 
+    pub(in crate::ops) fn forget_reads(&self) -> Result<()> {
+        let mut logs =
+            [CURRENT, PREVIOUS].into_iter().map(|name| self.git.state_dir().join(name)).filter(|path| path.exists());
+        logs.try_for_each(|path| fs::remove_file(&path).doing(|| format!("remove {}", path.display())))
+    }
+
     fn append_read(&self, read: &Read) -> io::Result<()> {
         let directory = self.git.state_dir();
         let path = directory.join(CURRENT);

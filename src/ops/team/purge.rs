@@ -220,6 +220,9 @@ impl Lore {
             self.git.clear_reflog(name)?;
         }
         index::discard(&self.git)?;
+        // Copies of the exported file, and logged searches, may hold the text too.
+        self.forget_bases()?;
+        self.forget_reads()?;
         let holders = self.git.holders_of(&rewritten.roots)?;
         if !holders.is_empty() {
             return Ok(Some(format!(
