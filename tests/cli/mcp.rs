@@ -214,6 +214,18 @@ fn a_write_goes_to_the_agents_ref_with_its_client_and_session() {
 }
 
 #[test]
+fn the_session_follows_the_hook_after_a_clear() {
+    let repo = Repo::project().with_env("CLAUDECODE", "1").with_env("CLAUDE_CODE_SESSION_ID", "before");
+    let mut client = Client::named(&repo, "claude-code");
+    client.call("memory_write", note("a", "one"));
+    assert_eq!(signature(&repo, "claude-code")[1], "before");
+    let payload = json!({"session_id": "after", "cwd": repo.dir, "hook_event_name": "SessionStart", "source": "clear"});
+    repo.run("git", &["lore", "hook"], payload.to_string()).success();
+    client.call("memory_write", note("b", "two"));
+    assert_eq!(signature(&repo, "claude-code")[1], "after");
+}
+
+#[test]
 fn a_global_note_is_found_and_stays_out_of_the_project() {
     let repo = Repo::project();
     let refs = repo.git(&["for-each-ref"]);
