@@ -50,7 +50,9 @@ def cite(world: World, clone: Path, spans: list[Span]) -> list[Span]:
     """Writes a claim for each span, and returns those that were taken. One that quotes a token is refused."""
     spans = list(spans)
     while True:
-        batch = ({"subject": str(n), "predicate": "at", "object": s.name, "files": [s.name]} for n, s in enumerate(spans))
+        batch = (
+            {"subject": str(n), "predicate": "at", "object": s.name, "files": [s.name]} for n, s in enumerate(spans)
+        )
         script = "git lore write --batch 2>&1 || true"
         said = world.run(clone, "sh", "-c", script, stdin="\n".join(map(json.dumps, batch)))
         refused = re.match(r"error: line (\d+)", said)
@@ -68,7 +70,9 @@ def survivors(world: World, clone: Path, old: str, tip: str, spans: list[Span]) 
     """The spans whose lines reach the tip side by side and byte for byte, by reverse blame."""
     fates: dict[str, dict[int, tuple[str, int]]] = defaultdict(dict)
     for path in {span.path for span in spans}:
-        blame = world.run(clone, "git", "blame", "--reverse", "-M", "-C", "--line-porcelain", f"{old}..{tip}", "--", path)
+        blame = world.run(
+            clone, "git", "blame", "--reverse", "-M", "-C", "--line-porcelain", f"{old}..{tip}", "--", path
+        )
         for commit, new_line, old_line, new_path in re.findall(
             r"^([0-9a-f]{40,}) (\d+) (\d+).*\n(?:[^\t].*\n)*?filename (.*)\n\t", blame, re.MULTILINE
         ):
