@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::accept::{bring_along, reaffirm};
+use super::accept::bring_along;
 use super::queue::{Matter, Question, scope_of};
 use super::review::record_approval;
 use super::write::{Observation, checked_claim, checked_text, place};
@@ -38,7 +38,9 @@ impl Lore {
         self.answer(question, |transaction, key, target| {
             bring_along(transaction, target)?;
             if target.state.is_accepted() {
-                reaffirm(transaction, key, target, self.observation_of(&target.claim, Vec::new())?)?;
+                // Only the request is dismissed: the cited lines go on deciding whether the claim is fresh.
+                let word = self.observation_of(&target.claim, Vec::new())?;
+                transaction.record(&target.claim, Event { overrides: target.pending_removals.clone(), ..word })?;
             } else {
                 let approval = authority::approve_draft(key, target, self.event(Kind::Approved)?);
                 record_approval(transaction, key, target, approval)?;
