@@ -45,6 +45,7 @@ pub struct Applied {
     pub approved: Vec<Claim>,
     pub rulings: Rulings,
     pub notices: Vec<String>,
+    pub has_purged_text: bool,
     /// The runs of `propose` that have reached the default branch, each with who merged it.
     merged_proposals: Vec<(String, Hand)>,
 }
@@ -180,6 +181,7 @@ impl<'l> Applier<'_, 'l, '_> {
         is_reviewed: bool,
     ) -> Result<()> {
         if self.transaction.is_purged(claim)? {
+            self.result.has_purged_text = true;
             self.result.notices.push("the file still holds a purged claim; take it out with `git lore export`".into());
             return Ok(());
         }

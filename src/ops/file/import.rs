@@ -57,7 +57,7 @@ impl Lore {
         let mode = Mode::Asked { by_agent: self.caller.agent().is_some(), force };
         let (committed, applied) =
             self.transact(&self.own_line(), &[], |transaction| self.apply(transaction, &reading, mode))?;
-        if !self.dry_run && self.caller.agent().is_none() {
+        if !self.dry_run && self.caller.agent().is_none() && !applied.has_purged_text {
             self.remember_base(path, bytes.as_deref().unwrap_or_default());
         }
         let mut merge = self.report_import(committed, applied)?;
