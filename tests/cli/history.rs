@@ -43,7 +43,7 @@ fn log_draws_merges_and_picks_out_a_session() {
     let repo = replaced_port();
     let unpromoted = repo.as_agent("bob").with_env("CODEX_THREAD_ID", "run-1").change("write api owner ops");
     insta::assert_snapshot!(repo.typed("log --graph"), @r"
-    *   bcc20f671b (main) 2026-01-01 Dev: Promote agent alice
+    *   3813f5b981 (main) 2026-01-01 Dev: Promote agent alice
     |\
     | * 1a6129078a (agent/alice) 2026-01-01 agent alice: Write port (is)
     |/

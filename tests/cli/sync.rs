@@ -229,7 +229,9 @@ fn a_refusal_by_policy_is_shown_and_not_retried() {
         forbid(&team.remote);
         // The word "lock" inside a name is no sign of a lost race.
         team.dev.plain("remote rename origin blocks");
-        team.dev.traced().refuses(&["sync"], reason).notes("lore.remoteRef");
+        let before = team.dev.plain("rev-parse refs/lore/main");
+        team.dev.traced().typed("sync").explains(reason).notes("lore.remoteRef");
+        assert_eq!(team.dev.plain("rev-parse refs/lore/main"), before);
         assert_eq!(team.dev.traced_pushes(), 1, "{reason}");
     }
 }
