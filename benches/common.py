@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
@@ -21,6 +22,14 @@ name = Dev
 email = dev@example.com
 [init]
 defaultBranch = main
+"""
+METER = """\
+import os, sys, time
+files = [(os.POSIX_SPAWN_OPEN, 0, sys.argv[1], os.O_RDONLY, 0), (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ, file_actions=files), 0)
+print(time.perf_counter() - started, usage.ru_maxrss)
+sys.exit(os.waitstatus_to_exitcode(status))
 """
 
 
@@ -53,11 +62,20 @@ def release_build(*target: str) -> Path:
 
 
 @dataclass(frozen=True)
+class Cost:
+    seconds: float
+    mebibytes: float
+
+
+@dataclass(frozen=True)
 class World:
     """A scratch directory, and an environment with none of the user's settings."""
 
     root: Path
     environment: Mapping[str, str]
+
+    def with_variables(self, **variables: str) -> "World":
+        return World(self.root, {**self.environment, **variables})
 
     def run(self, directory: Path, *command: str, stdin: str = "") -> str:
         """Returns what the command printed. A failure ends the benchmark."""
@@ -67,6 +85,11 @@ class World:
         if result.returncode != 0:
             sys.exit(f"`{' '.join(command)}` exited with {result.returncode}:\n{result.stderr}")
         return result.stdout
+
+    def measure(self, directory: Path, *command: str, stdin: Path = Path(os.devnull)) -> Cost:
+        """Time and peak resident memory. A fresh interpreter starts the command, which inherits its parent's peak."""
+        seconds, kibibytes = self.run(directory, sys.executable, "-SIc", METER, str(stdin), *command).split()
+        return Cost(float(seconds), int(kibibytes) / 1024)
 
 
 @contextmanager
@@ -81,14 +104,22 @@ def sealed_world() -> Iterator[World]:
         yield World(root, {"HOME": scratch, "PATH": path, "GIT_CONFIG_NOSYSTEM": "1"})
 
 
-def interleaved_medians(actions: Mapping[str, Callable[[], object]], runs: int) -> dict[str, float]:
-    """Median seconds for each action, after a warm-up. They take turns, so a busy spell slows all alike."""
-    for action in actions.values():
-        action()
-    samples: dict[str, list[float]] = {name: [] for name in actions}
+def timed(action: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    action()
+    return time.perf_counter() - started
+
+
+def interleaved_timers(timers: Mapping[str, Callable[[], float]], runs: int) -> dict[str, float]:
+    """The median of each timer, after a warm-up. They take turns, so a busy spell slows all alike."""
+    for timer in timers.values():
+        timer()
+    samples: dict[str, list[float]] = {name: [] for name in timers}
     for turn in range(runs):
         for name in reversed(samples) if turn % 2 else samples:
-            start = time.perf_counter()
-            actions[name]()
-            samples[name].append(time.perf_counter() - start)
+            samples[name].append(timers[name]())
     return {name: statistics.median(times) for name, times in samples.items()}
+
+
+def interleaved_medians(actions: Mapping[str, Callable[[], object]], runs: int) -> dict[str, float]:
+    return interleaved_timers({name: partial(timed, action) for name, action in actions.items()}, runs)

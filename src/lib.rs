@@ -33,9 +33,11 @@ mod names;
 mod ops;
 mod secrets;
 mod session_link;
+mod sessions;
 mod store;
 mod syntax;
 mod text;
+mod user_data;
 
 pub use api::{Claim, Memory};
 pub use cli::run_command_line;

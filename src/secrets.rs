@@ -1,7 +1,11 @@
 //! Recognising credentials, which must never enter shared and permanent history.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use aho_corasick::{AhoCorasick, MatchKind};
 
 use crate::error::{Error, Result};
 
@@ -17,7 +21,8 @@ const RULES: [Rule; 18] = [
     Rule {
         name: "a private key",
         triggers: &["private key"],
-        pattern: r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[nr]|[A-Za-z-]+: [^\n]*\n)*[A-Za-z0-9+/=]{16}[A-Za-z0-9+/=\s\\]*",
+        // A tool that shows a file may put a number and a tab or an arrow before each line.
+        pattern: r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[nr]|[0-9]+(?:\t|\xe2\x86\x92)|[A-Za-z-]+: [^\n]*\n)*[A-Za-z0-9+/=]{16}(?:[A-Za-z0-9+/=\s\\]|\xe2\x86\x92)*",
     },
     Rule { name: "an AWS access key", triggers: &["akia", "asia"], pattern: r"(?:AKIA|ASIA)[A-Z0-9]{16}\b" },
     Rule {
@@ -79,17 +84,62 @@ pub fn refuse(place: &str, text: &str) -> Result<()> {
 
 /// The kind and place of a credential in the text.
 pub fn find(text: &str) -> Option<(&'static str, Range<usize>)> {
-    let lowered = text.to_ascii_lowercase();
-    RULES.iter().zip(&COMPILED).find_map(|(rule, compiled)| {
-        if !rule.triggers.iter().any(|trigger| lowered.contains(trigger)) {
-            return None;
+    find_all(text).next()
+}
+
+/// The text with a note in the place of each credential, and how many there were.
+pub fn redact(text: &str) -> (Cow<'_, str>, usize) {
+    let mut found: Vec<_> = find_all(text).collect();
+    if found.is_empty() {
+        return (Cow::Borrowed(text), 0);
+    }
+    found.sort_by_key(|(_, place)| place.start);
+    let (mut redacted, mut done, mut count) = (String::with_capacity(text.len()), 0, 0);
+    for (name, place) in found {
+        if place.start >= done {
+            redacted.extend([&text[done..place.start], "[redacted: ", name, "]"]);
+            count += 1;
         }
-        let pattern = compiled.get_or_init(|| compile(rule)).as_ref()?;
-        pattern.captures_iter(text.as_bytes()).find_map(|found| match found.get(1) {
+        done = done.max(place.end);
+    }
+    (Cow::Owned(redacted + &text[done..]), count)
+}
+
+fn find_all(text: &str) -> impl Iterator<Item = (&'static str, Range<usize>)> {
+    let triggered = triggered_rules(text);
+    let rules = RULES.iter().zip(&COMPILED).zip(triggered).filter(|(_, is_triggered)| *is_triggered);
+    rules.flat_map(|((rule, compiled), _)| {
+        let patterns = compiled.get_or_init(|| compile(rule)).iter();
+        patterns.flat_map(|pattern| pattern.captures_iter(text.as_bytes())).filter_map(|found| match found.get(1) {
             Some(value) => looks_random(value.as_bytes()).then(|| (rule.name, value.range())),
             None => Some((rule.name, found.get(0)?.range())),
         })
     })
+}
+
+fn triggered_rules(text: &str) -> [bool; RULES.len()] {
+    // One pass finds every trigger. Building its searcher pays only once this much text has gone by.
+    const WORTH_A_SEARCHER: usize = 64 << 10;
+    static BYTES_SEEN: AtomicUsize = AtomicUsize::new(0);
+    static SEARCHER: OnceLock<Option<(AhoCorasick, Vec<usize>)>> = OnceLock::new();
+    let build = || {
+        let owned =
+            RULES.iter().enumerate().flat_map(|(at, rule)| rule.triggers.iter().map(move |trigger| (*trigger, at)));
+        let (triggers, owners): (Vec<&str>, Vec<usize>) = owned.unzip();
+        Some((AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(triggers).ok()?, owners))
+    };
+    let lowered = text.to_ascii_lowercase();
+    let is_bulk = BYTES_SEEN.fetch_add(text.len(), Ordering::Relaxed) + text.len() > WORTH_A_SEARCHER;
+    let Some((searcher, owners)) = is_bulk.then(|| SEARCHER.get_or_init(build).as_ref()).flatten() else {
+        return RULES.each_ref().map(|rule| rule.triggers.iter().any(|trigger| lowered.contains(trigger)));
+    };
+    let (mut triggered, mut from) = ([false; RULES.len()], 0);
+    // Triggers can overlap, so each search starts just after the start of the last.
+    while let Some(found) = searcher.find(&lowered.as_bytes()[from..]) {
+        triggered[owners[found.pattern()]] = true;
+        from += found.start() + 1;
+    }
+    triggered
 }
 
 fn compile(rule: &Rule) -> Option<regex::bytes::Regex> {
@@ -134,7 +184,18 @@ mod tests {
             (format!("\"password\": \"{}\"", &random[..12]), "a password"),
         ] {
             assert_eq!(find(&text).map(|(name, _)| name), Some(name), "{text}");
+            let in_bulk = format!("{}{text}", "é ".repeat(30_000));
+            assert_eq!(find(&in_bulk).map(|(name, _)| name), Some(name), "{text}");
         }
+    }
+
+    #[test]
+    fn redaction_takes_out_every_credential_and_nothing_else() {
+        let random = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8";
+        let text = format!("é token=ghp_{random}, then ghp_{random}.");
+        assert_eq!(redact(&text), ("é token=[redacted: a GitHub token], then [redacted: a GitHub token].".into(), 2));
+        let numbered = format!("  1→-----BEGIN {}-----\n  2→{random}\n  3→{random}\n  4→-----END", "PRIVATE KEY");
+        assert_eq!(redact(&numbered).0, "  1→[redacted: a private key]-----END");
     }
 
     #[test]

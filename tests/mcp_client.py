@@ -69,6 +69,11 @@ async def exercise(binary: Path, home: Path, mode: str) -> None:
         assert (
             "rsync" in (await call("memory_edit", id=note["id"], section="Ship", text="rsync"))["claims"][0]["object"]
         )
+
+        said = {"source": "own", "session_id": "1", "cwd": str(repo), "messages": [{"role": "user", "text": "Ship it"}]}
+        subprocess.check_output(["git", "lore", "sessions", "push"], env=environment, input=json.dumps(said), text=True)
+        hit = (await call("session_search", query="shipping"))["hits"][0]
+        assert (await call("session_read", message_id=hit["message_id"]))["messages"][0]["text"] == "Ship it"
         assert called == {tool.name for tool in (await client.list_tools()).tools}
 
 

@@ -61,6 +61,10 @@ impl Ui {
                 _ => ColorChoice::Auto,
             })
         });
+        self.follow_terminal(configured);
+    }
+
+    pub fn follow_terminal(&mut self, configured: Option<ColorChoice>) {
         let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         self.color = match self.chosen_color.or(is_refused.then_some(ColorChoice::Never)).or(configured) {
             Some(ColorChoice::Always) => true,

@@ -16,8 +16,7 @@ impl Git {
                 .and_then(|()| tempfile::tempdir_in(parent))
                 .doing(|| format!("write to {}", parent.display()))?;
             gix::init_bare(scratch.path()).map_err(failed)?;
-            #[cfg(unix)]
-            let _ = std::fs::set_permissions(scratch.path(), std::os::unix::fs::PermissionsExt::from_mode(0o700));
+            let _ = crate::user_data::restrict(scratch.path(), 0o700);
             std::fs::rename(scratch.path(), path)
                 .or_else(|error| if path.exists() { Ok(()) } else { Err(error) })
                 .doing(|| format!("create {}", path.display()))?;

@@ -1,12 +1,11 @@
 //! Turning prose and code into search terms.
 
-use std::collections::HashMap;
-
 use frostem::{Algorithm, Stemmer};
+use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
 const TERM_LIMIT: usize = 80;
-const REMEMBERED_STEMS: usize = 100_000;
+const MOST_REMEMBERED: usize = 100_000;
 
 /// Sorted, for binary search. Negations are absent: they change what a note says.
 const STOP_WORDS: [&str; 52] = [
@@ -19,15 +18,33 @@ const STOP_WORDS: [&str; 52] = [
 /// From the widest joint of a compound name to the narrowest: `src/db.ts`, `db.ts`, `db`.
 const JOINTS: [&[char]; 3] = [&['/', ':'], &['.', '-'], &['_']];
 
+/// The bytes that a run of text is made of. Any other byte ends a name in every script.
+const IS_IN_RUN: [bool; 256] = {
+    let (mut table, mut byte) = ([true; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b':' | b'.' | b'-' | b'_');
+        byte += 1;
+    }
+    table
+};
+
 pub struct Analyzer {
     stemmer: Stemmer,
     /// Each word's term; empty for a stop word.
-    stems: HashMap<String, String>,
+    stems: FxHashMap<Box<str>, Box<str>>,
+    /// The terms of each run of text, a space after each.
+    runs: FxHashMap<Box<str>, Box<str>>,
+}
+
+impl Default for Analyzer {
+    fn default() -> Self {
+        Self::new()
+    }
 }
 
 impl Analyzer {
     pub fn new() -> Self {
-        Self { stemmer: Stemmer::new(Algorithm::English), stems: HashMap::new() }
+        Self { stemmer: Stemmer::new(Algorithm::English), stems: FxHashMap::default(), runs: FxHashMap::default() }
     }
 
     /// The distinct terms of a query.
@@ -40,7 +57,30 @@ impl Analyzer {
     }
 
     pub fn document_terms(&mut self, text: &str, emit: &mut dyn FnMut(&str)) {
-        self.analyze(text, false, emit);
+        let mut terms = String::new();
+        self.append_terms(text, &mut terms);
+        terms.split_terminator(' ').for_each(emit);
+    }
+
+    /// Appends the terms of a document, a space after each.
+    pub fn append_terms(&mut self, text: &str, terms: &mut String) {
+        let (bytes, mut start) = (text.as_bytes(), 0);
+        while start < bytes.len() {
+            let length = bytes[start..].iter().take_while(|byte| IS_IN_RUN[usize::from(**byte)]).count();
+            if length > 0 {
+                self.append_run(&text[start..start + length], terms);
+            }
+            start += length + 1;
+        }
+    }
+
+    fn append_run(&mut self, run: &str, terms: &mut String) {
+        if let Some(known) = self.runs.get(run) {
+            return terms.push_str(known);
+        }
+        let start = terms.len();
+        self.analyze(run, false, &mut |term| terms.extend([term, " "]));
+        remember(&mut self.runs, run, &terms[start..]);
     }
 
     fn analyze(&mut self, text: &str, is_query: bool, emit: &mut dyn FnMut(&str)) {
@@ -82,7 +122,8 @@ impl Analyzer {
 
     fn camel_case(&mut self, word: &str, emit: &mut dyn FnMut(&str)) {
         self.word(word, emit);
-        if !word.chars().skip(1).any(char::is_uppercase) {
+        // Anything longer is encoded data, whose parts mean nothing.
+        if word.len() > TERM_LIMIT || !word.chars().skip(1).any(char::is_uppercase) {
             return;
         }
         let chars: Vec<(usize, char)> = word.char_indices().collect();
@@ -113,9 +154,17 @@ impl Analyzer {
         if !term.is_empty() {
             emit(&term);
         }
-        if self.stems.len() < REMEMBERED_STEMS {
-            self.stems.insert(word.to_owned(), term);
-        }
+        remember(&mut self.stems, word, &term);
+    }
+}
+
+/// A full memory starts again, since the text ahead is more like the latest than like the first.
+fn remember(memory: &mut FxHashMap<Box<str>, Box<str>>, text: &str, terms: &str) {
+    if memory.len() >= MOST_REMEMBERED {
+        memory.clear();
+    }
+    if text.len() <= TERM_LIMIT {
+        memory.insert(text.into(), terms.into());
     }
 }
 

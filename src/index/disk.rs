@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tantivy::columnar::Column;
 use tantivy::schema::{FAST, Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
-use tantivy::{DocId, Index, IndexWriter, SegmentReader, TantivyDocument, Term};
+use tantivy::{DocId, Index, IndexMeta, IndexWriter, SegmentMeta, SegmentReader, TantivyDocument, Term};
 
 use super::analyzer::Analyzer;
 use super::document::{self, Summary, Tag};
@@ -16,10 +16,12 @@ use crate::model::KeyId;
 use crate::store::View;
 
 /// Raise this when terms, tags or the fold change: an index of another version is built anew.
-const VERSION: &str = "6";
+const VERSION: &str = "7";
 const WRITER_MEMORY: usize = 48 << 20;
 /// Up to this size, checking every checksum costs less than a millisecond.
 const ALWAYS_CHECKED_BYTES: u64 = 1 << 20;
+const FOOTER_BYTES: u64 = 8;
+const FILES_PER_SEGMENT: usize = 6;
 
 pub const TEXT: Field = Field::from_field_id(0);
 const TAGS: Field = Field::from_field_id(1);
@@ -85,11 +87,8 @@ impl DiskIndex {
         let directory = directory(git);
         let index = Index::open_in_dir(&directory).ok()?;
         let meta = index.load_metas().ok()?;
-        let tree = Oid::from_hex(meta.payload?.strip_prefix(VERSION)?.strip_prefix(' ')?.as_bytes()).ok()?;
-        let segment_ids: Vec<String> = meta.segments.iter().map(|segment| segment.id().uuid_string()).collect();
-        if meta.schema != schema()
-            || needs_checking(&directory, &segment_ids)? && !index.validate_checksum().ok()?.is_empty()
-        {
+        let tree = Oid::from_hex(meta.payload.as_ref()?.strip_prefix(VERSION)?.strip_prefix(' ')?.as_bytes()).ok()?;
+        if meta.schema != schema() || !is_sound(&index, &directory, &meta) {
             return None;
         }
         let open = |meta| {
@@ -148,7 +147,16 @@ impl DiskIndex {
     }
 }
 
-/// A large index is checked only if a file has changed since the index was last written.
+/// Whether the index's files are as they were written.
+pub fn is_sound(index: &Index, directory: &Path, meta: &IndexMeta) -> bool {
+    let segment_ids: Vec<String> = meta.segments.iter().map(|segment| segment.id().uuid_string()).collect();
+    let is_whole = |meta: &SegmentMeta| SegmentReader::open(&index.segment(meta.clone())).is_ok();
+    let check = || index.validate_checksum().is_ok_and(|bad| bad.is_empty()) && meta.segments.iter().all(is_whole);
+    needs_checking(directory, &segment_ids).is_some_and(|is_needed| !is_needed || check())
+}
+
+/// A large index is checked only if a file has changed since the index was last written. `None` if it is
+/// plainly broken.
 fn needs_checking(directory: &Path, segment_ids: &[String]) -> Option<bool> {
     let written = fs::metadata(directory.join("meta.json")).ok()?.modified().ok()?;
     let is_used = |file: &fs::DirEntry| {
@@ -156,8 +164,13 @@ fn needs_checking(directory: &Path, segment_ids: &[String]) -> Option<bool> {
     };
     let files: Vec<fs::Metadata> =
         fs::read_dir(directory).ok()?.flatten().filter(is_used).filter_map(|file| file.metadata().ok()).collect();
+    // Tantivy panics on a file that is too short to hold its footer.
+    if files.iter().any(|file| file.len() < FOOTER_BYTES) {
+        return None;
+    }
     let is_small = files.iter().map(fs::Metadata::len).sum::<u64>() <= ALWAYS_CHECKED_BYTES;
-    Some(is_small || files.iter().any(|file| file.modified().is_ok_and(|modified| modified > written)))
+    let has_lost_file = files.len() < segment_ids.len() * FILES_PER_SEGMENT;
+    Some(is_small || has_lost_file || files.iter().any(|file| file.modified().is_ok_and(|modified| modified > written)))
 }
 
 impl Segment {

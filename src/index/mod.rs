@@ -9,9 +9,11 @@ mod catalog;
 mod disk;
 mod document;
 mod ranking;
+mod tokenizer;
 
 pub use analyzer::Analyzer;
 pub use catalog::Catalog;
-pub use disk::{discard, is_damaged};
+pub use disk::{discard, is_damaged, is_sound};
 pub use document::{Summary, Tag};
 pub use ranking::Score;
+pub use tokenizer::CodeTokenizer;

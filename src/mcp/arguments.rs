@@ -36,7 +36,10 @@ pub const fn optional(name: &'static str, shape: Shape, about: &'static str) -> 
 pub fn schema(parameters: &[Parameter]) -> Map<String, Value> {
     let properties = parameters.iter().map(|parameter| {
         let mut schema = parameter.shape.schema();
-        schema["description"] = parameter.about.into();
+        // The whole list must stay small, and many names say it all.
+        if !parameter.about.is_empty() {
+            schema["description"] = parameter.about.into();
+        }
         (parameter.name.to_owned(), schema)
     });
     let mut schema = Map::new();
@@ -55,7 +58,7 @@ impl Shape {
             Self::Text => json!({"type": "string"}),
             Self::Texts => json!({"type": "array", "items": Self::Text.schema()}),
             Self::Flag => json!({"type": "boolean"}),
-            Self::Count => json!({"type": "integer", "minimum": 0}),
+            Self::Count => json!({"type": "integer"}),
             Self::Scale => json!({"type": "string", "enum": Scale::ALL}),
             Self::Scales => json!({"type": "array", "items": Self::Scale.schema()}),
             Self::OneOf(words) => json!({"type": "string", "enum": words}),

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod budget;
+mod history;
 mod identity;
 mod tools;
 
@@ -17,7 +18,7 @@ use tokio::sync::Semaphore;
 
 use self::arguments::Arguments;
 use self::identity::{Origin, Run};
-use self::tools::{TOOLS, Tool};
+use self::tools::{Action, TOOLS, Tool};
 use crate::caller::Caller;
 use crate::error::{Error, IoContext, Result};
 use crate::git::Git;
@@ -116,6 +117,10 @@ fn call(tool: &Tool, given: JsonObject, run: &Run, origin: &Origin) -> Result<Ca
     let arguments = Arguments::check(tool.name, tool.parameters, given)?;
     let current_dir =
         std::env::current_dir().and_then(std::fs::canonicalize).doing(|| "find the current directory".into())?;
+    let action = match tool.run {
+        Action::Memory(action) => action,
+        Action::History(action) => return action(&current_dir, &arguments).map(CallToolResult::structured),
+    };
     let project = Git::discover(&current_dir);
     let (caller, now) = (Caller::Agent(run.agent(origin, project.as_ref().ok())), jiff::Timestamp::now());
     let lore = match arguments.flag("global") {
@@ -123,7 +128,7 @@ fn call(tool: &Tool, given: JsonObject, run: &Run, origin: &Origin) -> Result<Ca
         false => Lore::new(project?, caller, now, current_dir),
     };
     let notices = lore.start_up(Startup::Full);
-    let mut result = CallToolResult::structured((tool.run)(&lore, &arguments)?);
+    let mut result = CallToolResult::structured(action(&lore, &arguments)?);
     if !notices.is_empty() {
         result.content.push(ContentBlock::text(format!("note: {}", excerpt(&notices.join("; "), MESSAGE_LIMIT))));
     }

@@ -1,5 +1,7 @@
 //! The tools. Each calls the operation behind its command, and so returns that command's `--json`.
 
+use std::path::Path;
+
 use rmcp::model::ToolAnnotations;
 use serde::Serialize;
 use serde_json::Value;
@@ -7,6 +9,7 @@ use serde_json::Value;
 use super::arguments::Shape::{Count, Flag, OneOf, Scale, Scales, Text, Texts};
 use super::arguments::{Arguments, Parameter, optional, required, schema};
 use super::budget::{Page, fit, fits};
+use super::history;
 use crate::batch;
 use crate::error::{Error, Result};
 use crate::model::Kind;
@@ -19,45 +22,51 @@ pub struct Tool {
     about: &'static str,
     is_read_only: bool,
     pub parameters: &'static [Parameter],
-    pub run: fn(&Lore, &Arguments) -> Result<Value>,
+    pub run: Action,
+}
+
+pub enum Action {
+    Memory(fn(&Lore, &Arguments) -> Result<Value>),
+    /// Takes the current directory, which need not be in a repository.
+    History(fn(&Path, &Arguments) -> Result<Value>),
 }
 
 const LONGEST_BRIEFING: usize = 16_000;
 
-const ID: Parameter = required("id", Text, "The claim's id, or a unique prefix");
-const OFFSET: Parameter = optional("offset", Count, "Entries to skip, after a cut reply");
+const ID: Parameter = required("id", Text, "Claim id or prefix");
+const OFFSET: Parameter = optional("offset", Count, "Entries to skip");
 const TOLD: Parameter = optional("told", Flag, "The user said so");
-const GLOBAL: Parameter = optional("global", Flag, "The claim is in the user's global store");
-const SCALES: Parameter = optional("scale", Scales, "Only claims of these scales");
+const GLOBAL: Parameter = optional("global", Flag, "In the global store");
+const SCALES: Parameter = optional("scale", Scales, "");
 
-pub static TOOLS: [Tool; 10] = [
+pub static TOOLS: [Tool; 12] = [
     Tool {
         name: "memory_search",
         about: "Find what is known about this repository, by keywords. Gives claims that still match the code, and \
                 your own drafts, best first. Tier 0 is tested, 1 seen in code, 2 approved, 3 told, 4 inferred.",
         is_read_only: true,
         parameters: &[
-            required("query", Text, "Plain words or names from the code"),
-            optional("limit", Count, "The most hits; default 10"),
-            optional("files", Texts, "Rank higher the claims that cite these paths"),
+            required("query", Text, ""),
+            optional("limit", Count, ""),
+            optional("files", Texts, "Prefer claims citing these"),
             SCALES,
             optional("drafts", Flag, "Include others' drafts"),
-            optional("stale", Flag, "Include claims whose cited code has changed"),
+            optional("stale", Flag, "Include outdated claims"),
             OFFSET,
         ],
-        run: search,
+        run: Action::Memory(search),
     },
     Tool {
         name: "memory_context",
         about: "Get a briefing for a task: the user's preferences, this branch's work item and the most relevant claims.",
         is_read_only: true,
         parameters: &[
-            optional("task", Text, "What you are about to do"),
-            optional("files", Texts, "Paths that you will work on"),
+            optional("task", Text, ""),
+            optional("files", Texts, ""),
             SCALES,
-            optional("budget", Count, "The most characters; default 8000, up to 16000"),
+            optional("budget", Count, "Characters; default 8000"),
         ],
-        run: brief,
+        run: Action::Memory(brief),
     },
     Tool {
         name: "memory_write",
@@ -66,26 +75,26 @@ pub static TOOLS: [Tool; 10] = [
                 until a person approves it, unless the cited lines state the object or its test passes.",
         is_read_only: false,
         parameters: &[
-            required("subject", Text, "What it is about, or the note's title"),
+            required("subject", Text, ""),
             required("predicate", Text, "The relation, or gotcha, decision, pattern, preference, architecture"),
-            required("object", Text, "The value, or the note's text"),
-            optional("files", Texts, "Evidence as PATH, PATH:A-B or PATH#SYMBOL; the claim goes stale when it changes"),
-            optional("test", Text, "A command that checks it; runs only if a person has allowed it"),
+            required("object", Text, ""),
+            optional("files", Texts, "Evidence: PATH, PATH:A-B or PATH#SYMBOL"),
+            optional("test", Text, "A check command that a person has allowed"),
             TOLD,
-            optional("scale", Scale, "How wide a view it takes"),
+            optional("scale", Scale, ""),
             optional("falsifier", Text, "What would show it to be wrong"),
-            optional("valid_from", Text, "First day it holds, YYYY-MM-DD"),
-            optional("until", Text, "Last day it holds, YYYY-MM-DD"),
-            optional("global", Flag, "Keep it in the user's own store, for all projects"),
+            optional("valid_from", Text, "YYYY-MM-DD"),
+            optional("until", Text, "YYYY-MM-DD"),
+            optional("global", Flag, "For all the user's projects"),
         ],
-        run: write,
+        run: Action::Memory(write),
     },
     Tool {
         name: "memory_show",
         about: "Read one claim by id. A long note comes with a table of contents.",
         is_read_only: true,
-        parameters: &[ID, optional("section", Text, "A heading's name or number, to read its text"), OFFSET, GLOBAL],
-        run: show,
+        parameters: &[ID, optional("section", Text, "Heading or its number"), OFFSET, GLOBAL],
+        run: Action::Memory(show),
     },
     Tool {
         name: "memory_edit",
@@ -93,12 +102,12 @@ pub static TOOLS: [Tool; 10] = [
         is_read_only: false,
         parameters: &[
             ID,
-            required("section", Text, "The heading's name or number"),
-            required("text", Text, "All of the section's new text, without the heading"),
+            required("section", Text, "Heading or its number"),
+            required("text", Text, "Without the heading"),
             TOLD,
             GLOBAL,
         ],
-        run: edit,
+        run: Action::Memory(edit),
     },
     Tool {
         name: "memory_blame",
@@ -107,10 +116,10 @@ pub static TOOLS: [Tool; 10] = [
         parameters: &[
             required("target", Text, "A subject, a claim's id, or a path that claims cite"),
             OFFSET,
-            optional("text_offset", Count, "Characters of the object to skip, after a shortened reply"),
+            optional("text_offset", Count, "Characters to skip"),
             GLOBAL,
         ],
-        run: blame,
+        run: Action::Memory(blame),
     },
     Tool {
         name: "memory_verify",
@@ -118,40 +127,78 @@ pub static TOOLS: [Tool; 10] = [
                 when you checked them yourself.",
         is_read_only: false,
         parameters: &[
-            optional("ids", Texts, "The claims; default all that can be checked. An action needs them"),
+            optional("ids", Texts, "Default all; an action needs them"),
             optional(
                 "action",
                 OneOf(&["held", "contradicted", "accept"]),
-                "held: it is right. contradicted: it is wrong. accept: it is stale but right, so cite today's lines",
+                "accept: stale but right, so cite today's lines",
             ),
-            optional("reason", Text, "What you saw, for held and contradicted"),
-            optional("base", Text, "Count only what went stale since this code commit"),
+            optional("reason", Text, "For held and contradicted"),
+            optional("base", Text, "Only changes since this commit"),
             optional("run", Flag, "Run the claims' allowed tests again"),
             OFFSET,
             GLOBAL,
         ],
-        run: verify,
+        run: Action::Memory(verify),
     },
     Tool {
         name: "memory_retract",
         about: "Withdraw a wrong claim; its history stays. If it outranks you, the retraction waits for a person.",
         is_read_only: false,
-        parameters: &[ID, optional("reason", Text, "Why it is wrong"), TOLD, GLOBAL],
-        run: retract,
+        parameters: &[ID, optional("reason", Text, ""), TOLD, GLOBAL],
+        run: Action::Memory(retract),
     },
     Tool {
         name: "memory_talk",
         about: "Read the discussion beside a claim, or add a doubt or a finding to it without changing the claim.",
         is_read_only: false,
         parameters: &[ID, optional("message", Text, "Your comment; leave out to read"), OFFSET, GLOBAL],
-        run: talk,
+        run: Action::Memory(talk),
     },
     Tool {
         name: "memory_status",
         about: "Count active, draft, contested and stale claims, and what is not yet pushed or promoted.",
         is_read_only: true,
         parameters: &[],
-        run: status,
+        run: Action::Memory(status),
+    },
+    Tool {
+        name: "session_search",
+        about: "Search past sessions of all agents in this project: messages, tool calls and output.",
+        is_read_only: true,
+        parameters: &[
+            required("query", Text, ""),
+            optional("limit", Count, ""),
+            optional("relevant", Flag, "Prefer recent"),
+            optional("all_projects", Flag, ""),
+            optional("project", Text, ""),
+            optional("source", Text, "Harness"),
+            optional("session", Text, ""),
+            optional("branch", Text, ""),
+            optional("agent", Text, ""),
+            optional("skill", Text, ""),
+            optional("tool", Text, ""),
+            optional("role", OneOf(&crate::sessions::Role::NAMES), ""),
+            optional("model", Text, ""),
+            optional("since", Text, "A date, or 7d"),
+            optional("until", Text, ""),
+            OFFSET,
+        ],
+        run: Action::History(history::search),
+    },
+    Tool {
+        name: "session_read",
+        about: "Read a past message, with neighbours if before or after is given, or page through a session.",
+        is_read_only: true,
+        parameters: &[
+            optional("message_id", Text, ""),
+            optional("session_id", Text, ""),
+            optional("before", Count, ""),
+            optional("after", Count, ""),
+            optional("limit", Count, ""),
+            optional("offset", Count, "Characters of one message, or messages, to skip"),
+        ],
+        run: Action::History(history::read),
     },
 ];
 
@@ -250,17 +297,17 @@ fn status(lore: &Lore, _: &Arguments) -> Result<Value> {
     reply(&lore.status(&Scope::default())?, Page::CHANGE)
 }
 
-fn page(list: &'static str, arguments: &Arguments) -> Page {
+pub fn page(list: &'static str, arguments: &Arguments) -> Page {
     let count = |name| arguments.count(name).unwrap_or(0);
     Page { list, offset: Some(count("offset")), text_offset: count("text_offset") }
 }
 
-fn reply(outcome: &impl Serialize, page: Page) -> Result<Value> {
+pub fn reply(outcome: &impl Serialize, page: Page) -> Result<Value> {
     Ok(fit(as_json(outcome)?, page))
 }
 
 /// By way of text, as `--json` goes: `to_value` would widen each score to a double and change its digits.
-fn as_json(outcome: &impl Serialize) -> Result<Value> {
+pub fn as_json(outcome: &impl Serialize) -> Result<Value> {
     serde_json::to_string(outcome)
         .and_then(|json| serde_json::from_str(&json))
         .map_err(|cause| Error::repository(format!("cannot give the result as JSON: {cause}")))

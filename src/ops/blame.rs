@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::feedback::Turns;
 use super::lookup::by_prefix;
 use super::notebook::lineage::Renames;
 use super::{ClaimReport, Claims, Lore, Scope, describe_writer};
@@ -12,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::git::SignatureState;
 use crate::index::{Catalog, Tag};
 use crate::model::{Actor, ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing, Tier, canonical};
+use crate::sessions::MessageId;
 use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;
 use crate::store::{AGENT_TRAILER, BRANCH_TRAILER, CLIENT_TRAILER, CODE_TRAILER, SESSION_TRAILER, View};
@@ -39,6 +41,9 @@ pub struct EventReport {
     pub by: Option<Actor>,
     pub agent: Option<String>,
     pub session: Option<String>,
+    /// The turn that made it, if its session is in this user's store. `sessions context` takes it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message_id: Option<MessageId>,
     /// The client's name, followed by its version where that is known.
     pub client: Option<String>,
     pub client_version: Option<String>,
@@ -84,6 +89,7 @@ impl Lore {
         }
         let mut origins = Origins::new(&self.git, view.commits().cloned().collect());
         let renames = Renames::load(&view, &catalog)?;
+        let mut turns = Turns::new(self);
         let mut claims = Vec::new();
         for (key_id, wanted) in selected {
             let key = view.key(key_id)?;
@@ -104,6 +110,9 @@ impl Lore {
                 // Events of different keys have no causal order.
                 if was_renamed {
                     events.sort_by(|one, other| one.time.cmp(&other.time));
+                }
+                for event in &mut events {
+                    event.message_id = turns.of(event, standing.id, &standing.claim.subject, &standing.claim.object);
                 }
                 claims.push(Blamed { claim: ClaimReport::new(&key, standing, &checker), events });
             }
@@ -220,6 +229,7 @@ fn report_event(
         client: trailer(CLIENT_TRAILER),
         client_version: trailer(CLIENT_TRAILER).as_deref().and_then(version_of),
         former_subject: None,
+        message_id: None,
         tier: event.tier,
         by: event.by,
         rung: event.rung,

@@ -4,18 +4,12 @@ use std::path::PathBuf;
 
 use super::{Lore, Scope};
 use crate::caller::Caller;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::git::Git;
 
 /// A bare repository in the user's data directory.
-fn location() -> Option<PathBuf> {
-    let configured = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    Some(
-        configured
-            .or_else(|| Some(std::env::home_dir()?.join(".local").join("share")))?
-            .join("git-lore")
-            .join("global.git"),
-    )
+fn location() -> Result<PathBuf> {
+    Ok(crate::user_data::directory()?.join("global.git"))
 }
 
 impl Lore {
@@ -26,17 +20,14 @@ impl Lore {
         now: jiff::Timestamp,
         current_dir: PathBuf,
     ) -> Result<Self> {
-        let path = location().ok_or_else(|| {
-            Error::input("there is no home directory for the global store").with_hint("set HOME or XDG_DATA_HOME")
-        })?;
-        let mut lore = Self::new(Git::open_private(&path, project)?, caller, now, current_dir);
+        let mut lore = Self::new(Git::open_private(&location()?, project)?, caller, now, current_dir);
         lore.is_global = true;
         Ok(lore)
     }
 
     /// The same caller's global store. `None` if there is none and `create` is false, or if this is it.
     pub fn global(&self, create: bool) -> Result<Option<Self>> {
-        if self.is_global || !create && !location().is_some_and(|path| path.exists()) {
+        if self.is_global || !create && !location().is_ok_and(|path| path.exists()) {
             return Ok(None);
         }
         let mut global = Self::open_global(Some(&self.git), self.caller.clone(), self.now, self.current_dir.clone())?;

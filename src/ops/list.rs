@@ -1,5 +1,6 @@
 //! Listing claims, and showing one.
 
+use super::notebook::reads::Delivered;
 use super::{ClaimReport, Claims, Lore, Scope};
 use crate::error::Result;
 use crate::model::State;
@@ -21,7 +22,8 @@ impl Lore {
     pub fn show(&self, scope: &Scope, id: &str) -> Result<Claims> {
         let address = self.find_claim(scope, id)?;
         let key = self.view(scope)?.key(address.key)?;
-        self.log_read("show", None, &[address.claim]);
-        Ok(Claims { claims: vec![ClaimReport::new(&key, address.standing(&key)?, &self.checker_for(scope)?)] })
+        let claim = ClaimReport::new(&key, address.standing(&key)?, &self.checker_for(scope)?);
+        self.log_read("show", None, &[Delivered::in_full(&claim)], "");
+        Ok(Claims { claims: vec![claim] })
     }
 }

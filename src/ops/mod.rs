@@ -7,6 +7,7 @@ pub mod blame;
 pub mod context;
 pub mod decide;
 pub mod diff;
+pub mod feedback;
 pub mod file;
 pub mod fsck;
 pub mod gc;

@@ -1,10 +1,12 @@
 //! Ranked search.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use serde::Serialize;
 
+use super::notebook::reads::Delivered;
 use super::{ClaimReport, Lore, Scope};
 use crate::error::{Error, Result};
 use crate::evidence::{Checker, Freshness};
@@ -53,6 +55,9 @@ pub struct Hits {
     pub claims: Vec<Hit>,
     /// Matches that would have made the page had they been fresh.
     pub stale_left_out: usize,
+    /// What else kept matches off the page, for the log.
+    #[serde(skip)]
+    withheld: Option<&'static str>,
 }
 
 impl Lore {
@@ -63,7 +68,13 @@ impl Lore {
                 .with_hint("give `--scale` one of implementation, subsystem, architecture or abstract"));
         }
         let hits = self.search_quietly(scope, query)?;
-        self.log_read("search", Some(&query.text), &hits.claims.iter().map(|hit| hit.claim.id).collect::<Vec<_>>());
+        let why_none = match hits.withheld {
+            _ if hits.stale_left_out > 0 => "only stale",
+            Some(why) => why,
+            None => "no match",
+        };
+        let delivered: Vec<Delivered> = hits.claims.iter().map(|hit| Delivered::in_full(&hit.claim)).collect();
+        self.log_read("search", Some(&query.text), &delivered, why_none);
         Ok(hits)
     }
 
@@ -103,9 +114,14 @@ impl Lore {
             query.files.iter().filter(|_| !self.is_global).map(|file| self.stored_path(file)).collect::<Result<_>>()?;
         let draft_owners = self.agent_lines(scope)?;
         let is_cut_off = self.git.refs_under(refs::REMOTES)?.is_empty();
+        let withheld = Cell::new(None);
         let admit = |summary: Summary| {
             let in_scale = is_in_scale(&query.scales, summary.scale, summary.is_preference);
-            in_scale && (summary.state != State::Draft || query.drafts || is_cut_off || !draft_owners.is_empty())
+            let is_served = summary.state != State::Draft || query.drafts || is_cut_off || !draft_owners.is_empty();
+            if !in_scale || !is_served {
+                withheld.set(Some(if in_scale { "only drafts" } else { "out of scale" }));
+            }
+            in_scale && is_served
         };
 
         let mut hits = Hits::default();
@@ -122,6 +138,7 @@ impl Lore {
             // A clone that could only start from a branch's file has nothing else to go by.
             let is_from_file = || is_cut_off && key.basis(standing).any(|event| event.first_import);
             if !self.serves(key, standing, &draft_owners) && !query.drafts && !is_from_file() {
+                withheld.set(Some("only drafts"));
                 continue;
             }
             let claim = ClaimReport { global: self.is_global, ..ClaimReport::new(key, standing, checker) };
@@ -132,8 +149,12 @@ impl Lore {
                 hits.claims.push(Hit { claim, score: candidate.score.total(), score_parts: candidate.score });
             } else if claim.freshness == Freshness::Stale {
                 hits.stale_left_out += 1;
+            } else {
+                withheld.set(Some("on another branch"));
             }
         }
+        let is_empty = || Ok::<_, Error>(catalog.count(State::Active)? + catalog.count(State::Contested)? == 0);
+        hits.withheld = withheld.get().or((hits.claims.is_empty() && is_empty()?).then_some("empty memory"));
         Ok(hits)
     }
 }

@@ -8,6 +8,7 @@ mod context;
 mod doctor;
 mod durability;
 mod export;
+mod feedback;
 mod history;
 mod hook;
 mod hooks;
@@ -29,10 +30,13 @@ mod purge;
 mod recipe;
 mod review;
 mod search;
+mod sessions;
 mod setup;
 mod shorthand;
 mod sync;
 mod team;
+mod transcript;
+mod transcript_formats;
 mod world;
 
 #[test]

@@ -6,11 +6,13 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
+use crate::shorthand::words;
+use crate::transcript::Transcript;
 use crate::world::{Repo, World};
 
 const BUDGET: usize = 24_000;
 
-struct Client {
+pub struct Client {
     server: Child,
     replies: BufReader<ChildStdout>,
     last_id: u64,
@@ -34,7 +36,7 @@ impl Client {
         client
     }
 
-    fn new(repo: &Repo) -> Self {
+    pub fn new(repo: &Repo) -> Self {
         Self::named(repo, "scout")
     }
 
@@ -62,7 +64,7 @@ impl Client {
     }
 
     #[track_caller]
-    fn call(&mut self, tool: &str, arguments: Value) -> Value {
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Value {
         let reply = self.request("tools/call", json!({"name": tool, "arguments": arguments}));
         assert_eq!(reply["result"]["isError"], false, "{reply}");
         let text = reply["result"]["content"][0]["text"].as_str().unwrap();
@@ -154,6 +156,17 @@ fn every_tool_returns_the_json_of_its_command() {
     same("memory_show", json!({"id": id, "section": "Ship"}), &["show", id, "--section=Ship"]);
     same("memory_edit", json!({"id": id, "section": "2", "text": "rsync"}), &["edit", id, "--section=2", "rsync"]);
 
+    for repo in [&served, &typed] {
+        Transcript::new(&repo.in_dir("/work"), "s1").user("Why the port?").say("It clashed.").save_in(repo);
+        repo.json(&["sessions", "index"]);
+    }
+    let query = json!({"query": "port", "all_projects": true, "role": "user", "since": "2026-01-01"});
+    let found = same("session_search", query, &words("sessions search port --all-projects --role=user"));
+    let id = found["hits"][0]["message_id"].as_str().unwrap();
+    same("session_read", json!({"message_id": id, "offset": 4}), &["sessions", "get", id, "--offset=4"]);
+    same("session_read", json!({"message_id": id, "before": 5, "after": 5}), &["sessions", "context", id]);
+    same("session_read", json!({"session_id": "s1", "limit": 1}), &words("sessions show s1 --limit=1"));
+
     let listed = client.request("tools/list", json!({}));
     let names = listed["result"]["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap());
     assert_eq!(compared, names.map(str::to_owned).collect());
@@ -180,7 +193,9 @@ fn it_starts_outside_a_repository_with_a_small_tool_list() {
     let tools = listed["result"]["tools"].as_array().unwrap();
     let read_only: Vec<&Value> =
         tools.iter().filter(|tool| tool["annotations"]["readOnlyHint"] == true).map(|tool| &tool["name"]).collect();
-    assert_eq!(read_only, ["memory_search", "memory_context", "memory_show", "memory_blame", "memory_status"]);
+    let expected = "memory_search memory_context memory_show memory_blame memory_status session_search session_read";
+    assert_eq!(read_only, words(expected));
+    assert_eq!(client.call("session_search", json!({"query": "port"}))["count"], 0);
 
     assert!(client.refused("memory_status", json!({})).contains("repository"));
     dir.git(&["init", "-q"]);

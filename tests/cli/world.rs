@@ -77,6 +77,10 @@ impl Repo {
         repo
     }
 
+    pub fn home(&self) -> Self {
+        self.world.dir("home")
+    }
+
     pub fn as_agent(&self, name: &str) -> Self {
         self.with_env("LORE_SESSION", name)
     }

@@ -55,6 +55,9 @@ fn print(ui: &mut Ui, Blamed { claim, events }: &Blamed) {
             describe(event),
             ui.paint(ui::WAITING, mark)
         ));
+        if let Some(turn) = event.message_id {
+            ui.line(format_args!("      turn: `git lore sessions context {turn}`"));
+        }
         if let Some(reason) = &event.reason {
             render::indented(ui, "      ", &format!("\"{reason}\""));
         }

@@ -19,8 +19,8 @@ const STACK_SIZE: usize = 8 << 20;
 /// Answer a harness's hook: its payload on stdin, one JSON object on stdout
 ///
 /// It briefs the agent at the start of a session and after compaction, shows the claims on a file that is
-/// being edited, and says when an edit makes one stale. It always exits 0, and never waits on the network.
-/// `git lore setup` registers it.
+/// being edited, and says when an edit makes one stale. At compaction and at the end of a session it has the
+/// transcript indexed in the background. It always exits 0, and never waits on the network. `git lore setup` registers it.
 #[derive(clap::Args)]
 pub struct Args {
     /// The harness that is calling; by default, the one that the payload looks like
@@ -49,7 +49,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         (_, None) => Err(Error::input("no payload came on stdin")),
         (_, Some(call)) => {
             // The usual cause is a first build of the search index, which this finishes.
-            call.in_background("context")?;
+            call.in_background(&["context"])?;
             Err(Error::repository("reading memory took too long").with_hint("run `git lore context` in a moment"))
         }
     });

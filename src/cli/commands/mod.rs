@@ -1,5 +1,22 @@
 //! One file for each command: its arguments, and a `run` that calls the library and reports.
 
+macro_rules! commands {
+    ($($variant:ident => $module:ident),+ $(,)?) => {
+        #[derive(clap::Subcommand)]
+        pub(super) enum Command {
+            $($variant($module::Args),)+
+        }
+
+        impl Command {
+            pub(super) fn run(self, ui: &mut Ui) -> Result<Exit> {
+                match self {
+                    $(Self::$variant(args) => $module::run(ui, args),)+
+                }
+            }
+        }
+    };
+}
+
 mod allow;
 mod approve;
 mod audit;
@@ -37,6 +54,7 @@ mod retract;
 mod revert;
 mod review;
 mod search;
+mod sessions;
 mod setup;
 mod show;
 mod stats;
@@ -55,27 +73,10 @@ use crate::error::Result;
 
 /// What nearly every command file needs.
 mod prelude {
-    pub(super) use crate::cli::args::{DryRun, ScopeArgs, Text, optional_text};
-    pub(super) use crate::cli::ui::{self, Ui};
-    pub(super) use crate::cli::{Exit, open, render};
-    pub(super) use crate::error::Result;
-}
-
-macro_rules! commands {
-    ($($variant:ident => $module:ident),+ $(,)?) => {
-        #[derive(clap::Subcommand)]
-        pub(super) enum Command {
-            $($variant($module::Args),)+
-        }
-
-        impl Command {
-            pub(super) fn run(self, ui: &mut Ui) -> Result<Exit> {
-                match self {
-                    $(Self::$variant(args) => $module::run(ui, args),)+
-                }
-            }
-        }
-    };
+    pub(in crate::cli::commands) use crate::cli::args::{DryRun, ScopeArgs, Text, optional_text};
+    pub(in crate::cli::commands) use crate::cli::ui::{self, Ui};
+    pub(in crate::cli::commands) use crate::cli::{Exit, open, render};
+    pub(in crate::cli::commands) use crate::error::Result;
 }
 
 commands! {
@@ -102,6 +103,7 @@ commands! {
     Wanted => wanted,
     Stats => stats,
     Digest => digest,
+    Sessions => sessions,
     Log => log,
     Diff => diff,
     Merge => merge,

@@ -1,11 +1,16 @@
+use std::io::{IsTerminal, stderr, stdin};
+
 use clap::builder::{PossibleValue, PossibleValuesParser};
 
 use super::prelude::*;
+use super::sessions::index;
 use crate::error::Error;
 use crate::harness::setup::{self, Direction, Report};
 use crate::harness::{HARNESSES, Harness};
+use crate::sessions::Store;
+use crate::sessions::indexing::{self, Options, Request};
 use crate::store::refs;
-use crate::text::printable;
+use crate::text::{count, printable};
 
 /// Register the MCP server, the hooks and a skill with this project's coding agents
 ///
@@ -19,6 +24,9 @@ pub struct Args {
     /// Take the entries and files out again; by default, for every harness
     #[arg(long)]
     remove: bool,
+    /// Also index the transcripts on this machine, without asking
+    #[arg(long, conflicts_with = "remove")]
+    index: bool,
     #[command(flatten)]
     dry_run: DryRun,
 }
@@ -63,8 +71,28 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         if lore.git.read_ref(refs::MAIN)?.is_none() {
             ui.notice("this clone has no memory yet; `git lore init` starts it");
         }
+        offer_first_index(ui, args.index, lore.caller.agent().is_none())?;
     }
     Ok(Exit::Done)
+}
+
+fn offer_first_index(ui: &mut Ui, is_wanted: bool, is_person: bool) -> Result<()> {
+    if !is_wanted && !matches!(Store::open(), Ok(None)) {
+        return Ok(());
+    }
+    let found = indexing::find(&Request::default())?;
+    let transcripts = format!("{} ({} MB)", count(found.count(), "transcript"), found.bytes().div_ceil(1_000_000));
+    let can_ask = is_person && !ui.json && found.count() > 0 && stdin().is_terminal() && stderr().is_terminal();
+    let question = format!("Copy the {transcripts} of your agents into a private, searchable store? [y/N] ");
+    if is_wanted || can_ask && ui.ask(&question)?.is_some_and(|answer| answer.to_lowercase().starts_with('y')) {
+        let report = index::with_progress(&found, Options { redacts: true, dry_run: false, rebuild: false })?;
+        if !ui.json {
+            index::print(ui, &report, false);
+        }
+    } else if found.count() > 0 {
+        ui.notice(format!("`git lore sessions index` makes the {transcripts} on this machine searchable"));
+    }
+    Ok(())
 }
 
 fn show(ui: &mut Ui, report: &Report, harnesses: &[&Harness]) {

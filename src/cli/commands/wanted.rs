@@ -3,7 +3,7 @@ use crate::text::{count, one_line};
 
 pub(super) const LOG_IS_OFF: &str = "reads are not being logged; `git config lore.logReads true` turns that on";
 
-/// List links that lead nowhere, and searches that still find nothing
+/// List links that lead nowhere, searches that still find nothing, and what agents read instead
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -22,7 +22,14 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         for search in &wanted.searches {
             ui.line(format_args!("search  {} ({})", one_line(&search.query), count(search.count, "time")));
         }
-        if wanted.links.is_empty() && wanted.searches.is_empty() {
+        for miss in &wanted.misses {
+            ui.line(format_args!("missed  {}, then read {}", one_line(&miss.query), one_line(&miss.files.join(", "))));
+            ui.line(format_args!(
+                "        `git lore sessions context {}`",
+                ui.paint(ui::ID, one_line(&miss.message_id))
+            ));
+        }
+        if wanted.links.is_empty() && wanted.searches.is_empty() && wanted.misses.is_empty() {
             ui.line("Nothing is wanted.");
         }
     });

@@ -13,7 +13,7 @@ pub fn reaches_model(harness: &Harness, moment: Moment) -> bool {
         Moment::Prompt => harness.answer != AnswerShape::Snake,
         Moment::BeforeTool => matches!(harness.abilities.before_edit, Support::Full | Support::Partial),
         Moment::BeforeCompaction => matches!(harness.abilities.save_reminder, Support::Full | Support::Partial),
-        Moment::Other => false,
+        Moment::End | Moment::Other => false,
     }
 }
 

@@ -4,15 +4,17 @@ use super::record::Record;
 use crate::error::Result;
 use crate::evidence::Freshness;
 use crate::model::State;
+use crate::ops::notebook::reads::Delivered;
 use crate::ops::{ClaimReport, Lore};
 use crate::text::{count, excerpt, one_line, shell_word};
 
 /// Characters for the claims of one tool call.
 const BUDGET: usize = 3000;
+const OBJECT_LIMIT: usize = 400;
 
 /// The claims on these files that the session has not seen, and after an edit those that it made stale.
 pub fn news(lore: &Lore, record: &mut Record, files: &[String], is_after_edit: bool) -> Result<Vec<String>> {
-    let (mut sections, mut room) = (Vec::new(), BUDGET);
+    let (mut sections, mut delivered, mut room) = (Vec::new(), Vec::new(), BUDGET);
     for file in files {
         // Memory has nothing on a file outside the work tree.
         let Some(path) = lore.stored_path(file).ok().filter(|path| !path.is_empty()) else { continue };
@@ -25,7 +27,12 @@ pub fn news(lore: &Lore, record: &mut Record, files: &[String], is_after_edit: b
                 Some(false) if is_stale && !is_stale_here => continue,
                 Some(false) if is_stale && is_after_edit => broken.push(entry(&claim, &path)),
                 Some(_) => {}
-                None => unseen.push(entry(&claim, &path)),
+                None => {
+                    let text = entry(&claim, &path);
+                    let form = if claim.object.chars().count() > OBJECT_LIMIT { "snippet" } else { "full" };
+                    delivered.push((Delivered { id: claim.id, form, characters: text.chars().count() }, text.clone()));
+                    unseen.push(text);
+                }
             }
             record.claims.insert(claim.id.to_string(), is_stale);
         }
@@ -47,6 +54,10 @@ pub fn news(lore: &Lore, record: &mut Record, files: &[String], is_after_edit: b
             sections.push("Other files of this edit are left out; see `git lore blame PATH`.".to_owned());
             break;
         }
+    }
+    delivered.retain(|(_, text)| sections.iter().any(|section| section.contains(text)));
+    if !delivered.is_empty() {
+        lore.log_read("file", None, &delivered.into_iter().map(|(claim, _)| claim).collect::<Vec<_>>(), "");
     }
     Ok(sections)
 }
@@ -71,5 +82,5 @@ fn entry(claim: &ClaimReport, path: &str) -> String {
     marks.extend((claim.state != State::Active).then(|| claim.state.to_string()));
     marks.extend((claim.freshness == Freshness::Stale).then(|| "stale".to_owned()));
     let (subject, predicate) = (excerpt(&claim.subject, 120), excerpt(&claim.predicate, 40));
-    format!("- [{}] {subject} {predicate}: {}", marks.join(", "), excerpt(&claim.object, 400))
+    format!("- [{}] {subject} {predicate}: {}", marks.join(", "), excerpt(&claim.object, OBJECT_LIMIT))
 }

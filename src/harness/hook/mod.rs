@@ -1,10 +1,11 @@
-//! Answering a harness's hook: the briefing, the claims on a file, and the reminder to save.
+//! Answering a harness's hook: the briefing, the claims on a file, the reminder to save, and indexing the session.
 
 pub mod answer;
 mod files;
 pub mod payload;
 mod record;
 
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use self::payload::{Moment, Payload, Tool};
@@ -17,6 +18,7 @@ use crate::git::Git;
 use crate::ops::context::{DEFAULT_BUDGET, Request};
 use crate::ops::team::Startup;
 use crate::ops::{Lore, Scope};
+use crate::sessions::sources;
 use crate::text::excerpt;
 use crate::{child, session_link};
 
@@ -52,7 +54,12 @@ impl Call {
             (Moment::AfterTool, Tool::Read) => self.harness.abilities.before_edit == Support::Fallback,
             _ => false,
         };
-        let lore = match self.open() {
+        let lore = self.open();
+        if matches!(moment, Moment::BeforeCompaction | Moment::End) {
+            self.index_transcript(lore.as_ref().ok().map(|lore| &lore.git))?;
+        }
+        let lore = match lore {
+            _ if moment == Moment::End => return Ok(String::new()),
             Ok(lore) if self.is_answered_by_own_hook(&lore.git) => return Ok(String::new()),
             Ok(lore) => lore,
             Err(error) if moment == Moment::Start => return Err(error),
@@ -116,12 +123,12 @@ impl Call {
         }
         let mut notes = Vec::new();
         if lore.is_fresh_clone()? {
-            self.in_background("status")?;
+            self.in_background(&["status"])?;
             return Ok("git lore: this is a fresh clone, and its memory is being fetched in the background. \
                 Call `memory_context` or run `git lore context` in a moment for your briefing."
                 .to_owned());
         } else if lore.git.is_partial_clone() || !lore.git.shallow_commits().is_empty() {
-            self.in_background("status")?;
+            self.in_background(&["status"])?;
             notes.push("In this partial or shallow clone, any newer memory is being fetched in the background.".into());
         } else {
             let notices = lore.start_up(Startup::Full);
@@ -142,15 +149,31 @@ impl Call {
         Ok(format!("{}\n\n{notes}", lore.context(&Scope::default(), &request)?.text.trim_end()))
     }
 
+    /// Leaves the work to another process: a harness gives a hook as little as a second at the end of a session.
+    fn index_transcript(&self, git: Option<&Git>) -> Result<()> {
+        let is_wanted =
+            |git: &Git| git.config_flag("lore.indexSessions") != Some(false) && !self.is_answered_by_own_hook(git);
+        let Some(source) = sources::named(self.harness.name).ok().filter(|_| git.is_none_or(is_wanted)) else {
+            return Ok(());
+        };
+        let transcript = self.payload.transcript().filter(|path| Path::new(path).is_file());
+        let which = match (transcript, self.payload.session()) {
+            (Some(path), _) => ["--", path],
+            (None, Some(session)) => ["--session", session],
+            (None, None) => return Ok(()),
+        };
+        self.in_background(&[&["sessions", "index", "--live", "--source", source.name], &which[..]].concat())
+    }
+
     /// Starts a `git lore` command that outlives the hook, and holds none of the harness's pipes.
-    pub fn in_background(&self, subcommand: &str) -> Result<()> {
+    pub fn in_background(&self, arguments: &[&str]) -> Result<()> {
         let start = || {
             let mut command = Command::new(std::env::current_exe()?);
-            command.arg(subcommand).env("LORE_SESSION", self.agent().name);
+            command.args(arguments).env("LORE_SESSION", self.agent().name);
             command.current_dir(self.payload.directory().unwrap_or_else(|| ".".into()));
             child::spawn_group(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()))
         };
-        start().map(drop).doing(|| format!("start `git lore {subcommand}`"))
+        start().map(drop).doing(|| format!("start `git lore {}`", arguments.join(" ")))
     }
 }
 

@@ -21,6 +21,7 @@ pub enum Moment {
     BeforeTool,
     AfterTool,
     BeforeCompaction,
+    End,
     Other,
 }
 
@@ -52,6 +53,7 @@ impl Payload {
             "pretooluse" | "beforetool" => Moment::BeforeTool,
             "posttooluse" | "aftertool" => Moment::AfterTool,
             "precompact" | "precompress" => Moment::BeforeCompaction,
+            "sessionend" => Moment::End,
             _ => Moment::Other,
         }
     }
@@ -78,8 +80,12 @@ impl Payload {
         named.map(PathBuf::from).find(|directory| directory.is_dir())
     }
 
+    pub fn transcript(&self) -> Option<&str> {
+        self.text(&["transcript_path", "transcriptPath"])
+    }
+
     pub fn transcript_size(&self) -> Option<u64> {
-        Some(std::fs::metadata(self.text(&["transcript_path"])?).ok()?.len())
+        Some(std::fs::metadata(self.transcript()?).ok()?.len())
     }
 
     pub fn tool(&self) -> Tool {
@@ -106,7 +112,7 @@ impl Payload {
     /// Who is calling. Cursor and VS Code also run the hooks that are registered for Claude Code.
     pub fn harness(&self, named: Option<&'static Harness>, is_set: impl Fn(&str) -> bool) -> Option<&'static Harness> {
         let has = |field: &str| self.0.get(field).is_some();
-        let transcript = self.text(&["transcript_path"]).unwrap_or_default();
+        let transcript = self.transcript().unwrap_or_default();
         let is_gemini_event = ["BeforeAgent", "BeforeTool", "AfterTool", "PreCompress"].contains(&self.event());
         let is_gemini = is_set("GEMINI_SESSION_ID") || is_gemini_event || transcript.contains(".gemini");
         Harness::named(match named.map(|harness| harness.name) {

@@ -30,6 +30,8 @@ export default {
     return {
       async event({ event }) {
         if (event.type === "session.compacted") await lore.renew(event.properties.sessionID, "compact");
+        // OpenCode has no end of a session; it goes idle after each answer.
+        if (event.type === "session.idle") await lore.ask("SessionEnd", event.properties.sessionID);
       },
       async "experimental.chat.system.transform"({ sessionID }, output) {
         const text = await lore.briefing(sessionID);

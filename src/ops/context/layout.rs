@@ -118,6 +118,7 @@ pub fn fit(opening: &[String], mut entries: Vec<Entry>, log: &[String], total: u
     let delivered = |entry: &Entry| Delivered {
         id: entry.id,
         form: if entry.part == Part::Warnings { "warning" } else { FORMS[entry.form] },
+        characters: entry.text().chars().count(),
     };
     Briefing {
         text,

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Serialize;
 
 use self::layout::{Entry, Part};
+use super::notebook::reads::Delivered;
 use super::search::{Query, is_in_scale};
 use super::{ClaimReport, Lore, Scope};
 use crate::error::Result;
@@ -14,7 +15,7 @@ use crate::evidence::{Checker, Freshness};
 use crate::git::default_branch;
 use crate::index::{Catalog, Tag};
 use crate::model::ontology::PREFERENCE;
-use crate::model::{Actor, ClaimId, KeyId, Kind, Scale, Standing, State};
+use crate::model::{Actor, KeyId, Kind, Scale, Standing, State};
 use crate::store::View;
 use crate::text::{count, excerpt};
 
@@ -45,13 +46,6 @@ pub struct Briefing {
     pub delivered: Vec<Delivered>,
     /// Whether anything was shortened or left out.
     pub cut: bool,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Delivered {
-    pub id: ClaimId,
-    /// `full`, `snippet`, `title` or `warning`.
-    pub form: &'static str,
 }
 
 /// One store, opened for a briefing.
@@ -138,12 +132,14 @@ impl Lore {
             .into_iter()
             .flatten()
             .collect();
+        let why_none = match (entries.is_empty(), total) {
+            (false, _) => "over budget",
+            (true, 0) => "empty memory",
+            (true, _) => "no match",
+        };
         let briefing = layout::fit(&opening, entries, &log, total, request.budget);
-        self.log_read(
-            "context",
-            Some(request.task.as_str()).filter(|task| !task.is_empty()),
-            &briefing.delivered.iter().map(|claim| claim.id).collect::<Vec<_>>(),
-        );
+        let task = Some(request.task.as_str()).filter(|task| !task.is_empty());
+        self.log_read("context", task, &briefing.delivered, why_none);
         Ok(briefing)
     }
 

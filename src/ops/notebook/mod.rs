@@ -4,7 +4,7 @@ pub mod advice;
 mod carry;
 pub mod digest;
 pub(super) mod lineage;
-mod reads;
+pub mod reads;
 mod rename;
 pub mod sections;
 pub mod stats;

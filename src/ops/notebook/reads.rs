@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{IoContext, Result};
 use crate::model::ClaimId;
-use crate::ops::Lore;
+use crate::ops::{ClaimReport, Lore};
 use crate::text::excerpt;
 use crate::{dates, secrets};
 
@@ -18,35 +18,67 @@ const SIZE_LIMIT: u64 = 2 << 20;
 const QUERY_LIMIT: usize = 200;
 const CLAIM_LIMIT: usize = 200;
 
-#[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Read {
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Read {
     pub time: String,
-    /// The command: `search`, `context` or `show`.
+    /// The command, `search`, `context` or `show`, or `file` for what the hook says about a file.
     pub kind: String,
+    pub agent: Option<String>,
+    pub session: Option<String>,
     pub query: Option<String>,
     pub claims: Vec<ClaimId>,
+    /// For each claim, its [`Delivered::form`] and its length.
+    pub forms: Vec<String>,
+    pub characters: Vec<usize>,
+    /// Why no claim was delivered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why_none: Option<String>,
+}
+
+/// How much of a claim a reader was given.
+#[derive(Debug, Serialize)]
+pub struct Delivered {
+    pub id: ClaimId,
+    /// `full`, `snippet`, `title` or `warning`.
+    pub form: &'static str,
+    #[serde(skip)]
+    pub characters: usize,
+}
+
+impl Delivered {
+    pub fn in_full(claim: &ClaimReport) -> Self {
+        let texts = [&claim.subject, &claim.predicate, &claim.object];
+        Self { id: claim.id, form: "full", characters: texts.iter().map(|text| text.chars().count()).sum() }
+    }
 }
 
 impl Lore {
-    /// Notes that the claims were served. A read never fails for the sake of its log.
-    pub fn log_read(&self, kind: &str, query: Option<&str>, claims: &[ClaimId]) {
+    /// Notes what was served, or else `why_none`. A read never fails for the sake of its log.
+    pub fn log_read(&self, kind: &str, query: Option<&str>, delivered: &[Delivered], why_none: &str) {
         if !self.logs_reads() || self.dry_run {
             return;
         }
+        let (agent, delivered) = (self.caller.agent(), &delivered[..delivered.len().min(CLAIM_LIMIT)]);
         let _ = self.append_read(&Read {
             time: dates::format(self.now),
             kind: kind.to_owned(),
+            agent: agent.map(|agent| agent.name.clone()),
+            session: agent.map(|agent| agent.session.clone()),
             query: query.filter(|query| secrets::find(query).is_none()).map(|query| excerpt(query, QUERY_LIMIT)),
-            claims: claims.iter().take(CLAIM_LIMIT).copied().collect(),
+            claims: delivered.iter().map(|claim| claim.id).collect(),
+            forms: delivered.iter().map(|claim| claim.form.to_owned()).collect(),
+            characters: delivered.iter().map(|claim| claim.characters).collect(),
+            why_none: delivered.is_empty().then(|| why_none.to_owned()),
         });
     }
 
-    pub(super) fn logs_reads(&self) -> bool {
+    pub(in crate::ops) fn logs_reads(&self) -> bool {
         self.git.config_flag("lore.logReads") != Some(false)
     }
 
     /// The log, oldest first, without any line that a crash has torn.
-    pub(super) fn reads(&self) -> Result<Vec<Read>> {
+    pub(in crate::ops) fn reads(&self) -> Result<Vec<Read>> {
         let mut reads = Vec::new();
         for path in [PREVIOUS, CURRENT].map(|name| self.git.state_dir().join(name)) {
             let bytes = match fs::read(&path) {

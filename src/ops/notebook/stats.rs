@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::model::{Cardinality, ClaimId};
+use crate::ops::feedback::Feedback;
 use crate::ops::{Lore, Scope};
 
 #[derive(Debug, Default, Serialize)]
@@ -22,6 +23,12 @@ pub struct Stats {
     pub unread: usize,
     pub most_read: Vec<Usage>,
     pub never_read: Vec<Usage>,
+    /// How many claims were delivered in each form, and how many reads gave none for each reason.
+    pub forms: BTreeMap<String, usize>,
+    pub empty: BTreeMap<String, usize>,
+    /// What became of the claims in indexed sessions. An agent is not told.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sessions: Option<Feedback>,
 }
 
 #[derive(Debug, Serialize)]
@@ -34,11 +41,13 @@ pub struct Usage {
 
 impl Lore {
     pub fn stats(&self, scope: &Scope, limit: usize) -> Result<Stats> {
-        let mut stats = Stats { logging: self.logs_reads(), ..Stats::default() };
+        let mut stats = Stats { logging: self.logs_reads(), sessions: self.feedback(limit)?, ..Stats::default() };
         let mut served: HashMap<ClaimId, usize> = HashMap::new();
         for read in self.reads()? {
             stats.since.get_or_insert(read.time);
             *stats.reads.entry(read.kind).or_default() += 1;
+            read.forms.into_iter().for_each(|form| *stats.forms.entry(form).or_default() += 1);
+            read.why_none.into_iter().for_each(|why| *stats.empty.entry(why).or_default() += 1);
             read.claims.into_iter().for_each(|claim| *served.entry(claim).or_default() += 1);
         }
         let reads_of = |claim: &ClaimId| served.get(claim).copied().unwrap_or(0);

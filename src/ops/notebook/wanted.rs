@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::evidence::{Checker, Freshness};
 use crate::index::{Catalog, Tag};
 use crate::model::ClaimId;
+use crate::ops::feedback::Miss;
 use crate::ops::{Lore, Scope};
 use crate::store::View;
 
@@ -21,6 +22,8 @@ pub struct Wanted {
     /// The most wanted first, in both lists.
     pub links: Vec<WantedLink>,
     pub searches: Vec<WantedSearch>,
+    /// Empty searches in indexed sessions after which the agent read the code, the latest first.
+    pub misses: Vec<Miss>,
     /// Whether reads are being logged.
     pub logging: bool,
 }
@@ -49,7 +52,13 @@ impl Lore {
                 searches.push(search);
             }
         }
-        Ok(Wanted { links: dangling_links(&view, &catalog)?, searches, logging: self.logs_reads() })
+        let mut misses = Vec::new();
+        for miss in self.misses()?.into_iter().take(SEARCH_LIMIT) {
+            if !finds_something(&view, &catalog, &checker, &miss.query)? {
+                misses.push(miss);
+            }
+        }
+        Ok(Wanted { links: dangling_links(&view, &catalog)?, searches, misses, logging: self.logs_reads() })
     }
 
     fn empty_searches(&self) -> Result<Vec<WantedSearch>> {

@@ -1,0 +1,23 @@
+use crate::cli::commands::prelude::*;
+use crate::sessions::browse::DEFAULT_NEIGHBOURS;
+
+/// Show a message among those before and after it
+#[derive(clap::Args)]
+pub struct Args {
+    /// The message's id, or the start of it
+    id: String,
+    /// How many earlier messages to show
+    #[arg(long, short = 'B', value_name = "N", default_value_t = DEFAULT_NEIGHBOURS)]
+    before: usize,
+    /// How many later messages to show
+    #[arg(long, short = 'A', value_name = "N", default_value_t = DEFAULT_NEIGHBOURS)]
+    after: usize,
+    /// Do not cut long text
+    #[arg(long)]
+    full: bool,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let excerpt = super::open_to_read(ui)?.context(&args.id, args.before, args.after, args.full)?;
+    Ok(super::report_excerpt(ui, &excerpt))
+}

@@ -1,0 +1,36 @@
+use std::io::Read;
+
+use super::index::{StoringArgs, print_totals};
+use crate::cli::commands::prelude::*;
+use crate::error::{Error, IoContext};
+use crate::ops::feedback;
+use crate::sessions::push::{SIZE_LIMIT, push};
+
+/// Store sessions of any other harness, given as JSON on stdin
+///
+/// Each is an object: {"source", "session_id", "cwd", "messages": [{"role", "text", "timestamp", "id", "tool"}]}.
+/// Only source, session_id, messages, role and text are needed. If anything is not valid, nothing is stored.
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    storing: StoringArgs,
+}
+
+pub fn run(ui: &mut Ui, Args { storing }: Args) -> Result<Exit> {
+    let mut bytes = Vec::new();
+    std::io::stdin().take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes).doing(|| "read stdin".into())?;
+    if bytes.len() > SIZE_LIMIT {
+        return Err(Error::input("the input is over 64 MiB").with_hint("push it in parts, with an id for each message"));
+    }
+    let json = crate::text::decode(&bytes).map_err(|line| {
+        Error::input(format!("line {line} of the input is not valid UTF-8")).with_hint("convert it to UTF-8")
+    })?;
+    drop(bytes);
+    let now = jiff::Timestamp::now();
+    let (store, totals) = push(&json, !storing.no_redact, storing.dry_run, now)?;
+    if !storing.dry_run {
+        feedback::assess_changed(&store, now)?;
+    }
+    ui.report(&totals, |ui, totals| print_totals(ui, totals, storing.dry_run));
+    Ok(Exit::Done)
+}

@@ -1,0 +1,42 @@
+use std::path::PathBuf;
+
+use crate::cli::commands::prelude::*;
+use crate::sessions::sample::{Format, sample};
+use crate::text::{count, one_line};
+
+/// Describe the format of a folder of transcripts, without quoting any conversation
+#[derive(clap::Args)]
+pub struct Args {
+    /// A file or a folder
+    path: PathBuf,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    ui.report(&sample(&args.path)?, |ui, sample| {
+        sample.formats.iter().for_each(|format| print(ui, format));
+        if sample.formats.is_empty() {
+            ui.notice("there is no file there");
+        } else if sample.formats.iter().all(|format| format.sources.is_empty()) {
+            ui.notice("no adapter reads these; convert them for `git lore sessions push`");
+        }
+    });
+    Ok(Exit::Done)
+}
+
+fn print(ui: &mut Ui, format: &Format) {
+    let mut heading =
+        format!("*.{}: {}, {} bytes", one_line(&format.extension), count(format.files, "file"), format.bytes);
+    heading.extend((format.records > 0).then(|| format!(", {} sampled", count(format.records, "record"))));
+    heading.extend((format.unreadable > 0).then(|| format!(", {} unreadable", format.unreadable)));
+    heading.extend(format.sources.iter().map(|source| format!("; `--source {source}` reads it")));
+    ui.line(heading);
+    for (path, field) in &format.fields {
+        let types: Vec<&str> = field.types.iter().copied().collect();
+        let values: Vec<&str> = field.values.iter().map(String::as_str).collect();
+        let values = if values.is_empty() { String::new() } else { format!(" ({})", values.join(", ")) };
+        ui.line(format_args!("{:8} {path}: {}{values}", field.count, types.join(" or ")));
+    }
+    for (table, columns) in &format.tables {
+        ui.line(format_args!("  table {}", one_line(&format!("{table} ({})", columns.join(", ")))));
+    }
+}

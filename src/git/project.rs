@@ -1,0 +1,36 @@
+//! Which repository a directory belongs to, for directories other than the one that the caller is in.
+
+use std::path::{Path, PathBuf};
+
+use super::Git;
+
+/// The main work tree of the repository that holds or held the path, so that all its worktrees are one project.
+pub fn project_of(path: &Path) -> Option<PathBuf> {
+    let real = path.ancestors().find_map(|folder| folder.canonicalize().ok()).filter(|_| path.is_absolute())?;
+    let top = real.ancestors().find(|folder| gix::discover::is_git(&folder.join(".git")).is_ok())?;
+    let common_dir = || {
+        let git_dir = gix::discover::path::from_gitdir_file(&top.join(".git")).ok()?;
+        let common =
+            git_dir.join(std::fs::read_to_string(git_dir.join("commondir")).ok()?.trim()).canonicalize().ok()?;
+        if common.ends_with(".git") { common.parent().map(Path::to_owned) } else { Some(common) }
+    };
+    Some(common_dir().unwrap_or_else(|| top.to_owned()))
+}
+
+pub fn sha256(bytes: &[u8]) -> String {
+    let mut hasher = gix::hash::hasher(gix::hash::Kind::Sha256);
+    hasher.update(bytes);
+    hasher.try_finalize().map(|hash| hash.to_string()).unwrap_or_default()
+}
+
+impl Git {
+    /// The repository of exactly this project, whatever `GIT_DIR` says, if it is the user's own.
+    pub fn open_project(top: &Path) -> Option<Self> {
+        Self::from_gix(gix::open::Options::default().bail_if_untrusted(true).open(top).ok()?).ok()
+    }
+
+    /// The repository of the current directory, for a command that needs none.
+    pub fn around_here() -> Option<Self> {
+        Self::open_project(&project_of(&std::env::current_dir().ok()?)?)
+    }
+}

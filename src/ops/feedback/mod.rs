@@ -1,0 +1,161 @@
+//! What became of memory in a session, judged from its transcript and the log of reads.
+//!
+//! The figures are for people. Nothing here may reach a briefing, a tool's reply or an agent's shell, or agents
+//! could work toward their own score.
+
+mod calls;
+mod misses;
+mod turns;
+mod uptake;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub use self::misses::Miss;
+pub(super) use self::turns::Turns;
+use self::uptake::Verdict;
+use super::notebook::reads::Read;
+use super::{Lore, Scope};
+use crate::caller::Caller;
+use crate::error::Result;
+use crate::git::{self, Git};
+use crate::index::Catalog;
+use crate::model::ClaimId;
+use crate::sessions::{SessionRow, Store};
+
+/// What is stored with a session.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Assessment {
+    claims: BTreeMap<ClaimId, Verdict>,
+    empty_searches: usize,
+    misses: Vec<Miss>,
+}
+
+/// The assessments of a project's sessions, summed. A claim counts once for each session.
+#[derive(Debug, Default, Serialize)]
+pub struct Feedback {
+    /// Indexed sessions that were given a claim or searched in vain.
+    pub assessed: usize,
+    pub delivered: usize,
+    pub used: usize,
+    pub contradicted: usize,
+    pub empty_searches: usize,
+    /// Empty searches after which the agent read the code.
+    pub missed: usize,
+    /// The most delivered first.
+    pub claims: Vec<ClaimFeedback>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ClaimFeedback {
+    pub id: ClaimId,
+    pub delivered: usize,
+    pub used: usize,
+    pub contradicted: usize,
+}
+
+/// Assesses the sessions that have changed. One whose repository has no memory, or is gone, has nothing to assess.
+pub fn assess_changed(store: &Store, now: Timestamp) -> Result<()> {
+    for (project, sessions) in store.unassessed()? {
+        let top = Path::new(&project);
+        let git = git::project_of(top).filter(|found| found == top).and_then(|top| Git::open_project(&top));
+        let lore = git.map(|git| Lore::new(git.offline(), Caller::Person, now, top.to_owned()));
+        // Damaged memory must not stop transcripts from being kept; its own commands report it.
+        let assessed = lore.and_then(|lore| lore.assess(store, &sessions).ok()).unwrap_or_default();
+        store.save_assessments(&sessions, &assessed)?;
+    }
+    Ok(())
+}
+
+fn stored_assessment(store: &Store, session: SessionRow) -> Result<Option<Assessment>> {
+    Ok(store.assessment(session)?.and_then(|json| serde_json::from_str(&json).ok()))
+}
+
+impl Lore {
+    fn assess(&self, store: &Store, sessions: &[SessionRow]) -> Result<Vec<(SessionRow, String)>> {
+        let view = self.view(&Scope::everyone())?;
+        if !self.logs_reads() || view.commits().next().is_none() {
+            return Ok(Vec::new());
+        }
+        let (catalog, reads) = (Catalog::open(&view)?, self.reads()?);
+        let mut assessed = Vec::new();
+        for &row in sessions {
+            let (session, calls) = (store.session(row)?, store.lore_calls(row)?);
+            let own: Vec<&Read> = reads.iter().filter(|read| calls::is_read_of(read, &session, &calls)).collect();
+            if own.is_empty() && calls.is_empty() {
+                continue;
+            }
+            let mut uptake = uptake::Watch::new(&view, &catalog, &own)?;
+            let mut misses = misses::Watch::new(self, &session, &own);
+            store.each_in_session(row, |message| {
+                uptake.see(&message);
+                misses.see(&message);
+                Ok(())
+            })?;
+            // The log of reads keeps only so much, and a long session can outlast it.
+            let mut claims = stored_assessment(store, row)?.unwrap_or_default().claims;
+            claims.extend(uptake.verdicts());
+            let (empty_searches, misses) = misses.finish();
+            if !claims.is_empty() || empty_searches > 0 {
+                let assessment = Assessment { claims, empty_searches, misses };
+                assessed.push((row, serde_json::to_string(&assessment).unwrap_or_default()));
+            }
+        }
+        Ok(assessed)
+    }
+
+    fn project(&self) -> Option<PathBuf> {
+        git::project_of(self.git.work_tree().filter(|_| !self.is_global)?)
+    }
+
+    fn assessments(&self) -> Result<Vec<Assessment>> {
+        let (Some(store), Some(project)) = (Store::open()?, self.project()) else { return Ok(Vec::new()) };
+        let mut assessments = Vec::new();
+        for session in store.sessions_of(&project)? {
+            assessments.extend(stored_assessment(&store, session)?);
+        }
+        Ok(assessments)
+    }
+
+    /// `None` for an agent.
+    pub(super) fn feedback(&self, limit: usize) -> Result<Option<Feedback>> {
+        if self.caller.agent().is_some() {
+            return Ok(None);
+        }
+        let mut sum = Feedback::default();
+        let mut claims: BTreeMap<ClaimId, ClaimFeedback> = BTreeMap::new();
+        for assessment in self.assessments()? {
+            sum.assessed += 1;
+            sum.empty_searches += assessment.empty_searches;
+            sum.missed += assessment.misses.len();
+            for (id, verdict) in assessment.claims {
+                let claim = claims.entry(id).or_insert(ClaimFeedback { id, delivered: 0, used: 0, contradicted: 0 });
+                claim.delivered += 1;
+                claim.used += usize::from(verdict == Verdict::Used);
+                claim.contradicted += usize::from(verdict == Verdict::Contradicted);
+            }
+        }
+        sum.claims = claims.into_values().collect();
+        for claim in &sum.claims {
+            sum.delivered += claim.delivered;
+            sum.used += claim.used;
+            sum.contradicted += claim.contradicted;
+        }
+        sum.claims.sort_by_key(|claim| std::cmp::Reverse((claim.delivered, claim.used + claim.contradicted)));
+        sum.claims.truncate(limit);
+        Ok(Some(sum))
+    }
+
+    /// The latest first, and each query once.
+    pub(super) fn misses(&self) -> Result<Vec<Miss>> {
+        let mut misses: Vec<Miss> = self.assessments()?.into_iter().flat_map(|assessment| assessment.misses).collect();
+        misses.sort_by(|one, other| other.time.cmp(&one.time));
+        let mut seen = BTreeSet::new();
+        misses.retain(|miss| seen.insert(miss.query.to_lowercase()));
+        Ok(misses)
+    }
+}

@@ -1,0 +1,273 @@
+//! Reading stored sessions: one message, its neighbours, a whole session, and lists of sessions.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use rusqlite::{Row, params_from_iter};
+use serde::Serialize;
+
+use super::filter::Filter;
+use super::message::{Kind, MessageId, Role};
+use super::store::{SessionRow, Store, Stored};
+use crate::dates;
+use crate::error::{Error, Result};
+use crate::text::excerpt;
+
+pub const DEFAULT_NEIGHBOURS: usize = 5;
+pub const DEFAULT_PAGE: usize = 40;
+/// The bytes shown of a message that was asked for, and of one among several.
+const ALONE_BYTES: usize = 8000;
+const AMONG_BYTES: usize = 1200;
+const SHORTEST_ID: usize = 4;
+const SESSION_COLUMNS: &str = "id, source, project, cwd, title, parent, started, ended, messages";
+
+/// The part of a text to show, in bytes.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    pub start: usize,
+    pub bytes: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct MessageReport {
+    pub message_id: MessageId,
+    pub session_id: String,
+    pub source: String,
+    pub role: Role,
+    pub kind: Kind,
+    pub timestamp: String,
+    pub text: String,
+    pub project: Option<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub branch: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub agent: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub skill: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub tool: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub model: String,
+    /// The user took the conversation back to before it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub rewound: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cut: Option<Cut>,
+}
+
+/// Which characters of a longer text were given.
+#[derive(Debug, Serialize)]
+pub struct Cut {
+    pub start: usize,
+    pub end: usize,
+    pub length: usize,
+    pub hint: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SessionReport {
+    pub session_id: String,
+    pub source: String,
+    pub project: Option<String>,
+    pub cwd: Option<String>,
+    pub title: Option<String>,
+    pub parent: Option<String>,
+    pub started: String,
+    pub ended: String,
+    pub message_count: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Excerpt {
+    pub session: SessionReport,
+    pub messages: Vec<MessageReport>,
+    /// The message that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub anchor: Option<MessageId>,
+    /// Where the next page of the session starts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_offset: Option<usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Listing {
+    pub count: usize,
+    /// How many there are without the limit.
+    pub total: usize,
+    pub sessions: Vec<SessionReport>,
+    pub project: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Timeline {
+    pub buckets: Vec<Bucket>,
+    pub project: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Bucket {
+    pub start: String,
+    pub message_count: usize,
+    pub sessions: Vec<String>,
+}
+
+impl Store {
+    /// One message, from its character `offset` on.
+    pub fn get(&self, id: &str, offset: usize, in_full: bool) -> Result<Excerpt> {
+        let message = self.find_message(id)?;
+        let start = message.text.char_indices().nth(offset).map_or(message.text.len(), |(start, _)| start);
+        let (session, anchor) = (self.session(message.session)?, Some(message.id));
+        let window = Window { start, bytes: if in_full { usize::MAX } else { ALONE_BYTES } };
+        Ok(Excerpt { session, messages: vec![self.report(message, window)?], anchor, next_offset: None })
+    }
+
+    /// A message among its neighbours. A subagent's neighbours are its own.
+    pub fn context(&self, id: &str, before: usize, after: usize, in_full: bool) -> Result<Excerpt> {
+        let anchor = self.find_message(id)?;
+        let side = |selection: &str, most: usize| {
+            let selection = format!("session = ? AND thread = ? AND NOT rewound AND position {selection} LIMIT ?");
+            self.messages(&selection, (anchor.session.0, &anchor.thread, anchor.position, as_integer(most)))
+        };
+        let (earlier, later) = (side("< ? ORDER BY position DESC", before)?, side("> ? ORDER BY position", after)?);
+        let (session, id) = (anchor.session, anchor.id);
+        let excerpt = self.excerpt(session, earlier.into_iter().rev().chain([anchor]).chain(later), in_full)?;
+        Ok(Excerpt { anchor: Some(id), ..excerpt })
+    }
+
+    /// A page of a session: its main conversation first, then each subagent's.
+    pub fn show(&self, name: &str, offset: usize, limit: usize, in_full: bool) -> Result<Excerpt> {
+        let session = self.find_session(name)?;
+        let selection = "session = ? AND NOT rewound ORDER BY thread, position LIMIT ? OFFSET ?";
+        let page = self.messages(selection, (session.0, as_integer(limit), as_integer(offset)))?;
+        let excerpt = self.excerpt(session, page, in_full)?;
+        let next = offset.saturating_add(limit);
+        Ok(Excerpt { next_offset: (next < excerpt.session.message_count).then_some(next), ..excerpt })
+    }
+
+    /// Like [`Self::context`], for a message that must be of this session.
+    pub fn show_around(&self, name: &str, id: &str, each_side: usize, in_full: bool) -> Result<Excerpt> {
+        if self.find_session(name)? != self.find_message(id)?.session {
+            return Err(Error::input(format!("message {id} belongs to another session"))
+                .with_hint(format!("run `git lore sessions context {id}`")));
+        }
+        self.context(id, each_side, each_side, in_full)
+    }
+
+    /// The sessions with a message that passes the filter, the latest first.
+    pub fn list(&self, filter: &Filter, limit: usize) -> Result<Listing> {
+        let (messages, values) = filter.message_condition();
+        let sql = format!(
+            "SELECT {SESSION_COLUMNS} FROM sessions WHERE {} AND EXISTS \
+             (SELECT 1 FROM messages WHERE session = sessions.row AND {messages}) ORDER BY ended DESC, id",
+            filter.session_condition("row")
+        );
+        let mut sessions = self.rows(&sql, params_from_iter(values), session_report)?;
+        let total = sessions.len();
+        sessions.truncate(limit);
+        Ok(Listing { count: sessions.len(), total, sessions, project: filter.project.clone() })
+    }
+
+    /// How much was said in each stretch of this many seconds, and in which sessions.
+    pub fn timeline(&self, filter: &Filter, seconds: i64) -> Result<Timeline> {
+        let ((messages, values), width) = (filter.message_condition(), seconds * 1000);
+        let sql = format!(
+            "SELECT time / {width} * {width} AS start, (SELECT id FROM sessions WHERE row = session), count(*) \
+             FROM messages WHERE {} AND {messages} GROUP BY session, start ORDER BY min(time)",
+            filter.session_condition("session")
+        );
+        let mut buckets: BTreeMap<i64, Bucket> = BTreeMap::new();
+        let read = |row: &Row<'_>| Ok((row.get(0)?, row.get(1)?, row.get::<_, u32>(2)?));
+        for (start, session, count) in self.rows(&sql, params_from_iter(values), read)? {
+            let empty = || Bucket { start: shown_time(start), message_count: 0, sessions: Vec::new() };
+            let bucket = buckets.entry(start).or_insert_with(empty);
+            bucket.message_count += count as usize;
+            bucket.sessions.push(session);
+        }
+        Ok(Timeline { buckets: buckets.into_values().collect(), project: filter.project.clone() })
+    }
+
+    pub fn session(&self, session: SessionRow) -> Result<SessionReport> {
+        let mut find = self.db.prepare_cached(&format!("SELECT {SESSION_COLUMNS} FROM sessions WHERE row = ?"))?;
+        Ok(find.query_row([session.0], session_report)?)
+    }
+
+    fn find_message(&self, id: &str) -> Result<Stored> {
+        let mut found = match MessageId::range(id).filter(|_| id.len() >= SHORTEST_ID) {
+            Some((first, last)) => self.messages("id BETWEEN ? AND ? LIMIT 2", (first.0, last.0))?,
+            None => Vec::new(),
+        };
+        match (found.pop(), found.pop()) {
+            (Some(only), None) => Ok(only),
+            (Some(one), Some(other)) => Err(Error::input(format!("more than one message starts with `{id}`"))
+                .with_hint(format!("give more of the id, such as {} or {}", other.id, one.id))),
+            _ => Err(Error::not_found(format!("no stored message has the id `{}`", excerpt(id, 80)))
+                .with_hint("take a `message_id` from `git lore sessions search`")),
+        }
+    }
+
+    fn excerpt(
+        &self,
+        session: SessionRow,
+        messages: impl IntoIterator<Item = Stored>,
+        in_full: bool,
+    ) -> Result<Excerpt> {
+        let window = Window { start: 0, bytes: if in_full { usize::MAX } else { AMONG_BYTES } };
+        let messages = messages.into_iter().map(|message| self.report(message, window)).collect::<Result<_>>()?;
+        Ok(Excerpt { session: self.session(session)?, messages, anchor: None, next_offset: None })
+    }
+
+    pub(super) fn report(&self, message: Stored, window: Window) -> Result<MessageReport> {
+        let (session, whole) = (self.session(message.session)?, &message.text);
+        let text = &whole[window.start..whole.floor_char_boundary(window.start.saturating_add(window.bytes))];
+        let cut = (text.len() < whole.len()).then(|| {
+            let (start, length) = (whole[..window.start].chars().count(), whole.chars().count());
+            let end = start + text.chars().count();
+            let more = if window.bytes == ALONE_BYTES && end < length {
+                format!(", or `--offset {end}` for the next part")
+            } else {
+                String::new()
+            };
+            Cut { start, end, length, hint: format!("`git lore sessions get {} --full` for all{more}", message.id) }
+        });
+        Ok(MessageReport {
+            message_id: message.id,
+            session_id: session.session_id,
+            source: session.source,
+            role: message.role,
+            kind: message.kind,
+            timestamp: shown_time(message.time),
+            text: text.to_owned(),
+            project: session.project,
+            branch: message.branch,
+            agent: message.agent,
+            skill: message.skill,
+            tool: message.tool,
+            model: message.model,
+            rewound: message.rewound,
+            cut,
+        })
+    }
+}
+
+fn as_integer(count: usize) -> i64 {
+    count.try_into().unwrap_or(i64::MAX)
+}
+
+pub fn shown_time(milliseconds: i64) -> String {
+    dates::format(Timestamp::from_millisecond(milliseconds).unwrap_or_default())
+}
+
+fn session_report(row: &Row<'_>) -> rusqlite::Result<SessionReport> {
+    let known = |column: usize| row.get(column).map(|text: String| Some(text).filter(|text| !text.is_empty()));
+    Ok(SessionReport {
+        session_id: row.get(0)?,
+        source: row.get(1)?,
+        project: known(2)?,
+        cwd: known(3)?,
+        title: known(4)?,
+        parent: known(5)?,
+        started: shown_time(row.get(6)?),
+        ended: shown_time(row.get(7)?),
+        message_count: row.get::<_, u32>(8)? as usize,
+    })
+}

@@ -1,0 +1,175 @@
+//! A tantivy index over the store's messages. It holds nothing that the store does not.
+
+use std::fs;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use tantivy::indexer::{LogMergePolicy, NoMergePolicy};
+use tantivy::schema::{FAST, Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
+use tantivy::{Index, IndexWriter, TantivyDocument, Term};
+
+use super::filter::Label;
+use super::store::{SessionRow, Store, Stored};
+use crate::error::{Error, ErrorKind, IoContext, Result};
+use crate::index::{CodeTokenizer, is_sound};
+use crate::user_data;
+
+/// Raise this when terms or labels change: an index of another version is built anew.
+const VERSION: u32 = 1;
+const THREADS: usize = 2;
+const MEMORY_PER_THREAD: usize = 40 << 20;
+/// Tantivy bounds its queue by documents, and a message can be megabytes.
+const QUEUE_BYTES: usize = 12 << 20;
+/// Joining larger segments would cost a first index more than it saves a search.
+const LARGEST_MERGED: usize = 10_000;
+
+pub const TEXT: Field = Field::from_field_id(0);
+pub const LABELS: Field = Field::from_field_id(1);
+const ROW: Field = Field::from_field_id(2);
+const SESSION: Field = Field::from_field_id(3);
+const TIME: Field = Field::from_field_id(4);
+
+pub fn failed(cause: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Io, format!("the index of sessions failed: {cause}"))
+        .with_hint("check the free space, and run `git lore sessions index --rebuild`; no text is lost")
+}
+
+fn schema() -> Schema {
+    let indexed = |tokenizer: &str, option: IndexRecordOption| {
+        let indexing = TextFieldIndexing::default().set_tokenizer(tokenizer).set_index_option(option);
+        TextOptions::default().set_indexing_options(indexing.set_fieldnorms(option.has_freq()))
+    };
+    let mut schema = Schema::builder();
+    schema.add_text_field("text", indexed(CodeTokenizer::NAME, IndexRecordOption::WithFreqs));
+    schema.add_text_field("labels", indexed("raw", IndexRecordOption::Basic));
+    for name in ["row", "session", "time"] {
+        schema.add_i64_field(name, FAST);
+    }
+    schema.build()
+}
+
+fn stamp(store: &Store) -> Result<String> {
+    Ok(format!("{VERSION} {} ", store.counter("epoch")?))
+}
+
+/// The index and the last row in it, if there is a sound one for this store.
+fn open_sound(store: &Store) -> Result<Option<(Index, i64)>> {
+    let (directory, stamp) = (store.index_directory(), stamp(store)?);
+    let open = || {
+        let index = Index::open_in_dir(&directory).ok()?;
+        let meta = index.load_metas().ok()?;
+        let last_row = meta.payload.as_ref()?.strip_prefix(&stamp)?.parse().ok()?;
+        (meta.schema == schema() && is_sound(&index, &directory, &meta)).then_some((index, last_row))
+    };
+    let opened: Option<(Index, i64)> = open();
+    // An index that is ahead of its store outlived a restore from a backup.
+    let last_stored = store.counter("last_row")?;
+    Ok(opened.filter(|(_, last_row)| *last_row <= last_stored))
+}
+
+/// The index, brought up to date unless another process is at that. `None` while it makes the first one.
+pub fn open_to_search(store: &mut Store) -> Result<Option<Index>> {
+    let mut opened = open_sound(store)?;
+    if opened.as_ref().map(|(_, last_row)| *last_row) != Some(store.counter("last_row")?) && store.try_lock() {
+        Indexer::open(store)?.finish(store)?;
+        opened = open_sound(store)?;
+    }
+    Ok(opened.map(|(index, _)| index))
+}
+
+/// Needs the store's lock.
+pub struct Indexer {
+    writer: IndexWriter,
+    last_row: i64,
+    queued_bytes: usize,
+    analyzed_bytes: Arc<AtomicUsize>,
+}
+
+impl Indexer {
+    pub fn open(store: &Store) -> Result<Self> {
+        let (index, last_row) = match open_sound(store)? {
+            Some(opened) => opened,
+            None => {
+                let directory = store.index_directory();
+                store.discard_index();
+                user_data::create_private_directory(&directory).doing(|| format!("create {}", directory.display()))?;
+                (Index::create_in_dir(directory, schema()).map_err(failed)?, 0)
+            }
+        };
+        let tokenizer = CodeTokenizer::default();
+        let analyzed_bytes = tokenizer.progress();
+        index.tokenizers().register(CodeTokenizer::NAME, tokenizer);
+        let writer = index.writer_with_num_threads(THREADS, THREADS * MEMORY_PER_THREAD).map_err(failed)?;
+        let mut policy = LogMergePolicy::default();
+        policy.set_max_docs_before_merge(LARGEST_MERGED);
+        policy.set_min_layer_size(1000);
+        writer.set_merge_policy(Box::new(policy));
+        Ok(Self { writer, last_row, queued_bytes: 0, analyzed_bytes })
+    }
+
+    /// Queues the rows that the store has gained.
+    pub fn follow(&mut self, store: &Store) -> Result<()> {
+        store.each_message("row > ? AND NOT rewound ORDER BY row", [self.last_row], |message| self.add(&message))?;
+        self.last_row = store.counter("last_row")?;
+        Ok(())
+    }
+
+    fn add(&mut self, message: &Stored) -> Result<()> {
+        let mut document = TantivyDocument::with_capacity(message.text.len() + 256);
+        document.add_text(TEXT, &message.text);
+        if !message.tool.is_empty() {
+            document.add_text(TEXT, &message.tool);
+        }
+        Label::terms_of(message).for_each(|term| document.add_text(LABELS, term));
+        for (field, value) in [(ROW, message.row), (SESSION, message.session.0), (TIME, message.time)] {
+            document.add_i64(field, value);
+        }
+        // The wait has an end, since a worker that has failed takes nothing off the queue.
+        let started = Instant::now();
+        while self.queued_bytes > self.analyzed_bytes.load(Ordering::Relaxed) + QUEUE_BYTES
+            && started.elapsed() < Duration::from_secs(5)
+        {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        self.queued_bytes += message.text.len() + message.tool.len();
+        self.writer.add_document(document).map(drop).map_err(failed)
+    }
+
+    pub fn remove_row(&self, row: i64) {
+        self.remove(ROW, row);
+    }
+
+    /// Removes a session and rewrites the segments that held it, so that none of its words stays on disk.
+    pub fn erase(mut self, store: &Store, session: SessionRow) -> Result<()> {
+        self.writer.set_merge_policy(Box::new(NoMergePolicy));
+        self.remove(SESSION, session.0);
+        // Until the last commit the index matches no epoch, so after a kill it is built anew.
+        self.writer.commit().map_err(failed)?;
+        let segments = self.writer.index().searchable_segment_metas().map_err(failed)?;
+        let holders: Vec<_> = segments.into_iter().filter(|meta| meta.has_deletes()).map(|meta| meta.id()).collect();
+        for segment in holders {
+            self.writer.merge(&[segment]).wait().map_err(failed)?;
+        }
+        self.writer.garbage_collect_files().wait().map_err(failed)?;
+        self.finish(store)
+    }
+
+    fn remove(&self, field: Field, value: i64) {
+        let bound = || std::ops::Bound::Included(Term::from_field_i64(field, value));
+        // The query fails only for a field that the schema lacks.
+        let _ = self.writer.delete_query(Box::new(tantivy::query::RangeQuery::new(bound(), bound())));
+    }
+
+    pub fn finish(mut self, store: &Store) -> Result<()> {
+        self.follow(store)?;
+        let mut prepared = self.writer.prepare_commit().map_err(failed)?;
+        prepared.set_payload(&format!("{}{}", stamp(store)?, self.last_row));
+        prepared.commit().map_err(failed)?;
+        self.writer.wait_merging_threads().map_err(failed)?;
+        for file in fs::read_dir(store.index_directory()).into_iter().flatten().flatten() {
+            let _ = user_data::restrict(&file.path(), 0o600);
+        }
+        Ok(())
+    }
+}

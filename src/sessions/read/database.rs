@@ -1,0 +1,118 @@
+//! A harness's SQLite database, read without disturbing the harness.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, OpenFlags, Params, Result};
+
+use super::{Json, Reading};
+
+/// The place in the header that is 2 in write-ahead mode.
+const WRITE_VERSION: usize = 18;
+
+pub struct Database<'a> {
+    connection: Connection,
+    only: Option<&'a str>,
+}
+
+pub(super) fn log_of(path: &Path) -> PathBuf {
+    let mut log = path.as_os_str().to_owned();
+    log.push("-wal");
+    log.into()
+}
+
+impl<'a> Database<'a> {
+    pub fn open(path: &Path, only: Option<&'a str>) -> Result<Self> {
+        let mut header = [0; WRITE_VERSION + 1];
+        let has_header = File::open(path).and_then(|mut file| file.read_exact(&mut header)).is_ok();
+        // Nobody has it open. Even a reader would make a log beside it, and could not in a read-only folder.
+        let is_at_rest = has_header && header[WRITE_VERSION] == 2 && !log_of(path).exists();
+        let escaped: String = path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+        let connection = Connection::open_with_flags(
+            format!("file:{escaped}?immutable={}", u8::from(is_at_rest)),
+            OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+        )?;
+        connection.busy_timeout(Duration::from_secs(2))?;
+        Ok(Self { connection, only })
+    }
+
+    pub fn tables(&self) -> Result<Vec<String>> {
+        let mut list = self.connection.prepare("SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY name")?;
+        list.query_map([], |row| row.get(0))?.collect()
+    }
+
+    pub fn columns(&self, table: &str) -> Result<Vec<String>> {
+        self.connection
+            .prepare("SELECT name FROM pragma_table_info(?)")?
+            .query_map([table], |row| row.get(0))?
+            .collect()
+    }
+
+    pub fn has(&self, table: &str) -> Result<bool> {
+        Ok(!self.columns(table)?.is_empty())
+    }
+
+    /// Visits each row as an object, so that a column which this version of the harness lacks reads as null.
+    pub fn each_row(&self, sql: &str, parameters: impl Params, mut visit: impl FnMut(&Json<'_>)) -> Result<()> {
+        let mut statement = self.connection.prepare_cached(sql)?;
+        let names: Vec<String> = statement.column_names().into_iter().map(str::to_owned).collect();
+        let mut rows = statement.query(parameters)?;
+        while let Some(row) = rows.next()? {
+            let field =
+                |(column, name): (usize, &'_ String)| Ok((Cow::Owned(name.clone()), value(row.get_ref(column)?)));
+            visit(&Json::Object(names.iter().enumerate().map(field).collect::<Result<_>>()?));
+        }
+        Ok(())
+    }
+
+    /// Calls `read` for each session that has changed. The query gives a session's id as `id`, and in its other
+    /// columns anything that changes when the session does.
+    pub fn each_changed_session<'r, 's>(
+        &self,
+        sql: &str,
+        reading: &mut Reading<'r, 's>,
+        mut read: impl FnMut(&str, &mut Reading<'r, 's>) -> Result<()>,
+    ) -> Result<()> {
+        let mut sessions = Vec::new();
+        self.each_row(sql, [], |row| sessions.push((row["id"].plain().into_owned(), row.plain().into_owned())))?;
+        // Two generations of tables can hold the same session.
+        let table = crc32fast::hash(sql.as_bytes());
+        for (id, state) in sessions.into_iter().filter(|(id, _)| self.only.is_none_or(|only| only == id)) {
+            let (note, state) = (format!("{table:x} {id}"), format!("{:x}", crc32fast::hash(state.as_bytes())));
+            if !id.is_empty() && reading.notes.get(&note) != Some(&state) {
+                reading.start_session(&id);
+                read(&id, reading)?;
+                reading.notes.insert(note, state);
+            }
+        }
+        Ok(())
+    }
+
+    /// Like [`Self::each_row`], for rows that are records of a transcript.
+    pub fn each_record<'r, 's>(
+        &self,
+        sql: &str,
+        parameters: impl Params,
+        reading: &mut Reading<'r, 's>,
+        mut visit: impl FnMut(&Json<'_>, &mut Reading<'r, 's>),
+    ) -> Result<()> {
+        self.each_row(sql, parameters, |row| {
+            reading.start_record("");
+            visit(row, reading);
+            reading.commit_if_due();
+        })
+    }
+}
+
+fn value(column: ValueRef<'_>) -> Json<'_> {
+    match column {
+        ValueRef::Null => Json::Null,
+        ValueRef::Integer(number) => Json::Number(number as f64),
+        ValueRef::Real(number) => Json::Number(number),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => Json::Text(String::from_utf8_lossy(bytes)),
+    }
+}

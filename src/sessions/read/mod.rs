@@ -1,0 +1,229 @@
+//! Reading one transcript from where the last run stopped, whatever holds it: lines, a document or a database.
+
+mod database;
+mod json;
+mod reading;
+mod records;
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::database::Database;
+pub use self::json::{Json, milliseconds};
+pub use self::reading::{Reading, learn, stem};
+pub use self::records::{Records, each_value};
+use super::intake::Intake;
+use super::message::Setting;
+use super::sources::Source;
+use crate::error::Result;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Container {
+    /// JSON Lines, compressed or not.
+    Lines,
+    /// One JSON value.
+    Document,
+    Database,
+}
+
+impl Container {
+    pub fn of(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_string_lossy().to_lowercase();
+        match name.rsplit_once('.')?.1 {
+            "json" => Some(Self::Document),
+            "db" | "sqlite" | "sqlite3" | "vscdb" => Some(Self::Database),
+            "lock" | "tmp" => None,
+            // Archives add to the name, as in `a.jsonl.reset.2026-01-01.zst`.
+            _ => name.contains(".jsonl").then_some(Self::Lines),
+        }
+    }
+}
+
+pub struct Transcript {
+    pub path: PathBuf,
+    pub container: Container,
+    pub source: &'static Source,
+}
+
+/// How far a transcript has been read, and what it had said by then.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Bookmark {
+    /// Sizes and times of its files when it was read to its end.
+    stamp: String,
+    offset: u64,
+    /// Of all the bytes before the offset, which tells a grown file from a rewritten one.
+    checksum: u32,
+    setting: Setting,
+    notes: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Outcome {
+    Unchanged,
+    New,
+    Grown,
+    Rewritten,
+    /// What was read before the failure is kept, and the next run tries the rest.
+    Unreadable(String),
+}
+
+impl Transcript {
+    /// Changes whenever there may be something new to read.
+    pub fn stamp(&self) -> String {
+        let mut hasher = blake3::Hasher::new();
+        let companions = match self.container {
+            Container::Database => vec![database::log_of(&self.path)],
+            Container::Document => (self.source.companions)(&self.path),
+            Container::Lines => Vec::new(),
+        };
+        for file in [&self.path].into_iter().chain(&companions).filter_map(|path| path.metadata().ok()) {
+            hasher.update(format!("{} {:?} {};", file.len(), file.modified().ok(), change_time(&file)).as_bytes());
+        }
+        hasher.finalize().to_hex()[..16].to_owned()
+    }
+
+    /// With `only`, a database yields just that session. `progress` hears of each stretch of the file that is done.
+    pub fn read(&self, intake: &mut Intake<'_>, only: Option<&str>, progress: &mut dyn FnMut(u64)) -> Result<Outcome> {
+        let (stamp, old) = (self.stamp(), intake.bookmark(&self.path, self.source.name)?);
+        if old.as_ref().is_some_and(|old| old.stamp == stamp) {
+            return Ok(Outcome::Unchanged);
+        }
+        let modified = self.path.metadata().and_then(|file| file.modified()).unwrap_or(UNIX_EPOCH);
+        let modified = modified.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64);
+        intake.start_transcript(self.source.name, modified, true);
+        let mut outcome = if old.is_some() { Outcome::Rewritten } else { Outcome::New };
+        let mut reading = Reading::new(&self.path, intake);
+        let mut mark = Bookmark::default();
+        let read = match self.container {
+            Container::Database => {
+                reading.notes = old.map(|old| old.notes).unwrap_or_default();
+                self.read_database(&mut reading, only).map_err(|cause| cause.to_string())
+            }
+            Container::Document => self.read_document(&mut reading).map_err(|cause| cause.to_string()),
+            Container::Lines => self
+                .open_at(old.as_ref())
+                .and_then(|(records, is_resumed)| {
+                    if let Some(old) = old.filter(|_| is_resumed) {
+                        (reading.at, reading.notes, outcome) = (old.setting, old.notes, Outcome::Grown);
+                        reading.intake.start_transcript(self.source.name, modified, false);
+                    }
+                    self.read_lines(records, &mut reading, &mut mark, progress)
+                })
+                .map_err(|cause| cause.to_string()),
+        };
+        match read {
+            Ok(()) if only.is_some() && self.container == Container::Database => {}
+            Ok(()) => mark.stamp = stamp,
+            Err(cause) => outcome = Outcome::Unreadable(cause),
+        }
+        reading.save(mark);
+        reading.finish().map(|()| outcome)
+    }
+
+    fn read_database(&self, reading: &mut Reading<'_, '_>, only: Option<&str>) -> rusqlite::Result<()> {
+        let Some(read) = self.source.database else { return Ok(()) };
+        read(&Database::open(&self.path, only)?, reading)
+    }
+
+    fn read_document(&self, reading: &mut Reading<'_, '_>) -> io::Result<()> {
+        with_document(&self.path, |document| (self.source.record)(document, reading))
+    }
+
+    /// The records after the bookmark, if the file still starts as it did; otherwise all of them.
+    fn open_at(&self, bookmark: Option<&Bookmark>) -> io::Result<(Records, bool)> {
+        let mut records = Records::open(&self.path)?;
+        match bookmark.filter(|bookmark| bookmark.offset > 0) {
+            None => Ok((records, false)),
+            Some(bookmark) if records.pass(bookmark.offset)? == Some(bookmark.checksum) => Ok((records, true)),
+            Some(_) => Ok((Records::open(&self.path)?, false)),
+        }
+    }
+
+    fn read_lines(
+        &self,
+        mut records: Records,
+        reading: &mut Reading<'_, '_>,
+        mark: &mut Bookmark,
+        progress: &mut dyn FnMut(u64),
+    ) -> io::Result<()> {
+        (mark.offset, mark.checksum) = records.position();
+        while !reading.has_failed()
+            && let Some(line) = records.next_line()?
+        {
+            if !line.is_ended && (line.is_too_long || !each_value(line.bytes, &mut |_| {})) {
+                reading.skip("half-written last line, left for the next run");
+                break;
+            }
+            let mut record = |record: &Json<'_>| {
+                reading.start_record("");
+                (self.source.record)(record, reading);
+            };
+            if line.is_too_long {
+                reading.skip("record over 16 MiB");
+            } else if !each_value(line.bytes, &mut record) {
+                reading.skip("line that is not JSON");
+            } else if line.is_shortened {
+                reading.skip("end of a long string in a record over 4 MiB");
+            }
+            let before = mark.offset;
+            (mark.offset, mark.checksum) = records.position();
+            progress(mark.offset - before);
+            if reading.intake.is_commit_due() {
+                reading.save(mark.clone());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A copy that keeps size and time, as `cp -p` makes, still moves this.
+fn change_time(file: &std::fs::Metadata) -> String {
+    #[cfg(unix)]
+    return {
+        use std::os::unix::fs::MetadataExt;
+        format!("{}.{}", file.ctime(), file.ctime_nsec())
+    };
+    #[cfg(not(unix))]
+    format!("{:?}", file.created().ok())
+}
+
+/// Calls `visit` with the JSON value that the file holds.
+pub fn with_document(path: &Path, mut visit: impl FnMut(&Json<'_>)) -> io::Result<()> {
+    let mut records = Records::open(path)?;
+    match records.rest()? {
+        Some(whole) if whole.is_too_long => Err(io::Error::other("it is one JSON document of over 64 MiB")),
+        Some(whole) if each_value(whole.bytes, &mut visit) => Ok(()),
+        _ => Err(io::Error::other("it is not JSON, or is still being written")),
+    }
+}
+
+/// Calls `visit` with up to this many records from the start of a file of JSON.
+pub fn with_first_records(
+    path: &Path,
+    container: Container,
+    most: usize,
+    mut visit: impl FnMut(&Json<'_>),
+) -> io::Result<()> {
+    if container == Container::Document {
+        return with_document(path, visit);
+    }
+    let mut records = Records::open(path)?;
+    for _ in 0..most {
+        let Some(line) = records.next_line()? else { break };
+        each_value(line.bytes, &mut visit);
+    }
+    Ok(())
+}
+
+/// The start of a text file.
+pub fn head_of(path: &Path, bytes: usize) -> Option<String> {
+    let mut head = Vec::new();
+    File::open(path).ok()?.take(bytes as u64).read_to_end(&mut head).ok()?;
+    Some(String::from_utf8_lossy(&head).into_owned())
+}

@@ -1,0 +1,206 @@
+//! What an adapter tells about a transcript as it goes through it.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::{Bookmark, Json, milliseconds};
+use crate::error::{Error, Result};
+use crate::sessions::intake::Intake;
+use crate::sessions::message::{Kind, Message, Role, Setting};
+use crate::text::excerpt;
+
+const LABEL_LIMIT: usize = 1024;
+/// Past this many reasons, unknown records are counted together.
+const MOST_REASONS: usize = 40;
+
+pub struct Reading<'a, 'store> {
+    pub path: &'a Path,
+    pub at: Setting,
+    /// An adapter's own memory, kept from one run to the next.
+    pub notes: BTreeMap<String, String>,
+    pub(super) intake: &'a mut Intake<'store>,
+    record: String,
+    /// How many messages of each kind the record has given.
+    parts: [u32; Kind::ALL.len()],
+    /// The store's first failure. Adapters need not look: nothing more is stored, and the read ends with it.
+    failure: Option<Error>,
+}
+
+/// Sets a field of the setting, if the transcript gives a usable value for it.
+pub fn learn(field: &mut String, value: &Json<'_>) {
+    if (1..=LABEL_LIMIT).contains(&value.text().len()) && field != value.text() {
+        value.text().clone_into(field);
+    }
+}
+
+impl<'a, 'store> Reading<'a, 'store> {
+    pub(super) fn new(path: &'a Path, intake: &'a mut Intake<'store>) -> Self {
+        let at = Setting { session: stem(path), ..Setting::default() };
+        Self {
+            path,
+            at,
+            notes: BTreeMap::new(),
+            intake,
+            record: String::new(),
+            parts: Default::default(),
+            failure: None,
+        }
+    }
+
+    /// Messages from here on belong to the record with this id, which may be empty.
+    pub fn start_record(&mut self, id: &str) {
+        id.clone_into(&mut self.record);
+        self.parts = Default::default();
+    }
+
+    /// In a database, ends one session and starts the next.
+    pub fn start_session(&mut self, id: &str) {
+        self.at = Setting { session: id.to_owned(), ..Setting::default() };
+    }
+
+    pub fn learn_time(&mut self, time: &Json<'_>) {
+        self.at.time = milliseconds(time).or(self.at.time);
+    }
+
+    pub fn say(&mut self, role: Role, text: &str) {
+        self.add(role, Kind::Text, "", "", text);
+    }
+
+    pub fn think(&mut self, text: &str) {
+        self.add(Role::Assistant, Kind::Thinking, "", "", text);
+    }
+
+    pub fn summary(&mut self, text: &str) {
+        self.add(Role::System, Kind::Summary, "", "", text);
+    }
+
+    pub fn call(&mut self, id: &str, tool: &str, input: &Json<'_>) {
+        let input = input.decoded();
+        let text = input.plain();
+        self.add(Role::Assistant, Kind::Call, tool, id, if text.trim().is_empty() { tool } else { &text });
+    }
+
+    /// An empty `tool` is taken from the call.
+    pub fn result(&mut self, id: &str, tool: &str, text: &str) {
+        self.add(Role::Tool, Kind::Result, tool, id, text);
+    }
+
+    /// Content as most harnesses write it: a string, or a list of typed blocks.
+    pub fn blocks(&mut self, role: Role, content: &Json<'_>) {
+        self.say(role, content.text());
+        content.items().iter().for_each(|block| self.block(role, block));
+    }
+
+    pub fn block(&mut self, role: Role, block: &Json<'_>) {
+        match block["type"].text() {
+            "tool_use" | "server_tool_use" | "toolCall" => {
+                self.call(block["id"].text(), block["name"].text(), block.first_of(&["input", "arguments"]));
+            }
+            "tool_result" => {
+                let text = self.text_of(&block["content"]);
+                self.result(block["tool_use_id"].text(), "", &text);
+            }
+            "thinking" | "reasoning" => self.think(block.first_of(&["thinking", "text"]).text()),
+            _ if block["text"].exists() => self.say(role, block["text"].text()),
+            _ if matches!(block, Json::Text(_)) => self.say(role, block.text()),
+            kind => self.unknown("block", kind),
+        }
+    }
+
+    /// The text in a string, a block or a list of blocks.
+    pub fn text_of<'j>(&mut self, content: &'j Json<'_>) -> Cow<'j, str> {
+        match content {
+            Json::List(blocks) => {
+                let texts: Vec<_> =
+                    blocks.iter().map(|block| self.text_of(block)).filter(|text| !text.is_empty()).collect();
+                texts.join("\n").into()
+            }
+            _ if content["text"].exists() => content["text"].plain(),
+            _ if is_media(content["type"].text()) || content["inlineData"].exists() => {
+                self.skip("image or other media");
+                "".into()
+            }
+            _ => content.plain(),
+        }
+    }
+
+    pub fn title(&mut self, title: &str) {
+        if !title.trim().is_empty() {
+            self.attempt(|intake, at| intake.set_title(at, title));
+        }
+    }
+
+    pub fn rewind(&mut self, turn: &str) {
+        self.attempt(|intake, at| intake.rewind(at, turn));
+    }
+
+    pub fn parent_has_turn(&mut self) -> bool {
+        !self.at.parent.is_empty() && self.attempt(|intake, at| intake.has_turn(&at.parent, &at.turn))
+    }
+
+    pub fn skip(&mut self, reason: &str) {
+        self.intake.skip(reason);
+    }
+
+    /// A record that is known to hold no conversation, or to repeat another.
+    pub fn bookkeeping(&mut self) {
+        self.skip("bookkeeping record");
+    }
+
+    pub fn unknown(&mut self, thing: &str, kind: &str) {
+        match kind {
+            _ if is_media(kind) => self.skip("image or other media"),
+            _ if kind.is_empty() || self.intake.totals.skipped.len() >= MOST_REASONS => {
+                self.skip(&format!("unknown {thing}"))
+            }
+            _ => self.skip(&format!("unknown {thing} `{}`", excerpt(kind, 40))),
+        }
+    }
+
+    fn add(&mut self, role: Role, kind: Kind, tool: &str, call: &str, text: &str) {
+        let part = &mut self.parts[kind as usize];
+        *part += 1;
+        if text.trim().is_empty() {
+            return;
+        }
+        let key = (!self.record.is_empty()).then(|| format!("{} {} {part}", self.record, kind.name()));
+        let [tool, call] = [tool, call].map(|label| &label[..label.floor_char_boundary(LABEL_LIMIT)]);
+        self.attempt(|intake, at| intake.add(at, &Message { key: key.as_deref(), role, kind, tool, call, text }));
+    }
+
+    /// Where a transcript can be read again from its start, a commit may come at any point.
+    pub(super) fn commit_if_due(&mut self) {
+        self.attempt(|intake, _| intake.commit_if_due());
+    }
+
+    pub(super) fn save(&mut self, mark: Bookmark) {
+        let (path, mark) = (self.path, Bookmark { setting: self.at.clone(), notes: self.notes.clone(), ..mark });
+        self.attempt(|intake, _| intake.save_bookmark(path, &mark));
+    }
+
+    fn attempt<T: Default>(&mut self, action: impl FnOnce(&mut Intake<'store>, &Setting) -> Result<T>) -> T {
+        if self.has_failed() {
+            return T::default();
+        }
+        action(self.intake, &self.at).map_err(|error| self.failure = Some(error)).unwrap_or_default()
+    }
+
+    pub(super) fn has_failed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    pub(super) fn finish(self) -> Result<()> {
+        self.failure.map_or(Ok(()), Err)
+    }
+}
+
+fn is_media(kind: &str) -> bool {
+    ["image", "audio", "document"].iter().any(|medium| kind.contains(medium))
+}
+
+/// A file's name without any of its endings.
+pub fn stem(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name[..name.find(".json").unwrap_or(name.len())].to_owned()
+}

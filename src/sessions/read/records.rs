@@ -1,0 +1,207 @@
+//! The lines of a file of any size, in bounded memory, and the JSON values on a line.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use super::json::Json;
+use crate::sessions::intake::TEXT_LIMIT;
+
+const BUFFER: usize = 256 << 10;
+const LINE_LIMIT: usize = 16 << 20;
+const DOCUMENT_LIMIT: usize = 64 << 20;
+/// What is kept of each string once a record has passed the limit of a message. Most such strings are images.
+const SHORTENED_STRING: usize = 256 << 10;
+const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+
+pub struct Records {
+    reader: Box<dyn BufRead>,
+    offset: u64,
+    checksum: crc32fast::Hasher,
+    line: Vec<u8>,
+}
+
+pub struct Line<'a> {
+    pub bytes: &'a [u8],
+    /// A line feed follows.
+    pub is_ended: bool,
+    pub is_shortened: bool,
+    pub is_too_long: bool,
+}
+
+impl Records {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let mut file = BufReader::with_capacity(BUFFER, File::open(path)?);
+        let reader: Box<dyn BufRead> = match file.fill_buf()?.starts_with(&ZSTD_MAGIC) {
+            true => Box::new(BufReader::with_capacity(BUFFER, zstd::Decoder::with_buffer(file)?)),
+            false => Box::new(file),
+        };
+        Ok(Self { reader, offset: 0, checksum: crc32fast::Hasher::new(), line: Vec::new() })
+    }
+
+    /// How many bytes have been read, and their checksum.
+    pub fn position(&self) -> (u64, u32) {
+        (self.offset, self.checksum.clone().finalize())
+    }
+
+    /// Reads past this many bytes, and gives their checksum if there were as many.
+    pub fn pass(&mut self, length: u64) -> io::Result<Option<u32>> {
+        let mut start = self.reader.by_ref().take(length);
+        while let bytes @ [_, ..] = start.fill_buf()? {
+            self.checksum.update(bytes);
+            let read = bytes.len();
+            self.offset += read as u64;
+            start.consume(read);
+        }
+        Ok((self.offset == length).then(|| self.position().1))
+    }
+
+    pub fn next_line(&mut self) -> io::Result<Option<Line<'_>>> {
+        self.read(true, LINE_LIMIT)
+    }
+
+    pub fn rest(&mut self) -> io::Result<Option<Line<'_>>> {
+        self.read(false, DOCUMENT_LIMIT)
+    }
+
+    fn read(&mut self, stops_at_line_feed: bool, limit: usize) -> io::Result<Option<Line<'_>>> {
+        self.line.clear();
+        let (start, mut is_ended) = (self.offset, false);
+        let mut shortener: Option<Shortener> = None;
+        while !is_ended && let buffered @ [_, ..] = self.reader.fill_buf()? {
+            let end = memchr::memchr(b'\n', buffered).filter(|_| stops_at_line_feed);
+            let bytes = &buffered[..end.map_or(buffered.len(), |end| end + 1)];
+            is_ended = end.is_some();
+            match &mut shortener {
+                _ if self.line.len() > limit => {}
+                Some(shortener) => shortener.copy(bytes, &mut self.line),
+                None => self.line.extend_from_slice(bytes),
+            }
+            if shortener.is_none() && self.line.len() > TEXT_LIMIT {
+                shortener.insert(Shortener::default()).copy(&std::mem::take(&mut self.line), &mut self.line);
+            }
+            self.checksum.update(bytes);
+            let read = bytes.len();
+            self.offset += read as u64;
+            self.reader.consume(read);
+        }
+        let is_too_long = self.line.len() > limit;
+        let bytes = if is_too_long { &[] } else { self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line) };
+        let is_shortened = shortener.is_some_and(|shortener| shortener.has_cut);
+        Ok((self.offset > start).then_some(Line { bytes, is_ended, is_shortened, is_too_long }))
+    }
+}
+
+/// Copies JSON, leaving out the end of each long string.
+#[derive(Default)]
+struct Shortener {
+    /// The bytes met so far of the string that it is in.
+    string: Option<usize>,
+    after_backslash: bool,
+    hex_digits_left: u8,
+    is_dropping: bool,
+    has_cut: bool,
+}
+
+impl Shortener {
+    fn copy(&mut self, mut bytes: &[u8], to: &mut Vec<u8>) {
+        while let Some((&byte, rest)) = bytes.split_first() {
+            bytes = rest;
+            let Some(length) = &mut self.string else {
+                self.string = (byte == b'"').then_some(0);
+                to.push(byte);
+                continue;
+            };
+            *length += 1;
+            if std::mem::take(&mut self.after_backslash) {
+                self.hex_digits_left = if byte == b'u' { 4 } else { 0 };
+            } else if byte == b'"' {
+                (self.string, self.is_dropping) = (None, false);
+            } else if self.hex_digits_left > 0 {
+                self.hex_digits_left -= 1;
+            } else {
+                self.after_backslash = byte == b'\\';
+                if *length > SHORTENED_STRING && !self.is_dropping {
+                    to.extend_from_slice(b" [cut]");
+                    (self.is_dropping, self.has_cut) = (true, true);
+                }
+                if self.is_dropping && !self.after_backslash {
+                    bytes = &bytes[memchr::memchr2(b'"', b'\\', bytes).unwrap_or(bytes.len())..];
+                }
+            }
+            to.extend((!self.is_dropping).then_some(byte));
+        }
+    }
+}
+
+/// Visits each JSON value in the bytes. False if anything else is there too.
+pub fn each_value(bytes: &[u8], visit: &mut dyn FnMut(&Json<'_>)) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    // A crash can leave a run of zeros where a line was to be.
+    let Some(rest) = visit_values(text.trim_start_matches('\0'), visit) else { return true };
+    rest.contains("\\u") && visit_values(&without_lone_surrogates(rest), visit).is_none()
+}
+
+/// What is left from the first thing on that is no value.
+fn visit_values<'a>(text: &'a str, visit: &mut dyn FnMut(&Json<'_>)) -> Option<&'a str> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Json<'_>>();
+    loop {
+        let start = values.byte_offset();
+        match values.next()? {
+            Ok(value) => visit(&value),
+            Err(_) => return text.get(start..),
+        }
+    }
+}
+
+/// JavaScript cuts strings between the halves of a character, and writes the half that is left.
+fn without_lone_surrogates(mut json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let mut mended = String::with_capacity(json.len());
+    while let Some(at) = json.find('\\') {
+        mended.push_str(&json[..at]);
+        json = &json[at..];
+        let (length, is_lone) = match (unit(json), json.get(6..).and_then(unit)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => (12, false),
+            (Some(0xd800..=0xdfff), _) => (6, true),
+            _ => (json.ceil_char_boundary(2), false),
+        };
+        mended.push_str(if is_lone { "\u{fffd}" } else { &json[..length] });
+        json = &json[length..];
+    }
+    mended + json
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn texts(line: &[u8]) -> (Vec<String>, bool) {
+        let mut texts = Vec::new();
+        let is_whole = each_value(line, &mut |value| texts.push(value["t"].text().to_owned()));
+        (texts, is_whole)
+    }
+
+    #[test]
+    fn a_line_gives_every_value_that_can_be_read() {
+        assert_eq!(texts(br#"{"t":"a"}{"t":"b"} "#), (vec!["a".into(), "b".into()], true));
+        assert_eq!(texts(br#"{"t":"a"}{"t":"b"#), (vec!["a".into()], false));
+        assert_eq!(texts(b"\0\0{\"t\":\"\xff\"}\r\n"), (vec!["\u{fffd}".into()], true));
+        let halves = br#"{"t":"a"}{"t":"\ud83d\ude00 \\ud83d \ud83d"}"#;
+        assert_eq!(texts(halves), (vec!["a".into(), "😀 \\ud83d \u{fffd}".into()], true));
+    }
+
+    #[test]
+    fn a_long_string_is_cut_between_characters() {
+        for padding in 0..8 {
+            let long = "x".repeat(SHORTENED_STRING - padding) + &r#"\u00e9\"\\"#.repeat(9);
+            let (mut short, mut shortener) = (Vec::new(), Shortener::default());
+            format!(r#"{{"a":"{long}","t":"end"}}"#)
+                .as_bytes()
+                .chunks(7)
+                .for_each(|part| shortener.copy(part, &mut short));
+            assert!(short.len() < SHORTENED_STRING + 40);
+            assert_eq!(texts(&short), (vec!["end".into()], true));
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Claude Code: a JSON Lines file for each session, and one for each of its subagents.
+
+use std::path::Path;
+
+use super::{Source, no_companions, root};
+use crate::sessions::intake::TEXT_LIMIT;
+use crate::sessions::message::Role;
+use crate::sessions::read::{Container, Json, Reading, head_of, learn, stem};
+
+pub static SOURCE: Source = Source {
+    name: "claude-code",
+    places: |home| vec![root("CLAUDE_CONFIG_DIR", home, ".claude").join("projects")],
+    containers: &[Container::Lines],
+    is_own: |record| record["type"].exists() && record.first_of(&["sessionId", "leafUuid"]).exists(),
+    record,
+    companions: no_companions,
+    tables: &[],
+    database: None,
+};
+
+const BOOKKEEPING: &str = "agent-name attachment file-history-snapshot last-prompt mode permission-mode pr-link \
+    progress queue-operation relocated system worktree-state";
+/// What the harness writes in the user's name.
+const INJECTED: [&str; 3] = ["<system-reminder>", "<local-command-", "<task-notification>"];
+
+fn record(record: &Json<'_>, out: &mut Reading<'_, '_>) {
+    let at = &mut out.at;
+    learn(&mut at.session, &record["sessionId"]);
+    learn(&mut at.cwd, &record["cwd"]);
+    learn(&mut at.branch, &record["gitBranch"]);
+    if !record["message"]["model"].text().starts_with('<') {
+        learn(&mut at.model, &record["message"]["model"]);
+    }
+    at.agent.clear();
+    if record["isSidechain"].is_true() {
+        at.agent = stem(out.path).strip_prefix("agent-").unwrap_or_default().to_owned();
+        learn(&mut at.agent, &record["agentId"]);
+    }
+    at.thread.clone_from(&at.agent);
+    at.skill.clear();
+    learn(&mut at.skill, &record["attributionSkill"]);
+    out.learn_time(&record["timestamp"]);
+    out.start_record(record["uuid"].text());
+
+    let content = &record["message"]["content"];
+    match record["type"].text() {
+        "user" if record["isCompactSummary"].is_true() => {
+            let text = out.text_of(content);
+            out.summary(&text);
+        }
+        "user" => {
+            let role = |text: &str| match record["isMeta"].is_true() || INJECTED.iter().any(|tag| text.starts_with(tag))
+            {
+                true => Role::System,
+                false => Role::User,
+            };
+            out.say(role(content.text()), content.text());
+            for block in content.items() {
+                match saved_output(out.path, &out.at.session, block["content"].text()) {
+                    Some(whole) => out.result(block["tool_use_id"].text(), "", &whole),
+                    None => out.block(role(block["text"].text()), block),
+                }
+            }
+        }
+        "assistant" => {
+            for block in content.items().iter().filter(|block| block["name"].text() == "Skill") {
+                learn(&mut out.at.skill, block["input"].first_of(&["skill", "command"]));
+            }
+            out.blocks(Role::Assistant, content);
+        }
+        "summary" => {
+            // It may come before any record that names the session, and has no time of its own.
+            out.start_record(record["leafUuid"].text());
+            out.summary(record["summary"].text());
+        }
+        "custom-title" | "ai-title" => {
+            if record["customTitle"].exists() {
+                out.notes.insert("titled by the user".into(), String::new());
+                out.title(record["customTitle"].text());
+            } else if out.notes.is_empty() {
+                out.title(record["aiTitle"].text());
+            }
+        }
+        "attachment" if record["attachment"]["type"].text() == "queued_command" => {
+            out.blocks(Role::User, &record["attachment"]["prompt"]);
+        }
+        kind if BOOKKEEPING.split(' ').any(|known| known == kind) => out.bookkeeping(),
+        kind => out.unknown("record", kind),
+    }
+}
+
+/// A large output lies in the session's folder, and the transcript has only its start.
+fn saved_output(transcript: &Path, session: &str, preview: &str) -> Option<String> {
+    let saved_as = preview.strip_prefix("<persisted-output>")?.lines().find(|line| line.contains("tool-results"))?;
+    let name = saved_as.trim_end().rsplit(['/', '\\']).next()?;
+    let folder = transcript.ancestors().find(|folder| folder.ends_with(session));
+    let folder = folder.map_or_else(|| transcript.with_extension(""), Path::to_owned);
+    head_of(&folder.join("tool-results").join(name), TEXT_LIMIT + 1)
+}

@@ -1,0 +1,122 @@
+//! Cursor: the agent's JSON Lines, which have no ids, times or directory, and the editor's database.
+
+use std::path::{Path, PathBuf};
+
+use super::{Source, entries, folder, no_companions, root};
+use crate::sessions::message::Role;
+use crate::sessions::read::{Container, Database, Json, Reading, learn};
+
+pub static SOURCE: Source = Source {
+    name: "cursor",
+    places,
+    containers: &[Container::Lines, Container::Database],
+    is_own: |record| record["role"].exists() && record["message"]["content"].exists(),
+    record,
+    companions: no_companions,
+    tables: &["cursorDiskKV"],
+    database: Some(database),
+};
+
+const IS_PLACED: &str = "placed";
+
+fn places(home: &Path) -> Vec<PathBuf> {
+    let settings = [
+        root("XDG_CONFIG_HOME", home, ".config"),
+        home.join("Library/Application Support"),
+        root("APPDATA", home, "AppData/Roaming"),
+    ];
+    let databases = ["Cursor/User/globalStorage/state.vscdb", "Cursor/User/workspaceStorage/*/state.vscdb"];
+    let databases = settings.iter().flat_map(|folder| databases.map(|name| folder.join(name)));
+    [home.join(".cursor/projects/*/agent-transcripts")].into_iter().chain(databases).collect()
+}
+
+fn record(record: &Json<'_>, out: &mut Reading<'_, '_>) {
+    if out.notes.insert(IS_PLACED.into(), String::new()).is_none() {
+        place(out);
+    }
+    let (role, content) = (Role::named(record["role"].text()), &record["message"]["content"]);
+    if !content.exists() {
+        return out.unknown("record", record["type"].text());
+    }
+    out.say(role, spoken(content.text()));
+    for block in content.items() {
+        match block["type"].text() {
+            "text" => out.say(role, spoken(block["text"].text())),
+            _ => out.block(role, block),
+        }
+    }
+}
+
+fn spoken(text: &str) -> &str {
+    let query = text.split_once("<user_query>").and_then(|(_, rest)| rest.rsplit_once("</user_query>"));
+    query.map_or(text, |(query, _)| query).trim().trim_end_matches("[REDACTED]").trim_end()
+}
+
+/// Takes the session and the directory from the file's path.
+fn place(out: &mut Reading<'_, '_>) {
+    if folder(out.path, 1) == "subagents" {
+        out.at.agent = std::mem::replace(&mut out.at.session, folder(out.path, 2).to_owned());
+        out.at.thread.clone_from(&out.at.agent);
+    }
+    if let Some(transcripts) = out.path.ancestors().find(|folder| folder.ends_with("agent-transcripts")) {
+        let encoded = folder(transcripts, 1);
+        let found = transcripts.ancestors().last().and_then(|top| directory_named(top, &dashed(encoded)));
+        out.at.cwd = found.map_or_else(|| encoded.to_owned(), |directory| directory.display().to_string());
+    }
+}
+
+fn dashed(name: &str) -> String {
+    name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+}
+
+/// A dash in the name may stand for a slash or for any other mark, so only the disk can tell which.
+fn directory_named(parent: &Path, encoded: &str) -> Option<PathBuf> {
+    entries(parent).into_iter().find_map(|child| {
+        let name = Some(dashed(folder(&child, 0))).filter(|name| !name.is_empty())?;
+        match encoded.strip_prefix(&name)? {
+            "" => child.is_dir().then_some(child),
+            rest => directory_named(&child, rest.strip_prefix('-')?),
+        }
+    })
+}
+
+fn database(database: &Database<'_>, out: &mut Reading<'_, '_>) -> rusqlite::Result<()> {
+    let states = "SELECT substr(key, 10, instr(substr(key, 10), ':') - 1) AS id, count(*), max(rowid), \
+        sum(octet_length(value)) FROM cursorDiskKV WHERE key > 'bubbleId:' AND key < 'bubbleId;' GROUP BY id";
+    database.each_changed_session(states, out, |id, out| {
+        let mut order = Vec::new();
+        database.each_row("SELECT value FROM cursorDiskKV WHERE key = 'composerData:' || ?", [id], |row| {
+            let composer = row["value"].decoded();
+            out.learn_time(&composer["createdAt"]);
+            out.title(composer["name"].text());
+            let headers = composer["fullConversationHeadersOnly"].items();
+            order = headers.iter().map(|header| format!("bubbleId:{id}:{}", header["bubbleId"].text())).collect();
+        })?;
+        let mut keys = Vec::new();
+        let sql = "SELECT key FROM cursorDiskKV WHERE key > 'bubbleId:' || ?1 || ':' AND key < 'bubbleId:' || ?1 || ';' \
+            ORDER BY rowid";
+        database.each_row(sql, [id], |row| keys.push(row["key"].text().to_owned()))?;
+        keys.sort_by_cached_key(|key| order.iter().position(|listed| listed == key).unwrap_or(usize::MAX));
+        keys.iter().try_for_each(|key| {
+            database.each_record("SELECT value FROM cursorDiskKV WHERE key = ?", [key], out, |row, out| {
+                out.start_record(key);
+                bubble(&row["value"].decoded(), out);
+            })
+        })
+    })
+}
+
+fn bubble(bubble: &Json<'_>, out: &mut Reading<'_, '_>) {
+    if bubble.fields().is_empty() {
+        return out.skip("row that is not JSON");
+    }
+    learn(&mut out.at.cwd, &bubble["workspaceProjectDir"]);
+    learn(&mut out.at.model, &bubble["modelInfo"]["modelName"]);
+    out.learn_time(bubble.first_of(&["createdAt", "timestamp"]));
+    out.think(bubble["thinking"]["text"].text());
+    let role = if bubble["type"] == Json::Number(1.0) { Role::User } else { Role::Assistant };
+    out.say(role, bubble.first_of(&["text", "rawText"]).text());
+    let tool = &bubble["toolFormerData"];
+    out.call(tool["toolCallId"].text(), tool["name"].text(), tool.first_of(&["rawArgs", "params"]));
+    out.result(tool["toolCallId"].text(), tool["name"].text(), &tool["result"].decoded().plain());
+}

@@ -1,0 +1,249 @@
+//! The SQLite database that holds the text of every session. `docs/format.md` describes it.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row};
+
+use super::message::{Kind, MessageId, Role};
+use crate::error::{Error, ErrorKind, IoContext, Result};
+use crate::user_data;
+
+const FORMAT: i64 = 1;
+const DATABASE: &str = "sessions.db";
+const SCHEMA: &str = include_str!("schema.sql");
+const MESSAGE_COLUMNS: &str =
+    "row, id, session, thread, position, time, role, kind, branch, agent, skill, model, tool, call, rewound, text";
+
+pub struct Store {
+    pub(super) directory: PathBuf,
+    pub(super) db: Connection,
+    /// Held by the one process that may change the store or its index.
+    lock: Option<File>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SessionRow(pub i64);
+
+/// A message as the store has it. Empty text means unknown.
+#[derive(Debug, Clone)]
+pub struct Stored {
+    pub row: i64,
+    pub id: MessageId,
+    pub session: SessionRow,
+    pub thread: String,
+    pub position: i64,
+    pub time: i64,
+    pub role: Role,
+    pub kind: Kind,
+    pub branch: String,
+    pub agent: String,
+    pub skill: String,
+    pub model: String,
+    pub tool: String,
+    pub call: String,
+    pub rewound: bool,
+    pub text: String,
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(cause: rusqlite::Error) -> Self {
+        let path = location().unwrap_or_default().join(DATABASE);
+        let (kind, hint) = match cause.sqlite_error_code() {
+            Some(ErrorCode::DiskFull) => (ErrorKind::Io, "free some disk space and run the command again"),
+            Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => (
+                ErrorKind::Damaged,
+                "restore it from a backup, or move it aside and run `git lore sessions index` to start a new one",
+            ),
+            _ => (ErrorKind::Io, "check the permissions and the free space of that path"),
+        };
+        Self::new(kind, format!("cannot use the session store {}: {cause}", path.display())).with_hint(hint)
+    }
+}
+
+fn location() -> Result<PathBuf> {
+    Ok(user_data::directory()?.join("sessions"))
+}
+
+impl Store {
+    /// `None` until a session has been stored.
+    pub fn open() -> Result<Option<Self>> {
+        let Some(directory) = location().ok().filter(|directory| directory.join(DATABASE).exists()) else {
+            return Ok(None);
+        };
+        let store = Self::connect(&directory.join(DATABASE), directory)?;
+        Ok((store.format()? != 0).then_some(store))
+    }
+
+    /// The store, or an empty stand-in that leaves nothing on disk.
+    pub fn open_or_empty() -> Result<Self> {
+        Self::open()?.map_or_else(|| Self::connect(Path::new(""), PathBuf::new())?.with_schema(), Ok)
+    }
+
+    /// Makes the store if need be, and waits for any other writer.
+    pub(super) fn open_to_write(is_rehearsal: bool) -> Result<Self> {
+        if is_rehearsal && Self::open()?.is_none() {
+            return Self::open_or_empty();
+        }
+        let directory = location()?;
+        user_data::create_private_directory(&directory).doing(|| format!("create {}", directory.display()))?;
+        let (lock, path) = (open_lock(&directory)?, directory.join(DATABASE));
+        lock.lock().doing(|| format!("lock {}", directory.display()))?;
+        // SQLite gives its side files the permissions of this one.
+        if !path.exists() {
+            user_data::open_private_file(&path).doing(|| format!("create {}", path.display()))?;
+        }
+        let store = Self { lock: Some(lock), ..Self::connect(&path, directory)? }.with_schema()?;
+        store.db.execute_batch("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000")?;
+        Ok(store)
+    }
+
+    /// Becomes the writer if nobody else is.
+    pub(super) fn try_lock(&mut self) -> bool {
+        self.lock = self.lock.take().or_else(|| open_lock(&self.directory).ok().filter(|lock| lock.try_lock().is_ok()));
+        self.lock.is_some()
+    }
+
+    pub fn is_stand_in(&self) -> bool {
+        self.directory.as_os_str().is_empty()
+    }
+
+    fn connect(path: &Path, directory: PathBuf) -> Result<Self> {
+        let db =
+            Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        db.busy_timeout(Duration::from_secs(10))?;
+        Ok(Self { directory, db, lock: None })
+    }
+
+    fn format(&self) -> Result<i64> {
+        match self.db.query_row("PRAGMA user_version", [], |row| row.get(0))? {
+            format @ ..=FORMAT => Ok(format),
+            format => Err(Error::new(
+                ErrorKind::NewerFormat,
+                format!("the session store has format {format}, and this version reads up to {FORMAT}"),
+            )
+            .with_hint("install a newer git lore; the store was left as it is")),
+        }
+    }
+
+    fn with_schema(self) -> Result<Self> {
+        if self.format()? == 0 {
+            self.db.execute_batch(&format!(
+                "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; {SCHEMA} PRAGMA user_version = {FORMAT}; COMMIT"
+            ))?;
+        }
+        Ok(self)
+    }
+
+    pub(super) fn counter(&self, name: &str) -> Result<i64> {
+        Ok(self.db.query_row("SELECT value FROM counters WHERE name = ?", [name], |row| row.get(0))?)
+    }
+
+    pub(super) fn rows<T>(
+        &self,
+        sql: &str,
+        parameters: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        Ok(self.db.prepare_cached(sql)?.query_map(parameters, read)?.collect::<rusqlite::Result<_>>()?)
+    }
+
+    /// Visits the messages that the rest of a query, from after `WHERE`, selects.
+    pub(super) fn each_message(
+        &self,
+        selection: &str,
+        parameters: impl Params,
+        mut visit: impl FnMut(Stored) -> Result<()>,
+    ) -> Result<()> {
+        let mut statement =
+            self.db.prepare_cached(&format!("SELECT {MESSAGE_COLUMNS} FROM messages WHERE {selection}"))?;
+        statement.query_map(parameters, stored)?.try_for_each(|message| visit(message?))
+    }
+
+    pub(super) fn messages(&self, selection: &str, parameters: impl Params) -> Result<Vec<Stored>> {
+        self.rows(&format!("SELECT {MESSAGE_COLUMNS} FROM messages WHERE {selection}"), parameters, stored)
+    }
+
+    /// Visits a session's messages, one thread after the other.
+    pub fn each_in_session(&self, session: SessionRow, visit: impl FnMut(Stored) -> Result<()>) -> Result<()> {
+        self.each_message("session = ? AND NOT rewound ORDER BY thread, position", [session.0], visit)
+    }
+
+    /// The session's tool calls that may be calls of `git lore`.
+    pub fn lore_calls(&self, session: SessionRow) -> Result<Vec<Stored>> {
+        let selection = "session = ? AND kind = 'call' AND (tool LIKE '%memory%' OR instr(text, 'lore') \
+            OR instr(text, 'memory_')) ORDER BY thread, position";
+        self.messages(selection, [session.0])
+    }
+
+    pub fn assessment(&self, session: SessionRow) -> Result<Option<String>> {
+        let sql = "SELECT json FROM assessments WHERE session = ?";
+        Ok(self.db.query_row(sql, [session.0], |row| row.get(0)).optional()?)
+    }
+
+    /// The sessions that have changed since they were assessed, by project.
+    pub fn unassessed(&self) -> Result<BTreeMap<String, Vec<SessionRow>>> {
+        let mut by_project: BTreeMap<String, Vec<SessionRow>> = BTreeMap::new();
+        let sql = "SELECT project, row FROM sessions WHERE NOT assessed";
+        for (project, row) in self.rows(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))? {
+            by_project.entry(project).or_default().push(SessionRow(row));
+        }
+        Ok(by_project)
+    }
+
+    /// Marks the sessions as assessed, and keeps what was found for any of them.
+    pub fn save_assessments(&self, sessions: &[SessionRow], found: &[(SessionRow, String)]) -> Result<()> {
+        let transaction = self.db.unchecked_transaction()?;
+        for session in sessions {
+            transaction.execute("UPDATE sessions SET assessed = 1 WHERE row = ?", [session.0])?;
+        }
+        for (session, json) in found {
+            transaction.execute("INSERT OR REPLACE INTO assessments VALUES (?, ?)", (session.0, json))?;
+        }
+        Ok(transaction.commit()?)
+    }
+
+    /// Those of the sessions that had begun by then and had not ended, give or take the slack.
+    pub fn running_at(&self, mut sessions: Vec<SessionRow>, time: i64, slack: i64) -> Result<Vec<SessionRow>> {
+        let running = self.sessions_where(&format!("{time} BETWEEN started - {slack} AND ended + {slack}"), &[])?;
+        sessions.retain(|session| running.binary_search(session).is_ok());
+        Ok(sessions)
+    }
+
+    pub(super) fn index_directory(&self) -> PathBuf {
+        self.directory.join("index")
+    }
+
+    pub(super) fn discard_index(&self) {
+        let directory = self.index_directory();
+        let _ = fs::remove_dir_all(&directory).or_else(|_| fs::remove_file(&directory));
+    }
+}
+
+fn open_lock(directory: &Path) -> Result<File> {
+    let path = directory.join("write.lock");
+    user_data::open_private_file(&path).doing(|| format!("open {}", path.display()))
+}
+
+fn stored(row: &Row<'_>) -> rusqlite::Result<Stored> {
+    Ok(Stored {
+        row: row.get(0)?,
+        id: MessageId(row.get(1)?),
+        session: SessionRow(row.get(2)?),
+        thread: row.get(3)?,
+        position: row.get(4)?,
+        time: row.get(5)?,
+        role: Role::named(row.get_ref(6)?.as_str()?),
+        kind: Kind::named(row.get_ref(7)?.as_str()?),
+        branch: row.get(8)?,
+        agent: row.get(9)?,
+        skill: row.get(10)?,
+        model: row.get(11)?,
+        tool: row.get(12)?,
+        call: row.get(13)?,
+        rewound: row.get(14)?,
+        text: row.get(15)?,
+    })
+}
