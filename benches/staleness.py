@@ -1,11 +1,9 @@
-#!/usr/bin/env python3
 """Replays a repository's history to measure how often anchors are wrongly stale, or wrongly fresh.
 
 Spans are cited at an old commit. Git's own reverse blame says which reach the tip unchanged;
 those must be fresh there. Then one edit is injected into each span, and it must be stale.
 """
 
-import argparse
 import json
 import random
 import re
@@ -13,7 +11,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import World, positive, sealed_world
+from common import World
 
 SOURCE = re.compile(r"\.(rs|py|[cm]?[jt]sx?|go)$")
 WORD = re.compile(r"\w+")
@@ -95,7 +93,7 @@ def missed_edits(world: World, clone: Path, spans: list[Span], rng: random.Rando
     for span in spans:
         by_file[span.path].append(span)
     missed = []
-    for turn in range(max(map(len, by_file.values()))):
+    for turn in range(max(map(len, by_file.values()), default=0)):
         edited = [group[turn] for group in by_file.values() if turn < len(group)]
         for span in edited:
             lines = read_lines(clone / span.path)
@@ -108,38 +106,20 @@ def missed_edits(world: World, clone: Path, spans: list[Span], rng: random.Rando
     return missed
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("repository", help="a path or URL to clone")
-    parser.add_argument("--back", type=positive, default=200, help="first-parent commits (default: %(default)s)")
-    parser.add_argument("--spans", type=positive, default=1000, help="spans of 3 to 12 lines (default: %(default)s)")
-    parser.add_argument("--seed", type=int, default=1)
-    args = parser.parse_args()
-    rng = random.Random(args.seed)
-    source = str(Path(args.repository).resolve()) if Path(args.repository).exists() else args.repository
-
-    with sealed_world() as world:
-        clone = world.root / "clone"
-        world.run(world.root, "git", "config", "--global", "safe.directory", "*")
-        world.run(world.root, "git", "clone", source, str(clone))
-        world.run(clone, "git", "remote", "remove", "origin")
-        tip, old = world.run(clone, "git", "rev-parse", "HEAD", f"HEAD~{args.back}").split()
-        world.run(clone, "git", "reset", "--hard", old)
-        spans = cite(world, clone, sample_spans(world, clone, args.spans, rng))
-        missed = missed_edits(world, clone, spans, rng)
-        world.run(clone, "git", "reset", "--hard", tip)
-        unchanged = survivors(world, clone, old, tip, spans)
-        freshness = judged(world, clone)
-        false_alarms = [span for span in unchanged if freshness[span.name] != "fresh"]
-
-    print(f"{len(spans)} spans cited at {old[:10]}, judged at {tip[:10]}")
-    share = 100 * len(false_alarms) / max(len(unchanged), 1)
-    print(f"unchanged spans called stale: {len(false_alarms)} of {len(unchanged)} ({share:.2f}%)")
-    print(f"injected edits missed: {len(missed)} of {len(spans)}")
-    for label, wrong in (("called stale", false_alarms), ("missed", missed)):
-        for span in wrong:
-            print(f"  {label}: {span.name}")
+@dataclass(frozen=True)
+class Result:
+    cited: int
+    missed: list[Span]
+    unchanged: int
+    false_alarms: list[Span]
 
 
-if __name__ == "__main__":
-    main()
+def measure(world: World, clone: Path, old: str, tip: str, count: int, rng: random.Random) -> Result:
+    """Leaves the clone at the tip."""
+    world.run(clone, "git", "reset", "--hard", old)
+    spans = cite(world, clone, sample_spans(world, clone, count, rng))
+    missed = missed_edits(world, clone, spans, rng)
+    world.run(clone, "git", "reset", "--hard", tip)
+    unchanged = survivors(world, clone, old, tip, spans)
+    freshness = judged(world, clone)
+    return Result(len(spans), missed, len(unchanged), [span for span in unchanged if freshness[span.name] != "fresh"])

@@ -1,9 +1,11 @@
 //! Reading the JSON Lines of `write --batch`.
 
+use std::io::{BufRead, Read};
+
 use serde_json::{Map, Value};
 
-use crate::error::{Error, Result};
-use crate::model::Scale;
+use crate::error::{Error, IoContext, Result};
+use crate::model::{Claim, Scale};
 use crate::ops::write::{Request, Support};
 use crate::text::{decode, excerpt};
 
@@ -25,19 +27,58 @@ const WORKED_OUT: [&str; 12] = [
     "pending_retraction",
 ];
 
-pub fn parse(bytes: &[u8]) -> Result<Vec<Request>> {
-    let text = decode(bytes).map_err(|line| {
-        Error::input(format!("line {line}: the text is not valid UTF-8")).with_hint("save the batch as UTF-8")
-    })?;
-    (1..)
-        .zip(text.split('\n'))
-        .map(|(number, line)| (number, line.trim_start_matches('\u{feff}').trim()))
-        .filter(|(_, line)| !line.is_empty())
-        .map(|(number, line)| match parse_line(line) {
-            Ok(request) => Ok(Request { line: Some(number), ..request }),
-            Err(cause) => Err(Error::input(format!("line {number}: {cause}")).with_hint(SHAPE)),
-        })
-        .collect()
+/// Above the longest claim that the limits on its fields allow, however it is escaped.
+const LINE_LIMIT: usize = 4 << 20;
+const LONG_LINE: usize = 4 << 10;
+/// Of a batch in UTF-16 or UTF-32, which is decoded whole.
+const WIDE_LIMIT: usize = 64 << 20;
+
+/// Stops at the first bad line, however much follows it.
+pub fn read(mut input: impl BufRead) -> Result<Vec<Request>> {
+    let reading = || "read the batch".to_owned();
+    let (mut requests, mut bytes, mut number) = (Vec::new(), Vec::new(), 0);
+    loop {
+        bytes.clear();
+        let is_wide = number == 0 && is_wide(input.fill_buf().doing(reading)?);
+        let limit = if is_wide { WIDE_LIMIT } else { LINE_LIMIT };
+        let mut bounded = input.by_ref().take(limit as u64 + 1);
+        if if is_wide { bounded.read_to_end(&mut bytes) } else { bounded.read_until(b'\n', &mut bytes) }
+            .doing(reading)?
+            == 0
+        {
+            return Ok(requests);
+        }
+        if bytes.len() > limit {
+            return Err(Error::input(format!("line {}: it is over {} MiB", number + 1, limit >> 20))
+                .with_hint("save the batch as UTF-8, with one claim on each line; nothing was written"));
+        }
+        let text = decode(&bytes).map_err(|line| {
+            Error::input(format!("line {}: the text is not valid UTF-8", number + line))
+                .with_hint("save the batch as UTF-8")
+        })?;
+        for line in text.split_terminator('\n').map(|line| line.trim_start_matches('\u{feff}').trim()) {
+            number += 1;
+            if !line.is_empty() {
+                requests.push(Request {
+                    line: Some(number),
+                    ..checked_line(line).map_err(|error| error.at(format_args!("line {number}")))?
+                });
+            }
+        }
+    }
+}
+
+fn is_wide(start: &[u8]) -> bool {
+    matches!(start, [0xfe | 0xff | 0, ..] | [_, 0, ..])
+}
+
+fn checked_line(line: &str) -> Result<Request> {
+    let request = parse_line(line).map_err(|cause| Error::input(cause).with_hint(SHAPE))?;
+    // The write checks every field, but only once all lines are in memory.
+    if line.len() > LONG_LINE {
+        Claim::new(&request.subject, &request.predicate, &request.object)?;
+    }
+    Ok(request)
 }
 
 fn parse_line(line: &str) -> Result<Request, String> {

@@ -21,6 +21,8 @@ mod dates;
 mod error;
 mod evidence;
 mod extract;
+#[cfg(test)]
+mod fuzz;
 mod git;
 mod harness;
 mod index;

@@ -11,7 +11,7 @@ mod ui;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{Args, FromArgMatches, Parser};
 
 use self::commands::Command;
 use self::ui::{ColorChoice, Ui};
@@ -31,6 +31,14 @@ Exit codes: 0 done, 1 failed, 2 a conflict needs a person, 3 a gate failed, 129 
 #[derive(Parser)]
 #[command(name = "git-lore", bin_name = "git lore", version, after_help = AFTER_HELP, max_term_width = 100)]
 struct Cli {
+    #[command(flatten)]
+    general: General,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Args)]
+struct General {
     /// Run as if started in DIR
     #[arg(short = 'C', value_name = "DIR", global = true, help_heading = "General options")]
     directories: Vec<PathBuf>,
@@ -47,8 +55,6 @@ struct Cli {
     /// Do not send output through git's pager
     #[arg(long, global = true, help_heading = "General options")]
     no_pager: bool,
-    #[command(subcommand)]
-    command: Command,
 }
 
 /// How a command ended. The numbers are part of the contract.
@@ -63,7 +69,7 @@ enum Exit {
 
 /// Runs `git lore` with this process's arguments, environment and standard streams.
 pub fn run_command_line() -> ExitCode {
-    let exit = match Cli::try_parse() {
+    let exit = match parse_for_one_command().map_or_else(Cli::try_parse, Ok) {
         Ok(cli) => run(cli),
         Err(error) => {
             let _ = error.print();
@@ -73,7 +79,14 @@ pub fn run_command_line() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-fn run(cli: Cli) -> Exit {
+/// Help and every kind of bad usage are left to the parser of all commands.
+fn parse_for_one_command() -> Option<Cli> {
+    let named = std::env::args_os().skip(1).find_map(|word| commands::definition(word.to_str()?))?;
+    let parser = General::augment_args(clap::Command::new("git-lore")).subcommand(named);
+    Cli::from_arg_matches_mut(&mut parser.try_get_matches().ok()?).ok()
+}
+
+fn run(Cli { general: cli, command }: Cli) -> Exit {
     let mut ui = Ui::new(cli.json, cli.color, !cli.no_pager);
     ui.global = cli.global;
     let change_directory = |directory: &PathBuf| {
@@ -84,7 +97,7 @@ fn run(cli: Cli) -> Exit {
         .iter()
         .filter(|directory| !directory.as_os_str().is_empty())
         .try_for_each(change_directory)
-        .and_then(|()| cli.command.run(&mut ui));
+        .and_then(|()| command.run(&mut ui));
     let flushed = ui.flush();
     match outcome.and_then(|exit| flushed.map(|()| exit)) {
         Ok(exit) => exit,

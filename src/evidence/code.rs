@@ -2,18 +2,24 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
+use std::io::Read;
 use std::path::Path;
 use std::rc::Rc;
 
 use super::paths;
 use super::shape::Outline;
+use super::sightings::Sightings;
 use crate::extract::{self, Fact, Patterns};
 use crate::git::{Git, ListedFile, Oid};
+use crate::model::ClaimId;
 use crate::store::tree;
 use crate::syntax::{self, Definition};
 use crate::text::{decode, with_line_feeds};
 
 pub const FILE_SIZE_LIMIT: u64 = 16 << 20;
+
+/// The first and last line of each derived claim.
+pub type Places = HashMap<ClaimId, (u32, u32)>;
 
 pub struct Code<'a> {
     pub git: &'a Git,
@@ -33,7 +39,8 @@ pub struct File {
     pub text: Rc<str>,
     outline: OnceCell<Outline>,
     definitions: OnceCell<Vec<Definition>>,
-    facts: OnceCell<Option<Vec<Fact>>>,
+    derived: OnceCell<Option<Places>>,
+    sightings: OnceCell<Option<Sightings>>,
 }
 
 impl File {
@@ -45,14 +52,33 @@ impl File {
         self.definitions.get_or_init(|| syntax::definitions(&self.path, &self.text))
     }
 
+    /// Only the work tree's files have any.
+    pub fn sightings(&self, code: &Code<'_>) -> Option<&Sightings> {
+        self.sightings
+            .get_or_init(|| code.work_tree.and_then(|_| Sightings::load(code.git, &self.path, &self.text)))
+            .as_ref()
+    }
+
     /// What extractors derive from it. `None` while it does not parse.
-    pub fn facts(&self, code: &Code<'_>) -> Option<&[Fact]> {
+    fn derived(&self, code: &Code<'_>) -> Option<&Places> {
         let patterns = || {
             code.patterns.get_or_init(|| {
                 code.read(Patterns::FILE).and_then(|text| Patterns::parse(&text).ok()).unwrap_or_default()
             })
         };
-        self.facts.get_or_init(|| extract::facts(&self.path, &self.text, patterns()).ok()).as_deref()
+        let places =
+            |facts: Vec<Fact>| facts.iter().rev().map(|fact| (fact.claim.id(), (fact.start, fact.end))).collect();
+        self.derived.get_or_init(|| extract::facts(&self.path, &self.text, patterns()).ok().map(places)).as_ref()
+    }
+
+    /// The lines that yield the claim. The outer `None` is a file that does not parse.
+    pub fn place_of(&self, code: &Code<'_>, claim: ClaimId) -> Option<Option<(u32, u32)>> {
+        self.derived(code).map(|places| places.get(&claim).copied())
+    }
+
+    /// Spares a second parse of a file that the caller has just run the extractors on.
+    pub fn note_derived(&self, places: Places) {
+        let _ = self.derived.set(Some(places));
     }
 }
 
@@ -83,11 +109,25 @@ impl<'a> Code<'a> {
         let file = self.bytes(path).map(|bytes| {
             let text =
                 decode(&bytes).unwrap_or_else(|_| with_line_feeds(&String::from_utf8_lossy(&bytes)).into_owned());
-            let (outline, definitions, facts) = Default::default();
-            Rc::new(File { path: path.to_owned(), text: text.into(), outline, definitions, facts })
+            let (outline, definitions, derived, sightings) = Default::default();
+            Rc::new(File { path: path.to_owned(), text: text.into(), outline, definitions, derived, sightings })
         });
         self.files.borrow_mut().insert(path.to_owned(), file.clone());
         file
+    }
+
+    /// Whether the file may hold any of the words. It keeps nothing, so asking it of every file is cheap.
+    pub fn may_hold(&self, path: &str, words: &[memchr::memmem::Finder<'_>], buffer: &mut Vec<u8>) -> bool {
+        let mut read = |top: &Path| {
+            let file = std::fs::File::open(top.join(path)).ok()?;
+            buffer.clear();
+            file.take(FILE_SIZE_LIMIT).read_to_end(buffer).ok()
+        };
+        let is_plain_file = |top: &&Path| top.join(path).symlink_metadata().is_ok_and(|meta| meta.is_file());
+        // A zero byte is a sign of UTF-16, in which the word looks different.
+        self.work_tree.filter(is_plain_file).and_then(&mut read).is_none()
+            || buffer.iter().take(4).any(|byte| *byte == 0)
+            || words.iter().any(|word| word.find(buffer).is_some())
     }
 
     fn bytes(&self, path: &str) -> Option<Vec<u8>> {
@@ -111,11 +151,7 @@ impl<'a> Code<'a> {
     }
 
     pub fn committed_blob(&self, path: &str) -> Option<Oid> {
-        self.git
-            .entry_at(self.tree(), path.as_bytes())
-            .ok()?
-            .filter(|entry| entry.mode.is_blob())
-            .map(|entry| entry.oid)
+        self.git.entry_at(self.tree(), path.as_bytes()).ok()?.filter(|entry| entry.mode.is_blob()).map(|entry| entry.id)
     }
 
     /// Every file that is not ignored, sorted by path.

@@ -3,6 +3,7 @@
 use super::code::{Code, File};
 use super::shape::{Place, Shape};
 use super::{drift, prose, span};
+use crate::extract::Patterns;
 use crate::model::{Anchor, ClaimId};
 use crate::syntax::Language;
 
@@ -22,29 +23,37 @@ pub fn in_own_file(code: &Code<'_>, anchor: &Anchor, claim: ClaimId) -> Found {
         return if code.has_path(&anchor.path) { Ok(here(None)) } else { Err("the path is gone") };
     }
     let file = code.file(&anchor.path).ok_or(GONE)?;
-    if anchor.derived {
-        let fact = file.facts(code).ok_or("the file does not parse")?.iter().find(|fact| fact.claim.id() == claim);
-        return fact.map(|fact| here(Some((fact.start, fact.end)))).ok_or("the file no longer yields it");
-    }
-    if anchor.snippet.is_none() && anchor.shape.is_none() {
+    if !anchor.derived && anchor.snippet.is_none() && anchor.shape.is_none() {
         let is_same = anchor.digest.as_ref().is_none_or(|digest| *digest == span::digest(&file.text));
         return if is_same { Ok(here(anchor.start.zip(anchor.end))) } else { Err("the file changed") };
     }
-    let places = places(&file, anchor);
+    let find = || lines_in(code, &file, anchor, claim);
+    let lines = match file.sightings(code) {
+        Some(known) => known.get_or((anchor, anchor.derived.then(|| (claim, code.read(Patterns::FILE)))), find),
+        None => find(),
+    };
+    lines.map(|lines| here(Some(lines)))
+}
+
+fn lines_in(code: &Code<'_>, file: &File, anchor: &Anchor, claim: ClaimId) -> Result<(u32, u32), &'static str> {
+    if anchor.derived {
+        return file.place_of(code, claim).ok_or("the file does not parse")?.ok_or("the file no longer yields it");
+    }
+    let places = places(file, anchor);
     if let Some(symbol) = anchor.symbol.as_ref().filter(|_| anchor.named) {
         // Its first line standing as it did spares a parse.
         let line = places
             .first()
             .map(|place| place.start)
             .or_else(|| Some(file.definitions().iter().find(|found| found.answers_to(symbol))?.start));
-        return line.map(|line| here(Some((line, line)))).ok_or("the symbol is gone");
+        return line.map(|line| (line, line)).ok_or("the symbol is gone");
     }
     // With fewer copies than before, the one that was cited may be the one that changed.
     let is_distinct = shape_of(anchor).is_some_and(|shape| shape.is_distinct);
     let has_all_copies = places.len() >= anchor.copies.unwrap_or(1) as usize;
     let best = best_place(&places, anchor).filter(|best| has_all_copies || is_distinct && best.has_same_neighbours);
     let problem = if anchor.symbol.is_some() { "the definition changed" } else { "the lines changed" };
-    best.map(|place| here(Some(with_blank_edges(place, anchor)))).ok_or(problem)
+    best.map(|place| with_blank_edges(place, anchor)).ok_or(problem)
 }
 
 /// Looks in the files that have changed since `then`, the code that the anchor was made on.

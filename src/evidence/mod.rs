@@ -12,8 +12,9 @@ pub mod paths;
 mod prose;
 mod reach;
 mod shape;
+mod sightings;
 mod span;
 
 pub use cite::{Citation, states, states_object};
-pub use code::Code;
+pub use code::{Code, Places};
 pub use freshness::{Checker, Freshness, Located};

@@ -1,12 +1,12 @@
 //! Anchors that a note gives itself, by naming paths and symbols that exist.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
 use super::Code;
 use super::locate::Spot;
 use crate::model::{Anchor, Claim};
-use crate::names::{NameKind, named_in};
+use crate::names::{Name, NameKind, named_in};
 use crate::syntax::{Definition, Language};
 
 const MOST_ANCHORS: usize = 32;
@@ -35,34 +35,45 @@ const DEFINING_WORDS: [&str; 14] = [
 #[derive(Default)]
 pub struct Resolver {
     known: RefCell<HashMap<String, Option<Anchor>>>,
-    files_by_word: std::cell::OnceCell<HashMap<String, Vec<usize>>>,
+    files_by_word: OnceCell<HashMap<String, Vec<usize>>>,
 }
 
 impl Resolver {
     /// An anchor for each name that resolves now. One that never did can never go stale.
     pub fn anchors(&self, code: &Code<'_>, claim: &Claim) -> Vec<Anchor> {
         let mut anchors: Vec<Anchor> = Vec::new();
-        for name in [&claim.subject, &claim.object].into_iter().flat_map(|text| named_in(text)) {
+        let names: Vec<Name> = [&claim.subject, &claim.object].into_iter().flat_map(|text| named_in(text)).collect();
+        // One pass over the code serves all the symbols of a note.
+        let holders = OnceCell::new();
+        let symbols = || names.iter().filter(|name| name.kind == NameKind::Symbol).map(|name| name.text.as_str());
+        for name in &names {
             let known = self.known.borrow().get(&name.text).cloned();
             let anchor = known.unwrap_or_else(|| match name.kind {
                 NameKind::Path => path_anchor(code, &name.text),
-                NameKind::Symbol => self.symbol_anchor(code, &name.text),
+                NameKind::Symbol => {
+                    self.symbol_anchor(code, &name.text, || holders.get_or_init(|| files_holding(code, symbols())))
+                }
                 NameKind::Script | NameKind::Target => None,
             });
-            self.known.borrow_mut().insert(name.text, anchor.clone());
+            self.known.borrow_mut().insert(name.text.clone(), anchor.clone());
             anchors.extend(anchor.filter(|anchor| !anchors.contains(anchor) && anchors.len() < MOST_ANCHORS));
         }
         anchors
     }
 
-    fn symbol_anchor(&self, code: &Code<'_>, symbol: &str) -> Option<Anchor> {
+    fn symbol_anchor<'h>(
+        &self,
+        code: &Code<'_>,
+        symbol: &str,
+        holders: impl FnOnce() -> &'h Vec<String>,
+    ) -> Option<Anchor> {
         let table = (self.known.borrow().len() > SEARCHES_BEFORE_TABLE)
             .then(|| self.files_by_word.get_or_init(|| words_of(code)));
         let (path, definition) = match table {
             Some(table) => {
                 define(code, symbol, table.get(last_word(symbol))?.iter().map(|at| code.listing()[*at].path.as_str()))
             }
-            None => define(code, symbol, source_paths(code).map(|(_, path)| path)),
+            None => define(code, symbol, holders().iter().map(String::as_str)),
         }?;
         let file = code.file(&path)?;
         let mut numbered = (1..).zip(file.text.lines()).skip(definition.start as usize - 1);
@@ -117,10 +128,22 @@ fn source_paths<'a>(code: &'a Code<'_>) -> impl Iterator<Item = (usize, &'a str)
     code.listing().iter().map(|file| file.path.as_str()).enumerate().filter(move |(_, path)| is_own_source(path))
 }
 
+fn files_holding<'s>(code: &Code<'_>, symbols: impl Iterator<Item = &'s str>) -> Vec<String> {
+    let words: Vec<_> = symbols.map(|symbol| memchr::memmem::Finder::new(last_word(symbol))).collect();
+    let mut buffer = Vec::new();
+    source_paths(code)
+        .filter(|(_, path)| code.may_hold(path, &words, &mut buffer))
+        .map(|(_, path)| path.to_owned())
+        .collect()
+}
+
 fn define<'a>(code: &Code<'_>, symbol: &str, paths: impl Iterator<Item = &'a str>) -> Option<(String, Definition)> {
     let word = last_word(symbol);
     let mut holders: Vec<(u8, &str)> =
-        paths.filter_map(|path| Some((likelihood(&code.read(path)?, word)?, path))).collect();
+        paths.filter_map(|path| Some((likelihood(&code.read(path)?, word, Language::of(path)?)?, path))).collect();
+    // A qualified name can be defined only where its qualifier stands too.
+    let qualifiers = || symbol.split(['.', ':']).filter(|part| !part.is_empty());
+    holders.retain(|(_, path)| code.read(path).is_some_and(|text| qualifiers().all(|part| text.contains(part))));
     holders.sort();
     holders.into_iter().take(MOST_FILES).find_map(|(_, path)| {
         Some((
@@ -131,7 +154,7 @@ fn define<'a>(code: &Code<'_>, symbol: &str, paths: impl Iterator<Item = &'a str
 }
 
 /// 0 if the word follows a keyword that defines, 1 if it opens a line or is assigned to, and `None` otherwise.
-fn likelihood(text: &str, word: &str) -> Option<u8> {
+fn likelihood(text: &str, word: &str, language: Language) -> Option<u8> {
     let rank = |at: usize| {
         let (before, after) = (&text[..at], &text[at + word.len()..]);
         if before.ends_with(is_word) || after.starts_with(is_word) {
@@ -139,10 +162,12 @@ fn likelihood(text: &str, word: &str) -> Option<u8> {
         }
         let lead = before.trim_end_matches([' ', '\t', '*']);
         let previous = lead.rsplit(|c| !is_word(c)).next().unwrap_or_default();
-        let may_define = lead.is_empty()
-            || lead.ends_with(['\n', ')'])
-            || !previous.is_empty()
-            || after.trim_start().starts_with('=');
+        let opens_line = lead.is_empty() || lead.ends_with('\n');
+        let is_assigned = after.trim_start_matches(' ').starts_with('=');
+        let may_define = match language {
+            Language::Python => opens_line && (is_assigned || after.starts_with(':')),
+            _ => opens_line || lead.ends_with(')') || !previous.is_empty() || is_assigned,
+        };
         if DEFINING_WORDS.contains(&previous) { Some(0) } else { may_define.then_some(1) }
     };
     memchr::memmem::find_iter(text.as_bytes(), word).filter(|_| !word.is_empty()).filter_map(rank).min()

@@ -65,12 +65,12 @@ impl Git {
         let mut files = Vec::new();
         let mut pending = vec![(String::new(), root)];
         while let Some((directory, tree)) = pending.pop() {
-            for entry in &self.tree(tree)?.entries {
-                let path = format!("{directory}{}", entry.filename);
+            for (name, entry) in self.tree(tree)?.entries() {
+                let path = format!("{directory}{}", String::from_utf8_lossy(name));
                 if entry.mode.is_tree() {
-                    pending.push((path + "/", entry.oid));
+                    pending.push((path + "/", entry.id));
                 } else if entry.mode.is_blob() {
-                    files.push(ListedFile { path, blob: Some(entry.oid), is_sparse: false });
+                    files.push(ListedFile { path, blob: Some(entry.id), is_sparse: false });
                 }
             }
         }

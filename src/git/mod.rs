@@ -1,7 +1,9 @@
 //! The one door to git: gix for objects, refs and config, and the `git` binary for what gix lacks.
 
 mod branches;
+mod cache;
 mod erase;
+mod first_parents;
 mod foreign;
 mod history;
 mod listing;
@@ -13,9 +15,11 @@ mod process;
 mod project;
 mod refs;
 mod repack;
+mod sharing;
 mod signatures;
 mod staged;
 mod transport;
+mod tree;
 mod versions;
 mod worktree;
 mod writer;
@@ -26,13 +30,16 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use branches::{DefaultBranch, code_ref, code_remote, default_branch};
+pub use cache::CacheFile;
+pub use first_parents::FirstParents;
 pub use gix::ObjectId as Oid;
 pub use listing::ListedFile;
-pub use objects::{Commit, EntryKind, Mode, Signature, Tree, TreeEntry};
+pub use objects::{Commit, Signature};
 pub use pack::Pack;
 pub use project::{project_of, sha256};
 pub use signatures::SignatureState;
 pub use transport::{Connection, Depth, Pushed, without_credentials};
+pub use tree::{EntryKind, Leaf, TreeEntry};
 pub use versions::Replaced;
 pub use writer::{NewCommit, Writer};
 
@@ -46,7 +53,7 @@ pub struct Git {
     /// gix cannot read these refs, so the `git` binary does.
     has_reftable: bool,
     is_offline: bool,
-    trees: RefCell<HashMap<Oid, Rc<Tree>>>,
+    trees: RefCell<HashMap<Oid, Rc<tree::Tree>>>,
 }
 
 impl Git {
@@ -58,7 +65,7 @@ impl Git {
             |options, _| options.bail_if_untrusted(true),
         )
         .map_err(|cause| explain_failed_discovery(directory, &cause))?;
-        Self::from_gix(repo.to_thread_local())
+        Self::from_gix(sharing::with_open_packs(repo).to_thread_local())
     }
 
     /// The same repository, with its configuration read again.

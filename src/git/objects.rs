@@ -1,43 +1,18 @@
 //! Reading blobs, trees and commits.
 
-use std::cmp::Ordering;
 use std::fmt;
 use std::rc::Rc;
 
 use gix::objs::{Find, Kind};
 use jiff::Timestamp;
 
-use super::{Git, Oid};
+use super::tree::Tree;
+use super::{Git, Leaf, Oid};
 use crate::error::{Error, Result};
-
-pub use gix::objs::tree::{Entry as TreeEntry, EntryKind, EntryMode as Mode};
 
 /// Trees kept parsed. A walk in key order needs only the current path; the rest serves lookups.
 const CACHED_TREES: usize = 512;
 const PLACEHOLDER_EMAIL: &str = "git-lore@localhost";
-
-#[derive(Debug, Default)]
-pub struct Tree {
-    /// In git's order.
-    pub entries: Vec<TreeEntry>,
-}
-
-impl Tree {
-    pub fn get(&self, name: &[u8]) -> Option<&TreeEntry> {
-        self.starting_with(name).iter().find(|entry| entry.filename == name)
-    }
-
-    pub fn starting_with(&self, prefix: &[u8]) -> &[TreeEntry] {
-        // Git sorts a directory as if its name ended in a slash.
-        let order = |entry: &TreeEntry| {
-            let name = entry.filename.iter().chain(entry.mode.is_tree().then_some(&b'/'));
-            name.take(prefix.len()).cmp(prefix.iter())
-        };
-        let start = self.entries.partition_point(|entry| order(entry) == Ordering::Less);
-        let length = self.entries[start..].partition_point(|entry| order(entry) == Ordering::Equal);
-        &self.entries[start..start + length]
-    }
-}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Signature {
@@ -119,8 +94,7 @@ impl Git {
             return Ok(tree.clone());
         }
         let bytes = if id.is_empty_tree() { Vec::new() } else { self.object(id, Kind::Tree)? };
-        let parsed = gix::objs::TreeRef::from_bytes(&bytes, id.kind()).map_err(|_| malformed(Kind::Tree, id))?;
-        let tree = Rc::new(Tree { entries: gix::objs::Tree::from(parsed).entries });
+        let tree = Rc::new(Tree::parse(bytes, id.kind().len_in_bytes()).ok_or_else(|| malformed(Kind::Tree, id))?);
         let mut cache = self.trees.borrow_mut();
         if cache.len() >= CACHED_TREES {
             cache.clear();
@@ -134,15 +108,15 @@ impl Git {
     }
 
     /// The entry at a slash-separated path below a tree.
-    pub fn entry_at(&self, root: Oid, path: &[u8]) -> Result<Option<TreeEntry>> {
-        let mut found: Option<TreeEntry> = None;
+    pub fn entry_at(&self, root: Oid, path: &[u8]) -> Result<Option<Leaf>> {
+        let mut found: Option<Leaf> = None;
         for name in path.split(|byte| *byte == b'/') {
             let parent = match found {
                 None => root,
-                Some(entry) if entry.mode.is_tree() => entry.oid,
+                Some(entry) if entry.mode.is_tree() => entry.id,
                 Some(_) => return Ok(None),
             };
-            found = self.tree(parent)?.get(name).cloned();
+            found = self.tree(parent)?.get(name);
             if found.is_none() {
                 break;
             }

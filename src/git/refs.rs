@@ -114,6 +114,22 @@ impl Git {
         Ok(true)
     }
 
+    /// Waits for whoever holds the lock on one of our refs, or on any that a `*` at its end stands for.
+    pub(super) fn wait_out_locks(&self, name: &str) {
+        let locks = match name.strip_suffix('*') {
+            Some(folder) => fs::read_dir(self.common_dir.join(folder))
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| entry.path())
+                .collect(),
+            None => vec![self.common_dir.join(format!("{name}.lock"))],
+        };
+        for path in locks.iter().filter(|path| path.extension() == Some("lock".as_ref()) && path.exists()) {
+            let _ = take_lock(path).and_then(|_| fs::remove_file(path));
+        }
+    }
+
     pub(super) fn delete_ref_if(&self, name: &str, old: Oid) -> Result<bool> {
         self.unless_raced(name, Some(old), self.run(["update-ref", "-d", name, &old.to_string()]))
     }

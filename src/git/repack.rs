@@ -2,8 +2,9 @@
 //!
 //! This is housekeeping. If any step fails, the packs stay as they are and nothing is lost.
 
+use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::writer::sync_directory;
 use super::{Git, Oid, pack, process};
@@ -11,6 +12,28 @@ use super::{Git, Oid, pack, process};
 /// The size below which a pack belongs to a class, and how many the class may hold.
 /// Together they stay well under the 50 packs at which git starts a full `gc`.
 const CLASSES: [(u64, usize); 3] = [(256 << 10, 16), (2 << 20, 8), (16 << 20, 8)];
+
+impl Git {
+    pub(super) fn pack_dir(&self) -> PathBuf {
+        self.repo.objects.store_ref().path().join("pack")
+    }
+
+    pub(super) fn pack_names(&self) -> BTreeSet<String> {
+        let name = |entry: fs::DirEntry| Some(entry.file_name().to_str()?.strip_suffix(".idx")?.to_owned());
+        fs::read_dir(self.pack_dir()).into_iter().flatten().flatten().filter_map(name).collect()
+    }
+
+    /// Looks after the packs that a fetch has left as after our own, unless git has marked them for some purpose.
+    pub(super) fn adopt_packs_since(&self, before: &BTreeSet<String>) {
+        let is_marked = |name: &str| {
+            ["promisor", "mtimes", "bitmap"].iter().any(|mark| self.pack_dir().join(format!("{name}.{mark}")).exists())
+        };
+        let new: Vec<String> = self.pack_names().difference(before).filter(|name| !is_marked(name)).cloned().collect();
+        if let Some(writer) = (!new.is_empty()).then(|| self.writer().ok()).flatten() {
+            note_and_combine(self, &writer.pack_dir, &new);
+        }
+    }
+}
 
 /// Records the new packs as ours and joins a class that is full. Other packs are never touched.
 pub(super) fn note_and_combine(git: &Git, pack_dir: &Path, new: &[String]) {
@@ -60,6 +83,10 @@ fn combine(git: &Git, pack_dir: &Path, names: &[String]) -> Option<Vec<String>> 
         for extension in ["idx", "pack", "rev"] {
             let _ = fs::remove_file(path(name, extension));
         }
+    }
+    // Signing a commit leaves a loose copy of it.
+    if git.config_flag("commit.gpgSign") == Some(true) {
+        let _ = git.run(["prune-packed", "--quiet"]);
     }
     Some(joined)
 }

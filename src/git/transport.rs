@@ -42,11 +42,19 @@ impl Connection<'_> {
     /// Fetches each remote ref into its local name, or into no ref if that is empty.
     /// Returns the remote refs that do not exist.
     pub fn fetch(&self, wanted: &[(String, String)], depth: Depth) -> Result<Vec<String>> {
+        let before = self.git.pack_names();
+        let missing = self.fetch_packed(wanted, depth);
+        self.git.adopt_packs_since(&before);
+        missing
+    }
+
+    /// What arrives stays a pack: loose objects would pile up, and `git gc` could prune them before the ref moves.
+    fn fetch_packed(&self, wanted: &[(String, String)], depth: Depth) -> Result<Vec<String>> {
         let mut missing: Vec<String> = Vec::new();
         let mut collisions = 0;
         while missing.len() < wanted.len() {
-            let mut command =
-                self.git.command(["fetch", "--quiet", "--refmap=", "--no-tags", "--no-prune", "--no-write-fetch-head"]);
+            let mut command = self.git.command(["-c", "fetch.unpackLimit=1"]);
+            command.args(["fetch", "--quiet", "--refmap=", "--no-tags", "--no-prune", "--no-write-fetch-head"]);
             command.args([
                 "--no-recurse-submodules",
                 "--no-auto-maintenance",
@@ -71,9 +79,10 @@ impl Connection<'_> {
             match absent.filter(|name| !missing.iter().any(|known| known == name)) {
                 _ if output.status.success() => break,
                 Some(name) => missing.push(name.to_owned()),
-                // Another fetch in this clone was moving the same ref.
+                // Another fetch in this clone was moving the same ref, or was killed at it.
                 None if said.contains("cannot lock ref") && collisions < 20 => {
                     collisions += 1;
+                    wanted.iter().for_each(|(_, ours)| self.git.wait_out_locks(ours));
                     std::thread::sleep(Duration::from_millis(fastrand::u64(10..100)));
                 }
                 None => return Err(self.failure("fetch from", &said)),

@@ -35,7 +35,7 @@ impl Git {
     pub fn writer(&self) -> Result<Writer<'_>> {
         let lock = self.open_lock("write.lock")?;
         lock.lock().doing(|| "lock the memory for writing".into())?;
-        let pack_dir = self.repo.objects.store_ref().path().join("pack");
+        let pack_dir = self.pack_dir();
         fs::create_dir_all(&pack_dir).doing(|| format!("create {}", pack_dir.display()))?;
         let writer = Writer { git: self, pack_dir, kept: Vec::new(), _lock: lock };
         writer.clear_after_killed_writer();

@@ -1,11 +1,11 @@
 //! Turning prose and code into search terms.
 
 use frostem::{Algorithm, Stemmer};
-use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
+use super::memo::Memo;
+
 const TERM_LIMIT: usize = 80;
-const MOST_REMEMBERED: usize = 100_000;
 
 /// Sorted, for binary search. Negations are absent: they change what a note says.
 const STOP_WORDS: [&str; 52] = [
@@ -31,9 +31,9 @@ const IS_IN_RUN: [bool; 256] = {
 pub struct Analyzer {
     stemmer: Stemmer,
     /// Each word's term; empty for a stop word.
-    stems: FxHashMap<Box<str>, Box<str>>,
+    stems: Memo,
     /// The terms of each run of text, a space after each.
-    runs: FxHashMap<Box<str>, Box<str>>,
+    runs: Memo,
 }
 
 impl Default for Analyzer {
@@ -44,7 +44,7 @@ impl Default for Analyzer {
 
 impl Analyzer {
     pub fn new() -> Self {
-        Self { stemmer: Stemmer::new(Algorithm::English), stems: FxHashMap::default(), runs: FxHashMap::default() }
+        Self { stemmer: Stemmer::new(Algorithm::English), stems: Memo::default(), runs: Memo::default() }
     }
 
     /// The distinct terms of a query.
@@ -57,30 +57,33 @@ impl Analyzer {
     }
 
     pub fn document_terms(&mut self, text: &str, emit: &mut dyn FnMut(&str)) {
-        let mut terms = String::new();
-        self.append_terms(text, &mut terms);
-        terms.split_terminator(' ').for_each(emit);
+        self.terms(text).split_terminator(' ').for_each(emit);
     }
 
-    /// Appends the terms of a document, a space after each.
-    pub fn append_terms(&mut self, text: &str, terms: &mut String) {
+    /// The terms of a document, a space after each.
+    pub fn terms(&mut self, text: &str) -> String {
         let (bytes, mut start) = (text.as_bytes(), 0);
+        let mut terms = Vec::with_capacity(text.len() * 3 / 2);
         while start < bytes.len() {
             let length = bytes[start..].iter().take_while(|byte| IS_IN_RUN[usize::from(**byte)]).count();
             if length > 0 {
-                self.append_run(&text[start..start + length], terms);
+                self.append_run(&text[start..start + length], &mut terms);
             }
             start += length + 1;
         }
+        String::from_utf8(terms).unwrap_or_default()
     }
 
-    fn append_run(&mut self, run: &str, terms: &mut String) {
+    fn append_run(&mut self, run: &str, terms: &mut Vec<u8>) {
         if let Some(known) = self.runs.get(run) {
-            return terms.push_str(known);
+            return terms.extend_from_slice(known);
         }
         let start = terms.len();
-        self.analyze(run, false, &mut |term| terms.extend([term, " "]));
-        remember(&mut self.runs, run, &terms[start..]);
+        self.analyze(run, false, &mut |term| {
+            terms.extend_from_slice(term.as_bytes());
+            terms.push(b' ');
+        });
+        self.runs.insert(run, &terms[start..]);
     }
 
     fn analyze(&mut self, text: &str, is_query: bool, emit: &mut dyn FnMut(&str)) {
@@ -111,6 +114,9 @@ impl Analyzer {
     /// Emits the name whole, and then its parts.
     fn compound(&mut self, name: &str, level: usize, emit: &mut dyn FnMut(&str)) {
         let name = name.trim_matches(|c: char| !is_letter(c));
+        if name.is_empty() {
+            return;
+        }
         let Some(level) = (level..JOINTS.len()).find(|level| name.contains(JOINTS[*level])) else {
             return self.camel_case(name, emit);
         };
@@ -142,7 +148,7 @@ impl Analyzer {
     }
 
     fn word(&mut self, word: &str, emit: &mut dyn FnMut(&str)) {
-        if let Some(term) = self.stems.get(word) {
+        if let Some(term) = self.stems.get(word).and_then(|term| std::str::from_utf8(term).ok()) {
             if !term.is_empty() {
                 emit(term);
             }
@@ -154,17 +160,7 @@ impl Analyzer {
         if !term.is_empty() {
             emit(&term);
         }
-        remember(&mut self.stems, word, &term);
-    }
-}
-
-/// A full memory starts again, since the text ahead is more like the latest than like the first.
-fn remember(memory: &mut FxHashMap<Box<str>, Box<str>>, text: &str, terms: &str) {
-    if memory.len() >= MOST_REMEMBERED {
-        memory.clear();
-    }
-    if text.len() <= TERM_LIMIT {
-        memory.insert(text.into(), terms.into());
+        self.stems.insert(word, term.as_bytes());
     }
 }
 

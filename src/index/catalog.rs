@@ -1,54 +1,48 @@
 //! The index and the keys that differ from it, answering as one.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use super::disk::{DiskIndex, Segment};
-use super::document::{self, Tag};
+use rustc_hash::FxHashSet;
+
+use super::document::{Tag, key_stub};
+use super::overlay::Overlay;
+use super::segment::Segment;
+use super::upkeep::{self, Indexes};
 use crate::error::Result;
-use crate::git::Commit;
-use crate::model::{Key, KeyId, State, ontology};
-use crate::store::refs::MAIN;
-use crate::store::{View, tree};
-
-/// Up to this many changed keys, reading them from git is faster than a tantivy commit.
-const LONGEST_TAIL: usize = 32;
+use crate::model::{KeyId, State};
+use crate::store::View;
 
 pub struct Catalog {
     /// Each segment, with which of its documents are current.
-    pub(super) segments: Vec<(Segment, Vec<bool>)>,
-    pub(super) overlay: BTreeMap<KeyId, Key>,
+    pub(super) segments: Vec<(Arc<Segment>, Vec<bool>)>,
+    pub(super) overlay: Overlay,
 }
 
 impl Catalog {
     pub fn open(view: &View<'_>) -> Result<Self> {
-        let base = View::new(view.git, view.base.clone(), Vec::new());
-        let mut disk = DiskIndex::open(view.git);
-        let mut tail = tree_changes(&base, disk.as_ref())?;
-        let is_main = view.base.as_ref().map(|base| base.id) == view.git.read_ref(MAIN)?;
-        if view.base.is_some() && (disk.is_none() || is_main && tail.len() > LONGEST_TAIL) && catch_up(&base) {
-            disk = DiskIndex::open(view.git);
-            tail = tree_changes(&base, disk.as_ref())?;
+        let indexes = upkeep::open(view);
+        if let Some(overlay) = Overlay::resume(view, &stamp(&indexes)) {
+            return Self::assemble(indexes, overlay);
         }
-        tail.append(&mut view.layer_keys()?);
-        Self::assemble(view, disk, tail)
+        let (indexes, changed) = upkeep::bring_near(view, indexes)?;
+        let mut overlay = Overlay::default();
+        overlay.read(view, changed)?;
+        overlay.keep(view, &stamp(&indexes));
+        Self::assemble(indexes, overlay)
     }
 
-    fn assemble(view: &View<'_>, disk: Option<DiskIndex>, mut changed: BTreeSet<KeyId>) -> Result<Self> {
+    /// The overlay masks both indexes, and the agent's masks main's.
+    fn assemble(Indexes { main, agent }: Indexes, overlay: Overlay) -> Result<Self> {
+        let mut masked: FxHashSet<u64> = overlay.0.keys().map(|key| key_stub(*key)).collect();
         let mut segments = Vec::new();
-        if let Some(disk) = disk {
-            add_refolded_keys(view, &disk, &mut changed)?;
-            for segment in disk.segments {
-                let mut current = vec![true; segment.reader.max_doc() as usize];
-                if segment.reader.has_deletes() {
-                    (0..).zip(&mut current).for_each(|(doc, current)| *current = !segment.reader.is_deleted(doc));
-                }
-                for key in &changed {
-                    segment.tagged(&Tag::Key(*key).term(), false, &mut |doc| current[doc as usize] = false)?;
-                }
-                segments.push((segment, current));
+        for (index, masks_the_next) in [(agent, true), (main, false)] {
+            let own = index.map(|index| index.segments).unwrap_or_default();
+            for segment in &own {
+                segments.push((segment.clone(), segment.current(&masked)?));
             }
+            masked.extend(own.iter().filter(|_| masks_the_next).flat_map(|segment| segment.live_key_stubs()));
         }
-        let overlay = changed.into_iter().map(|id| Ok((id, view.key(id)?))).collect::<Result<_>>()?;
         Ok(Self { segments, overlay })
     }
 
@@ -69,27 +63,27 @@ impl Catalog {
             segment
                 .tagged(&wanted, is_prefix, &mut |doc| keys.extend(current[doc as usize].then(|| segment.key(doc))))?;
         }
-        let matches = |tag: &String| if is_prefix { tag.starts_with(&wanted) } else { *tag == wanted };
-        for (id, key) in &self.overlay {
-            if key.standings.iter().any(|standing| document::tags(*id, key, standing).iter().any(matches)) {
-                keys.insert(*id);
-            }
-        }
+        let matches = |tag: &str| if is_prefix { tag.starts_with(&wanted) } else { tag == wanted };
+        keys.extend(self.overlay.documents().filter(|(_, document)| document.tags().any(matches)).map(|(key, _)| key));
         Ok(keys)
     }
 
     /// How many active and contested claims each predicate has.
     pub fn categories(&self) -> Result<BTreeMap<String, usize>> {
         let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-        for standing in self.overlay.values().flat_map(Key::live).filter(|live| live.state.is_accepted()) {
-            *counts.entry(standing.claim.predicate.clone()).or_default() += 1;
-        }
         let prefix = Tag::Category("").term();
+        for category in self
+            .overlay
+            .documents()
+            .flat_map(|(_, document)| document.tags())
+            .filter_map(|tag| tag.strip_prefix(&prefix))
+        {
+            *counts.entry(category.to_owned()).or_default() += 1;
+        }
         for (segment, current) in &self.segments {
             segment.tags_from(&prefix, &mut |tag, docs| {
                 *counts.entry(String::from_utf8_lossy(&tag[prefix.len()..]).into_owned()).or_default() +=
                     docs.iter().filter(|doc| current[**doc as usize]).count();
-                true
             })?;
         }
         counts.retain(|_, count| *count > 0);
@@ -97,8 +91,7 @@ impl Catalog {
     }
 
     pub fn count(&self, state: State) -> Result<usize> {
-        let mut count =
-            self.overlay.values().flat_map(|key| &key.standings).filter(|standing| standing.state == state).count();
+        let mut count = self.overlay.documents().filter(|(_, document)| document.summary.state == state).count();
         for (segment, current) in &self.segments {
             segment.tagged(&Tag::State(state).term(), false, &mut |doc| count += usize::from(current[doc as usize]))?;
         }
@@ -106,48 +99,7 @@ impl Catalog {
     }
 }
 
-/// Updates the index unless another process is at it or the repository is read-only.
-fn catch_up(base: &View<'_>) -> bool {
-    let Some(_lock) = base.git.open_lock("index.lock").ok().filter(|lock| lock.try_lock().is_ok()) else {
-        return false;
-    };
-    let update = |disk: Option<DiskIndex>| -> Result<()> {
-        let mut changed = tree_changes(base, disk.as_ref())?;
-        if let Some(disk) = &disk {
-            add_refolded_keys(base, disk, &mut changed)?;
-        }
-        DiskIndex::update(base, &changed, disk.is_none())
-    };
-    // Opened again under the lock, since another process may have moved it on.
-    match DiskIndex::open(base.git) {
-        Some(disk) => update(Some(disk)).or_else(|_| update(None)).is_ok(),
-        None => update(None).is_ok(),
-    }
-}
-
-/// The keys whose entries differ between the index's tree and the view's base.
-fn tree_changes(view: &View<'_>, disk: Option<&DiskIndex>) -> Result<BTreeSet<KeyId>> {
-    let indexed = disk.map_or(view.git.empty_tree(), |disk| disk.tree);
-    let mut keys = tree::gained_keys(view.git, indexed, view.base_tree())?;
-    keys.append(&mut tree::gained_keys(view.git, view.base_tree(), indexed)?);
-    Ok(keys)
-}
-
-/// Adds the keys that fold differently now because their predicate's cardinality has changed.
-fn add_refolded_keys(view: &View<'_>, disk: &DiskIndex, changed: &mut BTreeSet<KeyId>) -> Result<()> {
-    let Some(base) = &view.base else { return Ok(()) };
-    let indexed = View::new(view.git, Some(Commit { tree: disk.tree, ..base.clone() }), Vec::new());
-    let mut refolded = BTreeSet::new();
-    for key in changed.iter() {
-        let log = Some(view.log(*key)?).filter(|log| !log.claims.is_empty()).map_or_else(|| indexed.log(*key), Ok)?;
-        let Some(predicate) = log.any_claim().and_then(ontology::described_predicate) else { continue };
-        if view.cardinality(predicate)? != indexed.cardinality(predicate)? {
-            for segment in &disk.segments {
-                segment
-                    .tagged(&Tag::Predicate(predicate).term(), false, &mut |doc| refolded.extend([segment.key(doc)]))?;
-            }
-        }
-    }
-    changed.append(&mut refolded);
-    Ok(())
+/// Says which indexes an overlay goes with.
+fn stamp(Indexes { main, agent }: &Indexes) -> String {
+    format!("{:?}", [main, agent].map(|index| index.as_ref().map(|index| &index.trees)))
 }

@@ -1,16 +1,19 @@
 //! What the index knows about one claim.
 
-use std::collections::BTreeSet;
-
-use super::analyzer::Analyzer;
 use crate::links::{Link, links_in};
 use crate::model::ontology::PREFERENCE;
 use crate::model::{Claim, ClaimId, Key, KeyId, Scale, Standing, State, Tier};
 
+/// Of an id or a hash. A long term that no other claim shares is the costliest thing to index.
+const DIGITS: usize = 16;
+/// The only subjects that can be looked up by prefix.
+const LISTED_SUBJECTS: &str = "work:";
+
 /// An exact label by which claims are looked up.
 #[derive(Debug, Clone, Copy)]
 pub enum Tag<'a> {
-    Key(KeyId),
+    /// By [`key_stub`].
+    Key(u64),
     /// The start of a key's id, for a lookup by prefix.
     KeyStart(&'a str),
     /// A claim id, or for a lookup by prefix the start of one.
@@ -39,12 +42,13 @@ pub enum Tag<'a> {
 impl Tag<'_> {
     pub(super) fn term(self) -> String {
         match self {
-            Self::Key(key) => format!("k{key}"),
-            Self::KeyStart(digits) => format!("k{digits}"),
+            Self::Key(stub) => format!("k{stub:016x}"),
+            Self::KeyStart(digits) => format!("k{digits:.DIGITS$}"),
             Self::Branch(branch) => format!("b{branch}"),
             Self::Marker(marker) => format!("m{marker}"),
-            Self::Id(id) => format!("i{id}"),
-            Self::Subject(subject) => format!("s{subject}"),
+            Self::Id(id) => format!("i{id:.DIGITS$}"),
+            Self::Subject(subject) if subject.starts_with(LISTED_SUBJECTS) => format!("s{subject}"),
+            Self::Subject(subject) => format!("h{:.DIGITS$}", blake3::hash(subject.as_bytes()).to_hex().as_str()),
             Self::Predicate(predicate) => format!("p{predicate}"),
             Self::Path(path) => format!("f{path}"),
             Self::Session(session) => format!("n{session}"),
@@ -103,16 +107,21 @@ impl Summary {
     }
 }
 
+/// Enough of a key's id to tell it from any other.
+pub(super) fn key_stub(key: KeyId) -> u64 {
+    (u128::from_be_bytes(key.0) >> 64) as u64
+}
+
 /// Enough of a claim's id to tell it from the others of its key.
 pub(super) fn id_stub(id: ClaimId) -> u64 {
     u64::from_be_bytes(std::array::from_fn(|at| id.0[at]))
 }
 
-pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> BTreeSet<String> {
+pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> Vec<String> {
     let Claim { subject, predicate, object } = standing.claim.as_ref();
     let id = standing.id.to_string();
     let mut tags = vec![
-        Tag::Key(key_id),
+        Tag::Key(key_stub(key_id)),
         Tag::Id(&id),
         Tag::Subject(subject),
         Tag::Predicate(predicate),
@@ -146,18 +155,17 @@ pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> BTreeSet<St
 }
 
 /// Live claims, and superseded ones that may have to stand in for a value on another branch.
-pub(super) fn is_searchable(key: &Key, standing: &Standing) -> bool {
+fn is_searchable(key: &Key, standing: &Standing) -> bool {
     let may_be_elsewhere =
         |live: &Standing| live.state.is_accepted() && key.basis(live).any(|event| !event.evidence.is_empty());
     standing.state.is_live() || standing.state == State::Superseded && key.live().any(may_be_elsewhere)
 }
 
-/// The claim's terms. The subject counts twice.
-pub(super) fn terms(analyzer: &mut Analyzer, key: &Key, standing: &Standing, emit: &mut dyn FnMut(&str)) {
+/// The texts that the claim is found by. The subject counts twice.
+pub(super) fn texts<'a>(key: &Key, standing: &'a Standing) -> impl Iterator<Item = &'a str> + use<'a> {
     let Claim { subject, predicate, object } = standing.claim.as_ref();
-    if is_searchable(key, standing) {
-        for text in [subject, subject, predicate, object] {
-            analyzer.document_terms(text, emit);
-        }
-    }
+    is_searchable(key, standing)
+        .then_some([subject, subject, predicate, object].map(String::as_str))
+        .into_iter()
+        .flatten()
 }

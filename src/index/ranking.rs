@@ -6,14 +6,15 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::{BinaryHeap, HashSet};
 
+use memchr::memmem::Finder;
 use serde::Serialize;
 use tantivy::DocId;
 use tantivy::fieldnorm::FieldNormReader;
 
 use super::Catalog;
 use super::analyzer::Analyzer;
-use super::disk::{Segment, TEXT};
 use super::document::{self, Summary, Tag};
+use super::segment::Segment;
 use crate::error::Result;
 use crate::model::{Key, KeyId, Standing};
 
@@ -22,6 +23,7 @@ const B: f32 = 0.75;
 const TRUST_WEIGHT: f32 = 0.3;
 const TIER_BOOSTS: [f32; 5] = [1.2, 1.15, 1.1, 1.0, 0.9];
 const FILES_BOOST: f32 = 1.5;
+const FIRST_PAGE: usize = 64;
 
 /// The factors of a hit's score.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -65,21 +67,22 @@ struct Shelf<'a> {
     source: Source<'a>,
     /// Each document's length as tantivy rounds it. Zero for one that is not current or not live.
     lengths: Vec<u8>,
-    /// For each query term, the documents that hold it and how often.
-    postings: Vec<Vec<(DocId, u32)>>,
+    bm25: Vec<f32>,
     in_files: HashSet<DocId>,
 }
 
 enum Source<'a> {
-    Segment(&'a Segment),
-    Overlay(Vec<(KeyId, u64, Summary)>),
+    /// With whether all its documents are current.
+    Segment(&'a Segment, bool),
+    /// Its documents, and for each query term those that hold it and how often.
+    Overlay(Vec<(KeyId, u64, Summary)>, Vec<Vec<(DocId, u32)>>),
 }
 
+#[derive(Clone, Copy)]
 struct Ranked {
     total: f32,
-    bm25: f32,
     id_stub: u64,
-    shelf: u32,
+    shelf: usize,
     doc: DocId,
 }
 
@@ -89,99 +92,96 @@ impl Catalog {
         &'a self,
         query: &str,
         files: &[String],
-        admit: &dyn Fn(Summary) -> bool,
+        admit: &'a dyn Fn(Summary) -> bool,
     ) -> Result<impl Iterator<Item = Candidate> + use<'a>> {
-        let mut analyzer = Analyzer::new();
-        let terms = analyzer.query_terms(query);
-        let mut shelves = vec![self.overlay_shelf(&mut analyzer, &terms, files)];
+        let terms = Analyzer::new().query_terms(query);
+        let mut shelves = vec![self.overlay_shelf(&terms, files)];
         for (segment, current) in &self.segments {
-            shelves.push(Shelf::of_segment(segment, current, &terms, files)?);
+            shelves.push(Shelf::of_segment(segment, current, files)?);
+        }
+        let (documents, saturation) = statistics(&shelves);
+        for (number, term) in terms.iter().enumerate() {
+            let holders = shelves.iter().map(|shelf| shelf.holders(number, term)).sum::<Result<usize>>()? as f32;
+            let weight = (1.0 + (documents - holders + 0.5) / (holders + 0.5)).ln() * (1.0 + K1);
+            shelves.iter_mut().try_for_each(|shelf| shelf.add_term(number, term, weight, &saturation))?;
         }
 
-        let (saturation, weights) = statistics(&shelves, terms.len());
-        let mut ranked = Vec::new();
-        for (number, shelf) in (0..).zip(&shelves) {
-            let mut sums = vec![0.0_f32; shelf.lengths.len()];
-            for (postings, weight) in shelf.postings.iter().zip(&weights) {
-                for &(doc, frequency) in postings {
-                    let frequency = frequency as f32;
-                    sums[doc as usize] +=
-                        weight * frequency / (frequency + saturation[usize::from(shelf.lengths[doc as usize])]);
-                }
-            }
-            for (doc, bm25) in (0..).zip(sums).filter(|(_, bm25)| *bm25 > 0.0) {
-                let summary = shelf.summary(doc);
-                if admit(summary) {
-                    let total = Score::new(bm25, summary, shelf.is_in_files(doc)).total();
-                    ranked.push(Ranked { total, bm25, id_stub: shelf.id_stub(doc), shelf: number, doc });
-                }
-            }
-        }
-
-        // A heap, since the caller stops as soon as its page is full.
-        let mut heap = BinaryHeap::from(ranked);
+        // The caller stops as soon as its page is full, so the order is worked out a page at a time.
+        let (mut page, mut page_size, mut last) = (Vec::new(), FIRST_PAGE, None);
         Ok(std::iter::from_fn(move || {
-            let Ranked { bm25, id_stub, shelf, doc, .. } = heap.pop()?;
-            let shelf = &shelves[shelf as usize];
-            Some(Candidate {
-                key: shelf.key(doc),
-                score: Score::new(bm25, shelf.summary(doc), shelf.is_in_files(doc)),
-                id_stub,
-            })
+            if page.is_empty() {
+                page = best_after(&shelves, admit, last, page_size);
+                page_size = page_size.saturating_mul(8);
+            }
+            let Ranked { id_stub, shelf, doc, .. } = *last.insert(page.pop()?);
+            Some(Candidate { key: shelves[shelf].key(doc), score: shelves[shelf].score(doc), id_stub })
         }))
     }
 
-    fn overlay_shelf(&self, analyzer: &mut Analyzer, terms: &[String], files: &[String]) -> Shelf<'_> {
+    fn overlay_shelf(&self, terms: &[String], files: &[String]) -> Shelf<'_> {
         let (mut documents, mut lengths, mut in_files) = (Vec::new(), Vec::new(), HashSet::new());
         let mut postings = vec![Vec::new(); terms.len()];
+        let finders: Vec<_> = terms.iter().map(|term| Finder::new(&format!("{term} ")).into_owned()).collect();
         let file_tags: Vec<(String, bool)> = file_tags(files).collect();
         let is_file_tag =
-            |tag: &String| file_tags.iter().any(|(file, is_prefix)| tag == file || *is_prefix && tag.starts_with(file));
-        let live = self.overlay.iter().flat_map(|(id, key)| {
-            key.standings
-                .iter()
-                .filter(|standing| document::is_searchable(key, standing))
-                .map(move |standing| (*id, key, standing))
-        });
-        for (doc, (key_id, key, standing)) in (0..).zip(live) {
-            let mut length = 0;
-            document::terms(analyzer, key, standing, &mut |term| {
-                length += 1;
-                if let Ok(at) = terms.binary_search_by(|wanted| wanted.as_str().cmp(term)) {
-                    match postings[at].last_mut() {
-                        Some((last, frequency)) if *last == doc => *frequency += 1,
-                        _ => postings[at].push((doc, 1)),
-                    }
-                }
-            });
-            if !files.is_empty() && document::tags(key_id, key, standing).iter().any(is_file_tag) {
-                in_files.insert(doc);
+            |tag: &str| file_tags.iter().any(|(file, is_prefix)| tag == file || *is_prefix && tag.starts_with(file));
+        for (doc, (key, document)) in (0..).zip(self.overlay.documents()) {
+            let text = document.terms.as_bytes();
+            for (finder, postings) in finders.iter().zip(&mut postings) {
+                let frequency = finder.find_iter(text).filter(|at| *at == 0 || text[at - 1] == b' ').count() as u32;
+                postings.extend((frequency > 0).then_some((doc, frequency)));
             }
-            lengths.push(FieldNormReader::fieldnorm_to_id(length));
-            documents.push((key_id, document::id_stub(standing.id), Summary::of(key, standing)));
+            in_files.extend((!files.is_empty() && document.tags().any(is_file_tag)).then_some(doc));
+            lengths.push(FieldNormReader::fieldnorm_to_id(memchr::memchr_iter(b' ', text).count() as u32));
+            documents.push((key, document.id_stub, document.summary));
         }
-        Shelf { source: Source::Overlay(documents), lengths, postings, in_files }
+        Shelf { source: Source::Overlay(documents, postings), bm25: vec![0.0; lengths.len()], lengths, in_files }
     }
 }
 
-/// BM25's length term for each rounded length, and its weight for each query term.
-fn statistics(shelves: &[Shelf<'_>], term_count: usize) -> ([f32; 256], Vec<f32>) {
-    let mut by_length = [0_u64; 256];
-    for length in shelves.iter().flat_map(|shelf| &shelf.lengths) {
-        by_length[usize::from(*length)] += 1;
+/// Up to `most` of the best that rank below `last`, the worst first.
+fn best_after(
+    shelves: &[Shelf<'_>],
+    admit: &dyn Fn(Summary) -> bool,
+    last: Option<Ranked>,
+    most: usize,
+) -> Vec<Ranked> {
+    let mut best = BinaryHeap::new();
+    let mut to_beat = f32::MIN_POSITIVE;
+    for (number, shelf) in shelves.iter().enumerate() {
+        let greatest_boost = shelf.greatest_boost();
+        for (doc, bm25) in (0..).zip(&shelf.bm25) {
+            if bm25 * greatest_boost < to_beat {
+                continue;
+            }
+            let total = shelf.score(doc).total();
+            if total < to_beat || !admit(shelf.summary(doc)) {
+                continue;
+            }
+            let ranked = Ranked { total, id_stub: shelf.id_stub(doc), shelf: number, doc };
+            best.extend(last.is_none_or(|last| ranked < last).then_some(Reverse(ranked)));
+            if best.len() > most {
+                best.pop();
+                to_beat = best.peek().map_or(to_beat, |worst| worst.0.total);
+            }
+        }
     }
-    let length_of = |rounded: usize| FieldNormReader::id_to_fieldnorm(rounded as u8);
-    let documents = by_length[1..].iter().sum::<u64>() as f32;
-    let tokens: u64 = by_length.iter().enumerate().map(|(rounded, count)| count * u64::from(length_of(rounded))).sum();
-    let average = tokens as f32 / documents.max(1.0);
-    let weight = |term: usize| {
-        let holders = shelves.iter().map(|shelf| shelf.postings[term].len()).sum::<usize>() as f32;
-        (1.0 + (documents - holders + 0.5) / (holders + 0.5)).ln() * (1.0 + K1)
-    };
-    (
-        std::array::from_fn(|rounded| K1 * (1.0 - B + B * length_of(rounded) as f32 / average)),
-        (0..term_count).map(weight).collect(),
-    )
+    best.into_sorted_vec().into_iter().rev().map(|ranked| ranked.0).collect()
+}
+
+/// The number of documents, and BM25's length term for each rounded length.
+fn statistics(shelves: &[Shelf<'_>]) -> (f32, [f32; 256]) {
+    let length_of: [u32; 256] = std::array::from_fn(|rounded| FieldNormReader::id_to_fieldnorm(rounded as u8));
+    let (mut documents, mut tokens) = (0, 0);
+    for Shelf { lengths, .. } in shelves {
+        documents += lengths.len() - memchr::memchr_iter(0, lengths).count();
+        tokens += lengths.iter().map(|length| u64::from(length_of[usize::from(*length)])).sum::<u64>();
+    }
+    let average = tokens as f32 / documents.max(1) as f32;
+    let mut saturation = length_of.map(|length| K1 * (1.0 - B + B * length as f32 / average));
+    // So that a document which is not current scores nothing.
+    saturation[0] = f32::INFINITY;
+    (documents as f32, saturation)
 }
 
 /// The tags of the files, and the prefixes of what lies below them if they are directories.
@@ -190,50 +190,89 @@ fn file_tags(files: &[String]) -> impl Iterator<Item = (String, bool)> {
 }
 
 impl<'a> Shelf<'a> {
-    fn of_segment(segment: &'a Segment, current: &[bool], terms: &[String], files: &[String]) -> Result<Self> {
-        let norms = segment.reader.get_fieldnorms_reader(TEXT)?;
-        let lengths =
-            (0..).zip(current).map(|(doc, current)| if *current { norms.fieldnorm_id(doc) } else { 0 }).collect();
-        let mut postings = terms.iter().map(|term| segment.postings(term)).collect::<tantivy::Result<Vec<_>>>()?;
-        for postings in &mut postings {
-            postings.retain(|(doc, _)| current.get(*doc as usize) == Some(&true));
-        }
+    fn of_segment(segment: &'a Segment, current: &[bool], files: &[String]) -> Result<Self> {
+        let mut lengths = segment.lengths()?;
+        lengths.iter_mut().zip(current).for_each(|(length, current)| *length *= u8::from(*current));
         let mut in_files = HashSet::new();
         for (tag, is_prefix) in file_tags(files) {
             segment.tagged(&tag, is_prefix, &mut |doc| in_files.extend([doc]))?;
         }
-        Ok(Self { source: Source::Segment(segment), lengths, postings, in_files })
+        let source = Source::Segment(segment, current.iter().fold(true, |all, current| all & current));
+        Ok(Self { source, bm25: vec![0.0; lengths.len()], lengths, in_files })
     }
 
-    fn is_in_files(&self, doc: DocId) -> bool {
-        !self.in_files.is_empty() && self.in_files.contains(&doc)
+    /// How many current documents hold the term with this number.
+    fn holders(&self, number: usize, term: &str) -> Result<usize> {
+        match &self.source {
+            Source::Overlay(_, postings) => Ok(postings[number].len()),
+            Source::Segment(segment, true) => Ok(segment.holders(term)?),
+            Source::Segment(segment, false) => {
+                let mut holders = 0;
+                let is_current = |doc: &&DocId| self.lengths.get(**doc as usize).is_some_and(|length| *length > 0);
+                segment.postings(term, false, &mut |docs, _| holders += docs.iter().filter(is_current).count())?;
+                Ok(holders)
+            }
+        }
+    }
+
+    fn add_term(&mut self, number: usize, term: &str, weight: f32, saturation: &[f32; 256]) -> Result<()> {
+        let (sums, lengths) = (&mut self.bm25, &self.lengths);
+        let mut add = |doc: DocId, frequency: u32| {
+            if let Some((sum, length)) = sums.get_mut(doc as usize).zip(lengths.get(doc as usize)) {
+                *sum += weight * frequency as f32 / (frequency as f32 + saturation[usize::from(*length)]);
+            }
+        };
+        match &self.source {
+            Source::Overlay(_, postings) => postings[number].iter().for_each(|(doc, frequency)| add(*doc, *frequency)),
+            Source::Segment(segment, _) => segment.postings(term, true, &mut |docs, frequencies| {
+                docs.iter().zip(frequencies).for_each(|(doc, frequency)| add(*doc, *frequency));
+            })?,
+        }
+        Ok(())
+    }
+
+    fn score(&self, doc: DocId) -> Score {
+        Score::new(
+            self.bm25[doc as usize],
+            self.summary(doc),
+            !self.in_files.is_empty() && self.in_files.contains(&doc),
+        )
+    }
+
+    /// No document's BM25 is multiplied by more, rounding included.
+    fn greatest_boost(&self) -> f32 {
+        let is_untried = matches!(self.source, Source::Segment(segment, _) if segment.has_no_trust());
+        let (trust, files) =
+            (if is_untried { 0.0 } else { 1.0 }, if self.in_files.is_empty() { 1.0 } else { FILES_BOOST });
+        (1.0 + TRUST_WEIGHT * trust) * TIER_BOOSTS[0] * files * 1.001
     }
 
     fn key(&self, doc: DocId) -> KeyId {
         match &self.source {
-            Source::Segment(segment) => segment.key(doc),
-            Source::Overlay(documents) => documents[doc as usize].0,
+            Source::Segment(segment, _) => segment.key(doc),
+            Source::Overlay(documents, _) => documents[doc as usize].0,
         }
     }
 
     fn id_stub(&self, doc: DocId) -> u64 {
         match &self.source {
-            Source::Segment(segment) => segment.id_stub(doc),
-            Source::Overlay(documents) => documents[doc as usize].1,
+            Source::Segment(segment, _) => segment.id_stub(doc),
+            Source::Overlay(documents, _) => documents[doc as usize].1,
         }
     }
 
     fn summary(&self, doc: DocId) -> Summary {
         match &self.source {
-            Source::Segment(segment) => segment.summary(doc),
-            Source::Overlay(documents) => documents[doc as usize].2,
+            Source::Segment(segment, _) => segment.summary(doc),
+            Source::Overlay(documents, _) => documents[doc as usize].2,
         }
     }
 }
 
 impl Ord for Ranked {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.total.total_cmp(&other.total).then(Reverse(self.id_stub).cmp(&Reverse(other.id_stub)))
+        let place = |ranked: &Self| Reverse((ranked.id_stub, ranked.shelf, ranked.doc));
+        self.total.total_cmp(&other.total).then(place(self).cmp(&place(other)))
     }
 }
 

@@ -39,8 +39,7 @@ impl Tokenizer for CodeTokenizer {
     type TokenStream<'a> = Terms<'a>;
 
     fn token_stream<'a>(&'a mut self, text: &'a str) -> Terms<'a> {
-        self.terms.clear();
-        self.analyzer.append_terms(text, &mut self.terms);
+        self.terms = self.analyzer.terms(text);
         self.analyzed_bytes.fetch_add(text.len(), Ordering::Relaxed);
         self.token.position = 0;
         Terms { rest: &self.terms, token: &mut self.token }

@@ -25,14 +25,17 @@ pub fn search(current_dir: &Path, arguments: &Arguments) -> Result<Value> {
         since: arguments.optional_text("since"),
         until: arguments.optional_text("until"),
     };
+    let skipped = arguments.count("offset").unwrap_or(0);
     let query = Query {
         text: arguments.text("query"),
-        limit: arguments.count("limit").unwrap_or(DEFAULT_LIMIT),
+        limit: arguments.count("limit").unwrap_or(DEFAULT_LIMIT).saturating_add(skipped),
         relevant: arguments.flag("relevant"),
         filter: store.filter(wishes, current_dir, now)?,
         now,
     };
-    reply(&store.search(&query)?, page("hits", arguments))
+    let mut hits = store.search(&query)?;
+    hits.count = hits.count.saturating_sub(skipped);
+    reply(&hits, page("hits", arguments))
 }
 
 pub fn read(_: &Path, arguments: &Arguments) -> Result<Value> {

@@ -7,6 +7,7 @@ use std::fmt::{Display, Write};
 
 use serde::de::DeserializeOwned;
 
+use super::blob_reader::{self, Value};
 use crate::text::is_unprintable;
 
 #[derive(Default)]
@@ -17,7 +18,10 @@ impl BlobWriter {
         let multi_line = value.contains('\n');
         self.0.push_str(name);
         self.0.push_str(if multi_line { " = \"\"\"\n" } else { " = \"" });
-        let mut chars = value.chars().peekable();
+        // Most text has nothing to escape, and is copied at once.
+        let plain = value.bytes().take_while(|byte| matches!(byte, b' '..=b'~') && !b"\"\\".contains(byte)).count();
+        self.0.push_str(&value[..plain]);
+        let mut chars = value[plain..].chars().peekable();
         while let Some(c) = chars.next() {
             match c {
                 '\\' => self.0.push_str("\\\\"),
@@ -74,5 +78,39 @@ impl BlobWriter {
 
 pub fn parse<T: DeserializeOwned>(blob: &[u8]) -> Result<T, String> {
     let text = std::str::from_utf8(blob).map_err(|_| "it is not UTF-8".to_owned())?;
-    toml::from_str(text).map_err(|error| error.message().to_owned())
+    match blob_reader::read(text).map(T::deserialize) {
+        Some(Ok(value)) => Ok(value),
+        _ => toml::from_str(text).map_err(|error| error.message().to_owned()),
+    }
+}
+
+#[cfg(test)]
+pub fn has_our_layout(blob: &str) -> bool {
+    blob_reader::read(blob).is_some()
+}
+
+/// The first answer of `look` for any text in the blob, in fields that this version does not know too.
+pub fn find_in_texts<T>(blob: &[u8], look: &dyn Fn(&str) -> Option<T>) -> Result<Option<T>, String> {
+    fn in_ours<T>(value: &Value<'_>, look: &dyn Fn(&str) -> Option<T>) -> Option<T> {
+        match value {
+            Value::Text(text) => look(text),
+            Value::List(items) => items.iter().find_map(|item| in_ours(item, look)),
+            Value::Table(fields) => fields.iter().find_map(|(_, field)| in_ours(field, look)),
+            _ => None,
+        }
+    }
+
+    fn in_any<T>(value: &toml::Value, look: &dyn Fn(&str) -> Option<T>) -> Option<T> {
+        match value {
+            toml::Value::String(text) => look(text),
+            toml::Value::Array(items) => items.iter().find_map(|item| in_any(item, look)),
+            toml::Value::Table(fields) => fields.values().find_map(|field| in_any(field, look)),
+            _ => None,
+        }
+    }
+
+    match std::str::from_utf8(blob).ok().and_then(blob_reader::read) {
+        Some(value) => Ok(in_ours(&value, look)),
+        None => Ok(in_any(&toml::Value::Table(parse(blob)?), look)),
+    }
 }

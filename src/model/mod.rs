@@ -1,7 +1,8 @@
 //! The pure model: claims, events, and the rules that turn them into states. Nothing here does I/O.
 
 pub mod authority;
-mod blob;
+pub mod blob;
+mod blob_reader;
 mod claim;
 mod event;
 mod fold;

@@ -12,6 +12,7 @@ use crate::index::{Catalog, Tag};
 use crate::model::KeyId;
 use crate::store::{View, tree};
 
+const CACHE: &str = "stale";
 /// Up to this many keys, judging them is quicker than asking git whether the work tree has changed.
 const FEW_KEYS: usize = 48;
 
@@ -41,11 +42,12 @@ impl Lore {
             return judge(view, &perishable, &mut stale).map(|()| stale.values().sum());
         }
 
-        let path = self.git.state_dir().join("cache").join("stale.json");
         let code =
             format!("{} {:?} {:?}", self.git.work_tree_stamp()?, default_branch(&self.git), self.git.shallow_commits());
-        let saved = std::fs::read(&path)
-            .ok()
+        let saved = self
+            .git
+            .cache_file(CACHE)
+            .read()
             .and_then(|json| serde_json::from_slice::<Verdicts>(&json).ok())
             .filter(|saved| saved.code == code);
         let reusable = saved.and_then(|saved| {
@@ -60,7 +62,7 @@ impl Lore {
         if !pending.is_empty() {
             judge(&View::new(&self.git, view.base.clone(), Vec::new()), &pending, &mut stale)?;
             let verdicts = Verdicts { code, tree: view.base_tree().to_string(), stale: stale.clone() };
-            let _ = serde_json::to_vec(&verdicts).map(|json| std::fs::write(path, json));
+            self.git.cache_file(CACHE).write(serde_json::to_vec(&verdicts).unwrap_or_default());
         }
         // Dates pass, and agents' refs move, with no change to the code or to main.
         pending = &catalog.keys(Tag::Dated)? | &view.layer_keys()?;

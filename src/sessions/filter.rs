@@ -134,7 +134,8 @@ impl Store {
 
     fn sessions_from(&self, source: &str) -> Result<Vec<SessionRow>> {
         let known = super::sources::named(source);
-        let sessions = self.sessions_where("source = ?", &[known.as_ref().map_or(source, |known| known.name)])?;
+        let sessions =
+            self.sessions_where("source = lower(?)", &[known.as_ref().map_or(source, |known| known.name)])?;
         if sessions.is_empty() { known.map(|_| sessions) } else { Ok(sessions) }
     }
 

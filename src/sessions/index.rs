@@ -12,7 +12,7 @@ use tantivy::{Index, IndexWriter, TantivyDocument, Term};
 use super::filter::Label;
 use super::store::{SessionRow, Store, Stored};
 use crate::error::{Error, ErrorKind, IoContext, Result};
-use crate::index::{CodeTokenizer, is_sound};
+use crate::index::{CodeTokenizer, file_states, is_sound};
 use crate::user_data;
 
 /// Raise this when terms or labels change: an index of another version is built anew.
@@ -60,7 +60,7 @@ fn open_sound(store: &Store) -> Result<Option<(Index, i64)>> {
         let index = Index::open_in_dir(&directory).ok()?;
         let meta = index.load_metas().ok()?;
         let last_row = meta.payload.as_ref()?.strip_prefix(&stamp)?.parse().ok()?;
-        (meta.schema == schema() && is_sound(&index, &directory, &meta)).then_some((index, last_row))
+        (meta.schema == schema() && is_sound(&index, &file_states(&directory)?, &meta)).then_some((index, last_row))
     };
     let opened: Option<(Index, i64)> = open();
     // An index that is ahead of its store outlived a restore from a backup.

@@ -8,6 +8,7 @@ use rusqlite::{OptionalExtension, params};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::filter::hashed_project;
 use super::index::Indexer;
 use super::message::{Kind, Message, MessageId, Role, Setting};
 use super::read::Bookmark;
@@ -22,8 +23,6 @@ pub const TEXT_LIMIT: usize = 4 << 20;
 const BYTES_PER_COMMIT: usize = 8 << 20;
 const ROW_OVERHEAD: usize = 200;
 const TITLE_LIMIT: usize = 200;
-/// How far before a result its call is looked for.
-const CALL_DISTANCE: i64 = 200;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Totals {
@@ -205,7 +204,27 @@ impl<'a> Intake<'a> {
         Ok(())
     }
 
+    /// Gives sessions that know only the hash of their directory the real one, if it is this or another session's.
+    fn name_hashed_projects(&self) -> Result<()> {
+        if self.store.sessions_where("project > 'sha256:' AND project < 'sha256;'", &[])?.is_empty() {
+            return Ok(());
+        }
+        let mut known: Vec<String> = self.store.rows("SELECT DISTINCT cwd FROM sessions", [], |row| row.get(0))?;
+        let here = std::env::current_dir().unwrap_or_default();
+        known.extend(here.ancestors().map(|folder| folder.display().to_string()));
+        for cwd in known {
+            let sql = "UPDATE sessions SET cwd = ?, project = ?, assessed = 0 WHERE project = ?";
+            self.store.db.prepare_cached(sql)?.execute((
+                &cwd,
+                project_name(&cwd),
+                hashed_project(&git::sha256(cwd.as_bytes())),
+            ))?;
+        }
+        Ok(())
+    }
+
     pub fn finish(mut self) -> Result<Totals> {
+        self.name_hashed_projects()?;
         self.commit()?;
         self.indexer.map(|indexer| indexer.finish(self.store)).transpose()?;
         Ok(Totals { sessions: self.changed.len(), ..self.totals })
@@ -256,14 +275,14 @@ impl<'a> Intake<'a> {
         Ok(nth(repeat))
     }
 
-    /// Most formats name the tool on the call alone.
+    /// Most formats name the tool on the call alone, which is among the latest messages if it is anywhere.
     fn tool_of<'m>(&self, session: SessionRow, at: &Setting, message: &Message<'m>) -> Result<Cow<'m, str>> {
         if message.kind != Kind::Result || !message.tool.is_empty() {
             return Ok(message.tool.into());
         }
         let sql = "SELECT tool FROM (SELECT tool, call, kind FROM messages WHERE session = ? AND thread = ? \
-            ORDER BY position DESC LIMIT ?) WHERE kind = 'call' AND call = ? LIMIT 1";
-        let tools = self.store.rows(sql, (session.0, &at.thread, CALL_DISTANCE, message.call), |row| row.get(0))?;
+            ORDER BY position DESC LIMIT 200) WHERE kind = 'call' AND call = ? LIMIT 1";
+        let tools = self.store.rows(sql, (session.0, &at.thread, message.call), |row| row.get(0))?;
         Ok(Cow::Owned(tools.into_iter().next().unwrap_or_default()))
     }
 
@@ -274,9 +293,7 @@ impl<'a> Intake<'a> {
             None => self.find_or_create(at)?,
         };
         if let Some(session) = session.as_mut().filter(|session| !session.has_cwd && !at.cwd.is_empty()) {
-            let project = self.projects.entry(at.cwd.clone()).or_insert_with(|| {
-                git::project_of(Path::new(&at.cwd)).map_or_else(|| at.cwd.clone(), |top| top.display().to_string())
-            });
+            let project = self.projects.entry(at.cwd.clone()).or_insert_with(|| project_name(&at.cwd));
             let mut update = self.store.db.prepare_cached("UPDATE sessions SET cwd = ?, project = ? WHERE row = ?")?;
             update.execute((&at.cwd, &*project, session.row.0))?;
             session.has_cwd = true;
@@ -297,4 +314,8 @@ impl<'a> Intake<'a> {
         };
         Ok(self.store.rows(sql, (name.0, name.1, &at.parent), read)?.pop())
     }
+}
+
+fn project_name(cwd: &str) -> String {
+    git::project_of(Path::new(cwd)).map_or_else(|| cwd.to_owned(), |top| top.display().to_string())
 }

@@ -5,6 +5,8 @@
 pub mod browse;
 pub mod filter;
 mod forget;
+#[cfg(test)]
+mod fuzz;
 mod index;
 pub mod indexing;
 mod intake;

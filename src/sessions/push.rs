@@ -100,12 +100,18 @@ impl Session {
         }
     }
 
+    fn directory(&self) -> String {
+        let given = self.cwd.clone().unwrap_or_default();
+        let is_relative = given.starts_with('.');
+        std::fs::canonicalize(&given).ok().filter(|_| is_relative).map_or(given, |path| path.display().to_string())
+    }
+
     fn store(&self, intake: &mut Intake<'_>) -> Result<()> {
         let text = |given: &Option<String>| given.clone().unwrap_or_default();
         let mut at = Setting {
             session: self.session_id.clone(),
             parent: text(&self.parent),
-            cwd: text(&self.cwd),
+            cwd: self.directory(),
             ..Setting::default()
         };
         if let Some(title) = &self.title {

@@ -79,7 +79,11 @@ impl Store {
 
     /// The store, or an empty stand-in that leaves nothing on disk.
     pub fn open_or_empty() -> Result<Self> {
-        Self::open()?.map_or_else(|| Self::connect(Path::new(""), PathBuf::new())?.with_schema(), Ok)
+        Self::open()?.map_or_else(Self::scratch, Ok)
+    }
+
+    pub(super) fn scratch() -> Result<Self> {
+        Self::connect(Path::new(""), PathBuf::new())?.with_schema()
     }
 
     /// Makes the store if need be, and waits for any other writer.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::git::{Git, Oid, TreeEntry};
+use crate::git::{Git, Leaf, Oid};
 use crate::model::{Claim, ClaimId, Event, EventId, KeyId, KeyLog};
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -29,7 +29,7 @@ pub fn format_version(git: &Git, tree: Oid) -> Result<Option<u32>> {
     }
 
     let Some(entry) = git.entry_at(tree, FORMAT_PATH)?.filter(|entry| entry.mode.is_blob()) else { return Ok(None) };
-    Ok(toml::from_slice::<Format>(&git.blob(entry.oid)?).ok().map(|format| format.version))
+    Ok(toml::from_slice::<Format>(&git.blob(entry.id)?).ok().map(|format| format.version))
 }
 
 /// Refuses a tree that is not memory, or that this version would misread.
@@ -87,25 +87,33 @@ pub fn items(git: &Git, tree: Oid, key: KeyId) -> Result<Vec<(Item, Oid)>> {
     let Some(leaf) = git.entry_at(tree, directory(&key).as_bytes())?.filter(|entry| entry.mode.is_tree()) else {
         return Ok(Vec::new());
     };
-    let known = |entry: &TreeEntry| Some((parse_name(&entry.filename).filter(|_| entry.mode.is_blob())?.1, entry.oid));
-    Ok(git.tree(leaf.oid)?.starting_with(key.as_bytes()).iter().filter_map(known).collect())
+    let known = |(name, entry): (&[u8], Leaf)| Some((parse_name(name).filter(|_| entry.mode.is_blob())?.1, entry.id));
+    Ok(git.tree(leaf.id)?.starting_with(key.as_bytes()).filter_map(known).collect())
 }
 
 /// Adds to the log what the tree holds of the key.
 pub fn read_into(git: &Git, tree: Oid, key: KeyId, log: &mut KeyLog) -> Result<()> {
     for (item, blob) in items(git, tree, key)? {
-        let unreadable = |cause: String| Error::damaged(format!("cannot read the blob {blob}: {cause}"));
         match item {
             Item::Claim(id) if !log.claims.contains_key(&id) => {
-                log.claims.insert(id, Arc::new(Claim::from_blob(&git.blob(blob)?).map_err(unreadable)?));
+                log.claims.insert(id, Arc::new(parsed(git, blob, Claim::from_blob)?));
             }
             Item::Event(id) if !log.events.contains_key(&id) => {
-                log.events.insert(id, Arc::new(Event::from_blob(&git.blob(blob)?).map_err(unreadable)?));
+                log.events.insert(id, Arc::new(parsed(git, blob, Event::from_blob)?));
             }
             _ => {}
         }
     }
     Ok(())
+}
+
+pub fn any_claim(git: &Git, tree: Oid, key: KeyId) -> Result<Option<Claim>> {
+    let first = items(git, tree, key)?.into_iter().find(|(item, _)| matches!(item, Item::Claim(_)));
+    first.map(|(_, blob)| parsed(git, blob, Claim::from_blob)).transpose()
+}
+
+fn parsed<T>(git: &Git, blob: Oid, parse: fn(&[u8]) -> Result<T, String>) -> Result<T> {
+    parse(&git.blob(blob)?).map_err(|cause| Error::damaged(format!("cannot read the blob {blob}: {cause}")))
 }
 
 pub fn read(git: &Git, tree: Oid, key: KeyId) -> Result<KeyLog> {

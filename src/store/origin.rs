@@ -5,15 +5,15 @@ use std::collections::HashMap;
 use super::SESSION_TRAILER;
 use super::refs::AGENTS;
 use crate::error::Result;
-use crate::git::{Commit, Git, Oid, SignatureState};
+use crate::git::{Commit, FirstParents, Git, Oid, SignatureState};
 
 /// Trees only gain entries, so along first parents an entry is there up to one commit and absent
-/// before it. That commit is found by doubling and halving, which reads few trees.
+/// before it. That commit is found by growing steps and then halving, which reads few trees.
 pub struct Origins<'a> {
     git: &'a Git,
     tips: Vec<Commit>,
     /// First-parent lines, as far as they have been read.
-    lines: HashMap<Oid, Vec<Commit>>,
+    lines: HashMap<Oid, FirstParents>,
     signatures: HashMap<Oid, SignatureState>,
 }
 
@@ -66,27 +66,22 @@ impl<'a> Origins<'a> {
 
     fn oldest_on_line(&mut self, tip: Commit, path: &[u8]) -> Result<Commit> {
         let git = self.git;
-        let line = self.lines.entry(tip.id).or_insert_with(|| vec![tip]);
-        let holds = |line: &[Commit], at: usize| -> Result<bool> {
-            line.get(at).map_or(Ok(false), |commit| Ok(git.entry_at(commit.tree, path)?.is_some()))
+        let line = self.lines.entry(tip.id).or_insert_with(|| FirstParents::new(tip.id));
+        let mut holder = |steps: usize| -> Result<Option<Commit>> {
+            let Some(commit) = line.get(git, steps)?.map(|id| git.commit(id)).transpose()? else { return Ok(None) };
+            Ok(git.entry_at(commit.tree, path)?.map(|_| commit))
         };
-        let (mut holding, mut lacking) = (0, 1);
-        loop {
-            while line.len() <= lacking
-                && let Some(parent) =
-                    line.last().and_then(|last| last.parents.first()).filter(|id| git.has_object(**id))
-            {
-                line.push(git.commit(*parent)?);
-            }
-            if !holds(line, lacking)? {
-                break;
-            }
-            (holding, lacking) = (lacking, lacking * 2);
+        let (mut oldest, mut holding, mut lacking) = (tip, 0, 1);
+        while let Some(older) = holder(lacking)? {
+            (oldest, holding, lacking) = (older, lacking, lacking * 8);
         }
         while lacking - holding > 1 {
             let middle = holding.midpoint(lacking);
-            if holds(line, middle)? { holding = middle } else { lacking = middle }
+            match holder(middle)? {
+                Some(older) => (oldest, holding) = (older, middle),
+                None => lacking = middle,
+            }
         }
-        Ok(line[holding].clone())
+        Ok(oldest)
     }
 }

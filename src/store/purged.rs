@@ -40,7 +40,7 @@ pub fn tombstones(git: &Git, tree: Oid) -> Result<BTreeSet<Tombstone>> {
         let (key, claim) = std::str::from_utf8(name).ok()?.split_once('.')?;
         Some(Tombstone { key: KeyId::from_hex(key)?, claim: ClaimId::from_hex(claim)? })
     };
-    Ok(git.tree(directory.oid)?.entries.iter().filter_map(|entry| parse(&entry.filename)).collect())
+    Ok(git.tree(directory.id)?.entries().filter_map(|(name, _)| parse(name)).collect())
 }
 
 pub fn holds_any(git: &Git, tree: Oid, tombstones: &BTreeSet<Tombstone>) -> Result<bool> {
@@ -159,7 +159,7 @@ fn doom_trees_above(git: &Git, root: Oid, edits: &Edits, doomed: &mut HashSet<Oi
     doomed.insert(root);
     for path in edits.keys() {
         for end in memchr::memchr_iter(b'/', path) {
-            doomed.extend(git.entry_at(root, &path[..end])?.map(|entry| entry.oid));
+            doomed.extend(git.entry_at(root, &path[..end])?.map(|entry| entry.id));
         }
     }
     Ok(())

@@ -305,7 +305,7 @@ impl<'a> Transaction<'a> {
     fn stored_leaf(&self, path: &[u8]) -> Result<Option<Leaf>> {
         for commit in self.view.commits() {
             if let Some(entry) = self.view.git.entry_at(commit.tree, path)? {
-                return Ok(Some(Leaf { mode: entry.mode, id: entry.oid }));
+                return Ok(Some(entry));
             }
         }
         Ok(None)

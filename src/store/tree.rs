@@ -4,23 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::layout::{self, Item};
 use crate::error::{Error, Result};
-use crate::git::{EntryKind, Git, Mode, Oid, Pack, TreeEntry};
+pub use crate::git::Leaf;
+use crate::git::{EntryKind, Git, Oid, Pack, TreeEntry};
 use crate::model::KeyId;
 
 /// Far deeper than any memory tree, and shallow enough for the stack.
 const DEPTH_LIMIT: usize = 64;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Leaf {
-    pub mode: Mode,
-    pub id: Oid,
-}
-
-impl Leaf {
-    pub fn file(id: Oid) -> Self {
-        Self { mode: EntryKind::Blob.into(), id }
-    }
-}
 
 /// An entry of one tree that another lacks or holds differently.
 pub struct Difference<'a> {
@@ -51,18 +40,13 @@ fn walk(
     }
     let (old, new) = (git.tree(old)?, git.tree(new)?);
     let start = path.len();
-    for (position, entry) in new.entries.iter().enumerate() {
-        let aligned = old.entries.get(position).filter(|other| other.filename == entry.filename);
-        let other = aligned.or_else(|| old.get(&entry.filename)).map(|other| Leaf { mode: other.mode, id: other.oid });
-        if other.is_some_and(|other| other.id == entry.oid) {
-            continue;
-        }
-        path.extend_from_slice(&entry.filename);
-        let go_on = if entry.mode.is_tree() && other.is_none_or(|other| other.mode.is_tree()) {
+    for (name, leaf, other) in new.beyond(&old) {
+        path.extend_from_slice(name);
+        let go_on = if leaf.mode.is_tree() && other.is_none_or(|other| other.mode.is_tree()) {
             path.push(b'/');
-            walk(git, other.map_or(git.empty_tree(), |other| other.id), entry.oid, path, depth + 1, visit)?
+            walk(git, other.map_or(git.empty_tree(), |other| other.id), leaf.id, path, depth + 1, visit)?
         } else {
-            visit(Difference { path, leaf: Leaf { mode: entry.mode, id: entry.oid }, other })?
+            visit(Difference { path, leaf, other })?
         };
         path.truncate(start);
         if !go_on {
@@ -105,11 +89,7 @@ pub fn edit(git: &Git, pack: &mut Pack, base: Oid, edits: &Edits) -> Result<Oid>
 
 fn edit_below(git: &Git, pack: &mut Pack, base: Oid, edits: &[(&[u8], Option<Leaf>)], offset: usize) -> Result<Oid> {
     let base = git.tree(base)?;
-    let mut entries: BTreeMap<&[u8], Leaf> = base
-        .entries
-        .iter()
-        .map(|entry| (entry.filename.as_slice(), Leaf { mode: entry.mode, id: entry.oid }))
-        .collect();
+    let mut entries: BTreeMap<&[u8], Leaf> = base.entries().collect();
     let directory_of = |path: &[u8]| memchr::memchr(b'/', &path[offset..]).map(|length| offset + length);
     let same_directory =
         |one: &[u8], other: &[u8]| directory_of(one).is_some_and(|end| other.starts_with(&one[..=end]));

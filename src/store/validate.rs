@@ -4,7 +4,7 @@ use super::layout::{self, FORMAT_PATH, Item};
 use super::tree::{self, Difference, Leaf};
 use crate::error::Result;
 use crate::git::{Commit, Git, Oid};
-use crate::model::{Claim, ClaimId, Event, EventId};
+use crate::model::{Claim, ClaimId, Event, EventId, blob};
 use crate::secrets;
 
 /// Above any blob that the limits on fields allow, however it is escaped.
@@ -27,17 +27,23 @@ pub fn commit(git: &Git, commit: &Commit, secrets: Secrets) -> Result<Vec<String
         problems.extend(dropped(git, parent.tree, commit.tree)?.iter().map(|path| format!("drops or alters {path}")));
     }
     let first = parents.first().map_or(git.empty_tree(), |parent| parent.tree);
+    let mut added = Vec::new();
     tree::gained(git, first, commit.tree, &mut |Difference { path, leaf, .. }| {
         for other in parents.iter().skip(1) {
-            if git.entry_at(other.tree, path)?.is_some_and(|entry| entry.oid == leaf.id) {
+            if git.entry_at(other.tree, path)?.is_some_and(|entry| entry.id == leaf.id) {
                 return Ok(true);
             }
         }
-        if let Err(problem) = entry(git, commit.tree, path, leaf, secrets) {
-            problems.push(format!("{}: {problem}", path.escape_ascii()));
-        }
+        added.push((path.to_vec(), leaf));
         Ok(true)
     })?;
+    let check = |git: &Git, run: &[(Vec<u8>, Leaf)]| {
+        let problem = |(path, leaf): &(Vec<u8>, Leaf)| {
+            Some(format!("{}: {}", path.escape_ascii(), entry(git, commit.tree, path, *leaf, secrets).err()?))
+        };
+        Ok(run.iter().filter_map(problem).collect::<Vec<_>>())
+    };
+    problems.extend(git.in_parallel(&added, check)?.concat());
     Ok(problems)
 }
 
@@ -46,7 +52,7 @@ fn dropped(git: &Git, old: Oid, new: Oid) -> Result<Vec<String>> {
     let mut paths = Vec::new();
     tree::gained(git, new, old, &mut |Difference { path, leaf, other }| {
         let is_displaced = other.is_some()
-            && git.entry_at(new, &tree::displaced_path(path, leaf))?.is_some_and(|entry| entry.oid == leaf.id);
+            && git.entry_at(new, &tree::displaced_path(path, leaf))?.is_some_and(|entry| entry.id == leaf.id);
         // A later version raises the format number in place.
         if path != FORMAT_PATH && !is_displaced {
             paths.push(path.escape_ascii().to_string());
@@ -98,22 +104,11 @@ fn check_secrets(policy: Secrets, claim: Option<ClaimId>, blob: &[u8]) -> Result
     if policy == Secrets::Tolerated {
         return Ok(());
     }
-    let fields = toml::from_str(&String::from_utf8_lossy(blob)).map_err(|error| error.message().to_owned())?;
-    match credential_in(&toml::Value::Table(fields)) {
+    match blob::find_in_texts(blob, &|text| secrets::find(text).map(|(kind, _)| kind))? {
         Some(kind) => Err(format!(
             "{} {CREDENTIAL} ({kind})",
             claim.map_or("it".into(), |claim| format!("claim {}", claim.short()))
         )),
         None => Ok(()),
-    }
-}
-
-/// Fields that this version does not know are passed on, so they are searched too.
-fn credential_in(value: &toml::Value) -> Option<&'static str> {
-    match value {
-        toml::Value::String(text) => secrets::find(text).map(|(kind, _)| kind),
-        toml::Value::Array(items) => items.iter().find_map(credential_in),
-        toml::Value::Table(fields) => fields.values().find_map(credential_in),
-        _ => None,
     }
 }

@@ -7,7 +7,7 @@ use super::message::BASE_TRAILER;
 use super::{layout, tree};
 use crate::error::Result;
 use crate::git::{Commit, Git, Oid};
-use crate::model::{Cardinality, Key, KeyId, KeyLog, ontology};
+use crate::model::{Cardinality, Claim, Key, KeyId, KeyLog, ontology};
 
 pub struct View<'a> {
     pub git: &'a Git,
@@ -30,12 +30,22 @@ impl<'a> View<'a> {
         self.base.as_ref().map_or(self.git.empty_tree(), |commit| commit.tree)
     }
 
+    /// The base's tree, even if it is the empty one, and then each layer's.
+    pub fn trees(&self) -> impl Iterator<Item = Oid> {
+        [self.base_tree()].into_iter().chain(self.layers.iter().map(|layer| layer.tree))
+    }
+
     pub fn log(&self, key: KeyId) -> Result<KeyLog> {
         let mut log = KeyLog::default();
         for commit in self.commits() {
             layout::read_into(self.git, commit.tree, key, &mut log)?;
         }
         Ok(log)
+    }
+
+    /// One claim of the key, without the cost of its events.
+    pub fn any_claim(&self, key: KeyId) -> Result<Option<Claim>> {
+        self.commits().find_map(|commit| layout::any_claim(self.git, commit.tree, key).transpose()).transpose()
     }
 
     pub fn key(&self, key: KeyId) -> Result<Key> {

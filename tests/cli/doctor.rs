@@ -105,6 +105,9 @@ fn missing_blobs_are_fetched_again() {
     repo.typed("sync").success();
     let other = origin.join("other");
     let blob = other.git(&["rev-parse", &format!("{MAIN}:{}", other.stored_path(MAIN, ".claim"))]);
+    let unpack =
+        "mv .git/objects/pack packs; for pack in packs/*.pack; do git unpack-objects -q <$pack; done; rm -rf packs";
+    other.run("sh", &["-ec", unpack], "").success();
     std::fs::remove_file(other.dir.join(".git/objects").join(&blob[..2]).join(&blob[2..])).unwrap();
     origin.while_offline(|| assert!(other.typed("doctor --fix").exits(1).stdout.contains("not fixed")));
     finds_and_fixes(&other, &["objects"]);

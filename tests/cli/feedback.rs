@@ -162,3 +162,31 @@ fn blame_names_the_turn_that_wrote_a_claim() {
         assert!(repo.lore(&["blame", subject, "--all-agents"]).stdout.contains(&format!("sessions context {id}")));
     }
 }
+
+#[test]
+fn a_miss_is_seen_through_scripts_other_folders_and_parallel_searches() {
+    let repo = Repo::project();
+    for query in ["kafka", "redis"] {
+        in_session(&repo).lore(&["search", query]).success();
+    }
+    let script = |command: &str| json!(format!("await tools.exec_command({{cmd: {}}})", json!(command)));
+    let mut transcript = Transcript::new(&repo, "s1")
+        .at(Timestamp::now() - SignedDuration::from_secs(3))
+        .tool("exec", script("git lore search kafka"), "")
+        .tool("exec", script("cd src && cat server.js"), "…")
+        .user("Next")
+        .tool("memory_search", json!({"query": "redis"}), r#"{"claims":[]}"#)
+        .tool("memory_search", json!({"query": "port"}), r#"{"claims":[{}]}"#)
+        .tool("shell", json!({"cmd": "cat db.js", "workdir": repo.dir.join("src")}), "…");
+    // Both searches are made before either answers.
+    transcript.lines.swap(6, 7);
+    transcript.save();
+    repo.sessions("index");
+    assert_eq!(
+        columns(&repo.json(&["wanted"])["misses"], "query files"),
+        [r#"redis ["src/db.js"]"#, r#"kafka ["src/server.js"]"#]
+    );
+    assert_eq!(repo.json(&["stats"])["sessions"]["empty_searches"], 2);
+    repo.sessions("forget s1");
+    assert_eq!(repo.typed("wanted").stdout, "Nothing is wanted.\n");
+}

@@ -102,7 +102,8 @@ fn assert_index_agrees_with_a_scan(repo: &Repo) {
     let aside = cache.with_extension("aside");
     std::fs::rename(&cache, &aside).unwrap();
     assert_eq!(read(), indexed);
-    assert!(!cache.exists(), "the lock must force a full scan");
+    assert!(!cache.join("index").exists(), "the lock must force a full scan");
+    let _ = std::fs::remove_dir_all(&cache);
     std::fs::rename(aside, cache).unwrap();
     lock.unlock().unwrap();
 
@@ -167,7 +168,7 @@ proptest! {
 
         // Enough keys that the index is updated, where a few would be read beside it.
         let filler = |n: usize| json!({"subject": format!("filler {n}"), "predicate": "port", "object": VALUES[n % 4]});
-        clones[1].write_batch((0..45).map(filler)).success();
+        clones[1].write_batch((0..140).map(filler)).success();
         take(&clones[1], &Step::Write { key: 0, value: 2 });
         [1, 0].into_iter().for_each(|clone| merges(&clones[clone], "sync"));
         assert_index_agrees_with_a_scan(&clones[0]);

@@ -61,9 +61,7 @@ fn a_hit_leads_to_its_conversation() {
     s1 2026-01-01 claude-code, 4 messages, in $WORLD/project
         Why do the uploads hang?
     ");
-    insta::assert_snapshot!(repo.typed("sessions timeline"), @r"
-    2026-01-01      4 messages in s1
-    ");
+    insta::assert_snapshot!(repo.typed("sessions timeline"), @"2026-01-01      4 messages in s1");
     let around = repo.sessions(&format!("show s1 --around {id} -n3"));
     assert_eq!(columns(&around["messages"], "kind"), ["call", "result", "text"]);
     assert_eq!(repo.sessions("show s --limit=3")["next_offset"], 3);

@@ -145,6 +145,7 @@ fn gemini_with_updates_and_rewinds() {
         json!({"sessionId": "h", "projectHash": hash, "messages": messages}).to_string(),
     );
     assert_eq!(index(&repo), ["gemini g", "gemini h"]);
+    assert_eq!(repo.sessions("show h")["session"]["project"], "$WORLD/project");
     let expected = [&EXCHANGE[..], &["user text: thanks"]].concat();
     assert_eq!(
         (repo.conversation("g"), repo.hits("regret", "text").len()),

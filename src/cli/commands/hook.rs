@@ -1,5 +1,5 @@
 use std::ffi::OsString;
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
 
@@ -13,6 +13,7 @@ use crate::harness::hook::{Call, answer, describe_failure};
 
 /// Below the ten seconds that the set-up gives a hook, so that the harness hears why there is no answer.
 const TIME_LIMIT: Duration = Duration::from_secs(8);
+const PAYLOAD_LIMIT: u64 = 4 << 20;
 /// As much as the main thread has.
 const STACK_SIZE: usize = 8 << 20;
 
@@ -76,7 +77,9 @@ fn read_call(named: Option<&'static Harness>) -> Result<Call> {
     let unusable = |why: &str| {
         Error::input(format!("the payload on stdin {why}")).with_hint("to read the briefing, run `git lore context`")
     };
-    let payload = match serde_json::Deserializer::from_reader(stdin).into_iter::<Value>().next() {
+    let mut stdin = stdin.take(PAYLOAD_LIMIT);
+    let payload = match serde_json::Deserializer::from_reader(&mut stdin).into_iter::<Value>().next() {
+        Some(Err(_)) if stdin.limit() == 0 => return Err(unusable("is over 4 MiB")),
         Some(Ok(object)) if object.is_object() => Payload(object),
         Some(Err(cause)) => return Err(unusable(&format!("is not JSON: {cause}"))),
         _ => return Err(unusable("is not a JSON object")),

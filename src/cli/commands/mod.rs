@@ -79,7 +79,21 @@ mod prelude {
     pub(in crate::cli::commands) use crate::error::Result;
 }
 
-commands! {
+/// Also lets one command be defined alone, since defining all of them takes as long as a search.
+macro_rules! top_commands {
+    ($($variant:ident => $module:ident),+ $(,)?) => {
+        commands! { $($variant => $module),+ }
+
+        pub(super) fn definition(name: &str) -> Option<clap::Command> {
+            $(if name == stringify!($module).replace('_', "-") {
+                return Some(<$module::Args as clap::Args>::augment_args(clap::Command::new(name.to_owned())));
+            })+
+            None
+        }
+    };
+}
+
+top_commands! {
     Init => init,
     Setup => setup,
     Write => write,

@@ -81,7 +81,7 @@ fn offer_first_index(ui: &mut Ui, is_wanted: bool, is_person: bool) -> Result<()
         return Ok(());
     }
     let found = indexing::find(&Request::default())?;
-    let transcripts = format!("{} ({} MB)", count(found.count(), "transcript"), found.bytes().div_ceil(1_000_000));
+    let transcripts = format!("{} ({})", count(found.count(), "transcript"), indicatif::DecimalBytes(found.bytes()));
     let can_ask = is_person && !ui.json && found.count() > 0 && stdin().is_terminal() && stderr().is_terminal();
     let question = format!("Copy the {transcripts} of your agents into a private, searchable store? [y/N] ");
     if is_wanted || can_ask && ui.ask(&question)?.is_some_and(|answer| answer.to_lowercase().starts_with('y')) {

@@ -1,6 +1,5 @@
 use super::prelude::*;
 use crate::cli::args::SupportArgs;
-use crate::error::IoContext;
 use crate::ops::write::Request;
 
 /// Record a fact or a note
@@ -37,9 +36,7 @@ pub struct Args {
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let lore = args.dry_run.open(ui)?;
     let requests = if args.batch {
-        let mut input = Vec::new();
-        std::io::Read::read_to_end(&mut std::io::stdin(), &mut input).doing(|| "read the batch from stdin".into())?;
-        crate::batch::parse(&input)?
+        crate::batch::read(std::io::stdin().lock())?
     } else {
         let field = |text: &Option<Text>, name: &str| {
             Ok::<_, crate::Error>(optional_text(text, name)?.unwrap_or_default().to_owned())

@@ -1,5 +1,7 @@
 //! Recognising, in a transcript, an agent's calls of `git lore` and its reading of files.
 
+use std::path::PathBuf;
+
 use crate::dates;
 use crate::ops::notebook::reads::Read;
 use crate::sessions::browse::SessionReport;
@@ -20,8 +22,17 @@ fn field<'a>(call: &'a Stored, name: &str) -> Option<&'a str> {
 
 /// The words of each simple command in the text. Good enough for commands as agents write them.
 fn commands(text: &str) -> Vec<Vec<String>> {
-    let text =
-        text.lines().map(|line| ["command: ", "cmd: "].iter().find_map(|name| line.strip_prefix(name)).unwrap_or(line));
+    let text = text.lines().flat_map(|line| {
+        // Codex runs commands from a script, as in `tools.exec_command({cmd: "ls"})`.
+        let quoted =
+            line.match_indices("cmd").filter_map(|(at, _)| line[at + 3..].trim_start_matches('"').strip_prefix(':'));
+        let in_script: Vec<String> = quoted
+            .filter(|_| line.contains("({"))
+            .filter_map(|rest| serde_json::Deserializer::from_str(rest).into_iter().next()?.ok())
+            .collect();
+        let bare = ["command: ", "cmd: "].iter().find_map(|name| line.strip_prefix(name)).unwrap_or(line);
+        if in_script.is_empty() { vec![bare.to_owned()] } else { in_script }
+    });
     let (mut commands, mut words, mut word) = (Vec::new(), Vec::new(), String::new());
     for line in text {
         let mut quote = None;
@@ -83,14 +94,23 @@ pub fn paths_read(call: &Stored) -> Vec<String> {
     if ["read", "view", "grep", "open"].iter().any(|word| tool.contains(word)) {
         return PATH_FIELDS.iter().filter_map(|name| field(call, name)).map(str::to_owned).collect();
     }
-    let in_command = |words: Vec<String>| {
-        let reader = words.iter().position(|word| SHELL_READERS.contains(&word.to_lowercase().as_str()));
-        let is_pattern_first = reader.is_some_and(|at| ["sed", "awk", "grep", "rg"].contains(&words[at].as_str()));
+    let mut folder = PathBuf::from(field(call, "workdir").unwrap_or_default());
+    let mut paths = Vec::new();
+    for words in commands(&call.text) {
+        if let [.., cd, target] = &words[..]
+            && cd == "cd"
+        {
+            folder.push(target);
+        }
+        let Some(reader) = words.iter().position(|word| SHELL_READERS.contains(&word.to_lowercase().as_str())) else {
+            continue;
+        };
+        let is_pattern_first = ["sed", "awk", "grep", "rg"].contains(&words[reader].as_str());
         let operands =
-            words.into_iter().skip(reader.map_or(usize::MAX, |at| at + 1)).filter(|word| !word.starts_with('-'));
-        operands.skip(usize::from(is_pattern_first))
-    };
-    commands(&call.text).into_iter().flat_map(in_command).collect()
+            words[reader + 1..].iter().filter(|word| !word.starts_with('-')).skip(usize::from(is_pattern_first));
+        paths.extend(operands.map(|path| folder.join(path).display().to_string()));
+    }
+    paths
 }
 
 pub fn time_of(read: &Read) -> i64 {

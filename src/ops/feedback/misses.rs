@@ -30,29 +30,39 @@ struct Search {
     /// `None` until the log or the tool's answer says.
     is_empty: Option<bool>,
     calls_left: usize,
+    has_result: bool,
+    /// How many searches had their results when this one was made, so that it may be another wording of theirs.
+    follows: usize,
 }
 
 pub struct Watch<'a> {
     lore: &'a Lore,
     session: &'a SessionReport,
-    /// The logged searches that no call in the transcript has accounted for.
+    /// The logged searches that are still to be met as calls in the transcript, and those that no call shows.
     logged: Vec<&'a Read>,
+    unseen: Vec<&'a Read>,
     searches: Vec<Search>,
     last: Option<Stored>,
 }
 
+fn queries(call: &Stored) -> Vec<String> {
+    calls::lore_commands(call)
+        .into_iter()
+        .filter(|(name, _)| name == "search")
+        .map(|(_, query)| one_line(&query))
+        .collect()
+}
+
 impl<'a> Watch<'a> {
-    pub fn new(lore: &'a Lore, session: &'a SessionReport, reads: &[&'a Read]) -> Self {
-        let logged = reads.iter().copied().filter(|read| read.kind == "search").collect();
-        Self { lore, session, logged, searches: Vec::new(), last: None }
+    pub fn new(lore: &'a Lore, session: &'a SessionReport, reads: &[&'a Read], calls: &[Stored]) -> Self {
+        let asked: Vec<String> = calls.iter().flat_map(queries).collect();
+        let searches = reads.iter().copied().filter(|read| read.kind == "search");
+        let (logged, unseen) = searches.partition(|read| read.query.as_ref().is_none_or(|query| asked.contains(query)));
+        Self { lore, session, logged, unseen, searches: Vec::new(), last: None }
     }
 
     pub fn see(&mut self, message: &Stored) {
-        let asked: Vec<String> = calls::lore_commands(message)
-            .into_iter()
-            .filter(|(name, _)| name == "search")
-            .map(|(_, query)| query)
-            .collect();
+        let asked = queries(message);
         if message.kind == Kind::Result {
             self.see_result(message);
         } else if message.role == Role::User || message.kind == Kind::Call && calls::is_edit(message) {
@@ -61,8 +71,11 @@ impl<'a> Watch<'a> {
             self.see_call(message);
         }
         for query in asked {
-            let is_same = |read: &&Read| read.query.as_deref() == Some(&one_line(&query));
-            let logged = self.logged.iter().position(is_same).map(|at| self.logged.remove(at));
+            let logged = self
+                .logged
+                .iter()
+                .position(|read| read.query.as_ref() == Some(&query))
+                .map(|at| self.logged.remove(at));
             self.start(message, &query, logged.map(|read| read.claims.is_empty()));
         }
         self.last = Some(Stored { text: String::new(), ..message.clone() });
@@ -76,13 +89,9 @@ impl<'a> Watch<'a> {
             session_id: self.session.session_id.clone(),
             time: shown_time(at.time),
         };
-        self.searches.push(Search {
-            miss,
-            call: at.call.clone(),
-            thread: at.thread.clone(),
-            is_empty,
-            calls_left: PATIENCE,
-        });
+        let follows = self.searches.iter().rposition(|search| search.has_result).map_or(0, |last| last + 1);
+        let (call, thread) = (at.call.clone(), at.thread.clone());
+        self.searches.push(Search { miss, call, thread, is_empty, calls_left: PATIENCE, has_result: false, follows });
     }
 
     fn open_in<'s>(&'s mut self, thread: &'s str) -> impl Iterator<Item = &'s mut Search> {
@@ -90,23 +99,27 @@ impl<'a> Watch<'a> {
     }
 
     fn see_result(&mut self, result: &Stored) {
-        let mut was_answered = false;
-        for search in self.open_in(&result.thread).filter(|search| search.call == result.call) {
+        let mut answered = 0;
+        for search in self.open_in(&result.thread).filter(|search| search.call == result.call && !search.has_result) {
             let start: String = result.text.chars().take(2000).filter(|c| !c.is_whitespace() && *c != '\\').collect();
             let says_empty = start.contains("\"claims\":[]") || start.contains("noclaimmatches");
-            was_answered |= !*search.is_empty.get_or_insert(says_empty) && !start.contains("error:");
+            if !*search.is_empty.get_or_insert(says_empty) && !start.contains("error:") {
+                answered = search.follows;
+            }
+            search.has_result = true;
         }
         // Another wording has found it, so what is read from here on is not for want of memory.
-        if was_answered {
-            self.open_in(&result.thread).for_each(|search| search.calls_left = 0);
-        }
+        self.searches[..answered]
+            .iter_mut()
+            .filter(|search| search.thread == result.thread)
+            .for_each(|search| search.calls_left = 0);
     }
 
     fn see_call(&mut self, call: &Stored) {
         // A script may search where the transcript shows no such call; then the log's clock places it.
         if let Some(last) = self.last.take().filter(|last| last.thread == call.thread) {
             let came_between = |read: &mut &Read| (last.time - 1000..call.time).contains(&calls::time_of(read));
-            for read in self.logged.extract_if(.., came_between).collect::<Vec<_>>() {
+            for read in self.unseen.extract_if(.., came_between).collect::<Vec<_>>() {
                 self.start(&last, read.query.as_deref().unwrap_or_default(), Some(read.claims.is_empty()));
             }
         }
@@ -139,7 +152,7 @@ impl<'a> Watch<'a> {
     pub fn finish(self) -> (usize, Vec<Miss>) {
         let empty = self.searches.into_iter().filter(|search| search.is_empty == Some(true));
         let mut misses: Vec<Miss> = empty.map(|search| search.miss).collect();
-        let count = misses.len() + self.logged.iter().filter(|read| read.claims.is_empty()).count();
+        let count = misses.len() + self.logged.iter().chain(&self.unseen).filter(|read| read.claims.is_empty()).count();
         misses.retain(|miss| !miss.files.is_empty() && !miss.query.is_empty());
         (count, misses)
     }

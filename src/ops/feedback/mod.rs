@@ -24,6 +24,7 @@ use crate::error::Result;
 use crate::git::{self, Git};
 use crate::index::Catalog;
 use crate::model::ClaimId;
+use crate::sessions::browse::SessionReport;
 use crate::sessions::{SessionRow, Store};
 
 /// What is stored with a session.
@@ -61,14 +62,23 @@ pub struct ClaimFeedback {
 /// Assesses the sessions that have changed. One whose repository has no memory, or is gone, has nothing to assess.
 pub fn assess_changed(store: &Store, now: Timestamp) -> Result<()> {
     for (project, sessions) in store.unassessed()? {
-        let top = Path::new(&project);
-        let git = git::project_of(top).filter(|found| found == top).and_then(|top| Git::open_project(&top));
-        let lore = git.map(|git| Lore::new(git.offline(), Caller::Person, now, top.to_owned()));
+        let lore = open_project(&project, now);
         // Damaged memory must not stop transcripts from being kept; its own commands report it.
         let assessed = lore.and_then(|lore| lore.assess(store, &sessions).ok()).unwrap_or_default();
         store.save_assessments(&sessions, &assessed)?;
     }
     Ok(())
+}
+
+/// Takes what a forgotten session searched for and was given out of its project's log.
+pub fn forget_reads(session: &SessionReport, now: Timestamp) -> Result<()> {
+    let lore = session.project.as_deref().and_then(|project| open_project(project, now));
+    lore.map_or(Ok(()), |lore| lore.forget_reads_of(&session.session_id))
+}
+
+fn open_project(project: &str, now: Timestamp) -> Option<Lore> {
+    let top = git::project_of(Path::new(project)).filter(|top| top == Path::new(project))?;
+    Some(Lore::new(Git::open_project(&top)?.offline(), Caller::Person, now, top))
 }
 
 fn stored_assessment(store: &Store, session: SessionRow) -> Result<Option<Assessment>> {
@@ -90,7 +100,7 @@ impl Lore {
                 continue;
             }
             let mut uptake = uptake::Watch::new(&view, &catalog, &own)?;
-            let mut misses = misses::Watch::new(self, &session, &own);
+            let mut misses = misses::Watch::new(self, &session, &own, &calls);
             store.each_in_session(row, |message| {
                 uptake.see(&message);
                 misses.see(&message);

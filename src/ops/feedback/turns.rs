@@ -12,6 +12,7 @@ use crate::sessions::{MessageId, SessionRow, Store, Stored};
 
 /// How long after a call its event may be made, in milliseconds: a person may be asked for permission in between.
 const LONGEST_DELAY: u64 = 600_000;
+const SHORTEST_DELAY: u64 = 3000;
 
 pub struct Turns<'a> {
     lore: &'a Lore,
@@ -60,7 +61,11 @@ impl<'a> Turns<'a> {
             .iter()
             .flat_map(|session| &self.calls[session])
             .filter(|call| calls::runs_any(call, commands))
-            .filter(|call| [is_known, is_near(call), likeness(call) > 0].into_iter().filter(|sign| *sign).count() >= 2)
+            .filter(|call| match call.text.contains(subject) || call.text.contains(&id) {
+                true => is_known || is_near(call),
+                // Quoting or a batch can hide the subject. Only the clock can tell then.
+                false => is_known && call.time.abs_diff(time) <= SHORTEST_DELAY,
+            })
             .min_by_key(|call| (!is_near(call), std::cmp::Reverse(likeness(call)), call.time.abs_diff(time)));
         Ok(best.map(|call| call.id))
     }

@@ -12,7 +12,7 @@ use crate::ops::notebook::reads::Read;
 use crate::sessions::{Kind, Role, Stored};
 use crate::store::View;
 
-const DOUBTS: [&str; 7] = ["wrong", "incorrect", "outdated", "out of date", "no longer", "not true", "contradict"];
+const DOUBTS: [&str; 7] = ["wrong", "incorrect", "outdated", "out of date", "no longer", "not true", "false"];
 /// Half of a claim's words must come back, but of a long note this many, or a quarter.
 const ENOUGH_WORDS: usize = 5;
 
@@ -108,12 +108,15 @@ impl Watch {
 impl Delivery {
     fn judge(&self, message: &Stored, is_named: bool, said: &HashSet<String>) -> Verdict {
         if is_named {
-            let doubts = |line: &str| line.contains(&self.short_id) && DOUBTS.iter().any(|doubt| line.contains(doubt));
             let is_disputed = match message.kind {
                 Kind::Call => {
                     calls::runs_any(message, &["retract", "supersede"]) || message.text.contains("contradicted")
                 }
-                _ => message.text.to_lowercase().lines().any(doubts),
+                _ => message
+                    .text
+                    .to_lowercase()
+                    .split(['\n', '.', ';'])
+                    .any(|sentence| calls_wrong(sentence, &self.short_id)),
             };
             return if is_disputed { Verdict::Contradicted } else { Verdict::Used };
         }
@@ -130,6 +133,18 @@ impl Delivery {
     }
 }
 
+/// Whether the sentence states, and does not merely ask, that the claim with this id is wrong.
+fn calls_wrong(sentence: &str, id: &str) -> bool {
+    let Some((before, after)) = sentence.split_once(id) else { return false };
+    let mut verdict =
+        after.trim_start_matches(|c: char| c.is_ascii_hexdigit()).trim_start_matches(|c: char| !c.is_alphabetic());
+    for filler in ["is ", "was ", "seems ", "looks ", "now ", "actually "] {
+        verdict = verdict.strip_prefix(filler).unwrap_or(verdict);
+    }
+    DOUBTS.iter().any(|doubt| verdict.starts_with(doubt))
+        && !before.split(' ').any(|word| matches!(word, "whether" | "if"))
+}
+
 fn disputes(key: &Key, claim: ClaimId, event: &Event) -> bool {
     match event.kind {
         EventKind::Contradicted | EventKind::Retracted => event.claim == Some(claim),
@@ -139,5 +154,23 @@ fn disputes(key: &Key, claim: ClaimId, event: &Event) -> bool {
                 || key.cardinality == Cardinality::One && event.parents.iter().chain(&event.overrides).any(is_ours)
         }
         _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::calls_wrong;
+
+    #[test]
+    fn only_a_statement_about_the_claim_itself_contradicts_it() {
+        for (sentence, is_against) in [
+            ("claim `ab12cd` is now outdated", true),
+            ("[ab12] no longer holds", true),
+            ("ab12 is not wrong", false),
+            ("per ab12, the test is wrong", false),
+            ("let me check whether ab12 is outdated", false),
+        ] {
+            assert_eq!(calls_wrong(sentence, "ab12"), is_against, "{sentence}");
+        }
     }
 }

@@ -71,7 +71,7 @@ impl Lore {
 
     pub(in crate::ops) fn blob_at(&self, commit: Oid, path: &str) -> Result<Option<Oid>> {
         let entry = self.git.entry_at(self.git.commit(commit)?.tree, path.as_bytes())?;
-        Ok(entry.filter(|entry| entry.mode.is_blob()).map(|entry| entry.oid))
+        Ok(entry.filter(|entry| entry.mode.is_blob()).map(|entry| entry.id))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Running the extractors over many files, on every core and through a cache.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::{Deserialize, Serialize};
@@ -9,19 +9,22 @@ use serde::{Deserialize, Serialize};
 use crate::error::Result;
 use crate::extract::{self, Patterns, skipped};
 use crate::git::{Git, ListedFile, Oid};
-use crate::model::Claim;
+use crate::model::{Claim, ClaimId};
 use crate::secrets;
 use crate::text::decode;
 
 /// Told how many files are done, and of how many.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
+const CACHE: &str = "ingest";
 /// Parsers recurse as deep as a file nests.
 const STACK_SIZE: usize = 64 << 20;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Yield {
     claims: Vec<[String; 3]>,
+    /// The first and last line of each.
+    lines: Vec<(u32, u32)>,
     /// The lines of facts that were left out because they look like credentials.
     pub secret_lines: Vec<u32>,
     /// Why nothing is known about the file.
@@ -47,9 +50,15 @@ impl Yield {
                 result.secret_lines.push(fact.start);
             } else {
                 result.claims.push(fields);
+                result.lines.push((fact.start, fact.end));
             }
         }
         result
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = (ClaimId, (u32, u32))> {
+        let ids = self.claims.iter().map(|[subject, predicate, object]| ClaimId::of(subject, predicate, object));
+        ids.zip(self.lines.iter().copied()).rev()
     }
 
     pub fn claims(&self) -> impl Iterator<Item = Claim> {
@@ -70,41 +79,33 @@ impl Yield {
 /// What a file of a commit yields. One that is not there yields nothing.
 pub(super) fn committed(git: &Git, tree: Oid, path: &str, patterns: &Patterns) -> Result<Yield> {
     Ok(match git.entry_at(tree, path.as_bytes())?.filter(|entry| entry.mode.is_blob()) {
-        Some(entry) => Yield::of(path, &git.code_blob(entry.oid)?, patterns),
+        Some(entry) => Yield::of(path, &git.code_blob(entry.id)?, patterns),
         None => Yield::default(),
     })
 }
 
 /// The yields of the last run, by a hash of all that they depend on.
 pub(super) struct Cache {
-    file: PathBuf,
     seed: blake3::Hasher,
     yields: HashMap<String, Yield>,
 }
 
 impl Cache {
     pub fn open(git: &Git, settings: &str) -> Self {
-        let file = git.state_dir().join("cache").join("ingest.json");
-        let yields = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        // Another build may have other extractors.
-        let build = std::env::current_exe().and_then(|program| program.metadata()?.modified()).ok();
+        let yields = git.cache_file(CACHE).read().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let mut seed = blake3::Hasher::new();
-        seed.update(format!("{} {build:?} {settings:?}", env!("CARGO_PKG_VERSION")).as_bytes());
-        Self { file, seed, yields: yields.unwrap_or_default() }
+        seed.update(format!("{settings:?}").as_bytes());
+        Self { seed, yields: yields.unwrap_or_default() }
     }
 
     fn name(&self, path: &str, content: &[u8]) -> String {
         self.seed.clone().update(path.as_bytes()).update(&[0]).update(content).finalize().to_hex()[..32].to_owned()
     }
 
-    fn save(&self, outcomes: &[Outcome]) -> std::io::Result<()> {
+    fn save(git: &Git, outcomes: &[Outcome]) {
         let yields: HashMap<&String, &Yield> =
             outcomes.iter().filter_map(|outcome| Some((outcome.name.as_ref()?, &outcome.result))).collect();
-        let directory = self.file.parent().unwrap_or(&self.file);
-        std::fs::create_dir_all(directory)?;
-        let draft = tempfile::NamedTempFile::new_in(directory)?;
-        std::fs::write(&draft, serde_json::to_vec(&yields)?)?;
-        Ok(draft.persist(&self.file).map(drop)?)
+        git.cache_file(CACHE).write(serde_json::to_vec(&yields).unwrap_or_default());
     }
 }
 
@@ -168,8 +169,7 @@ pub(super) fn all(
     progress(files.len(), files.len());
     outcomes.sort_by(|one, other| one.path.cmp(&other.path));
     if outcomes.iter().any(|outcome| outcome.was_parsed) {
-        // Without a cache the next run is only slower.
-        let _ = cache.save(&outcomes);
+        Cache::save(git, &outcomes);
     }
     Ok(outcomes)
 }

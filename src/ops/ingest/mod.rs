@@ -12,7 +12,7 @@ use self::derive::{Cache, Outcome, Progress};
 use super::write::{Observation, place};
 use super::{Change, Lore};
 use crate::error::{ErrorKind, Result};
-use crate::evidence::{Checker, Code};
+use crate::evidence::{Checker, Code, Places};
 use crate::extract::{self, Patterns, skipped};
 use crate::git::ListedFile;
 use crate::model::{Actor, Anchor, Cardinality, Claim, ClaimId, Event, KeyId, Kind, Tier, authority};
@@ -73,6 +73,12 @@ impl Lore {
         }
 
         let checker = self.checker();
+        for Outcome { path, result, .. } in outcomes.iter().filter(|outcome| outcome.was_parsed) {
+            let places: Places = result.places().collect();
+            if let Some(file) = (!places.is_empty()).then(|| checker.code().file(path)).flatten() {
+                file.note_derived(places);
+            }
+        }
         let branch = self.git.current_branch().filter(|branch| secrets::find(branch).is_none());
         let (committed, notices) = self.transact(&self.own_line(), &[], |transaction| {
             let mut checkout = Checkout::new(&transaction.view)?;

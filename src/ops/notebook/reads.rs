@@ -98,6 +98,18 @@ impl Lore {
         logs.try_for_each(|path| fs::remove_file(&path).doing(|| format!("remove {}", path.display())))
     }
 
+    pub(in crate::ops) fn forget_reads_of(&self, session: &str) -> Result<()> {
+        let is_other = |line: &&[u8]| {
+            serde_json::from_slice(line).is_ok_and(|read: Read| read.session.as_deref() != Some(session))
+        };
+        for path in [CURRENT, PREVIOUS].map(|name| self.git.state_dir().join(name)) {
+            let Ok(log) = fs::read(&path) else { continue };
+            let kept: Vec<&[u8]> = log.split_inclusive(|byte| *byte == b'\n').filter(is_other).collect();
+            fs::write(&path, kept.concat()).doing(|| format!("write {}", path.display()))?;
+        }
+        Ok(())
+    }
+
     fn append_read(&self, read: &Read) -> io::Result<()> {
         let directory = self.git.state_dir();
         let path = directory.join(CURRENT);

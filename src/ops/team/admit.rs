@@ -1,7 +1,7 @@
 //! Checking memory from elsewhere before any of it is merged.
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::git::{Commit, Oid, SignatureState};
+use crate::git::{Commit, Git, Oid, SignatureState};
 use crate::ops::Lore;
 use crate::store::validate::{self, Secrets};
 use crate::store::{layout, purged, refs, tree};
@@ -18,13 +18,18 @@ impl Lore {
         if self.git.config_flag("lore.requireSigned") == Some(true) {
             self.require_signatures(&incoming, label)?;
         }
-        let mut problems = Vec::new();
-        for commit in incoming.iter().rev() {
-            let found = validate::commit(&self.git, commit, secrets)?;
-            problems.extend(
-                found.into_iter().map(|problem| format!("\n  commit {}: {problem}", commit.id.to_hex_with_len(10))),
-            );
-        }
+        let check = |git: &Git, run: &[Commit]| {
+            let mut problems = Vec::new();
+            // Newest first, since git stores an older tree as a change to a newer one.
+            for commit in run {
+                let found = validate::commit(git, commit, secrets)?.into_iter().rev();
+                problems
+                    .extend(found.map(|problem| format!("\n  commit {}: {problem}", commit.id.to_hex_with_len(10))));
+            }
+            Ok(problems)
+        };
+        let mut problems = self.git.in_parallel(&incoming, check)?.concat();
+        problems.reverse();
         if problems.is_empty() {
             return Ok(commit);
         }

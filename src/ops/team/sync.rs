@@ -307,7 +307,7 @@ impl Lore {
 
     /// Whether the commit only stands in for the team's memory: an empty start, or one with no author.
     fn is_disposable(&self, ours: &Commit) -> Result<bool> {
-        Ok(ours.parents.is_empty() && (self.git.tree(ours.tree)?.entries.len() == 1 || ours.author.is_placeholder()))
+        Ok(ours.parents.is_empty() && (self.git.tree(ours.tree)?.len() == 1 || ours.author.is_placeholder()))
     }
 
     pub(in crate::ops) fn merge_keeping_conflicts(

@@ -12,6 +12,7 @@ const LINE_LIMIT: usize = 16 << 20;
 const DOCUMENT_LIMIT: usize = 64 << 20;
 /// What is kept of each string once a record has passed the limit of a message. Most such strings are images.
 const SHORTENED_STRING: usize = 256 << 10;
+const MOST_RESTARTS: usize = 32;
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 
 pub struct Records {
@@ -136,10 +137,18 @@ impl Shortener {
 
 /// Visits each JSON value in the bytes. False if anything else is there too.
 pub fn each_value(bytes: &[u8], visit: &mut dyn FnMut(&Json<'_>)) -> bool {
-    let text = String::from_utf8_lossy(bytes);
+    let text = std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
     // A crash can leave a run of zeros where a line was to be.
     let Some(rest) = visit_values(text.trim_start_matches('\0'), visit) else { return true };
-    rest.contains("\\u") && visit_values(&without_lone_surrogates(rest), visit).is_none()
+    let mended = without_lone_surrogates(rest);
+    let Some(rest) = visit_values(&mended, visit) else { return true };
+    // A writer that was stopped in mid-record may have gone on later with a whole one.
+    let mut starts = rest.match_indices("{\"").skip(1).take(MOST_RESTARTS);
+    let later = starts.find_map(|(at, _)| {
+        serde_json::from_str::<Json<'_>>(&rest[at..]).ok().filter(|_| !rest[..at].ends_with([':', '[']))
+    });
+    later.iter().for_each(visit);
+    false
 }
 
 /// What is left from the first thing on that is no value.
@@ -186,6 +195,7 @@ mod tests {
     fn a_line_gives_every_value_that_can_be_read() {
         assert_eq!(texts(br#"{"t":"a"}{"t":"b"} "#), (vec!["a".into(), "b".into()], true));
         assert_eq!(texts(br#"{"t":"a"}{"t":"b"#), (vec!["a".into()], false));
+        assert_eq!(texts(br#"{"u":{"t":"a"},"t":"b{"t":"c"}"#), (vec!["c".into()], false));
         assert_eq!(texts(b"\0\0{\"t\":\"\xff\"}\r\n"), (vec!["\u{fffd}".into()], true));
         let halves = br#"{"t":"a"}{"t":"\ud83d\ude00 \\ud83d \ud83d"}"#;
         assert_eq!(texts(halves), (vec!["a".into(), "😀 \\ud83d \u{fffd}".into()], true));

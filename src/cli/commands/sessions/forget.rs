@@ -15,6 +15,9 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let forgotten = crate::sessions::forget(&args.session, args.dry_run)?;
+    if !args.dry_run {
+        crate::ops::feedback::forget_reads(&forgotten.session, jiff::Timestamp::now())?;
+    }
     ui.report(&forgotten, |ui, forgotten| {
         let verb = if args.dry_run { "Would forget" } else { "Forgot" };
         ui.line(format_args!("{verb} {}", super::session_line(ui, &forgotten.session)));

@@ -38,7 +38,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             let place = one_line(&format!("{} session {}", hit.message.source, hit.message.session_id));
             super::print_message(ui, &hit.message, &format!("; {place}; score {:.2}", hit.score));
         }
-        if hits.count == 0 {
+        if hits.count == 0 && args.limit > 0 {
             super::explain_nothing(ui, &store, hits.project.as_deref());
         }
     });

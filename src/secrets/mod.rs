@@ -1,75 +1,17 @@
 //! Recognising credentials, which must never enter shared and permanent history.
 
+mod rules;
+
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
+use self::rules::{PLAIN_VALUE_RULES, RULES, Rule, SURE_RULES};
 use crate::error::{Error, Result};
-
-struct Rule {
-    name: &'static str,
-    /// The pattern is compiled only once one of these is seen, which keeps clean writes fast.
-    triggers: &'static [&'static str],
-    /// Group 1, where present, is a value that must also look random.
-    pattern: &'static str,
-}
-
-const RULES: [Rule; 18] = [
-    Rule {
-        name: "a private key",
-        triggers: &["private key"],
-        // A tool that shows a file may put a number and a tab or an arrow before each line.
-        pattern: r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[nr]|[0-9]+(?:\t|\xe2\x86\x92)|[A-Za-z-]+: [^\n]*\n)*[A-Za-z0-9+/=]{16}(?:[A-Za-z0-9+/=\s\\]|\xe2\x86\x92)*",
-    },
-    Rule { name: "an AWS access key", triggers: &["akia", "asia"], pattern: r"(?:AKIA|ASIA)[A-Z0-9]{16}\b" },
-    Rule {
-        name: "a GitHub token",
-        triggers: &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"],
-        pattern: r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_[A-Za-z0-9_]{30,}",
-    },
-    Rule { name: "a GitLab token", triggers: &["glpat-"], pattern: r"glpat-[A-Za-z0-9_-]{20,}" },
-    Rule {
-        name: "a Slack token",
-        triggers: &["xox", "xapp-"],
-        pattern: r"(?:xox[abeprs]|xapp)-[0-9][A-Za-z0-9-]{10,}",
-    },
-    Rule {
-        name: "a Slack webhook",
-        triggers: &["hooks.slack.com"],
-        pattern: r"hooks\.slack\.com/services/[A-Z0-9]+/[A-Z0-9]+/[A-Za-z0-9]{20,}",
-    },
-    Rule {
-        name: "an API key",
-        triggers: &["sk-"],
-        pattern: r"\bsk-(?:(?:ant|proj|svcacct|admin|or)-[A-Za-z0-9_-]{24,}|[A-Za-z0-9]{32,})",
-    },
-    Rule { name: "a Stripe key", triggers: &["k_live_", "whsec_"], pattern: r"(?:[sr]k_live|whsec)_[A-Za-z0-9]{16,}" },
-    Rule { name: "a Google API key", triggers: &["aiza"], pattern: r"AIza[A-Za-z0-9_-]{35}" },
-    Rule { name: "an npm token", triggers: &["npm_"], pattern: r"npm_[A-Za-z0-9]{36}" },
-    Rule { name: "a PyPI token", triggers: &["pypi-ag"], pattern: r"pypi-Ag[A-Za-z0-9_-]{40,}" },
-    Rule { name: "a Hugging Face token", triggers: &["hf_"], pattern: r"\bhf_[A-Za-z0-9]{34,}" },
-    Rule { name: "a SendGrid key", triggers: &["sg."], pattern: r"\bSG\.[A-Za-z0-9_-]{20,}\.[A-Za-z0-9_-]{30,}" },
-    Rule {
-        name: "a JSON web token",
-        triggers: &["eyj"],
-        pattern: r"eyJ[A-Za-z0-9_-]{10,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{16,}",
-    },
-    Rule { name: "a password in a URL", triggers: &["://"], pattern: r"://[A-Za-z0-9._%+-]*:([!-.0-9;-?A-~]{6,})@" },
-    Rule { name: "a bearer token", triggers: &["bearer "], pattern: r"(?i)\bbearer +([A-Za-z0-9._~+/=-]{24,})" },
-    Rule {
-        name: "a secret value",
-        triggers: &["secret", "token", "api_key", "apikey", "api-key", "access_key"],
-        pattern: r#"(?i)(?:secret|token|api[_-]?key|access_key)(?:_key)?["']? *[:=] *["']?([A-Za-z0-9+/_=-]{20,})"#,
-    },
-    Rule {
-        name: "a password",
-        triggers: &["passw"],
-        pattern: r#"(?i)passw(?:or)?d["']? *[:=] *["']?([A-Za-z0-9+/_=!@#%^&*-]{10,})"#,
-    },
-];
 
 static COMPILED: [OnceLock<Option<regex::bytes::Regex>>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
 
@@ -84,12 +26,12 @@ pub fn refuse(place: &str, text: &str) -> Result<()> {
 
 /// The kind and place of a credential in the text.
 pub fn find(text: &str) -> Option<(&'static str, Range<usize>)> {
-    find_all(text).next()
+    find_all(text, SURE_RULES).next()
 }
 
 /// The text with a note in the place of each credential, and how many there were.
 pub fn redact(text: &str) -> (Cow<'_, str>, usize) {
-    let mut found: Vec<_> = find_all(text).collect();
+    let mut found: Vec<_> = find_all(text, RULES.len()).collect();
     if found.is_empty() {
         return (Cow::Borrowed(text), 0);
     }
@@ -105,14 +47,18 @@ pub fn redact(text: &str) -> (Cow<'_, str>, usize) {
     (Cow::Owned(redacted + &text[done..]), count)
 }
 
-fn find_all(text: &str) -> impl Iterator<Item = (&'static str, Range<usize>)> {
+fn find_all(text: &str, rules: usize) -> impl Iterator<Item = (&'static str, Range<usize>)> {
     let triggered = triggered_rules(text);
-    let rules = RULES.iter().zip(&COMPILED).zip(triggered).filter(|(_, is_triggered)| *is_triggered);
-    rules.flat_map(|((rule, compiled), _)| {
-        let patterns = compiled.get_or_init(|| compile(rule)).iter();
-        patterns.flat_map(|pattern| pattern.captures_iter(text.as_bytes())).filter_map(|found| match found.get(1) {
-            Some(value) => looks_random(value.as_bytes()).then(|| (rule.name, value.range())),
-            None => Some((rule.name, found.get(0)?.range())),
+    (0..rules).filter(move |at| triggered[*at]).flat_map(|at| {
+        let (rule, is_secret) = (&RULES[at], if at < PLAIN_VALUE_RULES { looks_random } else { is_literal });
+        let patterns = COMPILED[at].get_or_init(|| compile(rule)).iter();
+        patterns.flat_map(|pattern| pattern.captures_iter(text.as_bytes())).filter_map(move |found| {
+            match found.get(1) {
+                Some(value) => {
+                    is_secret(&String::from_utf8_lossy(value.as_bytes())).then(|| (rule.name, value.range()))
+                }
+                None => Some((rule.name, found.get(0)?.range())),
+            }
         })
     })
 }
@@ -121,25 +67,27 @@ fn triggered_rules(text: &str) -> [bool; RULES.len()] {
     // One pass finds every trigger. Building its searcher pays only once this much text has gone by.
     const WORTH_A_SEARCHER: usize = 64 << 10;
     static BYTES_SEEN: AtomicUsize = AtomicUsize::new(0);
-    static SEARCHER: OnceLock<Option<(AhoCorasick, Vec<usize>)>> = OnceLock::new();
+    static SEARCHER: OnceLock<Option<(AhoCorasick, Vec<u64>)>> = OnceLock::new();
     let build = || {
-        let owned =
-            RULES.iter().enumerate().flat_map(|(at, rule)| rule.triggers.iter().map(move |trigger| (*trigger, at)));
-        let (triggers, owners): (Vec<&str>, Vec<usize>) = owned.unzip();
-        Some((AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(triggers).ok()?, owners))
+        let mut owners: BTreeMap<&str, u64> = BTreeMap::new();
+        for (at, rule) in RULES.iter().enumerate() {
+            rule.triggers.iter().for_each(|trigger| *owners.entry(trigger).or_default() |= 1 << at);
+        }
+        let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(owners.keys()).ok()?;
+        Some((searcher, owners.into_values().collect()))
     };
     let lowered = text.to_ascii_lowercase();
     let is_bulk = BYTES_SEEN.fetch_add(text.len(), Ordering::Relaxed) + text.len() > WORTH_A_SEARCHER;
     let Some((searcher, owners)) = is_bulk.then(|| SEARCHER.get_or_init(build).as_ref()).flatten() else {
         return RULES.each_ref().map(|rule| rule.triggers.iter().any(|trigger| lowered.contains(trigger)));
     };
-    let (mut triggered, mut from) = ([false; RULES.len()], 0);
+    let (mut triggered, mut from) = (0, 0);
     // Triggers can overlap, so each search starts just after the start of the last.
     while let Some(found) = searcher.find(&lowered.as_bytes()[from..]) {
-        triggered[owners[found.pattern()]] = true;
+        triggered |= owners[found.pattern()];
         from += found.start() + 1;
     }
-    triggered
+    std::array::from_fn(|at| triggered >> at & 1 == 1)
 }
 
 fn compile(rule: &Rule) -> Option<regex::bytes::Regex> {
@@ -147,16 +95,26 @@ fn compile(rule: &Rule) -> Option<regex::bytes::Regex> {
 }
 
 /// Tells a real value from a placeholder, a variable or a name in code.
-fn looks_random(value: &[u8]) -> bool {
-    let value = String::from_utf8_lossy(value);
-    let lowered = value.to_ascii_lowercase();
-    let is_placeholder = value.starts_with(['$', '<', '{', '%', '[', '*'])
-        || ["your", "placeholder", "changeme", "redacted", "xxxx"].iter().any(|word| lowered.contains(word));
+fn looks_random(value: &str) -> bool {
     let is_constant_name = value.contains('_') && !value.contains(|c: char| c.is_ascii_lowercase());
-    !is_placeholder
+    !is_placeholder(value)
         && !is_constant_name
         && value.contains(|c: char| c.is_ascii_digit())
         && value.contains(|c: char| c.is_ascii_alphabetic())
+}
+
+/// Whether it is a value at all, and not a path or code that fetches one.
+fn is_literal(value: &str) -> bool {
+    let is_code = ["process.env", "os.", "env(", "env.", "self.", "config.", "settings."]
+        .iter()
+        .any(|start| value.starts_with(start));
+    !is_placeholder(value) && !is_code && !value.starts_with(['/', '~', '.', '=', '-'])
+}
+
+fn is_placeholder(value: &str) -> bool {
+    let lowered = value.to_ascii_lowercase();
+    value.starts_with(['$', '<', '{', '%', '[', '*'])
+        || ["your", "placeholder", "changeme", "redacted", "xxxx"].iter().any(|word| lowered.contains(word))
 }
 
 #[cfg(test)]
@@ -167,6 +125,48 @@ mod tests {
     fn every_rule_compiles() {
         for rule in &RULES {
             assert!(compile(rule).is_some(), "{}", rule.name);
+        }
+    }
+
+    #[test]
+    fn no_trigger_hides_another_that_starts_with_it() {
+        let triggers = || RULES.iter().flat_map(|rule| rule.triggers);
+        assert!(triggers().all(|one| triggers().all(|other| one == other || !other.starts_with(one))));
+    }
+
+    #[test]
+    fn a_transcript_loses_more_than_a_claim_is_refused_for() {
+        for shape in [
+            "DB_PASS=VALUE",
+            "MYSQL_PWD='a$(x)&VALUE'",
+            "APP_KEY=base64:VALUE",
+            "name: DB_PASSWORD\n  value: VALUE",
+            "\x1b[31mAPI_KEY\x1b[m=VALUE",
+            r#""SecretAccessKey": "VALUE""#,
+            r#"{\"password\":\"VALUE\"}"#,
+            "'password' => 'VALUE'",
+            "<password>VALUE</password>",
+            "Authorization: Basic VALUE",
+            "Cookie: a=b; id=VALUE",
+            "curl -s -u admin:VALUE host",
+            "mysql -u a -pVALUE",
+            "login --password VALUE",
+            "ya29.VALUEVALUE",
+            "machine h login me password VALUE",
+            "postgres://app:p@VALUE@db/app",
+        ] {
+            let text = shape.replace("VALUE", "q7Wm2Zr9Lk4T");
+            assert!(!redact(&text).0.contains("Wm2Z"), "{shape}");
+        }
+        assert_eq!(redact("DB_PASSWORD=correcthorse").1, 1);
+        for harmless in [
+            "API_KEY=process.env.API_KEY",
+            "SSH_KEY=/home/a/id",
+            "TOKEN=${GITHUB_TOKEN}",
+            "password = read_password()",
+            "password: string;",
+        ] {
+            assert_eq!(redact(harmless).1, 0, "{harmless}");
         }
     }
 

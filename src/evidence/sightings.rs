@@ -1,0 +1,68 @@
+//! Where anchors were found in one version of a file, so that the next read need not lex or parse it.
+
+use std::cell::{Cell, RefCell};
+use std::hash::{BuildHasher, Hash};
+
+use rustc_hash::FxHashMap;
+
+use crate::git::{CacheFile, Git};
+
+/// A shorter file is lexed sooner than a second one is opened.
+const SHORTEST_TEXT: usize = 2 << 10;
+const MOST: usize = 4096;
+
+type Lines = (u32, u32);
+
+pub struct Sightings {
+    file: CacheFile,
+    version: [u8; 32],
+    places: RefCell<FxHashMap<u64, Lines>>,
+    has_news: Cell<bool>,
+}
+
+impl Sightings {
+    pub fn load(git: &Git, path: &str, text: &str) -> Option<Self> {
+        if text.len() < SHORTEST_TEXT {
+            return None;
+        }
+        let file = git.cache_file(&format!("sightings/{:.32}", blake3::hash(path.as_bytes()).to_hex().as_str()));
+        let version = *blake3::hash(text.as_bytes()).as_bytes();
+        let stored = file.read().unwrap_or_default();
+        let entries = stored.strip_prefix(&version).unwrap_or_default().as_chunks().0;
+        let unpack = |entry: &[u8; 16]| {
+            let packed = u128::from_le_bytes(*entry);
+            (packed as u64, ((packed >> 64) as u32, (packed >> 96) as u32))
+        };
+        Some(Self {
+            file,
+            version,
+            places: RefCell::new(entries.iter().map(unpack).collect()),
+            has_news: Cell::new(false),
+        })
+    }
+
+    /// `sought` is all that the answer depends on besides the text. Only a find is remembered.
+    pub fn get_or<E>(&self, sought: impl Hash, find: impl FnOnce() -> Result<Lines, E>) -> Result<Lines, E> {
+        let key = std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default().hash_one(sought);
+        if let Some(lines) = self.places.borrow().get(&key) {
+            return Ok(*lines);
+        }
+        let lines = find()?;
+        if self.places.borrow().len() < MOST {
+            self.places.borrow_mut().insert(key, lines);
+            self.has_news.set(true);
+        }
+        Ok(lines)
+    }
+}
+
+impl Drop for Sightings {
+    fn drop(&mut self) {
+        if self.has_news.get() {
+            let pack = |(key, (start, end)): (&u64, &Lines)| {
+                (u128::from(*key) | u128::from(*start) << 64 | u128::from(*end) << 96).to_le_bytes()
+            };
+            self.file.write(self.version.into_iter().chain(self.places.borrow().iter().flat_map(pack)).collect());
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Reading one segment of the index: its columns, tags and postings.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use tantivy::columnar::ColumnValues;
+use tantivy::schema::IndexRecordOption;
+use tantivy::{DocId, SegmentReader, Term};
+
+use super::disk::{COLUMNS, TAGS, TEXT};
+use super::document::{Summary, Tag};
+use crate::model::KeyId;
+
+/// Looking a key up costs about as much as reading the keys of this many documents.
+const DOCUMENTS_PER_LOOKUP: usize = 100;
+
+pub struct Segment {
+    pub reader: SegmentReader,
+    columns: Vec<Arc<dyn ColumnValues<u64>>>,
+}
+
+impl Segment {
+    pub fn new(reader: SegmentReader) -> Option<Self> {
+        let columns = COLUMNS
+            .iter()
+            .map(|name| Some(reader.fast_fields().u64(name).ok()?.first_or_default_col(0)))
+            .collect::<Option<_>>()?;
+        Some(Self { reader, columns })
+    }
+
+    /// Whether no claim in it has been witnessed.
+    pub fn has_no_trust(&self) -> bool {
+        Summary::unpack(self.columns[0].max_value()).trust.to_bits() == 0
+    }
+
+    pub fn summary(&self, doc: DocId) -> Summary {
+        Summary::unpack(self.column(0, doc))
+    }
+
+    pub fn key(&self, doc: DocId) -> KeyId {
+        KeyId((u128::from(self.column(1, doc)) << 64 | u128::from(self.column(2, doc))).to_be_bytes())
+    }
+
+    /// For each document, whether it is neither deleted nor of a masked key.
+    pub fn current(&self, masked: &FxHashSet<u64>) -> tantivy::Result<Vec<bool>> {
+        let mut current = vec![true; self.reader.max_doc() as usize];
+        if self.reader.has_deletes() {
+            (0..).zip(&mut current).for_each(|(doc, current)| *current = !self.reader.is_deleted(doc));
+        }
+        if masked.len() * DOCUMENTS_PER_LOOKUP > current.len() {
+            (0..).zip(&mut current).for_each(|(doc, current)| *current &= !masked.contains(&self.key_stub(doc)));
+        } else {
+            for stub in masked {
+                self.tagged(&Tag::Key(*stub).term(), false, &mut |doc| current[doc as usize] = false)?;
+            }
+        }
+        Ok(current)
+    }
+
+    fn key_stub(&self, doc: DocId) -> u64 {
+        self.column(1, doc)
+    }
+
+    pub fn live_key_stubs(&self) -> impl Iterator<Item = u64> {
+        self.reader.doc_ids_alive().map(|doc| self.key_stub(doc))
+    }
+
+    pub fn id_stub(&self, doc: DocId) -> u64 {
+        self.column(3, doc)
+    }
+
+    fn column(&self, column: usize, doc: DocId) -> u64 {
+        self.columns[column].get_val(doc)
+    }
+
+    /// Visits the documents, deleted ones too, that have the tag or a tag that starts with it.
+    pub fn tagged(&self, tag: &str, is_prefix: bool, visit: &mut dyn FnMut(DocId)) -> tantivy::Result<()> {
+        if is_prefix {
+            return self.tags_from(tag, &mut |_, docs| docs.iter().copied().for_each(&mut *visit));
+        }
+        self.blocks(&Term::from_field_text(TAGS, tag), false, &mut |docs, _| docs.iter().copied().for_each(&mut *visit))
+    }
+
+    /// Visits each tag that starts with the prefix, a block of its documents at a time.
+    pub fn tags_from(&self, prefix: &str, visit: &mut dyn FnMut(&[u8], &[DocId])) -> tantivy::Result<()> {
+        let postings = self.reader.inverted_index(TAGS)?;
+        let mut terms = postings.terms().range().ge(prefix).into_stream()?;
+        while terms.advance() && terms.key().starts_with(prefix.as_bytes()) {
+            let mut block = postings.read_block_postings_from_terminfo(terms.value(), IndexRecordOption::Basic)?;
+            while !block.docs().is_empty() {
+                visit(terms.key(), block.docs());
+                block.advance();
+            }
+        }
+        Ok(())
+    }
+
+    /// Each document's length, as tantivy rounds it.
+    pub fn lengths(&self) -> tantivy::Result<Vec<u8>> {
+        let norms = self.reader.get_fieldnorms_reader(TEXT)?;
+        Ok((0..self.reader.max_doc()).map(|doc| norms.fieldnorm_id(doc)).collect())
+    }
+
+    /// How many documents hold the term, deleted ones too.
+    pub fn holders(&self, term: &str) -> tantivy::Result<usize> {
+        Ok(self.reader.inverted_index(TEXT)?.doc_freq(&Term::from_field_text(TEXT, term))? as usize)
+    }
+
+    /// Visits those documents a block at a time, if asked with how often each holds the term.
+    pub fn postings(
+        &self,
+        term: &str,
+        with_frequencies: bool,
+        visit: &mut dyn FnMut(&[DocId], &[u32]),
+    ) -> tantivy::Result<()> {
+        self.blocks(&Term::from_field_text(TEXT, term), with_frequencies, visit)
+    }
+
+    fn blocks(
+        &self,
+        term: &Term,
+        with_frequencies: bool,
+        visit: &mut dyn FnMut(&[DocId], &[u32]),
+    ) -> tantivy::Result<()> {
+        let wanted = if with_frequencies { IndexRecordOption::WithFreqs } else { IndexRecordOption::Basic };
+        let postings = self.reader.inverted_index(term.field())?.read_block_postings(term, wanted)?;
+        let Some(mut block) = postings else { return Ok(()) };
+        while !block.docs().is_empty() {
+            visit(block.docs(), if with_frequencies { block.freqs() } else { &[] });
+            block.advance();
+        }
+        Ok(())
+    }
+}

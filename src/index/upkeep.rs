@@ -1,0 +1,151 @@
+//! Choosing the indexes that serve a view, and catching them up when too much has changed.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::disk::{self, DiskIndex};
+use super::document::Tag;
+use crate::caller::ref_segment;
+use crate::error::Result;
+use crate::git::Commit;
+use crate::model::{KeyId, ontology};
+use crate::store::refs::{Line, MAIN};
+use crate::store::{AGENT_TRAILER, View, tree};
+
+/// Up to this many changed keys, an overlay is cheaper than a tantivy commit.
+pub const LONGEST_TAIL: usize = 64;
+
+pub struct Indexes {
+    pub main: Option<DiskIndex>,
+    /// One agent with much unpromoted work has an index of its own.
+    pub agent: Option<DiskIndex>,
+}
+
+/// An index, and the keys that it lacks or has in an old state.
+struct Standpoint {
+    index: Option<DiskIndex>,
+    changed: BTreeSet<KeyId>,
+}
+
+pub fn open(view: &View<'_>) -> Indexes {
+    let agent = sole_agent(view).and_then(|agent| DiskIndex::open(view.git, &disk::agent_directory(view.git, &agent)));
+    Indexes { main: DiskIndex::open(view.git, &disk::main_directory(view.git)), agent }
+}
+
+/// The indexes, caught up where that is due and possible, and the keys that they still have wrong or lack.
+pub fn bring_near(view: &View<'_>, indexes: Indexes) -> Result<(Indexes, BTreeSet<KeyId>)> {
+    let (main, agent) = (of_main(view, indexes.main)?, of_layers(view, indexes.agent)?);
+    let mut changed = &main.changed | &agent.changed;
+    let ontology = agent.keys_with_predicate(ontology::PREDICATE)?;
+    let refolded =
+        [main.refolded_keys(view, changed.iter().chain(&ontology))?, agent.refolded_keys(view, changed.iter())?];
+    changed.extend(refolded.into_iter().flatten());
+    Ok((Indexes { main: main.index, agent: agent.index }, changed))
+}
+
+pub fn sole_agent(view: &View<'_>) -> Option<String> {
+    let [layer] = &view.layers[..] else { return None };
+    layer.trailer(AGENT_TRAILER).map(ref_segment)
+}
+
+fn of_main(view: &View<'_>, index: Option<DiskIndex>) -> Result<Standpoint> {
+    let base = View::new(view.git, view.base.clone(), Vec::new());
+    let is_main = view.base.as_ref().map(|base| base.id) == view.git.read_ref(MAIN)?;
+    let standpoint = Standpoint::of(&base, index, &|| base.all_keys())?;
+    if view.base.is_some() && (standpoint.index.is_none() || is_main && standpoint.changed.len() > LONGEST_TAIL) {
+        return standpoint.caught_up(&base, &disk::main_directory(view.git), &|| base.all_keys());
+    }
+    Ok(standpoint)
+}
+
+fn of_layers(view: &View<'_>, index: Option<DiskIndex>) -> Result<Standpoint> {
+    let unindexed = || Ok(Standpoint { index: None, changed: view.layer_keys()? });
+    let Some(agent) = sole_agent(view) else { return unindexed() };
+    let directory = disk::agent_directory(view.git, &agent);
+    let standpoint = Standpoint::of(view, index, &|| view.layer_keys())?;
+    if standpoint.changed.len() <= LONGEST_TAIL {
+        return Ok(standpoint);
+    }
+    let tips = [view.git.read_ref(MAIN)?, view.git.read_ref(&Line::Agent(agent).ref_name())?];
+    if tips != [view.base.as_ref(), view.layers.first()].map(|commit| commit.map(|commit| commit.id)) {
+        return unindexed();
+    }
+    // Once main has moved, the agent's work may be promoted, and the index must not fill with main's keys.
+    if standpoint.index.as_ref().is_some_and(|index| index.trees[0] != view.base_tree()) {
+        let own = unindexed()?;
+        if own.changed.len() < standpoint.changed.len() * 4 {
+            drop(standpoint);
+            let _lock = try_lock(view).inspect(|_| drop(std::fs::remove_dir_all(&directory)));
+            return Ok(own);
+        }
+    }
+    standpoint.caught_up(view, &directory, &|| view.layer_keys())
+}
+
+fn try_lock(view: &View<'_>) -> Option<std::fs::File> {
+    view.git.open_lock("index.lock").ok().filter(|lock| lock.try_lock().is_ok())
+}
+
+type Keys<'a> = &'a dyn Fn() -> Result<BTreeSet<KeyId>>;
+
+impl Standpoint {
+    fn of(view: &View<'_>, index: Option<DiskIndex>, all_keys: Keys<'_>) -> Result<Self> {
+        let index = index.filter(|index| index.trees.len() == view.trees().count());
+        let differences = |index: &DiskIndex| {
+            let mut changed = BTreeSet::new();
+            for (then, now) in index.trees.iter().copied().zip(view.trees()) {
+                changed.append(&mut tree::gained_keys(view.git, then, now)?);
+                changed.append(&mut tree::gained_keys(view.git, now, then)?);
+            }
+            Ok::<_, crate::Error>(changed)
+        };
+        // Git may have pruned part of the tree that the index reflects.
+        match index.and_then(|index| Some((differences(&index).ok()?, index))) {
+            Some((changed, index)) => Ok(Self { index: Some(index), changed }),
+            None => Ok(Self { index: None, changed: all_keys()? }),
+        }
+    }
+
+    /// Stays as it is if another process is at the index, or the repository is read-only.
+    fn caught_up(self, view: &View<'_>, directory: &Path, all_keys: Keys<'_>) -> Result<Self> {
+        let Some(_lock) = try_lock(view) else { return Ok(self) };
+        // Another process may have moved it on before the lock was taken.
+        let trees = |index: &Option<DiskIndex>| index.as_ref().map(|index| index.trees.clone());
+        let index = DiskIndex::open(view.git, directory);
+        let now = if trees(&index) == trees(&self.index) { self } else { Self::of(view, index, all_keys)? };
+        let changed = &now.changed | &now.refolded_keys(view, now.changed.iter())?;
+        let updated = DiskIndex::update(view, directory, &changed, now.index.is_none());
+        if updated.is_err() && (now.index.is_none() || DiskIndex::update(view, directory, &all_keys()?, true).is_err())
+        {
+            return Ok(now);
+        }
+        Self::of(view, DiskIndex::open(view.git, directory), all_keys)
+    }
+
+    fn keys_with_predicate(&self, predicate: &str) -> Result<Vec<KeyId>> {
+        let mut keys = Vec::new();
+        for segment in self.index.iter().flat_map(|index| &index.segments) {
+            segment.tagged(&Tag::Predicate(predicate).term(), false, &mut |doc| keys.push(segment.key(doc)))?;
+        }
+        Ok(keys)
+    }
+
+    /// The keys that fold differently now, because one of `changed` has changed their predicate's cardinality.
+    fn refolded_keys<'k>(&self, view: &View<'_>, changed: impl Iterator<Item = &'k KeyId>) -> Result<BTreeSet<KeyId>> {
+        let mut refolded = BTreeSet::new();
+        let Some((index, any)) = self.index.as_ref().zip(view.commits().next()) else { return Ok(refolded) };
+        let then = index.trees.iter().map(|tree| Commit { tree: *tree, ..any.clone() });
+        let indexed = View::new(view.git, None, then.collect());
+        for key in changed {
+            let Some(claim) = view.any_claim(*key)?.map_or_else(|| indexed.any_claim(*key), |claim| Ok(Some(claim)))?
+            else {
+                continue;
+            };
+            let Some(predicate) = ontology::described_predicate(&claim) else { continue };
+            if view.cardinality(predicate)? != indexed.cardinality(predicate)? {
+                refolded.extend(self.keys_with_predicate(predicate)?);
+            }
+        }
+        Ok(refolded)
+    }
+}

@@ -1,0 +1,76 @@
+//! The commands that the README and the manual show are run as they stand.
+
+use std::path::Path;
+
+use crate::team::Team;
+use crate::world::Repo;
+
+/// Blocks that build or install, which `.ci/install` runs, and the CI recipe, which has tests of its own.
+const RUN_ELSEWHERE: [&str; 2] = ["cargo ", "$EVENT"];
+
+/// A clone in a team, with the claim that `ID` stands for.
+fn project() -> (Repo, String) {
+    let team = Team::new();
+    let repo = team.member("project");
+    repo.write(".claude/settings.json", "{}\n");
+    repo.write("AGENTS.md", "# Rules\n\nRun the tests first.\n");
+    repo.commit_all("Add instructions");
+    let id =
+        repo.learn(&["Releases", "pattern", "# Ship\n\nTag it.\n\n# Rollback\n\nPray.", "--file", "src/server.js:1-1"]);
+    (repo, id)
+}
+
+/// The block, after whatever the text around it takes for granted.
+fn in_its_setting(block: &str) -> String {
+    let conflict = "echo 'const ADMIN = 8080;' >>src/server.js; git commit -qam Admin
+        LORE_SESSION=scout git lore write server port 3000 --file src/server.js:1-1
+        LORE_SESSION=builder git lore write server port 8080 --file src/server.js:2-2
+        git lore promote scout; git lore promote builder || [ $? = 2 ]";
+    let settings = [("git lore resolve", conflict), ("../other", "git init -q ../other")];
+    let setting = settings.into_iter().filter(|(sign, _)| block.contains(sign)).map(|(_, setting)| setting);
+    // The tests of migration make other tools' stores, and run these two.
+    let lines = block.lines().filter(|line| !line.contains("--from agent-lore") && !line.contains("--from lore-store"));
+    setting.chain(lines).map(|line| line.replace(" [PATH]", "") + "\n").collect()
+}
+
+#[test]
+fn every_shell_block_runs() {
+    let top = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let pages = std::fs::read_dir(top.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let mut count = 0;
+    for page in pages.chain([top.join("README.md")]) {
+        let text = std::fs::read_to_string(&page).unwrap();
+        let blocks = text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+        for block in blocks.filter(|block| !RUN_ELSEWHERE.iter().any(|sign| block.contains(sign))) {
+            let (repo, id) = project();
+            let script = in_its_setting(block).replace(" ID", &format!(" {id}"));
+            let output = repo.run("bash", &["-exc", &script], "yes\n");
+            assert_eq!(output.code, 0, "{}:\n{output}", page.display());
+            count += 1;
+        }
+    }
+    assert!(count > 15, "only {count} blocks were found");
+}
+
+#[test]
+fn every_link_between_pages_leads_somewhere() {
+    let top = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let pages = std::fs::read_dir(top.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    for page in pages.chain(["README.md", "CHANGELOG.md"].map(|name| top.join(name))) {
+        let text = std::fs::read_to_string(&page).unwrap();
+        for link in
+            text.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|link| !link.contains("://"))
+        {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target =
+                std::fs::read_to_string(if file.is_empty() { page.clone() } else { page.with_file_name(file) });
+            let slug = |heading: &str| {
+                heading.to_lowercase().replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && c != '-', "")
+            };
+            let has_anchor = |text: String| {
+                text.lines().any(|line| line.starts_with('#') && slug(line.trim_start_matches(['#', ' '])) == anchor)
+            };
+            assert!(target.is_ok_and(|text| anchor.is_empty() || has_anchor(text)), "{}: {link}", page.display());
+        }
+    }
+}
