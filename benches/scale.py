@@ -130,6 +130,10 @@ def everyday_timers(store: Store, notes: Notes) -> dict[str, Callable[[], float]
         write(10)
         return timed(lambda: store.lore("sync"))
 
+    def plain_push() -> float:
+        write(10)
+        return timed(lambda: store.git("push", "origin", "refs/lore/main"))
+
     return {
         "write": one_write,
         "search": lambda: timed(lambda: search(store)),
@@ -137,6 +141,7 @@ def everyday_timers(store: Store, notes: Notes) -> dict[str, Callable[[], float]
         "revert": lambda: timed(partial(store.lore, "revert", write(1))),
         "promote": promote,
         "sync": sync,
+        "(git push alone)": plain_push,
     }
 
 
@@ -197,11 +202,9 @@ def first_search(store: Store, runs: int) -> None:
     shutil.rmtree(clone)
 
 
-def git_status(store: Store, runs: int) -> None:
+def git_status(store: Store, notes: Notes, runs: int) -> None:
     world, plain = store.world, store.world.root / "plain"
-    world.run(world.root, "git", "clone", "--no-local", str(store.remote), str(plain))
-    # Git hashes a file again at every look for as long as it is no older than the index.
-    time.sleep(1.1)
+    start_repository(world, plain, notes)
     actions = {str(repo): partial(world.run, repo, "git", "status") for repo in (store.repo, plain)}
     medians = interleaved_medians(actions, 5 * runs)
     compare("git status", medians[str(store.repo)], "without memory", medians[str(plain)], "<= 1.1")
@@ -228,10 +231,10 @@ def main() -> None:
             lambda: against_fts5(largest, args.runs),
             lambda: against_server_memory(largest, notes, args.runs),
             lambda: growth(stores, notes, args.runs),
-            lambda: single_writes(largest, notes, 2 * args.runs),
+            lambda: single_writes(largest, notes, 4 * args.runs),
             lambda: bulk_write(largest, notes),
             lambda: first_search(largest, min(args.runs, 3)),
-            lambda: git_status(largest, args.runs),
+            lambda: git_status(largest, notes, args.runs),
         ]
         for part, action in zip(parts, actions, strict=True):
             if part in args.only:

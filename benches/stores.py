@@ -74,7 +74,7 @@ def start_repository(world: World, repo: Path, notes: Notes) -> None:
         (repo / path).write_text("\n".join(lines) + "\n")
     # Git hashes a file again at every look for as long as it is no older than the index.
     time.sleep(1.1)
-    for command in ("init", "add .", "commit -m Start", "lore init --no-hooks"):
+    for command in ("init", "add .", "commit -m Start"):
         world.run(repo, "git", *command.split())
 
 
@@ -86,6 +86,7 @@ def build(world: World, folder: Path, corpus: Corpus, size: int, commits: int) -
     print(f"building {size} claims in {commits} commits", file=sys.stderr)
     notes = Notes(corpus)
     start_repository(world, store.repo, notes)
+    store.lore("init", "--no-hooks")
     claims = notes.take(size)
     store.lore("write", "--batch", stdin=as_lines(claims[: size - commits]))
     for claim in claims[size - commits :]:

@@ -50,8 +50,17 @@ pub fn named_in(text: &str) -> Vec<Name> {
 
 fn in_part(part: &str, setting: Setting) -> Vec<(NameKind, &str)> {
     let mut found = Vec::new();
-    let words: Vec<&str> = part.split_whitespace().collect();
+    let words: Vec<&str> = match part.is_ascii() {
+        true => part.split_ascii_whitespace().collect(),
+        false => part.split_whitespace().collect(),
+    };
     for (at, word) in words.iter().enumerate() {
+        if setting == Setting::Prose
+            && is_plain_word(word)
+            && !words[..at].last().is_some_and(|last| last.starts_with("run"))
+        {
+            continue;
+        }
         if let Some(command) = command_argument(&words[..at], word, setting) {
             found.push(command);
             continue;
@@ -76,6 +85,16 @@ fn in_part(part: &str, setting: Setting) -> Vec<(NameKind, &str)> {
         }
     }
     found
+}
+
+/// Nearly every word of prose is one, and can name nothing.
+fn is_plain_word(word: &str) -> bool {
+    let letters = match word.as_bytes() {
+        [letters @ .., b'.' | b','] | letters => letters,
+    };
+    letters
+        .split_first()
+        .is_some_and(|(first, rest)| first.is_ascii_alphabetic() && rest.iter().all(u8::is_ascii_lowercase))
 }
 
 /// The word as a script or a target, if the words before it run one.

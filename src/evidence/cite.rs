@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::code::{FILE_SIZE_LIMIT, File};
-use super::{Code, locate, paths, span};
+use super::{Code, locate, span};
 use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::model::{Anchor, canonical};
@@ -27,16 +27,16 @@ impl Citation {
             given.rsplit_once('#').filter(|_| !current_dir.join(split_range(given, current_dir).0).exists()).unzip();
         let (given_path, range) = split_range(place.unwrap_or(given), current_dir);
         let top = git.work_tree().unwrap_or(current_dir);
-        let path = paths::to_stored(top, current_dir, given_path)?;
+        let path = code.stored_path(current_dir, given_path)?;
         let Some(file) = code.file(&path) else { return Err(unreadable(&top.join(&path), given)) };
-        if git.work_tree().is_some() && git.is_ignored(&path)? {
+        if file.is_ignored(git)? {
             return Err(Error::input(format!(
                 "{} is ignored by git, and ignored files are never quoted",
                 one_line(&path)
             ))
             .with_hint("cite a tracked file, or write the claim without `--file`"));
         }
-        if file.text.contains('\0') {
+        if memchr::memchr(0, file.text.as_bytes()).is_some() {
             return Err(
                 Error::input(format!("{} is not a text file", one_line(&path))).with_hint("cite the code that uses it")
             );
@@ -106,17 +106,20 @@ impl Citation {
     }
 
     fn of_lines(path: String, file: &str, range: Option<(usize, usize)>) -> Result<Self> {
-        let lines: Vec<&str> = file.lines().collect();
+        let lines = memchr::memchr_iter(b'\n', file.as_bytes()).count()
+            + usize::from(!file.is_empty() && !file.ends_with('\n'));
         let shown = one_line(&path);
-        let (start, end) = range.unwrap_or((1, lines.len().max(1)));
-        if range.is_some() && (start == 0 || start > end || end > lines.len()) {
+        let (start, end) = range.unwrap_or((1, lines.max(1)));
+        if range.is_some() && (start == 0 || start > end || end > lines) {
             return Err(Error::input(format!(
                 "{shown} has {}, so {start}-{end} is not a span of it",
-                count(lines.len(), "line")
+                count(lines, "line")
             ))
             .with_hint("give the first and the last line, counted from 1, as in `PATH:10-14`"));
         }
-        let text = lines.get(start - 1..end).unwrap_or_default().join("\n");
+        let line_ends = || memchr::memchr_iter(b'\n', file.as_bytes());
+        let from = start.checked_sub(2).and_then(|before| line_ends().nth(before)).map_or(0, |at| at + 1);
+        let text = file[from..line_ends().nth(end - 1).unwrap_or(file.len())].to_owned();
         let is_quotable = end - start < SPAN_LINE_LIMIT && text.len() <= SNIPPET_BYTE_LIMIT;
         let mut anchor = Anchor { path, start: Some(start as u32), end: Some(end as u32), ..Anchor::default() };
         match range {
@@ -166,7 +169,9 @@ fn unreadable(path: &Path, given: &str) -> Error {
 
 /// Whether the object stands as whole tokens in the cited lines, which earns tier 1.
 pub fn states_object(citations: &[Citation], object: &str) -> bool {
-    citations.iter().any(|citation| states(&citation.text, object))
+    // A note is mostly longer than what it cites, and then cannot stand there.
+    let filled = |text: &str| text.bytes().filter(u8::is_ascii_alphanumeric).count();
+    citations.iter().any(|citation| filled(&citation.text) >= filled(object) && states(&citation.text, object))
 }
 
 /// Whether the object stands as whole tokens in the text.

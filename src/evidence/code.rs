@@ -1,14 +1,16 @@
 //! The code that claims are judged against: the work tree, or a commit.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::paths;
 use super::shape::Outline;
 use super::sightings::Sightings;
+use crate::error::Result;
 use crate::extract::{self, Fact, Patterns};
 use crate::git::{Git, ListedFile, Oid};
 use crate::model::ClaimId;
@@ -28,6 +30,7 @@ pub struct Code<'a> {
     pub branch: Option<String>,
     work_tree: Option<&'a Path>,
     files: RefCell<HashMap<String, Option<Rc<File>>>>,
+    stored_paths: RefCell<HashMap<PathBuf, String>>,
     listing: OnceCell<Vec<ListedFile>>,
     uncommitted: OnceCell<BTreeSet<String>>,
     patterns: OnceCell<Patterns>,
@@ -41,6 +44,7 @@ pub struct File {
     definitions: OnceCell<Vec<Definition>>,
     derived: OnceCell<Option<Places>>,
     sightings: OnceCell<Option<Sightings>>,
+    is_ignored: OnceCell<Result<bool>>,
 }
 
 impl File {
@@ -50,6 +54,10 @@ impl File {
 
     pub fn definitions(&self) -> &[Definition] {
         self.definitions.get_or_init(|| syntax::definitions(&self.path, &self.text))
+    }
+
+    pub fn is_ignored(&self, git: &Git) -> Result<bool> {
+        self.is_ignored.get_or_init(|| Ok(git.work_tree().is_some() && git.is_ignored(&self.path)?)).clone()
     }
 
     /// Only the work tree's files have any.
@@ -93,8 +101,18 @@ impl<'a> Code<'a> {
     }
 
     pub fn at(git: &'a Git, commit: Option<Oid>) -> Self {
-        let (listing, uncommitted, patterns) = Default::default();
-        Self { git, commit, branch: None, work_tree: None, files: RefCell::default(), listing, uncommitted, patterns }
+        let (files, stored_paths, listing, uncommitted, patterns) = Default::default();
+        Self { git, commit, branch: None, work_tree: None, files, stored_paths, listing, uncommitted, patterns }
+    }
+
+    /// The stored form of a path that the caller gave. A batch gives the same ones again and again.
+    pub fn stored_path(&self, current_dir: &Path, given: &str) -> Result<String> {
+        Ok(match self.stored_paths.borrow_mut().entry(current_dir.join(given)) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(slot) => {
+                slot.insert(paths::to_stored(self.git.work_tree().unwrap_or(current_dir), current_dir, given)?).clone()
+            }
+        })
     }
 
     /// The file's text with LF line ends. `None` if it is missing, too large or out of bounds.
@@ -109,8 +127,16 @@ impl<'a> Code<'a> {
         let file = self.bytes(path).map(|bytes| {
             let text =
                 decode(&bytes).unwrap_or_else(|_| with_line_feeds(&String::from_utf8_lossy(&bytes)).into_owned());
-            let (outline, definitions, derived, sightings) = Default::default();
-            Rc::new(File { path: path.to_owned(), text: text.into(), outline, definitions, derived, sightings })
+            let (outline, definitions, derived, sightings, is_ignored) = Default::default();
+            Rc::new(File {
+                path: path.to_owned(),
+                text: text.into(),
+                outline,
+                definitions,
+                derived,
+                sightings,
+                is_ignored,
+            })
         });
         self.files.borrow_mut().insert(path.to_owned(), file.clone());
         file

@@ -1,5 +1,7 @@
 //! The files of the code: in the work tree, and in a commit.
 
+use std::process::{Child, Stdio};
+
 use super::{Git, Oid, process};
 use crate::error::Result;
 
@@ -51,13 +53,21 @@ impl Git {
             .collect())
     }
 
-    /// The tracked files that differ from where this branch left `base`, or else from `HEAD`.
-    pub fn changed_on_branch(&self, base: Option<Oid>) -> Vec<String> {
-        let diff = |from: &[&str]| {
-            self.run([&["--no-optional-locks", "diff-index", "--name-only", "-z"], from, &["--"]].concat()).ok()
+    /// The tracked files that differ from where this branch left `base`, or else from `HEAD`. Git looks for them
+    /// while the caller does other work, until it calls for the answer.
+    pub fn changed_on_branch(&self, base: Option<Oid>) -> impl FnOnce() -> Vec<String> {
+        let start = move |from: &[&str]| {
+            let mut diff =
+                self.command([&["--no-optional-locks", "diff-index", "--name-only", "-z"], from, &["--"]].concat());
+            diff.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()
         };
-        let listing = base.and_then(|base| diff(&["--merge-base", &base.to_string()])).or_else(|| diff(&["HEAD"]));
-        listing.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
+        let finish = |diff: Option<Child>| diff?.wait_with_output().ok().filter(|output| output.status.success());
+        let first = base.map_or_else(|| start(&["HEAD"]), |base| start(&["--merge-base", &base.to_string()]));
+        move || {
+            let listing =
+                finish(first).or_else(|| finish(start(&["HEAD"]))).map(|output| output.stdout).unwrap_or_default();
+            String::from_utf8_lossy(&listing).split_terminator('\0').map(str::to_owned).collect()
+        }
     }
 
     /// The regular files of a tree, sorted by path.

@@ -3,7 +3,9 @@
 //! Every change is one pack rather than loose objects: it takes two syncs however large it is, and a
 //! `.keep` file shields it from a concurrent `git gc --prune=now`, which nothing can do for loose ones.
 
-use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::path::PathBuf;
 
 use gix::objs::{Kind, WriteTo};
 use gix::odb::pack::data::{self, entry::Header};
@@ -11,6 +13,7 @@ use gix::zlib::{
     Compression,
     stream::deflate::{Compress, FlushCompress},
 };
+use rustc_hash::FxHashMap;
 
 use super::{Git, Oid, TreeEntry};
 use crate::error::{Error, IoContext, Result};
@@ -20,27 +23,43 @@ const INDEX_SIGNATURE: &[u8; 8] = b"\xfftOc\0\0\0\x02";
 const FAN_OUT_LENGTH: usize = 256 * 4;
 /// Offsets from here on would need the index's 64-bit table.
 const SIZE_LIMIT: usize = 1 << 31;
+const SPILL_AT: usize = 8 << 20;
 
 pub struct Pack {
     hash: gix::hash::Kind,
+    /// The objects, or in a large pack those after the spilled ones.
     bytes: Vec<u8>,
+    spilled: Option<File>,
+    spilled_length: usize,
+    /// Where to spill.
+    directory: PathBuf,
     /// Each object's checksum and offset.
-    objects: BTreeMap<Oid, (u32, u32)>,
+    objects: FxHashMap<Oid, (u32, u32)>,
     compressor: Compress,
 }
 
 pub(super) struct PackFiles {
     pub name: String,
-    pub pack: Vec<u8>,
     pub index: Vec<u8>,
+    pack: Pack,
+    checksum: Oid,
+}
+
+impl PackFiles {
+    pub fn write_pack(&self, to: &mut File) -> io::Result<()> {
+        self.pack.write_body(to).and_then(|()| to.write_all(self.checksum.as_slice()))
+    }
 }
 
 impl Pack {
     pub fn new(git: &Git) -> Self {
         Self {
             hash: git.repo.object_hash(),
-            bytes: vec![0; HEADER_LENGTH],
-            objects: BTreeMap::new(),
+            bytes: Vec::new(),
+            spilled: None,
+            spilled_length: 0,
+            directory: git.pack_dir(),
+            objects: FxHashMap::default(),
             compressor: Compress::new(Compression::BEST_SPEED),
         }
     }
@@ -65,8 +84,10 @@ impl Pack {
         if self.objects.contains_key(&id) {
             return Ok(id);
         }
+        self.spill_if_due().doing(|| format!("write to {}", self.directory.display()))?;
         let start = self.bytes.len();
-        if start >= SIZE_LIMIT {
+        let offset = HEADER_LENGTH + self.spilled_length + start;
+        if offset >= SIZE_LIMIT {
             return Err(Error::input("the change is larger than 2 GiB").with_hint("split it into several batches"));
         }
         let header = match kind {
@@ -77,8 +98,30 @@ impl Pack {
         };
         header.write_to(content.len() as u64, &mut self.bytes).doing(|| "encode an object".into())?;
         self.deflate(content)?;
-        self.objects.insert(id, (crc32fast::hash(&self.bytes[start..]), start as u32));
+        self.objects.insert(id, (crc32fast::hash(&self.bytes[start..]), offset as u32));
         Ok(id)
+    }
+
+    fn spill_if_due(&mut self) -> io::Result<()> {
+        if self.bytes.len() >= SPILL_AT {
+            // A dry run may be in a repository that it cannot write to.
+            let anew = || tempfile::tempfile_in(&self.directory).or_else(|_| tempfile::tempfile());
+            let file = self.spilled.take().map_or_else(anew, Ok)?;
+            self.spilled.insert(file).write_all(&self.bytes)?;
+            self.spilled_length += self.bytes.len();
+            self.bytes.clear();
+        }
+        Ok(())
+    }
+
+    /// All but the checksum.
+    fn write_body(&self, to: &mut impl Write) -> io::Result<()> {
+        to.write_all(&data::header::encode(data::Version::V2, self.objects.len() as u32))?;
+        if let Some(mut spilled) = self.spilled.as_ref() {
+            spilled.rewind()?;
+            io::copy(&mut spilled, to)?;
+        }
+        to.write_all(&self.bytes)
     }
 
     fn deflate(&mut self, content: &[u8]) -> Result<()> {
@@ -93,14 +136,16 @@ impl Pack {
         Ok(())
     }
 
-    pub(super) fn finish(mut self) -> Result<PackFiles> {
-        self.bytes[..HEADER_LENGTH]
-            .copy_from_slice(&data::header::encode(data::Version::V2, self.objects.len() as u32));
-        let checksum = append_checksum(self.hash, &mut self.bytes)?;
+    pub(super) fn finish(self) -> Result<PackFiles> {
+        let mut hashing = gix::hash::io::Write::new(io::sink(), self.hash);
+        self.write_body(&mut hashing).doing(|| "read the new pack".into())?;
+        let checksum = hashing.hash.try_finalize().map_err(unhashable)?;
+        let mut objects: Vec<(&Oid, &(u32, u32))> = self.objects.iter().collect();
+        objects.sort_unstable();
 
         let mut index = INDEX_SIGNATURE.to_vec();
         let mut counts = [0_u32; 256];
-        for id in self.objects.keys() {
+        for (id, _) in &objects {
             counts[usize::from(id.first_byte())] += 1;
         }
         let mut total = 0;
@@ -108,12 +153,14 @@ impl Pack {
             total += count;
             index.extend(total.to_be_bytes());
         }
-        index.extend(self.objects.keys().flat_map(Oid::as_slice));
-        index.extend(self.objects.values().flat_map(|(crc, _)| crc.to_be_bytes()));
-        index.extend(self.objects.values().flat_map(|(_, offset)| offset.to_be_bytes()));
+        index.extend(objects.iter().flat_map(|(id, _)| id.as_slice()));
+        index.extend(objects.iter().flat_map(|(_, (crc, _))| crc.to_be_bytes()));
+        index.extend(objects.iter().flat_map(|(_, (_, offset))| offset.to_be_bytes()));
         index.extend(checksum.as_slice());
-        append_checksum(self.hash, &mut index)?;
-        Ok(PackFiles { name: format!("pack-{checksum}"), pack: self.bytes, index })
+        let mut hasher = gix::hash::hasher(self.hash);
+        hasher.update(&index);
+        index.extend(hasher.try_finalize().map_err(unhashable)?.as_slice());
+        Ok(PackFiles { name: format!("pack-{checksum}"), index, pack: self, checksum })
     }
 }
 
@@ -122,14 +169,6 @@ pub(super) fn list_objects(index: &[u8], hash: gix::hash::Kind) -> Option<Vec<Oi
     let (fan_out, ids) = index.strip_prefix(INDEX_SIGNATURE)?.split_at_checked(FAN_OUT_LENGTH)?;
     let count = u32::from_be_bytes(*fan_out.last_chunk()?) as usize;
     ids.get(..count * hash.len_in_bytes())?.chunks_exact(hash.len_in_bytes()).map(|id| Oid::try_from(id).ok()).collect()
-}
-
-fn append_checksum(hash: gix::hash::Kind, bytes: &mut Vec<u8>) -> Result<Oid> {
-    let mut hasher = gix::hash::hasher(hash);
-    hasher.update(bytes);
-    let checksum = hasher.try_finalize().map_err(unhashable)?;
-    bytes.extend(checksum.as_slice());
-    Ok(checksum)
 }
 
 fn unhashable(cause: impl std::fmt::Display) -> Error {

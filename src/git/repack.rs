@@ -93,9 +93,11 @@ fn combine(git: &Git, pack_dir: &Path, names: &[String]) -> Option<Vec<String>> 
 
 /// Has git pack exactly these objects, durably. Returns the names of the new packs.
 pub(super) fn write_pack(git: &Git, pack_dir: &Path, objects: &[Oid]) -> Option<Vec<String>> {
-    let options =
-        ["-c", "core.fsync=pack,pack-metadata", "pack-objects", "--quiet", "--non-empty", "--delta-base-offset"];
-    let mut command = git.command(options);
+    // Git would otherwise map all of the largest pack, and start a thread for each core.
+    let settings =
+        ["core.fsync=pack,pack-metadata", "core.packedGitWindowSize=4m", "core.packedGitLimit=16m", "pack.threads=1"];
+    let mut command = git.command(settings.into_iter().flat_map(|setting| ["-c", setting]));
+    command.args(["pack-objects", "--quiet", "--non-empty", "--delta-base-offset"]);
     command.arg(std::path::absolute(pack_dir.join("pack")).ok()?);
     let listing: String = objects.iter().map(|id| format!("{id}\n")).collect();
     let printed = String::from_utf8(process::capture(command, Some(listing.as_bytes())).ok()?).ok()?;

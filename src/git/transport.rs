@@ -85,6 +85,10 @@ impl Connection<'_> {
                     wanted.iter().for_each(|(_, ours)| self.git.wait_out_locks(ours));
                     std::thread::sleep(Duration::from_millis(fastrand::u64(10..100)));
                 }
+                // `git gc --prune=now` deletes even the file that a pack is arriving in.
+                None if said.contains("objects/pack") && said.contains("No such file") && collisions < 20 => {
+                    collisions += 5
+                }
                 None => return Err(self.failure("fetch from", &said)),
             }
         }

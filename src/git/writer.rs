@@ -97,8 +97,8 @@ impl Writer<'_> {
                 return Ok(());
             }
             // Git sees a pack only once its index is there.
-            write_synced(&path("pack"), &files.pack)?;
-            write_synced(&path("new-idx"), &files.index)?;
+            write_synced(&path("pack"), |file| files.write_pack(file))?;
+            write_synced(&path("new-idx"), |file| file.write_all(&files.index))?;
             fs::rename(path("new-idx"), path("idx"))
         };
         write().doing(|| format!("write to {}", self.pack_dir.display()))?;
@@ -145,10 +145,10 @@ impl Drop for Writer<'_> {
     }
 }
 
-fn write_synced(path: &Path, content: &[u8]) -> std::io::Result<()> {
+fn write_synced(path: &Path, fill: impl FnOnce(&mut File) -> std::io::Result<()>) -> std::io::Result<()> {
     let _ = fs::remove_file(path);
     let mut file = File::create_new(path)?;
-    file.write_all(content)?;
+    fill(&mut file)?;
     let mut permissions = file.metadata()?.permissions();
     permissions.set_readonly(true);
     file.set_permissions(permissions)?;

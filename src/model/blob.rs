@@ -18,14 +18,16 @@ impl BlobWriter {
         let multi_line = value.contains('\n');
         self.0.push_str(name);
         self.0.push_str(if multi_line { " = \"\"\"\n" } else { " = \"" });
-        // Most text has nothing to escape, and is copied at once.
-        let plain = value.bytes().take_while(|byte| matches!(byte, b' '..=b'~') && !b"\"\\".contains(byte)).count();
-        self.0.push_str(&value[..plain]);
-        let mut chars = value[plain..].chars().peekable();
-        while let Some(c) = chars.next() {
+        let mut rest = value;
+        loop {
+            // Most text has nothing to escape, and is copied a run at a time.
+            let plain = rest.bytes().take_while(|byte| matches!(byte, b' ' | b'!' | b'#'..=b'[' | b']'..=b'~')).count();
+            self.0.push_str(&rest[..plain]);
+            let Some(c) = rest[plain..].chars().next() else { break };
+            rest = &rest[plain + c.len_utf8()..];
             match c {
                 '\\' => self.0.push_str("\\\\"),
-                '"' if !multi_line || matches!(chars.peek(), Some('"') | None) => self.0.push_str("\\\""),
+                '"' if !multi_line || rest.is_empty() || rest.starts_with('"') => self.0.push_str("\\\""),
                 '\n' | '\t' => self.0.push(c),
                 _ if is_unprintable(c) => self.append(format_args!("\\u{:04X}", u32::from(c))),
                 _ => self.0.push(c),

@@ -80,6 +80,7 @@ impl Key {
             }
         }
         key.standings = by_claim.iter().filter_map(|(claim, events)| key.fold_claim(*claim, events)).collect();
+        key.standings.shrink_to_fit();
         if cardinality == Cardinality::One && key.is_disputed() {
             for standing in key.standings.iter_mut().filter(|standing| standing.state == State::Active) {
                 standing.state = State::Contested;

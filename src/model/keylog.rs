@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
+use super::sorted::SortedMap;
 use super::{Claim, ClaimId, Event, EventId};
 
 #[derive(Debug, Clone, Default)]
 pub struct KeyLog {
-    pub claims: BTreeMap<ClaimId, Arc<Claim>>,
-    pub events: BTreeMap<EventId, Arc<Event>>,
+    pub claims: SortedMap<ClaimId, Arc<Claim>>,
+    pub events: SortedMap<EventId, Arc<Event>>,
 }
 
 impl KeyLog {
@@ -59,7 +60,7 @@ impl KeyLog {
         let mut unplaced: BTreeMap<EventId, usize> = BTreeMap::new();
         let mut followers: BTreeMap<EventId, Vec<EventId>> = BTreeMap::new();
         let mut ready = BTreeSet::new();
-        for (id, event) in &self.events {
+        for (id, event) in self.events.iter() {
             for named in event.named_events().filter(|named| self.events.contains_key(named)) {
                 *unplaced.entry(*id).or_default() += 1;
                 followers.entry(*named).or_default().push(*id);

@@ -11,6 +11,7 @@ mod id;
 mod keylog;
 pub mod ladder;
 pub mod ontology;
+mod sorted;
 mod trust;
 
 pub use claim::{Claim, Field, canonical};

@@ -37,7 +37,7 @@ impl Lore {
             let is_news = if target.state.is_accepted() {
                 reaffirm(transaction, &key, target, event)?
             } else {
-                place(transaction, &Observation { claim: claim.clone(), event, line: None }, &checker)?
+                place(transaction, &Observation { claim: claim.clone().into(), event, line: None }, &checker)?
             };
             if is_news && self.caller.agent().is_none() {
                 bring_along(transaction, target)?;

@@ -124,7 +124,7 @@ impl Lore {
     fn select(&self, view: &View<'_>, catalog: &Catalog, target: &str) -> Result<BTreeMap<KeyId, BTreeSet<ClaimId>>> {
         let mut selected: BTreeMap<KeyId, BTreeSet<ClaimId>> = BTreeMap::new();
         for key in catalog.keys(Tag::Subject(&canonical(target)))? {
-            selected.insert(key, view.log(key)?.claims.into_keys().collect());
+            selected.insert(key, view.log(key)?.claims.keys().copied().collect());
         }
         if let Ok(path) = self.stored_path(target)
             && !target.is_empty()

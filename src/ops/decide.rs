@@ -76,7 +76,7 @@ impl Lore {
             for replaced in [old.id].into_iter().chain(question.replaces.iter().map(|rival| rival.id)) {
                 if replaced != claim.id() && transaction.key(question.key)?.is_live(replaced) {
                     let event = Event { replaces: Some(replaced), marker: marker.clone(), ..event.clone() };
-                    place(transaction, &Observation { claim: claim.clone(), event, line: None }, &checker)?;
+                    place(transaction, &Observation { claim: claim.clone().into(), event, line: None }, &checker)?;
                 }
             }
             Ok(Message::about("Write", [&claim].into_iter()))

@@ -1,6 +1,7 @@
 //! Writing claims: one, a batch, or a replacement for another.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::{Change, Lore, Scope, describe_writer};
 use crate::error::{Error, Result};
@@ -37,9 +38,27 @@ pub struct Request {
 
 /// A checked claim with the event that observes it.
 pub(super) struct Observation {
-    pub claim: Claim,
+    pub claim: Arc<Claim>,
     pub event: Event,
     pub line: Option<usize>,
+}
+
+/// An observation that waits for its transaction. An event is a third of the size as a blob, and a batch has many.
+struct Packed {
+    claim: Arc<Claim>,
+    event: Box<[u8]>,
+    line: Option<usize>,
+}
+
+impl Packed {
+    fn of(Observation { claim, event, line }: Observation) -> Self {
+        Self { claim, event: event.to_blob().as_slice().into(), line }
+    }
+
+    fn unpack(&self) -> Result<Observation> {
+        let event = Event::from_blob(&self.event).map_err(Error::input)?;
+        Ok(Observation { claim: self.claim.clone(), event, line: self.line })
+    }
 }
 
 /// The check commands of one call, so that each runs once.
@@ -53,9 +72,10 @@ impl Lore {
         let mut observations = Vec::with_capacity(requests.len());
         for request in requests {
             let line = request.line;
-            observations.push(self.prepare(request, &checker, &mut checks).map_err(|error| on_line(error, line))?);
+            observations
+                .push(Packed::of(self.prepare(request, &checker, &mut checks).map_err(|error| on_line(error, line))?));
         }
-        self.store_observations(&observations, &checker, &checks)
+        self.store_observations(observations, &checker, &checks)
     }
 
     /// Writes a new object in place of a live claim.
@@ -75,25 +95,24 @@ impl Lore {
         let mut observation = self.prepare(request, &checker, &mut checks)?;
         observation.event.replaces = Some(old.id).filter(|old| *old != observation.claim.id());
         observation.event.marker = key.latest(old, |event| event.marker.clone());
-        self.store_observations(&[observation], &checker, &checks)
+        self.store_observations(vec![Packed::of(observation)], &checker, &checks)
     }
 
-    fn store_observations(
-        &self,
-        observations: &[Observation],
-        checker: &Checker<'_>,
-        checks: &Checks,
-    ) -> Result<Change> {
+    fn store_observations(&self, observations: Vec<Packed>, checker: &Checker<'_>, checks: &Checks) -> Result<Change> {
         let (committed, mut notices) = self.transact(&self.own_line(), &[], |transaction| {
             let mut written = Vec::new();
             let mut notices = Vec::new();
-            for observation in observations {
-                if place(transaction, observation, checker).map_err(|error| on_line(error, observation.line))? {
-                    written.push(&observation.claim);
+            for observation in &observations {
+                if place(transaction, &observation.unpack()?, checker)
+                    .map_err(|error| on_line(error, observation.line))?
+                {
+                    written.push(observation.claim.as_ref());
                 }
             }
-            match observations {
-                [only] => notices.extend(explain(&transaction.key(only.claim.key())?, only, written.is_empty())),
+            match &observations[..] {
+                [only] => {
+                    notices.extend(explain(&transaction.key(only.claim.key())?, &only.unpack()?, written.is_empty()))
+                }
                 _ if written.len() < observations.len() => {
                     notices.push(format!("memory already held {}", count(observations.len() - written.len(), "claim")));
                 }
@@ -102,10 +121,11 @@ impl Lore {
             Ok((Message::about("Write", written.into_iter()), notices))
         })?;
         notices.extend(checks.iter().filter(|(_, ran)| !**ran).map(|(command, _)| self.explain_skipped_check(command)));
+        let only = <[Packed; 1]>::try_from(observations).ok();
         let change = Change::new(committed, checker).with_notices(notices);
-        Ok(match observations {
-            [only] => self.advise(change, &only.claim),
-            _ => change,
+        Ok(match only {
+            Some([only]) => self.advise(change, &only.claim),
+            None => change,
         })
     }
 
@@ -142,8 +162,10 @@ impl Lore {
             Some(_) => Tier::INFERRED,
         });
         event.evidence = citations.into_iter().map(|citation| citation.anchor).collect();
-        checker.mark_shared(&mut event.evidence, claim.id());
-        Ok(Observation { claim, event, line })
+        if !event.evidence.is_empty() {
+            checker.mark_shared(&mut event.evidence, claim.id());
+        }
+        Ok(Observation { claim: Arc::new(claim), event, line })
     }
 
     /// Whether the check ran. One that runs and fails refuses the claim.
@@ -222,7 +244,7 @@ pub(super) fn place(
         checker.mark_shared(&mut event.evidence, id);
     }
     match authority::observe(&key, id, event, &|rival| checker.is_stale(&key, rival)) {
-        Admission::Record(event) => transaction.record(claim, *event).map(|_| true),
+        Admission::Record(event) => transaction.record_shared(claim, (key_id, id), *event).map(|_| true),
         Admission::Known => Ok(false),
         Admission::Barred(removal) => Err(barred(&key, key.event(&removal))),
     }

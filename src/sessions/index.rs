@@ -1,5 +1,6 @@
 //! A tantivy index over the store's messages. It holds nothing that the store does not.
 
+use std::borrow::Cow;
 use std::fs;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -10,6 +11,7 @@ use tantivy::schema::{FAST, Field, IndexRecordOption, Schema, TextFieldIndexing,
 use tantivy::{Index, IndexWriter, TantivyDocument, Term};
 
 use super::filter::Label;
+use super::message::Kind;
 use super::store::{SessionRow, Store, Stored};
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::index::{CodeTokenizer, file_states, is_sound};
@@ -78,6 +80,20 @@ pub fn open_to_search(store: &mut Store) -> Result<Option<Index>> {
     Ok(opened.map(|(index, _)| index))
 }
 
+/// A tool that shows a file numbers its lines, and a search for `404` does not mean those.
+fn without_line_numbers(message: &Stored) -> Cow<'_, str> {
+    fn content(line: &str) -> Option<&str> {
+        let numbered = line.trim_ascii_start();
+        let rest = &numbered[numbered.bytes().take_while(u8::is_ascii_digit).count()..];
+        rest.strip_prefix(['→', '\t']).filter(|_| rest.len() < numbered.len())
+    }
+    let shows_file = message.kind == Kind::Result && message.tool.eq_ignore_ascii_case("read");
+    match shows_file {
+        true => message.text.split_inclusive('\n').map(|line| content(line).unwrap_or(line)).collect(),
+        false => Cow::Borrowed(&message.text),
+    }
+}
+
 /// Needs the store's lock.
 pub struct Indexer {
     writer: IndexWriter,
@@ -117,7 +133,8 @@ impl Indexer {
 
     fn add(&mut self, message: &Stored) -> Result<()> {
         let mut document = TantivyDocument::with_capacity(message.text.len() + 256);
-        document.add_text(TEXT, &message.text);
+        let text = without_line_numbers(message);
+        document.add_text(TEXT, &text);
         if !message.tool.is_empty() {
             document.add_text(TEXT, &message.tool);
         }
@@ -132,7 +149,7 @@ impl Indexer {
         {
             std::thread::sleep(Duration::from_millis(2));
         }
-        self.queued_bytes += message.text.len() + message.tool.len();
+        self.queued_bytes += text.len() + message.tool.len();
         self.writer.add_document(document).map(drop).map_err(failed)
     }
 

@@ -57,11 +57,11 @@ fn directory(key: &str) -> String {
 
 pub fn path(key: KeyId, item: Item) -> Vec<u8> {
     let key = key.to_string();
-    match item {
-        Item::Claim(id) => format!("{}/{key}.{id}.claim", directory(&key)),
-        Item::Event(id) => format!("{}/{key}.{id}.event", directory(&key)),
-    }
-    .into_bytes()
+    let (id, kind) = match item {
+        Item::Claim(id) => (id.to_string(), ".claim"),
+        Item::Event(id) => (id.to_string(), ".event"),
+    };
+    [KEYS_DIRECTORY, "/", &key[..2], "/", &key[2..3], "/", &key, ".", &id, kind].concat().into_bytes()
 }
 
 /// What the path names, if this version knows it.

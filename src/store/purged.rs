@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::git::{Commit, Git, NewCommit, Oid, Pack, Writer};
 use crate::model::{ClaimId, Event, EventId, KeyId, Kind};
 
-const DIRECTORY: &str = "purged";
+pub const DIRECTORY: &str = "purged";
 
 /// Says that a claim's text must never be stored or sent again. It holds only hashes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

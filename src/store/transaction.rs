@@ -1,10 +1,12 @@
 //! A transaction gathers new entries, writes them, and moves one ref if it still holds what was read.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::layout::{self, FORMAT_PATH, Item};
-use super::purged::Tombstone;
+use super::purged::{self, Tombstone};
 use super::refs::Line;
 use super::tree::{self, Edits, Leaf};
 use super::view::fork_point;
@@ -26,7 +28,7 @@ pub struct Transaction<'a> {
     merged: Option<Oid>,
     pack: Pack,
     edits: Edits,
-    staged: BTreeMap<KeyId, Staged>,
+    staged: FxHashMap<KeyId, Staged>,
     /// The claims that new events are about, in the order of the events.
     named: Vec<(KeyId, ClaimId)>,
     cardinalities: HashMap<String, Cardinality>,
@@ -75,7 +77,7 @@ impl<'a> Transaction<'a> {
             merged: None,
             pack: Pack::new(git),
             edits: Edits::new(),
-            staged: BTreeMap::new(),
+            staged: FxHashMap::default(),
             named: Vec::new(),
             cardinalities: HashMap::new(),
         })
@@ -132,6 +134,9 @@ impl<'a> Transaction<'a> {
 
     /// Whether the claim has a tombstone, and so may never be stored again.
     pub fn is_purged(&self, claim: &Claim) -> Result<bool> {
+        if self.view.git.entry_at(self.view.base_tree(), purged::DIRECTORY.as_bytes())?.is_none() {
+            return Ok(false);
+        }
         let path = Tombstone { key: claim.key(), claim: claim.id() }.path();
         Ok(self.view.git.entry_at(self.view.base_tree(), &path)?.is_some())
     }
@@ -146,18 +151,22 @@ impl<'a> Transaction<'a> {
 
     /// Adds an event about a claim, after the key's latest events.
     pub fn record(&mut self, claim: &Claim, event: Event) -> Result<EventId> {
-        self.add_claim(claim)?;
-        self.record_on_key(claim.key(), Event { claim: Some(claim.id()), ..event })
+        self.record_shared(&Arc::new(claim.clone()), (claim.key(), claim.id()), event)
+    }
+
+    /// The same, for a caller that has many claims and has worked out their ids.
+    pub fn record_shared(&mut self, claim: &Arc<Claim>, (key, id): (KeyId, ClaimId), event: Event) -> Result<EventId> {
+        self.add_claim(claim, key, id)?;
+        self.record_on_key(key, Event { claim: Some(id), ..event })
     }
 
     /// Adds an event about a claim, with the parents that it has.
     pub fn record_as_is(&mut self, claim: &Claim, event: Event) -> Result<EventId> {
-        self.add_claim(claim)?;
+        self.add_claim(&Arc::new(claim.clone()), claim.key(), claim.id())?;
         self.add_event(claim.key(), Event { claim: Some(claim.id()), ..event })
     }
 
-    fn add_claim(&mut self, claim: &Claim) -> Result<()> {
-        let (key, id) = (claim.key(), claim.id());
+    fn add_claim(&mut self, claim: &Arc<Claim>, key: KeyId, id: ClaimId) -> Result<()> {
         let path = layout::path(key, Item::Claim(id));
         // The claim travels with its event. A stored copy is reused, as it may hold unknown fields.
         if !self.edits.contains_key(&path) && self.view.git.entry_at(self.parent_tree(), &path)?.is_none() {
@@ -167,7 +176,7 @@ impl<'a> Transaction<'a> {
             };
             self.edits.insert(path, Some(leaf));
         }
-        self.stage(key)?.log.claims.entry(id).or_insert_with(|| Arc::new(claim.clone()));
+        self.stage(key)?.log.claims.insert(id, claim.clone());
         self.named.push((key, id));
         Ok(())
     }
@@ -187,7 +196,7 @@ impl<'a> Transaction<'a> {
     pub fn add_event(&mut self, key: KeyId, event: Event) -> Result<EventId> {
         let blob = event.to_blob();
         let id = EventId::of(&blob);
-        if self.stage(key)?.log.events.insert(id, Arc::new(event)).is_none() {
+        if self.stage(key)?.log.events.insert(id, Arc::new(event)) {
             self.edits.insert(layout::path(key, Item::Event(id)), Some(Leaf::file(self.pack.add_blob(&blob)?)));
         }
         self.after_change(key);
@@ -264,20 +273,20 @@ impl<'a> Transaction<'a> {
         agent: Option<&Agent>,
     ) -> Result<Option<Committed>> {
         self.ensure_started()?;
-        let changed = self.changed_claims()?;
         let base = self.parent_tree();
-        let tree = tree::edit(self.view.git, &mut self.pack, base, &self.edits)?;
+        let tree = tree::edit(self.view.git, &mut self.pack, base, &std::mem::take(&mut self.edits))?;
         let parents: Vec<Oid> = self.parent.iter().map(|parent| parent.id).chain(self.merged).collect();
         let text = message.render(agent, self.fork_point);
         let id = writer
             .add_commit(&mut self.pack, &NewCommit { tree, parents: &parents, author, committer, message: &text })?;
-        writer.store(self.pack)?;
+        writer.store(std::mem::replace(&mut self.pack, Pack::new(self.view.git)))?;
+        let changed = self.changed_claims()?;
         let moved = writer.swap_ref(&self.line.ref_name(), self.expected, id, &format!("lore: {}", message.title()))?;
         Ok(moved.then_some(Committed { commit: Some(id), changed }))
     }
 
     fn stage(&mut self, key: KeyId) -> Result<&mut Staged> {
-        use std::collections::btree_map::Entry;
+        use std::collections::hash_map::Entry;
         Ok(match self.staged.entry(key) {
             Entry::Occupied(staged) => staged.into_mut(),
             Entry::Vacant(slot) => slot.insert(Staged { log: self.view.log(key)?, heads: None }),
@@ -313,10 +322,10 @@ impl<'a> Transaction<'a> {
 
     /// The claims that new events name, then the others whose state or tier is not what it was.
     fn changed_claims(&mut self) -> Result<Vec<(Arc<Key>, ClaimId)>> {
-        let named: BTreeSet<ClaimId> = self.named.iter().map(|(_, claim)| *claim).collect();
-        let mut keys = BTreeMap::new();
+        let named: FxHashSet<ClaimId> = self.named.iter().map(|(_, claim)| *claim).collect();
+        let mut keys = FxHashMap::default();
         let mut others = Vec::new();
-        for id in self.staged.keys().copied().collect::<Vec<_>>() {
+        for id in self.staged.keys().copied().collect::<BTreeSet<_>>() {
             let after = Arc::new(self.key(id)?);
             if after.standings.iter().any(|standing| !named.contains(&standing.id)) {
                 let before = self.view.key(id)?;
@@ -333,7 +342,8 @@ impl<'a> Transaction<'a> {
             }
             keys.insert(id, after);
         }
-        let mut listed = BTreeSet::new();
+        self.staged = FxHashMap::default();
+        let mut listed = FxHashSet::default();
         let first = self.named.iter().filter(|(_, claim)| listed.insert(*claim));
         Ok(first.filter_map(|(key, claim)| Some((keys.get(key)?.clone(), *claim))).chain(others).collect())
     }

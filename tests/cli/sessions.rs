@@ -294,6 +294,17 @@ fn filters_narrow_search_and_list_alike() {
 }
 
 #[test]
+fn the_line_numbers_of_a_file_that_was_read_are_not_searched() {
+    let repo = Repo::project();
+    Transcript::new(&repo, "s1")
+        .tool("Read", json!({}), "   404→send(500)\n   405\t}")
+        .tool("Bash", json!({}), "405\tfailed")
+        .save();
+    repo.sessions("index");
+    assert_eq!(["404", "405", "500"].map(|number| repo.hits(number, "tool").concat()), ["", "Bash", "Read"]);
+}
+
+#[test]
 fn recency_can_outweigh_a_slightly_better_match() {
     let repo = Repo::project();
     Transcript::new(&repo, "old").at("2020-01-01T00:00:00Z".parse().unwrap()).user("flaky test").save();

@@ -59,12 +59,14 @@ struct Source<'a> {
 
 impl Lore {
     pub fn context(&self, scope: &Scope, request: &Request) -> Result<Briefing> {
-        let project = Source::open(self, scope)?;
+        let pending_query = self.query_for(request);
+        let project = Source::open(self, scope);
+        let (mut query, is_general) = pending_query();
+        let project = project?;
         let global = self.global_beside(scope);
         let global = global.as_ref().and_then(|(lore, scope)| Source::open(lore, scope).ok());
         let sources = || [&project].into_iter().chain(&global);
 
-        let (mut query, is_general) = self.query_for(request)?;
         let mut relevant = Vec::new();
         let mut categories: BTreeMap<String, usize> = BTreeMap::new();
         for source in sources() {
@@ -161,26 +163,34 @@ impl Lore {
         Ok(claims)
     }
 
-    /// The task, the branch and the changed files as one query, and whether there was no task.
-    fn query_for(&self, request: &Request) -> Result<(Query, bool)> {
+    /// The task, the branch and the changed files as one query, and whether there was no task. It is begun at once.
+    fn query_for<'a>(&'a self, request: &'a Request) -> impl FnOnce() -> (Query, bool) + 'a {
         let default = default_branch(&self.git);
         let branch =
             self.git.current_branch().filter(|branch| default.as_ref().is_none_or(|default| default.name != *branch));
-        let mut files = request.files.clone();
-        if let Some(top) = self.git.work_tree().filter(|_| self.git.head().is_some()) {
-            let changed = self.git.changed_on_branch(default.map(|default| default.tip).filter(|_| branch.is_some()));
-            let paths = changed
-                .iter()
-                .filter(|path| *path != crate::loremd::FILE_NAME)
-                .map(|path| top.join(path).display().to_string());
-            files.extend(paths.filter(|path| self.stored_path(path).is_ok()).take(MOST_CHANGED_FILES));
+        let base = default.map(|default| default.tip).filter(|_| branch.is_some());
+        let top = self.git.work_tree().filter(|_| self.git.head().is_some());
+        let pending = top.map(|top| (top, self.git.changed_on_branch(base)));
+        move || {
+            let mut files = request.files.clone();
+            if let Some((top, changed)) = pending {
+                let changed = changed().into_iter().filter(|path| path != crate::loremd::FILE_NAME);
+                let paths = changed.map(|path| top.join(path).display().to_string());
+                files.extend(paths.filter(|path| self.stored_path(path).is_ok()).take(MOST_CHANGED_FILES));
+            }
+            request.query(branch, files)
         }
+    }
+}
+
+impl Request {
+    fn query(&self, branch: Option<String>, files: Vec<String>) -> (Query, bool) {
         let stems = files.iter().filter_map(|file| std::path::Path::new(file).file_stem()?.to_str());
-        let is_general = request.task.trim().is_empty();
-        let task = if is_general { GENERAL_QUERY } else { &request.task };
+        let is_general = self.task.trim().is_empty();
+        let task = if is_general { GENERAL_QUERY } else { &self.task };
         let text = [task].into_iter().chain(branch.as_deref()).chain(stems).collect::<Vec<_>>().join(" ");
-        let limit = (request.budget / CHARS_PER_ENTRY).clamp(8, 200);
-        Ok((Query { limit, files, scales: request.scales.clone(), stale: true, ..Query::new(text) }, is_general))
+        let limit = (self.budget / CHARS_PER_ENTRY).clamp(8, 200);
+        (Query { limit, files, scales: self.scales.clone(), stale: true, ..Query::new(text) }, is_general)
     }
 }
 

@@ -200,7 +200,8 @@ impl<'l> Applier<'_, 'l, '_> {
         self.present.insert(claim.id());
 
         if self.by_agent {
-            match place(self.transaction, &Observation { claim: claim.clone(), event, line: None }, self.checker) {
+            match place(self.transaction, &Observation { claim: claim.clone().into(), event, line: None }, self.checker)
+            {
                 Err(error) if error.kind() == ErrorKind::Denied => {
                     self.result.notices.push(format!("{}: {error}", name(claim)))
                 }

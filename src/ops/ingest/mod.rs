@@ -185,7 +185,7 @@ fn add_news(
             }
             match place(
                 transaction,
-                &Observation { claim: claim.clone(), event: observation(path), line: None },
+                &Observation { claim: claim.clone().into(), event: observation(path), line: None },
                 checker,
             ) {
                 Ok(is_news) => added.extend(is_news.then(|| claim.id())),

@@ -168,7 +168,8 @@ fn store(transaction: &mut Transaction<'_>, notes: &[Checked<'_>], checker: &Che
                 if note.ending.is_some() {
                     transaction.record(&claim, note.observed.clone())?;
                 } else {
-                    let observation = Observation { claim: claim.clone(), event: note.observed.clone(), line: None };
+                    let observation =
+                        Observation { claim: claim.clone().into(), event: note.observed.clone(), line: None };
                     place(transaction, &observation, checker)?;
                 }
                 claim

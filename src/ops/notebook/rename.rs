@@ -163,7 +163,7 @@ impl Renaming<'_> {
     }
 
     fn put(&mut self, transaction: &mut Transaction<'_>, old: &Standing, new: &Claim, event: Event) -> Result<()> {
-        place(transaction, &Observation { claim: new.clone(), event, line: None }, self.checker)?;
+        place(transaction, &Observation { claim: new.clone().into(), event, line: None }, self.checker)?;
         self.waiting.extend((self.lore.caller.agent().is_some() && old.state.is_accepted()).then(|| new.id()));
         Ok(())
     }

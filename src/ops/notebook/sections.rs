@@ -84,7 +84,7 @@ impl Lore {
                 let Event { branch, commit, .. } = self.event(Kind::Observed)?;
                 event = Event { evidence: Vec::new(), branch, commit, ..event };
             }
-            place(transaction, &Observation { claim: claim.clone(), event, line: None }, &checker)?;
+            place(transaction, &Observation { claim: claim.clone().into(), event, line: None }, &checker)?;
             let waits = transaction.key(address.key)?.is_live(old.id);
             let notice = format!("it waits as a draft beside {} until a person approves it", old.id.short());
             Ok((message, (claim, waits.then_some(notice))))

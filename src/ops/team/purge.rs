@@ -36,7 +36,7 @@ impl Lore {
             let Ok(Some(theirs)) = self.fetch_memory(&remote) else { return Err(error) };
             self.find_claim(&Scope { rev: Some(theirs.to_string()), ..Scope::default() }, id)
         })?;
-        let claim = self.view(&Scope::everyone())?.log(address.key)?.claims.remove(&address.claim);
+        let claim = self.view(&Scope::everyone())?.log(address.key)?.claims.get(&address.claim).cloned();
         Ok(Doomed {
             tombstone: Tombstone { key: address.key, claim: address.claim },
             claim: claim.map(|claim| claim.as_ref().clone()),
