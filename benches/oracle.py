@@ -2,9 +2,10 @@
 
 import json
 import re
-import tomllib
 from pathlib import Path
 from typing import Any
+
+import tomllib
 
 WORD = re.compile(r"\w+")
 COMMENT_STARTS = ("//", "/*", "* ", "# ")
@@ -27,9 +28,10 @@ def is_borne_out(claim: dict[str, Any], top: Path) -> bool:
     if predicate == "read_by":
         return "env" in code.lower() and states(code, subject.removeprefix("env:"))
     if predicate == "routed_in":
-        # Its prefix can stand anywhere in the file, and its last part must be in the cited lines.
-        route = subject.partition(" ")[2]
-        return states(text, route) and states(code, route.rpartition("/")[2])
+        # A prefix or a chained path can stand anywhere in the file, but the cited lines must register the method.
+        method, _, route = subject.removeprefix("route:").lower().partition(" ")
+        verbs = "all|any|use|route|handle|handlefunc" if method == "any" else f"{re.escape(method)}|on"
+        return states(text.lower(), route) and re.search(rf"\b({verbs})\b", code.lower()) is not None
     return states("\n".join(cited), value)
 
 

@@ -105,7 +105,9 @@ def against_server_memory(store: Store, notes: Notes, runs: int) -> None:
         medians = interleaved_medians(actions, runs)
         compare("MCP search", medians["search"], "server-memory", medians["their search"], ">= 50")
         compare("MCP write", medians["write"], "server-memory", medians["their write"], ">= 20")
-        report("MCP server, peak MiB", "", f"server-memory {theirs.peak_mebibytes():.0f}", ours.peak_mebibytes(), "<= 64")
+        report(
+            "MCP server, peak MiB", "", f"server-memory {theirs.peak_mebibytes():.0f}", ours.peak_mebibytes(), "<= 64"
+        )
     store.lore("promote", "bench")
 
 
@@ -177,7 +179,9 @@ def bulk_write(store: Store, notes: Notes) -> None:
     ours = world.measure(fresh.repo, "git-lore", "write", "--batch", stdin=store.claims)
     stream = fresh.folder / "stream"
     with stream.open("wb") as file:
-        subprocess.run(["git", "fast-export", "refs/lore/main"], cwd=fresh.repo, env=world.environment, stdout=file, check=True)
+        subprocess.run(
+            ["git", "fast-export", "refs/lore/main"], cwd=fresh.repo, env=world.environment, stdout=file, check=True
+        )
     world.run(fresh.folder, "git", "init", "--bare", "imported.git")
     theirs = world.measure(fresh.folder / "imported.git", "git", "fast-import", "--quiet", stdin=stream)
     compare("write --batch", ours.seconds, "git fast-import", theirs.seconds, "<= 1")

@@ -121,7 +121,12 @@ def search(world: World, made: Transcripts, messages: int, runs: int) -> None:
     del texts
 
     def ours(*options: str) -> None:
-        if json.loads(world.run(world.root, "git-lore", "sessions", "search", "--json", COMMON_WORDS, *options))["count"] != 10:
+        if (
+            json.loads(world.run(world.root, "git-lore", "sessions", "search", "--json", COMMON_WORDS, *options))[
+                "count"
+            ]
+            != 10
+        ):
             sys.exit("the search did not fill its page")
 
     with closing(sqlite3.connect(world.root / "fts5.db")) as database:

@@ -24,8 +24,8 @@ async def exercise(binary: Path, home: Path, mode: str) -> None:
     repo = home / "project"
     repo.mkdir()
 
-    def git(*args: str) -> str:
-        return subprocess.check_output(["git", *args], cwd=repo, env=environment, text=True)
+    def git(*args: str, stdin: str = "") -> str:
+        return subprocess.check_output(["git", *args], cwd=repo, env=environment, input=stdin, text=True)
 
     (repo / "server.js").write_text("const PORT = 3000;\n")
     git("init", "-q", "-b", "main")
@@ -71,7 +71,7 @@ async def exercise(binary: Path, home: Path, mode: str) -> None:
         )
 
         said = {"source": "own", "session_id": "1", "cwd": str(repo), "messages": [{"role": "user", "text": "Ship it"}]}
-        subprocess.check_output(["git", "lore", "sessions", "push"], env=environment, input=json.dumps(said), text=True)
+        git("lore", "sessions", "push", stdin=json.dumps(said))
         hit = (await call("session_search", query="shipping"))["hits"][0]
         assert (await call("session_read", message_id=hit["message_id"]))["messages"][0]["text"] == "Ship it"
         assert called == {tool.name for tool in (await client.list_tools()).tools}

@@ -72,6 +72,22 @@ impl From<ScopeArgs> for Scope {
 }
 
 #[derive(clap::Args)]
+pub struct QueryArgs {
+    /// What to look for
+    #[arg(allow_hyphen_values = true)]
+    query: Text,
+    #[arg(hide = true)]
+    more_words: Vec<Text>,
+}
+
+impl QueryArgs {
+    pub fn text(&self) -> Result<String> {
+        let words = [&self.query].into_iter().chain(&self.more_words).map(|word| word.get("query"));
+        Ok(words.collect::<Result<Vec<_>>>()?.join(" "))
+    }
+}
+
+#[derive(clap::Args)]
 pub struct DryRun {
     /// Show what would change, and change nothing
     #[arg(long)]

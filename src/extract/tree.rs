@@ -135,14 +135,23 @@ fn from_yaml(name: &str, yaml: &MarkedYaml<'_>) -> Node {
         YamlData::Value(Scalar::String(text)) => Value::Text(text.to_string()),
         YamlData::Value(Scalar::Integer(number)) => Value::Text(number.to_string()),
         YamlData::Sequence(items) => Value::List(items.iter().map(|item| from_yaml("", item)).collect()),
-        YamlData::Mapping(entries) => Value::Table(
-            entries.iter().filter_map(|(name, value)| Some(from_yaml(name.data.as_str()?, value))).collect(),
-        ),
+        YamlData::Mapping(entries) => {
+            Value::Table(entries.iter().filter_map(|(name, value)| entry_from_yaml(name, value)).collect())
+        }
         _ => Value::Other,
     };
     let start = yaml.span.start.line().max(1) as u32;
     // A block's span runs on to the next token, so its length is taken from its text.
     let more = if let Value::Text(text) = &value { text.trim_end().matches('\n').count() as u32 } else { 0 };
+    // And it starts on the line of the `|`, before its text.
+    let more = more + u32::from(matches!(value, Value::Text(_)));
     let end = (start + more).min(yaml.span.end.line() as u32).max(start);
     Node { name: name.to_owned(), lines: (start, end), value }
+}
+
+/// An entry starts at its name, which for a table or a list is on the line before the value.
+fn entry_from_yaml(name: &MarkedYaml<'_>, value: &MarkedYaml<'_>) -> Option<Node> {
+    let mut entry = from_yaml(name.data.as_str()?, value);
+    entry.lines.0 = entry.lines.0.min(name.span.start.line().max(1) as u32);
+    Some(entry)
 }

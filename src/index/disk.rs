@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use tantivy::indexer::LogMergePolicy;
-use tantivy::schema::{FAST, Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
+use tantivy::schema::{FAST, Field, IndexRecordOption, Schema, SchemaBuilder, TextFieldIndexing, TextOptions};
 use tantivy::{Index, IndexWriter, SegmentReader, TantivyDocument, Term};
 
 use super::document::{self, Summary, Tag, key_stub};
@@ -67,7 +67,8 @@ pub fn is_damaged(git: &Git) -> bool {
     directory.exists() && !(DiskIndex::open(git, &directory).is_some() && is_whole())
 }
 
-fn schema() -> Schema {
+/// [`TEXT`] and [`TAGS`], with which the index of sessions starts too.
+pub fn searchable_fields() -> SchemaBuilder {
     let indexed = |tokenizer: &str, option: IndexRecordOption| {
         let indexing = TextFieldIndexing::default().set_tokenizer(tokenizer).set_index_option(option);
         TextOptions::default().set_indexing_options(indexing.set_fieldnorms(option.has_freq()))
@@ -75,6 +76,11 @@ fn schema() -> Schema {
     let mut schema = Schema::builder();
     schema.add_text_field("text", indexed(CodeTokenizer::NAME, IndexRecordOption::WithFreqs));
     schema.add_text_field("tags", indexed("raw", IndexRecordOption::Basic));
+    schema
+}
+
+fn schema() -> Schema {
+    let mut schema = searchable_fields();
     for name in COLUMNS {
         schema.add_u64_field(name, FAST);
     }

@@ -18,7 +18,7 @@ mod upkeep;
 
 pub use analyzer::Analyzer;
 pub use catalog::Catalog;
-pub use disk::{discard, is_damaged};
+pub use disk::{TAGS, TEXT, discard, is_damaged, searchable_fields};
 pub use document::{Summary, Tag};
 pub use ranking::Score;
 pub use soundness::{file_states, is_sound};

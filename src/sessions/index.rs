@@ -7,14 +7,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use tantivy::indexer::{LogMergePolicy, NoMergePolicy};
-use tantivy::schema::{FAST, Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
+use tantivy::schema::{FAST, Field, Schema};
 use tantivy::{Index, IndexWriter, TantivyDocument, Term};
 
 use super::filter::Label;
 use super::message::Kind;
 use super::store::{SessionRow, Store, Stored};
 use crate::error::{Error, ErrorKind, IoContext, Result};
-use crate::index::{CodeTokenizer, file_states, is_sound};
+use crate::index::{CodeTokenizer, TAGS, TEXT, file_states, is_sound, searchable_fields};
 use crate::user_data;
 
 /// Raise this when terms or labels change: an index of another version is built anew.
@@ -26,8 +26,6 @@ const QUEUE_BYTES: usize = 12 << 20;
 /// Joining larger segments would cost a first index more than it saves a search.
 const LARGEST_MERGED: usize = 10_000;
 
-pub const TEXT: Field = Field::from_field_id(0);
-pub const LABELS: Field = Field::from_field_id(1);
 const ROW: Field = Field::from_field_id(2);
 const SESSION: Field = Field::from_field_id(3);
 const TIME: Field = Field::from_field_id(4);
@@ -38,13 +36,7 @@ pub fn failed(cause: impl std::fmt::Display) -> Error {
 }
 
 fn schema() -> Schema {
-    let indexed = |tokenizer: &str, option: IndexRecordOption| {
-        let indexing = TextFieldIndexing::default().set_tokenizer(tokenizer).set_index_option(option);
-        TextOptions::default().set_indexing_options(indexing.set_fieldnorms(option.has_freq()))
-    };
-    let mut schema = Schema::builder();
-    schema.add_text_field("text", indexed(CodeTokenizer::NAME, IndexRecordOption::WithFreqs));
-    schema.add_text_field("labels", indexed("raw", IndexRecordOption::Basic));
+    let mut schema = searchable_fields();
     for name in ["row", "session", "time"] {
         schema.add_i64_field(name, FAST);
     }
@@ -138,7 +130,7 @@ impl Indexer {
         if !message.tool.is_empty() {
             document.add_text(TEXT, &message.tool);
         }
-        Label::terms_of(message).for_each(|term| document.add_text(LABELS, term));
+        Label::terms_of(message).for_each(|term| document.add_text(TAGS, term));
         for (field, value) in [(ROW, message.row), (SESSION, message.session.0), (TIME, message.time)] {
             document.add_i64(field, value);
         }

@@ -12,10 +12,10 @@ use tantivy::{DocSet, Index, ReloadPolicy, SegmentReader, TERMINATED, Term};
 
 use super::browse::{MessageReport, Window};
 use super::filter::Filter;
-use super::index::{self, LABELS, TEXT};
+use super::index;
 use super::store::Store;
 use crate::error::{Error, Result};
-use crate::index::Analyzer;
+use crate::index::{Analyzer, TAGS, TEXT};
 
 pub const DEFAULT_LIMIT: usize = 10;
 const HIT_BYTES: usize = 400;
@@ -126,9 +126,9 @@ fn labelled(segment: &SegmentReader, filter: &Filter) -> tantivy::Result<Option<
     if filter.labels.is_empty() {
         return Ok(None);
     }
-    let (index, mut counts) = (segment.inverted_index(LABELS)?, vec![0; segment.max_doc() as usize]);
+    let (index, mut counts) = (segment.inverted_index(TAGS)?, vec![0; segment.max_doc() as usize]);
     for (label, value) in &filter.labels {
-        let term = Term::from_field_text(LABELS, &label.term(value));
+        let term = Term::from_field_text(TAGS, &label.term(value));
         let Some(mut postings) = index.read_postings(&term, IndexRecordOption::Basic)? else { break };
         while postings.doc() != TERMINATED {
             counts[postings.doc() as usize] += 1;

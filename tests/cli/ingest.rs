@@ -222,3 +222,15 @@ fn what_a_person_removed_stays_removed() {
     assert!(output.stderr.contains("Dev retracted this claim") && output.stderr.contains("noise"), "{output}");
     assert!(repo.live().is_empty());
 }
+
+#[test]
+fn evidence_in_yaml_covers_the_name_and_all_of_a_block() {
+    let repo = Repo::project();
+    let workflow = "jobs:\n  test:\n    steps:\n      - run: |\n          make\n          make check\n\n      - run: ls\n      - uses: a/b@1\n";
+    repo.write(".github/workflows/ci.yml", workflow);
+    let place =
+        |claim: &serde_json::Value| format!("{}-{}", claim["evidence"][0]["start"], claim["evidence"][0]["end"]);
+    let mut places: Vec<String> = repo.json(&["ingest"])["claims"].as_array().unwrap().iter().map(place).collect();
+    places.sort();
+    assert_eq!(places, ["2-3", "4-6", "8-8", "9-9"]);
+}

@@ -279,6 +279,7 @@ fn hermes_keeps_what_compression_overwrites_and_waits_out_a_lock() {
 }
 
 #[test]
+#[expect(clippy::print_stdout, reason = "a skip must be seen")]
 fn the_samples_are_each_known_by_their_content() {
     let beside = || concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/samples").into();
     let folder = std::env::var_os("GIT_LORE_SAMPLES").map_or_else(beside, PathBuf::from).join("transcripts");

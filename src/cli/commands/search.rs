@@ -11,11 +11,8 @@ use crate::text::count;
 /// their parts. Hits are active and contested claims that are not stale, and an agent's own drafts.
 #[derive(clap::Args)]
 pub struct Args {
-    /// What to look for
-    #[arg(allow_hyphen_values = true)]
-    query: Text,
-    #[arg(hide = true)]
-    more_words: Vec<Text>,
+    #[command(flatten)]
+    query: QueryArgs,
     /// The most hits to give
     #[arg(long, short = 'n', value_name = "N", default_value_t = DEFAULT_LIMIT)]
     limit: usize,
@@ -40,10 +37,8 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let lore = open(ui)?;
-    let words: Vec<&str> =
-        [&args.query].into_iter().chain(&args.more_words).map(|word| word.get("query")).collect::<Result<_>>()?;
     let query = Query {
-        text: words.join(" "),
+        text: args.query.text()?,
         limit: args.limit,
         files: args.files,
         scales: args.scales,

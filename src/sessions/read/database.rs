@@ -59,7 +59,7 @@ impl<'a> Database<'a> {
     /// Visits each row as an object, so that a column which this version of the harness lacks reads as null.
     pub fn each_row(&self, sql: &str, parameters: impl Params, mut visit: impl FnMut(&Json<'_>)) -> Result<()> {
         let mut statement = self.connection.prepare_cached(sql)?;
-        let names: Vec<String> = statement.column_names().into_iter().map(str::to_owned).collect();
+        let names: Vec<String> = statement.column_names().map(str::to_owned).collect();
         let mut rows = statement.query(parameters)?;
         while let Some(row) = rows.next()? {
             let field =

@@ -146,6 +146,7 @@ impl Run {
 }
 
 #[test]
+#[expect(clippy::print_stdout, reason = "a failure must show its seed")]
 fn no_acknowledged_change_is_lost_and_the_clones_converge() {
     /// A new team starts after so many, to keep the checks of a long run quick.
     const KILLS_PER_TEAM: u64 = 50;

@@ -8,11 +8,8 @@ use crate::text::one_line;
 /// The query is plain text: no character has a special meaning. Names in code are found whole and by their parts.
 #[derive(clap::Args)]
 pub struct Args {
-    /// What to look for
-    #[arg(allow_hyphen_values = true)]
-    query: Text,
-    #[arg(hide = true)]
-    more_words: Vec<Text>,
+    #[command(flatten)]
+    query: QueryArgs,
     /// The most hits to give
     #[arg(long, short = 'n', value_name = "N", default_value_t = DEFAULT_LIMIT)]
     limit: usize,
@@ -25,11 +22,9 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let mut store = super::open_to_read(ui)?;
-    let words: Vec<&str> =
-        [&args.query].into_iter().chain(&args.more_words).map(|word| word.get("query")).collect::<Result<_>>()?;
     let (filter, now) = (args.filter.resolve(&store)?, jiff::Timestamp::now());
     let hits =
-        store.search(&Query { text: &words.join(" "), limit: args.limit, relevant: args.relevant, filter, now })?;
+        store.search(&Query { text: &args.query.text()?, limit: args.limit, relevant: args.relevant, filter, now })?;
     ui.report(&hits, |ui, hits| {
         for (position, hit) in hits.hits.iter().enumerate() {
             if position > 0 {
