@@ -2,10 +2,9 @@
 
 import json
 import re
+import tomllib
 from pathlib import Path
 from typing import Any
-
-import tomllib
 
 WORD = re.compile(r"\w+")
 COMMENT_STARTS = ("//", "/*", "* ", "# ")

@@ -69,7 +69,7 @@ impl Analyzer {
             if length > 0 {
                 self.append_run(&text[start..start + length], &mut terms);
             }
-            start += length + 1;
+            start += length + colour_code_length(&bytes[start + length..]).unwrap_or(1);
         }
         String::from_utf8(terms).unwrap_or_default()
     }
@@ -164,6 +164,13 @@ impl Analyzer {
     }
 }
 
+/// A terminal's colour code ends in a letter, which would stick to the next word.
+fn colour_code_length(text: &[u8]) -> Option<usize> {
+    let rest = text.strip_prefix(b"\x1b[")?;
+    let end = rest.iter().position(|byte| !byte.is_ascii_digit() && *byte != b';')?;
+    matches!(rest[end], b'm' | b'K').then_some(end + 3)
+}
+
 fn clipped(term: &str) -> &str {
     &term[..term.floor_char_boundary(TERM_LIMIT)]
 }
@@ -206,6 +213,7 @@ mod tests {
     fn code_is_indexed_whole_and_in_parts() {
         assert_eq!(terms("env:DATABASE_URL"), "env:database_url env database_url databas url");
         assert_eq!(terms("getUserById(HTTPServer, URLs)"), "getuserbyid get user id httpserver http server url");
+        assert_eq!(terms("\x1b[1;31mfail\x1b[0m \x1b[é"), "fail e");
         assert_eq!(terms("See src/foo.bar.ts."), "see src/foo.bar.ts src foo.bar.ts foo bar ts");
     }
 

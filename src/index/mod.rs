@@ -1,7 +1,7 @@
 //! Finding claims by word, id, subject or path.
 //!
 //! A tantivy index reflects one memory tree. Whatever differs between that tree and the view being
-//! read is masked in the index and read from git, so the index can be old, absent or busy and the
+//! read is masked in the index and served from an overlay, so the index can be old, absent or busy and the
 //! answer is the same.
 
 mod analyzer;

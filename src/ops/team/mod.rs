@@ -9,6 +9,7 @@ mod ledger;
 pub mod purge;
 mod remote;
 pub mod sync;
+mod take_in;
 
 pub use arrival::Startup;
 pub use ledger::Ledger;

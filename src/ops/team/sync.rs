@@ -6,15 +6,12 @@ use serde::Serialize;
 
 use super::{Ledger, Remote, default_branch};
 use crate::error::{Error, ErrorKind, Result};
-use crate::git::code_ref;
-use crate::git::{Commit, Connection, Depth, Oid, Pushed};
-use crate::ops::merge::{Merge, merge_message};
-use crate::ops::resolve::Stop;
-use crate::ops::{Lore, diff};
+use crate::git::{Commit, Connection, Depth, Oid, Pushed, code_ref};
+use crate::ops::Lore;
+use crate::ops::merge::Merge;
 use crate::store::layout::{self, Item};
 use crate::store::refs::{self, Line};
-use crate::store::validate::Secrets;
-use crate::store::{View, tree};
+use crate::store::tree;
 
 /// Each round of a race has a winner, so this is about the number of clones that may push at once.
 const PUSH_ATTEMPTS: u64 = 200;
@@ -232,108 +229,7 @@ impl Lore {
         Ok(!all_there.unwrap_or(false))
     }
 
-    /// Checks and merges a commit of the remote. Returns whether it holds text that was purged here.
-    pub(super) fn take_in(
-        &self,
-        remote: &Remote,
-        line: &Line,
-        theirs: Oid,
-        last_seen: Option<Oid>,
-        options: &Options,
-        sync: &mut Sync,
-    ) -> Result<bool> {
-        let tracking = remote.tracking_ref(line);
-        let label = format!("the memory of {}", remote.label());
-        let is_merged =
-            |theirs: Oid| line.tip(&self.git)?.map_or(Ok(false), |ours| self.git.is_ancestor(theirs, ours.id));
-        let arrived = match is_merged(theirs)? {
-            true => self.git.commit(theirs)?,
-            false => self.admit(theirs, &label, if options.purging { Secrets::Tolerated } else { Secrets::Refused })?,
-        };
-        if let Some(last_seen) = last_seen.filter(|last_seen| *last_seen != theirs)
-            && self.went_backwards(last_seen, &arrived)?
-        {
-            self.report_rewind(remote, line, sync);
-        }
-        if is_merged(theirs)? {
-            self.note_merged(&tracking, Some(theirs));
-            return Ok(false);
-        }
-        sync.merge.change.notices.extend(self.obey_tombstones(&arrived)?);
-        let clean = self.without_purged(arrived)?;
-        if !is_merged(clean.id)? {
-            let ours = line.tip(&self.git)?.or(Line::Main.tip(&self.git)?);
-            sync.pulled.add(self.traffic(&clean, ours.map(|ours| ours.id))?);
-            if !self.fast_forward(line, &clean, options, sync)? {
-                self.merge_keeping_conflicts(line, &clean, &label, sync)?;
-            }
-        }
-        self.note_merged(&tracking, Some(theirs));
-        Ok(clean.id != theirs)
-    }
-
-    pub(in crate::ops) fn fast_forward(
-        &self,
-        line: &Line,
-        theirs: &Commit,
-        options: &Options,
-        sync: &mut Sync,
-    ) -> Result<bool> {
-        let writer = (!self.dry_run).then(|| self.git.writer()).transpose()?;
-        let ours = line.tip(&self.git)?;
-        if let Some(ours) = &ours
-            && !self.is_disposable(ours)?
-            && !self.git.is_ancestor(ours.id, theirs.id)?
-        {
-            return Ok(false);
-        }
-        if let Some(writer) = writer {
-            if !writer.swap_ref(&line.ref_name(), ours.as_ref().map(|ours| ours.id), theirs.id, "lore: fast-forward")? {
-                return Ok(false);
-            }
-            sync.merge.change.commit = Some(theirs.id.to_string());
-        }
-        if options.lists_claims {
-            let old = ours.or(Line::Main.tip(&self.git)?.filter(|_| *line != Line::Main));
-            let (old, new) =
-                (View::new(&self.git, old, Vec::new()), View::new(&self.git, Some(theirs.clone()), Vec::new()));
-            sync.merge
-                .change
-                .claims
-                .extend(diff::compare(&old, &new, &self.checker())?.into_iter().map(|differing| differing.claim));
-        }
-        Ok(true)
-    }
-
-    /// Whether the commit only stands in for the team's memory: an empty start, or one with no author.
-    fn is_disposable(&self, ours: &Commit) -> Result<bool> {
-        Ok(ours.parents.is_empty() && (self.git.tree(ours.tree)?.len() == 1 || ours.author.is_placeholder()))
-    }
-
-    pub(in crate::ops) fn merge_keeping_conflicts(
-        &self,
-        line: &Line,
-        theirs: &Commit,
-        label: &str,
-        sync: &mut Sync,
-    ) -> Result<()> {
-        let (committed, rulings) = self.transact(line, &[], |transaction| {
-            let mut rulings = Default::default();
-            self.merge_into(transaction, theirs, &mut rulings)?;
-            Ok((merge_message(&format!("Merge {label}"), &rulings), rulings))
-        })?;
-        sync.merge.change.add(committed, &self.checker());
-        sync.merge.rulings.decisions.extend(rulings.decisions);
-        if !rulings.conflicts.is_empty() {
-            sync.merge.rulings.conflicts.extend(rulings.conflicts);
-            if !self.dry_run {
-                Stop::new(Vec::new(), &sync.merge.rulings.conflicts).save(&self.git)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn report_rewind(&self, remote: &Remote, line: &Line, sync: &mut Sync) {
+    pub(super) fn report_rewind(&self, remote: &Remote, line: &Line, sync: &mut Sync) {
         let notice = format!(
             "{} went backwards: its {} has lost memory that it had before. Nothing was removed here, and a push restores it",
             remote.label(),
@@ -345,7 +241,7 @@ impl Lore {
     }
 
     /// What `newer` would bring to a side that has `older`.
-    fn traffic(&self, newer: &Commit, older: Option<Oid>) -> Result<Traffic> {
+    pub(super) fn traffic(&self, newer: &Commit, older: Option<Oid>) -> Result<Traffic> {
         let old_tree =
             older.map(|older| self.git.commit(older)).transpose()?.map_or(self.git.empty_tree(), |older| older.tree);
         let items = tree::gained_items(&self.git, old_tree, newer.tree)?;
@@ -362,7 +258,7 @@ impl Lore {
         }
     }
 
-    fn note_merged(&self, tracking: &str, commit: Option<Oid>) {
+    pub(super) fn note_merged(&self, tracking: &str, commit: Option<Oid>) {
         if !self.dry_run && Ledger::load(&self.git).merged(tracking) != commit {
             Ledger::update(&self.git, |ledger| ledger.set_merged(tracking, commit));
         }
@@ -382,7 +278,7 @@ const NO_CUSTOM_REFS: &str =
     "if the host takes only branches, keep memory on one with `git config lore.remoteRef refs/heads/lore`";
 
 impl Traffic {
-    fn add(&mut self, more: Self) {
+    pub(super) fn add(&mut self, more: Self) {
         self.commits += more.commits;
         self.claims += more.claims;
     }
