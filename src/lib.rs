@@ -21,6 +21,7 @@ mod dates;
 mod error;
 mod evidence;
 mod extract;
+mod files;
 #[cfg(test)]
 mod fuzz;
 mod git;

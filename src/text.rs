@@ -107,7 +107,10 @@ fn collect_chars(chars: impl Iterator<Item = Option<char>>, leftover: &[u8]) -> 
     Ok(text)
 }
 
-/// The text with CRLF and lone CR turned into LF.
+/// The text with CRLF and lone CR turned into LF, and likewise a CRLF that was converted twice.
 pub fn with_line_feeds(text: &str) -> Cow<'_, str> {
-    if text.contains('\r') { Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n")) } else { Cow::Borrowed(text) }
+    if !text.contains('\r') {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
 }

@@ -48,7 +48,7 @@ impl ValueParserFactory for Text {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Which memory to read")]
 pub struct ScopeArgs {
     /// Read what this agent sees: main and its own ref

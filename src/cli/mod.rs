@@ -8,6 +8,7 @@ mod question;
 mod render;
 mod ui;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -69,8 +70,12 @@ enum Exit {
 
 /// Runs `git lore` with this process's arguments, environment and standard streams.
 pub fn run_command_line() -> ExitCode {
-    let exit = match parse_for_one_command().map_or_else(Cli::try_parse, Ok) {
-        Ok(cli) => run(cli),
+    let (mut directories, words) = without_leading_directories(std::env::args_os());
+    let exit = match parse_for_one_command(&words).map_or_else(|| Cli::try_parse_from(&words), Ok) {
+        Ok(mut cli) => {
+            directories.append(&mut cli.general.directories);
+            run(cli, &directories)
+        }
         Err(error) => {
             let _ = error.print();
             if error.use_stderr() { Exit::Usage } else { Exit::Done }
@@ -79,21 +84,38 @@ pub fn run_command_line() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-/// Help and every kind of bad usage are left to the parser of all commands.
-fn parse_for_one_command() -> Option<Cli> {
-    let named = std::env::args_os().skip(1).find_map(|word| commands::definition(word.to_str()?))?;
-    let parser = General::augment_args(clap::Command::new("git-lore")).subcommand(named);
-    Cli::from_arg_matches_mut(&mut parser.try_get_matches().ok()?).ok()
+/// Takes out each `-C` that comes before the command, since clap would drop those for one that follows it.
+fn without_leading_directories(words: impl Iterator<Item = OsString>) -> (Vec<PathBuf>, Vec<OsString>) {
+    let mut words = words.peekable();
+    let (mut directories, mut kept) = (Vec::new(), Vec::from_iter(words.next()));
+    let is_group = |word: &str| commands::definition(word).is_some_and(|command| command.has_subcommands());
+    while let Some(word) = words.next() {
+        match word.to_string_lossy().as_ref() {
+            "-C" if words.peek().is_some() => directories.extend(words.next().map(PathBuf::from)),
+            text if text.starts_with("-C") && text != "-C" && word == text => directories.push(text[2..].into()),
+            text if text.starts_with('-') && text != "--" || is_group(text) => kept.push(word),
+            _ => kept.extend([word].into_iter().chain(&mut words)),
+        }
+    }
+    (directories, kept)
 }
 
-fn run(Cli { general: cli, command }: Cli) -> Exit {
+/// Help and every kind of bad usage are left to the parser of all commands.
+fn parse_for_one_command(words: &[OsString]) -> Option<Cli> {
+    let named = words.iter().skip(1).find_map(|word| commands::definition(word.to_str()?))?;
+    let parser = General::augment_args(clap::Command::new("git-lore")).subcommand(named);
+    Cli::from_arg_matches_mut(&mut parser.try_get_matches_from(words).ok()?).ok()
+}
+
+fn run(Cli { general: cli, command }: Cli, directories: &[PathBuf]) -> Exit {
     let mut ui = Ui::new(cli.json, cli.color, !cli.no_pager);
     ui.global = cli.global;
+    // A harness takes any other status of its hook as a reason to stop the agent.
+    let on_failure = if matches!(command, commands::Command::Hook(_)) { Exit::Done } else { Exit::Failed };
     let change_directory = |directory: &PathBuf| {
         std::env::set_current_dir(directory).doing(|| format!("change to {}", directory.display()))
     };
-    let outcome = cli
-        .directories
+    let outcome = directories
         .iter()
         .filter(|directory| !directory.as_os_str().is_empty())
         .try_for_each(change_directory)
@@ -103,7 +125,7 @@ fn run(Cli { general: cli, command }: Cli) -> Exit {
         Ok(exit) => exit,
         Err(error) => {
             ui.error(&error);
-            Exit::Failed
+            on_failure
         }
     }
 }

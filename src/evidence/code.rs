@@ -180,6 +180,15 @@ impl<'a> Code<'a> {
         self.git.entry_at(self.tree(), path.as_bytes()).ok()?.filter(|entry| entry.mode.is_blob()).map(|entry| entry.id)
     }
 
+    /// Whether the path leads into a submodule that the work tree has not checked out.
+    pub fn is_in_absent_submodule(&self, path: &str) -> bool {
+        let Some(top) = self.work_tree else { return false };
+        path.match_indices('/').map(|(end, _)| &path[..end]).any(|folder| {
+            let entry = self.git.entry_at(self.tree(), folder.as_bytes()).ok().flatten();
+            entry.is_some_and(|entry| entry.mode.is_commit()) && !top.join(folder).join(".git").exists()
+        })
+    }
+
     /// Every file that is not ignored, sorted by path.
     pub fn listing(&self) -> &[ListedFile] {
         let list =

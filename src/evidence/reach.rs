@@ -40,6 +40,9 @@ impl<'a> Past<'a> {
     /// Whether this checkout has had the code that the anchor describes, so that its absence is a change.
     pub fn has_reached(&self, code: &Code<'a>, anchor: &Anchor, claim: ClaimId, learned: &Learned) -> bool {
         let (git, Some(head)) = (code.git, code.commit) else { return true };
+        if code.is_in_absent_submodule(&anchor.path) {
+            return false;
+        }
         if learned.commit.is_none() && (learned.branch.is_none() || learned.branch == code.branch) {
             return true;
         }

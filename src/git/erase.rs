@@ -56,9 +56,7 @@ impl Writer<'_> {
         let files = fs::read_dir(&self.pack_dir).doing(|| format!("read {}", self.pack_dir.display()))?;
         for path in files.flatten().map(|file| file.path()).collect::<Vec<_>>() {
             if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"multi-pack-index")) {
-                fs::remove_file(&path)
-                    .or_else(|_| fs::remove_dir_all(&path))
-                    .doing(|| format!("remove {}", path.display()))?;
+                crate::files::remove(&path).doing(|| format!("remove {}", path.display()))?;
             } else if path.extension().is_some_and(|extension| extension == "idx") {
                 self.rewrite_pack(&path, doomed)?;
             }

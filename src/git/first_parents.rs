@@ -1,6 +1,6 @@
 //! A line of first parents that can be entered anywhere, as a search by halving needs.
 //!
-//! Git can only step from child to parent, so the longest line that has been walked is kept in the cache.
+//! Git can only step from child to parent, so a line that took a long walk is kept in the cache.
 
 use rustc_hash::FxHashMap;
 

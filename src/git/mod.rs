@@ -8,14 +8,15 @@ mod foreign;
 mod history;
 mod listing;
 mod objects;
+mod open_packs;
 mod pack;
+mod parallel;
 mod portable;
 mod private;
 mod process;
 mod project;
 mod refs;
 mod repack;
-mod sharing;
 mod signatures;
 mod staged;
 mod transport;
@@ -36,7 +37,7 @@ pub use gix::ObjectId as Oid;
 pub use listing::ListedFile;
 pub use objects::{Commit, Signature};
 pub use pack::Pack;
-pub use project::{project_of, sha256};
+pub use project::{hash_of_path, project_of};
 pub use signatures::SignatureState;
 pub use transport::{Connection, Depth, Pushed, without_credentials};
 pub use tree::{EntryKind, Leaf, TreeEntry};
@@ -65,7 +66,7 @@ impl Git {
             |options, _| options.bail_if_untrusted(true),
         )
         .map_err(|cause| explain_failed_discovery(directory, &cause))?;
-        Self::from_gix(sharing::with_open_packs(repo).to_thread_local())
+        Self::from_gix(open_packs::with_open_packs(repo).to_thread_local())
     }
 
     /// The same repository, with its configuration read again.

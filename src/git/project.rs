@@ -17,9 +17,10 @@ pub fn project_of(path: &Path) -> Option<PathBuf> {
     Some(common_dir().unwrap_or_else(|| top.to_owned()))
 }
 
-pub fn sha256(bytes: &[u8]) -> String {
+/// The SHA-256 by which some harnesses name a project.
+pub fn hash_of_path(path: &str) -> String {
     let mut hasher = gix::hash::hasher(gix::hash::Kind::Sha256);
-    hasher.update(bytes);
+    hasher.update(path.as_bytes());
     hasher.try_finalize().map(|hash| hash.to_string()).unwrap_or_default()
 }
 

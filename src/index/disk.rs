@@ -14,6 +14,7 @@ use super::segment::Segment;
 use super::soundness::{FileState, file_states, is_sound};
 use super::tokenizer::CodeTokenizer;
 use crate::error::{Error, ErrorKind, IoContext, Result};
+use crate::files;
 use crate::git::{Git, Oid};
 use crate::model::KeyId;
 use crate::store::View;
@@ -53,10 +54,7 @@ pub fn agent_directory(git: &Git, agent: &str) -> PathBuf {
 pub fn discard(git: &Git) -> Result<()> {
     let lock = git.open_lock("index.lock")?;
     let cache = git.cache_dir();
-    match lock.lock().and_then(|()| if cache.is_dir() { fs::remove_dir_all(&cache) } else { fs::remove_file(&cache) }) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
-        removed => removed.doing(|| format!("remove {}", cache.display())),
-    }
+    lock.lock().and_then(|()| files::remove(&cache)).doing(|| format!("remove {}", cache.display()))
 }
 
 /// Whether there is an index that cannot be used, checking every byte of it.
@@ -131,7 +129,7 @@ impl DiskIndex {
     /// With `fresh` the old index is thrown away first. The caller holds the index lock.
     pub fn update(view: &View<'_>, directory: &Path, changed: &BTreeSet<KeyId>, fresh: bool) -> Result<()> {
         let index = if fresh {
-            let _ = fs::remove_dir_all(directory).or_else(|_| fs::remove_file(directory));
+            let _ = files::remove(directory);
             fs::create_dir_all(directory).map_err(tantivy::TantivyError::from)?;
             Index::create_in_dir(directory, schema())?
         } else {

@@ -150,6 +150,8 @@ mod tests {
             "Cookie: a=b; id=VALUE",
             "curl -s -u admin:VALUE host",
             "mysql -u a -pVALUE",
+            "mysqldump -pVALUE a | mysql -pVALUE b",
+            "curl -u a:VALUE one && curl -u b:VALUE two",
             "login --password VALUE",
             "ya29.VALUEVALUE",
             "machine h login me password VALUE",

@@ -4,14 +4,14 @@ pub struct Rule {
     pub name: &'static str,
     /// The pattern is compiled only once one of these is seen, which keeps clean writes fast.
     pub triggers: &'static [&'static str],
-    /// Group 1, where present, is a value that must also look random.
+    /// Group 1, where present, is the value, which must not be a placeholder or code.
     pub pattern: &'static str,
 }
 
 /// The rules before this are sure enough to refuse a claim. The rest only redact transcripts, where a false alarm costs
 /// a word and the text is far less careful.
 pub const SURE_RULES: usize = 18;
-/// Rules from here on take any value that is not a placeholder.
+/// The rules before this also want a value to look random.
 pub const PLAIN_VALUE_RULES: usize = 22;
 
 pub const RULES: [Rule; 24] = [
@@ -90,6 +90,6 @@ pub const RULES: [Rule; 24] = [
     Rule {
         name: "a password",
         triggers: &["curl ", "mysql", "--password", "machine "],
-        pattern: r#"(?:curl [^\n]*(?:-u|--user) +["']?[\w.@-]+:|mysql[^\n]* -p|--password[ =]|machine \S+\s+login \S+\s+password )["']?([!#-&(-~]{6,})"#,
+        pattern: r#"(?:curl [^\n]*?(?:-u|--user) +["']?[\w.@-]+:|mysql[^\n]*? -p|--password[ =]|machine \S+\s+login \S+\s+password )["']?([!#-&(-~]{6,})"#,
     },
 ];

@@ -112,7 +112,7 @@ impl Store {
     /// The sessions that ran in any worktree of the repository.
     pub fn sessions_of(&self, top: &Path) -> Result<Vec<SessionRow>> {
         let top = top.display().to_string();
-        self.sessions_where("project IN (?, ?)", &[&top, &hashed_project(&git::sha256(top.as_bytes()))])
+        self.sessions_where("project IN (?, ?)", &[&top, &hashed_project(&git::hash_of_path(&top))])
     }
 
     /// The sessions of a repository, of all below a directory, or of the projects with that name.

@@ -26,6 +26,9 @@ pub fn forget(name: &str, dry_run: bool) -> Result<Forgotten> {
         let indexer = Indexer::open(&store)?;
         let transaction = store.db.unchecked_transaction()?;
         transaction.execute("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", (source, id))?;
+        let turns =
+            "INSERT OR IGNORE INTO forgotten_turns SELECT ?, ?, turn FROM messages WHERE session = ? AND turn != ''";
+        transaction.execute(turns, (source, id, row.0))?;
         for table in ["messages WHERE session", "assessments WHERE session", "sessions WHERE row"] {
             transaction.execute(&format!("DELETE FROM {table} = ?"), [row.0])?;
         }

@@ -65,11 +65,17 @@ fn open_sound(store: &Store) -> Result<Option<(Index, i64)>> {
 /// The index, brought up to date unless another process is at that. `None` while it makes the first one.
 pub fn open_to_search(store: &mut Store) -> Result<Option<Index>> {
     let mut opened = open_sound(store)?;
-    if opened.as_ref().map(|(_, last_row)| *last_row) != Some(store.counter("last_row")?) && store.try_lock() {
+    let is_current = opened.as_ref().map(|(_, last_row)| *last_row) == Some(store.counter("last_row")?)
+        && withdrawn_rows(store)?.is_empty();
+    if !is_current && store.try_lock() {
         Indexer::open(store)?.finish(store)?;
         opened = open_sound(store)?;
     }
     Ok(opened.map(|(index, _)| index))
+}
+
+fn withdrawn_rows(store: &Store) -> Result<Vec<i64>> {
+    store.rows("SELECT row FROM withdrawn", [], |row| row.get(0))
 }
 
 /// A tool that shows a file numbers its lines, and a search for `404` does not mean those.
@@ -145,10 +151,6 @@ impl Indexer {
         self.writer.add_document(document).map(drop).map_err(failed)
     }
 
-    pub fn remove_row(&self, row: i64) {
-        self.remove(ROW, row);
-    }
-
     /// Removes a session and rewrites the segments that held it, so that none of its words stays on disk.
     pub fn erase(mut self, store: &Store, session: SessionRow) -> Result<()> {
         self.writer.set_merge_policy(Box::new(NoMergePolicy));
@@ -172,9 +174,14 @@ impl Indexer {
 
     pub fn finish(mut self, store: &Store) -> Result<()> {
         self.follow(store)?;
+        let withdrawn = withdrawn_rows(store)?;
+        withdrawn.iter().for_each(|row| self.remove(ROW, *row));
         let mut prepared = self.writer.prepare_commit().map_err(failed)?;
         prepared.set_payload(&format!("{}{}", stamp(store)?, self.last_row));
         prepared.commit().map_err(failed)?;
+        if !withdrawn.is_empty() {
+            store.db.execute("DELETE FROM withdrawn", [])?;
+        }
         self.writer.wait_merging_threads().map_err(failed)?;
         for file in fs::read_dir(store.index_directory()).into_iter().flatten().flatten() {
             let _ = user_data::restrict(&file.path(), 0o600);

@@ -155,7 +155,12 @@ impl Found {
     }
 
     /// `progress` hears how many of [`Self::bytes`] are done. With nothing to do, no store is made.
-    pub fn index(&self, options: Options, progress: &mut dyn FnMut(u64)) -> Result<(Store, Report)> {
+    pub fn index(
+        &self,
+        options: Options,
+        current_dir: &Path,
+        progress: &mut dyn FnMut(u64),
+    ) -> Result<(Store, Report)> {
         let dry_run = options.dry_run || self.transcripts.is_empty() && Store::open()?.is_none();
         let store = Store::open_to_write(dry_run)?;
         if options.rebuild && !dry_run {
@@ -181,6 +186,7 @@ impl Found {
             *report.sources.entry(transcript.source.name).or_default() += 1;
             advance(end);
         }
+        intake.name_hashed_projects(current_dir)?;
         report.totals = intake.finish()?;
         Ok((store, report))
     }

@@ -113,7 +113,7 @@ impl<'a> Intake<'a> {
             Some((.., true)) => return Ok(()),
             Some((row, ..)) => {
                 db.prepare_cached("DELETE FROM messages WHERE row = ?")?.execute([row])?;
-                self.indexer.iter().for_each(|indexer| indexer.remove_row(row));
+                self.withdraw(row)?;
                 self.totals.updated += 1;
             }
             None => self.totals.messages += 1,
@@ -165,15 +165,21 @@ impl<'a> Intake<'a> {
         let sql = "UPDATE messages SET rewound = 1 WHERE session = ?1 AND thread = ?2 AND position >= \
             (SELECT min(position) FROM messages WHERE session = ?1 AND thread = ?2 AND turn = ?3) RETURNING row";
         for row in self.store.rows(sql, (session.row.0, &at.thread, turn), |row| row.get(0))? {
-            self.indexer.iter().for_each(|indexer| indexer.remove_row(row));
+            self.withdraw(row)?;
         }
         self.changed.insert(session.row, true);
         Ok(())
     }
 
+    /// Noted in the store, so that the index hears of it even if this process is killed.
+    fn withdraw(&self, row: i64) -> Result<()> {
+        Ok(self.store.db.prepare_cached("INSERT OR IGNORE INTO withdrawn VALUES (?)")?.execute([row]).map(drop)?)
+    }
+
     pub fn has_turn(&self, session: &str, turn: &str) -> Result<bool> {
         let sql = "SELECT 1 FROM messages WHERE turn = ?3 AND session = \
-            (SELECT row FROM sessions WHERE source = ?1 AND id = ?2)";
+            (SELECT row FROM sessions WHERE source = ?1 AND id = ?2) \
+            UNION ALL SELECT 1 FROM forgotten_turns WHERE source = ?1 AND id = ?2 AND turn = ?3";
         Ok(self.store.db.prepare_cached(sql)?.exists((&self.source, session, turn))?)
     }
 
@@ -193,38 +199,36 @@ impl<'a> Intake<'a> {
     }
 
     pub fn is_commit_due(&self) -> bool {
-        self.uncommitted_bytes >= BYTES_PER_COMMIT
+        self.uncommitted_bytes >= BYTES_PER_COMMIT && self.indexer.is_some()
     }
 
     pub fn commit_if_due(&mut self) -> Result<()> {
-        if self.is_commit_due() && self.indexer.is_some() {
+        if self.is_commit_due() {
             self.commit()?;
             self.store.db.execute_batch("BEGIN IMMEDIATE")?;
         }
         Ok(())
     }
 
-    /// Gives sessions that know only the hash of their directory the real one, if it is this or another session's.
-    fn name_hashed_projects(&self) -> Result<()> {
+    /// Gives sessions that know only the hash of their directory the real one, if it holds `here` or is another's.
+    pub fn name_hashed_projects(&self, here: &Path) -> Result<()> {
         if self.store.sessions_where("project > 'sha256:' AND project < 'sha256;'", &[])?.is_empty() {
             return Ok(());
         }
         let mut known: Vec<String> = self.store.rows("SELECT DISTINCT cwd FROM sessions", [], |row| row.get(0))?;
-        let here = std::env::current_dir().unwrap_or_default();
         known.extend(here.ancestors().map(|folder| folder.display().to_string()));
         for cwd in known {
             let sql = "UPDATE sessions SET cwd = ?, project = ?, assessed = 0 WHERE project = ?";
             self.store.db.prepare_cached(sql)?.execute((
                 &cwd,
                 project_name(&cwd),
-                hashed_project(&git::sha256(cwd.as_bytes())),
+                hashed_project(&git::hash_of_path(&cwd)),
             ))?;
         }
         Ok(())
     }
 
     pub fn finish(mut self) -> Result<Totals> {
-        self.name_hashed_projects()?;
         self.commit()?;
         self.indexer.map(|indexer| indexer.finish(self.store)).transpose()?;
         Ok(Totals { sessions: self.changed.len(), ..self.totals })

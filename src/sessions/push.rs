@@ -4,14 +4,13 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::intake::{Intake, Totals};
-use super::message::{Kind, Message, Role, Setting};
+use super::message::{Kind, LABEL_LIMIT, Message, Role, Setting};
 use super::read::milliseconds;
 use super::store::Store;
 use crate::error::{Error, Result};
 use crate::text::excerpt;
 
 pub const SIZE_LIMIT: usize = 64 << 20;
-const LABEL_LIMIT: usize = 1024;
 const EXAMPLE: &str = r#"{"source": "my-harness", "session_id": "1", "messages": [{"role": "user", "text": "Hello"}]}"#;
 
 #[derive(Deserialize)]

@@ -101,7 +101,7 @@ impl Format {
             field.types.insert(match value {
                 Json::Null => "null",
                 Json::Bool(_) => "boolean",
-                Json::Number(_) => "number",
+                Json::Integer(_) | Json::Number(_) => "number",
                 Json::Text(_) => "string",
                 Json::List(_) => "list",
                 Json::Object(_) => "object",

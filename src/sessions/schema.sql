@@ -40,8 +40,12 @@ CREATE INDEX messages_in_order ON messages (session, thread, position, time, rew
 -- How far each transcript has been read.
 CREATE TABLE bookmarks (path BLOB NOT NULL, source TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (path, source));
 CREATE TABLE forgotten (source TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (source, id));
+-- By these a fork's copy of a forgotten session is known.
+CREATE TABLE forgotten_turns (source TEXT NOT NULL, id TEXT NOT NULL, turn TEXT NOT NULL, PRIMARY KEY (source, id, turn));
 CREATE TABLE assessments (session INTEGER PRIMARY KEY, json TEXT NOT NULL);
 
+-- Rows that were replaced or rewound, until the index has dropped them.
+CREATE TABLE withdrawn (row INTEGER PRIMARY KEY);
 -- An index made under another `epoch` is built anew.
 CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
 INSERT INTO counters VALUES ('last_row', 0), ('epoch', random());

@@ -1,7 +1,7 @@
 //! The SQLite database that holds the text of every session. `docs/format.md` describes it.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row}
 
 use super::message::{Kind, MessageId, Role};
 use crate::error::{Error, ErrorKind, IoContext, Result};
-use crate::user_data;
+use crate::{files, user_data};
 
 const FORMAT: i64 = 1;
 const DATABASE: &str = "sessions.db";
@@ -221,8 +221,7 @@ impl Store {
     }
 
     pub(super) fn discard_index(&self) {
-        let directory = self.index_directory();
-        let _ = fs::remove_dir_all(&directory).or_else(|_| fs::remove_file(&directory));
+        let _ = files::remove(&self.index_directory());
     }
 }
 

@@ -163,6 +163,22 @@ fn a_sparse_checkout_is_judged_by_its_index() {
 }
 
 #[test]
+fn code_in_a_submodule_is_elsewhere_until_that_is_checked_out() {
+    let repo = Repo::project();
+    let library = repo.world.repo("library");
+    library.write("db.js", POOL);
+    library.commit_all("Add a pool");
+    repo.git(&words("-c protocol.file.allow=always submodule add ../library lib"));
+    repo.commit_all("Use the library");
+    repo.teach("pool max 10 --file lib/db.js:2");
+    repo.git(&words("worktree add -q ../side"));
+    assert_eq!(whereabouts(&repo.in_dir("../side")), "elsewhere lib/db.js 2 2");
+    assert_eq!(whereabouts(&repo), "fresh lib/db.js 2 2");
+    repo.write("lib/db.js", OTHER);
+    assert_eq!(whereabouts(&repo), "stale lib/db.js 2 2");
+}
+
+#[test]
 fn verify_shows_old_and_new_lines_and_gates_on_what_this_change_did() {
     let repo = with_pool("src/db.js:6-7");
     repo.teach("server port 3000 --file src/server.js:1");

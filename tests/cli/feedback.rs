@@ -173,7 +173,7 @@ fn a_miss_is_seen_through_scripts_other_folders_and_parallel_searches() {
     let mut transcript = Transcript::new(&repo, "s1")
         .at(Timestamp::now() - SignedDuration::from_secs(3))
         .tool("exec", script("git lore search kafka"), "")
-        .tool("exec", script("cd src && cat server.js"), "…")
+        .tool("exec", script("cd src && grep -A 3 config.port server.js"), "…")
         .user("Next")
         .tool("memory_search", json!({"query": "redis"}), r#"{"claims":[]}"#)
         .tool("memory_search", json!({"query": "port"}), r#"{"claims":[{}]}"#)
@@ -189,4 +189,17 @@ fn a_miss_is_seen_through_scripts_other_folders_and_parallel_searches() {
     assert_eq!(repo.json(&["stats"])["sessions"]["empty_searches"], 2);
     repo.sessions("forget s1");
     assert_eq!(repo.typed("wanted").stdout, "Nothing is wanted.\n");
+}
+
+#[test]
+fn forgetting_a_session_takes_its_searches_out_of_the_log_and_no_others() {
+    let repo = Repo::project();
+    // A server that is not told its session logs under a name of its own.
+    Client::new(&repo).call("memory_search", json!({"query": "kafka"}));
+    repo.lore(&["search", "redis"]).success();
+    Transcript::new(&repo, "s1").at(Timestamp::now()).tool("memory_search", json!({"query": "kafka"}), "{}").save();
+    repo.sessions("index");
+    repo.sessions("forget s1");
+    let wanted = repo.typed("wanted").stdout;
+    assert!(wanted.contains("redis") && !wanted.contains("kafka"), "{wanted}");
 }

@@ -163,6 +163,7 @@ fn whatever_goes_wrong_it_exits_0_and_says_why() {
     assert_eq!(ask(&repo, &[], json!({"hook_event_name": "Stop", "cwd": 7})), json!({}));
     assert!(ask(&repo, &["--unknown", "words"], format!("\u{feff}{}", start("startup"))).to_string().contains("3000"));
     assert!(told(&World::new().dir("plain"), "codex", start("startup")).contains("not in a git repository"));
+    assert!(repo.typed("-C gone hook").success().stderr.contains("gone"));
     repo.write(".git/refs/lore/main", format!("{}\n", "1".repeat(40)));
     assert!(told(&repo, "codex", start("startup")).starts_with("git lore could not answer"));
 }

@@ -89,6 +89,8 @@ fn a_batch_is_all_or_nothing_and_names_the_bad_line() {
         agent.run("git-lore", &["write", "--batch"], [good, line].concat()).explains(cause).explains("line 3");
         assert_eq!(repo.all_refs(), before, "{cause}");
     }
+    let converted_twice = format!("{}{{", String::from_utf8_lossy(good).replace('\n', "\r\r\n"));
+    agent.run("git-lore", &["write", "--batch"], converted_twice).explains("line 3");
     agent.write_batch(["a", "b"].map(|name| json!({"subject": name, "predicate": "is", "object": "x", "tier": 0})));
     assert_eq!(agent.ask("list", "subject tier"), ["a 4", "b 4"], "no caller can declare a tier");
     assert_eq!(repo.git(&["rev-list", "--count", "refs/lore/main..refs/lore/agent/alice"]), "1");
@@ -182,6 +184,10 @@ fn dash_c_works_as_in_git() {
     repo.world.dir("other").typed("-C ../project -C src write port is 3000 --file server.js:1").success();
     assert_eq!(repo.in_dir("src").json(&["list"])["claims"][0]["evidence"][0]["path"], "src/server.js");
     assert!(repo.typed("-C nowhere list").exits(1).stderr.contains("nowhere"));
+    let listed = repo.world.dir("other").lore(&["-C", "", "-C..", "list", "-C", "project"]).success();
+    assert!(listed.stdout.contains("3000"));
+    repo.typed("ontology -C src --json set tag many -C ../src").success();
+    repo.typed("ontology --rev main set tag one").explains("`set` takes no");
 }
 
 #[test]

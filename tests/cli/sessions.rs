@@ -169,6 +169,35 @@ fn only_what_is_new_is_read() {
 }
 
 #[test]
+fn a_run_that_ends_before_its_index_is_saved_leaves_no_dead_hit() {
+    let repo = Repo::project();
+    Transcript::new(&repo, "s1").user("pool").say("the pool is too small").save();
+    repo.sessions("index");
+    let index = repo.session_store().join("index");
+    let before: Vec<_> =
+        files_below(&index).into_iter().filter_map(|file| Some((fs::read(&file).ok()?, file))).collect();
+    Transcript::new(&repo, "s1").user("heap").say("the pool is too small").save();
+    // The last step of a run clears this table, so a failure there leaves the store as a kill would.
+    let store = rusqlite::Connection::open(repo.session_store().join("sessions.db")).unwrap();
+    store
+        .execute_batch("CREATE TRIGGER kill BEFORE DELETE ON withdrawn BEGIN SELECT RAISE(ABORT, 'killed'); END")
+        .unwrap();
+    repo.typed("sessions index").explains("killed");
+    store.execute_batch("DROP TRIGGER kill").unwrap();
+    fs::remove_dir_all(&index).and_then(|()| fs::create_dir(&index)).unwrap();
+    before.into_iter().for_each(|(bytes, file)| fs::write(file, bytes).unwrap());
+    assert_eq!(repo.hits("pool -n1", "role"), ["assistant"]);
+}
+
+#[test]
+fn a_long_number_keeps_its_digits() {
+    let repo = Repo::project();
+    Transcript::new(&repo, "s1").tool("Get", json!({"id": 1_234_567_890_123_456_789_u64}), "").save();
+    repo.sessions("index");
+    assert_eq!(repo.hits("1234567890123456789", "text"), ["id: 1234567890123456789"]);
+}
+
+#[test]
 fn a_transcript_reads_the_same_however_it_was_saved() {
     let clean = debugging(&World::new().dir("x").in_dir("/work")).lines.concat();
     let variants = [

@@ -112,6 +112,13 @@ fn codex_with_forks_archives_and_scripts() {
     assert_eq!(repo.sessions("index")["messages"], 1);
     std::fs::rename(live, home.dir.join(".codex/archived_sessions/rollout-1.jsonl")).unwrap();
     assert_eq!((&repo.sessions("index")["messages"], repo.conversation("p").len()), (&json!(0), 5));
+
+    // A fork does not bring back a parent that is forgotten.
+    repo.sessions("forget p");
+    let header = [wrap("session_meta", json!({"id": "g", "cwd": repo.dir, "forked_from_id": "p"}))];
+    home.write(".codex/sessions/2026/01/03/rollout-3.jsonl", lines(&[&header[..], &parent, &own].concat()));
+    repo.sessions("index");
+    assert_eq!(repo.conversation("g"), repo.conversation("f"));
 }
 
 #[test]
@@ -276,6 +283,18 @@ fn hermes_keeps_what_compression_overwrites_and_waits_out_a_lock() {
     live.execute_batch("COMMIT").unwrap();
     index(&repo);
     assert_eq!(repo.conversation("h"), [&EXCHANGE[..], &["tool result shell: pruned"]].concat());
+    live.execute_batch("ALTER TABLE sessions ADD title; UPDATE sessions SET title = 'Named later'").unwrap();
+    index(&repo);
+    assert_eq!(repo.sessions("show h")["session"]["title"], "Named later");
+}
+
+#[test]
+fn a_document_reports_the_text_that_it_cuts() {
+    let repo = Repo::project();
+    let messages = json!([{"role": "user", "content": "a ".repeat(3 << 20)}]);
+    repo.write("session_1.json", json!({"session_id": "h", "messages": messages}).to_string());
+    let skipped = json!({"end of a long string in a record over 4 MiB": 1});
+    assert_eq!(repo.sessions("index session_1.json")["skipped"], skipped);
 }
 
 #[test]

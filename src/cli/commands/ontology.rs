@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::error::Error;
 use crate::model::Cardinality;
 use crate::text::one_line;
 
@@ -7,7 +8,6 @@ use crate::text::one_line;
 /// A predicate holds one value unless it is listed as `many`. A setting is a claim like any other, so
 /// it travels, merges, blames and reverts.
 #[derive(clap::Args)]
-#[command(args_conflicts_with_subcommands = true)]
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
@@ -31,6 +31,11 @@ enum Action {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     if let Some(Action::Set { predicate, cardinality, dry_run }) = args.action {
+        if args.scope != ScopeArgs::default() {
+            return Err(
+                Error::input("`set` takes no option that chooses which memory to read").with_hint("leave it out")
+            );
+        }
         let lore = dry_run.open(ui)?;
         let cardinality = if cardinality == "one" { Cardinality::One } else { Cardinality::Many };
         return Ok(render::change(ui, &lore, &lore.set_cardinality(predicate.get("predicate")?, cardinality)?));

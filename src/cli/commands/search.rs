@@ -61,7 +61,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
                 "left out {}; add `--stale` to include stale claims",
                 count(hits.stale_left_out, "stale claim")
             ));
-        } else if hits.claims.is_empty() {
+        } else if hits.claims.is_empty() && query.limit > 0 {
             ui.notice(if has_unread_agents {
                 "no claim matches; `--drafts` and `--all-agents` search what nobody has approved or promoted"
             } else {

@@ -1,11 +1,11 @@
 //! A settings file on disk, and the receipt from which `--remove` gives back its exact bytes.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, IoContext, Result};
+use crate::files;
 use crate::git::Git;
 
 pub struct SettingsFile {
@@ -65,7 +65,7 @@ impl SettingsFile {
         let first = Receipt { before: self.text.clone(), after: String::new(), existing_depth };
         let receipt = Receipt { after: text.to_owned(), ..earlier.unwrap_or(first) };
         // Settings can hold tokens. A temporary file is readable by its owner alone, and stays so.
-        let keep = || replace(&self.receipt_path, &serde_json::to_vec(&receipt)?, None);
+        let keep = || files::replace(&self.receipt_path, &serde_json::to_vec(&receipt)?, None);
         keep().doing(|| format!("write {}", self.receipt_path.display()))?;
         self.write(text)
     }
@@ -88,23 +88,8 @@ impl SettingsFile {
 
     fn write(&self, text: &str) -> Result<()> {
         let path = self.top.join(self.name);
-        let write = || match path.metadata() {
-            Ok(old) => replace(&path.canonicalize()?, text.as_bytes(), Some(old.permissions())),
-            Err(_) => {
-                std::fs::create_dir_all(path.parent().unwrap_or(&self.top)).and_then(|()| std::fs::write(&path, text))
-            }
-        };
-        write().doing(|| format!("write {}", self.name))
+        std::fs::create_dir_all(path.parent().unwrap_or(&self.top))
+            .and_then(|()| files::save(&path, text))
+            .doing(|| format!("write {}", self.name))
     }
-}
-
-/// In one step, so that a crash leaves the old text or the new.
-fn replace(path: &Path, bytes: &[u8], permissions: Option<std::fs::Permissions>) -> std::io::Result<()> {
-    let directory = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(directory)?;
-    let mut file = tempfile::NamedTempFile::new_in(directory)?;
-    file.write_all(bytes)?;
-    permissions.map_or(Ok(()), |permissions| file.as_file().set_permissions(permissions))?;
-    file.as_file().sync_data()?;
-    file.persist(path).map(drop).map_err(|failed| failed.error)
 }

@@ -12,7 +12,9 @@ const CLOCK_SLACK: i64 = 120_000;
 const SHELL_READERS: [&str; 11] =
     ["cat", "head", "tail", "sed", "nl", "less", "bat", "awk", "grep", "rg", "get-content"];
 const PATH_FIELDS: [&str; 6] = ["file_path", "filePath", "path", "absolute_path", "target_file", "paths"];
-const OPTIONS_WITH_VALUE: [&str; 9] =
+const SEARCH_OPTIONS_WITH_VALUE: [&str; 12] =
+    ["-A", "-B", "-C", "-m", "-g", "-t", "-T", "--glob", "--type", "--include", "--exclude", "--context"];
+const LORE_OPTIONS_WITH_VALUE: [&str; 9] =
     ["-C", "-n", "--limit", "--files", "--scale", "--agent", "--rev", "--as-of", "-c"];
 
 /// The value of a field in a call's input, which is stored as one `name: value` a line.
@@ -52,8 +54,8 @@ fn commands(text: &str) -> Vec<Vec<String>> {
     commands
 }
 
-fn operands(words: &[String]) -> impl Iterator<Item = &str> {
-    let is_value = |at: usize| at > 0 && OPTIONS_WITH_VALUE.contains(&words[at - 1].as_str());
+fn operands<'a>(words: &'a [String], options_with_value: &[&str]) -> impl Iterator<Item = &'a str> {
+    let is_value = |at: usize| at > 0 && options_with_value.contains(&words[at - 1].as_str());
     let is_operand =
         move |(at, word): &(usize, &String)| !is_value(*at) && !word.starts_with('-') && !word.contains('>');
     words.iter().enumerate().filter(is_operand).map(|(_, word)| word.as_str())
@@ -70,7 +72,7 @@ pub fn lore_commands(call: &Stored) -> Vec<(String, String)> {
         return vec![(name.to_owned(), asked.unwrap_or_default().to_owned())];
     }
     let in_command = |words: &Vec<String>| {
-        let words: Vec<&str> = operands(words).collect();
+        let words: Vec<&str> = operands(words, &LORE_OPTIONS_WITH_VALUE).collect();
         let is_ours =
             |at: &usize| words[*at].ends_with("git-lore") || words[*at] == "lore" && words[..*at].ends_with(&["git"]);
         let (name, operands) = words[(0..words.len()).find(is_ours)? + 1..].split_first()?;
@@ -106,8 +108,8 @@ pub fn paths_read(call: &Stored) -> Vec<String> {
             continue;
         };
         let is_pattern_first = ["sed", "awk", "grep", "rg"].contains(&words[reader].as_str());
-        let operands =
-            words[reader + 1..].iter().filter(|word| !word.starts_with('-')).skip(usize::from(is_pattern_first));
+        let with_value: &[&str] = if is_pattern_first { &SEARCH_OPTIONS_WITH_VALUE } else { &[] };
+        let operands = operands(&words[reader + 1..], with_value).skip(usize::from(is_pattern_first));
         paths.extend(operands.map(|path| folder.join(path).display().to_string()));
     }
     paths

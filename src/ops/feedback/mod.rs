@@ -24,7 +24,6 @@ use crate::error::Result;
 use crate::git::{self, Git};
 use crate::index::Catalog;
 use crate::model::ClaimId;
-use crate::sessions::browse::SessionReport;
 use crate::sessions::{SessionRow, Store};
 
 /// What is stored with a session.
@@ -62,18 +61,22 @@ pub struct ClaimFeedback {
 /// Assesses the sessions that have changed. One whose repository has no memory, or is gone, has nothing to assess.
 pub fn assess_changed(store: &Store, now: Timestamp) -> Result<()> {
     for (project, sessions) in store.unassessed()? {
-        let lore = open_project(&project, now);
-        // Damaged memory must not stop transcripts from being kept; its own commands report it.
-        let assessed = lore.and_then(|lore| lore.assess(store, &sessions).ok()).unwrap_or_default();
-        store.save_assessments(&sessions, &assessed)?;
+        let assessed = open_project(&project, now).map_or(Ok(Vec::new()), |lore| lore.assess(store, &sessions));
+        // Damaged memory must not stop transcripts from being kept: its own commands report it, and a later run retries.
+        if let Ok(assessed) = assessed {
+            store.save_assessments(&sessions, &assessed)?;
+        }
     }
     Ok(())
 }
 
-/// Takes what a forgotten session searched for and was given out of its project's log.
-pub fn forget_reads(session: &SessionReport, now: Timestamp) -> Result<()> {
+/// Takes what a stored session searched for and was given out of its project's log.
+pub fn forget_reads(name: &str, now: Timestamp) -> Result<()> {
+    let store = Store::open_or_empty()?;
+    let row = store.find_session(name)?;
+    let (session, calls) = (store.session(row)?, store.lore_calls(row)?);
     let lore = session.project.as_deref().and_then(|project| open_project(project, now));
-    lore.map_or(Ok(()), |lore| lore.forget_reads_of(&session.session_id))
+    lore.map_or(Ok(()), |lore| lore.forget_reads_where(|read| calls::is_read_of(read, &session, &calls)))
 }
 
 fn open_project(project: &str, now: Timestamp) -> Option<Lore> {
@@ -108,7 +111,9 @@ impl Lore {
             })?;
             // The log of reads keeps only so much, and a long session can outlast it.
             let mut claims = stored_assessment(store, row)?.unwrap_or_default().claims;
-            claims.extend(uptake.verdicts());
+            for (id, verdict) in uptake.verdicts() {
+                claims.entry(id).and_modify(|known| *known = verdict.max(*known)).or_insert(verdict);
+            }
             let (empty_searches, misses) = misses.finish();
             if !claims.is_empty() || empty_searches > 0 {
                 let assessment = Assessment { claims, empty_searches, misses };

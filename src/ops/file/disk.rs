@@ -1,6 +1,6 @@
 //! The file on disk, and the copy of it as it was last exported or imported.
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, IoContext, Result};
@@ -93,18 +93,7 @@ pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
 
 /// Replaces the file in one step, so that a crash leaves the old text or the new.
 pub fn replace_file(path: &Path, text: &str) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let Some(existing) = path.metadata().ok().filter(std::fs::Metadata::is_file) else {
-            return std::fs::write(path, text);
-        };
-        let real = path.canonicalize()?;
-        let mut file = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
-        file.write_all(text.as_bytes())?;
-        file.as_file().set_permissions(existing.permissions())?;
-        file.as_file().sync_data()?;
-        file.persist(real).map(drop).map_err(|error| error.error)
-    };
-    write().doing(|| format!("write {}", path.display()))
+    crate::files::save(path, text).doing(|| format!("write {}", path.display()))
 }
 
 /// The text with the line ends that the file has, so that a CRLF checkout stays one.

@@ -1,7 +1,8 @@
 //! A log of what was read, kept in this clone's git directory and never in a ref.
 
 use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -98,14 +99,12 @@ impl Lore {
         logs.try_for_each(|path| fs::remove_file(&path).doing(|| format!("remove {}", path.display())))
     }
 
-    pub(in crate::ops) fn forget_reads_of(&self, session: &str) -> Result<()> {
-        let is_other = |line: &&[u8]| {
-            serde_json::from_slice(line).is_ok_and(|read: Read| read.session.as_deref() != Some(session))
-        };
+    pub(in crate::ops) fn forget_reads_where(&self, is_doomed: impl Fn(&Read) -> bool) -> Result<()> {
         for path in [CURRENT, PREVIOUS].map(|name| self.git.state_dir().join(name)) {
-            let Ok(log) = fs::read(&path) else { continue };
-            let kept: Vec<&[u8]> = log.split_inclusive(|byte| *byte == b'\n').filter(is_other).collect();
-            fs::write(&path, kept.concat()).doing(|| format!("write {}", path.display()))?;
+            match blank_lines(&path, &is_doomed) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                blanked => blanked.doing(|| format!("write {}", path.display()))?,
+            }
         }
         Ok(())
     }
@@ -124,4 +123,20 @@ impl Lore {
         }
         Ok(())
     }
+}
+
+/// Overwrites lines in place, so that neither a reader that is appending nor a kill costs the others. A torn line
+/// goes too, since nothing says whose it is.
+fn blank_lines(path: &Path, is_doomed: impl Fn(&Read) -> bool) -> io::Result<()> {
+    let mut file = OpenOptions::new().read(true).write(true).open(path)?;
+    let (mut log, mut offset) = (Vec::new(), 0);
+    io::Read::read_to_end(&mut file, &mut log)?;
+    for line in log.split(|byte| *byte == b'\n') {
+        if !line.trim_ascii().is_empty() && serde_json::from_slice(line).map_or(true, |read| is_doomed(&read)) {
+            file.seek(SeekFrom::Start(offset))?;
+            file.write_all(&b" ".repeat(line.len()))?;
+        }
+        offset += line.len() as u64 + 1;
+    }
+    Ok(())
 }

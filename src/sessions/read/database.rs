@@ -78,11 +78,13 @@ impl<'a> Database<'a> {
         mut read: impl FnMut(&str, &mut Reading<'r, 's>) -> Result<()>,
     ) -> Result<()> {
         let mut sessions = Vec::new();
-        self.each_row(sql, [], |row| sessions.push((row["id"].plain().into_owned(), row.plain().into_owned())))?;
+        self.each_row(sql, [], |row| {
+            sessions.push((row["id"].plain().into_owned(), format!("{:x}", crc32fast::hash(row.plain().as_bytes()))));
+        })?;
         // Two generations of tables can hold the same session.
         let table = crc32fast::hash(sql.as_bytes());
         for (id, state) in sessions.into_iter().filter(|(id, _)| self.only.is_none_or(|only| only == id)) {
-            let (note, state) = (format!("{table:x} {id}"), format!("{:x}", crc32fast::hash(state.as_bytes())));
+            let note = format!("{table:x} {id}");
             if !id.is_empty() && reading.notes.get(&note) != Some(&state) {
                 reading.start_session(&id);
                 read(&id, reading)?;
@@ -111,7 +113,7 @@ impl<'a> Database<'a> {
 fn value(column: ValueRef<'_>) -> Json<'_> {
     match column {
         ValueRef::Null => Json::Null,
-        ValueRef::Integer(number) => Json::Number(number as f64),
+        ValueRef::Integer(number) => Json::Integer(number.into()),
         ValueRef::Real(number) => Json::Number(number),
         ValueRef::Text(bytes) | ValueRef::Blob(bytes) => Json::Text(String::from_utf8_lossy(bytes)),
     }

@@ -22,6 +22,7 @@ pub enum Json<'a> {
     #[default]
     Null,
     Bool(bool),
+    Integer(i128),
     Number(f64),
     Text(Cow<'a, str>),
     List(Vec<Self>),
@@ -84,6 +85,7 @@ impl<'a> Json<'a> {
         match self {
             Self::Null => {}
             Self::Bool(value) => drop(write!(out, "{value}")),
+            Self::Integer(value) => drop(write!(out, "{value}")),
             Self::Number(value) => drop(write!(out, "{value}")),
             Self::Text(text) => out.push_str(text),
             Self::List(items) => {
@@ -105,6 +107,7 @@ impl<'a> Json<'a> {
 /// Milliseconds since 1970, from RFC 3339 text or from a number of seconds or milliseconds.
 pub fn milliseconds(time: &Json<'_>) -> Option<i64> {
     let instant = match *time {
+        Json::Integer(number) => return milliseconds(&Json::Number(number as f64)),
         Json::Number(number) if number >= FIRST_MILLISECOND => jiff::Timestamp::from_millisecond(number as i64).ok(),
         Json::Number(number) if number > 0.0 => jiff::Timestamp::from_millisecond((number * 1000.0) as i64).ok(),
         _ => crate::dates::instant(time.text()),
@@ -136,11 +139,11 @@ impl<'de> Visitor<'de> for JsonVisitor {
     }
 
     fn visit_i64<E>(self, value: i64) -> Result<Self::Value, E> {
-        Ok(Json::Number(value as f64))
+        Ok(Json::Integer(value.into()))
     }
 
     fn visit_u64<E>(self, value: u64) -> Result<Self::Value, E> {
-        Ok(Json::Number(value as f64))
+        Ok(Json::Integer(value.into()))
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<Self::Value, E> {

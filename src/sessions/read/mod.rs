@@ -132,7 +132,7 @@ impl Transcript {
     }
 
     fn read_document(&self, reading: &mut Reading<'_, '_>) -> io::Result<()> {
-        with_document(&self.path, |document| (self.source.record)(document, reading))
+        reading.document(&self.path, self.source.record)
     }
 
     /// The records after the bookmark, if the file still starts as it did; otherwise all of them.
@@ -169,7 +169,7 @@ impl Transcript {
             } else if !each_value(line.bytes, &mut record) {
                 reading.skip("line that is not JSON");
             } else if line.is_shortened {
-                reading.skip("end of a long string in a record over 4 MiB");
+                reading.skip_long_string();
             }
             let before = mark.offset;
             (mark.offset, mark.checksum) = records.position();
@@ -193,12 +193,12 @@ fn change_time(file: &std::fs::Metadata) -> String {
     format!("{:?}", file.created().ok())
 }
 
-/// Calls `visit` with the JSON value that the file holds.
-pub fn with_document(path: &Path, mut visit: impl FnMut(&Json<'_>)) -> io::Result<()> {
+/// Calls `visit` with the JSON value that the file holds, and says whether a string in it was cut.
+pub fn with_document(path: &Path, mut visit: impl FnMut(&Json<'_>)) -> io::Result<bool> {
     let mut records = Records::open(path)?;
     match records.rest()? {
         Some(whole) if whole.is_too_long => Err(io::Error::other("it is one JSON document of over 64 MiB")),
-        Some(whole) if each_value(whole.bytes, &mut visit) => Ok(()),
+        Some(whole) if each_value(whole.bytes, &mut visit) => Ok(whole.is_shortened),
         _ => Err(io::Error::other("it is not JSON, or is still being written")),
     }
 }
@@ -211,7 +211,7 @@ pub fn with_first_records(
     mut visit: impl FnMut(&Json<'_>),
 ) -> io::Result<()> {
     if container == Container::Document {
-        return with_document(path, visit);
+        return with_document(path, visit).map(drop);
     }
     let mut records = Records::open(path)?;
     for _ in 0..most {

@@ -4,13 +4,12 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{Bookmark, Json, milliseconds};
+use super::{Bookmark, Json, milliseconds, with_document};
 use crate::error::{Error, Result};
 use crate::sessions::intake::Intake;
-use crate::sessions::message::{Kind, Message, Role, Setting};
+use crate::sessions::message::{Kind, LABEL_LIMIT, Message, Role, Setting};
 use crate::text::excerpt;
 
-const LABEL_LIMIT: usize = 1024;
 /// Past this many reasons, unknown records are counted together.
 const MOST_REASONS: usize = 40;
 
@@ -137,6 +136,18 @@ impl<'a, 'store> Reading<'a, 'store> {
 
     pub fn parent_has_turn(&mut self) -> bool {
         !self.at.parent.is_empty() && self.attempt(|intake, at| intake.has_turn(&at.parent, &at.turn))
+    }
+
+    /// Calls `read` with the JSON value that the file holds.
+    pub fn document(&mut self, path: &Path, mut read: impl FnMut(&Json<'_>, &mut Self)) -> std::io::Result<()> {
+        if with_document(path, |document| read(document, self))? {
+            self.skip_long_string();
+        }
+        Ok(())
+    }
+
+    pub(super) fn skip_long_string(&mut self) {
+        self.skip("end of a long string in a record over 4 MiB");
     }
 
     pub fn skip(&mut self, reason: &str) {

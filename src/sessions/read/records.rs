@@ -122,7 +122,8 @@ impl Shortener {
                 self.hex_digits_left -= 1;
             } else {
                 self.after_backslash = byte == b'\\';
-                if *length > SHORTENED_STRING && !self.is_dropping {
+                let starts_character = byte & 0xc0 != 0x80;
+                if *length > SHORTENED_STRING && starts_character && !self.is_dropping {
                     to.extend_from_slice(b" [cut]");
                     (self.is_dropping, self.has_cut) = (true, true);
                 }
@@ -203,14 +204,14 @@ mod tests {
 
     #[test]
     fn a_long_string_is_cut_between_characters() {
-        for padding in 0..8 {
-            let long = "x".repeat(SHORTENED_STRING - padding) + &r#"\u00e9\"\\"#.repeat(9);
+        for padding in 0..16 {
+            let long = "x".repeat(SHORTENED_STRING - padding) + &r#"\u00e9\"\\語"#.repeat(9);
             let (mut short, mut shortener) = (Vec::new(), Shortener::default());
             format!(r#"{{"a":"{long}","t":"end"}}"#)
                 .as_bytes()
                 .chunks(7)
                 .for_each(|part| shortener.copy(part, &mut short));
-            assert!(short.len() < SHORTENED_STRING + 40);
+            assert!(short.len() < SHORTENED_STRING + 40 && std::str::from_utf8(&short).is_ok());
             assert_eq!(texts(&short), (vec!["end".into()], true));
         }
     }

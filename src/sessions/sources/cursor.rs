@@ -114,7 +114,7 @@ fn bubble(bubble: &Json<'_>, out: &mut Reading<'_, '_>) {
     learn(&mut out.at.model, &bubble["modelInfo"]["modelName"]);
     out.learn_time(bubble.first_of(&["createdAt", "timestamp"]));
     out.think(bubble["thinking"]["text"].text());
-    let role = if bubble["type"] == Json::Number(1.0) { Role::User } else { Role::Assistant };
+    let role = if bubble["type"] == Json::Integer(1) { Role::User } else { Role::Assistant };
     out.say(role, bubble.first_of(&["text", "rawText"]).text());
     let tool = &bubble["toolFormerData"];
     out.call(tool["toolCallId"].text(), tool["name"].text(), tool.first_of(&["rawArgs", "params"]));

@@ -26,8 +26,8 @@ fn document(document: &Json<'_>, out: &mut Reading<'_, '_>) {
 }
 
 fn database(database: &Database<'_>, out: &mut Reading<'_, '_>) -> rusqlite::Result<()> {
-    let states =
-        "SELECT session_id AS id, count(*), max(messages.id), sum(octet_length(content)) FROM messages GROUP BY 1";
+    let states = "SELECT * FROM (SELECT session_id AS id, count(*), max(messages.id), sum(octet_length(content)) \
+        FROM messages GROUP BY 1) LEFT JOIN sessions USING (id)";
     database.each_changed_session(states, out, |id, out| {
         database.each_row("SELECT * FROM sessions WHERE id = ?", [id], |row| session(row, out))?;
         // Compression rewrites rows in place, so a row's id does not name one message.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Source, entries};
 use crate::sessions::message::Role;
-use crate::sessions::read::{Container, Database, Json, Reading, learn, stem, with_document};
+use crate::sessions::read::{Container, Database, Json, Reading, learn, stem};
 use crate::user_data;
 
 pub static SOURCE: Source = Source {
@@ -45,10 +45,10 @@ fn session_file(header: &Json<'_>, out: &mut Reading<'_, '_>) {
     let storage = storage(out.path);
     for file in files_of(storage, "message", out.path) {
         let mut speaker = Speaker::Role(Role::System);
-        let mut read = with_document(&file, |data| speaker = message(data, out));
+        let mut read = out.document(&file, |data, out| speaker = message(data, out));
         for file in files_of(storage, "part", &file) {
             out.start_record(&stem(&file));
-            read = read.and(with_document(&file, |data| part(speaker, data, out)));
+            read = read.and(out.document(&file, |data, out| part(speaker, data, out)));
         }
         if read.is_err() {
             out.skip("file that is not JSON");

@@ -14,10 +14,11 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let forgotten = crate::sessions::forget(&args.session, args.dry_run)?;
+    // The log goes first: once the session is gone, nothing says which reads were its own.
     if !args.dry_run {
-        crate::ops::feedback::forget_reads(&forgotten.session, jiff::Timestamp::now())?;
+        crate::ops::feedback::forget_reads(&args.session, jiff::Timestamp::now())?;
     }
+    let forgotten = crate::sessions::forget(&args.session, args.dry_run)?;
     ui.report(&forgotten, |ui, forgotten| {
         let verb = if args.dry_run { "Would forget" } else { "Forgot" };
         ui.line(format_args!("{verb} {}", super::session_line(ui, &forgotten.session)));

@@ -71,7 +71,7 @@ pub fn with_progress(found: &Found, options: Options) -> Result<Report> {
     let style = ProgressStyle::with_template("Indexing {wide_bar} {bytes} of {total_bytes}, {eta} left");
     let bar = ProgressBar::new(found.bytes()).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let mut shown = 0;
-    let outcome = found.index(options, &mut |done| {
+    let outcome = found.index(options, &std::env::current_dir().unwrap_or_default(), &mut |done| {
         if done >= shown + (1 << 20) {
             shown = done;
             bar.set_position(done);

@@ -1,9 +1,6 @@
-//! Sharing open packs: between the calls of a server, and between threads.
+//! Reading many objects on several threads.
 
-use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::num::NonZero;
-use std::sync::{Arc, Mutex};
 
 use super::Git;
 use crate::error::Result;
@@ -11,19 +8,6 @@ use crate::error::Result;
 /// A thread is not worth starting for fewer items.
 const FEWEST_PER_THREAD: usize = 200;
 const MOST_THREADS: usize = 8;
-
-/// A server opens the repository for every call. Its packs need not be mapped again while they are the same.
-pub(super) fn with_open_packs(mut repo: gix::ThreadSafeRepository) -> gix::ThreadSafeRepository {
-    static LAST: Mutex<Option<(BTreeSet<OsString>, Arc<gix::odb::Store>)>> = Mutex::new(None);
-    let Ok(mut last) = LAST.lock() else { return repo };
-    let files = repo.objects.path().join("pack").read_dir().into_iter().flatten().flatten();
-    let names = files.map(|file| file.path().into_os_string()).collect();
-    match &*last {
-        Some((known, store)) if *known == names && store.path() == repo.objects.path() => repo.objects = store.clone(),
-        _ => *last = Some((names, repo.objects.clone())),
-    }
-    repo
-}
 
 impl Git {
     /// Calls `work` for runs of the items, on several threads if there are many, and gives the results in order.

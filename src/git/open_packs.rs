@@ -1,0 +1,18 @@
+//! Keeping packs open between the calls of a server.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::sync::{Arc, Mutex};
+
+/// A server opens the repository for every call. Its packs need not be mapped again while they are the same.
+pub(super) fn with_open_packs(mut repo: gix::ThreadSafeRepository) -> gix::ThreadSafeRepository {
+    static LAST: Mutex<Option<(BTreeSet<OsString>, Arc<gix::odb::Store>)>> = Mutex::new(None);
+    let Ok(mut last) = LAST.lock() else { return repo };
+    let files = repo.objects.path().join("pack").read_dir().into_iter().flatten().flatten();
+    let names = files.map(|file| file.path().into_os_string()).collect();
+    match &*last {
+        Some((known, store)) if *known == names && store.path() == repo.objects.path() => repo.objects = store.clone(),
+        _ => *last = Some((names, repo.objects.clone())),
+    }
+    repo
+}
