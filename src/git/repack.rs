@@ -10,8 +10,8 @@ use super::writer::sync_directory;
 use super::{Git, Oid, pack, process};
 
 /// The size below which a pack belongs to a class, and how many the class may hold.
-/// Together they stay well under the 50 packs at which git starts a full `gc`.
-const CLASSES: [(u64, usize); 3] = [(256 << 10, 16), (2 << 20, 8), (16 << 20, 8)];
+/// Every git command opens the index of every pack, and at 50 packs git starts a full `gc`.
+const CLASSES: [(u64, usize); 3] = [(256 << 10, 8), (2 << 20, 4), (16 << 20, 4)];
 
 impl Git {
     pub(super) fn pack_dir(&self) -> PathBuf {

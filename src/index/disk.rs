@@ -21,7 +21,11 @@ use crate::store::View;
 
 /// Raise this when terms, tags or the fold change: an index of another version is built anew.
 const VERSION: &str = "7";
-const WRITER_MEMORY: usize = 48 << 20;
+/// Threads and memory for each. Tantivy sizes its tables by the memory, and takes no less than 15 MB.
+const SMALL_WRITER: (usize, usize) = (1, 15 << 20);
+const BULK_WRITER: (usize, usize) = (2, 48 << 20);
+/// From this many changed keys on.
+const BULK: usize = 10_000;
 const MOST_OPEN: usize = 4;
 
 pub const TEXT: Field = Field::from_field_id(0);
@@ -136,7 +140,8 @@ impl DiskIndex {
             Index::open_in_dir(directory)?
         };
         index.tokenizers().register(CodeTokenizer::NAME, CodeTokenizer::default());
-        let mut writer: IndexWriter = index.writer_with_num_threads(1, WRITER_MEMORY)?;
+        let (threads, memory) = if changed.len() < BULK { SMALL_WRITER } else { BULK_WRITER };
+        let mut writer: IndexWriter = index.writer_with_num_threads(threads, threads * memory)?;
         writer.set_merge_policy(Box::new(merge_policy()));
         for key_id in changed {
             if !fresh {

@@ -113,7 +113,7 @@ fn writes_and_fetches_leave_no_loose_objects_and_few_packs() {
         reader.sync();
     }
     assert_eq!([&writer, &reader].map(|repo| counted(repo, "count: ")), loose);
-    assert!(counted(&writer, "packs: ") <= 17 && counted(&reader, "packs: ") <= 17);
+    assert!(counted(&writer, "packs: ") <= 9 && counted(&reader, "packs: ") <= 9);
 }
 
 #[test]
