@@ -10,6 +10,7 @@ mod listing;
 mod objects;
 mod open_packs;
 mod pack;
+mod pack_entries;
 mod parallel;
 mod portable;
 mod private;

@@ -8,13 +8,10 @@ use std::io::{self, Seek, Write};
 use std::path::PathBuf;
 
 use gix::objs::{Kind, WriteTo};
-use gix::odb::pack::data::{self, entry::Header};
-use gix::zlib::{
-    Compression,
-    stream::deflate::{Compress, FlushCompress},
-};
+use gix::odb::pack::data;
 use rustc_hash::FxHashMap;
 
+use super::pack_entries::{Compressing, Entries, Run};
 use super::{Git, Oid, TreeEntry};
 use crate::error::{Error, IoContext, Result};
 
@@ -23,19 +20,21 @@ const INDEX_SIGNATURE: &[u8; 8] = b"\xfftOc\0\0\0\x02";
 const FAN_OUT_LENGTH: usize = 256 * 4;
 /// Offsets from here on would need the index's 64-bit table.
 const SIZE_LIMIT: usize = 1 << 31;
-const SPILL_AT: usize = 8 << 20;
+const RUN_BYTES: usize = 2 << 20;
 
 pub struct Pack {
     hash: gix::hash::Kind,
-    /// The objects, or in a large pack those after the spilled ones.
-    bytes: Vec<u8>,
+    /// The objects that were added last. A full run is compressed while the next one fills, and then spilled.
+    filling: Run,
+    compressing: Option<Compressing>,
     spilled: Option<File>,
-    spilled_length: usize,
     /// Where to spill.
     directory: PathBuf,
-    /// Each object's checksum and offset.
+    /// The entries that follow the spilled ones.
+    last: Vec<u8>,
+    length: usize,
+    /// Each object's checksum and offset, which are zero until it is compressed.
     objects: FxHashMap<Oid, (u32, u32)>,
-    compressor: Compress,
 }
 
 pub(super) struct PackFiles {
@@ -55,12 +54,13 @@ impl Pack {
     pub fn new(git: &Git) -> Self {
         Self {
             hash: git.repo.object_hash(),
-            bytes: Vec::new(),
+            filling: Run::default(),
+            compressing: None,
             spilled: None,
-            spilled_length: 0,
             directory: git.pack_dir(),
+            last: Vec::new(),
+            length: HEADER_LENGTH,
             objects: FxHashMap::default(),
-            compressor: Compress::new(Compression::BEST_SPEED),
         }
     }
 
@@ -84,34 +84,35 @@ impl Pack {
         if self.objects.contains_key(&id) {
             return Ok(id);
         }
-        self.spill_if_due().doing(|| format!("write to {}", self.directory.display()))?;
-        let start = self.bytes.len();
-        let offset = HEADER_LENGTH + self.spilled_length + start;
-        if offset >= SIZE_LIMIT {
-            return Err(Error::input("the change is larger than 2 GiB").with_hint("split it into several batches"));
+        if self.filling.len() >= RUN_BYTES {
+            self.spill()?;
+            self.compressing = Some(std::mem::take(&mut self.filling).compress_apart());
         }
-        let header = match kind {
-            Kind::Blob => Header::Blob,
-            Kind::Tree => Header::Tree,
-            Kind::Commit => Header::Commit,
-            Kind::Tag => Header::Tag,
-        };
-        header.write_to(content.len() as u64, &mut self.bytes).doing(|| "encode an object".into())?;
-        self.deflate(content)?;
-        self.objects.insert(id, (crc32fast::hash(&self.bytes[start..]), offset as u32));
+        self.filling.push(id, kind, content);
+        self.objects.insert(id, (0, 0));
         Ok(id)
     }
 
-    fn spill_if_due(&mut self) -> io::Result<()> {
-        if self.bytes.len() >= SPILL_AT {
-            // A dry run may be in a repository that it cannot write to.
-            let anew = || tempfile::tempfile_in(&self.directory).or_else(|_| tempfile::tempfile());
-            let file = self.spilled.take().map_or_else(anew, Ok)?;
-            self.spilled.insert(file).write_all(&self.bytes)?;
-            self.spilled_length += self.bytes.len();
-            self.bytes.clear();
+    fn spill(&mut self) -> Result<()> {
+        let Some(compressing) = self.compressing.take() else { return Ok(()) };
+        let bytes = self.place(compressing.wait()?)?;
+        // A dry run may be in a repository that it cannot write to.
+        let anew = || tempfile::tempfile_in(&self.directory).or_else(|_| tempfile::tempfile());
+        let file = self.spilled.take().map_or_else(anew, Ok);
+        file.and_then(|file| self.spilled.insert(file).write_all(&bytes))
+            .doing(|| format!("write to {}", self.directory.display()))
+    }
+
+    /// Gives the entries their offsets, and returns the bytes that must come next.
+    fn place(&mut self, entries: Entries) -> Result<Vec<u8>> {
+        if self.length + entries.bytes.len() > SIZE_LIMIT {
+            return Err(Error::input("the change is larger than 2 GiB").with_hint("split it into several batches"));
         }
-        Ok(())
+        for entry in entries.listed {
+            self.objects.insert(entry.id, (entry.checksum, (self.length + entry.start) as u32));
+        }
+        self.length += entries.bytes.len();
+        Ok(entries.bytes)
     }
 
     /// All but the checksum.
@@ -121,22 +122,13 @@ impl Pack {
             spilled.rewind()?;
             io::copy(&mut spilled, to)?;
         }
-        to.write_all(&self.bytes)
+        to.write_all(&self.last)
     }
 
-    fn deflate(&mut self, content: &[u8]) -> Result<()> {
-        let start = self.bytes.len();
-        // More than zlib can need, so that one call finishes the stream.
-        self.bytes.resize(start + content.len() + content.len() / 4 + 128, 0);
-        self.compressor.reset();
-        match self.compressor.compress(content, &mut self.bytes[start..], FlushCompress::Finish) {
-            Ok(gix::zlib::Status::StreamEnd) => self.bytes.truncate(start + self.compressor.total_out() as usize),
-            _ => return Err(Error::repository("cannot compress an object")),
-        }
-        Ok(())
-    }
-
-    pub(super) fn finish(self) -> Result<PackFiles> {
+    pub(super) fn finish(mut self) -> Result<PackFiles> {
+        let rest = std::mem::take(&mut self.filling).compress()?;
+        self.spill()?;
+        self.last = self.place(rest)?;
         let mut hashing = gix::hash::io::Write::new(io::sink(), self.hash);
         self.write_body(&mut hashing).doing(|| "read the new pack".into())?;
         let checksum = hashing.hash.try_finalize().map_err(unhashable)?;

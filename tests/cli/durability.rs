@@ -64,3 +64,15 @@ fn fsck_finds_a_blob_that_does_not_match_its_id() {
         assert!(report.contains(&misnamed) && report.contains("match its id"), "{report}");
     }
 }
+
+#[test]
+fn a_batch_that_is_compressed_in_several_runs_makes_one_pack_that_git_verifies() {
+    let repo = Repo::project();
+    let notes: Vec<String> = (0..40).map(|n| format!("note {n} {}end", "of some length ".repeat(14_000))).collect();
+    let line = |note: &String| serde_json::json!({"subject": &note[..7], "predicate": "says", "object": note});
+    repo.write_batch(notes.iter().map(line)).success();
+    repo.run("sh", &["-c", "git verify-pack .git/objects/pack/*.idx"], "").success();
+    repo.git(&["fsck", "--strict"]);
+    let stored = repo.ask("list", "object");
+    assert!(stored.len() == notes.len() && notes.iter().all(|note| stored.contains(note)));
+}
