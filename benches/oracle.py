@@ -28,9 +28,11 @@ def is_borne_out(claim: dict[str, Any], top: Path) -> bool:
         return "env" in code.lower() and states(code, subject.removeprefix("env:"))
     if predicate == "routed_in":
         # A prefix or a chained path can stand anywhere in the file, but the cited lines must register the method.
+        # In a wrapped call they hold the path alone, and the method is on the line above.
+        above = text.split("\n")[place["start"] - 2] if code.lstrip().startswith(("'", '"')) else ""
         method, _, route = subject.removeprefix("route:").lower().partition(" ")
         verbs = "all|any|use|route|handle|handlefunc" if method == "any" else f"{re.escape(method)}|on"
-        return states(text.lower(), route) and re.search(rf"\b({verbs})\b", code.lower()) is not None
+        return states(text.lower(), route) and re.search(rf"\b({verbs})\b", f"{above} {code}".lower()) is not None
     return states("\n".join(cited), value)
 
 
