@@ -20,31 +20,53 @@ impl Git {
             return Ok(self.listed_refs(name)?.into_iter().find(|(listed, _)| listed == name).map(|(_, id)| id));
         }
         let unreadable = |cause: gix::Error| Error::damaged(format!("cannot read {name}: {cause}"));
-        match self.repo.try_find_reference(name).map_err(unreadable)? {
+        self.read_steadily(|| match self.repo.try_find_reference(name).map_err(unreadable)? {
             Some(mut found) if found.name().as_bstr() == name => {
                 Ok(Some(found.follow_to_object().map_err(unreadable)?.detach()))
             }
             _ => Ok(None),
-        }
+        })
     }
 
     /// The refs below a prefix that ends in a slash, by the rest of their names.
     pub fn refs_under(&self, prefix: &str) -> Result<Vec<(String, Oid)>> {
-        let mut refs = if self.has_reftable {
-            self.listed_refs(prefix)?
-        } else {
-            let unreadable = |cause: &dyn std::fmt::Display| Error::damaged(format!("cannot read {prefix}: {cause}"));
-            let platform = self.repo.references().map_err(|cause| unreadable(&cause))?;
-            let mut refs = Vec::new();
-            for found in platform.prefixed(prefix).map_err(|cause| unreadable(&cause))? {
-                let found = found.map_err(|cause| unreadable(&cause))?;
-                refs.extend(found.try_id().map(|id| (found.name().as_bstr().to_string(), id.detach())));
-            }
-            refs
-        };
+        let mut refs =
+            if self.has_reftable { self.listed_refs(prefix) } else { self.read_steadily(|| self.filed_refs(prefix)) }?;
         refs.retain_mut(|(name, _)| name.starts_with(prefix) && name.drain(..prefix.len()).count() > 0);
         refs.sort();
         Ok(refs)
+    }
+
+    fn filed_refs(&self, prefix: &str) -> Result<Vec<(String, Oid)>> {
+        let unreadable = |cause: &dyn std::fmt::Display| Error::damaged(format!("cannot read {prefix}: {cause}"));
+        let platform = self.repo.references().map_err(|cause| unreadable(&cause))?;
+        let mut refs = Vec::new();
+        for found in platform.prefixed(prefix).map_err(|cause| unreadable(&cause))? {
+            let found = found.map_err(|cause| unreadable(&cause))?;
+            refs.extend(found.try_id().map(|id| (found.name().as_bstr().to_string(), id.detach())));
+        }
+        Ok(refs)
+    }
+
+    /// Reads again if `git pack-refs` was at work. gix takes the packed refs before the loose ones, so a ref
+    /// that is packed in between reads as old or absent, and it fails on a listed file that has gone since.
+    fn read_steadily<T>(&self, read: impl Fn() -> Result<T>) -> Result<T> {
+        let packed_refs = self.common_dir.join("packed-refs");
+        let packed_state = || fs::metadata(&packed_refs).ok().map(|meta| (meta.modified().ok(), meta.len()));
+        let mut failures: Vec<String> = Vec::new();
+        loop {
+            let (before, outcome) = (packed_state(), read());
+            match &outcome {
+                _ if packed_state() != before => continue,
+                Ok(_) => return outcome,
+                Err(error) => failures.push(error.to_string()),
+            }
+            // Damage fails in the same way each time, while packing moves on to other files.
+            if matches!(&failures[..], [.., first, second, third] if first == second && second == third) {
+                return outcome;
+            }
+            std::thread::sleep(Duration::from_millis(2));
+        }
     }
 
     fn listed_refs(&self, pattern: &str) -> Result<Vec<(String, Oid)>> {
@@ -58,7 +80,10 @@ impl Git {
 
     /// The checked-out commit, if there is one yet.
     pub fn head(&self) -> Option<Oid> {
-        if self.has_reftable { self.resolve_commit("HEAD") } else { self.repo.head_id().ok().map(gix::Id::detach) }
+        if self.has_reftable {
+            return self.resolve_commit("HEAD");
+        }
+        self.read_steadily(|| Ok(self.repo.head_id().ok().map(gix::Id::detach))).ok()?
     }
 
     pub fn current_branch(&self) -> Option<String> {

@@ -32,6 +32,25 @@ fn parallel_writers_lose_nothing_to_git_gc() {
 }
 
 #[test]
+fn a_reader_sees_every_ref_while_git_packs_them() {
+    const AGENTS: usize = 300;
+    let repo = Repo::project();
+    let tips = [repo.change("write port is 3000"), repo.change("write api owner ops")];
+    for tip in tips.iter().cycle().take(12) {
+        let moves: String = (0..AGENTS).map(|n| format!("update refs/lore/agent/a{n} {tip}\n")).collect();
+        repo.run("git", &["update-ref", "--stdin"], moves).success();
+        std::thread::scope(|scope| {
+            let packing = scope.spawn(|| repo.git(&["pack-refs", "--all", "--prune"]));
+            let read = || assert_eq!(repo.json(&["fsck"])["refs"], AGENTS + 1);
+            read();
+            while !packing.is_finished() {
+                read();
+            }
+        });
+    }
+}
+
+#[test]
 fn a_lock_left_by_a_killed_writer_does_not_block_the_next() {
     let repo = Repo::project();
     repo.write(".git/refs/lore/main.lock", "half a wri");
