@@ -1,7 +1,7 @@
 //! Who is calling: a person, or an agent in one of its sessions.
 
 use crate::error::{Error, Result};
-use crate::text::excerpt;
+use crate::model::frozen;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Caller {
@@ -63,15 +63,15 @@ impl Agent {
     pub fn new(name: &str, session: Option<&str>, client: Option<&str>) -> Self {
         Self {
             name: ref_segment(name),
-            session: excerpt(session.unwrap_or(name), LABEL_LIMIT),
-            client: client.map(|client| excerpt(client, LABEL_LIMIT)),
+            session: frozen::label(session.unwrap_or(name), LABEL_LIMIT),
+            client: client.map(|client| frozen::label(client, LABEL_LIMIT)),
         }
     }
 }
 
 /// The name as one segment of a ref that is valid on every file system.
 pub fn ref_segment(name: &str) -> String {
-    let lowered = name.trim().to_lowercase();
+    let lowered = frozen::lowercase(frozen::trim(name));
     let mut segment = String::new();
     for c in lowered.chars().take(64) {
         if c.is_ascii_alphanumeric() || c == '_' || c == '.' && segment.ends_with(|last: char| last != '.') {

@@ -1,7 +1,11 @@
 //! Showing text that came from anywhere without letting it act on a terminal or a commit message.
+//!
+//! These may change. Text that an id depends on goes through [`crate::model::frozen`].
 
 use std::borrow::Cow;
 use std::fmt::Write;
+
+pub use crate::model::frozen::{decode, with_line_feeds};
 
 /// Control characters, line separators and the marks that reorder text on screen.
 pub fn is_unprintable(c: char) -> bool {
@@ -69,48 +73,4 @@ pub fn count(number: usize, noun: &str) -> String {
         (_, Some(stem)) => format!("{number} {stem}ries"),
         _ => format!("{number} {noun}s"),
     }
-}
-
-/// Decodes a file as editors save it: UTF-8, UTF-16 or UTF-32, with or without a byte order mark.
-/// The error is the line of the first undecodable byte.
-pub fn decode(bytes: &[u8]) -> Result<String, usize> {
-    let text = match bytes {
-        [0xff, 0xfe, 0, 0, ..] => decode_utf32(bytes, u32::from_le_bytes)?,
-        [0, 0, 0xfe, 0xff, ..] => decode_utf32(bytes, u32::from_be_bytes)?,
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, _, 0, ..] => decode_utf16(bytes, u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, _, ..] => decode_utf16(bytes, u16::from_be_bytes)?,
-        _ => std::str::from_utf8(bytes)
-            .map_err(|error| memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count() + 1)?
-            .to_owned(),
-    };
-    Ok(with_line_feeds(text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}')).into_owned())
-}
-
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, usize> {
-    let (pairs, rest) = bytes.as_chunks::<2>();
-    collect_chars(char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok), rest)
-}
-
-fn decode_utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> Result<String, usize> {
-    let (quads, rest) = bytes.as_chunks::<4>();
-    collect_chars(quads.iter().map(|quad| char::from_u32(unit(*quad))), rest)
-}
-
-fn collect_chars(chars: impl Iterator<Item = Option<char>>, leftover: &[u8]) -> Result<String, usize> {
-    let mut text = String::new();
-    for c in chars.chain(leftover.first().map(|_| None)) {
-        match c {
-            Some(c) => text.push(c),
-            None => return Err(text.matches('\n').count() + 1),
-        }
-    }
-    Ok(text)
-}
-
-/// The text with CRLF and lone CR turned into LF, and likewise a CRLF that was converted twice.
-pub fn with_line_feeds(text: &str) -> Cow<'_, str> {
-    if !text.contains('\r') {
-        return Cow::Borrowed(text);
-    }
-    Cow::Owned(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
 }

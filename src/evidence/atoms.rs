@@ -3,6 +3,7 @@
 //! Stored shapes are hashes of these, so a change here needs a new version in `shape`.
 
 use super::lexer::{self, Class, Token};
+use crate::model::frozen::{is_alphanumeric, is_space, trim};
 use crate::syntax::Language;
 
 #[derive(Debug, Clone, Copy)]
@@ -30,20 +31,33 @@ const INDENTED_FORMATS: [&str; 9] =
 const BEFORE_WRAPPING: [&str; 8] = ["=", "return", "import", "if", "elif", "while", "assert", ">"];
 
 pub fn of(path: &str, text: &str) -> Vec<Atom> {
-    match Language::of(path) {
+    match language_of(path) {
         Some(language) => of_source(language, text),
         None => of_text(text, INDENTED_FORMATS.iter().any(|ending| path.ends_with(ending))),
     }
 }
 
+/// Not [`Language::of`]: a file that gains a grammar there must keep its shapes.
+fn language_of(path: &str) -> Option<Language> {
+    Some(match path.rsplit_once('.')?.1 {
+        "rs" => Language::Rust,
+        "py" | "pyi" => Language::Python,
+        "js" | "mjs" | "cjs" | "jsx" => Language::JavaScript,
+        "ts" | "mts" | "cts" => Language::TypeScript,
+        "tsx" => Language::Tsx,
+        "go" => Language::Go,
+        _ => return None,
+    })
+}
+
 /// The text rule: each line that is not blank, less its outer white space.
 fn of_text(text: &str, has_layout: bool) -> Vec<Atom> {
     let (mut atoms, mut levels) = (Vec::new(), Vec::new());
-    for (line, content) in (1..).zip(text.lines()).filter(|(_, content)| !content.trim().is_empty()) {
+    for (line, content) in (1..).zip(text.lines()).filter(|(_, content)| !trim(content).is_empty()) {
         if has_layout {
-            layout(&mut levels, content.len() - content.trim_start().len(), line, &mut atoms);
+            layout(&mut levels, content.len() - content.trim_start_matches(is_space).len(), line, &mut atoms);
         }
-        atoms.push(atom(b'l', content.trim().bytes(), line, Role::Plain));
+        atoms.push(atom(b'l', trim(content).bytes(), line, Role::Plain));
     }
     atoms
 }
@@ -123,7 +137,7 @@ fn optional_marks(language: Language, tokens: &[Token<'_>]) -> Vec<bool> {
             closer @ (")" | "]" | "}") => {
                 let Some((opener, commas)) = open.pop() else { continue };
                 let lead = mark(opener.wrapping_sub(1));
-                let is_call = lead.ends_with(|c: char| c.is_alphanumeric() || "_)]!>".contains(c))
+                let is_call = lead.ends_with(|c: char| is_alphanumeric(c) || "_)]!>".contains(c))
                     && (matches!(lead, "import" | ">") || !BEFORE_WRAPPING.contains(&lead));
                 let is_single_tuple =
                     closer == ")" && commas == 1 && !is_call && matches!(language, Language::Python | Language::Rust);

@@ -2,6 +2,7 @@
 //!
 //! This is not tree-sitter: reads cannot afford a parse, and stored shapes must not change with a grammar.
 
+use crate::model::frozen::{is_alphanumeric, is_space};
 use crate::syntax::Language;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,7 +46,7 @@ struct Lexer<'a> {
 }
 
 fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '$'
+    is_alphanumeric(c) || c == '_' || c == '$'
 }
 
 fn word_or_mark(text: &str) -> usize {
@@ -86,7 +87,7 @@ impl<'a> Lexer<'a> {
         let (rest, language) = (self.rest(), self.language);
         let is_python = language == Language::Python;
         match c {
-            _ if c.is_whitespace() => self.skip(c),
+            _ if is_space(c) => self.skip(c),
             '#' if is_python => self.line_comment('#'),
             '/' if !is_python && rest.starts_with("//") => self.line_comment('/'),
             '/' if !is_python && rest.starts_with("/*") => self.block_comment(),
@@ -118,7 +119,7 @@ impl<'a> Lexer<'a> {
     fn line_comment(&mut self, leader: char) {
         self.at += self.rest().len() - self.rest().trim_start_matches(leader).len();
         while let Some(c) = self.rest().chars().next().filter(|c| *c != '\n') {
-            if c.is_whitespace() { self.skip(c) } else { self.take(word_or_mark(self.rest()), Class::Comment) }
+            if is_space(c) { self.skip(c) } else { self.take(word_or_mark(self.rest()), Class::Comment) }
         }
     }
 
@@ -132,7 +133,7 @@ impl<'a> Lexer<'a> {
                 if depth == 0 {
                     return;
                 }
-            } else if c.is_whitespace() || c == '*' && self.tokens.last().is_some_and(|last| last.line < self.line) {
+            } else if is_space(c) || c == '*' && self.tokens.last().is_some_and(|last| last.line < self.line) {
                 self.skip(c);
             } else {
                 self.take(word_or_mark(self.rest()), Class::Comment);

@@ -8,7 +8,7 @@ use std::fmt::{Display, Write};
 use serde::de::DeserializeOwned;
 
 use super::blob_reader::{self, Value};
-use crate::text::is_unprintable;
+use super::frozen::needs_escape;
 
 #[derive(Default)]
 pub struct BlobWriter(String);
@@ -29,7 +29,7 @@ impl BlobWriter {
                 '\\' => self.0.push_str("\\\\"),
                 '"' if !multi_line || rest.is_empty() || rest.starts_with('"') => self.0.push_str("\\\""),
                 '\n' | '\t' => self.0.push(c),
-                _ if is_unprintable(c) => self.append(format_args!("\\u{:04X}", u32::from(c))),
+                _ if needs_escape(c) => self.append(format_args!("\\u{:04X}", u32::from(c))),
                 _ => self.0.push(c),
             }
         }

@@ -1,12 +1,10 @@
 //! A claim: subject, predicate and object in canonical form.
 
 use serde::Deserialize;
-use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::blob::{self, BlobWriter};
-use super::{ClaimId, KeyId};
+use super::{ClaimId, KeyId, canonical};
 use crate::error::{Error, Result};
-use crate::text::with_line_feeds;
 
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 pub struct Claim {
@@ -49,13 +47,6 @@ impl Field {
         }
         Ok(text)
     }
-}
-
-/// Unicode NFC, LF line ends, outer white space trimmed.
-pub fn canonical(text: &str) -> String {
-    let text = with_line_feeds(text);
-    let text = text.trim();
-    if text.is_ascii() || is_nfc(text) { text.to_owned() } else { text.nfc().collect() }
 }
 
 impl Claim {
