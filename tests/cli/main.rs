@@ -32,6 +32,7 @@ mod project;
 mod propose;
 mod purge;
 mod recipe;
+mod released;
 mod review;
 mod search;
 mod sessions;
