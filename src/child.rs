@@ -4,6 +4,8 @@ use std::io;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
+const TIME_TO_TIDY: Duration = Duration::from_millis(500);
+
 /// Starts the command in a process group of its own, so that all it starts can be stopped with it.
 pub fn spawn_group(command: &mut Command) -> io::Result<Child> {
     #[cfg(unix)]
@@ -13,6 +15,22 @@ pub fn spawn_group(command: &mut Command) -> io::Result<Child> {
 
 /// The exit status, or `None` if the limit passed and the group was killed.
 pub fn wait_at_most(mut child: Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
+    if let Some(status) = exit_within(&mut child, limit)? {
+        return Ok(Some(status));
+    }
+    if cfg!(unix) {
+        // Asked first, git removes its locks and its temporary pack.
+        signal_group(&child, "TERM");
+        exit_within(&mut child, TIME_TO_TIDY)?;
+        signal_group(&child, "KILL");
+    }
+    // It has usually ended by now.
+    let _ = child.kill();
+    child.wait()?;
+    Ok(None)
+}
+
+fn exit_within(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
     let started = Instant::now();
     while started.elapsed() < limit {
         if let Some(status) = child.try_wait()? {
@@ -20,13 +38,12 @@ pub fn wait_at_most(mut child: Child, limit: Duration) -> io::Result<Option<Exit
         }
         std::thread::sleep((started.elapsed() / 20).clamp(Duration::from_micros(500), Duration::from_millis(50)));
     }
-    if cfg!(unix) {
-        // The shell's `kill` reaches a group; the standard library's does not.
-        let _ = Command::new("sh").args(["-c", &format!("kill -9 -{}", child.id())]).stderr(Stdio::null()).status();
-    }
-    let _ = child.kill();
-    child.wait()?;
     Ok(None)
+}
+
+/// The shell's `kill` reaches a group; the standard library's does not. It fails if the group has ended.
+fn signal_group(leader: &Child, signal: &str) {
+    let _ = Command::new("sh").args(["-c", &format!("kill -{signal} -{}", leader.id())]).stderr(Stdio::null()).status();
 }
 
 /// The arguments of this process's parent, then of its parent, and so on, for a few steps.

@@ -19,7 +19,16 @@ pub fn replace(path: &Path, bytes: &[u8], permissions: Option<Permissions>) -> i
 pub fn save(path: &Path, text: &str) -> io::Result<()> {
     match path.metadata() {
         Ok(old) if old.is_file() => replace(&path.canonicalize()?, text.as_bytes(), Some(old.permissions())),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
         _ => fs::write(path, text),
+    }
+}
+
+/// `None` only if there is no such file. One that cannot be read is an error.
+pub fn read_if_present(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some),
     }
 }
 

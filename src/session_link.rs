@@ -1,7 +1,6 @@
 //! Which session a harness is in now. Its hook learns that at every start; its MCP server, whose
 //! environment is fixed when it is spawned, asks here.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -19,13 +18,7 @@ const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 pub fn note(git: &Git, client: &str, session: &str) {
     let Some(path) = link_file(git, client) else { return };
     let Some(directory) = path.parent() else { return };
-    let write = || -> std::io::Result<()> {
-        std::fs::create_dir_all(directory)?;
-        let mut file = tempfile::NamedTempFile::new_in(directory)?;
-        file.write_all(session.as_bytes())?;
-        file.persist(&path).map(drop).map_err(|failed| failed.error)
-    };
-    let _ = write();
+    let _ = git.sharing().replace(&path, session.as_bytes());
     remove_old_files(directory);
 }
 

@@ -110,6 +110,7 @@ fn parse_for_one_command(words: &[OsString]) -> Option<Cli> {
 fn run(Cli { general: cli, command }: Cli, directories: &[PathBuf]) -> Exit {
     let mut ui = Ui::new(cli.json, cli.color, !cli.no_pager);
     ui.global = cli.global;
+    crate::git::on_long_wait(Ui::announce_wait);
     // A harness takes any other status of its hook as a reason to stop the agent.
     let on_failure = if matches!(command, commands::Command::Hook(_)) { Exit::Done } else { Exit::Failed };
     let change_directory = |directory: &PathBuf| {

@@ -8,7 +8,7 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use crate::error::{Error, IoContext, Result};
-use crate::git::Git;
+use crate::git::{Color, Git};
 use crate::text::printable;
 
 pub const ID: Style = AnsiColor::Yellow.on_default();
@@ -53,13 +53,10 @@ impl Ui {
     }
 
     pub fn follow_config(&mut self, git: &Git) {
-        let configured = ["color.lore", "color.ui"].into_iter().find_map(|key| {
-            Some(match git.config(key)?.to_lowercase().as_str() {
-                "always" => ColorChoice::Always,
-                "never" => ColorChoice::Never,
-                _ if git.config_flag(key) == Some(false) => ColorChoice::Never,
-                _ => ColorChoice::Auto,
-            })
+        let configured = git.settings().color.map(|color| match color {
+            Color::Auto => ColorChoice::Auto,
+            Color::Always => ColorChoice::Always,
+            Color::Never => ColorChoice::Never,
         });
         self.follow_terminal(configured);
     }
@@ -102,6 +99,11 @@ impl Ui {
     pub fn notices(&mut self, notices: Vec<String>) {
         notices.iter().for_each(|notice| self.notice(notice));
         let _ = io::stderr().write_all(std::mem::take(&mut self.notices).as_bytes());
+    }
+
+    /// Says at once what a command is waiting for. Without a reader on stderr, the command still goes on.
+    pub fn announce_wait(notice: &str) {
+        let _ = io::stderr().write_all(format!("note: {}\n", printable(notice)).as_bytes());
     }
 
     /// Asks on stderr and reads one line. `None` at the end of input.

@@ -3,18 +3,16 @@
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
 use crate::child;
 use crate::error::{IoContext, Result};
 use crate::git::Git;
 
 pub const ALLOW_KEY: &str = "lore.allow";
-const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(300);
 const KEPT_OUTPUT: i64 = 2000;
 
 pub fn allowed(git: &Git) -> Vec<String> {
-    git.local_config_values(ALLOW_KEY)
+    git.settings().allow.clone()
 }
 
 pub fn is_allowed(git: &Git, command: &str) -> bool {
@@ -31,10 +29,7 @@ pub struct Failure {
 
 /// Runs the command with the shell at the top of the work tree. `None` means that it passed.
 pub fn run(git: &Git, fallback_dir: &Path, command: &str) -> Result<Option<Failure>> {
-    let limit = git
-        .config("lore.checkTimeout")
-        .and_then(|seconds| seconds.parse().ok())
-        .map_or(DEFAULT_TIME_LIMIT, Duration::from_secs);
+    let limit = git.settings().check_timeout;
     let attempt = || -> std::io::Result<Option<Failure>> {
         // A file, not a pipe, so that a process which the check leaves behind cannot hold us up.
         let mut log = tempfile::tempfile()?;

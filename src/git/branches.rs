@@ -1,6 +1,7 @@
 //! The code's own remote and default branch.
 
 use super::{Git, Oid};
+use crate::error::Result;
 
 /// `origin`, or the only remote, or the one that the current branch follows.
 pub fn code_remote(git: &Git) -> Option<String> {
@@ -25,33 +26,39 @@ pub struct DefaultBranch {
 }
 
 /// `None` when this clone has not got it, as in a single-branch clone of another branch.
+///
+/// Also when its refs cannot be read: no other branch may stand in, since its `.lore.md` would count as reviewed.
 pub fn default_branch(git: &Git) -> Option<DefaultBranch> {
-    let remote = code_remote(git)
-        .filter(|remote| git.refs_under(&format!("refs/remotes/{remote}/")).is_ok_and(|refs| !refs.is_empty()));
-    let prefix = remote.as_ref().map_or("refs/heads/".to_owned(), |remote| format!("refs/remotes/{remote}/"));
-    let announced = || Some(git.symbolic_target(&format!("{prefix}HEAD"))?.strip_prefix(&prefix)?.to_owned());
-    let usual = [git.config("init.defaultBranch"), Some("main".into()), Some("master".into()), Some("trunk".into())];
-    let only_local = || {
-        git.refs_under(&prefix)
-            .ok()
-            .filter(|branches| git.remotes().is_empty() && branches.len() == 1)?
-            .pop()
-            .map(|(name, _)| name)
+    find_default_branch(git).ok()?
+}
+
+fn find_default_branch(git: &Git) -> Result<Option<DefaultBranch>> {
+    let remote = match code_remote(git) {
+        Some(remote) if !git.refs_under(&format!("refs/remotes/{remote}/"))?.is_empty() => Some(remote),
+        _ => None,
     };
-    let existing = |name: String| {
-        let tracked = git.read_ref(&format!("{prefix}{name}")).ok()??;
+    let prefix = remote.as_ref().map_or("refs/heads/".to_owned(), |remote| format!("refs/remotes/{remote}/"));
+    let existing = |name: String| -> Result<Option<DefaultBranch>> {
+        let Some(tracked) = git.read_ref(&format!("{prefix}{name}"))? else { return Ok(None) };
+        // Without our own copy, git's tracking ref is an older state of the same branch.
         let synced = remote.as_ref().and_then(|remote| git.read_ref(&code_ref(remote)).ok()?);
         let tip = synced
             .filter(|synced| *synced != tracked && git.is_ancestor(tracked, *synced).unwrap_or(false))
             .unwrap_or(tracked);
-        Some(DefaultBranch { name, remote: remote.clone(), tip })
+        Ok(Some(DefaultBranch { name, remote: remote.clone(), tip }))
     };
-    match git.config("lore.defaultBranch") {
-        Some(name) => existing(name),
-        None => announced()
-            .into_iter()
-            .chain(usual.into_iter().flatten())
-            .find_map(existing)
-            .or_else(|| existing(only_local()?)),
+    if let Some(name) = git.settings.default_branch.clone() {
+        return existing(name);
+    }
+    let announced = || Some(git.symbolic_target(&format!("{prefix}HEAD"))?.strip_prefix(&prefix)?.to_owned());
+    let preferred = git.config("init.defaultBranch").filter(|name| !name.is_empty());
+    for name in [announced(), preferred].into_iter().flatten().chain(["main", "master", "trunk"].map(String::from)) {
+        if let Some(branch) = existing(name)? {
+            return Ok(Some(branch));
+        }
+    }
+    match &git.refs_under(&prefix)?[..] {
+        [(only, _)] if git.remotes().is_empty() => existing(only.clone()),
+        _ => Ok(None),
     }
 }

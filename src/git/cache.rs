@@ -4,9 +4,9 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use super::Git;
+use super::{Git, Sharing};
 
-pub struct CacheFile(PathBuf);
+pub struct CacheFile(PathBuf, Sharing);
 
 impl Git {
     /// All of it may be deleted at any moment.
@@ -15,7 +15,7 @@ impl Git {
     }
 
     pub fn cache_file(&self, name: &str) -> CacheFile {
-        CacheFile(self.cache_dir().join(name))
+        CacheFile(self.cache_dir().join(name), self.sharing())
     }
 }
 
@@ -32,10 +32,10 @@ impl CacheFile {
         bytes.extend(checksum(&bytes));
         // Not truncated first, which would make some file systems flush it.
         let write = || {
-            let mut file = fs::OpenOptions::new().write(true).create(true).truncate(false).open(path)?;
+            let mut file = self.1.open(path, fs::File::options().write(true))?;
             std::io::Write::write_all(&mut file, &bytes).and_then(|()| file.set_len(bytes.len() as u64))
         };
-        let _ = write().or_else(|_| fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| write()));
+        let _ = write();
     }
 }
 

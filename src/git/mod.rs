@@ -6,9 +6,11 @@ mod erase;
 mod first_parents;
 mod foreign;
 mod history;
+mod landing;
 mod listing;
 mod objects;
 mod open_packs;
+mod overrides;
 mod pack;
 mod pack_entries;
 mod parallel;
@@ -16,13 +18,18 @@ mod portable;
 mod private;
 mod process;
 mod project;
+mod ref_lock;
+mod ref_update;
 mod refs;
 mod repack;
+mod settings;
+mod sharing;
 mod signatures;
 mod staged;
 mod transport;
 mod tree;
 mod versions;
+mod wait;
 mod worktree;
 mod writer;
 
@@ -39,10 +46,13 @@ pub use listing::ListedFile;
 pub use objects::{Commit, Signature};
 pub use pack::Pack;
 pub use project::{hash_of_path, project_of};
+pub use settings::{Color, Settings};
+pub use sharing::{Mode, Sharing};
 pub use signatures::SignatureState;
 pub use transport::{Connection, Depth, Pushed, without_credentials};
 pub use tree::{EntryKind, Leaf, TreeEntry};
 pub use versions::Replaced;
+pub use wait::{lock_within, on_long_wait};
 pub use writer::{NewCommit, Writer};
 
 use crate::error::{Error, IoContext, Result};
@@ -55,18 +65,30 @@ pub struct Git {
     /// gix cannot read these refs, so the `git` binary does.
     has_reftable: bool,
     is_offline: bool,
+    settings: Settings,
     trees: RefCell<HashMap<Oid, Rc<tree::Tree>>>,
 }
 
 impl Git {
     /// Opens the repository that holds `directory`, as git would find it.
     pub fn discover(directory: &Path) -> Result<Self> {
-        let repo = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
-            directory,
-            Default::default(),
-            |options, _| options.bail_if_untrusted(true),
-        )
-        .map_err(|cause| explain_failed_discovery(directory, &cause))?;
+        let given = overrides::from_command_line(|git| git.current_dir(directory))?;
+        let open = |trust: Option<gix::sec::Trust>| {
+            gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
+                directory,
+                Default::default(),
+                |options, _| {
+                    let options = trust.map_or(options, gix::open::Options::default_for_level);
+                    options.bail_if_untrusted(true).cli_overrides(given.clone())
+                },
+            )
+        };
+        let repo = open(None).or_else(|cause| {
+            ask_git_to_discover(directory)?;
+            // Git takes `safe.directory` from its command line too, and gix does not.
+            let reopened = if overrides::are_given() { open(Some(gix::sec::Trust::Full)) } else { Err(cause) };
+            reopened.map_err(|cause| Error::repository(format!("cannot open the repository: {cause}")))
+        })?;
         Self::from_gix(open_packs::with_open_packs(repo).to_thread_local())
     }
 
@@ -81,14 +103,23 @@ impl Git {
             git_dir: real(repo.git_dir())?,
             common_dir: real(repo.common_dir())?,
             work_tree: repo.workdir().map(real).transpose()?,
-            has_reftable: repo
-                .config_snapshot()
-                .string("extensions.refStorage")
+            has_reftable: settings::local_values(&repo, "extensions.refStorage")
+                .pop()
                 .is_some_and(|storage| storage == "reftable"),
+            settings: Settings::read(&repo)?,
             is_offline: false,
             trees: RefCell::default(),
             repo,
         })
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The way to create a file or a folder in the git directory.
+    pub fn sharing(&self) -> Sharing {
+        self.settings.sharing
     }
 
     pub fn work_tree(&self) -> Option<&Path> {
@@ -111,9 +142,9 @@ impl Git {
 
     /// Where git looks for hooks. A relative `core.hooksPath` differs from worktree to worktree.
     pub fn hooks_dir(&self) -> PathBuf {
-        match self.repo.config_snapshot().trusted_path("core.hooksPath") {
-            Ok(Some(path)) => self.work_tree().unwrap_or(&self.git_dir).join(path),
-            _ => self.default_hooks_dir(),
+        match &self.settings.hooks_path {
+            Some(path) => self.work_tree().unwrap_or(&self.git_dir).join(path),
+            None => self.default_hooks_dir(),
         }
     }
 
@@ -125,15 +156,14 @@ impl Git {
         self.repo.config_snapshot().string(key).map(|value| value.to_string())
     }
 
+    /// Only for a key that [`Settings`] has checked, since a bad value reads as absent here.
     pub fn config_flag(&self, key: &str) -> Option<bool> {
         self.repo.config_snapshot().boolean(key)
     }
 
     /// Every value of the key in this clone's own configuration file.
     pub fn local_config_values(&self, key: &str) -> Vec<String> {
-        let is_local = |meta: &gix::config::file::Metadata| meta.source == gix::config::Source::Local;
-        let snapshot = self.repo.config_snapshot();
-        snapshot.plumbing().strings_filter(key, is_local).unwrap_or_default().iter().map(ToString::to_string).collect()
+        settings::local_values(&self.repo, key)
     }
 
     /// The author and the committer that git would use.
@@ -151,15 +181,14 @@ impl Git {
 }
 
 /// gix knows that discovery failed; git says why in words that its users know.
-fn explain_failed_discovery(directory: &Path, cause: &gix::Error) -> Error {
+fn ask_git_to_discover(directory: &Path) -> Result<()> {
     let mut probe = std::process::Command::new("git");
     probe.args(["rev-parse", "--git-dir"]).current_dir(directory).env("LC_ALL", "C");
     match process::capture(probe, None) {
         Err(error) if error.to_string().contains("not a git repository") => {
-            Error::repository(format!("{} is not in a git repository", directory.display()))
-                .with_hint("run `git init` here, or name a repository with `-C DIR`")
+            Err(Error::repository(format!("{} is not in a git repository", directory.display()))
+                .with_hint("run `git init` here, or name a repository with `-C DIR`"))
         }
-        Err(error) => error,
-        Ok(_) => Error::repository(format!("cannot open the repository: {cause}")),
+        outcome => outcome.map(drop),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Git;
+use super::{Git, overrides};
 use crate::error::{Error, IoContext, Result};
 
 impl Git {
@@ -16,7 +16,7 @@ impl Git {
                 .and_then(|()| tempfile::tempdir_in(parent))
                 .doing(|| format!("write to {}", parent.display()))?;
             gix::init_bare(scratch.path()).map_err(failed)?;
-            let _ = crate::user_data::restrict(scratch.path(), 0o700);
+            crate::user_data::restrict(scratch.path(), 0o700).doing(|| format!("make {} private", path.display()))?;
             std::fs::rename(scratch.path(), path)
                 .or_else(|error| if path.exists() { Ok(()) } else { Err(error) })
                 .doing(|| format!("create {}", path.display()))?;
@@ -31,7 +31,10 @@ impl Git {
         });
         Self::from_gix(
             gix::open::Options::default()
-                .config_overrides(fallback.into_iter().flatten().flatten())
+                .cli_overrides(overrides::from_command_line(|git| git.env("GIT_DIR", path))?)
+                .config_overrides(
+                    fallback.into_iter().flatten().flatten().chain(["core.sharedRepository=umask".into()]),
+                )
                 .open(path)
                 .map_err(failed)?,
         )

@@ -2,9 +2,10 @@
 
 use std::ffi::OsStr;
 use std::io::Write;
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 use super::{Git, Oid};
+use crate::child;
 use crate::error::{Error, IoContext, Result};
 
 impl Git {
@@ -43,19 +44,26 @@ impl Git {
     }
 
     pub fn add_config(&self, key: &str, value: &str) -> Result<()> {
-        self.run(["config", "--local", "--add", "--", key, value]).map(drop)
+        succeeded(self.edit_config(&["--add", "--", key, value])?).map(drop)
     }
 
     pub fn set_config(&self, key: &str, value: &str) -> Result<()> {
-        self.run(["config", "--local", "--replace-all", "--", key, value]).map(drop)
+        succeeded(self.edit_config(&["--replace-all", "--", key, value])?).map(drop)
     }
 
+    /// A key that only another file or `git -c` sets is no error.
     pub fn unset_config(&self, key: &str) -> Result<()> {
-        self.run(["config", "--local", "--unset-all", "--", key]).map(drop)
+        const NO_SUCH_KEY: i32 = 5;
+        let output = self.edit_config(&["--unset-all", "--", key])?;
+        if output.status.code() == Some(NO_SUCH_KEY) { Ok(()) } else { succeeded(output).map(drop) }
     }
 
     pub fn remove_config(&self, key: &str, value: &str) -> Result<()> {
-        self.run(["config", "--local", "--fixed-value", "--unset-all", "--", key, value]).map(drop)
+        succeeded(self.edit_config(&["--fixed-value", "--unset-all", "--", key, value])?).map(drop)
+    }
+
+    fn edit_config(&self, edit: &[&str]) -> Result<Output> {
+        shielded(self.command([&["config", "--local"], edit].concat()), Stdio::null())
     }
 
     /// The pager that git would use.
@@ -79,7 +87,20 @@ impl Git {
 
 /// Runs a git command to its end. A failure carries git's own words.
 pub(super) fn capture(command: Command, input: Option<&[u8]>) -> Result<Vec<u8>> {
-    let output = output(command, input)?;
+    succeeded(output(command, input)?)
+}
+
+/// Runs a short command in a process group of its own, so that a kill of ours cannot make it leave a lock behind.
+pub(super) fn shielded(mut command: Command, stdin: Stdio) -> Result<Output> {
+    command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).env("LANGUAGE", "en").env("LC_MESSAGES", "C");
+    started(child::spawn_group(&mut command))?.wait_with_output().doing(|| "wait for git".into())
+}
+
+fn started(child: std::io::Result<Child>) -> Result<Child> {
+    child.doing(|| "run git".into()).map_err(|error| error.with_hint("put git 2.39 or newer on PATH"))
+}
+
+pub(super) fn succeeded(output: Output) -> Result<Vec<u8>> {
     if output.status.success() {
         return Ok(output.stdout);
     }
@@ -91,8 +112,7 @@ pub(super) fn output(mut command: Command, input: Option<&[u8]>) -> Result<Outpu
         .stdin(if input.is_some() { Stdio::piped() } else { Stdio::null() })
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
-    let mut child =
-        command.spawn().doing(|| "run git".into()).map_err(|error| error.with_hint("put git 2.39 or newer on PATH"))?;
+    let mut child = started(command.spawn())?;
     let stdin = child.stdin.take();
     std::thread::scope(|scope| {
         if let Some((mut stdin, input)) = stdin.zip(input) {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Git;
+use super::{Git, overrides};
 
 /// The main work tree of the repository that holds or held the path, so that all its worktrees are one project.
 pub fn project_of(path: &Path) -> Option<PathBuf> {
@@ -25,9 +25,10 @@ pub fn hash_of_path(path: &str) -> String {
 }
 
 impl Git {
-    /// The repository of exactly this project, whatever `GIT_DIR` says, if it is the user's own.
+    /// The repository of exactly this project, whatever `GIT_DIR` says, if it is the user's own and its settings are sound.
     pub fn open_project(top: &Path) -> Option<Self> {
-        Self::from_gix(gix::open::Options::default().bail_if_untrusted(true).open(top).ok()?).ok()
+        let given = overrides::from_command_line(|git| git.current_dir(top).env_remove("GIT_DIR")).ok()?;
+        Self::from_gix(gix::open::Options::default().bail_if_untrusted(true).cli_overrides(given).open(top).ok()?).ok()
     }
 
     /// The repository of the current directory, for a command that needs none.

@@ -1,17 +1,10 @@
-//! Reading refs, and moving one by compare-and-swap.
+//! Reading refs.
 
-use std::fs::{self, File, OpenOptions};
-use std::io::{ErrorKind, Write};
-use std::path::Path;
-use std::time::{Duration, Instant};
+use std::fs;
+use std::time::Duration;
 
-use super::writer::sync_directory;
-use super::{Git, Oid, Signature};
-use crate::error::{Error, IoContext, Result};
-use crate::text::one_line;
-
-/// Git holds a ref's lock for milliseconds. One that stays this long was left by a killed process.
-const ABANDONED_LOCK: Duration = Duration::from_secs(2);
+use super::{Git, Oid};
+use crate::error::{Error, Result};
 
 impl Git {
     /// The object that a full ref name points to.
@@ -78,12 +71,27 @@ impl Git {
         Ok(listing.lines().filter_map(parse).collect())
     }
 
-    /// The checked-out commit, if there is one yet.
-    pub fn head(&self) -> Option<Oid> {
+    /// The checked-out commit, if there is one yet. A damaged branch is an error.
+    pub fn try_head(&self) -> Result<Option<Oid>> {
         if self.has_reftable {
-            return self.resolve_commit("HEAD");
+            return match self.resolve_commit("HEAD") {
+                // Git names the branch only if it can read the refs.
+                None => self.read_ref(&self.run(["symbolic-ref", "HEAD"])?),
+                found => Ok(found),
+            };
         }
-        self.read_steadily(|| Ok(self.repo.head_id().ok().map(gix::Id::detach))).ok()?
+        let unreadable = |cause: gix::Error| {
+            Error::repository(format!("cannot read HEAD: {cause}")).with_hint("`git fsck` names the damaged ref")
+        };
+        self.read_steadily(|| {
+            let head = self.repo.head().map_err(unreadable)?;
+            if head.is_unborn() { Ok(None) } else { Ok(Some(head.into_peeled_id().map_err(unreadable)?.detach())) }
+        })
+    }
+
+    /// The same, for a read that can do without the commit.
+    pub fn head(&self) -> Option<Oid> {
+        self.try_head().ok()?
     }
 
     pub fn current_branch(&self) -> Option<String> {
@@ -95,110 +103,5 @@ impl Git {
             return self.run(["symbolic-ref", "--quiet", name]).ok();
         }
         Some(self.repo.try_find_reference(name).ok()??.target().try_name()?.as_bstr().to_string())
-    }
-
-    /// Moves the ref durably if it still holds `old`. The caller holds the writers' lock.
-    ///
-    /// This follows git's own protocol instead of using gix's transaction, which does not sync the
-    /// new value and takes the lock on `packed-refs`, where a kill would stop the user's git.
-    pub(super) fn swap_ref(&self, name: &str, old: Option<Oid>, new: Oid, reason: &str) -> Result<bool> {
-        let null = Oid::null(new.kind());
-        if self.has_reftable {
-            let (new, old_hex) = (new.to_string(), old.unwrap_or(null).to_string());
-            let settings = ["-c", "core.fsync=reference", "-c", "reftable.lockTimeout=2000"];
-            let update = ["update-ref", "--create-reflog", "-m", reason, name, &new, &old_hex];
-            return self.unless_raced(name, old, self.run(settings.into_iter().chain(update)));
-        }
-
-        let path = self.common_dir.join(name);
-        let lock_path = self.common_dir.join(format!("{name}.lock"));
-        let mut lock = take_lock(&lock_path).doing(|| format!("lock {name}"))?;
-        let mut publish = || -> Result<bool> {
-            if self.read_ref(name)? != old {
-                return Ok(false);
-            }
-            lock.write_all(format!("{new}\n").as_bytes())
-                .and_then(|()| lock.sync_data())
-                .doing(|| format!("write {name}"))?;
-            self.append_reflog(name, old.unwrap_or(null), new, reason)
-                .doing(|| format!("write the reflog of {name}"))?;
-            // Git leaves an empty directory behind when the last ref below it goes.
-            let _ = fs::remove_dir(&path);
-            fs::rename(&lock_path, &path).doing(|| format!("move {name}"))?;
-            Ok(true)
-        };
-        let published = publish();
-        if !matches!(published, Ok(true)) {
-            let _ = fs::remove_file(&lock_path);
-            return published;
-        }
-        // A new ref may have needed new directories.
-        for directory in path.ancestors().skip(1).take(if old.is_some() { 1 } else { name.matches('/').count() }) {
-            sync_directory(directory)?;
-        }
-        Ok(true)
-    }
-
-    /// Waits for whoever holds the lock on one of our refs, or on any that a `*` at its end stands for.
-    pub(super) fn wait_out_locks(&self, name: &str) {
-        let locks = match name.strip_suffix('*') {
-            Some(folder) => fs::read_dir(self.common_dir.join(folder))
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| entry.path())
-                .collect(),
-            None => vec![self.common_dir.join(format!("{name}.lock"))],
-        };
-        for path in locks.iter().filter(|path| path.extension() == Some("lock".as_ref()) && path.exists()) {
-            let _ = take_lock(path).and_then(|_| fs::remove_file(path));
-        }
-    }
-
-    pub(super) fn delete_ref_if(&self, name: &str, old: Oid) -> Result<bool> {
-        self.unless_raced(name, Some(old), self.run(["update-ref", "-d", name, &old.to_string()]))
-    }
-
-    fn unless_raced(&self, name: &str, old: Option<Oid>, outcome: Result<String>) -> Result<bool> {
-        match outcome {
-            Ok(_) => Ok(true),
-            Err(_) if self.read_ref(name)? != old => Ok(false),
-            Err(error) => Err(error),
-        }
-    }
-
-    fn append_reflog(&self, name: &str, old: Oid, new: Oid, reason: &str) -> std::io::Result<()> {
-        let path = self.common_dir.join("logs").join(name);
-        fs::create_dir_all(path.parent().unwrap_or(&path))?;
-        let who = self
-            .identity()
-            .map(|(_, committer)| committer)
-            .unwrap_or_else(|_| Signature::placeholder(jiff::Timestamp::now()));
-        let line = format!("{old} {new} {who} {}\t{}\n", who.raw_date(), one_line(reason));
-        OpenOptions::new().create(true).append(true).open(path)?.write_all(line.as_bytes())
-    }
-}
-
-fn take_lock(path: &Path) -> std::io::Result<File> {
-    let started = Instant::now();
-    let mut held_since = (started, None);
-    loop {
-        fs::create_dir_all(path.parent().unwrap_or(path))?;
-        match File::create_new(path) {
-            // `git pack-refs` removes empty directories at any moment.
-            Err(error) if error.kind() == ErrorKind::NotFound && started.elapsed() < ABANDONED_LOCK => {}
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                let modified = fs::metadata(path).and_then(|meta| meta.modified()).ok();
-                if modified != held_since.1 {
-                    held_since = (Instant::now(), modified);
-                }
-                let age = modified.and_then(|time| time.elapsed().ok()).unwrap_or_default();
-                if age.max(held_since.0.elapsed()) > ABANDONED_LOCK {
-                    fs::remove_file(path).or_else(|error| if path.exists() { Err(error) } else { Ok(()) })?;
-                }
-                std::thread::sleep(Duration::from_millis(5));
-            }
-            taken => return taken,
-        }
     }
 }

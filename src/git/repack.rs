@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::writer::sync_directory;
@@ -56,7 +57,8 @@ pub(super) fn note_and_combine(git: &Git, pack_dir: &Path, new: &[String]) {
         }
         floor = ceiling;
     }
-    let _ = fs::write(ledger, names.join("\n"));
+    let file = git.sharing().open(&ledger, fs::File::options().write(true).truncate(true));
+    let _ = file.and_then(|mut file| file.write_all(names.join("\n").as_bytes()));
 }
 
 fn combine(git: &Git, pack_dir: &Path, names: &[String]) -> Option<Vec<String>> {
@@ -65,7 +67,7 @@ fn combine(git: &Git, pack_dir: &Path, names: &[String]) -> Option<Vec<String>> 
         return None;
     }
     // A pack that git's multi-pack index names, or that someone keeps, is git's to remove.
-    let multi_index = fs::read(pack_dir.join("multi-pack-index")).unwrap_or_default();
+    let multi_index = crate::files::read_if_present(&pack_dir.join("multi-pack-index")).ok()?.unwrap_or_default();
     let path = |name: &str, extension: &str| pack_dir.join(format!("{name}.{extension}"));
     let is_free =
         |name: &&String| memchr::memmem::find(&multi_index, name.as_bytes()).is_none() && !path(name, "keep").exists();
@@ -85,7 +87,7 @@ fn combine(git: &Git, pack_dir: &Path, names: &[String]) -> Option<Vec<String>> 
         }
     }
     // Signing a commit leaves a loose copy of it.
-    if git.config_flag("commit.gpgSign") == Some(true) {
+    if git.settings.gpg_sign {
         let _ = git.run(["prune-packed", "--quiet"]);
     }
     Some(joined)

@@ -2,16 +2,21 @@
 //!
 //! The flags switch off every setting that would make these commands touch more than the named refs.
 
+use std::collections::HashMap;
 use std::io::{Read, Seek};
 use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
+use super::landing::Landing;
+use super::ref_update::Reflog;
 use super::{Git, Oid, process};
 use crate::child;
 use crate::error::{Error, ErrorKind, IoContext, Result};
 
 /// Git's "infinite" depth would also deepen the code of a shallow clone; one less does not.
 const ALL_HISTORY: &str = "--depth=2147483646";
+/// Each lost race means that another fetch or push in this clone has moved the same ref.
+const FETCH_ATTEMPTS: usize = 50;
 
 /// A remote, and whether somebody is there to answer a prompt.
 #[derive(Clone, Copy)]
@@ -42,19 +47,69 @@ impl Connection<'_> {
     /// Fetches each remote ref into its local name, or into no ref if that is empty.
     /// Returns the remote refs that do not exist.
     pub fn fetch(&self, wanted: &[(String, String)], depth: Depth) -> Result<Vec<String>> {
-        let before = self.git.pack_names();
-        let missing = self.fetch_packed(wanted, depth);
-        self.git.adopt_packs_since(&before);
-        missing
+        for _ in 0..FETCH_ATTEMPTS {
+            let (packs, before) = (self.git.pack_names(), self.local_values(wanted)?);
+            let landing = Landing::new(self.git)?;
+            let fetched = self.fetch_packed(wanted, depth, &landing).and_then(|(missing, printed)| {
+                Ok(self.move_refs(&before, landing.arrivals(&printed)?)?.then_some(missing))
+            });
+            drop(landing);
+            let missing = fetched?;
+            self.git.adopt_packs_since(&packs);
+            if let Some(missing) = missing {
+                return Ok(missing);
+            }
+        }
+        Err(self.failure("fetch from", "other commands keep moving the refs that it fetches into"))
     }
 
+    fn local_values(&self, wanted: &[(String, String)]) -> Result<HashMap<String, Oid>> {
+        let mut values = HashMap::new();
+        for (_, ours) in wanted.iter().filter(|(_, ours)| !ours.is_empty()) {
+            match ours.strip_suffix('*') {
+                Some(folder) => values
+                    .extend(self.git.refs_under(folder)?.into_iter().map(|(name, id)| (format!("{folder}{name}"), id))),
+                None => values.extend(self.git.read_ref(ours)?.map(|id| (ours.clone(), id))),
+            }
+        }
+        Ok(values)
+    }
+
+    /// False if a ref has moved elsewhere since the fetch began, so that what arrived may be the older value.
+    fn move_refs(&self, before: &HashMap<String, Oid>, mut arrivals: Vec<(String, Oid)>) -> Result<bool> {
+        arrivals.retain(|(name, new)| before.get(name) != Some(new));
+        if arrivals.is_empty() {
+            return Ok(true);
+        }
+        let (writer, mut is_settled) = (self.git.writer()?, true);
+        for (name, new) in arrivals {
+            is_settled &= writer.move_ref(&name, before.get(&name).copied(), new, "lore: fetch", Reflog::IfPresent)?
+                || self.git.read_ref(&name)? == Some(new);
+        }
+        Ok(is_settled)
+    }
+
+    /// Returns the refs that the remote lacks, and what git printed.
+    ///
     /// What arrives stays a pack: loose objects would pile up, and `git gc` could prune them before the ref moves.
-    fn fetch_packed(&self, wanted: &[(String, String)], depth: Depth) -> Result<Vec<String>> {
+    fn fetch_packed(
+        &self,
+        wanted: &[(String, String)],
+        depth: Depth,
+        landing: &Landing<'_>,
+    ) -> Result<(Vec<String>, Vec<u8>)> {
         let mut missing: Vec<String> = Vec::new();
         let mut collisions = 0;
+        let private = |ours: &str| if ours.is_empty() { String::new() } else { landing.private_name(ours) };
         while missing.len() < wanted.len() {
-            let mut command = self.git.command(["-c", "fetch.unpackLimit=1"]);
-            command.args(["fetch", "--quiet", "--refmap=", "--no-tags", "--no-prune", "--no-write-fetch-head"]);
+            let mut command =
+                self.git.command(["-c", "fetch.unpackLimit=1", "-c", "core.logAllRefUpdates=false", "fetch"]);
+            command.args(landing.fetch_options()).args([
+                "--refmap=",
+                "--no-tags",
+                "--no-prune",
+                "--no-write-fetch-head",
+            ]);
             command.args([
                 "--no-recurse-submodules",
                 "--no-auto-maintenance",
@@ -71,28 +126,22 @@ impl Connection<'_> {
                 wanted
                     .iter()
                     .filter(|(theirs, _)| !missing.contains(theirs))
-                    .map(|(theirs, ours)| format!("+{theirs}:{ours}")),
+                    .map(|(theirs, ours)| format!("+{theirs}:{}", private(ours))),
             );
             let output = self.run(command)?;
             let said = String::from_utf8_lossy(&output.stderr);
             let absent = said.lines().find_map(|line| line.strip_prefix("fatal: couldn't find remote ref "));
             match absent.filter(|name| !missing.iter().any(|known| known == name)) {
-                _ if output.status.success() => break,
+                _ if output.status.success() => return Ok((missing, output.stdout)),
                 Some(name) => missing.push(name.to_owned()),
-                // Another fetch in this clone was moving the same ref, or was killed at it.
-                None if said.contains("cannot lock ref") && collisions < 20 => {
-                    collisions += 1;
-                    wanted.iter().for_each(|(_, ours)| self.git.wait_out_locks(ours));
-                    std::thread::sleep(Duration::from_millis(fastrand::u64(10..100)));
-                }
                 // `git gc --prune=now` deletes even the file that a pack is arriving in.
-                None if said.contains("objects/pack") && said.contains("No such file") && collisions < 20 => {
-                    collisions += 5
+                None if said.contains("objects/pack") && said.contains("No such file") && collisions < 4 => {
+                    collisions += 1
                 }
                 None => return Err(self.failure("fetch from", &said)),
             }
         }
-        Ok(missing)
+        Ok((missing, Vec::new()))
     }
 
     /// What the remote's ref holds, without fetching it.
@@ -109,7 +158,11 @@ impl Connection<'_> {
     pub fn push(&self, commit: Oid, name: &str, replacing: Option<Oid>) -> Result<Pushed> {
         let mut command = self.git.command(None::<&str>);
         if self.git.remotes().iter().any(|known| known == self.remote) {
-            command.args(["-c", &format!("remote.{}.mirror=false", self.remote)]);
+            // The refspecs keep git from locking a tracking ref, which the caller moves. A negative one works
+            // here only beside an exact one.
+            for setting in ["mirror=false".to_owned(), format!("fetch={name}"), format!("fetch=^{name}")] {
+                command.args(["-c", &format!("remote.{}.{setting}", self.remote)]);
+            }
         }
         // Without `--no-verify`, the pre-push hook would start this push again.
         command.args(["push", "--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"]);
@@ -187,12 +240,12 @@ impl Git {
     }
 
     pub fn is_partial_clone(&self) -> bool {
-        self.config("extensions.partialClone").is_some()
-            || self.remotes().iter().any(|remote| self.config_flag(&format!("remote.{remote}.promisor")) == Some(true))
+        self.config("extensions.partialClone").is_some() || self.settings.has_promisor
     }
 
     /// The commits at which a shallow fetch stopped.
     pub fn shallow_commits(&self) -> Vec<Oid> {
+        // Git too takes a file that it cannot open for none, and a missing parent then fails the walk.
         let listing = std::fs::read_to_string(self.common_dir.join("shallow")).unwrap_or_default();
         listing.lines().filter_map(|line| Oid::from_hex(line.as_bytes()).ok()).collect()
     }

@@ -1,13 +1,14 @@
 //! The right to write: one holder per clone, who stores packs and then moves refs.
 
-use std::fs::{self, File, OpenOptions};
-use std::io::Write;
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use gix::objs::Kind;
 
-use super::{Git, Oid, Pack, Signature, process, repack};
+use super::{Git, Mode, Oid, Pack, Sharing, Signature, process, repack};
 use crate::error::{Error, IoContext, Result};
+use crate::files;
 
 const KEEP_REASON: &[u8] = b"git lore\n";
 
@@ -19,7 +20,7 @@ pub struct Writer<'a> {
     pub(super) pack_dir: PathBuf,
     /// Packs that no ref may reach yet.
     kept: Vec<String>,
-    _lock: File,
+    lock: File,
 }
 
 pub struct NewCommit<'a> {
@@ -33,28 +34,18 @@ pub struct NewCommit<'a> {
 impl Git {
     /// Waits for the other writers of this clone.
     pub fn writer(&self) -> Result<Writer<'_>> {
-        let lock = self.open_lock("write.lock")?;
-        lock.lock().doing(|| "lock the memory for writing".into())?;
-        let pack_dir = self.pack_dir();
-        fs::create_dir_all(&pack_dir).doing(|| format!("create {}", pack_dir.display()))?;
-        let writer = Writer { git: self, pack_dir, kept: Vec::new(), _lock: lock };
+        let (lock, pack_dir) = (self.lock("write.lock")?, self.pack_dir());
+        self.sharing().create_dir_all(&pack_dir).doing(|| format!("create {}", pack_dir.display()))?;
+        let writer = Writer { git: self, pack_dir, kept: Vec::new(), lock };
         writer.clear_after_killed_writer();
         Ok(writer)
-    }
-
-    /// A file in the state directory that exists to be locked.
-    pub fn open_lock(&self, name: &str) -> Result<File> {
-        let path = self.state_dir().join(name);
-        fs::create_dir_all(self.state_dir())
-            .and_then(|()| OpenOptions::new().create(true).append(true).open(&path))
-            .doing(|| format!("open {}", path.display()))
     }
 }
 
 impl Writer<'_> {
     /// Adds the commit to the pack, signed if git is set to sign.
     pub fn add_commit(&mut self, pack: &mut Pack, commit: &NewCommit<'_>) -> Result<Oid> {
-        if self.git.config_flag("commit.gpgSign") == Some(true) && !commit.author.is_placeholder() {
+        if self.git.settings.gpg_sign && !commit.author.is_placeholder() {
             self.store(std::mem::replace(pack, Pack::new(self.git)))?;
             return pack.add(Kind::Commit, &self.signed(commit)?);
         }
@@ -90,32 +81,39 @@ impl Writer<'_> {
         }
         let files = pack.finish()?;
         let path = |extension: &str| self.pack_dir.join(format!("{}.{extension}", files.name));
-        self.kept.push(files.name.clone());
-        let write = || -> std::io::Result<()> {
-            fs::write(path("keep"), KEEP_REASON)?;
+        let sharing = self.git.sharing();
+        let mut write = || -> std::io::Result<()> {
+            match sharing.create_new(&path("keep"), Mode::Plain) {
+                // Someone keeps this very pack already, and the file stays theirs.
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                created => {
+                    let mut keep = created?;
+                    self.kept.push(files.name.clone());
+                    keep.write_all(KEEP_REASON)?;
+                }
+            }
             if path("idx").exists() && path("pack").exists() {
                 return Ok(());
             }
             // Git sees a pack only once its index is there.
-            write_synced(&path("pack"), |file| files.write_pack(file))?;
-            write_synced(&path("new-idx"), |file| file.write_all(&files.index))?;
+            write_synced(sharing, &path("pack"), |file| files.write_pack(file))?;
+            write_synced(sharing, &path("new-idx"), |file| file.write_all(&files.index))?;
             fs::rename(path("new-idx"), path("idx"))
         };
         write().doing(|| format!("write to {}", self.pack_dir.display()))?;
         sync_directory(&self.pack_dir)
     }
 
-    /// Moves the ref durably, unless it no longer holds `old`.
-    pub fn swap_ref(&self, name: &str, old: Option<Oid>, new: Oid, reason: &str) -> Result<bool> {
-        self.git.swap_ref(name, old, new, reason)
+    /// Runs a git command that takes locks. If this process is killed, git finishes, and the next writer waits for it.
+    pub(super) fn run_to_its_end(&self, args: &[&str]) -> Result<()> {
+        let lock = self.lock.try_clone().doing(|| "pass the writers' lock to git".into())?;
+        process::succeeded(process::shielded(self.git.command(args), lock.into())?).map(drop)
     }
 
-    /// Deletes the ref, unless it no longer holds `old`.
-    pub fn delete_ref(&self, name: &str, old: Oid) -> Result<bool> {
-        self.git.delete_ref_if(name, old)
-    }
-
+    /// A leftover that cannot be removed stops no write here. A lock among them is named when it is in the way.
     fn clear_after_killed_writer(&self) {
+        let _ = self.clear_dead_locks();
+        let _ = self.git.clear_dead_landings();
         for entry in fs::read_dir(&self.pack_dir).into_iter().flatten().flatten() {
             if let Some(name) = entry.file_name().to_str().and_then(|name| name.strip_suffix(".keep"))
                 && fs::read(entry.path()).is_ok_and(|reason| reason == KEEP_REASON)
@@ -129,6 +127,7 @@ impl Writer<'_> {
         let path = |extension: &str| self.pack_dir.join(format!("{name}.{extension}"));
         let leftovers: &[&str] = if path("idx").exists() { &["keep"] } else { &["pack", "new-idx", "keep"] };
         for extension in leftovers {
+            // What stays only takes up room.
             let _ = fs::remove_file(path(extension));
         }
     }
@@ -145,13 +144,14 @@ impl Drop for Writer<'_> {
     }
 }
 
-fn write_synced(path: &Path, fill: impl FnOnce(&mut File) -> std::io::Result<()>) -> std::io::Result<()> {
-    let _ = fs::remove_file(path);
-    let mut file = File::create_new(path)?;
+fn write_synced(
+    sharing: Sharing,
+    path: &Path,
+    fill: impl FnOnce(&mut File) -> std::io::Result<()>,
+) -> std::io::Result<()> {
+    files::remove(path)?;
+    let mut file = sharing.create_new(path, Mode::ReadOnly)?;
     fill(&mut file)?;
-    let mut permissions = file.metadata()?.permissions();
-    permissions.set_readonly(true);
-    file.set_permissions(permissions)?;
     file.sync_data()
 }
 
@@ -162,7 +162,7 @@ pub(super) fn sync_directory(path: &Path) -> Result<()> {
     }
     match File::open(path).and_then(|directory| directory.sync_all()) {
         // `git pack-refs` has moved the entry on already, or the file system has no such sync.
-        Err(error) if matches!(error.kind(), std::io::ErrorKind::NotFound | std::io::ErrorKind::InvalidInput) => Ok(()),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidInput) => Ok(()),
         synced => synced.doing(|| format!("sync {}", path.display())),
     }
 }

@@ -1,7 +1,6 @@
 //! The tantivy index on disk: opening it without a lock, and bringing it up to a tree.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -9,6 +8,7 @@ use tantivy::indexer::LogMergePolicy;
 use tantivy::schema::{FAST, Field, IndexRecordOption, Schema, SchemaBuilder, TextFieldIndexing, TextOptions};
 use tantivy::{Index, IndexWriter, SegmentReader, TantivyDocument, Term};
 
+use super::directory::SharedDirectory;
 use super::document::{self, Summary, Tag, key_stub};
 use super::segment::Segment;
 use super::soundness::{FileState, file_states, is_sound};
@@ -56,9 +56,9 @@ pub fn agent_directory(git: &Git, agent: &str) -> PathBuf {
 
 /// Deletes every cache.
 pub fn discard(git: &Git) -> Result<()> {
-    let lock = git.open_lock("index.lock")?;
+    let _lock = git.lock("index.lock")?;
     let cache = git.cache_dir();
-    lock.lock().and_then(|()| files::remove(&cache)).doing(|| format!("remove {}", cache.display()))
+    files::remove(&cache).doing(|| format!("remove {}", cache.display()))
 }
 
 /// Whether there is an index that cannot be used, checking every byte of it.
@@ -132,13 +132,12 @@ impl DiskIndex {
     /// Makes the index reflect the view, in which `changed` are the keys that differ.
     /// With `fresh` the old index is thrown away first. The caller holds the index lock.
     pub fn update(view: &View<'_>, directory: &Path, changed: &BTreeSet<KeyId>, fresh: bool) -> Result<()> {
-        let index = if fresh {
-            let _ = files::remove(directory);
-            fs::create_dir_all(directory).map_err(tantivy::TantivyError::from)?;
-            Index::create_in_dir(directory, schema())?
-        } else {
-            Index::open_in_dir(directory)?
-        };
+        if fresh {
+            files::remove(directory).doing(|| format!("remove {}", directory.display()))?;
+        }
+        let directory = SharedDirectory::open(directory, view.git.sharing())?;
+        let index =
+            if fresh { Index::create(directory, schema(), Default::default())? } else { Index::open(directory)? };
         index.tokenizers().register(CodeTokenizer::NAME, CodeTokenizer::default());
         let (threads, memory) = if changed.len() < BULK { SMALL_WRITER } else { BULK_WRITER };
         let mut writer: IndexWriter = index.writer_with_num_threads(threads, threads * memory)?;

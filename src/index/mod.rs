@@ -6,6 +6,7 @@
 
 mod analyzer;
 mod catalog;
+mod directory;
 mod disk;
 mod document;
 mod memo;

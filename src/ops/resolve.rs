@@ -33,15 +33,19 @@ impl Stop {
 
     pub fn save(&self, git: &Git) -> Result<()> {
         let path = git.state_dir().join(Self::FILE);
-        let write = || std::fs::write(&path, serde_json::to_vec(self)?);
-        std::fs::create_dir_all(git.state_dir()).and_then(|()| write()).doing(|| format!("write {}", path.display()))
+        let write = || git.sharing().replace(&path, &serde_json::to_vec(self)?);
+        write().doing(|| format!("write {}", path.display()))
     }
 
-    fn load(git: &Git) -> Self {
-        std::fs::read(git.state_dir().join(Self::FILE))
-            .ok()
-            .and_then(|json| serde_json::from_slice(&json).ok())
-            .unwrap_or_default()
+    fn load(git: &Git) -> Result<Self> {
+        let path = git.state_dir().join(Self::FILE);
+        let read = || match crate::files::read_if_present(&path)? {
+            Some(json) => Ok(serde_json::from_slice(&json)?),
+            None => Ok(Self::default()),
+        };
+        read().doing(|| format!("read {}", path.display())).map_err(|error| {
+            error.with_hint("it says which value is ours and which is theirs; name the value by its id instead")
+        })
     }
 }
 
@@ -107,9 +111,12 @@ impl Lore {
             }
             Ok((View::new(&self.git, main.clone(), sources.clone()).key(key_id)?, sources))
         };
-        let knows = |key: &Key| matches!(take, "ours" | "theirs" | "both") || !by_prefix(key, take).is_empty();
+        let names_a_side = matches!(take, "ours" | "theirs" | "both");
+        let knows = |key: &Key| names_a_side || !by_prefix(key, take).is_empty();
 
-        let stop = Stop::load(&self.git);
+        // An id means the same value without the record.
+        let stop =
+            Stop::load(&self.git).or_else(|error| if names_a_side { Err(error) } else { Ok(Stop::default()) })?;
         let (key, sources) = with(
             stop.sources.iter().filter_map(|hex| self.git.commit(Oid::from_hex(hex.as_bytes()).ok()?).ok()).collect(),
         )?;

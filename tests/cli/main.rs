@@ -36,6 +36,7 @@ mod released;
 mod review;
 mod search;
 mod sessions;
+mod settings;
 mod setup;
 mod shorthand;
 mod sync;

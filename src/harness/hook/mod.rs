@@ -5,16 +5,17 @@ mod files;
 pub mod payload;
 mod record;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use self::payload::{Moment, Payload, Tool};
 use self::record::Record;
 use super::Harness;
 use super::table::Support;
 use crate::caller::{Agent, Caller};
-use crate::error::{Error, IoContext, Result};
-use crate::git::Git;
+use crate::error::{Error, ErrorKind, IoContext, Result};
+use crate::git::{Git, project_of};
 use crate::ops::context::{DEFAULT_BUDGET, Request};
 use crate::ops::team::Startup;
 use crate::ops::{Lore, Scope};
@@ -34,6 +35,8 @@ const SAVE_BEFORE_COMPACTION: &str = "git lore: compaction drops what this sessi
 
 /// Harnesses do not say how full the context is, so growth of the transcript stands in for that.
 const TRANSCRIPT_BYTES_PER_REMINDER: u64 = 500_000;
+/// The briefing comes without what a lock holds up, and the next command merges that.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Call {
     pub harness: &'static Harness,
@@ -55,14 +58,23 @@ impl Call {
             _ => false,
         };
         let lore = self.open();
-        if matches!(moment, Moment::BeforeCompaction | Moment::End) {
-            self.index_transcript(lore.as_ref().ok().map(|lore| &lore.git))?;
+        let is_parting = matches!(moment, Moment::BeforeCompaction | Moment::End);
+        match &lore {
+            _ if !is_parting => {}
+            Ok(lore) => self.index_transcript(Some(&lore.git))?,
+            // The settings that cannot be read may be the ones that forbid indexing.
+            Err(error) if self.directory().is_ok_and(|directory| project_of(&directory).is_some()) => {
+                return Err(error.clone());
+            }
+            Err(_) => self.index_transcript(None)?,
         }
         let lore = match lore {
             _ if moment == Moment::End => return Ok(String::new()),
             Ok(lore) if self.is_answered_by_own_hook(&lore.git) => return Ok(String::new()),
             Ok(lore) => lore,
             Err(error) if moment == Moment::Start => return Err(error),
+            // A setting can go bad in the middle of a session.
+            Err(error) if is_about_files && error.kind() == ErrorKind::Input => return Err(error),
             // The start of the session has said why.
             Err(_) => return Ok(String::new()),
         };
@@ -102,10 +114,14 @@ impl Call {
         Agent::new(name, self.payload.session(), Some(self.harness.name))
     }
 
-    fn open(&self) -> Result<Lore> {
+    fn directory(&self) -> Result<PathBuf> {
         let directory = self.payload.directory().map_or_else(std::env::current_dir, Ok);
-        let directory = directory.and_then(std::fs::canonicalize).doing(|| "find the current directory".into())?;
-        let git = Git::discover(&directory)?.offline();
+        directory.and_then(std::fs::canonicalize).doing(|| "find the current directory".into())
+    }
+
+    fn open(&self) -> Result<Lore> {
+        let directory = self.directory()?;
+        let git = Git::discover(&directory)?.offline().waiting_at_most(LOCK_TIMEOUT);
         Ok(Lore::new(git, Caller::Agent(self.agent()), jiff::Timestamp::now(), directory))
     }
 
@@ -151,8 +167,7 @@ impl Call {
 
     /// Leaves the work to another process: a harness gives a hook as little as a second at the end of a session.
     fn index_transcript(&self, git: Option<&Git>) -> Result<()> {
-        let is_wanted =
-            |git: &Git| git.config_flag("lore.indexSessions") != Some(false) && !self.is_answered_by_own_hook(git);
+        let is_wanted = |git: &Git| git.settings().index_sessions && !self.is_answered_by_own_hook(git);
         let Some(source) = sources::named(self.harness.name).ok().filter(|_| git.is_none_or(is_wanted)) else {
             return Ok(());
         };

@@ -4,11 +4,15 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::{IoContext, Result};
-use crate::git::Git;
+use crate::git::{Git, lock_within};
+
+/// Within the time that a hook has for its answer.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(6);
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -28,14 +32,10 @@ impl Record {
     /// Holds a lock meanwhile, since a harness runs the hooks of parallel tools at once.
     pub fn update<T>(git: &Git, listener: &str, change: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let path = directory(git).join(&blake3::hash(listener.as_bytes()).to_hex()[..32]);
+        let file = git.sharing().open(&path, File::options().read(true).write(true));
+        let mut file = lock_within(LOCK_TIMEOUT, file.doing(|| format!("open {}", path.display()))?, &path)?;
         let mut stored = Vec::new();
-        let mut open = || {
-            std::fs::create_dir_all(directory(git))?;
-            let mut file = File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
-            let _ = file.lock();
-            file.read_to_end(&mut stored).map(|_| file)
-        };
-        let mut file = open().doing(|| format!("open {}", path.display()))?;
+        file.read_to_end(&mut stored).doing(|| format!("read {}", path.display()))?;
         // A torn record costs only a repetition.
         let mut record = serde_json::from_slice(&stored).unwrap_or_default();
         let value = change(&mut record)?;

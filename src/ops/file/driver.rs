@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::disk::{read_if_present, replace_file, with_line_ends_of};
 use crate::error::{IoContext, Result};
-use crate::git::Git;
-use crate::loremd;
+use crate::git::{Git, Mode};
+use crate::{files, loremd};
 
 const DRIVER_KEY: &str = "merge.lore.driver";
 /// Where the binary is missing or cannot read a version, git's own merge takes over.
@@ -22,33 +22,42 @@ pub fn merge_files(base: &Path, ours: &Path, theirs: &Path) -> Result<usize> {
     Ok(merged.conflicts)
 }
 
-pub fn is_installed(git: &Git) -> bool {
-    git.config(DRIVER_KEY).is_some() && attributes(git).contains(ATTRIBUTE)
+pub fn is_installed(git: &Git) -> Result<bool> {
+    Ok(git.config(DRIVER_KEY).is_some() && users_attributes(git)?.1)
 }
 
 /// The attribute goes into the git directory, so no tracked file changes.
 pub fn install(git: &Git) -> Result<()> {
+    let (users, _) = users_attributes(git)?;
     git.set_config(DRIVER_KEY, DRIVER)?;
     // In front, so that taking it out gives back the user's bytes, and their own rules win.
-    write_attributes(git, &format!("{ATTRIBUTE}{}", attributes(git).replacen(ATTRIBUTE, "", 1)))
+    write_attributes(git, &[ATTRIBUTE.as_bytes(), &users].concat())
 }
 
 pub fn remove(git: &Git) -> Result<()> {
-    git.unset_config(DRIVER_KEY)?;
-    write_attributes(git, &attributes(git).replacen(ATTRIBUTE, "", 1))
+    write_attributes(git, &users_attributes(git)?.0)?;
+    git.unset_config(DRIVER_KEY)
 }
 
-fn attributes(git: &Git) -> String {
-    std::fs::read_to_string(git.attributes_file()).unwrap_or_default()
-}
-
-fn write_attributes(git: &Git, text: &str) -> Result<()> {
+/// The file's bytes less our line, and whether that was there.
+fn users_attributes(git: &Git) -> Result<(Vec<u8>, bool)> {
     let path = git.attributes_file();
-    let write = || match text.is_empty() {
-        true => std::fs::remove_file(&path),
-        // A file that could not be read as text is not ours to replace.
-        false if path.exists() => std::fs::read_to_string(&path).and_then(|_| std::fs::write(&path, text)),
-        false => std::fs::create_dir_all(path.parent().unwrap_or(&path)).and_then(|()| std::fs::write(&path, text)),
+    let bytes = files::read_if_present(&path).doing(|| format!("read {}", path.display()))?.unwrap_or_default();
+    let mut lines: Vec<&[u8]> = bytes.split_inclusive(|byte| *byte == b'\n').collect();
+    let ours = lines.iter().position(|line| *line == ATTRIBUTE.as_bytes()).map(|at| lines.remove(at));
+    Ok((lines.concat(), ours.is_some()))
+}
+
+fn write_attributes(git: &Git, bytes: &[u8]) -> Result<()> {
+    let path = git.attributes_file();
+    let write = || match path.try_exists()? {
+        _ if bytes.is_empty() && !path.is_symlink() => files::remove(&path),
+        true => {
+            let real = path.canonicalize()?;
+            files::replace(&real, bytes, Some(real.metadata()?.permissions()))?;
+            if git.is_inside_git_dir(&real) { git.sharing().adjust(&real) } else { Ok(()) }
+        }
+        false => git.sharing().replace_synced(&path, bytes, Mode::Plain),
     };
     write().doing(|| format!("write {}", path.display()))
 }

@@ -75,7 +75,7 @@ impl Lore {
     }
 
     pub(in crate::ops) fn logs_reads(&self) -> bool {
-        self.git.config_flag("lore.logReads") != Some(false)
+        self.git.settings().log_reads
     }
 
     /// The log, oldest first, without any line that a crash has torn.
@@ -94,9 +94,8 @@ impl Lore {
     }
 
     pub(in crate::ops) fn forget_reads(&self) -> Result<()> {
-        let mut logs =
-            [CURRENT, PREVIOUS].into_iter().map(|name| self.git.state_dir().join(name)).filter(|path| path.exists());
-        logs.try_for_each(|path| fs::remove_file(&path).doing(|| format!("remove {}", path.display())))
+        let logs = [CURRENT, PREVIOUS].map(|name| self.git.state_dir().join(name));
+        logs.iter().try_for_each(|path| crate::files::remove(path).doing(|| format!("remove {}", path.display())))
     }
 
     pub(in crate::ops) fn forget_reads_where(&self, is_doomed: impl Fn(&Read) -> bool) -> Result<()> {
@@ -114,9 +113,8 @@ impl Lore {
         let path = directory.join(CURRENT);
         let mut line = serde_json::to_vec(read)?;
         line.push(b'\n');
-        fs::create_dir_all(&directory)?;
         // One write in append mode, so that the lines of parallel readers do not mix.
-        let mut file = OpenOptions::new().create(true).append(true).open(&path)?;
+        let mut file = self.git.sharing().open(&path, OpenOptions::new().append(true))?;
         file.write_all(&line)?;
         if file.metadata()?.len() > SIZE_LIMIT && fs::metadata(&path)?.len() > SIZE_LIMIT {
             fs::rename(&path, directory.join(PREVIOUS))?;

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use super::Remote;
 use super::arrival::describe;
 use super::sync::Options;
-use crate::error::{IoContext, Result};
-use crate::git::Git;
+use crate::error::{Error, IoContext, Result};
+use crate::files;
+use crate::git::{Git, Mode};
 use crate::ops::Lore;
 use crate::text::count;
 
@@ -49,24 +50,22 @@ pub fn is_live(git: &Git) -> bool {
 
 /// Writes our hook. One that was there is moved aside unchanged, and runs first.
 /// Returns whether another tool generated that one, and so may write over ours.
-pub fn install(path: &Path) -> Result<bool> {
+pub fn install(git: &Git, path: &Path) -> Result<bool> {
     let users_hook = path.with_file_name(USERS_HOOK);
+    let displaces = path.symlink_metadata().is_ok() && !is_ours(path)?;
+    let users_script = read_script(if displaces { path } else { &users_hook })?;
     let write = || -> std::io::Result<bool> {
-        fs::create_dir_all(path.parent().unwrap_or(path))?;
-        if path.symlink_metadata().is_ok() && !is_ours(path) {
+        if displaces {
             // An earlier hook that was moved aside has been replaced since. It is kept all the same.
             if users_hook.symlink_metadata().is_ok() {
                 let spare = (1..)
                     .map(|number| path.with_file_name(format!("{USERS_HOOK}.{number}")))
-                    .find(|spare| !spare.exists());
+                    .find(|spare| spare.symlink_metadata().is_err());
                 fs::rename(&users_hook, spare.unwrap_or_default())?;
             }
             fs::rename(path, &users_hook)?;
         }
-        let users_script = String::from_utf8_lossy(&fs::read(&users_hook).unwrap_or_default()).into_owned();
-        fs::write(path, script(&users_script))?;
-        #[cfg(unix)]
-        fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+        git.sharing().replace_synced(path, script(&users_script).as_bytes(), Mode::Executable)?;
         Ok(["lefthook", "husky", "pre-commit.com", "overcommit"].iter().any(|tool| users_script.contains(tool)))
     };
     write().doing(|| format!("write {}", path.display()))
@@ -91,7 +90,7 @@ fn script(users_script: &str) -> String {
 
 /// Takes our hook out and puts the user's back. Returns whether ours was there.
 pub fn remove(path: &Path) -> Result<bool> {
-    if !is_ours(path) {
+    if !is_ours(path)? {
         return Ok(false);
     }
     let users_hook = path.with_file_name(USERS_HOOK);
@@ -100,8 +99,14 @@ pub fn remove(path: &Path) -> Result<bool> {
     removed.map(|()| true).doing(|| format!("remove {}", path.display()))
 }
 
-pub fn is_ours(path: &Path) -> bool {
-    fs::read_to_string(path).is_ok_and(|script| script.contains(SIGNATURE))
+pub fn is_ours(path: &Path) -> Result<bool> {
+    Ok(read_script(path)?.contains(SIGNATURE))
+}
+
+/// Empty if there is no such file.
+fn read_script(path: &Path) -> Result<String> {
+    let bytes = files::read_if_present(path).doing(|| format!("read {}", path.display()))?;
+    Ok(String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned())
 }
 
 fn is_executable(path: &Path) -> bool {
@@ -124,8 +129,8 @@ impl Lore {
         // A push that carries memory itself would find the ref moved, and fail.
         let carries_memory =
             push_args.iter().any(|arg| arg == "--mirror" || arg.contains("refs/lore/") || arg.contains("refs/*"))
-                || self.git.config_flag(&format!("remote.{pushed_to}.mirror")) == Some(true);
-        let is_for_team = pushed_to == remote.address || self.git.config("lore.remote").is_some();
+                || self.git.settings().mirrors.iter().any(|mirror| mirror == pushed_to);
+        let is_for_team = pushed_to == remote.address || self.git.settings().remote.is_some();
         if !is_for_team
             || carries_memory && pushed_to == remote.address
             || push_args.iter().any(is_dry_run)
@@ -138,7 +143,11 @@ impl Lore {
                 let pushed = format!("pushed memory to {}: {}", sync.remote, count(sync.pushed.commits, "commit"));
                 (sync.pushed.commits > 0).then_some(pushed).into_iter().chain(sync.notices_with_conflicts()).collect()
             }
-            Err(error) => vec![format!("memory was not pushed, and your code push goes on: {}", describe(&error))],
+            Err(error) => vec![Self::why_not_pushed(&error)],
         }
+    }
+
+    pub fn why_not_pushed(error: &Error) -> String {
+        format!("memory was not pushed, and your code push goes on: {}", describe(error))
     }
 }

@@ -22,7 +22,7 @@ pub struct Setup {
 }
 
 pub fn has_run(git: &Git) -> bool {
-    git.config_flag(HOOKS_KEY).is_some()
+    git.settings().hooks.is_some()
 }
 
 impl Lore {
@@ -42,7 +42,7 @@ impl Lore {
         if let Some(remote) = remote.as_ref().filter(|remote| remote.is_configured) {
             setup.steps.extend(self.ensure_refspec(remote)?);
         }
-        if self.git.work_tree().is_some() && !driver::is_installed(&self.git) {
+        if self.git.work_tree().is_some() && !driver::is_installed(&self.git)? {
             if !self.dry_run {
                 driver::install(&self.git)?;
             }
@@ -83,9 +83,9 @@ impl Lore {
                 self.shown(&file)
             ))),
             Place::Private(file) => {
-                let chained = if file.exists() && !hook::is_ours(&file) { "; your own hook runs first, as before" } else { "" };
+                let chained = if file.exists() && !hook::is_ours(&file)? { "; your own hook runs first, as before" } else { "" };
                 setup.steps.push(format!("Installed the hook {}, so that `git push` carries memory{chained}", self.shown(&file)));
-                if !self.dry_run && hook::install(&file)? {
+                if !self.dry_run && hook::install(&self.git, &file)? {
                     setup.steps.push(offer("A hook manager may write over it. To be safe, add this line to that tool's pre-push commands:".into()));
                 }
             }
@@ -117,11 +117,11 @@ impl Lore {
             _ => {}
         }
         for file in files {
-            if if self.dry_run { hook::is_ours(&file) } else { hook::remove(&file)? } {
+            if if self.dry_run { hook::is_ours(&file)? } else { hook::remove(&file)? } {
                 setup.steps.push(format!("Removed the hook {}", self.shown(&file)));
             }
         }
-        if driver::is_installed(&self.git) {
+        if driver::is_installed(&self.git)? {
             if !self.dry_run {
                 driver::remove(&self.git)?;
             }

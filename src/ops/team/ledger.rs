@@ -23,22 +23,23 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn load(git: &Git) -> Self {
-        std::fs::read(git.state_dir().join(FILE))
-            .ok()
-            .and_then(|json| serde_json::from_slice(&json).ok())
-            .unwrap_or_default()
+        Self::read(git).unwrap_or_default()
     }
 
+    /// A torn file says nothing any more, and so counts as empty.
+    fn read(git: &Git) -> std::io::Result<Self> {
+        let json = crate::files::read_if_present(&git.state_dir().join(FILE))?;
+        Ok(json.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default())
+    }
+
+    /// A file that cannot be read is left as it is.
     pub fn update(git: &Git, change: impl FnOnce(&mut Self)) {
-        let mut ledger = Self::load(git);
-        change(&mut ledger);
-        let save = || -> std::io::Result<()> {
-            std::fs::create_dir_all(git.state_dir())?;
-            let scratch = git.state_dir().join(format!("{FILE}.{}", std::process::id()));
-            std::fs::write(&scratch, serde_json::to_vec(&ledger)?)
-                .and_then(|()| std::fs::rename(scratch, git.state_dir().join(FILE)))
+        let save = |mut ledger: Self| {
+            change(&mut ledger);
+            git.sharing().replace(&git.state_dir().join(FILE), &serde_json::to_vec(&ledger)?)
         };
-        let _ = save();
+        // The check is repeated next time, as in a read-only repository.
+        let _ = Self::read(git).and_then(save);
     }
 
     pub fn merged(&self, tracking_ref: &str) -> Option<Oid> {

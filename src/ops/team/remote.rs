@@ -1,14 +1,10 @@
 //! Which remote holds the team's memory, and under which names.
 
-use std::time::Duration;
-
 use crate::caller::ref_segment;
 use crate::error::{Error, Result};
 use crate::git::{Connection, Git, code_remote, without_credentials};
 use crate::store::refs::{self, Line};
 use crate::text::one_line;
-
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Remote {
@@ -24,10 +20,7 @@ pub struct Remote {
 impl Remote {
     /// `lore.remote`, or else the code's own remote.
     pub fn for_memory(git: &Git) -> Option<Self> {
-        git.config("lore.remote")
-            .filter(|name| !name.is_empty())
-            .or_else(|| code_remote(git))
-            .map(|address| Self::new(git, address))
+        git.settings().remote.clone().or_else(|| code_remote(git)).map(|address| Self::new(git, address))
     }
 
     /// The remote that the user named, or else the memory remote.
@@ -46,11 +39,7 @@ impl Remote {
     fn new(git: &Git, address: String) -> Self {
         let is_configured = git.remotes().contains(&address);
         let name = if is_configured { address.clone() } else { ref_segment(&without_credentials(&address)) };
-        let main_ref = match git.config("lore.remoteRef").filter(|name| !name.is_empty()) {
-            None => refs::MAIN.to_owned(),
-            Some(name) if name.starts_with("refs/") => name,
-            Some(branch) => format!("refs/heads/{branch}"),
-        };
+        let main_ref = git.settings().remote_ref.clone().unwrap_or_else(|| refs::MAIN.to_owned());
         Self { address, name, is_configured, main_ref }
     }
 
@@ -59,11 +48,7 @@ impl Remote {
     }
 
     pub fn connect<'a>(&'a self, git: &'a Git, attended: bool) -> Connection<'a> {
-        let limit = git
-            .config("lore.networkTimeout")
-            .and_then(|seconds| seconds.parse().ok())
-            .map_or(DEFAULT_TIMEOUT, Duration::from_secs);
-        Connection { git, remote: &self.address, unattended: (!attended).then_some(limit) }
+        Connection { git, remote: &self.address, unattended: (!attended).then_some(git.settings().network_timeout) }
     }
 
     /// The line's ref on the remote.

@@ -1,0 +1,101 @@
+//! Private names for what a fetch brings, so that a killed `git fetch` leaves no lock on a ref that others use.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::{Git, Oid};
+use crate::error::{Error, IoContext, Result};
+use crate::files;
+
+/// Git never packs the refs below this, so removing their files is all that it takes to delete them.
+const FOLDER: &str = "refs/worktree";
+const PREFIX: &str = "lore-fetch-";
+/// Every running fetch shares the lock on this file.
+const LOCK: &str = "fetch.lock";
+
+/// The refs go when it is dropped. Until then they keep the new objects from `git gc`.
+pub(super) struct Landing<'a> {
+    git: &'a Git,
+    name: String,
+    _lock: File,
+}
+
+impl<'a> Landing<'a> {
+    pub fn new(git: &'a Git) -> Result<Self> {
+        let lock = git.open_lock(LOCK)?;
+        lock.lock_shared().doing(|| format!("lock {}", git.state_dir().join(LOCK).display()))?;
+        Ok(Self { git, name: format!("{FOLDER}/{PREFIX}{:016x}", fastrand::u64(..)), _lock: lock })
+    }
+
+    /// A reftable has one lock for all refs, so there git fetches the objects and only lists the refs.
+    pub fn fetch_options(&self) -> &'static [&'static str] {
+        if self.git.has_reftable { &["--dry-run", "--porcelain"] } else { &["--quiet"] }
+    }
+
+    pub fn private_name(&self, ours: &str) -> String {
+        format!("{}/{ours}", self.name)
+    }
+
+    /// What has arrived, by the names that it is meant for. `printed` is the output of the fetch.
+    pub fn arrivals(&self, printed: &[u8]) -> Result<Vec<(String, Oid)>> {
+        let mut listed = Vec::new();
+        if self.git.has_reftable {
+            let private = format!(" {}/", self.name);
+            for (ids, ours) in String::from_utf8_lossy(printed).lines().filter_map(|line| line.split_once(&private)) {
+                listed.push((ours.to_owned(), ids.rsplit(' ').next().unwrap_or(ids).to_owned()));
+            }
+        } else {
+            let folder = self.folder();
+            listed = read_refs(&folder).doing(|| format!("read {}", folder.display()))?;
+        }
+        let parse = |(name, hex): (String, String)| match Oid::from_hex(hex.trim().as_bytes()) {
+            Ok(id) => Ok((name, id)),
+            Err(_) => Err(Error::repository(format!("git did not say what it fetched for {name}"))),
+        };
+        listed.into_iter().map(parse).collect()
+    }
+
+    fn folder(&self) -> PathBuf {
+        self.git.git_dir.join(&self.name)
+    }
+}
+
+impl Drop for Landing<'_> {
+    fn drop(&mut self) {
+        // What stays is cleared by the next writer.
+        let _ = files::remove(&self.folder());
+    }
+}
+
+fn read_refs(folder: &Path) -> io::Result<Vec<(String, String)>> {
+    let mut refs = Vec::new();
+    for entry in folder.try_exists()?.then(|| walkdir::WalkDir::new(folder)).into_iter().flatten() {
+        let entry = entry?;
+        if let Some(name) = entry.path().strip_prefix(folder).ok().filter(|_| entry.file_type().is_file()) {
+            let name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+            refs.push((name, fs::read_to_string(entry.path())?));
+        }
+    }
+    Ok(refs)
+}
+
+impl Git {
+    /// Removes the private refs of killed fetches from every worktree, unless a fetch is running.
+    pub(super) fn clear_dead_landings(&self) -> Result<()> {
+        // Most repositories have neither folder.
+        let entries = |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten();
+        let git_dirs = entries(self.common_dir.join("worktrees")).map(|entry| entry.path());
+        let landings: Vec<PathBuf> = git_dirs
+            .chain([self.common_dir.clone()])
+            .flat_map(|git_dir| entries(git_dir.join(FOLDER)))
+            .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes()))
+            .map(|entry| entry.path())
+            .collect();
+        // A landing is made under the lock and never used again, so those that were listed first are dead.
+        if landings.is_empty() || self.open_lock(LOCK)?.try_lock().is_err() {
+            return Ok(());
+        }
+        landings.iter().try_for_each(|path| files::remove(path).doing(|| format!("remove {}", path.display())))
+    }
+}
