@@ -78,7 +78,8 @@ impl Git {
                 directory,
                 Default::default(),
                 |options, _| {
-                    let options = trust.map_or(options, gix::open::Options::default_for_level);
+                    let options =
+                        trust.map_or(options, |trust| gix::open::Options::default().with_enforced_trust(trust));
                     options.bail_if_untrusted(true).cli_overrides(given.clone())
                 },
             )

@@ -105,7 +105,9 @@ pub fn is_ours(path: &Path) -> Result<bool> {
 
 /// Empty if there is no such file.
 fn read_script(path: &Path) -> Result<String> {
-    let bytes = files::read_if_present(path).doing(|| format!("read {}", path.display()))?;
+    let bytes = files::read_if_present(path).doing(|| format!("read {}", path.display()));
+    let bytes =
+        bytes.map_err(|error| error.with_hint("make it readable or move it away, and run the command again"))?;
     Ok(String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned())
 }
 
