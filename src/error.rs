@@ -67,11 +67,19 @@ impl Error {
     }
 
     pub(crate) fn damaged(message: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Damaged, message).with_hint("run `git lore fsck` to see what is damaged")
+        Self::new(ErrorKind::Damaged, message).with_hint("run `git lore doctor --fix`")
     }
 
     pub(crate) fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());
+        self
+    }
+
+    /// Makes the commands in the hint act on the user's own store.
+    pub(crate) fn in_global_store(mut self) -> Self {
+        self.hint = self
+            .hint
+            .map(|hint| hint.replace("`git lore --global ", "`git lore ").replace("`git lore ", "`git lore --global "));
         self
     }
 

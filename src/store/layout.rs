@@ -41,13 +41,11 @@ pub fn check_format(git: &Git, tree: Oid, name: &str) -> Result<()> {
                 format!("{name} has format version {version}, and this git lore reads up to {FORMAT_VERSION}");
             Err(Error::new(ErrorKind::NewerFormat, message).with_hint("upgrade git lore; nothing was changed"))
         }
-        _ => Err(Error::new(
-            ErrorKind::Damaged,
-            format!("{name} does not hold memory: its tree has no valid `format` file"),
-        )
-        .with_hint(
-            "`git lore log` lists memory commits, and `git reflog refs/lore/main` shows where that ref has been",
-        )),
+        _ => {
+            let error = Error::damaged(format!("{name} does not hold memory: its tree has no valid `format` file"));
+            let is_own_ref = name.starts_with(super::refs::OWN);
+            Err(if is_own_ref { error } else { error.with_hint("`git lore log --all-agents` lists memory commits") })
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::git::{Commit, Git, Oid};
 use crate::text::one_line;
 
+pub const OWN: &str = "refs/lore/";
 pub const MAIN: &str = "refs/lore/main";
 pub const AGENTS: &str = "refs/lore/agent/";
 pub const REMOTES: &str = "refs/lore-remote/";
@@ -20,6 +21,10 @@ pub enum Line {
 }
 
 impl Line {
+    pub fn of_ref(name: &str) -> Option<Self> {
+        (name == MAIN).then_some(Self::Main).or_else(|| Some(Self::Agent(name.strip_prefix(AGENTS)?.to_owned())))
+    }
+
     pub fn ref_name(&self) -> String {
         match self {
             Self::Main => MAIN.to_owned(),

@@ -2,7 +2,7 @@
 
 use crate::origin::{MAIN, Origin, assert_sound};
 use crate::shorthand::{columns, words};
-use crate::world::Repo;
+use crate::world::{Repo, World};
 
 /// `doctor` finds exactly these and changes nothing; `--fix` leaves nothing to find.
 #[track_caller]
@@ -154,4 +154,195 @@ fn a_damaged_cache_is_discarded() {
         finds_and_fixes(&repo, &["cache"]);
         assert_eq!(repo.json(&words("search port")), sound);
     }
+}
+
+const FORCED: &str = "+refs/lore/*:refs/lore/*";
+const SCOUT: &str = "refs/lore/agent/scout";
+
+fn shell(repo: &Repo, script: &str) {
+    repo.run("sh", &["-ec", script], "").success();
+}
+
+fn subjects(repo: &Repo, options: &str) -> Vec<String> {
+    repo.ask(format!("list {options}").trim(), "subject")
+}
+
+#[track_caller]
+fn finds_nothing(repo: &Repo) {
+    assert_eq!(repo.typed("doctor").success().stdout, "No problems found.\n");
+}
+
+#[test]
+fn what_a_forced_fetch_took_is_merged_with_what_came_after() {
+    for has_logs in [true, false] {
+        let (_origin, repo) = Origin::start();
+        repo.teach("unpushed is here");
+        repo.as_agent("scout").teach("learned is here");
+        repo.git(&["fetch", "-q", "--prune", "origin", FORCED]);
+        if !has_logs {
+            shell(&repo, "rm -r .git/logs/refs/lore");
+        }
+        repo.teach("newer is here");
+        repo.as_agent("scout").teach("later is here");
+        finds_and_fixes(&repo, &["lost", "lost"]);
+        assert_eq!(subjects(&repo, ""), ["newer", "unpushed"]);
+        assert_eq!(subjects(&repo, "--agent scout"), ["later", "learned", "newer", "unpushed"]);
+        assert_sound(&repo);
+    }
+}
+
+#[test]
+fn refs_that_a_prune_deleted_come_back_each_under_its_own_name() {
+    let (origin, repo) = Origin::start();
+    repo.teach("reviewed is here");
+    repo.as_agent("scout").teach("learned is here");
+    let undone = repo.as_agent("scout").change("write wrong is here");
+    repo.change(&format!("revert {undone}"));
+    repo.as_agent("builder").teach("built is here");
+    repo.as_agent("builder").change("merge scout");
+    let before = repo.git(&words("for-each-ref refs/lore/"));
+    origin.bare.git(&["update-ref", "-d", MAIN]);
+    repo.git(&["fetch", "-q", "--prune", "origin", FORCED]);
+    repo.typed("doctor --fix").success();
+    assert_eq!(repo.git(&words("for-each-ref refs/lore/")), before);
+    finds_nothing(&repo);
+}
+
+#[test]
+fn a_damaged_ref_gets_its_commit_back() {
+    let absent = "1".repeat(40);
+    let accidents = [
+        ": >.git/$R".to_owned(),
+        "echo garbage >.git/$R".to_owned(),
+        ": >.git/$R; rm .git/logs/$R".to_owned(),
+        format!("echo {absent} >.git/$R"),
+        "git update-ref $R HEAD".to_owned(),
+        "git update-ref $R HEAD^{tree}".to_owned(),
+        "git update-ref $R HEAD; git pack-refs --all".to_owned(),
+        format!("git pack-refs --all; sed -i.old \"s|.* $R|{absent} $R|\" .git/packed-refs"),
+        "git pack-refs --all; sed -i.old \"s|.* $R|garbage $R|\" .git/packed-refs".to_owned(),
+        "git pack-refs --all --no-prune; : >.git/$R; sed -i.old \"s|.* $R|garbage $R|\" .git/packed-refs".to_owned(),
+    ];
+    let repo = Repo::project();
+    repo.teach("reviewed is here");
+    repo.as_agent("scout").teach("learned is here");
+    let before = repo.all_refs();
+    for (name, accident) in [MAIN, SCOUT].into_iter().flat_map(|name| accidents.iter().map(move |it| (name, it))) {
+        shell(&repo.with_env("R", name), &format!("mkdir -p .git/refs/lore/agent; {accident}"));
+        for command in ["doctor", "fsck"] {
+            let output = repo.typed(command).exits(1);
+            assert!(output.stdout.contains(name) && output.stderr.contains("doctor --fix"), "{accident}: {output}");
+        }
+        repo.typed("doctor --fix").success();
+        assert_eq!(repo.all_refs(), before, "{accident}");
+        finds_nothing(&repo);
+    }
+}
+
+#[test]
+fn a_damaged_tracking_ref_is_fetched_again() {
+    let (_origin, repo) = Origin::start();
+    let before = repo.all_refs();
+    repo.write(".git/refs/lore-remote/origin/main", "");
+    finds_and_fixes(&repo, &["damage"]);
+    assert_eq!(repo.all_refs(), before);
+}
+
+#[test]
+fn memory_in_a_reftable_comes_back() {
+    let repo = World::new().dir("project");
+    if repo.run("git", &words("init -q --ref-format=reftable"), "").code != 0 {
+        return; // Git before 2.45 has no reftables.
+    }
+    repo.commit_all("Start");
+    repo.teach("first is here");
+    repo.teach("second is here");
+    repo.as_agent("scout").teach("learned is here");
+    let before = repo.all_refs();
+    for accident in ["refs/lore/main refs/lore/main~", "refs/lore/main HEAD", "-d refs/lore/agent/scout"] {
+        repo.git(&words(&format!("update-ref {accident}")));
+        repo.typed("doctor").exits(1);
+        repo.typed("doctor --fix").success();
+        assert_eq!(repo.all_refs(), before, "{accident}");
+        finds_nothing(&repo);
+    }
+    let tip = repo.git(&["commit-tree", "-m", "Gone", "HEAD^{tree}"]);
+    repo.git(&["update-ref", SCOUT, &tip]);
+    std::fs::remove_file(repo.dir.join(".git/objects").join(&tip[..2]).join(&tip[2..])).unwrap();
+    repo.typed("doctor --fix").success();
+    assert_eq!(repo.all_refs(), before);
+}
+
+#[test]
+fn purged_text_stays_out_of_what_comes_back() {
+    let (origin, repo) = Origin::start();
+    let other = origin.join("other");
+    let secret = repo.teach("door code opensesame");
+    repo.typed("sync").success();
+    other.typed("sync").success();
+    other.teach("unpushed is here");
+    other.as_agent("scout").teach("learned is here");
+    repo.typed(&format!("purge --yes {secret}")).success();
+    other.git(&["fetch", "-q", "--prune", "origin", FORCED]);
+    other.typed("doctor --fix").success();
+    assert_eq!(subjects(&other, "--all --all-agents"), ["learned", "unpushed"]);
+    finds_nothing(&other);
+    other.typed("sync --agent scout").success();
+    assert!(!origin.serves("opensesame"));
+    assert!(!other.git(&words("log --all -p")).contains("opensesame"));
+}
+
+#[test]
+fn a_purge_that_a_forced_fetch_undid_holds_again() {
+    let (origin, repo) = Origin::start();
+    let secret = repo.teach("door code opensesame");
+    repo.teach("kept is here");
+    repo.typed("sync").success();
+    origin.while_offline(|| drop(repo.typed(&format!("purge --yes {secret}")).exits(1)));
+    repo.git(&["fetch", "-q", "origin", FORCED]);
+    finds_and_fixes(&repo, &["lost"]);
+    assert_eq!(subjects(&repo, "--all"), ["kept"]);
+}
+
+#[test]
+fn commits_that_were_never_this_clones_memory_are_not_lost() {
+    let (origin, repo) = Origin::start();
+    let other = origin.join("other");
+    repo.teach("first is here");
+
+    // What a writer leaves that is killed before the ref moves.
+    shell(&repo, "cp -R .git/refs/lore .git/kept-refs; cp -R .git/logs/refs/lore .git/kept-logs");
+    repo.teach("unacknowledged is here");
+    shell(&repo, "cp .git/kept-refs/main .git/refs/lore; cp .git/kept-logs/main .git/logs/refs/lore");
+    finds_nothing(&repo);
+
+    other.teach("theirs is here");
+    other.as_agent("scout").teach("learned is here");
+    other.typed("sync --agent scout").success();
+    repo.typed("sync --dry-run --agent scout").success();
+    finds_nothing(&repo);
+
+    let fork = repo.world.repo("fork");
+    fork.teach("forked is here");
+    fork.as_agent("stranger").teach("strange is here");
+    fork.typed("export --format jsonl --all-agents --out all.jsonl").success();
+    repo.typed("import --dry-run ../fork/all.jsonl").success();
+    finds_nothing(&repo);
+    fork.teach("more is here");
+    repo.typed("fetch ../fork").success();
+    finds_nothing(&repo);
+
+    // A clone from a local path gets every object of its source.
+    let copy = repo.world.dir("copy");
+    copy.git(&words("clone -q ../origin.git ."));
+    finds_nothing(&copy);
+}
+
+#[test]
+fn an_agents_ref_whose_work_is_in_main_is_not_missed() {
+    let repo = Repo::project();
+    repo.as_agent("scout").teach("learned is here");
+    repo.change("promote scout");
+    repo.git(&["update-ref", "-d", SCOUT]);
+    finds_nothing(&repo);
 }

@@ -3,8 +3,8 @@ use crate::ops::team::Startup;
 
 /// Find what keeps memory from travelling or being read
 ///
-/// It looks for a harmful or missing refspec, a dead hook, missing blobs, cut history and a damaged
-/// cache. The exit code is 1 while a problem remains.
+/// It looks for a harmful or missing refspec, a dead hook, damaged refs, memory that a ref has lost,
+/// missing blobs, cut history and a damaged cache. The exit code is 1 while a problem remains.
 #[derive(clap::Args)]
 pub struct Args {
     /// Mend what is found
@@ -16,7 +16,8 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let lore = args.dry_run.open_as_is(ui)?;
-    if lore.is_fresh_clone()? && !lore.dry_run {
+    // A main that cannot be read is one of the things to find.
+    if lore.is_fresh_clone().unwrap_or(false) && !lore.dry_run {
         ui.notices(lore.start_up(Startup::Full));
     }
     let diagnosis = lore.doctor(args.fix)?;
@@ -30,11 +31,12 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             ui.line("No problems found.");
         }
     });
+    diagnosis.notices.iter().for_each(|notice| ui.notice(notice));
     if diagnosis.problems.iter().all(|problem| problem.fixed) {
         return Ok(Exit::Done);
     }
     if !args.fix {
-        ui.notice("run `git lore doctor --fix`");
+        ui.notice(format!("run {}", super::advice::command(ui, "doctor --fix", &Default::default())));
     }
     Ok(Exit::Failed)
 }

@@ -24,6 +24,6 @@ pub fn run(ui: &mut Ui, Args {}: Args) -> Result<Exit> {
     if report.problems.is_empty() {
         return Ok(Exit::Done);
     }
-    ui.notice("`git reflog refs/lore/main` lists earlier states, and `git update-ref` goes back to a sound one");
+    ui.notice(format!("run {}", super::advice::command(ui, "doctor --fix", &Default::default())));
     Ok(Exit::Failed)
 }

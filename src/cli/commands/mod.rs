@@ -12,11 +12,13 @@ macro_rules! commands {
                 match self {
                     $(Self::$variant(args) => $module::run(ui, args),)+
                 }
+                .map_err(|error| if ui.global { error.in_global_store() } else { error })
             }
         }
     };
 }
 
+mod advice;
 mod allow;
 mod approve;
 mod audit;

@@ -1,5 +1,6 @@
 //! Memory with all its history, out to JSON Lines and back.
 
+use std::io::Read;
 use std::path::Path;
 
 use super::rebuild::rebuild;
@@ -16,6 +17,9 @@ use crate::store::tree::{self, Difference};
 use crate::store::validate::Secrets;
 
 const SIZE_LIMIT: u64 = 2 << 30;
+const START: &[u8] = br#"{"type":"git-lore-archive""#;
+/// Lists the commits that archives have brought, which a dry run or a refusal leaves without a ref.
+const ARCHIVED_TIPS: &str = "archived-tips";
 
 #[derive(serde::Serialize)]
 pub struct Archive {
@@ -45,15 +49,37 @@ impl Lore {
 
     /// Replaces an earlier archive, and any other file only by force.
     pub fn write_archive(&self, archive: &Archive, path: &Path, force: bool) -> Result<()> {
-        let is_replaceable = |old: Vec<u8>| old.is_empty() || old.starts_with(br#"{"type":"git-lore-archive""#);
-        if !force && path.is_file() && !std::fs::read(path).is_ok_and(is_replaceable) {
+        let mut start = Vec::new();
+        // What is no regular file has no text to lose, or makes the write fail.
+        if !force && path.is_file() {
+            std::fs::File::open(path)
+                .and_then(|file| file.take(START.len() as u64).read_to_end(&mut start))
+                .doing(|| format!("read {}", self.shown(path)))?;
+        }
+        if !start.is_empty() && start != START {
             return Err(Error::input(format!("{} is there already, and is not an archive", self.shown(path)))
                 .with_hint("name another file, or overwrite this one with `--force`"));
         }
         if self.dry_run {
             return Ok(());
         }
-        std::fs::write(path, &archive.text).doing(|| format!("write {}", self.shown(path)))
+        crate::files::save(path, &archive.text).doing(|| format!("write {}", self.shown(path)))
+    }
+
+    pub(in crate::ops) fn archived_tips(&self) -> Result<Vec<Oid>> {
+        let path = self.git.state_dir().join(ARCHIVED_TIPS);
+        let listing = match std::fs::read_to_string(&path) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
+            read => read.doing(|| format!("read {}", path.display()))?,
+        };
+        Ok(listing.lines().filter_map(|hex| self.git.known_commit(Some(hex))).collect())
+    }
+
+    fn note_archived_tips(&self, tips: impl Iterator<Item = Oid>) -> Result<()> {
+        let all: std::collections::BTreeSet<Oid> = self.archived_tips()?.into_iter().chain(tips).collect();
+        let path = self.git.state_dir().join(ARCHIVED_TIPS);
+        crate::files::save(&path, &all.iter().map(|tip| format!("{tip}\n")).collect::<String>())
+            .doing(|| format!("write {}", path.display()))
     }
 
     /// Takes an archive in as `sync` takes a remote's memory: checked first, and disputes kept as contested.
@@ -62,11 +88,12 @@ impl Lore {
         let name = self.shown(path);
         let records = archive::parse(&read_text(path, SIZE_LIMIT)?).map_err(|error| error.at(&name))?;
         let rebuilt = rebuild(&self.git, &records).map_err(|error| error.at(&name))?;
+        self.note_archived_tips(rebuilt.tips.iter().map(|(_, tip)| *tip))?;
         let mut arrivals = Vec::new();
         for (line, tip) in rebuilt.tips {
             let commit = self.admit(tip, &name, Secrets::Refused).map_err(|error| match error.kind() {
                 crate::ErrorKind::Damaged => error.with_hint(
-                    "nothing was imported; run `git lore fsck` or `git lore purge` where it came from, and export again",
+                    "nothing was imported; run `git lore doctor --fix` or `git lore purge ID` where it came from, and export again",
                 ),
                 _ => error,
             })?;

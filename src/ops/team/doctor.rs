@@ -1,11 +1,18 @@
 //! Finding and mending what keeps memory from travelling or being read.
 
+mod damage;
+mod lost;
+mod strays;
+
 use serde::Serialize;
 
+pub(in crate::ops) use self::damage::damaged_refs;
+use self::lost::Reflogs;
 use super::Remote;
 use super::hook::{self, Place};
 use super::init::{self, HOOKS_KEY, Setup};
-use crate::error::{Error, Result};
+use super::sync::Options;
+use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Depth, Oid};
 use crate::index;
 use crate::ops::Lore;
@@ -15,11 +22,13 @@ use crate::text::count;
 #[derive(Debug, Default, Serialize)]
 pub struct Diagnosis {
     pub problems: Vec<Problem>,
+    /// What else the mending came to, such as keys that it left contested.
+    pub notices: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Problem {
-    /// `refspec`, `hook`, `objects`, `history`, `refs` or `cache`.
+    /// `refspec`, `hook`, `damage`, `objects`, `history`, `commits`, `lost`, `refs` or `cache`.
     pub check: &'static str,
     pub problem: String,
     pub fixed: bool,
@@ -31,19 +40,19 @@ struct Visit<'a> {
     lore: &'a Lore,
     fix: bool,
     problems: Vec<Problem>,
+    notices: Vec<String>,
 }
 
 impl Lore {
     pub fn doctor(&self, fix: bool) -> Result<Diagnosis> {
-        let mut visit = Visit { lore: self, fix: fix && !self.dry_run, problems: Vec::new() };
+        let mut visit = Visit { lore: self, fix: fix && !self.dry_run, problems: Vec::new(), notices: Vec::new() };
         visit.refspecs();
         visit.hook();
-        visit.objects()?;
-        visit.leftover_refs()?;
+        visit.memory()?;
         if index::is_damaged(&self.git) {
             visit.found("cache", "the search cache is damaged".into(), || index::discard(&self.git));
         }
-        Ok(Diagnosis { problems: visit.problems })
+        Ok(Diagnosis { problems: visit.problems, notices: visit.notices })
     }
 }
 
@@ -112,6 +121,73 @@ impl Visit<'_> {
         }
     }
 
+    /// Each of these checks needs what the one before it mends.
+    fn memory(&mut self) -> Result<()> {
+        let git = &self.lore.git;
+        // In a reftable, a damaged ref takes its log along when it is removed.
+        let logs = git.reflogs(refs::OWN)?;
+        let had_damage = self.damage()?;
+        if !damaged_refs(git)?.is_empty() {
+            return Ok(());
+        }
+        let before = self.problems.len();
+        self.objects()?;
+        if self.problems[before..].iter().all(|problem| problem.fixed) && self.commits()? {
+            self.lost(&logs)?;
+            if had_damage {
+                self.pull();
+            }
+        }
+        self.leftover_refs()
+    }
+
+    /// Returns whether any ref was damaged.
+    fn damage(&mut self) -> Result<bool> {
+        let git = &self.lore.git;
+        let damaged = damaged_refs(git)?;
+        for (record, problem) in &damaged {
+            self.found("damage", problem.clone(), || {
+                git.writer()?.remove_record(record)?;
+                // Removing a loose ref can uncover a packed one.
+                let mut uncovered = damaged_refs(git)?.into_iter().filter(|(other, _)| other.name == record.name);
+                uncovered.try_for_each(|(other, _)| git.writer()?.remove_record(&other))
+            });
+        }
+        Ok(!damaged.is_empty())
+    }
+
+    /// Returns whether every ref's history keeps the format's rules.
+    fn commits(&mut self) -> Result<bool> {
+        let breaches = self.lore.breaches()?;
+        for breach in &breaches {
+            let problem = format!("the history of {} is damaged: {}", breach.line, breach.problem);
+            self.found("commits", problem, || Err(Error::input(breach.way_back())));
+        }
+        Ok(breaches.is_empty())
+    }
+
+    fn lost(&mut self, logs: &Reflogs) -> Result<()> {
+        let lore = self.lore;
+        let mut notices = Vec::new();
+        for loss in lore.losses(logs)? {
+            let (name, entries, id) = (loss.line.ref_name(), count(loss.entries, "entry"), loss.commit.id);
+            let problem = format!("{name} has lost {entries}, which commit {} still holds", id.to_hex_with_len(10));
+            self.found("lost", problem, || lore.restore(&loss).map(|said| notices.extend(said)));
+        }
+        self.notices.extend(notices);
+        Ok(())
+    }
+
+    /// What a damaged ref held may be left only on the remote.
+    fn pull(&mut self) {
+        let Some(remote) = Remote::for_memory(&self.lore.git) else { return };
+        let options = Options { push: false, attended: false, lists_claims: false, ..Options::default() };
+        match self.lore.sync(&remote, &options) {
+            Ok(sync) => self.notices.extend(sync.notices_with_conflicts()),
+            Err(error) => self.notices.push(format!("{error}\n  run `git lore sync` when that is mended")),
+        }
+    }
+
     fn objects(&mut self) -> Result<()> {
         let lore = self.lore;
         let git = &lore.git;
@@ -140,7 +216,16 @@ impl Visit<'_> {
             Ok(number) => format!("this clone is missing {} of memory", count(number, "blob")),
             Err(_) => "this clone is missing commits or trees of memory".to_owned(),
         };
-        self.found("objects", problem, || fetch(Depth::Again).and_then(|()| still(!matches!(missing(), Ok(0)))));
+        self.found("objects", problem, || {
+            match fetch(Depth::Again).and_then(|()| still(!matches!(missing(), Ok(0)))) {
+                // A remote that did not answer may yet have them, so nothing is given up.
+                Err(error) if error.kind() != ErrorKind::Remote => {
+                    let ways: String = lore.breaches()?.iter().map(|it| format!("\n{}", it.way_back())).collect();
+                    Err(Error::input(format!("{error}{ways}")))
+                }
+                outcome => outcome,
+            }
+        });
         Ok(())
     }
 
@@ -150,7 +235,7 @@ impl Visit<'_> {
         let mut owners = git.remotes();
         owners.extend(Remote::for_memory(git).map(|remote| remote.name));
         for (name, id) in git.refs_under(REMOTES)? {
-            // One that main has not merged may be the only copy.
+            // One that main has not merged, or cannot be shown to have, may be the only copy.
             let is_merged = git.read_ref(refs::MAIN)?.is_some_and(|main| git.is_ancestor(id, main).unwrap_or(false));
             if is_merged && !owners.iter().any(|owner| name.starts_with(&format!("{owner}/"))) {
                 let name = format!("{REMOTES}{name}");
