@@ -1,9 +1,9 @@
 //! The code that claims are judged against: the work tree, or a commit.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -34,7 +34,14 @@ pub struct Code<'a> {
     listing: OnceCell<Vec<ListedFile>>,
     uncommitted: OnceCell<BTreeSet<String>>,
     patterns: OnceCell<Patterns>,
+    /// Files that may be there, but could not be read.
+    unreadable: RefCell<BTreeSet<String>>,
+    /// Listing or comparing files has failed, so what was not found may be there all the same.
+    has_gaps: Cell<bool>,
 }
+
+/// A file may be there, but its bytes are out of reach.
+struct Unreadable;
 
 /// A file's text, and what has been worked out from it so far.
 pub struct File {
@@ -101,8 +108,20 @@ impl<'a> Code<'a> {
     }
 
     pub fn at(git: &'a Git, commit: Option<Oid>) -> Self {
-        let (files, stored_paths, listing, uncommitted, patterns) = Default::default();
-        Self { git, commit, branch: None, work_tree: None, files, stored_paths, listing, uncommitted, patterns }
+        let (files, stored_paths, listing, uncommitted, patterns, unreadable, has_gaps) = Default::default();
+        Self {
+            git,
+            commit,
+            branch: None,
+            work_tree: None,
+            files,
+            stored_paths,
+            listing,
+            uncommitted,
+            patterns,
+            unreadable,
+            has_gaps,
+        }
     }
 
     /// The stored form of a path that the caller gave. A batch gives the same ones again and again.
@@ -124,7 +143,11 @@ impl<'a> Code<'a> {
         if let Some(known) = self.files.borrow().get(path) {
             return known.clone();
         }
-        let file = self.bytes(path).map(|bytes| {
+        let bytes = self.bytes(path).unwrap_or_else(|Unreadable| {
+            self.unreadable.borrow_mut().insert(path.to_owned());
+            None
+        });
+        let file = bytes.map(|bytes| {
             let text =
                 decode(&bytes).unwrap_or_else(|_| with_line_feeds(&String::from_utf8_lossy(&bytes)).into_owned());
             let (outline, definitions, derived, sightings, is_ignored) = Default::default();
@@ -142,6 +165,19 @@ impl<'a> Code<'a> {
         file
     }
 
+    /// Whether [`Self::file`] found no file because it could not be read, rather than because it is gone.
+    pub fn is_unreadable(&self, path: &str) -> bool {
+        self.unreadable.borrow().contains(path)
+    }
+
+    pub fn has_gaps(&self) -> bool {
+        self.has_gaps.get()
+    }
+
+    fn noting_gap<T>(&self, outcome: Result<T>) -> Option<T> {
+        outcome.inspect_err(|_| self.has_gaps.set(true)).ok()
+    }
+
     /// Whether the file may hold any of the words. It keeps nothing, so asking it of every file is cheap.
     pub fn may_hold(&self, path: &str, words: &[memchr::memmem::Finder<'_>], buffer: &mut Vec<u8>) -> bool {
         let mut read = |top: &Path| {
@@ -156,35 +192,46 @@ impl<'a> Code<'a> {
             || words.iter().any(|word| word.find(buffer).is_some())
     }
 
-    fn bytes(&self, path: &str) -> Option<Vec<u8>> {
+    fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, Unreadable> {
         if !paths::is_contained(path) {
-            return None;
+            return Ok(None);
         }
-        let Some(top) = self.work_tree else { return self.git.code_blob(self.committed_blob(path)?).ok() };
-        let Ok(real) = top.join(path).canonicalize() else {
-            let sparse =
-                self.git.config_flag("core.sparseCheckout").filter(|is_on| *is_on).and_then(|_| self.listed(path));
-            return self.git.code_blob(sparse.filter(|file| file.is_sparse)?.blob?).ok();
+        let read_blob =
+            |blob: Option<Oid>| blob.map(|blob| self.git.code_blob(blob).map_err(|_| Unreadable)).transpose();
+        let Some(top) = self.work_tree else { return read_blob(self.committed_blob(path)) };
+        let real = match top.join(path).canonicalize() {
+            Ok(real) => real,
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                let sparse =
+                    self.git.config_flag("core.sparseCheckout").filter(|is_on| *is_on).and_then(|_| self.listed(path));
+                return read_blob(sparse.filter(|file| file.is_sparse).and_then(|file| file.blob));
+            }
+            Err(_) => return Err(Unreadable),
         };
         // A symbolic link must not lead out either.
-        let inside = real.strip_prefix(top).ok()?.to_str().is_some_and(paths::is_contained);
-        let meta = real.metadata().ok()?;
-        (inside && meta.is_file() && meta.len() <= FILE_SIZE_LIMIT).then(|| std::fs::read(real).ok())?
+        let inside = real.strip_prefix(top).is_ok_and(|inside| inside.to_str().is_some_and(paths::is_contained));
+        match real.metadata() {
+            Ok(meta) if !inside || !meta.is_file() => Ok(None),
+            Ok(meta) if meta.len() <= FILE_SIZE_LIMIT => std::fs::read(real).map(Some).map_err(|_| Unreadable),
+            _ => Err(Unreadable),
+        }
     }
 
     fn tree(&self) -> Oid {
-        self.commit.and_then(|commit| self.git.commit(commit).ok()).map_or(self.git.empty_tree(), |commit| commit.tree)
+        let commit = self.commit.and_then(|commit| self.noting_gap(self.git.commit(commit)));
+        commit.map_or(self.git.empty_tree(), |commit| commit.tree)
     }
 
     pub fn committed_blob(&self, path: &str) -> Option<Oid> {
-        self.git.entry_at(self.tree(), path.as_bytes()).ok()?.filter(|entry| entry.mode.is_blob()).map(|entry| entry.id)
+        let entry = self.noting_gap(self.git.entry_at(self.tree(), path.as_bytes()))?;
+        entry.filter(|entry| entry.mode.is_blob()).map(|entry| entry.id)
     }
 
     /// Whether the path leads into a submodule that the work tree has not checked out.
     pub fn is_in_absent_submodule(&self, path: &str) -> bool {
         let Some(top) = self.work_tree else { return false };
         path.match_indices('/').map(|(end, _)| &path[..end]).any(|folder| {
-            let entry = self.git.entry_at(self.tree(), folder.as_bytes()).ok().flatten();
+            let entry = self.noting_gap(self.git.entry_at(self.tree(), folder.as_bytes())).flatten();
             entry.is_some_and(|entry| entry.mode.is_commit()) && !top.join(folder).join(".git").exists()
         })
     }
@@ -193,7 +240,7 @@ impl<'a> Code<'a> {
     pub fn listing(&self) -> &[ListedFile] {
         let list =
             || if self.work_tree.is_some() { self.git.work_tree_files() } else { self.git.tree_files(self.tree()) };
-        self.listing.get_or_init(|| list().unwrap_or_default())
+        self.listing.get_or_init(|| self.noting_gap(list()).unwrap_or_default())
     }
 
     pub fn listed(&self, path: &str) -> Option<&ListedFile> {
@@ -215,10 +262,10 @@ impl<'a> Code<'a> {
     pub fn changed_since(&self, then: &Self) -> BTreeSet<String> {
         let mut changed = self.uncommitted().clone();
         for (from, to) in [(then.tree(), self.tree()), (self.tree(), then.tree())] {
-            let _ = tree::gained(self.git, from, to, &mut |difference| {
+            self.noting_gap(tree::gained(self.git, from, to, &mut |difference| {
                 changed.insert(String::from_utf8_lossy(difference.path).into_owned());
                 Ok(true)
-            });
+            }));
         }
         changed
     }
@@ -228,7 +275,7 @@ impl<'a> Code<'a> {
             if self.work_tree.is_none() {
                 return BTreeSet::new();
             }
-            let committed = self.git.tree_files(self.tree()).unwrap_or_default();
+            let committed = self.noting_gap(self.git.tree_files(self.tree())).unwrap_or_default();
             let entries = |files: &[ListedFile]| -> BTreeSet<(String, Option<Oid>)> {
                 files.iter().map(|file| (file.path.clone(), file.blob)).collect()
             };

@@ -60,6 +60,8 @@ pub struct Judgement {
     pub freshness: Freshness,
     pub evidence: Vec<Located>,
     pub is_expired: bool,
+    /// Some of the code could not be read, so the claim may hold after all.
+    is_in_doubt: bool,
 }
 
 pub struct Checker<'a> {
@@ -79,8 +81,10 @@ impl<'a> Checker<'a> {
         &self.code
     }
 
+    /// Whether the claim is proven stale, and may lose to another for that. Unreadable code proves nothing.
     pub fn is_stale(&self, key: &Key, standing: &Standing) -> bool {
-        self.judge(key, standing).freshness == Freshness::Stale
+        let judgement = self.judge(key, standing);
+        judgement.freshness == Freshness::Stale && !judgement.is_in_doubt
     }
 
     /// Anchors for the paths and symbols that the claim names and the code has.
@@ -144,7 +148,10 @@ impl<'a> Checker<'a> {
                 evidence.push(Located { problem, ..located.clone() });
             }
         }
-        Judgement { freshness, evidence, is_expired }
+        let may_hold = |located: &Located| located.holds || located.problem == Some(locate::UNREADABLE);
+        let is_in_doubt =
+            !is_expired && (self.code.has_gaps() || broken.iter().any(|(_, evidence)| evidence.iter().all(may_hold)));
+        Judgement { freshness, evidence, is_expired, is_in_doubt }
     }
 
     /// Superseded values that still hold here, because what replaced them is elsewhere.
@@ -216,7 +223,7 @@ impl<'a> Checker<'a> {
         missing.all(|(anchor, _)| self.past.has_reached(&self.code, anchor, standing.id, &learned))
     }
 
-    /// The code branch and commit that the memory commit of an entry records.
+    /// The code branch and commit that the memory commit of an entry records. Damaged memory records none.
     fn code_of_commit(&self, path: &[u8]) -> Option<(Option<String>, Option<String>)> {
         let git = self.code.git;
         let tips = || refs::all_lines(git).unwrap_or_default().iter().filter_map(|line| line.tip(git).ok()?).collect();

@@ -15,6 +15,7 @@ pub struct Spot {
 pub type Found = Result<Spot, &'static str>;
 
 const GONE: &str = "the file is gone";
+pub const UNREADABLE: &str = "the file is too large or cannot be read";
 
 /// Looks in the anchor's own file only.
 pub fn in_own_file(code: &Code<'_>, anchor: &Anchor, claim: ClaimId) -> Found {
@@ -22,7 +23,8 @@ pub fn in_own_file(code: &Code<'_>, anchor: &Anchor, claim: ClaimId) -> Found {
     if anchor.named && anchor.symbol.is_none() {
         return if code.has_path(&anchor.path) { Ok(here(None)) } else { Err("the path is gone") };
     }
-    let file = code.file(&anchor.path).ok_or(GONE)?;
+    let file =
+        code.file(&anchor.path).ok_or_else(|| if code.is_unreadable(&anchor.path) { UNREADABLE } else { GONE })?;
     if !anchor.derived && anchor.snippet.is_none() && anchor.shape.is_none() {
         let is_same = anchor.digest.as_ref().is_none_or(|digest| *digest == span::digest(&file.text));
         return if is_same { Ok(here(anchor.start.zip(anchor.end))) } else { Err("the file changed") };

@@ -38,6 +38,7 @@ impl<'a> Past<'a> {
     }
 
     /// Whether this checkout has had the code that the anchor describes, so that its absence is a change.
+    /// History that cannot be read shows no such thing, and a claim that is elsewhere loses nothing.
     pub fn has_reached(&self, code: &Code<'a>, anchor: &Anchor, claim: ClaimId, learned: &Learned) -> bool {
         let (git, Some(head)) = (code.git, code.commit) else { return true };
         if code.is_in_absent_submodule(&anchor.path) {

@@ -13,7 +13,7 @@ pub mod section;
 pub use edit::Editor;
 pub use likeness::is_same_text;
 pub use merge::merge;
-pub use read::{Document, Entry, SIZE_LIMIT, decode_file, parse, parse_bytes};
+pub use read::{Document, Entry, SIZE_LIMIT, check_size, decode_file, parse, parse_bytes};
 pub use render::{Dialect, Item, Section, entry_block, render, render_body};
 
 pub const FILE_NAME: &str = ".lore.md";

@@ -57,11 +57,16 @@ pub fn parse_bytes(bytes: &[u8]) -> Result<Document> {
     parse(&decode_file(bytes)?)
 }
 
-pub fn decode_file(bytes: &[u8]) -> Result<String> {
-    if bytes.len() > SIZE_LIMIT {
+pub fn check_size(size: u64) -> Result<()> {
+    if size > SIZE_LIMIT as u64 {
         return Err(Error::input(format!("the file is over the limit of {} MiB", SIZE_LIMIT >> 20))
             .with_hint("check that this is the right file"));
     }
+    Ok(())
+}
+
+pub fn decode_file(bytes: &[u8]) -> Result<String> {
+    check_size(bytes.len() as u64)?;
     decode(bytes).map_err(|line| {
         Error::input(format!("line {line}: the text is not valid UTF-8")).with_hint("save the file as UTF-8")
     })

@@ -73,6 +73,7 @@ impl Lore {
     }
 }
 
+/// A draft whose time cannot be read is not shown to be old, and stays.
 fn is_older(key: &Key, draft: &Standing, cutoff: Timestamp) -> bool {
     key.basis(draft).all(|event| {
         event.time.as_deref().and_then(|time| time.parse::<Timestamp>().ok()).is_some_and(|time| time <= cutoff)

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::{Lore, Scope};
 use crate::caller::Caller;
-use crate::error::Result;
+use crate::error::{Error, IoContext, Result};
 use crate::git::Git;
+use crate::text::one_line;
 
 /// A bare repository in the user's data directory.
 fn location() -> Result<PathBuf> {
@@ -25,9 +26,11 @@ impl Lore {
         Ok(lore)
     }
 
-    /// The same caller's global store. `None` if there is none and `create` is false, or if this is it.
-    pub fn global(&self, create: bool) -> Result<Option<Self>> {
-        if self.is_global || !create && !location().is_ok_and(|path| path.exists()) {
+    /// The same caller's global store, if there is one and this is not it.
+    fn global(&self) -> Result<Option<Self>> {
+        // Whoever has no home directory has no store.
+        let Some(path) = location().ok().filter(|_| !self.is_global) else { return Ok(None) };
+        if !path.try_exists().doing(|| format!("open {}", path.display()))? {
             return Ok(None);
         }
         let mut global = Self::open_global(Some(&self.git), self.caller.clone(), self.now, self.current_dir.clone())?;
@@ -36,8 +39,17 @@ impl Lore {
     }
 
     /// The global store, for a read that should take it in. The project's past has no part in it.
-    pub(super) fn global_beside(&self, scope: &Scope) -> Option<(Self, Scope)> {
-        let global = self.global(false).ok().flatten().filter(|_| scope.rev.is_none() && scope.as_of.is_none())?;
-        Some((global, Scope { all_agents: scope.all_agents, ..Scope::default() }))
+    pub(super) fn global_beside(&self, scope: &Scope) -> Result<Option<(Self, Scope)>> {
+        if scope.rev.is_some() || scope.as_of.is_some() {
+            return Ok(None);
+        }
+        Ok(self.global()?.map(|global| (global, Scope { all_agents: scope.all_agents, ..Scope::default() })))
     }
+}
+
+/// A global store that cannot be read holds up no read of a project, but its reader is told.
+pub(super) fn left_out(error: &Error) -> String {
+    let error = error.clone().in_global_store();
+    let hint = error.hint().map(|hint| format!("; {hint}")).unwrap_or_default();
+    format!("the global store is left out: {}{hint}", one_line(&error.to_string()))
 }

@@ -44,13 +44,18 @@ impl Lore {
     pub(super) fn unknown_claim(&self, prefix: &str) -> Error {
         let shown = excerpt(prefix, 70);
         let is_global = |(global, scope): (Lore, Scope)| global.find_claim(&scope, prefix).is_ok();
-        if self.global_beside(&Scope::default()).is_some_and(is_global) {
+        // These looks only make the error more helpful, so their own failures do not count.
+        if self.global_beside(&Scope::default()).ok().flatten().is_some_and(is_global) {
             return Error::not_found(format!("claim {shown} is in your global store")).with_hint("add `--global`");
         }
         match self.agent_holding(prefix) {
             Ok(Some(agent)) => {
+                let take = match self.caller.agent() {
+                    Some(_) => format!("take it in with `git lore merge {agent}`"),
+                    None => format!("bring it to main with `git lore promote {agent}`"),
+                };
                 Error::not_found(format!("claim {shown} is on the ref of agent {agent}, and not in this view"))
-                    .with_hint(format!("add `--agent {agent}`, or bring it to main with `git lore promote {agent}`"))
+                    .with_hint(format!("read it with `git lore show {shown} --agent {agent}`, or {take}"))
             }
             _ => Error::not_found(format!("no claim has an id that starts with `{shown}`")).with_hint(format!(
                 "find its id with `git lore search {}` or `git lore list --all`",

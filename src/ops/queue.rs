@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{ClaimReport, Lore, Scope, describe_writer};
 use crate::error::Result;
-use crate::evidence::{Checker, Code, Located, drift};
+use crate::evidence::{Checker, Code, Freshness, Located, drift};
 use crate::index::{Catalog, Tag};
 use crate::model::{Cardinality, ClaimId, Event, Key, KeyId, KeyLog, Standing, State, ladder};
 use crate::store::layout;
@@ -118,7 +118,7 @@ impl Question {
             // A proposal is reviewed in its pull request.
             State::Draft if key.basis(standing).any(|event| event.proposal.is_some()) => return None,
             State::Draft => Matter::Draft,
-            _ if checker.is_stale(key, standing) => Matter::Stale,
+            _ if checker.judge(key, standing).freshness == Freshness::Stale => Matter::Stale,
             _ => return None,
         };
         let replaced = key.latest(standing, |event| event.replaces);

@@ -55,6 +55,8 @@ pub struct Hits {
     pub claims: Vec<Hit>,
     /// Matches that would have made the page had they been fresh.
     pub stale_left_out: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
     /// What else kept matches off the page, for the log.
     #[serde(skip)]
     withheld: Option<&'static str>,
@@ -85,10 +87,12 @@ impl Lore {
             lore.search_in(&view, &Catalog::open(&view)?, &lore.checker_for(scope)?, scope, query)
         };
         let mut hits = in_store(self, scope)?;
-        if let Some((global, scope)) = self.global_beside(scope) {
+        let global =
+            self.global_beside(scope).and_then(|it| it.map(|(lore, scope)| in_store(&lore, &scope)).transpose());
+        hits.notices.extend(global.as_ref().err().map(super::global::left_out));
+        if let Ok(Some(global)) = global {
             let own: Vec<_> = hits.claims.iter().map(|hit| hit.claim.id).collect();
-            hits.claims
-                .extend(in_store(&global, &scope)?.claims.into_iter().filter(|hit| !own.contains(&hit.claim.id)));
+            hits.claims.extend(global.claims.into_iter().filter(|hit| !own.contains(&hit.claim.id)));
             hits.claims.sort_by(|one, other| other.score.total_cmp(&one.score));
             hits.claims.truncate(query.limit);
         }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Lore;
 use crate::error::Result;
-use crate::evidence::Checker;
+use crate::evidence::{Checker, Freshness};
 use crate::git::{Oid, default_branch};
 use crate::index::{Catalog, Tag};
 use crate::model::KeyId;
@@ -29,7 +29,8 @@ impl Lore {
         let judge = |view: &View<'_>, keys: &BTreeSet<KeyId>, stale: &mut BTreeMap<KeyId, usize>| -> Result<()> {
             for id in keys {
                 let key = view.key(*id)?;
-                match key.live().filter(|standing| checker.is_stale(&key, standing)).count() {
+                match key.live().filter(|standing| checker.judge(&key, standing).freshness == Freshness::Stale).count()
+                {
                     0 => stale.remove(id),
                     count => stale.insert(*id, count),
                 };
@@ -57,8 +58,10 @@ impl Lore {
             Some((saved.stale, &gained | &lost))
         });
         let mut pending;
-        (stale, pending) =
-            reusable.unwrap_or_else(|| (BTreeMap::new(), &perishable | &view.layer_keys().unwrap_or_default()));
+        (stale, pending) = match reusable {
+            Some(reusable) => reusable,
+            None => (BTreeMap::new(), &perishable | &view.layer_keys()?),
+        };
         if !pending.is_empty() {
             judge(&View::new(&self.git, view.base.clone(), Vec::new()), &pending, &mut stale)?;
             let verdicts = Verdicts { code, tree: view.base_tree().to_string(), stale: stale.clone() };

@@ -79,28 +79,44 @@ pub fn find(request: &Request<'_>) -> Result<Found> {
         }
     } else if let Some(home) = std::env::home_dir() {
         for source in SOURCES.into_iter().filter(|source| request.source.is_none_or(|only| only.name == source.name)) {
-            let places = (source.places)(&home).into_iter().flat_map(|pattern| matching(&pattern));
-            places.filter_map(|place| place.canonicalize().ok()).for_each(|place| found.walk(&place, Some(source)));
+            for place in (source.places)(&home).into_iter().flat_map(|pattern| matching(&pattern)) {
+                match place.canonicalize() {
+                    Ok(place) => found.walk(&place, Some(source)),
+                    Err(cause) if is_absence(&cause) => {}
+                    Err(cause) => found.unreadable.push(Unreadable::new(&place, &cause)),
+                }
+            }
         }
     }
     Ok(found)
 }
 
-/// The paths that exist and fit a pattern.
+fn is_absence(error: &std::io::Error) -> bool {
+    matches!(error.kind(), std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory)
+}
+
+/// The paths that may exist and fit a pattern. One that cannot be looked into stays, for the caller to report.
 fn matching(pattern: &Path) -> Vec<PathBuf> {
     let Some((parent, name)) = pattern.parent().zip(pattern.file_name()).filter(|_| !pattern.exists()) else {
         return vec![pattern.to_owned()];
     };
     let parents = matching(parent).into_iter();
     let Some((start, end)) = name.to_str().and_then(|name| name.split_once('*')) else {
-        return parents.map(|parent| parent.join(name)).filter(|path| path.exists()).collect();
+        return parents
+            .map(|parent| parent.join(name))
+            .filter(|path| !path.metadata().is_err_and(|cause| is_absence(&cause)))
+            .collect();
     };
     let fits = |path: &PathBuf| {
         path.file_name()
             .map(|name| name.to_string_lossy())
             .is_some_and(|name| name.starts_with(start) && name.ends_with(end))
     };
-    parents.flat_map(|parent| entries(&parent)).filter(fits).collect()
+    let below = |parent: PathBuf| match parent.read_dir() {
+        Err(cause) if !is_absence(&cause) => vec![parent],
+        _ => entries(&parent).into_iter().filter(fits).collect(),
+    };
+    parents.flat_map(below).collect()
 }
 
 impl Found {
@@ -164,7 +180,7 @@ impl Found {
         let dry_run = options.dry_run || self.transcripts.is_empty() && Store::open()?.is_none();
         let store = Store::open_to_write(dry_run)?;
         if options.rebuild && !dry_run {
-            store.discard_index();
+            store.remove_index()?;
         }
         let mut report = Report { unreadable: self.unreadable.clone(), ..Report::default() };
         report.files.unrecognized = self.unrecognized;

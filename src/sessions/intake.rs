@@ -187,6 +187,7 @@ impl<'a> Intake<'a> {
         let sql = "SELECT json FROM bookmarks WHERE path = ? AND source = ?";
         let found: Vec<String> =
             self.store.rows(sql, (path.as_os_str().as_encoded_bytes(), source), |row| row.get(0))?;
+        // Without its bookmark, a transcript is only read again from the start.
         Ok(found.first().and_then(|json| serde_json::from_str(json).ok()))
     }
 

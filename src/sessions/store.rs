@@ -70,10 +70,13 @@ fn location() -> Result<PathBuf> {
 impl Store {
     /// `None` until a session has been stored.
     pub fn open() -> Result<Option<Self>> {
-        let Some(directory) = location().ok().filter(|directory| directory.join(DATABASE).exists()) else {
+        // Whoever has no home directory has no store.
+        let Ok(directory) = location() else { return Ok(None) };
+        let path = directory.join(DATABASE);
+        if !path.try_exists().doing(|| format!("open {}", path.display()))? {
             return Ok(None);
-        };
-        let store = Self::connect(&directory.join(DATABASE), directory)?;
+        }
+        let store = Self::connect(&path, directory)?;
         Ok((store.format()? != 0).then_some(store))
     }
 
@@ -220,8 +223,13 @@ impl Store {
         self.directory.join("index")
     }
 
+    pub(super) fn remove_index(&self) -> Result<()> {
+        files::remove(&self.index_directory()).doing(|| format!("remove {}", self.index_directory().display()))
+    }
+
+    /// For a caller that has a failure of its own to report.
     pub(super) fn discard_index(&self) {
-        let _ = files::remove(&self.index_directory());
+        let _ = self.remove_index();
     }
 }
 

@@ -86,3 +86,66 @@ fn a_read_only_repository_can_be_read() {
         assert!(refusal.0 == Some(1) && refusal.1.contains("permissions"), "{refusal:?}");
     }
 }
+
+#[test]
+fn a_file_that_cannot_be_read_as_text_is_never_written_over() {
+    let repo = Repo::project();
+    repo.teach("server port 3000");
+    for name in ["AGENTS.md", "notes.md"] {
+        repo.write(name, b"My own caf\xe9\n");
+        repo.refuses(&["export", "--force", "--out", name], "not UTF-8");
+        repo.run("truncate", &["-s", "65M", name], "").success();
+        repo.refuses(&["export", "--force", "--out", name], "over the limit of 64 MiB");
+        assert_eq!(repo.run("head", &["-c", "6", name], "").stdout, "My own");
+    }
+    repo.run("truncate", &["-s", "65M", ".lore.md"], "").success();
+    for command in ["export", "import", "propose"] {
+        repo.refuses(&[command], "over the limit of 64 MiB");
+    }
+    repo.typed("export --force").success();
+    assert!(repo.read(".lore.md").contains("3000"));
+}
+
+#[test]
+fn what_import_cannot_read_does_not_count_as_deleted() {
+    let repo = Repo::project();
+    repo.teach("server port 3000");
+    repo.typed("export --out notes.md").success();
+    repo.commit_all("Export");
+    repo.run("sh", &["-ec", "mv notes.md aside; ln -s nowhere notes.md"], "").success();
+    repo.refuses(&["import", "--force", "notes.md"], "leads nowhere");
+
+    repo.run("mv", &["aside", "notes.md"], "").success();
+    lose_blob(&repo, "HEAD:notes.md");
+    let output = repo.typed("import notes.md").exits(1);
+    assert!(output.stderr.contains("notes.md in commit"), "{output}");
+    assert_eq!(repo.live(), ["server port 3000 active"]);
+}
+
+fn lose_blob(repo: &Repo, name: &str) {
+    let blob = repo.git(&["rev-parse", name]);
+    std::fs::remove_file(repo.dir.join(".git/objects").join(&blob[..2]).join(&blob[2..])).unwrap();
+}
+
+#[test]
+fn a_claim_whose_evidence_cannot_be_read_does_not_lose_a_merge() {
+    let repo = Repo::project();
+    repo.write("src/other.js", "const PORT = 4000;\n");
+    repo.commit_all("Add another server");
+    repo.as_agent("scout").teach("server port 3000 --file src/server.js:1-1");
+    repo.as_agent("builder").teach("server port 4000 --file src/other.js:1-1");
+    repo.change("promote scout");
+    lose_blob(&repo, "HEAD:src/server.js");
+    repo.typed("promote builder").exits(2);
+    assert_eq!(repo.live(), ["server port 3000 active"]);
+}
+
+#[test]
+fn the_merge_driver_takes_no_missing_side_for_an_empty_one() {
+    let repo = Repo::project();
+    repo.teach("server port 3000");
+    repo.typed("export").success();
+    let before = repo.read(".lore.md");
+    repo.refuses(&["merge-file", ".lore.md", ".lore.md", "absent"], "cannot read absent");
+    assert_eq!(repo.read(".lore.md"), before);
+}

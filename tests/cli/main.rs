@@ -12,6 +12,7 @@ mod durability;
 mod export;
 mod faults;
 mod feedback;
+mod hints;
 mod history;
 mod hook;
 mod hooks;

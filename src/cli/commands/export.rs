@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use super::export_jsonl::{self, Format};
 use super::prelude::*;
-use crate::text::{count, printable};
+use crate::text::{count, printable, shell_word};
 
 /// Write the team's memory to .lore.md
 ///
@@ -45,6 +45,8 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         ui.report(&serde_json::json!({ "entries": export.entries, "text": export.new }), |ui, _| ui.raw(&export.new));
         return Ok(Exit::Done);
     }
+    let out = args.out.as_ref().map(|out| format!(" --out {}", shell_word(&out.to_string_lossy()))).unwrap_or_default();
+    let again = super::advice::command(ui, &format!("export{out}{}", if args.all { " --all" } else { "" }), &scope);
     let path = args.out.map_or_else(|| lore.lore_file(), Ok)?;
     let name = path.strip_prefix(&lore.current_dir).unwrap_or(&path).display().to_string();
     let export = lore.export(&scope, Some(&path), args.all)?;
@@ -56,7 +58,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         true if args.check => {
             let diff = similar::TextDiff::from_lines(&export.old, &export.new);
             ui.raw(&printable(&diff.unified_diff().header(&name, "memory").to_string()));
-            ui.notice(format!("{name} is out of date; run `git lore export`"));
+            ui.notice(format!("{name} is out of date; run {again}"));
         }
         true => ui.line(format_args!(
             "{} {} to {name}",

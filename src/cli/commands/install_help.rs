@@ -50,6 +50,7 @@ fn user_directories() -> Result<[PathBuf; 4]> {
     let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
         .find(|directory| directory.join("git-lore").is_file());
     let beside_binary = on_path.as_deref().and_then(Path::parent).map(|prefix| prefix.join("share/man/man1"));
+    // Where that cannot be written, the user's own directory serves.
     let man = beside_binary
         .filter(|directory| std::fs::create_dir_all(directory).is_ok() && tempfile::tempfile_in(directory).is_ok());
     Ok([

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use super::prelude::*;
+use crate::error::IoContext;
 use crate::ops::file::driver;
 
 /// What git runs to merge .lore.md by entry; exit 2 leaves conflicts marked in OURS
@@ -13,5 +14,9 @@ pub struct Args {
 }
 
 pub fn run(_: &mut Ui, args: Args) -> Result<Exit> {
+    // Git gives an empty file for a side without one. A path that leads nowhere is no side that deleted everything.
+    for path in [&args.base, &args.ours, &args.theirs] {
+        path.metadata().doing(|| format!("read {}", path.display()))?;
+    }
     Ok(if driver::merge_files(&args.base, &args.ours, &args.theirs)? == 0 { Exit::Done } else { Exit::Conflict })
 }

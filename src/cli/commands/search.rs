@@ -46,6 +46,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         stale: args.stale,
     };
     let hits = lore.search(&args.scope.into(), &query)?;
+    hits.notices.iter().for_each(|notice| ui.notice(notice));
     ui.page(&lore.git);
     let has_unread_agents =
         hits.claims.is_empty() && lore.caller.agent().is_none() && !refs::agent_names(&lore.git)?.is_empty();

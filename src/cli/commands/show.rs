@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::ops::ClaimReport;
 use crate::ops::notebook::sections::Page;
+use crate::ops::{ClaimReport, Scope};
 use crate::text::{count, excerpt};
 
 /// Show one claim, with the lines that it cites
@@ -22,13 +22,14 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let lore = open(ui)?;
-    let page = lore.page(&args.scope.into(), &args.id, optional_text(&args.section, "section")?)?;
+    let scope = args.scope.into();
+    let page = lore.page(&scope, &args.id, optional_text(&args.section, "section")?)?;
     ui.page(&lore.git);
-    ui.report(&page, |ui, page| page.claims.iter().for_each(|claim| print(ui, page, claim, args.full)));
+    ui.report(&page, |ui, page| page.claims.iter().for_each(|claim| print(ui, page, claim, &scope, args.full)));
     Ok(Exit::Done)
 }
 
-fn print(ui: &mut Ui, page: &Page, claim: &ClaimReport, full: bool) {
+fn print(ui: &mut Ui, page: &Page, claim: &ClaimReport, scope: &Scope, full: bool) {
     if let Some(section) = &page.section {
         return render::indented(ui, "", &section.text);
     }
@@ -40,5 +41,6 @@ fn print(ui: &mut Ui, page: &Page, claim: &ClaimReport, full: bool) {
         lines.push(format!("{indent}{} {} ({size})", section.number, excerpt(&section.name, 100)));
     }
     render::card(ui, &ClaimReport { object: lines.join("\n"), ..claim.clone() }, "", true);
-    ui.notice(format!("read one part with `git lore show {} --section NAME`, or all with `--full`", claim.id.short()));
+    let show = super::advice::command(ui, &format!("show {} --section NAME", claim.id.short()), scope);
+    ui.notice(format!("read one part with {show}, or all with `--full`"));
 }

@@ -55,12 +55,17 @@ impl SettingsFile {
         })
     }
 
-    pub fn receipt(&self) -> Option<Receipt> {
-        serde_json::from_slice(&std::fs::read(&self.receipt_path).ok()?).ok()
+    pub fn receipt(&self) -> Result<Option<Receipt>> {
+        let json = match std::fs::read(&self.receipt_path) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
+            read => read.doing(|| format!("read {}", self.receipt_path.display()))?,
+        };
+        // A damaged receipt costs only the exact bytes: our entries are still found and taken out.
+        Ok(serde_json::from_slice(&json).ok())
     }
 
     pub fn install(&self, text: &str) -> Result<()> {
-        let earlier = self.receipt().filter(|receipt| Some(&receipt.after) == self.text.as_ref());
+        let earlier = self.receipt()?.filter(|receipt| Some(&receipt.after) == self.text.as_ref());
         let existing_depth = self.existing.components().count() - self.top.components().count();
         let first = Receipt { before: self.text.clone(), after: String::new(), existing_depth };
         let receipt = Receipt { after: text.to_owned(), ..earlier.unwrap_or(first) };
@@ -77,13 +82,12 @@ impl SettingsFile {
         } else {
             let path = self.top.join(self.name);
             std::fs::remove_file(&path).doing(|| format!("remove {}", self.name))?;
-            let kept = self.top.components().count() + self.receipt().map_or(0, |receipt| receipt.existing_depth);
+            let kept = self.top.components().count() + self.receipt()?.map_or(0, |receipt| receipt.existing_depth);
             let made = path.ancestors().skip(1).take_while(|directory| directory.components().count() > kept);
             // Only an empty directory can be removed.
             let _ = made.into_iter().try_for_each(std::fs::remove_dir);
         }
-        let _ = std::fs::remove_file(&self.receipt_path);
-        Ok(())
+        files::remove(&self.receipt_path).doing(|| format!("remove {}", self.receipt_path.display()))
     }
 
     fn write(&self, text: &str) -> Result<()> {

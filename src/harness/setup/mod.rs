@@ -129,7 +129,13 @@ pub fn apply(lore: &Lore, harnesses: &[&'static Harness], direction: Direction) 
 fn files_of(harness: &'static Harness, top: &Path, direction: Direction) -> Vec<(&'static str, Vec<Part>)> {
     let mut names = harness.server.files.to_vec();
     if direction == Direction::Install {
-        names = names.iter().find(|name| top.join(name).exists()).or(names.last()).into_iter().copied().collect();
+        names = names
+            .iter()
+            .find(|name| top.join(name).symlink_metadata().is_ok())
+            .or(names.last())
+            .into_iter()
+            .copied()
+            .collect();
     }
     let mut files: Vec<_> = names.into_iter().map(|name| (name, vec![Part::Server(&harness.server)])).collect();
     let hooks = match &harness.hooks {
@@ -156,7 +162,7 @@ fn installed(file: &SettingsFile, parts: &[Part]) -> Result<String> {
 
 /// The text without our entries, or `None` where no file should be left.
 fn removed(file: &SettingsFile, parts: &[Part]) -> Result<Option<String>> {
-    let receipt = file.receipt();
+    let receipt = file.receipt()?;
     let was_there = receipt.as_ref().is_some_and(|receipt| receipt.before.is_some());
     let start = match receipt {
         Some(receipt) if Some(&receipt.after) == file.text.as_ref() => receipt.before,

@@ -64,7 +64,12 @@ impl Lore {
         let (mut query, is_general) = pending_query();
         let project = project?;
         let global = self.global_beside(scope);
-        let global = global.as_ref().and_then(|(lore, scope)| Source::open(lore, scope).ok());
+        let global = global.as_ref().map_err(Clone::clone);
+        let global = global.and_then(|it| it.as_ref().map(|(lore, scope)| Source::open(lore, scope)).transpose());
+        let (global, warning) = match global {
+            Ok(global) => (global, None),
+            Err(error) => (None, Some(format!("Warning: {}.", super::global::left_out(&error)))),
+        };
         let sources = || [&project].into_iter().chain(&global);
 
         let mut relevant = Vec::new();
@@ -130,10 +135,11 @@ impl Lore {
         }
 
         let total: usize = categories.values().sum();
-        let opening: Vec<String> = [self.staleness_advice(), project.awaiting_review()?, category_index(categories)]
-            .into_iter()
-            .flatten()
-            .collect();
+        let opening: Vec<String> =
+            [warning, self.staleness_advice(), project.awaiting_review()?, category_index(categories)]
+                .into_iter()
+                .flatten()
+                .collect();
         let why_none = match (entries.is_empty(), total) {
             (false, _) => "over budget",
             (true, 0) => "empty memory",

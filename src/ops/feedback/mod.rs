@@ -20,7 +20,7 @@ use self::uptake::Verdict;
 use super::notebook::reads::Read;
 use super::{Lore, Scope};
 use crate::caller::Caller;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::git::{self, Git};
 use crate::index::Catalog;
 use crate::model::ClaimId;
@@ -61,7 +61,8 @@ pub struct ClaimFeedback {
 /// Assesses the sessions that have changed. One whose repository has no memory, or is gone, has nothing to assess.
 pub fn assess_changed(store: &Store, now: Timestamp) -> Result<()> {
     for (project, sessions) in store.unassessed()? {
-        let assessed = open_project(&project, now).map_or(Ok(Vec::new()), |lore| lore.assess(store, &sessions));
+        let assessed = open_project(&project, now)
+            .and_then(|lore| lore.map_or(Ok(Vec::new()), |lore| lore.assess(store, &sessions)));
         // Damaged memory must not stop transcripts from being kept: its own commands report it, and a later run retries.
         if let Ok(assessed) = assessed {
             store.save_assessments(&sessions, &assessed)?;
@@ -75,15 +76,21 @@ pub fn forget_reads(name: &str, now: Timestamp) -> Result<()> {
     let store = Store::open_or_empty()?;
     let row = store.find_session(name)?;
     let (session, calls) = (store.session(row)?, store.lore_calls(row)?);
-    let lore = session.project.as_deref().and_then(|project| open_project(project, now));
+    let lore = session.project.as_deref().map(|project| open_project(project, now)).transpose()?.flatten();
     lore.map_or(Ok(()), |lore| lore.forget_reads_where(|read| calls::is_read_of(read, &session, &calls)))
 }
 
-fn open_project(project: &str, now: Timestamp) -> Option<Lore> {
-    let top = git::project_of(Path::new(project)).filter(|top| top == Path::new(project))?;
-    Some(Lore::new(Git::open_project(&top)?.offline(), Caller::Person, now, top))
+fn open_project(project: &str, now: Timestamp) -> Result<Option<Lore>> {
+    let top = Path::new(project);
+    let git = git::project_of(top).filter(|found| found == top).and_then(|top| Git::open_project(&top));
+    if git.is_none() && top.is_absolute() && top.join(".git/lore").is_dir() {
+        return Err(Error::repository(format!("cannot open {project}, whose log of reads may quote the session"))
+            .with_hint("`git status` there says why; mend that repository, and run this again"));
+    }
+    Ok(git.map(|git| Lore::new(git.offline(), Caller::Person, now, top.to_owned())))
 }
 
+/// One that cannot be parsed is worked out anew.
 fn stored_assessment(store: &Store, session: SessionRow) -> Result<Option<Assessment>> {
     Ok(store.assessment(session)?.and_then(|json| serde_json::from_str(&json).ok()))
 }

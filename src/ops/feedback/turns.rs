@@ -28,6 +28,7 @@ impl<'a> Turns<'a> {
 
     /// Blame answers without the store, so a store that cannot be read gives no turn.
     pub fn of(&mut self, event: &EventReport, claim: ClaimId, subject: &str, object: &str) -> Option<MessageId> {
+        // The turn is an aside, and the session commands say what is wrong with their store.
         self.find(event, claim, subject, object).ok().flatten()
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, IoContext, Result};
 use crate::git::Oid;
-use crate::loremd::{FILE_NAME, SIZE_LIMIT};
+use crate::loremd::{self, FILE_NAME, SIZE_LIMIT};
 use crate::ops::Lore;
 
 const BASES: &str = "bases";
@@ -38,28 +38,42 @@ impl Lore {
     /// Notes the version that any later hand edit starts from. Without the note, that is `HEAD`'s.
     pub(super) fn remember_base(&self, path: &Path, bytes: &[u8]) {
         let (note, stamp) = self.base_note(path);
-        let _ = note.parent().map(std::fs::create_dir_all);
-        let _ = std::fs::write(note, [stamp.as_bytes(), bytes].concat());
+        let scratch = note.with_extension(std::process::id().to_string());
+        let written = std::fs::create_dir_all(self.git.state_dir().join(BASES))
+            .and_then(|()| std::fs::write(&scratch, [stamp.as_bytes(), bytes].concat()))
+            .and_then(|()| std::fs::rename(&scratch, &note));
+        if written.is_err() {
+            // An older note would pass for the base. Where it cannot be removed either, memory cannot be written.
+            let _ = [note, scratch].map(std::fs::remove_file);
+        }
     }
 
     pub(in crate::ops) fn forget_bases(&self) -> Result<()> {
         let bases = self.git.state_dir().join(BASES);
-        if bases.exists() {
-            std::fs::remove_dir_all(&bases).doing(|| format!("remove {}", bases.display()))
-        } else {
-            Ok(())
-        }
+        crate::files::remove(&bases).doing(|| format!("remove {}", bases.display()))
     }
 
     /// The noted version, unless git has since put another branch or another version in its place.
-    pub(super) fn remembered_base(&self, path: &Path) -> Option<Vec<u8>> {
+    pub(super) fn noted_base(&self, path: &Path) -> Result<Option<Vec<u8>>> {
         let (note, stamp) = self.base_note(path);
-        std::fs::read(note).ok()?.strip_prefix(stamp.as_bytes()).map(<[u8]>::to_vec)
+        match std::fs::read(&note) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
+            read => {
+                let noted = read.doing(|| format!("read {}", note.display()))?;
+                Ok(noted.strip_prefix(stamp.as_bytes()).map(<[u8]>::to_vec))
+            }
+        }
+    }
+
+    /// The same, for a caller that only decides whether to renew the note.
+    pub(super) fn remembered_base(&self, path: &Path) -> Option<Vec<u8>> {
+        self.noted_base(path).ok().flatten()
     }
 
     pub(super) fn base_note(&self, path: &Path) -> (PathBuf, String) {
         let absolute = self.current_dir.join(path);
         let name = blake3::hash(absolute.canonicalize().unwrap_or(absolute).as_os_str().as_encoded_bytes()).to_hex();
+        // A commit that cannot be read gives another stamp, and the import that needs it fails with the cause.
         let committed = self
             .git
             .head()
@@ -75,20 +89,19 @@ impl Lore {
     }
 }
 
-/// The file's bytes, or as many as show that it is over the limit.
+/// The file's bytes. One that is over the limit is an error of the kind `Input`.
 pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
-    let read = || {
-        let file = std::fs::File::open(path)?;
-        if file.metadata()?.len() > SIZE_LIMIT as u64 {
-            return Ok(vec![0; SIZE_LIMIT + 1]);
-        }
-        let mut bytes = Vec::new();
-        file.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
+    let reading = || format!("read {}", path.display());
+    let file = match std::fs::File::open(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
+        file => file.doing(reading)?,
     };
-    match read() {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
-        read => read.map(Some).doing(|| format!("read {}", path.display())),
-    }
+    let check_size = |size: u64| loremd::check_size(size).map_err(|error| error.at(path.display()));
+    check_size(file.metadata().doing(reading)?.len())?;
+    // A pipe has no size to go by.
+    let mut bytes = Vec::new();
+    check_size(file.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes).doing(reading)? as u64)?;
+    Ok(Some(bytes))
 }
 
 /// Replaces the file in one step, so that a crash leaves the old text or the new.

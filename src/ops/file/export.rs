@@ -9,7 +9,7 @@ use super::apply::name;
 use super::disk::{read_if_present, replace_file, with_line_ends_of};
 use super::import::Mode;
 use super::lookup::{is_proposal, stored};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::evidence::{Checker, Freshness, Located};
 use crate::loremd::{self, Document, Item, Section, is_same_text, marker, section};
 use crate::model::{Actor, Cardinality, ClaimId, Key, Standing, State, Tier};
@@ -39,7 +39,13 @@ pub struct Export {
 impl Lore {
     /// Works out the text of the file, or of a new file if there is no path.
     pub fn export(&self, scope: &Scope, path: Option<&Path>, derived: bool) -> Result<Export> {
-        let bytes = path.map(read_if_present).transpose()?.flatten().unwrap_or_default();
+        // Memory can outgrow the limit, so a file that is all ours may still be replaced by force.
+        let (bytes, too_large) = match path.map(read_if_present).transpose() {
+            Err(error) if error.kind() == ErrorKind::Input && path.is_some_and(is_lore_file) => {
+                (Vec::new(), Some(error.with_hint("to replace all of it, add `--force`")))
+            }
+            read => (read?.flatten().unwrap_or_default(), None),
+        };
         let old = String::from_utf8_lossy(&bytes).into_owned();
         let is_section = path.is_some_and(|path| holds_section(path, &bytes));
         let mut old_document = loremd::parse_bytes(&bytes)
@@ -47,6 +53,7 @@ impl Lore {
         if is_section && !section::has_own(&old) {
             old_document = Ok(Document::default());
         }
+        let old_document = too_large.map_or(old_document, Err);
         let empty = Document::default();
         let document = old_document.as_ref().unwrap_or(&empty);
 
@@ -129,7 +136,7 @@ impl Lore {
             return Err(Error::input("global knowledge never enters a project's .lore.md")
                 .with_hint("name another file, or `-` for stdout"));
         }
-        if export.changed && !force && !export.old.trim().is_empty() {
+        if export.changed && !force && (export.old_document.is_err() || !export.old.trim().is_empty()) {
             self.refuse_unimported_edits(path, export.old_document.as_ref().map_err(Error::clone)?)?;
         }
         if !self.dry_run {
@@ -153,22 +160,30 @@ impl Lore {
         }
         let listed: String = applied.edited.iter().take(10).map(|claim| format!("\n  {}", name(claim))).collect();
         let file = self.shown(path);
+        // An agent's import makes only drafts, which an export leaves out.
+        let run = if self.caller.agent().is_some() { "ask a person to run" } else { "run" };
         Err(Error::input(format!(
             "{file} has {} that memory has not got:{listed}",
             count(applied.edited.len(), "edit")
         ))
-        .with_hint(format!("run `git lore import {}` first, or overwrite the file with `--force`", shell_word(&file))))
+        .with_hint(format!(
+            "{run} `git lore import {}` first, or overwrite the file with `--force`",
+            shell_word(&file)
+        )))
     }
 }
 
 /// Whether only a marked section of the file is ours.
 fn holds_section(path: &Path, bytes: &[u8]) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let text = loremd::decode_file(bytes).unwrap_or_default();
+    // Text that does not decode is still somebody's.
+    let text = loremd::decode_file(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned());
     let is_someone_elses = !text.trim().is_empty() && !text.contains("<!-- Managed by ");
-    section::has_own(&text)
-        || INSTRUCTION_FILES.contains(&name.as_ref())
-        || is_someone_elses && !name.ends_with("lore.md")
+    section::has_own(&text) || INSTRUCTION_FILES.contains(&name.as_ref()) || is_someone_elses && !is_lore_file(path)
+}
+
+fn is_lore_file(path: &Path) -> bool {
+    path.as_os_str().as_encoded_bytes().ends_with(b"lore.md")
 }
 
 fn has_same_entries(old: &Document, new: &Document) -> bool {

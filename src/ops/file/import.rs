@@ -21,7 +21,7 @@ use crate::ops::team::{Ledger, default_branch};
 use crate::ops::write::checked_claim;
 use crate::store::refs;
 use crate::store::{Committed, Message, Transaction};
-use crate::text::{count, excerpt};
+use crate::text::{count, excerpt, shell_word};
 
 /// Deleting more entries than this, and over a third of the file, is more likely an accident.
 const FEW_DELETIONS: usize = 10;
@@ -37,6 +37,8 @@ pub(super) enum Mode {
 /// A file, and what was done to it.
 pub(super) struct Reading<'a> {
     name: String,
+    /// `None` for the default branch's version.
+    path: Option<&'a Path>,
     document: &'a Document,
     outcome: Outcome<'a, Hand>,
     /// The texts in the default branch's version.
@@ -48,6 +50,10 @@ impl Lore {
     pub fn import(&self, path: &Path, force: bool) -> Result<Merge> {
         let name = self.shown(path);
         let bytes = read_if_present(path)?;
+        if bytes.is_none() && path.is_symlink() {
+            return Err(Error::input(format!("{name} is a link that leads nowhere"))
+                .with_hint("mend the link, or name the file to import"));
+        }
         let document = loremd::parse_bytes(bytes.as_deref().unwrap_or_default()).map_err(|error| error.at(&name))?;
         let reading = self.read_edits(path, &document)?;
         if bytes.is_none() && reading.outcome.deleted.is_empty() {
@@ -69,15 +75,21 @@ impl Lore {
     }
 
     /// The file's history on this branch, then its uncommitted changes.
-    pub(super) fn read_edits<'a>(&self, path: &Path, document: &'a Document) -> Result<Reading<'a>> {
+    pub(super) fn read_edits<'a>(&self, path: &'a Path, document: &'a Document) -> Result<Reading<'a>> {
         let tracked = self.tracked_path(path).unwrap_or_default();
         let mut versions = Versions::new(self, &tracked);
         let head = self.git.head().filter(|_| !tracked.is_empty());
         let mut history = head.map_or(Ok(History::new()), |head| versions.history(head, None))?;
 
         // The file may have been exported since the last commit, or put back since that export.
-        let committed = head.and_then(|head| versions.at(head).ok()).unwrap_or_default();
-        let remembered = self.remembered_base(path).and_then(|bytes| loremd::parse_bytes(&bytes).ok());
+        let committed = head.map(|head| versions.well_formed_at(head)).transpose()?.flatten().unwrap_or_default();
+        let remembered =
+            self.noted_base(path)?.map(|bytes| loremd::parse_bytes(&bytes)).transpose().map_err(|error| {
+                let note = shell_word(&self.shown(&self.base_note(path).0));
+                error
+                    .at(format_args!("the copy of {} from its last export or import", self.shown(path)))
+                    .with_hint(format!("run `rm {note}`, and edits are judged against the committed file instead"))
+            })?;
         let is_base = |remembered: &Document| {
             committed.entries.is_empty()
                 || descends_from(document, remembered, &committed)
@@ -98,21 +110,24 @@ impl Lore {
             } else {
                 default.tip
             };
-            reviewed.extend(versions.at(tip).unwrap_or_default().entries.iter().map(|entry| entry.id));
+            let at_tip = versions.well_formed_at(tip)?;
+            reviewed.extend(at_tip.iter().flat_map(|document| &document.entries).map(|entry| entry.id));
             // What an old branch shares with the default branch, the default branch may have changed since.
             let is_shared = |hand: Option<&Hand>| match hand {
-                Some(Hand::Committed(commit)) => tip != head && self.git.is_ancestor(commit.id, tip).unwrap_or(false),
+                // A commit that may be shared is left to the default branch's own import.
+                Some(Hand::Committed(commit)) => tip != head && self.git.is_ancestor(commit.id, tip).unwrap_or(true),
                 Some(Hand::WorkTree) => false,
                 None => tip != head && remembered.is_none(),
             };
             outcome.current.retain(|current| reviewed.contains(&current.entry.id) || !is_shared(current.by.as_ref()));
-            outcome.deleted.retain(|(claim, hand)| !reviewed.contains(&claim.id()) || !is_shared(Some(hand)));
+            let is_gone_there = |claim: ClaimId| at_tip.is_some() && !reviewed.contains(&claim);
+            outcome.deleted.retain(|(claim, hand)| is_gone_there(claim.id()) || !is_shared(Some(hand)));
         }
-        Ok(Reading { name: self.shown(path), document, outcome, reviewed })
+        Ok(Reading { name: self.shown(path), path: Some(path), document, outcome, reviewed })
     }
 
     /// Deleting a freshly exported entry and `git checkout` can leave the same bytes, but only git's
-    /// index records the second.
+    /// index records the second. In doubt it may have been, which is the reading that retracts less.
     fn may_have_been_put_back(&self, path: &Path, tracked: &str) -> bool {
         let noted = self.base_note(path).0.metadata().and_then(|note| note.modified()).ok();
         noted.zip(self.git.indexed_by(tracked)).is_none_or(|(noted, indexed)| indexed >= noted)
@@ -145,6 +160,7 @@ impl Lore {
         }
         let reading = Reading {
             name,
+            path: None,
             reviewed: document.entries.iter().map(|entry| entry.id).collect(),
             document: &document,
             outcome,
@@ -172,7 +188,7 @@ impl Lore {
         reading: &Reading<'_>,
         mode: Mode,
     ) -> Result<(Message, Applied)> {
-        let Reading { name: file, document, outcome, reviewed } = reading;
+        let Reading { name: file, path, document, outcome, reviewed } = reading;
         let mut present = HashSet::new();
         for entry in &document.entries {
             present.extend(
@@ -230,9 +246,7 @@ impl Lore {
                 gone,
                 count(gone + left, "entry")
             ))
-            .with_hint(
-                "if that is meant, run `git lore import --force`; if not, `git lore export --force` puts them back",
-            );
+            .with_hint(self.ways_past_deletions(*path));
             match mode {
                 Mode::Unattended => {
                     applier.result.notices.push(format!("{error}\n  {}", error.hint().unwrap_or_default()))
@@ -243,6 +257,18 @@ impl Lore {
         doomed.iter().try_for_each(|(claim, hand)| applier.retract(claim, hand))?;
         let changed: Vec<_> = applier.result.edited.iter().chain(&applier.result.approved).collect();
         Ok((Message::about("Import", changed.into_iter()), applier.result))
+    }
+
+    fn ways_past_deletions(&self, path: Option<&Path>) -> String {
+        let other = path.filter(|path| self.tracked_path(path).as_deref() != Some(FILE_NAME));
+        let (file, out) = other
+            .map(|path| shell_word(&self.shown(path)))
+            .map(|word| (format!(" {word}"), format!(" --out {word}")))
+            .unwrap_or_default();
+        let first = if path.is_none() { "check that branch out and pull it; " } else { "" };
+        format!(
+            "{first}if that is meant, run `git lore import --force{file}`; if not, `git lore export --force{out}` puts them back"
+        )
     }
 
     /// Starts memory from the committed file. Only the default branch's version speaks for the team;

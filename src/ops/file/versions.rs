@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::git::{Commit, Oid};
 use crate::loremd::history::History;
 use crate::loremd::{self, Document};
@@ -40,6 +40,14 @@ impl<'a> Versions<'a> {
         self.parsed.entry(blob).or_insert_with(parse).clone()
     }
 
+    /// `None` for a version whose text does not parse, such as one with conflict markers.
+    pub fn well_formed_at(&mut self, commit: Oid) -> Result<Option<Rc<Document>>> {
+        match self.at(commit) {
+            Err(error) if error.kind() == ErrorKind::Input => Ok(None),
+            document => document.map(Some).map_err(|error| error.at(format_args!("{} in commit {commit}", self.path))),
+        }
+    }
+
     /// The changes up to `tip`, from after `since`.
     pub fn history(&mut self, tip: Oid, since: Option<Oid>) -> Result<History<Hand>> {
         let git = &self.lore.git;
@@ -54,14 +62,14 @@ impl<'a> Versions<'a> {
         {
             let commit = git.commit(id)?;
             // A version with conflict markers is passed over: its repair is compared with what came before it.
-            let Ok(after) = self.at(id) else { continue };
+            let Some(after) = self.well_formed_at(id)? else { continue };
             let mut before = Vec::new();
             let mut pending = git.parents(&commit)?;
             for _ in 0..LEAST_COMMITS {
                 let Some(parent) = pending.pop() else { break };
-                match self.at(parent.id) {
-                    Ok(document) => before.push(document),
-                    Err(_) => pending.extend(git.parents(&parent)?),
+                match self.well_formed_at(parent.id)? {
+                    Some(document) => before.push(document),
+                    None => pending.extend(git.parents(&parent)?),
                 }
             }
             history.step(&before.iter().map(Rc::as_ref).collect::<Vec<_>>(), &after, &Hand::Committed(Rc::new(commit)));

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, IoContext, Result};
@@ -39,7 +40,10 @@ impl Lore {
             }
             Source::LoreStore => {
                 let repos = variable("LORE_DATA_DIR").unwrap_or(home.join(".lore")).join("repos");
-                let default = variable("LORE_KNOWLEDGE_DIR").unwrap_or_else(|| repos.join(self.lore_store_name()));
+                let default = match path.map(Path::to_owned).or_else(|| variable("LORE_KNOWLEDGE_DIR")) {
+                    Some(named) => named,
+                    None => repos.join(self.lore_store_name()?),
+                };
                 self.import_notes("lore-store", read_lore_store(&given_or(default)?)?)
             }
         }
@@ -94,6 +98,7 @@ impl Lore {
     /// The whole base gives this project's pages. A page or a folder of it is taken whatever its project.
     fn read_agent_lore(&self, start: &Path) -> Result<Reading> {
         let directory = if start.is_dir() { start } else { start.parent().unwrap_or(start) };
+        // Whatever keeps it from opening, it is refused below.
         let base = Git::discover(directory).ok();
         let base = base.as_ref().and_then(|git| Some((git, git.work_tree()?)));
         let Some((git, root)) = base.filter(|(_, root)| start.starts_with(root) && *root != self.top()) else {
@@ -127,8 +132,8 @@ impl Lore {
     }
 
     /// The directory below `repos` that the other tool uses for this project.
-    fn lore_store_name(&self) -> String {
-        let config = fs::read_to_string(self.top().join(".lore.config")).unwrap_or_default();
+    fn lore_store_name(&self) -> Result<String> {
+        let config = read_text_if_present(&self.top().join(".lore.config"))?;
         let configured = config.lines().find_map(|line| {
             let name = line.trim().strip_prefix("repo")?.trim_start().strip_prefix(['=', ':'])?;
             Some(name.trim().trim_matches('"').to_owned()).filter(|name| crate::evidence::paths::is_contained(name))
@@ -139,12 +144,13 @@ impl Lore {
             Some(place.trim_matches('/').trim_end_matches(".git").replace(':', "/"))
         };
         let local = || format!("local/{}", self.top().file_name().unwrap_or_default().to_string_lossy());
-        configured.or_else(from_origin).unwrap_or_else(local)
+        Ok(configured.or_else(from_origin).unwrap_or_else(local))
     }
 }
 
 fn read_lore_store(root: &Path) -> Result<Reading> {
-    let manifest = read_text(&root.join(lore_store::MANIFEST), FILE_SIZE_LIMIT).unwrap_or_default();
+    let manifest = read_text_if_present(&root.join(lore_store::MANIFEST))?;
+    // A manifest that is no JSON names no version, and is refused below.
     let version = serde_json::from_str::<serde_json::Value>(&manifest).unwrap_or_default()["format_version"].as_u64();
     if version != Some(lore_store::FORMAT_VERSION) {
         let wanted = format!("{} with format_version {}", lore_store::MANIFEST, lore_store::FORMAT_VERSION);
@@ -168,7 +174,7 @@ fn session_credit(commit: &Commit) -> Credit {
     }
 }
 
-/// The commits behind some lines, oldest first.
+/// The commits behind some lines, oldest first. One that cannot be read costs only its credit.
 fn commits(git: &Git, lines: &[Option<Oid>]) -> Vec<Commit> {
     let ids: HashSet<&Oid> = lines.iter().flatten().collect();
     let mut commits: Vec<Commit> = ids.into_iter().filter_map(|id| git.commit(*id).ok()).collect();
@@ -191,7 +197,7 @@ fn read_below(root: &Path, is_wanted: &dyn Fn(&str) -> bool, notices: &mut Vec<S
     while let Some(directory) = directories.pop() {
         let listing = || fs::read_dir(&directory)?.collect::<std::io::Result<Vec<_>>>();
         for entry in listing().doing(|| format!("read {}", directory.display()))? {
-            match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            match entry.file_type().doing(|| format!("read {}", entry.path().display()))?.is_dir() {
                 true => directories.extend((entry.file_name() != ".git").then(|| entry.path())),
                 false => names.extend(relative(root, &entry.path()).filter(|name| is_wanted(name))),
             }
@@ -216,6 +222,13 @@ fn read_files(root: &Path, names: Vec<String>, notices: &mut Vec<String>) -> Fil
         }
     }
     files
+}
+
+fn read_text_if_present(path: &Path) -> Result<String> {
+    match path.symlink_metadata() {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(String::new()),
+        _ => read_text(path, FILE_SIZE_LIMIT),
+    }
 }
 
 pub(super) fn read_text(path: &Path, limit: u64) -> Result<String> {
