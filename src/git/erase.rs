@@ -49,6 +49,12 @@ impl Git {
 impl Writer<'_> {
     /// Erases objects that no ref reaches any more.
     pub fn erase(&self, doomed: &HashSet<Oid>) -> Result<()> {
+        // `git gc` may replace a pack under us, and the next attempt then finds the new one.
+        let attempt = || self.erase_once(doomed);
+        attempt().or_else(|_| attempt()).or_else(|_| attempt())
+    }
+
+    fn erase_once(&self, doomed: &HashSet<Oid>) -> Result<()> {
         let objects = self.git.repo.objects.store_ref().path();
         // These list objects by id, and git writes them again by itself.
         let _ = fs::remove_file(objects.join("info/commit-graph"));
@@ -62,7 +68,8 @@ impl Writer<'_> {
             }
         }
         for hex in doomed.iter().map(Oid::to_string) {
-            let _ = fs::remove_file(objects.join(&hex[..2]).join(&hex[2..]));
+            let loose = objects.join(&hex[..2]).join(&hex[2..]);
+            crate::files::remove(&loose).doing(|| format!("remove {}", loose.display()))?;
         }
         sync_directory(&self.pack_dir)
     }

@@ -12,6 +12,7 @@ mod id;
 mod keylog;
 pub mod ladder;
 pub mod ontology;
+mod remnant;
 mod sorted;
 mod trust;
 
@@ -22,6 +23,7 @@ pub use frozen::canonical;
 pub use id::{ClaimId, EventId, KeyId};
 pub use keylog::KeyLog;
 pub use ontology::Cardinality;
+pub use remnant::remnants;
 
 #[cfg(test)]
 mod tests;

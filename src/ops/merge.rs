@@ -75,8 +75,10 @@ impl Lore {
         } else {
             self.admit(commit.id, &label, Secrets::Refused)?
         };
-        let notices = if self.caller.agent().is_none() { self.obey_tombstones(&commit)? } else { Vec::new() };
-        let commit = self.without_purged(commit)?;
+        let (commit, notices) = match self.caller.agent() {
+            None => self.obey_tombstones(commit)?,
+            Some(_) => (self.without_purged(commit)?, Vec::new()),
+        };
         let mut merge = self.merge_all_or_none("Merge", &[Source { commit, label }])?;
         merge.change.notices.extend(notices);
         Ok(merge)

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::browse::SessionReport;
 use super::index::Indexer;
 use super::store::Store;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 
 #[derive(Debug, Serialize)]
 pub struct Forgotten {
@@ -35,11 +35,7 @@ pub fn forget(name: &str, dry_run: bool) -> Result<Forgotten> {
         transaction.execute("UPDATE counters SET value = random() WHERE name = 'epoch'", [])?;
         transaction.commit()?;
         indexer.erase(&store, row).inspect_err(|_| store.discard_index())?;
-        // Until then the old pages are still in the file and its log.
-        if store.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
-            return Err(Error::new(ErrorKind::Io, "the session is gone, but a reader keeps its bytes on disk")
-                .with_hint("they are erased when the other program closes the store"));
-        }
+        store.erase_old_pages()?;
     }
     Ok(Forgotten { session, children })
 }

@@ -8,6 +8,7 @@ use rusqlite::{OptionalExtension, params};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::clear::CLEARED;
 use super::filter::hashed_project;
 use super::index::Indexer;
 use super::message::{Kind, Message, MessageId, Role, Setting};
@@ -106,8 +107,10 @@ impl<'a> Intake<'a> {
         let id = self.identify(at, message)?;
         let db = &self.store.db;
         let old: Option<(i64, i64, bool)> = db
-            .prepare_cached("SELECT row, position, text = ?2 AND NOT rewound FROM messages WHERE id = ?1")?
-            .query_row((id.0, &text), |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))
+            .prepare_cached(
+                "SELECT row, position, text = ?2 AND NOT rewound OR instr(text, ?3) FROM messages WHERE id = ?1",
+            )?
+            .query_row((id.0, &text, CLEARED), |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))
             .optional()?;
         match old {
             Some((.., true)) => return Ok(()),
@@ -154,7 +157,8 @@ impl<'a> Intake<'a> {
     pub fn set_title(&mut self, at: &Setting, title: &str) -> Result<()> {
         let Some(session) = self.session(at)? else { return Ok(()) };
         let title = excerpt(&self.storable(title).0, TITLE_LIMIT);
-        self.store.db.prepare_cached("UPDATE sessions SET title = ? WHERE row = ?")?.execute((title, session.row.0))?;
+        let sql = "UPDATE sessions SET title = ? WHERE row = ? AND NOT instr(title, ?)";
+        self.store.db.prepare_cached(sql)?.execute((title, session.row.0, CLEARED))?;
         self.sessions.insert(at.session.clone(), Some(Session { has_title: true, ..session }));
         Ok(())
     }

@@ -3,6 +3,7 @@
 //! `read` and `sources` turn files into messages, `intake` puts them into the `store`, and `index` follows the store.
 
 pub mod browse;
+mod clear;
 pub mod filter;
 mod forget;
 #[cfg(test)]
@@ -18,6 +19,7 @@ pub mod search;
 pub mod sources;
 mod store;
 
+pub use clear::{clear, sessions_quoting};
 pub use forget::forget;
 pub use intake::Totals;
 pub use message::{Kind, MessageId, Role};

@@ -219,6 +219,18 @@ impl Store {
         Ok(sessions)
     }
 
+    /// Until this is done, deleted text is still in the file and its log.
+    pub(super) fn erase_old_pages(&self) -> Result<()> {
+        if self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
+            return Err(Error::new(
+                ErrorKind::Io,
+                "the text is gone from the store, but a reader keeps its bytes on disk",
+            )
+            .with_hint("they are erased when the other program closes the store"));
+        }
+        Ok(())
+    }
+
     pub(super) fn index_directory(&self) -> PathBuf {
         self.directory.join("index")
     }

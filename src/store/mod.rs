@@ -5,6 +5,7 @@ mod message;
 pub mod origin;
 pub mod purged;
 pub mod refs;
+pub mod rewrite;
 mod transaction;
 pub mod tree;
 pub mod validate;

@@ -54,8 +54,13 @@ impl Origin {
 
     /// Whether anything that the remote hands out holds the text.
     pub fn serves(&self, text: &str) -> bool {
+        self.served().contains(text)
+    }
+
+    /// The content of every object that the remote hands out.
+    pub fn served(&self) -> String {
         let listing = self.bare.git(&words("rev-list --all --objects --no-object-names"));
-        self.bare.run("git", &["cat-file", "--batch"], listing + "\n").success().stdout.contains(text)
+        self.bare.run("git", &["cat-file", "--batch"], listing + "\n").success().stdout
     }
 }
 

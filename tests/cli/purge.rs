@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::origin::{MAIN, Origin, assert_sound, sign_with_new_key, traces};
 use crate::shorthand::words;
+use crate::transcript::Transcript;
 use crate::world::Repo;
 
 /// Of no shape that the check for credentials knows, as a real leak would be.
@@ -156,7 +157,7 @@ fn a_purge_that_someone_else_finishes_clears_what_was_fetched_meanwhile() {
     repo.typed("sync").success();
     let other = origin.join("other");
     origin.while_offline(|| drop(repo.lore(&["purge", "--yes", &id]).exits(1)));
-    repo.typed("sync").exits(1);
+    repo.typed("sync --pull").success();
     purge(&other, &id);
     repo.typed("sync").success();
     assert_gone(&origin, &repo);
@@ -212,9 +213,9 @@ fn a_purge_made_offline_is_finished_later() {
     other.teach("server port 3000");
     other.typed("sync").success();
 
-    repo.typed("sync").explains("still holds text that was purged here");
+    repo.typed("sync --push").explains("has not merged");
+    repo.typed("sync").success().notes("finished a purge");
     assert_eq!(repo.live(), ["server port 3000 active"]);
-    purge(&repo, &id);
     assert_gone(&origin, &repo);
     other.typed("sync").success();
     assert_gone(&origin, &other);
@@ -222,7 +223,7 @@ fn a_purge_made_offline_is_finished_later() {
 }
 
 #[test]
-fn a_tombstone_that_arrives_beside_its_text_harms_nothing_and_purge_finishes() {
+fn a_tombstone_that_arrives_beside_its_text_blocks_nobody() {
     let (origin, repo) = Origin::start();
     let id = leak(&repo);
     repo.typed("sync").success();
@@ -233,8 +234,7 @@ fn a_tombstone_that_arrives_beside_its_text_harms_nothing_and_purge_finishes() {
     repo.commit_by_hand(MAIN, &[(&tombstone, Some(&format!("claim = \"{id}\"\n")))]);
     repo.git(&["push", "-q", "origin", MAIN]);
 
-    other.typed("sync").explains("still holds text that was purged here");
-    purge(&other, &id);
+    other.typed("sync").success().notes("finished a purge");
     assert_gone(&origin, &other);
     assert_eq!(other.live(), ["server port 3000 active"]);
 }
@@ -284,4 +284,134 @@ fn copies_in_the_read_log_and_of_the_exported_file_go_too() {
     repo.typed("export").success();
     repo.lore(&["purge", "--yes", &id]).success();
     assert_eq!(traces(&repo, "opensesame"), Vec::<String>::new());
+}
+
+#[test]
+fn two_clones_purge_different_claims_without_a_sync_between() {
+    let (origin, repo) = Origin::start();
+    let (first, second) = (leak(&repo), repo.teach("gate opens_with otter4plum2"));
+    repo.typed("sync").success();
+    let other = origin.join("other");
+    purge(&repo, &first);
+    purge(&other, &second);
+    assert!(!origin.serves(SECRET) && !origin.serves("otter4plum2"));
+    repo.teach("server port 3000");
+    for clone in [&repo, &other] {
+        clone.typed("sync").success();
+        assert_gone(&origin, clone);
+        assert_eq!(clone.live(), ["server port 3000 active"]);
+    }
+}
+
+#[test]
+fn a_value_stays_superseded_whoever_saw_it_replaced() {
+    let (origin, repo) = Origin::start();
+    repo.teach("vault opens_with knocking");
+    repo.typed("sync").success();
+    let (behind, offline) = (origin.join("behind"), origin.join("offline"));
+    let id = leak(&repo);
+    repo.typed("sync").success();
+    offline.teach("vault opens_with whistling");
+    leak(&offline);
+
+    purge(&behind, &id);
+    for clone in [&offline, &repo, &behind] {
+        clone.typed("sync").success();
+        assert_eq!(clone.ask("list --all", "object state"), ["knocking superseded", "whistling superseded"]);
+    }
+}
+
+#[test]
+fn a_value_that_lost_a_merge_to_it_stays_superseded() {
+    let repo = Repo::project();
+    repo.write("notes.txt", format!("{SECRET}\n"));
+    repo.commit_all("Add notes");
+    let id = repo.as_agent("scout").teach(&format!("vault opens_with {SECRET} --file notes.txt:1-1"));
+    repo.teach("vault opens_with knocking");
+    repo.typed("promote scout").success();
+    purge(&repo, &id);
+    assert_eq!(repo.ask("list --all", "object state"), ["knocking superseded"]);
+}
+
+#[test]
+fn a_value_that_a_revert_brought_back_stays_live() {
+    for reverts_in_the_purging_clone in [true, false] {
+        let (origin, repo) = Origin::start();
+        repo.teach("vault opens_with knocking");
+        let id = leak(&repo);
+        repo.typed("sync").success();
+        let other = origin.join("other");
+        if reverts_in_the_purging_clone { &repo } else { &other }.typed("revert main").success();
+        purge(&repo, &id);
+        for clone in [&other, &repo] {
+            clone.typed("sync").success();
+            assert_eq!(clone.live(), ["vault opens_with knocking active"]);
+        }
+    }
+}
+
+#[test]
+fn a_forks_tombstone_rewrites_the_teams_remote_only_when_a_person_confirms_it() {
+    let (origin, repo) = Origin::start();
+    let id = leak(&repo);
+    repo.typed("sync").success();
+    let fork = origin.join("fork");
+    origin.while_offline(|| drop(fork.lore(&["purge", "--yes", &id]).exits(1)));
+    repo.git(&words("remote add fork ../fork"));
+    repo.typed("sync --pull fork").success();
+
+    repo.typed("sync").explains("purged elsewhere").notes(&format!("git lore purge {}", &id[..10]));
+    assert!(origin.serves(SECRET));
+    purge(&repo, &id[..10]);
+    assert_gone(&origin, &repo);
+}
+
+#[test]
+fn an_offline_purge_reaches_agents_refs_on_the_remote_with_the_next_sync() {
+    let (origin, repo) = Origin::start();
+    let id = leak(&repo.as_agent("scout"));
+    repo.typed("sync --agent scout").success();
+    origin.while_offline(|| drop(repo.lore(&["purge", "--yes", &id]).exits(1)));
+    repo.typed("sync").success();
+    assert_gone(&origin, &repo);
+}
+
+#[test]
+fn it_names_the_claims_that_quote_the_text_in_any_field() {
+    let (origin, repo) = Origin::start();
+    let other = origin.join("other");
+    repo.write("notes.txt", format!("pw {SECRET}\nport 1\n"));
+    let id = repo.learn(&["login", "note", &format!("Sign in as admin with `{SECRET}`.")]);
+    let mut copies = vec![
+        repo.teach("server port 1 --file notes.txt:1-2"),
+        repo.teach(&format!("door opens_with {SECRET}")),
+        repo.teach("gate is open"),
+    ];
+    repo.lore(&["retract", &copies[2], "--reason", &format!("it needs {SECRET}")]).success();
+    repo.learn(&["admin", "note", "Sign in as admin."]);
+    repo.typed("sync").success();
+
+    copies.sort();
+    assert_eq!(other.json(&["purge", "--yes", &id])["copies"], json!(copies));
+}
+
+#[test]
+fn it_offers_to_clear_the_text_from_sessions() {
+    let repo = Repo::project();
+    let transcript =
+        Transcript::new(&repo, "s1").user(&format!("The vault opens with {SECRET}, remember")).say("Noted.");
+    transcript.save();
+    repo.typed("sessions index").success();
+    let kept = purge(&repo, &repo.teach(&format!("door opens_with {SECRET}")));
+    assert!(kept.contains("git lore sessions forget s1"), "{kept}");
+    assert_eq!(repo.hits(SECRET, "session_id"), ["s1"]);
+
+    repo.run("git-lore", &["purge", &leak(&repo)], "y\ny\n").success().notes("cleared the text from 1 stored session");
+    repo.typed("sessions index --rebuild").success();
+    assert_eq!(repo.hits(SECRET, "session_id"), [""; 0]);
+    repo.typed("sessions show s1").says("The vault opens with [redacted: purged], remember");
+    for file in walkdir::WalkDir::new(repo.session_store()).into_iter().map(Result::unwrap) {
+        let bytes = std::fs::read(file.path()).unwrap_or_default();
+        assert!(!String::from_utf8_lossy(&bytes).contains(SECRET), "{}", file.path().display());
+    }
 }

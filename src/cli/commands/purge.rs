@@ -1,11 +1,13 @@
 use super::prelude::*;
 use crate::error::Error;
-use crate::text::excerpt;
+use crate::ops::team::leak::Leak;
+use crate::sessions;
+use crate::text::{count, excerpt, shell_word};
 
 /// Remove a leaked secret from all memory history, here and on the remote (people only)
 ///
 /// The claim's text and evidence leave every commit, cache and reflog, and a tombstone makes other
-/// clones drop them when they sync. This is the only command that rewrites history or forces a push.
+/// clones drop them when they sync. Only a purge rewrites history or forces a push.
 /// It cannot be undone; for a claim that is merely wrong, use `retract`.
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,6 +16,9 @@ pub struct Args {
     /// Do not ask first
     #[arg(long, short = 'y')]
     yes: bool,
+    /// Clear the text from your stored sessions too, without asking
+    #[arg(long)]
+    sessions: bool,
     #[command(flatten)]
     dry_run: DryRun,
 }
@@ -23,21 +28,55 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let doomed = lore.find_doomed(&args.id)?;
     let id = doomed.tombstone.claim.short();
     let name = doomed
-        .claim
+        .leak
         .as_ref()
-        .map(|claim| format!(" {} ({})", excerpt(&claim.subject, 60), excerpt(&claim.predicate, 24)));
+        .map(|Leak { claim, .. }| format!(" {} ({})", excerpt(&claim.subject, 60), excerpt(&claim.predicate, 24)));
     let question =
         format!("Purge {id}{} and rewrite memory history, here and on the remote? [y/N] ", name.unwrap_or_default());
-    if !args.yes
-        && !lore.dry_run
-        && !ui.ask(&question)?.is_some_and(|answer| ["y", "yes"].contains(&answer.to_lowercase().as_str()))
-    {
+    if !args.yes && !lore.dry_run && !agrees(ui, &question)? {
         return Err(Error::input("nothing was purged").with_hint("answer `y`, or pass `--yes`"));
     }
-    let change = lore.purge(&doomed)?;
-    ui.report(&change, |ui, _| {
+    // Sessions come first: once the claim is gone, nothing says what to look for.
+    let about_sessions = match &doomed.leak {
+        Some(leak) => offer_to_clear_sessions(ui, leak, &args, lore.dry_run)
+            .unwrap_or_else(|error| Some(format!("your stored sessions may still hold the text: {error}"))),
+        None => args.sessions.then(|| {
+            "the text is gone, so sessions were not searched; find them with `git lore sessions search WORDS`".into()
+        }),
+    };
+    let mut purge = lore.purge(&doomed)?;
+    purge.change.notices.extend(about_sessions);
+    if let Some(error) = purge.unfinished {
+        let rest = purge.change.notices.iter().map(|notice| format!("\nnote: {notice}")).collect::<String>();
+        let hint = format!("{}{rest}", error.hint().unwrap_or_default());
+        return Err(error.with_hint(hint));
+    }
+    ui.report(&purge, |ui, _| {
         ui.line(format_args!("{} claim {id}", if lore.dry_run { "Would purge" } else { "Purged" }))
     });
-    change.notices.iter().for_each(|notice| ui.notice(notice));
+    purge.change.notices.iter().for_each(|notice| ui.notice(notice));
     Ok(Exit::Done)
+}
+
+/// Returns what the user should know about their sessions afterwards.
+fn offer_to_clear_sessions(ui: &mut Ui, leak: &Leak, args: &Args, dry_run: bool) -> Result<Option<String>> {
+    let ids = sessions::sessions_quoting(&leak.secrets)?;
+    let holders = count(ids.len(), "stored session");
+    if ids.is_empty() {
+        return Ok(None);
+    }
+    if dry_run {
+        return Ok(Some(format!("its text is also in {holders}; `--sessions` would clear it from there")));
+    }
+    if args.sessions || !args.yes && agrees(ui, &format!("Its text is also in {holders}. Clear it there too? [y/N] "))?
+    {
+        sessions::clear(&leak.secrets)?;
+        return Ok(Some(format!("cleared the text from {holders}; each harness's own transcript still has it")));
+    }
+    let commands: String = ids.iter().map(|id| format!("\n  git lore sessions forget {}", shell_word(id))).collect();
+    Ok(Some(format!("its text is still in {holders}, as `--sessions` was not given; to erase all of each:{commands}")))
+}
+
+fn agrees(ui: &mut Ui, question: &str) -> Result<bool> {
+    Ok(ui.ask(question)?.is_some_and(|answer| ["y", "yes"].contains(&answer.to_lowercase().as_str())))
 }

@@ -5,7 +5,7 @@ use crate::text::count;
 
 /// Fetch the team's memory, merge it, and push yours
 ///
-/// It never forces. Where two values conflict, both are kept as contested, the rest goes through and
+/// It forces a push only to finish a purge. Where two values conflict, both are kept as contested, the rest goes through and
 /// the exit code is 2.
 #[derive(clap::Args)]
 pub struct Args {

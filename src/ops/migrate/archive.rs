@@ -101,8 +101,8 @@ impl Lore {
         }
         let mut sync = Sync::default();
         for (line, arrived) in arrivals {
-            sync.merge.change.notices.extend(self.obey_tombstones(&arrived)?);
-            let clean = self.without_purged(arrived)?;
+            let (clean, notices) = self.obey_tombstones(arrived)?;
+            sync.merge.change.notices.extend(notices);
             let is_merged = line.tip(&self.git)?.map_or(Ok(false), |ours| self.git.is_ancestor(clean.id, ours.id))?;
             if is_merged {
                 continue;

@@ -1,6 +1,6 @@
 //! What this clone remembers about its remotes. Losing it costs only a repeated check.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +19,10 @@ pub struct Ledger {
     pub last_contact: Option<i64>,
     /// The commit of the default branch whose `.lore.md` was last imported.
     pub file_commit: Option<String>,
+    /// The tombstones that a person made in this clone. A sync may force a push to finish these purges.
+    pub purged_here: BTreeSet<String>,
+    /// By remote: how many tombstones there were when its agents' refs were last cleared of purged text.
+    pub agents_purged: BTreeMap<String, usize>,
 }
 
 impl Ledger {

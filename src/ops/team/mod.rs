@@ -3,11 +3,14 @@
 mod admit;
 mod arrival;
 pub mod doctor;
+mod erasure;
 pub mod hook;
 pub mod init;
+pub mod leak;
 mod ledger;
 pub mod purge;
 mod remote;
+mod scrub;
 pub mod sync;
 mod take_in;
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::take_in::Theirs;
 use super::{Ledger, Remote, default_branch};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Commit, Connection, Depth, Oid, Pushed, code_ref};
@@ -11,7 +12,7 @@ use crate::ops::Lore;
 use crate::ops::merge::Merge;
 use crate::store::layout::{self, Item};
 use crate::store::refs::{self, Line};
-use crate::store::tree;
+use crate::store::{purged, tree};
 
 /// Each round of a race has a winner, so this is about the number of clones that may push at once.
 const PUSH_ATTEMPTS: u64 = 200;
@@ -57,99 +58,144 @@ pub struct Traffic {
 impl Lore {
     pub fn sync(&self, remote: &Remote, options: &Options) -> Result<Sync> {
         let mut sync = Sync { remote: remote.label(), ..Sync::default() };
-        let mut lines = vec![Line::Main];
+        self.exchange(remote, &Line::Main, options, &mut sync)?;
+        let pushed_on_main = sync.pushed;
         for name in &options.agents {
-            lines.push(Line::Agent(
-                refs::find_agent(&self.git, name)?.unwrap_or_else(|| crate::caller::ref_segment(name)),
-            ));
+            let name = refs::find_agent(&self.git, name)?.unwrap_or_else(|| crate::caller::ref_segment(name));
+            self.exchange(remote, &Line::Agent(name), options, &mut sync)?;
         }
-        for line in lines {
-            self.exchange(remote, &line, options, &mut sync)?;
+        if !options.push || self.dry_run {
+            return Ok(sync);
         }
+        // A purge may have landed while the agents' refs were on their way.
+        if options.pull && sync.pushed != pushed_on_main {
+            self.exchange(remote, &Line::Main, options, &mut sync)?;
+        }
+        match self.purge_remote_agents(remote, options) {
+            Ok(notice) => sync.merge.change.notices.extend(notice),
+            Err(error) if options.purging => return Err(error),
+            Err(error) => sync.merge.change.notices.push(format!("an agent's ref may still hold purged text: {error}")),
+        }
+        self.release_rewritten()?;
         Ok(sync)
     }
 
     /// Brings the remote's main and agents' refs under `refs/lore-remote/`, and merges nothing.
     pub fn fetch_memory(&self, remote: &Remote) -> Result<Option<Oid>> {
         let connection = remote.connect(&self.git, true);
-        let every_agent = Line::Agent("*".into());
-        connection.fetch(&[(remote.their_ref(&every_agent), remote.tracking_ref(&every_agent))], Depth::New)?;
+        self.fetch_agents(remote, connection)?;
         self.fetch_line(remote, connection, &Line::Main)
     }
 
-    pub(super) fn exchange(&self, remote: &Remote, line: &Line, options: &Options, sync: &mut Sync) -> Result<()> {
-        let connection = remote.connect(&self.git, options.attended);
+    pub(super) fn fetch_agents(&self, remote: &Remote, connection: Connection<'_>) -> Result<()> {
+        let every_agent = Line::Agent("*".into());
+        connection.fetch(&[(remote.their_ref(&every_agent), remote.tracking_ref(&every_agent))], Depth::New).map(drop)
+    }
+
+    /// Fetches, merges and pushes one ref, and starts again when another clone has pushed first.
+    fn exchange(&self, remote: &Remote, line: &Line, options: &Options, sync: &mut Sync) -> Result<()> {
         let tracking = remote.tracking_ref(line);
-        let mut rejection: Option<(Option<Oid>, Error)> = None;
-        let mut stalls = 0;
-        for attempt in 1..=PUSH_ATTEMPTS {
+        let mut race = Race::default();
+        loop {
             let last_seen = Ledger::load(&self.git).merged(&tracking).or(self.git.read_ref(&tracking)?);
-            let theirs = self.fetch_line(remote, connection, line)?;
-            // A rejection was a lost race only if the remote has moved, or was busy about to.
-            if let Some((before, error)) = rejection.take().filter(|(before, _)| *before == theirs) {
-                stalls += 1;
-                let was_busy = BUSY.iter().any(|words| error.to_string().contains(words));
-                if !was_busy || stalls > 8 {
-                    return Err(if before.is_none() { error.with_hint(NO_CUSTOM_REFS) } else { error });
-                }
+            let fetched = self.fetch_line(remote, remote.connect(&self.git, options.attended), line)?;
+            race.check_that_remote_moved(fetched)?;
+            if fetched.is_none() && last_seen.is_some() {
+                self.report_rewind(remote, line, sync);
             }
-            let keeps_purged_text = match theirs {
-                Some(theirs) if options.pull => self.take_in(remote, line, theirs, last_seen, options, sync)?,
-                None if last_seen.is_some() => {
-                    self.report_rewind(remote, line, sync);
-                    false
-                }
-                None if options.pull && options.attended && !self.dry_run && self.is_fresh_clone()? => {
-                    sync.merge.change.notices.extend(self.start_from_file()?);
-                    false
-                }
-                _ => false,
+            let theirs = match options.pull {
+                true => self.pull(remote, line, fetched, last_seen, options, sync)?,
+                false => fetched.map(|tip| self.unmerged(remote, tip, options)).transpose()?,
             };
-            if options.pull && *line == Line::Main {
-                self.import_reviewed_file(&mut sync.merge);
+            if !options.push {
+                return self.check_known(line, fetched);
             }
-            if options.push && !self.dry_run && *line == Line::Main {
-                self.put_name_to_start()?;
+            match self.push(remote, line, theirs, options, sync)? {
+                Pushed::Done => return Ok(()),
+                Pushed::Rejected(error) => race.back_off(fetched, error)?,
             }
-            let Some(ours) = line.tip(&self.git)?.filter(|_| options.push) else {
-                return self.check_known(line, theirs);
-            };
-            if Some(ours.id) == theirs || theirs.map_or(Ok(false), |theirs| self.git.is_ancestor(ours.id, theirs))? {
-                return Ok(());
-            }
-            if keeps_purged_text && !options.purging {
-                return Err(Error::new(
-                    ErrorKind::Remote,
-                    format!("{} still holds text that was purged here, so nothing was pushed", remote.label()),
-                )
-                .with_hint(
-                    "a person finishes the purge by running `git lore purge ID` again; `git lore log` shows the id",
-                ));
-            }
-            if !options.pull && !theirs.map_or(Ok(true), |theirs| self.git.is_ancestor(theirs, ours.id))? {
-                return Err(Error::new(
-                    ErrorKind::Remote,
-                    format!("{} has memory that this clone has not merged", remote.label()),
-                )
-                .with_hint("run `git lore sync` without `--push`"));
-            }
-            if self.dry_run {
-                return self.rehearse_push(&ours, theirs).map(|outgoing| sync.pushed.add(outgoing));
-            }
-            let outgoing = self.traffic(&ours, theirs)?;
-            let pushed = connection.push(ours.id, &remote.their_ref(line), theirs.filter(|_| keeps_purged_text));
-            let may_refuse_the_ref = |error: &Error| theirs.is_none() && error.to_string().contains("hook declined");
-            if let Pushed::Rejected(error) = pushed
-                .map_err(|error| if may_refuse_the_ref(&error) { error.with_hint(NO_CUSTOM_REFS) } else { error })?
-            {
-                rejection = Some((theirs, error));
-                std::thread::sleep(Duration::from_millis(fastrand::u64(0..=40 * attempt.min(15))));
-                continue;
-            }
-            sync.pushed.add(outgoing);
-            return self.set_tracking(&tracking, Some(ours.id)).map(|()| self.note_merged(&tracking, Some(ours.id)));
         }
-        Err(rejection.map_or_else(|| Error::repository("the push did not finish"), |(_, error)| error))
+    }
+
+    fn pull(
+        &self,
+        remote: &Remote,
+        line: &Line,
+        fetched: Option<Oid>,
+        last_seen: Option<Oid>,
+        options: &Options,
+        sync: &mut Sync,
+    ) -> Result<Option<Theirs>> {
+        let theirs = fetched.map(|tip| self.take_in(remote, line, tip, last_seen, options, sync)).transpose()?;
+        if fetched.or(last_seen).is_none() && options.attended && !self.dry_run && self.is_fresh_clone()? {
+            sync.merge.change.notices.extend(self.start_from_file()?);
+        }
+        if *line == Line::Main {
+            self.import_reviewed_file(&mut sync.merge);
+        }
+        Ok(theirs)
+    }
+
+    /// The remote's commit, for a push without a pull. A purge on either side needs the pull.
+    fn unmerged(&self, remote: &Remote, tip: Oid, options: &Options) -> Result<Theirs> {
+        let (tree, ours) = (self.git.commit(tip)?.tree, self.tombstones()?);
+        let may_resend = !options.agents.is_empty() && !purged::tombstones(&self.git, tree)?.is_subset(&ours);
+        if may_resend || purged::holds_any(&self.git, tree, &ours)? {
+            return Err(needs_pull(remote));
+        }
+        Ok(Theirs { tip, clean: tip, purged_elsewhere: None })
+    }
+
+    fn push(
+        &self,
+        remote: &Remote,
+        line: &Line,
+        theirs: Option<Theirs>,
+        options: &Options,
+        sync: &mut Sync,
+    ) -> Result<Pushed> {
+        if !self.dry_run && *line == Line::Main {
+            self.put_name_to_start()?;
+        }
+        sync.merge.change.notices.extend(self.scrub_if_needed()?);
+        let known = theirs.map(|theirs| theirs.clean);
+        let Some(ours) = line.tip(&self.git)? else { return self.check_known(line, known).map(|()| Pushed::Done) };
+        // The one forced push: over a history that differs from what was just merged only by purged text.
+        let replaced = theirs.filter(|theirs| theirs.tip != theirs.clean).map(|theirs| theirs.tip);
+        if replaced.is_none() && known.map_or(Ok(false), |known| self.git.is_ancestor(ours.id, known))? {
+            return Ok(Pushed::Done);
+        }
+        if let Some(tombstone) = theirs.and_then(|theirs| theirs.purged_elsewhere).filter(|_| !options.purging) {
+            let message =
+                format!("{} still holds text that was purged elsewhere, so nothing was pushed", remote.label());
+            let id = tombstone.claim.short();
+            return Err(Error::new(ErrorKind::Remote, message)
+                .with_hint(format!("a person confirms the purge with `git lore purge {id}`; then sync again")));
+        }
+        if !options.pull && !known.map_or(Ok(true), |known| self.git.is_ancestor(known, ours.id))? {
+            return Err(needs_pull(remote));
+        }
+        if self.dry_run {
+            sync.pushed.add(self.rehearse_push(&ours, known)?);
+            return Ok(Pushed::Done);
+        }
+        let outgoing = self.traffic(&ours, known)?;
+        let pushed = remote.connect(&self.git, options.attended).push(ours.id, &remote.their_ref(line), replaced);
+        let may_refuse_the_ref = |error: &Error| theirs.is_none() && error.to_string().contains("hook declined");
+        let pushed =
+            pushed.map_err(|error| if may_refuse_the_ref(&error) { error.with_hint(NO_CUSTOM_REFS) } else { error })?;
+        if matches!(pushed, Pushed::Done) {
+            sync.pushed.add(outgoing);
+            sync.merge.change.notices.extend(
+                replaced
+                    .filter(|_| !options.purging)
+                    .map(|_| format!("finished a purge: {} held purged text, and was rewritten", remote.label())),
+            );
+            let tracking = remote.tracking_ref(line);
+            self.set_tracking(&tracking, Some(ours.id))?;
+            self.note_merged(&tracking, Some(ours.id));
+        }
+        Ok(pushed)
     }
 
     /// What would go out after the merge that a dry run has not made.
@@ -271,6 +317,43 @@ impl Lore {
             Some(theirs) if theirs == main => Ok(0),
             theirs => Ok(self.git.commits_beyond(main, theirs.as_slice())?.len()),
         }
+    }
+}
+
+fn needs_pull(remote: &Remote) -> Error {
+    Error::new(ErrorKind::Remote, format!("{} has memory that this clone has not merged", remote.label()))
+        .with_hint("run `git lore sync` without `--push`")
+}
+
+/// Tells a push that lost a race, and is worth another try, from one that the remote refuses.
+#[derive(Default)]
+struct Race {
+    attempts: u64,
+    /// Rejections after which the remote had not moved.
+    stalls: u64,
+    /// What the remote had before the last push, and why it rejected that.
+    lost: Option<(Option<Oid>, Error)>,
+}
+
+impl Race {
+    fn back_off(&mut self, fetched: Option<Oid>, rejection: Error) -> Result<()> {
+        self.attempts += 1;
+        if self.attempts == PUSH_ATTEMPTS {
+            return Err(rejection);
+        }
+        self.lost = Some((fetched, rejection));
+        std::thread::sleep(Duration::from_millis(fastrand::u64(0..=40 * self.attempts.min(15))));
+        Ok(())
+    }
+
+    /// A rejection was a lost race only if the remote has moved, or was busy about to.
+    fn check_that_remote_moved(&mut self, fetched: Option<Oid>) -> Result<()> {
+        let Some((_, error)) = self.lost.take().filter(|(before, _)| *before == fetched) else { return Ok(()) };
+        self.stalls += 1;
+        if self.stalls <= 8 && BUSY.iter().any(|words| error.to_string().contains(words)) {
+            return Ok(());
+        }
+        Err(if fetched.is_none() { error.with_hint(NO_CUSTOM_REFS) } else { error })
     }
 }
 

@@ -1,18 +1,29 @@
 //! Taking in a commit of the remote: by a fast-forward where that will do, and else by a merge.
 
-use super::Remote;
 use super::sync::{Options, Sync};
+use super::{Ledger, Remote};
 use crate::error::Result;
 use crate::git::{Commit, Oid};
 use crate::ops::merge::merge_message;
 use crate::ops::resolve::Stop;
 use crate::ops::{Lore, diff};
 use crate::store::View;
+use crate::store::purged::{self, Tombstone};
 use crate::store::refs::Line;
 use crate::store::validate::Secrets;
 
+/// What the remote has on one ref.
+#[derive(Clone, Copy)]
+pub(super) struct Theirs {
+    pub tip: Oid,
+    /// The same history without purged text. If that is another commit, `tip` has been erased here.
+    pub clean: Oid,
+    /// A claim that it holds, which neither its own tombstones nor a person in this clone purged.
+    pub purged_elsewhere: Option<Tombstone>,
+}
+
 impl Lore {
-    /// Checks and merges a commit of the remote. Returns whether it holds text that was purged here.
+    /// Checks and merges a commit of the remote.
     pub(super) fn take_in(
         &self,
         remote: &Remote,
@@ -21,7 +32,7 @@ impl Lore {
         last_seen: Option<Oid>,
         options: &Options,
         sync: &mut Sync,
-    ) -> Result<bool> {
+    ) -> Result<Theirs> {
         let tracking = remote.tracking_ref(line);
         let label = format!("the memory of {}", remote.label());
         let is_merged =
@@ -35,12 +46,9 @@ impl Lore {
         {
             self.report_rewind(remote, line, sync);
         }
-        if is_merged(theirs)? {
-            self.note_merged(&tracking, Some(theirs));
-            return Ok(false);
-        }
-        sync.merge.change.notices.extend(self.obey_tombstones(&arrived)?);
-        let clean = self.without_purged(arrived)?;
+        let purged_elsewhere = if *line == Line::Main { self.purged_elsewhere(&arrived)? } else { None };
+        let (clean, notices) = self.obey_tombstones(arrived)?;
+        sync.merge.change.notices.extend(notices);
         if !is_merged(clean.id)? {
             let ours = line.tip(&self.git)?.or(Line::Main.tip(&self.git)?);
             sync.pulled.add(self.traffic(&clean, ours.map(|ours| ours.id))?);
@@ -49,7 +57,21 @@ impl Lore {
             }
         }
         self.note_merged(&tracking, Some(theirs));
-        Ok(clean.id != theirs)
+        self.release_rewritten()?;
+        Ok(Theirs { tip: theirs, clean: clean.id, purged_elsewhere })
+    }
+
+    /// A tombstone from a fork or an archive must not be enough to rewrite the team's history.
+    fn purged_elsewhere(&self, arrived: &Commit) -> Result<Option<Tombstone>> {
+        let (ours, theirs) = (self.tombstones()?, purged::tombstones(&self.git, arrived.tree)?);
+        for tombstone in ours.difference(&theirs) {
+            if tombstone.has_text_in(&self.git, arrived.tree)?
+                && !Ledger::load(&self.git).purged_here.contains(&tombstone.name())
+            {
+                return Ok(Some(*tombstone));
+            }
+        }
+        Ok(None)
     }
 
     pub(in crate::ops) fn fast_forward(

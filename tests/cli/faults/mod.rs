@@ -2,9 +2,11 @@
 //!
 //! `LORE_FAULT_KILLS` sets the length of a run, and `LORE_FAULT_SEED` its steps and faults; only the moment of a kill
 //! is left to chance. With `LORE_FAULT_FILL=1` the disk really is filled, so `TMPDIR` must be a small file system.
+//! `LORE_FAULT_TEAMS` sets the length of the run of purges.
 
 mod inject;
 mod model;
+mod purge;
 
 use std::collections::{BTreeMap, BTreeSet};
 

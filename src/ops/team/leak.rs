@@ -1,0 +1,73 @@
+//! The text that a purge is after, and the other claims that quote it.
+
+use std::collections::BTreeSet;
+
+use crate::error::Result;
+use crate::model::{Claim, ClaimId, Event, Key};
+use crate::store::View;
+
+/// A shorter value, such as a port, stands in too many places to mean anything.
+const SHORTEST_VALUE: usize = 6;
+const SHORTEST_WORD: usize = 8;
+
+/// Nobody says which part of a claim is the secret, so this holds each part that may be.
+#[derive(Debug, Clone)]
+pub struct Leak {
+    pub claim: Claim,
+    /// The whole object, and words of any field that look random. They are safe to replace anywhere.
+    pub secrets: BTreeSet<String>,
+    /// Other unusual words of the object. They only point to claims for a person to read.
+    clues: BTreeSet<String>,
+}
+
+impl Leak {
+    pub fn new(claim: Claim, key: &Key) -> Self {
+        let own_events = key.events().map(|(_, event)| event).filter(|event| event.claim == Some(claim.id()));
+        let texts = [claim.subject.as_str(), &claim.object].into_iter().chain(own_events.flat_map(free_texts));
+        let whole = Some(claim.object.as_str()).filter(|object| object.len() >= SHORTEST_VALUE);
+        let secrets = texts.flat_map(words).filter(|word| looks_random(word)).chain(whole).map(str::to_owned).collect();
+        let is_unusual = |word: &&str| !word.contains(['/', '.']) && !word.chars().all(char::is_alphabetic);
+        let clues = words(&claim.object).filter(is_unusual).map(str::to_owned).collect();
+        Self { claim, secrets, clues }
+    }
+
+    /// The other claims that share its subject, or hold its text in themselves, their cited lines or their reasons.
+    pub fn copies(&self, view: &View<'_>) -> Result<Vec<ClaimId>> {
+        let quotes = |text: &str| self.secrets.iter().chain(&self.clues).any(|part| text.contains(part));
+        let (mut quoting, mut related) = (BTreeSet::new(), Vec::new());
+        for key in view.scan()? {
+            let key = key?;
+            for standing in &key.standings {
+                if quotes(&standing.claim.subject) || quotes(&standing.claim.object) {
+                    quoting.insert(standing.id);
+                } else if standing.claim.subject == self.claim.subject {
+                    related.push(standing.id);
+                }
+            }
+            for (_, event) in key.events().filter(|(_, event)| free_texts(event).any(quotes)) {
+                // A revert is about the claims of the events that it undoes.
+                let undone = event.overrides.iter().filter_map(|id| key.log.events.get(id)?.claim);
+                quoting.extend(event.claim.or(undone.min()));
+            }
+        }
+        related.retain(|id| !quoting.contains(id));
+        Ok(quoting.into_iter().chain(related).filter(|id| *id != self.claim.id()).collect())
+    }
+}
+
+fn free_texts(event: &Event) -> impl Iterator<Item = &str> {
+    let snippets = event.evidence.iter().map(|anchor| &anchor.snippet);
+    [&event.reason, &event.test, &event.falsifier].into_iter().chain(snippets).filter_map(Option::as_deref)
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_whitespace() || "\"'`,;:=@()[]{}<>".contains(c))
+        .map(|word| word.trim_matches(['.', '*']))
+        .filter(|word| word.len() >= SHORTEST_WORD)
+}
+
+/// Digits in several places, as no name has them.
+fn looks_random(word: &str) -> bool {
+    let numbers = word.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).count();
+    numbers >= 2 && word.chars().filter(char::is_ascii_alphabetic).count() >= 4 && !word.contains('.')
+}
