@@ -37,16 +37,21 @@ impl Git {
             .filter_map(|hex| Oid::from_hex(hex.as_bytes()).ok())
             .collect()
     }
-
-    pub fn clear_reflog(&self, name: &str) -> Result<()> {
-        if self.run(["reflog", "exists", name]).is_err() {
-            return Ok(());
-        }
-        self.run(["reflog", "expire", "--expire=all", "--expire-unreachable=all", name]).map(drop)
-    }
 }
 
 impl Writer<'_> {
+    pub fn clear_reflog(&self, name: &str) -> Result<()> {
+        if self.git.has_reftable && self.git.run(["reflog", "exists", name]).is_ok() {
+            return self.run_to_its_end(&["reflog", "expire", "--expire=all", "--expire-unreachable=all", name]);
+        }
+        let log = self.git.common_dir.join("logs").join(name);
+        if !log.is_file() {
+            return Ok(());
+        }
+        let _lock = self.lock_file(&self.git.common_dir.join(name))?;
+        self.git.sharing().replace(&log, b"").doing(|| format!("clear {}", log.display()))
+    }
+
     /// Erases objects that no ref reaches any more.
     pub fn erase(&self, doomed: &HashSet<Oid>) -> Result<()> {
         // `git gc` may replace a pack under us, and the next attempt then finds the new one.

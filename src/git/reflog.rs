@@ -1,7 +1,7 @@
 //! What recovery needs from git: refs that may be damaged, their logs, and commits that no ref reaches.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs::{self, File};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
@@ -136,24 +136,21 @@ impl Writer<'_> {
     pub fn remove_record(&self, record: &RefRecord) -> Result<()> {
         let (git, name) = (self.git, record.name.as_str());
         let file = match record.storage {
-            Storage::Reftable => return git.run(["update-ref", "--no-deref", "-d", name]).map(drop),
+            Storage::Reftable => return self.run_to_its_end(&["update-ref", "--no-deref", "-d", name]),
             Storage::Loose => name,
             Storage::Packed => PACKED_REFS,
         };
-        let (path, lock) = (git.common_dir.join(file), git.common_dir.join(format!("{file}.lock")));
-        File::create_new(&lock).doing(|| format!("create {}", lock.display()))?;
-        let remove = || {
-            let is_unchanged =
-                |now: &RefRecord| (&*now.name, now.value, now.storage) == (name, record.value, record.storage);
-            let folder = &name[..=name.rfind('/').unwrap_or_default()];
-            match record.storage {
-                _ if !git.ref_records(folder)?.iter().any(is_unchanged) => Ok(()),
-                Storage::Packed => remove_packed(&path, name),
-                _ => fs::remove_file(&path),
-            }
-            .doing(|| format!("change {}", path.display()))
-        };
-        remove().and(fs::remove_file(&lock).doing(|| format!("remove {}", lock.display())))
+        let path = git.common_dir.join(file);
+        let _lock = self.lock_file(&path)?;
+        let is_unchanged =
+            |now: &RefRecord| (&*now.name, now.value, now.storage) == (name, record.value, record.storage);
+        let folder = &name[..=name.rfind('/').unwrap_or_default()];
+        match record.storage {
+            _ if !git.ref_records(folder)?.iter().any(is_unchanged) => Ok(()),
+            Storage::Packed => remove_packed(&path, name),
+            _ => fs::remove_file(&path),
+        }
+        .doing(|| format!("change {}", path.display()))
     }
 }
 
@@ -187,8 +184,5 @@ fn files_below(top: &Path, prefix: &str) -> Result<Vec<(String, Vec<u8>)>> {
 }
 
 fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
-    match fs::read(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        read => read.map(Some).doing(|| format!("read {}", path.display())),
-    }
+    files::read_if_present(path).doing(|| format!("read {}", path.display()))
 }

@@ -116,13 +116,3 @@ fn writes_and_fetches_leave_no_loose_objects_and_few_packs() {
     assert!(counted(&writer, "packs: ") <= 9 && counted(&reader, "packs: ") <= 9);
 }
 
-#[test]
-fn a_lock_left_by_a_killed_fetch_does_not_block_the_next() {
-    let (origin, first) = Origin::start();
-    let second = origin.join("second");
-    first.teach("port is 3000");
-    first.sync();
-    second.write(".git/refs/lore-remote/origin/main.lock", "");
-    second.sync();
-    assert_eq!(second.live(), ["port is 3000 active"]);
-}

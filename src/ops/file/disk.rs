@@ -38,13 +38,9 @@ impl Lore {
     /// Notes the version that any later hand edit starts from. Without the note, that is `HEAD`'s.
     pub(super) fn remember_base(&self, path: &Path, bytes: &[u8]) {
         let (note, stamp) = self.base_note(path);
-        let scratch = note.with_extension(std::process::id().to_string());
-        let written = std::fs::create_dir_all(self.git.state_dir().join(BASES))
-            .and_then(|()| std::fs::write(&scratch, [stamp.as_bytes(), bytes].concat()))
-            .and_then(|()| std::fs::rename(&scratch, &note));
-        if written.is_err() {
+        if self.git.sharing().replace(&note, &[stamp.as_bytes(), bytes].concat()).is_err() {
             // An older note would pass for the base. Where it cannot be removed either, memory cannot be written.
-            let _ = [note, scratch].map(std::fs::remove_file);
+            let _ = std::fs::remove_file(note);
         }
     }
 
@@ -56,13 +52,8 @@ impl Lore {
     /// The noted version, unless git has since put another branch or another version in its place.
     pub(super) fn noted_base(&self, path: &Path) -> Result<Option<Vec<u8>>> {
         let (note, stamp) = self.base_note(path);
-        match std::fs::read(&note) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
-            read => {
-                let noted = read.doing(|| format!("read {}", note.display()))?;
-                Ok(noted.strip_prefix(stamp.as_bytes()).map(<[u8]>::to_vec))
-            }
-        }
+        let noted = crate::files::read_if_present(&note).doing(|| format!("read {}", note.display()))?;
+        Ok(noted.and_then(|noted| Some(noted.strip_prefix(stamp.as_bytes())?.to_vec())))
     }
 
     /// The same, for a caller that only decides whether to renew the note.

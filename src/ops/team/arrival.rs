@@ -83,8 +83,7 @@ impl Lore {
 
     /// Adopts the remote's memory if it can be had without a prompt, and else starts from the file.
     pub(super) fn first_fetch(&self, startup: Startup, notices: &mut Vec<String>) -> Result<()> {
-        let lock = self.git.open_lock("start.lock")?;
-        let _ = lock.lock();
+        let _lock = self.git.lock("start.lock")?;
         if self.git.read_ref(refs::MAIN)?.is_some() {
             return Ok(());
         }

@@ -7,14 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{IoContext, Result};
 use crate::files;
-use crate::git::{Git, Oid, Writer};
+use crate::git::{Git, Mode, Oid, Writer};
 use crate::store::purged::Tombstone;
 
 #[derive(Default)]
 pub struct Erasure {
     pub tombstones: BTreeSet<Tombstone>,
-    /// Histories whose objects are not listed yet.
-    pub tips: Vec<Oid>,
     /// The oldest of the commits in `objects`.
     pub roots: BTreeSet<Oid>,
     pub objects: HashSet<Oid>,
@@ -23,7 +21,6 @@ pub struct Erasure {
 #[derive(Serialize, Deserialize)]
 struct StoredErasure {
     tombstones: Vec<String>,
-    tips: Vec<String>,
     roots: Vec<String>,
     objects: Vec<String>,
 }
@@ -45,7 +42,6 @@ impl Erasure {
         let id = |hex: &String| Oid::from_hex(hex.as_bytes()).ok();
         Ok(Self {
             tombstones: stored.tombstones.iter().filter_map(|name| Tombstone::from_name(name.as_bytes())).collect(),
-            tips: stored.tips.iter().filter_map(id).collect(),
             roots: stored.roots.iter().filter_map(id).collect(),
             objects: stored.objects.iter().filter_map(id).collect(),
         })
@@ -54,12 +50,11 @@ impl Erasure {
     pub fn save(&self, git: &Git) -> Result<()> {
         let stored = StoredErasure {
             tombstones: self.tombstones.iter().map(Tombstone::name).collect(),
-            tips: self.tips.iter().map(Oid::to_string).collect(),
             roots: self.roots.iter().map(Oid::to_string).collect(),
             objects: self.objects.iter().map(Oid::to_string).collect(),
         };
         let path = Self::path(git);
-        let save = || files::replace(&path, &serde_json::to_vec(&stored)?, None);
+        let save = || git.sharing().replace_synced(&path, &serde_json::to_vec(&stored)?, Mode::Plain);
         save().doing(|| format!("write {}", path.display()))
     }
 

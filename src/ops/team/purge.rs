@@ -152,8 +152,6 @@ impl Lore {
             if clean.id == theirs {
                 continue;
             }
-            // The push moves the tracking ref, and then nothing leads to the old history.
-            self.erase_later(theirs)?;
             let pushed = connection.push(clean.id, &remote.their_ref(&Line::Agent(name)), Some(theirs))?;
             if matches!(pushed, Pushed::Rejected(_)) {
                 return Ok(pushed);

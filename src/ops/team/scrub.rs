@@ -83,14 +83,6 @@ impl Lore {
         self.git.commit(twin)
     }
 
-    /// Has the next scrub erase a history that is about to lose its ref.
-    pub(super) fn erase_later(&self, tip: Oid) -> Result<()> {
-        let _writer = self.git.writer()?;
-        let mut erasure = Erasure::load(&self.git)?;
-        erasure.tips.push(tip);
-        erasure.save(&self.git)
-    }
-
     /// Lets go of the last twin, once it is merged or pushed.
     pub(super) fn release_rewritten(&self) -> Result<()> {
         match self.git.read_ref(REWRITTEN)? {
@@ -109,7 +101,7 @@ impl Lore {
     ) -> Result<Option<String>> {
         let mut writer = self.git.writer()?;
         let mut erasure = Erasure::load(&self.git)?;
-        let mut tips = [fetched, &erasure.tips, &self.past_tips()?].concat();
+        let mut tips = [fetched, &self.past_tips()?].concat();
         // These histories may be half erased, and the rest of them is on the list.
         tips.retain(|tip| !erasure.objects.contains(tip));
         tips.extend(self.present_tips()?.into_iter().chain(arriving.map(|commit| commit.id)));
@@ -137,7 +129,7 @@ impl Lore {
             if name == refs::MAIN {
                 beside.extend(Line::Main.tip(&self.git)?.map(|main| main.tree));
             }
-            self.git.clear_reflog(&name)?;
+            writer.clear_reflog(&name)?;
         }
         index::discard(&self.git)?;
         // Copies of the exported file, and logged searches, may hold the text too.
