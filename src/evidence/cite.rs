@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::code::{FILE_SIZE_LIMIT, File};
-use super::{Code, locate, span};
+use super::{Code, locate, paths, span};
 use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::model::{Anchor, canonical};
@@ -36,6 +36,8 @@ impl Citation {
             ))
             .with_hint("cite a tracked file, or write the claim without `--file`"));
         }
+        // A link may have the telling name, and its target an innocent one.
+        [&path, given_path].into_iter().try_for_each(|name| paths::refuse_credential_file(code, name, &path))?;
         if memchr::memchr(0, file.text.as_bytes()).is_some() {
             return Err(
                 Error::input(format!("{} is not a text file", one_line(&path))).with_hint("cite the code that uses it")

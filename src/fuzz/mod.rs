@@ -89,6 +89,22 @@ fn batches_notes_and_archives() {
 }
 
 #[test]
+fn credentials() {
+    let seeds = [
+        "| é | password |\n|--|--|\n| db (for é) | `q7Wm2Zr9Lk4T` |\n",
+        "**API key** for the “db” (é) is now → q7Wm2Zr9Lk4T&a=b; login: a / q7Wm2Zr9!\n```sh\n- x\n",
+        "curl -u a:q7Wm2Zr9Lk4T x://a:q7Wm2Zr9@h \\nsk-ant-q7Wm2Zr9Lk4Tq7Wm2Zr9Lk4T… token = a.b(c)",
+    ];
+    for_mutants(&seeds, |bytes, _| {
+        let text = String::from_utf8_lossy(bytes).into_owned();
+        assert!(secrets::redact(&text).1 > 0 || secrets::is_clean(&text));
+        // It may not panic, whichever field holds the text.
+        secrets::across_fields(&Claim { subject: "db".into(), predicate: "password".into(), object: text.clone() });
+        secrets::across_fields(&Claim { subject: text.clone(), predicate: text.clone(), object: text });
+    });
+}
+
+#[test]
 fn build_files() {
     let seeds = [
         "all: a b\n\tmake \\\n\t x\nifdef A\nb:\nendif\n",

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::accept::bring_along;
 use super::queue::{Matter, Question, scope_of};
 use super::review::record_approval;
-use super::write::{Observation, checked_claim, checked_text, place};
+use super::write::{Observation, checked_text, new_claim, place};
 use super::{Change, Lore, Scope};
 use crate::error::{Error, Result};
 use crate::model::{ClaimId, Event, Field, Key, Kind, Standing, authority};
@@ -52,7 +52,7 @@ impl Lore {
     /// Supersedes the claim with the person's text, which cites whatever is left of the old evidence.
     pub fn answer_with(&self, question: &Question, object: &str) -> Result<Change> {
         let old = question.claim();
-        let claim = checked_claim(&old.subject, &old.predicate, object)?;
+        let claim = new_claim(&old.subject, &old.predicate, object)?;
         let checker = self.checker();
         let mut notices = Vec::new();
         let mut citations = Vec::new();

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::evidence::{Checker, Code, paths};
 use crate::git::{Commit, Git, Signature};
 use crate::model::{Actor, Event, Kind};
+use crate::secrets::Verdict;
 use crate::store::refs::{self, Line};
 use crate::store::{Committed, Message, Transaction, View};
 use crate::{dates, secrets};
@@ -146,7 +147,7 @@ impl Lore {
             agent: agent.map(|agent| agent.name.clone()),
             session: agent.map(|agent| agent.session.clone()),
             time: Some(dates::format(author.time)),
-            branch: self.git.current_branch().filter(|branch| secrets::find(branch).is_none()),
+            branch: self.git.current_branch().filter(|branch| secrets::is_clean(branch)),
             commit: self.git.head().map(|head| head.to_string()),
             ..Event::default()
         };
@@ -167,7 +168,7 @@ impl Lore {
     /// and is made even where git knows no user, as in CI.
     pub fn mirror<T>(
         &self,
-        change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
+        mut change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
     ) -> Result<(Committed, T)> {
         let identity = || {
             Ok(self
@@ -175,7 +176,10 @@ impl Lore {
                 .identity()
                 .unwrap_or_else(|_| (Signature::placeholder(self.now), Signature::placeholder(self.now))))
         };
-        self.transact_as(None, &identity, &Line::Main, &[], change)
+        self.transact_as(None, &identity, &Line::Main, &[], |transaction| {
+            transaction.set_automatic();
+            change(transaction)
+        })
     }
 
     fn transact_as<T>(
@@ -187,11 +191,17 @@ impl Lore {
         mut change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
     ) -> Result<(Committed, T)> {
         for label in agent.iter().flat_map(|agent| [&agent.name, &agent.session].into_iter().chain(&agent.client)) {
-            secrets::refuse("the agent's name or session", label)?;
+            // A label goes on every event, so no version may object to it.
+            if let Some(kind) = Verdict::of(label).kind() {
+                return Err(secrets::refusal("the agent's name or session", kind));
+            }
         }
         for attempt in 1..=ATTEMPTS {
             let writer = (!self.dry_run).then(|| self.git.writer()).transpose()?;
             let mut transaction = Transaction::begin(&self.git, line, also_seen)?;
+            if agent.is_some() {
+                transaction.set_automatic();
+            }
             let (message, value) = change(&mut transaction)?;
             let Some(mut writer) = writer.filter(|_| !transaction.is_empty()) else {
                 return Ok((transaction.rehearse()?, value));

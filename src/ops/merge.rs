@@ -13,7 +13,7 @@ use crate::model::{ClaimId, Event, EventId, Key, KeyId, Rung, Standing, ladder, 
 use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;
 use crate::store::refs::{self, Line};
-use crate::store::validate::Secrets;
+use crate::store::validate::{self, Secrets};
 use crate::store::{Message, Transaction, fork_point, tree};
 use crate::text::one_line;
 
@@ -104,6 +104,11 @@ impl Lore {
     fn merge_all_or_none(&self, verb: &str, sources: &[Source]) -> Result<Merge> {
         let (line, checker) = (self.own_line(), self.checker());
         let mut merge = Merge::default();
+        let warnings = |source: &Source| -> Result<Vec<String>> {
+            let Line::Main = line else { return Ok(Vec::new()) };
+            let ours = line.tip(&self.git)?.map_or(self.git.empty_tree(), |ours| ours.tree);
+            Ok(validate::doubts(&self.git, ours, source.commit.tree)?.warnings().collect())
+        };
         if sources.len() > 1 || self.dry_run {
             let mut rehearsal = Transaction::begin(&self.git, &line, &[])?;
             for source in sources {
@@ -114,6 +119,9 @@ impl Lore {
             }
             if self.dry_run {
                 merge.change = Change::new(rehearsal.rehearse()?, &checker);
+                for source in sources {
+                    merge.change.notices.extend(warnings(source)?);
+                }
                 return Ok(merge);
             }
             merge.rulings = Rulings::default();
@@ -122,6 +130,7 @@ impl Lore {
             self.start_main()?;
         }
         for source in sources {
+            let warnings = warnings(source)?;
             let (committed, rulings) = self.transact(&line, &[], |transaction| {
                 let mut rulings = Rulings::default();
                 if !transaction.has_merged(&source.commit)? {
@@ -137,6 +146,7 @@ impl Lore {
                 return self.stopped(merge, sources);
             }
             merge.change.add(committed, &checker);
+            merge.change.notices.extend(warnings);
             merge.change.notices.extend(self.reverts_in_the_way(source)?);
             merge.rulings.decisions.extend(rulings.decisions);
         }
@@ -181,6 +191,7 @@ impl Lore {
     /// Names the reverts that keep the source's own events from counting.
     fn reverts_in_the_way(&self, source: &Source) -> Result<Vec<String>> {
         let Some(tip) = self.own_line().tip(&self.git)? else { return Ok(Vec::new()) };
+        // A purge may have erased the fork point. Then more keys are looked at, with the same result.
         let start = fork_point(&source.commit)
             .and_then(|id| self.git.commit(id).ok())
             .map_or(self.git.empty_tree(), |start| start.tree);

@@ -109,6 +109,7 @@ impl Change {
     /// Adds a further commit of the same command. A claim's later report replaces an earlier one.
     pub fn add(&mut self, committed: Committed, checker: &Checker<'_>) {
         self.add_commit(committed.commit);
+        self.notices.extend(committed.warning);
         if !self.claims.is_empty() {
             let again: std::collections::HashSet<ClaimId> = committed.changed.iter().map(|(_, claim)| *claim).collect();
             self.claims.retain(|claim| !again.contains(&claim.id));

@@ -103,7 +103,7 @@ impl Lore {
             let mut written = Vec::new();
             let mut notices = Vec::new();
             for observation in &observations {
-                if place(transaction, &observation.unpack()?, checker)
+                if place_checked(transaction, &observation.unpack()?, checker)
                     .map_err(|error| on_line(error, observation.line))?
                 {
                     written.push(observation.claim.as_ref());
@@ -131,7 +131,7 @@ impl Lore {
 
     fn prepare(&self, request: Request, checker: &Checker<'_>, checks: &mut Checks) -> Result<Observation> {
         let Request { subject, predicate, object, support, line } = request;
-        let claim = checked_claim(&subject, &predicate, &object)?;
+        let claim = new_claim(&subject, &predicate, &object)?;
         if support.files.len() > CITATION_LIMIT {
             return Err(Error::input(format!("a claim cites at most {CITATION_LIMIT} places"))
                 .with_hint("cite the ones that show it best"));
@@ -201,12 +201,18 @@ impl Lore {
     }
 }
 
-/// A claim that may enter memory.
+/// A claim that may be written today.
+pub(super) fn new_claim(subject: &str, predicate: &str, object: &str) -> Result<Claim> {
+    let claim = Claim::new(subject, predicate, object)?;
+    secrets::refuse_claim(&claim)?;
+    ontology::check(&claim)?;
+    Ok(claim)
+}
+
+/// A claim that some version may have stored. If it is new, [`place`] judges it by today's rules.
 pub(super) fn checked_claim(subject: &str, predicate: &str, object: &str) -> Result<Claim> {
     let claim = Claim::new(subject, predicate, object)?;
-    secrets::refuse("the subject", &claim.subject)?;
-    secrets::refuse("the predicate", &claim.predicate)?;
-    secrets::refuse("the object", &claim.object)?;
+    secrets::fields(&claim).into_iter().try_for_each(|(place, text)| secrets::refuse_arriving(place, text))?;
     ontology::check(&claim)?;
     Ok(claim)
 }
@@ -221,6 +227,21 @@ pub(super) fn checked_text(field: Field, text: Option<&str>) -> Result<Option<St
 
 /// Adds the observation by the authority ladder. Returns whether it was news.
 pub(super) fn place(
+    transaction: &mut Transaction<'_>,
+    observation: &Observation,
+    checker: &Checker<'_>,
+) -> Result<bool> {
+    let claim = &observation.claim;
+    if let Err(refusal) = secrets::refuse_claim(claim)
+        && !transaction.has_claim(claim.key(), claim.id())?
+    {
+        return Err(Error::denied(refusal.to_string()).with_hint(refusal.hint().unwrap_or_default()));
+    }
+    place_checked(transaction, observation, checker)
+}
+
+/// The same, for a claim that the caller has checked for credentials.
+pub(super) fn place_checked(
     transaction: &mut Transaction<'_>,
     observation: &Observation,
     checker: &Checker<'_>,

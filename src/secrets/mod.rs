@@ -1,37 +1,105 @@
-//! Recognising credentials, which must never enter shared and permanent history.
+//! Recognising credentials, which must never enter shared and permanent history. See `docs/credentials.md`.
 
-mod rules;
+mod files;
+mod guard;
+mod scan;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
-use std::ops::Range;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use aho_corasick::{AhoCorasick, MatchKind};
-
-use self::rules::{PLAIN_VALUE_RULES, RULES, Rule, SURE_RULES};
+pub use self::files::is_credential_file;
+pub use self::guard::{Flagged, Guard, Initiative};
+use self::scan::Scan;
 use crate::error::{Error, Result};
+use crate::model::Claim;
 
-static COMPILED: [OnceLock<Option<regex::bytes::Regex>>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
+/// What today's rules and those of 0.1.0 make of a text, with the kind of credential.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Clean,
+    /// It is harmless, but stops the sync of a 0.1.0 clone.
+    OnlyFrozen(&'static str),
+    /// It cannot be written now, but may be in a team's history.
+    OnlyCurrent(&'static str),
+    /// No version stores it.
+    Both(&'static str),
+}
 
-/// Refuses text that looks like a credential. The message never repeats the text.
-pub fn refuse(place: &str, text: &str) -> Result<()> {
-    match find(text) {
-        None => Ok(()),
-        Some((name, _)) => Err(Error::input(format!("{place} holds what looks like a credential ({name})"))
-            .with_hint("memory is shared and permanent: say where the secret is kept, and leave its value out")),
+impl Verdict {
+    pub fn of(text: &str) -> Self {
+        let scan = Scan::of(text);
+        Self::new(scan.current().next().map(|(kind, _)| kind), scan.frozen().next().map(|(kind, _)| kind))
+    }
+
+    /// The kind of credential, if any version finds one.
+    pub fn kind(self) -> Option<&'static str> {
+        match self {
+            Self::Clean => None,
+            Self::OnlyFrozen(kind) | Self::OnlyCurrent(kind) | Self::Both(kind) => Some(kind),
+        }
+    }
+
+    fn new(current: Option<&'static str>, frozen: Option<&'static str>) -> Self {
+        match (current, frozen) {
+            (None, None) => Self::Clean,
+            (None, Some(kind)) => Self::OnlyFrozen(kind),
+            (Some(kind), None) => Self::OnlyCurrent(kind),
+            (Some(kind), Some(_)) => Self::Both(kind),
+        }
     }
 }
 
-/// The kind and place of a credential in the text.
-pub fn find(text: &str) -> Option<(&'static str, Range<usize>)> {
-    find_all(text, SURE_RULES).next()
+/// The kind of credential that today's rules find in the text.
+pub fn find(text: &str) -> Option<&'static str> {
+    Scan::of(text).current().next().map(|(kind, _)| kind)
+}
+
+/// The kind of credential that a claim's fields spell together, though none does alone.
+pub fn across_fields(claim: &Claim) -> Option<&'static str> {
+    scan::across_fields(&claim.subject, &claim.predicate, &claim.object)
+}
+
+/// The kind of credential that today's rules find in a claim.
+pub fn find_in_claim(claim: &Claim) -> Option<&'static str> {
+    fields(claim).into_iter().find_map(|(_, text)| find(text)).or_else(|| across_fields(claim))
+}
+
+/// Whether no version objects to the text.
+pub fn is_clean(text: &str) -> bool {
+    Verdict::of(text) == Verdict::Clean
+}
+
+/// Refuses new text that looks like a credential.
+pub fn refuse(place: &str, text: &str) -> Result<()> {
+    find(text).map_or(Ok(()), |kind| Err(refusal(place, kind)))
+}
+
+/// Refuses a new claim that looks like a credential.
+pub fn refuse_claim(claim: &Claim) -> Result<()> {
+    fields(claim).into_iter().try_for_each(|(place, text)| refuse(place, text))?;
+    across_fields(claim).map_or(Ok(()), |kind| Err(refusal("the claim", kind)))
+}
+
+/// Refuses text that some version may have stored, only if none would have.
+pub fn refuse_arriving(place: &str, text: &str) -> Result<()> {
+    let scan = Scan::of(text);
+    scan.frozen().next().and_then(|_| scan.current().next()).map_or(Ok(()), |(kind, _)| Err(refusal(place, kind)))
+}
+
+pub fn fields(claim: &Claim) -> [(&'static str, &str); 3] {
+    [("the subject", &claim.subject), ("the predicate", &claim.predicate), ("the object", &claim.object)]
+}
+
+/// The message never repeats the text.
+pub fn refusal(place: &str, kind: &str) -> Error {
+    Error::input(format!("{place} holds what looks like a credential ({kind})"))
+        .with_hint("memory is shared and permanent: say where the secret is kept, and leave its value out")
 }
 
 /// The text with a note in the place of each credential, and how many there were.
 pub fn redact(text: &str) -> (Cow<'_, str>, usize) {
-    let mut found: Vec<_> = find_all(text, RULES.len()).collect();
+    let mut found: Vec<_> = Scan::of(text).all().collect();
     if found.is_empty() {
         return (Cow::Borrowed(text), 0);
     }
@@ -45,174 +113,4 @@ pub fn redact(text: &str) -> (Cow<'_, str>, usize) {
         done = done.max(place.end);
     }
     (Cow::Owned(redacted + &text[done..]), count)
-}
-
-fn find_all(text: &str, rules: usize) -> impl Iterator<Item = (&'static str, Range<usize>)> {
-    let triggered = triggered_rules(text);
-    (0..rules).filter(move |at| triggered[*at]).flat_map(|at| {
-        let (rule, is_secret) = (&RULES[at], if at < PLAIN_VALUE_RULES { looks_random } else { is_literal });
-        let patterns = COMPILED[at].get_or_init(|| compile(rule)).iter();
-        patterns.flat_map(|pattern| pattern.captures_iter(text.as_bytes())).filter_map(move |found| {
-            match found.get(1) {
-                Some(value) => {
-                    is_secret(&String::from_utf8_lossy(value.as_bytes())).then(|| (rule.name, value.range()))
-                }
-                None => Some((rule.name, found.get(0)?.range())),
-            }
-        })
-    })
-}
-
-fn triggered_rules(text: &str) -> [bool; RULES.len()] {
-    // One pass finds every trigger. Building its searcher pays only once this much text has gone by.
-    const WORTH_A_SEARCHER: usize = 64 << 10;
-    static BYTES_SEEN: AtomicUsize = AtomicUsize::new(0);
-    static SEARCHER: OnceLock<Option<(AhoCorasick, Vec<u64>)>> = OnceLock::new();
-    let build = || {
-        let mut owners: BTreeMap<&str, u64> = BTreeMap::new();
-        for (at, rule) in RULES.iter().enumerate() {
-            rule.triggers.iter().for_each(|trigger| *owners.entry(trigger).or_default() |= 1 << at);
-        }
-        let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(owners.keys()).ok()?;
-        Some((searcher, owners.into_values().collect()))
-    };
-    let lowered = text.to_ascii_lowercase();
-    let is_bulk = BYTES_SEEN.fetch_add(text.len(), Ordering::Relaxed) + text.len() > WORTH_A_SEARCHER;
-    let Some((searcher, owners)) = is_bulk.then(|| SEARCHER.get_or_init(build).as_ref()).flatten() else {
-        return RULES.each_ref().map(|rule| rule.triggers.iter().any(|trigger| lowered.contains(trigger)));
-    };
-    let (mut triggered, mut from) = (0, 0);
-    // Triggers can overlap, so each search starts just after the start of the last.
-    while let Some(found) = searcher.find(&lowered.as_bytes()[from..]) {
-        triggered |= owners[found.pattern()];
-        from += found.start() + 1;
-    }
-    std::array::from_fn(|at| triggered >> at & 1 == 1)
-}
-
-fn compile(rule: &Rule) -> Option<regex::bytes::Regex> {
-    regex::bytes::RegexBuilder::new(rule.pattern).unicode(false).build().ok()
-}
-
-/// Tells a real value from a placeholder, a variable or a name in code.
-fn looks_random(value: &str) -> bool {
-    let is_constant_name = value.contains('_') && !value.contains(|c: char| c.is_ascii_lowercase());
-    !is_placeholder(value)
-        && !is_constant_name
-        && value.contains(|c: char| c.is_ascii_digit())
-        && value.contains(|c: char| c.is_ascii_alphabetic())
-}
-
-/// Whether it is a value at all, and not a path or code that fetches one.
-fn is_literal(value: &str) -> bool {
-    let is_code = ["process.env", "os.", "env(", "env.", "self.", "config.", "settings."]
-        .iter()
-        .any(|start| value.starts_with(start));
-    !is_placeholder(value) && !is_code && !value.starts_with(['/', '~', '.', '=', '-'])
-}
-
-fn is_placeholder(value: &str) -> bool {
-    let lowered = value.to_ascii_lowercase();
-    value.starts_with(['$', '<', '{', '%', '[', '*'])
-        || ["your", "placeholder", "changeme", "redacted", "xxxx"].iter().any(|word| lowered.contains(word))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_rule_compiles() {
-        for rule in &RULES {
-            assert!(compile(rule).is_some(), "{}", rule.name);
-        }
-    }
-
-    #[test]
-    fn no_trigger_hides_another_that_starts_with_it() {
-        let triggers = || RULES.iter().flat_map(|rule| rule.triggers);
-        assert!(triggers().all(|one| triggers().all(|other| one == other || !other.starts_with(one))));
-    }
-
-    #[test]
-    fn a_transcript_loses_more_than_a_claim_is_refused_for() {
-        for shape in [
-            "DB_PASS=VALUE",
-            "MYSQL_PWD='a$(x)&VALUE'",
-            "APP_KEY=base64:VALUE",
-            "name: DB_PASSWORD\n  value: VALUE",
-            "\x1b[31mAPI_KEY\x1b[m=VALUE",
-            r#""SecretAccessKey": "VALUE""#,
-            r#"{\"password\":\"VALUE\"}"#,
-            "'password' => 'VALUE'",
-            "<password>VALUE</password>",
-            "Authorization: Basic VALUE",
-            "Cookie: a=b; id=VALUE",
-            "curl -s -u admin:VALUE host",
-            "mysql -u a -pVALUE",
-            "mysqldump -pVALUE a | mysql -pVALUE b",
-            "curl -u a:VALUE one && curl -u b:VALUE two",
-            "login --password VALUE",
-            "ya29.VALUEVALUE",
-            "machine h login me password VALUE",
-            "postgres://app:p@VALUE@db/app",
-        ] {
-            let text = shape.replace("VALUE", "q7Wm2Zr9Lk4T");
-            assert!(!redact(&text).0.contains("Wm2Z"), "{shape}");
-        }
-        assert_eq!(redact("DB_PASSWORD=correcthorse").1, 1);
-        for harmless in [
-            "API_KEY=process.env.API_KEY",
-            "SSH_KEY=/home/a/id",
-            "TOKEN=${GITHUB_TOKEN}",
-            "password = read_password()",
-            "password: string;",
-        ] {
-            assert_eq!(redact(harmless).1, 0, "{harmless}");
-        }
-    }
-
-    #[test]
-    fn credentials_are_found() {
-        let random = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8";
-        for (text, name) in [
-            (format!("use ghp_{random} here"), "a GitHub token"),
-            (format!("AKIA{}", "Q3ZX7W2MPL5RT6YB"), "an AWS access key"),
-            (format!("-----BEGIN RSA {}-----\n{random}", "PRIVATE KEY"), "a private key"),
-            (format!("sk-ant-api03-{random}"), "an API key"),
-            (format!("postgres://app:{}@db/app", &random[..10]), "a password in a URL"),
-            (format!("Authorization: Bearer {random}"), "a bearer token"),
-            (format!("AWS_SECRET_ACCESS_KEY={random}"), "a secret value"),
-            (format!("\"password\": \"{}\"", &random[..12]), "a password"),
-        ] {
-            assert_eq!(find(&text).map(|(name, _)| name), Some(name), "{text}");
-            let in_bulk = format!("{}{text}", "é ".repeat(30_000));
-            assert_eq!(find(&in_bulk).map(|(name, _)| name), Some(name), "{text}");
-        }
-    }
-
-    #[test]
-    fn redaction_takes_out_every_credential_and_nothing_else() {
-        let random = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8";
-        let text = format!("é token=ghp_{random}, then ghp_{random}.");
-        assert_eq!(redact(&text), ("é token=[redacted: a GitHub token], then [redacted: a GitHub token].".into(), 2));
-        let numbered = format!("  1→-----BEGIN {}-----\n  2→{random}\n  3→{random}\n  4→-----END", "PRIVATE KEY");
-        assert_eq!(redact(&numbered).0, "  1→[redacted: a private key]-----END");
-    }
-
-    #[test]
-    fn talk_about_credentials_passes() {
-        for text in [
-            "fixed in 66d991e3a0c1b2d3e4f5a6b7c8d9e0f1a2b3c4d5",
-            "write :_authToken=${NPM_TOKEN} to the file",
-            "wrap it in -----BEGIN PRIVATE KEY----- armor",
-            "postgres://postgres:postgres@localhost:5432/test",
-            "https://user:${PASSWORD1}@host",
-            "const token = readTokenFromTheEnvironment()",
-            "token: GITHUB_APP_INSTALLATION_TOKEN_V2",
-            "the task-runner-configuration-for-release-builds-2024 script",
-        ] {
-            assert_eq!(find(text), None, "{text}");
-        }
-    }
 }

@@ -15,6 +15,7 @@ use crate::caller::Agent;
 use crate::error::Result;
 use crate::git::{Commit, Git, NewCommit, Oid, Pack, Signature, Writer};
 use crate::model::{Cardinality, Claim, ClaimId, Event, EventId, Key, KeyId, KeyLog, ontology};
+use crate::secrets::{Flagged, Guard, Initiative};
 
 pub struct Transaction<'a> {
     /// What the writer sees, before this transaction.
@@ -32,6 +33,8 @@ pub struct Transaction<'a> {
     /// The claims that new events are about, in the order of the events.
     named: Vec<(KeyId, ClaimId)>,
     cardinalities: HashMap<String, Cardinality>,
+    /// Only main has one.
+    guard: Option<Guard>,
 }
 
 struct Staged {
@@ -46,6 +49,8 @@ pub struct Committed {
     pub commit: Option<Oid>,
     /// Each key that changed, folded anew, with the claims that changed in it.
     pub changed: Vec<(Arc<Key>, ClaimId)>,
+    /// What the caller must be told about the text that went in.
+    pub warning: Option<String>,
 }
 
 impl<'a> Transaction<'a> {
@@ -80,7 +85,13 @@ impl<'a> Transaction<'a> {
             staged: FxHashMap::default(),
             named: Vec::new(),
             cardinalities: HashMap::new(),
+            guard: (*line == Line::Main).then(|| Guard { initiative: Initiative::Person, flagged: Flagged::default() }),
         })
+    }
+
+    /// Says that no person chose the text. Recording on main what 0.1.0 refuses then fails as `Denied`, and adds nothing.
+    pub fn set_automatic(&mut self) {
+        self.guard.iter_mut().for_each(|guard| guard.initiative = Initiative::Automatic);
     }
 
     /// Lets the writer see further commits. Call it before any key is touched.
@@ -156,23 +167,37 @@ impl<'a> Transaction<'a> {
 
     /// The same, for a caller that has many claims and has worked out their ids.
     pub fn record_shared(&mut self, claim: &Arc<Claim>, (key, id): (KeyId, ClaimId), event: Event) -> Result<EventId> {
+        self.check_ahead(&event)?;
         self.add_claim(claim, key, id)?;
         self.record_on_key(key, Event { claim: Some(id), ..event })
     }
 
     /// Adds an event about a claim, with the parents that it has.
     pub fn record_as_is(&mut self, claim: &Claim, event: Event) -> Result<EventId> {
+        self.check_ahead(&event)?;
         self.add_claim(&Arc::new(claim.clone()), claim.key(), claim.id())?;
         self.add_event(claim.key(), Event { claim: Some(claim.id()), ..event })
+    }
+
+    /// An event that is held back must not leave its claim behind.
+    fn check_ahead(&mut self, event: &Event) -> Result<()> {
+        let guard = self.guard.as_mut().filter(|guard| guard.initiative == Initiative::Automatic);
+        guard.map_or(Ok(()), |guard| guard.check(None, &event.to_blob()))
+    }
+
+    fn check(&mut self, claim: Option<ClaimId>, blob: &[u8]) -> Result<()> {
+        self.guard.as_mut().map_or(Ok(()), |guard| guard.check(claim, blob))
     }
 
     fn add_claim(&mut self, claim: &Arc<Claim>, key: KeyId, id: ClaimId) -> Result<()> {
         let path = layout::path(key, Item::Claim(id));
         // The claim travels with its event. A stored copy is reused, as it may hold unknown fields.
         if !self.edits.contains_key(&path) && self.view.git.entry_at(self.parent_tree(), &path)?.is_none() {
+            let blob = claim.to_blob();
+            self.check(Some(id), &blob)?;
             let leaf = match self.stored_leaf(&path)? {
                 Some(leaf) => leaf,
-                None => Leaf::file(self.pack.add_blob(&claim.to_blob())?),
+                None => Leaf::file(self.pack.add_blob(&blob)?),
             };
             self.edits.insert(path, Some(leaf));
         }
@@ -196,6 +221,7 @@ impl<'a> Transaction<'a> {
     pub fn add_event(&mut self, key: KeyId, event: Event) -> Result<EventId> {
         let blob = event.to_blob();
         let id = EventId::of(&blob);
+        self.check(event.claim, &blob)?;
         if self.stage(key)?.log.events.insert(id, Arc::new(event)) {
             self.edits.insert(layout::path(key, Item::Event(id)), Some(Leaf::file(self.pack.add_blob(&blob)?)));
         }
@@ -206,10 +232,16 @@ impl<'a> Transaction<'a> {
     /// Brings entries that the writer sees on another ref onto this one.
     pub fn copy(&mut self, key: KeyId, items: impl IntoIterator<Item = Item>) -> Result<()> {
         self.stage(key)?;
-        for path in items.into_iter().map(|item| layout::path(key, item)) {
+        for item in items {
+            let path = layout::path(key, item);
             if self.view.git.entry_at(self.parent_tree(), &path)?.is_none()
                 && let Some(leaf) = self.stored_leaf(&path)?
             {
+                let claim = match item {
+                    Item::Claim(id) => Some(id),
+                    Item::Event(id) => self.stage(key)?.log.events.get(&id).and_then(|event| event.claim),
+                };
+                self.check(claim, &self.view.git.blob(leaf.id)?)?;
                 self.edits.insert(path, Some(leaf));
             }
         }
@@ -229,7 +261,8 @@ impl<'a> Transaction<'a> {
     }
 
     /// Takes every entry of another commit and makes it the second parent. Returns the keys that gained
-    /// and were not empty, each as it was before.
+    /// and were not empty, each as it was before. The guard does not see these entries: a remote's main
+    /// has them already, and for any other source the caller warns.
     pub fn absorb(&mut self, theirs: &Commit) -> Result<Vec<(KeyId, KeyLog)>> {
         let edits = tree::union(self.view.git, self.parent_tree(), theirs.tree)?;
         let keys: BTreeSet<KeyId> = edits.keys().filter_map(|path| Some(layout::parse_path(path)?.0)).collect();
@@ -253,6 +286,7 @@ impl<'a> Transaction<'a> {
         self.staged.clear();
         self.named.clear();
         self.merged = None;
+        self.guard.iter_mut().for_each(|guard| guard.flagged = Flagged::default());
     }
 
     pub fn is_empty(&self) -> bool {
@@ -261,7 +295,7 @@ impl<'a> Transaction<'a> {
 
     /// What would change, without writing.
     pub fn rehearse(mut self) -> Result<Committed> {
-        Ok(Committed { commit: None, changed: self.changed_claims()? })
+        Ok(Committed { commit: None, changed: self.changed_claims()?, warning: self.warning() })
     }
 
     /// Writes and publishes. `None` if the ref moved meanwhile, and the caller must start again.
@@ -282,7 +316,11 @@ impl<'a> Transaction<'a> {
         writer.store(std::mem::replace(&mut self.pack, Pack::new(self.view.git)))?;
         let changed = self.changed_claims()?;
         let moved = writer.swap_ref(&self.line.ref_name(), self.expected, id, &format!("lore: {}", message.title()))?;
-        Ok(moved.then_some(Committed { commit: Some(id), changed }))
+        Ok(moved.then_some(Committed { commit: Some(id), changed, warning: self.warning() }))
+    }
+
+    fn warning(&self) -> Option<String> {
+        self.guard.as_ref()?.flagged.old_clone_warning()
     }
 
     fn stage(&mut self, key: KeyId) -> Result<&mut Staged> {

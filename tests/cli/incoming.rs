@@ -234,3 +234,29 @@ fn commit_ids_are_not_taken_for_secrets() {
     repo.typed("sync").success();
     assert_eq!(origin.join("other").live().len(), 2);
 }
+
+#[test]
+fn what_only_todays_rules_flag_arrives_with_a_warning_and_stays_usable() {
+    let (origin, sender) = Origin::start();
+    let receiver = origin.join("receiver");
+    sender.teach("server port 3000");
+    let id = plant_claim(&sender, &format!("export DB_PASS={}", crate::credentials::random_value()));
+    sender.git(&["push", "-q", "origin", MAIN]);
+    let arrived = receiver.typed("sync").success();
+    assert!(arrived.stderr.contains(&format!("rotate it and run `git lore purge {}", &id[..8])), "{arrived}");
+    for command in [
+        "export",
+        "export",
+        "import",
+        "export --format jsonl --out all.jsonl",
+        &format!("retract {id}"),
+        "revert HEAD",
+        "fsck",
+        "sync",
+    ] {
+        receiver.typed(command).success();
+    }
+    let other = Repo::project();
+    other.lore(&["import", "--from", "jsonl", receiver.dir.join("all.jsonl").to_str().unwrap()]).success();
+    assert_eq!(other.live(), receiver.live());
+}

@@ -6,6 +6,7 @@ mod authority;
 mod caches;
 mod clone;
 mod context;
+mod credentials;
 mod docs;
 mod doctor;
 mod durability;

@@ -20,7 +20,8 @@ use crate::model::{
 };
 use crate::ops::Lore;
 use crate::ops::merge::Rulings;
-use crate::ops::write::{Observation, place};
+use crate::ops::write::{Observation, place_checked};
+use crate::secrets::{self, Flagged};
 use crate::store::Transaction;
 use crate::text::excerpt;
 
@@ -53,11 +54,32 @@ pub struct Applied {
 impl<'l> Applier<'_, 'l, '_> {
     /// `is_reviewed` says that the entry stands in the default branch's file.
     pub fn entry(&mut self, current: &Current<'_, Hand>, is_reviewed: bool) -> Result<()> {
+        let counts = (self.result.edited.len(), self.result.approved.len());
+        match self.apply_entry(current, is_reviewed) {
+            Err(error) if error.kind() == ErrorKind::Denied => {
+                self.result.edited.truncate(counts.0);
+                self.result.approved.truncate(counts.1);
+                self.result.notices.push(format!("left out {}: {error}", name(&current.entry.claim)));
+                Ok(())
+            }
+            applied => applied,
+        }
+    }
+
+    fn apply_entry(&mut self, current: &Current<'_, Hand>, is_reviewed: bool) -> Result<()> {
         let Current { entry, by, earlier } = current;
         let hand = by.clone().unwrap_or(Hand::WorkTree);
         let key = self.transaction.key(entry.claim.key())?;
         let mut replaced = self.resolve_all(earlier)?;
         let Some(known) = stored(&key, &entry.claim, self.dialect) else {
+            // A committed entry may come from a version that had other rules, so it draws only a warning.
+            if matches!(by, Some(Hand::WorkTree)) {
+                secrets::refuse_claim(&entry.claim).map_err(|error| error.at(format_args!("line {}", entry.line)))?;
+            } else if !self.transaction.is_purged(&entry.claim)? {
+                let mut flagged = Flagged::default();
+                flagged.add(Some(entry.claim.id()), secrets::find_in_claim(&entry.claim));
+                self.result.notices.extend(flagged.purge_warning());
+            }
             if replaced.is_empty()
                 && let Some(marker) = &entry.marker
                 && self.transaction.view.base.is_some()
@@ -84,18 +106,23 @@ impl<'l> Applier<'_, 'l, '_> {
             .filter(|(key, id)| key.standing(*id).is_some_and(|old| old.state.is_accepted()))
             .collect();
         // Memory may have gone this way before and come back; then the file is behind, not ahead.
-        let is_news = |(old_key, old): &(Key, ClaimId)| match &hand {
-            Hand::WorkTree => true,
-            Hand::Committed(_) => {
-                !key.log.saw(&known.basis, &supports_of(old_key, *old)) && !self.was_reaffirmed(old_key, *old, &hand)
+        let has_news = || -> Result<bool> {
+            for (old_key, old) in &live {
+                if matches!(hand, Hand::WorkTree)
+                    || !key.log.saw(&known.basis, &supports_of(old_key, *old))
+                        && !self.was_reaffirmed(old_key, *old, &hand)?
+                {
+                    return Ok(true);
+                }
             }
+            Ok(false)
         };
         if self.by_agent {
             Ok(())
         } else if awaits_approval {
             self.approve(&key, known, &hand)?;
             self.end_in_other_keys(&known.claim, &live, &hand)
-        } else if known.state == State::Superseded && by.is_some() && live.iter().any(is_news) {
+        } else if known.state == State::Superseded && by.is_some() && has_news()? {
             self.write(&known.claim, entry.marker.clone(), &live, &hand, is_reviewed)
         } else {
             if known.state == State::Retracted && matches!(by, Some(Hand::WorkTree)) {
@@ -130,7 +157,7 @@ impl<'l> Applier<'_, 'l, '_> {
             }
             State::Retracted => false,
         };
-        Ok((is_target && !self.was_reaffirmed(&key, old.id, hand)).then(|| old.claim.as_ref().clone()))
+        Ok((is_target && !self.was_reaffirmed(&key, old.id, hand)?).then(|| old.claim.as_ref().clone()))
     }
 
     pub fn retract(&mut self, claim: &Claim, hand: &Hand) -> Result<()> {
@@ -200,8 +227,11 @@ impl<'l> Applier<'_, 'l, '_> {
         self.present.insert(claim.id());
 
         if self.by_agent {
-            match place(self.transaction, &Observation { claim: claim.clone().into(), event, line: None }, self.checker)
-            {
+            match place_checked(
+                self.transaction,
+                &Observation { claim: claim.clone().into(), event, line: None },
+                self.checker,
+            ) {
                 Err(error) if error.kind() == ErrorKind::Denied => {
                     self.result.notices.push(format!("{}: {error}", name(claim)))
                 }
@@ -330,25 +360,26 @@ impl<'l> Applier<'_, 'l, '_> {
     }
 
     /// Whether someone spoke for the claim from a checkout that already had the commit.
-    fn was_reaffirmed(&self, key: &Key, claim: ClaimId, hand: &Hand) -> bool {
-        let Hand::Committed(commit) = hand else { return false };
+    fn was_reaffirmed(&self, key: &Key, claim: ClaimId, hand: &Hand) -> Result<bool> {
+        let Hand::Committed(commit) = hand else { return Ok(false) };
         let is_live_support = |id: &EventId| {
             key.live()
                 .any(|live| live.supports.contains(id) && (live.id == claim || key.cardinality == Cardinality::One))
         };
-        let mut speakers = key.events().filter(|(id, event)| event.kind == Kind::Undone || is_live_support(id));
-        speakers.any(|(_, event)| {
-            self.lore
-                .git
-                .known_commit(event.commit.as_deref())
-                .is_some_and(|later| self.lore.git.is_ancestor(commit.id, later).unwrap_or(false))
-        })
+        let speakers = key.events().filter(|(id, event)| event.kind == Kind::Undone || is_live_support(id));
+        for later in speakers.filter_map(|(_, event)| self.lore.git.known_commit(event.commit.as_deref())) {
+            if self.lore.git.is_ancestor(commit.id, later)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// An event in the name of whoever made the change. For a commit, every clone makes the same one.
     fn event(&self, kind: Kind, hand: &Hand) -> Event {
         let tier = (kind == Kind::Observed).then_some(Tier::APPROVED);
         let by_person = Event { kind, tier, by: Some(Actor::Person), ..Event::default() };
+        // Without an identity this can only be a rehearsal; the commit would be refused.
         match hand {
             _ if self.by_agent => Event {
                 tier: Some(Tier::INFERRED),
@@ -361,7 +392,6 @@ impl<'l> Applier<'_, 'l, '_> {
                 commit: Some(commit.id.to_string()),
                 ..by_person
             },
-            // Without an identity this can only be a rehearsal; the commit would be refused.
             Hand::WorkTree => self.lore.event(kind).map_or(by_person, |event| Event { tier, ..event }),
         }
     }

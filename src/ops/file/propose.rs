@@ -1,6 +1,6 @@
 //! Putting what was learned on this branch into `.lore.md`, for its pull request to approve.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
@@ -9,10 +9,10 @@ use super::disk::{read_if_present, replace_file, with_line_ends_of};
 use super::export::{is_derived, item};
 use super::lookup::stored;
 use super::versions::Versions;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::index::{Catalog, Tag};
 use crate::loremd::{self, Document, Editor, Entry, Item, Section, marker};
-use crate::model::{Cardinality, Claim, Event, Key, KeyId, Standing};
+use crate::model::{Cardinality, Event, Key, KeyId, Standing};
 use crate::ops::{Change, ClaimReport, Lore, Scope};
 use crate::store::refs::Line;
 use crate::store::{Message, View};
@@ -58,24 +58,26 @@ impl Lore {
                 && (teacher.is_none() || event.agent.as_ref().map(|name| format!("agent/{name}")) == teacher)
         };
         let mut notices = Vec::new();
-        let candidates =
+        let mut candidates =
             self.candidates(&self.view(&scope)?, &branch, &document, &is_learned_here, again, &mut notices)?;
 
         let ids: String = candidates.iter().map(|candidate| candidate.report.id.to_string()).collect();
         let run = blake3::hash(ids.as_bytes()).to_hex()[..16].to_owned();
-        let (committed, ()) = self.transact(&Line::Main, &[], |transaction| {
-            let mut proposed: Vec<&Claim> = Vec::new();
-            for Candidate { item, proposal, .. } in &candidates {
-                if let Some(event) = proposal {
-                    transaction.record(
-                        &item.claim,
-                        Event { proposal: Some(run.clone()), marker: Some(item.marker.clone()), ..event.clone() },
-                    )?;
-                    proposed.push(&item.claim);
+        let (committed, held_back) = self.transact(&Line::Main, &[], |transaction| {
+            transaction.set_automatic();
+            let (mut proposed, mut held_back) = (Vec::new(), BTreeMap::new());
+            for Candidate { item, proposal, report, .. } in &candidates {
+                let Some(event) = proposal else { continue };
+                let event = Event { proposal: Some(run.clone()), marker: Some(item.marker.clone()), ..event.clone() };
+                match transaction.record(&item.claim, event) {
+                    Err(error) if error.kind() == ErrorKind::Denied => drop(held_back.insert(report.id, error)),
+                    recorded => proposed.push(recorded.map(|_| &item.claim)?),
                 }
             }
-            Ok((Message::about("Propose", proposed.into_iter()), ()))
+            Ok((Message::about("Propose", proposed.into_iter()), held_back))
         })?;
+        candidates.retain(|candidate| !held_back.contains_key(&candidate.report.id));
+        notices.extend(held_back.iter().map(|(id, error)| format!("left out claim {}: {error}", id.short())));
 
         if !candidates.is_empty() && !self.dry_run {
             let was_in_step = self.remembered_base(&path).is_none_or(|base| base == bytes);
@@ -91,9 +93,10 @@ impl Lore {
 
     /// Whether the file had no hand edits, which must not vanish into a new base.
     fn is_committed_or_remembered(&self, path: &std::path::Path, document: &Document) -> bool {
-        let committed =
-            self.git.head().and_then(|head| Versions::new(self, loremd::FILE_NAME).at(head).ok()).unwrap_or_default();
-        self.remembered_base(path).is_some() || loremd::history::distance(&committed, document) == 0
+        // A committed version that cannot be read shows nothing, so the base is then left alone.
+        let committed = self.git.head().map(|head| Versions::new(self, loremd::FILE_NAME).at(head)).transpose();
+        self.remembered_base(path).is_some()
+            || committed.is_ok_and(|committed| loremd::history::distance(&committed.unwrap_or_default(), document) == 0)
     }
 
     fn candidates<'d>(

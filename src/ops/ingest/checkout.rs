@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use super::derive::{self, Yield};
 use crate::error::Result;
-use crate::evidence::Code;
 use crate::extract::Patterns;
 use crate::git::{Commit, Git, Oid};
 use crate::model::{Actor, Cardinality, Claim, EventId, Key, Kind, Standing};
@@ -35,7 +34,8 @@ impl<'a> Checkout<'a> {
             && git.current_branch().map_or(head == branch.tip, |current| current == branch.name)
             && git.is_ancestor(branch.tip, head)?
         {
-            let settings = Code::committed(git).read(Patterns::FILE).unwrap_or_default();
+            let settings = derive::committed_settings(git)?;
+            // Patterns that will not parse leave no default, and then nothing is retracted.
             default = Patterns::parse(&settings).ok().map(|patterns| (branch.name, patterns));
         }
         let origins = Origins::new(git, view.commits().cloned().collect());

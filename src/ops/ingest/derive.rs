@@ -27,6 +27,8 @@ pub(super) struct Yield {
     lines: Vec<(u32, u32)>,
     /// The lines of facts that were left out because they look like credentials.
     pub secret_lines: Vec<u32>,
+    /// Those facts. An earlier version may have stored one, and the code has not dropped it.
+    withheld: Vec<ClaimId>,
     /// Why nothing is known about the file.
     pub fault: Option<String>,
 }
@@ -45,11 +47,11 @@ impl Yield {
             result.fault = Some(fault);
             Vec::new()
         }) {
-            let fields = [fact.claim.subject, fact.claim.predicate, fact.claim.object];
-            if fields.iter().any(|field| secrets::find(field).is_some()) {
+            if secrets::find_in_claim(&fact.claim).is_some() {
                 result.secret_lines.push(fact.start);
+                result.withheld.push(fact.claim.id());
             } else {
-                result.claims.push(fields);
+                result.claims.push([fact.claim.subject, fact.claim.predicate, fact.claim.object]);
                 result.lines.push((fact.start, fact.end));
             }
         }
@@ -67,7 +69,7 @@ impl Yield {
 
     /// Whether the file is known not to yield the claim.
     pub fn lacks(&self, claim: &Claim) -> bool {
-        self.fault.is_none() && !self.has(claim)
+        self.fault.is_none() && !self.has(claim) && !self.withheld.contains(&claim.id())
     }
 
     pub fn has(&self, claim: &Claim) -> bool {
@@ -82,6 +84,14 @@ pub(super) fn committed(git: &Git, tree: Oid, path: &str, patterns: &Patterns) -
         Some(entry) => Yield::of(path, &git.code_blob(entry.id)?, patterns),
         None => Yield::default(),
     })
+}
+
+/// The patterns file of `HEAD`. Failing to read it must not look as if the patterns' claims were gone.
+pub(super) fn committed_settings(git: &Git) -> Result<String> {
+    let Some(head) = git.head() else { return Ok(String::new()) };
+    let entry = git.entry_at(git.commit(head)?.tree, Patterns::FILE.as_bytes())?.filter(|entry| entry.mode.is_blob());
+    let bytes = entry.map_or(Ok(Vec::new()), |entry| git.code_blob(entry.id))?;
+    Ok(decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned()))
 }
 
 /// The yields of the last run, by a hash of all that they depend on.

@@ -9,10 +9,10 @@ use serde::Serialize;
 
 use self::checkout::Checkout;
 use self::derive::{Cache, Outcome, Progress};
-use super::write::{Observation, place};
+use super::write::{Observation, place_checked};
 use super::{Change, Lore};
 use crate::error::{ErrorKind, Result};
-use crate::evidence::{Checker, Code, Places};
+use crate::evidence::{Checker, Code, Places, paths};
 use crate::extract::{self, Patterns, skipped};
 use crate::git::ListedFile;
 use crate::model::{Actor, Anchor, Cardinality, Claim, ClaimId, Event, KeyId, Kind, Tier, authority};
@@ -46,7 +46,8 @@ impl Lore {
     pub fn ingest(&self, progress: Progress<'_>) -> Result<Ingested> {
         let mut warnings = Vec::new();
         let settings = Code::current(&self.git).read(Patterns::FILE);
-        let settings = settings.or_else(|| Code::committed(&self.git).read(Patterns::FILE)).unwrap_or_default();
+        let settings =
+            settings.map_or_else(|| derive::committed_settings(&self.git), |settings| Ok(settings.to_string()))?;
         let patterns = Patterns::parse(&settings);
         if let Err(fault) = &patterns {
             warnings.push(format!(
@@ -79,8 +80,9 @@ impl Lore {
                 file.note_derived(places);
             }
         }
-        let branch = self.git.current_branch().filter(|branch| secrets::find(branch).is_none());
+        let branch = self.git.current_branch().filter(|branch| secrets::is_clean(branch));
         let (committed, notices) = self.transact(&self.own_line(), &[], |transaction| {
+            transaction.set_automatic();
             let mut checkout = Checkout::new(&transaction.view)?;
             let retracted = retract_gone(transaction, &survey, &mut checkout)?;
             let (added, notices) = add_news(transaction, &survey.derived, &mut checkout, &checker)?;
@@ -106,12 +108,13 @@ impl Lore {
             (None, Some(head)) => self.git.tree_files(self.git.commit(head)?.tree)?,
             (None, None) => Vec::new(),
         };
-        let foreign = self.git.foreign_files()?;
+        let (foreign, code) = (self.git.foreign_files()?, Code::committed(&self.git));
         files.retain(|ListedFile { path, .. }| {
             extract::reads(path, patterns)
                 && !skipped::by_name(path)
                 && !foreign.contains(path)
-                && secrets::find(path).is_none()
+                && secrets::is_clean(path)
+                && paths::refuse_credential_file(&code, path, path).is_ok()
         });
         Ok(files)
     }
@@ -183,7 +186,7 @@ fn add_news(
                 outdated += 1;
                 continue;
             }
-            match place(
+            match place_checked(
                 transaction,
                 &Observation { claim: claim.clone().into(), event: observation(path), line: None },
                 checker,

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use crate::error::{Error, Result};
-use crate::evidence::{Checker, paths};
+use crate::evidence::{Checker, Code, paths};
 use crate::migrate::{Credit, Note, Reading, Remark, Status};
 use crate::model::{Actor, Anchor, Claim, Event, Field, Key, KeyId, Kind, Standing, Tier, authority};
-use crate::ops::write::{Observation, checked_claim, checked_text, place};
+use crate::ops::write::{Observation, checked_text, new_claim, place};
 use crate::ops::{Change, Lore};
 use crate::secrets;
 use crate::store::{Message, Transaction};
@@ -30,14 +30,14 @@ struct Checked<'a> {
 impl Lore {
     pub(super) fn import_notes(&self, source: &str, Reading { notes, mut notices }: Reading) -> Result<Change> {
         let stamp = self.event(Kind::Observed)?;
+        let checker = self.checker();
         let mut checked = Vec::new();
         for note in &notes {
-            match self.check_note(source, note, &stamp, &mut notices) {
+            match self.check_note(source, note, &stamp, checker.code(), &mut notices) {
                 Ok(note) => checked.push(note),
                 Err(error) => notices.push(format!("skipped {}: {error}", note.place())),
             }
         }
-        let checker = self.checker();
         let (committed, outcome) = self.transact(&self.own_line(), &[], |transaction| {
             let outcome = store(transaction, &checked, &checker)?;
             Ok((Message::new(format!("Import from {source}")), outcome))
@@ -50,12 +50,14 @@ impl Lore {
         source: &str,
         note: &'a Note,
         stamp: &Event,
+        code: &Code<'_>,
         notices: &mut Vec<String>,
     ) -> Result<Checked<'a>> {
-        let claim = checked_claim(&note.title, &note.category, &note.body)?;
+        paths::refuse_credential_file(code, &note.file, &note.file)?;
+        let claim = new_claim(&note.title, &note.category, &note.body)?;
         let mut evidence = Vec::new();
         for anchor in &note.evidence {
-            match self.check_anchor(anchor, evidence.len()) {
+            match self.check_anchor(anchor, evidence.len(), code) {
                 Ok(anchor) => evidence.push(anchor),
                 Err(error) => notices.push(format!("{}: left out a citation: {error}", note.place())),
             }
@@ -91,7 +93,7 @@ impl Lore {
         Ok(Checked { note, claim, origin, observed, remarks, ending })
     }
 
-    fn check_anchor(&self, anchor: &Anchor, earlier: usize) -> Result<Anchor> {
+    fn check_anchor(&self, anchor: &Anchor, earlier: usize, code: &Code<'_>) -> Result<Anchor> {
         let snippet = anchor.snippet.as_deref().unwrap_or_default();
         secrets::refuse("its path", &anchor.path)?;
         secrets::refuse("its snippet", snippet)?;
@@ -103,6 +105,7 @@ impl Lore {
         if top.join(&path).is_dir() || self.git.work_tree().is_some() && self.git.is_ignored(&path)? {
             return Err(Error::input(format!("{} is a directory, or ignored by git", excerpt(&anchor.path, 80))));
         }
+        [&path, &anchor.path].into_iter().try_for_each(|name| paths::refuse_credential_file(code, name, &path))?;
         Ok(Anchor { path, ..anchor.clone() })
     }
 }

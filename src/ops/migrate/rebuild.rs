@@ -84,7 +84,8 @@ impl<'a> Builder<'a> {
         if commit.message.contains('\0') {
             return Err(broken("the commit's message holds a NUL character"));
         }
-        secrets::refuse("the commit's message", &commit.message)?;
+        // Line by line, since a message may list one note that only 0.1.0 refuses and one that only today's rules do.
+        commit.message.lines().try_for_each(|line| secrets::refuse_arriving("the commit's message", line))?;
         let message: String = commit.message.split_inclusive('\n').map(|line| self.with_new_base(line)).collect();
         let (author, committer) = (&signature(&commit.author)?, &signature(&commit.committer)?);
         let old_id = Oid::from_hex(commit.id.as_bytes()).ok();

@@ -3,7 +3,8 @@
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Commit, Git, Oid, SignatureState};
 use crate::ops::Lore;
-use crate::store::validate::{self, Secrets};
+use crate::store::refs::Line;
+use crate::store::validate::{self, Doubts, Secrets};
 use crate::store::{layout, purged, refs, tree};
 
 const LISTED_PROBLEMS: usize = 5;
@@ -11,6 +12,16 @@ const LISTED_PROBLEMS: usize = 5;
 impl Lore {
     /// The commit, if it and all of its history that is new here keep the format's rules.
     pub(in crate::ops) fn admit(&self, tip: Oid, label: &str, secrets: Secrets) -> Result<Commit> {
+        self.admit_with_doubts(tip, label, secrets).map(|(commit, _)| commit)
+    }
+
+    /// The same, with what the user should be warned of.
+    pub(in crate::ops) fn admit_with_doubts(
+        &self,
+        tip: Oid,
+        label: &str,
+        secrets: Secrets,
+    ) -> Result<(Commit, Doubts)> {
         let commit = refs::memory_commit(&self.git, tip, label)?;
         let known: Vec<Oid> = self.git.read_ref(refs::MAIN)?.into_iter().collect();
         let incoming = self.git.commits_beyond(tip, &known)?;
@@ -19,19 +30,23 @@ impl Lore {
             self.require_signatures(&incoming, label)?;
         }
         let check = |git: &Git, run: &[Commit]| {
-            let mut problems = Vec::new();
+            let (mut problems, mut doubts) = (Vec::new(), Doubts::default());
             // Newest first, since git stores an older tree as a change to a newer one.
             for commit in run {
-                let found = validate::commit(git, commit, secrets)?.into_iter().rev();
+                let found = validate::commit_with_doubts(git, commit, secrets, &mut doubts)?.into_iter().rev();
                 problems
                     .extend(found.map(|problem| format!("\n  commit {}: {problem}", commit.id.to_hex_with_len(10))));
             }
-            Ok(problems)
+            Ok((problems, doubts))
         };
-        let mut problems = self.git.in_parallel(&incoming, check)?.concat();
+        let (mut problems, mut doubts) = (Vec::new(), Doubts::default());
+        for (found, more) in self.git.in_parallel(&incoming, check)? {
+            problems.extend(found);
+            doubts.extend(more);
+        }
         problems.reverse();
         if problems.is_empty() {
-            return Ok(commit);
+            return Ok((commit, doubts));
         }
         let hint = match problems.iter().all(|problem| problem.contains(validate::CREDENTIAL)) {
             true => "remove it for everyone with `git lore purge ID`",
@@ -50,6 +65,17 @@ impl Lore {
             format!("{label} is damaged, and was not merged:{}{more}", problems.concat()),
         )
         .with_hint(hint))
+    }
+
+    /// Why an agent's ref must not be pushed yet: it would stop a 0.1.0 clone that asks for it, and no person
+    /// has taken its text to main.
+    pub(super) fn reason_to_hold_back(&self, line: &Line, ours: &Commit) -> Result<Option<String>> {
+        let Line::Agent(name) = line else { return Ok(None) };
+        let main = Line::Main.tip(&self.git)?.map_or(self.git.empty_tree(), |main| main.tree);
+        let cause = validate::doubts(&self.git, main, ours.tree)?.only_frozen.as_seen_by_old_clones();
+        Ok(cause.map(|cause| {
+            format!("{line} was not pushed: {cause}; it goes once a person has run `git lore promote {name}`")
+        }))
     }
 
     fn require_signatures(&self, commits: &[Commit], label: &str) -> Result<()> {
@@ -73,14 +99,26 @@ impl Lore {
 
     /// Whether `new` lacks something that `old` held and no purge explains it.
     pub(super) fn went_backwards(&self, old: Oid, new: &Commit) -> Result<bool> {
-        let Ok(old) = self.git.commit(old) else { return Ok(false) };
+        // A purge or git's own gc may have erased the old commit, which then proves nothing.
+        if !self.git.has_object(old) {
+            return Ok(false);
+        }
+        let old = self.git.commit(old)?;
         let tombstones = purged::tombstones(&self.git, new.tree)?;
         let is_purged = |path: &[u8]| {
             layout::parse_path(path).is_some_and(|(key, _)| tombstones.iter().any(|tombstone| tombstone.key == key))
         };
         let is_whole =
             tree::gained(&self.git, new.tree, old.tree, &mut |lost| Ok(lost.other.is_some() || is_purged(lost.path)));
-        // A purge may have erased the old tree, which then proves nothing.
-        Ok(!is_whole.unwrap_or(true))
+        let has_purged_here = || -> Result<bool> {
+            Line::Main
+                .tip(&self.git)?
+                .map_or(Ok(false), |main| Ok(!purged::tombstones(&self.git, main.tree)?.is_empty()))
+        };
+        match is_whole {
+            // Only a purge erases a tree and leaves its commit.
+            Err(_) if !tombstones.is_empty() || has_purged_here()? => Ok(false),
+            is_whole => Ok(!is_whole?),
+        }
     }
 }

@@ -175,6 +175,10 @@ impl Lore {
         if !options.pull && !known.map_or(Ok(true), |known| self.git.is_ancestor(known, ours.id))? {
             return Err(needs_pull(remote));
         }
+        if let Some(reason) = self.reason_to_hold_back(line, &ours)? {
+            sync.merge.change.notices.push(reason);
+            return Ok(Pushed::Done);
+        }
         if self.dry_run {
             sync.pushed.add(self.rehearse_push(&ours, known)?);
             return Ok(Pushed::Done);

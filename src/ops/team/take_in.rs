@@ -39,7 +39,12 @@ impl Lore {
             |theirs: Oid| line.tip(&self.git)?.map_or(Ok(false), |ours| self.git.is_ancestor(theirs, ours.id));
         let arrived = match is_merged(theirs)? {
             true => self.git.commit(theirs)?,
-            false => self.admit(theirs, &label, if options.purging { Secrets::Tolerated } else { Secrets::Refused })?,
+            false => {
+                let secrets = if options.purging { Secrets::Tolerated } else { Secrets::Refused };
+                let (arrived, doubts) = self.admit_with_doubts(theirs, &label, secrets)?;
+                sync.merge.change.notices.extend(doubts.only_current.purge_warning());
+                arrived
+            }
         };
         if let Some(last_seen) = last_seen.filter(|last_seen| *last_seen != theirs)
             && self.went_backwards(last_seen, &arrived)?

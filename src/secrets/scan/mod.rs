@@ -1,0 +1,139 @@
+//! Finding credentials in text. It uses nothing else of this crate, so that a benchmark can include it.
+
+mod frozen;
+mod loose;
+mod names;
+mod prefixes;
+mod shapes;
+mod tables;
+mod values;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use regex::bytes::{Regex, RegexBuilder};
+
+pub use self::names::across_fields;
+
+/// The kind of a credential, and its place in the text.
+pub type Finding = (&'static str, Range<usize>);
+
+struct Rule {
+    name: &'static str,
+    /// The pattern is compiled only once one of these is seen, which keeps clean writes fast.
+    triggers: &'static [&'static str],
+    pattern: &'static str,
+    /// Judges group 1, where the pattern has one.
+    is_secret: fn(&str) -> bool,
+}
+
+const FROZEN: Range<usize> = 0..frozen::RULES.len();
+const LOOSE: Range<usize> = FROZEN.end..FROZEN.end + loose::RULES.len();
+const SHAPES: Range<usize> = LOOSE.end..LOOSE.end + shapes::RULES.len();
+const _: () = assert!(SHAPES.end <= u64::BITS as usize);
+
+fn rules() -> impl Iterator<Item = &'static Rule> {
+    frozen::RULES.iter().chain(&loose::RULES).chain(&shapes::RULES)
+}
+
+/// A text, with the rules that it triggers.
+#[derive(Clone, Copy)]
+pub struct Scan<'a> {
+    text: &'a str,
+    triggered: u64,
+}
+
+impl<'a> Scan<'a> {
+    pub fn of(text: &'a str) -> Self {
+        Self { text, triggered: triggered_rules(text) }
+    }
+
+    /// What today's rules call a credential.
+    pub fn current(self) -> impl Iterator<Item = Finding> {
+        let text = self.text;
+        prefixes::find(text).chain(self.matches(SHAPES)).chain(names::find(text)).chain(tables::find(text))
+    }
+
+    /// What 0.1.0 calls a credential.
+    pub fn frozen(self) -> impl Iterator<Item = Finding> {
+        self.matches(FROZEN)
+    }
+
+    /// Whether a rule of 0.1.0 could match some part of the text.
+    pub fn triggers_frozen(self) -> bool {
+        self.triggered & ((1 << FROZEN.end) - 1) != 0
+    }
+
+    /// All that a transcript loses.
+    pub fn all(self) -> impl Iterator<Item = Finding> {
+        self.frozen().chain(self.matches(LOOSE)).chain(self.current())
+    }
+
+    fn matches(self, among: Range<usize>) -> impl Iterator<Item = Finding> {
+        static COMPILED: [OnceLock<Option<Regex>>; SHAPES.end] = [const { OnceLock::new() }; SHAPES.end];
+        let triggered = among.filter(move |at| self.triggered >> at & 1 == 1);
+        triggered.filter_map(|at| Some((at, rules().nth(at)?))).flat_map(move |(at, rule)| {
+            let patterns = COMPILED[at].get_or_init(|| compile(rule)).iter();
+            patterns.flat_map(move |pattern| pattern.captures_iter(self.text.as_bytes())).filter_map(
+                |found| match found.get(1) {
+                    Some(value) => {
+                        (rule.is_secret)(&String::from_utf8_lossy(value.as_bytes())).then(|| (rule.name, value.range()))
+                    }
+                    None => Some((rule.name, found.get(0)?.range())),
+                },
+            )
+        })
+    }
+}
+
+/// One bit for each rule.
+fn triggered_rules(text: &str) -> u64 {
+    // One pass finds every trigger. Building its searcher pays only once this much text has gone by.
+    const WORTH_A_SEARCHER: usize = 64 << 10;
+    static BYTES_SEEN: AtomicUsize = AtomicUsize::new(0);
+    static SEARCHER: OnceLock<Option<(AhoCorasick, Vec<u64>)>> = OnceLock::new();
+    let one_by_one = |lowered: &str| {
+        let is_triggered = |rule: &Rule| rule.triggers.iter().any(|trigger| lowered.contains(trigger));
+        rules().enumerate().map(|(at, rule)| u64::from(is_triggered(rule)) << at).sum()
+    };
+    let build = || {
+        let triggers: BTreeSet<&str> = rules().flat_map(|rule| rule.triggers).copied().collect();
+        // Without a searcher, the slow way gives the same answer.
+        let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&triggers).ok()?;
+        Some((searcher, triggers.into_iter().map(one_by_one).collect()))
+    };
+    let lowered = text.to_ascii_lowercase();
+    let is_bulk =
+        SEARCHER.get().is_some() || BYTES_SEEN.fetch_add(text.len(), Ordering::Relaxed) + text.len() > WORTH_A_SEARCHER;
+    let Some((searcher, owners)) = is_bulk.then(|| SEARCHER.get_or_init(build).as_ref()).flatten() else {
+        return one_by_one(&lowered);
+    };
+    let (mut triggered, mut from) = (0, 0);
+    // Triggers can overlap, so each search starts just after the start of the last.
+    while let Some(found) = searcher.find(&lowered.as_bytes()[from..]) {
+        triggered |= owners[found.pattern()];
+        from += found.start() + 1;
+    }
+    triggered
+}
+
+/// The patterns are constants, and a test compiles each.
+fn compile(rule: &Rule) -> Option<Regex> {
+    RegexBuilder::new(rule.pattern).unicode(false).build().ok()
+}
+
+/// Where `part`, a slice of `text`, lies in it.
+fn place_in(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
+}
+
+#[test]
+fn every_rule_compiles() {
+    for rule in rules() {
+        assert!(compile(rule).is_some(), "{}", rule.name);
+    }
+}
