@@ -20,7 +20,7 @@ fn main() -> io::Result<()> {
             let findings =
                 scan.frozen().map(|found| ("0.1.0", found)).chain(scan.current().map(|found| ("today", found)));
             for (rules, (kind, place)) in findings {
-                refused.insert((rules, first + part[..place.start].matches('\n').count()), kind);
+                refused.entry((rules, first + part[..place.start].matches('\n').count())).or_insert(kind);
             }
         }
         for ((rules, line), kind) in refused {

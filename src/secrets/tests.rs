@@ -160,6 +160,10 @@ fn a_named_value_is_found_in_every_form() {
         "CREATE USER a IDENTIFIED BY '§'",
         "os.environ['API_KEY'] = '§'",
         "db_pw=§",
+        "password = b'§'",
+        "`§` is the password",
+        "https://§@github.com/a/b",
+        "The API key we use is §",
     ];
     assert_eq!(misjudged(&forms, &random(BASE62, 24, &mut fastrand::Rng::with_seed(1)), true), [""; 0]);
     for stand_in in [
@@ -211,6 +215,11 @@ fn names_calls_and_hashes_pass() {
         "auth token¦fixed in¦§",
         "db¦secret¦projects/482910573/secrets/db/versions/3",
         "cache¦key¦§",
+        "Fix login: §",
+        "token = ctx.req.hdrs.xsrfTkn2",
+        "password: *default_pw1",
+        "ci¦note¦tests pass: §",
+        "db¦secret¦prod/db-Xq7Zr9",
         "token refresh¦commit¦§",
         "API_KEY¦sha256¦§",
         "db¦password¦/run/secrets/db_password_v2",

@@ -75,13 +75,16 @@ const OPEN: [&str; 22] = [
     "websocket",
     "ssh",
 ];
+/// After these, `pass` is no password.
+const PASSING: [&str; 10] = ["tests", "checks", "builds", "ci", "all", "must", "should", "first", "second", "last"];
 /// These may end a name without changing what it names.
 const QUALIFIERS: [&str; 14] =
     ["value", "prod", "production", "staging", "dev", "live", "base", "old", "new", "is", "str", "string", "b", "v"];
 /// These say that a value follows.
 const VERBS: [&str; 8] = ["is", "was", "are", "be", "equals", "value", "becomes", "remains"];
 /// These may stand between a name and its value.
-const FILLERS: [&str; 21] = [
+const FILLERS: [&str; 22] = [
+    "we",
     "now",
     "currently",
     "still",
@@ -155,6 +158,7 @@ impl Name {
             _ if ends(&["password", "passwd", "passphrase", "passcode"]) => {
                 (!is_among(&["hashed", "hash", "encrypted", "encoded"], before)).then_some(Self::Password)?
             }
+            "pass" if is_among(&PASSING, before) && !is_variable => return None,
             "pass" | "pwd" | "pw" | "passwords" | "requirepass" | "dbpass" | "sshpass" | "storepass" => Self::Password,
             "credential" | "credentials" | "creds" | "login" => Self::Login,
             _ if is_among(&OPEN, before) => return None,
@@ -178,12 +182,13 @@ impl Name {
                 || !value.contains(['_', '-']) && value.bytes().rev().take(2).all(|byte| byte.is_ascii_digit())
         };
         match (self, tie) {
-            (Self::Key, _) | (_, Tie::Beside) if is_hex(value) => false,
+            (Self::Key | Self::Login, _) | (_, Tie::Beside) if is_hex(value) => false,
+            (_, Tie::Assigned) if is_member(value) => false,
             (Self::Key, _) => is_random(value, 20),
             (Self::Password, Tie::Beside) => is_random(value, 10),
-            (_, Tie::Beside) => is_random(value, 16),
+            (_, Tie::Beside) | (Self::Token, Tie::Assigned) => is_random(value, 16),
             (Self::Token, _) => is_random(value, 12),
-            (Self::Login, _) => is_random(value, 12) || has_symbol(value) && is_password(value, 8),
+            (Self::Login, _) => is_random(value, 13) || has_symbol(value) && is_password(value, 8),
             (Self::Password, Tie::Assigned) => is_password(value, 8) && (is_random(value, 10) || is_no_identifier()),
             (Self::Password, Tie::Stated) => is_password(value, 8),
         }
@@ -208,6 +213,11 @@ pub fn find(text: &str) -> impl Iterator<Item = Finding> {
         }
         let identifier = last_word(&text[text.ceil_char_boundary(done.saturating_sub(64))..done]);
         let start = done - identifier.len();
+        // An ARN has `:secret:` before the secret's name.
+        let mut neighbours = text[text.ceil_char_boundary(start.saturating_sub(96))..start].rsplit([' ', '\n']);
+        if after.starts_with(':') && neighbours.next().is_some_and(|word| word.contains("arn:")) {
+            return None;
+        }
         let before = text[text.ceil_char_boundary(start.saturating_sub(32))..start].strip_suffix([' ', '"']);
         let with_qualifier = start - before.map_or(0, |before| last_word(before).len() + 1);
         words_of(identifier).find(|word| !is_among(&QUALIFIERS, word))?;
@@ -224,6 +234,11 @@ pub fn find(text: &str) -> impl Iterator<Item = Finding> {
         done = place.end + rest;
         Some((name.kind(), place.start..done))
     })
+}
+
+/// Such as `ctx.req.jwt2`.
+fn is_member(value: &str) -> bool {
+    value.contains('.') && value.split('.').all(|part| part.len() < 12 && part.starts_with(char::is_alphabetic))
 }
 
 fn last_word(text: &str) -> &str {
@@ -272,7 +287,7 @@ fn value_after(mut rest: &str, name: Name) -> Option<(&str, Tie)> {
         let is_gap = |c: char| c.is_whitespace() || is_markup(c) || ":=>|,])→—–".contains(c);
         let gap = &rest[..rest.find(|c| !is_gap(c))?];
         rest = &rest[gap.len()..];
-        let is_quoted = gap.ends_with(['"', '\'', '`', '“', '‘', '*']);
+        let is_quoted = gap.ends_with(['"', '\'', '`', '“', '‘']) || gap.ends_with("**");
         let is_assignment = gap.contains([':', '=', '|', '>', '→', '—', '–']);
         lines += gap.matches('\n').count();
         let is_list = gap.contains(',') && !(is_quoted && gap.starts_with(['"', '\'']));
@@ -288,7 +303,8 @@ fn value_after(mut rest: &str, name: Name) -> Option<(&str, Tie)> {
             !word.is_empty() && rest[word.len()..].starts_with(|c: char| c.is_whitespace() || ":=*".contains(c));
         let skipped = match token {
             _ if gap.ends_with("```") && rest[token.len()..].starts_with('\n') && token.len() < 12 => token,
-            "-" | "--" | "/" | "&str" | "&'static" => token,
+            _ if matches!(token.as_bytes(), [b'b' | b'r' | b'u' | b'@', b'"' | b'\'', ..]) => &token[..1],
+            "--body" | "--value" | "-" | "--" | "/" | "&str" | "&'static" => token,
             _ if token.starts_with("->") => "-",
             _ if token.starts_with('(') && tie == Tie::Beside => &rest[..rest.find(')')?],
             _ if is_word && is_among(&VERBS, word) => {

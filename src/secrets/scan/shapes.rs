@@ -1,9 +1,9 @@
 //! Credentials that their form gives away, or the command that they stand in.
 
 use super::Rule;
-use super::values::{is_key_body, is_password, is_random};
+use super::values::{is_hex, is_key_body, is_password, is_random};
 
-pub const RULES: [Rule; 12] = [
+pub const RULES: [Rule; 14] = [
     Rule {
         name: "a private key",
         triggers: &["private key"],
@@ -52,6 +52,18 @@ pub const RULES: [Rule; 12] = [
         triggers: &["://"],
         pattern: r"://[A-Za-z0-9._%+-]*:([!#-.0-9;-?A-~]{6,})@",
         is_secret: |value| value.matches('%').count() * 5 < value.len() && is_password(value, 6),
+    },
+    Rule {
+        name: "a token in a URL",
+        triggers: &["@github.com", "@gitlab.", "@dev.azure.com"],
+        pattern: r"https?://([A-Za-z0-9_-]{20,})@",
+        is_secret: |value| is_random(value, 20),
+    },
+    Rule {
+        name: "a secret value",
+        triggers: &["s the password", "s the token", "s the secret", "s the api key"],
+        pattern: r#"([!#-&+-_a-~]{10,})[`"'*]* (?:is|as) the (?i:password|token|secret|api key)"#,
+        is_secret: |value| !is_hex(value) && is_random(value, 13),
     },
     Rule {
         name: "a bearer token",

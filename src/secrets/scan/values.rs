@@ -175,7 +175,12 @@ fn is_path(value: &str) -> bool {
     let is_lower_word =
         |part: &&str| part.len() >= 3 && part.bytes().all(|byte| byte.is_ascii_lowercase()) && is_word(part.as_bytes());
     let words = || value.split(['/', '.', '@']).filter(is_lower_word).map(str::len);
-    value.contains(['/', '.']) && (words().count() >= 2 || words().any(|length| length >= 6))
+    // Such as `prod/db-Xq7Zr9`, where a service has added a few characters to a name.
+    let parts = || value.split(['/', '.', '-', '_']);
+    let is_name = parts().next().is_some_and(|first| is_lower_word(&first))
+        && parts().count() >= 3
+        && parts().all(|part| part.len() < 8 || is_lower_word(&part));
+    value.contains(['/', '.']) && (is_name || words().count() >= 2 || words().any(|length| length >= 6))
 }
 
 fn often_follows(first: u8, second: u8) -> bool {
