@@ -846,6 +846,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l color -d 'Wh
 always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -s y -l yes -d 'Do not ask first'
+complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l sessions -d 'Clear the text from your stored sessions too, without asking'
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l global -d 'Use your own store, for knowledge that belongs to no project'

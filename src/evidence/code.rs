@@ -14,9 +14,9 @@ use crate::error::Result;
 use crate::extract::{self, Fact, Patterns};
 use crate::git::{Git, ListedFile, Oid};
 use crate::model::ClaimId;
+use crate::model::frozen::{decode, with_line_feeds};
 use crate::store::tree;
 use crate::syntax::{self, Definition};
-use crate::text::{decode, with_line_feeds};
 
 pub const FILE_SIZE_LIMIT: u64 = 16 << 20;
 
@@ -202,8 +202,7 @@ impl<'a> Code<'a> {
         let real = match top.join(path).canonicalize() {
             Ok(real) => real,
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                let sparse =
-                    self.git.config_flag("core.sparseCheckout").filter(|is_on| *is_on).and_then(|_| self.listed(path));
+                let sparse = self.git.settings().sparse_checkout.then(|| self.listed(path)).flatten();
                 return read_blob(sparse.filter(|file| file.is_sparse).and_then(|file| file.blob));
             }
             Err(_) => return Err(Unreadable),

@@ -16,8 +16,8 @@ use std::collections::HashSet;
 pub use patterns::Patterns;
 
 use crate::model::Claim;
+use crate::model::frozen::with_line_feeds;
 use crate::syntax::Language;
-use crate::text::with_line_feeds;
 
 /// A derived claim, and the lines that show it, counted from 1.
 #[derive(Debug, Clone, PartialEq, Eq)]

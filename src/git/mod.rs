@@ -48,7 +48,7 @@ pub use objects::{Commit, Signature};
 pub use pack::Pack;
 pub use project::{hash_of_path, project_of};
 pub use reflog::{RefRecord, ReflogEntry};
-pub use settings::{Color, Settings};
+pub use settings::{Color, Settings, parse_share};
 pub use sharing::{Mode, Sharing};
 pub use signatures::SignatureState;
 pub use transport::{Connection, Depth, Pushed, without_credentials};
@@ -157,11 +157,6 @@ impl Git {
 
     pub fn config(&self, key: &str) -> Option<String> {
         self.repo.config_snapshot().string(key).map(|value| value.to_string())
-    }
-
-    /// Only for a key that [`Settings`] has checked, since a bad value reads as absent here.
-    pub fn config_flag(&self, key: &str) -> Option<bool> {
-        self.repo.config_snapshot().boolean(key)
     }
 
     /// Every value of the key in this clone's own configuration file.

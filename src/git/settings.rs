@@ -25,15 +25,12 @@ pub struct Settings {
     pub lock_timeout: Option<Duration>,
     pub log_reads: bool,
     /// A percentage.
-    #[expect(dead_code, reason = "`verify` reads the key itself")]
     pub max_stale: f64,
     pub network_timeout: Duration,
     pub remote: Option<String>,
     /// A full ref name.
     pub remote_ref: Option<String>,
-    #[expect(dead_code, reason = "`search` reads the key itself")]
     pub require_scale: bool,
-    #[expect(dead_code, reason = "`admit` reads the key itself")]
     pub require_signed: bool,
 
     /// `color.lore`, or else `color.ui`.
@@ -41,7 +38,6 @@ pub struct Settings {
     pub gpg_sign: bool,
     pub hooks_path: Option<PathBuf>,
     pub sharing: Sharing,
-    #[expect(dead_code, reason = "`evidence` reads the key itself")]
     pub sparse_checkout: bool,
     /// The remotes with `remote.NAME.mirror`.
     pub mirrors: Vec<String>,
@@ -96,7 +92,7 @@ impl Settings {
     }
 }
 
-fn parse_share(given: &str) -> Result<f64, String> {
+pub fn parse_share(given: &str) -> Result<f64, String> {
     let share = given.trim().trim_end_matches('%').parse().ok().filter(|share| (0.0..=100.0).contains(share));
     share.ok_or_else(|| "give a percentage from 0 to 100".to_owned())
 }

@@ -222,7 +222,7 @@ impl Connection<'_> {
         let reason: String =
             said.lines().map(str::trim).filter(|line| !is_advice(line)).map(|line| format!("\n  {line}")).collect();
         Error::new(ErrorKind::Remote, format!("cannot {action} {}:{reason}", without_credentials(self.remote)))
-            .with_hint("memory here is whole; run `git lore sync` again when that is mended")
+            .with_hint("memory here is whole; run the command again when that is mended")
     }
 }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
-use crate::text::is_unprintable;
+use crate::model::frozen::needs_escape;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Piece {
@@ -119,7 +119,7 @@ fn disarm(text: &str, also_escaped: &[char], markdown: &mut String) {
 /// Whether the character would begin an escape, an entity or an HTML tag.
 fn opens_markup(c: char, next: Option<char>) -> bool {
     match c {
-        '\\' => next.is_none_or(|next| next.is_ascii_punctuation() || is_unprintable(next)),
+        '\\' => next.is_none_or(|next| next.is_ascii_punctuation() || needs_escape(next)),
         '&' => next.is_some_and(|next| next.is_ascii_alphabetic() || next == '#'),
         '<' => next.is_some_and(|next| next.is_ascii_alphabetic() || matches!(next, '!' | '/' | '?')),
         _ => false,
@@ -136,7 +136,7 @@ pub fn plain(text: &str) -> String {
         let hides_comment = c == '!'
             && previous == Some('<')
             && chars.clone().take(64).collect::<String>().to_lowercase().contains("lore");
-        if is_unprintable(c) && c != '\t' || hides_comment {
+        if needs_escape(c) && c != '\t' || hides_comment {
             let _ = write!(markdown, "&#{};", u32::from(c));
         } else {
             if matches!(c, '*' | '_' | '`' | '[')

@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::render::{Dialect, Section};
 use super::{escape, marker, section};
 use crate::error::{Error, Result};
+use crate::model::frozen::{decode, lowercase};
 use crate::model::{Claim, ClaimId, canonical};
-use crate::text::decode;
 
 pub const SIZE_LIMIT: usize = 64 << 20;
 /// The other tool's category for entries above the first heading.
@@ -315,7 +315,7 @@ fn unescaped_positions(text: &str, delimiter: &str) -> Vec<usize> {
 pub(super) fn category_of(name: &str) -> String {
     match name.strip_prefix('`').and_then(|name| name.strip_suffix('`')).filter(|name| !name.contains('`')) {
         Some(exact) => canonical(exact),
-        None => canonical(&escape::decode(&name.to_lowercase(), true)),
+        None => canonical(&escape::decode(&lowercase(name), true)),
     }
 }
 

@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::escape;
 use super::read::{self, Document, Stray};
 use crate::model::Claim;
-use crate::text::{is_unprintable, one_line};
+use crate::model::frozen::{needs_escape, one_line};
 
 /// Whose conventions a file follows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -156,7 +156,7 @@ fn bullet(claim: &Claim, dialect: Dialect) -> String {
 /// Whether the text can be left as it is without looking like a marker or acting on a terminal.
 fn is_harmless(text: &str) -> bool {
     let imitates_marker = text.contains("<!--") && text.to_lowercase().contains("lore");
-    !imitates_marker && !text.contains(|c| is_unprintable(c) && c != '\n' && c != '\t')
+    !imitates_marker && !text.contains(|c| needs_escape(c) && c != '\n' && c != '\t')
 }
 
 fn natural_body(text: &str) -> String {

@@ -6,7 +6,7 @@ use pulldown_cmark::{HeadingLevel, Tag};
 
 use super::markdown::{at_depth, blocks, plain};
 use super::{Note, Reading, Remark};
-use crate::text::excerpt;
+use crate::model::frozen;
 
 const CATEGORY: &str = "convention";
 const OWN_BEGIN: &str = "<!-- git-lore:begin";
@@ -129,7 +129,7 @@ fn sections(file: &str, text: &str) -> Vec<(String, Range<usize>)> {
     for (tag, range) in blocks(text) {
         let Some(Tag::Heading { level, .. }) = tag else { continue };
         above.retain(|(outer, _)| *outer < level);
-        above.push((level, excerpt(&plain(&text[range.clone()]), 120)));
+        above.push((level, frozen::label(&plain(&text[range.clone()]), 120)));
         let names: Vec<&str> = above
             .iter()
             .filter(|(outer, name)| !name.is_empty() && (*outer == level || *outer != HeadingLevel::H1))
@@ -165,5 +165,5 @@ fn rule(heading: &str, section: &str, item: Range<usize>) -> (String, String, Ra
     let body = text.lines().map(unindented).collect::<Vec<&str>>().join("\n");
     let words = plain(&body);
     let opening = words.split(' ').take(TITLE_WORDS).collect::<Vec<_>>().join(" ");
-    (format!("{heading}: {}", excerpt(opening.trim_end_matches(['.', ',', ':', ';']), 80)), body, item)
+    (format!("{heading}: {}", frozen::label(opening.trim_end_matches(['.', ',', ':', ';']), 80)), body, item)
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-use crate::text::one_line;
+use crate::model::frozen::one_line;
 
 /// The top-level blocks. A rule has no tag.
 pub fn blocks(text: &str) -> Vec<(Option<Tag<'_>>, Range<usize>)> {

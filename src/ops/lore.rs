@@ -148,7 +148,7 @@ impl Lore {
             session: agent.map(|agent| agent.session.clone()),
             time: Some(dates::format(author.time)),
             branch: self.git.current_branch().filter(|branch| secrets::is_clean(branch)),
-            commit: self.git.head().map(|head| head.to_string()),
+            commit: self.git.try_head()?.map(|head| head.to_string()),
             ..Event::default()
         };
         Ok(Event { kind, ..self.stamp.get_or_init(|| stamp).clone() })

@@ -7,11 +7,12 @@ use super::{Change, Lore, Scope};
 use crate::error::{Error, Result};
 use crate::git::Commit;
 use crate::index::{Catalog, Tag};
+use crate::model::frozen::one_line;
 use crate::model::{Event, EventId, Field, KeyId, Kind};
 use crate::store::layout::{self, Item};
 use crate::store::refs::{self, Line};
 use crate::store::{AGENT_TRAILER, Message, SESSION_TRAILER, Transaction, tree};
-use crate::text::{excerpt, one_line};
+use crate::text::excerpt;
 
 type Targets = BTreeMap<KeyId, BTreeSet<EventId>>;
 

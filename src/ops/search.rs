@@ -65,7 +65,7 @@ pub struct Hits {
 impl Lore {
     /// A caller's search: of this store and the global one, and noted in the read log.
     pub fn search(&self, scope: &Scope, query: &Query) -> Result<Hits> {
-        if query.scales.is_empty() && self.git.config_flag("lore.requireScale") == Some(true) {
+        if query.scales.is_empty() && self.git.settings().require_scale {
             return Err(Error::input("this repository wants every search to name a scale (`lore.requireScale`)")
                 .with_hint("give `--scale` one of implementation, subsystem, architecture or abstract"));
         }

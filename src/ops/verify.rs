@@ -126,16 +126,8 @@ impl Lore {
             .count();
         let failed_checks = claims.iter().filter(|verified| verified.check_failure.is_some()).count();
         let passes = failed_checks == 0
-            && stale as f64 * 100.0 <= options.max_stale.map_or_else(|| self.configured_share(), Ok)? * judged as f64;
+            && stale as f64 * 100.0 <= options.max_stale.unwrap_or(self.git.settings().max_stale) * judged as f64;
         Ok(Verification { claims, stale, failed_checks, passes, notices: notices.into_iter().collect() })
-    }
-
-    fn configured_share(&self) -> Result<f64> {
-        self.git.config("lore.maxStale").map_or(Ok(0.0), |given| {
-            parse_share(&given).map_err(|why| {
-                Error::input(format!("lore.maxStale: {why}")).with_hint("set it like `git config lore.maxStale 5%`")
-            })
-        })
     }
 
     /// Judges where this change branched off, so that later work on the base is not taken for it.
@@ -260,9 +252,4 @@ fn line_change(located: &Located, code: &Code<'_>) -> Option<LineChange> {
         new_start,
         new,
     })
-}
-
-pub fn parse_share(given: &str) -> Result<f64, String> {
-    let share = given.trim().trim_end_matches('%').parse().ok().filter(|share| (0.0..=100.0).contains(share));
-    share.ok_or_else(|| "give a percentage from 0 to 100".to_owned())
 }

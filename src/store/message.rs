@@ -3,7 +3,8 @@
 use crate::caller::Agent;
 use crate::git::Oid;
 use crate::model::Claim;
-use crate::text::{excerpt, one_line};
+use crate::model::frozen::one_line;
+use crate::text::excerpt;
 
 pub const AGENT_TRAILER: &str = "Lore-Agent";
 pub const SESSION_TRAILER: &str = "Lore-Session";

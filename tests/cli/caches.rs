@@ -115,4 +115,3 @@ fn writes_and_fetches_leave_no_loose_objects_and_few_packs() {
     assert_eq!([&writer, &reader].map(|repo| counted(repo, "count: ")), loose);
     assert!(counted(&writer, "packs: ") <= 9 && counted(&reader, "packs: ") <= 9);
 }
-

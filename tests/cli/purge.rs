@@ -415,3 +415,21 @@ fn it_offers_to_clear_the_text_from_sessions() {
         assert!(!String::from_utf8_lossy(&bytes).contains(SECRET), "{}", file.path().display());
     }
 }
+
+#[test]
+fn a_sync_finishes_the_purge_of_a_credential_that_it_would_refuse() {
+    let (origin, repo) = Origin::start();
+    let id = repo.teach("vault opens_with knocking");
+    let event = format!(
+        "kind = \"commented\"\nclaim = \"{id}\"\nreason = \"ghp_{}\"\n",
+        "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+    );
+    let path = repo
+        .stored_path(MAIN, ".claim")
+        .replace(&format!("{id}.claim"), &format!("{}.event", blake3::hash(event.as_bytes())));
+    repo.commit_by_hand(MAIN, &[(&path, Some(&event))]);
+    repo.git(&["push", "-q", "--no-verify", "origin", MAIN]);
+    origin.while_offline(|| drop(repo.lore(&["purge", "--yes", &id]).exits(1)));
+    repo.typed("sync").success().notes("finished a purge");
+    assert!(!origin.serves("ghp_"));
+}

@@ -23,6 +23,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let lore = args.dry_run.open(ui)?;
     let message = optional_text(&args.message, "comment")?;
     let talk = lore.talk(&args.scope.into(), &args.id, message)?;
+    talk.notices.iter().for_each(|notice| ui.notice(notice));
     ui.report(&talk, |ui, talk| {
         talk.claims.iter().for_each(|claim| ui.line(render::row(ui, claim)));
         print_comments(ui, &talk.comments);

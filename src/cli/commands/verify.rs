@@ -2,8 +2,9 @@ use similar::{DiffTag, TextDiff};
 
 use super::prelude::*;
 use crate::evidence::Freshness;
+use crate::git::parse_share;
 use crate::model::Kind;
-use crate::ops::verify::{LineChange, Options, Selection, Verification, parse_share};
+use crate::ops::verify::{LineChange, Options, Selection, Verification};
 use crate::text::{count, printable};
 
 const COLUMN_WIDTH: usize = 56;

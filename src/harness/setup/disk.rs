@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, IoContext, Result};
 use crate::files;
-use crate::git::Git;
+use crate::git::{Git, Sharing};
 
 pub struct SettingsFile {
     pub name: &'static str,
@@ -16,6 +16,7 @@ pub struct SettingsFile {
     /// The nearest directory that exists, or the file itself.
     existing: PathBuf,
     receipt_path: PathBuf,
+    sharing: Sharing,
 }
 
 /// An edit can reflow the text around it, which taking our entries out again would not undo.
@@ -52,16 +53,15 @@ impl SettingsFile {
             top: top.to_owned(),
             existing,
             receipt_path: git.state_dir().join("setup").join(&key[..32]),
+            sharing: git.sharing(),
         })
     }
 
     pub fn receipt(&self) -> Result<Option<Receipt>> {
-        let json = match std::fs::read(&self.receipt_path) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
-            read => read.doing(|| format!("read {}", self.receipt_path.display()))?,
-        };
+        let json =
+            files::read_if_present(&self.receipt_path).doing(|| format!("read {}", self.receipt_path.display()))?;
         // A damaged receipt costs only the exact bytes: our entries are still found and taken out.
-        Ok(serde_json::from_slice(&json).ok())
+        Ok(json.and_then(|json| serde_json::from_slice(&json).ok()))
     }
 
     pub fn install(&self, text: &str) -> Result<()> {
@@ -70,7 +70,10 @@ impl SettingsFile {
         let first = Receipt { before: self.text.clone(), after: String::new(), existing_depth };
         let receipt = Receipt { after: text.to_owned(), ..earlier.unwrap_or(first) };
         // Settings can hold tokens. A temporary file is readable by its owner alone, and stays so.
-        let keep = || files::replace(&self.receipt_path, &serde_json::to_vec(&receipt)?, None);
+        let keep = || {
+            self.sharing.create_dir_all(self.receipt_path.parent().unwrap_or(&self.receipt_path))?;
+            files::replace(&self.receipt_path, &serde_json::to_vec(&receipt)?, None)
+        };
         keep().doing(|| format!("write {}", self.receipt_path.display()))?;
         self.write(text)
     }

@@ -12,11 +12,12 @@ use super::lookup::{is_proposal, stored};
 use crate::error::{Error, ErrorKind, Result};
 use crate::evidence::{Checker, Freshness, Located};
 use crate::loremd::{self, Document, Item, Section, is_same_text, marker, section};
+use crate::model::frozen;
 use crate::model::{Actor, Cardinality, ClaimId, Key, Standing, State, Tier};
 use crate::ops::{ClaimReport, Lore, Scope};
 use crate::store::refs::Line;
 use crate::store::{Transaction, View};
-use crate::text::{count, excerpt, shell_word};
+use crate::text::{count, shell_word};
 
 /// Files that are the user's even when they do not exist yet.
 const INSTRUCTION_FILES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
@@ -215,7 +216,7 @@ pub(super) fn item(key: &Key, standing: &Standing, checker: &Checker<'_>, marker
         Some(report.tier.min(Tier::APPROVED).to_string()),
         (report.state == State::Contested).then(|| "contested".to_owned()),
         (!paths.is_empty()).then(|| format!("evidence: {}", paths.join(", "))),
-        report.falsifier.as_ref().map(|falsifier| format!("wrong if: {}", excerpt(falsifier, 300))),
+        report.falsifier.as_ref().map(|falsifier| format!("wrong if: {}", frozen::label(falsifier, 300))),
     ];
     let section = match report.state {
         _ if report.freshness == Freshness::Stale => Section::Stale,

@@ -7,7 +7,7 @@ use super::apply::{Applied, Applier, name};
 use super::disk::read_if_present;
 use super::lookup::stored;
 use super::versions::{Hand, Versions};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::evidence::{Checker, Code};
 use crate::git::Oid;
 use crate::loremd::history::{History, Outcome, descends_from, distance};
@@ -78,7 +78,7 @@ impl Lore {
     pub(super) fn read_edits<'a>(&self, path: &'a Path, document: &'a Document) -> Result<Reading<'a>> {
         let tracked = self.tracked_path(path).unwrap_or_default();
         let mut versions = Versions::new(self, &tracked);
-        let head = self.git.head().filter(|_| !tracked.is_empty());
+        let head = self.git.try_head()?.filter(|_| !tracked.is_empty());
         let mut history = head.map_or(Ok(History::new()), |head| versions.history(head, None))?;
 
         // The file may have been exported since the last commit, or put back since that export.
@@ -275,29 +275,37 @@ impl Lore {
     /// in a clone that has not got that branch, the entries are drafts.
     pub(in crate::ops) fn start_from_file(&self) -> Result<Option<String>> {
         let reviewed = default_branch(&self.git).map(|branch| self.file_at(branch.tip)).transpose()?.flatten();
-        let Some(blob) = reviewed.or(self.git.head().map(|head| self.file_at(head)).transpose()?.flatten()) else {
+        let Some(blob) = reviewed.or(self.git.try_head()?.map(|head| self.file_at(head)).transpose()?.flatten()) else {
             return Ok(None);
         };
         let document = loremd::parse_bytes(&self.git.code_blob(blob)?).map_err(|error| error.at(loremd::FILE_NAME))?;
-        let source =
-            default_branch(&self.git).map(|branch| branch.tip).filter(|_| reviewed.is_some()).or(self.git.head());
+        let source = default_branch(&self.git)
+            .map(|branch| branch.tip)
+            .filter(|_| reviewed.is_some())
+            .or(self.git.try_head()?);
         let at_source = Checker::new(Code::at(&self.git, source), self.now);
         let tier = Some(if reviewed.is_some() { Tier::APPROVED } else { Tier::INFERRED });
         let event =
             Event { kind: Kind::Observed, tier, waits: reviewed.is_none(), first_import: true, ..Event::default() };
-        let (committed, ()) = self.mirror(|transaction| {
+        let (committed, left_out) = self.mirror(|transaction| {
             transaction.ensure_started()?;
+            let mut left_out = String::new();
             for entry in &document.entries {
                 let claim = checked_claim(&entry.claim.subject, &entry.claim.predicate, &entry.claim.object)
                     .map_err(|error| error.at(format_args!("{}: line {}", loremd::FILE_NAME, entry.line)))?;
-                transaction.record(
-                    &claim,
-                    Event { marker: entry.marker.clone(), evidence: at_source.prose_anchors(&claim), ..event.clone() },
-                )?;
+                let evidence = at_source.prose_anchors(&claim);
+                match transaction.record(&claim, Event { marker: entry.marker.clone(), evidence, ..event.clone() }) {
+                    Err(error) if error.kind() == ErrorKind::Denied => {
+                        left_out += &format!("\n  left out {}: {error}", name(&claim));
+                    }
+                    recorded => recorded.map(drop)?,
+                }
             }
-            Ok((Message::new("Start the memory from .lore.md"), ()))
+            Ok((Message::new("Start the memory from .lore.md"), left_out))
         })?;
         let entries = count(committed.changed.len(), if reviewed.is_some() { "claim" } else { "draft" });
-        Ok(Some(format!("started from .lore.md with {entries}; `git lore sync` joins them with the team's memory")))
+        Ok(Some(format!(
+            "started from .lore.md with {entries}; `git lore sync` joins them with the team's memory{left_out}"
+        )))
     }
 }

@@ -28,7 +28,7 @@ pub(super) struct Checkout<'a> {
 
 impl<'a> Checkout<'a> {
     pub fn new(view: &View<'a>) -> Result<Self> {
-        let (git, head) = (view.git, view.git.head());
+        let (git, head) = (view.git, view.git.try_head()?);
         let mut default = None;
         if let (Some(head), Some(branch)) = (head, default_branch(git))
             && git.current_branch().map_or(head == branch.tip, |current| current == branch.name)

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::error::Result;
 use crate::extract::{self, Patterns, skipped};
 use crate::git::{Git, ListedFile, Oid};
+use crate::model::frozen::decode;
 use crate::model::{Claim, ClaimId};
 use crate::secrets;
-use crate::text::decode;
 
 /// Told how many files are done, and of how many.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);

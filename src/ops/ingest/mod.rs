@@ -91,7 +91,7 @@ impl Lore {
                 (0, _) => format!("Retract {} that the code has dropped", count(retracted, "claim")),
                 _ => format!("Ingest {} and retract {retracted}", count(added, "claim")),
             };
-            Ok((Message::new(title).on_code(branch.clone(), self.git.head()), notices))
+            Ok((Message::new(title).on_code(branch.clone(), self.git.try_head()?), notices))
         })?;
         let parsed = outcomes.iter().filter(|outcome| outcome.was_parsed).count();
         Ok(Ingested {
@@ -103,7 +103,7 @@ impl Lore {
     }
 
     fn files_to_ingest(&self, patterns: &Patterns) -> Result<Vec<ListedFile>> {
-        let mut files = match (self.git.work_tree(), self.git.head()) {
+        let mut files = match (self.git.work_tree(), self.git.try_head()?) {
             (Some(_), _) => self.git.work_tree_files()?,
             (None, Some(head)) => self.git.tree_files(self.git.commit(head)?.tree)?,
             (None, None) => Vec::new(),

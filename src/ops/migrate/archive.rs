@@ -78,7 +78,9 @@ impl Lore {
     fn note_archived_tips(&self, tips: impl Iterator<Item = Oid>) -> Result<()> {
         let all: std::collections::BTreeSet<Oid> = self.archived_tips()?.into_iter().chain(tips).collect();
         let path = self.git.state_dir().join(ARCHIVED_TIPS);
-        crate::files::save(&path, &all.iter().map(|tip| format!("{tip}\n")).collect::<String>())
+        self.git
+            .sharing()
+            .replace(&path, all.iter().map(|tip| format!("{tip}\n")).collect::<String>().as_bytes())
             .doing(|| format!("write {}", path.display()))
     }
 
@@ -88,21 +90,21 @@ impl Lore {
         let name = self.shown(path);
         let records = archive::parse(&read_text(path, SIZE_LIMIT)?).map_err(|error| error.at(&name))?;
         let rebuilt = rebuild(&self.git, &records).map_err(|error| error.at(&name))?;
-        self.note_archived_tips(rebuilt.tips.iter().map(|(_, tip)| *tip))?;
+        self.note_archived_tips(rebuilt.tips.values().copied())?;
         let mut arrivals = Vec::new();
         for (line, tip) in rebuilt.tips {
-            let commit = self.admit(tip, &name, Secrets::Refused).map_err(|error| match error.kind() {
+            let (commit, doubts) = self.admit_with_doubts(tip, &name, Secrets::Refused).map_err(|error| match error.kind() {
                 crate::ErrorKind::Damaged => error.with_hint(
                     "nothing was imported; run `git lore doctor --fix` or `git lore purge ID` where it came from, and export again",
                 ),
                 _ => error,
             })?;
-            arrivals.push((line, commit));
+            arrivals.push((line, commit, doubts));
         }
         let mut sync = Sync::default();
-        for (line, arrived) in arrivals {
+        for (line, arrived, doubts) in arrivals {
             let (clean, notices) = self.obey_tombstones(arrived)?;
-            sync.merge.change.notices.extend(notices);
+            sync.merge.change.notices.extend(doubts.warnings().chain(notices));
             let is_merged = line.tip(&self.git)?.map_or(Ok(false), |ours| self.git.is_ancestor(clean.id, ours.id))?;
             if is_merged {
                 continue;

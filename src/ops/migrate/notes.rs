@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use crate::error::{Error, Result};
 use crate::evidence::{Checker, Code, paths};
 use crate::migrate::{Credit, Note, Reading, Remark, Status};
+use crate::model::frozen;
 use crate::model::{Actor, Anchor, Claim, Event, Field, Key, KeyId, Kind, Standing, Tier, authority};
 use crate::ops::write::{Observation, checked_text, new_claim, place};
 use crate::ops::{Change, Lore};
@@ -117,7 +118,7 @@ fn credited(stamp: &Event, credit: &Credit, text: &str) -> Result<Event> {
     for label in [author, agent, session, branch, commit].into_iter().flatten() {
         secrets::refuse("its provenance", label)?;
     }
-    let label = |text: &Option<String>| text.as_deref().map(|text| excerpt(text, LABEL_LIMIT));
+    let label = |text: &Option<String>| text.as_deref().map(|text| frozen::label(text, LABEL_LIMIT));
     let writer: Vec<String> = [author, agent, session, time].into_iter().filter_map(label).collect();
     if writer.is_empty() || !stamp.is_by_person() {
         let text = if writer.is_empty() { text.to_owned() } else { format!("{} ({})", text.trim(), writer.join(", ")) };

@@ -5,12 +5,13 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use crate::dates;
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Commit, Git, Oid};
 use crate::migrate::{Credit, Files, Reading, Remark, agent_lore, instructions, lore_store};
+use crate::model::frozen;
 use crate::ops::{Change, Lore};
 use crate::store::{CLIENT_TRAILER, SESSION_TRAILER};
-use crate::{dates, text};
 
 const FILE_SIZE_LIMIT: u64 = 64 << 20;
 const PROJECT_TRAILER: &str = "Lore-Project";
@@ -238,7 +239,7 @@ pub(super) fn read_text(path: &Path, limit: u64) -> Result<String> {
         return Err(Error::input(format!("{} is not a file of at most {} MiB", path.display(), limit >> 20))
             .with_hint("name a regular file within that size"));
     }
-    text::decode(&fs::read(path).doing(reading)?).map_err(|line| {
+    frozen::decode(&fs::read(path).doing(reading)?).map_err(|line| {
         Error::input(format!("{}: line {line} is not UTF-8", path.display())).with_hint("save the file as UTF-8")
     })
 }

@@ -18,6 +18,8 @@ pub struct Talk {
     pub claims: Vec<ClaimReport>,
     /// Oldest first.
     pub comments: Vec<Comment>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -39,7 +41,8 @@ impl Lore {
     pub fn talk(&self, scope: &Scope, id: &str, message: Option<&str>) -> Result<Talk> {
         let text = checked_text(Field::COMMENT, message)?;
         let address = self.find_claim(scope, id)?;
-        let commit = text.map(|text| self.comment(scope, address, text)).transpose()?.and_then(|change| change.commit);
+        let Change { commit, notices, .. } =
+            text.map(|text| self.comment(scope, address, text)).transpose()?.unwrap_or_default();
         let view = self.view(scope)?;
         let key = view.key(address.key)?;
         let claims = vec![ClaimReport::new(&key, address.standing(&key)?, &self.checker_for(scope)?)];
@@ -49,7 +52,7 @@ impl Lore {
         if threads.len() > 1 {
             comments.sort_by(|one, other| one.time.cmp(&other.time));
         }
-        Ok(Talk { commit, claims, comments })
+        Ok(Talk { commit, claims, comments, notices })
     }
 
     pub(super) fn comment(&self, scope: &Scope, address: Address, text: String) -> Result<Change> {

@@ -26,7 +26,7 @@ impl Lore {
         let known: Vec<Oid> = self.git.read_ref(refs::MAIN)?.into_iter().collect();
         let incoming = self.git.commits_beyond(tip, &known)?;
         let incoming: Vec<Commit> = incoming.into_iter().map(|id| self.git.commit(id)).collect::<Result<_>>()?;
-        if self.git.config_flag("lore.requireSigned") == Some(true) {
+        if self.git.settings().require_signed {
             self.require_signatures(&incoming, label)?;
         }
         let check = |git: &Git, run: &[Commit]| {

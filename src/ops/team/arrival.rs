@@ -26,7 +26,8 @@ impl Lore {
             true => self.first_fetch(startup, &mut notices),
             false => Ok(()),
         });
-        notices.extend(outcome.err().map(|error| describe(&error)));
+        notices
+            .extend(outcome.err().map(|error| describe(&if self.is_global { error.in_global_store() } else { error })));
         if startup == Startup::Full {
             let mut sync = Sync::default();
             self.import_reviewed_file(&mut sync.merge);

@@ -10,7 +10,7 @@ pub(in crate::ops) use self::damage::damaged_refs;
 use self::lost::Reflogs;
 use super::Remote;
 use super::hook::{self, Place};
-use super::init::{self, HOOKS_KEY, Setup};
+use super::init::{self, Setup};
 use super::sync::Options;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Depth, Oid};
@@ -95,7 +95,7 @@ impl Visit<'_> {
 
     fn hook(&mut self) {
         let lore = self.lore;
-        if lore.git.config_flag(HOOKS_KEY) != Some(true) || hook::is_live(&lore.git) {
+        if lore.git.settings().hooks != Some(true) || hook::is_live(&lore.git) {
             return;
         }
         match hook::place(&lore.git) {

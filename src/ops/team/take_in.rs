@@ -40,7 +40,10 @@ impl Lore {
         let arrived = match is_merged(theirs)? {
             true => self.git.commit(theirs)?,
             false => {
-                let secrets = if options.purging { Secrets::Tolerated } else { Secrets::Refused };
+                // A purge takes in what it is about to remove, whichever command finishes it.
+                let is_purging = options.purging
+                    || purged::holds_any(&self.git, self.git.commit(theirs)?.tree, &self.tombstones()?)?;
+                let secrets = if is_purging { Secrets::Tolerated } else { Secrets::Refused };
                 let (arrived, doubts) = self.admit_with_doubts(theirs, &label, secrets)?;
                 sync.merge.change.notices.extend(doubts.only_current.purge_warning());
                 arrived

@@ -4,6 +4,7 @@ mod ids;
 mod interface;
 mod json;
 mod library;
+mod safety;
 mod scenario;
 mod scripts;
 mod sessions;

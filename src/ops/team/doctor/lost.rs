@@ -59,8 +59,8 @@ impl Lore {
     /// Merges the commit into its ref as `sync` would. Returns what the user should be told.
     pub(super) fn restore(&self, Loss { line, commit, .. }: &Loss) -> Result<Vec<String>> {
         let mut sync = Sync::default();
-        sync.merge.change.notices = self.obey_tombstones(commit)?;
-        let clean = self.without_purged(commit.clone())?;
+        let (clean, notices) = self.obey_tombstones(commit.clone())?;
+        sync.merge.change.notices = notices;
         if !self.fast_forward(line, &clean, &Options { lists_claims: false, ..Options::default() }, &mut sync)? {
             self.merge_keeping_conflicts(line, &clean, &format!("the memory that {line} had lost"), &mut sync)?;
         }
