@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::caller::{Agent, Caller};
 use crate::error::{IoContext, Result};
 use crate::git::Git;
+use crate::memory::{ClaimReport, Memory as Handle, Scope};
 use crate::model::State;
-use crate::ops::search::Query;
-use crate::ops::team::Startup;
-use crate::ops::write::{Request, Support};
-use crate::ops::{ClaimReport, Lore, Scope};
+use crate::model::caller::{Agent, Caller};
+use crate::ops::claims::write::{Request, Support};
+use crate::ops::recall::search::Query;
+use crate::ops::sync::{self, Startup};
+use crate::ops::{claims, recall};
 
 /// A repository's memory as one agent sees it: main, and that agent's own ref.
 #[derive(Debug, Clone)]
@@ -28,7 +29,7 @@ impl Memory {
         let directory = directory.as_ref();
         let directory = directory.canonicalize().doing(|| format!("open {}", directory.display()))?;
         let memory = Self { directory, agent: Agent::new(agent, None, None) };
-        memory.lore()?.start_up(Startup::Full);
+        sync::start_up(&memory.memory()?, Startup::Full);
         Ok(memory)
     }
 
@@ -43,22 +44,22 @@ impl Memory {
             support,
             line: None,
         };
-        Ok(self.lore()?.write(vec![request])?.claims.into_iter().map(Claim).collect())
+        Ok(claims::write(&self.memory()?, vec![request])?.claims.into_iter().map(Claim).collect())
     }
 
     /// The best matches that still hold, as `git lore search` gives them.
     pub fn search(&self, query: &str, limit: usize) -> Result<Vec<Claim>> {
-        let hits = self.lore()?.search(&Scope::default(), &Query { limit, ..Query::new(query) })?;
+        let hits = recall::search(&self.memory()?, &Scope::default(), &Query { limit, ..Query::new(query) })?;
         Ok(hits.claims.into_iter().map(|hit| Claim(hit.claim)).collect())
     }
 
     /// Every live claim, whatever its freshness.
     pub fn list(&self) -> Result<Vec<Claim>> {
-        Ok(self.lore()?.list(&Scope::default(), &State::LIVE)?.claims.into_iter().map(Claim).collect())
+        Ok(claims::list(&self.memory()?, &Scope::default(), &State::LIVE)?.claims.into_iter().map(Claim).collect())
     }
 
-    fn lore(&self) -> Result<Lore> {
-        Ok(Lore::new(
+    fn memory(&self) -> Result<Handle> {
+        Ok(Handle::new(
             Git::discover(&self.directory)?,
             Caller::Agent(self.agent.clone()),
             jiff::Timestamp::now(),

@@ -13,34 +13,26 @@
 //! ```
 
 mod api;
-mod batch;
-mod caller;
-mod child;
 mod cli;
-mod dates;
 mod error;
 mod evidence;
 mod extract;
-mod files;
 #[cfg(test)]
 mod fuzz;
 mod git;
 mod harness;
+mod hook;
 mod index;
-mod links;
+mod lang;
 mod loremd;
 mod mcp;
-mod migrate;
+mod memory;
 mod model;
-mod names;
 mod ops;
 mod secrets;
-mod session_link;
 mod sessions;
 mod store;
-mod syntax;
-mod text;
-mod user_data;
+mod support;
 
 pub use api::{Claim, Memory};
 pub use cli::run_command_line;

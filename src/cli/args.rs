@@ -5,12 +5,12 @@ use std::ffi::OsString;
 use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser, ValueParser, ValueParserFactory};
 
 use super::ui::Ui;
-use crate::batch::parse_scale;
 use crate::error::{Error, Result};
+use crate::memory::{Memory, Scope};
 use crate::model::Scale;
-use crate::ops::team::Startup;
-use crate::ops::write::Support;
-use crate::ops::{Lore, Scope};
+use crate::ops::claims::batch::parse_scale;
+use crate::ops::claims::write::Support;
+use crate::ops::sync::{self, Startup};
 
 /// Free text. It may start with a dash, and bad UTF-8 in it is bad input rather than bad usage.
 #[derive(Debug, Clone)]
@@ -95,25 +95,25 @@ pub struct DryRun {
 }
 
 impl DryRun {
-    pub fn open(&self, ui: &mut Ui) -> Result<Lore> {
+    pub fn open(&self, ui: &mut Ui) -> Result<Memory> {
         self.open_with(ui, Startup::Full)
     }
 
-    pub fn open_with(&self, ui: &mut Ui, startup: Startup) -> Result<Lore> {
-        let mut lore = super::open_as_is(ui)?;
+    pub fn open_with(&self, ui: &mut Ui, startup: Startup) -> Result<Memory> {
+        let mut memory = super::open_as_is(ui)?;
         // A dry run moves no ref, except that a fresh clone needs memory to rehearse on.
-        if !self.dry_run || lore.is_fresh_clone()? {
-            ui.notices(lore.start_up(startup));
+        if !self.dry_run || sync::is_fresh_clone(&memory)? {
+            ui.notices(sync::start_up(&memory, startup));
         }
-        lore.dry_run = self.dry_run;
-        Ok(lore)
+        memory.dry_run = self.dry_run;
+        Ok(memory)
     }
 
     /// For commands that deal with the remote themselves.
-    pub fn open_as_is(&self, ui: &mut Ui) -> Result<Lore> {
-        let mut lore = super::open_as_is(ui)?;
-        lore.dry_run = self.dry_run;
-        Ok(lore)
+    pub fn open_as_is(&self, ui: &mut Ui) -> Result<Memory> {
+        let mut memory = super::open_as_is(ui)?;
+        memory.dry_run = self.dry_run;
+        Ok(memory)
     }
 }
 

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use crate::error::{Error, IoContext, Result};
 use crate::git::Git;
-use crate::text::{decode, one_line};
+use crate::support::text::{decode, one_line};
 
 const HINT: &str = "choose an editor with `git config --global core.editor NAME`";
 

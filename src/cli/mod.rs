@@ -16,11 +16,11 @@ use clap::{Args, FromArgMatches, Parser};
 
 use self::commands::Command;
 use self::ui::{ColorChoice, Ui};
-use crate::caller::Caller;
 use crate::error::{IoContext, Result};
 use crate::git::Git;
-use crate::ops::Lore;
-use crate::ops::team::Startup;
+use crate::memory::Memory;
+use crate::model::caller::Caller;
+use crate::ops::sync::{self, Startup};
 
 const AFTER_HELP: &str = "\
 A caller is an agent when LORE_SESSION is set or a harness's own variables show it, and otherwise a \
@@ -132,24 +132,24 @@ fn run(Cli { general: cli, command }: Cli, directories: &[PathBuf]) -> Exit {
 }
 
 /// Opens the repository, and brings in the memory that a clone or a fetch has left waiting.
-fn open(ui: &mut Ui) -> Result<Lore> {
-    let lore = open_as_is(ui)?;
-    ui.notices(lore.start_up(Startup::Full));
-    Ok(lore)
+fn open(ui: &mut Ui) -> Result<Memory> {
+    let memory = open_as_is(ui)?;
+    ui.notices(sync::start_up(&memory, Startup::Full));
+    Ok(memory)
 }
 
 /// Opens the current directory's repository for whoever the environment says is calling.
-fn open_as_is(ui: &mut Ui) -> Result<Lore> {
+fn open_as_is(ui: &mut Ui) -> Result<Memory> {
     let current_dir =
         std::env::current_dir().and_then(std::fs::canonicalize).doing(|| "find the current directory".into())?;
     let caller =
         Caller::from_environment(|name| std::env::var_os(name).map(|value| value.to_string_lossy().into_owned()));
     let (project, now) = (Git::discover(&current_dir), jiff::Timestamp::now());
-    let lore = if ui.global {
-        Lore::open_global(project.as_ref().ok(), caller, now, current_dir)?
+    let memory = if ui.global {
+        Memory::open_global(project.as_ref().ok(), caller, now, current_dir)?
     } else {
-        Lore::new(project?, caller, now, current_dir)
+        Memory::new(project?, caller, now, current_dir)
     };
-    ui.follow_config(&lore.git);
-    Ok(lore)
+    ui.follow_config(&memory.git);
+    Ok(memory)
 }

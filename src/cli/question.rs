@@ -4,11 +4,11 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::render;
 use super::ui::{BAD, FAINT, GOOD, ID, STRONG, Ui, WAITING};
-use crate::dates;
 use crate::evidence::{Code, Located, states};
-use crate::ops::ClaimReport;
-use crate::ops::queue::{Matter, Question, Successor, Word};
-use crate::text::{count, one_line, printable};
+use crate::memory::ClaimReport;
+use crate::ops::review::queue::{Matter, Question, Successor, Word};
+use crate::support::dates;
+use crate::support::text::{count, one_line, printable};
 
 /// Of a longer run of unchanged lines, only the ends are shown.
 const UNCHANGED_LINES: usize = 20;

@@ -2,12 +2,12 @@
 
 use super::Exit;
 use super::ui::{BAD, FAINT, GOOD, ID, STRONG, Ui, WAITING};
-use crate::dates;
 use crate::evidence::{Freshness, Located};
+use crate::memory::rulings::{Conflict, Decision, Merge, Rulings, Side};
+use crate::memory::{Change, ClaimReport, Memory};
 use crate::model::{Rung, State};
-use crate::ops::merge::{Conflict, Decision, Merge, Rulings, Side};
-use crate::ops::{Change, ClaimReport, Lore};
-use crate::text::{count, excerpt, one_line, printable};
+use crate::support::dates;
+use crate::support::text::{count, excerpt, one_line, printable};
 
 /// A longer change is summed up; `--json` has all of it.
 const LISTED_CHANGES: usize = 20;
@@ -119,19 +119,19 @@ pub fn card(ui: &mut Ui, claim: &ClaimReport, aside: &str, with_snippets: bool) 
 }
 
 /// Reports a change: its commit and claims on stdout, its notices on stderr.
-pub fn change(ui: &mut Ui, lore: &Lore, change: &Change) -> Exit {
-    ui.report(change, |ui, change| change_text(ui, lore, change));
+pub fn change(ui: &mut Ui, memory: &Memory, change: &Change) -> Exit {
+    ui.report(change, |ui, change| change_text(ui, memory, change));
     change.notices.iter().for_each(|notice| ui.notice(notice));
     Exit::Done
 }
 
-pub fn change_text(ui: &mut Ui, lore: &Lore, change: &Change) {
+pub fn change_text(ui: &mut Ui, memory: &Memory, change: &Change) {
     for id in &change.commits {
-        let commit = crate::git::Oid::from_hex(id.as_bytes()).ok().and_then(|id| lore.git.commit(id).ok());
+        let commit = crate::git::Oid::from_hex(id.as_bytes()).ok().and_then(|id| memory.git.commit(id).ok());
         let title = commit.map(|commit| one_line(commit.title())).unwrap_or_default();
         ui.line(format_args!("[{}] {title}", ui.paint(ID, short_commit(id))));
     }
-    if lore.dry_run {
+    if memory.dry_run {
         ui.line(format_args!("Dry run: this would change {}", count(change.claims.len(), "claim")));
     } else if change.commits.is_empty() {
         ui.line("Nothing changed.");
@@ -148,11 +148,11 @@ pub fn changed_claims(ui: &mut Ui, change: &Change) {
     }
 }
 
-pub fn merge(ui: &mut Ui, lore: &Lore, merge: &Merge) -> Exit {
+pub fn merge(ui: &mut Ui, memory: &Memory, merge: &Merge) -> Exit {
     let conflicts = merge.rulings.conflicts.len();
     ui.report(merge, |ui, merge| {
         if conflicts == 0 || merge.change.commit.is_some() {
-            change_text(ui, lore, &merge.change);
+            change_text(ui, memory, &merge.change);
         }
         rulings(ui, &merge.rulings);
     });
@@ -166,9 +166,9 @@ pub fn merge(ui: &mut Ui, lore: &Lore, merge: &Merge) -> Exit {
 }
 
 /// Reports a change that goes through in spite of conflicts, leaving them contested.
-pub fn merge_keeping_conflicts(ui: &mut Ui, lore: &Lore, merge: &Merge) -> Exit {
+pub fn merge_keeping_conflicts(ui: &mut Ui, memory: &Memory, merge: &Merge) -> Exit {
     ui.report(merge, |ui, merge| {
-        change_text(ui, lore, &merge.change);
+        change_text(ui, memory, &merge.change);
         rulings(ui, &merge.rulings);
     });
     kept_conflicts(ui, merge)

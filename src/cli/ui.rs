@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Color, Git};
-use crate::text::printable;
+use crate::support::text::printable;
 
 pub const ID: Style = AnsiColor::Yellow.on_default();
 pub const GOOD: Style = AnsiColor::Green.on_default();
@@ -129,7 +129,7 @@ impl Ui {
             self.out.push_str(&json);
         } else {
             for c in json.chars() {
-                let _ = if crate::text::is_unprintable(c) {
+                let _ = if crate::support::text::is_unprintable(c) {
                     write!(self.out, "\\u{:04x}", u32::from(c))
                 } else {
                     self.out.write_char(c)

@@ -3,8 +3,8 @@
 //! Stored shapes are hashes of these, so a change here needs a new version in `shape`.
 
 use super::lexer::{self, Class, Token};
+use crate::lang::syntax::Language;
 use crate::model::frozen::{is_alphanumeric, is_space, trim};
-use crate::syntax::Language;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Atom {

@@ -4,9 +4,9 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::child;
 use crate::error::{IoContext, Result};
 use crate::git::Git;
+use crate::support::process;
 
 pub const ALLOW_KEY: &str = "lore.allow";
 const KEPT_OUTPUT: i64 = 2000;
@@ -36,7 +36,7 @@ pub fn run(git: &Git, fallback_dir: &Path, command: &str) -> Result<Option<Failu
         let mut shell = Command::new("sh");
         shell.args(["-c", command]).current_dir(git.work_tree().unwrap_or(fallback_dir));
         shell.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
-        let how = match child::wait_at_most(child::spawn_group(&mut shell)?, limit)? {
+        let how = match process::wait_at_most(process::spawn_group(&mut shell)?, limit)? {
             Some(status) if status.success() => return Ok(None),
             Some(status) => status.code().map_or("was killed".to_owned(), |code| format!("exited with status {code}")),
             None => format!("ran past the limit of {} s (`lore.checkTimeout`)", limit.as_secs()),

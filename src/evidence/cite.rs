@@ -6,10 +6,10 @@ use super::code::{FILE_SIZE_LIMIT, File};
 use super::{Code, locate, paths, span};
 use crate::error::{Error, Result};
 use crate::git::Git;
+use crate::lang::syntax::{Definition, Language};
 use crate::model::{Anchor, canonical};
 use crate::secrets;
-use crate::syntax::{Definition, Language};
-use crate::text::{count, one_line};
+use crate::support::text::{count, one_line};
 
 const SPAN_LINE_LIMIT: usize = 400;
 const SNIPPET_BYTE_LIMIT: usize = 64 * 1024;

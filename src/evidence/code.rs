@@ -13,10 +13,10 @@ use super::sightings::Sightings;
 use crate::error::Result;
 use crate::extract::{self, Fact, Patterns};
 use crate::git::{Git, ListedFile, Oid};
+use crate::lang::syntax::{self, Definition};
 use crate::model::ClaimId;
 use crate::model::frozen::{decode, with_line_feeds};
 use crate::store::tree;
-use crate::syntax::{self, Definition};
 
 pub const FILE_SIZE_LIMIT: u64 = 16 << 20;
 

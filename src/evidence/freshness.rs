@@ -9,11 +9,11 @@ use serde::Serialize;
 use super::prose::Resolver;
 use super::reach::{Learned, Past};
 use super::{Code, locate};
-use crate::dates;
 use crate::model::{Anchor, Claim, ClaimId, Event, EventId, Key, Kind, Standing, State};
 use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;
 use crate::store::{BRANCH_TRAILER, CODE_TRAILER, refs};
+use crate::support::dates;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -226,7 +226,7 @@ impl<'a> Checker<'a> {
     /// The code branch and commit that the memory commit of an entry records. Damaged memory records none.
     fn code_of_commit(&self, path: &[u8]) -> Option<(Option<String>, Option<String>)> {
         let git = self.code.git;
-        let tips = || refs::all_lines(git).unwrap_or_default().iter().filter_map(|line| line.tip(git).ok()?).collect();
+        let tips = || refs::all_refs(git).unwrap_or_default().iter().filter_map(|line| line.tip(git).ok()?).collect();
         let origin = self.origins.borrow_mut().get_or_insert_with(|| Origins::new(git, tips())).of(path).ok()??;
         Some((origin.trailer(BRANCH_TRAILER).map(str::to_owned), origin.trailer(CODE_TRAILER).map(str::to_owned)))
     }

@@ -2,8 +2,8 @@
 //!
 //! This is not tree-sitter: reads cannot afford a parse, and stored shapes must not change with a grammar.
 
+use crate::lang::syntax::Language;
 use crate::model::frozen::{is_alphanumeric, is_space};
-use crate::syntax::Language;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Class {

@@ -4,8 +4,8 @@ use super::code::{Code, File};
 use super::shape::{Place, Shape};
 use super::{drift, prose, span};
 use crate::extract::Patterns;
+use crate::lang::syntax::Language;
 use crate::model::{Anchor, ClaimId};
-use crate::syntax::Language;
 
 pub struct Spot {
     pub path: String,

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use super::Code;
 use crate::error::{Error, Result};
 use crate::secrets;
-use crate::text::one_line;
+use crate::support::text::one_line;
 
 /// Whether a stored path stays among the project's files. Stored paths can come from anyone.
 pub fn is_contained(path: &str) -> bool {

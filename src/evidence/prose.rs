@@ -5,9 +5,9 @@ use std::collections::HashMap;
 
 use super::Code;
 use super::locate::Spot;
+use crate::lang::names::{Name, NameKind, named_in};
+use crate::lang::syntax::{Definition, Language};
 use crate::model::{Anchor, Claim};
-use crate::names::{Name, NameKind, named_in};
-use crate::syntax::{Definition, Language};
 
 const MOST_ANCHORS: usize = 32;
 /// How many files are parsed in search of one name. Those that seem to define it come first.

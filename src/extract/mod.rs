@@ -15,9 +15,9 @@ use std::collections::HashSet;
 
 pub use patterns::Patterns;
 
+use crate::lang::syntax::Language;
 use crate::model::Claim;
 use crate::model::frozen::with_line_feeds;
-use crate::syntax::Language;
 
 /// A derived claim, and the lines that show it, counted from 1.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -4,11 +4,14 @@ mod mutate;
 
 use serde_json::json;
 
-pub use self::mutate::{for_mutants, mutated_json};
-use crate::harness::hook::answer;
-use crate::harness::hook::payload::Payload;
-use crate::model::{Anchor, Claim, Event, EventId, Kind, Tier, blob};
-use crate::{batch, extract, links, loremd, migrate, secrets};
+pub use mutate::{for_mutants, mutated_json};
+
+use crate::harness::answer;
+use crate::harness::payload::Payload;
+use crate::model::{Anchor, Claim, Event, EventId, Kind, Tier, blob, links};
+use crate::ops::claims::batch;
+use crate::ops::migrate::formats;
+use crate::{extract, loremd, secrets};
 
 const LORE_FILE: &str = "<!-- Managed by git lore. -->\n\n## Long-term Knowledge\n\n### Port\n\n\
     <!-- lore:aee487a7-22df-82f2-aa73-0b16358d1226 -->\n<!-- git-lore: T1 observed -->\n* **server**: 3000\n\n\
@@ -84,7 +87,7 @@ fn batches_notes_and_archives() {
         assert!(batch::read(bytes).err().is_none_or(|error| error.hint().is_some()));
         assert!(links::links_in(&text).iter().all(|link| text.contains(link.target())));
         assert!(secrets::redact(&text).1 > 0 || secrets::find(&text).is_none());
-        let _ = migrate::archive::parse(&text);
+        let _ = formats::archive::parse(&text);
     });
 }
 

@@ -67,14 +67,14 @@ impl Writer<'_> {
         let files = fs::read_dir(&self.pack_dir).doing(|| format!("read {}", self.pack_dir.display()))?;
         for path in files.flatten().map(|file| file.path()).collect::<Vec<_>>() {
             if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"multi-pack-index")) {
-                crate::files::remove(&path).doing(|| format!("remove {}", path.display()))?;
+                crate::support::files::remove(&path).doing(|| format!("remove {}", path.display()))?;
             } else if path.extension().is_some_and(|extension| extension == "idx") {
                 self.rewrite_pack(&path, doomed)?;
             }
         }
         for hex in doomed.iter().map(Oid::to_string) {
             let loose = objects.join(&hex[..2]).join(&hex[2..]);
-            crate::files::remove(&loose).doing(|| format!("remove {}", loose.display()))?;
+            crate::support::files::remove(&loose).doing(|| format!("remove {}", loose.display()))?;
         }
         sync_directory(&self.pack_dir)
     }

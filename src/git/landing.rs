@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Git, Oid};
 use crate::error::{Error, IoContext, Result};
-use crate::files;
+use crate::support::files;
 
 /// Git never packs the refs below this, so removing their files is all that it takes to delete them.
 const FOLDER: &str = "refs/worktree";

@@ -16,7 +16,8 @@ impl Git {
                 .and_then(|()| tempfile::tempdir_in(parent))
                 .doing(|| format!("write to {}", parent.display()))?;
             gix::init_bare(scratch.path()).map_err(failed)?;
-            crate::user_data::restrict(scratch.path(), 0o700).doing(|| format!("make {} private", path.display()))?;
+            crate::support::user_data::restrict(scratch.path(), 0o700)
+                .doing(|| format!("make {} private", path.display()))?;
             std::fs::rename(scratch.path(), path)
                 .or_else(|error| if path.exists() { Ok(()) } else { Err(error) })
                 .doing(|| format!("create {}", path.display()))?;

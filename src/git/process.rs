@@ -5,8 +5,8 @@ use std::io::Write;
 use std::process::{Child, Command, Output, Stdio};
 
 use super::{Git, Oid};
-use crate::child;
 use crate::error::{Error, IoContext, Result};
+use crate::support::process;
 
 impl Git {
     /// A git command that acts on this repository, whatever the current directory is.
@@ -93,7 +93,7 @@ pub(super) fn capture(command: Command, input: Option<&[u8]>) -> Result<Vec<u8>>
 /// Runs a short command in a process group of its own, so that a kill of ours cannot make it leave a lock behind.
 pub(super) fn shielded(mut command: Command, stdin: Stdio) -> Result<Output> {
     command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).env("LANGUAGE", "en").env("LC_MESSAGES", "C");
-    started(child::spawn_group(&mut command))?.wait_with_output().doing(|| "wait for git".into())
+    started(process::spawn_group(&mut command))?.wait_with_output().doing(|| "wait for git".into())
 }
 
 fn started(child: std::io::Result<Child>) -> Result<Child> {

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use super::wait::Wait;
 use super::{Mode, Writer};
 use crate::error::{IoContext, Result};
-use crate::files;
+use crate::support::files;
 
 const MARK_FILE: &str = "lock-mark";
 const MARK_START: &str = "held by git lore ";

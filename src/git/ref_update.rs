@@ -14,8 +14,8 @@ use super::wait::Wait;
 use super::writer::sync_directory;
 use super::{Mode, Oid, Signature, Writer};
 use crate::error::{IoContext, Result};
-use crate::files;
-use crate::text::one_line;
+use crate::support::files;
+use crate::support::text::one_line;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Reflog {

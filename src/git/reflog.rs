@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 
 use super::{Git, Oid, Signature, Writer, process};
 use crate::error::{IoContext, Result};
-use crate::files;
+use crate::support::files;
 
 const PACKED_REFS: &str = "packed-refs";
 

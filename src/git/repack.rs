@@ -38,8 +38,8 @@ impl Git {
 
 /// Records the new packs as ours and joins a class that is full. Other packs are never touched.
 pub(super) fn note_and_combine(git: &Git, pack_dir: &Path, new: &[String]) {
-    let ledger = git.state_dir().join("packs");
-    let recorded = fs::read_to_string(&ledger).unwrap_or_default();
+    let state = git.state_dir().join("packs");
+    let recorded = fs::read_to_string(&state).unwrap_or_default();
     let size = |name: &str| fs::metadata(pack_dir.join(format!("{name}.pack"))).ok().map(|meta| meta.len());
     let mut names: Vec<String> = recorded.lines().map(str::to_owned).chain(new.iter().cloned()).collect();
     names.retain(|name| size(name).is_some());
@@ -57,7 +57,7 @@ pub(super) fn note_and_combine(git: &Git, pack_dir: &Path, new: &[String]) {
         }
         floor = ceiling;
     }
-    let file = git.sharing().open(&ledger, fs::File::options().write(true).truncate(true));
+    let file = git.sharing().open(&state, fs::File::options().write(true).truncate(true));
     let _ = file.and_then(|mut file| file.write_all(names.join("\n").as_bytes()));
 }
 
@@ -67,7 +67,8 @@ fn combine(git: &Git, pack_dir: &Path, names: &[String]) -> Option<Vec<String>> 
         return None;
     }
     // A pack that git's multi-pack index names, or that someone keeps, is git's to remove.
-    let multi_index = crate::files::read_if_present(&pack_dir.join("multi-pack-index")).ok()?.unwrap_or_default();
+    let multi_index =
+        crate::support::files::read_if_present(&pack_dir.join("multi-pack-index")).ok()?.unwrap_or_default();
     let path = |name: &str, extension: &str| pack_dir.join(format!("{name}.{extension}"));
     let is_free =
         |name: &&String| memchr::memmem::find(&multi_index, name.as_bytes()).is_none() && !path(name, "keep").exists();

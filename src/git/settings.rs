@@ -9,7 +9,7 @@ use gix::config::{Boolean, Integer, KeyRef, Source};
 
 use super::Sharing;
 use crate::error::{Error, Result};
-use crate::text::{excerpt, shell_word};
+use crate::support::text::{excerpt, shell_word};
 
 const SHARED_REPOSITORY: &str = "core.sharedRepository";
 

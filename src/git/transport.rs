@@ -10,8 +10,8 @@ use std::time::Duration;
 use super::landing::Landing;
 use super::ref_update::Reflog;
 use super::{Git, Oid, process};
-use crate::child;
 use crate::error::{Error, ErrorKind, IoContext, Result};
+use crate::support::process::{spawn_group, wait_at_most};
 
 /// Git's "infinite" depth would also deepen the code of a shallow clone; one less does not.
 const ALL_HISTORY: &str = "--depth=2147483646";
@@ -202,7 +202,9 @@ impl Connection<'_> {
         let mut attempt = || -> std::io::Result<Option<Output>> {
             let mut files = [tempfile::tempfile()?, tempfile::tempfile()?];
             command.stdin(Stdio::null()).stdout(files[0].try_clone()?).stderr(files[1].try_clone()?);
-            let Some(status) = child::wait_at_most(child::spawn_group(&mut command)?, limit)? else { return Ok(None) };
+            let Some(status) = wait_at_most(spawn_group(&mut command)?, limit)? else {
+                return Ok(None);
+            };
             let mut printed = [Vec::new(), Vec::new()];
             for (file, bytes) in files.iter_mut().zip(&mut printed) {
                 file.rewind().and_then(|()| file.read_to_end(bytes))?;

@@ -8,7 +8,7 @@ use gix::objs::Kind;
 
 use super::{Git, Mode, Oid, Pack, Sharing, Signature, process, repack};
 use crate::error::{Error, IoContext, Result};
-use crate::files;
+use crate::support::files;
 
 const KEEP_REASON: &[u8] = b"git lore\n";
 

@@ -14,10 +14,10 @@ use super::segment::Segment;
 use super::soundness::{FileState, file_states, is_sound};
 use super::tokenizer::CodeTokenizer;
 use crate::error::{Error, ErrorKind, IoContext, Result};
-use crate::files;
 use crate::git::{Git, Oid};
 use crate::model::KeyId;
 use crate::store::View;
+use crate::support::files;
 
 /// Raise this when terms, tags or the fold change: an index of another version is built anew.
 const VERSION: &str = "7";

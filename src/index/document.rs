@@ -1,6 +1,6 @@
 //! What the index knows about one claim.
 
-use crate::links::{Link, links_in};
+use crate::model::links::{Link, links_in};
 use crate::model::ontology::PREFERENCE;
 use crate::model::{Claim, ClaimId, Key, KeyId, Scale, Standing, State, Tier};
 

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use super::disk::{self, DiskIndex};
 use super::document::Tag;
-use crate::caller::ref_segment;
 use crate::error::Result;
 use crate::git::Commit;
+use crate::model::caller::ref_segment;
 use crate::model::{KeyId, ontology};
-use crate::store::refs::{Line, MAIN};
+use crate::store::refs::{MAIN, MemoryRef};
 use crate::store::{AGENT_TRAILER, View, tree};
 
 /// Up to this many changed keys, an overlay is cheaper than a tantivy commit.
@@ -66,7 +66,7 @@ fn of_layers(view: &View<'_>, index: Option<DiskIndex>) -> Result<Standpoint> {
     if standpoint.changed.len() <= LONGEST_TAIL {
         return Ok(standpoint);
     }
-    let tips = [view.git.read_ref(MAIN)?, view.git.read_ref(&Line::Agent(agent).ref_name())?];
+    let tips = [view.git.read_ref(MAIN)?, view.git.read_ref(&MemoryRef::Agent(agent).ref_name())?];
     if tips != [view.base.as_ref(), view.layers.first()].map(|commit| commit.map(|commit| commit.id)) {
         return unindexed();
     }

@@ -9,6 +9,8 @@ mod merge;
 mod read;
 mod render;
 pub mod section;
+#[cfg(test)]
+mod tests;
 
 pub use edit::Editor;
 pub use likeness::is_same_text;
@@ -17,6 +19,3 @@ pub use read::{Document, Entry, SIZE_LIMIT, check_size, decode_file, parse, pars
 pub use render::{Dialect, Item, Section, entry_block, render, render_body};
 
 pub const FILE_NAME: &str = ".lore.md";
-
-#[cfg(test)]
-mod tests;

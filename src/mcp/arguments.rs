@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::batch::parse_scale;
 use crate::error::{Error, Result};
 use crate::model::Scale;
-use crate::text::excerpt;
+use crate::ops::claims::batch::parse_scale;
+use crate::support::text::excerpt;
 
 #[derive(Clone, Copy)]
 pub enum Shape {

@@ -1,8 +1,8 @@
 //! Which agent, session and client a call comes from.
 
-use crate::caller::{Agent, Caller};
 use crate::git::Git;
-use crate::session_link;
+use crate::harness::session_link;
+use crate::model::caller::{Agent, Caller};
 
 /// What clients call themselves, and the name that the same harness has in its hooks and its shell.
 /// One harness must have one ref, or its briefing would miss what it wrote through a tool.

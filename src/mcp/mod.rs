@@ -2,7 +2,7 @@
 
 mod arguments;
 mod budget;
-mod history;
+mod sessions;
 mod identity;
 mod tools;
 
@@ -19,12 +19,12 @@ use tokio::sync::Semaphore;
 use self::arguments::Arguments;
 use self::identity::{Origin, Run};
 use self::tools::{Action, TOOLS, Tool};
-use crate::caller::Caller;
 use crate::error::{Error, IoContext, Result};
 use crate::git::Git;
-use crate::ops::Lore;
-use crate::ops::team::Startup;
-use crate::text::excerpt;
+use crate::memory::Memory;
+use crate::model::caller::Caller;
+use crate::ops::sync::{self, Startup};
+use crate::support::text::excerpt;
 
 /// Some harnesses show only the first 512 characters.
 const INSTRUCTIONS: &str = "\
@@ -123,12 +123,12 @@ fn call(tool: &Tool, given: JsonObject, run: &Run, origin: &Origin) -> Result<Ca
     };
     let project = Git::discover(&current_dir);
     let (caller, now) = (Caller::Agent(run.agent(origin, project.as_ref().ok())), jiff::Timestamp::now());
-    let lore = match arguments.flag("global") {
-        true => Lore::open_global(project.as_ref().ok(), caller, now, current_dir)?,
-        false => Lore::new(project?, caller, now, current_dir),
+    let memory = match arguments.flag("global") {
+        true => Memory::open_global(project.as_ref().ok(), caller, now, current_dir)?,
+        false => Memory::new(project?, caller, now, current_dir),
     };
-    let notices = lore.start_up(Startup::Full);
-    let mut result = CallToolResult::structured(action(&lore, &arguments)?);
+    let notices = sync::start_up(&memory, Startup::Full);
+    let mut result = CallToolResult::structured(action(&memory, &arguments)?);
     if !notices.is_empty() {
         result.content.push(ContentBlock::text(format!("note: {}", excerpt(&notices.join("; "), MESSAGE_LIMIT))));
     }

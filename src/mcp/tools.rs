@@ -9,13 +9,15 @@ use serde_json::Value;
 use super::arguments::Shape::{Count, Flag, OneOf, Scale, Scales, Text, Texts};
 use super::arguments::{Arguments, Parameter, optional, required, schema};
 use super::budget::{Page, fit, fits};
-use super::history;
-use crate::batch;
+use super::sessions;
 use crate::error::{Error, Result};
+use crate::memory::{Memory, Scope};
 use crate::model::Kind;
-use crate::ops::search::{DEFAULT_LIMIT, Query};
-use crate::ops::verify::{Options, Selection};
-use crate::ops::{Lore, Scope, context};
+use crate::ops::claims::{self, batch};
+use crate::ops::recall::search::{DEFAULT_LIMIT, Query};
+use crate::ops::recall::{self, briefing};
+use crate::ops::review::verify::{Options, Selection};
+use crate::ops::{history, notebook, review};
 
 pub struct Tool {
     pub name: &'static str,
@@ -26,7 +28,7 @@ pub struct Tool {
 }
 
 pub enum Action {
-    Memory(fn(&Lore, &Arguments) -> Result<Value>),
+    Memory(fn(&Memory, &Arguments) -> Result<Value>),
     /// Takes the current directory, which need not be in a repository.
     History(fn(&Path, &Arguments) -> Result<Value>),
 }
@@ -184,7 +186,7 @@ pub static TOOLS: [Tool; 12] = [
             optional("until", Text, ""),
             OFFSET,
         ],
-        run: Action::History(history::search),
+        run: Action::History(sessions::search),
     },
     Tool {
         name: "session_read",
@@ -198,7 +200,7 @@ pub static TOOLS: [Tool; 12] = [
             optional("limit", Count, ""),
             optional("offset", Count, "Characters of one message, or messages, to skip"),
         ],
-        run: Action::History(history::read),
+        run: Action::History(sessions::read),
     },
 ];
 
@@ -211,7 +213,7 @@ impl Tool {
     }
 }
 
-fn search(lore: &Lore, arguments: &Arguments) -> Result<Value> {
+fn search(memory: &Memory, arguments: &Arguments) -> Result<Value> {
     let query = Query {
         limit: arguments.count("limit").unwrap_or(DEFAULT_LIMIT),
         files: arguments.texts("files"),
@@ -220,19 +222,19 @@ fn search(lore: &Lore, arguments: &Arguments) -> Result<Value> {
         stale: arguments.flag("stale"),
         ..Query::new(arguments.text("query"))
     };
-    reply(&lore.search(&Scope::default(), &query)?, page("claims", arguments))
+    reply(&recall::search(memory, &Scope::default(), &query)?, page("claims", arguments))
 }
 
-fn brief(lore: &Lore, arguments: &Arguments) -> Result<Value> {
-    let mut request = context::Request {
+fn brief(memory: &Memory, arguments: &Arguments) -> Result<Value> {
+    let mut request = briefing::Request {
         task: arguments.text("task").to_owned(),
         files: arguments.texts("files"),
         scales: arguments.scales("scale"),
-        budget: arguments.count("budget").unwrap_or(context::DEFAULT_BUDGET).min(LONGEST_BRIEFING),
+        budget: arguments.count("budget").unwrap_or(briefing::DEFAULT_BUDGET).min(LONGEST_BRIEFING),
     };
     // A briefing knows best what to drop, so one that is too many bytes is made again, not cut.
     loop {
-        let briefing = as_json(&lore.context(&Scope::default(), &request)?)?;
+        let briefing = as_json(&recall::brief(memory, &Scope::default(), &request)?)?;
         if fits(&briefing) || request.budget == 0 {
             return Ok(briefing);
         }
@@ -240,27 +242,27 @@ fn brief(lore: &Lore, arguments: &Arguments) -> Result<Value> {
     }
 }
 
-fn write(lore: &Lore, arguments: &Arguments) -> Result<Value> {
+fn write(memory: &Memory, arguments: &Arguments) -> Result<Value> {
     let request = batch::request_from(arguments.without("global")).map_err(Error::input)?;
-    reply(&lore.write(vec![request])?, Page::CHANGE)
+    reply(&claims::write(memory, vec![request])?, Page::CHANGE)
 }
 
-fn show(lore: &Lore, arguments: &Arguments) -> Result<Value> {
-    let shown = lore.page(&Scope::default(), arguments.text("id"), arguments.optional_text("section"))?;
+fn show(memory: &Memory, arguments: &Arguments) -> Result<Value> {
+    let shown = notebook::page(memory, &Scope::default(), arguments.text("id"), arguments.optional_text("section"))?;
     let is_in_parts = shown.section.is_some() || !shown.contents.is_empty();
     reply(&shown, page(if is_in_parts { "contents" } else { "claims" }, arguments))
 }
 
-fn edit(lore: &Lore, arguments: &Arguments) -> Result<Value> {
+fn edit(memory: &Memory, arguments: &Arguments) -> Result<Value> {
     let [id, section, text] = ["id", "section", "text"].map(|name| arguments.text(name));
-    reply(&lore.edit_section(id, section, text, arguments.flag("told"))?, Page::CHANGE)
+    reply(&notebook::edit_section(memory, id, section, text, arguments.flag("told"))?, Page::CHANGE)
 }
 
-fn blame(lore: &Lore, arguments: &Arguments) -> Result<Value> {
-    reply(&lore.blame(&Scope::default(), arguments.text("target"))?, page("claims", arguments))
+fn blame(memory: &Memory, arguments: &Arguments) -> Result<Value> {
+    reply(&history::blame(memory, &Scope::default(), arguments.text("target"))?, page("claims", arguments))
 }
 
-fn verify(lore: &Lore, arguments: &Arguments) -> Result<Value> {
+fn verify(memory: &Memory, arguments: &Arguments) -> Result<Value> {
     let ids = arguments.texts("ids");
     let ids: Vec<&str> = ids.iter().map(String::as_str).collect();
     let selection = if ids.is_empty() { Selection::Checkable } else { Selection::Named(&ids) };
@@ -271,30 +273,38 @@ fn verify(lore: &Lore, arguments: &Arguments) -> Result<Value> {
         None | Some("accept") if reason.is_some() => {
             return refuse("\"reason\" goes only with the action held or contradicted", "give one, or drop the reason");
         }
-        None => return reply(&lore.verify(&Scope::default(), selection, &options)?, page("claims", arguments)),
+        None => {
+            return reply(&review::verify(memory, &Scope::default(), selection, &options)?, page("claims", arguments));
+        }
         Some(_) if ids.is_empty() => return refuse("an action must say which claims were checked", "give \"ids\""),
         Some(_) if options.run || options.base.is_some() => {
             return refuse("\"run\" and \"base\" do not go with an action", "check in one call, and record in another");
         }
-        Some("accept") => lore.accept_stale(selection)?,
-        Some("held") => lore.witness(selection, Kind::Held, reason)?,
-        Some(_) => lore.witness(selection, Kind::Contradicted, reason)?,
+        Some("accept") => review::accept_stale(memory, selection)?,
+        Some("held") => review::witness(memory, selection, Kind::Held, reason)?,
+        Some(_) => review::witness(memory, selection, Kind::Contradicted, reason)?,
     };
     reply(&change, Page::CHANGE)
 }
 
-fn retract(lore: &Lore, arguments: &Arguments) -> Result<Value> {
-    let change = lore.retract(arguments.text("id"), arguments.optional_text("reason"), arguments.flag("told"), None)?;
+fn retract(memory: &Memory, arguments: &Arguments) -> Result<Value> {
+    let change = claims::retract(
+        memory,
+        arguments.text("id"),
+        arguments.optional_text("reason"),
+        arguments.flag("told"),
+        None,
+    )?;
     reply(&change, Page::CHANGE)
 }
 
-fn talk(lore: &Lore, arguments: &Arguments) -> Result<Value> {
-    let talk = lore.talk(&Scope::default(), arguments.text("id"), arguments.optional_text("message"))?;
+fn talk(memory: &Memory, arguments: &Arguments) -> Result<Value> {
+    let talk = notebook::talk(memory, &Scope::default(), arguments.text("id"), arguments.optional_text("message"))?;
     reply(&talk, page("comments", arguments))
 }
 
-fn status(lore: &Lore, _: &Arguments) -> Result<Value> {
-    reply(&lore.status(&Scope::default())?, Page::CHANGE)
+fn status(memory: &Memory, _: &Arguments) -> Result<Value> {
+    reply(&recall::status(memory, &Scope::default())?, Page::CHANGE)
 }
 
 pub fn page(list: &'static str, arguments: &Arguments) -> Page {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::force::Force;
+use super::effects::Effects;
 use super::{Cardinality, Claim, ClaimId, Event, EventId, KeyLog, Kind, Rung, Tier, trust};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -66,12 +66,12 @@ pub struct Key {
     pub cardinality: Cardinality,
     /// Sorted by claim id.
     pub standings: Vec<Standing>,
-    force: Force,
+    force: Effects,
 }
 
 impl Key {
     pub fn fold(log: KeyLog, cardinality: Cardinality) -> Self {
-        let force = Force::of(&log, cardinality);
+        let force = Effects::of(&log, cardinality);
         let mut key = Self { log, cardinality, standings: Vec::new(), force };
         let mut by_claim: BTreeMap<ClaimId, Vec<EventId>> = BTreeMap::new();
         for id in &key.force.order {

@@ -3,17 +3,21 @@
 pub mod authority;
 pub mod blob;
 mod blob_reader;
+pub mod caller;
 mod claim;
+pub mod effects;
 mod event;
 mod fold;
-mod force;
 pub mod frozen;
 mod id;
 mod keylog;
 pub mod ladder;
+pub mod links;
 pub mod ontology;
 mod remnant;
 mod sorted;
+#[cfg(test)]
+mod tests;
 mod trust;
 
 pub use claim::{Claim, Field};
@@ -24,6 +28,3 @@ pub use id::{ClaimId, EventId, KeyId};
 pub use keylog::KeyLog;
 pub use ontology::Cardinality;
 pub use remnant::remnants;
-
-#[cfg(test)]
-mod tests;

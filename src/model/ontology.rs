@@ -7,6 +7,8 @@ use serde::Serialize;
 use super::{Claim, Key, KeyId};
 use crate::error::{Error, Result};
 
+/// The subjects of work items start with this.
+pub const WORK_PREFIX: &str = "work:";
 pub const PREDICATE: &str = "cardinality";
 /// The category of notes on how the user likes things done. They bear on every task.
 pub const PREFERENCE: &str = "preference";

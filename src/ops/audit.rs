@@ -4,12 +4,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::Lore;
 use crate::error::{Error, Result};
 use crate::evidence::Code;
 use crate::git::{ListedFile, Oid, Replaced};
-use crate::names::{Name, NameKind, named_in};
-use crate::syntax::{self, Language};
+use crate::lang::names::{Name, NameKind, named_in};
+use crate::lang::syntax::{self, Language};
+use crate::memory::Memory;
 
 #[derive(Serialize)]
 pub struct Audit {
@@ -35,56 +35,54 @@ pub struct Finding {
 type Loss<'a> = (&'a str, Option<Oid>);
 
 struct Repository<'a> {
-    lore: &'a Lore,
+    memory: &'a Memory,
     code: Code<'a>,
     files: Vec<ListedFile>,
     /// Newest first.
     replaced: Vec<Replaced>,
 }
 
-impl Lore {
-    /// Audits the given files, or else every tracked AGENTS.md, CLAUDE.md and README.
-    pub fn audit(&self, given: &[String]) -> Result<Audit> {
-        let (repository, committed) = Repository::open(self)?;
-        let mut files = given.iter().map(|path| self.stored_path(path)).collect::<Result<BTreeSet<_>>>()?;
-        if given.is_empty() {
-            let is_tracked = |file: &&ListedFile| file.blob.is_some() || committed.contains(&file.path);
-            let instructions = repository.files.iter().filter(is_tracked).filter(|file| holds_instructions(&file.path));
-            files.extend(instructions.map(|file| file.path.clone()));
-        }
-        let mut mentions = Vec::new();
-        for file in &files {
-            let text = repository.read(file).ok_or_else(|| {
-                Error::input(format!("cannot read {}", if file.is_empty() { "." } else { file }))
-                    .with_hint("name a text file in the repository, such as AGENTS.md")
-            })?;
-            mentions.extend(named_in(&text).into_iter().map(|name| (file, name)));
-        }
-
-        let lost = repository.lost_declarations(mentions.iter().map(|(_, name)| name))?;
-        let findings = mentions.iter().filter_map(|(file, name)| {
-            let (was_in, commit) = match name.kind {
-                NameKind::Path => repository.lost_path(file, &name.text)?,
-                kind => *lost.get(&(kind, name.text.as_str()))?,
-            };
-            Some(Finding {
-                file: file.to_string(),
-                line: name.line,
-                kind: name.kind,
-                name: name.text.clone(),
-                was_in: was_in.to_owned(),
-                removed_by: commit.map(|commit| commit.to_string()),
-            })
-        });
-        let findings = findings.collect();
-        Ok(Audit { findings, files: files.into_iter().collect(), shallow: !self.git.shallow_commits().is_empty() })
+/// Audits the given files, or else every tracked AGENTS.md, CLAUDE.md and README.
+pub fn audit(memory: &Memory, given: &[String]) -> Result<Audit> {
+    let (repository, committed) = Repository::open(memory)?;
+    let mut files = given.iter().map(|path| memory.stored_path(path)).collect::<Result<BTreeSet<_>>>()?;
+    if given.is_empty() {
+        let is_tracked = |file: &&ListedFile| file.blob.is_some() || committed.contains(&file.path);
+        let instructions = repository.files.iter().filter(is_tracked).filter(|file| holds_instructions(&file.path));
+        files.extend(instructions.map(|file| file.path.clone()));
     }
+    let mut mentions = Vec::new();
+    for file in &files {
+        let text = repository.read(file).ok_or_else(|| {
+            Error::input(format!("cannot read {}", if file.is_empty() { "." } else { file }))
+                .with_hint("name a text file in the repository, such as AGENTS.md")
+        })?;
+        mentions.extend(named_in(&text).into_iter().map(|name| (file, name)));
+    }
+
+    let lost = repository.lost_declarations(mentions.iter().map(|(_, name)| name))?;
+    let findings = mentions.iter().filter_map(|(file, name)| {
+        let (was_in, commit) = match name.kind {
+            NameKind::Path => repository.lost_path(file, &name.text)?,
+            kind => *lost.get(&(kind, name.text.as_str()))?,
+        };
+        Some(Finding {
+            file: file.to_string(),
+            line: name.line,
+            kind: name.kind,
+            name: name.text.clone(),
+            was_in: was_in.to_owned(),
+            removed_by: commit.map(|commit| commit.to_string()),
+        })
+    });
+    let findings = findings.collect();
+    Ok(Audit { findings, files: files.into_iter().collect(), shallow: !memory.git.shallow_commits().is_empty() })
 }
 
 impl<'a> Repository<'a> {
     /// With the paths that `HEAD` holds.
-    fn open(lore: &'a Lore) -> Result<(Self, HashSet<String>)> {
-        let git = &lore.git;
+    fn open(memory: &'a Memory) -> Result<(Self, HashSet<String>)> {
+        let git = &memory.git;
         let committed = git.head().map_or(Ok(Vec::new()), |head| git.tree_files(git.commit(head)?.tree))?;
         let files = if git.work_tree().is_some() { git.work_tree_files()? } else { committed.clone() };
         let blobs: HashMap<&str, Option<Oid>> = files.iter().map(|file| (file.path.as_str(), file.blob)).collect();
@@ -95,7 +93,7 @@ impl<'a> Repository<'a> {
             .collect();
         replaced.extend(git.head().map_or(Ok(Vec::new()), |head| git.replaced_files(head))?);
         Ok((
-            Self { lore, code: Code::current(git), files, replaced },
+            Self { memory, code: Code::current(git), files, replaced },
             committed.into_iter().map(|file| file.path).collect(),
         ))
     }
@@ -109,7 +107,7 @@ impl<'a> Repository<'a> {
     }
 
     fn version(&self, blob: Option<Oid>) -> Result<String> {
-        let bytes = blob.map_or(Ok(Vec::new()), |blob| self.lore.git.code_blob(blob))?;
+        let bytes = blob.map_or(Ok(Vec::new()), |blob| self.memory.git.code_blob(blob))?;
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
@@ -126,7 +124,7 @@ impl<'a> Repository<'a> {
         let loss = self.replaced.iter().find_map(|old| Some((&old.path[..matched(&old.path)?], old.commit)))?;
         // What a build makes, such as `dist/`, may have been tracked once and be ignored now.
         let is_untracked = |place: &String| {
-            let git = &self.lore.git;
+            let git = &self.memory.git;
             git.work_tree().is_some_and(|top| top.join(place).is_file() || top.join(place).join(".git").exists())
                 || [place.clone(), format!("{place}/")].iter().any(|path| git.is_ignored(path).unwrap_or(false))
         };

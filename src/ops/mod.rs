@@ -1,37 +1,18 @@
-//! The operations behind every front end. They take values, return values and print nothing.
+//! One folder for each capability: functions over a memory and a request. They return values and print nothing.
 
-pub mod accept;
-pub mod allow;
 pub mod audit;
-pub mod blame;
-pub mod context;
-pub mod decide;
-pub mod diff;
-pub mod feedback;
-pub mod file;
-pub mod fsck;
-pub mod gc;
-mod global;
+pub mod claims;
+pub mod history;
 pub mod ingest;
-pub mod list;
-pub mod log;
-mod lookup;
-mod lore;
+pub mod init;
+pub mod lorefile;
 pub mod merge;
 pub mod migrate;
 pub mod notebook;
-pub mod ontology;
-pub mod queue;
-mod report;
-pub mod resolve;
-pub mod revert;
+pub mod purge;
+pub mod recall;
+pub mod repair;
 pub mod review;
-pub mod search;
-mod stale_count;
-pub mod status;
-pub mod team;
-pub mod verify;
-pub mod write;
-
-pub use lore::{Lore, Scope};
-pub use report::{Change, ClaimReport, Claims, describe_writer};
+pub mod setup;
+pub mod sync;
+pub mod usage;

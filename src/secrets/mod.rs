@@ -8,8 +8,9 @@ mod tests;
 
 use std::borrow::Cow;
 
-pub use self::files::is_credential_file;
-pub use self::guard::{Flagged, Guard, Initiative};
+pub use files::is_credential_file;
+pub use guard::{Flagged, Guard, Initiative};
+
 use self::scan::Scan;
 use crate::error::{Error, Result};
 use crate::model::Claim;

@@ -9,9 +9,9 @@ use serde::Serialize;
 use super::filter::Filter;
 use super::message::{Kind, MessageId, Role};
 use super::store::{SessionRow, Store, Stored};
-use crate::dates;
 use crate::error::{Error, Result};
-use crate::text::excerpt;
+use crate::support::dates;
+use crate::support::text::excerpt;
 
 pub const DEFAULT_NEIGHBOURS: usize = 5;
 pub const DEFAULT_PAGE: usize = 40;

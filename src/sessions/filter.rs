@@ -8,8 +8,9 @@ use rusqlite::params_from_iter;
 use super::message::Role;
 use super::store::{SessionRow, Store, Stored};
 use crate::error::{Error, Result};
-use crate::text::excerpt;
-use crate::{dates, git};
+use crate::git;
+use crate::support::dates;
+use crate::support::text::excerpt;
 
 /// Something that a message is marked with. Its name is also its column in the store.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

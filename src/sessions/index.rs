@@ -15,7 +15,7 @@ use super::message::Kind;
 use super::store::{SessionRow, Store, Stored};
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::index::{CodeTokenizer, TAGS, TEXT, file_states, is_sound, searchable_fields};
-use crate::user_data;
+use crate::support::user_data;
 
 /// Raise this when terms or labels change: an index of another version is built anew.
 const VERSION: u32 = 1;

@@ -15,7 +15,7 @@ use super::message::{Kind, Message, MessageId, Role, Setting};
 use super::read::Bookmark;
 use super::store::{SessionRow, Store};
 use crate::error::Result;
-use crate::text::excerpt;
+use crate::support::text::excerpt;
 use crate::{git, secrets};
 
 /// The most bytes kept of one message.

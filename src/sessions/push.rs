@@ -8,7 +8,7 @@ use super::message::{Kind, LABEL_LIMIT, Message, Role, Setting};
 use super::read::milliseconds;
 use super::store::Store;
 use crate::error::{Error, Result};
-use crate::text::excerpt;
+use crate::support::text::excerpt;
 
 pub const SIZE_LIMIT: usize = 64 << 20;
 const EXAMPLE: &str = r#"{"source": "my-harness", "session_id": "1", "messages": [{"role": "user", "text": "Hello"}]}"#;

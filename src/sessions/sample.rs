@@ -10,7 +10,7 @@ use super::read::{Container, Database, Json, with_first_records};
 use super::sources;
 use crate::error::{IoContext, Result};
 use crate::secrets;
-use crate::text::excerpt;
+use crate::support::text::excerpt;
 
 const FILES_PER_FORMAT: usize = 20;
 const RECORDS_PER_FILE: usize = 500;

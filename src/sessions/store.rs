@@ -9,7 +9,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row}
 
 use super::message::{Kind, MessageId, Role};
 use crate::error::{Error, ErrorKind, IoContext, Result};
-use crate::{files, user_data};
+use crate::support::{files, user_data};
 
 const FORMAT: i64 = 1;
 const DATABASE: &str = "sessions.db";

@@ -1,10 +1,10 @@
 //! Commit messages: a title, a body that lists what changed, and trailers.
 
-use crate::caller::Agent;
 use crate::git::Oid;
 use crate::model::Claim;
+use crate::model::caller::Agent;
 use crate::model::frozen::one_line;
-use crate::text::excerpt;
+use crate::support::text::excerpt;
 
 pub const AGENT_TRAILER: &str = "Lore-Agent";
 pub const SESSION_TRAILER: &str = "Lore-Session";

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use super::layout;
-use crate::caller::ref_segment;
 use crate::error::{Error, Result};
 use crate::git::{Commit, Git, Oid};
-use crate::text::one_line;
+use crate::model::caller::ref_segment;
+use crate::support::text::one_line;
 
 pub const OWN: &str = "refs/lore/";
 pub const MAIN: &str = "refs/lore/main";
@@ -15,12 +15,12 @@ pub const REMOTES: &str = "refs/lore-remote/";
 
 /// A ref that this clone writes.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Line {
+pub enum MemoryRef {
     Main,
     Agent(String),
 }
 
-impl Line {
+impl MemoryRef {
     pub fn of_ref(name: &str) -> Option<Self> {
         (name == MAIN).then_some(Self::Main).or_else(|| Some(Self::Agent(name.strip_prefix(AGENTS)?.to_owned())))
     }
@@ -39,7 +39,7 @@ impl Line {
     }
 }
 
-impl fmt::Display for Line {
+impl fmt::Display for MemoryRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Main => f.write_str("main"),
@@ -59,8 +59,8 @@ pub fn agent_names(git: &Git) -> Result<Vec<String>> {
 }
 
 /// Main and every agent's ref.
-pub fn all_lines(git: &Git) -> Result<Vec<Line>> {
-    Ok([Line::Main].into_iter().chain(agent_names(git)?.into_iter().map(Line::Agent)).collect())
+pub fn all_refs(git: &Git) -> Result<Vec<MemoryRef>> {
+    Ok([MemoryRef::Main].into_iter().chain(agent_names(git)?.into_iter().map(MemoryRef::Agent)).collect())
 }
 
 /// The agent that a user means by the name, if it has a ref.
@@ -85,7 +85,7 @@ pub fn require_agent(git: &Git, name: &str) -> Result<String> {
 
 /// The memory commit that a revision names. `main`, `HEAD`, `agent/NAME`, `NAME` and `REMOTE/main`
 /// stand for memory refs, and take git's suffixes such as `~2`.
-pub fn resolve(git: &Git, revision: &str, head: &Line) -> Result<Commit> {
+pub fn resolve(git: &Git, revision: &str, head: &MemoryRef) -> Result<Commit> {
     let (stem, suffix) = revision
         .split_at(revision.find(['~', '^']).into_iter().chain(revision.find("@{")).min().unwrap_or(revision.len()));
     let remote_refs = git.refs_under(REMOTES)?;
@@ -95,7 +95,7 @@ pub fn resolve(git: &Git, revision: &str, head: &Line) -> Result<Commit> {
         "HEAD" | "@" => head.ref_name(),
         _ if is_remote(stem) => format!("{REMOTES}{stem}"),
         _ => match find_agent(git, stem)? {
-            Some(agent) => Line::Agent(agent).ref_name(),
+            Some(agent) => MemoryRef::Agent(agent).ref_name(),
             None if is_remote(&format!("{stem}/main")) => format!("{REMOTES}{stem}/main"),
             None => stem.to_owned(),
         },

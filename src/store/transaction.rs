@@ -7,20 +7,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::{self, FORMAT_PATH, Item};
 use super::purged::{self, Tombstone};
-use super::refs::Line;
+use super::refs::MemoryRef;
 use super::tree::{self, Edits, Leaf};
 use super::view::fork_point;
 use super::{Message, View};
-use crate::caller::Agent;
 use crate::error::Result;
 use crate::git::{Commit, Git, NewCommit, Oid, Pack, Signature, Writer};
+use crate::model::caller::Agent;
 use crate::model::{Cardinality, Claim, ClaimId, Event, EventId, Key, KeyId, KeyLog, ontology};
 use crate::secrets::{Flagged, Guard, Initiative};
 
 pub struct Transaction<'a> {
     /// What the writer sees, before this transaction.
     pub view: View<'a>,
-    line: Line,
+    refname: MemoryRef,
     /// What the ref held when it was read.
     expected: Option<Oid>,
     /// The first parent. An agent with nothing unpromoted starts again from main.
@@ -55,27 +55,27 @@ pub struct Committed {
 
 impl<'a> Transaction<'a> {
     /// Starts on a ref. The writer sees main, that ref, and the refs in `also_seen`.
-    pub fn begin(git: &'a Git, line: &Line, also_seen: &[Line]) -> Result<Self> {
-        let main = Line::Main.tip(git)?;
-        let own = if *line == Line::Main { None } else { line.tip(git)? };
+    pub fn begin(git: &'a Git, refname: &MemoryRef, also_seen: &[MemoryRef]) -> Result<Self> {
+        let main = MemoryRef::Main.tip(git)?;
+        let own = if *refname == MemoryRef::Main { None } else { refname.tip(git)? };
         let mut layers: Vec<Commit> = own.iter().cloned().collect();
-        for other in also_seen.iter().filter(|other| *other != line && **other != Line::Main) {
+        for other in also_seen.iter().filter(|other| *other != refname && **other != MemoryRef::Main) {
             layers.extend(other.tip(git)?);
         }
         let view = View::new(git, main.clone(), layers);
 
         let main_id = main.as_ref().map(|main| main.id);
-        let expected = if *line == Line::Main { main_id } else { own.as_ref().map(|own| own.id) };
+        let expected = if *refname == MemoryRef::Main { main_id } else { own.as_ref().map(|own| own.id) };
         let is_promoted = |own: &Commit| -> Result<bool> {
             main_id.map_or(Ok(false), |main| Ok(view.has_merged(own)? && git.is_ancestor(own.id, main)?))
         };
         let (fork_point, parent) = match own {
             Some(own) if !is_promoted(&own)? => (fork_point(&own), Some(own)),
-            _ => (main_id.filter(|_| *line != Line::Main), main),
+            _ => (main_id.filter(|_| *refname != MemoryRef::Main), main),
         };
         Ok(Self {
             view,
-            line: line.clone(),
+            refname: refname.clone(),
             expected,
             parent,
             fork_point,
@@ -85,7 +85,8 @@ impl<'a> Transaction<'a> {
             staged: FxHashMap::default(),
             named: Vec::new(),
             cardinalities: HashMap::new(),
-            guard: (*line == Line::Main).then(|| Guard { initiative: Initiative::Person, flagged: Flagged::default() }),
+            guard: (*refname == MemoryRef::Main)
+                .then(|| Guard { initiative: Initiative::Person, flagged: Flagged::default() }),
         })
     }
 
@@ -315,7 +316,7 @@ impl<'a> Transaction<'a> {
             .add_commit(&mut self.pack, &NewCommit { tree, parents: &parents, author, committer, message: &text })?;
         writer.store(std::mem::replace(&mut self.pack, Pack::new(self.view.git)))?;
         let changed = self.changed_claims()?;
-        let moved = writer.swap_ref(&self.line.ref_name(), self.expected, id, &format!("lore: {}", message.title()))?;
+        let moved = writer.swap_ref(&self.refname.ref_name(), self.expected, id, &format!("lore: {}", message.title()))?;
         Ok(moved.then_some(Committed { commit: Some(id), changed, warning: self.warning() }))
     }
 

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use crate::git::Leaf;
+
 use super::layout::{self, Item};
 use crate::error::{Error, Result};
-pub use crate::git::Leaf;
 use crate::git::{EntryKind, Git, Oid, Pack, TreeEntry};
 use crate::model::KeyId;
 

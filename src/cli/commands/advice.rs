@@ -1,8 +1,8 @@
 //! Spelling out a command that a notice advises, so that it acts on the same memory as the one that ran.
 
 use super::prelude::*;
-use crate::ops::Scope;
-use crate::text::shell_word;
+use crate::memory::Scope;
+use crate::support::text::shell_word;
 
 /// The command line, in backticks.
 pub fn command(ui: &Ui, words: &str, scope: &Scope) -> String {

@@ -1,6 +1,7 @@
 use super::prelude::*;
 use crate::evidence::check;
-use crate::text::one_line;
+use crate::ops::claims;
+use crate::support::text::one_line;
 
 /// Let agents run a check command in this clone (people only)
 ///
@@ -19,9 +20,9 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
+    let memory = args.dry_run.open(ui)?;
     if let Some(command) = optional_text(&args.command, "check command")?
-        && !lore.set_allowed(command, !args.remove)?
+        && !claims::set_allowed(&memory, command, !args.remove)?
     {
         ui.notice(if args.remove {
             "that command was not on the list"
@@ -29,7 +30,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             "that command was on the list already"
         });
     }
-    let allowed = check::allowed(&lore.git.reopen()?);
+    let allowed = check::allowed(&memory.git.reopen()?);
     ui.report(&serde_json::json!({ "allowed": allowed }), |ui, _| {
         ui.line(if allowed.is_empty() { "Agents may run no check command." } else { "Agents may run:" });
         allowed.iter().for_each(|command| ui.line(format_args!("  {}", one_line(command))));

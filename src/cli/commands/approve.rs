@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::ops::review;
 
 /// Make drafts active, or confirm retractions that wait (people only)
 ///
@@ -20,12 +21,12 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
+    let memory = args.dry_run.open(ui)?;
     if !args.all_drafts {
         let ids: Vec<&str> = args.ids.iter().map(String::as_str).collect();
-        return Ok(render::change(ui, &lore, &lore.approve(&ids, args.agent.as_deref())?));
+        return Ok(render::change(ui, &memory, &review::approve(&memory, &ids, args.agent.as_deref())?));
     }
-    let approval = lore.approve_all_drafts(args.agent.as_deref())?;
-    render::change(ui, &lore, &approval.change);
+    let approval = review::approve_all_drafts(&memory, args.agent.as_deref())?;
+    render::change(ui, &memory, &approval.change);
     Ok(if approval.undecided > 0 { Exit::Conflict } else { Exit::Done })
 }

@@ -1,6 +1,7 @@
 use super::prelude::*;
-use crate::names::NameKind;
-use crate::text::{count, one_line};
+use crate::lang::names::NameKind;
+use crate::ops::audit;
+use crate::support::text::{count, one_line};
 
 /// Find what the instructions name that no longer exists
 ///
@@ -17,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let audit = open(ui)?.audit(&args.files)?;
+    let audit = audit::audit(&open(ui)?, &args.files)?;
     ui.report(&audit, |ui, audit| {
         for finding in &audit.findings {
             let (kind, was) = match finding.kind {

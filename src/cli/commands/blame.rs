@@ -1,9 +1,10 @@
 use super::prelude::*;
-use crate::dates;
 use crate::git::SignatureState;
 use crate::model::Kind;
-use crate::ops::blame::{Blamed, EventReport};
-use crate::text::one_line;
+use crate::ops::history;
+use crate::ops::history::blame::{Blamed, EventReport};
+use crate::support::dates;
+use crate::support::text::one_line;
 
 /// Show who taught a claim, from what, and whether it still holds
 ///
@@ -18,9 +19,9 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = open(ui)?;
-    let blamed = lore.blame(&args.scope.into(), args.target.get("subject")?)?;
-    ui.page(&lore.git);
+    let memory = open(ui)?;
+    let blamed = history::blame(&memory, &args.scope.into(), args.target.get("subject")?)?;
+    ui.page(&memory.git);
     ui.report(&blamed, |ui, blamed| {
         for (position, claim) in blamed.claims.iter().enumerate() {
             if position > 0 {

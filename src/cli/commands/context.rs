@@ -1,7 +1,8 @@
 use super::prelude::*;
 use crate::cli::args::scale_parser;
 use crate::model::Scale;
-use crate::ops::context::{DEFAULT_BUDGET, Request};
+use crate::ops::recall;
+use crate::ops::recall::briefing::{DEFAULT_BUDGET, Request};
 
 /// Print a briefing for a task, within a budget
 ///
@@ -29,7 +30,7 @@ pub struct Args {
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let task = optional_text(&args.task, "task")?.unwrap_or_default().to_owned();
     let request = Request { task, files: args.files, scales: args.scales, budget: args.budget };
-    let briefing = open(ui)?.context(&args.scope.into(), &request)?;
+    let briefing = recall::brief(&open(ui)?, &args.scope.into(), &request)?;
     ui.report(&briefing, |ui, briefing| ui.raw(&briefing.text));
     Ok(Exit::Done)
 }

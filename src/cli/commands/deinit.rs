@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::ops::init;
 
 /// Take out the hook and settings that init put in
 ///
@@ -10,7 +11,7 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open_as_is(ui)?;
-    super::init::report(ui, &lore, &lore.deinit()?, "Nothing was installed.");
+    let memory = args.dry_run.open_as_is(ui)?;
+    super::init::report(ui, &memory, &init::deinit(&memory)?, "Nothing was installed.");
     Ok(Exit::Done)
 }

@@ -1,5 +1,6 @@
 use super::prelude::*;
-use crate::ops::diff::{Differing, Movement};
+use crate::memory::compare::{Differing, Movement};
+use crate::ops::history;
 
 /// Show how claims differ between two points of memory
 ///
@@ -17,9 +18,10 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = open(ui)?;
-    let diff = lore.diff(&args.second.map_or(args.range.clone(), |second| format!("{}..{second}", args.range)))?;
-    ui.page(&lore.git);
+    let memory = open(ui)?;
+    let diff =
+        history::diff(&memory, &args.second.map_or(args.range.clone(), |second| format!("{}..{second}", args.range)))?;
+    ui.page(&memory.git);
     ui.report(&diff, |ui, diff| diff.claims.iter().for_each(|differing| print(ui, differing)));
     Ok(Exit::Done)
 }

@@ -1,6 +1,7 @@
 use super::prelude::*;
-use crate::dates;
-use crate::text::{count, one_line};
+use crate::ops::usage;
+use crate::support::dates;
+use crate::support::text::{count, one_line};
 
 /// Show what agents have added lately, session by session
 #[derive(clap::Args)]
@@ -14,9 +15,9 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = open(ui)?;
-    let digest = lore.digest(&args.since, args.agent.as_deref())?;
-    ui.page(&lore.git);
+    let memory = open(ui)?;
+    let digest = usage::digest(&memory, &args.since, args.agent.as_deref())?;
+    ui.page(&memory.git);
     ui.report(&digest, |ui, digest| {
         for session in &digest.sessions {
             ui.line(format_args!(

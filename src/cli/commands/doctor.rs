@@ -1,5 +1,6 @@
 use super::prelude::*;
-use crate::ops::team::Startup;
+use crate::ops::repair;
+use crate::ops::sync::{self, Startup};
 
 /// Find what keeps memory from travelling or being read
 ///
@@ -15,16 +16,16 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open_as_is(ui)?;
+    let memory = args.dry_run.open_as_is(ui)?;
     // A main that cannot be read is one of the things to find.
-    if lore.is_fresh_clone().unwrap_or(false) && !lore.dry_run {
-        ui.notices(lore.start_up(Startup::Full));
+    if sync::is_fresh_clone(&memory).unwrap_or(false) && !memory.dry_run {
+        ui.notices(sync::start_up(&memory, Startup::Full));
     }
-    let diagnosis = lore.doctor(args.fix)?;
+    let diagnosis = repair::doctor(&memory, args.fix)?;
     ui.report(&diagnosis, |ui, diagnosis| {
         for problem in &diagnosis.problems {
             let label = if problem.fixed { ui.paint(ui::GOOD, "fixed") } else { ui.paint(ui::BAD, "problem") };
-            ui.line(format_args!("{label}: {}", crate::text::printable(&problem.problem)));
+            ui.line(format_args!("{label}: {}", crate::support::text::printable(&problem.problem)));
             problem.failure.iter().for_each(|failure| render::indented(ui, "  not fixed: ", failure));
         }
         if diagnosis.problems.is_empty() {

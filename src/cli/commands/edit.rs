@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::ops::notebook;
 
 /// Replace one section of a note
 ///
@@ -22,7 +23,8 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
-    let change = lore.edit_section(&args.id, args.section.get("section")?, args.text.get("text")?, args.told)?;
-    Ok(render::change(ui, &lore, &change))
+    let memory = args.dry_run.open(ui)?;
+    let change =
+        notebook::edit_section(&memory, &args.id, args.section.get("section")?, args.text.get("text")?, args.told)?;
+    Ok(render::change(ui, &memory, &change))
 }

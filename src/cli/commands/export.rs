@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use super::export_jsonl::{self, Format};
 use super::prelude::*;
-use crate::text::{count, printable, shell_word};
+use crate::ops::lorefile;
+use crate::support::text::{count, printable, shell_word};
 
 /// Write the team's memory to .lore.md
 ///
@@ -35,23 +36,23 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
+    let memory = args.dry_run.open(ui)?;
     let scope = args.scope.into();
     if args.format == Some(Format::Jsonl) {
-        return export_jsonl::run(ui, &lore, &scope, args.out.as_deref(), args.force);
+        return export_jsonl::run(ui, &memory, &scope, args.out.as_deref(), args.force);
     }
     if args.stdout.is_some() || args.out.as_ref().is_some_and(|out| out.as_os_str() == "-") {
-        let export = lore.export(&scope, None, args.all)?;
+        let export = lorefile::export(&memory, &scope, None, args.all)?;
         ui.report(&serde_json::json!({ "entries": export.entries, "text": export.new }), |ui, _| ui.raw(&export.new));
         return Ok(Exit::Done);
     }
     let out = args.out.as_ref().map(|out| format!(" --out {}", shell_word(&out.to_string_lossy()))).unwrap_or_default();
     let again = super::advice::command(ui, &format!("export{out}{}", if args.all { " --all" } else { "" }), &scope);
-    let path = args.out.map_or_else(|| lore.lore_file(), Ok)?;
-    let name = path.strip_prefix(&lore.current_dir).unwrap_or(&path).display().to_string();
-    let export = lore.export(&scope, Some(&path), args.all)?;
+    let path = args.out.map_or_else(|| lorefile::lore_file(&memory), Ok)?;
+    let name = path.strip_prefix(&memory.current_dir).unwrap_or(&path).display().to_string();
+    let export = lorefile::export(&memory, &scope, Some(&path), args.all)?;
     if !args.check {
-        lore.write_export(&export, &path, args.force)?;
+        lorefile::write_export(&memory, &export, &path, args.force)?;
     }
     ui.report(&export, |ui, export| match if args.check { export.out_of_date } else { export.changed } {
         false => ui.line(format_args!("{name} is up to date")),
@@ -62,7 +63,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         }
         true => ui.line(format_args!(
             "{} {} to {name}",
-            if lore.dry_run { "Would write" } else { "Wrote" },
+            if memory.dry_run { "Would write" } else { "Wrote" },
             count(export.entries, "entry")
         )),
     });

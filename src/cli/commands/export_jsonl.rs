@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::prelude::*;
-use crate::ops::{Lore, Scope};
-use crate::text::count;
+use crate::memory::{Memory, Scope};
+use crate::ops::migrate;
+use crate::support::text::count;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -14,8 +15,8 @@ pub enum Format {
     Jsonl,
 }
 
-pub fn run(ui: &mut Ui, lore: &Lore, scope: &Scope, out: Option<&Path>, force: bool) -> Result<Exit> {
-    let archive = lore.export_archive(scope)?;
+pub fn run(ui: &mut Ui, memory: &Memory, scope: &Scope, out: Option<&Path>, force: bool) -> Result<Exit> {
+    let archive = migrate::export_archive(memory, scope)?;
     let Some(path) = out.filter(|out| out.as_os_str() != "-") else {
         match ui.json {
             true => ui.report(&serde_json::json!({ "commits": archive.commits, "text": archive.text }), |_, _| {}),
@@ -23,11 +24,11 @@ pub fn run(ui: &mut Ui, lore: &Lore, scope: &Scope, out: Option<&Path>, force: b
         }
         return Ok(Exit::Done);
     };
-    lore.write_archive(&archive, path, force)?;
+    migrate::write_archive(memory, &archive, path, force)?;
     ui.report(&archive, |ui, archive| {
-        let verb = if lore.dry_run { "Would write" } else { "Wrote" };
+        let verb = if memory.dry_run { "Would write" } else { "Wrote" };
         let (commits, refs) = (count(archive.commits, "commit"), count(archive.refs.len(), "ref"));
-        ui.line(format_args!("{verb} {commits} of {refs} to {}", lore.shown(path)));
+        ui.line(format_args!("{verb} {commits} of {refs} to {}", memory.shown(path)));
     });
     Ok(Exit::Done)
 }

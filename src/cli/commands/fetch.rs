@@ -1,5 +1,6 @@
 use super::prelude::*;
-use crate::ops::team::Remote;
+use crate::memory::Remote;
+use crate::ops::sync;
 
 /// Fetch a remote's memory to look at, without merging it
 ///
@@ -12,9 +13,9 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = open(ui)?;
-    let remote = Remote::choose(&lore.git, Some(&args.remote))?;
-    let commit = lore.fetch_memory(&remote)?.map(|id| id.to_string());
+    let memory = open(ui)?;
+    let remote = Remote::choose(&memory.git, Some(&args.remote))?;
+    let commit = sync::fetch_memory(&memory, &remote)?.map(|id| id.to_string());
     let revision = format!("{}/main", remote.name);
     ui.report(
         &serde_json::json!({ "remote": remote.label(), "rev": revision, "commit": commit }),

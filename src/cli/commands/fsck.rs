@@ -1,5 +1,6 @@
 use super::prelude::*;
-use crate::text::{count, printable};
+use crate::ops::repair;
+use crate::support::text::{count, printable};
 
 /// Check that memory is whole
 ///
@@ -9,7 +10,7 @@ use crate::text::{count, printable};
 pub struct Args {}
 
 pub fn run(ui: &mut Ui, Args {}: Args) -> Result<Exit> {
-    let report = open(ui)?.fsck()?;
+    let report = repair::fsck(&open(ui)?)?;
     ui.report(&report, |ui, report| {
         report.problems.iter().for_each(|problem| ui.line(printable(problem)));
         let verdict = if report.problems.is_empty() {

@@ -1,5 +1,6 @@
 use super::prelude::*;
-use crate::ops::gc::DEFAULT_TTL_DAYS;
+use crate::ops::claims;
+use crate::ops::claims::gc::DEFAULT_TTL_DAYS;
 
 /// Retract drafts that nobody approved in time
 ///
@@ -15,6 +16,6 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
-    Ok(render::change(ui, &lore, &lore.gc(args.ttl_days)?))
+    let memory = args.dry_run.open(ui)?;
+    Ok(render::change(ui, &memory, &claims::gc(&memory, args.ttl_days)?))
 }

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::prelude::*;
 use crate::error::Error;
-use crate::harness::Harness;
-use crate::harness::hook::payload::Payload;
-use crate::harness::hook::{Call, answer, describe_failure};
+use crate::harness::payload::Payload;
+use crate::harness::{Harness, answer};
+use crate::hook::{Call, describe_failure};
 
 /// Below the ten seconds that the set-up gives a hook, so that the harness hears why there is no answer.
 const TIME_LIMIT: Duration = Duration::from_secs(8);

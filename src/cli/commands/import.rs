@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use super::import_from::{self, Format};
 use super::prelude::*;
 use crate::error::ErrorKind;
-use crate::ops::team::Startup;
+use crate::ops::lorefile;
+use crate::ops::sync::Startup;
 
 /// Apply what people changed in .lore.md
 ///
@@ -29,16 +30,16 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     if let Some(format) = args.from.or(Format::of_file(args.file.as_deref()).filter(|_| !args.check)) {
-        let lore = args.dry_run.open(ui)?;
-        return import_from::run(ui, &lore, format, args.file.as_deref());
+        let memory = args.dry_run.open(ui)?;
+        return import_from::run(ui, &memory, format, args.file.as_deref());
     }
-    let mut lore = args.dry_run.open_with(ui, Startup::WithoutFile)?;
-    lore.dry_run |= args.check;
+    let mut memory = args.dry_run.open_with(ui, Startup::WithoutFile)?;
+    memory.dry_run |= args.check;
     let is_named = args.file.is_some();
-    let path = args.file.map_or_else(|| lore.lore_file(), Ok)?;
-    let imported = lore.import(&path, args.force);
+    let path = args.file.map_or_else(|| lorefile::lore_file(&memory), Ok)?;
+    let imported = lorefile::import(&memory, &path, args.force);
     if !args.check {
-        return Ok(render::merge_keeping_conflicts(ui, &lore, &imported?));
+        return Ok(render::merge_keeping_conflicts(ui, &memory, &imported?));
     }
     match imported {
         Err(error) if error.kind() == ErrorKind::Input => {
@@ -47,12 +48,12 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             return Ok(Exit::GateFailed);
         }
         Err(error) if error.kind() == ErrorKind::NotFound && !is_named => {
-            ui.report(&crate::ops::Change::default(), |ui, _| ui.line("There is no .lore.md to check."));
+            ui.report(&crate::memory::Change::default(), |ui, _| ui.line("There is no .lore.md to check."));
         }
         imported => {
             let imported = imported?;
             ui.report(&imported, |ui, imported| {
-                ui.line(format_args!("{} can be imported.", lore.shown(&path)));
+                ui.line(format_args!("{} can be imported.", memory.shown(&path)));
                 render::changed_claims(ui, &imported.change);
                 render::rulings(ui, &imported.rulings);
             });

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::prelude::*;
 use crate::error::Error;
-use crate::ops::Lore;
-use crate::ops::migrate::Source;
+use crate::memory::Memory;
+use crate::ops::migrate::{self, Source};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -25,18 +25,18 @@ impl Format {
     }
 }
 
-pub fn run(ui: &mut Ui, lore: &Lore, format: Format, path: Option<&Path>) -> Result<Exit> {
+pub fn run(ui: &mut Ui, memory: &Memory, format: Format, path: Option<&Path>) -> Result<Exit> {
     let source = match format {
         Format::Instructions => Source::Instructions,
         Format::AgentLore => Source::AgentLore,
         Format::LoreStore => Source::LoreStore,
-        Format::Jsonl => return archive(ui, lore, path),
+        Format::Jsonl => return archive(ui, memory, path),
     };
     let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    Ok(render::change(ui, lore, &lore.import_from(source, path, &variable)?))
+    Ok(render::change(ui, memory, &migrate::import_from(memory, source, path, &variable)?))
 }
 
-fn archive(ui: &mut Ui, lore: &Lore, path: Option<&Path>) -> Result<Exit> {
+fn archive(ui: &mut Ui, memory: &Memory, path: Option<&Path>) -> Result<Exit> {
     let path = path.ok_or_else(|| Error::input("no archive is named").with_hint("run `git lore import FILE.jsonl`"))?;
-    Ok(render::merge_keeping_conflicts(ui, lore, &lore.import_archive(path)?))
+    Ok(render::merge_keeping_conflicts(ui, memory, &migrate::import_archive(memory, path)?))
 }

@@ -1,9 +1,9 @@
 use std::io::{IsTerminal, Write};
 
 use super::prelude::*;
-use crate::ops::Lore;
-use crate::ops::ingest::Ingested;
-use crate::text::printable;
+use crate::memory::Memory;
+use crate::ops::ingest::{self, Ingested};
+use crate::support::text::printable;
 
 const FILES_PER_UPDATE: usize = 16;
 
@@ -19,17 +19,17 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
-    let ingested = with_progress(&lore)?;
-    ui.report(&ingested, |ui, ingested| render::change_text(ui, &lore, &ingested.change));
+    let memory = args.dry_run.open(ui)?;
+    let ingested = with_progress(&memory)?;
+    ui.report(&ingested, |ui, ingested| render::change_text(ui, &memory, &ingested.change));
     ingested.change.notices.iter().for_each(|notice| ui.notice(notice));
     Ok(Exit::Done)
 }
 
 /// Ingests, with progress and warnings on stderr.
-pub(super) fn with_progress(lore: &Lore) -> Result<Ingested> {
+pub(super) fn with_progress(memory: &Memory) -> Result<Ingested> {
     let is_watched = std::io::stderr().is_terminal();
-    let ingested = lore.ingest(&|done, total| {
+    let ingested = ingest::ingest(memory, &|done, total| {
         if is_watched && (done == total || done % FILES_PER_UPDATE == 0) {
             let end = if done == total { ", done.\n" } else { "" };
             let _ = write!(std::io::stderr(), "\rReading files: {done}/{total}{end}");

@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::ops::Lore;
-use crate::ops::team::init::Setup;
+use crate::memory::Memory;
+use crate::ops::init::{self, Setup};
 
 /// Start memory in this clone, and make it travel with git push and git pull
 ///
@@ -19,21 +19,21 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open_as_is(ui)?;
-    let mut setup = lore.init(!args.no_hooks)?;
+    let memory = args.dry_run.open_as_is(ui)?;
+    let mut setup = init::init(&memory, !args.no_hooks)?;
     if args.ingest {
-        setup.change.absorb(super::ingest::with_progress(&lore)?.change);
+        setup.change.absorb(super::ingest::with_progress(&memory)?.change);
     }
-    report(ui, &lore, &setup, "This clone is set up already.");
+    report(ui, &memory, &setup, "This clone is set up already.");
     Ok(Exit::Done)
 }
 
-pub(super) fn report(ui: &mut Ui, lore: &Lore, setup: &Setup, when_idle: &str) {
+pub(super) fn report(ui: &mut Ui, memory: &Memory, setup: &Setup, when_idle: &str) {
     ui.report(setup, |ui, setup| {
-        if lore.dry_run {
+        if memory.dry_run {
             ui.line("Dry run: none of this was done.");
         } else if !setup.change.commits.is_empty() {
-            render::change_text(ui, lore, &setup.change);
+            render::change_text(ui, memory, &setup.change);
         } else if setup.steps.is_empty() {
             ui.line(when_idle);
         }

@@ -2,6 +2,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::prelude::*;
 use crate::model::State;
+use crate::ops::claims;
 
 /// List every live claim, whatever its freshness
 #[derive(clap::Args)]
@@ -22,14 +23,14 @@ fn state_parser() -> impl TypedValueParser<Value = State> {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = open(ui)?;
+    let memory = open(ui)?;
     let states: &[State] = match args.states.as_slice() {
         [] if args.all => &State::ALL,
         [] => &State::LIVE,
         chosen => chosen,
     };
-    let listed = lore.list(&args.scope.into(), states)?;
-    ui.page(&lore.git);
+    let listed = claims::list(&memory, &args.scope.into(), states)?;
+    ui.page(&memory.git);
     ui.report(&listed, |ui, listed| listed.claims.iter().for_each(|claim| ui.line(render::row(ui, claim))));
     Ok(Exit::Done)
 }

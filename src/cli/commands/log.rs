@@ -1,9 +1,10 @@
 use std::collections::HashMap;
 
 use super::prelude::*;
-use crate::dates;
-use crate::ops::log::LogEntry;
-use crate::text::one_line;
+use crate::ops::history;
+use crate::ops::history::log::LogEntry;
+use crate::support::dates;
+use crate::support::text::one_line;
 
 /// Show the history of memory
 ///
@@ -24,17 +25,17 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = open(ui)?;
+    let memory = open(ui)?;
     // Git picks the commits of a graph, in an order of its own.
     let draws = args.graph && !ui.json;
-    let log = lore.log(&args.scope.into(), args.session.as_deref(), args.limit.filter(|_| !draws))?;
-    ui.page(&lore.git);
+    let log = history::log(&memory, &args.scope.into(), args.session.as_deref(), args.limit.filter(|_| !draws))?;
+    ui.page(&memory.git);
     if !draws || log.tips.is_empty() {
         ui.report(&log, |ui, log| log.commits.iter().for_each(|entry| ui.line(describe(ui, entry))));
         return Ok(Exit::Done);
     }
     let entries: HashMap<&str, &LogEntry> = log.commits.iter().map(|entry| (entry.commit.as_str(), entry)).collect();
-    for line in lore.git.draw_graph(&log.tips, args.limit)?.lines() {
+    for line in memory.git.draw_graph(&log.tips, args.limit)?.lines() {
         let (edges, id) = line.split_once('\0').unwrap_or((line.trim_end(), ""));
         ui.line(format_args!("{edges}{}", entries.get(id).map(|entry| describe(ui, entry)).unwrap_or_default()));
     }

@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::ops::merge;
 
 /// Merge an agent's or a remote's memory into your own ref
 ///
@@ -14,6 +15,6 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
-    Ok(render::merge(ui, &lore, &lore.merge(&args.name)?))
+    let memory = args.dry_run.open(ui)?;
+    Ok(render::merge(ui, &memory, &merge::merge(&memory, &args.name)?))
 }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use super::prelude::*;
 use crate::error::IoContext;
-use crate::ops::file::driver;
+use crate::ops::lorefile::driver;
 
 /// What git runs to merge .lore.md by entry; exit 2 leaves conflicts marked in OURS
 #[derive(clap::Args)]

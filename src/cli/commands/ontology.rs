@@ -1,7 +1,8 @@
 use super::prelude::*;
 use crate::error::Error;
 use crate::model::Cardinality;
-use crate::text::one_line;
+use crate::ops::claims;
+use crate::support::text::one_line;
 
 /// Show or set how many values a predicate holds
 ///
@@ -36,11 +37,15 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
                 Error::input("`set` takes no option that chooses which memory to read").with_hint("leave it out")
             );
         }
-        let lore = dry_run.open(ui)?;
+        let memory = dry_run.open(ui)?;
         let cardinality = if cardinality == "one" { Cardinality::One } else { Cardinality::Many };
-        return Ok(render::change(ui, &lore, &lore.set_cardinality(predicate.get("predicate")?, cardinality)?));
+        return Ok(render::change(
+            ui,
+            &memory,
+            &claims::set_cardinality(&memory, predicate.get("predicate")?, cardinality)?,
+        ));
     }
-    let ontology = open(ui)?.ontology(&args.scope.into())?;
+    let ontology = claims::ontology(&open(ui)?, &args.scope.into())?;
     ui.report(&ontology, |ui, ontology| {
         for entry in &ontology.predicates {
             let source = entry.claim.map_or("built in".to_owned(), |claim| format!("claim {}", claim.short()));

@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::ops::merge;
 
 /// Merge what an agent has learned into main (people only)
 ///
@@ -16,6 +17,6 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
-    Ok(render::merge(ui, &lore, &lore.promote(args.name.as_deref())?))
+    let memory = args.dry_run.open(ui)?;
+    Ok(render::merge(ui, &memory, &merge::promote(&memory, args.name.as_deref())?))
 }

@@ -1,5 +1,6 @@
 use super::prelude::*;
-use crate::text::count;
+use crate::ops::lorefile;
+use crate::support::text::count;
 
 /// Add what was learned on this branch to .lore.md, for its pull request to approve
 ///
@@ -17,14 +18,14 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
-    let proposal = lore.propose(args.name.as_deref(), args.again)?;
+    let memory = args.dry_run.open(ui)?;
+    let proposal = lorefile::propose(&memory, args.name.as_deref(), args.again)?;
     ui.report(&proposal, |ui, proposal| match proposal.entries.len() {
         0 => ui.line("Nothing new was learned on this branch."),
         added => {
             ui.line(format_args!(
                 "{} {} to .lore.md:",
-                if lore.dry_run { "Would add" } else { "Added" },
+                if memory.dry_run { "Would add" } else { "Added" },
                 count(added, "entry")
             ));
             proposal.entries.iter().for_each(|claim| ui.line(format_args!("  {}", render::row(ui, claim))));

@@ -1,8 +1,9 @@
 use super::prelude::*;
 use crate::error::Error;
-use crate::ops::team::leak::Leak;
+use crate::ops::purge;
+use crate::ops::purge::leak::Leak;
 use crate::sessions;
-use crate::text::{count, excerpt, shell_word};
+use crate::support::text::{count, excerpt, shell_word};
 
 /// Remove a leaked secret from all memory history, here and on the remote (people only)
 ///
@@ -24,8 +25,8 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
-    let doomed = lore.find_doomed(&args.id)?;
+    let memory = args.dry_run.open(ui)?;
+    let doomed = purge::find_target(&memory, &args.id)?;
     let id = doomed.tombstone.claim.short();
     let name = doomed
         .leak
@@ -33,18 +34,18 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         .map(|Leak { claim, .. }| format!(" {} ({})", excerpt(&claim.subject, 60), excerpt(&claim.predicate, 24)));
     let question =
         format!("Purge {id}{} and rewrite memory history, here and on the remote? [y/N] ", name.unwrap_or_default());
-    if !args.yes && !lore.dry_run && !agrees(ui, &question)? {
+    if !args.yes && !memory.dry_run && !agrees(ui, &question)? {
         return Err(Error::input("nothing was purged").with_hint("answer `y`, or pass `--yes`"));
     }
     // Sessions come first: once the claim is gone, nothing says what to look for.
     let about_sessions = match &doomed.leak {
-        Some(leak) => offer_to_clear_sessions(ui, leak, &args, lore.dry_run)
+        Some(leak) => offer_to_clear_sessions(ui, leak, &args, memory.dry_run)
             .unwrap_or_else(|error| Some(format!("your stored sessions may still hold the text: {error}"))),
         None => args.sessions.then(|| {
             "the text is gone, so sessions were not searched; find them with `git lore sessions search WORDS`".into()
         }),
     };
-    let mut purge = lore.purge(&doomed)?;
+    let mut purge = purge::purge(&memory, &doomed)?;
     purge.change.notices.extend(about_sessions);
     if let Some(error) = purge.unfinished {
         let rest = purge.change.notices.iter().map(|notice| format!("\nnote: {notice}")).collect::<String>();
@@ -52,7 +53,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         return Err(error.with_hint(hint));
     }
     ui.report(&purge, |ui, _| {
-        ui.line(format_args!("{} claim {id}", if lore.dry_run { "Would purge" } else { "Purged" }))
+        ui.line(format_args!("{} claim {id}", if memory.dry_run { "Would purge" } else { "Purged" }))
     });
     purge.change.notices.iter().for_each(|notice| ui.notice(notice));
     Ok(Exit::Done)

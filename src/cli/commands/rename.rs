@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::ops::notebook;
 
 /// Give a note a new title, and point the links to it there
 ///
@@ -19,6 +20,6 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
-    Ok(render::change(ui, &lore, &lore.rename(&args.id, args.title.get("title")?, args.told)?))
+    let memory = args.dry_run.open(ui)?;
+    Ok(render::change(ui, &memory, &notebook::rename(&memory, &args.id, args.title.get("title")?, args.told)?))
 }

@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::ops::merge;
 
 /// Choose between the values of a key (people only)
 ///
@@ -22,12 +23,13 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
-    let change = lore.resolve(
+    let memory = args.dry_run.open(ui)?;
+    let change = merge::resolve(
+        &memory,
         args.subject.get("subject")?,
         args.predicate.get("predicate")?,
         &args.take,
         args.reason.get("reason")?,
     )?;
-    Ok(render::change(ui, &lore, &change))
+    Ok(render::change(ui, &memory, &change))
 }

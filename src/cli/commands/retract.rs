@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::ops::claims;
 
 /// Take a claim out of memory, keeping its history
 ///
@@ -22,7 +23,8 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
-    let change = lore.retract(&args.id, optional_text(&args.reason, "reason")?, args.told, args.agent.as_deref())?;
-    Ok(render::change(ui, &lore, &change))
+    let memory = args.dry_run.open(ui)?;
+    let change =
+        claims::retract(&memory, &args.id, optional_text(&args.reason, "reason")?, args.told, args.agent.as_deref())?;
+    Ok(render::change(ui, &memory, &change))
 }

@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::ops::history;
 
 /// Undo a commit, a merge, a revert or a whole session
 ///
@@ -20,11 +21,11 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
+    let memory = args.dry_run.open(ui)?;
     let reason = optional_text(&args.reason, "reason")?;
     let change = match &args.session {
-        Some(session) => lore.revert_session(session, reason)?,
-        None => lore.revert_commit(args.commit.as_deref().unwrap_or_default(), reason)?,
+        Some(session) => history::revert_session(&memory, session, reason)?,
+        None => history::revert_commit(&memory, args.commit.as_deref().unwrap_or_default(), reason)?,
     };
-    Ok(render::change(ui, &lore, &change))
+    Ok(render::change(ui, &memory, &change))
 }

@@ -3,10 +3,11 @@ use std::collections::{BTreeSet, VecDeque};
 use super::prelude::*;
 use crate::cli::{editor, question};
 use crate::error::ErrorKind;
+use crate::memory::{Change, Memory};
 use crate::model::{ClaimId, canonical};
-use crate::ops::queue::{Matter, Question};
-use crate::ops::{Change, Lore};
-use crate::text::count;
+use crate::ops::review;
+use crate::ops::review::queue::{Matter, Question};
+use crate::support::text::count;
 
 /// Go through conflicts, retractions, drafts and stale claims, one at a time (people only)
 ///
@@ -32,9 +33,9 @@ enum Outcome {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
+    let memory = args.dry_run.open(ui)?;
     let agent = args.agent.as_deref();
-    let queue = lore.review_queue(agent)?;
+    let queue = review::review_queue(&memory, agent)?;
     if ui.json || queue.items.is_empty() {
         ui.report(&queue, |ui, _| ui.line("Nothing to review."));
         return Ok(Exit::Done);
@@ -44,16 +45,16 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let (mut answered, mut skipped) = (0, 0);
     while let Some(question) = waiting.pop_front() {
         asked.insert(question.identity());
-        question::show(ui, &question, lore.checker().code());
+        question::show(ui, &question, memory.checker().code());
         let number = answered + skipped + 1;
         let prompt = format!("({number}/{}) {}? ", number + waiting.len(), offer(&question));
-        match converse(ui, &lore, &question, &prompt, agent)? {
+        match converse(ui, &memory, &question, &prompt, agent)? {
             Outcome::Answered(change) => {
-                render::change(ui, &lore, &change);
+                render::change(ui, &memory, &change);
                 answered += 1;
                 // An answer can settle the key's other questions, or raise new ones.
                 waiting.retain(|other| other.key != question.key);
-                for next in lore.questions([question.key], agent)?.into_iter().rev() {
+                for next in review::questions(&memory, [question.key], agent)?.into_iter().rev() {
                     if !asked.contains(&next.identity()) {
                         waiting.push_front(next);
                     }
@@ -68,16 +69,16 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         ui.flush()?;
         ui.line("");
     }
-    let rehearsal = if lore.dry_run { " Dry run: nothing was recorded." } else { "" };
+    let rehearsal = if memory.dry_run { " Dry run: nothing was recorded." } else { "" };
     ui.line(format_args!("{} given, {skipped} skipped, {} left.{rehearsal}", count(answered, "answer"), waiting.len()));
     Ok(Exit::Done)
 }
 
 /// Asks until the question is dealt with. An answer that is refused does not end the review.
-fn converse(ui: &mut Ui, lore: &Lore, question: &Question, prompt: &str, agent: Option<&str>) -> Result<Outcome> {
+fn converse(ui: &mut Ui, memory: &Memory, question: &Question, prompt: &str, agent: Option<&str>) -> Result<Outcome> {
     loop {
         let Some(answer) = ui.ask(prompt)? else { return Ok(Outcome::Quit) };
-        match respond(ui, lore, question, &answer.to_lowercase(), agent) {
+        match respond(ui, memory, question, &answer.to_lowercase(), agent) {
             Ok(Outcome::AskAgain) => {}
             Err(error) if matches!(error.kind(), ErrorKind::Input | ErrorKind::Denied | ErrorKind::NotFound) => {
                 ui.error(&error);
@@ -87,24 +88,30 @@ fn converse(ui: &mut Ui, lore: &Lore, question: &Question, prompt: &str, agent: 
     }
 }
 
-fn respond(ui: &mut Ui, lore: &Lore, question: &Question, answer: &str, agent: Option<&str>) -> Result<Outcome> {
+fn respond(ui: &mut Ui, memory: &Memory, question: &Question, answer: &str, agent: Option<&str>) -> Result<Outcome> {
     let change = match (question.kind, answer) {
         (_, "s" | "skip" | "n") => return Ok(Outcome::Skipped),
         (_, "q" | "quit") => return Ok(Outcome::Quit),
         (Matter::Conflict, _) => {
             let Some(kept) = chosen_values(question, answer) else { return Ok(help(ui, question)) };
             let Some(reason) = ui.ask("Why (optional)? ")? else { return Ok(Outcome::Quit) };
-            lore.answer_conflict(question, &kept, if reason.is_empty() { "chosen in review" } else { &reason }, agent)?
+            review::answer_conflict(
+                memory,
+                question,
+                &kept,
+                if reason.is_empty() { "chosen in review" } else { &reason },
+                agent,
+            )?
         }
-        (_, "a" | "approve" | "y") => lore.answer_yes(question)?,
-        (Matter::Retraction, "r" | "reject") => lore.answer_keep(question)?,
+        (_, "a" | "approve" | "y") => review::answer_yes(memory, question)?,
+        (Matter::Retraction, "r" | "reject") => review::answer_keep(memory, question)?,
         (_, "r" | "reject") => {
             let Some(reason) = ui.ask("Why (optional)? ")? else { return Ok(Outcome::Quit) };
-            lore.answer_no(question, (!reason.is_empty()).then_some(&reason))?
+            review::answer_no(memory, question, (!reason.is_empty()).then_some(&reason))?
         }
         (_, "e" | "edit") => {
             let old = &question.claim().object;
-            let new = canonical(&editor::edit(&lore.git, old)?);
+            let new = canonical(&editor::edit(&memory.git, old)?);
             if new.is_empty() || new == *old {
                 ui.notice(format!(
                     "the text is {}; nothing changed",
@@ -112,7 +119,7 @@ fn respond(ui: &mut Ui, lore: &Lore, question: &Question, answer: &str, agent: O
                 ));
                 return Ok(Outcome::AskAgain);
             }
-            lore.answer_with(question, &new)?
+            review::answer_with(memory, question, &new)?
         }
         _ => return Ok(help(ui, question)),
     };

@@ -1,9 +1,10 @@
 use super::prelude::*;
 use crate::cli::args::scale_parser;
 use crate::model::Scale;
-use crate::ops::search::{DEFAULT_LIMIT, Hit, Query};
+use crate::ops::recall;
+use crate::ops::recall::search::{DEFAULT_LIMIT, Hit, Query};
 use crate::store::refs;
-use crate::text::count;
+use crate::support::text::count;
 
 /// Find claims by their words
 ///
@@ -36,7 +37,7 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = open(ui)?;
+    let memory = open(ui)?;
     let query = Query {
         text: args.query.text()?,
         limit: args.limit,
@@ -45,11 +46,11 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         drafts: args.drafts,
         stale: args.stale,
     };
-    let hits = lore.search(&args.scope.into(), &query)?;
+    let hits = recall::search(&memory, &args.scope.into(), &query)?;
     hits.notices.iter().for_each(|notice| ui.notice(notice));
-    ui.page(&lore.git);
+    ui.page(&memory.git);
     let has_unread_agents =
-        hits.claims.is_empty() && lore.caller.agent().is_none() && !refs::agent_names(&lore.git)?.is_empty();
+        hits.claims.is_empty() && memory.caller.agent().is_none() && !refs::agent_names(&memory.git)?.is_empty();
     ui.report(&hits, |ui, hits| {
         for (position, hit) in hits.claims.iter().enumerate() {
             if position > 0 {

@@ -5,12 +5,12 @@ use clap::builder::{PossibleValue, PossibleValuesParser};
 use super::prelude::*;
 use super::sessions::index;
 use crate::error::Error;
-use crate::harness::setup::{self, Direction, Report};
 use crate::harness::{HARNESSES, Harness};
+use crate::ops::setup::{self, Direction, Report};
 use crate::sessions::Store;
 use crate::sessions::indexing::{self, Options, Request};
 use crate::store::refs;
-use crate::text::{count, printable};
+use crate::support::text::{count, printable};
 
 /// Register the MCP server, the hooks and a skill with this project's coding agents
 ///
@@ -37,10 +37,10 @@ fn harness_parser() -> PossibleValuesParser {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open_as_is(ui)?;
+    let memory = args.dry_run.open_as_is(ui)?;
     let named: Vec<&str> = args.harnesses.iter().filter_map(|name| Some(Harness::named(name)?.name)).collect();
     let harnesses = match (named.is_empty(), args.remove) {
-        (true, false) => setup::in_use(&lore, std::env::home_dir().as_deref()),
+        (true, false) => setup::in_use(&memory, std::env::home_dir().as_deref()),
         (is_all, _) => HARNESSES.iter().filter(|harness| is_all || named.contains(&harness.name)).collect(),
     };
     if harnesses.is_empty() {
@@ -49,9 +49,9 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             .with_hint(format!("run `git lore setup HARNESS` with one of: {}", names.join(", "))));
     }
     let direction = if args.remove { Direction::Remove } else { Direction::Install };
-    let report = setup::apply(&lore, &harnesses, direction)?;
+    let report = setup::apply(&memory, &harnesses, direction)?;
     ui.report(&report, |ui, report| {
-        if lore.dry_run {
+        if memory.dry_run {
             ui.line("Dry run: none of this was done.");
         }
         if report.files.is_empty() {
@@ -68,10 +68,10 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         if !report.files.is_empty() {
             harnesses.iter().for_each(|harness| ui.notice(format!("in {}, {}", harness.title, harness.next_step)));
         }
-        if lore.git.read_ref(refs::MAIN)?.is_none() {
+        if memory.git.read_ref(refs::MAIN)?.is_none() {
             ui.notice("this clone has no memory yet; `git lore init` starts it");
         }
-        offer_first_index(ui, args.index, lore.caller.agent().is_none())?;
+        offer_first_index(ui, args.index, memory.caller.agent().is_none())?;
     }
     Ok(Exit::Done)
 }

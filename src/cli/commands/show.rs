@@ -1,7 +1,8 @@
 use super::prelude::*;
+use crate::memory::{ClaimReport, Scope};
+use crate::ops::notebook;
 use crate::ops::notebook::sections::Page;
-use crate::ops::{ClaimReport, Scope};
-use crate::text::{count, excerpt};
+use crate::support::text::{count, excerpt};
 
 /// Show one claim, with the lines that it cites
 ///
@@ -21,10 +22,10 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = open(ui)?;
+    let memory = open(ui)?;
     let scope = args.scope.into();
-    let page = lore.page(&scope, &args.id, optional_text(&args.section, "section")?)?;
-    ui.page(&lore.git);
+    let page = notebook::page(&memory, &scope, &args.id, optional_text(&args.section, "section")?)?;
+    ui.page(&memory.git);
     ui.report(&page, |ui, page| page.claims.iter().for_each(|claim| print(ui, page, claim, &scope, args.full)));
     Ok(Exit::Done)
 }

@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 
 use super::prelude::*;
-use crate::dates;
-use crate::ops::feedback::{ClaimFeedback, Feedback};
-use crate::ops::notebook::stats::{Stats, Usage};
-use crate::text::{count, one_line};
+use crate::ops::usage;
+use crate::ops::usage::feedback::{ClaimFeedback, Feedback};
+use crate::ops::usage::stats::{Stats, Usage};
+use crate::support::dates;
+use crate::support::text::{count, one_line};
 
 /// Show which claims are read on this machine, and which never are
 ///
@@ -19,9 +20,9 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = open(ui)?;
-    let stats = lore.stats(&args.scope.into(), args.limit)?;
-    ui.page(&lore.git);
+    let memory = open(ui)?;
+    let stats = usage::stats(&memory, &args.scope.into(), args.limit)?;
+    ui.page(&memory.git);
     ui.report(&stats, print);
     if !stats.logging {
         ui.notice(super::wanted::LOG_IS_OFF);

@@ -1,6 +1,7 @@
 use super::prelude::*;
-use crate::ops::status::Status;
-use crate::text::{count, one_line};
+use crate::ops::recall;
+use crate::ops::recall::status::Status;
+use crate::support::text::{count, one_line};
 
 /// Count claims, and say what needs attention
 #[derive(clap::Args)]
@@ -13,8 +14,8 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = open(ui)?;
-    let status = lore.status(&args.scope.into())?;
+    let memory = open(ui)?;
+    let status = recall::status(&memory, &args.scope.into())?;
     ui.report(&status, print);
     Ok(if args.strict && !status.passes_gate() { Exit::GateFailed } else { Exit::Done })
 }

@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::cli::args::SupportArgs;
+use crate::ops::claims;
 
 /// Replace a claim's object with a new one
 ///
@@ -18,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
-    let change = lore.supersede(&args.id, args.object.get("object")?, args.support.into_support()?)?;
-    Ok(render::change(ui, &lore, &change))
+    let memory = args.dry_run.open(ui)?;
+    let change = claims::supersede(&memory, &args.id, args.object.get("object")?, args.support.into_support()?)?;
+    Ok(render::change(ui, &memory, &change))
 }

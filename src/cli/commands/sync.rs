@@ -1,7 +1,8 @@
 use super::prelude::*;
-use crate::ops::team::Remote;
-use crate::ops::team::sync::{Options, Traffic};
-use crate::text::count;
+use crate::memory::Remote;
+use crate::ops::sync;
+use crate::ops::sync::exchange::{Options, Traffic};
+use crate::support::text::count;
 
 /// Fetch the team's memory, merge it, and push yours
 ///
@@ -25,18 +26,18 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open_as_is(ui)?;
+    let memory = args.dry_run.open_as_is(ui)?;
     let options = Options {
         pull: args.pull || !args.push,
         push: args.push || !args.pull,
         agents: args.agents,
         ..Options::default()
     };
-    let sync = lore.sync(&Remote::choose(&lore.git, args.remote.as_deref())?, &options)?;
+    let sync = sync::sync(&memory, &Remote::choose(&memory.git, args.remote.as_deref())?, &options)?;
     ui.report(&sync, |ui, sync| {
         let describe =
             |traffic: Traffic| format!("{}, {}", count(traffic.commits, "commit"), count(traffic.claims, "new claim"));
-        let (came, went) = if lore.dry_run { ("Would pull", "Would push") } else { ("Pulled", "Pushed") };
+        let (came, went) = if memory.dry_run { ("Would pull", "Would push") } else { ("Pulled", "Pushed") };
         if sync.pulled.commits > 0 {
             ui.line(format_args!("{came} from {}: {}", sync.remote, describe(sync.pulled)));
         }

@@ -1,7 +1,8 @@
 use super::prelude::*;
-use crate::dates;
+use crate::ops::notebook;
 use crate::ops::notebook::talk::Comment;
-use crate::text::one_line;
+use crate::support::dates;
+use crate::support::text::one_line;
 
 /// Read the discussion beside a claim, or add to it
 ///
@@ -20,14 +21,14 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
+    let memory = args.dry_run.open(ui)?;
     let message = optional_text(&args.message, "comment")?;
-    let talk = lore.talk(&args.scope.into(), &args.id, message)?;
+    let talk = notebook::talk(&memory, &args.scope.into(), &args.id, message)?;
     talk.notices.iter().for_each(|notice| ui.notice(notice));
     ui.report(&talk, |ui, talk| {
         talk.claims.iter().for_each(|claim| ui.line(render::row(ui, claim)));
         print_comments(ui, &talk.comments);
-        if lore.dry_run && message.is_some() {
+        if memory.dry_run && message.is_some() {
             ui.line("Dry run: this would add 1 comment");
         } else if talk.comments.is_empty() {
             ui.notice("nobody has commented on it yet");

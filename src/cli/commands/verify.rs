@@ -4,8 +4,9 @@ use super::prelude::*;
 use crate::evidence::Freshness;
 use crate::git::parse_share;
 use crate::model::Kind;
-use crate::ops::verify::{LineChange, Options, Selection, Verification};
-use crate::text::{count, printable};
+use crate::ops::review;
+use crate::ops::review::verify::{LineChange, Options, Selection, Verification};
+use crate::support::text::{count, printable};
 
 const COLUMN_WIDTH: usize = 56;
 
@@ -53,7 +54,7 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
+    let memory = args.dry_run.open(ui)?;
     let ids: Vec<&str> = args.ids.iter().map(String::as_str).collect();
     let selection = match ids.as_slice() {
         [] if args.all => Selection::All,
@@ -65,15 +66,19 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         ids => Selection::Named(ids),
     };
     if args.accept {
-        return Ok(render::change(ui, &lore, &lore.accept_stale(selection)?));
+        return Ok(render::change(ui, &memory, &review::accept_stale(&memory, selection)?));
     }
     if args.held || args.contradicted {
         let kind = if args.held { Kind::Held } else { Kind::Contradicted };
-        return Ok(render::change(ui, &lore, &lore.witness(selection, kind, optional_text(&args.reason, "reason")?)?));
+        return Ok(render::change(
+            ui,
+            &memory,
+            &review::witness(&memory, selection, kind, optional_text(&args.reason, "reason")?)?,
+        ));
     }
     let options = Options { base: args.base.as_deref(), run: args.run, max_stale: args.max_stale };
-    let verification = lore.verify(&args.scope.into(), selection, &options)?;
-    ui.page(&lore.git);
+    let verification = review::verify(&memory, &args.scope.into(), selection, &options)?;
+    ui.page(&memory.git);
     ui.report(&verification, |ui, verification| print(ui, verification, !ids.is_empty()));
     verification.notices.iter().for_each(|notice| ui.notice(notice));
     Ok(if args.strict && !verification.passes { Exit::GateFailed } else { Exit::Done })

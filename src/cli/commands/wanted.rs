@@ -1,5 +1,6 @@
 use super::prelude::*;
-use crate::text::{count, one_line};
+use crate::ops::usage;
+use crate::support::text::{count, one_line};
 
 pub(super) const LOG_IS_OFF: &str = "reads are not being logged; `git config lore.logReads true` turns that on";
 
@@ -11,9 +12,9 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = open(ui)?;
-    let wanted = lore.wanted(&args.scope.into())?;
-    ui.page(&lore.git);
+    let memory = open(ui)?;
+    let wanted = usage::wanted(&memory, &args.scope.into())?;
+    ui.page(&memory.git);
     ui.report(&wanted, |ui, wanted| {
         for link in &wanted.links {
             let from: Vec<String> = link.from.iter().map(|claim| ui.paint(ui::ID, claim.short())).collect();

@@ -1,7 +1,8 @@
 use super::prelude::*;
-use crate::ops::notebook::work::{PLAN, STATUS, WorkItem, WorkItems};
-use crate::ops::{Change, Lore};
-use crate::text::{excerpt, one_line};
+use crate::memory::{Change, Memory};
+use crate::ops::notebook;
+use crate::ops::notebook::work::{self, PLAN, STATUS, WorkItem, WorkItems};
+use crate::support::text::{excerpt, one_line};
 
 /// Keep a branch's plan, status and log for the next session
 #[derive(clap::Args)]
@@ -57,27 +58,33 @@ struct Update {
 }
 
 impl Update {
-    fn run(self, ui: &mut Ui, change: impl Fn(&Lore, &str, &str) -> Result<Change>) -> Result<Exit> {
-        let lore = self.dry_run.open(ui)?;
-        Ok(render::change(ui, &lore, &change(&lore, &self.slug, self.text.get("text")?)?))
+    fn run(self, ui: &mut Ui, change: impl Fn(&Memory, &str, &str) -> Result<Change>) -> Result<Exit> {
+        let memory = self.dry_run.open(ui)?;
+        Ok(render::change(ui, &memory, &change(&memory, &self.slug, self.text.get("text")?)?))
     }
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     match args.action {
         Action::Start { slug, plan, branch, dry_run } => {
-            let lore = dry_run.open(ui)?;
-            Ok(render::change(ui, &lore, &lore.start_work(&slug, branch.as_deref(), optional_text(&plan, "plan")?)?))
+            let memory = dry_run.open(ui)?;
+            Ok(render::change(
+                ui,
+                &memory,
+                &notebook::start_work(&memory, &slug, branch.as_deref(), optional_text(&plan, "plan")?)?,
+            ))
         }
-        Action::Plan(update) => update.run(ui, |lore, slug, text| lore.update_work(slug, PLAN, text)),
-        Action::Status(update) => update.run(ui, |lore, slug, text| lore.update_work(slug, STATUS, text)),
-        Action::Log(update) => update.run(ui, Lore::log_work),
+        Action::Plan(update) => update.run(ui, |memory, slug, text| notebook::update_work(memory, slug, PLAN, text)),
+        Action::Status(update) => {
+            update.run(ui, |memory, slug, text| notebook::update_work(memory, slug, STATUS, text))
+        }
+        Action::Log(update) => update.run(ui, work::log_work),
         Action::Show { slug, scope } => {
-            let items = open(ui)?.show_work(&scope.into(), slug.as_deref())?;
+            let items = notebook::show_work(&open(ui)?, &scope.into(), slug.as_deref())?;
             Ok(report(ui, &items, print_whole))
         }
         Action::List { scope } => {
-            let items = open(ui)?.work_items(&scope.into())?;
+            let items = notebook::work_items(&open(ui)?, &scope.into())?;
             Ok(report(ui, &items, |ui, item| {
                 ui.line(format_args!("{}: {}", heading(ui, item), excerpt(item.status.as_deref().unwrap_or("-"), 80)));
             }))

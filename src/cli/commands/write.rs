@@ -1,6 +1,7 @@
 use super::prelude::*;
 use crate::cli::args::SupportArgs;
-use crate::ops::write::Request;
+use crate::ops::claims;
+use crate::ops::claims::write::Request;
 
 /// Record a fact or a note
 ///
@@ -34,9 +35,9 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let lore = args.dry_run.open(ui)?;
+    let memory = args.dry_run.open(ui)?;
     let requests = if args.batch {
-        crate::batch::read(std::io::stdin().lock())?
+        crate::ops::claims::batch::read(std::io::stdin().lock())?
     } else {
         let field = |text: &Option<Text>, name: &str| {
             Ok::<_, crate::Error>(optional_text(text, name)?.unwrap_or_default().to_owned())
@@ -49,5 +50,5 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             line: None,
         }]
     };
-    Ok(render::change(ui, &lore, &lore.write(requests)?))
+    Ok(render::change(ui, &memory, &claims::write(&memory, requests)?))
 }

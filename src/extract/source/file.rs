@@ -7,8 +7,8 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use super::{Fact, arguments, field, identifiers, member, parts};
+use crate::lang::syntax::Language;
 use crate::model::Claim;
-use crate::syntax::Language;
 
 pub enum Meaning<'a> {
     /// A module or one of its members, joined by dots.

@@ -19,8 +19,8 @@ use tree_sitter::Node;
 use self::file::File;
 use self::routes::{Routes, Step};
 use super::Fact;
+use crate::lang::syntax::Language;
 use crate::model::Claim;
-use crate::syntax::Language;
 
 /// How one language is read.
 struct Reader {

@@ -5,9 +5,8 @@ use std::collections::HashMap;
 use super::derive::{self, Yield};
 use crate::error::Result;
 use crate::extract::Patterns;
-use crate::git::{Commit, Git, Oid};
+use crate::git::{Commit, Git, Oid, default_branch};
 use crate::model::{Actor, Cardinality, Claim, EventId, Key, Kind, Standing};
-use crate::ops::team::default_branch;
 use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;
 use crate::store::{BRANCH_TRAILER, CODE_TRAILER, View};
@@ -15,7 +14,7 @@ use crate::store::{BRANCH_TRAILER, CODE_TRAILER, View};
 /// How many versions of a file are searched for the work of a squashed branch.
 const VERSIONS: usize = 30;
 
-pub(super) struct Checkout<'a> {
+pub struct Checkout<'a> {
     git: &'a Git,
     head: Option<Oid>,
     origins: Origins<'a>,

@@ -21,7 +21,7 @@ const CACHE: &str = "ingest";
 const STACK_SIZE: usize = 64 << 20;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(super) struct Yield {
+pub struct Yield {
     claims: Vec<[String; 3]>,
     /// The first and last line of each.
     lines: Vec<(u32, u32)>,
@@ -79,7 +79,7 @@ impl Yield {
 }
 
 /// What a file of a commit yields. One that is not there yields nothing.
-pub(super) fn committed(git: &Git, tree: Oid, path: &str, patterns: &Patterns) -> Result<Yield> {
+pub fn committed(git: &Git, tree: Oid, path: &str, patterns: &Patterns) -> Result<Yield> {
     Ok(match git.entry_at(tree, path.as_bytes())?.filter(|entry| entry.mode.is_blob()) {
         Some(entry) => Yield::of(path, &git.code_blob(entry.id)?, patterns),
         None => Yield::default(),
@@ -87,7 +87,7 @@ pub(super) fn committed(git: &Git, tree: Oid, path: &str, patterns: &Patterns) -
 }
 
 /// The patterns file of `HEAD`. Failing to read it must not look as if the patterns' claims were gone.
-pub(super) fn committed_settings(git: &Git) -> Result<String> {
+pub fn committed_settings(git: &Git) -> Result<String> {
     let Some(head) = git.head() else { return Ok(String::new()) };
     let entry = git.entry_at(git.commit(head)?.tree, Patterns::FILE.as_bytes())?.filter(|entry| entry.mode.is_blob());
     let bytes = entry.map_or(Ok(Vec::new()), |entry| git.code_blob(entry.id))?;
@@ -95,7 +95,7 @@ pub(super) fn committed_settings(git: &Git) -> Result<String> {
 }
 
 /// The yields of the last run, by a hash of all that they depend on.
-pub(super) struct Cache {
+pub struct Cache {
     seed: blake3::Hasher,
     yields: HashMap<String, Yield>,
 }
@@ -119,7 +119,7 @@ impl Cache {
     }
 }
 
-pub(super) struct Outcome {
+pub struct Outcome {
     pub path: String,
     pub result: Yield,
     pub was_parsed: bool,
@@ -128,7 +128,7 @@ pub(super) struct Outcome {
 }
 
 /// What each file yields, sorted by path.
-pub(super) fn all(
+pub fn all(
     git: &Git,
     files: &[ListedFile],
     patterns: &Patterns,

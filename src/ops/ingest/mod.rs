@@ -9,16 +9,16 @@ use serde::Serialize;
 
 use self::checkout::Checkout;
 use self::derive::{Cache, Outcome, Progress};
-use super::write::{Observation, place_checked};
-use super::{Change, Lore};
 use crate::error::{ErrorKind, Result};
 use crate::evidence::{Checker, Code, Places, paths};
 use crate::extract::{self, Patterns, skipped};
 use crate::git::ListedFile;
+use crate::memory::{Change, Memory};
 use crate::model::{Actor, Anchor, Cardinality, Claim, ClaimId, Event, KeyId, Kind, Tier, authority};
+use crate::ops::claims::write::{Observation, place_checked};
 use crate::secrets;
 use crate::store::{Message, Transaction};
-use crate::text::{count, excerpt, one_line};
+use crate::support::text::{count, excerpt, one_line};
 
 #[derive(Debug, Serialize)]
 pub struct Ingested {
@@ -42,82 +42,78 @@ struct Survey<'a> {
     has_patterns: bool,
 }
 
-impl Lore {
-    pub fn ingest(&self, progress: Progress<'_>) -> Result<Ingested> {
-        let mut warnings = Vec::new();
-        let settings = Code::current(&self.git).read(Patterns::FILE);
-        let settings =
-            settings.map_or_else(|| derive::committed_settings(&self.git), |settings| Ok(settings.to_string()))?;
-        let patterns = Patterns::parse(&settings);
-        if let Err(fault) = &patterns {
-            warnings.push(format!(
-                "{} will not parse, so no pattern ran and nothing is retracted: {fault}",
-                Patterns::FILE
-            ));
+pub fn ingest(memory: &Memory, progress: Progress<'_>) -> Result<Ingested> {
+    let mut warnings = Vec::new();
+    let settings = Code::current(&memory.git).read(Patterns::FILE);
+    let settings =
+        settings.map_or_else(|| derive::committed_settings(&memory.git), |settings| Ok(settings.to_string()))?;
+    let patterns = Patterns::parse(&settings);
+    if let Err(fault) = &patterns {
+        warnings
+            .push(format!("{} will not parse, so no pattern ran and nothing is retracted: {fault}", Patterns::FILE));
+    }
+    let mut survey = Survey { derived: Derived::new(), unreadable: HashSet::new(), has_patterns: patterns.is_ok() };
+    let patterns = patterns.unwrap_or_default();
+    let files = files_to_ingest(memory, &patterns)?;
+    let outcomes = derive::all(&memory.git, &files, &patterns, &Cache::open(&memory.git, &settings), progress)?;
+    for Outcome { path, result, .. } in &outcomes {
+        if let Some(fault) = &result.fault {
+            warnings.push(one_line(&format!(
+                "{path} will not parse, so its claims stay as they are: {}",
+                excerpt(fault, 200)
+            )));
+            survey.unreadable.insert(path);
         }
-        let mut survey = Survey { derived: Derived::new(), unreadable: HashSet::new(), has_patterns: patterns.is_ok() };
-        let patterns = patterns.unwrap_or_default();
-        let files = self.files_to_ingest(&patterns)?;
-        let outcomes = derive::all(&self.git, &files, &patterns, &Cache::open(&self.git, &settings), progress)?;
-        for Outcome { path, result, .. } in &outcomes {
-            if let Some(fault) = &result.fault {
-                warnings.push(one_line(&format!(
-                    "{path} will not parse, so its claims stay as they are: {}",
-                    excerpt(fault, 200)
-                )));
-                survey.unreadable.insert(path);
-            }
-            for line in &result.secret_lines {
-                warnings.push(one_line(&format!("{path}:{line} looks like a credential, and is left out")));
-            }
-            result.claims().for_each(|claim| survey.derived.entry(claim.key()).or_default().push((claim, path)));
+        for line in &result.secret_lines {
+            warnings.push(one_line(&format!("{path}:{line} looks like a credential, and is left out")));
         }
-
-        let checker = self.checker();
-        for Outcome { path, result, .. } in outcomes.iter().filter(|outcome| outcome.was_parsed) {
-            let places: Places = result.places().collect();
-            if let Some(file) = (!places.is_empty()).then(|| checker.code().file(path)).flatten() {
-                file.note_derived(places);
-            }
-        }
-        let branch = self.git.current_branch().filter(|branch| secrets::is_clean(branch));
-        let (committed, notices) = self.transact(&self.own_line(), &[], |transaction| {
-            transaction.set_automatic();
-            let mut checkout = Checkout::new(&transaction.view)?;
-            let retracted = retract_gone(transaction, &survey, &mut checkout)?;
-            let (added, notices) = add_news(transaction, &survey.derived, &mut checkout, &checker)?;
-            let title = match (added, retracted) {
-                (_, 0) => format!("Ingest {}", count(added, "claim")),
-                (0, _) => format!("Retract {} that the code has dropped", count(retracted, "claim")),
-                _ => format!("Ingest {} and retract {retracted}", count(added, "claim")),
-            };
-            Ok((Message::new(title).on_code(branch.clone(), self.git.try_head()?), notices))
-        })?;
-        let parsed = outcomes.iter().filter(|outcome| outcome.was_parsed).count();
-        Ok(Ingested {
-            change: Change::new(committed, &checker).with_notices(notices),
-            files: files.len(),
-            parsed,
-            warnings,
-        })
+        result.claims().for_each(|claim| survey.derived.entry(claim.key()).or_default().push((claim, path)));
     }
 
-    fn files_to_ingest(&self, patterns: &Patterns) -> Result<Vec<ListedFile>> {
-        let mut files = match (self.git.work_tree(), self.git.try_head()?) {
-            (Some(_), _) => self.git.work_tree_files()?,
-            (None, Some(head)) => self.git.tree_files(self.git.commit(head)?.tree)?,
-            (None, None) => Vec::new(),
+    let checker = memory.checker();
+    for Outcome { path, result, .. } in outcomes.iter().filter(|outcome| outcome.was_parsed) {
+        let places: Places = result.places().collect();
+        if let Some(file) = (!places.is_empty()).then(|| checker.code().file(path)).flatten() {
+            file.note_derived(places);
+        }
+    }
+    let branch = memory.git.current_branch().filter(|branch| secrets::is_clean(branch));
+    let (committed, notices) = memory.transact(&memory.own_ref(), &[], |transaction| {
+        transaction.set_automatic();
+        let mut checkout = Checkout::new(&transaction.view)?;
+        let retracted = retract_gone(transaction, &survey, &mut checkout)?;
+        let (added, notices) = add_news(transaction, &survey.derived, &mut checkout, &checker)?;
+        let title = match (added, retracted) {
+            (_, 0) => format!("Ingest {}", count(added, "claim")),
+            (0, _) => format!("Retract {} that the code has dropped", count(retracted, "claim")),
+            _ => format!("Ingest {} and retract {retracted}", count(added, "claim")),
         };
-        let (foreign, code) = (self.git.foreign_files()?, Code::committed(&self.git));
-        files.retain(|ListedFile { path, .. }| {
-            extract::reads(path, patterns)
-                && !skipped::by_name(path)
-                && !foreign.contains(path)
-                && secrets::is_clean(path)
-                && paths::refuse_credential_file(&code, path, path).is_ok()
-        });
-        Ok(files)
-    }
+        Ok((Message::new(title).on_code(branch.clone(), memory.git.try_head()?), notices))
+    })?;
+    let parsed = outcomes.iter().filter(|outcome| outcome.was_parsed).count();
+    Ok(Ingested {
+        change: Change::new(committed, &checker).with_notices(notices),
+        files: files.len(),
+        parsed,
+        warnings,
+    })
+}
+
+fn files_to_ingest(memory: &Memory, patterns: &Patterns) -> Result<Vec<ListedFile>> {
+    let mut files = match (memory.git.work_tree(), memory.git.try_head()?) {
+        (Some(_), _) => memory.git.work_tree_files()?,
+        (None, Some(head)) => memory.git.tree_files(memory.git.commit(head)?.tree)?,
+        (None, None) => Vec::new(),
+    };
+    let (foreign, code) = (memory.git.foreign_files()?, Code::committed(&memory.git));
+    files.retain(|ListedFile { path, .. }| {
+        extract::reads(path, patterns)
+            && !skipped::by_name(path)
+            && !foreign.contains(path)
+            && secrets::is_clean(path)
+            && paths::refuse_credential_file(&code, path, path).is_ok()
+    });
+    Ok(files)
 }
 
 /// It names no writer, time or branch, so every clone derives the same bytes.

@@ -2,16 +2,15 @@
 
 use std::collections::HashSet;
 
+use super::formats::{Credit, Note, Reading, Remark, Status};
 use crate::error::{Error, Result};
 use crate::evidence::{Checker, Code, paths};
-use crate::migrate::{Credit, Note, Reading, Remark, Status};
-use crate::model::frozen;
-use crate::model::{Actor, Anchor, Claim, Event, Field, Key, KeyId, Kind, Standing, Tier, authority};
-use crate::ops::write::{Observation, checked_text, new_claim, place};
-use crate::ops::{Change, Lore};
+use crate::memory::{Change, Memory};
+use crate::model::{Actor, Anchor, Claim, Event, Field, Key, KeyId, Kind, Standing, Tier, authority, frozen};
+use crate::ops::claims::write::{Observation, checked_text, new_claim, place};
 use crate::secrets;
 use crate::store::{Message, Transaction};
-use crate::text::{count, excerpt};
+use crate::support::text::{count, excerpt};
 
 const LABEL_LIMIT: usize = 200;
 const SNIPPET_BYTE_LIMIT: usize = 64 * 1024;
@@ -28,87 +27,85 @@ struct Checked<'a> {
     ending: Option<Event>,
 }
 
-impl Lore {
-    pub(super) fn import_notes(&self, source: &str, Reading { notes, mut notices }: Reading) -> Result<Change> {
-        let stamp = self.event(Kind::Observed)?;
-        let checker = self.checker();
-        let mut checked = Vec::new();
-        for note in &notes {
-            match self.check_note(source, note, &stamp, checker.code(), &mut notices) {
-                Ok(note) => checked.push(note),
-                Err(error) => notices.push(format!("skipped {}: {error}", note.place())),
-            }
+pub fn import_notes(memory: &Memory, source: &str, Reading { notes, mut notices }: Reading) -> Result<Change> {
+    let stamp = memory.event(Kind::Observed)?;
+    let checker = memory.checker();
+    let mut checked = Vec::new();
+    for note in &notes {
+        match check_note(memory, source, note, &stamp, checker.code(), &mut notices) {
+            Ok(note) => checked.push(note),
+            Err(error) => notices.push(format!("skipped {}: {error}", note.place())),
         }
-        let (committed, outcome) = self.transact(&self.own_line(), &[], |transaction| {
-            let outcome = store(transaction, &checked, &checker)?;
-            Ok((Message::new(format!("Import from {source}")), outcome))
-        })?;
-        Ok(Change::new(committed, &checker).with_notices(notices).with_notices(outcome))
     }
+    let (committed, outcome) = memory.transact(&memory.own_ref(), &[], |transaction| {
+        let outcome = store(transaction, &checked, &checker)?;
+        Ok((Message::new(format!("Import from {source}")), outcome))
+    })?;
+    Ok(Change::new(committed, &checker).with_notices(notices).with_notices(outcome))
+}
 
-    fn check_note<'a>(
-        &self,
-        source: &str,
-        note: &'a Note,
-        stamp: &Event,
-        code: &Code<'_>,
-        notices: &mut Vec<String>,
-    ) -> Result<Checked<'a>> {
-        paths::refuse_credential_file(code, &note.file, &note.file)?;
-        let claim = new_claim(&note.title, &note.category, &note.body)?;
-        let mut evidence = Vec::new();
-        for anchor in &note.evidence {
-            match self.check_anchor(anchor, evidence.len(), code) {
-                Ok(anchor) => evidence.push(anchor),
-                Err(error) => notices.push(format!("{}: left out a citation: {error}", note.place())),
-            }
+fn check_note<'a>(
+    memory: &Memory,
+    source: &str,
+    note: &'a Note,
+    stamp: &Event,
+    code: &Code<'_>,
+    notices: &mut Vec<String>,
+) -> Result<Checked<'a>> {
+    paths::refuse_credential_file(code, &note.file, &note.file)?;
+    let claim = new_claim(&note.title, &note.category, &note.body)?;
+    let mut evidence = Vec::new();
+    for anchor in &note.evidence {
+        match check_anchor(memory, anchor, evidence.len(), code) {
+            Ok(anchor) => evidence.push(anchor),
+            Err(error) => notices.push(format!("{}: left out a citation: {error}", note.place())),
         }
-        let origin = format!("imported from {source}: {}", note.file);
-        let reason = format!("imported from {source}: {}", note.place());
-        let is_vouched_for = stamp.is_by_person() && matches!(note.status, Status::Current);
-        let observed = Event {
-            tier: Some(if is_vouched_for { Tier::APPROVED } else { Tier::INFERRED }),
-            waits: !is_vouched_for,
-            scale: note.scale,
-            falsifier: checked_text(Field::FALSIFIER, note.falsifier.as_deref())?,
-            evidence,
-            ..credited(stamp, &note.credit, &reason)?
-        };
-        let mut remarks = Vec::new();
-        for remark in &note.remarks {
-            match remark_event(stamp, remark) {
-                Ok(event) => remarks.push(event),
-                Err(error) => notices.push(format!("{}: left out a comment: {error}", note.place())),
-            }
-        }
-        let ending = match &note.status {
-            // The other tool ended it, which bars nobody from learning it again.
-            Status::Ended(kind, word) => Some(Event {
-                kind: *kind,
-                by: Some(if stamp.is_by_person() { Actor::Tool } else { Actor::Agent }),
-                reason: Some(format!("{word} in {source}: {}", note.file)),
-                ..stamp.clone()
-            }),
-            _ => None,
-        };
-        Ok(Checked { note, claim, origin, observed, remarks, ending })
     }
+    let origin = format!("imported from {source}: {}", note.file);
+    let reason = format!("imported from {source}: {}", note.place());
+    let is_vouched_for = stamp.is_by_person() && matches!(note.status, Status::Current);
+    let observed = Event {
+        tier: Some(if is_vouched_for { Tier::APPROVED } else { Tier::INFERRED }),
+        waits: !is_vouched_for,
+        scale: note.scale,
+        falsifier: checked_text(Field::FALSIFIER, note.falsifier.as_deref())?,
+        evidence,
+        ..credited(stamp, &note.credit, &reason)?
+    };
+    let mut remarks = Vec::new();
+    for remark in &note.remarks {
+        match remark_event(stamp, remark) {
+            Ok(event) => remarks.push(event),
+            Err(error) => notices.push(format!("{}: left out a comment: {error}", note.place())),
+        }
+    }
+    let ending = match &note.status {
+        // The other tool ended it, which bars nobody from learning it again.
+        Status::Ended(kind, word) => Some(Event {
+            kind: *kind,
+            by: Some(if stamp.is_by_person() { Actor::Tool } else { Actor::Agent }),
+            reason: Some(format!("{word} in {source}: {}", note.file)),
+            ..stamp.clone()
+        }),
+        _ => None,
+    };
+    Ok(Checked { note, claim, origin, observed, remarks, ending })
+}
 
-    fn check_anchor(&self, anchor: &Anchor, earlier: usize, code: &Code<'_>) -> Result<Anchor> {
-        let snippet = anchor.snippet.as_deref().unwrap_or_default();
-        secrets::refuse("its path", &anchor.path)?;
-        secrets::refuse("its snippet", snippet)?;
-        if earlier == CITATION_LIMIT || snippet.len() > SNIPPET_BYTE_LIMIT {
-            return Err(Error::input(format!("{} is over the limits for evidence", excerpt(&anchor.path, 80))));
-        }
-        let top = self.git.work_tree().unwrap_or(&self.current_dir);
-        let path = paths::to_stored(top, top, &anchor.path)?;
-        if top.join(&path).is_dir() || self.git.work_tree().is_some() && self.git.is_ignored(&path)? {
-            return Err(Error::input(format!("{} is a directory, or ignored by git", excerpt(&anchor.path, 80))));
-        }
-        [&path, &anchor.path].into_iter().try_for_each(|name| paths::refuse_credential_file(code, name, &path))?;
-        Ok(Anchor { path, ..anchor.clone() })
+fn check_anchor(memory: &Memory, anchor: &Anchor, earlier: usize, code: &Code<'_>) -> Result<Anchor> {
+    let snippet = anchor.snippet.as_deref().unwrap_or_default();
+    secrets::refuse("its path", &anchor.path)?;
+    secrets::refuse("its snippet", snippet)?;
+    if earlier == CITATION_LIMIT || snippet.len() > SNIPPET_BYTE_LIMIT {
+        return Err(Error::input(format!("{} is over the limits for evidence", excerpt(&anchor.path, 80))));
     }
+    let top = memory.git.work_tree().unwrap_or(&memory.current_dir);
+    let path = paths::to_stored(top, top, &anchor.path)?;
+    if top.join(&path).is_dir() || memory.git.work_tree().is_some() && memory.git.is_ignored(&path)? {
+        return Err(Error::input(format!("{} is a directory, or ignored by git", excerpt(&anchor.path, 80))));
+    }
+    [&path, &anchor.path].into_iter().try_for_each(|name| paths::refuse_credential_file(code, name, &path))?;
+    Ok(Anchor { path, ..anchor.clone() })
 }
 
 /// A person's import speaks in the first writer's name. An agent's stays its own work, so that it can be

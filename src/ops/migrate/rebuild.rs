@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use crate::caller::ref_segment;
+use super::formats::archive::{Commit, Entry, Person, Record, broken};
 use crate::error::Result;
 use crate::evidence::paths;
 use crate::git::{EntryKind, Git, NewCommit, Oid, Pack, Signature, TreeEntry};
-use crate::migrate::archive::{Commit, Entry, Person, Record, broken};
+use crate::model::caller::ref_segment;
 use crate::secrets;
-use crate::store::refs::{self, Line};
+use crate::store::refs::{self, MemoryRef};
 use crate::store::tree::Leaf;
 
 const DEPTH_LIMIT: usize = 64;
@@ -17,7 +17,7 @@ const BASE_TRAILER: &str = "Lore-Base: ";
 
 pub struct Rebuilt {
     /// Main comes first.
-    pub tips: BTreeMap<Line, Oid>,
+    pub tips: BTreeMap<MemoryRef, Oid>,
     pub lost_signatures: usize,
 }
 
@@ -130,10 +130,10 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn line_named(name: &str) -> Result<Line> {
+fn line_named(name: &str) -> Result<MemoryRef> {
     match name.strip_prefix(refs::AGENTS) {
-        None if name == refs::MAIN => Ok(Line::Main),
-        Some(agent) if ref_segment(agent) == agent => Ok(Line::Agent(agent.to_owned())),
+        None if name == refs::MAIN => Ok(MemoryRef::Main),
+        Some(agent) if ref_segment(agent) == agent => Ok(MemoryRef::Agent(agent.to_owned())),
         _ => Err(broken("the ref is neither main nor an agent's")),
     }
 }

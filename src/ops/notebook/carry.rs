@@ -1,49 +1,47 @@
 //! What a reworded claim keeps from the claim that it replaces.
 
 use crate::error::{Error, Result};
+use crate::memory::Memory;
 use crate::model::{Event, Key, Kind, Standing, Tier};
-use crate::ops::Lore;
-use crate::text::shell_word;
+use crate::support::text::shell_word;
 
-impl Lore {
-    /// The tier of the caller's bare word.
-    pub(super) fn own_tier(&self, told: bool) -> Tier {
-        match self.caller.agent() {
-            None => Tier::APPROVED,
-            Some(_) if told => Tier::TOLD,
-            Some(_) => Tier::INFERRED,
-        }
-    }
-
-    /// The caller's observation, with the old claim's evidence, dates and marker.
-    pub(super) fn carried(&self, key: &Key, old: &Standing, tier: Tier) -> Result<Event> {
-        let mut event = Event {
-            tier: Some(tier),
-            scale: key.latest(old, |event| event.scale),
-            test: key.latest(old, |event| event.test.clone()),
-            falsifier: key.latest(old, |event| event.falsifier.clone()),
-            valid_from: key.latest(old, |event| event.valid_from.clone()),
-            until: key.latest(old, |event| event.until.clone()),
-            marker: key.latest(old, |event| event.marker.clone()),
-            ..self.event(Kind::Observed)?
-        };
-        let cited = key.basis(old).rfind(|event| event.evidence.iter().any(|anchor| !anchor.named));
-        if let Some(source) = cited.or_else(|| key.basis(old).rfind(|event| !event.evidence.is_empty())) {
-            // Anchors are followed from the code that they were made on.
-            event.evidence.clone_from(&source.evidence);
-            event.branch.clone_from(&source.branch);
-            event.commit.clone_from(&source.commit);
-        }
-        Ok(event)
+/// The tier of the caller's bare word.
+pub fn own_tier(memory: &Memory, told: bool) -> Tier {
+    match memory.caller.agent() {
+        None => Tier::APPROVED,
+        Some(_) if told => Tier::TOLD,
+        Some(_) => Tier::INFERRED,
     }
 }
 
-pub(super) fn is_derived(key: &Key, standing: &Standing) -> bool {
+/// The caller's observation, with the old claim's evidence, dates and marker.
+pub fn carried(memory: &Memory, key: &Key, old: &Standing, tier: Tier) -> Result<Event> {
+    let mut event = Event {
+        tier: Some(tier),
+        scale: key.latest(old, |event| event.scale),
+        test: key.latest(old, |event| event.test.clone()),
+        falsifier: key.latest(old, |event| event.falsifier.clone()),
+        valid_from: key.latest(old, |event| event.valid_from.clone()),
+        until: key.latest(old, |event| event.until.clone()),
+        marker: key.latest(old, |event| event.marker.clone()),
+        ..memory.event(Kind::Observed)?
+    };
+    let cited = key.basis(old).rfind(|event| event.evidence.iter().any(|anchor| !anchor.named));
+    if let Some(source) = cited.or_else(|| key.basis(old).rfind(|event| !event.evidence.is_empty())) {
+        // Anchors are followed from the code that they were made on.
+        event.evidence.clone_from(&source.evidence);
+        event.branch.clone_from(&source.branch);
+        event.commit.clone_from(&source.commit);
+    }
+    Ok(event)
+}
+
+pub fn is_derived(key: &Key, standing: &Standing) -> bool {
     key.basis(standing).flat_map(|event| &event.evidence).any(|anchor| anchor.derived)
 }
 
 /// Refuses to reword a claim that is no longer live, or that the code itself yields.
-pub(super) fn require_rewordable(key: &Key, old: &Standing) -> Result<()> {
+pub fn require_rewordable(key: &Key, old: &Standing) -> Result<()> {
     let id = old.id.short();
     if !old.state.is_live() {
         let hint = match key.live().next() {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::error::Result;
 use crate::index::{Catalog, Tag};
+use crate::memory::lookup::Address;
 use crate::model::{ClaimId, Key, KeyId};
-use crate::ops::lookup::Address;
 use crate::store::View;
 
 /// Each renamed claim with its successor. Reverted renames are left out.
@@ -41,7 +41,7 @@ impl Renames {
 }
 
 /// The key and every key that a rename joins to it, before or after.
-pub(super) fn of(view: &View<'_>, start: KeyId) -> Result<BTreeMap<KeyId, Key>> {
+pub fn of(view: &View<'_>, start: KeyId) -> Result<BTreeMap<KeyId, Key>> {
     let catalog = Catalog::open(view)?;
     let renames = Renames::load(view, &catalog)?;
     let mut keys = BTreeMap::new();

@@ -2,23 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use super::advice::Targets;
-use super::carry::{is_derived, require_rewordable};
+use super::carry::{self, is_derived, require_rewordable};
 use crate::error::{Error, ErrorKind, Result};
 use crate::evidence::Checker;
 use crate::index::{Catalog, Tag};
-use crate::links::links_in;
 use crate::loremd::marker;
+use crate::memory::lookup::Address;
+use crate::memory::{Change, Memory, Scope};
+use crate::model::links::links_in;
 use crate::model::{Cardinality, Claim, ClaimId, Event, Field, Key, KeyId, Kind, Standing, State, Tier, authority};
-use crate::ops::lookup::Address;
-use crate::ops::write::{Observation, checked_claim, place};
-use crate::ops::{Change, Lore, Scope};
+use crate::ops::claims::advice::Targets;
+use crate::ops::claims::write::{Observation, checked_claim, place};
 use crate::store::{Message, Transaction};
-use crate::text::excerpt;
+use crate::support::text::excerpt;
 
 /// One rename in progress.
 struct Renaming<'a> {
-    lore: &'a Lore,
+    memory: &'a Memory,
     checker: &'a Checker<'a>,
     title: &'a str,
     told: bool,
@@ -27,26 +27,24 @@ struct Renaming<'a> {
     notices: Vec<String>,
 }
 
-impl Lore {
-    /// Moves a live claim to a new subject and rewrites the links to it, in one commit.
-    pub fn rename(&self, id: &str, title: &str, told: bool) -> Result<Change> {
-        let title = Field::SUBJECT.accept(title)?;
-        let address = self.find_claim(&Scope::default(), id)?;
-        let checker = self.checker();
-        let (committed, notices) = self.transact(&self.own_line(), &[], |transaction| {
-            let mut renaming = Renaming {
-                lore: self,
-                checker: &checker,
-                title: &title,
-                told,
-                waiting: Vec::new(),
-                notices: Vec::new(),
-            };
-            let message = renaming.run(transaction, address)?;
-            Ok((message, renaming.into_notices()))
-        })?;
-        Ok(Change::new(committed, &checker).with_notices(notices))
-    }
+/// Moves a live claim to a new subject and rewrites the links to it, in one commit.
+pub fn rename(memory: &Memory, id: &str, title: &str, told: bool) -> Result<Change> {
+    let title = Field::SUBJECT.accept(title)?;
+    let address = memory.find_claim(&Scope::default(), id)?;
+    let checker = memory.checker();
+    let (committed, notices) = memory.transact(&memory.own_ref(), &[], |transaction| {
+        let mut renaming = Renaming {
+            memory,
+            checker: &checker,
+            title: &title,
+            told,
+            waiting: Vec::new(),
+            notices: Vec::new(),
+        };
+        let message = renaming.run(transaction, address)?;
+        Ok((message, renaming.into_notices()))
+    })?;
+    Ok(Change::new(committed, &checker).with_notices(notices))
 }
 
 impl Renaming<'_> {
@@ -67,8 +65,8 @@ impl Renaming<'_> {
         };
         let new = checked_claim(self.title, &old.claim.predicate, &object)?;
 
-        let tier = self.lore.caller.agent().map(|_| self.lore.own_tier(self.told));
-        let end = Event { successor: Some(new.id()), tier, ..self.lore.event(Kind::Superseded)? };
+        let tier = self.memory.caller.agent().map(|_| carry::own_tier(self.memory, self.told));
+        let end = Event { successor: Some(new.id()), tier, ..self.memory.event(Kind::Superseded)? };
         let end = authority::remove(&key, old, end).ok_or_else(|| {
             Error::input(format!("a rename or retraction of claim {} already waits for a person", old.id.short()))
                 .with_hint("ask a person to settle it with `git lore review`")
@@ -157,19 +155,19 @@ impl Renaming<'_> {
 
     /// A rename raises no tier, and lends an agent none that it has not earned.
     fn event_for(&self, key: &Key, old: &Standing, new: &Claim) -> Result<Event> {
-        let keeps_tier = self.lore.caller.agent().is_none() && new.object == old.claim.object;
-        let strongest = if keeps_tier { Tier::TEST } else { self.lore.own_tier(self.told) };
-        Ok(Event { waits: old.state == State::Draft, ..self.lore.carried(key, old, old.tier.max(strongest))? })
+        let keeps_tier = self.memory.caller.agent().is_none() && new.object == old.claim.object;
+        let strongest = if keeps_tier { Tier::TEST } else { carry::own_tier(self.memory, self.told) };
+        Ok(Event { waits: old.state == State::Draft, ..carry::carried(self.memory, key, old, old.tier.max(strongest))? })
     }
 
     fn put(&mut self, transaction: &mut Transaction<'_>, old: &Standing, new: &Claim, event: Event) -> Result<()> {
         place(transaction, &Observation { claim: new.clone().into(), event, line: None }, self.checker)?;
-        self.waiting.extend((self.lore.caller.agent().is_some() && old.state.is_accepted()).then(|| new.id()));
+        self.waiting.extend((self.memory.caller.agent().is_some() && old.state.is_accepted()).then(|| new.id()));
         Ok(())
     }
 
     fn into_notices(mut self) -> Vec<String> {
-        if let Some(agent) = self.lore.caller.agent().filter(|_| !self.waiting.is_empty()) {
+        if let Some(agent) = self.memory.caller.agent().filter(|_| !self.waiting.is_empty()) {
             let ids: Vec<String> = self.waiting.iter().map(ClaimId::short).collect();
             self.notices.push(format!(
                 "what outranks an agent's word stays until a person runs `git lore approve --agent {} {}`",

@@ -5,13 +5,14 @@ use std::ops::Range;
 use pulldown_cmark::{Event as Markdown, Parser, Tag, TagEnd};
 use serde::Serialize;
 
-use super::carry::require_rewordable;
+use super::carry::{self, require_rewordable};
 use crate::error::{Error, Result};
+use crate::memory::{Change, ClaimReport, Memory, Scope};
 use crate::model::{Cardinality, Claim, Event, Key, Kind, Standing, State, canonical};
-use crate::ops::write::{Observation, checked_claim, place};
-use crate::ops::{Change, ClaimReport, Lore, Scope};
+use crate::ops::claims;
+use crate::ops::claims::write::{Observation, checked_claim, place};
 use crate::store::Message;
-use crate::text::{excerpt, one_line};
+use crate::support::text::{excerpt, one_line};
 
 /// In characters.
 const LONG_NOTE: usize = 4000;
@@ -48,65 +49,61 @@ pub struct SectionText {
     pub text: String,
 }
 
-impl Lore {
-    /// A claim with its table of contents, or with one section.
-    pub fn page(&self, scope: &Scope, id: &str, section: Option<&str>) -> Result<Page> {
-        let claims = self.show(scope, id)?.claims;
-        let text = claims.first().map_or("", |claim| claim.object.as_str());
-        let section = section
-            .map(|name| find(text, name))
-            .transpose()?
-            .map(|found| SectionText { text: text[found.body].trim_matches('\n').to_owned(), name: found.name });
-        let is_long = section.is_none() && text.chars().count() > LONG_NOTE;
-        let contents = Some(sections(text)).filter(|all| is_long && all.len() > 1).unwrap_or_default();
-        Ok(Page { claims, contents, section })
-    }
+/// A claim with its table of contents, or with one section.
+pub fn page(memory: &Memory, scope: &Scope, id: &str, section: Option<&str>) -> Result<Page> {
+    let claims = claims::show(memory, scope, id)?.claims;
+    let text = claims.first().map_or("", |claim| claim.object.as_str());
+    let section = section
+        .map(|name| find(text, name))
+        .transpose()?
+        .map(|found| SectionText { text: text[found.body].trim_matches('\n').to_owned(), name: found.name });
+    let is_long = section.is_none() && text.chars().count() > LONG_NOTE;
+    let contents = Some(sections(text)).filter(|all| is_long && all.len() > 1).unwrap_or_default();
+    Ok(Page { claims, contents, section })
+}
 
-    /// Replaces the text under one heading, if the claim is still the note's live text.
-    pub fn edit_section(&self, id: &str, name: &str, text: &str, told: bool) -> Result<Change> {
-        let address = self.find_claim(&Scope::default(), id)?;
-        let checker = self.checker();
-        let (committed, (claim, notice)) = self.transact(&self.own_line(), &[], |transaction| {
-            // Checked under the lock, so that of two edits of one text only the first goes through.
-            let key = transaction.key(address.key)?;
-            let old = address.standing(&key)?;
-            require_rewordable(&key, old)?;
-            self.require_no_waiting_edit(&key, old)?;
-            let Claim { subject, predicate, object } = old.claim.as_ref();
-            let claim = checked_claim(subject, predicate, &replaced(object, &find(object, name)?, text))?;
-            let message = Message::about("Edit", [&claim].into_iter());
-            if claim.id() == old.id {
-                return Ok((message, (claim, Some("the section has that text already".to_owned()))));
-            }
-            let mut event = Event { replaces: Some(old.id), ..self.carried(&key, old, self.own_tier(told))? };
-            // New text names other things, so only cited lines are kept.
-            if event.evidence.iter().all(|anchor| anchor.named) {
-                let Event { branch, commit, .. } = self.event(Kind::Observed)?;
-                event = Event { evidence: Vec::new(), branch, commit, ..event };
-            }
-            place(transaction, &Observation { claim: claim.clone().into(), event, line: None }, &checker)?;
-            let waits = transaction.key(address.key)?.is_live(old.id);
-            let notice = format!("it waits as a draft beside {} until a person approves it", old.id.short());
-            Ok((message, (claim, waits.then_some(notice))))
-        })?;
-        Ok(self.advise(Change::new(committed, &checker).with_notices(notice), &claim))
-    }
-
-    /// An agent's second edit of an active text would drop the draft that holds its first.
-    fn require_no_waiting_edit(&self, key: &Key, old: &Standing) -> Result<()> {
-        let is_later = |draft: &&Standing| {
-            let follows = key.cardinality == Cardinality::One && key.log.saw(&draft.supports, &old.supports);
-            draft.state == State::Draft
-                && draft.id != old.id
-                && (follows || key.latest(draft, |event| event.replaces) == Some(old.id))
-        };
-        match key.live().find(is_later).filter(|_| self.caller.agent().is_some()) {
-            None => Ok(()),
-            Some(draft) => {
-                Err(Error::input(format!("claim {} has a newer draft, so nothing was changed", old.id.short()))
-                    .with_hint(format!("read it with `git lore show {}`, and edit that", draft.id.short())))
-            }
+/// Replaces the text under one heading, if the claim is still the note's live text.
+pub fn edit_section(memory: &Memory, id: &str, name: &str, text: &str, told: bool) -> Result<Change> {
+    let address = memory.find_claim(&Scope::default(), id)?;
+    let checker = memory.checker();
+    let (committed, (claim, notice)) = memory.transact(&memory.own_ref(), &[], |transaction| {
+        // Checked under the lock, so that of two edits of one text only the first goes through.
+        let key = transaction.key(address.key)?;
+        let old = address.standing(&key)?;
+        require_rewordable(&key, old)?;
+        require_no_waiting_edit(memory, &key, old)?;
+        let Claim { subject, predicate, object } = old.claim.as_ref();
+        let claim = checked_claim(subject, predicate, &replaced(object, &find(object, name)?, text))?;
+        let message = Message::about("Edit", [&claim].into_iter());
+        if claim.id() == old.id {
+            return Ok((message, (claim, Some("the section has that text already".to_owned()))));
         }
+        let mut event = Event { replaces: Some(old.id), ..carry::carried(memory, &key, old, carry::own_tier(memory, told))? };
+        // New text names other things, so only cited lines are kept.
+        if event.evidence.iter().all(|anchor| anchor.named) {
+            let Event { branch, commit, .. } = memory.event(Kind::Observed)?;
+            event = Event { evidence: Vec::new(), branch, commit, ..event };
+        }
+        place(transaction, &Observation { claim: claim.clone().into(), event, line: None }, &checker)?;
+        let waits = transaction.key(address.key)?.is_live(old.id);
+        let notice = format!("it waits as a draft beside {} until a person approves it", old.id.short());
+        Ok((message, (claim, waits.then_some(notice))))
+    })?;
+    Ok(claims::advise(memory, Change::new(committed, &checker).with_notices(notice), &claim))
+}
+
+/// An agent's second edit of an active text would drop the draft that holds its first.
+fn require_no_waiting_edit(memory: &Memory, key: &Key, old: &Standing) -> Result<()> {
+    let is_later = |draft: &&Standing| {
+        let follows = key.cardinality == Cardinality::One && key.log.saw(&draft.supports, &old.supports);
+        draft.state == State::Draft
+            && draft.id != old.id
+            && (follows || key.latest(draft, |event| event.replaces) == Some(old.id))
+    };
+    match key.live().find(is_later).filter(|_| memory.caller.agent().is_some()) {
+        None => Ok(()),
+        Some(draft) => Err(Error::input(format!("claim {} has a newer draft, so nothing was changed", old.id.short()))
+            .with_hint(format!("read it with `git lore show {}`, and edit that", draft.id.short()))),
     }
 }
 

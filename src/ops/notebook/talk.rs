@@ -4,12 +4,12 @@ use serde::Serialize;
 
 use super::lineage;
 use crate::error::{Error, Result};
+use crate::memory::lookup::{Address, holds_claim};
+use crate::memory::{Change, ClaimReport, Memory, Scope, describe_writer};
 use crate::model::{ClaimId, Event, EventId, Field, Key, Kind};
-use crate::ops::lookup::{Address, holds_claim};
-use crate::ops::write::checked_text;
-use crate::ops::{Change, ClaimReport, Lore, Scope, describe_writer};
+use crate::ops::claims::write::checked_text;
 use crate::store::Message;
-use crate::store::refs::Line;
+use crate::store::refs::MemoryRef;
 
 #[derive(Debug, Serialize)]
 pub struct Talk {
@@ -36,62 +36,60 @@ pub struct Comment {
     pub writer: String,
 }
 
-impl Lore {
-    /// The discussion of a claim's key, under all its titles, after adding `message` to it.
-    pub fn talk(&self, scope: &Scope, id: &str, message: Option<&str>) -> Result<Talk> {
-        let text = checked_text(Field::COMMENT, message)?;
-        let address = self.find_claim(scope, id)?;
-        let Change { commit, notices, .. } =
-            text.map(|text| self.comment(scope, address, text)).transpose()?.unwrap_or_default();
-        let view = self.view(scope)?;
-        let key = view.key(address.key)?;
-        let claims = vec![ClaimReport::new(&key, address.standing(&key)?, &self.checker_for(scope)?)];
-        let threads = lineage::of(&view, address.key)?;
-        let mut comments: Vec<Comment> = threads.values().flat_map(comments_of).collect();
-        // Events of different keys have no causal order.
-        if threads.len() > 1 {
-            comments.sort_by(|one, other| one.time.cmp(&other.time));
-        }
-        Ok(Talk { commit, claims, comments, notices })
+/// The discussion of a claim's key, under all its titles, after adding `message` to it.
+pub fn talk(memory: &Memory, scope: &Scope, id: &str, message: Option<&str>) -> Result<Talk> {
+    let text = checked_text(Field::COMMENT, message)?;
+    let address = memory.find_claim(scope, id)?;
+    let Change { commit, notices, .. } =
+        text.map(|text| comment(memory, scope, address, text)).transpose()?.unwrap_or_default();
+    let view = memory.view(scope)?;
+    let key = view.key(address.key)?;
+    let claims = vec![ClaimReport::new(&key, address.standing(&key)?, &memory.checker_for(scope)?)];
+    let threads = lineage::of(&view, address.key)?;
+    let mut comments: Vec<Comment> = threads.values().flat_map(comments_of).collect();
+    // Events of different keys have no causal order.
+    if threads.len() > 1 {
+        comments.sort_by(|one, other| one.time.cmp(&other.time));
     }
+    Ok(Talk { commit, claims, comments, notices })
+}
 
-    pub(super) fn comment(&self, scope: &Scope, address: Address, text: String) -> Result<Change> {
-        if scope.rev.is_some() || scope.as_of.is_some() {
-            return Err(Error::input("a comment is added to today's memory").with_hint("drop `--rev` and `--as-of`"));
-        }
-        let seen = self.agent_lines(scope)?;
-        let line = self.line_for_comment(&seen, address)?;
-        let event = Event { reason: Some(text), ..self.event(Kind::Commented)? };
-        let (committed, ()) = self.transact(&line, &seen, |transaction| {
-            let key = transaction.key(address.key)?;
-            let claim = &address.standing(&key)?.claim;
-            transaction.record(claim, event.clone())?;
-            Ok((Message::about("Comment on", [claim.as_ref()].into_iter()), ()))
-        })?;
-        Ok(Change::new(committed, &self.checker()))
+pub fn comment(memory: &Memory, scope: &Scope, address: Address, text: String) -> Result<Change> {
+    if scope.rev.is_some() || scope.as_of.is_some() {
+        return Err(Error::input("a comment is added to today's memory").with_hint("drop `--rev` and `--as-of`"));
     }
+    let seen = memory.agent_refs(scope)?;
+    let refname = ref_for_comment(memory, &seen, address)?;
+    let event = Event { reason: Some(text), ..memory.event(Kind::Commented)? };
+    let (committed, ()) = memory.transact(&refname, &seen, |transaction| {
+        let key = transaction.key(address.key)?;
+        let claim = &address.standing(&key)?.claim;
+        transaction.record(claim, event.clone())?;
+        Ok((Message::about("Comment on", [claim.as_ref()].into_iter()), ()))
+    })?;
+    Ok(Change::new(committed, &memory.checker()))
+}
 
-    /// A person's comment on an unpromoted claim stays with it, so that it does not publish the claim.
-    fn line_for_comment(&self, seen: &[Line], address: Address) -> Result<Line> {
-        let own = self.own_line();
-        if holds_claim(self, &Line::Main, address)? || holds_claim(self, &own, address)? {
-            return Ok(own);
-        }
-        if self.caller.agent().is_some() {
-            return Err(Error::denied(format!("claim {} is on another agent's ref", address.claim.short()))
-                .with_hint("comment on it once a person has promoted it"));
-        }
-        for line in seen {
-            if holds_claim(self, line, address)? {
-                return Ok(line.clone());
-            }
-        }
-        Ok(own)
+/// A person's comment on an unpromoted claim stays with it, so that it does not publish the claim.
+fn ref_for_comment(memory: &Memory, seen: &[MemoryRef], address: Address) -> Result<MemoryRef> {
+    let own = memory.own_ref();
+    if holds_claim(memory, &MemoryRef::Main, address)? || holds_claim(memory, &own, address)? {
+        return Ok(own);
     }
+    if memory.caller.agent().is_some() {
+        return Err(Error::denied(format!("claim {} is on another agent's ref", address.claim.short()))
+            .with_hint("comment on it once a person has promoted it"));
+    }
+    for refname in seen {
+        if holds_claim(memory, refname, address)? {
+            return Ok(refname.clone());
+        }
+    }
+    Ok(own)
 }
 
 /// The key's comments that no revert has undone, oldest first.
-pub(super) fn comments_of(key: &Key) -> Vec<Comment> {
+pub fn comments_of(key: &Key) -> Vec<Comment> {
     let comment = |id: EventId| {
         let event = Some(key.event(&id)).filter(|event| event.kind == Kind::Commented && key.is_in_force(&id))?;
         Some(Comment {

@@ -4,17 +4,18 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::talk::{Comment, comments_of};
+use super::talk::{self, Comment, comments_of};
 use crate::error::{Error, Result};
 use crate::index::{Catalog, Tag};
+use crate::memory::lookup::Address;
+use crate::memory::{Change, Memory, Scope};
+use crate::model::ontology::WORK_PREFIX;
 use crate::model::{Field, Key, KeyId, Standing, State, canonical};
-use crate::ops::lookup::Address;
-use crate::ops::write::{Request, checked_text};
-use crate::ops::{Change, Lore, Scope};
+use crate::ops::claims;
+use crate::ops::claims::write::{Request, checked_text};
 use crate::store::View;
-use crate::text::{excerpt, shell_word};
+use crate::support::text::{excerpt, shell_word};
 
-pub const PREFIX: &str = "work:";
 pub const PLAN: &str = "plan";
 pub const STATUS: &str = "status";
 const BRANCH: &str = "branch";
@@ -37,61 +38,58 @@ pub struct WorkItem {
     pub log: Vec<Comment>,
 }
 
-impl Lore {
-    /// Binds an item to a branch, the current one by default. An item that exists keeps its status and log.
-    pub fn start_work(&self, slug: &str, branch: Option<&str>, plan: Option<&str>) -> Result<Change> {
-        let subject = subject_of(slug)?;
-        let branch = branch.map(str::to_owned).or_else(|| self.git.current_branch()).ok_or_else(|| {
-            Error::input("a work item belongs to a branch, and none is checked out")
-                .with_hint("name one with `--branch`")
-        })?;
-        let has_status = newest(&self.view(&Scope::default())?.key(KeyId::of(&subject, STATUS))?).is_some();
-        let parts = [(BRANCH, Some(branch.as_str())), (PLAN, plan), (STATUS, (!has_status).then_some(FIRST_STATUS))];
-        self.write(parts.into_iter().filter_map(|(part, text)| Some(request(&subject, part, text?))).collect())
-    }
+/// Binds an item to a branch, the current one by default. An item that exists keeps its status and log.
+pub fn start_work(memory: &Memory, slug: &str, branch: Option<&str>, plan: Option<&str>) -> Result<Change> {
+    let subject = subject_of(slug)?;
+    let branch = branch.map(str::to_owned).or_else(|| memory.git.current_branch()).ok_or_else(|| {
+        Error::input("a work item belongs to a branch, and none is checked out").with_hint("name one with `--branch`")
+    })?;
+    let has_status = newest(&memory.view(&Scope::default())?.key(KeyId::of(&subject, STATUS))?).is_some();
+    let parts = [(BRANCH, Some(branch.as_str())), (PLAN, plan), (STATUS, (!has_status).then_some(FIRST_STATUS))];
+    claims::write(memory, parts.into_iter().filter_map(|(part, text)| Some(request(&subject, part, text?))).collect())
+}
 
-    /// Replaces the item's plan or status.
-    pub fn update_work(&self, slug: &str, part: &str, text: &str) -> Result<Change> {
-        let subject = subject_of(slug)?;
-        self.find_work(&subject)?;
-        let mut change = self.write(vec![request(&subject, part, text)])?;
-        // A draft is what an agent's work item is meant to be.
-        change.notices.retain(|notice| !notice.starts_with("it is a draft"));
-        Ok(change)
-    }
+/// Replaces the item's plan or status.
+pub fn update_work(memory: &Memory, slug: &str, part: &str, text: &str) -> Result<Change> {
+    let subject = subject_of(slug)?;
+    find_work(memory, &subject)?;
+    let mut change = claims::write(memory, vec![request(&subject, part, text)])?;
+    // A draft is what an agent's work item is meant to be.
+    change.notices.retain(|notice| !notice.starts_with("it is a draft"));
+    Ok(change)
+}
 
-    pub fn log_work(&self, slug: &str, text: &str) -> Result<Change> {
-        let text = checked_text(Field::COMMENT, Some(text))?.unwrap_or_default();
-        self.comment(&Scope::default(), self.find_work(&subject_of(slug)?)?, text)
-    }
+pub fn log_work(memory: &Memory, slug: &str, text: &str) -> Result<Change> {
+    let text = checked_text(Field::COMMENT, Some(text))?.unwrap_or_default();
+    talk::comment(memory, &Scope::default(), find_work(memory, &subject_of(slug)?)?, text)
+}
 
-    /// Every item, by slug.
-    pub fn work_items(&self, scope: &Scope) -> Result<WorkItems> {
-        let view = self.view(scope)?;
-        let mut subjects = BTreeSet::new();
-        for key in Catalog::open(&view)?.keys_by_prefix(Tag::Subject(PREFIX))? {
-            subjects.extend(view.log(key)?.any_claim().map(|claim| claim.subject.clone()));
-        }
-        let items = subjects.iter().filter_map(|subject| item(&view, subject).transpose());
-        Ok(WorkItems { items: items.collect::<Result<_>>()? })
+/// Every item, by slug.
+pub fn work_items(memory: &Memory, scope: &Scope) -> Result<WorkItems> {
+    let view = memory.view(scope)?;
+    let mut subjects = BTreeSet::new();
+    for key in Catalog::open(&view)?.keys_by_prefix(Tag::Subject(WORK_PREFIX))? {
+        subjects.extend(view.log(key)?.any_claim().map(|claim| claim.subject.clone()));
     }
+    let items = subjects.iter().filter_map(|subject| item(&view, subject).transpose());
+    Ok(WorkItems { items: items.collect::<Result<_>>()? })
+}
 
-    /// The named item, or those of the current branch.
-    pub fn show_work(&self, scope: &Scope, slug: Option<&str>) -> Result<WorkItems> {
-        if let Some(subject) = slug.map(subject_of).transpose()? {
-            let found = item(&self.view(scope)?, &subject)?.ok_or_else(|| unknown(&subject))?;
-            return Ok(WorkItems { items: vec![found] });
-        }
-        let (mut all, branch) = (self.work_items(scope)?, self.git.current_branch());
-        all.items.retain(|item| Some(&item.branch) == branch.as_ref());
-        Ok(all)
+/// The named item, or those of the current branch.
+pub fn show_work(memory: &Memory, scope: &Scope, slug: Option<&str>) -> Result<WorkItems> {
+    if let Some(subject) = slug.map(subject_of).transpose()? {
+        let found = item(&memory.view(scope)?, &subject)?.ok_or_else(|| unknown(&subject))?;
+        return Ok(WorkItems { items: vec![found] });
     }
+    let (mut all, branch) = (work_items(memory, scope)?, memory.git.current_branch());
+    all.items.retain(|item| Some(&item.branch) == branch.as_ref());
+    Ok(all)
+}
 
-    fn find_work(&self, subject: &str) -> Result<Address> {
-        let key = KeyId::of(subject, BRANCH);
-        let claim = newest(&self.view(&Scope::default())?.key(key)?).ok_or_else(|| unknown(subject))?.id;
-        Ok(Address { key, claim })
-    }
+fn find_work(memory: &Memory, subject: &str) -> Result<Address> {
+    let key = KeyId::of(subject, BRANCH);
+    let claim = newest(&memory.view(&Scope::default())?.key(key)?).ok_or_else(|| unknown(subject))?.id;
+    Ok(Address { key, claim })
 }
 
 fn item(view: &View<'_>, subject: &str) -> Result<Option<WorkItem>> {
@@ -100,7 +98,7 @@ fn item(view: &View<'_>, subject: &str) -> Result<Option<WorkItem>> {
     let values = keys.each_ref().map(newest);
     let [branch, plan, status] = values.map(|value| value.map(|value| value.claim.object.clone()));
     Ok(branch.map(|branch| WorkItem {
-        slug: subject.strip_prefix(PREFIX).unwrap_or(subject).to_owned(),
+        slug: subject.strip_prefix(WORK_PREFIX).unwrap_or(subject).to_owned(),
         branch,
         plan,
         status,
@@ -117,12 +115,12 @@ fn newest(key: &Key) -> Option<&Standing> {
 
 fn subject_of(slug: &str) -> Result<String> {
     let slug = canonical(slug);
-    let slug = slug.strip_prefix(PREFIX).unwrap_or(&slug);
+    let slug = slug.strip_prefix(WORK_PREFIX).unwrap_or(&slug);
     if slug.is_empty() || !slug.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c)) {
         return Err(Error::input(format!("`{}` is not a slug", excerpt(slug, 60)))
             .with_hint("use letters, digits and `-_./`, as in `retry-uploads`"));
     }
-    Ok(format!("{PREFIX}{slug}"))
+    Ok(format!("{WORK_PREFIX}{slug}"))
 }
 
 fn request(subject: &str, part: &str, text: &str) -> Request {
@@ -130,7 +128,7 @@ fn request(subject: &str, part: &str, text: &str) -> Request {
 }
 
 fn unknown(subject: &str) -> Error {
-    let slug = excerpt(subject.strip_prefix(PREFIX).unwrap_or(subject), 60);
+    let slug = excerpt(subject.strip_prefix(WORK_PREFIX).unwrap_or(subject), 60);
     Error::not_found(format!("there is no work item `{slug}` in this view")).with_hint(format!(
         "`git lore work list --all-agents` lists everyone's; start it with `git lore work start {}`",
         shell_word(&slug)

@@ -16,7 +16,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use aho_corasick::{AhoCorasick, MatchKind};
 use regex::bytes::{Regex, RegexBuilder};
 
-pub use self::names::across_fields;
+pub use names::across_fields;
 
 /// The kind of a credential, and its place in the text.
 pub type Finding = (&'static str, Range<usize>);

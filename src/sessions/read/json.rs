@@ -110,7 +110,7 @@ pub fn milliseconds(time: &Json<'_>) -> Option<i64> {
         Json::Integer(number) => return milliseconds(&Json::Number(number as f64)),
         Json::Number(number) if number >= FIRST_MILLISECOND => jiff::Timestamp::from_millisecond(number as i64).ok(),
         Json::Number(number) if number > 0.0 => jiff::Timestamp::from_millisecond((number * 1000.0) as i64).ok(),
-        _ => crate::dates::instant(time.text()),
+        _ => crate::support::dates::instant(time.text()),
     };
     instant.map(jiff::Timestamp::as_millisecond)
 }

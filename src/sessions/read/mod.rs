@@ -13,10 +13,11 @@ use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::database::Database;
-pub use self::json::{Json, milliseconds};
-pub use self::reading::{Reading, learn, stem};
-pub use self::records::{Records, each_value};
+pub use database::Database;
+pub use json::{Json, milliseconds};
+pub use reading::{Reading, learn, stem};
+pub use records::{Records, each_value};
+
 use super::intake::Intake;
 use super::message::Setting;
 use super::sources::Source;

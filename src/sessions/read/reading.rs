@@ -8,7 +8,7 @@ use super::{Bookmark, Json, milliseconds, with_document};
 use crate::error::{Error, Result};
 use crate::sessions::intake::Intake;
 use crate::sessions::message::{Kind, LABEL_LIMIT, Message, Role, Setting};
-use crate::text::excerpt;
+use crate::support::text::excerpt;
 
 /// Past this many reasons, unknown records are counted together.
 const MOST_REASONS: usize = 40;

@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 
 use super::read::{Container, Database, Json, Reading, with_first_records};
 use crate::error::{Error, Result};
-use crate::text::excerpt;
-use crate::user_data;
+use crate::support::text::excerpt;
+use crate::support::user_data;
 
 /// How many records are looked at to tell whose a file is.
 const TELLING_RECORDS: usize = 50;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Source, entries};
 use crate::sessions::message::Role;
 use crate::sessions::read::{Container, Database, Json, Reading, learn, stem};
-use crate::user_data;
+use crate::support::user_data;
 
 pub static SOURCE: Source = Source {
     name: "opencode",

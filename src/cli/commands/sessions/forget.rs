@@ -1,5 +1,5 @@
 use crate::cli::commands::prelude::*;
-use crate::text::one_line;
+use crate::support::text::one_line;
 
 /// Remove a session for good: its text is erased, and it is never indexed again
 ///
@@ -16,7 +16,7 @@ pub struct Args {
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     // The log goes first: once the session is gone, nothing says which reads were its own.
     if !args.dry_run {
-        crate::ops::feedback::forget_reads(&args.session, jiff::Timestamp::now())?;
+        crate::ops::usage::feedback::forget_reads(&args.session, jiff::Timestamp::now())?;
     }
     let forgotten = crate::sessions::forget(&args.session, args.dry_run)?;
     ui.report(&forgotten, |ui, forgotten| {

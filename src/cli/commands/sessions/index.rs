@@ -4,10 +4,10 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::cli::commands::prelude::*;
-use crate::ops::feedback;
+use crate::ops::usage::feedback;
 use crate::sessions::indexing::{self, Found, Options, Report, Request};
 use crate::sessions::{Totals, sources};
-use crate::text::count;
+use crate::support::text::count;
 
 /// How long a harness may take to write what came before its hook.
 const TRANSCRIPT_LAG: Duration = Duration::from_secs(2);

@@ -1,6 +1,6 @@
 use super::FilterArgs;
 use crate::cli::commands::prelude::*;
-use crate::text::excerpt;
+use crate::support::text::excerpt;
 
 /// List sessions, the latest first
 #[derive(clap::Args)]

@@ -17,7 +17,7 @@ use crate::git::Git;
 use crate::sessions::browse::{Excerpt, MessageReport, SessionReport};
 use crate::sessions::filter::{Filter, Label, Wishes};
 use crate::sessions::{Kind, Store};
-use crate::text::{count, one_line};
+use crate::support::text::{count, one_line};
 
 /// Index and search the transcripts of every coding agent on this machine
 ///
@@ -127,7 +127,7 @@ fn session_line(ui: &Ui, session: &SessionReport) -> String {
     format!(
         "{} {} {}, {}{}",
         ui.paint(ui::ID, one_line(&session.session_id)),
-        crate::dates::day(&session.ended),
+        crate::support::dates::day(&session.ended),
         one_line(&session.source),
         count(session.message_count, "message"),
         session.project.as_deref().map(|project| format!(", in {}", one_line(project))).unwrap_or_default()
@@ -141,7 +141,7 @@ fn print_message(ui: &mut Ui, message: &MessageReport, aside: &str) {
     let speaker = one_line(&[message.role.name(), kind, &message.tool, &agent, rewound].join(" "));
     let id = ui.paint(ui::ID, message.message_id);
     ui.line(format_args!("{id} {} {}{aside}", message.timestamp, ui.paint(ui::STRONG, speaker)));
-    render::indented(ui, "    ", &crate::text::with_line_feeds(message.text.trim_matches('\n')));
+    render::indented(ui, "    ", &crate::support::text::with_line_feeds(message.text.trim_matches('\n')));
     if let Some(cut) = &message.cut {
         let note = format!("  [characters {} to {} of {}; {}]", cut.start, cut.end, cut.length, cut.hint);
         ui.line(ui.paint(ui::FAINT, note));

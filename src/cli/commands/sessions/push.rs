@@ -3,7 +3,7 @@ use std::io::Read;
 use super::index::{StoringArgs, print_totals};
 use crate::cli::commands::prelude::*;
 use crate::error::{Error, IoContext};
-use crate::ops::feedback;
+use crate::ops::usage::feedback;
 use crate::sessions::push::{SIZE_LIMIT, push};
 
 /// Store sessions of any other harness, given as JSON on stdin
@@ -22,7 +22,7 @@ pub fn run(ui: &mut Ui, Args { storing }: Args) -> Result<Exit> {
     if bytes.len() > SIZE_LIMIT {
         return Err(Error::input("the input is over 64 MiB").with_hint("push it in parts, with an id for each message"));
     }
-    let json = crate::text::decode(&bytes).map_err(|line| {
+    let json = crate::support::text::decode(&bytes).map_err(|line| {
         Error::input(format!("line {line} of the input is not valid UTF-8")).with_hint("convert it to UTF-8")
     })?;
     drop(bytes);

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use crate::cli::commands::prelude::*;
 use crate::sessions::sample::{Format, sample};
-use crate::text::{count, one_line};
+use crate::support::text::{count, one_line};
 
 /// Describe the format of a folder of transcripts, without quoting any conversation
 #[derive(clap::Args)]

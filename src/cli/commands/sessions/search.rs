@@ -1,7 +1,7 @@
 use super::FilterArgs;
 use crate::cli::commands::prelude::*;
 use crate::sessions::search::{DEFAULT_LIMIT, Query};
-use crate::text::one_line;
+use crate::support::text::one_line;
 
 /// Find messages, tool calls and tool output by their words
 ///

@@ -1,6 +1,6 @@
 use super::FilterArgs;
 use crate::cli::commands::prelude::*;
-use crate::text::{count, one_line};
+use crate::support::text::{count, one_line};
 
 const NAMED_SESSIONS: usize = 3;
 
@@ -20,7 +20,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let timeline = store.timeline(&args.filter.resolve(&store)?, if is_daily { 86_400 } else { 3600 })?;
     ui.report(&timeline, |ui, timeline| {
         for bucket in &timeline.buckets {
-            let start = if is_daily { crate::dates::day(&bucket.start) } else { &bucket.start };
+            let start = if is_daily { crate::support::dates::day(&bucket.start) } else { &bucket.start };
             let mut names: Vec<String> =
                 bucket.sessions.iter().take(NAMED_SESSIONS).map(|id| ui.paint(ui::ID, one_line(id))).collect();
             names.extend(

@@ -1,0 +1,39 @@
+//! Putting text into the one JSON object that a harness expects.
+
+use serde_json::{Value, json};
+
+use super::Harness;
+use super::payload::{Moment, Payload};
+use super::table::{AnswerShape, Support};
+
+/// Whether the harness passes on to the model what a hook says at this moment.
+pub fn reaches_model(harness: &Harness, moment: Moment) -> bool {
+    match moment {
+        Moment::Start | Moment::AfterTool => true,
+        Moment::Prompt => harness.answer != AnswerShape::Snake,
+        Moment::BeforeTool => matches!(harness.abilities.before_edit, Support::Full | Support::Partial),
+        Moment::BeforeCompaction => matches!(harness.abilities.save_reminder, Support::Full | Support::Partial),
+        Moment::End | Moment::Other => false,
+    }
+}
+
+/// Text that cannot reach the model goes to the user. No field is ever a decision about a tool.
+pub fn shaped(harness: &Harness, payload: &Payload, text: &str) -> Value {
+    let nested = json!({"hookEventName": payload.event(), "additionalContext": text});
+    match (harness.answer, reaches_model(harness, payload.moment())) {
+        _ if text.is_empty() => json!({}),
+        (AnswerShape::Snake, true) => json!({"additional_context": text}),
+        (AnswerShape::Snake, false) => json!({"user_message": text}),
+        (AnswerShape::Nested, true) => json!({"hookSpecificOutput": nested}),
+        (AnswerShape::NestedAndFlat, true) => json!({"hookSpecificOutput": nested, "additionalContext": text}),
+        (_, false) => json!({"systemMessage": text}),
+    }
+}
+
+/// The text that the harness would take from an answer.
+pub fn context_in<'a>(harness: &Harness, answer: &'a Value) -> Option<&'a str> {
+    match harness.answer {
+        AnswerShape::Snake => answer["additional_context"].as_str(),
+        _ => answer["hookSpecificOutput"]["additionalContext"].as_str(),
+    }
+}

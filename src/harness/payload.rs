@@ -1,0 +1,141 @@
+//! What a harness sends to a hook, in any harness's spelling.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::Harness;
+
+/// Set by the set-up's proof, whose call belongs to no session.
+pub const PROBE_FIELD: &str = "lore_probe";
+
+const PATH_FIELDS: [&str; 7] =
+    ["file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "files"];
+const PATCH_HEADERS: [&str; 3] = ["*** Update File: ", "*** Delete File: ", "*** Add File: "];
+const EDITING_WORDS: [&str; 7] = ["edit", "write", "replace", "patch", "create", "insert", "delete"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    Start,
+    Prompt,
+    BeforeTool,
+    AfterTool,
+    BeforeCompaction,
+    End,
+    Other,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tool {
+    Edit,
+    Read,
+    Other,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Payload(pub Value);
+
+impl Payload {
+    fn text(&self, fields: &[&str]) -> Option<&str> {
+        fields.iter().find_map(|field| self.0[field].as_str().filter(|text| !text.is_empty()))
+    }
+
+    /// The Copilot runtime names no event in its camel-case payloads; only a start has a `source`.
+    pub fn event(&self) -> &str {
+        let unnamed = if self.0["source"].is_string() { "SessionStart" } else { "" };
+        self.text(&["hook_event_name", "hookEventName"]).unwrap_or(unnamed)
+    }
+
+    pub fn moment(&self) -> Moment {
+        match self.event().to_lowercase().as_str() {
+            "sessionstart" => Moment::Start,
+            "beforeagent" | "userpromptsubmit" => Moment::Prompt,
+            "pretooluse" | "beforetool" => Moment::BeforeTool,
+            "posttooluse" | "aftertool" => Moment::AfterTool,
+            "precompact" | "precompress" => Moment::BeforeCompaction,
+            "sessionend" => Moment::End,
+            _ => Moment::Other,
+        }
+    }
+
+    pub fn follows_compaction(&self) -> bool {
+        self.0["source"] == "compact"
+    }
+
+    pub fn is_probe(&self) -> bool {
+        self.0[PROBE_FIELD] == true
+    }
+
+    pub fn session(&self) -> Option<&str> {
+        self.text(&["conversation_id", "session_id", "sessionId"])
+    }
+
+    /// A subagent shares its parent's session, but not its context.
+    pub fn subagent(&self) -> Option<&str> {
+        self.text(&["agent_id"])
+    }
+
+    pub fn directory(&self) -> Option<PathBuf> {
+        let named = [&self.0["cwd"], &self.0["workspace_roots"][0]].into_iter().filter_map(Value::as_str);
+        named.map(PathBuf::from).find(|directory| directory.is_dir())
+    }
+
+    pub fn transcript(&self) -> Option<&str> {
+        self.text(&["transcript_path", "transcriptPath"])
+    }
+
+    pub fn transcript_size(&self) -> Option<u64> {
+        Some(std::fs::metadata(self.transcript()?).ok()?.len())
+    }
+
+    pub fn tool(&self) -> Tool {
+        let name = self.text(&["tool_name", "toolName"]).unwrap_or_default().to_lowercase();
+        match name.as_str() {
+            "read" | "read_file" | "view" => Tool::Read,
+            _ if !name.starts_with("mcp") && EDITING_WORDS.iter().any(|word| name.contains(word)) => Tool::Edit,
+            _ => Tool::Other,
+        }
+    }
+
+    /// The files that the tool is used on.
+    pub fn files(&self) -> Vec<String> {
+        let mut files = Vec::new();
+        for input in [&self.0["tool_input"], &self.0["toolArgs"]] {
+            let decoded = input.as_str().and_then(|text| serde_json::from_str(text).ok());
+            collect_files(decoded.as_ref().unwrap_or(input), "patch", &mut files);
+        }
+        files.sort();
+        files.dedup();
+        files
+    }
+
+    /// Who is calling. Cursor and VS Code also run the hooks that are registered for Claude Code.
+    pub fn harness(&self, named: Option<&'static Harness>, is_set: impl Fn(&str) -> bool) -> Option<&'static Harness> {
+        let has = |field: &str| self.0.get(field).is_some();
+        let transcript = self.transcript().unwrap_or_default();
+        let is_gemini_event = ["BeforeAgent", "BeforeTool", "AfterTool", "PreCompress"].contains(&self.event());
+        let is_gemini = is_set("GEMINI_SESSION_ID") || is_gemini_event || transcript.contains(".gemini");
+        Harness::named(match named.map(|harness| harness.name) {
+            Some(name) if name != "claude-code" => name,
+            _ if has("cursor_version") || has("conversation_id") => "cursor",
+            None if has("timestamp") && is_gemini => "gemini",
+            _ if has("sessionId") || has("timestamp") && !is_set("CLAUDECODE") => "vscode",
+            None if has("turn_id") || transcript.contains("rollout-") => "codex",
+            None if has("model") && self.0.get("transcript_path") == Some(&Value::Null) => "codex",
+            _ => "claude-code",
+        })
+    }
+}
+
+fn collect_files(value: &Value, field: &str, files: &mut Vec<String>) {
+    match value {
+        Value::String(path) if PATH_FIELDS.contains(&field) => files.push(path.clone()),
+        Value::String(patch) if ["command", "input", "patch", "patchText"].contains(&field) => {
+            let named = |line: &str| Some(PATCH_HEADERS.iter().find_map(|h| line.strip_prefix(h))?.trim().to_owned());
+            files.extend(patch.lines().filter_map(named));
+        }
+        Value::Array(items) => items.iter().for_each(|item| collect_files(item, field, files)),
+        Value::Object(fields) => fields.iter().for_each(|(field, value)| collect_files(value, field, files)),
+        _ => {}
+    }
+}

@@ -1,0 +1,183 @@
+//! The paths, symbols, scripts and targets that prose names. Whether they exist is for the caller to find out.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum NameKind {
+    Path,
+    Symbol,
+    Script,
+    Target,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Name {
+    pub kind: NameKind,
+    pub text: String,
+    /// Counted from 1.
+    pub line: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Setting {
+    Prose,
+    Span,
+    /// A fenced block, whose identifiers mostly belong to the example itself.
+    Block,
+}
+
+/// The names in order, once for each line. A word like `server.listen` is given as a path and as a symbol.
+pub fn named_in(text: &str) -> Vec<Name> {
+    let mut names = Vec::new();
+    let mut fence = None;
+    for (index, line) in text.lines().enumerate() {
+        let mark = ["```", "~~~"].into_iter().find(|mark| line.trim_start().starts_with(mark));
+        if mark.is_some() && (fence.is_none() && line.matches("```").count() < 2 || fence == mark) {
+            fence = mark.filter(|_| fence.is_none());
+            continue;
+        }
+        let mut seen = std::collections::HashSet::new();
+        for (position, part) in line.split('`').enumerate() {
+            let inline = if position % 2 == 1 { Setting::Span } else { Setting::Prose };
+            for (kind, text) in in_part(part, if fence.is_some() { Setting::Block } else { inline }) {
+                if seen.insert((kind, text)) {
+                    names.push(Name { kind, text: text.to_owned(), line: index + 1 });
+                }
+            }
+        }
+    }
+    names
+}
+
+fn in_part(part: &str, setting: Setting) -> Vec<(NameKind, &str)> {
+    let mut found = Vec::new();
+    let words: Vec<&str> = match part.is_ascii() {
+        true => part.split_ascii_whitespace().collect(),
+        false => part.split_whitespace().collect(),
+    };
+    for (at, word) in words.iter().enumerate() {
+        if setting == Setting::Prose
+            && is_plain_word(word)
+            && !words[..at].last().is_some_and(|last| last.starts_with("run"))
+        {
+            continue;
+        }
+        if let Some(command) = command_argument(&words[..at], word, setting) {
+            found.push(command);
+            continue;
+        }
+        for piece in word.split_inclusive(['(', ')', '[', ']', '"', '\'', ',', ';', '=', '|']) {
+            if piece.contains("://") || piece.starts_with("www.") {
+                break;
+            }
+            let bare = piece.trim_end_matches(|c: char| "()[]\"',;=|.:!?".contains(c));
+            let bare = bare.strip_prefix("**").and_then(|inner| inner.strip_suffix("**")).unwrap_or(bare);
+            found.extend(as_path(bare).map(|path| (NameKind::Path, path)));
+            let is_code = match setting {
+                Setting::Prose => {
+                    piece.ends_with('(') && !word.contains("(s)") && !bare.is_empty() || looks_coded(bare)
+                }
+                Setting::Span => words.len() == 1 || piece.ends_with('(') || looks_coded(bare),
+                Setting::Block => false,
+            };
+            if is_code && is_identifier(bare) {
+                found.push((NameKind::Symbol, bare));
+            }
+        }
+    }
+    found
+}
+
+/// Nearly every word of prose is one, and can name nothing.
+fn is_plain_word(word: &str) -> bool {
+    let letters = match word.as_bytes() {
+        [letters @ .., b'.' | b','] | letters => letters,
+    };
+    letters
+        .split_first()
+        .is_some_and(|(first, rest)| first.is_ascii_alphabetic() && rest.iter().all(u8::is_ascii_lowercase))
+}
+
+/// The word as a script or a target, if the words before it run one.
+fn command_argument<'a>(before: &[&str], word: &'a str, setting: Setting) -> Option<(NameKind, &'a str)> {
+    let starts_command = |earlier: &[&str]| {
+        earlier.last().is_none_or(|last| matches!(*last, "$" | "&&" | "||" | "sudo") || last.ends_with(';'))
+    };
+    let kind = match before {
+        [.., "npm" | "pnpm" | "yarn" | "bun", "run" | "run-script"] => NameKind::Script,
+        // Outside code, "make" and "just" are plain English.
+        _ if setting == Setting::Prose => return None,
+        [.., "pnpm" | "yarn"] if !is_package_manager_command(word) => NameKind::Script,
+        [.., "npm"] if matches!(word, "test" | "start") => NameKind::Script,
+        [earlier @ .., "make" | "just"] if starts_command(earlier) => NameKind::Target,
+        _ => return None,
+    };
+    let name = word.trim_end_matches(['.', ',', ';', ':', ')']);
+    let is_file = name.contains('/') || crate::lang::syntax::Language::of(name).is_some();
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_:./".contains(c));
+    (is_plain && name.starts_with(|c: char| c.is_alphanumeric() || c == '_') && !is_file).then_some((kind, name))
+}
+
+fn is_package_manager_command(word: &str) -> bool {
+    let built_in = "add audit create dlx exec i init install link pack publish remove run update upgrade workspace";
+    built_in.split(' ').any(|command| command == word)
+}
+
+fn as_path(word: &str) -> Option<&str> {
+    let (path, place) = word.split_once([':', '#']).unwrap_or((word, ""));
+    if word[path.len()..].starts_with(':') && !place.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let has_extension = path.rsplit_once('.').is_some_and(|(stem, extension)| {
+        let is_abbreviation = stem.len() == 1 && extension.len() == 1 && !matches!(extension, "c" | "h");
+        extension.starts_with(|c: char| c.is_ascii_alphabetic()) && !is_abbreviation
+    });
+    let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/._-@+".contains(c));
+    let is_path = is_plain && (path.contains('/') || has_extension) && path.contains(char::is_alphabetic);
+    (is_path && !path.starts_with('/')).then(|| path.trim_start_matches("./").trim_end_matches('/'))
+}
+
+fn is_identifier(word: &str) -> bool {
+    let is_part = |part: &str| {
+        part.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '$')
+            && part.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '$')
+    };
+    word.split("::").flat_map(|part| part.split('.')).all(is_part)
+}
+
+fn looks_coded(word: &str) -> bool {
+    let has_hump = word.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    has_hump || word.trim_matches('_').contains('_') || word.contains("::")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::NameKind::*;
+    use super::*;
+
+    fn of(kind: NameKind, text: &str) -> Vec<String> {
+        named_in(text).into_iter().filter(|name| name.kind == kind).map(|name| name.text).collect()
+    }
+
+    #[test]
+    fn paths_lose_their_decoration() {
+        let text = "See ./src/a.rs:12, [the guide](docs/guide.md#top), `lib/` and **Cargo.toml**.";
+        assert_eq!(of(Path, text), ["src/a.rs", "docs/guide.md", "lib", "Cargo.toml"]);
+        assert!(of(Path, "https://example.com/a.js?x=b.js src/*.rs /etc/hosts 1.2.3 e.g. 1/2").is_empty());
+    }
+
+    #[test]
+    fn symbols_are_code_or_look_like_it() {
+        let text = "Call `listen`, `Server::bind()` or parseArgs, then read_all and stop(). Plain word(s) stay.";
+        assert_eq!(of(Symbol, text), ["listen", "Server::bind", "parseArgs", "read_all", "stop"]);
+        assert!(of(Symbol, "```js\nconst myApp = start()\n```").is_empty());
+    }
+
+    #[test]
+    fn commands_name_scripts_and_targets() {
+        let text =
+            "Run npm run test:unit. Just make sure of `make docs`.\n```\n$ just ship && yarn lint\n# make it\n```";
+        assert_eq!(of(Script, text), ["test:unit", "lint"]);
+        assert_eq!(of(Target, text), ["docs", "ship"]);
+        assert_eq!(named_in(text).last().map(|name| name.line), Some(3));
+    }
+}

@@ -1,0 +1,55 @@
+//! The user's own store, for knowledge that belongs to no project.
+
+use std::path::PathBuf;
+
+use super::{Memory, Scope};
+use crate::error::{Error, IoContext, Result};
+use crate::git::Git;
+use crate::model::caller::Caller;
+use crate::support::text::one_line;
+
+/// A bare repository in the user's data directory.
+fn location() -> Result<PathBuf> {
+    Ok(crate::support::user_data::directory()?.join("global.git"))
+}
+
+impl Memory {
+    /// Opens the store, and makes it if need be. A project lends its author to a user who has no other.
+    pub fn open_global(
+        project: Option<&Git>,
+        caller: Caller,
+        now: jiff::Timestamp,
+        current_dir: PathBuf,
+    ) -> Result<Self> {
+        let mut memory = Self::new(Git::open_private(&location()?, project)?, caller, now, current_dir);
+        memory.is_global = true;
+        Ok(memory)
+    }
+
+    /// The same caller's global store, if there is one and this is not it.
+    fn global(&self) -> Result<Option<Self>> {
+        // Whoever has no home directory has no store.
+        let Some(path) = location().ok().filter(|_| !self.is_global) else { return Ok(None) };
+        if !path.try_exists().doing(|| format!("open {}", path.display()))? {
+            return Ok(None);
+        }
+        let mut global = Self::open_global(Some(&self.git), self.caller.clone(), self.now, self.current_dir.clone())?;
+        global.dry_run = self.dry_run;
+        Ok(Some(global))
+    }
+
+    /// The global store, for a read that should take it in. The project's past has no part in it.
+    pub fn global_beside(&self, scope: &Scope) -> Result<Option<(Self, Scope)>> {
+        if scope.rev.is_some() || scope.as_of.is_some() {
+            return Ok(None);
+        }
+        Ok(self.global()?.map(|global| (global, Scope { all_agents: scope.all_agents, ..Scope::default() })))
+    }
+}
+
+/// A global store that cannot be read holds up no read of a project, but its reader is told.
+pub fn left_out(error: &Error) -> String {
+    let error = error.clone().in_global_store();
+    let hint = error.hint().map(|hint| format!("; {hint}")).unwrap_or_default();
+    format!("the global store is left out: {}{hint}", one_line(&error.to_string()))
+}

@@ -1,0 +1,218 @@
+//! A repository, a caller and a clock: what every operation starts from.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::Change;
+use crate::error::{Error, Result};
+use crate::evidence::{Checker, Code, paths};
+use crate::git::{Commit, Git, Signature};
+use crate::model::caller::{Agent, Caller};
+use crate::model::{Actor, Event, Kind};
+use crate::secrets::{self, Verdict};
+use crate::store::refs::{self, MemoryRef};
+use crate::store::{Committed, Message, Transaction, View};
+use crate::support::dates;
+
+/// Only plain git can make a writer lose a race, so a few attempts are plenty.
+const ATTEMPTS: u64 = 50;
+
+pub struct Memory {
+    pub git: Git,
+    pub caller: Caller,
+    pub now: Timestamp,
+    /// Where the caller's relative paths start.
+    pub current_dir: PathBuf,
+    /// Work changes out, and write none.
+    pub dry_run: bool,
+    /// This is the user's own store, and no project's.
+    pub is_global: bool,
+    stamp: OnceCell<Event>,
+}
+
+/// Which memory a read sees. The default is the caller's own view of today.
+#[derive(Debug, Clone, Default)]
+pub struct Scope {
+    pub agent: Option<String>,
+    pub all_agents: bool,
+    pub rev: Option<String>,
+    pub as_of: Option<String>,
+}
+
+impl Scope {
+    pub fn of_agent(agent: Option<&str>) -> Self {
+        Self { agent: agent.map(str::to_owned), ..Self::default() }
+    }
+
+    pub fn everyone() -> Self {
+        Self { all_agents: true, ..Self::default() }
+    }
+}
+
+impl Memory {
+    pub fn new(git: Git, caller: Caller, now: Timestamp, current_dir: PathBuf) -> Self {
+        Self { git, caller, now, current_dir, dry_run: false, is_global: false, stamp: OnceCell::new() }
+    }
+
+    /// The same, with the repository's configuration read again.
+    pub fn reopened(&self) -> Result<Self> {
+        Ok(Self {
+            dry_run: self.dry_run,
+            is_global: self.is_global,
+            ..Self::new(self.git.reopen()?, self.caller.clone(), self.now, self.current_dir.clone())
+        })
+    }
+
+    /// A path as the caller would type it.
+    pub fn shown(&self, path: &Path) -> String {
+        path.strip_prefix(&self.current_dir).unwrap_or(path).display().to_string()
+    }
+
+    /// Creates main if it is not there.
+    pub fn start_main(&self) -> Result<Change> {
+        let (committed, ()) = self.transact(&MemoryRef::Main, &[], |transaction| {
+            transaction.ensure_started()?;
+            Ok((Message::new("Start the memory"), ()))
+        })?;
+        Ok(Change::new(committed, &self.checker()))
+    }
+
+    /// The one ref that the caller writes.
+    pub fn own_ref(&self) -> MemoryRef {
+        self.caller.agent().map_or(MemoryRef::Main, |agent| MemoryRef::Agent(agent.name.clone()))
+    }
+
+    /// The agents' refs that a scope lays over its base.
+    pub fn agent_refs(&self, scope: &Scope) -> Result<Vec<MemoryRef>> {
+        let own = self.caller.agent().map(|agent| agent.name.clone());
+        let names = match &scope.agent {
+            _ if scope.all_agents => refs::agent_names(&self.git)?,
+            Some(name) if own.as_ref() != Some(name) => vec![refs::require_agent(&self.git, name)?],
+            None if scope.rev.is_some() => Vec::new(),
+            _ => own.into_iter().collect(),
+        };
+        Ok(names.into_iter().map(MemoryRef::Agent).collect())
+    }
+
+    pub fn view(&self, scope: &Scope) -> Result<View<'_>> {
+        let moment = scope.as_of.as_deref().map(|date| dates::moment(date, self.now)).transpose()?;
+        let base = match &scope.rev {
+            Some(revision) => Some(refs::resolve(&self.git, revision, &self.own_ref())?),
+            None => MemoryRef::Main.tip(&self.git)?,
+        };
+        let mut layers = Vec::new();
+        for refname in self.agent_refs(scope)? {
+            layers.extend(self.rewind(refname.tip(&self.git)?, moment)?);
+        }
+        Ok(View::new(&self.git, self.rewind(base, moment)?, layers))
+    }
+
+    /// What the ref held at that moment, going by its first parents.
+    fn rewind(&self, mut commit: Option<Commit>, moment: Option<Timestamp>) -> Result<Option<Commit>> {
+        while let Some(later) = commit.take_if(|commit| moment.is_some_and(|moment| commit.committer.time > moment)) {
+            commit = self.git.parents(&later)?.into_iter().next();
+        }
+        Ok(commit)
+    }
+
+    /// Judges claims against the work tree, today.
+    pub fn checker(&self) -> Checker<'_> {
+        Checker::new(Code::current(&self.git), self.now)
+    }
+
+    /// Judges claims against the work tree, on the scope's date.
+    pub fn checker_for(&self, scope: &Scope) -> Result<Checker<'_>> {
+        let now = scope.as_of.as_deref().map_or(Ok(self.now), |date| dates::moment(date, self.now))?;
+        Ok(Checker::new(Code::current(&self.git), now))
+    }
+
+    /// The stored form of a path that the caller gave.
+    pub fn stored_path(&self, given: &str) -> Result<String> {
+        paths::to_stored(self.git.work_tree().unwrap_or(&self.current_dir), &self.current_dir, given)
+    }
+
+    /// A new event that says who is acting, when, and on what code.
+    pub fn event(&self, kind: Kind) -> Result<Event> {
+        if let Some(stamp) = self.stamp.get() {
+            return Ok(Event { kind, ..stamp.clone() });
+        }
+        let (author, _) = self.git.identity()?;
+        let agent = self.caller.agent();
+        let stamp = Event {
+            by: Some(if agent.is_some() { Actor::Agent } else { Actor::Person }),
+            author: Some(author.to_string()),
+            agent: agent.map(|agent| agent.name.clone()),
+            session: agent.map(|agent| agent.session.clone()),
+            time: Some(dates::format(author.time)),
+            branch: self.git.current_branch().filter(|branch| secrets::is_clean(branch)),
+            commit: self.git.try_head()?.map(|head| head.to_string()),
+            ..Event::default()
+        };
+        Ok(Event { kind, ..self.stamp.get_or_init(|| stamp).clone() })
+    }
+
+    /// Runs `change` on the ref as it is now and publishes the result, starting again if the ref moves.
+    pub fn transact<T>(
+        &self,
+        refname: &MemoryRef,
+        also_seen: &[MemoryRef],
+        change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
+    ) -> Result<(Committed, T)> {
+        self.transact_as(self.caller.agent(), &|| self.git.identity(), refname, also_seen, change)
+    }
+
+    /// A change to main that only mirrors what the team has stored elsewhere. It is no session's work,
+    /// and is made even where git knows no user, as in CI.
+    pub fn mirror<T>(
+        &self,
+        mut change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
+    ) -> Result<(Committed, T)> {
+        let identity = || {
+            Ok(self
+                .git
+                .identity()
+                .unwrap_or_else(|_| (Signature::placeholder(self.now), Signature::placeholder(self.now))))
+        };
+        self.transact_as(None, &identity, &MemoryRef::Main, &[], |transaction| {
+            transaction.set_automatic();
+            change(transaction)
+        })
+    }
+
+    fn transact_as<T>(
+        &self,
+        agent: Option<&Agent>,
+        identity: &dyn Fn() -> Result<(Signature, Signature)>,
+        refname: &MemoryRef,
+        also_seen: &[MemoryRef],
+        mut change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
+    ) -> Result<(Committed, T)> {
+        for label in agent.iter().flat_map(|agent| [&agent.name, &agent.session].into_iter().chain(&agent.client)) {
+            // A label goes on every event, so no version may object to it.
+            if let Some(kind) = Verdict::of(label).kind() {
+                return Err(secrets::refusal("the agent's name or session", kind));
+            }
+        }
+        for attempt in 1..=ATTEMPTS {
+            let writer = (!self.dry_run).then(|| self.git.writer()).transpose()?;
+            let mut transaction = Transaction::begin(&self.git, refname, also_seen)?;
+            if agent.is_some() {
+                transaction.set_automatic();
+            }
+            let (message, value) = change(&mut transaction)?;
+            let Some(mut writer) = writer.filter(|_| !transaction.is_empty()) else {
+                return Ok((transaction.rehearse()?, value));
+            };
+            if let Some(committed) = transaction.commit(&mut writer, &message, &identity()?, agent)? {
+                return Ok((committed, value));
+            }
+            drop(writer);
+            std::thread::sleep(Duration::from_millis(fastrand::u64(0..=attempt * 2)));
+        }
+        Err(Error::repository(format!("{} keeps moving under this command", refname.ref_name()))
+            .with_hint("stop whatever is updating that ref, and run the command again"))
+    }
+}

@@ -1,0 +1,77 @@
+//! Bringing a checked commit onto a ref: by a fast-forward where that will do, and else by a merge.
+
+use super::Memory;
+use super::compare::compare;
+use super::rulings::{self, Merge, MergeState, merge_message};
+use crate::error::Result;
+use crate::git::Commit;
+use crate::store::View;
+use crate::store::refs::MemoryRef;
+
+pub fn fast_forward(
+    memory: &Memory,
+    refname: &MemoryRef,
+    theirs: &Commit,
+    listing: Listing,
+    merge: &mut Merge,
+) -> Result<bool> {
+    let writer = (!memory.dry_run).then(|| memory.git.writer()).transpose()?;
+    let ours = refname.tip(&memory.git)?;
+    if let Some(ours) = &ours
+        && !is_disposable(memory, ours)?
+        && !memory.git.is_ancestor(ours.id, theirs.id)?
+    {
+        return Ok(false);
+    }
+    if let Some(writer) = writer {
+        if !writer.swap_ref(&refname.ref_name(), ours.as_ref().map(|ours| ours.id), theirs.id, "lore: fast-forward")? {
+            return Ok(false);
+        }
+        merge.change.commit = Some(theirs.id.to_string());
+    }
+    if listing == Listing::ChangedClaims {
+        let old = ours.or(MemoryRef::Main.tip(&memory.git)?.filter(|_| *refname != MemoryRef::Main));
+        let (old, new) =
+            (View::new(&memory.git, old, Vec::new()), View::new(&memory.git, Some(theirs.clone()), Vec::new()));
+        merge
+            .change
+            .claims
+            .extend(compare(&old, &new, &memory.checker())?.into_iter().map(|differing| differing.claim));
+    }
+    Ok(true)
+}
+
+/// Whether the commit only stands in for the team's memory: an empty start, or one with no author.
+pub fn is_disposable(memory: &Memory, ours: &Commit) -> Result<bool> {
+    Ok(ours.parents.is_empty() && (memory.git.tree(ours.tree)?.len() == 1 || ours.author.is_placeholder()))
+}
+
+pub fn merge_keeping_conflicts(
+    memory: &Memory,
+    refname: &MemoryRef,
+    theirs: &Commit,
+    label: &str,
+    merge: &mut Merge,
+) -> Result<()> {
+    let (committed, rulings) = memory.transact(refname, &[], |transaction| {
+        let mut rulings = Default::default();
+        rulings::merge_into(memory, transaction, theirs, &mut rulings)?;
+        Ok((merge_message(&format!("Merge {label}"), &rulings), rulings))
+    })?;
+    merge.change.add(committed, &memory.checker());
+    merge.rulings.decisions.extend(rulings.decisions);
+    if !rulings.conflicts.is_empty() {
+        merge.rulings.conflicts.extend(rulings.conflicts);
+        if !memory.dry_run {
+            MergeState::new(Vec::new(), &merge.rulings.conflicts).save(&memory.git)?;
+        }
+    }
+    Ok(())
+}
+
+/// What a caller wants to know after a fast-forward. Finding the claims takes time after a first fetch.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Listing {
+    ChangedClaims,
+    Nothing,
+}

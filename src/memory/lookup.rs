@@ -1,0 +1,124 @@
+//! From an id that a user typed to a claim.
+
+use super::{Memory, Scope};
+use crate::error::{Error, Result};
+use crate::index::{Catalog, Tag};
+use crate::model::{ClaimId, Key, KeyId, Standing};
+use crate::store::refs::{self, MemoryRef};
+use crate::store::{View, layout};
+use crate::support::text::{excerpt, shell_word};
+
+const LISTED_CANDIDATES: usize = 8;
+
+/// Where a claim is stored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Address {
+    pub key: KeyId,
+    pub claim: ClaimId,
+}
+
+impl Address {
+    pub fn standing<'a>(&self, key: &'a Key) -> Result<&'a Standing> {
+        key.standing(self.claim).ok_or_else(|| {
+            Error::not_found(format!("claim {} is no longer in memory", self.claim.short()))
+                .with_hint("run `git lore list --all`")
+        })
+    }
+}
+
+impl Memory {
+    /// The one claim in the scope whose id starts with each prefix.
+    pub fn find_claims(&self, scope: &Scope, prefixes: &[&str]) -> Result<Vec<Address>> {
+        let view = self.view(scope)?;
+        let catalog = Catalog::open(&view)?;
+        prefixes
+            .iter()
+            .map(|prefix| by_prefix(&view, &catalog, prefix)?.ok_or_else(|| self.unknown_claim(prefix)))
+            .collect()
+    }
+
+    pub fn find_claim(&self, scope: &Scope, prefix: &str) -> Result<Address> {
+        Ok(self.find_claims(scope, &[prefix])?[0])
+    }
+
+    pub fn unknown_claim(&self, prefix: &str) -> Error {
+        let shown = excerpt(prefix, 70);
+        let is_global = |(global, scope): (Memory, Scope)| global.find_claim(&scope, prefix).is_ok();
+        // These looks only make the error more helpful, so their own failures do not count.
+        if self.global_beside(&Scope::default()).ok().flatten().is_some_and(is_global) {
+            return Error::not_found(format!("claim {shown} is in your global store")).with_hint("add `--global`");
+        }
+        match self.agent_holding(prefix) {
+            Ok(Some(agent)) => {
+                let take = match self.caller.agent() {
+                    Some(_) => format!("take it in with `git lore merge {agent}`"),
+                    None => format!("bring it to main with `git lore promote {agent}`"),
+                };
+                Error::not_found(format!("claim {shown} is on the ref of agent {agent}, and not in this view"))
+                    .with_hint(format!("read it with `git lore show {shown} --agent {agent}`, or {take}"))
+            }
+            _ => Error::not_found(format!("no claim has an id that starts with `{shown}`")).with_hint(format!(
+                "find its id with `git lore search {}` or `git lore list --all`",
+                match is_id_prefix(prefix) {
+                    true => "WORDS".to_owned(),
+                    false => shell_word(&shown),
+                }
+            )),
+        }
+    }
+
+    fn agent_holding(&self, prefix: &str) -> Result<Option<String>> {
+        let view = self.view(&Scope::everyone())?;
+        let Some(address) = by_prefix(&view, &Catalog::open(&view)?, prefix)? else { return Ok(None) };
+        if holds_claim(self, &MemoryRef::Main, address)? {
+            return Ok(None);
+        }
+        for name in refs::agent_names(&self.git)? {
+            if holds_claim(self, &MemoryRef::Agent(name.clone()), address)? {
+                return Ok(Some(name));
+            }
+        }
+        Ok(None)
+    }
+}
+
+pub fn holds_claim(memory: &Memory, refname: &MemoryRef, address: Address) -> Result<bool> {
+    let path = layout::path(address.key, layout::Item::Claim(address.claim));
+    refname.tip(&memory.git)?.map_or(Ok(false), |tip| Ok(memory.git.entry_at(tip.tree, &path)?.is_some()))
+}
+
+fn is_id_prefix(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// None, the one claim, or an error that lists several.
+pub fn by_prefix(view: &View<'_>, catalog: &Catalog, prefix: &str) -> Result<Option<Address>> {
+    let prefix = prefix.trim().to_ascii_lowercase();
+    if !is_id_prefix(&prefix) {
+        return Ok(None);
+    }
+    let mut found = Vec::new();
+    for key in catalog.keys_by_prefix(Tag::Id(&prefix))?.into_iter().take(LISTED_CANDIDATES) {
+        let standings = view.key(key)?.standings;
+        found.extend(
+            standings
+                .into_iter()
+                .filter(|standing| standing.id.to_string().starts_with(&prefix))
+                .map(|standing| (key, standing)),
+        );
+    }
+    if found.len() < 2 {
+        return Ok(found.pop().map(|(key, standing)| Address { key, claim: standing.id }));
+    }
+    let describe = |(_, standing): &(KeyId, Standing)| {
+        format!(
+            "\n  {:.16} {} ({})",
+            standing.id,
+            excerpt(&standing.claim.subject, 60),
+            excerpt(&standing.claim.predicate, 24)
+        )
+    };
+    let candidates: String = found.iter().take(LISTED_CANDIDATES).map(describe).collect();
+    Err(Error::input(format!("the id `{prefix}` is ambiguous; candidates include:{candidates}"))
+        .with_hint("give more of the id"))
+}

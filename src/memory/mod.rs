@@ -1,0 +1,20 @@
+//! What every capability needs: an open memory, its transactions, merges and reports.
+
+pub mod admit;
+pub mod compare;
+pub mod erasure;
+pub mod global;
+pub mod handle;
+pub mod incoming;
+pub mod lookup;
+pub mod read_log;
+pub mod remote;
+pub mod remote_state;
+pub mod report;
+pub mod rulings;
+pub mod scrub;
+
+pub use handle::{Memory, Scope};
+pub use remote::Remote;
+pub use remote_state::RemoteState;
+pub use report::{Change, ClaimReport, Claims, describe_writer};

@@ -1,0 +1,142 @@
+//! A log of what was read, kept in this clone's git directory and never in a ref.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{ClaimReport, Memory};
+use crate::error::{IoContext, Result};
+use crate::model::ClaimId;
+use crate::secrets;
+use crate::support::dates;
+use crate::support::text::excerpt;
+
+const CURRENT: &str = "reads.jsonl";
+const PREVIOUS: &str = "reads.1.jsonl";
+/// A log of this size becomes the previous one, and the one before is dropped.
+const SIZE_LIMIT: u64 = 2 << 20;
+const QUERY_LIMIT: usize = 200;
+const CLAIM_LIMIT: usize = 200;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Read {
+    pub time: String,
+    /// The command, `search`, `context` or `show`, or `file` for what the hook says about a file.
+    pub kind: String,
+    pub agent: Option<String>,
+    pub session: Option<String>,
+    pub query: Option<String>,
+    pub claims: Vec<ClaimId>,
+    /// For each claim, its [`Delivered::form`] and its length.
+    pub forms: Vec<String>,
+    pub characters: Vec<usize>,
+    /// Why no claim was delivered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why_none: Option<String>,
+}
+
+/// How much of a claim a reader was given.
+#[derive(Debug, Serialize)]
+pub struct Delivered {
+    pub id: ClaimId,
+    /// `full`, `snippet`, `title` or `warning`.
+    pub form: &'static str,
+    #[serde(skip)]
+    pub characters: usize,
+}
+
+impl Delivered {
+    pub fn in_full(claim: &ClaimReport) -> Self {
+        let texts = [&claim.subject, &claim.predicate, &claim.object];
+        Self { id: claim.id, form: "full", characters: texts.iter().map(|text| text.chars().count()).sum() }
+    }
+}
+
+impl Memory {
+    /// Notes what was served, or else `why_none`. A read never fails for the sake of its log.
+    pub fn log_read(&self, kind: &str, query: Option<&str>, delivered: &[Delivered], why_none: &str) {
+        if !self.logs_reads() || self.dry_run {
+            return;
+        }
+        let (agent, delivered) = (self.caller.agent(), &delivered[..delivered.len().min(CLAIM_LIMIT)]);
+        let _ = self.append_read(&Read {
+            time: dates::format(self.now),
+            kind: kind.to_owned(),
+            agent: agent.map(|agent| agent.name.clone()),
+            session: agent.map(|agent| agent.session.clone()),
+            query: query.filter(|query| secrets::find(query).is_none()).map(|query| excerpt(query, QUERY_LIMIT)),
+            claims: delivered.iter().map(|claim| claim.id).collect(),
+            forms: delivered.iter().map(|claim| claim.form.to_owned()).collect(),
+            characters: delivered.iter().map(|claim| claim.characters).collect(),
+            why_none: delivered.is_empty().then(|| why_none.to_owned()),
+        });
+    }
+
+    pub fn logs_reads(&self) -> bool {
+        self.git.settings().log_reads
+    }
+
+    /// The log, oldest first, without any line that a crash has torn.
+    pub fn reads(&self) -> Result<Vec<Read>> {
+        let mut reads = Vec::new();
+        for path in [PREVIOUS, CURRENT].map(|name| self.git.state_dir().join(name)) {
+            let bytes = match fs::read(&path) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
+                read => read.doing(|| format!("read {}", path.display()))?,
+            };
+            reads.extend(
+                bytes.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Read>(line).ok()),
+            );
+        }
+        Ok(reads)
+    }
+
+    pub fn forget_reads(&self) -> Result<()> {
+        let logs = [CURRENT, PREVIOUS].map(|name| self.git.state_dir().join(name));
+        logs.iter()
+            .try_for_each(|path| crate::support::files::remove(path).doing(|| format!("remove {}", path.display())))
+    }
+
+    pub fn forget_reads_where(&self, is_doomed: impl Fn(&Read) -> bool) -> Result<()> {
+        for path in [CURRENT, PREVIOUS].map(|name| self.git.state_dir().join(name)) {
+            match blank_lines(&path, &is_doomed) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                blanked => blanked.doing(|| format!("write {}", path.display()))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn append_read(&self, read: &Read) -> io::Result<()> {
+        let directory = self.git.state_dir();
+        let path = directory.join(CURRENT);
+        let mut line = serde_json::to_vec(read)?;
+        line.push(b'\n');
+        // One write in append mode, so that the lines of parallel readers do not mix.
+        let mut file = self.git.sharing().open(&path, OpenOptions::new().append(true))?;
+        file.write_all(&line)?;
+        if file.metadata()?.len() > SIZE_LIMIT && fs::metadata(&path)?.len() > SIZE_LIMIT {
+            fs::rename(&path, directory.join(PREVIOUS))?;
+        }
+        Ok(())
+    }
+}
+
+/// Overwrites lines in place, so that neither a reader that is appending nor a kill costs the others. A torn line
+/// goes too, since nothing says whose it is.
+fn blank_lines(path: &Path, is_doomed: impl Fn(&Read) -> bool) -> io::Result<()> {
+    let mut file = OpenOptions::new().read(true).write(true).open(path)?;
+    let (mut log, mut offset) = (Vec::new(), 0);
+    io::Read::read_to_end(&mut file, &mut log)?;
+    for line in log.split(|byte| *byte == b'\n') {
+        if !line.trim_ascii().is_empty() && serde_json::from_slice(line).map_or(true, |read| is_doomed(&read)) {
+            file.seek(SeekFrom::Start(offset))?;
+            file.write_all(&b" ".repeat(line.len()))?;
+        }
+        offset += line.len() as u64 + 1;
+    }
+    Ok(())
+}

@@ -1,0 +1,80 @@
+//! Which remote holds the team's memory, and under which names.
+
+use crate::error::{Error, Result};
+use crate::git::{Connection, Git, code_remote, without_credentials};
+use crate::model::caller::ref_segment;
+use crate::store::refs::{self, MemoryRef};
+use crate::support::text::one_line;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Remote {
+    /// What git is given: a remote's name, or a URL.
+    pub address: String,
+    /// Its name below `refs/lore-remote/`.
+    pub name: String,
+    pub is_configured: bool,
+    /// Where it keeps main.
+    main_ref: String,
+}
+
+impl Remote {
+    /// `lore.remote`, or else the code's own remote.
+    pub fn for_memory(git: &Git) -> Option<Self> {
+        git.settings().remote.clone().or_else(|| code_remote(git)).map(|address| Self::new(git, address))
+    }
+
+    /// The remote that the user named, or else the memory remote.
+    pub fn choose(git: &Git, named: Option<&str>) -> Result<Self> {
+        let remote = named.map(|name| Self::new(git, name.to_owned())).or_else(|| Self::for_memory(git)).ok_or_else(|| {
+            Error::repository("this repository has no remote for memory")
+                .with_hint("add one with `git remote add origin URL`, or choose among several with `git config lore.remote NAME`")
+        })?;
+        if !remote.is_configured && !remote.address.contains([':', '/', '\\']) {
+            return Err(Error::not_found(format!("there is no remote named `{}`", one_line(&remote.address)))
+                .with_hint("`git remote` lists them; a URL works too"));
+        }
+        Ok(remote)
+    }
+
+    fn new(git: &Git, address: String) -> Self {
+        let is_configured = git.remotes().contains(&address);
+        let name = if is_configured { address.clone() } else { ref_segment(&without_credentials(&address)) };
+        let main_ref = git.settings().remote_ref.clone().unwrap_or_else(|| refs::MAIN.to_owned());
+        Self { address, name, is_configured, main_ref }
+    }
+
+    pub fn label(&self) -> String {
+        one_line(&without_credentials(&self.address))
+    }
+
+    pub fn connect<'a>(&'a self, git: &'a Git, attended: bool) -> Connection<'a> {
+        Connection { git, remote: &self.address, unattended: (!attended).then_some(git.settings().network_timeout) }
+    }
+
+    /// The line's ref on the remote.
+    pub fn their_ref(&self, refname: &MemoryRef) -> String {
+        match refname {
+            MemoryRef::Main => self.main_ref.clone(),
+            MemoryRef::Agent(_) if self.main_ref == refs::MAIN => refname.ref_name(),
+            MemoryRef::Agent(name) => format!("{}-agent/{name}", self.main_ref),
+        }
+    }
+
+    /// The ref here that says what the remote had at the last fetch.
+    pub fn tracking_ref(&self, refname: &MemoryRef) -> String {
+        format!("{}{}/{refname}", refs::REMOTES, self.name)
+    }
+
+    /// Where git's own refspec puts memory that lives on an ordinary branch.
+    pub fn branch_tracking_ref(&self) -> Option<String> {
+        Some(format!("refs/remotes/{}/{}", self.name, self.main_ref.strip_prefix("refs/heads/")?))
+    }
+
+    /// What makes a plain fetch bring memory. It is a glob, since a missing exact ref fails the fetch.
+    pub fn refspec(&self) -> String {
+        match self.main_ref.as_str() {
+            refs::MAIN => format!("+refs/lore/*:{}{}/*", refs::REMOTES, self.name),
+            mapped => format!("+{mapped}*:{}*", self.tracking_ref(&MemoryRef::Main)),
+        }
+    }
+}

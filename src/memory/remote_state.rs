@@ -1,0 +1,71 @@
+//! What this clone remembers about its remotes. Losing it costs only a repeated check.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::git::{Git, Oid};
+
+const FILE: &str = "remotes.json";
+
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RemoteState {
+    /// By tracking ref: the last commit that was checked and merged.
+    merged: BTreeMap<String, String>,
+    /// By tracking ref: a commit that was turned down, and why.
+    refused: BTreeMap<String, (String, String)>,
+    /// When the memory remote last answered, in seconds since 1970.
+    pub last_contact: Option<i64>,
+    /// The commit of the default branch whose `.lore.md` was last imported.
+    pub file_commit: Option<String>,
+    /// The tombstones that a person made in this clone. A sync may force a push to finish these purges.
+    pub purged_here: BTreeSet<String>,
+    /// By remote: how many tombstones there were when its agents' refs were last cleared of purged text.
+    pub agents_purged: BTreeMap<String, usize>,
+}
+
+impl RemoteState {
+    pub fn load(git: &Git) -> Self {
+        Self::read(git).unwrap_or_default()
+    }
+
+    /// A torn file says nothing any more, and so counts as empty.
+    fn read(git: &Git) -> std::io::Result<Self> {
+        let json = crate::support::files::read_if_present(&git.state_dir().join(FILE))?;
+        Ok(json.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default())
+    }
+
+    /// A file that cannot be read is left as it is.
+    pub fn update(git: &Git, change: impl FnOnce(&mut Self)) {
+        let save = |mut state: Self| {
+            change(&mut state);
+            git.sharing().replace(&git.state_dir().join(FILE), &serde_json::to_vec(&state)?)
+        };
+        // The check is repeated next time, as in a read-only repository.
+        let _ = Self::read(git).and_then(save);
+    }
+
+    pub fn merged(&self, tracking_ref: &str) -> Option<Oid> {
+        Oid::from_hex(self.merged.get(tracking_ref)?.as_bytes()).ok()
+    }
+
+    pub fn set_merged(&mut self, tracking_ref: &str, commit: Option<Oid>) {
+        self.refused.remove(tracking_ref);
+        match commit {
+            Some(commit) => self.merged.insert(tracking_ref.to_owned(), commit.to_string()),
+            None => self.merged.remove(tracking_ref),
+        };
+    }
+
+    pub fn refusal(&self, tracking_ref: &str, commit: Oid) -> Option<&str> {
+        self.refused
+            .get(tracking_ref)
+            .filter(|(refused, _)| Oid::from_hex(refused.as_bytes()).is_ok_and(|refused| refused == commit))
+            .map(|(_, reason)| reason.as_str())
+    }
+
+    pub fn set_refused(&mut self, tracking_ref: &str, commit: Oid, reason: String) {
+        self.refused.insert(tracking_ref.to_owned(), (commit.to_string(), reason));
+    }
+}

@@ -1,0 +1,179 @@
+//! What operations return. The serialized form of these types is the `--json` contract.
+
+
+use serde::Serialize;
+
+use crate::error::Error;
+use crate::evidence::{Checker, Freshness, Located};
+use crate::git::Oid;
+use crate::model::{ClaimId, Event, Key, Scale, Standing, State, Tier};
+use crate::store::Committed;
+use crate::support::text::one_line;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct ClaimReport {
+    pub id: ClaimId,
+    pub subject: String,
+    pub predicate: String,
+    pub object: String,
+    pub state: State,
+    pub freshness: Freshness,
+    pub tier: Tier,
+    pub trust: f64,
+    pub evidence: Vec<Located>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scale: Option<Scale>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub falsifier: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub valid_from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub until: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub expired: bool,
+    /// It comes from the user's global store.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub global: bool,
+    /// It is superseded, but by a claim about a branch that this checkout has not got.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stands_in: bool,
+    /// An agent has asked for its removal, and that waits for a person.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub pending_retraction: bool,
+}
+
+impl ClaimReport {
+    pub fn new(key: &Key, standing: &Standing, checker: &Checker<'_>) -> Self {
+        let judgement = checker.judge(key, standing);
+        Self {
+            id: standing.id,
+            subject: standing.claim.subject.clone(),
+            predicate: standing.claim.predicate.clone(),
+            object: standing.claim.object.clone(),
+            state: standing.state,
+            freshness: judgement.freshness,
+            tier: standing.tier,
+            trust: standing.trust,
+            evidence: judgement.evidence,
+            scale: key.latest(standing, |event| event.scale),
+            falsifier: key.latest(standing, |event| event.falsifier.clone()),
+            test: key.latest(standing, |event| event.test.clone()),
+            valid_from: key.latest(standing, |event| event.valid_from.clone()),
+            until: key.latest(standing, |event| event.until.clone()),
+            expired: judgement.is_expired,
+            global: false,
+            stands_in: standing.state == State::Superseded
+                && checker.stand_ins(key).iter().any(|stand_in| stand_in.id == standing.id),
+            pending_retraction: !standing.pending_removals.is_empty(),
+        }
+    }
+
+    /// The order of every listing.
+    pub fn order(&self) -> (&str, &str, State, &str) {
+        (&self.subject, &self.predicate, self.state, &self.object)
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Claims<T = ClaimReport> {
+    pub claims: Vec<T>,
+}
+
+/// The result of a command that changes memory.
+#[derive(Debug, Default, Serialize)]
+pub struct Change {
+    pub commit: Option<String>,
+    pub claims: Vec<ClaimReport>,
+    /// Every commit made, when there were several.
+    #[serde(skip_serializing_if = "has_at_most_one")]
+    pub commits: Vec<String>,
+    /// What the caller should know besides.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
+    #[serde(flatten)]
+    pub advice: Advice,
+}
+
+fn has_at_most_one(commits: &[String]) -> bool {
+    commits.len() <= 1
+}
+
+impl Change {
+    pub fn new(committed: Committed, checker: &Checker<'_>) -> Self {
+        let mut change = Self::default();
+        change.add(committed, checker);
+        change
+    }
+
+    /// Adds a further commit of the same command. A claim's later report replaces an earlier one.
+    pub fn add(&mut self, committed: Committed, checker: &Checker<'_>) {
+        self.add_commit(committed.commit);
+        self.notices.extend(committed.warning);
+        if !self.claims.is_empty() {
+            let again: std::collections::HashSet<ClaimId> = committed.changed.iter().map(|(_, claim)| *claim).collect();
+            self.claims.retain(|claim| !again.contains(&claim.id));
+        }
+        let reports = committed
+            .changed
+            .into_iter()
+            .filter_map(|(key, claim)| Some(ClaimReport::new(&key, key.standing(claim)?, checker)));
+        self.claims.extend(reports);
+    }
+
+    /// Takes in what another step of the same command changed.
+    pub fn absorb(&mut self, later: Self) {
+        self.claims.retain(|claim| later.claims.iter().all(|again| again.id != claim.id));
+        self.claims.extend(later.claims);
+        self.commit = later.commit.or(self.commit.take());
+        self.commits.extend(later.commits);
+        self.notices.extend(later.notices);
+    }
+
+    pub fn add_commit(&mut self, commit: Option<Oid>) {
+        if let Some(commit) = commit {
+            self.commit = Some(commit.to_string());
+            self.commits.push(commit.to_string());
+        }
+    }
+
+    pub fn with_notices(mut self, notices: impl IntoIterator<Item = String>) -> Self {
+        self.notices.extend(notices);
+        self
+    }
+}
+
+/// "Ada Lovelace", "agent alice" or "agent alice (session 7f3a)".
+pub fn describe_writer(event: &Event) -> String {
+    one_line(&match (&event.agent, &event.session, &event.author) {
+        (Some(agent), Some(session), _) if !session.eq_ignore_ascii_case(agent) => {
+            format!("agent {agent} (session {session})")
+        }
+        (Some(agent), ..) => format!("agent {agent}"),
+        (None, _, Some(author)) => author.split(" <").next().unwrap_or(author).to_owned(),
+        (None, _, None) if event.first_import => "an import of .lore.md".to_owned(),
+        (None, _, None) => "git lore".to_owned(),
+    })
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Advice {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dangling_links: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub near_duplicates: Vec<NearDuplicate>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct NearDuplicate {
+    pub id: ClaimId,
+    pub subject: String,
+    pub predicate: String,
+    /// From 0 to 1.
+    pub similarity: f64,
+}
+
+pub fn describe(error: &Error) -> String {
+    format!("{error}{}", error.hint().map(|hint| format!("\n  {hint}")).unwrap_or_default())
+}

@@ -1,0 +1,134 @@
+//! Reading the JSON Lines of `write --batch`.
+
+use std::io::{BufRead, Read};
+
+use serde_json::{Map, Value};
+
+use super::write::{Request, Support};
+use crate::error::{Error, IoContext, Result};
+use crate::model::{Claim, Scale};
+use crate::support::text::{decode, excerpt};
+
+const SHAPE: &str = r#"each line is one object, like {"subject": "…", "predicate": "…", "object": "…", "files": ["PATH:A-B"]}; nothing was written"#;
+
+/// What `--json` adds to a claim. Such output may be fed back, and none of it can be declared.
+const WORKED_OUT: [&str; 12] = [
+    "id",
+    "state",
+    "freshness",
+    "tier",
+    "trust",
+    "evidence",
+    "score",
+    "score_parts",
+    "expired",
+    "global",
+    "stands_in",
+    "pending_retraction",
+];
+
+/// Above the longest claim that the limits on its fields allow, however it is escaped.
+const LINE_LIMIT: usize = 4 << 20;
+const LONG_LINE: usize = 4 << 10;
+/// Of a batch in UTF-16 or UTF-32, which is decoded whole.
+const WIDE_LIMIT: usize = 64 << 20;
+
+/// Stops at the first bad line, however much follows it.
+pub fn read(mut input: impl BufRead) -> Result<Vec<Request>> {
+    let reading = || "read the batch".to_owned();
+    let (mut requests, mut bytes, mut number) = (Vec::new(), Vec::new(), 0);
+    loop {
+        bytes.clear();
+        let is_wide = number == 0 && is_wide(input.fill_buf().doing(reading)?);
+        let limit = if is_wide { WIDE_LIMIT } else { LINE_LIMIT };
+        let mut bounded = input.by_ref().take(limit as u64 + 1);
+        if if is_wide { bounded.read_to_end(&mut bytes) } else { bounded.read_until(b'\n', &mut bytes) }
+            .doing(reading)?
+            == 0
+        {
+            return Ok(requests);
+        }
+        if bytes.len() > limit {
+            return Err(Error::input(format!("line {}: it is over {} MiB", number + 1, limit >> 20))
+                .with_hint("save the batch as UTF-8, with one claim on each line; nothing was written"));
+        }
+        let text = decode(&bytes).map_err(|line| {
+            Error::input(format!("line {}: the text is not valid UTF-8", number + line))
+                .with_hint("save the batch as UTF-8")
+        })?;
+        for line in text.split_terminator('\n').map(|line| line.trim_start_matches('\u{feff}').trim()) {
+            number += 1;
+            if !line.is_empty() {
+                requests.push(Request {
+                    line: Some(number),
+                    ..checked_line(line).map_err(|error| error.at(format_args!("line {number}")))?
+                });
+            }
+        }
+    }
+}
+
+fn is_wide(start: &[u8]) -> bool {
+    matches!(start, [0xfe | 0xff | 0, ..] | [_, 0, ..])
+}
+
+fn checked_line(line: &str) -> Result<Request> {
+    let request = parse_line(line).map_err(|cause| Error::input(cause).with_hint(SHAPE))?;
+    // The write checks every field, but only once all lines are in memory.
+    if line.len() > LONG_LINE {
+        Claim::new(&request.subject, &request.predicate, &request.object)?;
+    }
+    Ok(request)
+}
+
+fn parse_line(line: &str) -> Result<Request, String> {
+    let fields: Map<String, Value> = match serde_json::from_str(line) {
+        Ok(Value::Object(fields)) => fields,
+        Ok(_) => return Err("this is not a JSON object".into()),
+        Err(error) => {
+            return Err(format!("this is not valid JSON ({})", error.to_string().replace("line 1 column", "column")));
+        }
+    };
+    request_from(fields)
+}
+
+/// A write request from its JSON fields.
+pub fn request_from(mut fields: Map<String, Value>) -> Result<Request, String> {
+    fields.retain(|name, value| !value.is_null() && !WORKED_OUT.contains(&name.as_str()));
+    let files = match fields.shift_remove("files") {
+        None => Vec::new(),
+        Some(Value::String(file)) => vec![file],
+        Some(list) => serde_json::from_value(list).map_err(|_| "\"files\" must be a list of strings")?,
+    };
+    let told = fields
+        .shift_remove("told")
+        .map_or(Some(false), |told| told.as_bool())
+        .ok_or("\"told\" must be true or false")?;
+    let mut text = |name: &str| match fields.shift_remove(name) {
+        None => Ok(None),
+        Some(Value::String(text)) => Ok(Some(text)),
+        Some(_) => Err(format!("\"{name}\" must be a string, in quotes")),
+    };
+    let mut required = |name: &str| text(name)?.ok_or_else(|| format!("\"{name}\" is missing"));
+    let (subject, predicate, object) = (required("subject")?, required("predicate")?, required("object")?);
+    let support = Support {
+        files,
+        told,
+        test: text("test")?,
+        scale: text("scale")?.as_deref().map(parse_scale).transpose()?,
+        falsifier: text("falsifier")?,
+        valid_from: text("valid_from")?,
+        until: text("until")?,
+    };
+    match fields.keys().next() {
+        Some(unknown) => Err(format!("\"{}\" is not a field of a claim", excerpt(unknown, 40))),
+        None => Ok(Request { subject, predicate, object, support, line: None }),
+    }
+}
+
+pub fn parse_scale(word: &str) -> Result<Scale, String> {
+    Scale::ALL
+        .into_iter()
+        .find(|scale| word.trim().eq_ignore_ascii_case(&scale.to_string()))
+        .ok_or_else(|| "a scale is implementation, subsystem, architecture or abstract".to_owned())
+}

@@ -1,0 +1,27 @@
+//! Listing claims, and showing one.
+
+use crate::error::Result;
+use crate::memory::read_log::Delivered;
+use crate::memory::{ClaimReport, Claims, Memory, Scope};
+use crate::model::State;
+
+/// The claims in any of the states, by subject and predicate.
+pub fn list(memory: &Memory, scope: &Scope, states: &[State]) -> Result<Claims> {
+    let (view, checker) = (memory.view(scope)?, memory.checker_for(scope)?);
+    let mut claims = Vec::new();
+    for key in view.scan()? {
+        let key = key?;
+        let wanted = key.standings.iter().filter(|standing| states.contains(&standing.state));
+        claims.extend(wanted.map(|standing| ClaimReport::new(&key, standing, &checker)));
+    }
+    claims.sort_by(|one, other| one.order().cmp(&other.order()));
+    Ok(Claims { claims })
+}
+
+pub fn show(memory: &Memory, scope: &Scope, id: &str) -> Result<Claims> {
+    let address = memory.find_claim(scope, id)?;
+    let key = memory.view(scope)?.key(address.key)?;
+    let claim = ClaimReport::new(&key, address.standing(&key)?, &memory.checker_for(scope)?);
+    memory.log_read("show", None, &[Delivered::in_full(&claim)], "");
+    Ok(Claims { claims: vec![claim] })
+}

@@ -1,0 +1,319 @@
+//! Writing claims: one, a batch, or a replacement for another.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::advice;
+use crate::error::{Error, Result};
+use crate::evidence::{Checker, Citation, check, states_object};
+use crate::memory::{Change, Memory, Scope, describe_writer};
+use crate::model::authority::{self, Admission};
+use crate::model::{Cardinality, Claim, Event, Field, Key, Kind, Scale, State, Tier, ontology};
+use crate::secrets;
+use crate::store::{Message, Transaction};
+use crate::support::dates;
+use crate::support::text::{count, excerpt, one_line, printable, shell_word};
+
+const CITATION_LIMIT: usize = 32;
+
+/// What a writer offers in support of a claim. The tier is worked out from it, never declared.
+#[derive(Debug, Clone, Default)]
+pub struct Support {
+    pub files: Vec<String>,
+    pub test: Option<String>,
+    pub told: bool,
+    pub scale: Option<Scale>,
+    pub falsifier: Option<String>,
+    pub valid_from: Option<String>,
+    pub until: Option<String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Request {
+    pub subject: String,
+    pub predicate: String,
+    pub object: String,
+    pub support: Support,
+    /// Its line in a batch.
+    pub line: Option<usize>,
+}
+
+/// A checked claim with the event that observes it.
+pub struct Observation {
+    pub claim: Arc<Claim>,
+    pub event: Event,
+    pub line: Option<usize>,
+}
+
+/// An observation that waits for its transaction. An event is a third of the size as a blob, and a batch has many.
+struct Packed {
+    claim: Arc<Claim>,
+    event: Box<[u8]>,
+    line: Option<usize>,
+}
+
+impl Packed {
+    fn of(Observation { claim, event, line }: Observation) -> Self {
+        Self { claim, event: event.to_blob().as_slice().into(), line }
+    }
+
+    fn unpack(&self) -> Result<Observation> {
+        let event = Event::from_blob(&self.event).map_err(Error::input)?;
+        Ok(Observation { claim: self.claim.clone(), event, line: self.line })
+    }
+}
+
+/// The check commands of one call, so that each runs once.
+type Checks = HashMap<String, bool>;
+
+/// Writes all the claims in one commit, or none of them.
+pub fn write(memory: &Memory, requests: Vec<Request>) -> Result<Change> {
+    let checker = memory.checker();
+    let mut checks = Checks::new();
+    let mut observations = Vec::with_capacity(requests.len());
+    for request in requests {
+        let line = request.line;
+        observations
+            .push(Packed::of(prepare(memory, request, &checker, &mut checks).map_err(|error| on_line(error, line))?));
+    }
+    store_observations(memory, observations, &checker, &checks)
+}
+
+/// Writes a new object in place of a live claim.
+pub fn supersede(memory: &Memory, id: &str, object: &str, support: Support) -> Result<Change> {
+    let address = memory.find_claim(&Scope::default(), id)?;
+    let key = memory.view(&Scope::default())?.key(address.key)?;
+    let old = address.standing(&key)?;
+    if !old.state.is_live() {
+        return Err(Error::input(format!("claim {} is {} already", old.id.short(), old.state))
+            .with_hint(format!("`git lore blame {}` shows what stands in its place", shell_word(&old.claim.subject))));
+    }
+    let (subject, predicate) = (old.claim.subject.clone(), old.claim.predicate.clone());
+    let (checker, mut checks) = (memory.checker(), Checks::new());
+    let request = Request { subject, predicate, object: object.to_owned(), support, line: None };
+    let mut observation = prepare(memory, request, &checker, &mut checks)?;
+    observation.event.replaces = Some(old.id).filter(|old| *old != observation.claim.id());
+    observation.event.marker = key.latest(old, |event| event.marker.clone());
+    store_observations(memory, vec![Packed::of(observation)], &checker, &checks)
+}
+
+fn store_observations(
+    memory: &Memory,
+    observations: Vec<Packed>,
+    checker: &Checker<'_>,
+    checks: &Checks,
+) -> Result<Change> {
+    let (committed, mut notices) = memory.transact(&memory.own_ref(), &[], |transaction| {
+        let mut written = Vec::new();
+        let mut notices = Vec::new();
+        for observation in &observations {
+            if place_checked(transaction, &observation.unpack()?, checker)
+                .map_err(|error| on_line(error, observation.line))?
+            {
+                written.push(observation.claim.as_ref());
+            }
+        }
+        match &observations[..] {
+            [only] => notices.extend(explain(&transaction.key(only.claim.key())?, &only.unpack()?, written.is_empty())),
+            _ if written.len() < observations.len() => {
+                notices.push(format!("memory already held {}", count(observations.len() - written.len(), "claim")));
+            }
+            _ => {}
+        }
+        Ok((Message::about("Write", written.into_iter()), notices))
+    })?;
+    notices.extend(checks.iter().filter(|(_, ran)| !**ran).map(|(command, _)| explain_skipped_check(memory, command)));
+    let only = <[Packed; 1]>::try_from(observations).ok();
+    let change = Change::new(committed, checker).with_notices(notices);
+    Ok(match only {
+        Some([only]) => advice::advise(memory, change, &only.claim),
+        None => change,
+    })
+}
+
+fn prepare(memory: &Memory, request: Request, checker: &Checker<'_>, checks: &mut Checks) -> Result<Observation> {
+    let Request { subject, predicate, object, support, line } = request;
+    let claim = new_claim(&subject, &predicate, &object)?;
+    if support.files.len() > CITATION_LIMIT {
+        return Err(Error::input(format!("a claim cites at most {CITATION_LIMIT} places"))
+            .with_hint("cite the ones that show it best"));
+    }
+    let cite = |given: &String| Citation::parse(&memory.git, checker.code(), &memory.current_dir, given);
+    let citations: Vec<Citation> = support.files.iter().map(cite).collect::<Result<_>>()?;
+    let mut event = Event {
+        scale: support.scale,
+        falsifier: checked_text(Field::FALSIFIER, support.falsifier.as_deref())?,
+        valid_from: support.valid_from.as_deref().map(dates::to_stored).transpose()?,
+        until: support.until.as_deref().map(dates::to_stored).transpose()?,
+        test: checked_text(Field::COMMAND, support.test.as_deref())?,
+        ..memory.event(Kind::Observed)?
+    };
+    if let (Some(from), Some(until)) = (&event.valid_from, &event.until)
+        && dates::day(from) > dates::day(until)
+    {
+        return Err(Error::input(format!("the claim would end on {until}, before it starts on {from}"))
+            .with_hint("check both dates"));
+    }
+
+    let passed = event.test.as_deref().map_or(Ok(false), |command| run_check(memory, command, checks))?;
+    event.tier = Some(match memory.caller.agent() {
+        _ if passed => Tier::TEST,
+        _ if states_object(&citations, &claim.object) => Tier::OBSERVED,
+        None => Tier::APPROVED,
+        Some(_) if support.told => Tier::TOLD,
+        Some(_) => Tier::INFERRED,
+    });
+    event.evidence = citations.into_iter().map(|citation| citation.anchor).collect();
+    if !event.evidence.is_empty() {
+        checker.mark_shared(&mut event.evidence, claim.id());
+    }
+    Ok(Observation { claim: Arc::new(claim), event, line })
+}
+
+/// Whether the check ran. One that runs and fails refuses the claim.
+fn run_check(memory: &Memory, command: &str, checks: &mut Checks) -> Result<bool> {
+    if let Some(ran) = checks.get(command) {
+        return Ok(*ran);
+    }
+    let runs = !memory.dry_run && (memory.caller.agent().is_none() || check::is_allowed(&memory.git, command));
+    if runs && let Some(failure) = check::run(&memory.git, &memory.current_dir, command)? {
+        let output: String = printable(&failure.output).lines().map(|line| format!("\n  | {line}")).collect();
+        return Err(Error::input(format!(
+            "the check `{}` {}, so the claim was not written{output}",
+            excerpt(command, 80),
+            failure.how
+        ))
+        .with_hint("mend the claim or the check, or write the claim without `--test`"));
+    }
+    checks.insert(command.to_owned(), runs);
+    Ok(runs)
+}
+
+fn explain_skipped_check(memory: &Memory, command: &str) -> String {
+    if memory.dry_run {
+        return format!("a dry run does not run the check `{}`; if it passes, the claim is T0", excerpt(command, 80));
+    }
+    format!(
+        "the check was not run, since this clone does not allow it; a person can, with `git lore allow {}`",
+        shell_word(command)
+    )
+}
+
+/// A claim that may be written today.
+pub fn new_claim(subject: &str, predicate: &str, object: &str) -> Result<Claim> {
+    let claim = Claim::new(subject, predicate, object)?;
+    secrets::refuse_claim(&claim)?;
+    ontology::check(&claim)?;
+    Ok(claim)
+}
+
+/// A claim that some version may have stored. If it is new, [`place`] judges it by today's rules.
+pub fn checked_claim(subject: &str, predicate: &str, object: &str) -> Result<Claim> {
+    let claim = Claim::new(subject, predicate, object)?;
+    secrets::fields(&claim).into_iter().try_for_each(|(place, text)| secrets::refuse_arriving(place, text))?;
+    ontology::check(&claim)?;
+    Ok(claim)
+}
+
+/// Further text that may enter memory.
+pub fn checked_text(field: Field, text: Option<&str>) -> Result<Option<String>> {
+    let Some(text) = text else { return Ok(None) };
+    let text = field.accept(text)?;
+    secrets::refuse(&format!("the {}", field.name), &text)?;
+    Ok(Some(text))
+}
+
+/// Adds the observation by the authority ladder. Returns whether it was news.
+pub fn place(transaction: &mut Transaction<'_>, observation: &Observation, checker: &Checker<'_>) -> Result<bool> {
+    let claim = &observation.claim;
+    if let Err(refusal) = secrets::refuse_claim(claim)
+        && !transaction.has_claim(claim.key(), claim.id())?
+    {
+        return Err(Error::denied(refusal.to_string()).with_hint(refusal.hint().unwrap_or_default()));
+    }
+    place_checked(transaction, observation, checker)
+}
+
+/// The same, for a claim that the caller has checked for credentials.
+pub fn place_checked(
+    transaction: &mut Transaction<'_>,
+    observation: &Observation,
+    checker: &Checker<'_>,
+) -> Result<bool> {
+    let Observation { claim, event, .. } = observation;
+    let (key_id, id) = (claim.key(), claim.id());
+    if transaction.is_purged(claim)? {
+        return Err(
+            Error::denied("this claim was purged as a leaked secret").with_hint("write it again without the secret")
+        );
+    }
+    let cardinality = transaction.cardinality(&claim.predicate)?;
+    // A new value of a `many` key has no rival, so the key's other values need not be folded.
+    let is_unopposed =
+        cardinality == Cardinality::Many && event.replaces.is_none() && !transaction.has_claim(key_id, id)?;
+    let key = Key::fold(if is_unopposed { Default::default() } else { transaction.log(key_id)? }, cardinality);
+    let mut event = event.clone();
+    // Only the first time: writing a stale note again must not drop the names that have gone.
+    if event.evidence.is_empty() && !key.is_live(id) {
+        event.evidence = checker.prose_anchors(claim);
+        checker.mark_shared(&mut event.evidence, id);
+    }
+    match authority::observe(&key, id, event, &|rival| checker.is_stale(&key, rival)) {
+        Admission::Record(event) => transaction.record_shared(claim, (key_id, id), *event).map(|_| true),
+        Admission::Known => Ok(false),
+        Admission::Barred(removal) => Err(barred(&key, key.event(&removal))),
+    }
+}
+
+fn barred(key: &Key, removal: &Event) -> Error {
+    let approved_reason = removal.approves.iter().find_map(|id| key.log.events.get(id)?.reason.as_ref());
+    let replacement = removal.claim.filter(|_| key.is_support(removal)).and_then(|claim| key.log.claims.get(&claim));
+    let deed = match (removal.kind, replacement) {
+        (_, Some(claim)) => format!("superseded this claim with \"{}\"", excerpt(&claim.object, 80)),
+        (Kind::Undone, _) => "reverted this claim".to_owned(),
+        (Kind::Superseded, _) => "superseded this claim".to_owned(),
+        _ => "retracted this claim".to_owned(),
+    };
+    let when = removal.time.as_deref().map(|time| format!(" on {}", one_line(dates::day(time)))).unwrap_or_default();
+    let why = removal
+        .reason
+        .as_ref()
+        .or(approved_reason)
+        .map(|reason| format!(": {}", excerpt(reason, 300)))
+        .unwrap_or_default();
+    Error::denied(format!("{} {deed}{when}{why}", describe_writer(removal)))
+        .with_hint("only a person can bring it back; if it is true, tell the user why")
+}
+
+/// Why a single write did less than its writer may have expected.
+fn explain(key: &Key, observation: &Observation, was_known: bool) -> Option<String> {
+    let own = key.standing(observation.claim.id())?;
+    if was_known {
+        return Some(format!("memory already holds this as claim {} ({}, {})", own.id.short(), own.state, own.tier));
+    }
+    if own.state != State::Draft {
+        return None;
+    }
+    let competes = |other: &&crate::model::Standing| {
+        key.cardinality == Cardinality::One || observation.event.replaces == Some(other.id)
+    };
+    Some(match key.live().filter(competes).find(|other| other.state.is_accepted()) {
+        Some(active) => format!(
+            "it waits as a draft beside {} ({}), which outranks it, until a person approves it",
+            active.id.short(),
+            active.tier
+        ),
+        None if observation.event.evidence.is_empty() => {
+            "it is a draft until a person approves it; cite lines that state the object to make it active".to_owned()
+        }
+        None => "the cited lines do not state the object word for word, so it is a draft until a person approves it"
+            .to_owned(),
+    })
+}
+
+fn on_line(error: Error, line: Option<usize>) -> Error {
+    match line {
+        Some(line) => error.at(format_args!("line {line}")),
+        None => error,
+    }
+}

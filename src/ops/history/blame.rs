@@ -1,0 +1,265 @@
+//! Who taught a claim, from what, and what has happened to it since.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::git::SignatureState;
+use crate::index::{Catalog, Tag};
+use crate::memory::lookup::by_prefix;
+use crate::memory::{ClaimReport, Claims, Memory, Scope, describe_writer};
+use crate::model::{Actor, ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing, Tier, canonical};
+use crate::ops::notebook::lineage::Renames;
+use super::turns::Turns;
+use crate::sessions::MessageId;
+use crate::store::layout::{self, Item};
+use crate::store::origin::Origins;
+use crate::store::{AGENT_TRAILER, BRANCH_TRAILER, CLIENT_TRAILER, CODE_TRAILER, SESSION_TRAILER, View};
+use crate::support::dates;
+use crate::support::text::{excerpt, shell_word};
+
+/// A shorter run of hexadecimal digits is more likely a word than an id.
+const SHORTEST_ID: usize = 4;
+
+#[derive(Debug, Serialize)]
+pub struct Blamed {
+    #[serde(flatten)]
+    pub claim: ClaimReport,
+    /// Oldest first.
+    pub events: Vec<EventReport>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct EventReport {
+    /// What the event means for this claim: another value's observation reads `superseded`.
+    pub kind: Kind,
+    pub id: EventId,
+    /// The memory commit that added it, as `revert` takes it.
+    pub commit: Option<String>,
+    pub author: Option<String>,
+    pub by: Option<Actor>,
+    pub agent: Option<String>,
+    pub session: Option<String>,
+    /// The turn that made it, if its session is in this user's store. `sessions context` takes it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message_id: Option<MessageId>,
+    /// The client's name, followed by its version where that is known.
+    pub client: Option<String>,
+    pub client_version: Option<String>,
+    /// The title that the claim had then, if it has been renamed since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub former_subject: Option<String>,
+    pub time: Option<String>,
+    pub branch: Option<String>,
+    pub code_commit: Option<String>,
+    pub tier: Option<Tier>,
+    pub reason: Option<String>,
+    pub rung: Option<Rung>,
+    /// The claim that won a decision or took this one's place.
+    pub winner: Option<ClaimId>,
+    pub losers: Vec<ClaimId>,
+    pub test: Option<String>,
+    /// Where the evidence was when it was cited.
+    pub evidence: Vec<Cited>,
+    pub waits: bool,
+    pub undone: bool,
+    pub in_force: bool,
+    /// The state of the commit's signature.
+    pub signature: SignatureState,
+    #[serde(skip)]
+    pub writer: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Cited {
+    pub path: String,
+    pub start: Option<u32>,
+    pub end: Option<u32>,
+}
+
+/// Blames the claims that have `target` as their subject, their id, a path in their evidence or a session.
+pub fn blame(memory: &Memory, scope: &Scope, target: &str) -> Result<Claims<Blamed>> {
+    let (view, checker) = (memory.view(scope)?, memory.checker_for(scope)?);
+    let catalog = Catalog::open(&view)?;
+    let selected = select(memory, &view, &catalog, target)?;
+    if selected.is_empty() && (target.is_empty() || !memory.current_dir.join(target).exists()) {
+        return Err(nothing_to_blame(memory, scope, target)?);
+    }
+    let mut origins = Origins::new(&memory.git, view.commits().cloned().collect());
+    let renames = Renames::load(&view, &catalog)?;
+    let mut turns = Turns::new(memory);
+    let mut claims = Vec::new();
+    for (key_id, wanted) in selected {
+        let key = view.key(key_id)?;
+        for standing in key.standings.iter().filter(|standing| wanted.contains(&standing.id)) {
+            let mut events = Vec::new();
+            for earlier in renames.before(standing.id).into_iter().rev() {
+                let old_key = view.key(earlier.key)?;
+                let Some(old) = old_key.standing(earlier.claim) else { continue };
+                for id in story(&old_key, old) {
+                    let event = report_event(&mut origins, earlier.key, &old_key, old.id, id)?;
+                    events.push(EventReport { former_subject: Some(old.claim.subject.clone()), ..event });
+                }
+            }
+            let was_renamed = !events.is_empty();
+            for id in story(&key, standing) {
+                events.push(report_event(&mut origins, key_id, &key, standing.id, id)?);
+            }
+            // Events of different keys have no causal order.
+            if was_renamed {
+                events.sort_by(|one, other| one.time.cmp(&other.time));
+            }
+            for event in &mut events {
+                event.message_id = turns.of(event, standing.id, &standing.claim.subject, &standing.claim.object);
+            }
+            claims.push(Blamed { claim: ClaimReport::new(&key, standing, &checker), events });
+        }
+    }
+    claims.sort_by(|one, other| one.claim.order().cmp(&other.claim.order()));
+    Ok(Claims { claims })
+}
+
+fn select(
+    memory: &Memory,
+    view: &View<'_>,
+    catalog: &Catalog,
+    target: &str,
+) -> Result<BTreeMap<KeyId, BTreeSet<ClaimId>>> {
+    let mut selected: BTreeMap<KeyId, BTreeSet<ClaimId>> = BTreeMap::new();
+    for key in catalog.keys(Tag::Subject(&canonical(target)))? {
+        selected.insert(key, view.log(key)?.claims.keys().copied().collect());
+    }
+    if let Ok(path) = memory.stored_path(target)
+        && !target.is_empty()
+    {
+        let directory = if path.is_empty() { String::new() } else { format!("{path}/") };
+        for key in catalog.keys(Tag::Path(&path))?.into_iter().chain(catalog.keys_by_prefix(Tag::Path(&directory))?) {
+            let log = view.log(key)?;
+            let cites = |event: &Event| {
+                event.evidence.iter().any(|anchor| anchor.path == path || anchor.path.starts_with(&directory))
+            };
+            selected
+                .entry(key)
+                .or_default()
+                .extend(log.events.values().filter(|event| cites(event)).filter_map(|event| event.claim));
+        }
+    }
+    if selected.is_empty()
+        && target.len() >= SHORTEST_ID
+        && let Some(address) = by_prefix(view, catalog, target)?
+    {
+        selected.insert(address.key, [address.claim].into());
+    }
+    if selected.is_empty() {
+        for key in catalog.keys(Tag::Session(target))? {
+            let log = view.log(key)?;
+            let own = log.events.values().filter(|event| event.session.as_deref() == Some(target));
+            selected.insert(key, own.filter_map(|event| event.claim).collect());
+        }
+    }
+    Ok(selected)
+}
+
+fn nothing_to_blame(memory: &Memory, scope: &Scope, target: &str) -> Result<Error> {
+    let shown = excerpt(target, 80);
+    let is_today = scope.rev.is_none() && scope.as_of.is_none();
+    let everyone = memory.view(&Scope::everyone())?;
+    let hint = match is_today && !select(memory, &everyone, &Catalog::open(&everyone)?, target)?.is_empty() {
+        true => "an agent has one that is not promoted yet: add `--all-agents`".to_owned(),
+        false => format!("look for it with `git lore search {}`", shell_word(&shown)),
+    };
+    Ok(Error::not_found(format!("no claim has `{shown}` as its subject, id or cited path")).with_hint(hint))
+}
+
+/// The claim's own events, and those that ended, decided or undid any of them.
+fn story(key: &Key, standing: &Standing) -> Vec<EventId> {
+    let mut own = BTreeSet::new();
+    let mut told = Vec::new();
+    for id in key.log.order_by(|event| &event.time) {
+        let event = key.event(&id);
+        // Later values override an old one again and again; only the first to do so is its story.
+        let ended =
+            |other: &EventId| own.contains(other) && (key.ended_by(other) == Some(id) || key.undone_by(&id).is_some());
+        let belongs = match event.kind {
+            _ if event.claim == Some(standing.id) => own.insert(id),
+            Kind::Decided => event.winners.iter().chain(&event.overrides).any(|other| own.contains(other)),
+            Kind::Undone => event.overrides.iter().any(|other| told.contains(other)),
+            _ => event.overrides.iter().any(ended),
+        };
+        told.extend(belongs.then_some(id));
+    }
+    told
+}
+
+/// The version in a client's "name version". A name may hold spaces too.
+fn version_of(client: &str) -> Option<String> {
+    let (_, last) = client.rsplit_once(' ')?;
+    last.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit()).then(|| last.to_owned())
+}
+
+fn report_event(
+    origins: &mut Origins<'_>,
+    key_id: KeyId,
+    key: &Key,
+    claim: ClaimId,
+    id: EventId,
+) -> Result<EventReport> {
+    let event = key.event(&id);
+    let origin = origins.of_session(&layout::path(key_id, Item::Event(id)), event.session.as_deref())?;
+    let trailer = |name: &str| origin.as_ref()?.trailer(name).map(str::to_owned);
+    let claims_of =
+        |ids: &[EventId]| -> BTreeSet<ClaimId> { ids.iter().filter_map(|id| key.log.events.get(id)?.claim).collect() };
+    let is_own = event.claim == Some(claim);
+    let kind =
+        if is_own || event.kind == Kind::Decided || !key.is_support(event) { event.kind } else { Kind::Superseded };
+
+    // An event that must be the same on every clone leaves its writer and time to its commit.
+    let mut signed = event.clone();
+    if event.author.is_none() {
+        signed.author = origin.as_ref().map(|commit| commit.author.to_string());
+        signed.time = origin.as_ref().map(|commit| dates::format(commit.author.time));
+        (signed.agent, signed.session) = (trailer(AGENT_TRAILER), trailer(SESSION_TRAILER));
+        signed.branch = signed.branch.or_else(|| trailer(BRANCH_TRAILER));
+        signed.commit = signed.commit.or_else(|| trailer(CODE_TRAILER));
+    }
+    Ok(EventReport {
+        kind,
+        id,
+        commit: origin.as_ref().map(|commit| commit.id.to_string()),
+        writer: describe_writer(&signed),
+        client: trailer(CLIENT_TRAILER),
+        client_version: trailer(CLIENT_TRAILER).as_deref().and_then(version_of),
+        former_subject: None,
+        message_id: None,
+        tier: event.tier,
+        by: event.by,
+        rung: event.rung,
+        winner: match kind {
+            Kind::Decided => {
+                claims_of(&event.winners).first().copied().filter(|_| event.rung != Some(Rung::Retraction))
+            }
+            Kind::Superseded => event.successor.or(event.claim),
+            _ => None,
+        },
+        losers: if kind == Kind::Decided { claims_of(&event.overrides).into_iter().collect() } else { Vec::new() },
+        evidence: signed
+            .evidence
+            .into_iter()
+            .filter(|_| is_own)
+            .map(|cited| Cited { path: cited.path, start: cited.start, end: cited.end })
+            .collect(),
+        waits: event.waits && key.approved_by(&id).is_none(),
+        undone: key.undone_by(&id).is_some(),
+        in_force: key.is_in_force(&id),
+        signature: origins.signature(origin.as_ref())?,
+        test: signed.test.filter(|_| is_own),
+        reason: signed.reason,
+        author: signed.author,
+        agent: signed.agent,
+        session: signed.session,
+        time: signed.time,
+        branch: signed.branch,
+        code_commit: signed.commit,
+    })
+}

@@ -1,0 +1,78 @@
+//! The history of memory.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::git::{Commit, Oid};
+use crate::memory::{Memory, Scope, describe_writer};
+use crate::model::Event;
+use crate::store::{AGENT_TRAILER, CLIENT_TRAILER, SESSION_TRAILER, refs};
+use crate::support::dates;
+
+#[derive(Debug, Serialize)]
+pub struct Log {
+    /// Newest first.
+    pub commits: Vec<LogEntry>,
+    #[serde(skip)]
+    pub tips: Vec<Oid>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct LogEntry {
+    pub commit: String,
+    pub parents: Vec<String>,
+    pub author: String,
+    pub time: String,
+    pub title: String,
+    pub agent: Option<String>,
+    pub session: Option<String>,
+    pub client: Option<String>,
+    /// The memory refs that point here.
+    pub refs: Vec<String>,
+    #[serde(skip)]
+    pub writer: String,
+}
+
+/// The commits of the scope. A session is looked for on every agent's ref.
+pub fn log(memory: &Memory, scope: &Scope, session: Option<&str>, limit: Option<usize>) -> Result<Log> {
+    let all_agents = scope.all_agents || session.is_some() && scope.agent.is_none() && scope.rev.is_none();
+    let view = memory.view(&Scope { all_agents, ..scope.clone() })?;
+    let tips: Vec<Oid> = view.commits().map(|commit| commit.id).collect();
+    let mut names: HashMap<Oid, Vec<String>> = HashMap::new();
+    for (name, id) in memory.git.refs_under("refs/lore/")?.into_iter().chain(memory.git.refs_under(refs::REMOTES)?) {
+        names.entry(id).or_default().push(name);
+    }
+    let commits = memory
+        .git
+        .history(&tips)?
+        .into_iter()
+        .filter(|commit| session.is_none() || commit.trailer(SESSION_TRAILER) == session)
+        .take(limit.unwrap_or(usize::MAX))
+        .map(|commit| entry(&commit, names.remove(&commit.id).unwrap_or_default()))
+        .collect();
+    Ok(Log { commits, tips })
+}
+
+fn entry(commit: &Commit, refs: Vec<String>) -> LogEntry {
+    let trailer = |name: &str| commit.trailer(name).map(str::to_owned);
+    let signed = Event {
+        author: Some(commit.author.to_string()),
+        agent: trailer(AGENT_TRAILER),
+        session: trailer(SESSION_TRAILER),
+        ..Event::default()
+    };
+    LogEntry {
+        writer: describe_writer(&signed),
+        commit: commit.id.to_string(),
+        parents: commit.parents.iter().map(Oid::to_string).collect(),
+        author: commit.author.to_string(),
+        time: dates::format(commit.author.time),
+        title: commit.title().to_owned(),
+        agent: trailer(AGENT_TRAILER),
+        session: trailer(SESSION_TRAILER),
+        client: trailer(CLIENT_TRAILER),
+        refs,
+    }
+}

@@ -1,0 +1,12 @@
+//! What happened to memory, and undoing it.
+
+pub mod blame;
+pub mod diff;
+pub mod log;
+pub mod revert;
+pub mod turns;
+
+pub use blame::blame;
+pub use diff::diff;
+pub use log::log;
+pub use revert::{revert_commit, revert_session};

@@ -1,0 +1,167 @@
+//! Undoing a commit or a session.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::error::{Error, Result};
+use crate::git::Commit;
+use crate::index::{Catalog, Tag};
+use crate::memory::{Change, Memory, Scope};
+use crate::model::frozen::one_line;
+use crate::model::{Event, EventId, Field, KeyId, Kind};
+use crate::ops::claims::write::checked_text;
+use crate::store::layout::{self, Item};
+use crate::store::refs::{self, MemoryRef};
+use crate::store::{AGENT_TRAILER, Message, SESSION_TRAILER, Transaction, tree};
+use crate::support::text::excerpt;
+
+type Targets = BTreeMap<KeyId, BTreeSet<EventId>>;
+
+/// Undoes the events that the commit added over its first parent.
+pub fn revert_commit(memory: &Memory, revision: &str, reason: Option<&str>) -> Result<Change> {
+    let commit = refs::resolve(&memory.git, revision, &memory.own_ref())?;
+    let mut targets = Targets::new();
+    collect_added(memory, &commit, &mut targets)?;
+    let message = || {
+        Message::new(format!("Revert \"{}\"", excerpt(commit.title(), 100)))
+            .line(format!("reverts commit {}", commit.id))
+    };
+    undo(memory, targets, commit.id.to_string(), reason, &message)
+}
+
+/// Undoes every event of the session, on main and on agents' refs.
+pub fn revert_session(memory: &Memory, session: &str, reason: Option<&str>) -> Result<Change> {
+    let session = one_line(session);
+    let view = memory.view(&Scope::everyone())?;
+    let mut targets = Targets::new();
+    for key in Catalog::open(&view)?.keys(Tag::Session(&session))? {
+        let log = view.log(key)?;
+        let own = log.events.iter().filter(|(_, event)| event.session.as_ref() == Some(&session));
+        targets.entry(key).or_default().extend(own.map(|(id, _)| *id));
+    }
+    // Derived events name no session; their commits do. What a merge brought in is others' work.
+    let history = memory.git.history(&view.commits().map(|commit| commit.id).collect::<Vec<_>>())?;
+    for commit in
+        history.iter().filter(|commit| commit.parents.len() < 2 && commit.trailer(SESSION_TRAILER) == Some(&session))
+    {
+        collect_added(memory, commit, &mut targets)?;
+    }
+    if targets.is_empty() {
+        return Err(unknown_session(&session, &history));
+    }
+    undo(memory, targets, format!("session {session}"), reason, &|| Message::new(format!("Revert session {session}")))
+}
+
+fn collect_added(memory: &Memory, commit: &Commit, targets: &mut Targets) -> Result<()> {
+    let parent = commit.parents.first().map(|parent| memory.git.commit(*parent)).transpose()?;
+    for (key, item) in
+        tree::gained_items(&memory.git, parent.map_or(memory.git.empty_tree(), |parent| parent.tree), commit.tree)?
+    {
+        if let Item::Event(id) = item {
+            targets.entry(key).or_default().insert(id);
+        }
+    }
+    Ok(())
+}
+
+/// Each event is undone on main if main has it, and otherwise on the agents' refs that do.
+fn undo(
+    memory: &Memory,
+    mut targets: Targets,
+    reverts: String,
+    reason: Option<&str>,
+    message: &dyn Fn() -> Message,
+) -> Result<Change> {
+    let event =
+        Event { reverts: Some(reverts), reason: checked_text(Field::REASON, reason)?, ..memory.event(Kind::Undone)? };
+    let refnames = match memory.caller.agent() {
+        Some(_) => vec![own_unpromoted_ref(memory, &targets)?],
+        None => refs::all_refs(&memory.git)?,
+    };
+    let checker = memory.checker();
+    let mut change = Change::default();
+    let mut on_main = None;
+    let mut was_found = targets.is_empty();
+    for refname in refnames {
+        let held = held_by(memory, &refname, &targets)?;
+        if held.is_empty() {
+            continue;
+        }
+        was_found = true;
+        let (committed, ()) = memory.transact(&refname, &[], |transaction| {
+            held.iter().try_for_each(|(key, events)| undo_in_key(transaction, *key, events, &event))?;
+            Ok((message(), ()))
+        })?;
+        if refname == MemoryRef::Main {
+            on_main = committed.commit;
+            targets
+                .iter_mut()
+                .for_each(|(key, events)| events.retain(|id| !held.get(key).is_some_and(|held| held.contains(id))));
+        }
+        change.add(committed, &checker);
+    }
+    if !was_found {
+        return Err(Error::not_found("neither main nor any agent's ref holds that commit's events")
+            .with_hint("there is nothing to undo until it is merged"));
+    }
+    change.commit = on_main.map(|id| id.to_string()).or(change.commit);
+    let is_idle = change.commit.is_none() && change.claims.is_empty();
+    Ok(change.with_notices(is_idle.then(|| "it added no events, or they are undone already".to_owned())))
+}
+
+/// An agent may take back only what it wrote itself and the team has not got.
+fn own_unpromoted_ref(memory: &Memory, targets: &Targets) -> Result<MemoryRef> {
+    let (refname, view) = (memory.own_ref(), memory.view(&Scope::default())?);
+    let mut is_own =
+        held_by(memory, &MemoryRef::Main, targets)?.is_empty() && held_by(memory, &refname, targets)? == *targets;
+    for (key, events) in targets {
+        is_own &= view.log(*key)?.events.iter().all(|(id, event)| !events.contains(id) || !event.is_by_person());
+    }
+    if is_own {
+        return Ok(refname);
+    }
+    Err(Error::denied("an agent can revert only its own work, before it is promoted")
+        .with_hint("ask a person to run this revert, or use `git lore retract`"))
+}
+
+fn held_by(memory: &Memory, refname: &MemoryRef, targets: &Targets) -> Result<Targets> {
+    let mut held = Targets::new();
+    let Some(tip) = refname.tip(&memory.git)? else { return Ok(held) };
+    for (key, events) in targets {
+        for id in events {
+            if memory.git.entry_at(tip.tree, &layout::path(*key, Item::Event(*id)))?.is_some() {
+                held.entry(*key).or_default().insert(*id);
+            }
+        }
+    }
+    Ok(held)
+}
+
+fn undo_in_key(
+    transaction: &mut Transaction<'_>,
+    key_id: KeyId,
+    events: &BTreeSet<EventId>,
+    undoing: &Event,
+) -> Result<()> {
+    let key = transaction.key(key_id)?;
+    let is_undone_already = |id: &EventId| key.undone_by(id).is_some_and(|by| !events.contains(&by));
+    if !events.iter().all(is_undone_already) {
+        transaction.record_on_key(key_id, Event { overrides: events.iter().copied().collect(), ..undoing.clone() })?;
+    }
+    Ok(())
+}
+
+fn unknown_session(session: &str, history: &[Commit]) -> Error {
+    let of_agent = history
+        .iter()
+        .filter(|commit| commit.trailer(AGENT_TRAILER).is_some_and(|agent| agent.eq_ignore_ascii_case(session)));
+    let sessions: BTreeSet<String> =
+        of_agent.filter_map(|commit| commit.trailer(SESSION_TRAILER)).map(one_line).collect();
+    let hint = match sessions.is_empty() {
+        true => "`git lore log --all-agents` shows the session of each commit".to_owned(),
+        false => format!(
+            "that is an agent; its sessions include: {}",
+            sessions.into_iter().take(10).collect::<Vec<_>>().join(", ")
+        ),
+    };
+    Error::not_found(format!("there is no session `{}`", excerpt(session, 80))).with_hint(hint)
+}

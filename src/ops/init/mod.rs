@@ -1,0 +1,142 @@
+//! Setting a clone up to share memory, and taking that out again.
+
+pub mod pre_push;
+
+use serde::Serialize;
+
+pub use pre_push::push_with_code;
+
+use self::pre_push::Place;
+use crate::error::Result;
+use crate::git::Git;
+use crate::memory::{Change, Memory, Remote};
+use crate::ops::lorefile::driver;
+use crate::ops::sync::{self, Startup};
+use crate::store::refs::{self, REMOTES};
+
+/// Set by `init`: `true`, or `false` after `--no-hooks`.
+pub const HOOKS_KEY: &str = "lore.hooks";
+
+#[derive(Debug, Default, Serialize)]
+pub struct Setup {
+    #[serde(flatten)]
+    pub change: Change,
+    /// What was put into or taken out of this clone's configuration and hooks.
+    pub steps: Vec<String>,
+}
+
+pub fn has_run(git: &Git) -> bool {
+    git.settings().hooks.is_some()
+}
+
+/// Starts memory, from the remote's if it has any, and makes it travel with plain git.
+pub fn init(memory: &Memory, with_hooks: bool) -> Result<Setup> {
+    let mut setup = Setup::default();
+    let had_memory = memory.git.read_ref(refs::MAIN)?.is_some();
+    if !had_memory {
+        sync::first_fetch(memory, Startup::Full, &mut setup.change.notices)?;
+        setup.change.commit = memory.git.read_ref(refs::MAIN)?.map(|id| id.to_string());
+    }
+    let started = memory.start_main()?;
+    setup.change.commit = started.commit.or(setup.change.commit);
+    setup.change.commits = started.commits;
+
+    let remote = Remote::for_memory(&memory.git);
+    if let Some(remote) = remote.as_ref().filter(|remote| remote.is_configured) {
+        setup.steps.extend(ensure_refspec(memory, remote)?);
+    }
+    if memory.git.work_tree().is_some() && !driver::is_installed(&memory.git)? {
+        if !memory.dry_run {
+            driver::install(&memory.git)?;
+        }
+        setup.steps.push("Set up a merge driver, so that git merges .lore.md entry by entry".to_owned());
+    }
+    if with_hooks {
+        ensure_hook(memory, &mut setup)?;
+    }
+    if !memory.dry_run && (with_hooks || !has_run(&memory.git)) {
+        memory.git.set_config(HOOKS_KEY, &with_hooks.to_string())?;
+    }
+    setup.change.notices.push(match remote {
+        Some(remote) => format!("memory that is pushed is as public as {}: whoever can fetch from there can read it", remote.label()),
+        None => "there is no remote yet; after adding one, run `git lore init` again. Memory will be as public as that remote".to_owned(),
+    });
+    Ok(setup)
+}
+
+pub fn ensure_refspec(memory: &Memory, remote: &Remote) -> Result<Option<String>> {
+    let (key, refspec) = (format!("remote.{}.fetch", remote.name), remote.refspec());
+    let present = memory.git.local_config_values(&key);
+    if present.contains(&refspec) {
+        return Ok(None);
+    }
+    if !memory.dry_run {
+        present.iter().filter(|old| is_our_refspec(old)).try_for_each(|old| memory.git.remove_config(&key, old))?;
+        memory.git.add_config(&key, &refspec)?;
+    }
+    Ok(Some(format!("Added the refspec {refspec} to {key}, so that `git fetch` and `git pull` bring memory")))
+}
+
+pub fn ensure_hook(memory: &Memory, setup: &mut Setup) -> Result<()> {
+    let offer = |why: String| format!("{why}\n    {}", pre_push::LINE);
+    match pre_push::place(&memory.git) {
+        _ if pre_push::is_live(&memory.git) => {}
+        Place::Managed(file) => setup.steps.push(offer(format!(
+            "Installed no hook, since core.hooksPath is managed elsewhere. For `git push` to carry memory, add this line to {}:",
+            memory.shown(&file)
+        ))),
+        Place::Private(file) => {
+            let chained = if file.exists() && !pre_push::is_ours(&file)? { "; your own hook runs first, as before" } else { "" };
+            setup.steps.push(format!("Installed the hook {}, so that `git push` carries memory{chained}", memory.shown(&file)));
+            if !memory.dry_run && pre_push::install(&memory.git, &file)? {
+                setup.steps.push(offer("A hook manager may write over it. To be safe, add this line to that tool's pre-push commands:".into()));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Takes out all that `init` put in. Memory itself stays.
+pub fn deinit(memory: &Memory) -> Result<Setup> {
+    let mut setup = Setup::default();
+    for remote in memory.git.remotes() {
+        let key = format!("remote.{remote}.fetch");
+        for refspec in memory.git.local_config_values(&key).iter().filter(|refspec| is_our_refspec(refspec)) {
+            if !memory.dry_run {
+                memory.git.remove_config(&key, refspec)?;
+            }
+            setup.steps.push(format!("Removed the refspec {refspec} from {key}"));
+        }
+    }
+    let mut files = vec![memory.git.default_hooks_dir().join("pre-push")];
+    match pre_push::place(&memory.git) {
+        Place::Private(file) if !files.contains(&file) => files.push(file),
+        Place::Managed(file) if pre_push::is_live(&memory.git) => {
+            setup
+                .change
+                .notices
+                .push(format!("{} still calls git lore; that line is yours to remove", memory.shown(&file)));
+        }
+        _ => {}
+    }
+    for file in files {
+        if if memory.dry_run { pre_push::is_ours(&file)? } else { pre_push::remove(&file)? } {
+            setup.steps.push(format!("Removed the hook {}", memory.shown(&file)));
+        }
+    }
+    if driver::is_installed(&memory.git)? {
+        if !memory.dry_run {
+            driver::remove(&memory.git)?;
+        }
+        setup.steps.push("Removed the merge driver for .lore.md".to_owned());
+    }
+    if !memory.dry_run && has_run(&memory.git) {
+        memory.git.unset_config(HOOKS_KEY)?;
+    }
+    setup.change.notices.push("memory stays on refs/lore/, and `git lore sync` still works".to_owned());
+    Ok(setup)
+}
+
+pub fn is_our_refspec(refspec: &str) -> bool {
+    refspec.ends_with('*') && refspec.split_once(':').is_some_and(|(_, ours)| ours.starts_with(REMOTES))
+}

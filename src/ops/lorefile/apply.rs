@@ -1,0 +1,406 @@
+//! Turning what people did to the file into events.
+//!
+//! Each edit is recorded as made against the version that its author saw. Where memory has moved on
+//! since, the merge ladder judges the two, as it would two clones.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use super::lookup::{Markers, is_proposal, stored};
+use super::versions::Hand;
+use crate::error::{ErrorKind, Result};
+use crate::evidence::{Checker, Code, Freshness};
+use crate::git::Oid;
+use crate::index::{Catalog, Tag};
+use crate::loremd::Dialect;
+use crate::loremd::history::Current;
+use crate::memory::Memory;
+use crate::memory::rulings::Rulings;
+use crate::model::{
+    Actor, Cardinality, Claim, ClaimId, Event, EventId, Key, KeyLog, Kind, Standing, State, Tier, authority, ladder,
+};
+use crate::ops::claims::write::{Observation, place_checked};
+use crate::secrets::{self, Flagged};
+use crate::store::Transaction;
+use crate::support::dates;
+use crate::support::text::excerpt;
+
+pub struct Applier<'a, 'l, 't> {
+    pub memory: &'l Memory,
+    pub transaction: &'a mut Transaction<'t>,
+    pub checker: &'a Checker<'l>,
+    pub dialect: Dialect,
+    /// An agent's import makes only drafts and requests.
+    pub by_agent: bool,
+    /// The stored claims that the file's entries stand for. They are never ended.
+    pub present: HashSet<ClaimId>,
+    pub markers: Markers,
+    pub checkers: HashMap<Oid, Checker<'l>>,
+    pub result: Applied,
+}
+
+#[derive(Default)]
+pub struct Applied {
+    /// The claims that hand edits added, changed or removed. Approvals are not among them.
+    pub edited: Vec<Claim>,
+    pub approved: Vec<Claim>,
+    pub rulings: Rulings,
+    pub notices: Vec<String>,
+    pub has_purged_text: bool,
+    /// The runs of `propose` that have reached the default branch, each with who merged it.
+    merged_proposals: Vec<(String, Hand)>,
+}
+
+impl<'l> Applier<'_, 'l, '_> {
+    /// `is_reviewed` says that the entry stands in the default branch's file.
+    pub fn entry(&mut self, current: &Current<'_, Hand>, is_reviewed: bool) -> Result<()> {
+        let counts = (self.result.edited.len(), self.result.approved.len());
+        match self.apply_entry(current, is_reviewed) {
+            Err(error) if error.kind() == ErrorKind::Denied => {
+                self.result.edited.truncate(counts.0);
+                self.result.approved.truncate(counts.1);
+                self.result.notices.push(format!("left out {}: {error}", name(&current.entry.claim)));
+                Ok(())
+            }
+            applied => applied,
+        }
+    }
+
+    fn apply_entry(&mut self, current: &Current<'_, Hand>, is_reviewed: bool) -> Result<()> {
+        let Current { entry, by, earlier } = current;
+        let hand = by.clone().unwrap_or(Hand::WorkTree);
+        let key = self.transaction.key(entry.claim.key())?;
+        let mut replaced = self.resolve_all(earlier)?;
+        let Some(known) = stored(&key, &entry.claim, self.dialect) else {
+            // A committed entry may come from a version that had other rules, so it draws only a warning.
+            if matches!(by, Some(Hand::WorkTree)) {
+                secrets::refuse_claim(&entry.claim).map_err(|error| error.at(format_args!("line {}", entry.line)))?;
+            } else if !self.transaction.is_purged(&entry.claim)? {
+                let mut flagged = Flagged::default();
+                flagged.add(Some(entry.claim.id()), secrets::find_in_claim(&entry.claim));
+                self.result.notices.extend(flagged.purge_warning());
+            }
+            if replaced.is_empty()
+                && let Some(marker) = &entry.marker
+                && self.transaction.view.base.is_some()
+            {
+                let holder = self.markers.holder(&self.transaction.view, marker)?;
+                replaced = self.resolve_all(holder.as_slice())?;
+            }
+            return self.write(&entry.claim, entry.marker.clone(), &replaced, &hand, is_reviewed);
+        };
+
+        let was_never_accepted = !key
+            .events()
+            .any(|(_, event)| event.claim == Some(known.id) && key.is_support(event) && Key::activates(event));
+        let awaits_approval = match is_proposal(&key, known) {
+            true => {
+                is_reviewed
+                    && was_never_accepted
+                    && (known.state == State::Superseded || authority::removal_by_person(&key, known).is_none())
+            }
+            false => known.state == State::Draft,
+        };
+        let live: Vec<(Key, ClaimId)> = replaced
+            .into_iter()
+            .filter(|(key, id)| key.standing(*id).is_some_and(|old| old.state.is_accepted()))
+            .collect();
+        // Memory may have gone this way before and come back; then the file is behind, not ahead.
+        let has_news = || -> Result<bool> {
+            for (old_key, old) in &live {
+                if matches!(hand, Hand::WorkTree)
+                    || !key.log.saw(&known.basis, &supports_of(old_key, *old))
+                        && !self.was_reaffirmed(old_key, *old, &hand)?
+                {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        };
+        if self.by_agent {
+            Ok(())
+        } else if awaits_approval {
+            self.approve(&key, known, &hand)?;
+            self.end_in_other_keys(&known.claim, &live, &hand)
+        } else if known.state == State::Superseded && by.is_some() && has_news()? {
+            self.write(&known.claim, entry.marker.clone(), &live, &hand, is_reviewed)
+        } else {
+            if known.state == State::Retracted && matches!(by, Some(Hand::WorkTree)) {
+                self.result.notices.push(format!(
+                    "{} was retracted and stays so; `git lore write` brings it back",
+                    name(&entry.claim)
+                ));
+            }
+            Ok(())
+        }
+    }
+
+    /// The live claim that deleting this text from the file retracts.
+    pub fn target_of_deletion(&mut self, deleted: &Claim, hand: &Hand) -> Result<Option<Claim>> {
+        let key = self.transaction.key(deleted.key())?;
+        let Some(old) = stored(&key, deleted, self.dialect).filter(|old| !self.present.contains(&old.id)) else {
+            return Ok(None);
+        };
+        let is_derived = old.supports.iter().all(|id| key.event(id).by == Some(Actor::Tool));
+        let is_target = match old.state {
+            State::Active | State::Contested => !is_derived && (!self.by_agent || old.pending_removals.is_empty()),
+            State::Draft => is_proposal(&key, old),
+            // Memory replaced the value while someone deleted its entry: the ladder has a rung for that.
+            State::Superseded => {
+                let is_sole_heir = |live: &Standing| {
+                    !self.present.contains(&live.id) && old.ended_by.is_some_and(|end| live.supports.contains(&end))
+                };
+                !self.by_agent
+                    && key.cardinality == Cardinality::One
+                    && key.live().count() == 1
+                    && key.live().all(is_sole_heir)
+            }
+            State::Retracted => false,
+        };
+        Ok((is_target && !self.was_reaffirmed(&key, old.id, hand)?).then(|| old.claim.as_ref().clone()))
+    }
+
+    pub fn retract(&mut self, claim: &Claim, hand: &Hand) -> Result<()> {
+        let key = self.transaction.key(claim.key())?;
+        let event = Event { reason: Some("deleted from .lore.md".into()), ..self.event(Kind::Retracted, hand) };
+        if let Some(event) = key.standing(claim.id()).and_then(|target| authority::remove(&key, target, event)) {
+            self.record_as_seen(claim, event, supports_of(&key, claim.id()))?;
+            self.result.edited.push(claim.clone());
+        }
+        Ok(())
+    }
+
+    /// Proposals that a merged pull request no longer had. After a squash, only their absence shows it.
+    pub fn dropped_proposals(&mut self) -> Result<Vec<(Claim, Hand)>> {
+        let mut dropped = Vec::new();
+        if self.result.merged_proposals.is_empty() {
+            return Ok(dropped);
+        }
+        for id in Catalog::open(&self.transaction.view)?.keys(Tag::State(State::Draft))? {
+            let key = self.transaction.key(id)?;
+            for draft in key.live().filter(|live| live.state == State::Draft && !self.present.contains(&live.id)) {
+                let run = key.latest(draft, |event| event.proposal.as_ref());
+                let merged = self.result.merged_proposals.iter().find(|(merged, _)| Some(merged) == run);
+                dropped.extend(merged.map(|(_, hand)| (draft.claim.as_ref().clone(), hand.clone())));
+            }
+        }
+        Ok(dropped)
+    }
+
+    /// The stored claims that earlier texts stood for, unless the file still has them.
+    fn resolve_all(&mut self, texts: &[Claim]) -> Result<Vec<(Key, ClaimId)>> {
+        let mut found = Vec::new();
+        for text in texts {
+            let key = self.transaction.key(text.key())?;
+            let id =
+                stored(&key, text, self.dialect).map(|standing| standing.id).filter(|id| !self.present.contains(id));
+            found.extend(id.map(|id| (key, id)));
+        }
+        Ok(found)
+    }
+
+    fn write(
+        &mut self,
+        claim: &Claim,
+        marker: Option<String>,
+        replaced: &[(Key, ClaimId)],
+        hand: &Hand,
+        is_reviewed: bool,
+    ) -> Result<()> {
+        if self.transaction.is_purged(claim)? {
+            self.result.has_purged_text = true;
+            self.result.notices.push("the file still holds a purged claim; take it out with `git lore export`".into());
+            return Ok(());
+        }
+        let standings = || replaced.iter().filter_map(|(key, id)| Some((key, key.standing(*id)?)));
+        let is_renamed_after_retraction =
+            |(_, old): (&Key, &Standing)| old.state == State::Retracted && old.claim.key() != claim.key();
+        if !replaced.is_empty() && standings().all(is_renamed_after_retraction) {
+            self.result
+                .notices
+                .push(format!("{} edits an entry that was retracted, and the retraction wins", name(claim)));
+            return Ok(());
+        }
+        let in_key: Vec<(&Key, &Standing)> = standings().filter(|(_, old)| old.claim.key() == claim.key()).collect();
+        let mut event =
+            Event { marker, replaces: in_key.first().map(|(_, old)| old.id), ..self.event(Kind::Observed, hand) };
+        self.present.insert(claim.id());
+
+        if self.by_agent {
+            match place_checked(
+                self.transaction,
+                &Observation { claim: claim.clone().into(), event, line: None },
+                self.checker,
+            ) {
+                Err(error) if error.kind() == ErrorKind::Denied => {
+                    self.result.notices.push(format!("{}: {error}", name(claim)))
+                }
+                placed => self.result.edited.extend(placed?.then(|| claim.clone())),
+            }
+            return self.end_in_other_keys(claim, replaced, hand);
+        }
+        self.result.edited.push(claim.clone());
+        let seen: Vec<EventId> = in_key.iter().flat_map(|(key, old)| supports_of(key, old.id)).collect();
+        if let Some((key, proposal)) = standings().find(|(key, old)| old.state == State::Draft && is_proposal(key, old))
+        {
+            self.reword_proposal(claim, event, key, proposal)?;
+            if is_reviewed {
+                let key = self.transaction.key(claim.key())?;
+                key.standing(claim.id()).map(|draft| self.approve(&key, draft, hand)).transpose()?;
+            }
+            let proposals: Vec<_> =
+                replaced.iter().filter(|(_, id)| is_reviewed || *id == proposal.id).cloned().collect();
+            return self.end_in_other_keys(claim, &proposals, hand);
+        }
+        // The text may be an export of a claim that has not arrived here yet; its own history then wins.
+        event.first_import = !self.transaction.has_claim(claim.key(), claim.id())?;
+        event.overrides.clone_from(&seen);
+        let checker = self.checker_for(hand);
+        if let Some((key, old)) = standings().find(|(_, old)| old.state.is_live()) {
+            // A reworded note keeps what it rests on, unless those lines stated the old text or have changed.
+            let still_holds = (old.tier != Tier::OBSERVED || old.claim.object == claim.object)
+                && checker.judge(key, old).freshness == Freshness::Fresh;
+            let cited = key.latest(old, |earlier| {
+                Some(&earlier.evidence).filter(|anchors| anchors.iter().any(|anchor| !anchor.named && !anchor.derived))
+            });
+            event.evidence = cited.filter(|_| still_holds).cloned().unwrap_or_default();
+            event.scale = key.latest(old, |earlier| earlier.scale);
+            event.falsifier = key.latest(old, |earlier| earlier.falsifier.clone());
+            event.until =
+                key.latest(old, |earlier| earlier.until.clone()).filter(|_| !checker.judge(key, old).is_expired);
+        }
+        if event.evidence.is_empty() {
+            event.evidence = checker.prose_anchors(claim);
+        }
+        self.record_as_seen(claim, event, seen)?;
+        self.end_in_other_keys(claim, replaced, hand)
+    }
+
+    /// A reviewer's wording of a proposal stays that proposal, with its session and evidence.
+    fn reword_proposal(&mut self, claim: &Claim, edit: Event, key: &Key, proposal: &Standing) -> Result<()> {
+        let Some(original) = key.basis(proposal).rfind(|event| event.proposal.is_some()) else { return Ok(()) };
+        let is_same_key = proposal.claim.key() == claim.key();
+        let overrides = proposal.supports.iter().chain(&original.proposes).copied().filter(|_| is_same_key).collect();
+        let reason = Some(format!("reworded in .lore.md by {}", edit.author.as_deref().unwrap_or("a reviewer")));
+        let event = Event {
+            tier: Some(Tier::INFERRED),
+            test: None,
+            marker: edit.marker,
+            proposes: Vec::new(),
+            overrides,
+            reason,
+            ..original.clone()
+        };
+        self.transaction.record(claim, event).map(drop)
+    }
+
+    fn approve(&mut self, key: &Key, draft: &Standing, hand: &Hand) -> Result<()> {
+        let mut event = authority::approve_draft(key, draft, self.event(Kind::Approved, hand));
+        event.approves.clone_from(&draft.basis);
+        let seen = key.log.ancestors(&draft.basis);
+        event
+            .overrides
+            .retain(|id| seen.contains(id) && key.event(id).claim.is_none_or(|claim| !self.present.contains(&claim)));
+        // It may have expired while it waited.
+        event.overrides.extend(&draft.retractions);
+        self.result
+            .merged_proposals
+            .extend(key.latest(draft, |event| event.proposal.clone()).map(|run| (run, hand.clone())));
+        self.result.approved.push(draft.claim.as_ref().clone());
+        self.record_as_seen(&draft.claim, event, draft.basis.clone())
+    }
+
+    /// A new title or category is a new key, so the old claim needs an event of its own.
+    fn end_in_other_keys(&mut self, new: &Claim, replaced: &[(Key, ClaimId)], hand: &Hand) -> Result<()> {
+        for (key, id) in replaced {
+            let Some(old) = key.standing(*id).filter(|old| old.claim.key() != new.key()) else { continue };
+            let event = Event { successor: Some(new.id()), ..self.event(Kind::Superseded, hand) };
+            if old.state.is_live() {
+                authority::remove(key, old, event)
+                    .map(|event| self.transaction.record(&old.claim, event))
+                    .transpose()?;
+            } else if let Some(newer) = key.live().find(|live| !self.present.contains(&live.id)) {
+                self.result.notices.push(format!(
+                    "{} was renamed in the file while memory changed it to {}; both stand",
+                    name(&old.claim),
+                    newer.id.short()
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Records the event as made by someone who had seen only `seen`, and lets the ladder judge the rest.
+    fn record_as_seen(&mut self, claim: &Claim, mut event: Event, seen: Vec<EventId>) -> Result<()> {
+        let ours = self.transaction.log(claim.key())?;
+        let known: BTreeSet<EventId> = ours.ancestors(&seen).into_iter().chain(seen.iter().copied()).collect();
+        event.parents = seen;
+        event.claim = Some(claim.id());
+        let mut theirs = KeyLog {
+            claims: ours.claims.clone(),
+            events: ours
+                .events
+                .iter()
+                .filter(|(id, _)| known.contains(id))
+                .map(|(id, event)| (*id, event.clone()))
+                .collect(),
+        };
+        theirs.claims.insert(claim.id(), Arc::new(claim.clone()));
+        theirs.events.insert(self.transaction.record_as_is(claim, event.clone())?, Arc::new(event));
+        let cardinality = self.transaction.cardinality(&claim.predicate)?;
+        let merged = ladder::merge(&ours, &theirs, cardinality, &|key, standing| self.checker.is_stale(key, standing));
+        self.result.rulings.record(self.transaction, claim.key(), merged, self.checker)
+    }
+
+    /// Judges by the code that an edit was committed with, so that every clone finds the same.
+    fn checker_for(&mut self, hand: &Hand) -> &Checker<'l> {
+        let Hand::Committed(commit) = hand else { return self.checker };
+        let (git, now) = (&self.memory.git, self.memory.now);
+        self.checkers.entry(commit.id).or_insert_with(|| Checker::new(Code::at(git, Some(commit.id)), now))
+    }
+
+    /// Whether someone spoke for the claim from a checkout that already had the commit.
+    fn was_reaffirmed(&self, key: &Key, claim: ClaimId, hand: &Hand) -> Result<bool> {
+        let Hand::Committed(commit) = hand else { return Ok(false) };
+        let is_live_support = |id: &EventId| {
+            key.live()
+                .any(|live| live.supports.contains(id) && (live.id == claim || key.cardinality == Cardinality::One))
+        };
+        let speakers = key.events().filter(|(id, event)| event.kind == Kind::Undone || is_live_support(id));
+        for later in speakers.filter_map(|(_, event)| self.memory.git.known_commit(event.commit.as_deref())) {
+            if self.memory.git.is_ancestor(commit.id, later)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// An event in the name of whoever made the change. For a commit, every clone makes the same one.
+    fn event(&self, kind: Kind, hand: &Hand) -> Event {
+        let tier = (kind == Kind::Observed).then_some(Tier::APPROVED);
+        let by_person = Event { kind, tier, by: Some(Actor::Person), ..Event::default() };
+        // Without an identity this can only be a rehearsal; the commit would be refused.
+        match hand {
+            _ if self.by_agent => Event {
+                tier: Some(Tier::INFERRED),
+                by: Some(Actor::Agent),
+                ..self.memory.event(kind).unwrap_or(by_person)
+            },
+            Hand::Committed(commit) => Event {
+                author: Some(commit.author.to_string()),
+                time: Some(dates::format(commit.author.time)),
+                commit: Some(commit.id.to_string()),
+                ..by_person
+            },
+            Hand::WorkTree => self.memory.event(kind).map_or(by_person, |event| Event { tier, ..event }),
+        }
+    }
+}
+
+fn supports_of(key: &Key, claim: ClaimId) -> Vec<EventId> {
+    key.events().filter(|(_, event)| event.claim == Some(claim) && key.is_support(event)).map(|(id, _)| id).collect()
+}
+
+pub fn name(claim: &Claim) -> String {
+    format!("\"{}\" ({})", excerpt(&claim.subject, 70), excerpt(&claim.predicate, 24))
+}

@@ -1,0 +1,101 @@
+//! The file on disk, and the copy of it as it was last exported or imported.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, IoContext, Result};
+use crate::git::Oid;
+use crate::loremd::{self, FILE_NAME, SIZE_LIMIT};
+use crate::memory::Memory;
+use crate::memory::scrub::BASES;
+
+/// The project's `.lore.md`.
+pub fn lore_file(memory: &Memory) -> Result<PathBuf> {
+    let top = memory
+        .git
+        .work_tree()
+        .ok_or_else(|| Error::repository("a bare repository has no .lore.md").with_hint("name the file to use"))?;
+    let path = top.join(FILE_NAME);
+    // A checkout can make it a link to anywhere.
+    if path.is_symlink()
+        && !path.canonicalize().is_ok_and(|real| real.strip_prefix(top).is_ok_and(|inside| !inside.starts_with(".git")))
+    {
+        return Err(Error::input(format!("{FILE_NAME} is a link that leads out of the work tree"))
+            .with_hint("replace it with a regular file"));
+    }
+    Ok(path)
+}
+
+/// The file's path in commits, if it lies in the work tree.
+pub fn tracked_path(memory: &Memory, path: &Path) -> Option<String> {
+    memory.git.work_tree().and(memory.stored_path(path.to_str()?).ok())
+}
+
+/// Notes the version that any later hand edit starts from. Without the note, that is `HEAD`'s.
+pub fn remember_base(memory: &Memory, path: &Path, bytes: &[u8]) {
+    let (note, stamp) = base_note(memory, path);
+    if memory.git.sharing().replace(&note, &[stamp.as_bytes(), bytes].concat()).is_err() {
+        // An older note would pass for the base. Where it cannot be removed either, memory cannot be written.
+        let _ = std::fs::remove_file(note);
+    }
+}
+
+/// The noted version, unless git has since put another branch or another version in its place.
+pub fn noted_base(memory: &Memory, path: &Path) -> Result<Option<Vec<u8>>> {
+    let (note, stamp) = base_note(memory, path);
+    let noted = crate::support::files::read_if_present(&note).doing(|| format!("read {}", note.display()))?;
+    Ok(noted.and_then(|noted| Some(noted.strip_prefix(stamp.as_bytes())?.to_vec())))
+}
+
+/// The same, for a caller that only decides whether to renew the note.
+pub fn remembered_base(memory: &Memory, path: &Path) -> Option<Vec<u8>> {
+    noted_base(memory, path).ok().flatten()
+}
+
+pub fn base_note(memory: &Memory, path: &Path) -> (PathBuf, String) {
+    let absolute = memory.current_dir.join(path);
+    let name = blake3::hash(absolute.canonicalize().unwrap_or(absolute).as_os_str().as_encoded_bytes()).to_hex();
+    // A commit that cannot be read gives another stamp, and the import that needs it fails with the cause.
+    let committed = memory
+        .git
+        .head()
+        .zip(tracked_path(memory, path))
+        .and_then(|(head, tracked)| blob_at(memory, head, &tracked).ok()?);
+    let stamp = format!("{}\n", committed.map(|blob| blob.to_string()).unwrap_or_default());
+    (memory.git.state_dir().join(BASES).join(&name[..32]), stamp)
+}
+
+pub fn blob_at(memory: &Memory, commit: Oid, path: &str) -> Result<Option<Oid>> {
+    let entry = memory.git.entry_at(memory.git.commit(commit)?.tree, path.as_bytes())?;
+    Ok(entry.filter(|entry| entry.mode.is_blob()).map(|entry| entry.id))
+}
+
+/// The file's bytes. One that is over the limit is an error of the kind `Input`.
+pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    let reading = || format!("read {}", path.display());
+    let file = match std::fs::File::open(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
+        file => file.doing(reading)?,
+    };
+    let check_size = |size: u64| loremd::check_size(size).map_err(|error| error.at(path.display()));
+    check_size(file.metadata().doing(reading)?.len())?;
+    // A pipe has no size to go by.
+    let mut bytes = Vec::new();
+    check_size(file.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes).doing(reading)? as u64)?;
+    Ok(Some(bytes))
+}
+
+/// Replaces the file in one step, so that a crash leaves the old text or the new.
+pub fn replace_file(path: &Path, text: &str) -> Result<()> {
+    crate::support::files::save(path, text).doing(|| format!("write {}", path.display()))
+}
+
+/// The text with the line ends that the file has, so that a CRLF checkout stays one.
+pub fn with_line_ends_of(old: &[u8], text: String) -> String {
+    if memchr::memmem::find(old, b"\r\n").is_some() { text.replace('\n', "\r\n") } else { text }
+}
+
+/// The blob of `.lore.md` in a commit of the code.
+pub fn file_at(memory: &Memory, commit: Oid) -> Result<Option<Oid>> {
+    blob_at(memory, commit, FILE_NAME)
+}

@@ -1,0 +1,64 @@
+//! The git merge driver for `.lore.md`.
+
+use std::path::Path;
+
+use super::disk::{read_if_present, replace_file, with_line_ends_of};
+use crate::error::{IoContext, Result};
+use crate::git::{Git, Mode};
+use crate::loremd;
+use crate::support::files;
+
+const DRIVER_KEY: &str = "merge.lore.driver";
+/// Where the binary is missing or cannot read a version, git's own merge takes over.
+const DRIVER: &str = "if command -v git-lore >/dev/null 2>&1; then git-lore merge-file %O %A %B; s=$?; else s=1; fi; \
+if [ $s = 1 ]; then git merge-file -L ours -L base -L theirs %A %O %B; else exit $s; fi";
+const ATTRIBUTE: &str = ".lore.md merge=lore\n";
+
+/// Merges into `ours`, as git asks of a driver. Returns the number of conflicts.
+pub fn merge_files(base: &Path, ours: &Path, theirs: &Path) -> Result<usize> {
+    let read = |path: &Path| read_if_present(path).map(Option::unwrap_or_default);
+    let (decode, our_bytes) = (loremd::decode_file, read(ours)?);
+    let merged = loremd::merge(&decode(&read(base)?)?, &decode(&our_bytes)?, &decode(&read(theirs)?)?)?;
+    replace_file(ours, &with_line_ends_of(&our_bytes, merged.text))?;
+    Ok(merged.conflicts)
+}
+
+pub fn is_installed(git: &Git) -> Result<bool> {
+    Ok(git.config(DRIVER_KEY).is_some() && users_attributes(git)?.1)
+}
+
+/// The attribute goes into the git directory, so no tracked file changes.
+pub fn install(git: &Git) -> Result<()> {
+    let (users, _) = users_attributes(git)?;
+    git.set_config(DRIVER_KEY, DRIVER)?;
+    // In front, so that taking it out gives back the user's bytes, and their own rules win.
+    write_attributes(git, &[ATTRIBUTE.as_bytes(), &users].concat())
+}
+
+pub fn remove(git: &Git) -> Result<()> {
+    write_attributes(git, &users_attributes(git)?.0)?;
+    git.unset_config(DRIVER_KEY)
+}
+
+/// The file's bytes less our line, and whether that was there.
+fn users_attributes(git: &Git) -> Result<(Vec<u8>, bool)> {
+    let path = git.attributes_file();
+    let bytes = files::read_if_present(&path).doing(|| format!("read {}", path.display()))?.unwrap_or_default();
+    let mut lines: Vec<&[u8]> = bytes.split_inclusive(|byte| *byte == b'\n').collect();
+    let ours = lines.iter().position(|line| *line == ATTRIBUTE.as_bytes()).map(|at| lines.remove(at));
+    Ok((lines.concat(), ours.is_some()))
+}
+
+fn write_attributes(git: &Git, bytes: &[u8]) -> Result<()> {
+    let path = git.attributes_file();
+    let write = || match path.try_exists()? {
+        _ if bytes.is_empty() && !path.is_symlink() => files::remove(&path),
+        true => {
+            let real = path.canonicalize()?;
+            files::replace(&real, bytes, Some(real.metadata()?.permissions()))?;
+            if git.is_inside_git_dir(&real) { git.sharing().adjust(&real) } else { Ok(()) }
+        }
+        false => git.sharing().replace_synced(&path, bytes, Mode::Plain),
+    };
+    write().doing(|| format!("write {}", path.display()))
+}

@@ -1,0 +1,229 @@
+//! Memory as the text of a `.lore.md`, or of a marked section in another file.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::apply::name;
+use super::disk::{self, read_if_present, replace_file, with_line_ends_of};
+use super::import::{self, Mode};
+use super::lookup::{is_proposal, stored};
+use crate::error::{Error, ErrorKind, Result};
+use crate::evidence::{Checker, Freshness, Located};
+use crate::loremd::{self, Document, Item, Section, is_same_text, marker, section};
+use crate::memory::{ClaimReport, Memory, Scope};
+use crate::model::{Actor, Cardinality, ClaimId, Key, Standing, State, Tier, frozen};
+use crate::store::refs::MemoryRef;
+use crate::store::{Transaction, View};
+use crate::support::text::{count, shell_word};
+
+/// Files that are the user's even when they do not exist yet.
+const INSTRUCTION_FILES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
+
+#[derive(Debug, Serialize)]
+pub struct Export {
+    pub entries: usize,
+    /// Whether the file's bytes differ from the export.
+    pub changed: bool,
+    /// Whether more than its formatting does.
+    pub out_of_date: bool,
+    #[serde(skip)]
+    pub old: String,
+    #[serde(skip)]
+    pub new: String,
+    #[serde(skip)]
+    old_document: Result<Document>,
+}
+
+/// Works out the text of the file, or of a new file if there is no path.
+pub fn export(memory: &Memory, scope: &Scope, path: Option<&Path>, derived: bool) -> Result<Export> {
+    // Memory can outgrow the limit, so a file that is all ours may still be replaced by force.
+    let (bytes, too_large) = match path.map(read_if_present).transpose() {
+        Err(error) if error.kind() == ErrorKind::Input && path.is_some_and(is_lore_file) => {
+            (Vec::new(), Some(error.with_hint("to replace all of it, add `--force`")))
+        }
+        read => (read?.flatten().unwrap_or_default(), None),
+    };
+    let old = String::from_utf8_lossy(&bytes).into_owned();
+    let is_section = path.is_some_and(|path| holds_section(path, &bytes));
+    let mut old_document =
+        loremd::parse_bytes(&bytes).map_err(|error| error.at(path.map(|path| memory.shown(path)).unwrap_or_default()));
+    if is_section && !section::has_own(&old) {
+        old_document = Ok(Document::default());
+    }
+    let old_document = too_large.map_or(old_document, Err);
+    let empty = Document::default();
+    let document = old_document.as_ref().unwrap_or(&empty);
+
+    let items = items(memory, scope, document, derived)?;
+    let entries = items.len();
+    let new = match is_section {
+        true if old.as_bytes() != bytes => {
+            return Err(Error::input("the file is not UTF-8, so its text could not be kept as it is")
+                .with_hint("save it as UTF-8"));
+        }
+        true => section::embed(&old, &loremd::render_body(items, document))?,
+        false => with_line_ends_of(&bytes, loremd::render(items, document)),
+    };
+    let changed = new.as_bytes() != bytes;
+    let says_the_same = || {
+        !bytes.is_empty()
+            && old_document.is_ok()
+            && loremd::parse_bytes(new.as_bytes()).is_ok_and(|new| has_same_entries(document, &new))
+    };
+    Ok(Export { entries, changed, out_of_date: changed && !says_the_same(), old, new, old_document })
+}
+
+fn items(memory: &Memory, scope: &Scope, file: &Document, derived: bool) -> Result<Vec<Item>> {
+    // The file speaks for the team, so an agent's own ref is in it only when asked for.
+    let is_default = scope.agent.is_none() && !scope.all_agents && scope.rev.is_none() && scope.as_of.is_none();
+    let view = if is_default {
+        View::new(&memory.git, MemoryRef::Main.tip(&memory.git)?, Vec::new())
+    } else {
+        memory.view(scope)?
+    };
+    let mut in_file = HashSet::new();
+    for entry in &file.entries {
+        in_file.extend(stored(&view.key(entry.claim.key())?, &entry.claim, file.dialect).map(|standing| standing.id));
+    }
+    let checker = memory.checker_for(scope)?;
+    let mut items = Vec::new();
+    let mut taken = std::collections::HashSet::new();
+    for key in view.scan()? {
+        let key = key?;
+        // A proposal stays in the file that carries it, in place of what it would replace.
+        let mut shown: Vec<&Standing> =
+            key.live().filter(|live| is_proposal(&key, live) && in_file.contains(&live.id)).collect();
+        let displaced: Vec<ClaimId> =
+            shown.iter().filter_map(|proposal| key.latest(proposal, |event| event.replaces)).collect();
+        if shown.is_empty() || key.cardinality == Cardinality::Many {
+            shown.extend(key.live().filter(|live| {
+                live.state.is_accepted() && !displaced.contains(&live.id) && (derived || !is_derived(&key, live))
+            }));
+        }
+        // What is true only on another branch is that branch's to add, and the value that it replaces stays.
+        let before = shown.len();
+        shown.retain(|standing| {
+            in_file.contains(&standing.id) || checker.judge(&key, standing).freshness != Freshness::Elsewhere
+        });
+        if shown.len() < before {
+            shown.extend(
+                checker
+                    .stand_ins(&key)
+                    .into_iter()
+                    .filter(|old| derived || key.basis(old).any(|event| event.by != Some(Actor::Tool))),
+            );
+        }
+        let mut markers = marker::assign(&key, &shown.iter().map(|standing| standing.id).collect::<Vec<_>>());
+        // While a rename is only half approved, both titles are live under one marker.
+        for (claim, wanted) in &mut markers {
+            if !taken.insert(wanted.clone()) {
+                *wanted = marker::from_hash(&claim.0);
+            }
+        }
+        items.extend(
+            shown
+                .into_iter()
+                .map(|standing| item(&key, standing, &checker, markers.remove(&standing.id).unwrap_or_default())),
+        );
+    }
+    Ok(items)
+}
+
+/// Writes the export over the file, unless that would lose edits which have not been imported.
+pub fn write_export(memory: &Memory, export: &Export, path: &Path, force: bool) -> Result<()> {
+    if memory.is_global && path.ends_with(loremd::FILE_NAME) {
+        return Err(Error::input("global knowledge never enters a project's .lore.md")
+            .with_hint("name another file, or `-` for stdout"));
+    }
+    if export.changed && !force && (export.old_document.is_err() || !export.old.trim().is_empty()) {
+        refuse_unimported_edits(memory, path, export.old_document.as_ref().map_err(Error::clone)?)?;
+    }
+    if !memory.dry_run {
+        if export.changed {
+            replace_file(path, &export.new)?;
+        }
+        disk::remember_base(memory, path, export.new.as_bytes());
+    }
+    Ok(())
+}
+
+fn refuse_unimported_edits(memory: &Memory, path: &Path, document: &Document) -> Result<()> {
+    let mut rehearsal = Transaction::begin(&memory.git, &MemoryRef::Main, &[])?;
+    let (_, applied) = import::apply(
+        memory,
+        &mut rehearsal,
+        &import::read_edits(memory, path, document)?,
+        Mode::Asked { by_agent: false, force: true },
+    )?;
+    if applied.edited.is_empty() {
+        return Ok(());
+    }
+    let listed: String = applied.edited.iter().take(10).map(|claim| format!("\n  {}", name(claim))).collect();
+    let file = memory.shown(path);
+    // An agent's import makes only drafts, which an export leaves out.
+    let run = if memory.caller.agent().is_some() { "ask a person to run" } else { "run" };
+    Err(Error::input(format!("{file} has {} that memory has not got:{listed}", count(applied.edited.len(), "edit")))
+        .with_hint(format!(
+            "{run} `git lore import {}` first, or overwrite the file with `--force`",
+            shell_word(&file)
+        )))
+}
+
+/// Whether only a marked section of the file is ours.
+fn holds_section(path: &Path, bytes: &[u8]) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    // Text that does not decode is still somebody's.
+    let text = loremd::decode_file(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned());
+    let is_someone_elses = !text.trim().is_empty() && !text.contains("<!-- Managed by ");
+    section::has_own(&text) || INSTRUCTION_FILES.contains(&name.as_ref()) || is_someone_elses && !is_lore_file(path)
+}
+
+fn is_lore_file(path: &Path) -> bool {
+    path.as_os_str().as_encoded_bytes().ends_with(b"lore.md")
+}
+
+fn has_same_entries(old: &Document, new: &Document) -> bool {
+    old.entries.len() == new.entries.len()
+        && old.entries.iter().zip(&new.entries).all(|(old_entry, new_entry)| {
+            (old_entry.section, &old_entry.marker, &old_entry.details)
+                == (new_entry.section, &new_entry.marker, &new_entry.details)
+                && old_entry.claim.key() == new_entry.claim.key()
+                && is_same_text(&old_entry.claim.object, &new_entry.claim.object, old.dialect)
+        })
+}
+
+pub fn is_derived(key: &Key, standing: &Standing) -> bool {
+    !standing.supports.is_empty() && standing.supports.iter().all(|id| key.event(id).by == Some(Actor::Tool))
+}
+
+/// A draft is shown with the tier that merging it earns, so that its approval changes no line.
+pub fn item(key: &Key, standing: &Standing, checker: &Checker<'_>, marker: String) -> Item {
+    let report = ClaimReport::new(key, standing, checker);
+    let mut paths: Vec<&str> = report
+        .evidence
+        .iter()
+        .filter(|located| located.kind != Located::NAME)
+        .map(|located| located.path.as_str())
+        .collect();
+    paths.sort_unstable();
+    paths.dedup();
+    let details = [
+        Some(report.tier.min(Tier::APPROVED).to_string()),
+        (report.state == State::Contested).then(|| "contested".to_owned()),
+        (!paths.is_empty()).then(|| format!("evidence: {}", paths.join(", "))),
+        report.falsifier.as_ref().map(|falsifier| format!("wrong if: {}", frozen::label(falsifier, 300))),
+    ];
+    let section = match report.state {
+        _ if report.freshness == Freshness::Stale => Section::Stale,
+        State::Contested => Section::Contested,
+        _ => Section::Current,
+    };
+    Item {
+        section,
+        marker,
+        claim: standing.claim.as_ref().clone(),
+        details: details.into_iter().flatten().collect::<Vec<_>>().join("; "),
+    }
+}

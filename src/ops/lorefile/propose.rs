@@ -1,0 +1,212 @@
+//! Putting what was learned on this branch into `.lore.md`, for its pull request to approve.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Serialize;
+
+use super::apply::name;
+use super::disk::{self, read_if_present, replace_file, with_line_ends_of};
+use super::export::{is_derived, item};
+use super::lookup::stored;
+use super::versions::Versions;
+use crate::error::{Error, ErrorKind, Result};
+use crate::index::{Catalog, Tag};
+use crate::loremd::{self, Document, Editor, Entry, Item, Section, marker};
+use crate::memory::{Change, ClaimReport, Memory, Scope};
+use crate::model::{Cardinality, Event, Key, KeyId, Standing};
+use crate::store::refs::MemoryRef;
+use crate::store::{Message, View};
+use crate::support::text::count;
+
+#[derive(Debug, Serialize)]
+pub struct Proposal {
+    #[serde(flatten)]
+    pub change: Change,
+    /// The entries that were added to the file.
+    pub entries: Vec<ClaimReport>,
+}
+
+struct Candidate<'a> {
+    item: Item,
+    report: ClaimReport,
+    /// The entry that it takes the place of.
+    replaces: Option<&'a Entry>,
+    /// What main lacks to approve it later. `None` if it is accepted or proposed there already.
+    proposal: Option<Event>,
+}
+
+/// Proposes one agent's claims; without a name, an agent's own, or for a person everyone's.
+pub fn propose(memory: &Memory, agent: Option<&str>, again: bool) -> Result<Proposal> {
+    let branch = memory.git.current_branch().ok_or_else(|| {
+        Error::input("HEAD is detached, so nothing was learned on this branch")
+            .with_hint("switch to the branch of the pull request")
+    })?;
+    let path = disk::lore_file(memory)?;
+    let bytes = read_if_present(&path)?.unwrap_or_default();
+    let mut text = loremd::decode_file(&bytes).map_err(|error| error.at(loremd::FILE_NAME))?;
+    if text.trim().is_empty() {
+        text = loremd::render(Vec::new(), &Document::default());
+    }
+    let document = loremd::parse(&text).map_err(|error| error.at(loremd::FILE_NAME))?;
+
+    let scope =
+        if agent.is_none() && memory.caller.agent().is_none() { Scope::everyone() } else { Scope::of_agent(agent) };
+    let teacher = memory.agent_refs(&scope)?.first().filter(|_| !scope.all_agents).map(|refname| refname.to_string());
+    let is_learned_here = |event: &Event| {
+        event.branch.as_ref() == Some(&branch)
+            && (teacher.is_none() || event.agent.as_ref().map(|name| format!("agent/{name}")) == teacher)
+    };
+    let mut notices = Vec::new();
+    let mut candidates =
+        candidates(memory, &memory.view(&scope)?, &branch, &document, &is_learned_here, again, &mut notices)?;
+
+    let ids: String = candidates.iter().map(|candidate| candidate.report.id.to_string()).collect();
+    let run = blake3::hash(ids.as_bytes()).to_hex()[..16].to_owned();
+    let (committed, held_back) = memory.transact(&MemoryRef::Main, &[], |transaction| {
+        transaction.set_automatic();
+        let (mut proposed, mut held_back) = (Vec::new(), BTreeMap::new());
+        for Candidate { item, proposal, report, .. } in &candidates {
+            let Some(event) = proposal else { continue };
+            let event = Event { proposal: Some(run.clone()), marker: Some(item.marker.clone()), ..event.clone() };
+            match transaction.record(&item.claim, event) {
+                Err(error) if error.kind() == ErrorKind::Denied => drop(held_back.insert(report.id, error)),
+                recorded => proposed.push(recorded.map(|_| &item.claim)?),
+            }
+        }
+        Ok((Message::about("Propose", proposed.into_iter()), held_back))
+    })?;
+    candidates.retain(|candidate| !held_back.contains_key(&candidate.report.id));
+    notices.extend(held_back.iter().map(|(id, error)| format!("left out claim {}: {error}", id.short())));
+
+    if !candidates.is_empty() && !memory.dry_run {
+        let was_in_step = disk::remembered_base(memory, &path).is_none_or(|base| base == bytes);
+        let new = with_line_ends_of(&bytes, add_entries(&text, &document, &candidates));
+        replace_file(&path, &new)?;
+        if was_in_step && is_committed_or_remembered(memory, &path, &document) {
+            disk::remember_base(memory, &path, new.as_bytes());
+        }
+    }
+    let entries = candidates.into_iter().map(|candidate| candidate.report).collect();
+    Ok(Proposal { change: Change::new(committed, &memory.checker()).with_notices(notices), entries })
+}
+
+/// Whether the file had no hand edits, which must not vanish into a new base.
+fn is_committed_or_remembered(memory: &Memory, path: &std::path::Path, document: &Document) -> bool {
+    // A committed version that cannot be read shows nothing, so the base is then left alone.
+    let committed = memory.git.head().map(|head| Versions::new(memory, loremd::FILE_NAME).at(head)).transpose();
+    disk::remembered_base(memory, path).is_some()
+        || committed.is_ok_and(|committed| loremd::history::distance(&committed.unwrap_or_default(), document) == 0)
+}
+
+fn candidates<'d>(
+    memory: &Memory,
+    view: &View<'_>,
+    branch: &str,
+    document: &'d Document,
+    is_learned_here: &dyn Fn(&Event) -> bool,
+    again: bool,
+    notices: &mut Vec<String>,
+) -> Result<Vec<Candidate<'d>>> {
+    let mut in_file: HashMap<KeyId, Vec<&Entry>> = HashMap::new();
+    document.entries.iter().for_each(|entry| in_file.entry(entry.claim.key()).or_default().push(entry));
+    let (main, checker) = (View::new(&memory.git, view.base.clone(), Vec::new()), memory.checker());
+    let mut candidates = Vec::new();
+    let mut turned_down = 0;
+    for key_id in Catalog::open(view)?.keys(Tag::Branch(branch))? {
+        let (key, on_main) = (view.key(key_id)?, main.key(key_id)?);
+        let entries = in_file.remove(&key_id).unwrap_or_default();
+        let entry_of = |claim| {
+            entries
+                .iter()
+                .copied()
+                .find(|entry| stored(&key, &entry.claim, document.dialect).is_some_and(|standing| standing.id == claim))
+        };
+        let learned: Vec<&Standing> =
+            key.live().filter(|live| key.basis(live).any(is_learned_here) && !is_derived(&key, live)).collect();
+        let is_one = key.cardinality == Cardinality::One;
+        if is_one
+            && learned
+                .iter()
+                .filter(|live| !on_main.standing(live.id).is_some_and(|own| own.state.is_accepted()))
+                .count()
+                > 1
+        {
+            notices.push(format!(
+                "{} has rival values on this branch; retract all but one, or name the agent",
+                name(&learned[0].claim)
+            ));
+            continue;
+        }
+        // Beside a new value, the one that it is to replace is no candidate.
+        let is_outdone = |live: &Standing| {
+            is_one && live.state.is_accepted() && learned.iter().any(|other| !other.state.is_accepted())
+        };
+        for standing in learned.iter().filter(|live| entry_of(live.id).is_none() && !is_outdone(live)) {
+            let was_proposed =
+                on_main.events().any(|(_, event)| event.claim == Some(standing.id) && event.proposal.is_some());
+            if was_proposed && !again {
+                turned_down += 1;
+                continue;
+            }
+            let replaces = if is_one {
+                entries.first().copied()
+            } else {
+                key.latest(standing, |event| event.replaces).and_then(entry_of)
+            };
+            let marker = replaces
+                .and_then(|entry| entry.marker.clone())
+                .or_else(|| marker::assign(&key, &[standing.id]).into_values().next());
+            let is_on_main = on_main
+                .standing(standing.id)
+                .is_some_and(|own| own.state.is_accepted() || was_proposed && own.state.is_live());
+            candidates.push(Candidate {
+                item: item(&key, standing, &checker, marker.unwrap_or_default()),
+                report: ClaimReport::new(&key, standing, &checker),
+                replaces,
+                proposal: as_proposal(&key, standing).filter(|_| !is_on_main),
+            });
+        }
+    }
+    if turned_down > 0 {
+        notices.push(format!(
+            "left out {} proposed before and no longer in the file; `--again` puts such back",
+            count(turned_down, "claim")
+        ));
+    }
+    Ok(candidates)
+}
+
+/// The claim's best observation, waiting and overriding nothing, so that it changes no one's memory.
+fn as_proposal(key: &Key, standing: &Standing) -> Option<Event> {
+    let best = key.basis(standing).rev().min_by_key(|event| event.tier)?;
+    Some(Event {
+        waits: true,
+        first_import: false,
+        overrides: Vec::new(),
+        proposes: standing.basis.clone(),
+        ..best.clone()
+    })
+}
+
+fn add_entries(text: &str, document: &Document, candidates: &[Candidate<'_>]) -> String {
+    let mut editor = Editor::new(text, document);
+    let mut replaced = Vec::new();
+    for Candidate { item, replaces, .. } in candidates {
+        let section = if item.section == Section::Stale { Section::Stale } else { Section::Current };
+        let mut item = item.clone();
+        let old = replaces.filter(|old| !replaced.contains(&old.id));
+        if old.is_none() && replaces.is_some() {
+            item.marker = marker::from_hash(&item.claim.id().0);
+        }
+        replaced.extend(old.map(|old| old.id));
+        let block = loremd::entry_block(&item, document.dialect);
+        match old {
+            Some(old) if old.section == section => editor.replace(old, block),
+            _ => {
+                old.inspect(|old| editor.remove_lines(&old.span));
+                editor.insert(section, &item.claim, block);
+            }
+        }
+    }
+    editor.finish()
+}

@@ -1,0 +1,156 @@
+//! Merging another line of memory into the caller's.
+
+pub mod resolve;
+
+use std::collections::BTreeSet;
+
+
+pub use resolve::resolve;
+
+use crate::error::Result;
+use crate::git::Commit;
+use crate::memory::rulings::{self, Merge, MergeState, Rulings, merge_message};
+use crate::memory::{Change, Memory, admit, scrub};
+use crate::model::{EventId, KeyId};
+use crate::store::layout::{self, Item};
+use crate::store::origin::Origins;
+use crate::store::refs::{self, MemoryRef};
+use crate::store::validate::{self, Secrets};
+use crate::store::{Transaction, fork_point, tree};
+use crate::support::text::one_line;
+
+/// A commit to merge, and what to call it.
+pub struct Source {
+    pub commit: Commit,
+    pub label: String,
+}
+
+/// Merges an agent, a remote's memory or any memory commit into the caller's own ref.
+pub fn merge(memory: &Memory, name: &str) -> Result<Merge> {
+    let commit = refs::resolve(&memory.git, name, &memory.own_ref())?;
+    let label = refs::find_agent(&memory.git, name)?.map_or_else(|| one_line(name), |agent| format!("agent {agent}"));
+    let commit = if refs::find_agent(&memory.git, name)?.is_some() {
+        commit
+    } else {
+        admit::admit(memory, commit.id, &label, Secrets::Refused)?
+    };
+    let (commit, notices) = match memory.caller.agent() {
+        None => scrub::obey_tombstones(memory, commit)?,
+        Some(_) => (scrub::without_purged(memory, commit)?, Vec::new()),
+    };
+    let mut merge = merge_all_or_none(memory, "Merge", &[Source { commit, label }])?;
+    merge.change.notices.extend(notices);
+    Ok(merge)
+}
+
+/// Merges one agent, or every agent, into main.
+pub fn promote(memory: &Memory, name: Option<&str>) -> Result<Merge> {
+    memory.caller.require_person("promote")?;
+    let names = match name {
+        Some(name) => vec![refs::require_agent(&memory.git, name)?],
+        None => refs::agent_names(&memory.git)?,
+    };
+    let mut sources = Vec::new();
+    for name in names {
+        if let Some(commit) = MemoryRef::Agent(name.clone()).tip(&memory.git)? {
+            sources.push(Source { commit: scrub::without_purged(memory, commit)?, label: format!("agent {name}") });
+        }
+    }
+    merge_all_or_none(memory, "Promote", &sources)
+}
+
+/// One merge commit for each source, so that each can be reverted alone. A conflict stops them all.
+fn merge_all_or_none(memory: &Memory, verb: &str, sources: &[Source]) -> Result<Merge> {
+    let (refname, checker) = (memory.own_ref(), memory.checker());
+    let mut merge = Merge::default();
+    let warnings = |source: &Source| -> Result<Vec<String>> {
+        let MemoryRef::Main = refname else { return Ok(Vec::new()) };
+        let ours = refname.tip(&memory.git)?.map_or(memory.git.empty_tree(), |ours| ours.tree);
+        Ok(validate::doubts(&memory.git, ours, source.commit.tree)?.warnings().collect())
+    };
+    if sources.len() > 1 || memory.dry_run {
+        let mut rehearsal = Transaction::begin(&memory.git, &refname, &[])?;
+        for source in sources {
+            rulings::merge_into(memory, &mut rehearsal, &source.commit, &mut merge.rulings)?;
+        }
+        if !merge.rulings.conflicts.is_empty() {
+            return stopped(memory, merge, sources);
+        }
+        if memory.dry_run {
+            merge.change = Change::new(rehearsal.rehearse()?, &checker);
+            for source in sources {
+                merge.change.notices.extend(warnings(source)?);
+            }
+            return Ok(merge);
+        }
+        merge.rulings = Rulings::default();
+    }
+    if refname == MemoryRef::Main && !sources.is_empty() {
+        memory.start_main()?;
+    }
+    for source in sources {
+        let warnings = warnings(source)?;
+        let (committed, rulings) = memory.transact(&refname, &[], |transaction| {
+            let mut rulings = Rulings::default();
+            if !transaction.has_merged(&source.commit)? {
+                rulings::merge_into(memory, transaction, &source.commit, &mut rulings)?;
+            }
+            if !rulings.conflicts.is_empty() {
+                transaction.abandon();
+            }
+            Ok((merge_message(&format!("{verb} {}", source.label), &rulings), rulings))
+        })?;
+        if !rulings.conflicts.is_empty() {
+            merge.rulings.conflicts = rulings.conflicts;
+            return stopped(memory, merge, sources);
+        }
+        merge.change.add(committed, &checker);
+        merge.change.notices.extend(warnings);
+        merge.change.notices.extend(reverts_in_the_way(memory, source)?);
+        merge.rulings.decisions.extend(rulings.decisions);
+    }
+    Ok(merge)
+}
+
+fn stopped(memory: &Memory, mut merge: Merge, sources: &[Source]) -> Result<Merge> {
+    if merge.change.commit.is_none() {
+        merge.rulings.decisions.clear();
+    }
+    if !memory.dry_run {
+        MergeState::new(sources.iter().map(|source| source.commit.id).collect(), &merge.rulings.conflicts)
+            .save(&memory.git)?;
+    }
+    Ok(merge)
+}
+
+/// Names the reverts that keep the source's own events from counting.
+fn reverts_in_the_way(memory: &Memory, source: &Source) -> Result<Vec<String>> {
+    let Some(tip) = memory.own_ref().tip(&memory.git)? else { return Ok(Vec::new()) };
+    // A purge may have erased the fork point. Then more keys are looked at, with the same result.
+    let start = fork_point(&source.commit)
+        .and_then(|id| memory.git.commit(id).ok())
+        .map_or(memory.git.empty_tree(), |start| start.tree);
+    let view = memory.view(&Default::default())?;
+    let mut undoings: BTreeSet<(KeyId, EventId)> = BTreeSet::new();
+    for group in tree::gained_items(&memory.git, start, source.commit.tree)?.chunk_by(|one, next| one.0 == next.0) {
+        let key_id = group[0].0;
+        // Only an event that the source lacks can have undone its work behind its back.
+        if layout::items(&memory.git, tip.tree, key_id)?.len()
+            == layout::items(&memory.git, source.commit.tree, key_id)?.len()
+        {
+            continue;
+        }
+        let key = view.key(key_id)?;
+        let undoing = |(_, item): &(KeyId, Item)| if let Item::Event(id) = item { key.undone_by(id) } else { None };
+        undoings.extend(group.iter().filter_map(undoing).map(|undoing| (key_id, undoing)));
+    }
+    let mut origins = Origins::new(&memory.git, view.commits().cloned().collect());
+    let mut reverts = BTreeSet::new();
+    for (key, undoing) in undoings {
+        reverts.extend(origins.of(&layout::path(key, Item::Event(undoing)))?.map(|commit| commit.id));
+    }
+    let explain = |revert| {
+        format!("what {} wrote was undone by a revert; to bring it back, run `git lore revert {revert}`", source.label)
+    };
+    Ok(reverts.into_iter().map(explain).collect())
+}

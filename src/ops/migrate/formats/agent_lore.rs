@@ -1,0 +1,60 @@
+//! An agent-lore knowledge base: free Markdown pages, with talk pages beside them.
+
+use std::collections::HashMap;
+
+use super::markdown::{linked_page, relink, title_and_body};
+use super::{Credit, Files, Note, Reading, Remark};
+use crate::support::dates;
+
+const CATEGORY: &str = "note";
+const TALK_SUFFIX: &str = ".talk.md";
+/// These pages name hosts and command lines, so they are never read.
+pub const SESSIONS: &str = "sessions/";
+
+pub fn read(files: &Files, is_wanted: impl Fn(&str) -> bool) -> Reading {
+    let pages = || files.iter().filter(|(path, _)| *path != "README.md" && !path.ends_with(TALK_SUFFIX));
+    let titles: HashMap<&str, String> =
+        pages().map(|(path, text)| (linked_page(path), title_and_body(path, text).0)).collect();
+    let with_links = |text: &str| {
+        relink(text, |target| match linked_page(target).strip_prefix(SESSIONS) {
+            Some(session) => Some(format!("session {session}")),
+            None => titles.get(linked_page(target)).map(|title| format!("[[{title}]]")),
+        })
+    };
+    let mut reading = Reading::default();
+    for (path, text) in pages().filter(|(path, _)| is_wanted(path)) {
+        let (title, body) = title_and_body(path, text);
+        let talk_page = files.get(&format!("{}{TALK_SUFFIX}", path.trim_end_matches(".md")));
+        let mut remarks = talk_page.map(|text| talk(text)).unwrap_or_default();
+        remarks.iter_mut().for_each(|remark| remark.text = with_links(&remark.text));
+        let (file, category, body) = (path.clone(), CATEGORY.into(), with_links(body));
+        reading.notes.push(Note { file, title, category, body, remarks, ..Note::default() });
+    }
+    for path in files.keys().filter(|path| is_wanted(path)) {
+        if path.strip_suffix(TALK_SUFFIX).is_some_and(|topic| !titles.contains_key(topic)) {
+            reading.notices.push(format!("skipped {path}: the page that it discusses is missing"));
+        }
+    }
+    reading
+}
+
+fn talk(text: &str) -> Vec<Remark> {
+    let mut remarks = vec![Remark::comment(String::new(), Credit::default())];
+    for line in text.lines() {
+        match (signature(line), remarks.as_mut_slice()) {
+            (Some(credit), _) => remarks.push(Remark::comment(String::new(), credit)),
+            (None, [opening]) if opening.text.trim().is_empty() && line.starts_with("# ") => {}
+            (None, [.., last]) => last.text.extend([line, "\n"]),
+            (None, []) => {}
+        }
+    }
+    remarks.retain(|remark| !remark.text.trim().is_empty());
+    remarks
+}
+
+/// Reads `## TIME — [[sessions/NAME]]`.
+fn signature(line: &str) -> Option<Credit> {
+    let (time, who) = line.strip_prefix("## ")?.split_once('—')?;
+    let session = who.trim().trim_matches(['[', ']']).trim_start_matches(SESSIONS);
+    Some(Credit { time: Some(dates::to_stored(time).ok()?), session: Some(session.to_owned()), ..Credit::default() })
+}

@@ -1,0 +1,276 @@
+//! The briefing: the few things that an agent should know before it starts.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::Serialize;
+
+use super::layout::{self, Entry, Part};
+use super::search::{self, Query, is_in_scale};
+use super::status;
+use crate::error::Result;
+use crate::evidence::{Checker, Freshness};
+use crate::git::default_branch;
+use crate::index::{Catalog, Tag};
+use crate::memory::read_log::Delivered;
+use crate::memory::{ClaimReport, Memory, Scope};
+use crate::model::ontology::PREFERENCE;
+use crate::model::{Actor, KeyId, Kind, Scale, Standing, State};
+use crate::store::View;
+use crate::support::text::{count, excerpt};
+
+pub const DEFAULT_BUDGET: usize = 8000;
+const MOST_PREFERENCES: usize = 12;
+const MOST_WARNINGS: usize = 5;
+const MOST_CATEGORIES: usize = 12;
+const MOST_CHANGED_FILES: usize = 40;
+const LOG_ENTRIES: usize = 3;
+/// A little less than a snippet takes, so that the last entries come as titles.
+const CHARS_PER_ENTRY: usize = 200;
+/// What is looked for when nothing says what the work is about.
+const GENERAL_QUERY: &str = "gotcha decision architecture pattern";
+
+#[derive(Debug, Clone)]
+pub struct Request {
+    pub task: String,
+    pub files: Vec<String>,
+    pub scales: Vec<Scale>,
+    /// In characters.
+    pub budget: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Briefing {
+    pub text: String,
+    /// What the text holds of each claim in it. Their full text is left to `show`, to keep the budget.
+    pub delivered: Vec<Delivered>,
+    /// Whether anything was shortened or left out.
+    pub cut: bool,
+}
+
+/// One store, opened for a briefing.
+struct Source<'a> {
+    memory: &'a Memory,
+    scope: &'a Scope,
+    view: View<'a>,
+    catalog: Catalog,
+    checker: Checker<'a>,
+}
+
+pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefing> {
+    let pending_query = query_for(memory, request);
+    let project = Source::open(memory, scope);
+    let (mut query, is_general) = pending_query();
+    let project = project?;
+    let global = memory.global_beside(scope);
+    let global = global.as_ref().map_err(Clone::clone);
+    let global = global.and_then(|it| it.as_ref().map(|(memory, scope)| Source::open(memory, scope)).transpose());
+    let (global, warning) = match global {
+        Ok(global) => (global, None),
+        Err(error) => (None, Some(format!("Warning: {}.", crate::memory::global::left_out(&error)))),
+    };
+    let sources = || [&project].into_iter().chain(&global);
+
+    let mut relevant = Vec::new();
+    let mut categories: BTreeMap<String, usize> = BTreeMap::new();
+    for source in sources() {
+        relevant.extend(
+            search::search_in(source.memory, &source.view, &source.catalog, &source.checker, source.scope, &query)?.claims,
+        );
+        for (name, number) in source.catalog.categories()? {
+            *categories.entry(name).or_default() += number;
+        }
+    }
+    relevant.sort_by(|one, other| other.score.total_cmp(&one.score));
+    let mut relevant: Vec<ClaimReport> = relevant.into_iter().map(|hit| hit.claim).collect();
+    for file in std::mem::take(&mut query.files) {
+        let room = query
+            .limit
+            .saturating_sub(relevant.len())
+            .max(MOST_WARNINGS)
+            .min((2 * query.limit).saturating_sub(relevant.len()));
+        relevant.extend(project.written(
+            project.catalog.keys(Tag::Path(&memory.stored_path(&file)?))?,
+            room,
+            &request.scales,
+        )?);
+    }
+    if is_general && relevant.len() < query.limit {
+        for source in sources() {
+            relevant.extend(source.written(
+                source.catalog.keys(Tag::State(State::Active))?,
+                query.limit,
+                &request.scales,
+            )?);
+        }
+    }
+
+    let (mut preferences, relevant): (Vec<_>, Vec<_>) =
+        relevant.into_iter().partition(|claim| claim.predicate == PREFERENCE);
+    for source in sources() {
+        preferences.extend(source.written(source.catalog.keys(Tag::Category(PREFERENCE))?, MOST_PREFERENCES, &[])?);
+    }
+    let mut entries = Vec::new();
+    let (work, log) = project.work_item()?;
+    let mut seen = HashSet::new();
+    let mut taken: BTreeMap<Part, usize> = BTreeMap::new();
+    for (part, claims) in [(Part::Preferences, preferences), (Part::Work, work), (Part::Relevant, relevant)] {
+        for claim in claims.into_iter().filter(|claim| claim.freshness != Freshness::Elsewhere && seen.insert(claim.id))
+        {
+            // A plan names files that the work itself moves, and is still the plan.
+            let part = if claim.freshness == Freshness::Stale && part != Part::Work { Part::Warnings } else { part };
+            let most = [MOST_PREFERENCES, usize::MAX, query.limit, MOST_WARNINGS][part as usize];
+            let number = taken.entry(part).or_default();
+            *number += 1;
+            let is_other_work = part != Part::Work && claim.subject.starts_with("work:");
+            entries.extend((*number <= most && !is_other_work).then(|| Entry::new(part, &claim)));
+        }
+    }
+
+    let total: usize = categories.values().sum();
+    let opening: Vec<String> =
+        [warning, status::staleness_advice(memory), project.awaiting_review()?, category_index(categories)]
+            .into_iter()
+            .flatten()
+            .collect();
+    let why_none = match (entries.is_empty(), total) {
+        (false, _) => "over budget",
+        (true, 0) => "empty memory",
+        (true, _) => "no match",
+    };
+    let briefing = layout::fit(&opening, entries, &log, total, request.budget);
+    let task = Some(request.task.as_str()).filter(|task| !task.is_empty());
+    memory.log_read("context", task, &briefing.delivered, why_none);
+    Ok(briefing)
+}
+
+/// The live claims that cite the file or name it, whatever their freshness.
+pub fn anchored_to(memory: &Memory, path: &str) -> Result<Vec<ClaimReport>> {
+    let (scope, path) = (Scope::default(), memory.stored_path(path)?);
+    let source = Source::open(memory, &scope)?;
+    let mut claims = Vec::new();
+    for id in source.catalog.keys(Tag::Path(&path))? {
+        let key = source.view.key(id)?;
+        let cites = |standing: &&Standing| {
+            key.basis(standing).any(|event| event.evidence.iter().any(|anchor| anchor.path == path && !anchor.derived))
+        };
+        let served = key.live().filter(|live| search::serves(&key, live, &[memory.own_ref()])).filter(cites);
+        claims.extend(served.map(|standing| ClaimReport::new(&key, standing, &source.checker)));
+    }
+    claims.sort_by(|one, other| (one.tier, one.order()).cmp(&(other.tier, other.order())));
+    Ok(claims)
+}
+
+/// The task, the branch and the changed files as one query, and whether there was no task. It is begun at once.
+fn query_for<'a>(memory: &'a Memory, request: &'a Request) -> impl FnOnce() -> (Query, bool) + 'a {
+    let default = default_branch(&memory.git);
+    let branch =
+        memory.git.current_branch().filter(|branch| default.as_ref().is_none_or(|default| default.name != *branch));
+    let base = default.map(|default| default.tip).filter(|_| branch.is_some());
+    let top = memory.git.work_tree().filter(|_| memory.git.head().is_some());
+    let pending = top.map(|top| (top, memory.git.changed_on_branch(base)));
+    move || {
+        let mut files = request.files.clone();
+        if let Some((top, changed)) = pending {
+            let changed = changed().into_iter().filter(|path| path != crate::loremd::FILE_NAME);
+            let paths = changed.map(|path| top.join(path).display().to_string());
+            files.extend(paths.filter(|path| memory.stored_path(path).is_ok()).take(MOST_CHANGED_FILES));
+        }
+        request.query(branch, files)
+    }
+}
+
+impl Request {
+    fn query(&self, branch: Option<String>, files: Vec<String>) -> (Query, bool) {
+        let stems = files.iter().filter_map(|file| std::path::Path::new(file).file_stem()?.to_str());
+        let is_general = self.task.trim().is_empty();
+        let task = if is_general { GENERAL_QUERY } else { &self.task };
+        let text = [task].into_iter().chain(branch.as_deref()).chain(stems).collect::<Vec<_>>().join(" ");
+        let limit = (self.budget / CHARS_PER_ENTRY).clamp(8, 200);
+        (Query { limit, files, scales: self.scales.clone(), stale: true, ..Query::new(text) }, is_general)
+    }
+}
+
+impl<'a> Source<'a> {
+    fn open(memory: &'a Memory, scope: &'a Scope) -> Result<Self> {
+        let view = memory.view(scope)?;
+        Ok(Self { memory, scope, catalog: Catalog::open(&view)?, view, checker: memory.checker_for(scope)? })
+    }
+
+    /// Up to `most` accepted claims of the keys that somebody wrote: derived ones only repeat the code.
+    fn written(
+        &self,
+        keys: impl IntoIterator<Item = KeyId>,
+        most: usize,
+        scales: &[Scale],
+    ) -> Result<Vec<ClaimReport>> {
+        let mut claims = Vec::new();
+        for id in keys.into_iter().take(most * 20) {
+            let key = self.view.key(id)?;
+            for standing in key
+                .live()
+                .filter(|live| live.state.is_accepted() && key.basis(live).any(|event| event.by != Some(Actor::Tool)))
+            {
+                if claims.len() == most {
+                    return Ok(claims);
+                }
+                let scale = key.latest(standing, |event| event.scale);
+                if is_in_scale(scales, scale, standing.claim.predicate == PREFERENCE) {
+                    claims.push(ClaimReport {
+                        global: self.memory.is_global,
+                        ..ClaimReport::new(&key, standing, &self.checker)
+                    });
+                }
+            }
+        }
+        Ok(claims)
+    }
+
+    fn awaiting_review(&self) -> Result<Option<String>> {
+        let agents = if self.memory.caller.agent().is_some() { 0 } else { status::unpromoted(self.memory)?.len() };
+        let waiting = [
+            (self.catalog.count(State::Draft)?, "draft", ""),
+            (self.catalog.count(State::Contested)?, "contested claim", ""),
+            (self.catalog.keys(Tag::PendingRemoval)?.len(), "retraction", ""),
+            (agents, "agent", " with work to promote"),
+        ];
+        let parts: Vec<String> = waiting
+            .into_iter()
+            .filter(|(number, ..)| *number > 0)
+            .map(|(number, noun, rest)| count(number, noun) + rest)
+            .collect();
+        Ok((!parts.is_empty())
+            .then(|| format!("Awaiting a person's review (`git lore review`): {}.", parts.join(", "))))
+    }
+
+    /// The status and plan of the work that is bound to this branch, and the end of its log.
+    fn work_item(&self) -> Result<(Vec<ClaimReport>, Vec<String>)> {
+        let (mut claims, mut log) = (Vec::new(), Vec::new());
+        let Some(branch) = self.memory.git.current_branch() else { return Ok((claims, log)) };
+        let work = self.catalog.keys_by_prefix(Tag::Subject("work:"))?;
+        for id in if work.is_empty() { work } else { &work & &self.catalog.keys(Tag::Predicate("branch"))? } {
+            let binding = self.view.key(id)?;
+            let Some(bound) = binding.live().find(|live| live.claim.object == branch) else { continue };
+            let before = claims.len();
+            for predicate in ["status", "plan"] {
+                let key = self.view.key(KeyId::of(&bound.claim.subject, predicate))?;
+                claims.extend(key.live().map(|standing| ClaimReport::new(&key, standing, &self.checker)));
+            }
+            claims.extend((claims.len() == before).then(|| ClaimReport::new(&binding, bound, &self.checker)));
+            let comments =
+                binding.events().filter(|(id, event)| event.kind == Kind::Commented && binding.is_in_force(id));
+            log.extend(comments.filter_map(|(_, event)| event.reason.as_deref()).map(|text| excerpt(text, 200)));
+        }
+        Ok((claims, log.split_off(log.len().saturating_sub(LOG_ENTRIES))))
+    }
+}
+
+fn category_index(categories: BTreeMap<String, usize>) -> Option<String> {
+    let mut largest: Vec<(String, usize)> = categories.into_iter().collect();
+    largest.sort_by_key(|(_, number)| std::cmp::Reverse(*number));
+    let rest = largest.split_off(largest.len().min(MOST_CATEGORIES)).len();
+    let listed = largest
+        .iter()
+        .map(|(name, number)| format!("{} {number}", excerpt(name, 30)))
+        .chain((rest > 0).then(|| format!("and {rest} more")));
+    (!largest.is_empty()).then(|| format!("Categories: {}.", listed.collect::<Vec<_>>().join(", ")))
+}

@@ -1,0 +1,11 @@
+//! Finding what is known: search, briefings and the status.
+
+pub mod briefing;
+pub mod layout;
+pub mod search;
+pub mod stale_count;
+pub mod status;
+
+pub use briefing::{anchored_to, brief};
+pub use search::search;
+pub use status::status;

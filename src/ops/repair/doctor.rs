@@ -1,0 +1,268 @@
+//! Finding and mending what keeps memory from travelling or being read.
+
+use serde::Serialize;
+
+pub(in crate::ops) use super::damage::damaged_refs;
+
+use super::fsck;
+use super::lost::{self, Reflogs};
+use crate::error::{Error, ErrorKind, Result};
+use crate::git::{Depth, Oid};
+use crate::index;
+use crate::memory::incoming::Listing;
+use crate::memory::{Memory, Remote};
+use crate::ops::init::pre_push::{self, Place};
+use crate::ops::init::{self, Setup};
+use crate::ops::sync;
+use crate::ops::sync::exchange::Options;
+use crate::store::refs::{self, MemoryRef, REMOTES};
+use crate::support::text::count;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Diagnosis {
+    pub problems: Vec<Problem>,
+    /// What else the mending came to, such as keys that it left contested.
+    pub notices: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Problem {
+    /// `refspec`, `hook`, `damage`, `objects`, `history`, `commits`, `lost`, `refs` or `cache`.
+    pub check: &'static str,
+    pub problem: String,
+    pub fixed: bool,
+    /// Why `--fix` did not mend it.
+    pub failure: Option<String>,
+}
+
+struct Visit<'a> {
+    memory: &'a Memory,
+    fix: bool,
+    problems: Vec<Problem>,
+    notices: Vec<String>,
+}
+
+pub fn doctor(memory: &Memory, fix: bool) -> Result<Diagnosis> {
+    let mut visit = Visit { memory, fix: fix && !memory.dry_run, problems: Vec::new(), notices: Vec::new() };
+    visit.refspecs();
+    visit.hook();
+    visit.memory()?;
+    if index::is_damaged(&memory.git) {
+        visit.found("cache", "the search cache is damaged".into(), || index::discard(&memory.git));
+    }
+    Ok(Diagnosis { problems: visit.problems, notices: visit.notices })
+}
+
+impl Visit<'_> {
+    fn found(&mut self, check: &'static str, problem: String, mend: impl FnOnce() -> Result<()>) {
+        let outcome = self.fix.then(mend);
+        let failure = outcome.clone().and_then(Result::err).map(|error| error.to_string());
+        self.problems.push(Problem { check, problem, fixed: matches!(outcome, Some(Ok(()))), failure });
+    }
+
+    fn refspecs(&mut self) {
+        let memory = self.memory;
+        let git = &memory.git;
+        for (remote, direction) in git.remotes().iter().flat_map(|remote| [(remote, "push"), (remote, "fetch")]) {
+            let key = format!("remote.{remote}.{direction}");
+            let refspecs = git.local_config_values(&key);
+            for refspec in &refspecs {
+                if let Some(harm) = harm(direction, refspec, remote) {
+                    self.found("refspec", format!("the refspec {refspec} in {key} {harm}"), || {
+                        git.remove_config(&key, refspec)
+                    });
+                }
+            }
+            let fetches_everything = direction == "fetch" && refspecs.iter().any(|refspec| refspec == "+refs/*:refs/*");
+            if fetches_everything && init::has_run(git) && !refspecs.iter().any(|refspec| refspec == SPARE_MEMORY) {
+                self.found(
+                    "refspec",
+                    format!("the refspec +refs/*:refs/* in {key} overwrites unpushed memory"),
+                    || git.add_config(&key, SPARE_MEMORY),
+                );
+            }
+        }
+        if let Some(remote) = Remote::for_memory(git).filter(|remote| remote.is_configured && init::has_run(git))
+            && !git.local_config_values(&format!("remote.{}.fetch", remote.name)).contains(&remote.refspec())
+        {
+            let problem = format!("remote {} has no refspec for memory, so `git fetch` does not bring it", remote.name);
+            self.found("refspec", problem, || init::ensure_refspec(&memory.reopened()?, &remote).map(drop));
+        }
+    }
+
+    fn hook(&mut self) {
+        let memory = self.memory;
+        if memory.git.settings().hooks != Some(true) || pre_push::is_live(&memory.git) {
+            return;
+        }
+        match pre_push::place(&memory.git) {
+            Place::Private(file) => {
+                let problem = format!(
+                    "the hook {} is missing, replaced or not executable, so `git push` does not carry memory",
+                    memory.shown(&file)
+                );
+                self.found("hook", problem, || init::ensure_hook(memory, &mut Setup::default()));
+            }
+            Place::Managed(file) => {
+                let advice = format!(
+                    "add this line to {}, and let your hook manager install its hooks here:\n    {}",
+                    memory.shown(&file),
+                    pre_push::LINE
+                );
+                self.found(
+                    "hook",
+                    format!("core.hooksPath is set, and no hook there carries memory; {advice}"),
+                    || Err(Error::input("that file is yours to change")),
+                );
+            }
+        }
+    }
+
+    /// Each of these checks needs what the one before it mends.
+    fn memory(&mut self) -> Result<()> {
+        let git = &self.memory.git;
+        // In a reftable, a damaged ref takes its log along when it is removed.
+        let logs = git.reflogs(refs::OWN)?;
+        let had_damage = self.damage()?;
+        if !damaged_refs(git)?.is_empty() {
+            return Ok(());
+        }
+        let before = self.problems.len();
+        self.objects()?;
+        if self.problems[before..].iter().all(|problem| problem.fixed) && self.commits()? {
+            self.lost(&logs)?;
+            if had_damage {
+                self.pull();
+            }
+        }
+        self.leftover_refs()
+    }
+
+    /// Returns whether any ref was damaged.
+    fn damage(&mut self) -> Result<bool> {
+        let git = &self.memory.git;
+        let damaged = damaged_refs(git)?;
+        for (record, problem) in &damaged {
+            self.found("damage", problem.clone(), || {
+                git.writer()?.remove_record(record)?;
+                // Removing a loose ref can uncover a packed one.
+                let mut uncovered = damaged_refs(git)?.into_iter().filter(|(other, _)| other.name == record.name);
+                uncovered.try_for_each(|(other, _)| git.writer()?.remove_record(&other))
+            });
+        }
+        Ok(!damaged.is_empty())
+    }
+
+    /// Returns whether every ref's history keeps the format's rules.
+    fn commits(&mut self) -> Result<bool> {
+        let breaches = fsck::breaches(self.memory)?;
+        for breach in &breaches {
+            let problem = format!("the history of {} is damaged: {}", breach.refname, breach.problem);
+            self.found("commits", problem, || Err(Error::input(breach.way_back())));
+        }
+        Ok(breaches.is_empty())
+    }
+
+    fn lost(&mut self, logs: &Reflogs) -> Result<()> {
+        let memory = self.memory;
+        let mut notices = Vec::new();
+        for loss in lost::losses(memory, logs)? {
+            let (name, entries, id) = (loss.refname.ref_name(), count(loss.entries, "entry"), loss.commit.id);
+            let problem = format!("{name} has lost {entries}, which commit {} still holds", id.to_hex_with_len(10));
+            self.found("lost", problem, || lost::restore(memory, &loss).map(|said| notices.extend(said)));
+        }
+        self.notices.extend(notices);
+        Ok(())
+    }
+
+    /// What a damaged ref held may be left only on the remote.
+    fn pull(&mut self) {
+        let Some(remote) = Remote::for_memory(&self.memory.git) else { return };
+        let options = Options { push: false, attended: false, listing: Listing::Nothing, ..Options::default() };
+        match sync::sync(self.memory, &remote, &options) {
+            Ok(sync) => self.notices.extend(sync.merge.notices_with_conflicts()),
+            Err(error) => self.notices.push(format!("{error}\n  run `git lore sync` when that is mended")),
+        }
+    }
+
+    fn objects(&mut self) -> Result<()> {
+        let memory = self.memory;
+        let git = &memory.git;
+        let remote = Remote::for_memory(git);
+        let mut names: Vec<String> = refs::all_refs(git)?.iter().map(MemoryRef::ref_name).collect();
+        names.extend(remote.iter().map(|remote| remote.tracking_ref(&MemoryRef::Main)));
+        let tips: Vec<Oid> = names.iter().filter_map(|name| git.read_ref(name).transpose()).collect::<Result<_>>()?;
+        let fetch = |depth: Depth| {
+            let remote = Remote::choose(git, None)?;
+            remote
+                .connect(git, true)
+                .fetch(&[(remote.their_ref(&MemoryRef::Main), remote.tracking_ref(&MemoryRef::Main))], depth)
+                .map(drop)
+        };
+        let still = |is_broken: bool| {
+            if is_broken { Err(Error::input("the remote has not got all of it either")) } else { Ok(()) }
+        };
+        if sync::has_cut_history(memory) {
+            self.found("history", "a shallow fetch has cut the history of memory".into(), || {
+                fetch(Depth::Uncut).and_then(|()| still(sync::has_cut_history(memory)))
+            });
+        }
+        let missing = || if tips.is_empty() { Ok(0) } else { git.count_missing(&tips) };
+        let problem = match missing() {
+            Ok(0) => return Ok(()),
+            Ok(number) => format!("this clone is missing {} of memory", count(number, "blob")),
+            Err(_) => "this clone is missing commits or trees of memory".to_owned(),
+        };
+        self.found("objects", problem, || {
+            match fetch(Depth::Again).and_then(|()| still(!matches!(missing(), Ok(0)))) {
+                // A remote that did not answer may yet have them, so nothing is given up.
+                Err(error) if error.kind() != ErrorKind::Remote => {
+                    let ways: String =
+                        fsck::breaches(memory)?.iter().map(|it| format!("\n{}", it.way_back())).collect();
+                    Err(Error::input(format!("{error}{ways}")))
+                }
+                outcome => outcome,
+            }
+        });
+        Ok(())
+    }
+
+    /// `git remote rename` and `remove` leave our tracking refs behind.
+    fn leftover_refs(&mut self) -> Result<()> {
+        let git = &self.memory.git;
+        let mut owners = git.remotes();
+        owners.extend(Remote::for_memory(git).map(|remote| remote.name));
+        for (name, id) in git.refs_under(REMOTES)? {
+            // One that main has not merged, or cannot be shown to have, may be the only copy.
+            let is_merged = git.read_ref(refs::MAIN)?.is_some_and(|main| git.is_ancestor(id, main).unwrap_or(false));
+            if is_merged && !owners.iter().any(|owner| name.starts_with(&format!("{owner}/"))) {
+                let name = format!("{REMOTES}{name}");
+                self.found("refs", format!("{name} belongs to no remote"), || {
+                    git.writer()?.delete_ref(&name, id).map(drop)
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+const SPARE_MEMORY: &str = "^refs/lore/*";
+
+fn harm(direction: &str, refspec: &str, remote: &str) -> Option<&'static str> {
+    let refspec_body = refspec.trim_start_matches('+');
+    let (theirs, ours) = refspec_body.split_once(':').unwrap_or((refspec_body, ""));
+    match direction {
+        _ if init::is_our_refspec(refspec)
+            && direction == "fetch"
+            && !ours.starts_with(&format!("{REMOTES}{remote}/")) =>
+        {
+            Some("is left over from the remote's earlier name")
+        }
+        _ if !theirs.starts_with("refs/lore/") && !ours.starts_with("refs/lore/") => None,
+        "push" => Some("makes a plain `git push` leave your code unpushed"),
+        _ if ours.starts_with("refs/lore/") => Some("lets a fetch overwrite unpushed memory"),
+        _ if ours.starts_with("refs/remotes/") => Some("shows memory as branches, which a prune deletes"),
+        _ if !theirs.contains('*') => Some("fails every fetch while the remote lacks that ref"),
+        _ => None,
+    }
+}

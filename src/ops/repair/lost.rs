@@ -1,0 +1,209 @@
+//! Memory that a ref of this clone once held and no longer does, and bringing it back.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use super::strays::strays;
+use crate::error::{ErrorKind, Result};
+use crate::git::{Commit, Oid, ReflogEntry};
+use crate::memory::incoming::{self, Listing};
+use crate::memory::rulings::Merge;
+use crate::memory::{Memory, Remote, RemoteState, admit, scrub};
+use crate::model::Event;
+use crate::store::layout::{self, FORMAT_PATH, Item};
+use crate::store::purged::{self, Tombstone};
+use crate::store::refs::{self, MemoryRef, REMOTES};
+use crate::store::tree;
+use crate::store::validate::{self, Secrets};
+
+/// The logs of memory refs, by ref name.
+pub type Reflogs = BTreeMap<String, Vec<ReflogEntry>>;
+
+/// How the reason of a reflog entry starts when `git lore` moved the ref.
+pub const OWN_MOVE: &str = "lore: ";
+
+pub struct Loss {
+    pub refname: MemoryRef,
+    pub commit: Commit,
+    /// Claims, events and tombstones that only this commit has.
+    pub entries: usize,
+}
+
+struct Search<'a> {
+    memory: &'a Memory,
+    /// For each commit judged so far, whether it and its history keep the format's rules.
+    is_sound: HashMap<Oid, bool>,
+    candidates: Vec<(MemoryRef, Commit)>,
+}
+
+/// What is lost, in the order in which to restore it.
+pub fn losses(memory: &Memory, logs: &Reflogs) -> Result<Vec<Loss>> {
+    let on_main = memory.git.history(memory.git.read_ref(refs::MAIN)?.as_slice())?;
+    let is_sound = on_main.iter().map(|commit| (commit.id, true)).collect();
+    let mut search = Search { memory, is_sound, candidates: Vec::new() };
+    search.in_reflogs(logs);
+    search.in_tracking_refs()?;
+    let known: HashSet<Oid> = search.candidates.iter().map(|(_, commit)| commit.id).collect();
+    for (refname, commit) in strays(memory, logs, &on_main)? {
+        if !known.contains(&commit.id) && search.would_admit(&refname, &commit) {
+            search.candidates.push((refname, commit));
+        }
+    }
+    let mut losses = search.losses(&known)?;
+    // A tombstone erases the old history, which other lost commits may still need, so it comes last.
+    let tombstones = |loss: &Loss| purged::tombstones(&memory.git, loss.commit.tree).map_or(0, |all| all.len());
+    losses.sort_by_cached_key(|loss| (tombstones(loss), loss.refname.clone()));
+    Ok(losses)
+}
+
+/// Merges the commit into its ref as `sync` would. Returns what the user should be told.
+pub fn restore(memory: &Memory, Loss { refname, commit, .. }: &Loss) -> Result<Vec<String>> {
+    let mut merge = Merge::default();
+    let (clean, notices) = scrub::obey_tombstones(memory, commit.clone())?;
+    merge.change.notices = notices;
+    if !incoming::fast_forward(memory, refname, &clean, Listing::Nothing, &mut merge)? {
+        incoming::merge_keeping_conflicts(
+            memory,
+            refname,
+            &clean,
+            &format!("the memory that {refname} had lost"),
+            &mut merge,
+        )?;
+    }
+    Ok(merge.notices_with_conflicts())
+}
+
+impl Search<'_> {
+    /// Each value that `git lore` gave a ref and did not itself move on from.
+    fn in_reflogs(&mut self, logs: &Reflogs) {
+        for (refname, log) in logs.iter().filter_map(|(name, log)| Some((MemoryRef::of_ref(name)?, log))) {
+            let mut built_on = None;
+            for entry in log.iter().rev().filter(|entry| entry.reason.starts_with(OWN_MOVE)) {
+                // When a value is past saving, the one before it is the next best.
+                let is_covered = built_on == Some(entry.new) || self.consider(&refname, entry.new);
+                built_on = entry.old.filter(|_| is_covered && entry.reason != "lore: fast-forward");
+            }
+        }
+    }
+
+    /// What each ref held when it was last merged with a remote's, or pushed.
+    fn in_tracking_refs(&mut self) -> Result<()> {
+        let state = RemoteState::load(&self.memory.git);
+        for (name, _) in self.memory.git.refs_under(REMOTES)? {
+            let refname =
+                name.rsplit_once("/agent/").map_or(MemoryRef::Main, |(_, agent)| MemoryRef::Agent(agent.to_owned()));
+            if let Some(merged) = state.merged(&format!("{REMOTES}{name}")) {
+                self.consider(&refname, merged);
+            }
+        }
+        Ok(())
+    }
+
+    fn consider(&mut self, refname: &MemoryRef, id: Oid) -> bool {
+        // `git gc` or a purge may have erased it.
+        let Ok(commit) = refs::memory_commit(&self.memory.git, id, "a reflog") else { return false };
+        let is_sound = self.has_sound_history(&commit, Secrets::Tolerated);
+        self.candidates.extend(is_sound.then(|| (refname.clone(), commit)));
+        is_sound
+    }
+
+    /// Nothing shows that a stray commit was ever accepted here, so it must pass as one from elsewhere does.
+    fn would_admit(&mut self, refname: &MemoryRef, commit: &Commit) -> bool {
+        let lacks_signature = || {
+            let admitted = admit::admit(self.memory, commit.id, "a lost commit", Secrets::Refused);
+            admitted.is_err_and(|error| error.kind() == ErrorKind::Denied)
+        };
+        !(*refname == MemoryRef::Main && lacks_signature()) && self.has_sound_history(commit, Secrets::Refused)
+    }
+
+    fn has_sound_history(&mut self, tip: &Commit, secrets: Secrets) -> bool {
+        let git = &self.memory.git;
+        let mut pending = vec![tip.id];
+        while let Some(&id) = pending.last() {
+            if self.is_sound.contains_key(&id) {
+                pending.pop();
+                continue;
+            }
+            // An object that cannot be read is what makes a history unsound.
+            let Ok(commit) = git.commit(id) else {
+                self.is_sound.insert(id, false);
+                continue;
+            };
+            let waiting = pending.len();
+            pending.extend(commit.parents.iter().filter(|parent| !self.is_sound.contains_key(*parent)));
+            if pending.len() == waiting {
+                let is_sound = commit.parents.iter().all(|parent| self.is_sound[parent])
+                    && validate::commit(git, &commit, secrets).is_ok_and(|problems| problems.is_empty());
+                self.is_sound.insert(id, is_sound);
+            }
+        }
+        self.is_sound[&tip.id]
+    }
+
+    /// The candidates that hold something which their ref, main and newer candidates all lack.
+    /// Those that are not `known` to have been here count only if no remote has them.
+    fn losses(mut self, known: &HashSet<Oid>) -> Result<Vec<Loss>> {
+        let (memory, git) = (self.memory, &self.memory.git);
+        let main = MemoryRef::Main.tip(git)?.map_or(git.empty_tree(), |main| main.tree);
+        let mut tombstones = purged::tombstones(git, main)?;
+        for (_, commit) in &self.candidates {
+            tombstones.extend(purged::tombstones(git, commit.tree)?);
+        }
+        let tips: Vec<Oid> = self.candidates.iter().map(|(_, commit)| commit.id).collect();
+        let age: HashMap<Oid, usize> = git.history(&tips)?.iter().enumerate().map(|(age, it)| (it.id, age)).collect();
+        self.candidates.sort_by_key(|(refname, commit)| (refname.clone(), age.get(&commit.id)));
+
+        let mut losses: Vec<Loss> = Vec::new();
+        for (refname, commit) in self.candidates {
+            let earlier = losses.iter().filter(|loss| loss.refname == refname || loss.refname == MemoryRef::Main);
+            let holders: Vec<Oid> = earlier.map(|loss| &loss.commit).chain(&refname.tip(git)?).map(|it| it.tree).collect();
+            let entries = count_lacking(memory, &commit, main, &holders, &tombstones)?;
+            if entries > 0
+                && !incoming::is_disposable(memory, &commit)?
+                && (known.contains(&commit.id) || !is_on_a_remote(memory, &refname, commit.id))
+            {
+                losses.push(Loss { refname, commit, entries });
+            }
+        }
+        Ok(losses)
+    }
+}
+
+/// How many entries of the commit are in none of the trees, and were not purged.
+fn count_lacking(
+    Memory { git, .. }: &Memory,
+    commit: &Commit,
+    main: Oid,
+    others: &[Oid],
+    tombstones: &BTreeSet<Tombstone>,
+) -> Result<usize> {
+    let mut lacking = 0;
+    tree::gained(git, main, commit.tree, &mut |difference| {
+        let mut is_missed = difference.other.is_none() && difference.path != FORMAT_PATH;
+        for tree in others {
+            is_missed = is_missed && git.entry_at(*tree, difference.path)?.is_none();
+        }
+        if let Some((key, item)) = layout::parse_path(difference.path)
+            && tombstones.iter().any(|tombstone| tombstone.key == key)
+        {
+            let claim = match item {
+                Item::Claim(claim) => Some(claim),
+                // An event that names no claim may be about the purged one.
+                Item::Event(_) => Event::from_blob(&git.blob(difference.leaf.id)?).ok().and_then(|event| event.claim),
+            };
+            is_missed &= claim.is_some_and(|claim| !tombstones.contains(&Tombstone { key, claim }));
+        }
+        lacking += usize::from(is_missed);
+        Ok(true)
+    })?;
+    Ok(lacking)
+}
+
+/// A dry run, or a clone from a local path, leaves a remote's commits here without a ref.
+fn is_on_a_remote(Memory { git, .. }: &Memory, refname: &MemoryRef, commit: Oid) -> bool {
+    let named: Vec<Remote> = git.remotes().iter().filter_map(|name| Remote::choose(git, Some(name)).ok()).collect();
+    // A remote that does not answer, or has moved on, proves nothing.
+    named.iter().chain(&Remote::for_memory(git).filter(|remote| !remote.is_configured)).any(|remote| {
+        let theirs = remote.connect(git, false).peek(&remote.their_ref(refname));
+        matches!(theirs, Ok(Some(theirs)) if git.is_ancestor(commit, theirs).unwrap_or(false))
+    })
+}

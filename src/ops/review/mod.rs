@@ -1,0 +1,12 @@
+//! What waits for a person, and checking claims against the code.
+
+pub mod answer;
+pub mod approve;
+pub mod queue;
+pub mod renew;
+pub mod verify;
+
+pub use answer::{answer_conflict, answer_keep, answer_no, answer_with, answer_yes};
+pub use approve::{approve, approve_all_drafts};
+pub use queue::{questions, review_queue};
+pub use verify::{accept_stale, verify, witness};

@@ -1,0 +1,102 @@
+//! A settings file on disk, and the receipt from which `--remove` gives back its exact bytes.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, IoContext, Result};
+use crate::git::{Git, Sharing};
+use crate::support::files;
+
+pub struct SettingsFile {
+    pub name: &'static str,
+    /// `None` if there is no such file.
+    pub text: Option<String>,
+    top: PathBuf,
+    /// The nearest directory that exists, or the file itself.
+    existing: PathBuf,
+    receipt_path: PathBuf,
+    sharing: Sharing,
+}
+
+/// An edit can reflow the text around it, which taking our entries out again would not undo.
+#[derive(Serialize, Deserialize)]
+pub struct Receipt {
+    pub before: Option<String>,
+    pub after: String,
+    /// How deep below the top the directories went that were there before.
+    existing_depth: usize,
+}
+
+impl SettingsFile {
+    pub fn read(git: &Git, top: &Path, name: &'static str) -> Result<Self> {
+        let path = top.join(name);
+        let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(top).to_owned();
+        // A checkout can make any part of the path a link to anywhere.
+        if !existing.canonicalize().is_ok_and(|real| real.starts_with(top) && !real.starts_with(top.join(".git"))) {
+            return Err(Error::input(format!("{name}: a link on this path leads out of the work tree"))
+                .with_hint("replace the link, or name only the other harnesses"));
+        }
+        let text = match std::fs::read(&path) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => None,
+            read => {
+                let text = String::from_utf8(read.doing(|| format!("read {name}"))?).ok();
+                Some(text.filter(|text| !text.contains('\0')).ok_or_else(|| {
+                    Error::input(format!("{name}: not UTF-8 text")).with_hint("save it as UTF-8; nothing was changed")
+                })?)
+            }
+        };
+        let key = blake3::hash(path.as_os_str().as_encoded_bytes()).to_hex();
+        Ok(Self {
+            name,
+            text,
+            top: top.to_owned(),
+            existing,
+            receipt_path: git.state_dir().join("setup").join(&key[..32]),
+            sharing: git.sharing(),
+        })
+    }
+
+    pub fn receipt(&self) -> Result<Option<Receipt>> {
+        let json =
+            files::read_if_present(&self.receipt_path).doing(|| format!("read {}", self.receipt_path.display()))?;
+        // A damaged receipt costs only the exact bytes: our entries are still found and taken out.
+        Ok(json.and_then(|json| serde_json::from_slice(&json).ok()))
+    }
+
+    pub fn install(&self, text: &str) -> Result<()> {
+        let earlier = self.receipt()?.filter(|receipt| Some(&receipt.after) == self.text.as_ref());
+        let existing_depth = self.existing.components().count() - self.top.components().count();
+        let first = Receipt { before: self.text.clone(), after: String::new(), existing_depth };
+        let receipt = Receipt { after: text.to_owned(), ..earlier.unwrap_or(first) };
+        // Settings can hold tokens. A temporary file is readable by its owner alone, and stays so.
+        let keep = || {
+            self.sharing.create_dir_all(self.receipt_path.parent().unwrap_or(&self.receipt_path))?;
+            files::replace(&self.receipt_path, &serde_json::to_vec(&receipt)?, None)
+        };
+        keep().doing(|| format!("write {}", self.receipt_path.display()))?;
+        self.write(text)
+    }
+
+    /// Writes what is left without our entries, or deletes the file and the directories made for it.
+    pub fn uninstall(&self, text: Option<&str>) -> Result<()> {
+        if let Some(text) = text {
+            self.write(text)?;
+        } else {
+            let path = self.top.join(self.name);
+            std::fs::remove_file(&path).doing(|| format!("remove {}", self.name))?;
+            let kept = self.top.components().count() + self.receipt()?.map_or(0, |receipt| receipt.existing_depth);
+            let made = path.ancestors().skip(1).take_while(|directory| directory.components().count() > kept);
+            // Only an empty directory can be removed.
+            let _ = made.into_iter().try_for_each(std::fs::remove_dir);
+        }
+        files::remove(&self.receipt_path).doing(|| format!("remove {}", self.receipt_path.display()))
+    }
+
+    fn write(&self, text: &str) -> Result<()> {
+        let path = self.top.join(self.name);
+        std::fs::create_dir_all(path.parent().unwrap_or(&self.top))
+            .and_then(|()| files::save(&path, text))
+            .doing(|| format!("write {}", self.name))
+    }
+}

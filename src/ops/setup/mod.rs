@@ -1,0 +1,207 @@
+//! Registering the server, the hooks and the skill in a project's harness settings, and undoing that.
+
+mod disk;
+mod json;
+pub mod proof;
+mod toml;
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use self::disk::SettingsFile;
+use crate::error::{Error, Result};
+use crate::harness::table::{Abilities, HookSettings, Hooks, Server};
+use crate::harness::{HARNESSES, Harness};
+use crate::memory::Memory;
+
+const SERVER_NAME: &str = "lore";
+const SKILL: &str = include_str!("skill.md");
+const OPENCODE_PLUGIN: &str = include_str!("opencode.js");
+/// Stands in each file that is wholly ours.
+const OWN_FILE_MARK: &str = "Written by `git lore setup`";
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Install,
+    Remove,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub harnesses: Vec<HarnessReport>,
+    pub files: Vec<FileChange>,
+    pub proofs: Vec<proof::Proof>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct HarnessReport {
+    pub name: &'static str,
+    pub support: Abilities,
+    pub source: &'static str,
+    pub source_date: &'static str,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FileChange {
+    pub path: &'static str,
+    /// `create`, `edit` or `delete`.
+    pub action: &'static str,
+    pub diff: String,
+}
+
+/// What we put into a file.
+enum Part {
+    Server(&'static Server),
+    Hooks(&'static HookSettings, String),
+    WholeFile(&'static str),
+}
+
+/// The harnesses that have left files in the project or the home directory, or that run this command.
+pub fn in_use(memory: &Memory, home: Option<&Path>) -> Vec<&'static Harness> {
+    let has_any = |base: Option<&Path>, signs: &[&str]| {
+        base.is_some_and(|base| signs.iter().any(|sign| base.join(sign).exists()))
+    };
+    let client = memory.caller.agent().and_then(|agent| agent.client.as_deref());
+    let is_in_use = |harness: &&Harness| {
+        client == Some(harness.name)
+            || has_any(memory.git.work_tree(), harness.project_signs)
+            || has_any(home, harness.home_signs)
+    };
+    HARNESSES.iter().filter(is_in_use).collect()
+}
+
+/// Works every change out before it writes any, so that one unreadable file leaves all as they were.
+pub fn apply(memory: &Memory, harnesses: &[&'static Harness], direction: Direction) -> Result<Report> {
+    let top = memory.git.work_tree().ok_or_else(|| {
+        Error::repository("a bare repository has no project to set up").with_hint("run this in a checkout")
+    })?;
+    let mut report = Report::default();
+    let mut planned = Vec::new();
+    for harness in harnesses {
+        let Harness { name, abilities: support, source, source_date, .. } = **harness;
+        report.harnesses.push(HarnessReport { name, support, source, source_date });
+        for (name, parts) in files_of(harness, top, direction) {
+            let file = match SettingsFile::read(&memory.git, top, name) {
+                // We cannot have written it, and it must not hold up the removal of the rest.
+                Err(error) if direction == Direction::Remove => {
+                    report.notices.push(format!("skipped {error}"));
+                    continue;
+                }
+                file => file?,
+            };
+            let is_whole = matches!(parts[..], [Part::WholeFile(_)]);
+            if is_whole && file.text.as_ref().is_some_and(|text| !text.contains(OWN_FILE_MARK)) {
+                report.notices.push(format!("{name} is your own, and stays as it is"));
+                continue;
+            }
+            let text = match direction {
+                Direction::Install => installed(&file, &parts).map(Some),
+                Direction::Remove if is_whole => Ok(None),
+                Direction::Remove => removed(&file, &parts),
+            };
+            let text = text.map_err(|error| match error.hint() {
+                Some(_) => error.at(name),
+                None => error.at(name).with_hint("correct the file and run this again; nothing was changed"),
+            })?;
+            if text != file.text {
+                report.files.push(describe(&file, text.as_deref()));
+                planned.push((file, text));
+            }
+        }
+    }
+    for (file, text) in planned.iter().filter(|_| !memory.dry_run) {
+        match (direction, text) {
+            (Direction::Install, Some(text)) => file.install(text)?,
+            (_, text) => file.uninstall(text.as_deref())?,
+        }
+    }
+    if direction == Direction::Install && !memory.dry_run {
+        report.proofs.push(proof::server(top));
+        report.proofs.extend(harnesses.iter().map(|harness| proof::hook(top, harness)));
+    }
+    Ok(report)
+}
+
+fn files_of(harness: &'static Harness, top: &Path, direction: Direction) -> Vec<(&'static str, Vec<Part>)> {
+    let mut names = harness.server.files.to_vec();
+    if direction == Direction::Install {
+        names = names
+            .iter()
+            .find(|name| top.join(name).symlink_metadata().is_ok())
+            .or(names.last())
+            .into_iter()
+            .copied()
+            .collect();
+    }
+    let mut files: Vec<_> = names.into_iter().map(|name| (name, vec![Part::Server(&harness.server)])).collect();
+    let hooks = match &harness.hooks {
+        Hooks::Settings(settings) => Part::Hooks(settings, harness.hook_command()),
+        Hooks::Plugin(_) => Part::WholeFile(OPENCODE_PLUGIN),
+    };
+    match files.iter_mut().find(|(name, _)| *name == harness.hook_file()) {
+        Some((_, parts)) => parts.push(hooks),
+        None => files.push((harness.hook_file(), vec![hooks])),
+    }
+    files.push((harness.skill, vec![Part::WholeFile(SKILL)]));
+    files
+}
+
+fn installed(file: &SettingsFile, parts: &[Part]) -> Result<String> {
+    edit(file.text.as_deref().unwrap_or_default(), parts, |text, part| match part {
+        Part::Server(server) if file.name.ends_with(".toml") => toml::add_server(text, server),
+        Part::Server(server) => json::add_server(text, server),
+        Part::Hooks(settings, command) => json::add_hooks(text, settings, command),
+        Part::WholeFile(ours) if text.contains("\r\n") => Ok(ours.replace('\n', "\r\n")),
+        Part::WholeFile(ours) => Ok((*ours).to_owned()),
+    })
+}
+
+/// The text without our entries, or `None` where no file should be left.
+fn removed(file: &SettingsFile, parts: &[Part]) -> Result<Option<String>> {
+    let receipt = file.receipt()?;
+    let was_there = receipt.as_ref().is_some_and(|receipt| receipt.before.is_some());
+    let start = match receipt {
+        Some(receipt) if Some(&receipt.after) == file.text.as_ref() => receipt.before,
+        _ => file.text.clone(),
+    };
+    let Some(old) = start.as_deref().filter(|text| text.contains(SERVER_NAME)) else { return Ok(start) };
+    let new = edit(old, parts, |text, part| match part {
+        Part::Server(server) if file.name.ends_with(".toml") => toml::remove_server(text, server),
+        Part::Server(server) => json::remove_server(text, server),
+        Part::Hooks(..) => json::remove_hooks(text),
+        Part::WholeFile(_) => Ok(String::new()),
+    })?;
+    Ok(Some(new).filter(|new| was_there || !json::is_bare(new)))
+}
+
+fn edit(text: &str, parts: &[Part], change: impl Fn(&str, &Part) -> Result<String>) -> Result<String> {
+    let (mark, body) = text.strip_prefix(BYTE_ORDER_MARK).map_or(("", text), |body| (BYTE_ORDER_MARK, body));
+    Ok(format!("{mark}{}", parts.iter().try_fold(body.to_owned(), |body, part| change(&body, part))?))
+}
+
+fn describe(file: &SettingsFile, new: Option<&str>) -> FileChange {
+    let action = match (&file.text, new) {
+        (None, _) => "create",
+        (_, None) => "delete",
+        _ => "edit",
+    };
+    let diff = similar::TextDiff::from_lines(file.text.as_deref().unwrap_or_default(), new.unwrap_or_default());
+    // No context lines: the user's other settings can hold tokens.
+    let diff = diff.unified_diff().context_radius(0).missing_newline_hint(false).to_string();
+    FileChange { path: file.name, action, diff }
+}
+
+/// Whether a server's command and arguments, in any notation, run `git lore mcp`.
+fn runs_our_server(command: &str) -> bool {
+    let words: Vec<&str> = command.split(|c: char| !c.is_alphanumeric()).collect();
+    ["git", "lore", "mcp"].iter().all(|word| words.contains(word))
+}
+
+fn foreign_server() -> Error {
+    Error::input(format!("another program is registered as the server `{SERVER_NAME}`"))
+        .with_hint("rename that entry and run this again; nothing was changed")
+}

@@ -1,0 +1,101 @@
+//! Fetching a remote's memory, whatever kind of clone this is.
+
+
+
+use crate::error::Result;
+use crate::git::{Connection, Depth, Oid, code_ref, default_branch};
+use crate::memory::{Memory, Remote, RemoteState};
+use crate::ops::lorefile;
+use crate::store::refs::MemoryRef;
+use crate::store::{layout, tree};
+
+pub fn tracks_lore_file(memory: &Memory) -> bool {
+    let has_file = |commit: Oid| matches!(lorefile::file_at(memory, commit), Ok(Some(_)));
+    memory.git.head().is_some_and(has_file) || default_branch(&memory.git).is_some_and(|branch| has_file(branch.tip))
+}
+
+/// Brings the remote's main and agents' refs under `refs/lore-remote/`, and merges nothing.
+pub fn fetch_memory(memory: &Memory, remote: &Remote) -> Result<Option<Oid>> {
+    let connection = remote.connect(&memory.git, true);
+    fetch_agents(remote, connection)?;
+    fetch_ref(memory, remote, connection, &MemoryRef::Main)
+}
+
+pub fn fetch_agents(remote: &Remote, connection: Connection<'_>) -> Result<()> {
+    let every_agent = MemoryRef::Agent("*".into());
+    connection.fetch(&[(remote.their_ref(&every_agent), remote.tracking_ref(&every_agent))], Depth::New).map(drop)
+}
+
+/// Fetches the line with all its history and blobs, whatever kind of clone this is.
+pub fn fetch_ref(
+    memory: &Memory,
+    remote: &Remote,
+    connection: Connection<'_>,
+    refname: &MemoryRef,
+) -> Result<Option<Oid>> {
+    let (their_ref, tracking) = (remote.their_ref(refname), remote.tracking_ref(refname));
+    // A dry run moves no ref, or the next command would merge what it brought.
+    let wanted = [(their_ref.clone(), if memory.dry_run { String::new() } else { tracking.clone() })];
+    let peeked = if memory.dry_run { connection.peek(&their_ref)? } else { None };
+    let depth = if has_cut_history(memory) { Depth::Uncut } else { Depth::New };
+    let with_code = wanted
+        .iter()
+        .cloned()
+        .chain(default_branch_refspec(memory, remote).filter(|_| *refname == MemoryRef::Main && depth == Depth::New));
+    let is_missing = connection.fetch(&with_code.collect::<Vec<_>>(), depth)?.contains(&their_ref);
+    if is_missing {
+        set_tracking(memory, &tracking, None)?;
+    }
+    if !memory.dry_run && Remote::for_memory(&memory.git).as_ref() == Some(remote) {
+        RemoteState::update(&memory.git, |state| state.last_contact = Some(memory.now.as_second()));
+    }
+    let theirs = if memory.dry_run || is_missing { peeked } else { memory.git.read_ref(&tracking)? };
+    if let Some(theirs) = theirs
+        && lacks_blobs(memory, theirs)?
+    {
+        connection.fetch(&wanted, Depth::Again)?;
+        // Without its tree, a commit at the cut could not be told from code.
+        if has_cut_history(memory) {
+            connection.fetch(&wanted, Depth::Uncut)?;
+        }
+    }
+    Ok(theirs)
+}
+
+/// Brings the default branch along when its `.lore.md` may hold reviewers' edits. A partial clone
+/// leaves that to its own fetches, since ours take no filter.
+fn default_branch_refspec(memory: &Memory, remote: &Remote) -> Option<(String, String)> {
+    let branch = default_branch(&memory.git).filter(|branch| branch.remote.as_ref() == Some(&remote.address))?;
+    (!memory.dry_run && !memory.git.is_partial_clone() && tracks_lore_file(memory))
+        .then(|| (format!("refs/heads/{}", branch.name), code_ref(&remote.address)))
+}
+
+pub fn has_cut_history(memory: &Memory) -> bool {
+    let is_memory = |id: &Oid| {
+        memory.git.commit(*id).is_ok_and(|commit| {
+            !commit.parents.is_empty() && matches!(layout::format_version(&memory.git, commit.tree), Ok(Some(_)))
+        })
+    };
+    memory.git.shallow_commits().iter().any(is_memory)
+}
+
+/// Whether a plain fetch in a partial clone has left out some of the commit's new objects.
+pub fn lacks_blobs(memory: &Memory, theirs: Oid) -> Result<bool> {
+    if !memory.git.is_partial_clone() {
+        return Ok(false);
+    }
+    let ours = MemoryRef::Main.tip(&memory.git)?.map_or(memory.git.empty_tree(), |ours| ours.tree);
+    let all_there = tree::gained(&memory.git, ours, memory.git.commit(theirs)?.tree, &mut |new| {
+        Ok(memory.git.has_object(new.leaf.id))
+    });
+    Ok(!all_there.unwrap_or(false))
+}
+
+pub fn set_tracking(memory: &Memory, tracking: &str, commit: Option<Oid>) -> Result<()> {
+    let old = memory.git.read_ref(tracking)?;
+    match (old, commit) {
+        _ if memory.dry_run || old == commit => Ok(()),
+        (_, Some(commit)) => memory.git.writer()?.swap_ref(tracking, old, commit, "lore: push").map(drop),
+        (old, None) => old.map_or(Ok(()), |old| memory.git.writer()?.delete_ref(tracking, old).map(drop)),
+    }
+}

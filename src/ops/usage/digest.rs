@@ -1,0 +1,82 @@
+//! What agents have added lately, session by session.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::index::{Catalog, Tag};
+use crate::memory::{ClaimReport, Memory, Scope, describe_writer};
+use crate::model::Kind;
+use crate::support::dates;
+
+#[derive(Debug, Serialize)]
+pub struct Digest {
+    pub since: String,
+    /// The latest first.
+    pub sessions: Vec<SessionDigest>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct SessionDigest {
+    pub agent: String,
+    pub session: String,
+    /// The time of its latest event.
+    pub time: String,
+    /// What it wrote, in the state that each claim has now.
+    pub claims: Vec<ClaimReport>,
+    /// What it retracted or renamed, or asked to.
+    pub removed: Vec<ClaimReport>,
+    pub comments: usize,
+    #[serde(skip)]
+    pub writer: String,
+}
+
+/// The work of every agent or of one, promoted or not. What was reverted is left out.
+pub fn digest(memory: &Memory, since: &str, agent: Option<&str>) -> Result<Digest> {
+    let since = start_of(memory, since)?;
+    let only = agent.map(crate::model::caller::ref_segment);
+    let (view, checker) = (memory.view(&Scope::everyone())?, memory.checker());
+    let mut sessions: BTreeMap<(String, String), SessionDigest> = BTreeMap::new();
+    for key in Catalog::open(&view)?.keys_by_prefix(Tag::Session(""))? {
+        let key = view.key(key)?;
+        let mut listed = BTreeSet::new();
+        for (_, event) in key.events().filter(|(id, _)| key.undone_by(id).is_none()) {
+            let (Some(agent), Some(session), Some(time)) = (&event.agent, &event.session, &event.time) else {
+                continue;
+            };
+            let is_wanted = time.parse::<Timestamp>().is_ok_and(|time| time >= since)
+                && only.as_ref().is_none_or(|only| only == agent)
+                && matches!(event.kind, Kind::Observed | Kind::Retracted | Kind::Superseded | Kind::Commented);
+            let Some(standing) = event.claim.filter(|_| is_wanted).and_then(|claim| key.standing(claim)) else {
+                continue;
+            };
+            let digest = sessions.entry((agent.clone(), session.clone())).or_insert_with(|| SessionDigest {
+                agent: agent.clone(),
+                session: session.clone(),
+                writer: describe_writer(event),
+                ..SessionDigest::default()
+            });
+            digest.time = time.max(&digest.time).clone();
+            if event.kind == Kind::Commented {
+                digest.comments += 1;
+            } else if listed.insert((agent, session, event.kind, standing.id)) {
+                let list = if event.kind == Kind::Observed { &mut digest.claims } else { &mut digest.removed };
+                list.push(ClaimReport::new(&key, standing, &checker));
+            }
+        }
+    }
+    let mut sessions: Vec<SessionDigest> = sessions.into_values().collect();
+    sessions.sort_by(|one, other| other.time.cmp(&one.time));
+    for list in sessions.iter_mut().flat_map(|session| [&mut session.claims, &mut session.removed]) {
+        list.sort_by(|one, other| one.order().cmp(&other.order()));
+    }
+    Ok(Digest { since: dates::format(since), sessions })
+}
+
+/// As a start, a day means its first moment.
+fn start_of(memory: &Memory, given: &str) -> Result<Timestamp> {
+    let first_moment = format!("{}T00:00:00Z", given.trim()).parse();
+    first_moment.or_else(|_| dates::moment(given, memory.now))
+}

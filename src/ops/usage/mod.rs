@@ -1,0 +1,13 @@
+//! How memory is used, and what it lacks.
+
+pub mod calls;
+pub mod digest;
+pub mod feedback;
+pub mod misses;
+pub mod stats;
+pub mod uptake;
+pub mod wanted;
+
+pub use digest::digest;
+pub use stats::stats;
+pub use wanted::wanted;

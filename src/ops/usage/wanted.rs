@@ -1,0 +1,103 @@
+//! What people and agents looked for and memory does not hold.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::feedback;
+use super::misses::Miss;
+use crate::error::Result;
+use crate::evidence::{Checker, Freshness};
+use crate::index::{Catalog, Tag};
+use crate::memory::{Memory, Scope};
+use crate::model::ClaimId;
+use crate::ops::claims::advice::Targets;
+use crate::store::View;
+
+/// Each is searched for again, so only the most frequent are.
+const SEARCH_LIMIT: usize = 200;
+
+#[derive(Debug, Serialize)]
+pub struct Wanted {
+    /// The most wanted first, in both lists.
+    pub links: Vec<WantedLink>,
+    pub searches: Vec<WantedSearch>,
+    /// Empty searches in indexed sessions after which the agent read the code, the latest first.
+    pub misses: Vec<Miss>,
+    /// Whether reads are being logged.
+    pub logging: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct WantedLink {
+    pub target: String,
+    /// The claims that link to it.
+    pub from: Vec<ClaimId>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct WantedSearch {
+    pub query: String,
+    pub count: usize,
+    pub last: String,
+}
+
+pub fn wanted(memory: &Memory, scope: &Scope) -> Result<Wanted> {
+    let (view, checker) = (memory.view(scope)?, memory.checker_for(scope)?);
+    let catalog = Catalog::open(&view)?;
+    let mut searches = Vec::new();
+    for search in empty_searches(memory)?.into_iter().take(SEARCH_LIMIT) {
+        if !finds_something(&view, &catalog, &checker, &search.query)? {
+            searches.push(search);
+        }
+    }
+    let mut misses = Vec::new();
+    for miss in feedback::misses(memory)?.into_iter().take(SEARCH_LIMIT) {
+        if !finds_something(&view, &catalog, &checker, &miss.query)? {
+            misses.push(miss);
+        }
+    }
+    Ok(Wanted { links: dangling_links(&view, &catalog)?, searches, misses, logging: memory.logs_reads() })
+}
+
+fn empty_searches(memory: &Memory) -> Result<Vec<WantedSearch>> {
+    let mut by_query: BTreeMap<String, WantedSearch> = BTreeMap::new();
+    for read in memory.reads()?.into_iter().filter(|read| read.kind == "search" && read.claims.is_empty()) {
+        let Some(query) = read.query.filter(|query| !query.is_empty()) else { continue };
+        let search =
+            by_query.entry(query.to_lowercase()).or_insert(WantedSearch { query, count: 0, last: String::new() });
+        search.count += 1;
+        search.last = read.time;
+    }
+    let mut searches: Vec<WantedSearch> = by_query.into_values().collect();
+    searches.sort_by(|one, other| (other.count, &other.last).cmp(&(one.count, &one.last)));
+    Ok(searches)
+}
+
+fn dangling_links(view: &View<'_>, catalog: &Catalog) -> Result<Vec<WantedLink>> {
+    let mut targets = Targets::new(view, catalog);
+    let mut by_target: BTreeMap<String, Vec<ClaimId>> = BTreeMap::new();
+    for key in catalog.keys_by_prefix(Tag::Link(""))? {
+        for note in view.key(key)?.live() {
+            for target in targets.dangling(&note.claim)? {
+                by_target.entry(target).or_default().push(note.id);
+            }
+        }
+    }
+    let mut links: Vec<WantedLink> = by_target.into_iter().map(|(target, from)| WantedLink { target, from }).collect();
+    links.sort_by_key(|link| Reverse(link.from.len()));
+    Ok(links)
+}
+
+/// Not through `search`, which would log this as one more read.
+fn finds_something(view: &View<'_>, catalog: &Catalog, checker: &Checker<'_>, query: &str) -> Result<bool> {
+    for candidate in catalog.rank(query, &[], &|summary| summary.state.is_live())? {
+        let key = view.key(candidate.key)?;
+        let freshness = candidate.standing(&key).map(|standing| checker.judge(&key, standing).freshness);
+        if matches!(freshness, Some(Freshness::Fresh | Freshness::Unanchored)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,7 @@
+//! What any program needs: text, dates, files and processes. Nothing here knows of memory.
+
+pub mod dates;
+pub mod files;
+pub mod process;
+pub mod text;
+pub mod user_data;
