@@ -17,10 +17,14 @@ fn main() -> io::Result<()> {
         // A line can be cited alone, or with its neighbours.
         for (part, first) in text.split('\n').zip(1..).chain([(text.as_str(), 1)]) {
             let scan = scan::Scan::of(part);
-            let findings =
-                scan.frozen().map(|found| ("0.1.0", found)).chain(scan.current().map(|found| ("today", found)));
+            let findings = scan
+                .frozen()
+                .map(|found| ("0.1.0", found))
+                .chain(scan.current().map(|found| ("today", found)));
             for (rules, (kind, place)) in findings {
-                refused.entry((rules, first + part[..place.start].matches('\n').count())).or_insert(kind);
+                refused
+                    .entry((rules, first + part[..place.start].matches('\n').count()))
+                    .or_insert(kind);
             }
         }
         for ((rules, line), kind) in refused {

@@ -27,7 +27,8 @@ impl Memory {
     /// Opens the memory of the repository that holds `directory`, for the named agent.
     pub fn open(directory: impl AsRef<Path>, agent: &str) -> Result<Self> {
         let directory = directory.as_ref();
-        let directory = directory.canonicalize().doing(|| format!("open {}", directory.display()))?;
+        let directory =
+            directory.canonicalize().doing(|| format!("open {}", directory.display()))?;
         let memory = Self { directory, agent: Agent::new(agent, None, None) };
         sync::start_up(&memory.memory()?, Startup::Full);
         Ok(memory)
@@ -35,8 +36,17 @@ impl Memory {
 
     /// Writes a claim to the agent's ref, citing `files` as `PATH` or `PATH:A-B`.
     /// Returns the claims that changed, the written one first.
-    pub fn write(&self, subject: &str, predicate: &str, object: &str, files: &[&str]) -> Result<Vec<Claim>> {
-        let support = Support { files: files.iter().map(|file| (*file).to_owned()).collect(), ..Support::default() };
+    pub fn write(
+        &self,
+        subject: &str,
+        predicate: &str,
+        object: &str,
+        files: &[&str],
+    ) -> Result<Vec<Claim>> {
+        let support = Support {
+            files: files.iter().map(|file| (*file).to_owned()).collect(),
+            ..Support::default()
+        };
         let request = Request {
             subject: subject.into(),
             predicate: predicate.into(),
@@ -49,13 +59,21 @@ impl Memory {
 
     /// The best matches that still hold, as `git lore search` gives them.
     pub fn search(&self, query: &str, limit: usize) -> Result<Vec<Claim>> {
-        let hits = recall::search(&self.memory()?, &Scope::default(), &Query { limit, ..Query::new(query) })?;
+        let hits = recall::search(
+            &self.memory()?,
+            &Scope::default(),
+            &Query { limit, ..Query::new(query) },
+        )?;
         Ok(hits.claims.into_iter().map(|hit| Claim(hit.claim)).collect())
     }
 
     /// Every live claim, whatever its freshness.
     pub fn list(&self) -> Result<Vec<Claim>> {
-        Ok(claims::list(&self.memory()?, &Scope::default(), &State::LIVE)?.claims.into_iter().map(Claim).collect())
+        Ok(claims::list(&self.memory()?, &Scope::default(), &State::LIVE)?
+            .claims
+            .into_iter()
+            .map(Claim)
+            .collect())
     }
 
     fn memory(&self) -> Result<Handle> {

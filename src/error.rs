@@ -77,9 +77,10 @@ impl Error {
 
     /// Makes the commands in the hint act on the user's own store.
     pub(crate) fn in_global_store(mut self) -> Self {
-        self.hint = self
-            .hint
-            .map(|hint| hint.replace("`git lore --global ", "`git lore ").replace("`git lore ", "`git lore --global "));
+        self.hint = self.hint.map(|hint| {
+            hint.replace("`git lore --global ", "`git lore ")
+                .replace("`git lore ", "`git lore --global ")
+        });
         self
     }
 
@@ -105,12 +106,18 @@ pub(crate) trait IoContext<T> {
 
 impl<T> IoContext<T> for std::io::Result<T> {
     fn doing(self, action: impl FnOnce() -> String) -> Result<T> {
-        use std::io::ErrorKind::{NotFound, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        use std::io::ErrorKind::{
+            NotFound, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull,
+        };
         self.map_err(|cause| {
             let error = Error::new(ErrorKind::Io, format!("cannot {}: {cause}", action()));
             match cause.kind() {
-                StorageFull | QuotaExceeded => error.with_hint("free some disk space and run the command again"),
-                PermissionDenied | ReadOnlyFilesystem => error.with_hint("check the permissions of that path"),
+                StorageFull | QuotaExceeded => {
+                    error.with_hint("free some disk space and run the command again")
+                }
+                PermissionDenied | ReadOnlyFilesystem => {
+                    error.with_hint("check the permissions of that path")
+                }
                 NotFound => error.with_hint("check the path"),
                 _ => error,
             }

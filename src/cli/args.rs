@@ -2,7 +2,9 @@
 
 use std::ffi::OsString;
 
-use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser, ValueParser, ValueParserFactory};
+use clap::builder::{
+    OsStringValueParser, PossibleValuesParser, TypedValueParser, ValueParser, ValueParserFactory,
+};
 
 use super::ui::Ui;
 use crate::error::{Error, Result};
@@ -36,10 +38,11 @@ impl ValueParserFactory for Text {
         ValueParser::new(OsStringValueParser::new().try_map(|text| {
             // A mistyped option must not be stored as a claim or searched for in silence.
             let name = text.to_str().and_then(|text| text.strip_prefix("--")).unwrap_or_default();
-            let looks_like_option =
-                name.starts_with(|c: char| c.is_ascii_alphabetic()) && !name.contains(char::is_whitespace);
-            let is_marked_as_text =
-                |arg: OsString| arg == "--" || arg.as_encoded_bytes().ends_with(format!("=--{name}").as_bytes());
+            let looks_like_option = name.starts_with(|c: char| c.is_ascii_alphabetic())
+                && !name.contains(char::is_whitespace);
+            let is_marked_as_text = |arg: OsString| {
+                arg == "--" || arg.as_encoded_bytes().ends_with(format!("=--{name}").as_bytes())
+            };
             if looks_like_option && !std::env::args_os().any(is_marked_as_text) {
                 return Err("there is no such option; if this is text, put `--` before it");
             }
@@ -146,7 +149,11 @@ pub struct SupportArgs {
 impl SupportArgs {
     pub fn into_support(self) -> Result<Support> {
         Ok(Support {
-            files: self.files.iter().map(|file| file.get("path").map(str::to_owned)).collect::<Result<_>>()?,
+            files: self
+                .files
+                .iter()
+                .map(|file| file.get("path").map(str::to_owned))
+                .collect::<Result<_>>()?,
             test: optional_text(&self.test, "check command")?.map(str::to_owned),
             told: self.told,
             scale: self.scale,
@@ -158,5 +165,6 @@ impl SupportArgs {
 }
 
 pub fn scale_parser() -> impl TypedValueParser<Value = Scale> {
-    PossibleValuesParser::new(Scale::ALL.map(|scale| scale.to_string())).try_map(|word| parse_scale(&word))
+    PossibleValuesParser::new(Scale::ALL.map(|scale| scale.to_string()))
+        .try_map(|word| parse_scale(&word))
 }

@@ -11,7 +11,8 @@ const HINT: &str = "choose an editor with `git config --global core.editor NAME`
 
 /// The text as the editor left it. The file holds nothing else, since `#` starts a heading in a note.
 pub fn edit(git: &Git, text: &str) -> Result<String> {
-    let editor = git.editor().ok_or_else(|| Error::input("git has no editor to run").with_hint(HINT))?;
+    let editor =
+        git.editor().ok_or_else(|| Error::input("git has no editor to run").with_hint(HINT))?;
     let directory = tempfile::tempdir().doing(|| "make a temporary directory".into())?;
     let path = directory.path().join("LORE_EDITMSG.md");
     std::fs::write(&path, format!("{text}\n")).doing(|| format!("write {}", path.display()))?;
@@ -24,11 +25,14 @@ pub fn edit(git: &Git, text: &str) -> Result<String> {
         .status()
         .doing(|| "run the editor".into())?;
     if !status.success() {
-        return Err(
-            Error::input(format!("the editor `{}` failed, so nothing changed", one_line(&editor))).with_hint(HINT)
-        );
+        return Err(Error::input(format!(
+            "the editor `{}` failed, so nothing changed",
+            one_line(&editor)
+        ))
+        .with_hint(HINT));
     }
     decode(&std::fs::read(&path).doing(|| format!("read {}", path.display()))?).map_err(|line| {
-        Error::input(format!("line {line} of the edited text is not valid UTF-8")).with_hint("save it as UTF-8")
+        Error::input(format!("line {line} of the edited text is not valid UTF-8"))
+            .with_hint("save it as UTF-8")
     })
 }

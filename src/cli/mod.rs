@@ -85,14 +85,19 @@ pub fn run_command_line() -> ExitCode {
 }
 
 /// Takes out each `-C` that comes before the command, since clap would drop those for one that follows it.
-fn without_leading_directories(words: impl Iterator<Item = OsString>) -> (Vec<PathBuf>, Vec<OsString>) {
+fn without_leading_directories(
+    words: impl Iterator<Item = OsString>,
+) -> (Vec<PathBuf>, Vec<OsString>) {
     let mut words = words.peekable();
     let (mut directories, mut kept) = (Vec::new(), Vec::from_iter(words.next()));
-    let is_group = |word: &str| commands::definition(word).is_some_and(|command| command.has_subcommands());
+    let is_group =
+        |word: &str| commands::definition(word).is_some_and(|command| command.has_subcommands());
     while let Some(word) = words.next() {
         match word.to_string_lossy().as_ref() {
             "-C" if words.peek().is_some() => directories.extend(words.next().map(PathBuf::from)),
-            text if text.starts_with("-C") && text != "-C" && word == text => directories.push(text[2..].into()),
+            text if text.starts_with("-C") && text != "-C" && word == text => {
+                directories.push(text[2..].into())
+            }
             text if text.starts_with('-') && text != "--" || is_group(text) => kept.push(word),
             _ => kept.extend([word].into_iter().chain(&mut words)),
         }
@@ -112,7 +117,8 @@ fn run(Cli { general: cli, command }: Cli, directories: &[PathBuf]) -> Exit {
     ui.global = cli.global;
     crate::git::on_long_wait(Ui::announce_wait);
     // A harness takes any other status of its hook as a reason to stop the agent.
-    let on_failure = if matches!(command, commands::Command::Hook(_)) { Exit::Done } else { Exit::Failed };
+    let on_failure =
+        if matches!(command, commands::Command::Hook(_)) { Exit::Done } else { Exit::Failed };
     let change_directory = |directory: &PathBuf| {
         std::env::set_current_dir(directory).doing(|| format!("change to {}", directory.display()))
     };
@@ -140,10 +146,12 @@ fn open(ui: &mut Ui) -> Result<Memory> {
 
 /// Opens the current directory's repository for whoever the environment says is calling.
 fn open_as_is(ui: &mut Ui) -> Result<Memory> {
-    let current_dir =
-        std::env::current_dir().and_then(std::fs::canonicalize).doing(|| "find the current directory".into())?;
-    let caller =
-        Caller::from_environment(|name| std::env::var_os(name).map(|value| value.to_string_lossy().into_owned()));
+    let current_dir = std::env::current_dir()
+        .and_then(std::fs::canonicalize)
+        .doing(|| "find the current directory".into())?;
+    let caller = Caller::from_environment(|name| {
+        std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
+    });
     let (project, now) = (Git::discover(&current_dir), jiff::Timestamp::now());
     let memory = if ui.global {
         Memory::open_global(project.as_ref().ok(), caller, now, current_dir)?

@@ -20,7 +20,8 @@ pub fn show(ui: &mut Ui, question: &Question, code: &Code<'_>) {
         Matter::Draft => "Draft",
         Matter::Stale => "Stale claim",
     };
-    let place = question.agent.as_deref().map(|name| format!(" on the ref of agent {}", one_line(name)));
+    let place =
+        question.agent.as_deref().map(|name| format!(" on the ref of agent {}", one_line(name)));
     ui.line(ui.paint(WAITING, format_args!("== {title}{}", place.unwrap_or_default())));
     for (number, subject) in (1..).zip(&question.claims) {
         if question.kind == Matter::Conflict {
@@ -28,20 +29,36 @@ pub fn show(ui: &mut Ui, question: &Question, code: &Code<'_>) {
         }
         let without_evidence = ClaimReport { evidence: Vec::new(), ..subject.claim.clone() };
         render::card(ui, &without_evidence, &format!("; by {}", signature(&subject.origin)), false);
-        subject.claim.evidence.iter().for_each(|located| evidence(ui, located, &subject.claim.object, code));
+        subject
+            .claim
+            .evidence
+            .iter()
+            .for_each(|located| evidence(ui, located, &subject.claim.object, code));
     }
     for old in &question.replaces {
-        ui.line(format_args!("  would replace {} ({}):", ui.paint(ID, old.id.short()), render::standing(ui, old)));
+        ui.line(format_args!(
+            "  would replace {} ({}):",
+            ui.paint(ID, old.id.short()),
+            render::standing(ui, old)
+        ));
         diff(ui, &old.object, &question.claim().object);
     }
     for request in &question.requests {
-        let reason = request.reason.as_deref().map(|reason| format!(": {}", one_line(reason))).unwrap_or_default();
+        let reason = request
+            .reason
+            .as_deref()
+            .map(|reason| format!(": {}", one_line(reason)))
+            .unwrap_or_default();
         ui.line(format_args!("  retraction asked by {}{reason}", signature(request)));
     }
 }
 
 fn signature(word: &Word) -> String {
-    let when = word.time.as_deref().map(|time| format!(" on {}", one_line(dates::day(time)))).unwrap_or_default();
+    let when = word
+        .time
+        .as_deref()
+        .map(|time| format!(" on {}", one_line(dates::day(time))))
+        .unwrap_or_default();
     format!("{}{when}", word.written_by)
 }
 
@@ -58,13 +75,18 @@ fn evidence(ui: &mut Ui, located: &Located, object: &str, code: &Code<'_>) {
             let lines = render::place(&located.path, Some(place.start), Some(place.end));
             format!("; {lines} is {:.0}% alike", (place.similarity * 100.0).floor())
         }
-        None if !old.is_empty() && code.read(&located.path).is_some() => "; nothing is alike".to_owned(),
+        None if !old.is_empty() && code.read(&located.path).is_some() => {
+            "; nothing is alike".to_owned()
+        }
         None => String::new(),
     };
     ui.line(format_args!("  evidence: {cited} ({}{now})", ui.paint(BAD, problem)));
     diff(ui, old, successor.as_ref().map_or("", |successor| &successor.text));
     if successor.is_some_and(|successor| states(old, object) && !states(&successor.text, object)) {
-        ui.line(format_args!("  {}", ui.paint(BAD, "these lines no longer state the claim; it may need an edit")));
+        ui.line(format_args!(
+            "  {}",
+            ui.paint(BAD, "these lines no longer state the claim; it may need an edit")
+        ));
     }
 }
 
@@ -75,7 +97,9 @@ fn diff(ui: &mut Ui, old: &str, new: &str) {
             unchanged(ui, &old[op.old_range()]);
             continue;
         }
-        for (style, sign, lines) in [(BAD, '-', &old[op.old_range()]), (GOOD, '+', &new[op.new_range()])] {
+        for (style, sign, lines) in
+            [(BAD, '-', &old[op.old_range()]), (GOOD, '+', &new[op.new_range()])]
+        {
             for line in lines {
                 ui.line(ui.paint(style, format_args!("    {sign} {}", printable(line))));
             }
@@ -89,7 +113,9 @@ fn unchanged(ui: &mut Ui, lines: &[&str]) {
         if !hidden.contains(&at) {
             ui.line(format!("    | {}", printable(line)).trim_end());
         } else if at == hidden.start {
-            ui.line(ui.paint(FAINT, format_args!("    : {} not shown", count(hidden.len(), "line"))));
+            ui.line(
+                ui.paint(FAINT, format_args!("    : {} not shown", count(hidden.len(), "line"))),
+            );
         }
     }
 }

@@ -49,13 +49,18 @@ pub fn row(ui: &Ui, claim: &ClaimReport) -> String {
         freshness(ui, claim.freshness, 10),
         ui.paint(STRONG, key_name(&claim.subject, &claim.predicate)),
         excerpt(&claim.object, 80),
-        if claim.pending_retraction { ui.paint(WAITING, " [retraction waits]") } else { String::new() },
+        if claim.pending_retraction {
+            ui.paint(WAITING, " [retraction waits]")
+        } else {
+            String::new()
+        },
     )
 }
 
 /// "active, T1 observed, fresh", and the trust if there is any.
 pub fn standing(ui: &Ui, claim: &ClaimReport) -> String {
-    let trust = if claim.trust == 0.0 { String::new() } else { format!(", trust {:+.2}", claim.trust) };
+    let trust =
+        if claim.trust == 0.0 { String::new() } else { format!(", trust {:+.2}", claim.trust) };
     let trust = if claim.stands_in {
         format!("{trust}, and still true here: its replacement is on another branch")
     } else {
@@ -63,7 +68,12 @@ pub fn standing(ui: &Ui, claim: &ClaimReport) -> String {
     };
     let trust = if claim.global { format!("{trust}, global") } else { trust };
     let waiting = if claim.pending_retraction { ", a retraction waits for approval" } else { "" };
-    format!("{}, {}, {}{trust}{waiting}", state(ui, claim.state, 0), claim.tier, freshness(ui, claim.freshness, 0))
+    format!(
+        "{}, {}, {}{trust}{waiting}",
+        state(ui, claim.state, 0),
+        claim.tier,
+        freshness(ui, claim.freshness, 0)
+    )
 }
 
 pub fn place(path: &str, start: Option<u32>, end: Option<u32>) -> String {
@@ -75,9 +85,14 @@ pub fn place(path: &str, start: Option<u32>, end: Option<u32>) -> String {
 }
 
 fn evidence(ui: &Ui, located: &Located) -> String {
-    let problem = located.problem.map(|problem| format!(" ({})", ui.paint(BAD, problem))).unwrap_or_default();
+    let problem =
+        located.problem.map(|problem| format!(" ({})", ui.paint(BAD, problem))).unwrap_or_default();
     let label = if located.kind == Located::NAME { "names" } else { "evidence" };
-    let symbol = located.symbol.as_deref().map(|symbol| format!(" {}", one_line(symbol))).unwrap_or_default();
+    let symbol = located
+        .symbol
+        .as_deref()
+        .map(|symbol| format!(" {}", one_line(symbol)))
+        .unwrap_or_default();
     format!("{label}: {}{symbol}{problem}", place(&located.path, located.start, located.end))
 }
 
@@ -127,7 +142,8 @@ pub fn change(ui: &mut Ui, memory: &Memory, change: &Change) -> Exit {
 
 pub fn change_text(ui: &mut Ui, memory: &Memory, change: &Change) {
     for id in &change.commits {
-        let commit = crate::git::Oid::from_hex(id.as_bytes()).ok().and_then(|id| memory.git.commit(id).ok());
+        let commit =
+            crate::git::Oid::from_hex(id.as_bytes()).ok().and_then(|id| memory.git.commit(id).ok());
         let title = commit.map(|commit| one_line(commit.title())).unwrap_or_default();
         ui.line(format_args!("[{}] {title}", ui.paint(ID, short_commit(id))));
     }
@@ -160,7 +176,11 @@ pub fn merge(ui: &mut Ui, memory: &Memory, merge: &Merge) -> Exit {
     if conflicts == 0 {
         return Exit::Done;
     }
-    let outcome = if merge.change.commit.is_some() { "the rest was not merged" } else { "nothing was merged" };
+    let outcome = if merge.change.commit.is_some() {
+        "the rest was not merged"
+    } else {
+        "nothing was merged"
+    };
     ui.notice(format!("{} for a person to resolve; {outcome}", count(conflicts, "conflict")));
     Exit::Conflict
 }
@@ -189,7 +209,8 @@ pub fn kept_conflicts(ui: &mut Ui, merge: &Merge) -> Exit {
 
 pub fn rulings(ui: &mut Ui, rulings: &Rulings) {
     for Decision { subject, predicate, rung, winner, loser } in &rulings.decisions {
-        let winner = winner.map_or("the retraction".to_owned(), |winner| ui.paint(ID, winner.short()));
+        let winner =
+            winner.map_or("the retraction".to_owned(), |winner| ui.paint(ID, winner.short()));
         ui.line(format_args!(
             "Decided {}: {winner} over {}, {}",
             key_name(subject, predicate),
@@ -216,8 +237,13 @@ fn conflict(ui: &mut Ui, conflict: &Conflict) {
         ui.paint(BAD, "CONFLICT"),
         ui.paint(STRONG, key_name(&conflict.subject, &conflict.predicate))
     ));
-    for (label, Side { claim, written_by, time }) in [("ours:  ", &conflict.ours), ("theirs:", &conflict.theirs)] {
-        let when = time.as_deref().map(|time| format!(" on {}", one_line(dates::day(time)))).unwrap_or_default();
+    for (label, Side { claim, written_by, time }) in
+        [("ours:  ", &conflict.ours), ("theirs:", &conflict.theirs)]
+    {
+        let when = time
+            .as_deref()
+            .map(|time| format!(" on {}", one_line(dates::day(time))))
+            .unwrap_or_default();
         ui.line(format_args!(
             "  {label} {} by {written_by}{when}; {}",
             ui.paint(ID, claim.id.short()),

@@ -63,17 +63,25 @@ impl Ui {
 
     pub fn follow_terminal(&mut self, configured: Option<ColorChoice>) {
         let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-        self.color = match self.chosen_color.or(is_refused.then_some(ColorChoice::Never)).or(configured) {
-            Some(ColorChoice::Always) => true,
-            Some(ColorChoice::Never) => false,
-            _ => io::stdout().is_terminal() && std::env::var_os("TERM").is_some_and(|term| term != "dumb"),
-        };
+        self.color =
+            match self.chosen_color.or(is_refused.then_some(ColorChoice::Never)).or(configured) {
+                Some(ColorChoice::Always) => true,
+                Some(ColorChoice::Never) => false,
+                _ => {
+                    io::stdout().is_terminal()
+                        && std::env::var_os("TERM").is_some_and(|term| term != "dumb")
+                }
+            };
     }
 
     /// Sends this command's output through git's pager, if it goes to a terminal.
     pub fn page(&mut self, git: &Git) {
         // With `pager.lore` set, git has either started the pager already or been told not to.
-        if self.may_page && !self.json && io::stdout().is_terminal() && git.config("pager.lore").is_none() {
+        if self.may_page
+            && !self.json
+            && io::stdout().is_terminal()
+            && git.config("pager.lore").is_none()
+        {
             self.pager = git.pager().filter(|pager| !pager.is_empty() && pager != "cat");
         }
     }
@@ -110,7 +118,9 @@ impl Ui {
     pub fn ask(&mut self, question: &str) -> Result<Option<String>> {
         self.flush()?;
         let mut answer = String::new();
-        let read = io::stderr().write_all(question.as_bytes()).and_then(|()| io::stdin().read_line(&mut answer));
+        let read = io::stderr()
+            .write_all(question.as_bytes())
+            .and_then(|()| io::stdin().read_line(&mut answer));
         if !io::stdin().is_terminal() || answer.is_empty() {
             let _ = io::stderr().write_all(b"\n");
         }
@@ -163,9 +173,17 @@ fn through_pager(pager: &str, text: &str) -> io::Result<()> {
     let mut command = Command::new("sh");
     command.args(["-c", pager]).stdin(Stdio::piped());
     // Git's own defaults: quit if one screen is enough, and pass colour through.
-    command.envs([("LESS", "FRX"), ("LV", "-c")].into_iter().filter(|(name, _)| std::env::var_os(name).is_none()));
+    command.envs(
+        [("LESS", "FRX"), ("LV", "-c")]
+            .into_iter()
+            .filter(|(name, _)| std::env::var_os(name).is_none()),
+    );
     let mut child = command.spawn()?;
     let written = child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(text.as_bytes()));
     const NOT_FOUND: i32 = 127;
-    if child.wait()?.code() == Some(NOT_FOUND) { io::stdout().write_all(text.as_bytes()) } else { written }
+    if child.wait()?.code() == Some(NOT_FOUND) {
+        io::stdout().write_all(text.as_bytes())
+    } else {
+        written
+    }
 }

@@ -53,9 +53,15 @@ fn language_of(path: &str) -> Option<Language> {
 /// The text rule: each line that is not blank, less its outer white space.
 fn of_text(text: &str, has_layout: bool) -> Vec<Atom> {
     let (mut atoms, mut levels) = (Vec::new(), Vec::new());
-    for (line, content) in (1..).zip(text.lines()).filter(|(_, content)| !trim(content).is_empty()) {
+    for (line, content) in (1..).zip(text.lines()).filter(|(_, content)| !trim(content).is_empty())
+    {
         if has_layout {
-            layout(&mut levels, content.len() - content.trim_start_matches(is_space).len(), line, &mut atoms);
+            layout(
+                &mut levels,
+                content.len() - content.trim_start_matches(is_space).len(),
+                line,
+                &mut atoms,
+            );
         }
         atoms.push(atom(b'l', trim(content).bytes(), line, Role::Plain));
     }
@@ -66,19 +72,22 @@ fn of_source(language: Language, text: &str) -> Vec<Atom> {
     let tokens = lexer::tokens(language, text);
     let optional = optional_marks(language, &tokens);
     let has_free_quotes = language.is_script() || language == Language::Python;
-    let (mut atoms, mut levels, mut depth) = (Vec::<Atom>::with_capacity(tokens.len()), Vec::new(), 0_usize);
+    let (mut atoms, mut levels, mut depth) =
+        (Vec::<Atom>::with_capacity(tokens.len()), Vec::new(), 0_usize);
     for (at, token) in tokens.iter().enumerate() {
         let is_code = token.class == Class::Code;
         let starts_statement = || {
             depth == 0
                 && at.checked_sub(1).is_none_or(|before| {
                     tokens[before].text != "\\"
-                        && (is_code || token.text.starts_with(['"', '\'']) && tokens[before].class != Class::Text)
+                        && (is_code
+                            || token.text.starts_with(['"', '\''])
+                                && tokens[before].class != Class::Text)
                 })
         };
-        if let Some(indent) =
-            token.indent.filter(|_| language == Language::Python && token.class != Class::Comment && starts_statement())
-        {
+        if let Some(indent) = token.indent.filter(|_| {
+            language == Language::Python && token.class != Class::Comment && starts_statement()
+        }) {
             layout(&mut levels, indent, token.line, &mut atoms);
         }
         match token.text {
@@ -91,10 +100,14 @@ fn of_source(language: Language, text: &str) -> Vec<Atom> {
             continue;
         }
         atoms.push(match token.class {
-            Class::Text if has_free_quotes => atom(b's', without_quote_style(token.text), token.line, Role::Plain),
+            Class::Text if has_free_quotes => {
+                atom(b's', without_quote_style(token.text), token.line, Role::Plain)
+            }
             Class::Text => atom(b's', token.text.bytes(), token.line, Role::Plain),
             Class::Comment => atom(b'#', token.text.bytes(), token.line, Role::Plain),
-            Class::Code if token.text == "," => atom(b'c', token.text.bytes(), token.line, Role::Comma),
+            Class::Code if token.text == "," => {
+                atom(b'c', token.text.bytes(), token.line, Role::Comma)
+            }
             Class::Code if ".?+-*/%&|<>=".contains(token.text) => {
                 atom(b'c', token.text.bytes(), token.line, Role::Operator)
             }
@@ -108,14 +121,18 @@ fn of_source(language: Language, text: &str) -> Vec<Atom> {
 fn without_quote_style(text: &str) -> impl Iterator<Item = u8> {
     let is_delimiter = matches!(text, "'" | "'''");
     let bytes = text.as_bytes();
-    let is_escape = |at: usize| bytes[at] == b'\\' && matches!(bytes.get(at + 1), Some(b'"' | b'\''));
-    (0..bytes.len()).filter(move |at| !is_escape(*at)).map(move |at| if is_delimiter { b'"' } else { bytes[at] })
+    let is_escape =
+        |at: usize| bytes[at] == b'\\' && matches!(bytes.get(at + 1), Some(b'"' | b'\''));
+    (0..bytes.len())
+        .filter(move |at| !is_escape(*at))
+        .map(move |at| if is_delimiter { b'"' } else { bytes[at] })
 }
 
 /// Marks that formatters add and remove: trailing commas, semicolons, and parentheses that only wrap.
 fn optional_marks(language: Language, tokens: &[Token<'_>]) -> Vec<bool> {
     let mut optional = vec![false; tokens.len()];
-    let code: Vec<usize> = (0..tokens.len()).filter(|at| tokens[*at].class != Class::Comment).collect();
+    let code: Vec<usize> =
+        (0..tokens.len()).filter(|at| tokens[*at].class != Class::Comment).collect();
     let mark = |position: usize| {
         code.get(position)
             .map(|at| &tokens[*at])
@@ -139,13 +156,16 @@ fn optional_marks(language: Language, tokens: &[Token<'_>]) -> Vec<bool> {
                 let lead = mark(opener.wrapping_sub(1));
                 let is_call = lead.ends_with(|c: char| is_alphanumeric(c) || "_)]!>".contains(c))
                     && (matches!(lead, "import" | ">") || !BEFORE_WRAPPING.contains(&lead));
-                let is_single_tuple =
-                    closer == ")" && commas == 1 && !is_call && matches!(language, Language::Python | Language::Rust);
+                let is_single_tuple = closer == ")"
+                    && commas == 1
+                    && !is_call
+                    && matches!(language, Language::Python | Language::Rust);
                 if before == "," && !is_single_tuple {
                     optional[code[position - 1]] = true;
                 }
-                let ends_line =
-                    code.get(position + 1).is_none_or(|next| tokens[*next].line > tokens[code[position]].line);
+                let ends_line = code
+                    .get(position + 1)
+                    .is_none_or(|next| tokens[*next].line > tokens[code[position]].line);
                 let is_arrow_parameter = language.is_script()
                     && position == opener + 2
                     && (mark(position + 1), mark(position + 2)) == ("=", ">");
@@ -178,9 +198,13 @@ fn layout(levels: &mut Vec<usize>, indent: usize, line: u32, atoms: &mut Vec<Ato
 
 /// FNV-1a over a class and the text, mixed once more so that sums of atoms do not cancel.
 fn atom(class: u8, bytes: impl IntoIterator<Item = u8>, line: u32, role: Role) -> Atom {
-    let hash = [class]
-        .into_iter()
-        .chain(bytes)
-        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3));
-    Atom { hash: (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15), line, role, is_terminated: false }
+    let hash = [class].into_iter().chain(bytes).fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
+    });
+    Atom {
+        hash: (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15),
+        line,
+        role,
+        is_terminated: false,
+    }
 }

@@ -38,7 +38,9 @@ pub fn run(git: &Git, fallback_dir: &Path, command: &str) -> Result<Option<Failu
         shell.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
         let how = match process::wait_at_most(process::spawn_group(&mut shell)?, limit)? {
             Some(status) if status.success() => return Ok(None),
-            Some(status) => status.code().map_or("was killed".to_owned(), |code| format!("exited with status {code}")),
+            Some(status) => status
+                .code()
+                .map_or("was killed".to_owned(), |code| format!("exited with status {code}")),
             None => format!("ran past the limit of {} s (`lore.checkTimeout`)", limit.as_secs()),
         };
         log.seek(SeekFrom::End(-KEPT_OUTPUT)).or_else(|_| log.seek(SeekFrom::Start(0)))?;

@@ -23,8 +23,10 @@ pub struct Citation {
 impl Citation {
     /// Reads `PATH`, `PATH:A`, `PATH:A-B` or `PATH#SYMBOL`, given from `current_dir`.
     pub fn parse(git: &Git, code: &Code<'_>, current_dir: &Path, given: &str) -> Result<Self> {
-        let (place, symbol) =
-            given.rsplit_once('#').filter(|_| !current_dir.join(split_range(given, current_dir).0).exists()).unzip();
+        let (place, symbol) = given
+            .rsplit_once('#')
+            .filter(|_| !current_dir.join(split_range(given, current_dir).0).exists())
+            .unzip();
         let (given_path, range) = split_range(place.unwrap_or(given), current_dir);
         let top = git.work_tree().unwrap_or(current_dir);
         let path = code.stored_path(current_dir, given_path)?;
@@ -37,11 +39,12 @@ impl Citation {
             .with_hint("cite a tracked file, or write the claim without `--file`"));
         }
         // A link may have the telling name, and its target an innocent one.
-        [&path, given_path].into_iter().try_for_each(|name| paths::refuse_credential_file(code, name, &path))?;
+        [&path, given_path]
+            .into_iter()
+            .try_for_each(|name| paths::refuse_credential_file(code, name, &path))?;
         if memchr::memchr(0, file.text.as_bytes()).is_some() {
-            return Err(
-                Error::input(format!("{} is not a text file", one_line(&path))).with_hint("cite the code that uses it")
-            );
+            return Err(Error::input(format!("{} is not a text file", one_line(&path)))
+                .with_hint("cite the code that uses it"));
         }
         let mut citation = match symbol {
             Some(symbol) => Self::of_symbol(path, &file, symbol.trim())?,
@@ -53,10 +56,13 @@ impl Citation {
             .zip(anchor.end)
             .and_then(|(start, end)| file.outline().shape(start, end))
             .map(|shape| shape.to_string());
-        anchor.copies = Some(locate::places(&file, anchor).len() as u32).filter(|copies| *copies > 1);
+        anchor.copies =
+            Some(locate::places(&file, anchor).len() as u32).filter(|copies| *copies > 1);
         secrets::refuse("the cited path", &citation.anchor.path)?;
         secrets::refuse(&one_line(given), citation.anchor.snippet.as_deref().unwrap_or_default())
-            .map_err(|error| error.with_hint("cited lines are stored with the claim: cite lines without the secret"))?;
+            .map_err(|error| {
+            error.with_hint("cited lines are stored with the claim: cite lines without the secret")
+        })?;
         Ok(citation)
     }
 
@@ -82,18 +88,30 @@ impl Citation {
         };
         let [Definition { start, end, .. }] = found[..] else {
             return Err(match found.is_empty() {
-                true => Error::input(format!("{shown} does not define `{name}`")).with_hint(format!(
-                    "cite lines, or one of its definitions: {}",
-                    list(&mut file.definitions().iter())
-                )),
+                true => {
+                    Error::input(format!("{shown} does not define `{name}`")).with_hint(format!(
+                        "cite lines, or one of its definitions: {}",
+                        list(&mut file.definitions().iter())
+                    ))
+                }
                 false => Error::input(format!("{shown} defines `{name}` more than once"))
-                    .with_hint(format!("give its full name or cite its lines: {}", list(&mut found.into_iter()))),
+                    .with_hint(format!(
+                        "give its full name or cite its lines: {}",
+                        list(&mut found.into_iter())
+                    )),
             });
         };
-        let text = file.text.lines().take(*end as usize).skip(*start as usize - 1).collect::<Vec<_>>().join("\n");
+        let text = file
+            .text
+            .lines()
+            .take(*end as usize)
+            .skip(*start as usize - 1)
+            .collect::<Vec<_>>()
+            .join("\n");
         // A long definition is known by its shape alone.
-        let snippet =
-            (((end - start) as usize) < SPAN_LINE_LIMIT && text.len() <= SNIPPET_BYTE_LIMIT).then(|| text.clone());
+        let snippet = (((end - start) as usize) < SPAN_LINE_LIMIT
+            && text.len() <= SNIPPET_BYTE_LIMIT)
+            .then(|| text.clone());
         Ok(Self {
             anchor: Anchor {
                 path,
@@ -120,10 +138,12 @@ impl Citation {
             .with_hint("give the first and the last line, counted from 1, as in `PATH:10-14`"));
         }
         let line_ends = || memchr::memchr_iter(b'\n', file.as_bytes());
-        let from = start.checked_sub(2).and_then(|before| line_ends().nth(before)).map_or(0, |at| at + 1);
+        let from =
+            start.checked_sub(2).and_then(|before| line_ends().nth(before)).map_or(0, |at| at + 1);
         let text = file[from..line_ends().nth(end - 1).unwrap_or(file.len())].to_owned();
         let is_quotable = end - start < SPAN_LINE_LIMIT && text.len() <= SNIPPET_BYTE_LIMIT;
-        let mut anchor = Anchor { path, start: Some(start as u32), end: Some(end as u32), ..Anchor::default() };
+        let mut anchor =
+            Anchor { path, start: Some(start as u32), end: Some(end as u32), ..Anchor::default() };
         match range {
             _ if is_quotable && !text.trim().is_empty() => {
                 anchor.snippet = Some(text.clone());
@@ -135,7 +155,8 @@ impl Citation {
                     .with_hint("cite the lines that show the claim"));
             }
             Some(_) => {
-                let limit = format!("{SPAN_LINE_LIMIT} lines and {} KiB", SNIPPET_BYTE_LIMIT / 1024);
+                let limit =
+                    format!("{SPAN_LINE_LIMIT} lines and {} KiB", SNIPPET_BYTE_LIMIT / 1024);
                 return Err(Error::input(format!(
                     "{shown}:{start}-{end} is over the limit of {limit} for a cited span"
                 ))
@@ -158,12 +179,16 @@ fn split_range<'a>(given: &'a str, current_dir: &Path) -> (&'a str, Option<(usiz
 fn unreadable(path: &Path, given: &str) -> Error {
     let given = one_line(given);
     match path.metadata() {
-        Ok(meta) if meta.is_dir() => Error::input(format!("{given} is a directory")).with_hint("cite a file in it"),
-        Ok(meta) if meta.len() > FILE_SIZE_LIMIT => {
-            Error::input(format!("{given} is over the limit of {} MiB for a cited file", FILE_SIZE_LIMIT >> 20))
-                .with_hint("cite a smaller file")
+        Ok(meta) if meta.is_dir() => {
+            Error::input(format!("{given} is a directory")).with_hint("cite a file in it")
         }
-        Ok(_) => Error::input(format!("cannot read {given}")).with_hint("check that it is a regular, readable file"),
+        Ok(meta) if meta.len() > FILE_SIZE_LIMIT => Error::input(format!(
+            "{given} is over the limit of {} MiB for a cited file",
+            FILE_SIZE_LIMIT >> 20
+        ))
+        .with_hint("cite a smaller file"),
+        Ok(_) => Error::input(format!("cannot read {given}"))
+            .with_hint("check that it is a regular, readable file"),
         Err(_) => Error::input(format!("there is no file {given}"))
             .with_hint("cite `PATH`, `PATH:A-B` or `PATH#SYMBOL`, from the current directory"),
     }
@@ -173,7 +198,9 @@ fn unreadable(path: &Path, given: &str) -> Error {
 pub fn states_object(citations: &[Citation], object: &str) -> bool {
     // A note is mostly longer than what it cites, and then cannot stand there.
     let filled = |text: &str| text.bytes().filter(u8::is_ascii_alphanumeric).count();
-    citations.iter().any(|citation| filled(&citation.text) >= filled(object) && states(&citation.text, object))
+    citations
+        .iter()
+        .any(|citation| filled(&citation.text) >= filled(object) && states(&citation.text, object))
 }
 
 /// Whether the object stands as whole tokens in the text.
@@ -194,7 +221,9 @@ pub(super) fn tokens(text: &str) -> Vec<&str> {
             is_word(*c) || *c == '.' && is_digit_at(at - 1) && is_digit_at(at + 1)
         };
         let length = match is_word(first) {
-            true => rest.char_indices().find(|next| !continues(next)).map_or(rest.len(), |(at, _)| at),
+            true => {
+                rest.char_indices().find(|next| !continues(next)).map_or(rest.len(), |(at, _)| at)
+            }
             false => first.len_utf8(),
         };
         tokens.push(&rest[..length]);
@@ -209,8 +238,10 @@ mod tests {
 
     #[test]
     fn only_whole_tokens_state_an_object() {
-        let cited =
-            [Citation { anchor: Anchor::default(), text: "const PORT = 3000; // node 18.2\nuse(  'pg' )".into() }];
+        let cited = [Citation {
+            anchor: Anchor::default(),
+            text: "const PORT = 3000; // node 18.2\nuse(  'pg' )".into(),
+        }];
         for object in ["3000", "PORT = 3000", "pg", "use('pg')", "18.2"] {
             assert!(states_object(&cited, object), "{object}");
         }

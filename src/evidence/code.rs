@@ -64,13 +64,17 @@ impl File {
     }
 
     pub fn is_ignored(&self, git: &Git) -> Result<bool> {
-        self.is_ignored.get_or_init(|| Ok(git.work_tree().is_some() && git.is_ignored(&self.path)?)).clone()
+        self.is_ignored
+            .get_or_init(|| Ok(git.work_tree().is_some() && git.is_ignored(&self.path)?))
+            .clone()
     }
 
     /// Only the work tree's files have any.
     pub fn sightings(&self, code: &Code<'_>) -> Option<&Sightings> {
         self.sightings
-            .get_or_init(|| code.work_tree.and_then(|_| Sightings::load(code.git, &self.path, &self.text)))
+            .get_or_init(|| {
+                code.work_tree.and_then(|_| Sightings::load(code.git, &self.path, &self.text))
+            })
             .as_ref()
     }
 
@@ -78,12 +82,17 @@ impl File {
     fn derived(&self, code: &Code<'_>) -> Option<&Places> {
         let patterns = || {
             code.patterns.get_or_init(|| {
-                code.read(Patterns::FILE).and_then(|text| Patterns::parse(&text).ok()).unwrap_or_default()
+                code.read(Patterns::FILE)
+                    .and_then(|text| Patterns::parse(&text).ok())
+                    .unwrap_or_default()
             })
         };
-        let places =
-            |facts: Vec<Fact>| facts.iter().rev().map(|fact| (fact.claim.id(), (fact.start, fact.end))).collect();
-        self.derived.get_or_init(|| extract::facts(&self.path, &self.text, patterns()).ok().map(places)).as_ref()
+        let places = |facts: Vec<Fact>| {
+            facts.iter().rev().map(|fact| (fact.claim.id(), (fact.start, fact.end))).collect()
+        };
+        self.derived
+            .get_or_init(|| extract::facts(&self.path, &self.text, patterns()).ok().map(places))
+            .as_ref()
     }
 
     /// The lines that yield the claim. The outer `None` is a file that does not parse.
@@ -108,7 +117,8 @@ impl<'a> Code<'a> {
     }
 
     pub fn at(git: &'a Git, commit: Option<Oid>) -> Self {
-        let (files, stored_paths, listing, uncommitted, patterns, unreadable, has_gaps) = Default::default();
+        let (files, stored_paths, listing, uncommitted, patterns, unreadable, has_gaps) =
+            Default::default();
         Self {
             git,
             commit,
@@ -128,9 +138,13 @@ impl<'a> Code<'a> {
     pub fn stored_path(&self, current_dir: &Path, given: &str) -> Result<String> {
         Ok(match self.stored_paths.borrow_mut().entry(current_dir.join(given)) {
             Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(slot) => {
-                slot.insert(paths::to_stored(self.git.work_tree().unwrap_or(current_dir), current_dir, given)?).clone()
-            }
+            Entry::Vacant(slot) => slot
+                .insert(paths::to_stored(
+                    self.git.work_tree().unwrap_or(current_dir),
+                    current_dir,
+                    given,
+                )?)
+                .clone(),
         })
     }
 
@@ -148,8 +162,8 @@ impl<'a> Code<'a> {
             None
         });
         let file = bytes.map(|bytes| {
-            let text =
-                decode(&bytes).unwrap_or_else(|_| with_line_feeds(&String::from_utf8_lossy(&bytes)).into_owned());
+            let text = decode(&bytes)
+                .unwrap_or_else(|_| with_line_feeds(&String::from_utf8_lossy(&bytes)).into_owned());
             let (outline, definitions, derived, sightings, is_ignored) = Default::default();
             Rc::new(File {
                 path: path.to_owned(),
@@ -179,13 +193,19 @@ impl<'a> Code<'a> {
     }
 
     /// Whether the file may hold any of the words. It keeps nothing, so asking it of every file is cheap.
-    pub fn may_hold(&self, path: &str, words: &[memchr::memmem::Finder<'_>], buffer: &mut Vec<u8>) -> bool {
+    pub fn may_hold(
+        &self,
+        path: &str,
+        words: &[memchr::memmem::Finder<'_>],
+        buffer: &mut Vec<u8>,
+    ) -> bool {
         let mut read = |top: &Path| {
             let file = std::fs::File::open(top.join(path)).ok()?;
             buffer.clear();
             file.take(FILE_SIZE_LIMIT).read_to_end(buffer).ok()
         };
-        let is_plain_file = |top: &&Path| top.join(path).symlink_metadata().is_ok_and(|meta| meta.is_file());
+        let is_plain_file =
+            |top: &&Path| top.join(path).symlink_metadata().is_ok_and(|meta| meta.is_file());
         // A zero byte is a sign of UTF-16, in which the word looks different.
         self.work_tree.filter(is_plain_file).and_then(&mut read).is_none()
             || buffer.iter().take(4).any(|byte| *byte == 0)
@@ -196,22 +216,30 @@ impl<'a> Code<'a> {
         if !paths::is_contained(path) {
             return Ok(None);
         }
-        let read_blob =
-            |blob: Option<Oid>| blob.map(|blob| self.git.code_blob(blob).map_err(|_| Unreadable)).transpose();
+        let read_blob = |blob: Option<Oid>| {
+            blob.map(|blob| self.git.code_blob(blob).map_err(|_| Unreadable)).transpose()
+        };
         let Some(top) = self.work_tree else { return read_blob(self.committed_blob(path)) };
         let real = match top.join(path).canonicalize() {
             Ok(real) => real,
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                let sparse = self.git.settings().sparse_checkout.then(|| self.listed(path)).flatten();
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                let sparse =
+                    self.git.settings().sparse_checkout.then(|| self.listed(path)).flatten();
                 return read_blob(sparse.filter(|file| file.is_sparse).and_then(|file| file.blob));
             }
             Err(_) => return Err(Unreadable),
         };
         // A symbolic link must not lead out either.
-        let inside = real.strip_prefix(top).is_ok_and(|inside| inside.to_str().is_some_and(paths::is_contained));
+        let inside = real
+            .strip_prefix(top)
+            .is_ok_and(|inside| inside.to_str().is_some_and(paths::is_contained));
         match real.metadata() {
             Ok(meta) if !inside || !meta.is_file() => Ok(None),
-            Ok(meta) if meta.len() <= FILE_SIZE_LIMIT => std::fs::read(real).map(Some).map_err(|_| Unreadable),
+            Ok(meta) if meta.len() <= FILE_SIZE_LIMIT => {
+                std::fs::read(real).map(Some).map_err(|_| Unreadable)
+            }
             _ => Err(Unreadable),
         }
     }
@@ -230,25 +258,36 @@ impl<'a> Code<'a> {
     pub fn is_in_absent_submodule(&self, path: &str) -> bool {
         let Some(top) = self.work_tree else { return false };
         path.match_indices('/').map(|(end, _)| &path[..end]).any(|folder| {
-            let entry = self.noting_gap(self.git.entry_at(self.tree(), folder.as_bytes())).flatten();
-            entry.is_some_and(|entry| entry.mode.is_commit()) && !top.join(folder).join(".git").exists()
+            let entry =
+                self.noting_gap(self.git.entry_at(self.tree(), folder.as_bytes())).flatten();
+            entry.is_some_and(|entry| entry.mode.is_commit())
+                && !top.join(folder).join(".git").exists()
         })
     }
 
     /// Every file that is not ignored, sorted by path.
     pub fn listing(&self) -> &[ListedFile] {
-        let list =
-            || if self.work_tree.is_some() { self.git.work_tree_files() } else { self.git.tree_files(self.tree()) };
+        let list = || {
+            if self.work_tree.is_some() {
+                self.git.work_tree_files()
+            } else {
+                self.git.tree_files(self.tree())
+            }
+        };
         self.listing.get_or_init(|| self.noting_gap(list()).unwrap_or_default())
     }
 
     pub fn listed(&self, path: &str) -> Option<&ListedFile> {
-        self.listing().binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|at| &self.listing()[at])
+        self.listing()
+            .binary_search_by(|file| file.path.as_str().cmp(path))
+            .ok()
+            .map(|at| &self.listing()[at])
     }
 
     /// Whether a file or a directory is there. It looks at the disk first, since that is cheap.
     pub fn has_path(&self, path: &str) -> bool {
-        paths::is_contained(path) && self.work_tree.is_some_and(|top| top.join(path).exists()) || self.lists_path(path)
+        paths::is_contained(path) && self.work_tree.is_some_and(|top| top.join(path).exists())
+            || self.lists_path(path)
     }
 
     pub fn lists_path(&self, path: &str) -> bool {
@@ -278,7 +317,10 @@ impl<'a> Code<'a> {
             let entries = |files: &[ListedFile]| -> BTreeSet<(String, Option<Oid>)> {
                 files.iter().map(|file| (file.path.clone(), file.blob)).collect()
             };
-            entries(&committed).symmetric_difference(&entries(self.listing())).map(|(path, _)| path.clone()).collect()
+            entries(&committed)
+                .symmetric_difference(&entries(self.listing()))
+                .map(|(path, _)| path.clone())
+                .collect()
         })
     }
 }

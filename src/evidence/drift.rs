@@ -31,19 +31,25 @@ pub fn closest(text: &str, snippet: &str, near: u32) -> Option<Likeness> {
     }
     let distance = |lines: &Range<usize>| file.lines[lines.start].0.abs_diff(near);
     let mut window = Window::new(&file, &wanted.all);
-    let mut places: Vec<(f64, Range<usize>)> =
-        (0..=file.lines.len() - height).map(|at| (window.score(at..at + height), at..at + height)).collect();
-    places.sort_by(|one, other| other.0.total_cmp(&one.0).then(distance(&one.1).cmp(&distance(&other.1))));
+    let mut places: Vec<(f64, Range<usize>)> = (0..=file.lines.len() - height)
+        .map(|at| (window.score(at..at + height), at..at + height))
+        .collect();
+    places.sort_by(|one, other| {
+        other.0.total_cmp(&one.0).then(distance(&one.1).cmp(&distance(&other.1)))
+    });
     places.truncate(SHORTLIST);
 
-    let mut fitted: Vec<Range<usize>> = places.iter().map(|(_, lines)| window.fit(lines.clone())).collect();
+    let mut fitted: Vec<Range<usize>> =
+        places.iter().map(|(_, lines)| window.fit(lines.clone())).collect();
     fitted.dedup();
     // The order of the tokens can only lower a score, so a poor place is not worth a diff.
     fitted.retain(|lines| window.score(lines.clone()) >= LEAST_SIMILARITY);
     let (similarity, lines) = fitted
         .into_iter()
         .map(|lines| (similarity(&wanted.all, &file.all[file.span(&lines)]), lines))
-        .max_by(|one, other| one.0.total_cmp(&other.0).then(distance(&other.1).cmp(&distance(&one.1))))?;
+        .max_by(|one, other| {
+            one.0.total_cmp(&other.0).then(distance(&other.1).cmp(&distance(&one.1)))
+        })?;
     let (start, end) = (file.lines[lines.start].0, file.lines[lines.end - 1].0);
     (similarity >= LEAST_SIMILARITY).then_some(Likeness { start, end, similarity })
 }
@@ -127,7 +133,8 @@ impl<'a> Window<'a> {
         let mut best = self.score(lines.clone());
         loop {
             let Range { start, end } = lines;
-            let starts = (start.saturating_sub(REACH)..end.min(start + REACH + 1)).map(|start| start..end);
+            let starts =
+                (start.saturating_sub(REACH)..end.min(start + REACH + 1)).map(|start| start..end);
             let last_end = self.file.lines.len().min(end + REACH);
             let ends = (end.saturating_sub(REACH).max(start + 1)..=last_end).map(|end| start..end);
             for candidate in starts.chain(ends) {
@@ -153,14 +160,17 @@ mod tests {
 
     #[test]
     fn a_changed_line_is_found_where_it_moved() {
-        let found = closest("const ADMIN_PORT = 8080;\n\nconst PORT = 4000;\n", "const PORT = 3000;", 1).unwrap();
+        let found =
+            closest("const ADMIN_PORT = 8080;\n\nconst PORT = 4000;\n", "const PORT = 3000;", 1)
+                .unwrap();
         assert_eq!(found, Likeness { start: 3, end: 3, similarity: 11.0 / 15.0 });
     }
 
     #[test]
     fn the_place_grows_and_shrinks_with_the_code() {
         let short = "fn start() {\n    connect(database);\n    listen(port);\n}";
-        let long = "fn start() {\n    connect(database);\n    log();\n    warm();\n    listen(port);\n}";
+        let long =
+            "fn start() {\n    connect(database);\n    log();\n    warm();\n    listen(port);\n}";
         assert_eq!(place(&format!("use net;\n{long}\nfn other() {{}}\n"), short, 1), Some((2, 7)));
         assert_eq!(place(&format!("use net;\n{short}\nfn other() {{}}\n"), long, 1), Some((2, 5)));
     }

@@ -74,7 +74,13 @@ pub struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(code: Code<'a>, now: Timestamp) -> Self {
-        Self { code, now, past: Past::default(), names: Resolver::default(), origins: RefCell::default() }
+        Self {
+            code,
+            now,
+            past: Past::default(),
+            names: Resolver::default(),
+            origins: RefCell::default(),
+        }
     }
 
     pub fn code(&self) -> &Code<'a> {
@@ -94,10 +100,15 @@ impl<'a> Checker<'a> {
 
     /// Notes which anchors the default branch has too, for clones too shallow to find that out.
     pub fn mark_shared(&self, anchors: &mut [Anchor], claim: ClaimId) {
-        let Some(default) = anchors.first().and_then(|_| self.past.default_branch(&self.code)) else { return };
+        let Some(default) = anchors.first().and_then(|_| self.past.default_branch(&self.code))
+        else {
+            return;
+        };
         if self.code.branch.as_ref() != Some(&default.name) {
             let there = self.past.at(&self.code, Some(default.tip));
-            anchors.iter_mut().for_each(|anchor| anchor.shared = locate::in_own_file(&there, anchor, claim).is_ok());
+            anchors.iter_mut().for_each(|anchor| {
+                anchor.shared = locate::in_own_file(&there, anchor, claim).is_ok()
+            });
         }
     }
 
@@ -130,33 +141,40 @@ impl<'a> Checker<'a> {
             _ if is_expired => Freshness::Stale,
             (false, _) => Freshness::Fresh,
             (true, true) => Freshness::Unanchored,
-            (true, false) if broken.iter().any(|(id, evidence)| self.has_arrived(key, standing, id, evidence)) => {
+            (true, false)
+                if broken
+                    .iter()
+                    .any(|(id, evidence)| self.has_arrived(key, standing, id, evidence)) =>
+            {
                 Freshness::Stale
             }
             (true, false) => Freshness::Elsewhere,
         };
         let mut evidence: Vec<Located> = Vec::new();
-        let shown = if holding.is_empty() { &broken[broken.len().saturating_sub(1)..] } else { &holding };
+        let shown =
+            if holding.is_empty() { &broken[broken.len().saturating_sub(1)..] } else { &holding };
         for located in shown.iter().flat_map(|(_, evidence)| evidence) {
-            if !evidence
-                .iter()
-                .any(|seen| (&seen.path, seen.start, seen.end) == (&located.path, located.start, located.end))
-            {
-                let problem = located
-                    .problem
-                    .map(|problem| if freshness == Freshness::Elsewhere { "not in this checkout" } else { problem });
+            if !evidence.iter().any(|seen| {
+                (&seen.path, seen.start, seen.end) == (&located.path, located.start, located.end)
+            }) {
+                let problem = located.problem.map(|problem| {
+                    if freshness == Freshness::Elsewhere { "not in this checkout" } else { problem }
+                });
                 evidence.push(Located { problem, ..located.clone() });
             }
         }
-        let may_hold = |located: &Located| located.holds || located.problem == Some(locate::UNREADABLE);
-        let is_in_doubt =
-            !is_expired && (self.code.has_gaps() || broken.iter().any(|(_, evidence)| evidence.iter().all(may_hold)));
+        let may_hold =
+            |located: &Located| located.holds || located.problem == Some(locate::UNREADABLE);
+        let is_in_doubt = !is_expired
+            && (self.code.has_gaps()
+                || broken.iter().any(|(_, evidence)| evidence.iter().all(may_hold)));
         Judgement { freshness, evidence, is_expired, is_in_doubt }
     }
 
     /// Superseded values that still hold here, because what replaced them is elsewhere.
     pub fn stand_ins<'k>(&self, key: &'k Key) -> Vec<&'k Standing> {
-        let is_elsewhere = |standing: &Standing| self.judge(key, standing).freshness == Freshness::Elsewhere;
+        let is_elsewhere =
+            |standing: &Standing| self.judge(key, standing).freshness == Freshness::Elsewhere;
         let mut stand_ins = Vec::new();
         if key.standings.iter().all(|standing| standing.state != State::Superseded) {
             return stand_ins;
@@ -165,11 +183,15 @@ impl<'a> Checker<'a> {
             key.live().filter(|live| live.state.is_accepted() && is_elsewhere(live)).collect();
         let mut visited = Vec::new();
         while let Some(replacement) = absent.pop() {
-            let is_own = |id: &EventId| key.log.events.get(id).is_some_and(|event| event.claim == Some(replacement.id));
+            let is_own = |id: &EventId| {
+                key.log.events.get(id).is_some_and(|event| event.claim == Some(replacement.id))
+            };
             let was_replaced = |old: &&Standing| {
                 old.state == State::Superseded
                     && old.tier.starts_active()
-                    && old.ended_by.is_some_and(|end| is_own(&end) || key.event(&end).winners.iter().any(is_own))
+                    && old.ended_by.is_some_and(|end| {
+                        is_own(&end) || key.event(&end).winners.iter().any(is_own)
+                    })
             };
             for old in key.standings.iter().filter(was_replaced) {
                 if !visited.contains(&old.id) {
@@ -183,11 +205,16 @@ impl<'a> Checker<'a> {
 
     fn locate(&self, anchor: &Anchor, event: &Event, claim: ClaimId) -> Located {
         let found = locate::in_own_file(&self.code, anchor, claim).or_else(|problem| {
-            let then = self.past.at(&self.code, self.code.git.known_commit(event.commit.as_deref()));
+            let then =
+                self.past.at(&self.code, self.code.git.known_commit(event.commit.as_deref()));
             locate::in_other_files(&self.code, &then, anchor, claim).ok_or(problem)
         });
         let (path, start, end) = match &found {
-            Ok(spot) => (spot.path.clone(), spot.lines.map(|lines| lines.0), spot.lines.map(|lines| lines.1)),
+            Ok(spot) => (
+                spot.path.clone(),
+                spot.lines.map(|lines| lines.0),
+                spot.lines.map(|lines| lines.1),
+            ),
             Err(_) => (anchor.path.clone(), anchor.start, anchor.end),
         };
         let kind = match anchor {
@@ -211,13 +238,21 @@ impl<'a> Checker<'a> {
     }
 
     /// Whether this checkout once had every piece of the observation's evidence that it lacks now.
-    fn has_arrived(&self, key: &Key, standing: &Standing, id: &EventId, evidence: &[Located]) -> bool {
+    fn has_arrived(
+        &self,
+        key: &Key,
+        standing: &Standing,
+        id: &EventId,
+        evidence: &[Located],
+    ) -> bool {
         let event = key.event(id);
         let was_merged = event.proposal.is_some() && key.approved_by(id).is_some();
-        let mut learned = Learned { branch: event.branch.clone(), commit: event.commit.clone(), was_merged };
+        let mut learned =
+            Learned { branch: event.branch.clone(), commit: event.commit.clone(), was_merged };
         if event.kind == Kind::Observed && event.evidence.iter().any(|anchor| anchor.derived) {
-            (learned.branch, learned.commit) =
-                self.code_of_commit(&layout::path(standing.claim.key(), Item::Event(*id))).unwrap_or_default();
+            (learned.branch, learned.commit) = self
+                .code_of_commit(&layout::path(standing.claim.key(), Item::Event(*id)))
+                .unwrap_or_default();
         }
         let mut missing = event.evidence.iter().zip(evidence).filter(|(_, located)| !located.holds);
         missing.all(|(anchor, _)| self.past.has_reached(&self.code, anchor, standing.id, &learned))
@@ -226,8 +261,22 @@ impl<'a> Checker<'a> {
     /// The code branch and commit that the memory commit of an entry records. Damaged memory records none.
     fn code_of_commit(&self, path: &[u8]) -> Option<(Option<String>, Option<String>)> {
         let git = self.code.git;
-        let tips = || refs::all_refs(git).unwrap_or_default().iter().filter_map(|line| line.tip(git).ok()?).collect();
-        let origin = self.origins.borrow_mut().get_or_insert_with(|| Origins::new(git, tips())).of(path).ok()??;
-        Some((origin.trailer(BRANCH_TRAILER).map(str::to_owned), origin.trailer(CODE_TRAILER).map(str::to_owned)))
+        let tips = || {
+            refs::all_refs(git)
+                .unwrap_or_default()
+                .iter()
+                .filter_map(|line| line.tip(git).ok()?)
+                .collect()
+        };
+        let origin = self
+            .origins
+            .borrow_mut()
+            .get_or_insert_with(|| Origins::new(git, tips()))
+            .of(path)
+            .ok()??;
+        Some((
+            origin.trailer(BRANCH_TRAILER).map(str::to_owned),
+            origin.trailer(CODE_TRAILER).map(str::to_owned),
+        ))
     }
 }

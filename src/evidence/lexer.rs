@@ -22,12 +22,21 @@ pub struct Token<'a> {
     pub indent: Option<usize>,
 }
 
-const BEFORE_REGEX: [&str; 18] =
-    ["(", ",", "=", ":", "[", "!", "&", "|", "?", "{", ";", "+", ">", "return", "typeof", "case", "in", "of"];
+const BEFORE_REGEX: [&str; 18] = [
+    "(", ",", "=", ":", "[", "!", "&", "|", "?", "{", ";", "+", ">", "return", "typeof", "case",
+    "in", "of",
+];
 
 pub fn tokens(language: Language, source: &str) -> Vec<Token<'_>> {
-    let mut lexer =
-        Lexer { language, source, at: 0, line: 1, line_start: 0, tokens: Vec::new(), templates: Vec::new() };
+    let mut lexer = Lexer {
+        language,
+        source,
+        at: 0,
+        line: 1,
+        line_start: 0,
+        tokens: Vec::new(),
+        templates: Vec::new(),
+    };
     while let Some(c) = lexer.rest().chars().next() {
         lexer.next(c);
     }
@@ -92,12 +101,20 @@ impl<'a> Lexer<'a> {
             '/' if !is_python && rest.starts_with("//") => self.line_comment('/'),
             '/' if !is_python && rest.starts_with("/*") => self.block_comment(),
             '/' if language.is_script() && self.regex() => {}
-            '"' | '\'' if is_python && rest.bytes().take(3).filter(|byte| *byte == c as u8).count() == 3 => {
+            '"' | '\''
+                if is_python
+                    && rest.bytes().take(3).filter(|byte| *byte == c as u8).count() == 3 =>
+            {
                 self.string(3, &rest[..3], true)
             }
-            '`' if language.is_script() || language == Language::Go => self.string(1, "`", language != Language::Go),
+            '`' if language.is_script() || language == Language::Go => {
+                self.string(1, "`", language != Language::Go)
+            }
             '"' if language == Language::Rust => self.string(1, "\"", true),
-            '\'' if language == Language::Rust && !rest.starts_with("'\\") && rest.chars().nth(2) != Some('\'') => {
+            '\'' if language == Language::Rust
+                && !rest.starts_with("'\\")
+                && rest.chars().nth(2) != Some('\'') =>
+            {
                 self.take(1, Class::Code)
             }
             '"' | '\'' if self.closes_on_this_line(c) => self.string(1, &rest[..1], true),
@@ -119,21 +136,28 @@ impl<'a> Lexer<'a> {
     fn line_comment(&mut self, leader: char) {
         self.at += self.rest().len() - self.rest().trim_start_matches(leader).len();
         while let Some(c) = self.rest().chars().next().filter(|c| *c != '\n') {
-            if is_space(c) { self.skip(c) } else { self.take(word_or_mark(self.rest()), Class::Comment) }
+            if is_space(c) {
+                self.skip(c)
+            } else {
+                self.take(word_or_mark(self.rest()), Class::Comment)
+            }
         }
     }
 
     fn block_comment(&mut self) {
         let mut depth = 0;
         while let Some(c) = self.rest().chars().next() {
-            let opens = self.rest().starts_with("/*") && (depth == 0 || self.language == Language::Rust);
+            let opens =
+                self.rest().starts_with("/*") && (depth == 0 || self.language == Language::Rust);
             if opens || self.rest().starts_with("*/") {
                 depth += if opens { 1 } else { -1 };
                 self.take(2, Class::Comment);
                 if depth == 0 {
                     return;
                 }
-            } else if is_space(c) || c == '*' && self.tokens.last().is_some_and(|last| last.line < self.line) {
+            } else if is_space(c)
+                || c == '*' && self.tokens.last().is_some_and(|last| last.line < self.line)
+            {
                 self.skip(c);
             } else {
                 self.take(word_or_mark(self.rest()), Class::Comment);
@@ -170,21 +194,29 @@ impl<'a> Lexer<'a> {
                 self.skip(c);
                 // A docstring is indented with its block.
                 if self.language == Language::Python {
-                    self.at += self.rest().len() - self.rest().trim_start_matches([' ', '\t']).len();
+                    self.at +=
+                        self.rest().len() - self.rest().trim_start_matches([' ', '\t']).len();
                 }
                 continue;
             }
-            let escaped = ahead.chars().nth(1).filter(|next| has_escapes && c == '\\' && *next != '\n');
+            let escaped =
+                ahead.chars().nth(1).filter(|next| has_escapes && c == '\\' && *next != '\n');
             length += c.len_utf8() + escaped.map_or(0, char::len_utf8);
         }
     }
 
     fn raw_string(&mut self) -> bool {
-        let Some(after) = self.rest().strip_prefix("r").or(self.rest().strip_prefix("br")) else { return false };
+        let Some(after) = self.rest().strip_prefix("r").or(self.rest().strip_prefix("br")) else {
+            return false;
+        };
         let hashes = &after[..after.len() - after.trim_start_matches('#').len()];
         let is_raw = after[hashes.len()..].starts_with('"');
         if is_raw {
-            self.string(self.rest().len() - after.len() + hashes.len() + 1, &format!("\"{hashes}"), false);
+            self.string(
+                self.rest().len() - after.len() + hashes.len() + 1,
+                &format!("\"{hashes}"),
+                false,
+            );
         }
         is_raw
     }
@@ -192,7 +224,9 @@ impl<'a> Lexer<'a> {
     /// A slash where a value may stand, with another on its line, is a regular expression.
     fn regex(&mut self) -> bool {
         let before = self.tokens.iter().rev().find(|token| token.class != Class::Comment);
-        if before.is_some_and(|before| before.class != Class::Code || !BEFORE_REGEX.contains(&before.text)) {
+        if before.is_some_and(|before| {
+            before.class != Class::Code || !BEFORE_REGEX.contains(&before.text)
+        }) {
             return false;
         }
         let (mut in_class, mut chars) = (false, self.line_rest().char_indices().skip(1));

@@ -23,43 +23,65 @@ pub fn in_own_file(code: &Code<'_>, anchor: &Anchor, claim: ClaimId) -> Found {
     if anchor.named && anchor.symbol.is_none() {
         return if code.has_path(&anchor.path) { Ok(here(None)) } else { Err("the path is gone") };
     }
-    let file =
-        code.file(&anchor.path).ok_or_else(|| if code.is_unreadable(&anchor.path) { UNREADABLE } else { GONE })?;
+    let file = code
+        .file(&anchor.path)
+        .ok_or_else(|| if code.is_unreadable(&anchor.path) { UNREADABLE } else { GONE })?;
     if !anchor.derived && anchor.snippet.is_none() && anchor.shape.is_none() {
-        let is_same = anchor.digest.as_ref().is_none_or(|digest| *digest == span::digest(&file.text));
-        return if is_same { Ok(here(anchor.start.zip(anchor.end))) } else { Err("the file changed") };
+        let is_same =
+            anchor.digest.as_ref().is_none_or(|digest| *digest == span::digest(&file.text));
+        return if is_same {
+            Ok(here(anchor.start.zip(anchor.end)))
+        } else {
+            Err("the file changed")
+        };
     }
     let find = || lines_in(code, &file, anchor, claim);
     let lines = match file.sightings(code) {
-        Some(known) => known.get_or((anchor, anchor.derived.then(|| (claim, code.read(Patterns::FILE)))), find),
+        Some(known) => {
+            known.get_or((anchor, anchor.derived.then(|| (claim, code.read(Patterns::FILE)))), find)
+        }
         None => find(),
     };
     lines.map(|lines| here(Some(lines)))
 }
 
-fn lines_in(code: &Code<'_>, file: &File, anchor: &Anchor, claim: ClaimId) -> Result<(u32, u32), &'static str> {
+fn lines_in(
+    code: &Code<'_>,
+    file: &File,
+    anchor: &Anchor,
+    claim: ClaimId,
+) -> Result<(u32, u32), &'static str> {
     if anchor.derived {
-        return file.place_of(code, claim).ok_or("the file does not parse")?.ok_or("the file no longer yields it");
+        return file
+            .place_of(code, claim)
+            .ok_or("the file does not parse")?
+            .ok_or("the file no longer yields it");
     }
     let places = places(file, anchor);
     if let Some(symbol) = anchor.symbol.as_ref().filter(|_| anchor.named) {
         // Its first line standing as it did spares a parse.
-        let line = places
-            .first()
-            .map(|place| place.start)
-            .or_else(|| Some(file.definitions().iter().find(|found| found.answers_to(symbol))?.start));
+        let line = places.first().map(|place| place.start).or_else(|| {
+            Some(file.definitions().iter().find(|found| found.answers_to(symbol))?.start)
+        });
         return line.map(|line| (line, line)).ok_or("the symbol is gone");
     }
     // With fewer copies than before, the one that was cited may be the one that changed.
     let is_distinct = shape_of(anchor).is_some_and(|shape| shape.is_distinct);
     let has_all_copies = places.len() >= anchor.copies.unwrap_or(1) as usize;
-    let best = best_place(&places, anchor).filter(|best| has_all_copies || is_distinct && best.has_same_neighbours);
-    let problem = if anchor.symbol.is_some() { "the definition changed" } else { "the lines changed" };
+    let best = best_place(&places, anchor)
+        .filter(|best| has_all_copies || is_distinct && best.has_same_neighbours);
+    let problem =
+        if anchor.symbol.is_some() { "the definition changed" } else { "the lines changed" };
     best.map(|place| with_blank_edges(place, anchor)).ok_or(problem)
 }
 
 /// Looks in the files that have changed since `then`, the code that the anchor was made on.
-pub fn in_other_files(code: &Code<'_>, then: &Code<'_>, anchor: &Anchor, claim: ClaimId) -> Option<Spot> {
+pub fn in_other_files(
+    code: &Code<'_>,
+    then: &Code<'_>,
+    anchor: &Anchor,
+    claim: ClaimId,
+) -> Option<Spot> {
     if anchor.named {
         return prose::find_again(code, anchor);
     }
@@ -82,24 +104,39 @@ pub fn in_other_files(code: &Code<'_>, then: &Code<'_>, anchor: &Anchor, claim: 
         return None;
     }
     let family = |path: &str| {
-        Language::of(path).map(|language| if language.is_script() { Language::JavaScript } else { language })
+        Language::of(path)
+            .map(|language| if language.is_script() { Language::JavaScript } else { language })
     };
     let count_in = |code: &Code<'_>, path: &str| {
-        code.file(path).filter(|file| file.text.contains(needle)).map(|file| places(&file, anchor)).unwrap_or_default()
+        code.file(path)
+            .filter(|file| file.text.contains(needle))
+            .map(|file| places(&file, anchor))
+            .unwrap_or_default()
     };
-    let mut balance = own.map_or(0, |own| places(&own, anchor).len()) as isize - anchor.copies.unwrap_or(1) as isize;
+    let mut balance = own.map_or(0, |own| places(&own, anchor).len()) as isize
+        - anchor.copies.unwrap_or(1) as isize;
     let mut best: Option<(bool, bool, Spot)> = None;
-    for path in
-        code.changed_since(then).into_iter().filter(|path| *path != anchor.path && family(path) == family(&anchor.path))
+    for path in code
+        .changed_since(then)
+        .into_iter()
+        .filter(|path| *path != anchor.path && family(path) == family(&anchor.path))
     {
         let now = count_in(code, &path);
         // An old version is read only where it can matter, which spares a partial clone most fetches.
-        let before = if now.is_empty() && code.has_path(&path) { 0 } else { count_in(then, &path).len() };
+        let before =
+            if now.is_empty() && code.has_path(&path) { 0 } else { count_in(then, &path).len() };
         balance += now.len() as isize - before as isize;
         if let Some(place) = best_place(&now, anchor).filter(|_| now.len() > before) {
-            let rank = (place.has_same_neighbours, path.rsplit('/').next() == anchor.path.rsplit('/').next());
+            let rank = (
+                place.has_same_neighbours,
+                path.rsplit('/').next() == anchor.path.rsplit('/').next(),
+            );
             if best.as_ref().is_none_or(|(neighbours, name, _)| rank > (*neighbours, *name)) {
-                best = Some((rank.0, rank.1, Spot { path, lines: Some(with_blank_edges(place, anchor)) }));
+                best = Some((
+                    rank.0,
+                    rank.1,
+                    Spot { path, lines: Some(with_blank_edges(place, anchor)) },
+                ));
             }
         }
     }
@@ -113,7 +150,10 @@ fn shape_of(anchor: &Anchor) -> Option<Shape> {
 pub fn places(file: &File, anchor: &Anchor) -> Vec<Place> {
     let Some(shape) = shape_of(anchor) else {
         let found = span::find(&file.text, anchor.snippet.as_deref().unwrap_or_default());
-        return found.into_iter().map(|(start, end)| Place { start, end, has_same_neighbours: false }).collect();
+        return found
+            .into_iter()
+            .map(|(start, end)| Place { start, end, has_same_neighbours: false })
+            .collect();
     };
     let mut places = file.outline().find(&shape);
     if anchor.digest.is_some() {
@@ -124,25 +164,35 @@ pub fn places(file: &File, anchor: &Anchor) -> Vec<Place> {
         // A definition can grow at either end, which only a parser can tell from a new neighbour.
         let is_whole = |place: &Place| {
             let same_atoms = |start, end| {
-                start == place.start && file.outline().shape(start, end).is_some_and(|now| now.has_same_atoms(&shape))
+                start == place.start
+                    && file
+                        .outline()
+                        .shape(start, end)
+                        .is_some_and(|now| now.has_same_atoms(&shape))
             };
-            file.definitions()
-                .iter()
-                .any(|definition| definition.answers_to(symbol) && same_atoms(definition.start, definition.end))
+            file.definitions().iter().any(|definition| {
+                definition.answers_to(symbol) && same_atoms(definition.start, definition.end)
+            })
         };
-        places.retain(|place| place.has_same_neighbours && !anchor.path.ends_with(".py") || is_whole(place));
+        places.retain(|place| {
+            place.has_same_neighbours && !anchor.path.ends_with(".py") || is_whole(place)
+        });
     }
     places
 }
 
 fn best_place<'a>(places: &'a [Place], anchor: &Anchor) -> Option<&'a Place> {
-    places.iter().min_by_key(|place| (!place.has_same_neighbours, place.start.abs_diff(anchor.start.unwrap_or(0))))
+    places.iter().min_by_key(|place| {
+        (!place.has_same_neighbours, place.start.abs_diff(anchor.start.unwrap_or(0)))
+    })
 }
 
 fn with_blank_edges(place: &Place, anchor: &Anchor) -> (u32, u32) {
     let lines = || anchor.snippet.iter().flat_map(|snippet| snippet.split('\n'));
     let is_blank = |line: &&str| line.trim().is_empty();
-    let (before, after) =
-        (lines().take_while(is_blank).count() as u32, lines().rev().take_while(is_blank).count() as u32);
+    let (before, after) = (
+        lines().take_while(is_blank).count() as u32,
+        lines().rev().take_while(is_blank).count() as u32,
+    );
     (place.start.saturating_sub(before).max(1), place.end + after)
 }

@@ -9,7 +9,8 @@ use crate::support::text::one_line;
 
 /// Whether a stored path stays among the project's files. Stored paths can come from anyone.
 pub fn is_contained(path: &str) -> bool {
-    let is_plain = |name: &str| !matches!(name, "" | "." | "..") && !name.eq_ignore_ascii_case(".git");
+    let is_plain =
+        |name: &str| !matches!(name, "" | "." | "..") && !name.eq_ignore_ascii_case(".git");
     path.split(['/', '\\']).all(is_plain)
         && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
 }
@@ -42,8 +43,12 @@ pub fn to_stored(top: &Path, current_dir: &Path, given: &str) -> Result<String> 
     let names = |inside: &Path| -> Option<String> {
         Some(inside.iter().map(|name| name.to_str()).collect::<Option<Vec<_>>>()?.join("/"))
     };
-    real.strip_prefix(top).ok().and_then(names).filter(|path| path.is_empty() || is_contained(path)).ok_or_else(|| {
-        Error::input(format!("{} is outside the repository's files", one_line(given)))
-            .with_hint(format!("name a file below {}", top.display()))
-    })
+    real.strip_prefix(top)
+        .ok()
+        .and_then(names)
+        .filter(|path| path.is_empty() || is_contained(path))
+        .ok_or_else(|| {
+            Error::input(format!("{} is outside the repository's files", one_line(given)))
+                .with_hint(format!("name a file below {}", top.display()))
+        })
 }

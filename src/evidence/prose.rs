@@ -42,21 +42,26 @@ impl Resolver {
     /// An anchor for each name that resolves now. One that never did can never go stale.
     pub fn anchors(&self, code: &Code<'_>, claim: &Claim) -> Vec<Anchor> {
         let mut anchors: Vec<Anchor> = Vec::new();
-        let names: Vec<Name> = [&claim.subject, &claim.object].into_iter().flat_map(|text| named_in(text)).collect();
+        let names: Vec<Name> =
+            [&claim.subject, &claim.object].into_iter().flat_map(|text| named_in(text)).collect();
         // One pass over the code serves all the symbols of a note.
         let holders = OnceCell::new();
-        let symbols = || names.iter().filter(|name| name.kind == NameKind::Symbol).map(|name| name.text.as_str());
+        let symbols = || {
+            names.iter().filter(|name| name.kind == NameKind::Symbol).map(|name| name.text.as_str())
+        };
         for name in &names {
             let known = self.known.borrow().get(&name.text).cloned();
             let anchor = known.unwrap_or_else(|| match name.kind {
                 NameKind::Path => path_anchor(code, &name.text),
-                NameKind::Symbol => {
-                    self.symbol_anchor(code, &name.text, || holders.get_or_init(|| files_holding(code, symbols())))
-                }
+                NameKind::Symbol => self.symbol_anchor(code, &name.text, || {
+                    holders.get_or_init(|| files_holding(code, symbols()))
+                }),
                 NameKind::Script | NameKind::Target => None,
             });
             self.known.borrow_mut().insert(name.text.clone(), anchor.clone());
-            anchors.extend(anchor.filter(|anchor| !anchors.contains(anchor) && anchors.len() < MOST_ANCHORS));
+            anchors.extend(
+                anchor.filter(|anchor| !anchors.contains(anchor) && anchors.len() < MOST_ANCHORS),
+            );
         }
         anchors
     }
@@ -70,9 +75,11 @@ impl Resolver {
         let table = (self.known.borrow().len() > SEARCHES_BEFORE_TABLE)
             .then(|| self.files_by_word.get_or_init(|| words_of(code)));
         let (path, definition) = match table {
-            Some(table) => {
-                define(code, symbol, table.get(last_word(symbol))?.iter().map(|at| code.listing()[*at].path.as_str()))
-            }
+            Some(table) => define(
+                code,
+                symbol,
+                table.get(last_word(symbol))?.iter().map(|at| code.listing()[*at].path.as_str()),
+            ),
             None => define(code, symbol, holders().iter().map(String::as_str)),
         }?;
         let file = code.file(&path)?;
@@ -98,14 +105,18 @@ fn path_anchor(code: &Code<'_>, name: &str) -> Option<Anchor> {
         return Some(Anchor { path: name.to_owned(), named: true, ..Anchor::default() });
     }
     let [path] = paths_ending_in(code, name).take(2).collect::<Vec<_>>()[..] else { return None };
-    Some(Anchor { path: path.to_owned(), snippet: Some(name.to_owned()), named: true, ..Anchor::default() })
+    Some(Anchor {
+        path: path.to_owned(),
+        snippet: Some(name.to_owned()),
+        named: true,
+        ..Anchor::default()
+    })
 }
 
 fn paths_ending_in<'a>(code: &'a Code<'_>, name: &'a str) -> impl Iterator<Item = &'a str> {
-    code.listing()
-        .iter()
-        .map(|file| file.path.as_str())
-        .filter(move |path| path.strip_suffix(name).is_some_and(|above| above.is_empty() || above.ends_with('/')))
+    code.listing().iter().map(|file| file.path.as_str()).filter(move |path| {
+        path.strip_suffix(name).is_some_and(|above| above.is_empty() || above.ends_with('/'))
+    })
 }
 
 /// Where the name resolves now that it has left its file.
@@ -125,11 +136,16 @@ fn source_paths<'a>(code: &'a Code<'_>) -> impl Iterator<Item = (usize, &'a str)
             && !path.ends_with(".min.js")
             && !path.split('/').any(|part| matches!(part, "node_modules" | "vendor"))
     };
-    code.listing().iter().map(|file| file.path.as_str()).enumerate().filter(move |(_, path)| is_own_source(path))
+    code.listing()
+        .iter()
+        .map(|file| file.path.as_str())
+        .enumerate()
+        .filter(move |(_, path)| is_own_source(path))
 }
 
 fn files_holding<'s>(code: &Code<'_>, symbols: impl Iterator<Item = &'s str>) -> Vec<String> {
-    let words: Vec<_> = symbols.map(|symbol| memchr::memmem::Finder::new(last_word(symbol))).collect();
+    let words: Vec<_> =
+        symbols.map(|symbol| memchr::memmem::Finder::new(last_word(symbol))).collect();
     let mut buffer = Vec::new();
     source_paths(code)
         .filter(|(_, path)| code.may_hold(path, &words, &mut buffer))
@@ -137,18 +153,29 @@ fn files_holding<'s>(code: &Code<'_>, symbols: impl Iterator<Item = &'s str>) ->
         .collect()
 }
 
-fn define<'a>(code: &Code<'_>, symbol: &str, paths: impl Iterator<Item = &'a str>) -> Option<(String, Definition)> {
+fn define<'a>(
+    code: &Code<'_>,
+    symbol: &str,
+    paths: impl Iterator<Item = &'a str>,
+) -> Option<(String, Definition)> {
     let word = last_word(symbol);
-    let mut holders: Vec<(u8, &str)> =
-        paths.filter_map(|path| Some((likelihood(&code.read(path)?, word, Language::of(path)?)?, path))).collect();
+    let mut holders: Vec<(u8, &str)> = paths
+        .filter_map(|path| Some((likelihood(&code.read(path)?, word, Language::of(path)?)?, path)))
+        .collect();
     // A qualified name can be defined only where its qualifier stands too.
     let qualifiers = || symbol.split(['.', ':']).filter(|part| !part.is_empty());
-    holders.retain(|(_, path)| code.read(path).is_some_and(|text| qualifiers().all(|part| text.contains(part))));
+    holders.retain(|(_, path)| {
+        code.read(path).is_some_and(|text| qualifiers().all(|part| text.contains(part)))
+    });
     holders.sort();
     holders.into_iter().take(MOST_FILES).find_map(|(_, path)| {
         Some((
             path.to_owned(),
-            code.file(path)?.definitions().iter().find(|definition| definition.answers_to(symbol))?.clone(),
+            code.file(path)?
+                .definitions()
+                .iter()
+                .find(|definition| definition.answers_to(symbol))?
+                .clone(),
         ))
     })
 }
@@ -170,7 +197,10 @@ fn likelihood(text: &str, word: &str, language: Language) -> Option<u8> {
         };
         if DEFINING_WORDS.contains(&previous) { Some(0) } else { may_define.then_some(1) }
     };
-    memchr::memmem::find_iter(text.as_bytes(), word).filter(|_| !word.is_empty()).filter_map(rank).min()
+    memchr::memmem::find_iter(text.as_bytes(), word)
+        .filter(|_| !word.is_empty())
+        .filter_map(rank)
+        .min()
 }
 
 fn words_of(code: &Code<'_>) -> HashMap<String, Vec<usize>> {

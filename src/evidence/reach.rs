@@ -30,7 +30,11 @@ pub struct Past<'a> {
 
 impl<'a> Past<'a> {
     pub fn at(&self, code: &Code<'a>, commit: Option<Oid>) -> Rc<Code<'a>> {
-        self.codes.borrow_mut().entry(commit).or_insert_with(|| Rc::new(Code::at(code.git, commit))).clone()
+        self.codes
+            .borrow_mut()
+            .entry(commit)
+            .or_insert_with(|| Rc::new(Code::at(code.git, commit)))
+            .clone()
     }
 
     pub fn default_branch(&self, code: &Code<'a>) -> Option<&DefaultBranch> {
@@ -39,7 +43,13 @@ impl<'a> Past<'a> {
 
     /// Whether this checkout has had the code that the anchor describes, so that its absence is a change.
     /// History that cannot be read shows no such thing, and a claim that is elsewhere loses nothing.
-    pub fn has_reached(&self, code: &Code<'a>, anchor: &Anchor, claim: ClaimId, learned: &Learned) -> bool {
+    pub fn has_reached(
+        &self,
+        code: &Code<'a>,
+        anchor: &Anchor,
+        claim: ClaimId,
+        learned: &Learned,
+    ) -> bool {
         let (git, Some(head)) = (code.git, code.commit) else { return true };
         if code.is_in_absent_submodule(&anchor.path) {
             return false;
@@ -64,11 +74,11 @@ impl<'a> Past<'a> {
             return true;
         }
         let default_name = self.default_branch(code).map(|branch| branch.name.as_str());
-        let on_default = learned
-            .branch
-            .as_deref()
-            .is_none_or(|branch| default_name.map_or(["main", "master"].contains(&branch), |name| name == branch));
-        let holds_at = |commit: Oid| locate::in_own_file(&self.at(code, Some(commit)), anchor, claim).is_ok();
+        let on_default = learned.branch.as_deref().is_none_or(|branch| {
+            default_name.map_or(["main", "master"].contains(&branch), |name| name == branch)
+        });
+        let holds_at =
+            |commit: Oid| locate::in_own_file(&self.at(code, Some(commit)), anchor, claim).is_ok();
         if is_behind_us && (on_default || then.is_some_and(holds_at)) {
             return true;
         }
@@ -80,11 +90,17 @@ impl<'a> Past<'a> {
         }
         // After a squash or a rebase, only the lines themselves show that the branch was merged.
         let list = || {
-            git.commits_touching(&anchor.path, head, None, if git.is_partial_clone() { 8 } else { MOST_VERSIONS })
-                .unwrap_or_default()
-                .into()
+            git.commits_touching(
+                &anchor.path,
+                head,
+                None,
+                if git.is_partial_clone() { 8 } else { MOST_VERSIONS },
+            )
+            .unwrap_or_default()
+            .into()
         };
-        let versions: Rc<[Oid]> = self.versions.borrow_mut().entry(anchor.path.clone()).or_insert_with(list).clone();
+        let versions: Rc<[Oid]> =
+            self.versions.borrow_mut().entry(anchor.path.clone()).or_insert_with(list).clone();
         versions.iter().copied().any(holds_at)
     }
 }

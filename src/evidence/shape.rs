@@ -49,9 +49,10 @@ impl Outline {
 
     /// `None` if the lines hold nothing but marks that a formatter may drop.
     pub fn shape(&self, start: u32, end: u32) -> Option<Shape> {
-        let mut run =
-            self.atoms.partition_point(|atom| atom.line < start)..self.atoms.partition_point(|atom| atom.line <= end);
-        run.start += self.atoms.get(run.clone())?.iter().position(|atom| atom.role != Role::Layout)?;
+        let mut run = self.atoms.partition_point(|atom| atom.line < start)
+            ..self.atoms.partition_point(|atom| atom.line <= end);
+        run.start +=
+            self.atoms.get(run.clone())?.iter().position(|atom| atom.role != Role::Layout)?;
         // Whether a last comma counts depends on what follows it.
         run.end -= usize::from(self.atoms[run.end - 1].role == Role::Comma);
         let last = self.atoms[run.clone()].last()?;
@@ -65,7 +66,8 @@ impl Outline {
             is_distinct: false,
         };
         Some(Shape {
-            is_distinct: self.find(&shape).iter().filter(|place| place.has_same_neighbours).count() == 1,
+            is_distinct: self.find(&shape).iter().filter(|place| place.has_same_neighbours).count()
+                == 1,
             ..shape
         })
     }
@@ -73,7 +75,8 @@ impl Outline {
     pub fn find(&self, shape: &Shape) -> Vec<Place> {
         let power = BASE.wrapping_pow(shape.length as u32);
         let sums = self.prefixes.iter().zip(self.prefixes.iter().skip(shape.length)).enumerate();
-        let matches = sums.filter(|(_, (from, to))| to.wrapping_sub(from.wrapping_mul(power)) == shape.hash);
+        let matches =
+            sums.filter(|(_, (from, to))| to.wrapping_sub(from.wrapping_mul(power)) == shape.hash);
         matches.filter_map(|(start, _)| self.place(start..start + shape.length, shape)).collect()
     }
 
@@ -83,10 +86,13 @@ impl Outline {
         let (before, after) = self.neighbours(&run);
         let previous = self.atoms[..run.start].last().filter(|atom| atom.role != Role::Layout);
         let next = self.atoms[run.end..].iter().take(2).find(|atom| atom.role != Role::Comma);
-        let is_carried_on =
-            shape.is_terminated && !last.is_terminated && next.is_some_and(|next| next.role == Role::Operator);
-        let starts_well = before == shape.before || previous.is_none_or(|previous| previous.line < first.line);
-        let ends_well = after == shape.after || next.is_none_or(|next| next.line > last.line) && !is_carried_on;
+        let is_carried_on = shape.is_terminated
+            && !last.is_terminated
+            && next.is_some_and(|next| next.role == Role::Operator);
+        let starts_well =
+            before == shape.before || previous.is_none_or(|previous| previous.line < first.line);
+        let ends_well =
+            after == shape.after || next.is_none_or(|next| next.line > last.line) && !is_carried_on;
         (starts_well && ends_well).then_some(Place {
             start: first.line,
             end: last.line,
@@ -95,7 +101,9 @@ impl Outline {
     }
 
     fn hash(&self, run: Range<usize>) -> u64 {
-        self.prefixes[run.end].wrapping_sub(self.prefixes[run.start].wrapping_mul(BASE.wrapping_pow(run.len() as u32)))
+        self.prefixes[run.end].wrapping_sub(
+            self.prefixes[run.start].wrapping_mul(BASE.wrapping_pow(run.len() as u32)),
+        )
     }
 
     fn neighbours(&self, run: &Range<usize>) -> (u32, u32) {
@@ -110,7 +118,9 @@ impl Outline {
 impl Shape {
     /// `None` for a shape of another version, whose anchor is then judged by its snippet.
     pub fn parse(stored: &str) -> Option<Self> {
-        let [VERSION, length, hash, before, after, flags] = stored.split(':').collect::<Vec<_>>()[..] else {
+        let [VERSION, length, hash, before, after, flags] =
+            stored.split(':').collect::<Vec<_>>()[..]
+        else {
             return None;
         };
         Some(Self {
@@ -144,7 +154,8 @@ mod tests {
 
     /// Whether lines `start` to `end` of `old` are found in `new`.
     fn holds(path: &str, old: &str, (start, end): (u32, u32), new: &str) -> bool {
-        let shape = Shape::parse(&Outline::of(path, old).shape(start, end).unwrap().to_string()).unwrap();
+        let shape =
+            Shape::parse(&Outline::of(path, old).shape(start, end).unwrap().to_string()).unwrap();
         !Outline::of(path, new).find(&shape).is_empty()
     }
 

@@ -25,7 +25,10 @@ impl Sightings {
         if text.len() < SHORTEST_TEXT {
             return None;
         }
-        let file = git.cache_file(&format!("sightings/{:.32}", blake3::hash(path.as_bytes()).to_hex().as_str()));
+        let file = git.cache_file(&format!(
+            "sightings/{:.32}",
+            blake3::hash(path.as_bytes()).to_hex().as_str()
+        ));
         let version = *blake3::hash(text.as_bytes()).as_bytes();
         let stored = file.read().unwrap_or_default();
         let entries = stored.strip_prefix(&version).unwrap_or_default().as_chunks().0;
@@ -42,8 +45,13 @@ impl Sightings {
     }
 
     /// `sought` is all that the answer depends on besides the text. Only a find is remembered.
-    pub fn get_or<E>(&self, sought: impl Hash, find: impl FnOnce() -> Result<Lines, E>) -> Result<Lines, E> {
-        let key = std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default().hash_one(sought);
+    pub fn get_or<E>(
+        &self,
+        sought: impl Hash,
+        find: impl FnOnce() -> Result<Lines, E>,
+    ) -> Result<Lines, E> {
+        let key =
+            std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default().hash_one(sought);
         if let Some(lines) = self.places.borrow().get(&key) {
             return Ok(*lines);
         }
@@ -62,7 +70,12 @@ impl Drop for Sightings {
             let pack = |(key, (start, end)): (&u64, &Lines)| {
                 (u128::from(*key) | u128::from(*start) << 64 | u128::from(*end) << 96).to_le_bytes()
             };
-            self.file.write(self.version.into_iter().chain(self.places.borrow().iter().flat_map(pack)).collect());
+            self.file.write(
+                self.version
+                    .into_iter()
+                    .chain(self.places.borrow().iter().flat_map(pack))
+                    .collect(),
+            );
         }
     }
 }

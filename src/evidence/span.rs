@@ -8,9 +8,16 @@ pub fn find(text: &str, snippet: &str) -> Vec<(u32, u32)> {
     let Some((_, first_indent, _)) = wanted.first() else { return Vec::new() };
     let matches = |window: &&[(u32, isize, &str)]| {
         let shift = window[0].1 - first_indent;
-        window.iter().zip(&wanted).all(|(line, wanted)| line.2 == wanted.2 && line.1 - wanted.1 == shift)
+        window
+            .iter()
+            .zip(&wanted)
+            .all(|(line, wanted)| line.2 == wanted.2 && line.1 - wanted.1 == shift)
     };
-    lines.windows(wanted.len()).filter(matches).map(|window| (window[0].0, window[window.len() - 1].0)).collect()
+    lines
+        .windows(wanted.len())
+        .filter(matches)
+        .map(|window| (window[0].0, window[window.len() - 1].0))
+        .collect()
 }
 
 /// Each line that is not blank: its number, its indentation and its text.
@@ -18,7 +25,9 @@ fn filled_lines(text: &str) -> Vec<(u32, isize, &str)> {
     (1..)
         .zip(text.lines())
         .filter(|(_, line)| !line.trim().is_empty())
-        .map(|(number, line)| (number, (line.len() - line.trim_start().len()) as isize, line.trim()))
+        .map(|(number, line)| {
+            (number, (line.len() - line.trim_start().len()) as isize, line.trim())
+        })
         .collect()
 }
 

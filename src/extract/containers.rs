@@ -5,7 +5,8 @@ use super::{Found, joined_lines};
 
 pub(super) fn dockerfile(text: &str, found: &mut Found<'_>) -> Result<(), String> {
     let mut directives = text.lines().take_while(|line| line.starts_with('#'));
-    let escape = if directives.any(|line| line.replace(' ', "") == "#escape=`") { '`' } else { '\\' };
+    let escape =
+        if directives.any(|line| line.replace(' ', "") == "#escape=`") { '`' } else { '\\' };
     let mut stages = vec!["scratch".to_owned()];
     let mut heredocs: Vec<String> = Vec::new();
     for (line, lines) in joined_lines(text, escape) {
@@ -16,7 +17,8 @@ pub(super) fn dockerfile(text: &str, found: &mut Found<'_>) -> Result<(), String
             continue;
         }
         let Some((instruction, rest)) = line.trim().split_once([' ', '\t']) else { continue };
-        let words: Vec<&str> = rest.split_whitespace().filter(|word| !word.starts_with("--")).collect();
+        let words: Vec<&str> =
+            rest.split_whitespace().filter(|word| !word.starts_with("--")).collect();
         match (instruction.to_ascii_uppercase().as_str(), &words[..]) {
             ("FROM", [image, naming @ ..]) => {
                 if !stages.contains(&image.to_lowercase()) {
@@ -34,7 +36,9 @@ pub(super) fn dockerfile(text: &str, found: &mut Found<'_>) -> Result<(), String
             }
             ("ENTRYPOINT", _) => found.about_file("has_entry_point", rest, lines),
             ("CMD", _) => found.about_file("runs_command", &format!("CMD {}", rest.trim()), lines),
-            ("RUN" | "COPY" | "ADD", _) => heredocs.extend(rest.split("<<").skip(1).filter_map(heredoc_end)),
+            ("RUN" | "COPY" | "ADD", _) => {
+                heredocs.extend(rest.split("<<").skip(1).filter_map(heredoc_end))
+            }
             _ => {}
         }
     }
@@ -54,16 +58,29 @@ pub(super) fn compose(text: &str, found: &mut Found<'_>) -> Result<(), String> {
         found.add(&subject, "uses_image", image.text().unwrap_or_default(), image.lines);
         for port in service.get("ports").items().iter().chain(service.get("expose").items()) {
             let Some(target) = port.text_or("target") else { continue };
-            let published = port.get("published").text().map(|port| format!("{port}:")).unwrap_or_default();
-            let protocol = port.get("protocol").text().map(|name| format!("/{name}")).unwrap_or_default();
-            found.add(&subject, "exposes_port", &format!("{published}{target}{protocol}"), port.lines);
+            let published =
+                port.get("published").text().map(|port| format!("{port}:")).unwrap_or_default();
+            let protocol =
+                port.get("protocol").text().map(|name| format!("/{name}")).unwrap_or_default();
+            found.add(
+                &subject,
+                "exposes_port",
+                &format!("{published}{target}{protocol}"),
+                port.lines,
+            );
         }
         for (field, predicate) in [("command", "runs_command"), ("entrypoint", "has_entry_point")] {
             let node = service.get(field);
             let words: Option<Vec<&str>> = node.items().iter().map(Node::text).collect();
-            let listed =
-                words.filter(|words| !words.is_empty()).map(|words| serde_json::Value::from(words).to_string());
-            found.add(&subject, predicate, node.text().or(listed.as_deref()).unwrap_or_default(), node.lines);
+            let listed = words
+                .filter(|words| !words.is_empty())
+                .map(|words| serde_json::Value::from(words).to_string());
+            found.add(
+                &subject,
+                predicate,
+                node.text().or(listed.as_deref()).unwrap_or_default(),
+                node.lines,
+            );
         }
     }
     Ok(())

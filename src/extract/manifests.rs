@@ -18,8 +18,15 @@ pub(super) fn package_json(text: &str, found: &mut Found<'_>) -> Result<(), Stri
             }
         }
     }
-    for script in root.get("scripts").entries().iter().filter(|script| !script.name.starts_with("//")) {
-        found.add(&found.part("script", &script.name), "runs_command", script.text().unwrap_or_default(), script.lines);
+    for script in
+        root.get("scripts").entries().iter().filter(|script| !script.name.starts_with("//"))
+    {
+        found.add(
+            &found.part("script", &script.name),
+            "runs_command",
+            script.text().unwrap_or_default(),
+            script.lines,
+        );
     }
     let single = ["main", "module", "bin"].map(|field| root.get(field));
     for entry in single.into_iter().chain(root.get("bin").entries()) {
@@ -57,15 +64,23 @@ pub(super) fn cargo(text: &str, found: &mut Found<'_>) -> Result<(), String> {
 }
 
 fn crates(table: &Node, condition: &str, found: &mut Found<'_>) {
-    for (group, role) in [("dependencies", ""), ("dev-dependencies", "dev"), ("build-dependencies", "build")] {
+    for (group, role) in
+        [("dependencies", ""), ("dev-dependencies", "dev"), ("build-dependencies", "build")]
+    {
         for entry in table.get(group).entries() {
-            let is = |flag: &'static str| if entry.get(flag).text() == Some("true") { flag } else { "" };
+            let is =
+                |flag: &'static str| if entry.get(flag).text() == Some("true") { flag } else { "" };
             let roles: Vec<&str> = [role, is("optional"), is("workspace"), condition]
                 .into_iter()
                 .filter(|role| !role.is_empty())
                 .collect();
             let name = entry.get("package").text().unwrap_or(&entry.name);
-            found.dependency(name, entry.text_or("version").unwrap_or_default(), &roles.join(", "), entry.lines);
+            found.dependency(
+                name,
+                entry.text_or("version").unwrap_or_default(),
+                &roles.join(", "),
+                entry.lines,
+            );
         }
     }
 }
@@ -75,18 +90,23 @@ pub(super) fn go(text: &str, found: &mut Found<'_>) -> Result<(), String> {
     let mut block = None;
     for (line, number) in text.lines().zip(1..) {
         let (code, comment) = line.split_once("//").unwrap_or((line, ""));
-        let words: Vec<&str> =
-            block.into_iter().chain(code.split_whitespace().map(|word| word.trim_matches('"'))).collect();
+        let words: Vec<&str> = block
+            .into_iter()
+            .chain(code.split_whitespace().map(|word| word.trim_matches('"')))
+            .collect();
         match words[..] {
             [_, ")"] => block = None,
             [verb, "("] => block = Some(verb),
             [_, "()"] => {}
             [opening] if opening.ends_with('(') => block = opening.strip_suffix('('),
             ["require", module, version] if version.starts_with('v') => {
-                let role = if comment.trim_start().starts_with("indirect") { "indirect" } else { "" };
+                let role =
+                    if comment.trim_start().starts_with("indirect") { "indirect" } else { "" };
                 found.dependency(module, version, role, (number, number));
             }
-            ["use", directory] => found.about_file("has_workspace_member", directory, (number, number)),
+            ["use", directory] => {
+                found.about_file("has_workspace_member", directory, (number, number))
+            }
             _ => {}
         }
     }

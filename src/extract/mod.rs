@@ -39,7 +39,11 @@ struct Found<'a> {
 impl Found<'_> {
     /// Text that no claim can hold, such as an empty command, yields nothing.
     fn add(&mut self, subject: &str, predicate: &str, object: &str, (start, end): Lines) {
-        self.facts.extend(Claim::new(subject, predicate, object).ok().map(|claim| Fact { claim, start, end }));
+        self.facts.extend(Claim::new(subject, predicate, object).ok().map(|claim| Fact {
+            claim,
+            start,
+            end,
+        }));
     }
 
     fn about_file(&mut self, predicate: &str, object: &str, lines: Lines) {
@@ -54,7 +58,8 @@ impl Found<'_> {
     /// `name version (role)`, less the parts that are empty.
     fn dependency(&mut self, name: &str, version: &str, role: &str, lines: Lines) {
         let role = if role.is_empty() { String::new() } else { format!("({role})") };
-        let words: Vec<&str> = [name, version, &role].into_iter().filter(|word| !word.is_empty()).collect();
+        let words: Vec<&str> =
+            [name, version, &role].into_iter().filter(|word| !word.is_empty()).collect();
         self.about_file("depends_on", &words.join(" "), lines);
     }
 }
@@ -64,7 +69,8 @@ type Extractor = fn(&str, &mut Found<'_>) -> Result<(), String>;
 fn extractor(path: &str) -> Option<Extractor> {
     let (directory, name) = path.rsplit_once('/').unwrap_or(("", path));
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-    let is_image_recipe = |word: &str| matches!(word, "Dockerfile" | "Containerfile" | "dockerfile");
+    let is_image_recipe =
+        |word: &str| matches!(word, "Dockerfile" | "Containerfile" | "dockerfile");
     Some(match (name, extension) {
         _ if Language::of(path).is_some() => return None,
         ("package.json", _) => manifests::package_json,
@@ -77,12 +83,23 @@ fn extractor(path: &str) -> Option<Extractor> {
         ("justfile" | "Justfile" | ".justfile", _) => tasks::justfile,
         (".gitlab-ci.yml", _) => workflows::gitlab,
         (_, "yml" | "yaml") if directory == ".github/workflows" => workflows::github,
-        (_, "yml" | "yaml") if matches!(name.split('.').next(), Some("compose" | "docker-compose")) => {
+        (_, "yml" | "yaml")
+            if matches!(name.split('.').next(), Some("compose" | "docker-compose")) =>
+        {
             containers::compose
         }
         // A change log's sections are only hundreds of version numbers.
-        (_, "md") if matches!(stem.to_ascii_lowercase().as_str(), "changelog" | "changes" | "history") => return None,
-        (_, "md" | "markdown") if directory.is_empty() && name != crate::loremd::FILE_NAME => documents::sections,
+        (_, "md")
+            if matches!(
+                stem.to_ascii_lowercase().as_str(),
+                "changelog" | "changes" | "history"
+            ) =>
+        {
+            return None;
+        }
+        (_, "md" | "markdown") if directory.is_empty() && name != crate::loremd::FILE_NAME => {
+            documents::sections
+        }
         (_, "md" | "dockerignore") => return None,
         _ if is_image_recipe(stem) || is_image_recipe(extension) => containers::dockerfile,
         _ => return None,

@@ -39,7 +39,9 @@ impl Patterns {
 
     pub fn parse(text: &str) -> Result<Self, String> {
         let settings: Settings = toml::from_str(text).map_err(|error| toml_fault(text, &error))?;
-        let compile = |(written, number)| Pattern::new(written).map_err(|cause| format!("pattern {number}: {cause}"));
+        let compile = |(written, number)| {
+            Pattern::new(written).map_err(|cause| format!("pattern {number}: {cause}"))
+        };
         settings.pattern.into_iter().zip(1..).map(compile).collect::<Result<_, _>>().map(Self)
     }
 
@@ -59,12 +61,20 @@ impl Patterns {
             for captures in pattern.regex.captures_iter(text.as_bytes()) {
                 let expand = |template: &String| {
                     let mut bytes = Vec::new();
-                    captures.expand(template.replace("$path", &path.replace('$', "$$")).as_bytes(), &mut bytes);
+                    captures.expand(
+                        template.replace("$path", &path.replace('$', "$$")).as_bytes(),
+                        &mut bytes,
+                    );
                     String::from_utf8(bytes).unwrap_or_default()
                 };
                 let [subject, predicate, object] = pattern.templates.each_ref().map(expand);
                 if predicate.trim() != ontology::PREDICATE {
-                    found.add(&subject, &predicate, &object, index.lines(captures.get_match().range()));
+                    found.add(
+                        &subject,
+                        &predicate,
+                        &object,
+                        index.lines(captures.get_match().range()),
+                    );
                 }
             }
         }
@@ -75,11 +85,18 @@ impl Pattern {
     fn new(written: Written) -> Result<Self, String> {
         let regex = compile(&written.regex)?;
         let predicate = written.predicate.unwrap_or_else(|| "declared_in".into());
-        let templates = [written.subject, predicate, written.object.unwrap_or_else(|| "$path".into())];
+        let templates =
+            [written.subject, predicate, written.object.unwrap_or_else(|| "$path".into())];
         // The regex crate would put nothing in the place of a misspelt group.
-        for after in templates.iter().flat_map(|template| template.split("$$")).flat_map(|part| part.split('$').skip(1))
+        for after in templates
+            .iter()
+            .flat_map(|template| template.split("$$"))
+            .flat_map(|part| part.split('$').skip(1))
         {
-            let name = after.trim_start_matches('{').split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next();
+            let name = after
+                .trim_start_matches('{')
+                .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                .next();
             let name = name.unwrap_or_default();
             let is_group = name.parse().is_ok_and(|number: usize| number < regex.captures_len())
                 || regex.capture_names().any(|group| group == Some(name));
@@ -92,13 +109,16 @@ impl Pattern {
 }
 
 fn compile(regex: &str) -> Result<Regex, String> {
-    let last_line = |error: regex::Error| error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
+    let last_line = |error: regex::Error| {
+        error.to_string().lines().last().unwrap_or_default().replace("error: ", "")
+    };
     RegexBuilder::new(regex).unicode(false).multi_line(true).build().map_err(last_line)
 }
 
 /// As in `.gitignore`, a glob without a slash matches in any directory.
 fn glob_as_regex(glob: &str) -> String {
-    let within_name = |part: &str| regex::escape(part).replace(r"\*", "[^/]*").replace(r"\?", "[^/]");
+    let within_name =
+        |part: &str| regex::escape(part).replace(r"\*", "[^/]*").replace(r"\?", "[^/]");
     let parts: Vec<String> = glob.trim_start_matches('/').split("**").map(within_name).collect();
     let start = if glob.contains('/') { "" } else { "(.*/)?" };
     format!(r"\A{start}{}\z", parts.join(".*").replace(".*/", "(.*/)?"))

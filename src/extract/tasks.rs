@@ -27,8 +27,10 @@ impl Rule {
 
     fn finish(&mut self, found: &mut Found<'_>) {
         let Self { targets, commands, lines } = std::mem::take(self);
-        let indent = commands.first().map_or("", |first| &first[..first.len() - first.trim_start().len()]);
-        let recipe: Vec<&str> = commands.iter().map(|line| line.strip_prefix(indent).unwrap_or(line)).collect();
+        let indent =
+            commands.first().map_or("", |first| &first[..first.len() - first.trim_start().len()]);
+        let recipe: Vec<&str> =
+            commands.iter().map(|line| line.strip_prefix(indent).unwrap_or(line)).collect();
         for target in targets {
             found.add(&found.part("target", &target), "runs_command", &recipe.join("\n"), lines);
         }
@@ -36,7 +38,9 @@ impl Rule {
 }
 
 fn is_plain(name: &str) -> bool {
-    !name.is_empty() && !name.starts_with('.') && name.chars().all(|c| c.is_alphanumeric() || "_-./+".contains(c))
+    !name.is_empty()
+        && !name.starts_with('.')
+        && name.chars().all(|c| c.is_alphanumeric() || "_-./+".contains(c))
 }
 
 pub(super) fn makefile(text: &str, found: &mut Found<'_>) -> Result<(), String> {
@@ -44,7 +48,8 @@ pub(super) fn makefile(text: &str, found: &mut Found<'_>) -> Result<(), String> 
     let mut open_definitions = 0_u32;
     for (line, lines) in joined_lines(text, '\\') {
         let code = line.split('#').next().unwrap_or_default();
-        let first = code.split([' ', '\t', '(']).find(|word| !matches!(*word, "" | "override" | "export"));
+        let first =
+            code.split([' ', '\t', '(']).find(|word| !matches!(*word, "" | "override" | "export"));
         match first {
             _ if line.starts_with('\t') && open_definitions == 0 => rule.push(&line, lines),
             None => {}
@@ -56,13 +61,15 @@ pub(super) fn makefile(text: &str, found: &mut Found<'_>) -> Result<(), String> 
             _ => {
                 rule.finish(found);
                 let Some((names, rest)) = code.split_once(':') else { continue };
-                let sets_variable = rest.split(';').next().is_some_and(|prerequisites| prerequisites.contains('='));
-                let is_directive =
-                    matches!(first, Some("vpath" | "include" | "-include")) && names.trim().contains(' ');
+                let sets_variable =
+                    rest.split(';').next().is_some_and(|prerequisites| prerequisites.contains('='));
+                let is_directive = matches!(first, Some("vpath" | "include" | "-include"))
+                    && names.trim().contains(' ');
                 if sets_variable || is_directive || names.contains(['=', '$', '\\']) {
                     continue;
                 }
-                let targets = names.split_whitespace().filter(|name| is_plain(name)).map(str::to_owned);
+                let targets =
+                    names.split_whitespace().filter(|name| is_plain(name)).map(str::to_owned);
                 rule = Rule::start(targets.collect(), lines, found);
                 if let Some((_, command)) = line.split_once(';').filter(|_| rest.contains(';')) {
                     rule.push(&format!("\t{}", command.trim()), lines);
@@ -79,7 +86,9 @@ pub(super) fn justfile(text: &str, found: &mut Found<'_>) -> Result<(), String> 
     let mut quote = None;
     for (line, lines) in joined_lines(text, '\\') {
         let in_string = quote.is_some();
-        if !in_string && (line.is_empty() || line.starts_with([' ', '\t']) && !rule.targets.is_empty()) {
+        if !in_string
+            && (line.is_empty() || line.starts_with([' ', '\t']) && !rule.targets.is_empty())
+        {
             rule.push(&line, lines);
             continue;
         }
@@ -102,10 +111,15 @@ fn outside_strings(mut line: &str, quote: &mut Option<&'static str>) -> String {
         let mut step = c.len_utf8();
         match *quote {
             Some(open) if line.starts_with(open) => (step, *quote) = (open.len(), None),
-            Some("\"" | "\"\"\"") if c == '\\' => step += line[1..].chars().next().map_or(0, char::len_utf8),
+            Some("\"" | "\"\"\"") if c == '\\' => {
+                step += line[1..].chars().next().map_or(0, char::len_utf8)
+            }
             Some(_) => {}
             None if c == '#' => break,
-            None => match ["'''", "\"\"\"", "```", "'", "\"", "`"].into_iter().find(|mark| line.starts_with(mark)) {
+            None => match ["'''", "\"\"\"", "```", "'", "\"", "`"]
+                .into_iter()
+                .find(|mark| line.starts_with(mark))
+            {
                 Some(mark) => (step, *quote) = (mark.len(), Some(mark)),
                 None => code.push(c),
             },

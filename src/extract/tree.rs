@@ -73,7 +73,9 @@ impl Node {
 
     /// Its own text, or the texts of its list.
     pub fn texts(&self) -> impl Iterator<Item = (&str, Lines)> {
-        std::iter::once(self).chain(self.items()).filter_map(|node| Some((node.text()?, node.lines)))
+        std::iter::once(self)
+            .chain(self.items())
+            .filter_map(|node| Some((node.text()?, node.lines)))
     }
 }
 
@@ -102,7 +104,9 @@ impl JsonWalk<'_> {
                 self.pass(text);
                 Value::Text(text.clone())
             }
-            serde_json::Value::Array(items) => Value::List(items.iter().map(|item| self.node("", item)).collect()),
+            serde_json::Value::Array(items) => {
+                Value::List(items.iter().map(|item| self.node("", item)).collect())
+            }
             serde_json::Value::Object(entries) => {
                 let entry = |(name, json): (&String, _)| {
                     self.pass(name);
@@ -124,7 +128,9 @@ fn from_toml(name: &str, toml: &DeValue<'_>, lines: Lines, index: &LineIndex) ->
         DeValue::String(text) => Value::Text(text.to_string()),
         DeValue::Boolean(flag) => Value::Text(flag.to_string()),
         DeValue::Array(items) => Value::List(items.iter().map(|item| child("", item)).collect()),
-        DeValue::Table(table) => Value::Table(table.iter().map(|(name, value)| child(name.get_ref(), value)).collect()),
+        DeValue::Table(table) => {
+            Value::Table(table.iter().map(|(name, value)| child(name.get_ref(), value)).collect())
+        }
         _ => Value::Other,
     };
     Node { name: name.to_owned(), lines, value }
@@ -134,15 +140,21 @@ fn from_yaml(name: &str, yaml: &MarkedYaml<'_>) -> Node {
     let value = match &yaml.data {
         YamlData::Value(Scalar::String(text)) => Value::Text(text.to_string()),
         YamlData::Value(Scalar::Integer(number)) => Value::Text(number.to_string()),
-        YamlData::Sequence(items) => Value::List(items.iter().map(|item| from_yaml("", item)).collect()),
-        YamlData::Mapping(entries) => {
-            Value::Table(entries.iter().filter_map(|(name, value)| entry_from_yaml(name, value)).collect())
+        YamlData::Sequence(items) => {
+            Value::List(items.iter().map(|item| from_yaml("", item)).collect())
         }
+        YamlData::Mapping(entries) => Value::Table(
+            entries.iter().filter_map(|(name, value)| entry_from_yaml(name, value)).collect(),
+        ),
         _ => Value::Other,
     };
     let start = yaml.span.start.line().max(1) as u32;
     // A block's span runs on to the next token, so its length is taken from its text.
-    let more = if let Value::Text(text) = &value { text.trim_end().matches('\n').count() as u32 } else { 0 };
+    let more = if let Value::Text(text) = &value {
+        text.trim_end().matches('\n').count() as u32
+    } else {
+        0
+    };
     // And it starts on the line of the `|`, before its text.
     let more = more + u32::from(matches!(value, Value::Text(_)));
     let end = (start + more).min(yaml.span.end.line() as u32).max(start);

@@ -31,16 +31,24 @@ pub(super) fn gitlab(text: &str, found: &mut Found<'_>) -> Result<(), String> {
         found.about_file("uses_image", image.text_or("name").unwrap_or_default(), image.lines);
     }
     let is_job = |entry: &&Node| {
-        !entry.name.starts_with('.') && !GITLAB_KEYWORDS.contains(&entry.name.as_str()) && !entry.entries().is_empty()
+        !entry.name.starts_with('.')
+            && !GITLAB_KEYWORDS.contains(&entry.name.as_str())
+            && !entry.entries().is_empty()
     };
     for job in root.entries().iter().filter(is_job) {
         found.about_file("has_target", &job.name, job.lines);
         let subject = found.part("job", &job.name);
         for image in job.get("services").items().iter().chain([job.get("image")]) {
-            found.add(&subject, "uses_image", image.text_or("name").unwrap_or_default(), image.lines);
+            found.add(
+                &subject,
+                "uses_image",
+                image.text_or("name").unwrap_or_default(),
+                image.lines,
+            );
         }
-        for (command, lines) in
-            ["before_script", "script", "after_script"].into_iter().flat_map(|field| job.get(field).texts())
+        for (command, lines) in ["before_script", "script", "after_script"]
+            .into_iter()
+            .flat_map(|field| job.get(field).texts())
         {
             found.add(&subject, "runs_command", command, lines);
         }

@@ -21,17 +21,28 @@ const LORE_FILE: &str = "<!-- Managed by git lore. -->\n\n## Long-term Knowledge
 fn lore_files() {
     for_mutants(&[LORE_FILE], |bytes, _| {
         let text = String::from_utf8_lossy(bytes);
-        let _ =
-            (loremd::merge(LORE_FILE, &text, &LORE_FILE.replace("3000", "4000")), loremd::merge("", LORE_FILE, &text));
+        let _ = (
+            loremd::merge(LORE_FILE, &text, &LORE_FILE.replace("3000", "4000")),
+            loremd::merge("", LORE_FILE, &text),
+        );
         let Ok(document) = loremd::parse_bytes(bytes) else { return };
         // What was read must survive being written and read again.
         for entry in &document.entries {
             let Claim { subject, predicate, object } = &entry.claim;
             let Ok(claim) = Claim::new(subject, predicate, object) else { continue };
             let marker = loremd::marker::from_hash(&claim.id().0);
-            let item = loremd::Item { section: entry.section, marker, claim: claim.clone(), details: String::new() };
-            let again = loremd::parse(&loremd::render(vec![item], &loremd::Document::default())).unwrap();
-            assert_eq!(again.entries.iter().map(|entry| &entry.claim).collect::<Vec<_>>(), [&claim]);
+            let item = loremd::Item {
+                section: entry.section,
+                marker,
+                claim: claim.clone(),
+                details: String::new(),
+            };
+            let again =
+                loremd::parse(&loremd::render(vec![item], &loremd::Document::default())).unwrap();
+            assert_eq!(
+                again.entries.iter().map(|entry| &entry.claim).collect::<Vec<_>>(),
+                [&claim]
+            );
         }
     });
 }
@@ -39,8 +50,13 @@ fn lore_files() {
 #[test]
 fn blobs() {
     let text = "a \"b\"\n\"\"\\ \u{1b}é\"";
-    let anchor =
-        Anchor { path: "a.rs".into(), start: Some(10), named: true, snippet: Some(text.into()), ..Anchor::default() };
+    let anchor = Anchor {
+        path: "a.rs".into(),
+        start: Some(10),
+        named: true,
+        snippet: Some(text.into()),
+        ..Anchor::default()
+    };
     let event = Event {
         kind: Kind::Observed,
         tier: Some(Tier::OBSERVED),
@@ -49,15 +65,18 @@ fn blobs() {
         evidence: vec![anchor; 2],
         ..Event::default()
     };
-    let seeds =
-        [event.to_blob(), Claim::new("s", "p", text).unwrap().to_blob()].map(|blob| String::from_utf8(blob).unwrap());
+    let seeds = [event.to_blob(), Claim::new("s", "p", text).unwrap().to_blob()]
+        .map(|blob| String::from_utf8(blob).unwrap());
     assert!(seeds.iter().all(|seed| blob::has_our_layout(seed)));
     for_mutants(&[&seeds[0], &seeds[1]], |bytes, _| {
-        let Ok(text) = std::str::from_utf8(bytes) else { return assert!(Event::from_blob(bytes).is_err()) };
+        let Ok(text) = std::str::from_utf8(bytes) else {
+            return assert!(Event::from_blob(bytes).is_err());
+        };
         assert_eq!(blob::parse::<toml::Table>(bytes).ok(), toml::from_str(text).ok());
         assert_eq!(blob::parse::<Event>(bytes).ok(), toml::from_str(text).ok());
         assert_eq!(Claim::from_blob(bytes).ok(), toml::from_str(text).ok());
-        let claim = Claim { subject: text.into(), predicate: text.replace('\n', ""), object: "o".into() };
+        let claim =
+            Claim { subject: text.into(), predicate: text.replace('\n', ""), object: "o".into() };
         assert_eq!(toml::from_slice(&claim.to_blob()).as_ref(), Ok(&claim));
         assert_eq!(Claim::from_blob(&claim.to_blob()), Ok(claim));
     });
@@ -72,7 +91,13 @@ fn hook_payloads() {
     });
     for_mutants(&[""], |_, chance| {
         let payload = Payload(mutated_json(&seed, chance));
-        let _ = (payload.files(), payload.tool(), payload.directory(), payload.session(), payload.transcript_size());
+        let _ = (
+            payload.files(),
+            payload.tool(),
+            payload.directory(),
+            payload.session(),
+            payload.transcript_size(),
+        );
         let harness = payload.harness(None, |_| false).unwrap();
         assert!(answer::shaped(harness, &payload, "text").to_string().contains("text"));
     });
@@ -80,8 +105,7 @@ fn hook_payloads() {
 
 #[test]
 fn batches_notes_and_archives() {
-    let line =
-        r#"{"subject": "a [[b#c]]", "predicate": "p", "object": "token=a1b2c3d4e5f6g7h8i9j0k1", "files": ["a:1-2"]}"#;
+    let line = r#"{"subject": "a [[b#c]]", "predicate": "p", "object": "token=a1b2c3d4e5f6g7h8i9j0k1", "files": ["a:1-2"]}"#;
     for_mutants(&[line, LORE_FILE], |bytes, _| {
         let text = String::from_utf8_lossy(bytes);
         assert!(batch::read(bytes).err().is_none_or(|error| error.hint().is_some()));
@@ -102,8 +126,16 @@ fn credentials() {
         let text = String::from_utf8_lossy(bytes).into_owned();
         assert!(secrets::redact(&text).1 > 0 || secrets::is_clean(&text));
         // It may not panic, whichever field holds the text.
-        secrets::across_fields(&Claim { subject: "db".into(), predicate: "password".into(), object: text.clone() });
-        secrets::across_fields(&Claim { subject: text.clone(), predicate: text.clone(), object: text });
+        secrets::across_fields(&Claim {
+            subject: "db".into(),
+            predicate: "password".into(),
+            object: text.clone(),
+        });
+        secrets::across_fields(&Claim {
+            subject: text.clone(),
+            predicate: text.clone(),
+            object: text,
+        });
     });
 }
 
@@ -118,7 +150,15 @@ fn build_files() {
     let patterns = extract::Patterns::default();
     for_mutants(&seeds, |bytes, _| {
         let text = String::from_utf8_lossy(bytes);
-        for path in ["Makefile", "justfile", "Dockerfile", "go.mod", "go.work", "requirements.txt", "README.md"] {
+        for path in [
+            "Makefile",
+            "justfile",
+            "Dockerfile",
+            "go.mod",
+            "go.work",
+            "requirements.txt",
+            "README.md",
+        ] {
             let facts = extract::facts(path, &text, &patterns).unwrap_or_default();
             assert!(facts.iter().all(|fact| (1..=fact.end).contains(&fact.start)), "{path}");
         }

@@ -36,7 +36,8 @@ pub fn for_mutants(seeds: &[&str], check: impl Fn(&[u8], &mut Rng)) {
     for case in 0..setting("LORE_FUZZ_CASES", 1500) {
         let mut bytes = chance.choice(seeds).unwrap().as_bytes().to_vec();
         (0..chance.u8(1..7)).for_each(|_| mutate(&mut bytes, &mut chance));
-        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check(&bytes, &mut chance)));
+        let outcome =
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check(&bytes, &mut chance)));
         assert!(outcome.is_ok(), "case {case}: b\"{}\"", bytes.escape_ascii());
     }
 }
@@ -45,8 +46,14 @@ pub fn for_mutants(seeds: &[&str], check: impl Fn(&[u8], &mut Rng)) {
 pub fn mutated_json(value: &Value, chance: &mut Rng) -> Value {
     match value {
         _ if chance.u8(..16) == 0 => {
-            let odd =
-                [json!(null), json!(-1e300), json!(u64::MAX), json!(true), json!([value]), json!({"text": value})];
+            let odd = [
+                json!(null),
+                json!(-1e300),
+                json!(u64::MAX),
+                json!(true),
+                json!([value]),
+                json!({"text": value}),
+            ];
             chance.choice(odd).unwrap()
         }
         Value::String(text) if chance.u8(..6) == 0 => {

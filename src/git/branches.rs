@@ -8,7 +8,10 @@ pub fn code_remote(git: &Git) -> Option<String> {
     let remotes = git.remotes();
     let followed = || git.config(&format!("branch.{}.remote", git.current_branch()?));
     let only = remotes.first().filter(|_| remotes.len() == 1).cloned();
-    [Some("origin".to_owned()), only, followed()].into_iter().flatten().find(|name| remotes.contains(name))
+    [Some("origin".to_owned()), only, followed()]
+        .into_iter()
+        .flatten()
+        .find(|name| remotes.contains(name))
 }
 
 /// Where `sync` keeps the default branch, so as not to move the user's own tracking ref.
@@ -34,25 +37,36 @@ pub fn default_branch(git: &Git) -> Option<DefaultBranch> {
 
 fn find_default_branch(git: &Git) -> Result<Option<DefaultBranch>> {
     let remote = match code_remote(git) {
-        Some(remote) if !git.refs_under(&format!("refs/remotes/{remote}/"))?.is_empty() => Some(remote),
+        Some(remote) if !git.refs_under(&format!("refs/remotes/{remote}/"))?.is_empty() => {
+            Some(remote)
+        }
         _ => None,
     };
-    let prefix = remote.as_ref().map_or("refs/heads/".to_owned(), |remote| format!("refs/remotes/{remote}/"));
+    let prefix = remote
+        .as_ref()
+        .map_or("refs/heads/".to_owned(), |remote| format!("refs/remotes/{remote}/"));
     let existing = |name: String| -> Result<Option<DefaultBranch>> {
         let Some(tracked) = git.read_ref(&format!("{prefix}{name}"))? else { return Ok(None) };
         // Without our own copy, git's tracking ref is an older state of the same branch.
         let synced = remote.as_ref().and_then(|remote| git.read_ref(&code_ref(remote)).ok()?);
         let tip = synced
-            .filter(|synced| *synced != tracked && git.is_ancestor(tracked, *synced).unwrap_or(false))
+            .filter(|synced| {
+                *synced != tracked && git.is_ancestor(tracked, *synced).unwrap_or(false)
+            })
             .unwrap_or(tracked);
         Ok(Some(DefaultBranch { name, remote: remote.clone(), tip }))
     };
     if let Some(name) = git.settings.default_branch.clone() {
         return existing(name);
     }
-    let announced = || Some(git.symbolic_target(&format!("{prefix}HEAD"))?.strip_prefix(&prefix)?.to_owned());
+    let announced =
+        || Some(git.symbolic_target(&format!("{prefix}HEAD"))?.strip_prefix(&prefix)?.to_owned());
     let preferred = git.config("init.defaultBranch").filter(|name| !name.is_empty());
-    for name in [announced(), preferred].into_iter().flatten().chain(["main", "master", "trunk"].map(String::from)) {
+    for name in [announced(), preferred]
+        .into_iter()
+        .flatten()
+        .chain(["main", "master", "trunk"].map(String::from))
+    {
         if let Some(branch) = existing(name)? {
             return Ok(Some(branch));
         }

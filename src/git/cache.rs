@@ -33,7 +33,8 @@ impl CacheFile {
         // Not truncated first, which would make some file systems flush it.
         let write = || {
             let mut file = self.1.open(path, fs::File::options().write(true))?;
-            std::io::Write::write_all(&mut file, &bytes).and_then(|()| file.set_len(bytes.len() as u64))
+            std::io::Write::write_all(&mut file, &bytes)
+                .and_then(|()| file.set_len(bytes.len() as u64))
         };
         let _ = write();
     }

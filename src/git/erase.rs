@@ -18,19 +18,25 @@ impl Git {
             return Ok(Vec::new());
         }
         let options = ["for-each-ref".to_owned(), "--format=%(refname)".to_owned()];
-        let refs = self.run(options.into_iter().chain(commits.iter().map(|commit| format!("--contains={commit}"))))?;
+        let refs = self.run(
+            options.into_iter().chain(commits.iter().map(|commit| format!("--contains={commit}"))),
+        )?;
         if !refs.trim().is_empty() {
             return Ok(refs.lines().map(str::to_owned).collect());
         }
         let reachable = self.run(["rev-list", "--all", "--reflog"])?;
         let is_held = commits.iter().any(|commit| reachable.contains(&commit.to_string()));
-        Ok(Vec::from_iter(is_held.then(|| "a detached HEAD or a reflog entry (`git reflog --all`)".to_owned())))
+        Ok(Vec::from_iter(
+            is_held.then(|| "a detached HEAD or a reflog entry (`git reflog --all`)".to_owned()),
+        ))
     }
 
     /// The commits that the ref has held before.
     pub fn reflog_values(&self, name: &str) -> Vec<Oid> {
         let logged = std::fs::read_to_string(self.common_dir.join("logs").join(name)).ok();
-        let listing = logged.or_else(|| self.run(["rev-list", "--walk-reflogs", name, "--"]).ok()).unwrap_or_default();
+        let listing = logged
+            .or_else(|| self.run(["rev-list", "--walk-reflogs", name, "--"]).ok())
+            .unwrap_or_default();
         listing
             .lines()
             .flat_map(|line| line.split(' ').take(2))
@@ -42,7 +48,13 @@ impl Git {
 impl Writer<'_> {
     pub fn clear_reflog(&self, name: &str) -> Result<()> {
         if self.git.has_reftable && self.git.run(["reflog", "exists", name]).is_ok() {
-            return self.run_to_its_end(&["reflog", "expire", "--expire=all", "--expire-unreachable=all", name]);
+            return self.run_to_its_end(&[
+                "reflog",
+                "expire",
+                "--expire=all",
+                "--expire-unreachable=all",
+                name,
+            ]);
         }
         let log = self.git.common_dir.join("logs").join(name);
         if !log.is_file() {
@@ -64,17 +76,23 @@ impl Writer<'_> {
         // These list objects by id, and git writes them again by itself.
         let _ = fs::remove_file(objects.join("info/commit-graph"));
         let _ = fs::remove_dir_all(objects.join("info/commit-graphs"));
-        let files = fs::read_dir(&self.pack_dir).doing(|| format!("read {}", self.pack_dir.display()))?;
+        let files =
+            fs::read_dir(&self.pack_dir).doing(|| format!("read {}", self.pack_dir.display()))?;
         for path in files.flatten().map(|file| file.path()).collect::<Vec<_>>() {
-            if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"multi-pack-index")) {
-                crate::support::files::remove(&path).doing(|| format!("remove {}", path.display()))?;
+            if path
+                .file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"multi-pack-index"))
+            {
+                crate::support::files::remove(&path)
+                    .doing(|| format!("remove {}", path.display()))?;
             } else if path.extension().is_some_and(|extension| extension == "idx") {
                 self.rewrite_pack(&path, doomed)?;
             }
         }
         for hex in doomed.iter().map(Oid::to_string) {
             let loose = objects.join(&hex[..2]).join(&hex[2..]);
-            crate::support::files::remove(&loose).doing(|| format!("remove {}", loose.display()))?;
+            crate::support::files::remove(&loose)
+                .doing(|| format!("remove {}", loose.display()))?;
         }
         sync_directory(&self.pack_dir)
     }
@@ -94,9 +112,15 @@ impl Writer<'_> {
             return Ok(());
         }
         for name in repack::write_pack(self.git, &self.pack_dir, &objects).ok_or_else(failed)? {
-            for marker in ["promisor", "keep"].into_iter().filter(|marker| index.with_extension(marker).exists()) {
-                fs::copy(index.with_extension(marker), self.pack_dir.join(format!("{name}.{marker}")))
-                    .map_err(|_| failed())?;
+            for marker in ["promisor", "keep"]
+                .into_iter()
+                .filter(|marker| index.with_extension(marker).exists())
+            {
+                fs::copy(
+                    index.with_extension(marker),
+                    self.pack_dir.join(format!("{name}.{marker}")),
+                )
+                .map_err(|_| failed())?;
             }
         }
         for extension in ["idx", "pack", "rev", "bitmap", "mtimes", "promisor", "keep"] {

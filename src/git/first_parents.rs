@@ -54,7 +54,9 @@ impl FirstParents {
         }
         self.is_complete = true;
         let kept = self.cached.take().map_or(0, |(ids, _)| ids.len());
-        if self.ids.len() > kept + LONG_WALK || walked > self.ids.len() / 2 && walked > 4 * LONG_WALK {
+        if self.ids.len() > kept + LONG_WALK
+            || walked > self.ids.len() / 2 && walked > 4 * LONG_WALK
+        {
             save(git, &self.ids);
         }
         Ok(())

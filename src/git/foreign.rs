@@ -19,7 +19,12 @@ impl Git {
             ":(attr:linguist-generated)",
             ":(attr:linguist-generated=true)",
         ];
-        let listings = [self.run(list.iter().chain(&marked))?, self.run(list.iter().chain(&["--ignored"]))?];
-        Ok(listings.iter().flat_map(|listing| listing.split_terminator('\0')).map(str::to_owned).collect())
+        let listings =
+            [self.run(list.iter().chain(&marked))?, self.run(list.iter().chain(&["--ignored"]))?];
+        Ok(listings
+            .iter()
+            .flat_map(|listing| listing.split_terminator('\0'))
+            .map(str::to_owned)
+            .collect())
     }
 }

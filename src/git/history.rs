@@ -8,7 +8,12 @@ use crate::error::Result;
 impl Git {
     /// The commit's parents that this clone has. A shallow clone lacks some.
     pub fn parents(&self, commit: &Commit) -> Result<Vec<Commit>> {
-        commit.parents.iter().filter(|id| self.has_object(**id)).map(|id| self.commit(*id)).collect()
+        commit
+            .parents
+            .iter()
+            .filter(|id| self.has_object(**id))
+            .map(|id| self.commit(*id))
+            .collect()
     }
 
     pub fn merge_base_with_head(&self, commit: Oid) -> Option<Oid> {
@@ -23,12 +28,26 @@ impl Git {
     }
 
     /// The latest commits that changed the path, merged branches included, children first.
-    pub fn commits_touching(&self, path: &str, tip: Oid, since: Option<Oid>, limit: usize) -> Result<Vec<Oid>> {
-        let options = ["--literal-pathspecs", "rev-list", "--topo-order", "--full-history", "--simplify-merges"]
-            .map(String::from);
-        let range =
-            [format!("--max-count={limit}"), tip.to_string()].into_iter().chain(since.map(|since| format!("^{since}")));
-        let listing = self.run(options.into_iter().chain(range).chain(["--".into(), path.into()]))?;
+    pub fn commits_touching(
+        &self,
+        path: &str,
+        tip: Oid,
+        since: Option<Oid>,
+        limit: usize,
+    ) -> Result<Vec<Oid>> {
+        let options = [
+            "--literal-pathspecs",
+            "rev-list",
+            "--topo-order",
+            "--full-history",
+            "--simplify-merges",
+        ]
+        .map(String::from);
+        let range = [format!("--max-count={limit}"), tip.to_string()]
+            .into_iter()
+            .chain(since.map(|since| format!("^{since}")));
+        let listing =
+            self.run(options.into_iter().chain(range).chain(["--".into(), path.into()]))?;
         Ok(listing.lines().filter_map(|line| Oid::from_hex(line.as_bytes()).ok()).collect())
     }
 
@@ -36,7 +55,8 @@ impl Git {
     pub fn history(&self, tips: &[Oid]) -> Result<Vec<Commit>> {
         let mut commits: HashMap<Oid, Commit> = HashMap::new();
         let mut children: HashMap<Oid, usize> = HashMap::new();
-        let mut pending: Vec<Commit> = tips.iter().map(|tip| self.commit(*tip)).collect::<Result<_>>()?;
+        let mut pending: Vec<Commit> =
+            tips.iter().map(|tip| self.commit(*tip)).collect::<Result<_>>()?;
         while let Some(commit) = pending.pop() {
             if commits.contains_key(&commit.id) {
                 continue;
@@ -56,11 +76,18 @@ impl Git {
         let mut ordered = Vec::with_capacity(commits.len());
         while let Some(commit) = ready.pop().and_then(|(.., id)| commits.remove(&id)) {
             for (position, parent) in commit.parents.iter().enumerate() {
-                let (Some(left), Some(parent)) = (children.get_mut(parent), commits.get(parent)) else { continue };
+                let (Some(left), Some(parent)) = (children.get_mut(parent), commits.get(parent))
+                else {
+                    continue;
+                };
                 *left -= 1;
                 if *left == 0 {
                     // Within one second, follow the line just shown, and the merged side first.
-                    ready.push((parent.committer.time, ordered.len() * 2 + position + 1, parent.id));
+                    ready.push((
+                        parent.committer.time,
+                        ordered.len() * 2 + position + 1,
+                        parent.id,
+                    ));
                 }
             }
             ordered.push(commit);
@@ -91,7 +118,9 @@ impl Git {
             }
             for parent in self.parents(&self.commit(id)?)? {
                 let is_new = if from_tip {
-                    !behind_ancestor.contains(&parent.id) && behind_tip.insert(parent.id) && open.insert(parent.id)
+                    !behind_ancestor.contains(&parent.id)
+                        && behind_tip.insert(parent.id)
+                        && open.insert(parent.id)
                 } else {
                     open.remove(&parent.id);
                     behind_ancestor.insert(parent.id)

@@ -42,7 +42,10 @@ impl<'a> Landing<'a> {
         let mut listed = Vec::new();
         if self.git.has_reftable {
             let private = format!(" {}/", self.name);
-            for (ids, ours) in String::from_utf8_lossy(printed).lines().filter_map(|line| line.split_once(&private)) {
+            for (ids, ours) in String::from_utf8_lossy(printed)
+                .lines()
+                .filter_map(|line| line.split_once(&private))
+            {
                 listed.push((ours.to_owned(), ids.rsplit(' ').next().unwrap_or(ids).to_owned()));
             }
         } else {
@@ -72,7 +75,9 @@ fn read_refs(folder: &Path) -> io::Result<Vec<(String, String)>> {
     let mut refs = Vec::new();
     for entry in folder.try_exists()?.then(|| walkdir::WalkDir::new(folder)).into_iter().flatten() {
         let entry = entry?;
-        if let Some(name) = entry.path().strip_prefix(folder).ok().filter(|_| entry.file_type().is_file()) {
+        if let Some(name) =
+            entry.path().strip_prefix(folder).ok().filter(|_| entry.file_type().is_file())
+        {
             let name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
             refs.push((name, fs::read_to_string(entry.path())?));
         }
@@ -96,6 +101,8 @@ impl Git {
         if landings.is_empty() || self.open_lock(LOCK)?.try_lock().is_err() {
             return Ok(());
         }
-        landings.iter().try_for_each(|path| files::remove(path).doing(|| format!("remove {}", path.display())))
+        landings
+            .iter()
+            .try_for_each(|path| files::remove(path).doing(|| format!("remove {}", path.display())))
     }
 }

@@ -30,9 +30,12 @@ impl Git {
         ];
         let listing = process::capture(self.command(options), None)?;
         let mut files = std::collections::BTreeMap::new();
-        for line in listing.split(|byte| *byte == 0).filter_map(|line| std::str::from_utf8(line).ok()) {
+        for line in
+            listing.split(|byte| *byte == 0).filter_map(|line| std::str::from_utf8(line).ok())
+        {
             let Some((tag, rest)) = line.split_once(' ') else { continue };
-            let (stage, path) = if tag == "?" { ("100", rest) } else { rest.split_once('\t').unwrap_or_default() };
+            let (stage, path) =
+                if tag == "?" { ("100", rest) } else { rest.split_once('\t').unwrap_or_default() };
             if !stage.starts_with("100") || path.ends_with('/') {
                 continue;
             }
@@ -57,15 +60,22 @@ impl Git {
     /// while the caller does other work, until it calls for the answer.
     pub fn changed_on_branch(&self, base: Option<Oid>) -> impl FnOnce() -> Vec<String> {
         let start = move |from: &[&str]| {
-            let mut diff =
-                self.command([&["--no-optional-locks", "diff-index", "--name-only", "-z"], from, &["--"]].concat());
+            let mut diff = self.command(
+                [&["--no-optional-locks", "diff-index", "--name-only", "-z"], from, &["--"]]
+                    .concat(),
+            );
             diff.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()
         };
-        let finish = |diff: Option<Child>| diff?.wait_with_output().ok().filter(|output| output.status.success());
-        let first = base.map_or_else(|| start(&["HEAD"]), |base| start(&["--merge-base", &base.to_string()]));
+        let finish = |diff: Option<Child>| {
+            diff?.wait_with_output().ok().filter(|output| output.status.success())
+        };
+        let first = base
+            .map_or_else(|| start(&["HEAD"]), |base| start(&["--merge-base", &base.to_string()]));
         move || {
-            let listing =
-                finish(first).or_else(|| finish(start(&["HEAD"]))).map(|output| output.stdout).unwrap_or_default();
+            let listing = finish(first)
+                .or_else(|| finish(start(&["HEAD"])))
+                .map(|output| output.stdout)
+                .unwrap_or_default();
             String::from_utf8_lossy(&listing).split_terminator('\0').map(str::to_owned).collect()
         }
     }
@@ -91,11 +101,22 @@ impl Git {
     /// A hash that changes whenever a file that git sees does, at the cost of one `git status`.
     pub fn work_tree_stamp(&self) -> Result<blake3::Hash> {
         let mut stamp = blake3::Hasher::new();
-        stamp.update(format!("{:?} {:?} {:?}", self.work_tree(), self.head(), self.current_branch()).as_bytes());
+        stamp.update(
+            format!("{:?} {:?} {:?}", self.work_tree(), self.head(), self.current_branch())
+                .as_bytes(),
+        );
         let Some(top) = self.work_tree() else { return Ok(stamp.finalize()) };
-        let options = ["--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"];
-        for line in
-            process::capture(self.command(options), None)?.split(|byte| *byte == 0).filter(|line| line.len() > 3)
+        let options = [
+            "--no-optional-locks",
+            "status",
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            "--untracked-files=all",
+        ];
+        for line in process::capture(self.command(options), None)?
+            .split(|byte| *byte == 0)
+            .filter(|line| line.len() > 3)
         {
             stamp.update(line);
             let path = top.join(String::from_utf8_lossy(&line[3..]).as_ref());
@@ -103,14 +124,18 @@ impl Git {
                 // Within one tick of the clock, only the content tells two versions apart.
                 Some(meta)
                     if meta.is_file()
-                        && meta.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() >= 2)) =>
+                        && meta.modified().is_ok_and(|time| {
+                            time.elapsed().is_ok_and(|age| age.as_secs() >= 2)
+                        }) =>
                 {
                     stamp.update(format!("{} {:?}", meta.len(), meta.modified().ok()).as_bytes())
                 }
                 Some(meta) if meta.is_file() && meta.len() < 16 << 20 => {
                     stamp.update(&std::fs::read(path).unwrap_or_default())
                 }
-                other => stamp.update(format!("{:?}", other.map(|_| std::time::SystemTime::now())).as_bytes()),
+                other => stamp.update(
+                    format!("{:?}", other.map(|_| std::time::SystemTime::now())).as_bytes(),
+                ),
             };
         }
         Ok(stamp.finalize())

@@ -80,8 +80,9 @@ impl Git {
                 directory,
                 Default::default(),
                 |options, _| {
-                    let options =
-                        trust.map_or(options, |trust| gix::open::Options::default().with_enforced_trust(trust));
+                    let options = trust.map_or(options, |trust| {
+                        gix::open::Options::default().with_enforced_trust(trust)
+                    });
                     options.bail_if_untrusted(true).cli_overrides(given.clone())
                 },
             )
@@ -89,8 +90,10 @@ impl Git {
         let repo = open(None).or_else(|cause| {
             ask_git_to_discover(directory)?;
             // Git takes `safe.directory` from its command line too, and gix does not.
-            let reopened = if overrides::are_given() { open(Some(gix::sec::Trust::Full)) } else { Err(cause) };
-            reopened.map_err(|cause| Error::repository(format!("cannot open the repository: {cause}")))
+            let reopened =
+                if overrides::are_given() { open(Some(gix::sec::Trust::Full)) } else { Err(cause) };
+            reopened
+                .map_err(|cause| Error::repository(format!("cannot open the repository: {cause}")))
         })?;
         Self::from_gix(open_packs::with_open_packs(repo).to_thread_local())
     }

@@ -34,7 +34,9 @@ impl Signature {
     }
 
     pub(super) fn from_gix(signature: gix::actor::SignatureRef<'_>) -> Self {
-        let clean = |text: &gix::bstr::BStr| text.to_string().replace(['<', '>', '\n', '\0'], "").trim().to_owned();
+        let clean = |text: &gix::bstr::BStr| {
+            text.to_string().replace(['<', '>', '\n', '\0'], "").trim().to_owned()
+        };
         let time = signature.time().unwrap_or_default();
         Self {
             name: clean(signature.name),
@@ -86,7 +88,9 @@ impl Git {
 
     /// A blob of the code, which a partial clone may have to fetch first.
     pub fn code_blob(&self, id: Oid) -> Result<Vec<u8>> {
-        self.blob(id).or_else(|_| super::process::capture(self.command(["cat-file", "blob", &id.to_string()]), None))
+        self.blob(id).or_else(|_| {
+            super::process::capture(self.command(["cat-file", "blob", &id.to_string()]), None)
+        })
     }
 
     pub fn tree(&self, id: Oid) -> Result<Rc<Tree>> {
@@ -94,7 +98,10 @@ impl Git {
             return Ok(tree.clone());
         }
         let bytes = if id.is_empty_tree() { Vec::new() } else { self.object(id, Kind::Tree)? };
-        let tree = Rc::new(Tree::parse(bytes, id.kind().len_in_bytes()).ok_or_else(|| malformed(Kind::Tree, id))?);
+        let tree = Rc::new(
+            Tree::parse(bytes, id.kind().len_in_bytes())
+                .ok_or_else(|| malformed(Kind::Tree, id))?,
+        );
         let mut cache = self.trees.borrow_mut();
         if cache.len() >= CACHED_TREES {
             cache.clear();
@@ -155,7 +162,9 @@ impl Git {
         match self.repo.objects.try_find(&id, &mut bytes) {
             Ok(Some(data)) if data.kind == kind => Ok(data.data.to_vec()),
             Ok(Some(_)) => Err(malformed(kind, id)),
-            Ok(None) => Err(Error::damaged(format!("the {kind} {id} is missing from this repository"))),
+            Ok(None) => {
+                Err(Error::damaged(format!("the {kind} {id} is missing from this repository")))
+            }
             Err(cause) => Err(Error::damaged(format!("cannot read the {kind} {id}: {cause}"))),
         }
     }

@@ -11,7 +11,9 @@ pub(super) fn with_open_packs(mut repo: gix::ThreadSafeRepository) -> gix::Threa
     let files = repo.objects.path().join("pack").read_dir().into_iter().flatten().flatten();
     let names = files.map(|file| file.path().into_os_string()).collect();
     match &*last {
-        Some((known, store)) if *known == names && store.path() == repo.objects.path() => repo.objects = store.clone(),
+        Some((known, store)) if *known == names && store.path() == repo.objects.path() => {
+            repo.objects = store.clone()
+        }
         _ => *last = Some((names, repo.objects.clone())),
     }
     repo

@@ -10,21 +10,28 @@ use crate::error::Result;
 /// The settings as `KEY=VALUE`, or `KEY` alone. `locate` points a git command at the repository.
 ///
 /// Git lists them, so its quoting, its order and its includes hold. Without the variable, nothing is run.
-pub(super) fn from_command_line(locate: impl FnOnce(&mut Command) -> &mut Command) -> Result<Vec<BString>> {
+pub(super) fn from_command_line(
+    locate: impl FnOnce(&mut Command) -> &mut Command,
+) -> Result<Vec<BString>> {
     if std::env::var_os("GIT_CONFIG_PARAMETERS").is_none_or(|given| given.is_empty()) {
         return Ok(Vec::new());
     }
     let mut command = Command::new("git");
-    locate(&mut command).args(["config", "--list", "--null", "--show-scope"]).env_remove("GIT_CONFIG");
+    locate(&mut command)
+        .args(["config", "--list", "--null", "--show-scope"])
+        .env_remove("GIT_CONFIG");
     let listing = process::capture(command, None)?;
     let fields: Vec<&[u8]> = listing.split_str("\0").collect();
     let given = fields.chunks_exact(2).filter(|pair| pair[0] == b"command").map(|pair| pair[1]);
     // gix would cut such a key short. Only a subsection can hold the sign.
-    let has_plain_key = |entry: &&[u8]| !entry.iter().take_while(|byte| **byte != b'\n').any(|byte| *byte == b'=');
+    let has_plain_key =
+        |entry: &&[u8]| !entry.iter().take_while(|byte| **byte != b'\n').any(|byte| *byte == b'=');
     Ok(given.filter(has_plain_key).map(|entry| entry.replacen("\n", "=", 1).into()).collect())
 }
 
 /// Whether the caller has passed settings in the environment, in either of git's two ways.
 pub(super) fn are_given() -> bool {
-    ["GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT"].iter().any(|name| std::env::var_os(name).is_some())
+    ["GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT"]
+        .iter()
+        .any(|name| std::env::var_os(name).is_some())
 }

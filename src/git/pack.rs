@@ -106,7 +106,8 @@ impl Pack {
     /// Gives the entries their offsets, and returns the bytes that must come next.
     fn place(&mut self, entries: Entries) -> Result<Vec<u8>> {
         if self.length + entries.bytes.len() > SIZE_LIMIT {
-            return Err(Error::input("the change is larger than 2 GiB").with_hint("split it into several batches"));
+            return Err(Error::input("the change is larger than 2 GiB")
+                .with_hint("split it into several batches"));
         }
         for entry in entries.listed {
             self.objects.insert(entry.id, (entry.checksum, (self.length + entry.start) as u32));
@@ -160,7 +161,10 @@ impl Pack {
 pub(super) fn list_objects(index: &[u8], hash: gix::hash::Kind) -> Option<Vec<Oid>> {
     let (fan_out, ids) = index.strip_prefix(INDEX_SIGNATURE)?.split_at_checked(FAN_OUT_LENGTH)?;
     let count = u32::from_be_bytes(*fan_out.last_chunk()?) as usize;
-    ids.get(..count * hash.len_in_bytes())?.chunks_exact(hash.len_in_bytes()).map(|id| Oid::try_from(id).ok()).collect()
+    ids.get(..count * hash.len_in_bytes())?
+        .chunks_exact(hash.len_in_bytes())
+        .map(|id| Oid::try_from(id).ok())
+        .collect()
 }
 
 fn unhashable(cause: impl std::fmt::Display) -> Error {

@@ -48,10 +48,13 @@ impl Run {
 
     pub fn compress(&self) -> Result<Entries> {
         let mut compressor = Compress::new(Compression::BEST_SPEED);
-        let (mut bytes, mut listed) = (Vec::with_capacity(self.len()), Vec::with_capacity(self.objects.len()));
+        let (mut bytes, mut listed) =
+            (Vec::with_capacity(self.len()), Vec::with_capacity(self.objects.len()));
         for (id, kind, range) in &self.objects {
             let start = bytes.len();
-            header(*kind).write_to(range.len() as u64, &mut bytes).doing(|| "encode an object".into())?;
+            header(*kind)
+                .write_to(range.len() as u64, &mut bytes)
+                .doing(|| "encode an object".into())?;
             deflate(&mut compressor, &self.contents[range.clone()], &mut bytes)?;
             listed.push(Entry { id: *id, checksum: crc32fast::hash(&bytes[start..]), start });
         }

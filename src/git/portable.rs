@@ -8,14 +8,16 @@ use crate::error::Result;
 impl Git {
     /// The commit that last changed each line of a file in the work tree. Empty if git cannot tell.
     pub fn line_origins(&self, path: &str) -> Vec<Option<Oid>> {
-        let blame = self.run(["blame", "--porcelain", "--no-textconv", "--", path]).unwrap_or_default();
+        let blame =
+            self.run(["blame", "--porcelain", "--no-textconv", "--", path]).unwrap_or_default();
         let origin = |line: &str| Oid::from_hex(line.split(' ').next()?.as_bytes()).ok();
         blame.lines().filter_map(origin).map(|id| (!id.is_null()).then_some(id)).collect()
     }
 
     /// The work tree's files that are tracked or not ignored.
     pub fn project_files(&self) -> Result<Vec<String>> {
-        let listed = process::capture(self.command(["ls-files", "-z", "-co", "--exclude-standard"]), None)?;
+        let listed =
+            process::capture(self.command(["ls-files", "-z", "-co", "--exclude-standard"]), None)?;
         Ok(String::from_utf8_lossy(&listed).split_terminator('\0').map(str::to_owned).collect())
     }
 
@@ -31,7 +33,11 @@ impl Git {
 impl Pack {
     /// Adds someone else's commit, which is never signed anew. A signature is kept only where the commit
     /// comes out with the id that it had, since it vouches for nothing else.
-    pub fn add_copied_commit(&mut self, commit: &NewCommit<'_>, signed: Option<(Oid, &str)>) -> Result<Oid> {
+    pub fn add_copied_commit(
+        &mut self,
+        commit: &NewCommit<'_>,
+        signed: Option<(Oid, &str)>,
+    ) -> Result<Oid> {
         let mut headers = format!("tree {}\n", commit.tree);
         headers.extend(commit.parents.iter().map(|parent| format!("parent {parent}\n")));
         for (role, who) in [("author", commit.author), ("committer", commit.committer)] {
@@ -39,8 +45,10 @@ impl Pack {
         }
         if let Some((id, signature)) = signed {
             let signature = signature.replace('\n', "\n ");
-            let content = format!("{headers}{} {signature}\n\n{}", signature_header(id), commit.message);
-            if gix::objs::compute_hash(commit.tree.kind(), Kind::Commit, content.as_bytes()).is_ok_and(|new| new == id)
+            let content =
+                format!("{headers}{} {signature}\n\n{}", signature_header(id), commit.message);
+            if gix::objs::compute_hash(commit.tree.kind(), Kind::Commit, content.as_bytes())
+                .is_ok_and(|new| new == id)
             {
                 return self.add(Kind::Commit, content.as_bytes());
             }

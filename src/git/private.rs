@@ -8,7 +8,9 @@ use crate::error::{Error, IoContext, Result};
 impl Git {
     /// Opens the repository at exactly this path, whatever `GIT_DIR` says, and makes it if it is not there.
     pub fn open_private(path: &Path, project: Option<&Self>) -> Result<Self> {
-        let failed = |cause: gix::Error| Error::repository(format!("cannot open {}: {cause}", path.display()));
+        let failed = |cause: gix::Error| {
+            Error::repository(format!("cannot open {}: {cause}", path.display()))
+        };
         if !path.exists() {
             let parent = path.parent().unwrap_or(path);
             // Made aside and moved into place, so that a parallel command never meets half of one.
@@ -34,7 +36,11 @@ impl Git {
             gix::open::Options::default()
                 .cli_overrides(overrides::from_command_line(|git| git.env("GIT_DIR", path))?)
                 .config_overrides(
-                    fallback.into_iter().flatten().flatten().chain(["core.sharedRepository=umask".into()]),
+                    fallback
+                        .into_iter()
+                        .flatten()
+                        .flatten()
+                        .chain(["core.sharedRepository=umask".into()]),
                 )
                 .open(path)
                 .map_err(failed)?,

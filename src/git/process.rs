@@ -12,7 +12,9 @@ impl Git {
     /// A git command that acts on this repository, whatever the current directory is.
     pub(super) fn command(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
         let mut command = Command::new("git");
-        command.current_dir(self.work_tree().unwrap_or(&self.git_dir)).env("GIT_DIR", &self.git_dir);
+        command
+            .current_dir(self.work_tree().unwrap_or(&self.git_dir))
+            .env("GIT_DIR", &self.git_dir);
         match self.work_tree() {
             Some(work_tree) => command.env("GIT_WORK_TREE", work_tree),
             None => command.env_remove("GIT_WORK_TREE"),
@@ -32,13 +34,20 @@ impl Git {
 
     /// Runs git and returns what it printed, less the final line end.
     pub(super) fn run(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
-        capture(self.command(args), None).map(|bytes| String::from_utf8_lossy(&bytes).trim_end_matches('\n').to_owned())
+        capture(self.command(args), None)
+            .map(|bytes| String::from_utf8_lossy(&bytes).trim_end_matches('\n').to_owned())
     }
 
     /// The commit that a revision names, in git's own syntax.
     pub fn resolve_commit(&self, revision: &str) -> Option<Oid> {
         let hex = self
-            .run(["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
+            .run([
+                "rev-parse",
+                "--verify",
+                "--quiet",
+                "--end-of-options",
+                &format!("{revision}^{{commit}}"),
+            ])
             .ok()?;
         Oid::from_hex(hex.as_bytes()).ok()
     }
@@ -78,10 +87,23 @@ impl Git {
 
     /// `git log --graph` over the tips, with each commit as a NUL and its id.
     pub fn draw_graph(&self, tips: &[Oid], limit: Option<usize>) -> Result<String> {
-        let options =
-            ["log", "--graph", "--no-color", "--no-show-signature", "--no-notes", "--format=%x00%H"].map(String::from);
+        let options = [
+            "log",
+            "--graph",
+            "--no-color",
+            "--no-show-signature",
+            "--no-notes",
+            "--format=%x00%H",
+        ]
+        .map(String::from);
         let limit = limit.map(|limit| format!("--max-count={limit}"));
-        self.run(options.into_iter().chain(limit).chain(tips.iter().map(Oid::to_string)).chain(["--".into()]))
+        self.run(
+            options
+                .into_iter()
+                .chain(limit)
+                .chain(tips.iter().map(Oid::to_string))
+                .chain(["--".into()]),
+        )
     }
 }
 
@@ -92,19 +114,29 @@ pub(super) fn capture(command: Command, input: Option<&[u8]>) -> Result<Vec<u8>>
 
 /// Runs a short command in a process group of its own, so that a kill of ours cannot make it leave a lock behind.
 pub(super) fn shielded(mut command: Command, stdin: Stdio) -> Result<Output> {
-    command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).env("LANGUAGE", "en").env("LC_MESSAGES", "C");
+    command
+        .stdin(stdin)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .env("LANGUAGE", "en")
+        .env("LC_MESSAGES", "C");
     started(process::spawn_group(&mut command))?.wait_with_output().doing(|| "wait for git".into())
 }
 
 fn started(child: std::io::Result<Child>) -> Result<Child> {
-    child.doing(|| "run git".into()).map_err(|error| error.with_hint("put git 2.39 or newer on PATH"))
+    child
+        .doing(|| "run git".into())
+        .map_err(|error| error.with_hint("put git 2.39 or newer on PATH"))
 }
 
 pub(super) fn succeeded(output: Output) -> Result<Vec<u8>> {
     if output.status.success() {
         return Ok(output.stdout);
     }
-    Err(Error::repository(format!("git failed: {}", String::from_utf8_lossy(&output.stderr).trim())))
+    Err(Error::repository(format!(
+        "git failed: {}",
+        String::from_utf8_lossy(&output.stderr).trim()
+    )))
 }
 
 pub(super) fn output(mut command: Command, input: Option<&[u8]>) -> Result<Output> {

@@ -6,12 +6,18 @@ use super::{Git, overrides};
 
 /// The main work tree of the repository that holds or held the path, so that all its worktrees are one project.
 pub fn project_of(path: &Path) -> Option<PathBuf> {
-    let real = path.ancestors().find_map(|folder| folder.canonicalize().ok()).filter(|_| path.is_absolute())?;
-    let top = real.ancestors().find(|folder| gix::discover::is_git(&folder.join(".git")).is_ok())?;
+    let real = path
+        .ancestors()
+        .find_map(|folder| folder.canonicalize().ok())
+        .filter(|_| path.is_absolute())?;
+    let top =
+        real.ancestors().find(|folder| gix::discover::is_git(&folder.join(".git")).is_ok())?;
     let common_dir = || {
         let git_dir = gix::discover::path::from_gitdir_file(&top.join(".git")).ok()?;
-        let common =
-            git_dir.join(std::fs::read_to_string(git_dir.join("commondir")).ok()?.trim()).canonicalize().ok()?;
+        let common = git_dir
+            .join(std::fs::read_to_string(git_dir.join("commondir")).ok()?.trim())
+            .canonicalize()
+            .ok()?;
         if common.ends_with(".git") { common.parent().map(Path::to_owned) } else { Some(common) }
     };
     Some(common_dir().unwrap_or_else(|| top.to_owned()))
@@ -27,8 +33,16 @@ pub fn hash_of_path(path: &str) -> String {
 impl Git {
     /// The repository of exactly this project, whatever `GIT_DIR` says, if it is the user's own and its settings are sound.
     pub fn open_project(top: &Path) -> Option<Self> {
-        let given = overrides::from_command_line(|git| git.current_dir(top).env_remove("GIT_DIR")).ok()?;
-        Self::from_gix(gix::open::Options::default().bail_if_untrusted(true).cli_overrides(given).open(top).ok()?).ok()
+        let given =
+            overrides::from_command_line(|git| git.current_dir(top).env_remove("GIT_DIR")).ok()?;
+        Self::from_gix(
+            gix::open::Options::default()
+                .bail_if_untrusted(true)
+                .cli_overrides(given)
+                .open(top)
+                .ok()?,
+        )
+        .ok()
     }
 
     /// The repository of the current directory, for a command that needs none.

@@ -44,8 +44,12 @@ impl Writer<'_> {
         loop {
             match self.git.sharing().with_parents(&path, || self.create_lock(&path, &mark)) {
                 Ok(()) => return Ok(RefLock { locked: locked.to_owned(), mark }),
-                Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error).doing(action),
-                Err(_) if remove_if_marked(locked, &mark).doing(|| format!("remove {}", path.display()))? => {}
+                Err(error) if error.kind() != ErrorKind::AlreadyExists => {
+                    return Err(error).doing(action);
+                }
+                Err(_)
+                    if remove_if_marked(locked, &mark)
+                        .doing(|| format!("remove {}", path.display()))? => {}
                 Err(_) => wait.pause()?,
             }
         }
@@ -58,10 +62,18 @@ impl Writer<'_> {
             _ => next(),
         };
         // For a file system without hard links, and for one that cannot rename without replacing either.
-        let rename = || Ok(sharing.draft(&original, mark, Mode::Plain)?.persist_noclobber(path).map(drop)?);
-        let write =
-            || sharing.create_new(path, Mode::Plain)?.write_all(mark).inspect_err(|_| drop(fs::remove_file(path)));
-        fs::hard_link(&original, path).or_else(|error| or(error, &rename)).or_else(|error| or(error, &write))
+        let rename = || {
+            Ok(sharing.draft(&original, mark, Mode::Plain)?.persist_noclobber(path).map(drop)?)
+        };
+        let write = || {
+            sharing
+                .create_new(path, Mode::Plain)?
+                .write_all(mark)
+                .inspect_err(|_| drop(fs::remove_file(path)))
+        };
+        fs::hard_link(&original, path)
+            .or_else(|error| or(error, &rename))
+            .or_else(|error| or(error, &write))
     }
 
     fn mark_path(&self) -> PathBuf {
@@ -71,7 +83,9 @@ impl Writer<'_> {
     /// It is random, since a clone that shares these refs through a link has a writers' lock of its own.
     fn mark(&self) -> io::Result<Vec<u8>> {
         let path = self.mark_path();
-        if let Some(mark) = files::read_if_present(&path)?.filter(|mark| mark.starts_with(MARK_START.as_bytes())) {
+        if let Some(mark) =
+            files::read_if_present(&path)?.filter(|mark| mark.starts_with(MARK_START.as_bytes()))
+        {
             return Ok(mark);
         }
         let mark = format!("{MARK_START}{:032x}\n", fastrand::u128(..)).into_bytes();
@@ -81,7 +95,10 @@ impl Writer<'_> {
     /// Removes a killed writer's locks from all refs, since they stop plain git too.
     pub(super) fn clear_dead_locks(&self) -> io::Result<()> {
         #[cfg(unix)]
-        let is_linked = self.mark_path().metadata().is_ok_and(|meta| std::os::unix::fs::MetadataExt::nlink(&meta) > 1);
+        let is_linked = self
+            .mark_path()
+            .metadata()
+            .is_ok_and(|meta| std::os::unix::fs::MetadataExt::nlink(&meta) > 1);
         #[cfg(not(unix))]
         let is_linked = false;
         if !is_linked {

@@ -29,7 +29,14 @@ impl Writer<'_> {
         self.move_ref(name, old, new, reason, Reflog::Create)
     }
 
-    pub(super) fn move_ref(&self, name: &str, old: Option<Oid>, new: Oid, reason: &str, log: Reflog) -> Result<bool> {
+    pub(super) fn move_ref(
+        &self,
+        name: &str,
+        old: Option<Oid>,
+        new: Oid,
+        reason: &str,
+        log: Reflog,
+    ) -> Result<bool> {
         let old_or_null = old.unwrap_or(Oid::null(new.kind()));
         if self.git.has_reftable {
             let log = if log == Reflog::Create { "--create-reflog" } else { "--no-create-reflog" };
@@ -45,13 +52,16 @@ impl Writer<'_> {
             return Ok(false);
         }
         self.write_draft(&lock, format!("{new}\n").as_bytes()).doing(|| format!("write {name}"))?;
-        self.append_reflog(name, old_or_null, new, reason, log).doing(|| format!("write the reflog of {name}"))?;
+        self.append_reflog(name, old_or_null, new, reason, log)
+            .doing(|| format!("write the reflog of {name}"))?;
         // Git leaves an empty directory behind when the last ref below it goes. Anything else fails the rename.
         let _ = fs::remove_dir(&path);
         fs::rename(lock.draft_path(), &path).doing(|| format!("move {name}"))?;
         drop(lock);
         // A new ref may have needed new directories.
-        for directory in path.ancestors().skip(1).take(if old.is_some() { 1 } else { name.matches('/').count() }) {
+        for directory in
+            path.ancestors().skip(1).take(if old.is_some() { 1 } else { name.matches('/').count() })
+        {
             sync_directory(directory)?;
         }
         Ok(true)
@@ -69,10 +79,12 @@ impl Writer<'_> {
         if self.git.read_ref(name)? != Some(old) {
             return Ok(false);
         }
-        let packed = files::read_if_present(&packed_path).doing(|| format!("read {}", packed_path.display()))?;
+        let packed = files::read_if_present(&packed_path)
+            .doing(|| format!("read {}", packed_path.display()))?;
         if let Some(rest) = packed.and_then(|packed| without_packed_ref(&packed, name)) {
-            let replace =
-                self.write_draft(&locks.1, &rest).and_then(|()| fs::rename(locks.1.draft_path(), &packed_path));
+            let replace = self
+                .write_draft(&locks.1, &rest)
+                .and_then(|()| fs::rename(locks.1.draft_path(), &packed_path));
             replace.doing(|| format!("write {}", packed_path.display()))?;
             sync_directory(common_dir)?;
         }
@@ -85,7 +97,8 @@ impl Writer<'_> {
         drop(locks);
         for file in &files {
             // As git does, up to the first folder that is not empty, and sparing those right below `refs`.
-            let mut folders = file.ancestors().skip(1).take(name.matches('/').count().saturating_sub(2));
+            let mut folders =
+                file.ancestors().skip(1).take(name.matches('/').count().saturating_sub(2));
             let _ = folders.try_for_each(fs::remove_dir);
         }
         Ok(true)
@@ -97,13 +110,23 @@ impl Writer<'_> {
         file.write_all(bytes).and_then(|()| file.sync_data())
     }
 
-    fn append_reflog(&self, name: &str, old: Oid, new: Oid, reason: &str, log: Reflog) -> io::Result<()> {
+    fn append_reflog(
+        &self,
+        name: &str,
+        old: Oid,
+        new: Oid,
+        reason: &str,
+        log: Reflog,
+    ) -> io::Result<()> {
         let path = self.git.common_dir.join("logs").join(name);
         if log == Reflog::IfPresent && !path.is_file() {
             return Ok(());
         }
         // As in git, a ref moves even where no user is known.
-        let who = self.git.identity().map_or_else(|_| Signature::placeholder(jiff::Timestamp::now()), |(_, who)| who);
+        let who = self
+            .git
+            .identity()
+            .map_or_else(|_| Signature::placeholder(jiff::Timestamp::now()), |(_, who)| who);
         let line = format!("{old} {new} {who} {}\t{}\n", who.raw_date(), one_line(reason));
         self.git.sharing().open(&path, File::options().append(true))?.write_all(line.as_bytes())
     }
@@ -112,10 +135,16 @@ impl Writer<'_> {
         let lock = self.git.common_dir.join(Path::new("reftable/tables.list.lock"));
         let mut wait = Wait::for_git(self.git, &lock);
         loop {
-            match self.run_to_its_end(&[&["-c", "core.fsync=reference", "update-ref"], update].concat()) {
+            match self
+                .run_to_its_end(&[&["-c", "core.fsync=reference", "update-ref"], update].concat())
+            {
                 Ok(()) => return Ok(true),
                 Err(_) if self.git.read_ref(name)? != old => return Ok(false),
-                Err(error) if lock.exists() || error.to_string().contains("cannot lock references") => wait.pause()?,
+                Err(error)
+                    if lock.exists() || error.to_string().contains("cannot lock references") =>
+                {
+                    wait.pause()?
+                }
                 Err(error) => return Err(error),
             }
         }
@@ -128,6 +157,10 @@ fn without_packed_ref(packed: &[u8], name: &str) -> Option<Vec<u8>> {
     let found = packed.find(&ending)?;
     let before = &packed[..packed[..found].rfind_byte(b'\n').map_or(0, |end| end + 1)];
     let after = &packed[found + ending.len()..];
-    let peeled = after.lines_with_terminator().next().filter(|line| line.starts_with(b"^")).map_or(0, <[u8]>::len);
+    let peeled = after
+        .lines_with_terminator()
+        .next()
+        .filter(|line| line.starts_with(b"^"))
+        .map_or(0, <[u8]>::len);
     Some([before, &after[peeled..]].concat())
 }

@@ -41,10 +41,14 @@ impl Git {
     /// The refs below a prefix that ends in a slash, with those that git and gix skip or refuse.
     pub fn ref_records(&self, prefix: &str) -> Result<Vec<RefRecord>> {
         if self.has_reftable {
-            let mut command = self.command(["for-each-ref", "--format=%(objectname) %(refname)", prefix]);
+            let mut command =
+                self.command(["for-each-ref", "--format=%(objectname) %(refname)", prefix]);
             command.env("GIT_REF_PARANOIA", "1");
             let listing = process::capture(command, None)?;
-            return Ok(listing.lines().filter_map(|line| self.listed(line, prefix, Storage::Reftable)).collect());
+            return Ok(listing
+                .lines()
+                .filter_map(|line| self.listed(line, prefix, Storage::Reftable))
+                .collect());
         }
         let mut records = Vec::new();
         // Loose refs first, since `git pack-refs` may move one to the packed refs meanwhile.
@@ -60,12 +64,15 @@ impl Git {
         let packed = read_if_present(&self.common_dir.join(PACKED_REFS))?.unwrap_or_default();
         let packed = packed.lines().filter_map(|line| self.listed(line, prefix, Storage::Packed));
         // A malformed line stops git even when a loose ref hides it.
-        records.extend(packed.filter(|record| record.value.is_none() || !loose.contains(&record.name)));
+        records.extend(
+            packed.filter(|record| record.value.is_none() || !loose.contains(&record.name)),
+        );
         Ok(records)
     }
 
     fn listed(&self, line: &[u8], prefix: &str, storage: Storage) -> Option<RefRecord> {
-        let (value, name) = line.split_at(line.find(prefix).filter(|start| Some(*start) == line.find("refs/"))?);
+        let (value, name) =
+            line.split_at(line.find(prefix).filter(|start| Some(*start) == line.find("refs/"))?);
         let value = value.strip_suffix(b" ").and_then(|hex| self.parse_id(hex));
         Some(RefRecord { name: name.to_str_lossy().into_owned(), value, storage })
     }
@@ -94,10 +101,20 @@ impl Git {
     /// Git shows no log for a ref whose commit is missing. Without a log, the object store is searched.
     fn reftable_log(&self, name: &str) -> Vec<ReflogEntry> {
         let format = "--format=%H%x09%gn <%ge>%x09%gD%x09%gs";
-        let listing = self.run(["log", "--walk-reflogs", "--no-show-signature", "--date=raw", format, name, "--"]);
+        let listing = self.run([
+            "log",
+            "--walk-reflogs",
+            "--no-show-signature",
+            "--date=raw",
+            format,
+            name,
+            "--",
+        ]);
         let mut old = None;
         let parse = |line: &str| {
-            let [new, who, selector, reason] = line.splitn(4, '\t').collect::<Vec<_>>()[..] else { return None };
+            let [new, who, selector, reason] = line.splitn(4, '\t').collect::<Vec<_>>()[..] else {
+                return None;
+            };
             let who = format!("{who} {}", selector.rsplit_once("@{")?.1.strip_suffix('}')?);
             let entry = self.entry(old, new.as_bytes(), who.as_bytes(), reason.as_bytes())?;
             old = Some(entry.new);
@@ -106,27 +123,49 @@ impl Git {
         listing.unwrap_or_default().lines().rev().filter_map(parse).collect()
     }
 
-    fn entry(&self, old: Option<Oid>, new: &[u8], who: &[u8], reason: &[u8]) -> Option<ReflogEntry> {
+    fn entry(
+        &self,
+        old: Option<Oid>,
+        new: &[u8],
+        who: &[u8],
+        reason: &[u8],
+    ) -> Option<ReflogEntry> {
         let who = Signature::from_gix(gix::actor::SignatureRef::from_bytes(who).ok()?);
-        Some(ReflogEntry { old, new: self.parse_id(new)?, who, reason: reason.to_str_lossy().into_owned() })
+        Some(ReflogEntry {
+            old,
+            new: self.parse_id(new)?,
+            who,
+            reason: reason.to_str_lossy().into_owned(),
+        })
     }
 
     /// Every commit in the object store, but for those that `FETCH_HEAD`, the tips in `also` or any ref
     /// outside the `unheeded` patterns lead to.
     pub fn commits_outside_refs(&self, unheeded: &[&str], also: &[Oid]) -> Result<Vec<Oid>> {
         let fetched = read_if_present(&self.git_dir.join("FETCH_HEAD"))?.unwrap_or_default();
-        let fetched = fetched.lines().filter_map(|line| self.parse_id(line.split_str("\t").next()?));
-        let tips: String =
-            fetched.chain(also.iter().copied()).filter(|id| self.has_object(*id)).map(|id| format!("{id}\n")).collect();
+        let fetched =
+            fetched.lines().filter_map(|line| self.parse_id(line.split_str("\t").next()?));
+        let tips: String = fetched
+            .chain(also.iter().copied())
+            .filter(|id| self.has_object(*id))
+            .map(|id| format!("{id}\n"))
+            .collect();
         let mut command = self.command(["rev-list", "--ignore-missing"]);
-        command.args(unheeded.iter().map(|pattern| format!("--exclude={pattern}"))).args(["--all", "--stdin"]);
+        command
+            .args(unheeded.iter().map(|pattern| format!("--exclude={pattern}")))
+            .args(["--all", "--stdin"]);
         let listing = process::capture(command, Some(tips.as_bytes()))?;
-        let mut seen: HashSet<Oid> = listing.lines().filter_map(|line| self.parse_id(line)).collect();
+        let mut seen: HashSet<Oid> =
+            listing.lines().filter_map(|line| self.parse_id(line)).collect();
 
-        let objects = self.repo.objects.iter().map_err(std::io::Error::other).doing(|| "list the objects".into())?;
+        let objects = self
+            .repo
+            .objects
+            .iter()
+            .map_err(std::io::Error::other)
+            .doing(|| "list the objects".into())?;
         // An object that cannot be read cannot be brought back either.
-        let is_commit =
-            |id: &Oid| matches!(self.repo.try_find_header(*id), Ok(Some(header)) if header.kind().is_commit());
+        let is_commit = |id: &Oid| matches!(self.repo.try_find_header(*id), Ok(Some(header)) if header.kind().is_commit());
         Ok(objects.flatten().filter(|id| is_commit(id) && seen.insert(*id)).collect())
     }
 }
@@ -136,14 +175,17 @@ impl Writer<'_> {
     pub fn remove_record(&self, record: &RefRecord) -> Result<()> {
         let (git, name) = (self.git, record.name.as_str());
         let file = match record.storage {
-            Storage::Reftable => return self.run_to_its_end(&["update-ref", "--no-deref", "-d", name]),
+            Storage::Reftable => {
+                return self.run_to_its_end(&["update-ref", "--no-deref", "-d", name]);
+            }
             Storage::Loose => name,
             Storage::Packed => PACKED_REFS,
         };
         let path = git.common_dir.join(file);
         let _lock = self.lock_file(&path)?;
-        let is_unchanged =
-            |now: &RefRecord| (&*now.name, now.value, now.storage) == (name, record.value, record.storage);
+        let is_unchanged = |now: &RefRecord| {
+            (&*now.name, now.value, now.storage) == (name, record.value, record.storage)
+        };
         let folder = &name[..=name.rfind('/').unwrap_or_default()];
         match record.storage {
             _ if !git.ref_records(folder)?.iter().any(is_unchanged) => Ok(()),
@@ -160,7 +202,9 @@ fn remove_packed(path: &Path, name: &str) -> std::io::Result<()> {
     let kept = old.lines_with_terminator().filter(|line| {
         // A line that starts with `^` belongs to the ref above it.
         if !line.starts_with(b"^") {
-            is_dropped = line.find("refs/").is_some_and(|start| line[start..].trim_ascii_end() == name.as_bytes());
+            is_dropped = line
+                .find("refs/")
+                .is_some_and(|start| line[start..].trim_ascii_end() == name.as_bytes());
         }
         !is_dropped
     });
@@ -175,7 +219,12 @@ fn files_below(top: &Path, prefix: &str) -> Result<Vec<(String, Vec<u8>)>> {
             Err(error) if error.kind() == ErrorKind::NotFound => continue,
             entry => entry.doing(|| format!("read {}", top.join(prefix).display()))?,
         };
-        let name = entry.path().strip_prefix(top).unwrap_or(entry.path()).to_string_lossy().replace('\\', "/");
+        let name = entry
+            .path()
+            .strip_prefix(top)
+            .unwrap_or(entry.path())
+            .to_string_lossy()
+            .replace('\\', "/");
         if !entry.file_type().is_dir() && gix::refs::FullName::try_from(name.as_str()).is_ok() {
             found.extend(read_if_present(entry.path())?.map(|content| (name, content)));
         }

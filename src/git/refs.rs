@@ -10,7 +10,11 @@ impl Git {
     /// The object that a full ref name points to.
     pub fn read_ref(&self, name: &str) -> Result<Option<Oid>> {
         if self.has_reftable {
-            return Ok(self.listed_refs(name)?.into_iter().find(|(listed, _)| listed == name).map(|(_, id)| id));
+            return Ok(self
+                .listed_refs(name)?
+                .into_iter()
+                .find(|(listed, _)| listed == name)
+                .map(|(_, id)| id));
         }
         let unreadable = |cause: gix::Error| Error::damaged(format!("cannot read {name}: {cause}"));
         self.read_steadily(|| match self.repo.try_find_reference(name).map_err(unreadable)? {
@@ -23,15 +27,22 @@ impl Git {
 
     /// The refs below a prefix that ends in a slash, by the rest of their names.
     pub fn refs_under(&self, prefix: &str) -> Result<Vec<(String, Oid)>> {
-        let mut refs =
-            if self.has_reftable { self.listed_refs(prefix) } else { self.read_steadily(|| self.filed_refs(prefix)) }?;
-        refs.retain_mut(|(name, _)| name.starts_with(prefix) && name.drain(..prefix.len()).count() > 0);
+        let mut refs = if self.has_reftable {
+            self.listed_refs(prefix)
+        } else {
+            self.read_steadily(|| self.filed_refs(prefix))
+        }?;
+        refs.retain_mut(|(name, _)| {
+            name.starts_with(prefix) && name.drain(..prefix.len()).count() > 0
+        });
         refs.sort();
         Ok(refs)
     }
 
     fn filed_refs(&self, prefix: &str) -> Result<Vec<(String, Oid)>> {
-        let unreadable = |cause: &dyn std::fmt::Display| Error::damaged(format!("cannot read {prefix}: {cause}"));
+        let unreadable = |cause: &dyn std::fmt::Display| {
+            Error::damaged(format!("cannot read {prefix}: {cause}"))
+        };
         let platform = self.repo.references().map_err(|cause| unreadable(&cause))?;
         let mut refs = Vec::new();
         for found in platform.prefixed(prefix).map_err(|cause| unreadable(&cause))? {
@@ -45,7 +56,8 @@ impl Git {
     /// that is packed in between reads as old or absent, and it fails on a listed file that has gone since.
     fn read_steadily<T>(&self, read: impl Fn() -> Result<T>) -> Result<T> {
         let packed_refs = self.common_dir.join("packed-refs");
-        let packed_state = || fs::metadata(&packed_refs).ok().map(|meta| (meta.modified().ok(), meta.len()));
+        let packed_state =
+            || fs::metadata(&packed_refs).ok().map(|meta| (meta.modified().ok(), meta.len()));
         let mut failures: Vec<String> = Vec::new();
         loop {
             let (before, outcome) = (packed_state(), read());
@@ -55,7 +67,8 @@ impl Git {
                 Err(error) => failures.push(error.to_string()),
             }
             // Damage fails in the same way each time, while packing moves on to other files.
-            if matches!(&failures[..], [.., first, second, third] if first == second && second == third) {
+            if matches!(&failures[..], [.., first, second, third] if first == second && second == third)
+            {
                 return outcome;
             }
             std::thread::sleep(Duration::from_millis(2));
@@ -81,11 +94,16 @@ impl Git {
             };
         }
         let unreadable = |cause: gix::Error| {
-            Error::repository(format!("cannot read HEAD: {cause}")).with_hint("`git fsck` names the damaged ref")
+            Error::repository(format!("cannot read HEAD: {cause}"))
+                .with_hint("`git fsck` names the damaged ref")
         };
         self.read_steadily(|| {
             let head = self.repo.head().map_err(unreadable)?;
-            if head.is_unborn() { Ok(None) } else { Ok(Some(head.into_peeled_id().map_err(unreadable)?.detach())) }
+            if head.is_unborn() {
+                Ok(None)
+            } else {
+                Ok(Some(head.into_peeled_id().map_err(unreadable)?.detach()))
+            }
         })
     }
 

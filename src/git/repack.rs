@@ -20,16 +20,21 @@ impl Git {
     }
 
     pub(super) fn pack_names(&self) -> BTreeSet<String> {
-        let name = |entry: fs::DirEntry| Some(entry.file_name().to_str()?.strip_suffix(".idx")?.to_owned());
+        let name = |entry: fs::DirEntry| {
+            Some(entry.file_name().to_str()?.strip_suffix(".idx")?.to_owned())
+        };
         fs::read_dir(self.pack_dir()).into_iter().flatten().flatten().filter_map(name).collect()
     }
 
     /// Looks after the packs that a fetch has left as after our own, unless git has marked them for some purpose.
     pub(super) fn adopt_packs_since(&self, before: &BTreeSet<String>) {
         let is_marked = |name: &str| {
-            ["promisor", "mtimes", "bitmap"].iter().any(|mark| self.pack_dir().join(format!("{name}.{mark}")).exists())
+            ["promisor", "mtimes", "bitmap"]
+                .iter()
+                .any(|mark| self.pack_dir().join(format!("{name}.{mark}")).exists())
         };
-        let new: Vec<String> = self.pack_names().difference(before).filter(|name| !is_marked(name)).cloned().collect();
+        let new: Vec<String> =
+            self.pack_names().difference(before).filter(|name| !is_marked(name)).cloned().collect();
         if let Some(writer) = (!new.is_empty()).then(|| self.writer().ok()).flatten() {
             note_and_combine(self, &writer.pack_dir, &new);
         }
@@ -40,15 +45,19 @@ impl Git {
 pub(super) fn note_and_combine(git: &Git, pack_dir: &Path, new: &[String]) {
     let state = git.state_dir().join("packs");
     let recorded = fs::read_to_string(&state).unwrap_or_default();
-    let size = |name: &str| fs::metadata(pack_dir.join(format!("{name}.pack"))).ok().map(|meta| meta.len());
-    let mut names: Vec<String> = recorded.lines().map(str::to_owned).chain(new.iter().cloned()).collect();
+    let size = |name: &str| {
+        fs::metadata(pack_dir.join(format!("{name}.pack"))).ok().map(|meta| meta.len())
+    };
+    let mut names: Vec<String> =
+        recorded.lines().map(str::to_owned).chain(new.iter().cloned()).collect();
     names.retain(|name| size(name).is_some());
     names.sort();
     names.dedup();
 
     let mut floor = 0;
     for (ceiling, limit) in CLASSES {
-        let is_member = |name: &&String| size(name).is_some_and(|size| (floor..ceiling).contains(&size));
+        let is_member =
+            |name: &&String| size(name).is_some_and(|size| (floor..ceiling).contains(&size));
         let class: Vec<String> = names.iter().filter(is_member).cloned().collect();
         if class.len() >= limit
             && let Some(joined) = combine(git, pack_dir, &class)
@@ -67,11 +76,14 @@ fn combine(git: &Git, pack_dir: &Path, names: &[String]) -> Option<Vec<String>> 
         return None;
     }
     // A pack that git's multi-pack index names, or that someone keeps, is git's to remove.
-    let multi_index =
-        crate::support::files::read_if_present(&pack_dir.join("multi-pack-index")).ok()?.unwrap_or_default();
+    let multi_index = crate::support::files::read_if_present(&pack_dir.join("multi-pack-index"))
+        .ok()?
+        .unwrap_or_default();
     let path = |name: &str, extension: &str| pack_dir.join(format!("{name}.{extension}"));
-    let is_free =
-        |name: &&String| memchr::memmem::find(&multi_index, name.as_bytes()).is_none() && !path(name, "keep").exists();
+    let is_free = |name: &&String| {
+        memchr::memmem::find(&multi_index, name.as_bytes()).is_none()
+            && !path(name, "keep").exists()
+    };
     let names: Vec<&String> = names.iter().filter(is_free).collect();
     if names.len() < 4 {
         return None;
@@ -79,7 +91,10 @@ fn combine(git: &Git, pack_dir: &Path, names: &[String]) -> Option<Vec<String>> 
 
     let mut objects = Vec::new();
     for name in &names {
-        objects.extend(pack::list_objects(&fs::read(path(name, "idx")).ok()?, git.repo.object_hash())?);
+        objects.extend(pack::list_objects(
+            &fs::read(path(name, "idx")).ok()?,
+            git.repo.object_hash(),
+        )?);
     }
     let joined = write_pack(git, pack_dir, &objects)?;
     for name in names.into_iter().filter(|name| !joined.is_empty() && !joined.contains(name)) {
@@ -97,13 +112,18 @@ fn combine(git: &Git, pack_dir: &Path, names: &[String]) -> Option<Vec<String>> 
 /// Has git pack exactly these objects, durably. Returns the names of the new packs.
 pub(super) fn write_pack(git: &Git, pack_dir: &Path, objects: &[Oid]) -> Option<Vec<String>> {
     // Git would otherwise map all of the largest pack, and start a thread for each core.
-    let settings =
-        ["core.fsync=pack,pack-metadata", "core.packedGitWindowSize=4m", "core.packedGitLimit=16m", "pack.threads=1"];
+    let settings = [
+        "core.fsync=pack,pack-metadata",
+        "core.packedGitWindowSize=4m",
+        "core.packedGitLimit=16m",
+        "pack.threads=1",
+    ];
     let mut command = git.command(settings.into_iter().flat_map(|setting| ["-c", setting]));
     command.args(["pack-objects", "--quiet", "--non-empty", "--delta-base-offset"]);
     command.arg(std::path::absolute(pack_dir.join("pack")).ok()?);
     let listing: String = objects.iter().map(|id| format!("{id}\n")).collect();
-    let printed = String::from_utf8(process::capture(command, Some(listing.as_bytes())).ok()?).ok()?;
+    let printed =
+        String::from_utf8(process::capture(command, Some(listing.as_bytes())).ok()?).ok()?;
     sync_directory(pack_dir).ok()?;
     Some(printed.lines().map(|hash| format!("pack-{hash}")).collect())
 }

@@ -58,32 +58,57 @@ impl Settings {
         let remotes_with = |name: &str| -> Result<Vec<String>> {
             let mut remotes = Vec::new();
             for remote in repo.remote_names().iter().map(ToString::to_string) {
-                remotes.extend(config.flag(&format!("remote.{remote}.{name}"))?.filter(|is_on| *is_on).map(|_| remote));
+                remotes.extend(
+                    config
+                        .flag(&format!("remote.{remote}.{name}"))?
+                        .filter(|is_on| *is_on)
+                        .map(|_| remote),
+                );
             }
             Ok(remotes)
         };
-        let hooks_path = |value: Option<&BStr>| value.and(repo.config_snapshot().trusted_path("core.hooksPath").ok());
+        let hooks_path = |value: Option<&BStr>| {
+            value.and(repo.config_snapshot().trusted_path("core.hooksPath").ok())
+        };
         let share = |value: Option<&BStr>| parse_share(value?.to_str().ok()?).ok();
         let remote = |value: Option<&BStr>| Some(value?.to_string());
         Ok(Self {
             allow: local_values(repo, "lore.allow"),
-            check_timeout: config.seconds("lore.checkTimeout", "300")?.unwrap_or(Duration::from_secs(300)),
+            check_timeout: config
+                .seconds("lore.checkTimeout", "300")?
+                .unwrap_or(Duration::from_secs(300)),
             default_branch: config.branch("lore.defaultBranch", "main")?,
             hooks: config.flag("lore.hooks")?,
             index_sessions: config.flag("lore.indexSessions")?.unwrap_or(true),
             lock_timeout: config.seconds("lore.lockTimeout", "60")?,
             log_reads: config.flag("lore.logReads")?.unwrap_or(true),
-            max_stale: config.get("lore.maxStale", "a percentage from 0 to 100", "5%", share)?.unwrap_or(0.0),
-            network_timeout: config.seconds("lore.networkTimeout", "10")?.unwrap_or(Duration::from_secs(10)),
-            remote: config.get("lore.remote", "a remote or a URL", "origin", remote)?.filter(|name| !name.is_empty()),
-            remote_ref: config.branch("lore.remoteRef", "refs/heads/lore")?.as_deref().map(full_ref_name),
+            max_stale: config
+                .get("lore.maxStale", "a percentage from 0 to 100", "5%", share)?
+                .unwrap_or(0.0),
+            network_timeout: config
+                .seconds("lore.networkTimeout", "10")?
+                .unwrap_or(Duration::from_secs(10)),
+            remote: config
+                .get("lore.remote", "a remote or a URL", "origin", remote)?
+                .filter(|name| !name.is_empty()),
+            remote_ref: config
+                .branch("lore.remoteRef", "refs/heads/lore")?
+                .as_deref()
+                .map(full_ref_name),
             require_scale: config.flag("lore.requireScale")?.unwrap_or(false),
             require_signed: config.flag("lore.requireSigned")?.unwrap_or(false),
             color: config.color("color.lore")?.or(config.color("color.ui")?),
             gpg_sign: config.flag("commit.gpgSign")?.unwrap_or(false),
-            hooks_path: config.get("core.hooksPath", "a path that git can expand", ".githooks", hooks_path)?.flatten(),
+            hooks_path: config
+                .get("core.hooksPath", "a path that git can expand", ".githooks", hooks_path)?
+                .flatten(),
             sharing: config
-                .get(SHARED_REPOSITORY, "umask, group, all, or a mode such as 0660", "group", sharing)?
+                .get(
+                    SHARED_REPOSITORY,
+                    "umask, group, all, or a mode such as 0660",
+                    "group",
+                    sharing,
+                )?
                 .unwrap_or_default(),
             sparse_checkout: config.flag("core.sparseCheckout")?.unwrap_or(false),
             mirrors: remotes_with("mirror")?,
@@ -93,7 +118,12 @@ impl Settings {
 }
 
 pub fn parse_share(given: &str) -> Result<f64, String> {
-    let share = given.trim().trim_end_matches('%').parse().ok().filter(|share| (0.0..=100.0).contains(share));
+    let share = given
+        .trim()
+        .trim_end_matches('%')
+        .parse()
+        .ok()
+        .filter(|share| (0.0..=100.0).contains(share));
     share.ok_or_else(|| "give a percentage from 0 to 100".to_owned())
 }
 
@@ -101,7 +131,13 @@ pub fn parse_share(given: &str) -> Result<f64, String> {
 pub(super) fn local_values(repo: &gix::Repository, key: &str) -> Vec<String> {
     let is_local = |meta: &Metadata| meta.source == Source::Local;
     let snapshot = repo.config_snapshot();
-    snapshot.plumbing().strings_filter(key, is_local).unwrap_or_default().iter().map(ToString::to_string).collect()
+    snapshot
+        .plumbing()
+        .strings_filter(key, is_local)
+        .unwrap_or_default()
+        .iter()
+        .map(ToString::to_string)
+        .collect()
 }
 
 fn full_ref_name(name: &str) -> String {
@@ -133,23 +169,32 @@ impl Config<'_> {
     }
 
     fn seconds(&self, key: &str, example: &str) -> Result<Option<Duration>> {
-        let parse = |value: Option<&BStr>| Integer::from_bytes(value?).ok().map(Duration::from_secs);
+        let parse =
+            |value: Option<&BStr>| Integer::from_bytes(value?).ok().map(Duration::from_secs);
         self.get(key, "a whole number of seconds", example, parse)
     }
 
     /// An empty value takes back one that another file has set.
     fn branch(&self, key: &str, example: &str) -> Result<Option<String>> {
-        let is_valid = |name: &str| gix::validate::reference::name(full_ref_name(name).as_str().into()).is_ok();
-        let parse = |value: Option<&BStr>| Some(value?.to_string()).filter(|name| name.is_empty() || is_valid(name));
-        Ok(self.get(key, "the name of a branch or ref", example, parse)?.filter(|name| !name.is_empty()))
+        let is_valid = |name: &str| {
+            gix::validate::reference::name(full_ref_name(name).as_str().into()).is_ok()
+        };
+        let parse = |value: Option<&BStr>| {
+            Some(value?.to_string()).filter(|name| name.is_empty() || is_valid(name))
+        };
+        Ok(self
+            .get(key, "the name of a branch or ref", example, parse)?
+            .filter(|name| !name.is_empty()))
     }
 
     fn color(&self, key: &str) -> Result<Option<Color>> {
-        self.get(key, "auto, always or never", "auto", |value| match value.map(|word| word.to_lowercase()).as_deref() {
-            Some(b"auto") => Some(Color::Auto),
-            Some(b"always") => Some(Color::Always),
-            Some(b"never") => Some(Color::Never),
-            _ => boolean(value).map(|is_on| if is_on { Color::Auto } else { Color::Never }),
+        self.get(key, "auto, always or never", "auto", |value| {
+            match value.map(|word| word.to_lowercase()).as_deref() {
+                Some(b"auto") => Some(Color::Auto),
+                Some(b"always") => Some(Color::Always),
+                Some(b"never") => Some(Color::Never),
+                _ => boolean(value).map(|is_on| if is_on { Color::Auto } else { Color::Never }),
+            }
         })
     }
 
@@ -163,8 +208,9 @@ impl Config<'_> {
     ) -> Result<Option<T>> {
         let Some((value, origin)) = self.last(key) else { return Ok(None) };
         parse(value.as_ref().map(|value| value.as_bstr())).map(Some).ok_or_else(|| {
-            let found =
-                value.map_or("has no value".into(), |value| format!("is `{}`", excerpt(&value.to_string(), 80)));
+            let found = value.map_or("has no value".into(), |value| {
+                format!("is `{}`", excerpt(&value.to_string(), 80))
+            });
             Error::input(format!("bad setting: {key} {found}, and must be {expected}"))
                 .with_hint(self.how_to_mend(key, example, &origin))
         })
@@ -175,7 +221,9 @@ impl Config<'_> {
         let sections = snapshot.plumbing().sections_by_name(key.section_name)?;
         sections
             .filter(|section| section.header().subsection_name() == key.subsection_name)
-            .filter_map(|section| Some((section.value_implicit(key.value_name)?, section.meta().clone())))
+            .filter_map(|section| {
+                Some((section.value_implicit(key.value_name)?, section.meta().clone()))
+            })
             .last()
     }
 
@@ -195,7 +243,11 @@ impl Config<'_> {
             _ => named(path),
         };
         // Git itself writes no file while this one is bad.
-        let before = if key == SHARED_REPOSITORY { format!("-c {key}={example} ") } else { String::new() };
-        format!("set it like `git {before}config {file}--replace-all {} {example}`", shell_word(key))
+        let before =
+            if key == SHARED_REPOSITORY { format!("-c {key}={example} ") } else { String::new() };
+        format!(
+            "set it like `git {before}config {file}--replace-all {} {example}`",
+            shell_word(key)
+        )
     }
 }

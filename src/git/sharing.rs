@@ -33,12 +33,16 @@ impl Sharing {
             let meta = path.metadata()?;
             let old = meta.permissions().mode() & 0o7777;
             let bits = if old & 0o200 == 0 { bits & !0o222 } else { bits };
-            let mut new = if matches!(self, Self::Exactly(_)) { old & !0o777 | bits } else { old | bits };
+            let mut new =
+                if matches!(self, Self::Exactly(_)) { old & !0o777 | bits } else { old | bits };
             if meta.is_dir() || old & 0o100 != 0 {
                 new |= (if meta.is_dir() { new } else { bits } & 0o444) >> 2;
             }
             // With setgid, what a folder gains belongs to its group. The BSDs do that unasked.
-            if meta.is_dir() && new & 0o060 != 0 && !cfg!(any(target_os = "freebsd", target_os = "openbsd")) {
+            if meta.is_dir()
+                && new & 0o060 != 0
+                && !cfg!(any(target_os = "freebsd", target_os = "openbsd"))
+            {
                 new |= 0o2000;
             }
             if new != old {
@@ -67,10 +71,12 @@ impl Sharing {
     /// Opens the file for writing, and creates it and its folders if need be.
     pub fn open(self, path: &Path, options: &OpenOptions) -> io::Result<File> {
         match options.open(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => match self.create_with(path, options) {
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => options.open(path),
-                created => created,
-            },
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                match self.create_with(path, options) {
+                    Err(error) if error.kind() == ErrorKind::AlreadyExists => options.open(path),
+                    created => created,
+                }
+            }
             opened => opened,
         }
     }
@@ -90,7 +96,8 @@ impl Sharing {
     /// A temporary file with these bytes, in the folder of `path`.
     pub(super) fn draft(self, path: &Path, bytes: &[u8], mode: Mode) -> io::Result<NamedTempFile> {
         let folder = path.parent().unwrap_or(path);
-        let mut file = tempfile::Builder::new().make_in(folder, |path| self.create_new(path, mode))?;
+        let mut file =
+            tempfile::Builder::new().make_in(folder, |path| self.create_new(path, mode))?;
         file.as_file_mut().write_all(bytes).map(|()| file)
     }
 
@@ -100,13 +107,17 @@ impl Sharing {
     }
 
     /// Makes the folders above `path` if `create` misses them. `git pack-refs` removes empty ones at any moment.
-    pub(super) fn with_parents<T>(self, path: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    pub(super) fn with_parents<T>(
+        self,
+        path: &Path,
+        create: impl Fn() -> io::Result<T>,
+    ) -> io::Result<T> {
         let is_missing = |error: &io::Error| error.kind() == ErrorKind::NotFound;
         for _ in 0..3 {
             match (create(), path.parent()) {
-                (Err(error), Some(parent)) if is_missing(&error) => {
-                    self.create_dir_all(parent).or_else(|error| if is_missing(&error) { Ok(()) } else { Err(error) })?
-                }
+                (Err(error), Some(parent)) if is_missing(&error) => self
+                    .create_dir_all(parent)
+                    .or_else(|error| if is_missing(&error) { Ok(()) } else { Err(error) })?,
                 (outcome, _) => return outcome,
             }
         }

@@ -23,8 +23,13 @@ pub enum SignatureState {
 impl fmt::Display for SignatureState {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(
-            ["good signature", "untrusted signature", "bad signature", "unchecked signature", "no signature"]
-                [*self as usize],
+            [
+                "good signature",
+                "untrusted signature",
+                "bad signature",
+                "unchecked signature",
+                "no signature",
+            ][*self as usize],
         )
     }
 }
@@ -32,16 +37,31 @@ impl fmt::Display for SignatureState {
 impl Git {
     pub fn signature_states(&self, commits: &[&Commit]) -> Result<HashMap<Oid, SignatureState>> {
         let presumed = |commit: &&Commit| {
-            (commit.id, if commit.is_signed { SignatureState::Unchecked } else { SignatureState::Unsigned })
+            (
+                commit.id,
+                if commit.is_signed { SignatureState::Unchecked } else { SignatureState::Unsigned },
+            )
         };
         let mut states: HashMap<Oid, SignatureState> = commits.iter().map(presumed).collect();
-        let signed: String =
-            commits.iter().filter(|commit| commit.is_signed).map(|commit| format!("{}\n", commit.id)).collect();
+        let signed: String = commits
+            .iter()
+            .filter(|commit| commit.is_signed)
+            .map(|commit| format!("{}\n", commit.id))
+            .collect();
         if signed.is_empty() {
             return Ok(states);
         }
-        let command = self.command(["log", "--no-walk=unsorted", "--stdin", "--no-show-signature", "--format=%G? %H"]);
-        for line in String::from_utf8_lossy(&process::output(command, Some(signed.as_bytes()))?.stdout).lines() {
+        let command = self.command([
+            "log",
+            "--no-walk=unsorted",
+            "--stdin",
+            "--no-show-signature",
+            "--format=%G? %H",
+        ]);
+        for line in
+            String::from_utf8_lossy(&process::output(command, Some(signed.as_bytes()))?.stdout)
+                .lines()
+        {
             let Some((letter, hex)) = line.split_once(' ') else { continue };
             let state = match letter {
                 "G" => SignatureState::Good,

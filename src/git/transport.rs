@@ -50,9 +50,10 @@ impl Connection<'_> {
         for _ in 0..FETCH_ATTEMPTS {
             let (packs, before) = (self.git.pack_names(), self.local_values(wanted)?);
             let landing = Landing::new(self.git)?;
-            let fetched = self.fetch_packed(wanted, depth, &landing).and_then(|(missing, printed)| {
-                Ok(self.move_refs(&before, landing.arrivals(&printed)?)?.then_some(missing))
-            });
+            let fetched =
+                self.fetch_packed(wanted, depth, &landing).and_then(|(missing, printed)| {
+                    Ok(self.move_refs(&before, landing.arrivals(&printed)?)?.then_some(missing))
+                });
             drop(landing);
             let missing = fetched?;
             self.git.adopt_packs_since(&packs);
@@ -67,8 +68,12 @@ impl Connection<'_> {
         let mut values = HashMap::new();
         for (_, ours) in wanted.iter().filter(|(_, ours)| !ours.is_empty()) {
             match ours.strip_suffix('*') {
-                Some(folder) => values
-                    .extend(self.git.refs_under(folder)?.into_iter().map(|(name, id)| (format!("{folder}{name}"), id))),
+                Some(folder) => values.extend(
+                    self.git
+                        .refs_under(folder)?
+                        .into_iter()
+                        .map(|(name, id)| (format!("{folder}{name}"), id)),
+                ),
                 None => values.extend(self.git.read_ref(ours)?.map(|id| (ours.clone(), id))),
             }
         }
@@ -76,15 +81,24 @@ impl Connection<'_> {
     }
 
     /// False if a ref has moved elsewhere since the fetch began, so that what arrived may be the older value.
-    fn move_refs(&self, before: &HashMap<String, Oid>, mut arrivals: Vec<(String, Oid)>) -> Result<bool> {
+    fn move_refs(
+        &self,
+        before: &HashMap<String, Oid>,
+        mut arrivals: Vec<(String, Oid)>,
+    ) -> Result<bool> {
         arrivals.retain(|(name, new)| before.get(name) != Some(new));
         if arrivals.is_empty() {
             return Ok(true);
         }
         let (writer, mut is_settled) = (self.git.writer()?, true);
         for (name, new) in arrivals {
-            is_settled &= writer.move_ref(&name, before.get(&name).copied(), new, "lore: fetch", Reflog::IfPresent)?
-                || self.git.read_ref(&name)? == Some(new);
+            is_settled &= writer.move_ref(
+                &name,
+                before.get(&name).copied(),
+                new,
+                "lore: fetch",
+                Reflog::IfPresent,
+            )? || self.git.read_ref(&name)? == Some(new);
         }
         Ok(is_settled)
     }
@@ -100,10 +114,16 @@ impl Connection<'_> {
     ) -> Result<(Vec<String>, Vec<u8>)> {
         let mut missing: Vec<String> = Vec::new();
         let mut collisions = 0;
-        let private = |ours: &str| if ours.is_empty() { String::new() } else { landing.private_name(ours) };
+        let private =
+            |ours: &str| if ours.is_empty() { String::new() } else { landing.private_name(ours) };
         while missing.len() < wanted.len() {
-            let mut command =
-                self.git.command(["-c", "fetch.unpackLimit=1", "-c", "core.logAllRefUpdates=false", "fetch"]);
+            let mut command = self.git.command([
+                "-c",
+                "fetch.unpackLimit=1",
+                "-c",
+                "core.logAllRefUpdates=false",
+                "fetch",
+            ]);
             command.args(landing.fetch_options()).args([
                 "--refmap=",
                 "--no-tags",
@@ -130,12 +150,16 @@ impl Connection<'_> {
             );
             let output = self.run(command)?;
             let said = String::from_utf8_lossy(&output.stderr);
-            let absent = said.lines().find_map(|line| line.strip_prefix("fatal: couldn't find remote ref "));
+            let absent =
+                said.lines().find_map(|line| line.strip_prefix("fatal: couldn't find remote ref "));
             match absent.filter(|name| !missing.iter().any(|known| known == name)) {
                 _ if output.status.success() => return Ok((missing, output.stdout)),
                 Some(name) => missing.push(name.to_owned()),
                 // `git gc --prune=now` deletes even the file that a pack is arriving in.
-                None if said.contains("objects/pack") && said.contains("No such file") && collisions < 4 => {
+                None if said.contains("objects/pack")
+                    && said.contains("No such file")
+                    && collisions < 4 =>
+                {
                     collisions += 1
                 }
                 None => return Err(self.failure("fetch from", &said)),
@@ -151,7 +175,9 @@ impl Connection<'_> {
             return Err(self.failure("reach", &String::from_utf8_lossy(&output.stderr)));
         }
         let listing = String::from_utf8_lossy(&output.stdout);
-        Ok(listing.lines().find_map(|line| Oid::from_hex(line.strip_suffix(name)?.strip_suffix('\t')?.as_bytes()).ok()))
+        Ok(listing.lines().find_map(|line| {
+            Oid::from_hex(line.strip_suffix(name)?.strip_suffix('\t')?.as_bytes()).ok()
+        }))
     }
 
     /// Pushes the commit as a fast-forward, or with `replacing` over exactly that commit.
@@ -160,12 +186,20 @@ impl Connection<'_> {
         if self.git.remotes().iter().any(|known| known == self.remote) {
             // The refspecs keep git from locking a tracking ref, which the caller moves. A negative one works
             // here only beside an exact one.
-            for setting in ["mirror=false".to_owned(), format!("fetch={name}"), format!("fetch=^{name}")] {
+            for setting in
+                ["mirror=false".to_owned(), format!("fetch={name}"), format!("fetch=^{name}")]
+            {
                 command.args(["-c", &format!("remote.{}.{setting}", self.remote)]);
             }
         }
         // Without `--no-verify`, the pre-push hook would start this push again.
-        command.args(["push", "--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"]);
+        command.args([
+            "push",
+            "--porcelain",
+            "--no-verify",
+            "--no-follow-tags",
+            "--recurse-submodules=no",
+        ]);
         command.args(replacing.map(|old| format!("--force-with-lease={name}:{old}")));
         command.args(["--", self.remote, &format!("{commit}:{name}")]);
         let output = self.run(command)?;
@@ -173,11 +207,17 @@ impl Connection<'_> {
             return Ok(Pushed::Done);
         }
         let listing = String::from_utf8_lossy(&output.stdout);
-        let verdict =
-            listing.lines().find_map(|line| line.strip_prefix("!\t")?.split_once('\t')).map(|(_, verdict)| verdict);
+        let verdict = listing
+            .lines()
+            .find_map(|line| line.strip_prefix("!\t")?.split_once('\t'))
+            .map(|(_, verdict)| verdict);
         let error = self.failure(
             "push to",
-            &format!("{}\n{}", verdict.unwrap_or_default(), String::from_utf8_lossy(&output.stderr)),
+            &format!(
+                "{}\n{}",
+                verdict.unwrap_or_default(),
+                String::from_utf8_lossy(&output.stderr)
+            ),
         );
         match verdict {
             Some(verdict) if !verdict.contains("hook declined") => Ok(Pushed::Rejected(error)),
@@ -195,13 +235,17 @@ impl Connection<'_> {
             ("SSH_ASKPASS_REQUIRE", "never"),
             ("GCM_INTERACTIVE", "never"),
         ]);
-        let has_own_ssh = ["GIT_SSH_COMMAND", "GIT_SSH"].iter().any(|name| std::env::var_os(name).is_some());
+        let has_own_ssh =
+            ["GIT_SSH_COMMAND", "GIT_SSH"].iter().any(|name| std::env::var_os(name).is_some());
         if !has_own_ssh && self.git.config("core.sshCommand").is_none() {
             command.env("GIT_SSH_COMMAND", "ssh -o BatchMode=yes");
         }
         let mut attempt = || -> std::io::Result<Option<Output>> {
             let mut files = [tempfile::tempfile()?, tempfile::tempfile()?];
-            command.stdin(Stdio::null()).stdout(files[0].try_clone()?).stderr(files[1].try_clone()?);
+            command
+                .stdin(Stdio::null())
+                .stdout(files[0].try_clone()?)
+                .stderr(files[1].try_clone()?);
             let Some(status) = wait_at_most(spawn_group(&mut command)?, limit)? else {
                 return Ok(None);
             };
@@ -212,25 +256,41 @@ impl Connection<'_> {
             let [stdout, stderr] = printed;
             Ok(Some(Output { status, stdout, stderr }))
         };
-        let timed_out =
-            || self.failure("reach", &format!("no answer within {} s (`lore.networkTimeout`)", limit.as_secs()));
+        let timed_out = || {
+            self.failure(
+                "reach",
+                &format!("no answer within {} s (`lore.networkTimeout`)", limit.as_secs()),
+            )
+        };
         attempt().doing(|| "run git".into())?.ok_or_else(timed_out)
     }
 
     fn failure(&self, action: &str, said: &str) -> Error {
         let is_advice = |line: &&str| {
-            line.is_empty() || line.starts_with("hint:") || line.starts_with("error: failed to push some refs")
+            line.is_empty()
+                || line.starts_with("hint:")
+                || line.starts_with("error: failed to push some refs")
         };
-        let reason: String =
-            said.lines().map(str::trim).filter(|line| !is_advice(line)).map(|line| format!("\n  {line}")).collect();
-        Error::new(ErrorKind::Remote, format!("cannot {action} {}:{reason}", without_credentials(self.remote)))
-            .with_hint("memory here is whole; run the command again when that is mended")
+        let reason: String = said
+            .lines()
+            .map(str::trim)
+            .filter(|line| !is_advice(line))
+            .map(|line| format!("\n  {line}"))
+            .collect();
+        Error::new(
+            ErrorKind::Remote,
+            format!("cannot {action} {}:{reason}", without_credentials(self.remote)),
+        )
+        .with_hint("memory here is whole; run the command again when that is mended")
     }
 }
 
 /// The URL without a user name and password, fit to be shown or stored.
 pub fn without_credentials(remote: &str) -> String {
-    match remote.split_once("://").and_then(|(scheme, rest)| Some((scheme, rest.rsplit_once('@')?.1))) {
+    match remote
+        .split_once("://")
+        .and_then(|(scheme, rest)| Some((scheme, rest.rsplit_once('@')?.1)))
+    {
         Some((scheme, rest)) => format!("{scheme}://{rest}"),
         None => remote.to_owned(),
     }
@@ -254,14 +314,16 @@ impl Git {
 
     /// The commits that `tip` has and none of `known` does.
     pub fn commits_beyond(&self, tip: Oid, known: &[Oid]) -> Result<Vec<Oid>> {
-        let range = [tip.to_string()].into_iter().chain(known.iter().map(|known| format!("^{known}")));
+        let range =
+            [tip.to_string()].into_iter().chain(known.iter().map(|known| format!("^{known}")));
         let listing = self.run(["rev-list".to_owned()].into_iter().chain(range))?;
         Ok(listing.lines().filter_map(|line| Oid::from_hex(line.as_bytes()).ok()).collect())
     }
 
     /// How many objects of these histories the clone lacks. Nothing is fetched to find out.
     pub fn count_missing(&self, tips: &[Oid]) -> Result<usize> {
-        let options = ["rev-list", "--objects", "--no-object-names", "--missing=print"].map(String::from);
+        let options =
+            ["rev-list", "--objects", "--no-object-names", "--missing=print"].map(String::from);
         Ok(self
             .run(options.into_iter().chain(tips.iter().map(Oid::to_string)))?
             .lines()

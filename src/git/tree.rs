@@ -40,9 +40,8 @@ impl Tree {
             let (mode, mode_length) = match rest {
                 [b'1', b'0', b'0', b'6', b'4', b'4', b' ', ..] => (EntryKind::Blob.into(), 6),
                 [b'4', b'0', b'0', b'0', b'0', b' ', ..] => (EntryKind::Tree.into(), 5),
-                _ => {
-                    memchr::memchr(b' ', rest).and_then(|length| Some((Mode::from_bytes(&rest[..=length])?, length)))?
-                }
+                _ => memchr::memchr(b' ', rest)
+                    .and_then(|length| Some((Mode::from_bytes(&rest[..=length])?, length)))?,
             };
             let start = at + mode_length + 1;
             let end = start + memchr::memchr(0, &bytes[start..])?;
@@ -65,13 +64,19 @@ impl Tree {
     }
 
     pub fn starting_with(&self, prefix: &[u8]) -> impl Iterator<Item = (&[u8], Leaf)> {
-        let start = self.places.partition_point(|place| self.order(place, prefix) == Ordering::Less);
-        let matches = self.places[start..].iter().take_while(move |place| self.order(place, prefix) == Ordering::Equal);
+        let start =
+            self.places.partition_point(|place| self.order(place, prefix) == Ordering::Less);
+        let matches = self.places[start..]
+            .iter()
+            .take_while(move |place| self.order(place, prefix) == Ordering::Equal);
         matches.map(|place| (self.name(place), self.leaf(place)))
     }
 
     /// The entries that the other tree lacks or has with another id, each with what it has.
-    pub fn beyond<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a [u8], Leaf, Option<Leaf>)> {
+    pub fn beyond<'a>(
+        &'a self,
+        other: &'a Self,
+    ) -> impl Iterator<Item = (&'a [u8], Leaf, Option<Leaf>)> {
         let mut theirs = other.places.iter().peekable();
         self.places.iter().filter_map(move |place| {
             // Both are sorted, so nearly every entry meets its twin at once.
@@ -104,6 +109,9 @@ impl Tree {
     }
 
     fn leaf(&self, place: &Place) -> Leaf {
-        Leaf { mode: place.mode, id: Oid::from_bytes_or_panic(&self.bytes[place.end as usize + 1..][..self.id_length]) }
+        Leaf {
+            mode: place.mode,
+            id: Oid::from_bytes_or_panic(&self.bytes[place.end as usize + 1..][..self.id_length]),
+        }
     }
 }

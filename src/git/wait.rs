@@ -49,9 +49,12 @@ impl<'a> Wait<'a> {
     }
 
     fn go_on(&mut self, holder: &str) -> Result<()> {
-        let (lock, seconds, waited) = (self.lock.display(), self.limit.as_secs(), self.started.elapsed());
+        let (lock, seconds, waited) =
+            (self.lock.display(), self.limit.as_secs(), self.started.elapsed());
         if waited >= self.limit {
-            return Err(Error::repository(format!("{holder} still holds {lock} after {seconds} s")));
+            return Err(Error::repository(format!(
+                "{holder} still holds {lock} after {seconds} s"
+            )));
         }
         if waited >= IN_SILENCE
             && !std::mem::replace(&mut self.is_announced, true)
@@ -73,7 +76,9 @@ pub fn lock_within(limit: Duration, file: File, path: &Path) -> Result<File> {
     }
     // A thread queues for it, where polling could lose every turn. If nobody waits any more, it lets go at once.
     let (sender, receiver) = mpsc::channel();
-    std::thread::Builder::new().spawn(move || drop(sender.send(file.lock().map(|()| file)))).doing(action)?;
+    std::thread::Builder::new()
+        .spawn(move || drop(sender.send(file.lock().map(|()| file))))
+        .doing(action)?;
     let mut wait = Wait::new(path, limit);
     loop {
         if let Ok(locked) = receiver.recv_timeout(STEP) {
@@ -88,14 +93,17 @@ pub fn lock_within(limit: Duration, file: File, path: &Path) -> Result<File> {
 impl Git {
     /// The same repository, where no wait for a lock is longer than this.
     pub fn waiting_at_most(mut self, limit: Duration) -> Self {
-        self.settings.lock_timeout = Some(self.settings.lock_timeout.map_or(limit, |set| set.min(limit)));
+        self.settings.lock_timeout =
+            Some(self.settings.lock_timeout.map_or(limit, |set| set.min(limit)));
         self
     }
 
     /// A file in the state directory that exists to be locked.
     pub fn open_lock(&self, name: &str) -> Result<File> {
         let path = self.state_dir().join(name);
-        self.sharing().open(&path, File::options().read(true).append(true)).doing(|| format!("open {}", path.display()))
+        self.sharing()
+            .open(&path, File::options().read(true).append(true))
+            .doing(|| format!("open {}", path.display()))
     }
 
     /// Waits for the lock on such a file, and holds it until the file is dropped.

@@ -35,7 +35,9 @@ impl Git {
     /// Waits for the other writers of this clone.
     pub fn writer(&self) -> Result<Writer<'_>> {
         let (lock, pack_dir) = (self.lock("write.lock")?, self.pack_dir());
-        self.sharing().create_dir_all(&pack_dir).doing(|| format!("create {}", pack_dir.display()))?;
+        self.sharing()
+            .create_dir_all(&pack_dir)
+            .doing(|| format!("create {}", pack_dir.display()))?;
         let writer = Writer { git: self, pack_dir, kept: Vec::new(), lock };
         writer.clear_after_killed_writer();
         Ok(writer)
@@ -59,16 +61,27 @@ impl Writer<'_> {
 
     /// Git does the signing, so every kind of key and program that the user has set up works.
     fn signed(&self, commit: &NewCommit<'_>) -> Result<Vec<u8>> {
-        let mut command =
-            self.git.command(["-c", "i18n.commitEncoding=UTF-8", "commit-tree", "-S", &commit.tree.to_string()]);
-        command.args(commit.parents.iter().flat_map(|parent| ["-p".to_owned(), parent.to_string()]));
+        let mut command = self.git.command([
+            "-c",
+            "i18n.commitEncoding=UTF-8",
+            "commit-tree",
+            "-S",
+            &commit.tree.to_string(),
+        ]);
+        command
+            .args(commit.parents.iter().flat_map(|parent| ["-p".to_owned(), parent.to_string()]));
         for (role, who) in [("AUTHOR", commit.author), ("COMMITTER", commit.committer)] {
-            command.env(format!("GIT_{role}_NAME"), &who.name).env(format!("GIT_{role}_EMAIL"), &who.email);
+            command
+                .env(format!("GIT_{role}_NAME"), &who.name)
+                .env(format!("GIT_{role}_EMAIL"), &who.email);
             command.env(format!("GIT_{role}_DATE"), format!("@{}", who.raw_date()));
         }
-        let printed = process::capture(command, Some(commit.message.as_bytes())).map_err(|error| {
-            error.at("cannot sign the commit").with_hint("check `user.signingKey` and `gpg.format`")
-        })?;
+        let printed =
+            process::capture(command, Some(commit.message.as_bytes())).map_err(|error| {
+                error
+                    .at("cannot sign the commit")
+                    .with_hint("check `user.signingKey` and `gpg.format`")
+            })?;
         let id = Oid::from_hex(printed.trim_ascii())
             .map_err(|_| Error::repository("git did not print the signed commit"))?;
         self.git.object(id, Kind::Commit)
@@ -115,7 +128,8 @@ impl Writer<'_> {
         let _ = self.clear_dead_locks();
         let _ = self.git.clear_dead_landings();
         for entry in fs::read_dir(&self.pack_dir).into_iter().flatten().flatten() {
-            if let Some(name) = entry.file_name().to_str().and_then(|name| name.strip_suffix(".keep"))
+            if let Some(name) =
+                entry.file_name().to_str().and_then(|name| name.strip_suffix(".keep"))
                 && fs::read(entry.path()).is_ok_and(|reason| reason == KEEP_REASON)
             {
                 self.release(name);
@@ -125,7 +139,8 @@ impl Writer<'_> {
 
     fn release(&self, name: &str) {
         let path = |extension: &str| self.pack_dir.join(format!("{name}.{extension}"));
-        let leftovers: &[&str] = if path("idx").exists() { &["keep"] } else { &["pack", "new-idx", "keep"] };
+        let leftovers: &[&str] =
+            if path("idx").exists() { &["keep"] } else { &["pack", "new-idx", "keep"] };
         for extension in leftovers {
             // What stays only takes up room.
             let _ = fs::remove_file(path(extension));
@@ -162,7 +177,9 @@ pub(super) fn sync_directory(path: &Path) -> Result<()> {
     }
     match File::open(path).and_then(|directory| directory.sync_all()) {
         // `git pack-refs` has moved the entry on already, or the file system has no such sync.
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidInput) => Ok(()),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidInput) => {
+            Ok(())
+        }
         synced => synced.doing(|| format!("sync {}", path.display())),
     }
 }

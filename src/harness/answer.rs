@@ -11,8 +11,12 @@ pub fn reaches_model(harness: &Harness, moment: Moment) -> bool {
     match moment {
         Moment::Start | Moment::AfterTool => true,
         Moment::Prompt => harness.answer != AnswerShape::Snake,
-        Moment::BeforeTool => matches!(harness.abilities.before_edit, Support::Full | Support::Partial),
-        Moment::BeforeCompaction => matches!(harness.abilities.save_reminder, Support::Full | Support::Partial),
+        Moment::BeforeTool => {
+            matches!(harness.abilities.before_edit, Support::Full | Support::Partial)
+        }
+        Moment::BeforeCompaction => {
+            matches!(harness.abilities.save_reminder, Support::Full | Support::Partial)
+        }
         Moment::End | Moment::Other => false,
     }
 }
@@ -25,7 +29,9 @@ pub fn shaped(harness: &Harness, payload: &Payload, text: &str) -> Value {
         (AnswerShape::Snake, true) => json!({"additional_context": text}),
         (AnswerShape::Snake, false) => json!({"user_message": text}),
         (AnswerShape::Nested, true) => json!({"hookSpecificOutput": nested}),
-        (AnswerShape::NestedAndFlat, true) => json!({"hookSpecificOutput": nested, "additionalContext": text}),
+        (AnswerShape::NestedAndFlat, true) => {
+            json!({"hookSpecificOutput": nested, "additionalContext": text})
+        }
         (_, false) => json!({"systemMessage": text}),
     }
 }

@@ -12,7 +12,8 @@ pub const PROBE_FIELD: &str = "lore_probe";
 const PATH_FIELDS: [&str; 7] =
     ["file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "files"];
 const PATCH_HEADERS: [&str; 3] = ["*** Update File: ", "*** Delete File: ", "*** Add File: "];
-const EDITING_WORDS: [&str; 7] = ["edit", "write", "replace", "patch", "create", "insert", "delete"];
+const EDITING_WORDS: [&str; 7] =
+    ["edit", "write", "replace", "patch", "create", "insert", "delete"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Moment {
@@ -76,7 +77,8 @@ impl Payload {
     }
 
     pub fn directory(&self) -> Option<PathBuf> {
-        let named = [&self.0["cwd"], &self.0["workspace_roots"][0]].into_iter().filter_map(Value::as_str);
+        let named =
+            [&self.0["cwd"], &self.0["workspace_roots"][0]].into_iter().filter_map(Value::as_str);
         named.map(PathBuf::from).find(|directory| directory.is_dir())
     }
 
@@ -92,7 +94,11 @@ impl Payload {
         let name = self.text(&["tool_name", "toolName"]).unwrap_or_default().to_lowercase();
         match name.as_str() {
             "read" | "read_file" | "view" => Tool::Read,
-            _ if !name.starts_with("mcp") && EDITING_WORDS.iter().any(|word| name.contains(word)) => Tool::Edit,
+            _ if !name.starts_with("mcp")
+                && EDITING_WORDS.iter().any(|word| name.contains(word)) =>
+            {
+                Tool::Edit
+            }
             _ => Tool::Other,
         }
     }
@@ -110,11 +116,17 @@ impl Payload {
     }
 
     /// Who is calling. Cursor and VS Code also run the hooks that are registered for Claude Code.
-    pub fn harness(&self, named: Option<&'static Harness>, is_set: impl Fn(&str) -> bool) -> Option<&'static Harness> {
+    pub fn harness(
+        &self,
+        named: Option<&'static Harness>,
+        is_set: impl Fn(&str) -> bool,
+    ) -> Option<&'static Harness> {
         let has = |field: &str| self.0.get(field).is_some();
         let transcript = self.transcript().unwrap_or_default();
-        let is_gemini_event = ["BeforeAgent", "BeforeTool", "AfterTool", "PreCompress"].contains(&self.event());
-        let is_gemini = is_set("GEMINI_SESSION_ID") || is_gemini_event || transcript.contains(".gemini");
+        let is_gemini_event =
+            ["BeforeAgent", "BeforeTool", "AfterTool", "PreCompress"].contains(&self.event());
+        let is_gemini =
+            is_set("GEMINI_SESSION_ID") || is_gemini_event || transcript.contains(".gemini");
         Harness::named(match named.map(|harness| harness.name) {
             Some(name) if name != "claude-code" => name,
             _ if has("cursor_version") || has("conversation_id") => "cursor",
@@ -131,11 +143,15 @@ fn collect_files(value: &Value, field: &str, files: &mut Vec<String>) {
     match value {
         Value::String(path) if PATH_FIELDS.contains(&field) => files.push(path.clone()),
         Value::String(patch) if ["command", "input", "patch", "patchText"].contains(&field) => {
-            let named = |line: &str| Some(PATCH_HEADERS.iter().find_map(|h| line.strip_prefix(h))?.trim().to_owned());
+            let named = |line: &str| {
+                Some(PATCH_HEADERS.iter().find_map(|h| line.strip_prefix(h))?.trim().to_owned())
+            };
             files.extend(patch.lines().filter_map(named));
         }
         Value::Array(items) => items.iter().for_each(|item| collect_files(item, field, files)),
-        Value::Object(fields) => fields.iter().for_each(|(field, value)| collect_files(value, field, files)),
+        Value::Object(fields) => {
+            fields.iter().for_each(|(field, value)| collect_files(value, field, files))
+        }
         _ => {}
     }
 }

@@ -9,7 +9,8 @@ use crate::git::Git;
 use crate::model::caller::ref_segment;
 
 /// Programs that stand between a harness and the commands that it starts.
-const GO_BETWEENS: [&str; 9] = ["git", "git-lore", "env", "sh", "bash", "dash", "zsh", "ksh", "fish"];
+const GO_BETWEENS: [&str; 9] =
+    ["git", "git-lore", "env", "sh", "bash", "dash", "zsh", "ksh", "fish"];
 const MOST_GO_BETWEENS: usize = 12;
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
@@ -30,7 +31,11 @@ pub fn current(git: &Git, client: &str) -> Option<String> {
 /// Clears a directory of per-session files of those that no session has written for a month.
 pub fn remove_old_files(directory: &Path) {
     for entry in std::fs::read_dir(directory).into_iter().flatten().flatten() {
-        let age = entry.metadata().and_then(|meta| meta.modified()).ok().and_then(|time| time.elapsed().ok());
+        let age = entry
+            .metadata()
+            .and_then(|meta| meta.modified())
+            .ok()
+            .and_then(|time| time.elapsed().ok());
         if age.is_some_and(|age| age > KEPT_FOR) {
             let _ = std::fs::remove_file(entry.path());
         }
@@ -39,9 +44,10 @@ pub fn remove_old_files(directory: &Path) {
 
 fn link_file(git: &Git, client: &str) -> Option<PathBuf> {
     let own = Process::find(std::process::id())?;
-    let harness = std::iter::successors(Process::find(own.parent), |process| Process::find(process.parent))
-        .take(MOST_GO_BETWEENS)
-        .find(|process| !GO_BETWEENS.contains(&process.name.as_str()))?;
+    let harness =
+        std::iter::successors(Process::find(own.parent), |process| Process::find(process.parent))
+            .take(MOST_GO_BETWEENS)
+            .find(|process| !GO_BETWEENS.contains(&process.name.as_str()))?;
     // The start time keeps a later process with the same number from inheriting the session.
     let name = format!("{}-{}-{}", ref_segment(client), harness.id, ref_segment(&harness.started));
     Some(git.state_dir().join("session-links").join(name))
@@ -64,16 +70,27 @@ impl Process {
         let stat = String::from_utf8_lossy(&stat);
         let (name, fields) = stat.split_once('(')?.1.rsplit_once(')')?;
         let fields: Vec<&str> = fields.split_whitespace().collect();
-        Some(Self { id, parent: fields.get(1)?.parse().ok()?, name: name.into(), started: (*fields.get(19)?).into() })
+        Some(Self {
+            id,
+            parent: fields.get(1)?.parse().ok()?,
+            name: name.into(),
+            started: (*fields.get(19)?).into(),
+        })
     }
 
     fn from_ps(id: u32) -> Option<Self> {
         let mut ps = Command::new("ps");
-        ps.args(["-o", "ppid=", "-o", "lstart=", "-o", "comm=", "-p", &id.to_string()]).env("LC_ALL", "C");
+        ps.args(["-o", "ppid=", "-o", "lstart=", "-o", "comm=", "-p", &id.to_string()])
+            .env("LC_ALL", "C");
         let listing = ps.env("TZ", "UTC").output().ok()?.stdout;
         let listing = String::from_utf8_lossy(&listing);
         let words: Vec<&str> = listing.split_whitespace().collect();
         let name = words.last()?.rsplit('/').next()?.trim_start_matches('-');
-        Some(Self { id, parent: words.first()?.parse().ok()?, name: name.into(), started: words.get(1..6)?.join("-") })
+        Some(Self {
+            id,
+            parent: words.first()?.parse().ok()?,
+            name: name.into(),
+            started: words.get(1..6)?.join("-"),
+        })
     }
 }

@@ -272,7 +272,12 @@ pub static HARNESSES: [Harness; 6] = [
             is_versioned: true,
             is_grouped: false,
             handler: r#"{"type":"command","timeout":10}"#,
-            events: &[("SessionStart", None), ("PreToolUse", None), ("PostToolUse", None), ("PreCompact", None)],
+            events: &[
+                ("SessionStart", None),
+                ("PreToolUse", None),
+                ("PostToolUse", None),
+                ("PreCompact", None),
+            ],
         }),
         skill: ".github/skills/git-lore/SKILL.md",
         answer: AnswerShape::NestedAndFlat,
@@ -296,7 +301,9 @@ impl Harness {
         let plain = |text: &str| text.to_lowercase().replace([' ', '-', '_'], "");
         let name = plain(name);
         HARNESSES.iter().find(|harness| {
-            [harness.name, harness.title, harness.name.trim_end_matches("-code")].map(plain).contains(&name)
+            [harness.name, harness.title, harness.name.trim_end_matches("-code")]
+                .map(plain)
+                .contains(&name)
         })
     }
 
@@ -319,8 +326,15 @@ mod tests {
 
     fn support_row(harness: &Harness) -> String {
         let abilities = serde_json::to_value(harness.abilities).unwrap();
-        let cells: Vec<&str> = abilities.as_object().unwrap().values().map(|cell| cell.as_str().unwrap()).collect();
-        format!("| {} | {} | {} | {} |\n", harness.title, cells.join(" | "), harness.source, harness.source_date)
+        let cells: Vec<&str> =
+            abilities.as_object().unwrap().values().map(|cell| cell.as_str().unwrap()).collect();
+        format!(
+            "| {} | {} | {} | {} |\n",
+            harness.title,
+            cells.join(" | "),
+            harness.source,
+            harness.source_date
+        )
     }
 
     fn files_row(harness: &Harness) -> String {
@@ -333,7 +347,8 @@ mod tests {
     fn the_docs_show_this_table() {
         for row in [support_row, files_row] {
             let rows: String = HARNESSES.iter().map(row).collect();
-            let is_there = include_str!("../../docs/harnesses.md").contains(&format!("---|\n{rows}\n"));
+            let is_there =
+                include_str!("../../docs/harnesses.md").contains(&format!("---|\n{rows}\n"));
             assert!(is_there, "docs/harnesses.md needs these rows:\n{rows}");
         }
     }

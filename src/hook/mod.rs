@@ -53,7 +53,9 @@ impl Call {
         let is_about_files = match (moment, self.payload.tool()) {
             (Moment::Other, _) => return Ok(String::new()),
             (Moment::BeforeTool | Moment::AfterTool, Tool::Edit) => true,
-            (Moment::AfterTool, Tool::Read) => self.harness.abilities.before_edit == Support::Fallback,
+            (Moment::AfterTool, Tool::Read) => {
+                self.harness.abilities.before_edit == Support::Fallback
+            }
             _ => false,
         };
         let memory = self.open();
@@ -62,7 +64,9 @@ impl Call {
             _ if !is_parting => {}
             Ok(memory) => self.index_transcript(Some(&memory.git))?,
             // The settings that cannot be read may be the ones that forbid indexing.
-            Err(error) if self.directory().is_ok_and(|directory| project_of(&directory).is_some()) => {
+            Err(error)
+                if self.directory().is_ok_and(|directory| project_of(&directory).is_some()) =>
+            {
                 return Err(error.clone());
             }
             Err(_) => self.index_transcript(None)?,
@@ -83,7 +87,8 @@ impl Call {
         let listener = [Some(self.harness.name), self.payload.session(), self.payload.subagent()];
         Record::update(&memory.git, &format!("{listener:?}"), |record| {
             if moment == Moment::BeforeCompaction {
-                record.is_owed_briefing = self.harness.abilities.after_compaction == Support::Fallback;
+                record.is_owed_briefing =
+                    self.harness.abilities.after_compaction == Support::Fallback;
                 record.reminded_at = self.payload.transcript_size().unwrap_or_default();
                 return Ok(SAVE_BEFORE_COMPACTION.to_owned());
             }
@@ -92,7 +97,8 @@ impl Call {
             }
             let mut parts = Vec::new();
             if is_about_files {
-                let is_after_edit = moment == Moment::AfterTool && self.payload.tool() == Tool::Edit;
+                let is_after_edit =
+                    moment == Moment::AfterTool && self.payload.tool() == Tool::Edit;
                 parts = files::news(&memory, record, &self.payload.files(), is_after_edit)?;
             }
             if std::mem::take(&mut record.is_owed_briefing) {
@@ -126,7 +132,8 @@ impl Call {
 
     /// A harness that runs another's hooks besides its own would hear everything twice.
     fn is_answered_by_own_hook(&self, git: &Git) -> bool {
-        let own_hooks = || std::fs::read_to_string(git.work_tree()?.join(self.harness.hook_file())).ok();
+        let own_hooks =
+            || std::fs::read_to_string(git.work_tree()?.join(self.harness.hook_file())).ok();
         self.registered_for.is_some_and(|other| other.name != self.harness.name)
             && own_hooks().is_some_and(|hooks| hooks.contains(&self.harness.hook_command()))
     }
@@ -147,27 +154,42 @@ impl Call {
             notes.push("In this partial or shallow clone, any newer memory is being fetched in the background.".into());
         } else {
             let notices = sync::start_up(memory, Startup::Full);
-            notes.extend(notices.iter().take(3).map(|notice| format!("Note: {}", excerpt(notice, 300))));
+            notes.extend(
+                notices.iter().take(3).map(|notice| format!("Note: {}", excerpt(notice, 300))),
+            );
         }
-        notes.push(if self.payload.follows_compaction() { SAVE_AFTER_COMPACTION } else { SAVE_AS_YOU_GO }.to_owned());
+        notes.push(
+            if self.payload.follows_compaction() { SAVE_AFTER_COMPACTION } else { SAVE_AS_YOU_GO }
+                .to_owned(),
+        );
         self.briefing(memory, notes)
     }
 
     /// The briefing and then the notes, together within the budget.
     fn briefing(&self, memory: &Memory, mut notes: Vec<String>) -> Result<String> {
         if self.harness.abilities.shell_identity == Support::None {
-            notes.push(format!("In a shell, put `LORE_SESSION={}` before each `git lore` command.", self.agent().name));
+            notes.push(format!(
+                "In a shell, put `LORE_SESSION={}` before each `git lore` command.",
+                self.agent().name
+            ));
         }
         let notes = notes.join("\n");
         let budget = DEFAULT_BUDGET.saturating_sub(notes.chars().count() + 2);
-        let request = Request { task: String::new(), files: Vec::new(), scales: Vec::new(), budget };
-        Ok(format!("{}\n\n{notes}", recall::brief(memory, &Scope::default(), &request)?.text.trim_end()))
+        let request =
+            Request { task: String::new(), files: Vec::new(), scales: Vec::new(), budget };
+        Ok(format!(
+            "{}\n\n{notes}",
+            recall::brief(memory, &Scope::default(), &request)?.text.trim_end()
+        ))
     }
 
     /// Leaves the work to another process: a harness gives a hook as little as a second at the end of a session.
     fn index_transcript(&self, git: Option<&Git>) -> Result<()> {
-        let is_wanted = |git: &Git| git.settings().index_sessions && !self.is_answered_by_own_hook(git);
-        let Some(source) = sources::named(self.harness.name).ok().filter(|_| git.is_none_or(is_wanted)) else {
+        let is_wanted =
+            |git: &Git| git.settings().index_sessions && !self.is_answered_by_own_hook(git);
+        let Some(source) =
+            sources::named(self.harness.name).ok().filter(|_| git.is_none_or(is_wanted))
+        else {
             return Ok(());
         };
         let transcript = self.payload.transcript().filter(|path| Path::new(path).is_file());
@@ -176,7 +198,9 @@ impl Call {
             (None, Some(session)) => ["--session", session],
             (None, None) => return Ok(()),
         };
-        self.in_background(&[&["sessions", "index", "--live", "--source", source.name], &which[..]].concat())
+        self.in_background(
+            &[&["sessions", "index", "--live", "--source", source.name], &which[..]].concat(),
+        )
     }
 
     /// Starts a `git lore` command that outlives the hook, and holds none of the harness's pipes.
@@ -185,7 +209,9 @@ impl Call {
             let mut command = Command::new(std::env::current_exe()?);
             command.args(arguments).env("LORE_SESSION", self.agent().name);
             command.current_dir(self.payload.directory().unwrap_or_else(|| ".".into()));
-            process::spawn_group(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()))
+            process::spawn_group(
+                command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()),
+            )
         };
         start().map(drop).doing(|| format!("start `git lore {}`", arguments.join(" ")))
     }

@@ -30,10 +30,15 @@ pub fn directory(git: &Git) -> PathBuf {
 
 impl Record {
     /// Holds a lock meanwhile, since a harness runs the hooks of parallel tools at once.
-    pub fn update<T>(git: &Git, listener: &str, change: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn update<T>(
+        git: &Git,
+        listener: &str,
+        change: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let path = directory(git).join(&blake3::hash(listener.as_bytes()).to_hex()[..32]);
         let file = git.sharing().open(&path, File::options().read(true).write(true));
-        let mut file = lock_within(LOCK_TIMEOUT, file.doing(|| format!("open {}", path.display()))?, &path)?;
+        let mut file =
+            lock_within(LOCK_TIMEOUT, file.doing(|| format!("open {}", path.display()))?, &path)?;
         let mut stored = Vec::new();
         file.read_to_end(&mut stored).doing(|| format!("read {}", path.display()))?;
         // A torn record costs only a repetition.
@@ -41,7 +46,10 @@ impl Record {
         let value = change(&mut record)?;
         let changed = serde_json::to_vec(&record).unwrap_or_default();
         if changed != stored {
-            let written = file.set_len(0).and_then(|()| file.rewind()).and_then(|()| file.write_all(&changed));
+            let written = file
+                .set_len(0)
+                .and_then(|()| file.rewind())
+                .and_then(|()| file.write_all(&changed));
             written.doing(|| format!("write {}", path.display()))?;
         }
         Ok(value)

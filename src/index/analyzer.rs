@@ -9,10 +9,10 @@ const TERM_LIMIT: usize = 80;
 
 /// Sorted, for binary search. Negations are absent: they change what a note says.
 const STOP_WORDS: [&str; 52] = [
-    "a", "an", "and", "are", "as", "at", "be", "been", "but", "by", "can", "did", "do", "does", "for", "from", "had",
-    "has", "have", "how", "i", "if", "in", "into", "is", "it", "its", "of", "on", "or", "our", "so", "such", "that",
-    "the", "their", "then", "there", "these", "they", "this", "to", "was", "we", "were", "what", "when", "where",
-    "which", "why", "will", "with",
+    "a", "an", "and", "are", "as", "at", "be", "been", "but", "by", "can", "did", "do", "does",
+    "for", "from", "had", "has", "have", "how", "i", "if", "in", "into", "is", "it", "its", "of",
+    "on", "or", "our", "so", "such", "that", "the", "their", "then", "there", "these", "they",
+    "this", "to", "was", "we", "were", "what", "when", "where", "which", "why", "will", "with",
 ];
 
 /// From the widest joint of a compound name to the narrowest: `src/db.ts`, `db.ts`, `db`.
@@ -22,7 +22,8 @@ const JOINTS: [&[char]; 3] = [&['/', ':'], &['.', '-'], &['_']];
 const IS_IN_RUN: [bool; 256] = {
     let (mut table, mut byte) = ([true; 256], 0_u8);
     while byte.is_ascii() {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b':' | b'.' | b'-' | b'_');
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b':' | b'.' | b'-' | b'_');
         byte += 1;
     }
     table
@@ -44,7 +45,11 @@ impl Default for Analyzer {
 
 impl Analyzer {
     pub fn new() -> Self {
-        Self { stemmer: Stemmer::new(Algorithm::English), stems: Memo::default(), runs: Memo::default() }
+        Self {
+            stemmer: Stemmer::new(Algorithm::English),
+            stems: Memo::default(),
+            runs: Memo::default(),
+        }
     }
 
     /// The distinct terms of a query.
@@ -65,7 +70,8 @@ impl Analyzer {
         let (bytes, mut start) = (text.as_bytes(), 0);
         let mut terms = Vec::with_capacity(text.len() * 3 / 2);
         while start < bytes.len() {
-            let length = bytes[start..].iter().take_while(|byte| IS_IN_RUN[usize::from(**byte)]).count();
+            let length =
+                bytes[start..].iter().take_while(|byte| IS_IN_RUN[usize::from(**byte)]).count();
             if length > 0 {
                 self.append_run(&text[start..start + length], &mut terms);
             }
@@ -90,8 +96,12 @@ impl Analyzer {
         if text.is_ascii() {
             return self.spaced_text(text, emit);
         }
-        let folded: Vec<char> =
-            text.nfkd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).nfc().flat_map(plain_letters).collect();
+        let folded: Vec<char> = text
+            .nfkd()
+            .filter(|c| !('\u{300}'..='\u{36f}').contains(c))
+            .nfc()
+            .flat_map(plain_letters)
+            .collect();
         for run in folded.chunk_by(|one, next| is_unspaced(*one) == is_unspaced(*next)) {
             if !is_unspaced(run[0]) {
                 self.spaced_text(&String::from_iter(run), emit);
@@ -106,7 +116,8 @@ impl Analyzer {
     }
 
     fn spaced_text(&mut self, text: &str, emit: &mut dyn FnMut(&str)) {
-        for name in text.split(|c: char| !is_letter(c) && !matches!(c, '/' | ':' | '.' | '-' | '_')) {
+        for name in text.split(|c: char| !is_letter(c) && !matches!(c, '/' | ':' | '.' | '-' | '_'))
+        {
             self.compound(name, 0, emit);
         }
     }
@@ -136,7 +147,9 @@ impl Analyzer {
         let mut start = 0;
         for (at, &(offset, c)) in chars.iter().enumerate().skip(1) {
             // An acronym ends before the next word, but not before a plural: `HTTPServer`, `URLs`.
-            let opens_word = chars.get(at + 1).is_some_and(|(next, c)| c.is_lowercase() && &word[*next..] != "s");
+            let opens_word = chars
+                .get(at + 1)
+                .is_some_and(|(next, c)| c.is_lowercase() && &word[*next..] != "s");
             if c.is_uppercase() && (!chars[at - 1].1.is_uppercase() || opens_word) {
                 self.word(&word[start..offset], emit);
                 start = offset;
@@ -156,7 +169,11 @@ impl Analyzer {
         }
         let lowered = word.to_lowercase();
         let is_stop_word = STOP_WORDS.binary_search(&lowered.as_str()).is_ok();
-        let term = if is_stop_word { String::new() } else { self.stemmer.stem(clipped(&lowered)).into_owned() };
+        let term = if is_stop_word {
+            String::new()
+        } else {
+            self.stemmer.stem(clipped(&lowered)).into_owned()
+        };
         if !term.is_empty() {
             emit(&term);
         }
@@ -212,7 +229,10 @@ mod tests {
     #[test]
     fn code_is_indexed_whole_and_in_parts() {
         assert_eq!(terms("env:DATABASE_URL"), "env:database_url env database_url databas url");
-        assert_eq!(terms("getUserById(HTTPServer, URLs)"), "getuserbyid get user id httpserver http server url");
+        assert_eq!(
+            terms("getUserById(HTTPServer, URLs)"),
+            "getuserbyid get user id httpserver http server url"
+        );
         assert_eq!(terms("\x1b[1;31mfail\x1b[0m \x1b[é"), "fail e");
         assert_eq!(terms("See src/foo.bar.ts."), "see src/foo.bar.ts src foo.bar.ts foo bar ts");
     }

@@ -41,7 +41,9 @@ impl Catalog {
             for segment in &own {
                 segments.push((segment.clone(), segment.current(&masked)?));
             }
-            masked.extend(own.iter().filter(|_| masks_the_next).flat_map(|segment| segment.live_key_stubs()));
+            masked.extend(
+                own.iter().filter(|_| masks_the_next).flat_map(|segment| segment.live_key_stubs()),
+            );
         }
         Ok(Self { segments, overlay })
     }
@@ -60,11 +62,17 @@ impl Catalog {
         let wanted = tag.term();
         let mut keys = BTreeSet::new();
         for (segment, current) in &self.segments {
-            segment
-                .tagged(&wanted, is_prefix, &mut |doc| keys.extend(current[doc as usize].then(|| segment.key(doc))))?;
+            segment.tagged(&wanted, is_prefix, &mut |doc| {
+                keys.extend(current[doc as usize].then(|| segment.key(doc)))
+            })?;
         }
         let matches = |tag: &str| if is_prefix { tag.starts_with(&wanted) } else { tag == wanted };
-        keys.extend(self.overlay.documents().filter(|(_, document)| document.tags().any(matches)).map(|(key, _)| key));
+        keys.extend(
+            self.overlay
+                .documents()
+                .filter(|(_, document)| document.tags().any(matches))
+                .map(|(key, _)| key),
+        );
         Ok(keys)
     }
 
@@ -82,8 +90,9 @@ impl Catalog {
         }
         for (segment, current) in &self.segments {
             segment.tags_from(&prefix, &mut |tag, docs| {
-                *counts.entry(String::from_utf8_lossy(&tag[prefix.len()..]).into_owned()).or_default() +=
-                    docs.iter().filter(|doc| current[**doc as usize]).count();
+                *counts
+                    .entry(String::from_utf8_lossy(&tag[prefix.len()..]).into_owned())
+                    .or_default() += docs.iter().filter(|doc| current[**doc as usize]).count();
             })?;
         }
         counts.retain(|_, count| *count > 0);
@@ -91,9 +100,15 @@ impl Catalog {
     }
 
     pub fn count(&self, state: State) -> Result<usize> {
-        let mut count = self.overlay.documents().filter(|(_, document)| document.summary.state == state).count();
+        let mut count = self
+            .overlay
+            .documents()
+            .filter(|(_, document)| document.summary.state == state)
+            .count();
         for (segment, current) in &self.segments {
-            segment.tagged(&Tag::State(state).term(), false, &mut |doc| count += usize::from(current[doc as usize]))?;
+            segment.tagged(&Tag::State(state).term(), false, &mut |doc| {
+                count += usize::from(current[doc as usize])
+            })?;
         }
         Ok(count)
     }

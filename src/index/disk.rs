@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use tantivy::indexer::LogMergePolicy;
-use tantivy::schema::{FAST, Field, IndexRecordOption, Schema, SchemaBuilder, TextFieldIndexing, TextOptions};
+use tantivy::schema::{
+    FAST, Field, IndexRecordOption, Schema, SchemaBuilder, TextFieldIndexing, TextOptions,
+};
 use tantivy::{Index, IndexWriter, SegmentReader, TantivyDocument, Term};
 
 use super::directory::SharedDirectory;
@@ -41,8 +43,9 @@ pub struct DiskIndex {
 
 impl From<tantivy::TantivyError> for Error {
     fn from(cause: tantivy::TantivyError) -> Self {
-        Self::new(ErrorKind::Io, format!("the search cache failed: {cause}"))
-            .with_hint("delete `lore/cache` in the git directory; it holds nothing that git does not")
+        Self::new(ErrorKind::Io, format!("the search cache failed: {cause}")).with_hint(
+            "delete `lore/cache` in the git directory; it holds nothing that git does not",
+        )
     }
 }
 
@@ -64,15 +67,19 @@ pub fn discard(git: &Git) -> Result<()> {
 /// Whether there is an index that cannot be used, checking every byte of it.
 pub fn is_damaged(git: &Git) -> bool {
     let directory = main_directory(git);
-    let is_whole =
-        || Index::open_in_dir(&directory).and_then(|index| index.validate_checksum()).is_ok_and(|bad| bad.is_empty());
+    let is_whole = || {
+        Index::open_in_dir(&directory)
+            .and_then(|index| index.validate_checksum())
+            .is_ok_and(|bad| bad.is_empty())
+    };
     directory.exists() && !(DiskIndex::open(git, &directory).is_some() && is_whole())
 }
 
 /// [`TEXT`] and [`TAGS`], with which the index of sessions starts too.
 pub fn searchable_fields() -> SchemaBuilder {
     let indexed = |tokenizer: &str, option: IndexRecordOption| {
-        let indexing = TextFieldIndexing::default().set_tokenizer(tokenizer).set_index_option(option);
+        let indexing =
+            TextFieldIndexing::default().set_tokenizer(tokenizer).set_index_option(option);
         TextOptions::default().set_indexing_options(indexing.set_fieldnorms(option.has_freq()))
     };
     let mut schema = Schema::builder();
@@ -120,31 +127,44 @@ impl DiskIndex {
         let index = Index::open_in_dir(directory).ok()?;
         let meta = index.load_metas().ok()?;
         let trees = meta.payload.as_ref()?.strip_prefix(VERSION)?.strip_prefix(' ')?.split(' ');
-        let is_here = |tree: &Oid| tree.kind() == git.empty_tree().kind() && git.tree(*tree).is_ok();
-        let trees = trees.map(|hex| Oid::from_hex(hex.as_bytes()).ok().filter(is_here)).collect::<Option<_>>()?;
+        let is_here =
+            |tree: &Oid| tree.kind() == git.empty_tree().kind() && git.tree(*tree).is_ok();
+        let trees = trees
+            .map(|hex| Oid::from_hex(hex.as_bytes()).ok().filter(is_here))
+            .collect::<Option<_>>()?;
         if meta.schema != schema() || !is_sound(&index, files, &meta) {
             return None;
         }
-        let open = |meta| Segment::new(SegmentReader::open(&index.segment(meta)).ok()?).map(Arc::new);
+        let open =
+            |meta| Segment::new(SegmentReader::open(&index.segment(meta)).ok()?).map(Arc::new);
         Some(Self { trees, segments: meta.segments.into_iter().map(open).collect::<Option<_>>()? })
     }
 
     /// Makes the index reflect the view, in which `changed` are the keys that differ.
     /// With `fresh` the old index is thrown away first. The caller holds the index lock.
-    pub fn update(view: &View<'_>, directory: &Path, changed: &BTreeSet<KeyId>, fresh: bool) -> Result<()> {
+    pub fn update(
+        view: &View<'_>,
+        directory: &Path,
+        changed: &BTreeSet<KeyId>,
+        fresh: bool,
+    ) -> Result<()> {
         if fresh {
             files::remove(directory).doing(|| format!("remove {}", directory.display()))?;
         }
         let directory = SharedDirectory::open(directory, view.git.sharing())?;
-        let index =
-            if fresh { Index::create(directory, schema(), Default::default())? } else { Index::open(directory)? };
+        let index = if fresh {
+            Index::create(directory, schema(), Default::default())?
+        } else {
+            Index::open(directory)?
+        };
         index.tokenizers().register(CodeTokenizer::NAME, CodeTokenizer::default());
         let (threads, memory) = if changed.len() < BULK { SMALL_WRITER } else { BULK_WRITER };
         let mut writer: IndexWriter = index.writer_with_num_threads(threads, threads * memory)?;
         writer.set_merge_policy(Box::new(merge_policy()));
         for key_id in changed {
             if !fresh {
-                writer.delete_term(Term::from_field_text(TAGS, &Tag::Key(key_stub(*key_id)).term()));
+                writer
+                    .delete_term(Term::from_field_text(TAGS, &Tag::Key(key_stub(*key_id)).term()));
             }
             let key = view.key(*key_id)?;
             for standing in &key.standings {
@@ -167,7 +187,9 @@ impl DiskIndex {
             }
         }
         let mut prepared = writer.prepare_commit()?;
-        prepared.set_payload(&view.trees().fold(VERSION.to_owned(), |payload, tree| format!("{payload} {tree}")));
+        prepared.set_payload(
+            &view.trees().fold(VERSION.to_owned(), |payload, tree| format!("{payload} {tree}")),
+        );
         prepared.commit()?;
         Ok(writer.wait_merging_threads()?)
     }

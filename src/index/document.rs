@@ -48,7 +48,9 @@ impl Tag<'_> {
             Self::Marker(marker) => format!("m{marker}"),
             Self::Id(id) => format!("i{id:.DIGITS$}"),
             Self::Subject(subject) if subject.starts_with(LISTED_SUBJECTS) => format!("s{subject}"),
-            Self::Subject(subject) => format!("h{:.DIGITS$}", blake3::hash(subject.as_bytes()).to_hex().as_str()),
+            Self::Subject(subject) => {
+                format!("h{:.DIGITS$}", blake3::hash(subject.as_bytes()).to_hex().as_str())
+            }
             Self::Predicate(predicate) => format!("p{predicate}"),
             Self::Path(path) => format!("f{path}"),
             Self::Session(session) => format!("n{session}"),
@@ -76,7 +78,8 @@ pub struct Summary {
 
 impl Summary {
     pub(super) fn of(key: &Key, standing: &Standing) -> Self {
-        let scale = key.latest(standing, |event| event.scale).filter(|scale| *scale != Scale::Unknown);
+        let scale =
+            key.latest(standing, |event| event.scale).filter(|scale| *scale != Scale::Unknown);
         Self {
             state: standing.state,
             tier: standing.tier,
@@ -127,7 +130,9 @@ pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> Vec<String>
         Tag::Predicate(predicate),
         Tag::State(standing.state),
     ];
-    for (_, event) in key.events().filter(|(_, event)| event.claim.is_none_or(|claim| claim == standing.id)) {
+    for (_, event) in
+        key.events().filter(|(_, event)| event.claim.is_none_or(|claim| claim == standing.id))
+    {
         tags.extend(event.session.as_deref().map(Tag::Session));
         tags.extend(event.branch.as_deref().map(Tag::Branch));
         tags.extend(event.marker.as_deref().map(Tag::Marker));
@@ -137,15 +142,20 @@ pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> Vec<String>
     if standing.state.is_live() {
         tags.extend(links_in(object).iter().flat_map(Link::readings).map(Tag::Link));
     }
-    if standing.state.is_live() && key.basis(standing).any(|event| !event.evidence.is_empty() || event.until.is_some())
+    if standing.state.is_live()
+        && key.basis(standing).any(|event| !event.evidence.is_empty() || event.until.is_some())
     {
         tags.push(Tag::Perishable);
     }
     tags.extend(
-        key.latest(standing, |event| event.until.as_ref()).filter(|_| standing.state.is_live()).map(|_| Tag::Dated),
+        key.latest(standing, |event| event.until.as_ref())
+            .filter(|_| standing.state.is_live())
+            .map(|_| Tag::Dated),
     );
     tags.extend(
-        key.latest(standing, |event| event.test.as_ref()).filter(|_| standing.state.is_live()).map(|_| Tag::Tested),
+        key.latest(standing, |event| event.test.as_ref())
+            .filter(|_| standing.state.is_live())
+            .map(|_| Tag::Tested),
     );
     tags.extend(standing.state.is_accepted().then_some(Tag::Category(predicate)));
     if !standing.pending_removals.is_empty() {
@@ -156,13 +166,18 @@ pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> Vec<String>
 
 /// Live claims, and superseded ones that may have to stand in for a value on another branch.
 fn is_searchable(key: &Key, standing: &Standing) -> bool {
-    let may_be_elsewhere =
-        |live: &Standing| live.state.is_accepted() && key.basis(live).any(|event| !event.evidence.is_empty());
-    standing.state.is_live() || standing.state == State::Superseded && key.live().any(may_be_elsewhere)
+    let may_be_elsewhere = |live: &Standing| {
+        live.state.is_accepted() && key.basis(live).any(|event| !event.evidence.is_empty())
+    };
+    standing.state.is_live()
+        || standing.state == State::Superseded && key.live().any(may_be_elsewhere)
 }
 
 /// The texts that the claim is found by. The subject counts twice.
-pub(super) fn texts<'a>(key: &Key, standing: &'a Standing) -> impl Iterator<Item = &'a str> + use<'a> {
+pub(super) fn texts<'a>(
+    key: &Key,
+    standing: &'a Standing,
+) -> impl Iterator<Item = &'a str> + use<'a> {
     let Claim { subject, predicate, object } = standing.claim.as_ref();
     is_searchable(key, standing)
         .then_some([subject, subject, predicate, object].map(String::as_str))

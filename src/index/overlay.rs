@@ -46,7 +46,8 @@ impl Overlay {
         let (mut analyzer, mut has_ontology) = (Analyzer::new(), false);
         for id in keys {
             let key = view.key(id)?;
-            has_ontology |= key.log.any_claim().is_none_or(|claim| claim.predicate == ontology::PREDICATE);
+            has_ontology |=
+                key.log.any_claim().is_none_or(|claim| claim.predicate == ontology::PREDICATE);
             let documents = key.standings.iter().map(|standing| Document {
                 id_stub: document::id_stub(standing.id),
                 summary: Summary::of(&key, standing),
@@ -65,16 +66,25 @@ impl Overlay {
     pub fn resume(view: &View<'_>, indexed: &str) -> Option<Self> {
         let stored = String::from_utf8(view.git.cache_file(&cache_name(view)?).read()?).ok()?;
         let mut lines = stored.strip_prefix(indexed)?.strip_prefix('\n')?.split_terminator('\n');
-        let trees: Vec<Oid> =
-            lines.next()?.split_terminator(' ').map(|hex| Oid::from_hex(hex.as_bytes()).ok()).collect::<Option<_>>()?;
+        let trees: Vec<Oid> = lines
+            .next()?
+            .split_terminator(' ')
+            .map(|hex| Oid::from_hex(hex.as_bytes()).ok())
+            .collect::<Option<_>>()?;
         let changed = few_changed_keys(view, &trees)?;
         let mut overlay = Self::default();
         for line in lines {
             let mut fields = line.splitn(5, '\t');
             let documents = overlay.0.entry(KeyId::from_hex(fields.next()?)?).or_default();
             if let [id_stub, summary, terms, tags] = fields.collect::<Vec<_>>()[..] {
-                let (id_stub, summary) = (id_stub.parse().ok()?, Summary::unpack(summary.parse().ok()?));
-                documents.push(Document { id_stub, summary, terms: terms.to_owned(), tags: tags.to_owned() });
+                let (id_stub, summary) =
+                    (id_stub.parse().ok()?, Summary::unpack(summary.parse().ok()?));
+                documents.push(Document {
+                    id_stub,
+                    summary,
+                    terms: terms.to_owned(),
+                    tags: tags.to_owned(),
+                });
             }
         }
         if !changed.is_empty() {
@@ -89,13 +99,29 @@ impl Overlay {
 
     pub fn keep(&self, view: &View<'_>, indexed: &str) {
         // A line feed in a tag, as from an odd path, would tear its line.
-        let is_storable =
-            self.0.len() <= MOST_KEYS && self.documents().all(|(_, document)| !document.tags.contains('\n'));
-        let Some(name) = cache_name(view).filter(|_| is_storable && !self.0.is_empty()) else { return };
-        let mut text = format!("{indexed}\n{}\n", view.trees().map(|tree| format!("{tree} ")).collect::<String>());
-        text.extend(self.0.iter().filter(|(_, documents)| documents.is_empty()).map(|(key, _)| format!("{key}\n")));
+        let is_storable = self.0.len() <= MOST_KEYS
+            && self.documents().all(|(_, document)| !document.tags.contains('\n'));
+        let Some(name) = cache_name(view).filter(|_| is_storable && !self.0.is_empty()) else {
+            return;
+        };
+        let mut text = format!(
+            "{indexed}\n{}\n",
+            view.trees().map(|tree| format!("{tree} ")).collect::<String>()
+        );
+        text.extend(
+            self.0
+                .iter()
+                .filter(|(_, documents)| documents.is_empty())
+                .map(|(key, _)| format!("{key}\n")),
+        );
         for (key, Document { id_stub, summary, terms, tags }) in self.documents() {
-            text.extend([&format!("{key}\t{id_stub}\t{}\t", summary.pack()), terms, "\t", tags, "\n"]);
+            text.extend([
+                &format!("{key}\t{id_stub}\t{}\t", summary.pack()),
+                terms,
+                "\t",
+                tags,
+                "\n",
+            ]);
         }
         view.git.cache_file(&name).write(text.into_bytes());
     }
@@ -103,12 +129,18 @@ impl Overlay {
 
 /// One for main alone and one for each agent. A view of several agents has none.
 fn cache_name(view: &View<'_>) -> Option<String> {
-    if view.layers.is_empty() { Some("overlay".to_owned()) } else { Some(format!("overlay-{}", sole_agent(view)?)) }
+    if view.layers.is_empty() {
+        Some("overlay".to_owned())
+    } else {
+        Some(format!("overlay-{}", sole_agent(view)?))
+    }
 }
 
 fn few_changed_keys(view: &View<'_>, then: &[Oid]) -> Option<BTreeSet<KeyId>> {
     let mut keys = BTreeSet::new();
-    for (old, new) in then.iter().copied().zip(view.trees()).flat_map(|(then, now)| [(then, now), (now, then)]) {
+    for (old, new) in
+        then.iter().copied().zip(view.trees()).flat_map(|(then, now)| [(then, now), (now, then)])
+    {
         let is_few = tree::gained(view.git, old, new, &mut |difference| {
             keys.extend(layout::parse_path(difference.path).map(|(key, _)| key));
             Ok(keys.len() <= MOST_KEYS)

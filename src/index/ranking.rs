@@ -101,9 +101,13 @@ impl Catalog {
         }
         let (documents, saturation) = statistics(&shelves);
         for (number, term) in terms.iter().enumerate() {
-            let holders = shelves.iter().map(|shelf| shelf.holders(number, term)).sum::<Result<usize>>()? as f32;
+            let holders =
+                shelves.iter().map(|shelf| shelf.holders(number, term)).sum::<Result<usize>>()?
+                    as f32;
             let weight = (1.0 + (documents - holders + 0.5) / (holders + 0.5)).ln() * (1.0 + K1);
-            shelves.iter_mut().try_for_each(|shelf| shelf.add_term(number, term, weight, &saturation))?;
+            shelves
+                .iter_mut()
+                .try_for_each(|shelf| shelf.add_term(number, term, weight, &saturation))?;
         }
 
         // The caller stops as soon as its page is full, so the order is worked out a page at a time.
@@ -114,28 +118,45 @@ impl Catalog {
                 page_size = page_size.saturating_mul(8);
             }
             let Ranked { id_stub, shelf, doc, .. } = *last.insert(page.pop()?);
-            Some(Candidate { key: shelves[shelf].key(doc), score: shelves[shelf].score(doc), id_stub })
+            Some(Candidate {
+                key: shelves[shelf].key(doc),
+                score: shelves[shelf].score(doc),
+                id_stub,
+            })
         }))
     }
 
     fn overlay_shelf(&self, terms: &[String], files: &[String]) -> Shelf<'_> {
         let (mut documents, mut lengths, mut in_files) = (Vec::new(), Vec::new(), HashSet::new());
         let mut postings = vec![Vec::new(); terms.len()];
-        let finders: Vec<_> = terms.iter().map(|term| Finder::new(&format!("{term} ")).into_owned()).collect();
+        let finders: Vec<_> =
+            terms.iter().map(|term| Finder::new(&format!("{term} ")).into_owned()).collect();
         let file_tags: Vec<(String, bool)> = file_tags(files).collect();
-        let is_file_tag =
-            |tag: &str| file_tags.iter().any(|(file, is_prefix)| tag == file || *is_prefix && tag.starts_with(file));
+        let is_file_tag = |tag: &str| {
+            file_tags
+                .iter()
+                .any(|(file, is_prefix)| tag == file || *is_prefix && tag.starts_with(file))
+        };
         for (doc, (key, document)) in (0..).zip(self.overlay.documents()) {
             let text = document.terms.as_bytes();
             for (finder, postings) in finders.iter().zip(&mut postings) {
-                let frequency = finder.find_iter(text).filter(|at| *at == 0 || text[at - 1] == b' ').count() as u32;
+                let frequency =
+                    finder.find_iter(text).filter(|at| *at == 0 || text[at - 1] == b' ').count()
+                        as u32;
                 postings.extend((frequency > 0).then_some((doc, frequency)));
             }
             in_files.extend((!files.is_empty() && document.tags().any(is_file_tag)).then_some(doc));
-            lengths.push(FieldNormReader::fieldnorm_to_id(memchr::memchr_iter(b' ', text).count() as u32));
+            lengths.push(FieldNormReader::fieldnorm_to_id(
+                memchr::memchr_iter(b' ', text).count() as u32
+            ));
             documents.push((key, document.id_stub, document.summary));
         }
-        Shelf { source: Source::Overlay(documents, postings), bm25: vec![0.0; lengths.len()], lengths, in_files }
+        Shelf {
+            source: Source::Overlay(documents, postings),
+            bm25: vec![0.0; lengths.len()],
+            lengths,
+            in_files,
+        }
     }
 }
 
@@ -171,11 +192,13 @@ fn best_after(
 
 /// The number of documents, and BM25's length term for each rounded length.
 fn statistics(shelves: &[Shelf<'_>]) -> (f32, [f32; 256]) {
-    let length_of: [u32; 256] = std::array::from_fn(|rounded| FieldNormReader::id_to_fieldnorm(rounded as u8));
+    let length_of: [u32; 256] =
+        std::array::from_fn(|rounded| FieldNormReader::id_to_fieldnorm(rounded as u8));
     let (mut documents, mut tokens) = (0, 0);
     for Shelf { lengths, .. } in shelves {
         documents += lengths.len() - memchr::memchr_iter(0, lengths).count();
-        tokens += lengths.iter().map(|length| u64::from(length_of[usize::from(*length)])).sum::<u64>();
+        tokens +=
+            lengths.iter().map(|length| u64::from(length_of[usize::from(*length)])).sum::<u64>();
     }
     let average = tokens as f32 / documents.max(1) as f32;
     let mut saturation = length_of.map(|length| K1 * (1.0 - B + B * length as f32 / average));
@@ -186,7 +209,9 @@ fn statistics(shelves: &[Shelf<'_>]) -> (f32, [f32; 256]) {
 
 /// The tags of the files, and the prefixes of what lies below them if they are directories.
 fn file_tags(files: &[String]) -> impl Iterator<Item = (String, bool)> {
-    files.iter().flat_map(|file| [(Tag::Path(file).term(), false), (Tag::Path(&format!("{file}/")).term(), true)])
+    files.iter().flat_map(|file| {
+        [(Tag::Path(file).term(), false), (Tag::Path(&format!("{file}/")).term(), true)]
+    })
 }
 
 impl<'a> Shelf<'a> {
@@ -197,7 +222,8 @@ impl<'a> Shelf<'a> {
         for (tag, is_prefix) in file_tags(files) {
             segment.tagged(&tag, is_prefix, &mut |doc| in_files.extend([doc]))?;
         }
-        let source = Source::Segment(segment, current.iter().fold(true, |all, current| all & current));
+        let source =
+            Source::Segment(segment, current.iter().fold(true, |all, current| all & current));
         Ok(Self { source, bm25: vec![0.0; lengths.len()], lengths, in_files })
     }
 
@@ -208,25 +234,40 @@ impl<'a> Shelf<'a> {
             Source::Segment(segment, true) => Ok(segment.holders(term)?),
             Source::Segment(segment, false) => {
                 let mut holders = 0;
-                let is_current = |doc: &&DocId| self.lengths.get(**doc as usize).is_some_and(|length| *length > 0);
-                segment.postings(term, false, &mut |docs, _| holders += docs.iter().filter(is_current).count())?;
+                let is_current = |doc: &&DocId| {
+                    self.lengths.get(**doc as usize).is_some_and(|length| *length > 0)
+                };
+                segment.postings(term, false, &mut |docs, _| {
+                    holders += docs.iter().filter(is_current).count()
+                })?;
                 Ok(holders)
             }
         }
     }
 
-    fn add_term(&mut self, number: usize, term: &str, weight: f32, saturation: &[f32; 256]) -> Result<()> {
+    fn add_term(
+        &mut self,
+        number: usize,
+        term: &str,
+        weight: f32,
+        saturation: &[f32; 256],
+    ) -> Result<()> {
         let (sums, lengths) = (&mut self.bm25, &self.lengths);
         let mut add = |doc: DocId, frequency: u32| {
             if let Some((sum, length)) = sums.get_mut(doc as usize).zip(lengths.get(doc as usize)) {
-                *sum += weight * frequency as f32 / (frequency as f32 + saturation[usize::from(*length)]);
+                *sum += weight * frequency as f32
+                    / (frequency as f32 + saturation[usize::from(*length)]);
             }
         };
         match &self.source {
-            Source::Overlay(_, postings) => postings[number].iter().for_each(|(doc, frequency)| add(*doc, *frequency)),
-            Source::Segment(segment, _) => segment.postings(term, true, &mut |docs, frequencies| {
-                docs.iter().zip(frequencies).for_each(|(doc, frequency)| add(*doc, *frequency));
-            })?,
+            Source::Overlay(_, postings) => {
+                postings[number].iter().for_each(|(doc, frequency)| add(*doc, *frequency))
+            }
+            Source::Segment(segment, _) => {
+                segment.postings(term, true, &mut |docs, frequencies| {
+                    docs.iter().zip(frequencies).for_each(|(doc, frequency)| add(*doc, *frequency));
+                })?
+            }
         }
         Ok(())
     }
@@ -241,9 +282,12 @@ impl<'a> Shelf<'a> {
 
     /// No document's BM25 is multiplied by more, rounding included.
     fn greatest_boost(&self) -> f32 {
-        let is_untried = matches!(self.source, Source::Segment(segment, _) if segment.has_no_trust());
-        let (trust, files) =
-            (if is_untried { 0.0 } else { 1.0 }, if self.in_files.is_empty() { 1.0 } else { FILES_BOOST });
+        let is_untried =
+            matches!(self.source, Source::Segment(segment, _) if segment.has_no_trust());
+        let (trust, files) = (
+            if is_untried { 0.0 } else { 1.0 },
+            if self.in_files.is_empty() { 1.0 } else { FILES_BOOST },
+        );
         (1.0 + TRUST_WEIGHT * trust) * TIER_BOOSTS[0] * files * 1.001
     }
 

@@ -38,20 +38,28 @@ impl Segment {
     }
 
     pub fn key(&self, doc: DocId) -> KeyId {
-        KeyId((u128::from(self.column(1, doc)) << 64 | u128::from(self.column(2, doc))).to_be_bytes())
+        KeyId(
+            (u128::from(self.column(1, doc)) << 64 | u128::from(self.column(2, doc))).to_be_bytes(),
+        )
     }
 
     /// For each document, whether it is neither deleted nor of a masked key.
     pub fn current(&self, masked: &FxHashSet<u64>) -> tantivy::Result<Vec<bool>> {
         let mut current = vec![true; self.reader.max_doc() as usize];
         if self.reader.has_deletes() {
-            (0..).zip(&mut current).for_each(|(doc, current)| *current = !self.reader.is_deleted(doc));
+            (0..)
+                .zip(&mut current)
+                .for_each(|(doc, current)| *current = !self.reader.is_deleted(doc));
         }
         if masked.len() * DOCUMENTS_PER_LOOKUP > current.len() {
-            (0..).zip(&mut current).for_each(|(doc, current)| *current &= !masked.contains(&self.key_stub(doc)));
+            (0..)
+                .zip(&mut current)
+                .for_each(|(doc, current)| *current &= !masked.contains(&self.key_stub(doc)));
         } else {
             for stub in masked {
-                self.tagged(&Tag::Key(*stub).term(), false, &mut |doc| current[doc as usize] = false)?;
+                self.tagged(&Tag::Key(*stub).term(), false, &mut |doc| {
+                    current[doc as usize] = false
+                })?;
             }
         }
         Ok(current)
@@ -74,19 +82,31 @@ impl Segment {
     }
 
     /// Visits the documents, deleted ones too, that have the tag or a tag that starts with it.
-    pub fn tagged(&self, tag: &str, is_prefix: bool, visit: &mut dyn FnMut(DocId)) -> tantivy::Result<()> {
+    pub fn tagged(
+        &self,
+        tag: &str,
+        is_prefix: bool,
+        visit: &mut dyn FnMut(DocId),
+    ) -> tantivy::Result<()> {
         if is_prefix {
             return self.tags_from(tag, &mut |_, docs| docs.iter().copied().for_each(&mut *visit));
         }
-        self.blocks(&Term::from_field_text(TAGS, tag), false, &mut |docs, _| docs.iter().copied().for_each(&mut *visit))
+        self.blocks(&Term::from_field_text(TAGS, tag), false, &mut |docs, _| {
+            docs.iter().copied().for_each(&mut *visit)
+        })
     }
 
     /// Visits each tag that starts with the prefix, a block of its documents at a time.
-    pub fn tags_from(&self, prefix: &str, visit: &mut dyn FnMut(&[u8], &[DocId])) -> tantivy::Result<()> {
+    pub fn tags_from(
+        &self,
+        prefix: &str,
+        visit: &mut dyn FnMut(&[u8], &[DocId]),
+    ) -> tantivy::Result<()> {
         let postings = self.reader.inverted_index(TAGS)?;
         let mut terms = postings.terms().range().ge(prefix).into_stream()?;
         while terms.advance() && terms.key().starts_with(prefix.as_bytes()) {
-            let mut block = postings.read_block_postings_from_terminfo(terms.value(), IndexRecordOption::Basic)?;
+            let mut block = postings
+                .read_block_postings_from_terminfo(terms.value(), IndexRecordOption::Basic)?;
             while !block.docs().is_empty() {
                 visit(terms.key(), block.docs());
                 block.advance();
@@ -122,8 +142,10 @@ impl Segment {
         with_frequencies: bool,
         visit: &mut dyn FnMut(&[DocId], &[u32]),
     ) -> tantivy::Result<()> {
-        let wanted = if with_frequencies { IndexRecordOption::WithFreqs } else { IndexRecordOption::Basic };
-        let postings = self.reader.inverted_index(term.field())?.read_block_postings(term, wanted)?;
+        let wanted =
+            if with_frequencies { IndexRecordOption::WithFreqs } else { IndexRecordOption::Basic };
+        let postings =
+            self.reader.inverted_index(term.field())?.read_block_postings(term, wanted)?;
         let Some(mut block) = postings else { return Ok(()) };
         while !block.docs().is_empty() {
             visit(block.docs(), if with_frequencies { block.freqs() } else { &[] });

@@ -21,18 +21,26 @@ pub struct FileState {
 pub fn file_states(directory: &Path) -> Option<Vec<FileState>> {
     let state = |file: std::fs::DirEntry| {
         let meta = file.metadata().ok()?;
-        Some(FileState { name: file.file_name(), length: meta.len(), modified: meta.modified().ok()? })
+        Some(FileState {
+            name: file.file_name(),
+            length: meta.len(),
+            modified: meta.modified().ok()?,
+        })
     };
     Some(directory.read_dir().ok()?.flatten().filter_map(state).collect())
 }
 
 /// Whether the index's files are as they were written. A large one is read only if a file has changed since then.
 pub fn is_sound(index: &Index, files: &[FileState], meta: &IndexMeta) -> bool {
-    let Some(written) = files.iter().find(|file| file.name == "meta.json").map(|file| file.modified) else {
+    let Some(written) =
+        files.iter().find(|file| file.name == "meta.json").map(|file| file.modified)
+    else {
         return false;
     };
     let ids: Vec<String> = meta.segments.iter().map(|segment| segment.id().uuid_string()).collect();
-    let is_used = |file: &&FileState| ids.iter().any(|id| file.name.as_encoded_bytes().starts_with(id.as_bytes()));
+    let is_used = |file: &&FileState| {
+        ids.iter().any(|id| file.name.as_encoded_bytes().starts_with(id.as_bytes()))
+    };
     let used: Vec<&FileState> = files.iter().filter(is_used).collect();
     // Tantivy panics on a file that is too short to hold its footer.
     if used.iter().any(|file| file.length < FOOTER_BYTES) {
@@ -41,6 +49,9 @@ pub fn is_sound(index: &Index, files: &[FileState], meta: &IndexMeta) -> bool {
     let is_in_doubt = used.iter().map(|file| file.length).sum::<u64>() <= ALWAYS_CHECKED_BYTES
         || used.len() < ids.len() * FILES_PER_SEGMENT
         || used.iter().any(|file| file.modified > written);
-    let opens = |segment: &SegmentMeta| SegmentReader::open(&index.segment(segment.clone())).is_ok();
-    !is_in_doubt || index.validate_checksum().is_ok_and(|bad| bad.is_empty()) && meta.segments.iter().all(opens)
+    let opens =
+        |segment: &SegmentMeta| SegmentReader::open(&index.segment(segment.clone())).is_ok();
+    !is_in_doubt
+        || index.validate_checksum().is_ok_and(|bad| bad.is_empty())
+            && meta.segments.iter().all(opens)
 }

@@ -28,7 +28,8 @@ struct Standpoint {
 }
 
 pub fn open(view: &View<'_>) -> Indexes {
-    let agent = sole_agent(view).and_then(|agent| DiskIndex::open(view.git, &disk::agent_directory(view.git, &agent)));
+    let agent = sole_agent(view)
+        .and_then(|agent| DiskIndex::open(view.git, &disk::agent_directory(view.git, &agent)));
     Indexes { main: DiskIndex::open(view.git, &disk::main_directory(view.git)), agent }
 }
 
@@ -37,8 +38,10 @@ pub fn bring_near(view: &View<'_>, indexes: Indexes) -> Result<(Indexes, BTreeSe
     let (main, agent) = (of_main(view, indexes.main)?, of_layers(view, indexes.agent)?);
     let mut changed = &main.changed | &agent.changed;
     let ontology = agent.keys_with_predicate(ontology::PREDICATE)?;
-    let refolded =
-        [main.refolded_keys(view, changed.iter().chain(&ontology))?, agent.refolded_keys(view, changed.iter())?];
+    let refolded = [
+        main.refolded_keys(view, changed.iter().chain(&ontology))?,
+        agent.refolded_keys(view, changed.iter())?,
+    ];
     changed.extend(refolded.into_iter().flatten());
     Ok((Indexes { main: main.index, agent: agent.index }, changed))
 }
@@ -52,7 +55,9 @@ fn of_main(view: &View<'_>, index: Option<DiskIndex>) -> Result<Standpoint> {
     let base = View::new(view.git, view.base.clone(), Vec::new());
     let is_main = view.base.as_ref().map(|base| base.id) == view.git.read_ref(MAIN)?;
     let standpoint = Standpoint::of(&base, index, &|| base.all_keys())?;
-    if view.base.is_some() && (standpoint.index.is_none() || is_main && standpoint.changed.len() > LONGEST_TAIL) {
+    if view.base.is_some()
+        && (standpoint.index.is_none() || is_main && standpoint.changed.len() > LONGEST_TAIL)
+    {
         return standpoint.caught_up(&base, &disk::main_directory(view.git), &|| base.all_keys());
     }
     Ok(standpoint)
@@ -67,7 +72,9 @@ fn of_layers(view: &View<'_>, index: Option<DiskIndex>) -> Result<Standpoint> {
         return Ok(standpoint);
     }
     let tips = [view.git.read_ref(MAIN)?, view.git.read_ref(&MemoryRef::Agent(agent).ref_name())?];
-    if tips != [view.base.as_ref(), view.layers.first()].map(|commit| commit.map(|commit| commit.id)) {
+    if tips
+        != [view.base.as_ref(), view.layers.first()].map(|commit| commit.map(|commit| commit.id))
+    {
         return unindexed();
     }
     // Once main has moved, the agent's work may be promoted, and the index must not fill with main's keys.
@@ -112,10 +119,16 @@ impl Standpoint {
         // Another process may have moved it on before the lock was taken.
         let trees = |index: &Option<DiskIndex>| index.as_ref().map(|index| index.trees.clone());
         let index = DiskIndex::open(view.git, directory);
-        let now = if trees(&index) == trees(&self.index) { self } else { Self::of(view, index, all_keys)? };
+        let now = if trees(&index) == trees(&self.index) {
+            self
+        } else {
+            Self::of(view, index, all_keys)?
+        };
         let changed = &now.changed | &now.refolded_keys(view, now.changed.iter())?;
         let updated = DiskIndex::update(view, directory, &changed, now.index.is_none());
-        if updated.is_err() && (now.index.is_none() || DiskIndex::update(view, directory, &all_keys()?, true).is_err())
+        if updated.is_err()
+            && (now.index.is_none()
+                || DiskIndex::update(view, directory, &all_keys()?, true).is_err())
         {
             return Ok(now);
         }
@@ -125,19 +138,29 @@ impl Standpoint {
     fn keys_with_predicate(&self, predicate: &str) -> Result<Vec<KeyId>> {
         let mut keys = Vec::new();
         for segment in self.index.iter().flat_map(|index| &index.segments) {
-            segment.tagged(&Tag::Predicate(predicate).term(), false, &mut |doc| keys.push(segment.key(doc)))?;
+            segment.tagged(&Tag::Predicate(predicate).term(), false, &mut |doc| {
+                keys.push(segment.key(doc))
+            })?;
         }
         Ok(keys)
     }
 
     /// The keys that fold differently now, because one of `changed` has changed their predicate's cardinality.
-    fn refolded_keys<'k>(&self, view: &View<'_>, changed: impl Iterator<Item = &'k KeyId>) -> Result<BTreeSet<KeyId>> {
+    fn refolded_keys<'k>(
+        &self,
+        view: &View<'_>,
+        changed: impl Iterator<Item = &'k KeyId>,
+    ) -> Result<BTreeSet<KeyId>> {
         let mut refolded = BTreeSet::new();
-        let Some((index, any)) = self.index.as_ref().zip(view.commits().next()) else { return Ok(refolded) };
+        let Some((index, any)) = self.index.as_ref().zip(view.commits().next()) else {
+            return Ok(refolded);
+        };
         let then = index.trees.iter().map(|tree| Commit { tree: *tree, ..any.clone() });
         let indexed = View::new(view.git, None, then.collect());
         for key in changed {
-            let Some(claim) = view.any_claim(*key)?.map_or_else(|| indexed.any_claim(*key), |claim| Ok(Some(claim)))?
+            let Some(claim) = view
+                .any_claim(*key)?
+                .map_or_else(|| indexed.any_claim(*key), |claim| Ok(Some(claim)))?
             else {
                 continue;
             };

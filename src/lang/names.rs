@@ -38,7 +38,8 @@ pub fn named_in(text: &str) -> Vec<Name> {
         let mut seen = std::collections::HashSet::new();
         for (position, part) in line.split('`').enumerate() {
             let inline = if position % 2 == 1 { Setting::Span } else { Setting::Prose };
-            for (kind, text) in in_part(part, if fence.is_some() { Setting::Block } else { inline }) {
+            for (kind, text) in in_part(part, if fence.is_some() { Setting::Block } else { inline })
+            {
                 if seen.insert((kind, text)) {
                     names.push(Name { kind, text: text.to_owned(), line: index + 1 });
                 }
@@ -70,11 +71,13 @@ fn in_part(part: &str, setting: Setting) -> Vec<(NameKind, &str)> {
                 break;
             }
             let bare = piece.trim_end_matches(|c: char| "()[]\"',;=|.:!?".contains(c));
-            let bare = bare.strip_prefix("**").and_then(|inner| inner.strip_suffix("**")).unwrap_or(bare);
+            let bare =
+                bare.strip_prefix("**").and_then(|inner| inner.strip_suffix("**")).unwrap_or(bare);
             found.extend(as_path(bare).map(|path| (NameKind::Path, path)));
             let is_code = match setting {
                 Setting::Prose => {
-                    piece.ends_with('(') && !word.contains("(s)") && !bare.is_empty() || looks_coded(bare)
+                    piece.ends_with('(') && !word.contains("(s)") && !bare.is_empty()
+                        || looks_coded(bare)
                 }
                 Setting::Span => words.len() == 1 || piece.ends_with('(') || looks_coded(bare),
                 Setting::Block => false,
@@ -92,15 +95,21 @@ fn is_plain_word(word: &str) -> bool {
     let letters = match word.as_bytes() {
         [letters @ .., b'.' | b','] | letters => letters,
     };
-    letters
-        .split_first()
-        .is_some_and(|(first, rest)| first.is_ascii_alphabetic() && rest.iter().all(u8::is_ascii_lowercase))
+    letters.split_first().is_some_and(|(first, rest)| {
+        first.is_ascii_alphabetic() && rest.iter().all(u8::is_ascii_lowercase)
+    })
 }
 
 /// The word as a script or a target, if the words before it run one.
-fn command_argument<'a>(before: &[&str], word: &'a str, setting: Setting) -> Option<(NameKind, &'a str)> {
+fn command_argument<'a>(
+    before: &[&str],
+    word: &'a str,
+    setting: Setting,
+) -> Option<(NameKind, &'a str)> {
     let starts_command = |earlier: &[&str]| {
-        earlier.last().is_none_or(|last| matches!(*last, "$" | "&&" | "||" | "sudo") || last.ends_with(';'))
+        earlier
+            .last()
+            .is_none_or(|last| matches!(*last, "$" | "&&" | "||" | "sudo") || last.ends_with(';'))
     };
     let kind = match before {
         [.., "npm" | "pnpm" | "yarn" | "bun", "run" | "run-script"] => NameKind::Script,
@@ -114,7 +123,8 @@ fn command_argument<'a>(before: &[&str], word: &'a str, setting: Setting) -> Opt
     let name = word.trim_end_matches(['.', ',', ';', ':', ')']);
     let is_file = name.contains('/') || crate::lang::syntax::Language::of(name).is_some();
     let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_:./".contains(c));
-    (is_plain && name.starts_with(|c: char| c.is_alphanumeric() || c == '_') && !is_file).then_some((kind, name))
+    (is_plain && name.starts_with(|c: char| c.is_alphanumeric() || c == '_') && !is_file)
+        .then_some((kind, name))
 }
 
 fn is_package_manager_command(word: &str) -> bool {
@@ -128,11 +138,13 @@ fn as_path(word: &str) -> Option<&str> {
         return None;
     }
     let has_extension = path.rsplit_once('.').is_some_and(|(stem, extension)| {
-        let is_abbreviation = stem.len() == 1 && extension.len() == 1 && !matches!(extension, "c" | "h");
+        let is_abbreviation =
+            stem.len() == 1 && extension.len() == 1 && !matches!(extension, "c" | "h");
         extension.starts_with(|c: char| c.is_ascii_alphabetic()) && !is_abbreviation
     });
     let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/._-@+".contains(c));
-    let is_path = is_plain && (path.contains('/') || has_extension) && path.contains(char::is_alphabetic);
+    let is_path =
+        is_plain && (path.contains('/') || has_extension) && path.contains(char::is_alphabetic);
     (is_path && !path.starts_with('/')).then(|| path.trim_start_matches("./").trim_end_matches('/'))
 }
 
@@ -145,7 +157,10 @@ fn is_identifier(word: &str) -> bool {
 }
 
 fn looks_coded(word: &str) -> bool {
-    let has_hump = word.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    let has_hump = word
+        .as_bytes()
+        .windows(2)
+        .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
     has_hump || word.trim_matches('_').contains('_') || word.contains("::")
 }
 
@@ -162,7 +177,10 @@ mod tests {
     fn paths_lose_their_decoration() {
         let text = "See ./src/a.rs:12, [the guide](docs/guide.md#top), `lib/` and **Cargo.toml**.";
         assert_eq!(of(Path, text), ["src/a.rs", "docs/guide.md", "lib", "Cargo.toml"]);
-        assert!(of(Path, "https://example.com/a.js?x=b.js src/*.rs /etc/hosts 1.2.3 e.g. 1/2").is_empty());
+        assert!(
+            of(Path, "https://example.com/a.js?x=b.js src/*.rs /etc/hosts 1.2.3 e.g. 1/2")
+                .is_empty()
+        );
     }
 
     #[test]
@@ -174,8 +192,7 @@ mod tests {
 
     #[test]
     fn commands_name_scripts_and_targets() {
-        let text =
-            "Run npm run test:unit. Just make sure of `make docs`.\n```\n$ just ship && yarn lint\n# make it\n```";
+        let text = "Run npm run test:unit. Just make sure of `make docs`.\n```\n$ just ship && yarn lint\n# make it\n```";
         assert_eq!(of(Script, text), ["test:unit", "lint"]);
         assert_eq!(of(Target, text), ["docs", "ship"]);
         assert_eq!(named_in(text).last().map(|name| name.line), Some(3));

@@ -58,13 +58,17 @@ impl Definition {
     /// Whether the name, plain or qualified with `.` or `::`, means this definition.
     pub fn answers_to(&self, symbol: &str) -> bool {
         let symbol = symbol.replace("::", ".");
-        self.name.strip_suffix(&symbol).is_some_and(|outer| outer.is_empty() || outer.ends_with('.'))
+        self.name
+            .strip_suffix(&symbol)
+            .is_some_and(|outer| outer.is_empty() || outer.ends_with('.'))
     }
 }
 
 /// The functions, types, methods and top-level values of a file, in order. Local variables are not among them.
 pub fn definitions(path: &str, text: &str) -> Vec<Definition> {
-    let Some(tree) = Language::of(path).and_then(|language| language.parse(text)) else { return Vec::new() };
+    let Some(tree) = Language::of(path).and_then(|language| language.parse(text)) else {
+        return Vec::new();
+    };
     let mut found = Vec::new();
     // A stack, since generated code can nest deeper than recursion may.
     let mut pending = vec![(tree.root_node(), String::new(), false)];
@@ -90,14 +94,18 @@ pub fn definitions(path: &str, text: &str) -> Vec<Definition> {
 
 fn is_function(node: Node<'_>) -> bool {
     let kind = node.kind();
-    !kind.contains("type") && (kind.contains("function") || kind.starts_with("method_d") || kind == "func_literal")
+    !kind.contains("type")
+        && (kind.contains("function") || kind.starts_with("method_d") || kind == "func_literal")
 }
 
 fn defined_name(node: Node<'_>, text: &str, in_function: bool) -> Option<String> {
     let field = |name: &str| node.child_by_field_name(name);
     let source = |part: Node<'_>| text.get(part.byte_range()).map(str::to_owned);
-    let bare_type = |name: String| name.trim_start_matches(['*', '&']).split(['<', '[']).next().map(str::to_owned);
-    let holds_function = |name: &str| field(name).is_some_and(|value| is_function(value) || value.kind() == "class");
+    let bare_type = |name: String| {
+        name.trim_start_matches(['*', '&']).split(['<', '[']).next().map(str::to_owned)
+    };
+    let holds_function =
+        |name: &str| field(name).is_some_and(|value| is_function(value) || value.kind() == "class");
     match node.kind() {
         "impl_item" => bare_type(source(field("type")?)?),
         "method_declaration" => {
@@ -107,10 +115,13 @@ fn defined_name(node: Node<'_>, text: &str, in_function: bool) -> Option<String>
         "variable_declarator" if !in_function || holds_function("value") => {
             source(field("name").filter(|name| name.kind() == "identifier")?)
         }
-        "assignment" if !in_function => source(field("left").filter(|name| name.kind() == "identifier")?),
-        "assignment_expression" if !in_function => {
-            Some(source(field("left").filter(|left| left.kind() == "member_expression")?)?.replace(".prototype", ""))
+        "assignment" if !in_function => {
+            source(field("left").filter(|name| name.kind() == "identifier")?)
         }
+        "assignment_expression" if !in_function => Some(
+            source(field("left").filter(|left| left.kind() == "member_expression")?)?
+                .replace(".prototype", ""),
+        ),
         "pair" if holds_function("value") => source(field("key")?),
         "field_definition" => source(field("property")?),
         "const_spec" | "var_spec" if in_function => None,
@@ -148,14 +159,16 @@ fn defined_name(node: Node<'_>, text: &str, in_function: bool) -> Option<String>
 
 fn lines_of(node: Node<'_>) -> (u32, u32) {
     let mut whole = node;
-    while let Some(outer) =
-        whole.parent().filter(|outer| matches!(outer.kind(), "decorated_definition" | "export_statement"))
+    while let Some(outer) = whole
+        .parent()
+        .filter(|outer| matches!(outer.kind(), "decorated_definition" | "export_statement"))
     {
         whole = outer;
     }
     let mut first = whole;
-    while let Some(before) =
-        first.prev_named_sibling().filter(|before| matches!(before.kind(), "attribute_item" | "decorator"))
+    while let Some(before) = first
+        .prev_named_sibling()
+        .filter(|before| matches!(before.kind(), "attribute_item" | "decorator"))
     {
         first = before;
     }

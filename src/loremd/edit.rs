@@ -59,7 +59,8 @@ impl<'a> Editor<'a> {
         let mut needs_gap = false;
         let mut at = 0;
         while at <= self.lines.len() {
-            let (next, replacement) = self.replaced.get(&at).map_or((at + 1, None), |(end, block)| (*end, Some(block)));
+            let (next, replacement) =
+                self.replaced.get(&at).map_or((at + 1, None), |(end, block)| (*end, Some(block)));
             for block in inserts.get(&at).into_iter().flatten() {
                 gap(&mut out);
                 out.push(block);
@@ -69,7 +70,10 @@ impl<'a> Editor<'a> {
                 (Some(None), _) => needs_gap = true,
                 (None, Some(line)) if needs_gap && line.trim().is_empty() => {}
                 (replacement, line) => {
-                    let Some(text) = replacement.and_then(Option::as_deref).or(line.copied()) else { break };
+                    let Some(text) = replacement.and_then(Option::as_deref).or(line.copied())
+                    else {
+                        break;
+                    };
                     if std::mem::take(&mut needs_gap) {
                         gap(&mut out);
                     }
@@ -87,16 +91,23 @@ impl<'a> Editor<'a> {
 
     /// The blocks to put before each line, with the headings that they need.
     fn place_additions(&mut self) -> BTreeMap<usize, Vec<String>> {
-        let entries: Vec<(Rank, &Entry)> =
-            self.document.entries.iter().map(|entry| (rank(entry.section, &entry.claim), entry)).collect();
+        let entries: Vec<(Rank, &Entry)> = self
+            .document
+            .entries
+            .iter()
+            .map(|entry| (rank(entry.section, &entry.claim), entry))
+            .collect();
         let mut added = std::mem::take(&mut self.added);
         added.sort();
-        let mut sections: BTreeSet<Section> = self.document.section_headings.keys().copied().collect();
+        let mut sections: BTreeSet<Section> =
+            self.document.section_headings.keys().copied().collect();
         let mut inserts: BTreeMap<usize, Vec<String>> = BTreeMap::new();
         for group in added.chunk_by(|one, next| (one.0.0, &one.1) == (next.0.0, &next.1)) {
             let ((section, category, _), predicate, _) = &group[0];
-            let in_section: Vec<_> = entries.iter().filter(|(rank, _)| rank.0 == *section).collect();
-            let in_category: Vec<_> = in_section.iter().filter(|(rank, _)| rank.1 == *category).collect();
+            let in_section: Vec<_> =
+                entries.iter().filter(|(rank, _)| rank.0 == *section).collect();
+            let in_category: Vec<_> =
+                in_section.iter().filter(|(rank, _)| rank.1 == *category).collect();
             if let Some((_, last)) = in_category.last() {
                 for (new, _, block) in group {
                     let at = in_category
@@ -107,12 +118,22 @@ impl<'a> Editor<'a> {
                 }
                 continue;
             }
-            let later_category =
-                in_section.iter().filter(|(rank, _)| rank.1 > *category).find_map(|(_, entry)| entry.heading);
-            let later_section =
-                self.document.section_headings.iter().find(|(other, _)| *other > section).map(|(_, line)| *line);
-            let blocks = inserts.entry(later_category.or(later_section).unwrap_or(self.end())).or_default();
-            blocks.extend((in_section.is_empty() && sections.insert(*section)).then(|| section_heading(*section)));
+            let later_category = in_section
+                .iter()
+                .filter(|(rank, _)| rank.1 > *category)
+                .find_map(|(_, entry)| entry.heading);
+            let later_section = self
+                .document
+                .section_headings
+                .iter()
+                .find(|(other, _)| *other > section)
+                .map(|(_, line)| *line);
+            let blocks =
+                inserts.entry(later_category.or(later_section).unwrap_or(self.end())).or_default();
+            blocks.extend(
+                (in_section.is_empty() && sections.insert(*section))
+                    .then(|| section_heading(*section)),
+            );
             blocks.push(category_heading(predicate));
             blocks.extend(group.iter().map(|(.., block)| block.clone()));
         }
@@ -121,7 +142,9 @@ impl<'a> Editor<'a> {
 
     fn drop_empty_headings(&mut self, inserts: &BTreeMap<usize, Vec<String>>) {
         let gains_entry = |line: usize| {
-            inserts.get(&line).is_some_and(|blocks| blocks.first().is_some_and(|block| !block.starts_with('#')))
+            inserts
+                .get(&line)
+                .is_some_and(|blocks| blocks.first().is_some_and(|block| !block.starts_with('#')))
         };
         let is_gone = |entry: &Entry| {
             matches!(self.replaced.get(&entry.span.start), Some((_, None)))
@@ -129,12 +152,17 @@ impl<'a> Editor<'a> {
                 && !gains_entry(entry.span.end)
         };
         let categories = self.document.entries.chunk_by(|one, next| one.heading == next.heading);
-        let mut empty: Vec<usize> =
-            categories.filter(|entries| entries.iter().all(is_gone)).filter_map(|entries| entries[0].heading).collect();
+        let mut empty: Vec<usize> = categories
+            .filter(|entries| entries.iter().all(is_gone))
+            .filter_map(|entries| entries[0].heading)
+            .collect();
         for entries in self.document.entries.chunk_by(|one, next| one.section == next.section) {
-            let Some(&heading) = self.document.section_headings.get(&entries[0].section) else { continue };
+            let Some(&heading) = self.document.section_headings.get(&entries[0].section) else {
+                continue;
+            };
             let last = entries.last().map_or(heading, |last| last.span.end).max(heading);
-            if entries.iter().all(is_gone) && inserts.range(heading + 1..last + 2).next().is_none() {
+            if entries.iter().all(is_gone) && inserts.range(heading + 1..last + 2).next().is_none()
+            {
                 empty.push(heading);
             }
         }

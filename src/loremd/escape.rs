@@ -38,7 +38,10 @@ fn pieces(markdown: &str, starts_mid_line: bool) -> Vec<(Range<usize>, Piece)> {
         };
         Some((range.start.checked_sub(lead.len())?..range.end - lead.len(), piece))
     };
-    Parser::new_ext(&source, Options::ENABLE_TABLES).into_offset_iter().filter_map(classify).collect()
+    Parser::new_ext(&source, Options::ENABLE_TABLES)
+        .into_offset_iter()
+        .filter_map(classify)
+        .collect()
 }
 
 /// The text that the Markdown stands for.
@@ -46,15 +49,22 @@ pub fn decode(markdown: &str, starts_mid_line: bool) -> String {
     let mut text = String::with_capacity(markdown.len());
     let mut done = 0;
     for (range, piece) in pieces(markdown, starts_mid_line) {
-        let (Some(before), Some(source)) = (markdown.get(done..range.start), markdown.get(range.clone())) else {
+        let (Some(before), Some(source)) =
+            (markdown.get(done..range.start), markdown.get(range.clone()))
+        else {
             continue;
         };
-        unescape(if piece == Piece::SoftBreak { before.trim_end_matches([' ', '\t']) } else { before }, &mut text);
+        unescape(
+            if piece == Piece::SoftBreak { before.trim_end_matches([' ', '\t']) } else { before },
+            &mut text,
+        );
         done = range.end;
         match piece {
             Piece::CodeBlock => text.push_str(source),
             Piece::CodeSpan if !source.contains('\n') => text.push_str(source),
-            Piece::CodeSpan => text.push_str(&source.lines().map(str::trim).collect::<Vec<_>>().join(" ")),
+            Piece::CodeSpan => {
+                text.push_str(&source.lines().map(str::trim).collect::<Vec<_>>().join(" "))
+            }
             Piece::HardBreak => text.push('\n'),
             Piece::SoftBreak => {
                 text.push(' ');
@@ -96,7 +106,10 @@ pub fn natural(text: &str, starts_mid_line: bool, also_escaped: &[char]) -> Stri
     let mut markdown = String::with_capacity(text.len() + 8);
     let mut done = 0;
     for (range, piece) in pieces(text, starts_mid_line) {
-        let (Some(before), Some(source)) = (text.get(done..range.start), text.get(range.clone())) else { continue };
+        let (Some(before), Some(source)) = (text.get(done..range.start), text.get(range.clone()))
+        else {
+            continue;
+        };
         disarm(before, also_escaped, &mut markdown);
         markdown.push_str(if piece == Piece::SoftBreak { "\\\n" } else { source });
         done = range.end;
@@ -109,7 +122,10 @@ fn disarm(text: &str, also_escaped: &[char], markdown: &mut String) {
     let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {
         let opens_line = || markdown.trim_end_matches([' ', '\t', '>']).ends_with('\n');
-        if also_escaped.contains(&c) || c == '#' && opens_line() || opens_markup(c, chars.peek().copied()) {
+        if also_escaped.contains(&c)
+            || c == '#' && opens_line()
+            || opens_markup(c, chars.peek().copied())
+        {
             markdown.push('\\');
         }
         markdown.push(c);
@@ -121,7 +137,9 @@ fn opens_markup(c: char, next: Option<char>) -> bool {
     match c {
         '\\' => next.is_none_or(|next| next.is_ascii_punctuation() || needs_escape(next)),
         '&' => next.is_some_and(|next| next.is_ascii_alphabetic() || next == '#'),
-        '<' => next.is_some_and(|next| next.is_ascii_alphabetic() || matches!(next, '!' | '/' | '?')),
+        '<' => {
+            next.is_some_and(|next| next.is_ascii_alphabetic() || matches!(next, '!' | '/' | '?'))
+        }
         _ => false,
     }
 }

@@ -34,16 +34,23 @@ impl<W: Clone> History<W> {
 
     /// One change of the file: a commit has a version for each of its parents.
     pub fn step(&mut self, before: &[&Document], after: &Document, by: &W) {
-        let ids = |document: &Document| -> HashSet<ClaimId> { document.entries.iter().map(|entry| entry.id).collect() };
-        let (now, earlier): (_, Vec<_>) = (ids(after), before.iter().map(|document| ids(document)).collect());
+        let ids = |document: &Document| -> HashSet<ClaimId> {
+            document.entries.iter().map(|entry| entry.id).collect()
+        };
+        let (now, earlier): (_, Vec<_>) =
+            (ids(after), before.iter().map(|document| ids(document)).collect());
         for id in now.iter().filter(|id| earlier.iter().all(|ids| !ids.contains(id))) {
             self.introduced.insert(*id, by.clone());
         }
         for (document, had) in before.iter().zip(&earlier) {
             let new = || after.entries.iter().filter(|entry| !had.contains(&entry.id));
-            let by_marker: HashMap<&str, ClaimId> =
-                after.entries.iter().filter_map(|entry| Some((entry.marker.as_deref()?, entry.id))).collect();
-            let by_key: HashMap<KeyId, ClaimId> = new().map(|entry| (entry.claim.key(), entry.id)).collect();
+            let by_marker: HashMap<&str, ClaimId> = after
+                .entries
+                .iter()
+                .filter_map(|entry| Some((entry.marker.as_deref()?, entry.id)))
+                .collect();
+            let by_key: HashMap<KeyId, ClaimId> =
+                new().map(|entry| (entry.claim.key(), entry.id)).collect();
             for old in document.entries.iter().filter(|old| !now.contains(&old.id)) {
                 let successor = old
                     .marker
@@ -63,11 +70,16 @@ impl<W: Clone> History<W> {
         let mut current: Vec<Current<'_, W>> = last
             .entries
             .iter()
-            .map(|entry| Current { entry, by: self.introduced.get(&entry.id).cloned(), earlier: Vec::new() })
+            .map(|entry| Current {
+                entry,
+                by: self.introduced.get(&entry.id).cloned(),
+                earlier: Vec::new(),
+            })
             .collect();
         let positions: HashMap<ClaimId, usize> =
             last.entries.iter().enumerate().map(|(at, entry)| (entry.id, at)).collect();
-        let mut departed: Vec<_> = self.departed.iter().filter(|(id, _)| !positions.contains_key(id)).collect();
+        let mut departed: Vec<_> =
+            self.departed.iter().filter(|(id, _)| !positions.contains_key(id)).collect();
         departed.sort_by_key(|(id, _)| **id);
         let mut deleted = Vec::new();
         for (_, first @ (claim, ..)) in departed {
@@ -93,9 +105,12 @@ impl<W: Clone> History<W> {
 
 /// Whether the document has a text or a marker that it can have got from `one` but not from `other`.
 pub fn descends_from(document: &Document, one: &Document, other: &Document) -> bool {
-    fn shares<'a, T: Eq + Hash>(versions: [&'a Document; 3], part: impl Fn(&'a Entry) -> Option<T>) -> bool {
-        let [own, one, other] =
-            versions.map(|version| version.entries.iter().filter_map(&part).collect::<HashSet<_>>());
+    fn shares<'a, T: Eq + Hash>(
+        versions: [&'a Document; 3],
+        part: impl Fn(&'a Entry) -> Option<T>,
+    ) -> bool {
+        let [own, one, other] = versions
+            .map(|version| version.entries.iter().filter_map(&part).collect::<HashSet<_>>());
         own.intersection(&one).any(|shared| !other.contains(shared))
     }
     let versions = [document, one, other];
@@ -104,6 +119,8 @@ pub fn descends_from(document: &Document, one: &Document, other: &Document) -> b
 
 /// How many entries differ between two versions.
 pub fn distance(one: &Document, other: &Document) -> usize {
-    let ids = |document: &Document| -> HashSet<ClaimId> { document.entries.iter().map(|entry| entry.id).collect() };
+    let ids = |document: &Document| -> HashSet<ClaimId> {
+        document.entries.iter().map(|entry| entry.id).collect()
+    };
     ids(one).symmetric_difference(&ids(other)).count()
 }

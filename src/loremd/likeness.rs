@@ -7,7 +7,8 @@ use super::Dialect;
 /// Whether two texts say the same once a formatter's choices are set aside.
 pub fn is_same_text(one: &str, other: &str, dialect: Dialect) -> bool {
     // The other tool flattens every entry to one line.
-    let is_flattened = || dialect == Dialect::Shared && one.split_whitespace().eq(other.split_whitespace());
+    let is_flattened =
+        || dialect == Dialect::Shared && one.split_whitespace().eq(other.split_whitespace());
     one == other || is_flattened() || rendering(one) == rendering(other)
 }
 
@@ -30,13 +31,18 @@ fn rendering(markdown: &str) -> Vec<String> {
             }
             Event::Start(Tag::CodeBlock(kind)) => {
                 in_code = true;
-                format!("code {}", if let CodeBlockKind::Fenced(language) = &kind { language } else { "" })
+                format!(
+                    "code {}",
+                    if let CodeBlockKind::Fenced(language) = &kind { language } else { "" }
+                )
             }
             Event::End(end) => {
                 in_code &= end != TagEnd::CodeBlock;
                 format!("{end:?}")
             }
-            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => format!("link {dest_url}"),
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+                format!("link {dest_url}")
+            }
             Event::Start(tag) => format!("{:?}", tag.to_end()),
             Event::Code(code) => format!("`{}", &*code),
             other => format!("{other:?}"),

@@ -26,11 +26,13 @@ pub fn from_hash(hash: &[u8]) -> String {
 /// so that an edit stays one entry. Any other claim's comes from its id.
 pub fn assign(key: &Key, claims: &[ClaimId]) -> BTreeMap<ClaimId, String> {
     let recorded = |claim: Option<ClaimId>| {
-        let mut events = key.events().rev().filter(|(_, event)| claim.is_none() || event.claim == claim);
+        let mut events =
+            key.events().rev().filter(|(_, event)| claim.is_none() || event.claim == claim);
         events.find_map(|(_, event)| parse(event.marker.as_deref()?))
     };
     // A rename takes the key's marker away with it.
-    let was_renamed = key.events().any(|(id, event)| event.successor.is_some() && key.is_in_force(&id));
+    let was_renamed =
+        key.events().any(|(id, event)| event.successor.is_some() && key.is_in_force(&id));
     let of_key = key
         .log
         .any_claim()
@@ -40,12 +42,17 @@ pub fn assign(key: &Key, claims: &[ClaimId]) -> BTreeMap<ClaimId, String> {
     let mut markers = BTreeMap::new();
     for claim in claims {
         markers.extend(
-            recorded(Some(*claim)).filter(|marker| taken.insert(marker.clone())).map(|marker| (*claim, marker)),
+            recorded(Some(*claim))
+                .filter(|marker| taken.insert(marker.clone()))
+                .map(|marker| (*claim, marker)),
         );
     }
     for claim in claims {
         markers.entry(*claim).or_insert_with(|| {
-            of_key.clone().filter(|marker| taken.insert(marker.clone())).unwrap_or_else(|| from_hash(&claim.0))
+            of_key
+                .clone()
+                .filter(|marker| taken.insert(marker.clone()))
+                .unwrap_or_else(|| from_hash(&claim.0))
         });
     }
     markers

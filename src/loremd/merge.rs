@@ -26,18 +26,22 @@ impl Side<'_> {
 
 /// Ours, with what theirs changed. It conflicts only where both changed one entry differently.
 pub fn merge(base: &str, ours: &str, theirs: &str) -> Result<Merged> {
-    let side = |text| Ok::<_, crate::Error>(Side { lines: str::lines(text).collect(), document: parse(text)? });
+    let side = |text| {
+        Ok::<_, crate::Error>(Side { lines: str::lines(text).collect(), document: parse(text)? })
+    };
     let sides = [side(base)?, side(ours)?, side(theirs)?];
     let [base_side, our_side, their_side] = &sides;
     let dialect = our_side.document.dialect;
     let same = |one: Option<&Entry>, other: Option<&Entry>| match (one, other) {
         (Some(one), Some(other)) => {
-            one.claim.key() == other.claim.key() && is_same_text(&one.claim.object, &other.claim.object, dialect)
+            one.claim.key() == other.claim.key()
+                && is_same_text(&one.claim.object, &other.claim.object, dialect)
         }
         _ => one.is_none() && other.is_none(),
     };
-    let remarks =
-        |entry: Option<&Entry>| entry.map(|entry| (entry.section, entry.details.clone(), entry.marker.clone()));
+    let remarks = |entry: Option<&Entry>| {
+        entry.map(|entry| (entry.section, entry.details.clone(), entry.marker.clone()))
+    };
 
     let mut editor = Editor::new(ours, &our_side.document);
     let mut conflicts = 0;
@@ -53,12 +57,20 @@ pub fn merge(base: &str, ours: &str, theirs: &str) -> Result<Merged> {
             continue;
         } else {
             conflicts += 1;
-            let parts = ["<<<<<<< ours", &our_side.block(mine), "=======", &their_side.block(other), ">>>>>>> theirs"];
+            let parts = [
+                "<<<<<<< ours",
+                &our_side.block(mine),
+                "=======",
+                &their_side.block(other),
+                ">>>>>>> theirs",
+            ];
             parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
         };
         let stays_put = |mine: &Entry| {
             !takes_theirs
-                || other.is_some_and(|other| (other.section, other.claim.key()) == (mine.section, mine.claim.key()))
+                || other.is_some_and(|other| {
+                    (other.section, other.claim.key()) == (mine.section, mine.claim.key())
+                })
         };
         match mine {
             Some(mine) if stays_put(mine) => editor.replace(mine, block),
@@ -69,17 +81,28 @@ pub fn merge(base: &str, ours: &str, theirs: &str) -> Result<Merged> {
         }
     }
 
-    let has = |side: &Side<'_>, text: &str| side.document.strays.iter().any(|stray| stray.text == text);
-    for stray in
-        our_side.document.strays.iter().filter(|stray| has(base_side, &stray.text) && !has(their_side, &stray.text))
+    let has =
+        |side: &Side<'_>, text: &str| side.document.strays.iter().any(|stray| stray.text == text);
+    for stray in our_side
+        .document
+        .strays
+        .iter()
+        .filter(|stray| has(base_side, &stray.text) && !has(their_side, &stray.text))
     {
         editor.remove_lines(&stray.span);
     }
     let mut preface = String::new();
-    for stray in
-        their_side.document.strays.iter().filter(|stray| !has(base_side, &stray.text) && !has(our_side, &stray.text))
+    for stray in their_side
+        .document
+        .strays
+        .iter()
+        .filter(|stray| !has(base_side, &stray.text) && !has(our_side, &stray.text))
     {
-        if stray.after.is_none() { preface.extend([&stray.text, "\n\n"]) } else { editor.append(stray.text.clone()) }
+        if stray.after.is_none() {
+            preface.extend([&stray.text, "\n\n"])
+        } else {
+            editor.append(stray.text.clone())
+        }
     }
     Ok(Merged { text: preface + &editor.finish(), conflicts })
 }
@@ -102,9 +125,12 @@ fn align<'a>(sides: &'a [Side<'_>; 3]) -> BTreeMap<String, [Option<&'a Entry>; 3
                 .filter(|markers| markers.len() == 1)
                 .and_then(|markers| markers.first())
                 .map(|marker| (*marker).to_owned());
-            let mut names = [entry.marker.clone(), of_key, Some(key.to_string())].into_iter().flatten();
-            let free = names.find(|name| aligned.get(name).is_none_or(|versions| versions[position].is_none()));
-            aligned.entry(free.unwrap_or_else(|| entry.claim.id().to_string())).or_default()[position] = Some(entry);
+            let mut names =
+                [entry.marker.clone(), of_key, Some(key.to_string())].into_iter().flatten();
+            let free = names
+                .find(|name| aligned.get(name).is_none_or(|versions| versions[position].is_none()));
+            aligned.entry(free.unwrap_or_else(|| entry.claim.id().to_string())).or_default()
+                [position] = Some(entry);
         }
     }
     aligned

@@ -59,8 +59,11 @@ pub fn parse_bytes(bytes: &[u8]) -> Result<Document> {
 
 pub fn check_size(size: u64) -> Result<()> {
     if size > SIZE_LIMIT as u64 {
-        return Err(Error::input(format!("the file is over the limit of {} MiB", SIZE_LIMIT >> 20))
-            .with_hint("check that this is the right file"));
+        return Err(Error::input(format!(
+            "the file is over the limit of {} MiB",
+            SIZE_LIMIT >> 20
+        ))
+        .with_hint("check that this is the right file"));
     }
     Ok(())
 }
@@ -68,21 +71,32 @@ pub fn check_size(size: u64) -> Result<()> {
 pub fn decode_file(bytes: &[u8]) -> Result<String> {
     check_size(bytes.len() as u64)?;
     decode(bytes).map_err(|line| {
-        Error::input(format!("line {line}: the text is not valid UTF-8")).with_hint("save the file as UTF-8")
+        Error::input(format!("line {line}: the text is not valid UTF-8"))
+            .with_hint("save the file as UTF-8")
     })
 }
 
 pub fn parse(text: &str) -> Result<Document> {
     let mut lines: Vec<&str> = text.lines().collect();
-    if let Some(at) = lines.iter().position(|line| line.starts_with("<<<<<<<") || line.starts_with(">>>>>>> ")) {
+    if let Some(at) =
+        lines.iter().position(|line| line.starts_with("<<<<<<<") || line.starts_with(">>>>>>> "))
+    {
         return Err(Error::input(format!("line {}: the file holds conflict markers", at + 1))
-            .with_hint("finish the merge by keeping the entries that are right, then run this again"));
+            .with_hint(
+                "finish the merge by keeping the entries that are right, then run this again",
+            ));
     }
     let section = section::find(&lines)?;
     let Range { start, end } = section.clone().unwrap_or(0..lines.len());
     lines.truncate(end);
     let document = Document { section, has_text: !text.trim().is_empty(), ..Document::default() };
-    let mut reader = Reader { lines, at: start, category: DEFAULT_CATEGORY.to_owned(), document, ..Reader::default() };
+    let mut reader = Reader {
+        lines,
+        at: start,
+        category: DEFAULT_CATEGORY.to_owned(),
+        document,
+        ..Reader::default()
+    };
     while reader.at < reader.lines.len() {
         reader.block()?;
     }
@@ -127,15 +141,26 @@ impl Reader<'_> {
     }
 
     fn comment(&mut self) -> Result<()> {
-        let Some(length) = self.lines[self.at..].iter().position(|line| line.contains("-->")) else {
-            return Err(Error::input(format!("line {}: this comment is never closed", self.at + 1))
-                .with_hint("end it with `-->`"));
+        let Some(length) = self.lines[self.at..].iter().position(|line| line.contains("-->"))
+        else {
+            return Err(Error::input(format!(
+                "line {}: this comment is never closed",
+                self.at + 1
+            ))
+            .with_hint("end it with `-->`"));
         };
         let last = self.at + length;
         let (end, rest) = self.lines[last].split_once("-->").unwrap_or_default();
         let comment = [&self.lines[self.at..last], &[end]].concat().join(" ");
-        let content = comment.trim_matches(is_blank).trim_start_matches("<!--").trim_matches(is_blank).to_lowercase();
-        match content.strip_prefix("lore:").and_then(|id| marker::parse(id.split_whitespace().next()?)) {
+        let content = comment
+            .trim_matches(is_blank)
+            .trim_start_matches("<!--")
+            .trim_matches(is_blank)
+            .to_lowercase();
+        match content
+            .strip_prefix("lore:")
+            .and_then(|id| marker::parse(id.split_whitespace().next()?))
+        {
             Some(marker) => {
                 self.marker = Some(marker);
                 self.first_comment = Some(self.at);
@@ -144,7 +169,9 @@ impl Reader<'_> {
                 self.document.dialect = Dialect::Shared;
                 self.document.header_line = Some(self.at);
             }
-            None if content.starts_with("managed by git lore") => self.document.header_line = Some(self.at),
+            None if content.starts_with("managed by git lore") => {
+                self.document.header_line = Some(self.at)
+            }
             None if content.starts_with("git-lore:") => {
                 self.details = Some(comment.trim().to_owned());
                 self.first_comment.get_or_insert(self.at);
@@ -162,9 +189,18 @@ impl Reader<'_> {
     fn heading(&mut self, level: usize, name: &str) {
         let category = category_of(name);
         let usual = USUAL_CATEGORIES.iter().find(|usual| **usual == category.trim_end_matches('s'));
-        match (usual, Section::ALL.into_iter().find(|section| section.title().eq_ignore_ascii_case(&category))) {
-            _ if level == 3 && !category.is_empty() => (self.category, self.heading) = (category, Some(self.at)),
-            (Some(usual), _) => (self.category, self.heading) = ((*usual).to_owned(), Some(self.at)),
+        match (
+            usual,
+            Section::ALL
+                .into_iter()
+                .find(|section| section.title().eq_ignore_ascii_case(&category)),
+        ) {
+            _ if level == 3 && !category.is_empty() => {
+                (self.category, self.heading) = (category, Some(self.at))
+            }
+            (Some(usual), _) => {
+                (self.category, self.heading) = ((*usual).to_owned(), Some(self.at))
+            }
             (None, Some(section)) => {
                 self.section = section;
                 self.document.section_headings.entry(section).or_insert(self.at);
@@ -179,10 +215,12 @@ impl Reader<'_> {
         let first = self.lines[self.at].trim_end_matches('\u{feff}');
         let content = after_bullet(first.trim_start_matches(is_blank)).unwrap_or_default();
         let bullet_indent = indent(first);
-        let content_indent =
-            (first.chars().count() - content.chars().count()).clamp(bullet_indent + 2, bullet_indent + 4);
+        let content_indent = (first.chars().count() - content.chars().count())
+            .clamp(bullet_indent + 2, bullet_indent + 4);
         let length = self.item_length(bullet_indent + 2);
-        let rest = self.lines[self.at + 1..self.at + length].iter().map(|line| unindent(line, content_indent));
+        let rest = self.lines[self.at + 1..self.at + length]
+            .iter()
+            .map(|line| unindent(line, content_indent));
         let source = [content].into_iter().chain(rest).collect::<Vec<_>>().join("\n");
         let Some((subject, object)) = title_and_body(&source) else {
             (self.marker, self.details, self.first_comment) = (None, None, None);
@@ -213,7 +251,9 @@ impl Reader<'_> {
                 in_paragraph = false;
                 continue;
             }
-            let is_marker = open_fence.is_none() && text.starts_with("<!--") && text.to_lowercase().contains("lore:");
+            let is_marker = open_fence.is_none()
+                && text.starts_with("<!--")
+                && text.to_lowercase().contains("lore:");
             let opens_block = text.starts_with("<!--")
                 || heading(text).is_some()
                 || fence(text).is_some()
@@ -257,7 +297,9 @@ fn drop_repeats(entries: &mut Vec<Entry>) -> Result<()> {
                 "line {}: the marker {marker} is also on line {}, with different text",
                 entry.line, first.line
             ))
-            .with_hint("keep one of the two, or remove the marker from the one that is a new entry"));
+            .with_hint(
+                "keep one of the two, or remove the marker from the one that is a new entry",
+            ));
         }
     }
     let mut seen = std::collections::HashSet::new();
@@ -270,7 +312,10 @@ fn title_and_body(source: &str) -> Option<(String, String)> {
     let strong = ["**", "__"].into_iter().find(|strong| source.starts_with(strong))?;
     let rest = &source[2..];
     let ends = unescaped_positions(&rest[..rest.find("\n\n").unwrap_or(rest.len())], strong);
-    let with_colon = ends.iter().copied().find(|end| rest[end + 2..].starts_with(':') || rest[..*end].ends_with(':'));
+    let with_colon = ends
+        .iter()
+        .copied()
+        .find(|end| rest[end + 2..].starts_with(':') || rest[..*end].ends_with(':'));
     let end = with_colon.or(ends.first().copied())?;
     let (title, body) = (&rest[..end], &rest[end + 2..]);
     let (title, body) = match (body.strip_prefix(':'), title.strip_suffix(':')) {
@@ -278,11 +323,17 @@ fn title_and_body(source: &str) -> Option<(String, String)> {
         (None, Some(title)) => (title, body),
         (None, None) => (
             title,
-            [": ", "— ", "– ", "- "].iter().find_map(|joint| body.trim_start().strip_prefix(joint)).unwrap_or(body),
+            [": ", "— ", "– ", "- "]
+                .iter()
+                .find_map(|joint| body.trim_start().strip_prefix(joint))
+                .unwrap_or(body),
         ),
     };
     let starts_mid_line = !body.trim_start_matches([' ', '\t']).starts_with('\n');
-    let (title, body) = (canonical(&escape::decode(title, true)), canonical(&escape::decode(body, starts_mid_line)));
+    let (title, body) = (
+        canonical(&escape::decode(title, true)),
+        canonical(&escape::decode(body, starts_mid_line)),
+    );
     (!title.is_empty() && !body.is_empty()).then_some((title, body))
 }
 
@@ -313,7 +364,11 @@ fn unescaped_positions(text: &str, delimiter: &str) -> Vec<usize> {
 
 /// Categories are lower-case, unless the heading spells one out in a code span or in entities.
 pub(super) fn category_of(name: &str) -> String {
-    match name.strip_prefix('`').and_then(|name| name.strip_suffix('`')).filter(|name| !name.contains('`')) {
+    match name
+        .strip_prefix('`')
+        .and_then(|name| name.strip_suffix('`'))
+        .filter(|name| !name.contains('`'))
+    {
         Some(exact) => canonical(exact),
         None => canonical(&escape::decode(&lowercase(name), true)),
     }
@@ -328,8 +383,9 @@ fn indent(line: &str) -> usize {
 }
 
 fn unindent(line: &str, width: usize) -> &str {
-    line.strip_prefix('\t')
-        .unwrap_or_else(|| &line[line.bytes().take(width).take_while(|byte| *byte == b' ').count()..])
+    line.strip_prefix('\t').unwrap_or_else(|| {
+        &line[line.bytes().take(width).take_while(|byte| *byte == b' ').count()..]
+    })
 }
 
 fn heading(line: &str) -> Option<(usize, &str)> {
@@ -337,7 +393,8 @@ fn heading(line: &str) -> Option<(usize, &str)> {
     let level = line.len() - name.len();
     let closed = name.trim_end_matches('#');
     let name = if closed.ends_with(' ') { closed } else { name };
-    ((1..=6).contains(&level) && name.starts_with(is_blank)).then(|| (level, name.trim_matches(is_blank)))
+    ((1..=6).contains(&level) && name.starts_with(is_blank))
+        .then(|| (level, name.trim_matches(is_blank)))
 }
 
 fn fence(line: &str) -> Option<&str> {

@@ -43,7 +43,11 @@ pub struct Item {
 
 /// The whole file. It keeps the dialect of the `old` one, and its text that is no entry.
 pub fn render(items: Vec<Item>, old: &Document) -> String {
-    let above = old.strays.iter().filter(|stray| is_above_header(stray, old)).map(|stray| stray.text.clone());
+    let above = old
+        .strays
+        .iter()
+        .filter(|stray| is_above_header(stray, old))
+        .map(|stray| stray.text.clone());
     let blocks = above.chain([header(old.dialect).to_owned(), render_body(items, old)]);
     blocks.filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
 }
@@ -55,10 +59,18 @@ fn is_above_header(stray: &Stray, old: &Document) -> bool {
 /// The headings and entries, with each stray text below the entry that it stood below.
 pub fn render_body(mut items: Vec<Item>, old: &Document) -> String {
     items.sort_by_cached_key(|item| {
-        (item.section, sort_key(&item.claim.predicate), sort_key(&item.claim.subject), item.claim.object.clone())
+        (
+            item.section,
+            sort_key(&item.claim.predicate),
+            sort_key(&item.claim.subject),
+            item.claim.object.clone(),
+        )
     });
-    let (opening, mut strays): (Vec<&Stray>, Vec<&Stray>) =
-        old.strays.iter().filter(|stray| !is_above_header(stray, old)).partition(|stray| stray.after.is_none());
+    let (opening, mut strays): (Vec<&Stray>, Vec<&Stray>) = old
+        .strays
+        .iter()
+        .filter(|stray| !is_above_header(stray, old))
+        .partition(|stray| stray.after.is_none());
     let mut blocks: Vec<String> = opening.iter().map(|stray| stray.text.clone()).collect();
     for section in items.chunk_by(|one, next| one.section == next.section) {
         blocks.push(section_heading(section[0].section));
@@ -69,10 +81,13 @@ pub fn render_body(mut items: Vec<Item>, old: &Document) -> String {
                 let follows = |stray: &mut &Stray| {
                     let above = stray.after.and_then(|position| old.entries.get(position));
                     above.is_some_and(|above| {
-                        above.marker.as_ref() == Some(&item.marker) || above.claim.subject == item.claim.subject
+                        above.marker.as_ref() == Some(&item.marker)
+                            || above.claim.subject == item.claim.subject
                     })
                 };
-                blocks.extend(strays.extract_if(.., follows).map(|stray| stray.text.trim_start().to_owned()));
+                blocks.extend(
+                    strays.extract_if(.., follows).map(|stray| stray.text.trim_start().to_owned()),
+                );
             }
         }
     }
@@ -112,33 +127,47 @@ pub(super) fn sort_key(text: &str) -> (String, String) {
 
 fn heading(predicate: &str) -> String {
     let mut chars = predicate.chars();
-    let capitalized: String = chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect();
-    let is_simple = |name: &String| name.chars().all(|c| c.is_alphanumeric() || " _-./:`".contains(c));
+    let capitalized: String =
+        chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect();
+    let is_simple =
+        |name: &String| name.chars().all(|c| c.is_alphanumeric() || " _-./:`".contains(c));
     [capitalized, format!("`{predicate}`")]
         .into_iter()
         .find(|name| is_simple(name) && read::category_of(name) == predicate)
         .unwrap_or_else(|| {
             predicate
                 .chars()
-                .map(|c| if c.is_ascii_lowercase() { c.to_string() } else { format!("&#{};", u32::from(c)) })
+                .map(|c| {
+                    if c.is_ascii_lowercase() {
+                        c.to_string()
+                    } else {
+                        format!("&#{};", u32::from(c))
+                    }
+                })
                 .collect()
         })
 }
 
 pub fn entry_block(item: &Item, dialect: Dialect) -> String {
     let details = one_line(&item.details).replace('<', "&lt;").replace('>', "&gt;");
-    format!("<!-- lore:{} -->\n<!-- git-lore: {details} -->\n{}", item.marker, bullet(&item.claim, dialect))
+    format!(
+        "<!-- lore:{} -->\n<!-- git-lore: {details} -->\n{}",
+        item.marker,
+        bullet(&item.claim, dialect)
+    )
 }
 
 /// The most readable form of the claim that reads back as the same claim.
 fn bullet(claim: &Claim, dialect: Dialect) -> String {
     let join = |title: &str, body: &str| format!("* **{title}**:{body}");
-    let (plain_title, plain_body) = (escape::plain(&claim.subject), format!(" {}", escape::plain(&claim.object)));
+    let (plain_title, plain_body) =
+        (escape::plain(&claim.subject), format!(" {}", escape::plain(&claim.object)));
     if dialect == Dialect::Own {
         let title = Some(&claim.subject)
             .filter(|title| is_harmless(title) && !title.contains('\n'))
             .map(|title| escape::natural(title, true, &['*']));
-        let body = Some(&claim.object).filter(|body| is_harmless(body)).map(|body| natural_body(body));
+        let body =
+            Some(&claim.object).filter(|body| is_harmless(body)).map(|body| natural_body(body));
         for body in body.iter().chain([&plain_body]) {
             if let Some(bullet) = title
                 .iter()
@@ -161,7 +190,9 @@ fn is_harmless(text: &str) -> bool {
 
 fn natural_body(text: &str) -> String {
     let opens_with_block = text.contains('\n')
-        && ["```", "~~~", "- ", "* ", "1. ", "> ", "|"].iter().any(|opener| text.starts_with(opener));
+        && ["```", "~~~", "- ", "* ", "1. ", "> ", "|"]
+            .iter()
+            .any(|opener| text.starts_with(opener));
     let markdown = escape::natural(text, !opens_with_block, &[]);
     let mut body = String::from(if opens_with_block { "\n\n  " } else { " " });
     for (number, line) in markdown.split('\n').enumerate() {
@@ -176,7 +207,9 @@ fn natural_body(text: &str) -> String {
 fn reads_back(bullet: &str, claim: &Claim) -> bool {
     read::parse(bullet).is_ok_and(|document| match &document.entries[..] {
         [entry] => {
-            document.strays.is_empty() && entry.claim.subject == claim.subject && entry.claim.object == claim.object
+            document.strays.is_empty()
+                && entry.claim.subject == claim.subject
+                && entry.claim.object == claim.object
         }
         _ => false,
     })

@@ -62,7 +62,12 @@ fn tricky_text(pieces: usize) -> impl Strategy<Value = String> {
 fn rendered(claim: &Claim, dialect: Dialect) -> String {
     let marker = marker::from_hash(&claim.id().0);
     render(
-        vec![Item { section: Section::Current, marker, claim: claim.clone(), details: claim.object.clone() }],
+        vec![Item {
+            section: Section::Current,
+            marker,
+            claim: claim.clone(),
+            details: claim.object.clone(),
+        }],
         &Document { dialect, ..Document::default() },
     )
 }
@@ -103,6 +108,12 @@ fn a_note_keeps_its_markdown() {
 
 #[test]
 fn the_shared_dialect_escapes_as_the_other_tool_does() {
-    let text = rendered(&Claim::new("a_b", "gotcha", "`x` [y](z) <T> &amp; 1 < 2 \\*").unwrap(), Dialect::Shared);
-    assert!(text.ends_with("* **a\\_b**: \\`x\\` \\[y]\\(z) \\<T> \\&amp; 1 < 2 \\\\\\*\n"), "{text}");
+    let text = rendered(
+        &Claim::new("a_b", "gotcha", "`x` [y](z) <T> &amp; 1 < 2 \\*").unwrap(),
+        Dialect::Shared,
+    );
+    assert!(
+        text.ends_with("* **a\\_b**: \\`x\\` \\[y]\\(z) \\<T> \\&amp; 1 < 2 \\\\\\*\n"),
+        "{text}"
+    );
 }

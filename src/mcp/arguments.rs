@@ -45,7 +45,8 @@ pub fn schema(parameters: &[Parameter]) -> Map<String, Value> {
     let mut schema = Map::new();
     schema.insert("type".into(), "object".into());
     schema.insert("properties".into(), Value::Object(properties.collect()));
-    let required: Vec<&str> = parameters.iter().filter(|one| one.is_required).map(|one| one.name).collect();
+    let required: Vec<&str> =
+        parameters.iter().filter(|one| one.is_required).map(|one| one.name).collect();
     if !required.is_empty() {
         schema.insert("required".into(), required.into());
     }
@@ -78,9 +79,10 @@ impl Shape {
                 &format!("one of {}", Scale::ALL.map(|scale| scale.to_string()).join(", ")),
             ),
             Self::Scales => items(value).iter().try_for_each(|item| Self::Scale.check(item)),
-            Self::OneOf(words) => {
-                expect(words.iter().any(|word| value == word), &format!("one of {}", words.join(", ")))
-            }
+            Self::OneOf(words) => expect(
+                words.iter().any(|word| value == word),
+                &format!("one of {}", words.join(", ")),
+            ),
         }
     }
 }
@@ -91,7 +93,10 @@ fn items(value: &Value) -> &[Value] {
 
 /// JSON Schema counts `5.0` as an integer, and some clients send every number so.
 fn as_count(value: &Value) -> Option<usize> {
-    value.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as usize)
+    value
+        .as_f64()
+        .filter(|number| *number >= 0.0 && number.fract() == 0.0)
+        .map(|number| number as usize)
 }
 
 fn as_scale(value: &Value) -> Option<Scale> {
@@ -102,19 +107,27 @@ fn as_scale(value: &Value) -> Option<Scale> {
 pub struct Arguments(Map<String, Value>);
 
 impl Arguments {
-    pub fn check(tool: &str, parameters: &[Parameter], mut given: Map<String, Value>) -> Result<Self> {
+    pub fn check(
+        tool: &str,
+        parameters: &[Parameter],
+        mut given: Map<String, Value>,
+    ) -> Result<Self> {
         given.retain(|_, value| !value.is_null());
         let refuse = |cause: String| {
             let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name).collect();
             let names = if names.is_empty() { "no arguments".to_owned() } else { names.join(", ") };
             Error::input(cause).with_hint(format!("{tool} takes {names}"))
         };
-        if let Some(unknown) = given.keys().find(|name| parameters.iter().all(|known| known.name != *name)) {
+        if let Some(unknown) =
+            given.keys().find(|name| parameters.iter().all(|known| known.name != *name))
+        {
             return Err(refuse(format!("there is no argument \"{}\"", excerpt(unknown, 40))));
         }
         for Parameter { name, shape, is_required, .. } in parameters {
             match given.get(*name) {
-                Some(value) => shape.check(value).map_err(|what| refuse(format!("\"{name}\" must be {what}")))?,
+                Some(value) => shape
+                    .check(value)
+                    .map_err(|what| refuse(format!("\"{name}\" must be {what}")))?,
                 None if *is_required => return Err(refuse(format!("\"{name}\" is missing"))),
                 None => {}
             }

@@ -31,14 +31,28 @@ pub fn fit(mut reply: Value, page: Page) -> Value {
     let skipped = page.offset.unwrap_or(0);
     if let Some(entries) = reply.get_mut(page.list).and_then(Value::as_array_mut) {
         entries.drain(..skipped.min(entries.len()));
-        for object in entries.iter_mut().filter_map(|entry| entry.get_mut("object")).filter(|_| page.text_offset > 0) {
-            *object = object.as_str().unwrap_or_default().chars().skip(page.text_offset).collect::<String>().into();
+        for object in entries
+            .iter_mut()
+            .filter_map(|entry| entry.get_mut("object"))
+            .filter(|_| page.text_offset > 0)
+        {
+            *object = object
+                .as_str()
+                .unwrap_or_default()
+                .chars()
+                .skip(page.text_offset)
+                .collect::<String>()
+                .into();
         }
     }
     if fits(&reply) {
         return reply;
     }
-    let entries = reply.get_mut(page.list).and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default();
+    let entries = reply
+        .get_mut(page.list)
+        .and_then(Value::as_array_mut)
+        .map(std::mem::take)
+        .unwrap_or_default();
     // Claims still here only accompany what was asked for: comments, contents or a section.
     for claim in reply.get_mut("claims").and_then(Value::as_array_mut).into_iter().flatten() {
         *claim = shortened(claim.take(), SHARE / 3, 0);
@@ -79,7 +93,8 @@ fn shortened(mut whole: Value, room: usize, text_offset: usize) -> Value {
     if size(&whole) <= room || !whole.is_object() {
         return whole;
     }
-    let object_length = |claim: &Value| claim["object"].as_str().map(|object| object.chars().count());
+    let object_length =
+        |claim: &Value| claim["object"].as_str().map(|object| object.chars().count());
     let length_before = object_length(&whole);
     let mut limit = room;
     while size(&whole) > room && limit > 0 {
@@ -94,7 +109,9 @@ fn shortened(mut whole: Value, room: usize, text_offset: usize) -> Value {
                 "hint": format!("for the rest of the object, call memory_blame on this id with \"text_offset\": {next}"),
             })
         }
-        _ => json!({"hint": "long texts and lists were cut; this tool's `git lore` command with `--json` gives all"}),
+        _ => {
+            json!({"hint": "long texts and lists were cut; this tool's `git lore` command with `--json` gives all"})
+        }
     };
     whole
 }

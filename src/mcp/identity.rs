@@ -33,10 +33,15 @@ pub struct Origin {
 
 impl Run {
     pub fn from_environment() -> Self {
-        let variable = |name: &str| std::env::var_os(name).map(|value| value.to_string_lossy().into_owned());
-        let caller = Caller::from_environment(|name| variable(name).filter(|_| name != "LORE_SESSION"));
+        let variable =
+            |name: &str| std::env::var_os(name).map(|value| value.to_string_lossy().into_owned());
+        let caller =
+            Caller::from_environment(|name| variable(name).filter(|_| name != "LORE_SESSION"));
         // An agent whose harness gives no id has its name as its session.
-        let session = caller.agent().filter(|agent| agent.session != agent.name).map(|agent| agent.session.clone());
+        let session = caller
+            .agent()
+            .filter(|agent| agent.session != agent.name)
+            .map(|agent| agent.session.clone());
         Self {
             chosen_name: variable("LORE_SESSION").filter(|name| is_given(name)),
             harness: caller.agent().map(|agent| agent.name.clone()),
@@ -47,12 +52,20 @@ impl Run {
     pub fn agent(&self, origin: &Origin, git: Option<&Git>) -> Agent {
         let client = origin.client.as_ref().filter(|(name, _)| is_given(name));
         let harness = match client {
-            Some((name, _)) => HARNESS_NAMES.iter().find(|(own, _)| own == name).map_or(name.as_str(), |known| known.1),
+            Some((name, _)) => HARNESS_NAMES
+                .iter()
+                .find(|(own, _)| own == name)
+                .map_or(name.as_str(), |known| known.1),
             None => self.harness.as_deref().unwrap_or(NAMELESS),
         };
         // The environment is frozen at the server's start; a hook knows of a session begun since.
-        let session = origin.thread.clone().filter(|id| is_given(id)).or_else(|| session_link::current(git?, harness));
-        let label = client.map_or_else(|| harness.to_owned(), |(name, version)| format!("{name} {version}"));
+        let session = origin
+            .thread
+            .clone()
+            .filter(|id| is_given(id))
+            .or_else(|| session_link::current(git?, harness));
+        let label = client
+            .map_or_else(|| harness.to_owned(), |(name, version)| format!("{name} {version}"));
         Agent::new(
             self.chosen_name.as_deref().unwrap_or(harness),
             Some(session.as_deref().unwrap_or(&self.session)),

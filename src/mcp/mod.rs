@@ -2,15 +2,15 @@
 
 mod arguments;
 mod budget;
-mod sessions;
 mod identity;
+mod sessions;
 mod tools;
 
 use std::sync::Arc;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, JsonObject, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -44,8 +44,11 @@ pub fn serve() -> Result<()> {
     let turns = Arc::new(Semaphore::new(CALLS_AT_ONCE as usize));
     let server = Server { run: Arc::new(Run::from_environment()), turns: turns.clone() };
     let broken = |cause: &dyn std::fmt::Display| {
-        Error::input(format!("the MCP connection failed: {}", excerpt(&cause.to_string(), MESSAGE_LIMIT)))
-            .with_hint("this command is for an MCP client to start; `git lore setup` registers it")
+        Error::input(format!(
+            "the MCP connection failed: {}",
+            excerpt(&cause.to_string(), MESSAGE_LIMIT)
+        ))
+        .with_hint("this command is for an MCP client to start; `git lore setup` registers it")
     };
     let outcome = runtime.block_on(async {
         let outcome = match server.serve(rmcp::transport::stdio()).await {
@@ -89,7 +92,11 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let Some(tool) = TOOLS.iter().find(|tool| tool.name == request.name) else {
             let names: Vec<&str> = TOOLS.iter().map(|tool| tool.name).collect();
-            let message = format!("there is no tool {}; use one of {}", excerpt(&request.name, 60), names.join(", "));
+            let message = format!(
+                "there is no tool {}; use one of {}",
+                excerpt(&request.name, 60),
+                names.join(", ")
+            );
             return Err(ErrorData::invalid_params(message, None));
         };
         let origin = Origin {
@@ -115,14 +122,18 @@ impl ServerHandler for Server {
 /// Opens the repository anew, so that the call sees whatever other processes have done.
 fn call(tool: &Tool, given: JsonObject, run: &Run, origin: &Origin) -> Result<CallToolResult> {
     let arguments = Arguments::check(tool.name, tool.parameters, given)?;
-    let current_dir =
-        std::env::current_dir().and_then(std::fs::canonicalize).doing(|| "find the current directory".into())?;
+    let current_dir = std::env::current_dir()
+        .and_then(std::fs::canonicalize)
+        .doing(|| "find the current directory".into())?;
     let action = match tool.run {
         Action::Memory(action) => action,
-        Action::History(action) => return action(&current_dir, &arguments).map(CallToolResult::structured),
+        Action::History(action) => {
+            return action(&current_dir, &arguments).map(CallToolResult::structured);
+        }
     };
     let project = Git::discover(&current_dir);
-    let (caller, now) = (Caller::Agent(run.agent(origin, project.as_ref().ok())), jiff::Timestamp::now());
+    let (caller, now) =
+        (Caller::Agent(run.agent(origin, project.as_ref().ok())), jiff::Timestamp::now());
     let memory = match arguments.flag("global") {
         true => Memory::open_global(project.as_ref().ok(), caller, now, current_dir)?,
         false => Memory::new(project?, caller, now, current_dir),
@@ -130,14 +141,19 @@ fn call(tool: &Tool, given: JsonObject, run: &Run, origin: &Origin) -> Result<Ca
     let notices = sync::start_up(&memory, Startup::Full);
     let mut result = CallToolResult::structured(action(&memory, &arguments)?);
     if !notices.is_empty() {
-        result.content.push(ContentBlock::text(format!("note: {}", excerpt(&notices.join("; "), MESSAGE_LIMIT))));
+        result.content.push(ContentBlock::text(format!(
+            "note: {}",
+            excerpt(&notices.join("; "), MESSAGE_LIMIT)
+        )));
     }
     Ok(result)
 }
 
 /// A failure as a tool result, which reaches the model where a protocol error may not.
 fn refusal(error: &Error) -> CallToolResult {
-    let hint = error.hint().map(|hint| excerpt(hint, MESSAGE_LIMIT).replace("`--global`", "\"global\": true"));
+    let hint = error
+        .hint()
+        .map(|hint| excerpt(hint, MESSAGE_LIMIT).replace("`--global`", "\"global\": true"));
     let hint = hint.map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
     let text = format!("error: {}{hint}", excerpt(&error.to_string(), MESSAGE_LIMIT));
     CallToolResult::error(vec![ContentBlock::text(text)])

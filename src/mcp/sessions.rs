@@ -40,13 +40,18 @@ pub fn search(current_dir: &Path, arguments: &Arguments) -> Result<Value> {
 
 pub fn read(_: &Path, arguments: &Arguments) -> Result<Value> {
     let store = Store::open_or_empty()?;
-    let [before, after, limit, offset] = ["before", "after", "limit", "offset"].map(|name| arguments.count(name));
+    let [before, after, limit, offset] =
+        ["before", "after", "limit", "offset"].map(|name| arguments.count(name));
     let mut limit = limit.unwrap_or(DEFAULT_PAGE);
     match (arguments.optional_text("message_id"), arguments.optional_text("session_id")) {
-        (Some(id), _) if before.or(after).is_some() => {
-            reply(&store.context(id, before.unwrap_or(0), after.unwrap_or(0), false)?, page("messages", arguments))
-        }
-        (Some(id), _) => reply(&store.get(id, offset.unwrap_or(0), false)?, Page { list: "messages", ..Page::CHANGE }),
+        (Some(id), _) if before.or(after).is_some() => reply(
+            &store.context(id, before.unwrap_or(0), after.unwrap_or(0), false)?,
+            page("messages", arguments),
+        ),
+        (Some(id), _) => reply(
+            &store.get(id, offset.unwrap_or(0), false)?,
+            Page { list: "messages", ..Page::CHANGE },
+        ),
         // A page that is too many bytes is made again with fewer messages, so that `next_offset` stays right.
         (None, Some(session)) => loop {
             let excerpt = store.show(session, offset.unwrap_or(0), limit, false)?;
@@ -56,7 +61,8 @@ pub fn read(_: &Path, arguments: &Arguments) -> Result<Value> {
             }
             limit = excerpt.messages.len() * 3 / 4;
         },
-        (None, None) => Err(Error::input("there is nothing to read")
-            .with_hint("give the \"message_id\" or the \"session_id\" of a hit from session_search")),
+        (None, None) => Err(Error::input("there is nothing to read").with_hint(
+            "give the \"message_id\" or the \"session_id\" of a hit from session_search",
+        )),
     }
 }

@@ -78,7 +78,11 @@ pub static TOOLS: [Tool; 12] = [
         is_read_only: false,
         parameters: &[
             required("subject", Text, ""),
-            required("predicate", Text, "The relation, or gotcha, decision, pattern, preference, architecture"),
+            required(
+                "predicate",
+                Text,
+                "The relation, or gotcha, decision, pattern, preference, architecture",
+            ),
             required("object", Text, ""),
             optional("files", Texts, "Evidence: PATH, PATH:A-B or PATH#SYMBOL"),
             optional("test", Text, "A check command that a person has allowed"),
@@ -154,7 +158,12 @@ pub static TOOLS: [Tool; 12] = [
         name: "memory_talk",
         about: "Read the discussion beside a claim, or add a doubt or a finding to it without changing the claim.",
         is_read_only: false,
-        parameters: &[ID, optional("message", Text, "Your comment; leave out to read"), OFFSET, GLOBAL],
+        parameters: &[
+            ID,
+            optional("message", Text, "Your comment; leave out to read"),
+            OFFSET,
+            GLOBAL,
+        ],
         run: Action::Memory(talk),
     },
     Tool {
@@ -209,7 +218,8 @@ impl Tool {
         let hints = ToolAnnotations::new().read_only(self.is_read_only).open_world(false);
         // Memory only gains entries, so no tool destroys anything.
         let hints = if self.is_read_only { hints } else { hints.destructive(false) };
-        rmcp::model::Tool::new(self.name, self.about, schema(self.parameters)).with_annotations(hints)
+        rmcp::model::Tool::new(self.name, self.about, schema(self.parameters))
+            .with_annotations(hints)
     }
 }
 
@@ -248,7 +258,12 @@ fn write(memory: &Memory, arguments: &Arguments) -> Result<Value> {
 }
 
 fn show(memory: &Memory, arguments: &Arguments) -> Result<Value> {
-    let shown = notebook::page(memory, &Scope::default(), arguments.text("id"), arguments.optional_text("section"))?;
+    let shown = notebook::page(
+        memory,
+        &Scope::default(),
+        arguments.text("id"),
+        arguments.optional_text("section"),
+    )?;
     let is_in_parts = shown.section.is_some() || !shown.contents.is_empty();
     reply(&shown, page(if is_in_parts { "contents" } else { "claims" }, arguments))
 }
@@ -259,26 +274,44 @@ fn edit(memory: &Memory, arguments: &Arguments) -> Result<Value> {
 }
 
 fn blame(memory: &Memory, arguments: &Arguments) -> Result<Value> {
-    reply(&history::blame(memory, &Scope::default(), arguments.text("target"))?, page("claims", arguments))
+    reply(
+        &history::blame(memory, &Scope::default(), arguments.text("target"))?,
+        page("claims", arguments),
+    )
 }
 
 fn verify(memory: &Memory, arguments: &Arguments) -> Result<Value> {
     let ids = arguments.texts("ids");
     let ids: Vec<&str> = ids.iter().map(String::as_str).collect();
     let selection = if ids.is_empty() { Selection::Checkable } else { Selection::Named(&ids) };
-    let options = Options { base: arguments.optional_text("base"), run: arguments.flag("run"), max_stale: None };
+    let options = Options {
+        base: arguments.optional_text("base"),
+        run: arguments.flag("run"),
+        max_stale: None,
+    };
     let (action, reason) = (arguments.optional_text("action"), arguments.optional_text("reason"));
     let refuse = |cause: &str, hint: &str| Err(Error::input(cause).with_hint(hint));
     let change = match action {
         None | Some("accept") if reason.is_some() => {
-            return refuse("\"reason\" goes only with the action held or contradicted", "give one, or drop the reason");
+            return refuse(
+                "\"reason\" goes only with the action held or contradicted",
+                "give one, or drop the reason",
+            );
         }
         None => {
-            return reply(&review::verify(memory, &Scope::default(), selection, &options)?, page("claims", arguments));
+            return reply(
+                &review::verify(memory, &Scope::default(), selection, &options)?,
+                page("claims", arguments),
+            );
         }
-        Some(_) if ids.is_empty() => return refuse("an action must say which claims were checked", "give \"ids\""),
+        Some(_) if ids.is_empty() => {
+            return refuse("an action must say which claims were checked", "give \"ids\"");
+        }
         Some(_) if options.run || options.base.is_some() => {
-            return refuse("\"run\" and \"base\" do not go with an action", "check in one call, and record in another");
+            return refuse(
+                "\"run\" and \"base\" do not go with an action",
+                "check in one call, and record in another",
+            );
         }
         Some("accept") => review::accept_stale(memory, selection)?,
         Some("held") => review::witness(memory, selection, Kind::Held, reason)?,
@@ -299,7 +332,12 @@ fn retract(memory: &Memory, arguments: &Arguments) -> Result<Value> {
 }
 
 fn talk(memory: &Memory, arguments: &Arguments) -> Result<Value> {
-    let talk = notebook::talk(memory, &Scope::default(), arguments.text("id"), arguments.optional_text("message"))?;
+    let talk = notebook::talk(
+        memory,
+        &Scope::default(),
+        arguments.text("id"),
+        arguments.optional_text("message"),
+    )?;
     reply(&talk, page("comments", arguments))
 }
 

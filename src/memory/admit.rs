@@ -15,11 +15,17 @@ pub fn admit(memory: &Memory, tip: Oid, label: &str, secrets: Secrets) -> Result
 }
 
 /// The same, with what the user should be warned of.
-pub fn admit_with_doubts(memory: &Memory, tip: Oid, label: &str, secrets: Secrets) -> Result<(Commit, Doubts)> {
+pub fn admit_with_doubts(
+    memory: &Memory,
+    tip: Oid,
+    label: &str,
+    secrets: Secrets,
+) -> Result<(Commit, Doubts)> {
     let commit = refs::memory_commit(&memory.git, tip, label)?;
     let known: Vec<Oid> = memory.git.read_ref(refs::MAIN)?.into_iter().collect();
     let incoming = memory.git.commits_beyond(tip, &known)?;
-    let incoming: Vec<Commit> = incoming.into_iter().map(|id| memory.git.commit(id)).collect::<Result<_>>()?;
+    let incoming: Vec<Commit> =
+        incoming.into_iter().map(|id| memory.git.commit(id)).collect::<Result<_>>()?;
     if memory.git.settings().require_signed {
         require_signatures(memory, &incoming, label)?;
     }
@@ -27,8 +33,13 @@ pub fn admit_with_doubts(memory: &Memory, tip: Oid, label: &str, secrets: Secret
         let (mut problems, mut doubts) = (Vec::new(), Doubts::default());
         // Newest first, since git stores an older tree as a change to a newer one.
         for commit in run {
-            let found = validate::commit_with_doubts(git, commit, secrets, &mut doubts)?.into_iter().rev();
-            problems.extend(found.map(|problem| format!("\n  commit {}: {problem}", commit.id.to_hex_with_len(10))));
+            let found =
+                validate::commit_with_doubts(git, commit, secrets, &mut doubts)?.into_iter().rev();
+            problems.extend(
+                found.map(|problem| {
+                    format!("\n  commit {}: {problem}", commit.id.to_hex_with_len(10))
+                }),
+            );
         }
         Ok((problems, doubts))
     };
@@ -53,13 +64,20 @@ pub fn admit_with_doubts(memory: &Memory, tip: Oid, label: &str, secrets: Secret
         .map(|more| format!("\n  and {} more", more + 1))
         .unwrap_or_default();
     problems.truncate(LISTED_PROBLEMS);
-    Err(Error::new(ErrorKind::Damaged, format!("{label} is damaged, and was not merged:{}{more}", problems.concat()))
-        .with_hint(hint))
+    Err(Error::new(
+        ErrorKind::Damaged,
+        format!("{label} is damaged, and was not merged:{}{more}", problems.concat()),
+    )
+    .with_hint(hint))
 }
 
 /// Why an agent's ref must not be pushed yet: it would stop a 0.1.0 clone that asks for it, and no person
 /// has taken its text to main.
-pub fn reason_to_hold_back(memory: &Memory, refname: &MemoryRef, ours: &Commit) -> Result<Option<String>> {
+pub fn reason_to_hold_back(
+    memory: &Memory,
+    refname: &MemoryRef,
+    ours: &Commit,
+) -> Result<Option<String>> {
     let MemoryRef::Agent(name) = refname else { return Ok(None) };
     let main = MemoryRef::Main.tip(&memory.git)?.map_or(memory.git.empty_tree(), |main| main.tree);
     let cause = validate::doubts(&memory.git, main, ours.tree)?.only_frozen.as_seen_by_old_clones();
@@ -70,10 +88,9 @@ pub fn reason_to_hold_back(memory: &Memory, refname: &MemoryRef, ours: &Commit) 
 
 fn require_signatures(memory: &Memory, commits: &[Commit], label: &str) -> Result<()> {
     let states = memory.git.signature_states(&commits.iter().collect::<Vec<_>>())?;
-    let Some((commit, state)) = commits
-        .iter()
-        .find_map(|commit| Some((commit, *states.get(&commit.id).filter(|state| **state != SignatureState::Good)?)))
-    else {
+    let Some((commit, state)) = commits.iter().find_map(|commit| {
+        Some((commit, *states.get(&commit.id).filter(|state| **state != SignatureState::Good)?))
+    }) else {
         return Ok(());
     };
     let how = if state == SignatureState::Unsigned {
@@ -81,8 +98,11 @@ fn require_signatures(memory: &Memory, commits: &[Commit], label: &str) -> Resul
     } else {
         format!("has a signature that git does not accept ({state})")
     };
-    let message =
-        format!("{label} was not merged: commit {} by {} {how}", commit.id.to_hex_with_len(10), commit.author);
+    let message = format!(
+        "{label} was not merged: commit {} by {} {how}",
+        commit.id.to_hex_with_len(10),
+        commit.author
+    );
     Err(Error::denied(message).with_hint(
         "`lore.requireSigned` is set; signers' keys must be in `gpg.ssh.allowedSignersFile`, or trusted in GnuPG",
     ))
@@ -97,10 +117,12 @@ pub fn went_backwards(memory: &Memory, old: Oid, new: &Commit) -> Result<bool> {
     let old = memory.git.commit(old)?;
     let tombstones = purged::tombstones(&memory.git, new.tree)?;
     let is_purged = |path: &[u8]| {
-        layout::parse_path(path).is_some_and(|(key, _)| tombstones.iter().any(|tombstone| tombstone.key == key))
+        layout::parse_path(path)
+            .is_some_and(|(key, _)| tombstones.iter().any(|tombstone| tombstone.key == key))
     };
-    let is_whole =
-        tree::gained(&memory.git, new.tree, old.tree, &mut |lost| Ok(lost.other.is_some() || is_purged(lost.path)));
+    let is_whole = tree::gained(&memory.git, new.tree, old.tree, &mut |lost| {
+        Ok(lost.other.is_some() || is_purged(lost.path))
+    });
     let has_purged_here = || -> Result<bool> {
         MemoryRef::Main
             .tip(&memory.git)?

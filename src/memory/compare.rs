@@ -43,7 +43,8 @@ pub fn compare(old: &View<'_>, new: &View<'_>, checker: &Checker<'_>) -> Result<
     let mut refolded = Vec::new();
     for id in &keys {
         let (was, now) = (old.key(*id)?, new.key(*id)?);
-        if let Some(predicate) = now.log.any_claim().or(was.log.any_claim()).and_then(ontology::described_predicate)
+        if let Some(predicate) =
+            now.log.any_claim().or(was.log.any_claim()).and_then(ontology::described_predicate)
             && old.cardinality(predicate)? != new.cardinality(predicate)?
         {
             refolded.extend(Catalog::open(new)?.keys(Tag::Predicate(predicate))?);
@@ -54,7 +55,12 @@ pub fn compare(old: &View<'_>, new: &View<'_>, checker: &Checker<'_>) -> Result<
         compare_key(&old.key(id)?, &new.key(id)?, checker, &mut differing);
     }
     let order = |one: &Differing| {
-        (one.claim.subject.clone(), one.claim.predicate.clone(), one.change != Movement::Removed, one.claim.id)
+        (
+            one.claim.subject.clone(),
+            one.claim.predicate.clone(),
+            one.change != Movement::Removed,
+            one.claim.id,
+        )
     };
     differing.sort_by_cached_key(order);
     Ok(differing)
@@ -62,11 +68,23 @@ pub fn compare(old: &View<'_>, new: &View<'_>, checker: &Checker<'_>) -> Result<
 
 fn compare_key(was: &Key, now: &Key, checker: &Checker<'_>, differing: &mut Vec<Differing>) {
     let mut push = |key: &Key, standing: &Standing, change: Movement| {
-        let before = was.standing(standing.id).map(|before| Before { state: before.state, tier: before.tier });
-        differing.push(Differing { claim: ClaimReport::new(key, standing, checker), change, before });
+        let before = was
+            .standing(standing.id)
+            .map(|before| Before { state: before.state, tier: before.tier });
+        differing.push(Differing {
+            claim: ClaimReport::new(key, standing, checker),
+            change,
+            before,
+        });
     };
     let looks = |standing: &Standing| {
-        (standing.state, standing.tier, standing.trust, standing.basis.clone(), standing.pending_removals.is_empty())
+        (
+            standing.state,
+            standing.tier,
+            standing.trust,
+            standing.basis.clone(),
+            standing.pending_removals.is_empty(),
+        )
     };
     for before in was.live() {
         match now.standing(before.id) {

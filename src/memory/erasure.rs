@@ -33,15 +33,23 @@ impl Erasure {
     pub fn load(git: &Git) -> Result<Self> {
         let path = Self::path(git);
         let stored: StoredErasure = match std::fs::read(&path) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Self::default()),
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+                return Ok(Self::default());
+            }
             read => read
                 .and_then(|json| Ok(serde_json::from_slice(&json)?))
                 .doing(|| format!("read {}", path.display()))
-                .map_err(|error| error.with_hint("delete that file, and run `git gc --prune=now`"))?,
+                .map_err(|error| {
+                    error.with_hint("delete that file, and run `git gc --prune=now`")
+                })?,
         };
         let id = |hex: &String| Oid::from_hex(hex.as_bytes()).ok();
         Ok(Self {
-            tombstones: stored.tombstones.iter().filter_map(|name| Tombstone::from_name(name.as_bytes())).collect(),
+            tombstones: stored
+                .tombstones
+                .iter()
+                .filter_map(|name| Tombstone::from_name(name.as_bytes()))
+                .collect(),
             roots: stored.roots.iter().filter_map(id).collect(),
             objects: stored.objects.iter().filter_map(id).collect(),
         })
@@ -54,7 +62,8 @@ impl Erasure {
             objects: self.objects.iter().map(Oid::to_string).collect(),
         };
         let path = Self::path(git);
-        let save = || git.sharing().replace_synced(&path, &serde_json::to_vec(&stored)?, Mode::Plain);
+        let save =
+            || git.sharing().replace_synced(&path, &serde_json::to_vec(&stored)?, Mode::Plain);
         save().doing(|| format!("write {}", path.display()))
     }
 

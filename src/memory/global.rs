@@ -21,7 +21,8 @@ impl Memory {
         now: jiff::Timestamp,
         current_dir: PathBuf,
     ) -> Result<Self> {
-        let mut memory = Self::new(Git::open_private(&location()?, project)?, caller, now, current_dir);
+        let mut memory =
+            Self::new(Git::open_private(&location()?, project)?, caller, now, current_dir);
         memory.is_global = true;
         Ok(memory)
     }
@@ -33,7 +34,12 @@ impl Memory {
         if !path.try_exists().doing(|| format!("open {}", path.display()))? {
             return Ok(None);
         }
-        let mut global = Self::open_global(Some(&self.git), self.caller.clone(), self.now, self.current_dir.clone())?;
+        let mut global = Self::open_global(
+            Some(&self.git),
+            self.caller.clone(),
+            self.now,
+            self.current_dir.clone(),
+        )?;
         global.dry_run = self.dry_run;
         Ok(Some(global))
     }
@@ -43,7 +49,9 @@ impl Memory {
         if scope.rev.is_some() || scope.as_of.is_some() {
             return Ok(None);
         }
-        Ok(self.global()?.map(|global| (global, Scope { all_agents: scope.all_agents, ..Scope::default() })))
+        Ok(self
+            .global()?
+            .map(|global| (global, Scope { all_agents: scope.all_agents, ..Scope::default() })))
     }
 }
 

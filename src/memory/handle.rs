@@ -54,7 +54,15 @@ impl Scope {
 
 impl Memory {
     pub fn new(git: Git, caller: Caller, now: Timestamp, current_dir: PathBuf) -> Self {
-        Self { git, caller, now, current_dir, dry_run: false, is_global: false, stamp: OnceCell::new() }
+        Self {
+            git,
+            caller,
+            now,
+            current_dir,
+            dry_run: false,
+            is_global: false,
+            stamp: OnceCell::new(),
+        }
     }
 
     /// The same, with the repository's configuration read again.
@@ -98,7 +106,8 @@ impl Memory {
     }
 
     pub fn view(&self, scope: &Scope) -> Result<View<'_>> {
-        let moment = scope.as_of.as_deref().map(|date| dates::moment(date, self.now)).transpose()?;
+        let moment =
+            scope.as_of.as_deref().map(|date| dates::moment(date, self.now)).transpose()?;
         let base = match &scope.rev {
             Some(revision) => Some(refs::resolve(&self.git, revision, &self.own_ref())?),
             None => MemoryRef::Main.tip(&self.git)?,
@@ -111,8 +120,14 @@ impl Memory {
     }
 
     /// What the ref held at that moment, going by its first parents.
-    fn rewind(&self, mut commit: Option<Commit>, moment: Option<Timestamp>) -> Result<Option<Commit>> {
-        while let Some(later) = commit.take_if(|commit| moment.is_some_and(|moment| commit.committer.time > moment)) {
+    fn rewind(
+        &self,
+        mut commit: Option<Commit>,
+        moment: Option<Timestamp>,
+    ) -> Result<Option<Commit>> {
+        while let Some(later) =
+            commit.take_if(|commit| moment.is_some_and(|moment| commit.committer.time > moment))
+        {
             commit = self.git.parents(&later)?.into_iter().next();
         }
         Ok(commit)
@@ -125,13 +140,18 @@ impl Memory {
 
     /// Judges claims against the work tree, on the scope's date.
     pub fn checker_for(&self, scope: &Scope) -> Result<Checker<'_>> {
-        let now = scope.as_of.as_deref().map_or(Ok(self.now), |date| dates::moment(date, self.now))?;
+        let now =
+            scope.as_of.as_deref().map_or(Ok(self.now), |date| dates::moment(date, self.now))?;
         Ok(Checker::new(Code::current(&self.git), now))
     }
 
     /// The stored form of a path that the caller gave.
     pub fn stored_path(&self, given: &str) -> Result<String> {
-        paths::to_stored(self.git.work_tree().unwrap_or(&self.current_dir), &self.current_dir, given)
+        paths::to_stored(
+            self.git.work_tree().unwrap_or(&self.current_dir),
+            &self.current_dir,
+            given,
+        )
     }
 
     /// A new event that says who is acting, when, and on what code.
@@ -171,10 +191,9 @@ impl Memory {
         mut change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
     ) -> Result<(Committed, T)> {
         let identity = || {
-            Ok(self
-                .git
-                .identity()
-                .unwrap_or_else(|_| (Signature::placeholder(self.now), Signature::placeholder(self.now))))
+            Ok(self.git.identity().unwrap_or_else(|_| {
+                (Signature::placeholder(self.now), Signature::placeholder(self.now))
+            }))
         };
         self.transact_as(None, &identity, &MemoryRef::Main, &[], |transaction| {
             transaction.set_automatic();
@@ -190,7 +209,10 @@ impl Memory {
         also_seen: &[MemoryRef],
         mut change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
     ) -> Result<(Committed, T)> {
-        for label in agent.iter().flat_map(|agent| [&agent.name, &agent.session].into_iter().chain(&agent.client)) {
+        for label in agent
+            .iter()
+            .flat_map(|agent| [&agent.name, &agent.session].into_iter().chain(&agent.client))
+        {
             // A label goes on every event, so no version may object to it.
             if let Some(kind) = Verdict::of(label).kind() {
                 return Err(secrets::refusal("the agent's name or session", kind));
@@ -206,7 +228,9 @@ impl Memory {
             let Some(mut writer) = writer.filter(|_| !transaction.is_empty()) else {
                 return Ok((transaction.rehearse()?, value));
             };
-            if let Some(committed) = transaction.commit(&mut writer, &message, &identity()?, agent)? {
+            if let Some(committed) =
+                transaction.commit(&mut writer, &message, &identity()?, agent)?
+            {
                 return Ok((committed, value));
             }
             drop(writer);

@@ -24,26 +24,34 @@ pub fn fast_forward(
         return Ok(false);
     }
     if let Some(writer) = writer {
-        if !writer.swap_ref(&refname.ref_name(), ours.as_ref().map(|ours| ours.id), theirs.id, "lore: fast-forward")? {
+        if !writer.swap_ref(
+            &refname.ref_name(),
+            ours.as_ref().map(|ours| ours.id),
+            theirs.id,
+            "lore: fast-forward",
+        )? {
             return Ok(false);
         }
         merge.change.commit = Some(theirs.id.to_string());
     }
     if listing == Listing::ChangedClaims {
-        let old = ours.or(MemoryRef::Main.tip(&memory.git)?.filter(|_| *refname != MemoryRef::Main));
-        let (old, new) =
-            (View::new(&memory.git, old, Vec::new()), View::new(&memory.git, Some(theirs.clone()), Vec::new()));
-        merge
-            .change
-            .claims
-            .extend(compare(&old, &new, &memory.checker())?.into_iter().map(|differing| differing.claim));
+        let old =
+            ours.or(MemoryRef::Main.tip(&memory.git)?.filter(|_| *refname != MemoryRef::Main));
+        let (old, new) = (
+            View::new(&memory.git, old, Vec::new()),
+            View::new(&memory.git, Some(theirs.clone()), Vec::new()),
+        );
+        merge.change.claims.extend(
+            compare(&old, &new, &memory.checker())?.into_iter().map(|differing| differing.claim),
+        );
     }
     Ok(true)
 }
 
 /// Whether the commit only stands in for the team's memory: an empty start, or one with no author.
 pub fn is_disposable(memory: &Memory, ours: &Commit) -> Result<bool> {
-    Ok(ours.parents.is_empty() && (memory.git.tree(ours.tree)?.len() == 1 || ours.author.is_placeholder()))
+    Ok(ours.parents.is_empty()
+        && (memory.git.tree(ours.tree)?.len() == 1 || ours.author.is_placeholder()))
 }
 
 pub fn merge_keeping_conflicts(

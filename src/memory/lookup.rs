@@ -33,7 +33,9 @@ impl Memory {
         let catalog = Catalog::open(&view)?;
         prefixes
             .iter()
-            .map(|prefix| by_prefix(&view, &catalog, prefix)?.ok_or_else(|| self.unknown_claim(prefix)))
+            .map(|prefix| {
+                by_prefix(&view, &catalog, prefix)?.ok_or_else(|| self.unknown_claim(prefix))
+            })
             .collect()
     }
 
@@ -43,10 +45,12 @@ impl Memory {
 
     pub fn unknown_claim(&self, prefix: &str) -> Error {
         let shown = excerpt(prefix, 70);
-        let is_global = |(global, scope): (Memory, Scope)| global.find_claim(&scope, prefix).is_ok();
+        let is_global =
+            |(global, scope): (Memory, Scope)| global.find_claim(&scope, prefix).is_ok();
         // These looks only make the error more helpful, so their own failures do not count.
         if self.global_beside(&Scope::default()).ok().flatten().is_some_and(is_global) {
-            return Error::not_found(format!("claim {shown} is in your global store")).with_hint("add `--global`");
+            return Error::not_found(format!("claim {shown} is in your global store"))
+                .with_hint("add `--global`");
         }
         match self.agent_holding(prefix) {
             Ok(Some(agent)) => {
@@ -54,22 +58,29 @@ impl Memory {
                     Some(_) => format!("take it in with `git lore merge {agent}`"),
                     None => format!("bring it to main with `git lore promote {agent}`"),
                 };
-                Error::not_found(format!("claim {shown} is on the ref of agent {agent}, and not in this view"))
-                    .with_hint(format!("read it with `git lore show {shown} --agent {agent}`, or {take}"))
+                Error::not_found(format!(
+                    "claim {shown} is on the ref of agent {agent}, and not in this view"
+                ))
+                .with_hint(format!(
+                    "read it with `git lore show {shown} --agent {agent}`, or {take}"
+                ))
             }
-            _ => Error::not_found(format!("no claim has an id that starts with `{shown}`")).with_hint(format!(
-                "find its id with `git lore search {}` or `git lore list --all`",
-                match is_id_prefix(prefix) {
-                    true => "WORDS".to_owned(),
-                    false => shell_word(&shown),
-                }
-            )),
+            _ => Error::not_found(format!("no claim has an id that starts with `{shown}`"))
+                .with_hint(format!(
+                    "find its id with `git lore search {}` or `git lore list --all`",
+                    match is_id_prefix(prefix) {
+                        true => "WORDS".to_owned(),
+                        false => shell_word(&shown),
+                    }
+                )),
         }
     }
 
     fn agent_holding(&self, prefix: &str) -> Result<Option<String>> {
         let view = self.view(&Scope::everyone())?;
-        let Some(address) = by_prefix(&view, &Catalog::open(&view)?, prefix)? else { return Ok(None) };
+        let Some(address) = by_prefix(&view, &Catalog::open(&view)?, prefix)? else {
+            return Ok(None);
+        };
         if holds_claim(self, &MemoryRef::Main, address)? {
             return Ok(None);
         }
@@ -84,7 +95,9 @@ impl Memory {
 
 pub fn holds_claim(memory: &Memory, refname: &MemoryRef, address: Address) -> Result<bool> {
     let path = layout::path(address.key, layout::Item::Claim(address.claim));
-    refname.tip(&memory.git)?.map_or(Ok(false), |tip| Ok(memory.git.entry_at(tip.tree, &path)?.is_some()))
+    refname
+        .tip(&memory.git)?
+        .map_or(Ok(false), |tip| Ok(memory.git.entry_at(tip.tree, &path)?.is_some()))
 }
 
 fn is_id_prefix(text: &str) -> bool {

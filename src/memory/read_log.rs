@@ -51,23 +51,36 @@ pub struct Delivered {
 impl Delivered {
     pub fn in_full(claim: &ClaimReport) -> Self {
         let texts = [&claim.subject, &claim.predicate, &claim.object];
-        Self { id: claim.id, form: "full", characters: texts.iter().map(|text| text.chars().count()).sum() }
+        Self {
+            id: claim.id,
+            form: "full",
+            characters: texts.iter().map(|text| text.chars().count()).sum(),
+        }
     }
 }
 
 impl Memory {
     /// Notes what was served, or else `why_none`. A read never fails for the sake of its log.
-    pub fn log_read(&self, kind: &str, query: Option<&str>, delivered: &[Delivered], why_none: &str) {
+    pub fn log_read(
+        &self,
+        kind: &str,
+        query: Option<&str>,
+        delivered: &[Delivered],
+        why_none: &str,
+    ) {
         if !self.logs_reads() || self.dry_run {
             return;
         }
-        let (agent, delivered) = (self.caller.agent(), &delivered[..delivered.len().min(CLAIM_LIMIT)]);
+        let (agent, delivered) =
+            (self.caller.agent(), &delivered[..delivered.len().min(CLAIM_LIMIT)]);
         let _ = self.append_read(&Read {
             time: dates::format(self.now),
             kind: kind.to_owned(),
             agent: agent.map(|agent| agent.name.clone()),
             session: agent.map(|agent| agent.session.clone()),
-            query: query.filter(|query| secrets::find(query).is_none()).map(|query| excerpt(query, QUERY_LIMIT)),
+            query: query
+                .filter(|query| secrets::find(query).is_none())
+                .map(|query| excerpt(query, QUERY_LIMIT)),
             claims: delivered.iter().map(|claim| claim.id).collect(),
             forms: delivered.iter().map(|claim| claim.form.to_owned()).collect(),
             characters: delivered.iter().map(|claim| claim.characters).collect(),
@@ -88,7 +101,9 @@ impl Memory {
                 read => read.doing(|| format!("read {}", path.display()))?,
             };
             reads.extend(
-                bytes.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Read>(line).ok()),
+                bytes
+                    .split(|byte| *byte == b'\n')
+                    .filter_map(|line| serde_json::from_slice::<Read>(line).ok()),
             );
         }
         Ok(reads)
@@ -96,8 +111,9 @@ impl Memory {
 
     pub fn forget_reads(&self) -> Result<()> {
         let logs = [CURRENT, PREVIOUS].map(|name| self.git.state_dir().join(name));
-        logs.iter()
-            .try_for_each(|path| crate::support::files::remove(path).doing(|| format!("remove {}", path.display())))
+        logs.iter().try_for_each(|path| {
+            crate::support::files::remove(path).doing(|| format!("remove {}", path.display()))
+        })
     }
 
     pub fn forget_reads_where(&self, is_doomed: impl Fn(&Read) -> bool) -> Result<()> {
@@ -132,7 +148,9 @@ fn blank_lines(path: &Path, is_doomed: impl Fn(&Read) -> bool) -> io::Result<()>
     let (mut log, mut offset) = (Vec::new(), 0);
     io::Read::read_to_end(&mut file, &mut log)?;
     for line in log.split(|byte| *byte == b'\n') {
-        if !line.trim_ascii().is_empty() && serde_json::from_slice(line).map_or(true, |read| is_doomed(&read)) {
+        if !line.trim_ascii().is_empty()
+            && serde_json::from_slice(line).map_or(true, |read| is_doomed(&read))
+        {
             file.seek(SeekFrom::Start(offset))?;
             file.write_all(&b" ".repeat(line.len()))?;
         }

@@ -20,7 +20,11 @@ pub struct Remote {
 impl Remote {
     /// `lore.remote`, or else the code's own remote.
     pub fn for_memory(git: &Git) -> Option<Self> {
-        git.settings().remote.clone().or_else(|| code_remote(git)).map(|address| Self::new(git, address))
+        git.settings()
+            .remote
+            .clone()
+            .or_else(|| code_remote(git))
+            .map(|address| Self::new(git, address))
     }
 
     /// The remote that the user named, or else the memory remote.
@@ -30,15 +34,22 @@ impl Remote {
                 .with_hint("add one with `git remote add origin URL`, or choose among several with `git config lore.remote NAME`")
         })?;
         if !remote.is_configured && !remote.address.contains([':', '/', '\\']) {
-            return Err(Error::not_found(format!("there is no remote named `{}`", one_line(&remote.address)))
-                .with_hint("`git remote` lists them; a URL works too"));
+            return Err(Error::not_found(format!(
+                "there is no remote named `{}`",
+                one_line(&remote.address)
+            ))
+            .with_hint("`git remote` lists them; a URL works too"));
         }
         Ok(remote)
     }
 
     fn new(git: &Git, address: String) -> Self {
         let is_configured = git.remotes().contains(&address);
-        let name = if is_configured { address.clone() } else { ref_segment(&without_credentials(&address)) };
+        let name = if is_configured {
+            address.clone()
+        } else {
+            ref_segment(&without_credentials(&address))
+        };
         let main_ref = git.settings().remote_ref.clone().unwrap_or_else(|| refs::MAIN.to_owned());
         Self { address, name, is_configured, main_ref }
     }
@@ -48,7 +59,11 @@ impl Remote {
     }
 
     pub fn connect<'a>(&'a self, git: &'a Git, attended: bool) -> Connection<'a> {
-        Connection { git, remote: &self.address, unattended: (!attended).then_some(git.settings().network_timeout) }
+        Connection {
+            git,
+            remote: &self.address,
+            unattended: (!attended).then_some(git.settings().network_timeout),
+        }
     }
 
     /// The line's ref on the remote.

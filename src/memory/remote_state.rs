@@ -61,7 +61,9 @@ impl RemoteState {
     pub fn refusal(&self, tracking_ref: &str, commit: Oid) -> Option<&str> {
         self.refused
             .get(tracking_ref)
-            .filter(|(refused, _)| Oid::from_hex(refused.as_bytes()).is_ok_and(|refused| refused == commit))
+            .filter(|(refused, _)| {
+                Oid::from_hex(refused.as_bytes()).is_ok_and(|refused| refused == commit)
+            })
             .map(|(_, reason)| reason.as_str())
     }
 

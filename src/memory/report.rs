@@ -1,6 +1,5 @@
 //! What operations return. The serialized form of these types is the `--json` contract.
 
-
 use serde::Serialize;
 
 use crate::error::Error;
@@ -112,7 +111,8 @@ impl Change {
         self.add_commit(committed.commit);
         self.notices.extend(committed.warning);
         if !self.claims.is_empty() {
-            let again: std::collections::HashSet<ClaimId> = committed.changed.iter().map(|(_, claim)| *claim).collect();
+            let again: std::collections::HashSet<ClaimId> =
+                committed.changed.iter().map(|(_, claim)| *claim).collect();
             self.claims.retain(|claim| !again.contains(&claim.id));
         }
         let reports = committed

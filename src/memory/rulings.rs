@@ -1,6 +1,5 @@
 //! Merging another commit into a transaction, and what the ladder ruled on it.
 
-
 use serde::{Deserialize, Serialize};
 
 use super::{Change, ClaimReport, Memory, describe_writer};
@@ -65,31 +64,36 @@ pub fn merge_into(
     let checker = memory.checker();
     let mut shared = transaction.absorb(theirs)?;
     // The ontology first: it says which of the other keys need a decision.
-    shared.sort_by_key(|(_, ours)| ours.any_claim().and_then(ontology::described_predicate).is_none());
+    shared.sort_by_key(|(_, ours)| {
+        ours.any_claim().and_then(ontology::described_predicate).is_none()
+    });
     for (key_id, ours) in shared {
         let Some(predicate) = ours.any_claim().map(|claim| &claim.predicate) else { continue };
         let their_log = layout::read(&memory.git, theirs.tree, key_id)?;
-        let merged = ladder::merge(&ours, &their_log, transaction.cardinality(predicate)?, &|key, claim| {
-            at_head.is_stale(key, claim)
-        });
+        let merged =
+            ladder::merge(&ours, &their_log, transaction.cardinality(predicate)?, &|key, claim| {
+                at_head.is_stale(key, claim)
+            });
         rulings.record(transaction, key_id, merged, &checker)?;
     }
     Ok(())
 }
 
 pub fn merge_message(title: &str, rulings: &Rulings) -> Message {
-    let decided = rulings
-        .decisions
+    let decided = rulings.decisions.iter().map(|decision| {
+        format!("decided by {}: {} ({})", decision.rung, decision.subject, decision.predicate)
+    });
+    let contested = rulings
+        .conflicts
         .iter()
-        .map(|decision| format!("decided by {}: {} ({})", decision.rung, decision.subject, decision.predicate));
-    let contested =
-        rulings.conflicts.iter().map(|conflict| format!("contested: {} ({})", conflict.subject, conflict.predicate));
+        .map(|conflict| format!("contested: {} ({})", conflict.subject, conflict.predicate));
     decided.chain(contested).fold(Message::new(title), Message::line)
 }
 
 fn report_decision(key: &Key, decision: &Event) -> Option<Decision> {
     let claim_of = |events: &[EventId]| key.log.events.get(events.first()?)?.claim;
-    let loser = key.standing(claim_of(&decision.overrides)?).filter(|loser| !loser.state.is_live())?;
+    let loser =
+        key.standing(claim_of(&decision.overrides)?).filter(|loser| !loser.state.is_live())?;
     let rung = decision.rung?;
     Some(Decision {
         subject: loser.claim.subject.clone(),
@@ -115,7 +119,9 @@ impl Rulings {
         }
         for (our_id, their_id) in merged.conflicts {
             let sides = merged.key.standing(our_id).zip(merged.key.standing(their_id));
-            self.conflicts.extend(sides.map(|(ours, theirs)| Conflict::new(&merged.key, ours, theirs, checker)));
+            self.conflicts.extend(
+                sides.map(|(ours, theirs)| Conflict::new(&merged.key, ours, theirs, checker)),
+            );
         }
         Ok(())
     }
@@ -145,8 +151,10 @@ impl Merge {
     /// The notices, and a line for conflicts, for callers that show no full report.
     pub fn notices_with_conflicts(self) -> Vec<String> {
         let conflicts = self.rulings.conflicts.len();
-        let contested =
-            format!("this left {} contested; see `git lore list --state contested`", count(conflicts, "key"));
+        let contested = format!(
+            "this left {} contested; see `git lore list --state contested`",
+            count(conflicts, "key")
+        );
         self.change.notices.into_iter().chain((conflicts > 0).then_some(contested)).collect()
     }
 }
@@ -164,9 +172,16 @@ impl MergeState {
 
     pub fn new(sources: Vec<Oid>, conflicts: &[Conflict]) -> Self {
         let sides = |conflict: &Conflict| {
-            (KeyId::of(&conflict.subject, &conflict.predicate), conflict.ours.claim.id, conflict.theirs.claim.id)
+            (
+                KeyId::of(&conflict.subject, &conflict.predicate),
+                conflict.ours.claim.id,
+                conflict.theirs.claim.id,
+            )
         };
-        Self { sources: sources.iter().map(Oid::to_string).collect(), sides: conflicts.iter().map(sides).collect() }
+        Self {
+            sources: sources.iter().map(Oid::to_string).collect(),
+            sides: conflicts.iter().map(sides).collect(),
+        }
     }
 
     pub fn save(&self, git: &Git) -> Result<()> {
@@ -182,7 +197,9 @@ impl MergeState {
             None => Ok(Self::default()),
         };
         read().doing(|| format!("read {}", path.display())).map_err(|error| {
-            error.with_hint("it says which value is ours and which is theirs; name the value by its id instead")
+            error.with_hint(
+                "it says which value is ours and which is theirs; name the value by its id instead",
+            )
         })
     }
 }

@@ -40,9 +40,9 @@ pub fn obey_tombstones(memory: &Memory, arrived: Commit) -> Result<(Commit, Vec<
     }
     let mut notices = Vec::new();
     if needs_scrub(memory, tips, &tombstones)? {
-        notices.extend(
-            has_news.then(|| "a claim was purged: its text is now out of this clone's memory and history too".into()),
-        );
+        notices.extend(has_news.then(|| {
+            "a claim was purged: its text is now out of this clone's memory and history too".into()
+        }));
         notices.extend(scrub(memory, tombstones, &[fetched], Some(&clean))?);
     }
     Ok((clean, notices))
@@ -57,11 +57,17 @@ pub fn scrub_if_needed(memory: &Memory) -> Result<Option<String>> {
     scrub(memory, tombstones, &[], None)
 }
 
-fn needs_scrub(memory: &Memory, more_tips: Vec<Oid>, tombstones: &BTreeSet<Tombstone>) -> Result<bool> {
+fn needs_scrub(
+    memory: &Memory,
+    more_tips: Vec<Oid>,
+    tombstones: &BTreeSet<Tombstone>,
+) -> Result<bool> {
     if Erasure::path(&memory.git).exists() {
         return Ok(true);
     }
-    Ok(!split_by_text(memory, [more_tips, present_tips(memory)?].concat(), tombstones)?.0.is_empty())
+    Ok(!split_by_text(memory, [more_tips, present_tips(memory)?].concat(), tombstones)?
+        .0
+        .is_empty())
 }
 
 /// The commit, or its twin in a history without the text that it or main has tombstones for.
@@ -73,7 +79,8 @@ pub fn without_purged(memory: &Memory, commit: Commit) -> Result<Commit> {
     }
     let mut writer = memory.git.writer()?;
     let main = MemoryRef::Main.tip(&memory.git)?;
-    let (clean, beside): (Vec<Oid>, Vec<Oid>) = main.iter().map(|main| (main.id, main.tree)).unzip();
+    let (clean, beside): (Vec<Oid>, Vec<Oid>) =
+        main.iter().map(|main| (main.id, main.tree)).unzip();
     let rewritten = rewrite(&memory.git, &mut writer, &[commit.id], &clean, &tombstones)?;
     let twin = rewritten.new_tip(&memory.git, &mut writer, commit.id, &beside)?;
     writer.swap_ref(REWRITTEN, memory.git.read_ref(REWRITTEN)?, twin, "lore: purge")?;
@@ -115,8 +122,10 @@ pub fn scrub(
             if name == refs::MAIN || name.starts_with(refs::AGENTS) {
                 let new = rewritten.new_tip(&memory.git, &mut writer, old, &beside)?;
                 if !writer.swap_ref(&name, Some(old), new, "lore: purge")? {
-                    return Err(Error::repository(format!("{name} moved while purged text was taken out of it"))
-                        .with_hint("run the command again"));
+                    return Err(Error::repository(format!(
+                        "{name} moved while purged text was taken out of it"
+                    ))
+                    .with_hint("run the command again"));
                 }
             } else {
                 // The remote's refs are fetched again when they are needed.
@@ -137,10 +146,14 @@ pub fn scrub(
 
 /// This clone's own refs, main first, and then its copies of remotes' refs.
 fn memory_refs(memory: &Memory) -> Result<Vec<String>> {
-    let mut names: Vec<String> = refs::all_refs(&memory.git)?.iter().map(MemoryRef::ref_name).collect();
+    let mut names: Vec<String> =
+        refs::all_refs(&memory.git)?.iter().map(MemoryRef::ref_name).collect();
     let branch = Remote::for_memory(&memory.git).and_then(|remote| remote.branch_tracking_ref());
-    for prefix in branch.iter().map(|branch| format!("{branch}-agent/")).chain([REMOTES.to_owned()]) {
-        names.extend(memory.git.refs_under(&prefix)?.into_iter().map(|(name, _)| format!("{prefix}{name}")));
+    for prefix in branch.iter().map(|branch| format!("{branch}-agent/")).chain([REMOTES.to_owned()])
+    {
+        names.extend(
+            memory.git.refs_under(&prefix)?.into_iter().map(|(name, _)| format!("{prefix}{name}")),
+        );
     }
     names.extend(branch.into_iter().chain([REWRITTEN.to_owned()]));
     Ok(names)
@@ -152,18 +165,33 @@ fn present_tips(memory: &Memory) -> Result<Vec<Oid>> {
 
 /// After a forced update, only a reflog or the record of the last merge leads to the old history.
 fn past_tips(memory: &Memory) -> Result<Vec<Oid>> {
-    let tracking = Remote::for_memory(&memory.git).map(|remote| remote.tracking_ref(&MemoryRef::Main));
-    let last_merged = tracking.and_then(|tracking| RemoteState::load(&memory.git).merged(&tracking));
-    Ok(memory_refs(memory)?.iter().flat_map(|name| memory.git.reflog_values(name)).chain(last_merged).collect())
+    let tracking =
+        Remote::for_memory(&memory.git).map(|remote| remote.tracking_ref(&MemoryRef::Main));
+    let last_merged =
+        tracking.and_then(|tracking| RemoteState::load(&memory.git).merged(&tracking));
+    Ok(memory_refs(memory)?
+        .iter()
+        .flat_map(|name| memory.git.reflog_values(name))
+        .chain(last_merged)
+        .collect())
 }
 
 /// The memory commits that hold purged text, and those that do not.
-fn split_by_text(memory: &Memory, commits: Vec<Oid>, tombstones: &BTreeSet<Tombstone>) -> Result<(Vec<Oid>, Vec<Oid>)> {
+fn split_by_text(
+    memory: &Memory,
+    commits: Vec<Oid>,
+    tombstones: &BTreeSet<Tombstone>,
+) -> Result<(Vec<Oid>, Vec<Oid>)> {
     let (mut tainted, mut clean) = (Vec::new(), Vec::new());
     for id in BTreeSet::from_iter(commits) {
         // A reflog also names commits that are gone, or that never were memory.
         let Ok(commit) = refs::memory_commit(&memory.git, id, "a ref") else { continue };
-        if purged::holds_any(&memory.git, commit.tree, tombstones)? { &mut tainted } else { &mut clean }.push(id);
+        if purged::holds_any(&memory.git, commit.tree, tombstones)? {
+            &mut tainted
+        } else {
+            &mut clean
+        }
+        .push(id);
     }
     Ok((tainted, clean))
 }

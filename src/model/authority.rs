@@ -13,7 +13,12 @@ pub enum Admission {
 }
 
 /// Places an observation, which has its claim, tier, evidence and writer filled in.
-pub fn observe(key: &Key, claim: ClaimId, mut event: Event, is_stale: &dyn Fn(&Standing) -> bool) -> Admission {
+pub fn observe(
+    key: &Key,
+    claim: ClaimId,
+    mut event: Event,
+    is_stale: &dyn Fn(&Standing) -> bool,
+) -> Admission {
     let own = key.standing(claim);
     let by_person = event.is_by_person();
     if !by_person && let Some(removal) = own.and_then(|own| removal_by_person(key, own)) {
@@ -22,7 +27,9 @@ pub fn observe(key: &Key, claim: ClaimId, mut event: Event, is_stale: &dyn Fn(&S
 
     let tier = event.tier.unwrap_or(Tier::INFERRED);
     let rivals = rivals(key, claim, event.replaces);
-    let beats = |rival: &Standing| by_person || tier.is_at_least(rival.tier) || tier.starts_active() && is_stale(rival);
+    let beats = |rival: &Standing| {
+        by_person || tier.is_at_least(rival.tier) || tier.starts_active() && is_stale(rival)
+    };
     event.waits |= !tier.starts_active() || !rivals.iter().all(|rival| beats(rival));
 
     let displaced: Vec<ClaimId> = rivals
@@ -31,16 +38,23 @@ pub fn observe(key: &Key, claim: ClaimId, mut event: Event, is_stale: &dyn Fn(&S
         .map(|rival| rival.id)
         .collect();
     let dismissed = own.filter(|_| by_person).map_or(&[][..], |own| &own.pending_removals);
-    if displaced.is_empty() && dismissed.is_empty() && own.is_some_and(|own| adds_nothing(key, own, &event)) {
+    if displaced.is_empty()
+        && dismissed.is_empty()
+        && own.is_some_and(|own| adds_nothing(key, own, &event))
+    {
         return Admission::Known;
     }
 
     // Values that are already gone are named too, so that undoing their end cannot bring them back.
     let waits = event.waits;
-    let is_gone = |other: ClaimId| key.cardinality == Cardinality::One && other != claim && !key.is_live(other);
+    let is_gone = |other: ClaimId| {
+        key.cardinality == Cardinality::One && other != claim && !key.is_live(other)
+    };
     event.overrides = supports_where(key, |other, support| {
-        let weaker = !Key::activates(support) && support.tier.is_some_and(|theirs| tier.is_at_least(theirs));
-        displaced.contains(&other) && (!waits || !Key::activates(support)) || is_gone(other) && (!waits || weaker)
+        let weaker =
+            !Key::activates(support) && support.tier.is_some_and(|theirs| tier.is_at_least(theirs));
+        displaced.contains(&other) && (!waits || !Key::activates(support))
+            || is_gone(other) && (!waits || weaker)
     });
     event.overrides.extend(own.iter().flat_map(|own| &own.retractions).chain(dismissed));
     Admission::Record(Box::new(event))
@@ -49,7 +63,8 @@ pub fn observe(key: &Key, claim: ClaimId, mut event: Event, is_stale: &dyn Fn(&S
 /// Places a retraction, or a supersession by a claim of another key. `None` if it is asked for already.
 pub fn remove(key: &Key, target: &Standing, mut event: Event) -> Option<Event> {
     event.claim = Some(target.id);
-    event.waits |= event.by == Some(Actor::Agent) && !event.tier.unwrap_or(Tier::INFERRED).is_at_least(target.tier);
+    event.waits |= event.by == Some(Actor::Agent)
+        && !event.tier.unwrap_or(Tier::INFERRED).is_at_least(target.tier);
     if !event.waits {
         event.overrides = supports_where(key, |claim, _| claim == target.id);
     } else if !target.pending_removals.is_empty() {
@@ -74,11 +89,18 @@ pub fn approve(key: &Key, target: &Standing, event: Event) -> Option<Event> {
 
 pub fn approve_draft(key: &Key, draft: &Standing, event: Event) -> Event {
     let replaced = key.latest(draft, |observation| observation.replaces);
-    let displaces =
-        |other: ClaimId| other != draft.id && (key.cardinality == Cardinality::One || Some(other) == replaced);
+    let displaces = |other: ClaimId| {
+        other != draft.id && (key.cardinality == Cardinality::One || Some(other) == replaced)
+    };
     let mut overrides = supports_where(key, |other, _| displaces(other));
     overrides.extend(&draft.pending_removals);
-    Event { kind: Kind::Approved, claim: Some(draft.id), approves: draft.supports.clone(), overrides, ..event }
+    Event {
+        kind: Kind::Approved,
+        claim: Some(draft.id),
+        approves: draft.supports.clone(),
+        overrides,
+        ..event
+    }
 }
 
 /// A person's choice among the values of a key: one event for each value that is kept.
@@ -88,7 +110,11 @@ pub fn resolve(key: &Key, kept: &[&Standing], event: &Event) -> Vec<Event> {
         kind: Kind::Decided,
         rung: Some(Rung::Resolve),
         claim: Some(winner.id),
-        winners: if winner.supports.is_empty() { winner.basis.clone() } else { winner.supports.clone() },
+        winners: if winner.supports.is_empty() {
+            winner.basis.clone()
+        } else {
+            winner.supports.clone()
+        },
         beside: kept.iter().map(|other| other.id).filter(|other| *other != winner.id).collect(),
         overrides: overrides.iter().chain(&winner.retractions).copied().collect(),
         ..event.clone()
@@ -110,13 +136,17 @@ pub fn removal_by_person(key: &Key, standing: &Standing) -> Option<EventId> {
 /// The live values that a new one competes with.
 fn rivals(key: &Key, claim: ClaimId, replaces: Option<ClaimId>) -> Vec<&Standing> {
     key.live()
-        .filter(|other| other.id != claim && (key.cardinality == Cardinality::One || Some(other.id) == replaces))
+        .filter(|other| {
+            other.id != claim && (key.cardinality == Cardinality::One || Some(other.id) == replaces)
+        })
         .collect()
 }
 
 fn supports_where(key: &Key, wanted: impl Fn(ClaimId, &Event) -> bool) -> Vec<EventId> {
     key.events()
-        .filter(|(_, event)| key.is_support(event) && event.claim.is_some_and(|claim| wanted(claim, event)))
+        .filter(|(_, event)| {
+            key.is_support(event) && event.claim.is_some_and(|claim| wanted(claim, event))
+        })
         .map(|(id, _)| id)
         .collect()
 }
@@ -129,10 +159,12 @@ fn adds_nothing(key: &Key, own: &Standing, event: &Event) -> bool {
     if own.state.is_accepted() && event.waits {
         return true;
     }
-    let is_known =
-        |field: fn(&Event) -> Option<&String>| field(event).is_none() || field(event) == key.latest(own, field);
+    let is_known = |field: fn(&Event) -> Option<&String>| {
+        field(event).is_none() || field(event) == key.latest(own, field)
+    };
     own.tier.is_at_least(event.tier.unwrap_or(Tier::INFERRED))
-        && (event.evidence.is_empty() || key.basis(own).any(|earlier| earlier.evidence == event.evidence))
+        && (event.evidence.is_empty()
+            || key.basis(own).any(|earlier| earlier.evidence == event.evidence))
         && (event.scale.is_none() || event.scale == key.latest(own, |earlier| earlier.scale))
         && is_known(|event| event.test.as_ref())
         && is_known(|event| event.falsifier.as_ref())

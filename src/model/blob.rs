@@ -21,13 +21,18 @@ impl BlobWriter {
         let mut rest = value;
         loop {
             // Most text has nothing to escape, and is copied a run at a time.
-            let plain = rest.bytes().take_while(|byte| matches!(byte, b' ' | b'!' | b'#'..=b'[' | b']'..=b'~')).count();
+            let plain = rest
+                .bytes()
+                .take_while(|byte| matches!(byte, b' ' | b'!' | b'#'..=b'[' | b']'..=b'~'))
+                .count();
             self.0.push_str(&rest[..plain]);
             let Some(c) = rest[plain..].chars().next() else { break };
             rest = &rest[plain + c.len_utf8()..];
             match c {
                 '\\' => self.0.push_str("\\\\"),
-                '"' if !multi_line || rest.is_empty() || rest.starts_with('"') => self.0.push_str("\\\""),
+                '"' if !multi_line || rest.is_empty() || rest.starts_with('"') => {
+                    self.0.push_str("\\\"")
+                }
                 '\n' | '\t' => self.0.push(c),
                 _ if needs_escape(c) => self.append(format_args!("\\u{:04X}", u32::from(c))),
                 _ => self.0.push(c),
@@ -92,7 +97,10 @@ pub fn has_our_layout(blob: &str) -> bool {
 }
 
 /// The first answer of `look` for any text in the blob, in fields that this version does not know too.
-pub fn find_in_texts<T>(blob: &[u8], look: &dyn Fn(&str) -> Option<T>) -> Result<Option<T>, String> {
+pub fn find_in_texts<T>(
+    blob: &[u8],
+    look: &dyn Fn(&str) -> Option<T>,
+) -> Result<Option<T>, String> {
     fn in_ours<T>(value: &Value<'_>, look: &dyn Fn(&str) -> Option<T>) -> Option<T> {
         match value {
             Value::Text(text) => look(text),

@@ -33,12 +33,15 @@ pub fn read(mut rest: &str) -> Option<Value<'_>> {
 }
 
 fn add<'a>(fields: &mut Vec<(&'a str, Value<'a>)>, name: &'a str, value: Value<'a>) -> Option<()> {
-    (fields.len() < MOST_FIELDS && fields.iter().all(|(other, _)| *other != name)).then(|| fields.push((name, value)))
+    (fields.len() < MOST_FIELDS && fields.iter().all(|(other, _)| *other != name))
+        .then(|| fields.push((name, value)))
 }
 
 fn fields<'a>(rest: &mut &'a str) -> Option<Vec<(&'a str, Value<'a>)>> {
     let mut fields = Vec::with_capacity(12);
-    while let length @ 1.. = rest.bytes().take_while(|byte| byte.is_ascii_lowercase() || *byte == b'_').count() {
+    while let length @ 1.. =
+        rest.bytes().take_while(|byte| byte.is_ascii_lowercase() || *byte == b'_').count()
+    {
         let name = &rest[..length];
         *rest = rest[length..].strip_prefix(" = ")?;
         add(&mut fields, name, value(rest)?)?;
@@ -48,7 +51,9 @@ fn fields<'a>(rest: &mut &'a str) -> Option<Vec<(&'a str, Value<'a>)>> {
 }
 
 fn value<'a>(rest: &mut &'a str) -> Option<Value<'a>> {
-    let take = |rest: &mut &'a str, start: &str| rest.strip_prefix(start).map(|after| *rest = after).is_some();
+    let take = |rest: &mut &'a str, start: &str| {
+        rest.strip_prefix(start).map(|after| *rest = after).is_some()
+    };
     if take(rest, "\"\"\"\n") {
         text(rest, "\"\"\"")
     } else if take(rest, "\"") {
@@ -74,7 +79,9 @@ fn text<'a>(rest: &mut &'a str, closing: &str) -> Option<Value<'a>> {
     loop {
         let plain;
         (plain, *rest) = rest.split_at(memchr::memchr2(b'"', b'\\', rest.as_bytes())?);
-        let is_forbidden = |byte: u8| byte.is_ascii_control() & (byte != b'\t') & !(is_multi_line & (byte == b'\n'));
+        let is_forbidden = |byte: u8| {
+            byte.is_ascii_control() & (byte != b'\t') & !(is_multi_line & (byte == b'\n'))
+        };
         // Without an early end, this loop is vectorised.
         if plain.bytes().fold(false, |any, byte| any | is_forbidden(byte)) {
             return None;
@@ -115,7 +122,9 @@ impl<'de> Deserializer<'de> for Value<'de> {
             Self::Number(number) => visitor.visit_i64(number),
             Self::True => visitor.visit_bool(true),
             Self::List(items) => SeqDeserializer::new(items.into_iter()).deserialize_any(visitor),
-            Self::Table(fields) => MapDeserializer::new(fields.into_iter()).deserialize_any(visitor),
+            Self::Table(fields) => {
+                MapDeserializer::new(fields.into_iter()).deserialize_any(visitor)
+            }
         }
     }
 
@@ -123,11 +132,20 @@ impl<'de> Deserializer<'de> for Value<'de> {
         visitor.visit_some(self)
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
         match self {
             Self::Text(word) => visitor.visit_enum(word.into_deserializer()),
             other => other.deserialize_any(visitor),

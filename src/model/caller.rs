@@ -29,15 +29,17 @@ const LABEL_LIMIT: usize = 200;
 impl Caller {
     pub fn from_environment(variable: impl Fn(&str) -> Option<String>) -> Self {
         let set = |name: &str| variable(name).filter(|value| !value.trim().is_empty());
-        let harness = HARNESS_VARIABLES
-            .iter()
-            .find(|(_, markers, session)| set(session).is_some() || markers.iter().any(|marker| set(marker).is_some()));
+        let harness = HARNESS_VARIABLES.iter().find(|(_, markers, session)| {
+            set(session).is_some() || markers.iter().any(|marker| set(marker).is_some())
+        });
         let client = harness.map(|(client, ..)| *client);
         match set("LORE_SESSION").as_deref().or(client) {
             None => Self::Person,
-            Some(name) => {
-                Self::Agent(Agent::new(name, harness.and_then(|(.., session)| set(session)).as_deref(), client))
-            }
+            Some(name) => Self::Agent(Agent::new(
+                name,
+                harness.and_then(|(.., session)| set(session)).as_deref(),
+                client,
+            )),
         }
     }
 
@@ -51,10 +53,11 @@ impl Caller {
     pub fn require_person(&self, command: &str) -> Result<()> {
         match self.agent() {
             None => Ok(()),
-            Some(agent) => {
-                Err(Error::denied(format!("`{command}` is for people, and this shell belongs to agent {}", agent.name))
-                    .with_hint("ask a person to run it in a terminal of their own"))
-            }
+            Some(agent) => Err(Error::denied(format!(
+                "`{command}` is for people, and this shell belongs to agent {}",
+                agent.name
+            ))
+            .with_hint("ask a person to run it in a terminal of their own")),
         }
     }
 }
@@ -74,7 +77,10 @@ pub fn ref_segment(name: &str) -> String {
     let lowered = frozen::lowercase(frozen::trim(name));
     let mut segment = String::new();
     for c in lowered.chars().take(64) {
-        if c.is_ascii_alphanumeric() || c == '_' || c == '.' && segment.ends_with(|last: char| last != '.') {
+        if c.is_ascii_alphanumeric()
+            || c == '_'
+            || c == '.' && segment.ends_with(|last: char| last != '.')
+        {
             segment.push(c);
         } else if !segment.is_empty() {
             segment.push('-');
@@ -95,9 +101,12 @@ mod tests {
 
     #[test]
     fn any_name_gives_one_valid_and_stable_segment() {
-        for (name, segment) in
-            [("Alice", "alice"), ("a/b", "a-b"), ("../x..y.lock", "x.-y-lock"), (" gpt-4.1 ", "gpt-4.1")]
-        {
+        for (name, segment) in [
+            ("Alice", "alice"),
+            ("a/b", "a-b"),
+            ("../x..y.lock", "x.-y-lock"),
+            (" gpt-4.1 ", "gpt-4.1"),
+        ] {
             assert_eq!(ref_segment(name), segment);
         }
         assert_ne!(ref_segment("甲"), ref_segment("乙"));
@@ -115,7 +124,11 @@ mod tests {
         });
         assert_eq!(
             caller,
-            Caller::Agent(Agent { name: "reviewer".into(), session: "t-1".into(), client: Some("codex".into()) })
+            Caller::Agent(Agent {
+                name: "reviewer".into(),
+                session: "t-1".into(),
+                client: Some("codex".into())
+            })
         );
         assert_eq!(Caller::from_environment(|_| Some(String::new())), Caller::Person);
     }

@@ -34,16 +34,16 @@ impl Field {
         let Self { name, limit } = self;
         let text = canonical(text);
         if text.is_empty() {
-            return Err(Error::input(format!("the {name} is empty")).with_hint(format!("give the {name} some text")));
+            return Err(Error::input(format!("the {name} is empty"))
+                .with_hint(format!("give the {name} some text")));
         }
         if text.len() > limit {
             let message = format!("the {name} has {} bytes, over the limit of {limit}", text.len());
             return Err(Error::input(message).with_hint(format!("shorten the {name}")));
         }
         if text.contains('\0') {
-            return Err(
-                Error::input(format!("the {name} holds a NUL character")).with_hint("memory stores text; remove it")
-            );
+            return Err(Error::input(format!("the {name} holds a NUL character"))
+                .with_hint("memory stores text; remove it"));
         }
         Ok(text)
     }

@@ -41,7 +41,11 @@ impl Effects {
                 force.ended_by.entry(*ended).or_insert(*id);
                 // Whoever replaced an imported claim meant the claim, under whichever observation.
                 if let Some(originals) = yielded.get(ended) {
-                    verdicts.push(Verdict { source: *id, winners: vec![*id], losers: originals.clone() });
+                    verdicts.push(Verdict {
+                        source: *id,
+                        winners: vec![*id],
+                        losers: originals.clone(),
+                    });
                 }
             }
         }
@@ -50,8 +54,12 @@ impl Effects {
         }
         force.apply_acyclic(log, &verdicts);
         // Whoever ended a proposal meant the claim, and could not see the agent's own observations of it.
-        for (proposal, end) in force.ended_by.clone().into_iter().filter(|(_, end)| !log.events[end].waits) {
-            for original in log.events.get(&proposal).into_iter().flat_map(|proposal| &proposal.proposes) {
+        for (proposal, end) in
+            force.ended_by.clone().into_iter().filter(|(_, end)| !log.events[end].waits)
+        {
+            for original in
+                log.events.get(&proposal).into_iter().flat_map(|proposal| &proposal.proposes)
+            {
                 force.ended_by.entry(*original).or_insert(end);
             }
         }
@@ -107,8 +115,12 @@ impl Effects {
             let event = &log.events[id];
             let counts = match event.kind {
                 _ if self.undone_by.contains_key(id) || yielded.contains_key(id) => false,
-                Kind::Approved | Kind::Decided => event.backed().iter().any(|backed| self.is_present(log, backed)),
-                Kind::Retracted | Kind::Superseded => !event.waits || self.approved_by.contains_key(id),
+                Kind::Approved | Kind::Decided => {
+                    event.backed().iter().any(|backed| self.is_present(log, backed))
+                }
+                Kind::Retracted | Kind::Superseded => {
+                    !event.waits || self.approved_by.contains_key(id)
+                }
                 _ => true,
             };
             if counts {
@@ -120,16 +132,24 @@ impl Effects {
         }
     }
 
-    fn automatic_decisions(&self, log: &KeyLog, yielded: &BTreeMap<EventId, Vec<EventId>>) -> Vec<Verdict> {
+    fn automatic_decisions(
+        &self,
+        log: &KeyLog,
+        yielded: &BTreeMap<EventId, Vec<EventId>>,
+    ) -> Vec<Verdict> {
         let resolved: HashSet<Option<ClaimId>> = log
             .events
             .iter()
             .filter(|(id, event)| event.is_resolve() && self.stands(id))
             .map(|(_, event)| event.claim)
             .collect();
-        let is_resolved = |id: &EventId| log.events.get(id).is_some_and(|event| resolved.contains(&event.claim));
+        let is_resolved =
+            |id: &EventId| log.events.get(id).is_some_and(|event| resolved.contains(&event.claim));
         let with_originals = |ids: &[EventId]| -> Vec<EventId> {
-            ids.iter().chain(ids.iter().filter_map(|id| yielded.get(id)).flatten()).copied().collect()
+            ids.iter()
+                .chain(ids.iter().filter_map(|id| yielded.get(id)).flatten())
+                .copied()
+                .collect()
         };
         self.order
             .iter()
@@ -150,11 +170,17 @@ impl Effects {
             return;
         }
         let mut beats: BTreeMap<EventId, Vec<EventId>> = BTreeMap::new();
-        for (id, event) in log.events.iter().filter(|(id, event)| self.in_force.contains(id) && ends_directly(event)) {
+        for (id, event) in log
+            .events
+            .iter()
+            .filter(|(id, event)| self.in_force.contains(id) && ends_directly(event))
+        {
             beats.entry(*id).or_default().extend(&event.overrides);
         }
         for verdict in verdicts {
-            for winner in verdict.winners.iter().filter(|winner| !self.undone_by.contains_key(winner)) {
+            for winner in
+                verdict.winners.iter().filter(|winner| !self.undone_by.contains_key(winner))
+            {
                 beats.entry(*winner).or_default().extend(&verdict.losers);
             }
         }
@@ -162,9 +188,15 @@ impl Effects {
             let mut reached: HashSet<EventId> = verdict.losers.iter().copied().collect();
             let mut pending = verdict.losers.clone();
             while let Some(id) = pending.pop() {
-                pending.extend(beats.get(&id).into_iter().flatten().filter(|next| reached.insert(**next)));
+                pending.extend(
+                    beats.get(&id).into_iter().flatten().filter(|next| reached.insert(**next)),
+                );
             }
-            if verdict.winners.iter().any(|winner| reached.contains(winner) && !self.undone_by.contains_key(winner)) {
+            if verdict
+                .winners
+                .iter()
+                .any(|winner| reached.contains(winner) && !self.undone_by.contains_key(winner))
+            {
                 self.drop_decision(log, verdict.source);
                 continue;
             }
@@ -183,5 +215,6 @@ impl Effects {
 
 /// Whether the event's `overrides` end those events outright.
 fn ends_directly(event: &Event) -> bool {
-    matches!(event.kind, Kind::Observed | Kind::Approved | Kind::Retracted | Kind::Superseded) || event.is_resolve()
+    matches!(event.kind, Kind::Observed | Kind::Approved | Kind::Retracted | Kind::Superseded)
+        || event.is_resolve()
 }

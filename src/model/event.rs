@@ -71,7 +71,8 @@ word_enum!(Scale {
 });
 
 impl Scale {
-    pub const ALL: [Self; 4] = [Self::Implementation, Self::Subsystem, Self::Architecture, Self::Abstract];
+    pub const ALL: [Self; 4] =
+        [Self::Implementation, Self::Subsystem, Self::Architecture, Self::Abstract];
 }
 
 /// A rung of the authority ladder. A lower number is stronger.
@@ -97,7 +98,9 @@ impl Tier {
 
 impl fmt::Display for Tier {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = ["test", "observed", "approved", "told"].get(usize::from(self.0)).unwrap_or(&"inferred");
+        let name = ["test", "observed", "approved", "told"]
+            .get(usize::from(self.0))
+            .unwrap_or(&"inferred");
         write!(f, "T{} {name}", self.0)
     }
 }
@@ -265,7 +268,9 @@ impl Event {
         match blob::parse::<Self>(bytes) {
             Ok(event) if event.kind != Kind::Unknown => Ok(event),
             full => match blob::parse(bytes)? {
-                Envelope { kind: Kind::Unknown, parents } => Ok(Self { parents, ..Self::default() }),
+                Envelope { kind: Kind::Unknown, parents } => {
+                    Ok(Self { parents, ..Self::default() })
+                }
                 Envelope { .. } => full,
             },
         }

@@ -20,7 +20,8 @@ pub enum State {
 }
 
 impl State {
-    pub const ALL: [Self; 5] = [Self::Active, Self::Contested, Self::Draft, Self::Superseded, Self::Retracted];
+    pub const ALL: [Self; 5] =
+        [Self::Active, Self::Contested, Self::Draft, Self::Superseded, Self::Retracted];
     pub const LIVE: [Self; 3] = [Self::Active, Self::Contested, Self::Draft];
 
     pub fn is_live(self) -> bool {
@@ -79,10 +80,13 @@ impl Key {
                 by_claim.entry(claim).or_default().push(*id);
             }
         }
-        key.standings = by_claim.iter().filter_map(|(claim, events)| key.fold_claim(*claim, events)).collect();
+        key.standings =
+            by_claim.iter().filter_map(|(claim, events)| key.fold_claim(*claim, events)).collect();
         key.standings.shrink_to_fit();
         if cardinality == Cardinality::One && key.is_disputed() {
-            for standing in key.standings.iter_mut().filter(|standing| standing.state == State::Active) {
+            for standing in
+                key.standings.iter_mut().filter(|standing| standing.state == State::Active)
+            {
                 standing.state = State::Contested;
             }
         }
@@ -112,12 +116,19 @@ impl Key {
         self.force.order.iter().map(|id| (*id, self.event(id)))
     }
 
-    pub fn basis<'a>(&'a self, standing: &'a Standing) -> impl DoubleEndedIterator<Item = &'a Event> + Clone {
+    pub fn basis<'a>(
+        &'a self,
+        standing: &'a Standing,
+    ) -> impl DoubleEndedIterator<Item = &'a Event> + Clone {
         standing.basis.iter().map(|id| self.event(id))
     }
 
     /// The newest value that an observation of the claim gives for a field.
-    pub fn latest<'a, T>(&'a self, standing: &'a Standing, field: impl Fn(&'a Event) -> Option<T>) -> Option<T> {
+    pub fn latest<'a, T>(
+        &'a self,
+        standing: &'a Standing,
+        field: impl Fn(&'a Event) -> Option<T>,
+    ) -> Option<T> {
         self.basis(standing).rev().find_map(field)
     }
 
@@ -140,7 +151,10 @@ impl Key {
     /// Whether the event speaks for its claim: an observation, a resolve, or an approval of those.
     pub fn is_support(&self, event: &Event) -> bool {
         let is_removal = |id: &EventId| {
-            self.log.events.get(id).is_some_and(|event| matches!(event.kind, Kind::Retracted | Kind::Superseded))
+            self.log
+                .events
+                .get(id)
+                .is_some_and(|event| matches!(event.kind, Kind::Retracted | Kind::Superseded))
         };
         match event.kind {
             Kind::Observed => true,
@@ -161,7 +175,8 @@ impl Key {
         };
         let all_supports = select(&|_, event| self.is_support(event));
         let last_support = *all_supports.last()?;
-        let retractions = select(&|id, event| event.kind == Kind::Retracted && self.force.stands(id));
+        let retractions =
+            select(&|id, event| event.kind == Kind::Retracted && self.force.stands(id));
         let mut supports = select(&|id, event| self.is_support(event) && self.force.stands(id));
         if !retractions.is_empty() {
             supports.clear();
@@ -180,8 +195,13 @@ impl Key {
                     && !self.force.ended_by.contains_key(id)
             });
             // A draft's evidence must not vouch for an active claim.
-            let active: Vec<EventId> = supports.iter().filter(|id| Self::activates(self.event(id))).copied().collect();
-            if active.is_empty() { (State::Draft, None, supports.clone()) } else { (State::Active, None, active) }
+            let active: Vec<EventId> =
+                supports.iter().filter(|id| Self::activates(self.event(id))).copied().collect();
+            if active.is_empty() {
+                (State::Draft, None, supports.clone())
+            } else {
+                (State::Active, None, active)
+            }
         };
 
         let carried = self.with_backed(&weighed, state.is_live());
@@ -191,8 +211,20 @@ impl Key {
             _ => Tier::APPROVED,
         };
         let tier = weighed.iter().chain(&basis).map(tier_of).min().unwrap_or(Tier::INFERRED);
-        let trust = trust::of(events.iter().filter(|id| self.is_in_force(id)).map(|id| self.event(id)));
-        Some(Standing { id, claim, state, tier, trust, supports, basis, retractions, pending_removals, ended_by })
+        let trust =
+            trust::of(events.iter().filter(|id| self.is_in_force(id)).map(|id| self.event(id)));
+        Some(Standing {
+            id,
+            claim,
+            state,
+            tier,
+            trust,
+            supports,
+            basis,
+            retractions,
+            pending_removals,
+            ended_by,
+        })
     }
 
     /// The supports and all that they back: an approval carries the evidence of what it approved.
@@ -201,7 +233,8 @@ impl Key {
         let mut next = 0;
         while let Some(id) = carried.get(next).copied() {
             for backed in self.event(&id).backed() {
-                let usable = self.log.events.contains_key(backed) && !(skip_undone && self.undone_by(backed).is_some());
+                let usable = self.log.events.contains_key(backed)
+                    && !(skip_undone && self.undone_by(backed).is_some());
                 if usable && !carried.contains(backed) {
                     carried.push(*backed);
                 }
@@ -221,7 +254,9 @@ impl Key {
     fn dead_state(&self, ended_by: Option<EventId>) -> State {
         match ended_by.map(|id| self.event(&id)) {
             Some(end) if end.kind == Kind::Superseded => State::Superseded,
-            Some(end) if end.is_automatic_decision() && end.rung != Some(Rung::Retraction) => State::Superseded,
+            Some(end) if end.is_automatic_decision() && end.rung != Some(Rung::Retraction) => {
+                State::Superseded
+            }
             Some(end) if self.is_support(end) => State::Superseded,
             _ => State::Retracted,
         }
@@ -229,12 +264,13 @@ impl Key {
 
     /// Whether two active values stand together that no resolve has allowed to.
     fn is_disputed(&self) -> bool {
-        let active: Vec<&Standing> = self.standings.iter().filter(|standing| standing.state == State::Active).collect();
-        let keeps =
-            |one: &Standing, other: &Standing| one.supports.iter().any(|id| self.event(id).beside.contains(&other.id));
-        active
-            .iter()
-            .enumerate()
-            .any(|(at, one)| active[..at].iter().any(|other| !keeps(one, other) && !keeps(other, one)))
+        let active: Vec<&Standing> =
+            self.standings.iter().filter(|standing| standing.state == State::Active).collect();
+        let keeps = |one: &Standing, other: &Standing| {
+            one.supports.iter().any(|id| self.event(id).beside.contains(&other.id))
+        };
+        active.iter().enumerate().any(|(at, one)| {
+            active[..at].iter().any(|other| !keeps(one, other) && !keeps(other, one))
+        })
     }
 }

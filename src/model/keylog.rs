@@ -25,7 +25,8 @@ impl KeyLog {
 
     /// The latest events: those that no other event names.
     pub fn heads(&self) -> Vec<EventId> {
-        let named: HashSet<&EventId> = self.events.values().flat_map(|event| event.named_events()).collect();
+        let named: HashSet<&EventId> =
+            self.events.values().flat_map(|event| event.named_events()).collect();
         self.events.keys().filter(|id| !named.contains(id)).copied().collect()
     }
 

@@ -40,7 +40,8 @@ pub fn merge(
     if cardinality == Cardinality::Many || one_side_has_all {
         return Merged { key: both, decisions: Vec::new(), conflicts: Vec::new() };
     }
-    let (ours, theirs) = (Key::fold(ours.clone(), cardinality), Key::fold(theirs.clone(), cardinality));
+    let (ours, theirs) =
+        (Key::fold(ours.clone(), cardinality), Key::fold(theirs.clone(), cardinality));
 
     let mut decisions = retractions_over_edits(&both, &ours, &theirs);
     decisions.extend(retractions_over_edits(&both, &theirs, &ours));
@@ -51,7 +52,9 @@ pub fn merge(
         match rule(&both, our_value, their_value, is_stale) {
             Ruling::Coexist => continue,
             Ruling::Conflict => {}
-            Ruling::Decide { rung, winner, loser } => decisions.push(decision(rung, &winner.supports, &loser.supports)),
+            Ruling::Decide { rung, winner, loser } => {
+                decisions.push(decision(rung, &winner.supports, &loser.supports))
+            }
         }
         disputes.push((our_value.id, their_value.id));
     }
@@ -63,21 +66,31 @@ pub fn merge(
 
 /// Rung 2: `side` emptied the key while `other` gave it a new value.
 fn retractions_over_edits(both: &Key, side: &Key, other: &Key) -> Vec<Event> {
-    let has_a_value = |live: &Standing| live.state.is_accepted() || other.standing(live.id).is_none();
+    let has_a_value =
+        |live: &Standing| live.state.is_accepted() || other.standing(live.id).is_none();
     if side.live().any(has_a_value) {
         return Vec::new();
     }
     let mut decisions = Vec::new();
     for retracted in side.standings.iter().filter(|standing| !standing.retractions.is_empty()) {
         // What `gc`, an extractor or an agent alone retracted may be written again, so it beats no edit.
-        let Some(removal) = removal_by_person(side, retracted).filter(|id| !other.log.events.contains_key(id)) else {
+        let Some(removal) =
+            removal_by_person(side, retracted).filter(|id| !other.log.events.contains_key(id))
+        else {
             continue;
         };
         let old_supports = &side.event(&removal).overrides;
-        let was_active =
-            old_supports.iter().filter_map(|id| both.log.events.get(id)).any(|event| Key::activates(event));
-        for edit in both.live().filter(|live| !side.is_live(live.id) && (was_active || live.state == State::Draft)) {
-            if both.log.saw(&edit.supports, old_supports) && !both.log.saw(&edit.supports, &[removal]) {
+        let was_active = old_supports
+            .iter()
+            .filter_map(|id| both.log.events.get(id))
+            .any(|event| Key::activates(event));
+        for edit in both
+            .live()
+            .filter(|live| !side.is_live(live.id) && (was_active || live.state == State::Draft))
+        {
+            if both.log.saw(&edit.supports, old_supports)
+                && !both.log.saw(&edit.supports, &[removal])
+            {
                 decisions.push(decision(Rung::Retraction, &retracted.retractions, &edit.supports));
             }
         }
@@ -97,7 +110,8 @@ fn rivals<'a>(both: &'a Key, ours: &Key, theirs: &Key) -> Vec<(&'a Standing, &'a
             let has_draft = our_value.state == State::Draft || their_value.state == State::Draft;
             let knowingly = both.log.saw(&our_value.supports, &their_value.supports)
                 || both.log.saw(&their_value.supports, &our_value.supports);
-            let kept_together = our_value.state == State::Active && their_value.state == State::Active;
+            let kept_together =
+                our_value.state == State::Active && their_value.state == State::Active;
             if !(has_draft && knowingly || kept_together) {
                 pairs.push((our_value, *their_value));
             }
@@ -147,6 +161,8 @@ fn with_decisions(key: Key, decisions: &[Event]) -> Key {
         return key;
     }
     let Key { mut log, cardinality, .. } = key;
-    log.events.extend(decisions.iter().map(|event| (EventId::of(&event.to_blob()), Arc::new(event.clone()))));
+    log.events.extend(
+        decisions.iter().map(|event| (EventId::of(&event.to_blob()), Arc::new(event.clone()))),
+    );
     Key::fold(log, cardinality)
 }

@@ -16,7 +16,9 @@ pub struct Link<'a> {
 impl<'a> Link<'a> {
     /// What it may name, longest first, since a subject may itself hold `|` or `#`.
     pub fn readings(&self) -> Vec<&'a str> {
-        let before = |text: &'a str, mark: char| text.rsplit_once(mark).map_or(text, |(head, _)| head).trim_end();
+        let before = |text: &'a str, mark: char| {
+            text.rsplit_once(mark).map_or(text, |(head, _)| head).trim_end()
+        };
         let unlabelled = before(self.inner, '|');
         let mut readings = vec![self.inner.trim_end(), unlabelled, before(unlabelled, '#')];
         readings.dedup();
@@ -40,8 +42,9 @@ pub fn links_in(text: &str) -> Vec<Link<'_>> {
         .filter(|(event, _)| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))))
         .map(|(_, range)| range)
         .collect();
-    let is_code =
-        |at: usize| code.get(code.partition_point(|span| span.end <= at)).is_some_and(|span| span.start <= at);
+    let is_code = |at: usize| {
+        code.get(code.partition_point(|span| span.end <= at)).is_some_and(|span| span.start <= at)
+    };
     let mut links = Vec::new();
     let mut start = 0;
     for (number, piece) in text.split("[[").enumerate() {
@@ -68,9 +71,13 @@ mod tests {
 
     #[test]
     fn code_and_shell_tests_hold_no_links() {
-        let text = "[[A]] `[[B]]` [[ -f x ]] [[Use `c`]] [[d[0]]] [[]] [[\n```\n[[table]]\n```\n[[é#f|g]]";
+        let text =
+            "[[A]] `[[B]]` [[ -f x ]] [[Use `c`]] [[d[0]]] [[]] [[\n```\n[[table]]\n```\n[[é#f|g]]";
         let links = links_in(text);
-        assert_eq!(links.iter().map(Link::target).collect::<Vec<_>>(), ["A", "Use `c`", "d[0]", "é#f"]);
+        assert_eq!(
+            links.iter().map(Link::target).collect::<Vec<_>>(),
+            ["A", "Use `c`", "d[0]", "é#f"]
+        );
         assert_eq!(links[3].readings(), ["é#f|g", "é#f", "é"]);
         assert!(text[links[3].start..].starts_with('é'));
     }

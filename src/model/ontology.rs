@@ -60,8 +60,9 @@ pub fn described_predicate(claim: &Claim) -> Option<&str> {
 
 /// The cardinality, given the predicate's ontology key. While that is contested `many` hides nothing.
 pub fn cardinality(predicate: &str, setting: &Key) -> Cardinality {
-    let says =
-        |word: &str| setting.live().any(|standing| standing.state.is_accepted() && standing.claim.object == word);
+    let says = |word: &str| {
+        setting.live().any(|standing| standing.state.is_accepted() && standing.claim.object == word)
+    };
     if says("many") || !says("one") && BUILT_IN_MANY.contains(&predicate) {
         Cardinality::Many
     } else {
@@ -71,9 +72,8 @@ pub fn cardinality(predicate: &str, setting: &Key) -> Cardinality {
 
 pub fn check(claim: &Claim) -> Result<()> {
     match described_predicate(claim) {
-        Some(PREDICATE) => {
-            Err(Error::input("the cardinality of `cardinality` is fixed").with_hint("name another predicate"))
-        }
+        Some(PREDICATE) => Err(Error::input("the cardinality of `cardinality` is fixed")
+            .with_hint("name another predicate")),
         Some(_) if claim.object != "one" && claim.object != "many" => {
             Err(Error::input("a cardinality is `one` or `many`")
                 .with_hint("run `git lore ontology set PREDICATE one|many`"))

@@ -16,7 +16,10 @@ pub fn of<'a>(events: impl Iterator<Item = &'a Event>) -> f64 {
         };
         let witness = event.session.as_ref().or(event.author.as_ref());
         let has_anchor = event.version.is_some();
-        verdicts.insert((witness, event.version.as_ref()), if has_anchor { weight } else { weight / 2.0 });
+        verdicts.insert(
+            (witness, event.version.as_ref()),
+            if has_anchor { weight } else { weight / 2.0 },
+        );
     }
     let sum = verdicts.values().fold(0.0_f64, |sum, weight| sum + weight);
     sum / (1.0 + sum.abs())

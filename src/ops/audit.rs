@@ -45,10 +45,15 @@ struct Repository<'a> {
 /// Audits the given files, or else every tracked AGENTS.md, CLAUDE.md and README.
 pub fn audit(memory: &Memory, given: &[String]) -> Result<Audit> {
     let (repository, committed) = Repository::open(memory)?;
-    let mut files = given.iter().map(|path| memory.stored_path(path)).collect::<Result<BTreeSet<_>>>()?;
+    let mut files =
+        given.iter().map(|path| memory.stored_path(path)).collect::<Result<BTreeSet<_>>>()?;
     if given.is_empty() {
         let is_tracked = |file: &&ListedFile| file.blob.is_some() || committed.contains(&file.path);
-        let instructions = repository.files.iter().filter(is_tracked).filter(|file| holds_instructions(&file.path));
+        let instructions = repository
+            .files
+            .iter()
+            .filter(is_tracked)
+            .filter(|file| holds_instructions(&file.path));
         files.extend(instructions.map(|file| file.path.clone()));
     }
     let mut mentions = Vec::new();
@@ -76,20 +81,29 @@ pub fn audit(memory: &Memory, given: &[String]) -> Result<Audit> {
         })
     });
     let findings = findings.collect();
-    Ok(Audit { findings, files: files.into_iter().collect(), shallow: !memory.git.shallow_commits().is_empty() })
+    Ok(Audit {
+        findings,
+        files: files.into_iter().collect(),
+        shallow: !memory.git.shallow_commits().is_empty(),
+    })
 }
 
 impl<'a> Repository<'a> {
     /// With the paths that `HEAD` holds.
     fn open(memory: &'a Memory) -> Result<(Self, HashSet<String>)> {
         let git = &memory.git;
-        let committed = git.head().map_or(Ok(Vec::new()), |head| git.tree_files(git.commit(head)?.tree))?;
-        let files = if git.work_tree().is_some() { git.work_tree_files()? } else { committed.clone() };
-        let blobs: HashMap<&str, Option<Oid>> = files.iter().map(|file| (file.path.as_str(), file.blob)).collect();
+        let committed =
+            git.head().map_or(Ok(Vec::new()), |head| git.tree_files(git.commit(head)?.tree))?;
+        let files =
+            if git.work_tree().is_some() { git.work_tree_files()? } else { committed.clone() };
+        let blobs: HashMap<&str, Option<Oid>> =
+            files.iter().map(|file| (file.path.as_str(), file.blob)).collect();
         let mut replaced: Vec<Replaced> = committed
             .iter()
             .filter(|file| blobs.get(file.path.as_str()) != Some(&file.blob))
-            .filter_map(|file| Some(Replaced { path: file.path.clone(), old: file.blob?, new: None, commit: None }))
+            .filter_map(|file| {
+                Some(Replaced { path: file.path.clone(), old: file.blob?, new: None, commit: None })
+            })
             .collect();
         replaced.extend(git.head().map_or(Ok(Vec::new()), |head| git.replaced_files(head))?);
         Ok((
@@ -99,11 +113,16 @@ impl<'a> Repository<'a> {
     }
 
     fn file(&self, path: &str) -> Option<&ListedFile> {
-        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|at| &self.files[at])
+        self.files
+            .binary_search_by(|file| file.path.as_str().cmp(path))
+            .ok()
+            .map(|at| &self.files[at])
     }
 
     fn read(&self, path: &str) -> Option<std::rc::Rc<str>> {
-        self.code.read(path).or_else(|| Some(self.version(Some(self.file(path)?.blob?)).ok()?.into()))
+        self.code
+            .read(path)
+            .or_else(|| Some(self.version(Some(self.file(path)?.blob?)).ok()?.into()))
     }
 
     fn version(&self, blob: Option<Oid>) -> Result<String> {
@@ -114,21 +133,34 @@ impl<'a> Repository<'a> {
     /// A path counts from the document's directory or from the top; a bare name counts anywhere.
     fn lost_path(&self, document: &str, name: &str) -> Option<Loss<'_>> {
         let directory = document.rsplit_once('/').map_or("", |(directory, _)| directory);
-        let places: Vec<String> = [directory, ""].into_iter().filter_map(|start| joined(start, name)).collect();
+        let places: Vec<String> =
+            [directory, ""].into_iter().filter_map(|start| joined(start, name)).collect();
         let matched = |path: &str| {
             let holds = |place: &&String| {
-                path.strip_prefix(*place).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+                path.strip_prefix(*place)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
             };
-            places.iter().find(holds).map(String::len).or((file_name(path) == name).then_some(path.len()))
+            places
+                .iter()
+                .find(holds)
+                .map(String::len)
+                .or((file_name(path) == name).then_some(path.len()))
         };
-        let loss = self.replaced.iter().find_map(|old| Some((&old.path[..matched(&old.path)?], old.commit)))?;
+        let loss = self
+            .replaced
+            .iter()
+            .find_map(|old| Some((&old.path[..matched(&old.path)?], old.commit)))?;
         // What a build makes, such as `dist/`, may have been tracked once and be ignored now.
         let is_untracked = |place: &String| {
             let git = &self.memory.git;
-            git.work_tree().is_some_and(|top| top.join(place).is_file() || top.join(place).join(".git").exists())
-                || [place.clone(), format!("{place}/")].iter().any(|path| git.is_ignored(path).unwrap_or(false))
+            git.work_tree().is_some_and(|top| {
+                top.join(place).is_file() || top.join(place).join(".git").exists()
+            }) || [place.clone(), format!("{place}/")]
+                .iter()
+                .any(|path| git.is_ignored(path).unwrap_or(false))
         };
-        let exists = self.files.iter().any(|file| matched(&file.path).is_some()) || places.iter().any(is_untracked);
+        let exists = self.files.iter().any(|file| matched(&file.path).is_some())
+            || places.iter().any(is_untracked);
         (!exists).then_some(loss)
     }
 
@@ -137,15 +169,18 @@ impl<'a> Repository<'a> {
         &self,
         names: impl Iterator<Item = &'n Name>,
     ) -> Result<HashMap<(NameKind, &'n str), Loss<'_>>> {
-        let mut missing: BTreeSet<(NameKind, &str)> = names.map(|name| (name.kind, name.text.as_str())).collect();
+        let mut missing: BTreeSet<(NameKind, &str)> =
+            names.map(|name| (name.kind, name.text.as_str())).collect();
         let wanted = |missing: &BTreeSet<(NameKind, &str)>, path: &str| {
             declares(path).filter(|kind| missing.iter().any(|(wanted, _)| wanted == kind))
         };
         for file in &self.files {
             let Some(kind) = wanted(&missing, &file.path) else { continue };
             let text = self.read(&file.path).unwrap_or_default();
-            let names =
-                missing.iter().filter(|(of, name)| *of == kind && may_declare(&text, name)).map(|(_, name)| *name);
+            let names = missing
+                .iter()
+                .filter(|(of, name)| *of == kind && may_declare(&text, name))
+                .map(|(_, name)| *name);
             let names: Vec<&str> = names.collect();
             let mut present = declared(kind, &file.path, &text, &names);
             present.extend(used_in_code(&file.path, &text, &names));
@@ -158,9 +193,13 @@ impl<'a> Repository<'a> {
             let (old, new) = (self.version(Some(version.old))?, self.version(version.new)?);
             // Only a change to a line that holds the name is worth a parse.
             let kept: HashSet<&str> = new.lines().collect();
-            let removed = old.lines().filter(|line| !kept.contains(line)).collect::<Vec<_>>().join("\n");
-            let is_touched = |name: &str| words(name).any(|word| occurrences(&removed, word).next().is_some());
-            let names = missing.iter().filter(|(of, name)| *of == kind && is_touched(name) && may_declare(&old, name));
+            let removed =
+                old.lines().filter(|line| !kept.contains(line)).collect::<Vec<_>>().join("\n");
+            let is_touched =
+                |name: &str| words(name).any(|word| occurrences(&removed, word).next().is_some());
+            let names = missing
+                .iter()
+                .filter(|(of, name)| *of == kind && is_touched(name) && may_declare(&old, name));
             let names: Vec<&str> = names.map(|(_, name)| *name).collect();
             for name in declared(kind, &version.path, &old, &names) {
                 missing.remove(&(kind, name));
@@ -177,8 +216,11 @@ fn file_name(path: &str) -> &str {
 
 fn holds_instructions(path: &str) -> bool {
     let name = file_name(path).to_lowercase();
-    let is_prose = [".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc"].iter().any(|ending| name.ends_with(ending));
-    matches!(name.as_str(), "agents.md" | "claude.md" | "readme") || name.starts_with("readme.") && is_prose
+    let is_prose = [".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc"]
+        .iter()
+        .any(|ending| name.ends_with(ending));
+    matches!(name.as_str(), "agents.md" | "claude.md" | "readme")
+        || name.starts_with("readme.") && is_prose
 }
 
 fn joined(directory: &str, relative: &str) -> Option<String> {
@@ -210,8 +252,9 @@ fn words(name: &str) -> impl Iterator<Item = &str> {
 /// Where the word stands whole.
 fn occurrences<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {
     let is_letter = |c: char| c.is_alphanumeric() || c == '_';
-    memchr::memmem::find_iter(text.as_bytes(), word)
-        .filter(move |&at| !text[..at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter))
+    memchr::memmem::find_iter(text.as_bytes(), word).filter(move |&at| {
+        !text[..at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter)
+    })
 }
 
 fn may_declare(text: &str, name: &str) -> bool {
@@ -220,7 +263,8 @@ fn may_declare(text: &str, name: &str) -> bool {
 
 /// Those of the names that the file declares.
 fn declared<'n>(kind: NameKind, path: &str, text: &str, names: &[&'n str]) -> Vec<&'n str> {
-    let those = |has: &dyn Fn(&str) -> bool| names.iter().copied().filter(|name| has(name)).collect();
+    let those =
+        |has: &dyn Fn(&str) -> bool| names.iter().copied().filter(|name| has(name)).collect();
     match kind {
         _ if names.is_empty() => Vec::new(),
         NameKind::Script => {
@@ -228,7 +272,9 @@ fn declared<'n>(kind: NameKind, path: &str, text: &str, names: &[&'n str]) -> Ve
                 serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
             // Package managers run a dependency's program by its name too.
             those(&|name| {
-                ["scripts", "devDependencies", "dependencies"].iter().any(|table| manifest[table].get(name).is_some())
+                ["scripts", "devDependencies", "dependencies"]
+                    .iter()
+                    .any(|table| manifest[table].get(name).is_some())
             })
         }
         NameKind::Target => those(&|name| text.lines().any(|line| starts_target(path, line, name))),
@@ -240,20 +286,32 @@ fn declared<'n>(kind: NameKind, path: &str, text: &str, names: &[&'n str]) -> Ve
 }
 
 fn starts_target(path: &str, line: &str, name: &str) -> bool {
-    let Some((head, rest)) = line.split_once(':').filter(|_| !line.starts_with([' ', '\t', '#'])) else { return false };
+    let Some((head, rest)) = line.split_once(':').filter(|_| !line.starts_with([' ', '\t', '#']))
+    else {
+        return false;
+    };
     let mut words = head.trim_start_matches('@').split_whitespace();
     if !file_name(path).to_lowercase().contains("just") {
-        return !head.contains('=') && !rest.trim_start_matches(':').starts_with('=') && words.any(|word| word == name);
+        return !head.contains('=')
+            && !rest.trim_start_matches(':').starts_with('=')
+            && words.any(|word| word == name);
     }
     (!rest.starts_with('=') || words.next() == Some("alias")) && words.next() == Some(name)
 }
 
 /// Those of the names that the code still uses. They may come from a library or a macro now.
 fn used_in_code<'n>(path: &str, text: &str, names: &[&'n str]) -> Vec<&'n str> {
-    let tree = Language::of(path).filter(|_| !names.is_empty()).and_then(|language| language.parse(text));
+    let tree =
+        Language::of(path).filter(|_| !names.is_empty()).and_then(|language| language.parse(text));
     let Some(tree) = tree else { return Vec::new() };
     let is_identifier = |end: usize| {
-        tree.root_node().descendant_for_byte_range(end - 1, end).is_some_and(|node| node.kind().contains("identifier"))
+        tree.root_node()
+            .descendant_for_byte_range(end - 1, end)
+            .is_some_and(|node| node.kind().contains("identifier"))
     };
-    names.iter().copied().filter(|name| occurrences(text, name).any(|at| is_identifier(at + name.len()))).collect()
+    names
+        .iter()
+        .copied()
+        .filter(|name| occurrences(text, name).any(|at| is_identifier(at + name.len())))
+        .collect()
 }

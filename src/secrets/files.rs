@@ -58,8 +58,10 @@ const WORDS: [&str; 14] = [
     "api-key",
     "private_key",
 ];
-const DATA: [&str; 12] = ["", "json", "yml", "yaml", "toml", "ini", "cfg", "conf", "xml", "txt", "csv", "properties"];
-const SOURCE: [&str; 14] = ["rs", "go", "py", "rb", "js", "mjs", "cjs", "jsx", "ts", "tsx", "java", "kt", "cs", "md"];
+const DATA: [&str; 12] =
+    ["", "json", "yml", "yaml", "toml", "ini", "cfg", "conf", "xml", "txt", "csv", "properties"];
+const SOURCE: [&str; 14] =
+    ["rs", "go", "py", "rb", "js", "mjs", "cjs", "jsx", "ts", "tsx", "java", "kt", "cs", "md"];
 const DIRECTORIES: [&str; 7] = [".ssh", ".aws", ".kube", ".gnupg", ".secrets", ".env", ".envs"];
 /// These mark a file that is made to be shared, or a key's public half.
 const SHARED: [&str; 5] = ["example", "sample", "template", "dist", "pub"];
@@ -68,16 +70,21 @@ const SHARED: [&str; 5] = ["example", "sample", "template", "dist", "pub"];
 pub fn is_credential_file(path: &str) -> bool {
     let path = path.to_ascii_lowercase();
     let (directory, name) = path.rsplit_once('/').unwrap_or(("", &path));
-    let name =
-        [".bak", ".old", ".orig", ".backup", ".local", "~"].iter().fold(name, |name, copy| name.trim_end_matches(copy));
-    let (stem, extension) = name.trim_start_matches('.').rsplit_once('.').unwrap_or((name.trim_start_matches('.'), ""));
+    let name = [".bak", ".old", ".orig", ".backup", ".local", "~"]
+        .iter()
+        .fold(name, |name, copy| name.trim_end_matches(copy));
+    let (stem, extension) =
+        name.trim_start_matches('.').rsplit_once('.').unwrap_or((name.trim_start_matches('.'), ""));
     let is_source = SOURCE.contains(&extension);
     let is_in = |wanted: &[&str]| directory.split('/').any(|directory| wanted.contains(&directory));
     !SHARED.contains(&extension)
         && (NAMES.contains(&name)
             || [".env.", ".env-", ".env_"].iter().any(|start| name.starts_with(start))
             || !is_source && name.split('.').skip(1).any(|part| EXTENSIONS.contains(&part))
-            || !is_source && ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].iter().any(|key| name.starts_with(key))
+            || !is_source
+                && ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"]
+                    .iter()
+                    .any(|key| name.starts_with(key))
             || !is_source && is_in(&DIRECTORIES)
             || DATA.contains(&extension)
                 && (WORDS.iter().any(|word| stem.contains(word))

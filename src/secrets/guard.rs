@@ -32,8 +32,9 @@ impl Flagged {
 
     /// For text that only 0.1.0 refuses.
     pub fn old_clone_warning(&self) -> Option<String> {
-        self.as_seen_by_old_clones()
-            .map(|cause| format!("{cause}; a clone that runs 0.1.0 cannot sync past it until it upgrades"))
+        self.as_seen_by_old_clones().map(|cause| {
+            format!("{cause}; a clone that runs 0.1.0 cannot sync past it until it upgrades")
+        })
     }
 
     pub fn as_seen_by_old_clones(&self) -> Option<String> {
@@ -57,7 +58,8 @@ impl Flagged {
             None => format!("an event ({kind})"),
         };
         let mut names: Vec<String> = self.0.iter().take(LISTED).map(name).collect();
-        names.extend((self.0.len() > LISTED).then(|| format!("and {} more", self.0.len() - LISTED)));
+        names
+            .extend((self.0.len() > LISTED).then(|| format!("and {} more", self.0.len() - LISTED)));
         (!names.is_empty()).then(|| names.join(", "))
     }
 }
@@ -75,7 +77,8 @@ impl Guard {
         if !Scan::of(&String::from_utf8_lossy(blob)).triggers_frozen() {
             return Ok(());
         }
-        let found = blob::find_in_texts(blob, &|text| Scan::of(text).frozen().next()).map_err(Error::damaged)?;
+        let found = blob::find_in_texts(blob, &|text| Scan::of(text).frozen().next())
+            .map_err(Error::damaged)?;
         match (found, self.initiative) {
             (None, _) => {}
             (Some((kind, _)), Initiative::Person) => self.flagged.add(claim, Some(kind)),

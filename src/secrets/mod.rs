@@ -30,7 +30,10 @@ pub enum Verdict {
 impl Verdict {
     pub fn of(text: &str) -> Self {
         let scan = Scan::of(text);
-        Self::new(scan.current().next().map(|(kind, _)| kind), scan.frozen().next().map(|(kind, _)| kind))
+        Self::new(
+            scan.current().next().map(|(kind, _)| kind),
+            scan.frozen().next().map(|(kind, _)| kind),
+        )
     }
 
     /// The kind of credential, if any version finds one.
@@ -85,17 +88,25 @@ pub fn refuse_claim(claim: &Claim) -> Result<()> {
 /// Refuses text that some version may have stored, only if none would have.
 pub fn refuse_arriving(place: &str, text: &str) -> Result<()> {
     let scan = Scan::of(text);
-    scan.frozen().next().and_then(|_| scan.current().next()).map_or(Ok(()), |(kind, _)| Err(refusal(place, kind)))
+    scan.frozen()
+        .next()
+        .and_then(|_| scan.current().next())
+        .map_or(Ok(()), |(kind, _)| Err(refusal(place, kind)))
 }
 
 pub fn fields(claim: &Claim) -> [(&'static str, &str); 3] {
-    [("the subject", &claim.subject), ("the predicate", &claim.predicate), ("the object", &claim.object)]
+    [
+        ("the subject", &claim.subject),
+        ("the predicate", &claim.predicate),
+        ("the object", &claim.object),
+    ]
 }
 
 /// The message never repeats the text.
 pub fn refusal(place: &str, kind: &str) -> Error {
-    Error::input(format!("{place} holds what looks like a credential ({kind})"))
-        .with_hint("memory is shared and permanent: say where the secret is kept, and leave its value out")
+    Error::input(format!("{place} holds what looks like a credential ({kind})")).with_hint(
+        "memory is shared and permanent: say where the secret is kept, and leave its value out",
+    )
 }
 
 /// The text with a note in the place of each credential, and how many there were.

@@ -61,8 +61,12 @@ fn credentials_are_found() {
 fn redaction_takes_out_every_credential_and_nothing_else() {
     let random = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8";
     let text = format!("é token=ghp_{random}, then ghp_{random}.");
-    assert_eq!(redact(&text), ("é token=[redacted: a GitHub token], then [redacted: a GitHub token].".into(), 2));
-    let numbered = format!("  1→-----BEGIN {}-----\n  2→{random}\n  3→{random}\n  4→-----END", "PRIVATE KEY");
+    assert_eq!(
+        redact(&text),
+        ("é token=[redacted: a GitHub token], then [redacted: a GitHub token].".into(), 2)
+    );
+    let numbered =
+        format!("  1→-----BEGIN {}-----\n  2→{random}\n  3→{random}\n  4→-----END", "PRIVATE KEY");
     assert_eq!(redact(&numbered).0, "  1→[redacted: a private key]-----END");
 }
 
@@ -93,7 +97,9 @@ fn misjudged<'a>(forms: &[&'a str], value: &str, is_credential: bool) -> Vec<&'a
     let is_refused = |form: &str| {
         let text = form.replace('§', value);
         match text.split('¦').collect::<Vec<_>>()[..] {
-            [subject, predicate, object] => find_in_claim(&Claim::new(subject, predicate, object).unwrap()).is_some(),
+            [subject, predicate, object] => {
+                find_in_claim(&Claim::new(subject, predicate, object).unwrap()).is_some()
+            }
             _ => find(&text).is_some(),
         }
     };
@@ -165,7 +171,10 @@ fn a_named_value_is_found_in_every_form() {
         "https://§@github.com/a/b",
         "The API key we use is §",
     ];
-    assert_eq!(misjudged(&forms, &random(BASE62, 24, &mut fastrand::Rng::with_seed(1)), true), [""; 0]);
+    assert_eq!(
+        misjudged(&forms, &random(BASE62, 24, &mut fastrand::Rng::with_seed(1)), true),
+        [""; 0]
+    );
     for stand_in in [
         "x".repeat(24).as_str(),
         "<your key>",
@@ -180,7 +189,8 @@ fn a_named_value_is_found_in_every_form() {
 
 #[test]
 fn a_chosen_password_is_found() {
-    let forms = ["db¦password¦§", "password: §", "DB_PASSWORD=§", "the password is `§`", "curl -u a:§ h"];
+    let forms =
+        ["db¦password¦§", "password: §", "DB_PASSWORD=§", "the password is `§`", "curl -u a:§ h"];
     for value in ["Summer2031!", "Tr0ub4dor&3x", "marmalade77", "SuperSecret9!", "k#8Lq(2v]Zp9$w"] {
         assert_eq!(misjudged(&forms, value, true), [""; 0], "{value}");
     }
@@ -199,7 +209,8 @@ fn nearly_every_random_value_is_found() {
         ("AWS_SECRET_ACCESS_KEY¦value¦§", &base64, 40),
         ("ghp_§", BASE62, 36),
     ] {
-        let is_missed = |_: &u32| !misjudged(&[form], &random(alphabet, length, &mut chance), true).is_empty();
+        let is_missed =
+            |_: &u32| !misjudged(&[form], &random(alphabet, length, &mut chance), true).is_empty();
         let missed = (0..2000).filter(is_missed).count();
         assert!(missed <= 40, "{form}: {missed} of 2000 values from {alphabet} were missed");
     }

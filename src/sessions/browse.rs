@@ -115,22 +115,35 @@ impl Store {
     /// One message, from its character `offset` on.
     pub fn get(&self, id: &str, offset: usize, in_full: bool) -> Result<Excerpt> {
         let message = self.find_message(id)?;
-        let start = message.text.char_indices().nth(offset).map_or(message.text.len(), |(start, _)| start);
+        let start =
+            message.text.char_indices().nth(offset).map_or(message.text.len(), |(start, _)| start);
         let (session, anchor) = (self.session(message.session)?, Some(message.id));
         let window = Window { start, bytes: if in_full { usize::MAX } else { ALONE_BYTES } };
-        Ok(Excerpt { session, messages: vec![self.report(message, window)?], anchor, next_offset: None })
+        Ok(Excerpt {
+            session,
+            messages: vec![self.report(message, window)?],
+            anchor,
+            next_offset: None,
+        })
     }
 
     /// A message among its neighbours. A subagent's neighbours are its own.
     pub fn context(&self, id: &str, before: usize, after: usize, in_full: bool) -> Result<Excerpt> {
         let anchor = self.find_message(id)?;
         let side = |selection: &str, most: usize| {
-            let selection = format!("session = ? AND thread = ? AND NOT rewound AND position {selection} LIMIT ?");
-            self.messages(&selection, (anchor.session.0, &anchor.thread, anchor.position, as_integer(most)))
+            let selection = format!(
+                "session = ? AND thread = ? AND NOT rewound AND position {selection} LIMIT ?"
+            );
+            self.messages(
+                &selection,
+                (anchor.session.0, &anchor.thread, anchor.position, as_integer(most)),
+            )
         };
-        let (earlier, later) = (side("< ? ORDER BY position DESC", before)?, side("> ? ORDER BY position", after)?);
+        let (earlier, later) =
+            (side("< ? ORDER BY position DESC", before)?, side("> ? ORDER BY position", after)?);
         let (session, id) = (anchor.session, anchor.id);
-        let excerpt = self.excerpt(session, earlier.into_iter().rev().chain([anchor]).chain(later), in_full)?;
+        let excerpt =
+            self.excerpt(session, earlier.into_iter().rev().chain([anchor]).chain(later), in_full)?;
         Ok(Excerpt { anchor: Some(id), ..excerpt })
     }
 
@@ -141,11 +154,20 @@ impl Store {
         let page = self.messages(selection, (session.0, as_integer(limit), as_integer(offset)))?;
         let excerpt = self.excerpt(session, page, in_full)?;
         let next = offset.saturating_add(limit);
-        Ok(Excerpt { next_offset: (next < excerpt.session.message_count).then_some(next), ..excerpt })
+        Ok(Excerpt {
+            next_offset: (next < excerpt.session.message_count).then_some(next),
+            ..excerpt
+        })
     }
 
     /// Like [`Self::context`], for a message that must be of this session.
-    pub fn show_around(&self, name: &str, id: &str, each_side: usize, in_full: bool) -> Result<Excerpt> {
+    pub fn show_around(
+        &self,
+        name: &str,
+        id: &str,
+        each_side: usize,
+        in_full: bool,
+    ) -> Result<Excerpt> {
         if self.find_session(name)? != self.find_message(id)?.session {
             return Err(Error::input(format!("message {id} belongs to another session"))
                 .with_hint(format!("run `git lore sessions context {id}`")));
@@ -178,7 +200,8 @@ impl Store {
         let mut buckets: BTreeMap<i64, Bucket> = BTreeMap::new();
         let read = |row: &Row<'_>| Ok((row.get(0)?, row.get(1)?, row.get::<_, u32>(2)?));
         for (start, session, count) in self.rows(&sql, params_from_iter(values), read)? {
-            let empty = || Bucket { start: shown_time(start), message_count: 0, sessions: Vec::new() };
+            let empty =
+                || Bucket { start: shown_time(start), message_count: 0, sessions: Vec::new() };
             let bucket = buckets.entry(start).or_insert_with(empty);
             bucket.message_count += count as usize;
             bucket.sessions.push(session);
@@ -187,21 +210,29 @@ impl Store {
     }
 
     pub fn session(&self, session: SessionRow) -> Result<SessionReport> {
-        let mut find = self.db.prepare_cached(&format!("SELECT {SESSION_COLUMNS} FROM sessions WHERE row = ?"))?;
+        let mut find = self
+            .db
+            .prepare_cached(&format!("SELECT {SESSION_COLUMNS} FROM sessions WHERE row = ?"))?;
         Ok(find.query_row([session.0], session_report)?)
     }
 
     fn find_message(&self, id: &str) -> Result<Stored> {
         let mut found = match MessageId::range(id).filter(|_| id.len() >= SHORTEST_ID) {
-            Some((first, last)) => self.messages("id BETWEEN ? AND ? LIMIT 2", (first.0, last.0))?,
+            Some((first, last)) => {
+                self.messages("id BETWEEN ? AND ? LIMIT 2", (first.0, last.0))?
+            }
             None => Vec::new(),
         };
         match (found.pop(), found.pop()) {
             (Some(only), None) => Ok(only),
-            (Some(one), Some(other)) => Err(Error::input(format!("more than one message starts with `{id}`"))
-                .with_hint(format!("give more of the id, such as {} or {}", other.id, one.id))),
-            _ => Err(Error::not_found(format!("no stored message has the id `{}`", excerpt(id, 80)))
-                .with_hint("take a `message_id` from `git lore sessions search`")),
+            (Some(one), Some(other)) => {
+                Err(Error::input(format!("more than one message starts with `{id}`"))
+                    .with_hint(format!("give more of the id, such as {} or {}", other.id, one.id)))
+            }
+            _ => {
+                Err(Error::not_found(format!("no stored message has the id `{}`", excerpt(id, 80)))
+                    .with_hint("take a `message_id` from `git lore sessions search`"))
+            }
         }
     }
 
@@ -212,13 +243,17 @@ impl Store {
         in_full: bool,
     ) -> Result<Excerpt> {
         let window = Window { start: 0, bytes: if in_full { usize::MAX } else { AMONG_BYTES } };
-        let messages = messages.into_iter().map(|message| self.report(message, window)).collect::<Result<_>>()?;
+        let messages = messages
+            .into_iter()
+            .map(|message| self.report(message, window))
+            .collect::<Result<_>>()?;
         Ok(Excerpt { session: self.session(session)?, messages, anchor: None, next_offset: None })
     }
 
     pub(super) fn report(&self, message: Stored, window: Window) -> Result<MessageReport> {
         let (session, whole) = (self.session(message.session)?, &message.text);
-        let text = &whole[window.start..whole.floor_char_boundary(window.start.saturating_add(window.bytes))];
+        let text = &whole
+            [window.start..whole.floor_char_boundary(window.start.saturating_add(window.bytes))];
         let cut = (text.len() < whole.len()).then(|| {
             let (start, length) = (whole[..window.start].chars().count(), whole.chars().count());
             let end = start + text.chars().count();
@@ -227,7 +262,12 @@ impl Store {
             } else {
                 String::new()
             };
-            Cut { start, end, length, hint: format!("`git lore sessions get {} --full` for all{more}", message.id) }
+            Cut {
+                start,
+                end,
+                length,
+                hint: format!("`git lore sessions get {} --full` for all{more}", message.id),
+            }
         });
         Ok(MessageReport {
             message_id: message.id,
@@ -258,7 +298,9 @@ pub fn shown_time(milliseconds: i64) -> String {
 }
 
 fn session_report(row: &Row<'_>) -> rusqlite::Result<SessionReport> {
-    let known = |column: usize| row.get(column).map(|text: String| Some(text).filter(|text| !text.is_empty()));
+    let known = |column: usize| {
+        row.get(column).map(|text: String| Some(text).filter(|text| !text.is_empty()))
+    };
     Ok(SessionReport {
         session_id: row.get(0)?,
         source: row.get(1)?,

@@ -8,8 +8,11 @@ use crate::error::Result;
 /// It also keeps the message from being read again from its transcript, which still has the text.
 pub(super) const CLEARED: &str = "[redacted: purged]";
 
-const PLACES: [(&str, &str, &str); 3] =
-    [("messages", "text", "session"), ("sessions", "title", "row"), ("assessments", "json", "session")];
+const PLACES: [(&str, &str, &str); 3] = [
+    ("messages", "text", "session"),
+    ("sessions", "title", "row"),
+    ("assessments", "json", "session"),
+];
 
 /// The ids of the sessions that hold any of the texts.
 pub fn sessions_quoting(texts: &BTreeSet<String>) -> Result<BTreeSet<String>> {
@@ -34,11 +37,12 @@ pub fn clear(texts: &BTreeSet<String>) -> Result<()> {
     let transaction = store.db.unchecked_transaction()?;
     for text in spellings(texts) {
         for (table, column) in [("messages", "text"), ("sessions", "title")] {
-            let sql = format!("UPDATE {table} SET {column} = replace({column}, ?1, ?2) WHERE instr({column}, ?1)");
+            let sql = format!(
+                "UPDATE {table} SET {column} = replace({column}, ?1, ?2) WHERE instr({column}, ?1)"
+            );
             transaction.execute(&sql, (&text, CLEARED))?;
         }
-        let sql =
-            "UPDATE sessions SET assessed = 0 WHERE row IN (SELECT session FROM assessments WHERE instr(json, ?))";
+        let sql = "UPDATE sessions SET assessed = 0 WHERE row IN (SELECT session FROM assessments WHERE instr(json, ?))";
         transaction.execute(sql, [&text])?;
         transaction.execute("DELETE FROM assessments WHERE instr(json, ?)", [&text])?;
     }
@@ -53,7 +57,8 @@ fn spellings(texts: &BTreeSet<String>) -> Vec<String> {
         let quoted = serde_json::Value::from(text.as_str()).to_string();
         quoted[1..quoted.len() - 1].to_owned()
     };
-    let all: BTreeSet<String> = texts.iter().flat_map(|text| [text.clone(), in_json(text)]).collect();
+    let all: BTreeSet<String> =
+        texts.iter().flat_map(|text| [text.clone(), in_json(text)]).collect();
     let mut all = Vec::from_iter(all);
     all.sort_by_key(|text| std::cmp::Reverse(text.len()));
     all

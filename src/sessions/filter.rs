@@ -24,7 +24,8 @@ pub enum Label {
 }
 
 impl Label {
-    pub const ALL: [Self; 6] = [Self::Branch, Self::Agent, Self::Skill, Self::Tool, Self::Role, Self::Model];
+    pub const ALL: [Self; 6] =
+        [Self::Branch, Self::Agent, Self::Skill, Self::Tool, Self::Role, Self::Model];
 
     pub fn name(self) -> &'static str {
         ["branch", "agent", "skill", "tool", "role", "model"][self as usize]
@@ -40,9 +41,19 @@ impl Label {
     }
 
     pub(super) fn terms_of(message: &Stored) -> impl Iterator<Item = String> {
-        let values =
-            [&message.branch, &message.agent, &message.skill, &message.tool, message.role.name(), &message.model];
-        Self::ALL.into_iter().zip(values).filter(|(_, value)| !value.is_empty()).map(|(label, value)| label.term(value))
+        let values = [
+            &message.branch,
+            &message.agent,
+            &message.skill,
+            &message.tool,
+            message.role.name(),
+            &message.model,
+        ];
+        Self::ALL
+            .into_iter()
+            .zip(values)
+            .filter(|(_, value)| !value.is_empty())
+            .map(|(label, value)| label.term(value))
     }
 }
 
@@ -78,9 +89,13 @@ impl Store {
             return Err(Error::input(format!("`{}` is not a role", excerpt(role, 40)))
                 .with_hint(format!("use one of {}", Role::NAMES.join(", "))));
         }
-        let here = (!wishes.all_projects && wishes.session.is_none()).then(|| git::project_of(current_dir)).flatten();
+        let here = (!wishes.all_projects && wishes.session.is_none())
+            .then(|| git::project_of(current_dir))
+            .flatten();
         let (project, mut sessions) = match (wishes.project, here) {
-            (Some(given), _) => (Some(given.to_owned()), Some(self.sessions_like(given, current_dir)?)),
+            (Some(given), _) => {
+                (Some(given.to_owned()), Some(self.sessions_like(given, current_dir)?))
+            }
             (None, Some(top)) => (Some(top.display().to_string()), Some(self.sessions_of(&top)?)),
             (None, None) => (None, None),
         };
@@ -105,7 +120,11 @@ impl Store {
         })
     }
 
-    pub(super) fn sessions_where(&self, condition: &str, values: &[&str]) -> Result<Vec<SessionRow>> {
+    pub(super) fn sessions_where(
+        &self,
+        condition: &str,
+        values: &[&str],
+    ) -> Result<Vec<SessionRow>> {
         let sql = format!("SELECT row FROM sessions WHERE {condition} ORDER BY row");
         self.rows(&sql, params_from_iter(values), |row| row.get(0).map(SessionRow))
     }
@@ -124,7 +143,9 @@ impl Store {
         }
         let path = path.canonicalize().unwrap_or(path);
         let projects: Vec<(i64, String)> =
-            self.rows("SELECT row, project FROM sessions ORDER BY row", [], |row| Ok((row.get(0)?, row.get(1)?)))?;
+            self.rows("SELECT row, project FROM sessions ORDER BY row", [], |row| {
+                Ok((row.get(0)?, row.get(1)?))
+            })?;
         let is_meant = |project: &Path| project.starts_with(&path) || project.ends_with(given);
         Ok(projects
             .iter()
@@ -135,8 +156,10 @@ impl Store {
 
     fn sessions_from(&self, source: &str) -> Result<Vec<SessionRow>> {
         let known = super::sources::named(source);
-        let sessions =
-            self.sessions_where("source = lower(?)", &[known.as_ref().map_or(source, |known| known.name)])?;
+        let sessions = self.sessions_where(
+            "source = lower(?)",
+            &[known.as_ref().map_or(source, |known| known.name)],
+        )?;
         if sessions.is_empty() { known.map(|_| sessions) } else { Ok(sessions) }
     }
 
@@ -148,7 +171,10 @@ impl Store {
     /// By its id, the start of its id, or `SOURCE:ID`.
     pub fn find_session(&self, name: &str) -> Result<SessionRow> {
         let mut found = self.sessions_named(name)?;
-        for condition in ["source || ':' || id = ?1", "messages > 0 AND ?1 != '' AND substr(id, 1, length(?1)) = ?1"] {
+        for condition in [
+            "source || ':' || id = ?1",
+            "messages > 0 AND ?1 != '' AND substr(id, 1, length(?1)) = ?1",
+        ] {
             if found.is_empty() {
                 found = self.sessions_where(condition, &[name])?;
             }
@@ -176,15 +202,22 @@ pub(super) fn hashed_project(hash: &str) -> String {
 impl Filter {
     /// A condition on the table of messages, and its values.
     pub(super) fn message_condition(&self) -> (String, Vec<&str>) {
-        let labels: String =
-            self.labels.iter().map(|(label, _)| format!(" AND {} = ? COLLATE NOCASE", label.name())).collect();
-        let condition = format!("NOT rewound AND time BETWEEN {} AND {}{labels}", self.since, self.until);
+        let labels: String = self
+            .labels
+            .iter()
+            .map(|(label, _)| format!(" AND {} = ? COLLATE NOCASE", label.name()))
+            .collect();
+        let condition =
+            format!("NOT rewound AND time BETWEEN {} AND {}{labels}", self.since, self.until);
         (condition, self.labels.iter().map(|(_, value)| value.as_str()).collect())
     }
 
     /// A condition on a column of session rows.
     pub(super) fn session_condition(&self, column: &str) -> String {
         let Some(sessions) = &self.sessions else { return "1".to_owned() };
-        format!("{column} IN ({})", sessions.iter().map(|session| session.0.to_string()).collect::<Vec<_>>().join(","))
+        format!(
+            "{column} IN ({})",
+            sessions.iter().map(|session| session.0.to_string()).collect::<Vec<_>>().join(",")
+        )
     }
 }

@@ -20,14 +20,16 @@ pub fn forget(name: &str, dry_run: bool) -> Result<Forgotten> {
     let row = store.find_session(name)?;
     let session = store.session(row)?;
     let (source, id) = (&session.source, &session.session_id);
-    let children =
-        store.rows("SELECT id FROM sessions WHERE source = ? AND parent = ?", (source, id), |row| row.get(0))?;
+    let children = store.rows(
+        "SELECT id FROM sessions WHERE source = ? AND parent = ?",
+        (source, id),
+        |row| row.get(0),
+    )?;
     if !dry_run {
         let indexer = Indexer::open(&store)?;
         let transaction = store.db.unchecked_transaction()?;
         transaction.execute("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", (source, id))?;
-        let turns =
-            "INSERT OR IGNORE INTO forgotten_turns SELECT ?, ?, turn FROM messages WHERE session = ? AND turn != ''";
+        let turns = "INSERT OR IGNORE INTO forgotten_turns SELECT ?, ?, turn FROM messages WHERE session = ? AND turn != ''";
         transaction.execute(turns, (source, id, row.0))?;
         for table in ["messages WHERE session", "assessments WHERE session", "sessions WHERE row"] {
             transaction.execute(&format!("DELETE FROM {table} = ?"), [row.0])?;

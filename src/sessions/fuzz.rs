@@ -10,8 +10,7 @@ use super::store::Store;
 use crate::fuzz::{for_mutants, mutated_json};
 
 fn records() -> Vec<Value> {
-    let call =
-        json!({"type": "tool_use", "id": "c", "name": "Skill", "input": {"skill": "é"}, "arguments": "{\"a\":[1]}"});
+    let call = json!({"type": "tool_use", "id": "c", "name": "Skill", "input": {"skill": "é"}, "arguments": "{\"a\":[1]}"});
     let result = json!({"type": "tool_result", "tool_use_id": "c", "content": "<persisted-output>\n/s/tool-results/é"});
     let message = json!({"role": "user", "model": "m", "content": [{"type": "text", "text": "<user_query>é</user_query>"}, call, result]});
     let time = "2026-01-01T00:00:00Z";
@@ -36,7 +35,8 @@ fn transcripts() {
     for_mutants(&[&clean], |bytes, chance| {
         let source = chance.choice(SOURCES).unwrap();
         let container = if chance.u8(..4) == 0 { Container::Document } else { Container::Lines };
-        let misshapen: String = records.iter().map(|record| format!("{}\n", mutated_json(record, chance))).collect();
+        let misshapen: String =
+            records.iter().map(|record| format!("{}\n", mutated_json(record, chance))).collect();
         let bytes = if chance.bool() { bytes } else { misshapen.as_bytes() };
         let transcript = Transcript { path: file.path().to_owned(), container, source };
         // Read as it grows or at once, a file must give the same messages.
@@ -47,11 +47,22 @@ fn transcripts() {
                 std::fs::write(&file, &bytes[..length]).unwrap();
                 transcript.read(&mut intake, None, &mut |_| {}).unwrap();
             }
-            let report = |message| store.report(message, Window { start: 0, bytes: 3 }).unwrap().message_id;
-            let ids: Vec<_> = store.messages("1 ORDER BY position", []).unwrap().into_iter().map(report).collect();
+            let report =
+                |message| store.report(message, Window { start: 0, bytes: 3 }).unwrap().message_id;
+            let ids: Vec<_> = store
+                .messages("1 ORDER BY position", [])
+                .unwrap()
+                .into_iter()
+                .map(report)
+                .collect();
             intake.finish().unwrap();
             ids
         });
-        assert!(container == Container::Document || grown == whole, "{}: {}", source.name, bytes.escape_ascii());
+        assert!(
+            container == Container::Document || grown == whole,
+            "{}: {}",
+            source.name,
+            bytes.escape_ascii()
+        );
     });
 }

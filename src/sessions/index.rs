@@ -31,8 +31,9 @@ const SESSION: Field = Field::from_field_id(3);
 const TIME: Field = Field::from_field_id(4);
 
 pub fn failed(cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Io, format!("the index of sessions failed: {cause}"))
-        .with_hint("check the free space, and run `git lore sessions index --rebuild`; no text is lost")
+    Error::new(ErrorKind::Io, format!("the index of sessions failed: {cause}")).with_hint(
+        "check the free space, and run `git lore sessions index --rebuild`; no text is lost",
+    )
 }
 
 fn schema() -> Schema {
@@ -54,7 +55,8 @@ fn open_sound(store: &Store) -> Result<Option<(Index, i64)>> {
         let index = Index::open_in_dir(&directory).ok()?;
         let meta = index.load_metas().ok()?;
         let last_row = meta.payload.as_ref()?.strip_prefix(&stamp)?.parse().ok()?;
-        (meta.schema == schema() && is_sound(&index, &file_states(&directory)?, &meta)).then_some((index, last_row))
+        (meta.schema == schema() && is_sound(&index, &file_states(&directory)?, &meta))
+            .then_some((index, last_row))
     };
     let opened: Option<(Index, i64)> = open();
     // An index that is ahead of its store outlived a restore from a backup.
@@ -65,7 +67,8 @@ fn open_sound(store: &Store) -> Result<Option<(Index, i64)>> {
 /// The index, brought up to date unless another process is at that. `None` while it makes the first one.
 pub fn open_to_search(store: &mut Store) -> Result<Option<Index>> {
     let mut opened = open_sound(store)?;
-    let is_current = opened.as_ref().map(|(_, last_row)| *last_row) == Some(store.counter("last_row")?)
+    let is_current = opened.as_ref().map(|(_, last_row)| *last_row)
+        == Some(store.counter("last_row")?)
         && withdrawn_rows(store)?.is_empty();
     if !is_current && store.try_lock() {
         Indexer::open(store)?.finish(store)?;
@@ -87,7 +90,9 @@ fn without_line_numbers(message: &Stored) -> Cow<'_, str> {
     }
     let shows_file = message.kind == Kind::Result && message.tool.eq_ignore_ascii_case("read");
     match shows_file {
-        true => message.text.split_inclusive('\n').map(|line| content(line).unwrap_or(line)).collect(),
+        true => {
+            message.text.split_inclusive('\n').map(|line| content(line).unwrap_or(line)).collect()
+        }
         false => Cow::Borrowed(&message.text),
     }
 }
@@ -107,14 +112,16 @@ impl Indexer {
             None => {
                 let directory = store.index_directory();
                 store.discard_index();
-                user_data::create_private_directory(&directory).doing(|| format!("create {}", directory.display()))?;
+                user_data::create_private_directory(&directory)
+                    .doing(|| format!("create {}", directory.display()))?;
                 (Index::create_in_dir(directory, schema()).map_err(failed)?, 0)
             }
         };
         let tokenizer = CodeTokenizer::default();
         let analyzed_bytes = tokenizer.progress();
         index.tokenizers().register(CodeTokenizer::NAME, tokenizer);
-        let writer = index.writer_with_num_threads(THREADS, THREADS * MEMORY_PER_THREAD).map_err(failed)?;
+        let writer =
+            index.writer_with_num_threads(THREADS, THREADS * MEMORY_PER_THREAD).map_err(failed)?;
         let mut policy = LogMergePolicy::default();
         policy.set_max_docs_before_merge(LARGEST_MERGED);
         policy.set_min_layer_size(1000);
@@ -124,7 +131,9 @@ impl Indexer {
 
     /// Queues the rows that the store has gained.
     pub fn follow(&mut self, store: &Store) -> Result<()> {
-        store.each_message("row > ? AND NOT rewound ORDER BY row", [self.last_row], |message| self.add(&message))?;
+        store.each_message("row > ? AND NOT rewound ORDER BY row", [self.last_row], |message| {
+            self.add(&message)
+        })?;
         self.last_row = store.counter("last_row")?;
         Ok(())
     }
@@ -137,7 +146,9 @@ impl Indexer {
             document.add_text(TEXT, &message.tool);
         }
         Label::terms_of(message).for_each(|term| document.add_text(TAGS, term));
-        for (field, value) in [(ROW, message.row), (SESSION, message.session.0), (TIME, message.time)] {
+        for (field, value) in
+            [(ROW, message.row), (SESSION, message.session.0), (TIME, message.time)]
+        {
             document.add_i64(field, value);
         }
         // The wait has an end, since a worker that has failed takes nothing off the queue.
@@ -158,7 +169,8 @@ impl Indexer {
         // Until the last commit the index matches no epoch, so after a kill it is built anew.
         self.writer.commit().map_err(failed)?;
         let segments = self.writer.index().searchable_segment_metas().map_err(failed)?;
-        let holders: Vec<_> = segments.into_iter().filter(|meta| meta.has_deletes()).map(|meta| meta.id()).collect();
+        let holders: Vec<_> =
+            segments.into_iter().filter(|meta| meta.has_deletes()).map(|meta| meta.id()).collect();
         for segment in holders {
             self.writer.merge(&[segment]).wait().map_err(failed)?;
         }
@@ -169,7 +181,8 @@ impl Indexer {
     fn remove(&self, field: Field, value: i64) {
         let bound = || std::ops::Bound::Included(Term::from_field_i64(field, value));
         // The query fails only for a field that the schema lacks.
-        let _ = self.writer.delete_query(Box::new(tantivy::query::RangeQuery::new(bound(), bound())));
+        let _ =
+            self.writer.delete_query(Box::new(tantivy::query::RangeQuery::new(bound(), bound())));
     }
 
     pub fn finish(mut self, store: &Store) -> Result<()> {

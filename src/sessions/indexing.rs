@@ -78,7 +78,10 @@ pub fn find(request: &Request<'_>) -> Result<Found> {
             found.walk(&own_folder.join("subagents"), request.source);
         }
     } else if let Some(home) = std::env::home_dir() {
-        for source in SOURCES.into_iter().filter(|source| request.source.is_none_or(|only| only.name == source.name)) {
+        for source in SOURCES
+            .into_iter()
+            .filter(|source| request.source.is_none_or(|only| only.name == source.name))
+        {
             for place in (source.places)(&home).into_iter().flat_map(|pattern| matching(&pattern)) {
                 match place.canonicalize() {
                     Ok(place) => found.walk(&place, Some(source)),
@@ -97,7 +100,9 @@ fn is_absence(error: &std::io::Error) -> bool {
 
 /// The paths that may exist and fit a pattern. One that cannot be looked into stays, for the caller to report.
 fn matching(pattern: &Path) -> Vec<PathBuf> {
-    let Some((parent, name)) = pattern.parent().zip(pattern.file_name()).filter(|_| !pattern.exists()) else {
+    let Some((parent, name)) =
+        pattern.parent().zip(pattern.file_name()).filter(|_| !pattern.exists())
+    else {
         return vec![pattern.to_owned()];
     };
     let parents = matching(parent).into_iter();
@@ -127,16 +132,23 @@ impl Found {
             .sort_by_key(|entry| (entry.file_type().is_dir(), entry.file_name().to_owned()));
         for entry in walk {
             match entry {
-                Ok(entry) if entry.file_type().is_file() => self.consider(entry.path(), source, entry.depth() == 0),
+                Ok(entry) if entry.file_type().is_file() => {
+                    self.consider(entry.path(), source, entry.depth() == 0)
+                }
                 Ok(_) => {}
-                Err(cause) => self.unreadable.push(Unreadable::new(cause.path().unwrap_or(top), &cause)),
+                Err(cause) => {
+                    self.unreadable.push(Unreadable::new(cause.path().unwrap_or(top), &cause))
+                }
             }
         }
     }
 
     fn consider(&mut self, path: &Path, source: Option<&'static Source>, is_named: bool) {
-        let Some(container) = Container::of(path).or(is_named.then_some(Container::Lines)) else { return };
-        let is_other_session = self.only.as_ref().is_some_and(|id| !path.to_string_lossy().contains(id));
+        let Some(container) = Container::of(path).or(is_named.then_some(Container::Lines)) else {
+            return;
+        };
+        let is_other_session =
+            self.only.as_ref().is_some_and(|id| !path.to_string_lossy().contains(id));
         if container != Container::Database && is_other_session && !is_named {
             return;
         }
@@ -147,12 +159,16 @@ impl Found {
             Some(source) if container == Container::Lines => Some(source),
             // Harnesses keep other documents and databases beside their transcripts.
             _ => match sources::recognize(path, container) {
-                Ok(writer) => writer.filter(|writer| source.is_none_or(|source| source.name == writer.name)),
+                Ok(writer) => {
+                    writer.filter(|writer| source.is_none_or(|source| source.name == writer.name))
+                }
                 Err(cause) => return self.unreadable.push(Unreadable::new(path, &cause)),
             },
         };
         match source {
-            Some(source) => self.transcripts.push(Transcript { path: path.to_owned(), container, source }),
+            Some(source) => {
+                self.transcripts.push(Transcript { path: path.to_owned(), container, source })
+            }
             None => self.unrecognized += 1,
         }
     }
@@ -197,7 +213,9 @@ impl Found {
                 Outcome::New => report.files.new += 1,
                 Outcome::Grown => report.files.grown += 1,
                 Outcome::Rewritten => report.files.rewritten += 1,
-                Outcome::Unreadable(cause) => report.unreadable.push(Unreadable::new(&transcript.path, &cause)),
+                Outcome::Unreadable(cause) => {
+                    report.unreadable.push(Unreadable::new(&transcript.path, &cause))
+                }
             }
             *report.sources.entry(transcript.source.name).or_default() += 1;
             advance(end);

@@ -123,26 +123,27 @@ impl<'a> Intake<'a> {
         }
         let tool = self.tool_of(session.row, at, message)?;
         self.last_row += 1;
-        db.prepare_cached("INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?)")?.execute(
-            params![
-                self.last_row,
-                id.0,
-                session.row.0,
-                at.thread,
-                old.map_or(self.last_row, |(_, position, _)| position),
-                at.time.unwrap_or(self.default_time),
-                message.role.name(),
-                message.kind.name(),
-                at.turn,
-                at.branch,
-                at.agent,
-                at.skill,
-                if message.role == Role::User { "" } else { &at.model },
-                tool,
-                message.call,
-                text
-            ],
-        )?;
+        db.prepare_cached(
+            "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?)",
+        )?
+        .execute(params![
+            self.last_row,
+            id.0,
+            session.row.0,
+            at.thread,
+            old.map_or(self.last_row, |(_, position, _)| position),
+            at.time.unwrap_or(self.default_time),
+            message.role.name(),
+            message.kind.name(),
+            at.turn,
+            at.branch,
+            at.agent,
+            at.skill,
+            if message.role == Role::User { "" } else { &at.model },
+            tool,
+            message.call,
+            text
+        ])?;
         if !session.has_title && message.role == Role::User && at.thread.is_empty() {
             self.set_title(at, &text[..text.floor_char_boundary(8 * TITLE_LIMIT)])?;
             session.has_title = true;
@@ -177,7 +178,12 @@ impl<'a> Intake<'a> {
 
     /// Noted in the store, so that the index hears of it even if this process is killed.
     fn withdraw(&self, row: i64) -> Result<()> {
-        Ok(self.store.db.prepare_cached("INSERT OR IGNORE INTO withdrawn VALUES (?)")?.execute([row]).map(drop)?)
+        Ok(self
+            .store
+            .db
+            .prepare_cached("INSERT OR IGNORE INTO withdrawn VALUES (?)")?
+            .execute([row])
+            .map(drop)?)
     }
 
     pub fn has_turn(&self, session: &str, turn: &str) -> Result<bool> {
@@ -190,7 +196,8 @@ impl<'a> Intake<'a> {
     pub fn bookmark(&self, path: &Path, source: &str) -> Result<Option<Bookmark>> {
         let sql = "SELECT json FROM bookmarks WHERE path = ? AND source = ?";
         let found: Vec<String> =
-            self.store.rows(sql, (path.as_os_str().as_encoded_bytes(), source), |row| row.get(0))?;
+            self.store
+                .rows(sql, (path.as_os_str().as_encoded_bytes(), source), |row| row.get(0))?;
         // Without its bookmark, a transcript is only read again from the start.
         Ok(found.first().and_then(|json| serde_json::from_str(json).ok()))
     }
@@ -198,7 +205,8 @@ impl<'a> Intake<'a> {
     /// Saved in the transaction of the messages before it, so the two never disagree.
     pub fn save_bookmark(&mut self, path: &Path, bookmark: &Bookmark) -> Result<()> {
         let json = serde_json::to_string(bookmark).unwrap_or_default();
-        let mut save = self.store.db.prepare_cached("INSERT OR REPLACE INTO bookmarks VALUES (?, ?, ?)")?;
+        let mut save =
+            self.store.db.prepare_cached("INSERT OR REPLACE INTO bookmarks VALUES (?, ?, ?)")?;
         save.execute((path.as_os_str().as_encoded_bytes(), &self.source, json))?;
         self.commit_if_due()
     }
@@ -217,10 +225,12 @@ impl<'a> Intake<'a> {
 
     /// Gives sessions that know only the hash of their directory the real one, if it holds `here` or is another's.
     pub fn name_hashed_projects(&self, here: &Path) -> Result<()> {
-        if self.store.sessions_where("project > 'sha256:' AND project < 'sha256;'", &[])?.is_empty() {
+        if self.store.sessions_where("project > 'sha256:' AND project < 'sha256;'", &[])?.is_empty()
+        {
             return Ok(());
         }
-        let mut known: Vec<String> = self.store.rows("SELECT DISTINCT cwd FROM sessions", [], |row| row.get(0))?;
+        let mut known: Vec<String> =
+            self.store.rows("SELECT DISTINCT cwd FROM sessions", [], |row| row.get(0))?;
         known.extend(here.ancestors().map(|folder| folder.display().to_string()));
         for cwd in known {
             let sql = "UPDATE sessions SET cwd = ?, project = ?, assessed = 0 WHERE project = ?";
@@ -242,7 +252,9 @@ impl<'a> Intake<'a> {
     fn commit(&mut self) -> Result<()> {
         let db = &self.store.db;
         let Some(indexer) = &mut self.indexer else { return Ok(db.execute_batch("ROLLBACK")?) };
-        for (session, is_uncounted) in self.changed.iter_mut().filter(|(_, is_uncounted)| **is_uncounted) {
+        for (session, is_uncounted) in
+            self.changed.iter_mut().filter(|(_, is_uncounted)| **is_uncounted)
+        {
             let sql = "UPDATE sessions SET assessed = 0, (messages, started, ended) = (SELECT count(*), \
                 coalesce(min(time), 0), coalesce(max(time), 0) FROM messages WHERE session = ?1 AND NOT rewound) \
                 WHERE row = ?1";
@@ -256,21 +268,35 @@ impl<'a> Intake<'a> {
     }
 
     fn storable<'t>(&mut self, text: &'t str) -> (Cow<'t, str>, usize) {
-        let (text, redacted) = if self.redacts { secrets::redact(text) } else { (Cow::Borrowed(text), 0) };
+        let (text, redacted) =
+            if self.redacts { secrets::redact(text) } else { (Cow::Borrowed(text), 0) };
         if text.len() <= TEXT_LIMIT {
             return (text, redacted);
         }
         self.skip("end of a message over 4 MiB");
-        (format!("{}\n[cut at 4 MiB]", &text[..text.floor_char_boundary(TEXT_LIMIT)]).into(), redacted)
+        (
+            format!("{}\n[cut at 4 MiB]", &text[..text.floor_char_boundary(TEXT_LIMIT)]).into(),
+            redacted,
+        )
     }
 
     fn identify(&mut self, at: &Setting, message: &Message<'_>) -> Result<MessageId> {
-        let [source, session, thread] = [&self.source, &at.session, &at.thread].map(String::as_bytes);
+        let [source, session, thread] =
+            [&self.source, &at.session, &at.thread].map(String::as_bytes);
         if let Some(key) = message.key {
             return Ok(MessageId::of(&[source, session, thread, key.as_bytes()]));
         }
-        let [role, call, text] = [message.role.name(), message.call, message.text].map(str::as_bytes);
-        let content = MessageId::of(&[source, session, thread, role, call, text, &at.time.unwrap_or(0).to_le_bytes()]);
+        let [role, call, text] =
+            [message.role.name(), message.call, message.text].map(str::as_bytes);
+        let content = MessageId::of(&[
+            source,
+            session,
+            thread,
+            role,
+            call,
+            text,
+            &at.time.unwrap_or(0).to_le_bytes(),
+        ]);
         let nth = |repeat: u32| MessageId::of(&[&content.0.to_le_bytes(), &repeat.to_le_bytes()]);
         if let Some(repeats) = &mut self.repeats {
             return Ok(nth(*repeats.entry(content).and_modify(|repeat| *repeat += 1).or_insert(0)));
@@ -285,13 +311,19 @@ impl<'a> Intake<'a> {
     }
 
     /// Most formats name the tool on the call alone, which is among the latest messages if it is anywhere.
-    fn tool_of<'m>(&self, session: SessionRow, at: &Setting, message: &Message<'m>) -> Result<Cow<'m, str>> {
+    fn tool_of<'m>(
+        &self,
+        session: SessionRow,
+        at: &Setting,
+        message: &Message<'m>,
+    ) -> Result<Cow<'m, str>> {
         if message.kind != Kind::Result || !message.tool.is_empty() {
             return Ok(message.tool.into());
         }
         let sql = "SELECT tool FROM (SELECT tool, call, kind FROM messages WHERE session = ? AND thread = ? \
             ORDER BY position DESC LIMIT 200) WHERE kind = 'call' AND call = ? LIMIT 1";
-        let tools = self.store.rows(sql, (session.0, &at.thread, message.call), |row| row.get(0))?;
+        let tools =
+            self.store.rows(sql, (session.0, &at.thread, message.call), |row| row.get(0))?;
         Ok(Cow::Owned(tools.into_iter().next().unwrap_or_default()))
     }
 
@@ -301,9 +333,15 @@ impl<'a> Intake<'a> {
             Some(known) => return Ok(*known),
             None => self.find_or_create(at)?,
         };
-        if let Some(session) = session.as_mut().filter(|session| !session.has_cwd && !at.cwd.is_empty()) {
-            let project = self.projects.entry(at.cwd.clone()).or_insert_with(|| project_name(&at.cwd));
-            let mut update = self.store.db.prepare_cached("UPDATE sessions SET cwd = ?, project = ? WHERE row = ?")?;
+        if let Some(session) =
+            session.as_mut().filter(|session| !session.has_cwd && !at.cwd.is_empty())
+        {
+            let project =
+                self.projects.entry(at.cwd.clone()).or_insert_with(|| project_name(&at.cwd));
+            let mut update = self
+                .store
+                .db
+                .prepare_cached("UPDATE sessions SET cwd = ?, project = ? WHERE row = ?")?;
             update.execute((&at.cwd, &*project, session.row.0))?;
             session.has_cwd = true;
         }
@@ -319,7 +357,11 @@ impl<'a> Intake<'a> {
         let sql = "INSERT INTO sessions (source, id, parent) VALUES (?, ?, ?) \
             ON CONFLICT DO UPDATE SET parent = max(parent, excluded.parent) RETURNING row, cwd != '', title != ''";
         let read = |row: &rusqlite::Row<'_>| {
-            Ok(Session { row: SessionRow(row.get(0)?), has_cwd: row.get(1)?, has_title: row.get(2)? })
+            Ok(Session {
+                row: SessionRow(row.get(0)?),
+                has_cwd: row.get(1)?,
+                has_title: row.get(2)?,
+            })
         };
         Ok(self.store.rows(sql, (name.0, name.1, &at.parent), read)?.pop())
     }

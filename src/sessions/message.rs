@@ -37,12 +37,16 @@ impl Role {
     }
 
     pub fn named(name: &str) -> Self {
-        [Self::User, Self::Assistant, Self::Tool].into_iter().find(|role| role.name() == name).unwrap_or(Self::System)
+        [Self::User, Self::Assistant, Self::Tool]
+            .into_iter()
+            .find(|role| role.name() == name)
+            .unwrap_or(Self::System)
     }
 }
 
 impl Kind {
-    pub const ALL: [Self; 5] = [Self::Text, Self::Thinking, Self::Call, Self::Result, Self::Summary];
+    pub const ALL: [Self; 5] =
+        [Self::Text, Self::Thinking, Self::Call, Self::Result, Self::Summary];
 
     pub fn name(self) -> &'static str {
         ["text", "thinking", "call", "result", "summary"][self as usize]
@@ -71,7 +75,8 @@ impl MessageId {
 
     /// The first and the last id that start with these digits.
     pub fn range(digits: &str) -> Option<(Self, Self)> {
-        let is_hex = (1..=Self::DIGITS).contains(&digits.len()) && digits.bytes().all(|c| c.is_ascii_hexdigit());
+        let is_hex = (1..=Self::DIGITS).contains(&digits.len())
+            && digits.bytes().all(|c| c.is_ascii_hexdigit());
         let padded = |with: &str| {
             let whole = digits.to_owned() + &with.repeat(Self::DIGITS - digits.len());
             u64::from_str_radix(&whole, 16).ok().map(|id| Self(id as i64))

@@ -46,18 +46,27 @@ struct Pushed {
 }
 
 fn time<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<i64>, D::Error> {
-    let wrong = || serde::de::Error::custom("the timestamp is not like 2026-03-31T12:00:00Z or a number of seconds");
-    Option::deserialize(deserializer)?.map(|given| milliseconds(&given).ok_or_else(wrong)).transpose()
+    let wrong = || {
+        serde::de::Error::custom(
+            "the timestamp is not like 2026-03-31T12:00:00Z or a number of seconds",
+        )
+    };
+    Option::deserialize(deserializer)?
+        .map(|given| milliseconds(&given).ok_or_else(wrong))
+        .transpose()
 }
 
 /// Stores every session in the text, or none if any is not valid. Pushing one again adds only what is new.
 pub fn push(json: &str, redacts: bool, dry_run: bool, now: Timestamp) -> Result<(Store, Totals)> {
-    let refuse =
-        |cause: String| Error::input(cause).with_hint(format!("nothing was stored; send objects like {EXAMPLE}"));
+    let refuse = |cause: String| {
+        Error::input(cause).with_hint(format!("nothing was stored; send objects like {EXAMPLE}"))
+    };
     let sessions: Vec<Session> = serde_json::Deserializer::from_str(json)
         .into_iter()
         .collect::<Result<_, _>>()
-        .map_err(|cause| refuse(format!("the input is not a session: {}", excerpt(&cause.to_string(), 300))))?;
+        .map_err(|cause| {
+            refuse(format!("the input is not a session: {}", excerpt(&cause.to_string(), 300)))
+        })?;
     if sessions.is_empty() {
         return Err(refuse("the input is empty".into()));
     }
@@ -78,23 +87,32 @@ impl Session {
     fn check(&self) -> Result<(), String> {
         let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_.".contains(c);
         if self.source.is_empty() || !self.source.chars().all(is_plain) {
-            return Err("`source` must be a name of lower-case letters, digits, `-`, `_` and `.`".into());
+            return Err(
+                "`source` must be a name of lower-case letters, digits, `-`, `_` and `.`".into()
+            );
         }
         if self.session_id.trim().is_empty() {
             return Err("`session_id` is empty".into());
         }
         let mut ids = std::collections::HashSet::new();
-        if let Some(id) = self.messages.iter().filter_map(|message| message.id.as_ref()).find(|id| !ids.insert(*id)) {
+        if let Some(id) = self
+            .messages
+            .iter()
+            .filter_map(|message| message.id.as_ref())
+            .find(|id| !ids.insert(*id))
+        {
             return Err(format!("two messages have the id `{}`", excerpt(id, 80)));
         }
         let own = [&self.cwd, &self.parent, &self.branch, &self.model];
-        let theirs = self
-            .messages
-            .iter()
-            .flat_map(|one| [&one.tool, &one.call_id, &one.agent, &one.skill, &one.branch, &one.model]);
-        let mut labels = own.into_iter().chain(theirs).flatten().chain([&self.source, &self.session_id]);
+        let theirs = self.messages.iter().flat_map(|one| {
+            [&one.tool, &one.call_id, &one.agent, &one.skill, &one.branch, &one.model]
+        });
+        let mut labels =
+            own.into_iter().chain(theirs).flatten().chain([&self.source, &self.session_id]);
         match labels.any(|label| label.len() > LABEL_LIMIT) {
-            true => Err(format!("a field other than `text` and `title` is over {LABEL_LIMIT} bytes")),
+            true => {
+                Err(format!("a field other than `text` and `title` is over {LABEL_LIMIT} bytes"))
+            }
             false => Ok(()),
         }
     }
@@ -102,7 +120,10 @@ impl Session {
     fn directory(&self) -> String {
         let given = self.cwd.clone().unwrap_or_default();
         let is_relative = given.starts_with('.');
-        std::fs::canonicalize(&given).ok().filter(|_| is_relative).map_or(given, |path| path.display().to_string())
+        std::fs::canonicalize(&given)
+            .ok()
+            .filter(|_| is_relative)
+            .map_or(given, |path| path.display().to_string())
     }
 
     fn store(&self, intake: &mut Intake<'_>) -> Result<()> {
@@ -126,8 +147,12 @@ impl Session {
                 (Role::Assistant, Some(_)) => Kind::Call,
                 _ => Kind::Text,
             });
-            let (key, tool, call) = (message.id.as_deref(), &text(&message.tool), &text(&message.call_id));
-            intake.add(&at, &Message { key, role: message.role, kind, tool, call, text: &message.text })?;
+            let (key, tool, call) =
+                (message.id.as_deref(), &text(&message.tool), &text(&message.call_id));
+            intake.add(
+                &at,
+                &Message { key, role: message.role, kind, tool, call, text: &message.text },
+            )?;
         }
         Ok(())
     }

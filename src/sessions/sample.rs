@@ -52,9 +52,17 @@ pub struct Field {
 pub fn sample(path: &Path) -> Result<Sample> {
     path.metadata().doing(|| format!("read {}", path.display()))?;
     let mut formats: BTreeMap<String, Format> = BTreeMap::new();
-    for entry in WalkDir::new(path).sort_by_file_name().into_iter().flatten().filter(|entry| entry.path().is_file()) {
-        let extension = entry.path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let format = formats.entry(extension.clone()).or_insert_with(|| Format { extension, ..Format::default() });
+    for entry in WalkDir::new(path)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.path().is_file())
+    {
+        let extension =
+            entry.path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let format = formats
+            .entry(extension.clone())
+            .or_insert_with(|| Format { extension, ..Format::default() });
         format.files += 1;
         format.bytes += entry.metadata().map_or(0, |file| file.len());
         if format.files <= FILES_PER_FORMAT {
@@ -90,8 +98,10 @@ impl Format {
 
     fn describe_inside(&mut self, path: &str, value: &Json<'_>, depth: usize) {
         let items = value.items().iter().map(|item| (format!("{path}[]"), "", item));
-        let fields =
-            value.fields().iter().map(|(name, field)| (format!("{path}.{}", shown(name)), name.as_ref(), field));
+        let fields = value
+            .fields()
+            .iter()
+            .map(|(name, field)| (format!("{path}.{}", shown(name)), name.as_ref(), field));
         for (path, name, value) in items.chain(fields).filter(|_| depth < DEEPEST) {
             if self.fields.len() >= MOST_FIELDS && !self.fields.contains_key(&path) {
                 continue;
@@ -106,7 +116,10 @@ impl Format {
                 Json::List(_) => "list",
                 Json::Object(_) => "object",
             });
-            if TELLING_FIELDS.contains(&name) && !value.text().is_empty() && field.values.len() < MOST_VALUES {
+            if TELLING_FIELDS.contains(&name)
+                && !value.text().is_empty()
+                && field.values.len() < MOST_VALUES
+            {
                 field.values.insert(shown(value.text()));
             }
             self.describe_inside(&path, value, depth + 1);

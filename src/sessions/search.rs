@@ -53,14 +53,19 @@ impl Store {
         let terms = analyzer.query_terms(query.text);
         let mut hits = Vec::new();
         if !self.is_stand_in() && !terms.is_empty() && query.limit > 0 {
-            let busy =
-                || Error::not_found("another process is still making the index").with_hint("search again shortly");
+            let busy = || {
+                Error::not_found("another process is still making the index")
+                    .with_hint("search again shortly")
+            };
             let index = index::open_to_search(self)?.ok_or_else(busy)?;
             for (score, row) in best_rows(&index, &terms, query).map_err(index::failed)? {
                 // The index can outlive a row for as long as a writer is at work.
                 for message in self.messages("row = ? AND NOT rewound", [row])? {
                     let start = best_start(&mut analyzer, &message.text, &terms);
-                    hits.push(Hit { message: self.report(message, Window { start, bytes: HIT_BYTES })?, score });
+                    hits.push(Hit {
+                        message: self.report(message, Window { start, bytes: HIT_BYTES })?,
+                        score,
+                    });
                 }
             }
         }
@@ -69,23 +74,34 @@ impl Store {
 }
 
 /// Tantivy skips whole blocks that cannot beat the worst hit so far. Filters are applied to what is left.
-fn best_rows(index: &Index, terms: &[String], query: &Query<'_>) -> tantivy::Result<Vec<(f32, i64)>> {
-    let searcher = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?.searcher();
-    let any_term =
-        BooleanQuery::new_multiterms_query(terms.iter().map(|term| Term::from_field_text(TEXT, term)).collect());
+fn best_rows(
+    index: &Index,
+    terms: &[String],
+    query: &Query<'_>,
+) -> tantivy::Result<Vec<(f32, i64)>> {
+    let searcher =
+        index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?.searcher();
+    let any_term = BooleanQuery::new_multiterms_query(
+        terms.iter().map(|term| Term::from_field_text(TEXT, term)).collect(),
+    );
     let weight = any_term.weight(EnableScoring::enabled_from_searcher(&searcher))?;
     let filter = &query.filter;
-    let sessions: Option<FxHashSet<i64>> = filter.sessions.as_ref().map(|rows| rows.iter().map(|row| row.0).collect());
+    let sessions: Option<FxHashSet<i64>> =
+        filter.sessions.as_ref().map(|rows| rows.iter().map(|row| row.0).collect());
     // The bits of positive floats sort as the floats do.
     let mut best: BinaryHeap<(Reverse<u32>, i64)> = BinaryHeap::new();
     let to_beat = |best: &BinaryHeap<(Reverse<u32>, i64)>| {
-        best.peek().filter(|_| best.len() >= query.limit).map_or(0.0, |(score, _)| f32::from_bits(score.0).next_down())
+        best.peek()
+            .filter(|_| best.len() >= query.limit)
+            .map_or(0.0, |(score, _)| f32::from_bits(score.0).next_down())
     };
     for segment in searcher.segment_readers() {
         let column = |name: &str| segment.fast_fields().i64(name);
         let (rows, owners, times) = (column("row")?, column("session")?, column("time")?);
         let span = owners.min_value()..=owners.max_value();
-        if sessions.as_ref().is_some_and(|sessions| !sessions.iter().any(|session| span.contains(session)))
+        if sessions
+            .as_ref()
+            .is_some_and(|sessions| !sessions.iter().any(|session| span.contains(session)))
             || times.max_value() < filter.since
             || times.min_value() > filter.until
         {
@@ -97,11 +113,18 @@ fn best_rows(index: &Index, terms: &[String], query: &Query<'_>) -> tantivy::Res
         weight.for_each_pruning(to_beat(&best) / most, segment, &mut |doc, score| {
             let time = times.first(doc).unwrap_or_default();
             if !segment.is_deleted(doc)
-                && labelled.as_ref().is_none_or(|counts| usize::from(counts[doc as usize]) == filter.labels.len())
-                && sessions.as_ref().is_none_or(|sessions| owners.first(doc).is_some_and(|row| sessions.contains(&row)))
+                && labelled
+                    .as_ref()
+                    .is_none_or(|counts| usize::from(counts[doc as usize]) == filter.labels.len())
+                && sessions.as_ref().is_none_or(|sessions| {
+                    owners.first(doc).is_some_and(|row| sessions.contains(&row))
+                })
                 && (filter.since..=filter.until).contains(&time)
             {
-                best.push((Reverse((score * recency(query, time)).to_bits()), rows.first(doc).unwrap_or_default()));
+                best.push((
+                    Reverse((score * recency(query, time)).to_bits()),
+                    rows.first(doc).unwrap_or_default(),
+                ));
                 if best.len() > query.limit {
                     best.pop();
                 }
@@ -109,7 +132,11 @@ fn best_rows(index: &Index, terms: &[String], query: &Query<'_>) -> tantivy::Res
             to_beat(&best) / most
         })?;
     }
-    Ok(best.into_sorted_vec().into_iter().map(|(score, row)| (f32::from_bits(score.0), row)).collect())
+    Ok(best
+        .into_sorted_vec()
+        .into_iter()
+        .map(|(score, row)| (f32::from_bits(score.0), row))
+        .collect())
 }
 
 fn recency(query: &Query<'_>, time: i64) -> f32 {
@@ -129,7 +156,9 @@ fn labelled(segment: &SegmentReader, filter: &Filter) -> tantivy::Result<Option<
     let (index, mut counts) = (segment.inverted_index(TAGS)?, vec![0; segment.max_doc() as usize]);
     for (label, value) in &filter.labels {
         let term = Term::from_field_text(TAGS, &label.term(value));
-        let Some(mut postings) = index.read_postings(&term, IndexRecordOption::Basic)? else { break };
+        let Some(mut postings) = index.read_postings(&term, IndexRecordOption::Basic)? else {
+            break;
+        };
         while postings.doc() != TERMINATED {
             counts[postings.doc() as usize] += 1;
             postings.advance();
@@ -146,17 +175,26 @@ fn best_start(analyzer: &mut Analyzer, text: &str, terms: &[String]) -> usize {
     let lead = HIT_BYTES / 4;
     let mut found: Vec<(usize, usize)> = Vec::new();
     let mut offset = 0;
-    for word in text.split_inclusive(|c: char| c.is_whitespace() || matches!(c, ',' | '"' | ';' | '。' | '，')) {
+    for word in text
+        .split_inclusive(|c: char| c.is_whitespace() || matches!(c, ',' | '"' | ';' | '。' | '，'))
+    {
         analyzer.document_terms(word, &mut |term| {
-            found.extend(terms.binary_search_by(|wanted| wanted.as_str().cmp(term)).map(|which| (offset, which)));
+            found.extend(
+                terms
+                    .binary_search_by(|wanted| wanted.as_str().cmp(term))
+                    .map(|which| (offset, which)),
+            );
         });
         offset += word.len();
     }
     let distinct_from = |at: usize| {
-        let near = found[at..].iter().take_while(|(offset, _)| *offset < found[at].0 + HIT_BYTES - 2 * lead);
+        let near = found[at..]
+            .iter()
+            .take_while(|(offset, _)| *offset < found[at].0 + HIT_BYTES - 2 * lead);
         near.fold(0_u64, |seen, (_, which)| seen | 1 << (which % 64)).count_ones()
     };
-    let first = (0..found.len()).min_by_key(|at| Reverse(distinct_from(*at))).map_or(0, |at| found[at].0);
+    let first =
+        (0..found.len()).min_by_key(|at| Reverse(distinct_from(*at))).map_or(0, |at| found[at].0);
     let start = text.floor_char_boundary(first.saturating_sub(lead));
     let word_start = text[start..first].find([' ', '\n']).filter(|_| start > 0);
     word_start.map_or(start, |space| start + space + 1)

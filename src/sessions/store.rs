@@ -14,8 +14,7 @@ use crate::support::{files, user_data};
 const FORMAT: i64 = 1;
 const DATABASE: &str = "sessions.db";
 const SCHEMA: &str = include_str!("schema.sql");
-const MESSAGE_COLUMNS: &str =
-    "row, id, session, thread, position, time, role, kind, branch, agent, skill, model, tool, call, rewound, text";
+const MESSAGE_COLUMNS: &str = "row, id, session, thread, position, time, role, kind, branch, agent, skill, model, tool, call, rewound, text";
 
 pub struct Store {
     pub(super) directory: PathBuf,
@@ -52,14 +51,17 @@ impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {
         let path = location().unwrap_or_default().join(DATABASE);
         let (kind, hint) = match cause.sqlite_error_code() {
-            Some(ErrorCode::DiskFull) => (ErrorKind::Io, "free some disk space and run the command again"),
+            Some(ErrorCode::DiskFull) => {
+                (ErrorKind::Io, "free some disk space and run the command again")
+            }
             Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => (
                 ErrorKind::Damaged,
                 "restore it from a backup, or move it aside and run `git lore sessions index` to start a new one",
             ),
             _ => (ErrorKind::Io, "check the permissions and the free space of that path"),
         };
-        Self::new(kind, format!("cannot use the session store {}: {cause}", path.display())).with_hint(hint)
+        Self::new(kind, format!("cannot use the session store {}: {cause}", path.display()))
+            .with_hint(hint)
     }
 }
 
@@ -95,7 +97,8 @@ impl Store {
             return Self::open_or_empty();
         }
         let directory = location()?;
-        user_data::create_private_directory(&directory).doing(|| format!("create {}", directory.display()))?;
+        user_data::create_private_directory(&directory)
+            .doing(|| format!("create {}", directory.display()))?;
         let (lock, path) = (open_lock(&directory)?, directory.join(DATABASE));
         lock.lock().doing(|| format!("lock {}", directory.display()))?;
         // SQLite gives its side files the permissions of this one.
@@ -103,13 +106,18 @@ impl Store {
             user_data::open_private_file(&path).doing(|| format!("create {}", path.display()))?;
         }
         let store = Self { lock: Some(lock), ..Self::connect(&path, directory)? }.with_schema()?;
-        store.db.execute_batch("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000")?;
+        store.db.execute_batch(
+            "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000",
+        )?;
         Ok(store)
     }
 
     /// Becomes the writer if nobody else is.
     pub(super) fn try_lock(&mut self) -> bool {
-        self.lock = self.lock.take().or_else(|| open_lock(&self.directory).ok().filter(|lock| lock.try_lock().is_ok()));
+        self.lock = self
+            .lock
+            .take()
+            .or_else(|| open_lock(&self.directory).ok().filter(|lock| lock.try_lock().is_ok()));
         self.lock.is_some()
     }
 
@@ -118,8 +126,10 @@ impl Store {
     }
 
     fn connect(path: &Path, directory: PathBuf) -> Result<Self> {
-        let db =
-            Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        let db = Connection::open_with_flags(
+            path,
+            OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+        )?;
         db.busy_timeout(Duration::from_secs(10))?;
         Ok(Self { directory, db, lock: None })
     }
@@ -129,7 +139,9 @@ impl Store {
             format @ ..=FORMAT => Ok(format),
             format => Err(Error::new(
                 ErrorKind::NewerFormat,
-                format!("the session store has format {format}, and this version reads up to {FORMAT}"),
+                format!(
+                    "the session store has format {format}, and this version reads up to {FORMAT}"
+                ),
             )
             .with_hint("install a newer git lore; the store was left as it is")),
         }
@@ -145,7 +157,9 @@ impl Store {
     }
 
     pub(super) fn counter(&self, name: &str) -> Result<i64> {
-        Ok(self.db.query_row("SELECT value FROM counters WHERE name = ?", [name], |row| row.get(0))?)
+        Ok(self
+            .db
+            .query_row("SELECT value FROM counters WHERE name = ?", [name], |row| row.get(0))?)
     }
 
     pub(super) fn rows<T>(
@@ -154,7 +168,11 @@ impl Store {
         parameters: impl Params,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        Ok(self.db.prepare_cached(sql)?.query_map(parameters, read)?.collect::<rusqlite::Result<_>>()?)
+        Ok(self
+            .db
+            .prepare_cached(sql)?
+            .query_map(parameters, read)?
+            .collect::<rusqlite::Result<_>>()?)
     }
 
     /// Visits the messages that the rest of a query, from after `WHERE`, selects.
@@ -164,18 +182,31 @@ impl Store {
         parameters: impl Params,
         mut visit: impl FnMut(Stored) -> Result<()>,
     ) -> Result<()> {
-        let mut statement =
-            self.db.prepare_cached(&format!("SELECT {MESSAGE_COLUMNS} FROM messages WHERE {selection}"))?;
+        let mut statement = self
+            .db
+            .prepare_cached(&format!("SELECT {MESSAGE_COLUMNS} FROM messages WHERE {selection}"))?;
         statement.query_map(parameters, stored)?.try_for_each(|message| visit(message?))
     }
 
     pub(super) fn messages(&self, selection: &str, parameters: impl Params) -> Result<Vec<Stored>> {
-        self.rows(&format!("SELECT {MESSAGE_COLUMNS} FROM messages WHERE {selection}"), parameters, stored)
+        self.rows(
+            &format!("SELECT {MESSAGE_COLUMNS} FROM messages WHERE {selection}"),
+            parameters,
+            stored,
+        )
     }
 
     /// Visits a session's messages, one thread after the other.
-    pub fn each_in_session(&self, session: SessionRow, visit: impl FnMut(Stored) -> Result<()>) -> Result<()> {
-        self.each_message("session = ? AND NOT rewound ORDER BY thread, position", [session.0], visit)
+    pub fn each_in_session(
+        &self,
+        session: SessionRow,
+        visit: impl FnMut(Stored) -> Result<()>,
+    ) -> Result<()> {
+        self.each_message(
+            "session = ? AND NOT rewound ORDER BY thread, position",
+            [session.0],
+            visit,
+        )
     }
 
     /// The session's tool calls that may be calls of `git lore`.
@@ -201,20 +232,33 @@ impl Store {
     }
 
     /// Marks the sessions as assessed, and keeps what was found for any of them.
-    pub fn save_assessments(&self, sessions: &[SessionRow], found: &[(SessionRow, String)]) -> Result<()> {
+    pub fn save_assessments(
+        &self,
+        sessions: &[SessionRow],
+        found: &[(SessionRow, String)],
+    ) -> Result<()> {
         let transaction = self.db.unchecked_transaction()?;
         for session in sessions {
             transaction.execute("UPDATE sessions SET assessed = 1 WHERE row = ?", [session.0])?;
         }
         for (session, json) in found {
-            transaction.execute("INSERT OR REPLACE INTO assessments VALUES (?, ?)", (session.0, json))?;
+            transaction
+                .execute("INSERT OR REPLACE INTO assessments VALUES (?, ?)", (session.0, json))?;
         }
         Ok(transaction.commit()?)
     }
 
     /// Those of the sessions that had begun by then and had not ended, give or take the slack.
-    pub fn running_at(&self, mut sessions: Vec<SessionRow>, time: i64, slack: i64) -> Result<Vec<SessionRow>> {
-        let running = self.sessions_where(&format!("{time} BETWEEN started - {slack} AND ended + {slack}"), &[])?;
+    pub fn running_at(
+        &self,
+        mut sessions: Vec<SessionRow>,
+        time: i64,
+        slack: i64,
+    ) -> Result<Vec<SessionRow>> {
+        let running = self.sessions_where(
+            &format!("{time} BETWEEN started - {slack} AND ended + {slack}"),
+            &[],
+        )?;
         sessions.retain(|session| running.binary_search(session).is_ok());
         Ok(sessions)
     }
@@ -236,7 +280,8 @@ impl Store {
     }
 
     pub(super) fn remove_index(&self) -> Result<()> {
-        files::remove(&self.index_directory()).doing(|| format!("remove {}", self.index_directory().display()))
+        files::remove(&self.index_directory())
+            .doing(|| format!("remove {}", self.index_directory().display()))
     }
 
     /// For a caller that has a failure of its own to report.

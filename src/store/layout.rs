@@ -28,7 +28,9 @@ pub fn format_version(git: &Git, tree: Oid) -> Result<Option<u32>> {
         version: u32,
     }
 
-    let Some(entry) = git.entry_at(tree, FORMAT_PATH)?.filter(|entry| entry.mode.is_blob()) else { return Ok(None) };
+    let Some(entry) = git.entry_at(tree, FORMAT_PATH)?.filter(|entry| entry.mode.is_blob()) else {
+        return Ok(None);
+    };
     Ok(toml::from_slice::<Format>(&git.blob(entry.id)?).ok().map(|format| format.version))
 }
 
@@ -37,14 +39,22 @@ pub fn check_format(git: &Git, tree: Oid, name: &str) -> Result<()> {
     match format_version(git, tree)? {
         Some(FORMAT_VERSION) => Ok(()),
         Some(version) if version > FORMAT_VERSION => {
-            let message =
-                format!("{name} has format version {version}, and this git lore reads up to {FORMAT_VERSION}");
-            Err(Error::new(ErrorKind::NewerFormat, message).with_hint("upgrade git lore; nothing was changed"))
+            let message = format!(
+                "{name} has format version {version}, and this git lore reads up to {FORMAT_VERSION}"
+            );
+            Err(Error::new(ErrorKind::NewerFormat, message)
+                .with_hint("upgrade git lore; nothing was changed"))
         }
         _ => {
-            let error = Error::damaged(format!("{name} does not hold memory: its tree has no valid `format` file"));
+            let error = Error::damaged(format!(
+                "{name} does not hold memory: its tree has no valid `format` file"
+            ));
             let is_own_ref = name.starts_with(super::refs::OWN);
-            Err(if is_own_ref { error } else { error.with_hint("`git lore log --all-agents` lists memory commits") })
+            Err(if is_own_ref {
+                error
+            } else {
+                error.with_hint("`git lore log --all-agents` lists memory commits")
+            })
         }
     }
 }
@@ -59,12 +69,15 @@ pub fn path(key: KeyId, item: Item) -> Vec<u8> {
         Item::Claim(id) => (id.to_string(), ".claim"),
         Item::Event(id) => (id.to_string(), ".event"),
     };
-    [KEYS_DIRECTORY, "/", &key[..2], "/", &key[2..3], "/", &key, ".", &id, kind].concat().into_bytes()
+    [KEYS_DIRECTORY, "/", &key[..2], "/", &key[2..3], "/", &key, ".", &id, kind]
+        .concat()
+        .into_bytes()
 }
 
 /// What the path names, if this version knows it.
 pub fn parse_path(path: &[u8]) -> Option<(KeyId, Item)> {
-    let (fan_out, name) = path.strip_prefix(KEYS_DIRECTORY.as_bytes())?.split_at_checked("/ab/c/".len())?;
+    let (fan_out, name) =
+        path.strip_prefix(KEYS_DIRECTORY.as_bytes())?.split_at_checked("/ab/c/".len())?;
     let parsed = parse_name(name)?;
     (*fan_out == [b'/', name[0], name[1], b'/', name[2], b'/']).then_some(parsed)
 }
@@ -82,10 +95,14 @@ fn parse_name(name: &[u8]) -> Option<(KeyId, Item)> {
 /// The key's known entries in one tree.
 pub fn items(git: &Git, tree: Oid, key: KeyId) -> Result<Vec<(Item, Oid)>> {
     let key = key.to_string();
-    let Some(leaf) = git.entry_at(tree, directory(&key).as_bytes())?.filter(|entry| entry.mode.is_tree()) else {
+    let Some(leaf) =
+        git.entry_at(tree, directory(&key).as_bytes())?.filter(|entry| entry.mode.is_tree())
+    else {
         return Ok(Vec::new());
     };
-    let known = |(name, entry): (&[u8], Leaf)| Some((parse_name(name).filter(|_| entry.mode.is_blob())?.1, entry.id));
+    let known = |(name, entry): (&[u8], Leaf)| {
+        Some((parse_name(name).filter(|_| entry.mode.is_blob())?.1, entry.id))
+    };
     Ok(git.tree(leaf.id)?.starting_with(key.as_bytes()).filter_map(known).collect())
 }
 
@@ -111,7 +128,8 @@ pub fn any_claim(git: &Git, tree: Oid, key: KeyId) -> Result<Option<Claim>> {
 }
 
 fn parsed<T>(git: &Git, blob: Oid, parse: fn(&[u8]) -> Result<T, String>) -> Result<T> {
-    parse(&git.blob(blob)?).map_err(|cause| Error::damaged(format!("cannot read the blob {blob}: {cause}")))
+    parse(&git.blob(blob)?)
+        .map_err(|cause| Error::damaged(format!("cannot read the blob {blob}: {cause}")))
 }
 
 pub fn read(git: &Git, tree: Oid, key: KeyId) -> Result<KeyLog> {

@@ -27,7 +27,12 @@ pub struct Message {
 
 impl Message {
     pub fn new(title: impl AsRef<str>) -> Self {
-        Self { title: excerpt(title.as_ref(), 120), lines: Vec::new(), unlisted: 0, code: [None, None] }
+        Self {
+            title: excerpt(title.as_ref(), 120),
+            lines: Vec::new(),
+            unlisted: 0,
+            code: [None, None],
+        }
     }
 
     /// "Verb subject (predicate)" for one claim, else "Verb 3 claims" above a list.
@@ -36,9 +41,18 @@ impl Message {
         let mut message = Self::new(format!("{verb} {total} claims"));
         for claim in claims.take(LISTED_LINES) {
             if total == 1 {
-                message.title = format!("{verb} {} ({})", excerpt(&claim.subject, 60), excerpt(&claim.predicate, 24));
+                message.title = format!(
+                    "{verb} {} ({})",
+                    excerpt(&claim.subject, 60),
+                    excerpt(&claim.predicate, 24)
+                );
             }
-            message = message.line(format!("{} {} ({})", claim.id().short(), claim.subject, claim.predicate));
+            message = message.line(format!(
+                "{} {} ({})",
+                claim.id().short(),
+                claim.subject,
+                claim.predicate
+            ));
         }
         message.unlisted = total.saturating_sub(LISTED_LINES);
         message
@@ -78,6 +92,10 @@ impl Message {
         .filter_map(|(name, value)| Some(format!("{name}: {}\n", one_line(&value?))))
         .collect();
         let paragraphs = [format!("{}\n", self.title), body, trailers];
-        paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).collect::<Vec<_>>().join("\n")
+        paragraphs
+            .into_iter()
+            .filter(|paragraph| !paragraph.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }

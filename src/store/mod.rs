@@ -11,6 +11,8 @@ pub mod tree;
 pub mod validate;
 mod view;
 
-pub use message::{AGENT_TRAILER, BRANCH_TRAILER, CLIENT_TRAILER, CODE_TRAILER, Message, SESSION_TRAILER};
+pub use message::{
+    AGENT_TRAILER, BRANCH_TRAILER, CLIENT_TRAILER, CODE_TRAILER, Message, SESSION_TRAILER,
+};
 pub use transaction::{Committed, Transaction};
 pub use view::{View, fork_point};

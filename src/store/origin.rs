@@ -26,13 +26,19 @@ impl<'a> Origins<'a> {
     /// any merge, so the first commit found may be theirs.
     pub fn of_session(&mut self, path: &[u8], session: Option<&str>) -> Result<Option<Commit>> {
         let found = self.of(path)?;
-        if session.is_none() || found.as_ref().is_some_and(|commit| commit.trailer(SESSION_TRAILER) == session) {
+        if session.is_none()
+            || found.as_ref().is_some_and(|commit| commit.trailer(SESSION_TRAILER) == session)
+        {
             return Ok(found);
         }
         let mut tips: Vec<Oid> = self.tips.iter().map(|tip| tip.id).collect();
         tips.extend(self.git.refs_under(AGENTS)?.into_iter().map(|(_, id)| id));
-        let own =
-            self.git.history(&tips)?.into_iter().rev().filter(|commit| commit.trailer(SESSION_TRAILER) == session);
+        let own = self
+            .git
+            .history(&tips)?
+            .into_iter()
+            .rev()
+            .filter(|commit| commit.trailer(SESSION_TRAILER) == session);
         Ok(self.first_holder(own.collect(), path)?.or(found))
     }
 
@@ -52,7 +58,10 @@ impl<'a> Origins<'a> {
         if let Some(commit) = origin.filter(|commit| !self.signatures.contains_key(&commit.id)) {
             self.signatures.extend(self.git.signature_states(&[commit])?);
         }
-        Ok(origin.and_then(|commit| self.signatures.get(&commit.id)).copied().unwrap_or(SignatureState::Unsigned))
+        Ok(origin
+            .and_then(|commit| self.signatures.get(&commit.id))
+            .copied()
+            .unwrap_or(SignatureState::Unsigned))
     }
 
     fn first_holder(&self, commits: Vec<Commit>, path: &[u8]) -> Result<Option<Commit>> {
@@ -68,7 +77,9 @@ impl<'a> Origins<'a> {
         let git = self.git;
         let line = self.lines.entry(tip.id).or_insert_with(|| FirstParents::new(tip.id));
         let mut holder = |steps: usize| -> Result<Option<Commit>> {
-            let Some(commit) = line.get(git, steps)?.map(|id| git.commit(id)).transpose()? else { return Ok(None) };
+            let Some(commit) = line.get(git, steps)?.map(|id| git.commit(id)).transpose()? else {
+                return Ok(None);
+            };
             Ok(git.entry_at(commit.tree, path)?.map(|_| commit))
         };
         let (mut oldest, mut holding, mut lacking) = (tip, 0, 1);

@@ -41,12 +41,20 @@ impl Tombstone {
 }
 
 pub fn tombstones(git: &Git, tree: Oid) -> Result<BTreeSet<Tombstone>> {
-    let Some(directory) = git.entry_at(tree, DIRECTORY.as_bytes())?.filter(|entry| entry.mode.is_tree()) else {
+    let Some(directory) =
+        git.entry_at(tree, DIRECTORY.as_bytes())?.filter(|entry| entry.mode.is_tree())
+    else {
         return Ok(BTreeSet::new());
     };
-    Ok(git.tree(directory.id)?.entries().filter_map(|(name, _)| Tombstone::from_name(name)).collect())
+    Ok(git
+        .tree(directory.id)?
+        .entries()
+        .filter_map(|(name, _)| Tombstone::from_name(name))
+        .collect())
 }
 
 pub fn holds_any(git: &Git, tree: Oid, tombstones: &BTreeSet<Tombstone>) -> Result<bool> {
-    tombstones.iter().try_fold(false, |found, tombstone| Ok(found || tombstone.has_text_in(git, tree)?))
+    tombstones
+        .iter()
+        .try_fold(false, |found, tombstone| Ok(found || tombstone.has_text_in(git, tree)?))
 }

@@ -22,7 +22,9 @@ pub enum MemoryRef {
 
 impl MemoryRef {
     pub fn of_ref(name: &str) -> Option<Self> {
-        (name == MAIN).then_some(Self::Main).or_else(|| Some(Self::Agent(name.strip_prefix(AGENTS)?.to_owned())))
+        (name == MAIN)
+            .then_some(Self::Main)
+            .or_else(|| Some(Self::Agent(name.strip_prefix(AGENTS)?.to_owned())))
     }
 
     pub fn ref_name(&self) -> String {
@@ -60,7 +62,10 @@ pub fn agent_names(git: &Git) -> Result<Vec<String>> {
 
 /// Main and every agent's ref.
 pub fn all_refs(git: &Git) -> Result<Vec<MemoryRef>> {
-    Ok([MemoryRef::Main].into_iter().chain(agent_names(git)?.into_iter().map(MemoryRef::Agent)).collect())
+    Ok([MemoryRef::Main]
+        .into_iter()
+        .chain(agent_names(git)?.into_iter().map(MemoryRef::Agent))
+        .collect())
 }
 
 /// The agent that a user means by the name, if it has a ref.
@@ -76,7 +81,8 @@ pub fn require_agent(git: &Git, name: &str) -> Result<String> {
     }
     let names = agent_names(git)?;
     let hint = if names.is_empty() {
-        "no agent has written here yet; one does so with `LORE_SESSION=NAME git lore write`".to_owned()
+        "no agent has written here yet; one does so with `LORE_SESSION=NAME git lore write`"
+            .to_owned()
     } else {
         format!("the agents here are: {}", names.join(", "))
     };
@@ -86,8 +92,14 @@ pub fn require_agent(git: &Git, name: &str) -> Result<String> {
 /// The memory commit that a revision names. `main`, `HEAD`, `agent/NAME`, `NAME` and `REMOTE/main`
 /// stand for memory refs, and take git's suffixes such as `~2`.
 pub fn resolve(git: &Git, revision: &str, head: &MemoryRef) -> Result<Commit> {
-    let (stem, suffix) = revision
-        .split_at(revision.find(['~', '^']).into_iter().chain(revision.find("@{")).min().unwrap_or(revision.len()));
+    let (stem, suffix) = revision.split_at(
+        revision
+            .find(['~', '^'])
+            .into_iter()
+            .chain(revision.find("@{"))
+            .min()
+            .unwrap_or(revision.len()),
+    );
     let remote_refs = git.refs_under(REMOTES)?;
     let is_remote = |name: &str| remote_refs.iter().any(|(known, _)| known == name);
     let full_name = match stem {

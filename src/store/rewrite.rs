@@ -51,9 +51,12 @@ pub fn rewrite(
     tombstones: &BTreeSet<Tombstone>,
 ) -> Result<Rewritten> {
     let clean = git.history(clean)?;
-    let existing: HashMap<Likeness, Oid> = clean.iter().map(|commit| (likeness(commit), commit.id)).collect();
-    let is_purged_revert = |commit: &&Commit| commit.title().strip_prefix("Revert ") == Some(TEXT_PURGED);
-    let mut unseen_reverts: HashSet<Oid> = clean.iter().filter(is_purged_revert).map(|commit| commit.id).collect();
+    let existing: HashMap<Likeness, Oid> =
+        clean.iter().map(|commit| (likeness(commit), commit.id)).collect();
+    let is_purged_revert =
+        |commit: &&Commit| commit.title().strip_prefix("Revert ") == Some(TEXT_PURGED);
+    let mut unseen_reverts: HashSet<Oid> =
+        clean.iter().filter(is_purged_revert).map(|commit| commit.id).collect();
     let mut rewritten = Rewritten::default();
     let mut pack = Pack::new(git);
     let mut events = HashMap::new();
@@ -83,7 +86,10 @@ pub fn rewrite(
                     rewritten.doomed.insert(blob);
                 }
             }
-            let before = parents.first().map(|parent| layout::items(git, parent.tree, tombstone.key)).transpose()?;
+            let before = parents
+                .first()
+                .map(|parent| layout::items(git, parent.tree, tombstone.key))
+                .transpose()?;
             if before.as_ref() != Some(&items) {
                 new.message = without_text(&old);
                 seen.extend(items.iter().map(|(item, _)| *item));
@@ -99,7 +105,10 @@ pub fn rewrite(
         if parents.iter().all(|parent| !rewritten.commits.contains_key(&parent.id)) {
             rewritten.roots.push(old.id);
         }
-        new.parents = parents.iter().map(|parent| rewritten.commits.get(&parent.id).unwrap_or(parent).id).collect();
+        new.parents = parents
+            .iter()
+            .map(|parent| rewritten.commits.get(&parent.id).unwrap_or(parent).id)
+            .collect();
         new.id = match existing.get(&likeness(&new)) {
             Some(id) => {
                 rewritten.settled.extend(seen);
@@ -128,7 +137,13 @@ impl Rewritten {
     }
 
     /// What takes the place of a rewritten tip: its twin, and above that the remnants that no `beside` tree has.
-    pub fn new_tip(&self, git: &Git, writer: &mut Writer<'_>, old: Oid, beside: &[Oid]) -> Result<Oid> {
+    pub fn new_tip(
+        &self,
+        git: &Git,
+        writer: &mut Writer<'_>,
+        old: Oid,
+        beside: &[Oid],
+    ) -> Result<Oid> {
         let Some(twin) = self.commits.get(&old) else { return Ok(old) };
         let view = View::new(git, Some(git.commit(old)?), Vec::new());
         let (mut pack, mut edits) = (Pack::new(git), Edits::new());
@@ -150,7 +165,11 @@ impl Rewritten {
         }
         let tree = tree::edit(git, &mut pack, twin.tree, &edits)?;
         let message = "Keep what a purged claim had superseded\n".to_owned();
-        let tip = add(writer, &mut pack, &Commit { tree, parents: vec![twin.id], message, ..twin.clone() })?;
+        let tip = add(
+            writer,
+            &mut pack,
+            &Commit { tree, parents: vec![twin.id], message, ..twin.clone() },
+        )?;
         writer.store(pack)?;
         Ok(tip)
     }
@@ -162,7 +181,12 @@ fn add(writer: &mut Writer<'_>, pack: &mut Pack, commit: &Commit) -> Result<Oid>
 }
 
 /// A parent without the claim is not rewritten, and its child must keep all that it holds.
-fn is_kept_by_parent(git: &Git, parents: &[Commit], tombstone: &Tombstone, path: &[u8]) -> Result<bool> {
+fn is_kept_by_parent(
+    git: &Git,
+    parents: &[Commit],
+    tombstone: &Tombstone,
+    path: &[u8],
+) -> Result<bool> {
     for parent in parents {
         if !tombstone.has_text_in(git, parent.tree)? && git.entry_at(parent.tree, path)?.is_some() {
             return Ok(true);
@@ -172,13 +196,19 @@ fn is_kept_by_parent(git: &Git, parents: &[Commit], tombstone: &Tombstone, path:
 }
 
 /// Of a key's entries: the claim, its events, and reverts of nothing else, whose reasons may quote it.
-fn entries_about(claim: ClaimId, mut rest: Vec<(Item, Oid)>, events: &HashMap<Oid, Option<Event>>) -> Vec<(Item, Oid)> {
+fn entries_about(
+    claim: ClaimId,
+    mut rest: Vec<(Item, Oid)>,
+    events: &HashMap<Oid, Option<Event>>,
+) -> Vec<(Item, Oid)> {
     let mut found: Vec<(Item, Oid)> = Vec::new();
     loop {
         let is_found = |id: &EventId| found.iter().any(|(item, _)| *item == Item::Event(*id));
         let is_about = |event: &Event| {
             event.claim == Some(claim)
-                || event.kind == Kind::Undone && !event.overrides.is_empty() && event.overrides.iter().all(is_found)
+                || event.kind == Kind::Undone
+                    && !event.overrides.is_empty()
+                    && event.overrides.iter().all(is_found)
         };
         let more: Vec<(Item, Oid)> = rest
             .extract_if(.., |(item, blob)| match item {

@@ -59,15 +59,20 @@ impl<'a> Transaction<'a> {
         let main = MemoryRef::Main.tip(git)?;
         let own = if *refname == MemoryRef::Main { None } else { refname.tip(git)? };
         let mut layers: Vec<Commit> = own.iter().cloned().collect();
-        for other in also_seen.iter().filter(|other| *other != refname && **other != MemoryRef::Main) {
+        for other in
+            also_seen.iter().filter(|other| *other != refname && **other != MemoryRef::Main)
+        {
             layers.extend(other.tip(git)?);
         }
         let view = View::new(git, main.clone(), layers);
 
         let main_id = main.as_ref().map(|main| main.id);
-        let expected = if *refname == MemoryRef::Main { main_id } else { own.as_ref().map(|own| own.id) };
+        let expected =
+            if *refname == MemoryRef::Main { main_id } else { own.as_ref().map(|own| own.id) };
         let is_promoted = |own: &Commit| -> Result<bool> {
-            main_id.map_or(Ok(false), |main| Ok(view.has_merged(own)? && git.is_ancestor(own.id, main)?))
+            main_id.map_or(Ok(false), |main| {
+                Ok(view.has_merged(own)? && git.is_ancestor(own.id, main)?)
+            })
         };
         let (fork_point, parent) = match own {
             Some(own) if !is_promoted(&own)? => (fork_point(&own), Some(own)),
@@ -108,7 +113,10 @@ impl<'a> Transaction<'a> {
     /// Makes a commit even if nothing else is added, when the ref has none yet.
     pub fn ensure_started(&mut self) -> Result<()> {
         if self.parent.is_none() && !self.edits.contains_key(FORMAT_PATH) {
-            self.edits.insert(FORMAT_PATH.to_vec(), Some(Leaf::file(self.pack.add_blob(&layout::format_blob())?)));
+            self.edits.insert(
+                FORMAT_PATH.to_vec(),
+                Some(Leaf::file(self.pack.add_blob(&layout::format_blob())?)),
+            );
         }
         Ok(())
     }
@@ -128,7 +136,8 @@ impl<'a> Transaction<'a> {
 
     pub fn key(&mut self, key: KeyId) -> Result<Key> {
         let log = self.log(key)?;
-        let cardinality = log.any_claim().map(|claim| self.cardinality(&claim.predicate)).transpose()?;
+        let cardinality =
+            log.any_claim().map(|claim| self.cardinality(&claim.predicate)).transpose()?;
         Ok(Key::fold(log, cardinality.unwrap_or(Cardinality::One)))
     }
 
@@ -136,8 +145,12 @@ impl<'a> Transaction<'a> {
         if let Some(known) = self.cardinalities.get(predicate) {
             return Ok(*known);
         }
-        let cardinality = match ontology::key_for(predicate).and_then(|setting| self.staged.get(&setting)) {
-            Some(setting) => ontology::cardinality(predicate, &Key::fold(setting.log.clone(), Cardinality::One)),
+        let cardinality = match ontology::key_for(predicate)
+            .and_then(|setting| self.staged.get(&setting))
+        {
+            Some(setting) => {
+                ontology::cardinality(predicate, &Key::fold(setting.log.clone(), Cardinality::One))
+            }
             None => self.view.cardinality(predicate)?,
         };
         self.cardinalities.insert(predicate.to_owned(), cardinality);
@@ -167,7 +180,12 @@ impl<'a> Transaction<'a> {
     }
 
     /// The same, for a caller that has many claims and has worked out their ids.
-    pub fn record_shared(&mut self, claim: &Arc<Claim>, (key, id): (KeyId, ClaimId), event: Event) -> Result<EventId> {
+    pub fn record_shared(
+        &mut self,
+        claim: &Arc<Claim>,
+        (key, id): (KeyId, ClaimId),
+        event: Event,
+    ) -> Result<EventId> {
         self.check_ahead(&event)?;
         self.add_claim(claim, key, id)?;
         self.record_on_key(key, Event { claim: Some(id), ..event })
@@ -193,7 +211,9 @@ impl<'a> Transaction<'a> {
     fn add_claim(&mut self, claim: &Arc<Claim>, key: KeyId, id: ClaimId) -> Result<()> {
         let path = layout::path(key, Item::Claim(id));
         // The claim travels with its event. A stored copy is reused, as it may hold unknown fields.
-        if !self.edits.contains_key(&path) && self.view.git.entry_at(self.parent_tree(), &path)?.is_none() {
+        if !self.edits.contains_key(&path)
+            && self.view.git.entry_at(self.parent_tree(), &path)?.is_none()
+        {
             let blob = claim.to_blob();
             self.check(Some(id), &blob)?;
             let leaf = match self.stored_leaf(&path)? {
@@ -224,7 +244,10 @@ impl<'a> Transaction<'a> {
         let id = EventId::of(&blob);
         self.check(event.claim, &blob)?;
         if self.stage(key)?.log.events.insert(id, Arc::new(event)) {
-            self.edits.insert(layout::path(key, Item::Event(id)), Some(Leaf::file(self.pack.add_blob(&blob)?)));
+            self.edits.insert(
+                layout::path(key, Item::Event(id)),
+                Some(Leaf::file(self.pack.add_blob(&blob)?)),
+            );
         }
         self.after_change(key);
         Ok(id)
@@ -240,7 +263,9 @@ impl<'a> Transaction<'a> {
             {
                 let claim = match item {
                     Item::Claim(id) => Some(id),
-                    Item::Event(id) => self.stage(key)?.log.events.get(&id).and_then(|event| event.claim),
+                    Item::Event(id) => {
+                        self.stage(key)?.log.events.get(&id).and_then(|event| event.claim)
+                    }
                 };
                 self.check(claim, &self.view.git.blob(leaf.id)?)?;
                 self.edits.insert(path, Some(leaf));
@@ -266,7 +291,8 @@ impl<'a> Transaction<'a> {
     /// has them already, and for any other source the caller warns.
     pub fn absorb(&mut self, theirs: &Commit) -> Result<Vec<(KeyId, KeyLog)>> {
         let edits = tree::union(self.view.git, self.parent_tree(), theirs.tree)?;
-        let keys: BTreeSet<KeyId> = edits.keys().filter_map(|path| Some(layout::parse_path(path)?.0)).collect();
+        let keys: BTreeSet<KeyId> =
+            edits.keys().filter_map(|path| Some(layout::parse_path(path)?.0)).collect();
         let git = self.view.git;
         let mut shared = Vec::new();
         for key in keys {
@@ -309,14 +335,23 @@ impl<'a> Transaction<'a> {
     ) -> Result<Option<Committed>> {
         self.ensure_started()?;
         let base = self.parent_tree();
-        let tree = tree::edit(self.view.git, &mut self.pack, base, &std::mem::take(&mut self.edits))?;
-        let parents: Vec<Oid> = self.parent.iter().map(|parent| parent.id).chain(self.merged).collect();
+        let tree =
+            tree::edit(self.view.git, &mut self.pack, base, &std::mem::take(&mut self.edits))?;
+        let parents: Vec<Oid> =
+            self.parent.iter().map(|parent| parent.id).chain(self.merged).collect();
         let text = message.render(agent, self.fork_point);
-        let id = writer
-            .add_commit(&mut self.pack, &NewCommit { tree, parents: &parents, author, committer, message: &text })?;
+        let id = writer.add_commit(
+            &mut self.pack,
+            &NewCommit { tree, parents: &parents, author, committer, message: &text },
+        )?;
         writer.store(std::mem::replace(&mut self.pack, Pack::new(self.view.git)))?;
         let changed = self.changed_claims()?;
-        let moved = writer.swap_ref(&self.refname.ref_name(), self.expected, id, &format!("lore: {}", message.title()))?;
+        let moved = writer.swap_ref(
+            &self.refname.ref_name(),
+            self.expected,
+            id,
+            &format!("lore: {}", message.title()),
+        )?;
         Ok(moved.then_some(Committed { commit: Some(id), changed, warning: self.warning() }))
     }
 
@@ -374,7 +409,9 @@ impl<'a> Transaction<'a> {
                         .iter()
                         .filter(|now| !named.contains(&now.id))
                         .filter(|now| {
-                            before.standing(now.id).is_none_or(|was| (was.state, was.tier) != (now.state, now.tier))
+                            before
+                                .standing(now.id)
+                                .is_none_or(|was| (was.state, was.tier) != (now.state, now.tier))
                         })
                         .map(|now| (after.clone(), now.id)),
                 );
@@ -384,6 +421,9 @@ impl<'a> Transaction<'a> {
         self.staged = FxHashMap::default();
         let mut listed = FxHashSet::default();
         let first = self.named.iter().filter(|(_, claim)| listed.insert(*claim));
-        Ok(first.filter_map(|(key, claim)| Some((keys.get(key)?.clone(), *claim))).chain(others).collect())
+        Ok(first
+            .filter_map(|(key, claim)| Some((keys.get(key)?.clone(), *claim)))
+            .chain(others)
+            .collect())
     }
 }

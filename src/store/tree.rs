@@ -21,7 +21,12 @@ pub struct Difference<'a> {
 }
 
 /// Visits what `new` holds and `old` does not, in path order, until `visit` returns false.
-pub fn gained(git: &Git, old: Oid, new: Oid, visit: &mut dyn FnMut(Difference<'_>) -> Result<bool>) -> Result<bool> {
+pub fn gained(
+    git: &Git,
+    old: Oid,
+    new: Oid,
+    visit: &mut dyn FnMut(Difference<'_>) -> Result<bool>,
+) -> Result<bool> {
     walk(git, old, new, &mut Vec::new(), 0, visit)
 }
 
@@ -37,7 +42,9 @@ fn walk(
         return Ok(true);
     }
     if depth > DEPTH_LIMIT {
-        return Err(Error::damaged(format!("the tree {new} lies more than {DEPTH_LIMIT} directories deep")));
+        return Err(Error::damaged(format!(
+            "the tree {new} lies more than {DEPTH_LIMIT} directories deep"
+        )));
     }
     let (old, new) = (git.tree(old)?, git.tree(new)?);
     let start = path.len();
@@ -45,7 +52,14 @@ fn walk(
         path.extend_from_slice(name);
         let go_on = if leaf.mode.is_tree() && other.is_none_or(|other| other.mode.is_tree()) {
             path.push(b'/');
-            walk(git, other.map_or(git.empty_tree(), |other| other.id), leaf.id, path, depth + 1, visit)?
+            walk(
+                git,
+                other.map_or(git.empty_tree(), |other| other.id),
+                leaf.id,
+                path,
+                depth + 1,
+                visit,
+            )?
         } else {
             visit(Difference { path, leaf, other })?
         };
@@ -84,16 +98,25 @@ pub fn edit(git: &Git, pack: &mut Pack, base: Oid, edits: &Edits) -> Result<Oid>
     if edits.is_empty() {
         return Ok(base);
     }
-    let edits: Vec<(&[u8], Option<Leaf>)> = edits.iter().map(|(path, leaf)| (path.as_slice(), *leaf)).collect();
+    let edits: Vec<(&[u8], Option<Leaf>)> =
+        edits.iter().map(|(path, leaf)| (path.as_slice(), *leaf)).collect();
     edit_below(git, pack, base, &edits, 0)
 }
 
-fn edit_below(git: &Git, pack: &mut Pack, base: Oid, edits: &[(&[u8], Option<Leaf>)], offset: usize) -> Result<Oid> {
+fn edit_below(
+    git: &Git,
+    pack: &mut Pack,
+    base: Oid,
+    edits: &[(&[u8], Option<Leaf>)],
+    offset: usize,
+) -> Result<Oid> {
     let base = git.tree(base)?;
     let mut entries: BTreeMap<&[u8], Leaf> = base.entries().collect();
-    let directory_of = |path: &[u8]| memchr::memchr(b'/', &path[offset..]).map(|length| offset + length);
-    let same_directory =
-        |one: &[u8], other: &[u8]| directory_of(one).is_some_and(|end| other.starts_with(&one[..=end]));
+    let directory_of =
+        |path: &[u8]| memchr::memchr(b'/', &path[offset..]).map(|length| offset + length);
+    let same_directory = |one: &[u8], other: &[u8]| {
+        directory_of(one).is_some_and(|end| other.starts_with(&one[..=end]))
+    };
 
     for group in edits.chunk_by(|(one, _), (other, _)| same_directory(one, other)) {
         let (path, leaf) = group[0];
@@ -105,7 +128,10 @@ fn edit_below(git: &Git, pack: &mut Pack, base: Oid, edits: &[(&[u8], Option<Lea
                     None => git.empty_tree(),
                     Some(child) if child.mode.is_tree() => child.id,
                     Some(_) => {
-                        return Err(Error::damaged(format!("{} is not a directory", path[..end].escape_ascii())));
+                        return Err(Error::damaged(format!(
+                            "{} is not a directory",
+                            path[..end].escape_ascii()
+                        )));
                     }
                 };
                 let id = edit_below(git, pack, child, group, end + 1)?;
@@ -139,7 +165,10 @@ pub fn union(git: &Git, ours: Oid, theirs: Oid) -> Result<Edits> {
         match other {
             None => drop(edits.insert(path.to_vec(), Some(leaf))),
             Some(held) if rank(leaf) < rank(held) => {
-                edits.extend([(path.to_vec(), Some(leaf)), (displaced_path(path, held), Some(held))]);
+                edits.extend([
+                    (path.to_vec(), Some(leaf)),
+                    (displaced_path(path, held), Some(held)),
+                ]);
             }
             Some(_) if git.entry_at(ours, &displaced_path(path, leaf))?.is_some() => {}
             Some(_) => drop(edits.insert(displaced_path(path, leaf), Some(leaf))),

@@ -39,7 +39,11 @@ impl Doubts {
     }
 
     /// Notes the doubts about a blob's texts, and returns the kind of a credential that is beyond doubt.
-    fn judge(&mut self, claim: Option<ClaimId>, blob: &[u8]) -> Result<Option<&'static str>, String> {
+    fn judge(
+        &mut self,
+        claim: Option<ClaimId>,
+        blob: &[u8],
+    ) -> Result<Option<&'static str>, String> {
         let (only_current, only_frozen) = (Cell::new(None), Cell::new(None));
         let certain = blob::find_in_texts(blob, &|text| {
             match Verdict::of(text) {
@@ -60,7 +64,9 @@ impl Doubts {
 pub fn doubts(git: &Git, old: Oid, new: Oid) -> Result<Doubts> {
     let mut doubts = Doubts::default();
     tree::gained(git, old, new, &mut |Difference { path, leaf, .. }| {
-        let Some((_, item)) = layout::parse_path(path).filter(|_| leaf.mode.is_blob()) else { return Ok(true) };
+        let Some((_, item)) = layout::parse_path(path).filter(|_| leaf.mode.is_blob()) else {
+            return Ok(true);
+        };
         let blob = git.blob(leaf.id)?;
         let claim = match item {
             Item::Claim(id) => {
@@ -80,11 +86,20 @@ pub fn commit(git: &Git, commit: &Commit, secrets: Secrets) -> Result<Vec<String
     commit_with_doubts(git, commit, secrets, &mut Doubts::default())
 }
 
-pub fn commit_with_doubts(git: &Git, commit: &Commit, secrets: Secrets, doubts: &mut Doubts) -> Result<Vec<String>> {
+pub fn commit_with_doubts(
+    git: &Git,
+    commit: &Commit,
+    secrets: Secrets,
+    doubts: &mut Doubts,
+) -> Result<Vec<String>> {
     let mut problems = Vec::new();
     let parents = git.parents(commit)?;
     for parent in &parents {
-        problems.extend(dropped(git, parent.tree, commit.tree)?.iter().map(|path| format!("drops or alters {path}")));
+        problems.extend(
+            dropped(git, parent.tree, commit.tree)?
+                .iter()
+                .map(|path| format!("drops or alters {path}")),
+        );
     }
     let first = parents.first().map_or(git.empty_tree(), |parent| parent.tree);
     let mut added = Vec::new();
@@ -117,7 +132,9 @@ fn dropped(git: &Git, old: Oid, new: Oid) -> Result<Vec<String>> {
     let mut paths = Vec::new();
     tree::gained(git, new, old, &mut |Difference { path, leaf, other }| {
         let is_displaced = other.is_some()
-            && git.entry_at(new, &tree::displaced_path(path, leaf))?.is_some_and(|entry| entry.id == leaf.id);
+            && git
+                .entry_at(new, &tree::displaced_path(path, leaf))?
+                .is_some_and(|entry| entry.id == leaf.id);
         // A later version raises the format number in place.
         if path != FORMAT_PATH && !is_displaced {
             paths.push(path.escape_ascii().to_string());
@@ -127,11 +144,19 @@ fn dropped(git: &Git, old: Oid, new: Oid) -> Result<Vec<String>> {
     Ok(paths)
 }
 
-fn entry(git: &Git, root: Oid, path: &[u8], leaf: Leaf, policy: Secrets, doubts: &mut Doubts) -> Result<(), String> {
+fn entry(
+    git: &Git,
+    root: Oid,
+    path: &[u8],
+    leaf: Leaf,
+    policy: Secrets,
+    doubts: &mut Doubts,
+) -> Result<(), String> {
     if leaf.mode.is_commit() || leaf.mode.is_tree() {
         return Ok(());
     }
-    let size = git.object_size(leaf.id).ok_or_else(|| format!("the blob {} is missing", leaf.id))?;
+    let size =
+        git.object_size(leaf.id).ok_or_else(|| format!("the blob {} is missing", leaf.id))?;
     if size > BLOB_SIZE_LIMIT {
         return Err(format!("the blob has {size} bytes, over the limit of {BLOB_SIZE_LIMIT}"));
     }
@@ -140,7 +165,9 @@ fn entry(git: &Git, root: Oid, path: &[u8], leaf: Leaf, policy: Secrets, doubts:
     match item {
         Item::Claim(id) => {
             let claim = Claim::from_blob(&blob)?;
-            if Claim::new(&claim.subject, &claim.predicate, &claim.object).map_err(|error| error.to_string())? != claim
+            if Claim::new(&claim.subject, &claim.predicate, &claim.object)
+                .map_err(|error| error.to_string())?
+                != claim
             {
                 return Err("the claim's text is not in canonical form".into());
             }
@@ -164,14 +191,22 @@ fn entry(git: &Git, root: Oid, path: &[u8], leaf: Leaf, policy: Secrets, doubts:
                     .map_err(|error| error.to_string())?
                     .is_none()
             {
-                return Err(format!("the event is about claim {}, which is missing", claim.short()));
+                return Err(format!(
+                    "the event is about claim {}, which is missing",
+                    claim.short()
+                ));
             }
         }
     }
     Ok(())
 }
 
-fn check_secrets(policy: Secrets, claim: Option<ClaimId>, blob: &[u8], doubts: &mut Doubts) -> Result<(), String> {
+fn check_secrets(
+    policy: Secrets,
+    claim: Option<ClaimId>,
+    blob: &[u8],
+    doubts: &mut Doubts,
+) -> Result<(), String> {
     if policy == Secrets::Tolerated {
         return Ok(());
     }

@@ -45,7 +45,9 @@ impl<'a> View<'a> {
 
     /// One claim of the key, without the cost of its events.
     pub fn any_claim(&self, key: KeyId) -> Result<Option<Claim>> {
-        self.commits().find_map(|commit| layout::any_claim(self.git, commit.tree, key).transpose()).transpose()
+        self.commits()
+            .find_map(|commit| layout::any_claim(self.git, commit.tree, key).transpose())
+            .transpose()
     }
 
     pub fn key(&self, key: KeyId) -> Result<Key> {
@@ -54,7 +56,8 @@ impl<'a> View<'a> {
 
     /// Folds a log under this view's ontology.
     pub fn fold(&self, log: KeyLog) -> Result<Key> {
-        let cardinality = log.any_claim().map(|claim| self.cardinality(&claim.predicate)).transpose()?;
+        let cardinality =
+            log.any_claim().map(|claim| self.cardinality(&claim.predicate)).transpose()?;
         Ok(Key::fold(log, cardinality.unwrap_or(Cardinality::One)))
     }
 
@@ -63,7 +66,8 @@ impl<'a> View<'a> {
             return Ok(*known);
         }
         let Some(setting) = ontology::key_for(predicate) else { return Ok(Cardinality::One) };
-        let cardinality = ontology::cardinality(predicate, &Key::fold(self.log(setting)?, Cardinality::One));
+        let cardinality =
+            ontology::cardinality(predicate, &Key::fold(self.log(setting)?, Cardinality::One));
         self.cardinalities.borrow_mut().insert(predicate.to_owned(), cardinality);
         Ok(cardinality)
     }
@@ -88,10 +92,17 @@ impl<'a> View<'a> {
     fn visit_unmerged(&self, layer: &Commit, visit: &mut dyn FnMut(&[u8]) -> bool) -> Result<bool> {
         let base = self.base_tree();
         // Comparing with where the layer started costs the agent's work, however far main has moved.
-        let start = fork_point(layer).filter(|_| self.base.is_some()).and_then(|id| self.git.commit(id).ok());
-        tree::gained(self.git, start.map_or(base, |start| start.tree), layer.tree, &mut |difference| {
-            Ok(self.git.entry_at(base, difference.path)?.is_some() || visit(difference.path))
-        })
+        let start = fork_point(layer)
+            .filter(|_| self.base.is_some())
+            .and_then(|id| self.git.commit(id).ok());
+        tree::gained(
+            self.git,
+            start.map_or(base, |start| start.tree),
+            layer.tree,
+            &mut |difference| {
+                Ok(self.git.entry_at(base, difference.path)?.is_some() || visit(difference.path))
+            },
+        )
     }
 
     pub fn all_keys(&self) -> Result<BTreeSet<KeyId>> {
@@ -108,5 +119,7 @@ impl<'a> View<'a> {
 
 /// The commit of main that an agent's commit builds on, where it says so.
 pub fn fork_point(commit: &Commit) -> Option<Oid> {
-    Oid::from_hex(commit.trailer(BASE_TRAILER)?.as_bytes()).ok().filter(|id| id.kind() == commit.id.kind())
+    Oid::from_hex(commit.trailer(BASE_TRAILER)?.as_bytes())
+        .ok()
+        .filter(|id| id.kind() == commit.id.kind())
 }

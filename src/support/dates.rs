@@ -38,12 +38,16 @@ pub fn moment(given: &str, now: Timestamp) -> Result<Timestamp> {
     last_moment(given)
         .or_else(|| Timestamp::from_second(given.strip_prefix('@')?.parse().ok()?).ok())
         .or_else(ago)
-        .ok_or_else(|| not_a_date(given, "write it as 2026-03-31, 2026-03-31T12:00:00Z or \"3 days ago\""))
+        .ok_or_else(|| {
+            not_a_date(given, "write it as 2026-03-31, 2026-03-31T12:00:00Z or \"3 days ago\"")
+        })
 }
 
 /// The same, but for a day its first moment.
 pub fn start(given: &str, now: Timestamp) -> Result<Timestamp> {
-    as_day(given.trim()).and_then(|day| instant(&day.to_string())).map_or_else(|| moment(given, now), Ok)
+    as_day(given.trim())
+        .and_then(|day| instant(&day.to_string()))
+        .map_or_else(|| moment(given, now), Ok)
 }
 
 pub fn format(time: Timestamp) -> String {
@@ -77,7 +81,10 @@ fn as_day(text: &str) -> Option<Date> {
 
 pub fn instant(text: &str) -> Option<Timestamp> {
     let as_git_prints = || Timestamp::strptime("%Y-%m-%d %H:%M:%S %z", text).ok();
-    text.parse().ok().or_else(as_git_prints).or_else(|| TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok())
+    text.parse()
+        .ok()
+        .or_else(as_git_prints)
+        .or_else(|| TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok())
 }
 
 fn not_a_date(given: &str, hint: &str) -> Error {

@@ -18,7 +18,9 @@ pub fn replace(path: &Path, bytes: &[u8], permissions: Option<Permissions>) -> i
 /// Writes a file of the user's. One that exists keeps its permissions, and a link stays a link.
 pub fn save(path: &Path, text: &str) -> io::Result<()> {
     match path.metadata() {
-        Ok(old) if old.is_file() => replace(&path.canonicalize()?, text.as_bytes(), Some(old.permissions())),
+        Ok(old) if old.is_file() => {
+            replace(&path.canonicalize()?, text.as_bytes(), Some(old.permissions()))
+        }
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
         _ => fs::write(path, text),
     }

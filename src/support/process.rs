@@ -36,14 +36,19 @@ fn exit_within(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStat
         if let Some(status) = child.try_wait()? {
             return Ok(Some(status));
         }
-        std::thread::sleep((started.elapsed() / 20).clamp(Duration::from_micros(500), Duration::from_millis(50)));
+        std::thread::sleep(
+            (started.elapsed() / 20).clamp(Duration::from_micros(500), Duration::from_millis(50)),
+        );
     }
     Ok(None)
 }
 
 /// The shell's `kill` reaches a group; the standard library's does not. It fails if the group has ended.
 fn signal_group(leader: &Child, signal: &str) {
-    let _ = Command::new("sh").args(["-c", &format!("kill -{signal} -{}", leader.id())]).stderr(Stdio::null()).status();
+    let _ = Command::new("sh")
+        .args(["-c", &format!("kill -{signal} -{}", leader.id())])
+        .stderr(Stdio::null())
+        .status();
 }
 
 /// The arguments of this process's parent, then of its parent, and so on, for a few steps.
@@ -59,11 +64,19 @@ pub fn ancestor_command_lines() -> impl Iterator<Item = Vec<String>> {
 /// A process's parent and arguments: from `/proc` where there is one, else from `ps`.
 fn describe(id: u32) -> Option<(u32, Vec<String>)> {
     if let Ok(status) = std::fs::read_to_string(format!("/proc/{id}/status")) {
-        let parent = status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()?;
+        let parent =
+            status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()?;
         let words = std::fs::read(format!("/proc/{id}/cmdline")).ok()?;
-        return Some((parent, String::from_utf8_lossy(&words).split_terminator('\0').map(str::to_owned).collect()));
+        return Some((
+            parent,
+            String::from_utf8_lossy(&words).split_terminator('\0').map(str::to_owned).collect(),
+        ));
     }
-    let listing = Command::new("ps").args(["-o", "ppid=", "-o", "args=", "-p", &id.to_string()]).output().ok()?.stdout;
+    let listing = Command::new("ps")
+        .args(["-o", "ppid=", "-o", "args=", "-p", &id.to_string()])
+        .output()
+        .ok()?
+        .stdout;
     let listing = String::from_utf8_lossy(&listing);
     let mut words = listing.split_whitespace();
     Some((words.next()?.parse().ok()?, words.map(str::to_owned).collect()))

@@ -47,7 +47,8 @@ pub fn excerpt(text: &str, limit: usize) -> String {
 
 /// The text as one shell word, for commands that a user will paste.
 pub fn shell_word(text: &str) -> String {
-    if !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:@+".contains(c)) {
+    if !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:@+".contains(c))
+    {
         return text.to_owned();
     }
     if !text.contains(is_unprintable) {

@@ -17,8 +17,10 @@ pub fn data_home() -> Option<PathBuf> {
 }
 
 pub fn directory() -> Result<PathBuf> {
-    let missing =
-        || Error::input("there is no home directory for your own data").with_hint("set HOME or XDG_DATA_HOME");
+    let missing = || {
+        Error::input("there is no home directory for your own data")
+            .with_hint("set HOME or XDG_DATA_HOME")
+    };
     Ok(data_home().ok_or_else(missing)?.join("git-lore"))
 }
 

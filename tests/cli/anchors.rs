@@ -4,7 +4,8 @@ use crate::origin::Origin;
 use crate::shorthand::{columns, words};
 use crate::world::Repo;
 
-const POOL: &str = "function connect(url) {\n  const pool = createPool(url, { max: 10 });\n  return pool;\n}\n";
+const POOL: &str =
+    "function connect(url) {\n  const pool = createPool(url, { max: 10 });\n  return pool;\n}\n";
 const OTHER: &str = "function unrelated() {\n  log('hello');\n}\n";
 
 fn with_pool(cited: &str) -> Repo {
@@ -18,7 +19,11 @@ fn with_pool(cited: &str) -> Repo {
 /// The only claim's freshness and evidence.
 fn whereabouts(repo: &Repo) -> String {
     let claim = &repo.json(&["list"])["claims"][0];
-    format!("{} {}", claim["freshness"].as_str().unwrap(), columns(&claim["evidence"], "path start end").join(", "))
+    format!(
+        "{} {}",
+        claim["freshness"].as_str().unwrap(),
+        columns(&claim["evidence"], "path start end").join(", ")
+    )
 }
 
 #[test]
@@ -78,8 +83,18 @@ fn a_symbol_anchors_its_whole_definition_in_each_language() {
             "const pool = {\n  max: () => {\n    return 10;\n  },\n};\n",
             ("return", "stop();\n    return"),
         ),
-        ("a.ts", "max", "class Pool {\n  max(): number {\n    return 10;\n  }\n}\n", ("  max", "  @cached\n  max")),
-        ("a.go", "Pool.Max", "package a\nfunc (p *Pool) Max() int {\n\treturn 10\n}\n", ("10", "11")),
+        (
+            "a.ts",
+            "max",
+            "class Pool {\n  max(): number {\n    return 10;\n  }\n}\n",
+            ("  max", "  @cached\n  max"),
+        ),
+        (
+            "a.go",
+            "Pool.Max",
+            "package a\nfunc (p *Pool) Max() int {\n\treturn 10\n}\n",
+            ("10", "11"),
+        ),
     ] {
         let repo = Repo::project();
         repo.write(path, source);
@@ -89,7 +104,10 @@ fn a_symbol_anchors_its_whole_definition_in_each_language() {
         assert!(whereabouts(&repo).starts_with(&format!("fresh {path} 4")), "{path}");
         repo.write(path, source.replace(grown.0, grown.1));
         assert_eq!(repo.ask("list", "freshness"), ["stale"], "{path}");
-        repo.refuses(&words(&format!("write a b c --file {path}#missing")), "does not define `missing`");
+        repo.refuses(
+            &words(&format!("write a b c --file {path}#missing")),
+            "does not define `missing`",
+        );
     }
 }
 

@@ -23,7 +23,10 @@ fn outdated() -> Repo {
 
     repo.git(&["rm", "-q", "lib/old.js", "justfile", "dist/app.js"]);
     repo.write(".gitignore", "dist/\n");
-    repo.write("lib/kept.js", "// parseArgs is no more\nclass Client {\n  listen() {}\n}\nfunction moved() {}\n");
+    repo.write(
+        "lib/kept.js",
+        "// parseArgs is no more\nclass Client {\n  listen() {}\n}\nfunction moved() {}\n",
+    );
     repo.write("package.json", r#"{"scripts": {"build": "lint"}}"#);
     repo.write("Makefile", ".PHONY: docs\ndocs := 1\nall:\n\ttrue\n");
     repo
@@ -31,9 +34,15 @@ fn outdated() -> Repo {
 
 fn findings(repo: &Repo, args: &[&str]) -> Vec<String> {
     let audit = repo.json(&[&["audit"], args].concat());
-    let shown =
-        |found: &serde_json::Value| format!("{}:{} {} {}", found["file"], found["line"], found["kind"], found["name"]);
-    audit["findings"].as_array().unwrap().iter().map(|found| shown(found).replace('"', "")).collect()
+    let shown = |found: &serde_json::Value| {
+        format!("{}:{} {} {}", found["file"], found["line"], found["kind"], found["name"])
+    };
+    audit["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|found| shown(found).replace('"', ""))
+        .collect()
 }
 
 #[test]
@@ -52,7 +61,10 @@ fn only_what_once_existed_is_reported_before_and_after_the_commit() {
     assert_eq!(findings(&repo, &[]), expected);
 
     let commit = repo.git(&["rev-parse", "--short=7", "HEAD"]);
-    let line = format!("AGENTS.md:2: symbol parseArgs is gone (was in lib/old.js, removed in {})\n", commit.trim());
+    let line = format!(
+        "AGENTS.md:2: symbol parseArgs is gone (was in lib/old.js, removed in {})\n",
+        commit.trim()
+    );
     assert!(repo.lore(&["audit", "--strict"]).exits(3).stdout.contains(&line));
 }
 
@@ -81,7 +93,13 @@ fn a_removal_that_came_by_a_merge_is_found() {
 fn a_shallow_clone_says_what_it_cannot_see() {
     let repo = outdated();
     repo.commit_all("Tidy");
-    repo.git(&["clone", "-q", "--depth=1", &format!("file://{}", repo.dir.display()), "../shallow"]);
+    repo.git(&[
+        "clone",
+        "-q",
+        "--depth=1",
+        &format!("file://{}", repo.dir.display()),
+        "../shallow",
+    ]);
     let output = repo.in_dir("../shallow").lore(&["audit", "--strict"]).success();
     assert!(output.stderr.contains("git fetch --unshallow"), "{output}");
     assert_eq!(repo.json(&["audit"])["shallow"], false);

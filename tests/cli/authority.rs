@@ -26,7 +26,8 @@ fn the_tier_follows_from_the_writer_and_the_evidence() {
 #[test]
 fn an_agents_check_runs_only_when_that_exact_command_is_allowed() {
     let person = Repo::project();
-    let write = || person.as_agent("alice").json(&["write", "build", "is", "green", "--test", "touch ran"]);
+    let write =
+        || person.as_agent("alice").json(&["write", "build", "is", "green", "--test", "touch ran"]);
     person.typed("allow touch").success();
     let skipped = write();
     assert_eq!(skipped["claims"][0]["tier"], 4);
@@ -63,7 +64,10 @@ fn a_weaker_value_waits_until_it_is_approved() {
     let draft = &agent.ask("list --state draft", "id")[0];
     person.refuses(&["approve", draft], "--agent alice");
     person.change(&format!("approve {draft} --agent alice"));
-    assert_eq!(person.ask("list --all", "object state tier"), ["4000 active 2", "3000 superseded 2"]);
+    assert_eq!(
+        person.ask("list --all", "object state tier"),
+        ["4000 active 2", "3000 superseded 2"]
+    );
 }
 
 #[test]
@@ -83,7 +87,8 @@ fn a_stale_value_yields_to_a_weaker_active_one_but_not_to_a_draft() {
     let person = Repo::project();
     let agent = person.as_agent("alice");
     person.teach("port is 3000 --file src/server.js:1 --test true");
-    let waiting = person.as_agent("bob").ask("write port is 8080 --file src/server.js:2", "tier state");
+    let waiting =
+        person.as_agent("bob").ask("write port is 8080 --file src/server.js:2", "tier state");
     assert_eq!(waiting, ["1 draft"]);
     person.write("src/server.js", "const PORT = 4000;\n");
     agent.teach("port is 5000");
@@ -153,7 +158,9 @@ fn gc_retracts_only_old_drafts_and_they_may_be_written_again() {
     let long_ago = agent.with_env("GIT_AUTHOR_DATE", "2001-01-01T00:00:00Z");
     long_ago.teach("old is guessed");
     long_ago.teach("port is 3000 --file src/server.js:1");
-    agent.with_env("GIT_AUTHOR_DATE", &format!("{} +0000", jiff::Timestamp::now().as_second())).teach("new is guessed");
+    agent
+        .with_env("GIT_AUTHOR_DATE", &format!("{} +0000", jiff::Timestamp::now().as_second()))
+        .teach("new is guessed");
     assert!(person.ask("gc --ttl-days 99999", "id").is_empty());
     assert_eq!(person.ask("gc", "subject state"), ["old retracted"]);
     assert_eq!(agent.ask("write old is guessed", "state"), ["draft"]);
@@ -163,7 +170,12 @@ fn gc_retracts_only_old_drafts_and_they_may_be_written_again() {
 fn the_ontology_is_a_claim_that_reverts() {
     let repo = Repo::project();
     let setting = repo.change("ontology set owner many");
-    assert!(repo.typed("ontology").stdout.lines().any(|line| line.starts_with("owner") && line.contains("many")));
+    assert!(
+        repo.typed("ontology")
+            .stdout
+            .lines()
+            .any(|line| line.starts_with("owner") && line.contains("many"))
+    );
     repo.teach("api owner ops");
     repo.teach("api owner web");
     assert_eq!(repo.ask("search api", "state"), ["active", "active"]);

@@ -13,7 +13,12 @@ fn facts(name: &'static str, count: usize) -> impl Iterator<Item = Value> {
 /// The answers must be those of a clone with no cache, whose own cache is then thrown away.
 #[track_caller]
 fn assert_cache_is_unseen(repo: &Repo, lines: &[&str]) {
-    let read = || lines.iter().map(|line| repo.typed(&format!("--json {line}")).success().stdout).collect::<Vec<_>>();
+    let read = || {
+        lines
+            .iter()
+            .map(|line| repo.typed(&format!("--json {line}")).success().stdout)
+            .collect::<Vec<_>>()
+    };
     let (cache, aside) = (repo.dir.join(".git/lore/cache"), repo.dir.join(".git/lore/aside"));
     let answers = [read(), read()];
     std::fs::rename(&cache, &aside).unwrap();
@@ -26,7 +31,12 @@ fn assert_cache_is_unseen(repo: &Repo, lines: &[&str]) {
 fn an_agent_with_much_unpromoted_work_reads_through_an_index_of_its_own() {
     let repo = Repo::project();
     let agent = repo.as_agent("scout");
-    let check = || assert_cache_is_unseen(&agent, &["search port -n500", "search own", "status", "context own"]);
+    let check = || {
+        assert_cache_is_unseen(
+            &agent,
+            &["search port -n500", "search own", "status", "context own"],
+        )
+    };
     let has_index = || repo.has(".git/lore/cache/index-scout");
     repo.write_batch(facts("shared", 80)).success();
     agent
@@ -37,7 +47,9 @@ fn an_agent_with_much_unpromoted_work_reads_through_an_index_of_its_own() {
         .success();
     check();
     assert!(has_index());
-    for (writer, line) in [(&agent, "write own port 1"), (&repo, "write own port 2"), (&repo, "write shared port 3")] {
+    for (writer, line) in
+        [(&agent, "write own port 1"), (&repo, "write own port 2"), (&repo, "write shared port 3")]
+    {
         writer.typed(line).success();
         check();
     }
@@ -71,7 +83,14 @@ fn a_remembered_anchor_is_judged_again_when_its_file_changes() {
     ] {
         repo.write("src/long.js", text);
         for claim in [(); 2].map(|()| repo.json(&["list"])["claims"][0].take()) {
-            assert_eq!(format!("{} {}", claim["freshness"].as_str().unwrap(), claim["evidence"][0]["start"]), expected);
+            assert_eq!(
+                format!(
+                    "{} {}",
+                    claim["freshness"].as_str().unwrap(),
+                    claim["evidence"][0]["start"]
+                ),
+                expected
+            );
         }
     }
 }
@@ -80,7 +99,8 @@ fn a_remembered_anchor_is_judged_again_when_its_file_changes() {
 fn blame_finds_each_commit_in_a_long_history() {
     let repo = Repo::project();
     let pad = |count: usize| {
-        let commit = "commit refs/lore/main\ncommitter Dev <dev@example.com> 1767225600 +0000\ndata 0\n";
+        let commit =
+            "commit refs/lore/main\ncommitter Dev <dev@example.com> 1767225600 +0000\ndata 0\n";
         repo.run(
             "git",
             &["fast-import", "--quiet"],
@@ -93,7 +113,10 @@ fn blame_finds_each_commit_in_a_long_history() {
         commits.push((subject, repo.change(&format!("write {subject} is 1"))));
         pad(padding);
         for (subject, commit) in &commits {
-            assert_eq!(repo.json(&["blame", subject])["claims"][0]["events"][0]["commit"], **commit);
+            assert_eq!(
+                repo.json(&["blame", subject])["claims"][0]["events"][0]["commit"],
+                **commit
+            );
         }
         assert!(repo.has(".git/lore/cache/first-parents"));
     }
@@ -104,7 +127,12 @@ fn writes_and_fetches_leave_no_loose_objects_and_few_packs() {
     let (origin, writer) = Origin::start();
     let reader = origin.join("reader");
     let counted = |repo: &Repo, name: &str| -> usize {
-        repo.plain("count-objects -v").lines().find_map(|line| line.strip_prefix(name)).unwrap().parse().unwrap()
+        repo.plain("count-objects -v")
+            .lines()
+            .find_map(|line| line.strip_prefix(name))
+            .unwrap()
+            .parse()
+            .unwrap()
     };
     let loose = [&writer, &reader].map(|repo| counted(repo, "count: "));
     for n in 0..24 {

@@ -8,13 +8,34 @@ fn the_first_command_of_any_kind_fetches_memory_with_its_history_and_installs_no
     let team = Team::new();
     let (id, tip) = (&team.dev.ask("list", "id")[0], team.dev.tip(MAIN));
     let (show, retract) = (format!("show {id}"), format!("retract {id}"));
-    let reads =
-        ["list", "status", "search port", "blame port", "log", "export -", "fsck", "ontology", "diff main", &show];
-    let writes = ["write db is postgres", "write db is postgres --dry-run", "import", "gc", "promote --all", &retract];
+    let reads = [
+        "list",
+        "status",
+        "search port",
+        "blame port",
+        "log",
+        "export -",
+        "fsck",
+        "ontology",
+        "diff main",
+        &show,
+    ];
+    let writes = [
+        "write db is postgres",
+        "write db is postgres --dry-run",
+        "import",
+        "gc",
+        "promote --all",
+        &retract,
+    ];
     for (number, line) in reads.into_iter().chain(writes).enumerate() {
         let clone = team.plain_clone(&format!("clone{number}"));
         let config = clone.read(".git/config");
-        clone.typed(&format!("--json {line}")).success().notes("fetched the team's memory from origin").json();
+        clone
+            .typed(&format!("--json {line}"))
+            .success()
+            .notes("fetched the team's memory from origin")
+            .json();
         clone.git(&["merge-base", "--is-ancestor", &tip, MAIN]);
         assert!(!clone.has(".git/hooks/pre-push") && clone.read(".git/config") == config, "{line}");
         assert_eq!(clone.typed("list").success().stderr, "", "{line}");
@@ -57,7 +78,10 @@ fn it_never_prompts_or_hangs() {
         ("silent", Manner::NeverAnswers, "1", "no answer within 1 s"),
     ];
     for (name, manner, seconds, reason) in cases {
-        let clone = team.plain_clone(name).with_env("GIT_ASKPASS", &askpass).with_env("SSH_ASKPASS", &askpass);
+        let clone = team
+            .plain_clone(name)
+            .with_env("GIT_ASKPASS", &askpass)
+            .with_env("SSH_ASKPASS", &askpass);
         clone.git(&["config", "core.askPass", &askpass]);
         clone.git(&["config", "lore.networkTimeout", seconds]);
         clone.git(&["remote", "set-url", "origin", &serve(&team.remote, manner)]);
@@ -71,8 +95,15 @@ fn it_never_prompts_or_hangs() {
 fn status_gives_the_age_and_the_next_step_until_init_has_run() {
     let team = Team::new();
     let (online, offline) = (team.plain_clone("online"), team.plain_clone("offline"));
-    online.typed("status").says("last fetched from origin").says(" ago.").says("git lore sync").says("git lore init");
-    team.while_unreachable(|| offline.typed("status").says("never been fetched from origin").says("git lore sync"));
+    online
+        .typed("status")
+        .says("last fetched from origin")
+        .says(" ago.")
+        .says("git lore sync")
+        .says("git lore init");
+    team.while_unreachable(|| {
+        offline.typed("status").says("never been fetched from origin").says("git lore sync")
+    });
     online.typed("init").success();
     assert!(online.json(&["status"])["advice"].is_null());
 }
@@ -89,7 +120,9 @@ fn a_start_from_the_file_joins_the_team_later_without_duplicates_or_revived_clai
         let clone = team.plain_clone("ann");
         let first = match is_reachable {
             true => clone.typed("list").notes("origin has no memory yet"),
-            false => team.while_unreachable(|| clone.typed("list").notes("cannot fetch from origin")),
+            false => {
+                team.while_unreachable(|| clone.typed("list").notes("cannot fetch from origin"))
+            }
         };
         first.success().notes("started from .lore.md with 3 claims");
         assert_eq!(clone.live(), ["cache is redis active", "db is mysql active", PORT]);
@@ -122,11 +155,18 @@ fn entries_of_a_feature_branch_alone_never_become_approved() {
     team.dev.publish_file();
     let cases = [
         ("--branch feature", vec![PORT]),
-        ("--branch feature --single-branch", vec!["port is 3000 draft", "reviews are optional draft"]),
+        (
+            "--branch feature --single-branch",
+            vec!["port is 3000 draft", "reviews are optional draft"],
+        ),
         ("--branch feature --depth 1", vec!["port is 3000 draft", "reviews are optional draft"]),
     ];
     for (number, (options, expected)) in cases.into_iter().enumerate() {
-        assert_eq!(team.clone_with(options, &format!("clone{number}")).live(), expected, "{options}");
+        assert_eq!(
+            team.clone_with(options, &format!("clone{number}")).live(),
+            expected,
+            "{options}"
+        );
     }
 }
 

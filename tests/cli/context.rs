@@ -58,7 +58,10 @@ fn entries_shrink_to_the_budget_and_the_cut_is_announced() {
         assert!(text.chars().count() <= budget && briefing["cut"] == true, "{budget}: {text}");
         assert!(budget == 0 || text.contains("to fit the budget"), "{text}");
     }
-    let mut forms = crate::shorthand::columns(&repo.json(&words("context pool --budget 6000"))["delivered"], "form");
+    let mut forms = crate::shorthand::columns(
+        &repo.json(&words("context pool --budget 6000"))["delivered"],
+        "form",
+    );
     forms.dedup();
     assert_eq!(forms, ["full", "snippet", "title"]);
     assert_eq!(repo.json(&words("context pool --budget 100000"))["cut"], false);
@@ -79,7 +82,10 @@ fn a_scale_lets_abstract_claims_and_preferences_through_and_can_be_required() {
     let mut found = repo.ask("search pool --scale subsystem", "subject");
     found.sort();
     assert_eq!(found, ["a", "c", "d"]);
-    assert_eq!(repo.json(&words("context pool --scale subsystem"))["delivered"].as_array().unwrap().len(), 3);
+    assert_eq!(
+        repo.json(&words("context pool --scale subsystem"))["delivered"].as_array().unwrap().len(),
+        3
+    );
     repo.git(&words("config lore.requireScale true"));
     repo.refuses(&words("search pool"), "scale");
     repo.typed("search pool --scale subsystem").success();

@@ -36,7 +36,10 @@ fn a_claim_is_judged_whole_and_through_markdown() {
     let id = repo.learn(&["build", "value", &value]);
     repo.lore(&["rename", &id, "DB_PASSWORD"]).exits(1);
     repo.lore(&["export"]).success();
-    repo.write(".lore.md", repo.read(".lore.md") + &format!("\n* **db**: the password is {value}\n"));
+    repo.write(
+        ".lore.md",
+        repo.read(".lore.md") + &format!("\n* **db**: the password is {value}\n"),
+    );
     assert!(repo.lore(&["import"]).exits(1).stderr.contains("looks like a credential"));
     assert_eq!(repo.live().len(), 2);
 }
@@ -44,7 +47,10 @@ fn a_claim_is_judged_whole_and_through_markdown() {
 #[test]
 fn a_file_for_credentials_is_quoted_only_once_it_is_committed() {
     let repo = Repo::project();
-    repo.write(".lore.toml", "[[pattern]]\nfiles = \"*.env\"\nregex = 'HOST=(\\w+)'\nsubject = \"$1\"\n");
+    repo.write(
+        ".lore.toml",
+        "[[pattern]]\nfiles = \"*.env\"\nregex = 'HOST=(\\w+)'\nsubject = \"$1\"\n",
+    );
     repo.commit_all("Add a pattern");
     for path in [".env", "deploy/prod.env", "prod.tfvars", "local"] {
         repo.write(path, "HOST=backstage\n");
@@ -58,7 +64,12 @@ fn a_file_for_credentials_is_quoted_only_once_it_is_committed() {
     --- exit 1
     ");
     for path in ["deploy/prod.env", "prod.tfvars", "settings", ".envrc"] {
-        assert!(repo.lore(&["write", "a", "b", "c", "--file", path]).exits(1).stderr.contains("never quoted"));
+        assert!(
+            repo.lore(&["write", "a", "b", "c", "--file", path])
+                .exits(1)
+                .stderr
+                .contains("never quoted")
+        );
     }
     repo.lore(&["ingest"]).success();
     repo.lore(&["import", "--from", "instructions", "settings"]).success();
@@ -79,7 +90,9 @@ fn a_person_is_warned_of_what_stops_an_old_clone() {
     let agent = repo.as_agent("scout");
     let id = repo.learn(&["a", "note", "plain"]);
     let draft = agent.learn(&["b", "note", &placeholder()]);
-    assert!(!agent.lore(&["write", "c", "note", &placeholder()]).success().stderr.contains("0.1.0"));
+    assert!(
+        !agent.lore(&["write", "c", "note", &placeholder()]).success().stderr.contains("0.1.0")
+    );
     repo.write("README.md", placeholder());
     for act in [
         &["write", "d", "note", &placeholder(), "--dry-run"][..],
@@ -100,7 +113,10 @@ fn nothing_automatic_puts_it_where_an_old_clone_fetches() {
     let team = Team::new();
     let (dev, agent) = (&team.dev, team.dev.as_agent("scout"));
     dev.write("Makefile", format!("key:\n\techo {}\nbuild:\n\tcc a.c\n", placeholder()));
-    dev.write(".lore.md", dev.read(".lore.md") + &format!("\n* **hand**: {}\n\n* **other**: plain\n", placeholder()));
+    dev.write(
+        ".lore.md",
+        dev.read(".lore.md") + &format!("\n* **hand**: {}\n\n* **other**: plain\n", placeholder()),
+    );
     dev.commit_all("Add by hand");
     dev.git(&["push", "-q", "origin", "main"]);
     agent.learn(&["text", "note", &placeholder()]);
@@ -110,7 +126,9 @@ fn nothing_automatic_puts_it_where_an_old_clone_fetches() {
     agent.learn(&["later text", "note", &placeholder()]);
     agent.learn(&["later snippet", "note", "cited", "--file", "Makefile:2"]);
     agent.learn(&["harmless", "note", "plain"]);
-    for (who, command) in [(dev, &["ingest"][..]), (&agent, &["propose"]), (&agent, &["sync", "--agent", "scout"])] {
+    for (who, command) in
+        [(dev, &["ingest"][..]), (&agent, &["propose"]), (&agent, &["sync", "--agent", "scout"])]
+    {
         let output = who.lore(command).success();
         assert!(output.stderr.contains("git lore 0.1.0 takes text in"), "{output}");
         said += &output.stderr;

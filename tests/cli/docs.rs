@@ -15,8 +15,13 @@ fn project() -> (Repo, String) {
     repo.write(".claude/settings.json", "{}\n");
     repo.write("AGENTS.md", "# Rules\n\nRun the tests first.\n");
     repo.commit_all("Add instructions");
-    let id =
-        repo.learn(&["Releases", "pattern", "# Ship\n\nTag it.\n\n# Rollback\n\nPray.", "--file", "src/server.js:1-1"]);
+    let id = repo.learn(&[
+        "Releases",
+        "pattern",
+        "# Ship\n\nTag it.\n\n# Rollback\n\nPray.",
+        "--file",
+        "src/server.js:1-1",
+    ]);
     (repo, id)
 }
 
@@ -27,9 +32,12 @@ fn in_its_setting(block: &str) -> String {
         LORE_SESSION=builder git lore write server port 8080 --file src/server.js:2-2
         git lore promote scout; git lore promote builder || [ $? = 2 ]";
     let settings = [("git lore resolve", conflict), ("../other", "git init -q ../other")];
-    let setting = settings.into_iter().filter(|(sign, _)| block.contains(sign)).map(|(_, setting)| setting);
+    let setting =
+        settings.into_iter().filter(|(sign, _)| block.contains(sign)).map(|(_, setting)| setting);
     // The tests of migration make other tools' stores, and run these two.
-    let lines = block.lines().filter(|line| !line.contains("--from agent-lore") && !line.contains("--from lore-store"));
+    let lines = block
+        .lines()
+        .filter(|line| !line.contains("--from agent-lore") && !line.contains("--from lore-store"));
     setting.chain(lines).map(|line| line.replace(" [PATH]", "") + "\n").collect()
 }
 
@@ -58,19 +66,34 @@ fn every_link_between_pages_leads_somewhere() {
     let pages = std::fs::read_dir(top.join("docs")).unwrap().map(|entry| entry.unwrap().path());
     for page in pages.chain(["README.md", "CHANGELOG.md"].map(|name| top.join(name))) {
         let text = std::fs::read_to_string(&page).unwrap();
-        for link in
-            text.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|link| !link.contains("://"))
+        for link in text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next())
+            .filter(|link| !link.contains("://"))
         {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let target =
-                std::fs::read_to_string(if file.is_empty() { page.clone() } else { page.with_file_name(file) });
+            let target = std::fs::read_to_string(if file.is_empty() {
+                page.clone()
+            } else {
+                page.with_file_name(file)
+            });
             let slug = |heading: &str| {
-                heading.to_lowercase().replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && c != '-', "")
+                heading
+                    .to_lowercase()
+                    .replace(' ', "-")
+                    .replace(|c: char| !c.is_alphanumeric() && c != '-', "")
             };
             let has_anchor = |text: String| {
-                text.lines().any(|line| line.starts_with('#') && slug(line.trim_start_matches(['#', ' '])) == anchor)
+                text.lines().any(|line| {
+                    line.starts_with('#') && slug(line.trim_start_matches(['#', ' '])) == anchor
+                })
             };
-            assert!(target.is_ok_and(|text| anchor.is_empty() || has_anchor(text)), "{}: {link}", page.display());
+            assert!(
+                target.is_ok_and(|text| anchor.is_empty() || has_anchor(text)),
+                "{}: {link}",
+                page.display()
+            );
         }
     }
 }

@@ -10,7 +10,10 @@ fn finds_and_fixes(repo: &Repo, checks: &[&str]) {
     for line in ["--json doctor", "--json doctor --fix --dry-run"] {
         assert_eq!(columns(&repo.typed(line).exits(1).json()["problems"], "check"), checks);
     }
-    assert_eq!(repo.typed("doctor --fix").success().stdout.matches("fixed: ").count(), checks.len());
+    assert_eq!(
+        repo.typed("doctor --fix").success().stdout.matches("fixed: ").count(),
+        checks.len()
+    );
     assert_eq!(repo.typed("doctor").success().stdout, "No problems found.\n");
 }
 
@@ -71,7 +74,10 @@ fn what_a_renamed_remote_leaves_behind_is_cleared() {
     repo.git(&words("remote rename origin upstream"));
     finds_and_fixes(&repo, &["refspec", "refspec", "refs"]);
     repo.git(&words("fetch -q upstream"));
-    assert_eq!(repo.git(&words("for-each-ref --format=%(refname) refs/lore-remote")), "refs/lore-remote/upstream/main");
+    assert_eq!(
+        repo.git(&words("for-each-ref --format=%(refname) refs/lore-remote")),
+        "refs/lore-remote/upstream/main"
+    );
 }
 
 #[test]
@@ -105,11 +111,12 @@ fn missing_blobs_are_fetched_again() {
     repo.typed("sync").success();
     let other = origin.join("other");
     let blob = other.git(&["rev-parse", &format!("{MAIN}:{}", other.stored_path(MAIN, ".claim"))]);
-    let unpack =
-        "mv .git/objects/pack packs; for pack in packs/*.pack; do git unpack-objects -q <$pack; done; rm -rf packs";
+    let unpack = "mv .git/objects/pack packs; for pack in packs/*.pack; do git unpack-objects -q <$pack; done; rm -rf packs";
     other.run("sh", &["-ec", unpack], "").success();
     std::fs::remove_file(other.dir.join(".git/objects").join(&blob[..2]).join(&blob[2..])).unwrap();
-    origin.while_offline(|| assert!(other.typed("doctor --fix").exits(1).stdout.contains("not fixed")));
+    origin.while_offline(|| {
+        assert!(other.typed("doctor --fix").exits(1).stdout.contains("not fixed"))
+    });
     finds_and_fixes(&other, &["objects"]);
     assert_eq!(other.live(), ["server port 3000 active"]);
     assert_sound(&other);
@@ -227,11 +234,16 @@ fn a_damaged_ref_gets_its_commit_back() {
     repo.teach("reviewed is here");
     repo.as_agent("scout").teach("learned is here");
     let before = repo.all_refs();
-    for (name, accident) in [MAIN, SCOUT].into_iter().flat_map(|name| accidents.iter().map(move |it| (name, it))) {
+    for (name, accident) in
+        [MAIN, SCOUT].into_iter().flat_map(|name| accidents.iter().map(move |it| (name, it)))
+    {
         shell(&repo.with_env("R", name), &format!("mkdir -p .git/refs/lore/agent; {accident}"));
         for command in ["doctor", "fsck"] {
             let output = repo.typed(command).exits(1);
-            assert!(output.stdout.contains(name) && output.stderr.contains("doctor --fix"), "{accident}: {output}");
+            assert!(
+                output.stdout.contains(name) && output.stderr.contains("doctor --fix"),
+                "{accident}: {output}"
+            );
         }
         repo.typed("doctor --fix").success();
         assert_eq!(repo.all_refs(), before, "{accident}");
@@ -259,7 +271,9 @@ fn memory_in_a_reftable_comes_back() {
     repo.teach("second is here");
     repo.as_agent("scout").teach("learned is here");
     let before = repo.all_refs();
-    for accident in ["refs/lore/main refs/lore/main~", "refs/lore/main HEAD", "-d refs/lore/agent/scout"] {
+    for accident in
+        ["refs/lore/main refs/lore/main~", "refs/lore/main HEAD", "-d refs/lore/agent/scout"]
+    {
         repo.git(&words(&format!("update-ref {accident}")));
         repo.typed("doctor").exits(1);
         repo.typed("doctor --fix").success();
@@ -313,7 +327,10 @@ fn commits_that_were_never_this_clones_memory_are_not_lost() {
     // What a writer leaves that is killed before the ref moves.
     shell(&repo, "cp -R .git/refs/lore .git/kept-refs; cp -R .git/logs/refs/lore .git/kept-logs");
     repo.teach("unacknowledged is here");
-    shell(&repo, "cp .git/kept-refs/main .git/refs/lore; cp .git/kept-logs/main .git/logs/refs/lore");
+    shell(
+        &repo,
+        "cp .git/kept-refs/main .git/refs/lore; cp .git/kept-logs/main .git/logs/refs/lore",
+    );
     finds_nothing(&repo);
 
     other.teach("theirs is here");

@@ -11,9 +11,13 @@ const MAIN: &str = "refs/lore/main";
 /// Eight writers make 25 claims each, while `meanwhile` runs again and again.
 fn race(repo: &Repo, meanwhile: Option<&[&str]>) {
     std::thread::scope(|scope| {
-        let write = |writer| (0..25).for_each(|n| drop(repo.change(&format!("write w{writer}-{n} is stored"))));
+        let write = |writer| {
+            (0..25).for_each(|n| drop(repo.change(&format!("write w{writer}-{n} is stored"))))
+        };
         let writers: Vec<_> = (0..8).map(|writer| scope.spawn(move || write(writer))).collect();
-        while let Some(args) = meanwhile.filter(|_| writers.iter().any(|writer| !writer.is_finished())) {
+        while let Some(args) =
+            meanwhile.filter(|_| writers.iter().any(|writer| !writer.is_finished()))
+        {
             // Git's own gc may give up when a ref moves under it; the writers must not.
             repo.run("git", args, "");
         }
@@ -41,7 +45,8 @@ fn a_reader_sees_every_ref_while_git_packs_them() {
     let repo = Repo::project();
     let tips = [repo.change("write port is 3000"), repo.change("write api owner ops")];
     for tip in tips.iter().cycle().take(12) {
-        let moves: String = (0..AGENTS).map(|n| format!("update refs/lore/agent/a{n} {tip}\n")).collect();
+        let moves: String =
+            (0..AGENTS).map(|n| format!("update refs/lore/agent/a{n} {tip}\n")).collect();
         repo.run("git", &["update-ref", "--stdin"], moves).success();
         std::thread::scope(|scope| {
             let packing = scope.spawn(|| repo.git(&["pack-refs", "--all", "--prune"]));
@@ -162,7 +167,12 @@ fn a_sync_that_is_killed_while_git_holds_a_lock_needs_no_repair() {
     second.sync();
     assert_eq!(second.read("locked"), "");
     assert_eq!(second.live(), ["api owner ops active", "port is 3000 active"]);
-    assert_eq!(second.run("find", &[".git/refs", "-name", "*.lock", "-o", "-name", "lore-fetch-*"], "").stdout, "");
+    assert_eq!(
+        second
+            .run("find", &[".git/refs", "-name", "*.lock", "-o", "-name", "lore-fetch-*"], "")
+            .stdout,
+        ""
+    );
 }
 
 #[test]
@@ -177,7 +187,8 @@ fn a_packed_ref_is_deleted_only_under_the_lock_on_packed_refs() {
     assert_eq!(repo.read(".git/packed-refs"), packed);
     std::fs::remove_file(repo.dir.join(".git/packed-refs.lock")).unwrap();
     repo.typed("doctor --fix").success();
-    let others: String = packed.split_inclusive('\n').filter(|line| !line.contains("gone")).collect();
+    let others: String =
+        packed.split_inclusive('\n').filter(|line| !line.contains("gone")).collect();
     assert_eq!(repo.read(".git/packed-refs"), others);
 }
 
@@ -223,7 +234,8 @@ fn fsck_finds_a_blob_that_does_not_match_its_id() {
 #[test]
 fn a_batch_that_is_compressed_in_several_runs_makes_one_pack_that_git_verifies() {
     let repo = Repo::project();
-    let notes: Vec<String> = (0..40).map(|n| format!("note {n} {}end", "of some length ".repeat(14_000))).collect();
+    let notes: Vec<String> =
+        (0..40).map(|n| format!("note {n} {}end", "of some length ".repeat(14_000))).collect();
     let line = |note: &String| serde_json::json!({"subject": &note[..7], "predicate": "says", "object": note});
     repo.write_batch(notes.iter().map(line)).success();
     repo.run("sh", &["-c", "git verify-pack .git/objects/pack/*.idx"], "").success();

@@ -22,8 +22,9 @@ fn edit(repo: &Repo, old: &str, new: &str) {
 /// The lines that differ from the last commit, without blank ones and comments.
 pub fn changed_lines(repo: &Repo) -> Vec<String> {
     let diff = repo.git(&words("diff -U0 HEAD -- .lore.md"));
-    let is_change =
-        |line: &&str| line.starts_with(['+', '-']) && line.len() > 1 && !line[1..].starts_with(['+', '-', '<']);
+    let is_change = |line: &&str| {
+        line.starts_with(['+', '-']) && line.len() > 1 && !line[1..].starts_with(['+', '-', '<'])
+    };
     diff.lines().filter(is_change).map(str::to_owned).collect()
 }
 
@@ -36,7 +37,8 @@ fn the_file_is_sorted_into_sections_and_the_same_everywhere() {
     repo.typed("ontology set owner one").success();
     repo.write("src/server.js", "const PORT = 4000;\n");
     let text = repo.typed("export -").success().stdout;
-    let outline: Vec<&str> = text.lines().filter(|line| !line.is_empty() && !line.starts_with("<!--")).collect();
+    let outline: Vec<&str> =
+        text.lines().filter(|line| !line.is_empty() && !line.starts_with("<!--")).collect();
     insta::assert_snapshot!(outline.join("\n"), @r"
     ## Long-term Knowledge
     ### Cardinality
@@ -56,7 +58,13 @@ fn the_file_is_sorted_into_sections_and_the_same_everywhere() {
     * **server**: 3000
     ");
     assert!(text.contains("<!-- git-lore: T1 observed; evidence: src/server.js -->"));
-    assert_eq!(repo.with_env("TZ", "Asia/Tokyo").with_env("LC_ALL", "tr_TR.UTF-8").typed("export -").stdout, text);
+    assert_eq!(
+        repo.with_env("TZ", "Asia/Tokyo")
+            .with_env("LC_ALL", "tr_TR.UTF-8")
+            .typed("export -")
+            .stdout,
+        text
+    );
     repo.typed("export").success();
     assert!(repo.json(&["import"])["commit"].is_null());
 }
@@ -116,7 +124,8 @@ fn prose_line_ends_and_formatting_are_respected() {
     repo.typed("export").success();
     let text = repo.read(".lore.md");
     assert!(
-        text.starts_with("# Notes\r\n") && text.contains("restart.\r\n\r\nAsk before changing these.\r\n"),
+        text.starts_with("# Notes\r\n")
+            && text.contains("restart.\r\n\r\nAsk before changing these.\r\n"),
         "{text}"
     );
     assert_eq!(text.matches('\n').count(), text.matches("\r\n").count());
@@ -125,10 +134,12 @@ fn prose_line_ends_and_formatting_are_respected() {
 #[test]
 fn a_file_shared_with_the_other_tool_keeps_its_markers_and_escaping() {
     let repo = Repo::project();
-    let header =
-        "<!-- Managed by lore (https://github.com/BYK/loreai) — manual edits are imported on next session. -->";
+    let header = "<!-- Managed by lore (https://github.com/BYK/loreai) — manual edits are imported on next session. -->";
     let marker = "<!-- lore:019e0000-0000-7000-8000-000000000001 -->";
-    repo.write(".lore.md", format!("{header}\n\n### Decision\n\n{marker}\n* **Cache**: See \\`cache\\_dir\\`.\n"));
+    repo.write(
+        ".lore.md",
+        format!("{header}\n\n### Decision\n\n{marker}\n* **Cache**: See \\`cache\\_dir\\`.\n"),
+    );
     repo.typed("import").success();
     repo.learn(&["Cache", "decision", "Use `tmp_dir`.\n\nAlways."]);
     repo.typed("export").success();
@@ -151,14 +162,19 @@ fn only_a_marked_section_of_an_instructions_file_is_written() {
     repo.typed("export --out AGENTS.md").success();
     let text = repo.read("AGENTS.md");
     assert!(
-        text.starts_with(own) && text.ends_with("<!-- git-lore:end -->\r\nClosing words") && text.contains("postgres"),
+        text.starts_with(own)
+            && text.ends_with("<!-- git-lore:end -->\r\nClosing words")
+            && text.contains("postgres"),
         "{text}"
     );
     assert_eq!(text.matches("git-lore:begin").count(), 1);
 
     repo.write("AGENTS.md", text.replace("postgres", "sqlite"));
     repo.refuses(&words("export --out AGENTS.md"), "memory has not got");
-    assert_eq!(repo.ask("import AGENTS.md", "object state"), ["sqlite active", "postgres superseded"]);
+    assert_eq!(
+        repo.ask("import AGENTS.md", "object state"),
+        ["sqlite active", "postgres superseded"]
+    );
 }
 
 type Edits<'a> = &'a [(&'a str, &'a str)];
@@ -205,8 +221,10 @@ fn git_merges_the_file_by_entry() {
 
 #[test]
 fn the_merge_conflicts_only_on_an_entry_that_both_sides_changed() {
-    let (repo, code) =
-        merge_branches(&[("It survives", "It outlives")], &[("It survives", "It forgets"), ("* **server**: 3000", "")]);
+    let (repo, code) = merge_branches(
+        &[("It survives", "It outlives")],
+        &[("It survives", "It forgets"), ("* **server**: 3000", "")],
+    );
     let text = repo.read(".lore.md");
     assert_eq!((code, text.matches("<<<<<<<").count()), (1, 1), "{text}");
     assert!(

@@ -31,7 +31,11 @@ fn briefed_session() -> (Repo, [String; 4]) {
         .user("Is the logo teal, never blue?");
     let agent = in_session(&repo);
     agent
-        .run("git-lore", &["hook"], json!({"hook_event_name": "SessionStart", "session_id": "s1"}).to_string())
+        .run(
+            "git-lore",
+            &["hook"],
+            json!({"hook_event_name": "SessionStart", "session_id": "s1"}).to_string(),
+        )
         .success();
     agent.lore(&["verify", &ids[2], "--contradicted"]).success();
     asked
@@ -48,9 +52,13 @@ fn each_read_records_what_it_delivered_or_why_not() {
     let repo = Repo::project();
     let last = |command: &str| {
         in_session(&repo).typed(command).success();
-        serde_json::from_str::<Value>(repo.read(".git/lore/reads.jsonl").lines().last().unwrap()).unwrap()
+        serde_json::from_str::<Value>(repo.read(".git/lore/reads.jsonl").lines().last().unwrap())
+            .unwrap()
     };
-    assert_eq!([&last("search port")["why_none"], &last("context")["why_none"]], ["empty memory"; 2]);
+    assert_eq!(
+        [&last("search port")["why_none"], &last("context")["why_none"]],
+        ["empty memory"; 2]
+    );
     let id = repo.teach("server port 3000 --file src/server.js:1-1");
     assert_eq!(
         columns(&json!([last("search port")]), "session claims forms characters"),
@@ -70,8 +78,15 @@ fn each_read_records_what_it_delivered_or_why_not() {
 fn a_person_sees_which_claims_were_used_and_contradicted() {
     let (repo, ids) = briefed_session();
     let figures = repo.json(&["stats"])["sessions"].take();
-    let of =
-        |id: &String| figures["claims"].as_array().unwrap().iter().find(|claim| claim["id"] == *id).unwrap().clone();
+    let of = |id: &String| {
+        figures["claims"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|claim| claim["id"] == *id)
+            .unwrap()
+            .clone()
+    };
     assert_eq!(
         columns(&ids.iter().map(of).collect(), "delivered used contradicted"),
         ["1 1 0", "1 1 0", "1 0 1", "1 0 0"]
@@ -87,11 +102,22 @@ fn no_figure_reaches_an_agent() {
     let agent = in_session(&repo);
     let everything = || {
         let mut client = Client::new(&repo);
-        let commands = ["context", "search port", "list", "status", "wanted", "sessions list", "sessions show s1"];
+        let commands = [
+            "context",
+            "search port",
+            "list",
+            "status",
+            "wanted",
+            "sessions list",
+            "sessions show s1",
+        ];
         let start = json!({"hook_event_name": "SessionStart", "session_id": "s2"}).to_string();
         (
             commands.map(|command| {
-                [agent.typed(command).to_string(), agent.typed(&format!("--json {command}")).to_string()]
+                [
+                    agent.typed(command).to_string(),
+                    agent.typed(&format!("--json {command}")).to_string(),
+                ]
             }),
             agent.run("git-lore", &["hook"], start).stdout,
             client.call("memory_context", json!({})),
@@ -103,7 +129,10 @@ fn no_figure_reaches_an_agent() {
         )
     };
     let assessed = everything();
-    assert!(agent.json(&["stats"]).get("sessions").is_none() && !agent.typed("stats").stdout.contains("used"));
+    assert!(
+        agent.json(&["stats"]).get("sessions").is_none()
+            && !agent.typed("stats").stdout.contains("used")
+    );
     let store = rusqlite::Connection::open(repo.session_store().join("sessions.db")).unwrap();
     assert_eq!(store.execute("DELETE FROM assessments", []).unwrap(), 1);
     assert_eq!(everything(), assessed);
@@ -128,11 +157,17 @@ fn an_empty_search_that_the_code_answered_is_wanted_until_memory_does() {
         .save();
     repo.sessions("index");
     let misses = repo.json(&["wanted"])["misses"].take();
-    assert_eq!(columns(&misses, "query files session_id"), [r#"retry backoff ["src/retry.js","src/server.js"] s1"#]);
+    assert_eq!(
+        columns(&misses, "query files session_id"),
+        [r#"retry backoff ["src/retry.js","src/server.js"] s1"#]
+    );
     let turn = misses[0]["message_id"].as_str().unwrap();
     assert!(repo.typed(&format!("sessions get {turn}")).stdout.contains("git lore search"));
     assert!(repo.typed("wanted").stdout.contains(&format!("sessions context {turn}")));
-    assert_eq!(columns(&json!([repo.json(&["stats"])["sessions"]]), "empty_searches missed"), ["2 1"]);
+    assert_eq!(
+        columns(&json!([repo.json(&["stats"])["sessions"]]), "empty_searches missed"),
+        ["2 1"]
+    );
     repo.teach("retry backoff doubles");
     assert_eq!(repo.json(&["wanted"])["misses"], json!([]));
 }
@@ -143,9 +178,12 @@ fn blame_names_the_turn_that_wrote_a_claim() {
     in_session(&repo).teach("server port 3000");
     in_session(&repo).teach("admin port 8080");
     // This server is not told its session.
-    Client::new(&repo).call("memory_write", json!({"subject": "queue", "predicate": "is", "object": "kafka"}));
-    let turn =
-        |subject: &str| repo.json(&["blame", subject, "--all-agents"])["claims"][0]["events"][0]["message_id"].take();
+    Client::new(&repo)
+        .call("memory_write", json!({"subject": "queue", "predicate": "is", "object": "kafka"}));
+    let turn = |subject: &str| {
+        repo.json(&["blame", subject, "--all-agents"])["claims"][0]["events"][0]["message_id"]
+            .take()
+    };
     assert_eq!(turn("server"), Value::Null);
     Transcript::new(&repo, "s1")
         .tool("Bash", shell("git lore search server 3000"), "")
@@ -156,10 +194,16 @@ fn blame_names_the_turn_that_wrote_a_claim() {
         .tool("mcp__lore__memory_write", json!({"subject": "queue", "object": "kafka"}), "{}")
         .save();
     repo.sessions("index");
-    for (subject, said) in [("server", "write server"), ("admin", "write admin"), ("queue", "object: kafka")] {
+    for (subject, said) in
+        [("server", "write server"), ("admin", "write admin"), ("queue", "object: kafka")]
+    {
         let id = turn(subject).as_str().unwrap().to_owned();
         assert!(repo.typed(&format!("sessions get {id}")).stdout.contains(said), "{subject}");
-        assert!(repo.lore(&["blame", subject, "--all-agents"]).stdout.contains(&format!("sessions context {id}")));
+        assert!(
+            repo.lore(&["blame", subject, "--all-agents"])
+                .stdout
+                .contains(&format!("sessions context {id}"))
+        );
     }
 }
 
@@ -169,7 +213,8 @@ fn a_miss_is_seen_through_scripts_other_folders_and_parallel_searches() {
     for query in ["kafka", "redis"] {
         in_session(&repo).lore(&["search", query]).success();
     }
-    let script = |command: &str| json!(format!("await tools.exec_command({{cmd: {}}})", json!(command)));
+    let script =
+        |command: &str| json!(format!("await tools.exec_command({{cmd: {}}})", json!(command)));
     let mut transcript = Transcript::new(&repo, "s1")
         .at(Timestamp::now() - SignedDuration::from_secs(3))
         .tool("exec", script("git lore search kafka"), "")
@@ -197,7 +242,10 @@ fn forgetting_a_session_takes_its_searches_out_of_the_log_and_no_others() {
     // A server that is not told its session logs under a name of its own.
     Client::new(&repo).call("memory_search", json!({"query": "kafka"}));
     repo.lore(&["search", "redis"]).success();
-    Transcript::new(&repo, "s1").at(Timestamp::now()).tool("memory_search", json!({"query": "kafka"}), "{}").save();
+    Transcript::new(&repo, "s1")
+        .at(Timestamp::now())
+        .tool("memory_search", json!({"query": "kafka"}), "{}")
+        .save();
     repo.sessions("index");
     repo.sessions("forget s1");
     let wanted = repo.typed("wanted").stdout;

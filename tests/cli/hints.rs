@@ -19,7 +19,9 @@ fn every_kind_of_command_leads_from_a_damaged_ref_to_its_repair() {
     let repo = Repo::project();
     repo.teach("server port 3000");
     let code = repo.git(&words("rev-parse HEAD"));
-    for (command, content) in [("list", ""), ("write a b c", "garbage"), ("status", &code), ("log", &"1".repeat(40))] {
+    for (command, content) in
+        [("list", ""), ("write a b c", "garbage"), ("status", &code), ("log", &"1".repeat(40))]
+    {
         repo.write(".git/refs/lore/main", content);
         follow(&repo, &repo.typed(command).exits(1), "doctor");
         assert_eq!(repo.live(), ["server port 3000 active"]);
@@ -30,7 +32,9 @@ fn every_kind_of_command_leads_from_a_damaged_ref_to_its_repair() {
 fn advice_about_the_global_store_acts_on_it() {
     let repo = Repo::project();
     repo.teach("--global editor is vim");
-    for (command, code) in [("--global list", 1), ("--global fsck", 1), ("search editor", 0), ("context", 0)] {
+    for (command, code) in
+        [("--global list", 1), ("--global fsck", 1), ("search editor", 0), ("context", 0)]
+    {
         repo.home().write(".local/share/git-lore/global.git/refs/lore/main", "");
         follow(&repo, &repo.typed(command).exits(code), "--global doctor");
         assert_eq!(repo.ask("search editor", "object"), ["vim"]);
@@ -96,8 +100,7 @@ fn a_damaged_copy_of_the_exported_file_can_be_dropped() {
 fn a_damaged_session_store_can_be_started_anew() {
     let repo = Repo::project();
     let push = |text: &str| {
-        let session =
-            serde_json::json!({"source": "mine", "session_id": "one", "messages": [{"role": "user", "text": text}]});
+        let session = serde_json::json!({"source": "mine", "session_id": "one", "messages": [{"role": "user", "text": text}]});
         repo.run("git-lore", &words("sessions push"), session.to_string()).success();
     };
     push("walrus");

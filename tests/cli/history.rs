@@ -30,7 +30,11 @@ fn blame_tells_who_taught_what_and_gives_the_commit_to_revert() {
     ");
     let id = &repo.ask("list", "id")[0];
     for target in [&id[..8], "src/server.js", "src"] {
-        assert_eq!(repo.ask(&format!("blame {target}"), "object freshness"), ["3000 fresh"], "{target}");
+        assert_eq!(
+            repo.ask(&format!("blame {target}"), "object freshness"),
+            ["3000 fresh"],
+            "{target}"
+        );
     }
     let events = &repo.json(&["blame", id])["claims"][0]["events"];
     assert_eq!(columns(events, "kind session branch"), ["observed alice main"]);
@@ -41,7 +45,8 @@ fn blame_tells_who_taught_what_and_gives_the_commit_to_revert() {
 #[test]
 fn log_draws_merges_and_picks_out_a_session() {
     let repo = replaced_port();
-    let unpromoted = repo.as_agent("bob").with_env("CODEX_THREAD_ID", "run-1").change("write api owner ops");
+    let unpromoted =
+        repo.as_agent("bob").with_env("CODEX_THREAD_ID", "run-1").change("write api owner ops");
     insta::assert_snapshot!(repo.typed("log --graph"), @r"
     *   3813f5b981 (main) 2026-01-01 Dev: Promote agent alice
     |\
@@ -52,7 +57,10 @@ fn log_draws_merges_and_picks_out_a_session() {
     ");
     let logged = |line: &str, fields: &str| columns(&repo.json(&words(line))["commits"], fields);
     assert_eq!(logged("log", "commit").join("\n"), repo.git(&["rev-list", "refs/lore/main"]));
-    assert_eq!(logged("log --session run-1", "commit agent client"), [format!("{unpromoted} bob codex")]);
+    assert_eq!(
+        logged("log --session run-1", "commit agent client"),
+        [format!("{unpromoted} bob codex")]
+    );
     assert!(repo.git(&["log", "-p", "refs/lore/main"]).contains("+object = \"3000\""));
 }
 
@@ -79,7 +87,11 @@ fn reads_go_back_by_revision_or_by_date() {
     }
     for read in ["list", "search port", "blame port"] {
         for scope in ["--rev main~1", "--as-of 2026-02-15"] {
-            assert_eq!(repo.ask(&format!("{read} {scope}"), "object state"), ["1 active"], "{read} {scope}");
+            assert_eq!(
+                repo.ask(&format!("{read} {scope}"), "object state"),
+                ["1 active"],
+                "{read} {scope}"
+            );
         }
     }
     assert_eq!(repo.ask("list --as-of 2026-03-02", "object"), ["2"]);
@@ -94,7 +106,10 @@ fn a_commit_reverts_and_so_does_its_revert() {
     repo.teach("api owner ops");
     for port in [1, 2, 1] {
         last = repo.change(&format!("revert {last}"));
-        assert_eq!(repo.live(), ["api owner ops active".to_owned(), format!("port is {port} active")]);
+        assert_eq!(
+            repo.live(),
+            ["api owner ops active".to_owned(), format!("port is {port} active")]
+        );
     }
 }
 

@@ -27,7 +27,11 @@ fn ask(repo: &Repo, args: &[&str], payload: impl ToString) -> Value {
 #[track_caller]
 fn told(repo: &Repo, harness: &str, payload: Value) -> String {
     let answer = ask(repo, &[harness], payload);
-    let field = if harness == "cursor" { "/additional_context" } else { "/hookSpecificOutput/additionalContext" };
+    let field = if harness == "cursor" {
+        "/additional_context"
+    } else {
+        "/hookSpecificOutput/additionalContext"
+    };
     answer.pointer(field).and_then(Value::as_str).unwrap_or_default().to_owned()
 }
 
@@ -45,44 +49,80 @@ fn each_harness_is_known_by_its_payload_and_briefed_in_its_shape_as_its_own_agen
     let nested = &["hookSpecificOutput"][..];
     let cases = [
         ("claude-code", start("startup"), nested),
-        ("codex", json!({"hook_event_name": "SessionStart", "model": "m", "transcript_path": null}), nested),
+        (
+            "codex",
+            json!({"hook_event_name": "SessionStart", "model": "m", "transcript_path": null}),
+            nested,
+        ),
         (
             "gemini",
             json!({"hook_event_name": "SessionStart", "timestamp": "t", "transcript_path": "/h/.gemini/t"}),
             nested,
         ),
-        ("cursor", json!({"hook_event_name": "sessionStart", "cursor_version": "3"}), &["additional_context"]),
-        ("vscode", json!({"sessionId": "s", "source": "new"}), &["hookSpecificOutput", "additionalContext"]),
+        (
+            "cursor",
+            json!({"hook_event_name": "sessionStart", "cursor_version": "3"}),
+            &["additional_context"],
+        ),
+        (
+            "vscode",
+            json!({"sessionId": "s", "source": "new"}),
+            &["hookSpecificOutput", "additionalContext"],
+        ),
     ];
     for (name, ..) in &cases {
-        repo.as_agent(name).learn(&[&format!("seen-by-{name}"), "admin", "8080", "--file", "src/server.js:2-2"]);
+        repo.as_agent(name).learn(&[
+            &format!("seen-by-{name}"),
+            "admin",
+            "8080",
+            "--file",
+            "src/server.js:2-2",
+        ]);
     }
     for (name, payload, fields) in cases {
         let answer = ask(&repo, &[], payload);
         assert_eq!(answer.as_object().unwrap().keys().collect::<Vec<_>>(), fields, "{name}");
         let text = answer.to_string();
-        assert!(text.contains("3000") && text.contains(&format!("seen-by-{name}")), "{name}: {text}");
+        assert!(
+            text.contains("3000") && text.contains(&format!("seen-by-{name}")),
+            "{name}: {text}"
+        );
         assert_eq!(text.contains("seen-by-codex"), name == "codex");
     }
-    assert!(told(&repo.as_agent("codex"), "claude-code", start("startup")).contains("seen-by-codex"));
+    assert!(
+        told(&repo.as_agent("codex"), "claude-code", start("startup")).contains("seen-by-codex")
+    );
 }
 
 #[test]
 fn a_large_memory_fits_the_budgets() {
     let repo = project();
     let note = |n| json!({"subject": format!("Note {n}"), "predicate": "gotcha", "object": "word ".repeat(200), "files": [SERVER]});
-    repo.run("git-lore", &["write", "--batch"], (0..60).map(|n| format!("{}\n", note(n))).collect::<String>())
-        .success();
+    repo.run(
+        "git-lore",
+        &["write", "--batch"],
+        (0..60).map(|n| format!("{}\n", note(n))).collect::<String>(),
+    )
+    .success();
     let briefing = told(&repo, "cursor", start("compact"));
-    assert!((2000..=8000).contains(&briefing.chars().count()) && briefing.contains("just compacted"), "{briefing}");
-    let claims = told(&repo, "claude-code", tool("PreToolUse", "Edit", json!({"file_path": SERVER})));
-    assert!(claims.len() < 3200 && claims.ends_with("more: `git lore blame src/server.js`"), "{claims}");
+    assert!(
+        (2000..=8000).contains(&briefing.chars().count()) && briefing.contains("just compacted"),
+        "{briefing}"
+    );
+    let claims =
+        told(&repo, "claude-code", tool("PreToolUse", "Edit", json!({"file_path": SERVER})));
+    assert!(
+        claims.len() < 3200 && claims.ends_with("more: `git lore blame src/server.js`"),
+        "{claims}"
+    );
 }
 
 #[test]
 fn claims_come_once_before_an_edit_and_once_more_when_it_breaks_them() {
     let patch = "*** Begin Patch\n*** Update File: src/server.js\n@@\n-a\n+b\n*** End Patch";
-    for (harness, name) in [("claude-code", "Edit"), ("codex", "apply_patch"), ("vscode", "replace_string_in_file")] {
+    for (harness, name) in
+        [("claude-code", "Edit"), ("codex", "apply_patch"), ("vscode", "replace_string_in_file")]
+    {
         let repo = project();
         repo.learn(&["admin", "port", "8080", "--file", "src/server.js:2-2"]);
         let input = match harness {
@@ -90,14 +130,22 @@ fn claims_come_once_before_an_edit_and_once_more_when_it_breaks_them() {
             "vscode" => json!({"filePath": SERVER}),
             _ => json!({"file_path": repo.dir.join(SERVER)}),
         };
-        let (before, after) = (tool("PreToolUse", name, input.clone()), tool("PostToolUse", name, input));
-        assert!(told(&repo, harness, before.clone()).contains("lines 1-1] server port: 3000"), "{harness}");
+        let (before, after) =
+            (tool("PreToolUse", name, input.clone()), tool("PostToolUse", name, input));
+        assert!(
+            told(&repo, harness, before.clone()).contains("lines 1-1] server port: 3000"),
+            "{harness}"
+        );
         assert_eq!(ask(&repo, &[harness], &before), json!({}));
         assert_eq!(ask(&repo, &[harness], &after), json!({}));
 
         move_port(&repo);
         let warning = told(&repo, harness, after.clone());
-        assert!(warning.contains("made 1 claim stale") && warning.contains("3000") && !warning.contains("8080"));
+        assert!(
+            warning.contains("made 1 claim stale")
+                && warning.contains("3000")
+                && !warning.contains("8080")
+        );
         assert_eq!(ask(&repo, &[harness], &after), json!({}));
 
         let mut next_session = before;
@@ -112,7 +160,10 @@ fn paths_start_at_the_directory_that_the_payload_names() {
     let mut payload = tool("PreToolUse", "Write", json!({"file_path": "server.js"}));
     payload["cwd"] = json!(repo.dir.join("src"));
     assert!(told(&repo.world.dir("elsewhere"), "claude-code", payload).contains("3000"));
-    assert_eq!(ask(&repo, &[], tool("PreToolUse", "Write", json!({"file_path": "../outside"}))), json!({}));
+    assert_eq!(
+        ask(&repo, &[], tool("PreToolUse", "Write", json!({"file_path": "../outside"}))),
+        json!({})
+    );
 }
 
 #[test]
@@ -124,7 +175,8 @@ fn without_events_of_their_own_claims_come_with_a_read_and_the_briefing_with_the
         let repo = project();
         let call = |name| told(&repo, harness, tool(after, name, json!({"file_path": SERVER})));
         assert!(call(read).contains("3000"));
-        let reminder = ask(&repo, &[harness], json!({"hook_event_name": compact, "session_id": "s1"}));
+        let reminder =
+            ask(&repo, &[harness], json!({"hook_event_name": compact, "session_id": "s1"}));
         assert!(reminder.to_string().contains("memory_write"));
         assert!(call(read).contains("just compacted"));
         assert_eq!(call(read), "");
@@ -138,18 +190,27 @@ fn a_growing_transcript_brings_a_reminder_to_save() {
     let repo = project();
     let mut payload = tool("PostToolUse", "Write", json!({"file_path": "new.txt"}));
     payload["transcript_path"] = json!(repo.dir.join("transcript"));
-    for (size, is_reminded) in [(1000, false), (600_000, true), (700_000, false), (1_200_000, true)] {
+    for (size, is_reminded) in [(1000, false), (600_000, true), (700_000, false), (1_200_000, true)]
+    {
         repo.write("transcript", vec![b'x'; size]);
-        assert_eq!(told(&repo, "claude-code", payload.clone()).contains("compaction"), is_reminded, "at {size}");
+        assert_eq!(
+            told(&repo, "claude-code", payload.clone()).contains("compaction"),
+            is_reminded,
+            "at {size}"
+        );
     }
 }
 
 #[test]
 fn cursor_hears_the_briefing_once_though_it_runs_the_hooks_of_claude_code() {
     let repo = project();
-    let payload = json!({"hook_event_name": "sessionStart", "cursor_version": "3", "conversation_id": "c"});
+    let payload =
+        json!({"hook_event_name": "sessionStart", "cursor_version": "3", "conversation_id": "c"});
     assert!(ask(&repo, &["claude-code"], &payload)["additional_context"].is_string());
-    repo.write(".cursor/hooks.json", r#"{"hooks": {"sessionStart": [{"command": "git lore hook cursor"}]}}"#);
+    repo.write(
+        ".cursor/hooks.json",
+        r#"{"hooks": {"sessionStart": [{"command": "git lore hook cursor"}]}}"#,
+    );
     assert_eq!(ask(&repo, &["claude-code"], &payload), json!({}));
     assert!(told(&repo, "cursor", payload).contains("3000"));
 }
@@ -158,11 +219,23 @@ fn cursor_hears_the_briefing_once_though_it_runs_the_hooks_of_claude_code() {
 fn whatever_goes_wrong_it_exits_0_and_says_why() {
     let repo = project();
     for payload in ["", "[]", "{", "not json", &"[".repeat(10_000)] {
-        assert!(ask(&repo, &[], payload)["systemMessage"].as_str().unwrap().contains("the payload on stdin"));
+        assert!(
+            ask(&repo, &[], payload)["systemMessage"]
+                .as_str()
+                .unwrap()
+                .contains("the payload on stdin")
+        );
     }
     assert_eq!(ask(&repo, &[], json!({"hook_event_name": "Stop", "cwd": 7})), json!({}));
-    assert!(ask(&repo, &["--unknown", "words"], format!("\u{feff}{}", start("startup"))).to_string().contains("3000"));
-    assert!(told(&World::new().dir("plain"), "codex", start("startup")).contains("not in a git repository"));
+    assert!(
+        ask(&repo, &["--unknown", "words"], format!("\u{feff}{}", start("startup")))
+            .to_string()
+            .contains("3000")
+    );
+    assert!(
+        told(&World::new().dir("plain"), "codex", start("startup"))
+            .contains("not in a git repository")
+    );
     assert!(repo.typed("-C gone hook").success().stderr.contains("gone"));
     repo.write(".git/refs/lore/main", format!("{}\n", "1".repeat(40)));
     assert!(told(&repo, "codex", start("startup")).starts_with("git lore could not answer"));
@@ -176,7 +249,10 @@ fn a_fresh_clone_is_answered_while_its_remote_still_hangs() {
     origin.git(&["clone", "-q", ".", "../clone"]);
     let clone = origin.in_dir("../clone");
     let gate = clone.dir.join("gate");
-    let wait = format!("for i in $(seq 300); do test -e {} && break; sleep 0.1; done; git-upload-pack", gate.display());
+    let wait = format!(
+        "for i in $(seq 300); do test -e {} && break; sleep 0.1; done; git-upload-pack",
+        gate.display()
+    );
     clone.git(&["config", "remote.origin.uploadpack", &wait]);
 
     assert!(told(&clone, "claude-code", start("startup")).contains("being fetched"));
@@ -201,7 +277,8 @@ fn each_harness_process_keeps_its_own_latest_session() {
         repo.run("sh", &["-c", sessions], "").success();
     }
     let links = std::fs::read_dir(repo.dir.join(".git/lore/session-links")).unwrap();
-    let mut sessions: Vec<_> = links.map(|link| std::fs::read_to_string(link.unwrap().path()).unwrap()).collect();
+    let mut sessions: Vec<_> =
+        links.map(|link| std::fs::read_to_string(link.unwrap().path()).unwrap()).collect();
     sessions.sort();
     assert_eq!(sessions, ["a2", "b1"]);
 }

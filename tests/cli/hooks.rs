@@ -27,7 +27,9 @@ fn push_carries_memory_and_the_next_command_merges_what_pull_brought() {
     assert_eq!([team.remote.tip("main"), team.remote.tip(MAIN)], [ann.tip("HEAD"), ann.tip(MAIN)]);
     assert_eq!(ann.json(&["status"])["unpushed"], 0);
     team.dev.plain("pull -q");
-    team.while_unreachable(|| team.dev.typed("list").success().notes("merged what git fetched from origin"));
+    team.while_unreachable(|| {
+        team.dev.typed("list").success().notes("merged what git fetched from origin")
+    });
     assert_eq!(team.dev.live(), ["api owner ops active", DB, PORT]);
     assert_eq!(team.dev.typed("list").stderr, "");
 }
@@ -51,8 +53,11 @@ fn the_users_hook_keeps_its_input_arguments_name_and_veto() {
         let before = team.remote.all_refs();
         ann.try_plain("push").exits(1);
         assert_eq!(team.remote.all_refs(), before);
-        let seen =
-            format!("pre-push origin refs/heads/main {} refs/heads/main {}\n", ann.tip("HEAD"), ann.tip("origin/main"));
+        let seen = format!(
+            "pre-push origin refs/heads/main {} refs/heads/main {}\n",
+            ann.tip("HEAD"),
+            ann.tip("origin/main")
+        );
         ann.write(".git/allowed", "");
         ann.plain("push -q");
         assert_eq!(ann.read(".git/seen"), seen.repeat(2));
@@ -83,7 +88,8 @@ fn the_users_hook_keeps_its_exit_code_and_deinit_restores_its_bytes() {
 #[test]
 fn a_users_hook_that_looks_for_its_own_file_still_runs() {
     let guarded = "#!/usr/bin/env bash\nif [[ ${BASH_SOURCE[0]} == \"$0\" ]]; then basename vetoed >&2; exit 1; fi\n";
-    let linked = "#!/bin/sh\ncat \"$(dirname \"$(readlink -f \"$0\")\")/$(basename verdict)\" >&2; exit 1\n";
+    let linked =
+        "#!/bin/sh\ncat \"$(dirname \"$(readlink -f \"$0\")\")/$(basename verdict)\" >&2; exit 1\n";
     for script in [guarded, linked] {
         let (_team, ann) = ready_to_push(|ann| {
             ann.script("tools/check", "");
@@ -111,8 +117,16 @@ fn the_hook_runs_once_and_sends_nothing_when_there_is_nothing_new() {
 fn a_memory_failure_leaves_the_code_push_alone() {
     type Mishap = fn(&Team, &Repo);
     let mishaps: [(Mishap, &str); 4] = [
-        (|team, _| team.remote.script("hooks/update", "test $1 = refs/heads/main || ! echo heads only"), "heads only"),
-        (|_, ann| drop(ann.plain("config lore.remote ../gone.git")), "does not appear to be a git repository"),
+        (
+            |team, _| {
+                team.remote.script("hooks/update", "test $1 = refs/heads/main || ! echo heads only")
+            },
+            "heads only",
+        ),
+        (
+            |_, ann| drop(ann.plain("config lore.remote ../gone.git")),
+            "does not appear to be a git repository",
+        ),
         (|_, ann| drop(ann.plain("update-ref refs/lore/main HEAD")), "does not hold memory"),
         (
             |team, ann| {
@@ -159,7 +173,10 @@ fn a_push_that_carries_memory_itself_succeeds() {
     for line in ["push origin main refs/lore/main", "push --mirror"] {
         let (team, ann) = ready_to_push(|_| {});
         ann.plain(line);
-        assert_eq!([team.remote.tip("main"), team.remote.tip(MAIN)], [ann.tip("HEAD"), ann.tip(MAIN)]);
+        assert_eq!(
+            [team.remote.tip("main"), team.remote.tip(MAIN)],
+            [ann.tip("HEAD"), ann.tip(MAIN)]
+        );
     }
 }
 
@@ -167,7 +184,10 @@ fn a_push_that_carries_memory_itself_succeeds() {
 fn a_push_of_all_branches_succeeds_when_memory_is_on_one() {
     let (team, ann) = ready_to_push(|ann| drop(ann.plain("config lore.remoteRef lore")));
     ann.plain("push -q --all");
-    assert_eq!([team.remote.tip("main"), team.remote.tip("lore")], [ann.tip("HEAD"), ann.tip(MAIN)]);
+    assert_eq!(
+        [team.remote.tip("main"), team.remote.tip("lore")],
+        [ann.tip("HEAD"), ann.tip(MAIN)]
+    );
 }
 
 /// What a hook manager does at each install: it writes the ignored folder anew.
@@ -197,8 +217,10 @@ fn the_line_offered_for_a_hook_manager_outlasts_reinstalls_and_is_silent_without
     }
 
     let path = std::env::var_os("PATH").unwrap();
-    let without_binary = std::env::split_paths(&path).filter(|directory| !directory.join("git-lore").exists());
-    let teammate = ann.with_env("PATH", std::env::join_paths(without_binary).unwrap().to_str().unwrap());
+    let without_binary =
+        std::env::split_paths(&path).filter(|directory| !directory.join("git-lore").exists());
+    let teammate =
+        ann.with_env("PATH", std::env::join_paths(without_binary).unwrap().to_str().unwrap());
     ann.teach("db is postgres");
     ann.commit_all("Work");
     assert_eq!(teammate.try_plain("push -q").to_string(), "");

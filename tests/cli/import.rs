@@ -74,7 +74,10 @@ fn append(repo: &Repo, text: &str) {
 
 fn delete(repo: &Repo, title: &str) {
     let text = repo.read(FILE);
-    repo.write(FILE, text.split("\n\n").filter(|block| !block.contains(title)).collect::<Vec<_>>().join("\n\n"));
+    repo.write(
+        FILE,
+        text.split("\n\n").filter(|block| !block.contains(title)).collect::<Vec<_>>().join("\n\n"),
+    );
 }
 
 #[track_caller]
@@ -105,7 +108,11 @@ fn last_event(repo: &Repo, target: &str, kind: &str) -> Value {
 }
 
 fn id_of(repo: &Repo, object: &str) -> String {
-    repo.ask("list", "id object").iter().find(|row| row.ends_with(object)).map(|row| words(row)[0].into()).unwrap()
+    repo.ask("list", "id object")
+        .iter()
+        .find(|row| row.ends_with(object))
+        .map(|row| words(row)[0].into())
+        .unwrap()
 }
 
 #[test]
@@ -113,7 +120,10 @@ fn a_new_bullet_becomes_a_t2_claim() {
     in_every_state(|repo, save| {
         append(repo, &format!("* **Bare**: One.\n\n<!-- lore:{MARKER} -->\n* **Marked**: Two."));
         save();
-        assert_imports(repo, &["Bare gotcha One. active", CACHE, "Marked gotcha Two. active", RETRIES]);
+        assert_imports(
+            repo,
+            &["Bare gotcha One. active", CACHE, "Marked gotcha Two. active", RETRIES],
+        );
         assert_eq!(last_event(repo, "Bare", "observed")["tier"], 2);
         assert_eq!(last_event(repo, "Marked", "observed")["tier"], 2);
         repo.typed("export").success();
@@ -183,9 +193,10 @@ fn blame_credits_the_files_author_and_commit() {
             repo.git(&words("merge -q --no-ff --no-edit topic"));
         }
         assert_imports(&repo, &[EDITED]);
-        for event in
-            [last_event(&repo, &id_of(&repo, "memory."), "observed"), last_event(&repo, "Retries", "retracted")]
-        {
+        for event in [
+            last_event(&repo, &id_of(&repo, "memory."), "observed"),
+            last_event(&repo, "Retries", "retracted"),
+        ] {
             assert!(event["author"].as_str().unwrap().starts_with("Reviewer"), "{event}");
             assert_eq!(event["code_commit"], commit);
         }
@@ -229,7 +240,10 @@ fn discarding_an_export_retracts_nothing() {
     repo.git(&["checkout", FILE]);
     assert_import_is_idle(&repo);
     edit(&repo, "three", "four");
-    assert_imports(&repo, &[EDITED, "Queue pattern Drains. active", "Retries gotcha Stop at four. active"]);
+    assert_imports(
+        &repo,
+        &[EDITED, "Queue pattern Drains. active", "Retries gotcha Stop at four. active"],
+    );
 }
 
 #[test]
@@ -243,7 +257,10 @@ fn the_only_new_entry_is_retracted_by_deleting_it_but_not_by_git() {
             None => delete(&repo, "**Queue**"),
         }
         repo.in_dir("src").typed("import").success();
-        assert_eq!(repo.ask("blame Queue", "state"), [if undo.is_some() { "active" } else { "retracted" }]);
+        assert_eq!(
+            repo.ask("blame Queue", "state"),
+            [if undo.is_some() { "active" } else { "retracted" }]
+        );
     }
 }
 
@@ -266,7 +283,10 @@ fn an_edit_to_what_memory_also_changed_is_a_conflict() {
         save();
         let output = repo.typed("import");
         assert!(output.to_string().to_lowercase().contains("conflict"), "{output}");
-        let rivals = ["Cache decision Lives in Redis. contested", "Cache decision Lives in memory. contested"];
+        let rivals = [
+            "Cache decision Lives in Redis. contested",
+            "Cache decision Lives in memory. contested",
+        ];
         assert_live(repo, &[rivals[0], rivals[1], RETRIES]);
         assert_import_is_idle(repo);
     });
@@ -276,7 +296,9 @@ fn an_edit_to_what_memory_also_changed_is_a_conflict() {
 fn reformatting_changes_no_claim() {
     let repo = project();
     let clean = repo.read(FILE);
-    let upper = |line: &str| if line.starts_with("<!-- lore:") { line.to_uppercase() } else { line.to_owned() };
+    let upper = |line: &str| {
+        if line.starts_with("<!-- lore:") { line.to_uppercase() } else { line.to_owned() }
+    };
     let forms: [Vec<u8>; 9] = [
         clean.replace("-->\n* ", "-->\n\n- ").into(),
         clean.replace("on disk", "on\n  disk").replace("at three", "at\nthree").into(),
@@ -302,8 +324,11 @@ fn reformatting_changes_no_claim() {
 
 #[test]
 fn conflict_markers_and_a_repeated_marker_change_nothing() {
-    let twice = format!("<!-- lore:{MARKER} -->\n* **A**: One.\n<!-- lore:{MARKER} -->\n* **A**: Two.");
-    for (text, offset) in [("<<<<<<< HEAD\n* **A**: One.\n=======\n* **A**: Two.\n>>>>>>> topic", 2), (&twice, 5)] {
+    let twice =
+        format!("<!-- lore:{MARKER} -->\n* **A**: One.\n<!-- lore:{MARKER} -->\n* **A**: Two.");
+    for (text, offset) in
+        [("<<<<<<< HEAD\n* **A**: One.\n=======\n* **A**: Two.\n>>>>>>> topic", 2), (&twice, 5)]
+    {
         in_every_state(|repo, save| {
             let line = repo.read(FILE).lines().count() + offset;
             append(repo, text);
@@ -323,7 +348,10 @@ fn a_file_that_is_gone_or_empty_retracts_only_by_force() {
             }
             save();
             let refusal = repo.refuses(&["import"], "\"Cache\"");
-            assert!(refusal.stderr.contains("\"Retries\"") && refusal.stderr.contains("--force"), "{refusal}");
+            assert!(
+                refusal.stderr.contains("\"Retries\"") && refusal.stderr.contains("--force"),
+                "{refusal}"
+            );
             repo.typed("import --force").success();
             assert_live(repo, &[]);
         });
@@ -335,8 +363,11 @@ fn losing_over_ten_entries_and_a_third_needs_force() {
     for (total, lost, needs_force) in [(20, 11, true), (12, 10, false), (33, 11, false)] {
         in_every_state(|repo, save| {
             let title = |n| format!("{}{n}", if n < lost { "Lost" } else { "Kept" });
-            repo.write_batch((0..total - 2).map(|n| json!({"subject": title(n), "predicate": "is", "object": "x"})))
-                .success();
+            repo.write_batch(
+                (0..total - 2)
+                    .map(|n| json!({"subject": title(n), "predicate": "is", "object": "x"})),
+            )
+            .success();
             repo.typed("export").success();
             save();
             delete(repo, "**Lost");
@@ -353,7 +384,11 @@ fn losing_over_ten_entries_and_a_third_needs_force() {
 #[test]
 fn feeding_the_export_back_grows_nothing() {
     let repo = project();
-    repo.learn(&["Odd *title*", "gotcha", "A \\ <b> &amp; `a_b`\n\n- item\n\n```\n* **x**: y\n```"]);
+    repo.learn(&[
+        "Odd *title*",
+        "gotcha",
+        "A \\ <b> &amp; `a_b`\n\n- item\n\n```\n* **x**: y\n```",
+    ]);
     repo.typed("export").success();
     let before = (repo.all_refs(), repo.read(FILE));
     for _ in 0..100 {
@@ -375,9 +410,13 @@ fn teammates_who_import_the_same_change_converge() {
             publish(&first);
             second.git(&words("pull -q"));
         }
-        for (repo, command) in
-            [(&first, "import"), (&second, "import"), (&first, "sync"), (&second, "sync"), (&first, "sync")]
-        {
+        for (repo, command) in [
+            (&first, "import"),
+            (&second, "import"),
+            (&first, "sync"),
+            (&second, "sync"),
+            (&first, "sync"),
+        ] {
             repo.typed(command).success();
         }
         assert_eq!(first.git(&["rev-parse", MAIN]), second.git(&["rev-parse", MAIN]));
@@ -426,7 +465,10 @@ fn an_agents_import_makes_only_drafts() {
         delete(repo, "**Retries**");
         append(repo, "* **New**: One.");
         save();
-        assert_imports(&agent, &["Cache decision Lives in memory. draft", CACHE, "New gotcha One. draft", RETRIES]);
+        assert_imports(
+            &agent,
+            &["Cache decision Lives in memory. draft", CACHE, "New gotcha One. draft", RETRIES],
+        );
         assert_eq!(repo.git(&["rev-parse", MAIN]), main);
     });
 }
@@ -441,7 +483,8 @@ fn a_file_over_the_size_limit_is_refused() {
 #[test]
 fn the_sample_files_import_and_survive_a_round_trip() {
     let beside = || concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/samples").into();
-    let folder = std::env::var_os("GIT_LORE_SAMPLES").map_or_else(beside, PathBuf::from).join("lore-md");
+    let folder =
+        std::env::var_os("GIT_LORE_SAMPLES").map_or_else(beside, PathBuf::from).join("lore-md");
     if !folder.exists() {
         return println!("skipped: there is no {}", folder.display());
     }

@@ -14,12 +14,19 @@ fn fake_token() -> String {
 /// Commits a well-formed claim with plain git, past the checks of `write`. Returns its id.
 fn plant_claim(repo: &Repo, object: &str) -> String {
     let hash = |fields: &[&str]| {
-        let framed = fields.iter().flat_map(|field| [&(field.len() as u64).to_be_bytes(), field.as_bytes()].concat());
+        let framed = fields
+            .iter()
+            .flat_map(|field| [&(field.len() as u64).to_be_bytes(), field.as_bytes()].concat());
         blake3::hash(&framed.collect::<Vec<u8>>()).to_hex().to_string()
     };
     let (key, id) = (&hash(&["deploy", "uses"])[..32], hash(&["deploy", "uses", object]));
     let claim = format!("subject = \"deploy\"\npredicate = \"uses\"\nobject = \"{object}\"\n");
-    plant_event(repo, key, &format!("kind = \"observed\"\nclaim = \"{id}\"\ntier = 2\n"), Some((&id, &claim)));
+    plant_event(
+        repo,
+        key,
+        &format!("kind = \"observed\"\nclaim = \"{id}\"\ntier = 2\n"),
+        Some((&id, &claim)),
+    );
     id
 }
 
@@ -27,7 +34,10 @@ fn plant_event(repo: &Repo, key: &str, event: &str, claim: Option<(&str, &str)>)
     let stem = format!("keys/{}/{}/{key}", &key[..2], &key[2..3]);
     let mut files = vec![(format!("{stem}.{}.event", blake3::hash(event.as_bytes())), event)];
     files.extend(claim.map(|(id, blob)| (format!("{stem}.{id}.claim"), blob)));
-    repo.commit_by_hand(MAIN, &files.iter().map(|(path, blob)| (path.as_str(), Some(*blob))).collect::<Vec<_>>());
+    repo.commit_by_hand(
+        MAIN,
+        &files.iter().map(|(path, blob)| (path.as_str(), Some(*blob))).collect::<Vec<_>>(),
+    );
 }
 
 /// After the damage is pushed, both `sync` and a plain pull must report it and leave memory alone.
@@ -54,7 +64,9 @@ fn assert_refused(cause: &str, damage: impl FnOnce(&Repo)) {
 
 #[test]
 fn a_newer_format_is_refused() {
-    assert_refused("format", |repo| repo.commit_by_hand(MAIN, &[("format", Some("version = 2\n"))]));
+    assert_refused("format", |repo| {
+        repo.commit_by_hand(MAIN, &[("format", Some("version = 2\n"))])
+    });
 }
 
 #[test]
@@ -62,19 +74,25 @@ fn contents_that_do_not_match_their_id_are_refused() {
     let stem = format!("keys/00/0/{}.{}", "0".repeat(32), "0".repeat(64));
     let claim = "subject = \"a\"\npredicate = \"b\"\nobject = \"c\"\n";
     for (suffix, blob) in [("claim", claim), ("event", "kind = \"commented\"\n")] {
-        assert_refused("match its id", |repo| repo.commit_by_hand(MAIN, &[(&format!("{stem}.{suffix}"), Some(blob))]));
+        assert_refused("match its id", |repo| {
+            repo.commit_by_hand(MAIN, &[(&format!("{stem}.{suffix}"), Some(blob))])
+        });
     }
 }
 
 #[test]
 fn what_is_over_a_limit_is_refused() {
-    assert_refused("over the limit", |repo| repo.commit_by_hand(MAIN, &[("big", Some(&"x".repeat((8 << 20) + 1)))]));
+    assert_refused("over the limit", |repo| {
+        repo.commit_by_hand(MAIN, &[("big", Some(&"x".repeat((8 << 20) + 1)))])
+    });
     assert_refused("object", |repo| drop(plant_claim(repo, &"x".repeat((256 << 10) + 1))));
 }
 
 #[test]
 fn a_dropped_entry_is_refused() {
-    assert_refused("drops or alters", |repo| repo.commit_by_hand(MAIN, &[(&repo.stored_path(MAIN, ".event"), None)]));
+    assert_refused("drops or alters", |repo| {
+        repo.commit_by_hand(MAIN, &[(&repo.stored_path(MAIN, ".event"), None)])
+    });
 }
 
 #[test]
@@ -139,13 +157,17 @@ fn blame_shows_the_state_of_each_signature() {
     stranger.teach("unknown is here");
     stranger.typed("sync").success();
     repo.typed("sync").success();
-    let state = |subject: &str| columns(&repo.json(&["blame", subject])["claims"][0]["events"], "signature").concat();
+    let state = |subject: &str| {
+        columns(&repo.json(&["blame", subject])["claims"][0]["events"], "signature").concat()
+    };
     assert_eq!(["plain", "trusted", "unknown"].map(state), ["unsigned", "good", "untrusted"]);
     assert!(repo.typed("blame trusted").stdout.contains("[good signature]"));
 
     repo.teach("altered is here");
-    let altered = repo.git(&["cat-file", "commit", MAIN]).replace("altered (is)", "something else") + "\n";
-    let commit = repo.run("git", &words("hash-object -t commit -w --stdin"), altered).success().stdout;
+    let altered =
+        repo.git(&["cat-file", "commit", MAIN]).replace("altered (is)", "something else") + "\n";
+    let commit =
+        repo.run("git", &words("hash-object -t commit -w --stdin"), altered).success().stdout;
     repo.git(&["update-ref", MAIN, commit.trim()]);
     assert_eq!(state("altered"), "bad");
     repo.git(&words("config --global --unset gpg.ssh.allowedSignersFile"));
@@ -154,7 +176,8 @@ fn blame_shows_the_state_of_each_signature() {
 
 #[test]
 fn require_signed_admits_only_trusted_signatures() {
-    for (key_is_trusted, refusal) in [(None, Some("is unsigned")), (Some(false), Some("untrusted")), (Some(true), None)]
+    for (key_is_trusted, refusal) in
+        [(None, Some("is unsigned")), (Some(false), Some("untrusted")), (Some(true), None)]
     {
         let (origin, sender) = Origin::start();
         let receiver = origin.join("receiver");
@@ -202,13 +225,16 @@ fn a_token_gets_in_through_no_field_of_any_command() {
         "resolve server port --take ID --reason TOKEN",
         "ontology set TOKEN many",
     ] {
-        let output =
-            repo.refuses(&words(&line.replace("TOKEN", &token).replace(" ID", &format!(" {id}"))), "looks like");
+        let output = repo.refuses(
+            &words(&line.replace("TOKEN", &token).replace(" ID", &format!(" {id}"))),
+            "looks like",
+        );
         assert!(!output.stderr.contains(&token), "{line}: {output}");
     }
-    for (field, value) in [("subject", json!(token)), ("predicate", json!(token)), ("object", json!(token))]
-        .into_iter()
-        .chain([("files", json!(["config.txt:1-1"]))])
+    for (field, value) in
+        [("subject", json!(token)), ("predicate", json!(token)), ("object", json!(token))]
+            .into_iter()
+            .chain([("files", json!(["config.txt:1-1"]))])
     {
         let mut line = json!({"subject": "it", "predicate": "is", "object": "here"});
         line[field] = value;
@@ -240,10 +266,14 @@ fn what_only_todays_rules_flag_arrives_with_a_warning_and_stays_usable() {
     let (origin, sender) = Origin::start();
     let receiver = origin.join("receiver");
     sender.teach("server port 3000");
-    let id = plant_claim(&sender, &format!("export DB_PASS={}", crate::credentials::random_value()));
+    let id =
+        plant_claim(&sender, &format!("export DB_PASS={}", crate::credentials::random_value()));
     sender.git(&["push", "-q", "origin", MAIN]);
     let arrived = receiver.typed("sync").success();
-    assert!(arrived.stderr.contains(&format!("rotate it and run `git lore purge {}", &id[..8])), "{arrived}");
+    assert!(
+        arrived.stderr.contains(&format!("rotate it and run `git lore purge {}", &id[..8])),
+        "{arrived}"
+    );
     for command in [
         "export",
         "export",
@@ -257,6 +287,8 @@ fn what_only_todays_rules_flag_arrives_with_a_warning_and_stays_usable() {
         receiver.typed(command).success();
     }
     let other = Repo::project();
-    other.lore(&["import", "--from", "jsonl", receiver.dir.join("all.jsonl").to_str().unwrap()]).success();
+    other
+        .lore(&["import", "--from", "jsonl", receiver.dir.join("all.jsonl").to_str().unwrap()])
+        .success();
     assert_eq!(other.live(), receiver.live());
 }

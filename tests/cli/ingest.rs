@@ -32,7 +32,8 @@ fn ingest(repo: &Repo) -> Vec<String> {
 
 #[track_caller]
 fn assert_yields(files: &[(&str, &str)], expected: &[&str]) {
-    let mut expected: Vec<String> = expected.iter().map(|claim| format!("{claim} active")).collect();
+    let mut expected: Vec<String> =
+        expected.iter().map(|claim| format!("{claim} active")).collect();
     let mut live = ingest(&with_files(files));
     expected.sort();
     live.sort();
@@ -44,12 +45,27 @@ fn manifests_of_a_monorepo_do_not_collide() {
     let cargo = "[workspace]\nmembers = ['c']\n[dependencies]\nx = { package = 'y', version = '1', optional = true }\n";
     assert_yields(
         &[
-            ("package.json", r#"{"workspaces": ["a"], "devDependencies": {"zod": "^3"}, "scripts": {"test": "jest"}}"#),
-            ("a/package.json", r#"{"main": "i.js", "dependencies": {"zod": "^4"}, "scripts": {"test": "tap"}}"#),
+            (
+                "package.json",
+                r#"{"workspaces": ["a"], "devDependencies": {"zod": "^3"}, "scripts": {"test": "jest"}}"#,
+            ),
+            (
+                "a/package.json",
+                r#"{"main": "i.js", "dependencies": {"zod": "^4"}, "scripts": {"test": "tap"}}"#,
+            ),
             ("Cargo.toml", cargo),
-            ("pyproject.toml", "[project]\ndependencies = ['flask[async]>=3']\nscripts.go = 'app:main'\n"),
-            ("requirements-dev.txt", "# no\n-r x.txt\n./lib\ngit+https://example.com/x\nruff==1 \\\n --hash=a # why\n"),
-            ("go.mod", "require (\n\ta.io/b v1.2.0 // indirect\n)\nexclude (\n\ta.io/c v1.0.0\n)\n"),
+            (
+                "pyproject.toml",
+                "[project]\ndependencies = ['flask[async]>=3']\nscripts.go = 'app:main'\n",
+            ),
+            (
+                "requirements-dev.txt",
+                "# no\n-r x.txt\n./lib\ngit+https://example.com/x\nruff==1 \\\n --hash=a # why\n",
+            ),
+            (
+                "go.mod",
+                "require (\n\ta.io/b v1.2.0 // indirect\n)\nexclude (\n\ta.io/c v1.0.0\n)\n",
+            ),
         ],
         &[
             "package.json has_workspace_member a",
@@ -71,18 +87,28 @@ fn manifests_of_a_monorepo_do_not_collide() {
 #[test]
 fn build_files_and_documents_yield_only_what_they_declare() {
     let docker = "FROM node:22 AS base\nRUN <<EOF\nfrom os import path\nEOF\nFROM base\n# EXPOSE 1\nEXPOSE 80\n";
-    let agents = "# Rules\n```\n# code\n```\n<!-- git-lore:begin -->\n## Ours\n<!-- git-lore:end -->\n";
+    let agents =
+        "# Rules\n```\n# code\n```\n<!-- git-lore:begin -->\n## Ours\n<!-- git-lore:end -->\n";
     assert_yields(
         &[
             (
                 "Makefile",
                 "A := b\nU = http://x\ndefine T\nno: x\nendef\n.PHONY: all\n%.o: %.c\n\tcc\nall: x\n\techo a: b\n",
             ),
-            ("justfile", "set shell := ['sh']\nt := '''\nno:\n'''\nlint fix='a:b':\n  ruff check\n"),
+            (
+                "justfile",
+                "set shell := ['sh']\nt := '''\nno:\n'''\nlint fix='a:b':\n  ruff check\n",
+            ),
             ("Dockerfile", docker),
-            ("compose.yaml", "services:\n  db:\n    image: postgres:17\n    ports: ['5433:5432']\n"),
+            (
+                "compose.yaml",
+                "services:\n  db:\n    image: postgres:17\n    ports: ['5433:5432']\n",
+            ),
             (".github/workflows/ci.yml", "jobs:\n  test:\n    steps:\n      - run: make all\n"),
-            (".gitlab-ci.yml", ".base:\n  script: [hidden]\nvariables:\n  A: b\nunit:\n  script: [tox]\n"),
+            (
+                ".gitlab-ci.yml",
+                ".base:\n  script: [hidden]\nvariables:\n  A: b\nunit:\n  script: [tox]\n",
+            ),
             ("AGENTS.md", agents),
             ("CHANGELOG.md", "# 1.0\n"),
             ("docs/deep.md", "# Deep\n"),
@@ -126,8 +152,10 @@ fn foreign_files_and_credentials_are_skipped() {
 
 #[test]
 fn patterns_derive_the_teams_own_claims() {
-    let settings = "[[pattern]]\nfiles = 'rules/**/*.txt'\nregex = '^id: (\\w+)'\nsubject = 'rule:$1'\n";
-    let repo = with_files(&[(".lore.toml", settings), ("rules/a.txt", "id: R1\n"), ("b.txt", "id: R2\n")]);
+    let settings =
+        "[[pattern]]\nfiles = 'rules/**/*.txt'\nregex = '^id: (\\w+)'\nsubject = 'rule:$1'\n";
+    let repo =
+        with_files(&[(".lore.toml", settings), ("rules/a.txt", "id: R1\n"), ("b.txt", "id: R2\n")]);
     assert_eq!(ingest(&repo), ["rule:R1 declared_in rules/a.txt active"]);
     repo.write(".lore.toml", settings.replace("$1", "$2"));
     repo.commit_all("Break the pattern");
@@ -143,7 +171,10 @@ fn a_second_run_commits_nothing_and_parses_only_what_changed() {
     assert!(repo.json(&["ingest"])["commit"].is_string());
     repo.write("Makefile", "# A comment\na:\n");
     let again = repo.json(&["ingest"]);
-    assert_eq!((again["commit"].is_null(), &again["files"], &again["parsed"]), (true, &2.into(), &1.into()));
+    assert_eq!(
+        (again["commit"].is_null(), &again["files"], &again["parsed"]),
+        (true, &2.into(), &1.into())
+    );
 }
 
 #[test]
@@ -154,7 +185,10 @@ fn two_clones_write_the_same_objects_and_blame_knows_the_code() {
     other.git(&["switch", "-qc", "topic"]);
     ingest(&other);
     ingest(&repo);
-    assert_eq!(repo.git(&["rev-parse", "refs/lore/main:"]), other.git(&["rev-parse", "refs/lore/agent/scout:"]));
+    assert_eq!(
+        repo.git(&["rev-parse", "refs/lore/main:"]),
+        other.git(&["rev-parse", "refs/lore/agent/scout:"])
+    );
     let event = &other.json(&["blame", "Makefile"])["claims"][0]["events"][0];
     assert_eq!([&event["branch"], &event["agent"]], ["topic", "scout"]);
     assert_eq!(event["code_commit"], repo.git(&["rev-parse", "HEAD"]));
@@ -219,7 +253,10 @@ fn what_a_person_removed_stays_removed() {
     let id = repo.json(&["list"])["claims"][0]["id"].as_str().unwrap().to_owned();
     repo.lore(&["retract", &id, "--reason", "noise"]).success();
     let output = repo.lore(&["ingest"]).success();
-    assert!(output.stderr.contains("Dev retracted this claim") && output.stderr.contains("noise"), "{output}");
+    assert!(
+        output.stderr.contains("Dev retracted this claim") && output.stderr.contains("noise"),
+        "{output}"
+    );
     assert!(repo.live().is_empty());
 }
 
@@ -228,9 +265,11 @@ fn evidence_in_yaml_covers_the_name_and_all_of_a_block() {
     let repo = Repo::project();
     let workflow = "jobs:\n  test:\n    steps:\n      - run: |\n          make\n          make check\n\n      - run: ls\n      - uses: a/b@1\n";
     repo.write(".github/workflows/ci.yml", workflow);
-    let place =
-        |claim: &serde_json::Value| format!("{}-{}", claim["evidence"][0]["start"], claim["evidence"][0]["end"]);
-    let mut places: Vec<String> = repo.json(&["ingest"])["claims"].as_array().unwrap().iter().map(place).collect();
+    let place = |claim: &serde_json::Value| {
+        format!("{}-{}", claim["evidence"][0]["start"], claim["evidence"][0]["end"])
+    };
+    let mut places: Vec<String> =
+        repo.json(&["ingest"])["claims"].as_array().unwrap().iter().map(place).collect();
     places.sort();
     assert_eq!(places, ["2-3", "4-6", "8-8", "9-9"]);
 }

@@ -23,7 +23,8 @@ fn bad_fields_are_refused() {
     ] {
         assert!(!repo.refuses(&[&["write"], fields].concat(), cause).stderr.contains(&token));
     }
-    repo.run("sh", &["-c", r#"git lore write a is "$(printf '\377')""#], "").explains("not valid UTF-8");
+    repo.run("sh", &["-c", r#"git lore write a is "$(printf '\377')""#], "")
+        .explains("not valid UTF-8");
     assert!(repo.live().is_empty());
     repo.learn(&[&"s".repeat(1024), &"p".repeat(128), "x"]);
 }
@@ -54,7 +55,10 @@ fn bad_citations_are_refused() {
 fn unknown_and_ambiguous_names_are_refused() {
     let repo = Repo::project();
     // Two of seventeen ids must share their first digit.
-    repo.write_batch((0..17).map(|n| json!({"subject": format!("n{n}"), "predicate": "is", "object": "x"}))).success();
+    repo.write_batch(
+        (0..17).map(|n| json!({"subject": format!("n{n}"), "predicate": "is", "object": "x"})),
+    )
+    .success();
     let mut ids = repo.ask("list", "id");
     ids.sort();
     let shared = &ids.windows(2).find(|pair| pair[0][..1] == pair[1][..1]).unwrap()[0][..1];
@@ -62,7 +66,16 @@ fn unknown_and_ambiguous_names_are_refused() {
         repo.refuses(&words(&command.replace("ID", shared)), "ambiguous");
         repo.refuses(&words(&command.replace("ID", "0123456789")), "git lore search");
     }
-    for command in ["merge", "promote", "revert", "revert --session", "blame", "diff", "list --agent", "list --rev"] {
+    for command in [
+        "merge",
+        "promote",
+        "revert",
+        "revert --session",
+        "blame",
+        "diff",
+        "list --agent",
+        "list --rev",
+    ] {
         repo.refuses(&words(&format!("{command} nobody")), "nobody");
     }
 }
@@ -74,7 +87,8 @@ fn a_batch_is_all_or_nothing_and_names_the_bad_line() {
     let agent = repo.as_agent("alice");
     let before = repo.all_refs();
     let good = b"{\"subject\":\"a\",\"predicate\":\"is\",\"object\":\"x\"}\n\n";
-    let huge = json!({"subject": "b", "predicate": "is", "object": "x".repeat(256 * 1024 + 1)}).to_string();
+    let huge = json!({"subject": "b", "predicate": "is", "object": "x".repeat(256 * 1024 + 1)})
+        .to_string();
     for (line, cause) in [
         (&b"{"[..], "not valid JSON"),
         (b"[]", "not a JSON object"),
@@ -86,12 +100,18 @@ fn a_batch_is_all_or_nothing_and_names_the_bad_line() {
         (br#"{"subject":"gone","predicate":"is","object":"x"}"#, "retracted"),
         (huge.as_bytes(), "over the limit"),
     ] {
-        agent.run("git-lore", &["write", "--batch"], [good, line].concat()).explains(cause).explains("line 3");
+        agent
+            .run("git-lore", &["write", "--batch"], [good, line].concat())
+            .explains(cause)
+            .explains("line 3");
         assert_eq!(repo.all_refs(), before, "{cause}");
     }
     let converted_twice = format!("{}{{", String::from_utf8_lossy(good).replace('\n', "\r\r\n"));
     agent.run("git-lore", &["write", "--batch"], converted_twice).explains("line 3");
-    agent.write_batch(["a", "b"].map(|name| json!({"subject": name, "predicate": "is", "object": "x", "tier": 0})));
+    agent.write_batch(
+        ["a", "b"]
+            .map(|name| json!({"subject": name, "predicate": "is", "object": "x", "tier": 0})),
+    );
     assert_eq!(agent.ask("list", "subject tier"), ["a 4", "b 4"], "no caller can declare a tier");
     assert_eq!(repo.git(&["rev-list", "--count", "refs/lore/main..refs/lore/agent/alice"]), "1");
 }
@@ -117,7 +137,14 @@ fn a_newer_format_is_neither_read_nor_written() {
 #[test]
 fn bad_usage_exits_129() {
     let repo = Repo::project();
-    for command in ["frobnicate", "write a is", "write a is --tolld", "list --state odd", "revert", "search x -n y"] {
+    for command in [
+        "frobnicate",
+        "write a is",
+        "write a is --tolld",
+        "list --state odd",
+        "revert",
+        "search x -n y",
+    ] {
         assert!(repo.typed(command).exits(129).stderr.starts_with("error: "), "{command}");
     }
 }
@@ -125,7 +152,10 @@ fn bad_usage_exits_129() {
 #[test]
 fn a_dry_run_moves_no_ref_where_the_real_command_does() {
     let repo = World::new().repo("project");
-    repo.write("notes.md", "<!-- Managed by hand -->\n\n## Long-term Knowledge\n\n### Gotcha\n\n* **Slow**: It is.\n");
+    repo.write(
+        "notes.md",
+        "<!-- Managed by hand -->\n\n## Long-term Knowledge\n\n### Gotcha\n\n* **Slow**: It is.\n",
+    );
     let rehearse = |repo: &Repo, command: &str| {
         let before = repo.all_refs();
         repo.typed(&format!("{command} --dry-run")).success();
@@ -167,9 +197,13 @@ fn escapes_and_forged_trailers_stay_text() {
     assert_eq!(repo.ask("list", "object"), [hostile]);
     let is_harmless = |command: &str| {
         let text = repo.typed(command).success().to_string();
-        assert!(text.contains("evil") && !text.contains(['\u{1b}', '\u{9b}', '\u{202e}']), "{command}: {text:?}");
+        assert!(
+            text.contains("evil") && !text.contains(['\u{1b}', '\u{9b}', '\u{202e}']),
+            "{command}: {text:?}"
+        );
     };
-    for command in ["list", "list --json", "search evil", "diff main", "log", &format!("show {id}")] {
+    for command in ["list", "list --json", "search evil", "diff main", "log", &format!("show {id}")]
+    {
         is_harmless(command);
     }
     repo.lore(&["retract", &id, "--reason", hostile]).success();
@@ -181,10 +215,17 @@ fn escapes_and_forged_trailers_stay_text() {
 #[test]
 fn dash_c_works_as_in_git() {
     let repo = Repo::project();
-    repo.world.dir("other").typed("-C ../project -C src write port is 3000 --file server.js:1").success();
-    assert_eq!(repo.in_dir("src").json(&["list"])["claims"][0]["evidence"][0]["path"], "src/server.js");
+    repo.world
+        .dir("other")
+        .typed("-C ../project -C src write port is 3000 --file server.js:1")
+        .success();
+    assert_eq!(
+        repo.in_dir("src").json(&["list"])["claims"][0]["evidence"][0]["path"],
+        "src/server.js"
+    );
     assert!(repo.typed("-C nowhere list").exits(1).stderr.contains("nowhere"));
-    let listed = repo.world.dir("other").lore(&["-C", "", "-C..", "list", "-C", "project"]).success();
+    let listed =
+        repo.world.dir("other").lore(&["-C", "", "-C..", "list", "-C", "project"]).success();
     assert!(listed.stdout.contains("3000"));
     repo.typed("ontology -C src --json set tag many -C ../src").success();
     repo.typed("ontology --rev main set tag one").explains("`set` takes no");
@@ -194,7 +235,8 @@ fn dash_c_works_as_in_git() {
 fn colour_follows_git_and_no_color() {
     let repo = Repo::project();
     repo.teach("port is 3000");
-    let has_colour = |repo: &Repo, command: &str| repo.typed(command).success().stdout.contains('\u{1b}');
+    let has_colour =
+        |repo: &Repo, command: &str| repo.typed(command).success().stdout.contains('\u{1b}');
     assert!(!has_colour(&repo, "list"));
     repo.git(&["config", "color.ui", "always"]);
     assert!(has_colour(&repo, "list"));
@@ -208,7 +250,13 @@ fn a_closed_pipe_ends_quietly() {
     repo.teach("port is 3000");
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let output = repo.command("git-lore").arg("list").stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    let output = repo
+        .command("git-lore")
+        .arg("list")
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
 
@@ -223,5 +271,8 @@ fn a_repository_without_commits_works_and_gains_none() {
     for command in ["status", "blame port", "log --graph", "fsck"] {
         repo.typed(command).success();
     }
-    assert_eq!(repo.git(&["status", "--porcelain", "--branch"]), "## No commits yet on main\n?? a.txt");
+    assert_eq!(
+        repo.git(&["status", "--porcelain", "--branch"]),
+        "## No commits yet on main\n?? a.txt"
+    );
 }

@@ -51,9 +51,12 @@ fn merges(repo: &Repo, line: &str) {
 
 fn take(repo: &Repo, step: &Step) {
     match *step {
-        Step::Write { key, value } => drop(repo.typed(&format!("write {} {}", key_name(key), VALUES[value])).success()),
+        Step::Write { key, value } => {
+            drop(repo.typed(&format!("write {} {}", key_name(key), VALUES[value])).success())
+        }
         Step::AgentWritesAndIsPromoted { key, value } => {
-            let line = format!("write {} {} --file src/server.js:1-2", key_name(key), VALUES[value]);
+            let line =
+                format!("write {} {} --file src/server.js:1-2", key_name(key), VALUES[value]);
             let output = repo.as_agent("scout").typed(&line);
             assert!(output.code == 0 || output.stderr.contains("person"), "{output}");
             merges(repo, "promote --all");
@@ -64,7 +67,9 @@ fn take(repo: &Repo, step: &Step) {
             }
         }
         Step::Resolve(choice) => {
-            if let Some(row) = pick(repo.ask("list --state contested", "subject predicate id"), choice) {
+            if let Some(row) =
+                pick(repo.ask("list --state contested", "subject predicate id"), choice)
+            {
                 let (key, id) = row.rsplit_once(' ').unwrap();
                 repo.typed(&format!("resolve {key} --take {id} --reason chosen")).success();
             }
@@ -109,13 +114,23 @@ fn assert_index_agrees_with_a_scan(repo: &Repo) {
 
     let states = columns(&repo.json(&["list"])["claims"], "state");
     for state in ["active", "draft", "contested"] {
-        assert_eq!(indexed[2][state], states.iter().filter(|listed| *listed == state).count(), "{state}");
+        assert_eq!(
+            indexed[2][state],
+            states.iter().filter(|listed| *listed == state).count(),
+            "{state}"
+        );
     }
 }
 
 fn config() -> Config {
     let cases = std::env::var("PROPTEST_CASES").map_or(2, |cases| cases.parse().unwrap());
-    Config { cases, rng_seed: RngSeed::Fixed(1), max_shrink_iters: 16, failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        max_shrink_iters: 16,
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 proptest! {

@@ -10,7 +10,10 @@ pub fn main_flow(team: &Team, clone: &Repo) {
     let code_depth = || clone.plain("rev-list --count HEAD");
     let code_before = code_depth();
     clone.typed("list").success().notes("fetched the team's memory").says("3000");
-    assert_eq!(clone.plain("rev-list refs/lore/main"), team.remote.plain("rev-list refs/lore/main"));
+    assert_eq!(
+        clone.plain("rev-list refs/lore/main"),
+        team.remote.plain("rev-list refs/lore/main")
+    );
     clone.typed("init").success().says("Installed the hook");
 
     team.dev.teach("api owner ops");
@@ -37,7 +40,10 @@ pub fn main_flow(team: &Team, clone: &Repo) {
         clone.sync().says("Pushed");
         team.dev.sync();
     }
-    assert_eq!(clone.plain("rev-list refs/lore/main"), team.remote.plain("rev-list refs/lore/main"));
+    assert_eq!(
+        clone.plain("rev-list refs/lore/main"),
+        team.remote.plain("rev-list refs/lore/main")
+    );
     assert_eq!(clone.tip(MAIN), team.dev.tip(MAIN));
     team.while_unreachable(|| {
         clone.typed("blame cache").success().says("old");
@@ -51,12 +57,16 @@ pub fn main_flow(team: &Team, clone: &Repo) {
 fn with_every_git() -> Vec<Repo> {
     let path = std::env::var_os("PATH").unwrap();
     let mut by_version = BTreeMap::new();
-    for git in std::env::split_paths(&path).map(|directory| directory.join("git")).filter(|git| git.is_file()) {
+    for git in std::env::split_paths(&path)
+        .map(|directory| directory.join("git"))
+        .filter(|git| git.is_file())
+    {
         let root = World::new().dir("team");
         let first = root.world.dir("bin").dir;
         std::os::unix::fs::symlink(&git, first.join("git")).unwrap();
         std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_git-lore"), first.join("git-lore")).unwrap();
-        let path = std::env::join_paths([first].into_iter().chain(std::env::split_paths(&path))).unwrap();
+        let path =
+            std::env::join_paths([first].into_iter().chain(std::env::split_paths(&path))).unwrap();
         let root = root.with_env("PATH", path.to_str().unwrap());
         by_version.insert(root.plain("version"), root);
     }
@@ -67,7 +77,9 @@ fn with_every_git() -> Vec<Repo> {
 fn works_in(init: &str, layout: impl Fn(&Team) -> Repo) {
     for root in with_every_git() {
         let version = root.plain("version");
-        if init.contains("reftable") && root.try_plain("init --ref-format=reftable probe").code == 129 {
+        if init.contains("reftable")
+            && root.try_plain("init --ref-format=reftable probe").code == 129
+        {
             continue;
         }
         let team = Team::found(root, init);
@@ -75,7 +87,10 @@ fn works_in(init: &str, layout: impl Fn(&Team) -> Repo) {
         let clone = layout(&team);
         // A failure shows the name of its thread.
         std::thread::scope(|scope| {
-            std::thread::Builder::new().name(version).spawn_scoped(scope, || main_flow(&team, &clone)).unwrap();
+            std::thread::Builder::new()
+                .name(version)
+                .spawn_scoped(scope, || main_flow(&team, &clone))
+                .unwrap();
         });
     }
 }
@@ -121,7 +136,14 @@ fn submodule() {
     works_in("init", |team| {
         team.root.plain("init -q outer");
         let outer = team.root.in_dir("outer");
-        outer.git(&["-c", "protocol.file.allow=always", "submodule", "add", &team.remote.url(), "inner"]);
+        outer.git(&[
+            "-c",
+            "protocol.file.allow=always",
+            "submodule",
+            "add",
+            &team.remote.url(),
+            "inner",
+        ]);
         outer.in_dir("inner")
     });
 }

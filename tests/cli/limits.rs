@@ -19,13 +19,19 @@ fn capped(repo: &Repo, script: &str) -> Output {
 #[test]
 fn input_past_a_limit_is_refused_under_a_memory_cap() {
     let repo = Repo::project();
-    repo.write("line", format!("{}\n", json!({"subject": "s", "predicate": "p", "object": "x".repeat(300_000)})));
+    repo.write(
+        "line",
+        format!("{}\n", json!({"subject": "s", "predicate": "p", "object": "x".repeat(300_000)})),
+    );
     repo.write("long.js", "x;\n".repeat(500));
     capped(&repo, "truncate -s 3G huge.md huge.jsonl huge.js").success();
     let refs = repo.all_refs();
     for (script, cause) in [
         (r#"endless '{"object": "' xxxxxxxx | git-lore write --batch"#, "line 1: it is over 4 MiB"),
-        ("while cat line; do :; done | git-lore write --batch", "line 1: the object has 300000 bytes"),
+        (
+            "while cat line; do :; done | git-lore write --batch",
+            "line 1: the object has 300000 bytes",
+        ),
         (r#"endless '{"source": "' xxxxxxxx | git-lore sessions push"#, "over 64 MiB"),
         ("git-lore import huge.md", "MiB"),
         ("git-lore import huge.jsonl", "MiB"),
@@ -57,7 +63,9 @@ fn a_read_only_repository_can_be_read() {
             repo.ask("search port", "id");
         }
         repo.write_batch(
-            (0..140).map(|n| json!({"subject": format!("later {n}"), "predicate": "port", "object": "1"})),
+            (0..140).map(
+                |n| json!({"subject": format!("later {n}"), "predicate": "port", "object": "1"}),
+            ),
         )
         .success();
         repo.git(&["config", "--global", "safe.directory", "*"]);
@@ -72,15 +80,26 @@ fn a_read_only_repository_can_be_read() {
                 command.uid(NOBODY).gid(NOBODY);
             }
             let output = command.args(args).output().unwrap();
-            (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+            (
+                output.status.code(),
+                String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+            )
         };
-        let answers =
-            [["search", "server"], ["search", "later"], ["context", "port"], ["blame", "server"], ["list", "--all"]]
-                .map(|args| run(&args));
+        let answers = [
+            ["search", "server"],
+            ["search", "later"],
+            ["context", "port"],
+            ["blame", "server"],
+            ["list", "--all"],
+        ]
+        .map(|args| run(&args));
         let refusal = run(&["write", "a", "b", "c"]);
         repo.run("chmod", &["-R", "u+w", top.to_str().unwrap()], "").success();
         assert!(
-            answers.iter().all(|(code, said)| *code == Some(0) && said.contains("active") | said.contains("3000")),
+            answers
+                .iter()
+                .all(|(code, said)| *code == Some(0)
+                    && said.contains("active") | said.contains("3000")),
             "{answers:?}"
         );
         assert!(refusal.0 == Some(1) && refusal.1.contains("permissions"), "{refusal:?}");

@@ -23,23 +23,36 @@ pub fn serve(repository: &Repo, manner: Manner) -> String {
     let url = format!("http://{}/", listener.local_addr().unwrap());
     // The thread outlives the test, so it must not hold the world and keep its directory alive.
     let template = repository.command("git");
-    let variables: Vec<_> =
-        template.get_envs().filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned()))).collect();
+    let variables: Vec<_> = template
+        .get_envs()
+        .filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())))
+        .collect();
     let directory = repository.dir.clone();
     std::thread::spawn(move || {
         for stream in listener.incoming().flatten() {
             let mut backend = std::process::Command::new("git");
-            backend.arg("http-backend").env_clear().envs(variables.clone()).env("GIT_PROJECT_ROOT", &directory);
+            backend
+                .arg("http-backend")
+                .env_clear()
+                .envs(variables.clone())
+                .env("GIT_PROJECT_ROOT", &directory);
             std::thread::spawn(move || answer(&stream, manner, backend));
         }
     });
     url
 }
 
-fn answer(mut stream: &TcpStream, manner: Manner, mut backend: std::process::Command) -> io::Result<()> {
+fn answer(
+    mut stream: &TcpStream,
+    manner: Manner,
+    mut backend: std::process::Command,
+) -> io::Result<()> {
     let mut reader = BufReader::new(stream);
-    let head: Vec<String> = (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let Some((method, rest)) = head.first().and_then(|line| line.split_once(' ')) else { return Ok(()) };
+    let head: Vec<String> =
+        (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let Some((method, rest)) = head.first().and_then(|line| line.split_once(' ')) else {
+        return Ok(());
+    };
     let target = rest.split(' ').next().unwrap();
     let (path, query) = target.split_once('?').unwrap_or((target, ""));
     let headers: BTreeMap<String, &str> = head
@@ -53,7 +66,9 @@ fn answer(mut stream: &TcpStream, manner: Manner, mut backend: std::process::Com
 
     let is_push = path.ends_with("git-receive-pack");
     match manner {
-        Manner::AsksForPassword => return respond(stream, "401 Unauthorized", b"WWW-Authenticate: Basic\r\n\r\n"),
+        Manner::AsksForPassword => {
+            return respond(stream, "401 Unauthorized", b"WWW-Authenticate: Basic\r\n\r\n");
+        }
         Manner::NeverAnswers => return io::copy(&mut stream, &mut io::sink()).map(drop),
         Manner::DropsPushes if is_push => return Ok(()),
         _ => {}
@@ -69,7 +84,11 @@ fn answer(mut stream: &TcpStream, manner: Manner, mut backend: std::process::Com
         ("GIT_PROTOCOL", header("git-protocol")),
     ]);
     let reply = assert_cmd::Command::from_std(backend).write_stdin(body).output()?.stdout;
-    if is_push && matches!(manner, Manner::DropsReceipts) { Ok(()) } else { respond(stream, "200 OK", &reply) }
+    if is_push && matches!(manner, Manner::DropsReceipts) {
+        Ok(())
+    } else {
+        respond(stream, "200 OK", &reply)
+    }
 }
 
 fn respond(mut stream: &TcpStream, status: &str, headers_and_body: &[u8]) -> io::Result<()> {

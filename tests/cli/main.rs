@@ -53,6 +53,9 @@ fn every_test_file_is_registered() {
     for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli")).unwrap() {
         let path = entry.unwrap().path();
         let name = path.file_stem().unwrap().to_str().unwrap();
-        assert!(name == "main" || this_file.contains(&format!("mod {name};")), "add `mod {name};` to main.rs");
+        assert!(
+            name == "main" || this_file.contains(&format!("mod {name};")),
+            "add `mod {name};` to main.rs"
+        );
     }
 }

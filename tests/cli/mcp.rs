@@ -21,8 +21,13 @@ pub struct Client {
 
 impl Client {
     fn spawn(repo: &Repo, meta: Value) -> Self {
-        let mut server =
-            repo.command("git").args(["lore", "mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut server = repo
+            .command("git")
+            .args(["lore", "mcp"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         Self { replies: BufReader::new(server.stdout.take().unwrap()), server, last_id: 0, meta }
     }
 
@@ -30,7 +35,8 @@ impl Client {
     fn named(repo: &Repo, name: &str) -> Self {
         let mut client = Self::spawn(repo, json!({}));
         let info = json!({"name": name, "version": "1.2"});
-        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": info});
+        let hello =
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": info});
         assert_eq!(client.request("initialize", hello)["result"]["protocolVersion"], "2025-06-18");
         client.send_line(r#"{"jsonrpc": "2.0", "method": "notifications/initialized"}"#);
         client
@@ -47,7 +53,10 @@ impl Client {
     fn send(&mut self, method: &str, mut params: Value) {
         self.last_id += 1;
         params["_meta"] = self.meta.clone();
-        self.send_line(&json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}).to_string());
+        self.send_line(
+            &json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params})
+                .to_string(),
+        );
     }
 
     fn receive(&mut self) -> Value {
@@ -69,7 +78,10 @@ impl Client {
         assert_eq!(reply["result"]["isError"], false, "{reply}");
         let text = reply["result"]["content"][0]["text"].as_str().unwrap();
         assert!(text.len() <= BUDGET, "{tool} gave {} bytes", text.len());
-        assert_eq!(serde_json::from_str::<Value>(text).unwrap(), reply["result"]["structuredContent"]);
+        assert_eq!(
+            serde_json::from_str::<Value>(text).unwrap(),
+            reply["result"]["structuredContent"]
+        );
         reply["result"]["structuredContent"].clone()
     }
 
@@ -107,10 +119,23 @@ fn every_tool_returns_the_json_of_its_command() {
     // Twin repositories, with one date and one session, so that even commit ids must agree.
     let [served, typed] = [(); 2].map(|()| {
         let repo = Repo::project();
-        repo.learn(&["admin server", "port", "8080", "--file", "src/server.js:2-2", "--scale", "subsystem"]);
-        repo.write("src/server.js", "const PORT = 3000;\nconst ADMIN_PORT = 8080 + OFFSET;\nlisten(PORT);\n");
+        repo.learn(&[
+            "admin server",
+            "port",
+            "8080",
+            "--file",
+            "src/server.js:2-2",
+            "--scale",
+            "subsystem",
+        ]);
+        repo.write(
+            "src/server.js",
+            "const PORT = 3000;\nconst ADMIN_PORT = 8080 + OFFSET;\nlisten(PORT);\n",
+        );
         let date = "1767300000 +0000";
-        repo.with_env("GIT_AUTHOR_DATE", date).with_env("GIT_COMMITTER_DATE", date).with_env("CODEX_THREAD_ID", "t-1")
+        repo.with_env("GIT_AUTHOR_DATE", date)
+            .with_env("GIT_COMMITTER_DATE", date)
+            .with_env("CODEX_THREAD_ID", "t-1")
     });
     let stale = served.json(&["list"])["claims"][0]["id"].as_str().unwrap().to_owned();
     let mut client = Client::spawn(&served, current_revision());
@@ -136,39 +161,81 @@ fn every_tool_returns_the_json_of_its_command() {
         &["search", "port", "--stale", "--limit=1", "--scale=subsystem", "--files=src"],
     );
     same("memory_context", json!({}), &["context"]);
-    same("memory_context", json!({"task": "port", "budget": 900}), &["context", "port", "--budget=900"]);
+    same(
+        "memory_context",
+        json!({"task": "port", "budget": 900}),
+        &["context", "port", "--budget=900"],
+    );
     same("memory_status", json!({}), &["status"]);
     assert_eq!(same("memory_verify", json!({}), &["verify"])["stale"], 1);
-    same("memory_verify", json!({"ids": [stale], "action": "accept"}), &["verify", &stale, "--accept"]);
+    same(
+        "memory_verify",
+        json!({"ids": [stale], "action": "accept"}),
+        &["verify", &stale, "--accept"],
+    );
     same("memory_verify", json!({"ids": [stale], "action": "held"}), &["verify", &stale, "--held"]);
     same(
         "memory_verify",
         json!({"ids": [id], "action": "contradicted", "reason": "refused"}),
         &["verify", id, "--contradicted", "--reason=refused"],
     );
-    same("memory_talk", json!({"id": id, "message": "Only in tests?"}), &["talk", id, "Only in tests?"]);
+    same(
+        "memory_talk",
+        json!({"id": id, "message": "Only in tests?"}),
+        &["talk", id, "Only in tests?"],
+    );
     same("memory_talk", json!({"id": id}), &["talk", id]);
-    same("memory_retract", json!({"id": id, "reason": "moved"}), &["retract", id, "--reason=moved"]);
+    same(
+        "memory_retract",
+        json!({"id": id, "reason": "moved"}),
+        &["retract", id, "--reason=moved"],
+    );
     same("memory_blame", json!({"target": "server"}), &["blame", "server"]);
     let steps = "# Build\n\nmake\n\n# Ship\n\nscp";
-    let written = same("memory_write", note("Release", steps), &["write", "Release", "gotcha", steps]);
+    let written =
+        same("memory_write", note("Release", steps), &["write", "Release", "gotcha", steps]);
     let id = written["claims"][0]["id"].as_str().unwrap();
     same("memory_show", json!({"id": id, "section": "Ship"}), &["show", id, "--section=Ship"]);
-    same("memory_edit", json!({"id": id, "section": "2", "text": "rsync"}), &["edit", id, "--section=2", "rsync"]);
+    same(
+        "memory_edit",
+        json!({"id": id, "section": "2", "text": "rsync"}),
+        &["edit", id, "--section=2", "rsync"],
+    );
 
     for repo in [&served, &typed] {
-        Transcript::new(&repo.in_dir("/work"), "s1").user("Why the port?").say("It clashed.").save_in(repo);
+        Transcript::new(&repo.in_dir("/work"), "s1")
+            .user("Why the port?")
+            .say("It clashed.")
+            .save_in(repo);
         repo.json(&["sessions", "index"]);
     }
-    let query = json!({"query": "port", "all_projects": true, "role": "user", "since": "2026-01-01"});
-    let found = same("session_search", query, &words("sessions search port --all-projects --role=user"));
+    let query =
+        json!({"query": "port", "all_projects": true, "role": "user", "since": "2026-01-01"});
+    let found =
+        same("session_search", query, &words("sessions search port --all-projects --role=user"));
     let id = found["hits"][0]["message_id"].as_str().unwrap();
-    same("session_read", json!({"message_id": id, "offset": 4}), &["sessions", "get", id, "--offset=4"]);
-    same("session_read", json!({"message_id": id, "before": 5, "after": 5}), &["sessions", "context", id]);
-    same("session_read", json!({"session_id": "s1", "limit": 1}), &words("sessions show s1 --limit=1"));
+    same(
+        "session_read",
+        json!({"message_id": id, "offset": 4}),
+        &["sessions", "get", id, "--offset=4"],
+    );
+    same(
+        "session_read",
+        json!({"message_id": id, "before": 5, "after": 5}),
+        &["sessions", "context", id],
+    );
+    same(
+        "session_read",
+        json!({"session_id": "s1", "limit": 1}),
+        &words("sessions show s1 --limit=1"),
+    );
 
     let listed = client.request("tools/list", json!({}));
-    let names = listed["result"]["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap());
+    let names = listed["result"]["tools"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|tool| tool["name"].as_str().unwrap());
     assert_eq!(compared, names.map(str::to_owned).collect());
 }
 
@@ -191,8 +258,11 @@ fn it_starts_outside_a_repository_with_a_small_tool_list() {
     let listed = client.request("tools/list", json!({}));
     assert!(listed.to_string().len() < 8000, "{}", listed.to_string().len());
     let tools = listed["result"]["tools"].as_array().unwrap();
-    let read_only: Vec<&Value> =
-        tools.iter().filter(|tool| tool["annotations"]["readOnlyHint"] == true).map(|tool| &tool["name"]).collect();
+    let read_only: Vec<&Value> = tools
+        .iter()
+        .filter(|tool| tool["annotations"]["readOnlyHint"] == true)
+        .map(|tool| &tool["name"])
+        .collect();
     let expected = "memory_search memory_context memory_show memory_blame memory_status session_search session_read";
     assert_eq!(read_only, words(expected));
     assert_eq!(client.call("session_search", json!({"query": "port"}))["count"], 0);
@@ -230,7 +300,8 @@ fn a_write_goes_to_the_agents_ref_with_its_client_and_session() {
 
 #[test]
 fn the_session_follows_the_hook_after_a_clear() {
-    let repo = Repo::project().with_env("CLAUDECODE", "1").with_env("CLAUDE_CODE_SESSION_ID", "before");
+    let repo =
+        Repo::project().with_env("CLAUDECODE", "1").with_env("CLAUDE_CODE_SESSION_ID", "before");
     let mut client = Client::named(&repo, "claude-code");
     client.call("memory_write", note("a", "one"));
     assert_eq!(signature(&repo, "claude-code")[1], "before");
@@ -251,7 +322,10 @@ fn a_global_note_is_found_and_stays_out_of_the_project() {
     assert_eq!(client.call("memory_search", json!({"query": "fish"}))["claims"][0]["id"], id);
     assert!(client.refused("memory_retract", json!({"id": id})).contains("\"global\": true"));
     client.call("memory_retract", json!({"id": id, "global": true}));
-    assert_eq!(client.call("memory_blame", json!({"target": id, "global": true}))["claims"][0]["state"], "retracted");
+    assert_eq!(
+        client.call("memory_blame", json!({"target": id, "global": true}))["claims"][0]["state"],
+        "retracted"
+    );
     assert_eq!(repo.git(&["for-each-ref"]), refs);
 }
 
@@ -260,7 +334,10 @@ fn parallel_calls_lose_nothing() {
     let repo = Repo::project();
     let mut client = Client::new(&repo);
     for n in 0..24 {
-        client.send("tools/call", json!({"name": "memory_write", "arguments": note(&format!("n{n}"), "text")}));
+        client.send(
+            "tools/call",
+            json!({"name": "memory_write", "arguments": note(&format!("n{n}"), "text")}),
+        );
         client.send("tools/call", json!({"name": "memory_search", "arguments": {"query": "text"}}));
     }
     let replies: Vec<Value> = (0..48).map(|_| client.receive()).collect();
@@ -274,7 +351,9 @@ fn parallel_calls_lose_nothing() {
 fn changes_by_other_processes_are_seen_at_once() {
     let repo = Repo::project();
     let mut client = Client::new(&repo);
-    let mut hits = || client.call("memory_search", json!({"query": "port"}))["claims"].as_array().unwrap().len();
+    let mut hits = || {
+        client.call("memory_search", json!({"query": "port"}))["claims"].as_array().unwrap().len()
+    };
     assert_eq!(hits(), 0);
     repo.learn(&["server", "port", "3000", "--file", "src/server.js:1-1"]);
     repo.learn(&["proxy", "port", "80"]);
@@ -289,21 +368,27 @@ fn changes_by_other_processes_are_seen_at_once() {
 #[test]
 fn a_cut_reply_leads_to_the_rest() {
     let repo = Repo::project();
-    let lines: Vec<String> =
-        (0..60).map(|n| note(&format!("Cache {n}"), &"The cache is slow. ".repeat(50)).to_string()).collect();
+    let lines: Vec<String> = (0..60)
+        .map(|n| note(&format!("Cache {n}"), &"The cache is slow. ".repeat(50)).to_string())
+        .collect();
     repo.run("git-lore", &["write", "--batch"], lines.join("\n")).success();
     let mut client = Client::new(&repo);
     let (mut claims, mut offset, mut pages) = (Vec::new(), json!(0), 0);
     while !offset.is_null() {
-        let reply = client.call("memory_search", json!({"query": "cache", "limit": 60, "offset": offset}));
+        let reply =
+            client.call("memory_search", json!({"query": "cache", "limit": 60, "offset": offset}));
         claims.extend(reply["claims"].as_array().unwrap().clone());
         (offset, pages) = (reply["cut"]["next_offset"].clone(), pages + 1);
     }
     assert!(pages > 2);
-    assert_eq!(json!(claims), repo.as_agent("scout").json(&["search", "cache", "--limit=60"])["claims"]);
+    assert_eq!(
+        json!(claims),
+        repo.as_agent("scout").json(&["search", "cache", "--limit=60"])["claims"]
+    );
     client.call("memory_context", json!({"task": "cache", "budget": 1_000_000}));
 
-    let long: String = (0..5000).map(|n| format!("\"größe\" {n}\n")).chain(["end".into()]).collect();
+    let long: String =
+        (0..5000).map(|n| format!("\"größe\" {n}\n")).chain(["end".into()]).collect();
     let mut claim = client.call("memory_write", note("Sizes", &long))["claims"][0].clone();
     let mut text = claim["object"].as_str().unwrap().to_owned();
     while let Some(next) = claim["shortened"]["next_text_offset"].as_u64() {
@@ -323,21 +408,33 @@ fn a_note_beyond_the_budget_is_read_by_section() {
     let shown = client.call("memory_show", json!({"id": id}));
     assert_eq!(shown["contents"].as_array().unwrap().len(), 4);
     assert!(shown["claims"][0]["shortened"].is_object());
-    assert_eq!(client.call("memory_show", json!({"id": id, "section": "Step 3"}))["section"]["text"], body);
+    assert_eq!(
+        client.call("memory_show", json!({"id": id, "section": "Step 3"}))["section"]["text"],
+        body
+    );
 }
 
 #[test]
 fn a_bad_call_says_what_to_do_and_the_server_lives_on() {
     let repo = Repo::project();
     let mut client = Client::new(&repo);
-    let cite = |file: &str| json!({"subject": "a", "predicate": "b", "object": "c", "files": [file]});
+    let cite =
+        |file: &str| json!({"subject": "a", "predicate": "b", "object": "c", "files": [file]});
     for (tool, arguments, expected) in [
         ("memory_search", json!({}), "\"query\" is missing"),
         ("memory_search", json!({"q": "port"}), "memory_search takes query, limit"),
         ("memory_search", json!({"query": 7}), "\"query\" must be a string"),
         ("memory_search", json!({"query": "a", "limit": -1}), "\"limit\" must be a whole number"),
-        ("memory_search", json!({"query": "a", "scale": ["huge"]}), "one of implementation, subsystem"),
-        ("memory_write", json!({"subject": "a", "predicate": "b", "object": "c", "tier": 0}), "no argument \"tier\""),
+        (
+            "memory_search",
+            json!({"query": "a", "scale": ["huge"]}),
+            "one of implementation, subsystem",
+        ),
+        (
+            "memory_write",
+            json!({"subject": "a", "predicate": "b", "object": "c", "tier": 0}),
+            "no argument \"tier\"",
+        ),
         ("memory_write", note("", "text"), "subject"),
         ("memory_write", cite("missing.js"), "missing.js"),
         ("memory_write", cite("../home/.gitconfig"), "outside"),
@@ -350,7 +447,10 @@ fn a_bad_call_says_what_to_do_and_the_server_lives_on() {
     }
     let unknown = client.request("tools/call", json!({"name": "memory_approve"}));
     assert!(unknown["error"]["message"].as_str().unwrap().contains("memory_write"), "{unknown}");
-    assert!(client.request("tools/call", json!({"name": "memory_status", "arguments": [1]}))["error"].is_object());
+    assert!(
+        client.request("tools/call", json!({"name": "memory_status", "arguments": [1]}))["error"]
+            .is_object()
+    );
     client.send_line("not JSON");
     client.call("memory_search", json!({"query": "a", "limit": 1e30, "offset": 1e30}));
     assert_eq!(client.call("memory_status", json!({}))["draft"], 0);

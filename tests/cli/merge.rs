@@ -98,7 +98,10 @@ fn the_stronger_tier_wins_from_either_side_and_blame_shows_it() {
 #[test]
 fn two_drafts_conflict() {
     let repo = rivals("port is 1", "port is 2");
-    assert_eq!(columns(&repo.typed("merge bob --json").exits(2).json()["conflicts"], "subject"), ["port"]);
+    assert_eq!(
+        columns(&repo.typed("merge bob --json").exits(2).json()["conflicts"], "subject"),
+        ["port"]
+    );
 }
 
 #[test]
@@ -123,7 +126,8 @@ fn a_conflict_shows_both_sides_and_a_command_that_settles_it() {
     assert_eq!(repo.all_refs(), before);
 
     let transcript = stopped.to_string();
-    let command = transcript[transcript.rfind("git lore resolve").unwrap()..].lines().next().unwrap();
+    let command =
+        transcript[transcript.rfind("git lore resolve").unwrap()..].lines().next().unwrap();
     repo.run("sh", &["-c", command], "").success();
     repo.typed("promote bob").success();
     assert_eq!(repo.live(), ["port is 8080 active"]);
@@ -131,8 +135,12 @@ fn a_conflict_shows_both_sides_and_a_command_that_settles_it() {
 
 #[test]
 fn resolve_takes_either_side_both_or_an_id() {
-    for (take, kept) in [("ours", &["3000"][..]), ("theirs", &["8080"]), ("both", &["3000", "8080"]), ("ID", &["8080"])]
-    {
+    for (take, kept) in [
+        ("ours", &["3000"][..]),
+        ("theirs", &["8080"]),
+        ("both", &["3000", "8080"]),
+        ("ID", &["8080"]),
+    ] {
         let repo = rivals(PORT, ADMIN_PORT);
         let conflict = &repo.typed("merge bob --json").exits(2).json()["conflicts"][0];
         let take = take.replace("ID", &conflict["theirs"]["id"].as_str().unwrap()[..8]);

@@ -33,7 +33,10 @@ fn instructions_give_a_note_for_each_rule_or_section() {
     let repo = Repo::project();
     repo.write("AGENTS.md", RULES);
     repo.write("CLAUDE.md", "## Release\r\n\r\nAsk first.\r\n");
-    repo.write(".cursor/rules/ui.mdc", "---\ndescription: UI\nglobs: *.{ts,tsx}, ui/**\n---\n# Views\nNo classes.\n");
+    repo.write(
+        ".cursor/rules/ui.mdc",
+        "---\ndescription: UI\nglobs: *.{ts,tsx}, ui/**\n---\n# Views\nNo classes.\n",
+    );
     repo.with_env("GIT_AUTHOR_NAME", "Writer").commit_all("Add rules");
     repo.lore(&INSTRUCTIONS).success();
     assert_eq!(
@@ -63,7 +66,12 @@ fn removed_notes_stay_removed_agents_make_drafts_and_credentials_stay_out() {
     repo.write("AGENTS.md", format!("## Deploy\n\nUse {}.\n\n## Tests\n\nRun them.\n", token()));
     let agent = repo.as_agent("scout");
     let output = agent.lore(&INSTRUCTIONS).success();
-    assert!(output.stderr.contains("skipped AGENTS.md:3: the object holds what looks like a credential"), "{output}");
+    assert!(
+        output
+            .stderr
+            .contains("skipped AGENTS.md:3: the object holds what looks like a credential"),
+        "{output}"
+    );
     assert_eq!(agent.live(), ["Tests convention Run them. draft"]);
     assert_no_commit(&agent, &INSTRUCTIONS);
     assert!(repo.live().is_empty());
@@ -78,15 +86,23 @@ fn removed_notes_stay_removed_agents_make_drafts_and_credentials_stay_out() {
 #[test]
 fn agent_lore_keeps_sessions_talk_and_links_but_no_host() {
     let repo = Repo::project();
-    let base = repo.world.repo("home/.local/share/agent-lore/kb").with_env("GIT_AUTHOR_EMAIL", "dev@buildhost");
+    let base = repo
+        .world
+        .repo("home/.local/share/agent-lore/kb")
+        .with_env("GIT_AUTHOR_EMAIL", "dev@buildhost");
     let commit = |project: &str| {
-        base.commit_all(&format!("Write\n\nLore-Session: calm-owl\nLore-Client: codex\nLore-Project: {project}"));
+        base.commit_all(&format!(
+            "Write\n\nLore-Session: calm-owl\nLore-Client: codex\nLore-Project: {project}"
+        ));
     };
     base.write("README.md", "# Stub\n\nPages go here.\n");
     base.write("sessions/calm-owl.md", "---\nhostname: buildhost\n---\n");
     base.write("db/pool.md", "# Pool size\n\nTen at most; see [[db/locks]].\n");
     base.write("db/locks.md", "# Locks\n\nTake them in order.\n");
-    base.write("db/pool.talk.md", "# Talk\n\n## 2025-03-01T10:00:00.000Z — [[sessions/shy-fox]]\n\nStill true.\n");
+    base.write(
+        "db/pool.talk.md",
+        "# Talk\n\n## 2025-03-01T10:00:00.000Z — [[sessions/shy-fox]]\n\nStill true.\n",
+    );
     commit(repo.dir.to_str().unwrap());
     base.write("other.md", "# Other\n\nNot ours.\n");
     commit("/srv/elsewhere");
@@ -95,7 +111,10 @@ fn agent_lore_keeps_sessions_talk_and_links_but_no_host() {
     assert!(repo.lore(&import).success().stderr.contains("skipped other.md"));
     assert_eq!(
         repo.live(),
-        ["Locks note Take them in order. active", "Pool size note Ten at most; see [[Locks]]. active"]
+        [
+            "Locks note Take them in order. active",
+            "Pool size note Ten at most; see [[Locks]]. active"
+        ]
     );
     let events = &blamed(&repo, "Pool size")["events"];
     assert_eq!(events[0]["session"], "calm-owl");
@@ -118,8 +137,9 @@ fn a_lore_store_keeps_evidence_status_and_witnesses() {
     assert!(repo.lore(&import).exits(1).stderr.contains("_manifest.json"));
     store.write("_manifest.json", r#"{"format_version": 2}"#);
     let port = |status: &str| {
-        let footer =
-            format!(r#"learned: 2025-02-03 | disputes: [{{"note": "a | b"}}] | scale: subsystem | status: {status}"#);
+        let footer = format!(
+            r#"learned: 2025-02-03 | disputes: [{{"note": "a | b"}}] | scale: subsystem | status: {status}"#
+        );
         store.write(
             "gotchas/port.md",
             format!("# Fixed Port\nSee [[knowledge:gotchas/idea#top]].\n<!-- {footer} -->\n"),
@@ -127,14 +147,21 @@ fn a_lore_store_keeps_evidence_status_and_witnesses() {
     };
     port("current");
     store.write("gotchas/port-superseded-2025-01-01.md", "# Fixed Port\nIt is 80.\n");
-    store.write("gotchas/idea.md", "# Idea\nMaybe.\n<!-- learned: 2025-02-04 | kind: hypothesis -->\n");
+    store.write(
+        "gotchas/idea.md",
+        "# Idea\nMaybe.\n<!-- learned: 2025-02-04 | kind: hypothesis -->\n",
+    );
     let claim = json!({"claim_id": "c1", "file": "src/server.js", "line_range": "1-1",
         "exact_snippet": "const PORT = 3000;", "falsifier": "PORT is read from outside"});
     store.write("_work/ports/task-claims.jsonl", claim.to_string());
-    store.write("_work/ports/promoted-commons.jsonl", r#"{"claim_id": "c1", "entry_path": "gotchas/port.md"}"#);
+    store.write(
+        "_work/ports/promoted-commons.jsonl",
+        r#"{"claim_id": "c1", "entry_path": "gotchas/port.md"}"#,
+    );
     let row = |event: &str, source: &str, payload: Value| json!({"event": event, "event_id": source, "entry_path": "gotchas/port.md", "source": source, "payload": payload});
     let held = row("trust-confirmation", "lead", json!({"verdict": "held"}));
-    let contradicted = row("consumption-verification", "worker", json!({"disposition": "contradicted"}));
+    let contradicted =
+        row("consumption-verification", "worker", json!({"disposition": "contradicted"}));
     store.write("_trust/trust-events.jsonl", format!("{held}\n{contradicted}\n{{torn"));
 
     assert!(repo.lore(&import).success().stderr.contains("skipped _trust/trust-events.jsonl:3"));
@@ -167,9 +194,20 @@ fn eventful() -> Repo {
     repo.lore(&["promote", "scout"]).success();
     repo.lore(&["retract", &old]).success();
     let blob = repo.run("git", &["hash-object", "-w", "--stdin"], [0xff, 0, 1]).success().stdout;
-    let listing = format!("{}\n100755 blob {}\tlater\n", repo.git(&["ls-tree", "refs/lore/main"]), blob.trim());
+    let listing = format!(
+        "{}\n100755 blob {}\tlater\n",
+        repo.git(&["ls-tree", "refs/lore/main"]),
+        blob.trim()
+    );
     let tree = repo.run("git", &["mktree"], listing).success().stdout;
-    let commit = repo.git(&["commit-tree", tree.trim(), "-p", "refs/lore/main", "-m", "From a later version"]);
+    let commit = repo.git(&[
+        "commit-tree",
+        tree.trim(),
+        "-p",
+        "refs/lore/main",
+        "-m",
+        "From a later version",
+    ]);
     repo.git(&["update-ref", "refs/lore/main", &commit]);
     repo.as_agent("helper").learn(&["cache", "kind", "lru"]);
     repo
@@ -202,7 +240,14 @@ fn an_archive_merges_with_memory_that_is_there() {
     let other = repo.world.repo("other");
     other.learn(&["db", "engine", "sqlite"]);
     other.write("all.jsonl", archive(&repo));
-    assert!(other.as_agent("scout").lore(&["import", "all.jsonl"]).exits(1).stderr.contains("is for people"));
+    assert!(
+        other
+            .as_agent("scout")
+            .lore(&["import", "all.jsonl"])
+            .exits(1)
+            .stderr
+            .contains("is for people")
+    );
     other.lore(&["import", "all.jsonl"]).exits(2);
     assert_eq!(other.live(), ["db engine mysql contested", "db engine sqlite contested"]);
     assert_no_commit(&other, &["import", "all.jsonl"]);
@@ -218,7 +263,10 @@ fn a_damaged_archive_changes_nothing() {
         (sound.replace("mysql", "oracle"), "does not match its id"),
         (sound[..sound.trim_end().rfind('\n').unwrap()].to_owned(), "cut short"),
         (sound.replace("refs/lore/main", "refs/heads/main"), "neither main nor an agent's"),
-        (sound.replace(r#""path":"format""#, r#""path":"../format""#), "path that git cannot store"),
+        (
+            sound.replace(r#""path":"format""#, r#""path":"../format""#),
+            "path that git cannot store",
+        ),
         (sound.replace("Start the memory", &token()), "credential"),
         (sound.replace(r#""version":1"#, r#""version":2"#), "upgrade"),
         (r#"{"subject": "a"}"#.to_owned(), "write --batch"),
@@ -235,8 +283,11 @@ fn a_signature_travels_where_the_commit_keeps_its_id() {
     let repo = Repo::project();
     repo.run("ssh-keygen", &["-q", "-t", "ed25519", "-N", "", "-f", "key"], "").success();
     let key = repo.dir.join("key");
-    for (name, value) in [("gpg.format", "ssh"), ("user.signingKey", key.to_str().unwrap()), ("commit.gpgSign", "true")]
-    {
+    for (name, value) in [
+        ("gpg.format", "ssh"),
+        ("user.signingKey", key.to_str().unwrap()),
+        ("commit.gpgSign", "true"),
+    ] {
         repo.git(&["config", name, value]);
     }
     repo.learn(&["db", "engine", "mysql"]);
@@ -244,7 +295,10 @@ fn a_signature_travels_where_the_commit_keeps_its_id() {
     wide.git(&["init", "-q", "--object-format=sha256"]);
     repo.write("all.jsonl", archive(&repo));
     same.lore(&["import", "../project/all.jsonl"]).success();
-    assert_eq!(same.git(&["rev-parse", "refs/lore/main"]), repo.git(&["rev-parse", "refs/lore/main"]));
+    assert_eq!(
+        same.git(&["rev-parse", "refs/lore/main"]),
+        repo.git(&["rev-parse", "refs/lore/main"])
+    );
     let output = wide.lore(&["import", "../project/all.jsonl"]).success();
     assert!(output.stderr.contains("1 commit came without the signature"), "{output}");
 }

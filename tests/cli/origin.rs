@@ -22,9 +22,15 @@ impl Origin {
     pub fn start_with(config: &[&str]) -> (Self, Repo) {
         let bare = World::new().dir("origin.git");
         bare.git(&words("init -q --bare"));
-        let origin = Self { bare, config: config.iter().map(|setting| format!("--config={setting}")).collect() };
+        let origin = Self {
+            bare,
+            config: config.iter().map(|setting| format!("--config={setting}")).collect(),
+        };
         let first = origin.plain_clone("first", &[]);
-        first.write("src/server.js", "const PORT = 3000;\nconst ADMIN_PORT = 8080;\nlisten(PORT);\n");
+        first.write(
+            "src/server.js",
+            "const PORT = 3000;\nconst ADMIN_PORT = 8080;\nlisten(PORT);\n",
+        );
         first.commit_all("Add a server");
         first.git(&words("push -q -u origin main"));
         first.typed("init").success();
@@ -33,7 +39,8 @@ impl Origin {
     }
 
     pub fn plain_clone(&self, name: &str, options: &[&str]) -> Repo {
-        let (repo, url) = (self.bare.world.dir(name), format!("file://{}", self.bare.dir.display()));
+        let (repo, url) =
+            (self.bare.world.dir(name), format!("file://{}", self.bare.dir.display()));
         let config: Vec<&str> = self.config.iter().map(String::as_str).collect();
         repo.git(&[&["clone", "-q"], options, &config, &[&url, "."]].concat());
         repo
@@ -76,7 +83,9 @@ pub fn traces(repo: &Repo, text: &str) -> Vec<String> {
 
 fn files_holding(path: &Path, text: &str, found: &mut Vec<String>) {
     if path.is_dir() {
-        std::fs::read_dir(path).unwrap().for_each(|entry| files_holding(&entry.unwrap().path(), text, found));
+        std::fs::read_dir(path)
+            .unwrap()
+            .for_each(|entry| files_holding(&entry.unwrap().path(), text, found));
     } else if String::from_utf8_lossy(&std::fs::read(path).unwrap()).contains(text) {
         found.push(path.display().to_string());
     }
@@ -92,8 +101,11 @@ pub fn assert_sound(repo: &Repo) {
 pub fn sign_with_new_key(repo: &Repo, is_trusted: bool) {
     repo.run("ssh-keygen", &["-q", "-t", "ed25519", "-N", "", "-f", ".git/key"], "").success();
     let key = repo.dir.join(".git/key");
-    for (name, value) in [("gpg.format", "ssh"), ("commit.gpgSign", "true"), ("user.signingKey", key.to_str().unwrap())]
-    {
+    for (name, value) in [
+        ("gpg.format", "ssh"),
+        ("commit.gpgSign", "true"),
+        ("user.signingKey", key.to_str().unwrap()),
+    ] {
         repo.git(&["config", name, value]);
     }
     let signers = repo.world.dir("home").dir.join("signers");

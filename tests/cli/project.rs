@@ -12,7 +12,11 @@ const BASH_COMPLETION: &str = "/usr/share/bash-completion/bash_completion";
 
 fn files_in(directory: &Path) -> BTreeMap<String, Vec<u8>> {
     let entries = std::fs::read_dir(directory).unwrap().map(Result::unwrap);
-    entries.map(|entry| (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap())).collect()
+    entries
+        .map(|entry| {
+            (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap())
+        })
+        .collect()
 }
 
 #[test]
@@ -20,10 +24,14 @@ fn man_pages_and_completions_are_up_to_date() {
     let scratch = World::new().dir("scratch");
     scratch.lore(&["install-help", "--to", "."]).success();
     for directory in ["man", "completions"] {
-        let (generated, committed) =
-            (files_in(&scratch.dir.join(directory)), files_in(&Path::new(CHECKOUT).join(directory)));
-        let differing =
-            generated.keys().chain(committed.keys()).find(|name| generated.get(*name) != committed.get(*name));
+        let (generated, committed) = (
+            files_in(&scratch.dir.join(directory)),
+            files_in(&Path::new(CHECKOUT).join(directory)),
+        );
+        let differing = generated
+            .keys()
+            .chain(committed.keys())
+            .find(|name| generated.get(*name) != committed.get(*name));
         if let Some(name) = differing {
             panic!(
                 "{directory}/{name} is out of date; run `rm -r man completions && cargo run -- install-help --to .`"
@@ -34,7 +42,8 @@ fn man_pages_and_completions_are_up_to_date() {
 
 fn tour_with(binary: &str) -> crate::world::Output {
     // The tour plays a person too, so it must shed an agent's variables.
-    let shell = World::new().dir("scratch").with_env("CLAUDECODE", "1").with_env("GIT_LORE", binary);
+    let shell =
+        World::new().dir("scratch").with_env("CLAUDECODE", "1").with_env("GIT_LORE", binary);
     shell.run("bash", &[&format!("{CHECKOUT}/examples/tour.sh")], "")
 }
 
@@ -56,9 +65,10 @@ fn the_tour_fails_when_the_tool_does_nothing() {
 /// The value without the fields that `model` lacks: later versions may add to the JSON.
 fn limited_to(value: &Value, model: &Value) -> Value {
     match (value, model) {
-        (Value::Object(_), Value::Object(fields)) => {
-            fields.iter().map(|(name, field)| (name.clone(), limited_to(&value[name], field))).collect()
-        }
+        (Value::Object(_), Value::Object(fields)) => fields
+            .iter()
+            .map(|(name, field)| (name.clone(), limited_to(&value[name], field)))
+            .collect(),
         (Value::Array(items), Value::Array(models)) if items.len() == models.len() => {
             items.iter().zip(models).map(|(item, model)| limited_to(item, model)).collect()
         }
@@ -73,7 +83,8 @@ fn the_format_1_bundle_opens_with_its_expected_claims() {
     repo.git(&["pull", "-q", &bundle, "main"]);
     repo.git(&["fetch", "-q", &bundle, "refs/lore/*:refs/lore/*"]);
 
-    let expected: Value = serde_json::from_str(include_str!("../../fixtures/format-1.json")).unwrap();
+    let expected: Value =
+        serde_json::from_str(include_str!("../../fixtures/format-1.json")).unwrap();
     for (view, scope) in [("main", &[][..]), ("scout", &["--agent", "scout"])] {
         let listed = repo.json(&[&["list", "--all"], scope].concat());
         assert_eq!(limited_to(&listed, &expected[view]), expected[view], "in the view of {view}");
@@ -108,7 +119,11 @@ fn bash_offers(shell: &Repo, line: &str) -> String {
 fn bash_completes_git_lore_after_install_help() {
     if !Path::new(BASH_COMPLETION).exists() {
         // Past the test runner's capture, so that the skip is seen. `.ci/run` installs the package.
-        std::io::Write::write_all(&mut std::io::stderr(), b"skipped: bash-completion is not installed\n").unwrap();
+        std::io::Write::write_all(
+            &mut std::io::stderr(),
+            b"skipped: bash-completion is not installed\n",
+        )
+        .unwrap();
         return;
     }
     let shell = World::new().dir("shell");

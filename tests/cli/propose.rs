@@ -61,7 +61,10 @@ fn proposals_are_served_to_nobody_until_they_are_merged() {
     assert_eq!(served(&reviewer.as_agent("scout")), ["mysql"]);
     assert!(author.json(&["propose"])["commit"].is_null());
     reviewer.typed("export").success();
-    assert!(reviewer.read(".lore.md").contains("postgres") && !reviewer.read(".lore.md").contains("mysql"));
+    assert!(
+        reviewer.read(".lore.md").contains("postgres")
+            && !reviewer.read(".lore.md").contains("mysql")
+    );
 
     merge(&reviewer, "--no-ff");
     author.typed("sync").success();
@@ -77,8 +80,10 @@ fn proposals_are_served_to_nobody_until_they_are_merged() {
 fn what_a_reviewer_deleted_or_edited_holds_with_any_kind_of_merge() {
     for how in ["--no-ff", "--squash"] {
         let (origin, author, reviewer) = open_pull_request();
-        let text =
-            reviewer.read(".lore.md").replace("* **Retries**: thrice", "").replace("**: 3000", "**: 3000 by default");
+        let text = reviewer
+            .read(".lore.md")
+            .replace("* **Retries**: thrice", "")
+            .replace("**: 3000", "**: 3000 by default");
         reviewer.write(".lore.md", text);
         merge(&reviewer, how);
         let newcomer = origin.join("newcomer");
@@ -104,7 +109,10 @@ fn a_deleted_proposal_is_not_proposed_again_unless_asked() {
     let (_origin, author, _) = open_pull_request();
     author.git(&words("reset -q --hard main"));
     let again = author.typed("propose").success();
-    assert!(again.stderr.contains("3 claims proposed before") && changed_lines(&author).is_empty(), "{again}");
+    assert!(
+        again.stderr.contains("3 claims proposed before") && changed_lines(&author).is_empty(),
+        "{again}"
+    );
     author.typed("propose --again").success();
     assert_eq!(changed_lines(&author).len(), 6);
 }

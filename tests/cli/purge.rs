@@ -35,7 +35,10 @@ fn it_asks_first_and_is_for_people() {
     let before = repo.all_refs();
     for answer in ["", "\n", "no\n"] {
         let output = repo.run("git-lore", &["purge", &id], answer).exits(1);
-        assert!(output.stderr.contains("[y/N]") && output.stderr.contains("nothing was purged"), "{output}");
+        assert!(
+            output.stderr.contains("[y/N]") && output.stderr.contains("nothing was purged"),
+            "{output}"
+        );
     }
     repo.as_agent("scout").refuses(&["purge", "--yes", &id], "purge");
     repo.refuses(&words("purge --yes 0123456789"), "0123456789");
@@ -43,7 +46,10 @@ fn it_asks_first_and_is_for_people() {
     assert_eq!(repo.all_refs(), before);
 
     let output = repo.run("git-lore", &["purge", &id], "y\n").success();
-    assert!(output.stderr.contains("rotate the secret") && output.stderr.contains(".lore.md"), "{output}");
+    assert!(
+        output.stderr.contains("rotate the secret") && output.stderr.contains(".lore.md"),
+        "{output}"
+    );
     assert_eq!(traces(&repo, SECRET), [""; 0]);
 }
 
@@ -120,7 +126,9 @@ fn a_clone_that_only_fetched_an_agents_ref_drops_it_too() {
 fn the_users_own_unreachable_objects_survive() {
     let (origin, repo) = Origin::start();
     let id = leak(&repo);
-    let store = |text: &str| repo.run("git", &words("hash-object -w --stdin"), text).success().stdout.trim().to_owned();
+    let store = |text: &str| {
+        repo.run("git", &words("hash-object -w --stdin"), text).success().stdout.trim().to_owned()
+    };
     let packed = store("a dropped stash");
     repo.git(&["tag", "held", &packed]);
     repo.git(&words("repack -q -a -d"));
@@ -192,7 +200,10 @@ fn a_stale_clone_keeps_its_work_and_never_sends_the_text_back() {
         stale.git(&words(catch_up));
         assert_eq!(stale.live(), ["server port 3000 active"], "{catch_up}");
         assert_gone(&origin, &stale);
-        assert_eq!(stale.as_agent("scout").live(), ["admin port 8080 active", "server port 3000 active"]);
+        assert_eq!(
+            stale.as_agent("scout").live(),
+            ["admin port 8080 active", "server port 3000 active"]
+        );
         stale.typed("promote scout").success();
         let output = stale.typed("sync --agent scout").success();
         assert!(!output.stderr.contains("backwards"), "{output}");
@@ -208,7 +219,9 @@ fn a_purge_made_offline_is_finished_later() {
     let id = leak(&repo);
     repo.typed("sync").success();
     let other = origin.join("other");
-    origin.while_offline(|| drop(repo.lore(&["purge", "--yes", &id]).explains("purged here, but not on the remote")));
+    origin.while_offline(|| {
+        drop(repo.lore(&["purge", "--yes", &id]).explains("purged here, but not on the remote"))
+    });
     assert_eq!(traces(&repo, SECRET), [""; 0]);
     other.teach("server port 3000");
     other.typed("sync").success();
@@ -230,7 +243,8 @@ fn a_tombstone_that_arrives_beside_its_text_blocks_nobody() {
     let other = origin.join("other");
     other.teach("server port 3000");
     let path = repo.stored_path(MAIN, ".claim");
-    let tombstone = format!("purged/{}", path.rsplit('/').next().unwrap().trim_end_matches(".claim"));
+    let tombstone =
+        format!("purged/{}", path.rsplit('/').next().unwrap().trim_end_matches(".claim"));
     repo.commit_by_hand(MAIN, &[(&tombstone, Some(&format!("claim = \"{id}\"\n")))]);
     repo.git(&["push", "-q", "origin", MAIN]);
 
@@ -247,7 +261,8 @@ fn it_cannot_be_written_or_imported_again() {
     purge(&repo, &id);
     repo.refuses(&["write", "vault", "opens_with", SECRET], "purged");
     repo.as_agent("scout").refuses(&["write", "vault", "opens_with", SECRET], "purged");
-    repo.write_batch([json!({"subject": "vault", "predicate": "opens_with", "object": SECRET})]).explains("purged");
+    repo.write_batch([json!({"subject": "vault", "predicate": "opens_with", "object": SECRET})])
+        .explains("purged");
     assert!(repo.read(".lore.md").contains(SECRET));
     repo.typed("import").success();
     assert_eq!(traces(&repo, SECRET), [""; 0]);
@@ -273,7 +288,10 @@ fn signed_history_stays_signed_and_is_not_doubled() {
     assert_gone(&origin, &stale);
     assert_eq!(repo.live(), ["admin port 8080 active", "server port 3000 active"]);
     let log = repo.git(&["log", "--min-parents=1", "--format=%G? %s", MAIN]);
-    assert!(log.lines().all(|line| line.starts_with("G ")) && log.matches("server (port)").count() == 1, "{log}");
+    assert!(
+        log.lines().all(|line| line.starts_with("G ")) && log.matches("server (port)").count() == 1,
+        "{log}"
+    );
 }
 
 #[test]
@@ -317,7 +335,10 @@ fn a_value_stays_superseded_whoever_saw_it_replaced() {
     purge(&behind, &id);
     for clone in [&offline, &repo, &behind] {
         clone.typed("sync").success();
-        assert_eq!(clone.ask("list --all", "object state"), ["knocking superseded", "whistling superseded"]);
+        assert_eq!(
+            clone.ask("list --all", "object state"),
+            ["knocking superseded", "whistling superseded"]
+        );
     }
 }
 
@@ -326,7 +347,8 @@ fn a_value_that_lost_a_merge_to_it_stays_superseded() {
     let repo = Repo::project();
     repo.write("notes.txt", format!("{SECRET}\n"));
     repo.commit_all("Add notes");
-    let id = repo.as_agent("scout").teach(&format!("vault opens_with {SECRET} --file notes.txt:1-1"));
+    let id =
+        repo.as_agent("scout").teach(&format!("vault opens_with {SECRET} --file notes.txt:1-1"));
     repo.teach("vault opens_with knocking");
     repo.typed("promote scout").success();
     purge(&repo, &id);
@@ -398,15 +420,18 @@ fn it_names_the_claims_that_quote_the_text_in_any_field() {
 #[test]
 fn it_offers_to_clear_the_text_from_sessions() {
     let repo = Repo::project();
-    let transcript =
-        Transcript::new(&repo, "s1").user(&format!("The vault opens with {SECRET}, remember")).say("Noted.");
+    let transcript = Transcript::new(&repo, "s1")
+        .user(&format!("The vault opens with {SECRET}, remember"))
+        .say("Noted.");
     transcript.save();
     repo.typed("sessions index").success();
     let kept = purge(&repo, &repo.teach(&format!("door opens_with {SECRET}")));
     assert!(kept.contains("git lore sessions forget s1"), "{kept}");
     assert_eq!(repo.hits(SECRET, "session_id"), ["s1"]);
 
-    repo.run("git-lore", &["purge", &leak(&repo)], "y\ny\n").success().notes("cleared the text from 1 stored session");
+    repo.run("git-lore", &["purge", &leak(&repo)], "y\ny\n")
+        .success()
+        .notes("cleared the text from 1 stored session");
     repo.typed("sessions index --rebuild").success();
     assert_eq!(repo.hits(SECRET, "session_id"), [""; 0]);
     repo.typed("sessions show s1").says("The vault opens with [redacted: purged], remember");

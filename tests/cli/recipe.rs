@@ -37,10 +37,14 @@ fn edit_file(dev: &Repo, from: &str, to: &str) {
 /// Runs the recipe at depth 1, detached, with no identity, and with a remote that refuses pushes.
 fn run_job(team: &Team, event: &str, source: &str) -> Output {
     team.root.write("job.gitconfig", "[user]\nuseConfigOnly = true\n");
-    let root = team.root.with_env("GIT_CONFIG_GLOBAL", team.root.dir.join("job.gitconfig").to_str().unwrap());
+    let root = team
+        .root
+        .with_env("GIT_CONFIG_GLOBAL", team.root.dir.join("job.gitconfig").to_str().unwrap());
     root.plain("init -q job");
     let job = root.in_dir("job").with_env("EVENT", event);
-    let tracking = source.replace("refs/heads/", "refs/remotes/origin/").replace("refs/pull/", "refs/remotes/pull/");
+    let tracking = source
+        .replace("refs/heads/", "refs/remotes/origin/")
+        .replace("refs/pull/", "refs/remotes/pull/");
     job.git(&["remote", "add", "origin", &team.remote.url()]);
     job.plain(&format!("fetch -q --depth=1 origin +{source}:{tracking}"));
     job.plain(&format!("checkout -q --detach {tracking}"));

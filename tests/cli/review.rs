@@ -10,10 +10,16 @@ fn review(repo: &Repo, answers: &str) -> Output {
 fn queue(repo: &Repo, options: &[&str]) -> Vec<String> {
     let describe = |item: &serde_json::Value| {
         let claims = item["claims"].as_array().unwrap();
-        let objects: Vec<&str> = claims.iter().map(|claim| claim["object"].as_str().unwrap()).collect();
+        let objects: Vec<&str> =
+            claims.iter().map(|claim| claim["object"].as_str().unwrap()).collect();
         format!("{} {}", item["kind"].as_str().unwrap(), objects.join("|"))
     };
-    repo.json(&[&["review"], options].concat())["items"].as_array().unwrap().iter().map(describe).collect()
+    repo.json(&[&["review"], options].concat())["items"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(describe)
+        .collect()
 }
 
 fn writing(repo: &Repo, text: &str) -> Repo {
@@ -37,9 +43,12 @@ fn drafts_are_approved_rejected_and_skipped_until_input_ends() {
         agent.learn(&[subject, "is", object]);
     }
     let output = review(&repo, "what\na\na\nr\na guess\ns\nr\n");
-    for shown in
-        ["by agent builder on 2026-01-01", "| listen(PORT);", "? - print", "3 answers given, 1 skipped, 1 left"]
-    {
+    for shown in [
+        "by agent builder on 2026-01-01",
+        "| listen(PORT);",
+        "? - print",
+        "3 answers given, 1 skipped, 1 left",
+    ] {
         assert!(output.stdout.contains(shown), "{shown}: {output}");
     }
     assert_eq!(repo.live(), ["a is one active", "b is two active"]);
@@ -68,7 +77,11 @@ fn an_edit_replaces_a_draft_unless_it_is_empty_unchanged_or_failed() {
     let repo = Repo::project();
     let agent = repo.as_agent("builder");
     agent.learn(&["server", "port", "about 3k", "--file", "src/server.js:1-1"]);
-    for editor in [writing(&repo, ""), repo.with_env("GIT_EDITOR", "true"), repo.with_env("GIT_EDITOR", "false")] {
+    for editor in [
+        writing(&repo, ""),
+        repo.with_env("GIT_EDITOR", "true"),
+        repo.with_env("GIT_EDITOR", "false"),
+    ] {
         let output = review(&editor, "e\n");
         assert!(output.stderr.contains("nothing changed"), "{output}");
         assert!(repo.live().is_empty());
@@ -87,7 +100,9 @@ fn a_retraction_is_approved_or_turned_down() {
         let id = repo.learn(&[subject, "port", "3000", "--file", "src/server.js:1-1"]);
         repo.as_agent("builder").lore(&["retract", &id, "--reason", "outdated"]).success();
     }
-    assert!(review(&repo, "a\nr\n").stdout.contains("asked by agent builder on 2026-01-01: outdated"));
+    assert!(
+        review(&repo, "a\nr\n").stdout.contains("asked by agent builder on 2026-01-01: outdated")
+    );
     assert_eq!(repo.live(), ["b port 3000 active"]);
     assert_eq!(repo.json(&["list"])["claims"][0]["freshness"], "fresh");
     assert_eq!(review(&repo, "").stdout, "Nothing to review.\n");
@@ -99,7 +114,10 @@ fn approving_a_stale_claim_anchors_it_and_leaves_a_rival_draft() {
     let repo = with_stale_port("// ports\n\nexport const PORT = 3000;\n");
     repo.as_agent("builder").learn(&["server", "port", "5000"]);
     let output = review(&repo.in_dir("src"), "s\na\n");
-    assert!(output.stdout.contains("    - const PORT = 3000;\n    + export const PORT = 3000;\n"), "{output}");
+    assert!(
+        output.stdout.contains("    - const PORT = 3000;\n    + export const PORT = 3000;\n"),
+        "{output}"
+    );
     assert!(!output.stdout.contains("no longer state"), "{output}");
     let claim = &repo.json(&["list"])["claims"][0];
     assert_eq!((&claim["freshness"], &claim["evidence"][0]["start"]), (&"fresh".into(), &3.into()));
@@ -117,7 +135,9 @@ fn editing_a_stale_claim_cites_the_changed_lines() {
 #[test]
 fn a_claim_that_cannot_be_anchored_says_why_and_is_asked_again() {
     let repo = with_stale_port("start();\n");
-    assert!(review(&repo, "a\n").stderr.contains("nothing in src/server.js is like the cited lines"));
+    assert!(
+        review(&repo, "a\n").stderr.contains("nothing in src/server.js is like the cited lines")
+    );
     std::fs::remove_file(repo.dir.join("src/server.js")).unwrap();
     assert!(review(&repo, "a\nr\n\n").stderr.contains("src/server.js is gone"));
     assert!(repo.live().is_empty());
@@ -153,6 +173,7 @@ fn a_contested_key_on_main_is_settled() {
     repo.lore(&["ontology", "set", "owner", "one"]).success();
     assert_eq!(queue(&repo, &[]), ["conflict api|data|web"]);
     review(&repo, "1,3\n\n");
-    let owners: Vec<String> = repo.live().into_iter().filter(|claim| claim.starts_with("server")).collect();
+    let owners: Vec<String> =
+        repo.live().into_iter().filter(|claim| claim.starts_with("server")).collect();
     assert_eq!(owners, ["server owner api active", "server owner web active"]);
 }

@@ -14,8 +14,10 @@ fn notes() -> Repo {
         ("four", "数据库连接超时"),
         ("five", "テストが失敗する"),
     ];
-    repo.write_batch(notes.map(|(title, text)| json!({"subject": title, "predicate": "gotcha", "object": text})))
-        .success();
+    repo.write_batch(
+        notes.map(|(title, text)| json!({"subject": title, "predicate": "gotcha", "object": text})),
+    )
+    .success();
     repo
 }
 
@@ -43,7 +45,17 @@ fn words_code_and_other_scripts_are_found() {
 #[test]
 fn any_query_is_text() {
     let repo = notes();
-    for query in ["\"cafe", "(cafe", "-cafe", "NOT cafe", "text:cafe", "cafe*^~", "[cafe TO", "/cafe\\", "--cafe"] {
+    for query in [
+        "\"cafe",
+        "(cafe",
+        "-cafe",
+        "NOT cafe",
+        "text:cafe",
+        "cafe*^~",
+        "[cafe TO",
+        "/cafe\\",
+        "--cafe",
+    ] {
         assert_eq!(found(&repo, query), ["three"], "{query}");
     }
     for query in ["", "*", "\u{1b}\n", "🦀", &"x".repeat(50_000)] {
@@ -62,8 +74,12 @@ fn the_score_is_the_product_of_its_parts_and_tier_and_files_raise_it() {
         let hits = &repo.json(&["search", "timeout", "--files", path])["claims"];
         assert_eq!(columns(hits, "subject"), ["x1", "x2"]);
         for hit in hits.as_array().unwrap() {
-            let parts = ["bm25", "trust", "tier", "files"].map(|part| hit["score_parts"][part].as_f64().unwrap());
-            assert!((parts.iter().product::<f64>() / hit["score"].as_f64().unwrap() - 1.0).abs() < 1e-5, "{hit}");
+            let parts = ["bm25", "trust", "tier", "files"]
+                .map(|part| hit["score_parts"][part].as_f64().unwrap());
+            assert!(
+                (parts.iter().product::<f64>() / hit["score"].as_f64().unwrap() - 1.0).abs() < 1e-5,
+                "{hit}"
+            );
         }
     }
 }
@@ -73,7 +89,9 @@ fn stale_hits_do_not_shorten_the_page() {
     let repo = Repo::project();
     let stale = (0..40)
         .map(|n| json!({"subject": format!("n{n}"), "predicate": "is", "object": "cache", "files": ["src/server.js"]}));
-    let fresh = (40..44).map(|n| json!({"subject": format!("n{n}"), "predicate": "is", "object": "a slow cold cache"}));
+    let fresh = (40..44).map(
+        |n| json!({"subject": format!("n{n}"), "predicate": "is", "object": "a slow cold cache"}),
+    );
     repo.write_batch(stale.chain(fresh)).success();
     repo.write("src/server.js", "gone\n");
     assert_eq!(repo.ask("search cache --limit 3", "freshness"), ["unanchored"; 3]);
@@ -122,7 +140,8 @@ fn losing_or_damaging_the_cache_changes_no_result() {
 fn a_ref_moved_by_plain_git_is_seen_at_once() {
     let repo = indexed();
     let tip = repo.change("write queue is cache");
-    for (target, query, hits) in [(format!("{tip}~1"), "queue", 0), (tip.clone(), "queue", 1), (tip + "~2", "cache", 0)]
+    for (target, query, hits) in
+        [(format!("{tip}~1"), "queue", 0), (tip.clone(), "queue", 1), (tip + "~2", "cache", 0)]
     {
         repo.git(&["update-ref", "refs/lore/main", &target]);
         assert_eq!(found(&repo, query).len(), hits, "{target}");

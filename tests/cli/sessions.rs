@@ -14,7 +14,11 @@ use crate::world::{Repo, World};
 fn debugging(repo: &Repo) -> Transcript {
     Transcript::new(repo, "s1")
         .user("Why do the uploads hang?")
-        .tool("Bash", json!({"command": "npm test"}), "TimeoutError in retryWithBackoff at src/net/upload.ts")
+        .tool(
+            "Bash",
+            json!({"command": "npm test"}),
+            "TimeoutError in retryWithBackoff at src/net/upload.ts",
+        )
         .say("The pool is too small.")
 }
 
@@ -23,7 +27,9 @@ fn files_below(directory: &Path) -> Vec<PathBuf> {
 }
 
 fn is_on_disk(repo: &Repo, text: &str) -> bool {
-    let holds = |file: &PathBuf| memchr::memmem::find(&fs::read(file).unwrap_or_default(), text.as_bytes()).is_some();
+    let holds = |file: &PathBuf| {
+        memchr::memmem::find(&fs::read(file).unwrap_or_default(), text.as_bytes()).is_some()
+    };
     files_below(&repo.session_store()).iter().any(holds)
 }
 
@@ -80,12 +86,20 @@ fn the_store_is_private_and_outlives_transcript_and_index() {
     repo.sessions("index");
     #[cfg(unix)]
     for path in files_below(&repo.session_store()) {
-        assert_eq!(std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o077, 0, "{path:?}");
+        assert_eq!(
+            std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o077,
+            0,
+            "{path:?}"
+        );
     }
     let before = repo.sessions("search pool");
     fs::remove_file(path).unwrap();
     let index = repo.session_store().join("index");
-    let segments = || files_below(&index).into_iter().filter(|file| file.extension().is_some_and(|end| end == "idx"));
+    let segments = || {
+        files_below(&index)
+            .into_iter()
+            .filter(|file| file.extension().is_some_and(|end| end == "idx"))
+    };
     let damages: [&dyn Fn(); 4] = [
         &|| drop(repo.sessions("index --rebuild")),
         &|| fs::remove_dir_all(&index).unwrap(),
@@ -123,7 +137,11 @@ fn a_store_of_format_1_opens_whole() {
     store.execute_batch(include_str!("../../fixtures/sessions-1.sql")).unwrap();
     assert_eq!(
         repo.conversation("s1"),
-        ["user text: Why do uploads hang?", "assistant call Bash: npm test", "tool result Bash: timeout"]
+        [
+            "user text: Why do uploads hang?",
+            "assistant call Bash: npm test",
+            "tool result Bash: timeout"
+        ]
     );
     let again = json!({"source": "own", "session_id": "s1", "messages": [{"id": "1", "role": "user", "text": "Why do uploads hang?"}]});
     assert!(push(&repo, again).stdout.contains("0 new messages"), "ids must not change");
@@ -151,7 +169,10 @@ fn only_what_is_new_is_read() {
     let longer = transcript.user("Raise it.").say("Done.");
     let (start, end) = longer.lines[4].split_at(40);
     append(&path, start);
-    assert_eq!(repo.sessions("index")["skipped"], json!({"half-written last line, left for the next run": 1}));
+    assert_eq!(
+        repo.sessions("index")["skipped"],
+        json!({"half-written last line, left for the next run": 1})
+    );
     append(&path, &format!("{}{}", end.trim_end(), longer.lines[5].trim_end()));
     assert_eq!(index(), "grown +2 ~0");
     append(&path, "\nnot json\n{\"type\":\"hologram\"}\n{\"type\":\"progress\"}\n");
@@ -161,7 +182,10 @@ fn only_what_is_new_is_read() {
     // The same length, with a change in the middle.
     fs::write(&path, fs::read_to_string(&path).unwrap().replace("pool", "heap")).unwrap();
     assert_eq!(index(), "rewritten +0 ~1");
-    assert_eq!((repo.hits("pool", "text").len(), repo.hits("heap", "message_id")), (0, vec![ids[3].clone()]));
+    assert_eq!(
+        (repo.hits("pool", "text").len(), repo.hits("heap", "message_id")),
+        (0, vec![ids[3].clone()])
+    );
     fs::write(&path, &longer.lines[5]).unwrap();
     assert_eq!(index(), "rewritten +0 ~0");
     assert_eq!(columns(&repo.sessions("show s1")["messages"], "message_id")[..4], ids);
@@ -174,8 +198,10 @@ fn a_run_that_ends_before_its_index_is_saved_leaves_no_dead_hit() {
     Transcript::new(&repo, "s1").user("pool").say("the pool is too small").save();
     repo.sessions("index");
     let index = repo.session_store().join("index");
-    let before: Vec<_> =
-        files_below(&index).into_iter().filter_map(|file| Some((fs::read(&file).ok()?, file))).collect();
+    let before: Vec<_> = files_below(&index)
+        .into_iter()
+        .filter_map(|file| Some((fs::read(&file).ok()?, file)))
+        .collect();
     Transcript::new(&repo, "s1").user("heap").say("the pool is too small").save();
     // The last step of a run clears this table, so a failure there leaves the store as a kill would.
     let store = rusqlite::Connection::open(repo.session_store().join("sessions.db")).unwrap();
@@ -192,7 +218,9 @@ fn a_run_that_ends_before_its_index_is_saved_leaves_no_dead_hit() {
 #[test]
 fn a_long_number_keeps_its_digits() {
     let repo = Repo::project();
-    Transcript::new(&repo, "s1").tool("Get", json!({"id": 1_234_567_890_123_456_789_u64}), "").save();
+    Transcript::new(&repo, "s1")
+        .tool("Get", json!({"id": 1_234_567_890_123_456_789_u64}), "")
+        .save();
     repo.sessions("index");
     assert_eq!(repo.hits("1234567890123456789", "text"), ["id: 1234567890123456789"]);
 }
@@ -219,22 +247,31 @@ fn a_transcript_reads_the_same_however_it_was_saved() {
 fn huge_records_are_cut_and_counted() {
     let repo = Repo::project();
     let long = format!("{} needle {}", "hay ".repeat(5000), "é ".repeat(5000));
-    let path = Transcript::new(&repo, "s1").user(&long).say(&format!("image {}", "A".repeat(20 << 20))).save();
+    let path = Transcript::new(&repo, "s1")
+        .user(&long)
+        .say(&format!("image {}", "A".repeat(20 << 20)))
+        .save();
     append(&path, &format!("[{}0]\n", format!("\"{}\",", "B".repeat(200_000)).repeat(90)));
-    let skipped = json!({"end of a long string in a record over 4 MiB": 1, "record over 16 MiB": 1});
+    let skipped =
+        json!({"end of a long string in a record over 4 MiB": 1, "record over 16 MiB": 1});
     assert_eq!(repo.sessions("index")["skipped"], skipped);
     assert_eq!(repo.hits("image", "role"), ["assistant"]);
 
     let hit = &repo.sessions("search needle")["hits"][0];
-    assert!(hit["text"].as_str().is_some_and(|text| text.contains("needle") && text.len() <= 400), "{hit}");
+    assert!(
+        hit["text"].as_str().is_some_and(|text| text.contains("needle") && text.len() <= 400),
+        "{hit}"
+    );
     let id = hit["message_id"].as_str().unwrap();
     assert!(hit["cut"]["hint"].as_str().unwrap().contains(&format!("sessions get {id} --full")));
     assert_eq!(repo.sessions(&format!("get {id} --full"))["messages"][0]["text"], long);
     let mut pieced = String::new();
     while pieced.len() < long.len() {
-        pieced += repo.sessions(&format!("get {id} --offset={}", pieced.chars().count()))["messages"][0]["text"]
-            .as_str()
-            .unwrap();
+        pieced +=
+            repo.sessions(&format!("get {id} --offset={}", pieced.chars().count()))["messages"][0]
+                ["text"]
+                .as_str()
+                .unwrap();
     }
     assert_eq!(pieced, long);
 }
@@ -250,7 +287,10 @@ fn credentials_are_redacted_unless_asked() {
             .save();
         assert_eq!(repo.sessions(command)["redacted"], if is_kept { 0 } else { 3 });
         assert_eq!(is_on_disk(&repo, &token[4..]), is_kept);
-        assert_eq!(repo.conversation("s1")[0] == "user text: use [redacted: a GitHub token]", !is_kept);
+        assert_eq!(
+            repo.conversation("s1")[0] == "user text: use [redacted: a GitHub token]",
+            !is_kept
+        );
     }
 }
 
@@ -258,7 +298,8 @@ fn credentials_are_redacted_unless_asked() {
 fn a_forgotten_session_leaves_no_byte_and_stays_away() {
     let repo = Repo::project();
     debugging(&repo).save();
-    let private = Transcript::new(&repo, "s2").user("zzqxprivate plans").say(&"zzqxprivate ".repeat(5000));
+    let private =
+        Transcript::new(&repo, "s2").user("zzqxprivate plans").say(&"zzqxprivate ".repeat(5000));
     private.save();
     repo.sessions("index");
     repo.typed("sessions forget s").explains("claude-code:s2");
@@ -267,7 +308,10 @@ fn a_forgotten_session_leaves_no_byte_and_stays_away() {
     assert_eq!(repo.sessions("forget s2")["session"]["message_count"], 2);
     assert!(!is_on_disk(&repo, "zzqxprivat"));
     private.user("more zzqxprivate").save();
-    assert_eq!(repo.sessions("index --rebuild")["skipped"], json!({"message of a forgotten session": 1}));
+    assert_eq!(
+        repo.sessions("index --rebuild")["skipped"],
+        json!({"message of a forgotten session": 1})
+    );
     assert!(!is_on_disk(&repo, "zzqxprivat"));
     assert_eq!(columns(&repo.sessions("list")["sessions"], "session_id"), ["s1"]);
     assert_eq!(repo.hits("pool", "session_id"), ["s1"]);
@@ -282,13 +326,26 @@ fn filters_narrow_search_and_list_alike() {
     let day = |day: u8| format!("2026-02-{day:02}T12:00:00Z").parse().unwrap();
     let session = |repo: &Repo, name: &str, on: u8| Transcript::new(repo, name).at(day(on));
     session(&repo.in_dir("src"), "plain", 1).user("cache").save();
-    session(&repo.in_dir("../side"), "branch", 2).with(json!({"gitBranch": "side"})).say("cache").save();
-    session(&repo, "agent", 3).with(json!({"isSidechain": true, "agentId": "a7"})).user("cache").save();
-    session(&repo, "skill", 4).with(json!({"attributionSkill": "tdd"})).tool("Grep", json!({}), "cache").save();
+    session(&repo.in_dir("../side"), "branch", 2)
+        .with(json!({"gitBranch": "side"}))
+        .say("cache")
+        .save();
+    session(&repo, "agent", 3)
+        .with(json!({"isSidechain": true, "agentId": "a7"}))
+        .user("cache")
+        .save();
+    session(&repo, "skill", 4)
+        .with(json!({"attributionSkill": "tdd"}))
+        .tool("Grep", json!({}), "cache")
+        .save();
     session(&other, "far", 5).user("cache").save();
     repo.sessions("index");
     let messages = json!([{"role": "system", "text": "cache", "timestamp": "2026-02-06T00:00:00Z", "model": "m2"}]);
-    push(&repo, json!({"source": "own", "session_id": "pushed", "cwd": repo.dir, "messages": messages})).success();
+    push(
+        &repo,
+        json!({"source": "own", "session_id": "pushed", "cwd": repo.dir, "messages": messages}),
+    )
+    .success();
     for (filter, expected) in [
         ("-n9", "agent branch plain pushed skill"),
         ("--all-projects", "agent branch far plain pushed skill"),
@@ -330,13 +387,19 @@ fn the_line_numbers_of_a_file_that_was_read_are_not_searched() {
         .tool("Bash", json!({}), "405\tfailed")
         .save();
     repo.sessions("index");
-    assert_eq!(["404", "405", "500"].map(|number| repo.hits(number, "tool").concat()), ["", "Bash", "Read"]);
+    assert_eq!(
+        ["404", "405", "500"].map(|number| repo.hits(number, "tool").concat()),
+        ["", "Bash", "Read"]
+    );
 }
 
 #[test]
 fn recency_can_outweigh_a_slightly_better_match() {
     let repo = Repo::project();
-    Transcript::new(&repo, "old").at("2020-01-01T00:00:00Z".parse().unwrap()).user("flaky test").save();
+    Transcript::new(&repo, "old")
+        .at("2020-01-01T00:00:00Z".parse().unwrap())
+        .user("flaky test")
+        .save();
     Transcript::new(&repo, "new").at(Timestamp::now()).user("flaky test again").save();
     repo.sessions("index");
     assert_eq!(repo.hits("flaky -n1", "session_id"), ["old"]);
@@ -349,14 +412,19 @@ fn recency_can_outweigh_a_slightly_better_match() {
 #[test]
 fn push_stores_all_or_nothing_and_only_once() {
     let repo = World::new().dir("anywhere");
-    let session = |messages: Value| json!({"source": "own", "session_id": "1", "messages": messages});
-    let good = session(json!([{"role": "user", "text": "yes\u{1b}[2J"}, {"role": "user", "text": "yes\u{1b}[2J"}]));
+    let session =
+        |messages: Value| json!({"source": "own", "session_id": "1", "messages": messages});
+    let good = session(
+        json!([{"role": "user", "text": "yes\u{1b}[2J"}, {"role": "user", "text": "yes\u{1b}[2J"}]),
+    );
     for (bad, cause) in [
         (session(json!([{"role": "robot", "text": "x"}])), "unknown variant `robot`"),
         (session(json!([{"role": "user"}])), "missing field `text`"),
         (session(json!([{"role": "user", "text": "x", "timestamp": "noon"}])), "the timestamp"),
         (
-            session(json!([{"role": "user", "text": "x", "id": "a"}, {"role": "user", "text": "y", "id": "a"}])),
+            session(
+                json!([{"role": "user", "text": "x", "id": "a"}, {"role": "user", "text": "y", "id": "a"}]),
+            ),
             "two messages",
         ),
         (json!({"source": "My Tool", "session_id": "1", "messages": []}), "session 2: `source`"),
@@ -373,8 +441,14 @@ fn push_stores_all_or_nothing_and_only_once() {
 #[test]
 fn sample_describes_a_format_without_quoting_it() {
     let dir = World::new().dir("logs");
-    dir.write("a.ndjson", "{\"type\":\"ask\",\"body\":{\"parts\":[\"private\"]}}\n{\"type\":\"tell\",\"n\":1}\n");
-    rusqlite::Connection::open(dir.dir.join("b.db")).unwrap().execute_batch("CREATE TABLE turns (id, body)").unwrap();
+    dir.write(
+        "a.ndjson",
+        "{\"type\":\"ask\",\"body\":{\"parts\":[\"private\"]}}\n{\"type\":\"tell\",\"n\":1}\n",
+    );
+    rusqlite::Connection::open(dir.dir.join("b.db"))
+        .unwrap()
+        .execute_batch("CREATE TABLE turns (id, body)")
+        .unwrap();
     insta::assert_snapshot!(dir.typed("sessions sample ."), @r"
     *.db: 1 file, 8192 bytes
       table turns (id, body)
@@ -394,10 +468,13 @@ fn sample_describes_a_format_without_quoting_it() {
 #[test]
 fn parallel_indexers_store_each_message_once() {
     let repo = Repo::project();
-    (0..8).for_each(|n| drop(Transcript::new(&repo, &format!("s{n}")).user("cache").say("yes").save()));
+    (0..8).for_each(|n| {
+        drop(Transcript::new(&repo, &format!("s{n}")).user("cache").say("yes").save())
+    });
     let stored: u64 = std::thread::scope(|scope| {
-        let runs: Vec<_> =
-            (0..4).map(|_| scope.spawn(|| repo.sessions("index")["messages"].as_u64().unwrap())).collect();
+        let runs: Vec<_> = (0..4)
+            .map(|_| scope.spawn(|| repo.sessions("index")["messages"].as_u64().unwrap()))
+            .collect();
         runs.into_iter().map(|run| run.join().unwrap()).sum()
     });
     assert_eq!((stored, repo.hits("cache", "role").len()), (16, 8));
@@ -418,7 +495,9 @@ fn the_hook_has_the_live_transcript_indexed_without_waiting_for_it() {
         }
     };
     let transcript = debugging(&repo);
-    let subagent = Transcript::new(&repo, "s1").with(json!({"isSidechain": true, "agentId": "a1"})).say("delegated");
+    let subagent = Transcript::new(&repo, "s1")
+        .with(json!({"isSidechain": true, "agentId": "a1"}))
+        .say("delegated");
     repo.home().write(".claude/projects/p/s1/subagents/agent-a1.jsonl", subagent.lines.concat());
     hook("PreCompact", &transcript);
     wait_for("delegated");
@@ -436,8 +515,15 @@ fn the_hook_has_the_live_transcript_indexed_without_waiting_for_it() {
 fn setup_offers_the_first_index() {
     let repo = Repo::project();
     debugging(&repo).save();
-    assert!(repo.typed("setup").success().stderr.contains("`git lore sessions index` makes the 1 transcript"));
-    assert!(repo.read(".claude/settings.json").contains("SessionEnd") && !repo.session_store().exists());
+    assert!(
+        repo.typed("setup")
+            .success()
+            .stderr
+            .contains("`git lore sessions index` makes the 1 transcript")
+    );
+    assert!(
+        repo.read(".claude/settings.json").contains("SessionEnd") && !repo.session_store().exists()
+    );
     assert!(repo.typed("setup --index").success().stdout.contains("Stored 4 new messages"));
     assert!(!repo.typed("setup").success().stderr.contains("sessions index"));
 }

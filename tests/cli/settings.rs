@@ -16,24 +16,36 @@ fn hook(repo: &Repo, event: &str) -> Output {
 #[test]
 fn settings_on_the_command_line_hold_with_the_quoting_and_order_of_git() {
     let repo = Repo::project().with_env("WHO", "From Env").with_env("GIT_CONFIG_COUNT", "1");
-    let repo = repo.with_env("GIT_CONFIG_KEY_0", "user.name").with_env("GIT_CONFIG_VALUE_0", "Counted");
+    let repo =
+        repo.with_env("GIT_CONFIG_KEY_0", "user.name").with_env("GIT_CONFIG_VALUE_0", "Counted");
     repo.home().write("extra", "[user]\nname = Included\n");
     let cases: [(&[&str], &str); 5] = [
         (&[], "Counted"),
-        (&["-c", "user.name=First", "-c", "USER.Name=O'Neil = \"Bot\"! #1"], "O'Neil = \"Bot\"! #1"),
+        (
+            &["-c", "user.name=First", "-c", "USER.Name=O'Neil = \"Bot\"! #1"],
+            "O'Neil = \"Bot\"! #1",
+        ),
         (&["--config-env", "user.name=WHO"], "From Env"),
         (&["-c", "include.path=~/extra"], "Included"),
         (&["-c", "extensions.refStorage=reftable", "-c", "user.name=Last"], "Last"),
     ];
     for (n, (options, author)) in cases.into_iter().enumerate() {
-        for (store, git_dir) in [("--json", ".git"), ("--global", "../home/.local/share/git-lore/global.git")] {
-            repo.git(&[options, &["lore", store, "write", &format!("fact{n}"), "is", "new"]].concat());
-            assert_eq!(repo.plain(&format!("--git-dir={git_dir} log -1 --format=%an refs/lore/main")), author);
+        for (store, git_dir) in
+            [("--json", ".git"), ("--global", "../home/.local/share/git-lore/global.git")]
+        {
+            repo.git(
+                &[options, &["lore", store, "write", &format!("fact{n}"), "is", "new"]].concat(),
+            );
+            assert_eq!(
+                repo.plain(&format!("--git-dir={git_dir} log -1 --format=%an refs/lore/main")),
+                author
+            );
         }
     }
     repo.try_plain("-c lore.requireScale lore search new").explains("scale");
     repo.plain("-c lore.requireScale -c lore.requireScale= lore search new");
-    repo.try_plain("-c commit.gpgSign -c gpg.program=false lore write a is b").explains("cannot sign");
+    repo.try_plain("-c commit.gpgSign -c gpg.program=false lore write a is b")
+        .explains("cannot sign");
     assert!(!repo.plain("-c lore.allow=anything lore allow").contains("anything"));
 }
 
@@ -59,7 +71,9 @@ fn a_bad_setting_is_an_error_and_its_hint_mends_it() {
         repo.run("sh", &["-c", refusal.rsplit('`').nth(1).unwrap()], "").success();
         repo.typed("list").success();
     }
-    repo.try_plain("-c lore.networkTimeout=-1 lore list").explains("lore.networkTimeout is `-1`").notes("git -c");
+    repo.try_plain("-c lore.networkTimeout=-1 lore list")
+        .explains("lore.networkTimeout is `-1`")
+        .notes("git -c");
     repo.try_plain("-c lore.remote lore list").explains("lore.remote has no value");
 }
 
@@ -68,7 +82,10 @@ fn hooks_say_that_a_setting_is_bad_and_stop_nothing() {
     let (origin, repo) = Origin::start();
     repo.plain("config lore.indexSessions flase");
     repo.commit_all("More");
-    repo.try_plain("push").success().notes("memory was not pushed").notes("lore.indexSessions is `flase`");
+    repo.try_plain("push")
+        .success()
+        .notes("memory was not pushed")
+        .notes("lore.indexSessions is `flase`");
     assert_eq!(origin.bare.tip("main"), repo.tip("main"));
     hook(&repo, "SessionStart").says("lore.indexSessions is `flase`");
     hook(&repo, "SessionEnd").notes("lore.indexSessions is `flase`");
@@ -113,11 +130,14 @@ fn shared_project(setting: &str, umask: &str) -> Repo {
 
 #[test]
 fn what_is_created_in_the_git_directory_has_the_modes_that_git_gives() {
-    for (setting, umask) in [("group", "077"), ("all", "027"), ("0640", "000"), ("false", "002"), ("umask", "077")] {
+    for (setting, umask) in
+        [("group", "077"), ("all", "027"), ("0640", "000"), ("false", "002"), ("umask", "077")]
+    {
         let repo = shared_project(setting, umask);
         repo.run("sh", &["-c", &format!("umask {umask}; {EVERYTHING}"), "sh", "ann"], "").success();
         let mode = |path: &std::path::Path| repo.dir.join(path).metadata().unwrap().mode() & 0o7777;
-        let (file, folder) = (mode(".git/refs/heads/main".as_ref()), mode(".git/logs/refs".as_ref()));
+        let (file, folder) =
+            (mode(".git/refs/heads/main".as_ref()), mode(".git/logs/refs".as_ref()));
         assert!(repo.has(".git/lore/cache/index/meta.json"));
         for entry in walkdir::WalkDir::new(repo.dir.join(".git")).min_depth(1) {
             let entry = entry.unwrap();
@@ -129,7 +149,11 @@ fn what_is_created_in_the_git_directory_has_the_modes_that_git_gives() {
                 _ if name.starts_with(".git/objects/") => file & 0o444,
                 _ => file,
             };
-            assert_eq!(format!("{:o}", mode(entry.path())), format!("{expected:o}"), "{name}: {setting}, {umask}");
+            assert_eq!(
+                format!("{:o}", mode(entry.path())),
+                format!("{expected:o}"),
+                "{name}: {setting}, {umask}"
+            );
         }
     }
 }
@@ -141,7 +165,8 @@ fn two_members_of_a_group_take_turns_at_everything() {
     if repo.dir.metadata().unwrap().uid() != 0 {
         return;
     }
-    repo.run("sh", &["-c", "chmod 755 ../.. && chgrp -R 4000 .. && mkdir -m 1777 ../homes"], "").success();
+    repo.run("sh", &["-c", "chmod 755 ../.. && chgrp -R 4000 .. && mkdir -m 1777 ../homes"], "")
+        .success();
     repo.run("cp", &[env!("CARGO_BIN_EXE_git-lore"), "../homes"], "").success();
     let turn = format!(
         r#"umask 077; export HOME="$PWD/../homes/$2" PATH="$PWD/../homes:$PATH"; mkdir -p "$HOME"
@@ -152,13 +177,17 @@ fn two_members_of_a_group_take_turns_at_everything() {
     );
     for (n, user) in ["4001", "4002", "4001", "4002"].into_iter().enumerate() {
         let identity = format!("--reuid={user} --regid={user} --groups=4000 sh -c");
-        let output =
-            repo.run("setpriv", &[&words(&identity)[..], &[&turn, "sh", &format!("turn{n}"), user]].concat(), "");
+        let output = repo.run(
+            "setpriv",
+            &[&words(&identity)[..], &[&turn, "sh", &format!("turn{n}"), user]].concat(),
+            "",
+        );
         assert!(!output.to_string().contains("denied"), "{output}");
         output.success();
     }
     // With no file of settings, the command line alone makes another user's repository safe.
-    let stranger = "--reuid=4002 --regid=4002 --groups=4000 env HOME=/nonexistent ../homes/git-lore list";
+    let stranger =
+        "--reuid=4002 --regid=4002 --groups=4000 env HOME=/nonexistent ../homes/git-lore list";
     repo.run("setpriv", &words(stranger), "").exits(1).notes("dubious ownership");
     let trusting = repo.with_env("GIT_CONFIG_PARAMETERS", "'safe.directory'='*'");
     trusting.run("setpriv", &words(stranger), "").success().says("turn3");

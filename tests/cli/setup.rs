@@ -12,7 +12,10 @@ const OWN_SETTINGS: [(&str, &str); 7] = [
         ".claude/settings.json",
         "{\n    // mine\n    \"z\": 1,\n    \"hooks\": {\n        \"SessionStart\": [\n            {\"hooks\": [{\"command\": \"date\"}]}, // clock\n        ]\n    }\n}\n",
     ),
-    (".codex/config.toml", "# mine\r\nmodel = 'm'\r\n\r\n[mcp_servers.db] # database\r\ncommand = \"db\"\r\n"),
+    (
+        ".codex/config.toml",
+        "# mine\r\nmodel = 'm'\r\n\r\n[mcp_servers.db] # database\r\ncommand = \"db\"\r\n",
+    ),
     (".gemini/settings.json", "\u{feff}{\r\n\t\"theme\": \"dark\" /* mine */\r\n}"),
     (".cursor/hooks.json", ""),
     (".vscode/mcp.json", "{\"servers\": {}}\n"),
@@ -44,7 +47,10 @@ fn it_registers_every_harness_proves_it_and_leaves_no_trace_when_removed() {
     assert!(!repo.dir.join(".git/lore/session-links").exists());
 
     assert_eq!(parsed(&repo, ".mcp.json")["mcpServers"]["lore"]["args"], json!(["lore", "mcp"]));
-    assert_eq!(repo.read(".codex/config.toml"), "[mcp_servers.lore]\ncommand = \"git\"\nargs = [\"lore\", \"mcp\"]\n");
+    assert_eq!(
+        repo.read(".codex/config.toml"),
+        "[mcp_servers.lore]\ncommand = \"git\"\nargs = [\"lore\", \"mcp\"]\n"
+    );
     assert_eq!(
         parsed(&repo, ".codex/hooks.json")["hooks"]["PreToolUse"],
         json!([{"matcher": "apply_patch", "hooks": [{"type": "command", "command": "git lore hook codex", "timeout": 10}]}])
@@ -54,8 +60,14 @@ fn it_registers_every_harness_proves_it_and_leaves_no_trace_when_removed() {
     assert_eq!(gemini["mcpServers"]["lore"]["command"], "git");
     let cursor = parsed(&repo, ".cursor/hooks.json");
     assert_eq!(cursor["version"], 1);
-    assert_eq!(cursor["hooks"]["sessionStart"], json!([{"command": "git lore hook cursor", "timeout": 10}]));
-    assert_eq!(parsed(&repo, "opencode.json")["mcp"]["lore"]["command"], json!(["git", "lore", "mcp"]));
+    assert_eq!(
+        cursor["hooks"]["sessionStart"],
+        json!([{"command": "git lore hook cursor", "timeout": 10}])
+    );
+    assert_eq!(
+        parsed(&repo, "opencode.json")["mcp"]["lore"]["command"],
+        json!(["git", "lore", "mcp"])
+    );
 
     assert_eq!(repo.json(&ALL)["files"], json!([]));
     repo.lore(&["setup", "--remove"]).success();
@@ -72,14 +84,20 @@ fn it_registers_every_harness_proves_it_and_leaves_no_trace_when_removed() {
 fn own_settings_stay_and_come_back_byte_for_byte() {
     let repo = with_own_settings();
     let rehearsal = repo.lore(&["setup", "--dry-run"]).success().stdout;
-    assert!(rehearsal.contains("edit .codex/config.toml\n  +\n  +[mcp_servers.lore]"), "{rehearsal}");
+    assert!(
+        rehearsal.contains("edit .codex/config.toml\n  +\n  +[mcp_servers.lore]"),
+        "{rehearsal}"
+    );
     assert_eq!(leftovers(&repo), "");
 
     repo.lore(&["setup"]).success();
     for (path, text) in OWN_SETTINGS {
         let now = repo.read(path);
         let mut rest = now.chars();
-        assert!(now.contains("lore") && text.chars().all(|old| rest.any(|new| new == old)), "{path}: {now}");
+        assert!(
+            now.contains("lore") && text.chars().all(|old| rest.any(|new| new == old)),
+            "{path}: {now}"
+        );
         assert!(!text.contains('\r') || !now.replace("\r\n", "").contains('\n'), "{path}: {now:?}");
     }
     assert_eq!(repo.json(&["setup"])["files"], json!([]));
@@ -91,7 +109,8 @@ fn own_settings_stay_and_come_back_byte_for_byte() {
 fn removal_keeps_what_was_changed_after_the_setup() {
     let repo = with_own_settings();
     repo.lore(&["setup"]).success();
-    let (claude, codex, skill) = (OWN_SETTINGS[1], OWN_SETTINGS[2], ".claude/skills/git-lore/SKILL.md");
+    let (claude, codex, skill) =
+        (OWN_SETTINGS[1], OWN_SETTINGS[2], ".claude/skills/git-lore/SKILL.md");
     for (path, _) in [claude, codex] {
         repo.write(path, repo.read(path).replace("mine", "still mine"));
     }
@@ -142,7 +161,8 @@ fn harnesses_are_found_in_the_project_the_home_and_the_environment() {
     repo.write("GEMINI.md", "");
     repo.world.dir("home/.cursor");
     let report = repo.with_env("CODEX_THREAD_ID", "t").json(&["setup", "--dry-run"]);
-    let names: Vec<_> = report["harnesses"].as_array().unwrap().iter().map(|harness| &harness["name"]).collect();
+    let names: Vec<_> =
+        report["harnesses"].as_array().unwrap().iter().map(|harness| &harness["name"]).collect();
     assert_eq!(names, ["codex", "gemini", "cursor"]);
 }
 
@@ -152,7 +172,10 @@ fn the_proof_fails_when_the_path_has_a_git_lore_that_does_not_answer() {
     repo.write("bin/git-lore", "#!/bin/sh\necho too old >&2\n");
     repo.run("chmod", &["+x", "bin/git-lore"], "").success();
     let path = format!("{}:{}", repo.dir.join("bin").display(), std::env::var("PATH").unwrap());
-    let output = repo.with_env("PATH", &path).run(env!("CARGO_BIN_EXE_git-lore"), &["setup", "codex"], "").exits(1);
+    let output = repo
+        .with_env("PATH", &path)
+        .run(env!("CARGO_BIN_EXE_git-lore"), &["setup", "codex"], "")
+        .exits(1);
     assert!(output.stdout.contains("failed `git lore mcp`: no answer: too old"), "{output}");
     assert!(output.stdout.contains("failed `git lore hook codex`"), "{output}");
 }
@@ -172,7 +195,8 @@ fn the_opencode_plugin_relays_to_the_hook() {
     let repo = Repo::project();
     if repo.command("node").arg("--version").output().is_err() {
         // Past the test runner's capture, so that the skip is seen.
-        std::io::Write::write_all(&mut std::io::stderr(), b"skipped: node is not installed\n").unwrap();
+        std::io::Write::write_all(&mut std::io::stderr(), b"skipped: node is not installed\n")
+            .unwrap();
         return;
     }
     repo.learn(&["server", "port", "3000", "--file", "src/server.js:1-1"]);

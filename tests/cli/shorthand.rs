@@ -11,7 +11,8 @@ pub fn words(line: &str) -> Vec<&str> {
 /// The named fields of each object in a list, joined by spaces.
 pub fn columns(list: &Value, names: &str) -> Vec<String> {
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let row = |item: &Value| names.split(' ').map(|name| text(&item[name])).collect::<Vec<_>>().join(" ");
+    let row =
+        |item: &Value| names.split(' ').map(|name| text(&item[name])).collect::<Vec<_>>().join(" ");
     list.as_array().unwrap().iter().map(row).collect()
 }
 
@@ -58,24 +59,40 @@ impl Repo {
 
     /// Commits on a memory ref with plain git: each path gets the content, or is dropped.
     pub fn commit_by_hand(&self, name: &str, entries: &[(&str, Option<&str>)]) {
-        let staged = self.with_env("GIT_INDEX_FILE", self.dir.join(".git/by-hand").to_str().unwrap());
+        let staged =
+            self.with_env("GIT_INDEX_FILE", self.dir.join(".git/by-hand").to_str().unwrap());
         staged.git(&["read-tree", name]);
         for (path, content) in entries {
             match content {
                 Some(content) => {
-                    let blob = self.run("git", &["hash-object", "-w", "--stdin"], *content).success().stdout;
-                    staged.git(&["update-index", "--add", "--cacheinfo", "100644", blob.trim(), path])
+                    let blob = self
+                        .run("git", &["hash-object", "-w", "--stdin"], *content)
+                        .success()
+                        .stdout;
+                    staged.git(&[
+                        "update-index",
+                        "--add",
+                        "--cacheinfo",
+                        "100644",
+                        blob.trim(),
+                        path,
+                    ])
                 }
                 None => staged.git(&["update-index", "--force-remove", path]),
             };
         }
-        let commit = self.git(&["commit-tree", "-p", name, "-m", "By hand", &staged.git(&["write-tree"])]);
+        let commit =
+            self.git(&["commit-tree", "-p", name, "-m", "By hand", &staged.git(&["write-tree"])]);
         self.git(&["update-ref", name, &commit]);
     }
 
     /// The first path on a memory ref that ends in the suffix.
     pub fn stored_path(&self, name: &str, suffix: &str) -> String {
-        self.git(&["ls-tree", "-r", "--name-only", name]).lines().find(|path| path.ends_with(suffix)).unwrap().into()
+        self.git(&["ls-tree", "-r", "--name-only", name])
+            .lines()
+            .find(|path| path.ends_with(suffix))
+            .unwrap()
+            .into()
     }
 }
 
@@ -83,7 +100,10 @@ impl Output {
     #[track_caller]
     pub fn explains(self, cause: &str) -> Self {
         let is_clear = self.stderr.starts_with("error: ") && self.stderr.contains("\nhint: ");
-        assert!(is_clear && self.stderr.contains(cause) && self.stdout.is_empty(), "expected `{cause}`:\n{self}");
+        assert!(
+            is_clear && self.stderr.contains(cause) && self.stdout.is_empty(),
+            "expected `{cause}`:\n{self}"
+        );
         self.exits(1)
     }
 }

@@ -23,7 +23,9 @@ fn diverged() -> (Team, Repo) {
 #[test]
 fn it_says_what_came_in_and_what_went_out() {
     let (team, ann) = diverged();
-    ann.sync().says("Pulled from origin: 1 commit, 1 new claim").says("Pushed to origin: 2 commits, 1 new claim");
+    ann.sync()
+        .says("Pulled from origin: 1 commit, 1 new claim")
+        .says("Pushed to origin: 2 commits, 1 new claim");
     let report = team.dev.json(&["sync"]);
     assert_eq!(report["pulled"], json!({ "commits": 2, "claims": 1 }));
     assert_eq!(report["pushed"], json!({ "commits": 0, "claims": 0 }));
@@ -60,7 +62,10 @@ fn a_push_alone_with_nothing_to_send_does_not_claim_to_be_up_to_date() {
 fn a_dry_run_moves_no_ref_even_on_the_next_command() {
     let (team, ann) = diverged();
     let before = (ann.all_refs(), team.remote.all_refs());
-    ann.typed("sync --dry-run").success().says("Would pull from origin: 1 commit, 1 new claim").says("Would push");
+    ann.typed("sync --dry-run")
+        .success()
+        .says("Would pull from origin: 1 commit, 1 new claim")
+        .says("Would push");
     assert_eq!(ann.live(), [DB, PORT]);
     assert_eq!((ann.all_refs(), team.remote.all_refs()), before);
 }
@@ -71,7 +76,10 @@ fn a_dry_run_counts_what_the_real_one_moves() {
     let (behind, fresh) = (&team.dev, team.plain_clone("fresh"));
     for clone in [&ann, behind, &fresh] {
         let (rehearsed, real) = (clone.json(&["sync", "--dry-run"]), clone.json(&["sync"]));
-        assert_eq!((&rehearsed["pulled"], &rehearsed["pushed"]), (&real["pulled"], &real["pushed"]));
+        assert_eq!(
+            (&rehearsed["pulled"], &rehearsed["pushed"]),
+            (&real["pulled"], &real["pushed"])
+        );
     }
 }
 
@@ -99,7 +107,10 @@ fn a_conflict_lets_the_rest_through_and_one_resolve_settles_it_for_all() {
     let chosen = ann.teach("port is 2");
     ann.typed("sync").exits(2).says("git lore resolve").notes("1 conflict");
     team.dev.typed("sync").says("Pulled");
-    assert_eq!(team.dev.ask("list", "subject state"), ["api active", "db active", "port contested", "port contested"]);
+    assert_eq!(
+        team.dev.ask("list", "subject state"),
+        ["api active", "db active", "port contested", "port contested"]
+    );
     team.dev.change(&format!("resolve port is --take {chosen} --reason agreed"));
     team.dev.sync();
     ann.sync();
@@ -111,12 +122,15 @@ fn a_conflict_lets_the_rest_through_and_one_resolve_settles_it_for_all() {
 #[test]
 fn sixteen_clones_at_once_all_land_and_end_with_one_tree_and_one_export() {
     let team = Team::new();
-    let clones: Vec<Repo> = (0..16).map(|number| team.plain_clone(&format!("clone{number}"))).collect();
+    let clones: Vec<Repo> =
+        (0..16).map(|number| team.plain_clone(&format!("clone{number}"))).collect();
     for (number, clone) in clones.iter().enumerate() {
         clone.teach(&format!("job{number} is done"));
     }
     for _round in ["land", "catch up"] {
-        std::thread::scope(|scope| clones.iter().for_each(|clone| drop(scope.spawn(|| clone.sync()))));
+        std::thread::scope(|scope| {
+            clones.iter().for_each(|clone| drop(scope.spawn(|| clone.sync())))
+        });
         assert_eq!(team.remote.live().len(), 17);
     }
     team.dev.sync();
@@ -130,7 +144,9 @@ fn sixteen_clones_at_once_all_land_and_end_with_one_tree_and_one_export() {
 #[test]
 fn syncs_at_once_in_one_clone_all_succeed() {
     let (team, ann) = diverged();
-    std::thread::scope(|scope| (0..6).for_each(|_| drop(scope.spawn(|| assert_eq!(ann.sync().stderr, "")))));
+    std::thread::scope(|scope| {
+        (0..6).for_each(|_| drop(scope.spawn(|| assert_eq!(ann.sync().stderr, ""))))
+    });
     assert_eq!(team.remote.live(), [API, DB, PORT]);
 }
 
@@ -156,8 +172,13 @@ fn unknown_fields_and_entries_keep_their_ids() {
     let mut planted = Vec::new();
     for (clone, side) in [(&team.dev, "dev"), (&ann, "ann")] {
         let known = clone.stored_path(MAIN, ".event");
-        let event = format!("mood = \"{side}\"\n{}\n", clone.git(&["show", &format!("{MAIN}:{known}")]));
-        let event_path = format!("{}.{}.event", known.split('.').next().unwrap(), blake3::hash(event.as_bytes()));
+        let event =
+            format!("mood = \"{side}\"\n{}\n", clone.git(&["show", &format!("{MAIN}:{known}")]));
+        let event_path = format!(
+            "{}.{}.event",
+            known.split('.').next().unwrap(),
+            blake3::hash(event.as_bytes())
+        );
         for (path, text) in [(event_path, event), (format!("future/{side}"), side.to_owned())] {
             clone.commit_by_hand(MAIN, &[(&path, Some(&text))]);
             let entry = format!("{MAIN}:{path}");
@@ -222,9 +243,12 @@ fn recalled_memory_fed_back_a_hundred_times_grows_no_count_tier_or_trust() {
 
 #[test]
 fn a_refusal_by_policy_is_shown_and_not_retried() {
-    let by_hook: fn(&Repo) = |remote| remote.script("hooks/pre-receive", "echo 'pushes are locked today' >&2; exit 1");
+    let by_hook: fn(&Repo) =
+        |remote| remote.script("hooks/pre-receive", "echo 'pushes are locked today' >&2; exit 1");
     let by_setting: fn(&Repo) = |remote| drop(remote.plain("config receive.hideRefs refs/lore"));
-    for (forbid, reason) in [(by_hook, "pushes are locked today"), (by_setting, "deny updating a hidden ref")] {
+    for (forbid, reason) in
+        [(by_hook, "pushes are locked today"), (by_setting, "deny updating a hidden ref")]
+    {
         let team = Team::unshared();
         forbid(&team.remote);
         // The word "lock" inside a name is no sign of a lost race.
@@ -245,7 +269,11 @@ fn memory_commits_pass_a_server_that_wants_real_authors_and_messages() {
     done; done"#;
     team.remote.script("hooks/pre-receive", policy);
     let (ann, nameless) = (team.member("ann"), team.plain_clone("nameless"));
-    nameless.with_env("GIT_CONFIG_GLOBAL", "/dev/null").typed("list").success().notes("started from .lore.md");
+    nameless
+        .with_env("GIT_CONFIG_GLOBAL", "/dev/null")
+        .typed("list")
+        .success()
+        .notes("started from .lore.md");
     nameless.teach("db is postgres");
     ann.as_agent("scout").teach("cache is redis");
     ann.change("promote scout");
@@ -287,7 +315,11 @@ fn settings_for_code_do_no_harm() {
         assert_eq!(team.remote.ref_names(), ["refs/heads/main", MAIN], "{setting}");
         ann.teach("queue is kafka");
         ann.plain("fetch -q");
-        assert_eq!(ann.ask("list --all-agents", "subject"), ["api", "cache", "db", "port", "queue"], "{setting}");
+        assert_eq!(
+            ann.ask("list --all-agents", "subject"),
+            ["api", "cache", "db", "port", "queue"],
+            "{setting}"
+        );
     }
 }
 
@@ -300,7 +332,11 @@ fn memory_can_live_on_a_remote_of_its_own_by_name_or_url() {
             if by_name {
                 clone.git(&["remote", "add", "vault", &vault.url()]);
             }
-            clone.git(&["config", "lore.remote", &if by_name { "vault".into() } else { vault.url() }]);
+            clone.git(&[
+                "config",
+                "lore.remote",
+                &if by_name { "vault".into() } else { vault.url() },
+            ]);
             clone.typed("init").success().notes("vault");
             clone.sync();
         }

@@ -22,7 +22,13 @@ pub struct Transcript {
 impl Transcript {
     pub fn new(repo: &Repo, session: &str) -> Self {
         let time = "2026-01-01T00:00:00Z".parse().unwrap();
-        Self { repo: repo.clone(), session: session.into(), time, extra: json!({}), lines: Vec::new() }
+        Self {
+            repo: repo.clone(),
+            session: session.into(),
+            time,
+            extra: json!({}),
+            lines: Vec::new(),
+        }
     }
 
     pub fn at(self, time: Timestamp) -> Self {
@@ -55,8 +61,11 @@ impl Transcript {
 
     pub fn tool(self, name: &str, input: Value, output: &str) -> Self {
         let id = format!("call{}", self.lines.len());
-        self.record("assistant", json!([{"type": "tool_use", "id": id, "name": name, "input": input}]))
-            .record("user", json!([{"type": "tool_result", "tool_use_id": id, "content": output}]))
+        self.record(
+            "assistant",
+            json!([{"type": "tool_use", "id": id, "name": name, "input": input}]),
+        )
+        .record("user", json!([{"type": "tool_result", "tool_use_id": id, "content": output}]))
     }
 
     /// Where Claude Code would keep it.
@@ -72,7 +81,12 @@ impl Transcript {
 }
 
 pub fn append(path: &PathBuf, text: &str) {
-    std::fs::OpenOptions::new().append(true).open(path).unwrap().write_all(text.as_bytes()).unwrap();
+    std::fs::OpenOptions::new()
+        .append(true)
+        .open(path)
+        .unwrap()
+        .write_all(text.as_bytes())
+        .unwrap();
 }
 
 impl Repo {
@@ -90,7 +104,8 @@ impl Repo {
     #[track_caller]
     pub fn conversation(&self, session: &str) -> Vec<String> {
         let describe = |message: &Value| {
-            let labels: Vec<&str> = ["role", "kind", "tool"].iter().filter_map(|name| message[name].as_str()).collect();
+            let labels: Vec<&str> =
+                ["role", "kind", "tool"].iter().filter_map(|name| message[name].as_str()).collect();
             format!("{}: {}", labels.join(" "), message["text"].as_str().unwrap())
         };
         self.sessions(&format!("show {session} --full -n1000"))["messages"]

@@ -25,7 +25,10 @@ fn database(repo: &Repo, path: &str, sql: &str) -> Connection {
     repo.home().write(path, "");
     let connection = Connection::open(repo.home().dir.join(path)).unwrap();
     connection
-        .execute_batch(&format!("PRAGMA journal_mode = WAL; {}", sql.replace("$DIR", repo.dir.to_str().unwrap())))
+        .execute_batch(&format!(
+            "PRAGMA journal_mode = WAL; {}",
+            sql.replace("$DIR", repo.dir.to_str().unwrap())
+        ))
         .unwrap();
     connection
 }
@@ -43,7 +46,8 @@ fn index(repo: &Repo) -> Vec<String> {
 #[test]
 fn claude_code_with_subagents_compaction_and_saved_output() {
     let repo = Repo::project();
-    let saved = "<persisted-output>\nFull output saved to: /old/home/s1/tool-results/t.txt\nPreview";
+    let saved =
+        "<persisted-output>\nFull output saved to: /old/home/s1/tool-results/t.txt\nPreview";
     Transcript::new(&repo, "s1")
         .user("list files")
         .tool("shell", json!({"command": "ls"}), saved)
@@ -52,22 +56,32 @@ fn claude_code_with_subagents_compaction_and_saved_output() {
         .user("we listed files")
         .save();
     repo.home().write(".claude/projects/p/s1/tool-results/t.txt", "a.txt");
-    let subagent = Transcript::new(&repo, "s1").with(json!({"isSidechain": true})).user("dig").say("dug");
-    repo.home().write(".claude/projects/p/s1/subagents/workflows/w/agent-a1.jsonl", subagent.lines.concat());
+    let subagent =
+        Transcript::new(&repo, "s1").with(json!({"isSidechain": true})).user("dig").say("dug");
+    repo.home().write(
+        ".claude/projects/p/s1/subagents/workflows/w/agent-a1.jsonl",
+        subagent.lines.concat(),
+    );
     assert_eq!(index(&repo), ["claude-code s1"]);
     assert_eq!(
         repo.conversation("s1"),
-        [&EXCHANGE[..], &["system summary: we listed files", "user text: dig", "assistant text: dug"]].concat()
+        [
+            &EXCHANGE[..],
+            &["system summary: we listed files", "user text: dig", "assistant text: dug"]
+        ]
+        .concat()
     );
     let id = &repo.hits("dug --agent a1", "message_id")[0];
-    assert_eq!(columns(&repo.sessions(&format!("context {id}"))["messages"], "text"), ["dig", "dug"]);
+    assert_eq!(
+        columns(&repo.sessions(&format!("context {id}"))["messages"], "text"),
+        ["dig", "dug"]
+    );
 }
 
 #[test]
 fn codex_with_forks_archives_and_scripts() {
     let repo = Repo::project();
-    let wrap =
-        |kind: &str, payload: Value| json!({"timestamp": "2026-01-01T00:00:00Z", "type": kind, "payload": payload});
+    let wrap = |kind: &str, payload: Value| json!({"timestamp": "2026-01-01T00:00:00Z", "type": kind, "payload": payload});
     let said = |role: &str, text: &str| json!({"type": "message", "role": role, "content": [{"type": "input_text", "text": text}]});
     let items = [
         said("user", "list files"),
@@ -75,15 +89,20 @@ fn codex_with_forks_archives_and_scripts() {
         json!({"type": "function_call_output", "call_id": "c", "output": r#"{"output":"a.txt","metadata":{}}"#}),
         said("assistant", "one file"),
     ];
-    let mut parent =
-        vec![wrap("session_meta", json!({"id": "p", "cwd": repo.dir})), wrap("turn_context", json!({"turn_id": "1"}))];
+    let mut parent = vec![
+        wrap("session_meta", json!({"id": "p", "cwd": repo.dir})),
+        wrap("turn_context", json!({"turn_id": "1"})),
+    ];
     parent.extend(items.iter().map(|item| wrap("response_item", item.clone())));
     parent.push(wrap("event_msg", json!({"type": "agent_message", "message": "one file"})));
     parent.push(wrap("compacted", json!({"message": "", "replacement_history": items})));
     let own = [
         wrap("turn_context", json!({"turn_id": "2"})),
         wrap("response_item", said("user", "<environment_context>x</environment_context>")),
-        wrap("response_item", json!({"type": "custom_tool_call", "name": "exec", "input": "run()"})),
+        wrap(
+            "response_item",
+            json!({"type": "custom_tool_call", "name": "exec", "input": "run()"}),
+        ),
         wrap(
             "event_msg",
             json!({"type": "item_completed", "item": {"type": "CommandExecution", "command": ["pwd"], "stdout": "/"}}),
@@ -93,7 +112,10 @@ fn codex_with_forks_archives_and_scripts() {
     let home = repo.home();
     home.write(".codex/sessions/2026/01/01/rollout-1.jsonl", lines(&parent));
     let fork = lines(&[&header[..], &parent, &own].concat());
-    home.write(".codex/sessions/2026/01/02/rollout-2.jsonl.zst", zstd::encode_all(fork.as_bytes(), 1).unwrap());
+    home.write(
+        ".codex/sessions/2026/01/02/rollout-2.jsonl.zst",
+        zstd::encode_all(fork.as_bytes(), 1).unwrap(),
+    );
     home.write(
         ".codex/archived_sessions/rollout-0.jsonl",
         lines(&[&[json!({"id": "old", "cwd": repo.dir})], &items[..]].concat()),
@@ -116,7 +138,10 @@ fn codex_with_forks_archives_and_scripts() {
     // A fork does not bring back a parent that is forgotten.
     repo.sessions("forget p");
     let header = [wrap("session_meta", json!({"id": "g", "cwd": repo.dir, "forked_from_id": "p"}))];
-    home.write(".codex/sessions/2026/01/03/rollout-3.jsonl", lines(&[&header[..], &parent, &own].concat()));
+    home.write(
+        ".codex/sessions/2026/01/03/rollout-3.jsonl",
+        lines(&[&header[..], &parent, &own].concat()),
+    );
     repo.sessions("index");
     assert_eq!(repo.conversation("g"), repo.conversation("f"));
 }
@@ -137,7 +162,11 @@ fn gemini_with_updates_and_rewinds() {
             json!({"id": "3", "type": "gemini", "content": "one"}),
             json!({"id": "4", "type": "user", "content": "regret"}),
         ],
-        &[json!({"$rewindTo": "4"}), messages[2].clone(), json!({"id": "5", "type": "user", "content": "thanks"})],
+        &[
+            json!({"$rewindTo": "4"}),
+            messages[2].clone(),
+            json!({"id": "5", "type": "user", "content": "thanks"}),
+        ],
     ];
     let home = repo.home();
     home.write(".gemini/tmp/slug/.project_root", repo.dir.to_str().unwrap());
@@ -174,7 +203,10 @@ fn cursor_from_files_and_from_the_editor() {
         said("assistant", json!({"type": "tool_use", "name": "shell", "input": {"command": "ls"}})),
         json!({"type": "turn_ended"}),
     ];
-    repo.home().write(&format!(".cursor/projects/{}/agent-transcripts/c/c.jsonl", &encoded[1..]), lines(&records));
+    repo.home().write(
+        &format!(".cursor/projects/{}/agent-transcripts/c/c.jsonl", &encoded[1..]),
+        lines(&records),
+    );
     let _editor = database(
         &repo,
         ".config/Cursor/User/globalStorage/state.vscdb",
@@ -200,7 +232,8 @@ fn opencode_in_three_generations_and_in_use() {
         ("part/m2/p2", tool.clone()),
         ("part/m2/p3", json!({"type": "text", "text": "one file"})),
     ] {
-        repo.home().write(&format!(".local/share/opencode/storage/{path}.json"), content.to_string());
+        repo.home()
+            .write(&format!(".local/share/opencode/storage/{path}.json"), content.to_string());
     }
     let live = database(
         &repo,
@@ -242,18 +275,28 @@ fn openclaw_from_archives_and_a_database_that_drops_rows() {
                 "2",
                 json!({"role": "assistant", "content": [{"type": "toolCall", "id": "c", "name": "shell", "arguments": {"command": "ls"}}]}),
             ),
-            said("3", json!({"role": "toolResult", "toolCallId": "c", "content": [{"type": "text", "text": "a.txt"}]})),
-            said("4", json!({"role": "assistant", "content": [{"type": "text", "text": "one file"}]})),
+            said(
+                "3",
+                json!({"role": "toolResult", "toolCallId": "c", "content": [{"type": "text", "text": "a.txt"}]}),
+            ),
+            said(
+                "4",
+                json!({"role": "assistant", "content": [{"type": "text", "text": "one file"}]}),
+            ),
         ]
     };
-    repo.home().write(".openclaw/agents/main/sessions/f.jsonl.reset.2026-01-01T00-00-00.000Z", lines(&events("f")));
+    repo.home().write(
+        ".openclaw/agents/main/sessions/f.jsonl.reset.2026-01-01T00-00-00.000Z",
+        lines(&events("f")),
+    );
     let live = database(
         &repo,
         ".openclaw/agents/main/agent/openclaw-agent.sqlite",
         "CREATE TABLE transcript_events (session_id, seq, event_json)",
     );
     for (seq, event) in (0..).zip(events("d")) {
-        live.execute("INSERT INTO transcript_events VALUES ('d', ?, ?)", (seq, event.to_string())).unwrap();
+        live.execute("INSERT INTO transcript_events VALUES ('d', ?, ?)", (seq, event.to_string()))
+            .unwrap();
     }
     assert_eq!(index(&repo), ["openclaw d", "openclaw f"]);
     live.execute_batch("DELETE FROM transcript_events WHERE seq < 3").unwrap();
@@ -283,7 +326,8 @@ fn hermes_keeps_what_compression_overwrites_and_waits_out_a_lock() {
     live.execute_batch("COMMIT").unwrap();
     index(&repo);
     assert_eq!(repo.conversation("h"), [&EXCHANGE[..], &["tool result shell: pruned"]].concat());
-    live.execute_batch("ALTER TABLE sessions ADD title; UPDATE sessions SET title = 'Named later'").unwrap();
+    live.execute_batch("ALTER TABLE sessions ADD title; UPDATE sessions SET title = 'Named later'")
+        .unwrap();
     index(&repo);
     assert_eq!(repo.sessions("show h")["session"]["title"], "Named later");
 }
@@ -301,16 +345,20 @@ fn a_document_reports_the_text_that_it_cuts() {
 #[expect(clippy::print_stdout, reason = "a skip must be seen")]
 fn the_samples_are_each_known_by_their_content() {
     let beside = || concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/samples").into();
-    let folder = std::env::var_os("GIT_LORE_SAMPLES").map_or_else(beside, PathBuf::from).join("transcripts");
+    let folder =
+        std::env::var_os("GIT_LORE_SAMPLES").map_or_else(beside, PathBuf::from).join("transcripts");
     if !folder.exists() {
         return println!("skipped: there is no {}", folder.display());
     }
     for source in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap()) {
-        let report = World::new().dir("empty").json(&["sessions", "index", source.path().to_str().unwrap()]);
-        let (name, files) = (source.file_name().into_string().unwrap(), source.path().read_dir().unwrap().count());
+        let report =
+            World::new().dir("empty").json(&["sessions", "index", source.path().to_str().unwrap()]);
+        let (name, files) =
+            (source.file_name().into_string().unwrap(), source.path().read_dir().unwrap().count());
         assert_eq!(report["sources"], json!({name: files}), "{report}");
         assert!(
-            report["messages"].as_u64() >= Some(4) && report["skipped"]["line that is not JSON"].is_null(),
+            report["messages"].as_u64() >= Some(4)
+                && report["skipped"]["line that is not JSON"].is_null(),
             "{report}"
         );
     }

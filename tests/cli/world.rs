@@ -65,7 +65,10 @@ impl Repo {
     /// A repository with `src/server.js` committed and its memory started.
     pub fn project() -> Self {
         let repo = World::new().repo("project");
-        repo.write("src/server.js", "const PORT = 3000;\nconst ADMIN_PORT = 8080;\nlisten(PORT);\n");
+        repo.write(
+            "src/server.js",
+            "const PORT = 3000;\nconst ADMIN_PORT = 8080;\nlisten(PORT);\n",
+        );
         repo.commit_all("Add a server");
         repo.lore(&["init"]).success();
         repo
@@ -108,20 +111,33 @@ impl Repo {
     pub fn command(&self, program: &str) -> Command {
         let binary_dir = Path::new(env!("CARGO_BIN_EXE_git-lore")).parent().unwrap().to_owned();
         let inherited = std::env::var_os("PATH").unwrap();
-        let path = std::env::join_paths([binary_dir].into_iter().chain(std::env::split_paths(&inherited))).unwrap();
+        let path =
+            std::env::join_paths([binary_dir].into_iter().chain(std::env::split_paths(&inherited)))
+                .unwrap();
         let date = format!("{} +0000", self.world.clock.fetch_add(1, Ordering::SeqCst));
         let mut command = Command::new(program);
-        command.current_dir(&self.dir).env_clear().env("PATH", path).env("HOME", self.world.root.join("home"));
+        command
+            .current_dir(&self.dir)
+            .env_clear()
+            .env("PATH", path)
+            .env("HOME", self.world.root.join("home"));
         command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CEILING_DIRECTORIES", &self.world.root);
-        command.env("GIT_AUTHOR_DATE", &date).env("GIT_COMMITTER_DATE", &date).envs(&self.variables);
+        command
+            .env("GIT_AUTHOR_DATE", &date)
+            .env("GIT_COMMITTER_DATE", &date)
+            .envs(&self.variables);
         command
     }
 
     pub fn run(&self, program: &str, args: &[&str], stdin: impl Into<Vec<u8>>) -> Output {
-        let output =
-            assert_cmd::Command::from_std(self.command(program)).args(args).write_stdin(stdin).output().unwrap();
-        let text =
-            |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).replace(self.world.root.to_str().unwrap(), "$WORLD");
+        let output = assert_cmd::Command::from_std(self.command(program))
+            .args(args)
+            .write_stdin(stdin)
+            .output()
+            .unwrap();
+        let text = |bytes: Vec<u8>| {
+            String::from_utf8_lossy(&bytes).replace(self.world.root.to_str().unwrap(), "$WORLD")
+        };
         let output = Output {
             code: output.status.code().unwrap_or(-1),
             stdout: text(output.stdout),
@@ -157,7 +173,9 @@ impl Repo {
     #[track_caller]
     pub fn live(&self) -> Vec<String> {
         let describe = |claim: &Value| {
-            ["subject", "predicate", "object", "state"].map(|field| claim[field].as_str().unwrap()).join(" ")
+            ["subject", "predicate", "object", "state"]
+                .map(|field| claim[field].as_str().unwrap())
+                .join(" ")
         };
         self.json(&["list"])["claims"].as_array().unwrap().iter().map(describe).collect()
     }

@@ -32,7 +32,11 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     }
     let allowed = check::allowed(&memory.git.reopen()?);
     ui.report(&serde_json::json!({ "allowed": allowed }), |ui, _| {
-        ui.line(if allowed.is_empty() { "Agents may run no check command." } else { "Agents may run:" });
+        ui.line(if allowed.is_empty() {
+            "Agents may run no check command."
+        } else {
+            "Agents may run:"
+        });
         allowed.iter().for_each(|command| ui.line(format_args!("  {}", one_line(command))));
     });
     Ok(Exit::Done)

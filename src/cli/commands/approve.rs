@@ -24,7 +24,11 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     if !args.all_drafts {
         let ids: Vec<&str> = args.ids.iter().map(String::as_str).collect();
-        return Ok(render::change(ui, &memory, &review::approve(&memory, &ids, args.agent.as_deref())?));
+        return Ok(render::change(
+            ui,
+            &memory,
+            &review::approve(&memory, &ids, args.agent.as_deref())?,
+        ));
     }
     let approval = review::approve_all_drafts(&memory, args.agent.as_deref())?;
     render::change(ui, &memory, &approval.change);

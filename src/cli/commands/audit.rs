@@ -32,8 +32,10 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             } else {
                 format!("{was} {}, ", one_line(&finding.was_in))
             };
-            let cause =
-                finding.removed_by.as_ref().map_or("the work tree".into(), |commit| ui.paint(ui::ID, &commit[..7]));
+            let cause = finding
+                .removed_by
+                .as_ref()
+                .map_or("the work tree".into(), |commit| ui.paint(ui::ID, &commit[..7]));
             let name = ui.paint(ui::BAD, one_line(&finding.name));
             ui.line(format_args!(
                 "{}:{}: {kind} {name} is gone ({origin}removed in {cause})",

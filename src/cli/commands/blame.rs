@@ -39,7 +39,8 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
 fn print(ui: &mut Ui, Blamed { claim, events }: &Blamed) {
     render::card(ui, claim, "", false);
     for event in events {
-        let commit = ui.paint(ui::ID, event.commit.as_deref().map_or("(unknown) ", render::short_commit));
+        let commit =
+            ui.paint(ui::ID, event.commit.as_deref().map_or("(unknown) ", render::short_commit));
         let day = one_line(event.time.as_deref().map_or("", dates::day));
         let mark = match event {
             EventReport { undone: true, .. } => " [undone]",
@@ -47,10 +48,16 @@ fn print(ui: &mut Ui, Blamed { claim, events }: &Blamed) {
             EventReport { kind: Kind::Decided, in_force: false, .. } => " [no longer in force]",
             _ => "",
         };
-        let signed =
-            if event.signature == SignatureState::Unsigned { String::new() } else { format!(" [{}]", event.signature) };
-        let titled =
-            event.former_subject.as_deref().map(|title| format!(" [as \"{}\"]", one_line(title))).unwrap_or_default();
+        let signed = if event.signature == SignatureState::Unsigned {
+            String::new()
+        } else {
+            format!(" [{}]", event.signature)
+        };
+        let titled = event
+            .former_subject
+            .as_deref()
+            .map(|title| format!(" [as \"{}\"]", one_line(title)))
+            .unwrap_or_default();
         ui.line(format_args!(
             "  commit {commit} {day} {}{titled}{signed}{}",
             describe(event),
@@ -67,16 +74,28 @@ fn print(ui: &mut Ui, Blamed { claim, events }: &Blamed) {
 
 fn describe(event: &EventReport) -> String {
     let client = event.client.as_deref().filter(|client| Some(*client) != event.agent.as_deref());
-    let writer = client.map_or(event.writer.clone(), |client| format!("{} in {}", event.writer, one_line(client)));
+    let writer = client
+        .map_or(event.writer.clone(), |client| format!("{} in {}", event.writer, one_line(client)));
     let winner = event.winner.map(|winner| winner.short());
     match event.kind {
         Kind::Observed => {
-            let cited = event.evidence.iter().map(|cited| render::place(&cited.path, cited.start, cited.end));
-            let sources: Vec<String> =
-                cited.chain(event.test.iter().map(|test| format!("`{}`", one_line(test)))).collect();
-            let from = if sources.is_empty() { String::new() } else { format!(", from {}", sources.join(", ")) };
-            let branch =
-                event.branch.as_deref().map(|branch| format!(", on branch {}", one_line(branch))).unwrap_or_default();
+            let cited = event
+                .evidence
+                .iter()
+                .map(|cited| render::place(&cited.path, cited.start, cited.end));
+            let sources: Vec<String> = cited
+                .chain(event.test.iter().map(|test| format!("`{}`", one_line(test))))
+                .collect();
+            let from = if sources.is_empty() {
+                String::new()
+            } else {
+                format!(", from {}", sources.join(", "))
+            };
+            let branch = event
+                .branch
+                .as_deref()
+                .map(|branch| format!(", on branch {}", one_line(branch)))
+                .unwrap_or_default();
             let code = event
                 .code_commit
                 .as_deref()
@@ -86,13 +105,23 @@ fn describe(event: &EventReport) -> String {
             format!("observed by {writer}{tier}{from}{branch}{code}")
         }
         Kind::Superseded => {
-            format!("superseded by {writer}{}", winner.map(|winner| format!(" with {winner}")).unwrap_or_default())
+            format!(
+                "superseded by {writer}{}",
+                winner.map(|winner| format!(" with {winner}")).unwrap_or_default()
+            )
         }
         Kind::Decided => {
             let losers: Vec<String> = event.losers.iter().map(|loser| loser.short()).collect();
-            let over = if losers.is_empty() { String::new() } else { format!(" over {}", losers.join(", ")) };
+            let over = if losers.is_empty() {
+                String::new()
+            } else {
+                format!(" over {}", losers.join(", "))
+            };
             let why = event.rung.map_or("", render::rung_reason);
-            format!("decided for {}{over}, {why} ({writer})", winner.as_deref().unwrap_or("the retraction"))
+            format!(
+                "decided for {}{over}, {why} ({writer})",
+                winner.as_deref().unwrap_or("the retraction")
+            )
         }
         kind => format!("{kind} by {writer}"),
     }

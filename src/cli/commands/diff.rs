@@ -19,8 +19,10 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
-    let diff =
-        history::diff(&memory, &args.second.map_or(args.range.clone(), |second| format!("{}..{second}", args.range)))?;
+    let diff = history::diff(
+        &memory,
+        &args.second.map_or(args.range.clone(), |second| format!("{}..{second}", args.range)),
+    )?;
     ui.page(&memory.git);
     ui.report(&diff, |ui, diff| diff.claims.iter().for_each(|differing| print(ui, differing)));
     Ok(Exit::Done)
@@ -32,8 +34,11 @@ fn print(ui: &mut Ui, Differing { claim, change, before }: &Differing) {
         Movement::Removed => ("-", ui::BAD),
         Movement::Changed => ("~", ui::WAITING),
     };
-    let was = before.as_ref().filter(|before| (before.state, before.tier) != (claim.state, claim.tier));
-    let was = was.map(|before| format!(" (was {}, T{})", before.state, before.tier.0)).unwrap_or_default();
+    let was =
+        before.as_ref().filter(|before| (before.state, before.tier) != (claim.state, claim.tier));
+    let was = was
+        .map(|before| format!(" (was {}, T{})", before.state, before.tier.0))
+        .unwrap_or_default();
     let (sign, id) = (ui.paint(style, sign), ui.paint(ui::ID, claim.id.short()));
     ui.line(format_args!(
         "{sign} {id} {}: {}{was}",

@@ -29,7 +29,9 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
                 count(session.comments, "comment")
             ));
             for (sign, claims) in [('+', &session.claims), ('-', &session.removed)] {
-                claims.iter().for_each(|claim| ui.line(format_args!("  {sign} {}", render::row(ui, claim))));
+                claims
+                    .iter()
+                    .for_each(|claim| ui.line(format_args!("  {sign} {}", render::row(ui, claim))));
             }
         }
         if digest.sessions.is_empty() {

@@ -24,9 +24,16 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let diagnosis = repair::doctor(&memory, args.fix)?;
     ui.report(&diagnosis, |ui, diagnosis| {
         for problem in &diagnosis.problems {
-            let label = if problem.fixed { ui.paint(ui::GOOD, "fixed") } else { ui.paint(ui::BAD, "problem") };
+            let label = if problem.fixed {
+                ui.paint(ui::GOOD, "fixed")
+            } else {
+                ui.paint(ui::BAD, "problem")
+            };
             ui.line(format_args!("{label}: {}", crate::support::text::printable(&problem.problem)));
-            problem.failure.iter().for_each(|failure| render::indented(ui, "  not fixed: ", failure));
+            problem
+                .failure
+                .iter()
+                .for_each(|failure| render::indented(ui, "  not fixed: ", failure));
         }
         if diagnosis.problems.is_empty() {
             ui.line("No problems found.");
@@ -37,7 +44,10 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         return Ok(Exit::Done);
     }
     if !args.fix {
-        ui.notice(format!("run {}", super::advice::command(ui, "doctor --fix", &Default::default())));
+        ui.notice(format!(
+            "run {}",
+            super::advice::command(ui, "doctor --fix", &Default::default())
+        ));
     }
     Ok(Exit::Failed)
 }

@@ -24,7 +24,12 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
-    let change =
-        notebook::edit_section(&memory, &args.id, args.section.get("section")?, args.text.get("text")?, args.told)?;
+    let change = notebook::edit_section(
+        &memory,
+        &args.id,
+        args.section.get("section")?,
+        args.text.get("text")?,
+        args.told,
+    )?;
     Ok(render::change(ui, &memory, &change))
 }

@@ -43,29 +43,42 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     }
     if args.stdout.is_some() || args.out.as_ref().is_some_and(|out| out.as_os_str() == "-") {
         let export = lorefile::export(&memory, &scope, None, args.all)?;
-        ui.report(&serde_json::json!({ "entries": export.entries, "text": export.new }), |ui, _| ui.raw(&export.new));
+        ui.report(
+            &serde_json::json!({ "entries": export.entries, "text": export.new }),
+            |ui, _| ui.raw(&export.new),
+        );
         return Ok(Exit::Done);
     }
-    let out = args.out.as_ref().map(|out| format!(" --out {}", shell_word(&out.to_string_lossy()))).unwrap_or_default();
-    let again = super::advice::command(ui, &format!("export{out}{}", if args.all { " --all" } else { "" }), &scope);
+    let out = args
+        .out
+        .as_ref()
+        .map(|out| format!(" --out {}", shell_word(&out.to_string_lossy())))
+        .unwrap_or_default();
+    let again = super::advice::command(
+        ui,
+        &format!("export{out}{}", if args.all { " --all" } else { "" }),
+        &scope,
+    );
     let path = args.out.map_or_else(|| lorefile::lore_file(&memory), Ok)?;
     let name = path.strip_prefix(&memory.current_dir).unwrap_or(&path).display().to_string();
     let export = lorefile::export(&memory, &scope, Some(&path), args.all)?;
     if !args.check {
         lorefile::write_export(&memory, &export, &path, args.force)?;
     }
-    ui.report(&export, |ui, export| match if args.check { export.out_of_date } else { export.changed } {
-        false => ui.line(format_args!("{name} is up to date")),
-        true if args.check => {
-            let diff = similar::TextDiff::from_lines(&export.old, &export.new);
-            ui.raw(&printable(&diff.unified_diff().header(&name, "memory").to_string()));
-            ui.notice(format!("{name} is out of date; run {again}"));
+    ui.report(&export, |ui, export| {
+        match if args.check { export.out_of_date } else { export.changed } {
+            false => ui.line(format_args!("{name} is up to date")),
+            true if args.check => {
+                let diff = similar::TextDiff::from_lines(&export.old, &export.new);
+                ui.raw(&printable(&diff.unified_diff().header(&name, "memory").to_string()));
+                ui.notice(format!("{name} is out of date; run {again}"));
+            }
+            true => ui.line(format_args!(
+                "{} {} to {name}",
+                if memory.dry_run { "Would write" } else { "Wrote" },
+                count(export.entries, "entry")
+            )),
         }
-        true => ui.line(format_args!(
-            "{} {} to {name}",
-            if memory.dry_run { "Would write" } else { "Wrote" },
-            count(export.entries, "entry")
-        )),
     });
     Ok(if args.check && export.out_of_date { Exit::GateFailed } else { Exit::Done })
 }

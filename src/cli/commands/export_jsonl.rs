@@ -15,11 +15,20 @@ pub enum Format {
     Jsonl,
 }
 
-pub fn run(ui: &mut Ui, memory: &Memory, scope: &Scope, out: Option<&Path>, force: bool) -> Result<Exit> {
+pub fn run(
+    ui: &mut Ui,
+    memory: &Memory,
+    scope: &Scope,
+    out: Option<&Path>,
+    force: bool,
+) -> Result<Exit> {
     let archive = migrate::export_archive(memory, scope)?;
     let Some(path) = out.filter(|out| out.as_os_str() != "-") else {
         match ui.json {
-            true => ui.report(&serde_json::json!({ "commits": archive.commits, "text": archive.text }), |_, _| {}),
+            true => ui.report(
+                &serde_json::json!({ "commits": archive.commits, "text": archive.text }),
+                |_, _| {},
+            ),
             false => ui.raw(&archive.text),
         }
         return Ok(Exit::Done);

@@ -18,9 +18,16 @@ pub fn run(ui: &mut Ui, Args {}: Args) -> Result<Exit> {
         } else {
             count(report.problems.len(), "problem")
         };
-        let checked =
-            [(report.refs, "ref"), (report.commits, "commit"), (report.claims, "claim"), (report.events, "event")];
-        ui.line(format_args!("Checked {}: {verdict}", checked.map(|(number, noun)| count(number, noun)).join(", ")));
+        let checked = [
+            (report.refs, "ref"),
+            (report.commits, "commit"),
+            (report.claims, "claim"),
+            (report.events, "event"),
+        ];
+        ui.line(format_args!(
+            "Checked {}: {verdict}",
+            checked.map(|(number, noun)| count(number, noun)).join(", ")
+        ));
     });
     if report.problems.is_empty() {
         return Ok(Exit::Done);

@@ -33,7 +33,8 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let words: Vec<_> = args.harness.iter().chain(&args.more_words).map(|word| word.to_string_lossy()).collect();
+    let words: Vec<_> =
+        args.harness.iter().chain(&args.more_words).map(|word| word.to_string_lossy()).collect();
     let named = words.iter().find_map(|word| Harness::named(word));
     if named.is_none() && !words.is_empty() {
         ui.notice(format!("`{}` names no harness, so the payload decides", words.join(" ")));
@@ -42,18 +43,22 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let call = Arc::new(OnceLock::new());
     let (sender, receiver) = mpsc::channel();
     let shared = Arc::clone(&call);
-    let _ = std::thread::Builder::new()
-        .stack_size(STACK_SIZE)
-        .spawn(move || sender.send(read_call(named).and_then(|call| shared.get_or_init(|| call).respond())));
-    let outcome = receiver.recv_timeout(TIME_LIMIT).unwrap_or_else(|cause| match (cause, call.get()) {
-        (mpsc::RecvTimeoutError::Disconnected, _) => Err(Error::repository("it stopped on an internal error")),
-        (_, None) => Err(Error::input("no payload came on stdin")),
-        (_, Some(call)) => {
-            // The usual cause is a first build of the search index, which this finishes.
-            call.in_background(&["context"])?;
-            Err(Error::repository("reading memory took too long").with_hint("run `git lore context` in a moment"))
-        }
+    let _ = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
+        sender.send(read_call(named).and_then(|call| shared.get_or_init(|| call).respond()))
     });
+    let outcome =
+        receiver.recv_timeout(TIME_LIMIT).unwrap_or_else(|cause| match (cause, call.get()) {
+            (mpsc::RecvTimeoutError::Disconnected, _) => {
+                Err(Error::repository("it stopped on an internal error"))
+            }
+            (_, None) => Err(Error::input("no payload came on stdin")),
+            (_, Some(call)) => {
+                // The usual cause is a first build of the search index, which this finishes.
+                call.in_background(&["context"])?;
+                Err(Error::repository("reading memory took too long")
+                    .with_hint("run `git lore context` in a moment"))
+            }
+        });
     let text = outcome.unwrap_or_else(|error| {
         ui.error(&error);
         describe_failure(&error)
@@ -75,15 +80,17 @@ fn read_call(named: Option<&'static Harness>) -> Result<Call> {
         stdin.consume(3);
     }
     let unusable = |why: &str| {
-        Error::input(format!("the payload on stdin {why}")).with_hint("to read the briefing, run `git lore context`")
+        Error::input(format!("the payload on stdin {why}"))
+            .with_hint("to read the briefing, run `git lore context`")
     };
     let mut stdin = stdin.take(PAYLOAD_LIMIT);
-    let payload = match serde_json::Deserializer::from_reader(&mut stdin).into_iter::<Value>().next() {
-        Some(Err(_)) if stdin.limit() == 0 => return Err(unusable("is over 4 MiB")),
-        Some(Ok(object)) if object.is_object() => Payload(object),
-        Some(Err(cause)) => return Err(unusable(&format!("is not JSON: {cause}"))),
-        _ => return Err(unusable("is not a JSON object")),
-    };
+    let payload =
+        match serde_json::Deserializer::from_reader(&mut stdin).into_iter::<Value>().next() {
+            Some(Err(_)) if stdin.limit() == 0 => return Err(unusable("is over 4 MiB")),
+            Some(Ok(object)) if object.is_object() => Payload(object),
+            Some(Err(cause)) => return Err(unusable(&format!("is not JSON: {cause}"))),
+            _ => return Err(unusable("is not a JSON object")),
+        };
     let variable = |name: &str| {
         std::env::var_os(name)
             .map(|value| value.to_string_lossy().into_owned())

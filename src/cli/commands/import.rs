@@ -29,7 +29,9 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    if let Some(format) = args.from.or(Format::of_file(args.file.as_deref()).filter(|_| !args.check)) {
+    if let Some(format) =
+        args.from.or(Format::of_file(args.file.as_deref()).filter(|_| !args.check))
+    {
         let memory = args.dry_run.open(ui)?;
         return import_from::run(ui, &memory, format, args.file.as_deref());
     }
@@ -43,12 +45,17 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     }
     match imported {
         Err(error) if error.kind() == ErrorKind::Input => {
-            ui.report(&serde_json::json!({ "commit": null, "claims": [], "error": error.to_string() }), |_, _| {});
+            ui.report(
+                &serde_json::json!({ "commit": null, "claims": [], "error": error.to_string() }),
+                |_, _| {},
+            );
             ui.error(&error);
             return Ok(Exit::GateFailed);
         }
         Err(error) if error.kind() == ErrorKind::NotFound && !is_named => {
-            ui.report(&crate::memory::Change::default(), |ui, _| ui.line("There is no .lore.md to check."));
+            ui.report(&crate::memory::Change::default(), |ui, _| {
+                ui.line("There is no .lore.md to check.")
+            });
         }
         imported => {
             let imported = imported?;

@@ -32,11 +32,14 @@ pub fn run(ui: &mut Ui, memory: &Memory, format: Format, path: Option<&Path>) ->
         Format::LoreStore => Source::LoreStore,
         Format::Jsonl => return archive(ui, memory, path),
     };
-    let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let variable =
+        |name: &str| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     Ok(render::change(ui, memory, &migrate::import_from(memory, source, path, &variable)?))
 }
 
 fn archive(ui: &mut Ui, memory: &Memory, path: Option<&Path>) -> Result<Exit> {
-    let path = path.ok_or_else(|| Error::input("no archive is named").with_hint("run `git lore import FILE.jsonl`"))?;
+    let path = path.ok_or_else(|| {
+        Error::input("no archive is named").with_hint("run `git lore import FILE.jsonl`")
+    })?;
     Ok(render::merge_keeping_conflicts(ui, memory, &migrate::import_archive(memory, path)?))
 }

@@ -19,7 +19,9 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let [man, bash, zsh, fish] = match &args.to {
-        Some(top) => ["man", "completions", "completions", "completions"].map(|name| top.join(name)),
+        Some(top) => {
+            ["man", "completions", "completions", "completions"].map(|name| top.join(name))
+        }
         None => user_directories()?,
     };
     write_pages(&man, &manual::man_pages().doing(|| "render the man pages".into())?)?;
@@ -35,24 +37,33 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         places.iter().for_each(|(name, path)| ui.line(format_args!("{name:4} {path}")));
     });
     if args.to.is_none() {
-        ui.notice(format!("open a new shell; for zsh, put `fpath+=({})` before `compinit`", zsh.display()));
+        ui.notice(format!(
+            "open a new shell; for zsh, put `fpath+=({})` before `compinit`",
+            zsh.display()
+        ));
     }
     Ok(Exit::Done)
 }
 
 fn user_directories() -> Result<[PathBuf; 4]> {
-    let home = std::env::home_dir()
-        .ok_or_else(|| Error::input("there is no home directory").with_hint("set HOME, or use `--to DIR`"))?;
+    let home = std::env::home_dir().ok_or_else(|| {
+        Error::input("there is no home directory").with_hint("set HOME, or use `--to DIR`")
+    })?;
     let base = |variable: &str, default: &str| {
-        std::env::var_os(variable).filter(|value| !value.is_empty()).map_or(home.join(default), PathBuf::from)
+        std::env::var_os(variable)
+            .filter(|value| !value.is_empty())
+            .map_or(home.join(default), PathBuf::from)
     };
-    let (data, config) = (base("XDG_DATA_HOME", ".local/share"), base("XDG_CONFIG_HOME", ".config"));
+    let (data, config) =
+        (base("XDG_DATA_HOME", ".local/share"), base("XDG_CONFIG_HOME", ".config"));
     let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
         .find(|directory| directory.join("git-lore").is_file());
-    let beside_binary = on_path.as_deref().and_then(Path::parent).map(|prefix| prefix.join("share/man/man1"));
+    let beside_binary =
+        on_path.as_deref().and_then(Path::parent).map(|prefix| prefix.join("share/man/man1"));
     // Where that cannot be written, the user's own directory serves.
-    let man = beside_binary
-        .filter(|directory| std::fs::create_dir_all(directory).is_ok() && tempfile::tempfile_in(directory).is_ok());
+    let man = beside_binary.filter(|directory| {
+        std::fs::create_dir_all(directory).is_ok() && tempfile::tempfile_in(directory).is_ok()
+    });
     Ok([
         man.unwrap_or(data.join("man/man1")),
         data.join("bash-completion/completions"),

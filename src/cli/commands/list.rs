@@ -18,7 +18,9 @@ pub struct Args {
 }
 
 fn state_parser() -> impl TypedValueParser<Value = State> {
-    let parse = |word: String| State::ALL.into_iter().find(|state| state.to_string() == word).ok_or("not a state");
+    let parse = |word: String| {
+        State::ALL.into_iter().find(|state| state.to_string() == word).ok_or("not a state")
+    };
     PossibleValuesParser::new(State::ALL.map(|state| state.to_string())).try_map(parse)
 }
 
@@ -31,6 +33,8 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     };
     let listed = claims::list(&memory, &args.scope.into(), states)?;
     ui.page(&memory.git);
-    ui.report(&listed, |ui, listed| listed.claims.iter().for_each(|claim| ui.line(render::row(ui, claim))));
+    ui.report(&listed, |ui, listed| {
+        listed.claims.iter().for_each(|claim| ui.line(render::row(ui, claim)))
+    });
     Ok(Exit::Done)
 }

@@ -28,22 +28,37 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
     // Git picks the commits of a graph, in an order of its own.
     let draws = args.graph && !ui.json;
-    let log = history::log(&memory, &args.scope.into(), args.session.as_deref(), args.limit.filter(|_| !draws))?;
+    let log = history::log(
+        &memory,
+        &args.scope.into(),
+        args.session.as_deref(),
+        args.limit.filter(|_| !draws),
+    )?;
     ui.page(&memory.git);
     if !draws || log.tips.is_empty() {
-        ui.report(&log, |ui, log| log.commits.iter().for_each(|entry| ui.line(describe(ui, entry))));
+        ui.report(&log, |ui, log| {
+            log.commits.iter().for_each(|entry| ui.line(describe(ui, entry)))
+        });
         return Ok(Exit::Done);
     }
-    let entries: HashMap<&str, &LogEntry> = log.commits.iter().map(|entry| (entry.commit.as_str(), entry)).collect();
+    let entries: HashMap<&str, &LogEntry> =
+        log.commits.iter().map(|entry| (entry.commit.as_str(), entry)).collect();
     for line in memory.git.draw_graph(&log.tips, args.limit)?.lines() {
         let (edges, id) = line.split_once('\0').unwrap_or((line.trim_end(), ""));
-        ui.line(format_args!("{edges}{}", entries.get(id).map(|entry| describe(ui, entry)).unwrap_or_default()));
+        ui.line(format_args!(
+            "{edges}{}",
+            entries.get(id).map(|entry| describe(ui, entry)).unwrap_or_default()
+        ));
     }
     Ok(Exit::Done)
 }
 
 fn describe(ui: &Ui, entry: &LogEntry) -> String {
-    let refs = if entry.refs.is_empty() { String::new() } else { format!(" ({})", one_line(&entry.refs.join(", "))) };
+    let refs = if entry.refs.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", one_line(&entry.refs.join(", ")))
+    };
     format!(
         "{}{} {} {}: {}",
         ui.paint(ui::ID, render::short_commit(&entry.commit)),

@@ -18,5 +18,9 @@ pub fn run(_: &mut Ui, args: Args) -> Result<Exit> {
     for path in [&args.base, &args.ours, &args.theirs] {
         path.metadata().doing(|| format!("read {}", path.display()))?;
     }
-    Ok(if driver::merge_files(&args.base, &args.ours, &args.theirs)? == 0 { Exit::Done } else { Exit::Conflict })
+    Ok(if driver::merge_files(&args.base, &args.ours, &args.theirs)? == 0 {
+        Exit::Done
+    } else {
+        Exit::Conflict
+    })
 }

@@ -75,7 +75,9 @@ use crate::error::Result;
 
 /// What nearly every command file needs.
 mod prelude {
-    pub(in crate::cli::commands) use crate::cli::args::{DryRun, QueryArgs, ScopeArgs, Text, optional_text};
+    pub(in crate::cli::commands) use crate::cli::args::{
+        DryRun, QueryArgs, ScopeArgs, Text, optional_text,
+    };
     pub(in crate::cli::commands) use crate::cli::ui::{self, Ui};
     pub(in crate::cli::commands) use crate::cli::{Exit, open, render};
     pub(in crate::cli::commands) use crate::error::Result;

@@ -33,9 +33,8 @@ enum Action {
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     if let Some(Action::Set { predicate, cardinality, dry_run }) = args.action {
         if args.scope != ScopeArgs::default() {
-            return Err(
-                Error::input("`set` takes no option that chooses which memory to read").with_hint("leave it out")
-            );
+            return Err(Error::input("`set` takes no option that chooses which memory to read")
+                .with_hint("leave it out"));
         }
         let memory = dry_run.open(ui)?;
         let cardinality = if cardinality == "one" { Cardinality::One } else { Cardinality::Many };
@@ -48,7 +47,9 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let ontology = claims::ontology(&open(ui)?, &args.scope.into())?;
     ui.report(&ontology, |ui, ontology| {
         for entry in &ontology.predicates {
-            let source = entry.claim.map_or("built in".to_owned(), |claim| format!("claim {}", claim.short()));
+            let source = entry
+                .claim
+                .map_or("built in".to_owned(), |claim| format!("claim {}", claim.short()));
             ui.line(format_args!(
                 "{:20} {:4} {}",
                 one_line(&entry.predicate),

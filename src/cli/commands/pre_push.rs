@@ -16,7 +16,8 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let is_push = |words: &Vec<String>| {
-        words.first().is_some_and(|program| program.ends_with("git")) && words.iter().any(|word| word == "push")
+        words.first().is_some_and(|program| program.ends_with("git"))
+            && words.iter().any(|word| word == "push")
     };
     let push_args: Vec<String> = process::ancestor_command_lines()
         .find(is_push)
@@ -29,7 +30,11 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             // The code's push waits no longer for a lock than for the remote.
             let limit = memory.git.settings().network_timeout;
             memory.git = memory.git.waiting_at_most(limit);
-            init::push_with_code(&memory, args.remote.first().map_or("", String::as_str), &push_args)
+            init::push_with_code(
+                &memory,
+                args.remote.first().map_or("", String::as_str),
+                &push_args,
+            )
         }
         Err(error) => vec![pre_push::why_not_pushed(&error)],
     };

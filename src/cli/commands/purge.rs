@@ -28,12 +28,13 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     let doomed = purge::find_target(&memory, &args.id)?;
     let id = doomed.tombstone.claim.short();
-    let name = doomed
-        .leak
-        .as_ref()
-        .map(|Leak { claim, .. }| format!(" {} ({})", excerpt(&claim.subject, 60), excerpt(&claim.predicate, 24)));
-    let question =
-        format!("Purge {id}{} and rewrite memory history, here and on the remote? [y/N] ", name.unwrap_or_default());
+    let name = doomed.leak.as_ref().map(|Leak { claim, .. }| {
+        format!(" {} ({})", excerpt(&claim.subject, 60), excerpt(&claim.predicate, 24))
+    });
+    let question = format!(
+        "Purge {id}{} and rewrite memory history, here and on the remote? [y/N] ",
+        name.unwrap_or_default()
+    );
     if !args.yes && !memory.dry_run && !agrees(ui, &question)? {
         return Err(Error::input("nothing was purged").with_hint("answer `y`, or pass `--yes`"));
     }
@@ -48,36 +49,60 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let mut purge = purge::purge(&memory, &doomed)?;
     purge.change.notices.extend(about_sessions);
     if let Some(error) = purge.unfinished {
-        let rest = purge.change.notices.iter().map(|notice| format!("\nnote: {notice}")).collect::<String>();
+        let rest = purge
+            .change
+            .notices
+            .iter()
+            .map(|notice| format!("\nnote: {notice}"))
+            .collect::<String>();
         let hint = format!("{}{rest}", error.hint().unwrap_or_default());
         return Err(error.with_hint(hint));
     }
     ui.report(&purge, |ui, _| {
-        ui.line(format_args!("{} claim {id}", if memory.dry_run { "Would purge" } else { "Purged" }))
+        ui.line(format_args!(
+            "{} claim {id}",
+            if memory.dry_run { "Would purge" } else { "Purged" }
+        ))
     });
     purge.change.notices.iter().for_each(|notice| ui.notice(notice));
     Ok(Exit::Done)
 }
 
 /// Returns what the user should know about their sessions afterwards.
-fn offer_to_clear_sessions(ui: &mut Ui, leak: &Leak, args: &Args, dry_run: bool) -> Result<Option<String>> {
+fn offer_to_clear_sessions(
+    ui: &mut Ui,
+    leak: &Leak,
+    args: &Args,
+    dry_run: bool,
+) -> Result<Option<String>> {
     let ids = sessions::sessions_quoting(&leak.secrets)?;
     let holders = count(ids.len(), "stored session");
     if ids.is_empty() {
         return Ok(None);
     }
     if dry_run {
-        return Ok(Some(format!("its text is also in {holders}; `--sessions` would clear it from there")));
+        return Ok(Some(format!(
+            "its text is also in {holders}; `--sessions` would clear it from there"
+        )));
     }
-    if args.sessions || !args.yes && agrees(ui, &format!("Its text is also in {holders}. Clear it there too? [y/N] "))?
+    if args.sessions
+        || !args.yes
+            && agrees(ui, &format!("Its text is also in {holders}. Clear it there too? [y/N] "))?
     {
         sessions::clear(&leak.secrets)?;
-        return Ok(Some(format!("cleared the text from {holders}; each harness's own transcript still has it")));
+        return Ok(Some(format!(
+            "cleared the text from {holders}; each harness's own transcript still has it"
+        )));
     }
-    let commands: String = ids.iter().map(|id| format!("\n  git lore sessions forget {}", shell_word(id))).collect();
-    Ok(Some(format!("its text is still in {holders}, as `--sessions` was not given; to erase all of each:{commands}")))
+    let commands: String =
+        ids.iter().map(|id| format!("\n  git lore sessions forget {}", shell_word(id))).collect();
+    Ok(Some(format!(
+        "its text is still in {holders}, as `--sessions` was not given; to erase all of each:{commands}"
+    )))
 }
 
 fn agrees(ui: &mut Ui, question: &str) -> Result<bool> {
-    Ok(ui.ask(question)?.is_some_and(|answer| ["y", "yes"].contains(&answer.to_lowercase().as_str())))
+    Ok(ui
+        .ask(question)?
+        .is_some_and(|answer| ["y", "yes"].contains(&answer.to_lowercase().as_str())))
 }

@@ -21,5 +21,9 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
-    Ok(render::change(ui, &memory, &notebook::rename(&memory, &args.id, args.title.get("title")?, args.told)?))
+    Ok(render::change(
+        ui,
+        &memory,
+        &notebook::rename(&memory, &args.id, args.title.get("title")?, args.told)?,
+    ))
 }

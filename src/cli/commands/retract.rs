@@ -24,7 +24,12 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
-    let change =
-        claims::retract(&memory, &args.id, optional_text(&args.reason, "reason")?, args.told, args.agent.as_deref())?;
+    let change = claims::retract(
+        &memory,
+        &args.id,
+        optional_text(&args.reason, "reason")?,
+        args.told,
+        args.agent.as_deref(),
+    )?;
     Ok(render::change(ui, &memory, &change))
 }

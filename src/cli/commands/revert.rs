@@ -25,7 +25,9 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let reason = optional_text(&args.reason, "reason")?;
     let change = match &args.session {
         Some(session) => history::revert_session(&memory, session, reason)?,
-        None => history::revert_commit(&memory, args.commit.as_deref().unwrap_or_default(), reason)?,
+        None => {
+            history::revert_commit(&memory, args.commit.as_deref().unwrap_or_default(), reason)?
+        }
     };
     Ok(render::change(ui, &memory, &change))
 }

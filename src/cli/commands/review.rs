@@ -70,17 +70,32 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         ui.line("");
     }
     let rehearsal = if memory.dry_run { " Dry run: nothing was recorded." } else { "" };
-    ui.line(format_args!("{} given, {skipped} skipped, {} left.{rehearsal}", count(answered, "answer"), waiting.len()));
+    ui.line(format_args!(
+        "{} given, {skipped} skipped, {} left.{rehearsal}",
+        count(answered, "answer"),
+        waiting.len()
+    ));
     Ok(Exit::Done)
 }
 
 /// Asks until the question is dealt with. An answer that is refused does not end the review.
-fn converse(ui: &mut Ui, memory: &Memory, question: &Question, prompt: &str, agent: Option<&str>) -> Result<Outcome> {
+fn converse(
+    ui: &mut Ui,
+    memory: &Memory,
+    question: &Question,
+    prompt: &str,
+    agent: Option<&str>,
+) -> Result<Outcome> {
     loop {
         let Some(answer) = ui.ask(prompt)? else { return Ok(Outcome::Quit) };
         match respond(ui, memory, question, &answer.to_lowercase(), agent) {
             Ok(Outcome::AskAgain) => {}
-            Err(error) if matches!(error.kind(), ErrorKind::Input | ErrorKind::Denied | ErrorKind::NotFound) => {
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::Input | ErrorKind::Denied | ErrorKind::NotFound
+                ) =>
+            {
                 ui.error(&error);
             }
             outcome => return outcome,
@@ -88,7 +103,13 @@ fn converse(ui: &mut Ui, memory: &Memory, question: &Question, prompt: &str, age
     }
 }
 
-fn respond(ui: &mut Ui, memory: &Memory, question: &Question, answer: &str, agent: Option<&str>) -> Result<Outcome> {
+fn respond(
+    ui: &mut Ui,
+    memory: &Memory,
+    question: &Question,
+    answer: &str,
+    agent: Option<&str>,
+) -> Result<Outcome> {
     let change = match (question.kind, answer) {
         (_, "s" | "skip" | "n") => return Ok(Outcome::Skipped),
         (_, "q" | "quit") => return Ok(Outcome::Quit),
@@ -132,13 +153,17 @@ fn chosen_values(question: &Question, answer: &str) -> Option<Vec<ClaimId>> {
     if matches!(answer, "b" | "both") {
         return Some(ids);
     }
-    answer.split(',').map(|number| ids.get(number.trim().parse::<usize>().ok()?.checked_sub(1)?).copied()).collect()
+    answer
+        .split(',')
+        .map(|number| ids.get(number.trim().parse::<usize>().ok()?.checked_sub(1)?).copied())
+        .collect()
 }
 
 fn offer(question: &Question) -> String {
     match question.kind {
         Matter::Conflict => {
-            let numbers: String = (1..=question.claims.len()).map(|number| format!("{number},")).collect();
+            let numbers: String =
+                (1..=question.claims.len()).map(|number| format!("{number},")).collect();
             format!("Keep which value [{numbers}b,s,q,?]")
         }
         Matter::Retraction => "Approve this retraction [a,e,r,s,q,?]".to_owned(),
@@ -151,12 +176,22 @@ fn help(ui: &mut Ui, question: &Question) -> Outcome {
     const EDIT: &str = "e - edit: replace the claim with your own text";
     const RETRACT: &str = "r - reject: retract it; no agent can write it again";
     let choices: &[&str] = match question.kind {
-        Matter::Conflict => &["1 - keep the value with that number; 1,3 keeps two", "b - keep both, or all"],
-        Matter::Retraction => &["a - approve: retract the claim", EDIT, "r - reject: keep the claim, on your word"],
+        Matter::Conflict => {
+            &["1 - keep the value with that number; 1,3 keeps two", "b - keep both, or all"]
+        }
+        Matter::Retraction => {
+            &["a - approve: retract the claim", EDIT, "r - reject: keep the claim, on your word"]
+        }
         Matter::Draft => &["a - approve: make it active on main", EDIT, RETRACT],
-        Matter::Stale => &["a - approve: it still holds; cite the lines as they are now", EDIT, RETRACT],
+        Matter::Stale => {
+            &["a - approve: it still holds; cite the lines as they are now", EDIT, RETRACT]
+        }
     };
-    let always = ["s - skip: leave it for later", "q - quit: the answers so far are kept", "? - print this help"];
+    let always = [
+        "s - skip: leave it for later",
+        "q - quit: the answers so far are kept",
+        "? - print this help",
+    ];
     choices.iter().chain(&always).for_each(|line| ui.line(line));
     Outcome::AskAgain
 }

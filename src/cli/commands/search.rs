@@ -49,8 +49,9 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let hits = recall::search(&memory, &args.scope.into(), &query)?;
     hits.notices.iter().for_each(|notice| ui.notice(notice));
     ui.page(&memory.git);
-    let has_unread_agents =
-        hits.claims.is_empty() && memory.caller.agent().is_none() && !refs::agent_names(&memory.git)?.is_empty();
+    let has_unread_agents = hits.claims.is_empty()
+        && memory.caller.agent().is_none()
+        && !refs::agent_names(&memory.git)?.is_empty();
     ui.report(&hits, |ui, hits| {
         for (position, hit) in hits.claims.iter().enumerate() {
             if position > 0 {

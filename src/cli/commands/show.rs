@@ -26,7 +26,9 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let scope = args.scope.into();
     let page = notebook::page(&memory, &scope, &args.id, optional_text(&args.section, "section")?)?;
     ui.page(&memory.git);
-    ui.report(&page, |ui, page| page.claims.iter().for_each(|claim| print(ui, page, claim, &scope, args.full)));
+    ui.report(&page, |ui, page| {
+        page.claims.iter().for_each(|claim| print(ui, page, claim, &scope, args.full))
+    });
     Ok(Exit::Done)
 }
 
@@ -34,7 +36,9 @@ fn print(ui: &mut Ui, page: &Page, claim: &ClaimReport, scope: &Scope, full: boo
     if let Some(section) = &page.section {
         return render::indented(ui, "", &section.text);
     }
-    let Some(first) = page.contents.first().filter(|_| !full) else { return render::card(ui, claim, "", true) };
+    let Some(first) = page.contents.first().filter(|_| !full) else {
+        return render::card(ui, claim, "", true);
+    };
     let mut lines = vec![excerpt(&claim.object[..first.start], 400), "Contents:".to_owned()];
     lines.retain(|line| !line.is_empty());
     for section in &page.contents {
@@ -42,6 +46,7 @@ fn print(ui: &mut Ui, page: &Page, claim: &ClaimReport, scope: &Scope, full: boo
         lines.push(format!("{indent}{} {} ({size})", section.number, excerpt(&section.name, 100)));
     }
     render::card(ui, &ClaimReport { object: lines.join("\n"), ..claim.clone() }, "", true);
-    let show = super::advice::command(ui, &format!("show {} --section NAME", claim.id.short()), scope);
+    let show =
+        super::advice::command(ui, &format!("show {} --section NAME", claim.id.short()), scope);
     ui.notice(format!("read one part with {show}, or all with `--full`"));
 }

@@ -32,19 +32,30 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
 
 fn print(ui: &mut Ui, stats: &Stats) {
     let listed = |counts: &BTreeMap<String, usize>| {
-        counts.iter().map(|(name, number)| format!("{} {number}", one_line(name))).collect::<Vec<_>>().join(", ")
+        counts
+            .iter()
+            .map(|(name, number)| format!("{} {number}", one_line(name)))
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     match &stats.since {
-        Some(since) => ui.line(format_args!("Reads since {}: {}", one_line(dates::day(since)), listed(&stats.reads))),
+        Some(since) => ui.line(format_args!(
+            "Reads since {}: {}",
+            one_line(dates::day(since)),
+            listed(&stats.reads)
+        )),
         None => ui.line("No reads are logged yet."),
     }
-    for (heading, counts) in [("Claims delivered", &stats.forms), ("Reads that gave none", &stats.empty)] {
+    for (heading, counts) in
+        [("Claims delivered", &stats.forms), ("Reads that gave none", &stats.empty)]
+    {
         if !counts.is_empty() {
             ui.line(format_args!("{heading}: {}", listed(counts)));
         }
     }
     ui.line(format_args!("{} of {} never read", stats.unread, count(stats.live, "live claim")));
-    for (heading, usages) in [("Most read:", &stats.most_read), ("Never read:", &stats.never_read)] {
+    for (heading, usages) in [("Most read:", &stats.most_read), ("Never read:", &stats.never_read)]
+    {
         if !usages.is_empty() {
             ui.line(heading);
         }
@@ -57,18 +68,33 @@ fn print(ui: &mut Ui, stats: &Stats) {
         }
     }
     if stats.unread > stats.never_read.len() {
-        ui.line(format_args!("  and {} more; raise `--limit` to see them", stats.unread - stats.never_read.len()));
+        ui.line(format_args!(
+            "  and {} more; raise `--limit` to see them",
+            stats.unread - stats.never_read.len()
+        ));
     }
-    stats.sessions.iter().filter(|feedback| feedback.assessed > 0).for_each(|feedback| print_feedback(ui, feedback));
+    stats
+        .sessions
+        .iter()
+        .filter(|feedback| feedback.assessed > 0)
+        .for_each(|feedback| print_feedback(ui, feedback));
 }
 
 fn print_feedback(ui: &mut Ui, feedback: &Feedback) {
-    let Feedback { assessed, delivered, used, contradicted, empty_searches, missed, claims } = feedback;
+    let Feedback { assessed, delivered, used, contradicted, empty_searches, missed, claims } =
+        feedback;
     ui.line(format_args!("In {}:", count(*assessed, "indexed session")));
-    ui.line(format_args!("  {} delivered, {used} used, {contradicted} contradicted", count(*delivered, "claim")));
-    ui.line(format_args!("  empty searches: {empty_searches}, answered from the code: {missed} (`git lore wanted`)"));
+    ui.line(format_args!(
+        "  {} delivered, {used} used, {contradicted} contradicted",
+        count(*delivered, "claim")
+    ));
+    ui.line(format_args!(
+        "  empty searches: {empty_searches}, answered from the code: {missed} (`git lore wanted`)"
+    ));
     for ClaimFeedback { id, delivered, used, contradicted } in claims {
         let id = ui.paint(ui::ID, id.short());
-        ui.line(format_args!("  {id} delivered {delivered}, used {used}, contradicted {contradicted}"));
+        ui.line(format_args!(
+            "  {id} delivered {delivered}, used {used}, contradicted {contradicted}"
+        ));
     }
 }

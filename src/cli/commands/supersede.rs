@@ -20,6 +20,11 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
-    let change = claims::supersede(&memory, &args.id, args.object.get("object")?, args.support.into_support()?)?;
+    let change = claims::supersede(
+        &memory,
+        &args.id,
+        args.object.get("object")?,
+        args.support.into_support()?,
+    )?;
     Ok(render::change(ui, &memory, &change))
 }

@@ -33,11 +33,14 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         agents: args.agents,
         ..Options::default()
     };
-    let sync = sync::sync(&memory, &Remote::choose(&memory.git, args.remote.as_deref())?, &options)?;
+    let sync =
+        sync::sync(&memory, &Remote::choose(&memory.git, args.remote.as_deref())?, &options)?;
     ui.report(&sync, |ui, sync| {
-        let describe =
-            |traffic: Traffic| format!("{}, {}", count(traffic.commits, "commit"), count(traffic.claims, "new claim"));
-        let (came, went) = if memory.dry_run { ("Would pull", "Would push") } else { ("Pulled", "Pushed") };
+        let describe = |traffic: Traffic| {
+            format!("{}, {}", count(traffic.commits, "commit"), count(traffic.claims, "new claim"))
+        };
+        let (came, went) =
+            if memory.dry_run { ("Would pull", "Would push") } else { ("Pulled", "Pushed") };
         if sync.pulled.commits > 0 {
             ui.line(format_args!("{came} from {}: {}", sync.remote, describe(sync.pulled)));
         }

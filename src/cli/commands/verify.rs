@@ -45,7 +45,13 @@ pub struct Args {
     #[arg(long, group = "action")]
     contradicted: bool,
     /// What you saw, for --held and --contradicted
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, requires = "action", conflicts_with = "accept")]
+    #[arg(
+        long,
+        value_name = "TEXT",
+        allow_hyphen_values = true,
+        requires = "action",
+        conflicts_with = "accept"
+    )]
     reason: Option<Text>,
     #[command(flatten)]
     dry_run: DryRun,
@@ -85,14 +91,19 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
 }
 
 fn print(ui: &mut Ui, verification: &Verification, shows_all: bool) {
-    for verified in
-        verification.claims.iter().filter(|verified| shows_all || verified.counts || verified.check_failure.is_some())
+    for verified in verification
+        .claims
+        .iter()
+        .filter(|verified| shows_all || verified.counts || verified.check_failure.is_some())
     {
         render::card(ui, &verified.claim, "", false);
         verified.changes.iter().for_each(|change| side_by_side(ui, change));
         if let Some(outcome) = verified.check {
             ui.line(format_args!("  the check: {outcome}"));
-            verified.check_failure.iter().for_each(|failure| render::indented(ui, "    | ", failure));
+            verified
+                .check_failure
+                .iter()
+                .for_each(|failure| render::indented(ui, "    | ", failure));
         }
         ui.line("");
     }
@@ -101,17 +112,28 @@ fn print(ui: &mut Ui, verification: &Verification, shows_all: bool) {
     };
     let tally = [Freshness::Fresh, Freshness::Stale, Freshness::Elsewhere, Freshness::Unanchored]
         .map(|freshness| format!("{} {freshness}", having(freshness)));
-    ui.line(format_args!("Checked {}: {}", count(verification.claims.len(), "claim"), tally.join(", ")));
+    ui.line(format_args!(
+        "Checked {}: {}",
+        count(verification.claims.len(), "claim"),
+        tally.join(", ")
+    ));
     if having(Freshness::Stale) > verification.stale {
         ui.line(format_args!(
             "{} of the stale ones did not come from this change",
             having(Freshness::Stale) - verification.stale
         ));
     }
-    let checks =
-        verification.claims.iter().filter(|verified| matches!(verified.check, Some("passed" | "failed"))).count();
+    let checks = verification
+        .claims
+        .iter()
+        .filter(|verified| matches!(verified.check, Some("passed" | "failed")))
+        .count();
     if checks > 0 {
-        ui.line(format_args!("Ran the checks of {}: {} failed", count(checks, "claim"), verification.failed_checks));
+        ui.line(format_args!(
+            "Ran the checks of {}: {} failed",
+            count(checks, "claim"),
+            verification.failed_checks
+        ));
     }
     if verification.stale > 0 {
         ui.notice("if a claim still holds, run `git lore verify --accept ID`; if not, `supersede` or `retract` it");
@@ -135,9 +157,12 @@ fn side_by_side(ui: &mut Ui, change: &LineChange) {
             if new.is_empty() { "nothing like it is left" } else { "     now" }
         ),
     ));
-    let (old_lines, new_lines): (Vec<&str>, Vec<&str>) = (change.old.lines().collect(), new_text.lines().collect());
-    for (tag, left, right) in
-        TextDiff::from_slices(&old_lines, &new_lines).ops().iter().map(similar::DiffOp::as_tag_tuple)
+    let (old_lines, new_lines): (Vec<&str>, Vec<&str>) =
+        (change.old.lines().collect(), new_text.lines().collect());
+    for (tag, left, right) in TextDiff::from_slices(&old_lines, &new_lines)
+        .ops()
+        .iter()
+        .map(similar::DiffOp::as_tag_tuple)
     {
         for row in 0..left.len().max(right.len()) {
             let pieces = |cells: &[String], range: &std::ops::Range<usize>| -> Vec<String> {
@@ -150,7 +175,8 @@ fn side_by_side(ui: &mut Ui, change: &LineChange) {
             };
             let (left, right) = (pieces(&old, &left), pieces(&new, &right));
             for at in 0..left.len().max(right.len()) {
-                let [left, right] = [&left, &right].map(|pieces| pieces.get(at).map_or("", String::as_str));
+                let [left, right] =
+                    [&left, &right].map(|pieces| pieces.get(at).map_or("", String::as_str));
                 let line = match tag {
                     DiffTag::Equal => format!("    {left:COLUMN_WIDTH$}   {right}"),
                     _ => format!(

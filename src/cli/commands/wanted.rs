@@ -2,7 +2,8 @@ use super::prelude::*;
 use crate::ops::usage;
 use crate::support::text::{count, one_line};
 
-pub(super) const LOG_IS_OFF: &str = "reads are not being logged; `git config lore.logReads true` turns that on";
+pub(super) const LOG_IS_OFF: &str =
+    "reads are not being logged; `git config lore.logReads true` turns that on";
 
 /// List links that lead nowhere, searches that still find nothing, and what agents read instead
 #[derive(clap::Args)]
@@ -17,14 +18,27 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     ui.page(&memory.git);
     ui.report(&wanted, |ui, wanted| {
         for link in &wanted.links {
-            let from: Vec<String> = link.from.iter().map(|claim| ui.paint(ui::ID, claim.short())).collect();
-            ui.line(format_args!("link    [[{}]], from {}", one_line(&link.target), from.join(", ")));
+            let from: Vec<String> =
+                link.from.iter().map(|claim| ui.paint(ui::ID, claim.short())).collect();
+            ui.line(format_args!(
+                "link    [[{}]], from {}",
+                one_line(&link.target),
+                from.join(", ")
+            ));
         }
         for search in &wanted.searches {
-            ui.line(format_args!("search  {} ({})", one_line(&search.query), count(search.count, "time")));
+            ui.line(format_args!(
+                "search  {} ({})",
+                one_line(&search.query),
+                count(search.count, "time")
+            ));
         }
         for miss in &wanted.misses {
-            ui.line(format_args!("missed  {}, then read {}", one_line(&miss.query), one_line(&miss.files.join(", "))));
+            ui.line(format_args!(
+                "missed  {}, then read {}",
+                one_line(&miss.query),
+                one_line(&miss.files.join(", "))
+            ));
             ui.line(format_args!(
                 "        `git lore sessions context {}`",
                 ui.paint(ui::ID, one_line(&miss.message_id))

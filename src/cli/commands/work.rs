@@ -58,7 +58,11 @@ struct Update {
 }
 
 impl Update {
-    fn run(self, ui: &mut Ui, change: impl Fn(&Memory, &str, &str) -> Result<Change>) -> Result<Exit> {
+    fn run(
+        self,
+        ui: &mut Ui,
+        change: impl Fn(&Memory, &str, &str) -> Result<Change>,
+    ) -> Result<Exit> {
         let memory = self.dry_run.open(ui)?;
         Ok(render::change(ui, &memory, &change(&memory, &self.slug, self.text.get("text")?)?))
     }
@@ -71,10 +75,17 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             Ok(render::change(
                 ui,
                 &memory,
-                &notebook::start_work(&memory, &slug, branch.as_deref(), optional_text(&plan, "plan")?)?,
+                &notebook::start_work(
+                    &memory,
+                    &slug,
+                    branch.as_deref(),
+                    optional_text(&plan, "plan")?,
+                )?,
             ))
         }
-        Action::Plan(update) => update.run(ui, |memory, slug, text| notebook::update_work(memory, slug, PLAN, text)),
+        Action::Plan(update) => {
+            update.run(ui, |memory, slug, text| notebook::update_work(memory, slug, PLAN, text))
+        }
         Action::Status(update) => {
             update.run(ui, |memory, slug, text| notebook::update_work(memory, slug, STATUS, text))
         }
@@ -86,7 +97,11 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         Action::List { scope } => {
             let items = notebook::work_items(&open(ui)?, &scope.into())?;
             Ok(report(ui, &items, |ui, item| {
-                ui.line(format_args!("{}: {}", heading(ui, item), excerpt(item.status.as_deref().unwrap_or("-"), 80)));
+                ui.line(format_args!(
+                    "{}: {}",
+                    heading(ui, item),
+                    excerpt(item.status.as_deref().unwrap_or("-"), 80)
+                ));
             }))
         }
     }

@@ -37,7 +37,14 @@ pub struct File<'a> {
 
 impl<'a> File<'a> {
     pub fn new(language: Language, path: &'a str, text: &'a str) -> Self {
-        Self { language, path, text, scopes: Vec::new(), bindings: HashMap::new(), facts: RefCell::default() }
+        Self {
+            language,
+            path,
+            text,
+            scopes: Vec::new(),
+            bindings: HashMap::new(),
+            facts: RefCell::default(),
+        }
     }
 
     pub fn into_facts(self) -> Vec<Fact> {
@@ -90,7 +97,11 @@ impl<'a> File<'a> {
         // A function's name belongs to the scope around it.
         let own = usize::from(matches!(meaning, Meaning::Function(_)));
         let scope = self.scopes.iter().rev().nth(own).cloned().unwrap_or(0..usize::MAX);
-        self.bindings.entry(name).or_default().push(Binding { scope, from: at.end_byte(), meaning });
+        self.bindings.entry(name).or_default().push(Binding {
+            scope,
+            from: at.end_byte(),
+            meaning,
+        });
     }
 
     /// Binds a plain name to its value, and the names in any other pattern to nothing known.
@@ -100,9 +111,17 @@ impl<'a> File<'a> {
             return self.bind(self.text(pattern), value, Meaning::Value(value));
         }
         let binds = |node: Node<'_>| {
-            !["expression", "attribute", "subscript", "call", "type", "type_annotation", "scoped_identifier"]
-                .iter()
-                .any(|ending| node.kind().ends_with(ending))
+            ![
+                "expression",
+                "attribute",
+                "subscript",
+                "call",
+                "type",
+                "type_annotation",
+                "scoped_identifier",
+            ]
+            .iter()
+            .any(|ending| node.kind().ends_with(ending))
         };
         for name in identifiers(pattern, binds) {
             self.bind(self.text(name), value.unwrap_or(name), Meaning::Unknown);
@@ -116,13 +135,16 @@ impl<'a> File<'a> {
             let is_item = matches!(binding.meaning, Meaning::Imported(_) | Meaning::Function(_));
             binding.scope.contains(&at) && (!may_shadow || is_item || binding.from <= at)
         });
-        let nearest = visible.clone().min_by_key(|binding| (binding.scope.len(), usize::MAX - binding.from))?;
+        let nearest = visible
+            .clone()
+            .min_by_key(|binding| (binding.scope.len(), usize::MAX - binding.from))?;
         let agrees = |other: &Binding<'_>| match (&other.meaning, &nearest.meaning) {
             (Meaning::Imported(one), Meaning::Imported(another)) => one == another,
             _ => std::ptr::eq(other, nearest),
         };
         // Of several assignments, the text does not tell which one ran.
-        let is_certain = may_shadow || visible.filter(|other| other.scope == nearest.scope).all(agrees);
+        let is_certain =
+            may_shadow || visible.filter(|other| other.scope == nearest.scope).all(agrees);
         Some(if is_certain { &nearest.meaning } else { &Meaning::Unknown })
     }
 
@@ -144,7 +166,11 @@ impl<'a> File<'a> {
                 "call_expression" => self.required(node)?.trim_start_matches("node:"),
                 "generic_type" => {
                     let name = field(node, "type")?;
-                    if let Some(Meaning::Imported(name)) = self.meaning(name) { name } else { return None }
+                    if let Some(Meaning::Imported(name)) = self.meaning(name) {
+                        name
+                    } else {
+                        return None;
+                    }
                 }
                 _ => {
                     let (object, name) = member(node)?;
@@ -162,8 +188,8 @@ impl<'a> File<'a> {
 
     /// The module that a call of CommonJS's `require` loads.
     pub fn required(&self, call: Node<'a>) -> Option<&'a str> {
-        let callee =
-            field(call, "function").filter(|callee| self.language.is_script() && self.text(*callee) == "require")?;
+        let callee = field(call, "function")
+            .filter(|callee| self.language.is_script() && self.text(*callee) == "require")?;
         match self.meaning(callee) {
             Some(Meaning::Value(value)) if self.called(*value) != "createRequire" => None,
             Some(Meaning::Unknown | Meaning::Function(_)) => None,
@@ -193,6 +219,10 @@ impl<'a> File<'a> {
 
     fn state(&self, subject: &str, predicate: &str, object: &str, at: Node<'_>) {
         let (start, end) = (at.start_position().row as u32 + 1, at.end_position().row as u32 + 1);
-        self.facts.borrow_mut().extend(Claim::new(subject, predicate, object).map(|claim| Fact { claim, start, end }));
+        self.facts.borrow_mut().extend(Claim::new(subject, predicate, object).map(|claim| Fact {
+            claim,
+            start,
+            end,
+        }));
     }
 }

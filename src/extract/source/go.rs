@@ -25,14 +25,21 @@ fn is_scope(kind: &str) -> bool {
 fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
     match kind {
         "call_expression" => {
-            return matches!(file.called(node), "Getenv" | "LookupEnv" | "Handle" | "HandleFunc" | "StripPrefix");
+            return matches!(
+                file.called(node),
+                "Getenv" | "LookupEnv" | "Handle" | "HandleFunc" | "StripPrefix"
+            );
         }
         "import_spec" => drop(import(file, node)),
         "short_var_declaration" | "assignment_statement" => {
             assign(file, field(node, "left").map(parts).unwrap_or_default(), field(node, "right"));
         }
         "var_spec" => {
-            assign(file, node.children_by_field_name("name", &mut node.walk()).collect(), field(node, "value"));
+            assign(
+                file,
+                node.children_by_field_name("name", &mut node.walk()).collect(),
+                field(node, "value"),
+            );
         }
         "range_clause" => file.assign(field(node, "left"), None),
         "parameter_declaration" => file.assign(Some(node), None),
@@ -56,7 +63,8 @@ fn assign<'a>(file: &mut File<'a>, names: Vec<Node<'a>>, values: Option<Node<'a>
 fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
     let module = file.literal(field(node, "path")?)?;
     file.imports(module, node);
-    let name = field(node, "name").map(|name| file.text(name)).or_else(|| module.rsplit('/').next())?;
+    let name =
+        field(node, "name").map(|name| file.text(name)).or_else(|| module.rsplit('/').next())?;
     file.bind(name, node, Meaning::Imported(module.to_owned()));
     Some(())
 }
@@ -69,9 +77,13 @@ fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, call: Node<'a>) -> Option
         ("StripPrefix", Some("net/http"), [_, handler]) => routes.mount(file, *handler, None, None),
         ("Handle" | "HandleFunc", _, [pattern, _]) => {
             // The package's own functions serve from its default mux.
-            let is_default = matches!(package.as_deref(), Some("net/http" | "net/http.DefaultServeMux"));
-            let router =
-                if is_default { Routes::unmounted(Framework::NetHttp, call) } else { routes.router(file, receiver)? };
+            let is_default =
+                matches!(package.as_deref(), Some("net/http" | "net/http.DefaultServeMux"));
+            let router = if is_default {
+                Routes::unmounted(Framework::NetHttp, call)
+            } else {
+                routes.router(file, receiver)?
+            };
             let text = file.literal(*pattern)?;
             let (method, path) = match text.split_once(' ') {
                 Some((method, path)) => (http_method(method)?, path.trim_start()),
@@ -85,5 +97,6 @@ fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, call: Node<'a>) -> Option
 }
 
 fn step<'a>(file: &File<'a>, node: Node<'a>) -> Option<Step<'a>> {
-    (file.qualified(field(node, "function")?)? == "net/http.NewServeMux").then_some(Step::New(Framework::NetHttp, ""))
+    (file.qualified(field(node, "function")?)? == "net/http.NewServeMux")
+        .then_some(Step::New(Framework::NetHttp, ""))
 }

@@ -38,7 +38,10 @@ pub fn facts(language: Language, path: &str, text: &str) -> Result<Vec<Fact>, St
     let tree = language.parse(text).ok_or("the parser gave up")?;
     if tree.root_node().has_error() {
         // Past an error, a string or a comment can pass for code.
-        return Err(format!("the parser cannot read line {}", first_error(tree.root_node()).start_position().row + 1));
+        return Err(format!(
+            "the parser cannot read line {}",
+            first_error(tree.root_node()).start_position().row + 1
+        ));
     }
     let reader = match language {
         Language::Rust => &rust::READER,
@@ -57,7 +60,9 @@ pub fn facts(language: Language, path: &str, text: &str) -> Result<Vec<Fact>, St
     let mut facts = file.into_facts();
     facts.sort_by_key(|fact| fact.start);
     let mut seen = HashSet::new();
-    facts.retain(|Fact { claim: Claim { subject, object, .. }, .. }| seen.insert((subject.clone(), object.clone())));
+    facts.retain(|Fact { claim: Claim { subject, object, .. }, .. }| {
+        seen.insert((subject.clone(), object.clone()))
+    });
     Ok(facts)
 }
 

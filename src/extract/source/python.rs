@@ -17,14 +17,23 @@ fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
         "call" => {
             return matches!(
                 file.called(node),
-                "get" | "getenv" | "include_router" | "register_blueprint" | "mount" | "DispatcherMiddleware"
+                "get"
+                    | "getenv"
+                    | "include_router"
+                    | "register_blueprint"
+                    | "mount"
+                    | "DispatcherMiddleware"
             );
         }
         "decorator" => return true,
-        "subscript" => return node.child(0).is_some_and(|object| file.text(object).ends_with("environ")),
+        "subscript" => {
+            return node.child(0).is_some_and(|object| file.text(object).ends_with("environ"));
+        }
         "comparison_operator" => return file.text(node).ends_with("environ"),
         "import_statement" | "import_from_statement" => drop(import(file, node)),
-        "assignment" if field(node, "right").is_some() => file.assign(field(node, "left"), field(node, "right")),
+        "assignment" if field(node, "right").is_some() => {
+            file.assign(field(node, "left"), field(node, "right"))
+        }
         "for_statement" | "for_in_clause" => file.assign(field(node, "left"), None),
         "parameters" | "lambda_parameters" | "as_pattern_target" => file.assign(Some(node), None),
         "function_definition" | "class_definition" => {
@@ -55,7 +64,9 @@ fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
         }
         match (field(item, "alias"), name.split_once('.')) {
             (Some(alias), _) => file.bind(file.text(alias), node, Meaning::Imported(full)),
-            (None, Some((package, _))) => file.bind(package, node, Meaning::Imported(package.to_owned())),
+            (None, Some((package, _))) => {
+                file.bind(package, node, Meaning::Imported(package.to_owned()))
+            }
             (None, None) => file.bind(name, node, Meaning::Imported(full)),
         }
     }
@@ -69,7 +80,9 @@ fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, node: Node<'a>) -> Option
             Some("os.getenv" | "os.environ.get") => return file.reads_argument(node),
             _ => return mount(file, routes, node),
         },
-        ("subscript", [object, name]) if file.qualified(*object)? == "os.environ" && is_read(node) => {
+        ("subscript", [object, name])
+            if file.qualified(*object)? == "os.environ" && is_read(node) =>
+        {
             file.reads(file.literal(*name)?, node);
         }
         ("comparison_operator", [name, object]) if file.qualified(*object)? == "os.environ" => {
@@ -85,7 +98,8 @@ fn is_read(mut node: Node<'_>) -> bool {
         match outer.kind() {
             "expression_list" | "tuple" | "list" | "parenthesized_expression" => node = outer,
             "assignment" | "for_statement" => return field(outer, "left") != Some(node),
-            "delete_statement" | "pattern_list" | "tuple_pattern" | "list_pattern" | "as_pattern_target" => {
+            "delete_statement" | "pattern_list" | "tuple_pattern" | "list_pattern"
+            | "as_pattern_target" => {
                 return false;
             }
             _ => break,
@@ -97,7 +111,8 @@ fn is_read(mut node: Node<'_>) -> bool {
 /// The value of a keyword argument, or else a `**` argument that may hold it.
 fn keyword<'a>(file: &File<'a>, call: Node<'a>, name: &str) -> Option<Node<'a>> {
     let given = arguments(call);
-    let is_named = |argument: &&Node<'a>| field(**argument, "name").is_some_and(|key| file.text(key) == name);
+    let is_named =
+        |argument: &&Node<'a>| field(**argument, "name").is_some_and(|key| file.text(key) == name);
     let named = given.iter().find(is_named).and_then(|argument| field(*argument, "value"));
     named.or_else(|| given.into_iter().find(|argument| argument.kind() == "dictionary_splat"))
 }
@@ -114,13 +129,22 @@ fn route<'a>(file: &File<'a>, routes: &mut Routes<'a>, call: Node<'a>) -> Option
     let general = if router.framework == Framework::Flask { "route" } else { "api_route" };
     let methods = match keyword(file, call, "methods") {
         _ if name != general => vec![name],
-        None if arguments(call).iter().skip(1).all(|argument| argument.kind() == "keyword_argument") => vec!["GET"],
+        None if arguments(call)
+            .iter()
+            .skip(1)
+            .all(|argument| argument.kind() == "keyword_argument") =>
+        {
+            vec!["GET"]
+        }
         Some(list) if matches!(list.kind(), "list" | "tuple" | "set") => {
             parts(list).into_iter().filter_map(|method| file.literal(method)).collect()
         }
         _ => return None,
     };
-    methods.into_iter().filter_map(http_method).for_each(|method| routes.add(&router, method, path, call));
+    methods
+        .into_iter()
+        .filter_map(http_method)
+        .for_each(|method| routes.add(&router, method, path, call));
     Some(())
 }
 
@@ -131,7 +155,8 @@ fn mount<'a>(file: &File<'a>, routes: &mut Routes<'a>, call: Node<'a>) -> Option
         "include_router" => (*given.first()?, prefix(file, call, "prefix")),
         "register_blueprint" => {
             // A prefix given here replaces the blueprint's own.
-            let has_own = routes.router(file, *given.first()?).is_some_and(|child| !child.prefix.is_empty());
+            let has_own =
+                routes.router(file, *given.first()?).is_some_and(|child| !child.prefix.is_empty());
             let replaces = has_own && keyword(file, call, "url_prefix").is_some();
             (given[0], prefix(file, call, "url_prefix").filter(|_| !replaces))
         }

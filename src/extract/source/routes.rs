@@ -62,7 +62,13 @@ pub const ANY_METHOD: &str = "ANY";
 
 impl<'a> Routes<'a> {
     pub fn new(step: fn(&File<'a>, Node<'a>) -> Option<Step<'a>>) -> Self {
-        Self { step, routers: HashMap::new(), mounts: HashMap::new(), obscured: Vec::new(), found: Vec::new() }
+        Self {
+            step,
+            routers: HashMap::new(),
+            mounts: HashMap::new(),
+            obscured: Vec::new(),
+            found: Vec::new(),
+        }
     }
 
     /// A router that no expression names, and so nothing mounts.
@@ -110,14 +116,21 @@ impl<'a> Routes<'a> {
     }
 
     /// The child serves under the parent at the prefix. Without either, its routes are left out.
-    pub fn mount(&mut self, file: &File<'a>, child: Node<'a>, parent: Option<&Router>, prefix: Option<&str>) {
+    pub fn mount(
+        &mut self,
+        file: &File<'a>,
+        child: Node<'a>,
+        parent: Option<&Router>,
+        prefix: Option<&str>,
+    ) {
         if let Some(router) = self.router(file, child) {
-            let place = parent
-                .zip(prefix)
-                .and_then(|(parent, prefix)| Some((parent.origin, extended(&parent.prefix, prefix)?)));
-            let function =
-                std::iter::successors(child.parent(), Node::parent).find(|outer| outer.kind().contains("function"));
-            let afterwards = child.end_byte()..function.map_or(usize::MAX, |function| function.end_byte());
+            let place = parent.zip(prefix).and_then(|(parent, prefix)| {
+                Some((parent.origin, extended(&parent.prefix, prefix)?))
+            });
+            let function = std::iter::successors(child.parent(), Node::parent)
+                .find(|outer| outer.kind().contains("function"));
+            let afterwards =
+                child.end_byte()..function.map_or(usize::MAX, |function| function.end_byte());
             return self.mounts.entry(router.origin).or_default().push(Mount { place, afterwards });
         }
         // It may wrap or build any router that it mentions.
@@ -127,11 +140,18 @@ impl<'a> Routes<'a> {
                 continue;
             }
             self.obscured.push(code.byte_range());
-            let is_local = |node: Node<'_>| node.kind() != "scoped_identifier" || file.text(node).starts_with("Self::");
+            let is_local = |node: Node<'_>| {
+                node.kind() != "scoped_identifier" || file.text(node).starts_with("Self::")
+            };
             for name in identifiers(code, is_local) {
                 if let Some(router) = self.router(file, name) {
-                    self.mounts.entry(router.origin).or_default().push(Mount { place: None, afterwards: 0..0 });
-                } else if let Some(Meaning::Value(source) | Meaning::Function(source)) = file.meaning(name) {
+                    self.mounts
+                        .entry(router.origin)
+                        .or_default()
+                        .push(Mount { place: None, afterwards: 0..0 });
+                } else if let Some(Meaning::Value(source) | Meaning::Function(source)) =
+                    file.meaning(name)
+                {
                     pending.push(*source);
                 }
             }
@@ -147,17 +167,23 @@ impl<'a> Routes<'a> {
                 continue;
             }
             let is_missed = |mount: &Mount| {
-                matches!(router.framework, Hono | FastApi | Axum) && mount.afterwards.contains(&at.start_byte())
+                matches!(router.framework, Hono | FastApi | Axum)
+                    && mount.afterwards.contains(&at.start_byte())
             };
             let mut pending = vec![(router.origin, router.prefix.clone())];
             for _ in 0..MOST_MOUNTS {
                 let Some((origin, prefix)) = pending.pop() else { break };
                 if let Some(mounts) = self.mounts.get(&origin) {
-                    let places =
-                        mounts.iter().filter(|mount| !is_missed(mount)).filter_map(|mount| mount.place.as_ref());
-                    pending.extend(places.map(|(parent, outer)| (*parent, format!("{outer}{prefix}"))));
+                    let places = mounts
+                        .iter()
+                        .filter(|mount| !is_missed(mount))
+                        .filter_map(|mount| mount.place.as_ref());
+                    pending.extend(
+                        places.map(|(parent, outer)| (*parent, format!("{outer}{prefix}"))),
+                    );
                 } else if !prefix.is_empty()
-                    && (path.is_empty() || *path == "/" && matches!(router.framework, Express | Hono | Axum))
+                    && (path.is_empty()
+                        || *path == "/" && matches!(router.framework, Express | Hono | Axum))
                 {
                     file.routes(method, &prefix, *at);
                 } else if path.starts_with('/') {
@@ -169,5 +195,6 @@ impl<'a> Routes<'a> {
 }
 
 fn extended(prefix: &str, more: &str) -> Option<String> {
-    (more.is_empty() || more.starts_with('/')).then(|| format!("{prefix}{}", more.trim_end_matches('/')))
+    (more.is_empty() || more.starts_with('/'))
+        .then(|| format!("{prefix}{}", more.trim_end_matches('/')))
 }

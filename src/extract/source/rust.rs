@@ -25,7 +25,10 @@ fn is_scope(kind: &str) -> bool {
 fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
     match kind {
         "call_expression" => {
-            return matches!(file.called(node), "var" | "var_os" | "route" | "nest" | "nest_service" | "merge");
+            return matches!(
+                file.called(node),
+                "var" | "var_os" | "route" | "nest" | "nest_service" | "merge"
+            );
         }
         "macro_invocation" => return matches!(file.called(node), "env" | "option_env"),
         "use_declaration" => drop(import(file, node)),
@@ -33,7 +36,9 @@ fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
             field(node, "name").into_iter().for_each(|name| file.imports(file.text(name), node))
         }
         "let_declaration" => file.assign(field(node, "pattern"), field(node, "value")),
-        "parameter" | "let_condition" | "for_expression" | "match_arm" => file.assign(field(node, "pattern"), None),
+        "parameter" | "let_condition" | "for_expression" | "match_arm" => {
+            file.assign(field(node, "pattern"), None)
+        }
         "closure_parameters" => file.assign(Some(node), None),
         "function_item" => {
             if let Some(name) = field(node, "name") {
@@ -53,14 +58,19 @@ fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
             continue;
         }
         let has_path = matches!(tree.kind(), "scoped_use_list" | "use_as_clause");
-        let written = if has_path { field(tree, "path").map_or("", |path| file.text(path)) } else { file.text(tree) };
+        let written = if has_path {
+            field(tree, "path").map_or("", |path| file.text(path))
+        } else {
+            file.text(tree)
+        };
         path.extend(written.split("::").map(str::trim).filter(|name| !matches!(*name, "" | "*")));
         if let Some(list) = field(tree, "list") {
             pending.push((path, list));
             continue;
         }
         path.pop_if(|last| *last == "self");
-        let module: Vec<&str> = path.iter().copied().take_while(|name| !name.starts_with(char::is_uppercase)).collect();
+        let module: Vec<&str> =
+            path.iter().copied().take_while(|name| !name.starts_with(char::is_uppercase)).collect();
         if module != ["self"] {
             file.imports(&module.join("::"), node);
         }
@@ -77,7 +87,10 @@ fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, node: Node<'a>) -> Option
         file.reads(file.literal(parts(node).last()?.named_child(0)?)?, node);
         return Some(());
     }
-    if matches!(file.qualified(field(node, "function")?).as_deref(), Some("std.env.var" | "std.env.var_os")) {
+    if matches!(
+        file.qualified(field(node, "function")?).as_deref(),
+        Some("std.env.var" | "std.env.var_os")
+    ) {
         return file.reads_argument(node);
     }
     let (receiver, name) = file.method(node)?;
@@ -85,7 +98,10 @@ fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, node: Node<'a>) -> Option
     match (name, &arguments(node)[..]) {
         ("route", [path, handlers]) => {
             let (router, text) = (router?, file.literal(*path)?);
-            methods(file, *handlers)?.into_iter().rev().for_each(|method| routes.add(&router, method, text, *path));
+            methods(file, *handlers)?
+                .into_iter()
+                .rev()
+                .for_each(|method| routes.add(&router, method, text, *path));
         }
         ("nest" | "nest_service", [prefix, child]) => {
             routes.mount(file, *child, router.as_ref(), file.literal(*prefix))
@@ -121,7 +137,8 @@ fn step<'a>(file: &File<'a>, node: Node<'a>) -> Option<Step<'a>> {
     let callee = field(node, "function")?;
     if callee.kind() == "field_expression" {
         let (receiver, name) = file.method(node)?;
-        let keeps_router = name.starts_with("route") || name.starts_with("nest") || name.contains("fallback");
+        let keeps_router =
+            name.starts_with("route") || name.starts_with("nest") || name.contains("fallback");
         return (keeps_router || matches!(name, "merge" | "layer" | "with_state" | "clone"))
             .then_some(Step::Same(receiver));
     }

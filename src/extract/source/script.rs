@@ -84,7 +84,11 @@ fn declare<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
 
 fn property_name<'a>(file: &File<'a>, pattern: Node<'a>) -> Option<&'a str> {
     let key = field(pattern, "key").or_else(|| field(pattern, "left")).unwrap_or(pattern);
-    if key.kind().contains("property_identifier") { Some(file.text(key)) } else { file.literal(key) }
+    if key.kind().contains("property_identifier") {
+        Some(file.text(key))
+    } else {
+        file.literal(key)
+    }
 }
 
 fn imported<'a>(module: &str, name: Option<&str>) -> Meaning<'a> {
@@ -116,7 +120,10 @@ fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
 
 fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, node: Node<'a>) -> Option<()> {
     let is_environment = |object: Node<'a>| {
-        matches!(file.qualified(object).as_deref(), Some("process.env" | "Bun.env" | "import.meta.env"))
+        matches!(
+            file.qualified(object).as_deref(),
+            Some("process.env" | "Bun.env" | "import.meta.env")
+        )
     };
     match node.kind() {
         "call_expression" => return judge_call(file, routes, node),
@@ -125,7 +132,9 @@ fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, node: Node<'a>) -> Option
                 file.reads(property_name(file, part).unwrap_or_default(), part);
             }
         }
-        "member_expression" | "subscript_expression" if is_environment(field(node, "object")?) && is_read(node) => {
+        "member_expression" | "subscript_expression"
+            if is_environment(field(node, "object")?) && is_read(node) =>
+        {
             let name = member(node).map(|(_, name)| file.text(name));
             file.reads(name.or_else(|| file.literal(field(node, "index")?))?, node);
         }
@@ -140,7 +149,9 @@ fn is_read(mut node: Node<'_>) -> bool {
         match outer.kind() {
             "parenthesized_expression" | "as_expression" | "non_null_expression" => node = outer,
             "assignment_expression" | "assignment_pattern" | "call_expression" => return !is_first,
-            "unary_expression" => return outer.child(0).is_some_and(|operator| operator.kind() != "delete"),
+            "unary_expression" => {
+                return outer.child(0).is_some_and(|operator| operator.kind() != "delete");
+            }
             "for_in_statement" => return field(outer, "left") != Some(node),
             "pair_pattern" | "array_pattern" | "rest_pattern" | "type_query" => return false,
             _ => break,
@@ -150,7 +161,11 @@ fn is_read(mut node: Node<'_>) -> bool {
 }
 
 fn route_method(name: &str) -> Option<&'static str> {
-    if name == "all" { Some(ANY_METHOD) } else { http_method(name).filter(|_| name.starts_with(char::is_lowercase)) }
+    if name == "all" {
+        Some(ANY_METHOD)
+    } else {
+        http_method(name).filter(|_| name.starts_with(char::is_lowercase))
+    }
 }
 
 fn judge_call<'a>(file: &File<'a>, routes: &mut Routes<'a>, call: Node<'a>) -> Option<()> {
@@ -167,29 +182,47 @@ fn judge_call<'a>(file: &File<'a>, routes: &mut Routes<'a>, call: Node<'a>) -> O
     let router = routes.router(file, receiver);
     match name {
         "use" | "route" | "mount" => {
-            let has_prefix =
-                !rest.is_empty() && (name != "use" || !is_function(first.kind()) && first.kind() != "call_expression");
+            let has_prefix = !rest.is_empty()
+                && (name != "use"
+                    || !is_function(first.kind()) && first.kind() != "call_expression");
             for &child in if has_prefix { rest } else { &given } {
                 let may_hold_router = has_prefix && !is_function(child.kind());
                 if may_hold_router || routes.router(file, child).is_some() {
-                    routes.mount(file, child, router.as_ref(), if has_prefix { file.literal(first) } else { Some("") });
+                    routes.mount(
+                        file,
+                        child,
+                        router.as_ref(),
+                        if has_prefix { file.literal(first) } else { Some("") },
+                    );
                 }
             }
         }
         "on" => {
-            let router = router.filter(|router| router.framework == Framework::Hono && rest.len() > 1)?;
+            let router =
+                router.filter(|router| router.framework == Framework::Hono && rest.len() > 1)?;
             for method in literals(file, first).into_iter().filter_map(http_method) {
-                literals(file, rest[0]).into_iter().for_each(|path| routes.add(&router, method, path, rest[0]));
+                literals(file, rest[0])
+                    .into_iter()
+                    .for_each(|path| routes.add(&router, method, path, rest[0]));
             }
         }
         _ => {
             let method = route_method(name)?;
             if let Some((owner, path)) = express_route(file, receiver) {
-                let router = routes.router(file, owner).filter(|router| router.framework == Framework::Express)?;
-                routes.add(&router, method, file.literal(path)?, member(field(call, "function")?)?.1);
+                let router = routes
+                    .router(file, owner)
+                    .filter(|router| router.framework == Framework::Express)?;
+                routes.add(
+                    &router,
+                    method,
+                    file.literal(path)?,
+                    member(field(call, "function")?)?.1,
+                );
             } else if !rest.is_empty() {
                 let router = router?;
-                literals(file, first).into_iter().for_each(|path| routes.add(&router, method, path, first));
+                literals(file, first)
+                    .into_iter()
+                    .for_each(|path| routes.add(&router, method, path, first));
             }
         }
     }
@@ -207,7 +240,9 @@ fn express_route<'a>(file: &File<'a>, mut call: Node<'a>) -> Option<(Node<'a>, N
         let (receiver, name) = file.method(call)?;
         match arguments(call)[..] {
             [path] if name == "route" => return Some((receiver, path)),
-            [first, ..] if route_method(name).is_some() && file.literal(first).is_none() => call = receiver,
+            [first, ..] if route_method(name).is_some() && file.literal(first).is_none() => {
+                call = receiver
+            }
             _ => return None,
         }
     }
@@ -218,15 +253,16 @@ fn step<'a>(file: &File<'a>, node: Node<'a>) -> Option<Step<'a>> {
         return field(node, "right").map(Step::Same);
     }
     let callee = field(node, "function").or_else(|| field(node, "constructor"))?;
-    if let Some(framework) = file.qualified(callee).and_then(|name| framework(&name, file.text(callee))) {
+    if let Some(framework) =
+        file.qualified(callee).and_then(|name| framework(&name, file.text(callee)))
+    {
         return Some(Step::New(framework, ""));
     }
     let (receiver, name) = file.method(node)?;
     match (name, &arguments(node)[..]) {
         ("basePath", [prefix]) => Some(Step::Under(receiver, file.literal(*prefix)?)),
-        ("use" | "onError" | "notFound" | "disable" | "enable", _) | ("route" | "on" | "set", [_, _, ..]) => {
-            Some(Step::Same(receiver))
-        }
+        ("use" | "onError" | "notFound" | "disable" | "enable", _)
+        | ("route" | "on" | "set", [_, _, ..]) => Some(Step::Same(receiver)),
         (_, [_, _, ..]) => route_method(name).map(|_| Step::Same(receiver)),
         _ => None,
     }
@@ -235,10 +271,12 @@ fn step<'a>(file: &File<'a>, node: Node<'a>) -> Option<Step<'a>> {
 /// The framework whose router this constructor makes. A framework's own examples import it by a relative path.
 fn framework(qualified: &str, written: &str) -> Option<Framework> {
     if let Some(module) = qualified.strip_suffix(".Hono") {
-        return (module.starts_with('.') || module.split(['/', ':', '@']).any(|part| part == "hono"))
-            .then_some(Framework::Hono);
+        return (module.starts_with('.')
+            || module.split(['/', ':', '@']).any(|part| part == "hono"))
+        .then_some(Framework::Hono);
     }
     let module = qualified.strip_suffix(".Router").unwrap_or(qualified);
-    let is_own_package = written.split('.').next() == Some("express") && module.chars().all(|c| c == '.' || c == '/');
+    let is_own_package = written.split('.').next() == Some("express")
+        && module.chars().all(|c| c == '.' || c == '/');
     (module == "express" || is_own_package).then_some(Framework::Express)
 }

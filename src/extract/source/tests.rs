@@ -3,8 +3,14 @@ use super::*;
 /// The variables and routes of a file, or with `imports` its modules, joined by commas.
 fn found(path: &str, text: &str, imports: bool) -> String {
     let facts = facts(Language::of(path).unwrap(), path, text).unwrap();
-    let claims = facts.into_iter().map(|fact| fact.claim).filter(|claim| (claim.predicate == "imports") == imports);
-    claims.map(|claim| if imports { claim.object } else { claim.subject }).collect::<Vec<_>>().join(", ")
+    let claims = facts
+        .into_iter()
+        .map(|fact| fact.claim)
+        .filter(|claim| (claim.predicate == "imports") == imports);
+    claims
+        .map(|claim| if imports { claim.object } else { claim.subject })
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 #[test]
@@ -17,13 +23,15 @@ fn scripts_read_variables_but_writes_and_text_do_not() {
         const text = "process.env.STRING" + Deno.env.get('DENO') + import.meta.env.MODE
         function fake(process) { return process.env.SHADOWED }
     "#;
-    assert_eq!(found("a.ts", text, false), "env:PORT, env:HOST, env:USER, env:HOME, env:SHELL, env:DENO, env:MODE");
+    assert_eq!(
+        found("a.ts", text, false),
+        "env:PORT, env:HOST, env:USER, env:HOME, env:SHELL, env:DENO, env:MODE"
+    );
 }
 
 #[test]
 fn scripts_import_in_every_way() {
-    let text =
-        "import a from 'a'\nimport 'b'\nexport * from './c'\nrequire('d'); import('e'); require(f)\nexport default 'g'";
+    let text = "import a from 'a'\nimport 'b'\nexport * from './c'\nrequire('d'); import('e'); require(f)\nexport default 'g'";
     assert_eq!(found("a.js", text, true), "a, b, ./c, d, e");
 }
 
@@ -89,7 +97,8 @@ def view(): pass
 api.include_router(items, prefix="/v2")
 "#;
     assert_eq!(found("a.py", text, true), "os, a.b, .sibling, flask, fastapi");
-    let expected = "env:ONE, env:TWO, env:THREE, route:POST /shop/cart, route:GET /shop/, route:GET /v2/items";
+    let expected =
+        "env:ONE, env:TWO, env:THREE, route:POST /shop/cart, route:GET /shop/, route:GET /v2/items";
     assert_eq!(found("a.py", text, false), expected);
 }
 
@@ -109,7 +118,10 @@ fn rust_yields_variables_imports_and_nested_routes() {
         fn odd() -> Router { Router::new().route("/hidden", get(home)) }
     "#;
     assert_eq!(found("a.rs", text, true), "std::collections, std::env, axum, axum::routing::get");
-    assert_eq!(found("a.rs", text, false), "env:ONE, env:TWO, route:GET /, route:POST /, route:DELETE /users/{id}");
+    assert_eq!(
+        found("a.rs", text, false),
+        "env:ONE, env:TWO, route:GET /, route:POST /, route:DELETE /users/{id}"
+    );
 }
 
 #[test]
@@ -131,12 +143,18 @@ fn go_yields_variables_imports_and_routes() {
 #[test]
 fn a_fact_comes_once_with_its_first_line() {
     let facts = facts(Language::JavaScript, "a.js", "\nprocess.env.A\nprocess.env.A").unwrap();
-    assert_eq!(facts, [Fact { claim: Claim::new("env:A", "read_by", "a.js").unwrap(), start: 2, end: 2 }]);
+    assert_eq!(
+        facts,
+        [Fact { claim: Claim::new("env:A", "read_by", "a.js").unwrap(), start: 2, end: 2 }]
+    );
 }
 
 #[test]
 fn broken_code_is_an_error_and_deep_code_is_not() {
-    assert_eq!(facts(Language::Python, "a.py", "import os\ndef (:\n").unwrap_err(), "the parser cannot read line 2");
+    assert_eq!(
+        facts(Language::Python, "a.py", "import os\ndef (:\n").unwrap_err(),
+        "the parser cannot read line 2"
+    );
     let deep = format!("{}require('a'){}", "[".repeat(20_000), "]".repeat(20_000));
     assert_eq!(found("a.js", &deep, true), "a");
 }

@@ -27,7 +27,10 @@ fn decode_utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> Result<String, usize>
     collect_chars(quads.iter().map(|quad| char::from_u32(unit(*quad))), rest)
 }
 
-fn collect_chars(chars: impl Iterator<Item = Option<char>>, leftover: &[u8]) -> Result<String, usize> {
+fn collect_chars(
+    chars: impl Iterator<Item = Option<char>>,
+    leftover: &[u8],
+) -> Result<String, usize> {
     let mut text = String::new();
     for c in chars.chain(leftover.first().map(|_| None)) {
         match c {

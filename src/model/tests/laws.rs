@@ -48,7 +48,10 @@ struct Team {
 
 impl Team {
     fn after(history: &[(usize, Step)]) -> Self {
-        let mut team = Self { replicas: ["one", "two", "three"].map(Replica::new), commits: Default::default() };
+        let mut team = Self {
+            replicas: ["one", "two", "three"].map(Replica::new),
+            commits: Default::default(),
+        };
         for (at, step) in history {
             team.apply(*at, step);
         }

@@ -102,11 +102,13 @@ impl Replica {
     }
 
     fn pull_judging(&mut self, other: &Self, stale: &str) -> Commit {
-        let merged =
-            ladder::merge(&self.log, &other.log, self.cardinality, &|_, standing| standing.claim.object == stale)
-                .key
-                .log;
-        let added = merged.events.keys().filter(|id| !self.log.events.contains_key(id)).copied().collect();
+        let merged = ladder::merge(&self.log, &other.log, self.cardinality, &|_, standing| {
+            standing.claim.object == stale
+        })
+        .key
+        .log;
+        let added =
+            merged.events.keys().filter(|id| !self.log.events.contains_key(id)).copied().collect();
         self.log = merged;
         added
     }
@@ -122,12 +124,20 @@ impl Replica {
 
 #[test]
 fn ids_do_not_depend_on_layout_or_unicode_form() {
-    let id = |subject: &str, predicate: &str, object: &str| Claim::new(subject, predicate, object).unwrap().id();
+    let id = |subject: &str, predicate: &str, object: &str| {
+        Claim::new(subject, predicate, object).unwrap().id()
+    };
     assert_eq!(id(" cafe\u{301}", "p", "a\r\nb\n"), id("café", "p", "a\nb"));
     assert_ne!(id("ab", "c", "d"), id("a", "bc", "d"));
-    let fields =
-        [&[0, 0, 0, 0, 0, 0, 0, 1][..], b"s", &[0, 0, 0, 0, 0, 0, 0, 1], b"p", &[0, 0, 0, 0, 0, 0, 0, 1], b"o"]
-            .concat();
+    let fields = [
+        &[0, 0, 0, 0, 0, 0, 0, 1][..],
+        b"s",
+        &[0, 0, 0, 0, 0, 0, 0, 1],
+        b"p",
+        &[0, 0, 0, 0, 0, 0, 0, 1],
+        b"o",
+    ]
+    .concat();
     assert_eq!(id("s", "p", "o").to_string(), blake3::hash(&fields).to_string());
 }
 
@@ -138,7 +148,12 @@ fn trust_counts_each_witness_once_for_each_version() {
     let mut trust_after = |kind: Kind, witness: &str, version: Option<&str>| {
         replica.record(
             Some("A"),
-            Event { kind, session: Some(witness.into()), version: version.map(Into::into), ..Event::default() },
+            Event {
+                kind,
+                session: Some(witness.into()),
+                version: version.map(Into::into),
+                ..Event::default()
+            },
         );
         replica.key().standings[0].trust
     };

@@ -23,7 +23,12 @@ fn a_retraction_covers_observations_that_it_never_saw() {
 
 #[test]
 fn deriving_a_claim_again_is_a_new_event() {
-    let by_tool = |kind: Kind| Event { kind, by: Some(Actor::Tool), tier: Some(Tier::OBSERVED), ..Event::default() };
+    let by_tool = |kind: Kind| Event {
+        kind,
+        by: Some(Actor::Tool),
+        tier: Some(Tier::OBSERVED),
+        ..Event::default()
+    };
     let mut one = Replica::new("one");
     let first = one.observe("A", by_tool(Kind::Observed));
     one.on_live("A", |key, live| authority::remove(key, live, by_tool(Kind::Retracted)));
@@ -127,7 +132,8 @@ fn opposite_resolves_are_a_conflict_that_a_third_settles() {
 
 fn started_from_file(value: &str) -> Replica {
     let mut offline = Replica::new("offline");
-    offline.record(Some(value), Event { first_import: true, ..offline.event(Kind::Observed, PERSON) });
+    offline
+        .record(Some(value), Event { first_import: true, ..offline.event(Kind::Observed, PERSON) });
     offline
 }
 

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-
 use crate::error::Result;
 use crate::index::{Analyzer, Catalog, Tag};
 use crate::loremd::marker;
@@ -86,7 +85,9 @@ impl<'a> Targets<'a> {
 pub fn advise(memory: &Memory, mut change: Change, claim: &Claim) -> Change {
     let advice = match advice(memory, claim) {
         Ok(advice) => advice,
-        Err(error) => return change.with_notices([format!("links and duplicates were not checked: {error}")]),
+        Err(error) => {
+            return change.with_notices([format!("links and duplicates were not checked: {error}")]);
+        }
     };
     for target in advice.dangling_links.iter().take(LISTED) {
         change.notices.push(format!("the link [[{}]] leads to no live claim", excerpt(target, 80)));
@@ -112,7 +113,11 @@ fn advice(memory: &Memory, claim: &Claim) -> Result<Advice> {
     let catalog = Catalog::open(&view)?;
     Ok(Advice {
         dangling_links: Targets::new(&view, &catalog).dangling(claim)?.into_iter().collect(),
-        near_duplicates: if is_prose(claim) { near_duplicates(&view, &catalog, claim)? } else { Vec::new() },
+        near_duplicates: if is_prose(claim) {
+            near_duplicates(&view, &catalog, claim)?
+        } else {
+            Vec::new()
+        },
     })
 }
 
@@ -123,7 +128,11 @@ fn is_prose(claim: &Claim) -> bool {
     is_long && !claim.subject.starts_with(WORK_PREFIX)
 }
 
-fn near_duplicates(view: &View<'_>, catalog: &Catalog, claim: &Claim) -> Result<Vec<NearDuplicate>> {
+fn near_duplicates(
+    view: &View<'_>,
+    catalog: &Catalog,
+    claim: &Claim,
+) -> Result<Vec<NearDuplicate>> {
     let mut analyzer = Analyzer::new();
     let mut terms = |claim: &Claim| -> [BTreeSet<String>; 2] {
         let whole = format!("{} {}", claim.subject, claim.object);
@@ -133,17 +142,24 @@ fn near_duplicates(view: &View<'_>, catalog: &Catalog, claim: &Claim) -> Result<
     let words = claim.subject.split_whitespace().chain(claim.object.split_whitespace());
     let query = excerpt(&words.take(QUERY_WORDS).collect::<Vec<_>>().join(" "), 400);
     let mut found = Vec::new();
-    for candidate in catalog.rank(&query, &[], &|summary| summary.state.is_live())?.take(CANDIDATES) {
+    for candidate in catalog.rank(&query, &[], &|summary| summary.state.is_live())?.take(CANDIDATES)
+    {
         let key = view.key(candidate.key)?;
-        let Some(other) = candidate.standing(&key).filter(|other| is_prose(&other.claim)) else { continue };
-        if other.id == claim.id() || candidate.key == claim.key() && key.cardinality == Cardinality::One {
+        let Some(other) = candidate.standing(&key).filter(|other| is_prose(&other.claim)) else {
+            continue;
+        };
+        if other.id == claim.id()
+            || candidate.key == claim.key() && key.cardinality == Cardinality::One
+        {
             continue;
         }
         let [other_title, other_whole] = terms(&other.claim);
         // One subject has many predicates, and a one-word title says too little.
         let has_own_title = other.claim.subject != claim.subject && claim.subject.contains(' ');
-        let (titles, notes) =
-            (if has_own_title { overlap(&title, &other_title) } else { 0.0 }, overlap(&whole, &other_whole));
+        let (titles, notes) = (
+            if has_own_title { overlap(&title, &other_title) } else { 0.0 },
+            overlap(&whole, &other_whole),
+        );
         if titles >= ALIKE_TITLES || notes >= ALIKE_NOTES {
             found.push(NearDuplicate {
                 id: other.id,

@@ -42,21 +42,33 @@ pub fn read(mut input: impl BufRead) -> Result<Vec<Request>> {
         let is_wide = number == 0 && is_wide(input.fill_buf().doing(reading)?);
         let limit = if is_wide { WIDE_LIMIT } else { LINE_LIMIT };
         let mut bounded = input.by_ref().take(limit as u64 + 1);
-        if if is_wide { bounded.read_to_end(&mut bytes) } else { bounded.read_until(b'\n', &mut bytes) }
-            .doing(reading)?
+        if if is_wide {
+            bounded.read_to_end(&mut bytes)
+        } else {
+            bounded.read_until(b'\n', &mut bytes)
+        }
+        .doing(reading)?
             == 0
         {
             return Ok(requests);
         }
         if bytes.len() > limit {
-            return Err(Error::input(format!("line {}: it is over {} MiB", number + 1, limit >> 20))
-                .with_hint("save the batch as UTF-8, with one claim on each line; nothing was written"));
+            return Err(Error::input(format!(
+                "line {}: it is over {} MiB",
+                number + 1,
+                limit >> 20
+            ))
+            .with_hint(
+                "save the batch as UTF-8, with one claim on each line; nothing was written",
+            ));
         }
         let text = decode(&bytes).map_err(|line| {
             Error::input(format!("line {}: the text is not valid UTF-8", number + line))
                 .with_hint("save the batch as UTF-8")
         })?;
-        for line in text.split_terminator('\n').map(|line| line.trim_start_matches('\u{feff}').trim()) {
+        for line in
+            text.split_terminator('\n').map(|line| line.trim_start_matches('\u{feff}').trim())
+        {
             number += 1;
             if !line.is_empty() {
                 requests.push(Request {
@@ -86,7 +98,10 @@ fn parse_line(line: &str) -> Result<Request, String> {
         Ok(Value::Object(fields)) => fields,
         Ok(_) => return Err("this is not a JSON object".into()),
         Err(error) => {
-            return Err(format!("this is not valid JSON ({})", error.to_string().replace("line 1 column", "column")));
+            return Err(format!(
+                "this is not valid JSON ({})",
+                error.to_string().replace("line 1 column", "column")
+            ));
         }
     };
     request_from(fields)
@@ -98,7 +113,9 @@ pub fn request_from(mut fields: Map<String, Value>) -> Result<Request, String> {
     let files = match fields.shift_remove("files") {
         None => Vec::new(),
         Some(Value::String(file)) => vec![file],
-        Some(list) => serde_json::from_value(list).map_err(|_| "\"files\" must be a list of strings")?,
+        Some(list) => {
+            serde_json::from_value(list).map_err(|_| "\"files\" must be a list of strings")?
+        }
     };
     let told = fields
         .shift_remove("told")
@@ -110,7 +127,8 @@ pub fn request_from(mut fields: Map<String, Value>) -> Result<Request, String> {
         Some(_) => Err(format!("\"{name}\" must be a string, in quotes")),
     };
     let mut required = |name: &str| text(name)?.ok_or_else(|| format!("\"{name}\" is missing"));
-    let (subject, predicate, object) = (required("subject")?, required("predicate")?, required("object")?);
+    let (subject, predicate, object) =
+        (required("subject")?, required("predicate")?, required("object")?);
     let support = Support {
         files,
         told,

@@ -15,9 +15,17 @@ pub const DEFAULT_TTL_DAYS: u32 = 30;
 
 /// A person sweeps main and every agent's ref; an agent sweeps its own.
 pub fn gc(memory: &Memory, ttl_days: u32) -> Result<Change> {
-    let cutoff = memory.now.checked_sub(SignedDuration::from_hours(i64::from(ttl_days) * 24)).unwrap_or(Timestamp::MIN);
-    let reason = Some(format!("a draft that nobody approved within {}", count(ttl_days as usize, "day")));
-    let refnames = if memory.caller.agent().is_some() { vec![memory.own_ref()] } else { refs::all_refs(&memory.git)? };
+    let cutoff = memory
+        .now
+        .checked_sub(SignedDuration::from_hours(i64::from(ttl_days) * 24))
+        .unwrap_or(Timestamp::MIN);
+    let reason =
+        Some(format!("a draft that nobody approved within {}", count(ttl_days as usize, "day")));
+    let refnames = if memory.caller.agent().is_some() {
+        vec![memory.own_ref()]
+    } else {
+        refs::all_refs(&memory.git)?
+    };
     let keys = Catalog::open(&memory.view(&Scope::everyone())?)?.keys(Tag::State(State::Draft))?;
     let checker = memory.checker();
     let mut change = Change::default();
@@ -27,14 +35,24 @@ pub fn gc(memory: &Memory, ttl_days: u32) -> Result<Change> {
             let layer_keys = transaction.view.layer_keys()?;
             for key_id in if *refname == MemoryRef::Main { &keys } else { &layer_keys } {
                 let key = transaction.key(*key_id)?;
-                for draft in key.live().filter(|live| live.state == State::Draft && is_older(&key, live, cutoff)) {
+                for draft in key
+                    .live()
+                    .filter(|live| live.state == State::Draft && is_older(&key, live, cutoff))
+                {
                     if *refname != MemoryRef::Main
-                        && holds_claim(memory, &MemoryRef::Main, Address { key: *key_id, claim: draft.id })?
+                        && holds_claim(
+                            memory,
+                            &MemoryRef::Main,
+                            Address { key: *key_id, claim: draft.id },
+                        )?
                     {
                         continue;
                     }
-                    let retraction =
-                        Event { by: Some(Actor::Tool), reason: reason.clone(), ..memory.event(Kind::Retracted)? };
+                    let retraction = Event {
+                        by: Some(Actor::Tool),
+                        reason: reason.clone(),
+                        ..memory.event(Kind::Retracted)?
+                    };
                     if let Some(event) = authority::remove(&key, draft, retraction) {
                         transaction.record(&draft.claim, event)?;
                         swept.push(draft.claim.as_ref().clone());
@@ -45,17 +63,20 @@ pub fn gc(memory: &Memory, ttl_days: u32) -> Result<Change> {
         })?;
         change.add(committed, &checker);
     }
-    let removed = if memory.caller.agent().is_none() { remove_idle_refs(memory, cutoff)? } else { 0 };
-    Ok(change.with_notices(
-        (removed > 0)
-            .then(|| format!("removed the idle refs of {} whose work is all in main", count(removed, "agent"))),
-    ))
+    let removed =
+        if memory.caller.agent().is_none() { remove_idle_refs(memory, cutoff)? } else { 0 };
+    Ok(change.with_notices((removed > 0).then(|| {
+        format!("removed the idle refs of {} whose work is all in main", count(removed, "agent"))
+    })))
 }
 
 fn remove_idle_refs(memory: &Memory, cutoff: Timestamp) -> Result<usize> {
-    let Some(main) = MemoryRef::Main.tip(&memory.git)?.filter(|_| !memory.dry_run) else { return Ok(0) };
+    let Some(main) = MemoryRef::Main.tip(&memory.git)?.filter(|_| !memory.dry_run) else {
+        return Ok(0);
+    };
     // However short the drafts' time, a ref stays for the default time.
-    let cutoff = cutoff.min(memory.now - SignedDuration::from_hours(i64::from(DEFAULT_TTL_DAYS) * 24));
+    let cutoff =
+        cutoff.min(memory.now - SignedDuration::from_hours(i64::from(DEFAULT_TTL_DAYS) * 24));
     let view = View::new(&memory.git, Some(main.clone()), Vec::new());
     let writer = memory.git.writer()?;
     let mut removed = 0;
@@ -73,6 +94,10 @@ fn remove_idle_refs(memory: &Memory, cutoff: Timestamp) -> Result<usize> {
 /// A draft whose time cannot be read is not shown to be old, and stays.
 fn is_older(key: &Key, draft: &Standing, cutoff: Timestamp) -> bool {
     key.basis(draft).all(|event| {
-        event.time.as_deref().and_then(|time| time.parse::<Timestamp>().ok()).is_some_and(|time| time <= cutoff)
+        event
+            .time
+            .as_deref()
+            .and_then(|time| time.parse::<Timestamp>().ok())
+            .is_some_and(|time| time <= cutoff)
     })
 }

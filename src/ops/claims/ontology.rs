@@ -31,8 +31,10 @@ pub fn ontology(memory: &Memory, scope: &Scope) -> Result<Ontology> {
         ontology::BUILT_IN_MANY.iter().map(|name| ((*name).to_owned(), None)).collect();
     for key in Catalog::open(&view)?.keys(Tag::Predicate(ontology::PREDICATE))? {
         for setting in view.key(key)?.live().filter(|live| live.state.is_accepted()) {
-            settings
-                .extend(ontology::described_predicate(&setting.claim).map(|name| (name.to_owned(), Some(setting.id))));
+            settings.extend(
+                ontology::described_predicate(&setting.claim)
+                    .map(|name| (name.to_owned(), Some(setting.id))),
+            );
         }
     }
     let describe = |(predicate, claim): (String, _)| {
@@ -41,7 +43,11 @@ pub fn ontology(memory: &Memory, scope: &Scope) -> Result<Ontology> {
     Ok(Ontology { predicates: settings.into_iter().map(describe).collect::<Result<_>>()? })
 }
 
-pub fn set_cardinality(memory: &Memory, predicate: &str, cardinality: Cardinality) -> Result<Change> {
+pub fn set_cardinality(
+    memory: &Memory,
+    predicate: &str,
+    cardinality: Cardinality,
+) -> Result<Change> {
     let subject = ontology::subject_for(&Field::PREDICATE.accept(predicate)?);
     let contested = || Catalog::open(&memory.view(&Scope::default())?)?.count(State::Contested);
     let before = contested()?;
@@ -55,8 +61,10 @@ pub fn set_cardinality(memory: &Memory, predicate: &str, cardinality: Cardinalit
         }],
     )?;
     let newly = contested()?.saturating_sub(before);
-    Ok(change
-        .with_notices((newly > 0).then(|| {
-            format!("this leaves {} contested; see `git lore list --state contested`", count(newly, "claim"))
-        })))
+    Ok(change.with_notices((newly > 0).then(|| {
+        format!(
+            "this leaves {} contested; see `git lore list --state contested`",
+            count(newly, "claim")
+        )
+    })))
 }

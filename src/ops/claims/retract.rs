@@ -1,6 +1,5 @@
 //! Withdrawing a claim.
 
-
 use super::write::checked_text;
 use crate::error::Result;
 use crate::memory::lookup::holds_claim;
@@ -10,7 +9,13 @@ use crate::store::Message;
 use crate::store::refs::MemoryRef;
 
 /// Retracts a live claim of the caller's view, or for a person of `agent`'s view.
-pub fn retract(memory: &Memory, id: &str, reason: Option<&str>, told: bool, agent: Option<&str>) -> Result<Change> {
+pub fn retract(
+    memory: &Memory,
+    id: &str,
+    reason: Option<&str>,
+    told: bool,
+    agent: Option<&str>,
+) -> Result<Change> {
     let scope = Scope::of_agent(agent);
     let seen = memory.agent_refs(&scope)?;
     if memory.caller.agent().is_some() && seen != [memory.own_ref()] {

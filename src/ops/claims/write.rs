@@ -73,8 +73,10 @@ pub fn write(memory: &Memory, requests: Vec<Request>) -> Result<Change> {
     let mut observations = Vec::with_capacity(requests.len());
     for request in requests {
         let line = request.line;
-        observations
-            .push(Packed::of(prepare(memory, request, &checker, &mut checks).map_err(|error| on_line(error, line))?));
+        observations.push(Packed::of(
+            prepare(memory, request, &checker, &mut checks)
+                .map_err(|error| on_line(error, line))?,
+        ));
     }
     store_observations(memory, observations, &checker, &checks)
 }
@@ -86,7 +88,10 @@ pub fn supersede(memory: &Memory, id: &str, object: &str, support: Support) -> R
     let old = address.standing(&key)?;
     if !old.state.is_live() {
         return Err(Error::input(format!("claim {} is {} already", old.id.short(), old.state))
-            .with_hint(format!("`git lore blame {}` shows what stands in its place", shell_word(&old.claim.subject))));
+            .with_hint(format!(
+                "`git lore blame {}` shows what stands in its place",
+                shell_word(&old.claim.subject)
+            )));
     }
     let (subject, predicate) = (old.claim.subject.clone(), old.claim.predicate.clone());
     let (checker, mut checks) = (memory.checker(), Checks::new());
@@ -114,15 +119,27 @@ fn store_observations(
             }
         }
         match &observations[..] {
-            [only] => notices.extend(explain(&transaction.key(only.claim.key())?, &only.unpack()?, written.is_empty())),
+            [only] => notices.extend(explain(
+                &transaction.key(only.claim.key())?,
+                &only.unpack()?,
+                written.is_empty(),
+            )),
             _ if written.len() < observations.len() => {
-                notices.push(format!("memory already held {}", count(observations.len() - written.len(), "claim")));
+                notices.push(format!(
+                    "memory already held {}",
+                    count(observations.len() - written.len(), "claim")
+                ));
             }
             _ => {}
         }
         Ok((Message::about("Write", written.into_iter()), notices))
     })?;
-    notices.extend(checks.iter().filter(|(_, ran)| !**ran).map(|(command, _)| explain_skipped_check(memory, command)));
+    notices.extend(
+        checks
+            .iter()
+            .filter(|(_, ran)| !**ran)
+            .map(|(command, _)| explain_skipped_check(memory, command)),
+    );
     let only = <[Packed; 1]>::try_from(observations).ok();
     let change = Change::new(committed, checker).with_notices(notices);
     Ok(match only {
@@ -131,14 +148,20 @@ fn store_observations(
     })
 }
 
-fn prepare(memory: &Memory, request: Request, checker: &Checker<'_>, checks: &mut Checks) -> Result<Observation> {
+fn prepare(
+    memory: &Memory,
+    request: Request,
+    checker: &Checker<'_>,
+    checks: &mut Checks,
+) -> Result<Observation> {
     let Request { subject, predicate, object, support, line } = request;
     let claim = new_claim(&subject, &predicate, &object)?;
     if support.files.len() > CITATION_LIMIT {
         return Err(Error::input(format!("a claim cites at most {CITATION_LIMIT} places"))
             .with_hint("cite the ones that show it best"));
     }
-    let cite = |given: &String| Citation::parse(&memory.git, checker.code(), &memory.current_dir, given);
+    let cite =
+        |given: &String| Citation::parse(&memory.git, checker.code(), &memory.current_dir, given);
     let citations: Vec<Citation> = support.files.iter().map(cite).collect::<Result<_>>()?;
     let mut event = Event {
         scale: support.scale,
@@ -151,11 +174,14 @@ fn prepare(memory: &Memory, request: Request, checker: &Checker<'_>, checks: &mu
     if let (Some(from), Some(until)) = (&event.valid_from, &event.until)
         && dates::day(from) > dates::day(until)
     {
-        return Err(Error::input(format!("the claim would end on {until}, before it starts on {from}"))
-            .with_hint("check both dates"));
+        return Err(Error::input(format!(
+            "the claim would end on {until}, before it starts on {from}"
+        ))
+        .with_hint("check both dates"));
     }
 
-    let passed = event.test.as_deref().map_or(Ok(false), |command| run_check(memory, command, checks))?;
+    let passed =
+        event.test.as_deref().map_or(Ok(false), |command| run_check(memory, command, checks))?;
     event.tier = Some(match memory.caller.agent() {
         _ if passed => Tier::TEST,
         _ if states_object(&citations, &claim.object) => Tier::OBSERVED,
@@ -175,9 +201,11 @@ fn run_check(memory: &Memory, command: &str, checks: &mut Checks) -> Result<bool
     if let Some(ran) = checks.get(command) {
         return Ok(*ran);
     }
-    let runs = !memory.dry_run && (memory.caller.agent().is_none() || check::is_allowed(&memory.git, command));
+    let runs = !memory.dry_run
+        && (memory.caller.agent().is_none() || check::is_allowed(&memory.git, command));
     if runs && let Some(failure) = check::run(&memory.git, &memory.current_dir, command)? {
-        let output: String = printable(&failure.output).lines().map(|line| format!("\n  | {line}")).collect();
+        let output: String =
+            printable(&failure.output).lines().map(|line| format!("\n  | {line}")).collect();
         return Err(Error::input(format!(
             "the check `{}` {}, so the claim was not written{output}",
             excerpt(command, 80),
@@ -191,7 +219,10 @@ fn run_check(memory: &Memory, command: &str, checks: &mut Checks) -> Result<bool
 
 fn explain_skipped_check(memory: &Memory, command: &str) -> String {
     if memory.dry_run {
-        return format!("a dry run does not run the check `{}`; if it passes, the claim is T0", excerpt(command, 80));
+        return format!(
+            "a dry run does not run the check `{}`; if it passes, the claim is T0",
+            excerpt(command, 80)
+        );
     }
     format!(
         "the check was not run, since this clone does not allow it; a person can, with `git lore allow {}`",
@@ -210,7 +241,9 @@ pub fn new_claim(subject: &str, predicate: &str, object: &str) -> Result<Claim> 
 /// A claim that some version may have stored. If it is new, [`place`] judges it by today's rules.
 pub fn checked_claim(subject: &str, predicate: &str, object: &str) -> Result<Claim> {
     let claim = Claim::new(subject, predicate, object)?;
-    secrets::fields(&claim).into_iter().try_for_each(|(place, text)| secrets::refuse_arriving(place, text))?;
+    secrets::fields(&claim)
+        .into_iter()
+        .try_for_each(|(place, text)| secrets::refuse_arriving(place, text))?;
     ontology::check(&claim)?;
     Ok(claim)
 }
@@ -224,12 +257,18 @@ pub fn checked_text(field: Field, text: Option<&str>) -> Result<Option<String>> 
 }
 
 /// Adds the observation by the authority ladder. Returns whether it was news.
-pub fn place(transaction: &mut Transaction<'_>, observation: &Observation, checker: &Checker<'_>) -> Result<bool> {
+pub fn place(
+    transaction: &mut Transaction<'_>,
+    observation: &Observation,
+    checker: &Checker<'_>,
+) -> Result<bool> {
     let claim = &observation.claim;
     if let Err(refusal) = secrets::refuse_claim(claim)
         && !transaction.has_claim(claim.key(), claim.id())?
     {
-        return Err(Error::denied(refusal.to_string()).with_hint(refusal.hint().unwrap_or_default()));
+        return Err(
+            Error::denied(refusal.to_string()).with_hint(refusal.hint().unwrap_or_default())
+        );
     }
     place_checked(transaction, observation, checker)
 }
@@ -243,15 +282,18 @@ pub fn place_checked(
     let Observation { claim, event, .. } = observation;
     let (key_id, id) = (claim.key(), claim.id());
     if transaction.is_purged(claim)? {
-        return Err(
-            Error::denied("this claim was purged as a leaked secret").with_hint("write it again without the secret")
-        );
+        return Err(Error::denied("this claim was purged as a leaked secret")
+            .with_hint("write it again without the secret"));
     }
     let cardinality = transaction.cardinality(&claim.predicate)?;
     // A new value of a `many` key has no rival, so the key's other values need not be folded.
-    let is_unopposed =
-        cardinality == Cardinality::Many && event.replaces.is_none() && !transaction.has_claim(key_id, id)?;
-    let key = Key::fold(if is_unopposed { Default::default() } else { transaction.log(key_id)? }, cardinality);
+    let is_unopposed = cardinality == Cardinality::Many
+        && event.replaces.is_none()
+        && !transaction.has_claim(key_id, id)?;
+    let key = Key::fold(
+        if is_unopposed { Default::default() } else { transaction.log(key_id)? },
+        cardinality,
+    );
     let mut event = event.clone();
     // Only the first time: writing a stale note again must not drop the names that have gone.
     if event.evidence.is_empty() && !key.is_live(id) {
@@ -259,22 +301,34 @@ pub fn place_checked(
         checker.mark_shared(&mut event.evidence, id);
     }
     match authority::observe(&key, id, event, &|rival| checker.is_stale(&key, rival)) {
-        Admission::Record(event) => transaction.record_shared(claim, (key_id, id), *event).map(|_| true),
+        Admission::Record(event) => {
+            transaction.record_shared(claim, (key_id, id), *event).map(|_| true)
+        }
         Admission::Known => Ok(false),
         Admission::Barred(removal) => Err(barred(&key, key.event(&removal))),
     }
 }
 
 fn barred(key: &Key, removal: &Event) -> Error {
-    let approved_reason = removal.approves.iter().find_map(|id| key.log.events.get(id)?.reason.as_ref());
-    let replacement = removal.claim.filter(|_| key.is_support(removal)).and_then(|claim| key.log.claims.get(&claim));
+    let approved_reason =
+        removal.approves.iter().find_map(|id| key.log.events.get(id)?.reason.as_ref());
+    let replacement = removal
+        .claim
+        .filter(|_| key.is_support(removal))
+        .and_then(|claim| key.log.claims.get(&claim));
     let deed = match (removal.kind, replacement) {
-        (_, Some(claim)) => format!("superseded this claim with \"{}\"", excerpt(&claim.object, 80)),
+        (_, Some(claim)) => {
+            format!("superseded this claim with \"{}\"", excerpt(&claim.object, 80))
+        }
         (Kind::Undone, _) => "reverted this claim".to_owned(),
         (Kind::Superseded, _) => "superseded this claim".to_owned(),
         _ => "retracted this claim".to_owned(),
     };
-    let when = removal.time.as_deref().map(|time| format!(" on {}", one_line(dates::day(time)))).unwrap_or_default();
+    let when = removal
+        .time
+        .as_deref()
+        .map(|time| format!(" on {}", one_line(dates::day(time))))
+        .unwrap_or_default();
     let why = removal
         .reason
         .as_ref()
@@ -289,7 +343,12 @@ fn barred(key: &Key, removal: &Event) -> Error {
 fn explain(key: &Key, observation: &Observation, was_known: bool) -> Option<String> {
     let own = key.standing(observation.claim.id())?;
     if was_known {
-        return Some(format!("memory already holds this as claim {} ({}, {})", own.id.short(), own.state, own.tier));
+        return Some(format!(
+            "memory already holds this as claim {} ({}, {})",
+            own.id.short(),
+            own.state,
+            own.tier
+        ));
     }
     if own.state != State::Draft {
         return None;

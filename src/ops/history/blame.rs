@@ -4,18 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::turns::Turns;
 use crate::error::{Error, Result};
 use crate::git::SignatureState;
 use crate::index::{Catalog, Tag};
 use crate::memory::lookup::by_prefix;
 use crate::memory::{ClaimReport, Claims, Memory, Scope, describe_writer};
-use crate::model::{Actor, ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing, Tier, canonical};
+use crate::model::{
+    Actor, ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing, Tier, canonical,
+};
 use crate::ops::notebook::lineage::Renames;
-use super::turns::Turns;
 use crate::sessions::MessageId;
 use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;
-use crate::store::{AGENT_TRAILER, BRANCH_TRAILER, CLIENT_TRAILER, CODE_TRAILER, SESSION_TRAILER, View};
+use crate::store::{
+    AGENT_TRAILER, BRANCH_TRAILER, CLIENT_TRAILER, CODE_TRAILER, SESSION_TRAILER, View,
+};
 use crate::support::dates;
 use crate::support::text::{excerpt, shell_word};
 
@@ -99,7 +103,10 @@ pub fn blame(memory: &Memory, scope: &Scope, target: &str) -> Result<Claims<Blam
                 let Some(old) = old_key.standing(earlier.claim) else { continue };
                 for id in story(&old_key, old) {
                     let event = report_event(&mut origins, earlier.key, &old_key, old.id, id)?;
-                    events.push(EventReport { former_subject: Some(old.claim.subject.clone()), ..event });
+                    events.push(EventReport {
+                        former_subject: Some(old.claim.subject.clone()),
+                        ..event
+                    });
                 }
             }
             let was_renamed = !events.is_empty();
@@ -111,7 +118,8 @@ pub fn blame(memory: &Memory, scope: &Scope, target: &str) -> Result<Claims<Blam
                 events.sort_by(|one, other| one.time.cmp(&other.time));
             }
             for event in &mut events {
-                event.message_id = turns.of(event, standing.id, &standing.claim.subject, &standing.claim.object);
+                event.message_id =
+                    turns.of(event, standing.id, &standing.claim.subject, &standing.claim.object);
             }
             claims.push(Blamed { claim: ClaimReport::new(&key, standing, &checker), events });
         }
@@ -134,15 +142,21 @@ fn select(
         && !target.is_empty()
     {
         let directory = if path.is_empty() { String::new() } else { format!("{path}/") };
-        for key in catalog.keys(Tag::Path(&path))?.into_iter().chain(catalog.keys_by_prefix(Tag::Path(&directory))?) {
+        for key in catalog
+            .keys(Tag::Path(&path))?
+            .into_iter()
+            .chain(catalog.keys_by_prefix(Tag::Path(&directory))?)
+        {
             let log = view.log(key)?;
             let cites = |event: &Event| {
-                event.evidence.iter().any(|anchor| anchor.path == path || anchor.path.starts_with(&directory))
+                event
+                    .evidence
+                    .iter()
+                    .any(|anchor| anchor.path == path || anchor.path.starts_with(&directory))
             };
-            selected
-                .entry(key)
-                .or_default()
-                .extend(log.events.values().filter(|event| cites(event)).filter_map(|event| event.claim));
+            selected.entry(key).or_default().extend(
+                log.events.values().filter(|event| cites(event)).filter_map(|event| event.claim),
+            );
         }
     }
     if selected.is_empty()
@@ -165,11 +179,14 @@ fn nothing_to_blame(memory: &Memory, scope: &Scope, target: &str) -> Result<Erro
     let shown = excerpt(target, 80);
     let is_today = scope.rev.is_none() && scope.as_of.is_none();
     let everyone = memory.view(&Scope::everyone())?;
-    let hint = match is_today && !select(memory, &everyone, &Catalog::open(&everyone)?, target)?.is_empty() {
+    let hint = match is_today
+        && !select(memory, &everyone, &Catalog::open(&everyone)?, target)?.is_empty()
+    {
         true => "an agent has one that is not promoted yet: add `--all-agents`".to_owned(),
         false => format!("look for it with `git lore search {}`", shell_word(&shown)),
     };
-    Ok(Error::not_found(format!("no claim has `{shown}` as its subject, id or cited path")).with_hint(hint))
+    Ok(Error::not_found(format!("no claim has `{shown}` as its subject, id or cited path"))
+        .with_hint(hint))
 }
 
 /// The claim's own events, and those that ended, decided or undid any of them.
@@ -179,11 +196,14 @@ fn story(key: &Key, standing: &Standing) -> Vec<EventId> {
     for id in key.log.order_by(|event| &event.time) {
         let event = key.event(&id);
         // Later values override an old one again and again; only the first to do so is its story.
-        let ended =
-            |other: &EventId| own.contains(other) && (key.ended_by(other) == Some(id) || key.undone_by(&id).is_some());
+        let ended = |other: &EventId| {
+            own.contains(other) && (key.ended_by(other) == Some(id) || key.undone_by(&id).is_some())
+        };
         let belongs = match event.kind {
             _ if event.claim == Some(standing.id) => own.insert(id),
-            Kind::Decided => event.winners.iter().chain(&event.overrides).any(|other| own.contains(other)),
+            Kind::Decided => {
+                event.winners.iter().chain(&event.overrides).any(|other| own.contains(other))
+            }
             Kind::Undone => event.overrides.iter().any(|other| told.contains(other)),
             _ => event.overrides.iter().any(ended),
         };
@@ -206,13 +226,18 @@ fn report_event(
     id: EventId,
 ) -> Result<EventReport> {
     let event = key.event(&id);
-    let origin = origins.of_session(&layout::path(key_id, Item::Event(id)), event.session.as_deref())?;
+    let origin =
+        origins.of_session(&layout::path(key_id, Item::Event(id)), event.session.as_deref())?;
     let trailer = |name: &str| origin.as_ref()?.trailer(name).map(str::to_owned);
-    let claims_of =
-        |ids: &[EventId]| -> BTreeSet<ClaimId> { ids.iter().filter_map(|id| key.log.events.get(id)?.claim).collect() };
+    let claims_of = |ids: &[EventId]| -> BTreeSet<ClaimId> {
+        ids.iter().filter_map(|id| key.log.events.get(id)?.claim).collect()
+    };
     let is_own = event.claim == Some(claim);
-    let kind =
-        if is_own || event.kind == Kind::Decided || !key.is_support(event) { event.kind } else { Kind::Superseded };
+    let kind = if is_own || event.kind == Kind::Decided || !key.is_support(event) {
+        event.kind
+    } else {
+        Kind::Superseded
+    };
 
     // An event that must be the same on every clone leaves its writer and time to its commit.
     let mut signed = event.clone();
@@ -236,13 +261,18 @@ fn report_event(
         by: event.by,
         rung: event.rung,
         winner: match kind {
-            Kind::Decided => {
-                claims_of(&event.winners).first().copied().filter(|_| event.rung != Some(Rung::Retraction))
-            }
+            Kind::Decided => claims_of(&event.winners)
+                .first()
+                .copied()
+                .filter(|_| event.rung != Some(Rung::Retraction)),
             Kind::Superseded => event.successor.or(event.claim),
             _ => None,
         },
-        losers: if kind == Kind::Decided { claims_of(&event.overrides).into_iter().collect() } else { Vec::new() },
+        losers: if kind == Kind::Decided {
+            claims_of(&event.overrides).into_iter().collect()
+        } else {
+            Vec::new()
+        },
         evidence: signed
             .evidence
             .into_iter()

@@ -1,6 +1,5 @@
 //! How the claims differ between two points of memory.
 
-
 use crate::error::Result;
 use crate::git::Commit;
 use crate::memory::compare::{Differing, compare};
@@ -12,9 +11,15 @@ use crate::store::refs::{self, MemoryRef};
 /// main has it, and otherwise what it would bring to main.
 pub fn diff(memory: &Memory, range: &str) -> Result<Claims<Differing>> {
     let resolve = |revision: &str| {
-        refs::resolve(&memory.git, if revision.is_empty() { "main" } else { revision }, &memory.own_ref())
+        refs::resolve(
+            &memory.git,
+            if revision.is_empty() { "main" } else { revision },
+            &memory.own_ref(),
+        )
     };
-    let view = |base: Option<Commit>, layer: Option<Commit>| View::new(&memory.git, base, layer.into_iter().collect());
+    let view = |base: Option<Commit>, layer: Option<Commit>| {
+        View::new(&memory.git, base, layer.into_iter().collect())
+    };
     let main = MemoryRef::Main.tip(&memory.git)?;
     // An agent's name stands for what that agent sees.
     let side = |revision: &str| -> Result<View<'_>> {
@@ -28,9 +33,13 @@ pub fn diff(memory: &Memory, range: &str) -> Result<Claims<Differing>> {
         (side(from)?, side(to)?)
     } else {
         let commit = resolve(range)?;
-        let is_history = main.as_ref().map_or(Ok(false), |main| memory.git.is_ancestor(commit.id, main.id))?;
+        let is_history =
+            main.as_ref().map_or(Ok(false), |main| memory.git.is_ancestor(commit.id, main.id))?;
         match is_history && refs::find_agent(&memory.git, range)?.is_none() {
-            true => (view(memory.git.parents(&commit)?.into_iter().next(), None), view(Some(commit), None)),
+            true => (
+                view(memory.git.parents(&commit)?.into_iter().next(), None),
+                view(Some(commit), None),
+            ),
             false => (view(main.clone(), None), view(main.clone(), Some(commit))),
         }
     };

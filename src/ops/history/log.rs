@@ -36,12 +36,23 @@ pub struct LogEntry {
 }
 
 /// The commits of the scope. A session is looked for on every agent's ref.
-pub fn log(memory: &Memory, scope: &Scope, session: Option<&str>, limit: Option<usize>) -> Result<Log> {
-    let all_agents = scope.all_agents || session.is_some() && scope.agent.is_none() && scope.rev.is_none();
+pub fn log(
+    memory: &Memory,
+    scope: &Scope,
+    session: Option<&str>,
+    limit: Option<usize>,
+) -> Result<Log> {
+    let all_agents =
+        scope.all_agents || session.is_some() && scope.agent.is_none() && scope.rev.is_none();
     let view = memory.view(&Scope { all_agents, ..scope.clone() })?;
     let tips: Vec<Oid> = view.commits().map(|commit| commit.id).collect();
     let mut names: HashMap<Oid, Vec<String>> = HashMap::new();
-    for (name, id) in memory.git.refs_under("refs/lore/")?.into_iter().chain(memory.git.refs_under(refs::REMOTES)?) {
+    for (name, id) in memory
+        .git
+        .refs_under("refs/lore/")?
+        .into_iter()
+        .chain(memory.git.refs_under(refs::REMOTES)?)
+    {
         names.entry(id).or_default().push(name);
     }
     let commits = memory

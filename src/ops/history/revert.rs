@@ -39,23 +39,28 @@ pub fn revert_session(memory: &Memory, session: &str, reason: Option<&str>) -> R
         targets.entry(key).or_default().extend(own.map(|(id, _)| *id));
     }
     // Derived events name no session; their commits do. What a merge brought in is others' work.
-    let history = memory.git.history(&view.commits().map(|commit| commit.id).collect::<Vec<_>>())?;
-    for commit in
-        history.iter().filter(|commit| commit.parents.len() < 2 && commit.trailer(SESSION_TRAILER) == Some(&session))
-    {
+    let history =
+        memory.git.history(&view.commits().map(|commit| commit.id).collect::<Vec<_>>())?;
+    for commit in history.iter().filter(|commit| {
+        commit.parents.len() < 2 && commit.trailer(SESSION_TRAILER) == Some(&session)
+    }) {
         collect_added(memory, commit, &mut targets)?;
     }
     if targets.is_empty() {
         return Err(unknown_session(&session, &history));
     }
-    undo(memory, targets, format!("session {session}"), reason, &|| Message::new(format!("Revert session {session}")))
+    undo(memory, targets, format!("session {session}"), reason, &|| {
+        Message::new(format!("Revert session {session}"))
+    })
 }
 
 fn collect_added(memory: &Memory, commit: &Commit, targets: &mut Targets) -> Result<()> {
     let parent = commit.parents.first().map(|parent| memory.git.commit(*parent)).transpose()?;
-    for (key, item) in
-        tree::gained_items(&memory.git, parent.map_or(memory.git.empty_tree(), |parent| parent.tree), commit.tree)?
-    {
+    for (key, item) in tree::gained_items(
+        &memory.git,
+        parent.map_or(memory.git.empty_tree(), |parent| parent.tree),
+        commit.tree,
+    )? {
         if let Item::Event(id) = item {
             targets.entry(key).or_default().insert(id);
         }
@@ -71,8 +76,11 @@ fn undo(
     reason: Option<&str>,
     message: &dyn Fn() -> Message,
 ) -> Result<Change> {
-    let event =
-        Event { reverts: Some(reverts), reason: checked_text(Field::REASON, reason)?, ..memory.event(Kind::Undone)? };
+    let event = Event {
+        reverts: Some(reverts),
+        reason: checked_text(Field::REASON, reason)?,
+        ..memory.event(Kind::Undone)?
+    };
     let refnames = match memory.caller.agent() {
         Some(_) => vec![own_unpromoted_ref(memory, &targets)?],
         None => refs::all_refs(&memory.git)?,
@@ -88,33 +96,41 @@ fn undo(
         }
         was_found = true;
         let (committed, ()) = memory.transact(&refname, &[], |transaction| {
-            held.iter().try_for_each(|(key, events)| undo_in_key(transaction, *key, events, &event))?;
+            held.iter()
+                .try_for_each(|(key, events)| undo_in_key(transaction, *key, events, &event))?;
             Ok((message(), ()))
         })?;
         if refname == MemoryRef::Main {
             on_main = committed.commit;
-            targets
-                .iter_mut()
-                .for_each(|(key, events)| events.retain(|id| !held.get(key).is_some_and(|held| held.contains(id))));
+            targets.iter_mut().for_each(|(key, events)| {
+                events.retain(|id| !held.get(key).is_some_and(|held| held.contains(id)))
+            });
         }
         change.add(committed, &checker);
     }
     if !was_found {
-        return Err(Error::not_found("neither main nor any agent's ref holds that commit's events")
-            .with_hint("there is nothing to undo until it is merged"));
+        return Err(Error::not_found(
+            "neither main nor any agent's ref holds that commit's events",
+        )
+        .with_hint("there is nothing to undo until it is merged"));
     }
     change.commit = on_main.map(|id| id.to_string()).or(change.commit);
     let is_idle = change.commit.is_none() && change.claims.is_empty();
-    Ok(change.with_notices(is_idle.then(|| "it added no events, or they are undone already".to_owned())))
+    Ok(change
+        .with_notices(is_idle.then(|| "it added no events, or they are undone already".to_owned())))
 }
 
 /// An agent may take back only what it wrote itself and the team has not got.
 fn own_unpromoted_ref(memory: &Memory, targets: &Targets) -> Result<MemoryRef> {
     let (refname, view) = (memory.own_ref(), memory.view(&Scope::default())?);
-    let mut is_own =
-        held_by(memory, &MemoryRef::Main, targets)?.is_empty() && held_by(memory, &refname, targets)? == *targets;
+    let mut is_own = held_by(memory, &MemoryRef::Main, targets)?.is_empty()
+        && held_by(memory, &refname, targets)? == *targets;
     for (key, events) in targets {
-        is_own &= view.log(*key)?.events.iter().all(|(id, event)| !events.contains(id) || !event.is_by_person());
+        is_own &= view
+            .log(*key)?
+            .events
+            .iter()
+            .all(|(id, event)| !events.contains(id) || !event.is_by_person());
     }
     if is_own {
         return Ok(refname);
@@ -143,17 +159,21 @@ fn undo_in_key(
     undoing: &Event,
 ) -> Result<()> {
     let key = transaction.key(key_id)?;
-    let is_undone_already = |id: &EventId| key.undone_by(id).is_some_and(|by| !events.contains(&by));
+    let is_undone_already =
+        |id: &EventId| key.undone_by(id).is_some_and(|by| !events.contains(&by));
     if !events.iter().all(is_undone_already) {
-        transaction.record_on_key(key_id, Event { overrides: events.iter().copied().collect(), ..undoing.clone() })?;
+        transaction.record_on_key(
+            key_id,
+            Event { overrides: events.iter().copied().collect(), ..undoing.clone() },
+        )?;
     }
     Ok(())
 }
 
 fn unknown_session(session: &str, history: &[Commit]) -> Error {
-    let of_agent = history
-        .iter()
-        .filter(|commit| commit.trailer(AGENT_TRAILER).is_some_and(|agent| agent.eq_ignore_ascii_case(session)));
+    let of_agent = history.iter().filter(|commit| {
+        commit.trailer(AGENT_TRAILER).is_some_and(|agent| agent.eq_ignore_ascii_case(session))
+    });
     let sessions: BTreeSet<String> =
         of_agent.filter_map(|commit| commit.trailer(SESSION_TRAILER)).map(one_line).collect();
     let hint = match sessions.is_empty() {

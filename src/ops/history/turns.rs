@@ -27,20 +27,42 @@ impl<'a> Turns<'a> {
     }
 
     /// Blame answers without the store, so a store that cannot be read gives no turn.
-    pub fn of(&mut self, event: &EventReport, claim: ClaimId, subject: &str, object: &str) -> Option<MessageId> {
+    pub fn of(
+        &mut self,
+        event: &EventReport,
+        claim: ClaimId,
+        subject: &str,
+        object: &str,
+    ) -> Option<MessageId> {
         // The turn is an aside, and the session commands say what is wrong with their store.
         self.find(event, claim, subject, object).ok().flatten()
     }
 
-    fn find(&mut self, event: &EventReport, claim: ClaimId, subject: &str, object: &str) -> Result<Option<MessageId>> {
-        let Some(label) = event.session.as_deref().filter(|_| event.by == Some(Actor::Agent)) else { return Ok(None) };
-        let Some(store) = self.store.get_or_insert_with(|| Store::open().ok().flatten()) else { return Ok(None) };
-        let time = event.time.as_deref().and_then(dates::instant).map_or(0, jiff::Timestamp::as_millisecond);
+    fn find(
+        &mut self,
+        event: &EventReport,
+        claim: ClaimId,
+        subject: &str,
+        object: &str,
+    ) -> Result<Option<MessageId>> {
+        let Some(label) = event.session.as_deref().filter(|_| event.by == Some(Actor::Agent))
+        else {
+            return Ok(None);
+        };
+        let Some(store) = self.store.get_or_insert_with(|| Store::open().ok().flatten()) else {
+            return Ok(None);
+        };
+        let time = event
+            .time
+            .as_deref()
+            .and_then(dates::instant)
+            .map_or(0, jiff::Timestamp::as_millisecond);
         let mut sessions = store.sessions_named(label)?;
         let is_known = !sessions.is_empty();
         if let Some(project) = usage::feedback::project(self.memory).filter(|_| !is_known) {
             // The harness did not tell its session, so any that was running then may be the one.
-            sessions = store.running_at(store.sessions_of(&project)?, time, LONGEST_DELAY as i64)?;
+            sessions =
+                store.running_at(store.sessions_of(&project)?, time, LONGEST_DELAY as i64)?;
         }
         for session in &sessions {
             if !self.calls.contains_key(session) {
@@ -55,8 +77,9 @@ impl<'a> Turns<'a> {
         };
         let (id, opening) = (claim.short(), object.lines().next().unwrap_or_default());
         let opening = &opening[..opening.floor_char_boundary(40)];
-        let likeness =
-            |call: &Stored| [subject, opening, &id].into_iter().filter(|text| call.text.contains(text)).count();
+        let likeness = |call: &Stored| {
+            [subject, opening, &id].into_iter().filter(|text| call.text.contains(text)).count()
+        };
         let is_near = |call: &Stored| call.time.abs_diff(time) <= LONGEST_DELAY;
         let best = sessions
             .iter()
@@ -67,7 +90,9 @@ impl<'a> Turns<'a> {
                 // Quoting or a batch can hide the subject. Only the clock can tell then.
                 false => is_known && call.time.abs_diff(time) <= SHORTEST_DELAY,
             })
-            .min_by_key(|call| (!is_near(call), std::cmp::Reverse(likeness(call)), call.time.abs_diff(time)));
+            .min_by_key(|call| {
+                (!is_near(call), std::cmp::Reverse(likeness(call)), call.time.abs_diff(time))
+            });
         Ok(best.map(|call| call.id))
     }
 }

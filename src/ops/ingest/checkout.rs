@@ -53,7 +53,8 @@ impl<'a> Checkout<'a> {
     pub fn is_behind(&mut self, key: &Key, claim: &Claim) -> Result<bool> {
         let id = claim.id();
         let last = key.events().rev().find(|(_, event)| {
-            event.by == Some(Actor::Tool) && (key.cardinality == Cardinality::One || event.claim == Some(id))
+            event.by == Some(Actor::Tool)
+                && (key.cardinality == Cardinality::One || event.claim == Some(id))
         });
         match last.filter(|(_, event)| event.kind == Kind::Retracted || event.claim != Some(id)) {
             Some((event, _)) => {
@@ -84,20 +85,31 @@ impl<'a> Checkout<'a> {
     }
 
     /// A squash leaves the branch's commit out of history, so the file's own versions have to tell.
-    fn was_squashed(&mut self, key: &Key, standing: &Standing, origin: Option<&Commit>, path: &str) -> Result<bool> {
-        let (Some(head), Some((default, _)), Some(origin)) = (self.head, &self.default, origin) else {
+    fn was_squashed(
+        &mut self,
+        key: &Key,
+        standing: &Standing,
+        origin: Option<&Commit>,
+        path: &str,
+    ) -> Result<bool> {
+        let (Some(head), Some((default, _)), Some(origin)) = (self.head, &self.default, origin)
+        else {
             return Ok(false);
         };
         let since = self.git.known_commit(origin.trailer(CODE_TRAILER));
         // An old version says nothing about a claim that a branch has brought back since.
-        let is_revived =
-            key.events().any(|(_, event)| event.kind == Kind::Retracted && event.claim == Some(standing.id));
-        if origin.trailer(BRANCH_TRAILER).is_none_or(|branch| branch == default) || since.is_none() && is_revived {
+        let is_revived = key
+            .events()
+            .any(|(_, event)| event.kind == Kind::Retracted && event.claim == Some(standing.id));
+        if origin.trailer(BRANCH_TRAILER).is_none_or(|branch| branch == default)
+            || since.is_none() && is_revived
+        {
             return Ok(false);
         }
         let range = (path.to_owned(), since);
         if !self.versions.contains_key(&range) {
-            self.versions.insert(range.clone(), self.git.commits_touching(path, head, since, VERSIONS)?);
+            self.versions
+                .insert(range.clone(), self.git.commits_touching(path, head, since, VERSIONS)?);
         }
         for commit in self.versions[&range].clone() {
             if self.yield_at(commit, path)?.has(&standing.claim) {
@@ -112,8 +124,12 @@ impl<'a> Checkout<'a> {
     }
 
     fn has_code_of(&mut self, origin: Option<&Commit>) -> Result<bool> {
-        let Some(hex) = origin.and_then(|commit| commit.trailer(CODE_TRAILER)) else { return Ok(true) };
-        let (Some(code), Some(head)) = (self.git.known_commit(Some(hex)), self.head) else { return Ok(false) };
+        let Some(hex) = origin.and_then(|commit| commit.trailer(CODE_TRAILER)) else {
+            return Ok(true);
+        };
+        let (Some(code), Some(head)) = (self.git.known_commit(Some(hex)), self.head) else {
+            return Ok(false);
+        };
         if !self.contains.contains_key(&code) {
             self.contains.insert(code, self.git.is_ancestor(code, head)?);
         }
@@ -122,8 +138,11 @@ impl<'a> Checkout<'a> {
 
     fn yield_at(&mut self, commit: Oid, path: &str) -> Result<&Yield> {
         let place = (commit, path.to_owned());
-        if let Some((_, patterns)) = self.default.as_ref().filter(|_| !self.yields.contains_key(&place)) {
-            let result = derive::committed(self.git, self.git.commit(commit)?.tree, path, patterns)?;
+        if let Some((_, patterns)) =
+            self.default.as_ref().filter(|_| !self.yields.contains_key(&place))
+        {
+            let result =
+                derive::committed(self.git, self.git.commit(commit)?.tree, path, patterns)?;
             self.yields.insert(place.clone(), result);
         }
         Ok(self.yields.entry(place).or_default())

@@ -59,12 +59,19 @@ impl Yield {
     }
 
     pub fn places(&self) -> impl Iterator<Item = (ClaimId, (u32, u32))> {
-        let ids = self.claims.iter().map(|[subject, predicate, object]| ClaimId::of(subject, predicate, object));
+        let ids = self
+            .claims
+            .iter()
+            .map(|[subject, predicate, object]| ClaimId::of(subject, predicate, object));
         ids.zip(self.lines.iter().copied()).rev()
     }
 
     pub fn claims(&self) -> impl Iterator<Item = Claim> {
-        self.claims.iter().cloned().map(|[subject, predicate, object]| Claim { subject, predicate, object })
+        self.claims.iter().cloned().map(|[subject, predicate, object]| Claim {
+            subject,
+            predicate,
+            object,
+        })
     }
 
     /// Whether the file is known not to yield the claim.
@@ -89,7 +96,9 @@ pub fn committed(git: &Git, tree: Oid, path: &str, patterns: &Patterns) -> Resul
 /// The patterns file of `HEAD`. Failing to read it must not look as if the patterns' claims were gone.
 pub fn committed_settings(git: &Git) -> Result<String> {
     let Some(head) = git.head() else { return Ok(String::new()) };
-    let entry = git.entry_at(git.commit(head)?.tree, Patterns::FILE.as_bytes())?.filter(|entry| entry.mode.is_blob());
+    let entry = git
+        .entry_at(git.commit(head)?.tree, Patterns::FILE.as_bytes())?
+        .filter(|entry| entry.mode.is_blob());
     let bytes = entry.map_or(Ok(Vec::new()), |entry| git.code_blob(entry.id))?;
     Ok(decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned()))
 }
@@ -102,19 +111,24 @@ pub struct Cache {
 
 impl Cache {
     pub fn open(git: &Git, settings: &str) -> Self {
-        let yields = git.cache_file(CACHE).read().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let yields =
+            git.cache_file(CACHE).read().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let mut seed = blake3::Hasher::new();
         seed.update(format!("{settings:?}").as_bytes());
         Self { seed, yields: yields.unwrap_or_default() }
     }
 
     fn name(&self, path: &str, content: &[u8]) -> String {
-        self.seed.clone().update(path.as_bytes()).update(&[0]).update(content).finalize().to_hex()[..32].to_owned()
+        self.seed.clone().update(path.as_bytes()).update(&[0]).update(content).finalize().to_hex()
+            [..32]
+            .to_owned()
     }
 
     fn save(git: &Git, outcomes: &[Outcome]) {
-        let yields: HashMap<&String, &Yield> =
-            outcomes.iter().filter_map(|outcome| Some((outcome.name.as_ref()?, &outcome.result))).collect();
+        let yields: HashMap<&String, &Yield> = outcomes
+            .iter()
+            .filter_map(|outcome| Some((outcome.name.as_ref()?, &outcome.result)))
+            .collect();
         git.cache_file(CACHE).write(serde_json::to_vec(&yields).unwrap_or_default());
     }
 }
@@ -139,8 +153,9 @@ pub fn all(
     // The repository stays on this thread, so files that are not on disk are read here.
     let mut stored = HashMap::new();
     for file in files.iter().filter(|file| file.is_sparse || top.is_none()) {
-        if let Some(blob) =
-            file.blob.filter(|blob| !cache.yields.contains_key(&cache.name(&file.path, blob.as_bytes())))
+        if let Some(blob) = file
+            .blob
+            .filter(|blob| !cache.yields.contains_key(&cache.name(&file.path, blob.as_bytes())))
         {
             stored.insert(&file.path, git.code_blob(blob)?);
         }
@@ -166,14 +181,17 @@ pub fn all(
     };
     let mut outcomes: Vec<Outcome> = std::thread::scope(|scope| {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let spawn = |_| std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).ok();
+        let spawn =
+            |_| std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).ok();
         let workers: Vec<_> = (0..cores).filter_map(spawn).collect();
         if workers.is_empty() {
             return work();
         }
         workers
             .into_iter()
-            .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .flat_map(|worker| {
+                worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
             .collect()
     });
     progress(files.len(), files.len());
@@ -204,6 +222,7 @@ fn one(
 /// Nothing is read through a symbolic link, which may lead out of the work tree.
 fn read_plain_file(path: &Path) -> std::io::Result<Vec<u8>> {
     let meta = path.symlink_metadata()?;
-    let is_plain = meta.is_file() && meta.len() <= skipped::SIZE_LIMIT && path.canonicalize()? == path;
+    let is_plain =
+        meta.is_file() && meta.len() <= skipped::SIZE_LIMIT && path.canonicalize()? == path;
     if is_plain { std::fs::read(path) } else { Ok(Vec::new()) }
 }

@@ -14,7 +14,9 @@ use crate::evidence::{Checker, Code, Places, paths};
 use crate::extract::{self, Patterns, skipped};
 use crate::git::ListedFile;
 use crate::memory::{Change, Memory};
-use crate::model::{Actor, Anchor, Cardinality, Claim, ClaimId, Event, KeyId, Kind, Tier, authority};
+use crate::model::{
+    Actor, Anchor, Cardinality, Claim, ClaimId, Event, KeyId, Kind, Tier, authority,
+};
 use crate::ops::claims::write::{Observation, place_checked};
 use crate::secrets;
 use crate::store::{Message, Transaction};
@@ -45,17 +47,31 @@ struct Survey<'a> {
 pub fn ingest(memory: &Memory, progress: Progress<'_>) -> Result<Ingested> {
     let mut warnings = Vec::new();
     let settings = Code::current(&memory.git).read(Patterns::FILE);
-    let settings =
-        settings.map_or_else(|| derive::committed_settings(&memory.git), |settings| Ok(settings.to_string()))?;
+    let settings = settings.map_or_else(
+        || derive::committed_settings(&memory.git),
+        |settings| Ok(settings.to_string()),
+    )?;
     let patterns = Patterns::parse(&settings);
     if let Err(fault) = &patterns {
-        warnings
-            .push(format!("{} will not parse, so no pattern ran and nothing is retracted: {fault}", Patterns::FILE));
+        warnings.push(format!(
+            "{} will not parse, so no pattern ran and nothing is retracted: {fault}",
+            Patterns::FILE
+        ));
     }
-    let mut survey = Survey { derived: Derived::new(), unreadable: HashSet::new(), has_patterns: patterns.is_ok() };
+    let mut survey = Survey {
+        derived: Derived::new(),
+        unreadable: HashSet::new(),
+        has_patterns: patterns.is_ok(),
+    };
     let patterns = patterns.unwrap_or_default();
     let files = files_to_ingest(memory, &patterns)?;
-    let outcomes = derive::all(&memory.git, &files, &patterns, &Cache::open(&memory.git, &settings), progress)?;
+    let outcomes = derive::all(
+        &memory.git,
+        &files,
+        &patterns,
+        &Cache::open(&memory.git, &settings),
+        progress,
+    )?;
     for Outcome { path, result, .. } in &outcomes {
         if let Some(fault) = &result.fault {
             warnings.push(one_line(&format!(
@@ -65,9 +81,12 @@ pub fn ingest(memory: &Memory, progress: Progress<'_>) -> Result<Ingested> {
             survey.unreadable.insert(path);
         }
         for line in &result.secret_lines {
-            warnings.push(one_line(&format!("{path}:{line} looks like a credential, and is left out")));
+            warnings
+                .push(one_line(&format!("{path}:{line} looks like a credential, and is left out")));
         }
-        result.claims().for_each(|claim| survey.derived.entry(claim.key()).or_default().push((claim, path)));
+        result
+            .claims()
+            .for_each(|claim| survey.derived.entry(claim.key()).or_default().push((claim, path)));
     }
 
     let checker = memory.checker();
@@ -119,31 +138,45 @@ fn files_to_ingest(memory: &Memory, patterns: &Patterns) -> Result<Vec<ListedFil
 /// It names no writer, time or branch, so every clone derives the same bytes.
 fn observation(path: &str) -> Event {
     let evidence = vec![Anchor { path: path.to_owned(), derived: true, ..Anchor::default() }];
-    Event { kind: Kind::Observed, tier: Some(Tier::OBSERVED), by: Some(Actor::Tool), evidence, ..Event::default() }
+    Event {
+        kind: Kind::Observed,
+        tier: Some(Tier::OBSERVED),
+        by: Some(Actor::Tool),
+        evidence,
+        ..Event::default()
+    }
 }
 
 /// The file that an extractor derived the observation from.
 fn source(event: &Event) -> Option<&str> {
-    let anchor = event.evidence.first().filter(|anchor| anchor.derived && event.by == Some(Actor::Tool))?;
+    let anchor =
+        event.evidence.first().filter(|anchor| anchor.derived && event.by == Some(Actor::Tool))?;
     Some(&anchor.path)
 }
 
 /// Retracts claims that only extractors vouch for, and that neither the work tree nor `HEAD` yields.
-fn retract_gone(transaction: &mut Transaction<'_>, survey: &Survey<'_>, checkout: &mut Checkout<'_>) -> Result<usize> {
+fn retract_gone(
+    transaction: &mut Transaction<'_>,
+    survey: &Survey<'_>,
+    checkout: &mut Checkout<'_>,
+) -> Result<usize> {
     if !survey.has_patterns {
         return Ok(0);
     }
-    let yielded: HashSet<ClaimId> = survey.derived.values().flatten().map(|(claim, _)| claim.id()).collect();
+    let yielded: HashSet<ClaimId> =
+        survey.derived.values().flatten().map(|(claim, _)| claim.id()).collect();
     let mut retracted = 0;
     for id in transaction.view.all_keys()? {
         let key = transaction.view.key(id)?;
         for standing in key.live().filter(|standing| !yielded.contains(&standing.id)) {
-            let is_derived = |id| source(key.event(id)).is_some_and(|path| !survey.unreadable.contains(path));
+            let is_derived =
+                |id| source(key.event(id)).is_some_and(|path| !survey.unreadable.contains(path));
             if !standing.supports.iter().all(is_derived) || !checkout.has_dropped(&key, standing)? {
                 continue;
             }
             let reason = Some("the code no longer yields it".to_owned());
-            let event = Event { kind: Kind::Retracted, by: Some(Actor::Tool), reason, ..Event::default() };
+            let event =
+                Event { kind: Kind::Retracted, by: Some(Actor::Tool), reason, ..Event::default() };
             if let Some(event) = authority::remove(&key, standing, event) {
                 transaction.record(&standing.claim, event)?;
                 retracted += 1;
@@ -188,13 +221,18 @@ fn add_news(
                 checker,
             ) {
                 Ok(is_news) => added.extend(is_news.then(|| claim.id())),
-                Err(error) if error.kind() == ErrorKind::Denied => notices.push(format!("skipped {name}: {error}")),
+                Err(error) if error.kind() == ErrorKind::Denied => {
+                    notices.push(format!("skipped {name}: {error}"))
+                }
                 Err(error) => return Err(error),
             }
         }
     }
     if outdated > 0 {
-        notices.push(format!("skipped {} settled by code that this checkout has not got", count(outdated, "claim")));
+        notices.push(format!(
+            "skipped {} settled by code that this checkout has not got",
+            count(outdated, "claim")
+        ));
     }
     Ok((added.len(), notices))
 }

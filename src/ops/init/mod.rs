@@ -49,7 +49,9 @@ pub fn init(memory: &Memory, with_hooks: bool) -> Result<Setup> {
         if !memory.dry_run {
             driver::install(&memory.git)?;
         }
-        setup.steps.push("Set up a merge driver, so that git merges .lore.md entry by entry".to_owned());
+        setup
+            .steps
+            .push("Set up a merge driver, so that git merges .lore.md entry by entry".to_owned());
     }
     if with_hooks {
         ensure_hook(memory, &mut setup)?;
@@ -71,10 +73,15 @@ pub fn ensure_refspec(memory: &Memory, remote: &Remote) -> Result<Option<String>
         return Ok(None);
     }
     if !memory.dry_run {
-        present.iter().filter(|old| is_our_refspec(old)).try_for_each(|old| memory.git.remove_config(&key, old))?;
+        present
+            .iter()
+            .filter(|old| is_our_refspec(old))
+            .try_for_each(|old| memory.git.remove_config(&key, old))?;
         memory.git.add_config(&key, &refspec)?;
     }
-    Ok(Some(format!("Added the refspec {refspec} to {key}, so that `git fetch` and `git pull` bring memory")))
+    Ok(Some(format!(
+        "Added the refspec {refspec} to {key}, so that `git fetch` and `git pull` bring memory"
+    )))
 }
 
 pub fn ensure_hook(memory: &Memory, setup: &mut Setup) -> Result<()> {
@@ -101,7 +108,9 @@ pub fn deinit(memory: &Memory) -> Result<Setup> {
     let mut setup = Setup::default();
     for remote in memory.git.remotes() {
         let key = format!("remote.{remote}.fetch");
-        for refspec in memory.git.local_config_values(&key).iter().filter(|refspec| is_our_refspec(refspec)) {
+        for refspec in
+            memory.git.local_config_values(&key).iter().filter(|refspec| is_our_refspec(refspec))
+        {
             if !memory.dry_run {
                 memory.git.remove_config(&key, refspec)?;
             }
@@ -112,10 +121,10 @@ pub fn deinit(memory: &Memory) -> Result<Setup> {
     match pre_push::place(&memory.git) {
         Place::Private(file) if !files.contains(&file) => files.push(file),
         Place::Managed(file) if pre_push::is_live(&memory.git) => {
-            setup
-                .change
-                .notices
-                .push(format!("{} still calls git lore; that line is yours to remove", memory.shown(&file)));
+            setup.change.notices.push(format!(
+                "{} still calls git lore; that line is yours to remove",
+                memory.shown(&file)
+            ));
         }
         _ => {}
     }
@@ -133,10 +142,14 @@ pub fn deinit(memory: &Memory) -> Result<Setup> {
     if !memory.dry_run && has_run(&memory.git) {
         memory.git.unset_config(HOOKS_KEY)?;
     }
-    setup.change.notices.push("memory stays on refs/lore/, and `git lore sync` still works".to_owned());
+    setup
+        .change
+        .notices
+        .push("memory stays on refs/lore/, and `git lore sync` still works".to_owned());
     Ok(setup)
 }
 
 pub fn is_our_refspec(refspec: &str) -> bool {
-    refspec.ends_with('*') && refspec.split_once(':').is_some_and(|(_, ours)| ours.starts_with(REMOTES))
+    refspec.ends_with('*')
+        && refspec.split_once(':').is_some_and(|(_, ours)| ours.starts_with(REMOTES))
 }

@@ -14,7 +14,8 @@ use crate::support::files;
 use crate::support::text::count;
 
 /// Reads no input, never fails, and is silent where the binary is missing.
-pub const LINE: &str = r#"if command -v git-lore >/dev/null 2>&1; then git-lore pre-push "$1" </dev/null || true; fi"#;
+pub const LINE: &str =
+    r#"if command -v git-lore >/dev/null 2>&1; then git-lore pre-push "$1" </dev/null || true; fi"#;
 const CALL: &str = "lore pre-push";
 const SIGNATURE: &str = "# Installed by `git lore init`; `git lore deinit` takes it out.";
 const HOOK: &str = "pre-push";
@@ -40,13 +41,15 @@ pub fn place(git: &Git) -> Place {
 
 /// Whether a push from here would carry memory.
 pub fn is_live(git: &Git) -> bool {
-    let calls_us = |path: &Path| fs::read(path).is_ok_and(|script| String::from_utf8_lossy(&script).contains(CALL));
+    let calls_us = |path: &Path| {
+        fs::read(path).is_ok_and(|script| String::from_utf8_lossy(&script).contains(CALL))
+    };
     let (Place::Private(holder) | Place::Managed(holder)) = place(git);
-    let lefthook = git
-        .work_tree()
-        .into_iter()
-        .flat_map(|top| ["lefthook.yml", ".lefthook.yml", "lefthook.yaml"].map(|name| top.join(name)));
-    is_executable(&git.hooks_dir().join(HOOK)) && [holder].into_iter().chain(lefthook).any(|path| calls_us(&path))
+    let lefthook = git.work_tree().into_iter().flat_map(|top| {
+        ["lefthook.yml", ".lefthook.yml", "lefthook.yaml"].map(|name| top.join(name))
+    });
+    is_executable(&git.hooks_dir().join(HOOK))
+        && [holder].into_iter().chain(lefthook).any(|path| calls_us(&path))
 }
 
 /// Writes our hook. One that was there is moved aside unchanged, and runs first.
@@ -67,26 +70,30 @@ pub fn install(git: &Git, path: &Path) -> Result<bool> {
             fs::rename(path, &users_hook)?;
         }
         git.sharing().replace_synced(path, script(&users_script).as_bytes(), Mode::Executable)?;
-        Ok(["lefthook", "husky", "pre-commit.com", "overcommit"].iter().any(|tool| users_script.contains(tool)))
+        Ok(["lefthook", "husky", "pre-commit.com", "overcommit"]
+            .iter()
+            .any(|tool| users_script.contains(tool)))
     };
     write().doing(|| format!("write {}", path.display()))
 }
 
 fn script(users_script: &str) -> String {
-    let shell = users_script
-        .lines()
-        .next()
-        .and_then(|line| line.strip_prefix("#!"))
-        .filter(|line| line.split([' ', '/']).any(|word| ["sh", "bash", "dash", "zsh"].contains(&word)));
+    let shell =
+        users_script.lines().next().and_then(|line| line.strip_prefix("#!")).filter(|line| {
+            line.split([' ', '/']).any(|word| ["sh", "bash", "dash", "zsh"].contains(&word))
+        });
     // A script that tells by its own name which hook it is must keep that name.
     let mentions = |words: &[&str]| words.iter().any(|word| users_script.contains(word));
     // One that looks for its own file, or asks whether it is sourced, must run as that file.
-    let needs_name = mentions(&["$0", "${0"]) && !mentions(&["BASH_SOURCE", "readlink", "realpath"]);
+    let needs_name =
+        mentions(&["$0", "${0"]) && !mentions(&["BASH_SOURCE", "readlink", "realpath"]);
     let run = match shell.filter(|_| needs_name) {
         Some(shell) => format!(r#"{shell} -c '. "$0.before-lore"' "$0" "$@""#),
         None => r#""$0.before-lore" "$@""#.to_owned(),
     };
-    format!("#!/bin/sh\n{SIGNATURE}\nif [ -x \"$0.before-lore\" ]; then {run} || exit; fi\n{LINE}\n")
+    format!(
+        "#!/bin/sh\n{SIGNATURE}\nif [ -x \"$0.before-lore\" ]; then {run} || exit; fi\n{LINE}\n"
+    )
 }
 
 /// Takes our hook out and puts the user's back. Returns whether ours was there.
@@ -95,8 +102,11 @@ pub fn remove(path: &Path) -> Result<bool> {
         return Ok(false);
     }
     let users_hook = path.with_file_name(USERS_HOOK);
-    let removed =
-        if users_hook.symlink_metadata().is_ok() { fs::rename(users_hook, path) } else { fs::remove_file(path) };
+    let removed = if users_hook.symlink_metadata().is_ok() {
+        fs::rename(users_hook, path)
+    } else {
+        fs::remove_file(path)
+    };
     removed.map(|()| true).doing(|| format!("remove {}", path.display()))
 }
 
@@ -107,14 +117,17 @@ pub fn is_ours(path: &Path) -> Result<bool> {
 /// Empty if there is no such file.
 fn read_script(path: &Path) -> Result<String> {
     let bytes = files::read_if_present(path).doing(|| format!("read {}", path.display()));
-    let bytes =
-        bytes.map_err(|error| error.with_hint("make it readable or move it away, and run the command again"))?;
+    let bytes = bytes.map_err(|error| {
+        error.with_hint("make it readable or move it away, and run the command again")
+    })?;
     Ok(String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned())
 }
 
 fn is_executable(path: &Path) -> bool {
     #[cfg(unix)]
-    return path.metadata().is_ok_and(|meta| std::os::unix::fs::PermissionsExt::mode(&meta.permissions()) & 0o111 != 0);
+    return path.metadata().is_ok_and(|meta| {
+        std::os::unix::fs::PermissionsExt::mode(&meta.permissions()) & 0o111 != 0
+    });
     #[cfg(not(unix))]
     path.is_file()
 }
@@ -126,12 +139,16 @@ pub fn push_with_code(memory: &Memory, pushed_to: &str, push_args: &[String]) ->
     let Some(remote) = Remote::for_memory(&memory.git) else { return Vec::new() };
     let is_dry_run = |arg: &String| {
         arg.starts_with("--dr")
-            || arg.starts_with('-') && !arg.starts_with("--") && !arg.starts_with("-o") && arg.contains('n')
+            || arg.starts_with('-')
+                && !arg.starts_with("--")
+                && !arg.starts_with("-o")
+                && arg.contains('n')
     };
     // A push that carries memory itself would find the ref moved, and fail.
-    let carries_memory =
-        push_args.iter().any(|arg| arg == "--mirror" || arg.contains("refs/lore/") || arg.contains("refs/*"))
-            || memory.git.settings().mirrors.iter().any(|mirror| mirror == pushed_to);
+    let carries_memory = push_args
+        .iter()
+        .any(|arg| arg == "--mirror" || arg.contains("refs/lore/") || arg.contains("refs/*"))
+        || memory.git.settings().mirrors.iter().any(|mirror| mirror == pushed_to);
     let is_for_team = pushed_to == remote.address || memory.git.settings().remote.is_some();
     if !is_for_team
         || carries_memory && pushed_to == remote.address
@@ -140,10 +157,22 @@ pub fn push_with_code(memory: &Memory, pushed_to: &str, push_args: &[String]) ->
     {
         return Vec::new();
     }
-    match sync::sync(memory, &remote, &Options { attended: false, listing: Listing::Nothing, ..Options::default() }) {
+    match sync::sync(
+        memory,
+        &remote,
+        &Options { attended: false, listing: Listing::Nothing, ..Options::default() },
+    ) {
         Ok(sync) => {
-            let pushed = format!("pushed memory to {}: {}", sync.remote, count(sync.pushed.commits, "commit"));
-            (sync.pushed.commits > 0).then_some(pushed).into_iter().chain(sync.merge.notices_with_conflicts()).collect()
+            let pushed = format!(
+                "pushed memory to {}: {}",
+                sync.remote,
+                count(sync.pushed.commits, "commit")
+            );
+            (sync.pushed.commits > 0)
+                .then_some(pushed)
+                .into_iter()
+                .chain(sync.merge.notices_with_conflicts())
+                .collect()
         }
         Err(error) => vec![why_not_pushed(&error)],
     }

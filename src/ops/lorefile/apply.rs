@@ -17,7 +17,8 @@ use crate::loremd::history::Current;
 use crate::memory::Memory;
 use crate::memory::rulings::Rulings;
 use crate::model::{
-    Actor, Cardinality, Claim, ClaimId, Event, EventId, Key, KeyLog, Kind, Standing, State, Tier, authority, ladder,
+    Actor, Cardinality, Claim, ClaimId, Event, EventId, Key, KeyLog, Kind, Standing, State, Tier,
+    authority, ladder,
 };
 use crate::ops::claims::write::{Observation, place_checked};
 use crate::secrets::{self, Flagged};
@@ -59,7 +60,9 @@ impl<'l> Applier<'_, 'l, '_> {
             Err(error) if error.kind() == ErrorKind::Denied => {
                 self.result.edited.truncate(counts.0);
                 self.result.approved.truncate(counts.1);
-                self.result.notices.push(format!("left out {}: {error}", name(&current.entry.claim)));
+                self.result
+                    .notices
+                    .push(format!("left out {}: {error}", name(&current.entry.claim)));
                 Ok(())
             }
             applied => applied,
@@ -74,7 +77,8 @@ impl<'l> Applier<'_, 'l, '_> {
         let Some(known) = stored(&key, &entry.claim, self.dialect) else {
             // A committed entry may come from a version that had other rules, so it draws only a warning.
             if matches!(by, Some(Hand::WorkTree)) {
-                secrets::refuse_claim(&entry.claim).map_err(|error| error.at(format_args!("line {}", entry.line)))?;
+                secrets::refuse_claim(&entry.claim)
+                    .map_err(|error| error.at(format_args!("line {}", entry.line)))?;
             } else if !self.transaction.is_purged(&entry.claim)? {
                 let mut flagged = Flagged::default();
                 flagged.add(Some(entry.claim.id()), secrets::find_in_claim(&entry.claim));
@@ -90,14 +94,15 @@ impl<'l> Applier<'_, 'l, '_> {
             return self.write(&entry.claim, entry.marker.clone(), &replaced, &hand, is_reviewed);
         };
 
-        let was_never_accepted = !key
-            .events()
-            .any(|(_, event)| event.claim == Some(known.id) && key.is_support(event) && Key::activates(event));
+        let was_never_accepted = !key.events().any(|(_, event)| {
+            event.claim == Some(known.id) && key.is_support(event) && Key::activates(event)
+        });
         let awaits_approval = match is_proposal(&key, known) {
             true => {
                 is_reviewed
                     && was_never_accepted
-                    && (known.state == State::Superseded || authority::removal_by_person(&key, known).is_none())
+                    && (known.state == State::Superseded
+                        || authority::removal_by_person(&key, known).is_none())
             }
             false => known.state == State::Draft,
         };
@@ -138,17 +143,22 @@ impl<'l> Applier<'_, 'l, '_> {
     /// The live claim that deleting this text from the file retracts.
     pub fn target_of_deletion(&mut self, deleted: &Claim, hand: &Hand) -> Result<Option<Claim>> {
         let key = self.transaction.key(deleted.key())?;
-        let Some(old) = stored(&key, deleted, self.dialect).filter(|old| !self.present.contains(&old.id)) else {
+        let Some(old) =
+            stored(&key, deleted, self.dialect).filter(|old| !self.present.contains(&old.id))
+        else {
             return Ok(None);
         };
         let is_derived = old.supports.iter().all(|id| key.event(id).by == Some(Actor::Tool));
         let is_target = match old.state {
-            State::Active | State::Contested => !is_derived && (!self.by_agent || old.pending_removals.is_empty()),
+            State::Active | State::Contested => {
+                !is_derived && (!self.by_agent || old.pending_removals.is_empty())
+            }
             State::Draft => is_proposal(&key, old),
             // Memory replaced the value while someone deleted its entry: the ladder has a rung for that.
             State::Superseded => {
                 let is_sole_heir = |live: &Standing| {
-                    !self.present.contains(&live.id) && old.ended_by.is_some_and(|end| live.supports.contains(&end))
+                    !self.present.contains(&live.id)
+                        && old.ended_by.is_some_and(|end| live.supports.contains(&end))
                 };
                 !self.by_agent
                     && key.cardinality == Cardinality::One
@@ -157,13 +167,19 @@ impl<'l> Applier<'_, 'l, '_> {
             }
             State::Retracted => false,
         };
-        Ok((is_target && !self.was_reaffirmed(&key, old.id, hand)?).then(|| old.claim.as_ref().clone()))
+        Ok((is_target && !self.was_reaffirmed(&key, old.id, hand)?)
+            .then(|| old.claim.as_ref().clone()))
     }
 
     pub fn retract(&mut self, claim: &Claim, hand: &Hand) -> Result<()> {
         let key = self.transaction.key(claim.key())?;
-        let event = Event { reason: Some("deleted from .lore.md".into()), ..self.event(Kind::Retracted, hand) };
-        if let Some(event) = key.standing(claim.id()).and_then(|target| authority::remove(&key, target, event)) {
+        let event = Event {
+            reason: Some("deleted from .lore.md".into()),
+            ..self.event(Kind::Retracted, hand)
+        };
+        if let Some(event) =
+            key.standing(claim.id()).and_then(|target| authority::remove(&key, target, event))
+        {
             self.record_as_seen(claim, event, supports_of(&key, claim.id()))?;
             self.result.edited.push(claim.clone());
         }
@@ -178,10 +194,15 @@ impl<'l> Applier<'_, 'l, '_> {
         }
         for id in Catalog::open(&self.transaction.view)?.keys(Tag::State(State::Draft))? {
             let key = self.transaction.key(id)?;
-            for draft in key.live().filter(|live| live.state == State::Draft && !self.present.contains(&live.id)) {
+            for draft in key
+                .live()
+                .filter(|live| live.state == State::Draft && !self.present.contains(&live.id))
+            {
                 let run = key.latest(draft, |event| event.proposal.as_ref());
-                let merged = self.result.merged_proposals.iter().find(|(merged, _)| Some(merged) == run);
-                dropped.extend(merged.map(|(_, hand)| (draft.claim.as_ref().clone(), hand.clone())));
+                let merged =
+                    self.result.merged_proposals.iter().find(|(merged, _)| Some(merged) == run);
+                dropped
+                    .extend(merged.map(|(_, hand)| (draft.claim.as_ref().clone(), hand.clone())));
             }
         }
         Ok(dropped)
@@ -192,8 +213,9 @@ impl<'l> Applier<'_, 'l, '_> {
         let mut found = Vec::new();
         for text in texts {
             let key = self.transaction.key(text.key())?;
-            let id =
-                stored(&key, text, self.dialect).map(|standing| standing.id).filter(|id| !self.present.contains(id));
+            let id = stored(&key, text, self.dialect)
+                .map(|standing| standing.id)
+                .filter(|id| !self.present.contains(id));
             found.extend(id.map(|id| (key, id)));
         }
         Ok(found)
@@ -209,21 +231,29 @@ impl<'l> Applier<'_, 'l, '_> {
     ) -> Result<()> {
         if self.transaction.is_purged(claim)? {
             self.result.has_purged_text = true;
-            self.result.notices.push("the file still holds a purged claim; take it out with `git lore export`".into());
+            self.result.notices.push(
+                "the file still holds a purged claim; take it out with `git lore export`".into(),
+            );
             return Ok(());
         }
         let standings = || replaced.iter().filter_map(|(key, id)| Some((key, key.standing(*id)?)));
-        let is_renamed_after_retraction =
-            |(_, old): (&Key, &Standing)| old.state == State::Retracted && old.claim.key() != claim.key();
+        let is_renamed_after_retraction = |(_, old): (&Key, &Standing)| {
+            old.state == State::Retracted && old.claim.key() != claim.key()
+        };
         if !replaced.is_empty() && standings().all(is_renamed_after_retraction) {
-            self.result
-                .notices
-                .push(format!("{} edits an entry that was retracted, and the retraction wins", name(claim)));
+            self.result.notices.push(format!(
+                "{} edits an entry that was retracted, and the retraction wins",
+                name(claim)
+            ));
             return Ok(());
         }
-        let in_key: Vec<(&Key, &Standing)> = standings().filter(|(_, old)| old.claim.key() == claim.key()).collect();
-        let mut event =
-            Event { marker, replaces: in_key.first().map(|(_, old)| old.id), ..self.event(Kind::Observed, hand) };
+        let in_key: Vec<(&Key, &Standing)> =
+            standings().filter(|(_, old)| old.claim.key() == claim.key()).collect();
+        let mut event = Event {
+            marker,
+            replaces: in_key.first().map(|(_, old)| old.id),
+            ..self.event(Kind::Observed, hand)
+        };
         self.present.insert(claim.id());
 
         if self.by_agent {
@@ -240,16 +270,23 @@ impl<'l> Applier<'_, 'l, '_> {
             return self.end_in_other_keys(claim, replaced, hand);
         }
         self.result.edited.push(claim.clone());
-        let seen: Vec<EventId> = in_key.iter().flat_map(|(key, old)| supports_of(key, old.id)).collect();
-        if let Some((key, proposal)) = standings().find(|(key, old)| old.state == State::Draft && is_proposal(key, old))
+        let seen: Vec<EventId> =
+            in_key.iter().flat_map(|(key, old)| supports_of(key, old.id)).collect();
+        if let Some((key, proposal)) =
+            standings().find(|(key, old)| old.state == State::Draft && is_proposal(key, old))
         {
             self.reword_proposal(claim, event, key, proposal)?;
             if is_reviewed {
                 let key = self.transaction.key(claim.key())?;
-                key.standing(claim.id()).map(|draft| self.approve(&key, draft, hand)).transpose()?;
+                key.standing(claim.id())
+                    .map(|draft| self.approve(&key, draft, hand))
+                    .transpose()?;
             }
-            let proposals: Vec<_> =
-                replaced.iter().filter(|(_, id)| is_reviewed || *id == proposal.id).cloned().collect();
+            let proposals: Vec<_> = replaced
+                .iter()
+                .filter(|(_, id)| is_reviewed || *id == proposal.id)
+                .cloned()
+                .collect();
             return self.end_in_other_keys(claim, &proposals, hand);
         }
         // The text may be an export of a claim that has not arrived here yet; its own history then wins.
@@ -261,13 +298,15 @@ impl<'l> Applier<'_, 'l, '_> {
             let still_holds = (old.tier != Tier::OBSERVED || old.claim.object == claim.object)
                 && checker.judge(key, old).freshness == Freshness::Fresh;
             let cited = key.latest(old, |earlier| {
-                Some(&earlier.evidence).filter(|anchors| anchors.iter().any(|anchor| !anchor.named && !anchor.derived))
+                Some(&earlier.evidence)
+                    .filter(|anchors| anchors.iter().any(|anchor| !anchor.named && !anchor.derived))
             });
             event.evidence = cited.filter(|_| still_holds).cloned().unwrap_or_default();
             event.scale = key.latest(old, |earlier| earlier.scale);
             event.falsifier = key.latest(old, |earlier| earlier.falsifier.clone());
-            event.until =
-                key.latest(old, |earlier| earlier.until.clone()).filter(|_| !checker.judge(key, old).is_expired);
+            event.until = key
+                .latest(old, |earlier| earlier.until.clone())
+                .filter(|_| !checker.judge(key, old).is_expired);
         }
         if event.evidence.is_empty() {
             event.evidence = checker.prose_anchors(claim);
@@ -277,11 +316,28 @@ impl<'l> Applier<'_, 'l, '_> {
     }
 
     /// A reviewer's wording of a proposal stays that proposal, with its session and evidence.
-    fn reword_proposal(&mut self, claim: &Claim, edit: Event, key: &Key, proposal: &Standing) -> Result<()> {
-        let Some(original) = key.basis(proposal).rfind(|event| event.proposal.is_some()) else { return Ok(()) };
+    fn reword_proposal(
+        &mut self,
+        claim: &Claim,
+        edit: Event,
+        key: &Key,
+        proposal: &Standing,
+    ) -> Result<()> {
+        let Some(original) = key.basis(proposal).rfind(|event| event.proposal.is_some()) else {
+            return Ok(());
+        };
         let is_same_key = proposal.claim.key() == claim.key();
-        let overrides = proposal.supports.iter().chain(&original.proposes).copied().filter(|_| is_same_key).collect();
-        let reason = Some(format!("reworded in .lore.md by {}", edit.author.as_deref().unwrap_or("a reviewer")));
+        let overrides = proposal
+            .supports
+            .iter()
+            .chain(&original.proposes)
+            .copied()
+            .filter(|_| is_same_key)
+            .collect();
+        let reason = Some(format!(
+            "reworded in .lore.md by {}",
+            edit.author.as_deref().unwrap_or("a reviewer")
+        ));
         let event = Event {
             tier: Some(Tier::INFERRED),
             test: None,
@@ -298,22 +354,30 @@ impl<'l> Applier<'_, 'l, '_> {
         let mut event = authority::approve_draft(key, draft, self.event(Kind::Approved, hand));
         event.approves.clone_from(&draft.basis);
         let seen = key.log.ancestors(&draft.basis);
-        event
-            .overrides
-            .retain(|id| seen.contains(id) && key.event(id).claim.is_none_or(|claim| !self.present.contains(&claim)));
+        event.overrides.retain(|id| {
+            seen.contains(id)
+                && key.event(id).claim.is_none_or(|claim| !self.present.contains(&claim))
+        });
         // It may have expired while it waited.
         event.overrides.extend(&draft.retractions);
-        self.result
-            .merged_proposals
-            .extend(key.latest(draft, |event| event.proposal.clone()).map(|run| (run, hand.clone())));
+        self.result.merged_proposals.extend(
+            key.latest(draft, |event| event.proposal.clone()).map(|run| (run, hand.clone())),
+        );
         self.result.approved.push(draft.claim.as_ref().clone());
         self.record_as_seen(&draft.claim, event, draft.basis.clone())
     }
 
     /// A new title or category is a new key, so the old claim needs an event of its own.
-    fn end_in_other_keys(&mut self, new: &Claim, replaced: &[(Key, ClaimId)], hand: &Hand) -> Result<()> {
+    fn end_in_other_keys(
+        &mut self,
+        new: &Claim,
+        replaced: &[(Key, ClaimId)],
+        hand: &Hand,
+    ) -> Result<()> {
         for (key, id) in replaced {
-            let Some(old) = key.standing(*id).filter(|old| old.claim.key() != new.key()) else { continue };
+            let Some(old) = key.standing(*id).filter(|old| old.claim.key() != new.key()) else {
+                continue;
+            };
             let event = Event { successor: Some(new.id()), ..self.event(Kind::Superseded, hand) };
             if old.state.is_live() {
                 authority::remove(key, old, event)
@@ -331,9 +395,15 @@ impl<'l> Applier<'_, 'l, '_> {
     }
 
     /// Records the event as made by someone who had seen only `seen`, and lets the ladder judge the rest.
-    fn record_as_seen(&mut self, claim: &Claim, mut event: Event, seen: Vec<EventId>) -> Result<()> {
+    fn record_as_seen(
+        &mut self,
+        claim: &Claim,
+        mut event: Event,
+        seen: Vec<EventId>,
+    ) -> Result<()> {
         let ours = self.transaction.log(claim.key())?;
-        let known: BTreeSet<EventId> = ours.ancestors(&seen).into_iter().chain(seen.iter().copied()).collect();
+        let known: BTreeSet<EventId> =
+            ours.ancestors(&seen).into_iter().chain(seen.iter().copied()).collect();
         event.parents = seen;
         event.claim = Some(claim.id());
         let mut theirs = KeyLog {
@@ -348,7 +418,9 @@ impl<'l> Applier<'_, 'l, '_> {
         theirs.claims.insert(claim.id(), Arc::new(claim.clone()));
         theirs.events.insert(self.transaction.record_as_is(claim, event.clone())?, Arc::new(event));
         let cardinality = self.transaction.cardinality(&claim.predicate)?;
-        let merged = ladder::merge(&ours, &theirs, cardinality, &|key, standing| self.checker.is_stale(key, standing));
+        let merged = ladder::merge(&ours, &theirs, cardinality, &|key, standing| {
+            self.checker.is_stale(key, standing)
+        });
         self.result.rulings.record(self.transaction, claim.key(), merged, self.checker)
     }
 
@@ -356,18 +428,25 @@ impl<'l> Applier<'_, 'l, '_> {
     fn checker_for(&mut self, hand: &Hand) -> &Checker<'l> {
         let Hand::Committed(commit) = hand else { return self.checker };
         let (git, now) = (&self.memory.git, self.memory.now);
-        self.checkers.entry(commit.id).or_insert_with(|| Checker::new(Code::at(git, Some(commit.id)), now))
+        self.checkers
+            .entry(commit.id)
+            .or_insert_with(|| Checker::new(Code::at(git, Some(commit.id)), now))
     }
 
     /// Whether someone spoke for the claim from a checkout that already had the commit.
     fn was_reaffirmed(&self, key: &Key, claim: ClaimId, hand: &Hand) -> Result<bool> {
         let Hand::Committed(commit) = hand else { return Ok(false) };
         let is_live_support = |id: &EventId| {
-            key.live()
-                .any(|live| live.supports.contains(id) && (live.id == claim || key.cardinality == Cardinality::One))
+            key.live().any(|live| {
+                live.supports.contains(id)
+                    && (live.id == claim || key.cardinality == Cardinality::One)
+            })
         };
-        let speakers = key.events().filter(|(id, event)| event.kind == Kind::Undone || is_live_support(id));
-        for later in speakers.filter_map(|(_, event)| self.memory.git.known_commit(event.commit.as_deref())) {
+        let speakers =
+            key.events().filter(|(id, event)| event.kind == Kind::Undone || is_live_support(id));
+        for later in
+            speakers.filter_map(|(_, event)| self.memory.git.known_commit(event.commit.as_deref()))
+        {
             if self.memory.git.is_ancestor(commit.id, later)? {
                 return Ok(true);
             }
@@ -392,13 +471,18 @@ impl<'l> Applier<'_, 'l, '_> {
                 commit: Some(commit.id.to_string()),
                 ..by_person
             },
-            Hand::WorkTree => self.memory.event(kind).map_or(by_person, |event| Event { tier, ..event }),
+            Hand::WorkTree => {
+                self.memory.event(kind).map_or(by_person, |event| Event { tier, ..event })
+            }
         }
     }
 }
 
 fn supports_of(key: &Key, claim: ClaimId) -> Vec<EventId> {
-    key.events().filter(|(_, event)| event.claim == Some(claim) && key.is_support(event)).map(|(id, _)| id).collect()
+    key.events()
+        .filter(|(_, event)| event.claim == Some(claim) && key.is_support(event))
+        .map(|(id, _)| id)
+        .collect()
 }
 
 pub fn name(claim: &Claim) -> String {

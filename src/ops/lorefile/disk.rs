@@ -11,14 +11,15 @@ use crate::memory::scrub::BASES;
 
 /// The project's `.lore.md`.
 pub fn lore_file(memory: &Memory) -> Result<PathBuf> {
-    let top = memory
-        .git
-        .work_tree()
-        .ok_or_else(|| Error::repository("a bare repository has no .lore.md").with_hint("name the file to use"))?;
+    let top = memory.git.work_tree().ok_or_else(|| {
+        Error::repository("a bare repository has no .lore.md").with_hint("name the file to use")
+    })?;
     let path = top.join(FILE_NAME);
     // A checkout can make it a link to anywhere.
     if path.is_symlink()
-        && !path.canonicalize().is_ok_and(|real| real.strip_prefix(top).is_ok_and(|inside| !inside.starts_with(".git")))
+        && !path.canonicalize().is_ok_and(|real| {
+            real.strip_prefix(top).is_ok_and(|inside| !inside.starts_with(".git"))
+        })
     {
         return Err(Error::input(format!("{FILE_NAME} is a link that leads out of the work tree"))
             .with_hint("replace it with a regular file"));
@@ -43,7 +44,8 @@ pub fn remember_base(memory: &Memory, path: &Path, bytes: &[u8]) {
 /// The noted version, unless git has since put another branch or another version in its place.
 pub fn noted_base(memory: &Memory, path: &Path) -> Result<Option<Vec<u8>>> {
     let (note, stamp) = base_note(memory, path);
-    let noted = crate::support::files::read_if_present(&note).doing(|| format!("read {}", note.display()))?;
+    let noted = crate::support::files::read_if_present(&note)
+        .doing(|| format!("read {}", note.display()))?;
     Ok(noted.and_then(|noted| Some(noted.strip_prefix(stamp.as_bytes())?.to_vec())))
 }
 
@@ -54,7 +56,9 @@ pub fn remembered_base(memory: &Memory, path: &Path) -> Option<Vec<u8>> {
 
 pub fn base_note(memory: &Memory, path: &Path) -> (PathBuf, String) {
     let absolute = memory.current_dir.join(path);
-    let name = blake3::hash(absolute.canonicalize().unwrap_or(absolute).as_os_str().as_encoded_bytes()).to_hex();
+    let name =
+        blake3::hash(absolute.canonicalize().unwrap_or(absolute).as_os_str().as_encoded_bytes())
+            .to_hex();
     // A commit that cannot be read gives another stamp, and the import that needs it fails with the cause.
     let committed = memory
         .git

@@ -18,7 +18,8 @@ const ATTRIBUTE: &str = ".lore.md merge=lore\n";
 pub fn merge_files(base: &Path, ours: &Path, theirs: &Path) -> Result<usize> {
     let read = |path: &Path| read_if_present(path).map(Option::unwrap_or_default);
     let (decode, our_bytes) = (loremd::decode_file, read(ours)?);
-    let merged = loremd::merge(&decode(&read(base)?)?, &decode(&our_bytes)?, &decode(&read(theirs)?)?)?;
+    let merged =
+        loremd::merge(&decode(&read(base)?)?, &decode(&our_bytes)?, &decode(&read(theirs)?)?)?;
     replace_file(ours, &with_line_ends_of(&our_bytes, merged.text))?;
     Ok(merged.conflicts)
 }
@@ -43,9 +44,12 @@ pub fn remove(git: &Git) -> Result<()> {
 /// The file's bytes less our line, and whether that was there.
 fn users_attributes(git: &Git) -> Result<(Vec<u8>, bool)> {
     let path = git.attributes_file();
-    let bytes = files::read_if_present(&path).doing(|| format!("read {}", path.display()))?.unwrap_or_default();
+    let bytes = files::read_if_present(&path)
+        .doing(|| format!("read {}", path.display()))?
+        .unwrap_or_default();
     let mut lines: Vec<&[u8]> = bytes.split_inclusive(|byte| *byte == b'\n').collect();
-    let ours = lines.iter().position(|line| *line == ATTRIBUTE.as_bytes()).map(|at| lines.remove(at));
+    let ours =
+        lines.iter().position(|line| *line == ATTRIBUTE.as_bytes()).map(|at| lines.remove(at));
     Ok((lines.concat(), ours.is_some()))
 }
 

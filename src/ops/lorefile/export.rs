@@ -37,7 +37,12 @@ pub struct Export {
 }
 
 /// Works out the text of the file, or of a new file if there is no path.
-pub fn export(memory: &Memory, scope: &Scope, path: Option<&Path>, derived: bool) -> Result<Export> {
+pub fn export(
+    memory: &Memory,
+    scope: &Scope,
+    path: Option<&Path>,
+    derived: bool,
+) -> Result<Export> {
     // Memory can outgrow the limit, so a file that is all ours may still be replaced by force.
     let (bytes, too_large) = match path.map(read_if_present).transpose() {
         Err(error) if error.kind() == ErrorKind::Input && path.is_some_and(is_lore_file) => {
@@ -47,8 +52,8 @@ pub fn export(memory: &Memory, scope: &Scope, path: Option<&Path>, derived: bool
     };
     let old = String::from_utf8_lossy(&bytes).into_owned();
     let is_section = path.is_some_and(|path| holds_section(path, &bytes));
-    let mut old_document =
-        loremd::parse_bytes(&bytes).map_err(|error| error.at(path.map(|path| memory.shown(path)).unwrap_or_default()));
+    let mut old_document = loremd::parse_bytes(&bytes)
+        .map_err(|error| error.at(path.map(|path| memory.shown(path)).unwrap_or_default()));
     if is_section && !section::has_own(&old) {
         old_document = Ok(Document::default());
     }
@@ -60,8 +65,10 @@ pub fn export(memory: &Memory, scope: &Scope, path: Option<&Path>, derived: bool
     let entries = items.len();
     let new = match is_section {
         true if old.as_bytes() != bytes => {
-            return Err(Error::input("the file is not UTF-8, so its text could not be kept as it is")
-                .with_hint("save it as UTF-8"));
+            return Err(Error::input(
+                "the file is not UTF-8, so its text could not be kept as it is",
+            )
+            .with_hint("save it as UTF-8"));
         }
         true => section::embed(&old, &loremd::render_body(items, document))?,
         false => with_line_ends_of(&bytes, loremd::render(items, document)),
@@ -72,12 +79,20 @@ pub fn export(memory: &Memory, scope: &Scope, path: Option<&Path>, derived: bool
             && old_document.is_ok()
             && loremd::parse_bytes(new.as_bytes()).is_ok_and(|new| has_same_entries(document, &new))
     };
-    Ok(Export { entries, changed, out_of_date: changed && !says_the_same(), old, new, old_document })
+    Ok(Export {
+        entries,
+        changed,
+        out_of_date: changed && !says_the_same(),
+        old,
+        new,
+        old_document,
+    })
 }
 
 fn items(memory: &Memory, scope: &Scope, file: &Document, derived: bool) -> Result<Vec<Item>> {
     // The file speaks for the team, so an agent's own ref is in it only when asked for.
-    let is_default = scope.agent.is_none() && !scope.all_agents && scope.rev.is_none() && scope.as_of.is_none();
+    let is_default =
+        scope.agent.is_none() && !scope.all_agents && scope.rev.is_none() && scope.as_of.is_none();
     let view = if is_default {
         View::new(&memory.git, MemoryRef::Main.tip(&memory.git)?, Vec::new())
     } else {
@@ -85,7 +100,10 @@ fn items(memory: &Memory, scope: &Scope, file: &Document, derived: bool) -> Resu
     };
     let mut in_file = HashSet::new();
     for entry in &file.entries {
-        in_file.extend(stored(&view.key(entry.claim.key())?, &entry.claim, file.dialect).map(|standing| standing.id));
+        in_file.extend(
+            stored(&view.key(entry.claim.key())?, &entry.claim, file.dialect)
+                .map(|standing| standing.id),
+        );
     }
     let checker = memory.checker_for(scope)?;
     let mut items = Vec::new();
@@ -93,40 +111,43 @@ fn items(memory: &Memory, scope: &Scope, file: &Document, derived: bool) -> Resu
     for key in view.scan()? {
         let key = key?;
         // A proposal stays in the file that carries it, in place of what it would replace.
-        let mut shown: Vec<&Standing> =
-            key.live().filter(|live| is_proposal(&key, live) && in_file.contains(&live.id)).collect();
-        let displaced: Vec<ClaimId> =
-            shown.iter().filter_map(|proposal| key.latest(proposal, |event| event.replaces)).collect();
+        let mut shown: Vec<&Standing> = key
+            .live()
+            .filter(|live| is_proposal(&key, live) && in_file.contains(&live.id))
+            .collect();
+        let displaced: Vec<ClaimId> = shown
+            .iter()
+            .filter_map(|proposal| key.latest(proposal, |event| event.replaces))
+            .collect();
         if shown.is_empty() || key.cardinality == Cardinality::Many {
             shown.extend(key.live().filter(|live| {
-                live.state.is_accepted() && !displaced.contains(&live.id) && (derived || !is_derived(&key, live))
+                live.state.is_accepted()
+                    && !displaced.contains(&live.id)
+                    && (derived || !is_derived(&key, live))
             }));
         }
         // What is true only on another branch is that branch's to add, and the value that it replaces stays.
         let before = shown.len();
         shown.retain(|standing| {
-            in_file.contains(&standing.id) || checker.judge(&key, standing).freshness != Freshness::Elsewhere
+            in_file.contains(&standing.id)
+                || checker.judge(&key, standing).freshness != Freshness::Elsewhere
         });
         if shown.len() < before {
-            shown.extend(
-                checker
-                    .stand_ins(&key)
-                    .into_iter()
-                    .filter(|old| derived || key.basis(old).any(|event| event.by != Some(Actor::Tool))),
-            );
+            shown.extend(checker.stand_ins(&key).into_iter().filter(|old| {
+                derived || key.basis(old).any(|event| event.by != Some(Actor::Tool))
+            }));
         }
-        let mut markers = marker::assign(&key, &shown.iter().map(|standing| standing.id).collect::<Vec<_>>());
+        let mut markers =
+            marker::assign(&key, &shown.iter().map(|standing| standing.id).collect::<Vec<_>>());
         // While a rename is only half approved, both titles are live under one marker.
         for (claim, wanted) in &mut markers {
             if !taken.insert(wanted.clone()) {
                 *wanted = marker::from_hash(&claim.0);
             }
         }
-        items.extend(
-            shown
-                .into_iter()
-                .map(|standing| item(&key, standing, &checker, markers.remove(&standing.id).unwrap_or_default())),
-        );
+        items.extend(shown.into_iter().map(|standing| {
+            item(&key, standing, &checker, markers.remove(&standing.id).unwrap_or_default())
+        }));
     }
     Ok(items)
 }
@@ -160,24 +181,31 @@ fn refuse_unimported_edits(memory: &Memory, path: &Path, document: &Document) ->
     if applied.edited.is_empty() {
         return Ok(());
     }
-    let listed: String = applied.edited.iter().take(10).map(|claim| format!("\n  {}", name(claim))).collect();
+    let listed: String =
+        applied.edited.iter().take(10).map(|claim| format!("\n  {}", name(claim))).collect();
     let file = memory.shown(path);
     // An agent's import makes only drafts, which an export leaves out.
     let run = if memory.caller.agent().is_some() { "ask a person to run" } else { "run" };
-    Err(Error::input(format!("{file} has {} that memory has not got:{listed}", count(applied.edited.len(), "edit")))
-        .with_hint(format!(
-            "{run} `git lore import {}` first, or overwrite the file with `--force`",
-            shell_word(&file)
-        )))
+    Err(Error::input(format!(
+        "{file} has {} that memory has not got:{listed}",
+        count(applied.edited.len(), "edit")
+    ))
+    .with_hint(format!(
+        "{run} `git lore import {}` first, or overwrite the file with `--force`",
+        shell_word(&file)
+    )))
 }
 
 /// Whether only a marked section of the file is ours.
 fn holds_section(path: &Path, bytes: &[u8]) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     // Text that does not decode is still somebody's.
-    let text = loremd::decode_file(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned());
+    let text =
+        loremd::decode_file(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned());
     let is_someone_elses = !text.trim().is_empty() && !text.contains("<!-- Managed by ");
-    section::has_own(&text) || INSTRUCTION_FILES.contains(&name.as_ref()) || is_someone_elses && !is_lore_file(path)
+    section::has_own(&text)
+        || INSTRUCTION_FILES.contains(&name.as_ref())
+        || is_someone_elses && !is_lore_file(path)
 }
 
 fn is_lore_file(path: &Path) -> bool {
@@ -195,7 +223,8 @@ fn has_same_entries(old: &Document, new: &Document) -> bool {
 }
 
 pub fn is_derived(key: &Key, standing: &Standing) -> bool {
-    !standing.supports.is_empty() && standing.supports.iter().all(|id| key.event(id).by == Some(Actor::Tool))
+    !standing.supports.is_empty()
+        && standing.supports.iter().all(|id| key.event(id).by == Some(Actor::Tool))
 }
 
 /// A draft is shown with the tier that merging it earns, so that its approval changes no line.
@@ -213,7 +242,10 @@ pub fn item(key: &Key, standing: &Standing, checker: &Checker<'_>, marker: Strin
         Some(report.tier.min(Tier::APPROVED).to_string()),
         (report.state == State::Contested).then(|| "contested".to_owned()),
         (!paths.is_empty()).then(|| format!("evidence: {}", paths.join(", "))),
-        report.falsifier.as_ref().map(|falsifier| format!("wrong if: {}", frozen::label(falsifier, 300))),
+        report
+            .falsifier
+            .as_ref()
+            .map(|falsifier| format!("wrong if: {}", frozen::label(falsifier, 300))),
     ];
     let section = match report.state {
         _ if report.freshness == Freshness::Stale => Section::Stale,

@@ -49,42 +49,59 @@ pub fn import(memory: &Memory, path: &Path, force: bool) -> Result<Merge> {
         return Err(Error::input(format!("{name} is a link that leads nowhere"))
             .with_hint("mend the link, or name the file to import"));
     }
-    let document = loremd::parse_bytes(bytes.as_deref().unwrap_or_default()).map_err(|error| error.at(&name))?;
+    let document = loremd::parse_bytes(bytes.as_deref().unwrap_or_default())
+        .map_err(|error| error.at(&name))?;
     let reading = read_edits(memory, path, &document)?;
     if bytes.is_none() && reading.outcome.deleted.is_empty() {
         return Err(Error::not_found(format!("there is no file {name}"))
             .with_hint("name the file to import, or write one with `git lore export`"));
     }
     let mode = Mode::Asked { by_agent: memory.caller.agent().is_some(), force };
-    let (committed, applied) =
-        memory.transact(&memory.own_ref(), &[], |transaction| apply(memory, transaction, &reading, mode))?;
+    let (committed, applied) = memory.transact(&memory.own_ref(), &[], |transaction| {
+        apply(memory, transaction, &reading, mode)
+    })?;
     if !memory.dry_run && memory.caller.agent().is_none() && !applied.has_purged_text {
         disk::remember_base(memory, path, bytes.as_deref().unwrap_or_default());
     }
     let mut merge = report_import(memory, committed, applied)?;
-    let strays = document
-        .strays
-        .iter()
-        .map(|stray| format!("{name}: line {} is not an entry: {}", stray.span.start + 1, excerpt(&stray.text, 60)));
+    let strays = document.strays.iter().map(|stray| {
+        format!(
+            "{name}: line {} is not an entry: {}",
+            stray.span.start + 1,
+            excerpt(&stray.text, 60)
+        )
+    });
     merge.change.notices.extend(strays);
     Ok(merge)
 }
 
 /// The file's history on this branch, then its uncommitted changes.
-pub fn read_edits<'a>(memory: &Memory, path: &'a Path, document: &'a Document) -> Result<Reading<'a>> {
+pub fn read_edits<'a>(
+    memory: &Memory,
+    path: &'a Path,
+    document: &'a Document,
+) -> Result<Reading<'a>> {
     let tracked = disk::tracked_path(memory, path).unwrap_or_default();
     let mut versions = Versions::new(memory, &tracked);
     let head = memory.git.try_head()?.filter(|_| !tracked.is_empty());
     let mut history = head.map_or(Ok(History::new()), |head| versions.history(head, None))?;
 
     // The file may have been exported since the last commit, or put back since that export.
-    let committed = head.map(|head| versions.well_formed_at(head)).transpose()?.flatten().unwrap_or_default();
-    let remembered =
-        disk::noted_base(memory, path)?.map(|bytes| loremd::parse_bytes(&bytes)).transpose().map_err(|error| {
+    let committed =
+        head.map(|head| versions.well_formed_at(head)).transpose()?.flatten().unwrap_or_default();
+    let remembered = disk::noted_base(memory, path)?
+        .map(|bytes| loremd::parse_bytes(&bytes))
+        .transpose()
+        .map_err(|error| {
             let note = shell_word(&memory.shown(&disk::base_note(memory, path).0));
             error
-                .at(format_args!("the copy of {} from its last export or import", memory.shown(path)))
-                .with_hint(format!("run `rm {note}`, and edits are judged against the committed file instead"))
+                .at(format_args!(
+                    "the copy of {} from its last export or import",
+                    memory.shown(path)
+                ))
+                .with_hint(format!(
+                    "run `rm {note}`, and edits are judged against the committed file instead"
+                ))
         })?;
     let is_base = |remembered: &Document| {
         committed.entries.is_empty()
@@ -101,7 +118,9 @@ pub fn read_edits<'a>(memory: &Memory, path: &'a Path, document: &'a Document) -
 
     let mut reviewed = HashSet::new();
     if let Some((head, default)) = head.zip(default_branch(&memory.git)) {
-        let tip = if memory.git.current_branch() == Some(default.name) && memory.git.is_ancestor(default.tip, head)? {
+        let tip = if memory.git.current_branch() == Some(default.name)
+            && memory.git.is_ancestor(default.tip, head)?
+        {
             head
         } else {
             default.tip
@@ -111,11 +130,15 @@ pub fn read_edits<'a>(memory: &Memory, path: &'a Path, document: &'a Document) -
         // What an old branch shares with the default branch, the default branch may have changed since.
         let is_shared = |hand: Option<&Hand>| match hand {
             // A commit that may be shared is left to the default branch's own import.
-            Some(Hand::Committed(commit)) => tip != head && memory.git.is_ancestor(commit.id, tip).unwrap_or(true),
+            Some(Hand::Committed(commit)) => {
+                tip != head && memory.git.is_ancestor(commit.id, tip).unwrap_or(true)
+            }
             Some(Hand::WorkTree) => false,
             None => tip != head && remembered.is_none(),
         };
-        outcome.current.retain(|current| reviewed.contains(&current.entry.id) || !is_shared(current.by.as_ref()));
+        outcome.current.retain(|current| {
+            reviewed.contains(&current.entry.id) || !is_shared(current.by.as_ref())
+        });
         let is_gone_there = |claim: ClaimId| at_tip.is_some() && !reviewed.contains(&claim);
         outcome.deleted.retain(|(claim, hand)| is_gone_there(claim.id()) || !is_shared(Some(hand)));
     }
@@ -131,13 +154,16 @@ fn may_have_been_put_back(memory: &Memory, path: &Path, tracked: &str) -> bool {
 
 /// Imports the file as committed on the remote's default branch, if that has moved.
 pub fn import_default_branch(memory: &Memory) -> Result<Option<Merge>> {
-    let Some(tip) = default_branch(&memory.git).filter(|branch| branch.remote.is_some()).map(|branch| branch.tip)
+    let Some(tip) = default_branch(&memory.git)
+        .filter(|branch| branch.remote.is_some())
+        .map(|branch| branch.tip)
     else {
         return Ok(None);
     };
     let since = memory.git.known_commit(RemoteState::load(&memory.git).file_commit.as_deref());
-    let file =
-        |commit: Option<Oid>| commit.map(|commit| disk::file_at(memory, commit)).transpose().map(Option::flatten);
+    let file = |commit: Option<Oid>| {
+        commit.map(|commit| disk::file_at(memory, commit)).transpose().map(Option::flatten)
+    };
     if since == Some(tip)
         || file(since)?.is_none() && file(Some(tip))?.is_none()
         || memory.git.read_ref(refs::MAIN)?.is_none()
@@ -162,7 +188,8 @@ pub fn import_default_branch(memory: &Memory) -> Result<Option<Merge>> {
         document: &document,
         outcome,
     };
-    let (committed, applied) = memory.mirror(|transaction| apply(memory, transaction, &reading, Mode::Unattended))?;
+    let (committed, applied) =
+        memory.mirror(|transaction| apply(memory, transaction, &reading, Mode::Unattended))?;
     if !memory.dry_run {
         RemoteState::update(&memory.git, |state| state.file_commit = Some(tip.to_string()));
     }
@@ -189,10 +216,12 @@ pub fn apply(
     let mut present = HashSet::new();
     for entry in &document.entries {
         present.extend(
-            stored(&transaction.key(entry.claim.key())?, &entry.claim, document.dialect).map(|standing| standing.id),
+            stored(&transaction.key(entry.claim.key())?, &entry.claim, document.dialect)
+                .map(|standing| standing.id),
         );
     }
-    let (checker, by_agent) = (memory.checker(), matches!(mode, Mode::Asked { by_agent: true, .. }));
+    let (checker, by_agent) =
+        (memory.checker(), matches!(mode, Mode::Asked { by_agent: true, .. }));
     let mut applier = Applier {
         memory,
         transaction,
@@ -206,8 +235,10 @@ pub fn apply(
     };
 
     // The ontology first: it says whether two entries with one title are rivals.
-    let (settings, others): (Vec<_>, Vec<_>) =
-        outcome.current.iter().partition(|current| current.entry.claim.predicate == ontology::PREDICATE);
+    let (settings, others): (Vec<_>, Vec<_>) = outcome
+        .current
+        .iter()
+        .partition(|current| current.entry.claim.predicate == ontology::PREDICATE);
     for current in settings.into_iter().chain(others) {
         let loremd::Entry { claim, line, id, .. } = current.entry;
         match checked_claim(&claim.subject, &claim.predicate, &claim.object)
@@ -230,7 +261,8 @@ pub fn apply(
         doomed.extend(target.map(|target| (target, hand.clone())));
     }
     let (gone, left) = (doomed.len() - proposals, document.entries.len());
-    let is_suspect = gone > 0 && (left == 0 && !document.has_text || gone > FEW_DELETIONS && gone * 3 > gone + left);
+    let is_suspect = gone > 0
+        && (left == 0 && !document.has_text || gone > FEW_DELETIONS && gone * 3 > gone + left);
     if is_suspect && !matches!(mode, Mode::Asked { force: true, .. }) {
         let list: String = doomed
             .drain(proposals..)
@@ -243,7 +275,10 @@ pub fn apply(
         ))
         .with_hint(ways_past_deletions(memory, *path));
         match mode {
-            Mode::Unattended => applier.result.notices.push(format!("{error}\n  {}", error.hint().unwrap_or_default())),
+            Mode::Unattended => applier
+                .result
+                .notices
+                .push(format!("{error}\n  {}", error.hint().unwrap_or_default())),
             Mode::Asked { .. } => return Err(error),
         }
     }
@@ -267,27 +302,47 @@ fn ways_past_deletions(memory: &Memory, path: Option<&Path>) -> String {
 /// Starts memory from the committed file. Only the default branch's version speaks for the team;
 /// in a clone that has not got that branch, the entries are drafts.
 pub fn start_from_file(memory: &Memory) -> Result<Option<String>> {
-    let reviewed = default_branch(&memory.git).map(|branch| disk::file_at(memory, branch.tip)).transpose()?.flatten();
-    let Some(blob) = reviewed.or(memory.git.try_head()?.map(|head| disk::file_at(memory, head)).transpose()?.flatten())
+    let reviewed = default_branch(&memory.git)
+        .map(|branch| disk::file_at(memory, branch.tip))
+        .transpose()?
+        .flatten();
+    let Some(blob) = reviewed.or(memory
+        .git
+        .try_head()?
+        .map(|head| disk::file_at(memory, head))
+        .transpose()?
+        .flatten())
     else {
         return Ok(None);
     };
-    let document = loremd::parse_bytes(&memory.git.code_blob(blob)?).map_err(|error| error.at(loremd::FILE_NAME))?;
+    let document = loremd::parse_bytes(&memory.git.code_blob(blob)?)
+        .map_err(|error| error.at(loremd::FILE_NAME))?;
     let source = default_branch(&memory.git)
         .map(|branch| branch.tip)
         .filter(|_| reviewed.is_some())
         .or(memory.git.try_head()?);
     let at_source = Checker::new(Code::at(&memory.git, source), memory.now);
     let tier = Some(if reviewed.is_some() { Tier::APPROVED } else { Tier::INFERRED });
-    let event = Event { kind: Kind::Observed, tier, waits: reviewed.is_none(), first_import: true, ..Event::default() };
+    let event = Event {
+        kind: Kind::Observed,
+        tier,
+        waits: reviewed.is_none(),
+        first_import: true,
+        ..Event::default()
+    };
     let (committed, left_out) = memory.mirror(|transaction| {
         transaction.ensure_started()?;
         let mut left_out = String::new();
         for entry in &document.entries {
-            let claim = checked_claim(&entry.claim.subject, &entry.claim.predicate, &entry.claim.object)
-                .map_err(|error| error.at(format_args!("{}: line {}", loremd::FILE_NAME, entry.line)))?;
+            let claim =
+                checked_claim(&entry.claim.subject, &entry.claim.predicate, &entry.claim.object)
+                    .map_err(|error| {
+                        error.at(format_args!("{}: line {}", loremd::FILE_NAME, entry.line))
+                    })?;
             let evidence = at_source.prose_anchors(&claim);
-            match transaction.record(&claim, Event { marker: entry.marker.clone(), evidence, ..event.clone() }) {
+            match transaction
+                .record(&claim, Event { marker: entry.marker.clone(), evidence, ..event.clone() })
+            {
                 Err(error) if error.kind() == ErrorKind::Denied => {
                     left_out += &format!("\n  left out {}: {error}", name(&claim));
                 }
@@ -296,7 +351,8 @@ pub fn start_from_file(memory: &Memory) -> Result<Option<String>> {
         }
         Ok((Message::new("Start the memory from .lore.md"), left_out))
     })?;
-    let entries = count(committed.changed.len(), if reviewed.is_some() { "claim" } else { "draft" });
+    let entries =
+        count(committed.changed.len(), if reviewed.is_some() { "claim" } else { "draft" });
     Ok(Some(format!(
         "started from .lore.md with {entries}; `git lore sync` joins them with the team's memory{left_out}"
     )))

@@ -46,12 +46,16 @@ impl Markers {
         );
         for id in keys {
             let key = view.key(id)?;
-            let shown: Vec<ClaimId> = key.live().filter(|live| live.state.is_accepted()).map(|live| live.id).collect();
-            let holder =
-                marker::assign(&key, &shown).into_iter().find(|(_, marker)| marker == wanted).map(|(claim, _)| claim);
+            let shown: Vec<ClaimId> =
+                key.live().filter(|live| live.state.is_accepted()).map(|live| live.id).collect();
+            let holder = marker::assign(&key, &shown)
+                .into_iter()
+                .find(|(_, marker)| marker == wanted)
+                .map(|(claim, _)| claim);
             let proposed = || {
                 key.live().find(|live| {
-                    is_proposal(&key, live) && key.latest(live, |event| event.marker.as_deref()) == Some(wanted)
+                    is_proposal(&key, live)
+                        && key.latest(live, |event| event.marker.as_deref()) == Some(wanted)
                 })
             };
             if let Some(standing) = proposed().or(holder.and_then(|claim| key.standing(claim))) {

@@ -49,16 +49,31 @@ pub fn propose(memory: &Memory, agent: Option<&str>, again: bool) -> Result<Prop
     }
     let document = loremd::parse(&text).map_err(|error| error.at(loremd::FILE_NAME))?;
 
-    let scope =
-        if agent.is_none() && memory.caller.agent().is_none() { Scope::everyone() } else { Scope::of_agent(agent) };
-    let teacher = memory.agent_refs(&scope)?.first().filter(|_| !scope.all_agents).map(|refname| refname.to_string());
+    let scope = if agent.is_none() && memory.caller.agent().is_none() {
+        Scope::everyone()
+    } else {
+        Scope::of_agent(agent)
+    };
+    let teacher = memory
+        .agent_refs(&scope)?
+        .first()
+        .filter(|_| !scope.all_agents)
+        .map(|refname| refname.to_string());
     let is_learned_here = |event: &Event| {
         event.branch.as_ref() == Some(&branch)
-            && (teacher.is_none() || event.agent.as_ref().map(|name| format!("agent/{name}")) == teacher)
+            && (teacher.is_none()
+                || event.agent.as_ref().map(|name| format!("agent/{name}")) == teacher)
     };
     let mut notices = Vec::new();
-    let mut candidates =
-        candidates(memory, &memory.view(&scope)?, &branch, &document, &is_learned_here, again, &mut notices)?;
+    let mut candidates = candidates(
+        memory,
+        &memory.view(&scope)?,
+        &branch,
+        &document,
+        &is_learned_here,
+        again,
+        &mut notices,
+    )?;
 
     let ids: String = candidates.iter().map(|candidate| candidate.report.id.to_string()).collect();
     let run = blake3::hash(ids.as_bytes()).to_hex()[..16].to_owned();
@@ -67,16 +82,24 @@ pub fn propose(memory: &Memory, agent: Option<&str>, again: bool) -> Result<Prop
         let (mut proposed, mut held_back) = (Vec::new(), BTreeMap::new());
         for Candidate { item, proposal, report, .. } in &candidates {
             let Some(event) = proposal else { continue };
-            let event = Event { proposal: Some(run.clone()), marker: Some(item.marker.clone()), ..event.clone() };
+            let event = Event {
+                proposal: Some(run.clone()),
+                marker: Some(item.marker.clone()),
+                ..event.clone()
+            };
             match transaction.record(&item.claim, event) {
-                Err(error) if error.kind() == ErrorKind::Denied => drop(held_back.insert(report.id, error)),
+                Err(error) if error.kind() == ErrorKind::Denied => {
+                    drop(held_back.insert(report.id, error))
+                }
                 recorded => proposed.push(recorded.map(|_| &item.claim)?),
             }
         }
         Ok((Message::about("Propose", proposed.into_iter()), held_back))
     })?;
     candidates.retain(|candidate| !held_back.contains_key(&candidate.report.id));
-    notices.extend(held_back.iter().map(|(id, error)| format!("left out claim {}: {error}", id.short())));
+    notices.extend(
+        held_back.iter().map(|(id, error)| format!("left out claim {}: {error}", id.short())),
+    );
 
     if !candidates.is_empty() && !memory.dry_run {
         let was_in_step = disk::remembered_base(memory, &path).is_none_or(|base| base == bytes);
@@ -87,15 +110,25 @@ pub fn propose(memory: &Memory, agent: Option<&str>, again: bool) -> Result<Prop
         }
     }
     let entries = candidates.into_iter().map(|candidate| candidate.report).collect();
-    Ok(Proposal { change: Change::new(committed, &memory.checker()).with_notices(notices), entries })
+    Ok(Proposal {
+        change: Change::new(committed, &memory.checker()).with_notices(notices),
+        entries,
+    })
 }
 
 /// Whether the file had no hand edits, which must not vanish into a new base.
-fn is_committed_or_remembered(memory: &Memory, path: &std::path::Path, document: &Document) -> bool {
+fn is_committed_or_remembered(
+    memory: &Memory,
+    path: &std::path::Path,
+    document: &Document,
+) -> bool {
     // A committed version that cannot be read shows nothing, so the base is then left alone.
-    let committed = memory.git.head().map(|head| Versions::new(memory, loremd::FILE_NAME).at(head)).transpose();
+    let committed =
+        memory.git.head().map(|head| Versions::new(memory, loremd::FILE_NAME).at(head)).transpose();
     disk::remembered_base(memory, path).is_some()
-        || committed.is_ok_and(|committed| loremd::history::distance(&committed.unwrap_or_default(), document) == 0)
+        || committed.is_ok_and(|committed| {
+            loremd::history::distance(&committed.unwrap_or_default(), document) == 0
+        })
 }
 
 fn candidates<'d>(
@@ -108,7 +141,10 @@ fn candidates<'d>(
     notices: &mut Vec<String>,
 ) -> Result<Vec<Candidate<'d>>> {
     let mut in_file: HashMap<KeyId, Vec<&Entry>> = HashMap::new();
-    document.entries.iter().for_each(|entry| in_file.entry(entry.claim.key()).or_default().push(entry));
+    document
+        .entries
+        .iter()
+        .for_each(|entry| in_file.entry(entry.claim.key()).or_default().push(entry));
     let (main, checker) = (View::new(&memory.git, view.base.clone(), Vec::new()), memory.checker());
     let mut candidates = Vec::new();
     let mut turned_down = 0;
@@ -116,18 +152,22 @@ fn candidates<'d>(
         let (key, on_main) = (view.key(key_id)?, main.key(key_id)?);
         let entries = in_file.remove(&key_id).unwrap_or_default();
         let entry_of = |claim| {
-            entries
-                .iter()
-                .copied()
-                .find(|entry| stored(&key, &entry.claim, document.dialect).is_some_and(|standing| standing.id == claim))
+            entries.iter().copied().find(|entry| {
+                stored(&key, &entry.claim, document.dialect)
+                    .is_some_and(|standing| standing.id == claim)
+            })
         };
-        let learned: Vec<&Standing> =
-            key.live().filter(|live| key.basis(live).any(is_learned_here) && !is_derived(&key, live)).collect();
+        let learned: Vec<&Standing> = key
+            .live()
+            .filter(|live| key.basis(live).any(is_learned_here) && !is_derived(&key, live))
+            .collect();
         let is_one = key.cardinality == Cardinality::One;
         if is_one
             && learned
                 .iter()
-                .filter(|live| !on_main.standing(live.id).is_some_and(|own| own.state.is_accepted()))
+                .filter(|live| {
+                    !on_main.standing(live.id).is_some_and(|own| own.state.is_accepted())
+                })
                 .count()
                 > 1
         {
@@ -139,11 +179,16 @@ fn candidates<'d>(
         }
         // Beside a new value, the one that it is to replace is no candidate.
         let is_outdone = |live: &Standing| {
-            is_one && live.state.is_accepted() && learned.iter().any(|other| !other.state.is_accepted())
+            is_one
+                && live.state.is_accepted()
+                && learned.iter().any(|other| !other.state.is_accepted())
         };
-        for standing in learned.iter().filter(|live| entry_of(live.id).is_none() && !is_outdone(live)) {
-            let was_proposed =
-                on_main.events().any(|(_, event)| event.claim == Some(standing.id) && event.proposal.is_some());
+        for standing in
+            learned.iter().filter(|live| entry_of(live.id).is_none() && !is_outdone(live))
+        {
+            let was_proposed = on_main
+                .events()
+                .any(|(_, event)| event.claim == Some(standing.id) && event.proposal.is_some());
             if was_proposed && !again {
                 turned_down += 1;
                 continue;
@@ -192,7 +237,8 @@ fn add_entries(text: &str, document: &Document, candidates: &[Candidate<'_>]) ->
     let mut editor = Editor::new(text, document);
     let mut replaced = Vec::new();
     for Candidate { item, replaces, .. } in candidates {
-        let section = if item.section == Section::Stale { Section::Stale } else { Section::Current };
+        let section =
+            if item.section == Section::Stale { Section::Stale } else { Section::Current };
         let mut item = item.clone();
         let old = replaces.filter(|old| !replaced.contains(&old.id));
         if old.is_none() && replaces.is_some() {

@@ -36,8 +36,10 @@ impl<'a> Versions<'a> {
     /// The file in a commit. One that is not there has no entries.
     pub fn at(&mut self, commit: Oid) -> Result<Rc<Document>> {
         let (git, blob) = (&self.memory.git, disk::blob_at(self.memory, commit, self.path)?);
-        let parse =
-            || blob.map_or(Ok(Document::default()), |blob| loremd::parse_bytes(&git.code_blob(blob)?)).map(Rc::new);
+        let parse = || {
+            blob.map_or(Ok(Document::default()), |blob| loremd::parse_bytes(&git.code_blob(blob)?))
+                .map(Rc::new)
+        };
         self.parsed.entry(blob).or_insert_with(parse).clone()
     }
 
@@ -45,16 +47,21 @@ impl<'a> Versions<'a> {
     pub fn well_formed_at(&mut self, commit: Oid) -> Result<Option<Rc<Document>>> {
         match self.at(commit) {
             Err(error) if error.kind() == ErrorKind::Input => Ok(None),
-            document => document.map(Some).map_err(|error| error.at(format_args!("{} in commit {commit}", self.path))),
+            document => document
+                .map(Some)
+                .map_err(|error| error.at(format_args!("{} in commit {commit}", self.path))),
         }
     }
 
     /// The changes up to `tip`, from after `since`.
     pub fn history(&mut self, tip: Oid, since: Option<Oid>) -> Result<History<Hand>> {
         let git = &self.memory.git;
-        let size = disk::blob_at(self.memory, tip, self.path)?.and_then(|blob| git.object_size(blob)).unwrap_or(0);
+        let size = disk::blob_at(self.memory, tip, self.path)?
+            .and_then(|blob| git.object_size(blob))
+            .unwrap_or(0);
         // In a partial clone each old version is a trip to the remote.
-        let affordable = if git.is_partial_clone() { 0 } else { (MOST_BYTES / size.max(1)) as usize };
+        let affordable =
+            if git.is_partial_clone() { 0 } else { (MOST_BYTES / size.max(1)) as usize };
         let mut history = History::new();
         for id in git
             .commits_touching(self.path, tip, since, affordable.clamp(LEAST_COMMITS, MOST_COMMITS))?
@@ -73,7 +80,11 @@ impl<'a> Versions<'a> {
                     None => pending.extend(git.parents(&parent)?),
                 }
             }
-            history.step(&before.iter().map(Rc::as_ref).collect::<Vec<_>>(), &after, &Hand::Committed(Rc::new(commit)));
+            history.step(
+                &before.iter().map(Rc::as_ref).collect::<Vec<_>>(),
+                &after,
+                &Hand::Committed(Rc::new(commit)),
+            );
         }
         Ok(history)
     }

@@ -4,7 +4,6 @@ pub mod resolve;
 
 use std::collections::BTreeSet;
 
-
 pub use resolve::resolve;
 
 use crate::error::Result;
@@ -28,7 +27,8 @@ pub struct Source {
 /// Merges an agent, a remote's memory or any memory commit into the caller's own ref.
 pub fn merge(memory: &Memory, name: &str) -> Result<Merge> {
     let commit = refs::resolve(&memory.git, name, &memory.own_ref())?;
-    let label = refs::find_agent(&memory.git, name)?.map_or_else(|| one_line(name), |agent| format!("agent {agent}"));
+    let label = refs::find_agent(&memory.git, name)?
+        .map_or_else(|| one_line(name), |agent| format!("agent {agent}"));
     let commit = if refs::find_agent(&memory.git, name)?.is_some() {
         commit
     } else {
@@ -53,7 +53,10 @@ pub fn promote(memory: &Memory, name: Option<&str>) -> Result<Merge> {
     let mut sources = Vec::new();
     for name in names {
         if let Some(commit) = MemoryRef::Agent(name.clone()).tip(&memory.git)? {
-            sources.push(Source { commit: scrub::without_purged(memory, commit)?, label: format!("agent {name}") });
+            sources.push(Source {
+                commit: scrub::without_purged(memory, commit)?,
+                label: format!("agent {name}"),
+            });
         }
     }
     merge_all_or_none(memory, "Promote", &sources)
@@ -117,8 +120,11 @@ fn stopped(memory: &Memory, mut merge: Merge, sources: &[Source]) -> Result<Merg
         merge.rulings.decisions.clear();
     }
     if !memory.dry_run {
-        MergeState::new(sources.iter().map(|source| source.commit.id).collect(), &merge.rulings.conflicts)
-            .save(&memory.git)?;
+        MergeState::new(
+            sources.iter().map(|source| source.commit.id).collect(),
+            &merge.rulings.conflicts,
+        )
+        .save(&memory.git)?;
     }
     Ok(merge)
 }
@@ -132,7 +138,9 @@ fn reverts_in_the_way(memory: &Memory, source: &Source) -> Result<Vec<String>> {
         .map_or(memory.git.empty_tree(), |start| start.tree);
     let view = memory.view(&Default::default())?;
     let mut undoings: BTreeSet<(KeyId, EventId)> = BTreeSet::new();
-    for group in tree::gained_items(&memory.git, start, source.commit.tree)?.chunk_by(|one, next| one.0 == next.0) {
+    for group in tree::gained_items(&memory.git, start, source.commit.tree)?
+        .chunk_by(|one, next| one.0 == next.0)
+    {
         let key_id = group[0].0;
         // Only an event that the source lacks can have undone its work behind its back.
         if layout::items(&memory.git, tip.tree, key_id)?.len()
@@ -141,16 +149,22 @@ fn reverts_in_the_way(memory: &Memory, source: &Source) -> Result<Vec<String>> {
             continue;
         }
         let key = view.key(key_id)?;
-        let undoing = |(_, item): &(KeyId, Item)| if let Item::Event(id) = item { key.undone_by(id) } else { None };
+        let undoing = |(_, item): &(KeyId, Item)| {
+            if let Item::Event(id) = item { key.undone_by(id) } else { None }
+        };
         undoings.extend(group.iter().filter_map(undoing).map(|undoing| (key_id, undoing)));
     }
     let mut origins = Origins::new(&memory.git, view.commits().cloned().collect());
     let mut reverts = BTreeSet::new();
     for (key, undoing) in undoings {
-        reverts.extend(origins.of(&layout::path(key, Item::Event(undoing)))?.map(|commit| commit.id));
+        reverts
+            .extend(origins.of(&layout::path(key, Item::Event(undoing)))?.map(|commit| commit.id));
     }
     let explain = |revert| {
-        format!("what {} wrote was undone by a revert; to bring it back, run `git lore revert {revert}`", source.label)
+        format!(
+            "what {} wrote was undone by a revert; to bring it back, run `git lore revert {revert}`",
+            source.label
+        )
     };
     Ok(reverts.into_iter().map(explain).collect())
 }

@@ -1,6 +1,5 @@
 //! A person's choice between the values of a key.
 
-
 use crate::error::{Error, Result};
 use crate::git::{Commit, Oid};
 use crate::memory::rulings::{MergeState, command_for};
@@ -22,11 +21,21 @@ struct Dispute {
 }
 
 /// Settles a key: `take` is `ours`, `theirs`, `both` or the id of one of its claims.
-pub fn resolve(memory: &Memory, subject: &str, predicate: &str, take: &str, reason: &str) -> Result<Change> {
+pub fn resolve(
+    memory: &Memory,
+    subject: &str,
+    predicate: &str,
+    take: &str,
+    reason: &str,
+) -> Result<Change> {
     memory.caller.require_person("resolve")?;
-    let (subject, predicate) = (Field::SUBJECT.accept(subject)?, Field::PREDICATE.accept(predicate)?);
+    let (subject, predicate) =
+        (Field::SUBJECT.accept(subject)?, Field::PREDICATE.accept(predicate)?);
     let key_id = KeyId::of(&subject, &predicate);
-    let event = Event { reason: checked_text(Field::REASON, Some(reason))?, ..memory.event(Kind::Decided)? };
+    let event = Event {
+        reason: checked_text(Field::REASON, Some(reason))?,
+        ..memory.event(Kind::Decided)?
+    };
     let name = format!("{} ({})", excerpt(&subject, 60), excerpt(&predicate, 24));
 
     let (committed, is_merge_pending) = memory.transact(&MemoryRef::Main, &[], |transaction| {
@@ -37,17 +46,23 @@ pub fn resolve(memory: &Memory, subject: &str, predicate: &str, take: &str, reas
         let log = &dispute.key.log;
         transaction.copy(
             key_id,
-            log.claims.keys().map(|id| Item::Claim(*id)).chain(log.events.keys().map(|id| Item::Event(*id))),
+            log.claims
+                .keys()
+                .map(|id| Item::Claim(*id))
+                .chain(log.events.keys().map(|id| Item::Event(*id))),
         )?;
-        for (decision, winner) in authority::resolve(&dispute.key, &kept, &event).into_iter().zip(&kept) {
+        for (decision, winner) in
+            authority::resolve(&dispute.key, &kept, &event).into_iter().zip(&kept)
+        {
             transaction.record(&winner.claim, decision)?;
         }
         let message = Message::new(format!("Resolve {name}"))
             .line(format!("reason: {}", event.reason.as_deref().unwrap_or_default()));
         Ok((message, !dispute.sources.is_empty()))
     })?;
-    let notice =
-        is_merge_pending.then(|| "this key is settled; run the merge or promote again to bring in the rest".to_owned());
+    let notice = is_merge_pending.then(|| {
+        "this key is settled; run the merge or promote again to bring in the rest".to_owned()
+    });
     Ok(Change::new(committed, &memory.checker()).with_notices(notice))
 }
 
@@ -59,7 +74,9 @@ fn dispute(memory: &Memory, key_id: KeyId, take: &str) -> Result<Dispute> {
         let mut sources = Vec::new();
         for commit in commits {
             let log = layout::read(&memory.git, commit.tree, key_id)?;
-            sources.extend(log.events.keys().any(|id| !on_main.log.events.contains_key(id)).then_some(commit));
+            sources.extend(
+                log.events.keys().any(|id| !on_main.log.events.contains_key(id)).then_some(commit),
+            );
         }
         Ok((View::new(&memory.git, main.clone(), sources.clone()).key(key_id)?, sources))
     };
@@ -70,7 +87,10 @@ fn dispute(memory: &Memory, key_id: KeyId, take: &str) -> Result<Dispute> {
     let stop = MergeState::load(&memory.git)
         .or_else(|error| if names_a_side { Err(error) } else { Ok(MergeState::default()) })?;
     let (key, sources) = with(
-        stop.sources.iter().filter_map(|hex| memory.git.commit(Oid::from_hex(hex.as_bytes()).ok()?).ok()).collect(),
+        stop.sources
+            .iter()
+            .filter_map(|hex| memory.git.commit(Oid::from_hex(hex.as_bytes()).ok()?).ok())
+            .collect(),
     )?;
     let (ours, theirs): (Vec<ClaimId>, Vec<ClaimId>) = stop
         .sides
@@ -82,13 +102,20 @@ fn dispute(memory: &Memory, key_id: KeyId, take: &str) -> Result<Dispute> {
         return Ok(Dispute { key, sources, ours, theirs });
     }
 
-    let contested: Vec<&Standing> = on_main.live().filter(|live| live.state == State::Contested).collect();
+    let contested: Vec<&Standing> =
+        on_main.live().filter(|live| live.state == State::Contested).collect();
     if !contested.is_empty() && knows(&on_main) {
         let me = memory.event(Kind::Decided)?.author;
-        let (ours, theirs): (Vec<&Standing>, Vec<&Standing>) =
-            contested.iter().partition(|value| on_main.basis(value).any(|event| event.author == me));
+        let (ours, theirs): (Vec<&Standing>, Vec<&Standing>) = contested
+            .iter()
+            .partition(|value| on_main.basis(value).any(|event| event.author == me));
         let ids = |values: Vec<&Standing>| values.iter().map(|value| value.id).collect();
-        return Ok(Dispute { ours: ids(ours), theirs: ids(theirs), key: on_main.clone(), sources: Vec::new() });
+        return Ok(Dispute {
+            ours: ids(ours),
+            theirs: ids(theirs),
+            key: on_main.clone(),
+            sources: Vec::new(),
+        });
     }
 
     let mut agents = Vec::new();
@@ -106,8 +133,9 @@ impl Dispute {
             return Err(Error::not_found(format!("memory has no key {name}"))
                 .with_hint("copy the command that the merge printed"));
         };
-        let among =
-            |ids: &[ClaimId]| -> Vec<&Standing> { self.key.live().filter(|live| ids.contains(&live.id)).collect() };
+        let among = |ids: &[ClaimId]| -> Vec<&Standing> {
+            self.key.live().filter(|live| ids.contains(&live.id)).collect()
+        };
         let chosen = match take {
             "ours" | "theirs" | "both" if self.key.live().count() < 2 => {
                 return Err(Error::input(format!("{name} has no conflict to resolve"))
@@ -136,5 +164,8 @@ impl Dispute {
 
 fn by_prefix<'a>(key: &'a Key, prefix: &str) -> Vec<&'a Standing> {
     let prefix = prefix.to_ascii_lowercase();
-    key.standings.iter().filter(|standing| !prefix.is_empty() && standing.id.to_string().starts_with(&prefix)).collect()
+    key.standings
+        .iter()
+        .filter(|standing| !prefix.is_empty() && standing.id.to_string().starts_with(&prefix))
+        .collect()
 }

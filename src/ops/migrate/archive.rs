@@ -41,7 +41,12 @@ pub fn export_archive(memory: &Memory, scope: &Scope) -> Result<Archive> {
     for commit in history.iter().rev() {
         add_commit(&memory.git, commit, &mut records)?;
     }
-    records.extend(tips.iter().map(|(refname, tip)| Record::Ref { name: refname.ref_name(), commit: tip.to_string() }));
+    records.extend(
+        tips.iter().map(|(refname, tip)| Record::Ref {
+            name: refname.ref_name(),
+            commit: tip.to_string(),
+        }),
+    );
     let refs = tips.iter().map(|(refname, _)| refname.ref_name()).collect();
     Ok(Archive { commits: history.len(), refs, text: archive::render(&records) })
 }
@@ -56,13 +61,17 @@ pub fn write_archive(memory: &Memory, archive: &Archive, path: &Path, force: boo
             .doing(|| format!("read {}", memory.shown(path)))?;
     }
     if !start.is_empty() && start != START {
-        return Err(Error::input(format!("{} is there already, and is not an archive", memory.shown(path)))
-            .with_hint("name another file, or overwrite this one with `--force`"));
+        return Err(Error::input(format!(
+            "{} is there already, and is not an archive",
+            memory.shown(path)
+        ))
+        .with_hint("name another file, or overwrite this one with `--force`"));
     }
     if memory.dry_run {
         return Ok(());
     }
-    crate::support::files::save(path, &archive.text).doing(|| format!("write {}", memory.shown(path)))
+    crate::support::files::save(path, &archive.text)
+        .doing(|| format!("write {}", memory.shown(path)))
 }
 
 pub fn archived_tips(memory: &Memory) -> Result<Vec<Oid>> {
@@ -75,7 +84,8 @@ pub fn archived_tips(memory: &Memory) -> Result<Vec<Oid>> {
 }
 
 fn note_archived_tips(memory: &Memory, tips: impl Iterator<Item = Oid>) -> Result<()> {
-    let all: std::collections::BTreeSet<Oid> = archived_tips(memory)?.into_iter().chain(tips).collect();
+    let all: std::collections::BTreeSet<Oid> =
+        archived_tips(memory)?.into_iter().chain(tips).collect();
     let path = memory.git.state_dir().join(ARCHIVED_TIPS);
     memory
         .git
@@ -105,7 +115,9 @@ pub fn import_archive(memory: &Memory, path: &Path) -> Result<Merge> {
     for (line, arrived, doubts) in arrivals {
         let (clean, notices) = scrub::obey_tombstones(memory, arrived)?;
         merge.change.notices.extend(doubts.warnings().chain(notices));
-        let is_merged = line.tip(&memory.git)?.map_or(Ok(false), |ours| memory.git.is_ancestor(clean.id, ours.id))?;
+        let is_merged = line
+            .tip(&memory.git)?
+            .map_or(Ok(false), |ours| memory.git.is_ancestor(clean.id, ours.id))?;
         if is_merged {
             continue;
         }
@@ -116,7 +128,9 @@ pub fn import_archive(memory: &Memory, path: &Path) -> Result<Merge> {
         }
     }
     let unsigned = crate::support::text::count(rebuilt.lost_signatures, "commit");
-    let notice = format!("{unsigned} came without the signature, which holds only for the original commit id");
+    let notice = format!(
+        "{unsigned} came without the signature, which holds only for the original commit id"
+    );
     merge.change.notices.extend((rebuilt.lost_signatures > 0).then_some(notice));
     Ok(merge)
 }
@@ -141,16 +155,39 @@ fn add_commit(git: &Git, commit: &Commit, records: &mut Vec<Record>) -> Result<(
         message: commit.message.clone(),
         signature: git.commit_signature(commit.id)?,
     })));
-    add_entries(git, parents.first().map_or(git.empty_tree(), |first| first.tree), commit.tree, &[], records)
+    add_entries(
+        git,
+        parents.first().map_or(git.empty_tree(), |first| first.tree),
+        commit.tree,
+        &[],
+        records,
+    )
 }
 
-fn add_entries(git: &Git, old: Oid, new: Oid, prefix: &[u8], records: &mut Vec<Record>) -> Result<()> {
+fn add_entries(
+    git: &Git,
+    old: Oid,
+    new: Oid,
+    prefix: &[u8],
+    records: &mut Vec<Record>,
+) -> Result<()> {
     let mut add = |Difference { path, leaf, .. }: Difference<'_>| {
         let path = [prefix, path].concat();
         if leaf.mode.is_tree() {
-            return add_entries(git, git.empty_tree(), leaf.id, &[&path[..], b"/"].concat(), records).map(|()| true);
+            return add_entries(
+                git,
+                git.empty_tree(),
+                leaf.id,
+                &[&path[..], b"/"].concat(),
+                records,
+            )
+            .map(|()| true);
         }
-        let content = if leaf.mode.is_commit() { leaf.id.to_string().into_bytes() } else { git.blob(leaf.id)? };
+        let content = if leaf.mode.is_commit() {
+            leaf.id.to_string().into_bytes()
+        } else {
+            git.blob(leaf.id)?
+        };
         let mode = leaf.mode.kind().as_octal_str().to_string();
         records.push(Record::Entry(Entry { path: path.into(), mode, content: content.into() }));
         Ok(true)

@@ -6,7 +6,9 @@ use super::formats::{Credit, Note, Reading, Remark, Status};
 use crate::error::{Error, Result};
 use crate::evidence::{Checker, Code, paths};
 use crate::memory::{Change, Memory};
-use crate::model::{Actor, Anchor, Claim, Event, Field, Key, KeyId, Kind, Standing, Tier, authority, frozen};
+use crate::model::{
+    Actor, Anchor, Claim, Event, Field, Key, KeyId, Kind, Standing, Tier, authority, frozen,
+};
 use crate::ops::claims::write::{Observation, checked_text, new_claim, place};
 use crate::secrets;
 use crate::store::{Message, Transaction};
@@ -27,7 +29,11 @@ struct Checked<'a> {
     ending: Option<Event>,
 }
 
-pub fn import_notes(memory: &Memory, source: &str, Reading { notes, mut notices }: Reading) -> Result<Change> {
+pub fn import_notes(
+    memory: &Memory,
+    source: &str,
+    Reading { notes, mut notices }: Reading,
+) -> Result<Change> {
     let stamp = memory.event(Kind::Observed)?;
     let checker = memory.checker();
     let mut checked = Vec::new();
@@ -92,19 +98,34 @@ fn check_note<'a>(
     Ok(Checked { note, claim, origin, observed, remarks, ending })
 }
 
-fn check_anchor(memory: &Memory, anchor: &Anchor, earlier: usize, code: &Code<'_>) -> Result<Anchor> {
+fn check_anchor(
+    memory: &Memory,
+    anchor: &Anchor,
+    earlier: usize,
+    code: &Code<'_>,
+) -> Result<Anchor> {
     let snippet = anchor.snippet.as_deref().unwrap_or_default();
     secrets::refuse("its path", &anchor.path)?;
     secrets::refuse("its snippet", snippet)?;
     if earlier == CITATION_LIMIT || snippet.len() > SNIPPET_BYTE_LIMIT {
-        return Err(Error::input(format!("{} is over the limits for evidence", excerpt(&anchor.path, 80))));
+        return Err(Error::input(format!(
+            "{} is over the limits for evidence",
+            excerpt(&anchor.path, 80)
+        )));
     }
     let top = memory.git.work_tree().unwrap_or(&memory.current_dir);
     let path = paths::to_stored(top, top, &anchor.path)?;
-    if top.join(&path).is_dir() || memory.git.work_tree().is_some() && memory.git.is_ignored(&path)? {
-        return Err(Error::input(format!("{} is a directory, or ignored by git", excerpt(&anchor.path, 80))));
+    if top.join(&path).is_dir()
+        || memory.git.work_tree().is_some() && memory.git.is_ignored(&path)?
+    {
+        return Err(Error::input(format!(
+            "{} is a directory, or ignored by git",
+            excerpt(&anchor.path, 80)
+        )));
     }
-    [&path, &anchor.path].into_iter().try_for_each(|name| paths::refuse_credential_file(code, name, &path))?;
+    [&path, &anchor.path]
+        .into_iter()
+        .try_for_each(|name| paths::refuse_credential_file(code, name, &path))?;
     Ok(Anchor { path, ..anchor.clone() })
 }
 
@@ -115,10 +136,16 @@ fn credited(stamp: &Event, credit: &Credit, text: &str) -> Result<Event> {
     for label in [author, agent, session, branch, commit].into_iter().flatten() {
         secrets::refuse("its provenance", label)?;
     }
-    let label = |text: &Option<String>| text.as_deref().map(|text| frozen::label(text, LABEL_LIMIT));
-    let writer: Vec<String> = [author, agent, session, time].into_iter().filter_map(label).collect();
+    let label =
+        |text: &Option<String>| text.as_deref().map(|text| frozen::label(text, LABEL_LIMIT));
+    let writer: Vec<String> =
+        [author, agent, session, time].into_iter().filter_map(label).collect();
     if writer.is_empty() || !stamp.is_by_person() {
-        let text = if writer.is_empty() { text.to_owned() } else { format!("{} ({})", text.trim(), writer.join(", ")) };
+        let text = if writer.is_empty() {
+            text.to_owned()
+        } else {
+            format!("{} ({})", text.trim(), writer.join(", "))
+        };
         return Ok(Event { reason: checked_text(Field::REASON, Some(&text))?, ..stamp.clone() });
     }
     Ok(Event {
@@ -143,11 +170,17 @@ fn remark_event(stamp: &Event, remark: &Remark) -> Result<Event> {
 }
 
 /// Returns the notices.
-fn store(transaction: &mut Transaction<'_>, notes: &[Checked<'_>], checker: &Checker<'_>) -> Result<Vec<String>> {
+fn store(
+    transaction: &mut Transaction<'_>,
+    notes: &[Checked<'_>],
+    checker: &Checker<'_>,
+) -> Result<Vec<String>> {
     // Notes that memory holds keep their titles, so those are found before a new note takes one.
-    let held: Vec<Option<Claim>> = notes.iter().map(|note| note.find(transaction)).collect::<Result<_>>()?;
+    let held: Vec<Option<Claim>> =
+        notes.iter().map(|note| note.find(transaction)).collect::<Result<_>>()?;
     let current = held.iter().zip(notes).filter(|(_, note)| note.ending.is_none());
-    let mut taken: HashSet<KeyId> = current.filter_map(|(claim, _)| Some(claim.as_ref()?.key())).collect();
+    let mut taken: HashSet<KeyId> =
+        current.filter_map(|(claim, _)| Some(claim.as_ref()?.key())).collect();
     let (mut notices, mut known) = (Vec::new(), 0);
     for (note, held) in notes.iter().zip(held) {
         let held = if held.is_some() { held } else { note.find(transaction)? };
@@ -161,7 +194,10 @@ fn store(transaction: &mut Transaction<'_>, notes: &[Checked<'_>], checker: &Che
                 continue;
             }
             Some(_) => {
-                notices.push(format!("skipped {}: it was removed from memory, and stays so", note.note.place()));
+                notices.push(format!(
+                    "skipped {}: it was removed from memory, and stays so",
+                    note.note.place()
+                ));
                 continue;
             }
             None => {
@@ -169,8 +205,11 @@ fn store(transaction: &mut Transaction<'_>, notes: &[Checked<'_>], checker: &Che
                 if note.ending.is_some() {
                     transaction.record(&claim, note.observed.clone())?;
                 } else {
-                    let observation =
-                        Observation { claim: claim.clone().into(), event: note.observed.clone(), line: None };
+                    let observation = Observation {
+                        claim: claim.clone().into(),
+                        event: note.observed.clone(),
+                        line: None,
+                    };
                     place(transaction, &observation, checker)?;
                 }
                 claim
@@ -181,7 +220,10 @@ fn store(transaction: &mut Transaction<'_>, notes: &[Checked<'_>], checker: &Che
             transaction.record(&claim, remark.clone())?;
         }
         let Some(ending) = &note.ending else { continue };
-        for live in key.live().filter(|live| note.is_source_of(&key, live) && !has_said(&key, &live.claim, ending)) {
+        for live in key
+            .live()
+            .filter(|live| note.is_source_of(&key, live) && !has_said(&key, &live.claim, ending))
+        {
             if let Some(event) = authority::remove(&key, live, ending.clone()) {
                 transaction.record(&live.claim, event)?;
             }
@@ -229,7 +271,11 @@ impl Checked<'_> {
     }
 
     /// A note replaces only its own earlier text, never a namesake from elsewhere.
-    fn with_free_title(&self, transaction: &mut Transaction<'_>, taken: &mut HashSet<KeyId>) -> Result<Claim> {
+    fn with_free_title(
+        &self,
+        transaction: &mut Transaction<'_>,
+        taken: &mut HashSet<KeyId>,
+    ) -> Result<Claim> {
         let mut attempt = 0;
         loop {
             let claim = self.titled(attempt)?;
@@ -244,7 +290,9 @@ impl Checked<'_> {
     }
 
     fn is_source_of(&self, key: &Key, standing: &Standing) -> bool {
-        let mut rests = key.basis(standing).filter_map(|event| event.reason.as_deref()?.strip_prefix(&self.origin));
+        let mut rests = key
+            .basis(standing)
+            .filter_map(|event| event.reason.as_deref()?.strip_prefix(&self.origin));
         rests.any(|rest| rest.is_empty() || rest.starts_with([':', ' ']))
     }
 }

@@ -48,18 +48,23 @@ pub fn rebuild<'a>(git: &'a Git, records: &'a [(usize, Record)]) -> Result<Rebui
             *children.entry(first.as_str()).or_default() += 1;
         }
     }
-    let mut builder =
-        Builder { git, pack: Pack::new(git), ids: HashMap::new(), trees: HashMap::new(), children, lost_signatures: 0 };
+    let mut builder = Builder {
+        git,
+        pack: Pack::new(git),
+        ids: HashMap::new(),
+        trees: HashMap::new(),
+        children,
+        lost_signatures: 0,
+    };
     let mut tips = BTreeMap::new();
-    for group in records
-        .chunk_by(|(_, one), (_, next)| matches!((one, next), (Record::Commit(_) | Record::Entry(_), Record::Entry(_))))
-    {
+    for group in records.chunk_by(|(_, one), (_, next)| {
+        matches!((one, next), (Record::Commit(_) | Record::Entry(_), Record::Entry(_)))
+    }) {
         let (number, record) = &group[0];
         let done = match record {
             Record::Commit(commit) => builder.add_commit(commit, &group[1..]),
-            Record::Ref { name, commit } => {
-                line_named(name).and_then(|line| builder.id(commit).map(|tip| tips.extend([(line, tip)])))
-            }
+            Record::Ref { name, commit } => line_named(name)
+                .and_then(|line| builder.id(commit).map(|tip| tips.extend([(line, tip)]))),
             _ => Err(broken("this record is out of place")),
         };
         done.map_err(|error| error.at(format_args!("line {number}")))?;
@@ -70,12 +75,17 @@ pub fn rebuild<'a>(git: &'a Git, records: &'a [(usize, Record)]) -> Result<Rebui
 
 impl<'a> Builder<'a> {
     fn id(&self, archived: &str) -> Result<Oid> {
-        self.ids.get(archived).copied().ok_or_else(|| broken("it names a commit that no earlier line holds"))
+        self.ids
+            .get(archived)
+            .copied()
+            .ok_or_else(|| broken("it names a commit that no earlier line holds"))
     }
 
     fn add_commit(&mut self, commit: &'a Commit, entries: &[(usize, Record)]) -> Result<()> {
-        let parents: Vec<Oid> = commit.parents.iter().map(|parent| self.id(parent)).collect::<Result<_>>()?;
-        let mut root = commit.parents.first().and_then(|first| self.start_from(first)).unwrap_or_default();
+        let parents: Vec<Oid> =
+            commit.parents.iter().map(|parent| self.id(parent)).collect::<Result<_>>()?;
+        let mut root =
+            commit.parents.first().and_then(|first| self.start_from(first)).unwrap_or_default();
         for (_, record) in entries {
             let Record::Entry(entry) = record else { continue };
             insert(&mut root, &names(entry.path.as_slice())?, self.add_leaf(entry)?);
@@ -85,8 +95,12 @@ impl<'a> Builder<'a> {
             return Err(broken("the commit's message holds a NUL character"));
         }
         // Line by line, since a message may list one note that only 0.1.0 refuses and one that only today's rules do.
-        commit.message.lines().try_for_each(|line| secrets::refuse_arriving("the commit's message", line))?;
-        let message: String = commit.message.split_inclusive('\n').map(|line| self.with_new_base(line)).collect();
+        commit
+            .message
+            .lines()
+            .try_for_each(|line| secrets::refuse_arriving("the commit's message", line))?;
+        let message: String =
+            commit.message.split_inclusive('\n').map(|line| self.with_new_base(line)).collect();
         let (author, committer) = (&signature(&commit.author)?, &signature(&commit.committer)?);
         let old_id = Oid::from_hex(commit.id.as_bytes()).ok();
         let new = NewCommit { tree, parents: &parents, author, committer, message: &message };
@@ -110,7 +124,8 @@ impl<'a> Builder<'a> {
     /// The one trailer that names a commit follows that commit to its new id.
     fn with_new_base(&self, line: &str) -> String {
         let old = line.strip_prefix(BASE_TRAILER).map(str::trim_end);
-        old.and_then(|old| Some(line.replace(old, &self.ids.get(old)?.to_string()))).unwrap_or_else(|| line.to_owned())
+        old.and_then(|old| Some(line.replace(old, &self.ids.get(old)?.to_string())))
+            .unwrap_or_else(|| line.to_owned())
     }
 
     fn add_leaf(&mut self, entry: &Entry) -> Result<Leaf> {
@@ -123,7 +138,9 @@ impl<'a> Builder<'a> {
             EntryKind::Commit => Oid::from_hex(content)
                 .ok()
                 .filter(|id| id.kind() == self.git.empty_tree().kind())
-                .ok_or_else(|| broken("this commit links to a submodule by another hash function"))?,
+                .ok_or_else(|| {
+                    broken("this commit links to a submodule by another hash function")
+                })?,
             _ => self.pack.add_blob(content)?,
         };
         Ok(Leaf { mode: kind.into(), id })
@@ -139,8 +156,8 @@ fn line_named(name: &str) -> Result<MemoryRef> {
 }
 
 fn signature(Person { name, email, time, offset }: &Person) -> Result<Signature> {
-    let is_sound =
-        ![name, email].iter().any(|text| text.contains(['<', '>', '\n', '\0'])) && offset.unsigned_abs() < 86_400;
+    let is_sound = ![name, email].iter().any(|text| text.contains(['<', '>', '\n', '\0']))
+        && offset.unsigned_abs() < 86_400;
     let time = time.parse().ok().filter(|time: &jiff::Timestamp| is_sound && time.as_second() >= 0);
     time.map(|time| Signature { name: name.clone(), email: email.clone(), time, offset: *offset })
         .ok_or_else(|| broken("the commit has a name, address or time that git cannot store"))
@@ -148,7 +165,10 @@ fn signature(Person { name, email, time, offset }: &Person) -> Result<Signature>
 
 fn names(path: &[u8]) -> Result<Vec<&[u8]>> {
     let names: Vec<&[u8]> = path.split(|byte| *byte == b'/').collect();
-    if names.len() > DEPTH_LIMIT || path.contains(&0) || !paths::is_contained(&String::from_utf8_lossy(path)) {
+    if names.len() > DEPTH_LIMIT
+        || path.contains(&0)
+        || !paths::is_contained(&String::from_utf8_lossy(path))
+    {
         return Err(broken("an entry of this commit has a path that git cannot store"));
     }
     Ok(names)
@@ -173,7 +193,8 @@ fn write(directory: &mut Rc<Directory>, pack: &mut Pack) -> Result<Oid> {
     }
     let directory = Rc::make_mut(directory);
     let entry = |name: &[u8], Leaf { mode, id }| TreeEntry { mode, filename: name.into(), oid: id };
-    let mut entries: Vec<TreeEntry> = directory.files.iter().map(|(name, leaf)| entry(name, *leaf)).collect();
+    let mut entries: Vec<TreeEntry> =
+        directory.files.iter().map(|(name, leaf)| entry(name, *leaf)).collect();
     for (name, child) in &mut directory.directories {
         entries.push(entry(name, Leaf { mode: EntryKind::Tree.into(), id: write(child, pack)? }));
     }

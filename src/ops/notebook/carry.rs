@@ -27,7 +27,8 @@ pub fn carried(memory: &Memory, key: &Key, old: &Standing, tier: Tier) -> Result
         ..memory.event(Kind::Observed)?
     };
     let cited = key.basis(old).rfind(|event| event.evidence.iter().any(|anchor| !anchor.named));
-    if let Some(source) = cited.or_else(|| key.basis(old).rfind(|event| !event.evidence.is_empty())) {
+    if let Some(source) = cited.or_else(|| key.basis(old).rfind(|event| !event.evidence.is_empty()))
+    {
         // Anchors are followed from the code that they were made on.
         event.evidence.clone_from(&source.evidence);
         event.branch.clone_from(&source.branch);
@@ -45,10 +46,16 @@ pub fn require_rewordable(key: &Key, old: &Standing) -> Result<()> {
     let id = old.id.short();
     if !old.state.is_live() {
         let hint = match key.live().next() {
-            Some(now) => format!("read the text that stands now with `git lore show {}`", now.id.short()),
-            None => format!("`git lore blame {}` shows what became of it", shell_word(&old.claim.subject)),
+            Some(now) => {
+                format!("read the text that stands now with `git lore show {}`", now.id.short())
+            }
+            None => format!(
+                "`git lore blame {}` shows what became of it",
+                shell_word(&old.claim.subject)
+            ),
         };
-        return Err(Error::input(format!("claim {id} is {}, so nothing was changed", old.state)).with_hint(hint));
+        return Err(Error::input(format!("claim {id} is {}, so nothing was changed", old.state))
+            .with_hint(hint));
     }
     if is_derived(key, old) {
         return Err(Error::input(format!("claim {id} is derived from the code"))

@@ -17,9 +17,9 @@ impl Renames {
         for id in catalog.keys(Tag::Renamed)? {
             let key = view.key(id)?;
             let standing = key.events().filter(|(event, _)| key.undone_by(event).is_none());
-            renames.extend(
-                standing.filter_map(|(_, event)| Some((Address { key: id, claim: event.claim? }, event.successor?))),
-            );
+            renames.extend(standing.filter_map(|(_, event)| {
+                Some((Address { key: id, claim: event.claim? }, event.successor?))
+            }));
         }
         Ok(Self(renames))
     }

@@ -10,7 +10,9 @@ use crate::loremd::marker;
 use crate::memory::lookup::Address;
 use crate::memory::{Change, Memory, Scope};
 use crate::model::links::links_in;
-use crate::model::{Cardinality, Claim, ClaimId, Event, Field, Key, KeyId, Kind, Standing, State, Tier, authority};
+use crate::model::{
+    Cardinality, Claim, ClaimId, Event, Field, Key, KeyId, Kind, Standing, State, Tier, authority,
+};
 use crate::ops::claims::advice::Targets;
 use crate::ops::claims::write::{Observation, checked_claim, place};
 use crate::store::{Message, Transaction};
@@ -68,8 +70,11 @@ impl Renaming<'_> {
         let tier = self.memory.caller.agent().map(|_| carry::own_tier(self.memory, self.told));
         let end = Event { successor: Some(new.id()), tier, ..self.memory.event(Kind::Superseded)? };
         let end = authority::remove(&key, old, end).ok_or_else(|| {
-            Error::input(format!("a rename or retraction of claim {} already waits for a person", old.id.short()))
-                .with_hint("ask a person to settle it with `git lore review`")
+            Error::input(format!(
+                "a rename or retraction of claim {} already waits for a person",
+                old.id.short()
+            ))
+            .with_hint("ask a person to settle it with `git lore review`")
         })?;
         self.waiting.extend(end.waits.then_some(old.id));
         let marker = marker::assign(&key, &[old.id]).into_values().next();
@@ -81,7 +86,12 @@ impl Renaming<'_> {
         Ok(Message::new(title).line(format!("{} becomes {}", old.id.short(), new.id().short())))
     }
 
-    fn require_free_title(&self, transaction: &mut Transaction<'_>, key: &Key, old: &Standing) -> Result<()> {
+    fn require_free_title(
+        &self,
+        transaction: &mut Transaction<'_>,
+        key: &Key,
+        old: &Standing,
+    ) -> Result<()> {
         if old.claim.subject == self.title {
             return Err(Error::input(format!("claim {} has that title already", old.id.short()))
                 .with_hint("give another title"));
@@ -89,16 +99,28 @@ impl Renaming<'_> {
         let there = transaction.key(KeyId::of(self.title, &old.claim.predicate))?;
         match there.live().next().filter(|_| key.cardinality == Cardinality::One) {
             None => Ok(()),
-            Some(holder) => Err(Error::input(format!("claim {} has that title and category", holder.id.short()))
-                .with_hint("choose another title, or retract that claim first")),
+            Some(holder) => Err(Error::input(format!(
+                "claim {} has that title and category",
+                holder.id.short()
+            ))
+            .with_hint("choose another title, or retract that claim first")),
         }
     }
 
     /// Links stay while the old title still names something, or if none could spell the new one.
-    fn may_relink(&mut self, transaction: &Transaction<'_>, catalog: &Catalog, old: &Standing) -> Result<bool> {
+    fn may_relink(
+        &mut self,
+        transaction: &Transaction<'_>,
+        catalog: &Catalog,
+        old: &Standing,
+    ) -> Result<bool> {
         for key in catalog.keys(Tag::Subject(&old.claim.subject))? {
-            if let Some(other) = transaction.view.key(key)?.live().find(|other| other.id != old.id) {
-                self.notices.push(format!("links were left alone: claim {} still has the old title", other.id.short()));
+            if let Some(other) = transaction.view.key(key)?.live().find(|other| other.id != old.id)
+            {
+                self.notices.push(format!(
+                    "links were left alone: claim {} still has the old title",
+                    other.id.short()
+                ));
                 return Ok(false);
             }
         }
@@ -134,7 +156,9 @@ impl Renaming<'_> {
                 let new = checked_claim(&note.claim.subject, &note.claim.predicate, &object)?;
                 let event = Event { replaces: Some(note.id), ..self.event_for(&key, note, &new)? };
                 match self.put(transaction, note, &new, event) {
-                    Err(error) if error.kind() == ErrorKind::Denied => self.notices.push(format!("{left}: {error}")),
+                    Err(error) if error.kind() == ErrorKind::Denied => {
+                        self.notices.push(format!("{left}: {error}"))
+                    }
                     placed => placed?,
                 }
             }
@@ -142,7 +166,13 @@ impl Renaming<'_> {
         Ok(())
     }
 
-    fn relinked(&self, transaction: &Transaction<'_>, catalog: &Catalog, text: &str, from: &str) -> Result<String> {
+    fn relinked(
+        &self,
+        transaction: &Transaction<'_>,
+        catalog: &Catalog,
+        text: &str,
+        from: &str,
+    ) -> Result<String> {
         let mut targets = Targets::new(&transaction.view, catalog);
         let mut relinked = text.to_owned();
         for link in links_in(text).iter().rev().filter(|link| link.readings().contains(&from)) {
@@ -156,13 +186,29 @@ impl Renaming<'_> {
     /// A rename raises no tier, and lends an agent none that it has not earned.
     fn event_for(&self, key: &Key, old: &Standing, new: &Claim) -> Result<Event> {
         let keeps_tier = self.memory.caller.agent().is_none() && new.object == old.claim.object;
-        let strongest = if keeps_tier { Tier::TEST } else { carry::own_tier(self.memory, self.told) };
-        Ok(Event { waits: old.state == State::Draft, ..carry::carried(self.memory, key, old, old.tier.max(strongest))? })
+        let strongest =
+            if keeps_tier { Tier::TEST } else { carry::own_tier(self.memory, self.told) };
+        Ok(Event {
+            waits: old.state == State::Draft,
+            ..carry::carried(self.memory, key, old, old.tier.max(strongest))?
+        })
     }
 
-    fn put(&mut self, transaction: &mut Transaction<'_>, old: &Standing, new: &Claim, event: Event) -> Result<()> {
-        place(transaction, &Observation { claim: new.clone().into(), event, line: None }, self.checker)?;
-        self.waiting.extend((self.memory.caller.agent().is_some() && old.state.is_accepted()).then(|| new.id()));
+    fn put(
+        &mut self,
+        transaction: &mut Transaction<'_>,
+        old: &Standing,
+        new: &Claim,
+        event: Event,
+    ) -> Result<()> {
+        place(
+            transaction,
+            &Observation { claim: new.clone().into(), event, line: None },
+            self.checker,
+        )?;
+        self.waiting.extend(
+            (self.memory.caller.agent().is_some() && old.state.is_accepted()).then(|| new.id()),
+        );
         Ok(())
     }
 

@@ -53,17 +53,23 @@ pub struct SectionText {
 pub fn page(memory: &Memory, scope: &Scope, id: &str, section: Option<&str>) -> Result<Page> {
     let claims = claims::show(memory, scope, id)?.claims;
     let text = claims.first().map_or("", |claim| claim.object.as_str());
-    let section = section
-        .map(|name| find(text, name))
-        .transpose()?
-        .map(|found| SectionText { text: text[found.body].trim_matches('\n').to_owned(), name: found.name });
+    let section = section.map(|name| find(text, name)).transpose()?.map(|found| SectionText {
+        text: text[found.body].trim_matches('\n').to_owned(),
+        name: found.name,
+    });
     let is_long = section.is_none() && text.chars().count() > LONG_NOTE;
     let contents = Some(sections(text)).filter(|all| is_long && all.len() > 1).unwrap_or_default();
     Ok(Page { claims, contents, section })
 }
 
 /// Replaces the text under one heading, if the claim is still the note's live text.
-pub fn edit_section(memory: &Memory, id: &str, name: &str, text: &str, told: bool) -> Result<Change> {
+pub fn edit_section(
+    memory: &Memory,
+    id: &str,
+    name: &str,
+    text: &str,
+    told: bool,
+) -> Result<Change> {
     let address = memory.find_claim(&Scope::default(), id)?;
     let checker = memory.checker();
     let (committed, (claim, notice)) = memory.transact(&memory.own_ref(), &[], |transaction| {
@@ -73,20 +79,29 @@ pub fn edit_section(memory: &Memory, id: &str, name: &str, text: &str, told: boo
         require_rewordable(&key, old)?;
         require_no_waiting_edit(memory, &key, old)?;
         let Claim { subject, predicate, object } = old.claim.as_ref();
-        let claim = checked_claim(subject, predicate, &replaced(object, &find(object, name)?, text))?;
+        let claim =
+            checked_claim(subject, predicate, &replaced(object, &find(object, name)?, text))?;
         let message = Message::about("Edit", [&claim].into_iter());
         if claim.id() == old.id {
             return Ok((message, (claim, Some("the section has that text already".to_owned()))));
         }
-        let mut event = Event { replaces: Some(old.id), ..carry::carried(memory, &key, old, carry::own_tier(memory, told))? };
+        let mut event = Event {
+            replaces: Some(old.id),
+            ..carry::carried(memory, &key, old, carry::own_tier(memory, told))?
+        };
         // New text names other things, so only cited lines are kept.
         if event.evidence.iter().all(|anchor| anchor.named) {
             let Event { branch, commit, .. } = memory.event(Kind::Observed)?;
             event = Event { evidence: Vec::new(), branch, commit, ..event };
         }
-        place(transaction, &Observation { claim: claim.clone().into(), event, line: None }, &checker)?;
+        place(
+            transaction,
+            &Observation { claim: claim.clone().into(), event, line: None },
+            &checker,
+        )?;
         let waits = transaction.key(address.key)?.is_live(old.id);
-        let notice = format!("it waits as a draft beside {} until a person approves it", old.id.short());
+        let notice =
+            format!("it waits as a draft beside {} until a person approves it", old.id.short());
         Ok((message, (claim, waits.then_some(notice))))
     })?;
     Ok(claims::advise(memory, Change::new(committed, &checker).with_notices(notice), &claim))
@@ -95,15 +110,19 @@ pub fn edit_section(memory: &Memory, id: &str, name: &str, text: &str, told: boo
 /// An agent's second edit of an active text would drop the draft that holds its first.
 fn require_no_waiting_edit(memory: &Memory, key: &Key, old: &Standing) -> Result<()> {
     let is_later = |draft: &&Standing| {
-        let follows = key.cardinality == Cardinality::One && key.log.saw(&draft.supports, &old.supports);
+        let follows =
+            key.cardinality == Cardinality::One && key.log.saw(&draft.supports, &old.supports);
         draft.state == State::Draft
             && draft.id != old.id
             && (follows || key.latest(draft, |event| event.replaces) == Some(old.id))
     };
     match key.live().find(is_later).filter(|_| memory.caller.agent().is_some()) {
         None => Ok(()),
-        Some(draft) => Err(Error::input(format!("claim {} has a newer draft, so nothing was changed", old.id.short()))
-            .with_hint(format!("read it with `git lore show {}`, and edit that", draft.id.short()))),
+        Some(draft) => Err(Error::input(format!(
+            "claim {} has a newer draft, so nothing was changed",
+            old.id.short()
+        ))
+        .with_hint(format!("read it with `git lore show {}`, and edit that", draft.id.short()))),
     }
 }
 
@@ -121,7 +140,14 @@ fn sections(text: &str) -> Vec<Section> {
                 }
                 open.push(all.len());
                 let (number, start, body) = (all.len() + 1, range.start, range.end..text.len());
-                all.push(Section { number, name: String::new(), level, characters: 0, start, body });
+                all.push(Section {
+                    number,
+                    name: String::new(),
+                    level,
+                    characters: 0,
+                    start,
+                    body,
+                });
                 in_heading = true;
             }
             Markdown::End(TagEnd::Heading(_)) => in_heading = false,
@@ -130,9 +156,11 @@ fn sections(text: &str) -> Vec<Section> {
             }
             _ => {}
         }
-        depth += i32::from(matches!(event, Markdown::Start(_))) - i32::from(matches!(event, Markdown::End(_)));
+        depth += i32::from(matches!(event, Markdown::Start(_)))
+            - i32::from(matches!(event, Markdown::End(_)));
     }
-    all.iter_mut().for_each(|section| section.characters = text[section.body.clone()].trim().chars().count());
+    all.iter_mut()
+        .for_each(|section| section.characters = text[section.body.clone()].trim().chars().count());
     all
 }
 
@@ -141,24 +169,29 @@ fn find(text: &str, name: &str) -> Result<Section> {
     let all = sections(text);
     let folded = |name: &str| one_line(&canonical(name)).replace('`', "").to_lowercase();
     let wanted = folded(name);
-    let mut found: Vec<&Section> = all.iter().filter(|section| folded(&section.name) == wanted).collect();
+    let mut found: Vec<&Section> =
+        all.iter().filter(|section| folded(&section.name) == wanted).collect();
     if found.is_empty() {
         found.extend(all.iter().filter(|section| section.number.to_string() == wanted));
     }
     let listed = |sections: &mut dyn Iterator<Item = &Section>| {
         let name = |section: &Section| format!("{} {}", section.number, excerpt(&section.name, 60));
-        format!("give a name or a number: {}", sections.take(LISTED_NAMES).map(name).collect::<Vec<_>>().join(", "))
+        format!(
+            "give a name or a number: {}",
+            sections.take(LISTED_NAMES).map(name).collect::<Vec<_>>().join(", ")
+        )
     };
     let shown = excerpt(name, 60);
     match found[..] {
         [only] => Ok(only.clone()),
-        [] if all.is_empty() => Err(Error::not_found("the note has no headings, so it has no sections")
-            .with_hint("read all of it with `git lore show`, or replace it with `git lore supersede`")),
-        [] => Err(Error::not_found(format!("the note has no section `{shown}`")).with_hint(listed(&mut all.iter()))),
-        _ => {
-            Err(Error::input(format!("several sections are named `{shown}`"))
-                .with_hint(listed(&mut found.iter().copied())))
-        }
+        [] if all.is_empty() => Err(Error::not_found(
+            "the note has no headings, so it has no sections",
+        )
+        .with_hint("read all of it with `git lore show`, or replace it with `git lore supersede`")),
+        [] => Err(Error::not_found(format!("the note has no section `{shown}`"))
+            .with_hint(listed(&mut all.iter()))),
+        _ => Err(Error::input(format!("several sections are named `{shown}`"))
+            .with_hint(listed(&mut found.iter().copied()))),
     }
 }
 
@@ -168,5 +201,9 @@ fn replaced(note: &str, section: &Section, text: &str) -> String {
     if note[section.body.clone()].trim_matches('\n') == text {
         return note.to_owned();
     }
-    [head.trim_end(), text, tail].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+    [head.trim_end(), text, tail]
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }

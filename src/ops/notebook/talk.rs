@@ -56,7 +56,8 @@ pub fn talk(memory: &Memory, scope: &Scope, id: &str, message: Option<&str>) -> 
 
 pub fn comment(memory: &Memory, scope: &Scope, address: Address, text: String) -> Result<Change> {
     if scope.rev.is_some() || scope.as_of.is_some() {
-        return Err(Error::input("a comment is added to today's memory").with_hint("drop `--rev` and `--as-of`"));
+        return Err(Error::input("a comment is added to today's memory")
+            .with_hint("drop `--rev` and `--as-of`"));
     }
     let seen = memory.agent_refs(scope)?;
     let refname = ref_for_comment(memory, &seen, address)?;
@@ -77,8 +78,11 @@ fn ref_for_comment(memory: &Memory, seen: &[MemoryRef], address: Address) -> Res
         return Ok(own);
     }
     if memory.caller.agent().is_some() {
-        return Err(Error::denied(format!("claim {} is on another agent's ref", address.claim.short()))
-            .with_hint("comment on it once a person has promoted it"));
+        return Err(Error::denied(format!(
+            "claim {} is on another agent's ref",
+            address.claim.short()
+        ))
+        .with_hint("comment on it once a person has promoted it"));
     }
     for refname in seen {
         if holds_claim(memory, refname, address)? {
@@ -91,7 +95,8 @@ fn ref_for_comment(memory: &Memory, seen: &[MemoryRef], address: Address) -> Res
 /// The key's comments that no revert has undone, oldest first.
 pub fn comments_of(key: &Key) -> Vec<Comment> {
     let comment = |id: EventId| {
-        let event = Some(key.event(&id)).filter(|event| event.kind == Kind::Commented && key.is_in_force(&id))?;
+        let event = Some(key.event(&id))
+            .filter(|event| event.kind == Kind::Commented && key.is_in_force(&id))?;
         Some(Comment {
             id,
             claim: event.claim,

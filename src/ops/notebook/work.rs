@@ -39,14 +39,29 @@ pub struct WorkItem {
 }
 
 /// Binds an item to a branch, the current one by default. An item that exists keeps its status and log.
-pub fn start_work(memory: &Memory, slug: &str, branch: Option<&str>, plan: Option<&str>) -> Result<Change> {
+pub fn start_work(
+    memory: &Memory,
+    slug: &str,
+    branch: Option<&str>,
+    plan: Option<&str>,
+) -> Result<Change> {
     let subject = subject_of(slug)?;
-    let branch = branch.map(str::to_owned).or_else(|| memory.git.current_branch()).ok_or_else(|| {
-        Error::input("a work item belongs to a branch, and none is checked out").with_hint("name one with `--branch`")
-    })?;
-    let has_status = newest(&memory.view(&Scope::default())?.key(KeyId::of(&subject, STATUS))?).is_some();
-    let parts = [(BRANCH, Some(branch.as_str())), (PLAN, plan), (STATUS, (!has_status).then_some(FIRST_STATUS))];
-    claims::write(memory, parts.into_iter().filter_map(|(part, text)| Some(request(&subject, part, text?))).collect())
+    let branch =
+        branch.map(str::to_owned).or_else(|| memory.git.current_branch()).ok_or_else(|| {
+            Error::input("a work item belongs to a branch, and none is checked out")
+                .with_hint("name one with `--branch`")
+        })?;
+    let has_status =
+        newest(&memory.view(&Scope::default())?.key(KeyId::of(&subject, STATUS))?).is_some();
+    let parts = [
+        (BRANCH, Some(branch.as_str())),
+        (PLAN, plan),
+        (STATUS, (!has_status).then_some(FIRST_STATUS)),
+    ];
+    claims::write(
+        memory,
+        parts.into_iter().filter_map(|(part, text)| Some(request(&subject, part, text?))).collect(),
+    )
 }
 
 /// Replaces the item's plan or status.
@@ -88,12 +103,14 @@ pub fn show_work(memory: &Memory, scope: &Scope, slug: Option<&str>) -> Result<W
 
 fn find_work(memory: &Memory, subject: &str) -> Result<Address> {
     let key = KeyId::of(subject, BRANCH);
-    let claim = newest(&memory.view(&Scope::default())?.key(key)?).ok_or_else(|| unknown(subject))?.id;
+    let claim =
+        newest(&memory.view(&Scope::default())?.key(key)?).ok_or_else(|| unknown(subject))?.id;
     Ok(Address { key, claim })
 }
 
 fn item(view: &View<'_>, subject: &str) -> Result<Option<WorkItem>> {
-    let [branch, plan, status] = [BRANCH, PLAN, STATUS].map(|part| view.key(KeyId::of(subject, part)));
+    let [branch, plan, status] =
+        [BRANCH, PLAN, STATUS].map(|part| view.key(KeyId::of(subject, part)));
     let keys = [branch?, plan?, status?];
     let values = keys.each_ref().map(newest);
     let [branch, plan, status] = values.map(|value| value.map(|value| value.claim.object.clone()));
@@ -124,7 +141,12 @@ fn subject_of(slug: &str) -> Result<String> {
 }
 
 fn request(subject: &str, part: &str, text: &str) -> Request {
-    Request { subject: subject.to_owned(), predicate: part.to_owned(), object: text.to_owned(), ..Request::default() }
+    Request {
+        subject: subject.to_owned(),
+        predicate: part.to_owned(),
+        object: text.to_owned(),
+        ..Request::default()
+    }
 }
 
 fn unknown(subject: &str) -> Error {

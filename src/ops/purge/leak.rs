@@ -22,18 +22,28 @@ pub struct Leak {
 
 impl Leak {
     pub fn new(claim: Claim, key: &Key) -> Self {
-        let own_events = key.events().map(|(_, event)| event).filter(|event| event.claim == Some(claim.id()));
-        let texts = [claim.subject.as_str(), &claim.object].into_iter().chain(own_events.flat_map(free_texts));
+        let own_events =
+            key.events().map(|(_, event)| event).filter(|event| event.claim == Some(claim.id()));
+        let texts = [claim.subject.as_str(), &claim.object]
+            .into_iter()
+            .chain(own_events.flat_map(free_texts));
         let whole = Some(claim.object.as_str()).filter(|object| object.len() >= SHORTEST_VALUE);
-        let secrets = texts.flat_map(words).filter(|word| looks_random(word)).chain(whole).map(str::to_owned).collect();
-        let is_unusual = |word: &&str| !word.contains(['/', '.']) && !word.chars().all(char::is_alphabetic);
+        let secrets = texts
+            .flat_map(words)
+            .filter(|word| looks_random(word))
+            .chain(whole)
+            .map(str::to_owned)
+            .collect();
+        let is_unusual =
+            |word: &&str| !word.contains(['/', '.']) && !word.chars().all(char::is_alphabetic);
         let clues = words(&claim.object).filter(is_unusual).map(str::to_owned).collect();
         Self { claim, secrets, clues }
     }
 
     /// The other claims that share its subject, or hold its text in themselves, their cited lines or their reasons.
     pub fn copies(&self, view: &View<'_>) -> Result<Vec<ClaimId>> {
-        let quotes = |text: &str| self.secrets.iter().chain(&self.clues).any(|part| text.contains(part));
+        let quotes =
+            |text: &str| self.secrets.iter().chain(&self.clues).any(|part| text.contains(part));
         let (mut quoting, mut related) = (BTreeSet::new(), Vec::new());
         for key in view.scan()? {
             let key = key?;
@@ -57,7 +67,10 @@ impl Leak {
 
 fn free_texts(event: &Event) -> impl Iterator<Item = &str> {
     let snippets = event.evidence.iter().map(|anchor| &anchor.snippet);
-    [&event.reason, &event.test, &event.falsifier].into_iter().chain(snippets).filter_map(Option::as_deref)
+    [&event.reason, &event.test, &event.falsifier]
+        .into_iter()
+        .chain(snippets)
+        .filter_map(Option::as_deref)
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -68,6 +81,9 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Digits in several places, as no name has them.
 fn looks_random(word: &str) -> bool {
-    let numbers = word.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).count();
-    numbers >= 2 && word.chars().filter(char::is_ascii_alphabetic).count() >= 4 && !word.contains('.')
+    let numbers =
+        word.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).count();
+    numbers >= 2
+        && word.chars().filter(char::is_ascii_alphabetic).count() >= 4
+        && !word.contains('.')
 }

@@ -41,8 +41,9 @@ pub struct Purge {
 /// Finds the claim here or, failing that, on the memory remote.
 pub fn find_target(memory: &Memory, id: &str) -> Result<Target> {
     memory.caller.require_person("purge")?;
-    let is_meant =
-        |tombstone: &&Tombstone| id.len() >= 4 && tombstone.claim.to_string().starts_with(&id.to_lowercase());
+    let is_meant = |tombstone: &&Tombstone| {
+        id.len() >= 4 && tombstone.claim.to_string().starts_with(&id.to_lowercase())
+    };
     if let Some(tombstone) = scrub::tombstones(memory)?.iter().find(is_meant) {
         return Ok(Target { tombstone: *tombstone, leak: None });
     }
@@ -53,7 +54,9 @@ pub fn find_target(memory: &Memory, id: &str) -> Result<Target> {
         sync::fetch_memory(memory, &remote).map_err(|error| error.at(memory.unknown_claim(id)))?;
         for (name, tip) in memory.git.refs_under(&format!("{REMOTES}{}/", remote.name))? {
             let tip = refs::memory_commit(&memory.git, tip, &name)?;
-            if let Some(tombstone) = purged::tombstones(&memory.git, tip.tree)?.iter().find(is_meant) {
+            if let Some(tombstone) =
+                purged::tombstones(&memory.git, tip.tree)?.iter().find(is_meant)
+            {
                 return Ok(Target { tombstone: *tombstone, leak: None });
             }
             let main = MemoryRef::Main.tip(&memory.git)?;
@@ -81,7 +84,11 @@ pub fn purge(memory: &Memory, doomed: &Target) -> Result<Purge> {
     purge.change.notices.extend(scrub::scrub(memory, scrub::tombstones(memory)?, &[], None)?);
 
     if let Some(remote) = Remote::for_memory(&memory.git) {
-        match sync::sync(memory, &remote, &Options { purging: true, listing: Listing::Nothing, ..Options::default() }) {
+        match sync::sync(
+            memory,
+            &remote,
+            &Options { purging: true, listing: Listing::Nothing, ..Options::default() },
+        ) {
             Ok(sync) => {
                 purge.change.notices.extend(sync.merge.notices_with_conflicts());
                 purge.change.notices.push(format!(
@@ -90,8 +97,13 @@ pub fn purge(memory: &Memory, doomed: &Target) -> Result<Purge> {
                 ));
             }
             Err(error) => {
-                let message = format!("the claim is purged here, but not on the remote: {}", describe(&error));
-                let hint = format!("rotate the secret now; `git lore purge {id}` or the next sync finishes");
+                let message = format!(
+                    "the claim is purged here, but not on the remote: {}",
+                    describe(&error)
+                );
+                let hint = format!(
+                    "rotate the secret now; `git lore purge {id}` or the next sync finishes"
+                );
                 purge.unfinished = Some(Error::new(error.kind(), message).with_hint(hint));
             }
         }
@@ -120,8 +132,13 @@ fn with_copies(memory: &Memory, mut purge: Purge, doomed: &Target) -> Result<Pur
 }
 
 fn doomed_in(view: &View<'_>, id: &str) -> Result<Option<Target>> {
-    let Some(address) = by_prefix(view, &crate::index::Catalog::open(view)?, id)? else { return Ok(None) };
+    let Some(address) = by_prefix(view, &crate::index::Catalog::open(view)?, id)? else {
+        return Ok(None);
+    };
     let key = view.key(address.key)?;
     let leak = Leak::new(address.standing(&key)?.claim.as_ref().clone(), &key);
-    Ok(Some(Target { tombstone: Tombstone { key: address.key, claim: address.claim }, leak: Some(leak) }))
+    Ok(Some(Target {
+        tombstone: Tombstone { key: address.key, claim: address.claim },
+        leak: Some(leak),
+    }))
 }

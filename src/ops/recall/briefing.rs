@@ -63,10 +63,13 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     let project = project?;
     let global = memory.global_beside(scope);
     let global = global.as_ref().map_err(Clone::clone);
-    let global = global.and_then(|it| it.as_ref().map(|(memory, scope)| Source::open(memory, scope)).transpose());
+    let global = global
+        .and_then(|it| it.as_ref().map(|(memory, scope)| Source::open(memory, scope)).transpose());
     let (global, warning) = match global {
         Ok(global) => (global, None),
-        Err(error) => (None, Some(format!("Warning: {}.", crate::memory::global::left_out(&error)))),
+        Err(error) => {
+            (None, Some(format!("Warning: {}.", crate::memory::global::left_out(&error))))
+        }
     };
     let sources = || [&project].into_iter().chain(&global);
 
@@ -74,7 +77,15 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     let mut categories: BTreeMap<String, usize> = BTreeMap::new();
     for source in sources() {
         relevant.extend(
-            search::search_in(source.memory, &source.view, &source.catalog, &source.checker, source.scope, &query)?.claims,
+            search::search_in(
+                source.memory,
+                &source.view,
+                &source.catalog,
+                &source.checker,
+                source.scope,
+                &query,
+            )?
+            .claims,
         );
         for (name, number) in source.catalog.categories()? {
             *categories.entry(name).or_default() += number;
@@ -107,17 +118,29 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     let (mut preferences, relevant): (Vec<_>, Vec<_>) =
         relevant.into_iter().partition(|claim| claim.predicate == PREFERENCE);
     for source in sources() {
-        preferences.extend(source.written(source.catalog.keys(Tag::Category(PREFERENCE))?, MOST_PREFERENCES, &[])?);
+        preferences.extend(source.written(
+            source.catalog.keys(Tag::Category(PREFERENCE))?,
+            MOST_PREFERENCES,
+            &[],
+        )?);
     }
     let mut entries = Vec::new();
     let (work, log) = project.work_item()?;
     let mut seen = HashSet::new();
     let mut taken: BTreeMap<Part, usize> = BTreeMap::new();
-    for (part, claims) in [(Part::Preferences, preferences), (Part::Work, work), (Part::Relevant, relevant)] {
-        for claim in claims.into_iter().filter(|claim| claim.freshness != Freshness::Elsewhere && seen.insert(claim.id))
+    for (part, claims) in
+        [(Part::Preferences, preferences), (Part::Work, work), (Part::Relevant, relevant)]
+    {
+        for claim in claims
+            .into_iter()
+            .filter(|claim| claim.freshness != Freshness::Elsewhere && seen.insert(claim.id))
         {
             // A plan names files that the work itself moves, and is still the plan.
-            let part = if claim.freshness == Freshness::Stale && part != Part::Work { Part::Warnings } else { part };
+            let part = if claim.freshness == Freshness::Stale && part != Part::Work {
+                Part::Warnings
+            } else {
+                part
+            };
             let most = [MOST_PREFERENCES, usize::MAX, query.limit, MOST_WARNINGS][part as usize];
             let number = taken.entry(part).or_default();
             *number += 1;
@@ -127,11 +150,15 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     }
 
     let total: usize = categories.values().sum();
-    let opening: Vec<String> =
-        [warning, status::staleness_advice(memory), project.awaiting_review()?, category_index(categories)]
-            .into_iter()
-            .flatten()
-            .collect();
+    let opening: Vec<String> = [
+        warning,
+        status::staleness_advice(memory),
+        project.awaiting_review()?,
+        category_index(categories),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
     let why_none = match (entries.is_empty(), total) {
         (false, _) => "over budget",
         (true, 0) => "empty memory",
@@ -151,9 +178,12 @@ pub fn anchored_to(memory: &Memory, path: &str) -> Result<Vec<ClaimReport>> {
     for id in source.catalog.keys(Tag::Path(&path))? {
         let key = source.view.key(id)?;
         let cites = |standing: &&Standing| {
-            key.basis(standing).any(|event| event.evidence.iter().any(|anchor| anchor.path == path && !anchor.derived))
+            key.basis(standing).any(|event| {
+                event.evidence.iter().any(|anchor| anchor.path == path && !anchor.derived)
+            })
         };
-        let served = key.live().filter(|live| search::serves(&key, live, &[memory.own_ref()])).filter(cites);
+        let served =
+            key.live().filter(|live| search::serves(&key, live, &[memory.own_ref()])).filter(cites);
         claims.extend(served.map(|standing| ClaimReport::new(&key, standing, &source.checker)));
     }
     claims.sort_by(|one, other| (one.tier, one.order()).cmp(&(other.tier, other.order())));
@@ -163,8 +193,10 @@ pub fn anchored_to(memory: &Memory, path: &str) -> Result<Vec<ClaimReport>> {
 /// The task, the branch and the changed files as one query, and whether there was no task. It is begun at once.
 fn query_for<'a>(memory: &'a Memory, request: &'a Request) -> impl FnOnce() -> (Query, bool) + 'a {
     let default = default_branch(&memory.git);
-    let branch =
-        memory.git.current_branch().filter(|branch| default.as_ref().is_none_or(|default| default.name != *branch));
+    let branch = memory
+        .git
+        .current_branch()
+        .filter(|branch| default.as_ref().is_none_or(|default| default.name != *branch));
     let base = default.map(|default| default.tip).filter(|_| branch.is_some());
     let top = memory.git.work_tree().filter(|_| memory.git.head().is_some());
     let pending = top.map(|top| (top, memory.git.changed_on_branch(base)));
@@ -173,7 +205,9 @@ fn query_for<'a>(memory: &'a Memory, request: &'a Request) -> impl FnOnce() -> (
         if let Some((top, changed)) = pending {
             let changed = changed().into_iter().filter(|path| path != crate::loremd::FILE_NAME);
             let paths = changed.map(|path| top.join(path).display().to_string());
-            files.extend(paths.filter(|path| memory.stored_path(path).is_ok()).take(MOST_CHANGED_FILES));
+            files.extend(
+                paths.filter(|path| memory.stored_path(path).is_ok()).take(MOST_CHANGED_FILES),
+            );
         }
         request.query(branch, files)
     }
@@ -181,19 +215,30 @@ fn query_for<'a>(memory: &'a Memory, request: &'a Request) -> impl FnOnce() -> (
 
 impl Request {
     fn query(&self, branch: Option<String>, files: Vec<String>) -> (Query, bool) {
-        let stems = files.iter().filter_map(|file| std::path::Path::new(file).file_stem()?.to_str());
+        let stems =
+            files.iter().filter_map(|file| std::path::Path::new(file).file_stem()?.to_str());
         let is_general = self.task.trim().is_empty();
         let task = if is_general { GENERAL_QUERY } else { &self.task };
-        let text = [task].into_iter().chain(branch.as_deref()).chain(stems).collect::<Vec<_>>().join(" ");
+        let text =
+            [task].into_iter().chain(branch.as_deref()).chain(stems).collect::<Vec<_>>().join(" ");
         let limit = (self.budget / CHARS_PER_ENTRY).clamp(8, 200);
-        (Query { limit, files, scales: self.scales.clone(), stale: true, ..Query::new(text) }, is_general)
+        (
+            Query { limit, files, scales: self.scales.clone(), stale: true, ..Query::new(text) },
+            is_general,
+        )
     }
 }
 
 impl<'a> Source<'a> {
     fn open(memory: &'a Memory, scope: &'a Scope) -> Result<Self> {
         let view = memory.view(scope)?;
-        Ok(Self { memory, scope, catalog: Catalog::open(&view)?, view, checker: memory.checker_for(scope)? })
+        Ok(Self {
+            memory,
+            scope,
+            catalog: Catalog::open(&view)?,
+            view,
+            checker: memory.checker_for(scope)?,
+        })
     }
 
     /// Up to `most` accepted claims of the keys that somebody wrote: derived ones only repeat the code.
@@ -206,10 +251,10 @@ impl<'a> Source<'a> {
         let mut claims = Vec::new();
         for id in keys.into_iter().take(most * 20) {
             let key = self.view.key(id)?;
-            for standing in key
-                .live()
-                .filter(|live| live.state.is_accepted() && key.basis(live).any(|event| event.by != Some(Actor::Tool)))
-            {
+            for standing in key.live().filter(|live| {
+                live.state.is_accepted()
+                    && key.basis(live).any(|event| event.by != Some(Actor::Tool))
+            }) {
                 if claims.len() == most {
                     return Ok(claims);
                 }
@@ -226,7 +271,11 @@ impl<'a> Source<'a> {
     }
 
     fn awaiting_review(&self) -> Result<Option<String>> {
-        let agents = if self.memory.caller.agent().is_some() { 0 } else { status::unpromoted(self.memory)?.len() };
+        let agents = if self.memory.caller.agent().is_some() {
+            0
+        } else {
+            status::unpromoted(self.memory)?.len()
+        };
         let waiting = [
             (self.catalog.count(State::Draft)?, "draft", ""),
             (self.catalog.count(State::Contested)?, "contested claim", ""),
@@ -238,8 +287,9 @@ impl<'a> Source<'a> {
             .filter(|(number, ..)| *number > 0)
             .map(|(number, noun, rest)| count(number, noun) + rest)
             .collect();
-        Ok((!parts.is_empty())
-            .then(|| format!("Awaiting a person's review (`git lore review`): {}.", parts.join(", "))))
+        Ok((!parts.is_empty()).then(|| {
+            format!("Awaiting a person's review (`git lore review`): {}.", parts.join(", "))
+        }))
     }
 
     /// The status and plan of the work that is bound to this branch, and the end of its log.
@@ -247,18 +297,33 @@ impl<'a> Source<'a> {
         let (mut claims, mut log) = (Vec::new(), Vec::new());
         let Some(branch) = self.memory.git.current_branch() else { return Ok((claims, log)) };
         let work = self.catalog.keys_by_prefix(Tag::Subject("work:"))?;
-        for id in if work.is_empty() { work } else { &work & &self.catalog.keys(Tag::Predicate("branch"))? } {
+        for id in if work.is_empty() {
+            work
+        } else {
+            &work & &self.catalog.keys(Tag::Predicate("branch"))?
+        } {
             let binding = self.view.key(id)?;
-            let Some(bound) = binding.live().find(|live| live.claim.object == branch) else { continue };
+            let Some(bound) = binding.live().find(|live| live.claim.object == branch) else {
+                continue;
+            };
             let before = claims.len();
             for predicate in ["status", "plan"] {
                 let key = self.view.key(KeyId::of(&bound.claim.subject, predicate))?;
-                claims.extend(key.live().map(|standing| ClaimReport::new(&key, standing, &self.checker)));
+                claims.extend(
+                    key.live().map(|standing| ClaimReport::new(&key, standing, &self.checker)),
+                );
             }
-            claims.extend((claims.len() == before).then(|| ClaimReport::new(&binding, bound, &self.checker)));
-            let comments =
-                binding.events().filter(|(id, event)| event.kind == Kind::Commented && binding.is_in_force(id));
-            log.extend(comments.filter_map(|(_, event)| event.reason.as_deref()).map(|text| excerpt(text, 200)));
+            claims.extend(
+                (claims.len() == before).then(|| ClaimReport::new(&binding, bound, &self.checker)),
+            );
+            let comments = binding
+                .events()
+                .filter(|(id, event)| event.kind == Kind::Commented && binding.is_in_force(id));
+            log.extend(
+                comments
+                    .filter_map(|(_, event)| event.reason.as_deref())
+                    .map(|text| excerpt(text, 200)),
+            );
         }
         Ok((claims, log.split_off(log.len().saturating_sub(LOG_ENTRIES))))
     }

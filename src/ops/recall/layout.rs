@@ -1,8 +1,8 @@
 //! Fitting a briefing into its budget.
 
 use super::briefing::Briefing;
-use crate::memory::read_log::Delivered;
 use crate::memory::ClaimReport;
+use crate::memory::read_log::Delivered;
 use crate::model::{ClaimId, State};
 use crate::support::text::{count, excerpt, one_line, printable};
 
@@ -56,23 +56,47 @@ impl Entry {
             marks.into_iter().flatten().collect::<Vec<_>>().join(", ")
         );
         let place = |located: &crate::evidence::Located| {
-            one_line(&located.path) + &located.start.map(|line| format!(":{line}")).unwrap_or_default()
+            one_line(&located.path)
+                + &located.start.map(|line| format!(":{line}")).unwrap_or_default()
         };
         if part == Part::Warnings {
-            let broken =
-                claim.evidence.iter().find_map(|located| Some(format!("{}: {}", place(located), located.problem?)));
-            let warning = format!("{title}: {}", broken.as_deref().unwrap_or("its date has passed"));
-            return Self { part, id: claim.id, forms: [warning.clone(), warning.clone(), warning], form: 0 };
+            let broken = claim
+                .evidence
+                .iter()
+                .find_map(|located| Some(format!("{}: {}", place(located), located.problem?)));
+            let warning =
+                format!("{title}: {}", broken.as_deref().unwrap_or("its date has passed"));
+            return Self {
+                part,
+                id: claim.id,
+                forms: [warning.clone(), warning.clone(), warning],
+                form: 0,
+            };
         }
         let places: Vec<String> = claim.evidence.iter().take(3).map(place).collect();
-        let evidence = if places.is_empty() { String::new() } else { format!("\n  see {}", places.join(", ")) };
+        let evidence = if places.is_empty() {
+            String::new()
+        } else {
+            format!("\n  see {}", places.join(", "))
+        };
         let falsifier = |length: usize| {
-            claim.falsifier.as_ref().map(|text| format!("\n  wrong if: {}", excerpt(text, length))).unwrap_or_default()
+            claim
+                .falsifier
+                .as_ref()
+                .map(|text| format!("\n  wrong if: {}", excerpt(text, length)))
+                .unwrap_or_default()
         };
         // Indented, so that no claim's text can pass for a heading or another entry.
-        let full =
-            format!("{title}: {}{evidence}{}", printable(&claim.object).replace('\n', "\n    "), falsifier(usize::MAX));
-        let snippet = format!("{title}: {}{}", excerpt(&claim.object, SNIPPET_LENGTH), falsifier(SNIPPET_LENGTH));
+        let full = format!(
+            "{title}: {}{evidence}{}",
+            printable(&claim.object).replace('\n', "\n    "),
+            falsifier(usize::MAX)
+        );
+        let snippet = format!(
+            "{title}: {}{}",
+            excerpt(&claim.object, SNIPPET_LENGTH),
+            falsifier(SNIPPET_LENGTH)
+        );
         Self { part, id: claim.id, forms: [full, snippet, title], form: 0 }
     }
 
@@ -82,10 +106,17 @@ impl Entry {
 }
 
 /// `total` is the number of claims in memory, of which the entries are the best.
-pub fn fit(opening: &[String], mut entries: Vec<Entry>, log: &[String], total: usize, budget: usize) -> Briefing {
+pub fn fit(
+    opening: &[String],
+    mut entries: Vec<Entry>,
+    log: &[String],
+    total: usize,
+    budget: usize,
+) -> Briefing {
     entries.sort_by_key(|entry| entry.part);
-    let fits =
-        |entries: &[Entry], dropped: usize| render(opening, entries, log, total, dropped).chars().count() <= budget;
+    let fits = |entries: &[Entry], dropped: usize| {
+        render(opening, entries, log, total, dropped).chars().count() <= budget
+    };
     // One long note must not squeeze all the others.
     let share = if fits(&entries, 0) { usize::MAX } else { budget / 3 };
     entries
@@ -93,11 +124,15 @@ pub fn fit(opening: &[String], mut entries: Vec<Entry>, log: &[String], total: u
         .filter(|entry| entry.part != Part::Warnings && entry.text().len() > share)
         .for_each(|entry| entry.form = 1);
 
-    let rank_in_part = |at: usize| entries[..at].iter().filter(|other| other.part == entries[at].part).count();
+    let rank_in_part =
+        |at: usize| entries[..at].iter().filter(|other| other.part == entries[at].part).count();
     let shrinkable = (0..entries.len()).rev().filter(|at| entries[*at].part != Part::Warnings);
-    let (first, later): (Vec<usize>, Vec<usize>) = shrinkable.partition(|at| rank_in_part(*at) < PROTECTED);
+    let (first, later): (Vec<usize>, Vec<usize>) =
+        shrinkable.partition(|at| rank_in_part(*at) < PROTECTED);
     let steps = [(&later, 1), (&later, TITLE), (&first, 1), (&first, TITLE)];
-    for (at, form) in steps.into_iter().flat_map(|(group, form)| group.iter().map(move |at| (*at, form))) {
+    for (at, form) in
+        steps.into_iter().flat_map(|(group, form)| group.iter().map(move |at| (*at, form)))
+    {
         if fits(&entries, 0) {
             break;
         }
@@ -105,7 +140,10 @@ pub fn fit(opening: &[String], mut entries: Vec<Entry>, log: &[String], total: u
     }
     let mut dropped = 0;
     while !entries.is_empty() && !fits(&entries, dropped) {
-        let least_needed = entries.iter().rposition(|entry| entry.part == Part::Relevant).unwrap_or(entries.len() - 1);
+        let least_needed = entries
+            .iter()
+            .rposition(|entry| entry.part == Part::Relevant)
+            .unwrap_or(entries.len() - 1);
         entries.remove(least_needed);
         dropped += 1;
     }
@@ -114,7 +152,12 @@ pub fn fit(opening: &[String], mut entries: Vec<Entry>, log: &[String], total: u
     let is_over = text.chars().count() > budget;
     if is_over {
         const CUT: &str = "… [cut to fit the budget]\n";
-        text = text.chars().take(budget.saturating_sub(CUT.chars().count())).chain(CUT.chars()).take(budget).collect();
+        text = text
+            .chars()
+            .take(budget.saturating_sub(CUT.chars().count()))
+            .chain(CUT.chars())
+            .take(budget)
+            .collect();
     }
     let delivered = |entry: &Entry| Delivered {
         id: entry.id,
@@ -128,13 +171,28 @@ pub fn fit(opening: &[String], mut entries: Vec<Entry>, log: &[String], total: u
     }
 }
 
-fn render(opening: &[String], entries: &[Entry], log: &[String], total: usize, dropped: usize) -> String {
-    let mut blocks =
-        vec![[HEADER].into_iter().chain(opening.iter().map(String::as_str)).collect::<Vec<_>>().join("\n")];
+fn render(
+    opening: &[String],
+    entries: &[Entry],
+    log: &[String],
+    total: usize,
+    dropped: usize,
+) -> String {
+    let mut blocks = vec![
+        [HEADER]
+            .into_iter()
+            .chain(opening.iter().map(String::as_str))
+            .collect::<Vec<_>>()
+            .join("\n"),
+    ];
     for part in entries.chunk_by(|one, next| one.part == next.part) {
-        let log = log.iter().filter(|_| part[0].part == Part::Work).map(|line| format!("- log: {line}"));
-        let lines =
-            [part[0].part.heading()].into_iter().chain(part.iter().map(Entry::text)).map(str::to_owned).chain(log);
+        let log =
+            log.iter().filter(|_| part[0].part == Part::Work).map(|line| format!("- log: {line}"));
+        let lines = [part[0].part.heading()]
+            .into_iter()
+            .chain(part.iter().map(Entry::text))
+            .map(str::to_owned)
+            .chain(log);
         blocks.push(lines.collect::<Vec<_>>().join("\n"));
     }
     let shortened = entries.iter().filter(|entry| entry.form > 0).count();
@@ -147,7 +205,10 @@ fn render(opening: &[String], entries: &[Entry], log: &[String], total: usize, d
                 .to_owned(),
         );
     } else if total > entries.len() {
-        blocks.push(format!("Memory holds {}; find the others with `git lore search`.", count(total, "claim")));
+        blocks.push(format!(
+            "Memory holds {}; find the others with `git lore search`.",
+            count(total, "claim")
+        ));
     }
     blocks.join("\n\n") + "\n"
 }

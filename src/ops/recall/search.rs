@@ -65,8 +65,10 @@ pub struct Hits {
 /// A caller's search: of this store and the global one, and noted in the read log.
 pub fn search(memory: &Memory, scope: &Scope, query: &Query) -> Result<Hits> {
     if query.scales.is_empty() && memory.git.settings().require_scale {
-        return Err(Error::input("this repository wants every search to name a scale (`lore.requireScale`)")
-            .with_hint("give `--scale` one of implementation, subsystem, architecture or abstract"));
+        return Err(Error::input(
+            "this repository wants every search to name a scale (`lore.requireScale`)",
+        )
+        .with_hint("give `--scale` one of implementation, subsystem, architecture or abstract"));
     }
     let hits = search_quietly(memory, scope, query)?;
     let why_none = match hits.withheld {
@@ -74,7 +76,8 @@ pub fn search(memory: &Memory, scope: &Scope, query: &Query) -> Result<Hits> {
         Some(why) => why,
         None => "no match",
     };
-    let delivered: Vec<Delivered> = hits.claims.iter().map(|hit| Delivered::in_full(&hit.claim)).collect();
+    let delivered: Vec<Delivered> =
+        hits.claims.iter().map(|hit| Delivered::in_full(&hit.claim)).collect();
     memory.log_read("search", Some(&query.text), &delivered, why_none);
     Ok(hits)
 }
@@ -86,8 +89,9 @@ pub fn search_quietly(memory: &Memory, scope: &Scope, query: &Query) -> Result<H
         search_in(memory, &view, &Catalog::open(&view)?, &memory.checker_for(scope)?, scope, query)
     };
     let mut hits = in_store(memory, scope)?;
-    let global =
-        memory.global_beside(scope).and_then(|it| it.map(|(memory, scope)| in_store(&memory, &scope)).transpose());
+    let global = memory
+        .global_beside(scope)
+        .and_then(|it| it.map(|(memory, scope)| in_store(&memory, &scope)).transpose());
     hits.notices.extend(global.as_ref().err().map(crate::memory::global::left_out));
     if let Ok(Some(global)) = global {
         let own: Vec<_> = hits.claims.iter().map(|hit| hit.claim.id).collect();
@@ -100,9 +104,12 @@ pub fn search_quietly(memory: &Memory, scope: &Scope, query: &Query) -> Result<H
 
 /// Whether the claim is one to serve: accepted, or a draft of one of these agents.
 pub fn serves(key: &Key, standing: &Standing, draft_owners: &[MemoryRef]) -> bool {
-    let mut writers =
-        key.basis(standing).filter(|event| event.proposal.is_none()).filter_map(|event| event.agent.clone());
-    standing.state != State::Draft || writers.any(|agent| draft_owners.contains(&MemoryRef::Agent(agent)))
+    let mut writers = key
+        .basis(standing)
+        .filter(|event| event.proposal.is_none())
+        .filter_map(|event| event.agent.clone());
+    standing.state != State::Draft
+        || writers.any(|agent| draft_owners.contains(&MemoryRef::Agent(agent)))
 }
 
 pub fn search_in(
@@ -113,14 +120,19 @@ pub fn search_in(
     scope: &Scope,
     query: &Query,
 ) -> Result<Hits> {
-    let files: Vec<String> =
-        query.files.iter().filter(|_| !memory.is_global).map(|file| memory.stored_path(file)).collect::<Result<_>>()?;
+    let files: Vec<String> = query
+        .files
+        .iter()
+        .filter(|_| !memory.is_global)
+        .map(|file| memory.stored_path(file))
+        .collect::<Result<_>>()?;
     let draft_owners = memory.agent_refs(scope)?;
     let is_cut_off = memory.git.refs_under(refs::REMOTES)?.is_empty();
     let withheld = Cell::new(None);
     let admit = |summary: Summary| {
         let in_scale = is_in_scale(&query.scales, summary.scale, summary.is_preference);
-        let is_served = summary.state != State::Draft || query.drafts || is_cut_off || !draft_owners.is_empty();
+        let is_served =
+            summary.state != State::Draft || query.drafts || is_cut_off || !draft_owners.is_empty();
         if !in_scale || !is_served {
             withheld.set(Some(if in_scale { "only drafts" } else { "out of scale" }));
         }
@@ -144,24 +156,33 @@ pub fn search_in(
             withheld.set(Some("only drafts"));
             continue;
         }
-        let claim = ClaimReport { global: memory.is_global, ..ClaimReport::new(key, standing, checker) };
+        let claim =
+            ClaimReport { global: memory.is_global, ..ClaimReport::new(key, standing, checker) };
         if !claim.state.is_live() && !claim.stands_in {
             continue;
         }
         if query.stale || matches!(claim.freshness, Freshness::Fresh | Freshness::Unanchored) {
-            hits.claims.push(Hit { claim, score: candidate.score.total(), score_parts: candidate.score });
+            hits.claims.push(Hit {
+                claim,
+                score: candidate.score.total(),
+                score_parts: candidate.score,
+            });
         } else if claim.freshness == Freshness::Stale {
             hits.stale_left_out += 1;
         } else {
             withheld.set(Some("on another branch"));
         }
     }
-    let is_empty = || Ok::<_, Error>(catalog.count(State::Active)? + catalog.count(State::Contested)? == 0);
-    hits.withheld = withheld.get().or((hits.claims.is_empty() && is_empty()?).then_some("empty memory"));
+    let is_empty =
+        || Ok::<_, Error>(catalog.count(State::Active)? + catalog.count(State::Contested)? == 0);
+    hits.withheld =
+        withheld.get().or((hits.claims.is_empty() && is_empty()?).then_some("empty memory"));
     Ok(hits)
 }
 
 /// Abstract claims and preferences hold at every scale.
 pub fn is_in_scale(wanted: &[Scale], scale: Option<Scale>, is_preference: bool) -> bool {
-    wanted.is_empty() || is_preference || scale.is_some_and(|scale| scale == Scale::Abstract || wanted.contains(&scale))
+    wanted.is_empty()
+        || is_preference
+        || scale.is_some_and(|scale| scale == Scale::Abstract || wanted.contains(&scale))
 }

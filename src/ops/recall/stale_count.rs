@@ -24,11 +24,23 @@ struct Verdicts {
     stale: BTreeMap<KeyId, usize>,
 }
 
-pub fn count_stale(memory: &Memory, view: &View<'_>, catalog: &Catalog, checker: &Checker<'_>) -> Result<usize> {
-    let judge = |view: &View<'_>, keys: &BTreeSet<KeyId>, stale: &mut BTreeMap<KeyId, usize>| -> Result<()> {
+pub fn count_stale(
+    memory: &Memory,
+    view: &View<'_>,
+    catalog: &Catalog,
+    checker: &Checker<'_>,
+) -> Result<usize> {
+    let judge = |view: &View<'_>,
+                 keys: &BTreeSet<KeyId>,
+                 stale: &mut BTreeMap<KeyId, usize>|
+     -> Result<()> {
         for id in keys {
             let key = view.key(*id)?;
-            match key.live().filter(|standing| checker.judge(&key, standing).freshness == Freshness::Stale).count() {
+            match key
+                .live()
+                .filter(|standing| checker.judge(&key, standing).freshness == Freshness::Stale)
+                .count()
+            {
                 0 => stale.remove(id),
                 count => stale.insert(*id, count),
             };
@@ -55,7 +67,8 @@ pub fn count_stale(memory: &Memory, view: &View<'_>, catalog: &Catalog, checker:
         .filter(|saved| saved.code == code);
     let reusable = saved.and_then(|saved| {
         let (old, new) = (Oid::from_hex(saved.tree.as_bytes()).ok()?, view.base_tree());
-        let changed = [(old, new), (new, old)].map(|(from, to)| tree::gained_keys(&memory.git, from, to).ok());
+        let changed = [(old, new), (new, old)]
+            .map(|(from, to)| tree::gained_keys(&memory.git, from, to).ok());
         let [Some(gained), Some(lost)] = changed else { return None };
         Some((saved.stale, &gained | &lost))
     });

@@ -55,7 +55,8 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
     let stale = stale_count::count_stale(memory, &view, &catalog, &checker)?;
     let mut pending_retractions = 0;
     for key in catalog.keys(Tag::PendingRemoval)? {
-        pending_retractions += view.key(key)?.live().filter(|standing| !standing.pending_removals.is_empty()).count();
+        pending_retractions +=
+            view.key(key)?.live().filter(|standing| !standing.pending_removals.is_empty()).count();
     }
     let remote = Remote::for_memory(&memory.git);
     Ok(Status {
@@ -80,10 +81,15 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
 /// Without `init`, nothing keeps a clone's memory current, and its reader should know.
 pub fn staleness_advice(memory: &Memory) -> Option<String> {
     let remote = Remote::for_memory(&memory.git).filter(|_| !init::has_run(&memory.git))?;
-    let was_fetched = matches!(memory.git.read_ref(&remote.tracking_ref(&MemoryRef::Main)), Ok(Some(_)));
+    let was_fetched =
+        matches!(memory.git.read_ref(&remote.tracking_ref(&MemoryRef::Main)), Ok(Some(_)));
     let age = match RemoteState::load(&memory.git).last_contact.filter(|_| was_fetched) {
         Some(then) => {
-            format!("was last fetched from {} {}", remote.label(), dates::ago(memory.now.as_second() - then))
+            format!(
+                "was last fetched from {} {}",
+                remote.label(),
+                dates::ago(memory.now.as_second() - then)
+            )
         }
         None => {
             let started = MemoryRef::Main.tip(&memory.git).ok()??.committer.time.as_second();
@@ -104,7 +110,8 @@ pub fn unpromoted(memory: &Memory) -> Result<Vec<AgentStatus>> {
     let mut agents = Vec::new();
     for name in refs::agent_names(&memory.git)? {
         let tip = MemoryRef::Agent(name.clone()).tip(&memory.git)?;
-        let unpromoted = View::new(&memory.git, main.clone(), tip.into_iter().collect()).layer_keys()?.len();
+        let unpromoted =
+            View::new(&memory.git, main.clone(), tip.into_iter().collect()).layer_keys()?.len();
         agents.extend((unpromoted > 0).then_some(AgentStatus { name, unpromoted }));
     }
     Ok(agents)

@@ -19,7 +19,9 @@ fn describe(git: &Git, RefRecord { name, value, .. }: &RefRecord) -> Option<Stri
         _ if MemoryRef::of_ref(name).is_none() => return None,
         Err(_) => "is not a readable commit",
         // A tree that cannot be read is left to the check of objects, which fetches it again.
-        Ok(commit) if matches!(layout::format_version(git, commit.tree), Ok(None)) => "does not hold memory",
+        Ok(commit) if matches!(layout::format_version(git, commit.tree), Ok(None)) => {
+            "does not hold memory"
+        }
         Ok(_) => return None,
     };
     Some(format!("{name} points at {id}, which {what}"))

@@ -43,7 +43,8 @@ struct Visit<'a> {
 }
 
 pub fn doctor(memory: &Memory, fix: bool) -> Result<Diagnosis> {
-    let mut visit = Visit { memory, fix: fix && !memory.dry_run, problems: Vec::new(), notices: Vec::new() };
+    let mut visit =
+        Visit { memory, fix: fix && !memory.dry_run, problems: Vec::new(), notices: Vec::new() };
     visit.refspecs();
     visit.hook();
     visit.memory()?;
@@ -57,13 +58,20 @@ impl Visit<'_> {
     fn found(&mut self, check: &'static str, problem: String, mend: impl FnOnce() -> Result<()>) {
         let outcome = self.fix.then(mend);
         let failure = outcome.clone().and_then(Result::err).map(|error| error.to_string());
-        self.problems.push(Problem { check, problem, fixed: matches!(outcome, Some(Ok(()))), failure });
+        self.problems.push(Problem {
+            check,
+            problem,
+            fixed: matches!(outcome, Some(Ok(()))),
+            failure,
+        });
     }
 
     fn refspecs(&mut self) {
         let memory = self.memory;
         let git = &memory.git;
-        for (remote, direction) in git.remotes().iter().flat_map(|remote| [(remote, "push"), (remote, "fetch")]) {
+        for (remote, direction) in
+            git.remotes().iter().flat_map(|remote| [(remote, "push"), (remote, "fetch")])
+        {
             let key = format!("remote.{remote}.{direction}");
             let refspecs = git.local_config_values(&key);
             for refspec in &refspecs {
@@ -73,8 +81,12 @@ impl Visit<'_> {
                     });
                 }
             }
-            let fetches_everything = direction == "fetch" && refspecs.iter().any(|refspec| refspec == "+refs/*:refs/*");
-            if fetches_everything && init::has_run(git) && !refspecs.iter().any(|refspec| refspec == SPARE_MEMORY) {
+            let fetches_everything =
+                direction == "fetch" && refspecs.iter().any(|refspec| refspec == "+refs/*:refs/*");
+            if fetches_everything
+                && init::has_run(git)
+                && !refspecs.iter().any(|refspec| refspec == SPARE_MEMORY)
+            {
                 self.found(
                     "refspec",
                     format!("the refspec +refs/*:refs/* in {key} overwrites unpushed memory"),
@@ -82,11 +94,19 @@ impl Visit<'_> {
                 );
             }
         }
-        if let Some(remote) = Remote::for_memory(git).filter(|remote| remote.is_configured && init::has_run(git))
-            && !git.local_config_values(&format!("remote.{}.fetch", remote.name)).contains(&remote.refspec())
+        if let Some(remote) =
+            Remote::for_memory(git).filter(|remote| remote.is_configured && init::has_run(git))
+            && !git
+                .local_config_values(&format!("remote.{}.fetch", remote.name))
+                .contains(&remote.refspec())
         {
-            let problem = format!("remote {} has no refspec for memory, so `git fetch` does not bring it", remote.name);
-            self.found("refspec", problem, || init::ensure_refspec(&memory.reopened()?, &remote).map(drop));
+            let problem = format!(
+                "remote {} has no refspec for memory, so `git fetch` does not bring it",
+                remote.name
+            );
+            self.found("refspec", problem, || {
+                init::ensure_refspec(&memory.reopened()?, &remote).map(drop)
+            });
         }
     }
 
@@ -146,7 +166,8 @@ impl Visit<'_> {
             self.found("damage", problem.clone(), || {
                 git.writer()?.remove_record(record)?;
                 // Removing a loose ref can uncover a packed one.
-                let mut uncovered = damaged_refs(git)?.into_iter().filter(|(other, _)| other.name == record.name);
+                let mut uncovered =
+                    damaged_refs(git)?.into_iter().filter(|(other, _)| other.name == record.name);
                 uncovered.try_for_each(|(other, _)| git.writer()?.remove_record(&other))
             });
         }
@@ -157,7 +178,8 @@ impl Visit<'_> {
     fn commits(&mut self) -> Result<bool> {
         let breaches = fsck::breaches(self.memory)?;
         for breach in &breaches {
-            let problem = format!("the history of {} is damaged: {}", breach.refname, breach.problem);
+            let problem =
+                format!("the history of {} is damaged: {}", breach.refname, breach.problem);
             self.found("commits", problem, || Err(Error::input(breach.way_back())));
         }
         Ok(breaches.is_empty())
@@ -167,9 +189,15 @@ impl Visit<'_> {
         let memory = self.memory;
         let mut notices = Vec::new();
         for loss in lost::losses(memory, logs)? {
-            let (name, entries, id) = (loss.refname.ref_name(), count(loss.entries, "entry"), loss.commit.id);
-            let problem = format!("{name} has lost {entries}, which commit {} still holds", id.to_hex_with_len(10));
-            self.found("lost", problem, || lost::restore(memory, &loss).map(|said| notices.extend(said)));
+            let (name, entries, id) =
+                (loss.refname.ref_name(), count(loss.entries, "entry"), loss.commit.id);
+            let problem = format!(
+                "{name} has lost {entries}, which commit {} still holds",
+                id.to_hex_with_len(10)
+            );
+            self.found("lost", problem, || {
+                lost::restore(memory, &loss).map(|said| notices.extend(said))
+            });
         }
         self.notices.extend(notices);
         Ok(())
@@ -178,10 +206,17 @@ impl Visit<'_> {
     /// What a damaged ref held may be left only on the remote.
     fn pull(&mut self) {
         let Some(remote) = Remote::for_memory(&self.memory.git) else { return };
-        let options = Options { push: false, attended: false, listing: Listing::Nothing, ..Options::default() };
+        let options = Options {
+            push: false,
+            attended: false,
+            listing: Listing::Nothing,
+            ..Options::default()
+        };
         match sync::sync(self.memory, &remote, &options) {
             Ok(sync) => self.notices.extend(sync.merge.notices_with_conflicts()),
-            Err(error) => self.notices.push(format!("{error}\n  run `git lore sync` when that is mended")),
+            Err(error) => {
+                self.notices.push(format!("{error}\n  run `git lore sync` when that is mended"))
+            }
         }
     }
 
@@ -191,16 +226,26 @@ impl Visit<'_> {
         let remote = Remote::for_memory(git);
         let mut names: Vec<String> = refs::all_refs(git)?.iter().map(MemoryRef::ref_name).collect();
         names.extend(remote.iter().map(|remote| remote.tracking_ref(&MemoryRef::Main)));
-        let tips: Vec<Oid> = names.iter().filter_map(|name| git.read_ref(name).transpose()).collect::<Result<_>>()?;
+        let tips: Vec<Oid> = names
+            .iter()
+            .filter_map(|name| git.read_ref(name).transpose())
+            .collect::<Result<_>>()?;
         let fetch = |depth: Depth| {
             let remote = Remote::choose(git, None)?;
             remote
                 .connect(git, true)
-                .fetch(&[(remote.their_ref(&MemoryRef::Main), remote.tracking_ref(&MemoryRef::Main))], depth)
+                .fetch(
+                    &[(remote.their_ref(&MemoryRef::Main), remote.tracking_ref(&MemoryRef::Main))],
+                    depth,
+                )
                 .map(drop)
         };
         let still = |is_broken: bool| {
-            if is_broken { Err(Error::input("the remote has not got all of it either")) } else { Ok(()) }
+            if is_broken {
+                Err(Error::input("the remote has not got all of it either"))
+            } else {
+                Ok(())
+            }
         };
         if sync::has_cut_history(memory) {
             self.found("history", "a shallow fetch has cut the history of memory".into(), || {
@@ -217,8 +262,10 @@ impl Visit<'_> {
             match fetch(Depth::Again).and_then(|()| still(!matches!(missing(), Ok(0)))) {
                 // A remote that did not answer may yet have them, so nothing is given up.
                 Err(error) if error.kind() != ErrorKind::Remote => {
-                    let ways: String =
-                        fsck::breaches(memory)?.iter().map(|it| format!("\n{}", it.way_back())).collect();
+                    let ways: String = fsck::breaches(memory)?
+                        .iter()
+                        .map(|it| format!("\n{}", it.way_back()))
+                        .collect();
                     Err(Error::input(format!("{error}{ways}")))
                 }
                 outcome => outcome,
@@ -234,7 +281,9 @@ impl Visit<'_> {
         owners.extend(Remote::for_memory(git).map(|remote| remote.name));
         for (name, id) in git.refs_under(REMOTES)? {
             // One that main has not merged, or cannot be shown to have, may be the only copy.
-            let is_merged = git.read_ref(refs::MAIN)?.is_some_and(|main| git.is_ancestor(id, main).unwrap_or(false));
+            let is_merged = git
+                .read_ref(refs::MAIN)?
+                .is_some_and(|main| git.is_ancestor(id, main).unwrap_or(false));
             if is_merged && !owners.iter().any(|owner| name.starts_with(&format!("{owner}/"))) {
                 let name = format!("{REMOTES}{name}");
                 self.found("refs", format!("{name} belongs to no remote"), || {
@@ -261,7 +310,9 @@ fn harm(direction: &str, refspec: &str, remote: &str) -> Option<&'static str> {
         _ if !theirs.starts_with("refs/lore/") && !ours.starts_with("refs/lore/") => None,
         "push" => Some("makes a plain `git push` leave your code unpushed"),
         _ if ours.starts_with("refs/lore/") => Some("lets a fetch overwrite unpushed memory"),
-        _ if ours.starts_with("refs/remotes/") => Some("shows memory as branches, which a prune deletes"),
+        _ if ours.starts_with("refs/remotes/") => {
+            Some("shows memory as branches, which a prune deletes")
+        }
         _ if !theirs.contains('*') => Some("fails every fetch while the remote lacks that ref"),
         _ => None,
     }

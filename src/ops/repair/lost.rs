@@ -50,7 +50,8 @@ pub fn losses(memory: &Memory, logs: &Reflogs) -> Result<Vec<Loss>> {
     }
     let mut losses = search.losses(&known)?;
     // A tombstone erases the old history, which other lost commits may still need, so it comes last.
-    let tombstones = |loss: &Loss| purged::tombstones(&memory.git, loss.commit.tree).map_or(0, |all| all.len());
+    let tombstones =
+        |loss: &Loss| purged::tombstones(&memory.git, loss.commit.tree).map_or(0, |all| all.len());
     losses.sort_by_cached_key(|loss| (tombstones(loss), loss.refname.clone()));
     Ok(losses)
 }
@@ -75,7 +76,9 @@ pub fn restore(memory: &Memory, Loss { refname, commit, .. }: &Loss) -> Result<V
 impl Search<'_> {
     /// Each value that `git lore` gave a ref and did not itself move on from.
     fn in_reflogs(&mut self, logs: &Reflogs) {
-        for (refname, log) in logs.iter().filter_map(|(name, log)| Some((MemoryRef::of_ref(name)?, log))) {
+        for (refname, log) in
+            logs.iter().filter_map(|(name, log)| Some((MemoryRef::of_ref(name)?, log)))
+        {
             let mut built_on = None;
             for entry in log.iter().rev().filter(|entry| entry.reason.starts_with(OWN_MOVE)) {
                 // When a value is past saving, the one before it is the next best.
@@ -89,8 +92,9 @@ impl Search<'_> {
     fn in_tracking_refs(&mut self) -> Result<()> {
         let state = RemoteState::load(&self.memory.git);
         for (name, _) in self.memory.git.refs_under(REMOTES)? {
-            let refname =
-                name.rsplit_once("/agent/").map_or(MemoryRef::Main, |(_, agent)| MemoryRef::Agent(agent.to_owned()));
+            let refname = name
+                .rsplit_once("/agent/")
+                .map_or(MemoryRef::Main, |(_, agent)| MemoryRef::Agent(agent.to_owned()));
             if let Some(merged) = state.merged(&format!("{REMOTES}{name}")) {
                 self.consider(&refname, merged);
             }
@@ -100,7 +104,9 @@ impl Search<'_> {
 
     fn consider(&mut self, refname: &MemoryRef, id: Oid) -> bool {
         // `git gc` or a purge may have erased it.
-        let Ok(commit) = refs::memory_commit(&self.memory.git, id, "a reflog") else { return false };
+        let Ok(commit) = refs::memory_commit(&self.memory.git, id, "a reflog") else {
+            return false;
+        };
         let is_sound = self.has_sound_history(&commit, Secrets::Tolerated);
         self.candidates.extend(is_sound.then(|| (refname.clone(), commit)));
         is_sound
@@ -112,7 +118,8 @@ impl Search<'_> {
             let admitted = admit::admit(self.memory, commit.id, "a lost commit", Secrets::Refused);
             admitted.is_err_and(|error| error.kind() == ErrorKind::Denied)
         };
-        !(*refname == MemoryRef::Main && lacks_signature()) && self.has_sound_history(commit, Secrets::Refused)
+        !(*refname == MemoryRef::Main && lacks_signature())
+            && self.has_sound_history(commit, Secrets::Refused)
     }
 
     fn has_sound_history(&mut self, tip: &Commit, secrets: Secrets) -> bool {
@@ -129,10 +136,13 @@ impl Search<'_> {
                 continue;
             };
             let waiting = pending.len();
-            pending.extend(commit.parents.iter().filter(|parent| !self.is_sound.contains_key(*parent)));
+            pending.extend(
+                commit.parents.iter().filter(|parent| !self.is_sound.contains_key(*parent)),
+            );
             if pending.len() == waiting {
                 let is_sound = commit.parents.iter().all(|parent| self.is_sound[parent])
-                    && validate::commit(git, &commit, secrets).is_ok_and(|problems| problems.is_empty());
+                    && validate::commit(git, &commit, secrets)
+                        .is_ok_and(|problems| problems.is_empty());
                 self.is_sound.insert(id, is_sound);
             }
         }
@@ -149,13 +159,20 @@ impl Search<'_> {
             tombstones.extend(purged::tombstones(git, commit.tree)?);
         }
         let tips: Vec<Oid> = self.candidates.iter().map(|(_, commit)| commit.id).collect();
-        let age: HashMap<Oid, usize> = git.history(&tips)?.iter().enumerate().map(|(age, it)| (it.id, age)).collect();
+        let age: HashMap<Oid, usize> =
+            git.history(&tips)?.iter().enumerate().map(|(age, it)| (it.id, age)).collect();
         self.candidates.sort_by_key(|(refname, commit)| (refname.clone(), age.get(&commit.id)));
 
         let mut losses: Vec<Loss> = Vec::new();
         for (refname, commit) in self.candidates {
-            let earlier = losses.iter().filter(|loss| loss.refname == refname || loss.refname == MemoryRef::Main);
-            let holders: Vec<Oid> = earlier.map(|loss| &loss.commit).chain(&refname.tip(git)?).map(|it| it.tree).collect();
+            let earlier = losses
+                .iter()
+                .filter(|loss| loss.refname == refname || loss.refname == MemoryRef::Main);
+            let holders: Vec<Oid> = earlier
+                .map(|loss| &loss.commit)
+                .chain(&refname.tip(git)?)
+                .map(|it| it.tree)
+                .collect();
             let entries = count_lacking(memory, &commit, main, &holders, &tombstones)?;
             if entries > 0
                 && !incoming::is_disposable(memory, &commit)?
@@ -188,7 +205,9 @@ fn count_lacking(
             let claim = match item {
                 Item::Claim(claim) => Some(claim),
                 // An event that names no claim may be about the purged one.
-                Item::Event(_) => Event::from_blob(&git.blob(difference.leaf.id)?).ok().and_then(|event| event.claim),
+                Item::Event(_) => Event::from_blob(&git.blob(difference.leaf.id)?)
+                    .ok()
+                    .and_then(|event| event.claim),
             };
             is_missed &= claim.is_some_and(|claim| !tombstones.contains(&Tombstone { key, claim }));
         }
@@ -200,10 +219,13 @@ fn count_lacking(
 
 /// A dry run, or a clone from a local path, leaves a remote's commits here without a ref.
 fn is_on_a_remote(Memory { git, .. }: &Memory, refname: &MemoryRef, commit: Oid) -> bool {
-    let named: Vec<Remote> = git.remotes().iter().filter_map(|name| Remote::choose(git, Some(name)).ok()).collect();
+    let named: Vec<Remote> =
+        git.remotes().iter().filter_map(|name| Remote::choose(git, Some(name)).ok()).collect();
     // A remote that does not answer, or has moved on, proves nothing.
-    named.iter().chain(&Remote::for_memory(git).filter(|remote| !remote.is_configured)).any(|remote| {
-        let theirs = remote.connect(git, false).peek(&remote.their_ref(refname));
-        matches!(theirs, Ok(Some(theirs)) if git.is_ancestor(commit, theirs).unwrap_or(false))
-    })
+    named.iter().chain(&Remote::for_memory(git).filter(|remote| !remote.is_configured)).any(
+        |remote| {
+            let theirs = remote.connect(git, false).peek(&remote.their_ref(refname));
+            matches!(theirs, Ok(Some(theirs)) if git.is_ancestor(commit, theirs).unwrap_or(false))
+        },
+    )
 }

@@ -16,22 +16,32 @@ const MADE_FOR_OTHERS: [&str; 3] = ["Propose ", "Start the memory", SYNC_MERGE];
 const SYNC_MERGE: &str = "Merge the memory ";
 
 /// The newest commit of each line of work that this clone may have written and main does not reach.
-pub fn strays(memory: &Memory, logs: &Reflogs, on_main: &[Commit]) -> Result<Vec<(MemoryRef, Commit)>> {
+pub fn strays(
+    memory: &Memory,
+    logs: &Reflogs,
+    on_main: &[Commit],
+) -> Result<Vec<(MemoryRef, Commit)>> {
     let git = &memory.git;
     let on_main: HashSet<Oid> = on_main.iter().map(|commit| commit.id).collect();
-    let outside = git.commits_outside_refs(&[refs::MAIN, &format!("{AGENTS}*")], &migrate::archived_tips(memory)?)?;
+    let outside = git.commits_outside_refs(
+        &[refs::MAIN, &format!("{AGENTS}*")],
+        &migrate::archived_tips(memory)?,
+    )?;
     // The rest is code, or what `git gc` has left only a part of.
     let readable = |id: Oid| Some((id, refs::memory_commit(git, id, "a commit").ok()?));
     let commits: HashMap<Oid, Commit> =
         outside.into_iter().filter(|id| !on_main.contains(id)).filter_map(readable).collect();
 
     let parents: HashSet<&Oid> = commits.values().flat_map(|commit| &commit.parents).collect();
-    let mut heads: BTreeSet<Oid> = commits.keys().filter(|id| !parents.contains(id)).copied().collect();
+    let mut heads: BTreeSet<Oid> =
+        commits.keys().filter(|id| !parents.contains(id)).copied().collect();
     heads.extend(git.refs_under(AGENTS)?.into_iter().map(|(_, id)| id));
     // An agent that was merged may have lost its ref all the same. Any other merged side was never ours.
-    let merged: BTreeSet<Oid> = commits.values().filter_map(|commit| commit.parents.get(1)).copied().collect();
+    let merged: BTreeSet<Oid> =
+        commits.values().filter_map(|commit| commit.parents.get(1)).copied().collect();
 
-    let mut emails: HashSet<String> = logs.values().flatten().map(|entry| entry.who.email.clone()).collect();
+    let mut emails: HashSet<String> =
+        logs.values().flatten().map(|entry| entry.who.email.clone()).collect();
     // Where git knows no user, only the logs say who has worked here.
     emails.extend(git.identity().ok().map(|(_, committer)| committer.email));
     let mut strays = BTreeSet::new();
@@ -42,11 +52,17 @@ pub fn strays(memory: &Memory, logs: &Reflogs, on_main: &[Commit]) -> Result<Vec
         let mut refname = MemoryRef::Main;
         for commit in chain.into_iter().rev() {
             refname = agent_of(memory, commit)?.map_or(refname, MemoryRef::Agent);
-            if emails.contains(&commit.committer.email) && !was_logged_then(memory, logs, &refname, commit) {
+            if emails.contains(&commit.committer.email)
+                && !was_logged_then(memory, logs, &refname, commit)
+            {
                 newest.insert(refname.clone(), commit.id);
             }
         }
-        strays.extend(newest.into_iter().filter(|(refname, _)| *refname != MemoryRef::Main || heads.contains(head)));
+        strays.extend(
+            newest
+                .into_iter()
+                .filter(|(refname, _)| *refname != MemoryRef::Main || heads.contains(head)),
+        );
     }
     Ok(strays.into_iter().map(|(refname, id)| (refname, commits[&id].clone())).collect())
 }
@@ -59,7 +75,8 @@ fn own_agent(commit: &Commit) -> Option<String> {
 
 /// The agent whose ref the commit was made on, by the agent or by a person who went on from its work.
 fn agent_of(memory: &Memory, commit: &Commit) -> Result<Option<String>> {
-    let is_on_agents_ref = |parent: &Commit| fork_point(parent).is_some() || own_agent(parent).is_some();
+    let is_on_agents_ref =
+        |parent: &Commit| fork_point(parent).is_some() || own_agent(parent).is_some();
     let mut next = Some(commit.clone());
     while let Some(commit) = next {
         if let Some(agent) = own_agent(&commit) {
@@ -75,11 +92,17 @@ fn agent_of(memory: &Memory, commit: &Commit) -> Result<Option<String>> {
 /// Whether the ref's log was being kept when the commit was made. The log then has the last word: a commit
 /// that it lacks lost a race, had its writer killed, or came from elsewhere.
 fn was_logged_then(memory: &Memory, logs: &Reflogs, refname: &MemoryRef, commit: &Commit) -> bool {
-    let Some(first) = logs.get(&refname.ref_name()).and_then(|log| log.first()) else { return false };
+    let Some(first) = logs.get(&refname.ref_name()).and_then(|log| log.first()) else {
+        return false;
+    };
     // Dates count in seconds, but a commit is also later than the one that it builds on.
     let builds_on_first = || {
-        memory.git.commit(first.new).is_ok_and(|made| first.reason == format!("{OWN_MOVE}{}", made.title()))
+        memory
+            .git
+            .commit(first.new)
+            .is_ok_and(|made| first.reason == format!("{OWN_MOVE}{}", made.title()))
             && memory.git.is_ancestor(first.new, commit.id).unwrap_or(false)
     };
-    first.who.time < commit.committer.time || first.who.time == commit.committer.time && builds_on_first()
+    first.who.time < commit.committer.time
+        || first.who.time == commit.committer.time && builds_on_first()
 }

@@ -21,16 +21,27 @@ pub fn answer_yes(memory: &Memory, question: &Question) -> Result<Change> {
         return renew::accept(memory, &question.claim().id.to_string(), question.agent.as_deref());
     }
     answer(memory, question, |transaction, key, target| {
-        let event = authority::approve(key, target, memory.event(Kind::Approved)?).ok_or_else(overtaken)?;
+        let event =
+            authority::approve(key, target, memory.event(Kind::Approved)?).ok_or_else(overtaken)?;
         record_approval(transaction, key, target, event)?;
-        let verb = if question.kind == Matter::Retraction { "Approve the retraction of" } else { "Approve" };
+        let verb = if question.kind == Matter::Retraction {
+            "Approve the retraction of"
+        } else {
+            "Approve"
+        };
         Ok(Message::about(verb, [target.claim.as_ref()].into_iter()))
     })
 }
 
 /// Retracts a draft or a stale claim.
 pub fn answer_no(memory: &Memory, question: &Question, reason: Option<&str>) -> Result<Change> {
-    claims::retract(memory, &question.claim().id.to_string(), reason, false, question.agent.as_deref())
+    claims::retract(
+        memory,
+        &question.claim().id.to_string(),
+        reason,
+        false,
+        question.agent.as_deref(),
+    )
 }
 
 /// Turns down a waiting retraction: the claim stays, on the person's word.
@@ -40,7 +51,10 @@ pub fn answer_keep(memory: &Memory, question: &Question) -> Result<Change> {
         if target.state.is_accepted() {
             // Only the request is dismissed: the cited lines go on deciding whether the claim is fresh.
             let word = renew::observation_of(memory, &target.claim, Vec::new())?;
-            transaction.record(&target.claim, Event { overrides: target.pending_removals.clone(), ..word })?;
+            transaction.record(
+                &target.claim,
+                Event { overrides: target.pending_removals.clone(), ..word },
+            )?;
         } else {
             let approval = authority::approve_draft(key, target, memory.event(Kind::Approved)?);
             record_approval(transaction, key, target, approval)?;
@@ -75,8 +89,13 @@ pub fn answer_with(memory: &Memory, question: &Question, object: &str) -> Result
         // The edit of a draft also takes the place of what the draft was to replace.
         for replaced in [old.id].into_iter().chain(question.replaces.iter().map(|rival| rival.id)) {
             if replaced != claim.id() && transaction.key(question.key)?.is_live(replaced) {
-                let event = Event { replaces: Some(replaced), marker: marker.clone(), ..event.clone() };
-                place(transaction, &Observation { claim: claim.clone().into(), event, line: None }, &checker)?;
+                let event =
+                    Event { replaces: Some(replaced), marker: marker.clone(), ..event.clone() };
+                place(
+                    transaction,
+                    &Observation { claim: claim.clone().into(), event, line: None },
+                    &checker,
+                )?;
             }
         }
         Ok(Message::about("Write", [&claim].into_iter()))
@@ -93,23 +112,36 @@ pub fn answer_conflict(
     agent: Option<&str>,
 ) -> Result<Change> {
     memory.caller.require_person("review")?;
-    let event = Event { reason: checked_text(Field::REASON, Some(reason))?, ..memory.event(Kind::Decided)? };
+    let event = Event {
+        reason: checked_text(Field::REASON, Some(reason))?,
+        ..memory.event(Kind::Decided)?
+    };
     let shown: BTreeSet<ClaimId> = question.claims.iter().map(|value| value.claim.id).collect();
     let any = question.claim();
     let title = format!("Resolve {} ({})", excerpt(&any.subject, 60), excerpt(&any.predicate, 24));
-    let (committed, ()) = memory.transact(&MemoryRef::Main, &memory.agent_refs(&scope_of(agent))?, |transaction| {
-        let key = transaction.key(question.key)?;
-        if key.live().map(|live| live.id).collect::<BTreeSet<_>>() != shown {
-            return Err(overtaken());
-        }
-        let claims = key.log.claims.keys().map(|id| Item::Claim(*id));
-        transaction.copy(question.key, claims.chain(key.log.events.keys().map(|id| Item::Event(*id))))?;
-        let winners: Vec<&Standing> = key.live().filter(|live| kept.contains(&live.id)).collect();
-        for (decision, winner) in authority::resolve(&key, &winners, &event).into_iter().zip(&winners) {
-            transaction.record(&winner.claim, decision)?;
-        }
-        Ok((Message::new(title.clone()).line(format!("reason: {reason}")), ()))
-    })?;
+    let (committed, ()) = memory.transact(
+        &MemoryRef::Main,
+        &memory.agent_refs(&scope_of(agent))?,
+        |transaction| {
+            let key = transaction.key(question.key)?;
+            if key.live().map(|live| live.id).collect::<BTreeSet<_>>() != shown {
+                return Err(overtaken());
+            }
+            let claims = key.log.claims.keys().map(|id| Item::Claim(*id));
+            transaction.copy(
+                question.key,
+                claims.chain(key.log.events.keys().map(|id| Item::Event(*id))),
+            )?;
+            let winners: Vec<&Standing> =
+                key.live().filter(|live| kept.contains(&live.id)).collect();
+            for (decision, winner) in
+                authority::resolve(&key, &winners, &event).into_iter().zip(&winners)
+            {
+                transaction.record(&winner.claim, decision)?;
+            }
+            Ok((Message::new(title.clone()).line(format!("reason: {reason}")), ()))
+        },
+    )?;
     Ok(Change::new(committed, &memory.checker()))
 }
 
@@ -124,8 +156,9 @@ fn answer(
     let seen = memory.agent_refs(&Scope::of_agent(question.agent.as_deref()))?;
     let (committed, ()) = memory.transact(&MemoryRef::Main, &seen, |transaction| {
         let key = transaction.key(question.key)?;
-        let is_as_shown =
-            |now: &&Standing| now.state == shown.state && now.pending_removals.len() == question.requests.len();
+        let is_as_shown = |now: &&Standing| {
+            now.state == shown.state && now.pending_removals.len() == question.requests.len()
+        };
         let target = key.standing(shown.id).filter(is_as_shown).ok_or_else(overtaken)?;
         Ok((change(transaction, &key, target)?, ()))
     })?;

@@ -23,35 +23,45 @@ pub fn approve(memory: &Memory, ids: &[&str], agent: Option<&str>) -> Result<Cha
     memory.caller.require_person("approve")?;
     let scope = Scope::of_agent(agent);
     let addresses: BTreeSet<Address> = memory.find_claims(&scope, ids)?.into_iter().collect();
-    let (committed, notices) = memory.transact(&MemoryRef::Main, &memory.agent_refs(&scope)?, |transaction| {
-        let mut approved: Vec<Claim> = Vec::new();
-        let mut notices = Vec::new();
-        refuse_rival_drafts(transaction, &addresses)?;
-        for address in &addresses {
-            let key = transaction.key(address.key)?;
-            let target = address.standing(&key)?;
-            match approval_of(memory, &key, target)? {
-                Some(event) => {
-                    record_approval(transaction, &key, target, event)?;
-                    approved.push(target.claim.as_ref().clone());
+    let (committed, notices) =
+        memory.transact(&MemoryRef::Main, &memory.agent_refs(&scope)?, |transaction| {
+            let mut approved: Vec<Claim> = Vec::new();
+            let mut notices = Vec::new();
+            refuse_rival_drafts(transaction, &addresses)?;
+            for address in &addresses {
+                let key = transaction.key(address.key)?;
+                let target = address.standing(&key)?;
+                match approval_of(memory, &key, target)? {
+                    Some(event) => {
+                        record_approval(transaction, &key, target, event)?;
+                        approved.push(target.claim.as_ref().clone());
+                    }
+                    None => notices.push(format!(
+                        "claim {} is {} already",
+                        target.id.short(),
+                        target.state
+                    )),
                 }
-                None => notices.push(format!("claim {} is {} already", target.id.short(), target.state)),
             }
-        }
-        Ok((Message::about("Approve", approved.iter()), notices))
-    })?;
+            Ok((Message::about("Approve", approved.iter()), notices))
+        })?;
     Ok(Change::new(committed, &memory.checker()).with_notices(notices))
 }
 
 fn approval_of(memory: &Memory, key: &Key, target: &Standing) -> Result<Option<Event>> {
     let id = target.id.short();
     match authority::approve(key, target, memory.event(Kind::Approved)?) {
-        None if target.state == State::Contested => Err(Error::input(format!("claim {id} is contested, not a draft"))
-            .with_hint(format!("choose it with `{}`", crate::memory::rulings::command_for(&target.claim, &id)))),
-        None if !target.state.is_live() => {
-            Err(Error::input(format!("claim {id} is {}, so there is nothing to approve", target.state))
-                .with_hint("to bring it back, write it again with `git lore write`"))
+        None if target.state == State::Contested => {
+            Err(Error::input(format!("claim {id} is contested, not a draft")).with_hint(format!(
+                "choose it with `{}`",
+                crate::memory::rulings::command_for(&target.claim, &id)
+            )))
         }
+        None if !target.state.is_live() => Err(Error::input(format!(
+            "claim {id} is {}, so there is nothing to approve",
+            target.state
+        ))
+        .with_hint("to bring it back, write it again with `git lore write`")),
         approval => Ok(approval),
     }
 }
@@ -61,33 +71,40 @@ pub fn approve_all_drafts(memory: &Memory, agent: Option<&str>) -> Result<Approv
     memory.caller.require_person("approve")?;
     let scope = Scope::of_agent(agent);
     let keys = Catalog::open(&memory.view(&scope)?)?.keys(Tag::State(State::Draft))?;
-    let (committed, mut notices) = memory.transact(&MemoryRef::Main, &memory.agent_refs(&scope)?, |transaction| {
-        let mut approved: Vec<Claim> = Vec::new();
-        let mut notices = Vec::new();
-        for key_id in &keys {
-            let key = transaction.key(*key_id)?;
-            let drafts: Vec<&Standing> = key
-                .live()
-                .filter(|live| live.state == State::Draft && key.basis(live).all(|event| event.proposal.is_none()))
-                .collect();
-            if key.cardinality == Cardinality::One && drafts.len() > 1 {
-                let ids: Vec<String> = drafts.iter().map(|draft| draft.id.short()).collect();
-                let subject = excerpt(&drafts[0].claim.subject, 60);
-                notices.push(format!("{subject} has rival drafts; approve one of {} by its id", ids.join(", ")));
-                continue;
+    let (committed, mut notices) =
+        memory.transact(&MemoryRef::Main, &memory.agent_refs(&scope)?, |transaction| {
+            let mut approved: Vec<Claim> = Vec::new();
+            let mut notices = Vec::new();
+            for key_id in &keys {
+                let key = transaction.key(*key_id)?;
+                let drafts: Vec<&Standing> = key
+                    .live()
+                    .filter(|live| {
+                        live.state == State::Draft
+                            && key.basis(live).all(|event| event.proposal.is_none())
+                    })
+                    .collect();
+                if key.cardinality == Cardinality::One && drafts.len() > 1 {
+                    let ids: Vec<String> = drafts.iter().map(|draft| draft.id.short()).collect();
+                    let subject = excerpt(&drafts[0].claim.subject, 60);
+                    notices.push(format!(
+                        "{subject} has rival drafts; approve one of {} by its id",
+                        ids.join(", ")
+                    ));
+                    continue;
+                }
+                for draft in drafts {
+                    record_approval(
+                        transaction,
+                        &key,
+                        draft,
+                        authority::approve_draft(&key, draft, memory.event(Kind::Approved)?),
+                    )?;
+                    approved.push(draft.claim.as_ref().clone());
+                }
             }
-            for draft in drafts {
-                record_approval(
-                    transaction,
-                    &key,
-                    draft,
-                    authority::approve_draft(&key, draft, memory.event(Kind::Approved)?),
-                )?;
-                approved.push(draft.claim.as_ref().clone());
-            }
-        }
-        Ok((Message::about("Approve", approved.iter()), notices))
-    })?;
+            Ok((Message::about("Approve", approved.iter()), notices))
+        })?;
     let undecided = notices.len();
     if !keys.is_empty() && undecided == 0 && committed.changed.is_empty() {
         notices
@@ -97,14 +114,25 @@ pub fn approve_all_drafts(memory: &Memory, agent: Option<&str>) -> Result<Approv
         let elsewhere = Catalog::open(&memory.view(&Scope::everyone())?)?.count(State::Draft)?;
         notices.push(match elsewhere {
             0 => "there are no drafts".to_owned(),
-            _ => format!("agents' refs hold {}; add `--agent NAME`, or promote first", count(elsewhere, "draft")),
+            _ => format!(
+                "agents' refs hold {}; add `--agent NAME`, or promote first",
+                count(elsewhere, "draft")
+            ),
         });
     }
-    Ok(Approval { change: Change::new(committed, &memory.checker()).with_notices(notices), undecided })
+    Ok(Approval {
+        change: Change::new(committed, &memory.checker()).with_notices(notices),
+        undecided,
+    })
 }
 
 /// Records the approval on main, with the events that it approves if they were on an agent's ref.
-pub fn record_approval(transaction: &mut Transaction<'_>, key: &Key, target: &Standing, event: Event) -> Result<()> {
+pub fn record_approval(
+    transaction: &mut Transaction<'_>,
+    key: &Key,
+    target: &Standing,
+    event: Event,
+) -> Result<()> {
     transaction.copy(
         target.claim.key(),
         event
@@ -117,17 +145,26 @@ pub fn record_approval(transaction: &mut Transaction<'_>, key: &Key, target: &St
     transaction.record(&target.claim, event).map(drop)
 }
 
-fn refuse_rival_drafts(transaction: &mut Transaction<'_>, addresses: &BTreeSet<Address>) -> Result<()> {
+fn refuse_rival_drafts(
+    transaction: &mut Transaction<'_>,
+    addresses: &BTreeSet<Address>,
+) -> Result<()> {
     let mut chosen: BTreeMap<KeyId, Address> = BTreeMap::new();
     for address in addresses {
         let key = transaction.key(address.key)?;
         let target = address.standing(&key)?;
-        let competes =
-            key.cardinality == Cardinality::One && target.state == State::Draft && target.pending_removals.is_empty();
+        let competes = key.cardinality == Cardinality::One
+            && target.state == State::Draft
+            && target.pending_removals.is_empty();
         if competes && let Some(rival) = chosen.insert(address.key, *address) {
-            let message = format!("{} and {} are rival values of one key", rival.claim.short(), address.claim.short());
-            return Err(Error::input(message)
-                .with_hint("approve one of them, or let the predicate hold many with `git lore ontology set`"));
+            let message = format!(
+                "{} and {} are rival values of one key",
+                rival.claim.short(),
+                address.claim.short()
+            );
+            return Err(Error::input(message).with_hint(
+                "approve one of them, or let the predicate hold many with `git lore ontology set`",
+            ));
         }
     }
     Ok(())

@@ -77,23 +77,28 @@ impl Successor {
                 .file(&located.path)?
                 .definitions()
                 .iter()
-                .find(|found| located.symbol.as_ref().is_some_and(|symbol| found.answers_to(symbol)))?
+                .find(|found| {
+                    located.symbol.as_ref().is_some_and(|symbol| found.answers_to(symbol))
+                })?
                 .clone();
             Some(drift::Likeness { start: definition.start, end: definition.end, similarity: 1.0 })
         };
-        let place = located
-            .symbol
-            .as_ref()
-            .and_then(|_| redefined())
-            .or_else(|| drift::closest(&file, located.snippet.as_ref()?, located.start.unwrap_or(1)))?;
-        let lines: Vec<&str> = file.lines().take(place.end as usize).skip(place.start as usize - 1).collect();
+        let place = located.symbol.as_ref().and_then(|_| redefined()).or_else(|| {
+            drift::closest(&file, located.snippet.as_ref()?, located.start.unwrap_or(1))
+        })?;
+        let lines: Vec<&str> =
+            file.lines().take(place.end as usize).skip(place.start as usize - 1).collect();
         Some(Self { place, text: lines.join("\n") })
     }
 }
 
 impl Word {
     fn of(event: &Event) -> Self {
-        Self { written_by: describe_writer(event), time: event.time.clone(), reason: event.reason.clone() }
+        Self {
+            written_by: describe_writer(event),
+            time: event.time.clone(),
+            reason: event.reason.clone(),
+        }
     }
 }
 
@@ -111,14 +116,26 @@ impl Question {
 
     /// What tells this question from every other.
     pub fn identity(&self) -> (Matter, Option<String>, Vec<ClaimId>) {
-        (self.kind, self.agent.clone(), self.claims.iter().map(|subject| subject.claim.id).collect())
+        (
+            self.kind,
+            self.agent.clone(),
+            self.claims.iter().map(|subject| subject.claim.id).collect(),
+        )
     }
 
-    fn about(id: KeyId, key: &Key, standing: &Standing, agent: Option<&str>, checker: &Checker<'_>) -> Option<Self> {
+    fn about(
+        id: KeyId,
+        key: &Key,
+        standing: &Standing,
+        agent: Option<&str>,
+        checker: &Checker<'_>,
+    ) -> Option<Self> {
         let kind = match standing.state {
             _ if !standing.pending_removals.is_empty() => Matter::Retraction,
             // A proposal is reviewed in its pull request.
-            State::Draft if key.basis(standing).any(|event| event.proposal.is_some()) => return None,
+            State::Draft if key.basis(standing).any(|event| event.proposal.is_some()) => {
+                return None;
+            }
             State::Draft => Matter::Draft,
             _ if checker.judge(key, standing).freshness == Freshness::Stale => Matter::Stale,
             _ => return None,
@@ -132,7 +149,11 @@ impl Question {
             kind,
             agent: agent.map(str::to_owned),
             claims: vec![Subject::new(key, standing, checker)],
-            replaces: key.live().filter(is_rival).map(|other| ClaimReport::new(key, other, checker)).collect(),
+            replaces: key
+                .live()
+                .filter(is_rival)
+                .map(|other| ClaimReport::new(key, other, checker))
+                .collect(),
             requests: standing.pending_removals.iter().map(|id| Word::of(key.event(id))).collect(),
             key: id,
         })
@@ -149,14 +170,23 @@ pub fn review_queue(memory: &Memory, agent: Option<&str>) -> Result<Queue> {
     memory.caller.require_person("review")?;
     let mut keys = memory.view(&scope_of(agent))?.layer_keys()?;
     let catalog = Catalog::open(&memory.view(&Scope::default())?)?;
-    for tag in [Tag::State(State::Contested), Tag::State(State::Draft), Tag::PendingRemoval, Tag::Perishable] {
+    for tag in [
+        Tag::State(State::Contested),
+        Tag::State(State::Draft),
+        Tag::PendingRemoval,
+        Tag::Perishable,
+    ] {
         keys.extend(catalog.keys(tag)?);
     }
     Ok(Queue { items: questions(memory, keys, agent)? })
 }
 
 /// What waits under these keys now.
-pub fn questions(memory: &Memory, keys: impl IntoIterator<Item = KeyId>, agent: Option<&str>) -> Result<Vec<Question>> {
+pub fn questions(
+    memory: &Memory,
+    keys: impl IntoIterator<Item = KeyId>,
+    agent: Option<&str>,
+) -> Result<Vec<Question>> {
     let (main, checker) = (memory.view(&Scope::default())?, memory.checker());
     let at_head = Checker::new(Code::committed(&memory.git), memory.now);
     let mut tips = Vec::new();
@@ -191,7 +221,9 @@ pub fn questions(memory: &Memory, keys: impl IntoIterator<Item = KeyId>, agent: 
         // An agent sees main too, and what waits there is asked once.
         let mut asked_on_main = BTreeSet::new();
         for (agent, key) in [(None, on_main)].into_iter().chain(views) {
-            for question in key.live().filter_map(|live| Question::about(id, &key, live, agent, &checker)) {
+            for question in
+                key.live().filter_map(|live| Question::about(id, &key, live, agent, &checker))
+            {
                 let matter = (question.kind, question.claim().id);
                 if !asked_on_main.contains(&matter) {
                     asked_on_main.extend(agent.is_none().then_some(matter));
@@ -200,16 +232,25 @@ pub fn questions(memory: &Memory, keys: impl IntoIterator<Item = KeyId>, agent: 
             }
         }
     }
-    questions.sort_by(|one, other| (one.kind, one.claim().order()).cmp(&(other.kind, other.claim().order())));
+    questions.sort_by(|one, other| {
+        (one.kind, one.claim().order()).cmp(&(other.kind, other.claim().order()))
+    });
     Ok(questions)
 }
 
 /// Whether the key is contested on main, or promoting these agents would stop at it.
-fn is_in_conflict(on_main: &Key, agents: &[KeyLog], cardinality: Cardinality, at_head: &Checker<'_>) -> bool {
+fn is_in_conflict(
+    on_main: &Key,
+    agents: &[KeyLog],
+    cardinality: Cardinality,
+    at_head: &Checker<'_>,
+) -> bool {
     let mut ours = on_main.log.clone();
     on_main.live().any(|live| live.state == State::Contested)
         || agents.iter().any(|theirs| {
-            let merged = ladder::merge(&ours, theirs, cardinality, &|key, claim| at_head.is_stale(key, claim));
+            let merged = ladder::merge(&ours, theirs, cardinality, &|key, claim| {
+                at_head.is_stale(key, claim)
+            });
             ours = merged.key.log;
             !merged.conflicts.is_empty()
         })

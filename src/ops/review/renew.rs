@@ -36,12 +36,17 @@ pub fn accept(memory: &Memory, id: &str, agent: Option<&str>) -> Result<Change> 
         let is_news = if target.state.is_accepted() {
             reaffirm(transaction, &key, target, event)?
         } else {
-            place(transaction, &Observation { claim: claim.clone().into(), event, line: None }, &checker)?
+            place(
+                transaction,
+                &Observation { claim: claim.clone().into(), event, line: None },
+                &checker,
+            )?
         };
         if is_news && memory.caller.agent().is_none() {
             bring_along(transaction, target)?;
         }
-        let refusal = format!("the lines no longer state claim {id}, so only a person can anchor it to them");
+        let refusal =
+            format!("the lines no longer state claim {id}, so only a person can anchor it to them");
         Ok((message, (!is_news).then_some(refusal)))
     })?;
     Ok(Change::new(committed, &checker).with_notices(notice))
@@ -56,8 +61,11 @@ fn renewed_citations(
 ) -> Result<Option<Vec<Citation>>> {
     let id = target.id.short();
     if !target.state.is_live() {
-        return Err(Error::input(format!("claim {id} is {}, so there is nothing to anchor", target.state))
-            .with_hint("to bring it back, write it again with `git lore write`"));
+        return Err(Error::input(format!(
+            "claim {id} is {}, so there is nothing to anchor",
+            target.state
+        ))
+        .with_hint("to bring it back, write it again with `git lore write`"));
     }
     let judgement = checker.judge(key, target);
     if judgement.is_expired {
@@ -71,8 +79,10 @@ fn renewed_citations(
     if judgement.freshness == Freshness::Stale
         && judgement.evidence.iter().any(|located| located.kind == Located::DERIVED)
     {
-        return Err(Error::input(format!("claim {id} is derived, and its file no longer yields it"))
-            .with_hint("run `git lore ingest`"));
+        return Err(Error::input(format!(
+            "claim {id} is derived, and its file no longer yields it"
+        ))
+        .with_hint("run `git lore ingest`"));
     }
     let cited = judgement.evidence.iter().filter(|located| located.kind != Located::NAME);
     (judgement.freshness == Freshness::Stale).then(|| cited.map(cite).collect()).transpose()
@@ -81,10 +91,13 @@ fn renewed_citations(
 /// Cites a piece of evidence as it is now, changed or not.
 pub fn cite_again(memory: &Memory, located: &Located, code: &Code<'_>) -> Result<Citation> {
     let lost = |cause: String| {
-        Error::input(cause).with_hint("write the claim again with `--file` for the right lines, or retract it")
+        Error::input(cause)
+            .with_hint("write the claim again with `--file` for the right lines, or retract it")
     };
     let path = &located.path;
-    let text = code.read(path).ok_or_else(|| lost(format!("the cited file {} is gone", one_line(path))))?;
+    let text = code
+        .read(path)
+        .ok_or_else(|| lost(format!("the cited file {} is gone", one_line(path))))?;
     let given = match (&located.snippet, located.start.zip(located.end)) {
         _ if let Some(symbol) = &located.symbol => format!("{path}#{symbol}"),
         _ if located.kind == Located::FILE => path.clone(),
@@ -93,12 +106,19 @@ pub fn cite_again(memory: &Memory, located: &Located, code: &Code<'_>) -> Result
             format!("{path}:{start}-{}", text.lines().count().min(end as usize))
         }
         (Some(snippet), _) => {
-            let found = drift::closest(&text, snippet, located.start.unwrap_or(1))
-                .ok_or_else(|| lost(format!("nothing in {} is like the cited lines", one_line(path))))?;
+            let found =
+                drift::closest(&text, snippet, located.start.unwrap_or(1)).ok_or_else(|| {
+                    lost(format!("nothing in {} is like the cited lines", one_line(path)))
+                })?;
             format!("{path}:{}-{}", found.start, found.end)
         }
     };
-    Citation::parse(&memory.git, code, memory.git.work_tree().unwrap_or(&memory.current_dir), &given)
+    Citation::parse(
+        &memory.git,
+        code,
+        memory.git.work_tree().unwrap_or(&memory.current_dir),
+        &given,
+    )
 }
 
 /// The caller's observation of the claim, with the tier that the citations earn.
@@ -113,24 +133,36 @@ pub fn observation_of(memory: &Memory, claim: &Claim, citations: Vec<Citation>) 
 }
 
 /// Records an observation of a live claim and leaves the key's other values alone. Returns whether it was news.
-pub fn reaffirm(transaction: &mut Transaction<'_>, key: &Key, target: &Standing, event: Event) -> Result<bool> {
+pub fn reaffirm(
+    transaction: &mut Transaction<'_>,
+    key: &Key,
+    target: &Standing,
+    event: Event,
+) -> Result<bool> {
     // Under `many`, no value is another's rival.
     let mut without_rivals = key.clone();
     without_rivals.cardinality = Cardinality::Many;
-    let mut event = match authority::observe(&without_rivals, target.id, event.clone(), &|_| false) {
+    let mut event = match authority::observe(&without_rivals, target.id, event.clone(), &|_| false)
+    {
         Admission::Record(event) => *event,
         // A person may vouch for a note whose names are all gone.
         Admission::Known if event.is_by_person() && event.evidence.is_empty() => event,
         Admission::Known | Admission::Barred(_) => return Ok(false),
     };
     // The old lines must not go on lending the claim their tier, or keeping it stale.
-    let is_weaker = event.tier.is_some_and(|tier| target.tier == Tier::OBSERVED && tier != target.tier);
+    let is_weaker =
+        event.tier.is_some_and(|tier| target.tier == Tier::OBSERVED && tier != target.tier);
     if event.is_by_person() && (is_weaker || event.evidence.is_empty()) {
-        let text = |field: fn(&Event) -> &Option<String>| key.latest(target, |earlier| field(earlier).clone());
+        let text = |field: fn(&Event) -> &Option<String>| {
+            key.latest(target, |earlier| field(earlier).clone())
+        };
         (event.falsifier, event.marker, event.test) =
             (text(|old| &old.falsifier), text(|old| &old.marker), text(|old| &old.test));
-        (event.valid_from, event.until, event.scale) =
-            (text(|old| &old.valid_from), text(|old| &old.until), key.latest(target, |old| old.scale));
+        (event.valid_from, event.until, event.scale) = (
+            text(|old| &old.valid_from),
+            text(|old| &old.until),
+            key.latest(target, |old| old.scale),
+        );
         event.overrides.extend(&target.supports);
     }
     transaction.record(&target.claim, event).map(|_| true)

@@ -68,14 +68,21 @@ pub struct LineChange {
     pub new: Option<String>,
 }
 
-pub fn verify(memory: &Memory, scope: &Scope, selection: Selection<'_>, options: &Options<'_>) -> Result<Verification> {
+pub fn verify(
+    memory: &Memory,
+    scope: &Scope,
+    selection: Selection<'_>,
+    options: &Options<'_>,
+) -> Result<Verification> {
     let checker = memory.checker_for(scope)?;
     let at_base = options.base.map(|base| checker_at_base(memory, base)).transpose()?;
     let (mut claims, mut notices) = (Vec::new(), BTreeSet::new());
     let mut ran: HashMap<String, Option<check::Failure>> = HashMap::new();
     each_selected(memory, scope, selection, &mut |key, standing| {
         let mut claim = ClaimReport::new(key, standing, &checker);
-        let before = at_base.as_ref().filter(|_| matches!(claim.freshness, Freshness::Stale | Freshness::Elsewhere));
+        let before = at_base
+            .as_ref()
+            .filter(|_| matches!(claim.freshness, Freshness::Stale | Freshness::Elsewhere));
         let before = before.map(|at_base| at_base.judge(key, standing).freshness);
         // What held at the base has been here, even where history is too shallow to show it.
         if before == Some(Freshness::Fresh) {
@@ -89,14 +96,19 @@ pub fn verify(memory: &Memory, scope: &Scope, selection: Selection<'_>, options:
             .filter_map(|located| line_change(located, checker.code()))
             .collect();
         let mut verified = Verified {
-            counts: is_stale && (standing.state.is_live() || claim.stands_in) && before != Some(Freshness::Stale),
+            counts: is_stale
+                && (standing.state.is_live() || claim.stands_in)
+                && before != Some(Freshness::Stale),
             claim,
             changes,
             check: None,
             check_failure: None,
         };
-        if let Some(command) =
-            verified.claim.test.clone().filter(|_| options.run && verified.claim.freshness != Freshness::Elsewhere)
+        if let Some(command) = verified
+            .claim
+            .test
+            .clone()
+            .filter(|_| options.run && verified.claim.freshness != Freshness::Elsewhere)
         {
             if !check::is_allowed(&memory.git, &command) {
                 verified.check = Some("not allowed");
@@ -106,12 +118,16 @@ pub fn verify(memory: &Memory, scope: &Scope, selection: Selection<'_>, options:
                 ));
             } else if !memory.dry_run {
                 if !ran.contains_key(&command) {
-                    ran.insert(command.clone(), check::run(&memory.git, &memory.current_dir, &command)?);
+                    ran.insert(
+                        command.clone(),
+                        check::run(&memory.git, &memory.current_dir, &command)?,
+                    );
                 }
-                verified.check_failure = ran[&command]
-                    .as_ref()
-                    .map(|failure| format!("{}\n{}", failure.how, failure.output).trim().to_owned());
-                verified.check = Some(if verified.check_failure.is_some() { "failed" } else { "passed" });
+                verified.check_failure = ran[&command].as_ref().map(|failure| {
+                    format!("{}\n{}", failure.how, failure.output).trim().to_owned()
+                });
+                verified.check =
+                    Some(if verified.check_failure.is_some() { "failed" } else { "passed" });
             }
         }
         claims.push(verified);
@@ -125,8 +141,15 @@ pub fn verify(memory: &Memory, scope: &Scope, selection: Selection<'_>, options:
         .count();
     let failed_checks = claims.iter().filter(|verified| verified.check_failure.is_some()).count();
     let passes = failed_checks == 0
-        && stale as f64 * 100.0 <= options.max_stale.unwrap_or(memory.git.settings().max_stale) * judged as f64;
-    Ok(Verification { claims, stale, failed_checks, passes, notices: notices.into_iter().collect() })
+        && stale as f64 * 100.0
+            <= options.max_stale.unwrap_or(memory.git.settings().max_stale) * judged as f64;
+    Ok(Verification {
+        claims,
+        stale,
+        failed_checks,
+        passes,
+        notices: notices.into_iter().collect(),
+    })
 }
 
 /// Judges where this change branched off, so that later work on the base is not taken for it.
@@ -135,7 +158,10 @@ fn checker_at_base<'a>(memory: &'a Memory, base: &str) -> Result<Checker<'a>> {
         Error::not_found(format!("`{}` is no commit of the code", one_line(base)))
             .with_hint("in a shallow clone, fetch it first: `git fetch --depth=1 origin BRANCH`")
     })?;
-    Ok(Checker::new(Code::at(&memory.git, memory.git.merge_base_with_head(commit).or(Some(commit))), memory.now))
+    Ok(Checker::new(
+        Code::at(&memory.git, memory.git.merge_base_with_head(commit).or(Some(commit))),
+        memory.now,
+    ))
 }
 
 fn each_selected(
@@ -147,10 +173,11 @@ fn each_selected(
     let view = memory.view(scope)?;
     let keys = match selection {
         Selection::Named(ids) => {
-            let addresses: BTreeSet<Address> = memory.find_claims(scope, ids)?.into_iter().collect();
-            return addresses
-                .iter()
-                .try_for_each(|address| view.key(address.key).and_then(|key| visit(&key, address.standing(&key)?)));
+            let addresses: BTreeSet<Address> =
+                memory.find_claims(scope, ids)?.into_iter().collect();
+            return addresses.iter().try_for_each(|address| {
+                view.key(address.key).and_then(|key| visit(&key, address.standing(&key)?))
+            });
         }
         Selection::All => view.all_keys()?,
         Selection::Checkable => {
@@ -160,8 +187,9 @@ fn each_selected(
     };
     let checker = memory.checker_for(scope)?;
     keys.into_iter().try_for_each(|id| {
-        view.key(id)
-            .and_then(|key| key.live().chain(checker.stand_ins(&key)).try_for_each(|standing| visit(&key, standing)))
+        view.key(id).and_then(|key| {
+            key.live().chain(checker.stand_ins(&key)).try_for_each(|standing| visit(&key, standing))
+        })
     })
 }
 
@@ -169,7 +197,9 @@ fn each_selected(
 pub fn accept_stale(memory: &Memory, selection: Selection<'_>) -> Result<Change> {
     let is_named = matches!(selection, Selection::Named(_));
     let mut change = Change::default();
-    for Verified { claim, changes, .. } in verify(memory, &Scope::default(), selection, &Options::default())?.claims {
+    for Verified { claim, changes, .. } in
+        verify(memory, &Scope::default(), selection, &Options::default())?.claims
+    {
         let id = claim.id.short();
         let says = |lines: Option<&String>| lines.is_some_and(|lines| states(lines, &claim.object));
         let is_unsaid = changes.iter().any(|change| says(Some(&change.old)))
@@ -181,7 +211,11 @@ pub fn accept_stale(memory: &Memory, selection: Selection<'_>) -> Result<Change>
                 "supersede it, or name its id to accept it all the same"
             };
             change.notices.extend(
-                memory.caller.agent().is_none().then(|| format!("the lines no longer state claim {id}; {outcome}")),
+                memory
+                    .caller
+                    .agent()
+                    .is_none()
+                    .then(|| format!("the lines no longer state claim {id}; {outcome}")),
             );
         }
         if is_named || claim.freshness == Freshness::Stale && !is_unsaid {
@@ -195,7 +229,12 @@ pub fn accept_stale(memory: &Memory, selection: Selection<'_>) -> Result<Change>
 }
 
 /// Records that the caller found the claims to hold, or not to.
-pub fn witness(memory: &Memory, selection: Selection<'_>, kind: Kind, reason: Option<&str>) -> Result<Change> {
+pub fn witness(
+    memory: &Memory,
+    selection: Selection<'_>,
+    kind: Kind,
+    reason: Option<&str>,
+) -> Result<Change> {
     let event = Event { reason: checked_text(Field::REASON, reason)?, ..memory.event(kind)? };
     let mut addresses = Vec::new();
     each_selected(memory, &Scope::default(), selection, &mut |_, standing| {
@@ -208,13 +247,18 @@ pub fn witness(memory: &Memory, selection: Selection<'_>, kind: Kind, reason: Op
             let key = transaction.key(address.key)?;
             let target = address.standing(&key)?;
             let event = Event { version: evidence_version(&key, target), ..event.clone() };
-            let witness = |event: &Event| (event.session.clone().or(event.author.clone()), event.version.clone());
+            let witness = |event: &Event| {
+                (event.session.clone().or(event.author.clone()), event.version.clone())
+            };
             let mut earlier = key.events().filter(|(id, other)| {
                 other.claim == Some(target.id)
                     && matches!(other.kind, Kind::Held | Kind::Contradicted)
                     && key.is_in_force(id)
             });
-            if earlier.rfind(|(_, other)| witness(other) == witness(&event)).is_none_or(|(_, last)| last.kind != kind) {
+            if earlier
+                .rfind(|(_, other)| witness(other) == witness(&event))
+                .is_none_or(|(_, last)| last.kind != kind)
+            {
                 transaction.record(&target.claim, event)?;
                 witnessed.push(target.claim.as_ref().clone());
             }
@@ -222,16 +266,27 @@ pub fn witness(memory: &Memory, selection: Selection<'_>, kind: Kind, reason: Op
         let verb = if kind == Kind::Held { "Confirm" } else { "Contradict" };
         Ok((Message::about(verb, witnessed.iter()), addresses.len() - witnessed.len()))
     })?;
-    let notice = format!("you have said so of {} already, and the evidence is the same", count(repeats, "claim"));
+    let notice = format!(
+        "you have said so of {} already, and the evidence is the same",
+        count(repeats, "claim")
+    );
     Ok(Change::new(committed, &memory.checker()).with_notices((repeats > 0).then_some(notice)))
 }
 
 /// A hash of the claim's newest anchors, or `None` if it has none.
 fn evidence_version(key: &Key, standing: &Standing) -> Option<String> {
-    let anchors = key.latest(standing, |event| Some(&event.evidence).filter(|evidence| !evidence.is_empty()))?;
+    let anchors = key
+        .latest(standing, |event| Some(&event.evidence).filter(|evidence| !evidence.is_empty()))?;
     let described: Vec<_> = anchors
         .iter()
-        .map(|anchor| [Some(&anchor.path), anchor.symbol.as_ref(), anchor.snippet.as_ref(), anchor.digest.as_ref()])
+        .map(|anchor| {
+            [
+                Some(&anchor.path),
+                anchor.symbol.as_ref(),
+                anchor.snippet.as_ref(),
+                anchor.digest.as_ref(),
+            ]
+        })
         .collect();
     Some(blake3::hash(&serde_json::to_vec(&described).ok()?).to_hex()[..16].to_owned())
 }

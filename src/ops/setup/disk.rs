@@ -31,18 +31,25 @@ pub struct Receipt {
 impl SettingsFile {
     pub fn read(git: &Git, top: &Path, name: &'static str) -> Result<Self> {
         let path = top.join(name);
-        let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(top).to_owned();
+        let existing =
+            path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(top).to_owned();
         // A checkout can make any part of the path a link to anywhere.
-        if !existing.canonicalize().is_ok_and(|real| real.starts_with(top) && !real.starts_with(top.join(".git"))) {
-            return Err(Error::input(format!("{name}: a link on this path leads out of the work tree"))
-                .with_hint("replace the link, or name only the other harnesses"));
+        if !existing
+            .canonicalize()
+            .is_ok_and(|real| real.starts_with(top) && !real.starts_with(top.join(".git")))
+        {
+            return Err(Error::input(format!(
+                "{name}: a link on this path leads out of the work tree"
+            ))
+            .with_hint("replace the link, or name only the other harnesses"));
         }
         let text = match std::fs::read(&path) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => None,
             read => {
                 let text = String::from_utf8(read.doing(|| format!("read {name}"))?).ok();
                 Some(text.filter(|text| !text.contains('\0')).ok_or_else(|| {
-                    Error::input(format!("{name}: not UTF-8 text")).with_hint("save it as UTF-8; nothing was changed")
+                    Error::input(format!("{name}: not UTF-8 text"))
+                        .with_hint("save it as UTF-8; nothing was changed")
                 })?)
             }
         };
@@ -58,8 +65,8 @@ impl SettingsFile {
     }
 
     pub fn receipt(&self) -> Result<Option<Receipt>> {
-        let json =
-            files::read_if_present(&self.receipt_path).doing(|| format!("read {}", self.receipt_path.display()))?;
+        let json = files::read_if_present(&self.receipt_path)
+            .doing(|| format!("read {}", self.receipt_path.display()))?;
         // A damaged receipt costs only the exact bytes: our entries are still found and taken out.
         Ok(json.and_then(|json| serde_json::from_slice(&json).ok()))
     }
@@ -71,7 +78,8 @@ impl SettingsFile {
         let receipt = Receipt { after: text.to_owned(), ..earlier.unwrap_or(first) };
         // Settings can hold tokens. A temporary file is readable by its owner alone, and stays so.
         let keep = || {
-            self.sharing.create_dir_all(self.receipt_path.parent().unwrap_or(&self.receipt_path))?;
+            self.sharing
+                .create_dir_all(self.receipt_path.parent().unwrap_or(&self.receipt_path))?;
             files::replace(&self.receipt_path, &serde_json::to_vec(&receipt)?, None)
         };
         keep().doing(|| format!("write {}", self.receipt_path.display()))?;
@@ -85,12 +93,17 @@ impl SettingsFile {
         } else {
             let path = self.top.join(self.name);
             std::fs::remove_file(&path).doing(|| format!("remove {}", self.name))?;
-            let kept = self.top.components().count() + self.receipt()?.map_or(0, |receipt| receipt.existing_depth);
-            let made = path.ancestors().skip(1).take_while(|directory| directory.components().count() > kept);
+            let kept = self.top.components().count()
+                + self.receipt()?.map_or(0, |receipt| receipt.existing_depth);
+            let made = path
+                .ancestors()
+                .skip(1)
+                .take_while(|directory| directory.components().count() > kept);
             // Only an empty directory can be removed.
             let _ = made.into_iter().try_for_each(std::fs::remove_dir);
         }
-        files::remove(&self.receipt_path).doing(|| format!("remove {}", self.receipt_path.display()))
+        files::remove(&self.receipt_path)
+            .doing(|| format!("remove {}", self.receipt_path.display()))
     }
 
     fn write(&self, text: &str) -> Result<()> {

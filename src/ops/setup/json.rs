@@ -37,7 +37,9 @@ pub fn add_server(text: &str, server: &Server) -> Result<String> {
 pub fn remove_server(text: &str, server: &Server) -> Result<String> {
     edit(text, |top| {
         let Some(servers) = property(top, server.key)? else { return Ok(()) };
-        if let Some(entry) = servers.object_value().and_then(|all| all.get(SERVER_NAME)).filter(is_our_server) {
+        if let Some(entry) =
+            servers.object_value().and_then(|all| all.get(SERVER_NAME)).filter(is_our_server)
+        {
             entry.remove();
             remove_if_empty(servers);
         }
@@ -53,7 +55,8 @@ pub fn add_hooks(text: &str, settings: &HookSettings, command: &str) -> Result<S
         let hooks = object_in(top, "hooks")?;
         for (event, matcher) in settings.events {
             property(&hooks, event)?;
-            let entries = hooks.array_value_or_create(event).ok_or_else(|| wrong_type(event, "a list"))?;
+            let entries =
+                hooks.array_value_or_create(event).ok_or_else(|| wrong_type(event, "a list"))?;
             if entries
                 .elements()
                 .iter()
@@ -82,7 +85,8 @@ pub fn remove_hooks(text: &str) -> Result<String> {
         let mut is_changed = false;
         for event in hooks.object_value().map(|events| events.properties()).unwrap_or_default() {
             let entries = event.array_value().map(|entries| entries.elements()).unwrap_or_default();
-            if entries.into_iter().map(remove_from_entry).fold(false, |any, removed| any | removed) {
+            if entries.into_iter().map(remove_from_entry).fold(false, |any, removed| any | removed)
+            {
                 is_changed = true;
                 remove_if_empty(event);
             }
@@ -112,14 +116,22 @@ fn remove_from_entry(entry: CstNode) -> bool {
 }
 
 fn edit(text: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result<String> {
-    let root = CstRootNode::parse(text, &SYNTAX).map_err(|cause| Error::input(format!("not valid JSON: {cause}")))?;
-    change(&root.object_value_or_create().ok_or_else(|| Error::input("the settings are not a JSON object"))?)?;
+    let root = CstRootNode::parse(text, &SYNTAX)
+        .map_err(|cause| Error::input(format!("not valid JSON: {cause}")))?;
+    change(
+        &root
+            .object_value_or_create()
+            .ok_or_else(|| Error::input("the settings are not a JSON object"))?,
+    )?;
     Ok(root.to_string())
 }
 
 /// Readers differ on which of two equal keys counts, so neither can be edited safely.
 fn property(object: &CstObject, name: &str) -> Result<Option<CstObjectProp>> {
-    let mut found = object.properties().into_iter().filter(|found| found.decoded_name().as_deref() == Some(name));
+    let mut found = object
+        .properties()
+        .into_iter()
+        .filter(|found| found.decoded_name().as_deref() == Some(name));
     match (found.next(), found.next()) {
         (_, Some(_)) => Err(Error::input(format!("\"{name}\" is there twice"))),
         (only, None) => Ok(only),
@@ -137,23 +149,32 @@ fn wrong_type(name: &str, expected: &str) -> Error {
 
 /// A container with a comment in it stays.
 fn remove_if_empty(property: CstObjectProp) {
-    let is_empty = |value: CstNode| value.to_string().chars().all(|c| c.is_whitespace() || "{}[]".contains(c));
+    let is_empty =
+        |value: CstNode| value.to_string().chars().all(|c| c.is_whitespace() || "{}[]".contains(c));
     if property.value().is_some_and(is_empty) {
         property.remove();
     }
 }
 
 fn handlers(group: &CstNode) -> Vec<CstNode> {
-    group.as_object().and_then(|group| group.array_value("hooks")).map(|list| list.elements()).unwrap_or_default()
+    group
+        .as_object()
+        .and_then(|group| group.array_value("hooks"))
+        .map(|list| list.elements())
+        .unwrap_or_default()
 }
 
 /// A longer script that calls us among other things is the user's.
 fn is_our_handler(handler: &CstNode) -> bool {
     let handler = handler.to_serde_value().unwrap_or_default();
-    let words: Vec<&str> = handler["command"].as_str().unwrap_or_default().split_whitespace().collect();
+    let words: Vec<&str> =
+        handler["command"].as_str().unwrap_or_default().split_whitespace().collect();
     matches!(
         words[..],
-        ["git", "lore", "hook"] | ["git", "lore", "hook", _] | ["git-lore", "hook"] | ["git-lore", "hook", _]
+        ["git", "lore", "hook"]
+            | ["git", "lore", "hook", _]
+            | ["git-lore", "hook"]
+            | ["git-lore", "hook", _]
     )
 }
 
@@ -173,8 +194,8 @@ fn input(value: &Value) -> CstInputValue {
         Value::Number(number) => CstInputValue::Number(number.to_string()),
         Value::String(text) => CstInputValue::String(text.clone()),
         Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Object(fields) => {
-            CstInputValue::Object(fields.iter().map(|(name, value)| (name.clone(), input(value))).collect())
-        }
+        Value::Object(fields) => CstInputValue::Object(
+            fields.iter().map(|(name, value)| (name.clone(), input(value))).collect(),
+        ),
     }
 }

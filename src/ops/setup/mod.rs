@@ -75,9 +75,14 @@ pub fn in_use(memory: &Memory, home: Option<&Path>) -> Vec<&'static Harness> {
 }
 
 /// Works every change out before it writes any, so that one unreadable file leaves all as they were.
-pub fn apply(memory: &Memory, harnesses: &[&'static Harness], direction: Direction) -> Result<Report> {
+pub fn apply(
+    memory: &Memory,
+    harnesses: &[&'static Harness],
+    direction: Direction,
+) -> Result<Report> {
     let top = memory.git.work_tree().ok_or_else(|| {
-        Error::repository("a bare repository has no project to set up").with_hint("run this in a checkout")
+        Error::repository("a bare repository has no project to set up")
+            .with_hint("run this in a checkout")
     })?;
     let mut report = Report::default();
     let mut planned = Vec::new();
@@ -105,7 +110,9 @@ pub fn apply(memory: &Memory, harnesses: &[&'static Harness], direction: Directi
             };
             let text = text.map_err(|error| match error.hint() {
                 Some(_) => error.at(name),
-                None => error.at(name).with_hint("correct the file and run this again; nothing was changed"),
+                None => error
+                    .at(name)
+                    .with_hint("correct the file and run this again; nothing was changed"),
             })?;
             if text != file.text {
                 report.files.push(describe(&file, text.as_deref()));
@@ -126,7 +133,11 @@ pub fn apply(memory: &Memory, harnesses: &[&'static Harness], direction: Directi
     Ok(report)
 }
 
-fn files_of(harness: &'static Harness, top: &Path, direction: Direction) -> Vec<(&'static str, Vec<Part>)> {
+fn files_of(
+    harness: &'static Harness,
+    top: &Path,
+    direction: Direction,
+) -> Vec<(&'static str, Vec<Part>)> {
     let mut names = harness.server.files.to_vec();
     if direction == Direction::Install {
         names = names
@@ -137,7 +148,8 @@ fn files_of(harness: &'static Harness, top: &Path, direction: Direction) -> Vec<
             .copied()
             .collect();
     }
-    let mut files: Vec<_> = names.into_iter().map(|name| (name, vec![Part::Server(&harness.server)])).collect();
+    let mut files: Vec<_> =
+        names.into_iter().map(|name| (name, vec![Part::Server(&harness.server)])).collect();
     let hooks = match &harness.hooks {
         Hooks::Settings(settings) => Part::Hooks(settings, harness.hook_command()),
         Hooks::Plugin(_) => Part::WholeFile(OPENCODE_PLUGIN),
@@ -168,7 +180,9 @@ fn removed(file: &SettingsFile, parts: &[Part]) -> Result<Option<String>> {
         Some(receipt) if Some(&receipt.after) == file.text.as_ref() => receipt.before,
         _ => file.text.clone(),
     };
-    let Some(old) = start.as_deref().filter(|text| text.contains(SERVER_NAME)) else { return Ok(start) };
+    let Some(old) = start.as_deref().filter(|text| text.contains(SERVER_NAME)) else {
+        return Ok(start);
+    };
     let new = edit(old, parts, |text, part| match part {
         Part::Server(server) if file.name.ends_with(".toml") => toml::remove_server(text, server),
         Part::Server(server) => json::remove_server(text, server),
@@ -178,9 +192,17 @@ fn removed(file: &SettingsFile, parts: &[Part]) -> Result<Option<String>> {
     Ok(Some(new).filter(|new| was_there || !json::is_bare(new)))
 }
 
-fn edit(text: &str, parts: &[Part], change: impl Fn(&str, &Part) -> Result<String>) -> Result<String> {
-    let (mark, body) = text.strip_prefix(BYTE_ORDER_MARK).map_or(("", text), |body| (BYTE_ORDER_MARK, body));
-    Ok(format!("{mark}{}", parts.iter().try_fold(body.to_owned(), |body, part| change(&body, part))?))
+fn edit(
+    text: &str,
+    parts: &[Part],
+    change: impl Fn(&str, &Part) -> Result<String>,
+) -> Result<String> {
+    let (mark, body) =
+        text.strip_prefix(BYTE_ORDER_MARK).map_or(("", text), |body| (BYTE_ORDER_MARK, body));
+    Ok(format!(
+        "{mark}{}",
+        parts.iter().try_fold(body.to_owned(), |body, part| change(&body, part))?
+    ))
 }
 
 fn describe(file: &SettingsFile, new: Option<&str>) -> FileChange {
@@ -189,7 +211,10 @@ fn describe(file: &SettingsFile, new: Option<&str>) -> FileChange {
         (_, None) => "delete",
         _ => "edit",
     };
-    let diff = similar::TextDiff::from_lines(file.text.as_deref().unwrap_or_default(), new.unwrap_or_default());
+    let diff = similar::TextDiff::from_lines(
+        file.text.as_deref().unwrap_or_default(),
+        new.unwrap_or_default(),
+    );
     // No context lines: the user's other settings can hold tokens.
     let diff = diff.unified_diff().context_radius(0).missing_newline_hint(false).to_string();
     FileChange { path: file.name, action, diff }

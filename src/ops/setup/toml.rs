@@ -13,8 +13,9 @@ pub fn add_server(text: &str, server: &Server) -> Result<String> {
     let mut parent = Table::new();
     parent.set_implicit(true);
     let servers = document.entry(server.key).or_insert(Item::Table(parent));
-    let servers =
-        servers.as_table_like_mut().ok_or_else(|| Error::input(format!("`{}` is not a table", server.key)))?;
+    let servers = servers
+        .as_table_like_mut()
+        .ok_or_else(|| Error::input(format!("`{}` is not a table", server.key)))?;
     match servers.get(SERVER_NAME) {
         Some(entry) if is_our_server(entry) => return Ok(text.to_owned()),
         Some(_) => return Err(foreign_server()),
@@ -34,7 +35,9 @@ pub fn add_server(text: &str, server: &Server) -> Result<String> {
 pub fn remove_server(text: &str, server: &Server) -> Result<String> {
     let mut document = parse(text)?;
     let servers = document.get_mut(server.key).and_then(Item::as_table_like_mut);
-    let Some(servers) = servers.filter(|servers| servers.get(SERVER_NAME).is_some_and(is_our_server)) else {
+    let Some(servers) =
+        servers.filter(|servers| servers.get(SERVER_NAME).is_some_and(is_our_server))
+    else {
         return Ok(text.to_owned());
     };
     // Comments above the table's header would go with it.
@@ -55,7 +58,11 @@ fn is_our_server(entry: &Item) -> bool {
 fn parse(text: &str) -> Result<DocumentMut> {
     text.parse().map_err(|cause: toml_edit::TomlError| {
         let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        Error::input(format!("not valid TOML: {} on line {}", cause.message(), before.matches('\n').count() + 1))
+        Error::input(format!(
+            "not valid TOML: {} on line {}",
+            cause.message(),
+            before.matches('\n').count() + 1
+        ))
     })
 }
 

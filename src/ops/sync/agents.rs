@@ -1,6 +1,5 @@
 //! Clearing purged text out of the agents' refs on a remote.
 
-
 use super::exchange::Options;
 use super::fetch;
 use crate::error::Result;
@@ -14,9 +13,14 @@ const AGENT_ATTEMPTS: usize = 5;
 /// Takes purged text out of the agents' refs on the remote, once for each new tombstone.
 ///
 /// It comes after main is pushed. So whoever pushes an agent's ref meanwhile is seen here, or sees the tombstone.
-pub fn purge_remote_agents(memory: &Memory, remote: &Remote, options: &Options) -> Result<Option<String>> {
+pub fn purge_remote_agents(
+    memory: &Memory,
+    remote: &Remote,
+    options: &Options,
+) -> Result<Option<String>> {
     let tombstones = scrub::tombstones(memory)?.len();
-    let is_done = RemoteState::load(&memory.git).agents_purged.get(&remote.name) == Some(&tombstones);
+    let is_done =
+        RemoteState::load(&memory.git).agents_purged.get(&remote.name) == Some(&tombstones);
     if tombstones == 0 || is_done && !options.purging {
         return Ok(None);
     }
@@ -32,18 +36,27 @@ pub fn purge_remote_agents(memory: &Memory, remote: &Remote, options: &Options) 
     if let Pushed::Rejected(error) = outcome {
         return Err(error);
     }
-    RemoteState::update(&memory.git, |state| state.agents_purged.extend([(remote.name.clone(), tombstones)]));
+    RemoteState::update(&memory.git, |state| {
+        state.agents_purged.extend([(remote.name.clone(), tombstones)])
+    });
     Ok(notice)
 }
 
-fn rewrite_remote_agents(memory: &Memory, remote: &Remote, connection: Connection<'_>) -> Result<Pushed> {
+fn rewrite_remote_agents(
+    memory: &Memory,
+    remote: &Remote,
+    connection: Connection<'_>,
+) -> Result<Pushed> {
     fetch::fetch_agents(remote, connection)?;
-    for (name, theirs) in memory.git.refs_under(&remote.tracking_ref(&MemoryRef::Agent(String::new())))? {
+    for (name, theirs) in
+        memory.git.refs_under(&remote.tracking_ref(&MemoryRef::Agent(String::new())))?
+    {
         let clean = scrub::without_purged(memory, memory.git.commit(theirs)?)?;
         if clean.id == theirs {
             continue;
         }
-        let pushed = connection.push(clean.id, &remote.their_ref(&MemoryRef::Agent(name)), Some(theirs))?;
+        let pushed =
+            connection.push(clean.id, &remote.their_ref(&MemoryRef::Agent(name)), Some(theirs))?;
         if matches!(pushed, Pushed::Rejected(_)) {
             return Ok(pushed);
         }

@@ -68,7 +68,8 @@ pub fn sync(memory: &Memory, remote: &Remote, options: &Options) -> Result<Sync>
     exchange(memory, remote, &MemoryRef::Main, options, &mut sync)?;
     let pushed_on_main = sync.pushed;
     for name in &options.agents {
-        let name = refs::find_agent(&memory.git, name)?.unwrap_or_else(|| crate::model::caller::ref_segment(name));
+        let name = refs::find_agent(&memory.git, name)?
+            .unwrap_or_else(|| crate::model::caller::ref_segment(name));
         exchange(memory, remote, &MemoryRef::Agent(name), options, &mut sync)?;
     }
     if !options.push || memory.dry_run {
@@ -81,19 +82,35 @@ pub fn sync(memory: &Memory, remote: &Remote, options: &Options) -> Result<Sync>
     match agents::purge_remote_agents(memory, remote, options) {
         Ok(notice) => sync.merge.change.notices.extend(notice),
         Err(error) if options.purging => return Err(error),
-        Err(error) => sync.merge.change.notices.push(format!("an agent's ref may still hold purged text: {error}")),
+        Err(error) => sync
+            .merge
+            .change
+            .notices
+            .push(format!("an agent's ref may still hold purged text: {error}")),
     }
     scrub::release_rewritten(memory)?;
     Ok(sync)
 }
 
 /// Fetches, merges and pushes one ref, and starts again when another clone has pushed first.
-fn exchange(memory: &Memory, remote: &Remote, refname: &MemoryRef, options: &Options, sync: &mut Sync) -> Result<()> {
+fn exchange(
+    memory: &Memory,
+    remote: &Remote,
+    refname: &MemoryRef,
+    options: &Options,
+    sync: &mut Sync,
+) -> Result<()> {
     let tracking = remote.tracking_ref(refname);
     let mut race = Race::default();
     loop {
-        let last_seen = RemoteState::load(&memory.git).merged(&tracking).or(memory.git.read_ref(&tracking)?);
-        let fetched = fetch::fetch_ref(memory, remote, remote.connect(&memory.git, options.attended), refname)?;
+        let last_seen =
+            RemoteState::load(&memory.git).merged(&tracking).or(memory.git.read_ref(&tracking)?);
+        let fetched = fetch::fetch_ref(
+            memory,
+            remote,
+            remote.connect(&memory.git, options.attended),
+            refname,
+        )?;
         race.check_that_remote_moved(fetched)?;
         if fetched.is_none() && last_seen.is_some() {
             report_rewind(remote, refname, sync);
@@ -121,8 +138,14 @@ fn pull(
     options: &Options,
     sync: &mut Sync,
 ) -> Result<Option<Theirs>> {
-    let theirs = fetched.map(|tip| pull::merge_tip(memory, remote, refname, tip, last_seen, options, sync)).transpose()?;
-    if fetched.or(last_seen).is_none() && options.attended && !memory.dry_run && startup::is_fresh_clone(memory)? {
+    let theirs = fetched
+        .map(|tip| pull::merge_tip(memory, remote, refname, tip, last_seen, options, sync))
+        .transpose()?;
+    if fetched.or(last_seen).is_none()
+        && options.attended
+        && !memory.dry_run
+        && startup::is_fresh_clone(memory)?
+    {
         sync.merge.change.notices.extend(lorefile::start_from_file(memory)?);
     }
     if *refname == MemoryRef::Main {
@@ -134,7 +157,8 @@ fn pull(
 /// The remote's commit, for a push without a pull. A purge on either side needs the pull.
 fn unmerged(memory: &Memory, remote: &Remote, tip: Oid, options: &Options) -> Result<Theirs> {
     let (tree, ours) = (memory.git.commit(tip)?.tree, scrub::tombstones(memory)?);
-    let may_resend = !options.agents.is_empty() && !purged::tombstones(&memory.git, tree)?.is_subset(&ours);
+    let may_resend =
+        !options.agents.is_empty() && !purged::tombstones(&memory.git, tree)?.is_subset(&ours);
     if may_resend || purged::holds_any(&memory.git, tree, &ours)? {
         return Err(needs_pull(remote));
     }
@@ -154,17 +178,27 @@ fn push(
     }
     sync.merge.change.notices.extend(scrub::scrub_if_needed(memory)?);
     let known = theirs.map(|theirs| theirs.clean);
-    let Some(ours) = refname.tip(&memory.git)? else { return check_known(memory, refname, known).map(|()| Pushed::Done) };
+    let Some(ours) = refname.tip(&memory.git)? else {
+        return check_known(memory, refname, known).map(|()| Pushed::Done);
+    };
     // The one forced push: over a history that differs from what was just merged only by purged text.
     let replaced = theirs.filter(|theirs| theirs.tip != theirs.clean).map(|theirs| theirs.tip);
-    if replaced.is_none() && known.map_or(Ok(false), |known| memory.git.is_ancestor(ours.id, known))? {
+    if replaced.is_none()
+        && known.map_or(Ok(false), |known| memory.git.is_ancestor(ours.id, known))?
+    {
         return Ok(Pushed::Done);
     }
-    if let Some(tombstone) = theirs.and_then(|theirs| theirs.purged_elsewhere).filter(|_| !options.purging) {
-        let message = format!("{} still holds text that was purged elsewhere, so nothing was pushed", remote.label());
+    if let Some(tombstone) =
+        theirs.and_then(|theirs| theirs.purged_elsewhere).filter(|_| !options.purging)
+    {
+        let message = format!(
+            "{} still holds text that was purged elsewhere, so nothing was pushed",
+            remote.label()
+        );
         let id = tombstone.claim.short();
-        return Err(Error::new(ErrorKind::Remote, message)
-            .with_hint(format!("a person confirms the purge with `git lore purge {id}`; then sync again")));
+        return Err(Error::new(ErrorKind::Remote, message).with_hint(format!(
+            "a person confirms the purge with `git lore purge {id}`; then sync again"
+        )));
     }
     if !options.pull && !known.map_or(Ok(true), |known| memory.git.is_ancestor(known, ours.id))? {
         return Err(needs_pull(remote));
@@ -178,17 +212,21 @@ fn push(
         return Ok(Pushed::Done);
     }
     let outgoing = traffic(memory, &ours, known)?;
-    let pushed = remote.connect(&memory.git, options.attended).push(ours.id, &remote.their_ref(refname), replaced);
-    let may_refuse_the_ref = |error: &Error| theirs.is_none() && error.to_string().contains("hook declined");
-    let pushed =
-        pushed.map_err(|error| if may_refuse_the_ref(&error) { error.with_hint(NO_CUSTOM_REFS) } else { error })?;
+    let pushed = remote.connect(&memory.git, options.attended).push(
+        ours.id,
+        &remote.their_ref(refname),
+        replaced,
+    );
+    let may_refuse_the_ref =
+        |error: &Error| theirs.is_none() && error.to_string().contains("hook declined");
+    let pushed = pushed.map_err(|error| {
+        if may_refuse_the_ref(&error) { error.with_hint(NO_CUSTOM_REFS) } else { error }
+    })?;
     if matches!(pushed, Pushed::Done) {
         sync.pushed.add(outgoing);
-        sync.merge.change.notices.extend(
-            replaced
-                .filter(|_| !options.purging)
-                .map(|_| format!("finished a purge: {} held purged text, and was rewritten", remote.label())),
-        );
+        sync.merge.change.notices.extend(replaced.filter(|_| !options.purging).map(|_| {
+            format!("finished a purge: {} held purged text, and was rewritten", remote.label())
+        }));
         let tracking = remote.tracking_ref(refname);
         fetch::set_tracking(memory, &tracking, Some(ours.id))?;
         note_merged(memory, &tracking, Some(ours.id));
@@ -208,7 +246,9 @@ fn rehearse_push(memory: &Memory, ours: &Commit, theirs: Option<Oid>) -> Result<
 
 fn check_known(memory: &Memory, refname: &MemoryRef, theirs: Option<Oid>) -> Result<()> {
     match refname {
-        MemoryRef::Agent(name) if theirs.is_none() => refs::require_agent(&memory.git, name).map(drop),
+        MemoryRef::Agent(name) if theirs.is_none() => {
+            refs::require_agent(&memory.git, name).map(drop)
+        }
         _ => Ok(()),
     }
 }
@@ -226,8 +266,10 @@ pub fn report_rewind(remote: &Remote, refname: &MemoryRef, sync: &mut Sync) {
 
 /// What `newer` would bring to a side that has `older`.
 pub fn traffic(memory: &Memory, newer: &Commit, older: Option<Oid>) -> Result<Traffic> {
-    let old_tree =
-        older.map(|older| memory.git.commit(older)).transpose()?.map_or(memory.git.empty_tree(), |older| older.tree);
+    let old_tree = older
+        .map(|older| memory.git.commit(older))
+        .transpose()?
+        .map_or(memory.git.empty_tree(), |older| older.tree);
     let items = tree::gained_items(&memory.git, old_tree, newer.tree)?;
     let claims = items.iter().filter(|(_, item)| matches!(item, Item::Claim(_))).count();
     Ok(Traffic { commits: memory.git.commits_beyond(newer.id, older.as_slice())?.len(), claims })
@@ -249,8 +291,11 @@ pub fn unpushed(memory: &Memory, remote: &Remote) -> Result<usize> {
 }
 
 fn needs_pull(remote: &Remote) -> Error {
-    Error::new(ErrorKind::Remote, format!("{} has memory that this clone has not merged", remote.label()))
-        .with_hint("run `git lore sync` without `--push`")
+    Error::new(
+        ErrorKind::Remote,
+        format!("{} has memory that this clone has not merged", remote.label()),
+    )
+    .with_hint("run `git lore sync` without `--push`")
 }
 
 /// Tells a push that lost a race, and is worth another try, from one that the remote refuses.
@@ -276,7 +321,9 @@ impl Race {
 
     /// A rejection was a lost race only if the remote has moved, or was busy about to.
     fn check_that_remote_moved(&mut self, fetched: Option<Oid>) -> Result<()> {
-        let Some((_, error)) = self.lost.take().filter(|(before, _)| *before == fetched) else { return Ok(()) };
+        let Some((_, error)) = self.lost.take().filter(|(before, _)| *before == fetched) else {
+            return Ok(());
+        };
         self.stalls += 1;
         if self.stalls <= 8 && BUSY.iter().any(|words| error.to_string().contains(words)) {
             return Ok(());
@@ -285,8 +332,7 @@ impl Race {
     }
 }
 
-const NO_CUSTOM_REFS: &str =
-    "if the host takes only branches, keep memory on one with `git config lore.remoteRef refs/heads/lore`";
+const NO_CUSTOM_REFS: &str = "if the host takes only branches, keep memory on one with `git config lore.remoteRef refs/heads/lore`";
 
 impl Traffic {
     pub fn add(&mut self, more: Self) {

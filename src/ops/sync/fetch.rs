@@ -1,7 +1,5 @@
 //! Fetching a remote's memory, whatever kind of clone this is.
 
-
-
 use crate::error::Result;
 use crate::git::{Connection, Depth, Oid, code_ref, default_branch};
 use crate::memory::{Memory, Remote, RemoteState};
@@ -11,7 +9,8 @@ use crate::store::{layout, tree};
 
 pub fn tracks_lore_file(memory: &Memory) -> bool {
     let has_file = |commit: Oid| matches!(lorefile::file_at(memory, commit), Ok(Some(_)));
-    memory.git.head().is_some_and(has_file) || default_branch(&memory.git).is_some_and(|branch| has_file(branch.tip))
+    memory.git.head().is_some_and(has_file)
+        || default_branch(&memory.git).is_some_and(|branch| has_file(branch.tip))
 }
 
 /// Brings the remote's main and agents' refs under `refs/lore-remote/`, and merges nothing.
@@ -23,7 +22,9 @@ pub fn fetch_memory(memory: &Memory, remote: &Remote) -> Result<Option<Oid>> {
 
 pub fn fetch_agents(remote: &Remote, connection: Connection<'_>) -> Result<()> {
     let every_agent = MemoryRef::Agent("*".into());
-    connection.fetch(&[(remote.their_ref(&every_agent), remote.tracking_ref(&every_agent))], Depth::New).map(drop)
+    connection
+        .fetch(&[(remote.their_ref(&every_agent), remote.tracking_ref(&every_agent))], Depth::New)
+        .map(drop)
 }
 
 /// Fetches the line with all its history and blobs, whatever kind of clone this is.
@@ -35,13 +36,14 @@ pub fn fetch_ref(
 ) -> Result<Option<Oid>> {
     let (their_ref, tracking) = (remote.their_ref(refname), remote.tracking_ref(refname));
     // A dry run moves no ref, or the next command would merge what it brought.
-    let wanted = [(their_ref.clone(), if memory.dry_run { String::new() } else { tracking.clone() })];
+    let wanted =
+        [(their_ref.clone(), if memory.dry_run { String::new() } else { tracking.clone() })];
     let peeked = if memory.dry_run { connection.peek(&their_ref)? } else { None };
     let depth = if has_cut_history(memory) { Depth::Uncut } else { Depth::New };
-    let with_code = wanted
-        .iter()
-        .cloned()
-        .chain(default_branch_refspec(memory, remote).filter(|_| *refname == MemoryRef::Main && depth == Depth::New));
+    let with_code = wanted.iter().cloned().chain(
+        default_branch_refspec(memory, remote)
+            .filter(|_| *refname == MemoryRef::Main && depth == Depth::New),
+    );
     let is_missing = connection.fetch(&with_code.collect::<Vec<_>>(), depth)?.contains(&their_ref);
     if is_missing {
         set_tracking(memory, &tracking, None)?;
@@ -49,7 +51,8 @@ pub fn fetch_ref(
     if !memory.dry_run && Remote::for_memory(&memory.git).as_ref() == Some(remote) {
         RemoteState::update(&memory.git, |state| state.last_contact = Some(memory.now.as_second()));
     }
-    let theirs = if memory.dry_run || is_missing { peeked } else { memory.git.read_ref(&tracking)? };
+    let theirs =
+        if memory.dry_run || is_missing { peeked } else { memory.git.read_ref(&tracking)? };
     if let Some(theirs) = theirs
         && lacks_blobs(memory, theirs)?
     {
@@ -65,7 +68,8 @@ pub fn fetch_ref(
 /// Brings the default branch along when its `.lore.md` may hold reviewers' edits. A partial clone
 /// leaves that to its own fetches, since ours take no filter.
 fn default_branch_refspec(memory: &Memory, remote: &Remote) -> Option<(String, String)> {
-    let branch = default_branch(&memory.git).filter(|branch| branch.remote.as_ref() == Some(&remote.address))?;
+    let branch = default_branch(&memory.git)
+        .filter(|branch| branch.remote.as_ref() == Some(&remote.address))?;
     (!memory.dry_run && !memory.git.is_partial_clone() && tracks_lore_file(memory))
         .then(|| (format!("refs/heads/{}", branch.name), code_ref(&remote.address)))
 }
@@ -73,7 +77,8 @@ fn default_branch_refspec(memory: &Memory, remote: &Remote) -> Option<(String, S
 pub fn has_cut_history(memory: &Memory) -> bool {
     let is_memory = |id: &Oid| {
         memory.git.commit(*id).is_ok_and(|commit| {
-            !commit.parents.is_empty() && matches!(layout::format_version(&memory.git, commit.tree), Ok(Some(_)))
+            !commit.parents.is_empty()
+                && matches!(layout::format_version(&memory.git, commit.tree), Ok(Some(_)))
         })
     };
     memory.git.shallow_commits().iter().any(is_memory)
@@ -95,7 +100,11 @@ pub fn set_tracking(memory: &Memory, tracking: &str, commit: Option<Oid>) -> Res
     let old = memory.git.read_ref(tracking)?;
     match (old, commit) {
         _ if memory.dry_run || old == commit => Ok(()),
-        (_, Some(commit)) => memory.git.writer()?.swap_ref(tracking, old, commit, "lore: push").map(drop),
-        (old, None) => old.map_or(Ok(()), |old| memory.git.writer()?.delete_ref(tracking, old).map(drop)),
+        (_, Some(commit)) => {
+            memory.git.writer()?.swap_ref(tracking, old, commit, "lore: push").map(drop)
+        }
+        (old, None) => {
+            old.map_or(Ok(()), |old| memory.git.writer()?.delete_ref(tracking, old).map(drop))
+        }
     }
 }

@@ -30,14 +30,19 @@ pub fn merge_tip(
 ) -> Result<Theirs> {
     let tracking = remote.tracking_ref(refname);
     let label = format!("the memory of {}", remote.label());
-    let is_merged =
-        |theirs: Oid| refname.tip(&memory.git)?.map_or(Ok(false), |ours| memory.git.is_ancestor(theirs, ours.id));
+    let is_merged = |theirs: Oid| {
+        refname.tip(&memory.git)?.map_or(Ok(false), |ours| memory.git.is_ancestor(theirs, ours.id))
+    };
     let arrived = match is_merged(theirs)? {
         true => memory.git.commit(theirs)?,
         false => {
             // A purge takes in what it is about to remove, whichever command finishes it.
             let is_purging = options.purging
-                || purged::holds_any(&memory.git, memory.git.commit(theirs)?.tree, &scrub::tombstones(memory)?)?;
+                || purged::holds_any(
+                    &memory.git,
+                    memory.git.commit(theirs)?.tree,
+                    &scrub::tombstones(memory)?,
+                )?;
             let secrets = if is_purging { Secrets::Tolerated } else { Secrets::Refused };
             let (arrived, doubts) = admit::admit_with_doubts(memory, theirs, &label, secrets)?;
             sync.merge.change.notices.extend(doubts.only_current.purge_warning());
@@ -49,7 +54,8 @@ pub fn merge_tip(
     {
         exchange::report_rewind(remote, refname, sync);
     }
-    let purged_elsewhere = if *refname == MemoryRef::Main { purged_elsewhere(memory, &arrived)? } else { None };
+    let purged_elsewhere =
+        if *refname == MemoryRef::Main { purged_elsewhere(memory, &arrived)? } else { None };
     let (clean, notices) = scrub::obey_tombstones(memory, arrived)?;
     sync.merge.change.notices.extend(notices);
     if !is_merged(clean.id)? {
@@ -66,7 +72,8 @@ pub fn merge_tip(
 
 /// A tombstone from a fork or an archive must not be enough to rewrite the team's history.
 fn purged_elsewhere(memory: &Memory, arrived: &Commit) -> Result<Option<Tombstone>> {
-    let (ours, theirs) = (scrub::tombstones(memory)?, purged::tombstones(&memory.git, arrived.tree)?);
+    let (ours, theirs) =
+        (scrub::tombstones(memory)?, purged::tombstones(&memory.git, arrived.tree)?);
     for tombstone in ours.difference(&theirs) {
         if tombstone.has_text_in(&memory.git, arrived.tree)?
             && !RemoteState::load(&memory.git).purged_here.contains(&tombstone.name())

@@ -24,12 +24,16 @@ pub enum Startup {
 /// Returns what the user should be told. A failure here never stops the command itself.
 pub fn start_up(memory: &Memory, startup: Startup) -> Vec<String> {
     let mut notices = Vec::new();
-    let outcome = merge_fetched(memory, &mut notices).and_then(|()| match is_fresh_clone(memory)? {
-        true => first_fetch(memory, startup, &mut notices),
-        false => Ok(()),
-    });
-    notices
-        .extend(outcome.err().map(|error| describe(&if memory.is_global { error.in_global_store() } else { error })));
+    let outcome =
+        merge_fetched(memory, &mut notices).and_then(|()| match is_fresh_clone(memory)? {
+            true => first_fetch(memory, startup, &mut notices),
+            false => Ok(()),
+        });
+    notices.extend(
+        outcome
+            .err()
+            .map(|error| describe(&if memory.is_global { error.in_global_store() } else { error })),
+    );
     if startup == Startup::Full {
         let mut sync = Sync::default();
         import_reviewed_file(memory, &mut sync.merge);
@@ -46,11 +50,12 @@ pub fn import_reviewed_file(memory: &Memory, merge: &mut Merge) {
         Ok(None) => {}
         Ok(Some(imported)) => {
             let changed = imported.change.claims.len();
-            merge.change.notices.extend(
-                (changed > 0).then(|| {
-                    format!("imported {FILE_NAME} from the default branch: {} changed", count(changed, "claim"))
-                }),
-            );
+            merge.change.notices.extend((changed > 0).then(|| {
+                format!(
+                    "imported {FILE_NAME} from the default branch: {} changed",
+                    count(changed, "claim")
+                )
+            }));
             merge.change.absorb(imported.change);
             merge.rulings.decisions.extend(imported.rulings.decisions);
             merge.rulings.conflicts.extend(imported.rulings.conflicts);
@@ -66,7 +71,8 @@ pub fn put_name_to_start(memory: &Memory) -> Result<()> {
     let Some(start) = MemoryRef::Main.tip(&memory.git)?.filter(is_nameless) else { return Ok(()) };
     let (author, committer) = &memory.git.identity()?;
     let (mut writer, mut pack) = (memory.git.writer()?, Pack::new(&memory.git));
-    let named = NewCommit { tree: start.tree, parents: &[], author, committer, message: &start.message };
+    let named =
+        NewCommit { tree: start.tree, parents: &[], author, committer, message: &start.message };
     let named = writer.add_commit(&mut pack, &named)?;
     writer.store(pack)?;
     writer.swap_ref(refs::MAIN, Some(start.id), named, "lore: name the author").map(drop)
@@ -86,11 +92,20 @@ pub fn first_fetch(memory: &Memory, startup: Startup, notices: &mut Vec<String>)
         match exchange::sync(
             memory,
             &remote,
-            &Options { push: false, attended: false, listing: Listing::Nothing, ..Options::default() },
+            &Options {
+                push: false,
+                attended: false,
+                listing: Listing::Nothing,
+                ..Options::default()
+            },
         ) {
             Ok(sync) if sync.pulled.commits > 0 => {
-                let (claims, commits) = (count(sync.pulled.claims, "claim"), count(sync.pulled.commits, "commit"));
-                notices.push(format!("fetched the team's memory from {}: {claims} in {commits}", sync.remote));
+                let (claims, commits) =
+                    (count(sync.pulled.claims, "claim"), count(sync.pulled.commits, "commit"));
+                notices.push(format!(
+                    "fetched the team's memory from {}: {claims} in {commits}",
+                    sync.remote
+                ));
                 notices.extend(sync.merge.change.notices);
                 return Ok(());
             }
@@ -115,18 +130,35 @@ fn merge_fetched(memory: &Memory, notices: &mut Vec<String>) -> Result<()> {
         notices.push(reason.to_owned());
     } else if last_seen != Some(theirs) || memory.git.read_ref(refs::MAIN)?.is_none() {
         if fetch::has_cut_history(memory) || fetch::lacks_blobs(memory, theirs)? {
-            fetch::fetch_ref(memory, &remote, remote.connect(&memory.git, false), &MemoryRef::Main)?;
+            fetch::fetch_ref(
+                memory,
+                &remote,
+                remote.connect(&memory.git, false),
+                &MemoryRef::Main,
+            )?;
         }
         let mut sync = Sync::default();
         let options = Options { listing: Listing::Nothing, ..Options::default() };
-        if let Err(error) = pull::merge_tip(memory, &remote, &MemoryRef::Main, theirs, last_seen, &options, &mut sync) {
+        if let Err(error) = pull::merge_tip(
+            memory,
+            &remote,
+            &MemoryRef::Main,
+            theirs,
+            last_seen,
+            &options,
+            &mut sync,
+        ) {
             if matches!(error.kind(), ErrorKind::Damaged) {
-                RemoteState::update(&memory.git, |state| state.set_refused(&tracking, theirs, describe(&error)));
+                RemoteState::update(&memory.git, |state| {
+                    state.set_refused(&tracking, theirs, describe(&error))
+                });
             }
             return Err(error);
         }
         if sync.pulled.commits > 0 {
-            RemoteState::update(&memory.git, |state| state.last_contact = Some(memory.now.as_second()));
+            RemoteState::update(&memory.git, |state| {
+                state.last_contact = Some(memory.now.as_second())
+            });
             notices.push(format!(
                 "merged what git fetched from {}: {}",
                 remote.label(),
@@ -141,12 +173,15 @@ fn merge_fetched(memory: &Memory, notices: &mut Vec<String>) -> Result<()> {
 /// The newest of the remote's memory that is here. On an ordinary branch, git's own refspec may have it.
 fn fetched_tip(memory: &Memory, remote: &Remote) -> Result<Option<Oid>> {
     let tracked = memory.git.read_ref(&remote.tracking_ref(&MemoryRef::Main))?;
-    let Some(branch) = remote.branch_tracking_ref().map(|name| memory.git.read_ref(&name)).transpose()?.flatten()
+    let Some(branch) =
+        remote.branch_tracking_ref().map(|name| memory.git.read_ref(&name)).transpose()?.flatten()
     else {
         return Ok(tracked);
     };
     if tracked == Some(branch)
-        || tracked.map_or(Ok(false), |tracked| memory.git.is_ancestor(tracked, branch).map(|ahead| !ahead))?
+        || tracked.map_or(Ok(false), |tracked| {
+            memory.git.is_ancestor(tracked, branch).map(|ahead| !ahead)
+        })?
     {
         return Ok(tracked);
     }

@@ -11,9 +11,22 @@ use crate::support::dates;
 const CLOCK_SLACK: i64 = 120_000;
 const SHELL_READERS: [&str; 11] =
     ["cat", "head", "tail", "sed", "nl", "less", "bat", "awk", "grep", "rg", "get-content"];
-const PATH_FIELDS: [&str; 6] = ["file_path", "filePath", "path", "absolute_path", "target_file", "paths"];
-const SEARCH_OPTIONS_WITH_VALUE: [&str; 12] =
-    ["-A", "-B", "-C", "-m", "-g", "-t", "-T", "--glob", "--type", "--include", "--exclude", "--context"];
+const PATH_FIELDS: [&str; 6] =
+    ["file_path", "filePath", "path", "absolute_path", "target_file", "paths"];
+const SEARCH_OPTIONS_WITH_VALUE: [&str; 12] = [
+    "-A",
+    "-B",
+    "-C",
+    "-m",
+    "-g",
+    "-t",
+    "-T",
+    "--glob",
+    "--type",
+    "--include",
+    "--exclude",
+    "--context",
+];
 const LORE_OPTIONS_WITH_VALUE: [&str; 9] =
     ["-C", "-n", "--limit", "--files", "--scale", "--agent", "--rev", "--as-of", "-c"];
 
@@ -26,13 +39,15 @@ fn field<'a>(call: &'a Stored, name: &str) -> Option<&'a str> {
 fn commands(text: &str) -> Vec<Vec<String>> {
     let text = text.lines().flat_map(|line| {
         // Codex runs commands from a script, as in `tools.exec_command({cmd: "ls"})`.
-        let quoted =
-            line.match_indices("cmd").filter_map(|(at, _)| line[at + 3..].trim_start_matches('"').strip_prefix(':'));
+        let quoted = line
+            .match_indices("cmd")
+            .filter_map(|(at, _)| line[at + 3..].trim_start_matches('"').strip_prefix(':'));
         let in_script: Vec<String> = quoted
             .filter(|_| line.contains("({"))
             .filter_map(|rest| serde_json::Deserializer::from_str(rest).into_iter().next()?.ok())
             .collect();
-        let bare = ["command: ", "cmd: "].iter().find_map(|name| line.strip_prefix(name)).unwrap_or(line);
+        let bare =
+            ["command: ", "cmd: "].iter().find_map(|name| line.strip_prefix(name)).unwrap_or(line);
         if in_script.is_empty() { vec![bare.to_owned()] } else { in_script }
     });
     let (mut commands, mut words, mut word) = (Vec::new(), Vec::new(), String::new());
@@ -44,8 +59,10 @@ fn commands(text: &str) -> Vec<Vec<String>> {
                 (Some(open), _) if open == c => quote = None,
                 (None, ' ' | '\t' | ';' | '|' | '&') | (_, '\n') => {
                     words.extend((!word.is_empty()).then(|| std::mem::take(&mut word)));
-                    commands
-                        .extend((!matches!(c, ' ' | '\t') && !words.is_empty()).then(|| std::mem::take(&mut words)));
+                    commands.extend(
+                        (!matches!(c, ' ' | '\t') && !words.is_empty())
+                            .then(|| std::mem::take(&mut words)),
+                    );
                 }
                 _ => word.push(c),
             }
@@ -56,8 +73,9 @@ fn commands(text: &str) -> Vec<Vec<String>> {
 
 fn operands<'a>(words: &'a [String], options_with_value: &[&str]) -> impl Iterator<Item = &'a str> {
     let is_value = |at: usize| at > 0 && options_with_value.contains(&words[at - 1].as_str());
-    let is_operand =
-        move |(at, word): &(usize, &String)| !is_value(*at) && !word.starts_with('-') && !word.contains('>');
+    let is_operand = move |(at, word): &(usize, &String)| {
+        !is_value(*at) && !word.starts_with('-') && !word.contains('>')
+    };
     words.iter().enumerate().filter(is_operand).map(|(_, word)| word.as_str())
 }
 
@@ -67,18 +85,25 @@ pub fn lore_commands(call: &Stored) -> Vec<(String, String)> {
         return Vec::new();
     }
     let tool = [Some(call.tool.as_str()), field(call, "toolName"), field(call, "tool_name")];
-    if let Some((_, name)) = tool.into_iter().flatten().find_map(|tool| tool.rsplit_once("memory_")) {
+    if let Some((_, name)) = tool.into_iter().flatten().find_map(|tool| tool.rsplit_once("memory_"))
+    {
         let asked = call.text.lines().find_map(|line| Some(line.split_once("query: ")?.1));
         return vec![(name.to_owned(), asked.unwrap_or_default().to_owned())];
     }
     let in_command = |words: &Vec<String>| {
         let words: Vec<&str> = operands(words, &LORE_OPTIONS_WITH_VALUE).collect();
-        let is_ours =
-            |at: &usize| words[*at].ends_with("git-lore") || words[*at] == "lore" && words[..*at].ends_with(&["git"]);
+        let is_ours = |at: &usize| {
+            words[*at].ends_with("git-lore")
+                || words[*at] == "lore" && words[..*at].ends_with(&["git"])
+        };
         let (name, operands) = words[(0..words.len()).find(is_ours)? + 1..].split_first()?;
         Some(((*name).to_owned(), operands.join(" ")))
     };
-    if call.text.contains("lore") { commands(&call.text).iter().filter_map(in_command).collect() } else { Vec::new() }
+    if call.text.contains("lore") {
+        commands(&call.text).iter().filter_map(in_command).collect()
+    } else {
+        Vec::new()
+    }
 }
 
 pub fn runs_any(call: &Stored, names: &[&str]) -> bool {
@@ -87,14 +112,19 @@ pub fn runs_any(call: &Stored, names: &[&str]) -> bool {
 
 pub fn is_edit(call: &Stored) -> bool {
     let tool = call.tool.to_lowercase();
-    !tool.contains("todo") && ["edit", "write", "patch", "replace"].iter().any(|word| tool.contains(word))
+    !tool.contains("todo")
+        && ["edit", "write", "patch", "replace"].iter().any(|word| tool.contains(word))
 }
 
 /// The paths that the call reads, as it spells them.
 pub fn paths_read(call: &Stored) -> Vec<String> {
     let tool = call.tool.to_lowercase();
     if ["read", "view", "grep", "open"].iter().any(|word| tool.contains(word)) {
-        return PATH_FIELDS.iter().filter_map(|name| field(call, name)).map(str::to_owned).collect();
+        return PATH_FIELDS
+            .iter()
+            .filter_map(|name| field(call, name))
+            .map(str::to_owned)
+            .collect();
     }
     let mut folder = PathBuf::from(field(call, "workdir").unwrap_or_default());
     let mut paths = Vec::new();
@@ -104,12 +134,15 @@ pub fn paths_read(call: &Stored) -> Vec<String> {
         {
             folder.push(target);
         }
-        let Some(reader) = words.iter().position(|word| SHELL_READERS.contains(&word.to_lowercase().as_str())) else {
+        let Some(reader) =
+            words.iter().position(|word| SHELL_READERS.contains(&word.to_lowercase().as_str()))
+        else {
             continue;
         };
         let is_pattern_first = ["sed", "awk", "grep", "rg"].contains(&words[reader].as_str());
         let with_value: &[&str] = if is_pattern_first { &SEARCH_OPTIONS_WITH_VALUE } else { &[] };
-        let operands = operands(&words[reader + 1..], with_value).skip(usize::from(is_pattern_first));
+        let operands =
+            operands(&words[reader + 1..], with_value).skip(usize::from(is_pattern_first));
         paths.extend(operands.map(|path| folder.join(path).display().to_string()));
     }
     paths

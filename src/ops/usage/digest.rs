@@ -43,33 +43,46 @@ pub fn digest(memory: &Memory, since: &str, agent: Option<&str>) -> Result<Diges
         let key = view.key(key)?;
         let mut listed = BTreeSet::new();
         for (_, event) in key.events().filter(|(id, _)| key.undone_by(id).is_none()) {
-            let (Some(agent), Some(session), Some(time)) = (&event.agent, &event.session, &event.time) else {
+            let (Some(agent), Some(session), Some(time)) =
+                (&event.agent, &event.session, &event.time)
+            else {
                 continue;
             };
             let is_wanted = time.parse::<Timestamp>().is_ok_and(|time| time >= since)
                 && only.as_ref().is_none_or(|only| only == agent)
-                && matches!(event.kind, Kind::Observed | Kind::Retracted | Kind::Superseded | Kind::Commented);
-            let Some(standing) = event.claim.filter(|_| is_wanted).and_then(|claim| key.standing(claim)) else {
+                && matches!(
+                    event.kind,
+                    Kind::Observed | Kind::Retracted | Kind::Superseded | Kind::Commented
+                );
+            let Some(standing) =
+                event.claim.filter(|_| is_wanted).and_then(|claim| key.standing(claim))
+            else {
                 continue;
             };
-            let digest = sessions.entry((agent.clone(), session.clone())).or_insert_with(|| SessionDigest {
-                agent: agent.clone(),
-                session: session.clone(),
-                writer: describe_writer(event),
-                ..SessionDigest::default()
-            });
+            let digest =
+                sessions.entry((agent.clone(), session.clone())).or_insert_with(|| SessionDigest {
+                    agent: agent.clone(),
+                    session: session.clone(),
+                    writer: describe_writer(event),
+                    ..SessionDigest::default()
+                });
             digest.time = time.max(&digest.time).clone();
             if event.kind == Kind::Commented {
                 digest.comments += 1;
             } else if listed.insert((agent, session, event.kind, standing.id)) {
-                let list = if event.kind == Kind::Observed { &mut digest.claims } else { &mut digest.removed };
+                let list = if event.kind == Kind::Observed {
+                    &mut digest.claims
+                } else {
+                    &mut digest.removed
+                };
                 list.push(ClaimReport::new(&key, standing, &checker));
             }
         }
     }
     let mut sessions: Vec<SessionDigest> = sessions.into_values().collect();
     sessions.sort_by(|one, other| other.time.cmp(&one.time));
-    for list in sessions.iter_mut().flat_map(|session| [&mut session.claims, &mut session.removed]) {
+    for list in sessions.iter_mut().flat_map(|session| [&mut session.claims, &mut session.removed])
+    {
         list.sort_by(|one, other| one.order().cmp(&other.order()));
     }
     Ok(Digest { since: dates::format(since), sessions })

@@ -56,8 +56,9 @@ pub struct ClaimFeedback {
 /// Assesses the sessions that have changed. One whose repository has no memory, or is gone, has nothing to assess.
 pub fn assess_changed(store: &Store, now: Timestamp) -> Result<()> {
     for (project, sessions) in store.unassessed()? {
-        let assessed = open_project(&project, now)
-            .and_then(|memory| memory.map_or(Ok(Vec::new()), |memory| assess(&memory, store, &sessions)));
+        let assessed = open_project(&project, now).and_then(|memory| {
+            memory.map_or(Ok(Vec::new()), |memory| assess(&memory, store, &sessions))
+        });
         // Damaged memory must not stop transcripts from being kept: its own commands report it, and a later run retries.
         if let Ok(assessed) = assessed {
             store.save_assessments(&sessions, &assessed)?;
@@ -71,16 +72,22 @@ pub fn forget_reads(name: &str, now: Timestamp) -> Result<()> {
     let store = Store::open_or_empty()?;
     let row = store.find_session(name)?;
     let (session, calls) = (store.session(row)?, store.lore_calls(row)?);
-    let memory = session.project.as_deref().map(|project| open_project(project, now)).transpose()?.flatten();
-    memory.map_or(Ok(()), |memory| memory.forget_reads_where(|read| calls::is_read_of(read, &session, &calls)))
+    let memory =
+        session.project.as_deref().map(|project| open_project(project, now)).transpose()?.flatten();
+    memory.map_or(Ok(()), |memory| {
+        memory.forget_reads_where(|read| calls::is_read_of(read, &session, &calls))
+    })
 }
 
 fn open_project(project: &str, now: Timestamp) -> Result<Option<Memory>> {
     let top = Path::new(project);
-    let git = git::project_of(top).filter(|found| found == top).and_then(|top| Git::open_project(&top));
+    let git =
+        git::project_of(top).filter(|found| found == top).and_then(|top| Git::open_project(&top));
     if git.is_none() && top.is_absolute() && top.join(".git/lore").is_dir() {
-        return Err(Error::repository(format!("cannot open {project}, whose log of reads may quote the session"))
-            .with_hint("`git status` there says why; mend that repository, and run this again"));
+        return Err(Error::repository(format!(
+            "cannot open {project}, whose log of reads may quote the session"
+        ))
+        .with_hint("`git status` there says why; mend that repository, and run this again"));
     }
     Ok(git.map(|git| Memory::new(git.offline(), Caller::Person, now, top.to_owned())))
 }
@@ -90,7 +97,11 @@ fn stored_assessment(store: &Store, session: SessionRow) -> Result<Option<Assess
     Ok(store.assessment(session)?.and_then(|json| serde_json::from_str(&json).ok()))
 }
 
-fn assess(memory: &Memory, store: &Store, sessions: &[SessionRow]) -> Result<Vec<(SessionRow, String)>> {
+fn assess(
+    memory: &Memory,
+    store: &Store,
+    sessions: &[SessionRow],
+) -> Result<Vec<(SessionRow, String)>> {
     let view = memory.view(&Scope::everyone())?;
     if !memory.logs_reads() || view.commits().next().is_none() {
         return Ok(Vec::new());
@@ -99,7 +110,8 @@ fn assess(memory: &Memory, store: &Store, sessions: &[SessionRow]) -> Result<Vec
     let mut assessed = Vec::new();
     for &row in sessions {
         let (session, calls) = (store.session(row)?, store.lore_calls(row)?);
-        let own: Vec<&Read> = reads.iter().filter(|read| calls::is_read_of(read, &session, &calls)).collect();
+        let own: Vec<&Read> =
+            reads.iter().filter(|read| calls::is_read_of(read, &session, &calls)).collect();
         if own.is_empty() && calls.is_empty() {
             continue;
         }
@@ -129,7 +141,9 @@ pub fn project(memory: &Memory) -> Option<PathBuf> {
 }
 
 fn assessments(memory: &Memory) -> Result<Vec<Assessment>> {
-    let (Some(store), Some(project)) = (Store::open()?, project(memory)) else { return Ok(Vec::new()) };
+    let (Some(store), Some(project)) = (Store::open()?, project(memory)) else {
+        return Ok(Vec::new());
+    };
     let mut assessments = Vec::new();
     for session in store.sessions_of(&project)? {
         assessments.extend(stored_assessment(&store, session)?);
@@ -149,7 +163,12 @@ pub fn feedback(memory: &Memory, limit: usize) -> Result<Option<Feedback>> {
         sum.empty_searches += assessment.empty_searches;
         sum.missed += assessment.misses.len();
         for (id, verdict) in assessment.claims {
-            let claim = claims.entry(id).or_insert(ClaimFeedback { id, delivered: 0, used: 0, contradicted: 0 });
+            let claim = claims.entry(id).or_insert(ClaimFeedback {
+                id,
+                delivered: 0,
+                used: 0,
+                contradicted: 0,
+            });
             claim.delivered += 1;
             claim.used += usize::from(verdict == Verdict::Used);
             claim.contradicted += usize::from(verdict == Verdict::Contradicted);
@@ -161,7 +180,8 @@ pub fn feedback(memory: &Memory, limit: usize) -> Result<Option<Feedback>> {
         sum.used += claim.used;
         sum.contradicted += claim.contradicted;
     }
-    sum.claims.sort_by_key(|claim| std::cmp::Reverse((claim.delivered, claim.used + claim.contradicted)));
+    sum.claims
+        .sort_by_key(|claim| std::cmp::Reverse((claim.delivered, claim.used + claim.contradicted)));
     sum.claims.truncate(limit);
     Ok(Some(sum))
 }

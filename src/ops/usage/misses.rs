@@ -54,10 +54,16 @@ fn queries(call: &Stored) -> Vec<String> {
 }
 
 impl<'a> Watch<'a> {
-    pub fn new(memory: &'a Memory, session: &'a SessionReport, reads: &[&'a Read], calls: &[Stored]) -> Self {
+    pub fn new(
+        memory: &'a Memory,
+        session: &'a SessionReport,
+        reads: &[&'a Read],
+        calls: &[Stored],
+    ) -> Self {
         let asked: Vec<String> = calls.iter().flat_map(queries).collect();
         let searches = reads.iter().copied().filter(|read| read.kind == "search");
-        let (logged, unseen) = searches.partition(|read| read.query.as_ref().is_none_or(|query| asked.contains(query)));
+        let (logged, unseen) = searches
+            .partition(|read| read.query.as_ref().is_none_or(|query| asked.contains(query)));
         Self { memory, session, logged, unseen, searches: Vec::new(), last: None }
     }
 
@@ -65,7 +71,9 @@ impl<'a> Watch<'a> {
         let asked = queries(message);
         if message.kind == Kind::Result {
             self.see_result(message);
-        } else if message.role == Role::User || message.kind == Kind::Call && calls::is_edit(message) {
+        } else if message.role == Role::User
+            || message.kind == Kind::Call && calls::is_edit(message)
+        {
             self.open_in(&message.thread).for_each(|search| search.calls_left = 0);
         } else if message.kind == Kind::Call && asked.is_empty() {
             self.see_call(message);
@@ -89,19 +97,38 @@ impl<'a> Watch<'a> {
             session_id: self.session.session_id.clone(),
             time: shown_time(at.time),
         };
-        let follows = self.searches.iter().rposition(|search| search.has_result).map_or(0, |last| last + 1);
+        let follows =
+            self.searches.iter().rposition(|search| search.has_result).map_or(0, |last| last + 1);
         let (call, thread) = (at.call.clone(), at.thread.clone());
-        self.searches.push(Search { miss, call, thread, is_empty, calls_left: PATIENCE, has_result: false, follows });
+        self.searches.push(Search {
+            miss,
+            call,
+            thread,
+            is_empty,
+            calls_left: PATIENCE,
+            has_result: false,
+            follows,
+        });
     }
 
     fn open_in<'s>(&'s mut self, thread: &'s str) -> impl Iterator<Item = &'s mut Search> {
-        self.searches.iter_mut().filter(move |search| search.calls_left > 0 && search.thread == thread)
+        self.searches
+            .iter_mut()
+            .filter(move |search| search.calls_left > 0 && search.thread == thread)
     }
 
     fn see_result(&mut self, result: &Stored) {
         let mut answered = 0;
-        for search in self.open_in(&result.thread).filter(|search| search.call == result.call && !search.has_result) {
-            let start: String = result.text.chars().take(2000).filter(|c| !c.is_whitespace() && *c != '\\').collect();
+        for search in self
+            .open_in(&result.thread)
+            .filter(|search| search.call == result.call && !search.has_result)
+        {
+            let start: String = result
+                .text
+                .chars()
+                .take(2000)
+                .filter(|c| !c.is_whitespace() && *c != '\\')
+                .collect();
             let says_empty = start.contains("\"claims\":[]") || start.contains("noclaimmatches");
             if !*search.is_empty.get_or_insert(says_empty) && !start.contains("error:") {
                 answered = search.follows;
@@ -118,15 +145,21 @@ impl<'a> Watch<'a> {
     fn see_call(&mut self, call: &Stored) {
         // A script may search where the transcript shows no such call; then the log's clock places it.
         if let Some(last) = self.last.take().filter(|last| last.thread == call.thread) {
-            let came_between = |read: &mut &Read| (last.time - 1000..call.time).contains(&calls::time_of(read));
+            let came_between =
+                |read: &mut &Read| (last.time - 1000..call.time).contains(&calls::time_of(read));
             for read in self.unseen.extract_if(.., came_between).collect::<Vec<_>>() {
-                self.start(&last, read.query.as_deref().unwrap_or_default(), Some(read.claims.is_empty()));
+                self.start(
+                    &last,
+                    read.query.as_deref().unwrap_or_default(),
+                    Some(read.claims.is_empty()),
+                );
             }
         }
         if self.open_in(&call.thread).next().is_none() {
             return;
         }
-        let files: Vec<String> = calls::paths_read(call).iter().filter_map(|path| self.in_project(path)).collect();
+        let files: Vec<String> =
+            calls::paths_read(call).iter().filter_map(|path| self.in_project(path)).collect();
         for search in self.open_in(&call.thread) {
             search.calls_left -= 1;
             for file in &files {
@@ -140,10 +173,14 @@ impl<'a> Watch<'a> {
     /// The path from the top of the work tree, if it is or was a file there.
     fn in_project(&self, spelled: &str) -> Option<String> {
         let cwd = std::path::Path::new(self.session.cwd.as_deref()?);
-        let top = cwd.ancestors().find(|folder| folder.join(".git").exists()).or(self.memory.git.work_tree())?;
+        let top = cwd
+            .ancestors()
+            .find(|folder| folder.join(".git").exists())
+            .or(self.memory.git.work_tree())?;
         let path = cwd.join(spelled);
-        let looks_like_file =
-            path.extension().is_some() && !spelled.contains(['*', '<', '>', '$', '(']) && !path.is_dir();
+        let looks_like_file = path.extension().is_some()
+            && !spelled.contains(['*', '<', '>', '$', '('])
+            && !path.is_dir();
         let stored = crate::evidence::paths::to_stored(top, cwd, spelled).ok();
         stored.filter(|_| path.is_file() || looks_like_file)
     }
@@ -152,7 +189,8 @@ impl<'a> Watch<'a> {
     pub fn finish(self) -> (usize, Vec<Miss>) {
         let empty = self.searches.into_iter().filter(|search| search.is_empty == Some(true));
         let mut misses: Vec<Miss> = empty.map(|search| search.miss).collect();
-        let count = misses.len() + self.logged.iter().chain(&self.unseen).filter(|read| read.claims.is_empty()).count();
+        let count = misses.len()
+            + self.logged.iter().chain(&self.unseen).filter(|read| read.claims.is_empty()).count();
         misses.retain(|miss| !miss.files.is_empty() && !miss.query.is_empty());
         (count, misses)
     }

@@ -40,8 +40,11 @@ pub struct Usage {
 }
 
 pub fn stats(memory: &Memory, scope: &Scope, limit: usize) -> Result<Stats> {
-    let mut stats =
-        Stats { logging: memory.logs_reads(), sessions: feedback::feedback(memory, limit)?, ..Stats::default() };
+    let mut stats = Stats {
+        logging: memory.logs_reads(),
+        sessions: feedback::feedback(memory, limit)?,
+        ..Stats::default()
+    };
     let mut served: HashMap<ClaimId, usize> = HashMap::new();
     for read in memory.reads()? {
         stats.since.get_or_insert(read.time);
@@ -55,7 +58,8 @@ pub fn stats(memory: &Memory, scope: &Scope, limit: usize) -> Result<Stats> {
     for key in memory.view(scope)?.scan()? {
         let key = key?;
         // An edit does not make a note unread.
-        let of_key = (key.cardinality == Cardinality::One).then(|| key.log.claims.keys().map(reads_of).sum());
+        let of_key = (key.cardinality == Cardinality::One)
+            .then(|| key.log.claims.keys().map(reads_of).sum());
         usages.extend(key.live().map(|live| Usage {
             id: live.id,
             subject: live.claim.subject.clone(),
@@ -63,7 +67,9 @@ pub fn stats(memory: &Memory, scope: &Scope, limit: usize) -> Result<Stats> {
             reads: of_key.unwrap_or_else(|| reads_of(&live.id)),
         }));
     }
-    usages.sort_by(|one, other| (Reverse(one.reads), &one.subject).cmp(&(Reverse(other.reads), &other.subject)));
+    usages.sort_by(|one, other| {
+        (Reverse(one.reads), &one.subject).cmp(&(Reverse(other.reads), &other.subject))
+    });
     stats.live = usages.len();
     (stats.most_read, stats.never_read) = usages.into_iter().partition(|usage| usage.reads > 0);
     stats.unread = stats.never_read.len();

@@ -12,7 +12,8 @@ use crate::model::{Cardinality, ClaimId, Event, Key, Kind as EventKind};
 use crate::sessions::{Kind, Role, Stored};
 use crate::store::View;
 
-const DOUBTS: [&str; 7] = ["wrong", "incorrect", "outdated", "out of date", "no longer", "not true", "false"];
+const DOUBTS: [&str; 7] =
+    ["wrong", "incorrect", "outdated", "out of date", "no longer", "not true", "false"];
 /// Half of a claim's words must come back, but of a long note this many, or a quarter.
 const ENOUGH_WORDS: usize = 5;
 
@@ -56,16 +57,26 @@ impl Watch {
                     verdict: Verdict::Unused,
                 });
                 // A claim of the global store, or a purged one, can be known by its id alone.
-                let Some(key) = catalog.keys(Tag::Id(&id.to_string()))?.pop_first() else { continue };
+                let Some(key) = catalog.keys(Tag::Id(&id.to_string()))?.pop_first() else {
+                    continue;
+                };
                 let key = view.key(key)?;
                 let Some(standing) = key.standing(id) else { continue };
                 delivery.subject_terms.extend(analyzer.query_terms(&standing.claim.subject));
-                if read.forms.get(position).is_none_or(|form| form != "title" && form != "warning") {
-                    let paths =
-                        key.basis(standing).flat_map(|event| &event.evidence).map(|anchor| anchor.path.to_lowercase());
-                    delivery.terms.extend(analyzer.query_terms(&standing.claim.object).into_iter().chain(paths));
+                if read.forms.get(position).is_none_or(|form| form != "title" && form != "warning")
+                {
+                    let paths = key
+                        .basis(standing)
+                        .flat_map(|event| &event.evidence)
+                        .map(|anchor| anchor.path.to_lowercase());
+                    delivery.terms.extend(
+                        analyzer.query_terms(&standing.claim.object).into_iter().chain(paths),
+                    );
                 }
-                if key.events().any(|(_, event)| event.session == read.session && disputes(&key, id, event)) {
+                if key
+                    .events()
+                    .any(|(_, event)| event.session == read.session && disputes(&key, id, event))
+                {
                     delivery.verdict = Verdict::Contradicted;
                 }
             }
@@ -75,7 +86,9 @@ impl Watch {
 
     pub fn see(&mut self, message: &Stored) {
         let is_agents = message.role == Role::Assistant;
-        if self.deliveries.is_empty() || !is_agents && self.deliveries.iter().all(|one| one.has_arrived) {
+        if self.deliveries.is_empty()
+            || !is_agents && self.deliveries.iter().all(|one| one.has_arrived)
+        {
             return;
         }
         let mut said = HashSet::new();
@@ -90,8 +103,8 @@ impl Watch {
         for delivery in &mut self.deliveries {
             let is_named = message.text.contains(&delivery.short_id);
             // The call that fetches a claim bears the same second as its delivery.
-            delivery.has_arrived |=
-                is_named || message.time >= delivery.time && !is_lookup && message.role != Role::User;
+            delivery.has_arrived |= is_named
+                || message.time >= delivery.time && !is_lookup && message.role != Role::User;
             if !delivery.has_arrived {
                 delivery.terms.retain(|term| !said.contains(term));
             } else if is_agents {
@@ -110,7 +123,8 @@ impl Delivery {
         if is_named {
             let is_disputed = match message.kind {
                 Kind::Call => {
-                    calls::runs_any(message, &["retract", "supersede"]) || message.text.contains("contradicted")
+                    calls::runs_any(message, &["retract", "supersede"])
+                        || message.text.contains("contradicted")
                 }
                 _ => message
                     .text
@@ -122,7 +136,8 @@ impl Delivery {
         }
         let repeated: Vec<&String> = self.terms.intersection(said).collect();
         let is_name_in_code = |term: &&String| term.len() >= 6 && term.contains(['_', '/', '.']);
-        let needed = self.terms.len().div_ceil(2).min(ENOUGH_WORDS.max(self.terms.len() / 4)).max(1);
+        let needed =
+            self.terms.len().div_ceil(2).min(ENOUGH_WORDS.max(self.terms.len() / 4)).max(1);
         // A word or two, such as `3000`, says little unless it comes with its subject.
         let is_on_topic = repeated.len() > 2 || !self.subject_terms.is_disjoint(said);
         if repeated.iter().any(is_name_in_code) || repeated.len() >= needed && is_on_topic {
@@ -136,8 +151,9 @@ impl Delivery {
 /// Whether the sentence states, and does not merely ask, that the claim with this id is wrong.
 fn calls_wrong(sentence: &str, id: &str) -> bool {
     let Some((before, after)) = sentence.split_once(id) else { return false };
-    let mut verdict =
-        after.trim_start_matches(|c: char| c.is_ascii_hexdigit()).trim_start_matches(|c: char| !c.is_alphabetic());
+    let mut verdict = after
+        .trim_start_matches(|c: char| c.is_ascii_hexdigit())
+        .trim_start_matches(|c: char| !c.is_alphabetic());
     for filler in ["is ", "was ", "seems ", "looks ", "now ", "actually "] {
         verdict = verdict.strip_prefix(filler).unwrap_or(verdict);
     }
@@ -149,9 +165,12 @@ fn disputes(key: &Key, claim: ClaimId, event: &Event) -> bool {
     match event.kind {
         EventKind::Contradicted | EventKind::Retracted => event.claim == Some(claim),
         EventKind::Observed if event.claim != Some(claim) => {
-            let is_ours = |parent| key.log.events.get(parent).is_some_and(|parent| parent.claim == Some(claim));
+            let is_ours = |parent| {
+                key.log.events.get(parent).is_some_and(|parent| parent.claim == Some(claim))
+            };
             event.replaces == Some(claim)
-                || key.cardinality == Cardinality::One && event.parents.iter().chain(&event.overrides).any(is_ours)
+                || key.cardinality == Cardinality::One
+                    && event.parents.iter().chain(&event.overrides).any(is_ours)
         }
         _ => false,
     }

@@ -58,15 +58,25 @@ pub fn wanted(memory: &Memory, scope: &Scope) -> Result<Wanted> {
             misses.push(miss);
         }
     }
-    Ok(Wanted { links: dangling_links(&view, &catalog)?, searches, misses, logging: memory.logs_reads() })
+    Ok(Wanted {
+        links: dangling_links(&view, &catalog)?,
+        searches,
+        misses,
+        logging: memory.logs_reads(),
+    })
 }
 
 fn empty_searches(memory: &Memory) -> Result<Vec<WantedSearch>> {
     let mut by_query: BTreeMap<String, WantedSearch> = BTreeMap::new();
-    for read in memory.reads()?.into_iter().filter(|read| read.kind == "search" && read.claims.is_empty()) {
+    for read in
+        memory.reads()?.into_iter().filter(|read| read.kind == "search" && read.claims.is_empty())
+    {
         let Some(query) = read.query.filter(|query| !query.is_empty()) else { continue };
-        let search =
-            by_query.entry(query.to_lowercase()).or_insert(WantedSearch { query, count: 0, last: String::new() });
+        let search = by_query.entry(query.to_lowercase()).or_insert(WantedSearch {
+            query,
+            count: 0,
+            last: String::new(),
+        });
         search.count += 1;
         search.last = read.time;
     }
@@ -85,16 +95,23 @@ fn dangling_links(view: &View<'_>, catalog: &Catalog) -> Result<Vec<WantedLink>>
             }
         }
     }
-    let mut links: Vec<WantedLink> = by_target.into_iter().map(|(target, from)| WantedLink { target, from }).collect();
+    let mut links: Vec<WantedLink> =
+        by_target.into_iter().map(|(target, from)| WantedLink { target, from }).collect();
     links.sort_by_key(|link| Reverse(link.from.len()));
     Ok(links)
 }
 
 /// Not through `search`, which would log this as one more read.
-fn finds_something(view: &View<'_>, catalog: &Catalog, checker: &Checker<'_>, query: &str) -> Result<bool> {
+fn finds_something(
+    view: &View<'_>,
+    catalog: &Catalog,
+    checker: &Checker<'_>,
+    query: &str,
+) -> Result<bool> {
     for candidate in catalog.rank(query, &[], &|summary| summary.state.is_live())? {
         let key = view.key(candidate.key)?;
-        let freshness = candidate.standing(&key).map(|standing| checker.judge(&key, standing).freshness);
+        let freshness =
+            candidate.standing(&key).map(|standing| checker.judge(&key, standing).freshness);
         if matches!(freshness, Some(Freshness::Fresh | Freshness::Unanchored)) {
             return Ok(true);
         }

@@ -54,8 +54,18 @@ pub const RULES: [Rule; 18] = [
         pattern: r"(?:[sr]k_live|whsec)_[A-Za-z0-9]{16,}",
         is_secret: looks_random,
     },
-    Rule { name: "a Google API key", triggers: &["aiza"], pattern: r"AIza[A-Za-z0-9_-]{35}", is_secret: looks_random },
-    Rule { name: "an npm token", triggers: &["npm_"], pattern: r"npm_[A-Za-z0-9]{36}", is_secret: looks_random },
+    Rule {
+        name: "a Google API key",
+        triggers: &["aiza"],
+        pattern: r"AIza[A-Za-z0-9_-]{35}",
+        is_secret: looks_random,
+    },
+    Rule {
+        name: "an npm token",
+        triggers: &["npm_"],
+        pattern: r"npm_[A-Za-z0-9]{36}",
+        is_secret: looks_random,
+    },
     Rule {
         name: "a PyPI token",
         triggers: &["pypi-ag"],
@@ -117,7 +127,9 @@ pub fn looks_random(value: &str) -> bool {
 pub fn is_placeholder(value: &str) -> bool {
     let lowered = value.to_ascii_lowercase();
     value.starts_with(['$', '<', '{', '%', '[', '*'])
-        || ["your", "placeholder", "changeme", "redacted", "xxxx"].iter().any(|word| lowered.contains(word))
+        || ["your", "placeholder", "changeme", "redacted", "xxxx"]
+            .iter()
+            .any(|word| lowered.contains(word))
 }
 
 #[cfg(test)]
@@ -165,14 +177,32 @@ mod tests {
     #[test]
     fn only_a_named_value_can_be_a_placeholder() {
         assert_eq!(verdict("sk-ant-#", "x", 24), Some("an API key"));
-        for run in ["xxxx1", "your1", "Placeholder1", "changeme1", "REDACTED1", "%a1", "*a1", "A_1", "abc", "123"] {
+        for run in [
+            "xxxx1",
+            "your1",
+            "Placeholder1",
+            "changeme1",
+            "REDACTED1",
+            "%a1",
+            "*a1",
+            "A_1",
+            "abc",
+            "123",
+        ] {
             assert_eq!(verdict("password=#", run, 24), None, "{run}");
         }
     }
 
     #[test]
     fn what_the_release_missed_is_still_missed() {
-        for text in ["password: `#`", "**API key**: #", "DB_PASS=#", "curl -u a:# h", "the password is #", "gsk_#"] {
+        for text in [
+            "password: `#`",
+            "**API key**: #",
+            "DB_PASS=#",
+            "curl -u a:# h",
+            "the password is #",
+            "gsk_#",
+        ] {
             assert_eq!(verdict(text, "q7W2", 52), None, "{text}");
         }
     }

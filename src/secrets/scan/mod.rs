@@ -54,7 +54,10 @@ impl<'a> Scan<'a> {
     /// What today's rules call a credential.
     pub fn current(self) -> impl Iterator<Item = Finding> {
         let text = self.text;
-        prefixes::find(text).chain(self.matches(SHAPES)).chain(names::find(text)).chain(tables::find(text))
+        prefixes::find(text)
+            .chain(self.matches(SHAPES))
+            .chain(names::find(text))
+            .chain(tables::find(text))
     }
 
     /// What 0.1.0 calls a credential.
@@ -73,18 +76,18 @@ impl<'a> Scan<'a> {
     }
 
     fn matches(self, among: Range<usize>) -> impl Iterator<Item = Finding> {
-        static COMPILED: [OnceLock<Option<Regex>>; SHAPES.end] = [const { OnceLock::new() }; SHAPES.end];
+        static COMPILED: [OnceLock<Option<Regex>>; SHAPES.end] =
+            [const { OnceLock::new() }; SHAPES.end];
         let triggered = among.filter(move |at| self.triggered >> at & 1 == 1);
         triggered.filter_map(|at| Some((at, rules().nth(at)?))).flat_map(move |(at, rule)| {
             let patterns = COMPILED[at].get_or_init(|| compile(rule)).iter();
-            patterns.flat_map(move |pattern| pattern.captures_iter(self.text.as_bytes())).filter_map(
-                |found| match found.get(1) {
-                    Some(value) => {
-                        (rule.is_secret)(&String::from_utf8_lossy(value.as_bytes())).then(|| (rule.name, value.range()))
-                    }
+            patterns
+                .flat_map(move |pattern| pattern.captures_iter(self.text.as_bytes()))
+                .filter_map(|found| match found.get(1) {
+                    Some(value) => (rule.is_secret)(&String::from_utf8_lossy(value.as_bytes()))
+                        .then(|| (rule.name, value.range())),
                     None => Some((rule.name, found.get(0)?.range())),
-                },
-            )
+                })
         })
     }
 }
@@ -96,19 +99,22 @@ fn triggered_rules(text: &str) -> u64 {
     static BYTES_SEEN: AtomicUsize = AtomicUsize::new(0);
     static SEARCHER: OnceLock<Option<(AhoCorasick, Vec<u64>)>> = OnceLock::new();
     let one_by_one = |lowered: &str| {
-        let is_triggered = |rule: &Rule| rule.triggers.iter().any(|trigger| lowered.contains(trigger));
+        let is_triggered =
+            |rule: &Rule| rule.triggers.iter().any(|trigger| lowered.contains(trigger));
         rules().enumerate().map(|(at, rule)| u64::from(is_triggered(rule)) << at).sum()
     };
     let build = || {
         let triggers: BTreeSet<&str> = rules().flat_map(|rule| rule.triggers).copied().collect();
         // Without a searcher, the slow way gives the same answer.
-        let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&triggers).ok()?;
+        let searcher =
+            AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&triggers).ok()?;
         Some((searcher, triggers.into_iter().map(one_by_one).collect()))
     };
     let lowered = text.to_ascii_lowercase();
-    let is_bulk =
-        SEARCHER.get().is_some() || BYTES_SEEN.fetch_add(text.len(), Ordering::Relaxed) + text.len() > WORTH_A_SEARCHER;
-    let Some((searcher, owners)) = is_bulk.then(|| SEARCHER.get_or_init(build).as_ref()).flatten() else {
+    let is_bulk = SEARCHER.get().is_some()
+        || BYTES_SEEN.fetch_add(text.len(), Ordering::Relaxed) + text.len() > WORTH_A_SEARCHER;
+    let Some((searcher, owners)) = is_bulk.then(|| SEARCHER.get_or_init(build).as_ref()).flatten()
+    else {
         return one_by_one(&lowered);
     };
     let (mut triggered, mut from) = (0, 0);

@@ -76,10 +76,25 @@ const OPEN: [&str; 22] = [
     "ssh",
 ];
 /// After these, `pass` is no password.
-const PASSING: [&str; 10] = ["tests", "checks", "builds", "ci", "all", "must", "should", "first", "second", "last"];
+const PASSING: [&str; 10] =
+    ["tests", "checks", "builds", "ci", "all", "must", "should", "first", "second", "last"];
 /// These may end a name without changing what it names.
-const QUALIFIERS: [&str; 14] =
-    ["value", "prod", "production", "staging", "dev", "live", "base", "old", "new", "is", "str", "string", "b", "v"];
+const QUALIFIERS: [&str; 14] = [
+    "value",
+    "prod",
+    "production",
+    "staging",
+    "dev",
+    "live",
+    "base",
+    "old",
+    "new",
+    "is",
+    "str",
+    "string",
+    "b",
+    "v",
+];
 /// These say that a value follows.
 const VERBS: [&str; 8] = ["is", "was", "are", "be", "equals", "value", "becomes", "remains"];
 /// These may stand between a name and its value.
@@ -153,16 +168,21 @@ impl Name {
         let last = words.pop()?;
         let (word, before) = (last.to_ascii_lowercase(), words.last().copied().unwrap_or_default());
         let ends = |ends: &[&str]| ends.iter().any(|end| word.ends_with(end));
-        let is_variable = !last.contains(char::is_lowercase) && text[..place_in(text, last).start].ends_with('_');
+        let is_variable =
+            !last.contains(char::is_lowercase) && text[..place_in(text, last).start].ends_with('_');
         Some(match word.as_str() {
             _ if ends(&["password", "passwd", "passphrase", "passcode"]) => {
-                (!is_among(&["hashed", "hash", "encrypted", "encoded"], before)).then_some(Self::Password)?
+                (!is_among(&["hashed", "hash", "encrypted", "encoded"], before))
+                    .then_some(Self::Password)?
             }
             "pass" if is_among(&PASSING, before) && !is_variable => return None,
-            "pass" | "pwd" | "pw" | "passwords" | "requirepass" | "dbpass" | "sshpass" | "storepass" => Self::Password,
+            "pass" | "pwd" | "pw" | "passwords" | "requirepass" | "dbpass" | "sshpass"
+            | "storepass" => Self::Password,
             "credential" | "credentials" | "creds" | "login" => Self::Login,
             _ if is_among(&OPEN, before) => return None,
-            _ if ends(&["secret", "token", "apikey", "accesskey", "secretkey", "privatekey"]) => Self::Token,
+            _ if ends(&["secret", "token", "apikey", "accesskey", "secretkey", "privatekey"]) => {
+                Self::Token
+            }
             "auth" if text.contains(['_', '"']) => Self::Token,
             "key" if is_among(&SECRET_KEYS, before) => Self::Token,
             "key" if is_variable => Self::Token,
@@ -179,7 +199,8 @@ impl Name {
         // A password that a person chose mostly ends in a number or has a symbol. An identifier seldom does.
         let is_no_identifier = || {
             has_symbol(value)
-                || !value.contains(['_', '-']) && value.bytes().rev().take(2).all(|byte| byte.is_ascii_digit())
+                || !value.contains(['_', '-'])
+                    && value.bytes().rev().take(2).all(|byte| byte.is_ascii_digit())
         };
         match (self, tie) {
             (Self::Key | Self::Login, _) | (_, Tie::Beside) if is_hex(value) => false,
@@ -189,7 +210,9 @@ impl Name {
             (_, Tie::Beside) | (Self::Token, Tie::Assigned) => is_random(value, 16),
             (Self::Token, _) => is_random(value, 12),
             (Self::Login, _) => is_random(value, 13) || has_symbol(value) && is_password(value, 8),
-            (Self::Password, Tie::Assigned) => is_password(value, 8) && (is_random(value, 10) || is_no_identifier()),
+            (Self::Password, Tie::Assigned) => {
+                is_password(value, 8) && (is_random(value, 10) || is_no_identifier())
+            }
             (Self::Password, Tie::Stated) => is_password(value, 8),
         }
     }
@@ -198,47 +221,62 @@ impl Name {
 pub fn find(text: &str) -> impl Iterator<Item = Finding> {
     let is_clue = |at: &[u8]| {
         let lowered = [at[0] | 0x20, at[1] | 0x20, at[2] | 0x20];
-        matches!(&lowered, b"pas" | b"pwd" | b"sec" | b"tok" | b"key" | b"cre" | b"aut" | b"gin" | b"\x7fpw")
+        matches!(
+            &lowered,
+            b"pas" | b"pwd" | b"sec" | b"tok" | b"key" | b"cre" | b"aut" | b"gin" | b"\x7fpw"
+        )
     };
     let mut done = 0;
-    text.as_bytes().windows(3).enumerate().filter(move |(_, at)| is_clue(at)).filter_map(move |(at, _)| {
-        if at < done {
-            return None;
-        }
-        done = text[at..].find(|c| !is_in_name(c)).map_or(text.len(), |length| at + length);
-        // Most words that name a secret are followed by nothing like one, which is the cheaper thing to see.
-        let after = &text[done..text.floor_char_boundary(done + REACH)];
-        if !after.as_bytes().split(u8::is_ascii_whitespace).take(16).any(|word| word.len() >= 8) {
-            return None;
-        }
-        let identifier = last_word(&text[text.ceil_char_boundary(done.saturating_sub(64))..done]);
-        let start = done - identifier.len();
-        // An ARN has `:secret:` before the secret's name.
-        let mut neighbours = text[text.ceil_char_boundary(start.saturating_sub(96))..start].rsplit([' ', '\n']);
-        if after.starts_with(':') && neighbours.next().is_some_and(|word| word.contains("arn:")) {
-            return None;
-        }
-        let before = text[text.ceil_char_boundary(start.saturating_sub(32))..start].strip_suffix([' ', '"']);
-        let with_qualifier = start - before.map_or(0, |before| last_word(before).len() + 1);
-        words_of(identifier).find(|word| !is_among(&QUALIFIERS, word))?;
-        let name = Name::ending(&text[with_qualifier..done])?;
-        let (value, tie) = value_after(after, name)?;
-        // In code, a bare `key` is nearly always that of a map.
-        let is_prose = || after[..place_in(after, value).start].contains(" is ");
-        if name == Name::Key && !is_prose() || !name.fits(value, tie) {
-            return None;
-        }
-        let place = place_in(text, value);
-        let is_cut = place.end == done + after.len();
-        let rest = if is_cut { text[place.end..].bytes().take_while(u8::is_ascii_graphic).count() } else { 0 };
-        done = place.end + rest;
-        Some((name.kind(), place.start..done))
-    })
+    text.as_bytes().windows(3).enumerate().filter(move |(_, at)| is_clue(at)).filter_map(
+        move |(at, _)| {
+            if at < done {
+                return None;
+            }
+            done = text[at..].find(|c| !is_in_name(c)).map_or(text.len(), |length| at + length);
+            // Most words that name a secret are followed by nothing like one, which is the cheaper thing to see.
+            let after = &text[done..text.floor_char_boundary(done + REACH)];
+            if !after.as_bytes().split(u8::is_ascii_whitespace).take(16).any(|word| word.len() >= 8)
+            {
+                return None;
+            }
+            let identifier =
+                last_word(&text[text.ceil_char_boundary(done.saturating_sub(64))..done]);
+            let start = done - identifier.len();
+            // An ARN has `:secret:` before the secret's name.
+            let mut neighbours =
+                text[text.ceil_char_boundary(start.saturating_sub(96))..start].rsplit([' ', '\n']);
+            if after.starts_with(':') && neighbours.next().is_some_and(|word| word.contains("arn:"))
+            {
+                return None;
+            }
+            let before = text[text.ceil_char_boundary(start.saturating_sub(32))..start]
+                .strip_suffix([' ', '"']);
+            let with_qualifier = start - before.map_or(0, |before| last_word(before).len() + 1);
+            words_of(identifier).find(|word| !is_among(&QUALIFIERS, word))?;
+            let name = Name::ending(&text[with_qualifier..done])?;
+            let (value, tie) = value_after(after, name)?;
+            // In code, a bare `key` is nearly always that of a map.
+            let is_prose = || after[..place_in(after, value).start].contains(" is ");
+            if name == Name::Key && !is_prose() || !name.fits(value, tie) {
+                return None;
+            }
+            let place = place_in(text, value);
+            let is_cut = place.end == done + after.len();
+            let rest = if is_cut {
+                text[place.end..].bytes().take_while(u8::is_ascii_graphic).count()
+            } else {
+                0
+            };
+            done = place.end + rest;
+            Some((name.kind(), place.start..done))
+        },
+    )
 }
 
 /// Such as `ctx.req.jwt2`.
 fn is_member(value: &str) -> bool {
-    value.contains('.') && value.split('.').all(|part| part.len() < 12 && part.starts_with(char::is_alphabetic))
+    value.contains('.')
+        && value.split('.').all(|part| part.len() < 12 && part.starts_with(char::is_alphabetic))
 }
 
 fn last_word(text: &str) -> &str {
@@ -249,22 +287,27 @@ fn last_word(text: &str) -> &str {
 pub fn across_fields(subject: &str, predicate: &str, object: &str) -> Option<&'static str> {
     let named = |field: &str| Name::ending(field).or_else(|| Name::ending(without_aside(field)));
     let says_is = || {
-        words_of(predicate)
-            .all(|word| is_among(&VERBS, word) || is_among(&FILLERS, word) || is_among(&QUALIFIERS, word))
+        words_of(predicate).all(|word| {
+            is_among(&VERBS, word) || is_among(&FILLERS, word) || is_among(&QUALIFIERS, word)
+        })
     };
-    let (name, is_stated) = match Name::ending(&format!("{subject} {predicate}")).or_else(|| named(predicate)) {
-        Some(Name::Key) if words_of(subject).any(|word| is_among(&OPEN, word)) => return None,
-        Some(name) => (name, true),
-        None if words_of(predicate).last().is_some_and(|word| is_among(&ABOUT, word)) => return None,
-        None => (named(subject)?, says_is()),
-    };
+    let (name, is_stated) =
+        match Name::ending(&format!("{subject} {predicate}")).or_else(|| named(predicate)) {
+            Some(Name::Key) if words_of(subject).any(|word| is_among(&OPEN, word)) => return None,
+            Some(name) => (name, true),
+            None if words_of(predicate).last().is_some_and(|word| is_among(&ABOUT, word)) => {
+                return None;
+            }
+            None => (named(subject)?, says_is()),
+        };
     let text = format!(" is {}", &object[..object.floor_char_boundary(REACH)]);
     let tie = if is_stated { Tie::Stated } else { Tie::Beside };
     let first = value_after(&text, name).is_some_and(|(value, _)| name.fits(value, tie));
     // Under such a name, a random word counts wherever it stands in a short object.
     let other = || {
-        text.split_whitespace()
-            .any(|word| name.fits(value_at(word.trim_start_matches(is_markup)), Tie::Beside) && word.len() >= 16)
+        text.split_whitespace().any(|word| {
+            name.fits(value_at(word.trim_start_matches(is_markup)), Tie::Beside) && word.len() >= 16
+        })
     };
     (first || is_stated && name != Name::Key && other()).then(|| name.kind())
 }
@@ -299,11 +342,18 @@ fn value_after(mut rest: &str, name: Name) -> Option<(&str, Tie)> {
         }
         let token = &rest[..rest.find(char::is_whitespace).unwrap_or(rest.len())];
         let word = &rest[..rest.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(rest.len())];
-        let is_word =
-            !word.is_empty() && rest[word.len()..].starts_with(|c: char| c.is_whitespace() || ":=*".contains(c));
+        let is_word = !word.is_empty()
+            && rest[word.len()..].starts_with(|c: char| c.is_whitespace() || ":=*".contains(c));
         let skipped = match token {
-            _ if gap.ends_with("```") && rest[token.len()..].starts_with('\n') && token.len() < 12 => token,
-            _ if matches!(token.as_bytes(), [b'b' | b'r' | b'u' | b'@', b'"' | b'\'', ..]) => &token[..1],
+            _ if gap.ends_with("```")
+                && rest[token.len()..].starts_with('\n')
+                && token.len() < 12 =>
+            {
+                token
+            }
+            _ if matches!(token.as_bytes(), [b'b' | b'r' | b'u' | b'@', b'"' | b'\'', ..]) => {
+                &token[..1]
+            }
             "--body" | "--value" | "-" | "--" | "/" | "&str" | "&'static" => token,
             _ if token.starts_with("->") => "-",
             _ if token.starts_with('(') && tie == Tie::Beside => &rest[..rest.find(')')?],
@@ -311,7 +361,11 @@ fn value_after(mut rest: &str, name: Name) -> Option<(&str, Tie)> {
                 (tie, aside) = (Tie::Stated, 0);
                 word
             }
-            _ if is_word && tie == Tie::Beside && lines == 0 && is_among(&["for", "of", "on"], word) => {
+            _ if is_word
+                && tie == Tie::Beside
+                && lines == 0
+                && is_among(&["for", "of", "on"], word) =>
+            {
                 aside = 5;
                 word
             }
@@ -357,25 +411,39 @@ fn user_at(text: &str) -> Option<&str> {
 
 /// The value that the text starts with. It is empty if that is a call or an index.
 pub fn value_at(text: &str) -> &str {
-    let mut value = &text[..text.find(|c: char| !c.is_ascii_graphic() || "\"'`\\".contains(c)).unwrap_or(text.len())];
+    let mut value = &text[..text
+        .find(|c: char| !c.is_ascii_graphic() || "\"'`\\".contains(c))
+        .unwrap_or(text.len())];
     value = value.find("</").map_or(value, |end| &value[..end]);
     // The next parameter of a URL or a connection string is no part of it.
     let starts_parameter = |at: &usize| {
-        value[at + 1..].split_once('=').is_some_and(|(name, _)| !name.is_empty() && name.chars().all(is_in_name))
+        value[at + 1..]
+            .split_once('=')
+            .is_some_and(|(name, _)| !name.is_empty() && name.chars().all(is_in_name))
     };
-    let end = value.match_indices(['&', ';', ',']).map(|(at, _)| at).find(|at| *at >= 4 && starts_parameter(at));
+    let end = value
+        .match_indices(['&', ';', ','])
+        .map(|(at, _)| at)
+        .find(|at| *at >= 4 && starts_parameter(at));
     value = &value[..end.unwrap_or(value.len())];
-    let callee = value.trim_start_matches(['&', '*', '!']).split_once(['(', '[', '<', '{']).map(|(callee, _)| callee);
+    let callee = value
+        .trim_start_matches(['&', '*', '!'])
+        .split_once(['(', '[', '<', '{'])
+        .map(|(callee, _)| callee);
     let is_code = |callee: &str| {
-        let is_name = callee.trim_end_matches('!').chars().all(|c| is_in_name(c) || ".:?$".contains(c));
+        let is_name =
+            callee.trim_end_matches('!').chars().all(|c| is_in_name(c) || ".:?$".contains(c));
         is_name
             && (has_long_word(callee)
                 || !is_random(callee, 4)
-                || value.trim_end_matches([';', ',']).ends_with([')', '(', ']', '[', '>', '{', '}']))
+                || value
+                    .trim_end_matches([';', ','])
+                    .ends_with([')', '(', ']', '[', '>', '{', '}']))
     };
     if callee.is_some_and(is_code) {
         return &value[..0];
     }
-    let value = value.trim_end_matches(['.', ',', ';', ':', ')', ']', '}', '*', '_', '|', '>', '?']);
+    let value =
+        value.trim_end_matches(['.', ',', ';', ':', ')', ']', '}', '*', '_', '|', '>', '?']);
     value.strip_prefix("base64:").unwrap_or(value)
 }

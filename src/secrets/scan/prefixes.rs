@@ -19,15 +19,20 @@ const PROVIDERS: &[(&str, &[&str], &str, usize)] = &[
     (
         "a GitLab token",
         &[
-            "glpat-", "gldt-", "glrt-", "glptt-", "glcbt-", "gloas-", "glsoat-", "glagent-", "glft-", "glimt-",
-            "glffct-",
+            "glpat-", "gldt-", "glrt-", "glptt-", "glcbt-", "gloas-", "glsoat-", "glagent-",
+            "glft-", "glimt-", "glffct-",
         ],
         URL_SAFE,
         20,
     ),
     ("an Atlassian token", &["ATATT", "ATCTT"], BASE64, 40),
     ("a Bitbucket password", &["ATBB"], PLAIN, 28),
-    ("an API key", &["sk-ant-", "sk-proj-", "sk-svcacct-", "sk-admin-", "sk-or-", "sk-lf-", "sk-None-"], URL_SAFE, 24),
+    (
+        "an API key",
+        &["sk-ant-", "sk-proj-", "sk-svcacct-", "sk-admin-", "sk-or-", "sk-lf-", "sk-None-"],
+        URL_SAFE,
+        24,
+    ),
     ("an API key", &["sk-", "sk_"], PLAIN, 32),
     ("a Groq key", &["gsk_"], PLAIN, 32),
     ("an xAI key", &["xai-"], PLAIN, 32),
@@ -84,7 +89,12 @@ const PROVIDERS: &[(&str, &[&str], &str, usize)] = &[
     ("a Notion token", &["ntn_", "secret_"], PLAIN, 40),
     ("a Figma token", &["figd_"], URL_SAFE, 32),
     ("a HubSpot token", &["pat-na1-", "pat-eu1-"], "-", 36),
-    ("a Slack token", &["xoxa-", "xoxb-", "xoxc-", "xoxe-", "xoxp-", "xoxr-", "xoxs-", "xapp-"], "-", 15),
+    (
+        "a Slack token",
+        &["xoxa-", "xoxb-", "xoxc-", "xoxe-", "xoxp-", "xoxr-", "xoxs-", "xapp-"],
+        "-",
+        15,
+    ),
     ("a SendGrid key", &["SG."], DOTTED, 51),
     ("a Brevo key", &["xkeysib-", "xsmtpsib-"], "-", 60),
     ("a Mapbox token", &["sk.eyJ"], DOTTED, 40),
@@ -94,21 +104,25 @@ const PROVIDERS: &[(&str, &[&str], &str, usize)] = &[
 ];
 
 pub fn find(text: &str) -> impl Iterator<Item = Finding> {
-    let runs = text.as_bytes().split(|byte| !byte.is_ascii_graphic()).filter(|run| run.len() >= SHORTEST);
+    let runs =
+        text.as_bytes().split(|byte| !byte.is_ascii_graphic()).filter(|run| run.len() >= SHORTEST);
     // The runs are ASCII, so none fails to be text.
     runs.flat_map(str::from_utf8).flat_map(move |run| {
         let mut done = 0;
-        (0..=run.len() - SHORTEST).filter(|at| starts_word(&run.as_bytes()[..*at])).filter_map(move |at| {
-            let (name, key) = (at >= done).then(|| key_at(&run[at..]))??;
-            done = at + key.len();
-            Some((name, place_in(text, key)))
-        })
+        (0..=run.len() - SHORTEST).filter(|at| starts_word(&run.as_bytes()[..*at])).filter_map(
+            move |at| {
+                let (name, key) = (at >= done).then(|| key_at(&run[at..]))??;
+                done = at + key.len();
+                Some((name, place_in(text, key)))
+            },
+        )
     })
 }
 
 /// Inside base64, any short prefix turns up by chance. An escape such as `\n` or `%20` ends a word too.
 fn starts_word(before: &[u8]) -> bool {
-    !before.last().is_some_and(u8::is_ascii_alphanumeric) || matches!(before, [.., b'\\', _] | [.., b'%', _, _])
+    !before.last().is_some_and(u8::is_ascii_alphanumeric)
+        || matches!(before, [.., b'\\', _] | [.., b'%', _, _])
 }
 
 fn key_at(text: &str) -> Option<(&'static str, &str)> {
@@ -131,11 +145,16 @@ fn key_at(text: &str) -> Option<(&'static str, &str)> {
     while candidates != 0 {
         let (name, prefixes, marks, least) = PROVIDERS[candidates.trailing_zeros() as usize];
         candidates &= candidates - 1;
-        let Some(rest) = prefixes.iter().find_map(|prefix| text.strip_prefix(prefix)) else { continue };
+        let Some(rest) = prefixes.iter().find_map(|prefix| text.strip_prefix(prefix)) else {
+            continue;
+        };
         let body = || rest.chars().take_while(|c| c.is_ascii_alphanumeric() || marks.contains(*c));
         let start = rest[..body().take(JUDGED).count()].trim_end_matches('.');
         if start.len() >= least && is_key_body(start) {
-            return Some((name, text[..text.len() - rest.len() + body().count()].trim_end_matches('.')));
+            return Some((
+                name,
+                text[..text.len() - rest.len() + body().count()].trim_end_matches('.'),
+            ));
         }
     }
     None
@@ -145,8 +164,13 @@ fn key_at(text: &str) -> Option<(&'static str, &str)> {
 fn every_prefix_is_found_and_its_placeholder_is_not() {
     for (name, prefixes, _, least) in PROVIDERS {
         for prefix in *prefixes {
-            let key = |run: &str| format!("use {prefix}{}.", run.chars().cycle().take(*least).collect::<String>());
-            assert_eq!(find(&key("q7Wm2Zr9Lk4T")).collect::<Vec<_>>(), [(*name, 4..4 + prefix.len() + least)]);
+            let key = |run: &str| {
+                format!("use {prefix}{}.", run.chars().cycle().take(*least).collect::<String>())
+            };
+            assert_eq!(
+                find(&key("q7Wm2Zr9Lk4T")).collect::<Vec<_>>(),
+                [(*name, 4..4 + prefix.len() + least)]
+            );
             for stand_in in ["x", "X", "0", "YourKeyHere", "7EXAMPLE"] {
                 assert_eq!(find(&key(stand_in)).next(), None, "{prefix}{stand_in}");
             }

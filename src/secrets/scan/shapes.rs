@@ -85,7 +85,16 @@ pub const RULES: [Rule; 14] = [
     },
     Rule {
         name: "a password",
-        triggers: &["mysql", "mariadb", "sshpass ", "redis-cli ", " login ", "mongo", "sqlcmd ", "identified by "],
+        triggers: &[
+            "mysql",
+            "mariadb",
+            "sshpass ",
+            "redis-cli ",
+            " login ",
+            "mongo",
+            "sqlcmd ",
+            "identified by ",
+        ],
         pattern: r#"(?:(?:mysql|mariadb)[^\n]*? -p|(?:sshpass|mongo[a-z]*|(?:docker|podman|az|oc) login)(?: [^\n]*?)? -p ?|sqlcmd[^\n]*? -P ?|redis-cli[^\n]*? -a |(?i:identified by ))["']?([!#-&(-_a-~]{8,})"#,
         is_secret: |value| !value.starts_with('-') && is_password(value, 8),
     },

@@ -17,7 +17,9 @@ pub fn find(text: &str) -> impl Iterator<Item = Finding> {
             for (cell, column) in cells(line).zip(&columns) {
                 let value = value_at(cell.trim_start_matches(is_markup));
                 let named = [(*column, Tie::Stated), (row, Tie::Beside)];
-                let name = named.into_iter().find_map(|(name, tie)| name.filter(|name| name.fits(value, tie)));
+                let name = named
+                    .into_iter()
+                    .find_map(|(name, tie)| name.filter(|name| name.fits(value, tie)));
                 found.extend(name.map(|name| (name.kind(), place_in(text, value))));
             }
         }

@@ -147,7 +147,9 @@ pub fn is_password(value: &str, least: usize) -> bool {
 }
 
 pub fn has_symbol(value: &str) -> bool {
-    value.trim_start_matches(['&', '*', '@', '!']).contains(['!', '@', '#', '$', '%', '^', '&', '*'])
+    value
+        .trim_start_matches(['&', '*', '@', '!'])
+        .contains(['!', '@', '#', '$', '%', '^', '&', '*'])
 }
 
 /// Hexadecimal digits, with dashes as in a UUID. Hashes and commit ids look the same.
@@ -157,39 +159,53 @@ pub fn is_hex(value: &str) -> bool {
 
 /// Whether the text is a value itself, and not a way to one or a stand-in for one.
 fn is_literal(value: &str) -> bool {
-    let steps = value.as_bytes().windows(2).filter(|pair| pair[1] == pair[0].wrapping_add(1)).count();
+    let steps =
+        value.as_bytes().windows(2).filter(|pair| pair[1] == pair[0].wrapping_add(1)).count();
     let is_count = steps * 5 >= value.len() * 3;
     let starts = [
-        "arn:", "urn:", "~/", "./", "../", "sha1:", "sha256:", "sha256-", "sha384-", "sha512-", "SHA256:", "pk_",
-        "ssh-",
+        "arn:", "urn:", "~/", "./", "../", "sha1:", "sha256:", "sha256-", "sha384-", "sha512-",
+        "SHA256:", "pk_", "ssh-",
     ];
     let is_reference = value.contains("://")
         || value.contains("::")
         || value.contains("->")
         || starts.iter().any(|start| value.starts_with(start));
-    value.is_ascii() && !value.contains('\\') && !is_count && !is_reference && !is_path(value) && !is_placeholder(value)
+    value.is_ascii()
+        && !value.contains('\\')
+        && !is_count
+        && !is_reference
+        && !is_path(value)
+        && !is_placeholder(value)
 }
 
 /// Base64 has slashes too, but seldom a whole word between them.
 fn is_path(value: &str) -> bool {
-    let is_lower_word =
-        |part: &&str| part.len() >= 3 && part.bytes().all(|byte| byte.is_ascii_lowercase()) && is_word(part.as_bytes());
+    let is_lower_word = |part: &&str| {
+        part.len() >= 3
+            && part.bytes().all(|byte| byte.is_ascii_lowercase())
+            && is_word(part.as_bytes())
+    };
     let words = || value.split(['/', '.', '@']).filter(is_lower_word).map(str::len);
     // Such as `prod/db-Xq7Zr9`, where a service has added a few characters to a name.
     let parts = || value.split(['/', '.', '-', '_']);
     let is_name = parts().next().is_some_and(|first| is_lower_word(&first))
         && parts().count() >= 3
         && parts().all(|part| part.len() < 8 || is_lower_word(&part));
-    value.contains(['/', '.']) && (is_name || words().count() >= 2 || words().any(|length| length >= 6))
+    value.contains(['/', '.'])
+        && (is_name || words().count() >= 2 || words().any(|length| length >= 6))
 }
 
 fn often_follows(first: u8, second: u8) -> bool {
-    FOLLOWERS[usize::from(first.to_ascii_lowercase() - b'a')].as_bytes().contains(&second.to_ascii_lowercase())
+    FOLLOWERS[usize::from(first.to_ascii_lowercase() - b'a')]
+        .as_bytes()
+        .contains(&second.to_ascii_lowercase())
 }
 
 fn is_word(letters: &[u8]) -> bool {
     let rare = letters.windows(2).filter(|pair| !often_follows(pair[0], pair[1])).count();
-    letters.len() >= 3 && rare <= letters.len() / 6 && letters.iter().any(|letter| b"aeiouyAEIOUY".contains(letter))
+    letters.len() >= 3
+        && rare <= letters.len() / 6
+        && letters.iter().any(|letter| b"aeiouyAEIOUY".contains(letter))
 }
 
 pub fn has_long_word(value: &str) -> bool {
@@ -203,7 +219,8 @@ pub fn words_of(text: &str) -> impl Iterator<Item = &str> {
             let bytes = run.as_bytes();
             let starts_word = |at: &usize| {
                 bytes[*at].is_ascii_uppercase()
-                    && (bytes[at - 1].is_ascii_lowercase() || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase))
+                    && (bytes[at - 1].is_ascii_lowercase()
+                        || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase))
             };
             let word;
             (word, run) = run.split_at((1..run.len()).find(starts_word).unwrap_or(run.len()));
@@ -214,7 +231,8 @@ pub fn words_of(text: &str) -> impl Iterator<Item = &str> {
 
 /// How much of the letters and digits reads as words.
 fn share_in_words(value: &str) -> f64 {
-    let in_words: usize = words_of(value).filter(|word| is_word(word.as_bytes())).map(str::len).sum();
+    let in_words: usize =
+        words_of(value).filter(|word| is_word(word.as_bytes())).map(str::len).sum();
     in_words as f64 / value.bytes().filter(u8::is_ascii_alphanumeric).count().max(1) as f64
 }
 
@@ -225,7 +243,9 @@ fn share_of_breaks(value: &str) -> f64 {
     let is_break = |pair: &&[u8]| match (pair[0], pair[1]) {
         (b'0'..=b'9', b'0'..=b'9') => false,
         (b'a'..=b'z', b'A'..=b'Z') => true,
-        (first @ (b'a'..=b'z' | b'A'..=b'Z'), second @ (b'a'..=b'z' | b'A'..=b'Z')) => !often_follows(first, second),
+        (first @ (b'a'..=b'z' | b'A'..=b'Z'), second @ (b'a'..=b'z' | b'A'..=b'Z')) => {
+            !often_follows(first, second)
+        }
         _ => true,
     };
     pairs().filter(is_break).count() as f64 / pairs().count().max(1) as f64

@@ -31,17 +31,22 @@ impl<'a> Database<'a> {
         let has_header = File::open(path).and_then(|mut file| file.read_exact(&mut header)).is_ok();
         // Nobody has it open. Even a reader would make a log beside it, and could not in a read-only folder.
         let is_at_rest = has_header && header[WRITE_VERSION] == 2 && !log_of(path).exists();
-        let escaped: String = path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+        let escaped: String =
+            path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
         let connection = Connection::open_with_flags(
             format!("file:{escaped}?immutable={}", u8::from(is_at_rest)),
-            OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+            OpenFlags::SQLITE_OPEN_READ_ONLY
+                | OpenFlags::SQLITE_OPEN_URI
+                | OpenFlags::SQLITE_OPEN_NO_MUTEX,
         )?;
         connection.busy_timeout(Duration::from_secs(2))?;
         Ok(Self { connection, only })
     }
 
     pub fn tables(&self) -> Result<Vec<String>> {
-        let mut list = self.connection.prepare("SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY name")?;
+        let mut list = self
+            .connection
+            .prepare("SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY name")?;
         list.query_map([], |row| row.get(0))?.collect()
     }
 
@@ -57,13 +62,19 @@ impl<'a> Database<'a> {
     }
 
     /// Visits each row as an object, so that a column which this version of the harness lacks reads as null.
-    pub fn each_row(&self, sql: &str, parameters: impl Params, mut visit: impl FnMut(&Json<'_>)) -> Result<()> {
+    pub fn each_row(
+        &self,
+        sql: &str,
+        parameters: impl Params,
+        mut visit: impl FnMut(&Json<'_>),
+    ) -> Result<()> {
         let mut statement = self.connection.prepare_cached(sql)?;
         let names: Vec<String> = statement.column_names().map(str::to_owned).collect();
         let mut rows = statement.query(parameters)?;
         while let Some(row) = rows.next()? {
-            let field =
-                |(column, name): (usize, &'_ String)| Ok((Cow::Owned(name.clone()), value(row.get_ref(column)?)));
+            let field = |(column, name): (usize, &'_ String)| {
+                Ok((Cow::Owned(name.clone()), value(row.get_ref(column)?)))
+            };
             visit(&Json::Object(names.iter().enumerate().map(field).collect::<Result<_>>()?));
         }
         Ok(())
@@ -79,11 +90,16 @@ impl<'a> Database<'a> {
     ) -> Result<()> {
         let mut sessions = Vec::new();
         self.each_row(sql, [], |row| {
-            sessions.push((row["id"].plain().into_owned(), format!("{:x}", crc32fast::hash(row.plain().as_bytes()))));
+            sessions.push((
+                row["id"].plain().into_owned(),
+                format!("{:x}", crc32fast::hash(row.plain().as_bytes())),
+            ));
         })?;
         // Two generations of tables can hold the same session.
         let table = crc32fast::hash(sql.as_bytes());
-        for (id, state) in sessions.into_iter().filter(|(id, _)| self.only.is_none_or(|only| only == id)) {
+        for (id, state) in
+            sessions.into_iter().filter(|(id, _)| self.only.is_none_or(|only| only == id))
+        {
             let note = format!("{table:x} {id}");
             if !id.is_empty() && reading.notes.get(&note) != Some(&state) {
                 reading.start_session(&id);

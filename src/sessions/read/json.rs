@@ -33,7 +33,10 @@ impl<'a> std::ops::Index<&str> for Json<'a> {
     type Output = Self;
 
     fn index(&self, name: &str) -> &Self {
-        self.fields().iter().find(|(field, _)| field == name).map_or(&Json::Null, |(_, value)| value)
+        self.fields()
+            .iter()
+            .find(|(field, _)| field == name)
+            .map_or(&Json::Null, |(_, value)| value)
     }
 }
 
@@ -60,7 +63,8 @@ impl<'a> Json<'a> {
 
     /// The first of these fields that holds something.
     pub fn first_of(&self, names: &[&str]) -> &Self {
-        let is_filled = |value: &&Self| value.exists() && !matches!(value, Self::Text(text) if text.is_empty());
+        let is_filled =
+            |value: &&Self| value.exists() && !matches!(value, Self::Text(text) if text.is_empty());
         names.iter().map(|name| &self[name]).find(is_filled).unwrap_or(&Json::Null)
     }
 
@@ -90,12 +94,18 @@ impl<'a> Json<'a> {
             Self::Text(text) => out.push_str(text),
             Self::List(items) => {
                 for (position, item) in items.iter().enumerate() {
-                    out.extend((position > 0).then_some(if item.fields().is_empty() { ' ' } else { '\n' }));
+                    out.extend((position > 0).then_some(if item.fields().is_empty() {
+                        ' '
+                    } else {
+                        '\n'
+                    }));
                     item.write_plain(out);
                 }
             }
             Self::Object(fields) => {
-                for (position, (name, value)) in fields.iter().filter(|(_, value)| value.exists()).enumerate() {
+                for (position, (name, value)) in
+                    fields.iter().filter(|(_, value)| value.exists()).enumerate()
+                {
                     out.extend([if position > 0 { "\n" } else { "" }, name, ": "]);
                     value.write_plain(out);
                 }
@@ -108,8 +118,12 @@ impl<'a> Json<'a> {
 pub fn milliseconds(time: &Json<'_>) -> Option<i64> {
     let instant = match *time {
         Json::Integer(number) => return milliseconds(&Json::Number(number as f64)),
-        Json::Number(number) if number >= FIRST_MILLISECOND => jiff::Timestamp::from_millisecond(number as i64).ok(),
-        Json::Number(number) if number > 0.0 => jiff::Timestamp::from_millisecond((number * 1000.0) as i64).ok(),
+        Json::Number(number) if number >= FIRST_MILLISECOND => {
+            jiff::Timestamp::from_millisecond(number as i64).ok()
+        }
+        Json::Number(number) if number > 0.0 => {
+            jiff::Timestamp::from_millisecond((number * 1000.0) as i64).ok()
+        }
         _ => crate::support::dates::instant(time.text()),
     };
     instant.map(jiff::Timestamp::as_millisecond)
@@ -159,7 +173,9 @@ impl<'de> Visitor<'de> for JsonVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-        std::iter::from_fn(|| list.next_element().transpose()).collect::<Result<_, _>>().map(Json::List)
+        std::iter::from_fn(|| list.next_element().transpose())
+            .collect::<Result<_, _>>()
+            .map(Json::List)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Self::Value, A::Error> {

@@ -83,20 +83,31 @@ impl Transcript {
             Container::Document => (self.source.companions)(&self.path),
             Container::Lines => Vec::new(),
         };
-        for file in [&self.path].into_iter().chain(&companions).filter_map(|path| path.metadata().ok()) {
-            hasher.update(format!("{} {:?} {};", file.len(), file.modified().ok(), change_time(&file)).as_bytes());
+        for file in
+            [&self.path].into_iter().chain(&companions).filter_map(|path| path.metadata().ok())
+        {
+            hasher.update(
+                format!("{} {:?} {};", file.len(), file.modified().ok(), change_time(&file))
+                    .as_bytes(),
+            );
         }
         hasher.finalize().to_hex()[..16].to_owned()
     }
 
     /// With `only`, a database yields just that session. `progress` hears of each stretch of the file that is done.
-    pub fn read(&self, intake: &mut Intake<'_>, only: Option<&str>, progress: &mut dyn FnMut(u64)) -> Result<Outcome> {
+    pub fn read(
+        &self,
+        intake: &mut Intake<'_>,
+        only: Option<&str>,
+        progress: &mut dyn FnMut(u64),
+    ) -> Result<Outcome> {
         let (stamp, old) = (self.stamp(), intake.bookmark(&self.path, self.source.name)?);
         if old.as_ref().is_some_and(|old| old.stamp == stamp) {
             return Ok(Outcome::Unchanged);
         }
         let modified = self.path.metadata().and_then(|file| file.modified()).unwrap_or(UNIX_EPOCH);
-        let modified = modified.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64);
+        let modified =
+            modified.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64);
         intake.start_transcript(self.source.name, modified, true);
         let mut outcome = if old.is_some() { Outcome::Rewritten } else { Outcome::New };
         let mut reading = Reading::new(&self.path, intake);
@@ -106,12 +117,15 @@ impl Transcript {
                 reading.notes = old.map(|old| old.notes).unwrap_or_default();
                 self.read_database(&mut reading, only).map_err(|cause| cause.to_string())
             }
-            Container::Document => self.read_document(&mut reading).map_err(|cause| cause.to_string()),
+            Container::Document => {
+                self.read_document(&mut reading).map_err(|cause| cause.to_string())
+            }
             Container::Lines => self
                 .open_at(old.as_ref())
                 .and_then(|(records, is_resumed)| {
                     if let Some(old) = old.filter(|_| is_resumed) {
-                        (reading.at, reading.notes, outcome) = (old.setting, old.notes, Outcome::Grown);
+                        (reading.at, reading.notes, outcome) =
+                            (old.setting, old.notes, Outcome::Grown);
                         reading.intake.start_transcript(self.source.name, modified, false);
                     }
                     self.read_lines(records, &mut reading, &mut mark, progress)
@@ -127,7 +141,11 @@ impl Transcript {
         reading.finish().map(|()| outcome)
     }
 
-    fn read_database(&self, reading: &mut Reading<'_, '_>, only: Option<&str>) -> rusqlite::Result<()> {
+    fn read_database(
+        &self,
+        reading: &mut Reading<'_, '_>,
+        only: Option<&str>,
+    ) -> rusqlite::Result<()> {
         let Some(read) = self.source.database else { return Ok(()) };
         read(&Database::open(&self.path, only)?, reading)
     }
@@ -141,7 +159,9 @@ impl Transcript {
         let mut records = Records::open(&self.path)?;
         match bookmark.filter(|bookmark| bookmark.offset > 0) {
             None => Ok((records, false)),
-            Some(bookmark) if records.pass(bookmark.offset)? == Some(bookmark.checksum) => Ok((records, true)),
+            Some(bookmark) if records.pass(bookmark.offset)? == Some(bookmark.checksum) => {
+                Ok((records, true))
+            }
             Some(_) => Ok((Records::open(&self.path)?, false)),
         }
     }
@@ -198,7 +218,9 @@ fn change_time(file: &std::fs::Metadata) -> String {
 pub fn with_document(path: &Path, mut visit: impl FnMut(&Json<'_>)) -> io::Result<bool> {
     let mut records = Records::open(path)?;
     match records.rest()? {
-        Some(whole) if whole.is_too_long => Err(io::Error::other("it is one JSON document of over 64 MiB")),
+        Some(whole) if whole.is_too_long => {
+            Err(io::Error::other("it is one JSON document of over 64 MiB"))
+        }
         Some(whole) if each_value(whole.bytes, &mut visit) => Ok(whole.is_shortened),
         _ => Err(io::Error::other("it is not JSON, or is still being written")),
     }

@@ -77,7 +77,13 @@ impl<'a, 'store> Reading<'a, 'store> {
     pub fn call(&mut self, id: &str, tool: &str, input: &Json<'_>) {
         let input = input.decoded();
         let text = input.plain();
-        self.add(Role::Assistant, Kind::Call, tool, id, if text.trim().is_empty() { tool } else { &text });
+        self.add(
+            Role::Assistant,
+            Kind::Call,
+            tool,
+            id,
+            if text.trim().is_empty() { tool } else { &text },
+        );
     }
 
     /// An empty `tool` is taken from the call.
@@ -94,7 +100,11 @@ impl<'a, 'store> Reading<'a, 'store> {
     pub fn block(&mut self, role: Role, block: &Json<'_>) {
         match block["type"].text() {
             "tool_use" | "server_tool_use" | "toolCall" => {
-                self.call(block["id"].text(), block["name"].text(), block.first_of(&["input", "arguments"]));
+                self.call(
+                    block["id"].text(),
+                    block["name"].text(),
+                    block.first_of(&["input", "arguments"]),
+                );
             }
             "tool_result" => {
                 let text = self.text_of(&block["content"]);
@@ -111,8 +121,11 @@ impl<'a, 'store> Reading<'a, 'store> {
     pub fn text_of<'j>(&mut self, content: &'j Json<'_>) -> Cow<'j, str> {
         match content {
             Json::List(blocks) => {
-                let texts: Vec<_> =
-                    blocks.iter().map(|block| self.text_of(block)).filter(|text| !text.is_empty()).collect();
+                let texts: Vec<_> = blocks
+                    .iter()
+                    .map(|block| self.text_of(block))
+                    .filter(|text| !text.is_empty())
+                    .collect();
                 texts.join("\n").into()
             }
             _ if content["text"].exists() => content["text"].plain(),
@@ -135,11 +148,16 @@ impl<'a, 'store> Reading<'a, 'store> {
     }
 
     pub fn parent_has_turn(&mut self) -> bool {
-        !self.at.parent.is_empty() && self.attempt(|intake, at| intake.has_turn(&at.parent, &at.turn))
+        !self.at.parent.is_empty()
+            && self.attempt(|intake, at| intake.has_turn(&at.parent, &at.turn))
     }
 
     /// Calls `read` with the JSON value that the file holds.
-    pub fn document(&mut self, path: &Path, mut read: impl FnMut(&Json<'_>, &mut Self)) -> std::io::Result<()> {
+    pub fn document(
+        &mut self,
+        path: &Path,
+        mut read: impl FnMut(&Json<'_>, &mut Self),
+    ) -> std::io::Result<()> {
         if with_document(path, |document| read(document, self))? {
             self.skip_long_string();
         }
@@ -175,9 +193,13 @@ impl<'a, 'store> Reading<'a, 'store> {
         if text.trim().is_empty() {
             return;
         }
-        let key = (!self.record.is_empty()).then(|| format!("{} {} {part}", self.record, kind.name()));
-        let [tool, call] = [tool, call].map(|label| &label[..label.floor_char_boundary(LABEL_LIMIT)]);
-        self.attempt(|intake, at| intake.add(at, &Message { key: key.as_deref(), role, kind, tool, call, text }));
+        let key =
+            (!self.record.is_empty()).then(|| format!("{} {} {part}", self.record, kind.name()));
+        let [tool, call] =
+            [tool, call].map(|label| &label[..label.floor_char_boundary(LABEL_LIMIT)]);
+        self.attempt(|intake, at| {
+            intake.add(at, &Message { key: key.as_deref(), role, kind, tool, call, text })
+        });
     }
 
     /// Where a transcript can be read again from its start, a commit may come at any point.
@@ -186,15 +208,21 @@ impl<'a, 'store> Reading<'a, 'store> {
     }
 
     pub(super) fn save(&mut self, mark: Bookmark) {
-        let (path, mark) = (self.path, Bookmark { setting: self.at.clone(), notes: self.notes.clone(), ..mark });
+        let (path, mark) =
+            (self.path, Bookmark { setting: self.at.clone(), notes: self.notes.clone(), ..mark });
         self.attempt(|intake, _| intake.save_bookmark(path, &mark));
     }
 
-    fn attempt<T: Default>(&mut self, action: impl FnOnce(&mut Intake<'store>, &Setting) -> Result<T>) -> T {
+    fn attempt<T: Default>(
+        &mut self,
+        action: impl FnOnce(&mut Intake<'store>, &Setting) -> Result<T>,
+    ) -> T {
         if self.has_failed() {
             return T::default();
         }
-        action(self.intake, &self.at).map_err(|error| self.failure = Some(error)).unwrap_or_default()
+        action(self.intake, &self.at)
+            .map_err(|error| self.failure = Some(error))
+            .unwrap_or_default()
     }
 
     pub(super) fn has_failed(&self) -> bool {

@@ -79,7 +79,9 @@ impl Records {
                 None => self.line.extend_from_slice(bytes),
             }
             if shortener.is_none() && self.line.len() > TEXT_LIMIT {
-                shortener.insert(Shortener::default()).copy(&std::mem::take(&mut self.line), &mut self.line);
+                shortener
+                    .insert(Shortener::default())
+                    .copy(&std::mem::take(&mut self.line), &mut self.line);
             }
             self.checksum.update(bytes);
             let read = bytes.len();
@@ -87,7 +89,11 @@ impl Records {
             self.reader.consume(read);
         }
         let is_too_long = self.line.len() > limit;
-        let bytes = if is_too_long { &[] } else { self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line) };
+        let bytes = if is_too_long {
+            &[]
+        } else {
+            self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line)
+        };
         let is_shortened = shortener.is_some_and(|shortener| shortener.has_cut);
         Ok((self.offset > start).then_some(Line { bytes, is_ended, is_shortened, is_too_long }))
     }
@@ -138,7 +144,8 @@ impl Shortener {
 
 /// Visits each JSON value in the bytes. False if anything else is there too.
 pub fn each_value(bytes: &[u8], visit: &mut dyn FnMut(&Json<'_>)) -> bool {
-    let text = std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+    let text =
+        std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
     // A crash can leave a run of zeros where a line was to be.
     let Some(rest) = visit_values(text.trim_start_matches('\0'), visit) else { return true };
     let mended = without_lone_surrogates(rest);
@@ -146,7 +153,9 @@ pub fn each_value(bytes: &[u8], visit: &mut dyn FnMut(&Json<'_>)) -> bool {
     // A writer that was stopped in mid-record may have gone on later with a whole one.
     let mut starts = rest.match_indices("{\"").skip(1).take(MOST_RESTARTS);
     let later = starts.find_map(|(at, _)| {
-        serde_json::from_str::<Json<'_>>(&rest[at..]).ok().filter(|_| !rest[..at].ends_with([':', '[']))
+        serde_json::from_str::<Json<'_>>(&rest[at..])
+            .ok()
+            .filter(|_| !rest[..at].ends_with([':', '[']))
     });
     later.iter().for_each(visit);
     false

@@ -11,7 +11,9 @@ pub static SOURCE: Source = Source {
     name: "claude-code",
     places: |home| vec![root("CLAUDE_CONFIG_DIR", home, ".claude").join("projects")],
     containers: &[Container::Lines],
-    is_own: |record| record["type"].exists() && record.first_of(&["sessionId", "leafUuid"]).exists(),
+    is_own: |record| {
+        record["type"].exists() && record.first_of(&["sessionId", "leafUuid"]).exists()
+    },
     record,
     companions: no_companions,
     tables: &[],
@@ -49,7 +51,8 @@ fn record(record: &Json<'_>, out: &mut Reading<'_, '_>) {
             out.summary(&text);
         }
         "user" => {
-            let role = |text: &str| match record["isMeta"].is_true() || INJECTED.iter().any(|tag| text.starts_with(tag))
+            let role = |text: &str| match record["isMeta"].is_true()
+                || INJECTED.iter().any(|tag| text.starts_with(tag))
             {
                 true => Role::System,
                 false => Role::User,
@@ -91,7 +94,10 @@ fn record(record: &Json<'_>, out: &mut Reading<'_, '_>) {
 
 /// A large output lies in the session's folder, and the transcript has only its start.
 fn saved_output(transcript: &Path, session: &str, preview: &str) -> Option<String> {
-    let saved_as = preview.strip_prefix("<persisted-output>")?.lines().find(|line| line.contains("tool-results"))?;
+    let saved_as = preview
+        .strip_prefix("<persisted-output>")?
+        .lines()
+        .find(|line| line.contains("tool-results"))?;
     let name = saved_as.trim_end().rsplit(['/', '\\']).next()?;
     let folder = transcript.ancestors().find(|folder| folder.ends_with(session));
     let folder = folder.map_or_else(|| transcript.with_extension(""), Path::to_owned);

@@ -6,9 +6,15 @@ use crate::sessions::read::{Container, Json, Reading, learn};
 
 pub static SOURCE: Source = Source {
     name: "codex",
-    places: |home| ["sessions", "archived_sessions"].map(|name| root("CODEX_HOME", home, ".codex").join(name)).into(),
+    places: |home| {
+        ["sessions", "archived_sessions"]
+            .map(|name| root("CODEX_HOME", home, ".codex").join(name))
+            .into()
+    },
     containers: &[Container::Lines],
-    is_own: |record| record["payload"].exists() && record["type"].exists() || record["record_type"].exists(),
+    is_own: |record| {
+        record["payload"].exists() && record["type"].exists() || record["record_type"].exists()
+    },
     record,
     companions: no_companions,
     tables: &[],
@@ -31,8 +37,12 @@ fn record(record: &Json<'_>, out: &mut Reading<'_, '_>) {
         _ if out.notes.contains_key(IS_INHERITED) => out.skip("copy of a parent session's record"),
         ("response_item", _) => item(payload, out),
         ("event_msg", "thread_name_updated") => out.title(payload["thread_name"].text()),
-        ("event_msg", "item_completed") if out.notes.contains_key(RUNS_SCRIPTS) => completed(&payload["item"], out),
-        ("compacted", _) if !payload["message"].text().is_empty() => out.summary(payload["message"].text()),
+        ("event_msg", "item_completed") if out.notes.contains_key(RUNS_SCRIPTS) => {
+            completed(&payload["item"], out)
+        }
+        ("compacted", _) if !payload["message"].text().is_empty() => {
+            out.summary(payload["message"].text())
+        }
         ("event_msg" | "compacted" | "world_state", _) => out.bookkeeping(),
         (kind, _) if payload.exists() => out.unknown("record", kind),
         // Files from before October 2025 have no envelope.
@@ -73,24 +83,39 @@ fn item(item: &Json<'_>, out: &mut Reading<'_, '_>) {
     match item["type"].text() {
         "message" | "agent_message" => {
             for block in item["content"].items() {
-                let is_injected = INJECTED.iter().any(|tag| block["text"].text().trim_start().starts_with(tag));
-                out.block(if is_injected { Role::System } else { Role::named(item["role"].text()) }, block);
+                let is_injected =
+                    INJECTED.iter().any(|tag| block["text"].text().trim_start().starts_with(tag));
+                out.block(
+                    if is_injected { Role::System } else { Role::named(item["role"].text()) },
+                    block,
+                );
             }
         }
-        "reasoning" => item["summary"].items().iter().for_each(|part| out.think(part["text"].text())),
+        "reasoning" => {
+            item["summary"].items().iter().for_each(|part| out.think(part["text"].text()))
+        }
         "ghost_snapshot" => out.bookkeeping(),
         kind if kind.ends_with("_call") => {
-            let tool = if item["name"].exists() { item["name"].text() } else { kind.trim_end_matches("_call") };
+            let tool = if item["name"].exists() {
+                item["name"].text()
+            } else {
+                kind.trim_end_matches("_call")
+            };
             if tool == "exec" {
                 out.notes.insert(RUNS_SCRIPTS.into(), String::new());
             }
-            out.call(call, tool, item.first_of(&["arguments", "input", "action", "revised_prompt"]));
+            out.call(
+                call,
+                tool,
+                item.first_of(&["arguments", "input", "action", "revised_prompt"]),
+            );
         }
         kind if kind.ends_with("_output") => {
             let output = item.first_of(&["output", "tools"]);
             // Older versions wrap a command's output in JSON of their own.
             let decoded = output.decoded();
-            let text = out.text_of(if decoded["metadata"].exists() { &decoded["output"] } else { output });
+            let text =
+                out.text_of(if decoded["metadata"].exists() { &decoded["output"] } else { output });
             out.result(call, "", &text);
         }
         kind => out.unknown("record", kind),
@@ -100,7 +125,9 @@ fn item(item: &Json<'_>, out: &mut Reading<'_, '_>) {
 /// Where tools are called from a script, only these events say what it ran.
 fn completed(item: &Json<'_>, out: &mut Reading<'_, '_>) {
     let (tool, input, output) = match item["type"].text() {
-        "CommandExecution" => ("shell", &item["command"], item.first_of(&["aggregated_output", "stdout"])),
+        "CommandExecution" => {
+            ("shell", &item["command"], item.first_of(&["aggregated_output", "stdout"]))
+        }
         "McpToolCall" => (item["tool"].text(), &item["arguments"], &item["result"]["content"]),
         _ => return out.bookkeeping(),
     };

@@ -25,7 +25,8 @@ fn places(home: &Path) -> Vec<PathBuf> {
         home.join("Library/Application Support"),
         root("APPDATA", home, "AppData/Roaming"),
     ];
-    let databases = ["Cursor/User/globalStorage/state.vscdb", "Cursor/User/workspaceStorage/*/state.vscdb"];
+    let databases =
+        ["Cursor/User/globalStorage/state.vscdb", "Cursor/User/workspaceStorage/*/state.vscdb"];
     let databases = settings.iter().flat_map(|folder| databases.map(|name| folder.join(name)));
     [home.join(".cursor/projects/*/agent-transcripts")].into_iter().chain(databases).collect()
 }
@@ -48,7 +49,8 @@ fn record(record: &Json<'_>, out: &mut Reading<'_, '_>) {
 }
 
 fn spoken(text: &str) -> &str {
-    let query = text.split_once("<user_query>").and_then(|(_, rest)| rest.rsplit_once("</user_query>"));
+    let query =
+        text.split_once("<user_query>").and_then(|(_, rest)| rest.rsplit_once("</user_query>"));
     query.map_or(text, |(query, _)| query).trim().trim_end_matches("[REDACTED]").trim_end()
 }
 
@@ -58,15 +60,22 @@ fn place(out: &mut Reading<'_, '_>) {
         out.at.agent = std::mem::replace(&mut out.at.session, folder(out.path, 2).to_owned());
         out.at.thread.clone_from(&out.at.agent);
     }
-    if let Some(transcripts) = out.path.ancestors().find(|folder| folder.ends_with("agent-transcripts")) {
+    if let Some(transcripts) =
+        out.path.ancestors().find(|folder| folder.ends_with("agent-transcripts"))
+    {
         let encoded = folder(transcripts, 1);
-        let found = transcripts.ancestors().last().and_then(|top| directory_named(top, &dashed(encoded)));
-        out.at.cwd = found.map_or_else(|| encoded.to_owned(), |directory| directory.display().to_string());
+        let found =
+            transcripts.ancestors().last().and_then(|top| directory_named(top, &dashed(encoded)));
+        out.at.cwd =
+            found.map_or_else(|| encoded.to_owned(), |directory| directory.display().to_string());
     }
 }
 
 fn dashed(name: &str) -> String {
-    name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+    name.split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("-")
 }
 
 /// A dash in the name may stand for a slash or for any other mark, so only the disk can tell which.

@@ -11,7 +11,9 @@ pub static SOURCE: Source = Source {
     name: "gemini",
     places: |home| vec![root("GEMINI_CLI_HOME", home, "").join(".gemini/tmp/*/chats")],
     containers: &[Container::Lines, Container::Document],
-    is_own: |record| record["sessionId"].exists() && record.first_of(&["projectHash", "startTime"]).exists(),
+    is_own: |record| {
+        record["sessionId"].exists() && record.first_of(&["projectHash", "startTime"]).exists()
+    },
     record,
     companions: no_companions,
     tables: &[],
@@ -52,7 +54,10 @@ fn project_root(transcript: &Path) -> Option<String> {
     let mut root = head_of(&project.join(".project_root"), 4096).map(|text| text.trim().to_owned());
     if root.is_none() {
         let _ = with_document(&project.parent()?.with_file_name("projects.json"), |registry| {
-            let entry = registry["projects"].fields().iter().find(|(_, name)| name.text() == folder(project, 0));
+            let entry = registry["projects"]
+                .fields()
+                .iter()
+                .find(|(_, name)| name.text() == folder(project, 0));
             root = entry.map(|(path, _)| path.to_string());
         });
     }
@@ -78,13 +83,17 @@ fn message(message: &Json<'_>, out: &mut Reading<'_, '_>) {
     learn(&mut out.at.model, &message["model"]);
     out.learn_time(&message["timestamp"]);
     for thought in message["thoughts"].items() {
-        out.think(format!("{}\n{}", thought["subject"].text(), thought["description"].text()).trim());
+        out.think(
+            format!("{}\n{}", thought["subject"].text(), thought["description"].text()).trim(),
+        );
     }
     // Other parts repeat the tool calls.
     let content = &message["content"];
     let parts = content.items().iter().chain([content]);
-    let texts: Vec<&str> =
-        parts.flat_map(|part| [part.text(), part["text"].text()]).filter(|text| !text.is_empty()).collect();
+    let texts: Vec<&str> = parts
+        .flat_map(|part| [part.text(), part["text"].text()])
+        .filter(|text| !text.is_empty())
+        .collect();
     out.say(role, &texts.join("\n"));
     for call in message["toolCalls"].items() {
         let (id, tool) = (call["id"].text(), call["name"].text());
@@ -93,7 +102,12 @@ fn message(message: &Json<'_>, out: &mut Reading<'_, '_>) {
         for part in call["result"].items() {
             let response = &part["functionResponse"]["response"];
             texts.push(
-                out.text_of([&response["output"], response, part].into_iter().find(|it| it.exists()).unwrap_or(part)),
+                out.text_of(
+                    [&response["output"], response, part]
+                        .into_iter()
+                        .find(|it| it.exists())
+                        .unwrap_or(part),
+                ),
             );
         }
         out.result(id, tool, texts.join("\n").trim());

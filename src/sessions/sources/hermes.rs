@@ -7,7 +7,10 @@ use crate::sessions::read::{Container, Database, Json, Reading, learn};
 pub static SOURCE: Source = Source {
     name: "hermes",
     places: |home| {
-        let roots = [root("HERMES_HOME", home, ".hermes"), root("LOCALAPPDATA", home, "AppData/Local").join("hermes")];
+        let roots = [
+            root("HERMES_HOME", home, ".hermes"),
+            root("LOCALAPPDATA", home, "AppData/Local").join("hermes"),
+        ];
         let places = ["state.db", "profiles/*/state.db", "sessions/session_*.json"];
         roots.iter().flat_map(|root| places.map(|place| root.join(place))).collect()
     },
@@ -31,7 +34,12 @@ fn database(database: &Database<'_>, out: &mut Reading<'_, '_>) -> rusqlite::Res
     database.each_changed_session(states, out, |id, out| {
         database.each_row("SELECT * FROM sessions WHERE id = ?", [id], |row| session(row, out))?;
         // Compression rewrites rows in place, so a row's id does not name one message.
-        database.each_record("SELECT * FROM messages WHERE session_id = ? ORDER BY id", [id], out, message)
+        database.each_record(
+            "SELECT * FROM messages WHERE session_id = ? ORDER BY id",
+            [id],
+            out,
+            message,
+        )
     })
 }
 
@@ -49,7 +57,8 @@ fn session(session: &Json<'_>, out: &mut Reading<'_, '_>) {
 
 fn message(message: &Json<'_>, out: &mut Reading<'_, '_>) {
     out.learn_time(&message["timestamp"]);
-    let encoded = message["content"].text().strip_prefix("\0json:").map(|parts| Json::Text(parts.into()));
+    let encoded =
+        message["content"].text().strip_prefix("\0json:").map(|parts| Json::Text(parts.into()));
     let parts = encoded.as_ref().map(Json::decoded);
     let text = out.text_of(parts.as_deref().unwrap_or(&message["content"]));
     match message["role"].text() {

@@ -48,7 +48,8 @@ pub static SOURCES: [&Source; 7] = [
 pub fn named(name: &str) -> Result<&'static Source> {
     let plain = name.to_lowercase().replace([' ', '_'], "-");
     let is_meant = |source: &&Source| {
-        [source.name, source.name.trim_end_matches("-code")].contains(&plain.trim_end_matches("-cli"))
+        [source.name, source.name.trim_end_matches("-code")]
+            .contains(&plain.trim_end_matches("-cli"))
     };
     SOURCES.into_iter().find(is_meant).ok_or_else(|| {
         Error::input(format!("`{}` is not a source of sessions", excerpt(name, 40)))
@@ -57,12 +58,17 @@ pub fn named(name: &str) -> Result<&'static Source> {
 }
 
 /// The harness that wrote the file, going by its content.
-pub(super) fn recognize(path: &Path, container: Container) -> std::io::Result<Option<&'static Source>> {
+pub(super) fn recognize(
+    path: &Path,
+    container: Container,
+) -> std::io::Result<Option<&'static Source>> {
     let candidates = || SOURCES.into_iter().filter(|source| source.containers.contains(&container));
     if container == Container::Database {
-        let tables =
-            Database::open(path, None).and_then(|database| database.tables()).map_err(std::io::Error::other)?;
-        return Ok(candidates().find(|source| tables.iter().any(|table| source.tables.contains(&table.as_str()))));
+        let tables = Database::open(path, None)
+            .and_then(|database| database.tables())
+            .map_err(std::io::Error::other)?;
+        return Ok(candidates()
+            .find(|source| tables.iter().any(|table| source.tables.contains(&table.as_str()))));
     }
     let mut found = None;
     with_first_records(path, container, TELLING_RECORDS, |record| {
@@ -82,12 +88,17 @@ fn root(variable: &str, home: &Path, usual: &str) -> PathBuf {
 
 /// The entries of a directory, in order.
 pub(super) fn entries(directory: &Path) -> Vec<PathBuf> {
-    let mut entries: Vec<_> = directory.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut entries: Vec<_> =
+        directory.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     entries.sort();
     entries
 }
 
 /// The name of the directory so many steps above a file.
 fn folder(path: &Path, steps: usize) -> &str {
-    path.ancestors().nth(steps).and_then(Path::file_name).and_then(|name| name.to_str()).unwrap_or_default()
+    path.ancestors()
+        .nth(steps)
+        .and_then(Path::file_name)
+        .and_then(|name| name.to_str())
+        .unwrap_or_default()
 }

@@ -13,7 +13,8 @@ pub static SOURCE: Source = Source {
     },
     containers: &[Container::Lines, Container::Database],
     is_own: |record| {
-        record["type"].text() == "session" || record["type"].text() == "message" && record["message"].exists()
+        record["type"].text() == "session"
+            || record["type"].text() == "message" && record["message"].exists()
     },
     record: event,
     companions: no_companions,
@@ -50,8 +51,7 @@ fn event(event: &Json<'_>, out: &mut Reading<'_, '_>) {
 }
 
 fn database(database: &Database<'_>, out: &mut Reading<'_, '_>) -> rusqlite::Result<()> {
-    let states =
-        "SELECT session_id AS id, count(*), max(seq), sum(octet_length(event_json)) FROM transcript_events GROUP BY 1";
+    let states = "SELECT session_id AS id, count(*), max(seq), sum(octet_length(event_json)) FROM transcript_events GROUP BY 1";
     database.each_changed_session(states, out, |id, out| {
         database.each_record(
             "SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq",

@@ -35,7 +35,8 @@ fn storage(session_file: &Path) -> &Path {
 
 fn companions(session_file: &Path) -> Vec<PathBuf> {
     let storage = storage(session_file);
-    let with_parts = |message: PathBuf| files_of(storage, "part", &message).into_iter().chain([message]);
+    let with_parts =
+        |message: PathBuf| files_of(storage, "part", &message).into_iter().chain([message]);
     files_of(storage, "message", session_file).into_iter().flat_map(with_parts).collect()
 }
 
@@ -63,7 +64,9 @@ fn database(database: &Database<'_>, out: &mut Reading<'_, '_>) -> rusqlite::Res
         )
     };
     let header = |table: &str, id: &str, out: &mut Reading<'_, '_>| match database.has(table)? {
-        true => database.each_row(&format!("SELECT * FROM {table} WHERE id = ?"), [id], |row| session(row, out)),
+        true => database.each_row(&format!("SELECT * FROM {table} WHERE id = ?"), [id], |row| {
+            session(row, out)
+        }),
         false => Ok(()),
     };
     let mut second_generation = Vec::new();
@@ -72,8 +75,13 @@ fn database(database: &Database<'_>, out: &mut Reading<'_, '_>) -> rusqlite::Res
         database.each_row(sql, [], |row| second_generation.push(row["id"].text().to_owned()))?;
         database.each_changed_session(&states("session_message"), out, |id, out| {
             header("session", id, out).and_then(|()| header("session_v2", id, out))?;
-            let order = if database.columns("session_message")?.contains(&"seq".into()) { "seq" } else { "id" };
-            let sql = format!("SELECT * FROM session_message WHERE session_id = ? ORDER BY {order}");
+            let order = if database.columns("session_message")?.contains(&"seq".into()) {
+                "seq"
+            } else {
+                "id"
+            };
+            let sql =
+                format!("SELECT * FROM session_message WHERE session_id = ? ORDER BY {order}");
             database.each_record(&sql, [id], out, whole_message)
         })?;
     }
@@ -115,18 +123,25 @@ fn message(message: &Json<'_>, out: &mut Reading<'_, '_>) -> Speaker {
     learn(&mut out.at.agent, message.first_of(&["agent", "mode"]));
     learn(&mut out.at.cwd, &message["path"]["cwd"]);
     out.learn_time(&message["time"]["created"]);
-    if message["summary"].is_true() { Speaker::Compaction } else { Speaker::Role(Role::named(message["role"].text())) }
+    if message["summary"].is_true() {
+        Speaker::Compaction
+    } else {
+        Speaker::Role(Role::named(message["role"].text()))
+    }
 }
 
 fn part(speaker: Speaker, part: &Json<'_>, out: &mut Reading<'_, '_>) {
     let text = part["text"].text();
     match (part["type"].text(), speaker) {
         ("text", Speaker::Compaction) => out.summary(text),
-        ("text", Speaker::Role(role)) => out.say(if part["synthetic"].is_true() { Role::System } else { role }, text),
+        ("text", Speaker::Role(role)) => {
+            out.say(if part["synthetic"].is_true() { Role::System } else { role }, text)
+        }
         ("reasoning", _) => out.think(text),
         ("subtask", _) => out.call("", "task", &part["prompt"]),
         ("tool", _) => {
-            let (id, tool) = (part.first_of(&["callID", "id"]).text(), part.first_of(&["tool", "name"]).text());
+            let (id, tool) =
+                (part.first_of(&["callID", "id"]).text(), part.first_of(&["tool", "name"]).text());
             out.call(id, tool, &part["state"]["input"]);
             let output = out.text_of(part["state"].first_of(&["output", "error", "content"]));
             out.result(id, tool, &output);
@@ -145,7 +160,10 @@ fn whole_message(row: &Json<'_>, out: &mut Reading<'_, '_>) {
     match row["type"].text() {
         kind @ ("user" | "assistant" | "system" | "synthetic") => {
             out.say(Role::named(kind), data.first_of(&["text", "content"]).text());
-            data["content"].items().iter().for_each(|one| part(Speaker::Role(Role::named(kind)), one, out));
+            data["content"]
+                .items()
+                .iter()
+                .for_each(|one| part(Speaker::Role(Role::named(kind)), one, out));
         }
         "compaction" => out.summary(data.first_of(&["summary", "text"]).text()),
         "shell" => {

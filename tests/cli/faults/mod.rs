@@ -50,31 +50,48 @@ impl Run {
         }
         let injector = Injector::new(seed, setting("LORE_FAULT_FILL", 0) == 1);
         let (model, revertible, rivals) = Default::default();
-        Self { origin, clones, model, injector, chance: Rng::with_seed(seed), revertible, rivals, step: 0 }
+        Self {
+            origin,
+            clones,
+            model,
+            injector,
+            chance: Rng::with_seed(seed),
+            revertible,
+            rivals,
+            step: 0,
+        }
     }
 
     fn take_step(&mut self) {
         self.step += 1;
         let at = self.chance.usize(..self.clones.len());
         let date = format!("{} +0000", self.chance.choice(CLOCKS).unwrap());
-        let repo = self.clones[at].with_env("GIT_AUTHOR_DATE", &date).with_env("GIT_COMMITTER_DATE", &date);
+        let repo = self.clones[at]
+            .with_env("GIT_AUTHOR_DATE", &date)
+            .with_env("GIT_COMMITTER_DATE", &date);
         let (agent, name) = (self.chance.choice(AGENTS).unwrap(), format!("fact{}", self.step));
         match self.chance.u8(..16) {
             0..=2 => self.write(at, &repo, None, &name),
             3..=5 => self.write(at, &repo.as_agent(agent), Some(agent), &name),
             6 | 7 if self.model.has_agent(at, agent) => {
-                self.command(at, &repo, &format!("promote {agent}"), "", |model| model.promote(at, agent));
+                self.command(at, &repo, &format!("promote {agent}"), "", |model| {
+                    model.promote(at, agent)
+                });
             }
             8 => {
-                let entries = std::fs::read_to_string(repo.dir.join("notes.md")).unwrap_or("### Is\n".into());
+                let entries =
+                    std::fs::read_to_string(repo.dir.join("notes.md")).unwrap_or("### Is\n".into());
                 repo.write("notes.md", format!("{entries}\n* **{name}**: 3000\n"));
                 self.command(at, &repo, "import notes.md", "", |model| {
                     model.write(at, None, std::slice::from_ref(&name))
                 });
             }
             9 | 10 if !self.revertible[at].is_empty() => {
-                let (commit, names) = self.revertible[at].swap_remove(self.chance.usize(..self.revertible[at].len()));
-                self.command(at, &repo, &format!("revert {commit}"), "", |model| model.revert(at, &names));
+                let (commit, names) =
+                    self.revertible[at].swap_remove(self.chance.usize(..self.revertible[at].len()));
+                self.command(at, &repo, &format!("revert {commit}"), "", |model| {
+                    model.revert(at, &names)
+                });
             }
             11 => {
                 self.command(at, &repo, &format!("write disputed is {name}"), "", |_| {});
@@ -96,12 +113,22 @@ impl Run {
             )
         };
         let input: String = names.iter().map(line).collect();
-        let output = self.command(at, repo, "write --batch --json", &input, |model| model.write(at, agent, &names));
-        self.revertible[at].extend(output.json()["commit"].as_str().map(|commit| (commit.to_owned(), names)));
+        let output = self.command(at, repo, "write --batch --json", &input, |model| {
+            model.write(at, agent, &names)
+        });
+        self.revertible[at]
+            .extend(output.json()["commit"].as_str().map(|commit| (commit.to_owned(), names)));
     }
 
     /// Runs the command under a fault. If that stops it, it must have done all or nothing, and must work when repeated.
-    fn command(&mut self, at: usize, repo: &Repo, line: &str, stdin: &str, effect: impl FnOnce(&mut Model)) -> Output {
+    fn command(
+        &mut self,
+        at: usize,
+        repo: &Repo,
+        line: &str,
+        stdin: &str,
+        effect: impl FnOnce(&mut Model),
+    ) -> Output {
         let before = self.model.live(at);
         effect(&mut self.model);
         let (fault, mut output) = self.injector.run(repo, &words(line), stdin);
@@ -110,12 +137,19 @@ impl Run {
         if !is_done(&output) {
             assert!(matches!(fault, Fault::Kill | Fault::FullDisk), "{place}: {output}");
             let live = self.listed(at);
-            assert!(live == before || live == self.model.live(at), "{place}: half of it was done\n{output}");
+            assert!(
+                live == before || live == self.model.live(at),
+                "{place}: half of it was done\n{output}"
+            );
             output = repo.run("git-lore", &words(line), stdin);
             assert!(is_done(&output), "{place}, then again: {output}");
         }
         // This goes through the index, and the listing does not.
-        assert_eq!(self.facts(at, "search 3000 --all-agents -n 1000000"), self.model.live(at), "{place}");
+        assert_eq!(
+            self.facts(at, "search 3000 --all-agents -n 1000000"),
+            self.model.live(at),
+            "{place}"
+        );
         output
     }
 
@@ -124,7 +158,11 @@ impl Run {
     }
 
     fn facts(&self, at: usize, line: &str) -> BTreeSet<String> {
-        self.clones[at].ask(line, "subject").into_iter().filter(|subject| subject != "disputed").collect()
+        self.clones[at]
+            .ask(line, "subject")
+            .into_iter()
+            .filter(|subject| subject != "disputed")
+            .collect()
     }
 
     fn check_convergence(mut self) -> BTreeMap<Fault, u64> {
@@ -136,8 +174,13 @@ impl Run {
         }
         let tree = |repo: &Repo| repo.git(&words("rev-parse refs/lore/main^{tree}"));
         for (at, clone) in self.clones.iter().enumerate() {
-            assert_eq!((tree(clone), self.listed(at)), (tree(&self.origin.bare), self.model.live(at)));
-            assert!(self.rivals.is_subset(&clone.ask("list --all", "object").into_iter().collect()));
+            assert_eq!(
+                (tree(clone), self.listed(at)),
+                (tree(&self.origin.bare), self.model.live(at))
+            );
+            assert!(
+                self.rivals.is_subset(&clone.ask("list --all", "object").into_iter().collect())
+            );
         }
         for repo in self.clones.iter().chain([&self.origin.bare]) {
             repo.git(&["fsck", "--strict"]);

@@ -33,7 +33,10 @@ impl Model {
 
     /// On main if that has the claims, and otherwise on the agent's ref.
     pub fn revert(&mut self, clone: usize, names: &[String]) {
-        let holder = self.refs.iter_mut().find(|((at, _), memory)| *at == clone && memory.written.contains(&names[0]));
+        let holder = self
+            .refs
+            .iter_mut()
+            .find(|((at, _), memory)| *at == clone && memory.written.contains(&names[0]));
         holder.unwrap().1.reverted.extend(names.to_vec());
     }
 
@@ -51,7 +54,10 @@ impl Model {
     /// Over all of the clone's refs.
     pub fn live(&self, clone: usize) -> BTreeSet<String> {
         let mut all = Memory::default();
-        self.refs.iter().filter(|((at, _), _)| *at == clone).for_each(|(_, memory)| all.absorb(memory));
+        self.refs
+            .iter()
+            .filter(|((at, _), _)| *at == clone)
+            .for_each(|(_, memory)| all.absorb(memory));
         &all.written - &all.reverted
     }
 }

@@ -69,19 +69,40 @@ impl Run {
         let (origin, first) = Origin::start();
         let join = |(at, repo): (usize, Repo)| {
             repo.git(&["config", "remote.origin.receivepack", "setsid -w git-receive-pack"]);
-            Member { repo, agent: format!("agent{at}"), main: Knowledge::default(), drafts: Knowledge::default() }
+            Member {
+                repo,
+                agent: format!("agent{at}"),
+                main: Knowledge::default(),
+                drafts: Knowledge::default(),
+            }
         };
-        let members = [first, origin.join("second"), origin.join("third")].into_iter().enumerate().map(join).collect();
+        let members = [first, origin.join("second"), origin.join("third")]
+            .into_iter()
+            .enumerate()
+            .map(join)
+            .collect();
         let (injector, chance) = (Injector::new(seed, false), Rng::with_seed(seed));
-        Self { origin, members, remote: Knowledge::default(), ids: BTreeMap::new(), injector, chance, step: 0 }
+        Self {
+            origin,
+            members,
+            remote: Knowledge::default(),
+            ids: BTreeMap::new(),
+            injector,
+            chance,
+            step: 0,
+        }
     }
 
     fn take_step(&mut self) {
         self.step += 1;
         let at = self.chance.usize(..self.members.len());
         let date = format!("{} +0000", self.chance.choice(CLOCKS).unwrap());
-        let repo = self.members[at].repo.with_env("GIT_AUTHOR_DATE", &date).with_env("GIT_COMMITTER_DATE", &date);
-        let (agent, has_drafts) = (self.members[at].agent.clone(), !self.members[at].drafts.written.is_empty());
+        let repo = self.members[at]
+            .repo
+            .with_env("GIT_AUTHOR_DATE", &date)
+            .with_env("GIT_COMMITTER_DATE", &date);
+        let (agent, has_drafts) =
+            (self.members[at].agent.clone(), !self.members[at].drafts.written.is_empty());
         match self.chance.u8(..16) {
             0..=4 => {
                 let subject = self.chance.choice(["door", "gate"]).unwrap();
@@ -101,8 +122,12 @@ impl Run {
                 self.sync(at, &repo, &format!("purge --yes {}", self.ids[&value]));
             }
             12 => {
-                let Some(value) = self.chance.choice(self.members[at].everything().stored()) else { return };
-                self.origin.while_offline(|| drop(repo.lore(&["purge", "--yes", &self.ids[&value]]).exits(1)));
+                let Some(value) = self.chance.choice(self.members[at].everything().stored()) else {
+                    return;
+                };
+                self.origin.while_offline(|| {
+                    drop(repo.lore(&["purge", "--yes", &self.ids[&value]]).exits(1))
+                });
                 self.members[at].main.purged.insert(value);
             }
             _ => self.sync(at, &repo, "sync"),
@@ -115,10 +140,15 @@ impl Run {
         let value = format!("{VALUE}{}z", self.step);
         self.command(repo, &format!("write {subject} is {value}"));
         let is_written = |row: &String| Some(row.strip_prefix(&format!("{value} "))?.to_owned());
-        self.ids.insert(value.clone(), repo.ask("list", "object id").iter().find_map(is_written).unwrap());
+        self.ids.insert(
+            value.clone(),
+            repo.ask("list", "object id").iter().find_map(is_written).unwrap(),
+        );
         let member = &mut self.members[at];
         let seen = if subject == member.agent { &mut member.drafts } else { &mut member.main };
-        seen.superseded.extend(seen.written.iter().filter(|(_, of)| *of == subject).map(|(old, _)| old.clone()));
+        seen.superseded.extend(
+            seen.written.iter().filter(|(_, of)| *of == subject).map(|(old, _)| old.clone()),
+        );
         seen.written.insert(value, subject.to_owned());
     }
 
@@ -127,16 +157,19 @@ impl Run {
         self.members[at].main.absorb(&self.remote);
         self.remote = self.members[at].main.clone();
         let served = self.origin.served();
-        let leaked: Vec<_> = self.remote.purged.iter().filter(|value| served.contains(*value)).collect();
+        let leaked: Vec<_> =
+            self.remote.purged.iter().filter(|value| served.contains(*value)).collect();
         assert!(leaked.is_empty(), "step {}, `{line}`: the remote serves {leaked:?}", self.step);
     }
 
     /// Runs the command under a fault. If that stops it, it must work when repeated.
     fn command(&mut self, repo: &Repo, line: &str) {
         let (fault, output) = self.injector.run(repo, &words(line), "");
-        let is_done = |output: &Output| output.code == 0 || output.code == 2 && line.starts_with("sync");
+        let is_done =
+            |output: &Output| output.code == 0 || output.code == 2 && line.starts_with("sync");
         if !is_done(&output) {
-            let place = format!("step {}, `{line}` in {} under {fault:?}", self.step, repo.dir.display());
+            let place =
+                format!("step {}, `{line}` in {} under {fault:?}", self.step, repo.dir.display());
             assert!(matches!(fault, Fault::Kill | Fault::FullDisk), "{place}: {output}");
             let again = repo.typed(line);
             assert!(is_done(&again), "{place}, then again: {again}");
@@ -147,8 +180,18 @@ impl Run {
         let member = &self.members[at];
         let listed = |line: &str| BTreeSet::from_iter(member.repo.ask(line, "object"));
         assert_eq!(listed("list"), member.main.live(), "step {}, main of clone {at}", self.step);
-        assert_eq!(listed("list --all-agents"), member.everything().live(), "step {}, clone {at}", self.step);
-        assert_eq!(listed("list --all-agents --all"), member.everything().stored(), "step {}, clone {at}", self.step);
+        assert_eq!(
+            listed("list --all-agents"),
+            member.everything().live(),
+            "step {}, clone {at}",
+            self.step
+        );
+        assert_eq!(
+            listed("list --all-agents --all"),
+            member.everything().stored(),
+            "step {}, clone {at}",
+            self.step
+        );
     }
 
     fn check_convergence(mut self) -> (usize, BTreeMap<Fault, u64>) {

@@ -33,12 +33,16 @@ impl Help {
         let mut positional = Vec::new();
         // An entry's further lines are indented more than its first.
         let text = regex::Regex::new(r"\n {8,}").unwrap().replace_all(&text, "  ");
-        for (heading, entries) in text.split("\n\n").filter_map(|section| section.split_once(":\n")) {
+        for (heading, entries) in text.split("\n\n").filter_map(|section| section.split_once(":\n"))
+        {
             for entry in entries.lines().map(str::trim_start) {
                 let (head, about) = entry.split_once("  ").unwrap_or((entry, ""));
                 let listed = about.split_whitespace().collect::<Vec<_>>().join(" ");
-                let listed = listed.split_once("[possible values: ").map(|(_, rest)| rest.split(']').next().unwrap());
-                let values: Vec<&str> = listed.into_iter().flat_map(|list| list.split(", ")).collect();
+                let listed = listed
+                    .split_once("[possible values: ")
+                    .map(|(_, rest)| rest.split(']').next().unwrap());
+                let values: Vec<&str> =
+                    listed.into_iter().flat_map(|list| list.split(", ")).collect();
                 match heading {
                     "Commands" => help.commands.extend((head != "help").then(|| head.to_owned())),
                     "Arguments" => {
@@ -81,26 +85,40 @@ fn accepts(place: &Repo, command: &[String], words: &[String]) -> bool {
 fn every_command_flag_and_listed_value_is_still_accepted() {
     let place = World::new().dir("empty");
     let (old, new) = (Release.at(&place), Current.at(&place));
-    let mut pending: Vec<Vec<String>> = HIDDEN_COMMANDS.iter().map(|name| vec![name.to_string()]).collect();
+    let mut pending: Vec<Vec<String>> =
+        HIDDEN_COMMANDS.iter().map(|name| vec![name.to_string()]).collect();
     pending.push(Vec::new());
     let (mut tried, mut broken) = (Vec::new(), Vec::new());
     while let Some(command) = pending.pop() {
         let help = Help::of(&old, &command);
-        pending.extend(help.commands.iter().map(|name| [&command[..], std::slice::from_ref(name)].concat()));
+        pending.extend(
+            help.commands.iter().map(|name| [&command[..], std::slice::from_ref(name)].concat()),
+        );
         if Help::of(&new, &command).required > help.required {
             broken.push(format!("{} requires more", command.join(" ")));
         }
         for choices in &help.uses {
-            let words = choices.iter().find(|words| choices.len() == 1 || accepts(&old, &command, words));
-            let words = words.unwrap_or_else(|| panic!("the release takes none of {choices:?} for {command:?}"));
+            let words =
+                choices.iter().find(|words| choices.len() == 1 || accepts(&old, &command, words));
+            let words = words
+                .unwrap_or_else(|| panic!("the release takes none of {choices:?} for {command:?}"));
             let line = [&command[..], words].concat().join(" ");
             broken.extend((!accepts(&new, &command, words)).then(|| line.clone()));
             tried.push(line);
         }
     }
     assert!(broken.is_empty(), "{broken:#?}");
-    for line in ["write --told", "write 1 1 1", "sessions search -n=1", "list --color=never", "setup vscode"] {
-        assert!(tried.iter().any(|tried| tried == line), "the help was misread: `{line}` was not tried");
+    for line in [
+        "write --told",
+        "write 1 1 1",
+        "sessions search -n=1",
+        "list --color=never",
+        "setup vscode",
+    ] {
+        assert!(
+            tried.iter().any(|tried| tried == line),
+            "the help was misread: `{line}` was not tried"
+        );
     }
 }
 
@@ -109,16 +127,24 @@ pub fn tools_of(server: &mut Command) -> BTreeMap<String, Value> {
     let mut server = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let (mut input, mut replies) =
         (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
-    let hello =
-        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}});
-    writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello})).unwrap();
-    writeln!(input, "{}", json!({"jsonrpc": "2.0", "method": "notifications/initialized"})).unwrap();
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}});
+    writeln!(
+        input,
+        "{}",
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello})
+    )
+    .unwrap();
+    writeln!(input, "{}", json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))
+        .unwrap();
     writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": 2, "method": "tools/list"})).unwrap();
-    let reply: Value = serde_json::from_str(&replies.nth(1).expect("a list of tools").unwrap()).unwrap();
+    let reply: Value =
+        serde_json::from_str(&replies.nth(1).expect("a list of tools").unwrap()).unwrap();
     drop(input);
     assert!(server.wait().unwrap().success());
     let tools = reply["result"]["tools"].as_array().unwrap().iter();
-    tools.map(|tool| (tool["name"].as_str().unwrap().to_owned(), tool["inputSchema"].clone())).collect()
+    tools
+        .map(|tool| (tool["name"].as_str().unwrap().to_owned(), tool["inputSchema"].clone()))
+        .collect()
 }
 
 /// Notes each way in which the new schema refuses what the old one allowed.
@@ -137,7 +163,12 @@ fn narrowings(place: &str, old: &Value, new: &Value, found: &mut Vec<String>) {
         ("minimum", bound(new, "minimum", f64::MIN) <= bound(old, "minimum", f64::MIN)),
         ("maximum", bound(new, "maximum", f64::MAX) >= bound(old, "maximum", f64::MAX)),
     ];
-    found.extend(checks.iter().filter(|(_, holds)| !holds).map(|(name, _)| format!("{place} has another `{name}`")));
+    found.extend(
+        checks
+            .iter()
+            .filter(|(_, holds)| !holds)
+            .map(|(name, _)| format!("{place} has another `{name}`")),
+    );
     for (name, argument) in old["properties"].as_object().into_iter().flatten() {
         narrowings(&format!("{place}.{name}"), argument, &new["properties"][name], found);
     }
@@ -150,7 +181,8 @@ fn narrowings(place: &str, old: &Value, new: &Value, found: &mut Vec<String>) {
 #[ignore = "needs a release; run .ci/released"]
 fn every_mcp_tool_and_argument_is_still_there_and_no_new_one_is_required() {
     let place = World::new().dir("empty");
-    let [released, current] = Version::BOTH.map(|version| tools_of(version.at(&place).command("git-lore").arg("mcp")));
+    let [released, current] =
+        Version::BOTH.map(|version| tools_of(version.at(&place).command("git-lore").arg("mcp")));
     assert_eq!(released["memory_search"]["required"], json!(["query"]));
     let mut found = Vec::new();
     for (tool, schema) in &released {
@@ -162,10 +194,17 @@ fn every_mcp_tool_and_argument_is_still_there_and_no_new_one_is_required() {
 #[test]
 fn a_schema_may_widen_but_not_narrow() {
     let old = json!({"properties": {"a": {"type": "string", "enum": ["x", "y"]}, "b": {"type": "integer"}, "c": {}}});
-    let new =
-        json!({"required": ["d"], "properties": {"a": {"type": "string", "enum": ["x"]}, "b": {"type": "string"}}});
+    let new = json!({"required": ["d"], "properties": {"a": {"type": "string", "enum": ["x"]}, "b": {"type": "string"}}});
     let mut found = Vec::new();
     narrowings("t", &old, &old, &mut found);
     narrowings("t", &old, &new, &mut found);
-    assert_eq!(found, ["t has another `required`", "t.a has another `enum`", "t.b has another `type`", "t.c is gone"]);
+    assert_eq!(
+        found,
+        [
+            "t has another `required`",
+            "t.a has another `enum`",
+            "t.b has another `type`",
+            "t.c is gone"
+        ]
+    );
 }

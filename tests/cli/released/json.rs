@@ -13,12 +13,20 @@ fn fields(value: &Value, path: &str) -> BTreeSet<String> {
     let (kind, mut found) = match value {
         Value::Null => ("null", BTreeSet::new()),
         Value::Bool(_) => ("boolean", BTreeSet::new()),
-        Value::Number(number) => (if number.is_f64() { "float" } else { "integer" }, BTreeSet::new()),
-        Value::String(_) => ("string", BTreeSet::new()),
-        Value::Array(items) => ("array", items.iter().flat_map(|item| fields(item, &format!("{path}[]"))).collect()),
-        Value::Object(members) => {
-            ("object", members.iter().flat_map(|(name, member)| fields(member, &format!("{path}.{name}"))).collect())
+        Value::Number(number) => {
+            (if number.is_f64() { "float" } else { "integer" }, BTreeSet::new())
         }
+        Value::String(_) => ("string", BTreeSet::new()),
+        Value::Array(items) => {
+            ("array", items.iter().flat_map(|item| fields(item, &format!("{path}[]"))).collect())
+        }
+        Value::Object(members) => (
+            "object",
+            members
+                .iter()
+                .flat_map(|(name, member)| fields(member, &format!("{path}.{name}")))
+                .collect(),
+        ),
     };
     found.insert(format!("{path}: {kind}"));
     found
@@ -34,8 +42,9 @@ pub fn assert_same(released: &Value, current: &Value) {
 fn without_new_fields(released: &Value, current: &Value) -> Value {
     match (released, current) {
         (Value::Object(old), Value::Object(new)) => {
-            let kept =
-                old.iter().filter_map(|(name, old)| Some((name.clone(), without_new_fields(old, new.get(name)?))));
+            let kept = old.iter().filter_map(|(name, old)| {
+                Some((name.clone(), without_new_fields(old, new.get(name)?)))
+            });
             Value::Object(kept.collect())
         }
         (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {

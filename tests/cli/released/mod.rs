@@ -37,13 +37,16 @@ impl Version {
     fn at(self, repo: &Repo) -> Repo {
         let program = self.program();
         assert!(program.is_file(), "there is no {}", program.display());
-        let path = format!("{}:{}", program.parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let path =
+            format!("{}:{}", program.parent().unwrap().display(), std::env::var("PATH").unwrap());
         repo.with_env("PATH", &path)
     }
 }
 
 fn given(variable: &str) -> PathBuf {
-    std::env::var_os(variable).unwrap_or_else(|| panic!("{variable} is not set; run .ci/released")).into()
+    std::env::var_os(variable)
+        .unwrap_or_else(|| panic!("{variable} is not set; run .ci/released"))
+        .into()
 }
 
 /// A file as it stood in the release.

@@ -18,7 +18,8 @@ fn team() -> (Origin, Repo, Repo) {
 fn a_sync_removes_purged_text_that_the_release_has_sent_back() {
     let (origin, new, old) = team();
     new.teach("door opens_with knocking");
-    let (first, second) = (new.teach("door opens_with sesame-one"), new.teach("gate opens_with sesame-two"));
+    let (first, second) =
+        (new.teach("door opens_with sesame-one"), new.teach("gate opens_with sesame-two"));
     new.sync();
     old.sync();
     new.lore(&["purge", "--yes", &first]).success();

@@ -30,7 +30,10 @@ steps![
 ];
 
 fn start(team @ Team { ann, bob, .. }: &Team) {
-    ann.files.write("src/server.js", "const PORT = 3000;\nconst ADMIN_PORT = 8080;\nconst ENGINE = \"sqlite\";\n");
+    ann.files.write(
+        "src/server.js",
+        "const PORT = 3000;\nconst ADMIN_PORT = 8080;\nconst ENGINE = \"sqlite\";\n",
+    );
     ann.files.commit_all("Add a server");
     ann.lore("init");
     ann.write("project name demo");
@@ -43,7 +46,17 @@ fn start(team @ Team { ann, bob, .. }: &Team) {
 fn write_and_sync(team @ Team { ann, bob, .. }: &Team) {
     let old =
         ann.write("runtime node 20 --scale subsystem --falsifier engines --valid-from 2026-01-01 --until 2999-12-31");
-    bob.exits(0, &["write", " runtime", "gotcha", "Cafe\u{301} \"\"\"C:\\\"\r\n\u{202e}設定\u{a0}", "--test", "true"]);
+    bob.exits(
+        0,
+        &[
+            "write",
+            " runtime",
+            "gotcha",
+            "Cafe\u{301} \"\"\"C:\\\"\r\n\u{202e}設定\u{a0}",
+            "--test",
+            "true",
+        ],
+    );
     team.sync();
     bob.lore(&format!("supersede {old} 22"));
     team.sync();
@@ -59,7 +72,10 @@ fn promote(team @ Team { ann, bob, .. }: &Team) {
     ann.lore("promote scout");
     bob.lore("merge builder");
     team.sync();
-    team.knows("server", &["admin_port 8080 active 1", "port 3000 active 1", "port 4000 superseded 4"]);
+    team.knows(
+        "server",
+        &["admin_port 8080 active 1", "port 3000 active 1", "port 4000 superseded 4"],
+    );
 }
 
 fn share_an_agents_ref(team @ Team { ann, bob, .. }: &Team) {
@@ -140,7 +156,10 @@ fn propose(team @ Team { ann, bob, .. }: &Team) {
     bob.push_all();
     ann.git("pull -q");
     team.sync();
-    team.knows("cache", &["backend redis active 2", "backend memcached superseded 4", "lifetime 1h active 2"]);
+    team.knows(
+        "cache",
+        &["backend redis active 2", "backend memcached superseded 4", "lifetime 1h active 2"],
+    );
 }
 
 fn revert(team @ Team { ann, bob, .. }: &Team) {
@@ -153,7 +172,10 @@ fn revert(team @ Team { ann, bob, .. }: &Team) {
     bob.lore("revert --session hasty --reason tests");
     bob.lore(&format!("revert {}", slip.as_str().unwrap()));
     team.sync();
-    team.knows("database", &["engine postgres active 2", "engine sqlite retracted 1", "pool 500 retracted 2"]);
+    team.knows(
+        "database",
+        &["engine postgres active 2", "engine sqlite retracted 1", "pool 500 retracted 2"],
+    );
 }
 
 fn ingest_and_go_stale(team @ Team { ann, bob, .. }: &Team) {
@@ -213,7 +235,10 @@ fn archive(Team { ann, bob, .. }: &Team) {
     ann.lore("export --format jsonl --out ../memory.jsonl");
     bob.git("init -q ../restored");
     bob.lore("import --from jsonl ../memory.jsonl -C ../restored");
-    assert_eq!(bob.files.in_dir("../restored").tip("refs/lore/main"), ann.files.tip("refs/lore/main"));
+    assert_eq!(
+        bob.files.in_dir("../restored").tip("refs/lore/main"),
+        ann.files.tip("refs/lore/main")
+    );
 }
 
 /// It is here for the fields that these commands print.

@@ -6,8 +6,12 @@ use crate::world::World;
 #[test]
 #[ignore = "needs a release; run .ci/released"]
 fn the_tour_of_the_release_passes() {
-    let place = World::new().dir("tour").with_env("GIT_LORE", Version::Current.program().to_str().unwrap());
-    place.run("bash", &[&released_file("examples/tour.sh")], "").success().says("every step did what it said");
+    let place =
+        World::new().dir("tour").with_env("GIT_LORE", Version::Current.program().to_str().unwrap());
+    place
+        .run("bash", &[&released_file("examples/tour.sh")], "")
+        .success()
+        .says("every step did what it said");
 }
 
 #[test]

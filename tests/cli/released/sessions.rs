@@ -15,7 +15,9 @@ fn first_turn(start: Transcript) -> Transcript {
 #[track_caller]
 fn reads_alike(repo: &Repo) {
     let id = &Release.at(repo).hits("uploads", "message_id")[0];
-    for line in ["list", "timeline", "show one --full", &format!("get {id}"), &format!("context {id}")] {
+    for line in
+        ["list", "timeline", "show one --full", &format!("get {id}"), &format!("context {id}")]
+    {
         assert_same(&Release.at(repo).sessions(line), &Current.at(repo).sessions(line));
     }
 }
@@ -37,7 +39,10 @@ fn the_store_passes_from_the_release_to_this_version_and_back() {
     let grown = first_turn(rewritten).say("The pool starves the uploads.");
     grown.save();
     Transcript::new(&old, "two").user("Retry the uploads").save();
-    Transcript::new(&old, "private").user("Uploads go to my own bucket").say("Noted the uploads").save();
+    Transcript::new(&old, "private")
+        .user("Uploads go to my own bucket")
+        .say("Noted the uploads")
+        .save();
     assert_eq!(new.sessions("index")["messages"], 2);
     reads_alike(&old);
 
@@ -46,7 +51,10 @@ fn the_store_passes_from_the_release_to_this_version_and_back() {
     for repo in [&new, &old] {
         let mut found = repo.hits("uploads", "text");
         found.sort();
-        assert_eq!(found, ["Retry the uploads", "The pool starves the uploads.", "Why do uploads hang?"]);
+        assert_eq!(
+            found,
+            ["Retry the uploads", "The pool starves the uploads.", "Why do uploads hang?"]
+        );
         assert_eq!(repo.conversation("one").len(), 5);
     }
     new.sessions("forget two");

@@ -40,19 +40,32 @@ fn set_up_by(version: Version) -> (Repo, Value) {
 
 fn parsed(repo: &Repo, path: &str) -> Value {
     let text = repo.read(path);
-    if path.ends_with(".toml") { toml::from_str(&text).unwrap() } else { serde_json::from_str(&text).unwrap() }
+    if path.ends_with(".toml") {
+        toml::from_str(&text).unwrap()
+    } else {
+        serde_json::from_str(&text).unwrap()
+    }
 }
 
 /// Each event in the hook settings, with the command that it runs.
 fn hooks(repo: &Repo) -> Vec<(String, String)> {
     // OpenCode's plugin is a script, which sends its events to this command.
-    assert!(repo.read(".opencode/plugins/git-lore.js").contains(r#"execFile("git", ["lore", "hook", "opencode"]"#));
+    assert!(
+        repo.read(".opencode/plugins/git-lore.js")
+            .contains(r#"execFile("git", ["lore", "hook", "opencode"]"#)
+    );
     let mut hooks = vec![("SessionStart".to_owned(), "git lore hook opencode".to_owned())];
     for path in HOOK_FILES {
         for (event, entries) in parsed(repo, path)["hooks"].as_object().unwrap() {
             let entries = entries.as_array().unwrap().iter();
-            let handlers = entries.flat_map(|entry| entry["hooks"].as_array().cloned().unwrap_or(vec![entry.clone()]));
-            hooks.extend(handlers.map(|handler| (event.clone(), handler["command"].as_str().unwrap().to_owned())));
+            let handlers = entries.flat_map(|entry| {
+                entry["hooks"].as_array().cloned().unwrap_or(vec![entry.clone()])
+            });
+            hooks.extend(
+                handlers.map(|handler| {
+                    (event.clone(), handler["command"].as_str().unwrap().to_owned())
+                }),
+            );
         }
     }
     hooks
@@ -71,9 +84,18 @@ fn the_hooks_still_answer() {
             });
             version.at(&repo).run("sh", &["-c", command], payload.to_string()).success()
         });
-        assert_eq!(lost_fields(&released.json(), &current.json()), [""; 0], "{command}, at {event}");
-        assert!(current.stdout.contains("3000") || !released.stdout.contains("3000"), "{command}: {current}");
-        briefings += usize::from(event.eq_ignore_ascii_case("SessionStart") && current.stdout.contains("3000"));
+        assert_eq!(
+            lost_fields(&released.json(), &current.json()),
+            [""; 0],
+            "{command}, at {event}"
+        );
+        assert!(
+            current.stdout.contains("3000") || !released.stdout.contains("3000"),
+            "{command}: {current}"
+        );
+        briefings += usize::from(
+            event.eq_ignore_ascii_case("SessionStart") && current.stdout.contains("3000"),
+        );
     }
     assert_eq!(briefings, SERVERS.len());
 }
@@ -87,7 +109,9 @@ fn the_servers_still_answer() {
         let parts = [&server["command"], &server["args"]].into_iter();
         let line: Vec<String> = parts
             .flat_map(|part| part.as_array().map_or(std::slice::from_ref(part), Vec::as_slice))
-            .filter_map(|word| Some(word.as_str()?.replace("${workspaceFolder}", repo.dir.to_str().unwrap())))
+            .filter_map(|word| {
+                Some(word.as_str()?.replace("${workspaceFolder}", repo.dir.to_str().unwrap()))
+            })
             .collect();
         let tools = tools_of(repo.command(&line[0]).args(&line[1..]));
         assert!(tools.contains_key("memory_search"), "{path}");
@@ -128,7 +152,10 @@ fn removal_takes_everything_out() {
     let teammate = Current.at(&old.in_dir("../teammate"));
     teammate.typed("setup --remove").success();
     teammate.plain("add -A");
-    assert_eq!(teammate.plain("ls-files"), ".claude/settings.json\n.codex/config.toml\nsrc/server.js");
+    assert_eq!(
+        teammate.plain("ls-files"),
+        ".claude/settings.json\n.codex/config.toml\nsrc/server.js"
+    );
     assert_eq!(parsed(&teammate, ".claude/settings.json"), json!({"model": "mine"}));
     assert_eq!(parsed(&teammate, ".codex/config.toml"), json!({"model": "mine"}));
 }

@@ -17,7 +17,15 @@ fn a_store_with_every_kind_of_event_opens_whole() {
     clone.plain("fetch -q origin refs/lore/*:refs/lore/*");
     clone.plain("remote remove origin");
     let refs = clone.all_refs();
-    for line in ["list --all", "list --all --all-agents", "blame server", "blame database", "log", "status", "fsck"] {
+    for line in [
+        "list --all",
+        "list --all --all-agents",
+        "blame server",
+        "blame database",
+        "log",
+        "status",
+        "fsck",
+    ] {
         assert_same(&Release.at(&clone).json(&words(line)), &Current.at(&clone).json(&words(line)));
     }
     assert!(clone.live().contains(&"server port 3000 active".to_owned()));
@@ -38,7 +46,10 @@ fn the_global_store_and_what_a_clone_keeps_to_itself_carry_over() {
     new.as_agent("scout").teach("server starts yes --test true");
     new.teach("--global subjects are imperative");
     for repo in [&old, &new] {
-        assert_eq!(repo.ask("list --global", "subject object"), ["commits small", "subjects imperative"]);
+        assert_eq!(
+            repo.ask("list --global", "subject object"),
+            ["commits small", "subjects imperative"]
+        );
         assert_eq!(repo.ask("list --agent scout", "object tier"), ["3000 2", "yes 0"]);
     }
 }

@@ -46,7 +46,11 @@ impl Member {
     }
 
     pub fn agent(&self, name: &str) -> Self {
-        Self { files: self.files.as_agent(name), name: format!("{}'s {name}", self.name), ..self.clone() }
+        Self {
+            files: self.files.as_agent(name),
+            name: format!("{}'s {name}", self.name),
+            ..self.clone()
+        }
     }
 
     /// Runs a command with `--json`, which must end with the code.
@@ -91,9 +95,20 @@ impl Team {
         root.plain("init -q --bare remote.git");
         let member = |name: &str, versions| {
             root.plain(&format!("clone -q {} {name}", root.in_dir("remote.git").url()));
-            Member { files: root.in_dir(name), name: name.into(), versions, turn: Rc::default(), log: log.clone() }
+            Member {
+                files: root.in_dir(name),
+                name: name.into(),
+                versions,
+                turn: Rc::default(),
+                log: log.clone(),
+            }
         };
-        let team = Self { ann: member("ann", ann), bob: member("bob", bob), remote: root.in_dir("remote.git"), log };
+        let team = Self {
+            ann: member("ann", ann),
+            bob: member("bob", bob),
+            remote: root.in_dir("remote.git"),
+            log,
+        };
         for (name, step) in STEPS {
             team.log.borrow_mut().step = name;
             step(&team);
@@ -107,7 +122,8 @@ impl Team {
 
     /// Those who have this version, each with only that one, for a step that the release cannot take.
     pub fn upgraded(&self) -> impl Iterator<Item = Member> {
-        let members = self.members().into_iter().filter(|member| member.versions.contains(&Current));
+        let members =
+            self.members().into_iter().filter(|member| member.versions.contains(&Current));
         members.map(|member| Member {
             versions: &[Current],
             name: format!("{}, upgraded,", member.name),
@@ -128,7 +144,13 @@ impl Team {
         let [ann, bob] = self.members().map(|member| member.lore("list --all")["claims"].take());
         let everything = "id subject predicate object state tier trust";
         assert_eq!(columns(&ann, everything), columns(&bob, everything));
-        let about = ann.as_array().unwrap().iter().filter(|claim| claim["subject"] == subject).cloned().collect();
+        let about = ann
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|claim| claim["subject"] == subject)
+            .cloned()
+            .collect();
         assert_eq!(columns(&about, "predicate object state tier"), expected);
     }
 
@@ -137,7 +159,9 @@ impl Team {
         let expected = Release.at(&self.ann.files).json(&["list", "--all"]);
         for version in Version::BOTH {
             self.remote.plain(&format!("clone -q {} ../{version:?}", self.remote.url()));
-            for clone in [&self.ann.files, &self.bob.files, &self.remote.in_dir(format!("../{version:?}"))] {
+            for clone in
+                [&self.ann.files, &self.bob.files, &self.remote.in_dir(format!("../{version:?}"))]
+            {
                 let clone = version.at(clone);
                 assert_same(&expected, &clone.json(&["list", "--all"]));
                 clone.typed("fsck").success();
@@ -173,7 +197,8 @@ fn every_json_field_of_the_release_is_printed_with_its_type() {
     let mut lost = Vec::new();
     for (call, answers) in &released {
         assert_eq!(answers.len(), current[call].len(), "{call}");
-        let fields = answers.iter().zip(&current[call]).flat_map(|(old, new)| lost_fields(old, new));
+        let fields =
+            answers.iter().zip(&current[call]).flat_map(|(old, new)| lost_fields(old, new));
         lost.extend(fields.map(|field| format!("{call}: {field}")));
     }
     assert!(lost.is_empty(), "fields are gone, or have another type: {lost:#?}");

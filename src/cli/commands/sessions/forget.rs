@@ -23,7 +23,10 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         let verb = if args.dry_run { "Would forget" } else { "Forgot" };
         ui.line(format_args!("{verb} {}", super::session_line(ui, &forgotten.session)));
         for child in &forgotten.children {
-            ui.notice(format!("session {} came from it and may quote it, and stays", one_line(child)));
+            ui.notice(format!(
+                "session {} came from it and may quote it, and stays",
+                one_line(child)
+            ));
         }
     });
     Ok(Exit::Done)

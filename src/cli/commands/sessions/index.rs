@@ -46,13 +46,20 @@ pub(super) struct StoringArgs {
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let source = args.source.as_deref().map(sources::named).transpose()?;
     let request = Request { path: args.path.as_deref(), source, session: args.session.as_deref() };
-    let options = Options { redacts: !args.storing.no_redact, dry_run: args.storing.dry_run, rebuild: args.rebuild };
+    let options = Options {
+        redacts: !args.storing.no_redact,
+        dry_run: args.storing.dry_run,
+        rebuild: args.rebuild,
+    };
     let found = indexing::find(&request)?;
     let stamp = args.live.then(|| found.stamp());
     let report = with_progress(&found, options)?;
     if let Some(stamp) = stamp {
         std::thread::sleep(TRANSCRIPT_LAG);
-        if let Some(later) = indexing::find(&request).ok().filter(|later| later.count() > 0 && later.stamp() != stamp) {
+        if let Some(later) = indexing::find(&request)
+            .ok()
+            .filter(|later| later.count() > 0 && later.stamp() != stamp)
+        {
             with_progress(&later, options)?;
         }
     }
@@ -68,8 +75,10 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
 
 /// The bar shows only on a terminal.
 pub fn with_progress(found: &Found, options: Options) -> Result<Report> {
-    let style = ProgressStyle::with_template("Indexing {wide_bar} {bytes} of {total_bytes}, {eta} left");
-    let bar = ProgressBar::new(found.bytes()).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let style =
+        ProgressStyle::with_template("Indexing {wide_bar} {bytes} of {total_bytes}, {eta} left");
+    let bar = ProgressBar::new(found.bytes())
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let mut shown = 0;
     let outcome = found.index(options, &std::env::current_dir().unwrap_or_default(), &mut |done| {
         if done >= shown + (1 << 20) {
@@ -102,7 +111,10 @@ pub fn print(ui: &mut Ui, report: &Report, dry_run: bool) {
     }
     print_totals(ui, &report.totals, dry_run);
     for file in &report.unreadable {
-        ui.notice(format!("could not read {}: {}; the next run tries again", file.path, file.cause));
+        ui.notice(format!(
+            "could not read {}: {}; the next run tries again",
+            file.path, file.cause
+        ));
     }
 }
 
@@ -114,7 +126,10 @@ pub(super) fn print_totals(ui: &mut Ui, totals: &Totals, dry_run: bool) {
         count(totals.sessions, "session")
     );
     line.extend((totals.updated > 0).then(|| format!(", {} updated", totals.updated)));
-    line.extend((totals.redacted > 0).then(|| format!(", {} redacted", count(totals.redacted, "credential"))));
+    line.extend(
+        (totals.redacted > 0)
+            .then(|| format!(", {} redacted", count(totals.redacted, "credential"))),
+    );
     ui.line(line);
     if !totals.skipped.is_empty() {
         ui.line("Skipped:");

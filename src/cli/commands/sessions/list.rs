@@ -18,12 +18,18 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     ui.report(&listing, |ui, listing| {
         for session in &listing.sessions {
             ui.line(super::session_line(ui, session));
-            session.title.iter().for_each(|title| ui.line(format_args!("    {}", excerpt(title, 100))));
+            session
+                .title
+                .iter()
+                .for_each(|title| ui.line(format_args!("    {}", excerpt(title, 100))));
         }
         if listing.total == 0 {
             super::explain_nothing(ui, &store, listing.project.as_deref());
         } else if listing.total > listing.count {
-            ui.notice(format!("{} more; raise `--limit` to see them", listing.total - listing.count));
+            ui.notice(format!(
+                "{} more; raise `--limit` to see them",
+                listing.total - listing.count
+            ));
         }
     });
     Ok(Exit::Done)

@@ -95,7 +95,11 @@ impl FilterArgs {
             all_projects: self.all_projects,
             source: self.source.as_deref(),
             session: self.session.as_deref(),
-            labels: Label::ALL.into_iter().zip(values).filter_map(|(label, value)| Some((label, value?))).collect(),
+            labels: Label::ALL
+                .into_iter()
+                .zip(values)
+                .filter_map(|(label, value)| Some((label, value?)))
+                .collect(),
             since: self.since.as_deref(),
             until: self.until.as_deref(),
         };
@@ -117,7 +121,9 @@ fn open_to_read(ui: &mut Ui) -> Result<Store> {
 
 fn explain_nothing(ui: &mut Ui, store: &Store, project: Option<&str>) {
     ui.notice(match project {
-        _ if store.is_stand_in() => "no session is stored yet; run `git lore sessions index`".to_owned(),
+        _ if store.is_stand_in() => {
+            "no session is stored yet; run `git lore sessions index`".to_owned()
+        }
         Some(project) => format!("nothing matches in {project}; `--all-projects` looks everywhere"),
         None => "nothing matches".to_owned(),
     });
@@ -130,20 +136,30 @@ fn session_line(ui: &Ui, session: &SessionReport) -> String {
         crate::support::dates::day(&session.ended),
         one_line(&session.source),
         count(session.message_count, "message"),
-        session.project.as_deref().map(|project| format!(", in {}", one_line(project))).unwrap_or_default()
+        session
+            .project
+            .as_deref()
+            .map(|project| format!(", in {}", one_line(project)))
+            .unwrap_or_default()
     )
 }
 
 fn print_message(ui: &mut Ui, message: &MessageReport, aside: &str) {
     let kind = if message.kind == Kind::Text { "" } else { message.kind.name() };
-    let agent = if message.agent.is_empty() { String::new() } else { format!("[{}]", message.agent) };
+    let agent =
+        if message.agent.is_empty() { String::new() } else { format!("[{}]", message.agent) };
     let rewound = if message.rewound { "[rewound]" } else { "" };
     let speaker = one_line(&[message.role.name(), kind, &message.tool, &agent, rewound].join(" "));
     let id = ui.paint(ui::ID, message.message_id);
     ui.line(format_args!("{id} {} {}{aside}", message.timestamp, ui.paint(ui::STRONG, speaker)));
-    render::indented(ui, "    ", &crate::support::text::with_line_feeds(message.text.trim_matches('\n')));
+    render::indented(
+        ui,
+        "    ",
+        &crate::support::text::with_line_feeds(message.text.trim_matches('\n')),
+    );
     if let Some(cut) = &message.cut {
-        let note = format!("  [characters {} to {} of {}; {}]", cut.start, cut.end, cut.length, cut.hint);
+        let note =
+            format!("  [characters {} to {} of {}; {}]", cut.start, cut.end, cut.length, cut.hint);
         ui.line(ui.paint(ui::FAINT, note));
     }
 }
@@ -152,7 +168,8 @@ fn report_excerpt(ui: &mut Ui, excerpt: &Excerpt) -> Exit {
     ui.report(excerpt, |ui, excerpt| {
         ui.line(format_args!("session {}", session_line(ui, &excerpt.session)));
         for message in &excerpt.messages {
-            let is_marked = excerpt.messages.len() > 1 && excerpt.anchor == Some(message.message_id);
+            let is_marked =
+                excerpt.messages.len() > 1 && excerpt.anchor == Some(message.message_id);
             ui.line("");
             print_message(ui, message, if is_marked { "  <--" } else { "" });
         }

@@ -18,12 +18,17 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, Args { storing }: Args) -> Result<Exit> {
     let mut bytes = Vec::new();
-    std::io::stdin().take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes).doing(|| "read stdin".into())?;
+    std::io::stdin()
+        .take(SIZE_LIMIT as u64 + 1)
+        .read_to_end(&mut bytes)
+        .doing(|| "read stdin".into())?;
     if bytes.len() > SIZE_LIMIT {
-        return Err(Error::input("the input is over 64 MiB").with_hint("push it in parts, with an id for each message"));
+        return Err(Error::input("the input is over 64 MiB")
+            .with_hint("push it in parts, with an id for each message"));
     }
     let json = crate::support::text::decode(&bytes).map_err(|line| {
-        Error::input(format!("line {line} of the input is not valid UTF-8")).with_hint("convert it to UTF-8")
+        Error::input(format!("line {line} of the input is not valid UTF-8"))
+            .with_hint("convert it to UTF-8")
     })?;
     drop(bytes);
     let now = jiff::Timestamp::now();

@@ -24,16 +24,23 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
 }
 
 fn print(ui: &mut Ui, format: &Format) {
-    let mut heading =
-        format!("*.{}: {}, {} bytes", one_line(&format.extension), count(format.files, "file"), format.bytes);
-    heading.extend((format.records > 0).then(|| format!(", {} sampled", count(format.records, "record"))));
+    let mut heading = format!(
+        "*.{}: {}, {} bytes",
+        one_line(&format.extension),
+        count(format.files, "file"),
+        format.bytes
+    );
+    heading.extend(
+        (format.records > 0).then(|| format!(", {} sampled", count(format.records, "record"))),
+    );
     heading.extend((format.unreadable > 0).then(|| format!(", {} unreadable", format.unreadable)));
     heading.extend(format.sources.iter().map(|source| format!("; `--source {source}` reads it")));
     ui.line(heading);
     for (path, field) in &format.fields {
         let types: Vec<&str> = field.types.iter().copied().collect();
         let values: Vec<&str> = field.values.iter().map(String::as_str).collect();
-        let values = if values.is_empty() { String::new() } else { format!(" ({})", values.join(", ")) };
+        let values =
+            if values.is_empty() { String::new() } else { format!(" ({})", values.join(", ")) };
         ui.line(format_args!("{:8} {path}: {}{values}", field.count, types.join(" or ")));
     }
     for (table, columns) in &format.tables {

@@ -23,14 +23,20 @@ pub struct Args {
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let mut store = super::open_to_read(ui)?;
     let (filter, now) = (args.filter.resolve(&store)?, jiff::Timestamp::now());
-    let hits =
-        store.search(&Query { text: &args.query.text()?, limit: args.limit, relevant: args.relevant, filter, now })?;
+    let hits = store.search(&Query {
+        text: &args.query.text()?,
+        limit: args.limit,
+        relevant: args.relevant,
+        filter,
+        now,
+    })?;
     ui.report(&hits, |ui, hits| {
         for (position, hit) in hits.hits.iter().enumerate() {
             if position > 0 {
                 ui.line("");
             }
-            let place = one_line(&format!("{} session {}", hit.message.source, hit.message.session_id));
+            let place =
+                one_line(&format!("{} session {}", hit.message.source, hit.message.session_id));
             super::print_message(ui, &hit.message, &format!("; {place}; score {:.2}", hit.score));
         }
         if hits.count == 0 && args.limit > 0 {

@@ -23,7 +23,9 @@ pub struct Args {
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let store = super::open_to_read(ui)?;
     let excerpt = match &args.around {
-        Some(id) => store.show_around(&args.session, id, args.limit.saturating_sub(1) / 2, args.full)?,
+        Some(id) => {
+            store.show_around(&args.session, id, args.limit.saturating_sub(1) / 2, args.full)?
+        }
         None => store.show(&args.session, args.offset, args.limit, args.full)?,
     };
     Ok(super::report_excerpt(ui, &excerpt))

@@ -12,7 +12,8 @@ const TALK_SUFFIX: &str = ".talk.md";
 pub const SESSIONS: &str = "sessions/";
 
 pub fn read(files: &Files, is_wanted: impl Fn(&str) -> bool) -> Reading {
-    let pages = || files.iter().filter(|(path, _)| *path != "README.md" && !path.ends_with(TALK_SUFFIX));
+    let pages =
+        || files.iter().filter(|(path, _)| *path != "README.md" && !path.ends_with(TALK_SUFFIX));
     let titles: HashMap<&str, String> =
         pages().map(|(path, text)| (linked_page(path), title_and_body(path, text).0)).collect();
     let with_links = |text: &str| {
@@ -56,5 +57,9 @@ fn talk(text: &str) -> Vec<Remark> {
 fn signature(line: &str) -> Option<Credit> {
     let (time, who) = line.strip_prefix("## ")?.split_once('—')?;
     let session = who.trim().trim_matches(['[', ']']).trim_start_matches(SESSIONS);
-    Some(Credit { time: Some(dates::to_stored(time).ok()?), session: Some(session.to_owned()), ..Credit::default() })
+    Some(Credit {
+        time: Some(dates::to_stored(time).ok()?),
+        session: Some(session.to_owned()),
+        ..Credit::default()
+    })
 }

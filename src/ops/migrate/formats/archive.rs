@@ -76,7 +76,8 @@ impl Bytes {
 }
 
 pub fn render(records: &[Record]) -> String {
-    let (header, end) = (Record::GitLoreArchive { version: VERSION }, Record::End { records: records.len() + 1 });
+    let (header, end) =
+        (Record::GitLoreArchive { version: VERSION }, Record::End { records: records.len() + 1 });
     let mut text = String::new();
     for record in [&header].into_iter().chain(records).chain([&end]) {
         // Records hold only strings, numbers and lists, which always serialize.
@@ -97,7 +98,9 @@ pub fn parse(text: &str) -> Result<Vec<(usize, Record)>> {
     match lines.next().and_then(|(_, line)| serde_json::from_str(line).ok()) {
         Some(Record::GitLoreArchive { version: VERSION }) => {}
         Some(Record::GitLoreArchive { version }) if version > VERSION => {
-            let message = format!("the archive has version {version}, and this git lore reads up to {VERSION}");
+            let message = format!(
+                "the archive has version {version}, and this git lore reads up to {VERSION}"
+            );
             return Err(Error::new(ErrorKind::NewerFormat, message).with_hint("upgrade git lore"));
         }
         _ => {
@@ -109,18 +112,23 @@ pub fn parse(text: &str) -> Result<Vec<(usize, Record)>> {
     let mut records = Vec::new();
     for (number, line) in lines {
         let record = serde_json::from_str(line).map_err(|cause| {
-            let cause = if cause.is_data() { "a field is missing or wrong" } else { "it is not JSON" };
+            let cause =
+                if cause.is_data() { "a field is missing or wrong" } else { "it is not JSON" };
             broken(format!("line {number}: {cause}"))
         })?;
         records.push((number, record));
     }
     match records.pop() {
         Some((_, Record::End { records: counted })) if counted == records.len() + 1 => Ok(records),
-        Some((_, Record::End { .. })) => Err(broken("lines were added to the archive or taken from it")),
+        Some((_, Record::End { .. })) => {
+            Err(broken("lines were added to the archive or taken from it"))
+        }
         _ => Err(broken("the archive is cut short")),
     }
 }
 
 pub fn broken(cause: impl Into<String>) -> Error {
-    Error::input(cause).with_hint("nothing was imported; make the file again with `git lore export --format jsonl`")
+    Error::input(cause).with_hint(
+        "nothing was imported; make the file again with `git lore export --format jsonl`",
+    )
 }

@@ -39,7 +39,9 @@ pub fn read(file: &str, text: &str, reading: &mut Reading) {
             true => vec![(heading, section.trim_matches('\n').to_owned(), 0..section.len())],
             false => rules.into_iter().map(|item| rule(&heading, section, item)).collect(),
         };
-        for (title, body, within) in pieces.into_iter().filter(|(_, body, _)| !body.trim().is_empty()) {
+        for (title, body, within) in
+            pieces.into_iter().filter(|(_, body, _)| !body.trim().is_empty())
+        {
             let piece = &section[within.clone()];
             let first = range.start + within.end - piece.trim_start().len();
             let last = range.start + within.start + piece.trim_end().len();
@@ -63,12 +65,16 @@ pub fn read(file: &str, text: &str, reading: &mut Reading) {
 fn take_front_matter<'a>(lines: &mut [&'a str]) -> Vec<(&'a str, String)> {
     let mut settings: Vec<(&str, String)> = Vec::new();
     let is_fence = |line: &&str| line.trim_end() == "---";
-    let Some(start) = lines.iter().position(|line| !line.trim().is_empty()).filter(|at| is_fence(&lines[*at])) else {
+    let Some(start) =
+        lines.iter().position(|line| !line.trim().is_empty()).filter(|at| is_fence(&lines[*at]))
+    else {
         return settings;
     };
     let Some(length) = lines[start + 1..].iter().position(is_fence) else { return settings };
     for line in lines[start + 1..][..length].iter().filter(|line| !line.trim().is_empty()) {
-        let setting = line.split_once(':').filter(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || c == '_'));
+        let setting = line
+            .split_once(':')
+            .filter(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || c == '_'));
         match (setting, settings.last_mut()) {
             (Some((name, value)), _) => settings.push((name, value.trim().to_owned())),
             (None, Some((_, value))) => match line.trim().strip_prefix("- ") {
@@ -91,7 +97,9 @@ fn blank_own_sections(file: &str, text: &str, lines: &mut [&str], reading: &mut 
         .collect();
     let (mut offset, mut opened) = (0, None);
     for (at, (line, original)) in lines.iter_mut().zip(text.split_inclusive('\n')).enumerate() {
-        if line.trim_start().starts_with(OWN_BEGIN) && !quoted.iter().any(|code| code.contains(&offset)) {
+        if line.trim_start().starts_with(OWN_BEGIN)
+            && !quoted.iter().any(|code| code.contains(&offset))
+        {
             opened = opened.or(Some(at + 1));
         }
         if opened.is_some() && std::mem::take(line).trim_end().ends_with(OWN_END) {
@@ -99,7 +107,9 @@ fn blank_own_sections(file: &str, text: &str, lines: &mut [&str], reading: &mut 
         }
         offset += original.len();
     }
-    reading.notices.extend(opened.map(|line| format!("{file}:{line}: skipped the rest, since `{OWN_END}` is missing")));
+    reading.notices.extend(
+        opened.map(|line| format!("{file}:{line}: skipped the rest, since `{OWN_END}` is missing")),
+    );
 }
 
 /// A closing paragraph for rules that hold for only some files.
@@ -112,14 +122,20 @@ fn applies_to(file: &str, settings: &[(&str, String)]) -> String {
             braces += i32::from(c == '{') - i32::from(c == '}');
             c == ',' && braces == 0
         };
-        globs.extend(list.split(separates).map(|glob| glob.trim().trim_matches(['"', '\'']).to_owned()));
+        globs.extend(
+            list.split(separates).map(|glob| glob.trim().trim_matches(['"', '\'']).to_owned()),
+        );
     }
     globs.retain(|glob| !glob.is_empty());
     if globs.is_empty() && !file.ends_with(".mdc") && is_instructions(file) {
         let directory = file.rsplit_once('/').filter(|(directory, _)| !directory.starts_with('.'));
         globs.extend(directory.map(|(directory, _)| format!("{directory}/**")));
     }
-    if globs.is_empty() { String::new() } else { format!("\n\nApplies to `{}`.", globs.join("`, `")) }
+    if globs.is_empty() {
+        String::new()
+    } else {
+        format!("\n\nApplies to `{}`.", globs.join("`, `"))
+    }
 }
 
 /// The text below each heading, named by that heading and those above it, less the document's title.
@@ -132,13 +148,18 @@ fn sections(file: &str, text: &str) -> Vec<(String, Range<usize>)> {
         above.push((level, frozen::label(&plain(&text[range.clone()]), 120)));
         let names: Vec<&str> = above
             .iter()
-            .filter(|(outer, name)| !name.is_empty() && (*outer == level || *outer != HeadingLevel::H1))
+            .filter(|(outer, name)| {
+                !name.is_empty() && (*outer == level || *outer != HeadingLevel::H1)
+            })
             .map(|(_, name)| name.as_str())
             .collect();
         if let Some((_, previous)) = sections.last_mut() {
             previous.end = range.start;
         }
-        sections.push((if names.is_empty() { file.to_owned() } else { names.join(" / ") }, range.end..text.len()));
+        sections.push((
+            if names.is_empty() { file.to_owned() } else { names.join(" / ") },
+            range.end..text.len(),
+        ));
     }
     sections
 }
@@ -146,7 +167,8 @@ fn sections(file: &str, text: &str) -> Vec<(String, Range<usize>)> {
 /// The items of a section that is nothing but bullets. Numbered steps, and lists with prose, belong together.
 fn rules(section: &str) -> Vec<Range<usize>> {
     let blocks = blocks(section);
-    let covered: usize = blocks.iter().map(|(_, range)| section[range.clone()].split_whitespace().count()).sum();
+    let covered: usize =
+        blocks.iter().map(|(_, range)| section[range.clone()].split_whitespace().count()).sum();
     let is_all_bullets = blocks.iter().all(|(tag, _)| matches!(tag, Some(Tag::List(None))));
     if !is_all_bullets || covered != section.split_whitespace().count() {
         return Vec::new();
@@ -165,5 +187,9 @@ fn rule(heading: &str, section: &str, item: Range<usize>) -> (String, String, Ra
     let body = text.lines().map(unindented).collect::<Vec<&str>>().join("\n");
     let words = plain(&body);
     let opening = words.split(' ').take(TITLE_WORDS).collect::<Vec<_>>().join(" ");
-    (format!("{heading}: {}", frozen::label(opening.trim_end_matches(['.', ',', ':', ';']), 80)), body, item)
+    (
+        format!("{heading}: {}", frozen::label(opening.trim_end_matches(['.', ',', ':', ';']), 80)),
+        body,
+        item,
+    )
 }

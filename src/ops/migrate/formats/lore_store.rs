@@ -29,7 +29,9 @@ const CATEGORIES: [(&str, &str); 10] = [
 
 /// Whether the reader has a use for the file, or a word to say about it.
 pub fn is_read(path: &str) -> bool {
-    is_page(path) || path == LEDGER || path.starts_with("_work/") && [CLAIMS, PROMOTIONS].contains(&file_name(path))
+    is_page(path)
+        || path == LEDGER
+        || path.starts_with("_work/") && [CLAIMS, PROMOTIONS].contains(&file_name(path))
 }
 
 fn is_page(path: &str) -> bool {
@@ -45,26 +47,38 @@ pub fn read(files: &Files) -> Reading {
     for (path, text) in files.iter().filter(|(path, _)| is_page(path)) {
         match CATEGORIES.iter().find(|(directory, _)| path.split('/').next() == Some(directory)) {
             Some((_, category)) => reading.notes.push(entry(path, category, text)),
-            None => reading.notices.push(format!("skipped {path}: it is in none of the store's categories")),
+            None => reading
+                .notices
+                .push(format!("skipped {path}: it is in none of the store's categories")),
         }
     }
-    let titles: HashMap<String, String> =
-        reading.notes.iter().map(|note| (linked_page(&note.file).to_owned(), note.title.clone())).collect();
+    let titles: HashMap<String, String> = reading
+        .notes
+        .iter()
+        .map(|note| (linked_page(&note.file).to_owned(), note.title.clone()))
+        .collect();
     for note in &mut reading.notes {
         note.body = relink(&note.body, |target| {
-            titles.get(linked_page(target.strip_prefix("knowledge:")?)).map(|title| format!("[[{title}]]"))
+            titles
+                .get(linked_page(target.strip_prefix("knowledge:")?))
+                .map(|title| format!("[[{title}]]"))
         });
     }
 
-    let positions: HashMap<String, usize> = reading.notes.iter().map(|note| note.file.clone()).zip(0..).collect();
+    let positions: HashMap<String, usize> =
+        reading.notes.iter().map(|note| note.file.clone()).zip(0..).collect();
     let promotions = files.keys().filter(|path| file_name(path) == PROMOTIONS);
     for path in promotions.map(String::as_str).chain([LEDGER]) {
-        let claims = path.strip_suffix(PROMOTIONS).map(|item| rows(files, &format!("{item}{CLAIMS}"), &mut reading));
+        let claims = path
+            .strip_suffix(PROMOTIONS)
+            .map(|item| rows(files, &format!("{item}{CLAIMS}"), &mut reading));
         for (line, row) in rows(files, path, &mut reading) {
             match (text(&row, "entry_path").and_then(|entry| positions.get(&entry)), &claims) {
                 (Some(at), Some(claims)) => add_promotion(&mut reading.notes[*at], &row, claims),
                 (Some(at), None) => add_ledger_row(&mut reading.notes[*at], &row),
-                (None, _) => reading.notices.push(format!("skipped {path}:{line}: its entry is not in the store")),
+                (None, _) => reading
+                    .notices
+                    .push(format!("skipped {path}:{line}: its entry is not in the store")),
             }
         }
     }
@@ -73,11 +87,18 @@ pub fn read(files: &Files) -> Reading {
 
 fn entry(path: &str, category: &str, text: &str) -> Note {
     let mut lines: Vec<&str> = text.lines().collect();
-    let settings_in = |line: &str| Some(settings(line.trim().strip_prefix("<!--")?.strip_suffix("-->")?));
+    let settings_in =
+        |line: &str| Some(settings(line.trim().strip_prefix("<!--")?.strip_suffix("-->")?));
     let is_footer = |found: &Vec<(String, Value)>| {
-        found.iter().any(|(name, _)| ["learned", "confidence", "status", "source"].contains(&name.as_str()))
+        found
+            .iter()
+            .any(|(name, _)| ["learned", "confidence", "status", "source"].contains(&name.as_str()))
     };
-    let footer = lines.iter().enumerate().rev().find_map(|(at, line)| Some((at, settings_in(line).filter(is_footer)?)));
+    let footer = lines
+        .iter()
+        .enumerate()
+        .rev()
+        .find_map(|(at, line)| Some((at, settings_in(line).filter(is_footer)?)));
     let settings = footer.map_or_else(Vec::new, |(at, settings)| {
         lines.remove(at);
         settings
@@ -103,7 +124,9 @@ fn entry(path: &str, category: &str, text: &str) -> Note {
         _ if is_earlier_version => Status::Ended(Kind::Superseded, "superseded".into()),
         (Some(word @ "superseded"), ..) => Status::Ended(Kind::Superseded, word.into()),
         (Some(word @ ("historical" | "resolved" | "retired" | "expired")), ..)
-        | (.., Some(word @ ("refuted" | "dissolved"))) => Status::Ended(Kind::Retracted, word.into()),
+        | (.., Some(word @ ("refuted" | "dissolved"))) => {
+            Status::Ended(Kind::Retracted, word.into())
+        }
         (.., Some("supported" | "answered")) => Status::Current,
         (_, Some("hypothesis" | "question"), _) => Status::Unproven,
         _ if matches!(get("confidence"), Some("low" | "unaudited")) => Status::Unproven,
@@ -114,12 +137,18 @@ fn entry(path: &str, category: &str, text: &str) -> Note {
     let (mut scalars, mut remarks) = (Vec::new(), Vec::new());
     for (name, value) in &settings {
         match value {
-            Value::Array(items) => remarks.extend(items.iter().map(|item| format!("{name}: {item}"))),
+            Value::Array(items) => {
+                remarks.extend(items.iter().map(|item| format!("{name}: {item}")))
+            }
             _ => scalars.extend(get(name).map(|value| format!("{name}: {value}"))),
         }
     }
     remarks.splice(..0, (!scalars.is_empty()).then(|| scalars.join(" | ")));
-    let related = get("related_files").unwrap_or_default().split(',').map(str::trim).filter(|path| !path.is_empty());
+    let related = get("related_files")
+        .unwrap_or_default()
+        .split(',')
+        .map(str::trim)
+        .filter(|path| !path.is_empty());
     Note {
         file: path.to_owned(),
         title,
@@ -127,7 +156,9 @@ fn entry(path: &str, category: &str, text: &str) -> Note {
         body: body.to_owned(),
         status,
         scale: get("scale").and_then(scale),
-        evidence: related.map(|path| Anchor { path: path.to_owned(), ..Anchor::default() }).collect(),
+        evidence: related
+            .map(|path| Anchor { path: path.to_owned(), ..Anchor::default() })
+            .collect(),
         remarks: remarks.into_iter().map(|text| Remark::comment(text, credit.clone())).collect(),
         credit,
         ..Note::default()
@@ -154,7 +185,9 @@ fn settings(mut rest: &str) -> Vec<(String, Value)> {
 }
 
 fn scale(words: &str) -> Option<Scale> {
-    words.split(',').find_map(|word| Scale::ALL.into_iter().find(|scale| scale.to_string() == word.trim()))
+    words
+        .split(',')
+        .find_map(|word| Scale::ALL.into_iter().find(|scale| scale.to_string() == word.trim()))
 }
 
 fn rows(files: &Files, path: &str, reading: &mut Reading) -> Vec<(usize, Value)> {
@@ -229,7 +262,8 @@ fn add_ledger_row(note: &mut Note, row: &Value) {
         fields.shift_remove("exact_snippet");
     }
     let (source, id) = (text(row, "source"), text(row, "event_id").unwrap_or_default());
-    let session = text(payload, "work_item").map(|item| format!("{item}/{}", source.as_deref().unwrap_or("unknown")));
+    let session = text(payload, "work_item")
+        .map(|item| format!("{item}/{}", source.as_deref().unwrap_or("unknown")));
     note.remarks.push(Remark {
         kind,
         text: format!("{event} {id}: {details}"),

@@ -33,7 +33,9 @@ pub fn plain(text: &str) -> String {
         match event {
             Event::Text(text) | Event::InlineHtml(text) => words.push_str(&text),
             Event::Code(code) => words.push_str(&format!("`{code}`")),
-            Event::SoftBreak | Event::HardBreak | Event::Start(Tag::Item | Tag::Paragraph) => words.push(' '),
+            Event::SoftBreak | Event::HardBreak | Event::Start(Tag::Item | Tag::Paragraph) => {
+                words.push(' ')
+            }
             _ => {}
         }
     }
@@ -46,7 +48,10 @@ pub fn title_and_body<'a>(path: &str, text: &'a str) -> (String, &'a str) {
         Some((Some(Tag::Heading { .. }), range)) if !plain(&text[range.clone()]).is_empty() => {
             (plain(&text[range.clone()]), text[range.end..].trim())
         }
-        _ => (path.rsplit('/').next().unwrap_or(path).trim_end_matches(".md").to_owned(), text.trim()),
+        _ => (
+            path.rsplit('/').next().unwrap_or(path).trim_end_matches(".md").to_owned(),
+            text.trim(),
+        ),
     }
 }
 
@@ -65,5 +70,11 @@ pub fn relink(text: &str, rewrite: impl Fn(&str) -> Option<String>) -> String {
 
 /// A link's target without its heading, label or `.md`.
 pub fn linked_page(target: &str) -> &str {
-    target.split(['#', '|']).next().unwrap_or(target).trim().trim_start_matches('/').trim_end_matches(".md")
+    target
+        .split(['#', '|'])
+        .next()
+        .unwrap_or(target)
+        .trim()
+        .trim_start_matches('/')
+        .trim_end_matches(".md")
 }
