@@ -23,29 +23,32 @@ pub fn tombstones(memory: &Memory) -> Result<BTreeSet<Tombstone>> {
     Ok(tombstones)
 }
 
-/// Applies the tombstones of main and of an arriving commit to both. Returns the commit to merge, and notices.
-pub fn obey_tombstones(memory: &Memory, arrived: Commit) -> Result<(Commit, Vec<String>)> {
+/// Applies the tombstones of main and of the arriving commits to all of them. Each commit becomes
+/// its twin, before any of the history that they share is erased. Returns notices.
+pub fn obey_tombstones(memory: &Memory, arrived: &mut [&mut Commit]) -> Result<Vec<String>> {
     let mut tombstones = tombstones(memory)?;
     let known = tombstones.len();
-    tombstones.extend(purged::tombstones(&memory.git, arrived.tree)?);
+    for commit in &*arrived {
+        tombstones.extend(purged::tombstones(&memory.git, commit.tree)?);
+    }
     if tombstones.is_empty() || memory.dry_run {
-        return Ok((arrived, Vec::new()));
+        return Ok(Vec::new());
     }
-    let (has_news, fetched) = (tombstones.len() > known, arrived.id);
-    let clean = without_purged(memory, arrived)?;
-    let mut tips = vec![fetched];
+    let fetched: Vec<Oid> = arrived.iter().map(|commit| commit.id).collect();
+    for commit in &mut *arrived {
+        **commit = twin(memory, commit.clone(), &tombstones)?;
+    }
     // A tombstone that is new here is worth a look at every reflog too.
-    if has_news {
-        tips.extend(past_tips(memory)?);
-    }
+    let has_news = tombstones.len() > known;
+    let past = if has_news { past_tips(memory)? } else { Vec::new() };
     let mut notices = Vec::new();
-    if needs_scrub(memory, tips, &tombstones)? {
+    if needs_scrub(memory, [&fetched[..], &past].concat(), &tombstones)? {
         notices.extend(has_news.then(|| {
             "a claim was purged: its text is now out of this clone's memory and history too".into()
         }));
-        notices.extend(scrub(memory, tombstones, &[fetched], Some(&clean))?);
+        notices.extend(scrub(memory, tombstones, &fetched, arrived.first().map(|first| &**first))?);
     }
-    Ok((clean, notices))
+    Ok(notices)
 }
 
 /// Scrubs the clone if any of its refs holds purged text, as after a purge that was killed.
@@ -74,14 +77,18 @@ fn needs_scrub(
 pub fn without_purged(memory: &Memory, commit: Commit) -> Result<Commit> {
     let mut tombstones = tombstones(memory)?;
     tombstones.extend(purged::tombstones(&memory.git, commit.tree)?);
-    if memory.dry_run || !purged::holds_any(&memory.git, commit.tree, &tombstones)? {
+    twin(memory, commit, &tombstones)
+}
+
+fn twin(memory: &Memory, commit: Commit, tombstones: &BTreeSet<Tombstone>) -> Result<Commit> {
+    if memory.dry_run || !purged::holds_any(&memory.git, commit.tree, tombstones)? {
         return Ok(commit);
     }
     let mut writer = memory.git.writer()?;
     let main = MemoryRef::Main.tip(&memory.git)?;
     let (clean, beside): (Vec<Oid>, Vec<Oid>) =
         main.iter().map(|main| (main.id, main.tree)).unzip();
-    let rewritten = rewrite(&memory.git, &mut writer, &[commit.id], &clean, &tombstones)?;
+    let rewritten = rewrite(&memory.git, &mut writer, &[commit.id], &clean, tombstones)?;
     let twin = rewritten.new_tip(&memory.git, &mut writer, commit.id, &beside)?;
     writer.swap_ref(REWRITTEN, memory.git.read_ref(REWRITTEN)?, twin, "lore: purge")?;
     memory.git.commit(twin)

@@ -86,7 +86,8 @@ pub fn advise(memory: &Memory, mut change: Change, claim: &Claim) -> Change {
     let advice = match advice(memory, claim) {
         Ok(advice) => advice,
         Err(error) => {
-            return change.with_notices([format!("links and duplicates were not checked: {error}")]);
+            return change
+                .with_notices([format!("links and duplicates were not checked: {error}")]);
         }
     };
     for target in advice.dangling_links.iter().take(LISTED) {

@@ -34,10 +34,11 @@ pub fn merge(memory: &Memory, name: &str) -> Result<Merge> {
     } else {
         admit::admit(memory, commit.id, &label, Secrets::Refused)?
     };
-    let (commit, notices) = match memory.caller.agent() {
-        None => scrub::obey_tombstones(memory, commit)?,
-        Some(_) => (scrub::without_purged(memory, commit)?, Vec::new()),
-    };
+    let (mut commit, mut notices) = (commit, Vec::new());
+    match memory.caller.agent() {
+        None => notices = scrub::obey_tombstones(memory, &mut [&mut commit])?,
+        Some(_) => commit = scrub::without_purged(memory, commit)?,
+    }
     let mut merge = merge_all_or_none(memory, "Merge", &[Source { commit, label }])?;
     merge.change.notices.extend(notices);
     Ok(merge)

@@ -112,9 +112,10 @@ pub fn import_archive(memory: &Memory, path: &Path) -> Result<Merge> {
         arrivals.push((line, commit, doubts));
     }
     let mut merge = Merge::default();
-    for (line, arrived, doubts) in arrivals {
-        let (clean, notices) = scrub::obey_tombstones(memory, arrived)?;
-        merge.change.notices.extend(doubts.warnings().chain(notices));
+    let mut commits: Vec<_> = arrivals.iter_mut().map(|(_, commit, _)| commit).collect();
+    merge.change.notices = scrub::obey_tombstones(memory, &mut commits)?;
+    for (line, clean, doubts) in arrivals {
+        merge.change.notices.extend(doubts.warnings());
         let is_merged = line
             .tip(&memory.git)?
             .map_or(Ok(false), |ours| memory.git.is_ancestor(clean.id, ours.id))?;

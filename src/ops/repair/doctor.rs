@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Depth, Oid};
 use crate::index;
 use crate::memory::incoming::Listing;
-use crate::memory::{Memory, Remote};
+use crate::memory::{Memory, Remote, scrub};
 use crate::ops::init::pre_push::{self, Place};
 use crate::ops::init::{self, Setup};
 use crate::ops::sync;
@@ -188,7 +188,12 @@ impl Visit<'_> {
     fn lost(&mut self, logs: &Reflogs) -> Result<()> {
         let memory = self.memory;
         let mut notices = Vec::new();
-        for loss in lost::losses(memory, logs)? {
+        let mut losses = lost::losses(memory, logs)?;
+        if self.fix && !losses.is_empty() {
+            let mut commits: Vec<_> = losses.iter_mut().map(|loss| &mut loss.commit).collect();
+            notices = scrub::obey_tombstones(memory, &mut commits)?;
+        }
+        for loss in losses {
             let (name, entries, id) =
                 (loss.refname.ref_name(), count(loss.entries, "entry"), loss.commit.id);
             let problem = format!(

@@ -7,7 +7,7 @@ use crate::error::{ErrorKind, Result};
 use crate::git::{Commit, Oid, ReflogEntry};
 use crate::memory::incoming::{self, Listing};
 use crate::memory::rulings::Merge;
-use crate::memory::{Memory, Remote, RemoteState, admit, scrub};
+use crate::memory::{Memory, Remote, RemoteState, admit};
 use crate::model::Event;
 use crate::store::layout::{self, FORMAT_PATH, Item};
 use crate::store::purged::{self, Tombstone};
@@ -49,23 +49,18 @@ pub fn losses(memory: &Memory, logs: &Reflogs) -> Result<Vec<Loss>> {
         }
     }
     let mut losses = search.losses(&known)?;
-    // A tombstone erases the old history, which other lost commits may still need, so it comes last.
-    let tombstones =
-        |loss: &Loss| purged::tombstones(&memory.git, loss.commit.tree).map_or(0, |all| all.len());
-    losses.sort_by_cached_key(|loss| (tombstones(loss), loss.refname.clone()));
+    losses.sort_by_key(|loss| loss.refname.clone());
     Ok(losses)
 }
 
 /// Merges the commit into its ref as `sync` would. Returns what the user should be told.
 pub fn restore(memory: &Memory, Loss { refname, commit, .. }: &Loss) -> Result<Vec<String>> {
     let mut merge = Merge::default();
-    let (clean, notices) = scrub::obey_tombstones(memory, commit.clone())?;
-    merge.change.notices = notices;
-    if !incoming::fast_forward(memory, refname, &clean, Listing::Nothing, &mut merge)? {
+    if !incoming::fast_forward(memory, refname, commit, Listing::Nothing, &mut merge)? {
         incoming::merge_keeping_conflicts(
             memory,
             refname,
-            &clean,
+            commit,
             &format!("the memory that {refname} had lost"),
             &mut merge,
         )?;

@@ -56,8 +56,8 @@ pub fn merge_tip(
     }
     let purged_elsewhere =
         if *refname == MemoryRef::Main { purged_elsewhere(memory, &arrived)? } else { None };
-    let (clean, notices) = scrub::obey_tombstones(memory, arrived)?;
-    sync.merge.change.notices.extend(notices);
+    let mut clean = arrived;
+    sync.merge.change.notices.extend(scrub::obey_tombstones(memory, &mut [&mut clean])?);
     if !is_merged(clean.id)? {
         let ours = refname.tip(&memory.git)?.or(MemoryRef::Main.tip(&memory.git)?);
         sync.pulled.add(exchange::traffic(memory, &clean, ours.map(|ours| ours.id))?);
