@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::app::Opening;
 use crate::error::{IoContext, Result};
 use crate::git::Git;
-use crate::memory::{ClaimReport, Memory as Handle, Scope};
 use crate::model::State;
 use crate::model::caller::{Agent, Caller};
 use crate::ops::claims::write::{Request, Support};
-use crate::ops::recall::search::Query;
+use crate::ops::recall::search;
 use crate::ops::sync::{self, Startup};
+use crate::ops::{self, ClaimReport, Scope};
 use crate::ops::{claims, recall};
 
 /// A repository's memory as one agent sees it: main, and that agent's own ref.
@@ -30,7 +31,7 @@ impl Memory {
         let directory =
             directory.canonicalize().doing(|| format!("open {}", directory.display()))?;
         let memory = Self { directory, agent: Agent::new(agent, None, None) };
-        sync::start_up(&memory.memory()?, Startup::Full);
+        memory.opened(Startup::Full)?;
         Ok(memory)
     }
 
@@ -54,35 +55,35 @@ impl Memory {
             support,
             line: None,
         };
-        Ok(claims::write(&self.memory()?, vec![request])?.claims.into_iter().map(Claim).collect())
-    }
-
-    /// The best matches that still hold, as `git lore search` gives them.
-    pub fn search(&self, query: &str, limit: usize) -> Result<Vec<Claim>> {
-        let hits = recall::search(
-            &self.memory()?,
-            &Scope::default(),
-            &Query { limit, ..Query::new(query) },
-        )?;
-        Ok(hits.claims.into_iter().map(|hit| Claim(hit.claim)).collect())
-    }
-
-    /// Every live claim, whatever its freshness.
-    pub fn list(&self) -> Result<Vec<Claim>> {
-        Ok(claims::list(&self.memory()?, &Scope::default(), &State::LIVE)?
+        Ok(claims::write(&self.opened(Startup::Skip)?, vec![request])?
             .claims
             .into_iter()
             .map(Claim)
             .collect())
     }
 
-    fn memory(&self) -> Result<Handle> {
-        Ok(Handle::new(
-            Git::discover(&self.directory)?,
-            Caller::Agent(self.agent.clone()),
-            jiff::Timestamp::now(),
-            self.directory.clone(),
-        ))
+    /// The best matches that still hold, as `git lore search` gives them.
+    pub fn search(&self, query: &str, limit: usize) -> Result<Vec<Claim>> {
+        let hits = recall::search(
+            &self.opened(Startup::Skip)?,
+            &Scope::default(),
+            &search::Request { query: query.into(), limit, ..Default::default() },
+        )?;
+        Ok(hits.claims.into_iter().map(|hit| Claim(hit.claim)).collect())
+    }
+
+    /// Every live claim, whatever its freshness.
+    pub fn list(&self) -> Result<Vec<Claim>> {
+        Ok(claims::list(&self.opened(Startup::Skip)?, &Scope::default(), &State::LIVE)?
+            .claims
+            .into_iter()
+            .map(Claim)
+            .collect())
+    }
+
+    fn opened(&self, startup: Startup) -> Result<ops::Memory> {
+        let opening = Opening { directory: Some(&self.directory), startup, ..Opening::default() };
+        Ok(opening.open(|_| Caller::Agent(self.agent.clone()))?.0)
     }
 }
 

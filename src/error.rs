@@ -1,6 +1,10 @@
 //! The one error type: a cause, and what to do next.
 
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::Arc;
+
+use crate::support::step::{self, Step, Wording};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -32,7 +36,20 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: String,
-    hint: Option<String>,
+    hint: Option<Box<Hint>>,
+    source: Option<Arc<std::io::Error>>,
+}
+
+// An error never changes once it is made, whatever its source holds.
+impl UnwindSafe for Error {}
+impl RefUnwindSafe for Error {}
+
+#[derive(Debug, Clone)]
+struct Hint {
+    /// With a `{}` for each step.
+    sentence: String,
+    steps: Vec<Step>,
+    for_command_line: String,
 }
 
 impl Error {
@@ -43,11 +60,11 @@ impl Error {
 
     /// What the user can do about it.
     pub fn hint(&self) -> Option<&str> {
-        self.hint.as_deref()
+        self.hint.as_ref().map(|hint| hint.for_command_line.as_str())
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), hint: None }
+        Self { kind, message: message.into(), hint: None, source: None }
     }
 
     pub(crate) fn input(message: impl Into<String>) -> Self {
@@ -67,21 +84,33 @@ impl Error {
     }
 
     pub(crate) fn damaged(message: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Damaged, message).with_hint("run `git lore doctor --fix`")
+        Self::new(ErrorKind::Damaged, message)
+            .with_steps("run {}", [Step::Run("doctor --fix".into())])
     }
 
-    pub(crate) fn with_hint(mut self, hint: impl Into<String>) -> Self {
-        self.hint = Some(hint.into());
+    pub(crate) fn with_hint(self, hint: impl Into<String>) -> Self {
+        self.with_steps(hint, [])
+    }
+
+    /// A hint with a `{}` for each step, which the front end names.
+    pub(crate) fn with_steps(
+        mut self,
+        sentence: impl Into<String>,
+        steps: impl Into<Vec<Step>>,
+    ) -> Self {
+        let (sentence, steps) = (sentence.into(), steps.into());
+        let for_command_line = step::fill(&sentence, &steps, Step::as_command);
+        self.hint = Some(Box::new(Hint { sentence, steps, for_command_line }));
         self
     }
 
-    /// Makes the commands in the hint act on the user's own store.
-    pub(crate) fn in_global_store(mut self) -> Self {
-        self.hint = self.hint.map(|hint| {
-            hint.replace("`git lore --global ", "`git lore ")
-                .replace("`git lore ", "`git lore --global ")
-        });
-        self
+    pub(crate) fn hint_for(&self, say: Wording) -> Option<String> {
+        self.hint.as_ref().map(|hint| step::fill(&hint.sentence, &hint.steps, say))
+    }
+
+    /// The cause, and the hint on a line below it.
+    pub(crate) fn with_next_step(&self, say: Wording) -> String {
+        self.hint_for(say).map_or_else(|| self.to_string(), |hint| format!("{self}\n  {hint}"))
     }
 
     /// Says where the failure was, such as the line of a batch.
@@ -97,7 +126,11 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.source.as_deref().map(|source| source as _)
+    }
+}
 
 /// Names the action that an I/O error interrupted.
 pub(crate) trait IoContext<T> {
@@ -110,8 +143,10 @@ impl<T> IoContext<T> for std::io::Result<T> {
             NotFound, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull,
         };
         self.map_err(|cause| {
-            let error = Error::new(ErrorKind::Io, format!("cannot {}: {cause}", action()));
-            match cause.kind() {
+            let (kind, message) = (cause.kind(), format!("cannot {}: {cause}", action()));
+            let error =
+                Error { source: Some(Arc::new(cause)), ..Error::new(ErrorKind::Io, message) };
+            match kind {
                 StorageFull | QuotaExceeded => {
                     error.with_hint("free some disk space and run the command again")
                 }

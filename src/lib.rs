@@ -13,6 +13,7 @@
 //! ```
 
 mod api;
+mod app;
 mod cli;
 mod error;
 mod evidence;

@@ -7,18 +7,23 @@ use clap::builder::{
 };
 
 use super::ui::Ui;
+use crate::app::Opening;
 use crate::error::{Error, Result};
-use crate::memory::{Memory, Scope};
 use crate::model::Scale;
 use crate::ops::claims::batch::parse_scale;
 use crate::ops::claims::write::Support;
 use crate::ops::sync::{self, Startup};
+use crate::ops::{Memory, Scope};
 
 /// Free text. It may start with a dash, and bad UTF-8 in it is bad input rather than bad usage.
 #[derive(Debug, Clone)]
 pub struct Text(OsString);
 
 impl Text {
+    pub fn owned(self, name: &str) -> Result<String> {
+        self.get(name).map(str::to_owned)
+    }
+
     pub fn get(&self, name: &str) -> Result<&str> {
         self.0.to_str().ok_or_else(|| {
             Error::input(format!("the {name} is not valid UTF-8"))
@@ -29,6 +34,10 @@ impl Text {
 
 pub fn optional_text<'a>(text: &'a Option<Text>, name: &str) -> Result<Option<&'a str>> {
     text.as_ref().map(|text| text.get(name)).transpose()
+}
+
+pub fn owned_text(text: Option<Text>, name: &str) -> Result<Option<String>> {
+    text.map(|text| text.owned(name)).transpose()
 }
 
 impl ValueParserFactory for Text {
@@ -103,20 +112,12 @@ impl DryRun {
     }
 
     pub fn open_with(&self, ui: &mut Ui, startup: Startup) -> Result<Memory> {
-        let mut memory = super::open_as_is(ui)?;
-        // A dry run moves no ref, except that a fresh clone needs memory to rehearse on.
-        if !self.dry_run || sync::is_fresh_clone(&memory)? {
-            ui.notices(sync::start_up(&memory, startup));
-        }
-        memory.dry_run = self.dry_run;
-        Ok(memory)
+        super::open_with(ui, Opening { startup, dry_run: self.dry_run, ..Opening::default() })
     }
 
     /// For commands that deal with the remote themselves.
     pub fn open_as_is(&self, ui: &mut Ui) -> Result<Memory> {
-        let mut memory = super::open_as_is(ui)?;
-        memory.dry_run = self.dry_run;
-        Ok(memory)
+        self.open_with(ui, Startup::Skip)
     }
 }
 
@@ -149,15 +150,11 @@ pub struct SupportArgs {
 impl SupportArgs {
     pub fn into_support(self) -> Result<Support> {
         Ok(Support {
-            files: self
-                .files
-                .iter()
-                .map(|file| file.get("path").map(str::to_owned))
-                .collect::<Result<_>>()?,
-            test: optional_text(&self.test, "check command")?.map(str::to_owned),
+            files: self.files.into_iter().map(|file| file.owned("path")).collect::<Result<_>>()?,
+            test: owned_text(self.test, "check command")?,
             told: self.told,
             scale: self.scale,
-            falsifier: optional_text(&self.falsifier, "falsifier")?.map(str::to_owned),
+            falsifier: owned_text(self.falsifier, "falsifier")?,
             valid_from: self.valid_from,
             until: self.until,
         })

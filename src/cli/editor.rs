@@ -4,15 +4,15 @@ use std::io::{self, IsTerminal};
 use std::process::{Command, Stdio};
 
 use crate::error::{Error, IoContext, Result};
-use crate::git::Git;
+use crate::ops::Memory;
 use crate::support::text::{decode, one_line};
 
 const HINT: &str = "choose an editor with `git config --global core.editor NAME`";
 
 /// The text as the editor left it. The file holds nothing else, since `#` starts a heading in a note.
-pub fn edit(git: &Git, text: &str) -> Result<String> {
+pub fn edit(memory: &Memory, text: &str) -> Result<String> {
     let editor =
-        git.editor().ok_or_else(|| Error::input("git has no editor to run").with_hint(HINT))?;
+        memory.editor().ok_or_else(|| Error::input("git has no editor to run").with_hint(HINT))?;
     let directory = tempfile::tempdir().doing(|| "make a temporary directory".into())?;
     let path = directory.path().join("LORE_EDITMSG.md");
     std::fs::write(&path, format!("{text}\n")).doing(|| format!("write {}", path.display()))?;

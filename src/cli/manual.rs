@@ -3,7 +3,9 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::Cli;
+use clap_mangen::roff::{Roff, roman};
+
+use super::{Cli, help};
 
 const NAME: &str = "git-lore";
 
@@ -34,12 +36,42 @@ pub fn man_pages() -> std::io::Result<Vec<Page>> {
     while let Some(command) = pending.pop() {
         pending.extend(command.get_subcommands().filter(|sub| !sub.is_hide_set()).cloned());
         // An empty date is left out of the title line, and the fields after it then move up.
+        let is_top = command.get_name() == NAME;
+        let groups = is_top.then(|| groups(&command));
         let man = clap_mangen::Man::new(command).date(" ").source(NAME).manual("Git Lore Manual");
         let mut content = Vec::new();
-        man.render(&mut content)?;
+        match groups {
+            None => man.render(&mut content)?,
+            Some(groups) => {
+                man.render_title(&mut content)?;
+                man.render_name_section(&mut content)?;
+                man.render_synopsis_section(&mut content)?;
+                man.render_description_section(&mut content)?;
+                groups.to_writer(&mut content)?;
+                man.render_options_section(&mut content)?;
+                man.render_extra_section(&mut content)?;
+                man.render_version_section(&mut content)?;
+            }
+        }
         pages.push(Page { file_name: man.get_filename(), content });
     }
     Ok(pages)
+}
+
+fn groups(cli: &clap::Command) -> Roff {
+    let mut roff = Roff::new();
+    roff.control("SH", ["EXAMPLE"])
+        .control("nf", [])
+        .text([roman(help::EXAMPLE)])
+        .control("fi", []);
+    roff.control("SH", ["COMMANDS"]);
+    for (title, names) in help::GROUPS {
+        roff.control("SS", [title]);
+        for (name, about) in help::members(cli, names) {
+            roff.control("TP", []).text([roman(format!("{NAME}-{name}(1)"))]).text([roman(about)]);
+        }
+    }
+    roff
 }
 
 /// The completion script, under the name by which the shell looks for it.

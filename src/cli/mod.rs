@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod editor;
+mod help;
 mod manual;
 mod question;
 mod render;
@@ -16,10 +17,11 @@ use clap::{Args, FromArgMatches, Parser};
 
 use self::commands::Command;
 use self::ui::{ColorChoice, Ui};
+use crate::app::{self, Opening};
 use crate::error::{IoContext, Result};
-use crate::git::Git;
-use crate::memory::Memory;
+use crate::harness;
 use crate::model::caller::Caller;
+use crate::ops::Memory;
 use crate::ops::sync::{self, Startup};
 
 const AFTER_HELP: &str = "\
@@ -39,22 +41,23 @@ struct Cli {
 }
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "General options")]
 struct General {
     /// Run as if started in DIR
-    #[arg(short = 'C', value_name = "DIR", global = true, help_heading = "General options")]
+    #[arg(short = 'C', value_name = "DIR", global = true)]
     directories: Vec<PathBuf>,
     /// Print one JSON object instead of text
-    #[arg(long, global = true, help_heading = "General options")]
+    #[arg(long, global = true)]
     json: bool,
     /// Use your own store, for knowledge that belongs to no project
-    #[arg(long, global = true, help_heading = "General options")]
+    #[arg(long, global = true)]
     global: bool,
     /// When to use colour; the default is git's `color.lore` or `color.ui`
-    #[arg(long, value_name = "WHEN", global = true, help_heading = "General options")]
+    #[arg(long, value_name = "WHEN", global = true)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
     color: Option<ColorChoice>,
     /// Do not send output through git's pager
-    #[arg(long, global = true, help_heading = "General options")]
+    #[arg(long, global = true)]
     no_pager: bool,
 }
 
@@ -71,7 +74,7 @@ enum Exit {
 /// Runs `git lore` with this process's arguments, environment and standard streams.
 pub fn run_command_line() -> ExitCode {
     let (mut directories, words) = without_leading_directories(std::env::args_os());
-    let exit = match parse_for_one_command(&words).map_or_else(|| Cli::try_parse_from(&words), Ok) {
+    let exit = match parse_for_one_command(&words).map_or_else(|| parse(&words), Ok) {
         Ok(mut cli) => {
             directories.append(&mut cli.general.directories);
             run(cli, &directories)
@@ -105,6 +108,10 @@ fn without_leading_directories(
     (directories, kept)
 }
 
+fn parse(words: &[OsString]) -> Result<Cli, clap::Error> {
+    Cli::from_arg_matches_mut(&mut help::command_line().try_get_matches_from(words)?)
+}
+
 /// Help and every kind of bad usage are left to the parser of all commands.
 fn parse_for_one_command(words: &[OsString]) -> Option<Cli> {
     let named = words.iter().skip(1).find_map(|word| commands::definition(word.to_str()?))?;
@@ -113,9 +120,8 @@ fn parse_for_one_command(words: &[OsString]) -> Option<Cli> {
 }
 
 fn run(Cli { general: cli, command }: Cli, directories: &[PathBuf]) -> Exit {
-    let mut ui = Ui::new(cli.json, cli.color, !cli.no_pager);
-    ui.global = cli.global;
-    crate::git::on_long_wait(Ui::announce_wait);
+    let mut ui = Ui::new(&cli);
+    app::on_long_wait(Ui::announce_wait);
     // A harness takes any other status of its hook as a reason to stop the agent.
     let on_failure =
         if matches!(command, commands::Command::Hook(_)) { Exit::Done } else { Exit::Failed };
@@ -137,27 +143,15 @@ fn run(Cli { general: cli, command }: Cli, directories: &[PathBuf]) -> Exit {
     }
 }
 
-/// Opens the repository, and brings in the memory that a clone or a fetch has left waiting.
 fn open(ui: &mut Ui) -> Result<Memory> {
-    let memory = open_as_is(ui)?;
-    ui.notices(sync::start_up(&memory, Startup::Full));
-    Ok(memory)
+    open_with(ui, Opening::default())
 }
 
-/// Opens the current directory's repository for whoever the environment says is calling.
-fn open_as_is(ui: &mut Ui) -> Result<Memory> {
-    let current_dir = std::env::current_dir()
-        .and_then(std::fs::canonicalize)
-        .doing(|| "find the current directory".into())?;
-    let caller = Caller::from_environment(|name| {
-        std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
-    });
-    let (project, now) = (Git::discover(&current_dir), jiff::Timestamp::now());
-    let memory = if ui.global {
-        Memory::open_global(project.as_ref().ok(), caller, now, current_dir)?
-    } else {
-        Memory::new(project?, caller, now, current_dir)
-    };
-    ui.follow_config(&memory.git);
+/// Opens the current directory's memory for whoever the environment says is calling.
+fn open_with(ui: &mut Ui, opening: Opening<'_>) -> Result<Memory> {
+    let (memory, notices) =
+        Opening { store: ui.store, ..opening }.open(|_| harness::caller_from_environment())?;
+    ui.follow_config(memory.color());
+    ui.announce(&notices);
     Ok(memory)
 }

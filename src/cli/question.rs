@@ -4,27 +4,28 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::render;
 use super::ui::{BAD, FAINT, GOOD, ID, STRONG, Ui, WAITING};
-use crate::evidence::{Code, Located, states};
-use crate::memory::ClaimReport;
-use crate::ops::review::queue::{Matter, Question, Successor, Word};
+use crate::ops::ClaimReport;
+use crate::ops::review::queue::Drift;
+use crate::ops::review::queue::{Attribution, Question, QuestionKind, Successor};
+use crate::ops::{Located, Memory, states};
 use crate::support::dates;
 use crate::support::text::{count, one_line, printable};
 
 /// Of a longer run of unchanged lines, only the ends are shown.
 const UNCHANGED_LINES: usize = 20;
 
-pub fn show(ui: &mut Ui, question: &Question, code: &Code<'_>) {
+pub fn show(ui: &mut Ui, question: &Question, memory: &Memory) {
     let title = match question.kind {
-        Matter::Conflict => "Conflict",
-        Matter::Retraction => "Retraction",
-        Matter::Draft => "Draft",
-        Matter::Stale => "Stale claim",
+        QuestionKind::Conflict => "Conflict",
+        QuestionKind::Retraction => "Retraction",
+        QuestionKind::Draft => "Draft",
+        QuestionKind::Stale => "Stale claim",
     };
     let place =
         question.agent.as_deref().map(|name| format!(" on the ref of agent {}", one_line(name)));
     ui.line(ui.paint(WAITING, format_args!("== {title}{}", place.unwrap_or_default())));
     for (number, subject) in (1..).zip(&question.claims) {
-        if question.kind == Matter::Conflict {
+        if question.kind == QuestionKind::Conflict {
             ui.raw(&ui.paint(STRONG, format_args!("[{number}] ")));
         }
         let without_evidence = ClaimReport { evidence: Vec::new(), ..subject.claim.clone() };
@@ -33,7 +34,7 @@ pub fn show(ui: &mut Ui, question: &Question, code: &Code<'_>) {
             .claim
             .evidence
             .iter()
-            .for_each(|located| evidence(ui, located, &subject.claim.object, code));
+            .for_each(|located| evidence(ui, located, &subject.claim.object, memory));
     }
     for old in &question.replaces {
         ui.line(format_args!(
@@ -53,7 +54,7 @@ pub fn show(ui: &mut Ui, question: &Question, code: &Code<'_>) {
     }
 }
 
-fn signature(word: &Word) -> String {
+fn signature(word: &Attribution) -> String {
     let when = word
         .time
         .as_deref()
@@ -62,27 +63,24 @@ fn signature(word: &Word) -> String {
     format!("{}{when}", word.written_by)
 }
 
-fn evidence(ui: &mut Ui, located: &Located, object: &str, code: &Code<'_>) {
+fn evidence(ui: &mut Ui, located: &Located, object: &str, memory: &Memory) {
     let cited = render::place(&located.path, located.start, located.end);
     let old = located.snippet.as_deref().unwrap_or_default();
     let Some(problem) = located.problem else {
         ui.line(format_args!("  evidence: {cited}"));
         return unchanged(ui, &old.lines().collect::<Vec<_>>());
     };
-    let successor = Successor::of(located, code);
-    let now = match &successor {
-        Some(Successor { place, .. }) => {
+    let (now, successor) = match Drift::of(memory, located) {
+        Drift::Alike(Successor { place, text }) => {
             let lines = render::place(&located.path, Some(place.start), Some(place.end));
-            format!("; {lines} is {:.0}% alike", (place.similarity * 100.0).floor())
+            (format!("; {lines} is {:.0}% alike", (place.similarity * 100.0).floor()), Some(text))
         }
-        None if !old.is_empty() && code.read(&located.path).is_some() => {
-            "; nothing is alike".to_owned()
-        }
-        None => String::new(),
+        Drift::NothingAlike => ("; nothing is alike".to_owned(), None),
+        Drift::Unknown => (String::new(), None),
     };
     ui.line(format_args!("  evidence: {cited} ({}{now})", ui.paint(BAD, problem)));
-    diff(ui, old, successor.as_ref().map_or("", |successor| &successor.text));
-    if successor.is_some_and(|successor| states(old, object) && !states(&successor.text, object)) {
+    diff(ui, old, successor.as_deref().unwrap_or_default());
+    if successor.is_some_and(|successor| states(old, object) && !states(&successor, object)) {
         ui.line(format_args!(
             "  {}",
             ui.paint(BAD, "these lines no longer state the claim; it may need an edit")

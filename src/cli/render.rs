@@ -2,10 +2,11 @@
 
 use super::Exit;
 use super::ui::{BAD, FAINT, GOOD, ID, STRONG, Ui, WAITING};
-use crate::evidence::{Freshness, Located};
-use crate::memory::rulings::{Conflict, Decision, Merge, Rulings, Side};
-use crate::memory::{Change, ClaimReport, Memory};
 use crate::model::{Rung, State};
+use crate::ops::history::log::title_of;
+use crate::ops::{Change, ClaimReport, Memory};
+use crate::ops::{Conflict, Decision, Merge, Rulings, Side};
+use crate::ops::{Freshness, Located};
 use crate::support::dates;
 use crate::support::text::{count, excerpt, one_line, printable};
 
@@ -103,7 +104,17 @@ pub fn indented(ui: &mut Ui, indent: &str, text: &str) {
 }
 
 /// A claim with its whole text and what it rests on. `aside` ends its second line.
-pub fn card(ui: &mut Ui, claim: &ClaimReport, aside: &str, with_snippets: bool) {
+pub fn card(ui: &mut Ui, claim: &ClaimReport, aside: &str) {
+    card_with(ui, claim, aside, Snippets::Hidden);
+}
+
+#[derive(PartialEq)]
+pub enum Snippets {
+    Shown,
+    Hidden,
+}
+
+pub fn card_with(ui: &mut Ui, claim: &ClaimReport, aside: &str, snippets: Snippets) {
     ui.line(format_args!(
         "{} {}",
         ui.paint(ID, claim.id.short()),
@@ -113,7 +124,7 @@ pub fn card(ui: &mut Ui, claim: &ClaimReport, aside: &str, with_snippets: bool) 
     ui.line(format_args!("  {}{aside}", standing(ui, claim)));
     for located in &claim.evidence {
         ui.line(format_args!("  {}", evidence(ui, located)));
-        if let Some(snippet) = located.snippet.as_ref().filter(|_| with_snippets) {
+        if let Some(snippet) = located.snippet.as_ref().filter(|_| snippets == Snippets::Shown) {
             indented(ui, "    | ", snippet);
         }
     }
@@ -136,15 +147,13 @@ pub fn card(ui: &mut Ui, claim: &ClaimReport, aside: &str, with_snippets: bool) 
 /// Reports a change: its commit and claims on stdout, its notices on stderr.
 pub fn change(ui: &mut Ui, memory: &Memory, change: &Change) -> Exit {
     ui.report(change, |ui, change| change_text(ui, memory, change));
-    change.notices.iter().for_each(|notice| ui.notice(notice));
+    ui.notices(&change.notices);
     Exit::Done
 }
 
 pub fn change_text(ui: &mut Ui, memory: &Memory, change: &Change) {
     for id in &change.commits {
-        let commit =
-            crate::git::Oid::from_hex(id.as_bytes()).ok().and_then(|id| memory.git.commit(id).ok());
-        let title = commit.map(|commit| one_line(commit.title())).unwrap_or_default();
+        let title = one_line(&title_of(memory, id).unwrap_or_default());
         ui.line(format_args!("[{}] {title}", ui.paint(ID, short_commit(id))));
     }
     if memory.dry_run {
@@ -172,7 +181,7 @@ pub fn merge(ui: &mut Ui, memory: &Memory, merge: &Merge) -> Exit {
         }
         rulings(ui, &merge.rulings);
     });
-    merge.change.notices.iter().for_each(|notice| ui.notice(notice));
+    ui.notices(&merge.change.notices);
     if conflicts == 0 {
         return Exit::Done;
     }
@@ -196,7 +205,7 @@ pub fn merge_keeping_conflicts(ui: &mut Ui, memory: &Memory, merge: &Merge) -> E
 
 /// The notices and the exit code of such a change.
 pub fn kept_conflicts(ui: &mut Ui, merge: &Merge) -> Exit {
-    merge.change.notices.iter().for_each(|notice| ui.notice(notice));
+    ui.notices(&merge.change.notices);
     if merge.rulings.conflicts.is_empty() {
         return Exit::Done;
     }

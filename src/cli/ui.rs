@@ -7,8 +7,11 @@ use std::process::{Command, Stdio};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
+use super::General;
+use crate::app::Store;
 use crate::error::{Error, IoContext, Result};
-use crate::git::{Color, Git};
+use crate::ops::{Color, Memory, Notice};
+use crate::support::step::{Step, Wording};
 use crate::support::text::printable;
 
 pub const ID: Style = AnsiColor::Yellow.on_default();
@@ -26,10 +29,10 @@ pub enum ColorChoice {
 }
 
 /// Output is gathered and written at the end, so a command that fails prints no half of an answer.
+/// A failed write is dropped where it goes to a `String`, or to a stderr that nobody reads.
 pub struct Ui {
     pub json: bool,
-    /// `--global` was given.
-    pub global: bool,
+    pub store: Store,
     chosen_color: Option<ColorChoice>,
     color: bool,
     may_page: bool,
@@ -39,29 +42,26 @@ pub struct Ui {
 }
 
 impl Ui {
-    pub fn new(json: bool, chosen_color: Option<ColorChoice>, may_page: bool) -> Self {
+    pub(super) fn new(general: &General) -> Self {
         Self {
-            json,
-            global: false,
-            chosen_color,
+            json: general.json,
+            store: if general.global { Store::Global } else { Store::Project },
+            chosen_color: general.color,
             color: false,
-            may_page,
+            may_page: !general.no_pager,
             pager: None,
             out: String::new(),
             notices: String::new(),
         }
     }
 
-    pub fn follow_config(&mut self, git: &Git) {
-        let configured = git.settings().color.map(|color| match color {
+    pub fn follow_config(&mut self, configured: Option<Color>) {
+        let configured = configured.map(|color| match color {
             Color::Auto => ColorChoice::Auto,
             Color::Always => ColorChoice::Always,
             Color::Never => ColorChoice::Never,
         });
-        self.follow_terminal(configured);
-    }
 
-    pub fn follow_terminal(&mut self, configured: Option<ColorChoice>) {
         let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         self.color =
             match self.chosen_color.or(is_refused.then_some(ColorChoice::Never)).or(configured) {
@@ -75,14 +75,9 @@ impl Ui {
     }
 
     /// Sends this command's output through git's pager, if it goes to a terminal.
-    pub fn page(&mut self, git: &Git) {
-        // With `pager.lore` set, git has either started the pager already or been told not to.
-        if self.may_page
-            && !self.json
-            && io::stdout().is_terminal()
-            && git.config("pager.lore").is_none()
-        {
-            self.pager = git.pager().filter(|pager| !pager.is_empty() && pager != "cat");
+    pub fn page(&mut self, memory: &Memory) {
+        if self.may_page && !self.json && io::stdout().is_terminal() {
+            self.pager = memory.pager();
         }
     }
 
@@ -103,9 +98,21 @@ impl Ui {
         let _ = writeln!(self.notices, "note: {}", printable(notice.as_ref()));
     }
 
+    /// How advice names a command, so that it acts on the same store as this one.
+    pub fn wording(&self) -> Wording {
+        match self.store {
+            Store::Project => Step::as_command,
+            Store::Global => Step::as_global_command,
+        }
+    }
+
+    pub fn notices(&mut self, notices: &[Notice]) {
+        notices.iter().for_each(|notice| self.notice(notice.worded(self.wording())));
+    }
+
     /// Notices that come before the answer, and so are printed at once.
-    pub fn notices(&mut self, notices: Vec<String>) {
-        notices.iter().for_each(|notice| self.notice(notice));
+    pub fn announce(&mut self, notices: &[Notice]) {
+        self.notices(notices);
         let _ = io::stderr().write_all(std::mem::take(&mut self.notices).as_bytes());
     }
 
@@ -164,7 +171,10 @@ impl Ui {
     }
 
     pub fn error(&self, error: &Error) {
-        let hint = error.hint().map(|hint| format!("hint: {hint}\n")).unwrap_or_default();
+        let hint = error
+            .hint_for(self.wording())
+            .map(|hint| format!("hint: {hint}\n"))
+            .unwrap_or_default();
         let _ = io::stderr().write_all(printable(&format!("error: {error}\n{hint}")).as_bytes());
     }
 }

@@ -9,6 +9,7 @@ use crate::git::Git;
 use crate::lang::syntax::{Definition, Language};
 use crate::model::{Anchor, canonical};
 use crate::secrets;
+use crate::support::step::Step;
 use crate::support::text::{count, one_line};
 
 const SPAN_LINE_LIMIT: usize = 400;
@@ -36,7 +37,10 @@ impl Citation {
                 "{} is ignored by git, and ignored files are never quoted",
                 one_line(&path)
             ))
-            .with_hint("cite a tracked file, or write the claim without `--file`"));
+            .with_steps(
+                "cite a tracked file, or write the claim without {}",
+                [Step::Flag("file")],
+            ));
         }
         // A link may have the telling name, and its target an innocent one.
         [&path, given_path]

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use super::Code;
 use crate::error::{Error, Result};
 use crate::secrets;
+use crate::support::step::Step;
 use crate::support::text::one_line;
 
 /// Whether a stored path stays among the project's files. Stored paths can come from anyone.
@@ -25,7 +26,10 @@ pub fn refuse_credential_file(code: &Code<'_>, name: &str, stored: &str) -> Resu
         "{} is a file for credentials that is not committed, so it is never quoted",
         one_line(name)
     ))
-    .with_hint("cite the code that reads the setting, or write the claim without `--file`"))
+    .with_steps(
+        "cite the code that reads the setting, or write the claim without {}",
+        [Step::Flag("file")],
+    ))
 }
 
 /// The stored form of a path that a user gave from `current_dir`. The top itself is the empty path.

@@ -8,6 +8,7 @@ use super::{escape, marker, section};
 use crate::error::{Error, Result};
 use crate::model::frozen::{decode, lowercase};
 use crate::model::{Claim, ClaimId, canonical};
+use crate::support::step::Step;
 
 pub const SIZE_LIMIT: usize = 64 << 20;
 /// The other tool's category for entries above the first heading.
@@ -147,7 +148,7 @@ impl Reader<'_> {
                 "line {}: this comment is never closed",
                 self.at + 1
             ))
-            .with_hint("end it with `-->`"));
+            .with_steps("end it with {}", [Step::Flag(">")]));
         };
         let last = self.at + length;
         let (end, rest) = self.lines[last].split_once("-->").unwrap_or_default();

@@ -1,171 +1,105 @@
-//! A tool's parameters: one declaration gives both its schema and the check of a call.
+//! A tool's schema, derived from its request's type, and the check of a call against it.
 
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
 use crate::error::{Error, Result};
-use crate::model::Scale;
-use crate::ops::claims::batch::parse_scale;
 use crate::support::text::excerpt;
 
-#[derive(Clone, Copy)]
-pub enum Shape {
-    Text,
-    Texts,
-    Flag,
-    Count,
-    Scale,
-    Scales,
-    OneOf(&'static [&'static str]),
+pub type Object = Map<String, Value>;
+
+pub fn schema_of<T: JsonSchema>() -> Value {
+    let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
+    settings.into_generator().into_root_schema_for::<T>().into()
 }
 
-pub struct Parameter {
-    name: &'static str,
-    shape: Shape,
-    about: &'static str,
-    is_required: bool,
-}
-
-pub const fn required(name: &'static str, shape: Shape, about: &'static str) -> Parameter {
-    Parameter { name, shape, about, is_required: true }
-}
-
-pub const fn optional(name: &'static str, shape: Shape, about: &'static str) -> Parameter {
-    Parameter { name, shape, about, is_required: false }
-}
-
-pub fn schema(parameters: &[Parameter]) -> Map<String, Value> {
-    let properties = parameters.iter().map(|parameter| {
-        let mut schema = parameter.shape.schema();
-        // The whole list must stay small, and many names say it all.
-        if !parameter.about.is_empty() {
-            schema["description"] = parameter.about.into();
-        }
-        (parameter.name.to_owned(), schema)
-    });
-    let mut schema = Map::new();
-    schema.insert("type".into(), "object".into());
-    schema.insert("properties".into(), Value::Object(properties.collect()));
-    let required: Vec<&str> =
-        parameters.iter().filter(|one| one.is_required).map(|one| one.name).collect();
-    if !required.is_empty() {
-        schema.insert("required".into(), required.into());
+/// One schema with the properties of all the parts.
+pub fn join(parts: impl Iterator<Item = Value>) -> Object {
+    let (mut properties, mut required) = (Object::new(), Vec::new());
+    for part in parts {
+        let own = part["properties"].as_object().into_iter().flatten();
+        properties.extend(own.map(|(name, property)| (name.clone(), plain(property))));
+        required.extend(part["required"].as_array().into_iter().flatten().cloned());
     }
+    let mut schema = Object::from_iter([("type".into(), "object".into())]);
+    schema.insert("properties".into(), properties.into());
+    schema.extend((!required.is_empty()).then(|| ("required".into(), required.into())));
     schema
 }
 
-impl Shape {
-    fn schema(self) -> Value {
-        match self {
-            Self::Text => json!({"type": "string"}),
-            Self::Texts => json!({"type": "array", "items": Self::Text.schema()}),
-            Self::Flag => json!({"type": "boolean"}),
-            Self::Count => json!({"type": "integer"}),
-            Self::Scale => json!({"type": "string", "enum": Scale::ALL}),
-            Self::Scales => json!({"type": "array", "items": Self::Scale.schema()}),
-            Self::OneOf(words) => json!({"type": "string", "enum": words}),
-        }
+/// Without nulls, formats and defaults: every model reads the whole list, and some refuse unions.
+fn plain(property: &Value) -> Value {
+    let types = items(&property["type"]);
+    let mut plain = json!({"type": types.iter().find(|name| *name != "null")});
+    if let Some(words) = property["enum"].as_array() {
+        plain["enum"] = words.iter().filter(|word| !word.is_null()).cloned().collect();
     }
+    if let Some(item) = property.get("items") {
+        plain["items"] = self::plain(item);
+    }
+    if let Some(about) = property.get("description") {
+        plain["description"] = about.clone();
+    }
+    plain
+}
 
-    /// The error says what the value must be. A lone item passes for a list of one.
-    fn check(self, value: &Value) -> Result<(), String> {
-        let expect = |holds: bool, what: &str| if holds { Ok(()) } else { Err(what.to_owned()) };
-        match self {
-            Self::Text => expect(value.is_string(), "a string"),
-            Self::Texts => expect(items(value).iter().all(Value::is_string), "a list of strings"),
-            Self::Flag => expect(value.is_boolean(), "true or false"),
-            Self::Count => expect(as_count(value).is_some(), "a whole number, 0 or more"),
-            Self::Scale => expect(
-                as_scale(value).is_some(),
-                &format!("one of {}", Scale::ALL.map(|scale| scale.to_string()).join(", ")),
-            ),
-            Self::Scales => items(value).iter().try_for_each(|item| Self::Scale.check(item)),
-            Self::OneOf(words) => expect(
-                words.iter().any(|word| value == word),
-                &format!("one of {}", words.join(", ")),
-            ),
+/// The arguments, each in the form that its type reads.
+pub fn check(tool: &str, schema: &Object, mut given: Object) -> Result<Object> {
+    given.retain(|_, value| !value.is_null());
+    let properties = || schema["properties"].as_object().into_iter().flatten();
+    let refuse = |cause: String| {
+        let names: Vec<&str> = properties().map(|(name, _)| name.as_str()).collect();
+        let names = if names.is_empty() { "no arguments".to_owned() } else { names.join(", ") };
+        Error::input(cause).with_hint(format!("{tool} takes {names}"))
+    };
+    if let Some(unknown) = given.keys().find(|name| schema["properties"].get(name).is_none()) {
+        return Err(refuse(format!("there is no argument \"{}\"", excerpt(unknown, 40))));
+    }
+    let required = schema.get("required").map_or(&[][..], items);
+    for (name, property) in properties() {
+        if let Some(value) = given.get_mut(name) {
+            *value = conform(property, value)
+                .ok_or_else(|| refuse(format!("\"{name}\" must be {}", expected(property))))?;
+        } else if required.iter().any(|required| required == name) {
+            return Err(refuse(format!("\"{name}\" is missing")));
         }
     }
+    Ok(given)
+}
+
+fn conform(property: &Value, value: &Value) -> Option<Value> {
+    if let Some(words) = property["enum"].as_array() {
+        let word = value.as_str()?.trim().to_ascii_lowercase();
+        return words.iter().find(|known| **known == word).cloned();
+    }
+    match property["type"].as_str()? {
+        // A lone item passes for a list of one.
+        "array" => items(value).iter().map(|item| conform(&property["items"], item)).collect(),
+        // JSON Schema counts `5.0` as an integer, and some clients send every number so.
+        "integer" => {
+            let whole = value.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0)?;
+            Some((whole as usize).into())
+        }
+        "boolean" => value.as_bool().map(Value::from),
+        _ => value.as_str().map(Value::from),
+    }
+}
+
+fn expected(property: &Value) -> String {
+    if let Some(words) = property.get("items").unwrap_or(property)["enum"].as_array() {
+        let words: Vec<&str> = words.iter().filter_map(Value::as_str).collect();
+        return format!("one of {}", words.join(", "));
+    }
+    match property["type"].as_str() {
+        Some("array") => "a list of strings",
+        Some("integer") => "a whole number, 0 or more",
+        Some("boolean") => "true or false",
+        _ => "a string",
+    }
+    .to_owned()
 }
 
 fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
-}
-
-/// JSON Schema counts `5.0` as an integer, and some clients send every number so.
-fn as_count(value: &Value) -> Option<usize> {
-    value
-        .as_f64()
-        .filter(|number| *number >= 0.0 && number.fract() == 0.0)
-        .map(|number| number as usize)
-}
-
-fn as_scale(value: &Value) -> Option<Scale> {
-    parse_scale(value.as_str()?).ok()
-}
-
-/// The arguments of a call, each known to have its declared shape.
-pub struct Arguments(Map<String, Value>);
-
-impl Arguments {
-    pub fn check(
-        tool: &str,
-        parameters: &[Parameter],
-        mut given: Map<String, Value>,
-    ) -> Result<Self> {
-        given.retain(|_, value| !value.is_null());
-        let refuse = |cause: String| {
-            let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name).collect();
-            let names = if names.is_empty() { "no arguments".to_owned() } else { names.join(", ") };
-            Error::input(cause).with_hint(format!("{tool} takes {names}"))
-        };
-        if let Some(unknown) =
-            given.keys().find(|name| parameters.iter().all(|known| known.name != *name))
-        {
-            return Err(refuse(format!("there is no argument \"{}\"", excerpt(unknown, 40))));
-        }
-        for Parameter { name, shape, is_required, .. } in parameters {
-            match given.get(*name) {
-                Some(value) => shape
-                    .check(value)
-                    .map_err(|what| refuse(format!("\"{name}\" must be {what}")))?,
-                None if *is_required => return Err(refuse(format!("\"{name}\" is missing"))),
-                None => {}
-            }
-        }
-        Ok(Self(given))
-    }
-
-    pub fn optional_text(&self, name: &str) -> Option<&str> {
-        self.0.get(name)?.as_str()
-    }
-
-    pub fn text(&self, name: &str) -> &str {
-        self.optional_text(name).unwrap_or_default()
-    }
-
-    pub fn texts(&self, name: &str) -> Vec<String> {
-        self.list(name).iter().filter_map(Value::as_str).map(str::to_owned).collect()
-    }
-
-    pub fn scales(&self, name: &str) -> Vec<Scale> {
-        self.list(name).iter().filter_map(as_scale).collect()
-    }
-
-    pub fn flag(&self, name: &str) -> bool {
-        self.0.get(name) == Some(&Value::Bool(true))
-    }
-
-    pub fn count(&self, name: &str) -> Option<usize> {
-        as_count(self.0.get(name)?)
-    }
-
-    pub fn without(&self, name: &str) -> Map<String, Value> {
-        let mut fields = self.0.clone();
-        fields.shift_remove(name);
-        fields
-    }
-
-    fn list(&self, name: &str) -> &[Value] {
-        self.0.get(name).map_or(&[], items)
-    }
 }

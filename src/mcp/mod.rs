@@ -3,6 +3,7 @@
 mod arguments;
 mod budget;
 mod identity;
+mod reply;
 mod sessions;
 mod tools;
 
@@ -16,13 +17,13 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::Semaphore;
 
-use self::arguments::Arguments;
 use self::identity::{Origin, Run};
-use self::tools::{Action, TOOLS, Tool};
+use self::reply::{MESSAGE_LIMIT, refusal, say};
+use self::tools::{Action, Global, TOOLS, Tool};
+use crate::app::{Opening, Store};
 use crate::error::{Error, IoContext, Result};
-use crate::git::Git;
-use crate::memory::Memory;
 use crate::model::caller::Caller;
+use crate::ops::Memory;
 use crate::ops::sync::{self, Startup};
 use crate::support::text::excerpt;
 
@@ -35,7 +36,6 @@ Never write secrets. If a claim proves right or wrong, say so with memory_verify
 
 /// Each call holds a repository open, so a flood of them must not run out of file handles.
 const CALLS_AT_ONCE: u32 = 8;
-const MESSAGE_LIMIT: usize = 3000;
 
 /// Answers requests on stdin until it closes. The repository is not opened before the first tool call.
 pub fn serve() -> Result<()> {
@@ -121,40 +121,19 @@ impl ServerHandler for Server {
 
 /// Opens the repository anew, so that the call sees whatever other processes have done.
 fn call(tool: &Tool, given: JsonObject, run: &Run, origin: &Origin) -> Result<CallToolResult> {
-    let arguments = Arguments::check(tool.name, tool.parameters, given)?;
-    let current_dir = std::env::current_dir()
-        .and_then(std::fs::canonicalize)
-        .doing(|| "find the current directory".into())?;
+    let arguments = tool.check(given)?;
     let action = match tool.run {
         Action::Memory(action) => action,
-        Action::History(action) => {
-            return action(&current_dir, &arguments).map(CallToolResult::structured);
-        }
+        Action::Sessions(action) => return action(&arguments).map(CallToolResult::structured),
     };
-    let project = Git::discover(&current_dir);
-    let (caller, now) =
-        (Caller::Agent(run.agent(origin, project.as_ref().ok())), jiff::Timestamp::now());
-    let memory = match arguments.flag("global") {
-        true => Memory::open_global(project.as_ref().ok(), caller, now, current_dir)?,
-        false => Memory::new(project?, caller, now, current_dir),
-    };
-    let notices = sync::start_up(&memory, Startup::Full);
+    let store = if arguments.read::<Global>()?.global { Store::Global } else { Store::Project };
+    let (memory, notices) = Opening { store, ..Opening::default() }
+        .open(|project| Caller::Agent(run.agent(origin, project)))?;
     let mut result = CallToolResult::structured(action(&memory, &arguments)?);
     if !notices.is_empty() {
-        result.content.push(ContentBlock::text(format!(
-            "note: {}",
-            excerpt(&notices.join("; "), MESSAGE_LIMIT)
-        )));
+        let notices: Vec<String> = notices.iter().map(|notice| notice.worded(say)).collect();
+        let note = format!("note: {}", excerpt(&notices.join("; "), MESSAGE_LIMIT));
+        result.content.push(ContentBlock::text(note));
     }
     Ok(result)
-}
-
-/// A failure as a tool result, which reaches the model where a protocol error may not.
-fn refusal(error: &Error) -> CallToolResult {
-    let hint = error
-        .hint()
-        .map(|hint| excerpt(hint, MESSAGE_LIMIT).replace("`--global`", "\"global\": true"));
-    let hint = hint.map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
-    let text = format!("error: {}{hint}", excerpt(&error.to_string(), MESSAGE_LIMIT));
-    CallToolResult::error(vec![ContentBlock::text(text)])
 }

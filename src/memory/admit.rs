@@ -1,11 +1,13 @@
 //! Checking memory from elsewhere before any of it is merged.
 
 use super::Memory;
+use super::Notice;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Commit, Git, Oid, SignatureState};
 use crate::store::refs::{self, MemoryRef};
 use crate::store::validate::{self, Doubts, Secrets};
 use crate::store::{layout, purged, tree};
+use crate::support::step::Step;
 
 const LISTED_PROBLEMS: usize = 5;
 
@@ -52,23 +54,19 @@ pub fn admit_with_doubts(
     if problems.is_empty() {
         return Ok((commit, doubts));
     }
-    let hint = match problems.iter().all(|problem| problem.contains(validate::CREDENTIAL)) {
-        true => "remove it for everyone with `git lore purge ID`",
-        false => {
-            "memory here is whole; whoever looks after the remote can set its ref back to a sound commit, such as this clone's refs/lore/main"
-        }
-    };
+    let is_only_credentials = problems.iter().all(|problem| problem.contains(validate::CREDENTIAL));
     let more = problems
         .len()
         .checked_sub(LISTED_PROBLEMS + 1)
         .map(|more| format!("\n  and {} more", more + 1))
         .unwrap_or_default();
     problems.truncate(LISTED_PROBLEMS);
-    Err(Error::new(
-        ErrorKind::Damaged,
-        format!("{label} is damaged, and was not merged:{}{more}", problems.concat()),
-    )
-    .with_hint(hint))
+    let message = format!("{label} is damaged, and was not merged:{}{more}", problems.concat());
+    let error = Error::new(ErrorKind::Damaged, message);
+    Err(match is_only_credentials {
+true => error.with_steps("remove it for everyone with {}", [Step::Run("purge ID".into())]),
+false => error.with_hint("memory here is whole; whoever looks after the remote can set its ref back to a sound commit, such as this clone's refs/lore/main"),
+})
 }
 
 /// Why an agent's ref must not be pushed yet: it would stop a 0.1.0 clone that asks for it, and no person
@@ -77,13 +75,11 @@ pub fn reason_to_hold_back(
     memory: &Memory,
     refname: &MemoryRef,
     ours: &Commit,
-) -> Result<Option<String>> {
+) -> Result<Option<Notice>> {
     let MemoryRef::Agent(name) = refname else { return Ok(None) };
     let main = MemoryRef::Main.tip(&memory.git)?.map_or(memory.git.empty_tree(), |main| main.tree);
     let cause = validate::doubts(&memory.git, main, ours.tree)?.only_frozen.as_seen_by_old_clones();
-    Ok(cause.map(|cause| {
-        format!("{refname} was not pushed: {cause}; it goes once a person has run `git lore promote {name}`")
-    }))
+    Ok(cause.map(|cause| Notice::HeldBack(name.clone(), cause)))
 }
 
 fn require_signatures(memory: &Memory, commits: &[Commit], label: &str) -> Result<()> {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::Notice;
 use crate::error::{IoContext, Result};
 use crate::git::{Git, Mode, Oid, Writer};
 use crate::store::purged::Tombstone;
@@ -68,7 +69,7 @@ impl Erasure {
     }
 
     /// Erases the objects, unless something of the user's leads to them. Returns why they stay, if they do.
-    pub fn finish(self, git: &Git, writer: &Writer<'_>) -> Result<Option<String>> {
+    pub fn finish(self, git: &Git, writer: &Writer<'_>) -> Result<Option<Notice>> {
         let roots: Vec<Oid> = self.roots.into_iter().filter(|root| git.has_object(*root)).collect();
         let holders = git.holders_of(&roots)?;
         if holders.is_empty() {
@@ -76,11 +77,6 @@ impl Erasure {
         }
         let path = Self::path(git);
         files::remove(&path).doing(|| format!("remove {}", path.display()))?;
-        Ok((!holders.is_empty()).then(|| {
-            format!(
-                "the old history stays on this disk, since these lead to it: {}; remove them and run `git gc --prune=now`",
-                holders.join(", ")
-            )
-        }))
+        Ok((!holders.is_empty()).then_some(Notice::HistoryHeld(holders)))
     }
 }

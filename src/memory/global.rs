@@ -54,10 +54,3 @@ impl Memory {
             .map(|global| (global, Scope { all_agents: scope.all_agents, ..Scope::default() })))
     }
 }
-
-/// A global store that cannot be read holds up no read of a project, but its reader is told.
-pub fn left_out(error: &Error) -> String {
-    let error = error.clone().in_global_store();
-    let hint = error.hint().map(|hint| format!("; {hint}")).unwrap_or_default();
-    format!("the global store is left out: {}{hint}", one_line(&error.to_string()))
-}

@@ -9,7 +9,9 @@ use jiff::Timestamp;
 use super::Change;
 use crate::error::{Error, Result};
 use crate::evidence::{Checker, Code, paths};
+use crate::git::Color;
 use crate::git::{Commit, Git, Signature};
+use crate::model::Tier;
 use crate::model::caller::{Agent, Caller};
 use crate::model::{Actor, Event, Kind};
 use crate::secrets::{self, Verdict};
@@ -152,6 +154,26 @@ impl Memory {
             &self.current_dir,
             given,
         )
+    }
+
+    /// The tier of the caller's bare word. An agent may have grounds for a better one than a guess.
+    pub fn tier_of_word(&self, grounds: Option<Tier>) -> Tier {
+        self.caller.agent().map_or(Tier::APPROVED, |_| grounds.unwrap_or(Tier::INFERRED))
+    }
+
+    /// The colour that git's settings ask for.
+    pub fn color(&self) -> Option<Color> {
+        self.git.settings().color
+    }
+
+    /// The pager to start. With `pager.lore` set, git has started it already or been told not to.
+    pub fn pager(&self) -> Option<String> {
+        let is_ours = self.git.config("pager.lore").is_none();
+        is_ours.then(|| self.git.pager())?.filter(|pager| !pager.is_empty() && pager != "cat")
+    }
+
+    pub fn editor(&self) -> Option<String> {
+        self.git.editor()
     }
 
     /// A new event that says who is acting, when, and on what code.

@@ -83,3 +83,18 @@ pub enum Listing {
     ChangedClaims,
     Nothing,
 }
+
+/// Brings the commit onto the ref. Values that conflict are both kept, as contested.
+pub fn take(
+    memory: &Memory,
+    refname: &MemoryRef,
+    theirs: &Commit,
+    label: &str,
+    listing: Listing,
+    merge: &mut Merge,
+) -> Result<()> {
+    if fast_forward(memory, refname, theirs, listing, merge)? {
+        return Ok(());
+    }
+    merge_keeping_conflicts(memory, refname, theirs, label, merge)
+}

@@ -6,6 +6,7 @@ use crate::index::{Catalog, Tag};
 use crate::model::{ClaimId, Key, KeyId, Standing};
 use crate::store::refs::{self, MemoryRef};
 use crate::store::{View, layout};
+use crate::support::step::Step;
 use crate::support::text::{excerpt, shell_word};
 
 const LISTED_CANDIDATES: usize = 8;
@@ -21,7 +22,7 @@ impl Address {
     pub fn standing<'a>(&self, key: &'a Key) -> Result<&'a Standing> {
         key.standing(self.claim).ok_or_else(|| {
             Error::not_found(format!("claim {} is no longer in memory", self.claim.short()))
-                .with_hint("run `git lore list --all`")
+                .with_steps("run {}", [Step::Run("list --all".into())])
         })
     }
 }
@@ -50,29 +51,36 @@ impl Memory {
         // These looks only make the error more helpful, so their own failures do not count.
         if self.global_beside(&Scope::default()).ok().flatten().is_some_and(is_global) {
             return Error::not_found(format!("claim {shown} is in your global store"))
-                .with_hint("add `--global`");
+                .with_steps("add {}", [Step::Flag("global")]);
         }
         match self.agent_holding(prefix) {
             Ok(Some(agent)) => {
-                let take = match self.caller.agent() {
-                    Some(_) => format!("take it in with `git lore merge {agent}`"),
-                    None => format!("bring it to main with `git lore promote {agent}`"),
+                let (take, command) = match self.caller.agent() {
+                    Some(_) => ("take it in", "merge"),
+                    None => ("bring it to main", "promote"),
                 };
                 Error::not_found(format!(
                     "claim {shown} is on the ref of agent {agent}, and not in this view"
                 ))
-                .with_hint(format!(
-                    "read it with `git lore show {shown} --agent {agent}`, or {take}"
-                ))
+                .with_steps(
+                    format!("read it with {{}}, or {take} with {{}}"),
+                    [
+                        Step::Run(format!("show {shown} --agent {agent}")),
+                        Step::Run(format!("{command} {agent}")),
+                    ],
+                )
             }
             _ => Error::not_found(format!("no claim has an id that starts with `{shown}`"))
-                .with_hint(format!(
-                    "find its id with `git lore search {}` or `git lore list --all`",
-                    match is_id_prefix(prefix) {
-                        true => "WORDS".to_owned(),
-                        false => shell_word(&shown),
-                    }
-                )),
+                .with_steps(
+                    "find its id with {} or {}",
+                    [
+                        Step::Search(match is_id_prefix(prefix) {
+                            true => "WORDS".to_owned(),
+                            false => shell_word(&shown),
+                        }),
+                        Step::Run("list --all".into()),
+                    ],
+                ),
         }
     }
 

@@ -7,6 +7,7 @@ pub mod global;
 pub mod handle;
 pub mod incoming;
 pub mod lookup;
+mod notice;
 pub mod read_log;
 pub mod remote;
 pub mod remote_state;
@@ -15,6 +16,7 @@ pub mod rulings;
 pub mod scrub;
 
 pub use handle::{Memory, Scope};
+pub use notice::Notice;
 pub use remote::Remote;
 pub use remote_state::RemoteState;
 pub use report::{Change, ClaimReport, Claims, describe_writer};

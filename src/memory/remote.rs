@@ -58,15 +58,16 @@ impl Remote {
         one_line(&without_credentials(&self.address))
     }
 
-    pub fn connect<'a>(&'a self, git: &'a Git, attended: bool) -> Connection<'a> {
-        Connection {
-            git,
-            remote: &self.address,
-            unattended: (!attended).then_some(git.settings().network_timeout),
-        }
+    pub fn connect<'a>(&'a self, git: &'a Git) -> Connection<'a> {
+        Connection { git, remote: &self.address, unattended: None }
     }
 
-    /// The line's ref on the remote.
+    /// Nothing prompts, and the remote has a time limit.
+    pub fn connect_unattended<'a>(&'a self, git: &'a Git) -> Connection<'a> {
+        Connection { unattended: Some(git.settings().network_timeout), ..self.connect(git) }
+    }
+
+    /// The ref's name on the remote.
     pub fn their_ref(&self, refname: &MemoryRef) -> String {
         match refname {
             MemoryRef::Main => self.main_ref.clone(),

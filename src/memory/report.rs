@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::Notice;
 use crate::error::Error;
 use crate::evidence::{Checker, Freshness, Located};
 use crate::git::Oid;
@@ -90,7 +91,7 @@ pub struct Change {
     pub commits: Vec<String>,
     /// What the caller should know besides.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
     #[serde(flatten)]
     pub advice: Advice,
 }
@@ -109,7 +110,7 @@ impl Change {
     /// Adds a further commit of the same command. A claim's later report replaces an earlier one.
     pub fn add(&mut self, committed: Committed, checker: &Checker<'_>) {
         self.add_commit(committed.commit);
-        self.notices.extend(committed.warning);
+        self.notices.extend(committed.warning.map(Notice::Remark));
         if !self.claims.is_empty() {
             let again: std::collections::HashSet<ClaimId> =
                 committed.changed.iter().map(|(_, claim)| *claim).collect();
@@ -138,7 +139,7 @@ impl Change {
         }
     }
 
-    pub fn with_notices(mut self, notices: impl IntoIterator<Item = String>) -> Self {
+    pub fn with_notices(mut self, notices: impl IntoIterator<Item = Notice>) -> Self {
         self.notices.extend(notices);
         self
     }
@@ -172,8 +173,4 @@ pub struct NearDuplicate {
     pub predicate: String,
     /// From 0 to 1.
     pub similarity: f64,
-}
-
-pub fn describe(error: &Error) -> String {
-    format!("{error}{}", error.hint().map(|hint| format!("\n  {hint}")).unwrap_or_default())
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Notice;
 use super::{Change, ClaimReport, Memory, describe_writer};
 use crate::error::{IoContext, Result};
 use crate::evidence::{Checker, Code};
@@ -149,12 +150,9 @@ impl Conflict {
 
 impl Merge {
     /// The notices, and a line for conflicts, for callers that show no full report.
-    pub fn notices_with_conflicts(self) -> Vec<String> {
+    pub fn notices_with_conflicts(self) -> Vec<Notice> {
         let conflicts = self.rulings.conflicts.len();
-        let contested = format!(
-            "this left {} contested; see `git lore list --state contested`",
-            count(conflicts, "key")
-        );
+        let contested = Notice::Contested(conflicts, "key");
         self.change.notices.into_iter().chain((conflicts > 0).then_some(contested)).collect()
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::Notice;
 use super::erasure::Erasure;
 use super::{Memory, Remote, RemoteState};
 use crate::error::{Error, IoContext, Result};
@@ -25,7 +26,7 @@ pub fn tombstones(memory: &Memory) -> Result<BTreeSet<Tombstone>> {
 
 /// Applies the tombstones of main and of the arriving commits to all of them. Each commit becomes
 /// its twin, before any of the history that they share is erased. Returns notices.
-pub fn obey_tombstones(memory: &Memory, arrived: &mut [&mut Commit]) -> Result<Vec<String>> {
+pub fn obey_tombstones(memory: &Memory, arrived: &mut [&mut Commit]) -> Result<Vec<Notice>> {
     let mut tombstones = tombstones(memory)?;
     let known = tombstones.len();
     for commit in &*arrived {
@@ -43,16 +44,14 @@ pub fn obey_tombstones(memory: &Memory, arrived: &mut [&mut Commit]) -> Result<V
     let past = if has_news { past_tips(memory)? } else { Vec::new() };
     let mut notices = Vec::new();
     if needs_scrub(memory, [&fetched[..], &past].concat(), &tombstones)? {
-        notices.extend(has_news.then(|| {
-            "a claim was purged: its text is now out of this clone's memory and history too".into()
-        }));
+        notices.extend(has_news.then_some(Notice::Scrubbed));
         notices.extend(scrub(memory, tombstones, &fetched, arrived.first().map(|first| &**first))?);
     }
     Ok(notices)
 }
 
 /// Scrubs the clone if any of its refs holds purged text, as after a purge that was killed.
-pub fn scrub_if_needed(memory: &Memory) -> Result<Option<String>> {
+pub fn scrub_if_needed(memory: &Memory) -> Result<Option<Notice>> {
     let tombstones = tombstones(memory)?;
     if tombstones.is_empty() || memory.dry_run || !needs_scrub(memory, Vec::new(), &tombstones)? {
         return Ok(None);
@@ -109,7 +108,7 @@ pub fn scrub(
     tombstones: BTreeSet<Tombstone>,
     fetched: &[Oid],
     arriving: Option<&Commit>,
-) -> Result<Option<String>> {
+) -> Result<Option<Notice>> {
     let mut writer = memory.git.writer()?;
     let mut erasure = Erasure::load(&memory.git)?;
     let mut tips = [fetched, &past_tips(memory)?].concat();

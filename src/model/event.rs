@@ -75,6 +75,16 @@ impl Scale {
         [Self::Implementation, Self::Subsystem, Self::Architecture, Self::Abstract];
 }
 
+impl schemars::JsonSchema for Scale {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Scale".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"type": "string", "enum": Self::ALL})
+    }
+}
+
 /// A rung of the authority ladder. A lower number is stronger.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(transparent)]

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{Claim, Key, KeyId};
 use crate::error::{Error, Result};
+use crate::support::step::Step;
 
 /// The subjects of work items start with this.
 pub const WORK_PREFIX: &str = "work:";
@@ -76,7 +77,7 @@ pub fn check(claim: &Claim) -> Result<()> {
             .with_hint("name another predicate")),
         Some(_) if claim.object != "one" && claim.object != "many" => {
             Err(Error::input("a cardinality is `one` or `many`")
-                .with_hint("run `git lore ontology set PREDICATE one|many`"))
+                .with_steps("run {}", [Step::Run("ontology set PREDICATE one|many".into())]))
         }
         _ => Ok(()),
     }

@@ -16,3 +16,11 @@ pub mod review;
 pub mod setup;
 pub mod sync;
 pub mod usage;
+
+// The types of lower layers that outcomes and requests hold. Front ends name them from here.
+pub use crate::evidence::{Freshness, Located, states};
+pub use crate::git::{Color, SignatureState, parse_share};
+pub use crate::lang::names::NameKind;
+pub use crate::memory::compare::{Differing, Movement};
+pub use crate::memory::rulings::{Conflict, Decision, Merge, Rulings, Side};
+pub use crate::memory::{Change, ClaimReport, Claims, Memory, Notice, Scope};

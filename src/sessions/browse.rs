@@ -11,6 +11,7 @@ use super::message::{Kind, MessageId, Role};
 use super::store::{SessionRow, Store, Stored};
 use crate::error::{Error, Result};
 use crate::support::dates;
+use crate::support::step::Step;
 use crate::support::text::excerpt;
 
 pub const DEFAULT_NEIGHBOURS: usize = 5;
@@ -170,7 +171,7 @@ impl Store {
     ) -> Result<Excerpt> {
         if self.find_session(name)? != self.find_message(id)?.session {
             return Err(Error::input(format!("message {id} belongs to another session"))
-                .with_hint(format!("run `git lore sessions context {id}`")));
+                .with_steps("run {}", [Step::Run(format!("sessions context {id}"))]));
         }
         self.context(id, each_side, each_side, in_full)
     }
@@ -231,7 +232,10 @@ impl Store {
             }
             _ => {
                 Err(Error::not_found(format!("no stored message has the id `{}`", excerpt(id, 80)))
-                    .with_hint("take a `message_id` from `git lore sessions search`"))
+                    .with_steps(
+                        "take a `message_id` from {}",
+                        [Step::Run("sessions search".into())],
+                    ))
             }
         }
     }

@@ -10,6 +10,7 @@ use super::store::{SessionRow, Store, Stored};
 use crate::error::{Error, Result};
 use crate::git;
 use crate::support::dates;
+use crate::support::step::Step;
 use crate::support::text::excerpt;
 
 /// Something that a message is marked with. Its name is also its column in the store.
@@ -181,11 +182,21 @@ impl Store {
         }
         match found[..] {
             [only] => Ok(only),
-            [] => Err(Error::not_found(format!("no stored session has the id `{}`", excerpt(name, 80)))
-                .with_hint("`git lore sessions list --all-projects` lists them, after `git lore sessions index`")),
+            [] => Err(Error::not_found(format!(
+                "no stored session has the id `{}`",
+                excerpt(name, 80)
+            ))
+            .with_steps(
+                "{} lists them, after {}",
+                [
+                    Step::Run("sessions list --all-projects".into()),
+                    Step::Run("sessions index".into()),
+                ],
+            )),
             _ => {
-                let name_of =
-                    |row: &SessionRow| self.session(*row).map(|one| format!("{}:{}", one.source, one.session_id));
+                let name_of = |row: &SessionRow| {
+                    self.session(*row).map(|one| format!("{}:{}", one.source, one.session_id))
+                };
                 let names = found.iter().take(5).map(name_of).collect::<Result<Vec<_>>>()?;
                 Err(Error::input(format!("`{}` names {} sessions", excerpt(name, 80), found.len()))
                     .with_hint(format!("give one in full, such as {}", names.join(", "))))

@@ -15,6 +15,7 @@ use super::message::Kind;
 use super::store::{SessionRow, Store, Stored};
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::index::{CodeTokenizer, TAGS, TEXT, file_states, is_sound, searchable_fields};
+use crate::support::step::Step;
 use crate::support::user_data;
 
 /// Raise this when terms or labels change: an index of another version is built anew.
@@ -31,8 +32,9 @@ const SESSION: Field = Field::from_field_id(3);
 const TIME: Field = Field::from_field_id(4);
 
 pub fn failed(cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Io, format!("the index of sessions failed: {cause}")).with_hint(
-        "check the free space, and run `git lore sessions index --rebuild`; no text is lost",
+    Error::new(ErrorKind::Io, format!("the index of sessions failed: {cause}")).with_steps(
+        "check the free space, and run {}; no text is lost",
+        [Step::Run("sessions index --rebuild".into())],
     )
 }
 

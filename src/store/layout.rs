@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Git, Leaf, Oid};
 use crate::model::{Claim, ClaimId, Event, EventId, KeyId, KeyLog};
+use crate::support::step::Step;
 
 pub const FORMAT_VERSION: u32 = 1;
 pub const FORMAT_PATH: &[u8] = b"format";
@@ -53,7 +54,7 @@ pub fn check_format(git: &Git, tree: Oid, name: &str) -> Result<()> {
             Err(if is_own_ref {
                 error
             } else {
-                error.with_hint("`git lore log --all-agents` lists memory commits")
+                error.with_steps("{} lists memory commits", [Step::Run("log --all-agents".into())])
             })
         }
     }

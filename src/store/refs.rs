@@ -6,6 +6,7 @@ use super::layout;
 use crate::error::{Error, Result};
 use crate::git::{Commit, Git, Oid};
 use crate::model::caller::ref_segment;
+use crate::support::step::Step;
 use crate::support::text::one_line;
 
 pub const OWN: &str = "refs/lore/";
@@ -114,8 +115,10 @@ pub fn resolve(git: &Git, revision: &str, head: &MemoryRef) -> Result<Commit> {
     };
     let shown = format!("`{}`", one_line(revision));
     let id = git.resolve_commit(&format!("{full_name}{suffix}")).ok_or_else(|| {
-        Error::not_found(format!("{shown} names no agent and no memory commit"))
-            .with_hint("`git lore log --all-agents` lists commits, and `git lore fetch REMOTE` brings a remote's")
+        Error::not_found(format!("{shown} names no agent and no memory commit")).with_steps(
+            "{} lists commits, and {} brings a remote's",
+            [Step::Run("log --all-agents".into()), Step::Run("fetch REMOTE".into())],
+        )
     })?;
     memory_commit(git, id, &shown)
 }

@@ -1,7 +1,8 @@
 //! Spelling out a command that a notice advises, so that it acts on the same memory as the one that ran.
 
 use super::prelude::*;
-use crate::memory::Scope;
+use crate::ops::Scope;
+use crate::support::step::Step;
 use crate::support::text::shell_word;
 
 /// The command line, in backticks.
@@ -12,5 +13,5 @@ pub fn command(ui: &Ui, words: &str, scope: &Scope) -> String {
         .filter_map(|(option, value)| Some(format!(" {option} {}", shell_word(value.as_ref()?))))
         .chain(scope.all_agents.then(|| " --all-agents".to_owned()))
         .collect();
-    format!("`git lore {}{words}{options}`", if ui.global { "--global " } else { "" })
+    ui.wording()(&Step::Run(format!("{words}{options}")))
 }

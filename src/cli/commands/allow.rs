@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::evidence::check;
 use crate::ops::claims;
+use crate::ops::claims::allow::{self, Permission};
 use crate::support::text::one_line;
 
 /// Let agents run a check command in this clone (people only)
@@ -21,8 +21,9 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
+    let permission = if args.remove { Permission::Withdraw } else { Permission::Allow };
     if let Some(command) = optional_text(&args.command, "check command")?
-        && !claims::set_allowed(&memory, command, !args.remove)?
+        && !claims::set_allowed(&memory, command, permission)?
     {
         ui.notice(if args.remove {
             "that command was not on the list"
@@ -30,7 +31,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             "that command was on the list already"
         });
     }
-    let allowed = check::allowed(&memory.git.reopen()?);
+    let allowed = allow::allowed(&memory)?;
     ui.report(&serde_json::json!({ "allowed": allowed }), |ui, _| {
         ui.line(if allowed.is_empty() {
             "Agents may run no check command."

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::lang::names::NameKind;
+use crate::ops::NameKind;
 use crate::ops::audit;
 use crate::support::text::{count, one_line};
 

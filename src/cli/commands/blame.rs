@@ -1,8 +1,9 @@
 use super::prelude::*;
-use crate::git::SignatureState;
 use crate::model::Kind;
+use crate::ops::SignatureState;
 use crate::ops::history;
-use crate::ops::history::blame::{Blamed, EventReport};
+use crate::ops::history::blame::{Blamed, Request};
+use crate::ops::history::event::EventReport;
 use crate::support::dates;
 use crate::support::text::one_line;
 
@@ -20,8 +21,12 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
-    let blamed = history::blame(&memory, &args.scope.into(), args.target.get("subject")?)?;
-    ui.page(&memory.git);
+    let blamed = history::blame(
+        &memory,
+        &args.scope.into(),
+        &Request { target: args.target.owned("subject")? },
+    )?;
+    ui.page(&memory);
     ui.report(&blamed, |ui, blamed| {
         for (position, claim) in blamed.claims.iter().enumerate() {
             if position > 0 {
@@ -37,7 +42,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
 }
 
 fn print(ui: &mut Ui, Blamed { claim, events }: &Blamed) {
-    render::card(ui, claim, "", false);
+    render::card(ui, claim, "");
     for event in events {
         let commit =
             ui.paint(ui::ID, event.commit.as_deref().map_or("(unknown) ", render::short_commit));

@@ -29,7 +29,13 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let task = optional_text(&args.task, "task")?.unwrap_or_default().to_owned();
-    let request = Request { task, files: args.files, scales: args.scales, budget: args.budget };
+    let request = Request {
+        task,
+        files: args.files,
+        scales: args.scales,
+        budget: args.budget,
+        ..Request::default()
+    };
     let briefing = recall::brief(&open(ui)?, &args.scope.into(), &request)?;
     ui.report(&briefing, |ui, briefing| ui.raw(&briefing.text));
     Ok(Exit::Done)

@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::memory::compare::{Differing, Movement};
 use crate::ops::history;
+use crate::ops::{Differing, Movement};
 
 /// Show how claims differ between two points of memory
 ///
@@ -23,7 +23,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         &memory,
         &args.second.map_or(args.range.clone(), |second| format!("{}..{second}", args.range)),
     )?;
-    ui.page(&memory.git);
+    ui.page(&memory);
     ui.report(&diff, |ui, diff| diff.claims.iter().for_each(|differing| print(ui, differing)));
     Ok(Exit::Done)
 }

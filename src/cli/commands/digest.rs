@@ -17,7 +17,7 @@ pub struct Args {
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
     let digest = usage::digest(&memory, &args.since, args.agent.as_deref())?;
-    ui.page(&memory.git);
+    ui.page(&memory);
     ui.report(&digest, |ui, digest| {
         for session in &digest.sessions {
             ui.line(format_args!(

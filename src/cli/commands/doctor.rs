@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::ops::repair;
+use crate::ops::repair::doctor::Mode;
 use crate::ops::sync::{self, Startup};
 
 /// Find what keeps memory from travelling or being read
@@ -19,9 +20,9 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open_as_is(ui)?;
     // A main that cannot be read is one of the things to find.
     if sync::is_fresh_clone(&memory).unwrap_or(false) && !memory.dry_run {
-        ui.notices(sync::start_up(&memory, Startup::Full));
+        ui.announce(&sync::start_up(&memory, Startup::Full));
     }
-    let diagnosis = repair::doctor(&memory, args.fix)?;
+    let diagnosis = repair::doctor(&memory, if args.fix { Mode::Fix } else { Mode::Report })?;
     ui.report(&diagnosis, |ui, diagnosis| {
         for problem in &diagnosis.problems {
             let label = if problem.fixed {
@@ -39,7 +40,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             ui.line("No problems found.");
         }
     });
-    diagnosis.notices.iter().for_each(|notice| ui.notice(notice));
+    ui.notices(&diagnosis.notices);
     if diagnosis.problems.iter().all(|problem| problem.fixed) {
         return Ok(Exit::Done);
     }

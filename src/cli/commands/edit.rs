@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::ops::notebook;
+use crate::ops::notebook::sections::EditRequest;
 
 /// Replace one section of a note
 ///
@@ -24,12 +25,8 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
-    let change = notebook::edit_section(
-        &memory,
-        &args.id,
-        args.section.get("section")?,
-        args.text.get("text")?,
-        args.told,
-    )?;
+    let (section, text) = (args.section.owned("section")?, args.text.owned("text")?);
+    let request = EditRequest { id: args.id, section, text, told: args.told };
+    let change = notebook::edit_section(&memory, &request)?;
     Ok(render::change(ui, &memory, &change))
 }

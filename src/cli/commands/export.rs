@@ -3,6 +3,8 @@ use std::path::PathBuf;
 use super::export_jsonl::{self, Format};
 use super::prelude::*;
 use crate::ops::lorefile;
+use crate::ops::lorefile::OnLoss;
+use crate::ops::lorefile::export::Content;
 use crate::support::text::{count, printable, shell_word};
 
 /// Write the team's memory to .lore.md
@@ -38,11 +40,13 @@ pub struct Args {
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     let scope = args.scope.into();
+    let on_loss = if args.force { OnLoss::Force } else { OnLoss::Refuse };
+    let content = if args.all { Content::All } else { Content::Written };
     if args.format == Some(Format::Jsonl) {
-        return export_jsonl::run(ui, &memory, &scope, args.out.as_deref(), args.force);
+        return export_jsonl::run(ui, &memory, &scope, args.out.as_deref(), on_loss);
     }
     if args.stdout.is_some() || args.out.as_ref().is_some_and(|out| out.as_os_str() == "-") {
-        let export = lorefile::export(&memory, &scope, None, args.all)?;
+        let export = lorefile::export(&memory, &scope, None, content)?;
         ui.report(
             &serde_json::json!({ "entries": export.entries, "text": export.new }),
             |ui, _| ui.raw(&export.new),
@@ -60,10 +64,10 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         &scope,
     );
     let path = args.out.map_or_else(|| lorefile::lore_file(&memory), Ok)?;
-    let name = path.strip_prefix(&memory.current_dir).unwrap_or(&path).display().to_string();
-    let export = lorefile::export(&memory, &scope, Some(&path), args.all)?;
+    let name = memory.shown(&path);
+    let export = lorefile::export(&memory, &scope, Some(&path), content)?;
     if !args.check {
-        lorefile::write_export(&memory, &export, &path, args.force)?;
+        lorefile::write_export(&memory, &export, &path, on_loss)?;
     }
     ui.report(&export, |ui, export| {
         match if args.check { export.out_of_date } else { export.changed } {

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::prelude::*;
-use crate::memory::{Memory, Scope};
+use crate::ops::lorefile::OnLoss;
 use crate::ops::migrate;
+use crate::ops::{Memory, Scope};
 use crate::support::text::count;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -20,7 +21,7 @@ pub fn run(
     memory: &Memory,
     scope: &Scope,
     out: Option<&Path>,
-    force: bool,
+    on_loss: OnLoss,
 ) -> Result<Exit> {
     let archive = migrate::export_archive(memory, scope)?;
     let Some(path) = out.filter(|out| out.as_os_str() != "-") else {
@@ -33,7 +34,7 @@ pub fn run(
         }
         return Ok(Exit::Done);
     };
-    migrate::write_archive(memory, &archive, path, force)?;
+    migrate::write_archive(memory, &archive, path, on_loss)?;
     ui.report(&archive, |ui, archive| {
         let verb = if memory.dry_run { "Would write" } else { "Wrote" };
         let (commits, refs) = (count(archive.commits, "commit"), count(archive.refs.len(), "ref"));

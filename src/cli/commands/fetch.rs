@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::memory::Remote;
 use crate::ops::sync;
+use crate::ops::sync::Fetched;
 
 /// Fetch a remote's memory to look at, without merging it
 ///
@@ -13,19 +13,13 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let memory = open(ui)?;
-    let remote = Remote::choose(&memory.git, Some(&args.remote))?;
-    let commit = sync::fetch_memory(&memory, &remote)?.map(|id| id.to_string());
-    let revision = format!("{}/main", remote.name);
-    ui.report(
-        &serde_json::json!({ "remote": remote.label(), "rev": revision, "commit": commit }),
-        |ui, _| match &commit {
-            Some(commit) => ui.line(format_args!(
-                "{revision} is at {}; see `git lore diff {revision}`",
-                render::short_commit(commit)
-            )),
-            None => ui.line(format_args!("{} has no memory.", remote.label())),
-        },
-    );
+    let fetched = sync::fetch(&open(ui)?, &args.remote)?;
+    ui.report(&fetched, |ui, Fetched { remote, rev, commit }| match commit {
+        Some(commit) => ui.line(format_args!(
+            "{rev} is at {}; see `git lore diff {rev}`",
+            render::short_commit(commit)
+        )),
+        None => ui.line(format_args!("{remote} has no memory.")),
+    });
     Ok(Exit::Done)
 }

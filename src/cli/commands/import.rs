@@ -4,6 +4,7 @@ use super::import_from::{self, Format};
 use super::prelude::*;
 use crate::error::ErrorKind;
 use crate::ops::lorefile;
+use crate::ops::lorefile::OnLoss;
 use crate::ops::sync::Startup;
 
 /// Apply what people changed in .lore.md
@@ -39,7 +40,8 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     memory.dry_run |= args.check;
     let is_named = args.file.is_some();
     let path = args.file.map_or_else(|| lorefile::lore_file(&memory), Ok)?;
-    let imported = lorefile::import(&memory, &path, args.force);
+    let on_loss = if args.force { OnLoss::Force } else { OnLoss::Refuse };
+    let imported = lorefile::import(&memory, &path, on_loss);
     if !args.check {
         return Ok(render::merge_keeping_conflicts(ui, &memory, &imported?));
     }
@@ -53,7 +55,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             return Ok(Exit::GateFailed);
         }
         Err(error) if error.kind() == ErrorKind::NotFound && !is_named => {
-            ui.report(&crate::memory::Change::default(), |ui, _| {
+            ui.report(&crate::ops::Change::default(), |ui, _| {
                 ui.line("There is no .lore.md to check.")
             });
         }
@@ -64,7 +66,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
                 render::changed_claims(ui, &imported.change);
                 render::rulings(ui, &imported.rulings);
             });
-            imported.change.notices.iter().for_each(|notice| ui.notice(notice));
+            ui.notices(&imported.change.notices);
         }
     }
     Ok(Exit::Done)

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::prelude::*;
 use crate::error::Error;
-use crate::memory::Memory;
+use crate::ops::Memory;
 use crate::ops::migrate::{self, Source};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

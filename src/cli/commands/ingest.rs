@@ -1,7 +1,7 @@
 use std::io::{IsTerminal, Write};
 
 use super::prelude::*;
-use crate::memory::Memory;
+use crate::ops::Memory;
 use crate::ops::ingest::{self, Ingested};
 use crate::support::text::printable;
 
@@ -22,7 +22,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     let ingested = with_progress(&memory)?;
     ui.report(&ingested, |ui, ingested| render::change_text(ui, &memory, &ingested.change));
-    ingested.change.notices.iter().for_each(|notice| ui.notice(notice));
+    ui.notices(&ingested.change.notices);
     Ok(Exit::Done)
 }
 

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::memory::Memory;
+use crate::ops::Memory;
 use crate::ops::init::{self, Setup};
 
 /// Start memory in this clone, and make it travel with git push and git pull
@@ -20,7 +20,8 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open_as_is(ui)?;
-    let mut setup = init::init(&memory, !args.no_hooks)?;
+    let mut setup =
+        init::init(&memory, if args.no_hooks { init::Hook::Skip } else { init::Hook::Install })?;
     if args.ingest {
         setup.change.absorb(super::ingest::with_progress(&memory)?.change);
     }
@@ -39,5 +40,5 @@ pub(super) fn report(ui: &mut Ui, memory: &Memory, setup: &Setup, when_idle: &st
         }
         setup.steps.iter().for_each(|step| render::indented(ui, "", step));
     });
-    setup.change.notices.iter().for_each(|notice| ui.notice(notice));
+    ui.notices(&setup.change.notices);
 }

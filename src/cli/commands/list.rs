@@ -32,7 +32,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         chosen => chosen,
     };
     let listed = claims::list(&memory, &args.scope.into(), states)?;
-    ui.page(&memory.git);
+    ui.page(&memory);
     ui.report(&listed, |ui, listed| {
         listed.claims.iter().for_each(|claim| ui.line(render::row(ui, claim)))
     });

@@ -34,7 +34,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         args.session.as_deref(),
         args.limit.filter(|_| !draws),
     )?;
-    ui.page(&memory.git);
+    ui.page(&memory);
     if !draws || log.tips.is_empty() {
         ui.report(&log, |ui, log| {
             log.commits.iter().for_each(|entry| ui.line(describe(ui, entry)))
@@ -43,7 +43,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     }
     let entries: HashMap<&str, &LogEntry> =
         log.commits.iter().map(|entry| (entry.commit.as_str(), entry)).collect();
-    for line in memory.git.draw_graph(&log.tips, args.limit)?.lines() {
+    for line in log.graph(&memory, args.limit)?.lines() {
         let (edges, id) = line.split_once('\0').unwrap_or((line.trim_end(), ""));
         ui.line(format_args!(
             "{edges}{}",

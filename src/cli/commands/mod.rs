@@ -12,7 +12,7 @@ macro_rules! commands {
                 match self {
                     $(Self::$variant(args) => $module::run(ui, args),)+
                 }
-                .map_err(|error| if ui.global { error.in_global_store() } else { error })
+
             }
         }
     };
@@ -76,7 +76,7 @@ use crate::error::Result;
 /// What nearly every command file needs.
 mod prelude {
     pub(in crate::cli::commands) use crate::cli::args::{
-        DryRun, QueryArgs, ScopeArgs, Text, optional_text,
+        DryRun, QueryArgs, ScopeArgs, Text, optional_text, owned_text,
     };
     pub(in crate::cli::commands) use crate::cli::ui::{self, Ui};
     pub(in crate::cli::commands) use crate::cli::{Exit, open, render};

@@ -1,6 +1,8 @@
 use std::io::Write;
 
 use super::prelude::*;
+use crate::app::{Opening, Startup};
+use crate::ops::Notice;
 use crate::ops::init::{self, pre_push};
 use crate::support::process;
 use crate::support::text::printable;
@@ -25,21 +27,15 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         .flatten()
         .skip_while(|word| word != "push")
         .collect();
-    let notices = match crate::cli::open_as_is(ui) {
-        Ok(mut memory) => {
-            // The code's push waits no longer for a lock than for the remote.
-            let limit = memory.git.settings().network_timeout;
-            memory.git = memory.git.waiting_at_most(limit);
-            init::push_with_code(
-                &memory,
-                args.remote.first().map_or("", String::as_str),
-                &push_args,
-            )
-        }
-        Err(error) => vec![pre_push::why_not_pushed(&error)],
-    };
+    let pushed_to = args.remote.first().map_or("", String::as_str);
+    let notices =
+        match crate::cli::open_with(ui, Opening { startup: Startup::Skip, ..Opening::default() }) {
+            Ok(memory) => init::push_with_code(memory, pushed_to, &push_args),
+            Err(error) => vec![Notice::NotPushed(error)],
+        };
     for notice in notices {
-        let _ = writeln!(std::io::stderr(), "git lore: {}", printable(&notice));
+        let _ =
+            writeln!(std::io::stderr(), "git lore: {}", printable(&notice.worded(ui.wording())));
     }
     Ok(Exit::Done)
 }

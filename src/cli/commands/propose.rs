@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::ops::lorefile;
+use crate::ops::lorefile::propose::TurnedDown;
 use crate::support::text::count;
 
 /// Add what was learned on this branch to .lore.md, for its pull request to approve
@@ -19,7 +20,8 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
-    let proposal = lorefile::propose(&memory, args.name.as_deref(), args.again)?;
+    let turned_down = if args.again { TurnedDown::PutBack } else { TurnedDown::LeaveOut };
+    let proposal = lorefile::propose(&memory, args.name.as_deref(), turned_down)?;
     ui.report(&proposal, |ui, proposal| match proposal.entries.len() {
         0 => ui.line("Nothing new was learned on this branch."),
         added => {
@@ -35,6 +37,6 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             ui.notice("commit .lore.md and push; merging the pull request approves them");
         }
     });
-    proposal.change.notices.iter().for_each(|notice| ui.notice(notice));
+    ui.notices(&proposal.change.notices);
     Ok(Exit::Done)
 }

@@ -64,7 +64,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             if memory.dry_run { "Would purge" } else { "Purged" }
         ))
     });
-    purge.change.notices.iter().for_each(|notice| ui.notice(notice));
+    ui.notices(&purge.change.notices);
     Ok(Exit::Done)
 }
 

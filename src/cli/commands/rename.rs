@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::ops::notebook;
+use crate::ops::notebook::rename::Request;
 
 /// Give a note a new title, and point the links to it there
 ///
@@ -21,9 +22,6 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
-    Ok(render::change(
-        ui,
-        &memory,
-        &notebook::rename(&memory, &args.id, args.title.get("title")?, args.told)?,
-    ))
+    let request = Request { id: &args.id, title: args.title.get("title")?, told: args.told };
+    Ok(render::change(ui, &memory, &notebook::rename(&memory, request)?))
 }

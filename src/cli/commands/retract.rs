@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::ops::claims;
+use crate::ops::claims::retract::Request;
 
 /// Take a claim out of memory, keeping its history
 ///
@@ -24,12 +25,8 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
-    let change = claims::retract(
-        &memory,
-        &args.id,
-        optional_text(&args.reason, "reason")?,
-        args.told,
-        args.agent.as_deref(),
-    )?;
+    let reason = owned_text(args.reason, "reason")?;
+    let request = Request { id: args.id, reason, told: args.told, agent: args.agent };
+    let change = claims::retract(&memory, &request)?;
     Ok(render::change(ui, &memory, &change))
 }

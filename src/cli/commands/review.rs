@@ -3,10 +3,10 @@ use std::collections::{BTreeSet, VecDeque};
 use super::prelude::*;
 use crate::cli::{editor, question};
 use crate::error::ErrorKind;
-use crate::memory::{Change, Memory};
 use crate::model::{ClaimId, canonical};
 use crate::ops::review;
-use crate::ops::review::queue::{Matter, Question};
+use crate::ops::review::queue::{Question, QuestionKind};
+use crate::ops::{Change, Memory};
 use crate::support::text::count;
 
 /// Go through conflicts, retractions, drafts and stale claims, one at a time (people only)
@@ -45,7 +45,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let (mut answered, mut skipped) = (0, 0);
     while let Some(question) = waiting.pop_front() {
         asked.insert(question.identity());
-        question::show(ui, &question, memory.checker().code());
+        question::show(ui, &question, &memory);
         let number = answered + skipped + 1;
         let prompt = format!("({number}/{}) {}? ", number + waiting.len(), offer(&question));
         match converse(ui, &memory, &question, &prompt, agent)? {
@@ -113,7 +113,7 @@ fn respond(
     let change = match (question.kind, answer) {
         (_, "s" | "skip" | "n") => return Ok(Outcome::Skipped),
         (_, "q" | "quit") => return Ok(Outcome::Quit),
-        (Matter::Conflict, _) => {
+        (QuestionKind::Conflict, _) => {
             let Some(kept) = chosen_values(question, answer) else { return Ok(help(ui, question)) };
             let Some(reason) = ui.ask("Why (optional)? ")? else { return Ok(Outcome::Quit) };
             review::answer_conflict(
@@ -125,14 +125,14 @@ fn respond(
             )?
         }
         (_, "a" | "approve" | "y") => review::answer_yes(memory, question)?,
-        (Matter::Retraction, "r" | "reject") => review::answer_keep(memory, question)?,
+        (QuestionKind::Retraction, "r" | "reject") => review::answer_keep(memory, question)?,
         (_, "r" | "reject") => {
             let Some(reason) = ui.ask("Why (optional)? ")? else { return Ok(Outcome::Quit) };
             review::answer_no(memory, question, (!reason.is_empty()).then_some(&reason))?
         }
         (_, "e" | "edit") => {
             let old = &question.claim().object;
-            let new = canonical(&editor::edit(&memory.git, old)?);
+            let new = canonical(&editor::edit(memory, old)?);
             if new.is_empty() || new == *old {
                 ui.notice(format!(
                     "the text is {}; nothing changed",
@@ -161,14 +161,14 @@ fn chosen_values(question: &Question, answer: &str) -> Option<Vec<ClaimId>> {
 
 fn offer(question: &Question) -> String {
     match question.kind {
-        Matter::Conflict => {
+        QuestionKind::Conflict => {
             let numbers: String =
                 (1..=question.claims.len()).map(|number| format!("{number},")).collect();
             format!("Keep which value [{numbers}b,s,q,?]")
         }
-        Matter::Retraction => "Approve this retraction [a,e,r,s,q,?]".to_owned(),
-        Matter::Draft => "Approve this draft [a,e,r,s,q,?]".to_owned(),
-        Matter::Stale => "Approve this claim for today's code [a,e,r,s,q,?]".to_owned(),
+        QuestionKind::Retraction => "Approve this retraction [a,e,r,s,q,?]".to_owned(),
+        QuestionKind::Draft => "Approve this draft [a,e,r,s,q,?]".to_owned(),
+        QuestionKind::Stale => "Approve this claim for today's code [a,e,r,s,q,?]".to_owned(),
     }
 }
 
@@ -176,14 +176,14 @@ fn help(ui: &mut Ui, question: &Question) -> Outcome {
     const EDIT: &str = "e - edit: replace the claim with your own text";
     const RETRACT: &str = "r - reject: retract it; no agent can write it again";
     let choices: &[&str] = match question.kind {
-        Matter::Conflict => {
+        QuestionKind::Conflict => {
             &["1 - keep the value with that number; 1,3 keeps two", "b - keep both, or all"]
         }
-        Matter::Retraction => {
+        QuestionKind::Retraction => {
             &["a - approve: retract the claim", EDIT, "r - reject: keep the claim, on your word"]
         }
-        Matter::Draft => &["a - approve: make it active on main", EDIT, RETRACT],
-        Matter::Stale => {
+        QuestionKind::Draft => &["a - approve: make it active on main", EDIT, RETRACT],
+        QuestionKind::Stale => {
             &["a - approve: it still holds; cite the lines as they are now", EDIT, RETRACT]
         }
     };

@@ -2,8 +2,8 @@ use super::prelude::*;
 use crate::cli::args::scale_parser;
 use crate::model::Scale;
 use crate::ops::recall;
-use crate::ops::recall::search::{DEFAULT_LIMIT, Hit, Query};
-use crate::store::refs;
+use crate::ops::recall::search::{DEFAULT_LIMIT, Hit, Request};
+
 use crate::support::text::count;
 
 /// Find claims by their words
@@ -38,8 +38,8 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
-    let query = Query {
-        text: args.query.text()?,
+    let query = Request {
+        query: args.query.text()?,
         limit: args.limit,
         files: args.files,
         scales: args.scales,
@@ -47,17 +47,16 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         stale: args.stale,
     };
     let hits = recall::search(&memory, &args.scope.into(), &query)?;
-    hits.notices.iter().for_each(|notice| ui.notice(notice));
-    ui.page(&memory.git);
-    let has_unread_agents = hits.claims.is_empty()
-        && memory.caller.agent().is_none()
-        && !refs::agent_names(&memory.git)?.is_empty();
+    ui.notices(&hits.notices);
+    ui.page(&memory);
+
     ui.report(&hits, |ui, hits| {
         for (position, hit) in hits.claims.iter().enumerate() {
             if position > 0 {
                 ui.line("");
             }
-            render::card(ui, &hit.claim, &score(hit, args.explain), false);
+            let factors = if args.explain { factors(hit) } else { String::new() };
+render::card(ui, &hit.claim, &format!("; score {:.2}{factors}", hit.score));
         }
         if hits.stale_left_out > 0 {
             ui.notice(format!(
@@ -65,7 +64,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
                 count(hits.stale_left_out, "stale claim")
             ));
         } else if hits.claims.is_empty() && query.limit > 0 {
-            ui.notice(if has_unread_agents {
+            ui.notice(if hits.has_unread_agents {
                 "no claim matches; `--drafts` and `--all-agents` search what nobody has approved or promoted"
             } else {
                 "no claim matches"
@@ -75,12 +74,9 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn score(Hit { score, score_parts: parts, .. }: &Hit, explain: bool) -> String {
-    match explain {
-        true => format!(
-            "; score {score:.2} = bm25 {:.2} × trust {:.2} × tier {:.2} × files {:.2}",
-            parts.bm25, parts.trust, parts.tier, parts.files
-        ),
-        false => format!("; score {score:.2}"),
-    }
+fn factors(Hit { score_parts: parts, .. }: &Hit) -> String {
+    format!(
+        " = bm25 {:.2} × trust {:.2} × tier {:.2} × files {:.2}",
+        parts.bm25, parts.trust, parts.tier, parts.files
+    )
 }

@@ -1,7 +1,9 @@
 use super::prelude::*;
-use crate::memory::{ClaimReport, Scope};
+use crate::cli::render::Snippets;
 use crate::ops::notebook;
 use crate::ops::notebook::sections::Page;
+use crate::ops::notebook::sections::ShowRequest;
+use crate::ops::{ClaimReport, Scope};
 use crate::support::text::{count, excerpt};
 
 /// Show one claim, with the lines that it cites
@@ -24,20 +26,24 @@ pub struct Args {
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
     let scope = args.scope.into();
-    let page = notebook::page(&memory, &scope, &args.id, optional_text(&args.section, "section")?)?;
-    ui.page(&memory.git);
+    let request = ShowRequest { id: args.id, section: owned_text(args.section, "section")? };
+    let mut page = notebook::page(&memory, &scope, &request)?;
+    if args.full && !ui.json {
+        page.contents.clear();
+    }
+    ui.page(&memory);
     ui.report(&page, |ui, page| {
-        page.claims.iter().for_each(|claim| print(ui, page, claim, &scope, args.full))
+        page.claims.iter().for_each(|claim| print(ui, page, claim, &scope))
     });
     Ok(Exit::Done)
 }
 
-fn print(ui: &mut Ui, page: &Page, claim: &ClaimReport, scope: &Scope, full: bool) {
+fn print(ui: &mut Ui, page: &Page, claim: &ClaimReport, scope: &Scope) {
     if let Some(section) = &page.section {
         return render::indented(ui, "", &section.text);
     }
-    let Some(first) = page.contents.first().filter(|_| !full) else {
-        return render::card(ui, claim, "", true);
+    let Some(first) = page.contents.first() else {
+        return render::card_with(ui, claim, "", Snippets::Shown);
     };
     let mut lines = vec![excerpt(&claim.object[..first.start], 400), "Contents:".to_owned()];
     lines.retain(|line| !line.is_empty());
@@ -45,7 +51,8 @@ fn print(ui: &mut Ui, page: &Page, claim: &ClaimReport, scope: &Scope, full: boo
         let (indent, size) = ("  ".repeat(section.level), count(section.characters, "character"));
         lines.push(format!("{indent}{} {} ({size})", section.number, excerpt(&section.name, 100)));
     }
-    render::card(ui, &ClaimReport { object: lines.join("\n"), ..claim.clone() }, "", true);
+    let outline = ClaimReport { object: lines.join("\n"), ..claim.clone() };
+    render::card_with(ui, &outline, "", Snippets::Shown);
     let show =
         super::advice::command(ui, &format!("show {} --section NAME", claim.id.short()), scope);
     ui.notice(format!("read one part with {show}, or all with `--full`"));

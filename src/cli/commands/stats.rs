@@ -22,7 +22,7 @@ pub struct Args {
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
     let stats = usage::stats(&memory, &args.scope.into(), args.limit)?;
-    ui.page(&memory.git);
+    ui.page(&memory);
     ui.report(&stats, print);
     if !stats.logging {
         ui.notice(super::wanted::LOG_IS_OFF);

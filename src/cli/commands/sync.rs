@@ -1,7 +1,7 @@
 use super::prelude::*;
-use crate::memory::Remote;
+
 use crate::ops::sync;
-use crate::ops::sync::exchange::{Options, Traffic};
+use crate::ops::sync::{Direction, Request, Traffic};
 use crate::support::text::count;
 
 /// Fetch the team's memory, merge it, and push yours
@@ -27,14 +27,13 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open_as_is(ui)?;
-    let options = Options {
-        pull: args.pull || !args.push,
-        push: args.push || !args.pull,
-        agents: args.agents,
-        ..Options::default()
+    let direction = match (args.pull, args.push) {
+        (true, false) => Direction::Pull,
+        (false, true) => Direction::Push,
+        _ => Direction::Both,
     };
-    let sync =
-        sync::sync(&memory, &Remote::choose(&memory.git, args.remote.as_deref())?, &options)?;
+    let request = Request { direction, agents: args.agents, ..Request::default() };
+    let sync = sync::sync(&memory, args.remote.as_deref(), &request)?;
     ui.report(&sync, |ui, sync| {
         let describe = |traffic: Traffic| {
             format!("{}, {}", count(traffic.commits, "commit"), count(traffic.claims, "new claim"))
@@ -48,10 +47,10 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         if sync.pushed.commits > 0 {
             ui.line(format_args!("{went} to {}: {}", sync.remote, describe(sync.pushed)));
         } else if sync.pulled.commits == 0 {
-            let idle = match (options.pull, options.push) {
-                (true, false) => "Nothing to pull from",
-                (false, true) => "Nothing to push to",
-                _ => "Already up to date with",
+            let idle = match direction {
+                Direction::Pull => "Nothing to pull from",
+                Direction::Push => "Nothing to push to",
+                Direction::Both => "Already up to date with",
             };
             ui.line(format_args!("{idle} {}.", sync.remote));
         }

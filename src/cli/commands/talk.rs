@@ -1,6 +1,7 @@
 use super::prelude::*;
 use crate::ops::notebook;
 use crate::ops::notebook::talk::Comment;
+use crate::ops::notebook::talk::Request;
 use crate::support::dates;
 use crate::support::text::one_line;
 
@@ -22,13 +23,13 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
-    let message = optional_text(&args.message, "comment")?;
-    let talk = notebook::talk(&memory, &args.scope.into(), &args.id, message)?;
-    talk.notices.iter().for_each(|notice| ui.notice(notice));
+    let request = Request { id: args.id, message: owned_text(args.message, "comment")? };
+    let talk = notebook::talk(&memory, &args.scope.into(), &request)?;
+    ui.notices(&talk.notices);
     ui.report(&talk, |ui, talk| {
         talk.claims.iter().for_each(|claim| ui.line(render::row(ui, claim)));
         print_comments(ui, &talk.comments);
-        if memory.dry_run && message.is_some() {
+        if memory.dry_run && request.message.is_some() {
             ui.line("Dry run: this would add 1 comment");
         } else if talk.comments.is_empty() {
             ui.notice("nobody has commented on it yet");

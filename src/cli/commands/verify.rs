@@ -1,11 +1,13 @@
 use similar::{DiffTag, TextDiff};
 
 use super::prelude::*;
-use crate::evidence::Freshness;
-use crate::git::parse_share;
 use crate::model::Kind;
+use crate::ops::Freshness;
+use crate::ops::parse_share;
 use crate::ops::review;
-use crate::ops::review::verify::{LineChange, Options, Selection, Verification};
+use crate::ops::review::verify::{
+    Action, Check, LineChange, Outcome, Request, Selection, Verification, Verified,
+};
 use crate::support::text::{count, printable};
 
 const COLUMN_WIDTH: usize = 56;
@@ -15,7 +17,7 @@ const COLUMN_WIDTH: usize = 56;
 /// Without ids, every claim with evidence, an end date or a check is looked at. Claims about code on
 /// a branch that this checkout has not got are `elsewhere`, and fail no gate.
 #[derive(clap::Args)]
-#[command(group(clap::ArgGroup::new("action").conflicts_with_all(["strict", "base", "run", "agent", "all_agents", "rev", "as_of"])))]
+#[command(group(clap::ArgGroup::new("action").conflicts_with_all(["strict", "agent", "all_agents", "rev", "as_of"])))]
 pub struct Args {
     /// The claims; any unique prefix will do
     #[arg(value_name = "ID", conflicts_with = "all")]
@@ -45,13 +47,7 @@ pub struct Args {
     #[arg(long, group = "action")]
     contradicted: bool,
     /// What you saw, for --held and --contradicted
-    #[arg(
-        long,
-        value_name = "TEXT",
-        allow_hyphen_values = true,
-        requires = "action",
-        conflicts_with = "accept"
-    )]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reason: Option<Text>,
     #[command(flatten)]
     dry_run: DryRun,
@@ -60,45 +56,50 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let memory = args.dry_run.open(ui)?;
-    let ids: Vec<&str> = args.ids.iter().map(String::as_str).collect();
-    let selection = match ids.as_slice() {
-        [] if args.all => Selection::All,
-        [] if args.held || args.contradicted => {
-            return Err(crate::Error::input("a witness must say which claims were checked")
-                .with_hint("name their ids, or pass `--all`"));
-        }
-        [] => Selection::Checkable,
-        ids => Selection::Named(ids),
+    let actions = [
+        (args.accept, Action::Accept),
+        (args.held, Action::Held),
+        (args.contradicted, Action::Contradicted),
+    ];
+    let request = Request {
+        ids: args.ids,
+        action: actions.into_iter().find_map(|(is_given, action)| is_given.then_some(action)),
+        reason: owned_text(args.reason, "reason")?,
+        base: args.base,
+        run: args.run,
+        otherwise: args
+            .all
+            .then_some(Selection::All)
+            .or(args.accept.then_some(Selection::Checkable)),
+        max_stale: args.max_stale,
     };
-    if args.accept {
-        return Ok(render::change(ui, &memory, &review::accept_stale(&memory, selection)?));
+    if let Err(error) = request.check_usage() {
+        ui.error(&error);
+        return Ok(Exit::Usage);
     }
-    if args.held || args.contradicted {
-        let kind = if args.held { Kind::Held } else { Kind::Contradicted };
-        return Ok(render::change(
-            ui,
-            &memory,
-            &review::witness(&memory, selection, kind, optional_text(&args.reason, "reason")?)?,
-        ));
-    }
-    let options = Options { base: args.base.as_deref(), run: args.run, max_stale: args.max_stale };
-    let verification = review::verify(&memory, &args.scope.into(), selection, &options)?;
-    ui.page(&memory.git);
-    ui.report(&verification, |ui, verification| print(ui, verification, !ids.is_empty()));
-    verification.notices.iter().for_each(|notice| ui.notice(notice));
+    let memory = args.dry_run.open(ui)?;
+    let verification = match review::verify(&memory, &args.scope.into(), &request)? {
+        Outcome::Recorded(change) => return Ok(render::change(ui, &memory, &change)),
+        Outcome::Checked(verification) => verification,
+    };
+    ui.page(&memory);
+    ui.report(&verification, |ui, verification| print(ui, verification, &request));
+    ui.notices(&verification.notices);
     Ok(if args.strict && !verification.passes { Exit::GateFailed } else { Exit::Done })
 }
 
-fn print(ui: &mut Ui, verification: &Verification, shows_all: bool) {
-    for verified in verification
-        .claims
-        .iter()
-        .filter(|verified| shows_all || verified.counts || verified.check_failure.is_some())
-    {
-        render::card(ui, &verified.claim, "", false);
+fn print(ui: &mut Ui, verification: &Verification, request: &Request) {
+    let is_shown =
+        |it: &&Verified| !request.ids.is_empty() || it.counts || it.check_failure.is_some();
+    for verified in verification.claims.iter().filter(is_shown) {
+        render::card(ui, &verified.claim, "");
         verified.changes.iter().for_each(|change| side_by_side(ui, change));
         if let Some(outcome) = verified.check {
+            let outcome = match outcome {
+                Check::Passed => "passed",
+                Check::Failed => "failed",
+                Check::NotAllowed => "not allowed",
+            };
             ui.line(format_args!("  the check: {outcome}"));
             verified
                 .check_failure
@@ -126,7 +127,7 @@ fn print(ui: &mut Ui, verification: &Verification, shows_all: bool) {
     let checks = verification
         .claims
         .iter()
-        .filter(|verified| matches!(verified.check, Some("passed" | "failed")))
+        .filter(|verified| matches!(verified.check, Some(Check::Passed | Check::Failed)))
         .count();
     if checks > 0 {
         ui.line(format_args!(

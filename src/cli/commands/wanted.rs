@@ -15,7 +15,7 @@ pub struct Args {
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
     let wanted = usage::wanted(&memory, &args.scope.into())?;
-    ui.page(&memory.git);
+    ui.page(&memory);
     ui.report(&wanted, |ui, wanted| {
         for link in &wanted.links {
             let from: Vec<String> =

@@ -1,7 +1,7 @@
 use super::prelude::*;
-use crate::memory::{Change, Memory};
 use crate::ops::notebook;
 use crate::ops::notebook::work::{self, PLAN, STATUS, WorkItem, WorkItems};
+use crate::ops::{Change, Memory};
 use crate::support::text::{excerpt, one_line};
 
 /// Keep a branch's plan, status and log for the next session

@@ -39,13 +39,11 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let requests = if args.batch {
         crate::ops::claims::batch::read(std::io::stdin().lock())?
     } else {
-        let field = |text: &Option<Text>, name: &str| {
-            Ok::<_, crate::Error>(optional_text(text, name)?.unwrap_or_default().to_owned())
-        };
+        let field = |text, name| owned_text(text, name).map(Option::unwrap_or_default);
         vec![Request {
-            subject: field(&args.subject, "subject")?,
-            predicate: field(&args.predicate, "predicate")?,
-            object: field(&args.object, "object")?,
+            subject: field(args.subject, "subject")?,
+            predicate: field(args.predicate, "predicate")?,
+            object: field(args.object, "object")?,
             support: args.support.into_support()?,
             line: None,
         }]

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use crate::error::Result;
 use crate::index::{Analyzer, Catalog, Tag};
 use crate::loremd::marker;
+use crate::memory::Notice;
 use crate::memory::report::{Advice, NearDuplicate};
 use crate::memory::{Change, Memory, Scope};
 use crate::model::links::{Link, links_in};
@@ -86,22 +87,20 @@ pub fn advise(memory: &Memory, mut change: Change, claim: &Claim) -> Change {
     let advice = match advice(memory, claim) {
         Ok(advice) => advice,
         Err(error) => {
-            return change
-                .with_notices([format!("links and duplicates were not checked: {error}")]);
+            return change.with_notices([Notice::Skipped(
+                "links and duplicates were not checked".into(),
+                error,
+            )]);
         }
     };
     for target in advice.dangling_links.iter().take(LISTED) {
-        change.notices.push(format!("the link [[{}]] leads to no live claim", excerpt(target, 80)));
+        change.notices.push(Notice::DanglingLink(target.clone()));
     }
     if advice.dangling_links.len() > LISTED {
-        change.notices.push("more links lead nowhere; `git lore wanted` lists them".to_owned());
+        change.notices.push(Notice::MoreDanglingLinks);
     }
     for NearDuplicate { id, subject, .. } in &advice.near_duplicates {
-        change.notices.push(format!(
-            "claim {} (\"{}\") says nearly the same; if one will do, retract the other",
-            id.short(),
-            excerpt(subject, 80)
-        ));
+        change.notices.push(Notice::NearDuplicate(*id, subject.clone()));
     }
     Change { advice, ..change }
 }

@@ -108,7 +108,7 @@ fn parse_line(line: &str) -> Result<Request, String> {
 }
 
 /// A write request from its JSON fields.
-pub fn request_from(mut fields: Map<String, Value>) -> Result<Request, String> {
+fn request_from(mut fields: Map<String, Value>) -> Result<Request, String> {
     fields.retain(|name, value| !value.is_null() && !WORKED_OUT.contains(&name.as_str()));
     let files = match fields.shift_remove("files") {
         None => Vec::new(),

@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::error::Result;
 use crate::index::{Catalog, Tag};
+use crate::memory::Notice;
 use crate::memory::lookup::{Address, holds_claim};
 use crate::memory::{Change, Memory, Scope};
 use crate::model::{Actor, Claim, Event, Key, Kind, Standing, State, authority};
@@ -65,9 +66,7 @@ pub fn gc(memory: &Memory, ttl_days: u32) -> Result<Change> {
     }
     let removed =
         if memory.caller.agent().is_none() { remove_idle_refs(memory, cutoff)? } else { 0 };
-    Ok(change.with_notices((removed > 0).then(|| {
-        format!("removed the idle refs of {} whose work is all in main", count(removed, "agent"))
-    })))
+    Ok(change.with_notices((removed > 0).then_some(Notice::IdleRefsRemoved(removed))))
 }
 
 fn remove_idle_refs(memory: &Memory, cutoff: Timestamp) -> Result<usize> {

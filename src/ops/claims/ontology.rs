@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::write::{self, Request};
 use crate::error::Result;
 use crate::index::{Catalog, Tag};
+use crate::memory::Notice;
 use crate::memory::{Change, Memory, Scope};
 use crate::model::{Cardinality, ClaimId, Field, State, ontology};
 use crate::support::text::count;
@@ -61,10 +62,5 @@ pub fn set_cardinality(
         }],
     )?;
     let newly = contested()?.saturating_sub(before);
-    Ok(change.with_notices((newly > 0).then(|| {
-        format!(
-            "this leaves {} contested; see `git lore list --state contested`",
-            count(newly, "claim")
-        )
-    })))
+    Ok(change.with_notices((newly > 0).then_some(Notice::Contested(newly, "claim"))))
 }

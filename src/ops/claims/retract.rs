@@ -1,63 +1,75 @@
 //! Withdrawing a claim.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use super::write::checked_text;
 use crate::error::Result;
+use crate::memory::Notice;
 use crate::memory::lookup::holds_claim;
 use crate::memory::{Change, Memory, Scope};
 use crate::model::{Event, Field, Kind, Tier, authority};
 use crate::store::Message;
 use crate::store::refs::MemoryRef;
 
-/// Retracts a live claim of the caller's view, or for a person of `agent`'s view.
-pub fn retract(
-    memory: &Memory,
-    id: &str,
-    reason: Option<&str>,
-    told: bool,
-    agent: Option<&str>,
-) -> Result<Change> {
-    let scope = Scope::of_agent(agent);
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct Request {
+    /// Claim id or prefix
+    pub id: String,
+    pub reason: Option<String>,
+    /// The user said so
+    #[serde(default)]
+    pub told: bool,
+    /// For a person: look for the claim in this agent's view.
+    #[serde(skip)]
+    pub agent: Option<String>,
+}
+
+/// Retracts a live claim of the caller's view.
+#[tracing::instrument(skip_all)]
+pub fn retract(memory: &Memory, Request { id, reason, told, agent }: &Request) -> Result<Change> {
+    let scope = Scope::of_agent(agent.as_deref());
     let seen = memory.agent_refs(&scope)?;
     if memory.caller.agent().is_some() && seen != [memory.own_ref()] {
         memory.caller.require_person("retract --agent")?;
     }
-    let reason = checked_text(Field::REASON, reason)?;
+    let reason = checked_text(Field::REASON, reason.as_deref())?;
     let address = memory.find_claim(&scope, id)?;
     // What the team has never seen is retracted where it lives, and stays unpublished.
     let refname = match seen.first() {
         Some(agent) if !holds_claim(memory, &MemoryRef::Main, address)? => agent.clone(),
         _ => memory.own_ref(),
     };
-    let tier = memory.caller.agent().map(|_| if told { Tier::TOLD } else { Tier::INFERRED });
+    let tier = memory.caller.agent().map(|_| if *told { Tier::TOLD } else { Tier::INFERRED });
     let event = Event { reason: reason.clone(), tier, ..memory.event(Kind::Retracted)? };
 
     let checker = memory.checker();
     let (committed, notice) = memory.transact(&refname, &seen, |transaction| {
         let key = transaction.key(address.key)?;
         let target = address.standing(&key)?;
-        let id = target.id.short();
+
         let mut message = Message::about("Retract", [target.claim.as_ref()].into_iter());
         if let Some(reason) = &reason {
             message = message.line(format!("reason: {reason}"));
         }
         // A person may still retract what only a tool or a merge has ended, to keep agents from it.
-        let is_settled = memory.caller.agent().is_some() || authority::removal_by_person(&key, target).is_some();
+        let is_settled =
+            memory.caller.agent().is_some() || authority::removal_by_person(&key, target).is_some();
         let stand_ins = checker.stand_ins(&key);
-let stands_in = memory.caller.agent().is_none() && stand_ins.iter().any(|old| old.id == target.id);
-if !target.state.is_live() && is_settled && !stands_in {
-            return Ok((message, Some(format!("claim {id} is {} already", target.state))));
+        let stands_in =
+            memory.caller.agent().is_none() && stand_ins.iter().any(|old| old.id == target.id);
+        if !target.state.is_live() && is_settled && !stands_in {
+            return Ok((message, Some(Notice::AlreadyIn(target.id, target.state))));
         }
-        let waiting = format!(
-            "claim {id} ({}) outranks an agent's word: it stays until a person runs `git lore approve {id}`",
-            target.tier
-        );
+        let waiting = Notice::RetractionWaits(target.id, target.tier);
         let Some(event) = authority::remove(&key, target, event.clone()) else {
             return Ok((message, Some(waiting)));
         };
-        let orphan = stand_ins.first().filter(|_| target.state.is_live()).map(|old| {
-format!("claim {}, which it superseded and which still holds here, is no longer served; write that again to keep it", old.id.short())
-});
-let notice = event.waits.then_some(waiting).or(orphan);
+        let orphan = stand_ins
+            .first()
+            .filter(|_| target.state.is_live())
+            .map(|old| Notice::NoLongerServed(old.id));
+        let notice = event.waits.then_some(waiting).or(orphan);
         transaction.record(&target.claim, event)?;
         Ok((message, notice))
     })?;

@@ -1,40 +1,56 @@
 //! Writing claims: one, a batch, or a replacement for another.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::advice;
 use crate::error::{Error, Result};
 use crate::evidence::{Checker, Citation, check, states_object};
+use crate::memory::Notice;
 use crate::memory::{Change, Memory, Scope, describe_writer};
+use crate::model::Standing;
 use crate::model::authority::{self, Admission};
 use crate::model::{Cardinality, Claim, Event, Field, Key, Kind, Scale, State, Tier, ontology};
 use crate::secrets;
 use crate::store::{Message, Transaction};
 use crate::support::dates;
+use crate::support::step::Step;
 use crate::support::text::{count, excerpt, one_line, printable, shell_word};
 
 const CITATION_LIMIT: usize = 32;
 
 /// What a writer offers in support of a claim. The tier is worked out from it, never declared.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Support {
+    /// Evidence: PATH, PATH:A-B or PATH#SYMBOL
     pub files: Vec<String>,
+    /// A check command that a person has allowed
     pub test: Option<String>,
+    /// The user said so
     pub told: bool,
     pub scale: Option<Scale>,
+    /// What would show it to be wrong
     pub falsifier: Option<String>,
+    /// YYYY-MM-DD
     pub valid_from: Option<String>,
+    /// YYYY-MM-DD
     pub until: Option<String>,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 pub struct Request {
     pub subject: String,
+    /// The relation, or gotcha, decision, pattern, preference, architecture
     pub predicate: String,
     pub object: String,
+    #[serde(flatten)]
     pub support: Support,
     /// Its line in a batch.
+    #[serde(skip)]
     pub line: Option<usize>,
 }
 
@@ -67,6 +83,7 @@ impl Packed {
 type Checks = HashMap<String, bool>;
 
 /// Writes all the claims in one commit, or none of them.
+#[tracing::instrument(skip_all)]
 pub fn write(memory: &Memory, requests: Vec<Request>) -> Result<Change> {
     let checker = memory.checker();
     let mut checks = Checks::new();
@@ -88,10 +105,10 @@ pub fn supersede(memory: &Memory, id: &str, object: &str, support: Support) -> R
     let old = address.standing(&key)?;
     if !old.state.is_live() {
         return Err(Error::input(format!("claim {} is {} already", old.id.short(), old.state))
-            .with_hint(format!(
-                "`git lore blame {}` shows what stands in its place",
-                shell_word(&old.claim.subject)
-            )));
+            .with_steps(
+                "{} shows what stands in its place",
+                [Step::Blame(shell_word(&old.claim.subject))],
+            ));
     }
     let (subject, predicate) = (old.claim.subject.clone(), old.claim.predicate.clone());
     let (checker, mut checks) = (memory.checker(), Checks::new());
@@ -119,26 +136,24 @@ fn store_observations(
             }
         }
         match &observations[..] {
-            [only] => notices.extend(explain(
-                &transaction.key(only.claim.key())?,
-                &only.unpack()?,
-                written.is_empty(),
-            )),
+            [only] => {
+                let (key, only) = (transaction.key(only.claim.key())?, only.unpack()?);
+                let own = key.standing(only.claim.id());
+                notices.extend(match written.is_empty() {
+                    true => own.map(|own| Notice::Known(own.id, own.state, own.tier)),
+                    false => own.and_then(|own| why_draft(&key, own, &only.event)),
+                });
+            }
             _ if written.len() < observations.len() => {
-                notices.push(format!(
-                    "memory already held {}",
-                    count(observations.len() - written.len(), "claim")
-                ));
+                notices.push(Notice::AlreadyHeld(observations.len() - written.len(), "claim"));
             }
             _ => {}
         }
         Ok((Message::about("Write", written.into_iter()), notices))
     })?;
+    let skipped = if memory.dry_run { Notice::CheckRehearsed } else { Notice::CheckNotAllowed };
     notices.extend(
-        checks
-            .iter()
-            .filter(|(_, ran)| !**ran)
-            .map(|(command, _)| explain_skipped_check(memory, command)),
+        checks.iter().filter(|(_, ran)| !**ran).map(|(command, _)| skipped(command.clone())),
     );
     let only = <[Packed; 1]>::try_from(observations).ok();
     let change = Change::new(committed, checker).with_notices(notices);
@@ -182,12 +197,12 @@ fn prepare(
 
     let passed =
         event.test.as_deref().map_or(Ok(false), |command| run_check(memory, command, checks))?;
-    event.tier = Some(match memory.caller.agent() {
-        _ if passed => Tier::TEST,
-        _ if states_object(&citations, &claim.object) => Tier::OBSERVED,
-        None => Tier::APPROVED,
-        Some(_) if support.told => Tier::TOLD,
-        Some(_) => Tier::INFERRED,
+    event.tier = Some(if passed {
+        Tier::TEST
+    } else if states_object(&citations, &claim.object) {
+        Tier::OBSERVED
+    } else {
+        memory.tier_of_word(support.told.then_some(Tier::TOLD))
     });
     event.evidence = citations.into_iter().map(|citation| citation.anchor).collect();
     if !event.evidence.is_empty() {
@@ -211,23 +226,13 @@ fn run_check(memory: &Memory, command: &str, checks: &mut Checks) -> Result<bool
             excerpt(command, 80),
             failure.how
         ))
-        .with_hint("mend the claim or the check, or write the claim without `--test`"));
+        .with_steps(
+            "mend the claim or the check, or write the claim without {}",
+            [Step::Flag("test")],
+        ));
     }
     checks.insert(command.to_owned(), runs);
     Ok(runs)
-}
-
-fn explain_skipped_check(memory: &Memory, command: &str) -> String {
-    if memory.dry_run {
-        return format!(
-            "a dry run does not run the check `{}`; if it passes, the claim is T0",
-            excerpt(command, 80)
-        );
-    }
-    format!(
-        "the check was not run, since this clone does not allow it; a person can, with `git lore allow {}`",
-        shell_word(command)
-    )
 }
 
 /// A claim that may be written today.
@@ -339,34 +344,15 @@ fn barred(key: &Key, removal: &Event) -> Error {
         .with_hint("only a person can bring it back; if it is true, tell the user why")
 }
 
-/// Why a single write did less than its writer may have expected.
-fn explain(key: &Key, observation: &Observation, was_known: bool) -> Option<String> {
-    let own = key.standing(observation.claim.id())?;
-    if was_known {
-        return Some(format!(
-            "memory already holds this as claim {} ({}, {})",
-            own.id.short(),
-            own.state,
-            own.tier
-        ));
-    }
-    if own.state != State::Draft {
-        return None;
-    }
-    let competes = |other: &&crate::model::Standing| {
-        key.cardinality == Cardinality::One || observation.event.replaces == Some(other.id)
-    };
-    Some(match key.live().filter(competes).find(|other| other.state.is_accepted()) {
-        Some(active) => format!(
-            "it waits as a draft beside {} ({}), which outranks it, until a person approves it",
-            active.id.short(),
-            active.tier
-        ),
-        None if observation.event.evidence.is_empty() => {
-            "it is a draft until a person approves it; cite lines that state the object to make it active".to_owned()
+fn why_draft(key: &Key, own: &Standing, event: &Event) -> Option<Notice> {
+    let competes =
+        |other: &&Standing| key.cardinality == Cardinality::One || event.replaces == Some(other.id);
+    (own.state == State::Draft).then(|| {
+        match key.live().filter(competes).find(|other| other.state.is_accepted()) {
+            Some(active) => Notice::Outranked(active.id, active.tier),
+            None if event.evidence.is_empty() => Notice::Uncited,
+            None => Notice::Unstated,
         }
-        None => "the cited lines do not state the object word for word, so it is a draft until a person approves it"
-            .to_owned(),
     })
 }
 

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use super::event::{Cited, EventReport};
 use super::turns::Turns;
 use crate::error::{Error, Result};
 use crate::git::SignatureState;
@@ -21,6 +23,7 @@ use crate::store::{
     AGENT_TRAILER, BRANCH_TRAILER, CLIENT_TRAILER, CODE_TRAILER, SESSION_TRAILER, View,
 };
 use crate::support::dates;
+use crate::support::step::Step;
 use crate::support::text::{excerpt, shell_word};
 
 /// A shorter run of hexadecimal digits is more likely a word than an id.
@@ -34,56 +37,19 @@ pub struct Blamed {
     pub events: Vec<EventReport>,
 }
 
-#[derive(Debug, Serialize)]
-pub struct EventReport {
-    /// What the event means for this claim: another value's observation reads `superseded`.
-    pub kind: Kind,
-    pub id: EventId,
-    /// The memory commit that added it, as `revert` takes it.
-    pub commit: Option<String>,
-    pub author: Option<String>,
-    pub by: Option<Actor>,
-    pub agent: Option<String>,
-    pub session: Option<String>,
-    /// The turn that made it, if its session is in this user's store. `sessions context` takes it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub message_id: Option<MessageId>,
-    /// The client's name, followed by its version where that is known.
-    pub client: Option<String>,
-    pub client_version: Option<String>,
-    /// The title that the claim had then, if it has been renamed since.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub former_subject: Option<String>,
-    pub time: Option<String>,
-    pub branch: Option<String>,
-    pub code_commit: Option<String>,
-    pub tier: Option<Tier>,
-    pub reason: Option<String>,
-    pub rung: Option<Rung>,
-    /// The claim that won a decision or took this one's place.
-    pub winner: Option<ClaimId>,
-    pub losers: Vec<ClaimId>,
-    pub test: Option<String>,
-    /// Where the evidence was when it was cited.
-    pub evidence: Vec<Cited>,
-    pub waits: bool,
-    pub undone: bool,
-    pub in_force: bool,
-    /// The state of the commit's signature.
-    pub signature: SignatureState,
-    #[serde(skip)]
-    pub writer: String,
+#[derive(Deserialize, JsonSchema)]
+pub struct Request {
+    /// A subject, a claim's id, or a path that claims cite
+    pub target: String,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Cited {
-    pub path: String,
-    pub start: Option<u32>,
-    pub end: Option<u32>,
-}
-
-/// Blames the claims that have `target` as their subject, their id, a path in their evidence or a session.
-pub fn blame(memory: &Memory, scope: &Scope, target: &str) -> Result<Claims<Blamed>> {
+/// Blames the claims that have the target as their subject, their id, a cited path or a session.
+#[tracing::instrument(skip_all)]
+pub fn blame(
+    memory: &Memory,
+    scope: &Scope,
+    Request { target }: &Request,
+) -> Result<Claims<Blamed>> {
     let (view, checker) = (memory.view(scope)?, memory.checker_for(scope)?);
     let catalog = Catalog::open(&view)?;
     let selected = select(memory, &view, &catalog, target)?;
@@ -179,14 +145,15 @@ fn nothing_to_blame(memory: &Memory, scope: &Scope, target: &str) -> Result<Erro
     let shown = excerpt(target, 80);
     let is_today = scope.rev.is_none() && scope.as_of.is_none();
     let everyone = memory.view(&Scope::everyone())?;
-    let hint = match is_today
-        && !select(memory, &everyone, &Catalog::open(&everyone)?, target)?.is_empty()
-    {
-        true => "an agent has one that is not promoted yet: add `--all-agents`".to_owned(),
-        false => format!("look for it with `git lore search {}`", shell_word(&shown)),
-    };
-    Ok(Error::not_found(format!("no claim has `{shown}` as its subject, id or cited path"))
-        .with_hint(hint))
+    let error =
+        Error::not_found(format!("no claim has `{shown}` as its subject, id or cited path"));
+    if is_today && !select(memory, &everyone, &Catalog::open(&everyone)?, target)?.is_empty() {
+        return Ok(error.with_steps(
+            "an agent has one that is not promoted yet: add {}",
+            [Step::Flag("all-agents")],
+        ));
+    }
+    Ok(error.with_steps("look for it with {}", [Step::Search(shell_word(&shown))]))
 }
 
 /// The claim's own events, and those that ended, decided or undid any of them.

@@ -87,3 +87,15 @@ fn entry(commit: &Commit, refs: Vec<String>) -> LogEntry {
         refs,
     }
 }
+
+impl Log {
+    /// The lines that `git log --graph` draws, each with a NUL before its commit's id.
+    pub fn graph(&self, memory: &Memory, limit: Option<usize>) -> Result<String> {
+        memory.git.draw_graph(&self.tips, limit)
+    }
+}
+
+/// `None` if the commit is gone, as after a purge.
+pub fn title_of(memory: &Memory, id: &str) -> Option<String> {
+    Some(memory.git.commit(memory.git.known_commit(Some(id))?).ok()?.title().to_owned())
+}

@@ -2,6 +2,7 @@
 
 pub mod blame;
 pub mod diff;
+pub mod event;
 pub mod log;
 pub mod revert;
 pub mod turns;

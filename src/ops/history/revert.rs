@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::error::{Error, Result};
 use crate::git::Commit;
 use crate::index::{Catalog, Tag};
+use crate::memory::Notice;
 use crate::memory::{Change, Memory, Scope};
 use crate::model::frozen::one_line;
 use crate::model::{Event, EventId, Field, KeyId, Kind};
@@ -12,6 +13,7 @@ use crate::ops::claims::write::checked_text;
 use crate::store::layout::{self, Item};
 use crate::store::refs::{self, MemoryRef};
 use crate::store::{AGENT_TRAILER, Message, SESSION_TRAILER, Transaction, tree};
+use crate::support::step::Step;
 use crate::support::text::excerpt;
 
 type Targets = BTreeMap<KeyId, BTreeSet<EventId>>;
@@ -116,8 +118,7 @@ fn undo(
     }
     change.commit = on_main.map(|id| id.to_string()).or(change.commit);
     let is_idle = change.commit.is_none() && change.claims.is_empty();
-    Ok(change
-        .with_notices(is_idle.then(|| "it added no events, or they are undone already".to_owned())))
+    Ok(change.with_notices(is_idle.then_some(Notice::NothingToUndo)))
 }
 
 /// An agent may take back only what it wrote itself and the team has not got.
@@ -136,7 +137,7 @@ fn own_unpromoted_ref(memory: &Memory, targets: &Targets) -> Result<MemoryRef> {
         return Ok(refname);
     }
     Err(Error::denied("an agent can revert only its own work, before it is promoted")
-        .with_hint("ask a person to run this revert, or use `git lore retract`"))
+        .with_steps("ask a person to run this revert, or use {}", [Step::Retract]))
 }
 
 fn held_by(memory: &Memory, refname: &MemoryRef, targets: &Targets) -> Result<Targets> {
@@ -176,12 +177,13 @@ fn unknown_session(session: &str, history: &[Commit]) -> Error {
     });
     let sessions: BTreeSet<String> =
         of_agent.filter_map(|commit| commit.trailer(SESSION_TRAILER)).map(one_line).collect();
-    let hint = match sessions.is_empty() {
-        true => "`git lore log --all-agents` shows the session of each commit".to_owned(),
-        false => format!(
-            "that is an agent; its sessions include: {}",
-            sessions.into_iter().take(10).collect::<Vec<_>>().join(", ")
-        ),
-    };
-    Error::not_found(format!("there is no session `{}`", excerpt(session, 80))).with_hint(hint)
+    let error = Error::not_found(format!("there is no session `{}`", excerpt(session, 80)));
+    if sessions.is_empty() {
+        return error.with_steps(
+            "{} shows the session of each commit",
+            [Step::Run("log --all-agents".into())],
+        );
+    }
+    let listed = sessions.into_iter().take(10).collect::<Vec<_>>().join(", ");
+    error.with_hint(format!("that is an agent; its sessions include: {listed}"))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::blame::EventReport;
+use super::event::EventReport;
 use crate::error::Result;
 use crate::memory::Memory;
 use crate::model::{Actor, ClaimId, Kind};

@@ -13,6 +13,7 @@ use crate::error::{ErrorKind, Result};
 use crate::evidence::{Checker, Code, Places, paths};
 use crate::extract::{self, Patterns, skipped};
 use crate::git::ListedFile;
+use crate::memory::Notice;
 use crate::memory::{Change, Memory};
 use crate::model::{
     Actor, Anchor, Cardinality, Claim, ClaimId, Event, KeyId, Kind, Tier, authority,
@@ -192,7 +193,7 @@ fn add_news(
     derived: &Derived<'_>,
     checkout: &mut Checkout<'_>,
     checker: &Checker<'_>,
-) -> Result<(usize, Vec<String>)> {
+) -> Result<(usize, Vec<Notice>)> {
     let (mut added, mut outdated, mut notices) = (HashSet::new(), 0, Vec::new());
     for (id, values) in derived {
         let key = transaction.key(*id)?;
@@ -201,9 +202,7 @@ fn add_news(
         if transaction.cardinality(&first.predicate)? == Cardinality::One
             && values.iter().any(|(claim, _)| claim != first)
         {
-            notices.push(format!(
-                "skipped {name}: the code gives it several values; `git lore ontology set` can allow many"
-            ));
+            notices.push(Notice::SeveralValues(name));
             continue;
         }
         for (claim, path) in values {
@@ -222,17 +221,14 @@ fn add_news(
             ) {
                 Ok(is_news) => added.extend(is_news.then(|| claim.id())),
                 Err(error) if error.kind() == ErrorKind::Denied => {
-                    notices.push(format!("skipped {name}: {error}"))
+                    notices.push(Notice::Skipped(format!("skipped {name}"), error))
                 }
                 Err(error) => return Err(error),
             }
         }
     }
     if outdated > 0 {
-        notices.push(format!(
-            "skipped {} settled by code that this checkout has not got",
-            count(outdated, "claim")
-        ));
+        notices.push(Notice::SettledElsewhere(outdated));
     }
     Ok((added.len(), notices))
 }

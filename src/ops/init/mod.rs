@@ -9,6 +9,7 @@ pub use pre_push::push_with_code;
 use self::pre_push::Place;
 use crate::error::Result;
 use crate::git::Git;
+use crate::memory::Notice;
 use crate::memory::{Change, Memory, Remote};
 use crate::ops::lorefile::driver;
 use crate::ops::sync::{self, Startup};
@@ -29,8 +30,15 @@ pub fn has_run(git: &Git) -> bool {
     git.settings().hooks.is_some()
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hook {
+    Install,
+    Skip,
+}
+
 /// Starts memory, from the remote's if it has any, and makes it travel with plain git.
-pub fn init(memory: &Memory, with_hooks: bool) -> Result<Setup> {
+pub fn init(memory: &Memory, hook: Hook) -> Result<Setup> {
+    let with_hooks = hook == Hook::Install;
     let mut setup = Setup::default();
     let had_memory = memory.git.read_ref(refs::MAIN)?.is_some();
     if !had_memory {
@@ -60,8 +68,8 @@ pub fn init(memory: &Memory, with_hooks: bool) -> Result<Setup> {
         memory.git.set_config(HOOKS_KEY, &with_hooks.to_string())?;
     }
     setup.change.notices.push(match remote {
-        Some(remote) => format!("memory that is pushed is as public as {}: whoever can fetch from there can read it", remote.label()),
-        None => "there is no remote yet; after adding one, run `git lore init` again. Memory will be as public as that remote".to_owned(),
+        Some(remote) => Notice::AsPublicAs(remote.label()),
+        None => Notice::NoRemote,
     });
     Ok(setup)
 }
@@ -121,10 +129,7 @@ pub fn deinit(memory: &Memory) -> Result<Setup> {
     match pre_push::place(&memory.git) {
         Place::Private(file) if !files.contains(&file) => files.push(file),
         Place::Managed(file) if pre_push::is_live(&memory.git) => {
-            setup.change.notices.push(format!(
-                "{} still calls git lore; that line is yours to remove",
-                memory.shown(&file)
-            ));
+            setup.change.notices.push(Notice::HookStillCalls(memory.shown(&file)));
         }
         _ => {}
     }
@@ -142,10 +147,7 @@ pub fn deinit(memory: &Memory) -> Result<Setup> {
     if !memory.dry_run && has_run(&memory.git) {
         memory.git.unset_config(HOOKS_KEY)?;
     }
-    setup
-        .change
-        .notices
-        .push("memory stays on refs/lore/, and `git lore sync` still works".to_owned());
+    setup.change.notices.push(Notice::MemoryStays);
     Ok(setup)
 }
 

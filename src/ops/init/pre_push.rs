@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Git, Mode};
+use crate::memory::Notice;
 use crate::memory::incoming::Listing;
-use crate::memory::report::describe;
 use crate::memory::{Memory, Remote};
 use crate::ops::sync;
-use crate::ops::sync::exchange::Options;
+use crate::ops::sync::{Direction, Request, Sync};
 use crate::support::files;
 use crate::support::text::count;
 
@@ -135,7 +135,10 @@ fn is_executable(path: &Path) -> bool {
 /// Carries main to the memory remote beside a push of code. It only ever reports.
 ///
 /// `push_args` are the arguments of that `git push`, which git does not pass to a hook.
-pub fn push_with_code(memory: &Memory, pushed_to: &str, push_args: &[String]) -> Vec<String> {
+pub fn push_with_code(mut memory: Memory, pushed_to: &str, push_args: &[String]) -> Vec<Notice> {
+    // The code's push waits no longer for a lock than for the remote.
+    let limit = memory.git.settings().network_timeout;
+    memory.git = memory.git.waiting_at_most(limit);
     let Some(remote) = Remote::for_memory(&memory.git) else { return Vec::new() };
     let is_dry_run = |arg: &String| {
         arg.starts_with("--dr")
@@ -153,31 +156,15 @@ pub fn push_with_code(memory: &Memory, pushed_to: &str, push_args: &[String]) ->
     if !is_for_team
         || carries_memory && pushed_to == remote.address
         || push_args.iter().any(is_dry_run)
-        || matches!(sync::unpushed(memory, &remote), Ok(0))
+        || matches!(sync::unpushed(&memory, &remote), Ok(0))
     {
         return Vec::new();
     }
-    match sync::sync(
-        memory,
-        &remote,
-        &Options { attended: false, listing: Listing::Nothing, ..Options::default() },
-    ) {
-        Ok(sync) => {
-            let pushed = format!(
-                "pushed memory to {}: {}",
-                sync.remote,
-                count(sync.pushed.commits, "commit")
-            );
-            (sync.pushed.commits > 0)
-                .then_some(pushed)
-                .into_iter()
-                .chain(sync.merge.notices_with_conflicts())
-                .collect()
+    match sync::sync_with(&memory, &remote, &Request::in_background(Direction::Both)) {
+        Ok(Sync { merge, remote, pushed, .. }) => {
+            let pushed = (pushed.commits > 0).then_some(Notice::Pushed(remote, pushed.commits));
+            pushed.into_iter().chain(merge.notices_with_conflicts()).collect()
         }
-        Err(error) => vec![why_not_pushed(&error)],
+        Err(error) => vec![Notice::NotPushed(error)],
     }
-}
-
-pub fn why_not_pushed(error: &Error) -> String {
-    format!("memory was not pushed, and your code push goes on: {}", describe(error))
 }

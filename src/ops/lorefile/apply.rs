@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::lookup::{Markers, is_proposal, stored};
-use super::versions::Hand;
+use super::versions::Editor;
 use crate::error::{ErrorKind, Result};
 use crate::evidence::{Checker, Code, Freshness};
 use crate::git::Oid;
@@ -15,6 +15,7 @@ use crate::index::{Catalog, Tag};
 use crate::loremd::Dialect;
 use crate::loremd::history::Current;
 use crate::memory::Memory;
+use crate::memory::Notice;
 use crate::memory::rulings::Rulings;
 use crate::model::{
     Actor, Cardinality, Claim, ClaimId, Event, EventId, Key, KeyLog, Kind, Standing, State, Tier,
@@ -46,43 +47,44 @@ pub struct Applied {
     pub edited: Vec<Claim>,
     pub approved: Vec<Claim>,
     pub rulings: Rulings,
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
     pub has_purged_text: bool,
     /// The runs of `propose` that have reached the default branch, each with who merged it.
-    merged_proposals: Vec<(String, Hand)>,
+    merged_proposals: Vec<(String, Editor)>,
 }
 
 impl<'l> Applier<'_, 'l, '_> {
     /// `is_reviewed` says that the entry stands in the default branch's file.
-    pub fn entry(&mut self, current: &Current<'_, Hand>, is_reviewed: bool) -> Result<()> {
+    pub fn entry(&mut self, current: &Current<'_, Editor>, is_reviewed: bool) -> Result<()> {
         let counts = (self.result.edited.len(), self.result.approved.len());
         match self.apply_entry(current, is_reviewed) {
             Err(error) if error.kind() == ErrorKind::Denied => {
                 self.result.edited.truncate(counts.0);
                 self.result.approved.truncate(counts.1);
-                self.result
-                    .notices
-                    .push(format!("left out {}: {error}", name(&current.entry.claim)));
+                self.result.notices.push(Notice::Skipped(
+                    format!("left out {}", name(&current.entry.claim)),
+                    error,
+                ));
                 Ok(())
             }
             applied => applied,
         }
     }
 
-    fn apply_entry(&mut self, current: &Current<'_, Hand>, is_reviewed: bool) -> Result<()> {
+    fn apply_entry(&mut self, current: &Current<'_, Editor>, is_reviewed: bool) -> Result<()> {
         let Current { entry, by, earlier } = current;
-        let hand = by.clone().unwrap_or(Hand::WorkTree);
+        let editor = by.clone().unwrap_or(Editor::WorkTree);
         let key = self.transaction.key(entry.claim.key())?;
         let mut replaced = self.resolve_all(earlier)?;
         let Some(known) = stored(&key, &entry.claim, self.dialect) else {
             // A committed entry may come from a version that had other rules, so it draws only a warning.
-            if matches!(by, Some(Hand::WorkTree)) {
+            if matches!(by, Some(Editor::WorkTree)) {
                 secrets::refuse_claim(&entry.claim)
                     .map_err(|error| error.at(format_args!("line {}", entry.line)))?;
             } else if !self.transaction.is_purged(&entry.claim)? {
                 let mut flagged = Flagged::default();
                 flagged.add(Some(entry.claim.id()), secrets::find_in_claim(&entry.claim));
-                self.result.notices.extend(flagged.purge_warning());
+                self.result.notices.extend(flagged.purge_warning().map(Notice::Remark));
             }
             if replaced.is_empty()
                 && let Some(marker) = &entry.marker
@@ -91,7 +93,7 @@ impl<'l> Applier<'_, 'l, '_> {
                 let holder = self.markers.holder(&self.transaction.view, marker)?;
                 replaced = self.resolve_all(holder.as_slice())?;
             }
-            return self.write(&entry.claim, entry.marker.clone(), &replaced, &hand, is_reviewed);
+            return self.write(&entry.claim, entry.marker.clone(), &replaced, &editor, is_reviewed);
         };
 
         let was_never_accepted = !key.events().any(|(_, event)| {
@@ -113,9 +115,9 @@ impl<'l> Applier<'_, 'l, '_> {
         // Memory may have gone this way before and come back; then the file is behind, not ahead.
         let has_news = || -> Result<bool> {
             for (old_key, old) in &live {
-                if matches!(hand, Hand::WorkTree)
+                if matches!(editor, Editor::WorkTree)
                     || !key.log.saw(&known.basis, &supports_of(old_key, *old))
-                        && !self.was_reaffirmed(old_key, *old, &hand)?
+                        && !self.was_reaffirmed(old_key, *old, &editor)?
                 {
                     return Ok(true);
                 }
@@ -125,23 +127,24 @@ impl<'l> Applier<'_, 'l, '_> {
         if self.by_agent {
             Ok(())
         } else if awaits_approval {
-            self.approve(&key, known, &hand)?;
-            self.end_in_other_keys(&known.claim, &live, &hand)
+            self.approve(&key, known, &editor)?;
+            self.end_in_other_keys(&known.claim, &live, &editor)
         } else if known.state == State::Superseded && by.is_some() && has_news()? {
-            self.write(&known.claim, entry.marker.clone(), &live, &hand, is_reviewed)
+            self.write(&known.claim, entry.marker.clone(), &live, &editor, is_reviewed)
         } else {
-            if known.state == State::Retracted && matches!(by, Some(Hand::WorkTree)) {
-                self.result.notices.push(format!(
-                    "{} was retracted and stays so; `git lore write` brings it back",
-                    name(&entry.claim)
-                ));
+            if known.state == State::Retracted && matches!(by, Some(Editor::WorkTree)) {
+                self.result.notices.push(Notice::StaysRetracted(name(&entry.claim)));
             }
             Ok(())
         }
     }
 
     /// The live claim that deleting this text from the file retracts.
-    pub fn target_of_deletion(&mut self, deleted: &Claim, hand: &Hand) -> Result<Option<Claim>> {
+    pub fn target_of_deletion(
+        &mut self,
+        deleted: &Claim,
+        editor: &Editor,
+    ) -> Result<Option<Claim>> {
         let key = self.transaction.key(deleted.key())?;
         let Some(old) =
             stored(&key, deleted, self.dialect).filter(|old| !self.present.contains(&old.id))
@@ -167,15 +170,15 @@ impl<'l> Applier<'_, 'l, '_> {
             }
             State::Retracted => false,
         };
-        Ok((is_target && !self.was_reaffirmed(&key, old.id, hand)?)
+        Ok((is_target && !self.was_reaffirmed(&key, old.id, editor)?)
             .then(|| old.claim.as_ref().clone()))
     }
 
-    pub fn retract(&mut self, claim: &Claim, hand: &Hand) -> Result<()> {
+    pub fn retract(&mut self, claim: &Claim, editor: &Editor) -> Result<()> {
         let key = self.transaction.key(claim.key())?;
         let event = Event {
             reason: Some("deleted from .lore.md".into()),
-            ..self.event(Kind::Retracted, hand)
+            ..self.event(Kind::Retracted, editor)
         };
         if let Some(event) =
             key.standing(claim.id()).and_then(|target| authority::remove(&key, target, event))
@@ -187,7 +190,7 @@ impl<'l> Applier<'_, 'l, '_> {
     }
 
     /// Proposals that a merged pull request no longer had. After a squash, only their absence shows it.
-    pub fn dropped_proposals(&mut self) -> Result<Vec<(Claim, Hand)>> {
+    pub fn dropped_proposals(&mut self) -> Result<Vec<(Claim, Editor)>> {
         let mut dropped = Vec::new();
         if self.result.merged_proposals.is_empty() {
             return Ok(dropped);
@@ -201,8 +204,9 @@ impl<'l> Applier<'_, 'l, '_> {
                 let run = key.latest(draft, |event| event.proposal.as_ref());
                 let merged =
                     self.result.merged_proposals.iter().find(|(merged, _)| Some(merged) == run);
-                dropped
-                    .extend(merged.map(|(_, hand)| (draft.claim.as_ref().clone(), hand.clone())));
+                dropped.extend(
+                    merged.map(|(_, editor)| (draft.claim.as_ref().clone(), editor.clone())),
+                );
             }
         }
         Ok(dropped)
@@ -226,14 +230,12 @@ impl<'l> Applier<'_, 'l, '_> {
         claim: &Claim,
         marker: Option<String>,
         replaced: &[(Key, ClaimId)],
-        hand: &Hand,
+        editor: &Editor,
         is_reviewed: bool,
     ) -> Result<()> {
         if self.transaction.is_purged(claim)? {
             self.result.has_purged_text = true;
-            self.result.notices.push(
-                "the file still holds a purged claim; take it out with `git lore export`".into(),
-            );
+            self.result.notices.push(Notice::PurgedInFile);
             return Ok(());
         }
         let standings = || replaced.iter().filter_map(|(key, id)| Some((key, key.standing(*id)?)));
@@ -241,10 +243,7 @@ impl<'l> Applier<'_, 'l, '_> {
             old.state == State::Retracted && old.claim.key() != claim.key()
         };
         if !replaced.is_empty() && standings().all(is_renamed_after_retraction) {
-            self.result.notices.push(format!(
-                "{} edits an entry that was retracted, and the retraction wins",
-                name(claim)
-            ));
+            self.result.notices.push(Notice::RetractionWins(name(claim)));
             return Ok(());
         }
         let in_key: Vec<(&Key, &Standing)> =
@@ -252,7 +251,7 @@ impl<'l> Applier<'_, 'l, '_> {
         let mut event = Event {
             marker,
             replaces: in_key.first().map(|(_, old)| old.id),
-            ..self.event(Kind::Observed, hand)
+            ..self.event(Kind::Observed, editor)
         };
         self.present.insert(claim.id());
 
@@ -263,11 +262,11 @@ impl<'l> Applier<'_, 'l, '_> {
                 self.checker,
             ) {
                 Err(error) if error.kind() == ErrorKind::Denied => {
-                    self.result.notices.push(format!("{}: {error}", name(claim)))
+                    self.result.notices.push(Notice::Skipped(name(claim), error))
                 }
                 placed => self.result.edited.extend(placed?.then(|| claim.clone())),
             }
-            return self.end_in_other_keys(claim, replaced, hand);
+            return self.end_in_other_keys(claim, replaced, editor);
         }
         self.result.edited.push(claim.clone());
         let seen: Vec<EventId> =
@@ -279,7 +278,7 @@ impl<'l> Applier<'_, 'l, '_> {
             if is_reviewed {
                 let key = self.transaction.key(claim.key())?;
                 key.standing(claim.id())
-                    .map(|draft| self.approve(&key, draft, hand))
+                    .map(|draft| self.approve(&key, draft, editor))
                     .transpose()?;
             }
             let proposals: Vec<_> = replaced
@@ -287,12 +286,12 @@ impl<'l> Applier<'_, 'l, '_> {
                 .filter(|(_, id)| is_reviewed || *id == proposal.id)
                 .cloned()
                 .collect();
-            return self.end_in_other_keys(claim, &proposals, hand);
+            return self.end_in_other_keys(claim, &proposals, editor);
         }
         // The text may be an export of a claim that has not arrived here yet; its own history then wins.
         event.first_import = !self.transaction.has_claim(claim.key(), claim.id())?;
         event.overrides.clone_from(&seen);
-        let checker = self.checker_for(hand);
+        let checker = self.checker_for(editor);
         if let Some((key, old)) = standings().find(|(_, old)| old.state.is_live()) {
             // A reworded note keeps what it rests on, unless those lines stated the old text or have changed.
             let still_holds = (old.tier != Tier::OBSERVED || old.claim.object == claim.object)
@@ -312,7 +311,7 @@ impl<'l> Applier<'_, 'l, '_> {
             event.evidence = checker.prose_anchors(claim);
         }
         self.record_as_seen(claim, event, seen)?;
-        self.end_in_other_keys(claim, replaced, hand)
+        self.end_in_other_keys(claim, replaced, editor)
     }
 
     /// A reviewer's wording of a proposal stays that proposal, with its session and evidence.
@@ -350,8 +349,8 @@ impl<'l> Applier<'_, 'l, '_> {
         self.transaction.record(claim, event).map(drop)
     }
 
-    fn approve(&mut self, key: &Key, draft: &Standing, hand: &Hand) -> Result<()> {
-        let mut event = authority::approve_draft(key, draft, self.event(Kind::Approved, hand));
+    fn approve(&mut self, key: &Key, draft: &Standing, editor: &Editor) -> Result<()> {
+        let mut event = authority::approve_draft(key, draft, self.event(Kind::Approved, editor));
         event.approves.clone_from(&draft.basis);
         let seen = key.log.ancestors(&draft.basis);
         event.overrides.retain(|id| {
@@ -361,7 +360,7 @@ impl<'l> Applier<'_, 'l, '_> {
         // It may have expired while it waited.
         event.overrides.extend(&draft.retractions);
         self.result.merged_proposals.extend(
-            key.latest(draft, |event| event.proposal.clone()).map(|run| (run, hand.clone())),
+            key.latest(draft, |event| event.proposal.clone()).map(|run| (run, editor.clone())),
         );
         self.result.approved.push(draft.claim.as_ref().clone());
         self.record_as_seen(&draft.claim, event, draft.basis.clone())
@@ -372,23 +371,19 @@ impl<'l> Applier<'_, 'l, '_> {
         &mut self,
         new: &Claim,
         replaced: &[(Key, ClaimId)],
-        hand: &Hand,
+        editor: &Editor,
     ) -> Result<()> {
         for (key, id) in replaced {
             let Some(old) = key.standing(*id).filter(|old| old.claim.key() != new.key()) else {
                 continue;
             };
-            let event = Event { successor: Some(new.id()), ..self.event(Kind::Superseded, hand) };
+            let event = Event { successor: Some(new.id()), ..self.event(Kind::Superseded, editor) };
             if old.state.is_live() {
                 authority::remove(key, old, event)
                     .map(|event| self.transaction.record(&old.claim, event))
                     .transpose()?;
             } else if let Some(newer) = key.live().find(|live| !self.present.contains(&live.id)) {
-                self.result.notices.push(format!(
-                    "{} was renamed in the file while memory changed it to {}; both stand",
-                    name(&old.claim),
-                    newer.id.short()
-                ));
+                self.result.notices.push(Notice::RenamedAndChanged(name(&old.claim), newer.id));
             }
         }
         Ok(())
@@ -425,8 +420,8 @@ impl<'l> Applier<'_, 'l, '_> {
     }
 
     /// Judges by the code that an edit was committed with, so that every clone finds the same.
-    fn checker_for(&mut self, hand: &Hand) -> &Checker<'l> {
-        let Hand::Committed(commit) = hand else { return self.checker };
+    fn checker_for(&mut self, editor: &Editor) -> &Checker<'l> {
+        let Editor::Committed(commit) = editor else { return self.checker };
         let (git, now) = (&self.memory.git, self.memory.now);
         self.checkers
             .entry(commit.id)
@@ -434,8 +429,8 @@ impl<'l> Applier<'_, 'l, '_> {
     }
 
     /// Whether someone spoke for the claim from a checkout that already had the commit.
-    fn was_reaffirmed(&self, key: &Key, claim: ClaimId, hand: &Hand) -> Result<bool> {
-        let Hand::Committed(commit) = hand else { return Ok(false) };
+    fn was_reaffirmed(&self, key: &Key, claim: ClaimId, editor: &Editor) -> Result<bool> {
+        let Editor::Committed(commit) = editor else { return Ok(false) };
         let is_live_support = |id: &EventId| {
             key.live().any(|live| {
                 live.supports.contains(id)
@@ -455,23 +450,23 @@ impl<'l> Applier<'_, 'l, '_> {
     }
 
     /// An event in the name of whoever made the change. For a commit, every clone makes the same one.
-    fn event(&self, kind: Kind, hand: &Hand) -> Event {
+    fn event(&self, kind: Kind, editor: &Editor) -> Event {
         let tier = (kind == Kind::Observed).then_some(Tier::APPROVED);
         let by_person = Event { kind, tier, by: Some(Actor::Person), ..Event::default() };
         // Without an identity this can only be a rehearsal; the commit would be refused.
-        match hand {
+        match editor {
             _ if self.by_agent => Event {
                 tier: Some(Tier::INFERRED),
                 by: Some(Actor::Agent),
                 ..self.memory.event(kind).unwrap_or(by_person)
             },
-            Hand::Committed(commit) => Event {
+            Editor::Committed(commit) => Event {
                 author: Some(commit.author.to_string()),
                 time: Some(dates::format(commit.author.time)),
                 commit: Some(commit.id.to_string()),
                 ..by_person
             },
-            Hand::WorkTree => {
+            Editor::WorkTree => {
                 self.memory.event(kind).map_or(by_person, |event| Event { tier, ..event })
             }
         }

@@ -103,3 +103,10 @@ pub fn with_line_ends_of(old: &[u8], text: String) -> String {
 pub fn file_at(memory: &Memory, commit: Oid) -> Result<Option<Oid>> {
     blob_at(memory, commit, FILE_NAME)
 }
+
+/// What to do where a change would destroy something that may be wanted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OnLoss {
+    Refuse,
+    Force,
+}

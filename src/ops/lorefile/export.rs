@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::apply::name;
+use super::disk::OnLoss;
 use super::disk::{self, read_if_present, replace_file, with_line_ends_of};
 use super::import::{self, Mode};
 use super::lookup::{is_proposal, stored};
@@ -16,6 +17,7 @@ use crate::memory::{ClaimReport, Memory, Scope};
 use crate::model::{Actor, Cardinality, ClaimId, Key, Standing, State, Tier, frozen};
 use crate::store::refs::MemoryRef;
 use crate::store::{Transaction, View};
+use crate::support::step::Step;
 use crate::support::text::{count, shell_word};
 
 /// Files that are the user's even when they do not exist yet.
@@ -36,18 +38,26 @@ pub struct Export {
     old_document: Result<Document>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Content {
+    Written,
+    /// Derived claims too.
+    All,
+}
+
 /// Works out the text of the file, or of a new file if there is no path.
 pub fn export(
     memory: &Memory,
     scope: &Scope,
     path: Option<&Path>,
-    derived: bool,
+    content: Content,
 ) -> Result<Export> {
     // Memory can outgrow the limit, so a file that is all ours may still be replaced by force.
     let (bytes, too_large) = match path.map(read_if_present).transpose() {
-        Err(error) if error.kind() == ErrorKind::Input && path.is_some_and(is_lore_file) => {
-            (Vec::new(), Some(error.with_hint("to replace all of it, add `--force`")))
-        }
+        Err(error) if error.kind() == ErrorKind::Input && path.is_some_and(is_lore_file) => (
+            Vec::new(),
+            Some(error.with_steps("to replace all of it, add {}", [Step::Flag("force")])),
+        ),
         read => (read?.flatten().unwrap_or_default(), None),
     };
     let old = String::from_utf8_lossy(&bytes).into_owned();
@@ -61,7 +71,7 @@ pub fn export(
     let empty = Document::default();
     let document = old_document.as_ref().unwrap_or(&empty);
 
-    let items = items(memory, scope, document, derived)?;
+    let items = items(memory, scope, document, content)?;
     let entries = items.len();
     let new = match is_section {
         true if old.as_bytes() != bytes => {
@@ -89,7 +99,7 @@ pub fn export(
     })
 }
 
-fn items(memory: &Memory, scope: &Scope, file: &Document, derived: bool) -> Result<Vec<Item>> {
+fn items(memory: &Memory, scope: &Scope, file: &Document, content: Content) -> Result<Vec<Item>> {
     // The file speaks for the team, so an agent's own ref is in it only when asked for.
     let is_default =
         scope.agent.is_none() && !scope.all_agents && scope.rev.is_none() && scope.as_of.is_none();
@@ -123,7 +133,7 @@ fn items(memory: &Memory, scope: &Scope, file: &Document, derived: bool) -> Resu
             shown.extend(key.live().filter(|live| {
                 live.state.is_accepted()
                     && !displaced.contains(&live.id)
-                    && (derived || !is_derived(&key, live))
+                    && (content == Content::All || !is_derived(&key, live))
             }));
         }
         // What is true only on another branch is that branch's to add, and the value that it replaces stays.
@@ -134,7 +144,7 @@ fn items(memory: &Memory, scope: &Scope, file: &Document, derived: bool) -> Resu
         });
         if shown.len() < before {
             shown.extend(checker.stand_ins(&key).into_iter().filter(|old| {
-                derived || key.basis(old).any(|event| event.by != Some(Actor::Tool))
+                content == Content::All || key.basis(old).any(|event| event.by != Some(Actor::Tool))
             }));
         }
         let mut markers =
@@ -153,12 +163,15 @@ fn items(memory: &Memory, scope: &Scope, file: &Document, derived: bool) -> Resu
 }
 
 /// Writes the export over the file, unless that would lose edits which have not been imported.
-pub fn write_export(memory: &Memory, export: &Export, path: &Path, force: bool) -> Result<()> {
+pub fn write_export(memory: &Memory, export: &Export, path: &Path, on_loss: OnLoss) -> Result<()> {
     if memory.is_global && path.ends_with(loremd::FILE_NAME) {
         return Err(Error::input("global knowledge never enters a project's .lore.md")
             .with_hint("name another file, or `-` for stdout"));
     }
-    if export.changed && !force && (export.old_document.is_err() || !export.old.trim().is_empty()) {
+    if export.changed
+        && on_loss == OnLoss::Refuse
+        && (export.old_document.is_err() || !export.old.trim().is_empty())
+    {
         refuse_unimported_edits(memory, path, export.old_document.as_ref().map_err(Error::clone)?)?;
     }
     if !memory.dry_run {
@@ -190,10 +203,10 @@ fn refuse_unimported_edits(memory: &Memory, path: &Path, document: &Document) ->
         "{file} has {} that memory has not got:{listed}",
         count(applied.edited.len(), "edit")
     ))
-    .with_hint(format!(
-        "{run} `git lore import {}` first, or overwrite the file with `--force`",
-        shell_word(&file)
-    )))
+    .with_steps(
+        format!("{run} {{}} first, or overwrite the file with {{}}"),
+        [Step::Run(format!("import {}", shell_word(&file))), Step::Flag("force")],
+    ))
 }
 
 /// Whether only a marked section of the file is ours.

@@ -4,19 +4,22 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::apply::{Applied, Applier, name};
+use super::disk::OnLoss;
 use super::disk::{self, read_if_present};
 use super::lookup::stored;
-use super::versions::{Hand, Versions};
+use super::versions::{Editor, Versions};
 use crate::error::{Error, ErrorKind, Result};
 use crate::evidence::{Checker, Code};
 use crate::git::{Oid, default_branch};
 use crate::loremd::history::{History, Outcome, descends_from, distance};
 use crate::loremd::{self, Document, FILE_NAME};
+use crate::memory::Notice;
 use crate::memory::rulings::{Merge, MergeState};
 use crate::memory::{Change, Memory, RemoteState};
 use crate::model::{ClaimId, Event, Kind, Tier, ontology};
 use crate::ops::claims::write::checked_claim;
 use crate::store::{Committed, Message, Transaction, refs};
+use crate::support::step::Step;
 use crate::support::text::{count, excerpt, shell_word};
 
 /// Deleting more entries than this, and over a third of the file, is more likely an accident.
@@ -36,13 +39,13 @@ pub struct Reading<'a> {
     /// `None` for the default branch's version.
     path: Option<&'a Path>,
     document: &'a Document,
-    outcome: Outcome<'a, Hand>,
+    outcome: Outcome<'a, Editor>,
     /// The texts in the default branch's version.
     reviewed: HashSet<ClaimId>,
 }
 
 /// Applies what people changed in the file, judged against the versions that they changed.
-pub fn import(memory: &Memory, path: &Path, force: bool) -> Result<Merge> {
+pub fn import(memory: &Memory, path: &Path, on_loss: OnLoss) -> Result<Merge> {
     let name = memory.shown(path);
     let bytes = read_if_present(path)?;
     if bytes.is_none() && path.is_symlink() {
@@ -53,10 +56,13 @@ pub fn import(memory: &Memory, path: &Path, force: bool) -> Result<Merge> {
         .map_err(|error| error.at(&name))?;
     let reading = read_edits(memory, path, &document)?;
     if bytes.is_none() && reading.outcome.deleted.is_empty() {
-        return Err(Error::not_found(format!("there is no file {name}"))
-            .with_hint("name the file to import, or write one with `git lore export`"));
+        return Err(Error::not_found(format!("there is no file {name}")).with_steps(
+            "name the file to import, or write one with {}",
+            [Step::Run("export".into())],
+        ));
     }
-    let mode = Mode::Asked { by_agent: memory.caller.agent().is_some(), force };
+    let mode =
+        Mode::Asked { by_agent: memory.caller.agent().is_some(), force: on_loss == OnLoss::Force };
     let (committed, applied) = memory.transact(&memory.own_ref(), &[], |transaction| {
         apply(memory, transaction, &reading, mode)
     })?;
@@ -64,13 +70,10 @@ pub fn import(memory: &Memory, path: &Path, force: bool) -> Result<Merge> {
         disk::remember_base(memory, path, bytes.as_deref().unwrap_or_default());
     }
     let mut merge = report_import(memory, committed, applied)?;
-    let strays = document.strays.iter().map(|stray| {
-        format!(
-            "{name}: line {} is not an entry: {}",
-            stray.span.start + 1,
-            excerpt(&stray.text, 60)
-        )
-    });
+    let strays = document
+        .strays
+        .iter()
+        .map(|stray| Notice::NotAnEntry(name.clone(), stray.span.start + 1, stray.text.clone()));
     merge.change.notices.extend(strays);
     Ok(merge)
 }
@@ -112,7 +115,7 @@ pub fn read_edits<'a>(
     history.step(
         &[remembered.as_ref().filter(|remembered| is_base(remembered)).unwrap_or(&committed)],
         document,
-        &Hand::WorkTree,
+        &Editor::WorkTree,
     );
     let mut outcome = history.outcome(document);
 
@@ -128,19 +131,21 @@ pub fn read_edits<'a>(
         let at_tip = versions.well_formed_at(tip)?;
         reviewed.extend(at_tip.iter().flat_map(|document| &document.entries).map(|entry| entry.id));
         // What an old branch shares with the default branch, the default branch may have changed since.
-        let is_shared = |hand: Option<&Hand>| match hand {
+        let is_shared = |editor: Option<&Editor>| match editor {
             // A commit that may be shared is left to the default branch's own import.
-            Some(Hand::Committed(commit)) => {
+            Some(Editor::Committed(commit)) => {
                 tip != head && memory.git.is_ancestor(commit.id, tip).unwrap_or(true)
             }
-            Some(Hand::WorkTree) => false,
+            Some(Editor::WorkTree) => false,
             None => tip != head && remembered.is_none(),
         };
         outcome.current.retain(|current| {
             reviewed.contains(&current.entry.id) || !is_shared(current.by.as_ref())
         });
         let is_gone_there = |claim: ClaimId| at_tip.is_some() && !reviewed.contains(&claim);
-        outcome.deleted.retain(|(claim, hand)| is_gone_there(claim.id()) || !is_shared(Some(hand)));
+        outcome
+            .deleted
+            .retain(|(claim, editor)| is_gone_there(claim.id()) || !is_shared(Some(editor)));
     }
     Ok(Reading { name: memory.shown(path), path: Some(path), document, outcome, reviewed })
 }
@@ -177,7 +182,7 @@ pub fn import_default_branch(memory: &Memory) -> Result<Option<Merge>> {
     if since.is_some() {
         outcome.current.retain(|current| current.by.is_some());
     }
-    let last_commit = Hand::Committed(memory.git.commit(tip)?.into());
+    let last_commit = Editor::Committed(memory.git.commit(tip)?.into());
     for current in &mut outcome.current {
         current.by.get_or_insert_with(|| last_commit.clone());
     }
@@ -246,7 +251,7 @@ pub fn apply(
         {
             Ok(_) => applier.entry(current, reviewed.contains(id))?,
             Err(error) if mode == Mode::Unattended => {
-                applier.result.notices.push(format!("{error}; that entry was left out"))
+                applier.result.notices.push(Notice::EntryLeftOut(error))
             }
             Err(error) => return Err(error),
         }
@@ -254,11 +259,11 @@ pub fn apply(
 
     let mut doomed = applier.dropped_proposals()?;
     let proposals = doomed.len();
-    for (claim, hand) in &outcome.deleted {
+    for (claim, editor) in &outcome.deleted {
         let target = applier
-            .target_of_deletion(claim, hand)?
+            .target_of_deletion(claim, editor)?
             .filter(|target| doomed[..proposals].iter().all(|(other, _)| other != target));
-        doomed.extend(target.map(|target| (target, hand.clone())));
+        doomed.extend(target.map(|target| (target, editor.clone())));
     }
     let (gone, left) = (doomed.len() - proposals, document.entries.len());
     let is_suspect = gone > 0
@@ -272,36 +277,34 @@ pub fn apply(
             "{file} has lost {} of {}, and none was retracted:{list}",
             gone,
             count(gone + left, "entry")
-        ))
-        .with_hint(ways_past_deletions(memory, *path));
+        ));
+        let error = with_ways_past_deletions(memory, *path, error);
         match mode {
-            Mode::Unattended => applier
-                .result
-                .notices
-                .push(format!("{error}\n  {}", error.hint().unwrap_or_default())),
+            Mode::Unattended => applier.result.notices.push(Notice::Failed(error)),
             Mode::Asked { .. } => return Err(error),
         }
     }
-    doomed.iter().try_for_each(|(claim, hand)| applier.retract(claim, hand))?;
+    doomed.iter().try_for_each(|(claim, editor)| applier.retract(claim, editor))?;
     let changed: Vec<_> = applier.result.edited.iter().chain(&applier.result.approved).collect();
     Ok((Message::about("Import", changed.into_iter()), applier.result))
 }
 
-fn ways_past_deletions(memory: &Memory, path: Option<&Path>) -> String {
+fn with_ways_past_deletions(memory: &Memory, path: Option<&Path>, error: Error) -> Error {
     let other = path.filter(|path| disk::tracked_path(memory, path).as_deref() != Some(FILE_NAME));
     let (file, out) = other
         .map(|path| shell_word(&memory.shown(path)))
         .map(|word| (format!(" {word}"), format!(" --out {word}")))
         .unwrap_or_default();
     let first = if path.is_none() { "check that branch out and pull it; " } else { "" };
-    format!(
-        "{first}if that is meant, run `git lore import --force{file}`; if not, `git lore export --force{out}` puts them back"
+    error.with_steps(
+        format!("{first}if that is meant, run {{}}; if not, {{}} puts them back"),
+        [Step::Run(format!("import --force{file}")), Step::Run(format!("export --force{out}"))],
     )
 }
 
 /// Starts memory from the committed file. Only the default branch's version speaks for the team;
 /// in a clone that has not got that branch, the entries are drafts.
-pub fn start_from_file(memory: &Memory) -> Result<Option<String>> {
+pub fn start_from_file(memory: &Memory) -> Result<Option<Notice>> {
     let reviewed = default_branch(&memory.git)
         .map(|branch| disk::file_at(memory, branch.tip))
         .transpose()?
@@ -353,7 +356,5 @@ pub fn start_from_file(memory: &Memory) -> Result<Option<String>> {
     })?;
     let entries =
         count(committed.changed.len(), if reviewed.is_some() { "claim" } else { "draft" });
-    Ok(Some(format!(
-        "started from .lore.md with {entries}; `git lore sync` joins them with the team's memory{left_out}"
-    )))
+    Ok(Some(Notice::StartedFromFile(entries, left_out)))
 }

@@ -24,7 +24,7 @@ pub fn is_proposal(key: &Key, standing: &Standing) -> bool {
     !standing.state.is_accepted() && key.basis(standing).any(|event| event.proposal.is_some())
 }
 
-/// Looks markers up, for edits whose earlier version is not at hand.
+/// Looks markers up, for edits whose earlier version is not at editor.
 #[derive(Default)]
 pub struct Markers(OnceCell<Catalog>);
 

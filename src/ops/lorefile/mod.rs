@@ -9,7 +9,7 @@ mod lookup;
 pub mod propose;
 mod versions;
 
-pub use disk::{file_at, lore_file};
+pub use disk::{OnLoss, file_at, lore_file};
 pub use export::{export, write_export};
 pub use import::{import, import_default_branch, start_from_file};
 pub use propose::propose;

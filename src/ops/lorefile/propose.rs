@@ -12,11 +12,19 @@ use super::versions::Versions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::{Catalog, Tag};
 use crate::loremd::{self, Document, Editor, Entry, Item, Section, marker};
+use crate::memory::Notice;
 use crate::memory::{Change, ClaimReport, Memory, Scope};
 use crate::model::{Cardinality, Event, Key, KeyId, Standing};
 use crate::store::refs::MemoryRef;
 use crate::store::{Message, View};
 use crate::support::text::count;
+
+/// What to do with a claim that was proposed before and is no longer in the file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TurnedDown {
+    LeaveOut,
+    PutBack,
+}
 
 #[derive(Debug, Serialize)]
 pub struct Proposal {
@@ -36,7 +44,11 @@ struct Candidate<'a> {
 }
 
 /// Proposes one agent's claims; without a name, an agent's own, or for a person everyone's.
-pub fn propose(memory: &Memory, agent: Option<&str>, again: bool) -> Result<Proposal> {
+pub fn propose(
+    memory: &Memory,
+    agent: Option<&str>,
+    turned_down_before: TurnedDown,
+) -> Result<Proposal> {
     let branch = memory.git.current_branch().ok_or_else(|| {
         Error::input("HEAD is detached, so nothing was learned on this branch")
             .with_hint("switch to the branch of the pull request")
@@ -71,7 +83,7 @@ pub fn propose(memory: &Memory, agent: Option<&str>, again: bool) -> Result<Prop
         &branch,
         &document,
         &is_learned_here,
-        again,
+        turned_down_before,
         &mut notices,
     )?;
 
@@ -97,9 +109,9 @@ pub fn propose(memory: &Memory, agent: Option<&str>, again: bool) -> Result<Prop
         Ok((Message::about("Propose", proposed.into_iter()), held_back))
     })?;
     candidates.retain(|candidate| !held_back.contains_key(&candidate.report.id));
-    notices.extend(
-        held_back.iter().map(|(id, error)| format!("left out claim {}: {error}", id.short())),
-    );
+    notices.extend(held_back.iter().map(|(id, error)| {
+        Notice::Skipped(format!("left out claim {}", id.short()), error.clone())
+    }));
 
     if !candidates.is_empty() && !memory.dry_run {
         let was_in_step = disk::remembered_base(memory, &path).is_none_or(|base| base == bytes);
@@ -137,8 +149,8 @@ fn candidates<'d>(
     branch: &str,
     document: &'d Document,
     is_learned_here: &dyn Fn(&Event) -> bool,
-    again: bool,
-    notices: &mut Vec<String>,
+    turned_down_before: TurnedDown,
+    notices: &mut Vec<Notice>,
 ) -> Result<Vec<Candidate<'d>>> {
     let mut in_file: HashMap<KeyId, Vec<&Entry>> = HashMap::new();
     document
@@ -171,10 +183,7 @@ fn candidates<'d>(
                 .count()
                 > 1
         {
-            notices.push(format!(
-                "{} has rival values on this branch; retract all but one, or name the agent",
-                name(&learned[0].claim)
-            ));
+            notices.push(Notice::RivalsOnBranch(name(&learned[0].claim)));
             continue;
         }
         // Beside a new value, the one that it is to replace is no candidate.
@@ -189,7 +198,7 @@ fn candidates<'d>(
             let was_proposed = on_main
                 .events()
                 .any(|(_, event)| event.claim == Some(standing.id) && event.proposal.is_some());
-            if was_proposed && !again {
+            if was_proposed && turned_down_before == TurnedDown::LeaveOut {
                 turned_down += 1;
                 continue;
             }
@@ -213,10 +222,7 @@ fn candidates<'d>(
         }
     }
     if turned_down > 0 {
-        notices.push(format!(
-            "left out {} proposed before and no longer in the file; `--again` puts such back",
-            count(turned_down, "claim")
-        ));
+        notices.push(Notice::TurnedDownBefore(turned_down));
     }
     Ok(candidates)
 }

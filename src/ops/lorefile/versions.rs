@@ -17,7 +17,7 @@ const LEAST_COMMITS: usize = 8;
 
 /// Who changed the file: the author of a commit, or whoever has it in their work tree.
 #[derive(Clone)]
-pub enum Hand {
+pub enum Editor {
     Committed(Rc<Commit>),
     WorkTree,
 }
@@ -54,7 +54,7 @@ impl<'a> Versions<'a> {
     }
 
     /// The changes up to `tip`, from after `since`.
-    pub fn history(&mut self, tip: Oid, since: Option<Oid>) -> Result<History<Hand>> {
+    pub fn history(&mut self, tip: Oid, since: Option<Oid>) -> Result<History<Editor>> {
         let git = &self.memory.git;
         let size = disk::blob_at(self.memory, tip, self.path)?
             .and_then(|blob| git.object_size(blob))
@@ -83,7 +83,7 @@ impl<'a> Versions<'a> {
             history.step(
                 &before.iter().map(Rc::as_ref).collect::<Vec<_>>(),
                 &after,
-                &Hand::Committed(Rc::new(commit)),
+                &Editor::Committed(Rc::new(commit)),
             );
         }
         Ok(history)

@@ -1,4 +1,4 @@
-//! Merging another line of memory into the caller's.
+//! Merging an agent's or a remote's memory into the caller's.
 
 pub mod resolve;
 
@@ -8,6 +8,8 @@ pub use resolve::resolve;
 
 use crate::error::Result;
 use crate::git::Commit;
+use crate::git::Oid;
+use crate::memory::Notice;
 use crate::memory::rulings::{self, Merge, MergeState, Rulings, merge_message};
 use crate::memory::{Change, Memory, admit, scrub};
 use crate::model::{EventId, KeyId};
@@ -67,10 +69,13 @@ pub fn promote(memory: &Memory, name: Option<&str>) -> Result<Merge> {
 fn merge_all_or_none(memory: &Memory, verb: &str, sources: &[Source]) -> Result<Merge> {
     let (refname, checker) = (memory.own_ref(), memory.checker());
     let mut merge = Merge::default();
-    let warnings = |source: &Source| -> Result<Vec<String>> {
+    let warnings = |source: &Source| -> Result<Vec<Notice>> {
         let MemoryRef::Main = refname else { return Ok(Vec::new()) };
         let ours = refname.tip(&memory.git)?.map_or(memory.git.empty_tree(), |ours| ours.tree);
-        Ok(validate::doubts(&memory.git, ours, source.commit.tree)?.warnings().collect())
+        Ok(validate::doubts(&memory.git, ours, source.commit.tree)?
+            .warnings()
+            .map(Notice::Remark)
+            .collect())
     };
     if sources.len() > 1 || memory.dry_run {
         let mut rehearsal = Transaction::begin(&memory.git, &refname, &[])?;
@@ -131,7 +136,7 @@ fn stopped(memory: &Memory, mut merge: Merge, sources: &[Source]) -> Result<Merg
 }
 
 /// Names the reverts that keep the source's own events from counting.
-fn reverts_in_the_way(memory: &Memory, source: &Source) -> Result<Vec<String>> {
+fn reverts_in_the_way(memory: &Memory, source: &Source) -> Result<Vec<Notice>> {
     let Some(tip) = memory.own_ref().tip(&memory.git)? else { return Ok(Vec::new()) };
     // A purge may have erased the fork point. Then more keys are looked at, with the same result.
     let start = fork_point(&source.commit)
@@ -161,11 +166,6 @@ fn reverts_in_the_way(memory: &Memory, source: &Source) -> Result<Vec<String>> {
         reverts
             .extend(origins.of(&layout::path(key, Item::Event(undoing)))?.map(|commit| commit.id));
     }
-    let explain = |revert| {
-        format!(
-            "what {} wrote was undone by a revert; to bring it back, run `git lore revert {revert}`",
-            source.label
-        )
-    };
+    let explain = |revert: Oid| Notice::UndoneByRevert(source.label.clone(), revert.to_string());
     Ok(reverts.into_iter().map(explain).collect())
 }

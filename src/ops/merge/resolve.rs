@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::git::{Commit, Oid};
+use crate::memory::Notice;
 use crate::memory::rulings::{MergeState, command_for};
 use crate::memory::{Change, Memory};
 use crate::model::{ClaimId, Event, Field, Key, KeyId, Kind, Standing, State, authority};
@@ -9,6 +10,7 @@ use crate::ops::claims::write::checked_text;
 use crate::store::layout::{self, Item};
 use crate::store::refs::{self, MemoryRef};
 use crate::store::{Message, View};
+use crate::support::step::Step;
 use crate::support::text::excerpt;
 
 /// The values in dispute, and where they are.
@@ -60,9 +62,7 @@ pub fn resolve(
             .line(format!("reason: {}", event.reason.as_deref().unwrap_or_default()));
         Ok((message, !dispute.sources.is_empty()))
     })?;
-    let notice = is_merge_pending.then(|| {
-        "this key is settled; run the merge or promote again to bring in the rest".to_owned()
-    });
+    let notice = is_merge_pending.then_some(Notice::MergeAgain);
     Ok(Change::new(committed, &memory.checker()).with_notices(notice))
 }
 
@@ -139,7 +139,7 @@ impl Dispute {
         let chosen = match take {
             "ours" | "theirs" | "both" if self.key.live().count() < 2 => {
                 return Err(Error::input(format!("{name} has no conflict to resolve"))
-                    .with_hint("to change its value, use `git lore write`"));
+                    .with_steps("to change its value, use {}", [Step::Write]));
             }
             "both" => return Ok(among(&[&self.ours[..], &self.theirs[..]].concat())),
             "ours" => among(&self.ours),

@@ -8,13 +8,16 @@ use super::rebuild::rebuild;
 use super::sources::read_text;
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Commit, Git, Oid, Signature};
+use crate::memory::Notice;
 use crate::memory::incoming::{self, Listing};
 use crate::memory::rulings::Merge;
 use crate::memory::{Memory, Scope, admit, scrub};
+use crate::ops::lorefile::OnLoss;
 use crate::store::refs::MemoryRef;
 use crate::store::tree::{self, Difference};
 use crate::store::validate::Secrets;
 use crate::support::dates;
+use crate::support::step::Step;
 
 const SIZE_LIMIT: u64 = 2 << 30;
 const START: &[u8] = br#"{"type":"git-lore-archive""#;
@@ -52,10 +55,15 @@ pub fn export_archive(memory: &Memory, scope: &Scope) -> Result<Archive> {
 }
 
 /// Replaces an earlier archive, and any other file only by force.
-pub fn write_archive(memory: &Memory, archive: &Archive, path: &Path, force: bool) -> Result<()> {
+pub fn write_archive(
+    memory: &Memory,
+    archive: &Archive,
+    path: &Path,
+    on_loss: OnLoss,
+) -> Result<()> {
     let mut start = Vec::new();
     // What is no regular file has no text to lose, or makes the write fail.
-    if !force && path.is_file() {
+    if on_loss == OnLoss::Refuse && path.is_file() {
         std::fs::File::open(path)
             .and_then(|file| file.take(START.len() as u64).read_to_end(&mut start))
             .doing(|| format!("read {}", memory.shown(path)))?;
@@ -65,7 +73,7 @@ pub fn write_archive(memory: &Memory, archive: &Archive, path: &Path, force: boo
             "{} is there already, and is not an archive",
             memory.shown(path)
         ))
-        .with_hint("name another file, or overwrite this one with `--force`"));
+        .with_steps("name another file, or overwrite this one with {}", [Step::Flag("force")]));
     }
     if memory.dry_run {
         return Ok(());
@@ -103,19 +111,21 @@ pub fn import_archive(memory: &Memory, path: &Path) -> Result<Merge> {
     note_archived_tips(memory, rebuilt.tips.values().copied())?;
     let mut arrivals = Vec::new();
     for (line, tip) in rebuilt.tips {
-        let (commit, doubts) = admit::admit_with_doubts(memory, tip, &name, Secrets::Refused).map_err(|error| match error.kind() {
-            crate::ErrorKind::Damaged => error.with_hint(
-                "nothing was imported; run `git lore doctor --fix` or `git lore purge ID` where it came from, and export again",
-            ),
-            _ => error,
-        })?;
+        let (commit, doubts) = admit::admit_with_doubts(memory, tip, &name, Secrets::Refused)
+            .map_err(|error| match error.kind() {
+                crate::ErrorKind::Damaged => error.with_steps(
+                    "nothing was imported; run {} or {} where it came from, and export again",
+                    [Step::Run("doctor --fix".into()), Step::Run("purge ID".into())],
+                ),
+                _ => error,
+            })?;
         arrivals.push((line, commit, doubts));
     }
     let mut merge = Merge::default();
     let mut commits: Vec<_> = arrivals.iter_mut().map(|(_, commit, _)| commit).collect();
     merge.change.notices = scrub::obey_tombstones(memory, &mut commits)?;
     for (line, clean, doubts) in arrivals {
-        merge.change.notices.extend(doubts.warnings());
+        merge.change.notices.extend(doubts.warnings().map(Notice::Remark));
         let is_merged = line
             .tip(&memory.git)?
             .map_or(Ok(false), |ours| memory.git.is_ancestor(clean.id, ours.id))?;
@@ -128,11 +138,8 @@ pub fn import_archive(memory: &Memory, path: &Path) -> Result<Merge> {
             merge.change.add_commit(Some(clean.id));
         }
     }
-    let unsigned = crate::support::text::count(rebuilt.lost_signatures, "commit");
-    let notice = format!(
-        "{unsigned} came without the signature, which holds only for the original commit id"
-    );
-    merge.change.notices.extend((rebuilt.lost_signatures > 0).then_some(notice));
+    let unsigned = rebuilt.lost_signatures;
+    merge.change.notices.extend((unsigned > 0).then_some(Notice::SignaturesLost(unsigned)));
     Ok(merge)
 }
 
@@ -146,7 +153,7 @@ fn add_commit(git: &Git, commit: &Commit, records: &mut Vec<Record>) -> Result<(
     let parents = git.parents(commit)?;
     if parents.len() < commit.parents.len() {
         return Err(Error::repository("this clone has only part of the memory's history")
-            .with_hint("run `git lore sync` to fetch the rest"));
+            .with_steps("run {} to fetch the rest", [Step::Run("sync".into())]));
     }
     records.push(Record::Commit(Box::new(archive::Commit {
         id: commit.id.to_string(),

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::formats::{Credit, Note, Reading, Remark, Status};
 use crate::error::{Error, Result};
 use crate::evidence::{Checker, Code, paths};
+use crate::memory::Notice;
 use crate::memory::{Change, Memory};
 use crate::model::{
     Actor, Anchor, Claim, Event, Field, Key, KeyId, Kind, Standing, Tier, authority, frozen,
@@ -32,15 +33,16 @@ struct Checked<'a> {
 pub fn import_notes(
     memory: &Memory,
     source: &str,
-    Reading { notes, mut notices }: Reading,
+    Reading { notes, notices }: Reading,
 ) -> Result<Change> {
+    let mut notices: Vec<Notice> = notices.into_iter().map(Notice::Remark).collect();
     let stamp = memory.event(Kind::Observed)?;
     let checker = memory.checker();
     let mut checked = Vec::new();
     for note in &notes {
         match check_note(memory, source, note, &stamp, checker.code(), &mut notices) {
             Ok(note) => checked.push(note),
-            Err(error) => notices.push(format!("skipped {}: {error}", note.place())),
+            Err(error) => notices.push(Notice::Skipped(format!("skipped {}", note.place()), error)),
         }
     }
     let (committed, outcome) = memory.transact(&memory.own_ref(), &[], |transaction| {
@@ -56,7 +58,7 @@ fn check_note<'a>(
     note: &'a Note,
     stamp: &Event,
     code: &Code<'_>,
-    notices: &mut Vec<String>,
+    notices: &mut Vec<Notice>,
 ) -> Result<Checked<'a>> {
     paths::refuse_credential_file(code, &note.file, &note.file)?;
     let claim = new_claim(&note.title, &note.category, &note.body)?;
@@ -64,7 +66,8 @@ fn check_note<'a>(
     for anchor in &note.evidence {
         match check_anchor(memory, anchor, evidence.len(), code) {
             Ok(anchor) => evidence.push(anchor),
-            Err(error) => notices.push(format!("{}: left out a citation: {error}", note.place())),
+            Err(error) => notices
+                .push(Notice::Skipped(format!("{}: left out a citation", note.place()), error)),
         }
     }
     let origin = format!("imported from {source}: {}", note.file);
@@ -82,7 +85,8 @@ fn check_note<'a>(
     for remark in &note.remarks {
         match remark_event(stamp, remark) {
             Ok(event) => remarks.push(event),
-            Err(error) => notices.push(format!("{}: left out a comment: {error}", note.place())),
+            Err(error) => notices
+                .push(Notice::Skipped(format!("{}: left out a comment", note.place()), error)),
         }
     }
     let ending = match &note.status {
@@ -169,12 +173,11 @@ fn remark_event(stamp: &Event, remark: &Remark) -> Result<Event> {
     })
 }
 
-/// Returns the notices.
 fn store(
     transaction: &mut Transaction<'_>,
     notes: &[Checked<'_>],
     checker: &Checker<'_>,
-) -> Result<Vec<String>> {
+) -> Result<Vec<Notice>> {
     // Notes that memory holds keep their titles, so those are found before a new note takes one.
     let held: Vec<Option<Claim>> =
         notes.iter().map(|note| note.find(transaction)).collect::<Result<_>>()?;
@@ -194,10 +197,7 @@ fn store(
                 continue;
             }
             Some(_) => {
-                notices.push(format!(
-                    "skipped {}: it was removed from memory, and stays so",
-                    note.note.place()
-                ));
+                notices.push(Notice::StaysRemoved(note.note.place()));
                 continue;
             }
             None => {
@@ -229,7 +229,7 @@ fn store(
             }
         }
     }
-    notices.extend((known > 0).then(|| format!("memory already held {}", count(known, "note"))));
+    notices.extend((known > 0).then_some(Notice::AlreadyHeld(known, "note")));
     Ok(notices)
 }
 

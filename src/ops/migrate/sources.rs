@@ -13,6 +13,7 @@ use crate::memory::{Change, Memory};
 use crate::model::frozen;
 use crate::store::{CLIENT_TRAILER, SESSION_TRAILER};
 use crate::support::dates;
+use crate::support::step::Step;
 
 const FILE_SIZE_LIMIT: u64 = 64 << 20;
 const PROJECT_TRAILER: &str = "Lore-Project";
@@ -82,7 +83,7 @@ fn read_instructions(memory: &Memory, given: Option<&Path>) -> Result<Reading> {
             "there is no AGENTS.md, CLAUDE.md or .mdc file in {}",
             start.display()
         ))
-        .with_hint("name the file: `git lore import --from instructions FILE`"));
+        .with_steps("name the file: {}", [Step::Run("import --from instructions FILE".into())]));
     }
     for (name, text) in &files {
         let first = reading.notes.len();

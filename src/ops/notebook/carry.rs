@@ -3,16 +3,8 @@
 use crate::error::{Error, Result};
 use crate::memory::Memory;
 use crate::model::{Event, Key, Kind, Standing, Tier};
+use crate::support::step::Step;
 use crate::support::text::shell_word;
-
-/// The tier of the caller's bare word.
-pub fn own_tier(memory: &Memory, told: bool) -> Tier {
-    match memory.caller.agent() {
-        None => Tier::APPROVED,
-        Some(_) if told => Tier::TOLD,
-        Some(_) => Tier::INFERRED,
-    }
-}
 
 /// The caller's observation, with the old claim's evidence, dates and marker.
 pub fn carried(memory: &Memory, key: &Key, old: &Standing, tier: Tier) -> Result<Event> {
@@ -45,21 +37,19 @@ pub fn is_derived(key: &Key, standing: &Standing) -> bool {
 pub fn require_rewordable(key: &Key, old: &Standing) -> Result<()> {
     let id = old.id.short();
     if !old.state.is_live() {
-        let hint = match key.live().next() {
-            Some(now) => {
-                format!("read the text that stands now with `git lore show {}`", now.id.short())
-            }
-            None => format!(
-                "`git lore blame {}` shows what became of it",
-                shell_word(&old.claim.subject)
+        let error = Error::input(format!("claim {id} is {}, so nothing was changed", old.state));
+        return Err(match key.live().next() {
+            Some(now) => error
+                .with_steps("read the text that stands now with {}", [Step::Show(now.id.short())]),
+            None => error.with_steps(
+                "{} shows what became of it",
+                [Step::Blame(shell_word(&old.claim.subject))],
             ),
-        };
-        return Err(Error::input(format!("claim {id} is {}, so nothing was changed", old.state))
-            .with_hint(hint));
+        });
     }
     if is_derived(key, old) {
         return Err(Error::input(format!("claim {id} is derived from the code"))
-            .with_hint("change the code, and run `git lore ingest`"));
+            .with_steps("change the code, and run {}", [Step::Run("ingest".into())]));
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 mod carry;
 pub(super) mod lineage;
-mod rename;
+pub mod rename;
 pub mod sections;
 pub mod talk;
 pub mod work;

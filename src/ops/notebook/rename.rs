@@ -7,6 +7,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::evidence::Checker;
 use crate::index::{Catalog, Tag};
 use crate::loremd::marker;
+use crate::memory::Notice;
 use crate::memory::lookup::Address;
 use crate::memory::{Change, Memory, Scope};
 use crate::model::links::links_in;
@@ -16,6 +17,7 @@ use crate::model::{
 use crate::ops::claims::advice::Targets;
 use crate::ops::claims::write::{Observation, checked_claim, place};
 use crate::store::{Message, Transaction};
+use crate::support::step::Step;
 use crate::support::text::excerpt;
 
 /// One rename in progress.
@@ -23,14 +25,21 @@ struct Renaming<'a> {
     memory: &'a Memory,
     checker: &'a Checker<'a>,
     title: &'a str,
-    told: bool,
+    /// The tier of the caller's bare word.
+    tier: Tier,
     /// What a person has yet to approve.
     waiting: Vec<ClaimId>,
-    notices: Vec<String>,
+    notices: Vec<Notice>,
+}
+
+pub struct Request<'a> {
+    pub id: &'a str,
+    pub title: &'a str,
+    pub told: bool,
 }
 
 /// Moves a live claim to a new subject and rewrites the links to it, in one commit.
-pub fn rename(memory: &Memory, id: &str, title: &str, told: bool) -> Result<Change> {
+pub fn rename(memory: &Memory, Request { id, title, told }: Request<'_>) -> Result<Change> {
     let title = Field::SUBJECT.accept(title)?;
     let address = memory.find_claim(&Scope::default(), id)?;
     let checker = memory.checker();
@@ -39,7 +48,7 @@ pub fn rename(memory: &Memory, id: &str, title: &str, told: bool) -> Result<Chan
             memory,
             checker: &checker,
             title: &title,
-            told,
+            tier: memory.tier_of_word(told.then_some(Tier::TOLD)),
             waiting: Vec::new(),
             notices: Vec::new(),
         };
@@ -67,14 +76,14 @@ impl Renaming<'_> {
         };
         let new = checked_claim(self.title, &old.claim.predicate, &object)?;
 
-        let tier = self.memory.caller.agent().map(|_| carry::own_tier(self.memory, self.told));
+        let tier = self.memory.caller.agent().map(|_| self.tier);
         let end = Event { successor: Some(new.id()), tier, ..self.memory.event(Kind::Superseded)? };
         let end = authority::remove(&key, old, end).ok_or_else(|| {
             Error::input(format!(
                 "a rename or retraction of claim {} already waits for a person",
                 old.id.short()
             ))
-            .with_hint("ask a person to settle it with `git lore review`")
+            .with_steps("ask a person to settle it with {}", [Step::Run("review".into())])
         })?;
         self.waiting.extend(end.waits.then_some(old.id));
         let marker = marker::assign(&key, &[old.id]).into_values().next();
@@ -117,10 +126,7 @@ impl Renaming<'_> {
         for key in catalog.keys(Tag::Subject(&old.claim.subject))? {
             if let Some(other) = transaction.view.key(key)?.live().find(|other| other.id != old.id)
             {
-                self.notices.push(format!(
-                    "links were left alone: claim {} still has the old title",
-                    other.id.short()
-                ));
+                self.notices.push(Notice::TitleStillUsed(other.id));
                 return Ok(false);
             }
         }
@@ -150,14 +156,14 @@ impl Renaming<'_> {
                 }
                 let left = format!("the link in claim {} was left alone", note.id.short());
                 if has_rivals {
-                    self.notices.push(format!("{left}: its key has rival values"));
+                    self.notices.push(Notice::LinkAmongRivals(note.id));
                     continue;
                 }
                 let new = checked_claim(&note.claim.subject, &note.claim.predicate, &object)?;
                 let event = Event { replaces: Some(note.id), ..self.event_for(&key, note, &new)? };
                 match self.put(transaction, note, &new, event) {
                     Err(error) if error.kind() == ErrorKind::Denied => {
-                        self.notices.push(format!("{left}: {error}"))
+                        self.notices.push(Notice::Skipped(left, error))
                     }
                     placed => placed?,
                 }
@@ -186,8 +192,7 @@ impl Renaming<'_> {
     /// A rename raises no tier, and lends an agent none that it has not earned.
     fn event_for(&self, key: &Key, old: &Standing, new: &Claim) -> Result<Event> {
         let keeps_tier = self.memory.caller.agent().is_none() && new.object == old.claim.object;
-        let strongest =
-            if keeps_tier { Tier::TEST } else { carry::own_tier(self.memory, self.told) };
+        let strongest = if keeps_tier { Tier::TEST } else { self.tier };
         Ok(Event {
             waits: old.state == State::Draft,
             ..carry::carried(self.memory, key, old, old.tier.max(strongest))?
@@ -212,14 +217,9 @@ impl Renaming<'_> {
         Ok(())
     }
 
-    fn into_notices(mut self) -> Vec<String> {
+    fn into_notices(mut self) -> Vec<Notice> {
         if let Some(agent) = self.memory.caller.agent().filter(|_| !self.waiting.is_empty()) {
-            let ids: Vec<String> = self.waiting.iter().map(ClaimId::short).collect();
-            self.notices.push(format!(
-                "what outranks an agent's word stays until a person runs `git lore approve --agent {} {}`",
-                agent.name,
-                ids.join(" ")
-            ));
+            self.notices.push(Notice::RenameWaits(agent.name.clone(), self.waiting));
         }
         self.notices
     }

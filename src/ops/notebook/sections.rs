@@ -3,15 +3,19 @@
 use std::ops::Range;
 
 use pulldown_cmark::{Event as Markdown, Parser, Tag, TagEnd};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::carry::{self, require_rewordable};
 use crate::error::{Error, Result};
+use crate::memory::Notice;
 use crate::memory::{Change, ClaimReport, Memory, Scope};
+use crate::model::Tier;
 use crate::model::{Cardinality, Claim, Event, Key, Kind, Standing, State, canonical};
 use crate::ops::claims;
 use crate::ops::claims::write::{Observation, checked_claim, place};
 use crate::store::Message;
+use crate::support::step::Step;
 use crate::support::text::{excerpt, one_line};
 
 /// In characters.
@@ -49,13 +53,37 @@ pub struct SectionText {
     pub text: String,
 }
 
+#[derive(Deserialize, JsonSchema)]
+pub struct ShowRequest {
+    /// Claim id or prefix
+    pub id: String,
+    /// Heading or its number
+    pub section: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct EditRequest {
+    /// Claim id or prefix
+    pub id: String,
+    /// Heading or its number
+    pub section: String,
+    /// Without the heading
+    pub text: String,
+    /// The user said so
+    #[serde(default)]
+    pub told: bool,
+}
+
 /// A claim with its table of contents, or with one section.
-pub fn page(memory: &Memory, scope: &Scope, id: &str, section: Option<&str>) -> Result<Page> {
+pub fn page(
+    memory: &Memory,
+    scope: &Scope,
+    ShowRequest { id, section }: &ShowRequest,
+) -> Result<Page> {
     let claims = claims::show(memory, scope, id)?.claims;
     let text = claims.first().map_or("", |claim| claim.object.as_str());
-    let section = section.map(|name| find(text, name)).transpose()?.map(|found| SectionText {
-        text: text[found.body].trim_matches('\n').to_owned(),
-        name: found.name,
+    let section = section.as_ref().map(|name| find(text, name)).transpose()?.map(|found| {
+        SectionText { text: text[found.body].trim_matches('\n').to_owned(), name: found.name }
     });
     let is_long = section.is_none() && text.chars().count() > LONG_NOTE;
     let contents = Some(sections(text)).filter(|all| is_long && all.len() > 1).unwrap_or_default();
@@ -63,13 +91,8 @@ pub fn page(memory: &Memory, scope: &Scope, id: &str, section: Option<&str>) -> 
 }
 
 /// Replaces the text under one heading, if the claim is still the note's live text.
-pub fn edit_section(
-    memory: &Memory,
-    id: &str,
-    name: &str,
-    text: &str,
-    told: bool,
-) -> Result<Change> {
+pub fn edit_section(memory: &Memory, request: &EditRequest) -> Result<Change> {
+    let EditRequest { id, section, text, told } = request;
     let address = memory.find_claim(&Scope::default(), id)?;
     let checker = memory.checker();
     let (committed, (claim, notice)) = memory.transact(&memory.own_ref(), &[], |transaction| {
@@ -80,14 +103,14 @@ pub fn edit_section(
         require_no_waiting_edit(memory, &key, old)?;
         let Claim { subject, predicate, object } = old.claim.as_ref();
         let claim =
-            checked_claim(subject, predicate, &replaced(object, &find(object, name)?, text))?;
+            checked_claim(subject, predicate, &replaced(object, &find(object, section)?, text))?;
         let message = Message::about("Edit", [&claim].into_iter());
         if claim.id() == old.id {
-            return Ok((message, (claim, Some("the section has that text already".to_owned()))));
+            return Ok((message, (claim, Some(Notice::SectionUnchanged))));
         }
         let mut event = Event {
             replaces: Some(old.id),
-            ..carry::carried(memory, &key, old, carry::own_tier(memory, told))?
+            ..carry::carried(memory, &key, old, memory.tier_of_word(told.then_some(Tier::TOLD)))?
         };
         // New text names other things, so only cited lines are kept.
         if event.evidence.iter().all(|anchor| anchor.named) {
@@ -100,9 +123,8 @@ pub fn edit_section(
             &checker,
         )?;
         let waits = transaction.key(address.key)?.is_live(old.id);
-        let notice =
-            format!("it waits as a draft beside {} until a person approves it", old.id.short());
-        Ok((message, (claim, waits.then_some(notice))))
+
+        Ok((message, (claim, waits.then_some(Notice::EditWaits(old.id)))))
     })?;
     Ok(claims::advise(memory, Change::new(committed, &checker).with_notices(notice), &claim))
 }
@@ -122,7 +144,7 @@ fn require_no_waiting_edit(memory: &Memory, key: &Key, old: &Standing) -> Result
             "claim {} has a newer draft, so nothing was changed",
             old.id.short()
         ))
-        .with_hint(format!("read it with `git lore show {}`, and edit that", draft.id.short()))),
+        .with_steps("read it with {}, and edit that", [Step::Show(draft.id.short())])),
     }
 }
 
@@ -184,10 +206,12 @@ fn find(text: &str, name: &str) -> Result<Section> {
     let shown = excerpt(name, 60);
     match found[..] {
         [only] => Ok(only.clone()),
-        [] if all.is_empty() => Err(Error::not_found(
-            "the note has no headings, so it has no sections",
-        )
-        .with_hint("read all of it with `git lore show`, or replace it with `git lore supersede`")),
+        [] if all.is_empty() => {
+            Err(Error::not_found("the note has no headings, so it has no sections").with_steps(
+                "read all of it with {}, or replace it with {}",
+                [Step::Show(String::new()), Step::Supersede],
+            ))
+        }
         [] => Err(Error::not_found(format!("the note has no section `{shown}`"))
             .with_hint(listed(&mut all.iter()))),
         _ => Err(Error::input(format!("several sections are named `{shown}`"))

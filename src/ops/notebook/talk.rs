@@ -1,15 +1,18 @@
 //! The discussion beside a claim.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::lineage;
 use crate::error::{Error, Result};
+use crate::memory::Notice;
 use crate::memory::lookup::{Address, holds_claim};
 use crate::memory::{Change, ClaimReport, Memory, Scope, describe_writer};
 use crate::model::{ClaimId, Event, EventId, Field, Key, Kind};
 use crate::ops::claims::write::checked_text;
 use crate::store::Message;
 use crate::store::refs::MemoryRef;
+use crate::support::step::Step;
 
 #[derive(Debug, Serialize)]
 pub struct Talk {
@@ -19,7 +22,7 @@ pub struct Talk {
     /// Oldest first.
     pub comments: Vec<Comment>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 #[derive(Debug, Serialize)]
@@ -36,9 +39,17 @@ pub struct Comment {
     pub writer: String,
 }
 
+#[derive(Deserialize, JsonSchema)]
+pub struct Request {
+    /// Claim id or prefix
+    pub id: String,
+    /// Your comment; leave out to read
+    pub message: Option<String>,
+}
+
 /// The discussion of a claim's key, under all its titles, after adding `message` to it.
-pub fn talk(memory: &Memory, scope: &Scope, id: &str, message: Option<&str>) -> Result<Talk> {
-    let text = checked_text(Field::COMMENT, message)?;
+pub fn talk(memory: &Memory, scope: &Scope, Request { id, message }: &Request) -> Result<Talk> {
+    let text = checked_text(Field::COMMENT, message.as_deref())?;
     let address = memory.find_claim(scope, id)?;
     let Change { commit, notices, .. } =
         text.map(|text| comment(memory, scope, address, text)).transpose()?.unwrap_or_default();
@@ -57,7 +68,7 @@ pub fn talk(memory: &Memory, scope: &Scope, id: &str, message: Option<&str>) -> 
 pub fn comment(memory: &Memory, scope: &Scope, address: Address, text: String) -> Result<Change> {
     if scope.rev.is_some() || scope.as_of.is_some() {
         return Err(Error::input("a comment is added to today's memory")
-            .with_hint("drop `--rev` and `--as-of`"));
+            .with_steps("drop {} and {}", [Step::Flag("rev"), Step::Flag("as-of")]));
     }
     let seen = memory.agent_refs(scope)?;
     let refname = ref_for_comment(memory, &seen, address)?;

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::talk::{self, Comment, comments_of};
 use crate::error::{Error, Result};
 use crate::index::{Catalog, Tag};
+use crate::memory::Notice;
 use crate::memory::lookup::Address;
 use crate::memory::{Change, Memory, Scope};
 use crate::model::ontology::WORK_PREFIX;
@@ -14,6 +15,7 @@ use crate::model::{Field, Key, KeyId, Standing, State, canonical};
 use crate::ops::claims;
 use crate::ops::claims::write::{Request, checked_text};
 use crate::store::View;
+use crate::support::step::Step;
 use crate::support::text::{excerpt, shell_word};
 
 pub const PLAN: &str = "plan";
@@ -49,7 +51,7 @@ pub fn start_work(
     let branch =
         branch.map(str::to_owned).or_else(|| memory.git.current_branch()).ok_or_else(|| {
             Error::input("a work item belongs to a branch, and none is checked out")
-                .with_hint("name one with `--branch`")
+                .with_steps("name one with {}", [Step::Flag("branch")])
         })?;
     let has_status =
         newest(&memory.view(&Scope::default())?.key(KeyId::of(&subject, STATUS))?).is_some();
@@ -70,7 +72,7 @@ pub fn update_work(memory: &Memory, slug: &str, part: &str, text: &str) -> Resul
     find_work(memory, &subject)?;
     let mut change = claims::write(memory, vec![request(&subject, part, text)])?;
     // A draft is what an agent's work item is meant to be.
-    change.notices.retain(|notice| !notice.starts_with("it is a draft"));
+    change.notices.retain(|notice| !matches!(notice, Notice::Uncited));
     Ok(change)
 }
 
@@ -151,8 +153,11 @@ fn request(subject: &str, part: &str, text: &str) -> Request {
 
 fn unknown(subject: &str) -> Error {
     let slug = excerpt(subject.strip_prefix(WORK_PREFIX).unwrap_or(subject), 60);
-    Error::not_found(format!("there is no work item `{slug}` in this view")).with_hint(format!(
-        "`git lore work list --all-agents` lists everyone's; start it with `git lore work start {}`",
-        shell_word(&slug)
-    ))
+    Error::not_found(format!("there is no work item `{slug}` in this view")).with_steps(
+        "{} lists everyone's; start it with {}",
+        [
+            Step::Run("work list --all-agents".into()),
+            Step::Run(format!("work start {}", shell_word(&slug))),
+        ],
+    )
 }

@@ -6,19 +6,17 @@ use serde::Serialize;
 
 use self::leak::Leak;
 use crate::error::{Error, Result};
+use crate::memory::Notice;
 use crate::memory::incoming::Listing;
 use crate::memory::lookup::by_prefix;
-use crate::memory::report::describe;
 use crate::memory::{Change, Memory, Remote, RemoteState, Scope, scrub};
 use crate::model::ClaimId;
 use crate::ops::sync;
-use crate::ops::sync::exchange::Options;
 use crate::store::purged::{self, Tombstone};
 use crate::store::refs::{self, MemoryRef, REMOTES};
 use crate::store::{Message, View};
+use crate::support::step::Step;
 use crate::support::text::count;
-
-const LISTED_COPIES: usize = 20;
 
 /// A claim that is about to be purged.
 pub struct Target {
@@ -47,8 +45,8 @@ pub fn find_target(memory: &Memory, id: &str) -> Result<Target> {
     if let Some(tombstone) = scrub::tombstones(memory)?.iter().find(is_meant) {
         return Ok(Target { tombstone: *tombstone, leak: None });
     }
-    if let Some(doomed) = doomed_in(&memory.view(&Scope::everyone())?, id)? {
-        return Ok(doomed);
+    if let Some(target) = target_in(&memory.view(&Scope::everyone())?, id)? {
+        return Ok(target);
     }
     if let Some(remote) = Remote::for_memory(&memory.git).filter(|_| !memory.dry_run) {
         sync::fetch_memory(memory, &remote).map_err(|error| error.at(memory.unknown_claim(id)))?;
@@ -60,20 +58,20 @@ pub fn find_target(memory: &Memory, id: &str) -> Result<Target> {
                 return Ok(Target { tombstone: *tombstone, leak: None });
             }
             let main = MemoryRef::Main.tip(&memory.git)?;
-            if let Some(doomed) = doomed_in(&View::new(&memory.git, main, vec![tip]), id)? {
-                return Ok(doomed);
+            if let Some(target) = target_in(&View::new(&memory.git, main, vec![tip]), id)? {
+                return Ok(target);
             }
         }
     }
     Err(memory.unknown_claim(id))
 }
 
-pub fn purge(memory: &Memory, doomed: &Target) -> Result<Purge> {
-    let (tombstone, mut purge) = (doomed.tombstone, Purge::default());
+pub fn purge(memory: &Memory, target: &Target) -> Result<Purge> {
+    let (tombstone, mut purge) = (target.tombstone, Purge::default());
     let id = tombstone.claim.short();
     if memory.dry_run {
-        purge.change.notices.push(format!("claim {id} would be taken out of all history"));
-        return with_copies(memory, purge, doomed);
+        purge.change.notices.push(Notice::WouldPurge(tombstone.claim));
+        return with_copies(memory, purge, target);
     }
     RemoteState::update(&memory.git, |state| state.purged_here.extend([tombstone.name()]));
     // The tombstone goes first. If the rest is cut short, the next purge or sync finishes it.
@@ -84,54 +82,38 @@ pub fn purge(memory: &Memory, doomed: &Target) -> Result<Purge> {
     purge.change.notices.extend(scrub::scrub(memory, scrub::tombstones(memory)?, &[], None)?);
 
     if let Some(remote) = Remote::for_memory(&memory.git) {
-        match sync::sync(
-            memory,
-            &remote,
-            &Options { purging: true, listing: Listing::Nothing, ..Options::default() },
-        ) {
+        let request = sync::Request { trigger: sync::Trigger::Purge, ..Default::default() };
+        match sync::sync_with(memory, &remote, &request) {
             Ok(sync) => {
                 purge.change.notices.extend(sync.merge.notices_with_conflicts());
-                purge.change.notices.push(format!(
-                    "{} no longer serves it, but its host may keep unreachable objects until it collects them",
-                    remote.label()
-                ));
+                purge.change.notices.push(Notice::HostMayKeep(remote.label()));
             }
             Err(error) => {
-                let message = format!(
-                    "the claim is purged here, but not on the remote: {}",
-                    describe(&error)
-                );
-                let hint = format!(
-                    "rotate the secret now; `git lore purge {id}` or the next sync finishes"
-                );
-                purge.unfinished = Some(Error::new(error.kind(), message).with_hint(hint));
+                let cause = error.with_next_step(Step::as_command);
+                let message = format!("the claim is purged here, but not on the remote: {cause}");
+                purge.unfinished = Some(Error::new(error.kind(), message).with_steps(
+                    "rotate the secret now; {} or the next sync finishes",
+                    [Step::Run(format!("purge {id}"))],
+                ));
             }
         }
     }
     purge.change.add_commit(memory.git.read_ref(refs::MAIN)?);
-    let mut purge = with_copies(memory, purge, doomed)?;
-    purge.change.notices.extend([
-        "rotate the secret: clones that fetched it have it until they sync".to_owned(),
-        "check .lore.md and its history too (`git log -p -- .lore.md`); code history is not rewritten".to_owned(),
-    ]);
+    let mut purge = with_copies(memory, purge, target)?;
+    purge.change.notices.extend([Notice::Rotate, Notice::CheckLoreFile]);
     Ok(purge)
 }
 
-fn with_copies(memory: &Memory, mut purge: Purge, doomed: &Target) -> Result<Purge> {
-    let Some(leak) = &doomed.leak else { return Ok(purge) };
+fn with_copies(memory: &Memory, mut purge: Purge, target: &Target) -> Result<Purge> {
+    let Some(leak) = &target.leak else { return Ok(purge) };
     purge.copies = leak.copies(&memory.view(&Scope::everyone())?)?;
-    let listed: Vec<String> = purge.copies.iter().take(LISTED_COPIES).map(ClaimId::short).collect();
-    if !listed.is_empty() {
-        purge.change.notices.push(format!(
-            "its subject or text is also in {}; purge any that hold the secret: {}",
-            count(purge.copies.len(), "other claim"),
-            listed.join(", ")
-        ));
+    if !purge.copies.is_empty() {
+        purge.change.notices.push(Notice::Copies(purge.copies.clone()));
     }
     Ok(purge)
 }
 
-fn doomed_in(view: &View<'_>, id: &str) -> Result<Option<Target>> {
+fn target_in(view: &View<'_>, id: &str) -> Result<Option<Target>> {
     let Some(address) = by_prefix(view, &crate::index::Catalog::open(view)?, id)? else {
         return Ok(None);
     };

@@ -2,20 +2,24 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::layout::{self, Entry, Part};
-use super::search::{self, Query, is_in_scale};
+use super::layout::Briefing;
+use super::layout::{Entry, Frame, Part};
+use super::search::{self, is_in_scale};
 use super::status;
 use crate::error::Result;
 use crate::evidence::{Checker, Freshness};
 use crate::git::default_branch;
 use crate::index::{Catalog, Tag};
+use crate::memory::Notice;
 use crate::memory::read_log::Delivered;
 use crate::memory::{ClaimReport, Memory, Scope};
-use crate::model::ontology::PREFERENCE;
+use crate::model::ontology::{PREFERENCE, WORK_PREFIX};
 use crate::model::{Actor, KeyId, Kind, Scale, Standing, State};
 use crate::store::View;
+use crate::support::step::{Step, Wording};
 use crate::support::text::{count, excerpt};
 
 pub const DEFAULT_BUDGET: usize = 8000;
@@ -29,22 +33,25 @@ const CHARS_PER_ENTRY: usize = 200;
 /// What is looked for when nothing says what the work is about.
 const GENERAL_QUERY: &str = "gotcha decision architecture pattern";
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Request {
     pub task: String,
     pub files: Vec<String>,
+    #[serde(rename = "scale")]
     pub scales: Vec<Scale>,
-    /// In characters.
+    /// Characters; default 8000
     pub budget: usize,
+    /// The words for steps count against the budget.
+    #[serde(skip)]
+    pub say: Wording,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Briefing {
-    pub text: String,
-    /// What the text holds of each claim in it. Their full text is left to `show`, to keep the budget.
-    pub delivered: Vec<Delivered>,
-    /// Whether anything was shortened or left out.
-    pub cut: bool,
+impl Default for Request {
+    fn default() -> Self {
+        let (task, files, scales) = Default::default();
+        Self { task, files, scales, budget: DEFAULT_BUDGET, say: Step::as_command }
+    }
 }
 
 /// One store, opened for a briefing.
@@ -56,6 +63,7 @@ struct Source<'a> {
     checker: Checker<'a>,
 }
 
+#[tracing::instrument(skip_all)]
 pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefing> {
     let pending_query = query_for(memory, request);
     let project = Source::open(memory, scope);
@@ -68,7 +76,7 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     let (global, warning) = match global {
         Ok(global) => (global, None),
         Err(error) => {
-            (None, Some(format!("Warning: {}.", crate::memory::global::left_out(&error))))
+            (None, Some(format!("Warning: {}.", Notice::GlobalLeftOut(error).worded(request.say))))
         }
     };
     let sources = || [&project].into_iter().chain(&global);
@@ -144,7 +152,7 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
             let most = [MOST_PREFERENCES, usize::MAX, query.limit, MOST_WARNINGS][part as usize];
             let number = taken.entry(part).or_default();
             *number += 1;
-            let is_other_work = part != Part::Work && claim.subject.starts_with("work:");
+            let is_other_work = part != Part::Work && claim.subject.starts_with(WORK_PREFIX);
             entries.extend((*number <= most && !is_other_work).then(|| Entry::new(part, &claim)));
         }
     }
@@ -164,7 +172,7 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
         (true, 0) => "empty memory",
         (true, _) => "no match",
     };
-    let briefing = layout::fit(&opening, entries, &log, total, request.budget);
+    let briefing = Frame { opening, log, total, say: request.say }.fit(entries, request.budget);
     let task = Some(request.task.as_str()).filter(|task| !task.is_empty());
     memory.log_read("context", task, &briefing.delivered, why_none);
     Ok(briefing)
@@ -191,7 +199,10 @@ pub fn anchored_to(memory: &Memory, path: &str) -> Result<Vec<ClaimReport>> {
 }
 
 /// The task, the branch and the changed files as one query, and whether there was no task. It is begun at once.
-fn query_for<'a>(memory: &'a Memory, request: &'a Request) -> impl FnOnce() -> (Query, bool) + 'a {
+fn query_for<'a>(
+    memory: &'a Memory,
+    request: &'a Request,
+) -> impl FnOnce() -> (search::Request, bool) + 'a {
     let default = default_branch(&memory.git);
     let branch = memory
         .git
@@ -214,7 +225,7 @@ fn query_for<'a>(memory: &'a Memory, request: &'a Request) -> impl FnOnce() -> (
 }
 
 impl Request {
-    fn query(&self, branch: Option<String>, files: Vec<String>) -> (Query, bool) {
+    fn query(&self, branch: Option<String>, files: Vec<String>) -> (search::Request, bool) {
         let stems =
             files.iter().filter_map(|file| std::path::Path::new(file).file_stem()?.to_str());
         let is_general = self.task.trim().is_empty();
@@ -222,8 +233,9 @@ impl Request {
         let text =
             [task].into_iter().chain(branch.as_deref()).chain(stems).collect::<Vec<_>>().join(" ");
         let limit = (self.budget / CHARS_PER_ENTRY).clamp(8, 200);
+        let scales = self.scales.clone();
         (
-            Query { limit, files, scales: self.scales.clone(), stale: true, ..Query::new(text) },
+            search::Request { query: text, limit, files, scales, stale: true, drafts: false },
             is_general,
         )
     }
@@ -296,7 +308,7 @@ impl<'a> Source<'a> {
     fn work_item(&self) -> Result<(Vec<ClaimReport>, Vec<String>)> {
         let (mut claims, mut log) = (Vec::new(), Vec::new());
         let Some(branch) = self.memory.git.current_branch() else { return Ok((claims, log)) };
-        let work = self.catalog.keys_by_prefix(Tag::Subject("work:"))?;
+        let work = self.catalog.keys_by_prefix(Tag::Subject(WORK_PREFIX))?;
         for id in if work.is_empty() {
             work
         } else {

@@ -4,42 +4,42 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::evidence::{Checker, Freshness};
 use crate::index::{Catalog, Score, Summary};
+use crate::memory::Notice;
 use crate::memory::read_log::Delivered;
 use crate::memory::{ClaimReport, Memory, Scope};
 use crate::model::{Key, KeyId, Scale, Standing, State};
 use crate::store::View;
 use crate::store::refs::{self, MemoryRef};
+use crate::support::step::Step;
 
 pub const DEFAULT_LIMIT: usize = 10;
 
-#[derive(Debug, Clone)]
-pub struct Query {
-    pub text: String,
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+pub struct Request {
+    pub query: String,
+    #[serde(default = "default_limit")]
     pub limit: usize,
-    /// Claims anchored in these files or directories rank higher.
+    /// Prefer claims citing these
+    #[serde(default)]
     pub files: Vec<String>,
+    #[serde(default, rename = "scale")]
     pub scales: Vec<Scale>,
-    /// Everyone's drafts, not only the caller's.
+    /// Include others' drafts
+    #[serde(default)]
     pub drafts: bool,
+    /// Include outdated claims
+    #[serde(default)]
     pub stale: bool,
 }
 
-impl Query {
-    pub fn new(text: impl Into<String>) -> Self {
-        Self {
-            text: text.into(),
-            limit: DEFAULT_LIMIT,
-            files: Vec::new(),
-            scales: Vec::new(),
-            drafts: false,
-            stale: false,
-        }
-    }
+fn default_limit() -> usize {
+    DEFAULT_LIMIT
 }
 
 #[derive(Debug, Serialize)]
@@ -56,21 +56,31 @@ pub struct Hits {
     /// Matches that would have made the page had they been fresh.
     pub stale_left_out: usize,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
+    /// Nothing matched, and agents have refs that this caller does not read.
+    #[serde(skip)]
+    pub has_unread_agents: bool,
     /// What else kept matches off the page, for the log.
     #[serde(skip)]
     withheld: Option<&'static str>,
 }
 
 /// A caller's search: of this store and the global one, and noted in the read log.
-pub fn search(memory: &Memory, scope: &Scope, query: &Query) -> Result<Hits> {
-    if query.scales.is_empty() && memory.git.settings().require_scale {
+#[tracing::instrument(skip_all)]
+pub fn search(memory: &Memory, scope: &Scope, request: &Request) -> Result<Hits> {
+    if request.scales.is_empty() && memory.git.settings().require_scale {
         return Err(Error::input(
             "this repository wants every search to name a scale (`lore.requireScale`)",
         )
-        .with_hint("give `--scale` one of implementation, subsystem, architecture or abstract"));
+        .with_steps(
+            "give {} one of implementation, subsystem, architecture or abstract",
+            [Step::Flag("scale")],
+        ));
     }
-    let hits = search_quietly(memory, scope, query)?;
+    let mut hits = search_quietly(memory, scope, request)?;
+    hits.has_unread_agents = hits.claims.is_empty()
+        && memory.caller.agent().is_none()
+        && !refs::agent_names(&memory.git)?.is_empty();
     let why_none = match hits.withheld {
         _ if hits.stale_left_out > 0 => "only stale",
         Some(why) => why,
@@ -78,26 +88,33 @@ pub fn search(memory: &Memory, scope: &Scope, query: &Query) -> Result<Hits> {
     };
     let delivered: Vec<Delivered> =
         hits.claims.iter().map(|hit| Delivered::in_full(&hit.claim)).collect();
-    memory.log_read("search", Some(&query.text), &delivered, why_none);
+    memory.log_read("search", Some(&request.query), &delivered, why_none);
     Ok(hits)
 }
 
 /// The same hits, for a search that no caller asked for.
-pub fn search_quietly(memory: &Memory, scope: &Scope, query: &Query) -> Result<Hits> {
+pub fn search_quietly(memory: &Memory, scope: &Scope, request: &Request) -> Result<Hits> {
     let in_store = |memory: &Memory, scope: &Scope| {
         let view = memory.view(scope)?;
-        search_in(memory, &view, &Catalog::open(&view)?, &memory.checker_for(scope)?, scope, query)
+        search_in(
+            memory,
+            &view,
+            &Catalog::open(&view)?,
+            &memory.checker_for(scope)?,
+            scope,
+            request,
+        )
     };
     let mut hits = in_store(memory, scope)?;
     let global = memory
         .global_beside(scope)
         .and_then(|it| it.map(|(memory, scope)| in_store(&memory, &scope)).transpose());
-    hits.notices.extend(global.as_ref().err().map(crate::memory::global::left_out));
+    hits.notices.extend(global.as_ref().err().cloned().map(Notice::GlobalLeftOut));
     if let Ok(Some(global)) = global {
         let own: Vec<_> = hits.claims.iter().map(|hit| hit.claim.id).collect();
         hits.claims.extend(global.claims.into_iter().filter(|hit| !own.contains(&hit.claim.id)));
         hits.claims.sort_by(|one, other| other.score.total_cmp(&one.score));
-        hits.claims.truncate(query.limit);
+        hits.claims.truncate(request.limit);
     }
     Ok(hits)
 }
@@ -118,9 +135,9 @@ pub fn search_in(
     catalog: &Catalog,
     checker: &Checker<'_>,
     scope: &Scope,
-    query: &Query,
+    request: &Request,
 ) -> Result<Hits> {
-    let files: Vec<String> = query
+    let files: Vec<String> = request
         .files
         .iter()
         .filter(|_| !memory.is_global)
@@ -130,9 +147,11 @@ pub fn search_in(
     let is_cut_off = memory.git.refs_under(refs::REMOTES)?.is_empty();
     let withheld = Cell::new(None);
     let admit = |summary: Summary| {
-        let in_scale = is_in_scale(&query.scales, summary.scale, summary.is_preference);
-        let is_served =
-            summary.state != State::Draft || query.drafts || is_cut_off || !draft_owners.is_empty();
+        let in_scale = is_in_scale(&request.scales, summary.scale, summary.is_preference);
+        let is_served = summary.state != State::Draft
+            || request.drafts
+            || is_cut_off
+            || !draft_owners.is_empty();
         if !in_scale || !is_served {
             withheld.set(Some(if in_scale { "only drafts" } else { "out of scale" }));
         }
@@ -141,8 +160,8 @@ pub fn search_in(
 
     let mut hits = Hits::default();
     let mut keys: HashMap<KeyId, Key> = HashMap::new();
-    let mut candidates = catalog.rank(&query.text, &files, &admit)?;
-    while hits.claims.len() < query.limit
+    let mut candidates = catalog.rank(&request.query, &files, &admit)?;
+    while hits.claims.len() < request.limit
         && let Some(candidate) = candidates.next()
     {
         let key = match keys.entry(candidate.key) {
@@ -152,7 +171,7 @@ pub fn search_in(
         let Some(standing) = candidate.standing(key) else { continue };
         // A clone that could only start from a branch's file has nothing else to go by.
         let is_from_file = || is_cut_off && key.basis(standing).any(|event| event.first_import);
-        if !serves(key, standing, &draft_owners) && !query.drafts && !is_from_file() {
+        if !serves(key, standing, &draft_owners) && !request.drafts && !is_from_file() {
             withheld.set(Some("only drafts"));
             continue;
         }
@@ -161,7 +180,7 @@ pub fn search_in(
         if !claim.state.is_live() && !claim.stands_in {
             continue;
         }
-        if query.stale || matches!(claim.freshness, Freshness::Fresh | Freshness::Unanchored) {
+        if request.stale || matches!(claim.freshness, Freshness::Fresh | Freshness::Unanchored) {
             hits.claims.push(Hit {
                 claim,
                 score: candidate.score.total(),

@@ -2,19 +2,20 @@
 
 use serde::Serialize;
 
-pub(in crate::ops) use super::damage::damaged_refs;
+use super::damage::damaged_refs;
 
 use super::fsck;
-use super::lost::{self, Reflogs};
+use super::lost;
+use super::strays::Reflogs;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Depth, Oid};
 use crate::index;
+use crate::memory::Notice;
 use crate::memory::incoming::Listing;
 use crate::memory::{Memory, Remote, scrub};
 use crate::ops::init::pre_push::{self, Place};
 use crate::ops::init::{self, Setup};
 use crate::ops::sync;
-use crate::ops::sync::exchange::Options;
 use crate::store::refs::{self, MemoryRef, REMOTES};
 use crate::support::text::count;
 
@@ -22,7 +23,7 @@ use crate::support::text::count;
 pub struct Diagnosis {
     pub problems: Vec<Problem>,
     /// What else the mending came to, such as keys that it left contested.
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 #[derive(Debug, Serialize)]
@@ -39,12 +40,18 @@ struct Visit<'a> {
     memory: &'a Memory,
     fix: bool,
     problems: Vec<Problem>,
-    notices: Vec<String>,
+    notices: Vec<Notice>,
 }
 
-pub fn doctor(memory: &Memory, fix: bool) -> Result<Diagnosis> {
-    let mut visit =
-        Visit { memory, fix: fix && !memory.dry_run, problems: Vec::new(), notices: Vec::new() };
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Report,
+    Fix,
+}
+
+pub fn doctor(memory: &Memory, mode: Mode) -> Result<Diagnosis> {
+    let fix = mode == Mode::Fix && !memory.dry_run;
+    let mut visit = Visit { memory, fix, problems: Vec::new(), notices: Vec::new() };
     visit.refspecs();
     visit.hook();
     visit.memory()?;
@@ -211,17 +218,13 @@ impl Visit<'_> {
     /// What a damaged ref held may be left only on the remote.
     fn pull(&mut self) {
         let Some(remote) = Remote::for_memory(&self.memory.git) else { return };
-        let options = Options {
-            push: false,
-            attended: false,
-            listing: Listing::Nothing,
-            ..Options::default()
-        };
-        match sync::sync(self.memory, &remote, &options) {
+        match sync::sync_with(
+            self.memory,
+            &remote,
+            &sync::Request::in_background(sync::Direction::Pull),
+        ) {
             Ok(sync) => self.notices.extend(sync.merge.notices_with_conflicts()),
-            Err(error) => {
-                self.notices.push(format!("{error}\n  run `git lore sync` when that is mended"))
-            }
+            Err(error) => self.notices.push(Notice::NotPulled(error)),
         }
     }
 
@@ -238,7 +241,7 @@ impl Visit<'_> {
         let fetch = |depth: Depth| {
             let remote = Remote::choose(git, None)?;
             remote
-                .connect(git, true)
+                .connect(git)
                 .fetch(
                     &[(remote.their_ref(&MemoryRef::Main), remote.tracking_ref(&MemoryRef::Main))],
                     depth,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::doctor::damaged_refs;
+use super::damage::damaged_refs;
 use crate::error::{ErrorKind, Result};
 use crate::git::{Commit, Oid};
 use crate::memory::Memory;

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::strays::strays;
+use super::strays::{OWN_MOVE, Reflogs, strays};
 use crate::error::{ErrorKind, Result};
 use crate::git::{Commit, Oid, ReflogEntry};
+use crate::memory::Notice;
 use crate::memory::incoming::{self, Listing};
 use crate::memory::rulings::Merge;
 use crate::memory::{Memory, Remote, RemoteState, admit};
@@ -14,12 +15,6 @@ use crate::store::purged::{self, Tombstone};
 use crate::store::refs::{self, MemoryRef, REMOTES};
 use crate::store::tree;
 use crate::store::validate::{self, Secrets};
-
-/// The logs of memory refs, by ref name.
-pub type Reflogs = BTreeMap<String, Vec<ReflogEntry>>;
-
-/// How the reason of a reflog entry starts when `git lore` moved the ref.
-pub const OWN_MOVE: &str = "lore: ";
 
 pub struct Loss {
     pub refname: MemoryRef,
@@ -54,17 +49,10 @@ pub fn losses(memory: &Memory, logs: &Reflogs) -> Result<Vec<Loss>> {
 }
 
 /// Merges the commit into its ref as `sync` would. Returns what the user should be told.
-pub fn restore(memory: &Memory, Loss { refname, commit, .. }: &Loss) -> Result<Vec<String>> {
+pub fn restore(memory: &Memory, Loss { refname, commit, .. }: &Loss) -> Result<Vec<Notice>> {
     let mut merge = Merge::default();
-    if !incoming::fast_forward(memory, refname, commit, Listing::Nothing, &mut merge)? {
-        incoming::merge_keeping_conflicts(
-            memory,
-            refname,
-            commit,
-            &format!("the memory that {refname} had lost"),
-            &mut merge,
-        )?;
-    }
+    let label = format!("the memory that {refname} had lost");
+    incoming::take(memory, refname, commit, &label, Listing::Nothing, &mut merge)?;
     Ok(merge.notices_with_conflicts())
 }
 
@@ -219,7 +207,7 @@ fn is_on_a_remote(Memory { git, .. }: &Memory, refname: &MemoryRef, commit: Oid)
     // A remote that does not answer, or has moved on, proves nothing.
     named.iter().chain(&Remote::for_memory(git).filter(|remote| !remote.is_configured)).any(
         |remote| {
-            let theirs = remote.connect(git, false).peek(&remote.their_ref(refname));
+            let theirs = remote.connect_unattended(git).peek(&remote.their_ref(refname));
             matches!(theirs, Ok(Some(theirs)) if git.is_ancestor(commit, theirs).unwrap_or(false))
         },
     )

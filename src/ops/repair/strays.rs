@@ -2,14 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::lost::{OWN_MOVE, Reflogs};
 use crate::error::Result;
+use crate::git::ReflogEntry;
 use crate::git::{Commit, Oid};
 use crate::memory::Memory;
 use crate::model::caller::ref_segment;
 use crate::ops::migrate;
 use crate::store::refs::{self, AGENTS, MemoryRef};
 use crate::store::{AGENT_TRAILER, fork_point};
+
+/// The logs of memory refs, by ref name.
+pub type Reflogs = BTreeMap<String, Vec<ReflogEntry>>;
+
+/// How the reason of a reflog entry starts when `git lore` moved the ref.
+pub const OWN_MOVE: &str = "lore: ";
 
 /// How the titles start of the only commits that an agent makes on a ref other than its own.
 const MADE_FOR_OTHERS: [&str; 3] = ["Propose ", "Start the memory", SYNC_MERGE];

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::approve::record_approval;
-use super::queue::{Matter, Question, scope_of};
+use super::queue::{Question, QuestionKind, scope_of};
 use super::renew::{self, bring_along};
 use crate::error::{Error, Result};
+use crate::memory::Notice;
 use crate::memory::{Change, Memory, Scope};
 use crate::model::{ClaimId, Event, Field, Key, Kind, Standing, authority};
 use crate::ops::claims;
@@ -13,18 +14,19 @@ use crate::ops::claims::write::{Observation, checked_text, new_claim, place};
 use crate::store::layout::Item;
 use crate::store::refs::MemoryRef;
 use crate::store::{Message, Transaction};
+use crate::support::step::Step;
 use crate::support::text::excerpt;
 
 /// Approves a draft or a retraction, or anchors a stale claim to today's lines.
 pub fn answer_yes(memory: &Memory, question: &Question) -> Result<Change> {
-    if question.kind == Matter::Stale {
+    if question.kind == QuestionKind::Stale {
         return renew::accept(memory, &question.claim().id.to_string(), question.agent.as_deref());
     }
     answer(memory, question, |transaction, key, target| {
         let event =
             authority::approve(key, target, memory.event(Kind::Approved)?).ok_or_else(overtaken)?;
         record_approval(transaction, key, target, event)?;
-        let verb = if question.kind == Matter::Retraction {
+        let verb = if question.kind == QuestionKind::Retraction {
             "Approve the retraction of"
         } else {
             "Approve"
@@ -35,12 +37,10 @@ pub fn answer_yes(memory: &Memory, question: &Question) -> Result<Change> {
 
 /// Retracts a draft or a stale claim.
 pub fn answer_no(memory: &Memory, question: &Question, reason: Option<&str>) -> Result<Change> {
+    let (id, agent) = (question.claim().id.to_string(), question.agent.clone());
     claims::retract(
         memory,
-        &question.claim().id.to_string(),
-        reason,
-        false,
-        question.agent.as_deref(),
+        &claims::retract::Request { id, reason: reason.map(str::to_owned), told: false, agent },
     )
 }
 
@@ -73,7 +73,7 @@ pub fn answer_with(memory: &Memory, question: &Question, object: &str) -> Result
     for located in &old.evidence {
         match renew::cite_again(memory, located, checker.code()) {
             Ok(citation) => citations.push(citation),
-            Err(error) => notices.push(format!("one citation was left out: {error}")),
+            Err(error) => notices.push(Notice::Skipped("one citation was left out".into(), error)),
         }
     }
     let event = Event {
@@ -167,5 +167,8 @@ fn answer(
 
 fn overtaken() -> Error {
     Error::input("memory has changed since this was shown, so the answer was not recorded")
-        .with_hint("skip it, and run `git lore review` again to see it as it is now")
+        .with_steps(
+            "skip it, and run {} again to see it as it is now",
+            [Step::Run("review".into())],
+        )
 }

@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::error::{Error, Result};
 use crate::index::{Catalog, Tag};
+use crate::memory::Notice;
 use crate::memory::lookup::Address;
 use crate::memory::{Change, Memory, Scope};
 use crate::model::{Cardinality, Claim, Event, Key, KeyId, Kind, Standing, State, authority};
 use crate::store::layout::Item;
 use crate::store::refs::MemoryRef;
 use crate::store::{Message, Transaction};
+use crate::support::step::Step;
 use crate::support::text::{count, excerpt};
 
 pub struct Approval {
@@ -36,11 +38,7 @@ pub fn approve(memory: &Memory, ids: &[&str], agent: Option<&str>) -> Result<Cha
                         record_approval(transaction, &key, target, event)?;
                         approved.push(target.claim.as_ref().clone());
                     }
-                    None => notices.push(format!(
-                        "claim {} is {} already",
-                        target.id.short(),
-                        target.state
-                    )),
+                    None => notices.push(Notice::AlreadyIn(target.id, target.state)),
                 }
             }
             Ok((Message::about("Approve", approved.iter()), notices))
@@ -61,7 +59,7 @@ fn approval_of(memory: &Memory, key: &Key, target: &Standing) -> Result<Option<E
             "claim {id} is {}, so there is nothing to approve",
             target.state
         ))
-        .with_hint("to bring it back, write it again with `git lore write`")),
+        .with_steps("to bring it back, write it again with {}", [Step::Write])),
         approval => Ok(approval),
     }
 }
@@ -85,12 +83,8 @@ pub fn approve_all_drafts(memory: &Memory, agent: Option<&str>) -> Result<Approv
                     })
                     .collect();
                 if key.cardinality == Cardinality::One && drafts.len() > 1 {
-                    let ids: Vec<String> = drafts.iter().map(|draft| draft.id.short()).collect();
-                    let subject = excerpt(&drafts[0].claim.subject, 60);
-                    notices.push(format!(
-                        "{subject} has rival drafts; approve one of {} by its id",
-                        ids.join(", ")
-                    ));
+                    let ids = drafts.iter().map(|draft| draft.id).collect();
+                    notices.push(Notice::RivalDrafts(drafts[0].claim.subject.clone(), ids));
                     continue;
                 }
                 for draft in drafts {
@@ -107,17 +101,13 @@ pub fn approve_all_drafts(memory: &Memory, agent: Option<&str>) -> Result<Approv
         })?;
     let undecided = notices.len();
     if !keys.is_empty() && undecided == 0 && committed.changed.is_empty() {
-        notices
-            .push("the drafts are proposals, which wait for their pull request; `approve ID` takes one now".to_owned());
+        notices.push(Notice::OnlyProposals);
     }
     if keys.is_empty() {
         let elsewhere = Catalog::open(&memory.view(&Scope::everyone())?)?.count(State::Draft)?;
         notices.push(match elsewhere {
-            0 => "there are no drafts".to_owned(),
-            _ => format!(
-                "agents' refs hold {}; add `--agent NAME`, or promote first",
-                count(elsewhere, "draft")
-            ),
+            0 => Notice::NoDrafts,
+            _ => Notice::DraftsOnAgents(elsewhere),
         });
     }
     Ok(Approval {
@@ -162,8 +152,9 @@ fn refuse_rival_drafts(
                 rival.claim.short(),
                 address.claim.short()
             );
-            return Err(Error::input(message).with_hint(
-                "approve one of them, or let the predicate hold many with `git lore ontology set`",
+            return Err(Error::input(message).with_steps(
+                "approve one of them, or let the predicate hold many with {}",
+                [Step::Run("ontology set".into())],
             ));
         }
     }

@@ -9,4 +9,4 @@ pub mod verify;
 pub use answer::{answer_conflict, answer_keep, answer_no, answer_with, answer_yes};
 pub use approve::{approve, approve_all_drafts};
 pub use queue::{questions, review_queue};
-pub use verify::{accept_stale, verify, witness};
+pub use verify::verify;

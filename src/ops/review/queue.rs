@@ -14,7 +14,7 @@ use crate::store::refs::MemoryRef;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Matter {
+pub enum QuestionKind {
     Conflict,
     Retraction,
     Draft,
@@ -28,7 +28,7 @@ pub struct Queue {
 
 #[derive(Debug, Serialize)]
 pub struct Question {
-    pub kind: Matter,
+    pub kind: QuestionKind,
     /// The agent on whose ref it waits; null for main, and for a conflict.
     pub agent: Option<String>,
     /// The claim, or each live value of a key in conflict. Never empty.
@@ -38,7 +38,7 @@ pub struct Question {
     pub replaces: Vec<ClaimReport>,
     /// Who asks for a retraction.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub requests: Vec<Word>,
+    pub requests: Vec<Attribution>,
     #[serde(skip)]
     pub key: KeyId,
 }
@@ -49,12 +49,12 @@ pub struct Subject {
     #[serde(flatten)]
     pub claim: ClaimReport,
     #[serde(flatten)]
-    pub origin: Word,
+    pub origin: Attribution,
 }
 
 /// Who said something, when and why.
 #[derive(Debug, Default, Serialize)]
-pub struct Word {
+pub struct Attribution {
     pub written_by: String,
     pub time: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -92,7 +92,27 @@ impl Successor {
     }
 }
 
-impl Word {
+/// What became of cited lines that no longer hold.
+pub enum Drift {
+    Alike(Successor),
+    NothingAlike,
+    /// The file is gone, or no lines were cited.
+    Unknown,
+}
+
+impl Drift {
+    pub fn of(memory: &Memory, located: &Located) -> Self {
+        let code = Code::current(&memory.git);
+        let had_lines = located.snippet.as_ref().is_some_and(|old| !old.is_empty());
+        match Successor::of(located, &code) {
+            Some(successor) => Self::Alike(successor),
+            None if had_lines && code.read(&located.path).is_some() => Self::NothingAlike,
+            None => Self::Unknown,
+        }
+    }
+}
+
+impl Attribution {
     fn of(event: &Event) -> Self {
         Self {
             written_by: describe_writer(event),
@@ -104,7 +124,7 @@ impl Word {
 
 impl Subject {
     fn new(key: &Key, standing: &Standing, checker: &Checker<'_>) -> Self {
-        let origin = key.basis(standing).next().map(Word::of).unwrap_or_default();
+        let origin = key.basis(standing).next().map(Attribution::of).unwrap_or_default();
         Self { claim: ClaimReport::new(key, standing, checker), origin }
     }
 }
@@ -115,7 +135,7 @@ impl Question {
     }
 
     /// What tells this question from every other.
-    pub fn identity(&self) -> (Matter, Option<String>, Vec<ClaimId>) {
+    pub fn identity(&self) -> (QuestionKind, Option<String>, Vec<ClaimId>) {
         (
             self.kind,
             self.agent.clone(),
@@ -131,19 +151,19 @@ impl Question {
         checker: &Checker<'_>,
     ) -> Option<Self> {
         let kind = match standing.state {
-            _ if !standing.pending_removals.is_empty() => Matter::Retraction,
+            _ if !standing.pending_removals.is_empty() => QuestionKind::Retraction,
             // A proposal is reviewed in its pull request.
             State::Draft if key.basis(standing).any(|event| event.proposal.is_some()) => {
                 return None;
             }
-            State::Draft => Matter::Draft,
-            _ if checker.judge(key, standing).freshness == Freshness::Stale => Matter::Stale,
+            State::Draft => QuestionKind::Draft,
+            _ if checker.judge(key, standing).freshness == Freshness::Stale => QuestionKind::Stale,
             _ => return None,
         };
         let replaced = key.latest(standing, |event| event.replaces);
         let is_rival = |other: &&Standing| {
             let competes = key.cardinality == Cardinality::One || Some(other.id) == replaced;
-            kind == Matter::Draft && other.id != standing.id && competes
+            kind == QuestionKind::Draft && other.id != standing.id && competes
         };
         Some(Self {
             kind,
@@ -154,7 +174,11 @@ impl Question {
                 .filter(is_rival)
                 .map(|other| ClaimReport::new(key, other, checker))
                 .collect(),
-            requests: standing.pending_removals.iter().map(|id| Word::of(key.event(id))).collect(),
+            requests: standing
+                .pending_removals
+                .iter()
+                .map(|id| Attribution::of(key.event(id)))
+                .collect(),
             key: id,
         })
     }
@@ -261,7 +285,7 @@ fn conflict(id: KeyId, key: &Key, on_main: &Key, checker: &Checker<'_>) -> Optio
     let mut values: Vec<&Standing> = key.live().collect();
     values.sort_by_key(|value| (!on_main.is_live(value.id), value.state, &value.claim.object));
     (values.len() > 1).then(|| Question {
-        kind: Matter::Conflict,
+        kind: QuestionKind::Conflict,
         agent: None,
         claims: values.iter().map(|value| Subject::new(key, value, checker)).collect(),
         replaces: Vec::new(),

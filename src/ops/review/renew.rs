@@ -2,12 +2,14 @@
 
 use crate::error::{Error, Result};
 use crate::evidence::{Checker, Citation, Code, Freshness, Located, drift, states_object};
+use crate::memory::Notice;
 use crate::memory::{Change, Memory, Scope};
 use crate::model::authority::{self, Admission};
 use crate::model::{Cardinality, Claim, Event, Key, Kind, Standing, Tier};
 use crate::ops::claims::write::{Observation, place};
 use crate::store::layout::Item;
 use crate::store::{Message, Transaction};
+use crate::support::step::Step;
 use crate::support::text::{one_line, shell_word};
 
 /// Observes a stale claim again, citing the lines most like those that it cited. The claim is looked
@@ -23,10 +25,10 @@ pub fn accept(memory: &Memory, id: &str, agent: Option<&str>) -> Result<Change> 
     let (committed, notice) = memory.transact(&memory.own_ref(), &seen, |transaction| {
         let key = transaction.key(address.key)?;
         let target = address.standing(&key)?;
-        let (id, claim) = (target.id.short(), target.claim.as_ref());
+        let (id, claim) = (target.id, target.claim.as_ref());
         let message = Message::about("Re-anchor", [claim].into_iter());
         let Some(citations) = renewed_citations(memory, &key, target, &checker)? else {
-            return Ok((message, Some(format!("claim {id} is not stale"))));
+            return Ok((message, Some(Notice::NotStale(id))));
         };
         let mut event = observation_of(memory, claim, citations)?;
         if event.evidence.is_empty() {
@@ -45,9 +47,8 @@ pub fn accept(memory: &Memory, id: &str, agent: Option<&str>) -> Result<Change> 
         if is_news && memory.caller.agent().is_none() {
             bring_along(transaction, target)?;
         }
-        let refusal =
-            format!("the lines no longer state claim {id}, so only a person can anchor it to them");
-        Ok((message, (!is_news).then_some(refusal)))
+
+        Ok((message, (!is_news).then_some(Notice::RenewalWaits(id))))
     })?;
     Ok(Change::new(committed, &checker).with_notices(notice))
 }
@@ -65,15 +66,18 @@ fn renewed_citations(
             "claim {id} is {}, so there is nothing to anchor",
             target.state
         ))
-        .with_hint("to bring it back, write it again with `git lore write`"));
+        .with_steps("to bring it back, write it again with {}", [Step::Write]));
     }
     let judgement = checker.judge(key, target);
     if judgement.is_expired {
-        return Err(Error::input(format!("claim {id} is past its `--until` date")).with_hint(format!(
-            "if it still holds, write it again with a new date: `git lore write {} {} OBJECT --until DATE`",
-            shell_word(&target.claim.subject),
-            shell_word(&target.claim.predicate)
-        )));
+        return Err(Error::input(format!("claim {id} is past its `--until` date")).with_steps(
+            "if it still holds, write it again with a new date: {}",
+            [Step::Run(format!(
+                "write {} {} OBJECT --until DATE",
+                shell_word(&target.claim.subject),
+                shell_word(&target.claim.predicate)
+            ))],
+        ));
     }
     let cite = |located| cite_again(memory, located, checker.code());
     if judgement.freshness == Freshness::Stale
@@ -82,7 +86,7 @@ fn renewed_citations(
         return Err(Error::input(format!(
             "claim {id} is derived, and its file no longer yields it"
         ))
-        .with_hint("run `git lore ingest`"));
+        .with_steps("run {}", [Step::Run("ingest".into())]));
     }
     let cited = judgement.evidence.iter().filter(|located| located.kind != Located::NAME);
     (judgement.freshness == Freshness::Stale).then(|| cited.map(cite).collect()).transpose()
@@ -91,8 +95,10 @@ fn renewed_citations(
 /// Cites a piece of evidence as it is now, changed or not.
 pub fn cite_again(memory: &Memory, located: &Located, code: &Code<'_>) -> Result<Citation> {
     let lost = |cause: String| {
-        Error::input(cause)
-            .with_hint("write the claim again with `--file` for the right lines, or retract it")
+        Error::input(cause).with_steps(
+            "write the claim again with {} for the right lines, or retract it",
+            [Step::Flag("file")],
+        )
     };
     let path = &located.path;
     let text = code

@@ -2,35 +2,86 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::queue::Successor;
 use super::renew;
 use crate::error::{Error, Result};
 use crate::evidence::{Checker, Code, Freshness, Located, check, states};
 use crate::index::{Catalog, Tag};
+use crate::memory::Notice;
 use crate::memory::lookup::Address;
 use crate::memory::{Change, ClaimReport, Memory, Scope};
 use crate::model::{Claim, Event, Field, Key, Kind, Standing};
 use crate::ops::claims::write::checked_text;
 use crate::store::Message;
+use crate::support::step::Step;
 use crate::support::text::{count, one_line, shell_word};
 
-#[derive(Debug, Clone, Copy)]
-pub enum Selection<'a> {
-    Named(&'a [&'a str]),
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Request {
+    /// Default all; an action needs them
+    pub ids: Vec<String>,
+    /// accept: stale but right, so cite today's lines
+    pub action: Option<Action>,
+    /// For held and contradicted
+    pub reason: Option<String>,
+    /// Only changes since this commit
+    pub base: Option<String>,
+    /// Run the claims' allowed tests again
+    pub run: bool,
+    /// What is meant without ids. An action never assumes it.
+    #[serde(skip)]
+    pub otherwise: Option<Selection>,
+    /// The percentage of claims that may be stale. The default is `lore.maxStale`, or else none.
+    #[serde(skip)]
+    pub max_stale: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Held,
+    Contradicted,
+    Accept,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Selection {
     /// Every live claim that has evidence, an end date or a check.
     Checkable,
     All,
 }
 
-#[derive(Debug, Default)]
-pub struct Options<'a> {
-    /// Count only what has gone stale since this commit of the code.
-    pub base: Option<&'a str>,
-    pub run: bool,
-    /// The percentage of claims that may be stale. The default is `lore.maxStale`, or else none.
-    pub max_stale: Option<f64>,
+impl Request {
+    /// Refuses arguments that do not go together.
+    pub fn check_usage(&self) -> Result<()> {
+        if self.reason.is_some() && matches!(self.action, None | Some(Action::Accept)) {
+            return Err(Error::input("a reason goes only with the action held or contradicted")
+                .with_hint("give one of those, or drop the reason"));
+        }
+        if self.action.is_some() && (self.run || self.base.is_some()) {
+            return Err(Error::input("`run` and `base` do not go with an action")
+                .with_hint("check in one call, and record in another"));
+        }
+        Ok(())
+    }
+}
+
+pub enum Outcome {
+    Checked(Verification),
+    Recorded(Change),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Check {
+    Passed,
+    Failed,
+    #[serde(rename = "not allowed")]
+    NotAllowed,
 }
 
 #[derive(Debug, Serialize)]
@@ -41,7 +92,7 @@ pub struct Verification {
     pub failed_checks: usize,
     pub passes: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 #[derive(Debug, Serialize)]
@@ -51,9 +102,9 @@ pub struct Verified {
     /// It is stale and, if there is a base, this change made it so.
     pub counts: bool,
     pub changes: Vec<LineChange>,
-    /// With `--run`: `passed`, `failed` or `not allowed`.
+    /// If checks were to be run.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub check: Option<&'static str>,
+    pub check: Option<Check>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub check_failure: Option<String>,
 }
@@ -68,17 +119,29 @@ pub struct LineChange {
     pub new: Option<String>,
 }
 
-pub fn verify(
-    memory: &Memory,
-    scope: &Scope,
-    selection: Selection<'_>,
-    options: &Options<'_>,
-) -> Result<Verification> {
+#[tracing::instrument(skip_all)]
+pub fn verify(memory: &Memory, scope: &Scope, request: &Request) -> Result<Outcome> {
+    request.check_usage()?;
+    match request.action {
+        None => judge(memory, scope, request).map(Outcome::Checked),
+        Some(_) if request.ids.is_empty() && request.otherwise.is_none() => {
+            Err(Error::input("a witness must say which claims were checked")
+                .with_steps("name their ids, or pass {}", [Step::Flag("all")]))
+        }
+        Some(Action::Accept) => accept_stale(memory, request).map(Outcome::Recorded),
+        Some(Action::Held) => witness(memory, request, Kind::Held).map(Outcome::Recorded),
+        Some(Action::Contradicted) => {
+            witness(memory, request, Kind::Contradicted).map(Outcome::Recorded)
+        }
+    }
+}
+
+fn judge(memory: &Memory, scope: &Scope, request: &Request) -> Result<Verification> {
     let checker = memory.checker_for(scope)?;
-    let at_base = options.base.map(|base| checker_at_base(memory, base)).transpose()?;
-    let (mut claims, mut notices) = (Vec::new(), BTreeSet::new());
+    let at_base = request.base.as_ref().map(|base| checker_at_base(memory, base)).transpose()?;
+    let (mut claims, mut not_run) = (Vec::new(), BTreeSet::new());
     let mut ran: HashMap<String, Option<check::Failure>> = HashMap::new();
-    each_selected(memory, scope, selection, &mut |key, standing| {
+    each_selected(memory, scope, request, &mut |key, standing| {
         let mut claim = ClaimReport::new(key, standing, &checker);
         let before = at_base
             .as_ref()
@@ -108,14 +171,11 @@ pub fn verify(
             .claim
             .test
             .clone()
-            .filter(|_| options.run && verified.claim.freshness != Freshness::Elsewhere)
+            .filter(|_| request.run && verified.claim.freshness != Freshness::Elsewhere)
         {
             if !check::is_allowed(&memory.git, &command) {
-                verified.check = Some("not allowed");
-                notices.insert(format!(
-                    "a check was not run; if you trust it, run `git lore allow {}`",
-                    shell_word(&command)
-                ));
+                verified.check = Some(Check::NotAllowed);
+                not_run.insert(command);
             } else if !memory.dry_run {
                 if !ran.contains_key(&command) {
                     ran.insert(
@@ -126,8 +186,11 @@ pub fn verify(
                 verified.check_failure = ran[&command].as_ref().map(|failure| {
                     format!("{}\n{}", failure.how, failure.output).trim().to_owned()
                 });
-                verified.check =
-                    Some(if verified.check_failure.is_some() { "failed" } else { "passed" });
+                verified.check = Some(if verified.check_failure.is_some() {
+                    Check::Failed
+                } else {
+                    Check::Passed
+                });
             }
         }
         claims.push(verified);
@@ -142,13 +205,13 @@ pub fn verify(
     let failed_checks = claims.iter().filter(|verified| verified.check_failure.is_some()).count();
     let passes = failed_checks == 0
         && stale as f64 * 100.0
-            <= options.max_stale.unwrap_or(memory.git.settings().max_stale) * judged as f64;
+            <= request.max_stale.unwrap_or(memory.git.settings().max_stale) * judged as f64;
     Ok(Verification {
         claims,
         stale,
         failed_checks,
         passes,
-        notices: notices.into_iter().collect(),
+        notices: not_run.into_iter().map(Notice::CheckNotRun).collect(),
     })
 }
 
@@ -167,20 +230,21 @@ fn checker_at_base<'a>(memory: &'a Memory, base: &str) -> Result<Checker<'a>> {
 fn each_selected(
     memory: &Memory,
     scope: &Scope,
-    selection: Selection<'_>,
+    request: &Request,
     visit: &mut dyn FnMut(&Key, &Standing) -> Result<()>,
 ) -> Result<()> {
     let view = memory.view(scope)?;
-    let keys = match selection {
-        Selection::Named(ids) => {
-            let addresses: BTreeSet<Address> =
-                memory.find_claims(scope, ids)?.into_iter().collect();
-            return addresses.iter().try_for_each(|address| {
-                view.key(address.key).and_then(|key| visit(&key, address.standing(&key)?))
-            });
+    if !request.ids.is_empty() {
+        let ids: Vec<&str> = request.ids.iter().map(String::as_str).collect();
+        for address in BTreeSet::from_iter(memory.find_claims(scope, &ids)?) {
+            let key = view.key(address.key)?;
+            visit(&key, address.standing(&key)?)?;
         }
-        Selection::All => view.all_keys()?,
-        Selection::Checkable => {
+        return Ok(());
+    }
+    let keys = match request.otherwise {
+        Some(Selection::All) => view.all_keys()?,
+        _ => {
             let catalog = Catalog::open(&view)?;
             catalog.keys(Tag::Perishable)?.into_iter().chain(catalog.keys(Tag::Tested)?).collect()
         }
@@ -194,33 +258,23 @@ fn each_selected(
 }
 
 /// Re-anchors stale claims. Unless it is named, one whose lines stated it and no longer do is left.
-pub fn accept_stale(memory: &Memory, selection: Selection<'_>) -> Result<Change> {
-    let is_named = matches!(selection, Selection::Named(_));
+fn accept_stale(memory: &Memory, request: &Request) -> Result<Change> {
+    let is_named = !request.ids.is_empty();
     let mut change = Change::default();
-    for Verified { claim, changes, .. } in
-        verify(memory, &Scope::default(), selection, &Options::default())?.claims
-    {
+    for Verified { claim, changes, .. } in judge(memory, &Scope::default(), request)?.claims {
         let id = claim.id.short();
         let says = |lines: Option<&String>| lines.is_some_and(|lines| states(lines, &claim.object));
         let is_unsaid = changes.iter().any(|change| says(Some(&change.old)))
             && !changes.iter().any(|change| says(change.new.as_ref()));
-        if is_unsaid {
-            let outcome = if is_named {
-                "it now rests on your word"
-            } else {
-                "supersede it, or name its id to accept it all the same"
-            };
-            change.notices.extend(
-                memory
-                    .caller
-                    .agent()
-                    .is_none()
-                    .then(|| format!("the lines no longer state claim {id}; {outcome}")),
-            );
+        if is_unsaid && memory.caller.agent().is_none() {
+            let outcome = if is_named { Notice::RenewedOnWord } else { Notice::NotRenewed };
+            change.notices.push(outcome(claim.id));
         }
         if is_named || claim.freshness == Freshness::Stale && !is_unsaid {
             match renew::accept(memory, &claim.id.to_string(), None) {
-                Err(error) if !is_named => change.notices.push(format!("claim {id}: {error}")),
+                Err(error) if !is_named => {
+                    change.notices.push(Notice::Skipped(format!("claim {id}"), error))
+                }
                 accepted => change.absorb(accepted?),
             }
         }
@@ -229,15 +283,13 @@ pub fn accept_stale(memory: &Memory, selection: Selection<'_>) -> Result<Change>
 }
 
 /// Records that the caller found the claims to hold, or not to.
-pub fn witness(
-    memory: &Memory,
-    selection: Selection<'_>,
-    kind: Kind,
-    reason: Option<&str>,
-) -> Result<Change> {
-    let event = Event { reason: checked_text(Field::REASON, reason)?, ..memory.event(kind)? };
+fn witness(memory: &Memory, request: &Request, kind: Kind) -> Result<Change> {
+    let event = Event {
+        reason: checked_text(Field::REASON, request.reason.as_deref())?,
+        ..memory.event(kind)?
+    };
     let mut addresses = Vec::new();
-    each_selected(memory, &Scope::default(), selection, &mut |_, standing| {
+    each_selected(memory, &Scope::default(), request, &mut |_, standing| {
         addresses.push(Address { key: standing.claim.key(), claim: standing.id });
         Ok(())
     })?;
@@ -266,10 +318,7 @@ pub fn witness(
         let verb = if kind == Kind::Held { "Confirm" } else { "Contradict" };
         Ok((Message::about(verb, witnessed.iter()), addresses.len() - witnessed.len()))
     })?;
-    let notice = format!(
-        "you have said so of {} already, and the evidence is the same",
-        count(repeats, "claim")
-    );
+    let notice = Notice::AlreadyWitnessed(repeats);
     Ok(Change::new(committed, &memory.checker()).with_notices((repeats > 0).then_some(notice)))
 }
 

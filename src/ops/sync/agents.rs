@@ -1,65 +1,53 @@
 //! Clearing purged text out of the agents' refs on a remote.
 
-use super::exchange::Options;
-use super::fetch;
+use super::fetch::fetch_agents;
+use super::run::Run;
 use crate::error::Result;
-use crate::git::{Connection, Pushed};
-use crate::memory::{Memory, Remote, RemoteState, scrub};
+use crate::git::Pushed;
+use crate::memory::{RemoteState, scrub};
 use crate::store::refs::MemoryRef;
 
 /// Each failure means that an agent's ref was pushed to in that very moment.
-const AGENT_ATTEMPTS: usize = 5;
+const ATTEMPTS: usize = 5;
 
-/// Takes purged text out of the agents' refs on the remote, once for each new tombstone.
-///
-/// It comes after main is pushed. So whoever pushes an agent's ref meanwhile is seen here, or sees the tombstone.
-pub fn purge_remote_agents(
-    memory: &Memory,
-    remote: &Remote,
-    options: &Options,
-) -> Result<Option<String>> {
-    let tombstones = scrub::tombstones(memory)?.len();
-    let is_done =
-        RemoteState::load(&memory.git).agents_purged.get(&remote.name) == Some(&tombstones);
-    if tombstones == 0 || is_done && !options.purging {
-        return Ok(None);
-    }
-    let connection = remote.connect(&memory.git, options.attended);
-    let mut outcome = rewrite_remote_agents(memory, remote, connection)?;
-    for _ in 1..AGENT_ATTEMPTS {
-        if matches!(outcome, Pushed::Rejected(_)) {
-            outcome = rewrite_remote_agents(memory, remote, connection)?;
+impl Run<'_> {
+    /// Runs once for each new tombstone, after main is pushed. So whoever pushes an agent's ref
+    /// meanwhile is seen here, or sees the tombstone.
+    pub fn purge_agents(&mut self) -> Result<()> {
+        let (git, name) = (&self.memory.git, &self.remote.name);
+        let tombstones = scrub::tombstones(self.memory)?.len();
+        let is_done = || RemoteState::load(git).agents_purged.get(name) == Some(&tombstones);
+        if tombstones == 0 || !self.is_purge() && is_done() {
+            return Ok(());
         }
+        let mut outcome = self.rewrite_agents()?;
+        for _ in 1..ATTEMPTS {
+            if matches!(outcome, Pushed::Rejected(_)) {
+                outcome = self.rewrite_agents()?;
+            }
+        }
+        // The old histories came in again with the fetch.
+        self.tell(scrub::scrub_if_needed(self.memory)?);
+        if let Pushed::Rejected(error) = outcome {
+            return Err(error);
+        }
+        RemoteState::update(git, |state| state.agents_purged.extend([(name.clone(), tombstones)]));
+        Ok(())
     }
-    // The old histories came in again with the fetch.
-    let notice = scrub::scrub_if_needed(memory)?;
-    if let Pushed::Rejected(error) = outcome {
-        return Err(error);
-    }
-    RemoteState::update(&memory.git, |state| {
-        state.agents_purged.extend([(remote.name.clone(), tombstones)])
-    });
-    Ok(notice)
-}
 
-fn rewrite_remote_agents(
-    memory: &Memory,
-    remote: &Remote,
-    connection: Connection<'_>,
-) -> Result<Pushed> {
-    fetch::fetch_agents(remote, connection)?;
-    for (name, theirs) in
-        memory.git.refs_under(&remote.tracking_ref(&MemoryRef::Agent(String::new())))?
-    {
-        let clean = scrub::without_purged(memory, memory.git.commit(theirs)?)?;
-        if clean.id == theirs {
-            continue;
+    fn rewrite_agents(&self) -> Result<Pushed> {
+        let (git, remote) = (&self.memory.git, self.remote);
+        fetch_agents(remote, self.connection())?;
+        for (name, tip) in git.refs_under(&remote.tracking_ref(&MemoryRef::Agent(String::new())))? {
+            let clean = scrub::without_purged(self.memory, git.commit(tip)?)?;
+            if clean.id != tip {
+                let their_ref = remote.their_ref(&MemoryRef::Agent(name));
+                let pushed = self.connection().push(clean.id, &their_ref, Some(tip))?;
+                if matches!(pushed, Pushed::Rejected(_)) {
+                    return Ok(pushed);
+                }
+            }
         }
-        let pushed =
-            connection.push(clean.id, &remote.their_ref(&MemoryRef::Agent(name)), Some(theirs))?;
-        if matches!(pushed, Pushed::Rejected(_)) {
-            return Ok(pushed);
-        }
+        Ok(Pushed::Done)
     }
-    Ok(Pushed::Done)
 }

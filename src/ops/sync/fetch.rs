@@ -15,7 +15,7 @@ pub fn tracks_lore_file(memory: &Memory) -> bool {
 
 /// Brings the remote's main and agents' refs under `refs/lore-remote/`, and merges nothing.
 pub fn fetch_memory(memory: &Memory, remote: &Remote) -> Result<Option<Oid>> {
-    let connection = remote.connect(&memory.git, true);
+    let connection = remote.connect(&memory.git);
     fetch_agents(remote, connection)?;
     fetch_ref(memory, remote, connection, &MemoryRef::Main)
 }
@@ -27,7 +27,8 @@ pub fn fetch_agents(remote: &Remote, connection: Connection<'_>) -> Result<()> {
         .map(drop)
 }
 
-/// Fetches the line with all its history and blobs, whatever kind of clone this is.
+/// Fetches the ref with all its history and blobs, whatever kind of clone this is.
+#[tracing::instrument(skip_all)]
 pub fn fetch_ref(
     memory: &Memory,
     remote: &Remote,
@@ -93,6 +94,7 @@ pub fn lacks_blobs(memory: &Memory, theirs: Oid) -> Result<bool> {
     let all_there = tree::gained(&memory.git, ours, memory.git.commit(theirs)?.tree, &mut |new| {
         Ok(memory.git.has_object(new.leaf.id))
     });
+    // A tree that cannot be read was left out too.
     Ok(!all_there.unwrap_or(false))
 }
 

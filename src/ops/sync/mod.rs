@@ -1,11 +1,17 @@
-//! Sharing memory over ordinary remotes.
+//! Sharing memory over ordinary remotes: fetch, merge by the ladder, push.
 
-pub mod agents;
-pub mod exchange;
-pub mod fetch;
-pub mod pull;
-pub mod startup;
+mod agents;
+mod exchange;
+mod fetch;
+mod pull;
+mod push;
+mod run;
+mod start;
+mod startup;
 
-pub use exchange::{sync, unpushed};
+pub use exchange::{Fetched, fetch, sync, sync_with};
 pub use fetch::{fetch_memory, has_cut_history};
-pub use startup::{Startup, first_fetch, is_fresh_clone, start_up};
+pub use push::unpushed;
+pub use run::{Direction, Request, Sync, Traffic, Trigger};
+pub use start::is_fresh_clone;
+pub use startup::{Startup, first_fetch, start_up};

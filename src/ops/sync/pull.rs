@@ -1,85 +1,92 @@
 //! Checking a fetched commit, and merging it.
 
-use super::exchange::{self, Options, Sync};
+use super::run::{Run, Theirs, Trigger};
+use super::start;
 use crate::error::Result;
 use crate::git::{Commit, Oid};
-use crate::memory::{Memory, Remote, RemoteState, admit, incoming, scrub};
+use crate::memory::incoming::{self, Listing};
+use crate::memory::{Notice, RemoteState, admit, scrub};
+use crate::ops::lorefile;
 use crate::store::purged::{self, Tombstone};
 use crate::store::refs::MemoryRef;
 use crate::store::validate::Secrets;
 
-/// What the remote has on one ref.
-#[derive(Clone, Copy)]
-pub struct Theirs {
-    pub tip: Oid,
-    /// The same history without purged text. If that is another commit, `tip` has been erased here.
-    pub clean: Oid,
-    /// A claim that it holds, which neither its own tombstones nor a person in this clone purged.
-    pub purged_elsewhere: Option<Tombstone>,
-}
-
-/// Checks and merges a commit of the remote.
-pub fn merge_tip(
-    memory: &Memory,
-    remote: &Remote,
-    refname: &MemoryRef,
-    theirs: Oid,
-    last_seen: Option<Oid>,
-    options: &Options,
-    sync: &mut Sync,
-) -> Result<Theirs> {
-    let tracking = remote.tracking_ref(refname);
-    let label = format!("the memory of {}", remote.label());
-    let is_merged = |theirs: Oid| {
-        refname.tip(&memory.git)?.map_or(Ok(false), |ours| memory.git.is_ancestor(theirs, ours.id))
-    };
-    let arrived = match is_merged(theirs)? {
-        true => memory.git.commit(theirs)?,
-        false => {
-            // A purge takes in what it is about to remove, whichever command finishes it.
-            let is_purging = options.purging
-                || purged::holds_any(
-                    &memory.git,
-                    memory.git.commit(theirs)?.tree,
-                    &scrub::tombstones(memory)?,
-                )?;
-            let secrets = if is_purging { Secrets::Tolerated } else { Secrets::Refused };
-            let (arrived, doubts) = admit::admit_with_doubts(memory, theirs, &label, secrets)?;
-            sync.merge.change.notices.extend(doubts.only_current.purge_warning());
-            arrived
+impl Run<'_> {
+    #[tracing::instrument(skip_all)]
+    pub fn pull(
+        &mut self,
+        refname: &MemoryRef,
+        fetched: Option<Oid>,
+        last_seen: Option<Oid>,
+    ) -> Result<Option<Theirs>> {
+        let memory = self.memory;
+        let theirs = fetched.map(|tip| self.merge_tip(refname, tip, last_seen)).transpose()?;
+        let may_start = self.request.trigger != Trigger::Background && !memory.dry_run;
+        if fetched.or(last_seen).is_none() && may_start && start::is_fresh_clone(memory)? {
+            self.tell(lorefile::start_from_file(memory)?);
         }
-    };
-    if let Some(last_seen) = last_seen.filter(|last_seen| *last_seen != theirs)
-        && admit::went_backwards(memory, last_seen, &arrived)?
-    {
-        exchange::report_rewind(remote, refname, sync);
-    }
-    let purged_elsewhere =
-        if *refname == MemoryRef::Main { purged_elsewhere(memory, &arrived)? } else { None };
-    let mut clean = arrived;
-    sync.merge.change.notices.extend(scrub::obey_tombstones(memory, &mut [&mut clean])?);
-    if !is_merged(clean.id)? {
-        let ours = refname.tip(&memory.git)?.or(MemoryRef::Main.tip(&memory.git)?);
-        sync.pulled.add(exchange::traffic(memory, &clean, ours.map(|ours| ours.id))?);
-        if !incoming::fast_forward(memory, refname, &clean, options.listing, &mut sync.merge)? {
-            incoming::merge_keeping_conflicts(memory, refname, &clean, &label, &mut sync.merge)?;
+        if *refname == MemoryRef::Main {
+            start::import_reviewed_file(memory, &mut self.report.merge);
         }
+        Ok(theirs)
     }
-    exchange::note_merged(memory, &tracking, Some(theirs));
-    scrub::release_rewritten(memory)?;
-    Ok(Theirs { tip: theirs, clean: clean.id, purged_elsewhere })
-}
 
-/// A tombstone from a fork or an archive must not be enough to rewrite the team's history.
-fn purged_elsewhere(memory: &Memory, arrived: &Commit) -> Result<Option<Tombstone>> {
-    let (ours, theirs) =
-        (scrub::tombstones(memory)?, purged::tombstones(&memory.git, arrived.tree)?);
-    for tombstone in ours.difference(&theirs) {
-        if tombstone.has_text_in(&memory.git, arrived.tree)?
-            && !RemoteState::load(&memory.git).purged_here.contains(&tombstone.name())
+    pub fn merge_tip(
+        &mut self,
+        refname: &MemoryRef,
+        tip: Oid,
+        last_seen: Option<Oid>,
+    ) -> Result<Theirs> {
+        let (memory, git) = (self.memory, &self.memory.git);
+        let label = format!("the memory of {}", self.remote.label());
+        let is_merged =
+            |id: Oid| refname.tip(git)?.map_or(Ok(false), |ours| git.is_ancestor(id, ours.id));
+        let mut theirs = if is_merged(tip)? { git.commit(tip)? } else { self.admit(tip, &label)? };
+        if let Some(last_seen) = last_seen.filter(|last_seen| *last_seen != tip)
+            && admit::went_backwards(memory, last_seen, &theirs)?
         {
-            return Ok(Some(*tombstone));
+            self.report_rewind(refname);
         }
+        let purged_elsewhere =
+            if *refname == MemoryRef::Main { self.purged_elsewhere(&theirs)? } else { None };
+        self.tell(scrub::obey_tombstones(memory, &mut [&mut theirs])?);
+        if !is_merged(theirs.id)? {
+            let ours = refname.tip(git)?.or(MemoryRef::Main.tip(git)?);
+            let traffic = self.traffic(&theirs, ours.map(|ours| ours.id))?;
+            self.report.pulled.add(traffic);
+            let listing = match self.request.trigger {
+                Trigger::Command => Listing::ChangedClaims,
+                _ => Listing::Nothing,
+            };
+            incoming::take(memory, refname, &theirs, &label, listing, &mut self.report.merge)?;
+        }
+        self.note_merged(refname, tip);
+        scrub::release_rewritten(memory)?;
+        Ok(Theirs { tip, clean: theirs.id, purged_elsewhere })
     }
-    Ok(None)
+
+    fn admit(&mut self, tip: Oid, label: &str) -> Result<Commit> {
+        let (memory, git) = (self.memory, &self.memory.git);
+        // A purge takes in what it is about to remove, whichever command finishes it.
+        let is_purge = self.is_purge()
+            || purged::holds_any(git, git.commit(tip)?.tree, &scrub::tombstones(memory)?)?;
+        let secrets = if is_purge { Secrets::Tolerated } else { Secrets::Refused };
+        let (commit, doubts) = admit::admit_with_doubts(memory, tip, label, secrets)?;
+        self.tell(doubts.only_current.purge_warning().map(Notice::Remark));
+        Ok(commit)
+    }
+
+    /// A tombstone from a fork or an archive must not be enough to rewrite the team's history.
+    fn purged_elsewhere(&self, theirs: &Commit) -> Result<Option<Tombstone>> {
+        let git = &self.memory.git;
+        let known_there = purged::tombstones(git, theirs.tree)?;
+        for tombstone in scrub::tombstones(self.memory)?.difference(&known_there) {
+            if tombstone.has_text_in(git, theirs.tree)?
+                && !RemoteState::load(git).purged_here.contains(&tombstone.name())
+            {
+                return Ok(Some(*tombstone));
+            }
+        }
+        Ok(None)
+    }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::support::step::Step;
 
 pub const VERSION: u32 = 1;
 
@@ -104,8 +105,9 @@ pub fn parse(text: &str) -> Result<Vec<(usize, Record)>> {
             return Err(Error::new(ErrorKind::NewerFormat, message).with_hint("upgrade git lore"));
         }
         _ => {
-            return Err(Error::input("this is not a git lore archive").with_hint(
-                "`git lore export --format jsonl` makes one; a list of claims goes to `git lore write --batch`",
+            return Err(Error::input("this is not a git lore archive").with_steps(
+                "{} makes one; a list of claims goes to {}",
+                [Step::Run("export --format jsonl".into()), Step::Run("write --batch".into())],
             ));
         }
     }
@@ -128,7 +130,8 @@ pub fn parse(text: &str) -> Result<Vec<(usize, Record)>> {
 }
 
 pub fn broken(cause: impl Into<String>) -> Error {
-    Error::input(cause).with_hint(
-        "nothing was imported; make the file again with `git lore export --format jsonl`",
+    Error::input(cause).with_steps(
+        "nothing was imported; make the file again with {}",
+        [Step::Run("export --format jsonl".into())],
     )
 }

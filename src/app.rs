@@ -1,0 +1,55 @@
+//! The one way for a front end to open a memory.
+
+use std::path::Path;
+
+use crate::error::{IoContext, Result};
+use crate::git::Git;
+pub use crate::git::on_long_wait;
+use crate::memory::{Memory, Notice};
+use crate::model::caller::Caller;
+pub use crate::ops::sync::Startup;
+use crate::ops::sync::{is_fresh_clone, start_up};
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Store {
+    #[default]
+    Project,
+    /// The user's own, for knowledge that belongs to no project.
+    Global,
+}
+
+#[derive(Default)]
+pub struct Opening<'a> {
+    /// The default is the current directory.
+    pub directory: Option<&'a Path>,
+    pub store: Store,
+    pub startup: Startup,
+    pub dry_run: bool,
+}
+
+impl Opening<'_> {
+    /// Opens the memory, and brings in what a clone or a fetch has left waiting. `caller` is given
+    /// the project, since a harness may have left word of its session there.
+    #[tracing::instrument(skip_all)]
+    pub fn open(
+        self,
+        caller: impl FnOnce(Option<&Git>) -> Caller,
+    ) -> Result<(Memory, Vec<Notice>)> {
+        let directory = match self.directory {
+            Some(named) => named.canonicalize().doing(|| format!("open {}", named.display()))?,
+            None => Path::new(".").canonicalize().doing(|| "find the current directory".into())?,
+        };
+        let (project, now) = (Git::discover(&directory), jiff::Timestamp::now());
+        let caller = caller(project.as_ref().ok());
+        let mut memory = match self.store {
+            Store::Project => Memory::new(project?, caller, now, directory),
+            // It works outside a repository too.
+            Store::Global => Memory::open_global(project.as_ref().ok(), caller, now, directory)?,
+        };
+        // A dry run moves no ref, except that a fresh clone needs memory to rehearse on.
+        let starts = self.startup != Startup::Skip && (!self.dry_run || is_fresh_clone(&memory)?);
+        let notices = if starts { start_up(&memory, self.startup) } else { Vec::new() };
+        memory.dry_run = self.dry_run;
+        Ok((memory, notices))
+    }
+}

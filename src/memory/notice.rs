@@ -1,0 +1,181 @@
+//! What an operation's caller should know besides its result.
+
+use serde::{Serialize, Serializer};
+
+use crate::error::Error;
+use crate::model::{ClaimId, State, Tier};
+use crate::support::step::Step::{self, Flag, Run, Write};
+use crate::support::step::Wording;
+use crate::support::text::{count, excerpt, one_line, shell_word};
+
+/// Declares each notice beside its sentence, in which `$say` names a step for the reader.
+macro_rules! notices {
+    ($say:ident; $($name:ident $(($($field:ident: $type:ty),+))? => ($($sentence:tt)+),)+) => {
+        #[derive(Debug, Clone)]
+        pub enum Notice {
+            $($name $(($($type),+))?,)+
+        }
+
+        impl Notice {
+            pub fn worded(&self, $say: Wording) -> String {
+                match self {
+                    $(Self::$name $(($($field),+))? => format!($($sentence)+),)+
+                }
+            }
+        }
+    };
+}
+
+notices! { say;
+    // A part of the work that failed, and held up nothing else.
+    Failed(error: Error) => ("{}", error.with_next_step(say)),
+    Skipped(what: String, error: Error) => ("{what}: {error}"),
+    // As an importer, the check for credentials or an earlier run put it.
+    Remark(text: String) => ("{text}"),
+    GlobalLeftOut(error: Error) => ("the global store is left out: {}{}",
+        one_line(&error.to_string()),
+        error.hint_for(Step::as_global_command).map_or(String::new(), |hint| format!("; {hint}"))),
+
+    // Writing.
+    Known(id: ClaimId, state: State, tier: Tier) =>
+        ("memory already holds this as claim {} ({state}, {tier})", id.short()),
+    AlreadyHeld(number: usize, noun: &'static str) =>
+        ("memory already held {}", count(*number, noun)),
+    Outranked(id: ClaimId, tier: Tier) => ("it waits as a draft beside {} ({tier}), which \
+        outranks it, until a person approves it", id.short()),
+    Uncited => ("it is a draft until a person approves it; cite lines that state the object to \
+        make it active"),
+    Unstated => ("the cited lines do not state the object word for word, so it is a draft until \
+        a person approves it"),
+    CheckRehearsed(command: String) => ("a dry run does not run the check `{}`; if it passes, \
+        the claim is T0", excerpt(command, 80)),
+    CheckNotAllowed(command: String) => ("the check was not run, since this clone does not allow \
+        it; a person can, with {}", say(&Run(format!("allow {}", shell_word(command))))),
+    DanglingLink(target: String) =>
+        ("the link [[{}]] leads to no live claim", excerpt(target, 80)),
+    MoreDanglingLinks => ("more links lead nowhere; {} lists them", say(&Run("wanted".into()))),
+    NearDuplicate(id: ClaimId, subject: String) => ("claim {} (\"{}\") says nearly the same; if \
+        one will do, retract the other", id.short(), excerpt(subject, 80)),
+    SectionUnchanged => ("the section has that text already"),
+    EditWaits(id: ClaimId) =>
+        ("it waits as a draft beside {} until a person approves it", id.short()),
+    TitleStillUsed(id: ClaimId) =>
+        ("links were left alone: claim {} still has the old title", id.short()),
+    LinkAmongRivals(id: ClaimId) =>
+        ("the link in claim {} was left alone: its key has rival values", id.short()),
+    RenameWaits(agent: String, ids: Vec<ClaimId>) => ("what outranks an agent's word stays until \
+        a person runs {}", say(&Run(format!("approve --agent {agent} {}", listed(ids, " "))))),
+    IdleRefsRemoved(agents: usize) =>
+        ("removed the idle refs of {} whose work is all in main", count(*agents, "agent")),
+
+    // Retracting, approving and verifying.
+    AlreadyIn(id: ClaimId, state: State) => ("claim {} is {state} already", id.short()),
+    RetractionWaits(id: ClaimId, tier: Tier) => ("claim {} ({tier}) outranks an agent's word: it \
+        stays until a person runs {}", id.short(), say(&Run(format!("approve {}", id.short())))),
+    NoLongerServed(id: ClaimId) => ("claim {}, which it superseded and which still holds here, \
+        is no longer served; write that again to keep it", id.short()),
+    RivalDrafts(subject: String, ids: Vec<ClaimId>) => ("{} has rival drafts; approve one of {} \
+        by its id", excerpt(subject, 60), listed(ids, ", ")),
+    OnlyProposals => ("the drafts are proposals, which wait for their pull request; `approve ID` \
+        takes one now"),
+    NoDrafts => ("there are no drafts"),
+    DraftsOnAgents(drafts: usize) => ("agents' refs hold {}; add {}, or promote first",
+        count(*drafts, "draft"), say(&Flag("agent NAME"))),
+    CheckNotRun(command: String) => ("a check was not run; if you trust it, run {}",
+        say(&Run(format!("allow {}", shell_word(command))))),
+    NotStale(id: ClaimId) => ("claim {} is not stale", id.short()),
+    RenewalWaits(id: ClaimId) => ("the lines no longer state claim {}, so only a person can \
+        anchor it to them", id.short()),
+    RenewedOnWord(id: ClaimId) =>
+        ("the lines no longer state claim {}; it now rests on your word", id.short()),
+    NotRenewed(id: ClaimId) => ("the lines no longer state claim {}; supersede it, or name its \
+        id to accept it all the same", id.short()),
+    AlreadyWitnessed(claims: usize) =>
+        ("you have said so of {} already, and the evidence is the same", count(*claims, "claim")),
+
+    // Merging and reverting.
+    Contested(number: usize, noun: &'static str) => ("this {} {} contested; see {}",
+        if *noun == "key" { "left" } else { "leaves" }, count(*number, noun),
+        say(&Run("list --state contested".into()))),
+    MergeAgain => ("this key is settled; run the merge or promote again to bring in the rest"),
+    UndoneByRevert(source: String, revert: String) => ("what {source} wrote was undone by a \
+        revert; to bring it back, run {}", say(&Run(format!("revert {revert}")))),
+    NothingToUndo => ("it added no events, or they are undone already"),
+
+    // `.lore.md`, the code and other tools' stores.
+    StaysRetracted(name: String) =>
+        ("{name} was retracted and stays so; {} brings it back", say(&Write)),
+    PurgedInFile => ("the file still holds a purged claim; take it out with {}",
+        say(&Run("export".into()))),
+    RetractionWins(name: String) =>
+        ("{name} edits an entry that was retracted, and the retraction wins"),
+    RenamedAndChanged(name: String, id: ClaimId) =>
+        ("{name} was renamed in the file while memory changed it to {}; both stand", id.short()),
+    EntryLeftOut(error: Error) => ("{error}; that entry was left out"),
+    NotAnEntry(file: String, line: usize, text: String) =>
+        ("{file}: line {line} is not an entry: {}", excerpt(text, 60)),
+    StartedFromFile(entries: String, left_out: String) => ("started from .lore.md with \
+        {entries}; {} joins them with the team's memory{left_out}", say(&Run("sync".into()))),
+    ImportedFromBranch(claims: usize) =>
+        ("imported .lore.md from the default branch: {} changed", count(*claims, "claim")),
+    RivalsOnBranch(name: String) =>
+        ("{name} has rival values on this branch; retract all but one, or name the agent"),
+    TurnedDownBefore(claims: usize) => ("left out {} proposed before and no longer in the file; \
+        {} puts such back", count(*claims, "claim"), say(&Flag("again"))),
+    SeveralValues(name: String) => ("skipped {name}: the code gives it several values; {} can \
+        allow many", say(&Run("ontology set".into()))),
+    SettledElsewhere(claims: usize) =>
+        ("skipped {} settled by code that this checkout has not got", count(*claims, "claim")),
+    StaysRemoved(place: String) => ("skipped {place}: it was removed from memory, and stays so"),
+    SignaturesLost(commits: usize) => ("{} came without the signature, which holds only for the \
+        original commit id", count(*commits, "commit")),
+
+    // Sharing.
+    AsPublicAs(remote: String) => ("memory that is pushed is as public as {remote}: whoever can \
+        fetch from there can read it"),
+    NoRemote => ("there is no remote yet; after adding one, run {} again. Memory will be as \
+        public as that remote", say(&Run("init".into()))),
+    HookStillCalls(file: String) => ("{file} still calls git lore; that line is yours to remove"),
+    MemoryStays => ("memory stays on refs/lore/, and {} still works", say(&Run("sync".into()))),
+    Adopted(remote: String, claims: usize, commits: usize) => ("fetched the team's memory from \
+        {remote}: {} in {}", count(*claims, "claim"), count(*commits, "commit")),
+    NoMemoryOn(remote: String) => ("{remote} has no memory yet"),
+    MergedFetch(remote: String, claims: usize) =>
+        ("merged what git fetched from {remote}: {}", count(*claims, "new claim")),
+    Pushed(remote: String, commits: usize) =>
+        ("pushed memory to {remote}: {}", count(*commits, "commit")),
+    NotPushed(error: Error) =>
+        ("memory was not pushed, and your code push goes on: {}", error.with_next_step(say)),
+    NotPulled(error: Error) =>
+        ("{error}\n  run {} when that is mended", say(&Run("sync".into()))),
+    Rewound(remote: String, name: String) => ("{remote} went backwards: its {name} has lost \
+        memory that it had before. Nothing was removed here, and a push restores it"),
+    HeldBack(agent: String, cause: String) => ("agent/{agent} was not pushed: {cause}; it goes \
+        once a person has run {}", say(&Run(format!("promote {agent}")))),
+
+    // Purging.
+    WouldPurge(id: ClaimId) => ("claim {} would be taken out of all history", id.short()),
+    Scrubbed => ("a claim was purged: its text is now out of this clone's memory and history too"),
+    HistoryHeld(holders: Vec<String>) => ("the old history stays on this disk, since these lead \
+        to it: {}; remove them and run `git gc --prune=now`", holders.join(", ")),
+    PurgeFinished(remote: String) =>
+        ("finished a purge: {remote} held purged text, and was rewritten"),
+    HostMayKeep(remote: String) => ("{remote} no longer serves it, but its host may keep \
+        unreachable objects until it collects them"),
+    Copies(ids: Vec<ClaimId>) => ("its subject or text is also in {}; purge any that hold the \
+        secret: {}", count(ids.len(), "other claim"), listed(&ids[..ids.len().min(20)], ", ")),
+    Rotate => ("rotate the secret: clones that fetched it have it until they sync"),
+    CheckLoreFile => ("check .lore.md and its history too (`git log -p -- .lore.md`); code \
+        history is not rewritten"),
+}
+
+fn listed(ids: &[ClaimId], separator: &str) -> String {
+    ids.iter().map(ClaimId::short).collect::<Vec<_>>().join(separator)
+}
+
+/// As `--json` gives it.
+impl Serialize for Notice {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.worded(Step::as_command))
+    }
+}

@@ -1,0 +1,130 @@
+//! One sync: what was asked for, and what has come of it so far.
+
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::git::{Commit, Connection, Oid};
+use crate::memory::rulings::Merge;
+use crate::memory::{Memory, Notice, Remote, RemoteState};
+use crate::store::layout::Item;
+use crate::store::purged::Tombstone;
+use crate::store::refs::MemoryRef;
+use crate::store::tree;
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    #[default]
+    Both,
+    Pull,
+    Push,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Trigger {
+    /// Somebody asked, can answer a prompt, and wants to see the claims that changed.
+    #[default]
+    Command,
+    /// It runs beside other work, so nothing prompts and the remote has a time limit.
+    Background,
+    /// A purge may replace the remote's history, and takes in what it is about to remove.
+    Purge,
+}
+
+#[derive(Debug, Default)]
+pub struct Request {
+    pub direction: Direction,
+    pub trigger: Trigger,
+    /// Agents whose refs travel too.
+    pub agents: Vec<String>,
+}
+
+impl Request {
+    pub fn in_background(direction: Direction) -> Self {
+        Self { direction, trigger: Trigger::Background, agents: Vec::new() }
+    }
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Sync {
+    #[serde(flatten)]
+    pub merge: Merge,
+    pub remote: String,
+    pub pulled: Traffic,
+    pub pushed: Traffic,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Traffic {
+    pub commits: usize,
+    /// Claims that the receiving side had never held.
+    pub claims: usize,
+}
+
+impl Traffic {
+    pub fn add(&mut self, more: Self) {
+        self.commits += more.commits;
+        self.claims += more.claims;
+    }
+}
+
+/// What the remote has on one ref.
+#[derive(Clone, Copy)]
+pub struct Theirs {
+    pub tip: Oid,
+    /// The same history without purged text. If that is another commit, `tip` is erased here.
+    pub clean: Oid,
+    /// A claim that it holds, which neither its own tombstones nor a person in this clone purged.
+    pub purged_elsewhere: Option<Tombstone>,
+}
+
+pub struct Run<'a> {
+    pub memory: &'a Memory,
+    pub remote: &'a Remote,
+    pub request: &'a Request,
+    pub report: Sync,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(memory: &'a Memory, remote: &'a Remote, request: &'a Request) -> Self {
+        Self { memory, remote, request, report: Sync { remote: remote.label(), ..Sync::default() } }
+    }
+
+    pub fn connection(&self) -> Connection<'a> {
+        match self.request.trigger {
+            Trigger::Background => self.remote.connect_unattended(&self.memory.git),
+            _ => self.remote.connect(&self.memory.git),
+        }
+    }
+
+    pub fn is_purge(&self) -> bool {
+        self.request.trigger == Trigger::Purge
+    }
+
+    pub fn tell(&mut self, notices: impl IntoIterator<Item = Notice>) {
+        self.report.merge.change.notices.extend(notices);
+    }
+
+    pub fn report_rewind(&mut self, refname: &MemoryRef) {
+        let name = self.remote.their_ref(refname);
+        let is_same = |told: &Notice| matches!(told, Notice::Rewound(_, known) if *known == name);
+        if !self.report.merge.change.notices.iter().any(is_same) {
+            self.tell([Notice::Rewound(self.remote.label(), name)]);
+        }
+    }
+
+    /// What `newer` would bring to a side that has `older`.
+    pub fn traffic(&self, newer: &Commit, older: Option<Oid>) -> Result<Traffic> {
+        let git = &self.memory.git;
+        let old_tree = older.map_or(Ok(git.empty_tree()), |id| git.commit(id).map(|it| it.tree))?;
+        let items = tree::gained_items(git, old_tree, newer.tree)?;
+        let claims = items.iter().filter(|(_, item)| matches!(item, Item::Claim(_))).count();
+        Ok(Traffic { commits: git.commits_beyond(newer.id, older.as_slice())?.len(), claims })
+    }
+
+    pub fn note_merged(&self, refname: &MemoryRef, commit: Oid) {
+        let (git, tracking) = (&self.memory.git, self.remote.tracking_ref(refname));
+        if !self.memory.dry_run && RemoteState::load(git).merged(&tracking) != Some(commit) {
+            RemoteState::update(git, |state| state.set_merged(&tracking, Some(commit)));
+        }
+    }
+}
