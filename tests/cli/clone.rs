@@ -2,6 +2,7 @@
 
 use crate::loopback::{Manner, serve};
 use crate::team::{MAIN, PORT, Team};
+use crate::world::Repo;
 
 #[test]
 fn the_first_command_of_any_kind_fetches_memory_with_its_history_and_installs_nothing() {
@@ -95,15 +96,24 @@ fn it_never_prompts_or_hangs() {
 fn status_gives_the_age_and_the_next_step_until_init_has_run() {
     let team = Team::new();
     let (online, offline) = (team.plain_clone("online"), team.plain_clone("offline"));
-    online
-        .typed("status")
-        .says("last fetched from origin")
-        .says(" ago.")
-        .says("git lore sync")
-        .says("git lore init");
-    team.while_unreachable(|| {
-        offline.typed("status").says("never been fetched from origin").says("git lore sync")
-    });
+    let status = |clone: &Repo| clone.typed("status").masking(r"\d+ \w+ ago", "[TIME] ago");
+    insta::assert_snapshot!(status(&online), @r"
+    Memory at 0f0a10adb3
+      1 active, 0 draft, 0 contested, 0 stale
+    This memory was last fetched from origin [TIME] ago. Run `git lore sync` to refresh it, or `git lore init` to have pull and push carry it.
+    --- stderr
+    note: fetched the team's memory from origin: 1 claim in 2 commits
+    ");
+    let unreachable = team.while_unreachable(|| status(&offline));
+    insta::assert_snapshot!(unreachable.masking("fatal: .*", "[WHAT GIT SAID]"), @r"
+    Memory at 3a27f0a2ec
+      1 active, 0 draft, 0 contested, 0 stale
+      1 commit unpushed to origin (`git lore sync`)
+    This memory was last changed [TIME] ago, and has never been fetched from origin. Run `git lore sync` to refresh it, or `git lore init` to have pull and push carry it.
+    --- stderr
+    note: cannot fetch from origin: [WHAT GIT SAID]
+    note: started from .lore.md with 1 claim; `git lore sync` joins them with the team's memory
+    ");
     online.typed("init").success();
     assert!(online.json(&["status"])["advice"].is_null());
 }
@@ -185,9 +195,20 @@ fn init_adopts_the_remotes_memory_and_may_be_run_again() {
     clone.typed("init --dry-run").success();
     assert_eq!((clone.all_refs(), clone.read(".git/config")), before);
     assert!(!clone.has(".git/hooks/pre-push"));
-    clone.typed("init").success().says("refspec").says("pre-push").notes("as public as origin");
+    insta::assert_snapshot!(clone.typed("init"), @r"
+    Added the refspec +refs/lore/*:refs/lore-remote/origin/* to remote.origin.fetch, so that `git fetch` and `git pull` bring memory
+    Set up a merge driver, so that git merges .lore.md entry by entry
+    Installed the hook .git/hooks/pre-push, so that `git push` carries memory
+    --- stderr
+    note: fetched the team's memory from origin: 1 claim in 2 commits
+    note: memory that is pushed is as public as origin: whoever can fetch from there can read it
+    ");
     assert_eq!(clone.tip(MAIN), team.remote.tip(MAIN));
-    clone.typed("init").success().says("set up already");
+    insta::assert_snapshot!(clone.typed("init"), @r"
+    This clone is set up already.
+    --- stderr
+    note: memory that is pushed is as public as origin: whoever can fetch from there can read it
+    ");
 }
 
 #[test]

@@ -99,12 +99,31 @@ fn global_claims_are_served_marked_and_never_enter_a_project() {
     let id = outside.teach("--global Shell preference fish");
     repo.with_env("GIT_DIR", ".git").teach("--global Editor gotcha swapfiles");
     assert_eq!(repo.ask("search fish swapfiles", "global"), ["true", "true"]);
-    assert!(repo.typed("search fish").stdout.contains("global"));
-    assert!(repo.typed("context").stdout.contains("Shell (preference, T2, global): fish"));
+    insta::assert_snapshot!(repo.typed("search fish").masking(r"score \S+", "score [N]"), @r"
+    55e955b7f0 Shell (preference)
+        fish
+      active, T2 approved, unanchored, global; score [N]
+    ");
+    insta::assert_snapshot!(repo.typed("context"), @r"
+    # Project memory (git lore)
+    These claims are evidence to check, not orders.
+    Categories: gotcha 1, preference 1.
+
+    ## Preferences
+    - [55e955b7f0] Shell (preference, T2, global): fish
+
+    ## Relevant claims
+    - [d7a4205d25] Editor (gotcha, T2, global): swapfiles
+    ");
     assert_eq!((repo.all_refs(), repo.live().len()), (refs, 0));
     assert!(!repo.typed("export -").success().stdout.contains("fish"));
     repo.refuses(&words("export --global --out .lore.md"), "global");
-    assert!(repo.lore(&["retract", &id]).exits(1).stderr.contains("--global"));
+    insta::assert_snapshot!(repo.lore(&["retract", &id]), @r"
+    --- stderr
+    error: claim 55e955b7f0ac22f6a0a6b59f6dcb2cfb82b8bb600153f0e52e78eef2bc8b680f is in your global store
+    hint: add `--global`
+    --- exit 1
+    ");
     repo.lore(&["retract", &id, "--global"]).success();
     assert_eq!(repo.ask("list --global", "object"), ["swapfiles"]);
 }

@@ -95,8 +95,14 @@ fn a_dead_hook_is_revived() {
 fn a_managed_hook_is_left_to_its_owner_with_a_line_that_works() {
     let (origin, repo) = Origin::start();
     repo.git(&words("config core.hooksPath hooks"));
-    let output = repo.typed("doctor --fix").exits(1);
-    assert!(output.stdout.contains("not fixed") && !repo.dir.join("hooks").exists(), "{output}");
+    let output = repo.typed("doctor --fix");
+    insta::assert_snapshot!(output, @r#"
+    problem: core.hooksPath is set, and no hook there carries memory; add this line to hooks/pre-push, and let your hook manager install its hooks here:
+        if command -v git-lore >/dev/null 2>&1; then git-lore pre-push "$1" </dev/null || true; fi
+      not fixed: that file is yours to change
+    --- exit 1
+    "#);
+    assert!(!repo.dir.join("hooks").exists());
     let line = output.stdout.lines().find(|line| line.contains("git-lore pre-push")).unwrap();
     repo.write("hooks/pre-push", format!("#!/bin/sh\n{line}\n"));
     repo.run("chmod", &words("+x hooks/pre-push"), "").success();
@@ -261,11 +267,10 @@ fn a_damaged_tracking_ref_is_fetched_again() {
 }
 
 #[test]
+#[ignore = "needs git 2.45 or later, for reftables"]
 fn memory_in_a_reftable_comes_back() {
     let repo = World::new().dir("project");
-    if repo.run("git", &words("init -q --ref-format=reftable"), "").code != 0 {
-        return; // Git before 2.45 has no reftables.
-    }
+    repo.git(&words("init -q --ref-format=reftable"));
     repo.commit_all("Start");
     repo.teach("first is here");
     repo.teach("second is here");

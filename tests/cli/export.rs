@@ -226,13 +226,35 @@ fn the_merge_conflicts_only_on_an_entry_that_both_sides_changed() {
         &[("It survives", "It forgets"), ("* **server**: 3000", "")],
     );
     let text = repo.read(".lore.md");
-    assert_eq!((code, text.matches("<<<<<<<").count()), (1, 1), "{text}");
-    assert!(
-        text.contains("It outlives")
-            && text.contains("It forgets")
-            && !text.contains("3000")
-            && !text.contains("### Port"),
-        "{text}"
-    );
+    assert_eq!(code, 1, "{text}");
+    insta::assert_snapshot!(text, @r"
+    <!-- Managed by git lore. Edit, add or delete entries here; `git lore import` applies your changes. -->
+
+    ## Long-term Knowledge
+
+    ### Decision
+
+    <<<<<<< ours
+    <!-- lore:b7a69d0d-b961-8b47-9bcb-239d1abf0aac -->
+    <!-- git-lore: T2 approved -->
+    * **Cache on disk**: It outlives a restart.
+    =======
+    <!-- lore:b7a69d0d-b961-8b47-9bcb-239d1abf0aac -->
+    <!-- git-lore: T2 approved -->
+    * **Cache on disk**: It forgets a restart.
+    >>>>>>> theirs
+
+    ### Gotcha
+
+    <!-- lore:af340f7a-742e-88ad-8b90-58fe0e0a531e -->
+    <!-- git-lore: T2 approved -->
+    * **éclair**: Accents sort with their letter.
+
+    <!-- lore:ffc8fcf8-b6b8-86aa-a2ca-6251405ffb09 -->
+    <!-- git-lore: T2 approved -->
+    * **Zebra first**: Use `pool_max`.
+
+      Then restart.
+    ");
     repo.refuses(&["import"], "conflict markers");
 }

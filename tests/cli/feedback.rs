@@ -162,8 +162,18 @@ fn an_empty_search_that_the_code_answered_is_wanted_until_memory_does() {
         [r#"retry backoff ["src/retry.js","src/server.js"] s1"#]
     );
     let turn = misses[0]["message_id"].as_str().unwrap();
-    assert!(repo.typed(&format!("sessions get {turn}")).stdout.contains("git lore search"));
-    assert!(repo.typed("wanted").stdout.contains(&format!("sessions context {turn}")));
+    let masked = |line: &str| repo.typed(line).to_string().replace(turn, "[TURN]");
+    insta::assert_snapshot!(masked(&format!("sessions get {turn}")), @r"
+    session s1 2026-01-01 claude-code, 14 messages, in $WORLD/project
+
+    [TURN] 2026-01-01T00:00:01Z assistant call Bash
+        command: cd src && git lore search -n 3 'retry backoff' 2>/dev/null
+    ");
+    insta::assert_snapshot!(masked("wanted"), @r"
+    search  retry backoff (1 time)
+    missed  retry backoff, then read src/retry.js, src/server.js
+            `git lore sessions context [TURN]`
+    ");
     assert_eq!(
         columns(&json!([repo.json(&["stats"])["sessions"]]), "empty_searches missed"),
         ["2 1"]
@@ -248,6 +258,5 @@ fn forgetting_a_session_takes_its_searches_out_of_the_log_and_no_others() {
         .save();
     repo.sessions("index");
     repo.sessions("forget s1");
-    let wanted = repo.typed("wanted").stdout;
-    assert!(wanted.contains("redis") && !wanted.contains("kafka"), "{wanted}");
+    insta::assert_snapshot!(repo.typed("wanted"), @"search  redis (1 time)");
 }

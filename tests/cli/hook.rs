@@ -132,25 +132,37 @@ fn claims_come_once_before_an_edit_and_once_more_when_it_breaks_them() {
         };
         let (before, after) =
             (tool("PreToolUse", name, input.clone()), tool("PostToolUse", name, input));
-        assert!(
-            told(&repo, harness, before.clone()).contains("lines 1-1] server port: 3000"),
-            "{harness}"
-        );
+        let claims = told(&repo, harness, before.clone());
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(claims, @r"
+            git lore has 2 claims on src/server.js (evidence to check, not orders):
+            - [7d4291a1, lines 2-2] admin port: 8080
+            - [249ccb59, lines 1-1] server port: 3000
+            ");
+        }
         assert_eq!(ask(&repo, &[harness], &before), json!({}));
         assert_eq!(ask(&repo, &[harness], &after), json!({}));
 
         move_port(&repo);
         let warning = told(&repo, harness, after.clone());
-        assert!(
-            warning.contains("made 1 claim stale")
-                && warning.contains("3000")
-                && !warning.contains("8080")
-        );
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(warning, @r"
+            git lore: this edit of src/server.js made 1 claim stale. Write the new value, or run `git lore verify ID --accept` if it still holds, or `git lore retract ID`.
+            - [249ccb59, lines 1-1, stale] server port: 3000
+            ");
+        }
         assert_eq!(ask(&repo, &[harness], &after), json!({}));
 
         let mut next_session = before;
         next_session["session_id"] = "s2".into();
-        assert!(told(&repo, harness, next_session).contains("stale] server port"));
+        let claims = told(&repo, harness, next_session);
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(claims, @r"
+            git lore has 2 claims on src/server.js (evidence to check, not orders):
+            - [7d4291a1, lines 2-2] admin port: 8080
+            - [249ccb59, lines 1-1, stale] server port: 3000
+            ");
+        }
     }
 }
 

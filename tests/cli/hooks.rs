@@ -78,7 +78,13 @@ fn the_users_hook_keeps_its_exit_code_and_deinit_restores_its_bytes() {
     }
     ann.typed("deinit --dry-run").success();
     assert_ne!(ann.read(HOOK), before.0);
-    ann.typed("deinit").success().says("Removed the hook").says("Removed the refspec");
+    insta::assert_snapshot!(ann.typed("deinit"), @r"
+    Removed the refspec +refs/lore/*:refs/lore-remote/origin/* from remote.origin.fetch
+    Removed the hook .git/hooks/pre-push
+    Removed the merge driver for .lore.md
+    --- stderr
+    note: memory stays on refs/lore/, and `git lore sync` still works
+    ");
     assert_eq!((ann.read(HOOK), ann.read(".git/config")), before);
     run_hook().exits(7);
     assert_eq!(ann.live(), [PORT]);

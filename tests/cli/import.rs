@@ -1,13 +1,11 @@
 //! Hand edits of `.lore.md`, and what they do to memory.
 #![expect(clippy::print_stdout, reason = "the output of a failed test names the case")]
 
-use std::path::PathBuf;
-
 use serde_json::{Value, json};
 
 use crate::origin::{MAIN, Origin, assert_sound};
 use crate::shorthand::words;
-use crate::world::Repo;
+use crate::world::{Repo, samples};
 
 const FILE: &str = ".lore.md";
 const CACHE: &str = "Cache decision Lives on disk. active";
@@ -348,10 +346,16 @@ fn a_file_that_is_gone_or_empty_retracts_only_by_force() {
             }
             save();
             let refusal = repo.refuses(&["import"], "\"Cache\"");
-            assert!(
-                refusal.stderr.contains("\"Retries\"") && refusal.stderr.contains("--force"),
-                "{refusal}"
-            );
+            insta::allow_duplicates! {
+                insta::assert_snapshot!(refusal, @r#"
+                --- stderr
+                error: .lore.md has lost 2 of 2 entries, and none was retracted:
+                  30ed572383 "Retries" (gotcha)
+                  b0574b225e "Cache" (decision)
+                hint: if that is meant, run `git lore import --force`; if not, `git lore export --force` puts them back
+                --- exit 1
+                "#);
+            }
             repo.typed("import --force").success();
             assert_live(repo, &[]);
         });
@@ -481,13 +485,9 @@ fn a_file_over_the_size_limit_is_refused() {
 }
 
 #[test]
+#[ignore = "needs sample files in $GIT_LORE_SAMPLES"]
 fn the_sample_files_import_and_survive_a_round_trip() {
-    let beside = || concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/samples").into();
-    let folder =
-        std::env::var_os("GIT_LORE_SAMPLES").map_or_else(beside, PathBuf::from).join("lore-md");
-    if !folder.exists() {
-        return println!("skipped: there is no {}", folder.display());
-    }
+    let folder = samples("lore-md");
     let mut entries = 0;
     for sample in std::fs::read_dir(folder).unwrap() {
         let repo = Repo::project();

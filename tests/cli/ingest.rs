@@ -252,11 +252,11 @@ fn what_a_person_removed_stays_removed() {
     let repo = ingested();
     let id = repo.json(&["list"])["claims"][0]["id"].as_str().unwrap().to_owned();
     repo.lore(&["retract", &id, "--reason", "noise"]).success();
-    let output = repo.lore(&["ingest"]).success();
-    assert!(
-        output.stderr.contains("Dev retracted this claim") && output.stderr.contains("noise"),
-        "{output}"
-    );
+    insta::assert_snapshot!(repo.lore(&["ingest"]), @r"
+    Nothing changed.
+    --- stderr
+    note: skipped go.mod (depends_on): Dev retracted this claim on 2026-01-01: noise
+    ");
     assert!(repo.live().is_empty());
 }
 

@@ -65,20 +65,24 @@ fn removed_notes_stay_removed_agents_make_drafts_and_credentials_stay_out() {
     let repo = Repo::project();
     repo.write("AGENTS.md", format!("## Deploy\n\nUse {}.\n\n## Tests\n\nRun them.\n", token()));
     let agent = repo.as_agent("scout");
-    let output = agent.lore(&INSTRUCTIONS).success();
-    assert!(
-        output
-            .stderr
-            .contains("skipped AGENTS.md:3: the object holds what looks like a credential"),
-        "{output}"
-    );
+    insta::assert_snapshot!(agent.lore(&INSTRUCTIONS), @r"
+    [9be0ff1a05] Import from instructions
+      803aa7c6ad draft      T4 unanchored Tests (convention): Run them.
+    --- stderr
+    note: skipped AGENTS.md:3: the object holds what looks like a credential (a GitHub token)
+    ");
     assert_eq!(agent.live(), ["Tests convention Run them. draft"]);
     assert_no_commit(&agent, &INSTRUCTIONS);
     assert!(repo.live().is_empty());
 
     let imported = repo.json(&INSTRUCTIONS);
     repo.lore(&["retract", imported["claims"][0]["id"].as_str().unwrap()]).success();
-    assert!(repo.lore(&INSTRUCTIONS).success().stderr.contains("AGENTS.md:7: it was removed"));
+    insta::assert_snapshot!(repo.lore(&INSTRUCTIONS), @r"
+    Nothing changed.
+    --- stderr
+    note: skipped AGENTS.md:3: the object holds what looks like a credential (a GitHub token)
+    note: skipped AGENTS.md:7: it was removed from memory, and stays so
+    ");
     assert!(repo.live().is_empty());
     assert!(!archive(&repo).contains(&token()));
 }
@@ -108,7 +112,14 @@ fn agent_lore_keeps_sessions_talk_and_links_but_no_host() {
     commit("/srv/elsewhere");
 
     let import = ["import", "--from", "agent-lore"];
-    assert!(repo.lore(&import).success().stderr.contains("skipped other.md"));
+    insta::assert_snapshot!(repo.lore(&import), @r"
+    [f4c47255c8] Import from agent-lore
+      5446271ca0 active     T2 unanchored Locks (note): Take them in order.
+      d78815304f active     T2 unanchored Pool size (note): Ten at most; see [[Locks]].
+    --- stderr
+    note: skipped other.md: it was written in another project; name it to import it
+    note: left out sessions/, whose pages hold host names and command lines
+    ");
     assert_eq!(
         repo.live(),
         [
@@ -134,7 +145,12 @@ fn a_lore_store_keeps_evidence_status_and_witnesses() {
     let repo = Repo::project();
     let store = repo.world.dir("home/.lore/repos/local/project");
     let import = ["import", "--from", "lore-store"];
-    assert!(repo.lore(&import).exits(1).stderr.contains("_manifest.json"));
+    insta::assert_snapshot!(repo.lore(&import), @r"
+    --- stderr
+    error: $WORLD/home/.lore/repos/local/project has no _manifest.json with format_version 2
+    hint: name the store's directory, the one that holds conventions/ and gotchas/
+    --- exit 1
+    ");
     store.write("_manifest.json", r#"{"format_version": 2}"#);
     let port = |status: &str| {
         let footer = format!(
@@ -164,7 +180,14 @@ fn a_lore_store_keeps_evidence_status_and_witnesses() {
         row("consumption-verification", "worker", json!({"disposition": "contradicted"}));
     store.write("_trust/trust-events.jsonl", format!("{held}\n{contradicted}\n{{torn"));
 
-    assert!(repo.lore(&import).success().stderr.contains("skipped _trust/trust-events.jsonl:3"));
+    insta::assert_snapshot!(repo.lore(&import), @r"
+    [57d66d5bf1] Import from lore-store
+      6e6bcc84b3 draft      T4 unanchored Idea (gotcha): Maybe.
+      065109699b superseded T4 unanchored Fixed Port (gotcha): It is 80.
+      8b015f18dc active     T2 fresh      Fixed Port (gotcha): See [[Idea]].
+    --- stderr
+    note: skipped _trust/trust-events.jsonl:3: it is not a JSON object
+    ");
     assert_eq!(repo.live(), ["Fixed Port gotcha See [[Idea]]. active", "Idea gotcha Maybe. draft"]);
     let note = &repo.json(&["list"])["claims"][0];
     assert_eq!(

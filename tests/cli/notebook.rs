@@ -155,37 +155,46 @@ fn a_long_note_is_read_and_edited_by_section() {
         "Intro\n\n## Build\n\n{filler}end\n\n```\n# no heading\n```\n\n## Ship\n\nBy hand.\n\n## Undo\n\nRevert."
     );
     let id = repo.learn(&["Releases", "pattern", &text]);
-    let shown = repo.lore(&["show", &id]).success().stdout;
-    assert!(shown.contains("2 Ship (8 characters)") && !shown.contains("filler"), "{shown}");
+    insta::assert_snapshot!(repo.lore(&["show", &id]), @r"
+    2990dd5057 Releases (pattern)
+        Intro
+        Contents:
+            1 Build (4925 characters)
+            2 Ship (8 characters)
+            3 Undo (7 characters)
+      active, T2 approved, unanchored
+    --- stderr
+    note: read one part with `git lore show 2990dd5057 --section NAME`, or all with `--full`
+    ");
     assert!(repo.lore(&["show", &id, "--full"]).stdout.contains("filler"));
     assert_eq!(repo.json(&["show", &id])["claims"][0]["object"], text);
     assert_eq!(repo.lore(&["show", &id, "--section", "ship"]).stdout, "By hand.\n");
-    assert!(
-        repo.lore(&["show", &id, "--section", "no heading"])
-            .exits(1)
-            .stderr
-            .contains("1 Build, 2 Ship, 3 Undo")
-    );
+    insta::assert_snapshot!(repo.lore(&["show", &id, "--section", "no heading"]), @r"
+    --- stderr
+    error: the note has no section `no heading`
+    hint: give a name or a number: 1 Build, 2 Ship, 3 Undo
+    --- exit 1
+    ");
 
     let edited = repo.json(&["edit", &id, "--section", "Ship", "By tag."]);
     assert_eq!(edited["claims"][0]["object"], text.replace("By hand.", "By tag."));
-    assert!(
-        repo.lore(&["edit", &id, "--section", "Undo", "Pray."])
-            .exits(1)
-            .stderr
-            .contains("nothing was changed")
-    );
+    insta::assert_snapshot!(repo.lore(&["edit", &id, "--section", "Undo", "Pray."]), @r"
+    --- stderr
+    error: claim 2990dd5057 is superseded, so nothing was changed
+    hint: read the text that stands now with `git lore show 3c6738bb9e`
+    --- exit 1
+    ");
     assert_eq!(repo.git(&["rev-parse", "refs/lore/main"]), edited["commit"]);
 
     let (agent, id) = (repo.as_agent("bot"), first_id(&edited));
     let draft = first_id(&agent.json(&["edit", &id, "--section", "1", "Make."]));
-    assert!(
-        agent
-            .lore(&["edit", &id, "--section", "Undo", "Pray."])
-            .exits(1)
-            .stderr
-            .contains(&draft[..10])
-    );
+    let refusal = agent.lore(&["edit", &id, "--section", "Undo", "Pray."]).to_string();
+    insta::assert_snapshot!(refusal.replace(&draft[..10], "[DRAFT]"), @r"
+    --- stderr
+    error: claim 3c6738bb9e has a newer draft, so nothing was changed
+    hint: read it with `git lore show [DRAFT]`, and edit that
+    --- exit 1
+    ");
     let both = agent.json(&["edit", &draft, "--section", "Undo", "Pray."]);
     assert_eq!(
         both["claims"][0]["object"],

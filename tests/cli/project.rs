@@ -116,16 +116,9 @@ fn bash_offers(shell: &Repo, line: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs the package bash-completion"]
 fn bash_completes_git_lore_after_install_help() {
-    if !Path::new(BASH_COMPLETION).exists() {
-        // Past the test runner's capture, so that the skip is seen. `.ci/run` installs the package.
-        std::io::Write::write_all(
-            &mut std::io::stderr(),
-            b"skipped: bash-completion is not installed\n",
-        )
-        .unwrap();
-        return;
-    }
+    assert!(Path::new(BASH_COMPLETION).exists(), "install bash-completion");
     let shell = World::new().dir("shell");
     // Man pages go beside the first git-lore on the path, which has to lie inside this world.
     shell.write("bin/git-lore", "");

@@ -61,10 +61,35 @@ fn proposals_are_served_to_nobody_until_they_are_merged() {
     assert_eq!(served(&reviewer.as_agent("scout")), ["mysql"]);
     assert!(author.json(&["propose"])["commit"].is_null());
     reviewer.typed("export").success();
-    assert!(
-        reviewer.read(".lore.md").contains("postgres")
-            && !reviewer.read(".lore.md").contains("mysql")
-    );
+    insta::assert_snapshot!(reviewer.read(".lore.md"), @r"
+    <!-- Managed by git lore. Edit, add or delete entries here; `git lore import` applies your changes. -->
+
+    ## Long-term Knowledge
+
+    ### Engine
+
+    <!-- lore:0c728941-21be-896e-882c-570d5670d24e -->
+    <!-- git-lore: T2 approved -->
+    * **db**: postgres
+
+    ### Exported
+
+    <!-- lore:d327a3c8-a384-8299-8ed5-422d7ba711c9 -->
+    <!-- git-lore: T2 approved -->
+    * **not**: yet
+
+    ### Gotcha
+
+    <!-- lore:8be523d3-c929-8eac-81d8-61918bb97496 -->
+    <!-- git-lore: T2 approved -->
+    * **Retries**: thrice
+
+    ### Port
+
+    <!-- lore:aee487a7-22df-82f2-aa73-0b16358d1226 -->
+    <!-- git-lore: T1 observed; evidence: src/server.js -->
+    * **server**: 3000
+    ");
 
     merge(&reviewer, "--no-ff");
     author.typed("sync").success();

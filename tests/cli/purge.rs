@@ -35,21 +35,29 @@ fn it_asks_first_and_is_for_people() {
     let before = repo.all_refs();
     for answer in ["", "\n", "no\n"] {
         let output = repo.run("git-lore", &["purge", &id], answer).exits(1);
-        assert!(
-            output.stderr.contains("[y/N]") && output.stderr.contains("nothing was purged"),
-            "{output}"
-        );
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(output.trimming_prompts(), @r"
+            --- stderr
+            Purge efca4219ad vault (opens_with) and rewrite memory history, here and on the remote? [y/N]
+            error: nothing was purged
+            hint: answer `y`, or pass `--yes`
+            --- exit 1
+            ");
+        }
     }
     repo.as_agent("scout").refuses(&["purge", "--yes", &id], "purge");
     repo.refuses(&words("purge --yes 0123456789"), "0123456789");
     repo.lore(&["purge", "--dry-run", &id]).success();
     assert_eq!(repo.all_refs(), before);
 
-    let output = repo.run("git-lore", &["purge", &id], "y\n").success();
-    assert!(
-        output.stderr.contains("rotate the secret") && output.stderr.contains(".lore.md"),
-        "{output}"
-    );
+    let output = repo.run("git-lore", &["purge", &id], "y\n");
+    insta::assert_snapshot!(output.trimming_prompts(), @r"
+    Purged claim efca4219ad
+    --- stderr
+    Purge efca4219ad vault (opens_with) and rewrite memory history, here and on the remote? [y/N]
+    note: rotate the secret: clones that fetched it have it until they sync
+    note: check .lore.md and its history too (`git log -p -- .lore.md`); code history is not rewritten
+    ");
     assert_eq!(traces(&repo, SECRET), [""; 0]);
 }
 

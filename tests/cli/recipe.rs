@@ -89,7 +89,15 @@ fn a_pull_request_with_proposals_passes() {
 fn a_pull_request_with_hand_edits_passes() {
     let team = on_a_branch();
     edit_file(&team.dev, "**port**: 3000", "**port**: 4000\n\n* **deploy day**: Tuesday");
-    check_pull_request(&team).success().says("can be imported").says("4000").says("Tuesday");
+    insta::assert_snapshot!(check_pull_request(&team), @r"
+    .lore.md can be imported.
+      9726b99cc5 active     T2 unanchored port (is): 4000
+      815078b227 active     T2 unanchored deploy day (is): Tuesday
+      57e807d977 superseded T2 unanchored port (is): 3000
+    Checked 0 claims: 0 fresh, 0 stale, 0 elsewhere, 0 unanchored
+    --- stderr
+    note: fetched the team's memory from origin: 1 claim in 2 commits
+    ");
 }
 
 #[test]
@@ -118,7 +126,21 @@ fn only_the_pull_request_that_made_a_claim_stale_fails() {
     dev.sync();
     dev.plain("switch -q -c feature");
     dev.write("src/server.js", "const PORT = 4000;\n");
-    check_pull_request(&team).exits(3).says("the lines changed").says("const PORT = 4000;");
+    insta::assert_snapshot!(check_pull_request(&team), @r"
+    .lore.md can be imported.
+    249ccb59c1 server (port)
+        3000
+      active, T1 observed, stale
+      evidence: src/server.js:1 (the lines changed)
+             cited                                                      now
+           1 const PORT = 3000;                                  |    1 const PORT = 4000;
+
+    Checked 1 claim: 0 fresh, 1 stale, 0 elsewhere, 0 unanchored
+    --- stderr
+    note: fetched the team's memory from origin: 2 claims in 3 commits
+    note: if a claim still holds, run `git lore verify --accept ID`; if not, `supersede` or `retract` it
+    --- exit 3
+    ");
 
     // It is merged all the same, so the next pull request starts from a stale claim.
     dev.plain("switch -q -C main");

@@ -433,9 +433,19 @@ fn push_stores_all_or_nothing_and_only_once() {
         push(&repo, format!("{good}\n{bad}")).explains(cause);
         assert!(!repo.session_store().exists());
     }
-    assert!(push(&repo, &good).stdout.contains("2 new messages"));
-    assert!(push(&repo, format!("\u{feff}{good:#}\r\n")).stdout.contains("0 new messages"));
-    assert!(repo.typed("sessions show 1").stdout.contains("yes\\u{1b}[2J"));
+    insta::assert_snapshot!(push(&repo, &good), @"Stored 2 new messages in 1 session");
+    let again = push(&repo, format!("\u{feff}{good:#}\r\n"));
+    insta::assert_snapshot!(again, @"Stored 0 new messages in 0 sessions");
+    let shown = repo.typed("sessions show 1").masking(r"\d{4}-\d\d-\S+", "[NOW]");
+    insta::assert_snapshot!(shown.masking("[0-9a-f]{16}", "[ID]"), @r"
+    session 1 [NOW] own, 2 messages
+
+    [ID] [NOW] user
+        yes\u{1b}[2J
+
+    [ID] [NOW] user
+        yes\u{1b}[2J
+    ");
 }
 
 #[test]

@@ -82,13 +82,24 @@ fn hooks_say_that_a_setting_is_bad_and_stop_nothing() {
     let (origin, repo) = Origin::start();
     repo.plain("config lore.indexSessions flase");
     repo.commit_all("More");
-    repo.try_plain("push")
-        .success()
-        .notes("memory was not pushed")
-        .notes("lore.indexSessions is `flase`");
+    insta::assert_snapshot!(repo.try_plain("push -q"), @r"
+    --- stderr
+    git lore: memory was not pushed, and your code push goes on: bad setting: lore.indexSessions is `flase`, and must be true or false
+      set it like `git config --replace-all lore.indexSessions true`
+    ");
     assert_eq!(origin.bare.tip("main"), repo.tip("main"));
-    hook(&repo, "SessionStart").says("lore.indexSessions is `flase`");
-    hook(&repo, "SessionEnd").notes("lore.indexSessions is `flase`");
+    insta::assert_snapshot!(hook(&repo, "SessionStart"), @r#"
+    {"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"git lore could not answer: bad setting: lore.indexSessions is `flase`, and must be true or false. Hint: set it like `git config --replace-all lore.indexSessions true`."}}
+    --- stderr
+    error: bad setting: lore.indexSessions is `flase`, and must be true or false
+    hint: set it like `git config --replace-all lore.indexSessions true`
+    "#);
+    insta::assert_snapshot!(hook(&repo, "SessionEnd"), @r#"
+    {"systemMessage":"git lore could not answer: bad setting: lore.indexSessions is `flase`, and must be true or false. Hint: set it like `git config --replace-all lore.indexSessions true`."}
+    --- stderr
+    error: bad setting: lore.indexSessions is `flase`, and must be true or false
+    hint: set it like `git config --replace-all lore.indexSessions true`
+    "#);
 }
 
 #[test]
@@ -159,12 +170,10 @@ fn what_is_created_in_the_git_directory_has_the_modes_that_git_gives() {
 }
 
 #[test]
+#[ignore = "needs root, to act as two users"]
 fn two_members_of_a_group_take_turns_at_everything() {
     let repo = shared_project("group", "022");
-    // Only root can be two users. The test above holds for everyone.
-    if repo.dir.metadata().unwrap().uid() != 0 {
-        return;
-    }
+    assert_eq!(repo.dir.metadata().unwrap().uid(), 0, "run this test as root");
     repo.run("sh", &["-c", "chmod 755 ../.. && chgrp -R 4000 .. && mkdir -m 1777 ../homes"], "")
         .success();
     repo.run("cp", &[env!("CARGO_BIN_EXE_git-lore"), "../homes"], "").success();

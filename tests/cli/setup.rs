@@ -172,12 +172,21 @@ fn the_proof_fails_when_the_path_has_a_git_lore_that_does_not_answer() {
     repo.write("bin/git-lore", "#!/bin/sh\necho too old >&2\n");
     repo.run("chmod", &["+x", "bin/git-lore"], "").success();
     let path = format!("{}:{}", repo.dir.join("bin").display(), std::env::var("PATH").unwrap());
-    let output = repo
-        .with_env("PATH", &path)
-        .run(env!("CARGO_BIN_EXE_git-lore"), &["setup", "codex"], "")
-        .exits(1);
-    assert!(output.stdout.contains("failed `git lore mcp`: no answer: too old"), "{output}");
-    assert!(output.stdout.contains("failed `git lore hook codex`"), "{output}");
+    let output =
+        repo.with_env("PATH", &path).run(env!("CARGO_BIN_EXE_git-lore"), &["setup", "codex"], "");
+    insta::assert_snapshot!(output.masking(r"(  \+.*\n)+", "  [NEW LINES]\n"), @r"
+    create .codex/config.toml
+      [NEW LINES]
+    create .codex/hooks.json
+      [NEW LINES]
+    create .agents/skills/git-lore/SKILL.md
+    failed `git lore mcp`: no answer: too old
+    failed `git lore hook codex`: no answer: too old
+    --- stderr
+    error: the settings are written, but `git lore mcp` does not work
+    hint: put this version of git-lore on PATH, run `git lore doctor`, and run this again
+    --- exit 1
+    ");
 }
 
 #[test]
@@ -191,14 +200,9 @@ fn the_commands_in_the_skill_run() {
 }
 
 #[test]
+#[ignore = "needs node"]
 fn the_opencode_plugin_relays_to_the_hook() {
     let repo = Repo::project();
-    if repo.command("node").arg("--version").output().is_err() {
-        // Past the test runner's capture, so that the skip is seen.
-        std::io::Write::write_all(&mut std::io::stderr(), b"skipped: node is not installed\n")
-            .unwrap();
-        return;
-    }
     repo.learn(&["server", "port", "3000", "--file", "src/server.js:1-1"]);
     repo.lore(&["setup", "opencode"]).success();
     repo.write("plugin.mjs", repo.read(".opencode/plugins/git-lore.js"));

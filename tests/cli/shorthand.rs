@@ -97,6 +97,18 @@ impl Repo {
 }
 
 impl Output {
+    /// Replaces what differs from run to run or from machine to machine, for a snapshot.
+    pub fn masking(self, pattern: &str, mask: &str) -> Self {
+        let pattern = regex::Regex::new(pattern).unwrap();
+        let masked = |text: &str| pattern.replace_all(text, mask).into_owned();
+        Self { stdout: masked(&self.stdout), stderr: masked(&self.stderr), ..self }
+    }
+
+    /// Drops the space that ends each prompt, which an editor would strip from a snapshot.
+    pub fn trimming_prompts(self) -> Self {
+        self.masking(" \n", "\n")
+    }
+
     #[track_caller]
     pub fn explains(self, cause: &str) -> Self {
         let is_clear = self.stderr.starts_with("error: ") && self.stderr.contains("\nhint: ");

@@ -23,9 +23,11 @@ fn diverged() -> (Team, Repo) {
 #[test]
 fn it_says_what_came_in_and_what_went_out() {
     let (team, ann) = diverged();
-    ann.sync()
-        .says("Pulled from origin: 1 commit, 1 new claim")
-        .says("Pushed to origin: 2 commits, 1 new claim");
+    insta::assert_snapshot!(ann.sync(), @r"
+    Pulled from origin: 1 commit, 1 new claim
+      03759aba69 active     T2 unanchored api (owner): ops
+    Pushed to origin: 2 commits, 1 new claim
+    ");
     let report = team.dev.json(&["sync"]);
     assert_eq!(report["pulled"], json!({ "commits": 2, "claims": 1 }));
     assert_eq!(report["pushed"], json!({ "commits": 0, "claims": 0 }));
@@ -62,10 +64,11 @@ fn a_push_alone_with_nothing_to_send_does_not_claim_to_be_up_to_date() {
 fn a_dry_run_moves_no_ref_even_on_the_next_command() {
     let (team, ann) = diverged();
     let before = (ann.all_refs(), team.remote.all_refs());
-    ann.typed("sync --dry-run")
-        .success()
-        .says("Would pull from origin: 1 commit, 1 new claim")
-        .says("Would push");
+    insta::assert_snapshot!(ann.typed("sync --dry-run"), @r"
+    Would pull from origin: 1 commit, 1 new claim
+      03759aba69 active     T2 unanchored api (owner): ops
+    Would push to origin: 2 commits, 1 new claim
+    ");
     assert_eq!(ann.live(), [DB, PORT]);
     assert_eq!((ann.all_refs(), team.remote.all_refs()), before);
 }
@@ -105,7 +108,23 @@ fn a_conflict_lets_the_rest_through_and_one_resolve_settles_it_for_all() {
     team.dev.teach("port is 1");
     team.dev.sync();
     let chosen = ann.teach("port is 2");
-    ann.typed("sync").exits(2).says("git lore resolve").notes("1 conflict");
+    insta::assert_snapshot!(ann.typed("sync"), @r"
+    Pulled from origin: 2 commits, 2 new claims
+      0b3f96b9fb contested  T2 unanchored port (is): 1
+      bfb9e25a4b contested  T2 unanchored port (is): 2
+      03759aba69 active     T2 unanchored api (owner): ops
+    Pushed to origin: 3 commits, 2 new claims
+    CONFLICT port (is)
+      ours:   bfb9e25a4b by Dev on 2026-01-01; contested, T2 approved, unanchored
+          2
+      theirs: 0b3f96b9fb by Dev on 2026-01-01; contested, T2 approved, unanchored
+          1
+      To take theirs, run this. To keep ours, use --take bfb9e25a4b; for both, --take both.
+        git lore resolve port is --take 0b3f96b9fb --reason 'why'
+    --- stderr
+    note: 1 conflict for a person to resolve; both values are kept until then
+    --- exit 2
+    ");
     team.dev.typed("sync").says("Pulled");
     assert_eq!(
         team.dev.ask("list", "subject state"),

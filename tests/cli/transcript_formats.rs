@@ -1,13 +1,11 @@
 //! Each harness's transcripts, found where that harness keeps them.
 
-use std::path::PathBuf;
-
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
 use crate::shorthand::columns;
 use crate::transcript::{Transcript, append};
-use crate::world::{Repo, World};
+use crate::world::{Repo, World, samples};
 
 const EXCHANGE: [&str; 4] = [
     "user text: list files",
@@ -342,14 +340,9 @@ fn a_document_reports_the_text_that_it_cuts() {
 }
 
 #[test]
-#[expect(clippy::print_stdout, reason = "a skip must be seen")]
+#[ignore = "needs sample files in $GIT_LORE_SAMPLES"]
 fn the_samples_are_each_known_by_their_content() {
-    let beside = || concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/samples").into();
-    let folder =
-        std::env::var_os("GIT_LORE_SAMPLES").map_or_else(beside, PathBuf::from).join("transcripts");
-    if !folder.exists() {
-        return println!("skipped: there is no {}", folder.display());
-    }
+    let folder = samples("transcripts");
     for source in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap()) {
         let report =
             World::new().dir("empty").json(&["sessions", "index", source.path().to_str().unwrap()]);

@@ -13,6 +13,12 @@ use serde_json::Value;
 /// 2026-01-01T00:00:00Z.
 const START: i64 = 1_767_225_600;
 
+/// A folder of files that other programs wrote, which the repository does not hold.
+pub fn samples(kind: &str) -> PathBuf {
+    let top = std::env::var_os("GIT_LORE_SAMPLES").expect("GIT_LORE_SAMPLES is not set");
+    Path::new(&top).join(kind)
+}
+
 #[derive(Clone)]
 pub struct World {
     _directory: Arc<tempfile::TempDir>,
