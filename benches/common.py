@@ -25,9 +25,13 @@ defaultBranch = main
 """
 METER = """\
 import os, sys, time
-files = [(os.POSIX_SPAWN_OPEN, 0, sys.argv[1], os.O_RDONLY, 0), (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+files = [
+    (os.POSIX_SPAWN_OPEN, 0, sys.argv[1], os.O_RDONLY, 0),
+    (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
+]
 started = time.perf_counter()
-_, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ, file_actions=files), 0)
+child = os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ, file_actions=files)
+_, status, usage = os.wait4(child, 0)
 print(time.perf_counter() - started, usage.ru_maxrss)
 sys.exit(os.waitstatus_to_exitcode(status))
 """
@@ -51,7 +55,14 @@ def find_binary() -> Path:
 
 def release_build(*target: str) -> Path:
     build = subprocess.run(
-        ["cargo", "build", "--release", "--locked", "--message-format=json-render-diagnostics", *target],
+        [
+            "cargo",
+            "build",
+            "--release",
+            "--locked",
+            "--message-format=json-render-diagnostics",
+            *target,
+        ],
         cwd=CHECKOUT,
         stdout=subprocess.PIPE,
         text=True,
@@ -80,15 +91,26 @@ class World:
     def run(self, directory: Path, *command: str, stdin: str = "") -> str:
         """Returns what the command printed. A failure ends the benchmark."""
         result = subprocess.run(
-            command, cwd=directory, env=self.environment, input=stdin, capture_output=True, text=True, check=False
+            command,
+            cwd=directory,
+            env=self.environment,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            check=False,
         )
         if result.returncode != 0:
             sys.exit(f"`{' '.join(command)}` exited with {result.returncode}:\n{result.stderr}")
         return result.stdout
 
     def measure(self, directory: Path, *command: str, stdin: Path = Path(os.devnull)) -> Cost:
-        """Time and peak resident memory. A fresh interpreter starts the command, which inherits its parent's peak."""
-        seconds, kibibytes = self.run(directory, sys.executable, "-SIc", METER, str(stdin), *command).split()
+        """Time and peak resident memory.
+
+        A fresh interpreter starts the command, which inherits its parent's peak.
+        """
+        seconds, kibibytes = self.run(
+            directory, sys.executable, "-SIc", METER, str(stdin), *command
+        ).split()
         return Cost(float(seconds), int(kibibytes) / 1024)
 
 
@@ -111,7 +133,10 @@ def timed(action: Callable[[], object]) -> float:
 
 
 def interleaved_timers(timers: Mapping[str, Callable[[], float]], runs: int) -> dict[str, float]:
-    """The median of each timer, after a warm-up. They take turns, so a busy spell slows all alike."""
+    """The median of each timer, after a warm-up.
+
+    They take turns, so a busy spell slows all alike.
+    """
     for timer in timers.values():
         timer()
     samples: dict[str, list[float]] = {name: [] for name in timers}
@@ -122,4 +147,6 @@ def interleaved_timers(timers: Mapping[str, Callable[[], float]], runs: int) -> 
 
 
 def interleaved_medians(actions: Mapping[str, Callable[[], object]], runs: int) -> dict[str, float]:
-    return interleaved_timers({name: partial(timed, action) for name, action in actions.items()}, runs)
+    return interleaved_timers(
+        {name: partial(timed, action) for name, action in actions.items()}, runs
+    )

@@ -1,7 +1,8 @@
 """How often the rules for credentials refuse a line of real code or docs, for 0.1.0 and today.
 
-Give it directories, such as checkouts. It prints a table, and with --show each refused line, so that a reader
-can tell real-looking keys from false refusals. $FIND_CREDENTIALS names a build of the example program.
+Give it directories, such as checkouts. It prints a table, and with --show each refused line, so
+that a reader can tell real-looking keys from false refusals. $FIND_CREDENTIALS names a build of the
+example program.
 """
 
 import argparse
@@ -14,7 +15,23 @@ from pathlib import Path
 from common import release_build
 
 SUFFIXES = {
-    *(".c", ".h", ".go", ".java", ".js", ".jsx", ".kt", ".mjs", ".php", ".py", ".rb", ".rs", ".sh", ".ts", ".tsx"),
+    *(
+        ".c",
+        ".h",
+        ".go",
+        ".java",
+        ".js",
+        ".jsx",
+        ".kt",
+        ".mjs",
+        ".php",
+        ".py",
+        ".rb",
+        ".rs",
+        ".sh",
+        ".ts",
+        ".tsx",
+    ),
     *(".md", ".mdx", ".rst", ".toml", ".yaml", ".yml"),
 }
 LONGEST_LINE = 2000
@@ -23,7 +40,11 @@ LONGEST_LINE = 2000
 def sources(top: Path) -> Iterator[tuple[str, list[str]]]:
     """Source files, docs and settings, but not minified files or those in another encoding."""
     for path in sorted(top.rglob("*")):
-        if path.suffix in SUFFIXES and path.is_file() and not {".git", "site-packages"} & set(path.parts):
+        if (
+            path.suffix in SUFFIXES
+            and path.is_file()
+            and not {".git", "site-packages"} & set(path.parts)
+        ):
             try:
                 lines = path.read_bytes().decode().split("\n")
             except UnicodeDecodeError:
@@ -35,18 +56,26 @@ def sources(top: Path) -> Iterator[tuple[str, list[str]]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("directories", nargs="+", type=Path)
-    parser.add_argument("--show", choices=["0.1.0", "today"], help="print the lines that these rules refuse")
+    parser.add_argument(
+        "--show", choices=["0.1.0", "today"], help="print the lines that these rules refuse"
+    )
     args = parser.parse_args()
     program = os.environ.get("FIND_CREDENTIALS") or release_build("--example", "find_credentials")
-    table = ["| Directory | Lines that are not blank | Refused by 0.1.0 | Refused today |", "|---|--:|--:|--:|"]
+    table = [
+        "| Directory | Lines that are not blank | Refused by 0.1.0 | Refused today |",
+        "|---|--:|--:|--:|",
+    ]
     for top in args.directories:
         files = dict(sources(top))
-        found = subprocess.run([program], input="\n".join(files), stdout=subprocess.PIPE, text=True, check=True)
+        found = subprocess.run(
+            [program], input="\n".join(files), stdout=subprocess.PIPE, text=True, check=True
+        )
         refused: Counter[str] = Counter()
         for rules, path, number, kind in (row.split("\t") for row in found.stdout.splitlines()):
             refused[rules] += 1
             if rules == args.show:
-                print(f"{Path(path).relative_to(top.parent)}:{number}: {kind}: {files[path][int(number) - 1].strip()}")
+                quoted = files[path][int(number) - 1].strip()
+                print(f"{Path(path).relative_to(top.parent)}:{number}: {kind}: {quoted}")
         filled = sum(1 for lines in files.values() for line in lines if line.strip())
         table.append(f"| {top.name} | {filled:,} | {refused['0.1.0']} | {refused['today']} |")
     print("\n".join(table))

@@ -20,7 +20,8 @@ def lore_file(entries: int) -> str:
         blocks.append(f"### {category}")
         blocks.extend(
             f"<!-- lore:{uuid.uuid5(uuid.NAMESPACE_OID, str(n))} -->\n"
-            f"* **Service {n} starts late**: Call `wait_for({n})` first, or its queue drops the early requests."
+            f"* **Service {n} starts late**: Call `wait_for({n})` first, "
+            "or its queue drops the early requests."
             for n in range(first, entries, len(CATEGORIES))
         )
     return "\n\n".join(blocks) + "\n"
@@ -36,12 +37,14 @@ def new_repository(world: World, name: str, text: str) -> Path:
 
 
 def first_import(world: World, entries: int, times: int) -> Callable[[], None]:
-    """A second import would have nothing to do, so each run gets a repository, made before the timing."""
+    """A second import would be idle, so each run gets a repository made before the timing."""
     text = lore_file(entries)
     repositories = [new_repository(world, f"{entries}-{run}", text) for run in range(times)]
 
     def run() -> None:
-        imported = len(json.loads(world.run(repositories.pop(), "git", "lore", "import", "--json"))["claims"])
+        imported = len(
+            json.loads(world.run(repositories.pop(), "git", "lore", "import", "--json"))["claims"]
+        )
         if imported != entries:
             sys.exit(f"{imported} of {entries} entries were imported")
 
@@ -50,14 +53,20 @@ def first_import(world: World, entries: int, times: int) -> Callable[[], None]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--entries", type=positive, default=1_000, help="in the small file (default: %(default)s)")
-    parser.add_argument("--runs", type=positive, default=11, help="timed runs of each (default: %(default)s)")
+    parser.add_argument(
+        "--entries", type=positive, default=1_000, help="in the small file (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--runs", type=positive, default=11, help="timed runs of each (default: %(default)s)"
+    )
     args = parser.parse_args()
 
     with sealed_world() as world:
         sizes = (args.entries, args.entries * 10)
         with_warm_up = args.runs + 1
-        medians = interleaved_medians({f"{n} entries": first_import(world, n, with_warm_up) for n in sizes}, args.runs)
+        medians = interleaved_medians(
+            {f"{n} entries": first_import(world, n, with_warm_up) for n in sizes}, args.runs
+        )
 
     print(f"median of {args.runs} interleaved runs")
     for name, seconds in medians.items():

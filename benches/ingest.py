@@ -11,13 +11,24 @@ from pathlib import Path
 from common import find_binary, positive, release_build, sealed_world
 
 # The usual ones among the directories in src/extract/skipped.rs.
-SKIPPED = (".yarn", "__generated__", "dist", "generated", "node_modules", "third-party", "third_party", "vendor")
+SKIPPED = (
+    ".yarn",
+    "__generated__",
+    "dist",
+    "generated",
+    "node_modules",
+    "third-party",
+    "third_party",
+    "vendor",
+)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", type=Path, help="the repository to clone and ingest")
-    parser.add_argument("--runs", type=positive, default=7, help="timed runs of each (default: %(default)s)")
+    parser.add_argument(
+        "--runs", type=positive, default=7, help="timed runs of each (default: %(default)s)"
+    )
     args = parser.parse_args()
 
     # Both programs must come from the same profile.
@@ -32,7 +43,9 @@ def main() -> None:
     with sealed_world() as world:
         clone = world.root / "clone"
         for _ in range(args.runs + 1):
-            world.run(world.root, "git", "clone", "--quiet", str(args.repository.resolve()), str(clone))
+            world.run(
+                world.root, "git", "clone", "--quiet", str(args.repository.resolve()), str(clone)
+            )
             # Like ingest, the baseline leaves other people's code alone.
             others = (f":(exclude,glob)**/{name}/**" for name in SKIPPED)
             files = world.run(clone, "git", "ls-files", "-z", "--", *others).replace("\0", "\n")

@@ -1,47 +1,79 @@
-"""Checking a derived claim by other means than the extractor's: Python's own parsers, and patterns over the lines."""
+"""Judges a derived claim without any of the extractors' code or parsers.
 
-import json
-import re
-import tomllib
+A claim is borne out if its file states exactly that, and states it on the cited lines.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-WORD = re.compile(r"\w+")
-COMMENT_STARTS = ("//", "/*", "* ", "# ")
-# What an extractor adds to a value.
-REMARKS = {"dev", "peer", "optional", "build", "indirect", "workspace"}
+import oracle_code as code
+import oracle_files as files
+from oracle_files import Statement
+
+Reader = Callable[[str, str], Iterable[Statement]]
+
+# The first pattern that matches the end of a path gives its reader.
+READERS: dict[str, Reader] = {
+    "*.[jt]s *.[cm][jt]s *.[jt]sx": code.script,
+    "*.py *.pyi": code.python,
+    "*.go": code.go,
+    "*.rs": code.rust,
+    "package.json": files.package_json,
+    "pnpm-workspace.yaml": files.pnpm_workspace,
+    "Cargo.toml": files.cargo,
+    "pyproject.toml": files.pyproject,
+    "requirements*.txt": files.requirements,
+    "go.mod go.work": files.go_module,
+    "[Mm]akefile GNUmakefile": files.makefile,
+    "[Jj]ustfile .justfile": files.justfile,
+    ".github/workflows/*.y*ml": files.github_workflow,
+    ".gitlab-ci.yml": files.gitlab_pipeline,
+    "compose*.y*ml docker-compose*.y*ml": files.compose,
+    "*.md *.markdown": files.markdown,
+    "*[Dd]ockerfile* *Containerfile*": files.dockerfile,
+}
+# Any other predicate comes from a project's own patterns, which the oracle does not judge.
+PREDICATES = {
+    *("depends_on", "has_entry_point", "has_workspace_member", "runs_command", "has_target"),
+    *("uses_image", "exposes_port", "has_section", "imports", "read_by", "routed_in"),
+}
 
 
-def is_borne_out(claim: dict[str, Any], top: Path) -> bool:
-    place = claim["evidence"][0]
-    path, subject, predicate, value = top / place["path"], claim["subject"], claim["predicate"], claim["object"]
-    text = path.read_text(errors="replace")
-    cited = text.split("\n")[place["start"] - 1 : place["end"]]
-    code = "\n".join(line for line in cited if not line.lstrip().startswith(COMMENT_STARTS))
-    if path.name == "package.json" and predicate in ("depends_on", "runs_command"):
-        return in_package(json.loads(text), subject, predicate, value)
-    if path.suffix == ".toml" and predicate == "depends_on":
-        return WORD.findall(value)[0] in WORD.findall(json.dumps(tomllib.loads(text)))
-    if predicate == "imports":
-        return re.search(r"\b(import|require|from|use|crate)\b|^\s*\S*\s*\"", code) is not None and states(code, value)
-    if predicate == "read_by":
-        return "env" in code.lower() and states(code, subject.removeprefix("env:"))
-    if predicate == "routed_in":
-        # A prefix or a chained path can stand anywhere in the file, but the cited lines must register the method.
-        # In a wrapped call they hold the path alone, and the method is on the line above.
-        above = text.split("\n")[place["start"] - 2] if code.lstrip().startswith(("'", '"')) else ""
-        method, _, route = subject.removeprefix("route:").lower().partition(" ")
-        verbs = "all|any|use|route|handle|handlefunc" if method == "any" else f"{re.escape(method)}|on"
-        return states(text.lower(), route) and re.search(rf"\b({verbs})\b", f"{above} {code}".lower()) is not None
-    return states("\n".join(cited), value)
+@dataclass(frozen=True)
+class Claim:
+    subject: str
+    predicate: str
+    object: str
+    path: str
+    start: int
+    end: int
+
+    @classmethod
+    def from_json(cls, claim: dict[str, Any]) -> "Claim":
+        cited = (claim["evidence"][0][field] for field in ("path", "start", "end"))
+        return cls(claim["subject"], claim["predicate"], claim["object"], *cited)
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.start}: {self.subject} {self.predicate} {self.object!r}"
 
 
-def in_package(package: dict[str, Any], subject: str, predicate: str, value: str) -> bool:
-    if predicate == "runs_command":
-        return bool(package["scripts"][subject.partition("#")[2]].strip() == value)
-    tables = (table for name, table in package.items() if name.lower().endswith("dependencies"))
-    return any(value.startswith(f"{name} {version}") for table in tables for name, version in table.items())
+def is_borne_out(claim: Claim, top: Path) -> bool:
+    text = (top / claim.path).read_text(encoding="utf-8-sig", errors="replace")
+    cited = "\n".join(text.split("\n")[claim.start - 1 : claim.end])
+    return any(
+        claim.start <= place <= claim.end if isinstance(place, int) else place in cited
+        for subject, predicate, value, place in statements(claim.path, text)
+        if (subject, predicate, value.strip()) == (claim.subject, claim.predicate, claim.object)
+    )
 
 
-def states(text: str, value: str) -> bool:
-    return set(WORD.findall(value)) - REMARKS <= set(WORD.findall(text))
+@cache
+def statements(path: str, text: str) -> list[Statement]:
+    for patterns, read in READERS.items():
+        if any(fnmatchcase(f"/{path}", f"*/{pattern}") for pattern in patterns.split()):
+            return list(read(path, text))
+    return []

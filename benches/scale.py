@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Builds stores of 1,000 to 100,000 claims, and times them against SQLite FTS5, npm's server-memory and git."""
+"""Times stores of 1,000 to 100,000 claims against SQLite FTS5, npm's server-memory and git."""
 
 import argparse
 import json
@@ -28,7 +28,11 @@ def report(what: str, ours: str, baseline: str, figure: float, bound: str) -> No
     """`bound` is like `>= 5` or `<= 2`."""
     sign, limit = bound.split()
     is_met = figure >= float(limit) if sign == ">=" else figure <= float(limit)
-    print(f"{what:<26}{ours:>12}  {baseline:<32}{figure:8.2f}  {bound:<7} {'met' if is_met else 'MISSED'}", flush=True)
+    print(
+        f"{what:<26}{ours:>12}  {baseline:<32}{figure:8.2f}  {bound:<7} "
+        f"{'met' if is_met else 'MISSED'}",
+        flush=True,
+    )
 
 
 def shown(seconds: float) -> str:
@@ -36,8 +40,14 @@ def shown(seconds: float) -> str:
 
 
 def compare(what: str, ours: float, baseline: str, theirs: float, bound: str) -> None:
-    """A lower bound is on how many times faster we are, and an upper one on how many times as long we take."""
-    report(what, shown(ours), f"{baseline} {shown(theirs)}", theirs / ours if ">" in bound else ours / theirs, bound)
+    """A lower bound is on our speed, and an upper one on our time, as a multiple of theirs."""
+    report(
+        what,
+        shown(ours),
+        f"{baseline} {shown(theirs)}",
+        theirs / ours if ">" in bound else ours / theirs,
+        bound,
+    )
 
 
 def report_peak(what: str, cost: Cost, limit: int) -> None:
@@ -54,10 +64,15 @@ def against_fts5(store: Store, runs: int) -> None:
     with closing(sqlite3.connect(path)) as database, store.claims.open() as lines:
         with database:
             database.execute("CREATE VIRTUAL TABLE claims USING fts5(subject, predicate, object)")
-            database.executemany("INSERT INTO claims VALUES (:subject, :predicate, :object)", map(json.loads, lines))
+            database.executemany(
+                "INSERT INTO claims VALUES (:subject, :predicate, :object)", map(json.loads, lines)
+            )
         sql = "SELECT rowid FROM claims WHERE claims MATCH ? ORDER BY rank LIMIT 10"
         query = [" OR ".join(COMMON_WORDS.split())]
-        actions = {"ours": lambda: search(store), "fts5": lambda: database.execute(sql, query).fetchall()}
+        actions = {
+            "ours": lambda: search(store),
+            "fts5": lambda: database.execute(sql, query).fetchall(),
+        }
         medians = interleaved_medians(actions, runs)
     path.unlink()
     compare("search", medians["ours"], "FTS5 query", medians["fts5"], ">= 5")
@@ -70,7 +85,11 @@ def against_server_memory(store: Store, notes: Notes, runs: int) -> None:
     environment = {**world.environment, "MEMORY_FILE_PATH": str(graph)}
 
     def entity(claim: dict[str, object]) -> dict[str, object]:
-        return {"name": claim["subject"], "entityType": claim["predicate"], "observations": [claim["object"]]}
+        return {
+            "name": claim["subject"],
+            "entityType": claim["predicate"],
+            "observations": [claim["object"]],
+        }
 
     def until_ready(*command: str) -> float:
         started = time.perf_counter()
@@ -78,14 +97,23 @@ def against_server_memory(store: Store, notes: Notes, runs: int) -> None:
             return time.perf_counter() - started
 
     def brief() -> None:
-        payload = {"session_id": str(uuid.uuid4()), "cwd": str(store.repo), "hook_event_name": "SessionStart"}
+        payload = {
+            "session_id": str(uuid.uuid4()),
+            "cwd": str(store.repo),
+            "hook_event_name": "SessionStart",
+        }
         # The hook exits 0 even when it fails, so only its text shows that it did the work.
-        if "## Relevant claims" not in store.git("lore", "hook", "claude-code", stdin=json.dumps(payload)):
+        if "## Relevant claims" not in store.git(
+            "lore", "hook", "claude-code", stdin=json.dumps(payload)
+        ):
             sys.exit("the hook gave no briefing")
 
     with store.claims.open() as lines:
         graph.write_text(as_lines({"type": "entity", **entity(json.loads(line))} for line in lines))
-    starts = {"peer": partial(until_ready, *peer), "mcp": partial(until_ready, "git", "lore", "mcp")}
+    starts = {
+        "peer": partial(until_ready, *peer),
+        "mcp": partial(until_ready, "git", "lore", "mcp"),
+    }
     ready = interleaved_timers({**starts, "hook": partial(timed, brief)}, runs)
     compare("MCP server ready", ready["mcp"], "server-memory ready", ready["peer"], ">= 10")
     compare("session-start hook", ready["hook"], "server-memory ready", ready["peer"], ">= 10")
@@ -94,19 +122,28 @@ def against_server_memory(store: Store, notes: Notes, runs: int) -> None:
         connected(store.repo, environment, "git-lore", "mcp") as ours,
         connected(store.repo, environment, *peer) as theirs,
     ):
-        # It matches substrings and returns every match, so a title's end is the cheapest query that it can get.
+        # It matches substrings and returns every match, so a title's end is the cheapest query that
+        # it can get.
         last_title = str(json.loads(store.claims.read_text().splitlines()[-1])["subject"])
         actions: dict[str, Callable[[], object]] = {
             "search": lambda: ours.call("memory_search", {"query": COMMON_WORDS}, "score"),
-            "their search": lambda: theirs.call("search_nodes", {"query": last_title}, "observations"),
+            "their search": lambda: theirs.call(
+                "search_nodes", {"query": last_title}, "observations"
+            ),
             "write": lambda: ours.call("memory_write", notes.one(), "commit"),
-            "their write": lambda: theirs.call("create_entities", {"entities": [entity(notes.one())]}, "observations"),
+            "their write": lambda: theirs.call(
+                "create_entities", {"entities": [entity(notes.one())]}, "observations"
+            ),
         }
         medians = interleaved_medians(actions, runs)
         compare("MCP search", medians["search"], "server-memory", medians["their search"], ">= 50")
         compare("MCP write", medians["write"], "server-memory", medians["their write"], ">= 20")
         report(
-            "MCP server, peak MiB", "", f"server-memory {theirs.peak_mebibytes():.0f}", ours.peak_mebibytes(), "<= 64"
+            "MCP server, peak MiB",
+            "",
+            f"server-memory {theirs.peak_mebibytes():.0f}",
+            ours.peak_mebibytes(),
+            "<= 64",
         )
     store.lore("promote", "bench")
 
@@ -116,7 +153,9 @@ def everyday_timers(store: Store, notes: Notes) -> dict[str, Callable[[], float]
         oldest = json.loads(next(lines))["subject"]
 
     def write(count: int, agent: str = "") -> str:
-        reply = store.lore("write", "--batch", "--json", stdin=as_lines(notes.take(count)), agent=agent)
+        reply = store.lore(
+            "write", "--batch", "--json", stdin=as_lines(notes.take(count)), agent=agent
+        )
         return str(json.loads(reply)["commit"])
 
     def one_write() -> float:
@@ -153,7 +192,13 @@ def growth(stores: dict[int, Store], notes: Notes, runs: int) -> None:
     for name in timers[smallest]:
         medians = interleaved_timers({str(size): timers[size][name] for size in stores}, runs)
         for size in larger:
-            compare(f"{name} at {size}", medians[str(size)], f"at {smallest}", medians[str(smallest)], "<= 2")
+            compare(
+                f"{name} at {size}",
+                medians[str(size)],
+                f"at {smallest}",
+                medians[str(smallest)],
+                "<= 2",
+            )
 
 
 def single_writes(store: Store, notes: Notes, runs: int) -> None:
@@ -162,9 +207,23 @@ def single_writes(store: Store, notes: Notes, runs: int) -> None:
         line.write_text(as_lines(notes.take(1)))
         costs.append(store.world.measure(store.repo, "git-lore", "write", "--batch", stdin=line))
         # As `git push` packs it.
-        command = ["git", "pack-objects", "--revs", "--thin", "--delta-base-offset", "--stdout", "--quiet"]
+        command = [
+            "git",
+            "pack-objects",
+            "--revs",
+            "--thin",
+            "--delta-base-offset",
+            "--stdout",
+            "--quiet",
+        ]
         revisions = b"refs/lore/main\n^refs/lore/main~\n"
-        sent.append(len(subprocess.check_output(command, cwd=store.repo, env=store.world.environment, input=revisions)))
+        sent.append(
+            len(
+                subprocess.check_output(
+                    command, cwd=store.repo, env=store.world.environment, input=revisions
+                )
+            )
+        )
     report_peak("write", max(costs, key=lambda cost: cost.mebibytes), 64)
     report("bytes sent for a write", "", "", statistics.median(sent), "<= 2048")
     counts = dict(line.split(": ") for line in store.git("count-objects", "-v").splitlines())
@@ -180,10 +239,16 @@ def bulk_write(store: Store, notes: Notes) -> None:
     stream = fresh.folder / "stream"
     with stream.open("wb") as file:
         subprocess.run(
-            ["git", "fast-export", "refs/lore/main"], cwd=fresh.repo, env=world.environment, stdout=file, check=True
+            ["git", "fast-export", "refs/lore/main"],
+            cwd=fresh.repo,
+            env=world.environment,
+            stdout=file,
+            check=True,
         )
     world.run(fresh.folder, "git", "init", "--bare", "imported.git")
-    theirs = world.measure(fresh.folder / "imported.git", "git", "fast-import", "--quiet", stdin=stream)
+    theirs = world.measure(
+        fresh.folder / "imported.git", "git", "fast-import", "--quiet", stdin=stream
+    )
     compare("write --batch", ours.seconds, "git fast-import", theirs.seconds, "<= 1")
     report_peak("write --batch", ours, 512)
     shutil.rmtree(fresh.folder)
@@ -194,12 +259,29 @@ def first_search(store: Store, runs: int) -> None:
     reads, searches = [], []
     for _ in range(runs):
         shutil.rmtree(clone, ignore_errors=True)
-        world.run(world.root, "git", "clone", "--no-local", "--config", FETCH_MEMORY, str(store.remote), str(clone))
-        listing.write_text(world.run(clone, "git", "ls-tree", "-rt", "--object-only", "refs/lore-remote/origin/main"))
-        reads.append(world.measure(clone, "git", "cat-file", "--batch", "--buffer", stdin=listing).seconds)
+        world.run(
+            world.root,
+            "git",
+            "clone",
+            "--no-local",
+            "--config",
+            FETCH_MEMORY,
+            str(store.remote),
+            str(clone),
+        )
+        listing.write_text(
+            world.run(
+                clone, "git", "ls-tree", "-rt", "--object-only", "refs/lore-remote/origin/main"
+            )
+        )
+        reads.append(
+            world.measure(clone, "git", "cat-file", "--batch", "--buffer", stdin=listing).seconds
+        )
         searches.append(world.measure(clone, "git-lore", "search", COMMON_WORDS))
     seconds = statistics.median(cost.seconds for cost in searches)
-    compare("first search in a clone", seconds, "git cat-file --batch", statistics.median(reads), "<= 4")
+    compare(
+        "first search in a clone", seconds, "git cat-file --batch", statistics.median(reads), "<= 4"
+    )
     report_peak("first search", max(searches, key=lambda cost: cost.mebibytes), 512)
     if not json.loads(world.run(clone, "git-lore", "search", "--json", COMMON_WORDS))["claims"]:
         sys.exit("the clone has no memory")
@@ -217,17 +299,25 @@ def git_status(store: Store, notes: Notes, runs: int) -> None:
 def main() -> None:
     parts = ["search", "mcp", "growth", "writes", "bulk", "clone", "status"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=positive, nargs="+", default=[1_000, 10_000, 100_000], metavar="CLAIMS")
-    parser.add_argument("--runs", type=positive, default=21, help="timed runs of each (default: %(default)s)")
+    parser.add_argument(
+        "--sizes", type=positive, nargs="+", default=[1_000, 10_000, 100_000], metavar="CLAIMS"
+    )
+    parser.add_argument(
+        "--runs", type=positive, default=21, help="timed runs of each (default: %(default)s)"
+    )
     parser.add_argument("--only", nargs="+", choices=parts, default=parts, help="the parts to run")
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="build the stores here, and use them again")
+    parser.add_argument(
+        "--keep", type=Path, metavar="DIR", help="build the stores here, and use them again"
+    )
     args = parser.parse_args()
 
     corpus = Corpus()
     with sealed_world() as world:
         folder = (args.keep or world.root).resolve()
         sizes = sorted(args.sizes)
-        stores = {n: build(world, folder / str(n), corpus, n, min(n // 10, MOST_COMMITS)) for n in sizes}
+        stores = {
+            n: build(world, folder / str(n), corpus, n, min(n // 10, MOST_COMMITS)) for n in sizes
+        }
         largest, notes = stores[sizes[-1]], Notes(corpus, first=time.time_ns() // 1000)
         corpus.chance.seed()
         print(f"{sizes[-1]} claims; medians of {args.runs} interleaved runs")

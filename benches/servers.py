@@ -11,12 +11,23 @@ from typing import IO
 
 PEER = "@modelcontextprotocol/server-memory"
 PEER_VERSION = "2026.8.31"
-HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
+HELLO = {
+    "protocolVersion": "2025-06-18",
+    "capabilities": {},
+    "clientInfo": {"name": "bench", "version": "1"},
+}
 
 
 def install_peer(directory: Path) -> Path:
     """Returns its script. npm keeps the user's environment, which may say where the registry is."""
-    options = ["--prefix", str(directory), "--silent", "--ignore-scripts", "--no-audit", "--no-fund"]
+    options = [
+        "--prefix",
+        str(directory),
+        "--silent",
+        "--ignore-scripts",
+        "--no-audit",
+        "--no-fund",
+    ]
     subprocess.run(["npm", "install", *options, f"{PEER}@{PEER_VERSION}"], check=True)
     return directory / "node_modules" / PEER / "dist/index.js"
 
@@ -43,7 +54,9 @@ class Server:
         self.request("tools/call", {"name": tool, "arguments": arguments}, expected)
 
     def peak_mebibytes(self) -> float:
-        return int(Path(f"/proc/{self.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+        return (
+            int(Path(f"/proc/{self.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+        )
 
 
 @contextmanager

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times `git lore sessions` against SQLite FTS5 on the same messages: a first index, and a search."""
+"""Times the first index and a search of `git lore sessions` against SQLite FTS5."""
 
 import argparse
 import json
@@ -33,7 +33,12 @@ class Transcripts:
         shown = lines[start : start + self.chance.randint(1, longest_read)]
         numbered = "\n".join(f"{start + n:6}→{line}" for n, line in enumerate(shown))
         call = f"toolu_{self.chance.getrandbits(96):x}"
-        usage = {"input_tokens": 4, "cache_read_input_tokens": 51234, "output_tokens": 90, "service_tier": "standard"}
+        usage = {
+            "input_tokens": 4,
+            "cache_read_input_tokens": 51234,
+            "output_tokens": 90,
+            "service_tier": "standard",
+        }
         yield {"type": "user", "message": {"role": "user", "content": self.corpus.passage(3)}}
         for block in (
             {"type": "text", "text": self.corpus.passage(8)},
@@ -43,8 +48,14 @@ class Transcripts:
             yield {"type": "assistant", "message": message}
         yield {
             "type": "user",
-            "message": {"role": "user", "content": [{"type": "tool_result", "tool_use_id": call, "content": numbered}]},
-            "toolUseResult": {"type": "text", "file": {"filePath": path, "content": "\n".join(shown)}},
+            "message": {
+                "role": "user",
+                "content": [{"type": "tool_result", "tool_use_id": call, "content": numbered}],
+            },
+            "toolUseResult": {
+                "type": "text",
+                "file": {"filePath": path, "content": "\n".join(shown)},
+            },
         }
 
     def write_sessions(self, folder: Path, sessions: int, turns: int, longest_read: int) -> None:
@@ -52,13 +63,26 @@ class Transcripts:
         for number in range(sessions):
             session, parent = self.uuid(), None
             moment = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=300 * number / sessions)
-            setting = {"sessionId": session, "cwd": f"/work/p{number % PROJECTS}", "gitBranch": "main"}
+            setting = {
+                "sessionId": session,
+                "cwd": f"/work/p{number % PROJECTS}",
+                "gitBranch": "main",
+            }
             with (folder / f"{session}.jsonl").open("w") as file:
                 for record in (record for _ in range(turns) for record in self.turn(longest_read)):
                     moment += timedelta(seconds=5)
-                    own = {"parentUuid": parent, "uuid": self.uuid(), "timestamp": moment.isoformat()}
+                    own = {
+                        "parentUuid": parent,
+                        "uuid": self.uuid(),
+                        "timestamp": moment.isoformat(),
+                    }
                     parent = own["uuid"]
-                    print(json.dumps(setting | own | record, ensure_ascii=False, separators=(",", ":")), file=file)
+                    print(
+                        json.dumps(
+                            setting | own | record, ensure_ascii=False, separators=(",", ":")
+                        ),
+                        file=file,
+                    )
 
     def uuid(self) -> str:
         return str(uuid.UUID(int=self.chance.getrandbits(128)))
@@ -67,12 +91,16 @@ class Transcripts:
 def index_anew(world: World, folder: Path) -> tuple[float, float]:
     """Seconds and peak MiB."""
     shutil.rmtree(world.root / ".local", ignore_errors=True)
-    cost = world.measure(world.root, "git-lore", "sessions", "index", str(folder), "--source", "claude-code")
+    cost = world.measure(
+        world.root, "git-lore", "sessions", "index", str(folder), "--source", "claude-code"
+    )
     return cost.seconds, cost.mebibytes
 
 
 def stored_texts(world: World) -> list[tuple[str]]:
-    with closing(sqlite3.connect(world.root / ".local/share/git-lore/sessions/sessions.db")) as store:
+    with closing(
+        sqlite3.connect(world.root / ".local/share/git-lore/sessions/sessions.db")
+    ) as store:
         return store.execute("SELECT text FROM messages").fetchall()
 
 
@@ -91,12 +119,23 @@ def first_index(world: World, made: Transcripts, sessions: int, runs: int) -> No
     megabytes = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
     index_anew(world, folder)
     texts = stored_texts(world)
-    pairs = [(index_anew(world, folder), load_fts5(world.root / "fts5.db", texts)) for _ in range(runs)]
-    ours, theirs = statistics.median(one for (one, _), _ in pairs), statistics.median(other for _, other in pairs)
+    pairs = [
+        (index_anew(world, folder), load_fts5(world.root / "fts5.db", texts)) for _ in range(runs)
+    ]
+    ours, theirs = (
+        statistics.median(one for (one, _), _ in pairs),
+        statistics.median(other for _, other in pairs),
+    )
     text = sum(len(text.encode()) for (text,) in texts) / 1e6
-    print(f"{sessions} sessions, {megabytes:.0f} MB, {len(texts)} messages, {text:.0f} MB of text; median of {runs}")
+    print(
+        f"{sessions} sessions, {megabytes:.0f} MB, {len(texts)} messages, {text:.0f} MB of text; "
+        f"median of {runs}"
+    )
     print(f"  FTS5 load     {theirs:8.2f} s")
-    print(f"  first index   {ours:8.2f} s  {ours / theirs:5.2f} times as long, {megabytes / ours:.0f} MB/s")
+    print(
+        f"  first index   {ours:8.2f} s  {ours / theirs:5.2f} times as long, "
+        f"{megabytes / ours:.0f} MB/s"
+    )
     print(f"  peak memory   {max(peak for (_, peak), _ in pairs):8.0f} MiB")
     shutil.rmtree(folder)
 
@@ -117,14 +156,19 @@ def search(world: World, made: Transcripts, messages: int, runs: int) -> None:
     shutil.rmtree(folder)
     texts = stored_texts(world)
     loaded = load_fts5(world.root / "fts5.db", texts)
-    print(f"{len(texts)} messages: indexed in {seconds:.1f} s and {peak:.0f} MiB, {seconds / loaded:.2f} times FTS5's")
+    print(
+        f"{len(texts)} messages: indexed in {seconds:.1f} s and {peak:.0f} MiB, "
+        f"{seconds / loaded:.2f} times FTS5's"
+    )
     del texts
 
     def ours(*options: str) -> None:
         if (
-            json.loads(world.run(world.root, "git-lore", "sessions", "search", "--json", COMMON_WORDS, *options))[
-                "count"
-            ]
+            json.loads(
+                world.run(
+                    world.root, "git-lore", "sessions", "search", "--json", COMMON_WORDS, *options
+                )
+            )["count"]
             != 10
         ):
             sys.exit("the search did not fill its page")
@@ -133,7 +177,9 @@ def search(world: World, made: Transcripts, messages: int, runs: int) -> None:
         sql = "SELECT rowid FROM messages WHERE messages MATCH ? ORDER BY rank LIMIT 10"
         medians = interleaved_medians(
             {
-                "FTS5 query": lambda: database.execute(sql, [" OR ".join(COMMON_WORDS.split())]).fetchall(),
+                "FTS5 query": lambda: database.execute(
+                    sql, [" OR ".join(COMMON_WORDS.split())]
+                ).fetchall(),
                 "search": ours,
                 "--relevant": lambda: ours("--relevant"),
                 "--project": lambda: ours("--project", "p3"),
@@ -142,15 +188,26 @@ def search(world: World, made: Transcripts, messages: int, runs: int) -> None:
             runs,
         )
     for name, seconds in medians.items():
-        print(f"  {name:<14}{seconds * 1000:8.1f} ms {medians['FTS5 query'] / seconds:5.1f} times faster")
+        print(
+            f"  {name:<14}{seconds * 1000:8.1f} ms {medians['FTS5 query'] / seconds:5.1f} times "
+            "faster"
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sessions", type=positive, default=273, help="for the first index (default: %(default)s)")
-    parser.add_argument("--messages", type=positive, default=1_000_000, help="to search (default: %(default)s)")
-    parser.add_argument("--large-file", type=positive, metavar="MB", help="also index one file of about this size")
-    parser.add_argument("--runs", type=positive, default=3, help="timed first indexes (default: %(default)s)")
+    parser.add_argument(
+        "--sessions", type=positive, default=273, help="for the first index (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--messages", type=positive, default=1_000_000, help="to search (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--large-file", type=positive, metavar="MB", help="also index one file of about this size"
+    )
+    parser.add_argument(
+        "--runs", type=positive, default=3, help="timed first indexes (default: %(default)s)"
+    )
     args = parser.parse_args()
     made = Transcripts()
     with sealed_world() as world:

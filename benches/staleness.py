@@ -37,19 +37,34 @@ def read_lines(path: Path) -> list[str]:
 
 
 def sample_spans(world: World, clone: Path, count: int, rng: random.Random) -> list[Span]:
-    paths = [path for path in world.run(clone, "git", "ls-files", "-z").split("\0") if SOURCE.search(path)]
+    paths = [
+        path
+        for path in world.run(clone, "git", "ls-files", "-z").split("\0")
+        if SOURCE.search(path)
+    ]
     files = {path: read_lines(clone / path)[:-1] for path in paths if (clone / path).is_file()}
-    places = [(path, at) for path, lines in files.items() for at in range(len(lines) - 3) if WORD.search(lines[at])]
+    places = [
+        (path, at)
+        for path, lines in files.items()
+        for at in range(len(lines) - 3)
+        if WORD.search(lines[at])
+    ]
     chosen = rng.sample(places, min(count, len(places)))
-    return [Span(path, at + 1, tuple(files[path][at : at + rng.randint(3, 12)])) for path, at in chosen]
+    return [
+        Span(path, at + 1, tuple(files[path][at : at + rng.randint(3, 12)])) for path, at in chosen
+    ]
 
 
 def cite(world: World, clone: Path, spans: list[Span]) -> list[Span]:
-    """Writes a claim for each span, and returns those that were taken. One that quotes a token is refused."""
+    """Writes a claim for each span, and returns those that were taken.
+
+    One that quotes a token is refused.
+    """
     spans = list(spans)
     while True:
         batch = (
-            {"subject": str(n), "predicate": "at", "object": s.name, "files": [s.name]} for n, s in enumerate(spans)
+            {"subject": str(n), "predicate": "at", "object": s.name, "files": [s.name]}
+            for n, s in enumerate(spans)
         )
         script = "git lore write --batch 2>&1 || true"
         said = world.run(clone, "sh", "-c", script, stdin="\n".join(map(json.dumps, batch)))
@@ -69,7 +84,16 @@ def survivors(world: World, clone: Path, old: str, tip: str, spans: list[Span]) 
     fates: dict[str, dict[int, tuple[str, int]]] = defaultdict(dict)
     for path in {span.path for span in spans}:
         blame = world.run(
-            clone, "git", "blame", "--reverse", "-M", "-C", "--line-porcelain", f"{old}..{tip}", "--", path
+            clone,
+            "git",
+            "blame",
+            "--reverse",
+            "-M",
+            "-C",
+            "--line-porcelain",
+            f"{old}..{tip}",
+            "--",
+            path,
         )
         for commit, new_line, old_line, new_path in re.findall(
             r"^([0-9a-f]{40,}) (\d+) (\d+).*\n(?:[^\t].*\n)*?filename (.*)\n\t", blame, re.MULTILINE
@@ -81,14 +105,24 @@ def survivors(world: World, clone: Path, old: str, tip: str, spans: list[Span]) 
         if span.start not in fates[span.path]:
             return False
         path, start = fates[span.path][span.start]
-        is_whole = all(fates[span.path].get(span.start + n) == (path, start + n) for n in range(len(span.lines)))
-        return is_whole and tuple(read_lines(clone / path)[start - 1 : start - 1 + len(span.lines)]) == span.lines
+        is_whole = all(
+            fates[span.path].get(span.start + n) == (path, start + n)
+            for n in range(len(span.lines))
+        )
+        return (
+            is_whole
+            and tuple(read_lines(clone / path)[start - 1 : start - 1 + len(span.lines)])
+            == span.lines
+        )
 
     return [span for span in spans if survives(span)]
 
 
 def missed_edits(world: World, clone: Path, spans: list[Span], rng: random.Random) -> list[Span]:
-    """Changes one word in each span. Spans of one file take turns, so no edit helps to expose another."""
+    """Changes one word in each span.
+
+    Spans of one file take turns, so no edit helps to expose another.
+    """
     by_file: dict[str, list[Span]] = defaultdict(list)
     for span in spans:
         by_file[span.path].append(span)
@@ -97,8 +131,12 @@ def missed_edits(world: World, clone: Path, spans: list[Span], rng: random.Rando
         edited = [group[turn] for group in by_file.values() if turn < len(group)]
         for span in edited:
             lines = read_lines(clone / span.path)
-            at, word = rng.choice([(n, w) for n, line in enumerate(span.lines) for w in WORD.finditer(line)])
-            lines[span.start - 1 + at] = span.lines[at][: word.end()] + "_x" + span.lines[at][word.end() :]
+            at, word = rng.choice(
+                [(n, w) for n, line in enumerate(span.lines) for w in WORD.finditer(line)]
+            )
+            lines[span.start - 1 + at] = (
+                span.lines[at][: word.end()] + "_x" + span.lines[at][word.end() :]
+            )
             (clone / span.path).write_bytes("\n".join(lines).encode())
         freshness = judged(world, clone)
         missed += [span for span in edited if freshness[span.name] != "stale"]
@@ -114,7 +152,9 @@ class Result:
     false_alarms: list[Span]
 
 
-def measure(world: World, clone: Path, old: str, tip: str, count: int, rng: random.Random) -> Result:
+def measure(
+    world: World, clone: Path, old: str, tip: str, count: int, rng: random.Random
+) -> Result:
     """Leaves the clone at the tip."""
     world.run(clone, "git", "reset", "--hard", old)
     spans = cite(world, clone, sample_spans(world, clone, count, rng))
@@ -122,4 +162,9 @@ def measure(world: World, clone: Path, old: str, tip: str, count: int, rng: rand
     world.run(clone, "git", "reset", "--hard", tip)
     unchanged = survivors(world, clone, old, tip, spans)
     freshness = judged(world, clone)
-    return Result(len(spans), missed, len(unchanged), [span for span in unchanged if freshness[span.name] != "fresh"])
+    return Result(
+        len(spans),
+        missed,
+        len(unchanged),
+        [span for span in unchanged if freshness[span.name] != "fresh"],
+    )

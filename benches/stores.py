@@ -21,8 +21,12 @@ class Notes:
 
     def __init__(self, corpus: Corpus, first: int = 0) -> None:
         self.corpus, self.number = corpus, first
-        plain = (file for file in corpus.files if "test" not in file[0] and 100 < len(file[1]) < 1500)
-        self.code = [file for file in plain if not any("passw" in line for line in file[1])][:CODE_FILES]
+        plain = (
+            file for file in corpus.files if "test" not in file[0] and 100 < len(file[1]) < 1500
+        )
+        self.code = [file for file in plain if not any("passw" in line for line in file[1])][
+            :CODE_FILES
+        ]
 
     def take(self, count: int) -> list[Claim]:
         return [self.one() for _ in range(count)]
@@ -31,10 +35,16 @@ class Notes:
         self.number += 1
         chance = self.corpus.chance
         title = f"{chance.choice(self.corpus.prose)[:60].strip()} {self.number}"
-        claim: Claim = {"subject": title, "predicate": chance.choice(CATEGORIES), "object": self.corpus.note()}
+        claim: Claim = {
+            "subject": title,
+            "predicate": chance.choice(CATEGORIES),
+            "object": self.corpus.note(),
+        }
         if self.number % 3 == 0:
             path, lines = chance.choice(self.code)
-            start = chance.choice([at for at, line in enumerate(lines[:-5], 1) if len(line.strip()) > 10])
+            start = chance.choice(
+                [at for at, line in enumerate(lines[:-5], 1) if len(line.strip()) > 10]
+            )
             claim["files"] = [f"{path}:{start}-{start + 4}"]
         return claim
 
@@ -65,7 +75,9 @@ class Store:
         return self.world.run(self.repo, "git", *args, stdin=stdin)
 
     def lore(self, *args: str, stdin: str = "", agent: str = "") -> str:
-        return self.world.with_variables(LORE_SESSION=agent).run(self.repo, "git-lore", *args, stdin=stdin)
+        return self.world.with_variables(LORE_SESSION=agent).run(
+            self.repo, "git-lore", *args, stdin=stdin
+        )
 
 
 def start_repository(world: World, repo: Path, notes: Notes) -> None:
@@ -79,7 +91,10 @@ def start_repository(world: World, repo: Path, notes: Notes) -> None:
 
 
 def build(world: World, folder: Path, corpus: Corpus, size: int, commits: int) -> Store:
-    """One batch, then single writes, then agents with unpromoted work. A finished store is used again."""
+    """One batch, then single writes, then agents with unpromoted work.
+
+    A finished store is used again.
+    """
     store = Store(world, folder)
     if store.claims.exists():
         return store

@@ -16,16 +16,29 @@ def synced_clone(world: World, claims: int) -> Path:
     world.run(clone, "git", "commit", "--allow-empty", "-m", "Start")
     world.run(clone, "git", "push", "-u", "origin", "main")
     world.run(clone, "git", "lore", "init")
-    batch = ({"subject": f"service {n}", "predicate": "port", "object": str(n)} for n in range(claims))
-    world.run(clone, "git", "lore", "write", "--batch", stdin="".join(f"{json.dumps(claim)}\n" for claim in batch))
+    batch = (
+        {"subject": f"service {n}", "predicate": "port", "object": str(n)} for n in range(claims)
+    )
+    world.run(
+        clone,
+        "git",
+        "lore",
+        "write",
+        "--batch",
+        stdin="".join(f"{json.dumps(claim)}\n" for claim in batch),
+    )
     world.run(clone, "git", "lore", "sync")
     return clone
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--claims", type=positive, default=10_000, help="claims in memory (default: %(default)s)")
-    parser.add_argument("--runs", type=positive, default=31, help="timed runs of each (default: %(default)s)")
+    parser.add_argument(
+        "--claims", type=positive, default=10_000, help="claims in memory (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--runs", type=positive, default=31, help="timed runs of each (default: %(default)s)"
+    )
     args = parser.parse_args()
 
     with sealed_world() as world:
@@ -36,7 +49,8 @@ def main() -> None:
                 sys.exit("the sync had something to do")
 
         medians = interleaved_medians(
-            {"git fetch": lambda: world.run(clone, "git", "fetch"), "git lore sync": idle_sync}, args.runs
+            {"git fetch": lambda: world.run(clone, "git", "fetch"), "git lore sync": idle_sync},
+            args.runs,
         )
 
     print(f"{args.claims} claims, median of {args.runs} interleaved runs")
