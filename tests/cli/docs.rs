@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use crate::team::Team;
-use crate::world::Repo;
+use crate::world::{Repo, World};
 
-/// Blocks that build or install, which `.ci/install` runs, and the CI recipe, which has tests of its own.
+/// Blocks that build or install, which `.ci/install` runs, and the CI recipe, which has its own
+/// tests.
 const RUN_ELSEWHERE: [&str; 2] = ["cargo ", "$EVENT"];
 
 /// A clone in a team, with the claim that `ID` stands for.
@@ -58,6 +59,34 @@ fn every_shell_block_runs() {
         }
     }
     assert!(count > 15, "only {count} blocks were found");
+}
+
+/// The world's clock ticks once for each command, so even the commit ids on the page are checked.
+#[test]
+fn the_tutorial_shows_what_its_commands_print() {
+    let page = include_str!("../../docs/tutorial.md");
+    let blocks = page.split("```console\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let mut shell = World::new().dir("tutorial");
+    let mut count = 0;
+    for block in blocks {
+        let mut transcript = String::new();
+        for command in block.lines().filter_map(|line| line.strip_prefix("$ ")) {
+            transcript.push_str(&format!("$ {command}\n"));
+            count += 1;
+            if let Some(folder) = command.strip_prefix("cd ") {
+                shell = shell.in_dir(folder);
+                continue;
+            }
+            // A terminal shows both streams, in the order in which they were written.
+            let script = format!("exec 2>&1; {command}");
+            let output = shell.run("bash", &["-c", &script], "");
+            let code = if output.stdout.starts_with("error: ") { 1 } else { 0 };
+            assert_eq!(output.code, code, "$ {command}\n{output}");
+            transcript.push_str(&output.stdout);
+        }
+        assert!(transcript == block, "the page shows:\n{block}\nbut this comes:\n{transcript}");
+    }
+    assert!(count > 30, "only {count} commands were found");
 }
 
 #[test]
