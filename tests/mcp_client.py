@@ -25,7 +25,9 @@ async def exercise(binary: Path, home: Path, mode: str) -> None:
     repo.mkdir()
 
     def git(*args: str, stdin: str = "") -> str:
-        return subprocess.check_output(["git", *args], cwd=repo, env=environment, input=stdin, text=True)
+        return subprocess.check_output(
+            ["git", *args], cwd=repo, env=environment, input=stdin, text=True
+        )
 
     (repo / "server.js").write_text("const PORT = 3000;\n")
     git("init", "-q", "-b", "main")
@@ -47,33 +49,60 @@ async def exercise(binary: Path, home: Path, mode: str) -> None:
             called.add(tool)
             return result.structured_content
 
-        written = await call("memory_write", subject="server", predicate="port", object="3000", files=["server.js:1-1"])
+        written = await call(
+            "memory_write",
+            subject="server",
+            predicate="port",
+            object="3000",
+            files=["server.js:1-1"],
+        )
         claim = written["claims"][0]["id"]
         hits = await call("memory_search", query="server port")
         assert hits["claims"][0]["id"] == claim
         assert hits == json.loads(git("lore", "search", "server port", "--agent=scout", "--json"))
         assert "3000" in (await call("memory_context", task="change the server port"))["text"]
-        assert (await call("memory_blame", target=claim))["claims"][0]["events"][0]["client"] == "scout 1.2"
+        assert (await call("memory_blame", target=claim))["claims"][0]["events"][0][
+            "client"
+        ] == "scout 1.2"
         assert (await call("memory_verify", ids=[claim]))["claims"][0]["freshness"] == "fresh"
-        assert (await call("memory_talk", id=claim, message="In tests too?"))["comments"][0]["text"] == "In tests too?"
+        assert (await call("memory_talk", id=claim, message="In tests too?"))["comments"][0][
+            "text"
+        ] == "In tests too?"
         assert (await call("memory_retract", id=claim, told=True))["commit"]
 
         assert (await client.call_tool("memory_search", {})).is_error
         await asyncio.gather(
-            *(call("memory_write", subject=f"n{n}", predicate="gotcha", object="text") for n in range(PARALLEL_WRITES))
+            *(
+                call("memory_write", subject=f"n{n}", predicate="gotcha", object="text")
+                for n in range(PARALLEL_WRITES)
+            )
         )
         assert (await call("memory_status"))["draft"] == PARALLEL_WRITES
 
-        note = (await call("memory_write", subject="Release", predicate="pattern", object="# Ship\nscp"))["claims"][0]
-        assert (await call("memory_show", id=note["id"], section="Ship"))["section"]["text"] == "scp"
+        note = (
+            await call("memory_write", subject="Release", predicate="pattern", object="# Ship\nscp")
+        )["claims"][0]
+        assert (await call("memory_show", id=note["id"], section="Ship"))["section"][
+            "text"
+        ] == "scp"
         assert (
-            "rsync" in (await call("memory_edit", id=note["id"], section="Ship", text="rsync"))["claims"][0]["object"]
+            "rsync"
+            in (await call("memory_edit", id=note["id"], section="Ship", text="rsync"))["claims"][
+                0
+            ]["object"]
         )
 
-        said = {"source": "own", "session_id": "1", "cwd": str(repo), "messages": [{"role": "user", "text": "Ship it"}]}
+        said = {
+            "source": "own",
+            "session_id": "1",
+            "cwd": str(repo),
+            "messages": [{"role": "user", "text": "Ship it"}],
+        }
         git("lore", "sessions", "push", stdin=json.dumps(said))
         hit = (await call("session_search", query="shipping"))["hits"][0]
-        assert (await call("session_read", message_id=hit["message_id"]))["messages"][0]["text"] == "Ship it"
+        assert (await call("session_read", message_id=hit["message_id"]))["messages"][0][
+            "text"
+        ] == "Ship it"
         assert called == {tool.name for tool in (await client.list_tools()).tools}
 
 
