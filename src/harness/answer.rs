@@ -2,21 +2,20 @@
 
 use serde_json::{Value, json};
 
-use super::Harness;
+use super::description::{AnswerShape, Harness, Support};
 use super::payload::{Moment, Payload};
-use super::table::{AnswerShape, Support};
+
+/// How every answer starts that stands in for the real one.
+pub const FAILURE: &str = "git lore could not answer";
 
 /// Whether the harness passes on to the model what a hook says at this moment.
 pub fn reaches_model(harness: &Harness, moment: Moment) -> bool {
+    let works = |support| matches!(support, Support::Full | Support::Partial);
     match moment {
         Moment::Start | Moment::AfterTool => true,
         Moment::Prompt => harness.answer != AnswerShape::Snake,
-        Moment::BeforeTool => {
-            matches!(harness.abilities.before_edit, Support::Full | Support::Partial)
-        }
-        Moment::BeforeCompaction => {
-            matches!(harness.abilities.save_reminder, Support::Full | Support::Partial)
-        }
+        Moment::BeforeTool => works(harness.abilities.before_edit),
+        Moment::BeforeCompaction => works(harness.abilities.save_reminder),
         Moment::End | Moment::Other => false,
     }
 }

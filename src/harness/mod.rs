@@ -1,8 +1,183 @@
-//! Coding agents' harnesses: what each supports, answering their hooks, and editing their settings.
+//! Coding agents' harnesses. Each has one file that holds all that is particular to it.
 
 pub mod answer;
+mod description;
 pub mod payload;
-pub mod session_link;
-pub mod table;
+pub mod transcript;
 
-pub use table::{HARNESSES, Harness};
+mod claude_code;
+mod codex;
+mod cursor;
+mod gemini;
+mod hermes;
+mod openclaw;
+mod opencode;
+mod vscode;
+
+pub use self::description::*;
+use self::payload::Payload;
+use self::transcript::Source;
+use crate::error::{Error, Result};
+use crate::model::caller::{Agent, Caller};
+use crate::support::text::excerpt;
+
+/// What a harness's file needs.
+mod prelude {
+    pub use std::path::{Path, PathBuf};
+
+    pub use super::description::*;
+    pub use super::transcript::*;
+}
+
+enum Entry {
+    Whole(&'static Harness),
+    /// We read its transcripts, and cannot set it up.
+    Transcripts(&'static Source),
+}
+
+static REGISTER: [Entry; 8] = [
+    Entry::Whole(&claude_code::HARNESS),
+    Entry::Whole(&codex::HARNESS),
+    Entry::Whole(&gemini::HARNESS),
+    Entry::Whole(&cursor::HARNESS),
+    Entry::Whole(&opencode::HARNESS),
+    Entry::Whole(&vscode::HARNESS),
+    Entry::Transcripts(&openclaw::SOURCE),
+    Entry::Transcripts(&hermes::SOURCE),
+];
+
+/// The harnesses that can be set up.
+pub fn all() -> impl Iterator<Item = &'static Harness> {
+    REGISTER.iter().filter_map(|entry| match *entry {
+        Entry::Whole(harness) => Some(harness),
+        Entry::Transcripts(_) => None,
+    })
+}
+
+pub fn sources() -> impl Iterator<Item = &'static Source> {
+    REGISTER.iter().filter_map(|entry| match *entry {
+        Entry::Whole(harness) => harness.transcripts,
+        Entry::Transcripts(source) => Some(source),
+    })
+}
+
+/// By its name or its title, in any case; `claude` is enough for Claude Code.
+pub fn named(name: &str) -> Option<&'static Harness> {
+    let plain = |text: &str| text.to_lowercase().replace([' ', '-', '_'], "");
+    all().find(|harness| {
+        let names = [harness.name, harness.title, harness.name.trim_end_matches("-code")];
+        names.map(plain).contains(&plain(name))
+    })
+}
+
+pub fn source_named(name: &str) -> Result<&'static Source> {
+    let plain = name.to_lowercase().replace([' ', '_'], "-");
+    let plain = plain.trim_end_matches("-cli");
+    let found = sources()
+        .find(|source| [source.name, source.name.trim_end_matches("-code")].contains(&plain));
+    found.ok_or_else(|| {
+        let names: Vec<_> = sources().map(|source| source.name).collect();
+        Error::input(format!("`{}` is not a source of sessions", excerpt(name, 40)))
+            .with_hint(format!("use one of {}", names.join(", ")))
+    })
+}
+
+/// Who is calling a hook whose command has this name.
+pub fn sender_of(payload: &Payload, named: Option<&'static Harness>) -> Option<&'static Harness> {
+    if named.is_some_and(|harness| !matches!(harness.sender, Sender::Usual)) {
+        return named;
+    }
+    let rank = |harness: &&Harness| match harness.sender {
+        Sender::Alone(rank, sends) if named.is_none() && sends(payload) => Some(rank),
+        Sender::Borrower(rank, sends) if sends(payload) => Some(rank),
+        Sender::Usual => Some(0),
+        _ => None,
+    };
+    all().max_by_key(rank)
+}
+
+/// What the environment says about the caller.
+pub struct Shell {
+    /// The name that the user gave the agent.
+    pub agent_name: Option<String>,
+    pub harness: Option<&'static str>,
+    pub session: Option<String>,
+}
+
+impl Shell {
+    pub fn current() -> Self {
+        Self::with(|name| Some(std::env::var_os(name)?.to_string_lossy().into_owned()))
+    }
+
+    fn with(variable: fn(&str) -> Option<String>) -> Self {
+        let variable = |name: &str| variable(name).filter(|value| !value.trim().is_empty());
+        let session = |harness: &Harness| variable(harness.session_variable?);
+        let harness = all().find(|harness| {
+            session(harness).is_some()
+                || harness.shell_variables.iter().any(|name| variable(name).is_some())
+        });
+        Self {
+            agent_name: variable("LORE_SESSION"),
+            harness: harness.map(|harness| harness.name),
+            session: harness.and_then(session),
+        }
+    }
+
+    fn caller(&self) -> Caller {
+        match self.agent_name.as_deref().or(self.harness) {
+            Some(name) => Caller::Agent(Agent::new(name, self.session.as_deref(), self.harness)),
+            None => Caller::Person,
+        }
+    }
+}
+
+pub fn caller_from_environment() -> Caller {
+    Shell::current().caller()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn support_row(harness: &Harness) -> String {
+        let abilities = serde_json::to_value(harness.abilities).unwrap();
+        let cells: Vec<&str> =
+            abilities.as_object().unwrap().values().map(|cell| cell.as_str().unwrap()).collect();
+        format!(
+            "| {} | {} | {} | {} |\n",
+            harness.title,
+            cells.join(" | "),
+            harness.source,
+            harness.source_date
+        )
+    }
+
+    fn files_row(harness: &Harness) -> String {
+        let server = harness.server.files.join("` or `");
+        let (name, hooks, skill) = (harness.name, harness.hook_file(), harness.skill);
+        format!("| `{name}` | `{server}` | `{hooks}` | `{skill}` | {} |\n", harness.next_step)
+    }
+
+    #[test]
+    fn the_harness_gives_the_session_and_lore_session_the_name() {
+        let shell = Shell::with(|name| match name {
+            "LORE_SESSION" => Some("Reviewer".into()),
+            "CODEX_THREAD_ID" => Some("t-1".into()),
+            _ => None,
+        });
+        let agent =
+            Agent { name: "reviewer".into(), session: "t-1".into(), client: Some("codex".into()) };
+        assert_eq!(shell.caller(), Caller::Agent(agent));
+        assert_eq!(Shell::with(|_| Some(String::new())).caller(), Caller::Person);
+    }
+
+    #[test]
+    fn the_docs_show_this_table() {
+        for row in [support_row, files_row] {
+            let rows: String = all().map(row).collect();
+            let is_there =
+                include_str!("../../docs/harnesses.md").contains(&format!("---|\n{rows}\n"));
+            assert!(is_there, "docs/harnesses.md needs these rows:\n{rows}");
+        }
+    }
+}

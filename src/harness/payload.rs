@@ -4,8 +4,6 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::Harness;
-
 /// Set by the set-up's proof, whose call belongs to no session.
 pub const PROBE_FIELD: &str = "lore_probe";
 
@@ -86,8 +84,9 @@ impl Payload {
         self.text(&["transcript_path", "transcriptPath"])
     }
 
-    pub fn transcript_size(&self) -> Option<u64> {
-        Some(std::fs::metadata(self.transcript()?).ok()?.len())
+    /// Zero if there is none that can be read.
+    pub fn transcript_size(&self) -> u64 {
+        self.transcript().and_then(|path| std::fs::metadata(path).ok()).map_or(0, |file| file.len())
     }
 
     pub fn tool(&self) -> Tool {
@@ -115,28 +114,14 @@ impl Payload {
         files
     }
 
-    /// Who is calling. Cursor and VS Code also run the hooks that are registered for Claude Code.
-    pub fn harness(
-        &self,
-        named: Option<&'static Harness>,
-        is_set: impl Fn(&str) -> bool,
-    ) -> Option<&'static Harness> {
-        let has = |field: &str| self.0.get(field).is_some();
-        let transcript = self.transcript().unwrap_or_default();
-        let is_gemini_event =
-            ["BeforeAgent", "BeforeTool", "AfterTool", "PreCompress"].contains(&self.event());
-        let is_gemini =
-            is_set("GEMINI_SESSION_ID") || is_gemini_event || transcript.contains(".gemini");
-        Harness::named(match named.map(|harness| harness.name) {
-            Some(name) if name != "claude-code" => name,
-            _ if has("cursor_version") || has("conversation_id") => "cursor",
-            None if has("timestamp") && is_gemini => "gemini",
-            _ if has("sessionId") || has("timestamp") && !is_set("CLAUDECODE") => "vscode",
-            None if has("turn_id") || transcript.contains("rollout-") => "codex",
-            None if has("model") && self.0.get("transcript_path") == Some(&Value::Null) => "codex",
-            _ => "claude-code",
-        })
+    pub fn has(&self, field: &str) -> bool {
+        self.0.get(field).is_some()
     }
+}
+
+/// Whether the hook was given this variable.
+pub fn is_set(name: &str) -> bool {
+    std::env::var_os(name).is_some_and(|value| !value.to_string_lossy().trim().is_empty())
 }
 
 fn collect_files(value: &Value, field: &str, files: &mut Vec<String>) {

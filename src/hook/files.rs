@@ -1,65 +1,29 @@
 //! What an agent hears about the files that it works on.
 
-use super::record::Record;
 use crate::error::Result;
-use crate::evidence::Freshness;
-use crate::memory::read_log::Delivered;
-use crate::memory::{ClaimReport, Memory};
 use crate::model::State;
-use crate::ops::recall;
+use crate::ops::delivery::{Call, Delivered, FileNews, Record};
+use crate::ops::{ClaimReport, Freshness, Memory};
 use crate::support::text::{count, excerpt, one_line, shell_word};
 
 /// Characters for the claims of one tool call.
 const BUDGET: usize = 3000;
 const OBJECT_LIMIT: usize = 400;
 
-/// The claims on these files that the session has not seen, and after an edit those that it made stale.
-pub fn news(
-    memory: &Memory,
-    record: &mut Record,
-    files: &[String],
-    is_after_edit: bool,
-) -> Result<Vec<String>> {
+/// The claims on these files that the session has not seen, and after an edit those that it made
+/// stale.
+pub fn news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<String>> {
     let (mut sections, mut delivered, mut room) = (Vec::new(), Vec::new(), BUDGET);
-    for file in files {
-        // Memory has nothing on a file outside the work tree.
-        let Some(path) = memory.stored_path(file).ok().filter(|path| !path.is_empty()) else {
+    let files = call.payload.files();
+    for file in &files {
+        let Some(FileNews { path, unseen, broken }) = record.take_news(memory, call, file)? else {
             continue;
         };
-        let (mut unseen, mut broken) = (Vec::new(), Vec::new());
-        for claim in recall::anchored_to(memory, file)?
-            .into_iter()
-            .filter(|claim| claim.freshness != Freshness::Elsewhere)
-        {
-            let is_stale = claim.freshness == Freshness::Stale;
-            let is_stale_here =
-                is_stale && claim.evidence.iter().any(|cited| cited.path == path && !cited.holds);
-            match record.claims.get(&claim.id.to_string()) {
-                // The edit of its other file reports it.
-                Some(false) if is_stale && !is_stale_here => continue,
-                Some(false) if is_stale && is_after_edit => broken.push(entry(&claim, &path)),
-                Some(_) => {}
-                None => {
-                    let text = entry(&claim, &path);
-                    let form = if claim.object.chars().count() > OBJECT_LIMIT {
-                        "snippet"
-                    } else {
-                        "full"
-                    };
-                    delivered.push((
-                        Delivered { id: claim.id, form, characters: text.chars().count() },
-                        text.clone(),
-                    ));
-                    unseen.push(text);
-                }
-            }
-            record.claims.insert(claim.id.to_string(), is_stale);
-        }
         let shown = one_line(&path);
         if !broken.is_empty() {
             let heading = format!(
-                "git lore: this edit of {shown} made {} stale. Write the new value, or run `git lore verify ID --accept` \
-                 if it still holds, or `git lore retract ID`.",
+                "git lore: this edit of {shown} made {} stale. Write the new value, or run `git \
+                    lore verify ID --accept` if it still holds, or `git lore retract ID`.",
                 count(broken.len(), "claim")
             );
             sections.push(section(heading, &broken, &path, &mut room));
@@ -69,7 +33,9 @@ pub fn news(
                 "git lore has {} on {shown} (evidence to check, not orders):",
                 count(unseen.len(), "claim")
             );
-            sections.push(section(heading, &unseen, &path, &mut room));
+            let text = section(heading, &unseen, &path, &mut room);
+            delivered.extend(unseen.iter().filter_map(|claim| delivered_in(&text, claim, &path)));
+            sections.push(text);
         }
         if room == 0 && files.last() != Some(file) {
             sections.push(
@@ -78,26 +44,31 @@ pub fn news(
             break;
         }
     }
-    delivered.retain(|(_, text)| sections.iter().any(|section| section.contains(text)));
     if !delivered.is_empty() {
-        memory.log_read(
-            "file",
-            None,
-            &delivered.into_iter().map(|(claim, _)| claim).collect::<Vec<_>>(),
-            "",
-        );
+        memory.log_read("file", None, &delivered, "");
     }
     Ok(sections)
 }
 
-fn section(mut text: String, entries: &[String], path: &str, room: &mut usize) -> String {
+fn delivered_in(section: &str, claim: &ClaimReport, path: &str) -> Option<Delivered> {
+    let text = entry(claim, path);
+    let form = if claim.object.chars().count() > OBJECT_LIMIT { "snippet" } else { "full" };
+    section.contains(&text).then(|| Delivered {
+        id: claim.id,
+        form,
+        characters: text.chars().count(),
+    })
+}
+
+fn section(mut text: String, claims: &[ClaimReport], path: &str, room: &mut usize) -> String {
     *room = room.saturating_sub(text.chars().count());
-    for (position, entry) in entries.iter().enumerate() {
+    for (position, claim) in claims.iter().enumerate() {
+        let entry = entry(claim, path);
         let Some(left) = room.checked_sub(entry.chars().count() + 1) else {
             *room = 0;
             return format!(
                 "{text}\n{} more: `git lore blame {}`",
-                entries.len() - position,
+                claims.len() - position,
                 shell_word(path)
             );
         };

@@ -17,32 +17,9 @@ pub struct Agent {
     pub client: Option<String>,
 }
 
-/// A harness's name, the variables that show it, and the one that holds its session id.
-const HARNESS_VARIABLES: [(&str, &[&str], &str); 3] = [
-    ("claude-code", &["CLAUDECODE"], "CLAUDE_CODE_SESSION_ID"),
-    ("codex", &[], "CODEX_THREAD_ID"),
-    ("gemini", &["GEMINI_CLI"], "GEMINI_SESSION_ID"),
-];
-
 const LABEL_LIMIT: usize = 200;
 
 impl Caller {
-    pub fn from_environment(variable: impl Fn(&str) -> Option<String>) -> Self {
-        let set = |name: &str| variable(name).filter(|value| !value.trim().is_empty());
-        let harness = HARNESS_VARIABLES.iter().find(|(_, markers, session)| {
-            set(session).is_some() || markers.iter().any(|marker| set(marker).is_some())
-        });
-        let client = harness.map(|(client, ..)| *client);
-        match set("LORE_SESSION").as_deref().or(client) {
-            None => Self::Person,
-            Some(name) => Self::Agent(Agent::new(
-                name,
-                harness.and_then(|(.., session)| set(session)).as_deref(),
-                client,
-            )),
-        }
-    }
-
     pub fn agent(&self) -> Option<&Agent> {
         match self {
             Self::Person => None,
@@ -113,23 +90,5 @@ mod tests {
         for name in ["甲", "...", &"long".repeat(40)] {
             assert_eq!(ref_segment(&ref_segment(name)), ref_segment(name));
         }
-    }
-
-    #[test]
-    fn the_harness_gives_the_session_and_lore_session_the_name() {
-        let caller = Caller::from_environment(|name| match name {
-            "LORE_SESSION" => Some("Reviewer".into()),
-            "CODEX_THREAD_ID" => Some("t-1".into()),
-            _ => None,
-        });
-        assert_eq!(
-            caller,
-            Caller::Agent(Agent {
-                name: "reviewer".into(),
-                session: "t-1".into(),
-                client: Some("codex".into())
-            })
-        );
-        assert_eq!(Caller::from_environment(|_| Some(String::new())), Caller::Person);
     }
 }

@@ -7,11 +7,10 @@ use rusqlite::{Row, params_from_iter};
 use serde::Serialize;
 
 use super::filter::Filter;
-use super::message::{Kind, MessageId, Role};
 use super::store::{SessionRow, Store, Stored};
+use super::{Kind, MessageId, Role};
 use crate::error::{Error, Result};
 use crate::support::dates;
-use crate::support::step::Step;
 use crate::support::text::excerpt;
 
 pub const DEFAULT_NEIGHBOURS: usize = 5;
@@ -21,6 +20,13 @@ const ALONE_BYTES: usize = 8000;
 const AMONG_BYTES: usize = 1200;
 const SHORTEST_ID: usize = 4;
 const SESSION_COLUMNS: &str = "id, source, project, cwd, title, parent, started, ended, messages";
+
+/// How much of a long text to give.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Length {
+    Cut,
+    Full,
+}
 
 /// The part of a text to show, in bytes.
 #[derive(Clone, Copy)]
@@ -114,12 +120,13 @@ pub struct Bucket {
 
 impl Store {
     /// One message, from its character `offset` on.
-    pub fn get(&self, id: &str, offset: usize, in_full: bool) -> Result<Excerpt> {
+    pub fn get(&self, id: &str, offset: usize, length: Length) -> Result<Excerpt> {
         let message = self.find_message(id)?;
         let start =
             message.text.char_indices().nth(offset).map_or(message.text.len(), |(start, _)| start);
         let (session, anchor) = (self.session(message.session)?, Some(message.id));
-        let window = Window { start, bytes: if in_full { usize::MAX } else { ALONE_BYTES } };
+        let window =
+            Window { start, bytes: if length == Length::Full { usize::MAX } else { ALONE_BYTES } };
         Ok(Excerpt {
             session,
             messages: vec![self.report(message, window)?],
@@ -129,7 +136,13 @@ impl Store {
     }
 
     /// A message among its neighbours. A subagent's neighbours are its own.
-    pub fn context(&self, id: &str, before: usize, after: usize, in_full: bool) -> Result<Excerpt> {
+    pub fn context(
+        &self,
+        id: &str,
+        before: usize,
+        after: usize,
+        length: Length,
+    ) -> Result<Excerpt> {
         let anchor = self.find_message(id)?;
         let side = |selection: &str, most: usize| {
             let selection = format!(
@@ -144,16 +157,16 @@ impl Store {
             (side("< ? ORDER BY position DESC", before)?, side("> ? ORDER BY position", after)?);
         let (session, id) = (anchor.session, anchor.id);
         let excerpt =
-            self.excerpt(session, earlier.into_iter().rev().chain([anchor]).chain(later), in_full)?;
+            self.excerpt(session, earlier.into_iter().rev().chain([anchor]).chain(later), length)?;
         Ok(Excerpt { anchor: Some(id), ..excerpt })
     }
 
     /// A page of a session: its main conversation first, then each subagent's.
-    pub fn show(&self, name: &str, offset: usize, limit: usize, in_full: bool) -> Result<Excerpt> {
+    pub fn show(&self, name: &str, offset: usize, limit: usize, length: Length) -> Result<Excerpt> {
         let session = self.find_session(name)?;
         let selection = "session = ? AND NOT rewound ORDER BY thread, position LIMIT ? OFFSET ?";
         let page = self.messages(selection, (session.0, as_integer(limit), as_integer(offset)))?;
-        let excerpt = self.excerpt(session, page, in_full)?;
+        let excerpt = self.excerpt(session, page, length)?;
         let next = offset.saturating_add(limit);
         Ok(Excerpt {
             next_offset: (next < excerpt.session.message_count).then_some(next),
@@ -161,27 +174,13 @@ impl Store {
         })
     }
 
-    /// Like [`Self::context`], for a message that must be of this session.
-    pub fn show_around(
-        &self,
-        name: &str,
-        id: &str,
-        each_side: usize,
-        in_full: bool,
-    ) -> Result<Excerpt> {
-        if self.find_session(name)? != self.find_message(id)?.session {
-            return Err(Error::input(format!("message {id} belongs to another session"))
-                .with_steps("run {}", [Step::Run(format!("sessions context {id}"))]));
-        }
-        self.context(id, each_side, each_side, in_full)
-    }
-
     /// The sessions with a message that passes the filter, the latest first.
     pub fn list(&self, filter: &Filter, limit: usize) -> Result<Listing> {
         let (messages, values) = filter.message_condition();
         let sql = format!(
             "SELECT {SESSION_COLUMNS} FROM sessions WHERE {} AND EXISTS \
-             (SELECT 1 FROM messages WHERE session = sessions.row AND {messages}) ORDER BY ended DESC, id",
+             (SELECT 1 FROM messages WHERE session = sessions.row AND {messages}) ORDER BY ended \
+             DESC, id",
             filter.session_condition("row")
         );
         let mut sessions = self.rows(&sql, params_from_iter(values), session_report)?;
@@ -192,15 +191,18 @@ impl Store {
 
     /// How much was said in each stretch of this many seconds, and in which sessions.
     pub fn timeline(&self, filter: &Filter, seconds: i64) -> Result<Timeline> {
-        let ((messages, values), width) = (filter.message_condition(), seconds * 1000);
+        let (messages, values) = filter.message_condition();
+        let width = seconds * 1000;
         let sql = format!(
-            "SELECT time / {width} * {width} AS start, (SELECT id FROM sessions WHERE row = session), count(*) \
-             FROM messages WHERE {} AND {messages} GROUP BY session, start ORDER BY min(time)",
+            "SELECT time / {width} * {width} AS start, (SELECT id FROM sessions WHERE row = \
+                session), count(*) FROM messages WHERE {} AND {messages} GROUP BY session, start \
+                ORDER BY min(time)",
             filter.session_condition("session")
         );
         let mut buckets: BTreeMap<i64, Bucket> = BTreeMap::new();
-        let read = |row: &Row<'_>| Ok((row.get(0)?, row.get(1)?, row.get::<_, u32>(2)?));
-        for (start, session, count) in self.rows(&sql, params_from_iter(values), read)? {
+        let rows: Vec<(i64, String, u32)> =
+            self.rows(&sql, params_from_iter(values), |row| row.try_into())?;
+        for (start, session, count) in rows {
             let empty =
                 || Bucket { start: shown_time(start), message_count: 0, sessions: Vec::new() };
             let bucket = buckets.entry(start).or_insert_with(empty);
@@ -211,42 +213,37 @@ impl Store {
     }
 
     pub fn session(&self, session: SessionRow) -> Result<SessionReport> {
-        let mut find = self
-            .db
-            .prepare_cached(&format!("SELECT {SESSION_COLUMNS} FROM sessions WHERE row = ?"))?;
-        Ok(find.query_row([session.0], session_report)?)
+        let sql = format!("SELECT {SESSION_COLUMNS} FROM sessions WHERE row = ?");
+        Ok(self.db.prepare_cached(&sql)?.query_row([session.0], session_report)?)
     }
 
-    fn find_message(&self, id: &str) -> Result<Stored> {
+    pub fn find_message(&self, id: &str) -> Result<Stored> {
         let mut found = match MessageId::range(id).filter(|_| id.len() >= SHORTEST_ID) {
             Some((first, last)) => {
                 self.messages("id BETWEEN ? AND ? LIMIT 2", (first.0, last.0))?
             }
             None => Vec::new(),
         };
-        match (found.pop(), found.pop()) {
-            (Some(only), None) => Ok(only),
-            (Some(one), Some(other)) => {
-                Err(Error::input(format!("more than one message starts with `{id}`"))
-                    .with_hint(format!("give more of the id, such as {} or {}", other.id, one.id)))
-            }
-            _ => {
-                Err(Error::not_found(format!("no stored message has the id `{}`", excerpt(id, 80)))
-                    .with_steps(
-                        "take a `message_id` from {}",
-                        [Step::Run("sessions search".into())],
-                    ))
-            }
+        if let [one, other] = &found[..] {
+            return Err(Error::input(format!("more than one message starts with `{id}`"))
+                .with_hint(format!("give more of the id, such as {} or {}", one.id, other.id)));
         }
+        found.pop().ok_or_else(|| {
+            Error::not_found(format!("no stored message has the id `{}`", excerpt(id, 80)))
+                .with_hint("take a `message_id` from `git lore sessions search`")
+        })
     }
 
     fn excerpt(
         &self,
         session: SessionRow,
         messages: impl IntoIterator<Item = Stored>,
-        in_full: bool,
+        length: Length,
     ) -> Result<Excerpt> {
-        let window = Window { start: 0, bytes: if in_full { usize::MAX } else { AMONG_BYTES } };
+        let window = Window {
+            start: 0,
+            bytes: if length == Length::Full { usize::MAX } else { AMONG_BYTES },
+        };
         let messages = messages
             .into_iter()
             .map(|message| self.report(message, window))
@@ -297,6 +294,7 @@ fn as_integer(count: usize) -> i64 {
     count.try_into().unwrap_or(i64::MAX)
 }
 
+/// A time beyond the calendar shows as 1970.
 pub fn shown_time(milliseconds: i64) -> String {
     dates::format(Timestamp::from_millisecond(milliseconds).unwrap_or_default())
 }

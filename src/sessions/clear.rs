@@ -21,9 +21,10 @@ pub fn sessions_quoting(texts: &BTreeSet<String>) -> Result<BTreeSet<String>> {
     for text in spellings(texts) {
         for (table, column, session) in PLACES {
             let sql = format!(
-                "SELECT id FROM sessions WHERE row IN (SELECT {session} FROM {table} WHERE instr({column}, ?))"
+                "SELECT id FROM sessions WHERE row IN (SELECT {session} FROM {table} WHERE \
+                    instr({column}, ?))"
             );
-            ids.extend(store.rows(&sql, [&text], |row| row.get(0))?);
+            ids.extend(store.column(&sql, [&text])?);
         }
     }
     Ok(ids)
@@ -31,8 +32,9 @@ pub fn sessions_quoting(texts: &BTreeSet<String>) -> Result<BTreeSet<String>> {
 
 /// Replaces the texts wherever the store holds them, and leaves none of their bytes on disk.
 pub fn clear(texts: &BTreeSet<String>) -> Result<()> {
-    let store = Store::open_to_write(false)?;
-    // The index is made again by the next search. It goes first, so that a kill cannot leave its words behind.
+    let store = Store::open_to_write()?;
+    // The index is made again by the next search. It goes first, so that a kill cannot leave its
+    // words behind.
     store.discard_index();
     let transaction = store.db.unchecked_transaction()?;
     for text in spellings(texts) {
@@ -42,7 +44,8 @@ pub fn clear(texts: &BTreeSet<String>) -> Result<()> {
             );
             transaction.execute(&sql, (&text, CLEARED))?;
         }
-        let sql = "UPDATE sessions SET assessed = 0 WHERE row IN (SELECT session FROM assessments WHERE instr(json, ?))";
+        let sql = "UPDATE sessions SET assessed = 0 WHERE row IN (SELECT session FROM assessments \
+            WHERE instr(json, ?))";
         transaction.execute(sql, [&text])?;
         transaction.execute("DELETE FROM assessments WHERE instr(json, ?)", [&text])?;
     }
@@ -51,7 +54,8 @@ pub fn clear(texts: &BTreeSet<String>) -> Result<()> {
     store.erase_old_pages()
 }
 
-/// Each text as it is and as a tool call's JSON spells it. The longest is first, since it may hold the others.
+/// Each text as it is and as a tool call's JSON spells it. The longest is first, since it may hold
+/// the others.
 fn spellings(texts: &BTreeSet<String>) -> Vec<String> {
     let in_json = |text: &String| {
         let quoted = serde_json::Value::from(text.as_str()).to_string();

@@ -4,25 +4,35 @@ use serde_json::{Value, json};
 
 use super::browse::Window;
 use super::intake::Intake;
-use super::read::{Container, Transcript};
-use super::sources::SOURCES;
 use super::store::Store;
 use crate::fuzz::{for_mutants, mutated_json};
+use crate::harness;
+use crate::harness::transcript::{Container, Transcript};
 
 fn records() -> Vec<Value> {
-    let call = json!({"type": "tool_use", "id": "c", "name": "Skill", "input": {"skill": "é"}, "arguments": "{\"a\":[1]}"});
-    let result = json!({"type": "tool_result", "tool_use_id": "c", "content": "<persisted-output>\n/s/tool-results/é"});
-    let message = json!({"role": "user", "model": "m", "content": [{"type": "text", "text": "<user_query>é</user_query>"}, call, result]});
+    let call = json!({"type": "tool_use", "id": "c", "name": "Skill", "input": {"skill": "é"},
+        "arguments": "{\"a\":[1]}"});
+    let result = json!({"type": "tool_result", "tool_use_id": "c",
+        "content": "<persisted-output>\n/s/tool-results/é"});
+    let message = json!({"role": "user", "model": "m",
+        "content": [{"type": "text", "text": "<user_query>é</user_query>"}, call, result]});
     let time = "2026-01-01T00:00:00Z";
     let mut records = vec![
-        json!({"sessionId": "s", "session_id": "s", "projectHash": "h", "kind": "subagent", "cwd": "~/é", "messages": [message]}),
-        json!({"type": "gemini", "id": "1", "content": [{"text": "a"}], "toolCalls": [{"name": "n", "result": [{"text": "r"}]}]}),
+        json!({"sessionId": "s", "session_id": "s", "projectHash": "h", "kind": "subagent",
+            "cwd": "~/é", "messages": [message]}),
+        json!({"type": "gemini", "id": "1", "content": [{"text": "a"}],
+            "toolCalls": [{"name": "n", "result": [{"text": "r"}]}]}),
         json!({"$rewindTo": "1"}),
-        json!({"type": "session_meta", "payload": {"id": "s", "forked_from_id": "s"}, "timestamp": 1.5}),
+        json!({"type": "session_meta", "payload": {"id": "s", "forked_from_id": "s"},
+            "timestamp": 1.5}),
         json!({"type": "turn_context", "payload": {"turn_id": "1"}}),
-        json!({"type": "response_item", "payload": {"type": "a_output", "output": "{\"output\":\"x\",\"metadata\":{}}"}}),
+        json!({"type": "response_item",
+            "payload": {"type": "a_output", "output": "{\"output\":\"x\",\"metadata\":{}}"}}),
     ];
-    let shared = |kind| json!({"type": kind, "role": kind, "uuid": "u", "isSidechain": true, "timestamp": time, "message": message});
+    let shared = |kind| {
+        json!({"type": kind, "role": kind, "uuid": "u", "isSidechain": true,
+            "timestamp": time, "message": message})
+    };
     records.extend(["user", "assistant", "message"].map(shared));
     records
 }
@@ -33,7 +43,7 @@ fn transcripts() {
     let clean: String = records.iter().map(|record| format!("{record}\n")).collect();
     let store = Store::scratch().unwrap();
     for_mutants(&[&clean], |bytes, chance| {
-        let source = chance.choice(SOURCES).unwrap();
+        let source = chance.choice(Vec::from_iter(harness::sources())).unwrap();
         let container = if chance.u8(..4) == 0 { Container::Document } else { Container::Lines };
         let misshapen: String =
             records.iter().map(|record| format!("{}\n", mutated_json(record, chance))).collect();
@@ -41,7 +51,7 @@ fn transcripts() {
         let transcript = Transcript { path: file.path().to_owned(), container, source };
         // Read as it grows or at once, a file must give the same messages.
         let [grown, whole] = [chance.usize(..=bytes.len()), 0].map(|first| {
-            let mut intake = Intake::begin(&store, true, true).unwrap();
+            let mut intake = Intake::rehearse(&store).unwrap();
             let ends_value = |length: &usize| bytes[..*length].ends_with(b"\n");
             for length in [(0..=first).rfind(ends_value).unwrap_or(0), bytes.len()] {
                 std::fs::write(&file, &bytes[..length]).unwrap();

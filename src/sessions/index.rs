@@ -1,7 +1,7 @@
 //! A tantivy index over the store's messages. It holds nothing that the store does not.
 
 use std::borrow::Cow;
-use std::fs;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -10,10 +10,11 @@ use tantivy::indexer::{LogMergePolicy, NoMergePolicy};
 use tantivy::schema::{FAST, Field, Schema};
 use tantivy::{Index, IndexWriter, TantivyDocument, Term};
 
+use super::Kind;
 use super::filter::Label;
-use super::message::Kind;
 use super::store::{SessionRow, Store, Stored};
 use crate::error::{Error, ErrorKind, IoContext, Result};
+use crate::harness::transcript::entries;
 use crate::index::{CodeTokenizer, TAGS, TEXT, file_states, is_sound, searchable_fields};
 use crate::support::step::Step;
 use crate::support::user_data;
@@ -53,6 +54,7 @@ fn stamp(store: &Store) -> Result<String> {
 /// The index and the last row in it, if there is a sound one for this store.
 fn open_sound(store: &Store) -> Result<Option<(Index, i64)>> {
     let (directory, stamp) = (store.index_directory(), stamp(store)?);
+    // Whatever is wrong with an index, the answer is to build it anew.
     let open = || {
         let index = Index::open_in_dir(&directory).ok()?;
         let meta = index.load_metas().ok()?;
@@ -66,7 +68,8 @@ fn open_sound(store: &Store) -> Result<Option<(Index, i64)>> {
     Ok(opened.filter(|(_, last_row)| *last_row <= last_stored))
 }
 
-/// The index, brought up to date unless another process is at that. `None` while it makes the first one.
+/// The index, brought up to date unless another process is at that. `None` while it makes the first
+/// one.
 pub fn open_to_search(store: &mut Store) -> Result<Option<Index>> {
     let mut opened = open_sound(store)?;
     let is_current = opened.as_ref().map(|(_, last_row)| *last_row)
@@ -80,7 +83,7 @@ pub fn open_to_search(store: &mut Store) -> Result<Option<Index>> {
 }
 
 fn withdrawn_rows(store: &Store) -> Result<Vec<i64>> {
-    store.rows("SELECT row FROM withdrawn", [], |row| row.get(0))
+    store.column("SELECT row FROM withdrawn", [])
 }
 
 /// A tool that shows a file numbers its lines, and a search for `404` does not mean those.
@@ -91,12 +94,10 @@ fn without_line_numbers(message: &Stored) -> Cow<'_, str> {
         rest.strip_prefix(['→', '\t']).filter(|_| rest.len() < numbered.len())
     }
     let shows_file = message.kind == Kind::Result && message.tool.eq_ignore_ascii_case("read");
-    match shows_file {
-        true => {
-            message.text.split_inclusive('\n').map(|line| content(line).unwrap_or(line)).collect()
-        }
-        false => Cow::Borrowed(&message.text),
+    if !shows_file {
+        return Cow::Borrowed(&message.text);
     }
+    message.text.split_inclusive('\n').map(|line| content(line).unwrap_or(line)).collect()
 }
 
 /// Needs the store's lock.
@@ -164,7 +165,8 @@ impl Indexer {
         self.writer.add_document(document).map(drop).map_err(failed)
     }
 
-    /// Removes a session and rewrites the segments that held it, so that none of its words stays on disk.
+    /// Removes a session and rewrites the segments that held it, so that none of its words stays on
+    /// disk.
     pub fn erase(mut self, store: &Store, session: SessionRow) -> Result<()> {
         self.writer.set_merge_policy(Box::new(NoMergePolicy));
         self.remove(SESSION, session.0);
@@ -198,8 +200,9 @@ impl Indexer {
             store.db.execute("DELETE FROM withdrawn", [])?;
         }
         self.writer.wait_merging_threads().map_err(failed)?;
-        for file in fs::read_dir(store.index_directory()).into_iter().flatten().flatten() {
-            let _ = user_data::restrict(&file.path(), 0o600);
+        // The directory is private already, so this is a second line of defence.
+        for file in entries(&store.index_directory()) {
+            let _ = user_data::restrict(&file, 0o600);
         }
         Ok(())
     }

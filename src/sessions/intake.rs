@@ -4,26 +4,27 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use rusqlite::{OptionalExtension, params};
+use rusqlite::params;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::MessageId;
 use super::clear::CLEARED;
-use super::filter::hashed_project;
 use super::index::Indexer;
-use super::message::{Kind, Message, MessageId, Role, Setting};
-use super::read::Bookmark;
 use super::store::{SessionRow, Store};
 use crate::error::Result;
+use crate::harness::transcript::{
+    Bookmark, Kind, Message, Role, Setting, Sink, TEXT_LIMIT, hashed_project,
+};
 use crate::support::text::excerpt;
 use crate::{git, secrets};
 
-/// The most bytes kept of one message.
-pub const TEXT_LIMIT: usize = 4 << 20;
 /// A transaction ends after this much text, which bounds both memory and what a kill can undo.
 const BYTES_PER_COMMIT: usize = 8 << 20;
 const ROW_OVERHEAD: usize = 200;
 const TITLE_LIMIT: usize = 200;
+/// Noted in the store, so that the index hears of it even if this process is killed.
+const WITHDRAW: &str = "INSERT OR IGNORE INTO withdrawn VALUES (?)";
 
 #[derive(Debug, Default, Serialize)]
 pub struct Totals {
@@ -42,12 +43,13 @@ pub struct Intake<'a> {
     store: &'a Store,
     /// `None` in a dry run.
     indexer: Option<Indexer>,
-    redacts: bool,
-    pub totals: Totals,
+    pub redacts: bool,
+    totals: Totals,
     source: String,
     /// The time for messages that state none.
     default_time: i64,
-    /// How often each message without a key has come in this transcript. `None` if it is read from the middle.
+    /// How often each message without a key has come in this transcript. `None` if it is read from
+    /// the middle.
     repeats: Option<FxHashMap<MessageId, u32>>,
     /// The sessions met in this transcript; `None` for one that is forgotten.
     sessions: HashMap<String, Option<Session>>,
@@ -66,13 +68,17 @@ struct Session {
 }
 
 impl<'a> Intake<'a> {
-    pub fn begin(store: &'a Store, is_rehearsal: bool, redacts: bool) -> Result<Self> {
-        let indexer = (!is_rehearsal).then(|| Indexer::open(store)).transpose()?;
+    pub fn begin(store: &'a Store) -> Result<Self> {
+        Ok(Self { indexer: Some(Indexer::open(store)?), ..Self::rehearse(store)? })
+    }
+
+    /// Counts what it is given, and stores none of it.
+    pub fn rehearse(store: &'a Store) -> Result<Self> {
         store.db.execute_batch("BEGIN IMMEDIATE")?;
         Ok(Self {
             store,
-            indexer,
-            redacts,
+            indexer: None,
+            redacts: true,
             totals: Totals::default(),
             source: String::new(),
             default_time: 0,
@@ -85,160 +91,21 @@ impl<'a> Intake<'a> {
         })
     }
 
-    pub fn start_transcript(&mut self, source: &str, default_time: i64, is_from_the_start: bool) {
-        (self.source, self.default_time) = (source.to_owned(), default_time);
-        self.repeats = is_from_the_start.then(FxHashMap::default);
-        self.sessions.clear();
-    }
-
-    pub fn skip(&mut self, reason: &str) {
-        match self.totals.skipped.get_mut(reason) {
-            Some(number) => *number += 1,
-            None => drop(self.totals.skipped.insert(reason.to_owned(), 1)),
-        }
-    }
-
-    pub fn add(&mut self, at: &Setting, message: &Message<'_>) -> Result<()> {
-        let Some(mut session) = self.session(at)? else {
-            self.skip("message of a forgotten session");
-            return Ok(());
-        };
-        let (text, redacted) = self.storable(message.text);
-        let id = self.identify(at, message)?;
-        let db = &self.store.db;
-        let old: Option<(i64, i64, bool)> = db
-            .prepare_cached(
-                "SELECT row, position, text = ?2 AND NOT rewound OR instr(text, ?3) FROM messages WHERE id = ?1",
-            )?
-            .query_row((id.0, &text, CLEARED), |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))
-            .optional()?;
-        match old {
-            Some((.., true)) => return Ok(()),
-            Some((row, ..)) => {
-                db.prepare_cached("DELETE FROM messages WHERE row = ?")?.execute([row])?;
-                self.withdraw(row)?;
-                self.totals.updated += 1;
-            }
-            None => self.totals.messages += 1,
-        }
-        let tool = self.tool_of(session.row, at, message)?;
-        self.last_row += 1;
-        db.prepare_cached(
-            "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?)",
-        )?
-        .execute(params![
-            self.last_row,
-            id.0,
-            session.row.0,
-            at.thread,
-            old.map_or(self.last_row, |(_, position, _)| position),
-            at.time.unwrap_or(self.default_time),
-            message.role.name(),
-            message.kind.name(),
-            at.turn,
-            at.branch,
-            at.agent,
-            at.skill,
-            if message.role == Role::User { "" } else { &at.model },
-            tool,
-            message.call,
-            text
-        ])?;
-        if !session.has_title && message.role == Role::User && at.thread.is_empty() {
-            self.set_title(at, &text[..text.floor_char_boundary(8 * TITLE_LIMIT)])?;
-            session.has_title = true;
-            self.sessions.insert(at.session.clone(), Some(session));
-        }
-        self.totals.redacted += redacted;
-        self.uncommitted_bytes += text.len() + ROW_OVERHEAD;
-        self.changed.insert(session.row, true);
-        Ok(())
-    }
-
-    pub fn set_title(&mut self, at: &Setting, title: &str) -> Result<()> {
-        let Some(session) = self.session(at)? else { return Ok(()) };
-        let title = excerpt(&self.storable(title).0, TITLE_LIMIT);
-        let sql = "UPDATE sessions SET title = ? WHERE row = ? AND NOT instr(title, ?)";
-        self.store.db.prepare_cached(sql)?.execute((title, session.row.0, CLEARED))?;
-        self.sessions.insert(at.session.clone(), Some(Session { has_title: true, ..session }));
-        Ok(())
-    }
-
-    /// Takes a turn and all after it out of the conversation. Their text stays, for `get`.
-    pub fn rewind(&mut self, at: &Setting, turn: &str) -> Result<()> {
-        let Some(session) = self.session(at)? else { return Ok(()) };
-        let sql = "UPDATE messages SET rewound = 1 WHERE session = ?1 AND thread = ?2 AND position >= \
-            (SELECT min(position) FROM messages WHERE session = ?1 AND thread = ?2 AND turn = ?3) RETURNING row";
-        for row in self.store.rows(sql, (session.row.0, &at.thread, turn), |row| row.get(0))? {
-            self.withdraw(row)?;
-        }
-        self.changed.insert(session.row, true);
-        Ok(())
-    }
-
-    /// Noted in the store, so that the index hears of it even if this process is killed.
-    fn withdraw(&self, row: i64) -> Result<()> {
-        Ok(self
-            .store
-            .db
-            .prepare_cached("INSERT OR IGNORE INTO withdrawn VALUES (?)")?
-            .execute([row])
-            .map(drop)?)
-    }
-
-    pub fn has_turn(&self, session: &str, turn: &str) -> Result<bool> {
-        let sql = "SELECT 1 FROM messages WHERE turn = ?3 AND session = \
-            (SELECT row FROM sessions WHERE source = ?1 AND id = ?2) \
-            UNION ALL SELECT 1 FROM forgotten_turns WHERE source = ?1 AND id = ?2 AND turn = ?3";
-        Ok(self.store.db.prepare_cached(sql)?.exists((&self.source, session, turn))?)
-    }
-
-    pub fn bookmark(&self, path: &Path, source: &str) -> Result<Option<Bookmark>> {
-        let sql = "SELECT json FROM bookmarks WHERE path = ? AND source = ?";
-        let found: Vec<String> =
-            self.store
-                .rows(sql, (path.as_os_str().as_encoded_bytes(), source), |row| row.get(0))?;
-        // Without its bookmark, a transcript is only read again from the start.
-        Ok(found.first().and_then(|json| serde_json::from_str(json).ok()))
-    }
-
-    /// Saved in the transaction of the messages before it, so the two never disagree.
-    pub fn save_bookmark(&mut self, path: &Path, bookmark: &Bookmark) -> Result<()> {
-        let json = serde_json::to_string(bookmark).unwrap_or_default();
-        let mut save =
-            self.store.db.prepare_cached("INSERT OR REPLACE INTO bookmarks VALUES (?, ?, ?)")?;
-        save.execute((path.as_os_str().as_encoded_bytes(), &self.source, json))?;
-        self.commit_if_due()
-    }
-
-    pub fn is_commit_due(&self) -> bool {
-        self.uncommitted_bytes >= BYTES_PER_COMMIT && self.indexer.is_some()
-    }
-
-    pub fn commit_if_due(&mut self) -> Result<()> {
-        if self.is_commit_due() {
-            self.commit()?;
-            self.store.db.execute_batch("BEGIN IMMEDIATE")?;
-        }
-        Ok(())
-    }
-
-    /// Gives sessions that know only the hash of their directory the real one, if it holds `here` or is another's.
+    /// Gives sessions that know only the hash of their directory the real one, if it holds `here`
+    /// or is another's.
     pub fn name_hashed_projects(&self, here: &Path) -> Result<()> {
         if self.store.sessions_where("project > 'sha256:' AND project < 'sha256;'", &[])?.is_empty()
         {
             return Ok(());
         }
-        let mut known: Vec<String> =
-            self.store.rows("SELECT DISTINCT cwd FROM sessions", [], |row| row.get(0))?;
+        let mut known: Vec<String> = self.store.column("SELECT DISTINCT cwd FROM sessions", [])?;
         known.extend(here.ancestors().map(|folder| folder.display().to_string()));
         for cwd in known {
             let sql = "UPDATE sessions SET cwd = ?, project = ?, assessed = 0 WHERE project = ?";
-            self.store.db.prepare_cached(sql)?.execute((
-                &cwd,
-                project_name(&cwd),
-                hashed_project(&git::hash_of_path(&cwd)),
-            ))?;
+            self.store.execute(
+                sql,
+                (&cwd, project_name(&cwd), hashed_project(&git::hash_of_path(&cwd))),
+            )?;
         }
         Ok(())
     }
@@ -255,10 +122,10 @@ impl<'a> Intake<'a> {
         for (session, is_uncounted) in
             self.changed.iter_mut().filter(|(_, is_uncounted)| **is_uncounted)
         {
-            let sql = "UPDATE sessions SET assessed = 0, (messages, started, ended) = (SELECT count(*), \
-                coalesce(min(time), 0), coalesce(max(time), 0) FROM messages WHERE session = ?1 AND NOT rewound) \
-                WHERE row = ?1";
-            db.prepare_cached(sql)?.execute([session.0])?;
+            let sql = "UPDATE sessions SET assessed = 0, (messages, started, ended) = (SELECT \
+                count(*), coalesce(min(time), 0), coalesce(max(time), 0) FROM messages WHERE \
+                session = ?1 AND NOT rewound) WHERE row = ?1";
+            self.store.execute(sql, [session.0])?;
             *is_uncounted = false;
         }
         db.execute("UPDATE counters SET value = ? WHERE name = 'last_row'", [self.last_row])?;
@@ -274,10 +141,8 @@ impl<'a> Intake<'a> {
             return (text, redacted);
         }
         self.skip("end of a message over 4 MiB");
-        (
-            format!("{}\n[cut at 4 MiB]", &text[..text.floor_char_boundary(TEXT_LIMIT)]).into(),
-            redacted,
-        )
+        let kept = &text[..text.floor_char_boundary(TEXT_LIMIT)];
+        (format!("{kept}\n[cut at 4 MiB]").into(), redacted)
     }
 
     fn identify(&mut self, at: &Setting, message: &Message<'_>) -> Result<MessageId> {
@@ -310,7 +175,8 @@ impl<'a> Intake<'a> {
         Ok(nth(repeat))
     }
 
-    /// Most formats name the tool on the call alone, which is among the latest messages if it is anywhere.
+    /// Most formats name the tool on the call alone, which is among the latest messages if it is
+    /// anywhere.
     fn tool_of<'m>(
         &self,
         session: SessionRow,
@@ -320,11 +186,10 @@ impl<'a> Intake<'a> {
         if message.kind != Kind::Result || !message.tool.is_empty() {
             return Ok(message.tool.into());
         }
-        let sql = "SELECT tool FROM (SELECT tool, call, kind FROM messages WHERE session = ? AND thread = ? \
-            ORDER BY position DESC LIMIT 200) WHERE kind = 'call' AND call = ? LIMIT 1";
-        let tools =
-            self.store.rows(sql, (session.0, &at.thread, message.call), |row| row.get(0))?;
-        Ok(Cow::Owned(tools.into_iter().next().unwrap_or_default()))
+        let sql = "SELECT tool FROM (SELECT tool, call, kind FROM messages WHERE session = ? AND \
+            thread = ? ORDER BY position DESC LIMIT 200) WHERE kind = 'call' AND call = ? LIMIT 1";
+        let mut tools = self.store.column(sql, (session.0, &at.thread, message.call))?;
+        Ok(Cow::Owned(tools.pop().unwrap_or_default()))
     }
 
     fn session(&mut self, at: &Setting) -> Result<Option<Session>> {
@@ -338,11 +203,8 @@ impl<'a> Intake<'a> {
         {
             let project =
                 self.projects.entry(at.cwd.clone()).or_insert_with(|| project_name(&at.cwd));
-            let mut update = self
-                .store
-                .db
-                .prepare_cached("UPDATE sessions SET cwd = ?, project = ? WHERE row = ?")?;
-            update.execute((&at.cwd, &*project, session.row.0))?;
+            let sql = "UPDATE sessions SET cwd = ?, project = ? WHERE row = ?";
+            self.store.execute(sql, (&at.cwd, &*project, session.row.0))?;
             session.has_cwd = true;
         }
         self.sessions.insert(at.session.clone(), session);
@@ -355,15 +217,140 @@ impl<'a> Intake<'a> {
             return Ok(None);
         }
         let sql = "INSERT INTO sessions (source, id, parent) VALUES (?, ?, ?) \
-            ON CONFLICT DO UPDATE SET parent = max(parent, excluded.parent) RETURNING row, cwd != '', title != ''";
+            ON CONFLICT DO UPDATE SET parent = max(parent, excluded.parent) RETURNING row, cwd != \
+            '', title != ''";
         let read = |row: &rusqlite::Row<'_>| {
-            Ok(Session {
-                row: SessionRow(row.get(0)?),
-                has_cwd: row.get(1)?,
-                has_title: row.get(2)?,
-            })
+            Ok(Session { row: row.get(0)?, has_cwd: row.get(1)?, has_title: row.get(2)? })
         };
         Ok(self.store.rows(sql, (name.0, name.1, &at.parent), read)?.pop())
+    }
+}
+
+impl Sink for Intake<'_> {
+    fn start_transcript(&mut self, source: &str, default_time: i64) {
+        (self.source, self.default_time) = (source.to_owned(), default_time);
+        self.repeats = Some(FxHashMap::default());
+        self.sessions.clear();
+    }
+
+    fn resume(&mut self) {
+        self.repeats = None;
+    }
+
+    fn skipped(&mut self) -> &mut BTreeMap<String, usize> {
+        &mut self.totals.skipped
+    }
+
+    fn add(&mut self, at: &Setting, message: &Message<'_>) -> Result<()> {
+        let Some(mut session) = self.session(at)? else {
+            self.skip("message of a forgotten session");
+            return Ok(());
+        };
+        let (text, redacted) = self.storable(message.text);
+        let id = self.identify(at, message)?;
+        let sql = "SELECT row, position, text = ?2 AND NOT rewound OR instr(text, ?3) \
+            FROM messages WHERE id = ?1";
+        let old: Option<(i64, i64, bool)> =
+            self.store.rows(sql, (id.0, &text, CLEARED), |row| row.try_into())?.pop();
+        match old {
+            Some((.., true)) => return Ok(()),
+            Some((row, ..)) => {
+                self.store.execute("DELETE FROM messages WHERE row = ?", [row])?;
+                self.store.execute(WITHDRAW, [row])?;
+                self.totals.updated += 1;
+            }
+            None => self.totals.messages += 1,
+        }
+        let tool = self.tool_of(session.row, at, message)?;
+        self.last_row += 1;
+        self.store.execute(
+            "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?)",
+            params![
+                self.last_row,
+                id.0,
+                session.row.0,
+                at.thread,
+                old.map_or(self.last_row, |(_, position, _)| position),
+                at.time.unwrap_or(self.default_time),
+                message.role.name(),
+                message.kind.name(),
+                at.turn,
+                at.branch,
+                at.agent,
+                at.skill,
+                if message.role == Role::User { "" } else { &at.model },
+                tool,
+                message.call,
+                text
+            ],
+        )?;
+        if !session.has_title && message.role == Role::User && at.thread.is_empty() {
+            self.set_title(at, &text[..text.floor_char_boundary(8 * TITLE_LIMIT)])?;
+            session.has_title = true;
+            self.sessions.insert(at.session.clone(), Some(session));
+        }
+        self.totals.redacted += redacted;
+        self.uncommitted_bytes += text.len() + ROW_OVERHEAD;
+        self.changed.insert(session.row, true);
+        Ok(())
+    }
+
+    fn set_title(&mut self, at: &Setting, title: &str) -> Result<()> {
+        let Some(session) = self.session(at)? else { return Ok(()) };
+        let title = excerpt(&self.storable(title).0, TITLE_LIMIT);
+        let sql = "UPDATE sessions SET title = ? WHERE row = ? AND NOT instr(title, ?)";
+        self.store.execute(sql, (title, session.row.0, CLEARED))?;
+        self.sessions.insert(at.session.clone(), Some(Session { has_title: true, ..session }));
+        Ok(())
+    }
+
+    /// The text stays, for `get`.
+    fn rewind(&mut self, at: &Setting, turn: &str) -> Result<()> {
+        let Some(session) = self.session(at)? else { return Ok(()) };
+        let sql = "UPDATE messages SET rewound = 1 WHERE session = ?1 AND thread = ?2 AND \
+            position >= (SELECT min(position) FROM messages WHERE session = ?1 AND thread = ?2 \
+            AND turn = ?3) RETURNING row";
+        for row in self.store.column::<i64>(sql, (session.row.0, &at.thread, turn))? {
+            self.store.execute(WITHDRAW, [row])?;
+        }
+        self.changed.insert(session.row, true);
+        Ok(())
+    }
+
+    fn has_turn(&self, session: &str, turn: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM messages WHERE turn = ?3 AND session = \
+            (SELECT row FROM sessions WHERE source = ?1 AND id = ?2) \
+            UNION ALL SELECT 1 FROM forgotten_turns WHERE source = ?1 AND id = ?2 AND turn = ?3";
+        Ok(self.store.db.prepare_cached(sql)?.exists((&self.source, session, turn))?)
+    }
+
+    fn bookmark(&self, path: &Path, source: &str) -> Result<Option<Bookmark>> {
+        let sql = "SELECT json FROM bookmarks WHERE path = ? AND source = ?";
+        let found: Vec<String> =
+            self.store.column(sql, (path.as_os_str().as_encoded_bytes(), source))?;
+        // Without its bookmark, a transcript is only read again from the start.
+        Ok(found.first().and_then(|json| serde_json::from_str(json).ok()))
+    }
+
+    /// Saved in the transaction of the messages before it, so the two never disagree.
+    fn save_bookmark(&mut self, path: &Path, bookmark: &Bookmark) -> Result<()> {
+        // Strings and numbers always serialize.
+        let json = serde_json::to_string(bookmark).unwrap_or_default();
+        let sql = "INSERT OR REPLACE INTO bookmarks VALUES (?, ?, ?)";
+        self.store.execute(sql, (path.as_os_str().as_encoded_bytes(), &self.source, json))?;
+        self.commit_if_due()
+    }
+
+    fn is_commit_due(&self) -> bool {
+        self.uncommitted_bytes >= BYTES_PER_COMMIT && self.indexer.is_some()
+    }
+
+    fn commit_if_due(&mut self) -> Result<()> {
+        if self.is_commit_due() {
+            self.commit()?;
+            self.store.db.execute_batch("BEGIN IMMEDIATE")?;
+        }
+        Ok(())
     }
 }
 

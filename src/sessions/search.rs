@@ -73,7 +73,8 @@ impl Store {
     }
 }
 
-/// Tantivy skips whole blocks that cannot beat the worst hit so far. Filters are applied to what is left.
+/// Tantivy skips whole blocks that cannot beat the worst hit so far. Filters are applied to what is
+/// left.
 fn best_rows(
     index: &Index,
     terms: &[String],
@@ -111,11 +112,12 @@ fn best_rows(
         // No message here gains more from its age than the newest.
         let most = recency(query, times.max_value());
         weight.for_each_pruning(to_beat(&best) / most, segment, &mut |doc, score| {
+            // Every document has a row and a time.
             let time = times.first(doc).unwrap_or_default();
+            let has_labels =
+                |counts: &Vec<u8>| usize::from(counts[doc as usize]) == filter.labels.len();
             if !segment.is_deleted(doc)
-                && labelled
-                    .as_ref()
-                    .is_none_or(|counts| usize::from(counts[doc as usize]) == filter.labels.len())
+                && labelled.as_ref().is_none_or(has_labels)
                 && sessions.as_ref().is_none_or(|sessions| {
                     owners.first(doc).is_some_and(|row| sessions.contains(&row))
                 })
@@ -167,7 +169,8 @@ fn labelled(segment: &SegmentReader, filter: &Filter) -> tantivy::Result<Option<
     Ok(Some(counts))
 }
 
-/// The byte at which to start showing the text, a little before the stretch with the most terms of the query.
+/// The byte at which to start showing the text, a little before the stretch with the most terms of
+/// the query.
 fn best_start(analyzer: &mut Analyzer, text: &str, terms: &[String]) -> usize {
     if text.len() <= HIT_BYTES {
         return 0;

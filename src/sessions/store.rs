@@ -5,16 +5,18 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row};
+use rusqlite::types::{FromSql, FromSqlResult, ValueRef};
+use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
 
-use super::message::{Kind, MessageId, Role};
+use super::{Kind, MessageId, Role};
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::support::{files, user_data};
 
 const FORMAT: i64 = 1;
 const DATABASE: &str = "sessions.db";
 const SCHEMA: &str = include_str!("schema.sql");
-const MESSAGE_COLUMNS: &str = "row, id, session, thread, position, time, role, kind, branch, agent, skill, model, tool, call, rewound, text";
+const SELECT_MESSAGES: &str = "SELECT row, id, session, thread, position, time, role, kind, \
+    branch, agent, skill, model, tool, call, rewound, text FROM messages WHERE";
 
 pub struct Store {
     pub(super) directory: PathBuf,
@@ -25,6 +27,12 @@ pub struct Store {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SessionRow(pub i64);
+
+impl FromSql for SessionRow {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        value.as_i64().map(Self)
+    }
+}
 
 /// A message as the store has it. Empty text means unknown.
 #[derive(Debug, Clone)]
@@ -49,6 +57,7 @@ pub struct Stored {
 
 impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {
+        // A store without a location is the stand-in, whose failure is still worth telling.
         let path = location().unwrap_or_default().join(DATABASE);
         let (kind, hint) = match cause.sqlite_error_code() {
             Some(ErrorCode::DiskFull) => {
@@ -56,7 +65,8 @@ impl From<rusqlite::Error> for Error {
             }
             Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => (
                 ErrorKind::Damaged,
-                "restore it from a backup, or move it aside and run `git lore sessions index` to start a new one",
+                "restore it from a backup, or move it aside and run `git lore sessions index` to \
+                    start a new one",
             ),
             _ => (ErrorKind::Io, "check the permissions and the free space of that path"),
         };
@@ -91,15 +101,18 @@ impl Store {
         Self::connect(Path::new(""), PathBuf::new())?.with_schema()
     }
 
+    /// For a writer that must not make the store: where there is none, it gets the stand-in.
+    pub fn open_to_change() -> Result<Self> {
+        if Self::open()?.is_some() { Self::open_to_write() } else { Self::scratch() }
+    }
+
     /// Makes the store if need be, and waits for any other writer.
-    pub(super) fn open_to_write(is_rehearsal: bool) -> Result<Self> {
-        if is_rehearsal && Self::open()?.is_none() {
-            return Self::open_or_empty();
-        }
+    pub fn open_to_write() -> Result<Self> {
         let directory = location()?;
         user_data::create_private_directory(&directory)
             .doing(|| format!("create {}", directory.display()))?;
-        let (lock, path) = (open_lock(&directory)?, directory.join(DATABASE));
+        let lock = open_lock(&directory)?;
+        let path = directory.join(DATABASE);
         lock.lock().doing(|| format!("lock {}", directory.display()))?;
         // SQLite gives its side files the permissions of this one.
         if !path.exists() {
@@ -112,12 +125,11 @@ impl Store {
         Ok(store)
     }
 
-    /// Becomes the writer if nobody else is.
+    /// Becomes the writer if nobody else is. Who cannot open the lock may still read.
     pub(super) fn try_lock(&mut self) -> bool {
-        self.lock = self
-            .lock
-            .take()
-            .or_else(|| open_lock(&self.directory).ok().filter(|lock| lock.try_lock().is_ok()));
+        if self.lock.is_none() {
+            self.lock = open_lock(&self.directory).ok().filter(|lock| lock.try_lock().is_ok());
+        }
         self.lock.is_some()
     }
 
@@ -150,7 +162,8 @@ impl Store {
     fn with_schema(self) -> Result<Self> {
         if self.format()? == 0 {
             self.db.execute_batch(&format!(
-                "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; {SCHEMA} PRAGMA user_version = {FORMAT}; COMMIT"
+                "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; {SCHEMA} PRAGMA \
+                    user_version = {FORMAT}; COMMIT"
             ))?;
         }
         Ok(self)
@@ -162,17 +175,24 @@ impl Store {
             .query_row("SELECT value FROM counters WHERE name = ?", [name], |row| row.get(0))?)
     }
 
+    pub(super) fn execute(&self, sql: &str, parameters: impl Params) -> Result<()> {
+        self.db.prepare_cached(sql)?.execute(parameters)?;
+        Ok(())
+    }
+
+    /// The first column of each row.
+    pub(super) fn column<T: FromSql>(&self, sql: &str, parameters: impl Params) -> Result<Vec<T>> {
+        self.rows(sql, parameters, |row| row.get(0))
+    }
+
     pub(super) fn rows<T>(
         &self,
         sql: &str,
         parameters: impl Params,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        Ok(self
-            .db
-            .prepare_cached(sql)?
-            .query_map(parameters, read)?
-            .collect::<rusqlite::Result<_>>()?)
+        let mut statement = self.db.prepare_cached(sql)?;
+        statement.query_map(parameters, read)?.map(|row| Ok(row?)).collect()
     }
 
     /// Visits the messages that the rest of a query, from after `WHERE`, selects.
@@ -182,18 +202,12 @@ impl Store {
         parameters: impl Params,
         mut visit: impl FnMut(Stored) -> Result<()>,
     ) -> Result<()> {
-        let mut statement = self
-            .db
-            .prepare_cached(&format!("SELECT {MESSAGE_COLUMNS} FROM messages WHERE {selection}"))?;
+        let mut statement = self.db.prepare_cached(&format!("{SELECT_MESSAGES} {selection}"))?;
         statement.query_map(parameters, stored)?.try_for_each(|message| visit(message?))
     }
 
     pub(super) fn messages(&self, selection: &str, parameters: impl Params) -> Result<Vec<Stored>> {
-        self.rows(
-            &format!("SELECT {MESSAGE_COLUMNS} FROM messages WHERE {selection}"),
-            parameters,
-            stored,
-        )
+        self.rows(&format!("{SELECT_MESSAGES} {selection}"), parameters, stored)
     }
 
     /// Visits a session's messages, one thread after the other.
@@ -211,22 +225,21 @@ impl Store {
 
     /// The session's tool calls that may be calls of `git lore`.
     pub fn lore_calls(&self, session: SessionRow) -> Result<Vec<Stored>> {
-        let selection = "session = ? AND kind = 'call' AND (tool LIKE '%memory%' OR instr(text, 'lore') \
-            OR instr(text, 'memory_')) ORDER BY thread, position";
+        let selection = "session = ? AND kind = 'call' AND (tool LIKE '%memory%' OR instr(text, \
+            'lore') OR instr(text, 'memory_')) ORDER BY thread, position";
         self.messages(selection, [session.0])
     }
 
     pub fn assessment(&self, session: SessionRow) -> Result<Option<String>> {
-        let sql = "SELECT json FROM assessments WHERE session = ?";
-        Ok(self.db.query_row(sql, [session.0], |row| row.get(0)).optional()?)
+        Ok(self.column("SELECT json FROM assessments WHERE session = ?", [session.0])?.pop())
     }
 
     /// The sessions that have changed since they were assessed, by project.
     pub fn unassessed(&self) -> Result<BTreeMap<String, Vec<SessionRow>>> {
         let mut by_project: BTreeMap<String, Vec<SessionRow>> = BTreeMap::new();
         let sql = "SELECT project, row FROM sessions WHERE NOT assessed";
-        for (project, row) in self.rows(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))? {
-            by_project.entry(project).or_default().push(SessionRow(row));
+        for (project, row) in self.rows(sql, [], |row| row.try_into())? {
+            by_project.entry(project).or_default().push(row);
         }
         Ok(by_project)
     }
@@ -279,12 +292,12 @@ impl Store {
         self.directory.join("index")
     }
 
-    pub(super) fn remove_index(&self) -> Result<()> {
+    pub fn remove_index(&self) -> Result<()> {
         files::remove(&self.index_directory())
             .doing(|| format!("remove {}", self.index_directory().display()))
     }
 
-    /// For a caller that has a failure of its own to report.
+    /// An index that stays is found unsound, or fails the next one to be made, which reports it.
     pub(super) fn discard_index(&self) {
         let _ = self.remove_index();
     }
@@ -299,7 +312,7 @@ fn stored(row: &Row<'_>) -> rusqlite::Result<Stored> {
     Ok(Stored {
         row: row.get(0)?,
         id: MessageId(row.get(1)?),
-        session: SessionRow(row.get(2)?),
+        session: row.get(2)?,
         thread: row.get(3)?,
         position: row.get(4)?,
         time: row.get(5)?,

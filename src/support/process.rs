@@ -1,6 +1,7 @@
 //! Other processes: children that must end in time, and the ones that started this one.
 
 use std::io;
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -43,7 +44,8 @@ fn exit_within(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStat
     Ok(None)
 }
 
-/// The shell's `kill` reaches a group; the standard library's does not. It fails if the group has ended.
+/// The shell's `kill` reaches a group; the standard library's does not. It fails if the group has
+/// ended.
 fn signal_group(leader: &Child, signal: &str) {
     let _ = Command::new("sh")
         .args(["-c", &format!("kill -{signal} -{}", leader.id())])
@@ -51,33 +53,57 @@ fn signal_group(leader: &Child, signal: &str) {
         .status();
 }
 
-/// The arguments of this process's parent, then of its parent, and so on, for a few steps.
-pub fn ancestor_command_lines() -> impl Iterator<Item = Vec<String>> {
-    let mut process = describe(std::process::id());
-    std::iter::from_fn(move || {
-        process = describe(process.as_ref()?.0);
-        Some(process.as_ref()?.1.clone())
-    })
-    .take(12)
+/// A process as `/proc` describes it where there is one, and else `ps`. Either can lack it at any
+/// time, since it may have ended or be another user's.
+pub struct Process {
+    pub id: u32,
+    parent: u32,
+    pub name: String,
+    pub started: String,
 }
 
-/// A process's parent and arguments: from `/proc` where there is one, else from `ps`.
-fn describe(id: u32) -> Option<(u32, Vec<String>)> {
-    if let Ok(status) = std::fs::read_to_string(format!("/proc/{id}/status")) {
-        let parent =
-            status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()?;
-        let words = std::fs::read(format!("/proc/{id}/cmdline")).ok()?;
-        return Some((
-            parent,
-            String::from_utf8_lossy(&words).split_terminator('\0').map(str::to_owned).collect(),
-        ));
+/// This process's parent, then its parent, and so on, for a few steps.
+pub fn ancestors() -> impl Iterator<Item = Process> {
+    let own = Process::find(std::process::id());
+    std::iter::successors(own, |process| Process::find(process.parent)).skip(1).take(12)
+}
+
+pub fn ancestor_command_lines() -> impl Iterator<Item = Vec<String>> {
+    ancestors().map_while(|process| {
+        Some(match proc_file(process.id, "cmdline") {
+            Some(words) => words.split_terminator('\0').map(str::to_owned).collect(),
+            None => ps(process.id, &["args"])?,
+        })
+    })
+}
+
+impl Process {
+    fn find(id: u32) -> Option<Self> {
+        let (parent, name, started) = if Path::new("/proc/self/stat").exists() {
+            let stat = proc_file(id, "stat")?;
+            let (name, fields) = stat.split_once('(')?.1.rsplit_once(')')?;
+            let fields: Vec<&str> = fields.split_whitespace().collect();
+            (fields.get(1)?.parse(), name.into(), fields.get(19)?.to_string())
+        } else {
+            let words = ps(id, &["ppid", "lstart", "comm"])?;
+            let name = words.last()?.rsplit('/').next()?.trim_start_matches('-');
+            (words.first()?.parse(), name.into(), words.get(1..6)?.join("-"))
+        };
+        Some(Self { id, parent: parent.ok()?, name, started })
     }
-    let listing = Command::new("ps")
-        .args(["-o", "ppid=", "-o", "args=", "-p", &id.to_string()])
-        .output()
-        .ok()?
-        .stdout;
-    let listing = String::from_utf8_lossy(&listing);
-    let mut words = listing.split_whitespace();
-    Some((words.next()?.parse().ok()?, words.map(str::to_owned).collect()))
+}
+
+fn proc_file(id: u32, name: &str) -> Option<String> {
+    Some(String::from_utf8_lossy(&std::fs::read(format!("/proc/{id}/{name}")).ok()?).into())
+}
+
+fn ps(id: u32, columns: &[&str]) -> Option<Vec<String>> {
+    let mut ps = Command::new("ps");
+    for column in columns {
+        ps.args(["-o", &format!("{column}=")]);
+    }
+    let listing = ps.args(["-p", &id.to_string()]).env("LC_ALL", "C").env("TZ", "UTC").output();
+    Some(
+        String::from_utf8_lossy(&listing.ok()?.stdout).split_whitespace().map(Into::into).collect(),
+    )
 }

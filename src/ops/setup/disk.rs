@@ -43,14 +43,13 @@ impl SettingsFile {
             ))
             .with_hint("replace the link, or name only the other harnesses"));
         }
-        let text = match std::fs::read(&path) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => None,
-            read => {
-                let text = String::from_utf8(read.doing(|| format!("read {name}"))?).ok();
-                Some(text.filter(|text| !text.contains('\0')).ok_or_else(|| {
-                    Error::input(format!("{name}: not UTF-8 text"))
-                        .with_hint("save it as UTF-8; nothing was changed")
-                })?)
+        let bytes = files::read_if_present(&path).doing(|| format!("read {name}"))?;
+        let text = match bytes.map(String::from_utf8) {
+            None => None,
+            Some(Ok(text)) if !text.contains('\0') => Some(text),
+            Some(_) => {
+                return Err(Error::input(format!("{name}: not UTF-8 text"))
+                    .with_hint("save it as UTF-8; nothing was changed"));
             }
         };
         let key = blake3::hash(path.as_os_str().as_encoded_bytes()).to_hex();
@@ -86,7 +85,8 @@ impl SettingsFile {
         self.write(text)
     }
 
-    /// Writes what is left without our entries, or deletes the file and the directories made for it.
+    /// Writes what is left without our entries, or deletes the file and the directories made for
+    /// it.
     pub fn uninstall(&self, text: Option<&str>) -> Result<()> {
         if let Some(text) = text {
             self.write(text)?;
@@ -95,12 +95,12 @@ impl SettingsFile {
             std::fs::remove_file(&path).doing(|| format!("remove {}", self.name))?;
             let kept = self.top.components().count()
                 + self.receipt()?.map_or(0, |receipt| receipt.existing_depth);
-            let made = path
+            let mut made = path
                 .ancestors()
                 .skip(1)
                 .take_while(|directory| directory.components().count() > kept);
             // Only an empty directory can be removed.
-            let _ = made.into_iter().try_for_each(std::fs::remove_dir);
+            let _ = made.try_for_each(std::fs::remove_dir);
         }
         files::remove(&self.receipt_path)
             .doing(|| format!("remove {}", self.receipt_path.display()))

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{SERVER_NAME, foreign_server, runs_our_server};
 use crate::error::{Error, Result};
-use crate::harness::table::{HookSettings, Server};
+use crate::harness::{HookSettings, Server};
 
 /// Comments and trailing commas, which editors allow in settings, and no other liberty.
 const SYNTAX: ParseOptions = ParseOptions {
@@ -85,8 +85,7 @@ pub fn remove_hooks(text: &str) -> Result<String> {
         let mut is_changed = false;
         for event in hooks.object_value().map(|events| events.properties()).unwrap_or_default() {
             let entries = event.array_value().map(|entries| entries.elements()).unwrap_or_default();
-            if entries.into_iter().map(remove_from_entry).fold(false, |any, removed| any | removed)
-            {
+            if entries.into_iter().map(remove_from_entry).filter(|removed| *removed).count() > 0 {
                 is_changed = true;
                 remove_if_empty(event);
             }
@@ -183,6 +182,7 @@ fn is_our_server(entry: &CstObjectProp) -> bool {
     runs_our_server(&format!("{} {}", entry["command"], entry["args"]))
 }
 
+/// The text is a constant of a harness's file, which the tests of the set-up read.
 pub fn from_table(json: &str) -> Value {
     serde_json::from_str(json).unwrap_or_default()
 }

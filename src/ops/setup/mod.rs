@@ -1,23 +1,25 @@
-//! Registering the server, the hooks and the skill in a project's harness settings, and undoing that.
+//! Registering the server, the hooks and the skill in a project's harness settings, and undoing
+//! that.
 
 mod disk;
 mod json;
-pub mod proof;
+mod proof;
 mod toml;
 
 use std::path::Path;
 
 use serde::Serialize;
+use serde_json::json;
 
 use self::disk::SettingsFile;
 use crate::error::{Error, Result};
-use crate::harness::table::{Abilities, HookSettings, Hooks, Server};
-use crate::harness::{HARNESSES, Harness};
+use crate::harness::{self, Harness, HookSettings, Hooks, Server};
 use crate::memory::Memory;
+use crate::store::refs;
 
 const SERVER_NAME: &str = "lore";
 const SKILL: &str = include_str!("skill.md");
-const OPENCODE_PLUGIN: &str = include_str!("opencode.js");
+
 /// Stands in each file that is wholly ours.
 const OWN_FILE_MARK: &str = "Written by `git lore setup`";
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -28,29 +30,49 @@ pub enum Direction {
     Remove,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Default, Serialize)]
 pub struct Report {
-    pub harnesses: Vec<HarnessReport>,
+    pub harnesses: Vec<&'static Harness>,
     pub files: Vec<FileChange>,
     pub proofs: Vec<proof::Proof>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,
 }
 
+impl Report {
+    pub fn require_proofs(&self) -> Result<()> {
+        let Some(failed) = self.proofs.iter().find(|proof| !proof.ok) else { return Ok(()) };
+        let command = &failed.command;
+        Err(Error::repository(format!("the settings are written, but `{command}` does not work"))
+            .with_hint(
+                "put this version of git-lore on PATH, run `git lore doctor`, and run this again",
+            ))
+    }
+}
+
+impl Serialize for Harness {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { name, abilities, source, source_date, .. } = self;
+        json!({"name": name, "support": abilities, "source": source, "source_date": source_date})
+            .serialize(serializer)
+    }
+}
+
 #[derive(Debug, Serialize)]
-pub struct HarnessReport {
-    pub name: &'static str,
-    pub support: Abilities,
-    pub source: &'static str,
-    pub source_date: &'static str,
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Create,
+    Edit,
+    Delete,
 }
 
 #[derive(Debug, Serialize)]
 pub struct FileChange {
     pub path: &'static str,
-    /// `create`, `edit` or `delete`.
-    pub action: &'static str,
+    pub action: Action,
     pub diff: String,
+    #[serde(skip)]
+    pub is_wholly_ours: bool,
 }
 
 /// What we put into a file.
@@ -60,35 +82,55 @@ enum Part {
     WholeFile(&'static str),
 }
 
-/// The harnesses that have left files in the project or the home directory, or that run this command.
-pub fn in_use(memory: &Memory, home: Option<&Path>) -> Vec<&'static Harness> {
+/// The named harnesses. Without names, a removal is for all, and an installation for those that
+/// have left files in the project or the home directory, or that run this command.
+fn choose(
+    memory: &Memory,
+    names: &[String],
+    direction: Direction,
+) -> Result<Vec<&'static Harness>> {
     let has_any = |base: Option<&Path>, signs: &[&str]| {
         base.is_some_and(|base| signs.iter().any(|sign| base.join(sign).exists()))
     };
     let client = memory.caller.agent().and_then(|agent| agent.client.as_deref());
-    let is_in_use = |harness: &&Harness| {
-        client == Some(harness.name)
+    let is_chosen = |harness: &&Harness| {
+        if !names.is_empty() {
+            return names
+                .iter()
+                .filter_map(|name| harness::named(name))
+                .any(|named| named.name == harness.name);
+        }
+        direction == Direction::Remove
+            || client == Some(harness.name)
             || has_any(memory.git.work_tree(), harness.project_signs)
-            || has_any(home, harness.home_signs)
+            || has_any(std::env::home_dir().as_deref(), harness.home_signs)
     };
-    HARNESSES.iter().filter(is_in_use).collect()
+    let chosen: Vec<_> = harness::all().filter(is_chosen).collect();
+    if chosen.is_empty() {
+        let names: Vec<_> = harness::all().map(|harness| harness.name).collect();
+        return Err(Error::not_found(
+            "found no sign of a harness in this project or your home directory",
+        )
+        .with_hint(format!("run `git lore setup HARNESS` with one of: {}", names.join(", "))));
+    }
+    Ok(chosen)
 }
 
-/// Works every change out before it writes any, so that one unreadable file leaves all as they were.
-pub fn apply(
-    memory: &Memory,
-    harnesses: &[&'static Harness],
-    direction: Direction,
-) -> Result<Report> {
+pub fn has_memory(memory: &Memory) -> Result<bool> {
+    Ok(memory.git.read_ref(refs::MAIN)?.is_some())
+}
+
+/// Works every change out before it writes any, so that one unreadable file leaves all as they
+/// were.
+pub fn apply(memory: &Memory, names: &[String], direction: Direction) -> Result<Report> {
+    let harnesses = choose(memory, names, direction)?;
     let top = memory.git.work_tree().ok_or_else(|| {
         Error::repository("a bare repository has no project to set up")
             .with_hint("run this in a checkout")
     })?;
     let mut report = Report::default();
     let mut planned = Vec::new();
-    for harness in harnesses {
-        let Harness { name, abilities: support, source, source_date, .. } = **harness;
-        report.harnesses.push(HarnessReport { name, support, source, source_date });
+    for harness in &harnesses {
         for (name, parts) in files_of(harness, top, direction) {
             let file = match SettingsFile::read(&memory.git, top, name) {
                 // We cannot have written it, and it must not hold up the removal of the rest.
@@ -115,7 +157,7 @@ pub fn apply(
                     .with_hint("correct the file and run this again; nothing was changed"),
             })?;
             if text != file.text {
-                report.files.push(describe(&file, text.as_deref()));
+                report.files.push(describe(&file, &parts, text.as_deref()));
                 planned.push((file, text));
             }
         }
@@ -130,7 +172,7 @@ pub fn apply(
         report.proofs.push(proof::server(top));
         report.proofs.extend(harnesses.iter().map(|harness| proof::hook(top, harness)));
     }
-    Ok(report)
+    Ok(Report { harnesses, ..report })
 }
 
 fn files_of(
@@ -138,21 +180,16 @@ fn files_of(
     top: &Path,
     direction: Direction,
 ) -> Vec<(&'static str, Vec<Part>)> {
-    let mut names = harness.server.files.to_vec();
+    let mut names = harness.server.files;
     if direction == Direction::Install {
-        names = names
-            .iter()
-            .find(|name| top.join(name).symlink_metadata().is_ok())
-            .or(names.last())
-            .into_iter()
-            .copied()
-            .collect();
+        let found = names.iter().position(|name| top.join(name).symlink_metadata().is_ok());
+        names = &names[found.unwrap_or(names.len() - 1)..][..1];
     }
     let mut files: Vec<_> =
-        names.into_iter().map(|name| (name, vec![Part::Server(&harness.server)])).collect();
+        names.iter().map(|&name| (name, vec![Part::Server(&harness.server)])).collect();
     let hooks = match &harness.hooks {
         Hooks::Settings(settings) => Part::Hooks(settings, harness.hook_command()),
-        Hooks::Plugin(_) => Part::WholeFile(OPENCODE_PLUGIN),
+        Hooks::Plugin { text, .. } => Part::WholeFile(text),
     };
     match files.iter_mut().find(|(name, _)| *name == harness.hook_file()) {
         Some((_, parts)) => parts.push(hooks),
@@ -199,17 +236,15 @@ fn edit(
 ) -> Result<String> {
     let (mark, body) =
         text.strip_prefix(BYTE_ORDER_MARK).map_or(("", text), |body| (BYTE_ORDER_MARK, body));
-    Ok(format!(
-        "{mark}{}",
-        parts.iter().try_fold(body.to_owned(), |body, part| change(&body, part))?
-    ))
+    let body = parts.iter().try_fold(body.to_owned(), |body, part| change(&body, part))?;
+    Ok(format!("{mark}{body}"))
 }
 
-fn describe(file: &SettingsFile, new: Option<&str>) -> FileChange {
+fn describe(file: &SettingsFile, parts: &[Part], new: Option<&str>) -> FileChange {
     let action = match (&file.text, new) {
-        (None, _) => "create",
-        (_, None) => "delete",
-        _ => "edit",
+        (None, _) => Action::Create,
+        (_, None) => Action::Delete,
+        _ => Action::Edit,
     };
     let diff = similar::TextDiff::from_lines(
         file.text.as_deref().unwrap_or_default(),
@@ -217,7 +252,12 @@ fn describe(file: &SettingsFile, new: Option<&str>) -> FileChange {
     );
     // No context lines: the user's other settings can hold tokens.
     let diff = diff.unified_diff().context_radius(0).missing_newline_hint(false).to_string();
-    FileChange { path: file.name, action, diff }
+    FileChange {
+        path: file.name,
+        action,
+        diff,
+        is_wholly_ours: matches!(parts, [Part::WholeFile(_)]),
+    }
 }
 
 /// Whether a server's command and arguments, in any notation, run `git lore mcp`.

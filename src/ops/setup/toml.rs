@@ -6,7 +6,7 @@ use toml_edit::{Array, DocumentMut, Item, Table, value};
 use super::json::from_table;
 use super::{SERVER_NAME, foreign_server, runs_our_server};
 use crate::error::{Error, Result};
-use crate::harness::table::Server;
+use crate::harness::Server;
 
 pub fn add_server(text: &str, server: &Server) -> Result<String> {
     let mut document = parse(text)?;

@@ -1,5 +1,4 @@
-use crate::cli::commands::prelude::*;
-use crate::sessions::browse::DEFAULT_NEIGHBOURS;
+use super::*;
 
 /// Show a message among those before and after it
 #[derive(clap::Args)]
@@ -7,10 +6,10 @@ pub struct Args {
     /// The message's id, or the start of it
     id: String,
     /// How many earlier messages to show
-    #[arg(long, short = 'B', value_name = "N", default_value_t = DEFAULT_NEIGHBOURS)]
+    #[arg(long, short = 'B', value_name = "N", default_value_t = sessions::DEFAULT_NEIGHBOURS)]
     before: usize,
     /// How many later messages to show
-    #[arg(long, short = 'A', value_name = "N", default_value_t = DEFAULT_NEIGHBOURS)]
+    #[arg(long, short = 'A', value_name = "N", default_value_t = sessions::DEFAULT_NEIGHBOURS)]
     after: usize,
     /// Do not cut long text
     #[arg(long)]
@@ -18,6 +17,15 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let excerpt = super::open_to_read(ui)?.context(&args.id, args.before, args.after, args.full)?;
-    Ok(super::report_excerpt(ui, &excerpt))
+    let (before, after) = (Some(args.before), Some(args.after));
+    read(
+        ui,
+        ReadRequest {
+            message_id: Some(args.id),
+            before,
+            after,
+            full: args.full,
+            ..Default::default()
+        },
+    )
 }

@@ -1,4 +1,4 @@
-use crate::cli::commands::prelude::*;
+use super::*;
 
 /// Show one message
 #[derive(clap::Args)]
@@ -13,7 +13,6 @@ pub struct Args {
     full: bool,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let excerpt = super::open_to_read(ui)?.get(&args.id, args.offset, args.full)?;
-    Ok(super::report_excerpt(ui, &excerpt))
+pub fn run(ui: &mut Ui, Args { id, offset, full }: Args) -> Result<Exit> {
+    read(ui, ReadRequest { message_id: Some(id), offset, full, ..Default::default() })
 }

@@ -1,5 +1,4 @@
-use super::FilterArgs;
-use crate::cli::commands::prelude::*;
+use super::*;
 use crate::support::text::excerpt;
 
 /// List sessions, the latest first
@@ -9,22 +8,20 @@ pub struct Args {
     #[arg(long, short = 'n', value_name = "N", default_value_t = 50)]
     limit: usize,
     #[command(flatten)]
-    filter: FilterArgs,
+    filter: FilterRequest,
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let store = super::open_to_read(ui)?;
-    let listing = store.list(&args.filter.resolve(&store)?, args.limit)?;
-    ui.report(&listing, |ui, listing| {
+    follow_config(ui);
+    ui.report(&sessions::list(args.filter, args.limit)?, |ui, listing| {
         for session in &listing.sessions {
-            ui.line(super::session_line(ui, session));
-            session
-                .title
-                .iter()
-                .for_each(|title| ui.line(format_args!("    {}", excerpt(title, 100))));
+            ui.line(session_line(ui, session));
+            if let Some(title) = &session.title {
+                ui.line(format_args!("    {}", excerpt(title, 100)));
+            }
         }
         if listing.total == 0 {
-            super::explain_nothing(ui, &store, listing.project.as_deref());
+            explain_nothing(ui, listing.project.as_deref());
         } else if listing.total > listing.count {
             ui.notice(format!(
                 "{} more; raise `--limit` to see them",

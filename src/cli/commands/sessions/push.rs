@@ -1,22 +1,22 @@
 use std::io::Read;
 
-use super::index::{StoringArgs, print_totals};
-use crate::cli::commands::prelude::*;
+use super::index::print_totals;
+use super::*;
 use crate::error::{Error, IoContext};
-use crate::ops::usage::feedback;
-use crate::sessions::push::{SIZE_LIMIT, push};
+use crate::ops::sessions::push::{SIZE_LIMIT, push};
 
 /// Store sessions of any other harness, given as JSON on stdin
 ///
-/// Each is an object: {"source", "session_id", "cwd", "messages": [{"role", "text", "timestamp", "id", "tool"}]}.
-/// Only source, session_id, messages, role and text are needed. If anything is not valid, nothing is stored.
+/// Each is an object: {"source", "session_id", "cwd", "messages": [{"role", "text", "timestamp",
+/// "id", "tool"}]}. Only source, session_id, messages, role and text are needed. If anything is not
+/// valid, nothing is stored.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    storing: StoringArgs,
+    options: sessions::Options,
 }
 
-pub fn run(ui: &mut Ui, Args { storing }: Args) -> Result<Exit> {
+pub fn run(ui: &mut Ui, Args { options }: Args) -> Result<Exit> {
     let mut bytes = Vec::new();
     std::io::stdin()
         .take(SIZE_LIMIT as u64 + 1)
@@ -31,11 +31,7 @@ pub fn run(ui: &mut Ui, Args { storing }: Args) -> Result<Exit> {
             .with_hint("convert it to UTF-8")
     })?;
     drop(bytes);
-    let now = jiff::Timestamp::now();
-    let (store, totals) = push(&json, !storing.no_redact, storing.dry_run, now)?;
-    if !storing.dry_run {
-        feedback::assess_changed(&store, now)?;
-    }
-    ui.report(&totals, |ui, totals| print_totals(ui, totals, storing.dry_run));
+
+    ui.report(&push(&json, options)?, |ui, totals| print_totals(ui, totals, options));
     Ok(Exit::Done)
 }

@@ -1,8 +1,7 @@
 use std::path::PathBuf;
 
-use crate::cli::commands::prelude::*;
-use crate::sessions::sample::{Format, sample};
-use crate::support::text::{count, one_line};
+use super::*;
+use crate::ops::sessions::sample::{Format, sample};
 
 /// Describe the format of a folder of transcripts, without quoting any conversation
 #[derive(clap::Args)]

@@ -1,5 +1,4 @@
-use crate::cli::commands::prelude::*;
-use crate::sessions::browse::DEFAULT_PAGE;
+use super::*;
 
 /// Read a session: its main conversation, then each subagent's
 #[derive(clap::Args)]
@@ -13,20 +12,23 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 0)]
     offset: usize,
     /// The most messages to show
-    #[arg(long, short = 'n', value_name = "N", default_value_t = DEFAULT_PAGE)]
+    #[arg(long, short = 'n', value_name = "N", default_value_t = sessions::DEFAULT_PAGE)]
     limit: usize,
     /// Do not cut long text
     #[arg(long)]
     full: bool,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let store = super::open_to_read(ui)?;
-    let excerpt = match &args.around {
-        Some(id) => {
-            store.show_around(&args.session, id, args.limit.saturating_sub(1) / 2, args.full)?
-        }
-        None => store.show(&args.session, args.offset, args.limit, args.full)?,
-    };
-    Ok(super::report_excerpt(ui, &excerpt))
+pub fn run(ui: &mut Ui, Args { session, around, offset, limit, full }: Args) -> Result<Exit> {
+    read(
+        ui,
+        ReadRequest {
+            session_id: Some(session),
+            around,
+            offset,
+            limit: Some(limit),
+            full,
+            ..Default::default()
+        },
+    )
 }

@@ -1,38 +1,37 @@
-use super::FilterArgs;
-use crate::cli::commands::prelude::*;
-use crate::support::text::{count, one_line};
+use super::*;
 
 const NAMED_SESSIONS: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Period {
+    Day = 86_400,
+    Hour = 3600,
+}
 
 /// Show how much was said on each day, and in which sessions
 #[derive(clap::Args)]
 pub struct Args {
     /// The stretch of time for each line, in UTC
-    #[arg(long, value_parser = ["day", "hour"], default_value = "day")]
-    by: String,
+    #[arg(long, default_value = "day")]
+    by: Period,
     #[command(flatten)]
-    filter: FilterArgs,
+    filter: FilterRequest,
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let store = super::open_to_read(ui)?;
-    let is_daily = args.by == "day";
-    let timeline =
-        store.timeline(&args.filter.resolve(&store)?, if is_daily { 86_400 } else { 3600 })?;
-    ui.report(&timeline, |ui, timeline| {
+    follow_config(ui);
+    ui.report(&sessions::timeline(args.filter, args.by as i64)?, |ui, timeline| {
         for bucket in &timeline.buckets {
             let start =
-                if is_daily { crate::support::dates::day(&bucket.start) } else { &bucket.start };
+                if args.by == Period::Day { dates::day(&bucket.start) } else { &bucket.start };
             let mut names: Vec<String> = bucket
                 .sessions
                 .iter()
                 .take(NAMED_SESSIONS)
                 .map(|id| ui.paint(ui::ID, one_line(id)))
                 .collect();
-            names.extend(
-                (bucket.sessions.len() > names.len())
-                    .then(|| format!("and {} more", bucket.sessions.len() - names.len())),
-            );
+            let more = bucket.sessions.len() - names.len();
+            names.extend((more > 0).then(|| format!("and {more} more")));
             ui.line(format_args!(
                 "{start} {:>15} in {}",
                 count(bucket.message_count, "message"),
@@ -40,7 +39,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             ));
         }
         if timeline.buckets.is_empty() {
-            super::explain_nothing(ui, &store, timeline.project.as_deref());
+            explain_nothing(ui, timeline.project.as_deref());
         }
     });
     Ok(Exit::Done)

@@ -1,13 +1,53 @@
-//! Gemini CLI: a log of updates for each session, or in older versions one document.
+//! Gemini CLI. Its transcripts are a log of updates for each session, or in older versions one
+//! document.
 
-use std::path::Path;
+use super::payload::is_set;
+use super::prelude::*;
 
-use super::{Source, folder, no_companions, root};
-use crate::sessions::filter::hashed_project;
-use crate::sessions::message::Role;
-use crate::sessions::read::{Container, Json, Reading, head_of, learn, with_document};
+pub static HARNESS: Harness = Harness {
+    name: "gemini",
+    title: "Gemini CLI",
+    project_signs: &[".gemini", "GEMINI.md"],
+    home_signs: &[".gemini"],
+    shell_variables: &["GEMINI_CLI"],
+    session_variable: Some("GEMINI_SESSION_ID"),
+    client_names: &["gemini-cli-mcp-client"],
+    server: Server { files: &[".gemini/settings.json"], key: "mcpServers", entry: Server::COMMAND },
+    hooks: Hooks::Settings(HookSettings {
+        file: ".gemini/settings.json",
+        handler: r#"{"name":"lore","type":"command","timeout":10000}"#,
+        events: &[
+            ("SessionStart", None),
+            ("BeforeAgent", None),
+            ("AfterTool", Some("read_file|write_file|replace")),
+            // `auto` announces an attempt, which need not end in a compaction.
+            ("PreCompress", Some("manual")),
+            ("SessionEnd", None),
+        ],
+        ..HookSettings::GROUPED
+    }),
+    skill: ".gemini/skills/git-lore/SKILL.md",
+    sender: Sender::Alone(3, |payload| {
+        let own_events = ["BeforeAgent", "BeforeTool", "AfterTool", "PreCompress"];
+        let is_own = is_set("GEMINI_SESSION_ID")
+            || own_events.contains(&payload.event())
+            || payload.transcript().is_some_and(|path| path.contains(".gemini"));
+        is_own && payload.has("timestamp")
+    }),
+    transcripts: Some(&SOURCE),
+    answer: AnswerShape::Nested,
+    abilities: Abilities {
+        after_compaction: Support::Fallback,
+        before_edit: Support::Fallback,
+        shell_identity: Support::Partial,
+        ..Abilities::USUAL
+    },
+    next_step: "trust the folder, and accept the new hooks",
+    source: "google-gemini/gemini-cli, docs/hooks/reference.md",
+    source_date: "2026-08-21",
+};
 
-pub static SOURCE: Source = Source {
+static SOURCE: Source = Source {
     name: "gemini",
     places: |home| vec![root("GEMINI_CLI_HOME", home, "").join(".gemini/tmp/*/chats")],
     containers: &[Container::Lines, Container::Document],
@@ -15,12 +55,11 @@ pub static SOURCE: Source = Source {
         record["sessionId"].exists() && record.first_of(&["projectHash", "startTime"]).exists()
     },
     record,
-    companions: no_companions,
-    tables: &[],
+    companions: None,
     database: None,
 };
 
-fn record(record: &Json<'_>, out: &mut Reading<'_, '_>) {
+fn record(record: &Json, out: &mut Reading) {
     let (patch, rewind) = (&record["$set"], &record["$rewindTo"]);
     if rewind.exists() {
         out.rewind(rewind.text());
@@ -36,12 +75,11 @@ fn record(record: &Json<'_>, out: &mut Reading<'_, '_>) {
     }
 }
 
-fn header(header: &Json<'_>, out: &mut Reading<'_, '_>) {
+fn header(header: &Json, out: &mut Reading) {
     learn(&mut out.at.session, &header["sessionId"]);
     // A subagent's file lies in a folder named after its parent.
     if header["kind"].text() == "subagent" && folder(out.path, 2) == "chats" {
-        out.at.agent = std::mem::replace(&mut out.at.session, folder(out.path, 1).to_owned());
-        out.at.thread.clone_from(&out.at.agent);
+        out.become_subagent_of(folder(out.path, 1));
     }
     let hash = Some(header["projectHash"].text()).filter(|hash| !hash.is_empty());
     out.at.cwd = project_root(out.path).or_else(|| hash.map(hashed_project)).unwrap_or_default();
@@ -51,27 +89,27 @@ fn header(header: &Json<'_>, out: &mut Reading<'_, '_>) {
 /// No record names the project's directory. A marker file or the registry may.
 fn project_root(transcript: &Path) -> Option<String> {
     let project = transcript.ancestors().find(|folder| folder.ends_with("chats"))?.parent()?;
-    let mut root = head_of(&project.join(".project_root"), 4096).map(|text| text.trim().to_owned());
-    if root.is_none() {
-        let _ = with_document(&project.parent()?.with_file_name("projects.json"), |registry| {
-            let entry = registry["projects"]
-                .fields()
-                .iter()
-                .find(|(_, name)| name.text() == folder(project, 0));
-            root = entry.map(|(path, _)| path.to_string());
-        });
+    if let Some(marker) = head_of(&project.join(".project_root"), 4096) {
+        return Some(marker.trim().to_owned());
     }
+    let mut root = None;
+    // Without a readable registry, the hash stands for the project.
+    let _ = with_document(&project.parent()?.with_file_name("projects.json"), |registry| {
+        let mut projects = registry["projects"].fields().iter();
+        let entry = projects.find(|(_, name)| name.text() == folder(project, 0));
+        root = entry.map(|(path, _)| path.to_string());
+    });
     root
 }
 
-fn contents(holder: &Json<'_>, out: &mut Reading<'_, '_>) {
+fn contents(holder: &Json, out: &mut Reading) {
     holder["messages"].items().iter().for_each(|one| message(one, out));
     if out.at.thread.is_empty() {
         out.title(holder["summary"].text());
     }
 }
 
-fn message(message: &Json<'_>, out: &mut Reading<'_, '_>) {
+fn message(message: &Json, out: &mut Reading) {
     let role = match message["type"].text() {
         "user" => Role::User,
         "gemini" => Role::Assistant,
@@ -101,14 +139,8 @@ fn message(message: &Json<'_>, out: &mut Reading<'_, '_>) {
         let mut texts = vec![call["result"].text().into()];
         for part in call["result"].items() {
             let response = &part["functionResponse"]["response"];
-            texts.push(
-                out.text_of(
-                    [&response["output"], response, part]
-                        .into_iter()
-                        .find(|it| it.exists())
-                        .unwrap_or(part),
-                ),
-            );
+            let output = [&response["output"], response].into_iter().find(|it| it.exists());
+            texts.push(out.text_of(output.unwrap_or(part)));
         }
         out.result(id, tool, texts.join("\n").trim());
     }

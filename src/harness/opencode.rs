@@ -1,13 +1,43 @@
-//! OpenCode, in its three generations: a tree of JSON files, and two sets of tables.
+//! OpenCode. Its transcripts come in three generations: a tree of JSON files, and two sets of
+//! tables.
 
-use std::path::{Path, PathBuf};
-
-use super::{Source, entries};
-use crate::sessions::message::Role;
-use crate::sessions::read::{Container, Database, Json, Reading, learn, stem};
+use super::prelude::*;
 use crate::support::user_data;
 
-pub static SOURCE: Source = Source {
+pub static HARNESS: Harness = Harness {
+    name: "opencode",
+    title: "OpenCode",
+    project_signs: &[".opencode", "opencode.json", "opencode.jsonc"],
+    home_signs: &[".config/opencode"],
+    shell_variables: &[],
+    session_variable: None,
+    client_names: &[],
+    server: Server {
+        files: &["opencode.jsonc", "opencode.json"],
+        key: "mcp",
+        entry: r#"{"type":"local","command":["git","lore","mcp"],"enabled":true}"#,
+    },
+    hooks: Hooks::Plugin {
+        file: ".opencode/plugins/git-lore.js",
+        text: include_str!("opencode.js"),
+    },
+    skill: ".opencode/skills/git-lore/SKILL.md",
+    sender: Sender::Named,
+    transcripts: Some(&SOURCE),
+    answer: AnswerShape::Nested,
+    abilities: Abilities {
+        before_edit: Support::Fallback,
+        stale_warning: Support::Partial,
+        save_reminder: Support::Partial,
+        shell_identity: Support::Partial,
+        ..Abilities::USUAL
+    },
+    next_step: "restart it, so that it loads the plugin",
+    source: "anomalyco/opencode, plugins.mdx for 1.19",
+    source_date: "2026-08 to 2026-11",
+};
+
+static SOURCE: Source = Source {
     name: "opencode",
     places: |home| {
         let data = user_data::data_home().unwrap_or_else(|| home.to_owned()).join("opencode");
@@ -16,9 +46,8 @@ pub static SOURCE: Source = Source {
     containers: &[Container::Document, Container::Database],
     is_own: |record| record["id"].exists() && record.first_of(&["projectID", "directory"]).exists(),
     record: session_file,
-    companions,
-    tables: &["part", "session_message"],
-    database: Some(database),
+    companions: Some(companions),
+    database: Some((&["part", "session_message"], database)),
 };
 
 const BOOKKEEPING: [&str; 8] =
@@ -40,7 +69,7 @@ fn companions(session_file: &Path) -> Vec<PathBuf> {
     files_of(storage, "message", session_file).into_iter().flat_map(with_parts).collect()
 }
 
-fn session_file(header: &Json<'_>, out: &mut Reading<'_, '_>) {
+fn session_file(header: &Json, out: &mut Reading) {
     learn(&mut out.at.session, &header["id"]);
     session(header, out);
     let storage = storage(out.path);
@@ -57,21 +86,24 @@ fn session_file(header: &Json<'_>, out: &mut Reading<'_, '_>) {
     }
 }
 
-fn database(database: &Database<'_>, out: &mut Reading<'_, '_>) -> rusqlite::Result<()> {
+fn database(database: &Database, out: &mut Reading) -> rusqlite::Result<()> {
     let states = |table: &str| {
         format!(
-            "SELECT session_id AS id, count(*), total(time_updated), sum(octet_length(data)) FROM {table} GROUP BY 1"
+            "SELECT session_id AS id, count(*), total(time_updated), sum(octet_length(data)) \
+             FROM {table} GROUP BY 1"
         )
     };
-    let header = |table: &str, id: &str, out: &mut Reading<'_, '_>| match database.has(table)? {
-        true => database.each_row(&format!("SELECT * FROM {table} WHERE id = ?"), [id], |row| {
-            session(row, out)
-        }),
-        false => Ok(()),
+    let header = |table: &str, id: &str, out: &mut Reading| {
+        if !database.has(table)? {
+            return Ok(());
+        }
+        database
+            .each_row(&format!("SELECT * FROM {table} WHERE id = ?"), [id], |row| session(row, out))
     };
     let mut second_generation = Vec::new();
     if database.has("session_message")? {
-        let sql = "SELECT DISTINCT session_id AS id FROM session_message WHERE type IN ('user', 'assistant')";
+        let sql = "SELECT DISTINCT session_id AS id FROM session_message WHERE type IN ('user', \
+            'assistant')";
         database.each_row(sql, [], |row| second_generation.push(row["id"].text().to_owned()))?;
         database.each_changed_session(&states("session_message"), out, |id, out| {
             header("session", id, out).and_then(|()| header("session_v2", id, out))?;
@@ -95,7 +127,8 @@ fn database(database: &Database<'_>, out: &mut Reading<'_, '_>) -> rusqlite::Res
         }
         header("session", id, out)?;
         let sql = "SELECT part.id, part.data, part.time_created, message.data AS message FROM part \
-            JOIN message ON message.id = message_id WHERE part.session_id = ? ORDER BY message.time_created, message.id, part.id";
+            JOIN message ON message.id = message_id WHERE part.session_id = ? ORDER BY \
+            message.time_created, message.id, part.id";
         database.each_record(sql, [id], out, |row, out| {
             let speaker = message(&row["message"].decoded(), out);
             out.start_record(row["id"].text());
@@ -105,7 +138,7 @@ fn database(database: &Database<'_>, out: &mut Reading<'_, '_>) -> rusqlite::Res
     })
 }
 
-fn session(session: &Json<'_>, out: &mut Reading<'_, '_>) {
+fn session(session: &Json, out: &mut Reading) {
     learn(&mut out.at.cwd, &session["directory"]);
     learn(&mut out.at.parent, session.first_of(&["parent_id", "parentID"]));
     out.title(session["title"].text());
@@ -117,7 +150,7 @@ enum Speaker {
     Compaction,
 }
 
-fn message(message: &Json<'_>, out: &mut Reading<'_, '_>) -> Speaker {
+fn message(message: &Json, out: &mut Reading) -> Speaker {
     learn(&mut out.at.model, message["model"].first_of(&["modelID", "id"]));
     learn(&mut out.at.model, &message["modelID"]);
     learn(&mut out.at.agent, message.first_of(&["agent", "mode"]));
@@ -130,7 +163,7 @@ fn message(message: &Json<'_>, out: &mut Reading<'_, '_>) -> Speaker {
     }
 }
 
-fn part(speaker: Speaker, part: &Json<'_>, out: &mut Reading<'_, '_>) {
+fn part(speaker: Speaker, part: &Json, out: &mut Reading) {
     let text = part["text"].text();
     match (part["type"].text(), speaker) {
         ("text", Speaker::Compaction) => out.summary(text),
@@ -143,8 +176,7 @@ fn part(speaker: Speaker, part: &Json<'_>, out: &mut Reading<'_, '_>) {
             let (id, tool) =
                 (part.first_of(&["callID", "id"]).text(), part.first_of(&["tool", "name"]).text());
             out.call(id, tool, &part["state"]["input"]);
-            let output = out.text_of(part["state"].first_of(&["output", "error", "content"]));
-            out.result(id, tool, &output);
+            out.output(id, tool, part["state"].first_of(&["output", "error", "content"]));
         }
         (kind, _) if BOOKKEEPING.contains(&kind) => out.bookkeeping(),
         (kind, _) => out.unknown("part", kind),
@@ -152,7 +184,7 @@ fn part(speaker: Speaker, part: &Json<'_>, out: &mut Reading<'_, '_>) {
 }
 
 /// A row of the second generation, which holds its parts.
-fn whole_message(row: &Json<'_>, out: &mut Reading<'_, '_>) {
+fn whole_message(row: &Json, out: &mut Reading) {
     let data = row["data"].decoded();
     out.start_record(row["id"].text());
     out.learn_time(&row["time_created"]);

@@ -1,9 +1,12 @@
-//! Reading one transcript from where the last run stopped, whatever holds it: lines, a document or a database.
+//! Reading one transcript from where the last run stopped, whatever holds it: lines, a document or
+//! a database.
 
 mod database;
 mod json;
+mod message;
 mod reading;
 mod records;
+mod source;
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -15,12 +18,11 @@ use serde::{Deserialize, Serialize};
 
 pub use database::Database;
 pub use json::{Json, milliseconds};
-pub use reading::{Reading, learn, stem};
-pub use records::{Records, each_value};
+pub use message::*;
+pub use reading::{Reading, Sink, learn, stem};
+pub use source::*;
 
-use super::intake::Intake;
-use super::message::Setting;
-use super::sources::Source;
+use self::records::{Records, each_value};
 use crate::error::Result;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -80,96 +82,90 @@ impl Transcript {
         let mut hasher = blake3::Hasher::new();
         let companions = match self.container {
             Container::Database => vec![database::log_of(&self.path)],
-            Container::Document => (self.source.companions)(&self.path),
+            Container::Document => {
+                self.source.companions.map_or_else(Vec::new, |find| find(&self.path))
+            }
             Container::Lines => Vec::new(),
         };
-        for file in
-            [&self.path].into_iter().chain(&companions).filter_map(|path| path.metadata().ok())
-        {
-            hasher.update(
-                format!("{} {:?} {};", file.len(), file.modified().ok(), change_time(&file))
-                    .as_bytes(),
-            );
+        // A file that has gone changes the stamp by its absence.
+        let files =
+            [&self.path].into_iter().chain(&companions).filter_map(|path| path.metadata().ok());
+        for file in files {
+            let state =
+                format!("{} {:?} {};", file.len(), file.modified().ok(), change_time(&file));
+            hasher.update(state.as_bytes());
         }
         hasher.finalize().to_hex()[..16].to_owned()
     }
 
-    /// With `only`, a database yields just that session. `progress` hears of each stretch of the file that is done.
+    /// With `only`, a database yields just that session. `progress` hears of each stretch of the
+    /// file that is done.
     pub fn read(
         &self,
-        intake: &mut Intake<'_>,
+        sink: &mut dyn Sink,
         only: Option<&str>,
         progress: &mut dyn FnMut(u64),
     ) -> Result<Outcome> {
-        let (stamp, old) = (self.stamp(), intake.bookmark(&self.path, self.source.name)?);
+        let (stamp, old) = (self.stamp(), sink.bookmark(&self.path, self.source.name)?);
         if old.as_ref().is_some_and(|old| old.stamp == stamp) {
             return Ok(Outcome::Unchanged);
         }
+        // Reading the file reports whatever keeps its time from us.
         let modified = self.path.metadata().and_then(|file| file.modified()).unwrap_or(UNIX_EPOCH);
         let modified =
             modified.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64);
-        intake.start_transcript(self.source.name, modified, true);
-        let mut outcome = if old.is_some() { Outcome::Rewritten } else { Outcome::New };
-        let mut reading = Reading::new(&self.path, intake);
+        sink.start_transcript(self.source.name, modified);
+        let outcome = if old.is_some() { Outcome::Rewritten } else { Outcome::New };
+        let mut reading = Reading::new(&self.path, sink);
         let mut mark = Bookmark::default();
         let read = match self.container {
             Container::Database => {
-                reading.notes = old.map(|old| old.notes).unwrap_or_default();
-                self.read_database(&mut reading, only).map_err(|cause| cause.to_string())
+                reading.notes = old.unwrap_or_default().notes;
+                self.read_database(&mut reading, only).map_err(io::Error::other).map(|()| outcome)
             }
             Container::Document => {
-                self.read_document(&mut reading).map_err(|cause| cause.to_string())
+                reading.document(&self.path, self.source.record).map(|()| outcome)
             }
-            Container::Lines => self
-                .open_at(old.as_ref())
-                .and_then(|(records, is_resumed)| {
-                    if let Some(old) = old.filter(|_| is_resumed) {
-                        (reading.at, reading.notes, outcome) =
-                            (old.setting, old.notes, Outcome::Grown);
-                        reading.intake.start_transcript(self.source.name, modified, false);
-                    }
-                    self.read_lines(records, &mut reading, &mut mark, progress)
-                })
-                .map_err(|cause| cause.to_string()),
+            Container::Lines => self.resume(old, &mut reading).and_then(|(records, grown)| {
+                self.read_lines(records, &mut reading, &mut mark, progress)?;
+                Ok(grown.unwrap_or(outcome))
+            }),
         };
-        match read {
-            Ok(()) if only.is_some() && self.container == Container::Database => {}
-            Ok(()) => mark.stamp = stamp,
-            Err(cause) => outcome = Outcome::Unreadable(cause),
+        let is_partial = only.is_some() && self.container == Container::Database;
+        if read.is_ok() && !is_partial {
+            mark.stamp = stamp;
         }
         reading.save(mark);
-        reading.finish().map(|()| outcome)
+        reading.finish()?;
+        Ok(read.unwrap_or_else(|cause| Outcome::Unreadable(cause.to_string())))
     }
 
-    fn read_database(
-        &self,
-        reading: &mut Reading<'_, '_>,
-        only: Option<&str>,
-    ) -> rusqlite::Result<()> {
-        let Some(read) = self.source.database else { return Ok(()) };
+    fn read_database(&self, reading: &mut Reading, only: Option<&str>) -> rusqlite::Result<()> {
+        let Some((_, read)) = self.source.database else { return Ok(()) };
         read(&Database::open(&self.path, only)?, reading)
     }
 
-    fn read_document(&self, reading: &mut Reading<'_, '_>) -> io::Result<()> {
-        reading.document(&self.path, self.source.record)
-    }
-
     /// The records after the bookmark, if the file still starts as it did; otherwise all of them.
-    fn open_at(&self, bookmark: Option<&Bookmark>) -> io::Result<(Records, bool)> {
-        let mut records = Records::open(&self.path)?;
-        match bookmark.filter(|bookmark| bookmark.offset > 0) {
-            None => Ok((records, false)),
-            Some(bookmark) if records.pass(bookmark.offset)? == Some(bookmark.checksum) => {
-                Ok((records, true))
+    fn resume(
+        &self,
+        old: Option<Bookmark>,
+        reading: &mut Reading,
+    ) -> io::Result<(Records, Option<Outcome>)> {
+        if let Some(old) = old.filter(|old| old.offset > 0) {
+            let mut records = Records::open(&self.path)?;
+            if records.pass(old.offset)? == Some(old.checksum) {
+                (reading.at, reading.notes) = (old.setting, old.notes);
+                reading.sink.resume();
+                return Ok((records, Some(Outcome::Grown)));
             }
-            Some(_) => Ok((Records::open(&self.path)?, false)),
         }
+        Ok((Records::open(&self.path)?, None))
     }
 
     fn read_lines(
         &self,
         mut records: Records,
-        reading: &mut Reading<'_, '_>,
+        reading: &mut Reading,
         mark: &mut Bookmark,
         progress: &mut dyn FnMut(u64),
     ) -> io::Result<()> {
@@ -181,7 +177,7 @@ impl Transcript {
                 reading.skip("half-written last line, left for the next run");
                 break;
             }
-            let mut record = |record: &Json<'_>| {
+            let mut record = |record: &Json| {
                 reading.start_record("");
                 (self.source.record)(record, reading);
             };
@@ -195,7 +191,7 @@ impl Transcript {
             let before = mark.offset;
             (mark.offset, mark.checksum) = records.position();
             progress(mark.offset - before);
-            if reading.intake.is_commit_due() {
+            if reading.sink.is_commit_due() {
                 reading.save(mark.clone());
             }
         }
@@ -215,7 +211,7 @@ fn change_time(file: &std::fs::Metadata) -> String {
 }
 
 /// Calls `visit` with the JSON value that the file holds, and says whether a string in it was cut.
-pub fn with_document(path: &Path, mut visit: impl FnMut(&Json<'_>)) -> io::Result<bool> {
+pub fn with_document(path: &Path, mut visit: impl FnMut(&Json)) -> io::Result<bool> {
     let mut records = Records::open(path)?;
     match records.rest()? {
         Some(whole) if whole.is_too_long => {
@@ -231,7 +227,7 @@ pub fn with_first_records(
     path: &Path,
     container: Container,
     most: usize,
-    mut visit: impl FnMut(&Json<'_>),
+    mut visit: impl FnMut(&Json),
 ) -> io::Result<()> {
     if container == Container::Document {
         return with_document(path, visit).map(drop);
@@ -244,7 +240,7 @@ pub fn with_first_records(
     Ok(())
 }
 
-/// The start of a text file.
+/// The start of a text file beside a transcript, which is read without it if need be.
 pub fn head_of(path: &Path, bytes: usize) -> Option<String> {
     let mut head = Vec::new();
     File::open(path).ok()?.take(bytes as u64).read_to_end(&mut head).ok()?;

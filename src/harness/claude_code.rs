@@ -1,13 +1,45 @@
-//! Claude Code: a JSON Lines file for each session, and one for each of its subagents.
+//! Claude Code. Its transcripts are a JSON Lines file for each session, and one for each of its
+//! subagents.
 
-use std::path::Path;
+use super::prelude::*;
 
-use super::{Source, no_companions, root};
-use crate::sessions::intake::TEXT_LIMIT;
-use crate::sessions::message::Role;
-use crate::sessions::read::{Container, Json, Reading, head_of, learn, stem};
+const EDITS: Option<&str> = Some("Edit|MultiEdit|Write|NotebookEdit");
 
-pub static SOURCE: Source = Source {
+pub static HARNESS: Harness = Harness {
+    name: "claude-code",
+    title: "Claude Code",
+    project_signs: &[".claude", "CLAUDE.md"],
+    home_signs: &[".claude", ".claude.json"],
+    shell_variables: &["CLAUDECODE"],
+    session_variable: Some("CLAUDE_CODE_SESSION_ID"),
+    client_names: &[],
+    server: Server {
+        files: &[".mcp.json"],
+        key: "mcpServers",
+        entry: r#"{"type":"stdio","command":"git","args":["lore","mcp"]}"#,
+    },
+    hooks: Hooks::Settings(HookSettings {
+        file: ".claude/settings.json",
+        events: &[
+            ("SessionStart", None),
+            ("PreToolUse", EDITS),
+            ("PostToolUse", EDITS),
+            ("PreCompact", None),
+            ("SessionEnd", None),
+        ],
+        ..HookSettings::GROUPED
+    }),
+    skill: ".claude/skills/git-lore/SKILL.md",
+    sender: Sender::Usual,
+    transcripts: Some(&SOURCE),
+    answer: AnswerShape::Nested,
+    abilities: Abilities::USUAL,
+    next_step: "trust the folder, and approve the `lore` server when asked",
+    source: "code.claude.com/docs/en/hooks",
+    source_date: "2026-08-22",
+};
+
+static SOURCE: Source = Source {
     name: "claude-code",
     places: |home| vec![root("CLAUDE_CONFIG_DIR", home, ".claude").join("projects")],
     containers: &[Container::Lines],
@@ -15,17 +47,16 @@ pub static SOURCE: Source = Source {
         record["type"].exists() && record.first_of(&["sessionId", "leafUuid"]).exists()
     },
     record,
-    companions: no_companions,
-    tables: &[],
+    companions: None,
     database: None,
 };
 
-const BOOKKEEPING: &str = "agent-name attachment file-history-snapshot last-prompt mode permission-mode pr-link \
-    progress queue-operation relocated system worktree-state";
+const BOOKKEEPING: &str = "agent-name attachment file-history-snapshot last-prompt mode \
+    permission-mode pr-link progress queue-operation relocated system worktree-state";
 /// What the harness writes in the user's name.
 const INJECTED: [&str; 3] = ["<system-reminder>", "<local-command-", "<task-notification>"];
 
-fn record(record: &Json<'_>, out: &mut Reading<'_, '_>) {
+fn record(record: &Json, out: &mut Reading) {
     let at = &mut out.at;
     learn(&mut at.session, &record["sessionId"]);
     learn(&mut at.cwd, &record["cwd"]);
@@ -51,11 +82,9 @@ fn record(record: &Json<'_>, out: &mut Reading<'_, '_>) {
             out.summary(&text);
         }
         "user" => {
-            let role = |text: &str| match record["isMeta"].is_true()
-                || INJECTED.iter().any(|tag| text.starts_with(tag))
-            {
-                true => Role::System,
-                false => Role::User,
+            let role = |text: &str| {
+                let is_injected = INJECTED.iter().any(|tag| text.starts_with(tag));
+                if is_injected || record["isMeta"].is_true() { Role::System } else { Role::User }
             };
             out.say(role(content.text()), content.text());
             for block in content.items() {
@@ -78,7 +107,7 @@ fn record(record: &Json<'_>, out: &mut Reading<'_, '_>) {
         }
         "custom-title" | "ai-title" => {
             if record["customTitle"].exists() {
-                out.notes.insert("titled by the user".into(), String::new());
+                out.note("titled by the user");
                 out.title(record["customTitle"].text());
             } else if out.notes.is_empty() {
                 out.title(record["aiTitle"].text());

@@ -5,12 +5,13 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use super::json::Json;
-use crate::sessions::intake::TEXT_LIMIT;
+use super::message::TEXT_LIMIT;
 
 const BUFFER: usize = 256 << 10;
 const LINE_LIMIT: usize = 16 << 20;
 const DOCUMENT_LIMIT: usize = 64 << 20;
-/// What is kept of each string once a record has passed the limit of a message. Most such strings are images.
+/// What is kept of each string once a record has passed the limit of a message. Most such strings
+/// are images.
 const SHORTENED_STRING: usize = 256 << 10;
 const MOST_RESTARTS: usize = 32;
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
@@ -58,19 +59,19 @@ impl Records {
     }
 
     pub fn next_line(&mut self) -> io::Result<Option<Line<'_>>> {
-        self.read(true, LINE_LIMIT)
+        self.read(Some(b'\n'), LINE_LIMIT)
     }
 
     pub fn rest(&mut self) -> io::Result<Option<Line<'_>>> {
-        self.read(false, DOCUMENT_LIMIT)
+        self.read(None, DOCUMENT_LIMIT)
     }
 
-    fn read(&mut self, stops_at_line_feed: bool, limit: usize) -> io::Result<Option<Line<'_>>> {
+    fn read(&mut self, delimiter: Option<u8>, limit: usize) -> io::Result<Option<Line<'_>>> {
         self.line.clear();
         let (start, mut is_ended) = (self.offset, false);
         let mut shortener: Option<Shortener> = None;
         while !is_ended && let buffered @ [_, ..] = self.reader.fill_buf()? {
-            let end = memchr::memchr(b'\n', buffered).filter(|_| stops_at_line_feed);
+            let end = delimiter.and_then(|byte| memchr::memchr(byte, buffered));
             let bytes = &buffered[..end.map_or(buffered.len(), |end| end + 1)];
             is_ended = end.is_some();
             match &mut shortener {

@@ -29,7 +29,8 @@ impl<'a> Database<'a> {
     pub fn open(path: &Path, only: Option<&'a str>) -> Result<Self> {
         let mut header = [0; WRITE_VERSION + 1];
         let has_header = File::open(path).and_then(|mut file| file.read_exact(&mut header)).is_ok();
-        // Nobody has it open. Even a reader would make a log beside it, and could not in a read-only folder.
+        // Nobody has it open. Even a reader would make a log beside it, and could not in a
+        // read-only folder.
         let is_at_rest = has_header && header[WRITE_VERSION] == 2 && !log_of(path).exists();
         let escaped: String =
             path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
@@ -61,12 +62,13 @@ impl<'a> Database<'a> {
         Ok(!self.columns(table)?.is_empty())
     }
 
-    /// Visits each row as an object, so that a column which this version of the harness lacks reads as null.
+    /// Visits each row as an object, so that a column which this version of the harness lacks reads
+    /// as null.
     pub fn each_row(
         &self,
         sql: &str,
         parameters: impl Params,
-        mut visit: impl FnMut(&Json<'_>),
+        mut visit: impl FnMut(&Json),
     ) -> Result<()> {
         let mut statement = self.connection.prepare_cached(sql)?;
         let names: Vec<String> = statement.column_names().map(str::to_owned).collect();
@@ -80,13 +82,13 @@ impl<'a> Database<'a> {
         Ok(())
     }
 
-    /// Calls `read` for each session that has changed. The query gives a session's id as `id`, and in its other
-    /// columns anything that changes when the session does.
-    pub fn each_changed_session<'r, 's>(
+    /// Calls `read` for each session that has changed. The query gives a session's id as `id`, and
+    /// in its other columns anything that changes when the session does.
+    pub fn each_changed_session(
         &self,
         sql: &str,
-        reading: &mut Reading<'r, 's>,
-        mut read: impl FnMut(&str, &mut Reading<'r, 's>) -> Result<()>,
+        reading: &mut Reading,
+        mut read: impl FnMut(&str, &mut Reading) -> Result<()>,
     ) -> Result<()> {
         let mut sessions = Vec::new();
         self.each_row(sql, [], |row| {
@@ -111,12 +113,12 @@ impl<'a> Database<'a> {
     }
 
     /// Like [`Self::each_row`], for rows that are records of a transcript.
-    pub fn each_record<'r, 's>(
+    pub fn each_record(
         &self,
         sql: &str,
         parameters: impl Params,
-        reading: &mut Reading<'r, 's>,
-        mut visit: impl FnMut(&Json<'_>, &mut Reading<'r, 's>),
+        reading: &mut Reading,
+        mut visit: impl FnMut(&Json, &mut Reading),
     ) -> Result<()> {
         self.each_row(sql, parameters, |row| {
             reading.start_record("");

@@ -1,20 +1,55 @@
-//! Cursor: the agent's JSON Lines, which have no ids, times or directory, and the editor's database.
+//! Cursor. Its transcripts are the agent's JSON Lines, which have no ids, times or directory, and
+//! the editor's database.
 
-use std::path::{Path, PathBuf};
+use super::prelude::*;
 
-use super::{Source, entries, folder, no_companions, root};
-use crate::sessions::message::Role;
-use crate::sessions::read::{Container, Database, Json, Reading, learn};
+pub static HARNESS: Harness = Harness {
+    name: "cursor",
+    title: "Cursor",
+    project_signs: &[".cursor", ".cursorrules"],
+    home_signs: &[".cursor"],
+    shell_variables: &[],
+    session_variable: None,
+    client_names: &["cursor-vscode"],
+    server: Server { files: &[".cursor/mcp.json"], key: "mcpServers", entry: Server::IN_WORKSPACE },
+    hooks: Hooks::Settings(HookSettings {
+        file: ".cursor/hooks.json",
+        is_versioned: true,
+        is_grouped: false,
+        handler: r#"{"timeout":10}"#,
+        events: &[
+            ("sessionStart", None),
+            ("postToolUse", Some("Read|Write")),
+            ("preCompact", None),
+            ("sessionEnd", None),
+        ],
+    }),
+    skill: ".cursor/skills/git-lore/SKILL.md",
+    sender: Sender::Borrower(4, |payload| {
+        payload.has("cursor_version") || payload.has("conversation_id")
+    }),
+    transcripts: Some(&SOURCE),
+    answer: AnswerShape::Snake,
+    abilities: Abilities {
+        briefing: Support::Partial,
+        after_compaction: Support::Fallback,
+        before_edit: Support::Fallback,
+        shell_identity: Support::None,
+        ..Abilities::USUAL
+    },
+    next_step: "trust the workspace, and enable the `lore` server",
+    source: "cursor.com/docs/hooks",
+    source_date: "2026-08 to 2026-11",
+};
 
-pub static SOURCE: Source = Source {
+static SOURCE: Source = Source {
     name: "cursor",
     places,
     containers: &[Container::Lines, Container::Database],
     is_own: |record| record["role"].exists() && record["message"]["content"].exists(),
     record,
-    companions: no_companions,
-    tables: &["cursorDiskKV"],
-    database: Some(database),
+    companions: None,
+    database: Some((&["cursorDiskKV"], database)),
 };
 
 const IS_PLACED: &str = "placed";
@@ -31,8 +66,8 @@ fn places(home: &Path) -> Vec<PathBuf> {
     [home.join(".cursor/projects/*/agent-transcripts")].into_iter().chain(databases).collect()
 }
 
-fn record(record: &Json<'_>, out: &mut Reading<'_, '_>) {
-    if out.notes.insert(IS_PLACED.into(), String::new()).is_none() {
+fn record(record: &Json, out: &mut Reading) {
+    if out.note(IS_PLACED) {
         place(out);
     }
     let (role, content) = (Role::named(record["role"].text()), &record["message"]["content"]);
@@ -55,10 +90,9 @@ fn spoken(text: &str) -> &str {
 }
 
 /// Takes the session and the directory from the file's path.
-fn place(out: &mut Reading<'_, '_>) {
+fn place(out: &mut Reading) {
     if folder(out.path, 1) == "subagents" {
-        out.at.agent = std::mem::replace(&mut out.at.session, folder(out.path, 2).to_owned());
-        out.at.thread.clone_from(&out.at.agent);
+        out.become_subagent_of(folder(out.path, 2));
     }
     if let Some(transcripts) =
         out.path.ancestors().find(|folder| folder.ends_with("agent-transcripts"))
@@ -89,33 +123,45 @@ fn directory_named(parent: &Path, encoded: &str) -> Option<PathBuf> {
     })
 }
 
-fn database(database: &Database<'_>, out: &mut Reading<'_, '_>) -> rusqlite::Result<()> {
-    let states = "SELECT substr(key, 10, instr(substr(key, 10), ':') - 1) AS id, count(*), max(rowid), \
-        sum(octet_length(value)) FROM cursorDiskKV WHERE key > 'bubbleId:' AND key < 'bubbleId;' GROUP BY id";
+fn database(database: &Database, out: &mut Reading) -> rusqlite::Result<()> {
+    let states = "SELECT substr(key, 10, instr(substr(key, 10), ':') - 1) AS id, count(*), \
+        max(rowid), sum(octet_length(value)) FROM cursorDiskKV WHERE key > 'bubbleId:' AND key < \
+        'bubbleId;' GROUP BY id";
     database.each_changed_session(states, out, |id, out| {
         let mut order = Vec::new();
-        database.each_row("SELECT value FROM cursorDiskKV WHERE key = 'composerData:' || ?", [id], |row| {
+        let sql = "SELECT value FROM cursorDiskKV WHERE key = 'composerData:' || ?";
+        database.each_row(sql, [id], |row| {
             let composer = row["value"].decoded();
             out.learn_time(&composer["createdAt"]);
             out.title(composer["name"].text());
             let headers = composer["fullConversationHeadersOnly"].items();
-            order = headers.iter().map(|header| format!("bubbleId:{id}:{}", header["bubbleId"].text())).collect();
+            order = headers
+                .iter()
+                .map(|header| format!("bubbleId:{id}:{}", header["bubbleId"].text()))
+                .collect();
         })?;
         let mut keys = Vec::new();
-        let sql = "SELECT key FROM cursorDiskKV WHERE key > 'bubbleId:' || ?1 || ':' AND key < 'bubbleId:' || ?1 || ';' \
-            ORDER BY rowid";
+        let sql = "SELECT key FROM cursorDiskKV WHERE key > 'bubbleId:' || ?1 || ':' AND key < \
+            'bubbleId:' || ?1 || ';' ORDER BY rowid";
         database.each_row(sql, [id], |row| keys.push(row["key"].text().to_owned()))?;
-        keys.sort_by_cached_key(|key| order.iter().position(|listed| listed == key).unwrap_or(usize::MAX));
+        keys.sort_by_cached_key(|key| {
+            order.iter().position(|listed| listed == key).unwrap_or(usize::MAX)
+        });
         keys.iter().try_for_each(|key| {
-            database.each_record("SELECT value FROM cursorDiskKV WHERE key = ?", [key], out, |row, out| {
-                out.start_record(key);
-                bubble(&row["value"].decoded(), out);
-            })
+            database.each_record(
+                "SELECT value FROM cursorDiskKV WHERE key = ?",
+                [key],
+                out,
+                |row, out| {
+                    out.start_record(key);
+                    bubble(&row["value"].decoded(), out);
+                },
+            )
         })
     })
 }
 
-fn bubble(bubble: &Json<'_>, out: &mut Reading<'_, '_>) {
+fn bubble(bubble: &Json, out: &mut Reading) {
     if bubble.fields().is_empty() {
         return out.skip("row that is not JSON");
     }

@@ -1,4 +1,5 @@
-//! Describing the format of a folder of transcripts, for someone who is to write an adapter or a `push` script.
+//! Describing the format of a folder of transcripts, for someone who is to write an adapter or a
+//! `push` script.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -6,9 +7,8 @@ use std::path::Path;
 use serde::Serialize;
 use walkdir::WalkDir;
 
-use super::read::{Container, Database, Json, with_first_records};
-use super::sources;
 use crate::error::{IoContext, Result};
+use crate::harness::transcript::{Container, Database, Json, recognize, with_first_records};
 use crate::secrets;
 use crate::support::text::excerpt;
 
@@ -52,12 +52,9 @@ pub struct Field {
 pub fn sample(path: &Path) -> Result<Sample> {
     path.metadata().doing(|| format!("read {}", path.display()))?;
     let mut formats: BTreeMap<String, Format> = BTreeMap::new();
-    for entry in WalkDir::new(path)
-        .sort_by_file_name()
-        .into_iter()
-        .flatten()
-        .filter(|entry| entry.path().is_file())
-    {
+    // A sample need not be complete, so it passes over what it cannot list.
+    let entries = WalkDir::new(path).sort_by_file_name().into_iter().flatten();
+    for entry in entries.filter(|entry| entry.path().is_file()) {
         let extension =
             entry.path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let format = formats
@@ -75,7 +72,7 @@ pub fn sample(path: &Path) -> Result<Sample> {
 impl Format {
     fn describe(&mut self, path: &Path) -> std::io::Result<()> {
         let container = Container::of(path).unwrap_or(Container::Lines);
-        self.sources.extend(sources::recognize(path, container)?.map(|source| source.name));
+        self.sources.extend(recognize(path, container)?.map(|source| source.name));
         if container == Container::Database {
             return self.describe_tables(path).map_err(std::io::Error::other);
         }

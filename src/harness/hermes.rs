@@ -1,8 +1,6 @@
 //! Hermes: OpenAI-style messages in a database, or in older versions one document for each session.
 
-use super::{Source, no_companions, root};
-use crate::sessions::message::Role;
-use crate::sessions::read::{Container, Database, Json, Reading, learn};
+use super::prelude::*;
 
 pub static SOURCE: Source = Source {
     name: "hermes",
@@ -17,20 +15,19 @@ pub static SOURCE: Source = Source {
     containers: &[Container::Document, Container::Database],
     is_own: |record| record["session_id"].exists() && record["messages"].exists(),
     record: document,
-    companions: no_companions,
-    tables: &["messages"],
-    database: Some(database),
+    companions: None,
+    database: Some((&["messages"], database)),
 };
 
-fn document(document: &Json<'_>, out: &mut Reading<'_, '_>) {
+fn document(document: &Json, out: &mut Reading) {
     learn(&mut out.at.session, &document["session_id"]);
     session(document, out);
     document["messages"].items().iter().for_each(|one| message(one, out));
 }
 
-fn database(database: &Database<'_>, out: &mut Reading<'_, '_>) -> rusqlite::Result<()> {
-    let states = "SELECT * FROM (SELECT session_id AS id, count(*), max(messages.id), sum(octet_length(content)) \
-        FROM messages GROUP BY 1) LEFT JOIN sessions USING (id)";
+fn database(database: &Database, out: &mut Reading) -> rusqlite::Result<()> {
+    let states = "SELECT * FROM (SELECT session_id AS id, count(*), max(messages.id), \
+        sum(octet_length(content)) FROM messages GROUP BY 1) LEFT JOIN sessions USING (id)";
     database.each_changed_session(states, out, |id, out| {
         database.each_row("SELECT * FROM sessions WHERE id = ?", [id], |row| session(row, out))?;
         // Compression rewrites rows in place, so a row's id does not name one message.
@@ -43,7 +40,7 @@ fn database(database: &Database<'_>, out: &mut Reading<'_, '_>) -> rusqlite::Res
     })
 }
 
-fn session(session: &Json<'_>, out: &mut Reading<'_, '_>) {
+fn session(session: &Json, out: &mut Reading) {
     learn(&mut out.at.model, &session["model"]);
     learn(&mut out.at.parent, &session["parent_session_id"]);
     learn(&mut out.at.cwd, &session["model_config"].decoded()["cwd"]);
@@ -55,7 +52,7 @@ fn session(session: &Json<'_>, out: &mut Reading<'_, '_>) {
     out.title(session["title"].text());
 }
 
-fn message(message: &Json<'_>, out: &mut Reading<'_, '_>) {
+fn message(message: &Json, out: &mut Reading) {
     out.learn_time(&message["timestamp"]);
     let encoded =
         message["content"].text().strip_prefix("\0json:").map(|parts| Json::Text(parts.into()));

@@ -1,11 +1,11 @@
 //! A message, whichever harness it came from.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 /// The most bytes of a name or an id.
 pub const LABEL_LIMIT: usize = 1024;
+/// The most bytes kept of one message.
+pub const TEXT_LIMIT: usize = 4 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -57,46 +57,6 @@ impl Kind {
     }
 }
 
-/// A hash of where the message stands in its session, so the same on every machine and after any re-read.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct MessageId(pub i64);
-
-impl MessageId {
-    pub const DIGITS: usize = 16;
-
-    pub fn of(parts: &[&[u8]]) -> Self {
-        let mut hasher = blake3::Hasher::new();
-        for part in parts {
-            hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
-        }
-        let hash = hasher.finalize();
-        Self(i64::from_be_bytes(std::array::from_fn(|at| hash.as_bytes()[at])))
-    }
-
-    /// The first and the last id that start with these digits.
-    pub fn range(digits: &str) -> Option<(Self, Self)> {
-        let is_hex = (1..=Self::DIGITS).contains(&digits.len())
-            && digits.bytes().all(|c| c.is_ascii_hexdigit());
-        let padded = |with: &str| {
-            let whole = digits.to_owned() + &with.repeat(Self::DIGITS - digits.len());
-            u64::from_str_radix(&whole, 16).ok().map(|id| Self(id as i64))
-        };
-        is_hex.then(|| padded("0").zip(padded("f"))).flatten()
-    }
-}
-
-impl fmt::Display for MessageId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:016x}", self.0)
-    }
-}
-
-impl Serialize for MessageId {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
 /// What a transcript has said so far about the messages that follow. Empty text means unknown.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -114,6 +74,11 @@ pub struct Setting {
     pub model: String,
     /// Milliseconds since 1970.
     pub time: Option<i64>,
+}
+
+/// What stands for a project of which a harness has kept only the SHA-256 of its path.
+pub fn hashed_project(hash: &str) -> String {
+    format!("sha256:{hash}")
 }
 
 pub struct Message<'a> {

@@ -3,15 +3,19 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::intake::{Intake, Totals};
-use super::message::{Kind, LABEL_LIMIT, Message, Role, Setting};
-use super::read::milliseconds;
-use super::store::Store;
+use super::Options;
 use crate::error::{Error, Result};
+use crate::harness::transcript::{Kind, LABEL_LIMIT, Message, Role, Setting, Sink, milliseconds};
+use crate::ops::usage::feedback;
+use crate::sessions::Store;
+use crate::sessions::intake::{Intake, Totals};
 use crate::support::text::excerpt;
 
 pub const SIZE_LIMIT: usize = 64 << 20;
-const EXAMPLE: &str = r#"{"source": "my-harness", "session_id": "1", "messages": [{"role": "user", "text": "Hello"}]}"#;
+const EXAMPLE: &str = concat!(
+    r#"{"source": "my-harness", "session_id": "1", "#,
+    r#""messages": [{"role": "user", "text": "Hello"}]}"#
+);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with source, session_id and messages")]
@@ -56,8 +60,9 @@ fn time<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<i64>
         .transpose()
 }
 
-/// Stores every session in the text, or none if any is not valid. Pushing one again adds only what is new.
-pub fn push(json: &str, redacts: bool, dry_run: bool, now: Timestamp) -> Result<(Store, Totals)> {
+/// Stores every session in the text, or none if any is not valid. Pushing one again adds only what
+/// is new.
+pub fn push(json: &str, options: Options) -> Result<Totals> {
     let refuse = |cause: String| {
         Error::input(cause).with_hint(format!("nothing was stored; send objects like {EXAMPLE}"))
     };
@@ -73,14 +78,17 @@ pub fn push(json: &str, redacts: bool, dry_run: bool, now: Timestamp) -> Result<
     for (number, session) in (1..).zip(&sessions) {
         session.check().map_err(|cause| refuse(format!("session {number}: {cause}")))?;
     }
-    let store = Store::open_to_write(dry_run)?;
-    let mut intake = Intake::begin(&store, dry_run, redacts)?;
+    let store = if options.dry_run { Store::open_to_change()? } else { Store::open_to_write()? };
+    let (mut intake, now) = (options.intake(&store)?, Timestamp::now());
     for session in &sessions {
-        intake.start_transcript(&session.source, now.as_millisecond(), true);
+        intake.start_transcript(&session.source, now.as_millisecond());
         session.store(&mut intake)?;
     }
     let totals = intake.finish()?;
-    Ok((store, totals))
+    if !options.dry_run {
+        feedback::assess_changed(&store, now)?;
+    }
+    Ok(totals)
 }
 
 impl Session {
@@ -109,21 +117,21 @@ impl Session {
         });
         let mut labels =
             own.into_iter().chain(theirs).flatten().chain([&self.source, &self.session_id]);
-        match labels.any(|label| label.len() > LABEL_LIMIT) {
-            true => {
-                Err(format!("a field other than `text` and `title` is over {LABEL_LIMIT} bytes"))
-            }
-            false => Ok(()),
+        if labels.any(|label| label.len() > LABEL_LIMIT) {
+            return Err(format!(
+                "a field other than `text` and `title` is over {LABEL_LIMIT} bytes"
+            ));
         }
+        Ok(())
     }
 
     fn directory(&self) -> String {
         let given = self.cwd.clone().unwrap_or_default();
-        let is_relative = given.starts_with('.');
-        std::fs::canonicalize(&given)
-            .ok()
-            .filter(|_| is_relative)
-            .map_or(given, |path| path.display().to_string())
+        match std::fs::canonicalize(&given) {
+            Ok(path) if given.starts_with('.') => path.display().to_string(),
+            // It may be another machine's.
+            _ => given,
+        }
     }
 
     fn store(&self, intake: &mut Intake<'_>) -> Result<()> {

@@ -1,10 +1,44 @@
-//! Codex: a rollout file for each session. Messages have no ids, and most come twice.
+//! Codex. Its transcripts are a rollout file for each session. Messages have no ids, and most come
+//! twice.
 
-use super::{Source, no_companions, root};
-use crate::sessions::message::Role;
-use crate::sessions::read::{Container, Json, Reading, learn};
+use super::prelude::*;
 
-pub static SOURCE: Source = Source {
+pub static HARNESS: Harness = Harness {
+    name: "codex",
+    title: "Codex",
+    project_signs: &[".codex"],
+    home_signs: &[".codex"],
+    shell_variables: &[],
+    session_variable: Some("CODEX_THREAD_ID"),
+    client_names: &["codex-mcp-client"],
+    server: Server { files: &[".codex/config.toml"], key: "mcp_servers", entry: Server::COMMAND },
+    hooks: Hooks::Settings(HookSettings {
+        file: ".codex/hooks.json",
+        events: &[
+            ("SessionStart", None),
+            ("PreToolUse", Some("apply_patch")),
+            ("PostToolUse", Some("apply_patch")),
+            ("PreCompact", None),
+            ("SessionEnd", None),
+        ],
+        ..HookSettings::GROUPED
+    }),
+    skill: ".agents/skills/git-lore/SKILL.md",
+    sender: Sender::Alone(1, |payload| {
+        payload.has("turn_id")
+            || payload.transcript().is_some_and(|path| path.contains("rollout-"))
+            || payload.has("model")
+                && payload.0.get("transcript_path").is_some_and(|path| path.is_null())
+    }),
+    transcripts: Some(&SOURCE),
+    answer: AnswerShape::Nested,
+    abilities: Abilities::USUAL,
+    next_step: "trust the project, then each hook in `/hooks`",
+    source: "developers.openai.com/codex/hooks",
+    source_date: "2026-08 to 2026-11",
+};
+
+static SOURCE: Source = Source {
     name: "codex",
     places: |home| {
         ["sessions", "archived_sessions"]
@@ -16,8 +50,7 @@ pub static SOURCE: Source = Source {
         record["payload"].exists() && record["type"].exists() || record["record_type"].exists()
     },
     record,
-    companions: no_companions,
-    tables: &[],
+    companions: None,
     database: None,
 };
 
@@ -28,7 +61,7 @@ const HAS_HEADER: &str = "has header";
 const IS_INHERITED: &str = "inherited turn";
 const RUNS_SCRIPTS: &str = "runs scripts";
 
-fn record(record: &Json<'_>, out: &mut Reading<'_, '_>) {
+fn record(record: &Json, out: &mut Reading) {
     let payload = &record["payload"];
     out.learn_time(&record["timestamp"]);
     match (record["type"].text(), payload["type"].text()) {
@@ -53,8 +86,8 @@ fn record(record: &Json<'_>, out: &mut Reading<'_, '_>) {
 }
 
 /// A second header is the parent's, at the start of a copy of it.
-fn header(header: &Json<'_>, out: &mut Reading<'_, '_>) {
-    if out.notes.insert(HAS_HEADER.into(), String::new()).is_some() {
+fn header(header: &Json, out: &mut Reading) {
+    if !out.note(HAS_HEADER) {
         if out.at.parent.is_empty() && header["id"].text() != out.at.session {
             learn(&mut out.at.parent, &header["id"]);
         }
@@ -67,18 +100,18 @@ fn header(header: &Json<'_>, out: &mut Reading<'_, '_>) {
     learn(&mut out.at.agent, &header["agent_nickname"]);
 }
 
-fn turn(turn: &Json<'_>, out: &mut Reading<'_, '_>) {
+fn turn(turn: &Json, out: &mut Reading) {
     learn(&mut out.at.turn, &turn["turn_id"]);
     learn(&mut out.at.cwd, &turn["cwd"]);
     learn(&mut out.at.model, &turn["model"]);
     if turn["turn_id"].exists() && out.parent_has_turn() {
-        out.notes.insert(IS_INHERITED.into(), String::new());
+        out.note(IS_INHERITED);
     } else {
         out.notes.remove(IS_INHERITED);
     }
 }
 
-fn item(item: &Json<'_>, out: &mut Reading<'_, '_>) {
+fn item(item: &Json, out: &mut Reading) {
     let call = item["call_id"].text();
     match item["type"].text() {
         "message" | "agent_message" => {
@@ -102,7 +135,7 @@ fn item(item: &Json<'_>, out: &mut Reading<'_, '_>) {
                 kind.trim_end_matches("_call")
             };
             if tool == "exec" {
-                out.notes.insert(RUNS_SCRIPTS.into(), String::new());
+                out.note(RUNS_SCRIPTS);
             }
             out.call(
                 call,
@@ -114,16 +147,18 @@ fn item(item: &Json<'_>, out: &mut Reading<'_, '_>) {
             let output = item.first_of(&["output", "tools"]);
             // Older versions wrap a command's output in JSON of their own.
             let decoded = output.decoded();
-            let text =
-                out.text_of(if decoded["metadata"].exists() { &decoded["output"] } else { output });
-            out.result(call, "", &text);
+            out.output(
+                call,
+                "",
+                if decoded["metadata"].exists() { &decoded["output"] } else { output },
+            );
         }
         kind => out.unknown("record", kind),
     }
 }
 
 /// Where tools are called from a script, only these events say what it ran.
-fn completed(item: &Json<'_>, out: &mut Reading<'_, '_>) {
+fn completed(item: &Json, out: &mut Reading) {
     let (tool, input, output) = match item["type"].text() {
         "CommandExecution" => {
             ("shell", &item["command"], item.first_of(&["aggregated_output", "stdout"]))
@@ -132,6 +167,5 @@ fn completed(item: &Json<'_>, out: &mut Reading<'_, '_>) {
         _ => return out.bookkeeping(),
     };
     out.call(item["id"].text(), tool, input);
-    let text = out.text_of(output);
-    out.result(item["id"].text(), tool, &text);
+    out.output(item["id"].text(), tool, output);
 }

@@ -2,23 +2,45 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Serialize;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
-use super::intake::{Intake, Totals};
-use super::read::{Container, Outcome, Transcript};
-use super::sources::{self, SOURCES, Source, entries};
-use super::store::Store;
+use super::Options;
 use crate::error::{IoContext, Result};
+use crate::harness;
+use crate::harness::transcript::{Container, Outcome, Source, Transcript, entries, recognize};
+use crate::ops::usage::feedback;
+use crate::sessions::Store;
+use crate::sessions::intake::Totals;
 
-#[derive(Default)]
-pub struct Request<'a> {
-    /// Without one, the places where each harness keeps its transcripts.
-    pub path: Option<&'a Path>,
-    /// Without one, each file's content decides.
-    pub source: Option<&'static Source>,
-    pub session: Option<&'a str>,
+/// How long a harness may take to write what came before its hook.
+const TRANSCRIPT_LAG: Duration = Duration::from_secs(2);
+
+#[derive(Default, clap::Args)]
+pub struct Request {
+    /// A transcript, or a folder of them; by default, the places where each harness keeps them
+    pub path: Option<PathBuf>,
+    #[arg(long, value_name = "S", help = source_help())]
+    pub source: Option<String>,
+    /// Read only the files and database rows that bear this session's id
+    #[arg(long, value_name = "ID")]
+    pub session: Option<String>,
+    /// Make the search index again from the stored text
+    #[arg(long)]
+    pub rebuild: bool,
+    /// The harness is still writing: look once more after a moment
+    #[arg(long, hide = true)]
+    pub live: bool,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+fn source_help() -> String {
+    let mut names: Vec<_> = harness::sources().map(|source| source.name).collect();
+    let last = names.pop().unwrap_or_default();
+    format!("{} or {last}; by default, each file's content decides", names.join(", "))
 }
 
 #[derive(Default)]
@@ -55,32 +77,43 @@ pub struct Report {
     pub unreadable: Vec<Unreadable>,
 }
 
-#[derive(Clone, Copy)]
-pub struct Options {
-    pub redacts: bool,
-    pub dry_run: bool,
-    /// Make the search index again from the stored text.
-    pub rebuild: bool,
+/// Hears how many bytes are done, and of how many.
+type Progress<'a> = &'a mut dyn FnMut(u64, u64);
+
+pub fn index(request: &Request, progress: Progress<'_>) -> Result<Report> {
+    let found = find(request)?;
+    let stamp = request.live.then(|| found.stamp());
+    let report = found.index(request, progress)?;
+    if let Some(stamp) = stamp {
+        std::thread::sleep(TRANSCRIPT_LAG);
+        // A transcript that has gone meanwhile has nothing more to give.
+        if let Ok(later) = find(request)
+            && later.count() > 0
+            && later.stamp() != stamp
+        {
+            later.index(request, progress)?;
+        }
+    }
+    Ok(report)
 }
 
-pub fn find(request: &Request<'_>) -> Result<Found> {
-    let mut found = Found { only: request.session.map(str::to_owned), ..Found::default() };
-    if let Some(path) = request.path {
+pub fn find(request: &Request) -> Result<Found> {
+    let only = request.source.as_deref().map(harness::source_named).transpose()?;
+    let mut found = Found { only: request.session.clone(), ..Found::default() };
+    if let Some(path) = &request.path {
         let path = path.canonicalize().doing(|| format!("read {}", path.display()))?;
-        found.walk(&path, request.source);
+        found.walk(&path, only);
         // Subagents' transcripts lie beside their session's.
-        let own_folder = if path.with_file_name("").file_name() == path.file_stem() {
-            path.with_file_name("")
-        } else {
-            path.with_extension("")
-        };
-        if own_folder.join("subagents").is_dir() && path.is_file() {
-            found.walk(&own_folder.join("subagents"), request.source);
+        let parent = path.with_file_name("");
+        let own_folder =
+            if parent.file_name() == path.file_stem() { parent } else { path.with_extension("") };
+        let subagents = own_folder.join("subagents");
+        if subagents.is_dir() && path.is_file() {
+            found.walk(&subagents, only);
         }
     } else if let Some(home) = std::env::home_dir() {
-        for source in SOURCES
-            .into_iter()
-            .filter(|source| request.source.is_none_or(|only| only.name == source.name))
+        for source in
+            harness::sources().filter(|source| only.is_none_or(|only| only.name == source.name))
         {
             for place in (source.places)(&home).into_iter().flat_map(|pattern| matching(&pattern)) {
                 match place.canonicalize() {
@@ -98,7 +131,8 @@ fn is_absence(error: &std::io::Error) -> bool {
     matches!(error.kind(), std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory)
 }
 
-/// The paths that may exist and fit a pattern. One that cannot be looked into stays, for the caller to report.
+/// The paths that may exist and fit a pattern. One that cannot be looked into stays, for the caller
+/// to report.
 fn matching(pattern: &Path) -> Vec<PathBuf> {
     let Some((parent, name)) =
         pattern.parent().zip(pattern.file_name()).filter(|_| !pattern.exists())
@@ -113,9 +147,8 @@ fn matching(pattern: &Path) -> Vec<PathBuf> {
             .collect();
     };
     let fits = |path: &PathBuf| {
-        path.file_name()
-            .map(|name| name.to_string_lossy())
-            .is_some_and(|name| name.starts_with(start) && name.ends_with(end))
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with(start) && name.ends_with(end)
     };
     let below = |parent: PathBuf| match parent.read_dir() {
         Err(cause) if !is_absence(&cause) => vec![parent],
@@ -132,9 +165,7 @@ impl Found {
             .sort_by_key(|entry| (entry.file_type().is_dir(), entry.file_name().to_owned()));
         for entry in walk {
             match entry {
-                Ok(entry) if entry.file_type().is_file() => {
-                    self.consider(entry.path(), source, entry.depth() == 0)
-                }
+                Ok(entry) if entry.file_type().is_file() => self.consider(&entry, source),
                 Ok(_) => {}
                 Err(cause) => {
                     self.unreadable.push(Unreadable::new(cause.path().unwrap_or(top), &cause))
@@ -143,7 +174,8 @@ impl Found {
         }
     }
 
-    fn consider(&mut self, path: &Path, source: Option<&'static Source>, is_named: bool) {
+    fn consider(&mut self, file: &DirEntry, source: Option<&'static Source>) {
+        let (path, is_named) = (file.path(), file.depth() == 0);
         let Some(container) = Container::of(path).or(is_named.then_some(Container::Lines)) else {
             return;
         };
@@ -158,7 +190,7 @@ impl Found {
             }
             Some(source) if container == Container::Lines => Some(source),
             // Harnesses keep other documents and databases beside their transcripts.
-            _ => match sources::recognize(path, container) {
+            _ => match recognize(path, container) {
                 Ok(writer) => {
                     writer.filter(|writer| source.is_none_or(|source| source.name == writer.name))
                 }
@@ -182,31 +214,31 @@ impl Found {
     }
 
     /// Changes when any of the transcripts does.
-    pub fn stamp(&self) -> String {
+    fn stamp(&self) -> String {
         self.transcripts.iter().map(Transcript::stamp).collect()
     }
 
-    /// `progress` hears how many of [`Self::bytes`] are done. With nothing to do, no store is made.
-    pub fn index(
-        &self,
-        options: Options,
-        current_dir: &Path,
-        progress: &mut dyn FnMut(u64),
-    ) -> Result<(Store, Report)> {
-        let dry_run = options.dry_run || self.transcripts.is_empty() && Store::open()?.is_none();
-        let store = Store::open_to_write(dry_run)?;
-        if options.rebuild && !dry_run {
+    /// With nothing to do, no store is made.
+    fn index(&self, request: &Request, progress: Progress<'_>) -> Result<Report> {
+        let options = request.options;
+        let store = if options.dry_run || self.count() == 0 {
+            Store::open_to_change()?
+        } else {
+            Store::open_to_write()?
+        };
+        let is_real = !options.dry_run && !store.is_stand_in();
+        if request.rebuild && is_real {
             store.remove_index()?;
         }
         let mut report = Report { unreadable: self.unreadable.clone(), ..Report::default() };
         report.files.unrecognized = self.unrecognized;
-        let mut intake = Intake::begin(&store, dry_run, options.redacts)?;
-        let mut done = 0;
+        let mut intake = options.intake(&store)?;
+        let (mut done, total) = (0, self.bytes());
         for transcript in &self.transcripts {
             let end = done + size(transcript);
             let mut advance = |bytes: u64| {
                 done = end.min(done + bytes);
-                progress(done);
+                progress(done, total);
             };
             match transcript.read(&mut intake, self.only.as_deref(), &mut advance)? {
                 Outcome::Unchanged => report.files.unchanged += 1,
@@ -220,12 +252,17 @@ impl Found {
             *report.sources.entry(transcript.source.name).or_default() += 1;
             advance(end);
         }
-        intake.name_hashed_projects(current_dir)?;
+        // The current directory only helps to name projects, so one that has gone is no failure.
+        intake.name_hashed_projects(&std::env::current_dir().unwrap_or_default())?;
         report.totals = intake.finish()?;
-        Ok((store, report))
+        if is_real {
+            feedback::assess_changed(&store, jiff::Timestamp::now())?;
+        }
+        Ok(report)
     }
 }
 
+/// For the bar alone. Reading the file reports any failure.
 fn size(transcript: &Transcript) -> u64 {
     transcript.path.metadata().map_or(0, |file| file.len())
 }

@@ -4,43 +4,66 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::message::{Kind, LABEL_LIMIT, Message, Role, Setting};
 use super::{Bookmark, Json, milliseconds, with_document};
 use crate::error::{Error, Result};
-use crate::sessions::intake::Intake;
-use crate::sessions::message::{Kind, LABEL_LIMIT, Message, Role, Setting};
 use crate::support::text::excerpt;
 
 /// Past this many reasons, unknown records are counted together.
 const MOST_REASONS: usize = 40;
 
-pub struct Reading<'a, 'store> {
+/// Where the messages go.
+pub trait Sink {
+    /// `default_time` is for messages that state none.
+    fn start_transcript(&mut self, source: &str, default_time: i64);
+    /// The transcript is read from its bookmark on, so every message is new.
+    fn resume(&mut self);
+    fn add(&mut self, at: &Setting, message: &Message) -> Result<()>;
+    fn set_title(&mut self, at: &Setting, title: &str) -> Result<()>;
+    /// Takes a turn and all after it out of the conversation.
+    fn rewind(&mut self, at: &Setting, turn: &str) -> Result<()>;
+    fn has_turn(&self, session: &str, turn: &str) -> Result<bool>;
+    /// What was left out, by reason.
+    fn skipped(&mut self) -> &mut BTreeMap<String, usize>;
+    fn bookmark(&self, path: &Path, source: &str) -> Result<Option<Bookmark>>;
+    fn save_bookmark(&mut self, path: &Path, bookmark: &Bookmark) -> Result<()>;
+    fn is_commit_due(&self) -> bool;
+    fn commit_if_due(&mut self) -> Result<()>;
+
+    fn skip(&mut self, reason: &str) {
+        *self.skipped().entry(reason.to_owned()).or_default() += 1;
+    }
+}
+
+pub struct Reading<'a> {
     pub path: &'a Path,
     pub at: Setting,
     /// An adapter's own memory, kept from one run to the next.
     pub notes: BTreeMap<String, String>,
-    pub(super) intake: &'a mut Intake<'store>,
+    pub(super) sink: &'a mut dyn Sink,
     record: String,
     /// How many messages of each kind the record has given.
     parts: [u32; Kind::ALL.len()],
-    /// The store's first failure. Adapters need not look: nothing more is stored, and the read ends with it.
+    /// The store's first failure. Adapters need not look: nothing more is stored, and the read ends
+    /// with it.
     failure: Option<Error>,
 }
 
 /// Sets a field of the setting, if the transcript gives a usable value for it.
-pub fn learn(field: &mut String, value: &Json<'_>) {
+pub fn learn(field: &mut String, value: &Json) {
     if (1..=LABEL_LIMIT).contains(&value.text().len()) && field != value.text() {
         value.text().clone_into(field);
     }
 }
 
-impl<'a, 'store> Reading<'a, 'store> {
-    pub(super) fn new(path: &'a Path, intake: &'a mut Intake<'store>) -> Self {
+impl<'a> Reading<'a> {
+    pub(super) fn new(path: &'a Path, sink: &'a mut dyn Sink) -> Self {
         let at = Setting { session: stem(path), ..Setting::default() };
         Self {
             path,
             at,
             notes: BTreeMap::new(),
-            intake,
+            sink,
             record: String::new(),
             parts: Default::default(),
             failure: None,
@@ -58,7 +81,18 @@ impl<'a, 'store> Reading<'a, 'store> {
         self.at = Setting { session: id.to_owned(), ..Setting::default() };
     }
 
-    pub fn learn_time(&mut self, time: &Json<'_>) {
+    /// What was taken for the session is a subagent's thread in this one.
+    pub fn become_subagent_of(&mut self, session: &str) {
+        self.at.agent = std::mem::replace(&mut self.at.session, session.to_owned());
+        self.at.thread.clone_from(&self.at.agent);
+    }
+
+    /// Remembers a fact, and says whether it is new.
+    pub fn note(&mut self, fact: &str) -> bool {
+        self.notes.insert(fact.into(), String::new()).is_none()
+    }
+
+    pub fn learn_time(&mut self, time: &Json) {
         self.at.time = milliseconds(time).or(self.at.time);
     }
 
@@ -74,16 +108,11 @@ impl<'a, 'store> Reading<'a, 'store> {
         self.add(Role::System, Kind::Summary, "", "", text);
     }
 
-    pub fn call(&mut self, id: &str, tool: &str, input: &Json<'_>) {
+    pub fn call(&mut self, id: &str, tool: &str, input: &Json) {
         let input = input.decoded();
         let text = input.plain();
-        self.add(
-            Role::Assistant,
-            Kind::Call,
-            tool,
-            id,
-            if text.trim().is_empty() { tool } else { &text },
-        );
+        let text = if text.trim().is_empty() { tool } else { &text };
+        self.add(Role::Assistant, Kind::Call, tool, id, text);
     }
 
     /// An empty `tool` is taken from the call.
@@ -91,13 +120,19 @@ impl<'a, 'store> Reading<'a, 'store> {
         self.add(Role::Tool, Kind::Result, tool, id, text);
     }
 
+    /// A result whose text is still in its blocks.
+    pub fn output(&mut self, id: &str, tool: &str, content: &Json) {
+        let text = self.text_of(content);
+        self.result(id, tool, &text);
+    }
+
     /// Content as most harnesses write it: a string, or a list of typed blocks.
-    pub fn blocks(&mut self, role: Role, content: &Json<'_>) {
+    pub fn blocks(&mut self, role: Role, content: &Json) {
         self.say(role, content.text());
         content.items().iter().for_each(|block| self.block(role, block));
     }
 
-    pub fn block(&mut self, role: Role, block: &Json<'_>) {
+    pub fn block(&mut self, role: Role, block: &Json) {
         match block["type"].text() {
             "tool_use" | "server_tool_use" | "toolCall" => {
                 self.call(
@@ -106,10 +141,7 @@ impl<'a, 'store> Reading<'a, 'store> {
                     block.first_of(&["input", "arguments"]),
                 );
             }
-            "tool_result" => {
-                let text = self.text_of(&block["content"]);
-                self.result(block["tool_use_id"].text(), "", &text);
-            }
+            "tool_result" => self.output(block["tool_use_id"].text(), "", &block["content"]),
             "thinking" | "reasoning" => self.think(block.first_of(&["thinking", "text"]).text()),
             _ if block["text"].exists() => self.say(role, block["text"].text()),
             _ if matches!(block, Json::Text(_)) => self.say(role, block.text()),
@@ -139,24 +171,23 @@ impl<'a, 'store> Reading<'a, 'store> {
 
     pub fn title(&mut self, title: &str) {
         if !title.trim().is_empty() {
-            self.attempt(|intake, at| intake.set_title(at, title));
+            self.attempt(|sink, at| sink.set_title(at, title));
         }
     }
 
     pub fn rewind(&mut self, turn: &str) {
-        self.attempt(|intake, at| intake.rewind(at, turn));
+        self.attempt(|sink, at| sink.rewind(at, turn));
     }
 
     pub fn parent_has_turn(&mut self) -> bool {
-        !self.at.parent.is_empty()
-            && self.attempt(|intake, at| intake.has_turn(&at.parent, &at.turn))
+        !self.at.parent.is_empty() && self.attempt(|sink, at| sink.has_turn(&at.parent, &at.turn))
     }
 
     /// Calls `read` with the JSON value that the file holds.
     pub fn document(
         &mut self,
         path: &Path,
-        mut read: impl FnMut(&Json<'_>, &mut Self),
+        mut read: impl FnMut(&Json, &mut Self),
     ) -> std::io::Result<()> {
         if with_document(path, |document| read(document, self))? {
             self.skip_long_string();
@@ -169,7 +200,7 @@ impl<'a, 'store> Reading<'a, 'store> {
     }
 
     pub fn skip(&mut self, reason: &str) {
-        self.intake.skip(reason);
+        self.sink.skip(reason);
     }
 
     /// A record that is known to hold no conversation, or to repeat another.
@@ -178,12 +209,12 @@ impl<'a, 'store> Reading<'a, 'store> {
     }
 
     pub fn unknown(&mut self, thing: &str, kind: &str) {
-        match kind {
-            _ if is_media(kind) => self.skip("image or other media"),
-            _ if kind.is_empty() || self.intake.totals.skipped.len() >= MOST_REASONS => {
-                self.skip(&format!("unknown {thing}"))
-            }
-            _ => self.skip(&format!("unknown {thing} `{}`", excerpt(kind, 40))),
+        if is_media(kind) {
+            self.skip("image or other media");
+        } else if kind.is_empty() || self.sink.skipped().len() >= MOST_REASONS {
+            self.skip(&format!("unknown {thing}"));
+        } else {
+            self.skip(&format!("unknown {thing} `{}`", excerpt(kind, 40)));
         }
     }
 
@@ -197,32 +228,30 @@ impl<'a, 'store> Reading<'a, 'store> {
             (!self.record.is_empty()).then(|| format!("{} {} {part}", self.record, kind.name()));
         let [tool, call] =
             [tool, call].map(|label| &label[..label.floor_char_boundary(LABEL_LIMIT)]);
-        self.attempt(|intake, at| {
-            intake.add(at, &Message { key: key.as_deref(), role, kind, tool, call, text })
+        self.attempt(|sink, at| {
+            sink.add(at, &Message { key: key.as_deref(), role, kind, tool, call, text })
         });
     }
 
     /// Where a transcript can be read again from its start, a commit may come at any point.
     pub(super) fn commit_if_due(&mut self) {
-        self.attempt(|intake, _| intake.commit_if_due());
+        self.attempt(|sink, _| sink.commit_if_due());
     }
 
     pub(super) fn save(&mut self, mark: Bookmark) {
         let (path, mark) =
             (self.path, Bookmark { setting: self.at.clone(), notes: self.notes.clone(), ..mark });
-        self.attempt(|intake, _| intake.save_bookmark(path, &mark));
+        self.attempt(|sink, _| sink.save_bookmark(path, &mark));
     }
 
     fn attempt<T: Default>(
         &mut self,
-        action: impl FnOnce(&mut Intake<'store>, &Setting) -> Result<T>,
+        action: impl FnOnce(&mut dyn Sink, &Setting) -> Result<T>,
     ) -> T {
         if self.has_failed() {
             return T::default();
         }
-        action(self.intake, &self.at)
-            .map_err(|error| self.failure = Some(error))
-            .unwrap_or_default()
+        action(self.sink, &self.at).map_err(|error| self.failure = Some(error)).unwrap_or_default()
     }
 
     pub(super) fn has_failed(&self) -> bool {

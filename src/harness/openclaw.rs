@@ -1,8 +1,7 @@
-//! openclaw: the same events in JSON Lines files and, in later versions, in a database for each agent.
+//! openclaw: the same events in JSON Lines files and, in later versions, in a database for each
+//! agent.
 
-use super::{Source, folder, no_companions, root};
-use crate::sessions::message::Role;
-use crate::sessions::read::{Container, Database, Json, Reading, learn};
+use super::prelude::*;
 
 pub static SOURCE: Source = Source {
     name: "openclaw",
@@ -17,12 +16,11 @@ pub static SOURCE: Source = Source {
             || record["type"].text() == "message" && record["message"].exists()
     },
     record: event,
-    companions: no_companions,
-    tables: &["transcript_events"],
-    database: Some(database),
+    companions: None,
+    database: Some((&["transcript_events"], database)),
 };
 
-fn event(event: &Json<'_>, out: &mut Reading<'_, '_>) {
+fn event(event: &Json, out: &mut Reading) {
     if folder(out.path, 3) == "agents" {
         folder(out.path, 2).clone_into(&mut out.at.agent);
     }
@@ -36,8 +34,11 @@ fn event(event: &Json<'_>, out: &mut Reading<'_, '_>) {
         }
         "model_change" => learn(&mut out.at.model, &event["modelId"]),
         "message" if message["role"].text() == "toolResult" => {
-            let text = out.text_of(&message["content"]);
-            out.result(message["toolCallId"].text(), message["toolName"].text(), &text);
+            out.output(
+                message["toolCallId"].text(),
+                message["toolName"].text(),
+                &message["content"],
+            );
         }
         "message" => {
             learn(&mut out.at.model, &message["model"]);
@@ -50,8 +51,9 @@ fn event(event: &Json<'_>, out: &mut Reading<'_, '_>) {
     }
 }
 
-fn database(database: &Database<'_>, out: &mut Reading<'_, '_>) -> rusqlite::Result<()> {
-    let states = "SELECT session_id AS id, count(*), max(seq), sum(octet_length(event_json)) FROM transcript_events GROUP BY 1";
+fn database(database: &Database, out: &mut Reading) -> rusqlite::Result<()> {
+    let states = "SELECT session_id AS id, count(*), max(seq), sum(octet_length(event_json)) FROM \
+        transcript_events GROUP BY 1";
     database.each_changed_session(states, out, |id, out| {
         database.each_record(
             "SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq",

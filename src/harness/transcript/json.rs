@@ -1,8 +1,10 @@
-//! A JSON value that borrows its text, and answers any question about a shape that it does not have with "nothing".
+//! A JSON value that borrows its text, and answers any question about a shape that it does not have
+//! with "nothing".
 
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
+use jiff::Timestamp;
 use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 /// Copies and ciphertext. They are much of a transcript's bytes, and no adapter reads them.
@@ -85,6 +87,7 @@ impl<'a> Json<'a> {
         Cow::Owned(plain)
     }
 
+    /// Writing to a string cannot fail.
     fn write_plain(&self, out: &mut String) {
         match self {
             Self::Null => {}
@@ -94,11 +97,8 @@ impl<'a> Json<'a> {
             Self::Text(text) => out.push_str(text),
             Self::List(items) => {
                 for (position, item) in items.iter().enumerate() {
-                    out.extend((position > 0).then_some(if item.fields().is_empty() {
-                        ' '
-                    } else {
-                        '\n'
-                    }));
+                    let separator = if item.fields().is_empty() { ' ' } else { '\n' };
+                    out.extend((position > 0).then_some(separator));
                     item.write_plain(out);
                 }
             }
@@ -115,18 +115,16 @@ impl<'a> Json<'a> {
 }
 
 /// Milliseconds since 1970, from RFC 3339 text or from a number of seconds or milliseconds.
-pub fn milliseconds(time: &Json<'_>) -> Option<i64> {
+pub fn milliseconds(time: &Json) -> Option<i64> {
     let instant = match *time {
         Json::Integer(number) => return milliseconds(&Json::Number(number as f64)),
-        Json::Number(number) if number >= FIRST_MILLISECOND => {
-            jiff::Timestamp::from_millisecond(number as i64).ok()
-        }
         Json::Number(number) if number > 0.0 => {
-            jiff::Timestamp::from_millisecond((number * 1000.0) as i64).ok()
+            let scale = if number >= FIRST_MILLISECOND { 1.0 } else { 1000.0 };
+            Timestamp::from_millisecond((number * scale) as i64).ok()
         }
         _ => crate::support::dates::instant(time.text()),
     };
-    instant.map(jiff::Timestamp::as_millisecond)
+    instant.map(Timestamp::as_millisecond)
 }
 
 impl<'de> Deserialize<'de> for Json<'de> {

@@ -1,0 +1,151 @@
+//! What a harness's file says about it. The hook, the set-up and `docs/harnesses.md` follow that.
+
+use serde::Serialize;
+
+use super::payload::Payload;
+use super::transcript::Source;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Support {
+    Full,
+    /// In some versions or set-ups of the harness.
+    Partial,
+    /// The harness has no event for it, so a neighbouring event stands in.
+    Fallback,
+    None,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Abilities {
+    pub briefing: Support,
+    pub after_compaction: Support,
+    pub before_edit: Support,
+    pub stale_warning: Support,
+    pub save_reminder: Support,
+    /// Whether commands in the agent's shell are known to be an agent's, and of which session.
+    pub shell_identity: Support,
+}
+
+impl Abilities {
+    /// All but the reminder, for which few harnesses have an event that reaches the model.
+    pub const USUAL: Self = Self {
+        briefing: Support::Full,
+        after_compaction: Support::Full,
+        before_edit: Support::Full,
+        stale_warning: Support::Full,
+        save_reminder: Support::Fallback,
+        shell_identity: Support::Full,
+    };
+}
+
+pub struct Harness {
+    /// Also the name of its agent, unless `LORE_SESSION` gives another.
+    pub name: &'static str,
+    pub title: &'static str,
+    /// Paths that show it to be in use, in the project and in the home directory.
+    pub project_signs: &'static [&'static str],
+    pub home_signs: &'static [&'static str],
+    /// Any of these shows a shell to be its agent's, and so does the one that holds the session's
+    /// id.
+    pub shell_variables: &'static [&'static str],
+    pub session_variable: Option<&'static str>,
+    /// What it calls itself to an MCP server, where that is not its name.
+    pub client_names: &'static [&'static str],
+    pub server: Server,
+    pub hooks: Hooks,
+    pub skill: &'static str,
+    pub sender: Sender,
+    pub answer: AnswerShape,
+    pub transcripts: Option<&'static Source>,
+    pub abilities: Abilities,
+    /// What the user still has to do after the set-up.
+    pub next_step: &'static str,
+    /// The documentation that this was taken from.
+    pub source: &'static str,
+    pub source_date: &'static str,
+}
+
+pub struct Server {
+    /// The first of these that exists is edited, or else the last.
+    pub files: &'static [&'static str],
+    pub key: &'static str,
+    /// As JSON, also for a TOML file.
+    pub entry: &'static str,
+}
+
+impl Server {
+    pub const COMMAND: &str = r#"{"command":"git","args":["lore","mcp"]}"#;
+    /// For an editor, which may start the server anywhere.
+    pub const IN_WORKSPACE: &str =
+        r#"{"type":"stdio","command":"git","args":["-C","${workspaceFolder}","lore","mcp"]}"#;
+}
+
+pub enum Hooks {
+    Settings(HookSettings),
+    /// The harness runs no commands, so a plugin does.
+    Plugin {
+        file: &'static str,
+        text: &'static str,
+    },
+}
+
+pub struct HookSettings {
+    pub file: &'static str,
+    /// The file needs `"version": 1`.
+    pub is_versioned: bool,
+    /// Handlers lie in groups, which hold the matcher.
+    pub is_grouped: bool,
+    /// A handler's fields besides its command, as JSON.
+    pub handler: &'static str,
+    /// Each event, and the tools that it is limited to.
+    pub events: &'static [(&'static str, Option<&'static str>)],
+}
+
+impl HookSettings {
+    /// The layout of Claude Code's file, which others have followed.
+    pub const GROUPED: Self = Self {
+        file: "",
+        is_versioned: false,
+        is_grouped: true,
+        handler: r#"{"type":"command","timeout":10}"#,
+        events: &[],
+    };
+}
+
+/// How to tell that a payload is this harness's.
+pub enum Sender {
+    /// It runs only its own hooks, whose command names it.
+    Named,
+    /// The same, and this tells its payloads where the command names nobody. The highest rank wins.
+    Alone(u8, fn(&Payload) -> bool),
+    /// It also runs the hooks of the `Usual` harness, so the payload overrules that name.
+    Borrower(u8, fn(&Payload) -> bool),
+    /// The one to assume when no other matches.
+    Usual,
+}
+
+/// Where an answer holds the text for the model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum AnswerShape {
+    /// `hookSpecificOutput.additionalContext`
+    Nested,
+    /// That and `additionalContext`, for two runtimes that read one file.
+    NestedAndFlat,
+    /// `additional_context`
+    Snake,
+}
+
+impl Harness {
+    /// Harnesses tie their trust in a hook to this text, so it never changes.
+    pub fn hook_command(&self) -> String {
+        format!("git lore hook {}", self.name)
+    }
+
+    pub fn hook_file(&self) -> &'static str {
+        match &self.hooks {
+            Hooks::Settings(settings) => settings.file,
+            Hooks::Plugin { file, .. } => file,
+        }
+    }
+}

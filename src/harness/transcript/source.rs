@@ -1,0 +1,69 @@
+//! The adapter for a harness's transcripts: where it keeps them, and what their records mean.
+
+use std::path::{Path, PathBuf};
+
+use super::{Container, Database, Json, Reading, with_first_records};
+use crate::support::user_data;
+
+/// How many records are looked at to tell whose a file is.
+const TELLING_RECORDS: usize = 50;
+
+type FindPaths = fn(&Path) -> Vec<PathBuf>;
+type ReadDatabase = fn(&Database, &mut Reading) -> rusqlite::Result<()>;
+
+pub struct Source {
+    pub name: &'static str,
+    /// Its files and folders for this home directory. A part of a path may hold one `*`.
+    pub places: FindPaths,
+    pub containers: &'static [Container],
+    /// Whether no other harness writes such a record.
+    pub is_own: fn(&Json) -> bool,
+    pub record: fn(&Json, &mut Reading),
+    /// The other files that a document's messages lie in.
+    pub companions: Option<FindPaths>,
+    /// Tables of which any shows a database to be its own, and how to read one.
+    pub database: Option<(&'static [&'static str], ReadDatabase)>,
+}
+
+/// The harness that wrote the file, going by its content.
+pub fn recognize(path: &Path, container: Container) -> std::io::Result<Option<&'static Source>> {
+    let candidates =
+        || crate::harness::sources().filter(|source| source.containers.contains(&container));
+    if container == Container::Database {
+        let tables = Database::open(path, None)
+            .and_then(|database| database.tables())
+            .map_err(std::io::Error::other)?;
+        let has = |table: &&str| tables.iter().any(|found| found == table);
+        return Ok(
+            candidates().find(|source| source.database.is_some_and(|(own, _)| own.iter().any(has)))
+        );
+    }
+    let mut found = None;
+    with_first_records(path, container, TELLING_RECORDS, |record| {
+        found = found.or_else(|| candidates().find(|source| (source.is_own)(record)));
+    })?;
+    Ok(found)
+}
+
+/// The directory that the variable names, or else this one in the home directory.
+pub fn root(variable: &str, home: &Path, usual: &str) -> PathBuf {
+    user_data::named_by(variable).unwrap_or_else(|| home.join(usual))
+}
+
+/// The entries of a directory, in order. One that cannot be read has none: most that are tried
+/// do not exist.
+pub fn entries(directory: &Path) -> Vec<PathBuf> {
+    let mut entries: Vec<_> =
+        directory.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    entries.sort();
+    entries
+}
+
+/// The name of the directory so many steps above a file.
+pub fn folder(path: &Path, steps: usize) -> &str {
+    path.ancestors()
+        .nth(steps)
+        .and_then(Path::file_name)
+        .and_then(|name| name.to_str())
+        .unwrap_or_default()
+}

@@ -1,0 +1,108 @@
+//! What the hook says at each moment: the briefing, the claims on a file, and the reminder to save.
+
+use std::time::Duration;
+
+use super::files;
+use crate::error::{ErrorKind, Result};
+use crate::git::Git;
+use crate::harness::payload::{Moment, Tool};
+use crate::harness::{Support, answer};
+use crate::model::caller::Caller;
+use crate::ops::delivery::{self, Call, Record, Reminder, Start};
+use crate::ops::recall::briefing::{DEFAULT_BUDGET, Request};
+use crate::ops::{Memory, Scope, recall};
+use crate::support::text::excerpt;
+
+const SAVE_AS_YOU_GO: &str = "Save what you learn as you go, with `memory_write` or `git lore \
+    write`: compaction can come without warning.";
+const SAVE_AFTER_COMPACTION: &str = "Your context was just compacted. If the summary holds \
+    something reusable that memory lacks, save it now with `memory_write` or `git lore write`.";
+const SAVE_BEFORE_COMPACTION: &str = "git lore: compaction drops what this session has not saved. \
+    Save what is reusable, not obvious and verified with `memory_write` or `git lore write`.";
+const FRESH_CLONE: &str = "git lore: this is a fresh clone, and its memory is being fetched in \
+    the background. Call `memory_context` or run `git lore context` in a moment for your briefing.";
+const PARTIAL_CLONE: &str =
+    "In this partial or shallow clone, any newer memory is being fetched in the background.";
+
+/// The briefing comes without what a lock holds up, and the next command merges that.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
+
+fn open(call: &Call) -> Result<Memory> {
+    let directory = call.directory()?;
+    let git = Git::discover(&directory)?.offline().waiting_at_most(LOCK_TIMEOUT);
+    Ok(Memory::new(git, Caller::Agent(call.agent()), jiff::Timestamp::now(), directory))
+}
+
+/// The text to answer with, which is often empty.
+pub fn to(call: &Call) -> Result<String> {
+    let moment = call.payload.moment();
+    let is_about_files = match (moment, call.payload.tool()) {
+        (Moment::Other, _) => return Ok(String::new()),
+        (Moment::BeforeTool | Moment::AfterTool, Tool::Edit) => true,
+        (Moment::AfterTool, Tool::Read) => call.harness.abilities.before_edit == Support::Fallback,
+        _ => false,
+    };
+    let opened = open(call);
+    if matches!(moment, Moment::BeforeCompaction | Moment::End) {
+        delivery::index_transcript(&opened, call)?;
+    }
+    let memory = match opened {
+        Ok(memory) if moment != Moment::End && !call.is_answered_by_own_hook(&memory) => memory,
+        Err(error) if moment == Moment::Start => return Err(error),
+        // A setting can go bad in the middle of a session.
+        Err(error) if is_about_files && error.kind() == ErrorKind::Input => return Err(error),
+        // Of any other failure, the start of the session has told.
+        _ => return Ok(String::new()),
+    };
+    if moment == Moment::Start {
+        return start(&memory, call);
+    }
+    Record::update(&memory, call, |record| {
+        if moment == Moment::BeforeCompaction {
+            record.note_compaction(call);
+            return Ok(SAVE_BEFORE_COMPACTION.into());
+        }
+        if !answer::reaches_model(call.harness, moment) {
+            return Ok(String::new());
+        }
+        let mut parts =
+            if is_about_files { files::news(&memory, call, record)? } else { Vec::new() };
+        match record.take_reminder(call) {
+            Some(Reminder::BriefAgain) => {
+                parts.push(SAVE_AFTER_COMPACTION.into());
+                return briefing(&memory, call, parts);
+            }
+            Some(Reminder::Save) => parts.push(SAVE_BEFORE_COMPACTION.into()),
+            None => {}
+        }
+        Ok(parts.join("\n\n"))
+    })
+}
+
+fn start(memory: &Memory, call: &Call) -> Result<String> {
+    let mut notes = match delivery::start(memory, call)? {
+        Start::FreshClone => return Ok(FRESH_CLONE.into()),
+        Start::PartialClone => vec![PARTIAL_CLONE.into()],
+        Start::Current(notices) => {
+            notices.iter().take(3).map(|notice| format!("Note: {}", excerpt(notice, 300))).collect()
+        }
+    };
+    let save =
+        if call.payload.follows_compaction() { SAVE_AFTER_COMPACTION } else { SAVE_AS_YOU_GO };
+    notes.push(save.into());
+    briefing(memory, call, notes)
+}
+
+/// The briefing and then the notes, together within the budget.
+fn briefing(memory: &Memory, call: &Call, mut notes: Vec<String>) -> Result<String> {
+    if call.harness.abilities.shell_identity == Support::None {
+        let name = call.agent().name;
+        notes
+            .push(format!("In a shell, put `LORE_SESSION={name}` before each `git lore` command."));
+    }
+    let notes = notes.join("\n");
+    let budget = DEFAULT_BUDGET.saturating_sub(notes.chars().count() + 2);
+    let request = Request { task: String::new(), files: Vec::new(), scales: Vec::new(), budget };
+    let briefing = recall::brief(memory, &Scope::default(), &request)?;
+    Ok(format!("{}\n\n{notes}", briefing.text.trim_end()))
+}

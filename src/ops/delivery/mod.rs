@@ -1,0 +1,111 @@
+//! Bringing memory to an agent at the moments that its harness announces.
+
+pub mod identity;
+mod record;
+mod session_link;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub use self::record::{FileNews, Record, Reminder};
+use crate::error::{IoContext, Result};
+use crate::git::project_of;
+use crate::harness::Harness;
+use crate::harness::payload::Payload;
+use crate::memory::Memory;
+pub use crate::memory::read_log::Delivered;
+use crate::model::caller::Agent;
+use crate::ops::sync::{self, Startup};
+use crate::support::process;
+
+/// One call of the hook.
+pub struct Call {
+    pub harness: &'static Harness,
+    /// The harness whose settings hold the command, if the command says so.
+    pub registered_for: Option<&'static Harness>,
+    pub payload: Payload,
+    /// The value of `LORE_SESSION`.
+    pub agent_name: Option<String>,
+}
+
+/// How far memory is up to date when a session starts.
+pub enum Start {
+    /// There is none yet. It is being fetched in the background.
+    FreshClone,
+    /// Any newer memory is being fetched in the background.
+    PartialClone,
+    /// With the notices of bringing it in.
+    Current(Vec<String>),
+}
+
+pub fn start(memory: &Memory, call: &Call) -> Result<Start> {
+    let git = &memory.git;
+    if let Some(session) = call.payload.session().filter(|_| !call.payload.is_probe()) {
+        session_link::note(git, call.harness.name, session);
+        session_link::remove_old_files(&record::directory(git));
+    }
+    let start = if sync::is_fresh_clone(memory)? {
+        Start::FreshClone
+    } else if git.is_partial_clone() || !git.shallow_commits().is_empty() {
+        Start::PartialClone
+    } else {
+        return Ok(Start::Current(sync::start_up(memory, Startup::Full)));
+    };
+    call.in_background(&["status"])?;
+    Ok(start)
+}
+
+/// Leaves the work to another process: a harness gives a hook as little as a second at the end of a
+/// session.
+pub fn index_transcript(opened: &Result<Memory>, call: &Call) -> Result<()> {
+    let is_wanted = match opened {
+        Ok(memory) => memory.git.settings().index_sessions && !call.is_answered_by_own_hook(memory),
+        // The settings that cannot be read may be the ones that forbid indexing.
+        Err(error) if call.directory().is_ok_and(|here| project_of(&here).is_some()) => {
+            return Err(error.clone());
+        }
+        Err(_) => true,
+    };
+    let Some(source) = call.harness.transcripts.filter(|_| is_wanted) else { return Ok(()) };
+    let transcript = call.payload.transcript().filter(|path| Path::new(path).is_file());
+    let (option, value) = match (transcript, call.payload.session()) {
+        (Some(path), _) => ("--", path),
+        (None, Some(session)) => ("--session", session),
+        (None, None) => return Ok(()),
+    };
+    call.in_background(&["sessions", "index", "--live", "--source", source.name, option, value])
+}
+
+impl Call {
+    pub fn agent(&self) -> Agent {
+        let name = self.agent_name.as_deref().unwrap_or(self.harness.name);
+        Agent::new(name, self.payload.session(), Some(self.harness.name))
+    }
+
+    pub fn directory(&self) -> Result<PathBuf> {
+        let directory = self.payload.directory().map_or_else(std::env::current_dir, Ok);
+        directory.and_then(std::fs::canonicalize).doing(|| "find the current directory".into())
+    }
+
+    /// A harness that runs another's hooks besides its own would hear everything twice.
+    pub fn is_answered_by_own_hook(&self, memory: &Memory) -> bool {
+        // The harness runs no hooks from a file that cannot be read.
+        let own_hooks =
+            || std::fs::read_to_string(memory.git.work_tree()?.join(self.harness.hook_file())).ok();
+        self.registered_for.is_some_and(|other| other.name != self.harness.name)
+            && own_hooks().is_some_and(|hooks| hooks.contains(&self.harness.hook_command()))
+    }
+
+    /// Starts a `git lore` command that outlives the hook, and holds none of the harness's pipes.
+    pub fn in_background(&self, arguments: &[&str]) -> Result<()> {
+        let start = || {
+            let mut command = Command::new(std::env::current_exe()?);
+            command.args(arguments).env("LORE_SESSION", self.agent().name);
+            command.current_dir(self.payload.directory().unwrap_or_else(|| ".".into()));
+            process::spawn_group(
+                command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()),
+            )
+        };
+        start().map(drop).doing(|| format!("start `git lore {}`", arguments.join(" ")))
+    }
+}

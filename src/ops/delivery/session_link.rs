@@ -1,0 +1,49 @@
+//! Which session a harness is in now. Its hook learns that at every start; its MCP server, whose
+//! environment is fixed when it is spawned, asks here.
+
+use std::path::{Path, PathBuf};
+
+use std::time::Duration;
+
+use crate::git::Git;
+use crate::model::caller::ref_segment;
+use crate::support::process;
+
+/// Programs that stand between a harness and the commands that it starts.
+const GO_BETWEENS: [&str; 9] =
+    ["git", "git-lore", "env", "sh", "bash", "dash", "zsh", "ksh", "fish"];
+
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+/// Records the session of the harness that started this process. Without the record, the server
+/// falls back on its environment, so a failure is not worth stopping for.
+pub fn note(git: &Git, client: &str, session: &str) {
+    let Some(path) = link_file(git, client) else { return };
+    let Some(directory) = path.parent() else { return };
+    let _ = git.sharing().replace(&path, session.as_bytes());
+    remove_old_files(directory);
+}
+
+/// The session last noted for the harness that started this process, if any can be read.
+pub fn current(git: &Git, client: &str) -> Option<String> {
+    std::fs::read_to_string(link_file(git, client)?).ok().filter(|session| !session.is_empty())
+}
+
+/// Clears a directory of per-session files of those that no session has written for a month.
+/// What cannot be cleared now only takes up room.
+pub fn remove_old_files(directory: &Path) {
+    for entry in std::fs::read_dir(directory).into_iter().flatten().flatten() {
+        let modified = entry.metadata().and_then(|file| file.modified());
+        if modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
+            let _ = std::fs::remove_file(entry.path());
+        }
+    }
+}
+
+fn link_file(git: &Git, client: &str) -> Option<PathBuf> {
+    let harness =
+        process::ancestors().find(|process| !GO_BETWEENS.contains(&process.name.as_str()))?;
+    // The start time keeps a later process with the same number from inheriting the session.
+    let name = format!("{}-{}-{}", ref_segment(client), harness.id, ref_segment(&harness.started));
+    Some(git.state_dir().join("session-links").join(name))
+}

@@ -1,0 +1,149 @@
+//! Session history. It is the user's own, so these operations need no repository.
+
+mod filter;
+pub mod index;
+pub mod push;
+pub mod sample;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub use self::filter::FilterRequest;
+use crate::error::{Error, Result};
+use crate::ops::usage::feedback;
+use crate::sessions::Store;
+pub use crate::sessions::browse::{DEFAULT_NEIGHBOURS, DEFAULT_PAGE, MessageReport, SessionReport};
+use crate::sessions::browse::{Excerpt, Length, Listing, Timeline};
+pub use crate::sessions::clear::{clear, sessions_quoting};
+use crate::sessions::forget::Forgotten;
+use crate::sessions::intake::Intake;
+pub use crate::sessions::intake::Totals;
+pub use crate::sessions::search::DEFAULT_LIMIT;
+use crate::sessions::search::{Hits, Query};
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(extend("required" = ["query"]))]
+pub struct SearchRequest {
+    pub query: String,
+    pub limit: Option<usize>,
+    /// Prefer recent
+    pub relevant: bool,
+    #[serde(flatten)]
+    pub filter: FilterRequest,
+    /// Entries to skip
+    pub offset: usize,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ReadRequest {
+    pub message_id: Option<String>,
+    pub session_id: Option<String>,
+    pub before: Option<usize>,
+    pub after: Option<usize>,
+    pub limit: Option<usize>,
+    /// Characters of one message, or messages, to skip
+    pub offset: usize,
+    /// The message of the session to show the part around.
+    #[serde(skip)]
+    pub around: Option<String>,
+    #[serde(skip)]
+    pub full: bool,
+}
+
+#[derive(Clone, Copy, Default, clap::Args)]
+pub struct Options {
+    /// Store credentials as they are
+    #[arg(long)]
+    no_redact: bool,
+    /// Show what would be stored, and store nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+impl Options {
+    fn intake(self, store: &Store) -> Result<Intake<'_>> {
+        let is_rehearsal = self.dry_run || store.is_stand_in();
+        let mut intake =
+            if is_rehearsal { Intake::rehearse(store)? } else { Intake::begin(store)? };
+        intake.redacts = !self.no_redact;
+        Ok(intake)
+    }
+}
+
+/// The hits begin with the `offset` that are to be skipped, and the count leaves those out.
+pub fn search(request: SearchRequest) -> Result<Hits> {
+    let mut store = Store::open_or_empty()?;
+    let mut hits = store.search(&Query {
+        text: &request.query,
+        limit: request.limit.unwrap_or(DEFAULT_LIMIT).saturating_add(request.offset),
+        relevant: request.relevant,
+        filter: request.filter.resolve(&store)?,
+        now: Timestamp::now(),
+    })?;
+    hits.count = hits.count.saturating_sub(request.offset);
+    Ok(hits)
+}
+
+/// A message, alone or among its neighbours, or else a page of a session.
+pub fn read(request: &ReadRequest) -> Result<Excerpt> {
+    let store = Store::open_or_empty()?;
+    let ReadRequest { before, after, offset, .. } = *request;
+    let limit = request.limit.unwrap_or(DEFAULT_PAGE);
+    let length = if request.full { Length::Full } else { Length::Cut };
+    match (&request.message_id, &request.session_id, &request.around) {
+        (Some(id), ..) if before.or(after).is_none() => store.get(id, offset, length),
+        (Some(id), ..) => store.context(id, before.unwrap_or(0), after.unwrap_or(0), length),
+        (_, Some(session), None) => store.show(session, offset, limit, length),
+        (_, Some(session), Some(id)) => {
+            if store.find_session(session)? != store.find_message(id)?.session {
+                return Err(Error::input(format!("message {id} belongs to another session"))
+                    .with_hint(format!("run `git lore sessions context {id}`")));
+            }
+            let each_side = limit.saturating_sub(1) / 2;
+            store.context(id, each_side, each_side, length)
+        }
+        _ => Err(Error::input("there is nothing to read").with_hint(
+            "give the \"message_id\" or the \"session_id\" of a hit from session_search",
+        )),
+    }
+}
+
+pub fn list(filter: FilterRequest, limit: usize) -> Result<Listing> {
+    let store = Store::open_or_empty()?;
+    store.list(&filter.resolve(&store)?, limit)
+}
+
+/// In stretches of this many seconds.
+pub fn timeline(filter: FilterRequest, seconds: i64) -> Result<Timeline> {
+    let store = Store::open_or_empty()?;
+    store.timeline(&filter.resolve(&store)?, seconds)
+}
+
+#[derive(clap::Args)]
+pub struct ForgetRequest {
+    /// The session's id, or the start of it
+    session: String,
+    /// Show what would be removed, and remove nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+pub fn forget(request: &ForgetRequest) -> Result<Forgotten> {
+    let store = Store::open_to_change()?;
+    let row = store.find_session(&request.session)?;
+    let forgotten = store.to_forget(row)?;
+    if !request.dry_run {
+        // The log goes first: once the session is gone, nothing says which reads were its own.
+        feedback::forget_reads(&request.session, Timestamp::now())?;
+        store.forget(row)?;
+    }
+    Ok(forgotten)
+}
+
+/// Whether no session was ever stored. Of a store that cannot be opened, its own commands tell.
+pub fn is_unused() -> bool {
+    matches!(Store::open(), Ok(None))
+}

@@ -1,0 +1,41 @@
+//! The id of a stored message.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// A hash of where the message stands in its session, so the same on every machine and after any
+/// re-read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct MessageId(pub i64);
+
+impl MessageId {
+    pub fn of(parts: &[&[u8]]) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        for part in parts {
+            hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
+        }
+        let hash = hasher.finalize();
+        Self(i64::from_be_bytes(std::array::from_fn(|at| hash.as_bytes()[at])))
+    }
+
+    /// The first and the last id that start with these digits.
+    pub fn range(digits: &str) -> Option<(Self, Self)> {
+        let is_hex =
+            (1..=16).contains(&digits.len()) && digits.bytes().all(|c| c.is_ascii_hexdigit());
+        let parse = |whole: String| Some(Self(u64::from_str_radix(&whole, 16).ok()? as i64));
+        parse(format!("{digits:0<16}")).zip(parse(format!("{digits:f<16}"))).filter(|_| is_hex)
+    }
+}
+
+impl fmt::Display for MessageId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+impl Serialize for MessageId {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
