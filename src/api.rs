@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 
 use crate::app::Opening;
 use crate::error::{IoContext, Result};
-use crate::git::Git;
 use crate::model::State;
 use crate::model::caller::{Agent, Caller};
 use crate::ops::claims::write::{Request, Support};
 use crate::ops::recall::search;
-use crate::ops::sync::{self, Startup};
+use crate::ops::sync::Startup;
 use crate::ops::{self, ClaimReport, Scope};
 use crate::ops::{claims, recall};
 

@@ -1,6 +1,7 @@
 //! The one way for a front end to open a memory.
 
 use std::path::Path;
+use std::time::Duration;
 
 use crate::error::{IoContext, Result};
 use crate::git::Git;
@@ -25,6 +26,8 @@ pub struct Opening<'a> {
     pub store: Store,
     pub startup: Startup,
     pub dry_run: bool,
+    /// For a caller that nothing may hold up: no remote is reached, and a lock is given this long.
+    pub patience: Option<Duration>,
 }
 
 impl Opening<'_> {
@@ -46,6 +49,9 @@ impl Opening<'_> {
             // It works outside a repository too.
             Store::Global => Memory::open_global(project.as_ref().ok(), caller, now, directory)?,
         };
+        if let Some(limit) = self.patience {
+            memory.git = memory.git.offline().waiting_at_most(limit);
+        }
         // A dry run moves no ref, except that a fresh clone needs memory to rehearse on.
         let starts = self.startup != Startup::Skip && (!self.dry_run || is_fresh_clone(&memory)?);
         let notices = if starts { start_up(&memory, self.startup) } else { Vec::new() };

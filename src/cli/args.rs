@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::model::Scale;
 use crate::ops::claims::batch::parse_scale;
 use crate::ops::claims::write::Support;
-use crate::ops::sync::{self, Startup};
+use crate::ops::sync::Startup;
 use crate::ops::{Memory, Scope};
 
 /// Free text. It may start with a dash, and bad UTF-8 in it is bad input rather than bad usage.

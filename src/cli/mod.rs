@@ -20,9 +20,7 @@ use self::ui::{ColorChoice, Ui};
 use crate::app::{self, Opening};
 use crate::error::{IoContext, Result};
 use crate::harness;
-use crate::model::caller::Caller;
 use crate::ops::Memory;
-use crate::ops::sync::{self, Startup};
 
 const AFTER_HELP: &str = "\
 A caller is an agent when LORE_SESSION is set or a harness's own variables show it, and otherwise a \

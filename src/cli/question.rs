@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, question: &Question, memory: &Memory) {
             ui.raw(&ui.paint(STRONG, format_args!("[{number}] ")));
         }
         let without_evidence = ClaimReport { evidence: Vec::new(), ..subject.claim.clone() };
-        render::card(ui, &without_evidence, &format!("; by {}", signature(&subject.origin)), false);
+        render::card(ui, &without_evidence, &format!("; by {}", signature(&subject.origin)));
         subject
             .claim
             .evidence

@@ -98,7 +98,7 @@ fn hook_payloads() {
             payload.session(),
             payload.transcript_size(),
         );
-        let harness = payload.harness(None, |_| false).unwrap();
+        let harness = crate::harness::sender_of(&payload, None).unwrap();
         assert!(answer::shaped(harness, &payload, "text").to_string().contains("text"));
     });
 }

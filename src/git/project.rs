@@ -44,9 +44,4 @@ impl Git {
         )
         .ok()
     }
-
-    /// The repository of the current directory, for a command that needs none.
-    pub fn around_here() -> Option<Self> {
-        Self::open_project(&project_of(&std::env::current_dir().ok()?)?)
-    }
 }

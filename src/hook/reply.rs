@@ -3,14 +3,15 @@
 use std::time::Duration;
 
 use super::files;
+use crate::app::{Opening, Startup};
 use crate::error::{ErrorKind, Result};
-use crate::git::Git;
 use crate::harness::payload::{Moment, Tool};
 use crate::harness::{Support, answer};
 use crate::model::caller::Caller;
 use crate::ops::delivery::{self, Call, Record, Reminder, Start};
 use crate::ops::recall::briefing::{DEFAULT_BUDGET, Request};
 use crate::ops::{Memory, Scope, recall};
+use crate::support::step::Step;
 use crate::support::text::excerpt;
 
 const SAVE_AS_YOU_GO: &str = "Save what you learn as you go, with `memory_write` or `git lore \
@@ -28,9 +29,13 @@ const PARTIAL_CLONE: &str =
 const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
 fn open(call: &Call) -> Result<Memory> {
-    let directory = call.directory()?;
-    let git = Git::discover(&directory)?.offline().waiting_at_most(LOCK_TIMEOUT);
-    Ok(Memory::new(git, Caller::Agent(call.agent()), jiff::Timestamp::now(), directory))
+    let opening = Opening {
+        directory: Some(&call.directory()?),
+        startup: Startup::Skip,
+        patience: Some(LOCK_TIMEOUT),
+        ..Opening::default()
+    };
+    Ok(opening.open(|_| Caller::Agent(call.agent()))?.0)
 }
 
 /// The text to answer with, which is often empty.
@@ -84,7 +89,8 @@ fn start(memory: &Memory, call: &Call) -> Result<String> {
         Start::FreshClone => return Ok(FRESH_CLONE.into()),
         Start::PartialClone => vec![PARTIAL_CLONE.into()],
         Start::Current(notices) => {
-            notices.iter().take(3).map(|notice| format!("Note: {}", excerpt(notice, 300))).collect()
+            let worded = notices.iter().take(3).map(|notice| notice.worded(Step::as_command));
+            worded.map(|notice| format!("Note: {}", excerpt(&notice, 300))).collect()
         }
     };
     let save =
@@ -102,7 +108,7 @@ fn briefing(memory: &Memory, call: &Call, mut notes: Vec<String>) -> Result<Stri
     }
     let notes = notes.join("\n");
     let budget = DEFAULT_BUDGET.saturating_sub(notes.chars().count() + 2);
-    let request = Request { task: String::new(), files: Vec::new(), scales: Vec::new(), budget };
+    let request = Request { budget, ..Request::default() };
     let briefing = recall::brief(memory, &Scope::default(), &request)?;
     Ok(format!("{}\n\n{notes}", briefing.text.trim_end()))
 }

@@ -2,7 +2,6 @@
 
 mod arguments;
 mod budget;
-mod identity;
 mod reply;
 mod sessions;
 mod tools;
@@ -17,14 +16,12 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::Semaphore;
 
-use self::identity::{Origin, Run};
 use self::reply::{MESSAGE_LIMIT, refusal, say};
 use self::tools::{Action, Global, TOOLS, Tool};
 use crate::app::{Opening, Store};
 use crate::error::{Error, IoContext, Result};
 use crate::model::caller::Caller;
-use crate::ops::Memory;
-use crate::ops::sync::{self, Startup};
+use crate::ops::delivery::identity::{Origin, Run};
 use crate::support::text::excerpt;
 
 /// Some harnesses show only the first 512 characters.

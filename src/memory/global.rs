@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use super::{Memory, Scope};
-use crate::error::{Error, IoContext, Result};
+use crate::error::{IoContext, Result};
 use crate::git::Git;
 use crate::model::caller::Caller;
-use crate::support::text::one_line;
 
 /// A bare repository in the user's data directory.
 fn location() -> Result<PathBuf> {

@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use super::Notice;
-use crate::error::Error;
 use crate::evidence::{Checker, Freshness, Located};
 use crate::git::Oid;
 use crate::model::{ClaimId, Event, Key, Scale, Standing, State, Tier};

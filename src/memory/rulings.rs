@@ -9,7 +9,7 @@ use crate::evidence::{Checker, Code};
 use crate::git::{Commit, Git, Oid};
 use crate::model::{Claim, ClaimId, Event, EventId, Key, KeyId, Rung, Standing, ladder, ontology};
 use crate::store::{Message, Transaction, layout};
-use crate::support::text::{count, shell_word};
+use crate::support::text::shell_word;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Merge {

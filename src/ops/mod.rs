@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod claims;
+pub mod delivery;
 pub mod history;
 pub mod ingest;
 pub mod init;
@@ -13,6 +14,7 @@ pub mod purge;
 pub mod recall;
 pub mod repair;
 pub mod review;
+pub mod sessions;
 pub mod setup;
 pub mod sync;
 pub mod usage;
@@ -23,4 +25,4 @@ pub use crate::git::{Color, SignatureState, parse_share};
 pub use crate::lang::names::NameKind;
 pub use crate::memory::compare::{Differing, Movement};
 pub use crate::memory::rulings::{Conflict, Decision, Merge, Rulings, Side};
-pub use crate::memory::{Change, ClaimReport, Claims, Memory, Notice, Scope};
+pub use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};

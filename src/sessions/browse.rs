@@ -11,6 +11,7 @@ use super::store::{SessionRow, Store, Stored};
 use super::{Kind, MessageId, Role};
 use crate::error::{Error, Result};
 use crate::support::dates;
+use crate::support::step::Step;
 use crate::support::text::excerpt;
 
 pub const DEFAULT_NEIGHBOURS: usize = 5;
@@ -230,7 +231,7 @@ impl Store {
         }
         found.pop().ok_or_else(|| {
             Error::not_found(format!("no stored message has the id `{}`", excerpt(id, 80)))
-                .with_hint("take a `message_id` from `git lore sessions search`")
+                .with_steps("take a `message_id` from {}", [Step::Run("sessions search".into())])
         })
     }
 

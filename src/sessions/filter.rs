@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::git;
 use crate::harness;
 use crate::harness::transcript::hashed_project;
+use crate::support::step::Step;
 use crate::support::text::excerpt;
 
 /// Something that a message is marked with. Its name is also its column in the store.
@@ -128,9 +129,12 @@ impl Store {
         match found[..] {
             [only] => Ok(only),
             [] => Err(Error::not_found(format!("no stored session has the id `{name}`"))
-                .with_hint(
-                    "`git lore sessions list --all-projects` lists them, after \
-                 `git lore sessions index`",
+                .with_steps(
+                    "{} lists them, after {}",
+                    [
+                        Step::Run("sessions list --all-projects".into()),
+                        Step::Run("sessions index".into()),
+                    ],
                 )),
             _ => {
                 let mut names = Vec::new();

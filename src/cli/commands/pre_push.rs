@@ -3,7 +3,7 @@ use std::io::Write;
 use super::prelude::*;
 use crate::app::{Opening, Startup};
 use crate::ops::Notice;
-use crate::ops::init::{self, pre_push};
+use crate::ops::init::{self};
 use crate::support::process;
 use crate::support::text::printable;
 

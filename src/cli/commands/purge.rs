@@ -1,8 +1,10 @@
 use super::prelude::*;
 use crate::error::Error;
+use crate::ops::Memory;
+use crate::ops::Notice;
 use crate::ops::purge;
 use crate::ops::purge::leak::Leak;
-use crate::sessions;
+use crate::ops::sessions;
 use crate::support::text::{count, excerpt, shell_word};
 
 /// Remove a leaked secret from all memory history, here and on the remote (people only)
@@ -26,9 +28,9 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
-    let doomed = purge::find_target(&memory, &args.id)?;
-    let id = doomed.tombstone.claim.short();
-    let name = doomed.leak.as_ref().map(|Leak { claim, .. }| {
+    let target = purge::find_target(&memory, &args.id)?;
+    let id = target.tombstone.claim.short();
+    let name = target.leak.as_ref().map(|Leak { claim, .. }| {
         format!(" {} ({})", excerpt(&claim.subject, 60), excerpt(&claim.predicate, 24))
     });
     let question = format!(
@@ -39,21 +41,21 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         return Err(Error::input("nothing was purged").with_hint("answer `y`, or pass `--yes`"));
     }
     // Sessions come first: once the claim is gone, nothing says what to look for.
-    let about_sessions = match &doomed.leak {
-        Some(leak) => offer_to_clear_sessions(ui, leak, &args, memory.dry_run)
+    let about_sessions = match &target.leak {
+        Some(leak) => offer_to_clear_sessions(ui, leak, &args, &memory)
             .unwrap_or_else(|error| Some(format!("your stored sessions may still hold the text: {error}"))),
         None => args.sessions.then(|| {
             "the text is gone, so sessions were not searched; find them with `git lore sessions search WORDS`".into()
         }),
     };
-    let mut purge = purge::purge(&memory, &doomed)?;
-    purge.change.notices.extend(about_sessions);
+    let mut purge = purge::purge(&memory, &target)?;
+    purge.change.notices.extend(about_sessions.map(Notice::Remark));
     if let Some(error) = purge.unfinished {
         let rest = purge
             .change
             .notices
             .iter()
-            .map(|notice| format!("\nnote: {notice}"))
+            .map(|notice| format!("\nnote: {}", notice.worded(ui.wording())))
             .collect::<String>();
         let hint = format!("{}{rest}", error.hint().unwrap_or_default());
         return Err(error.with_hint(hint));
@@ -73,14 +75,14 @@ fn offer_to_clear_sessions(
     ui: &mut Ui,
     leak: &Leak,
     args: &Args,
-    dry_run: bool,
+    memory: &Memory,
 ) -> Result<Option<String>> {
     let ids = sessions::sessions_quoting(&leak.secrets)?;
     let holders = count(ids.len(), "stored session");
     if ids.is_empty() {
         return Ok(None);
     }
-    if dry_run {
+    if memory.dry_run {
         return Ok(Some(format!(
             "its text is also in {holders}; `--sessions` would clear it from there"
         )));

@@ -1,7 +1,6 @@
 use similar::{DiffTag, TextDiff};
 
 use super::prelude::*;
-use crate::model::Kind;
 use crate::ops::Freshness;
 use crate::ops::parse_share;
 use crate::ops::review;

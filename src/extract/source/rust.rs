@@ -5,7 +5,6 @@ use tree_sitter::Node;
 use super::file::{File, Meaning};
 use super::routes::{ANY_METHOD, Framework, Routes, Step, http_method};
 use super::{Reader, arguments, field, parts};
-use crate::support::step::Step;
 
 pub const READER: Reader = Reader { is_scope, gather, judge, step };
 

@@ -10,7 +10,6 @@ use crate::index::{Catalog, Tag};
 use crate::memory::Notice;
 use crate::memory::{Change, Memory, Scope};
 use crate::model::{Cardinality, ClaimId, Field, State, ontology};
-use crate::support::text::count;
 
 #[derive(Debug, Serialize)]
 pub struct Ontology {

@@ -18,7 +18,7 @@ use crate::secrets;
 use crate::store::{Message, Transaction};
 use crate::support::dates;
 use crate::support::step::Step;
-use crate::support::text::{count, excerpt, one_line, printable, shell_word};
+use crate::support::text::{excerpt, one_line, printable, shell_word};
 
 const CITATION_LIMIT: usize = 32;
 

@@ -13,6 +13,7 @@ use crate::git::project_of;
 use crate::harness::Harness;
 use crate::harness::payload::Payload;
 use crate::memory::Memory;
+use crate::memory::Notice;
 pub use crate::memory::read_log::Delivered;
 use crate::model::caller::Agent;
 use crate::ops::sync::{self, Startup};
@@ -35,7 +36,7 @@ pub enum Start {
     /// Any newer memory is being fetched in the background.
     PartialClone,
     /// With the notices of bringing it in.
-    Current(Vec<String>),
+    Current(Vec<Notice>),
 }
 
 pub fn start(memory: &Memory, call: &Call) -> Result<Start> {

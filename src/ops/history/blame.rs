@@ -8,15 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::event::{Cited, EventReport};
 use super::turns::Turns;
 use crate::error::{Error, Result};
-use crate::git::SignatureState;
 use crate::index::{Catalog, Tag};
 use crate::memory::lookup::by_prefix;
 use crate::memory::{ClaimReport, Claims, Memory, Scope, describe_writer};
 use crate::model::{
-    Actor, ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing, Tier, canonical,
+    ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing, canonical,
 };
 use crate::ops::notebook::lineage::Renames;
-use crate::sessions::MessageId;
 use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;
 use crate::store::{

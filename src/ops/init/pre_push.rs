@@ -3,15 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, IoContext, Result};
+use crate::error::{IoContext, Result};
 use crate::git::{Git, Mode};
 use crate::memory::Notice;
-use crate::memory::incoming::Listing;
 use crate::memory::{Memory, Remote};
 use crate::ops::sync;
 use crate::ops::sync::{Direction, Request, Sync};
 use crate::support::files;
-use crate::support::text::count;
 
 /// Reads no input, never fails, and is silent where the binary is missing.
 pub const LINE: &str =

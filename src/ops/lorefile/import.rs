@@ -20,7 +20,7 @@ use crate::model::{ClaimId, Event, Kind, Tier, ontology};
 use crate::ops::claims::write::checked_claim;
 use crate::store::{Committed, Message, Transaction, refs};
 use crate::support::step::Step;
-use crate::support::text::{count, excerpt, shell_word};
+use crate::support::text::{count, shell_word};
 
 /// Deleting more entries than this, and over a third of the file, is more likely an accident.
 const FEW_DELETIONS: usize = 10;

@@ -17,7 +17,6 @@ use crate::memory::{Change, ClaimReport, Memory, Scope};
 use crate::model::{Cardinality, Event, Key, KeyId, Standing};
 use crate::store::refs::MemoryRef;
 use crate::store::{Message, View};
-use crate::support::text::count;
 
 /// What to do with a claim that was proposed before and is no longer in the file.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -13,7 +13,7 @@ use crate::model::{
 use crate::ops::claims::write::{Observation, checked_text, new_claim, place};
 use crate::secrets;
 use crate::store::{Message, Transaction};
-use crate::support::text::{count, excerpt};
+use crate::support::text::excerpt;
 
 const LABEL_LIMIT: usize = 200;
 const SNIPPET_BYTE_LIMIT: usize = 64 * 1024;

@@ -7,7 +7,6 @@ use serde::Serialize;
 use self::leak::Leak;
 use crate::error::{Error, Result};
 use crate::memory::Notice;
-use crate::memory::incoming::Listing;
 use crate::memory::lookup::by_prefix;
 use crate::memory::{Change, Memory, Remote, RemoteState, Scope, scrub};
 use crate::model::ClaimId;
@@ -16,7 +15,6 @@ use crate::store::purged::{self, Tombstone};
 use crate::store::refs::{self, MemoryRef, REMOTES};
 use crate::store::{Message, View};
 use crate::support::step::Step;
-use crate::support::text::count;
 
 /// A claim that is about to be purged.
 pub struct Target {

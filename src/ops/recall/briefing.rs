@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::layout::Briefing;
 use super::layout::{Entry, Frame, Part};
@@ -14,7 +14,6 @@ use crate::evidence::{Checker, Freshness};
 use crate::git::default_branch;
 use crate::index::{Catalog, Tag};
 use crate::memory::Notice;
-use crate::memory::read_log::Delivered;
 use crate::memory::{ClaimReport, Memory, Scope};
 use crate::model::ontology::{PREFERENCE, WORK_PREFIX};
 use crate::model::{Actor, KeyId, Kind, Scale, Standing, State};

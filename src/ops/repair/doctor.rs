@@ -11,7 +11,6 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Depth, Oid};
 use crate::index;
 use crate::memory::Notice;
-use crate::memory::incoming::Listing;
 use crate::memory::{Memory, Remote, scrub};
 use crate::ops::init::pre_push::{self, Place};
 use crate::ops::init::{self, Setup};

@@ -1,10 +1,10 @@
 //! Memory that a ref of this clone once held and no longer does, and bringing it back.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::strays::{OWN_MOVE, Reflogs, strays};
 use crate::error::{ErrorKind, Result};
-use crate::git::{Commit, Oid, ReflogEntry};
+use crate::git::{Commit, Oid};
 use crate::memory::Notice;
 use crate::memory::incoming::{self, Listing};
 use crate::memory::rulings::Merge;

@@ -12,7 +12,6 @@ use crate::store::layout::Item;
 use crate::store::refs::MemoryRef;
 use crate::store::{Message, Transaction};
 use crate::support::step::Step;
-use crate::support::text::{count, excerpt};
 
 pub struct Approval {
     pub change: Change,

@@ -17,7 +17,7 @@ use crate::model::{Claim, Event, Field, Key, Kind, Standing};
 use crate::ops::claims::write::checked_text;
 use crate::store::Message;
 use crate::support::step::Step;
-use crate::support::text::{count, one_line, shell_word};
+use crate::support::text::one_line;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]

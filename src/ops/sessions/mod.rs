@@ -21,6 +21,7 @@ use crate::sessions::intake::Intake;
 pub use crate::sessions::intake::Totals;
 pub use crate::sessions::search::DEFAULT_LIMIT;
 use crate::sessions::search::{Hits, Query};
+use crate::support::step::Step;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -100,7 +101,7 @@ pub fn read(request: &ReadRequest) -> Result<Excerpt> {
         (_, Some(session), Some(id)) => {
             if store.find_session(session)? != store.find_message(id)?.session {
                 return Err(Error::input(format!("message {id} belongs to another session"))
-                    .with_hint(format!("run `git lore sessions context {id}`")));
+                    .with_steps("run {}", [Step::Run(format!("sessions context {id}"))]));
             }
             let each_side = limit.saturating_sub(1) / 2;
             store.context(id, each_side, each_side, length)

@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::harness::{self, Harness, HookSettings, Hooks, Server};
 use crate::memory::Memory;
 use crate::store::refs;
+use crate::support::step::Step;
 
 const SERVER_NAME: &str = "lore";
 const SKILL: &str = include_str!("skill.md");
@@ -44,8 +45,9 @@ impl Report {
         let Some(failed) = self.proofs.iter().find(|proof| !proof.ok) else { return Ok(()) };
         let command = &failed.command;
         Err(Error::repository(format!("the settings are written, but `{command}` does not work"))
-            .with_hint(
-                "put this version of git-lore on PATH, run `git lore doctor`, and run this again",
+            .with_steps(
+                "put this version of git-lore on PATH, run {}, and run this again",
+                [Step::Run("doctor".into())],
             ))
     }
 }
@@ -111,7 +113,10 @@ fn choose(
         return Err(Error::not_found(
             "found no sign of a harness in this project or your home directory",
         )
-        .with_hint(format!("run `git lore setup HARNESS` with one of: {}", names.join(", "))));
+        .with_steps(
+            format!("run {{}} with one of: {}", names.join(", ")),
+            [Step::Run("setup HARNESS".into())],
+        ));
     }
     Ok(chosen)
 }

@@ -12,8 +12,9 @@ mod show;
 mod timeline;
 
 use super::prelude::*;
-use crate::git::Git;
+use crate::app::{Opening, Startup};
 use crate::harness::transcript::Kind;
+use crate::model::caller::Caller;
 use crate::ops::sessions::{self, FilterRequest, MessageReport, ReadRequest, SessionReport};
 use crate::support::dates;
 use crate::support::text::{count, one_line, with_line_feeds};
@@ -47,11 +48,17 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
 
 /// Takes the colours and the pager from the current repository, if there is one.
 fn follow_config(ui: &mut Ui) {
-    if let Some(git) = (!ui.json).then(Git::around_here).flatten() {
-        ui.follow_config(&git);
-        ui.page(&git);
-    } else {
-        ui.follow_terminal(None);
+    if ui.json {
+        return;
+    }
+    let opening = Opening { startup: Startup::Skip, ..Opening::default() };
+    // Sessions can be read outside a repository.
+    match opening.open(|_| Caller::Person) {
+        Ok((memory, _)) => {
+            ui.follow_config(memory.color());
+            ui.page(&memory);
+        }
+        Err(_) => ui.follow_config(None),
     }
 }
 
