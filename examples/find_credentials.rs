@@ -1,6 +1,8 @@
-//! Prints each line of the files named on stdin that the rules for credentials refuse, for `benches/credentials.py`.
+//! Prints each line of the files named on stdin that the rules for credentials refuse, for
+//! `benches/credentials.py`.
 //!
-//! A row is `0.1.0` or `today`, the path, the line's number and the kind of credential, with tabs between them.
+//! A row is `0.1.0` or `today`, the path, the line's number and the kind of credential, with tabs
+//! between them.
 
 #[path = "../src/secrets/scan/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "the benchmark needs only a part of it")]

@@ -31,8 +31,6 @@ pub fn edit(memory: &Memory, text: &str) -> Result<String> {
         ))
         .with_hint(HINT));
     }
-    decode(&std::fs::read(&path).doing(|| format!("read {}", path.display()))?).map_err(|line| {
-        Error::input(format!("line {line} of the edited text is not valid UTF-8"))
-            .with_hint("save it as UTF-8")
-    })
+    decode(&std::fs::read(&path).doing(|| format!("read {}", path.display()))?)
+        .map_err(|error| error.at("the edited text"))
 }

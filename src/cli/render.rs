@@ -4,9 +4,9 @@ use super::Exit;
 use super::ui::{BAD, FAINT, GOOD, ID, STRONG, Ui, WAITING};
 use crate::model::{Rung, State};
 use crate::ops::history::log::title_of;
+use crate::ops::{AnchorKind, Freshness, Located};
 use crate::ops::{Change, ClaimReport, Memory};
 use crate::ops::{Conflict, Decision, Merge, Rulings, Side};
-use crate::ops::{Freshness, Located};
 use crate::support::dates;
 use crate::support::text::{count, excerpt, one_line, printable};
 
@@ -88,7 +88,7 @@ pub fn place(path: &str, start: Option<u32>, end: Option<u32>) -> String {
 fn evidence(ui: &Ui, located: &Located) -> String {
     let problem =
         located.problem.map(|problem| format!(" ({})", ui.paint(BAD, problem))).unwrap_or_default();
-    let label = if located.kind == Located::NAME { "names" } else { "evidence" };
+    let label = if located.kind == AnchorKind::Name { "names" } else { "evidence" };
     let symbol = located
         .symbol
         .as_deref()

@@ -3,7 +3,8 @@
 //! Stored shapes are hashes of these, so a change here needs a new version in `shape`.
 
 use super::lexer::{self, Class, Token};
-use crate::lang::syntax::Language;
+use crate::lang::Language;
+use crate::lang::Lexing::{self, *};
 use crate::model::frozen::{is_alphanumeric, is_space, trim};
 
 #[derive(Debug, Clone, Copy)]
@@ -25,37 +26,29 @@ pub enum Role {
     Operator,
 }
 
+/// Frozen: a file whose extension gains a language later must keep its shapes.
+const LEXED: [&str; 12] =
+    [".rs", ".py", ".pyi", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".go"];
 const INDENTED_FORMATS: [&str; 9] =
     [".yml", ".yaml", ".mk", "Makefile", "justfile", ".sass", ".pug", ".haml", ".coffee"];
 /// Parentheses after these, up to the end of the statement, are a formatter's way to wrap a line.
 const BEFORE_WRAPPING: [&str; 8] = ["=", "return", "import", "if", "elif", "while", "assert", ">"];
 
 pub fn of(path: &str, text: &str) -> Vec<Atom> {
-    match language_of(path) {
-        Some(language) => of_source(language, text),
-        None => of_text(text, INDENTED_FORMATS.iter().any(|ending| path.ends_with(ending))),
+    let is_among = |endings: &[&str]| endings.iter().any(|ending| path.ends_with(ending));
+    match Language::of(path) {
+        Some(language) if is_among(&LEXED) => of_source(language.lexing, text),
+        _ if is_among(&INDENTED_FORMATS) => of_text(&[Indentation], text),
+        _ => of_text(&[], text),
     }
 }
 
-/// Not [`Language::of`]: a file that gains a grammar there must keep its shapes.
-fn language_of(path: &str) -> Option<Language> {
-    Some(match path.rsplit_once('.')?.1 {
-        "rs" => Language::Rust,
-        "py" | "pyi" => Language::Python,
-        "js" | "mjs" | "cjs" | "jsx" => Language::JavaScript,
-        "ts" | "mts" | "cts" => Language::TypeScript,
-        "tsx" => Language::Tsx,
-        "go" => Language::Go,
-        _ => return None,
-    })
-}
-
 /// The text rule: each line that is not blank, less its outer white space.
-fn of_text(text: &str, has_layout: bool) -> Vec<Atom> {
+fn of_text(rules: &[Lexing], text: &str) -> Vec<Atom> {
     let (mut atoms, mut levels) = (Vec::new(), Vec::new());
     for (line, content) in (1..).zip(text.lines()).filter(|(_, content)| !trim(content).is_empty())
     {
-        if has_layout {
+        if rules.contains(&Indentation) {
             layout(
                 &mut levels,
                 content.len() - content.trim_start_matches(is_space).len(),
@@ -68,10 +61,11 @@ fn of_text(text: &str, has_layout: bool) -> Vec<Atom> {
     atoms
 }
 
-fn of_source(language: Language, text: &str) -> Vec<Atom> {
-    let tokens = lexer::tokens(language, text);
-    let optional = optional_marks(language, &tokens);
-    let has_free_quotes = language.is_script() || language == Language::Python;
+fn of_source(rules: &[Lexing], text: &str) -> Vec<Atom> {
+    let tokens = lexer::tokens(rules, text);
+    let optional = optional_marks(rules, &tokens);
+    let (has_free_quotes, has_layout) =
+        (rules.contains(&EitherQuote), rules.contains(&Indentation));
     let (mut atoms, mut levels, mut depth) =
         (Vec::<Atom>::with_capacity(tokens.len()), Vec::new(), 0_usize);
     for (at, token) in tokens.iter().enumerate() {
@@ -85,9 +79,11 @@ fn of_source(language: Language, text: &str) -> Vec<Atom> {
                                 && tokens[before].class != Class::Text)
                 })
         };
-        if let Some(indent) = token.indent.filter(|_| {
-            language == Language::Python && token.class != Class::Comment && starts_statement()
-        }) {
+        if let Some(indent) = token.indent
+            && has_layout
+            && token.class != Class::Comment
+            && starts_statement()
+        {
             layout(&mut levels, indent, token.line, &mut atoms);
         }
         match token.text {
@@ -99,19 +95,16 @@ fn of_source(language: Language, text: &str) -> Vec<Atom> {
             atoms.last_mut().into_iter().for_each(|last| last.is_terminated |= token.text == ";");
             continue;
         }
-        atoms.push(match token.class {
-            Class::Text if has_free_quotes => {
-                atom(b's', without_quote_style(token.text), token.line, Role::Plain)
-            }
-            Class::Text => atom(b's', token.text.bytes(), token.line, Role::Plain),
-            Class::Comment => atom(b'#', token.text.bytes(), token.line, Role::Plain),
-            Class::Code if token.text == "," => {
-                atom(b'c', token.text.bytes(), token.line, Role::Comma)
-            }
-            Class::Code if ".?+-*/%&|<>=".contains(token.text) => {
-                atom(b'c', token.text.bytes(), token.line, Role::Operator)
-            }
-            Class::Code => atom(b'c', token.text.bytes(), token.line, Role::Plain),
+        let (class, role) = match token.class {
+            Class::Text => (b's', Role::Plain),
+            Class::Comment => (b'#', Role::Plain),
+            Class::Code if token.text == "," => (b'c', Role::Comma),
+            Class::Code if ".?+-*/%&|<>=".contains(token.text) => (b'c', Role::Operator),
+            Class::Code => (b'c', Role::Plain),
+        };
+        atoms.push(match token.class == Class::Text && has_free_quotes {
+            true => atom(class, without_quote_style(token.text), token.line, role),
+            false => atom(class, token.text.bytes(), token.line, role),
         });
     }
     atoms
@@ -128,8 +121,10 @@ fn without_quote_style(text: &str) -> impl Iterator<Item = u8> {
         .map(move |at| if is_delimiter { b'"' } else { bytes[at] })
 }
 
-/// Marks that formatters add and remove: trailing commas, semicolons, and parentheses that only wrap.
-fn optional_marks(language: Language, tokens: &[Token<'_>]) -> Vec<bool> {
+/// Marks that formatters add and remove: trailing commas, semicolons, and parentheses that only
+/// wrap.
+fn optional_marks(rules: &[Lexing], tokens: &[Token]) -> Vec<bool> {
+    let has = |rule| rules.contains(&rule);
     let mut optional = vec![false; tokens.len()];
     let code: Vec<usize> =
         (0..tokens.len()).filter(|at| tokens[*at].class != Class::Comment).collect();
@@ -146,35 +141,34 @@ fn optional_marks(language: Language, tokens: &[Token<'_>]) -> Vec<bool> {
         match mark(position) {
             "(" | "[" | "{" => open.push((position, 0)),
             "," => open.last_mut().into_iter().for_each(|(_, commas)| *commas += 1),
-            ";" if language.is_script() || language == Language::Go => {
+            ";" if has(OptionalSemicolons) => {
                 optional[code[position]] = open.last().is_none_or(|(at, _)| mark(*at) != "(")
             }
-            "|" if language.is_script() => optional[code[position]] = matches!(before, "=" | ":"),
+            "|" if has(OptionalScriptMarks) => {
+                optional[code[position]] = matches!(before, "=" | ":")
+            }
             ">" if before == "," => optional[code[position - 1]] = true,
             closer @ (")" | "]" | "}") => {
                 let Some((opener, commas)) = open.pop() else { continue };
                 let lead = mark(opener.wrapping_sub(1));
                 let is_call = lead.ends_with(|c: char| is_alphanumeric(c) || "_)]!>".contains(c))
                     && (matches!(lead, "import" | ">") || !BEFORE_WRAPPING.contains(&lead));
-                let is_single_tuple = closer == ")"
-                    && commas == 1
-                    && !is_call
-                    && matches!(language, Language::Python | Language::Rust);
+                let is_single_tuple = closer == ")" && commas == 1 && !is_call && has(SingleTuples);
                 if before == "," && !is_single_tuple {
                     optional[code[position - 1]] = true;
                 }
                 let ends_line = code
                     .get(position + 1)
                     .is_none_or(|next| tokens[*next].line > tokens[code[position]].line);
-                let is_arrow_parameter = language.is_script()
+                let is_arrow_parameter = has(OptionalScriptMarks)
                     && position == opener + 2
                     && (mark(position + 1), mark(position + 2)) == ("=", ">");
-                let only_wraps = (language.is_script() || language == Language::Python)
+                let only_wraps = has(WrappedValues)
                     && BEFORE_WRAPPING.contains(&lead)
                     && (commas == 0 || lead == "import")
                     && position > opener + 1
                     && (ends_line || matches!(mark(position + 1), ";" | ":"))
-                    && (language == Language::Python || matches!(lead, "=" | "return" | ">"));
+                    && (has(WrappedClauses) || matches!(lead, "=" | "return" | ">"));
                 if closer == ")" && (is_arrow_parameter || only_wraps) {
                     (optional[code[opener]], optional[code[position]]) = (true, true);
                 }

@@ -16,7 +16,7 @@ pub fn allowed(git: &Git) -> Vec<String> {
 }
 
 pub fn is_allowed(git: &Git, command: &str) -> bool {
-    allowed(git).iter().any(|allowed| allowed == command)
+    git.settings().allow.iter().any(|allowed| allowed == command)
 }
 
 #[derive(Debug, Clone)]

@@ -3,14 +3,15 @@
 use std::path::Path;
 
 use super::code::{FILE_SIZE_LIMIT, File};
-use super::{Code, locate, paths, span};
+use super::drift::tokens;
+use super::{Code, locate, span};
 use crate::error::{Error, Result};
 use crate::git::Git;
-use crate::lang::syntax::{Definition, Language};
+use crate::lang::{Definition, LANGUAGES, Language};
 use crate::model::{Anchor, canonical};
 use crate::secrets;
 use crate::support::step::Step;
-use crate::support::text::{count, one_line};
+use crate::support::text::{HOLDS_NUL, count, one_line};
 
 const SPAN_LINE_LIMIT: usize = 400;
 const SNIPPET_BYTE_LIMIT: usize = 64 * 1024;
@@ -23,7 +24,7 @@ pub struct Citation {
 
 impl Citation {
     /// Reads `PATH`, `PATH:A`, `PATH:A-B` or `PATH#SYMBOL`, given from `current_dir`.
-    pub fn parse(git: &Git, code: &Code<'_>, current_dir: &Path, given: &str) -> Result<Self> {
+    pub fn parse(git: &Git, code: &Code, current_dir: &Path, given: &str) -> Result<Self> {
         let (place, symbol) = given
             .rsplit_once('#')
             .filter(|_| !current_dir.join(split_range(given, current_dir).0).exists())
@@ -43,12 +44,14 @@ impl Citation {
             ));
         }
         // A link may have the telling name, and its target an innocent one.
-        [&path, given_path]
-            .into_iter()
-            .try_for_each(|name| paths::refuse_credential_file(code, name, &path))?;
-        if memchr::memchr(0, file.text.as_bytes()).is_some() {
-            return Err(Error::input(format!("{} is not a text file", one_line(&path)))
-                .with_hint("cite the code that uses it"));
+        code.refuse_credential_file(&path, &path)?;
+        code.refuse_credential_file(given_path, &path)?;
+        if file.text.contains('\0') {
+            return Err(Error::input(format!(
+                "{} is not a text file: it {HOLDS_NUL}",
+                one_line(&path)
+            ))
+            .with_hint("cite the code that uses it"));
         }
         let mut citation = match symbol {
             Some(symbol) => Self::of_symbol(path, &file, symbol.trim())?,
@@ -62,19 +65,24 @@ impl Citation {
             .map(|shape| shape.to_string());
         anchor.copies =
             Some(locate::places(&file, anchor).len() as u32).filter(|copies| *copies > 1);
-        secrets::refuse("the cited path", &citation.anchor.path)?;
-        secrets::refuse(&one_line(given), citation.anchor.snippet.as_deref().unwrap_or_default())
-            .map_err(|error| {
-            error.with_hint("cited lines are stored with the claim: cite lines without the secret")
-        })?;
+        secrets::refuse("the cited path", &anchor.path)?;
+        secrets::refuse(&one_line(given), anchor.snippet.as_deref().unwrap_or_default()).map_err(
+            |error| {
+                error.with_hint(
+                    "cited lines are stored with the claim: cite lines without the secret",
+                )
+            },
+        )?;
         Ok(citation)
     }
 
     fn of_symbol(path: String, file: &File, symbol: &str) -> Result<Self> {
         let (shown, name) = (one_line(&path), one_line(symbol));
         if Language::of(&path).is_none() {
+            let names: Vec<_> = LANGUAGES.iter().map(|language| language.name).collect();
+            let (others, last) = (names[..names.len() - 1].join(", "), names[names.len() - 1]);
             return Err(Error::input(format!(
-                "{shown} is not Rust, Python, JavaScript, TypeScript or Go, so it has no symbols"
+                "{shown} is not {others} or {last}, so it has no symbols"
             ))
             .with_hint("cite its lines, as in `PATH:10-14`"));
         }
@@ -83,50 +91,34 @@ impl Citation {
         if found.iter().any(|definition| definition.name == symbol) {
             found.retain(|definition| definition.name == symbol);
         }
-        let list = |definitions: &mut dyn Iterator<Item = &Definition>| {
-            definitions
-                .take(12)
-                .map(|one| format!("{} (line {})", one_line(&one.name), one.start))
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
         let [Definition { start, end, .. }] = found[..] else {
-            return Err(match found.is_empty() {
-                true => {
-                    Error::input(format!("{shown} does not define `{name}`")).with_hint(format!(
-                        "cite lines, or one of its definitions: {}",
-                        list(&mut file.definitions().iter())
-                    ))
-                }
-                false => Error::input(format!("{shown} defines `{name}` more than once"))
-                    .with_hint(format!(
-                        "give its full name or cite its lines: {}",
-                        list(&mut found.into_iter())
-                    )),
-            });
+            let (cause, hint) = if found.is_empty() {
+                found.extend(file.definitions());
+                (format!("does not define `{name}`"), "cite lines, or one of its definitions")
+            } else {
+                (format!("defines `{name}` more than once"), "give its full name or cite its lines")
+            };
+            let describe =
+                |one: &Definition| format!("{} (line {})", one_line(&one.name), one.start);
+            let listed: Vec<_> = found.into_iter().take(12).map(describe).collect();
+            return Err(Error::input(format!("{shown} {cause}"))
+                .with_hint(format!("{hint}: {}", listed.join(", "))));
         };
-        let text = file
-            .text
-            .lines()
-            .take(*end as usize)
-            .skip(*start as usize - 1)
-            .collect::<Vec<_>>()
-            .join("\n");
         // A long definition is known by its shape alone.
-        let snippet = (((end - start) as usize) < SPAN_LINE_LIMIT
-            && text.len() <= SNIPPET_BYTE_LIMIT)
-            .then(|| text.clone());
-        Ok(Self {
-            anchor: Anchor {
-                path,
-                start: Some(*start),
-                end: Some(*end),
-                symbol: Some(symbol.to_owned()),
-                snippet,
-                ..Anchor::default()
-            },
-            text,
-        })
+        let mut citation = Self::of_span(path, &file.text, *start as usize, *end as usize);
+        citation.anchor.symbol = Some(symbol.to_owned());
+        Ok(citation)
+    }
+
+    /// It has a snippet unless the lines are over the limits.
+    fn of_span(path: String, file: &str, start: usize, end: usize) -> Self {
+        let line_end = |line: usize| memchr::memchr_iter(b'\n', file.as_bytes()).nth(line - 1);
+        let from = if start == 1 { 0 } else { line_end(start - 1).map_or(0, |at| at + 1) };
+        let text = file[from..line_end(end).unwrap_or(file.len())].to_owned();
+        let is_quotable = end - start < SPAN_LINE_LIMIT && text.len() <= SNIPPET_BYTE_LIMIT;
+        let (start, end) = (Some(start as u32), Some(end as u32));
+        let snippet = is_quotable.then(|| text.clone());
+        Self { anchor: Anchor { path, start, end, snippet, ..Anchor::default() }, text }
     }
 
     fn of_lines(path: String, file: &str, range: Option<(usize, usize)>) -> Result<Self> {
@@ -141,31 +133,19 @@ impl Citation {
             ))
             .with_hint("give the first and the last line, counted from 1, as in `PATH:10-14`"));
         }
-        let line_ends = || memchr::memchr_iter(b'\n', file.as_bytes());
-        let from =
-            start.checked_sub(2).and_then(|before| line_ends().nth(before)).map_or(0, |at| at + 1);
-        let text = file[from..line_ends().nth(end - 1).unwrap_or(file.len())].to_owned();
-        let is_quotable = end - start < SPAN_LINE_LIMIT && text.len() <= SNIPPET_BYTE_LIMIT;
-        let mut anchor =
-            Anchor { path, start: Some(start as u32), end: Some(end as u32), ..Anchor::default() };
-        match range {
-            _ if is_quotable && !text.trim().is_empty() => {
-                anchor.snippet = Some(text.clone());
-                anchor.digest = range.is_none().then(|| span::digest(file));
-            }
-            None => anchor.digest = Some(span::digest(file)),
-            Some(_) if is_quotable => {
-                return Err(Error::input(format!("{shown}:{start}-{end} is blank"))
-                    .with_hint("cite the lines that show the claim"));
-            }
-            Some(_) => {
-                let limit =
-                    format!("{SPAN_LINE_LIMIT} lines and {} KiB", SNIPPET_BYTE_LIMIT / 1024);
-                return Err(Error::input(format!(
-                    "{shown}:{start}-{end} is over the limit of {limit} for a cited span"
-                ))
-                .with_hint("cite only the lines that show the claim"));
-            }
+        let Self { mut anchor, text } = Self::of_span(path, file, start, end);
+        let is_blank = anchor.snippet.take_if(|snippet| snippet.trim().is_empty()).is_some();
+        if range.is_none() {
+            anchor.digest = Some(span::digest(file));
+        } else if is_blank {
+            return Err(Error::input(format!("{shown}:{start}-{end} is blank"))
+                .with_hint("cite the lines that show the claim"));
+        } else if anchor.snippet.is_none() {
+            let limit = format!("{SPAN_LINE_LIMIT} lines and {} KiB", SNIPPET_BYTE_LIMIT / 1024);
+            return Err(Error::input(format!(
+                "{shown}:{start}-{end} is over the limit of {limit} for a cited span"
+            ))
+            .with_hint("cite only the lines that show the claim"));
         }
         Ok(Self { anchor, text })
     }
@@ -212,28 +192,6 @@ pub fn states(text: &str, object: &str) -> bool {
     let wanted = tokens(object);
     let has_word = wanted.iter().any(|token| token.contains(char::is_alphanumeric));
     has_word && tokens(&canonical(text)).windows(wanted.len()).any(|run| run == wanted)
-}
-
-/// Words, numbers with their dots, and single marks.
-pub(super) fn tokens(text: &str) -> Vec<&str> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let mut tokens = Vec::new();
-    let mut rest = text.trim_start();
-    while let Some(first) = rest.chars().next() {
-        let continues = |(at, c): &(usize, char)| {
-            let is_digit_at = |at: usize| rest.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
-            is_word(*c) || *c == '.' && is_digit_at(at - 1) && is_digit_at(at + 1)
-        };
-        let length = match is_word(first) {
-            true => {
-                rest.char_indices().find(|next| !continues(next)).map_or(rest.len(), |(at, _)| at)
-            }
-            false => first.len_utf8(),
-        };
-        tokens.push(&rest[..length]);
-        rest = rest[length..].trim_start();
-    }
-    tokens
 }
 
 #[cfg(test)]

@@ -7,16 +7,19 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::anchor_cache::AnchorCache;
 use super::paths;
 use super::shape::Outline;
-use super::sightings::Sightings;
-use crate::error::Result;
-use crate::extract::{self, Fact, Patterns};
+use crate::error::{Error, Result};
+use crate::extract::{self, Patterns};
 use crate::git::{Git, ListedFile, Oid};
-use crate::lang::syntax::{self, Definition};
+use crate::lang::{self, Definition};
 use crate::model::ClaimId;
-use crate::model::frozen::{decode, with_line_feeds};
+use crate::model::frozen::file_text;
+use crate::secrets;
 use crate::store::tree;
+use crate::support::step::Step;
+use crate::support::text::one_line;
 
 pub const FILE_SIZE_LIMIT: u64 = 16 << 20;
 
@@ -40,17 +43,18 @@ pub struct Code<'a> {
     has_gaps: Cell<bool>,
 }
 
-/// A file may be there, but its bytes are out of reach.
-struct Unreadable;
+/// A file may be there, but its bytes are out of reach. A judgement is the same whatever the cause.
+pub struct Unreadable;
 
 /// A file's text, and what has been worked out from it so far.
+#[derive(Default)]
 pub struct File {
     path: String,
     pub text: Rc<str>,
     outline: OnceCell<Outline>,
     definitions: OnceCell<Vec<Definition>>,
     derived: OnceCell<Option<Places>>,
-    sightings: OnceCell<Option<Sightings>>,
+    anchor_cache: OnceCell<Option<AnchorCache>>,
     is_ignored: OnceCell<Result<bool>>,
 }
 
@@ -60,7 +64,11 @@ impl File {
     }
 
     pub fn definitions(&self) -> &[Definition] {
-        self.definitions.get_or_init(|| syntax::definitions(&self.path, &self.text))
+        self.definitions.get_or_init(|| lang::definitions(&self.path, &self.text))
+    }
+
+    pub fn definition(&self, symbol: &str) -> Option<&Definition> {
+        self.definitions().iter().find(|definition| definition.answers_to(symbol))
     }
 
     pub fn is_ignored(&self, git: &Git) -> Result<bool> {
@@ -70,39 +78,29 @@ impl File {
     }
 
     /// Only the work tree's files have any.
-    pub fn sightings(&self, code: &Code<'_>) -> Option<&Sightings> {
-        self.sightings
+    pub fn anchor_cache(&self, code: &Code) -> Option<&AnchorCache> {
+        self.anchor_cache
             .get_or_init(|| {
-                code.work_tree.and_then(|_| Sightings::load(code.git, &self.path, &self.text))
+                code.work_tree.and_then(|_| AnchorCache::load(code.git, &self.path, &self.text))
             })
             .as_ref()
     }
 
     /// What extractors derive from it. `None` while it does not parse.
-    fn derived(&self, code: &Code<'_>) -> Option<&Places> {
-        let patterns = || {
-            code.patterns.get_or_init(|| {
-                code.read(Patterns::FILE)
-                    .and_then(|text| Patterns::parse(&text).ok())
-                    .unwrap_or_default()
-            })
+    pub fn derived(&self, code: &Code) -> Option<&Places> {
+        // `ingest` reports the faults of the patterns and of the file.
+        let patterns = || Patterns::parse(&code.read(Patterns::FILE)?).ok();
+        let derive = || {
+            let patterns = code.patterns.get_or_init(|| patterns().unwrap_or_default());
+            let facts = extract::facts(&self.path, &self.text, patterns).ok()?;
+            Some(facts.iter().map(|fact| (fact.claim.id(), (fact.start, fact.end))).collect())
         };
-        let places = |facts: Vec<Fact>| {
-            facts.iter().rev().map(|fact| (fact.claim.id(), (fact.start, fact.end))).collect()
-        };
-        self.derived
-            .get_or_init(|| extract::facts(&self.path, &self.text, patterns()).ok().map(places))
-            .as_ref()
-    }
-
-    /// The lines that yield the claim. The outer `None` is a file that does not parse.
-    pub fn place_of(&self, code: &Code<'_>, claim: ClaimId) -> Option<Option<(u32, u32)>> {
-        self.derived(code).map(|places| places.get(&claim).copied())
+        self.derived.get_or_init(derive).as_ref()
     }
 
     /// Spares a second parse of a file that the caller has just run the extractors on.
     pub fn note_derived(&self, places: Places) {
-        let _ = self.derived.set(Some(places));
+        self.derived.get_or_init(|| Some(places));
     }
 }
 
@@ -136,15 +134,10 @@ impl<'a> Code<'a> {
 
     /// The stored form of a path that the caller gave. A batch gives the same ones again and again.
     pub fn stored_path(&self, current_dir: &Path, given: &str) -> Result<String> {
+        let top = self.git.work_tree().unwrap_or(current_dir);
         Ok(match self.stored_paths.borrow_mut().entry(current_dir.join(given)) {
             Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(slot) => slot
-                .insert(paths::to_stored(
-                    self.git.work_tree().unwrap_or(current_dir),
-                    current_dir,
-                    given,
-                )?)
-                .clone(),
+            Entry::Vacant(slot) => slot.insert(paths::to_stored(top, current_dir, given)?).clone(),
         })
     }
 
@@ -162,24 +155,18 @@ impl<'a> Code<'a> {
             None
         });
         let file = bytes.map(|bytes| {
-            let text = decode(&bytes)
-                .unwrap_or_else(|_| with_line_feeds(&String::from_utf8_lossy(&bytes)).into_owned());
-            let (outline, definitions, derived, sightings, is_ignored) = Default::default();
             Rc::new(File {
                 path: path.to_owned(),
-                text: text.into(),
-                outline,
-                definitions,
-                derived,
-                sightings,
-                is_ignored,
+                text: file_text(&bytes).into(),
+                ..File::default()
             })
         });
         self.files.borrow_mut().insert(path.to_owned(), file.clone());
         file
     }
 
-    /// Whether [`Self::file`] found no file because it could not be read, rather than because it is gone.
+    /// Whether [`Self::file`] found no file because it could not be read, rather than because it is
+    /// gone.
     pub fn is_unreadable(&self, path: &str) -> bool {
         self.unreadable.borrow().contains(path)
     }
@@ -192,27 +179,27 @@ impl<'a> Code<'a> {
         outcome.inspect_err(|_| self.has_gaps.set(true)).ok()
     }
 
-    /// Whether the file may hold any of the words. It keeps nothing, so asking it of every file is cheap.
+    /// Whether the file may hold any of the words. One that cannot be read may. It keeps nothing,
+    /// so asking it of every file is cheap.
     pub fn may_hold(
         &self,
         path: &str,
-        words: &[memchr::memmem::Finder<'_>],
+        words: &[memchr::memmem::Finder],
         buffer: &mut Vec<u8>,
     ) -> bool {
-        let mut read = |top: &Path| {
-            let file = std::fs::File::open(top.join(path)).ok()?;
-            buffer.clear();
-            file.take(FILE_SIZE_LIMIT).read_to_end(buffer).ok()
-        };
-        let is_plain_file =
-            |top: &&Path| top.join(path).symlink_metadata().is_ok_and(|meta| meta.is_file());
+        let plain_file = self
+            .work_tree
+            .map(|top| top.join(path))
+            .filter(|path| path.symlink_metadata().is_ok_and(|meta| meta.is_file()));
+        let Some(Ok(file)) = plain_file.map(std::fs::File::open) else { return true };
+        buffer.clear();
         // A zero byte is a sign of UTF-16, in which the word looks different.
-        self.work_tree.filter(is_plain_file).and_then(&mut read).is_none()
+        file.take(FILE_SIZE_LIMIT).read_to_end(buffer).is_err()
             || buffer.iter().take(4).any(|byte| *byte == 0)
             || words.iter().any(|word| word.find(buffer).is_some())
     }
 
-    fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, Unreadable> {
+    pub fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, Unreadable> {
         if !paths::is_contained(path) {
             return Ok(None);
         }
@@ -254,6 +241,23 @@ impl<'a> Code<'a> {
         entry.filter(|entry| entry.mode.is_blob()).map(|entry| entry.id)
     }
 
+    /// Refuses to quote the file at `stored` if it goes by the name of an `.env` or its like, and
+    /// is not committed.
+    pub fn refuse_credential_file(&self, name: &str, stored: &str) -> Result<()> {
+        // A commit that cannot be read has not got the file, so a failure refuses too.
+        if !secrets::is_credential_file(name) || self.committed_blob(stored).is_some() {
+            return Ok(());
+        }
+        Err(Error::input(format!(
+            "{} is a file for credentials that is not committed, so it is never quoted",
+            one_line(name)
+        ))
+        .with_steps(
+            "cite the code that reads the setting, or write the claim without {}",
+            [Step::Flag("file")],
+        ))
+    }
+
     /// Whether the path leads into a submodule that the work tree has not checked out.
     pub fn is_in_absent_submodule(&self, path: &str) -> bool {
         let Some(top) = self.work_tree else { return false };
@@ -267,21 +271,16 @@ impl<'a> Code<'a> {
 
     /// Every file that is not ignored, sorted by path.
     pub fn listing(&self) -> &[ListedFile] {
-        let list = || {
-            if self.work_tree.is_some() {
-                self.git.work_tree_files()
-            } else {
-                self.git.tree_files(self.tree())
-            }
+        let list = || match self.work_tree {
+            Some(_) => self.git.work_tree_files(),
+            None => self.git.tree_files(self.tree()),
         };
         self.listing.get_or_init(|| self.noting_gap(list()).unwrap_or_default())
     }
 
     pub fn listed(&self, path: &str) -> Option<&ListedFile> {
-        self.listing()
-            .binary_search_by(|file| file.path.as_str().cmp(path))
-            .ok()
-            .map(|at| &self.listing()[at])
+        let files = self.listing();
+        files.get(files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?)
     }
 
     /// Whether a file or a directory is there. It looks at the disk first, since that is cheap.

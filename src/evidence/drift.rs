@@ -18,11 +18,13 @@ pub struct Likeness {
     /// The first line, counted from 1.
     pub start: u32,
     pub end: u32,
-    /// The share of both texts' characters that lie in common tokens: 1 if only white space differs.
+    /// The share of both texts' characters that lie in common tokens: 1 if only white space
+    /// differs.
     pub similarity: f64,
 }
 
-/// The lines of `text` most like `snippet`, or `None` if none are alike. Of equals, the nearest to line `near`.
+/// The lines of `text` most like `snippet`, or `None` if none are alike. Of equals, the nearest to
+/// line `near`.
 pub fn closest(text: &str, snippet: &str, near: u32) -> Option<Likeness> {
     let (file, wanted) = (Tokens::of(text), Tokens::of(snippet));
     let height = wanted.lines.len().min(file.lines.len());
@@ -31,7 +33,7 @@ pub fn closest(text: &str, snippet: &str, near: u32) -> Option<Likeness> {
     }
     let distance = |lines: &Range<usize>| file.lines[lines.start].0.abs_diff(near);
     let mut window = Window::new(&file, &wanted.all);
-    let mut places: Vec<(f64, Range<usize>)> = (0..=file.lines.len() - height)
+    let mut places: Vec<_> = (0..=file.lines.len() - height)
         .map(|at| (window.score(at..at + height), at..at + height))
         .collect();
     places.sort_by(|one, other| {
@@ -39,8 +41,7 @@ pub fn closest(text: &str, snippet: &str, near: u32) -> Option<Likeness> {
     });
     places.truncate(SHORTLIST);
 
-    let mut fitted: Vec<Range<usize>> =
-        places.iter().map(|(_, lines)| window.fit(lines.clone())).collect();
+    let mut fitted: Vec<_> = places.iter().map(|(_, lines)| window.fit(lines.clone())).collect();
     fitted.dedup();
     // The order of the tokens can only lower a score, so a poor place is not worth a diff.
     fitted.retain(|lines| window.score(lines.clone()) >= LEAST_SIMILARITY);
@@ -67,6 +68,28 @@ fn weight(tokens: &[&str]) -> usize {
     tokens.iter().map(|token| token.len()).sum()
 }
 
+/// Words, numbers with their dots, and single marks.
+pub fn tokens(text: &str) -> Vec<&str> {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let mut tokens = Vec::new();
+    let mut rest = text.trim_start();
+    while let Some(first) = rest.chars().next() {
+        let continues = |(at, c): &(usize, char)| {
+            let is_digit_at = |at: usize| rest.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+            is_word(*c) || *c == '.' && is_digit_at(at - 1) && is_digit_at(at + 1)
+        };
+        let length = match is_word(first) {
+            true => {
+                rest.char_indices().find(|next| !continues(next)).map_or(rest.len(), |(at, _)| at)
+            }
+            false => first.len_utf8(),
+        };
+        tokens.push(&rest[..length]);
+        rest = rest[length..].trim_start();
+    }
+    tokens
+}
+
 /// A text as words and single marks.
 struct Tokens<'a> {
     all: Vec<&'a str>,
@@ -79,7 +102,7 @@ impl<'a> Tokens<'a> {
         let (mut all, mut lines) = (Vec::new(), Vec::new());
         for (number, line) in (1..).zip(text.lines()) {
             let first = all.len();
-            all.extend(super::cite::tokens(line));
+            all.extend(tokens(line));
             lines.extend((all.len() > first).then_some((number, first..all.len())));
         }
         Self { all, lines }
@@ -90,7 +113,8 @@ impl<'a> Tokens<'a> {
     }
 }
 
-/// A run of a file's tokens, scored without regard to their order. Moving it costs the distance moved.
+/// A run of a file's tokens, scored without regard to their order. Moving it costs the distance
+/// moved.
 struct Window<'a> {
     file: &'a Tokens<'a>,
     span: Range<usize>,

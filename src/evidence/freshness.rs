@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::prose::Resolver;
-use super::reach::{Learned, Past};
+use super::reach::{Observation, Revisions};
 use super::{Code, locate};
 use crate::model::{Anchor, Claim, ClaimId, Event, EventId, Key, Kind, Standing, State};
 use crate::store::layout::{self, Item};
@@ -26,7 +26,7 @@ pub enum Freshness {
 }
 
 impl fmt::Display for Freshness {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(["fresh", "stale", "elsewhere", "unanchored"][*self as usize])
     }
 }
@@ -38,8 +38,7 @@ pub struct Located {
     pub start: Option<u32>,
     pub end: Option<u32>,
     pub holds: bool,
-    /// `lines`, `file`, `symbol`, `name` (the note only names it) or `derived`.
-    pub kind: &'static str,
+    pub kind: AnchorKind,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub symbol: Option<String>,
     /// Why it does not hold.
@@ -50,10 +49,15 @@ pub struct Located {
     pub snippet: Option<String>,
 }
 
-impl Located {
-    pub const NAME: &str = "name";
-    pub const FILE: &str = "file";
-    pub const DERIVED: &str = "derived";
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AnchorKind {
+    Lines,
+    File,
+    Symbol,
+    /// The note only names it.
+    Name,
+    Derived,
 }
 
 pub struct Judgement {
@@ -67,7 +71,7 @@ pub struct Judgement {
 pub struct Checker<'a> {
     code: Code<'a>,
     now: Timestamp,
-    past: Past<'a>,
+    revisions: Revisions<'a>,
     names: Resolver,
     origins: RefCell<Option<Origins<'a>>>,
 }
@@ -77,7 +81,7 @@ impl<'a> Checker<'a> {
         Self {
             code,
             now,
-            past: Past::default(),
+            revisions: Revisions::default(),
             names: Resolver::default(),
             origins: RefCell::default(),
         }
@@ -87,7 +91,8 @@ impl<'a> Checker<'a> {
         &self.code
     }
 
-    /// Whether the claim is proven stale, and may lose to another for that. Unreadable code proves nothing.
+    /// Whether the claim is proven stale, and may lose to another for that. Unreadable code proves
+    /// nothing.
     pub fn is_stale(&self, key: &Key, standing: &Standing) -> bool {
         let judgement = self.judge(key, standing);
         judgement.freshness == Freshness::Stale && !judgement.is_in_doubt
@@ -100,12 +105,12 @@ impl<'a> Checker<'a> {
 
     /// Notes which anchors the default branch has too, for clones too shallow to find that out.
     pub fn mark_shared(&self, anchors: &mut [Anchor], claim: ClaimId) {
-        let Some(default) = anchors.first().and_then(|_| self.past.default_branch(&self.code))
+        let Some(default) = anchors.first().and_then(|_| self.revisions.default_branch(&self.code))
         else {
             return;
         };
         if self.code.branch.as_ref() != Some(&default.name) {
-            let there = self.past.at(&self.code, Some(default.tip));
+            let there = self.revisions.at(&self.code, Some(default.tip));
             anchors.iter_mut().for_each(|anchor| {
                 anchor.shared = locate::in_own_file(&there, anchor, claim).is_ok()
             });
@@ -124,31 +129,25 @@ impl<'a> Checker<'a> {
         let (holding, broken): (Vec<_>, Vec<_>) = observations
             .into_iter()
             .map(|id| {
-                (
-                    id,
-                    key.event(id)
-                        .evidence
-                        .iter()
-                        .map(|anchor| self.locate(anchor, key.event(id), standing.id))
-                        .collect::<Vec<_>>(),
-                )
+                let event = key.event(id);
+                let locate = |anchor| self.locate(anchor, event, standing.id);
+                (id, event.evidence.iter().map(locate).collect::<Vec<_>>())
             })
             .partition(|(_, evidence)| evidence.iter().all(|located| located.holds));
         let is_expired = key
             .latest(standing, |event| event.until.as_deref())
             .is_some_and(|until| dates::has_passed(until, self.now));
-        let freshness = match (holding.is_empty(), broken.is_empty()) {
-            _ if is_expired => Freshness::Stale,
-            (false, _) => Freshness::Fresh,
-            (true, true) => Freshness::Unanchored,
-            (true, false)
-                if broken
-                    .iter()
-                    .any(|(id, evidence)| self.has_arrived(key, standing, id, evidence)) =>
-            {
-                Freshness::Stale
-            }
-            (true, false) => Freshness::Elsewhere,
+        let freshness = if is_expired {
+            Freshness::Stale
+        } else if !holding.is_empty() {
+            Freshness::Fresh
+        } else if broken.is_empty() {
+            Freshness::Unanchored
+        } else if broken.iter().any(|(id, evidence)| self.has_arrived(key, standing, id, evidence))
+        {
+            Freshness::Stale
+        } else {
+            Freshness::Elsewhere
         };
         let mut evidence: Vec<Located> = Vec::new();
         let shown =
@@ -157,9 +156,9 @@ impl<'a> Checker<'a> {
             if !evidence.iter().any(|seen| {
                 (&seen.path, seen.start, seen.end) == (&located.path, located.start, located.end)
             }) {
-                let problem = located.problem.map(|problem| {
-                    if freshness == Freshness::Elsewhere { "not in this checkout" } else { problem }
-                });
+                let elsewhere =
+                    (freshness == Freshness::Elsewhere).then_some("not in this checkout");
+                let problem = located.problem.map(|problem| elsewhere.unwrap_or(problem));
                 evidence.push(Located { problem, ..located.clone() });
             }
         }
@@ -206,27 +205,23 @@ impl<'a> Checker<'a> {
     fn locate(&self, anchor: &Anchor, event: &Event, claim: ClaimId) -> Located {
         let found = locate::in_own_file(&self.code, anchor, claim).or_else(|problem| {
             let then =
-                self.past.at(&self.code, self.code.git.known_commit(event.commit.as_deref()));
+                self.revisions.at(&self.code, self.code.git.known_commit(event.commit.as_deref()));
             locate::in_other_files(&self.code, &then, anchor, claim).ok_or(problem)
         });
-        let (path, start, end) = match &found {
-            Ok(spot) => (
-                spot.path.clone(),
-                spot.lines.map(|lines| lines.0),
-                spot.lines.map(|lines| lines.1),
-            ),
-            Err(_) => (anchor.path.clone(), anchor.start, anchor.end),
+        let (path, (start, end)) = match &found {
+            Ok(location) => (&location.path, location.lines.unzip()),
+            Err(_) => (&anchor.path, (anchor.start, anchor.end)),
         };
         let kind = match anchor {
-            Anchor { derived: true, .. } => Located::DERIVED,
-            Anchor { named: true, .. } => Located::NAME,
-            Anchor { symbol: Some(_), .. } => "symbol",
-            Anchor { digest: Some(_), .. } => Located::FILE,
-            _ => "lines",
+            Anchor { derived: true, .. } => AnchorKind::Derived,
+            Anchor { named: true, .. } => AnchorKind::Name,
+            Anchor { symbol: Some(_), .. } => AnchorKind::Symbol,
+            Anchor { digest: Some(_), .. } => AnchorKind::File,
+            _ => AnchorKind::Lines,
         };
         let snippet = anchor.snippet.clone().filter(|_| !anchor.named);
         Located {
-            path,
+            path: path.clone(),
             start,
             end,
             holds: found.is_ok(),
@@ -247,25 +242,28 @@ impl<'a> Checker<'a> {
     ) -> bool {
         let event = key.event(id);
         let was_merged = event.proposal.is_some() && key.approved_by(id).is_some();
-        let mut learned =
-            Learned { branch: event.branch.clone(), commit: event.commit.clone(), was_merged };
+        let mut observed =
+            Observation { branch: event.branch.clone(), commit: event.commit.clone(), was_merged };
         if event.kind == Kind::Observed && event.evidence.iter().any(|anchor| anchor.derived) {
-            (learned.branch, learned.commit) = self
+            (observed.branch, observed.commit) = self
                 .code_of_commit(&layout::path(standing.claim.key(), Item::Event(*id)))
                 .unwrap_or_default();
         }
         let mut missing = event.evidence.iter().zip(evidence).filter(|(_, located)| !located.holds);
-        missing.all(|(anchor, _)| self.past.has_reached(&self.code, anchor, standing.id, &learned))
+        missing.all(|(anchor, _)| {
+            self.revisions.has_reached(&self.code, anchor, standing.id, &observed)
+        })
     }
 
-    /// The code branch and commit that the memory commit of an entry records. Damaged memory records none.
+    /// The code branch and commit that the memory commit of an entry records. Damaged memory
+    /// records none.
     fn code_of_commit(&self, path: &[u8]) -> Option<(Option<String>, Option<String>)> {
         let git = self.code.git;
         let tips = || {
             refs::all_refs(git)
                 .unwrap_or_default()
                 .iter()
-                .filter_map(|line| line.tip(git).ok()?)
+                .filter_map(|memory_ref| memory_ref.tip(git).ok()?)
                 .collect()
         };
         let origin = self

@@ -1,8 +1,9 @@
 //! Splitting source into code, comments and strings.
 //!
-//! This is not tree-sitter: reads cannot afford a parse, and stored shapes must not change with a grammar.
+//! This is not tree-sitter: reads cannot afford a parse, and stored shapes must not change with a
+//! grammar.
 
-use crate::lang::syntax::Language;
+use crate::lang::Lexing::{self, *};
 use crate::model::frozen::{is_alphanumeric, is_space};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,29 +23,28 @@ pub struct Token<'a> {
     pub indent: Option<usize>,
 }
 
+#[derive(PartialEq)]
+enum Escapes {
+    Backslash,
+    None,
+}
+
 const BEFORE_REGEX: [&str; 18] = [
     "(", ",", "=", ":", "[", "!", "&", "|", "?", "{", ";", "+", ">", "return", "typeof", "case",
     "in", "of",
 ];
 
-pub fn tokens(language: Language, source: &str) -> Vec<Token<'_>> {
-    let mut lexer = Lexer {
-        language,
-        source,
-        at: 0,
-        line: 1,
-        line_start: 0,
-        tokens: Vec::new(),
-        templates: Vec::new(),
-    };
+pub fn tokens<'a>(rules: &'a [Lexing], source: &'a str) -> Vec<Token<'a>> {
+    let mut lexer = Lexer { rules, source, line: 1, ..Lexer::default() };
     while let Some(c) = lexer.rest().chars().next() {
         lexer.next(c);
     }
     lexer.tokens
 }
 
+#[derive(Default)]
 struct Lexer<'a> {
-    language: Language,
+    rules: &'a [Lexing],
     source: &'a str,
     at: usize,
     line: u32,
@@ -92,36 +92,38 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    fn skip_all(&mut self, marks: &[char]) {
+        self.at = self.source.len() - self.rest().trim_start_matches(marks).len();
+    }
+
     fn next(&mut self, c: char) {
-        let (rest, language) = (self.rest(), self.language);
-        let is_python = language == Language::Python;
+        let (rest, rules) = (self.rest(), self.rules);
+        let has = |rule| rules.contains(&rule);
         match c {
             _ if is_space(c) => self.skip(c),
-            '#' if is_python => self.line_comment('#'),
-            '/' if !is_python && rest.starts_with("//") => self.line_comment('/'),
-            '/' if !is_python && rest.starts_with("/*") => self.block_comment(),
-            '/' if language.is_script() && self.regex() => {}
-            '"' | '\''
-                if is_python
-                    && rest.bytes().take(3).filter(|byte| *byte == c as u8).count() == 3 =>
-            {
-                self.string(3, &rest[..3], true)
+            '#' if has(HashComments) => self.line_comment('#'),
+            '/' if !has(HashComments) && rest.starts_with("//") => self.line_comment('/'),
+            '/' if !has(HashComments) && rest.starts_with("/*") => self.block_comment(),
+            '/' if has(Regexes) && self.regex() => {}
+            '"' | '\'' if has(TripleQuotes) && rest.as_bytes().starts_with(&[c as u8; 3]) => {
+                self.string(3, &rest[..3], Escapes::Backslash)
             }
-            '`' if language.is_script() || language == Language::Go => {
-                self.string(1, "`", language != Language::Go)
-            }
-            '"' if language == Language::Rust => self.string(1, "\"", true),
-            '\'' if language == Language::Rust
+            '`' if has(Templates) => self.string(1, "`", Escapes::Backslash),
+            '`' if has(RawBackticks) => self.string(1, "`", Escapes::None),
+            '"' if has(RustLiterals) => self.string(1, "\"", Escapes::Backslash),
+            '\'' if has(RustLiterals)
                 && !rest.starts_with("'\\")
                 && rest.chars().nth(2) != Some('\'') =>
             {
                 self.take(1, Class::Code)
             }
-            '"' | '\'' if self.closes_on_this_line(c) => self.string(1, &rest[..1], true),
-            'r' | 'b' if language == Language::Rust && self.raw_string() => {}
+            '"' | '\'' if self.closes_on_this_line(c) => {
+                self.string(1, &rest[..1], Escapes::Backslash)
+            }
+            'r' | 'b' if has(RustLiterals) && self.raw_string() => {}
             '}' if self.templates.last() == Some(&0) => {
                 self.templates.pop();
-                self.string(1, "`", true);
+                self.string(1, "`", Escapes::Backslash);
             }
             _ => {
                 if let Some(open) = self.templates.last_mut() {
@@ -134,7 +136,7 @@ impl<'a> Lexer<'a> {
 
     /// The words of a comment count and its leaders do not, so that it may be wrapped anew.
     fn line_comment(&mut self, leader: char) {
-        self.at += self.rest().len() - self.rest().trim_start_matches(leader).len();
+        self.skip_all(&[leader]);
         while let Some(c) = self.rest().chars().next().filter(|c| *c != '\n') {
             if is_space(c) {
                 self.skip(c)
@@ -147,8 +149,8 @@ impl<'a> Lexer<'a> {
     fn block_comment(&mut self) {
         let mut depth = 0;
         while let Some(c) = self.rest().chars().next() {
-            let opens =
-                self.rest().starts_with("/*") && (depth == 0 || self.language == Language::Rust);
+            let opens = self.rest().starts_with("/*")
+                && (depth == 0 || self.rules.contains(&NestedComments));
             if opens || self.rest().starts_with("*/") {
                 depth += if opens { 1 } else { -1 };
                 self.take(2, Class::Comment);
@@ -176,9 +178,9 @@ impl<'a> Lexer<'a> {
         false
     }
 
-    fn string(&mut self, opener_length: usize, closer: &str, has_escapes: bool) {
+    fn string(&mut self, opener_length: usize, closer: &str, escapes: Escapes) {
         self.take(opener_length, Class::Text);
-        let is_template = closer == "`" && self.language.is_script();
+        let is_template = closer == "`" && self.rules.contains(&Templates);
         let mut length = 0;
         loop {
             let ahead = &self.rest()[length..];
@@ -193,14 +195,15 @@ impl<'a> Lexer<'a> {
                 self.take(std::mem::take(&mut length), Class::Text);
                 self.skip(c);
                 // A docstring is indented with its block.
-                if self.language == Language::Python {
-                    self.at +=
-                        self.rest().len() - self.rest().trim_start_matches([' ', '\t']).len();
+                if self.rules.contains(&Indentation) {
+                    self.skip_all(&[' ', '\t']);
                 }
                 continue;
             }
-            let escaped =
-                ahead.chars().nth(1).filter(|next| has_escapes && c == '\\' && *next != '\n');
+            let escaped = ahead
+                .chars()
+                .nth(1)
+                .filter(|next| escapes == Escapes::Backslash && c == '\\' && *next != '\n');
             length += c.len_utf8() + escaped.map_or(0, char::len_utf8);
         }
     }
@@ -215,7 +218,7 @@ impl<'a> Lexer<'a> {
             self.string(
                 self.rest().len() - after.len() + hashes.len() + 1,
                 &format!("\"{hashes}"),
-                false,
+                Escapes::None,
             );
         }
         is_raw

@@ -2,68 +2,55 @@
 
 use super::code::{Code, File};
 use super::shape::{Place, Shape};
+use super::span::Location;
 use super::{drift, prose, span};
 use crate::extract::Patterns;
-use crate::lang::syntax::Language;
+use crate::lang::{Language, Lexing};
 use crate::model::{Anchor, ClaimId};
 
-pub struct Spot {
-    pub path: String,
-    pub lines: Option<(u32, u32)>,
-}
+/// The error is the problem that a reader is told of.
+type Found<T> = Result<T, &'static str>;
 
-pub type Found = Result<Spot, &'static str>;
-
-const GONE: &str = "the file is gone";
 pub const UNREADABLE: &str = "the file is too large or cannot be read";
 
 /// Looks in the anchor's own file only.
-pub fn in_own_file(code: &Code<'_>, anchor: &Anchor, claim: ClaimId) -> Found {
-    let here = |lines: Option<(u32, u32)>| Spot { path: anchor.path.clone(), lines };
+pub fn in_own_file(code: &Code, anchor: &Anchor, claim: ClaimId) -> Found<Location> {
+    let here = |lines: Option<(u32, u32)>| Location { path: anchor.path.clone(), lines };
     if anchor.named && anchor.symbol.is_none() {
         return if code.has_path(&anchor.path) { Ok(here(None)) } else { Err("the path is gone") };
     }
-    let file = code
-        .file(&anchor.path)
-        .ok_or_else(|| if code.is_unreadable(&anchor.path) { UNREADABLE } else { GONE })?;
+    let file = code.file(&anchor.path).ok_or_else(|| {
+        if code.is_unreadable(&anchor.path) { UNREADABLE } else { "the file is gone" }
+    })?;
     if !anchor.derived && anchor.snippet.is_none() && anchor.shape.is_none() {
-        let is_same =
-            anchor.digest.as_ref().is_none_or(|digest| *digest == span::digest(&file.text));
-        return if is_same {
-            Ok(here(anchor.start.zip(anchor.end)))
-        } else {
-            Err("the file changed")
-        };
+        if anchor.digest.as_ref().is_some_and(|digest| *digest != span::digest(&file.text)) {
+            return Err("the file changed");
+        }
+        return Ok(here(anchor.start.zip(anchor.end)));
     }
     let find = || lines_in(code, &file, anchor, claim);
-    let lines = match file.sightings(code) {
-        Some(known) => {
-            known.get_or((anchor, anchor.derived.then(|| (claim, code.read(Patterns::FILE)))), find)
+    let lines = match file.anchor_cache(code) {
+        Some(cache) => {
+            cache.get_or((anchor, anchor.derived.then(|| (claim, code.read(Patterns::FILE)))), find)
         }
         None => find(),
     };
     lines.map(|lines| here(Some(lines)))
 }
 
-fn lines_in(
-    code: &Code<'_>,
-    file: &File,
-    anchor: &Anchor,
-    claim: ClaimId,
-) -> Result<(u32, u32), &'static str> {
+fn lines_in(code: &Code, file: &File, anchor: &Anchor, claim: ClaimId) -> Found<(u32, u32)> {
     if anchor.derived {
-        return file
-            .place_of(code, claim)
-            .ok_or("the file does not parse")?
-            .ok_or("the file no longer yields it");
+        let places = file.derived(code).ok_or("the file does not parse")?;
+        return places.get(&claim).copied().ok_or("the file no longer yields it");
     }
     let places = places(file, anchor);
     if let Some(symbol) = anchor.symbol.as_ref().filter(|_| anchor.named) {
         // Its first line standing as it did spares a parse.
-        let line = places.first().map(|place| place.start).or_else(|| {
-            Some(file.definitions().iter().find(|found| found.answers_to(symbol))?.start)
-        });
-        return line.map(|line| (line, line)).ok_or("the symbol is gone");
+        let line = match places.first() {
+            Some(place) => place.start,
+            None => file.definition(symbol).ok_or("the symbol is gone")?.start,
+        };
+        return Ok((line, line));
     }
     // With fewer copies than before, the one that was cited may be the one that changed.
     let is_distinct = shape_of(anchor).is_some_and(|shape| shape.is_distinct);
@@ -77,11 +64,11 @@ fn lines_in(
 
 /// Looks in the files that have changed since `then`, the code that the anchor was made on.
 pub fn in_other_files(
-    code: &Code<'_>,
-    then: &Code<'_>,
+    code: &Code,
+    then: &Code,
     anchor: &Anchor,
     claim: ClaimId,
-) -> Option<Spot> {
+) -> Option<Location> {
     if anchor.named {
         return prose::find_again(code, anchor);
     }
@@ -96,18 +83,16 @@ pub fn in_other_files(
     if anchor.derived || anchor.shape.is_none() && anchor.snippet.is_none() {
         return None;
     }
-    // Without the old code, a twin cannot be told from a move, except by what is left in the old place.
+    // Without the old code, a twin cannot be told from a move, except by what is left in the old
+    // place.
     if in_own_file(then, anchor, claim).is_err()
         && let Some((own, snippet)) = own.as_ref().zip(anchor.snippet.as_ref())
         && drift::closest(&own.text, snippet, anchor.start.unwrap_or(1)).is_some()
     {
         return None;
     }
-    let family = |path: &str| {
-        Language::of(path)
-            .map(|language| if language.is_script() { Language::JavaScript } else { language })
-    };
-    let count_in = |code: &Code<'_>, path: &str| {
+    let language = |path: &str| Language::of(path).map(|language| language.name);
+    let count_in = |code: &Code, path: &str| {
         code.file(path)
             .filter(|file| file.text.contains(needle))
             .map(|file| places(&file, anchor))
@@ -115,14 +100,15 @@ pub fn in_other_files(
     };
     let mut balance = own.map_or(0, |own| places(&own, anchor).len()) as isize
         - anchor.copies.unwrap_or(1) as isize;
-    let mut best: Option<(bool, bool, Spot)> = None;
+    let mut best = None;
     for path in code
         .changed_since(then)
         .into_iter()
-        .filter(|path| *path != anchor.path && family(path) == family(&anchor.path))
+        .filter(|path| *path != anchor.path && language(path) == language(&anchor.path))
     {
         let now = count_in(code, &path);
-        // An old version is read only where it can matter, which spares a partial clone most fetches.
+        // An old version is read only where it can matter, which spares a partial clone most
+        // fetches.
         let before =
             if now.is_empty() && code.has_path(&path) { 0 } else { count_in(then, &path).len() };
         balance += now.len() as isize - before as isize;
@@ -131,16 +117,13 @@ pub fn in_other_files(
                 place.has_same_neighbours,
                 path.rsplit('/').next() == anchor.path.rsplit('/').next(),
             );
-            if best.as_ref().is_none_or(|(neighbours, name, _)| rank > (*neighbours, *name)) {
-                best = Some((
-                    rank.0,
-                    rank.1,
-                    Spot { path, lines: Some(with_blank_edges(place, anchor)) },
-                ));
+            if best.as_ref().is_none_or(|(best, _)| rank > *best) {
+                best =
+                    Some((rank, Location { path, lines: Some(with_blank_edges(place, anchor)) }));
             }
         }
     }
-    best.filter(|_| balance >= 0).map(|(.., spot)| spot)
+    best.filter(|_| balance >= 0).map(|(.., location)| location)
 }
 
 fn shape_of(anchor: &Anchor) -> Option<Shape> {
@@ -163,20 +146,18 @@ pub fn places(file: &File, anchor: &Anchor) -> Vec<Place> {
     if let Some(symbol) = anchor.symbol.as_ref().filter(|_| !anchor.named) {
         // A definition can grow at either end, which only a parser can tell from a new neighbour.
         let is_whole = |place: &Place| {
-            let same_atoms = |start, end| {
-                start == place.start
+            file.definitions().iter().any(|found| {
+                found.answers_to(symbol)
+                    && found.start == place.start
                     && file
                         .outline()
-                        .shape(start, end)
+                        .shape(found.start, found.end)
                         .is_some_and(|now| now.has_same_atoms(&shape))
-            };
-            file.definitions().iter().any(|definition| {
-                definition.answers_to(symbol) && same_atoms(definition.start, definition.end)
             })
         };
-        places.retain(|place| {
-            place.has_same_neighbours && !anchor.path.ends_with(".py") || is_whole(place)
-        });
+        let has_no_braces = Language::of(&anchor.path)
+            .is_some_and(|language| language.lexing.contains(&Lexing::Indentation));
+        places.retain(|place| place.has_same_neighbours && !has_no_braces || is_whole(place));
     }
     places
 }
@@ -190,9 +171,7 @@ fn best_place<'a>(places: &'a [Place], anchor: &Anchor) -> Option<&'a Place> {
 fn with_blank_edges(place: &Place, anchor: &Anchor) -> (u32, u32) {
     let lines = || anchor.snippet.iter().flat_map(|snippet| snippet.split('\n'));
     let is_blank = |line: &&str| line.trim().is_empty();
-    let (before, after) = (
-        lines().take_while(is_blank).count() as u32,
-        lines().rev().take_while(is_blank).count() as u32,
-    );
+    let before = lines().take_while(is_blank).count() as u32;
+    let after = lines().rev().take_while(is_blank).count() as u32;
     (place.start.saturating_sub(before).max(1), place.end + after)
 }

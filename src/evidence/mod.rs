@@ -1,5 +1,6 @@
 //! Evidence: citing code, running checks, and judging whether a claim still holds.
 
+mod anchor_cache;
 mod atoms;
 pub mod check;
 mod cite;
@@ -12,9 +13,8 @@ pub mod paths;
 mod prose;
 mod reach;
 mod shape;
-mod sightings;
 mod span;
 
 pub use cite::{Citation, states, states_object};
 pub use code::{Code, Places};
-pub use freshness::{Checker, Freshness, Located};
+pub use freshness::{AnchorKind, Checker, Freshness, Located};

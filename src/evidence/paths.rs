@@ -2,10 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::Code;
 use crate::error::{Error, Result};
-use crate::secrets;
-use crate::support::step::Step;
+
 use crate::support::text::one_line;
 
 /// Whether a stored path stays among the project's files. Stored paths can come from anyone.
@@ -14,22 +12,6 @@ pub fn is_contained(path: &str) -> bool {
         |name: &str| !matches!(name, "" | "." | "..") && !name.eq_ignore_ascii_case(".git");
     path.split(['/', '\\']).all(is_plain)
         && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
-}
-
-/// Refuses to quote the file at `stored` if it goes by the name of an `.env` or its like, and is not committed.
-pub fn refuse_credential_file(code: &Code<'_>, name: &str, stored: &str) -> Result<()> {
-    // A commit that cannot be read has not got the file, so a failure refuses too.
-    if !secrets::is_credential_file(name) || code.committed_blob(stored).is_some() {
-        return Ok(());
-    }
-    Err(Error::input(format!(
-        "{} is a file for credentials that is not committed, so it is never quoted",
-        one_line(name)
-    ))
-    .with_steps(
-        "cite the code that reads the setting, or write the claim without {}",
-        [Step::Flag("file")],
-    ))
 }
 
 /// The stored form of a path that a user gave from `current_dir`. The top itself is the empty path.

@@ -4,32 +4,17 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
 use super::Code;
-use super::locate::Spot;
+use super::span::Location;
 use crate::lang::names::{Name, NameKind, named_in};
-use crate::lang::syntax::{Definition, Language};
+use crate::lang::{LANGUAGES, Language, Lexing};
 use crate::model::{Anchor, Claim};
 
 const MOST_ANCHORS: usize = 32;
 /// How many files are parsed in search of one name. Those that seem to define it come first.
 const MOST_FILES: usize = 6;
-/// Past this many names, as in a large import, one table of all words is cheaper than a search for each.
+/// Past this many names, as in a large import, one table of all words is cheaper than a search for
+/// each.
 const SEARCHES_BEFORE_TABLE: usize = 40;
-const DEFINING_WORDS: [&str; 14] = [
-    "fn",
-    "def",
-    "class",
-    "function",
-    "const",
-    "let",
-    "var",
-    "type",
-    "struct",
-    "enum",
-    "trait",
-    "interface",
-    "func",
-    "static",
-];
 
 /// Resolves names against one state of the code, remembering what it has found.
 #[derive(Default)]
@@ -40,7 +25,7 @@ pub struct Resolver {
 
 impl Resolver {
     /// An anchor for each name that resolves now. One that never did can never go stale.
-    pub fn anchors(&self, code: &Code<'_>, claim: &Claim) -> Vec<Anchor> {
+    pub fn anchors(&self, code: &Code, claim: &Claim) -> Vec<Anchor> {
         let mut anchors: Vec<Anchor> = Vec::new();
         let names: Vec<Name> =
             [&claim.subject, &claim.object].into_iter().flat_map(|text| named_in(text)).collect();
@@ -68,13 +53,13 @@ impl Resolver {
 
     fn symbol_anchor<'h>(
         &self,
-        code: &Code<'_>,
+        code: &Code,
         symbol: &str,
         holders: impl FnOnce() -> &'h Vec<String>,
     ) -> Option<Anchor> {
         let table = (self.known.borrow().len() > SEARCHES_BEFORE_TABLE)
             .then(|| self.files_by_word.get_or_init(|| words_of(code)));
-        let (path, definition) = match table {
+        let (path, start) = match table {
             Some(table) => define(
                 code,
                 symbol,
@@ -83,7 +68,7 @@ impl Resolver {
             None => define(code, symbol, holders().iter().map(String::as_str)),
         }?;
         let file = code.file(&path)?;
-        let mut numbered = (1..).zip(file.text.lines()).skip(definition.start as usize - 1);
+        let mut numbered = (1..).zip(file.text.lines()).skip(start as usize - 1);
         let line = numbered.find(|(_, text)| text.contains(last_word(symbol)))?.0;
         let shape = file.outline().shape(line, line)?.to_string();
         Some(Anchor {
@@ -99,38 +84,37 @@ impl Resolver {
 }
 
 /// A path from the top, or the end of exactly one path. The latter is kept as the snippet.
-fn path_anchor(code: &Code<'_>, name: &str) -> Option<Anchor> {
+fn path_anchor(code: &Code, name: &str) -> Option<Anchor> {
     let name = name.trim_end_matches('/');
-    if code.lists_path(name) {
-        return Some(Anchor { path: name.to_owned(), named: true, ..Anchor::default() });
-    }
-    let [path] = paths_ending_in(code, name).take(2).collect::<Vec<_>>()[..] else { return None };
-    Some(Anchor {
-        path: path.to_owned(),
-        snippet: Some(name.to_owned()),
-        named: true,
-        ..Anchor::default()
-    })
+    let (path, snippet) = if code.lists_path(name) {
+        (name, None)
+    } else {
+        let [path] = paths_ending_in(code, name).take(2).collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        (path, Some(name.to_owned()))
+    };
+    Some(Anchor { path: path.to_owned(), snippet, named: true, ..Anchor::default() })
 }
 
-fn paths_ending_in<'a>(code: &'a Code<'_>, name: &'a str) -> impl Iterator<Item = &'a str> {
+fn paths_ending_in<'a>(code: &'a Code, name: &'a str) -> impl Iterator<Item = &'a str> {
     code.listing().iter().map(|file| file.path.as_str()).filter(move |path| {
         path.strip_suffix(name).is_some_and(|above| above.is_empty() || above.ends_with('/'))
     })
 }
 
 /// Where the name resolves now that it has left its file.
-pub fn find_again(code: &Code<'_>, anchor: &Anchor) -> Option<Spot> {
+pub fn find_again(code: &Code, anchor: &Anchor) -> Option<Location> {
     match &anchor.symbol {
         Some(symbol) => define(code, symbol, source_paths(code).map(|(_, path)| path))
-            .map(|(path, found)| Spot { path, lines: Some((found.start, found.start)) }),
+            .map(|(path, line)| Location { path, lines: Some((line, line)) }),
         None => paths_ending_in(code, anchor.snippet.as_ref()?)
             .next()
-            .map(|path| Spot { path: path.to_owned(), lines: None }),
+            .map(|path| Location { path: path.to_owned(), lines: None }),
     }
 }
 
-fn source_paths<'a>(code: &'a Code<'_>) -> impl Iterator<Item = (usize, &'a str)> {
+fn source_paths<'a>(code: &'a Code) -> impl Iterator<Item = (usize, &'a str)> {
     let is_own_source = |path: &str| {
         Language::of(path).is_some()
             && !path.ends_with(".min.js")
@@ -143,7 +127,7 @@ fn source_paths<'a>(code: &'a Code<'_>) -> impl Iterator<Item = (usize, &'a str)
         .filter(move |(_, path)| is_own_source(path))
 }
 
-fn files_holding<'s>(code: &Code<'_>, symbols: impl Iterator<Item = &'s str>) -> Vec<String> {
+fn files_holding<'s>(code: &Code, symbols: impl Iterator<Item = &'s str>) -> Vec<String> {
     let words: Vec<_> =
         symbols.map(|symbol| memchr::memmem::Finder::new(last_word(symbol))).collect();
     let mut buffer = Vec::new();
@@ -153,35 +137,29 @@ fn files_holding<'s>(code: &Code<'_>, symbols: impl Iterator<Item = &'s str>) ->
         .collect()
 }
 
+/// The file and the line that define the symbol.
 fn define<'a>(
-    code: &Code<'_>,
+    code: &Code,
     symbol: &str,
     paths: impl Iterator<Item = &'a str>,
-) -> Option<(String, Definition)> {
-    let word = last_word(symbol);
-    let mut holders: Vec<(u8, &str)> = paths
-        .filter_map(|path| Some((likelihood(&code.read(path)?, word, Language::of(path)?)?, path)))
-        .collect();
-    // A qualified name can be defined only where its qualifier stands too.
-    let qualifiers = || symbol.split(['.', ':']).filter(|part| !part.is_empty());
-    holders.retain(|(_, path)| {
-        code.read(path).is_some_and(|text| qualifiers().all(|part| text.contains(part)))
-    });
+) -> Option<(String, u32)> {
+    let rank = |path| {
+        let text = code.read(path)?;
+        let rank = likelihood(&text, last_word(symbol), Language::of(path)?)?;
+        // A qualified name can be defined only where its qualifier stands too.
+        symbol.split(['.', ':']).all(|part| text.contains(part)).then_some((rank, path))
+    };
+    let mut holders: Vec<_> = paths.filter_map(rank).collect();
     holders.sort();
-    holders.into_iter().take(MOST_FILES).find_map(|(_, path)| {
-        Some((
-            path.to_owned(),
-            code.file(path)?
-                .definitions()
-                .iter()
-                .find(|definition| definition.answers_to(symbol))?
-                .clone(),
-        ))
-    })
+    holders
+        .into_iter()
+        .take(MOST_FILES)
+        .find_map(|(_, path)| Some((path.to_owned(), code.file(path)?.definition(symbol)?.start)))
 }
 
-/// 0 if the word follows a keyword that defines, 1 if it opens a line or is assigned to, and `None` otherwise.
-fn likelihood(text: &str, word: &str, language: Language) -> Option<u8> {
+/// 0 if the word follows a keyword that defines, 1 if it opens a line or is assigned to, and `None`
+/// otherwise.
+fn likelihood(text: &str, word: &str, language: &Language) -> Option<u8> {
     let rank = |at: usize| {
         let (before, after) = (&text[..at], &text[at + word.len()..]);
         if before.ends_with(is_word) || after.starts_with(is_word) {
@@ -191,11 +169,12 @@ fn likelihood(text: &str, word: &str, language: Language) -> Option<u8> {
         let previous = lead.rsplit(|c| !is_word(c)).next().unwrap_or_default();
         let opens_line = lead.is_empty() || lead.ends_with('\n');
         let is_assigned = after.trim_start_matches(' ').starts_with('=');
-        let may_define = match language {
-            Language::Python => opens_line && (is_assigned || after.starts_with(':')),
-            _ => opens_line || lead.ends_with(')') || !previous.is_empty() || is_assigned,
+        let may_define = match language.lexing.contains(&Lexing::Indentation) {
+            true => opens_line && (is_assigned || after.starts_with(':')),
+            false => opens_line || lead.ends_with(')') || !previous.is_empty() || is_assigned,
         };
-        if DEFINING_WORDS.contains(&previous) { Some(0) } else { may_define.then_some(1) }
+        let follows_keyword = LANGUAGES.iter().any(|any| any.keywords.contains(&previous));
+        if follows_keyword { Some(0) } else { may_define.then_some(1) }
     };
     memchr::memmem::find_iter(text.as_bytes(), word)
         .filter(|_| !word.is_empty())
@@ -203,7 +182,7 @@ fn likelihood(text: &str, word: &str, language: Language) -> Option<u8> {
         .min()
 }
 
-fn words_of(code: &Code<'_>) -> HashMap<String, Vec<usize>> {
+fn words_of(code: &Code) -> HashMap<String, Vec<usize>> {
     let mut table: HashMap<String, Vec<usize>> = HashMap::new();
     for (at, path) in source_paths(code) {
         let text = code.read(path).unwrap_or_default();

@@ -12,7 +12,7 @@ use crate::model::{Anchor, ClaimId};
 const MOST_VERSIONS: usize = 200;
 
 /// Where an observation was made.
-pub struct Learned {
+pub struct Observation {
     pub branch: Option<String>,
     pub commit: Option<String>,
     /// It has stood in the default branch's `.lore.md`, so its pull request was merged.
@@ -21,14 +21,14 @@ pub struct Learned {
 
 /// Other states of the code, each read once.
 #[derive(Default)]
-pub struct Past<'a> {
+pub struct Revisions<'a> {
     codes: RefCell<HashMap<Option<Oid>, Rc<Code<'a>>>>,
     versions: RefCell<HashMap<String, Rc<[Oid]>>>,
     ancestry: RefCell<HashMap<(Oid, Oid), bool>>,
     default_branch: OnceCell<Option<DefaultBranch>>,
 }
 
-impl<'a> Past<'a> {
+impl<'a> Revisions<'a> {
     pub fn at(&self, code: &Code<'a>, commit: Option<Oid>) -> Rc<Code<'a>> {
         self.codes
             .borrow_mut()
@@ -41,23 +41,27 @@ impl<'a> Past<'a> {
         self.default_branch.get_or_init(|| default_branch(code.git)).as_ref()
     }
 
-    /// Whether this checkout has had the code that the anchor describes, so that its absence is a change.
-    /// History that cannot be read shows no such thing, and a claim that is elsewhere loses nothing.
+    /// Whether this checkout has had the code that the anchor describes, so that its absence is a
+    /// change.
+    /// History that cannot be read shows no such thing, and a claim that is elsewhere loses
+    /// nothing.
     pub fn has_reached(
         &self,
         code: &Code<'a>,
         anchor: &Anchor,
         claim: ClaimId,
-        learned: &Learned,
+        observed: &Observation,
     ) -> bool {
         let (git, Some(head)) = (code.git, code.commit) else { return true };
         if code.is_in_absent_submodule(&anchor.path) {
             return false;
         }
-        if learned.commit.is_none() && (learned.branch.is_none() || learned.branch == code.branch) {
+        if observed.commit.is_none()
+            && (observed.branch.is_none() || observed.branch == code.branch)
+        {
             return true;
         }
-        let then = git.known_commit(learned.commit.as_deref());
+        let then = git.known_commit(observed.commit.as_deref());
         let is_ancestor = |older: Oid, newer: Oid| {
             *self
                 .ancestry
@@ -66,15 +70,16 @@ impl<'a> Past<'a> {
                 .or_insert_with(|| git.is_ancestor(older, newer).unwrap_or(false))
         };
         let is_behind_us = then.is_some_and(|then| is_ancestor(then, head));
-        // The commit may since have been amended or rebased away; only a checkout that lags it has not got it.
-        if learned.branch.is_some()
-            && learned.branch == code.branch
+        // The commit may since have been amended or rebased away; only a checkout that lags it has
+        // not got it.
+        if observed.branch.is_some()
+            && observed.branch == code.branch
             && (is_behind_us || then.is_some_and(|then| !is_ancestor(head, then)))
         {
             return true;
         }
         let default_name = self.default_branch(code).map(|branch| branch.name.as_str());
-        let on_default = learned.branch.as_deref().is_none_or(|branch| {
+        let on_default = observed.branch.as_deref().is_none_or(|branch| {
             default_name.map_or(["main", "master"].contains(&branch), |name| name == branch)
         });
         let holds_at =
@@ -84,7 +89,10 @@ impl<'a> Past<'a> {
         }
         // A shallow clone cannot look back, so it goes by what was recorded.
         if !git.shallow_commits().is_empty()
-            && (on_default || anchor.shared || learned.was_merged || learned.branch == code.branch)
+            && (on_default
+                || anchor.shared
+                || observed.was_merged
+                || observed.branch == code.branch)
         {
             return true;
         }

@@ -1,4 +1,5 @@
-//! The shape of cited lines: a hash of their atoms, which finds them again however they are laid out.
+//! The shape of cited lines: a hash of their atoms, which finds them again however they are laid
+//! out.
 
 use std::fmt;
 use std::ops::Range;
@@ -139,12 +140,11 @@ impl Shape {
 }
 
 impl fmt::Display for Shape {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { length, hash, before, after, .. } = self;
-        let flags = [(self.is_terminated, "t"), (self.is_distinct, "d")]
-            .map(|(is_set, flag)| if is_set { flag } else { "" })
-            .concat();
-        write!(f, "{VERSION}:{length}:{hash:x}:{before:x}:{after:x}:{flags}")
+        let terminated = if self.is_terminated { "t" } else { "" };
+        let distinct = if self.is_distinct { "d" } else { "" };
+        write!(f, "{VERSION}:{length}:{hash:x}:{before:x}:{after:x}:{terminated}{distinct}")
     }
 }
 
@@ -173,7 +173,8 @@ mod tests {
                 "a.py",
                 "if a:\n  x = b + c\n  '''d\n  e'''\n",
                 (1, 4),
-                "try:\n    if a:\n        x = (\n            b + c\n        )\n        \"\"\"d\n        e\"\"\"\n",
+                "try:\n    if a:\n        x = (\n            b + c\n        )\n        \
+                    \"\"\"d\n        e\"\"\"\n",
             ),
             ("a.py", "from m import a, b\n", (1, 1), "from m import (\n    a,\n    b,\n)\n"),
             (

@@ -1,5 +1,10 @@
 //! Finding quoted lines in a file.
 
+pub struct Location {
+    pub path: String,
+    pub lines: Option<(u32, u32)>,
+}
+
 /// The first and last line, counted from 1, of each place where the snippet stands.
 ///
 /// Blank lines, trailing white space and the indentation of the block as a whole do not count.

@@ -1,9 +1,9 @@
 //! Dockerfiles and compose files.
 
 use super::tree::Node;
-use super::{Found, joined_lines};
+use super::{Found, Parsed, joined_lines};
 
-pub(super) fn dockerfile(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+pub fn dockerfile(text: &str, found: &mut Found) -> Parsed {
     let mut directives = text.lines().take_while(|line| line.starts_with('#'));
     let escape =
         if directives.any(|line| line.replace(' ', "") == "#escape=`") { '`' } else { '\\' };
@@ -51,11 +51,10 @@ fn heredoc_end(after_mark: &str) -> Option<String> {
     word.starts_with(char::is_alphabetic).then(|| word.to_owned())
 }
 
-pub(super) fn compose(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+pub fn compose(text: &str, found: &mut Found) -> Parsed {
     for service in Node::yaml(text)?.get("services").entries() {
         let subject = found.part("service", &service.name);
-        let image = service.get("image");
-        found.add(&subject, "uses_image", image.text().unwrap_or_default(), image.lines);
+        found.add_node(&subject, "uses_image", service.get("image"));
         for port in service.get("ports").items().iter().chain(service.get("expose").items()) {
             let Some(target) = port.text_or("target") else { continue };
             let published =

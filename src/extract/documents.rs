@@ -2,10 +2,10 @@
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
-use super::{Found, LineIndex};
+use super::{Found, LineIndex, Parsed};
 use crate::loremd::section;
 
-pub(super) fn sections(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+pub fn sections(text: &str, found: &mut Found) -> Parsed {
     // What memory itself exported must not come back as something observed.
     let exported =
         section::find(&text.lines().collect::<Vec<_>>()).map_err(|error| error.to_string())?;

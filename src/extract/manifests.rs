@@ -1,9 +1,9 @@
 //! The manifests of npm, Cargo and Go.
 
-use super::Found;
 use super::tree::Node;
+use super::{Found, Parsed};
 
-pub(super) fn package_json(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+pub fn package_json(text: &str, found: &mut Found) -> Parsed {
     let root = Node::json(text)?;
     let groups = [
         ("dependencies", ""),
@@ -21,34 +21,29 @@ pub(super) fn package_json(text: &str, found: &mut Found<'_>) -> Result<(), Stri
     for script in
         root.get("scripts").entries().iter().filter(|script| !script.name.starts_with("//"))
     {
-        found.add(
-            &found.part("script", &script.name),
-            "runs_command",
-            script.text().unwrap_or_default(),
-            script.lines,
-        );
+        found.add_node(&found.part("script", &script.name), "runs_command", script);
     }
     let single = ["main", "module", "bin"].map(|field| root.get(field));
     for entry in single.into_iter().chain(root.get("bin").entries()) {
-        found.about_file("has_entry_point", entry.text().unwrap_or_default(), entry.lines);
+        found.add_node(found.path, "has_entry_point", entry);
     }
     members(root.get("workspaces"), found);
     members(root.get("workspaces").get("packages"), found);
     Ok(())
 }
 
-pub(super) fn pnpm_workspace(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+pub fn pnpm_workspace(text: &str, found: &mut Found) -> Parsed {
     members(Node::yaml(text)?.get("packages"), found);
     Ok(())
 }
 
-pub(super) fn members(list: &Node, found: &mut Found<'_>) {
+pub fn members(list: &Node, found: &mut Found) {
     for (member, lines) in list.texts().filter(|(member, _)| !member.starts_with('!')) {
         found.about_file("has_workspace_member", member, lines);
     }
 }
 
-pub(super) fn cargo(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+pub fn cargo(text: &str, found: &mut Found) -> Parsed {
     let root = Node::toml(text)?;
     crates(&root, "", found);
     crates(root.get("workspace"), "for the workspace", found);
@@ -56,14 +51,13 @@ pub(super) fn cargo(text: &str, found: &mut Found<'_>) -> Result<(), String> {
         crates(target, &target.name, found);
     }
     for target in root.get("bin").items().iter().chain([root.get("lib")]) {
-        let path = target.get("path");
-        found.about_file("has_entry_point", path.text().unwrap_or_default(), path.lines);
+        found.add_node(found.path, "has_entry_point", target.get("path"));
     }
     members(root.get("workspace").get("members"), found);
     Ok(())
 }
 
-fn crates(table: &Node, condition: &str, found: &mut Found<'_>) {
+fn crates(table: &Node, condition: &str, found: &mut Found) {
     for (group, role) in
         [("dependencies", ""), ("dev-dependencies", "dev"), ("build-dependencies", "build")]
     {
@@ -86,7 +80,7 @@ fn crates(table: &Node, condition: &str, found: &mut Found<'_>) {
 }
 
 /// `go.mod` and `go.work`, which share a syntax.
-pub(super) fn go(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+pub fn go(text: &str, found: &mut Found) -> Parsed {
     let mut block = None;
     for (line, number) in text.lines().zip(1..) {
         let (code, comment) = line.split_once("//").unwrap_or((line, ""));

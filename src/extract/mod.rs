@@ -6,7 +6,7 @@ mod manifests;
 mod patterns;
 mod python;
 pub mod skipped;
-mod source;
+
 mod tasks;
 mod tree;
 mod workflows;
@@ -15,17 +15,10 @@ use std::collections::HashSet;
 
 pub use patterns::Patterns;
 
-use crate::lang::syntax::Language;
+pub use crate::lang::Fact;
+use crate::lang::{self, Language};
 use crate::model::Claim;
-use crate::model::frozen::with_line_feeds;
-
-/// A derived claim, and the lines that show it, counted from 1.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Fact {
-    pub claim: Claim,
-    pub start: u32,
-    pub end: u32,
-}
+use crate::support::text::LineIndex;
 
 /// The first and last line of something.
 type Lines = (u32, u32);
@@ -46,6 +39,10 @@ impl Found<'_> {
         }));
     }
 
+    fn add_node(&mut self, subject: &str, predicate: &str, node: &tree::Node) {
+        self.add(subject, predicate, node.text().unwrap_or_default(), node.lines);
+    }
+
     fn about_file(&mut self, predicate: &str, object: &str, lines: Lines) {
         self.add(self.path, predicate, object, lines);
     }
@@ -64,7 +61,9 @@ impl Found<'_> {
     }
 }
 
-type Extractor = fn(&str, &mut Found<'_>) -> Result<(), String>;
+/// The error says why the file will not parse.
+type Parsed<T = ()> = Result<T, String>;
+type Extractor = fn(&str, &mut Found<'_>) -> Parsed;
 
 fn extractor(path: &str) -> Option<Extractor> {
     let (directory, name) = path.rsplit_once('/').unwrap_or(("", path));
@@ -111,37 +110,24 @@ pub fn reads(path: &str, patterns: &Patterns) -> bool {
     Language::of(path).is_some() || extractor(path).is_some() || patterns.cover(path)
 }
 
-/// What the file yields. It depends on nothing but its arguments; the error says why it will not parse.
-pub fn facts(path: &str, text: &str, patterns: &Patterns) -> Result<Vec<Fact>, String> {
-    let text = with_line_feeds(text.trim_start_matches('\u{feff}'));
+/// What the file yields. It depends on nothing but its arguments; the error says why it will not
+/// parse.
+pub fn facts(path: &str, text: &str, patterns: &Patterns) -> Parsed<Vec<Fact>> {
+    // A file with bad bytes keeps its byte order mark.
+    let text = text.trim_start_matches('\u{feff}');
     let mut found = Found { path, facts: Vec::new() };
     if let Some(extract) = extractor(path) {
-        extract(&text, &mut found)?;
+        extract(text, &mut found)?;
     }
-    if let Some(language) = Language::of(path) {
-        found.facts.extend(source::facts(language, path, &text)?);
-    }
-    patterns.apply(&text, &mut found);
+    found.facts.extend(lang::facts(path, text)?);
+    patterns.apply(text, &mut found);
     let mut seen = HashSet::new();
     found.facts.retain(|fact| seen.insert(fact.claim.id()));
     Ok(found.facts)
 }
 
-/// Turns byte offsets into line numbers.
-struct LineIndex(Vec<usize>);
-
-impl LineIndex {
-    fn of(text: &str) -> Self {
-        Self(memchr::memchr_iter(b'\n', text.as_bytes()).collect())
-    }
-
-    fn lines(&self, bytes: std::ops::Range<usize>) -> Lines {
-        let line = |offset: usize| self.0.partition_point(|end| *end < offset) as u32 + 1;
-        (line(bytes.start), line(bytes.end.saturating_sub(1).max(bytes.start)))
-    }
-}
-
-/// The lines, with each that ends in `escape` joined to the next. Comment lines within one are dropped.
+/// The lines, with each that ends in `escape` joined to the next. Comment lines within one are
+/// dropped.
 fn joined_lines(text: &str, escape: char) -> Vec<(String, Lines)> {
     let mut joined: Vec<(String, Lines)> = Vec::new();
     let mut is_open = false;

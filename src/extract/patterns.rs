@@ -4,7 +4,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
 
 use super::tree::toml_fault;
-use super::{Found, LineIndex};
+use super::{Found, LineIndex, Parsed};
 use crate::model::ontology;
 
 #[derive(Debug, Default)]
@@ -37,7 +37,7 @@ struct Written {
 impl Patterns {
     pub const FILE: &str = ".lore.toml";
 
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Parsed<Self> {
         let settings: Settings = toml::from_str(text).map_err(|error| toml_fault(text, &error))?;
         let compile = |(written, number)| {
             Pattern::new(written).map_err(|cause| format!("pattern {number}: {cause}"))
@@ -54,7 +54,7 @@ impl Patterns {
         self.for_file(path).next().is_some()
     }
 
-    pub(super) fn apply(&self, text: &str, found: &mut Found<'_>) {
+    pub(super) fn apply(&self, text: &str, found: &mut Found) {
         let path = found.path;
         for pattern in self.for_file(path) {
             let index = LineIndex::of(text);
@@ -65,6 +65,7 @@ impl Patterns {
                         template.replace("$path", &path.replace('$', "$$")).as_bytes(),
                         &mut bytes,
                     );
+                    // A group that cuts a character in two yields no claim.
                     String::from_utf8(bytes).unwrap_or_default()
                 };
                 let [subject, predicate, object] = pattern.templates.each_ref().map(expand);
@@ -82,7 +83,7 @@ impl Patterns {
 }
 
 impl Pattern {
-    fn new(written: Written) -> Result<Self, String> {
+    fn new(written: Written) -> Parsed<Self> {
         let regex = compile(&written.regex)?;
         let predicate = written.predicate.unwrap_or_else(|| "declared_in".into());
         let templates =
@@ -108,7 +109,7 @@ impl Pattern {
     }
 }
 
-fn compile(regex: &str) -> Result<Regex, String> {
+fn compile(regex: &str) -> Parsed<Regex> {
     let last_line = |error: regex::Error| {
         error.to_string().lines().last().unwrap_or_default().replace("error: ", "")
     };

@@ -1,44 +1,26 @@
 //! Python's manifests.
 
 use super::tree::Node;
-use super::{Found, Lines, joined_lines, manifests};
+use super::{Found, Lines, Parsed, joined_lines, manifests};
 
-pub(super) fn pyproject(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+pub fn pyproject(text: &str, found: &mut Found) -> Parsed {
     let root = Node::toml(text)?;
     let (project, poetry) = (root.get("project"), root.get("tool").get("poetry"));
-    let lists = [
-        (project.get("dependencies"), String::new()),
-        (root.get("build-system").get("requires"), "build".into()),
-    ]
-    .into_iter()
-    .chain(
-        project
-            .get("optional-dependencies")
-            .entries()
-            .iter()
-            .map(|list| (list, format!("extra {}", list.name))),
-    )
-    .chain(
-        root.get("dependency-groups")
-            .entries()
-            .iter()
-            .map(|list| (list, format!("group {}", list.name))),
-    );
-    for (list, role) in lists {
-        list.texts().for_each(|(text, lines)| requirement(text, &role, lines, found));
+    let mut require = |list: &Node, role: &str| {
+        list.texts().for_each(|(text, lines)| requirement(text, role, lines, found));
+    };
+    require(project.get("dependencies"), "");
+    require(root.get("build-system").get("requires"), "build");
+    for list in project.get("optional-dependencies").entries() {
+        require(list, &format!("extra {}", list.name));
+    }
+    for list in root.get("dependency-groups").entries() {
+        require(list, &format!("group {}", list.name));
     }
 
-    let groups = poetry.get("group").entries().iter();
-    let tables = [
-        (poetry.get("dependencies"), String::new()),
-        (poetry.get("dev-dependencies"), "dev".into()),
-    ]
-    .into_iter()
-    .chain(groups.map(|group| (group.get("dependencies"), format!("group {}", group.name))));
-    for (table, role) in tables {
+    let mut depend = |table: &Node, role: &str| {
         for entry in table.entries() {
-            let role =
-                if entry.get("optional").text() == Some("true") { "optional" } else { &role };
+            let role = if entry.get("optional").text() == Some("true") { "optional" } else { role };
             found.dependency(
                 &entry.name,
                 entry.text_or("version").unwrap_or_default(),
@@ -46,25 +28,22 @@ pub(super) fn pyproject(text: &str, found: &mut Found<'_>) -> Result<(), String>
                 entry.lines,
             );
         }
+    };
+    depend(poetry.get("dependencies"), "");
+    depend(poetry.get("dev-dependencies"), "dev");
+    for group in poetry.get("group").entries() {
+        depend(group.get("dependencies"), &format!("group {}", group.name));
     }
 
-    for script in [project.get("scripts"), project.get("gui-scripts"), poetry.get("scripts")]
-        .map(Node::entries)
-        .into_iter()
-        .flatten()
-    {
-        found.add(
-            &found.part("script", &script.name),
-            "has_entry_point",
-            script.text().unwrap_or_default(),
-            script.lines,
-        );
+    let tables = [project.get("scripts"), project.get("gui-scripts"), poetry.get("scripts")];
+    for script in tables.into_iter().flat_map(Node::entries) {
+        found.add_node(&found.part("script", &script.name), "has_entry_point", script);
     }
     manifests::members(root.get("tool").get("uv").get("workspace").get("members"), found);
     Ok(())
 }
 
-pub(super) fn requirements(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+pub fn requirements(text: &str, found: &mut Found) -> Parsed {
     for (line, lines) in joined_lines(text, '\\') {
         let end = [" #", "\t#", " --"]
             .into_iter()
@@ -77,7 +56,7 @@ pub(super) fn requirements(text: &str, found: &mut Found<'_>) -> Result<(), Stri
 }
 
 /// A named requirement. Options, paths and bare addresses name no package.
-fn requirement(text: &str, role: &str, lines: Lines, found: &mut Found<'_>) {
+fn requirement(text: &str, role: &str, lines: Lines, found: &mut Found) {
     let text = text.trim();
     let name_end =
         text.find(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).unwrap_or(text.len());

@@ -1,6 +1,6 @@
 //! The targets of make and just, and their commands.
 
-use super::{Found, Lines, joined_lines};
+use super::{Found, Lines, Parsed, joined_lines};
 
 const CONDITIONALS: [&str; 6] = ["ifeq", "ifneq", "ifdef", "ifndef", "else", "endif"];
 
@@ -13,7 +13,7 @@ struct Rule {
 }
 
 impl Rule {
-    fn start(targets: Vec<String>, lines: Lines, found: &mut Found<'_>) -> Self {
+    fn start(targets: Vec<String>, lines: Lines, found: &mut Found) -> Self {
         targets.iter().for_each(|target| found.about_file("has_target", target, lines));
         Self { targets, commands: Vec::new(), lines }
     }
@@ -25,7 +25,7 @@ impl Rule {
         }
     }
 
-    fn finish(&mut self, found: &mut Found<'_>) {
+    fn finish(&mut self, found: &mut Found) {
         let Self { targets, commands, lines } = std::mem::take(self);
         let indent =
             commands.first().map_or("", |first| &first[..first.len() - first.trim_start().len()]);
@@ -43,7 +43,7 @@ fn is_plain(name: &str) -> bool {
         && name.chars().all(|c| c.is_alphanumeric() || "_-./+".contains(c))
 }
 
-pub(super) fn makefile(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+pub fn makefile(text: &str, found: &mut Found) -> Parsed {
     let mut rule = Rule::default();
     let mut open_definitions = 0_u32;
     for (line, lines) in joined_lines(text, '\\') {
@@ -81,7 +81,7 @@ pub(super) fn makefile(text: &str, found: &mut Found<'_>) -> Result<(), String> 
     Ok(())
 }
 
-pub(super) fn justfile(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+pub fn justfile(text: &str, found: &mut Found) -> Parsed {
     let mut rule = Rule::default();
     let mut quote = None;
     for (line, lines) in joined_lines(text, '\\') {

@@ -1,12 +1,13 @@
 //! JSON, TOML and YAML as one kind of tree that knows its lines.
 
 use saphyr::{LoadableYamlNode, MarkedYaml, Scalar, YamlData};
+use serde_json::Value as Json;
 use toml::de::{DeTable, DeValue};
 
-use super::{LineIndex, Lines};
+use super::{LineIndex, Lines, Parsed};
 
 #[derive(Debug, Default)]
-pub(super) struct Node {
+pub struct Node {
     /// Its name in the table that holds it.
     pub name: String,
     pub lines: Lines,
@@ -27,19 +28,19 @@ const YAML_MARGIN_LIMIT: usize = 400;
 static MISSING: Node = Node { name: String::new(), lines: (1, 1), value: Value::Other };
 
 impl Node {
-    pub fn json(text: &str) -> Result<Self, String> {
+    pub fn json(text: &str) -> Parsed<Self> {
         let value = serde_json::from_str(text).map_err(|error| error.to_string())?;
         Ok(JsonWalk { text, index: LineIndex::of(text), at: 0 }.node("", &value))
     }
 
-    pub fn toml(text: &str) -> Result<Self, String> {
+    pub fn toml(text: &str) -> Parsed<Self> {
         let index = LineIndex::of(text);
         let table = DeTable::parse(text).map_err(|error| toml_fault(text, &error))?;
         Ok(from_toml("", &DeValue::Table(table.into_inner()), (1, 1), &index))
     }
 
     /// The last document, since a GitLab pipeline may follow a header.
-    pub fn yaml(text: &str) -> Result<Self, String> {
+    pub fn yaml(text: &str) -> Parsed<Self> {
         // The parser limits how deep brackets nest, but not blocks, which would overflow the stack.
         let margin = |line: &str| line.find(|c| !" \t-?:".contains(c)).unwrap_or(line.len());
         if let Some(at) = text.lines().position(|line| margin(line) > YAML_MARGIN_LIMIT) {
@@ -80,7 +81,7 @@ impl Node {
 }
 
 /// The cause and its line, without the file's text, which may hold anything.
-pub(super) fn toml_fault(text: &str, error: &toml::de::Error) -> String {
+pub fn toml_fault(text: &str, error: &toml::de::Error) -> String {
     let line = error.span().map_or(1, |span| LineIndex::of(text).lines(span).0);
     format!("{} at line {line}", error.message())
 }
@@ -94,20 +95,20 @@ struct JsonWalk<'a> {
 
 impl JsonWalk<'_> {
     fn pass(&mut self, string: &str) {
-        let quoted = serde_json::Value::from(string).to_string();
+        let quoted = Json::from(string).to_string();
         self.at += self.text[self.at..].find(&quoted).map_or(0, |offset| offset + quoted.len());
     }
 
-    fn node(&mut self, name: &str, json: &serde_json::Value) -> Node {
+    fn node(&mut self, name: &str, json: &Json) -> Node {
         let value = match json {
-            serde_json::Value::String(text) => {
+            Json::String(text) => {
                 self.pass(text);
                 Value::Text(text.clone())
             }
-            serde_json::Value::Array(items) => {
+            Json::Array(items) => {
                 Value::List(items.iter().map(|item| self.node("", item)).collect())
             }
-            serde_json::Value::Object(entries) => {
+            Json::Object(entries) => {
                 let entry = |(name, json): (&String, _)| {
                     self.pass(name);
                     self.node(name, json)
@@ -120,8 +121,8 @@ impl JsonWalk<'_> {
     }
 }
 
-fn from_toml(name: &str, toml: &DeValue<'_>, lines: Lines, index: &LineIndex) -> Node {
-    let child = |name: &str, value: &toml::Spanned<DeValue<'_>>| {
+fn from_toml(name: &str, toml: &DeValue, lines: Lines, index: &LineIndex) -> Node {
+    let child = |name: &str, value: &toml::Spanned<DeValue>| {
         from_toml(name, value.get_ref(), index.lines(value.span()), index)
     };
     let value = match toml {
@@ -136,7 +137,7 @@ fn from_toml(name: &str, toml: &DeValue<'_>, lines: Lines, index: &LineIndex) ->
     Node { name: name.to_owned(), lines, value }
 }
 
-fn from_yaml(name: &str, yaml: &MarkedYaml<'_>) -> Node {
+fn from_yaml(name: &str, yaml: &MarkedYaml) -> Node {
     let value = match &yaml.data {
         YamlData::Value(Scalar::String(text)) => Value::Text(text.to_string()),
         YamlData::Value(Scalar::Integer(number)) => Value::Text(number.to_string()),
@@ -150,19 +151,17 @@ fn from_yaml(name: &str, yaml: &MarkedYaml<'_>) -> Node {
     };
     let start = yaml.span.start.line().max(1) as u32;
     // A block's span runs on to the next token, so its length is taken from its text.
-    let more = if let Value::Text(text) = &value {
-        text.trim_end().matches('\n').count() as u32
-    } else {
-        0
+    // It starts on the line of the `|`, before its text.
+    let more = match &value {
+        Value::Text(text) => text.trim_end().matches('\n').count() as u32 + 1,
+        _ => 0,
     };
-    // And it starts on the line of the `|`, before its text.
-    let more = more + u32::from(matches!(value, Value::Text(_)));
     let end = (start + more).min(yaml.span.end.line() as u32).max(start);
     Node { name: name.to_owned(), lines: (start, end), value }
 }
 
 /// An entry starts at its name, which for a table or a list is on the line before the value.
-fn entry_from_yaml(name: &MarkedYaml<'_>, value: &MarkedYaml<'_>) -> Option<Node> {
+fn entry_from_yaml(name: &MarkedYaml, value: &MarkedYaml) -> Option<Node> {
     let mut entry = from_yaml(name.data.as_str()?, value);
     entry.lines.0 = entry.lines.0.min(name.span.start.line().max(1) as u32);
     Some(entry)

@@ -1,31 +1,30 @@
 //! CI workflows: their jobs, images and commands.
 
-use super::Found;
 use super::tree::Node;
+use super::{Found, Parsed};
 
 /// Top-level entries of a GitLab pipeline that are not jobs.
 const GITLAB_KEYWORDS: [&str; 8] =
     ["cache", "default", "image", "include", "services", "stages", "variables", "workflow"];
 
-pub(super) fn github(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+pub fn github(text: &str, found: &mut Found) -> Parsed {
     for job in Node::yaml(text)?.get("jobs").entries() {
         found.about_file("has_target", &job.name, job.lines);
         let subject = found.part("job", &job.name);
         for container in job.get("services").entries().iter().chain([job.get("container")]) {
             let image = if container.text().is_some() { container } else { container.get("image") };
-            found.add(&subject, "uses_image", image.text().unwrap_or_default(), image.lines);
+            found.add_node(&subject, "uses_image", image);
         }
         for step in job.get("steps").items().iter().chain([job]) {
             for (field, predicate) in [("run", "runs_command"), ("uses", "depends_on")] {
-                let node = step.get(field);
-                found.add(&subject, predicate, node.text().unwrap_or_default(), node.lines);
+                found.add_node(&subject, predicate, step.get(field));
             }
         }
     }
     Ok(())
 }
 
-pub(super) fn gitlab(text: &str, found: &mut Found<'_>) -> Result<(), String> {
+pub fn gitlab(text: &str, found: &mut Found) -> Parsed {
     let root = Node::yaml(text)?;
     for image in [root.get("image"), root.get("default").get("image")] {
         found.about_file("uses_image", image.text_or("name").unwrap_or_default(), image.lines);

@@ -3,7 +3,7 @@
 mod files;
 mod reply;
 
-use std::io::{BufRead, Read};
+use std::io::Read;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -63,10 +63,7 @@ fn reply_in_time(named: Option<&'static Harness>, call: &Arc<OnceLock<Call>>) ->
 
 /// Reads one object and no further, since a harness need not close the pipe.
 fn read_call(named: Option<&'static Harness>) -> Result<Call> {
-    let mut stdin = std::io::stdin().lock();
-    if stdin.fill_buf().is_ok_and(|start| start.starts_with("\u{feff}".as_bytes())) {
-        stdin.consume(3);
-    }
+    let stdin = crate::support::text::utf8_stream(std::io::stdin().lock());
     let unusable = |why: &str| {
         Error::input(format!("the payload on stdin {why}"))
             .with_hint("to read the briefing, run `git lore context`")

@@ -1,4 +1,107 @@
-//! What is particular to each programming language.
+//! What is particular to each programming language. A language is one file and one entry of
+//! [`LANGUAGES`].
 
+mod definitions;
+mod file;
+mod go;
+mod javascript;
 pub mod names;
-pub mod syntax;
+mod python;
+mod rust;
+#[cfg(test)]
+mod tests;
+
+use tree_sitter::{Node, Parser, Tree};
+
+use definitions::Level;
+pub use definitions::{Definition, definitions};
+pub use file::{Fact, facts};
+use file::{File, Step};
+
+pub static LANGUAGES: &[Language] =
+    &[rust::LANGUAGE, python::LANGUAGE, javascript::LANGUAGE, go::LANGUAGE];
+
+/// Words, or kinds of node as the language's grammar names them.
+type Names = &'static [&'static str];
+
+pub struct Language {
+    pub name: &'static str,
+    extensions: Names,
+    /// The grammar for a path.
+    grammar: fn(&str) -> tree_sitter::Language,
+    /// How the names of generated files end.
+    pub generated: Names,
+    /// Stored shapes depend on these. Only the extensions in a frozen list are lexed, so a
+    /// later language leaves this empty.
+    pub lexing: &'static [Lexing],
+
+    /// The words that stand before a name where it is defined.
+    pub keywords: Names,
+    /// Definitions that have their name in the field `name`.
+    definitions: Names,
+    /// The name that any other node defines.
+    define: fn(&File, Node, Level) -> Option<String>,
+    /// What gives its name to the definitions inside it, and is none itself.
+    qualifiers: Names,
+    /// What stands around a definition and belongs to it.
+    wrappers: Names,
+    /// What stands before a definition and belongs to it.
+    attributes: Names,
+    functions: Names,
+
+    /// What limits a binding, besides a function.
+    scopes: Names,
+    /// Whether binding a name again makes a new variable.
+    shadows: bool,
+    /// Each kind of `object.member`, with the fields of its two sides.
+    members: &'static [[&'static str; 3]],
+    /// The dotted name of an expression that is neither an identifier nor a member.
+    resolve: for<'f, 'a> fn(&'f File<'a>, Node<'a>) -> Option<&'f str>,
+    /// Notes a node's bindings and imports, and says whether to judge it once all are known.
+    gather: for<'a> fn(&mut File<'a>, Node<'a>, &str) -> bool,
+    /// Notes the variables that a node reads and the routes that it adds.
+    judge: for<'a> fn(&mut File<'a>, Node<'a>) -> Option<()>,
+    /// What an expression has to do with a router.
+    step: for<'a> fn(&File<'a>, Node<'a>) -> Option<Step<'a>>,
+}
+
+/// How a language's tokens differ from C's, and which of them a formatter may change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lexing {
+    HashComments,
+    NestedComments,
+    Regexes,
+    /// Backticks, with `${…}` inside.
+    Templates,
+    RawBackticks,
+    TripleQuotes,
+    /// Strings run over lines and may be `r#"raw"#`, and a lone `'` opens a lifetime.
+    RustLiterals,
+    /// Blocks have no braces, and a definition opens its line.
+    Indentation,
+    EitherQuote,
+    OptionalSemicolons,
+    /// The `|` before a union, and the parentheses of `(x) => x`.
+    OptionalScriptMarks,
+    /// The comma of `(x,)` has meaning.
+    SingleTuples,
+    /// Parentheses may wrap what is assigned or returned.
+    WrappedValues,
+    /// They may wrap a condition or a list of imports too.
+    WrappedClauses,
+}
+
+impl Language {
+    pub fn of(path: &str) -> Option<&'static Self> {
+        let extension = path.rsplit_once('.')?.1;
+        LANGUAGES.iter().find(|language| language.extensions.contains(&extension))
+    }
+}
+
+/// The tree of a source file, which may hold error nodes.
+pub fn parse(path: &str, text: &str) -> Option<Tree> {
+    let mut parser = Parser::new();
+    // The grammars are linked in, and the tests load each.
+    parser.set_language(&(Language::of(path)?.grammar)(path)).ok()?;
+    parser.parse(text, None)
+}

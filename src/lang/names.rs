@@ -1,4 +1,5 @@
-//! The paths, symbols, scripts and targets that prose names. Whether they exist is for the caller to find out.
+//! The paths, symbols, scripts and targets that prose names. Whether they exist is for the caller
+//! to find out.
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -18,14 +19,15 @@ pub struct Name {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Setting {
+enum Markup {
     Prose,
     Span,
     /// A fenced block, whose identifiers mostly belong to the example itself.
     Block,
 }
 
-/// The names in order, once for each line. A word like `server.listen` is given as a path and as a symbol.
+/// The names in order, once for each line. A word like `server.listen` is given as a path and as a
+/// symbol.
 pub fn named_in(text: &str) -> Vec<Name> {
     let mut names = Vec::new();
     let mut fence = None;
@@ -37,8 +39,8 @@ pub fn named_in(text: &str) -> Vec<Name> {
         }
         let mut seen = std::collections::HashSet::new();
         for (position, part) in line.split('`').enumerate() {
-            let inline = if position % 2 == 1 { Setting::Span } else { Setting::Prose };
-            for (kind, text) in in_part(part, if fence.is_some() { Setting::Block } else { inline })
+            let inline = if position % 2 == 1 { Markup::Span } else { Markup::Prose };
+            for (kind, text) in in_part(part, if fence.is_some() { Markup::Block } else { inline })
             {
                 if seen.insert((kind, text)) {
                     names.push(Name { kind, text: text.to_owned(), line: index + 1 });
@@ -49,20 +51,20 @@ pub fn named_in(text: &str) -> Vec<Name> {
     names
 }
 
-fn in_part(part: &str, setting: Setting) -> Vec<(NameKind, &str)> {
+fn in_part(part: &str, markup: Markup) -> Vec<(NameKind, &str)> {
     let mut found = Vec::new();
     let words: Vec<&str> = match part.is_ascii() {
         true => part.split_ascii_whitespace().collect(),
         false => part.split_whitespace().collect(),
     };
     for (at, word) in words.iter().enumerate() {
-        if setting == Setting::Prose
+        if markup == Markup::Prose
             && is_plain_word(word)
             && !words[..at].last().is_some_and(|last| last.starts_with("run"))
         {
             continue;
         }
-        if let Some(command) = command_argument(&words[..at], word, setting) {
+        if let Some(command) = command_argument(&words[..at], word, markup) {
             found.push(command);
             continue;
         }
@@ -74,13 +76,13 @@ fn in_part(part: &str, setting: Setting) -> Vec<(NameKind, &str)> {
             let bare =
                 bare.strip_prefix("**").and_then(|inner| inner.strip_suffix("**")).unwrap_or(bare);
             found.extend(as_path(bare).map(|path| (NameKind::Path, path)));
-            let is_code = match setting {
-                Setting::Prose => {
+            let is_code = match markup {
+                Markup::Prose => {
                     piece.ends_with('(') && !word.contains("(s)") && !bare.is_empty()
                         || looks_coded(bare)
                 }
-                Setting::Span => words.len() == 1 || piece.ends_with('(') || looks_coded(bare),
-                Setting::Block => false,
+                Markup::Span => words.len() == 1 || piece.ends_with('(') || looks_coded(bare),
+                Markup::Block => false,
             };
             if is_code && is_identifier(bare) {
                 found.push((NameKind::Symbol, bare));
@@ -104,7 +106,7 @@ fn is_plain_word(word: &str) -> bool {
 fn command_argument<'a>(
     before: &[&str],
     word: &'a str,
-    setting: Setting,
+    markup: Markup,
 ) -> Option<(NameKind, &'a str)> {
     let starts_command = |earlier: &[&str]| {
         earlier
@@ -114,21 +116,22 @@ fn command_argument<'a>(
     let kind = match before {
         [.., "npm" | "pnpm" | "yarn" | "bun", "run" | "run-script"] => NameKind::Script,
         // Outside code, "make" and "just" are plain English.
-        _ if setting == Setting::Prose => return None,
+        _ if markup == Markup::Prose => return None,
         [.., "pnpm" | "yarn"] if !is_package_manager_command(word) => NameKind::Script,
         [.., "npm"] if matches!(word, "test" | "start") => NameKind::Script,
         [earlier @ .., "make" | "just"] if starts_command(earlier) => NameKind::Target,
         _ => return None,
     };
     let name = word.trim_end_matches(['.', ',', ';', ':', ')']);
-    let is_file = name.contains('/') || crate::lang::syntax::Language::of(name).is_some();
+    let is_file = name.contains('/') || super::Language::of(name).is_some();
     let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_:./".contains(c));
     (is_plain && name.starts_with(|c: char| c.is_alphanumeric() || c == '_') && !is_file)
         .then_some((kind, name))
 }
 
 fn is_package_manager_command(word: &str) -> bool {
-    let built_in = "add audit create dlx exec i init install link pack publish remove run update upgrade workspace";
+    let built_in = "add audit create dlx exec i init install link pack publish remove run \
+        update upgrade workspace";
     built_in.split(' ').any(|command| command == word)
 }
 
@@ -185,14 +188,16 @@ mod tests {
 
     #[test]
     fn symbols_are_code_or_look_like_it() {
-        let text = "Call `listen`, `Server::bind()` or parseArgs, then read_all and stop(). Plain word(s) stay.";
+        let text = "Call `listen`, `Server::bind()` or parseArgs, then read_all and stop(). \
+            Plain word(s) stay.";
         assert_eq!(of(Symbol, text), ["listen", "Server::bind", "parseArgs", "read_all", "stop"]);
         assert!(of(Symbol, "```js\nconst myApp = start()\n```").is_empty());
     }
 
     #[test]
     fn commands_name_scripts_and_targets() {
-        let text = "Run npm run test:unit. Just make sure of `make docs`.\n```\n$ just ship && yarn lint\n# make it\n```";
+        let text = "Run npm run test:unit. Just make sure of `make docs`.\n```\n$ just ship && \
+            yarn lint\n# make it\n```";
         assert_eq!(of(Script, text), ["test:unit", "lint"]);
         assert_eq!(of(Target, text), ["docs", "ship"]);
         assert_eq!(named_in(text).last().map(|name| name.line), Some(3));

@@ -2,12 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::read::{Document, Entry};
-use super::render::{Section, category_heading, section_heading, sort_key};
+use super::read::{Document, Entry, Section};
+use super::render::{category_heading, section_heading, sort_key};
 use crate::model::Claim;
 
 /// Where an entry belongs: its section, then its category, then its title.
 type Rank = (Section, (String, String), (String, String));
+
+/// The blocks to put before each line.
+type Inserts = BTreeMap<usize, Vec<String>>;
 
 fn rank(section: Section, claim: &Claim) -> Rank {
     (section, sort_key(&claim.predicate), sort_key(&claim.subject))
@@ -89,9 +92,9 @@ impl<'a> Editor<'a> {
         self.document.section.as_ref().map_or(self.lines.len(), |section| section.end)
     }
 
-    /// The blocks to put before each line, with the headings that they need.
-    fn place_additions(&mut self) -> BTreeMap<usize, Vec<String>> {
-        let entries: Vec<(Rank, &Entry)> = self
+    /// The added entries, with the headings that they need.
+    fn place_additions(&mut self) -> Inserts {
+        let entries: Vec<_> = self
             .document
             .entries
             .iter()
@@ -101,7 +104,7 @@ impl<'a> Editor<'a> {
         added.sort();
         let mut sections: BTreeSet<Section> =
             self.document.section_headings.keys().copied().collect();
-        let mut inserts: BTreeMap<usize, Vec<String>> = BTreeMap::new();
+        let mut inserts = Inserts::new();
         for group in added.chunk_by(|one, next| (one.0.0, &one.1) == (next.0.0, &next.1)) {
             let ((section, category, _), predicate, _) = &group[0];
             let in_section: Vec<_> =
@@ -130,17 +133,16 @@ impl<'a> Editor<'a> {
                 .map(|(_, line)| *line);
             let blocks =
                 inserts.entry(later_category.or(later_section).unwrap_or(self.end())).or_default();
-            blocks.extend(
-                (in_section.is_empty() && sections.insert(*section))
-                    .then(|| section_heading(*section)),
-            );
+            if in_section.is_empty() && sections.insert(*section) {
+                blocks.push(section_heading(*section));
+            }
             blocks.push(category_heading(predicate));
             blocks.extend(group.iter().map(|(.., block)| block.clone()));
         }
         inserts
     }
 
-    fn drop_empty_headings(&mut self, inserts: &BTreeMap<usize, Vec<String>>) {
+    fn drop_empty_headings(&mut self, inserts: &Inserts) {
         let gains_entry = |line: usize| {
             inserts
                 .get(&line)

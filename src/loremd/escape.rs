@@ -3,7 +3,6 @@
 //! Reading has one rule for every file: code is verbatim, a wrapped line joins with a space, a hard
 //! break is a line feed, and elsewhere backslash escapes and numeric entities are decoded.
 
-use std::fmt::Write;
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
@@ -18,17 +17,21 @@ enum Piece {
     HardBreak,
 }
 
-/// Text that follows a title on its line is parsed after this, so that it cannot open a block.
-const MID_LINE: &str = "x ";
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    Block,
+    /// After a title on its line, where no block can open.
+    MidLine,
+}
 
 /// The parts of the Markdown that are not ordinary text, in order.
-fn pieces(markdown: &str, starts_mid_line: bool) -> Vec<(Range<usize>, Piece)> {
+fn pieces(markdown: &str, start: Start) -> Vec<(Range<usize>, Piece)> {
     if !markdown.contains(['`', '\n', '~']) {
         return Vec::new();
     }
-    let lead = if starts_mid_line { MID_LINE } else { "" };
+    let lead = if start == Start::MidLine { "x " } else { "" };
     let source = format!("{lead}{markdown}");
-    let classify = |(event, range): (Event<'_>, Range<usize>)| {
+    let classify = |(event, range): (Event, Range<usize>)| {
         let piece = match event {
             Event::Code(_) => Piece::CodeSpan,
             Event::Start(Tag::CodeBlock(_)) => Piece::CodeBlock,
@@ -45,19 +48,18 @@ fn pieces(markdown: &str, starts_mid_line: bool) -> Vec<(Range<usize>, Piece)> {
 }
 
 /// The text that the Markdown stands for.
-pub fn decode(markdown: &str, starts_mid_line: bool) -> String {
+pub fn decode(markdown: &str, start: Start) -> String {
     let mut text = String::with_capacity(markdown.len());
     let mut done = 0;
-    for (range, piece) in pieces(markdown, starts_mid_line) {
-        let (Some(before), Some(source)) =
-            (markdown.get(done..range.start), markdown.get(range.clone()))
+    for (range, piece) in pieces(markdown, start) {
+        let Some((before, source)) =
+            markdown.get(done..range.start).zip(markdown.get(range.clone()))
         else {
             continue;
         };
-        unescape(
-            if piece == Piece::SoftBreak { before.trim_end_matches([' ', '\t']) } else { before },
-            &mut text,
-        );
+        let before =
+            if piece == Piece::SoftBreak { before.trim_end_matches([' ', '\t']) } else { before };
+        unescape(before, &mut text);
         done = range.end;
         match piece {
             Piece::CodeBlock => text.push_str(source),
@@ -102,10 +104,10 @@ fn numeric_entity(source: &str) -> Option<(char, usize)> {
 
 /// The text as the Markdown that it already is, with HTML and headings disarmed.
 /// This does not always read back the same; the caller checks, and falls back on [`plain`].
-pub fn natural(text: &str, starts_mid_line: bool, also_escaped: &[char]) -> String {
+pub fn natural(text: &str, start: Start, also_escaped: &[char]) -> String {
     let mut markdown = String::with_capacity(text.len() + 8);
     let mut done = 0;
-    for (range, piece) in pieces(text, starts_mid_line) {
+    for (range, piece) in pieces(text, start) {
         let (Some(before), Some(source)) = (text.get(done..range.start), text.get(range.clone()))
         else {
             continue;
@@ -155,7 +157,7 @@ pub fn plain(text: &str) -> String {
             && previous == Some('<')
             && chars.clone().take(64).collect::<String>().to_lowercase().contains("lore");
         if needs_escape(c) && c != '\t' || hides_comment {
-            let _ = write!(markdown, "&#{};", u32::from(c));
+            markdown += &format!("&#{};", u32::from(c));
         } else {
             if matches!(c, '*' | '_' | '`' | '[')
                 || c == '(' && previous == Some(']')

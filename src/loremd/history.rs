@@ -34,23 +34,23 @@ impl<W: Clone> History<W> {
 
     /// One change of the file: a commit has a version for each of its parents.
     pub fn step(&mut self, before: &[&Document], after: &Document, by: &W) {
-        let ids = |document: &Document| -> HashSet<ClaimId> {
-            document.entries.iter().map(|entry| entry.id).collect()
-        };
-        let (now, earlier): (_, Vec<_>) =
-            (ids(after), before.iter().map(|document| ids(document)).collect());
+        let now = ids(after);
+        let earlier: Vec<_> = before.iter().copied().map(ids).collect();
         for id in now.iter().filter(|id| earlier.iter().all(|ids| !ids.contains(id))) {
             self.introduced.insert(*id, by.clone());
         }
         for (document, had) in before.iter().zip(&earlier) {
-            let new = || after.entries.iter().filter(|entry| !had.contains(&entry.id));
             let by_marker: HashMap<&str, ClaimId> = after
                 .entries
                 .iter()
                 .filter_map(|entry| Some((entry.marker.as_deref()?, entry.id)))
                 .collect();
-            let by_key: HashMap<KeyId, ClaimId> =
-                new().map(|entry| (entry.claim.key(), entry.id)).collect();
+            let by_key: HashMap<KeyId, ClaimId> = after
+                .entries
+                .iter()
+                .filter(|entry| !had.contains(&entry.id))
+                .map(|entry| (entry.claim.key(), entry.id))
+                .collect();
             for old in document.entries.iter().filter(|old| !now.contains(&old.id)) {
                 let successor = old
                     .marker
@@ -67,7 +67,7 @@ impl<W: Clone> History<W> {
     }
 
     pub fn outcome(self, last: &Document) -> Outcome<'_, W> {
-        let mut current: Vec<Current<'_, W>> = last
+        let mut current: Vec<_> = last
             .entries
             .iter()
             .map(|entry| Current {
@@ -76,8 +76,8 @@ impl<W: Clone> History<W> {
                 earlier: Vec::new(),
             })
             .collect();
-        let positions: HashMap<ClaimId, usize> =
-            last.entries.iter().enumerate().map(|(at, entry)| (entry.id, at)).collect();
+        let positions: HashMap<_, usize> =
+            last.entries.iter().map(|entry| entry.id).zip(0..).collect();
         let mut departed: Vec<_> =
             self.departed.iter().filter(|(id, _)| !positions.contains_key(id)).collect();
         departed.sort_by_key(|(id, _)| **id);
@@ -103,7 +103,8 @@ impl<W: Clone> History<W> {
     }
 }
 
-/// Whether the document has a text or a marker that it can have got from `one` but not from `other`.
+/// Whether the document has a text or a marker that it can have got from `one` but not from
+/// `other`.
 pub fn descends_from(document: &Document, one: &Document, other: &Document) -> bool {
     fn shares<'a, T: Eq + Hash>(
         versions: [&'a Document; 3],
@@ -119,8 +120,9 @@ pub fn descends_from(document: &Document, one: &Document, other: &Document) -> b
 
 /// How many entries differ between two versions.
 pub fn distance(one: &Document, other: &Document) -> usize {
-    let ids = |document: &Document| -> HashSet<ClaimId> {
-        document.entries.iter().map(|entry| entry.id).collect()
-    };
     ids(one).symmetric_difference(&ids(other)).count()
+}
+
+fn ids(document: &Document) -> HashSet<ClaimId> {
+    document.entries.iter().map(|entry| entry.id).collect()
 }

@@ -6,18 +6,12 @@ use crate::model::{Cardinality, ClaimId, Key};
 
 /// The marker in lower case, if the text is one.
 pub fn parse(text: &str) -> Option<String> {
-    let is_uuid = text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
-        && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit());
-    is_uuid.then(|| text.to_ascii_lowercase())
+    text.parse().ok().as_ref().map(uuid::fmt::Hyphenated::to_string)
 }
 
 /// A version 8 UUID made from the start of a hash.
 pub fn from_hash(hash: &[u8]) -> String {
-    let mut bytes: [u8; 16] = std::array::from_fn(|at| hash[at]);
-    bytes[6] = bytes[6] & 0x0f | 0x80;
-    bytes[8] = bytes[8] & 0x3f | 0x80;
-    let hex = format!("{:032x}", u128::from_be_bytes(bytes));
-    [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-")
+    uuid::Builder::from_custom_bytes(std::array::from_fn(|at| hash[at])).as_uuid().to_string()
 }
 
 /// A distinct marker for each of the claims, the same on every clone.
@@ -41,11 +35,11 @@ pub fn assign(key: &Key, claims: &[ClaimId]) -> BTreeMap<ClaimId, String> {
     let mut taken = BTreeSet::new();
     let mut markers = BTreeMap::new();
     for claim in claims {
-        markers.extend(
-            recorded(Some(*claim))
-                .filter(|marker| taken.insert(marker.clone()))
-                .map(|marker| (*claim, marker)),
-        );
+        if let Some(marker) = recorded(Some(*claim))
+            && taken.insert(marker.clone())
+        {
+            markers.insert(*claim, marker);
+        }
     }
     for claim in claims {
         markers.entry(*claim).or_insert_with(|| {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::edit::Editor;
 use super::likeness::is_same_text;
-use super::read::{Document, Entry, parse};
+use super::read::{Document, Entry, Stray, parse};
 use crate::error::Result;
 use crate::model::KeyId;
 
@@ -81,34 +81,25 @@ pub fn merge(base: &str, ours: &str, theirs: &str) -> Result<Merged> {
         }
     }
 
-    let has =
-        |side: &Side<'_>, text: &str| side.document.strays.iter().any(|stray| stray.text == text);
-    for stray in our_side
-        .document
-        .strays
-        .iter()
-        .filter(|stray| has(base_side, &stray.text) && !has(their_side, &stray.text))
-    {
-        editor.remove_lines(&stray.span);
+    let has = |side: &Side, text: &str| side.document.strays.iter().any(|stray| stray.text == text);
+    for Stray { span, text, .. } in &our_side.document.strays {
+        if has(base_side, text) && !has(their_side, text) {
+            editor.remove_lines(span);
+        }
     }
     let mut preface = String::new();
-    for stray in their_side
-        .document
-        .strays
-        .iter()
-        .filter(|stray| !has(base_side, &stray.text) && !has(our_side, &stray.text))
-    {
-        if stray.after.is_none() {
-            preface.extend([&stray.text, "\n\n"])
-        } else {
-            editor.append(stray.text.clone())
+    for Stray { text, after, .. } in &their_side.document.strays {
+        match after {
+            _ if has(base_side, text) || has(our_side, text) => {}
+            None => preface.extend([text, "\n\n"]),
+            Some(_) => editor.append(text.clone()),
         }
     }
     Ok(Merged { text: preface + &editor.finish(), conflicts })
 }
 
 /// Each entry's three versions. An entry is known by its marker, or else by its title and category.
-fn align<'a>(sides: &'a [Side<'_>; 3]) -> BTreeMap<String, [Option<&'a Entry>; 3]> {
+fn align<'a>(sides: &'a [Side; 3]) -> BTreeMap<String, [Option<&'a Entry>; 3]> {
     let all = || sides.iter().flat_map(|side| &side.document.entries);
     let mut markers: BTreeMap<KeyId, BTreeSet<&str>> = BTreeMap::new();
     for entry in all() {
@@ -116,7 +107,7 @@ fn align<'a>(sides: &'a [Side<'_>; 3]) -> BTreeMap<String, [Option<&'a Entry>; 3
     }
     let mut aligned: BTreeMap<String, [Option<&Entry>; 3]> = BTreeMap::new();
     for (position, side) in sides.iter().enumerate() {
-        let (marked, unmarked): (Vec<&Entry>, Vec<&Entry>) =
+        let (marked, unmarked): (Vec<_>, _) =
             side.document.entries.iter().partition(|entry| entry.marker.is_some());
         for entry in marked.into_iter().chain(unmarked) {
             let key = entry.claim.key();

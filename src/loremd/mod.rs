@@ -15,7 +15,9 @@ mod tests;
 pub use edit::Editor;
 pub use likeness::is_same_text;
 pub use merge::merge;
-pub use read::{Document, Entry, SIZE_LIMIT, check_size, decode_file, parse, parse_bytes};
-pub use render::{Dialect, Item, Section, entry_block, render, render_body};
+pub use read::{
+    Dialect, Document, Entry, SIZE_LIMIT, Section, check_size, decode_file, parse, parse_bytes,
+};
+pub use render::{Item, entry_block, render, render_body};
 
 pub const FILE_NAME: &str = ".lore.md";

@@ -3,17 +3,43 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use super::render::{Dialect, Section};
-use super::{escape, marker, section};
+use super::escape::{self, Start};
+use super::{marker, section};
 use crate::error::{Error, Result};
-use crate::model::frozen::{decode, lowercase};
+use crate::model::frozen::lowercase;
 use crate::model::{Claim, ClaimId, canonical};
 use crate::support::step::Step;
+use crate::support::text::decode;
 
 pub const SIZE_LIMIT: usize = 64 << 20;
 /// The other tool's category for entries above the first heading.
 const DEFAULT_CATEGORY: &str = "pattern";
 const USUAL_CATEGORIES: [&str; 5] = ["architecture", "decision", "gotcha", "pattern", "preference"];
+
+/// Whose conventions a file follows.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Dialect {
+    #[default]
+    Own,
+    /// It has loreai's header, so entries stay on one line and are escaped as that tool expects.
+    Shared,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
+pub enum Section {
+    #[default]
+    Current,
+    Contested,
+    Stale,
+}
+
+impl Section {
+    pub(super) const ALL: [Self; 3] = [Self::Current, Self::Contested, Self::Stale];
+
+    pub(super) fn title(self) -> &'static str {
+        ["Long-term Knowledge", "Contested", "Needs verification"][self as usize]
+    }
+}
 
 #[derive(Debug, Clone, Default)]
 pub struct Document {
@@ -23,7 +49,8 @@ pub struct Document {
     pub strays: Vec<Stray>,
     /// Whether there is anything in it at all.
     pub has_text: bool,
-    /// The lines between section markers, in a file that is otherwise the user's. Lines here count from 0.
+    /// The lines between section markers, in a file that is otherwise the user's. Lines here count
+    /// from 0.
     pub section: Option<Range<usize>>,
     pub header_line: Option<usize>,
     pub section_headings: BTreeMap<Section, usize>,
@@ -71,10 +98,7 @@ pub fn check_size(size: u64) -> Result<()> {
 
 pub fn decode_file(bytes: &[u8]) -> Result<String> {
     check_size(bytes.len() as u64)?;
-    decode(bytes).map_err(|line| {
-        Error::input(format!("line {line}: the text is not valid UTF-8"))
-            .with_hint("save the file as UTF-8")
-    })
+    decode(bytes)
 }
 
 pub fn parse(text: &str) -> Result<Document> {
@@ -101,9 +125,16 @@ pub fn parse(text: &str) -> Result<Document> {
     while reader.at < reader.lines.len() {
         reader.block()?;
     }
-    let mut document = reader.document;
-    drop_repeats(&mut document.entries)?;
-    Ok(document)
+    drop_repeats(&mut reader.document.entries)?;
+    Ok(reader.document)
+}
+
+/// The comments that wait for the next entry.
+#[derive(Default)]
+struct Comments {
+    marker: Option<String>,
+    details: Option<String>,
+    first_line: Option<usize>,
 }
 
 #[derive(Default)]
@@ -111,11 +142,7 @@ struct Reader<'a> {
     lines: Vec<&'a str>,
     at: usize,
     category: String,
-    /// The marker that waits for the next entry.
-    marker: Option<String>,
-    details: Option<String>,
-    /// The line of the first of those comments.
-    first_comment: Option<usize>,
+    comments: Comments,
     section: Section,
     heading: Option<usize>,
     document: Document,
@@ -163,8 +190,8 @@ impl Reader<'_> {
             .and_then(|id| marker::parse(id.split_whitespace().next()?))
         {
             Some(marker) => {
-                self.marker = Some(marker);
-                self.first_comment = Some(self.at);
+                self.comments.marker = Some(marker);
+                self.comments.first_line = Some(self.at);
             }
             None if content.starts_with("managed by lore ") => {
                 self.document.dialect = Dialect::Shared;
@@ -174,8 +201,8 @@ impl Reader<'_> {
                 self.document.header_line = Some(self.at)
             }
             None if content.starts_with("git-lore:") => {
-                self.details = Some(comment.trim().to_owned());
-                self.first_comment.get_or_insert(self.at);
+                self.comments.details = Some(comment.trim().to_owned());
+                self.comments.first_line.get_or_insert(self.at);
             }
             None => {
                 self.stray(length + 1);
@@ -190,25 +217,23 @@ impl Reader<'_> {
     fn heading(&mut self, level: usize, name: &str) {
         let category = category_of(name);
         let usual = USUAL_CATEGORIES.iter().find(|usual| **usual == category.trim_end_matches('s'));
-        match (
-            usual,
-            Section::ALL
-                .into_iter()
-                .find(|section| section.title().eq_ignore_ascii_case(&category)),
-        ) {
-            _ if level == 3 && !category.is_empty() => {
-                (self.category, self.heading) = (category, Some(self.at))
-            }
-            (Some(usual), _) => {
-                (self.category, self.heading) = ((*usual).to_owned(), Some(self.at))
-            }
+        let section = Section::ALL
+            .into_iter()
+            .find(|section| section.title().eq_ignore_ascii_case(&category));
+        let category = if level == 3 && !category.is_empty() {
+            Some(category)
+        } else {
+            usual.map(ToString::to_string)
+        };
+        match (category, section) {
+            (Some(category), _) => (self.category, self.heading) = (category, Some(self.at)),
             (None, Some(section)) => {
                 self.section = section;
                 self.document.section_headings.entry(section).or_insert(self.at);
             }
             (None, None) => return self.stray(1),
         }
-        (self.marker, self.details, self.first_comment) = (None, None, None);
+        self.comments = Comments::default();
         self.at += 1;
     }
 
@@ -223,19 +248,19 @@ impl Reader<'_> {
             .iter()
             .map(|line| unindent(line, content_indent));
         let source = [content].into_iter().chain(rest).collect::<Vec<_>>().join("\n");
+        let Comments { marker, details, first_line } = std::mem::take(&mut self.comments);
         let Some((subject, object)) = title_and_body(&source) else {
-            (self.marker, self.details, self.first_comment) = (None, None, None);
             return self.stray(length);
         };
         let claim = Claim { subject, predicate: self.category.clone(), object };
         self.document.entries.push(Entry {
             line: self.at + 1,
-            marker: self.marker.take(),
+            marker,
             id: claim.id(),
             claim,
             section: self.section,
-            details: self.details.take(),
-            span: self.first_comment.take().unwrap_or(self.at)..self.at + length,
+            details,
+            span: first_line.unwrap_or(self.at)..self.at + length,
             heading: self.heading,
         });
         self.at += length;
@@ -330,11 +355,10 @@ fn title_and_body(source: &str) -> Option<(String, String)> {
                 .unwrap_or(body),
         ),
     };
-    let starts_mid_line = !body.trim_start_matches([' ', '\t']).starts_with('\n');
-    let (title, body) = (
-        canonical(&escape::decode(title, true)),
-        canonical(&escape::decode(body, starts_mid_line)),
-    );
+    let opens_block = body.trim_start_matches([' ', '\t']).starts_with('\n');
+    let start = if opens_block { Start::Block } else { Start::MidLine };
+    let title = canonical(&escape::decode(title, Start::MidLine));
+    let body = canonical(&escape::decode(body, start));
     (!title.is_empty() && !body.is_empty()).then_some((title, body))
 }
 
@@ -371,7 +395,7 @@ pub(super) fn category_of(name: &str) -> String {
         .filter(|name| !name.contains('`'))
     {
         Some(exact) => canonical(exact),
-        None => canonical(&escape::decode(&lowercase(name), true)),
+        None => canonical(&escape::decode(&lowercase(name), Start::MidLine)),
     }
 }
 

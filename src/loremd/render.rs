@@ -2,35 +2,10 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::escape;
-use super::read::{self, Document, Stray};
+use super::escape::{self, Start};
+use super::read::{self, Dialect, Document, Section, Stray};
 use crate::model::Claim;
 use crate::model::frozen::{needs_escape, one_line};
-
-/// Whose conventions a file follows.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Dialect {
-    #[default]
-    Own,
-    /// It has loreai's header, so entries stay on one line and are escaped as that tool expects.
-    Shared,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
-pub enum Section {
-    #[default]
-    Current,
-    Contested,
-    Stale,
-}
-
-impl Section {
-    pub(super) const ALL: [Self; 3] = [Self::Current, Self::Contested, Self::Stale];
-
-    pub(super) fn title(self) -> &'static str {
-        ["Long-term Knowledge", "Contested", "Needs verification"][self as usize]
-    }
-}
 
 #[derive(Debug, Clone)]
 pub struct Item {
@@ -106,10 +81,12 @@ pub(super) fn category_heading(predicate: &str) -> String {
 fn header(dialect: Dialect) -> &'static str {
     match dialect {
         Dialect::Own => {
-            "<!-- Managed by git lore. Edit, add or delete entries here; `git lore import` applies your changes. -->"
+            "<!-- Managed by git lore. Edit, add or delete entries here; `git lore import` \
+                applies your changes. -->"
         }
         Dialect::Shared => {
-            "<!-- Managed by lore (https://github.com/BYK/loreai) — manual edits are imported on next session. -->"
+            "<!-- Managed by lore (https://github.com/BYK/loreai) — manual edits are imported \
+                on next session. -->"
         }
     }
 }
@@ -131,21 +108,14 @@ fn heading(predicate: &str) -> String {
         chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect();
     let is_simple =
         |name: &String| name.chars().all(|c| c.is_alphanumeric() || " _-./:`".contains(c));
+    let spell = |c: char| match c {
+        'a'..='z' => c.to_string(),
+        _ => format!("&#{};", u32::from(c)),
+    };
     [capitalized, format!("`{predicate}`")]
         .into_iter()
         .find(|name| is_simple(name) && read::category_of(name) == predicate)
-        .unwrap_or_else(|| {
-            predicate
-                .chars()
-                .map(|c| {
-                    if c.is_ascii_lowercase() {
-                        c.to_string()
-                    } else {
-                        format!("&#{};", u32::from(c))
-                    }
-                })
-                .collect()
-        })
+        .unwrap_or_else(|| predicate.chars().map(spell).collect())
 }
 
 pub fn entry_block(item: &Item, dialect: Dialect) -> String {
@@ -160,22 +130,18 @@ pub fn entry_block(item: &Item, dialect: Dialect) -> String {
 /// The most readable form of the claim that reads back as the same claim.
 fn bullet(claim: &Claim, dialect: Dialect) -> String {
     let join = |title: &str, body: &str| format!("* **{title}**:{body}");
-    let (plain_title, plain_body) =
-        (escape::plain(&claim.subject), format!(" {}", escape::plain(&claim.object)));
+    let Claim { subject, object, .. } = claim;
+    let (plain_title, plain_body) = (escape::plain(subject), format!(" {}", escape::plain(object)));
     if dialect == Dialect::Own {
-        let title = Some(&claim.subject)
-            .filter(|title| is_harmless(title) && !title.contains('\n'))
-            .map(|title| escape::natural(title, true, &['*']));
-        let body =
-            Some(&claim.object).filter(|body| is_harmless(body)).map(|body| natural_body(body));
+        let title = (is_harmless(subject) && !subject.contains('\n'))
+            .then(|| escape::natural(subject, Start::MidLine, &['*']));
+        let body = is_harmless(object).then(|| natural_body(object));
         for body in body.iter().chain([&plain_body]) {
-            if let Some(bullet) = title
-                .iter()
-                .chain([&plain_title])
-                .map(|title| join(title, body))
-                .find(|bullet| reads_back(bullet, claim))
-            {
-                return bullet;
+            for title in title.iter().chain([&plain_title]) {
+                let bullet = join(title, body);
+                if reads_back(&bullet, claim) {
+                    return bullet;
+                }
             }
         }
     }
@@ -193,8 +159,10 @@ fn natural_body(text: &str) -> String {
         && ["```", "~~~", "- ", "* ", "1. ", "> ", "|"]
             .iter()
             .any(|opener| text.starts_with(opener));
-    let markdown = escape::natural(text, !opens_with_block, &[]);
-    let mut body = String::from(if opens_with_block { "\n\n  " } else { " " });
+    let (start, lead) =
+        if opens_with_block { (Start::Block, "\n\n  ") } else { (Start::MidLine, " ") };
+    let markdown = escape::natural(text, start, &[]);
+    let mut body = String::from(lead);
     for (number, line) in markdown.split('\n').enumerate() {
         if number > 0 {
             body.push_str(if line.is_empty() { "\n" } else { "\n  " });

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use crate::error::{Error, Result};
 
+pub const BEGIN_PREFIX: &str = "<!-- git-lore:begin";
 const BEGIN: &str =
     "<!-- git-lore:begin (maintained by `git lore export`; your own text goes outside) -->";
-const END: &str = "<!-- git-lore:end -->";
+pub const END: &str = "<!-- git-lore:end -->";
 
 /// Our markers, then the other tool's, whose section may run to the end of the file.
 const MARKERS: [(&str, &str); 3] = [
-    ("<!-- git-lore:begin", END),
+    (BEGIN_PREFIX, END),
     (
         "<!-- This section is maintained by the coding agent via lore",
         "<!-- End lore-managed section -->",

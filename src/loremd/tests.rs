@@ -73,36 +73,58 @@ fn rendered(claim: &Claim, dialect: Dialect) -> String {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 4000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn any_claim_survives_the_file(subject in tricky_text(6), predicate in tricky_text(3), object in tricky_text(16), shared: bool) {
+    fn any_claim_survives_the_file(
+        subject in tricky_text(6),
+        predicate in tricky_text(3),
+        object in tricky_text(16),
+        shared: bool,
+    ) {
         let Ok(claim) = Claim::new(&subject, &predicate, &object) else { return Ok(()) };
         let text = rendered(&claim, if shared { Dialect::Shared } else { Dialect::Own });
         let document = parse_bytes(text.as_bytes()).unwrap();
-        prop_assert_eq!(document.entries.iter().map(|entry| &entry.claim).collect::<Vec<_>>(), [&claim], "{}", text);
+        let claims: Vec<_> = document.entries.iter().map(|entry| &entry.claim).collect();
+        prop_assert_eq!(claims, [&claim], "{}", text);
         prop_assert!(document.strays.is_empty());
         prop_assert_eq!(text.matches("<!-- lore:").count(), 1, "{}", text);
-        prop_assert_eq!(text.lines().filter(|line| line.starts_with(['#', '*'])).count(), 3, "{}", text);
+        let blocks = text.lines().filter(|line| line.starts_with(['#', '*']));
+        prop_assert_eq!(blocks.count(), 3, "{}", text);
     }
 
     #[test]
-    fn any_bytes_give_entries_or_a_message(text in tricky_text(60), noise in prop::collection::vec(any::<u8>(), 0..4), at in 0..200_usize) {
+    fn any_bytes_give_entries_or_a_message(
+        text in tricky_text(60),
+        noise in prop::collection::vec(any::<u8>(), 0..4),
+        at in 0..200_usize,
+    ) {
         let mut bytes = text.into_bytes();
         let at = at.min(bytes.len());
         bytes.splice(at..at, noise);
         match parse_bytes(&bytes) {
-            Ok(document) => prop_assert!(document.entries.iter().all(|entry| !entry.claim.subject.is_empty() && !entry.claim.object.is_empty())),
-            Err(error) => prop_assert!(error.to_string().starts_with("line ") && error.hint().is_some()),
+            Ok(document) => for Entry { claim, .. } in document.entries {
+                prop_assert!(!claim.subject.is_empty() && !claim.object.is_empty());
+            },
+            Err(error) => {
+                prop_assert!(error.to_string().starts_with("line ") && error.hint().is_some())
+            }
         }
     }
 }
 
 #[test]
 fn a_note_keeps_its_markdown() {
-    let body = "Use `a_b<T>` for Vec<u8>.\nSecond line.\n\n- one\n- two\n\n```sh\n# comment\nmake \\\n  all\n```";
+    let body = "Use `a_b<T>` for Vec<u8>.\nSecond line.\n\n- one\n- two\n\n```sh\n# comment\n\
+        make \\\n  all\n```";
     let text = rendered(&Claim::new("`pool_max` hangs", "gotcha", body).unwrap(), Dialect::Own);
-    let expected = "* **`pool_max` hangs**: Use `a_b<T>` for Vec\\<u8>.\\\n  Second line.\n\n  - one\n  - two\n\n  ```sh\n  # comment\n  make \\\n    all\n  ```\n";
+    let expected = "* **`pool_max` hangs**: Use `a_b<T>` for Vec\\<u8>.\\\n  Second line.\n\n  \
+        - one\n  - two\n\n  ```sh\n  # comment\n  make \\\n    all\n  ```\n";
     assert!(text.ends_with(expected), "{text}");
 }
 

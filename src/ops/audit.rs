@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::evidence::Code;
 use crate::git::{ListedFile, Oid, Replaced};
 use crate::lang::names::{Name, NameKind, named_in};
-use crate::lang::syntax::{self, Language};
+use crate::lang::{self, Language};
 use crate::memory::Memory;
 
 #[derive(Serialize)]
@@ -127,7 +127,7 @@ impl<'a> Repository<'a> {
 
     fn version(&self, blob: Option<Oid>) -> Result<String> {
         let bytes = blob.map_or(Ok(Vec::new()), |blob| self.memory.git.code_blob(blob))?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        Ok(crate::model::frozen::file_text(&bytes))
     }
 
     /// A path counts from the document's directory or from the top; a bare name counts anywhere.
@@ -268,8 +268,7 @@ fn declared<'n>(kind: NameKind, path: &str, text: &str, names: &[&'n str]) -> Ve
     match kind {
         _ if names.is_empty() => Vec::new(),
         NameKind::Script => {
-            let manifest: serde_json::Value =
-                serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
+            let manifest: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
             // Package managers run a dependency's program by its name too.
             those(&|name| {
                 ["scripts", "devDependencies", "dependencies"]
@@ -279,7 +278,7 @@ fn declared<'n>(kind: NameKind, path: &str, text: &str, names: &[&'n str]) -> Ve
         }
         NameKind::Target => those(&|name| text.lines().any(|line| starts_target(path, line, name))),
         NameKind::Symbol | NameKind::Path => {
-            let definitions = syntax::definitions(path, text);
+            let definitions = lang::definitions(path, text);
             those(&|name| definitions.iter().any(|definition| definition.answers_to(name)))
         }
     }
@@ -301,8 +300,7 @@ fn starts_target(path: &str, line: &str, name: &str) -> bool {
 
 /// Those of the names that the code still uses. They may come from a library or a macro now.
 fn used_in_code<'n>(path: &str, text: &str, names: &[&'n str]) -> Vec<&'n str> {
-    let tree =
-        Language::of(path).filter(|_| !names.is_empty()).and_then(|language| language.parse(text));
+    let tree = if names.is_empty() { None } else { lang::parse(path, text) };
     let Some(tree) = tree else { return Vec::new() };
     let is_identifier = |end: usize| {
         tree.root_node()

@@ -20,7 +20,7 @@ pub mod sync;
 pub mod usage;
 
 // The types of lower layers that outcomes and requests hold. Front ends name them from here.
-pub use crate::evidence::{Freshness, Located, states};
+pub use crate::evidence::{AnchorKind, Freshness, Located, states};
 pub use crate::git::{Color, SignatureState, parse_share};
 pub use crate::lang::names::NameKind;
 pub use crate::memory::compare::{Differing, Movement};

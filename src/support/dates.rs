@@ -1,4 +1,5 @@
-//! Dates as users give them and as memory stores them. All are read in UTC, so every machine agrees.
+//! Dates as users give them and as memory stores them. All are read in UTC, so every machine
+//! agrees.
 
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;

@@ -1,16 +1,80 @@
-//! Showing text that came from anywhere without letting it act on a terminal or a commit message.
+//! Decoding text, and showing it without letting it act on a terminal or a commit message.
 //!
-//! These may change. Text that an id depends on goes through [`crate::model::frozen`].
+//! Ids depend on [`with_line_feeds`] and [`without_file_marks`], so those two never change.
 
 use std::borrow::Cow;
-use std::fmt::Write;
+use std::io::{BufRead, BufReader, Read};
 
-pub use crate::model::frozen::{decode, with_line_feeds};
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::error::{Error, Result};
+
+pub const HOLDS_NUL: &str = "holds NUL characters, as UTF-32 does, and UTF-16 without a BOM";
+
+/// Input in UTF-8, or in UTF-16 with a byte order mark.
+pub fn decode(bytes: &[u8]) -> Result<String> {
+    decode_from_line(1, bytes)
+}
+
+pub fn decode_from_line(first: usize, bytes: &[u8]) -> Result<String> {
+    let (text, encoding, is_malformed) = UTF_8.decode(bytes);
+    let (before, cause) = match text.split_once('\0') {
+        Some((before, _)) => (before.as_bytes(), HOLDS_NUL),
+        None if !is_malformed => return Ok(without_file_marks(&text)),
+        None if encoding == UTF_8 => {
+            (&bytes[..Encoding::utf8_valid_up_to(bytes)], "is not valid UTF-8")
+        }
+        None => {
+            (text.split('\u{fffd}').next().unwrap_or_default().as_bytes(), "is not valid UTF-16")
+        }
+    };
+    let line = first + memchr::memchr_iter(b'\n', before).count();
+    Err(Error::input(format!("line {line}: the text {cause}"))
+        .with_hint("save it as plain text in UTF-8"))
+}
+
+/// The stream as UTF-8 without a byte order mark. Invalid UTF-8 is left for its reader to report.
+pub fn utf8_stream(input: impl Read) -> impl BufRead {
+    BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input))
+}
+
+/// The text with line feeds, and without byte order marks or DOS's mark for the end of a file.
+pub fn without_file_marks(text: &str) -> String {
+    with_line_feeds(text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}')).into_owned()
+}
+
+/// The text with CRLF and lone CR turned into LF, and likewise a CRLF that was converted twice.
+pub fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    if !text.contains('\r') {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Turns byte offsets into line numbers.
+pub struct LineIndex(Vec<usize>);
+
+impl LineIndex {
+    pub fn of(text: &str) -> Self {
+        Self(memchr::memchr_iter(b'\n', text.as_bytes()).collect())
+    }
+
+    pub fn line(&self, offset: usize) -> usize {
+        self.0.partition_point(|end| *end < offset) + 1
+    }
+
+    pub fn lines(&self, bytes: std::ops::Range<usize>) -> (u32, u32) {
+        let last = bytes.end.saturating_sub(1).max(bytes.start);
+        (self.line(bytes.start) as u32, self.line(last) as u32)
+    }
+}
 
 /// Control characters, line separators and the marks that reorder text on screen.
 pub fn is_unprintable(c: char) -> bool {
     c.is_control()
-        || matches!(c, '\u{2028}' | '\u{2029}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+        || matches!(c, '\u{2028}' | '\u{2029}' | '\u{202a}'..='\u{202e}')
+        || matches!(c, '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
 /// The text with unprintable characters spelled out. Line feeds and tabs stay.
@@ -22,7 +86,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     let mut shown = String::with_capacity(text.len() + 8);
     for c in text.chars() {
         if needs_spelling(c) {
-            let _ = write!(shown, "{}", c.escape_unicode());
+            shown.extend(c.escape_unicode());
         } else {
             shown.push(c);
         }
@@ -58,7 +122,7 @@ pub fn shell_word(text: &str) -> String {
     for c in text.chars() {
         if is_unprintable(c) || c == '\'' || c == '\\' {
             for byte in c.encode_utf8(&mut [0; 4]).bytes() {
-                let _ = write!(word, "\\x{byte:02x}");
+                word += &format!("\\x{byte:02x}");
             }
         } else {
             word.push(c);

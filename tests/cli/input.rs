@@ -116,6 +116,60 @@ fn a_batch_is_all_or_nothing_and_names_the_bad_line() {
     assert_eq!(repo.git(&["rev-list", "--count", "refs/lore/main..refs/lore/agent/alice"]), "1");
 }
 
+fn utf16(text: &str) -> Vec<u8> {
+    text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+#[test]
+fn input_is_utf_8_or_utf_16_with_a_byte_order_mark() {
+    let batch = "\n{\"subject\":\"\u{fffd}\",\"predicate\":\"is\",\"object\":\"café\"}\n";
+    let patterns =
+        "[[pattern]]\nfiles = '*.js'\nregex = 'PORT'\nsubject = 'port'\nobject = 'café'\n";
+    for (command, file, text) in [
+        ("write --batch", "unused", batch),
+        ("import", ".lore.md", "### Gotcha\n\n* **\u{fffd}**: café\n"),
+        ("import --from instructions", "AGENTS.md", "# Rules\n\n- café\n"),
+        ("ingest", ".lore.toml", patterns),
+    ] {
+        let give = |bytes: Vec<u8>| {
+            let repo = Repo::project();
+            repo.write(file, &bytes);
+            let stdin = if file == "unused" { bytes } else { Vec::new() };
+            let output = repo.run("git-lore", &words(command), stdin);
+            (repo.ask("list --all-agents", "object"), output.stderr)
+        };
+        let marked = format!("\u{feff}{text}");
+        for bytes in [text.into(), marked.clone().into(), utf16(&marked)] {
+            let (objects, stderr) = give(bytes);
+            assert!(objects.contains(&"café".into()), "{command}: {objects:?} {stderr}");
+        }
+        let utf32 = marked.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
+        let bad_line = format!("line {}: the text is not valid UTF-8", text.lines().count() + 1);
+        for (bytes, cause) in [
+            (utf16(&format!(" {text}")), "UTF-16 without a BOM"),
+            (utf32, "UTF-32"),
+            ([text.as_bytes(), b"\xe9\n"].concat(), &bad_line),
+        ] {
+            let (objects, stderr) = give(bytes);
+            assert!(objects.is_empty() && stderr.contains(cause), "{command}: {stderr}");
+        }
+    }
+}
+
+#[test]
+fn code_that_turns_into_nul_characters_is_named_and_keeps_its_claims() {
+    let repo = Repo::project();
+    repo.write("Dockerfile", "FROM node:22\n");
+    repo.commit_all("Add an image");
+    repo.typed("ingest").success();
+    let before = repo.tip("refs/lore/main");
+    repo.write("Dockerfile", utf16("FROM node:22\n"));
+    repo.commit_all("Save it otherwise");
+    assert!(repo.typed("ingest").success().stderr.contains("UTF-16 without a BOM"));
+    assert_eq!(repo.tip("refs/lore/main"), before);
+    repo.refuses(&words("write a is x --file Dockerfile"), "UTF-16 without a BOM");
+}
+
 #[test]
 fn a_missing_repository_or_identity_is_explained() {
     let repo = Repo::project();

@@ -90,11 +90,7 @@ impl Records {
             self.reader.consume(read);
         }
         let is_too_long = self.line.len() > limit;
-        let bytes = if is_too_long {
-            &[]
-        } else {
-            self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line)
-        };
+        let bytes = if is_too_long { &[][..] } else { &self.line };
         let is_shortened = shortener.is_some_and(|shortener| shortener.has_cut);
         Ok((self.offset > start).then_some(Line { bytes, is_ended, is_shortened, is_too_long }))
     }
@@ -145,8 +141,7 @@ impl Shortener {
 
 /// Visits each JSON value in the bytes. False if anything else is there too.
 pub fn each_value(bytes: &[u8], visit: &mut dyn FnMut(&Json<'_>)) -> bool {
-    let text =
-        std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+    let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(bytes);
     // A crash can leave a run of zeros where a line was to be.
     let Some(rest) = visit_values(text.trim_start_matches('\0'), visit) else { return true };
     let mended = without_lone_surrogates(rest);

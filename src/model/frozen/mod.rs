@@ -1,14 +1,33 @@
-//! The rules for text that belong to the stored format. Ids, hashes and ref names depend on them, so they never change.
+//! The rules for text that belong to the stored format. Ids, hashes and ref names depend on them,
+//! so they never change.
 //!
-//! Some look like helpers in `text` or in `std`. Those may change, and the Unicode tables of `std` do with the
-//! compiler. `fixtures/ids-1.txt` has the test vectors.
+//! Some look like helpers in `text` or in `std`. Those may change, and the Unicode tables of `std`
+//! do with the compiler. `fixtures/ids-1.txt` has the test vectors.
 
 mod alphanumeric;
-mod encoding;
 
+use encoding_rs::UTF_8;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-pub use encoding::{decode, with_line_feeds};
+use crate::support::text::{with_line_feeds, without_file_marks};
+
+/// The text of a file of code, which snippets quote and digests hash. Bad bytes become U+FFFD.
+pub fn file_text(bytes: &[u8]) -> String {
+    let utf32 = |unit: fn([u8; 4]) -> u32| {
+        let units = bytes.as_chunks().0.iter();
+        units.map(|quad| char::from_u32(unit(*quad)).unwrap_or('\u{fffd}')).collect()
+    };
+    // Stored digests fix three cases that the library reads otherwise.
+    without_file_marks(&match (bytes, UTF_8.decode(bytes)) {
+        ([0xff, 0xfe, 0, 0, ..], _) => utf32(u32::from_le_bytes),
+        ([0, 0, 0xfe, 0xff, ..], _) => utf32(u32::from_be_bytes),
+        // Invalid UTF-8 keeps the marks at its ends.
+        (_, (_, encoding, true)) if encoding == UTF_8 => {
+            return with_line_feeds(&String::from_utf8_lossy(bytes)).into_owned();
+        }
+        (_, (text, ..)) => text,
+    })
+}
 
 pub fn is_space(c: char) -> bool {
     matches!(c, '\t'..='\r' | ' ' | '\u{85}' | '\u{a0}' | '\u{1680}' | '\u{2000}'..='\u{200a}')
@@ -17,7 +36,8 @@ pub fn is_space(c: char) -> bool {
 
 /// Control characters, line separators and the marks that reorder text on screen.
 pub fn needs_escape(c: char) -> bool {
-    matches!(c, '\0'..='\u{1f}' | '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+    matches!(c, '\0'..='\u{1f}' | '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}')
+        || matches!(c, '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
 pub fn is_alphanumeric(c: char) -> bool {
@@ -31,7 +51,8 @@ pub fn trim(text: &str) -> &str {
     text.trim_matches(is_space)
 }
 
-/// Unicode keeps its case pairs stable, so only the capitals that it added after 17.0 must be left alone.
+/// Unicode keeps its case pairs stable, so only the capitals that it added after 17.0 must be left
+/// alone.
 pub fn lowercase(text: &str) -> String {
     let is_later_capital = |c: char| !is_alphanumeric(c) && !c.to_lowercase().eq([c]);
     let mut lowered = String::with_capacity(text.len());

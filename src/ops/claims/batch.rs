@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::write::{Request, Support};
 use crate::error::{Error, IoContext, Result};
 use crate::model::{Claim, Scale};
-use crate::support::text::{decode, excerpt};
+use crate::support::text::{decode_from_line, excerpt, utf8_stream};
 
 const SHAPE: &str = r#"each line is one object, like {"subject": "…", "predicate": "…", "object": "…", "files": ["PATH:A-B"]}; nothing was written"#;
 
@@ -30,58 +30,33 @@ const WORKED_OUT: [&str; 12] = [
 /// Above the longest claim that the limits on its fields allow, however it is escaped.
 const LINE_LIMIT: usize = 4 << 20;
 const LONG_LINE: usize = 4 << 10;
-/// Of a batch in UTF-16 or UTF-32, which is decoded whole.
-const WIDE_LIMIT: usize = 64 << 20;
 
 /// Stops at the first bad line, however much follows it.
-pub fn read(mut input: impl BufRead) -> Result<Vec<Request>> {
-    let reading = || "read the batch".to_owned();
+pub fn read(input: impl Read) -> Result<Vec<Request>> {
+    let mut input = utf8_stream(input);
     let (mut requests, mut bytes, mut number) = (Vec::new(), Vec::new(), 0);
     loop {
         bytes.clear();
-        let is_wide = number == 0 && is_wide(input.fill_buf().doing(reading)?);
-        let limit = if is_wide { WIDE_LIMIT } else { LINE_LIMIT };
-        let mut bounded = input.by_ref().take(limit as u64 + 1);
-        if if is_wide {
-            bounded.read_to_end(&mut bytes)
-        } else {
-            bounded.read_until(b'\n', &mut bytes)
-        }
-        .doing(reading)?
-            == 0
-        {
+        let mut bounded = input.by_ref().take(LINE_LIMIT as u64 + 1);
+        if bounded.read_until(b'\n', &mut bytes).doing(|| "read the batch".into())? == 0 {
             return Ok(requests);
         }
-        if bytes.len() > limit {
-            return Err(Error::input(format!(
-                "line {}: it is over {} MiB",
-                number + 1,
-                limit >> 20
-            ))
-            .with_hint(
+        if bytes.len() > LINE_LIMIT {
+            let cause = format!("line {}: it is over {} MiB", number + 1, LINE_LIMIT >> 20);
+            return Err(Error::input(cause).with_hint(
                 "save the batch as UTF-8, with one claim on each line; nothing was written",
             ));
         }
-        let text = decode(&bytes).map_err(|line| {
-            Error::input(format!("line {}: the text is not valid UTF-8", number + line))
-                .with_hint("save the batch as UTF-8")
-        })?;
-        for line in
-            text.split_terminator('\n').map(|line| line.trim_start_matches('\u{feff}').trim())
-        {
+        // Lone carriage returns make several lines of it.
+        for line in decode_from_line(number + 1, &bytes)?.split_terminator('\n').map(str::trim) {
             number += 1;
             if !line.is_empty() {
-                requests.push(Request {
-                    line: Some(number),
-                    ..checked_line(line).map_err(|error| error.at(format_args!("line {number}")))?
-                });
+                let request =
+                    checked_line(line).map_err(|error| error.at(format_args!("line {number}")))?;
+                requests.push(Request { line: Some(number), ..request });
             }
         }
     }
-}
-
-fn is_wide(start: &[u8]) -> bool {
-    matches!(start, [0xfe | 0xff | 0, ..] | [_, 0, ..])
 }
 
 fn checked_line(line: &str) -> Result<Request> {

@@ -11,9 +11,7 @@ use crate::error::{Error, Result};
 use crate::index::{Catalog, Tag};
 use crate::memory::lookup::by_prefix;
 use crate::memory::{ClaimReport, Claims, Memory, Scope, describe_writer};
-use crate::model::{
-    ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing, canonical,
-};
+use crate::model::{ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing, canonical};
 use crate::ops::notebook::lineage::Renames;
 use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;

@@ -7,11 +7,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
+use crate::evidence::Code;
 use crate::extract::{self, Patterns, skipped};
 use crate::git::{Git, ListedFile, Oid};
-use crate::model::frozen::decode;
+use crate::model::frozen::file_text;
 use crate::model::{Claim, ClaimId};
 use crate::secrets;
+use crate::support::text::{HOLDS_NUL, decode};
 
 /// Told how many files are done, and of how many.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
@@ -22,9 +24,8 @@ const STACK_SIZE: usize = 64 << 20;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Yield {
-    claims: Vec<[String; 3]>,
-    /// The first and last line of each.
-    lines: Vec<(u32, u32)>,
+    /// The fields of each claim, and its first and last line.
+    facts: Vec<([String; 3], (u32, u32))>,
     /// The lines of facts that were left out because they look like credentials.
     pub secret_lines: Vec<u32>,
     /// Those facts. An earlier version may have stored one, and the code has not dropped it.
@@ -39,35 +40,38 @@ impl Yield {
         if bytes.len() as u64 > skipped::SIZE_LIMIT {
             return result;
         }
-        let text = decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned());
-        if text.contains('\0') || skipped::is_generated(&text) {
+        let text = file_text(bytes);
+        if text.contains('\0') {
+            // A team's patterns may well match binary files.
+            result.fault =
+                extract::reads(path, &Patterns::default()).then(|| format!("it {HOLDS_NUL}"));
             return result;
         }
-        for fact in extract::facts(path, &text, patterns).unwrap_or_else(|fault| {
-            result.fault = Some(fault);
-            Vec::new()
-        }) {
+        if skipped::is_generated(&text) {
+            return result;
+        }
+        let facts = extract::facts(path, &text, patterns);
+        result.fault = facts.as_ref().err().cloned();
+        for fact in facts.unwrap_or_default() {
             if secrets::find_in_claim(&fact.claim).is_some() {
                 result.secret_lines.push(fact.start);
                 result.withheld.push(fact.claim.id());
             } else {
-                result.claims.push([fact.claim.subject, fact.claim.predicate, fact.claim.object]);
-                result.lines.push((fact.start, fact.end));
+                let Claim { subject, predicate, object } = fact.claim;
+                result.facts.push(([subject, predicate, object], (fact.start, fact.end)));
             }
         }
         result
     }
 
     pub fn places(&self) -> impl Iterator<Item = (ClaimId, (u32, u32))> {
-        let ids = self
-            .claims
-            .iter()
-            .map(|[subject, predicate, object]| ClaimId::of(subject, predicate, object));
-        ids.zip(self.lines.iter().copied()).rev()
+        self.facts.iter().map(|([subject, predicate, object], lines)| {
+            (ClaimId::of(subject, predicate, object), *lines)
+        })
     }
 
     pub fn claims(&self) -> impl Iterator<Item = Claim> {
-        self.claims.iter().cloned().map(|[subject, predicate, object]| Claim {
+        self.facts.iter().cloned().map(|([subject, predicate, object], _)| Claim {
             subject,
             predicate,
             object,
@@ -81,26 +85,33 @@ impl Yield {
 
     pub fn has(&self, claim: &Claim) -> bool {
         let wanted = [&claim.subject, &claim.predicate, &claim.object];
-        self.claims.iter().any(|fields| fields.each_ref() == wanted)
+        self.facts.iter().any(|(fields, _)| fields.each_ref() == wanted)
     }
 }
 
 /// What a file of a commit yields. One that is not there yields nothing.
 pub fn committed(git: &Git, tree: Oid, path: &str, patterns: &Patterns) -> Result<Yield> {
-    Ok(match git.entry_at(tree, path.as_bytes())?.filter(|entry| entry.mode.is_blob()) {
-        Some(entry) => Yield::of(path, &git.code_blob(entry.id)?, patterns),
-        None => Yield::default(),
-    })
+    Ok(blob(git, tree, path)?.map(|bytes| Yield::of(path, &bytes, patterns)).unwrap_or_default())
 }
 
-/// The patterns file of `HEAD`. Failing to read it must not look as if the patterns' claims were gone.
+fn blob(git: &Git, tree: Oid, path: &str) -> Result<Option<Vec<u8>>> {
+    let entry = git.entry_at(tree, path.as_bytes())?.filter(|entry| entry.mode.is_blob());
+    entry.map(|entry| git.code_blob(entry.id)).transpose()
+}
+
+/// The patterns file of the work tree, or that of `HEAD` if it is missing or cannot be read.
+pub fn settings(git: &Git) -> Result<String> {
+    match Code::current(git).bytes(Patterns::FILE) {
+        Ok(Some(bytes)) => decode(&bytes).map_err(|error| error.at(Patterns::FILE)),
+        _ => committed_settings(git),
+    }
+}
+
+/// The patterns file of `HEAD`. Failing to read it must not look as if the patterns' claims were
+/// gone.
 pub fn committed_settings(git: &Git) -> Result<String> {
     let Some(head) = git.head() else { return Ok(String::new()) };
-    let entry = git
-        .entry_at(git.commit(head)?.tree, Patterns::FILE.as_bytes())?
-        .filter(|entry| entry.mode.is_blob());
-    let bytes = entry.map_or(Ok(Vec::new()), |entry| git.code_blob(entry.id))?;
-    Ok(decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned()))
+    Ok(file_text(&blob(git, git.commit(head)?.tree, Patterns::FILE)?.unwrap_or_default()))
 }
 
 /// The yields of the last run, by a hash of all that they depend on.
@@ -111,6 +122,7 @@ pub struct Cache {
 
 impl Cache {
     pub fn open(git: &Git, settings: &str) -> Self {
+        // A damaged cache only costs a parse.
         let yields =
             git.cache_file(CACHE).read().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let mut seed = blake3::Hasher::new();
@@ -129,6 +141,7 @@ impl Cache {
             .iter()
             .filter_map(|outcome| Some((outcome.name.as_ref()?, &outcome.result)))
             .collect();
+        // Strings and numbers always serialize.
         git.cache_file(CACHE).write(serde_json::to_vec(&yields).unwrap_or_default());
     }
 }
@@ -147,7 +160,7 @@ pub fn all(
     files: &[ListedFile],
     patterns: &Patterns,
     cache: &Cache,
-    progress: Progress<'_>,
+    progress: Progress,
 ) -> Result<Vec<Outcome>> {
     let top = git.work_tree();
     // The repository stays on this thread, so files that are not on disk are read here.
@@ -181,6 +194,7 @@ pub fn all(
     };
     let mut outcomes: Vec<Outcome> = std::thread::scope(|scope| {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        // The threads that did start, or else this one, do all the work.
         let spawn =
             |_| std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).ok();
         let workers: Vec<_> = (0..cores).filter_map(spawn).collect();

@@ -10,7 +10,7 @@ use serde::Serialize;
 use self::checkout::Checkout;
 use self::derive::{Cache, Outcome, Progress};
 use crate::error::{ErrorKind, Result};
-use crate::evidence::{Checker, Code, Places, paths};
+use crate::evidence::{Checker, Code, Places};
 use crate::extract::{self, Patterns, skipped};
 use crate::git::ListedFile;
 use crate::memory::Notice;
@@ -47,11 +47,7 @@ struct Survey<'a> {
 
 pub fn ingest(memory: &Memory, progress: Progress<'_>) -> Result<Ingested> {
     let mut warnings = Vec::new();
-    let settings = Code::current(&memory.git).read(Patterns::FILE);
-    let settings = settings.map_or_else(
-        || derive::committed_settings(&memory.git),
-        |settings| Ok(settings.to_string()),
-    )?;
+    let settings = derive::settings(&memory.git)?;
     let patterns = Patterns::parse(&settings);
     if let Err(fault) = &patterns {
         warnings.push(format!(
@@ -131,7 +127,7 @@ fn files_to_ingest(memory: &Memory, patterns: &Patterns) -> Result<Vec<ListedFil
             && !skipped::by_name(path)
             && !foreign.contains(path)
             && secrets::is_clean(path)
-            && paths::refuse_credential_file(&code, path, path).is_ok()
+            && code.refuse_credential_file(path, path).is_ok()
     });
     Ok(files)
 }

@@ -11,7 +11,7 @@ use super::disk::{self, read_if_present, replace_file, with_line_ends_of};
 use super::import::{self, Mode};
 use super::lookup::{is_proposal, stored};
 use crate::error::{Error, ErrorKind, Result};
-use crate::evidence::{Checker, Freshness, Located};
+use crate::evidence::{AnchorKind, Checker, Freshness};
 use crate::loremd::{self, Document, Item, Section, is_same_text, marker, section};
 use crate::memory::{ClaimReport, Memory, Scope};
 use crate::model::{Actor, Cardinality, ClaimId, Key, Standing, State, Tier, frozen};
@@ -213,8 +213,7 @@ fn refuse_unimported_edits(memory: &Memory, path: &Path, document: &Document) ->
 fn holds_section(path: &Path, bytes: &[u8]) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     // Text that does not decode is still somebody's.
-    let text =
-        loremd::decode_file(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned());
+    let text = crate::model::frozen::file_text(bytes);
     let is_someone_elses = !text.trim().is_empty() && !text.contains("<!-- Managed by ");
     section::has_own(&text)
         || INSTRUCTION_FILES.contains(&name.as_ref())
@@ -246,7 +245,7 @@ pub fn item(key: &Key, standing: &Standing, checker: &Checker<'_>, marker: Strin
     let mut paths: Vec<&str> = report
         .evidence
         .iter()
-        .filter(|located| located.kind != Located::NAME)
+        .filter(|located| located.kind != AnchorKind::Name)
         .map(|located| located.path.as_str())
         .collect();
     paths.sort_unstable();

@@ -60,7 +60,7 @@ fn check_note<'a>(
     code: &Code<'_>,
     notices: &mut Vec<Notice>,
 ) -> Result<Checked<'a>> {
-    paths::refuse_credential_file(code, &note.file, &note.file)?;
+    code.refuse_credential_file(&note.file, &note.file)?;
     let claim = new_claim(&note.title, &note.category, &note.body)?;
     let mut evidence = Vec::new();
     for anchor in &note.evidence {
@@ -129,7 +129,7 @@ fn check_anchor(
     }
     [&path, &anchor.path]
         .into_iter()
-        .try_for_each(|name| paths::refuse_credential_file(code, name, &path))?;
+        .try_for_each(|name| code.refuse_credential_file(name, &path))?;
     Ok(Anchor { path, ..anchor.clone() })
 }
 

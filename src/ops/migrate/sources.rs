@@ -10,10 +10,10 @@ use super::notes;
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Commit, Git, Oid};
 use crate::memory::{Change, Memory};
-use crate::model::frozen;
 use crate::store::{CLIENT_TRAILER, SESSION_TRAILER};
 use crate::support::dates;
 use crate::support::step::Step;
+use crate::support::text::decode;
 
 const FILE_SIZE_LIMIT: u64 = 64 << 20;
 const PROJECT_TRAILER: &str = "Lore-Project";
@@ -287,8 +287,5 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String> {
         ))
         .with_hint("name a regular file within that size"));
     }
-    frozen::decode(&fs::read(path).doing(reading)?).map_err(|line| {
-        Error::input(format!("{}: line {line} is not UTF-8", path.display()))
-            .with_hint("save the file as UTF-8")
-    })
+    decode(&fs::read(path).doing(reading)?).map_err(|error| error.at(path.display()))
 }

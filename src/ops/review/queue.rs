@@ -70,7 +70,7 @@ pub struct Successor {
 impl Successor {
     pub fn of(located: &Located, code: &Code<'_>) -> Option<Self> {
         // What may not be cited is not shown either.
-        crate::evidence::paths::refuse_credential_file(code, &located.path, &located.path).ok()?;
+        code.refuse_credential_file(&located.path, &located.path).ok()?;
         let file = code.read(&located.path)?;
         let redefined = || {
             let definition = code

@@ -1,9 +1,10 @@
 //! Anchoring a stale claim to the lines that its evidence has turned into.
 
 use crate::error::{Error, Result};
-use crate::evidence::{Checker, Citation, Code, Freshness, Located, drift, states_object};
-use crate::memory::Notice;
-use crate::memory::{Change, Memory, Scope};
+use crate::evidence::{
+    AnchorKind, Checker, Citation, Code, Freshness, Located, drift, states_object,
+};
+use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::authority::{self, Admission};
 use crate::model::{Cardinality, Claim, Event, Key, Kind, Standing, Tier};
 use crate::ops::claims::write::{Observation, place};
@@ -81,14 +82,14 @@ fn renewed_citations(
     }
     let cite = |located| cite_again(memory, located, checker.code());
     if judgement.freshness == Freshness::Stale
-        && judgement.evidence.iter().any(|located| located.kind == Located::DERIVED)
+        && judgement.evidence.iter().any(|located| located.kind == AnchorKind::Derived)
     {
         return Err(Error::input(format!(
             "claim {id} is derived, and its file no longer yields it"
         ))
         .with_steps("run {}", [Step::Run("ingest".into())]));
     }
-    let cited = judgement.evidence.iter().filter(|located| located.kind != Located::NAME);
+    let cited = judgement.evidence.iter().filter(|located| located.kind != AnchorKind::Name);
     (judgement.freshness == Freshness::Stale).then(|| cited.map(cite).collect()).transpose()
 }
 
@@ -106,7 +107,7 @@ pub fn cite_again(memory: &Memory, located: &Located, code: &Code<'_>) -> Result
         .ok_or_else(|| lost(format!("the cited file {} is gone", one_line(path))))?;
     let given = match (&located.snippet, located.start.zip(located.end)) {
         _ if let Some(symbol) = &located.symbol => format!("{path}#{symbol}"),
-        _ if located.kind == Located::FILE => path.clone(),
+        _ if located.kind == AnchorKind::File => path.clone(),
         (None, _) => path.clone(),
         (Some(_), Some((start, end))) if located.holds => {
             format!("{path}:{start}-{}", text.lines().count().min(end as usize))

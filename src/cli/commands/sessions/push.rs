@@ -26,10 +26,7 @@ pub fn run(ui: &mut Ui, Args { options }: Args) -> Result<Exit> {
         return Err(Error::input("the input is over 64 MiB")
             .with_hint("push it in parts, with an id for each message"));
     }
-    let json = crate::support::text::decode(&bytes).map_err(|line| {
-        Error::input(format!("line {line} of the input is not valid UTF-8"))
-            .with_hint("convert it to UTF-8")
-    })?;
+    let json = crate::support::text::decode(&bytes)?;
     drop(bytes);
 
     ui.report(&push(&json, options)?, |ui, totals| print_totals(ui, totals, options));

@@ -1,4 +1,5 @@
-//! The JSON Lines archive: a header, commits with the entries that each adds, refs, and an end mark.
+//! The JSON Lines archive: a header, commits with the entries that each adds, refs, and an end
+//! mark.
 
 use serde::{Deserialize, Serialize};
 

@@ -5,16 +5,17 @@ use std::ops::Range;
 use pulldown_cmark::{HeadingLevel, Tag};
 
 use super::markdown::{at_depth, blocks, plain};
-use super::{Note, Reading, Remark};
+use super::{Note, Reading, Remark, file_name};
+use crate::loremd::section::{BEGIN_PREFIX, END};
 use crate::model::frozen;
+use crate::support::text::LineIndex;
 
 const CATEGORY: &str = "convention";
-const OWN_BEGIN: &str = "<!-- git-lore:begin";
-const OWN_END: &str = "<!-- git-lore:end -->";
+
 const TITLE_WORDS: usize = 8;
 
 pub fn is_instructions(path: &str) -> bool {
-    matches!(path.rsplit('/').next(), Some("AGENTS.md" | "CLAUDE.md")) || path.ends_with(".mdc")
+    matches!(file_name(path), "AGENTS.md" | "CLAUDE.md") || path.ends_with(".mdc")
 }
 
 pub fn read(file: &str, text: &str, reading: &mut Reading) {
@@ -22,8 +23,7 @@ pub fn read(file: &str, text: &str, reading: &mut Reading) {
     let settings = take_front_matter(&mut lines);
     blank_own_sections(file, text, &mut lines, reading);
     let text = lines.join("\n");
-    let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-    let line_at = |offset: usize| line_ends.partition_point(|end| *end < offset) + 1;
+    let index = LineIndex::of(&text);
     let applies_to = applies_to(file, &settings);
     let remarks: Vec<Remark> = settings
         .iter()
@@ -47,7 +47,7 @@ pub fn read(file: &str, text: &str, reading: &mut Reading) {
             let last = range.start + within.start + piece.trim_end().len();
             reading.notes.push(Note {
                 file: file.to_owned(),
-                lines: Some((line_at(first), line_at(last))),
+                lines: Some((index.line(first), index.line(last))),
                 title,
                 category: CATEGORY.into(),
                 body: format!("{}{applies_to}", body.trim_end()),
@@ -91,24 +91,22 @@ fn take_front_matter<'a>(lines: &mut [&'a str]) -> Vec<(&'a str, String)> {
 
 /// What `export` wrote came from memory, and must not go back in as new notes.
 fn blank_own_sections(file: &str, text: &str, lines: &mut [&str], reading: &mut Reading) {
-    let quoted: Vec<Range<usize>> = blocks(text)
-        .into_iter()
-        .filter_map(|(tag, range)| matches!(tag, Some(Tag::CodeBlock(_))).then_some(range))
-        .collect();
+    let mut quoted = blocks(text);
+    quoted.retain(|(tag, _)| matches!(tag, Some(Tag::CodeBlock(_))));
     let (mut offset, mut opened) = (0, None);
     for (at, (line, original)) in lines.iter_mut().zip(text.split_inclusive('\n')).enumerate() {
-        if line.trim_start().starts_with(OWN_BEGIN)
-            && !quoted.iter().any(|code| code.contains(&offset))
+        if line.trim_start().starts_with(BEGIN_PREFIX)
+            && !quoted.iter().any(|(_, code)| code.contains(&offset))
         {
             opened = opened.or(Some(at + 1));
         }
-        if opened.is_some() && std::mem::take(line).trim_end().ends_with(OWN_END) {
+        if opened.is_some() && std::mem::take(line).trim_end().ends_with(END) {
             opened = None;
         }
         offset += original.len();
     }
     reading.notices.extend(
-        opened.map(|line| format!("{file}:{line}: skipped the rest, since `{OWN_END}` is missing")),
+        opened.map(|line| format!("{file}:{line}: skipped the rest, since `{END}` is missing")),
     );
 }
 
@@ -138,7 +136,8 @@ fn applies_to(file: &str, settings: &[(&str, String)]) -> String {
     }
 }
 
-/// The text below each heading, named by that heading and those above it, less the document's title.
+/// The text below each heading, named by that heading and those above it, less the document's
+/// title.
 fn sections(file: &str, text: &str) -> Vec<(String, Range<usize>)> {
     let mut above: Vec<(HeadingLevel, String)> = Vec::new();
     let mut sections = vec![(file.to_owned(), 0..text.len())];
@@ -164,7 +163,8 @@ fn sections(file: &str, text: &str) -> Vec<(String, Range<usize>)> {
     sections
 }
 
-/// The items of a section that is nothing but bullets. Numbered steps, and lists with prose, belong together.
+/// The items of a section that is nothing but bullets. Numbered steps, and lists with prose, belong
+/// together.
 fn rules(section: &str) -> Vec<Range<usize>> {
     let blocks = blocks(section);
     let covered: usize =

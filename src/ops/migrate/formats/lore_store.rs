@@ -1,11 +1,12 @@
-//! The knowledge store of anticorrelator/lore: Markdown entries, work items' claims and a trust ledger.
+//! The knowledge store of anticorrelator/lore: Markdown entries, work items' claims and a trust
+//! ledger.
 
 use std::collections::HashMap;
 
 use serde_json::Value;
 
 use super::markdown::{linked_page, relink, title_and_body};
-use super::{Credit, Files, Note, Reading, Remark, Status};
+use super::{Credit, Files, Note, Reading, Remark, Status, file_name};
 use crate::model::{Anchor, Kind, Scale};
 use crate::support::dates;
 
@@ -36,10 +37,6 @@ pub fn is_read(path: &str) -> bool {
 
 fn is_page(path: &str) -> bool {
     path.ends_with(".md") && !path.split('/').any(|name| name.starts_with('_'))
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 pub fn read(files: &Files) -> Reading {
@@ -112,6 +109,7 @@ fn entry(path: &str, category: &str, text: &str) -> Note {
     let credit = Credit {
         agent: get("producer_role").or(get("capturer_role")).or(get("source")).map(str::to_owned),
         session: get("work_item").map(str::to_owned),
+        // A date that cannot be read is still kept in a comment.
         time: get("learned").and_then(|date| dates::to_stored(date).ok()),
         branch: get("captured_at_branch").map(str::to_owned),
         commit: get("captured_at_sha").map(str::to_owned),
@@ -252,7 +250,8 @@ fn add_ledger_row(note: &mut Note, row: &Value) {
         Some("contradicted") => Kind::Contradicted,
         _ => Kind::Commented,
     };
-    // Only a held snippet supports the entry, and one is enough: each further one is another way to go stale.
+    // Only a held snippet supports the entry, and one is enough: each further one is another way to
+    // go stale.
     if kind == Kind::Held && note.evidence.iter().all(|anchor| anchor.snippet.is_none()) {
         add_support(note, payload);
     }
@@ -270,6 +269,7 @@ fn add_ledger_row(note: &mut Note, row: &Value) {
         credit: Credit {
             session: session.or(source.clone()),
             agent: source,
+            // A row is worth keeping without its time.
             time: text(row, "observed_at").and_then(|time| dates::to_stored(&time).ok()),
             ..Credit::default()
         },

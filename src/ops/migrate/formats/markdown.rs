@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
+use super::file_name;
 use crate::model::frozen::one_line;
 
 /// The top-level blocks. A rule has no tag.
@@ -48,10 +49,7 @@ pub fn title_and_body<'a>(path: &str, text: &'a str) -> (String, &'a str) {
         Some((Some(Tag::Heading { .. }), range)) if !plain(&text[range.clone()]).is_empty() => {
             (plain(&text[range.clone()]), text[range.end..].trim())
         }
-        _ => (
-            path.rsplit('/').next().unwrap_or(path).trim_end_matches(".md").to_owned(),
-            text.trim(),
-        ),
+        _ => (file_name(path).trim_end_matches(".md").to_owned(), text.trim()),
     }
 }
 

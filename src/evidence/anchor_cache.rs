@@ -1,7 +1,8 @@
-//! Where anchors were found in one version of a file, so that the next read need not lex or parse it.
+//! Where anchors were found in one version of a file, so that the next read need not lex or parse
+//! it.
 
 use std::cell::{Cell, RefCell};
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use rustc_hash::FxHashMap;
 
@@ -13,14 +14,14 @@ const MOST: usize = 4096;
 
 type Lines = (u32, u32);
 
-pub struct Sightings {
+pub struct AnchorCache {
     file: CacheFile,
     version: [u8; 32],
     places: RefCell<FxHashMap<u64, Lines>>,
-    has_news: Cell<bool>,
+    is_dirty: Cell<bool>,
 }
 
-impl Sightings {
+impl AnchorCache {
     pub fn load(git: &Git, path: &str, text: &str) -> Option<Self> {
         if text.len() < SHORTEST_TEXT {
             return None;
@@ -30,6 +31,7 @@ impl Sightings {
             blake3::hash(path.as_bytes()).to_hex().as_str()
         ));
         let version = *blake3::hash(text.as_bytes()).as_bytes();
+        // A cache that is missing or of another version is empty.
         let stored = file.read().unwrap_or_default();
         let entries = stored.strip_prefix(&version).unwrap_or_default().as_chunks().0;
         let unpack = |entry: &[u8; 16]| {
@@ -40,7 +42,7 @@ impl Sightings {
             file,
             version,
             places: RefCell::new(entries.iter().map(unpack).collect()),
-            has_news: Cell::new(false),
+            is_dirty: Cell::new(false),
         })
     }
 
@@ -50,23 +52,22 @@ impl Sightings {
         sought: impl Hash,
         find: impl FnOnce() -> Result<Lines, E>,
     ) -> Result<Lines, E> {
-        let key =
-            std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default().hash_one(sought);
+        let key = BuildHasherDefault::<DefaultHasher>::default().hash_one(sought);
         if let Some(lines) = self.places.borrow().get(&key) {
             return Ok(*lines);
         }
         let lines = find()?;
         if self.places.borrow().len() < MOST {
             self.places.borrow_mut().insert(key, lines);
-            self.has_news.set(true);
+            self.is_dirty.set(true);
         }
         Ok(lines)
     }
 }
 
-impl Drop for Sightings {
+impl Drop for AnchorCache {
     fn drop(&mut self) {
-        if self.has_news.get() {
+        if self.is_dirty.get() {
             let pack = |(key, (start, end)): (&u64, &Lines)| {
                 (u128::from(*key) | u128::from(*start) << 64 | u128::from(*end) << 96).to_le_bytes()
             };

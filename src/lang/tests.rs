@@ -1,22 +1,29 @@
-use super::*;
+use super::Fact;
+use crate::extract::{self, Patterns};
+use crate::model::Claim;
 
-/// The variables and routes of a file, or with `imports` its modules, joined by commas.
-fn found(path: &str, text: &str, imports: bool) -> String {
-    let facts = facts(Language::of(path).unwrap(), path, text).unwrap();
-    let claims = facts
-        .into_iter()
-        .map(|fact| fact.claim)
-        .filter(|claim| (claim.predicate == "imports") == imports);
-    claims
-        .map(|claim| if imports { claim.object } else { claim.subject })
-        .collect::<Vec<_>>()
-        .join(", ")
+fn facts(path: &str, text: &str) -> Result<Vec<Fact>, String> {
+    extract::facts(path, text, &Patterns::default())
+}
+
+/// The variables and routes of a file, joined by commas.
+fn found(path: &str, text: &str) -> String {
+    let claims = facts(path, text).unwrap().into_iter().map(|fact| fact.claim);
+    let subjects = claims.map(|claim| claim.subject).filter(|subject| subject != path);
+    subjects.collect::<Vec<_>>().join(", ")
+}
+
+fn imports(path: &str, text: &str) -> String {
+    let claims = facts(path, text).unwrap().into_iter().map(|fact| fact.claim);
+    let objects = claims.map(|claim| claim.object).filter(|object| object != path);
+    objects.collect::<Vec<_>>().join(", ")
 }
 
 #[test]
 fn scripts_read_variables_but_writes_and_text_do_not() {
     let text = r#"
-        const port = process.env.PORT || process.env['HOST'] || process.env[name] || process.env[`A${b}`]
+        const port = process.env.PORT || process.env['HOST'] || process.env[name]
+            || process.env[`A${b}`]
         const { USER, HOME: home, SHELL = 'sh', ...rest } = process.env
         process.env.SET = '1'; delete process.env.GONE; (process.env.CAST as any) = 1
         process.env.hasOwnProperty('x') // process.env.COMMENT
@@ -24,15 +31,16 @@ fn scripts_read_variables_but_writes_and_text_do_not() {
         function fake(process) { return process.env.SHADOWED }
     "#;
     assert_eq!(
-        found("a.ts", text, false),
+        found("a.ts", text),
         "env:PORT, env:HOST, env:USER, env:HOME, env:SHELL, env:DENO, env:MODE"
     );
 }
 
 #[test]
 fn scripts_import_in_every_way() {
-    let text = "import a from 'a'\nimport 'b'\nexport * from './c'\nrequire('d'); import('e'); require(f)\nexport default 'g'";
-    assert_eq!(found("a.js", text, true), "a, b, ./c, d, e");
+    let text = "import a from 'a'\nimport 'b'\nexport * from './c'\nrequire('d'); import('e'); \
+        require(f)\nexport default 'g'";
+    assert_eq!(imports("a.js", text), "a, b, ./c, d, e");
 }
 
 #[test]
@@ -47,8 +55,9 @@ fn express_routes_need_an_app_and_take_their_mount() {
         app.use('/api', api); app.use(prefix, lost)
         function other(app) { app.get('/shadowed', handler) }
     "#;
-    let expected = "route:ANY /any, route:POST /login, route:DELETE /api/:id, route:PUT /api/:id, route:GET /api";
-    assert_eq!(sorted(&found("a.js", text, false)), sorted(expected));
+    let expected = "route:ANY /any, route:POST /login, route:DELETE /api/:id, route:PUT \
+        /api/:id, route:GET /api";
+    assert_eq!(sorted(&found("a.js", text)), sorted(expected));
 }
 
 fn sorted(list: &str) -> Vec<&str> {
@@ -61,14 +70,15 @@ fn sorted(list: &str) -> Vec<&str> {
 fn hono_routes_take_their_base_path() {
     let text = r#"
         import { Hono } from 'hono'
-        const app = new Hono<Env>().basePath('/v1'), books = new Hono(), vague = new Hono().basePath(base)
+        const app = new Hono<Env>().basePath('/v1'), books = new Hono(),
+            vague = new Hono().basePath(base)
         books.get('/:id', show)
         app.route('/books', books)
         books.get('/late', show); vague.get('/vague', show)
         app.on(['PUT'], '/cache', put)
     "#;
-    assert_eq!(found("a.ts", text, false), "route:GET /v1/books/:id, route:PUT /v1/cache");
-    assert_eq!(found("a.js", "const a = b.use(), b = a.use(); a.get('/', h)", false), "");
+    assert_eq!(found("a.ts", text), "route:GET /v1/books/:id, route:PUT /v1/cache");
+    assert_eq!(found("a.js", "const a = b.use(), b = a.use(); a.get('/', h)"), "");
 }
 
 #[test]
@@ -96,10 +106,10 @@ items = fastapi.APIRouter(prefix="/items")
 def view(): pass
 api.include_router(items, prefix="/v2")
 "#;
-    assert_eq!(found("a.py", text, true), "os, a.b, .sibling, flask, fastapi");
+    assert_eq!(imports("a.py", text), "os, a.b, .sibling, flask, fastapi");
     let expected =
         "env:ONE, env:TWO, env:THREE, route:POST /shop/cart, route:GET /shop/, route:GET /v2/items";
-    assert_eq!(found("a.py", text, false), expected);
+    assert_eq!(found("a.py", text), expected);
 }
 
 #[test]
@@ -114,12 +124,14 @@ fn rust_yields_variables_imports_and_nested_routes() {
             let app = app.nest("/users", users()).nest("/odd", wrap(odd()));
             mail.route("/no", get(home));
         }
-        fn users() -> Router { Router::<State>::new().route("/{id}", axum::routing::delete(remove)) }
+        fn users() -> Router {
+            Router::<State>::new().route("/{id}", axum::routing::delete(remove))
+        }
         fn odd() -> Router { Router::new().route("/hidden", get(home)) }
     "#;
-    assert_eq!(found("a.rs", text, true), "std::collections, std::env, axum, axum::routing::get");
+    assert_eq!(imports("a.rs", text), "std::collections, std::env, axum, axum::routing::get");
     assert_eq!(
-        found("a.rs", text, false),
+        found("a.rs", text),
         "env:ONE, env:TWO, route:GET /, route:POST /, route:DELETE /users/{id}"
     );
 }
@@ -136,13 +148,13 @@ fn go_yields_variables_imports_and_routes() {
             web.Handle(`/api/`, web.StripPrefix("/api", logged(inner)))
         }
     "#;
-    assert_eq!(found("a.go", text, true), "os, net/http");
-    assert_eq!(found("a.go", text, false), "env:ONE, route:GET /items/{id}, route:ANY /api/");
+    assert_eq!(imports("a.go", text), "os, net/http");
+    assert_eq!(found("a.go", text), "env:ONE, route:GET /items/{id}, route:ANY /api/");
 }
 
 #[test]
 fn a_fact_comes_once_with_its_first_line() {
-    let facts = facts(Language::JavaScript, "a.js", "\nprocess.env.A\nprocess.env.A").unwrap();
+    let facts = facts("a.js", "\nprocess.env.A\nprocess.env.A").unwrap();
     assert_eq!(
         facts,
         [Fact { claim: Claim::new("env:A", "read_by", "a.js").unwrap(), start: 2, end: 2 }]
@@ -151,10 +163,7 @@ fn a_fact_comes_once_with_its_first_line() {
 
 #[test]
 fn broken_code_is_an_error_and_deep_code_is_not() {
-    assert_eq!(
-        facts(Language::Python, "a.py", "import os\ndef (:\n").unwrap_err(),
-        "the parser cannot read line 2"
-    );
+    assert_eq!(facts("a.py", "import os\ndef (:\n").unwrap_err(), "the parser cannot read line 2");
     let deep = format!("{}require('a'){}", "[".repeat(20_000), "]".repeat(20_000));
-    assert_eq!(found("a.js", &deep, true), "a");
+    assert_eq!(imports("a.js", &deep), "a");
 }

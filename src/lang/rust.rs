@@ -2,24 +2,69 @@
 
 use tree_sitter::Node;
 
-use super::file::{File, Meaning};
-use super::routes::{ANY_METHOD, Framework, Routes, Step, http_method};
-use super::{Reader, arguments, field, parts};
+use super::Language;
+use super::Lexing::*;
+use super::definitions::{Level, bare_type};
+use super::file::*;
 
-pub const READER: Reader = Reader { is_scope, gather, judge, step };
+pub const LANGUAGE: Language = Language {
+    name: "Rust",
+    extensions: &["rs"],
+    grammar: |_| tree_sitter_rust::LANGUAGE.into(),
+    generated: &[],
+    lexing: &[NestedComments, RustLiterals, SingleTuples],
+    keywords: &["fn", "const", "let", "type", "struct", "enum", "trait", "static"],
+    definitions: &[
+        "function_item",
+        "function_signature_item",
+        "struct_item",
+        "enum_item",
+        "enum_variant",
+        "union_item",
+        "trait_item",
+        "type_item",
+        "const_item",
+        "static_item",
+        "mod_item",
+        "macro_definition",
+    ],
+    define,
+    qualifiers: &["impl_item"],
+    wrappers: &[],
+    attributes: &["attribute_item"],
+    functions: &["function_item"],
+    scopes: &[
+        "block",
+        "closure_expression",
+        "mod_item",
+        "match_arm",
+        "for_expression",
+        "if_expression",
+        "while_expression",
+    ],
+    shadows: true,
+    members: &[["field_expression", "value", "field"], ["scoped_identifier", "path", "name"]],
+    resolve,
+    gather,
+    judge,
+    step,
+};
 
-fn is_scope(kind: &str) -> bool {
-    matches!(
-        kind,
-        "block"
-            | "function_item"
-            | "closure_expression"
-            | "mod_item"
-            | "match_arm"
-            | "for_expression"
-            | "if_expression"
-            | "while_expression"
-    )
+const AXUM: Framework = Framework { copies_routes: true, trims_root: true };
+
+fn define(file: &File, node: Node, _: Level) -> Option<String> {
+    match node.kind() {
+        "impl_item" => bare_type(file.text_of(node, "type")?).map(str::to_owned),
+        _ => None,
+    }
+}
+
+/// The import behind `Router::<State>`.
+fn resolve<'f>(file: &'f File, node: Node) -> Option<&'f str> {
+    match (node.kind(), file.meaning(field(node, "type")?)?) {
+        ("generic_type", Meaning::Imported(name)) => Some(name),
+        _ => None,
+    }
 }
 
 fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
@@ -33,18 +78,14 @@ fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
         "macro_invocation" => return matches!(file.called(node), "env" | "option_env"),
         "use_declaration" => drop(import(file, node)),
         "extern_crate_declaration" => {
-            field(node, "name").into_iter().for_each(|name| file.imports(file.text(name), node))
+            file.imports(file.text_of(node, "name").unwrap_or_default(), node)
         }
         "let_declaration" => file.assign(field(node, "pattern"), field(node, "value")),
         "parameter" | "let_condition" | "for_expression" | "match_arm" => {
             file.assign(field(node, "pattern"), None)
         }
         "closure_parameters" => file.assign(Some(node), None),
-        "function_item" => {
-            if let Some(name) = field(node, "name") {
-                file.bind(file.text(name), name, Meaning::Function(node));
-            }
-        }
+        "function_item" => file.bind_function(node),
         _ => {}
     }
     false
@@ -57,11 +98,9 @@ fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
             pending.extend(parts(tree).into_iter().rev().map(|item| (path.clone(), item)));
             continue;
         }
-        let has_path = matches!(tree.kind(), "scoped_use_list" | "use_as_clause");
-        let written = if has_path {
-            field(tree, "path").map_or("", |path| file.text(path))
-        } else {
-            file.text(tree)
+        let written = match tree.kind() {
+            "scoped_use_list" | "use_as_clause" => file.text_of(tree, "path").unwrap_or_default(),
+            _ => file.text(tree),
         };
         path.extend(written.split("::").map(str::trim).filter(|name| !matches!(*name, "" | "*")));
         if let Some(list) = field(tree, "list") {
@@ -74,7 +113,7 @@ fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
         if module != ["self"] {
             file.imports(&module.join("::"), node);
         }
-        let name = field(tree, "alias").map(|alias| file.text(alias)).or(path.last().copied());
+        let name = file.text_of(tree, "alias").or(path.last().copied());
         if let Some(name) = name.filter(|_| tree.kind() != "use_wildcard") {
             file.bind(name, node, Meaning::Imported(path.join(".")));
         }
@@ -82,7 +121,7 @@ fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
     Some(())
 }
 
-fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, node: Node<'a>) -> Option<()> {
+fn judge<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
     if node.kind() == "macro_invocation" {
         file.reads(file.literal(parts(node).last()?.named_child(0)?)?, node);
         return Some(());
@@ -94,20 +133,19 @@ fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, node: Node<'a>) -> Option
         return file.reads_argument(node);
     }
     let (receiver, name) = file.method(node)?;
-    let router = routes.router(file, receiver);
+    let router = file.router(receiver);
     match (name, &arguments(node)[..]) {
         ("route", [path, handlers]) => {
             let (router, text) = (router?, file.literal(*path)?);
-            methods(file, *handlers)?
-                .into_iter()
-                .rev()
-                .for_each(|method| routes.add(&router, method, text, *path));
+            for method in methods(file, *handlers)?.into_iter().rev() {
+                file.route(&router, method, text, *path);
+            }
         }
         ("nest" | "nest_service", [prefix, child]) => {
-            routes.mount(file, *child, router.as_ref(), file.literal(*prefix))
+            file.mount(*child, router.as_ref(), file.literal(*prefix))
         }
-        ("merge", [child]) if router.is_some() || routes.router(file, *child).is_some() => {
-            routes.mount(file, *child, router.as_ref(), Some(""));
+        ("merge", [child]) if router.is_some() || file.router(*child).is_some() => {
+            file.mount(*child, router.as_ref(), Some(""));
         }
         _ => {}
     }
@@ -146,5 +184,5 @@ fn step<'a>(file: &File<'a>, node: Node<'a>) -> Option<Step<'a>> {
         return parts(field(*function, "body")?).pop().map(Step::Same);
     }
     matches!(file.qualified(callee)?.as_str(), "axum.Router.new" | "axum.routing.Router.new")
-        .then_some(Step::New(Framework::Axum, ""))
+        .then_some(Step::New(AXUM, ""))
 }

@@ -2,14 +2,51 @@
 
 use tree_sitter::Node;
 
-use super::file::{File, Meaning};
-use super::routes::{Framework, Routes, Step, http_method};
-use super::{Reader, arguments, field, parts};
+use super::Language;
+use super::Lexing::*;
+use super::definitions::Level;
+use super::file::*;
 
-pub const READER: Reader = Reader { is_scope, gather, judge, step };
+pub const LANGUAGE: Language = Language {
+    name: "Python",
+    extensions: &["py", "pyi"],
+    grammar: |_| tree_sitter_python::LANGUAGE.into(),
+    generated: &["_pb2.py", "_pb2_grpc.py"],
+    lexing: &[
+        HashComments,
+        TripleQuotes,
+        Indentation,
+        EitherQuote,
+        SingleTuples,
+        WrappedValues,
+        WrappedClauses,
+    ],
+    keywords: &["def", "class"],
+    definitions: &["function_definition", "class_definition"],
+    define,
+    qualifiers: &[],
+    wrappers: &["decorated_definition"],
+    attributes: &[],
+    functions: &["function_definition"],
+    scopes: &["class_definition", "lambda"],
+    shadows: false,
+    members: &[["attribute", "object", "attribute"]],
+    resolve: |_, _| None,
+    gather,
+    judge,
+    step,
+};
 
-fn is_scope(kind: &str) -> bool {
-    matches!(kind, "function_definition" | "class_definition" | "lambda")
+const FLASK: Framework = Framework { copies_routes: false, trims_root: false };
+const FAST_API: Framework = Framework { copies_routes: true, trims_root: false };
+
+fn define(file: &File, node: Node, level: Level) -> Option<String> {
+    if level != Level::Top || node.kind() != "assignment" {
+        return None;
+    }
+    field(node, "left")
+        .filter(|name| name.kind() == "identifier")
+        .map(|name| file.text(name).into())
 }
 
 fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
@@ -36,18 +73,14 @@ fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
         }
         "for_statement" | "for_in_clause" => file.assign(field(node, "left"), None),
         "parameters" | "lambda_parameters" | "as_pattern_target" => file.assign(Some(node), None),
-        "function_definition" | "class_definition" => {
-            if let Some(name) = field(node, "name") {
-                file.bind(file.text(name), name, Meaning::Function(node));
-            }
-        }
+        "function_definition" | "class_definition" => file.bind_function(node),
         _ => {}
     }
     false
 }
 
 fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
-    let from = field(node, "module_name").map(|module| file.text(module));
+    let from = file.text_of(node, "module_name");
     let is_bare_package = from.is_some_and(|module| module.ends_with('.'));
     if let Some(module) = from.filter(|_| !is_bare_package) {
         file.imports(module, node);
@@ -62,23 +95,21 @@ fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
         if from.is_none() || is_bare_package {
             file.imports(&full, node);
         }
-        match (field(item, "alias"), name.split_once('.')) {
-            (Some(alias), _) => file.bind(file.text(alias), node, Meaning::Imported(full)),
-            (None, Some((package, _))) => {
-                file.bind(package, node, Meaning::Imported(package.to_owned()))
-            }
-            (None, None) => file.bind(name, node, Meaning::Imported(full)),
-        }
+        let (local, module) = match (file.text_of(item, "alias"), name.split_once('.')) {
+            (None, Some((package, _))) => (package, package.to_owned()),
+            (alias, _) => (alias.unwrap_or(name), full),
+        };
+        file.bind(local, node, Meaning::Imported(module));
     }
     Some(())
 }
 
-fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, node: Node<'a>) -> Option<()> {
+fn judge<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
     match (node.kind(), &parts(node)[..]) {
-        ("decorator", [call]) => return route(file, routes, *call),
+        ("decorator", [call]) => return route(file, *call),
         ("call", [callee, _]) => match file.qualified(*callee).as_deref() {
             Some("os.getenv" | "os.environ.get") => return file.reads_argument(node),
-            _ => return mount(file, routes, node),
+            _ => return mount(file, node),
         },
         ("subscript", [object, name])
             if file.qualified(*object)? == "os.environ" && is_read(node) =>
@@ -93,7 +124,7 @@ fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, node: Node<'a>) -> Option
     Some(())
 }
 
-fn is_read(mut node: Node<'_>) -> bool {
+fn is_read(mut node: Node) -> bool {
     while let Some(outer) = node.parent() {
         match outer.kind() {
             "expression_list" | "tuple" | "list" | "parenthesized_expression" => node = outer,
@@ -111,9 +142,8 @@ fn is_read(mut node: Node<'_>) -> bool {
 /// The value of a keyword argument, or else a `**` argument that may hold it.
 fn keyword<'a>(file: &File<'a>, call: Node<'a>, name: &str) -> Option<Node<'a>> {
     let given = arguments(call);
-    let is_named =
-        |argument: &&Node<'a>| field(**argument, "name").is_some_and(|key| file.text(key) == name);
-    let named = given.iter().find(is_named).and_then(|argument| field(*argument, "value"));
+    let named = given.iter().find(|argument| file.text_of(**argument, "name") == Some(name));
+    let named = named.and_then(|argument| field(*argument, "value"));
     named.or_else(|| given.into_iter().find(|argument| argument.kind() == "dictionary_splat"))
 }
 
@@ -122,11 +152,11 @@ fn prefix<'a>(file: &File<'a>, call: Node<'a>, name: &str) -> Option<&'a str> {
     keyword(file, call, name).map_or(Some(""), |value| file.literal(value))
 }
 
-fn route<'a>(file: &File<'a>, routes: &mut Routes<'a>, call: Node<'a>) -> Option<()> {
+fn route<'a>(file: &mut File<'a>, call: Node<'a>) -> Option<()> {
     let (receiver, name) = file.method(call)?;
-    let router = routes.router(file, receiver)?;
+    let router = file.router(receiver)?;
     let path = file.literal(keyword(file, call, "path").or(arguments(call).first().copied())?)?;
-    let general = if router.framework == Framework::Flask { "route" } else { "api_route" };
+    let general = if router.framework == FLASK { "route" } else { "api_route" };
     let methods = match keyword(file, call, "methods") {
         _ if name != general => vec![name],
         None if arguments(call)
@@ -141,38 +171,37 @@ fn route<'a>(file: &File<'a>, routes: &mut Routes<'a>, call: Node<'a>) -> Option
         }
         _ => return None,
     };
-    methods
-        .into_iter()
-        .filter_map(http_method)
-        .for_each(|method| routes.add(&router, method, path, call));
+    for method in methods.into_iter().filter_map(http_method) {
+        file.route(&router, method, path, call);
+    }
     Some(())
 }
 
-fn mount<'a>(file: &File<'a>, routes: &mut Routes<'a>, call: Node<'a>) -> Option<()> {
+fn mount<'a>(file: &mut File<'a>, call: Node<'a>) -> Option<()> {
     let given = arguments(call);
-    let parent = file.method(call).and_then(|(receiver, _)| routes.router(file, receiver));
+    let parent = file.method(call).and_then(|(receiver, _)| file.router(receiver));
     let (child, prefix) = match file.called(call) {
         "include_router" => (*given.first()?, prefix(file, call, "prefix")),
         "register_blueprint" => {
             // A prefix given here replaces the blueprint's own.
             let has_own =
-                routes.router(file, *given.first()?).is_some_and(|child| !child.prefix.is_empty());
+                file.router(*given.first()?).is_some_and(|child| !child.prefix.is_empty());
             let replaces = has_own && keyword(file, call, "url_prefix").is_some();
             (given[0], prefix(file, call, "url_prefix").filter(|_| !replaces))
         }
         "mount" | "DispatcherMiddleware" => (*given.get(1)?, file.literal(given[0])),
         _ => return None,
     };
-    routes.mount(file, child, parent.as_ref(), prefix);
+    file.mount(child, parent.as_ref(), prefix);
     Some(())
 }
 
 fn step<'a>(file: &File<'a>, node: Node<'a>) -> Option<Step<'a>> {
     Some(match file.qualified(field(node, "function")?)?.as_str() {
-        "flask.Flask" => Step::New(Framework::Flask, ""),
-        "flask.Blueprint" => Step::New(Framework::Flask, prefix(file, node, "url_prefix")?),
-        "fastapi.FastAPI" => Step::New(Framework::FastApi, ""),
-        "fastapi.APIRouter" => Step::New(Framework::FastApi, prefix(file, node, "prefix")?),
+        "flask.Flask" => Step::New(FLASK, ""),
+        "flask.Blueprint" => Step::New(FLASK, prefix(file, node, "url_prefix")?),
+        "fastapi.FastAPI" => Step::New(FAST_API, ""),
+        "fastapi.APIRouter" => Step::New(FAST_API, prefix(file, node, "prefix")?),
         _ => return None,
     })
 }

@@ -2,35 +2,114 @@
 
 use tree_sitter::Node;
 
-use super::file::{File, Meaning};
-use super::routes::{ANY_METHOD, Framework, Routes, Step, http_method};
-use super::{Reader, arguments, field, member, parts};
+use super::Language;
+use super::Lexing::*;
+use super::definitions::Level;
+use super::file::*;
 
-pub const READER: Reader = Reader { is_scope, gather, judge, step };
+pub const LANGUAGE: Language = Language {
+    name: "JavaScript, TypeScript",
+    extensions: &["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"],
+    grammar,
+    generated: &[".min.js", ".min.mjs", ".bundle.js", ".generated.ts"],
+    lexing: &[
+        Regexes,
+        Templates,
+        EitherQuote,
+        OptionalSemicolons,
+        OptionalScriptMarks,
+        WrappedValues,
+    ],
+    keywords: &["function", "class", "const", "let", "var", "type", "enum", "interface", "static"],
+    definitions: &[
+        "function_declaration",
+        "generator_function_declaration",
+        "class_declaration",
+        "abstract_class_declaration",
+        "method_definition",
+        "public_field_definition",
+        "interface_declaration",
+        "type_alias_declaration",
+        "enum_declaration",
+        "internal_module",
+    ],
+    define,
+    qualifiers: &[],
+    wrappers: &["export_statement"],
+    attributes: &["decorator"],
+    functions: &[
+        "arrow_function",
+        "function_expression",
+        "function_declaration",
+        "method_definition",
+        "generator_function",
+        "generator_function_declaration",
+    ],
+    scopes: &[
+        "statement_block",
+        "catch_clause",
+        "for_in_statement",
+        "for_statement",
+        "function_type",
+        "method_signature",
+    ],
+    shadows: false,
+    members: &[["member_expression", "object", "property"]],
+    resolve,
+    gather,
+    judge,
+    step,
+};
 
-fn is_scope(kind: &str) -> bool {
-    is_function(kind)
-        || matches!(
-            kind,
-            "statement_block"
-                | "catch_clause"
-                | "for_in_statement"
-                | "for_statement"
-                | "function_type"
-                | "method_signature"
-        )
+const EXPRESS: Framework = Framework { copies_routes: false, trims_root: true };
+const HONO: Framework = Framework { copies_routes: true, trims_root: true };
+
+fn grammar(path: &str) -> tree_sitter::Language {
+    match path {
+        _ if path.ends_with("tsx") => tree_sitter_typescript::LANGUAGE_TSX.into(),
+        _ if path.ends_with("ts") => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+        _ => tree_sitter_javascript::LANGUAGE.into(),
+    }
 }
 
-fn is_function(kind: &str) -> bool {
-    matches!(
-        kind,
-        "arrow_function"
-            | "function_expression"
-            | "function_declaration"
-            | "method_definition"
-            | "generator_function"
-            | "generator_function_declaration"
-    )
+fn is_function(node: Node) -> bool {
+    LANGUAGE.functions.contains(&node.kind())
+}
+
+fn define(file: &File, node: Node, level: Level) -> Option<String> {
+    let holds_function =
+        || field(node, "value").is_some_and(|value| is_function(value) || value.kind() == "class");
+    let text_if = |name, kind| {
+        field(node, name).filter(|part| part.kind() == kind).map(|part| file.text(part))
+    };
+    Some(match node.kind() {
+        "variable_declarator" if level == Level::Top || holds_function() => {
+            text_if("name", "identifier")?.into()
+        }
+        "assignment_expression" if level == Level::Top => {
+            text_if("left", "member_expression")?.replace(".prototype", "")
+        }
+        "pair" if holds_function() => file.text_of(node, "key")?.into(),
+        "field_definition" => file.text_of(node, "property")?.into(),
+        _ => return None,
+    })
+}
+
+fn resolve<'f, 'a>(file: &'f File<'a>, node: Node<'a>) -> Option<&'f str> {
+    match node.kind() {
+        "meta_property" => Some(file.text(node)),
+        _ => Some(required(file, node)?.trim_start_matches("node:")),
+    }
+}
+
+/// The module that a call of CommonJS's `require` loads.
+fn required<'a>(file: &File<'a>, call: Node<'a>) -> Option<&'a str> {
+    let callee = field(call, "function").filter(|callee| file.text(*callee) == "require")?;
+    match file.meaning(callee) {
+        Some(Meaning::Value(value)) if file.called(*value) != "createRequire" => None,
+        Some(Meaning::Unknown | Meaning::Function(_)) => None,
+        _ => file.literal(*arguments(call).first()?),
+    }
 }
 
 fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
@@ -54,11 +133,7 @@ fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
                 file.bind(file.text(name), name, Meaning::Unknown);
             }
         }
-        "function_declaration" => {
-            if let Some(name) = field(node, "name") {
-                file.bind(file.text(name), name, Meaning::Function(node));
-            }
-        }
+        "function_declaration" => file.bind_function(node),
         _ => {}
     }
     false
@@ -71,7 +146,7 @@ fn declare<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
         file.assign(Some(pattern), Some(value));
         return None;
     }
-    let module = file.required(value);
+    let module = required(file, value);
     for part in parts(pattern) {
         let local = field(part, "value").unwrap_or(part);
         match module.zip(property_name(file, part)).filter(|_| local.child_count() == 0) {
@@ -105,12 +180,9 @@ fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
         match part.kind() {
             "identifier" => file.bind(file.text(part), node, imported(module, None)),
             "import_specifier" => {
-                let name = field(part, "name")?;
-                file.bind(
-                    file.text(field(part, "alias").unwrap_or(name)),
-                    node,
-                    imported(module, Some(file.text(name))),
-                );
+                let name = file.text_of(part, "name")?;
+                let local = file.text_of(part, "alias").unwrap_or(name);
+                file.bind(local, node, imported(module, Some(name)));
             }
             _ => pending.extend(parts(part)),
         }
@@ -118,7 +190,7 @@ fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
     Some(())
 }
 
-fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, node: Node<'a>) -> Option<()> {
+fn judge<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
     let is_environment = |object: Node<'a>| {
         matches!(
             file.qualified(object).as_deref(),
@@ -126,7 +198,7 @@ fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, node: Node<'a>) -> Option
         )
     };
     match node.kind() {
-        "call_expression" => return judge_call(file, routes, node),
+        "call_expression" => return judge_call(file, node),
         "variable_declarator" if is_environment(field(node, "value")?) => {
             for part in parts(field(node, "name")?) {
                 file.reads(property_name(file, part).unwrap_or_default(), part);
@@ -135,7 +207,7 @@ fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, node: Node<'a>) -> Option
         "member_expression" | "subscript_expression"
             if is_environment(field(node, "object")?) && is_read(node) =>
         {
-            let name = member(node).map(|(_, name)| file.text(name));
+            let name = file.text_of(node, "property");
             file.reads(name.or_else(|| file.literal(field(node, "index")?))?, node);
         }
         _ => {}
@@ -143,7 +215,7 @@ fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, node: Node<'a>) -> Option
     Some(())
 }
 
-fn is_read(mut node: Node<'_>) -> bool {
+fn is_read(mut node: Node) -> bool {
     while let Some(outer) = node.parent() {
         let is_first = outer.child(0) == Some(node);
         match outer.kind() {
@@ -168,61 +240,53 @@ fn route_method(name: &str) -> Option<&'static str> {
     }
 }
 
-fn judge_call<'a>(file: &File<'a>, routes: &mut Routes<'a>, call: Node<'a>) -> Option<()> {
+fn judge_call<'a>(file: &mut File<'a>, call: Node<'a>) -> Option<()> {
     let given = arguments(call);
     let (&first, rest) = given.split_first()?;
     let Some((receiver, name)) = file.method(call) else {
         let is_import = field(call, "function")?.kind() == "import";
-        file.imports(if is_import { file.literal(first) } else { file.required(call) }?, call);
+        file.imports(if is_import { file.literal(first) } else { required(file, call) }?, call);
         return Some(());
     };
     if name == "get" && file.qualified(receiver).as_deref() == Some("Deno.env") {
         return file.reads_argument(call);
     }
-    let router = routes.router(file, receiver);
+    let router = file.router(receiver);
     match name {
         "use" | "route" | "mount" => {
             let has_prefix = !rest.is_empty()
-                && (name != "use"
-                    || !is_function(first.kind()) && first.kind() != "call_expression");
-            for &child in if has_prefix { rest } else { &given } {
-                let may_hold_router = has_prefix && !is_function(child.kind());
-                if may_hold_router || routes.router(file, child).is_some() {
-                    routes.mount(
-                        file,
-                        child,
-                        router.as_ref(),
-                        if has_prefix { file.literal(first) } else { Some("") },
-                    );
+                && (name != "use" || !is_function(first) && first.kind() != "call_expression");
+            let (children, prefix) =
+                if has_prefix { (rest, file.literal(first)) } else { (&given[..], Some("")) };
+            for &child in children {
+                if has_prefix && !is_function(child) || file.router(child).is_some() {
+                    file.mount(child, router.as_ref(), prefix);
                 }
             }
         }
         "on" => {
-            let router =
-                router.filter(|router| router.framework == Framework::Hono && rest.len() > 1)?;
+            let router = router.filter(|router| router.framework == HONO && rest.len() > 1)?;
             for method in literals(file, first).into_iter().filter_map(http_method) {
-                literals(file, rest[0])
-                    .into_iter()
-                    .for_each(|path| routes.add(&router, method, path, rest[0]));
+                for path in literals(file, rest[0]) {
+                    file.route(&router, method, path, rest[0]);
+                }
             }
         }
         _ => {
             let method = route_method(name)?;
             if let Some((owner, path)) = express_route(file, receiver) {
-                let router = routes
-                    .router(file, owner)
-                    .filter(|router| router.framework == Framework::Express)?;
-                routes.add(
+                let router = file.router(owner).filter(|router| router.framework == EXPRESS)?;
+                file.route(
                     &router,
                     method,
                     file.literal(path)?,
-                    member(field(call, "function")?)?.1,
+                    field(field(call, "function")?, "property")?,
                 );
             } else if !rest.is_empty() {
                 let router = router?;
-                literals(file, first)
-                    .into_iter()
-                    .for_each(|path| routes.add(&router, method, path, first));
+                for path in literals(file, first) {
+                    file.route(&router, method, path, first);
+                }
             }
         }
     }
@@ -268,15 +332,16 @@ fn step<'a>(file: &File<'a>, node: Node<'a>) -> Option<Step<'a>> {
     }
 }
 
-/// The framework whose router this constructor makes. A framework's own examples import it by a relative path.
+/// The framework whose router this constructor makes. A framework's own examples import it by a
+/// relative path.
 fn framework(qualified: &str, written: &str) -> Option<Framework> {
     if let Some(module) = qualified.strip_suffix(".Hono") {
         return (module.starts_with('.')
             || module.split(['/', ':', '@']).any(|part| part == "hono"))
-        .then_some(Framework::Hono);
+        .then_some(HONO);
     }
     let module = qualified.strip_suffix(".Router").unwrap_or(qualified);
     let is_own_package = written.split('.').next() == Some("express")
         && module.chars().all(|c| c == '.' || c == '/');
-    (module == "express" || is_own_package).then_some(Framework::Express)
+    (module == "express" || is_own_package).then_some(EXPRESS)
 }

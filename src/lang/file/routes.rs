@@ -5,17 +5,14 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::file::{File, Meaning};
-use super::{identifiers, parts};
+use super::{File, Meaning, identifiers, parts};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Framework {
-    Express,
-    Hono,
-    Flask,
-    FastApi,
-    Axum,
-    NetHttp,
+pub struct Framework {
+    /// Mounting copies a router's routes, and so misses those added later.
+    pub copies_routes: bool,
+    /// The route `/` of a mounted router is its prefix, with no slash after it.
+    pub trims_root: bool,
 }
 
 pub enum Step<'a> {
@@ -38,17 +35,17 @@ pub struct Router {
 struct Mount {
     /// The parent's origin and the prefix there, if the file shows both.
     place: Option<(usize, String)>,
-    /// The code that runs after it. Some frameworks copy the routes, and so miss those added there.
+    /// The code that runs after it.
     afterwards: Range<usize>,
 }
 
+#[derive(Default)]
 pub struct Routes<'a> {
-    step: fn(&File<'a>, Node<'a>) -> Option<Step<'a>>,
     routers: HashMap<usize, Option<Router>>,
     mounts: HashMap<usize, Vec<Mount>>,
     /// Code whose routes end up under a prefix that cannot be worked out.
     obscured: Vec<Range<usize>>,
-    found: Vec<(Router, String, &'a str, Node<'a>)>,
+    found: Vec<(Router, &'static str, &'a str, Node<'a>)>,
 }
 
 /// The method as claims spell it, for a word that names one.
@@ -60,43 +57,35 @@ pub fn http_method(word: &str) -> Option<&'static str> {
 
 pub const ANY_METHOD: &str = "ANY";
 
-impl<'a> Routes<'a> {
-    pub fn new(step: fn(&File<'a>, Node<'a>) -> Option<Step<'a>>) -> Self {
-        Self {
-            step,
-            routers: HashMap::new(),
-            mounts: HashMap::new(),
-            obscured: Vec::new(),
-            found: Vec::new(),
-        }
+impl Router {
+    /// The router that the node makes.
+    pub fn new(framework: Framework, at: Node) -> Self {
+        Self { framework, prefix: String::new(), origin: at.id() }
     }
+}
 
-    /// A router that no expression names, and so nothing mounts.
-    pub fn unmounted(framework: Framework, at: Node<'_>) -> Router {
-        Router { framework, prefix: String::new(), origin: at.id() }
-    }
-
+impl<'a> File<'a> {
     /// The router that the expression provably gives.
-    pub fn router(&mut self, file: &File<'a>, mut node: Node<'a>) -> Option<Router> {
+    pub fn router(&mut self, mut node: Node<'a>) -> Option<Router> {
         let mut chain = Vec::new();
         let mut router = loop {
-            if let Some(known) = self.routers.get(&node.id()) {
+            if let Some(known) = self.routes.routers.get(&node.id()) {
                 break known.clone()?;
             }
             // Until proved otherwise, which also ends a cycle.
-            self.routers.insert(node.id(), None);
+            self.routes.routers.insert(node.id(), None);
             let step = match node.kind() {
-                "identifier" => match file.meaning(node)? {
+                "identifier" => match self.meaning(node)? {
                     Meaning::Value(value) => Step::Same(*value),
                     _ => return None,
                 },
                 "parenthesized_expression" => Step::Same(*parts(node).first()?),
-                _ => (self.step)(file, node)?,
+                _ => (self.language.step)(self, node)?,
             };
             let (inner, prefix) = match step {
                 Step::New(framework, prefix) => {
                     chain.push((node.id(), prefix));
-                    break Router { framework, prefix: String::new(), origin: node.id() };
+                    break Router::new(framework, node);
                 }
                 Step::Same(inner) => (inner, ""),
                 Step::Under(inner, prefix) => (inner, prefix),
@@ -106,24 +95,18 @@ impl<'a> Routes<'a> {
         };
         for (id, prefix) in chain.into_iter().rev() {
             router.prefix = extended(&router.prefix, prefix)?;
-            self.routers.insert(id, Some(router.clone()));
+            self.routes.routers.insert(id, Some(router.clone()));
         }
         Some(router)
     }
 
-    pub fn add(&mut self, router: &Router, method: &str, path: &'a str, at: Node<'a>) {
-        self.found.push((router.clone(), method.to_owned(), path, at));
+    pub fn route(&mut self, router: &Router, method: &'static str, path: &'a str, at: Node<'a>) {
+        self.routes.found.push((router.clone(), method, path, at));
     }
 
     /// The child serves under the parent at the prefix. Without either, its routes are left out.
-    pub fn mount(
-        &mut self,
-        file: &File<'a>,
-        child: Node<'a>,
-        parent: Option<&Router>,
-        prefix: Option<&str>,
-    ) {
-        if let Some(router) = self.router(file, child) {
+    pub fn mount(&mut self, child: Node<'a>, parent: Option<&Router>, prefix: Option<&str>) {
+        if let Some(router) = self.router(child) {
             let place = parent.zip(prefix).and_then(|(parent, prefix)| {
                 Some((parent.origin, extended(&parent.prefix, prefix)?))
             });
@@ -131,26 +114,32 @@ impl<'a> Routes<'a> {
                 .find(|outer| outer.kind().contains("function"));
             let afterwards =
                 child.end_byte()..function.map_or(usize::MAX, |function| function.end_byte());
-            return self.mounts.entry(router.origin).or_default().push(Mount { place, afterwards });
+            return self
+                .routes
+                .mounts
+                .entry(router.origin)
+                .or_default()
+                .push(Mount { place, afterwards });
         }
         // It may wrap or build any router that it mentions.
         let mut pending = vec![child];
         while let Some(code) = pending.pop() {
-            if self.obscured.contains(&code.byte_range()) {
+            if self.routes.obscured.contains(&code.byte_range()) {
                 continue;
             }
-            self.obscured.push(code.byte_range());
-            let is_local = |node: Node<'_>| {
-                node.kind() != "scoped_identifier" || file.text(node).starts_with("Self::")
+            self.routes.obscured.push(code.byte_range());
+            let is_local = |node: Node| {
+                node.kind() != "scoped_identifier" || self.text(node).starts_with("Self::")
             };
             for name in identifiers(code, is_local) {
-                if let Some(router) = self.router(file, name) {
-                    self.mounts
+                if let Some(router) = self.router(name) {
+                    self.routes
+                        .mounts
                         .entry(router.origin)
                         .or_default()
                         .push(Mount { place: None, afterwards: 0..0 });
                 } else if let Some(Meaning::Value(source) | Meaning::Function(source)) =
-                    file.meaning(name)
+                    self.meaning(name)
                 {
                     pending.push(*source);
                 }
@@ -158,36 +147,38 @@ impl<'a> Routes<'a> {
         }
     }
 
-    pub fn report(&self, file: &File<'a>) {
-        use Framework::{Axum, Express, FastApi, Hono};
+    pub(super) fn report_routes(&mut self) {
         // Bounds the work on routers that are mounted in a cycle.
         const MOST_MOUNTS: usize = 64;
-        for (router, method, path, at) in &self.found {
-            if self.obscured.iter().any(|code| code.contains(&at.start_byte())) {
+        let routes = std::mem::take(&mut self.routes);
+        for (Router { framework, prefix, origin }, method, path, at) in routes.found {
+            if routes.obscured.iter().any(|code| code.contains(&at.start_byte())) {
                 continue;
             }
-            let is_missed = |mount: &Mount| {
-                matches!(router.framework, Hono | FastApi | Axum)
-                    && mount.afterwards.contains(&at.start_byte())
-            };
-            let mut pending = vec![(router.origin, router.prefix.clone())];
+            let mut pending = vec![(origin, prefix)];
             for _ in 0..MOST_MOUNTS {
                 let Some((origin, prefix)) = pending.pop() else { break };
-                if let Some(mounts) = self.mounts.get(&origin) {
-                    let places = mounts
-                        .iter()
-                        .filter(|mount| !is_missed(mount))
-                        .filter_map(|mount| mount.place.as_ref());
-                    pending.extend(
-                        places.map(|(parent, outer)| (*parent, format!("{outer}{prefix}"))),
+                let Some(mounts) = routes.mounts.get(&origin) else {
+                    let is_root = path.is_empty() || path == "/" && framework.trims_root;
+                    let path = match path {
+                        _ if is_root && !prefix.is_empty() => "",
+                        _ if path.starts_with('/') => path,
+                        _ => continue,
+                    };
+                    self.state(
+                        &format!("route:{method} {prefix}{path}"),
+                        "routed_in",
+                        self.path,
+                        at,
                     );
-                } else if !prefix.is_empty()
-                    && (path.is_empty()
-                        || *path == "/" && matches!(router.framework, Express | Hono | Axum))
-                {
-                    file.routes(method, &prefix, *at);
-                } else if path.starts_with('/') {
-                    file.routes(method, &format!("{prefix}{path}"), *at);
+                    continue;
+                };
+                for Mount { place, afterwards } in mounts {
+                    if let Some((parent, outer)) = place
+                        && !(framework.copies_routes && afterwards.contains(&at.start_byte()))
+                    {
+                        pending.push((*parent, format!("{outer}{prefix}")));
+                    }
                 }
             }
         }

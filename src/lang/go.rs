@@ -2,24 +2,46 @@
 
 use tree_sitter::Node;
 
-use super::file::{File, Meaning};
-use super::routes::{ANY_METHOD, Framework, Routes, Step, http_method};
-use super::{Reader, arguments, field, parts};
+use super::Language;
+use super::Lexing::*;
+use super::definitions::{Level, bare_type};
+use super::file::*;
 
-pub const READER: Reader = Reader { is_scope, gather, judge, step };
+pub const LANGUAGE: Language = Language {
+    name: "Go",
+    extensions: &["go"],
+    grammar: |_| tree_sitter_go::LANGUAGE.into(),
+    generated: &[".pb.go"],
+    lexing: &[RawBackticks, OptionalSemicolons],
+    keywords: &["func", "const", "var", "type"],
+    definitions: &["function_declaration", "type_spec", "type_alias"],
+    define,
+    qualifiers: &[],
+    wrappers: &[],
+    attributes: &[],
+    functions: &["function_declaration", "method_declaration", "func_literal"],
+    scopes: &["block", "function_type", "method_elem", "for_statement", "if_statement"],
+    shadows: false,
+    members: &[["selector_expression", "operand", "field"]],
+    resolve: |_, _| None,
+    gather,
+    judge,
+    step,
+};
 
-fn is_scope(kind: &str) -> bool {
-    matches!(
-        kind,
-        "block"
-            | "function_declaration"
-            | "method_declaration"
-            | "func_literal"
-            | "function_type"
-            | "method_elem"
-            | "for_statement"
-            | "if_statement"
-    )
+const NET_HTTP: Framework = Framework { copies_routes: false, trims_root: false };
+
+fn define(file: &File, node: Node, level: Level) -> Option<String> {
+    match node.kind() {
+        "method_declaration" => {
+            let receiver = file.text_of(field(node, "receiver")?.named_child(0)?, "type")?;
+            Some(format!("{}.{}", bare_type(receiver)?, file.text_of(node, "name")?))
+        }
+        "const_spec" | "var_spec" if level == Level::Top => {
+            Some(file.text_of(node, "name")?.into())
+        }
+        _ => None,
+    }
 }
 
 fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
@@ -43,11 +65,7 @@ fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
         }
         "range_clause" => file.assign(field(node, "left"), None),
         "parameter_declaration" => file.assign(Some(node), None),
-        "function_declaration" => {
-            if let Some(name) = field(node, "name") {
-                file.bind(file.text(name), name, Meaning::Function(node));
-            }
-        }
+        "function_declaration" => file.bind_function(node),
         _ => {}
     }
     false
@@ -63,33 +81,29 @@ fn assign<'a>(file: &mut File<'a>, names: Vec<Node<'a>>, values: Option<Node<'a>
 fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
     let module = file.literal(field(node, "path")?)?;
     file.imports(module, node);
-    let name =
-        field(node, "name").map(|name| file.text(name)).or_else(|| module.rsplit('/').next())?;
+    let name = file.text_of(node, "name").or(module.rsplit('/').next())?;
     file.bind(name, node, Meaning::Imported(module.to_owned()));
     Some(())
 }
 
-fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, call: Node<'a>) -> Option<()> {
+fn judge<'a>(file: &mut File<'a>, call: Node<'a>) -> Option<()> {
     let (receiver, name) = file.method(call)?;
     let package = file.qualified(receiver);
     match (name, package.as_deref(), &arguments(call)[..]) {
         ("Getenv" | "LookupEnv", Some("os" | "syscall"), _) => return file.reads_argument(call),
-        ("StripPrefix", Some("net/http"), [_, handler]) => routes.mount(file, *handler, None, None),
+        ("StripPrefix", Some("net/http"), [_, handler]) => file.mount(*handler, None, None),
         ("Handle" | "HandleFunc", _, [pattern, _]) => {
             // The package's own functions serve from its default mux.
             let is_default =
                 matches!(package.as_deref(), Some("net/http" | "net/http.DefaultServeMux"));
-            let router = if is_default {
-                Routes::unmounted(Framework::NetHttp, call)
-            } else {
-                routes.router(file, receiver)?
-            };
+            let router =
+                if is_default { Router::new(NET_HTTP, call) } else { file.router(receiver)? };
             let text = file.literal(*pattern)?;
             let (method, path) = match text.split_once(' ') {
                 Some((method, path)) => (http_method(method)?, path.trim_start()),
                 None => (ANY_METHOD, text),
             };
-            routes.add(&router, method, path, *pattern);
+            file.route(&router, method, path, *pattern);
         }
         _ => {}
     }
@@ -98,5 +112,5 @@ fn judge<'a>(file: &File<'a>, routes: &mut Routes<'a>, call: Node<'a>) -> Option
 
 fn step<'a>(file: &File<'a>, node: Node<'a>) -> Option<Step<'a>> {
     (file.qualified(field(node, "function")?)? == "net/http.NewServeMux")
-        .then_some(Step::New(Framework::NetHttp, ""))
+        .then_some(Step::New(NET_HTTP, ""))
 }

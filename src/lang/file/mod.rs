@@ -1,0 +1,290 @@
+//! What a source file yields: the environment variables that it reads, its imports and its routes.
+//!
+//! One walk gathers the file's bindings and the few nodes that may matter. They are judged
+//! afterwards, when it is known what each name means. Whatever the file does not prove is left out.
+
+mod routes;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use tree_sitter::Node;
+
+pub use routes::{ANY_METHOD, Framework, Router, Step, http_method};
+
+use super::{Language, parse};
+use crate::model::Claim;
+
+/// A derived claim, and the lines that show it, counted from 1.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Fact {
+    pub claim: Claim,
+    pub start: u32,
+    pub end: u32,
+}
+
+/// The facts of a source file, in the order of its lines. Any other file has none.
+pub fn facts(path: &str, text: &str) -> Result<Vec<Fact>, String> {
+    let Some(language) = Language::of(path) else { return Ok(Vec::new()) };
+    let tree = parse(path, text).ok_or("the parser gave up")?;
+    let mut node = tree.root_node();
+    // Past an error, a string or a comment can pass for code.
+    if node.has_error() {
+        while let Some(child) = { node.children(&mut node.walk()).find(Node::has_error) } {
+            node = child;
+        }
+        return Err(format!("the parser cannot read line {}", node.start_position().row + 1));
+    }
+    let mut file = File::new(language, path, text);
+    for candidate in file.walk(node) {
+        (language.judge)(&mut file, candidate);
+    }
+    file.report_routes();
+    file.facts.sort_by_key(|fact| fact.start);
+    Ok(file.facts)
+}
+
+pub enum Meaning<'a> {
+    /// A module or one of its members, joined by dots.
+    Imported(String),
+    Value(Node<'a>),
+    Function(Node<'a>),
+    /// A parameter or the like, which hides outer names.
+    Unknown,
+}
+
+struct Binding<'a> {
+    scope: Range<usize>,
+    /// Where it takes effect.
+    from: usize,
+    meaning: Meaning<'a>,
+}
+
+pub struct File<'a> {
+    language: &'static Language,
+    path: &'a str,
+    text: &'a str,
+    scopes: Vec<Range<usize>>,
+    bindings: HashMap<&'a str, Vec<Binding<'a>>>,
+    routes: routes::Routes<'a>,
+    facts: Vec<Fact>,
+}
+
+impl<'a> File<'a> {
+    pub fn new(language: &'static Language, path: &'a str, text: &'a str) -> Self {
+        let (scopes, bindings, routes, facts) = Default::default();
+        Self { language, path, text, scopes, bindings, routes, facts }
+    }
+
+    /// Gathers the bindings, and gives the nodes that are left to judge.
+    fn walk(&mut self, root: Node<'a>) -> Vec<Node<'a>> {
+        let mut candidates = Vec::new();
+        let mut cursor = root.walk();
+        loop {
+            let node = cursor.node();
+            if cursor.goto_first_child() {
+                let kind = node.kind();
+                while self.scopes.pop_if(|scope| scope.end <= node.start_byte()).is_some() {}
+                if self.language.scopes.contains(&kind) || self.language.functions.contains(&kind) {
+                    self.scopes.push(node.byte_range());
+                }
+                if (self.language.gather)(self, node, kind) {
+                    candidates.push(node);
+                }
+                continue;
+            }
+            while !cursor.goto_next_sibling() {
+                if !cursor.goto_parent() {
+                    return candidates;
+                }
+            }
+        }
+    }
+
+    pub fn text(&self, node: Node) -> &'a str {
+        self.text.get(node.byte_range()).unwrap_or_default()
+    }
+
+    pub fn text_of(&self, node: Node, name: &str) -> Option<&'a str> {
+        field(node, name).map(|part| self.text(part))
+    }
+
+    /// The two sides of `object.member` or `module::item`.
+    pub fn member(&self, node: Node<'a>) -> Option<(Node<'a>, &'a str)> {
+        let [_, object, name] =
+            self.language.members.iter().find(|[kind, ..]| *kind == node.kind())?;
+        field(node, object).zip(self.text_of(node, name))
+    }
+
+    /// The value of a string that has neither escapes nor interpolation.
+    pub fn literal(&self, node: Node) -> Option<&'a str> {
+        let kind = node.kind();
+        if !matches!(kind, "string" | "template_string") && !kind.ends_with("string_literal") {
+            return None;
+        }
+        let mut pieces = parts(node);
+        pieces.retain(|piece| !matches!(piece.kind(), "string_start" | "string_end"));
+        match pieces[..] {
+            [] => Some(""),
+            [only]
+                if only.named_child_count() == 0
+                    && (only.kind().ends_with("content") || only.kind().ends_with("fragment")) =>
+            {
+                Some(self.text(only)).filter(|text| !text.contains(['\\', '\n']))
+            }
+            _ => None,
+        }
+    }
+
+    /// The receiver and the name of a method call.
+    pub fn method(&self, call: Node<'a>) -> Option<(Node<'a>, &'a str)> {
+        self.member(field(call, "function")?)
+    }
+
+    /// The last word of what a call calls, cheaply.
+    pub fn called(&self, call: Node) -> &'a str {
+        let callee = call.child(0).map_or("", |callee| self.text(callee));
+        callee.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default()
+    }
+
+    pub fn bind_function(&mut self, function: Node<'a>) {
+        if let Some(name) = field(function, "name") {
+            self.bind(self.text(name), name, Meaning::Function(function));
+        }
+    }
+
+    pub fn bind(&mut self, name: &'a str, at: Node, meaning: Meaning<'a>) {
+        // A function's name belongs to the scope around it.
+        let own = usize::from(matches!(meaning, Meaning::Function(_)));
+        let scope = self.scopes.iter().rev().nth(own).cloned().unwrap_or(0..usize::MAX);
+        self.bindings.entry(name).or_default().push(Binding {
+            scope,
+            from: at.end_byte(),
+            meaning,
+        });
+    }
+
+    /// Binds a plain name to its value, and the names in any other pattern to nothing known.
+    pub fn assign(&mut self, pattern: Option<Node<'a>>, value: Option<Node<'a>>) {
+        let Some(pattern) = pattern else { return };
+        if let Some(value) = value.filter(|_| pattern.kind() == "identifier") {
+            return self.bind(self.text(pattern), value, Meaning::Value(value));
+        }
+        let binds = |node: Node| {
+            ![
+                "expression",
+                "attribute",
+                "subscript",
+                "call",
+                "type",
+                "type_annotation",
+                "scoped_identifier",
+            ]
+            .iter()
+            .any(|ending| node.kind().ends_with(ending))
+        };
+        for name in identifiers(pattern, binds) {
+            self.bind(self.text(name), value.unwrap_or(name), Meaning::Unknown);
+        }
+    }
+
+    /// What a name means where it stands. `None` if the file does not bind it there.
+    pub fn meaning(&self, name: Node) -> Option<&Meaning<'a>> {
+        let (at, may_shadow) = (name.start_byte(), self.language.shadows);
+        let visible = self.bindings.get(self.text(name))?.iter().filter(|binding| {
+            let is_item = matches!(binding.meaning, Meaning::Imported(_) | Meaning::Function(_));
+            binding.scope.contains(&at) && (!may_shadow || is_item || binding.from <= at)
+        });
+        let nearest = visible
+            .clone()
+            .min_by_key(|binding| (binding.scope.len(), usize::MAX - binding.from))?;
+        let agrees = |other: &Binding| match (&other.meaning, &nearest.meaning) {
+            (Meaning::Imported(one), Meaning::Imported(another)) => one == another,
+            _ => std::ptr::eq(other, nearest),
+        };
+        // Of several assignments, the text does not tell which one ran.
+        let is_certain =
+            may_shadow || visible.filter(|other| other.scope == nearest.scope).all(agrees);
+        Some(if is_certain { &nearest.meaning } else { &Meaning::Unknown })
+    }
+
+    /// The dotted name of a global or imported thing, through aliases: `os.environ.get`.
+    pub fn qualified(&self, mut node: Node<'a>) -> Option<String> {
+        const LONGEST: usize = 12;
+        let mut names = Vec::new();
+        for _ in 0..LONGEST {
+            if let Some((object, name)) = self.member(node) {
+                names.push(name);
+                node = object;
+                continue;
+            }
+            names.push(match node.kind() {
+                "identifier" => match self.meaning(node) {
+                    Some(Meaning::Value(value)) => {
+                        node = *value;
+                        continue;
+                    }
+                    Some(Meaning::Imported(name)) => name,
+                    None => self.text(node),
+                    Some(_) => return None,
+                },
+                _ => (self.language.resolve)(self, node)?,
+            });
+            names.reverse();
+            return Some(names.join("."));
+        }
+        None
+    }
+
+    pub fn imports(&mut self, module: &str, at: Node) {
+        self.state(self.path, "imports", module, at);
+    }
+
+    pub fn reads(&mut self, variable: &str, at: Node) {
+        if !variable.is_empty() && !variable.contains(char::is_whitespace) {
+            self.state(&format!("env:{variable}"), "read_by", self.path, at);
+        }
+    }
+
+    /// The call reads the variable that its first argument names.
+    pub fn reads_argument(&mut self, call: Node<'a>) -> Option<()> {
+        self.reads(self.literal(*arguments(call).first()?)?, call);
+        Some(())
+    }
+
+    fn state(&mut self, subject: &str, predicate: &str, object: &str, at: Node) {
+        let (start, end) = (at.start_position().row as u32 + 1, at.end_position().row as u32 + 1);
+        // Text that no claim can hold yields nothing.
+        self.facts.extend(Claim::new(subject, predicate, object).map(|claim| Fact {
+            claim,
+            start,
+            end,
+        }));
+    }
+}
+
+pub fn field<'a>(node: Node<'a>, name: &str) -> Option<Node<'a>> {
+    node.child_by_field_name(name)
+}
+
+/// The named children, without comments.
+pub fn parts(node: Node) -> Vec<Node> {
+    node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
+}
+
+pub fn arguments(call: Node) -> Vec<Node> {
+    field(call, "arguments").map(parts).unwrap_or_default()
+}
+
+/// The identifiers at or below a node, without entering the nodes that `enters` refuses.
+fn identifiers(node: Node, enters: impl Fn(Node) -> bool) -> Vec<Node> {
+    let (mut found, mut pending) = (Vec::new(), vec![node]);
+    while let Some(node) = pending.pop() {
+        if matches!(node.kind(), "identifier" | "shorthand_property_identifier_pattern") {
+            found.push(node);
+        } else if node.child_count() > 0 && enters(node) {
+            pending.extend(parts(node));
+        }
+    }
+    found
+}
