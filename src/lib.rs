@@ -18,6 +18,7 @@ mod cli;
 mod error;
 mod evidence;
 mod extract;
+mod fulltext;
 #[cfg(test)]
 mod fuzz;
 mod git;

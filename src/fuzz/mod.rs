@@ -1,4 +1,5 @@
-//! Seeded fuzzing of the parsers that this project wrote. `LORE_FUZZ_CASES` and `LORE_FUZZ_SEED` make a long run.
+//! Seeded fuzzing of the parsers that this project wrote.
+//! `LORE_FUZZ_CASES` and `LORE_FUZZ_SEED` make a long run.
 
 mod mutate;
 
@@ -8,14 +9,16 @@ pub use mutate::{for_mutants, mutated_json};
 
 use crate::harness::answer;
 use crate::harness::payload::Payload;
-use crate::model::{Anchor, Claim, Event, EventId, Kind, Tier, blob, links};
+use crate::model::{Anchor, Claim, Event, EventId, Kind, Tier, links};
 use crate::ops::claims::batch;
 use crate::ops::migrate::formats;
 use crate::{extract, loremd, secrets};
 
 const LORE_FILE: &str = "<!-- Managed by git lore. -->\n\n## Long-term Knowledge\n\n### Port\n\n\
-    <!-- lore:aee487a7-22df-82f2-aa73-0b16358d1226 -->\n<!-- git-lore: T1 observed -->\n* **server**: 3000\n\n\
-    ## Contested\n\n### Gotcha\n\n* **Tests \\* hang**: See [[server|it]].\\\n  More.\n\n  ```sh\n  make\n  ```\n";
+    <!-- lore:aee487a7-22df-82f2-aa73-0b16358d1226 -->\n\
+    <!-- git-lore: T1 observed -->\n* **server**: 3000\n\n\
+    ## Contested\n\n### Gotcha\n\n* **Tests \\* hang**: See [[server|it]].\\\n  \
+    More.\n\n  ```sh\n  make\n  ```\n";
 
 #[test]
 fn lore_files() {
@@ -61,20 +64,19 @@ fn blobs() {
         kind: Kind::Observed,
         tier: Some(Tier::OBSERVED),
         reason: Some(text.replace('\n', "")),
-        parents: vec![EventId::of(b"1"), EventId::of(b"2")],
+        parents: vec![EventId([1; 32]), EventId([2; 32])],
         evidence: vec![anchor; 2],
         ..Event::default()
     };
     let seeds = [event.to_blob(), Claim::new("s", "p", text).unwrap().to_blob()]
         .map(|blob| String::from_utf8(blob).unwrap());
-    assert!(seeds.iter().all(|seed| blob::has_our_layout(seed)));
+    assert_eq!(Event::from_blob(seeds[0].as_bytes()), Ok(event));
+
     for_mutants(&[&seeds[0], &seeds[1]], |bytes, _| {
+        let (event, claim) = (Event::from_blob(bytes), Claim::from_blob(bytes));
         let Ok(text) = std::str::from_utf8(bytes) else {
-            return assert!(Event::from_blob(bytes).is_err());
+            return assert!(event.is_err() && claim.is_err());
         };
-        assert_eq!(blob::parse::<toml::Table>(bytes).ok(), toml::from_str(text).ok());
-        assert_eq!(blob::parse::<Event>(bytes).ok(), toml::from_str(text).ok());
-        assert_eq!(Claim::from_blob(bytes).ok(), toml::from_str(text).ok());
         let claim =
             Claim { subject: text.into(), predicate: text.replace('\n', ""), object: "o".into() };
         assert_eq!(toml::from_slice(&claim.to_blob()).as_ref(), Ok(&claim));
@@ -86,8 +88,9 @@ fn blobs() {
 fn hook_payloads() {
     let input = json!({"file_path": "a", "files": [{"path": "b"}], "patch": "*** Update File: c"});
     let seed = json!({
-        "hook_event_name": "PreToolUse", "session_id": "s", "source": "compact", "workspace_roots": ["/"], "timestamp": 1,
-        "transcript_path": "rollout-1", "tool_name": "Edit", "tool_input": input, "toolArgs": input.to_string(),
+        "hook_event_name": "PreToolUse", "session_id": "s", "source": "compact",
+        "workspace_roots": ["/"], "timestamp": 1, "transcript_path": "rollout-1",
+        "tool_name": "Edit", "tool_input": input, "toolArgs": input.to_string(),
     });
     for_mutants(&[""], |_, chance| {
         let payload = Payload(mutated_json(&seed, chance));
@@ -105,8 +108,10 @@ fn hook_payloads() {
 
 #[test]
 fn batches_notes_and_archives() {
-    let line = r#"{"subject": "a [[b#c]]", "predicate": "p", "object": "token=a1b2c3d4e5f6g7h8i9j0k1", "files": ["a:1-2"]}"#;
-    for_mutants(&[line, LORE_FILE], |bytes, _| {
+    let object = "token=a1b2c3d4e5f6g7h8i9j0k1";
+    let line =
+        json!({"subject": "a [[b#c]]", "predicate": "p", "object": object, "files": ["a:1-2"]});
+    for_mutants(&[&line.to_string(), LORE_FILE], |bytes, _| {
         let text = String::from_utf8_lossy(bytes);
         assert!(batch::read(bytes).err().is_none_or(|error| error.hint().is_some()));
         assert!(links::links_in(&text).iter().all(|link| text.contains(link.target())));
@@ -119,8 +124,10 @@ fn batches_notes_and_archives() {
 fn credentials() {
     let seeds = [
         "| é | password |\n|--|--|\n| db (for é) | `q7Wm2Zr9Lk4T` |\n",
-        "**API key** for the “db” (é) is now → q7Wm2Zr9Lk4T&a=b; login: a / q7Wm2Zr9!\n```sh\n- x\n",
-        "curl -u a:q7Wm2Zr9Lk4T x://a:q7Wm2Zr9@h \\nsk-ant-q7Wm2Zr9Lk4Tq7Wm2Zr9Lk4T… token = a.b(c)",
+        "**API key** for the “db” (é) is now → q7Wm2Zr9Lk4T&a=b; \
+         login: a / q7Wm2Zr9!\n```sh\n- x\n",
+        "curl -u a:q7Wm2Zr9Lk4T x://a:q7Wm2Zr9@h \
+         \\nsk-ant-q7Wm2Zr9Lk4Tq7Wm2Zr9Lk4T… token = a.b(c)",
     ];
     for_mutants(&seeds, |bytes, _| {
         let text = String::from_utf8_lossy(bytes).into_owned();

@@ -4,8 +4,10 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 /// What means something to one of the parsers, separated by `§`.
-const PIECES: &str = "\n§\n\n§\r§\r\n§ §  §\t§\0§\"§\"\"\"§'§\\§\\u§\\ud83d§\\u00e9§ = §[§]§[[§]]§{§}§,§:§#§### §## §* §- §**§**: §`§```§\
-    <!--§-->§<!-- git-lore:begin -->§<!-- git-lore:end -->§<<<<<<< §=======§>>>>>>> §&#10;§|§é§語§😀§İ§\u{301}§\u{a0}§\u{feff}§\
+const PIECES: &str = "\n§\n\n§\r§\r\n§ §  §\t§\0§\"§\"\"\"§'§\\§\\u§\\ud83d§\\u00e9§ = §\
+    [§]§[[§]]§{§}§,§:§#§### §## §* §- §**§**: §`§```§\
+    <!--§-->§<!-- git-lore:begin -->§<!-- git-lore:end -->§<<<<<<< §=======§\
+    >>>>>>> §&#10;§|§é§語§😀§İ§\u{301}§\u{a0}§\u{feff}§\
     \u{2028}§\u{7f}§0§-1§4294967296§true§null§\n[[evidence]]\n§/§..§*";
 
 fn setting(name: &str, usual: u64) -> u64 {

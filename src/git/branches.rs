@@ -30,7 +30,8 @@ pub struct DefaultBranch {
 
 /// `None` when this clone has not got it, as in a single-branch clone of another branch.
 ///
-/// Also when its refs cannot be read: no other branch may stand in, since its `.lore.md` would count as reviewed.
+/// Also when its refs cannot be read: no other branch may stand in, since its `.lore.md` would
+/// count as reviewed.
 pub fn default_branch(git: &Git) -> Option<DefaultBranch> {
     find_default_branch(git).ok()?
 }

@@ -1,4 +1,5 @@
-//! Small files that only save time. One that is torn, damaged or from another build reads as absent.
+//! Small files that only save time.
+//! One that is torn, damaged or from another build reads as absent.
 
 use std::fs;
 use std::path::PathBuf;
@@ -26,7 +27,6 @@ impl CacheFile {
         (stored == checksum(&bytes)).then_some(bytes)
     }
 
-    /// In a read-only repository this does nothing.
     pub fn write(&self, mut bytes: Vec<u8>) {
         let path = &self.0;
         bytes.extend(checksum(&bytes));
@@ -36,6 +36,7 @@ impl CacheFile {
             std::io::Write::write_all(&mut file, &bytes)
                 .and_then(|()| file.set_len(bytes.len() as u64))
         };
+        // A cache that is not written costs only time.
         let _ = write();
     }
 }

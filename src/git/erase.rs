@@ -1,15 +1,16 @@
 //! Removing chosen objects from the disk.
 //!
-//! `git gc --prune=now` would do it, but would take the user's dropped stashes and other unreachable
-//! work along. Here only the packs that hold a chosen object are written again, without it.
+//! `git gc --prune=now` would do it, but would take the user's dropped stashes and other
+//! unreachable work along. Here only the packs that hold a chosen object are written again, without
+//! it.
 
 use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
-use super::writer::sync_directory;
-use super::{Git, Oid, Writer, pack, repack};
+use super::{Git, Oid, Writer, process, repack};
 use crate::error::{Error, IoContext, Result};
+use crate::support::files::{self, OnPath, sync_directory};
 
 impl Git {
     /// What still leads to any of the commits, and would break if they were erased.
@@ -17,10 +18,9 @@ impl Git {
         if commits.is_empty() {
             return Ok(Vec::new());
         }
-        let options = ["for-each-ref".to_owned(), "--format=%(refname)".to_owned()];
-        let refs = self.run(
-            options.into_iter().chain(commits.iter().map(|commit| format!("--contains={commit}"))),
-        )?;
+        let mut list = self.command_line("for-each-ref --format=%(refname)");
+        list.args(commits.iter().map(|commit| format!("--contains={commit}")));
+        let refs = process::text(list)?;
         if !refs.trim().is_empty() {
             return Ok(refs.lines().map(str::to_owned).collect());
         }
@@ -31,7 +31,7 @@ impl Git {
         ))
     }
 
-    /// The commits that the ref has held before.
+    /// The commits that the ref has held before. Git fails for a ref without a log.
     pub fn reflog_values(&self, name: &str) -> Vec<Oid> {
         let logged = std::fs::read_to_string(self.common_dir.join("logs").join(name)).ok();
         let listing = logged
@@ -61,14 +61,19 @@ impl Writer<'_> {
             return Ok(());
         }
         let _lock = self.lock_file(&self.git.common_dir.join(name))?;
-        self.git.sharing().replace(&log, b"").doing(|| format!("clear {}", log.display()))
+        self.git.sharing().replace(&log, b"").on("clear", &log)
     }
 
     /// Erases objects that no ref reaches any more.
     pub fn erase(&self, doomed: &HashSet<Oid>) -> Result<()> {
         // `git gc` may replace a pack under us, and the next attempt then finds the new one.
         let attempt = || self.erase_once(doomed);
-        attempt().or_else(|_| attempt()).or_else(|_| attempt())
+        attempt().or_else(|_| attempt()).or_else(|_| attempt())?;
+// gix looks at the disk again only when it misses an object. Until then it would say that
+// the erased ones are there, and a rewrite would not store them anew.
+self.git.has_object(Oid::null(self.git.repo.object_hash()));
+self.git.trees.borrow_mut().clear();
+Ok(())
     }
 
     fn erase_once(&self, doomed: &HashSet<Oid>) -> Result<()> {
@@ -76,42 +81,34 @@ impl Writer<'_> {
         // These list objects by id, and git writes them again by itself.
         let _ = fs::remove_file(objects.join("info/commit-graph"));
         let _ = fs::remove_dir_all(objects.join("info/commit-graphs"));
-        let files =
-            fs::read_dir(&self.pack_dir).doing(|| format!("read {}", self.pack_dir.display()))?;
-        for path in files.flatten().map(|file| file.path()).collect::<Vec<_>>() {
-            if path
-                .file_name()
-                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"multi-pack-index"))
-            {
-                crate::support::files::remove(&path)
-                    .doing(|| format!("remove {}", path.display()))?;
+        let listed: std::io::Result<Vec<_>> =
+            fs::read_dir(&self.pack_dir).and_then(Iterator::collect);
+        for file in listed.on("read", &self.pack_dir)? {
+            let path = file.path();
+            if file.file_name().as_encoded_bytes().starts_with(b"multi-pack-index") {
+                files::remove(&path).on("remove", &path)?;
             } else if path.extension().is_some_and(|extension| extension == "idx") {
-                self.rewrite_pack(&path, doomed)?;
+                self.rewrite_pack(&path, doomed).map_err(|cause| {
+                    Error::repository(format!("cannot write {} again: {cause}", path.display()))
+                        .with_hint("run `git gc --prune=now` to finish")
+                })?;
             }
         }
         for hex in doomed.iter().map(Oid::to_string) {
             let loose = objects.join(&hex[..2]).join(&hex[2..]);
-            crate::support::files::remove(&loose)
-                .doing(|| format!("remove {}", loose.display()))?;
+            files::remove(&loose).on("remove", &loose)?;
         }
         sync_directory(&self.pack_dir)
     }
 
     fn rewrite_pack(&self, index: &Path, doomed: &HashSet<Oid>) -> Result<()> {
-        let failed = || {
-            Error::repository(format!("cannot write {} again", index.display()))
-                .with_hint("run `git gc --prune=now` to finish")
-        };
-        let mut objects = fs::read(index)
-            .ok()
-            .and_then(|bytes| pack::list_objects(&bytes, self.git.repo.object_hash()))
-            .ok_or_else(failed)?;
+        let mut objects = self.git.packed_objects(index)?;
         let before = objects.len();
         objects.retain(|id| !doomed.contains(id));
         if objects.len() == before {
             return Ok(());
         }
-        for name in repack::write_pack(self.git, &self.pack_dir, &objects).ok_or_else(failed)? {
+        for name in repack::write_pack(self.git, &objects)? {
             for marker in ["promisor", "keep"]
                 .into_iter()
                 .filter(|marker| index.with_extension(marker).exists())
@@ -120,12 +117,13 @@ impl Writer<'_> {
                     index.with_extension(marker),
                     self.pack_dir.join(format!("{name}.{marker}")),
                 )
-                .map_err(|_| failed())?;
+                .doing(|| format!("copy its .{marker} file"))?;
             }
         }
         for extension in ["idx", "pack", "rev", "bitmap", "mtimes", "promisor", "keep"] {
+            // Only the pack holds text, and it is tried again below.
             let _ = fs::remove_file(index.with_extension(extension));
         }
-        if index.with_extension("pack").exists() { Err(failed()) } else { Ok(()) }
+        files::remove(&index.with_extension("pack")).doing(|| "remove the old pack".into())
     }
 }

@@ -38,7 +38,8 @@ impl FirstParents {
         let (walked, last) = (self.ids.len(), self.ids[self.ids.len() - 1]);
         if walked == SHORT_WALK {
             self.cached = load(git).map(|ids| {
-                // A line most often joins the kept one near its tip, and a map of all of it is slow to make.
+                // A line most often joins the kept one near its tip, and a map of all of it is slow
+                // to make.
                 let near_tip = ids.iter().copied().zip(0..).take(16 * LONG_WALK).collect();
                 (ids, near_tip)
             });

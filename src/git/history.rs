@@ -2,7 +2,7 @@
 
 use std::collections::{BinaryHeap, HashMap, HashSet};
 
-use super::{Commit, Git, Oid};
+use super::{Commit, Git, Oid, process};
 use crate::error::Result;
 
 impl Git {
@@ -17,7 +17,8 @@ impl Git {
     }
 
     pub fn merge_base_with_head(&self, commit: Oid) -> Option<Oid> {
-        Oid::from_hex(self.run(["merge-base", "HEAD", &commit.to_string()]).ok()?.as_bytes()).ok()
+        // Git fails if there is none.
+        self.run_line(&format!("merge-base HEAD {commit}")).ok()?.parse().ok()
     }
 
     /// The commit that a stored id names, if this clone has it.
@@ -35,20 +36,12 @@ impl Git {
         since: Option<Oid>,
         limit: usize,
     ) -> Result<Vec<Oid>> {
-        let options = [
-            "--literal-pathspecs",
-            "rev-list",
-            "--topo-order",
-            "--full-history",
-            "--simplify-merges",
-        ]
-        .map(String::from);
-        let range = [format!("--max-count={limit}"), tip.to_string()]
-            .into_iter()
-            .chain(since.map(|since| format!("^{since}")));
-        let listing =
-            self.run(options.into_iter().chain(range).chain(["--".into(), path.into()]))?;
-        Ok(listing.lines().filter_map(|line| Oid::from_hex(line.as_bytes()).ok()).collect())
+        let mut list = self.command_line(&format!(
+            "--literal-pathspecs rev-list --topo-order --full-history --simplify-merges \
+             --max-count={limit} {tip}"
+        ));
+        list.args(since.map(|since| format!("^{since}"))).args(["--", path]);
+        Ok(process::ids_in(&process::text(list)?))
     }
 
     /// Every commit reachable from the tips: children before parents, otherwise newest first.

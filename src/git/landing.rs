@@ -1,14 +1,16 @@
-//! Private names for what a fetch brings, so that a killed `git fetch` leaves no lock on a ref that others use.
+//! Private names for what a fetch brings, so that a killed `git fetch` leaves no lock on a ref that
+//! others use.
 
-use std::fs::{self, File};
-use std::io;
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::path::PathBuf;
 
+use super::reflog::files_below;
 use super::{Git, Oid};
-use crate::error::{Error, IoContext, Result};
-use crate::support::files;
+use crate::error::{Error, Result};
+use crate::support::files::{self, OnPath};
 
-/// Git never packs the refs below this, so removing their files is all that it takes to delete them.
+/// Git never packs the refs below this, so removing their files is all that it takes to delete
+/// them.
 const FOLDER: &str = "refs/worktree";
 const PREFIX: &str = "lore-fetch-";
 /// Every running fetch shares the lock on this file.
@@ -24,11 +26,12 @@ pub(super) struct Landing<'a> {
 impl<'a> Landing<'a> {
     pub fn new(git: &'a Git) -> Result<Self> {
         let lock = git.open_lock(LOCK)?;
-        lock.lock_shared().doing(|| format!("lock {}", git.state_dir().join(LOCK).display()))?;
+        lock.lock_shared().on("lock", &git.state_dir().join(LOCK))?;
         Ok(Self { git, name: format!("{FOLDER}/{PREFIX}{:016x}", fastrand::u64(..)), _lock: lock })
     }
 
-    /// A reftable has one lock for all refs, so there git fetches the objects and only lists the refs.
+    /// A reftable has one lock for all refs, so there git fetches the objects and only lists the
+    /// refs.
     pub fn fetch_options(&self) -> &'static [&'static str] {
         if self.git.has_reftable { &["--dry-run", "--porcelain"] } else { &["--quiet"] }
     }
@@ -49,8 +52,11 @@ impl<'a> Landing<'a> {
                 listed.push((ours.to_owned(), ids.rsplit(' ').next().unwrap_or(ids).to_owned()));
             }
         } else {
-            let folder = self.folder();
-            listed = read_refs(&folder).doing(|| format!("read {}", folder.display()))?;
+            let prefix = self.private_name("");
+            for (name, hex) in files_below(&self.git.git_dir, &prefix)? {
+                listed
+                    .push((name[prefix.len()..].to_owned(), String::from_utf8_lossy(&hex).into()));
+            }
         }
         let parse = |(name, hex): (String, String)| match Oid::from_hex(hex.trim().as_bytes()) {
             Ok(id) => Ok((name, id)),
@@ -58,31 +64,13 @@ impl<'a> Landing<'a> {
         };
         listed.into_iter().map(parse).collect()
     }
-
-    fn folder(&self) -> PathBuf {
-        self.git.git_dir.join(&self.name)
-    }
 }
 
 impl Drop for Landing<'_> {
     fn drop(&mut self) {
         // What stays is cleared by the next writer.
-        let _ = files::remove(&self.folder());
+        let _ = files::remove(&self.git.git_dir.join(&self.name));
     }
-}
-
-fn read_refs(folder: &Path) -> io::Result<Vec<(String, String)>> {
-    let mut refs = Vec::new();
-    for entry in folder.try_exists()?.then(|| walkdir::WalkDir::new(folder)).into_iter().flatten() {
-        let entry = entry?;
-        if let Some(name) =
-            entry.path().strip_prefix(folder).ok().filter(|_| entry.file_type().is_file())
-        {
-            let name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-            refs.push((name, fs::read_to_string(entry.path())?));
-        }
-    }
-    Ok(refs)
 }
 
 impl Git {
@@ -97,12 +85,11 @@ impl Git {
             .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes()))
             .map(|entry| entry.path())
             .collect();
-        // A landing is made under the lock and never used again, so those that were listed first are dead.
+        // A landing is made under the lock and never used again, so those that were listed first
+        // are dead.
         if landings.is_empty() || self.open_lock(LOCK)?.try_lock().is_err() {
             return Ok(());
         }
-        landings
-            .iter()
-            .try_for_each(|path| files::remove(path).doing(|| format!("remove {}", path.display())))
+        landings.iter().try_for_each(|path| files::remove(path).on("remove", path))
     }
 }

@@ -1,5 +1,6 @@
 //! The files of the code: in the work tree, and in a commit.
 
+use std::path::Path;
 use std::process::{Child, Stdio};
 
 use super::{Git, Oid, process};
@@ -17,18 +18,11 @@ pub struct ListedFile {
 impl Git {
     /// Tracked and untracked regular files that are not ignored, sorted by path.
     pub fn work_tree_files(&self) -> Result<Vec<ListedFile>> {
-        let options = [
-            "ls-files",
-            "-z",
-            "-t",
-            "--stage",
-            "--cached",
-            "--modified",
-            "--deleted",
-            "--others",
-            "--exclude-standard",
-        ];
-        let listing = process::capture(self.command(options), None)?;
+        let list = self.command_line(
+            "ls-files -z -t --stage --cached --modified --deleted --others --exclude-standard",
+        );
+        let listing = process::capture(list, None)?;
+        // Memory cannot cite a path that is not UTF-8.
         let mut files = std::collections::BTreeMap::new();
         for line in
             listing.split(|byte| *byte == 0).filter_map(|line| std::str::from_utf8(line).ok())
@@ -56,24 +50,24 @@ impl Git {
             .collect())
     }
 
-    /// The tracked files that differ from where this branch left `base`, or else from `HEAD`. Git looks for them
-    /// while the caller does other work, until it calls for the answer.
+    /// The tracked files that differ from where this branch left `base`, or else from `HEAD`.
+    /// Git looks for them while the caller does other work, until it calls for the answer.
+    /// They only sway a ranking, so a failure gives none.
     pub fn changed_on_branch(&self, base: Option<Oid>) -> impl FnOnce() -> Vec<String> {
-        let start = move |from: &[&str]| {
-            let mut diff = self.command(
-                [&["--no-optional-locks", "diff-index", "--name-only", "-z"], from, &["--"]]
-                    .concat(),
-            );
-            diff.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()
+        let start = move |from: &str| {
+            let mut diff = self
+                .command_line(&format!("--no-optional-locks diff-index --name-only -z {from} --"));
+            diff.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+            Some((process::span(&diff), diff.spawn().ok()?))
         };
-        let finish = |diff: Option<Child>| {
-            diff?.wait_with_output().ok().filter(|output| output.status.success())
+        let finish = |diff: Option<(tracing::Span, Child)>| {
+            let (_span, child) = diff?;
+            child.wait_with_output().ok().filter(|output| output.status.success())
         };
-        let first = base
-            .map_or_else(|| start(&["HEAD"]), |base| start(&["--merge-base", &base.to_string()]));
+        let first = start(&base.map_or("HEAD".into(), |base| format!("--merge-base {base}")));
         move || {
             let listing = finish(first)
-                .or_else(|| finish(start(&["HEAD"])))
+                .or_else(|| finish(start("HEAD")))
                 .map(|output| output.stdout)
                 .unwrap_or_default();
             String::from_utf8_lossy(&listing).split_terminator('\0').map(str::to_owned).collect()
@@ -106,38 +100,34 @@ impl Git {
                 .as_bytes(),
         );
         let Some(top) = self.work_tree() else { return Ok(stamp.finalize()) };
-        let options = [
-            "--no-optional-locks",
-            "status",
-            "--porcelain",
-            "-z",
-            "--no-renames",
-            "--untracked-files=all",
-        ];
-        for line in process::capture(self.command(options), None)?
-            .split(|byte| *byte == 0)
-            .filter(|line| line.len() > 3)
+        let status = self.command_line(
+            "--no-optional-locks status --porcelain -z --no-renames --untracked-files=all",
+        );
+        for line in
+            process::capture(status, None)?.split(|byte| *byte == 0).filter(|line| line.len() > 3)
         {
             stamp.update(line);
             let path = top.join(String::from_utf8_lossy(&line[3..]).as_ref());
-            match path.metadata().ok() {
-                // Within one tick of the clock, only the content tells two versions apart.
-                Some(meta)
-                    if meta.is_file()
-                        && meta.modified().is_ok_and(|time| {
-                            time.elapsed().is_ok_and(|age| age.as_secs() >= 2)
-                        }) =>
-                {
-                    stamp.update(format!("{} {:?}", meta.len(), meta.modified().ok()).as_bytes())
-                }
-                Some(meta) if meta.is_file() && meta.len() < 16 << 20 => {
-                    stamp.update(&std::fs::read(path).unwrap_or_default())
-                }
-                other => stamp.update(
-                    format!("{:?}", other.map(|_| std::time::SystemTime::now())).as_bytes(),
-                ),
-            };
+            stamp.update(&file_stamp(&path));
         }
         Ok(stamp.finalize())
+    }
+}
+
+/// What cannot be read counts as changed, unless it is gone.
+fn file_stamp(path: &Path) -> Vec<u8> {
+    let Ok(meta) = path.metadata() else { return Vec::new() };
+    // Within one tick of the clock, only the content tells two versions apart.
+    let settled =
+        meta.modified().ok().filter(|time| time.elapsed().is_ok_and(|age| age.as_secs() >= 2));
+    match settled {
+        Some(time) if meta.is_file() => format!("{} {time:?}", meta.len()).into_bytes(),
+        _ if meta.is_file()
+            && meta.len() < 16 << 20
+            && let Ok(content) = std::fs::read(path) =>
+        {
+            content
+        }
+        _ => format!("{:?}", std::time::SystemTime::now()).into_bytes(),
     }
 }

@@ -4,7 +4,7 @@ mod branches;
 mod cache;
 mod erase;
 mod first_parents;
-mod foreign;
+
 mod history;
 mod landing;
 mod listing;
@@ -12,7 +12,7 @@ mod objects;
 mod open_packs;
 mod overrides;
 mod pack;
-mod pack_entries;
+
 mod parallel;
 mod portable;
 mod private;
@@ -26,7 +26,7 @@ mod repack;
 mod settings;
 mod sharing;
 mod signatures;
-mod staged;
+
 mod transport;
 mod tree;
 mod versions;
@@ -44,20 +44,22 @@ pub use cache::CacheFile;
 pub use first_parents::FirstParents;
 pub use gix::ObjectId as Oid;
 pub use listing::ListedFile;
-pub use objects::{Commit, Signature};
+pub use objects::{Commit, NewCommit, Signature};
 pub use pack::Pack;
+pub use process::without_credentials;
 pub use project::{hash_of_path, project_of};
 pub use reflog::{RefRecord, ReflogEntry};
 pub use settings::{Color, Settings, parse_share};
 pub use sharing::{Mode, Sharing};
 pub use signatures::SignatureState;
-pub use transport::{Connection, Depth, Pushed, without_credentials};
+pub use transport::{Connection, Depth, Pushed, Rejection};
 pub use tree::{EntryKind, Leaf, TreeEntry};
 pub use versions::Replaced;
 pub use wait::{lock_within, on_long_wait};
-pub use writer::{NewCommit, Writer};
+pub use writer::Writer;
 
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Error, Result};
+use crate::support::files::OnPath;
 
 pub struct Git {
     repo: gix::Repository,
@@ -73,6 +75,7 @@ pub struct Git {
 
 impl Git {
     /// Opens the repository that holds `directory`, as git would find it.
+    #[tracing::instrument(name = "open_repository", skip_all)]
     pub fn discover(directory: &Path) -> Result<Self> {
         let given = overrides::from_command_line(|git| git.current_dir(directory))?;
         let open = |trust: Option<gix::sec::Trust>| {
@@ -104,7 +107,7 @@ impl Git {
     }
 
     fn from_gix(repo: gix::Repository) -> Result<Self> {
-        let real = |path: &Path| path.canonicalize().doing(|| format!("open {}", path.display()));
+        let real = |path: &Path| path.canonicalize().on("open", path);
         Ok(Self {
             git_dir: real(repo.git_dir())?,
             common_dir: real(repo.common_dir())?,
@@ -169,14 +172,18 @@ impl Git {
 
     /// The author and the committer that git would use.
     pub fn identity(&self) -> Result<(Signature, Signature)> {
+        // An identity that does not parse is as good as none.
         let usable = |found: Option<gix::Result<gix::actor::SignatureRef<'_>>>| {
             let signature = Signature::from_gix(found?.ok()?);
             (!signature.name.is_empty() && !signature.email.is_empty()).then_some(signature)
         };
         usable(self.repo.author()).zip(usable(self.repo.committer())).ok_or_else(|| {
-            Error::repository("git does not know who you are, and every change to memory has an author").with_hint(
-                "run `git config --global user.name \"Your Name\"` and `git config --global user.email you@example.com`",
+            let hint = "run `git config --global user.name \"Your Name\"` \
+                        and `git config --global user.email you@example.com`";
+            Error::repository(
+                "git does not know who you are, and every change to memory has an author",
             )
+            .with_hint(hint)
         })
     }
 }

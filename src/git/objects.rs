@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use gix::objs::{Find, Kind};
+use gix::objs::{Find, Kind, TreeRef};
 use jiff::Timestamp;
 
 use super::tree::Tree;
@@ -37,6 +37,7 @@ impl Signature {
         let clean = |text: &gix::bstr::BStr| {
             text.to_string().replace(['<', '>', '\n', '\0'], "").trim().to_owned()
         };
+        // As in git, a date that does not parse is the epoch.
         let time = signature.time().unwrap_or_default();
         Self {
             name: clean(signature.name),
@@ -81,6 +82,25 @@ impl Commit {
     }
 }
 
+pub struct NewCommit<'a> {
+    pub tree: Oid,
+    pub parents: &'a [Oid],
+    pub author: &'a Signature,
+    pub committer: &'a Signature,
+    pub message: &'a str,
+}
+
+impl NewCommit<'_> {
+    pub(super) fn headers(&self) -> String {
+        let mut headers = format!("tree {}\n", self.tree);
+        headers.extend(self.parents.iter().map(|parent| format!("parent {parent}\n")));
+        for (role, who) in [("author", self.author), ("committer", self.committer)] {
+            headers.push_str(&format!("{role} {who} {}\n", who.raw_date()));
+        }
+        headers
+    }
+}
+
 impl Git {
     pub fn blob(&self, id: Oid) -> Result<Vec<u8>> {
         self.object(id, Kind::Blob)
@@ -98,10 +118,10 @@ impl Git {
             return Ok(tree.clone());
         }
         let bytes = if id.is_empty_tree() { Vec::new() } else { self.object(id, Kind::Tree)? };
-        let tree = Rc::new(
-            Tree::parse(bytes, id.kind().len_in_bytes())
-                .ok_or_else(|| malformed(Kind::Tree, id))?,
-        );
+        // gix says no more than that the tree does not parse.
+        let parsed =
+            TreeRef::from_bytes(&bytes, id.kind()).map_err(|_| malformed(Kind::Tree, id))?;
+        let tree = Rc::new(Tree(parsed.into_owned().entries));
         let mut cache = self.trees.borrow_mut();
         if cache.len() >= CACHED_TREES {
             cache.clear();
@@ -133,6 +153,7 @@ impl Git {
 
     pub fn commit(&self, id: Oid) -> Result<Commit> {
         let bytes = self.object(id, Kind::Commit)?;
+        // A part that does not parse makes the commit malformed.
         let parse = || {
             let commit = gix::objs::CommitRef::from_bytes(&bytes, id.kind()).ok()?;
             Some(Commit {
@@ -152,7 +173,7 @@ impl Git {
         self.repo.has_object(id)
     }
 
-    /// The object's size, without reading it.
+    /// The object's size, without reading it. One that cannot be read counts as missing.
     pub fn object_size(&self, id: Oid) -> Option<u64> {
         self.repo.try_find_header(id).ok()?.map(|header| header.size())
     }

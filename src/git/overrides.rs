@@ -1,4 +1,5 @@
-//! The settings of `git -c` and `--config-env`, which git passes on in a variable that gix does not read.
+//! The settings of `git -c` and `--config-env`, which git passes on in a variable that gix does not
+//! read.
 
 use std::process::Command;
 
@@ -9,7 +10,8 @@ use crate::error::Result;
 
 /// The settings as `KEY=VALUE`, or `KEY` alone. `locate` points a git command at the repository.
 ///
-/// Git lists them, so its quoting, its order and its includes hold. Without the variable, nothing is run.
+/// Git lists them, so its quoting, its order and its includes hold.
+/// Without the variable, nothing is run.
 pub(super) fn from_command_line(
     locate: impl FnOnce(&mut Command) -> &mut Command,
 ) -> Result<Vec<BString>> {

@@ -1,67 +1,44 @@
 //! Gathering new objects into a pack.
 //!
-//! Every change is one pack rather than loose objects: it takes two syncs however large it is, and a
-//! `.keep` file shields it from a concurrent `git gc --prune=now`, which nothing can do for loose ones.
-
-use std::fs::File;
-use std::io::{self, Seek, Write};
-use std::path::PathBuf;
+//! Every change is one pack rather than loose objects: it takes two syncs however large it is, and
+//! a `.keep` file shields it from a concurrent `git gc --prune=now`, which nothing can do for loose
+//! ones.
 
 use gix::objs::{Kind, WriteTo};
-use gix::odb::pack::data;
-use rustc_hash::FxHashMap;
+use gix::odb::pack::data::entry::Header;
+use gix::odb::pack::{data, index};
+use gix::zlib::stream::deflate::{Compress, FlushCompress};
+use gix::zlib::{Compression, Status};
+use rustc_hash::FxHashSet;
 
-use super::pack_entries::{Compressing, Entries, Run};
 use super::{Git, Oid, TreeEntry};
 use crate::error::{Error, IoContext, Result};
 
-const HEADER_LENGTH: usize = 12;
-const INDEX_SIGNATURE: &[u8; 8] = b"\xfftOc\0\0\0\x02";
-const FAN_OUT_LENGTH: usize = 256 * 4;
-/// Offsets from here on would need the index's 64-bit table.
+const VERSION: data::Version = data::Version::V2;
 const SIZE_LIMIT: usize = 1 << 31;
-const RUN_BYTES: usize = 2 << 20;
 
+/// Entries go straight into one buffer. gix's `EntriesToBytesIter` would hold each of them twice,
+/// which takes a batch of 100,000 claims past 512 MiB.
 pub struct Pack {
     hash: gix::hash::Kind,
-    /// The objects that were added last. A full run is compressed while the next one fills, and then spilled.
-    filling: Run,
-    compressing: Option<Compressing>,
-    spilled: Option<File>,
-    /// Where to spill.
-    directory: PathBuf,
-    /// The entries that follow the spilled ones.
-    last: Vec<u8>,
-    length: usize,
-    /// Each object's checksum and offset, which are zero until it is compressed.
-    objects: FxHashMap<Oid, (u32, u32)>,
+    bytes: Vec<u8>,
+    /// Where each entry starts, and where the last one ends.
+    offsets: Vec<usize>,
+    ids: FxHashSet<Oid>,
+    compressor: Option<Compress>,
 }
 
 pub(super) struct PackFiles {
     pub name: String,
+    pub pack: Vec<u8>,
     pub index: Vec<u8>,
-    pack: Pack,
-    checksum: Oid,
-}
-
-impl PackFiles {
-    pub fn write_pack(&self, to: &mut File) -> io::Result<()> {
-        self.pack.write_body(to).and_then(|()| to.write_all(self.checksum.as_slice()))
-    }
 }
 
 impl Pack {
     pub fn new(git: &Git) -> Self {
-        Self {
-            hash: git.repo.object_hash(),
-            filling: Run::default(),
-            compressing: None,
-            spilled: None,
-            directory: git.pack_dir(),
-            last: Vec::new(),
-            length: HEADER_LENGTH,
-            objects: FxHashMap::default(),
-        }
+        let bytes = data::header::encode(VERSION, 0).to_vec();
+        let (hash, offsets) = (git.repo.object_hash(), vec![bytes.len()]);
+        Self { hash, bytes, offsets, ids: FxHashSet::default(), compressor: None }
     }
 
     pub fn add_blob(&mut self, content: &[u8]) -> Result<Oid> {
@@ -76,97 +53,88 @@ impl Pack {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.objects.is_empty()
+        self.ids.is_empty()
     }
 
     pub(super) fn add(&mut self, kind: Kind, content: &[u8]) -> Result<Oid> {
-        let id = gix::objs::compute_hash(self.hash, kind, content).map_err(unhashable)?;
-        if self.objects.contains_key(&id) {
-            return Ok(id);
-        }
-        if self.filling.len() >= RUN_BYTES {
-            self.spill()?;
-            self.compressing = Some(std::mem::take(&mut self.filling).compress_apart());
-        }
-        self.filling.push(id, kind, content);
-        self.objects.insert(id, (0, 0));
-        Ok(id)
-    }
-
-    fn spill(&mut self) -> Result<()> {
-        let Some(compressing) = self.compressing.take() else { return Ok(()) };
-        let bytes = self.place(compressing.wait()?)?;
-        // A dry run may be in a repository that it cannot write to.
-        let anew = || tempfile::tempfile_in(&self.directory).or_else(|_| tempfile::tempfile());
-        let file = self.spilled.take().map_or_else(anew, Ok);
-        file.and_then(|file| self.spilled.insert(file).write_all(&bytes))
-            .doing(|| format!("write to {}", self.directory.display()))
-    }
-
-    /// Gives the entries their offsets, and returns the bytes that must come next.
-    fn place(&mut self, entries: Entries) -> Result<Vec<u8>> {
-        if self.length + entries.bytes.len() > SIZE_LIMIT {
+        let id = gix::objs::compute_hash(self.hash, kind, content).map_err(failed)?;
+        if self.bytes.len() > SIZE_LIMIT {
             return Err(Error::input("the change is larger than 2 GiB")
                 .with_hint("split it into several batches"));
         }
-        for entry in entries.listed {
-            self.objects.insert(entry.id, (entry.checksum, (self.length + entry.start) as u32));
+        if self.ids.insert(id) {
+            let header = match kind {
+                Kind::Blob => Header::Blob,
+                Kind::Tree => Header::Tree,
+                Kind::Commit => Header::Commit,
+                Kind::Tag => Header::Tag,
+            };
+            header.write_to(content.len() as u64, &mut self.bytes).map_err(failed)?;
+            self.deflate(content)?;
+            self.offsets.push(self.bytes.len());
         }
-        self.length += entries.bytes.len();
-        Ok(entries.bytes)
+        Ok(id)
     }
 
-    /// All but the checksum.
-    fn write_body(&self, to: &mut impl Write) -> io::Result<()> {
-        to.write_all(&data::header::encode(data::Version::V2, self.objects.len() as u32))?;
-        if let Some(mut spilled) = self.spilled.as_ref() {
-            spilled.rewind()?;
-            io::copy(&mut spilled, to)?;
+    fn deflate(&mut self, content: &[u8]) -> Result<()> {
+        let zlib = self.compressor.get_or_insert_with(|| Compress::new(Compression::BEST_SPEED));
+        let start = self.bytes.len();
+        // More than zlib can need, so that one call finishes the stream.
+        self.bytes.resize(start + content.len() + content.len() / 4 + 128, 0);
+        zlib.reset();
+        let status = zlib.compress(content, &mut self.bytes[start..], FlushCompress::Finish);
+        if status.map_err(failed)? != Status::StreamEnd {
+            return Err(failed("an object did not compress"));
         }
-        to.write_all(&self.last)
+        self.bytes.truncate(start + zlib.total_out() as usize);
+        Ok(())
     }
 
-    pub(super) fn finish(mut self) -> Result<PackFiles> {
-        let rest = std::mem::take(&mut self.filling).compress()?;
-        self.spill()?;
-        self.last = self.place(rest)?;
-        let mut hashing = gix::hash::io::Write::new(io::sink(), self.hash);
-        self.write_body(&mut hashing).doing(|| "read the new pack".into())?;
-        let checksum = hashing.hash.try_finalize().map_err(unhashable)?;
-        let mut objects: Vec<(&Oid, &(u32, u32))> = self.objects.iter().collect();
-        objects.sort_unstable();
+    pub(super) fn finish(self) -> Result<PackFiles> {
+        let Self { hash, bytes: mut pack, offsets, ids, .. } = self;
+        let header = data::header::encode(VERSION, ids.len() as u32);
+        drop(ids);
+        pack[..header.len()].copy_from_slice(&header);
+        let mut hasher = gix::hash::hasher(hash);
+        hasher.update(&pack);
+        let checksum = hasher.try_finalize().map_err(failed)?;
+        pack.extend(checksum.as_slice());
 
-        let mut index = INDEX_SIGNATURE.to_vec();
-        let mut counts = [0_u32; 256];
-        for (id, _) in &objects {
-            counts[usize::from(id.first_byte())] += 1;
-        }
-        let mut total = 0;
-        for count in counts {
-            total += count;
-            index.extend(total.to_be_bytes());
-        }
-        index.extend(objects.iter().flat_map(|(id, _)| id.as_slice()));
-        index.extend(objects.iter().flat_map(|(_, (crc, _))| crc.to_be_bytes()));
-        index.extend(objects.iter().flat_map(|(_, (_, offset))| offset.to_be_bytes()));
-        index.extend(checksum.as_slice());
-        let mut hasher = gix::hash::hasher(self.hash);
-        hasher.update(&index);
-        index.extend(hasher.try_finalize().map_err(unhashable)?.as_slice());
-        Ok(PackFiles { name: format!("pack-{checksum}"), index, pack: self, checksum })
+        let mut entries = offsets.array_windows().map(|&[start, end]| {
+            let entry = data::Entry::from_bytes(&pack[start..end], start as u64, hash)?;
+            Ok(data::input::Entry {
+                header: entry.header,
+                header_size: entry.header_size() as u16,
+                pack_offset: start as u64,
+                compressed: None,
+                compressed_size: end as u64 - entry.data_offset,
+                crc32: Some(crc32fast::hash(&pack[start..end])),
+                decompressed_size: entry.decompressed_size,
+                trailer: Some(checksum),
+            })
+        });
+        let (mut index, threads, memory_limit) = (Vec::new(), Some(1), None);
+        index::write_data_iter_to_stream(
+            index::Version::V2,
+            || Ok((entry_bytes, pack.as_slice())),
+            &mut entries,
+            threads,
+            &mut gix::progress::Discard,
+            &mut index,
+            &Default::default(),
+            hash,
+            memory_limit,
+            VERSION,
+        )
+        .map_err(failed)?;
+        Ok(PackFiles { name: format!("pack-{checksum}"), pack, index })
     }
 }
 
-/// The objects that a pack index lists.
-pub(super) fn list_objects(index: &[u8], hash: gix::hash::Kind) -> Option<Vec<Oid>> {
-    let (fan_out, ids) = index.strip_prefix(INDEX_SIGNATURE)?.split_at_checked(FAN_OUT_LENGTH)?;
-    let count = u32::from_be_bytes(*fan_out.last_chunk()?) as usize;
-    ids.get(..count * hash.len_in_bytes())?
-        .chunks_exact(hash.len_in_bytes())
-        .map(|id| Oid::try_from(id).ok())
-        .collect()
+fn entry_bytes<'a>(range: data::EntryRange, pack: &'a &[u8]) -> Option<&'a [u8]> {
+    pack.get(range.start as usize..range.end as usize)
 }
 
-fn unhashable(cause: impl std::fmt::Display) -> Error {
-    Error::input(format!("cannot hash an object: {cause}"))
+fn failed(cause: impl std::fmt::Display) -> Error {
+    Error::repository(format!("cannot make a pack: {cause}"))
 }

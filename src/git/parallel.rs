@@ -10,7 +10,8 @@ const FEWEST_PER_THREAD: usize = 200;
 const MOST_THREADS: usize = 8;
 
 impl Git {
-    /// Calls `work` for runs of the items, on several threads if there are many, and gives the results in order.
+    /// Calls `work` for runs of the items, on several threads if there are many, and gives the
+    /// results in order.
     pub fn in_parallel<T: Sync, R: Send>(
         &self,
         items: &[T],

@@ -2,7 +2,7 @@
 
 use gix::objs::Kind;
 
-use super::{Git, NewCommit, Oid, Pack, process};
+use super::{Git, NewCommit, Oid, Pack};
 use crate::error::Result;
 
 impl Git {
@@ -16,9 +16,8 @@ impl Git {
 
     /// The work tree's files that are tracked or not ignored.
     pub fn project_files(&self) -> Result<Vec<String>> {
-        let listed =
-            process::capture(self.command(["ls-files", "-z", "-co", "--exclude-standard"]), None)?;
-        Ok(String::from_utf8_lossy(&listed).split_terminator('\0').map(str::to_owned).collect())
+        let listed = self.run_line("ls-files -z -co --exclude-standard")?;
+        Ok(listed.split_terminator('\0').map(str::to_owned).collect())
     }
 
     pub fn commit_signature(&self, id: Oid) -> Result<Option<String>> {
@@ -31,18 +30,14 @@ impl Git {
 }
 
 impl Pack {
-    /// Adds someone else's commit, which is never signed anew. A signature is kept only where the commit
-    /// comes out with the id that it had, since it vouches for nothing else.
+    /// Adds someone else's commit, which is never signed anew. A signature is kept only where the
+    /// commit comes out with the id that it had, since it vouches for nothing else.
     pub fn add_copied_commit(
         &mut self,
         commit: &NewCommit<'_>,
         signed: Option<(Oid, &str)>,
     ) -> Result<Oid> {
-        let mut headers = format!("tree {}\n", commit.tree);
-        headers.extend(commit.parents.iter().map(|parent| format!("parent {parent}\n")));
-        for (role, who) in [("author", commit.author), ("committer", commit.committer)] {
-            headers.push_str(&format!("{role} {who} {}\n", who.raw_date()));
-        }
+        let headers = commit.headers();
         if let Some((id, signature)) = signed {
             let signature = signature.replace('\n', "\n ");
             let content =

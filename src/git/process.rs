@@ -27,29 +27,35 @@ impl Git {
         command
     }
 
-    /// The same repository, where git reaches no remote, not even for an object that a partial clone lacks.
+    /// The same, from a line of arguments of which none holds a space.
+    pub(super) fn command_line(&self, line: &str) -> Command {
+        self.command(line.split(' '))
+    }
+
+    /// The same repository, where git reaches no remote, not even for an object that a partial
+    /// clone lacks.
     pub fn offline(self) -> Self {
         Self { is_offline: true, ..self }
     }
 
     /// Runs git and returns what it printed, less the final line end.
     pub(super) fn run(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
-        capture(self.command(args), None)
-            .map(|bytes| String::from_utf8_lossy(&bytes).trim_end_matches('\n').to_owned())
+        text(self.command(args))
+    }
+
+    /// The same, from a line of arguments of which none holds a space.
+    pub(super) fn run_line(&self, line: &str) -> Result<String> {
+        self.run(line.split(' '))
     }
 
     /// The commit that a revision names, in git's own syntax.
     pub fn resolve_commit(&self, revision: &str) -> Option<Oid> {
-        let hex = self
-            .run([
-                "rev-parse",
-                "--verify",
-                "--quiet",
-                "--end-of-options",
-                &format!("{revision}^{{commit}}"),
-            ])
-            .ok()?;
-        Oid::from_hex(hex.as_bytes()).ok()
+        let commit = format!("{revision}^{{commit}}");
+        // Git fails if there is none.
+        self.run(["rev-parse", "--verify", "--quiet", "--end-of-options", &commit])
+            .ok()?
+            .parse()
+            .ok()
     }
 
     pub fn add_config(&self, key: &str, value: &str) -> Result<()> {
@@ -75,36 +81,29 @@ impl Git {
         shielded(self.command([&["config", "--local"], edit].concat()), Stdio::null())
     }
 
-    /// The pager that git would use.
+    /// The pager that git would use. Git fails if there is none.
     pub fn pager(&self) -> Option<String> {
         self.run(["var", "GIT_PAGER"]).ok()
     }
 
-    /// The editor that git would use.
+    /// The editor that git would use. Git fails if there is none.
     pub fn editor(&self) -> Option<String> {
         self.run(["var", "GIT_EDITOR"]).ok()
     }
 
     /// `git log --graph` over the tips, with each commit as a NUL and its id.
     pub fn draw_graph(&self, tips: &[Oid], limit: Option<usize>) -> Result<String> {
-        let options = [
-            "log",
-            "--graph",
-            "--no-color",
-            "--no-show-signature",
-            "--no-notes",
-            "--format=%x00%H",
-        ]
-        .map(String::from);
-        let limit = limit.map(|limit| format!("--max-count={limit}"));
-        self.run(
-            options
-                .into_iter()
-                .chain(limit)
-                .chain(tips.iter().map(Oid::to_string))
-                .chain(["--".into()]),
-        )
+        let mut log = self
+            .command_line("log --graph --no-color --no-show-signature --no-notes --format=%x00%H");
+        log.args(limit.map(|limit| format!("--max-count={limit}")));
+        log.args(tips.iter().map(Oid::to_string)).arg("--");
+        text(log)
     }
+}
+
+/// What the command prints, less the final line end.
+pub(super) fn text(command: Command) -> Result<String> {
+    Ok(String::from_utf8_lossy(&capture(command, None)?).trim_end_matches('\n').to_owned())
 }
 
 /// Runs a git command to its end. A failure carries git's own words.
@@ -112,8 +111,10 @@ pub(super) fn capture(command: Command, input: Option<&[u8]>) -> Result<Vec<u8>>
     succeeded(output(command, input)?)
 }
 
-/// Runs a short command in a process group of its own, so that a kill of ours cannot make it leave a lock behind.
+/// Runs a short command in a process group of its own, so that a kill of ours cannot make it leave
+/// a lock behind.
 pub(super) fn shielded(mut command: Command, stdin: Stdio) -> Result<Output> {
+    let _span = span(&command).entered();
     command
         .stdin(stdin)
         .stdout(Stdio::piped())
@@ -140,6 +141,7 @@ pub(super) fn succeeded(output: Output) -> Result<Vec<u8>> {
 }
 
 pub(super) fn output(mut command: Command, input: Option<&[u8]>) -> Result<Output> {
+    let _span = span(&command).entered();
     command
         .stdin(if input.is_some() { Stdio::piped() } else { Stdio::null() })
         .stdout(Stdio::piped())
@@ -153,4 +155,35 @@ pub(super) fn output(mut command: Command, input: Option<&[u8]>) -> Result<Outpu
         }
         child.wait_with_output().doing(|| "wait for git".into())
     })
+}
+
+/// The URL without a user name and password, fit to be shown or stored.
+pub fn without_credentials(remote: &str) -> String {
+    match remote
+        .split_once("://")
+        .and_then(|(scheme, rest)| Some((scheme, rest.rsplit_once('@')?.1)))
+    {
+        Some((scheme, rest)) => format!("{scheme}://{rest}"),
+        None => remote.to_owned(),
+    }
+}
+
+/// Lasts as long as the child does.
+pub(super) fn span(command: &Command) -> tracing::Span {
+    tracing::info_span!("git", args = %traced_args(command))
+}
+
+/// A reflog's message and a setting's value may quote a claim.
+fn traced_args(command: &Command) -> String {
+    let args: Vec<&str> = command.get_args().map(|arg| arg.to_str().unwrap_or("?")).collect();
+    let shown = |at: usize| match args[..at] {
+        [.., "-m"] | ["config", .., "--", _] => "...".to_owned(),
+        _ => without_credentials(args[at]),
+    };
+    (0..args.len()).map(shown).collect::<Vec<_>>().join(" ")
+}
+
+/// The ids in a listing of one to a line.
+pub(super) fn ids_in(listing: &str) -> Vec<Oid> {
+    listing.lines().filter_map(|line| line.parse().ok()).collect()
 }

@@ -1,10 +1,12 @@
-//! Which repository a directory belongs to, for directories other than the one that the caller is in.
+//! Which repository a directory belongs to, for directories other than the one that the caller is
+//! in.
 
 use std::path::{Path, PathBuf};
 
 use super::{Git, overrides};
 
-/// The main work tree of the repository that holds or held the path, so that all its worktrees are one project.
+/// The main work tree of the repository that holds or held the path, so that all its worktrees are
+/// one project.
 pub fn project_of(path: &Path) -> Option<PathBuf> {
     let real = path
         .ancestors()
@@ -12,6 +14,7 @@ pub fn project_of(path: &Path) -> Option<PathBuf> {
         .filter(|_| path.is_absolute())?;
     let top =
         real.ancestors().find(|folder| gix::discover::is_git(&folder.join(".git")).is_ok())?;
+    // Only a linked worktree has these files.
     let common_dir = || {
         let git_dir = gix::discover::path::from_gitdir_file(&top.join(".git")).ok()?;
         let common = git_dir
@@ -27,11 +30,14 @@ pub fn project_of(path: &Path) -> Option<PathBuf> {
 pub fn hash_of_path(path: &str) -> String {
     let mut hasher = gix::hash::hasher(gix::hash::Kind::Sha256);
     hasher.update(path.as_bytes());
+    // Only SHA-1 can fail, on a collision.
     hasher.try_finalize().map(|hash| hash.to_string()).unwrap_or_default()
 }
 
 impl Git {
-    /// The repository of exactly this project, whatever `GIT_DIR` says, if it is the user's own and its settings are sound.
+    /// The repository of exactly this project, whatever `GIT_DIR` says, if it is the user's own and
+    /// its settings are sound. A command that is run there says what is wrong otherwise.
+    #[tracing::instrument(name = "open_repository", skip_all)]
     pub fn open_project(top: &Path) -> Option<Self> {
         let given =
             overrides::from_command_line(|git| git.current_dir(top).env_remove("GIT_DIR")).ok()?;

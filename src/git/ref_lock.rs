@@ -1,7 +1,8 @@
 //! Git's `.lock` files, made so that the next writer can prove one to be ours and dead.
 //!
-//! Each of ours holds this clone's mark from the moment that it exists, and exists only while its maker holds the
-//! writers' lock. So whoever holds that lock and finds the mark has found what a killed writer left.
+//! Each of ours holds this clone's mark from the moment that it exists, and exists only while its
+//! maker holds the writers' lock. So whoever holds that lock and finds the mark has found what a
+//! killed writer left.
 
 use std::fs;
 use std::io::{self, ErrorKind, Write};
@@ -10,7 +11,7 @@ use std::path::{Path, PathBuf};
 use super::wait::Wait;
 use super::{Mode, Writer};
 use crate::error::{IoContext, Result};
-use crate::support::files;
+use crate::support::files::{self, OnPath};
 
 const MARK_FILE: &str = "lock-mark";
 const MARK_START: &str = "held by git lore ";
@@ -22,7 +23,8 @@ pub(super) struct RefLock {
 }
 
 impl RefLock {
-    /// Where the file's next content is written. No ref can have this name, and git and gix pass over it.
+    /// Where the file's next content is written.
+    /// No ref can have this name, and git and gix pass over it.
     pub fn draft_path(&self) -> PathBuf {
         with_suffix(&self.locked, "..lock")
     }
@@ -37,6 +39,7 @@ impl Drop for RefLock {
 
 impl Writer<'_> {
     /// Locks a ref's file or `packed-refs`, and waits while git holds it.
+    #[tracing::instrument(skip(self))]
     pub(super) fn lock_file(&self, locked: &Path) -> Result<RefLock> {
         let path = with_suffix(locked, ".lock");
         let action = || format!("create {}", path.display());
@@ -47,9 +50,7 @@ impl Writer<'_> {
                 Err(error) if error.kind() != ErrorKind::AlreadyExists => {
                     return Err(error).doing(action);
                 }
-                Err(_)
-                    if remove_if_marked(locked, &mark)
-                        .doing(|| format!("remove {}", path.display()))? => {}
+                Err(_) if remove_if_marked(locked, &mark).on("remove", &path)? => {}
                 Err(_) => wait.pause()?,
             }
         }
@@ -61,7 +62,8 @@ impl Writer<'_> {
             ErrorKind::AlreadyExists | ErrorKind::NotFound => Err(error),
             _ => next(),
         };
-        // For a file system without hard links, and for one that cannot rename without replacing either.
+        // For a file system without hard links, and for one that cannot rename without replacing
+        // either.
         let rename = || {
             Ok(sharing.draft(&original, mark, Mode::Plain)?.persist_noclobber(path).map(drop)?)
         };
@@ -80,7 +82,8 @@ impl Writer<'_> {
         self.git.state_dir().join(MARK_FILE)
     }
 
-    /// It is random, since a clone that shares these refs through a link has a writers' lock of its own.
+    /// It is random, since a clone that shares these refs through a link has a writers' lock of its
+    /// own.
     fn mark(&self) -> io::Result<Vec<u8>> {
         let path = self.mark_path();
         if let Some(mark) =

@@ -1,20 +1,19 @@
 //! Moving and deleting a ref by compare-and-swap.
 //!
-//! This keeps to git's locks by code of our own. gix's transaction does not sync the new value, and a lock that
-//! gix or a killed git leaves cannot be told from a live one.
+//! This keeps to git's locks by code of our own. gix's transaction does not sync the new value, and
+//! a lock that gix or a killed git leaves cannot be told from a live one.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
 
 use gix::bstr::ByteSlice;
 
 use super::ref_lock::RefLock;
 use super::wait::Wait;
-use super::writer::sync_directory;
+
 use super::{Mode, Oid, Signature, Writer};
 use crate::error::{IoContext, Result};
-use crate::support::files;
+use crate::support::files::{self, OnPath, sync_directory};
 use crate::support::text::one_line;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,6 +28,7 @@ impl Writer<'_> {
         self.move_ref(name, old, new, reason, Reflog::Create)
     }
 
+    #[tracing::instrument(skip_all, fields(name = name))]
     pub(super) fn move_ref(
         &self,
         name: &str,
@@ -54,7 +54,8 @@ impl Writer<'_> {
         self.write_draft(&lock, format!("{new}\n").as_bytes()).doing(|| format!("write {name}"))?;
         self.append_reflog(name, old_or_null, new, reason, log)
             .doing(|| format!("write the reflog of {name}"))?;
-        // Git leaves an empty directory behind when the last ref below it goes. Anything else fails the rename.
+        // Git leaves an empty directory behind when the last ref below it goes.
+        // Anything else fails the rename.
         let _ = fs::remove_dir(&path);
         fs::rename(lock.draft_path(), &path).doing(|| format!("move {name}"))?;
         drop(lock);
@@ -68,6 +69,7 @@ impl Writer<'_> {
     }
 
     /// Deletes the ref and its reflog, unless it no longer holds `old`.
+    #[tracing::instrument(skip_all, fields(name = name))]
     pub fn delete_ref(&self, name: &str, old: Oid) -> Result<bool> {
         if self.git.has_reftable {
             return self.update_reftable(name, Some(old), &["-d", name, &old.to_string()]);
@@ -79,13 +81,15 @@ impl Writer<'_> {
         if self.git.read_ref(name)? != Some(old) {
             return Ok(false);
         }
-        let packed = files::read_if_present(&packed_path)
-            .doing(|| format!("read {}", packed_path.display()))?;
-        if let Some(rest) = packed.and_then(|packed| without_packed_ref(&packed, name)) {
+        let packed = files::read_if_present(&packed_path).on("read", &packed_path)?;
+        if let Some(packed) = packed
+            && let rest = without_packed_ref(&packed, name)
+            && rest != packed
+        {
             let replace = self
                 .write_draft(&locks.1, &rest)
                 .and_then(|()| fs::rename(locks.1.draft_path(), &packed_path));
-            replace.doing(|| format!("write {}", packed_path.display()))?;
+            replace.on("write", &packed_path)?;
             sync_directory(common_dir)?;
         }
         let files = [common_dir.join("logs").join(name), path];
@@ -96,7 +100,8 @@ impl Writer<'_> {
             .doing(|| format!("delete {name}"))?;
         drop(locks);
         for file in &files {
-            // As git does, up to the first folder that is not empty, and sparing those right below `refs`.
+            // As git does, up to the first folder that is not empty, and sparing those right below
+            // `refs`.
             let mut folders =
                 file.ancestors().skip(1).take(name.matches('/').count().saturating_sub(2));
             let _ = folders.try_for_each(fs::remove_dir);
@@ -132,7 +137,7 @@ impl Writer<'_> {
     }
 
     fn update_reftable(&self, name: &str, old: Option<Oid>, update: &[&str]) -> Result<bool> {
-        let lock = self.git.common_dir.join(Path::new("reftable/tables.list.lock"));
+        let lock = self.git.common_dir.join("reftable/tables.list.lock");
         let mut wait = Wait::for_git(self.git, &lock);
         loop {
             match self
@@ -151,16 +156,17 @@ impl Writer<'_> {
     }
 }
 
-/// The text of `packed-refs` less the ref's line and its peeled value. `None` if the ref is not in it.
-fn without_packed_ref(packed: &[u8], name: &str) -> Option<Vec<u8>> {
-    let ending = format!(" {name}\n");
-    let found = packed.find(&ending)?;
-    let before = &packed[..packed[..found].rfind_byte(b'\n').map_or(0, |end| end + 1)];
-    let after = &packed[found + ending.len()..];
-    let peeled = after
-        .lines_with_terminator()
-        .next()
-        .filter(|line| line.starts_with(b"^"))
-        .map_or(0, <[u8]>::len);
-    Some([before, &after[peeled..]].concat())
+/// The text of `packed-refs` less the ref's line, even a malformed one, and its peeled value.
+pub(super) fn without_packed_ref(packed: &[u8], name: &str) -> Vec<u8> {
+    let mut is_dropped = false;
+    let kept = packed.lines_with_terminator().filter(|line| {
+        // A line that starts with `^` belongs to the ref above it.
+        if !line.starts_with(b"^") {
+            is_dropped = line
+                .find("refs/")
+                .is_some_and(|start| line[start..].trim_ascii_end() == name.as_bytes());
+        }
+        !is_dropped
+    });
+    kept.collect::<Vec<_>>().concat()
 }

@@ -1,4 +1,5 @@
-//! What recovery needs from git: refs that may be damaged, their logs, and commits that no ref reaches.
+//! What recovery needs from git: refs that may be damaged, their logs, and commits that no ref
+//! reaches.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
@@ -8,9 +9,10 @@ use std::path::Path;
 use gix::bstr::ByteSlice;
 use walkdir::WalkDir;
 
+use super::ref_update::without_packed_ref;
 use super::{Git, Oid, Signature, Writer, process};
 use crate::error::{IoContext, Result};
-use crate::support::files;
+use crate::support::files::{self, OnPath};
 
 const PACKED_REFS: &str = "packed-refs";
 
@@ -81,7 +83,8 @@ impl Git {
         Oid::from_hex(hex).ok().filter(|id| id.kind() == self.repo.object_hash() && !id.is_null())
     }
 
-    /// The log of each ref below a prefix, oldest entry first. The ref itself may be damaged or gone.
+    /// The log of each ref below a prefix, oldest entry first.
+    /// The ref itself may be damaged or gone.
     pub fn reflogs(&self, prefix: &str) -> Result<BTreeMap<String, Vec<ReflogEntry>>> {
         if self.has_reftable {
             let names = self.run(["reflog", "list"])?;
@@ -98,18 +101,13 @@ impl Git {
         Ok(logs.map(|(name, log)| (name, log.lines().filter_map(parse).collect())).collect())
     }
 
-    /// Git shows no log for a ref whose commit is missing. Without a log, the object store is searched.
+    /// Git shows no log for a ref whose commit is missing.
+    /// Without a log, the object store is searched.
     fn reftable_log(&self, name: &str) -> Vec<ReflogEntry> {
-        let format = "--format=%H%x09%gn <%ge>%x09%gD%x09%gs";
-        let listing = self.run([
-            "log",
-            "--walk-reflogs",
-            "--no-show-signature",
-            "--date=raw",
-            format,
-            name,
-            "--",
-        ]);
+        let listing = self.run_line(&format!(
+            "log --walk-reflogs --no-show-signature --date=raw \
+             --format=%H%x09%gn%x20<%ge>%x09%gD%x09%gs {name} --"
+        ));
         let mut old = None;
         let parse = |line: &str| {
             let [new, who, selector, reason] = line.splitn(4, '\t').collect::<Vec<_>>()[..] else {
@@ -139,8 +137,8 @@ impl Git {
         })
     }
 
-    /// Every commit in the object store, but for those that `FETCH_HEAD`, the tips in `also` or any ref
-    /// outside the `unheeded` patterns lead to.
+    /// Every commit in the object store, but for those that `FETCH_HEAD`, the tips in `also` or any
+    /// ref outside the `unheeded` patterns lead to.
     pub fn commits_outside_refs(&self, unheeded: &[&str], also: &[Oid]) -> Result<Vec<Oid>> {
         let fetched = read_if_present(&self.git_dir.join("FETCH_HEAD"))?.unwrap_or_default();
         let fetched =
@@ -165,13 +163,15 @@ impl Git {
             .map_err(std::io::Error::other)
             .doing(|| "list the objects".into())?;
         // An object that cannot be read cannot be brought back either.
-        let is_commit = |id: &Oid| matches!(self.repo.try_find_header(*id), Ok(Some(header)) if header.kind().is_commit());
+        let is_commit =
+            |id: &Oid| self.repo.find_header(*id).is_ok_and(|header| header.kind().is_commit());
         Ok(objects.flatten().filter(|id| is_commit(id) && seen.insert(*id)).collect())
     }
 }
 
 impl Writer<'_> {
-    /// Removes a damaged record, which `git update-ref -d` refuses to. Outside a reftable, the log stays.
+    /// Removes a damaged record, which `git update-ref -d` refuses to.
+    /// Outside a reftable, the log stays.
     pub fn remove_record(&self, record: &RefRecord) -> Result<()> {
         let (git, name) = (self.git, record.name.as_str());
         let file = match record.storage {
@@ -192,32 +192,22 @@ impl Writer<'_> {
             Storage::Packed => remove_packed(&path, name),
             _ => fs::remove_file(&path),
         }
-        .doing(|| format!("change {}", path.display()))
+        .on("change", &path)
     }
 }
 
 fn remove_packed(path: &Path, name: &str) -> std::io::Result<()> {
-    let mut is_dropped = false;
-    let old = fs::read(path)?;
-    let kept = old.lines_with_terminator().filter(|line| {
-        // A line that starts with `^` belongs to the ref above it.
-        if !line.starts_with(b"^") {
-            is_dropped = line
-                .find("refs/")
-                .is_some_and(|start| line[start..].trim_ascii_end() == name.as_bytes());
-        }
-        !is_dropped
-    });
-    files::replace(path, &kept.collect::<Vec<_>>().concat(), Some(path.metadata()?.permissions()))
+    let rest = without_packed_ref(&fs::read(path)?, name);
+    files::replace(path, &rest, Some(path.metadata()?.permissions()))
 }
 
 /// The name and content of each file below the prefix that could be a ref.
-fn files_below(top: &Path, prefix: &str) -> Result<Vec<(String, Vec<u8>)>> {
+pub(super) fn files_below(top: &Path, prefix: &str) -> Result<Vec<(String, Vec<u8>)>> {
     let mut found = Vec::new();
     for entry in WalkDir::new(top.join(prefix)).min_depth(1).sort_by_file_name() {
         let entry = match entry.map_err(std::io::Error::from) {
             Err(error) if error.kind() == ErrorKind::NotFound => continue,
-            entry => entry.doing(|| format!("read {}", top.join(prefix).display()))?,
+            entry => entry.on("read", &top.join(prefix))?,
         };
         let name = entry
             .path()
@@ -233,5 +223,5 @@ fn files_below(top: &Path, prefix: &str) -> Result<Vec<(String, Vec<u8>)>> {
 }
 
 fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
-    files::read_if_present(path).doing(|| format!("read {}", path.display()))
+    files::read_if_present(path).on("read", path)
 }

@@ -52,8 +52,9 @@ impl Git {
         Ok(refs)
     }
 
-    /// Reads again if `git pack-refs` was at work. gix takes the packed refs before the loose ones, so a ref
-    /// that is packed in between reads as old or absent, and it fails on a listed file that has gone since.
+    /// Reads again if `git pack-refs` was at work. gix takes the packed refs before the loose ones,
+    /// so a ref that is packed in between reads as old or absent, and it fails on a listed file
+    /// that has gone since.
     fn read_steadily<T>(&self, read: impl Fn() -> Result<T>) -> Result<T> {
         let packed_refs = self.common_dir.join("packed-refs");
         let packed_state =
@@ -67,7 +68,9 @@ impl Git {
                 Err(error) => failures.push(error.to_string()),
             }
             // Damage fails in the same way each time, while packing moves on to other files.
-            if matches!(&failures[..], [.., first, second, third] if first == second && second == third)
+            if let [.., first, second, third] = &failures[..]
+                && first == second
+                && second == third
             {
                 return outcome;
             }
@@ -116,6 +119,7 @@ impl Git {
         self.symbolic_target("HEAD")?.strip_prefix("refs/heads/").map(str::to_owned)
     }
 
+    /// `None` also for a ref that cannot be read, which `try_head` reports.
     pub fn symbolic_target(&self, name: &str) -> Option<String> {
         if self.has_reftable {
             return self.run(["symbolic-ref", "--quiet", name]).ok();

@@ -1,14 +1,15 @@
 //! Keeping our packs few: small ones are joined into larger ones as they pile up.
 //!
-//! This is housekeeping. If any step fails, the packs stay as they are and nothing is lost.
+//! This is housekeeping, so its errors are dropped: the packs then stay as they are.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::writer::sync_directory;
-use super::{Git, Oid, pack, process};
+use super::{Git, Oid, process};
+use crate::error::{Error, IoContext, Result};
+use crate::support::files::{self, sync_directory};
 
 /// The size below which a pack belongs to a class, and how many the class may hold.
 /// Every git command opens the index of every pack, and at 50 packs git starts a full `gc`.
@@ -19,6 +20,15 @@ impl Git {
         self.repo.objects.store_ref().path().join("pack")
     }
 
+    /// The objects that a pack's index lists.
+    pub(super) fn packed_objects(&self, index: &Path) -> Result<Vec<Oid>> {
+        let file =
+            gix::odb::pack::index::File::at(index, self.repo.object_hash()).map_err(|cause| {
+                Error::repository(format!("cannot read {}: {cause}", index.display()))
+            })?;
+        Ok(file.iter().map(|entry| entry.oid).collect())
+    }
+
     pub(super) fn pack_names(&self) -> BTreeSet<String> {
         let name = |entry: fs::DirEntry| {
             Some(entry.file_name().to_str()?.strip_suffix(".idx")?.to_owned())
@@ -26,7 +36,8 @@ impl Git {
         fs::read_dir(self.pack_dir()).into_iter().flatten().flatten().filter_map(name).collect()
     }
 
-    /// Looks after the packs that a fetch has left as after our own, unless git has marked them for some purpose.
+    /// Looks after the packs that a fetch has left as after our own, unless git has marked them for
+    /// some purpose.
     pub(super) fn adopt_packs_since(&self, before: &BTreeSet<String>) {
         let is_marked = |name: &str| {
             ["promisor", "mtimes", "bitmap"]
@@ -35,14 +46,17 @@ impl Git {
         };
         let new: Vec<String> =
             self.pack_names().difference(before).filter(|name| !is_marked(name)).cloned().collect();
-        if let Some(writer) = (!new.is_empty()).then(|| self.writer().ok()).flatten() {
-            note_and_combine(self, &writer.pack_dir, &new);
+        if !new.is_empty()
+            && let Ok(_writer) = self.writer()
+        {
+            note_and_combine(self, &new);
         }
     }
 }
 
 /// Records the new packs as ours and joins a class that is full. Other packs are never touched.
-pub(super) fn note_and_combine(git: &Git, pack_dir: &Path, new: &[String]) {
+pub(super) fn note_and_combine(git: &Git, new: &[String]) {
+    let pack_dir = git.pack_dir();
     let state = git.state_dir().join("packs");
     let recorded = fs::read_to_string(&state).unwrap_or_default();
     let size = |name: &str| {
@@ -60,7 +74,7 @@ pub(super) fn note_and_combine(git: &Git, pack_dir: &Path, new: &[String]) {
             |name: &&String| size(name).is_some_and(|size| (floor..ceiling).contains(&size));
         let class: Vec<String> = names.iter().filter(is_member).cloned().collect();
         if class.len() >= limit
-            && let Some(joined) = combine(git, pack_dir, &class)
+            && let Some(joined) = combine(git, &pack_dir, &class)
         {
             names.extend(joined);
         }
@@ -70,15 +84,15 @@ pub(super) fn note_and_combine(git: &Git, pack_dir: &Path, new: &[String]) {
     let _ = file.and_then(|mut file| file.write_all(names.join("\n").as_bytes()));
 }
 
+#[tracing::instrument(name = "repack", skip_all)]
 fn combine(git: &Git, pack_dir: &Path, names: &[String]) -> Option<Vec<String>> {
     let gc_started = fs::metadata(git.common_dir.join("gc.pid")).and_then(|meta| meta.modified());
     if gc_started.is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() < 600)) {
         return None;
     }
     // A pack that git's multi-pack index names, or that someone keeps, is git's to remove.
-    let multi_index = crate::support::files::read_if_present(&pack_dir.join("multi-pack-index"))
-        .ok()?
-        .unwrap_or_default();
+    let multi_index =
+        files::read_if_present(&pack_dir.join("multi-pack-index")).ok()?.unwrap_or_default();
     let path = |name: &str, extension: &str| pack_dir.join(format!("{name}.{extension}"));
     let is_free = |name: &&String| {
         memchr::memmem::find(&multi_index, name.as_bytes()).is_none()
@@ -91,12 +105,9 @@ fn combine(git: &Git, pack_dir: &Path, names: &[String]) -> Option<Vec<String>> 
 
     let mut objects = Vec::new();
     for name in &names {
-        objects.extend(pack::list_objects(
-            &fs::read(path(name, "idx")).ok()?,
-            git.repo.object_hash(),
-        )?);
+        objects.extend(git.packed_objects(&path(name, "idx")).ok()?);
     }
-    let joined = write_pack(git, pack_dir, &objects)?;
+    let joined = write_pack(git, &objects).ok()?;
     for name in names.into_iter().filter(|name| !joined.is_empty() && !joined.contains(name)) {
         for extension in ["idx", "pack", "rev"] {
             let _ = fs::remove_file(path(name, extension));
@@ -110,20 +121,17 @@ fn combine(git: &Git, pack_dir: &Path, names: &[String]) -> Option<Vec<String>> 
 }
 
 /// Has git pack exactly these objects, durably. Returns the names of the new packs.
-pub(super) fn write_pack(git: &Git, pack_dir: &Path, objects: &[Oid]) -> Option<Vec<String>> {
+pub(super) fn write_pack(git: &Git, objects: &[Oid]) -> Result<Vec<String>> {
+    let pack_dir = std::path::absolute(git.pack_dir()).doing(|| "find the packs".into())?;
     // Git would otherwise map all of the largest pack, and start a thread for each core.
-    let settings = [
-        "core.fsync=pack,pack-metadata",
-        "core.packedGitWindowSize=4m",
-        "core.packedGitLimit=16m",
-        "pack.threads=1",
-    ];
-    let mut command = git.command(settings.into_iter().flat_map(|setting| ["-c", setting]));
-    command.args(["pack-objects", "--quiet", "--non-empty", "--delta-base-offset"]);
-    command.arg(std::path::absolute(pack_dir.join("pack")).ok()?);
+    let mut command = git.command_line(
+        "-c core.fsync=pack,pack-metadata -c core.packedGitWindowSize=4m \
+         -c core.packedGitLimit=16m -c pack.threads=1 \
+         pack-objects --quiet --non-empty --delta-base-offset",
+    );
+    command.arg(pack_dir.join("pack"));
     let listing: String = objects.iter().map(|id| format!("{id}\n")).collect();
-    let printed =
-        String::from_utf8(process::capture(command, Some(listing.as_bytes())).ok()?).ok()?;
-    sync_directory(pack_dir).ok()?;
-    Some(printed.lines().map(|hash| format!("pack-{hash}")).collect())
+    let printed = process::capture(command, Some(listing.as_bytes()))?;
+    sync_directory(&pack_dir)?;
+    Ok(String::from_utf8_lossy(&printed).lines().map(|hash| format!("pack-{hash}")).collect())
 }

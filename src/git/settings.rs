@@ -230,7 +230,8 @@ impl Config<'_> {
     fn how_to_mend(&self, key: &str, example: &str, origin: &Metadata) -> String {
         let Some(path) = origin.path.as_deref() else {
             return format!(
-                "it comes from `git -c` or a GIT_CONFIG variable; give it like `git -c {key}={example} lore`"
+                "it comes from `git -c` or a GIT_CONFIG variable; \
+                 give it like `git -c {key}={example} lore`"
             );
         };
         let named = |path: &Path| {

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-/// What `core.sharedRepository` asks for. Everything that is created in the git directory goes through this.
+/// What `core.sharedRepository` asks for.
+/// Everything that is created in the git directory goes through this.
 #[derive(Debug, Default, Clone, Copy)]
 pub enum Sharing {
     #[default]
@@ -106,7 +107,8 @@ impl Sharing {
         self.adjust(path).map(|()| file)
     }
 
-    /// Makes the folders above `path` if `create` misses them. `git pack-refs` removes empty ones at any moment.
+    /// Makes the folders above `path` if `create` misses them.
+    /// `git pack-refs` removes empty ones at any moment.
     pub(super) fn with_parents<T>(
         self,
         path: &Path,

@@ -51,13 +51,8 @@ impl Git {
         if signed.is_empty() {
             return Ok(states);
         }
-        let command = self.command([
-            "log",
-            "--no-walk=unsorted",
-            "--stdin",
-            "--no-show-signature",
-            "--format=%G? %H",
-        ]);
+        let command = self
+            .command_line("log --no-walk=unsorted --stdin --no-show-signature --format=%G?%x20%H");
         for line in
             String::from_utf8_lossy(&process::output(command, Some(signed.as_bytes()))?.stdout)
                 .lines()

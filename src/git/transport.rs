@@ -1,6 +1,8 @@
-//! Fetching and pushing through the `git` binary, which carries the user's SSH, proxy and credentials.
+//! Fetching and pushing through the `git` binary, which carries the user's SSH, proxy and
+//! credentials.
 //!
-//! The flags switch off every setting that would make these commands touch more than the named refs.
+//! The flags switch off every setting that would make these commands touch more than the named
+//! refs.
 
 use std::collections::HashMap;
 use std::io::{Read, Seek};
@@ -8,6 +10,7 @@ use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
 use super::landing::Landing;
+use super::process::without_credentials;
 use super::ref_update::Reflog;
 use super::{Git, Oid, process};
 use crate::error::{Error, ErrorKind, IoContext, Result};
@@ -37,10 +40,43 @@ pub enum Depth {
     Again,
 }
 
+/// How servers say that another push held the ref.
+const BUSY: [&str; 4] = ["cannot lock", "failed to lock", ".lock'", "failed to update ref"];
+
 pub enum Pushed {
     Done,
-    /// Someone else may have been faster. The error says what git said.
-    Rejected(Error),
+    /// The remote answered, and left its ref as it was. The error has git's words, for a person.
+    Rejected(Rejection, Error),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Rejection {
+    /// A lost race if the remote's ref has moved, and otherwise a refusal. Only a fetch can tell.
+    Outrun,
+    /// Another push held the ref's lock.
+    Busy,
+    /// A hook of the remote declined, so another try is of no use.
+    Declined,
+}
+
+/// Why a fetch failed.
+enum FetchFailure<'a> {
+    NoSuchRef(&'a str),
+    /// `git gc --prune=now` deletes even the file that a pack is arriving in.
+    PackPruned,
+    Other,
+}
+
+impl<'a> FetchFailure<'a> {
+    fn read(said: &'a str) -> Self {
+        match said.lines().find_map(|line| line.strip_prefix("fatal: couldn't find remote ref ")) {
+            Some(name) => Self::NoSuchRef(name),
+            None if said.contains("objects/pack") && said.contains("No such file") => {
+                Self::PackPruned
+            }
+            None => Self::Other,
+        }
+    }
 }
 
 impl Connection<'_> {
@@ -80,7 +116,8 @@ impl Connection<'_> {
         Ok(values)
     }
 
-    /// False if a ref has moved elsewhere since the fetch began, so that what arrived may be the older value.
+    /// False if a ref has moved elsewhere since the fetch began, so that what arrived may be the
+    /// older value.
     fn move_refs(
         &self,
         before: &HashMap<String, Oid>,
@@ -105,7 +142,8 @@ impl Connection<'_> {
 
     /// Returns the refs that the remote lacks, and what git printed.
     ///
-    /// What arrives stays a pack: loose objects would pile up, and `git gc` could prune them before the ref moves.
+    /// What arrives stays a pack: loose objects would pile up, and `git gc` could prune them before
+    /// the ref moves.
     fn fetch_packed(
         &self,
         wanted: &[(String, String)],
@@ -117,25 +155,12 @@ impl Connection<'_> {
         let private =
             |ours: &str| if ours.is_empty() { String::new() } else { landing.private_name(ours) };
         while missing.len() < wanted.len() {
-            let mut command = self.git.command([
-                "-c",
-                "fetch.unpackLimit=1",
-                "-c",
-                "core.logAllRefUpdates=false",
-                "fetch",
-            ]);
-            command.args(landing.fetch_options()).args([
-                "--refmap=",
-                "--no-tags",
-                "--no-prune",
-                "--no-write-fetch-head",
-            ]);
-            command.args([
-                "--no-recurse-submodules",
-                "--no-auto-maintenance",
-                "--no-write-commit-graph",
-                "--no-filter",
-            ]);
+            let mut command = self.git.command_line(
+                "-c fetch.unpackLimit=1 -c core.logAllRefUpdates=false fetch --refmap= --no-tags \
+                 --no-prune --no-write-fetch-head --no-recurse-submodules --no-auto-maintenance \
+                 --no-write-commit-graph --no-filter",
+            );
+            command.args(landing.fetch_options());
             command.args(match depth {
                 Depth::New => None,
                 Depth::Uncut => Some(ALL_HISTORY),
@@ -149,20 +174,16 @@ impl Connection<'_> {
                     .map(|(theirs, ours)| format!("+{theirs}:{}", private(ours))),
             );
             let output = self.run(command)?;
+            if output.status.success() {
+                return Ok((missing, output.stdout));
+            }
             let said = String::from_utf8_lossy(&output.stderr);
-            let absent =
-                said.lines().find_map(|line| line.strip_prefix("fatal: couldn't find remote ref "));
-            match absent.filter(|name| !missing.iter().any(|known| known == name)) {
-                _ if output.status.success() => return Ok((missing, output.stdout)),
-                Some(name) => missing.push(name.to_owned()),
-                // `git gc --prune=now` deletes even the file that a pack is arriving in.
-                None if said.contains("objects/pack")
-                    && said.contains("No such file")
-                    && collisions < 4 =>
-                {
-                    collisions += 1
+            match FetchFailure::read(&said) {
+                FetchFailure::NoSuchRef(name) if !missing.iter().any(|known| known == name) => {
+                    missing.push(name.to_owned())
                 }
-                None => return Err(self.failure("fetch from", &said)),
+                FetchFailure::PackPruned if collisions < 4 => collisions += 1,
+                _ => return Err(self.failure("fetch from", &said)),
             }
         }
         Ok((missing, Vec::new()))
@@ -175,17 +196,17 @@ impl Connection<'_> {
             return Err(self.failure("reach", &String::from_utf8_lossy(&output.stderr)));
         }
         let listing = String::from_utf8_lossy(&output.stdout);
-        Ok(listing.lines().find_map(|line| {
-            Oid::from_hex(line.strip_suffix(name)?.strip_suffix('\t')?.as_bytes()).ok()
-        }))
+        Ok(listing
+            .lines()
+            .find_map(|line| line.strip_suffix(name)?.strip_suffix('\t')?.parse().ok()))
     }
 
     /// Pushes the commit as a fast-forward, or with `replacing` over exactly that commit.
     pub fn push(&self, commit: Oid, name: &str, replacing: Option<Oid>) -> Result<Pushed> {
         let mut command = self.git.command(None::<&str>);
         if self.git.remotes().iter().any(|known| known == self.remote) {
-            // The refspecs keep git from locking a tracking ref, which the caller moves. A negative one works
-            // here only beside an exact one.
+            // The refspecs keep git from locking a tracking ref, which the caller moves.
+            // A negative one works here only beside an exact one.
             for setting in
                 ["mirror=false".to_owned(), format!("fetch={name}"), format!("fetch=^{name}")]
             {
@@ -193,13 +214,9 @@ impl Connection<'_> {
             }
         }
         // Without `--no-verify`, the pre-push hook would start this push again.
-        command.args([
-            "push",
-            "--porcelain",
-            "--no-verify",
-            "--no-follow-tags",
-            "--recurse-submodules=no",
-        ]);
+        command.args(
+            "push --porcelain --no-verify --no-follow-tags --recurse-submodules=no".split(' '),
+        );
         command.args(replacing.map(|old| format!("--force-with-lease={name}:{old}")));
         command.args(["--", self.remote, &format!("{commit}:{name}")]);
         let output = self.run(command)?;
@@ -211,24 +228,23 @@ impl Connection<'_> {
             .lines()
             .find_map(|line| line.strip_prefix("!\t")?.split_once('\t'))
             .map(|(_, verdict)| verdict);
-        let error = self.failure(
-            "push to",
-            &format!(
-                "{}\n{}",
-                verdict.unwrap_or_default(),
-                String::from_utf8_lossy(&output.stderr)
-            ),
-        );
-        match verdict {
-            Some(verdict) if !verdict.contains("hook declined") => Ok(Pushed::Rejected(error)),
-            _ => Err(error),
-        }
+        let said =
+            format!("{}\n{}", verdict.unwrap_or_default(), String::from_utf8_lossy(&output.stderr));
+        let error = self.failure("push to", &said);
+        let rejection = match verdict {
+            None => return Err(error),
+            Some(verdict) if verdict.contains("hook declined") => Rejection::Declined,
+            Some(_) if BUSY.iter().any(|words| said.contains(words)) => Rejection::Busy,
+            Some(_) => Rejection::Outrun,
+        };
+        Ok(Pushed::Rejected(rejection, error))
     }
 
     fn run(&self, mut command: Command) -> Result<Output> {
         // Git's messages are read here, and not only shown.
         command.env("LANGUAGE", "en").env("LC_MESSAGES", "C");
         let Some(limit) = self.unattended else { return process::output(command, None) };
+        let _span = process::span(&command).entered();
         command.envs([
             ("GIT_TERMINAL_PROMPT", "0"),
             ("GIT_ASKPASS", ""),
@@ -285,17 +301,6 @@ impl Connection<'_> {
     }
 }
 
-/// The URL without a user name and password, fit to be shown or stored.
-pub fn without_credentials(remote: &str) -> String {
-    match remote
-        .split_once("://")
-        .and_then(|(scheme, rest)| Some((scheme, rest.rsplit_once('@')?.1)))
-    {
-        Some((scheme, rest)) => format!("{scheme}://{rest}"),
-        None => remote.to_owned(),
-    }
-}
-
 impl Git {
     pub fn remotes(&self) -> Vec<String> {
         self.repo.remote_names().iter().map(ToString::to_string).collect()
@@ -307,27 +312,24 @@ impl Git {
 
     /// The commits at which a shallow fetch stopped.
     pub fn shallow_commits(&self) -> Vec<Oid> {
-        // Git too takes a file that it cannot open for none, and a missing parent then fails the walk.
-        let listing = std::fs::read_to_string(self.common_dir.join("shallow")).unwrap_or_default();
-        listing.lines().filter_map(|line| Oid::from_hex(line.as_bytes()).ok()).collect()
+        // Git too takes a file that it cannot open for none, and a missing parent then fails the
+        // walk.
+        process::ids_in(
+            &std::fs::read_to_string(self.common_dir.join("shallow")).unwrap_or_default(),
+        )
     }
 
     /// The commits that `tip` has and none of `known` does.
     pub fn commits_beyond(&self, tip: Oid, known: &[Oid]) -> Result<Vec<Oid>> {
-        let range =
-            [tip.to_string()].into_iter().chain(known.iter().map(|known| format!("^{known}")));
-        let listing = self.run(["rev-list".to_owned()].into_iter().chain(range))?;
-        Ok(listing.lines().filter_map(|line| Oid::from_hex(line.as_bytes()).ok()).collect())
+        let mut list = self.command(["rev-list", &tip.to_string()]);
+        list.args(known.iter().map(|known| format!("^{known}")));
+        Ok(process::ids_in(&process::text(list)?))
     }
 
     /// How many objects of these histories the clone lacks. Nothing is fetched to find out.
     pub fn count_missing(&self, tips: &[Oid]) -> Result<usize> {
-        let options =
-            ["rev-list", "--objects", "--no-object-names", "--missing=print"].map(String::from);
-        Ok(self
-            .run(options.into_iter().chain(tips.iter().map(Oid::to_string)))?
-            .lines()
-            .filter(|line| line.starts_with('?'))
-            .count())
+        let mut list = self.command_line("rev-list --objects --no-object-names --missing=print");
+        list.args(tips.iter().map(Oid::to_string));
+        Ok(process::text(list)?.lines().filter(|line| line.starts_with('?')).count())
     }
 }

@@ -15,23 +15,15 @@ pub struct Replaced {
 impl Git {
     /// What the commit and its first parents replaced, newest first. A rename is a deletion.
     pub fn replaced_files(&self, tip: Oid) -> Result<Vec<Replaced>> {
-        let commits =
-            self.run(["rev-list", "--first-parent", "--parents", &tip.to_string(), "--"])?;
+        let commits = self.run_line(&format!("rev-list --first-parent --parents {tip} --"))?;
         let pairs: String = commits
             .lines()
             .map(|line| line.split(' ').take(2).collect::<Vec<_>>().join(" ") + "\n")
             .collect();
-        let options = [
-            "diff-tree",
-            "--stdin",
-            "-r",
-            "-z",
-            "--raw",
-            "--no-abbrev",
-            "--no-renames",
-            "--diff-filter=DMT",
-        ];
-        let listing = process::capture(self.command(options), Some(pairs.as_bytes()))?;
+        let diff = self.command_line(
+            "diff-tree --stdin -r -z --raw --no-abbrev --no-renames --diff-filter=DMT",
+        );
+        let listing = process::capture(diff, Some(pairs.as_bytes()))?;
         let id = |hex: &str| Oid::from_hex(hex.as_bytes()).ok().filter(|id| !id.is_null());
 
         let (mut replaced, mut commit) = (Vec::new(), None);

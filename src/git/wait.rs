@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::Git;
 use crate::error::{Error, IoContext, Result};
+use crate::support::files::OnPath;
 
 /// Git holds a lock for milliseconds, unless it is paused or was killed.
 const FOR_GIT: Duration = Duration::from_secs(15);
@@ -43,7 +44,8 @@ impl<'a> Wait<'a> {
     pub fn pause(&mut self) -> Result<()> {
         self.go_on("another git process").map(|()| std::thread::sleep(STEP)).map_err(|error| {
             error.with_hint(
-                "let that process finish and run the command again; if no git is running, one was killed, and you can remove the file",
+                "let that process finish and run the command again; \
+                 if no git is running, one was killed, and you can remove the file",
             )
         })
     }
@@ -67,6 +69,7 @@ impl<'a> Wait<'a> {
 }
 
 /// Takes the system's lock on an open file. It is freed when the file is closed, even by a kill.
+#[tracing::instrument(name = "wait_for_lock", skip(limit, file))]
 pub fn lock_within(limit: Duration, file: File, path: &Path) -> Result<File> {
     let action = || format!("lock {}", path.display());
     match file.try_lock() {
@@ -74,7 +77,8 @@ pub fn lock_within(limit: Duration, file: File, path: &Path) -> Result<File> {
         Err(TryLockError::Error(cause)) => return Err(cause).doing(action),
         Err(TryLockError::WouldBlock) => {}
     }
-    // A thread queues for it, where polling could lose every turn. If nobody waits any more, it lets go at once.
+    // A thread queues for it, where polling could lose every turn.
+    // If nobody waits any more, it lets go at once.
     let (sender, receiver) = mpsc::channel();
     std::thread::Builder::new()
         .spawn(move || drop(sender.send(file.lock().map(|()| file))))
@@ -85,7 +89,10 @@ pub fn lock_within(limit: Duration, file: File, path: &Path) -> Result<File> {
             return locked.doing(action);
         }
         wait.go_on("another `git lore`").map_err(|error| {
-            error.with_hint("let it finish, or stop it, and run the command again; leave the file, which is free once that process ends")
+            error.with_hint(
+                "let it finish, or stop it, and run the command again; \
+                 leave the file, which is free once that process ends",
+            )
         })?;
     }
 }
@@ -101,9 +108,7 @@ impl Git {
     /// A file in the state directory that exists to be locked.
     pub fn open_lock(&self, name: &str) -> Result<File> {
         let path = self.state_dir().join(name);
-        self.sharing()
-            .open(&path, File::options().read(true).append(true))
-            .doing(|| format!("open {}", path.display()))
+        self.sharing().open(&path, File::options().read(true).append(true)).on("open", &path)
     }
 
     /// Waits for the lock on such a file, and holds it until the file is dropped.

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use gix::objs::Kind;
 
-use super::{Git, Mode, Oid, Pack, Sharing, Signature, process, repack};
+use super::{Git, Mode, NewCommit, Oid, Pack, Sharing, process, repack};
 use crate::error::{Error, IoContext, Result};
-use crate::support::files;
+use crate::support::files::{self, OnPath, sync_directory};
 
 const KEEP_REASON: &[u8] = b"git lore\n";
 
@@ -23,21 +23,11 @@ pub struct Writer<'a> {
     lock: File,
 }
 
-pub struct NewCommit<'a> {
-    pub tree: Oid,
-    pub parents: &'a [Oid],
-    pub author: &'a Signature,
-    pub committer: &'a Signature,
-    pub message: &'a str,
-}
-
 impl Git {
     /// Waits for the other writers of this clone.
     pub fn writer(&self) -> Result<Writer<'_>> {
         let (lock, pack_dir) = (self.lock("write.lock")?, self.pack_dir());
-        self.sharing()
-            .create_dir_all(&pack_dir)
-            .doing(|| format!("create {}", pack_dir.display()))?;
+        self.sharing().create_dir_all(&pack_dir).on("create", &pack_dir)?;
         let writer = Writer { git: self, pack_dir, kept: Vec::new(), lock };
         writer.clear_after_killed_writer();
         Ok(writer)
@@ -51,23 +41,14 @@ impl Writer<'_> {
             self.store(std::mem::replace(pack, Pack::new(self.git)))?;
             return pack.add(Kind::Commit, &self.signed(commit)?);
         }
-        let mut content = format!("tree {}\n", commit.tree);
-        content.extend(commit.parents.iter().map(|parent| format!("parent {parent}\n")));
-        for (role, who) in [("author", commit.author), ("committer", commit.committer)] {
-            content.push_str(&format!("{role} {who} {}\n", who.raw_date()));
-        }
-        pack.add(Kind::Commit, format!("{content}\n{}", commit.message).as_bytes())
+        pack.add(Kind::Commit, format!("{}\n{}", commit.headers(), commit.message).as_bytes())
     }
 
     /// Git does the signing, so every kind of key and program that the user has set up works.
     fn signed(&self, commit: &NewCommit<'_>) -> Result<Vec<u8>> {
-        let mut command = self.git.command([
-            "-c",
-            "i18n.commitEncoding=UTF-8",
-            "commit-tree",
-            "-S",
-            &commit.tree.to_string(),
-        ]);
+        let mut command = self
+            .git
+            .command_line(&format!("-c i18n.commitEncoding=UTF-8 commit-tree -S {}", commit.tree));
         command
             .args(commit.parents.iter().flat_map(|parent| ["-p".to_owned(), parent.to_string()]));
         for (role, who) in [("AUTHOR", commit.author), ("COMMITTER", commit.committer)] {
@@ -82,12 +63,14 @@ impl Writer<'_> {
                     .at("cannot sign the commit")
                     .with_hint("check `user.signingKey` and `gpg.format`")
             })?;
-        let id = Oid::from_hex(printed.trim_ascii())
-            .map_err(|_| Error::repository("git did not print the signed commit"))?;
+        let id = Oid::from_hex(printed.trim_ascii()).map_err(|cause| {
+            Error::repository(format!("git did not print the signed commit: {cause}"))
+        })?;
         self.git.object(id, Kind::Commit)
     }
 
     /// Puts the pack on disk. It is safe from `git gc` until this writer is dropped.
+    #[tracing::instrument(name = "store_pack", skip_all)]
     pub fn store(&mut self, pack: Pack) -> Result<()> {
         if pack.is_empty() {
             return Ok(());
@@ -109,21 +92,23 @@ impl Writer<'_> {
                 return Ok(());
             }
             // Git sees a pack only once its index is there.
-            write_synced(sharing, &path("pack"), |file| files.write_pack(file))?;
-            write_synced(sharing, &path("new-idx"), |file| file.write_all(&files.index))?;
+            write_synced(sharing, &path("pack"), &files.pack)?;
+            write_synced(sharing, &path("new-idx"), &files.index)?;
             fs::rename(path("new-idx"), path("idx"))
         };
-        write().doing(|| format!("write to {}", self.pack_dir.display()))?;
+        write().on("write to", &self.pack_dir)?;
         sync_directory(&self.pack_dir)
     }
 
-    /// Runs a git command that takes locks. If this process is killed, git finishes, and the next writer waits for it.
+    /// Runs a git command that takes locks.
+    /// If this process is killed, git finishes, and the next writer waits for it.
     pub(super) fn run_to_its_end(&self, args: &[&str]) -> Result<()> {
         let lock = self.lock.try_clone().doing(|| "pass the writers' lock to git".into())?;
         process::succeeded(process::shielded(self.git.command(args), lock.into())?).map(drop)
     }
 
-    /// A leftover that cannot be removed stops no write here. A lock among them is named when it is in the way.
+    /// A leftover that cannot be removed stops no write here.
+    /// A lock among them is named when it is in the way.
     fn clear_after_killed_writer(&self) {
         let _ = self.clear_dead_locks();
         let _ = self.git.clear_dead_landings();
@@ -154,32 +139,14 @@ impl Drop for Writer<'_> {
             self.release(name);
         }
         if !self.kept.is_empty() {
-            repack::note_and_combine(self.git, &self.pack_dir, &self.kept);
+            repack::note_and_combine(self.git, &self.kept);
         }
     }
 }
 
-fn write_synced(
-    sharing: Sharing,
-    path: &Path,
-    fill: impl FnOnce(&mut File) -> std::io::Result<()>,
-) -> std::io::Result<()> {
+fn write_synced(sharing: Sharing, path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     files::remove(path)?;
     let mut file = sharing.create_new(path, Mode::ReadOnly)?;
-    fill(&mut file)?;
+    file.write_all(bytes)?;
     file.sync_data()
-}
-
-/// Makes the directory's entries durable. Only Unix can open a directory to do so.
-pub(super) fn sync_directory(path: &Path) -> Result<()> {
-    if !cfg!(unix) {
-        return Ok(());
-    }
-    match File::open(path).and_then(|directory| directory.sync_all()) {
-        // `git pack-refs` has moved the entry on already, or the file system has no such sync.
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidInput) => {
-            Ok(())
-        }
-        synced => synced.doing(|| format!("sync {}", path.display())),
-    }
 }

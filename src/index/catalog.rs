@@ -20,6 +20,7 @@ pub struct Catalog {
 }
 
 impl Catalog {
+    #[tracing::instrument(name = "open_catalog", skip_all)]
     pub fn open(view: &View<'_>) -> Result<Self> {
         let indexes = upkeep::open(view);
         if let Some(overlay) = Overlay::resume(view, &stamp(&indexes)) {
@@ -50,29 +51,27 @@ impl Catalog {
 
     /// The keys with a claim that has the tag.
     pub fn keys(&self, tag: Tag<'_>) -> Result<BTreeSet<KeyId>> {
-        self.lookup(tag, false)
+        let (wanted, mut keys) = (tag.term(), BTreeSet::new());
+        for (segment, current) in &self.segments {
+            segment.tagged(&wanted, &mut |doc| {
+                keys.extend(current[doc as usize].then(|| segment.key(doc)))
+            })?;
+        }
+        keys.extend(self.overlay.keys_with(|tag| tag == wanted));
+        Ok(keys)
     }
 
     /// The keys with a claim whose tag starts as this one does.
     pub fn keys_by_prefix(&self, tag: Tag<'_>) -> Result<BTreeSet<KeyId>> {
-        self.lookup(tag, true)
-    }
-
-    fn lookup(&self, tag: Tag<'_>, is_prefix: bool) -> Result<BTreeSet<KeyId>> {
-        let wanted = tag.term();
-        let mut keys = BTreeSet::new();
+        let (prefix, mut keys) = (tag.term(), BTreeSet::new());
         for (segment, current) in &self.segments {
-            segment.tagged(&wanted, is_prefix, &mut |doc| {
-                keys.extend(current[doc as usize].then(|| segment.key(doc)))
+            segment.tags_from(&prefix, &mut |_, docs| {
+                keys.extend(
+                    docs.iter().filter(|doc| current[**doc as usize]).map(|doc| segment.key(*doc)),
+                )
             })?;
         }
-        let matches = |tag: &str| if is_prefix { tag.starts_with(&wanted) } else { tag == wanted };
-        keys.extend(
-            self.overlay
-                .documents()
-                .filter(|(_, document)| document.tags().any(matches))
-                .map(|(key, _)| key),
-        );
+        keys.extend(self.overlay.keys_with(|tag| tag.starts_with(&prefix)));
         Ok(keys)
     }
 
@@ -106,7 +105,7 @@ impl Catalog {
             .filter(|(_, document)| document.summary.state == state)
             .count();
         for (segment, current) in &self.segments {
-            segment.tagged(&Tag::State(state).term(), false, &mut |doc| {
+            segment.tagged(&Tag::State(state).term(), &mut |doc| {
                 count += usize::from(current[doc as usize])
             })?;
         }

@@ -5,34 +5,30 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use tantivy::indexer::LogMergePolicy;
-use tantivy::schema::{
-    FAST, Field, IndexRecordOption, Schema, SchemaBuilder, TextFieldIndexing, TextOptions,
-};
+use tantivy::schema::{FAST, Field, Schema};
 use tantivy::{Index, IndexWriter, SegmentReader, TantivyDocument, Term};
 
 use super::directory::SharedDirectory;
 use super::document::{self, Summary, Tag, key_stub};
-use super::segment::Segment;
-use super::soundness::{FileState, file_states, is_sound};
-use super::tokenizer::CodeTokenizer;
-use crate::error::{Error, ErrorKind, IoContext, Result};
+use super::segment::{COLUMNS, Segment};
+use crate::error::{Error, ErrorKind, Result};
+use crate::fulltext::{
+    CodeTokenizer, FileState, TAGS, TEXT, file_states, is_sound, searchable_fields,
+};
 use crate::git::{Git, Oid};
 use crate::model::KeyId;
 use crate::store::View;
-use crate::support::files;
+use crate::support::files::{self, OnPath};
 
 /// Raise this when terms, tags or the fold change: an index of another version is built anew.
 const VERSION: &str = "7";
-/// Threads and memory for each. Tantivy sizes its tables by the memory, and takes no less than 15 MB.
+/// Threads and memory for each.
+/// Tantivy sizes its tables by the memory, and takes no less than 15 MB.
 const SMALL_WRITER: (usize, usize) = (1, 15 << 20);
 const BULK_WRITER: (usize, usize) = (2, 48 << 20);
 /// From this many changed keys on.
 const BULK: usize = 10_000;
 const MOST_OPEN: usize = 4;
-
-pub const TEXT: Field = Field::from_field_id(0);
-pub const TAGS: Field = Field::from_field_id(1);
-pub const COLUMNS: [&str; 4] = ["summary", "key_high", "key_low", "id_stub"];
 
 #[derive(Clone)]
 pub struct DiskIndex {
@@ -61,7 +57,7 @@ pub fn agent_directory(git: &Git, agent: &str) -> PathBuf {
 pub fn discard(git: &Git) -> Result<()> {
     let _lock = git.lock("index.lock")?;
     let cache = git.cache_dir();
-    files::remove(&cache).doing(|| format!("remove {}", cache.display()))
+    files::remove(&cache).on("remove", &cache)
 }
 
 /// Whether there is an index that cannot be used, checking every byte of it.
@@ -73,19 +69,6 @@ pub fn is_damaged(git: &Git) -> bool {
             .is_ok_and(|bad| bad.is_empty())
     };
     directory.exists() && !(DiskIndex::open(git, &directory).is_some() && is_whole())
-}
-
-/// [`TEXT`] and [`TAGS`], with which the index of sessions starts too.
-pub fn searchable_fields() -> SchemaBuilder {
-    let indexed = |tokenizer: &str, option: IndexRecordOption| {
-        let indexing =
-            TextFieldIndexing::default().set_tokenizer(tokenizer).set_index_option(option);
-        TextOptions::default().set_indexing_options(indexing.set_fieldnorms(option.has_freq()))
-    };
-    let mut schema = Schema::builder();
-    schema.add_text_field("text", indexed(CodeTokenizer::NAME, IndexRecordOption::WithFreqs));
-    schema.add_text_field("tags", indexed("raw", IndexRecordOption::Basic));
-    schema
 }
 
 fn schema() -> Schema {
@@ -107,9 +90,11 @@ fn merge_policy() -> LogMergePolicy {
 }
 
 impl DiskIndex {
-    /// `None` if there is no sound index of this version.
+    /// `None` if there is no sound index of this version. Whatever the cause, one is built anew.
+    #[tracing::instrument(name = "open_index", skip_all)]
     pub fn open(git: &Git, directory: &Path) -> Option<Self> {
-        // A server opens it for every call, and mapping the same files again would be much of a search.
+        // A server opens it for every call, and mapping the same files again would be much of a
+        // search.
         static OPENED: Mutex<Vec<(PathBuf, Vec<FileState>, DiskIndex)>> = Mutex::new(Vec::new());
         let files = file_states(directory)?;
         let mut opened = OPENED.lock().ok()?;
@@ -140,29 +125,31 @@ impl DiskIndex {
         Some(Self { trees, segments: meta.segments.into_iter().map(open).collect::<Option<_>>()? })
     }
 
-    /// Makes the index reflect the view, in which `changed` are the keys that differ.
-    /// With `fresh` the old index is thrown away first. The caller holds the index lock.
-    pub fn update(
-        view: &View<'_>,
-        directory: &Path,
-        changed: &BTreeSet<KeyId>,
-        fresh: bool,
-    ) -> Result<()> {
-        if fresh {
-            files::remove(directory).doing(|| format!("remove {}", directory.display()))?;
-        }
+    /// Makes an index of the view's keys in place of any other. The caller holds the index lock.
+    pub fn build(view: &View<'_>, directory: &Path, keys: &BTreeSet<KeyId>) -> Result<()> {
+        files::remove(directory).on("remove", directory)?;
         let directory = SharedDirectory::open(directory, view.git.sharing())?;
-        let index = if fresh {
-            Index::create(directory, schema(), Default::default())?
-        } else {
-            Index::open(directory)?
-        };
+        Self::write(view, &Index::create(directory, schema(), Default::default())?, keys)
+    }
+
+    /// Brings the index up to the view, in which these keys differ. The caller holds the lock.
+    pub fn update(view: &View<'_>, directory: &Path, changed: &BTreeSet<KeyId>) -> Result<()> {
+        Self::write(
+            view,
+            &Index::open(SharedDirectory::open(directory, view.git.sharing())?)?,
+            changed,
+        )
+    }
+
+    #[tracing::instrument(name = "catch_up_index", skip_all, fields(keys = changed.len()))]
+    fn write(view: &View<'_>, index: &Index, changed: &BTreeSet<KeyId>) -> Result<()> {
+        let has_documents = !index.searchable_segment_ids()?.is_empty();
         index.tokenizers().register(CodeTokenizer::NAME, CodeTokenizer::default());
         let (threads, memory) = if changed.len() < BULK { SMALL_WRITER } else { BULK_WRITER };
         let mut writer: IndexWriter = index.writer_with_num_threads(threads, threads * memory)?;
         writer.set_merge_policy(Box::new(merge_policy()));
         for key_id in changed {
-            if !fresh {
+            if has_documents {
                 writer
                     .delete_term(Term::from_field_text(TAGS, &Tag::Key(key_stub(*key_id)).term()));
             }

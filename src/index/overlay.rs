@@ -1,13 +1,14 @@
 //! The claims that no index has yet, in the form that an index would have them.
 //!
-//! They are kept in a small file, so that a read costs the keys that changed since the last read, not since the index.
+//! They are kept in a small file, so that a read costs the keys that changed since the last read,
+//! not since the index.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::analyzer::Analyzer;
 use super::document::{self, Summary};
 use super::upkeep::{LONGEST_TAIL, sole_agent};
 use crate::error::Result;
+use crate::fulltext::Analyzer;
 use crate::git::Oid;
 use crate::model::{KeyId, ontology};
 use crate::store::{View, layout, tree};
@@ -41,6 +42,12 @@ impl Overlay {
         self.0.iter().flat_map(|(key, documents)| documents.iter().map(|document| (*key, document)))
     }
 
+    pub fn keys_with(&self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = KeyId> {
+        self.documents()
+            .filter(move |(_, document)| document.tags().any(&is_wanted))
+            .map(|(key, _)| key)
+    }
+
     /// Reads the keys from git. Returns whether any of them belongs to the ontology.
     pub fn read(&mut self, view: &View<'_>, keys: BTreeSet<KeyId>) -> Result<bool> {
         let (mut analyzer, mut has_ontology) = (Analyzer::new(), false);
@@ -62,7 +69,9 @@ impl Overlay {
         Ok(has_ontology)
     }
 
-    /// The kept overlay, brought up to the view, if it was made for indexes of these trees and little has changed.
+    /// The kept overlay, brought up to the view, if it was made for indexes of these trees and
+    /// little has changed. After any failure the caller makes it anew, and meets the error if it
+    /// lasts.
     pub fn resume(view: &View<'_>, indexed: &str) -> Option<Self> {
         let stored = String::from_utf8(view.git.cache_file(&cache_name(view)?).read()?).ok()?;
         let mut lines = stored.strip_prefix(indexed)?.strip_prefix('\n')?.split_terminator('\n');

@@ -1,21 +1,23 @@
 //! BM25 and its boosts.
 //!
-//! Scoring is done here, over tantivy's postings, and not by its collectors: their statistics count
-//! deleted and masked documents, so a score would depend on the age of the cache.
+//! Scoring is done here, over tantivy's postings, because its collectors cannot score the overlay.
+//! The statistics count only current documents, so no score depends on the age of the cache.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
 
 use memchr::memmem::Finder;
 use serde::Serialize;
-use tantivy::DocId;
 use tantivy::fieldnorm::FieldNormReader;
+use tantivy::schema::IndexRecordOption;
+use tantivy::{DocId, Term};
 
 use super::Catalog;
-use super::analyzer::Analyzer;
+
 use super::document::{self, Summary, Tag};
 use super::segment::Segment;
 use crate::error::Result;
+use crate::fulltext::{Analyzer, TEXT};
 use crate::model::{Key, KeyId, Standing};
 
 const K1: f32 = 1.2;
@@ -35,15 +37,6 @@ pub struct Score {
 }
 
 impl Score {
-    fn new(bm25: f32, summary: Summary, in_files: bool) -> Self {
-        Self {
-            bm25,
-            trust: 1.0 + TRUST_WEIGHT * summary.trust,
-            tier: TIER_BOOSTS[usize::from(summary.tier.0).min(TIER_BOOSTS.len() - 1)],
-            files: if in_files { FILES_BOOST } else { 1.0 },
-        }
-    }
-
     pub fn total(&self) -> f32 {
         self.bm25 * self.trust * self.tier * self.files
     }
@@ -62,8 +55,8 @@ impl Candidate {
     }
 }
 
-/// Documents of one origin: a segment, or the overlay.
-struct Shelf<'a> {
+/// Scores the documents of one origin: a segment, or the overlay.
+struct Scorer<'a> {
     source: Source<'a>,
     /// Each document's length as tantivy rounds it. Zero for one that is not current or not live.
     lengths: Vec<u8>,
@@ -78,16 +71,17 @@ enum Source<'a> {
     Overlay(Vec<(KeyId, u64, Summary)>, Vec<Vec<(DocId, u32)>>),
 }
 
-#[derive(Clone, Copy)]
+/// The greater ranks higher. A total is positive, so its bits sort as it does.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Ranked {
-    total: f32,
-    id_stub: u64,
-    shelf: usize,
-    doc: DocId,
+    total_bits: u32,
+    /// The id's stub, the scorer and the document, which break ties.
+    place: Reverse<(u64, usize, DocId)>,
 }
 
 impl Catalog {
     /// The live claims that hold any term of the query and pass `admit`, best first.
+    #[tracing::instrument(skip_all)]
     pub fn rank<'a>(
         &'a self,
         query: &str,
@@ -95,48 +89,47 @@ impl Catalog {
         admit: &'a dyn Fn(Summary) -> bool,
     ) -> Result<impl Iterator<Item = Candidate> + use<'a>> {
         let terms = Analyzer::new().query_terms(query);
-        let mut shelves = vec![self.overlay_shelf(&terms, files)];
+        let mut scorers = vec![self.overlay_scorer(&terms, files)];
         for (segment, current) in &self.segments {
-            shelves.push(Shelf::of_segment(segment, current, files)?);
+            scorers.push(Scorer::of_segment(segment, current, files)?);
         }
-        let (documents, saturation) = statistics(&shelves);
+        let (documents, saturation) = statistics(&scorers);
         for (number, term) in terms.iter().enumerate() {
+            let term = &Term::from_field_text(TEXT, term);
             let holders =
-                shelves.iter().map(|shelf| shelf.holders(number, term)).sum::<Result<usize>>()?
+                scorers.iter().map(|scorer| scorer.doc_freq(number, term)).sum::<Result<usize>>()?
                     as f32;
             let weight = (1.0 + (documents - holders + 0.5) / (holders + 0.5)).ln() * (1.0 + K1);
-            shelves
+            scorers
                 .iter_mut()
-                .try_for_each(|shelf| shelf.add_term(number, term, weight, &saturation))?;
+                .try_for_each(|scorer| scorer.add_term(number, term, weight, &saturation))?;
         }
 
-        // The caller stops as soon as its page is full, so the order is worked out a page at a time.
+        // The caller stops as soon as its page is full, so the order is worked out a page at a
+        // time.
         let (mut page, mut page_size, mut last) = (Vec::new(), FIRST_PAGE, None);
         Ok(std::iter::from_fn(move || {
             if page.is_empty() {
-                page = best_after(&shelves, admit, last, page_size);
+                page = best_after(&scorers, admit, last, page_size);
                 page_size = page_size.saturating_mul(8);
             }
-            let Ranked { id_stub, shelf, doc, .. } = *last.insert(page.pop()?);
+            let Reverse((id_stub, scorer, doc)) = last.insert(page.pop()?).place;
             Some(Candidate {
-                key: shelves[shelf].key(doc),
-                score: shelves[shelf].score(doc),
+                key: scorers[scorer].key(doc),
+                score: scorers[scorer].score(doc),
                 id_stub,
             })
         }))
     }
 
-    fn overlay_shelf(&self, terms: &[String], files: &[String]) -> Shelf<'_> {
+    fn overlay_scorer(&self, terms: &[String], files: &[String]) -> Scorer<'_> {
         let (mut documents, mut lengths, mut in_files) = (Vec::new(), Vec::new(), HashSet::new());
         let mut postings = vec![Vec::new(); terms.len()];
         let finders: Vec<_> =
             terms.iter().map(|term| Finder::new(&format!("{term} ")).into_owned()).collect();
-        let file_tags: Vec<(String, bool)> = file_tags(files).collect();
-        let is_file_tag = |tag: &str| {
-            file_tags
-                .iter()
-                .any(|(file, is_prefix)| tag == file || *is_prefix && tag.starts_with(file))
-        };
+        let file_tags: Vec<_> = files.iter().map(|file| Tag::Path(file).term()).collect();
+        let is_file_tag =
+            |tag: &str| file_tags.iter().any(|file| is_at_or_below(tag.as_bytes(), file));
         for (doc, (key, document)) in (0..).zip(self.overlay.documents()) {
             let text = document.terms.as_bytes();
             for (finder, postings) in finders.iter().zip(&mut postings) {
@@ -151,7 +144,7 @@ impl Catalog {
             ));
             documents.push((key, document.id_stub, document.summary));
         }
-        Shelf {
+        Scorer {
             source: Source::Overlay(documents, postings),
             bm25: vec![0.0; lengths.len()],
             lengths,
@@ -162,28 +155,29 @@ impl Catalog {
 
 /// Up to `most` of the best that rank below `last`, the worst first.
 fn best_after(
-    shelves: &[Shelf<'_>],
+    scorers: &[Scorer<'_>],
     admit: &dyn Fn(Summary) -> bool,
     last: Option<Ranked>,
     most: usize,
 ) -> Vec<Ranked> {
     let mut best = BinaryHeap::new();
     let mut to_beat = f32::MIN_POSITIVE;
-    for (number, shelf) in shelves.iter().enumerate() {
-        let greatest_boost = shelf.greatest_boost();
-        for (doc, bm25) in (0..).zip(&shelf.bm25) {
+    for (number, scorer) in scorers.iter().enumerate() {
+        let greatest_boost = scorer.greatest_boost();
+        for (doc, bm25) in (0..).zip(&scorer.bm25) {
             if bm25 * greatest_boost < to_beat {
                 continue;
             }
-            let total = shelf.score(doc).total();
-            if total < to_beat || !admit(shelf.summary(doc)) {
+            let total = scorer.score(doc).total();
+            if total < to_beat || !admit(scorer.summary(doc)) {
                 continue;
             }
-            let ranked = Ranked { total, id_stub: shelf.id_stub(doc), shelf: number, doc };
+            let place = Reverse((scorer.id_stub(doc), number, doc));
+            let ranked = Ranked { total_bits: total.to_bits(), place };
             best.extend(last.is_none_or(|last| ranked < last).then_some(Reverse(ranked)));
             if best.len() > most {
                 best.pop();
-                to_beat = best.peek().map_or(to_beat, |worst| worst.0.total);
+                to_beat = best.peek().map_or(to_beat, |worst| f32::from_bits(worst.0.total_bits));
             }
         }
     }
@@ -191,11 +185,11 @@ fn best_after(
 }
 
 /// The number of documents, and BM25's length term for each rounded length.
-fn statistics(shelves: &[Shelf<'_>]) -> (f32, [f32; 256]) {
+fn statistics(scorers: &[Scorer<'_>]) -> (f32, [f32; 256]) {
     let length_of: [u32; 256] =
         std::array::from_fn(|rounded| FieldNormReader::id_to_fieldnorm(rounded as u8));
     let (mut documents, mut tokens) = (0, 0);
-    for Shelf { lengths, .. } in shelves {
+    for Scorer { lengths, .. } in scorers {
         documents += lengths.len() - memchr::memchr_iter(0, lengths).count();
         tokens +=
             lengths.iter().map(|length| u64::from(length_of[usize::from(*length)])).sum::<u64>();
@@ -207,20 +201,22 @@ fn statistics(shelves: &[Shelf<'_>]) -> (f32, [f32; 256]) {
     (documents as f32, saturation)
 }
 
-/// The tags of the files, and the prefixes of what lies below them if they are directories.
-fn file_tags(files: &[String]) -> impl Iterator<Item = (String, bool)> {
-    files.iter().flat_map(|file| {
-        [(Tag::Path(file).term(), false), (Tag::Path(&format!("{file}/")).term(), true)]
-    })
+/// Whether a path's tag is that of the file, or lies below it if it is a directory.
+fn is_at_or_below(tag: &[u8], file: &str) -> bool {
+    matches!(tag.strip_prefix(file.as_bytes()), Some([] | [b'/', ..]))
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> Scorer<'a> {
     fn of_segment(segment: &'a Segment, current: &[bool], files: &[String]) -> Result<Self> {
         let mut lengths = segment.lengths()?;
         lengths.iter_mut().zip(current).for_each(|(length, current)| *length *= u8::from(*current));
         let mut in_files = HashSet::new();
-        for (tag, is_prefix) in file_tags(files) {
-            segment.tagged(&tag, is_prefix, &mut |doc| in_files.extend([doc]))?;
+        for file in files.iter().map(|file| Tag::Path(file).term()) {
+            segment.tags_from(&file, &mut |tag, docs| {
+                if is_at_or_below(tag, &file) {
+                    in_files.extend(docs);
+                }
+            })?;
         }
         let source =
             Source::Segment(segment, current.iter().fold(true, |all, current| all & current));
@@ -228,17 +224,17 @@ impl<'a> Shelf<'a> {
     }
 
     /// How many current documents hold the term with this number.
-    fn holders(&self, number: usize, term: &str) -> Result<usize> {
+    fn doc_freq(&self, number: usize, term: &Term) -> Result<usize> {
         match &self.source {
             Source::Overlay(_, postings) => Ok(postings[number].len()),
-            Source::Segment(segment, true) => Ok(segment.holders(term)?),
+            Source::Segment(segment, true) => Ok(segment.doc_freq(term)?),
             Source::Segment(segment, false) => {
                 let mut holders = 0;
                 let is_current = |doc: &&DocId| {
                     self.lengths.get(**doc as usize).is_some_and(|length| *length > 0)
                 };
-                segment.postings(term, false, &mut |docs, _| {
-                    holders += docs.iter().filter(is_current).count()
+                segment.blocks(term, IndexRecordOption::Basic, &mut |block| {
+                    holders += block.docs().iter().filter(is_current).count()
                 })?;
                 Ok(holders)
             }
@@ -248,7 +244,7 @@ impl<'a> Shelf<'a> {
     fn add_term(
         &mut self,
         number: usize,
-        term: &str,
+        term: &Term,
         weight: f32,
         saturation: &[f32; 256],
     ) -> Result<()> {
@@ -264,8 +260,12 @@ impl<'a> Shelf<'a> {
                 postings[number].iter().for_each(|(doc, frequency)| add(*doc, *frequency))
             }
             Source::Segment(segment, _) => {
-                segment.postings(term, true, &mut |docs, frequencies| {
-                    docs.iter().zip(frequencies).for_each(|(doc, frequency)| add(*doc, *frequency));
+                segment.blocks(term, IndexRecordOption::WithFreqs, &mut |block| {
+                    block
+                        .docs()
+                        .iter()
+                        .zip(block.freqs())
+                        .for_each(|(doc, frequency)| add(*doc, *frequency));
                 })?
             }
         }
@@ -273,11 +273,14 @@ impl<'a> Shelf<'a> {
     }
 
     fn score(&self, doc: DocId) -> Score {
-        Score::new(
-            self.bm25[doc as usize],
-            self.summary(doc),
-            !self.in_files.is_empty() && self.in_files.contains(&doc),
-        )
+        let Summary { trust, tier, .. } = self.summary(doc);
+        let is_in_files = !self.in_files.is_empty() && self.in_files.contains(&doc);
+        Score {
+            bm25: self.bm25[doc as usize],
+            trust: 1.0 + TRUST_WEIGHT * trust,
+            tier: TIER_BOOSTS[usize::from(tier.0).min(TIER_BOOSTS.len() - 1)],
+            files: if is_in_files { FILES_BOOST } else { 1.0 },
+        }
     }
 
     /// No document's BM25 is multiplied by more, rounding included.
@@ -312,24 +315,3 @@ impl<'a> Shelf<'a> {
         }
     }
 }
-
-impl Ord for Ranked {
-    fn cmp(&self, other: &Self) -> Ordering {
-        let place = |ranked: &Self| Reverse((ranked.id_stub, ranked.shelf, ranked.doc));
-        self.total.total_cmp(&other.total).then(place(self).cmp(&place(other)))
-    }
-}
-
-impl PartialOrd for Ranked {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Ranked {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for Ranked {}

@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use tantivy::columnar::ColumnValues;
+use tantivy::postings::BlockSegmentPostings;
 use tantivy::schema::IndexRecordOption;
 use tantivy::{DocId, SegmentReader, Term};
 
-use super::disk::{COLUMNS, TAGS, TEXT};
 use super::document::{Summary, Tag};
+use crate::fulltext::{TAGS, TEXT};
 use crate::model::KeyId;
 
+pub const COLUMNS: [&str; 4] = ["summary", "key_high", "key_low", "id_stub"];
 /// Looking a key up costs about as much as reading the keys of this many documents.
 const DOCUMENTS_PER_LOOKUP: usize = 100;
 
@@ -20,6 +22,7 @@ pub struct Segment {
 }
 
 impl Segment {
+    /// `None` if a column is missing or damaged.
     pub fn new(reader: SegmentReader) -> Option<Self> {
         let columns = COLUMNS
             .iter()
@@ -57,9 +60,7 @@ impl Segment {
                 .for_each(|(doc, current)| *current &= !masked.contains(&self.key_stub(doc)));
         } else {
             for stub in masked {
-                self.tagged(&Tag::Key(*stub).term(), false, &mut |doc| {
-                    current[doc as usize] = false
-                })?;
+                self.tagged(&Tag::Key(*stub).term(), &mut |doc| current[doc as usize] = false)?;
             }
         }
         Ok(current)
@@ -81,18 +82,10 @@ impl Segment {
         self.columns[column].get_val(doc)
     }
 
-    /// Visits the documents, deleted ones too, that have the tag or a tag that starts with it.
-    pub fn tagged(
-        &self,
-        tag: &str,
-        is_prefix: bool,
-        visit: &mut dyn FnMut(DocId),
-    ) -> tantivy::Result<()> {
-        if is_prefix {
-            return self.tags_from(tag, &mut |_, docs| docs.iter().copied().for_each(&mut *visit));
-        }
-        self.blocks(&Term::from_field_text(TAGS, tag), false, &mut |docs, _| {
-            docs.iter().copied().for_each(&mut *visit)
+    /// Visits the documents that have the tag, deleted ones too.
+    pub fn tagged(&self, tag: &str, visit: &mut dyn FnMut(DocId)) -> tantivy::Result<()> {
+        self.blocks(&Term::from_field_text(TAGS, tag), IndexRecordOption::Basic, &mut |block| {
+            block.docs().iter().copied().for_each(&mut *visit)
         })
     }
 
@@ -122,33 +115,22 @@ impl Segment {
     }
 
     /// How many documents hold the term, deleted ones too.
-    pub fn holders(&self, term: &str) -> tantivy::Result<usize> {
-        Ok(self.reader.inverted_index(TEXT)?.doc_freq(&Term::from_field_text(TEXT, term))? as usize)
+    pub fn doc_freq(&self, term: &Term) -> tantivy::Result<usize> {
+        Ok(self.reader.inverted_index(TEXT)?.doc_freq(term)? as usize)
     }
 
-    /// Visits those documents a block at a time, if asked with how often each holds the term.
-    pub fn postings(
-        &self,
-        term: &str,
-        with_frequencies: bool,
-        visit: &mut dyn FnMut(&[DocId], &[u32]),
-    ) -> tantivy::Result<()> {
-        self.blocks(&Term::from_field_text(TEXT, term), with_frequencies, visit)
-    }
-
-    fn blocks(
+    /// Visits the documents that hold the term, a block at a time.
+    pub fn blocks(
         &self,
         term: &Term,
-        with_frequencies: bool,
-        visit: &mut dyn FnMut(&[DocId], &[u32]),
+        wanted: IndexRecordOption,
+        visit: &mut dyn FnMut(&BlockSegmentPostings),
     ) -> tantivy::Result<()> {
-        let wanted =
-            if with_frequencies { IndexRecordOption::WithFreqs } else { IndexRecordOption::Basic };
         let postings =
             self.reader.inverted_index(term.field())?.read_block_postings(term, wanted)?;
         let Some(mut block) = postings else { return Ok(()) };
         while !block.docs().is_empty() {
-            visit(block.docs(), if with_frequencies { block.freqs() } else { &[] });
+            visit(&block);
             block.advance();
         }
         Ok(())

@@ -22,7 +22,7 @@ pub struct Indexes {
 }
 
 /// An index, and the keys that it lacks or has in an old state.
-struct Standpoint {
+struct IndexState {
     index: Option<DiskIndex>,
     changed: BTreeSet<KeyId>,
 }
@@ -33,7 +33,8 @@ pub fn open(view: &View<'_>) -> Indexes {
     Indexes { main: DiskIndex::open(view.git, &disk::main_directory(view.git)), agent }
 }
 
-/// The indexes, caught up where that is due and possible, and the keys that they still have wrong or lack.
+/// The indexes, caught up where that is due and possible, and the keys that they still have wrong
+/// or lack.
 pub fn bring_near(view: &View<'_>, indexes: Indexes) -> Result<(Indexes, BTreeSet<KeyId>)> {
     let (main, agent) = (of_main(view, indexes.main)?, of_layers(view, indexes.agent)?);
     let mut changed = &main.changed | &agent.changed;
@@ -51,25 +52,25 @@ pub fn sole_agent(view: &View<'_>) -> Option<String> {
     layer.trailer(AGENT_TRAILER).map(ref_segment)
 }
 
-fn of_main(view: &View<'_>, index: Option<DiskIndex>) -> Result<Standpoint> {
+fn of_main(view: &View<'_>, index: Option<DiskIndex>) -> Result<IndexState> {
     let base = View::new(view.git, view.base.clone(), Vec::new());
     let is_main = view.base.as_ref().map(|base| base.id) == view.git.read_ref(MAIN)?;
-    let standpoint = Standpoint::of(&base, index, &|| base.all_keys())?;
+    let state = IndexState::of(&base, index, &|| base.all_keys())?;
     if view.base.is_some()
-        && (standpoint.index.is_none() || is_main && standpoint.changed.len() > LONGEST_TAIL)
+        && (state.index.is_none() || is_main && state.changed.len() > LONGEST_TAIL)
     {
-        return standpoint.caught_up(&base, &disk::main_directory(view.git), &|| base.all_keys());
+        return state.caught_up(&base, &disk::main_directory(view.git), &|| base.all_keys());
     }
-    Ok(standpoint)
+    Ok(state)
 }
 
-fn of_layers(view: &View<'_>, index: Option<DiskIndex>) -> Result<Standpoint> {
-    let unindexed = || Ok(Standpoint { index: None, changed: view.layer_keys()? });
+fn of_layers(view: &View<'_>, index: Option<DiskIndex>) -> Result<IndexState> {
+    let unindexed = || Ok(IndexState { index: None, changed: view.layer_keys()? });
     let Some(agent) = sole_agent(view) else { return unindexed() };
     let directory = disk::agent_directory(view.git, &agent);
-    let standpoint = Standpoint::of(view, index, &|| view.layer_keys())?;
-    if standpoint.changed.len() <= LONGEST_TAIL {
-        return Ok(standpoint);
+    let state = IndexState::of(view, index, &|| view.layer_keys())?;
+    if state.changed.len() <= LONGEST_TAIL {
+        return Ok(state);
     }
     let tips = [view.git.read_ref(MAIN)?, view.git.read_ref(&MemoryRef::Agent(agent).ref_name())?];
     if tips
@@ -77,25 +78,30 @@ fn of_layers(view: &View<'_>, index: Option<DiskIndex>) -> Result<Standpoint> {
     {
         return unindexed();
     }
-    // Once main has moved, the agent's work may be promoted, and the index must not fill with main's keys.
-    if standpoint.index.as_ref().is_some_and(|index| index.trees[0] != view.base_tree()) {
+    // Once main has moved, the agent's work may be promoted, and the index must not fill with
+    // main's keys.
+    if state.index.as_ref().is_some_and(|index| index.trees[0] != view.base_tree()) {
         let own = unindexed()?;
-        if own.changed.len() < standpoint.changed.len() * 4 {
-            drop(standpoint);
-            let _lock = try_lock(view).inspect(|_| drop(std::fs::remove_dir_all(&directory)));
+        if own.changed.len() < state.changed.len() * 4 {
+            drop(state);
+            if let Some(_lock) = try_lock(view) {
+                // An index that stays only takes up room.
+                let _ = std::fs::remove_dir_all(&directory);
+            }
             return Ok(own);
         }
     }
-    standpoint.caught_up(view, &directory, &|| view.layer_keys())
+    state.caught_up(view, &directory, &|| view.layer_keys())
 }
 
+/// `None` if another process is at the index, or the repository is read-only.
 fn try_lock(view: &View<'_>) -> Option<std::fs::File> {
     view.git.open_lock("index.lock").ok().filter(|lock| lock.try_lock().is_ok())
 }
 
 type Keys<'a> = &'a dyn Fn() -> Result<BTreeSet<KeyId>>;
 
-impl Standpoint {
+impl IndexState {
     fn of(view: &View<'_>, index: Option<DiskIndex>, all_keys: Keys<'_>) -> Result<Self> {
         let index = index.filter(|index| index.trees.len() == view.trees().count());
         let differences = |index: &DiskIndex| {
@@ -113,7 +119,7 @@ impl Standpoint {
         }
     }
 
-    /// Stays as it is if another process is at the index, or the repository is read-only.
+    /// Stays as it is if the index cannot be locked or written, and the overlay then does more.
     fn caught_up(self, view: &View<'_>, directory: &Path, all_keys: Keys<'_>) -> Result<Self> {
         let Some(_lock) = try_lock(view) else { return Ok(self) };
         // Another process may have moved it on before the lock was taken.
@@ -125,11 +131,13 @@ impl Standpoint {
             Self::of(view, index, all_keys)?
         };
         let changed = &now.changed | &now.refolded_keys(view, now.changed.iter())?;
-        let updated = DiskIndex::update(view, directory, &changed, now.index.is_none());
-        if updated.is_err()
-            && (now.index.is_none()
-                || DiskIndex::update(view, directory, &all_keys()?, true).is_err())
-        {
+        let updated = match now.index {
+            // An index that cannot be updated may be damaged.
+            Some(_) => DiskIndex::update(view, directory, &changed)
+                .or_else(|_| DiskIndex::build(view, directory, &all_keys()?)),
+            None => DiskIndex::build(view, directory, &changed),
+        };
+        if updated.is_err() {
             return Ok(now);
         }
         Self::of(view, DiskIndex::open(view.git, directory), all_keys)
@@ -138,14 +146,15 @@ impl Standpoint {
     fn keys_with_predicate(&self, predicate: &str) -> Result<Vec<KeyId>> {
         let mut keys = Vec::new();
         for segment in self.index.iter().flat_map(|index| &index.segments) {
-            segment.tagged(&Tag::Predicate(predicate).term(), false, &mut |doc| {
+            segment.tagged(&Tag::Predicate(predicate).term(), &mut |doc| {
                 keys.push(segment.key(doc))
             })?;
         }
         Ok(keys)
     }
 
-    /// The keys that fold differently now, because one of `changed` has changed their predicate's cardinality.
+    /// The keys that fold differently now, because one of `changed` has changed their predicate's
+    /// cardinality.
     fn refolded_keys<'k>(
         &self,
         view: &View<'_>,

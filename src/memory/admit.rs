@@ -5,7 +5,7 @@ use super::Notice;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Commit, Git, Oid, SignatureState};
 use crate::store::refs::{self, MemoryRef};
-use crate::store::validate::{self, Doubts, Secrets};
+use crate::store::validate::{self, Doubts, Problem, Secrets};
 use crate::store::{layout, purged, tree};
 use crate::support::step::Step;
 
@@ -37,11 +37,8 @@ pub fn admit_with_doubts(
         for commit in run {
             let found =
                 validate::commit_with_doubts(git, commit, secrets, &mut doubts)?.into_iter().rev();
-            problems.extend(
-                found.map(|problem| {
-                    format!("\n  commit {}: {problem}", commit.id.to_hex_with_len(10))
-                }),
-            );
+            let place = format!("commit {}", commit.id.to_hex_with_len(10));
+problems.extend(found.map(|problem| problem.at(&place)));
         }
         Ok((problems, doubts))
     };
@@ -54,14 +51,14 @@ pub fn admit_with_doubts(
     if problems.is_empty() {
         return Ok((commit, doubts));
     }
-    let is_only_credentials = problems.iter().all(|problem| problem.contains(validate::CREDENTIAL));
+    let is_only_credentials = problems.iter().all(|problem| matches!(problem, Problem::Credential(_)));
     let more = problems
         .len()
         .checked_sub(LISTED_PROBLEMS + 1)
         .map(|more| format!("\n  and {} more", more + 1))
         .unwrap_or_default();
-    problems.truncate(LISTED_PROBLEMS);
-    let message = format!("{label} is damaged, and was not merged:{}{more}", problems.concat());
+    let listed: String = problems.iter().take(LISTED_PROBLEMS).map(|problem| format!("\n  {problem}")).collect();
+let message = format!("{label} is damaged, and was not merged:{listed}{more}");
     let error = Error::new(ErrorKind::Damaged, message);
     Err(match is_only_credentials {
 true => error.with_steps("remove it for everyone with {}", [Step::Run("purge ID".into())]),

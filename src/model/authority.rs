@@ -52,15 +52,16 @@ pub fn observe(
     };
     event.overrides = supports_where(key, |other, support| {
         let weaker =
-            !Key::activates(support) && support.tier.is_some_and(|theirs| tier.is_at_least(theirs));
-        displaced.contains(&other) && (!waits || !Key::activates(support))
+            !support.activates() && support.tier.is_some_and(|theirs| tier.is_at_least(theirs));
+        displaced.contains(&other) && (!waits || !support.activates())
             || is_gone(other) && (!waits || weaker)
     });
     event.overrides.extend(own.iter().flat_map(|own| &own.retractions).chain(dismissed));
     Admission::Record(Box::new(event))
 }
 
-/// Places a retraction, or a supersession by a claim of another key. `None` if it is asked for already.
+/// Places a retraction, or a supersession by a claim of another key.
+/// `None` if it is asked for already.
 pub fn remove(key: &Key, target: &Standing, mut event: Event) -> Option<Event> {
     event.claim = Some(target.id);
     event.waits |= event.by == Some(Actor::Agent)
@@ -151,7 +152,8 @@ fn supports_where(key: &Key, wanted: impl Fn(ClaimId, &Event) -> bool) -> Vec<Ev
         .collect()
 }
 
-/// Whether the observation would leave a live claim as it is. Reading memory back in must not grow it.
+/// Whether the observation would leave a live claim as it is.
+/// Reading memory back in must not grow it.
 fn adds_nothing(key: &Key, own: &Standing, event: &Event) -> bool {
     if !own.state.is_live() || own.state == State::Draft && !event.waits {
         return false;

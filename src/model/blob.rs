@@ -3,11 +3,13 @@
 //! Blobs are written here and not by a serializer because an event's id is the hash of its bytes:
 //! every version must write the same decision or derived fact with the same layout.
 
+use std::borrow::Cow;
 use std::fmt::{Display, Write};
 
 use serde::de::DeserializeOwned;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Deserializer};
 
-use super::blob_reader::{self, Value};
 use super::frozen::needs_escape;
 
 #[derive(Default)]
@@ -83,44 +85,34 @@ impl BlobWriter {
     }
 }
 
-pub fn parse<T: DeserializeOwned>(blob: &[u8]) -> Result<T, String> {
-    let text = std::str::from_utf8(blob).map_err(|_| "it is not UTF-8".to_owned())?;
-    match blob_reader::read(text).map(T::deserialize) {
-        Some(Ok(value)) => Ok(value),
-        _ => toml::from_str(text).map_err(|error| error.message().to_owned()),
-    }
+/// A parsed blob, with the fields that this version does not know too.
+pub struct Document<'a> {
+    pub bytes: &'a [u8],
+    table: Spanned<DeTable<'a>>,
 }
 
-#[cfg(test)]
-pub fn has_our_layout(blob: &str) -> bool {
-    blob_reader::read(blob).is_some()
-}
-
-/// The first answer of `look` for any text in the blob, in fields that this version does not know too.
-pub fn find_in_texts<T>(
-    blob: &[u8],
-    look: &dyn Fn(&str) -> Option<T>,
-) -> Result<Option<T>, String> {
-    fn in_ours<T>(value: &Value<'_>, look: &dyn Fn(&str) -> Option<T>) -> Option<T> {
-        match value {
-            Value::Text(text) => look(text),
-            Value::List(items) => items.iter().find_map(|item| in_ours(item, look)),
-            Value::Table(fields) => fields.iter().find_map(|(_, field)| in_ours(field, look)),
-            _ => None,
-        }
+impl<'a> Document<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, String> {
+        let Ok(text) = str::from_utf8(bytes) else { return Err("it is not UTF-8".into()) };
+        Ok(Self { bytes, table: DeTable::parse(text).map_err(|error| error.message().to_owned())? })
     }
 
-    fn in_any<T>(value: &toml::Value, look: &dyn Fn(&str) -> Option<T>) -> Option<T> {
-        match value {
-            toml::Value::String(text) => look(text),
-            toml::Value::Array(items) => items.iter().find_map(|item| in_any(item, look)),
-            toml::Value::Table(fields) => fields.values().find_map(|field| in_any(field, look)),
-            _ => None,
-        }
+    pub fn read<T: DeserializeOwned>(self) -> Result<T, String> {
+        T::deserialize(Deserializer::from(self.table)).map_err(|error| error.message().to_owned())
     }
 
-    match std::str::from_utf8(blob).ok().and_then(blob_reader::read) {
-        Some(value) => Ok(in_ours(&value, look)),
-        None => Ok(in_any(&toml::Value::Table(parse(blob)?), look)),
+    /// Every text, in the order of the blob.
+    pub fn texts(&self) -> Vec<Cow<'a, str>> {
+        let (mut pending, mut texts) = (Vec::from_iter(self.table.get_ref().values()), Vec::new());
+        while let Some(value) = pending.pop() {
+            match value.get_ref() {
+                DeValue::String(text) => texts.push((value.span().start, text.clone())),
+                DeValue::Array(items) => pending.extend(items),
+                DeValue::Table(fields) => pending.extend(fields.values()),
+                _ => {}
+            }
+        }
+        texts.sort_by_key(|(start, _)| *start);
+        texts.into_iter().map(|(_, text)| text).collect()
     }
 }

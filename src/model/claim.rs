@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::blob::{self, BlobWriter};
+use super::blob::{BlobWriter, Document};
 use super::{ClaimId, KeyId, canonical};
 use crate::error::{Error, Result};
 
@@ -75,6 +75,6 @@ impl Claim {
     }
 
     pub fn from_blob(bytes: &[u8]) -> Result<Self, String> {
-        blob::parse(bytes)
+        Document::parse(bytes)?.read()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::{Cardinality, ClaimId, Event, EventId, Key, KeyLog, Kind};
+use super::{Cardinality, ClaimId, Event, EventId, KeyLog, Kind};
 
 #[derive(Debug, Clone, Default)]
 pub struct Effects {
@@ -53,7 +53,8 @@ impl Effects {
             verdicts.extend(force.automatic_decisions(log, &yielded));
         }
         force.apply_acyclic(log, &verdicts);
-        // Whoever ended a proposal meant the claim, and could not see the agent's own observations of it.
+        // Whoever ended a proposal meant the claim, and could not see the agent's own observations
+        // of it.
         for (proposal, end) in
             force.ended_by.clone().into_iter().filter(|(_, end)| !log.events[end].waits)
         {
@@ -89,7 +90,7 @@ impl Effects {
     fn yielded_imports(&self, log: &KeyLog) -> BTreeMap<EventId, Vec<EventId>> {
         // A draft counts only once approved: until then, the file is what approves it.
         let is_ordinary = |event: &Event| match event.kind {
-            Kind::Observed => !event.first_import && Key::activates(event),
+            Kind::Observed => !event.first_import && event.activates(),
             kind => kind == Kind::Approved,
         };
         let mut yielded = BTreeMap::new();

@@ -4,14 +4,18 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::blob::{self, BlobWriter};
+use super::blob::{BlobWriter, Document};
 use super::{ClaimId, EventId};
 
 /// An enum stored as a word. Words from a later version read as `Unknown`.
 macro_rules! word_enum {
-    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
+    (
+        $(#[$doc:meta])*
+        $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal),+ $(,)? }
+    ) => {
         $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Deserialize, Serialize)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
+        #[derive(Deserialize, Serialize)]
         pub enum $name {
             $($(#[$variant_doc])* #[serde(rename = $word)] $variant,)+
             #[default]
@@ -202,6 +206,11 @@ impl Event {
         self.kind == Kind::Decided && !self.is_resolve()
     }
 
+    /// Whether this support makes its claim active rather than a draft.
+    pub fn activates(&self) -> bool {
+        self.kind != Kind::Observed || !self.waits && self.tier.is_some_and(Tier::starts_active)
+    }
+
     /// The events that an approval or a decision lends its force to.
     pub fn backed(&self) -> &[EventId] {
         match self.kind {
@@ -267,6 +276,10 @@ impl Event {
     }
 
     pub fn from_blob(bytes: &[u8]) -> Result<Self, String> {
+        Self::from_document(Document::parse(bytes)?)
+    }
+
+    pub fn from_document(document: Document<'_>) -> Result<Self, String> {
         /// All that is read of a kind from a later version, whose other fields may have any type.
         #[derive(Deserialize)]
         struct Envelope {
@@ -275,9 +288,10 @@ impl Event {
             parents: Vec<EventId>,
         }
 
-        match blob::parse::<Self>(bytes) {
+        let bytes = document.bytes;
+        match document.read::<Self>() {
             Ok(event) if event.kind != Kind::Unknown => Ok(event),
-            full => match blob::parse(bytes)? {
+            full => match Document::parse(bytes)?.read()? {
                 Envelope { kind: Kind::Unknown, parents } => {
                     Ok(Self { parents, ..Self::default() })
                 }

@@ -67,15 +67,15 @@ pub struct Key {
     pub cardinality: Cardinality,
     /// Sorted by claim id.
     pub standings: Vec<Standing>,
-    force: Effects,
+    effects: Effects,
 }
 
 impl Key {
     pub fn fold(log: KeyLog, cardinality: Cardinality) -> Self {
-        let force = Effects::of(&log, cardinality);
-        let mut key = Self { log, cardinality, standings: Vec::new(), force };
+        let effects = Effects::of(&log, cardinality);
+        let mut key = Self { log, cardinality, standings: Vec::new(), effects };
         let mut by_claim: BTreeMap<ClaimId, Vec<EventId>> = BTreeMap::new();
-        for id in &key.force.order {
+        for id in &key.effects.order {
             if let Some(claim) = key.log.events[id].claim {
                 by_claim.entry(claim).or_default().push(*id);
             }
@@ -113,7 +113,7 @@ impl Key {
 
     /// Every event, in causal order.
     pub fn events(&self) -> impl DoubleEndedIterator<Item = (EventId, &Event)> {
-        self.force.order.iter().map(|id| (*id, self.event(id)))
+        self.effects.order.iter().map(|id| (*id, self.event(id)))
     }
 
     pub fn basis<'a>(
@@ -133,19 +133,19 @@ impl Key {
     }
 
     pub fn undone_by(&self, event: &EventId) -> Option<EventId> {
-        self.force.undone_by.get(event).copied()
+        self.effects.undone_by.get(event).copied()
     }
 
     pub fn ended_by(&self, event: &EventId) -> Option<EventId> {
-        self.force.ended_by.get(event).copied()
+        self.effects.ended_by.get(event).copied()
     }
 
     pub fn approved_by(&self, event: &EventId) -> Option<EventId> {
-        self.force.approved_by.get(event).copied()
+        self.effects.approved_by.get(event).copied()
     }
 
     pub fn is_in_force(&self, event: &EventId) -> bool {
-        self.force.in_force.contains(event)
+        self.effects.in_force.contains(event)
     }
 
     /// Whether the event speaks for its claim: an observation, a resolve, or an approval of those.
@@ -163,11 +163,6 @@ impl Key {
         }
     }
 
-    /// Whether a support makes its claim active rather than a draft.
-    pub fn activates(event: &Event) -> bool {
-        event.kind != Kind::Observed || !event.waits && event.tier.is_some_and(Tier::starts_active)
-    }
-
     fn fold_claim(&self, id: ClaimId, events: &[EventId]) -> Option<Standing> {
         let claim = self.log.claims.get(&id)?.clone();
         let select = |wanted: &dyn Fn(&EventId, &Event) -> bool| -> Vec<EventId> {
@@ -176,8 +171,8 @@ impl Key {
         let all_supports = select(&|_, event| self.is_support(event));
         let last_support = *all_supports.last()?;
         let retractions =
-            select(&|id, event| event.kind == Kind::Retracted && self.force.stands(id));
-        let mut supports = select(&|id, event| self.is_support(event) && self.force.stands(id));
+            select(&|id, event| event.kind == Kind::Retracted && self.effects.stands(id));
+        let mut supports = select(&|id, event| self.is_support(event) && self.effects.stands(id));
         if !retractions.is_empty() {
             supports.clear();
         }
@@ -191,12 +186,12 @@ impl Key {
             pending_removals = select(&|id, event| {
                 matches!(event.kind, Kind::Retracted | Kind::Superseded)
                     && !self.is_in_force(id)
-                    && self.force.is_present(&self.log, id)
-                    && !self.force.ended_by.contains_key(id)
+                    && self.effects.is_present(&self.log, id)
+                    && !self.effects.ended_by.contains_key(id)
             });
             // A draft's evidence must not vouch for an active claim.
             let active: Vec<EventId> =
-                supports.iter().filter(|id| Self::activates(self.event(id))).copied().collect();
+                supports.iter().filter(|id| self.event(id).activates()).copied().collect();
             if active.is_empty() {
                 (State::Draft, None, supports.clone())
             } else {
@@ -204,7 +199,7 @@ impl Key {
             }
         };
 
-        let carried = self.with_backed(&weighed, state.is_live());
+        let carried = self.with_backed(&weighed, state);
         let basis = select(&|id, event| event.kind == Kind::Observed && carried.contains(id));
         let tier_of = |id: &EventId| match self.event(id) {
             event if event.kind == Kind::Observed => event.tier.unwrap_or(Tier::INFERRED),
@@ -228,13 +223,13 @@ impl Key {
     }
 
     /// The supports and all that they back: an approval carries the evidence of what it approved.
-    fn with_backed(&self, supports: &[EventId], skip_undone: bool) -> Vec<EventId> {
+    fn with_backed(&self, supports: &[EventId], state: State) -> Vec<EventId> {
         let mut carried = supports.to_vec();
         let mut next = 0;
         while let Some(id) = carried.get(next).copied() {
             for backed in self.event(&id).backed() {
                 let usable = self.log.events.contains_key(backed)
-                    && !(skip_undone && self.undone_by(backed).is_some());
+                    && !(state.is_live() && self.undone_by(backed).is_some());
                 if usable && !carried.contains(backed) {
                     carried.push(*backed);
                 }
@@ -246,7 +241,7 @@ impl Key {
 
     fn end_of(&self, last_in_force: Option<EventId>, supports: &[EventId]) -> Option<EventId> {
         match last_in_force {
-            Some(last) => self.force.ended_by.get(&last).copied(),
+            Some(last) => self.effects.ended_by.get(&last).copied(),
             None => supports.iter().rev().find_map(|id| self.undone_by(id)),
         }
     }

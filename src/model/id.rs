@@ -21,7 +21,8 @@ macro_rules! id_type {
         impl fmt::Display for $name {
             /// A precision gives a prefix: `{:.8}`.
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                let digits = self.0.map(|byte| [HEX[usize::from(byte >> 4)], HEX[usize::from(byte & 15)]]);
+                let digit = |nibble: u8| HEX[usize::from(nibble)];
+                let digits = self.0.map(|byte| [digit(byte >> 4), digit(byte & 15)]);
                 f.pad(std::str::from_utf8(digits.as_flattened()).map_err(|_| fmt::Error)?)
             }
         }
@@ -41,7 +42,8 @@ macro_rules! id_type {
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 let hex = String::deserialize(deserializer)?;
-                Self::from_hex(hex).ok_or_else(|| serde::de::Error::custom("not a lower-case hexadecimal id"))
+                Self::from_hex(hex)
+                    .ok_or_else(|| serde::de::Error::custom("not a lower-case hexadecimal id"))
             }
         }
     };

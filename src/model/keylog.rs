@@ -3,13 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::sorted::SortedMap;
+use litemap::LiteMap;
+
 use super::{Claim, ClaimId, Event, EventId};
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct KeyLog {
-    pub claims: SortedMap<ClaimId, Arc<Claim>>,
-    pub events: SortedMap<EventId, Arc<Event>>,
+    pub claims: LiteMap<ClaimId, Arc<Claim>>,
+    pub events: LiteMap<EventId, Arc<Event>>,
+}
+
+impl Default for KeyLog {
+    /// Most keys have one entry of each, for which a B-tree would take a node of eleven.
+    fn default() -> Self {
+        Self { claims: LiteMap::with_capacity(1), events: LiteMap::with_capacity(1) }
+    }
 }
 
 impl KeyLog {

@@ -73,7 +73,8 @@ fn retractions_over_edits(both: &Key, side: &Key, other: &Key) -> Vec<Event> {
     }
     let mut decisions = Vec::new();
     for retracted in side.standings.iter().filter(|standing| !standing.retractions.is_empty()) {
-        // What `gc`, an extractor or an agent alone retracted may be written again, so it beats no edit.
+        // What `gc`, an extractor or an agent alone retracted may be written again, so it beats no
+        // edit.
         let Some(removal) =
             removal_by_person(side, retracted).filter(|id| !other.log.events.contains_key(id))
         else {
@@ -83,7 +84,7 @@ fn retractions_over_edits(both: &Key, side: &Key, other: &Key) -> Vec<Event> {
         let was_active = old_supports
             .iter()
             .filter_map(|id| both.log.events.get(id))
-            .any(|event| Key::activates(event));
+            .any(|event| event.activates());
         for edit in both
             .live()
             .filter(|live| !side.is_live(live.id) && (was_active || live.state == State::Draft))

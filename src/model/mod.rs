@@ -2,8 +2,9 @@
 
 pub mod authority;
 pub mod blob;
-mod blob_reader;
+
 pub mod caller;
+mod cardinality;
 mod claim;
 pub mod effects;
 mod event;
@@ -15,16 +16,16 @@ pub mod ladder;
 pub mod links;
 pub mod ontology;
 mod remnant;
-mod sorted;
+
 #[cfg(test)]
 mod tests;
 mod trust;
 
+pub use cardinality::Cardinality;
 pub use claim::{Claim, Field};
 pub use event::{Actor, Anchor, Event, Kind, Rung, Scale, Tier};
 pub use fold::{Key, Standing, State};
 pub use frozen::canonical;
 pub use id::{ClaimId, EventId, KeyId};
 pub use keylog::KeyLog;
-pub use ontology::Cardinality;
 pub use remnant::remnants;

@@ -1,10 +1,6 @@
-//! How many values a predicate holds.
+//! The claims that say how many values a predicate holds.
 
-use std::fmt;
-
-use serde::Serialize;
-
-use super::{Claim, Key, KeyId};
+use super::{Cardinality, Claim, Key, KeyId};
 use crate::error::{Error, Result};
 use crate::support::step::Step;
 
@@ -32,19 +28,6 @@ pub const BUILT_IN_MANY: [&str; 13] = [
     "uses_image",
 ];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Cardinality {
-    One,
-    Many,
-}
-
-impl fmt::Display for Cardinality {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(if *self == Self::One { "one" } else { "many" })
-    }
-}
-
 pub fn subject_for(predicate: &str) -> String {
     format!("{SUBJECT_PREFIX}{predicate}")
 }
@@ -59,7 +42,8 @@ pub fn described_predicate(claim: &Claim) -> Option<&str> {
     claim.subject.strip_prefix(SUBJECT_PREFIX).filter(|_| claim.predicate == PREDICATE)
 }
 
-/// The cardinality, given the predicate's ontology key. While that is contested `many` hides nothing.
+/// The cardinality, given the predicate's ontology key.
+/// While that is contested `many` hides nothing.
 pub fn cardinality(predicate: &str, setting: &Key) -> Cardinality {
     let says = |word: &str| {
         setting.live().any(|standing| standing.state.is_accepted() && standing.claim.object == word)

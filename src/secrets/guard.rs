@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::scan::Scan;
 use crate::error::{Error, Result};
-use crate::model::{ClaimId, blob};
+use crate::model::ClaimId;
+use crate::model::blob::Document;
 
 const LISTED: usize = 5;
 
@@ -17,7 +18,8 @@ pub enum Initiative {
     Automatic,
 }
 
-/// Claims that a rule has flagged, each with the kind of credential. `None` is an event about no claim.
+/// Claims that a rule has flagged, each with the kind of credential.
+/// `None` is an event about no claim.
 #[derive(Debug, Default)]
 pub struct Flagged(BTreeMap<Option<ClaimId>, &'static str>);
 
@@ -48,7 +50,10 @@ impl Flagged {
             _ => "ID".to_owned(),
         };
         self.list().map(|claims| {
-            format!("text in {claims} looks like a credential; if it is one, rotate it and run `git lore purge {id}`")
+            format!(
+                "text in {claims} looks like a credential; \
+                 if it is one, rotate it and run `git lore purge {id}`"
+            )
         })
     }
 
@@ -74,17 +79,18 @@ impl Guard {
     /// Fails as `Denied` if the blob must be held back.
     pub fn check(&mut self, claim: Option<ClaimId>, blob: &[u8]) -> Result<()> {
         // A blob escapes no trigger, so most need not be parsed.
-        if !Scan::of(&String::from_utf8_lossy(blob)).triggers_frozen() {
+        if str::from_utf8(blob).is_ok_and(|text| !Scan::of(text).triggers_frozen()) {
             return Ok(());
         }
-        let found = blob::find_in_texts(blob, &|text| Scan::of(text).frozen().next())
-            .map_err(Error::damaged)?;
+        let texts = Document::parse(blob).map_err(Error::damaged)?.texts();
+        let found = texts.iter().find_map(|text| Scan::of(text).frozen().next());
         match (found, self.initiative) {
             (None, _) => {}
             (Some((kind, _)), Initiative::Person) => self.flagged.add(claim, Some(kind)),
             (Some((kind, _)), Initiative::Automatic) => {
                 return Err(Error::denied(format!(
-                    "git lore 0.1.0 takes text in it for a credential ({kind}), so only a person can put it on main"
+                    "git lore 0.1.0 takes text in it for a credential ({kind}), \
+                     so only a person can put it on main"
                 ))
                 .with_hint("reword it, or ask a person to write, approve or import it"));
             }

@@ -1,4 +1,5 @@
-//! Recognising credentials, which must never enter shared and permanent history. See `docs/credentials.md`.
+//! Recognising credentials, which must never enter shared and permanent history.
+//! See `docs/credentials.md`.
 
 mod files;
 mod guard;
@@ -30,10 +31,12 @@ pub enum Verdict {
 impl Verdict {
     pub fn of(text: &str) -> Self {
         let scan = Scan::of(text);
-        Self::new(
-            scan.current().next().map(|(kind, _)| kind),
-            scan.frozen().next().map(|(kind, _)| kind),
-        )
+        match (scan.current().next(), scan.frozen().next()) {
+            (None, None) => Self::Clean,
+            (None, Some((kind, _))) => Self::OnlyFrozen(kind),
+            (Some((kind, _)), None) => Self::OnlyCurrent(kind),
+            (Some((kind, _)), Some(_)) => Self::Both(kind),
+        }
     }
 
     /// The kind of credential, if any version finds one.
@@ -41,15 +44,6 @@ impl Verdict {
         match self {
             Self::Clean => None,
             Self::OnlyFrozen(kind) | Self::OnlyCurrent(kind) | Self::Both(kind) => Some(kind),
-        }
-    }
-
-    fn new(current: Option<&'static str>, frozen: Option<&'static str>) -> Self {
-        match (current, frozen) {
-            (None, None) => Self::Clean,
-            (None, Some(kind)) => Self::OnlyFrozen(kind),
-            (Some(kind), None) => Self::OnlyCurrent(kind),
-            (Some(kind), Some(_)) => Self::Both(kind),
         }
     }
 }

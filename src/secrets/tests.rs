@@ -92,7 +92,8 @@ fn random(alphabet: &str, length: usize, chance: &mut fastrand::Rng) -> String {
     (0..length).map(|_| char::from(alphabet.as_bytes()[chance.usize(..alphabet.len())])).collect()
 }
 
-/// The forms, with `§` for the value, on which the check is not as expected. `¦` parts a claim's fields.
+/// The forms, with `§` for the value, on which the check is not as expected.
+/// `¦` parts a claim's fields.
 fn misjudged<'a>(forms: &[&'a str], value: &str, is_credential: bool) -> Vec<&'a str> {
     let is_refused = |form: &str| {
         let text = form.replace('§', value);

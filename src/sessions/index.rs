@@ -15,8 +15,8 @@ use super::filter::Label;
 use super::store::{SessionRow, Store, Stored};
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::harness::transcript::entries;
-use crate::index::{CodeTokenizer, TAGS, TEXT, file_states, is_sound, searchable_fields};
 use crate::support::step::Step;
+use crate::fulltext::{CodeTokenizer, TAGS, TEXT, file_states, is_sound, searchable_fields};
 use crate::support::user_data;
 
 /// Raise this when terms or labels change: an index of another version is built anew.

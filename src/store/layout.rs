@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::git::{Git, Leaf, Oid};
 use crate::model::{Claim, ClaimId, Event, EventId, KeyId, KeyLog};
-use crate::support::step::Step;
 
 pub const FORMAT_VERSION: u32 = 1;
 pub const FORMAT_PATH: &[u8] = b"format";
@@ -33,31 +32,6 @@ pub fn format_version(git: &Git, tree: Oid) -> Result<Option<u32>> {
         return Ok(None);
     };
     Ok(toml::from_slice::<Format>(&git.blob(entry.id)?).ok().map(|format| format.version))
-}
-
-/// Refuses a tree that is not memory, or that this version would misread.
-pub fn check_format(git: &Git, tree: Oid, name: &str) -> Result<()> {
-    match format_version(git, tree)? {
-        Some(FORMAT_VERSION) => Ok(()),
-        Some(version) if version > FORMAT_VERSION => {
-            let message = format!(
-                "{name} has format version {version}, and this git lore reads up to {FORMAT_VERSION}"
-            );
-            Err(Error::new(ErrorKind::NewerFormat, message)
-                .with_hint("upgrade git lore; nothing was changed"))
-        }
-        _ => {
-            let error = Error::damaged(format!(
-                "{name} does not hold memory: its tree has no valid `format` file"
-            ));
-            let is_own_ref = name.starts_with(super::refs::OWN);
-            Err(if is_own_ref {
-                error
-            } else {
-                error.with_steps("{} lists memory commits", [Step::Run("log --all-agents".into())])
-            })
-        }
-    }
 }
 
 fn directory(key: &str) -> String {

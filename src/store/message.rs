@@ -17,7 +17,8 @@ pub(super) const BASE_TRAILER: &str = "Lore-Base";
 
 const LISTED_LINES: usize = 20;
 
-/// Every piece of text is put on one line, and body lines are bulleted, so none can pass for a trailer.
+/// Every piece of text is put on one line, and body lines are bulleted, so none can pass for a
+/// trailer.
 pub struct Message {
     title: String,
     lines: Vec<String>,

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::layout;
-use crate::error::{Error, Result};
+use super::layout::{self, FORMAT_VERSION};
+use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Commit, Git, Oid};
 use crate::model::caller::ref_segment;
 use crate::support::step::Step;
@@ -51,10 +51,31 @@ impl fmt::Display for MemoryRef {
     }
 }
 
+/// Refuses a commit that is not memory, or that this version would misread.
 pub fn memory_commit(git: &Git, id: Oid, name: &str) -> Result<Commit> {
     let commit = git.commit(id)?;
-    layout::check_format(git, commit.tree, name)?;
-    Ok(commit)
+    match layout::format_version(git, commit.tree)? {
+        Some(FORMAT_VERSION) => Ok(commit),
+        Some(version) if version > FORMAT_VERSION => {
+            let message = format!(
+                "{name} has format version {version}, \
+                 and this git lore reads up to {FORMAT_VERSION}"
+            );
+            Err(Error::new(ErrorKind::NewerFormat, message)
+                .with_hint("upgrade git lore; nothing was changed"))
+        }
+        _ => {
+            let error = Error::damaged(format!(
+                "{name} does not hold memory: its tree has no valid `format` file"
+            ));
+            let is_own_ref = name.starts_with(OWN);
+            Err(if is_own_ref {
+                error
+            } else {
+                error.with_steps("{} lists memory commits", [Step::Run("log --all-agents".into())])
+            })
+        }
+    }
 }
 
 pub fn agent_names(git: &Git) -> Result<Vec<String>> {

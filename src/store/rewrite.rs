@@ -41,8 +41,8 @@ fn likeness(commit: &Commit) -> Likeness {
 
 /// Writes the histories of `tips` again without the purged claims.
 ///
-/// Every clone works out the same commits. Where `clean` histories hold one already, perhaps signed by
-/// whoever purged, that one is used, so the histories join where they did before.
+/// Every clone works out the same commits. Where `clean` histories hold one already, perhaps signed
+/// by whoever purged, that one is used, so the histories join where they did before.
 pub fn rewrite(
     git: &Git,
     writer: &mut Writer<'_>,
@@ -123,7 +123,8 @@ pub fn rewrite(
     for blob in &spared {
         rewritten.doomed.remove(blob);
     }
-    // Version 0.1.0 leaves no remnant of a revert. If it has erased one, its own account of what it saw must do.
+    // Version 0.1.0 leaves no remnant of a revert.
+    // If it has erased one, its own account of what it saw must do.
     if unseen_reverts.is_empty() {
         rewritten.settled.clear();
     }
@@ -136,7 +137,8 @@ impl Rewritten {
         self.commits.contains_key(&commit)
     }
 
-    /// What takes the place of a rewritten tip: its twin, and above that the remnants that no `beside` tree has.
+    /// What takes the place of a rewritten tip: its twin, and above that the remnants that no
+    /// `beside` tree has.
     pub fn new_tip(
         &self,
         git: &Git,
@@ -195,7 +197,8 @@ fn is_kept_by_parent(
     Ok(false)
 }
 
-/// Of a key's entries: the claim, its events, and reverts of nothing else, whose reasons may quote it.
+/// Of a key's entries: the claim, its events, and reverts of nothing else, whose reasons may quote
+/// it.
 fn entries_about(
     claim: ClaimId,
     mut rest: Vec<(Item, Oid)>,

@@ -1,4 +1,5 @@
-//! A transaction gathers new entries, writes them, and moves one ref if it still holds what was read.
+//! A transaction gathers new entries, writes them, and moves one ref if it still holds what was
+//! read.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -95,7 +96,8 @@ impl<'a> Transaction<'a> {
         })
     }
 
-    /// Says that no person chose the text. Recording on main what 0.1.0 refuses then fails as `Denied`, and adds nothing.
+    /// Says that no person chose the text.
+    /// Recording on main what 0.1.0 refuses then fails as `Denied`, and adds nothing.
     pub fn set_automatic(&mut self) {
         self.guard.iter_mut().for_each(|guard| guard.initiative = Initiative::Automatic);
     }
@@ -239,11 +241,13 @@ impl<'a> Transaction<'a> {
     }
 
     /// Adds an event exactly as it is.
-    pub fn add_event(&mut self, key: KeyId, event: Event) -> Result<EventId> {
+    pub fn add_event(&mut self, key: KeyId, mut event: Event) -> Result<EventId> {
+        // A batch holds all of its events until it commits.
+        event.evidence.shrink_to_fit();
         let blob = event.to_blob();
         let id = EventId::of(&blob);
         self.check(event.claim, &blob)?;
-        if self.stage(key)?.log.events.insert(id, Arc::new(event)) {
+        if self.stage(key)?.log.events.insert(id, Arc::new(event)).is_none() {
             self.edits.insert(
                 layout::path(key, Item::Event(id)),
                 Some(Leaf::file(self.pack.add_blob(&blob)?)),
@@ -286,9 +290,9 @@ impl<'a> Transaction<'a> {
         Ok(false)
     }
 
-    /// Takes every entry of another commit and makes it the second parent. Returns the keys that gained
-    /// and were not empty, each as it was before. The guard does not see these entries: a remote's main
-    /// has them already, and for any other source the caller warns.
+    /// Takes every entry of another commit and makes it the second parent. Returns the keys that
+    /// gained and were not empty, each as it was before. The guard does not see these entries: a
+    /// remote's main has them already, and for any other source the caller warns.
     pub fn absorb(&mut self, theirs: &Commit) -> Result<Vec<(KeyId, KeyLog)>> {
         let edits = tree::union(self.view.git, self.parent_tree(), theirs.tree)?;
         let keys: BTreeSet<KeyId> =
@@ -326,6 +330,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// Writes and publishes. `None` if the ref moved meanwhile, and the caller must start again.
+    #[tracing::instrument(skip_all)]
     pub fn commit(
         mut self,
         writer: &mut Writer<'_>,

@@ -1,18 +1,46 @@
 //! Checking entries and commits against the format's rules.
 
-use std::cell::Cell;
+use std::borrow::Cow;
+use std::fmt;
 
 use super::layout::{self, FORMAT_PATH, Item};
 use super::tree::{self, Difference, Leaf};
 use crate::error::{Error, Result};
 use crate::git::{Commit, Git, Oid};
-use crate::model::{Claim, ClaimId, Event, EventId, blob};
+use crate::model::blob::Document;
+use crate::model::{Claim, ClaimId, Event, EventId};
 use crate::secrets::{self, Flagged, Verdict};
 
 /// Above any blob that the limits on fields allow, however it is escaped.
 pub const BLOB_SIZE_LIMIT: u64 = 8 << 20;
 
-pub const CREDENTIAL: &str = "holds what looks like a credential";
+/// What is wrong with a commit, in words for a person.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Problem {
+    /// A purge mends it.
+    Credential(String),
+    Malformed(String),
+}
+
+impl Problem {
+    /// Says where the problem is, such as a path or a commit.
+    pub fn at(mut self, place: impl fmt::Display) -> Self {
+        let (Self::Credential(text) | Self::Malformed(text)) = &mut self;
+        *text = format!("{place}: {text}");
+        self
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::Credential(text) | Self::Malformed(text)) = self;
+        f.write_str(text)
+    }
+}
+
+fn malformed(cause: impl ToString) -> Problem {
+    Problem::Malformed(cause.to_string())
+}
 
 /// Whether text that both 0.1.0's rules and today's call a credential counts as a problem.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,25 +66,22 @@ impl Doubts {
         self.only_current.purge_warning().into_iter().chain(self.only_frozen.old_clone_warning())
     }
 
-    /// Notes the doubts about a blob's texts, and returns the kind of a credential that is beyond doubt.
-    fn judge(
-        &mut self,
-        claim: Option<ClaimId>,
-        blob: &[u8],
-    ) -> Result<Option<&'static str>, String> {
-        let (only_current, only_frozen) = (Cell::new(None), Cell::new(None));
-        let certain = blob::find_in_texts(blob, &|text| {
+    /// Notes the doubts about a blob's texts, and returns the kind of a credential that is beyond
+    /// doubt.
+    fn judge(&mut self, claim: Option<ClaimId>, texts: &[Cow<'_, str>]) -> Option<&'static str> {
+        for text in texts {
             match Verdict::of(text) {
                 Verdict::Clean => {}
-                Verdict::OnlyCurrent(kind) => only_current.set(Some(kind)),
-                Verdict::OnlyFrozen(kind) => only_frozen.set(Some(kind)),
-                Verdict::Both(kind) => return Some(kind),
+                Verdict::OnlyCurrent(kind) => self.only_current.add(claim, Some(kind)),
+                Verdict::OnlyFrozen(kind) => self.only_frozen.add(claim, Some(kind)),
+                Verdict::Both(kind) => {
+                    self.only_current.add(claim, Some(kind));
+                    self.only_frozen.add(claim, Some(kind));
+                    return Some(kind);
+                }
             }
-            None
-        })?;
-        self.only_current.add(claim, only_current.get().or(certain));
-        self.only_frozen.add(claim, only_frozen.get().or(certain));
-        Ok(certain)
+        }
+        None
     }
 }
 
@@ -68,22 +93,26 @@ pub fn doubts(git: &Git, old: Oid, new: Oid) -> Result<Doubts> {
             return Ok(true);
         };
         let blob = git.blob(leaf.id)?;
+        let document = Document::parse(&blob).map_err(Error::damaged)?;
+        let texts = document.texts();
         let claim = match item {
             Item::Claim(id) => {
-                let claim = Claim::from_blob(&blob).map_err(Error::damaged)?;
+                let claim = document.read().map_err(Error::damaged)?;
                 doubts.only_current.add(Some(id), secrets::across_fields(&claim));
                 Some(id)
             }
-            Item::Event(_) => Event::from_blob(&blob).map_err(Error::damaged)?.claim,
+            Item::Event(_) => Event::from_document(document).map_err(Error::damaged)?.claim,
         };
-        doubts.judge(claim, &blob).map(|_| true).map_err(Error::damaged)
+        doubts.judge(claim, &texts);
+        Ok(true)
     })?;
     Ok(doubts)
 }
 
 /// What is wrong with one commit: with the entries that it adds, and with what it drops.
 pub fn commit(git: &Git, commit: &Commit, secrets: Secrets) -> Result<Vec<String>> {
-    commit_with_doubts(git, commit, secrets, &mut Doubts::default())
+    let problems = commit_with_doubts(git, commit, secrets, &mut Doubts::default())?;
+    Ok(problems.iter().map(Problem::to_string).collect())
 }
 
 pub fn commit_with_doubts(
@@ -91,14 +120,14 @@ pub fn commit_with_doubts(
     commit: &Commit,
     secrets: Secrets,
     doubts: &mut Doubts,
-) -> Result<Vec<String>> {
+) -> Result<Vec<Problem>> {
     let mut problems = Vec::new();
     let parents = git.parents(commit)?;
     for parent in &parents {
         problems.extend(
             dropped(git, parent.tree, commit.tree)?
                 .iter()
-                .map(|path| format!("drops or alters {path}")),
+                .map(|path| malformed(format!("drops or alters {path}"))),
         );
     }
     let first = parents.first().map_or(git.empty_tree(), |parent| parent.tree);
@@ -116,7 +145,7 @@ pub fn commit_with_doubts(
         let mut doubts = Doubts::default();
         let problem = |(path, leaf): &(Vec<u8>, Leaf)| {
             let problem = entry(git, commit.tree, path, *leaf, secrets, &mut doubts).err()?;
-            Some(format!("{}: {problem}", path.escape_ascii()))
+            Some(problem.at(path.escape_ascii()))
         };
         Ok((run.iter().filter_map(problem).collect::<Vec<_>>(), doubts))
     };
@@ -151,50 +180,48 @@ fn entry(
     leaf: Leaf,
     policy: Secrets,
     doubts: &mut Doubts,
-) -> Result<(), String> {
+) -> Result<(), Problem> {
     if leaf.mode.is_commit() || leaf.mode.is_tree() {
         return Ok(());
     }
-    let size =
-        git.object_size(leaf.id).ok_or_else(|| format!("the blob {} is missing", leaf.id))?;
+    let missing = || malformed(format!("the blob {} is missing", leaf.id));
+    let size = git.object_size(leaf.id).ok_or_else(missing)?;
     if size > BLOB_SIZE_LIMIT {
-        return Err(format!("the blob has {size} bytes, over the limit of {BLOB_SIZE_LIMIT}"));
+        return Err(malformed(format!(
+            "the blob has {size} bytes, over the limit of {BLOB_SIZE_LIMIT}"
+        )));
     }
     let Some((key, item)) = layout::parse_path(path) else { return Ok(()) };
-    let blob = git.blob(leaf.id).map_err(|error| error.to_string())?;
+    let blob = git.blob(leaf.id).map_err(malformed)?;
+    if matches!(item, Item::Event(id) if id != EventId::of(&blob)) {
+        return Err(malformed("the event's bytes do not match its id"));
+    }
+    let document = Document::parse(&blob).map_err(malformed)?;
+    let texts = if policy == Secrets::Refused { document.texts() } else { Vec::new() };
     match item {
         Item::Claim(id) => {
-            let claim = Claim::from_blob(&blob)?;
-            if Claim::new(&claim.subject, &claim.predicate, &claim.object)
-                .map_err(|error| error.to_string())?
+            let claim: Claim = document.read().map_err(malformed)?;
+            if Claim::new(&claim.subject, &claim.predicate, &claim.object).map_err(malformed)?
                 != claim
             {
-                return Err("the claim's text is not in canonical form".into());
+                return Err(malformed("the claim's text is not in canonical form"));
             }
             if (claim.key(), claim.id()) != (key, id) {
-                return Err("the claim's text does not match its id".into());
+                return Err(malformed("the claim's text does not match its id"));
             }
-            check_secrets(policy, Some(id), &blob, doubts)?;
+            check_secrets(Some(id), &texts, doubts)?;
             if policy == Secrets::Refused {
                 doubts.only_current.add(Some(id), secrets::across_fields(&claim));
             }
         }
-        Item::Event(id) => {
-            if EventId::of(&blob) != id {
-                return Err("the event's bytes do not match its id".into());
-            }
-            let event = Event::from_blob(&blob)?;
-            check_secrets(policy, event.claim, &blob, doubts)?;
-            if let Some(claim) = event.claim
-                && git
-                    .entry_at(root, &layout::path(key, Item::Claim(claim)))
-                    .map_err(|error| error.to_string())?
-                    .is_none()
-            {
-                return Err(format!(
-                    "the event is about claim {}, which is missing",
-                    claim.short()
-                ));
+        Item::Event(_) => {
+            let event = Event::from_document(document).map_err(malformed)?;
+            check_secrets(event.claim, &texts, doubts)?;
+            let Some(claim) = event.claim else { return Ok(()) };
+            let path = layout::path(key, Item::Claim(claim));
+            if git.entry_at(root, &path).map_err(malformed)?.is_none() {
+                let id = claim.short();
+                return Err(malformed(format!("the event is about claim {id}, which is missing")));
             }
         }
     }
@@ -202,19 +229,11 @@ fn entry(
 }
 
 fn check_secrets(
-    policy: Secrets,
     claim: Option<ClaimId>,
-    blob: &[u8],
+    texts: &[Cow<'_, str>],
     doubts: &mut Doubts,
-) -> Result<(), String> {
-    if policy == Secrets::Tolerated {
-        return Ok(());
-    }
-    match doubts.judge(claim, blob)? {
-        Some(kind) => Err(format!(
-            "{} {CREDENTIAL} ({kind})",
-            claim.map_or("it".into(), |claim| format!("claim {}", claim.short()))
-        )),
-        None => Ok(()),
-    }
+) -> Result<(), Problem> {
+    let Some(kind) = doubts.judge(claim, texts) else { return Ok(()) };
+    let holder = claim.map_or("it".into(), |claim| format!("claim {}", claim.short()));
+    Err(Problem::Credential(format!("{holder} holds what looks like a credential ({kind})")))
 }

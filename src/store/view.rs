@@ -91,7 +91,8 @@ impl<'a> View<'a> {
 
     fn visit_unmerged(&self, layer: &Commit, visit: &mut dyn FnMut(&[u8]) -> bool) -> Result<bool> {
         let base = self.base_tree();
-        // Comparing with where the layer started costs the agent's work, however far main has moved.
+        // Comparing with where the layer started costs the agent's work, however far main has
+        // moved. If that commit is gone, the base gives the same answer.
         let start = fork_point(layer)
             .filter(|_| self.base.is_some())
             .and_then(|id| self.git.commit(id).ok());

@@ -4,7 +4,10 @@ use std::fs::{self, Permissions};
 use std::io::{self, Write};
 use std::path::Path;
 
-/// Writes in one step, so that a crash leaves the old bytes or the new. Without `permissions` the file is private.
+use crate::error::{IoContext, Result};
+
+/// Writes in one step, so that a crash leaves the old bytes or the new.
+/// Without `permissions` the file is private.
 pub fn replace(path: &Path, bytes: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
     let directory = path.parent().unwrap_or(path);
     fs::create_dir_all(directory)?;
@@ -39,5 +42,29 @@ pub fn remove(path: &Path) -> io::Result<()> {
     match if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         removed => removed,
+    }
+}
+
+/// Makes the directory's entries durable. Only Unix can open a directory to do so.
+pub fn sync_directory(path: &Path) -> Result<()> {
+    use io::ErrorKind::{InvalidInput, NotFound};
+    if !cfg!(unix) {
+        return Ok(());
+    }
+    match fs::File::open(path).and_then(|directory| directory.sync_all()) {
+        // `git pack-refs` has moved the entry on already, or the file system has no such sync.
+        Err(error) if matches!(error.kind(), NotFound | InvalidInput) => Ok(()),
+        synced => synced.on("sync", path),
+    }
+}
+
+/// Names the file that an I/O error is about.
+pub trait OnPath<T> {
+    fn on(self, verb: &str, path: &Path) -> Result<T>;
+}
+
+impl<T> OnPath<T> for io::Result<T> {
+    fn on(self, verb: &str, path: &Path) -> Result<T> {
+        self.doing(|| format!("{verb} {}", path.display()))
     }
 }

@@ -5,4 +5,5 @@ pub mod files;
 pub mod process;
 pub mod step;
 pub mod text;
+pub mod trace;
 pub mod user_data;

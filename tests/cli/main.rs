@@ -44,6 +44,7 @@ mod setup;
 mod shorthand;
 mod sync;
 mod team;
+mod trace;
 mod transcript;
 mod transcript_formats;
 mod world;

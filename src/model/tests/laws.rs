@@ -18,12 +18,19 @@ enum Step {
     Revert(usize),
 }
 
-fn step(with_removals: bool) -> impl Strategy<Value = (usize, Step)> {
+#[derive(Clone, Copy, PartialEq)]
+enum Steps {
+    All,
+    NoRemovals,
+}
+
+fn step(steps: Steps) -> impl Strategy<Value = (usize, Step)> {
     let value = || prop::sample::select(&VALUES[..]);
     let writer = || prop::sample::select(&[PERSON, PERSON, Some(0), Some(1), Some(3), Some(4)][..]);
     let step = prop_oneof![
         5 => (value(), writer()).prop_map(|(value, writer)| Step::Write(value, writer)),
-        5 => (0..3_usize, prop_oneof![Just(""), value()]).prop_map(|(other, stale)| Step::Pull(other, stale)),
+        5 => (0..3_usize, prop_oneof![Just(""), value()])
+            .prop_map(|(other, stale)| Step::Pull(other, stale)),
         1 => value().prop_map(Step::Approve),
         1 => value().prop_map(Step::Resolve),
         2 => (value(), writer()).prop_map(|(value, writer)| Step::Retract(value, writer)),
@@ -32,13 +39,13 @@ fn step(with_removals: bool) -> impl Strategy<Value = (usize, Step)> {
     (
         0..3_usize,
         step.prop_filter("no removals", move |step| {
-            with_removals || !matches!(step, Step::Retract(..) | Step::Revert(_))
+            steps == Steps::All || !matches!(step, Step::Retract(..) | Step::Revert(_))
         }),
     )
 }
 
-fn history(with_removals: bool) -> impl Strategy<Value = Vec<(usize, Step)>> {
-    prop::collection::vec(step(with_removals), 1..24)
+fn history(steps: Steps) -> impl Strategy<Value = Vec<(usize, Step)>> {
+    prop::collection::vec(step(steps), 1..24)
 }
 
 struct Team {
@@ -82,20 +89,28 @@ impl Team {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 600, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 600,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn merge_is_commutative_and_idempotent(history in history(true), stale in prop::sample::select(&VALUES[..])) {
+    fn merge_is_commutative_and_idempotent(
+        history in history(Steps::All),
+        stale in prop::sample::select(&VALUES[..]),
+    ) {
         let [one, two, _] = Team::after(&history).replicas;
         let (mut forth, mut back) = (one.clone(), two.clone());
         forth.pull_judging(&two, stale);
         back.pull_judging(&one, stale);
         prop_assert_eq!(forth.event_ids(), back.event_ids());
-        prop_assert!(forth.pull(&two).is_empty() && forth.pull(&one).is_empty() && forth.pull(&back).is_empty());
+        prop_assert!([two, one, back].iter().all(|other| forth.pull(other).is_empty()));
     }
 
     #[test]
-    fn replicas_converge(history in history(true)) {
+    fn replicas_converge(history in history(Steps::All)) {
         let mut team = Team::after(&history);
         team.exchange_everything();
         let [one, two, three] = &team.replicas;
@@ -104,11 +119,12 @@ proptest! {
     }
 
     #[test]
-    fn a_retraction_holds(history in history(true), later in history(false)) {
+    fn a_retraction_holds(history in history(Steps::All), later in history(Steps::NoRemovals)) {
         let mut team = Team::after(&history);
         team.apply(0, &Step::Write("A", PERSON));
         team.apply(0, &Step::Retract("A", PERSON));
-        for (at, step) in later.iter().filter(|(_, step)| !matches!(step, Step::Write("A", PERSON))) {
+        let writes_again = |step: &Step| matches!(step, Step::Write("A", PERSON));
+        for (at, step) in later.iter().filter(|(_, step)| !writes_again(step)) {
             team.apply(*at, step);
         }
         team.exchange_everything();
@@ -116,17 +132,21 @@ proptest! {
     }
 
     #[test]
-    fn no_decision_empties_a_key(history in history(false)) {
+    fn no_decision_empties_a_key(history in history(Steps::NoRemovals)) {
         let mut team = Team::after(&history);
         team.exchange_everything();
         let key = team.replicas[0].key();
-        let was_ever_active = key.events().any(|(_, event)| key.is_support(event) && Key::activates(event));
+        let was_ever_active =
+            key.events().any(|(_, event)| key.is_support(event) && event.activates());
         prop_assert_eq!(key.live().count() > 0, key.events().count() > 0);
         prop_assert_eq!(key.live().any(|live| live.state.is_accepted()), was_ever_active);
     }
 
     #[test]
-    fn revert_restores_the_live_set(history in history(true), (at, step) in step(true)) {
+    fn revert_restores_the_live_set(
+        history in history(Steps::All),
+        (at, step) in step(Steps::All),
+    ) {
         let mut team = Team::after(&history);
         let before = team.replicas[at].live();
         let commit = team.apply(at, &step);

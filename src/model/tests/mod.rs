@@ -1,4 +1,5 @@
-//! The fold and the ladder without git: clones are logs of one key, and a commit is a set of events.
+//! The fold and the ladder without git: clones are logs of one key, and a commit is a set of
+//! events.
 
 mod laws;
 mod sequences;

@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use crate::error::Result;
-use crate::index::{Analyzer, Catalog, Tag};
+use crate::fulltext::Analyzer;
+use crate::index::{Catalog, Tag};
 use crate::loremd::marker;
 use crate::memory::Notice;
 use crate::memory::report::{Advice, NearDuplicate};

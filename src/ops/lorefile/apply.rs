@@ -97,7 +97,7 @@ impl<'l> Applier<'_, 'l, '_> {
         };
 
         let was_never_accepted = !key.events().any(|(_, event)| {
-            event.claim == Some(known.id) && key.is_support(event) && Key::activates(event)
+            event.claim == Some(known.id) && key.is_support(event) && event.activates()
         });
         let awaits_approval = match is_proposal(&key, known) {
             true => {

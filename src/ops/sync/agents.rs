@@ -3,7 +3,7 @@
 use super::fetch::fetch_agents;
 use super::run::Run;
 use crate::error::Result;
-use crate::git::Pushed;
+use crate::git::{Pushed, Rejection};
 use crate::memory::{RemoteState, scrub};
 use crate::store::refs::MemoryRef;
 
@@ -22,13 +22,13 @@ impl Run<'_> {
         }
         let mut outcome = self.rewrite_agents()?;
         for _ in 1..ATTEMPTS {
-            if matches!(outcome, Pushed::Rejected(_)) {
+            if matches!(outcome, Pushed::Rejected(why, _) if why != Rejection::Declined) {
                 outcome = self.rewrite_agents()?;
             }
         }
         // The old histories came in again with the fetch.
         self.tell(scrub::scrub_if_needed(self.memory)?);
-        if let Pushed::Rejected(error) = outcome {
+        if let Pushed::Rejected(_, error) = outcome {
             return Err(error);
         }
         RemoteState::update(git, |state| state.agents_purged.extend([(name.clone(), tombstones)]));
@@ -43,7 +43,7 @@ impl Run<'_> {
             if clean.id != tip {
                 let their_ref = remote.their_ref(&MemoryRef::Agent(name));
                 let pushed = self.connection().push(clean.id, &their_ref, Some(tip))?;
-                if matches!(pushed, Pushed::Rejected(_)) {
+                if matches!(pushed, Pushed::Rejected(..)) {
                     return Ok(pushed);
                 }
             }

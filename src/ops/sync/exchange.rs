@@ -5,18 +5,19 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::fetch::{fetch_memory, fetch_ref};
-use super::push::NO_CUSTOM_REFS;
+
 use super::run::{Direction, Request, Run, Sync};
 use crate::error::{Error, Result};
-use crate::git::{Oid, Pushed};
+use crate::git::{Oid, Pushed, Rejection};
 use crate::memory::{Memory, Notice, Remote, RemoteState, scrub};
 use crate::model::caller::ref_segment;
 use crate::store::refs::{self, MemoryRef};
 
 /// Each round of a race has a winner, so this is about the number of clones that may push at once.
 const PUSH_ATTEMPTS: u64 = 200;
-/// How servers say that another push held the ref.
-const BUSY: [&str; 4] = ["cannot lock", "failed to lock", ".lock'", "failed to update ref"];
+const NO_CUSTOM_REFS: &str = "if the host takes only branches, keep memory on one with \
+    `git config lore.remoteRef refs/heads/lore`";
+
 
 #[derive(Serialize)]
 pub struct Fetched {
@@ -88,7 +89,8 @@ impl Run<'_> {
             }
             match self.push(refname, theirs)? {
                 Pushed::Done => return Ok(()),
-                Pushed::Rejected(error) => race.back_off(fetched, error)?,
+                Pushed::Rejected(Rejection::Declined, error) => return Err(refused(fetched, error)),
+Pushed::Rejected(why, error) => race.back_off(fetched, why, error)?,
             }
         }
     }
@@ -101,29 +103,33 @@ struct Race {
     /// Rejections after which the remote had not moved.
     stalls: u64,
     /// What the remote had before the last push, and why it rejected that.
-    lost: Option<(Option<Oid>, Error)>,
+    lost: Option<(Option<Oid>, Rejection, Error)>,
 }
 
 impl Race {
-    fn back_off(&mut self, fetched: Option<Oid>, rejection: Error) -> Result<()> {
+    fn back_off(&mut self, fetched: Option<Oid>, why: Rejection, rejection: Error) -> Result<()> {
         self.attempts += 1;
         if self.attempts == PUSH_ATTEMPTS {
             return Err(rejection);
         }
-        self.lost = Some((fetched, rejection));
+        self.lost = Some((fetched, why, rejection));
         std::thread::sleep(Duration::from_millis(fastrand::u64(0..=40 * self.attempts.min(15))));
         Ok(())
     }
 
     /// A rejection was a lost race only if the remote has moved, or was busy about to.
     fn check_that_remote_moved(&mut self, fetched: Option<Oid>) -> Result<()> {
-        let Some((_, error)) = self.lost.take().filter(|(before, _)| *before == fetched) else {
+        let Some((_, why, error)) = self.lost.take().filter(|(before, ..)| *before == fetched) else {
             return Ok(());
         };
         self.stalls += 1;
-        if self.stalls <= 8 && BUSY.iter().any(|words| error.to_string().contains(words)) {
+        if self.stalls <= 8 && why == Rejection::Busy {
             return Ok(());
         }
-        Err(if fetched.is_none() { error.with_hint(NO_CUSTOM_REFS) } else { error })
-    }
+        Err(refused(fetched, error))
+}
+}
+
+fn refused(fetched: Option<Oid>, error: Error) -> Error {
+if fetched.is_none() { error.with_hint(NO_CUSTOM_REFS) } else { error }
 }

@@ -10,8 +10,7 @@ use crate::store::purged;
 use crate::store::refs::{self, MemoryRef};
 use crate::support::step::Step;
 
-pub const NO_CUSTOM_REFS: &str = "if the host takes only branches, keep memory on one with \
-    `git config lore.remoteRef refs/heads/lore`";
+
 
 /// Commits on main that the memory remote lacked when it was last seen.
 pub fn unpushed(memory: &Memory, remote: &Remote) -> Result<usize> {
@@ -56,14 +55,8 @@ impl Run<'_> {
         }
         let outgoing = self.outgoing(&ours, known)?;
         if !memory.dry_run {
-            let pushed = self.connection().push(ours.id, &self.remote.their_ref(refname), replaced);
-            match pushed {
-                Ok(Pushed::Done) => {}
-                Err(error) if theirs.is_none() && error.to_string().contains("hook declined") => {
-                    return Err(error.with_hint(NO_CUSTOM_REFS));
-                }
-                failed => return failed,
-            }
+            let pushed = self.connection().push(ours.id, &self.remote.their_ref(refname), replaced)?;
+if matches!(pushed, Pushed::Rejected(..)) { return Ok(pushed); }
             if replaced.is_some() && !self.is_purge() {
                 self.tell([Notice::PurgeFinished(self.remote.label())]);
             }

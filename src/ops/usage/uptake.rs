@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::calls;
 use crate::error::Result;
-use crate::index::{Analyzer, Catalog, Tag};
+use crate::fulltext::Analyzer;
+use crate::index::{Catalog, Tag};
 use crate::memory::read_log::Read;
 use crate::model::{Cardinality, ClaimId, Event, Key, Kind as EventKind};
 use crate::sessions::{Kind, Role, Stored};

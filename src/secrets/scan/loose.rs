@@ -1,4 +1,5 @@
-//! Rules that only redact transcripts, where a false alarm costs a word and the text is far less careful.
+//! Rules that only redact transcripts, where a false alarm costs a word and the text is far less
+//! careful.
 
 use super::Rule;
 use super::frozen::{is_placeholder, looks_random};
@@ -19,7 +20,10 @@ pub const RULES: [Rule; 6] = [
     Rule {
         name: "a secret value",
         triggers: &["passw", "accesskey", "accountkey", "key-data", "\"auth\""],
-        pattern: r#"(?i)(?:passw(?:or)?d|accesskey|accountkey|key-data|"auth")\\?["']? *(?::|=>|=|>) *\\?["']?([!#-&*+\-/0-:=?-Z^-z|~]{8,})"#,
+        pattern: concat!(
+            r#"(?i)(?:passw(?:or)?d|accesskey|accountkey|key-data|"auth")\\?["']? *"#,
+            r#"(?::|=>|=|>) *\\?["']?([!#-&*+\-/0-:=?-Z^-z|~]{8,})"#,
+        ),
         is_secret: looks_random,
     },
     Rule {
@@ -31,13 +35,19 @@ pub const RULES: [Rule; 6] = [
     Rule {
         name: "a secret variable",
         triggers: &["_pass", "passw", "_pwd", "secret", "token", "_key", "credential"],
-        pattern: r#"(?:_PASS|PASSW(?:OR)?D|_PWD|SECRET|TOKEN|_KEY|_KEY_BASE|CREDENTIALS?)(?:\x1b\[[0-9;]*[mK])*(?:=|: |\n +value: )["']?([!#-&(-~]{8,})"#,
+        pattern: concat!(
+            r"(?:_PASS|PASSW(?:OR)?D|_PWD|SECRET|TOKEN|_KEY|_KEY_BASE|CREDENTIALS?)",
+            r#"(?:\x1b\[[0-9;]*[mK])*(?:=|: |\n +value: )["']?([!#-&(-~]{8,})"#,
+        ),
         is_secret: is_literal,
     },
     Rule {
         name: "a password",
         triggers: &["curl ", "mysql", "--password", "machine "],
-        pattern: r#"(?:curl [^\n]*?(?:-u|--user) +["']?[\w.@-]+:|mysql[^\n]*? -p|--password[ =]|machine \S+\s+login \S+\s+password )["']?([!#-&(-~]{6,})"#,
+        pattern: concat!(
+            r#"(?:curl [^\n]*?(?:-u|--user) +["']?[\w.@-]+:|mysql[^\n]*? -p|--password[ =]"#,
+            r#"|machine \S+\s+login \S+\s+password )["']?([!#-&(-~]{6,})"#,
+        ),
         is_secret: is_literal,
     },
 ];

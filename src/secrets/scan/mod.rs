@@ -1,4 +1,5 @@
-//! Finding credentials in text. It uses nothing else of this crate, so that a benchmark can include it.
+//! Finding credentials in text.
+//! It uses nothing else of this crate, so that a benchmark can include it.
 
 mod frozen;
 mod loose;
@@ -14,6 +15,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use memchr::memmem::Finder;
 use regex::bytes::{Regex, RegexBuilder};
 
 pub use names::across_fields;
@@ -92,32 +94,47 @@ impl<'a> Scan<'a> {
     }
 }
 
+struct Triggers {
+    searcher: AhoCorasick,
+    /// The rules of each of the searcher's patterns.
+    owners: Vec<u64>,
+    /// Sought apart, since the searcher filters by as many bytes as its shortest pattern has.
+    short: Vec<(Finder<'static>, u64)>,
+}
+
 /// One bit for each rule.
 fn triggered_rules(text: &str) -> u64 {
-    // One pass finds every trigger. Building its searcher pays only once this much text has gone by.
+    // One pass finds every trigger.
+    // Building its searcher pays only once this much text has gone by.
     const WORTH_A_SEARCHER: usize = 64 << 10;
     static BYTES_SEEN: AtomicUsize = AtomicUsize::new(0);
-    static SEARCHER: OnceLock<Option<(AhoCorasick, Vec<u64>)>> = OnceLock::new();
+    static SEARCHER: OnceLock<Option<Triggers>> = OnceLock::new();
     let one_by_one = |lowered: &str| {
         let is_triggered =
             |rule: &Rule| rule.triggers.iter().any(|trigger| lowered.contains(trigger));
         rules().enumerate().map(|(at, rule)| u64::from(is_triggered(rule)) << at).sum()
     };
     let build = || {
-        let triggers: BTreeSet<&str> = rules().flat_map(|rule| rule.triggers).copied().collect();
+        let all = rules().flat_map(|rule| rule.triggers).copied();
+        let (short, triggers): (BTreeSet<&str>, BTreeSet<&str>) =
+            all.partition(|trigger| trigger.len() < 3);
+        let short =
+            short.into_iter().map(|trigger| (Finder::new(trigger), one_by_one(trigger))).collect();
         // Without a searcher, the slow way gives the same answer.
         let searcher =
             AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&triggers).ok()?;
-        Some((searcher, triggers.into_iter().map(one_by_one).collect()))
+        Some(Triggers { searcher, owners: triggers.into_iter().map(one_by_one).collect(), short })
     };
     let lowered = text.to_ascii_lowercase();
     let is_bulk = SEARCHER.get().is_some()
         || BYTES_SEEN.fetch_add(text.len(), Ordering::Relaxed) + text.len() > WORTH_A_SEARCHER;
-    let Some((searcher, owners)) = is_bulk.then(|| SEARCHER.get_or_init(build).as_ref()).flatten()
+    let Some(Triggers { searcher, owners, short }) =
+        is_bulk.then(|| SEARCHER.get_or_init(build).as_ref()).flatten()
     else {
         return one_by_one(&lowered);
     };
-    let (mut triggered, mut from) = (0, 0);
+    let seen = short.iter().filter(|(finder, _)| finder.find(lowered.as_bytes()).is_some());
+    let (mut triggered, mut from) = (seen.fold(0, |all, (_, owners)| all | owners), 0);
     // Triggers can overlap, so each search starts just after the start of the last.
     while let Some(found) = searcher.find(&lowered.as_bytes()[from..]) {
         triggered |= owners[found.pattern()];

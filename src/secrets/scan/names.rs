@@ -196,7 +196,8 @@ impl Name {
     }
 
     pub fn fits(self, value: &str, tie: Tie) -> bool {
-        // A password that a person chose mostly ends in a number or has a symbol. An identifier seldom does.
+        // A password that a person chose mostly ends in a number or has a symbol.
+        // An identifier seldom does.
         let is_no_identifier = || {
             has_symbol(value)
                 || !value.contains(['_', '-'])
@@ -218,59 +219,69 @@ impl Name {
     }
 }
 
-pub fn find(text: &str) -> impl Iterator<Item = Finding> {
-    let is_clue = |at: &[u8]| {
-        let lowered = [at[0] | 0x20, at[1] | 0x20, at[2] | 0x20];
-        matches!(
-            &lowered,
-            b"pas" | b"pwd" | b"sec" | b"tok" | b"key" | b"cre" | b"aut" | b"gin" | b"\x7fpw"
-        )
+/// Where a name may be. Tables decide it without a branch, as it runs on every byte of every text.
+fn clues(text: &str) -> impl Iterator<Item = usize> {
+    const CLUES: [&[u8; 3]; 9] =
+        [b"pas", b"pwd", b"sec", b"tok", b"key", b"cre", b"aut", b"gin", b"\x7fpw"];
+    /// For each place and byte, one bit for each clue that has the byte there, in either case.
+    static FITS: [[u16; 256]; 3] = {
+        let (mut fits, mut at) = ([[0; 256]; 3], 0);
+        while at < CLUES.len() * 3 {
+            let byte = CLUES[at / 3][at % 3] as usize;
+            fits[at % 3][byte] |= 1 << (at / 3);
+            fits[at % 3][byte & !0x20] |= 1 << (at / 3);
+            at += 1;
+        }
+        fits
     };
+    text.as_bytes().array_windows().enumerate().filter_map(|(at, bytes)| {
+        let [first, second, third] = bytes.map(usize::from);
+        (FITS[0][first] & FITS[1][second] & FITS[2][third] != 0).then_some(at)
+    })
+}
+
+pub fn find(text: &str) -> impl Iterator<Item = Finding> {
     let mut done = 0;
-    text.as_bytes().windows(3).enumerate().filter(move |(_, at)| is_clue(at)).filter_map(
-        move |(at, _)| {
-            if at < done {
-                return None;
-            }
-            done = text[at..].find(|c| !is_in_name(c)).map_or(text.len(), |length| at + length);
-            // Most words that name a secret are followed by nothing like one, which is the cheaper thing to see.
-            let after = &text[done..text.floor_char_boundary(done + REACH)];
-            if !after.as_bytes().split(u8::is_ascii_whitespace).take(16).any(|word| word.len() >= 8)
-            {
-                return None;
-            }
-            let identifier =
-                last_word(&text[text.ceil_char_boundary(done.saturating_sub(64))..done]);
-            let start = done - identifier.len();
-            // An ARN has `:secret:` before the secret's name.
-            let mut neighbours =
-                text[text.ceil_char_boundary(start.saturating_sub(96))..start].rsplit([' ', '\n']);
-            if after.starts_with(':') && neighbours.next().is_some_and(|word| word.contains("arn:"))
-            {
-                return None;
-            }
-            let before = text[text.ceil_char_boundary(start.saturating_sub(32))..start]
-                .strip_suffix([' ', '"']);
-            let with_qualifier = start - before.map_or(0, |before| last_word(before).len() + 1);
-            words_of(identifier).find(|word| !is_among(&QUALIFIERS, word))?;
-            let name = Name::ending(&text[with_qualifier..done])?;
-            let (value, tie) = value_after(after, name)?;
-            // In code, a bare `key` is nearly always that of a map.
-            let is_prose = || after[..place_in(after, value).start].contains(" is ");
-            if name == Name::Key && !is_prose() || !name.fits(value, tie) {
-                return None;
-            }
-            let place = place_in(text, value);
-            let is_cut = place.end == done + after.len();
-            let rest = if is_cut {
-                text[place.end..].bytes().take_while(u8::is_ascii_graphic).count()
-            } else {
-                0
-            };
-            done = place.end + rest;
-            Some((name.kind(), place.start..done))
-        },
-    )
+    clues(text).filter_map(move |at| {
+        if at < done {
+            return None;
+        }
+        done = text[at..].find(|c| !is_in_name(c)).map_or(text.len(), |length| at + length);
+        // Most words that name a secret are followed by nothing like one, which is the cheaper
+        // thing to see.
+        let after = &text[done..text.floor_char_boundary(done + REACH)];
+        if !after.as_bytes().split(u8::is_ascii_whitespace).take(16).any(|word| word.len() >= 8) {
+            return None;
+        }
+        let identifier = last_word(&text[text.ceil_char_boundary(done.saturating_sub(64))..done]);
+        let start = done - identifier.len();
+        // An ARN has `:secret:` before the secret's name.
+        let mut neighbours =
+            text[text.ceil_char_boundary(start.saturating_sub(96))..start].rsplit([' ', '\n']);
+        if after.starts_with(':') && neighbours.next().is_some_and(|word| word.contains("arn:")) {
+            return None;
+        }
+        let before =
+            text[text.ceil_char_boundary(start.saturating_sub(32))..start].strip_suffix([' ', '"']);
+        let with_qualifier = start - before.map_or(0, |before| last_word(before).len() + 1);
+        words_of(identifier).find(|word| !is_among(&QUALIFIERS, word))?;
+        let name = Name::ending(&text[with_qualifier..done])?;
+        let (value, tie) = value_after(after, name)?;
+        // In code, a bare `key` is nearly always that of a map.
+        let is_prose = || after[..place_in(after, value).start].contains(" is ");
+        if name == Name::Key && !is_prose() || !name.fits(value, tie) {
+            return None;
+        }
+        let place = place_in(text, value);
+        let is_cut = place.end == done + after.len();
+        let rest = if is_cut {
+            text[place.end..].bytes().take_while(u8::is_ascii_graphic).count()
+        } else {
+            0
+        };
+        done = place.end + rest;
+        Some((name.kind(), place.start..done))
+    })
 }
 
 /// Such as `ctx.req.jwt2`.

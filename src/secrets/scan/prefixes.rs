@@ -104,10 +104,7 @@ const PROVIDERS: &[(&str, &[&str], &str, usize)] = &[
 ];
 
 pub fn find(text: &str) -> impl Iterator<Item = Finding> {
-    let runs =
-        text.as_bytes().split(|byte| !byte.is_ascii_graphic()).filter(|run| run.len() >= SHORTEST);
-    // The runs are ASCII, so none fails to be text.
-    runs.flat_map(str::from_utf8).flat_map(move |run| {
+    long_runs(text).flat_map(move |run| {
         let mut done = 0;
         (0..=run.len() - SHORTEST).filter(|at| starts_word(&run.as_bytes()[..*at])).filter_map(
             move |at| {
@@ -119,7 +116,25 @@ pub fn find(text: &str) -> impl Iterator<Item = Finding> {
     })
 }
 
-/// Inside base64, any short prefix turns up by chance. An escape such as `\n` or `%20` ends a word too.
+/// The runs of printable ASCII that could hold a key. It looks back from where one would end, and
+/// so passes over most of a text unread.
+fn long_runs(text: &str) -> impl Iterator<Item = &str> {
+    let (bytes, mut start) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        while let Some(gap) =
+            bytes.get(start..start + SHORTEST)?.iter().rposition(|byte| !byte.is_ascii_graphic())
+        {
+            start += gap + 1;
+        }
+        let run = &text[start..]
+            [..bytes[start..].iter().take_while(|byte| byte.is_ascii_graphic()).count()];
+        start += run.len();
+        Some(run)
+    })
+}
+
+/// Inside base64, any short prefix turns up by chance.
+/// An escape such as `\n` or `%20` ends a word too.
 fn starts_word(before: &[u8]) -> bool {
     !before.last().is_some_and(u8::is_ascii_alphanumeric)
         || matches!(before, [.., b'\\', _] | [.., b'%', _, _])
@@ -139,7 +154,8 @@ fn key_at(text: &str) -> Option<(&'static str, &str)> {
         }
         table
     };
-    // A longer body is judged by its start, so that a text of nothing but prefixes costs no more than any other.
+    // A longer body is judged by its start, so that a text of nothing but prefixes costs no more
+    // than any other.
     const JUDGED: usize = 256;
     let mut candidates = BY_INITIAL[usize::from(*text.as_bytes().first()?)];
     while candidates != 0 {

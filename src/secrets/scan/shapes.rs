@@ -7,7 +7,10 @@ pub const RULES: [Rule; 14] = [
     Rule {
         name: "a private key",
         triggers: &["private key"],
-        pattern: r#"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:[\s>"'`+,|*#]|\\[nr]|[0-9]+(?:\t|\xe2\x86\x92)|[A-Za-z-]+: [^\n]*\n)*([A-Za-z0-9+/=]{16,})"#,
+        pattern: concat!(
+            r#"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:[\s>"'`+,|*#]|\\[nr]|[0-9]+"#,
+            r"(?:\t|\xe2\x86\x92)|[A-Za-z-]+: [^\n]*\n)*([A-Za-z0-9+/=]{16,})",
+        ),
         // The first line of a real key can be mostly one letter.
         is_secret: |line| line.starts_with("b3BlbnNzaC1rZXkt") || is_key_body(line),
     },
@@ -26,7 +29,10 @@ pub const RULES: [Rule; 14] = [
     Rule {
         name: "a Slack webhook",
         triggers: &["hooks.slack.com"],
-        pattern: r"hooks\.slack\.com/(?:services|workflows|triggers)/(?:[A-Z0-9]+/){2,3}([A-Za-z0-9]{20,})",
+        pattern: concat!(
+            r"hooks\.slack\.com/(?:services|workflows|triggers)/(?:[A-Z0-9]+/){2,3}",
+            r"([A-Za-z0-9]{20,})",
+        ),
         is_secret: is_key_body,
     },
     Rule {
@@ -74,13 +80,19 @@ pub const RULES: [Rule; 14] = [
     Rule {
         name: "a login header",
         triggers: &["authorization"],
-        pattern: r#"(?i)authorization[`"'*]*[:=,] *[`"']?(?:(?:basic|token|bot|api-?key) +)?([A-Za-z0-9._+/=-]{16,})"#,
+        pattern: concat!(
+            r#"(?i)authorization[`"'*]*[:=,] *[`"']?(?:(?:basic|token|bot|api-?key) +)?"#,
+            r"([A-Za-z0-9._+/=-]{16,})",
+        ),
         is_secret: |value| is_random(value, 16),
     },
     Rule {
         name: "a password",
         triggers: &["curl "],
-        pattern: r#"curl (?:[^\n]|\\\n)*?(?:-[A-Za-z]*u|--user|--proxy-user)[ =]*["']?[\w.@${}/-]*:([!#-&(-_a-~]{6,})"#,
+        pattern: concat!(
+            r#"curl (?:[^\n]|\\\n)*?(?:-[A-Za-z]*u|--user|--proxy-user)[ =]*["']?[\w.@${}/-]*:"#,
+            r"([!#-&(-_a-~]{6,})",
+        ),
         is_secret: |value| is_password(value, 8),
     },
     Rule {
@@ -95,7 +107,11 @@ pub const RULES: [Rule; 14] = [
             "sqlcmd ",
             "identified by ",
         ],
-        pattern: r#"(?:(?:mysql|mariadb)[^\n]*? -p|(?:sshpass|mongo[a-z]*|(?:docker|podman|az|oc) login)(?: [^\n]*?)? -p ?|sqlcmd[^\n]*? -P ?|redis-cli[^\n]*? -a |(?i:identified by ))["']?([!#-&(-_a-~]{8,})"#,
+        pattern: concat!(
+            r"(?:(?:mysql|mariadb)[^\n]*? -p|(?:sshpass|mongo[a-z]*|(?:docker|podman|az",
+            r"|oc) login)(?: [^\n]*?)? -p ?|sqlcmd[^\n]*? -P ?|redis-cli[^\n]*? -a |",
+            r#"(?i:identified by ))["']?([!#-&(-_a-~]{8,})"#,
+        ),
         is_secret: |value| !value.starts_with('-') && is_password(value, 8),
     },
 ];

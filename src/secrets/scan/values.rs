@@ -1,6 +1,7 @@
 //! Telling a secret value from a placeholder, a name, a path or code.
 
-/// For each letter from a to z, the letters that often follow it in English words and in identifiers.
+/// For each letter from a to z, the letters that often follow it in English words and in
+/// identifiers.
 const FOLLOWERS: [&str; 26] = [
     "bcdfgiklmnprstuvwxy",
     "aeijlorsuy",

@@ -18,6 +18,7 @@ pub struct FileState {
     modified: SystemTime,
 }
 
+/// `None` if there is no index to read. A file that goes meanwhile is left out.
 pub fn file_states(directory: &Path) -> Option<Vec<FileState>> {
     let state = |file: std::fs::DirEntry| {
         let meta = file.metadata().ok()?;
@@ -30,7 +31,8 @@ pub fn file_states(directory: &Path) -> Option<Vec<FileState>> {
     Some(directory.read_dir().ok()?.flatten().filter_map(state).collect())
 }
 
-/// Whether the index's files are as they were written. A large one is read only if a file has changed since then.
+/// Whether the index's files are as they were written.
+/// A large one is read only if a file has changed since then.
 pub fn is_sound(index: &Index, files: &[FileState], meta: &IndexMeta) -> bool {
     let Some(written) =
         files.iter().find(|file| file.name == "meta.json").map(|file| file.modified)

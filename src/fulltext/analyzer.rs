@@ -1,11 +1,12 @@
 //! Turning prose and code into search terms.
 
 use frostem::{Algorithm, Stemmer};
+use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::memo::Memo;
-
 const TERM_LIMIT: usize = 80;
+/// Bounds the memory of an analyzer, whose cache then starts again.
+const MOST_CACHED: usize = 50_000;
 
 /// Sorted, for binary search. Negations are absent: they change what a note says.
 const STOP_WORDS: [&str; 52] = [
@@ -29,12 +30,16 @@ const IS_IN_RUN: [bool; 256] = {
     table
 };
 
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Query,
+    Document,
+}
+
 pub struct Analyzer {
     stemmer: Stemmer,
-    /// Each word's term; empty for a stop word.
-    stems: Memo,
-    /// The terms of each run of text, a space after each.
-    runs: Memo,
+    /// The terms of each short run of text, a space after each.
+    runs: FxHashMap<Box<str>, Box<str>>,
 }
 
 impl Default for Analyzer {
@@ -45,17 +50,13 @@ impl Default for Analyzer {
 
 impl Analyzer {
     pub fn new() -> Self {
-        Self {
-            stemmer: Stemmer::new(Algorithm::English),
-            stems: Memo::default(),
-            runs: Memo::default(),
-        }
+        Self { stemmer: Stemmer::new(Algorithm::English), runs: FxHashMap::default() }
     }
 
     /// The distinct terms of a query.
     pub fn query_terms(&mut self, query: &str) -> Vec<String> {
         let mut terms = Vec::new();
-        self.analyze(query, true, &mut |term| terms.push(term.to_owned()));
+        self.analyze(query, Purpose::Query, &mut |term| terms.push(term.to_owned()));
         terms.sort();
         terms.dedup();
         terms
@@ -68,7 +69,7 @@ impl Analyzer {
     /// The terms of a document, a space after each.
     pub fn terms(&mut self, text: &str) -> String {
         let (bytes, mut start) = (text.as_bytes(), 0);
-        let mut terms = Vec::with_capacity(text.len() * 3 / 2);
+        let mut terms = String::with_capacity(text.len() * 3 / 2);
         while start < bytes.len() {
             let length =
                 bytes[start..].iter().take_while(|byte| IS_IN_RUN[usize::from(**byte)]).count();
@@ -77,22 +78,24 @@ impl Analyzer {
             }
             start += length + colour_code_length(&bytes[start + length..]).unwrap_or(1);
         }
-        String::from_utf8(terms).unwrap_or_default()
+        terms
     }
 
-    fn append_run(&mut self, run: &str, terms: &mut Vec<u8>) {
+    fn append_run(&mut self, run: &str, terms: &mut String) {
         if let Some(known) = self.runs.get(run) {
-            return terms.extend_from_slice(known);
+            return terms.push_str(known);
         }
         let start = terms.len();
-        self.analyze(run, false, &mut |term| {
-            terms.extend_from_slice(term.as_bytes());
-            terms.push(b' ');
-        });
-        self.runs.insert(run, &terms[start..]);
+        self.analyze(run, Purpose::Document, &mut |term| terms.extend([term, " "]));
+        if self.runs.len() >= MOST_CACHED {
+            self.runs.clear();
+        }
+        if run.len() <= TERM_LIMIT {
+            self.runs.insert(run.into(), terms[start..].into());
+        }
     }
 
-    fn analyze(&mut self, text: &str, is_query: bool, emit: &mut dyn FnMut(&str)) {
+    fn analyze(&mut self, text: &str, purpose: Purpose, emit: &mut dyn FnMut(&str)) {
         if text.is_ascii() {
             return self.spaced_text(text, emit);
         }
@@ -108,7 +111,8 @@ impl Analyzer {
                 continue;
             }
             // Without spaces to go by, pairs of characters stand in for words.
-            let lengths: &[usize] = if is_query && run.len() > 1 { &[2] } else { &[1, 2] };
+            let lengths: &[usize] =
+                if purpose == Purpose::Query && run.len() > 1 { &[2] } else { &[1, 2] };
             for gram in lengths.iter().flat_map(|length| run.windows(*length)) {
                 emit(&String::from_iter(gram));
             }
@@ -161,23 +165,13 @@ impl Analyzer {
     }
 
     fn word(&mut self, word: &str, emit: &mut dyn FnMut(&str)) {
-        if let Some(term) = self.stems.get(word).and_then(|term| std::str::from_utf8(term).ok()) {
-            if !term.is_empty() {
-                emit(term);
-            }
-            return;
-        }
         let lowered = word.to_lowercase();
-        let is_stop_word = STOP_WORDS.binary_search(&lowered.as_str()).is_ok();
-        let term = if is_stop_word {
-            String::new()
-        } else {
-            self.stemmer.stem(clipped(&lowered)).into_owned()
-        };
-        if !term.is_empty() {
-            emit(&term);
+        if STOP_WORDS.binary_search(&lowered.as_str()).is_err() {
+            let term = self.stemmer.stem(clipped(&lowered));
+            if !term.is_empty() {
+                emit(&term);
+            }
         }
-        self.stems.insert(word, term.as_bytes());
     }
 }
 
@@ -198,7 +192,12 @@ fn is_letter(c: char) -> bool {
 
 /// Scripts written without spaces between words, Korean with its attached particles, and emoji.
 fn is_unspaced(c: char) -> bool {
-    matches!(u32::from(c), 0x0e00..=0x0eff | 0x1000..=0x109f | 0x1780..=0x17ff | 0x3040..=0x30fa | 0x30fc..=0x30ff | 0x3400..=0x9fff | 0xac00..=0xd7af | 0xf900..=0xfaff | 0x1f300..=0x1faff | 0x20000..=0x3ffff)
+    matches!(
+        u32::from(c),
+        0x0e00..=0x0eff | 0x1000..=0x109f | 0x1780..=0x17ff | 0x3040..=0x30fa | 0x30fc..=0x30ff
+            | 0x3400..=0x9fff | 0xac00..=0xd7af | 0xf900..=0xfaff | 0x1f300..=0x1faff
+            | 0x20000..=0x3ffff
+    )
 }
 
 /// Letters that Unicode does not take apart into a base and an accent.
