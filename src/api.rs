@@ -9,8 +9,7 @@ use crate::model::caller::{Agent, Caller};
 use crate::ops::claims::write::{Request, Support};
 use crate::ops::recall::search;
 use crate::ops::sync::Startup;
-use crate::ops::{self, ClaimReport, Scope};
-use crate::ops::{claims, recall};
+use crate::ops::{self, ClaimReport, Scope, claims, recall};
 
 /// A repository's memory as one agent sees it: main, and that agent's own ref.
 #[derive(Debug, Clone)]

@@ -9,7 +9,8 @@ use crate::support::text::{decode, one_line};
 
 const HINT: &str = "choose an editor with `git config --global core.editor NAME`";
 
-/// The text as the editor left it. The file holds nothing else, since `#` starts a heading in a note.
+/// The text as the editor left it.
+/// The file holds nothing else, since `#` starts a heading in a note.
 pub fn edit(memory: &Memory, text: &str) -> Result<String> {
     let editor =
         memory.editor().ok_or_else(|| Error::input("git has no editor to run").with_hint(HINT))?;

@@ -21,7 +21,8 @@ _git_lore() {
 "#;
 
 /// Fish 3.6 does not hand `git lore <TAB>` to the completions of `git-lore` by itself.
-const FISH_BRIDGE: &str = "complete -c git -n '__fish_git_using_command lore' -a '(__fish_git_complete_custom_command lore)'\n";
+const FISH_BRIDGE: &str = "complete -c git -n '__fish_git_using_command lore' -a \
+    '(__fish_git_complete_custom_command lore)'\n";
 
 pub struct Page {
     pub file_name: String,
@@ -82,7 +83,8 @@ pub fn completion(shell: Shell) -> Page {
         Shell::Zsh => format!("_{NAME}"),
         Shell::Fish => format!("{NAME}.fish"),
         _ => {
-            // clap spells the dash in our name in two ways, so none of its cases for subcommands would match.
+            // clap spells the dash in our name in two ways, so none of its cases for subcommands
+            // would match.
             let script =
                 String::from_utf8_lossy(&content).replace("git__subcmd__lore", "git__lore");
             content = (script + BASH_BRIDGE).into_bytes();

@@ -23,7 +23,8 @@ use crate::harness;
 use crate::ops::Memory;
 
 const AFTER_HELP: &str = "\
-A caller is an agent when LORE_SESSION is set or a harness's own variables show it, and otherwise a \
+A caller is an agent when LORE_SESSION is set or a harness's own variables show it, and otherwise \
+a \
 person. An agent reads main and its own ref, and writes only its own ref.
 
 Exit codes: 0 done, 1 failed, 2 a conflict needs a person, 3 a gate failed, 129 bad usage.";
@@ -86,7 +87,8 @@ pub fn run_command_line() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-/// Takes out each `-C` that comes before the command, since clap would drop those for one that follows it.
+/// Takes out each `-C` that comes before the command, since clap would drop those for one that
+/// follows it.
 fn without_leading_directories(
     words: impl Iterator<Item = OsString>,
 ) -> (Vec<PathBuf>, Vec<OsString>) {

@@ -4,10 +4,8 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::render;
 use super::ui::{BAD, FAINT, GOOD, ID, STRONG, Ui, WAITING};
-use crate::ops::ClaimReport;
-use crate::ops::review::queue::Drift;
-use crate::ops::review::queue::{Attribution, Question, QuestionKind, Successor};
-use crate::ops::{Located, Memory, states};
+use crate::ops::review::queue::{Attribution, Drift, Question, QuestionKind, Successor};
+use crate::ops::{ClaimReport, Located, Memory, states};
 use crate::support::dates;
 use crate::support::text::{count, one_line, printable};
 

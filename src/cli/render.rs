@@ -4,9 +4,10 @@ use super::Exit;
 use super::ui::{BAD, FAINT, GOOD, ID, STRONG, Ui, WAITING};
 use crate::model::{Rung, State};
 use crate::ops::history::log::title_of;
-use crate::ops::{AnchorKind, Freshness, Located};
-use crate::ops::{Change, ClaimReport, Memory};
-use crate::ops::{Conflict, Decision, Merge, Rulings, Side};
+use crate::ops::{
+    AnchorKind, Change, ClaimReport, Conflict, Decision, Freshness, Located, Memory, Merge,
+    Rulings, Side,
+};
 use crate::support::dates;
 use crate::support::text::{count, excerpt, one_line, printable};
 

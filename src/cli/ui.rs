@@ -116,7 +116,8 @@ impl Ui {
         let _ = io::stderr().write_all(std::mem::take(&mut self.notices).as_bytes());
     }
 
-    /// Says at once what a command is waiting for. Without a reader on stderr, the command still goes on.
+    /// Says at once what a command is waiting for.
+    /// Without a reader on stderr, the command still goes on.
     pub fn announce_wait(notice: &str) {
         let _ = io::stderr().write_all(format!("note: {}\n", printable(notice)).as_bytes());
     }
@@ -141,7 +142,8 @@ impl Ui {
         }
         // The output types hold only strings, numbers and lists, which always serialize.
         let json = serde_json::to_string(value).unwrap_or_default();
-        // JSON escapes C0 controls only; the other unprintable characters can act on a terminal too.
+        // JSON escapes C0 controls only; the other unprintable characters can act on a terminal
+        // too.
         if json.is_ascii() {
             self.out.push_str(&json);
         } else {

@@ -69,11 +69,11 @@ impl Writer<'_> {
         // `git gc` may replace a pack under us, and the next attempt then finds the new one.
         let attempt = || self.erase_once(doomed);
         attempt().or_else(|_| attempt()).or_else(|_| attempt())?;
-// gix looks at the disk again only when it misses an object. Until then it would say that
-// the erased ones are there, and a rewrite would not store them anew.
-self.git.has_object(Oid::null(self.git.repo.object_hash()));
-self.git.trees.borrow_mut().clear();
-Ok(())
+        // gix looks at the disk again only when it misses an object. Until then it would say that
+        // the erased ones are there, and a rewrite would not store them anew.
+        self.git.has_object(Oid::null(self.git.repo.object_hash()));
+        self.git.trees.borrow_mut().clear();
+        Ok(())
     }
 
     fn erase_once(&self, doomed: &HashSet<Oid>) -> Result<()> {

@@ -106,17 +106,20 @@ fn shortened(mut whole: Value, room: usize, text_offset: usize) -> Value {
             let next = text_offset + length;
             json!({
                 "next_text_offset": next,
-                "hint": format!("for the rest of the object, call memory_blame on this id with \"text_offset\": {next}"),
+                "hint": format!("for the rest of the object, call memory_blame on this id \
+                    with \"text_offset\": {next}"),
             })
         }
         _ => {
-            json!({"hint": "long texts and lists were cut; this tool's `git lore` command with `--json` gives all"})
+            json!({"hint": "long texts and lists were cut; this tool's `git lore` command with \
+                `--json` gives all"})
         }
     };
     whole
 }
 
-/// Cuts each text to about `limit` bytes, and each list in proportion. A list keeps its end: the latest events.
+/// Cuts each text to about `limit` bytes, and each list in proportion.
+/// A list keeps its end: the latest events.
 fn clip(value: &mut Value, limit: usize) {
     match value {
         Value::String(text) => text.truncate(text.floor_char_boundary(limit.max(SHORTEST_TEXT))),

@@ -1,7 +1,6 @@
 //! Checking memory from elsewhere before any of it is merged.
 
-use super::Memory;
-use super::Notice;
+use super::{Memory, Notice};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Commit, Git, Oid, SignatureState};
 use crate::store::refs::{self, MemoryRef};
@@ -38,7 +37,7 @@ pub fn admit_with_doubts(
             let found =
                 validate::commit_with_doubts(git, commit, secrets, &mut doubts)?.into_iter().rev();
             let place = format!("commit {}", commit.id.to_hex_with_len(10));
-problems.extend(found.map(|problem| problem.at(&place)));
+            problems.extend(found.map(|problem| problem.at(&place)));
         }
         Ok((problems, doubts))
     };
@@ -51,23 +50,28 @@ problems.extend(found.map(|problem| problem.at(&place)));
     if problems.is_empty() {
         return Ok((commit, doubts));
     }
-    let is_only_credentials = problems.iter().all(|problem| matches!(problem, Problem::Credential(_)));
+    let is_only_credentials =
+        problems.iter().all(|problem| matches!(problem, Problem::Credential(_)));
     let more = problems
         .len()
         .checked_sub(LISTED_PROBLEMS + 1)
         .map(|more| format!("\n  and {} more", more + 1))
         .unwrap_or_default();
-    let listed: String = problems.iter().take(LISTED_PROBLEMS).map(|problem| format!("\n  {problem}")).collect();
-let message = format!("{label} is damaged, and was not merged:{listed}{more}");
+    let listed: String =
+        problems.iter().take(LISTED_PROBLEMS).map(|problem| format!("\n  {problem}")).collect();
+    let message = format!("{label} is damaged, and was not merged:{listed}{more}");
     let error = Error::new(ErrorKind::Damaged, message);
     Err(match is_only_credentials {
-true => error.with_steps("remove it for everyone with {}", [Step::Run("purge ID".into())]),
-false => error.with_hint("memory here is whole; whoever looks after the remote can set its ref back to a sound commit, such as this clone's refs/lore/main"),
-})
+        true => error.with_steps("remove it for everyone with {}", [Step::Run("purge ID".into())]),
+        false => error.with_hint(
+            "memory here is whole; whoever looks after the remote can set its ref \
+    back to a sound commit, such as this clone's refs/lore/main",
+        ),
+    })
 }
 
-/// Why an agent's ref must not be pushed yet: it would stop a 0.1.0 clone that asks for it, and no person
-/// has taken its text to main.
+/// Why an agent's ref must not be pushed yet: it would stop a 0.1.0 clone that asks for it, and no
+/// person has taken its text to main.
 pub fn reason_to_hold_back(
     memory: &Memory,
     refname: &MemoryRef,
@@ -97,7 +101,8 @@ fn require_signatures(memory: &Memory, commits: &[Commit], label: &str) -> Resul
         commit.author
     );
     Err(Error::denied(message).with_hint(
-        "`lore.requireSigned` is set; signers' keys must be in `gpg.ssh.allowedSignersFile`, or trusted in GnuPG",
+        "`lore.requireSigned` is set; signers' keys must be in `gpg.ssh.allowedSignersFile`, or \
+            trusted in GnuPG",
     ))
 }
 

@@ -1,4 +1,5 @@
-//! What a scrub has to erase. The list is on disk before any ref moves, since afterwards nothing leads to it.
+//! What a scrub has to erase.
+//! The list is on disk before any ref moves, since afterwards nothing leads to it.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
@@ -68,7 +69,8 @@ impl Erasure {
         save().doing(|| format!("write {}", path.display()))
     }
 
-    /// Erases the objects, unless something of the user's leads to them. Returns why they stay, if they do.
+    /// Erases the objects, unless something of the user's leads to them.
+    /// Returns why they stay, if they do.
     pub fn finish(self, git: &Git, writer: &Writer<'_>) -> Result<Option<Notice>> {
         let roots: Vec<Oid> = self.roots.into_iter().filter(|root| git.has_object(*root)).collect();
         let holders = git.holders_of(&roots)?;

@@ -13,7 +13,8 @@ fn location() -> Result<PathBuf> {
 }
 
 impl Memory {
-    /// Opens the store, and makes it if need be. A project lends its author to a user who has no other.
+    /// Opens the store, and makes it if need be.
+    /// A project lends its author to a user who has no other.
     pub fn open_global(
         project: Option<&Git>,
         caller: Caller,

@@ -9,11 +9,9 @@ use jiff::Timestamp;
 use super::Change;
 use crate::error::{Error, Result};
 use crate::evidence::{Checker, Code, paths};
-use crate::git::Color;
-use crate::git::{Commit, Git, Signature};
-use crate::model::Tier;
+use crate::git::{Color, Commit, Git, Signature};
 use crate::model::caller::{Agent, Caller};
-use crate::model::{Actor, Event, Kind};
+use crate::model::{Actor, Event, Kind, Tier};
 use crate::secrets::{self, Verdict};
 use crate::store::refs::{self, MemoryRef};
 use crate::store::{Committed, Message, Transaction, View};
@@ -196,7 +194,8 @@ impl Memory {
         Ok(Event { kind, ..self.stamp.get_or_init(|| stamp).clone() })
     }
 
-    /// Runs `change` on the ref as it is now and publishes the result, starting again if the ref moves.
+    /// Runs `change` on the ref as it is now and publishes the result, starting again if the ref
+    /// moves.
     pub fn transact<T>(
         &self,
         refname: &MemoryRef,
@@ -206,8 +205,8 @@ impl Memory {
         self.transact_as(self.caller.agent(), &|| self.git.identity(), refname, also_seen, change)
     }
 
-    /// A change to main that only mirrors what the team has stored elsewhere. It is no session's work,
-    /// and is made even where git knows no user, as in CI.
+    /// A change to main that only mirrors what the team has stored elsewhere.
+    /// It is no session's work, and is made even where git knows no user, as in CI.
     pub fn mirror<T>(
         &self,
         mut change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,

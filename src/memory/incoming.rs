@@ -77,7 +77,8 @@ pub fn merge_keeping_conflicts(
     Ok(())
 }
 
-/// What a caller wants to know after a fast-forward. Finding the claims takes time after a first fetch.
+/// What a caller wants to know after a fast-forward.
+/// Finding the claims takes time after a first fetch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Listing {
     ChangedClaims,

@@ -141,8 +141,8 @@ impl Memory {
     }
 }
 
-/// Overwrites lines in place, so that neither a reader that is appending nor a kill costs the others. A torn line
-/// goes too, since nothing says whose it is.
+/// Overwrites lines in place, so that neither a reader that is appending nor a kill costs the
+/// others. A torn line goes too, since nothing says whose it is.
 fn blank_lines(path: &Path, is_doomed: impl Fn(&Read) -> bool) -> io::Result<()> {
     let mut file = OpenOptions::new().read(true).write(true).open(path)?;
     let (mut log, mut offset) = (Vec::new(), 0);

@@ -29,10 +29,15 @@ impl Remote {
 
     /// The remote that the user named, or else the memory remote.
     pub fn choose(git: &Git, named: Option<&str>) -> Result<Self> {
-        let remote = named.map(|name| Self::new(git, name.to_owned())).or_else(|| Self::for_memory(git)).ok_or_else(|| {
-            Error::repository("this repository has no remote for memory")
-                .with_hint("add one with `git remote add origin URL`, or choose among several with `git config lore.remote NAME`")
-        })?;
+        let remote = named
+            .map(|name| Self::new(git, name.to_owned()))
+            .or_else(|| Self::for_memory(git))
+            .ok_or_else(|| {
+                Error::repository("this repository has no remote for memory").with_hint(
+                    "add one with `git remote add origin URL`, or choose among several \
+                    with `git config lore.remote NAME`",
+                )
+            })?;
         if !remote.is_configured && !remote.address.contains([':', '/', '\\']) {
             return Err(Error::not_found(format!(
                 "there is no remote named `{}`",
@@ -86,7 +91,8 @@ impl Remote {
         Some(format!("refs/remotes/{}/{}", self.name, self.main_ref.strip_prefix("refs/heads/")?))
     }
 
-    /// What makes a plain fetch bring memory. It is a glob, since a missing exact ref fails the fetch.
+    /// What makes a plain fetch bring memory.
+    /// It is a glob, since a missing exact ref fails the fetch.
     pub fn refspec(&self) -> String {
         match self.main_ref.as_str() {
             refs::MAIN => format!("+refs/lore/*:{}{}/*", refs::REMOTES, self.name),

@@ -19,9 +19,11 @@ pub struct RemoteState {
     pub last_contact: Option<i64>,
     /// The commit of the default branch whose `.lore.md` was last imported.
     pub file_commit: Option<String>,
-    /// The tombstones that a person made in this clone. A sync may force a push to finish these purges.
+    /// The tombstones that a person made in this clone.
+    /// A sync may force a push to finish these purges.
     pub purged_here: BTreeSet<String>,
-    /// By remote: how many tombstones there were when its agents' refs were last cleared of purged text.
+    /// By remote: how many tombstones there were when its agents' refs were last cleared of purged
+    /// text.
     pub agents_purged: BTreeMap<String, usize>,
 }
 

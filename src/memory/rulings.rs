@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Notice;
-use super::{Change, ClaimReport, Memory, describe_writer};
+use super::{Change, ClaimReport, Memory, Notice, describe_writer};
 use crate::error::{IoContext, Result};
 use crate::evidence::{Checker, Code};
 use crate::git::{Commit, Git, Oid};
@@ -60,7 +59,8 @@ pub fn merge_into(
     theirs: &Commit,
     rulings: &mut Rulings,
 ) -> Result<()> {
-    // Everyone who merges on the same commit must reach the same decisions, whatever their work tree holds.
+    // Everyone who merges on the same commit must reach the same decisions, whatever their work
+    // tree holds.
     let at_head = Checker::new(Code::committed(&memory.git), memory.now);
     let checker = memory.checker();
     let mut shared = transaction.absorb(theirs)?;

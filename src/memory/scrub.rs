@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::Notice;
 use super::erasure::Erasure;
-use super::{Memory, Remote, RemoteState};
+use super::{Memory, Notice, Remote, RemoteState};
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Commit, Oid};
 use crate::index;

@@ -1,4 +1,5 @@
-//! One folder for each capability: functions over a memory and a request. They return values and print nothing.
+//! One folder for each capability: functions over a memory and a request.
+//! They return values and print nothing.
 
 pub mod audit;
 pub mod claims;

@@ -143,11 +143,11 @@ fn every_tool_returns_the_json_of_its_command() {
     let mut same = |tool: &str, arguments: Value, command: &[&str]| {
         let reply = client.call(tool, arguments);
         let mut printed = typed.json(command);
-// Each front end names the next step in its own words.
-if let Some(text) = printed["text"].as_str() {
-printed["text"] = text.replace("`git lore search`", "memory_search").into();
-}
-assert_eq!(reply, printed, "{tool}");
+        // Each front end names the next step in its own words.
+        if let Some(text) = printed["text"].as_str() {
+            printed["text"] = text.replace("`git lore search`", "memory_search").into();
+        }
+        assert_eq!(reply, printed, "{tool}");
         compared.insert(tool.to_owned());
         reply
     };
@@ -421,16 +421,16 @@ fn a_note_beyond_the_budget_is_read_by_section() {
 
 #[test]
 fn an_agent_is_told_of_tools_and_a_person_of_commands() {
-let repo = Repo::project();
-let mut client = Client::new(&repo);
-let briefings = [client.call("memory_context", json!({})), repo.json(&["context"])];
-let [served, typed] = briefings.map(|briefing| briefing["text"].as_str().unwrap().to_owned());
-assert!(served.ends_with("verified with memory_write.\n"), "{served}");
-assert!(typed.ends_with("verified with `git lore write`.\n"), "{typed}");
+    let repo = Repo::project();
+    let mut client = Client::new(&repo);
+    let briefings = [client.call("memory_context", json!({})), repo.json(&["context"])];
+    let [served, typed] = briefings.map(|briefing| briefing["text"].as_str().unwrap().to_owned());
+    assert!(served.ends_with("verified with memory_write.\n"), "{served}");
+    assert!(typed.ends_with("verified with `git lore write`.\n"), "{typed}");
 
-let id = &client.call("memory_write", note("Builds", "They are slow."))["claims"][0]["id"];
-let refusal = client.refused("memory_show", json!({"id": id, "section": "Why"}));
-assert!(refusal.ends_with("with memory_show, or replace it with memory_write"), "{refusal}");
+    let id = &client.call("memory_write", note("Builds", "They are slow."))["claims"][0]["id"];
+    let refusal = client.refused("memory_show", json!({"id": id, "section": "Why"}));
+    assert!(refusal.ends_with("with memory_show, or replace it with memory_write"), "{refusal}");
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! Spelling out a command that a notice advises, so that it acts on the same memory as the one that ran.
+//! Spelling out a command that a notice advises, so that it acts on the same memory as the one that
+//! ran.
 
 use super::prelude::*;
 use crate::ops::Scope;

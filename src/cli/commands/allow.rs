@@ -5,8 +5,8 @@ use crate::support::text::one_line;
 
 /// Let agents run a check command in this clone (people only)
 ///
-/// Only the exact command is allowed. The list is `lore.allow` in this clone's git configuration, and
-/// never travels. Without a command, it is shown.
+/// Only the exact command is allowed. The list is `lore.allow` in this clone's git configuration,
+/// and never travels. Without a command, it is shown.
 #[derive(clap::Args)]
 pub struct Args {
     /// The command, as agents will pass it to `--test`

@@ -1,12 +1,11 @@
 use super::prelude::*;
-use crate::ops::NameKind;
-use crate::ops::audit;
+use crate::ops::{NameKind, audit};
 use crate::support::text::{count, one_line};
 
 /// Find what the instructions name that no longer exists
 ///
-/// Lists the paths, symbols, package scripts, and make or just targets that a document names and that
-/// the repository once had and has no longer. A name that it never had is not reported.
+/// Lists the paths, symbols, package scripts, and make or just targets that a document names and
+/// that the repository once had and has no longer. A name that it never had is not reported.
 #[derive(clap::Args)]
 pub struct Args {
     /// The documents [default: every tracked AGENTS.md, CLAUDE.md and README]
@@ -50,7 +49,10 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         ));
     });
     if audit.shallow {
-        ui.notice("this clone is shallow, so what was removed before its oldest commit goes unseen; run `git fetch --unshallow`");
+        ui.notice(
+            "this clone is shallow, so what was removed before its oldest commit goes \
+            unseen; run `git fetch --unshallow`",
+        );
     }
     Ok(if args.strict && !audit.findings.is_empty() { Exit::GateFailed } else { Exit::Done })
 }

@@ -1,9 +1,8 @@
 use super::prelude::*;
 use crate::model::Kind;
-use crate::ops::SignatureState;
-use crate::ops::history;
 use crate::ops::history::blame::{Blamed, Request};
 use crate::ops::history::event::EventReport;
+use crate::ops::{SignatureState, history};
 use crate::support::dates;
 use crate::support::text::one_line;
 

@@ -6,9 +6,9 @@ use crate::ops::recall::briefing::{DEFAULT_BUDGET, Request};
 
 /// Print a briefing for a task, within a budget
 ///
-/// It gives what awaits review, the categories, the user's preferences, this branch's work item, and
-/// the claims that bear most on the task, the branch and the changed files. Entries shrink to a snippet
-/// and then to a title, and any cut is announced. Stale claims appear only as warnings.
+/// It gives what awaits review, the categories, the user's preferences, this branch's work item,
+/// and the claims that bear most on the task, the branch and the changed files. Entries shrink to a
+/// snippet and then to a title, and any cut is announced. Stale claims appear only as warnings.
 #[derive(clap::Args)]
 pub struct Args {
     /// What the work is about

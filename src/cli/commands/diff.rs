@@ -1,12 +1,11 @@
 use super::prelude::*;
-use crate::ops::history;
-use crate::ops::{Differing, Movement};
+use crate::ops::{Differing, Movement, history};
 
 /// Show how claims differ between two points of memory
 ///
-/// A point is `main`, an agent's name, `REMOTE/main` or a memory commit, with git's suffixes such as
-/// `~2`. `A...B` shows what B would add to A. A lone agent or remote shows what it would bring to
-/// main, and a lone commit of main shows what it did.
+/// A point is `main`, an agent's name, `REMOTE/main` or a memory commit, with git's suffixes such
+/// as `~2`. `A...B` shows what B would add to A. A lone agent or remote shows what it would bring
+/// to main, and a lone commit of main shows what it did.
 #[derive(clap::Args)]
 pub struct Args {
     /// The points to compare

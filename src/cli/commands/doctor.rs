@@ -5,8 +5,9 @@ use crate::ops::sync::{self, Startup};
 
 /// Find what keeps memory from travelling or being read
 ///
-/// It looks for a harmful or missing refspec, a dead hook, damaged refs, memory that a ref has lost,
-/// missing blobs, cut history and a damaged cache. The exit code is 1 while a problem remains.
+/// It looks for a harmful or missing refspec, a dead hook, damaged refs, memory that a ref has
+/// lost, missing blobs, cut history and a damaged cache. The exit code is 1 while a problem
+/// remains.
 #[derive(clap::Args)]
 pub struct Args {
     /// Mend what is found

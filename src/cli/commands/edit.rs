@@ -4,8 +4,8 @@ use crate::ops::notebook::sections::EditRequest;
 
 /// Replace one section of a note
 ///
-/// The heading stays, and all that is under it is replaced. If the note has changed since the id was
-/// read, nothing is written.
+/// The heading stays, and all that is under it is replaced.
+/// If the note has changed since the id was read, nothing is written.
 #[derive(clap::Args)]
 pub struct Args {
     /// The note, as it was read; any unique prefix will do

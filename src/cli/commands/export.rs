@@ -9,9 +9,9 @@ use crate::support::text::{count, printable, shell_word};
 
 /// Write the team's memory to .lore.md
 ///
-/// The same memory and the same code give the same bytes. Drafts are left out. Edits that have not been
-/// imported are never overwritten, and text that is no entry is kept. In AGENTS.md, or any file with
-/// text of your own, only a marked section is written.
+/// The same memory and the same code give the same bytes. Drafts are left out. Edits that have not
+/// been imported are never overwritten, and text that is no entry is kept. In AGENTS.md, or any
+/// file with text of your own, only a marked section is written.
 #[derive(clap::Args)]
 pub struct Args {
     /// Write this file instead, or `-` for stdout

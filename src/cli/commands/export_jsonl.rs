@@ -4,8 +4,7 @@ use std::path::Path;
 
 use super::prelude::*;
 use crate::ops::lorefile::OnLoss;
-use crate::ops::migrate;
-use crate::ops::{Memory, Scope};
+use crate::ops::{Memory, Scope, migrate};
 use crate::support::text::count;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

@@ -4,8 +4,9 @@ use crate::ops::sync::Fetched;
 
 /// Fetch a remote's memory to look at, without merging it
 ///
-/// Then `git lore diff REMOTE` shows what it would bring, `--rev REMOTE` reads it, and `git lore merge
-/// REMOTE` takes it. What is fetched from the team's own remote is merged by the next command.
+/// Then `git lore diff REMOTE` shows what it would bring, `--rev REMOTE` reads it, and `git lore
+/// merge REMOTE` takes it. What is fetched from the team's own remote is merged by the next
+/// command.
 #[derive(clap::Args)]
 pub struct Args {
     /// A remote or a URL

@@ -4,8 +4,8 @@ use crate::ops::claims::gc::DEFAULT_TTL_DAYS;
 
 /// Retract drafts that nobody approved in time
 ///
-/// An agent may write such a claim again. Refs of agents that have long been idle, and whose work is
-/// all in main, are removed too.
+/// An agent may write such a claim again.
+/// Refs of agents that have long been idle, and whose work is all in main, are removed too.
 #[derive(clap::Args)]
 pub struct Args {
     /// How many days a draft may wait

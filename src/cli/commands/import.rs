@@ -9,9 +9,9 @@ use crate::ops::sync::Startup;
 
 /// Apply what people changed in .lore.md
 ///
-/// A new entry becomes a claim, an edited one supersedes the old text, a deleted one is retracted, and
-/// a proposal on the default branch is approved. Changes are judged against the version that was
-/// changed, so an old branch rolls nothing back. An agent's import makes only drafts.
+/// A new entry becomes a claim, an edited one supersedes the old text, a deleted one is retracted,
+/// and a proposal on the default branch is approved. Changes are judged against the version that
+/// was changed, so an old branch rolls nothing back. An agent's import makes only drafts.
 #[derive(clap::Args)]
 pub struct Args {
     /// The file; the default is .lore.md at the top of the work tree

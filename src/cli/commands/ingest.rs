@@ -9,9 +9,9 @@ const FILES_PER_UPDATE: usize = 16;
 
 /// Derive claims from manifests, source code, build files and documents
 ///
-/// Parsers find dependencies, scripts, environment variables, imports, routes, targets, images, ports and
-/// sections, and whatever the patterns in `.lore.toml` match. On the default branch, claims that the committed
-/// code has dropped are retracted. Running it again changes nothing.
+/// Parsers find dependencies, scripts, environment variables, imports, routes, targets, images,
+/// ports and sections, and whatever the patterns in `.lore.toml` match. On the default branch,
+/// claims that the committed code has dropped are retracted. Running it again changes nothing.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]

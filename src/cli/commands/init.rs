@@ -4,8 +4,8 @@ use crate::ops::init::{self, Setup};
 
 /// Start memory in this clone, and make it travel with git push and git pull
 ///
-/// If the remote has memory, it is adopted. A fetch refspec, a pre-push hook and a merge driver go beside
-/// your own; `git lore deinit` takes them out. Running it again is safe.
+/// If the remote has memory, it is adopted. A fetch refspec, a pre-push hook and a merge driver go
+/// beside your own; `git lore deinit` takes them out. Running it again is safe.
 #[derive(clap::Args)]
 pub struct Args {
     /// Then derive claims from the code, as `git lore ingest` does

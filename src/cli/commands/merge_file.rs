@@ -14,7 +14,8 @@ pub struct Args {
 }
 
 pub fn run(_: &mut Ui, args: Args) -> Result<Exit> {
-    // Git gives an empty file for a side without one. A path that leads nowhere is no side that deleted everything.
+    // Git gives an empty file for a side without one.
+    // A path that leads nowhere is no side that deleted everything.
     for path in [&args.base, &args.ours, &args.theirs] {
         path.metadata().doing(|| format!("read {}", path.display()))?;
     }

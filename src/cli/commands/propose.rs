@@ -5,8 +5,9 @@ use crate::support::text::count;
 
 /// Add what was learned on this branch to .lore.md, for its pull request to approve
 ///
-/// Other entries are left alone. The claims go to main as proposals and travel with the push; nobody
-/// else is served them until they stand in the default branch's file. Reviewers may edit or delete them.
+/// Other entries are left alone. The claims go to main as proposals and travel with the push;
+/// nobody else is served them until they stand in the default branch's file. Reviewers may edit or
+/// delete them.
 #[derive(clap::Args)]
 pub struct Args {
     /// Only this agent's claims; the default is an agent's own, or for a person everyone's

@@ -1,10 +1,7 @@
 use super::prelude::*;
 use crate::error::Error;
-use crate::ops::Memory;
-use crate::ops::Notice;
-use crate::ops::purge;
 use crate::ops::purge::leak::Leak;
-use crate::ops::sessions;
+use crate::ops::{Memory, Notice, purge, sessions};
 use crate::support::text::{count, excerpt, shell_word};
 
 /// Remove a leaked secret from all memory history, here and on the remote (people only)
@@ -42,10 +39,16 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     }
     // Sessions come first: once the claim is gone, nothing says what to look for.
     let about_sessions = match &target.leak {
-        Some(leak) => offer_to_clear_sessions(ui, leak, &args, &memory)
-            .unwrap_or_else(|error| Some(format!("your stored sessions may still hold the text: {error}"))),
+        Some(leak) => offer_to_clear_sessions(ui, leak, &args, &memory).unwrap_or_else(|error| {
+            Some(format!(
+                "your stored sessions may still hold the text: \
+                {error}"
+            ))
+        }),
         None => args.sessions.then(|| {
-            "the text is gone, so sessions were not searched; find them with `git lore sessions search WORDS`".into()
+            "the text is gone, so sessions were not searched; find them with `git lore sessions \
+                search WORDS`"
+                .into()
         }),
     };
     let mut purge = purge::purge(&memory, &target)?;
@@ -99,7 +102,8 @@ fn offer_to_clear_sessions(
     let commands: String =
         ids.iter().map(|id| format!("\n  git lore sessions forget {}", shell_word(id))).collect();
     Ok(Some(format!(
-        "its text is still in {holders}, as `--sessions` was not given; to erase all of each:{commands}"
+        "its text is still in {holders}, as `--sessions` was not given; to erase all of \
+            each:{commands}"
     )))
 }
 

@@ -4,8 +4,8 @@ use crate::ops::notebook::rename::Request;
 
 /// Give a note a new title, and point the links to it there
 ///
-/// Its history, discussion and evidence go along. An agent's rename of a note that outranks it waits
-/// for `approve`.
+/// Its history, discussion and evidence go along.
+/// An agent's rename of a note that outranks it waits for `approve`.
 #[derive(clap::Args)]
 pub struct Args {
     /// The note; any unique prefix will do

@@ -3,8 +3,8 @@ use crate::ops::history;
 
 /// Undo a commit, a merge, a revert or a whole session
 ///
-/// A new commit undoes the events; history stays. A key that has not changed since is back exactly as
-/// it was. An agent can revert only its own work, before it is promoted.
+/// A new commit undoes the events; history stays. A key that has not changed since is back exactly
+/// as it was. An agent can revert only its own work, before it is promoted.
 #[derive(clap::Args)]
 pub struct Args {
     /// A memory commit, as `blame` and `log` show it

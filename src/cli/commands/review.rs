@@ -4,15 +4,15 @@ use super::prelude::*;
 use crate::cli::{editor, question};
 use crate::error::ErrorKind;
 use crate::model::{ClaimId, canonical};
-use crate::ops::review;
 use crate::ops::review::queue::{Question, QuestionKind};
-use crate::ops::{Change, Memory};
+use crate::ops::{Change, Memory, review};
 use crate::support::text::count;
 
 /// Go through conflicts, retractions, drafts and stale claims, one at a time (people only)
 ///
-/// Each is shown with its writer, its cited lines and how they changed. Answer a to approve, e to edit,
-/// r to reject, s to skip, q to quit or ? for help; in a conflict, give a value's number, or b for both.
+/// Each is shown with its writer, its cited lines and how they changed. Answer a to approve, e to
+/// edit, r to reject, s to skip, q to quit or ? for help; in a conflict, give a value's number, or
+/// b for both.
 /// Approving a stale claim anchors it to the lines shown. Each answer is committed at once.
 ///
 /// With --json, the queue is listed and nothing is asked.

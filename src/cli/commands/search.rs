@@ -8,8 +8,9 @@ use crate::support::text::count;
 
 /// Find claims by their words
 ///
-/// The query is plain text: no character has a special meaning. Names in code are found whole and by
-/// their parts. Hits are active and contested claims that are not stale, and an agent's own drafts.
+/// The query is plain text: no character has a special meaning. Names in code are found whole and
+/// by their parts. Hits are active and contested claims that are not stale, and an agent's own
+/// drafts.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -56,7 +57,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
                 ui.line("");
             }
             let factors = if args.explain { factors(hit) } else { String::new() };
-render::card(ui, &hit.claim, &format!("; score {:.2}{factors}", hit.score));
+            render::card(ui, &hit.claim, &format!("; score {:.2}{factors}", hit.score));
         }
         if hits.stale_left_out > 0 {
             ui.notice(format!(
@@ -65,7 +66,8 @@ render::card(ui, &hit.claim, &format!("; score {:.2}{factors}", hit.score));
             ));
         } else if hits.claims.is_empty() && query.limit > 0 {
             ui.notice(if hits.has_unread_agents {
-                "no claim matches; `--drafts` and `--all-agents` search what nobody has approved or promoted"
+                "no claim matches; `--drafts` and `--all-agents` search what nobody has approved \
+                    or promoted"
             } else {
                 "no claim matches"
             });

@@ -1,9 +1,7 @@
 use super::prelude::*;
 use crate::cli::render::Snippets;
-use crate::ops::notebook;
-use crate::ops::notebook::sections::Page;
-use crate::ops::notebook::sections::ShowRequest;
-use crate::ops::{ClaimReport, Scope};
+use crate::ops::notebook::sections::{Page, ShowRequest};
+use crate::ops::{ClaimReport, Scope, notebook};
 use crate::support::text::{count, excerpt};
 
 /// Show one claim, with the lines that it cites

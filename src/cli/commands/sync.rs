@@ -6,8 +6,8 @@ use crate::support::text::count;
 
 /// Fetch the team's memory, merge it, and push yours
 ///
-/// It forces a push only to finish a purge. Where two values conflict, both are kept as contested, the rest goes through and
-/// the exit code is 2.
+/// It forces a push only to finish a purge. Where two values conflict, both are kept as contested,
+/// the rest goes through and the exit code is 2.
 #[derive(clap::Args)]
 pub struct Args {
     /// A remote or a URL; the default is `lore.remote`, or else origin

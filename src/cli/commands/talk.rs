@@ -1,7 +1,6 @@
 use super::prelude::*;
 use crate::ops::notebook;
-use crate::ops::notebook::talk::Comment;
-use crate::ops::notebook::talk::Request;
+use crate::ops::notebook::talk::{Comment, Request};
 use crate::support::dates;
 use crate::support::text::one_line;
 

@@ -1,20 +1,18 @@
 use similar::{DiffTag, TextDiff};
 
 use super::prelude::*;
-use crate::ops::Freshness;
-use crate::ops::parse_share;
-use crate::ops::review;
 use crate::ops::review::verify::{
     Action, Check, LineChange, Outcome, Request, Selection, Verification, Verified,
 };
+use crate::ops::{Freshness, parse_share, review};
 use crate::support::text::{count, printable};
 
 const COLUMN_WIDTH: usize = 56;
 
 /// Say which claims are stale and why, or record what you found
 ///
-/// Without ids, every claim with evidence, an end date or a check is looked at. Claims about code on
-/// a branch that this checkout has not got are `elsewhere`, and fail no gate.
+/// Without ids, every claim with evidence, an end date or a check is looked at.
+/// Claims about code on a branch that this checkout has not got are `elsewhere`, and fail no gate.
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("action").conflicts_with_all(["strict", "agent", "all_agents", "rev", "as_of"])))]
 pub struct Args {
@@ -27,7 +25,8 @@ pub struct Args {
     /// Exit 3 if a claim is stale or a check fails
     #[arg(long)]
     strict: bool,
-    /// Let --strict pass with up to this share of anchored claims stale; the default is `lore.maxStale`
+    /// Let --strict pass with up to this share of anchored claims stale; the default is
+    /// `lore.maxStale`
     #[arg(long, value_name = "PERCENT", value_parser = parse_share)]
     max_stale: Option<f64>,
     /// Count only what has gone stale since this commit of the code
@@ -136,7 +135,10 @@ fn print(ui: &mut Ui, verification: &Verification, request: &Request) {
         ));
     }
     if verification.stale > 0 {
-        ui.notice("if a claim still holds, run `git lore verify --accept ID`; if not, `supersede` or `retract` it");
+        ui.notice(
+            "if a claim still holds, run `git lore verify --accept ID`; if not, `supersede` \
+            or `retract` it",
+        );
     }
 }
 

@@ -1,7 +1,6 @@
 use super::prelude::*;
-use crate::ops::notebook;
 use crate::ops::notebook::work::{self, PLAN, STATUS, WorkItem, WorkItems};
-use crate::ops::{Change, Memory};
+use crate::ops::{Change, Memory, notebook};
 use crate::support::text::{excerpt, one_line};
 
 /// Keep a branch's plan, status and log for the next session

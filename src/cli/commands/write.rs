@@ -9,8 +9,8 @@ use crate::ops::claims::write::Request;
 /// A note is a title, a category (gotcha, decision, pattern, preference, architecture or any other)
 /// and Markdown text.
 ///
-/// The tier is worked out from the evidence. An agent's claim is a draft until a person approves it,
-/// unless a check passed or the cited lines state the object.
+/// The tier is worked out from the evidence. An agent's claim is a draft until a person approves
+/// it, unless a check passed or the cited lines state the object.
 #[derive(clap::Args)]
 pub struct Args {
     /// What the claim is about, or a note's title

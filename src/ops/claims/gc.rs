@@ -4,9 +4,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::error::Result;
 use crate::index::{Catalog, Tag};
-use crate::memory::Notice;
 use crate::memory::lookup::{Address, holds_claim};
-use crate::memory::{Change, Memory, Scope};
+use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::{Actor, Claim, Event, Key, Kind, Standing, State, authority};
 use crate::store::refs::{self, MemoryRef};
 use crate::store::{Message, View};

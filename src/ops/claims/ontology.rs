@@ -7,8 +7,7 @@ use serde::Serialize;
 use super::write::{self, Request};
 use crate::error::Result;
 use crate::index::{Catalog, Tag};
-use crate::memory::Notice;
-use crate::memory::{Change, Memory, Scope};
+use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::{Cardinality, ClaimId, Field, State, ontology};
 
 #[derive(Debug, Serialize)]

@@ -5,9 +5,8 @@ use serde::Deserialize;
 
 use super::write::checked_text;
 use crate::error::Result;
-use crate::memory::Notice;
 use crate::memory::lookup::holds_claim;
-use crate::memory::{Change, Memory, Scope};
+use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::{Event, Field, Kind, Tier, authority};
 use crate::store::Message;
 use crate::store::refs::MemoryRef;

@@ -9,11 +9,11 @@ use std::sync::Arc;
 use super::advice;
 use crate::error::{Error, Result};
 use crate::evidence::{Checker, Citation, check, states_object};
-use crate::memory::Notice;
-use crate::memory::{Change, Memory, Scope, describe_writer};
-use crate::model::Standing;
+use crate::memory::{Change, Memory, Notice, Scope, describe_writer};
 use crate::model::authority::{self, Admission};
-use crate::model::{Cardinality, Claim, Event, Field, Key, Kind, Scale, State, Tier, ontology};
+use crate::model::{
+    Cardinality, Claim, Event, Field, Key, Kind, Scale, Standing, State, Tier, ontology,
+};
 use crate::secrets;
 use crate::store::{Message, Transaction};
 use crate::support::dates;
@@ -61,7 +61,8 @@ pub struct Observation {
     pub line: Option<usize>,
 }
 
-/// An observation that waits for its transaction. An event is a third of the size as a blob, and a batch has many.
+/// An observation that waits for its transaction.
+/// An event is a third of the size as a blob, and a batch has many.
 struct Packed {
     claim: Arc<Claim>,
     event: Box<[u8]>,

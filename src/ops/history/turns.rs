@@ -10,7 +10,8 @@ use crate::ops::usage::{self, calls};
 use crate::sessions::{MessageId, SessionRow, Store, Stored};
 use crate::support::dates;
 
-/// How long after a call its event may be made, in milliseconds: a person may be asked for permission in between.
+/// How long after a call its event may be made, in milliseconds: a person may be asked for
+/// permission in between.
 const LONGEST_DELAY: u64 = 600_000;
 const SHORTEST_DELAY: u64 = 3000;
 

@@ -18,7 +18,8 @@ pub struct Checkout<'a> {
     git: &'a Git,
     head: Option<Oid>,
     origins: Origins<'a>,
-    /// The default branch's name and committed patterns, if this is that branch and it is not behind.
+    /// The default branch's name and committed patterns, if this is that branch and it is not
+    /// behind.
     default: Option<(String, Patterns)>,
     contains: HashMap<Oid, bool>,
     yields: HashMap<(Oid, String), Yield>,
@@ -49,7 +50,8 @@ impl<'a> Checkout<'a> {
         })
     }
 
-    /// Whether writing the claim would revive or replace something that a run on other code settled.
+    /// Whether writing the claim would revive or replace something that a run on other code
+    /// settled.
     pub fn is_behind(&mut self, key: &Key, claim: &Claim) -> Result<bool> {
         let id = claim.id();
         let last = key.events().rev().find(|(_, event)| {

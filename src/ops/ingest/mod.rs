@@ -13,8 +13,7 @@ use crate::error::{ErrorKind, Result};
 use crate::evidence::{Checker, Code, Places};
 use crate::extract::{self, Patterns, skipped};
 use crate::git::ListedFile;
-use crate::memory::Notice;
-use crate::memory::{Change, Memory};
+use crate::memory::{Change, Memory, Notice};
 use crate::model::{
     Actor, Anchor, Cardinality, Claim, ClaimId, Event, KeyId, Kind, Tier, authority,
 };
@@ -151,7 +150,8 @@ fn source(event: &Event) -> Option<&str> {
     Some(&anchor.path)
 }
 
-/// Retracts claims that only extractors vouch for, and that neither the work tree nor `HEAD` yields.
+/// Retracts claims that only extractors vouch for, and that neither the work tree nor `HEAD`
+/// yields.
 fn retract_gone(
     transaction: &mut Transaction<'_>,
     survey: &Survey<'_>,

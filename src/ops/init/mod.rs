@@ -9,8 +9,7 @@ pub use pre_push::push_with_code;
 use self::pre_push::Place;
 use crate::error::Result;
 use crate::git::Git;
-use crate::memory::Notice;
-use crate::memory::{Change, Memory, Remote};
+use crate::memory::{Change, Memory, Notice, Remote};
 use crate::ops::lorefile::driver;
 use crate::ops::sync::{self, Startup};
 use crate::store::refs::{self, REMOTES};
@@ -97,14 +96,28 @@ pub fn ensure_hook(memory: &Memory, setup: &mut Setup) -> Result<()> {
     match pre_push::place(&memory.git) {
         _ if pre_push::is_live(&memory.git) => {}
         Place::Managed(file) => setup.steps.push(offer(format!(
-            "Installed no hook, since core.hooksPath is managed elsewhere. For `git push` to carry memory, add this line to {}:",
+            "Installed no hook, since core.hooksPath is managed elsewhere. For `git push` to \
+                carry memory, add this line to {}:",
             memory.shown(&file)
         ))),
         Place::Private(file) => {
-            let chained = if file.exists() && !pre_push::is_ours(&file)? { "; your own hook runs first, as before" } else { "" };
-            setup.steps.push(format!("Installed the hook {}, so that `git push` carries memory{chained}", memory.shown(&file)));
+            let chained = if file.exists() && !pre_push::is_ours(&file)? {
+                "; your own hook runs \
+                first, as before"
+            } else {
+                ""
+            };
+            setup.steps.push(format!(
+                "Installed the hook {}, so that `git push` carries \
+                memory{chained}",
+                memory.shown(&file)
+            ));
             if !memory.dry_run && pre_push::install(&memory.git, &file)? {
-                setup.steps.push(offer("A hook manager may write over it. To be safe, add this line to that tool's pre-push commands:".into()));
+                setup.steps.push(offer(
+                    "A hook manager may write over it. To be safe, add this \
+                    line to that tool's pre-push commands:"
+                        .into(),
+                ));
             }
         }
     }

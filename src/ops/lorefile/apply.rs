@@ -14,9 +14,8 @@ use crate::git::Oid;
 use crate::index::{Catalog, Tag};
 use crate::loremd::Dialect;
 use crate::loremd::history::Current;
-use crate::memory::Memory;
-use crate::memory::Notice;
 use crate::memory::rulings::Rulings;
+use crate::memory::{Memory, Notice};
 use crate::model::{
     Actor, Cardinality, Claim, ClaimId, Event, EventId, Key, KeyLog, Kind, Standing, State, Tier,
     authority, ladder,
@@ -77,7 +76,8 @@ impl<'l> Applier<'_, 'l, '_> {
         let key = self.transaction.key(entry.claim.key())?;
         let mut replaced = self.resolve_all(earlier)?;
         let Some(known) = stored(&key, &entry.claim, self.dialect) else {
-            // A committed entry may come from a version that had other rules, so it draws only a warning.
+            // A committed entry may come from a version that had other rules, so it draws only a
+            // warning.
             if matches!(by, Some(Editor::WorkTree)) {
                 secrets::refuse_claim(&entry.claim)
                     .map_err(|error| error.at(format_args!("line {}", entry.line)))?;
@@ -157,7 +157,8 @@ impl<'l> Applier<'_, 'l, '_> {
                 !is_derived && (!self.by_agent || old.pending_removals.is_empty())
             }
             State::Draft => is_proposal(&key, old),
-            // Memory replaced the value while someone deleted its entry: the ladder has a rung for that.
+            // Memory replaced the value while someone deleted its entry: the ladder has a rung for
+            // that.
             State::Superseded => {
                 let is_sole_heir = |live: &Standing| {
                     !self.present.contains(&live.id)
@@ -189,7 +190,8 @@ impl<'l> Applier<'_, 'l, '_> {
         Ok(())
     }
 
-    /// Proposals that a merged pull request no longer had. After a squash, only their absence shows it.
+    /// Proposals that a merged pull request no longer had.
+    /// After a squash, only their absence shows it.
     pub fn dropped_proposals(&mut self) -> Result<Vec<(Claim, Editor)>> {
         let mut dropped = Vec::new();
         if self.result.merged_proposals.is_empty() {
@@ -288,12 +290,14 @@ impl<'l> Applier<'_, 'l, '_> {
                 .collect();
             return self.end_in_other_keys(claim, &proposals, editor);
         }
-        // The text may be an export of a claim that has not arrived here yet; its own history then wins.
+        // The text may be an export of a claim that has not arrived here yet; its own history then
+        // wins.
         event.first_import = !self.transaction.has_claim(claim.key(), claim.id())?;
         event.overrides.clone_from(&seen);
         let checker = self.checker_for(editor);
         if let Some((key, old)) = standings().find(|(_, old)| old.state.is_live()) {
-            // A reworded note keeps what it rests on, unless those lines stated the old text or have changed.
+            // A reworded note keeps what it rests on, unless those lines stated the old text or
+            // have changed.
             let still_holds = (old.tier != Tier::OBSERVED || old.claim.object == claim.object)
                 && checker.judge(key, old).freshness == Freshness::Fresh;
             let cited = key.latest(old, |earlier| {
@@ -389,7 +393,8 @@ impl<'l> Applier<'_, 'l, '_> {
         Ok(())
     }
 
-    /// Records the event as made by someone who had seen only `seen`, and lets the ladder judge the rest.
+    /// Records the event as made by someone who had seen only `seen`, and lets the ladder judge the
+    /// rest.
     fn record_as_seen(
         &mut self,
         claim: &Claim,
@@ -449,7 +454,8 @@ impl<'l> Applier<'_, 'l, '_> {
         Ok(false)
     }
 
-    /// An event in the name of whoever made the change. For a commit, every clone makes the same one.
+    /// An event in the name of whoever made the change.
+    /// For a commit, every clone makes the same one.
     fn event(&self, kind: Kind, editor: &Editor) -> Event {
         let tier = (kind == Kind::Observed).then_some(Tier::APPROVED);
         let by_person = Event { kind, tier, by: Some(Actor::Person), ..Event::default() };

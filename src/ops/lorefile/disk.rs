@@ -36,7 +36,8 @@ pub fn tracked_path(memory: &Memory, path: &Path) -> Option<String> {
 pub fn remember_base(memory: &Memory, path: &Path, bytes: &[u8]) {
     let (note, stamp) = base_note(memory, path);
     if memory.git.sharing().replace(&note, &[stamp.as_bytes(), bytes].concat()).is_err() {
-        // An older note would pass for the base. Where it cannot be removed either, memory cannot be written.
+        // An older note would pass for the base.
+        // Where it cannot be removed either, memory cannot be written.
         let _ = std::fs::remove_file(note);
     }
 }
@@ -59,7 +60,8 @@ pub fn base_note(memory: &Memory, path: &Path) -> (PathBuf, String) {
     let name =
         blake3::hash(absolute.canonicalize().unwrap_or(absolute).as_os_str().as_encoded_bytes())
             .to_hex();
-    // A commit that cannot be read gives another stamp, and the import that needs it fails with the cause.
+    // A commit that cannot be read gives another stamp, and the import that needs it fails with the
+    // cause.
     let committed = memory
         .git
         .head()

@@ -10,7 +10,8 @@ use crate::support::files;
 
 const DRIVER_KEY: &str = "merge.lore.driver";
 /// Where the binary is missing or cannot read a version, git's own merge takes over.
-const DRIVER: &str = "if command -v git-lore >/dev/null 2>&1; then git-lore merge-file %O %A %B; s=$?; else s=1; fi; \
+const DRIVER: &str = "if command -v git-lore >/dev/null 2>&1; then git-lore merge-file %O %A %B; \
+    s=$?; else s=1; fi; \
 if [ $s = 1 ]; then git merge-file -L ours -L base -L theirs %A %O %B; else exit $s; fi";
 const ATTRIBUTE: &str = ".lore.md merge=lore\n";
 

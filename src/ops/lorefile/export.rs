@@ -6,8 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::apply::name;
-use super::disk::OnLoss;
-use super::disk::{self, read_if_present, replace_file, with_line_ends_of};
+use super::disk::{self, OnLoss, read_if_present, replace_file, with_line_ends_of};
 use super::import::{self, Mode};
 use super::lookup::{is_proposal, stored};
 use crate::error::{Error, ErrorKind, Result};
@@ -136,7 +135,8 @@ fn items(memory: &Memory, scope: &Scope, file: &Document, content: Content) -> R
                     && (content == Content::All || !is_derived(&key, live))
             }));
         }
-        // What is true only on another branch is that branch's to add, and the value that it replaces stays.
+        // What is true only on another branch is that branch's to add, and the value that it
+        // replaces stays.
         let before = shown.len();
         shown.retain(|standing| {
             in_file.contains(&standing.id)

@@ -4,8 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::apply::{Applied, Applier, name};
-use super::disk::OnLoss;
-use super::disk::{self, read_if_present};
+use super::disk::{self, OnLoss, read_if_present};
 use super::lookup::stored;
 use super::versions::{Editor, Versions};
 use crate::error::{Error, ErrorKind, Result};
@@ -13,9 +12,8 @@ use crate::evidence::{Checker, Code};
 use crate::git::{Oid, default_branch};
 use crate::loremd::history::{History, Outcome, descends_from, distance};
 use crate::loremd::{self, Document, FILE_NAME};
-use crate::memory::Notice;
 use crate::memory::rulings::{Merge, MergeState};
-use crate::memory::{Change, Memory, RemoteState};
+use crate::memory::{Change, Memory, Notice, RemoteState};
 use crate::model::{ClaimId, Event, Kind, Tier, ontology};
 use crate::ops::claims::write::checked_claim;
 use crate::store::{Committed, Message, Transaction, refs};
@@ -29,7 +27,8 @@ const FEW_DELETIONS: usize = 10;
 pub enum Mode {
     /// Somebody asked: whatever cannot be imported stops it all.
     Asked { by_agent: bool, force: bool },
-    /// The default branch's file, on the way to something else: what cannot be imported is reported.
+    /// The default branch's file, on the way to something else: what cannot be imported is
+    /// reported.
     Unattended,
 }
 
@@ -130,7 +129,8 @@ pub fn read_edits<'a>(
         };
         let at_tip = versions.well_formed_at(tip)?;
         reviewed.extend(at_tip.iter().flat_map(|document| &document.entries).map(|entry| entry.id));
-        // What an old branch shares with the default branch, the default branch may have changed since.
+        // What an old branch shares with the default branch, the default branch may have changed
+        // since.
         let is_shared = |editor: Option<&Editor>| match editor {
             // A commit that may be shared is left to the default branch's own import.
             Some(Editor::Committed(commit)) => {

@@ -12,8 +12,7 @@ use super::versions::Versions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::{Catalog, Tag};
 use crate::loremd::{self, Document, Editor, Entry, Item, Section, marker};
-use crate::memory::Notice;
-use crate::memory::{Change, ClaimReport, Memory, Scope};
+use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
 use crate::model::{Cardinality, Event, Key, KeyId, Standing};
 use crate::store::refs::MemoryRef;
 use crate::store::{Message, View};
@@ -226,7 +225,8 @@ fn candidates<'d>(
     Ok(candidates)
 }
 
-/// The claim's best observation, waiting and overriding nothing, so that it changes no one's memory.
+/// The claim's best observation, waiting and overriding nothing, so that it changes no one's
+/// memory.
 fn as_proposal(key: &Key, standing: &Standing) -> Option<Event> {
     let best = key.basis(standing).rev().min_by_key(|event| event.tier)?;
     Some(Event {

@@ -10,7 +10,8 @@ use crate::loremd::history::History;
 use crate::loremd::{self, Document};
 use crate::memory::Memory;
 
-/// How far back edits are looked for. Older ones have been imported by someone, or no longer matter.
+/// How far back edits are looked for.
+/// Older ones have been imported by someone, or no longer matter.
 const MOST_COMMITS: usize = 100;
 const MOST_BYTES: u64 = 4 << 20;
 const LEAST_COMMITS: usize = 8;
@@ -69,7 +70,8 @@ impl<'a> Versions<'a> {
             .rev()
         {
             let commit = git.commit(id)?;
-            // A version with conflict markers is passed over: its repair is compared with what came before it.
+            // A version with conflict markers is passed over: its repair is compared with what came
+            // before it.
             let Some(after) = self.well_formed_at(id)? else { continue };
             let mut before = Vec::new();
             let mut pending = git.parents(&commit)?;

@@ -7,11 +7,9 @@ use std::collections::BTreeSet;
 pub use resolve::resolve;
 
 use crate::error::Result;
-use crate::git::Commit;
-use crate::git::Oid;
-use crate::memory::Notice;
+use crate::git::{Commit, Oid};
 use crate::memory::rulings::{self, Merge, MergeState, Rulings, merge_message};
-use crate::memory::{Change, Memory, admit, scrub};
+use crate::memory::{Change, Memory, Notice, admit, scrub};
 use crate::model::{EventId, KeyId};
 use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;

@@ -2,9 +2,8 @@
 
 use crate::error::{Error, Result};
 use crate::git::{Commit, Oid};
-use crate::memory::Notice;
 use crate::memory::rulings::{MergeState, command_for};
-use crate::memory::{Change, Memory};
+use crate::memory::{Change, Memory, Notice};
 use crate::model::{ClaimId, Event, Field, Key, KeyId, Kind, Standing, State, authority};
 use crate::ops::claims::write::checked_text;
 use crate::store::layout::{self, Item};

@@ -8,10 +8,9 @@ use super::rebuild::rebuild;
 use super::sources::read_text;
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Commit, Git, Oid, Signature};
-use crate::memory::Notice;
 use crate::memory::incoming::{self, Listing};
 use crate::memory::rulings::Merge;
-use crate::memory::{Memory, Scope, admit, scrub};
+use crate::memory::{Memory, Notice, Scope, admit, scrub};
 use crate::ops::lorefile::OnLoss;
 use crate::store::refs::MemoryRef;
 use crate::store::tree::{self, Difference};
@@ -102,7 +101,8 @@ fn note_archived_tips(memory: &Memory, tips: impl Iterator<Item = Oid>) -> Resul
         .doing(|| format!("write {}", path.display()))
 }
 
-/// Takes an archive in as `sync` takes a remote's memory: checked first, and disputes kept as contested.
+/// Takes an archive in as `sync` takes a remote's memory: checked first, and disputes kept as
+/// contested.
 pub fn import_archive(memory: &Memory, path: &Path) -> Result<Merge> {
     memory.caller.require_person("import --from jsonl")?;
     let name = memory.shown(path);

@@ -5,8 +5,7 @@ use std::collections::HashSet;
 use super::formats::{Credit, Note, Reading, Remark, Status};
 use crate::error::{Error, Result};
 use crate::evidence::{Checker, Code, paths};
-use crate::memory::Notice;
-use crate::memory::{Change, Memory};
+use crate::memory::{Change, Memory, Notice};
 use crate::model::{
     Actor, Anchor, Claim, Event, Field, Key, KeyId, Kind, Standing, Tier, authority, frozen,
 };
@@ -133,8 +132,8 @@ fn check_anchor(
     Ok(Anchor { path, ..anchor.clone() })
 }
 
-/// A person's import speaks in the first writer's name. An agent's stays its own work, so that it can be
-/// reverted with its session, and only mentions that writer.
+/// A person's import speaks in the first writer's name. An agent's stays its own work, so that it
+/// can be reverted with its session, and only mentions that writer.
 fn credited(stamp: &Event, credit: &Credit, text: &str) -> Result<Event> {
     let Credit { author, agent, session, time, branch, commit } = credit;
     for label in [author, agent, session, branch, commit].into_iter().flatten() {

@@ -21,7 +21,8 @@ pub struct Rebuilt {
     pub lost_signatures: usize,
 }
 
-/// A tree in memory, sharing what did not change with its parent's, so that all history goes into one pack.
+/// A tree in memory, sharing what did not change with its parent's, so that all history goes into
+/// one pack.
 #[derive(Clone, Default)]
 struct Directory {
     files: BTreeMap<Vec<u8>, Leaf>,
@@ -94,7 +95,8 @@ impl<'a> Builder<'a> {
         if commit.message.contains('\0') {
             return Err(broken("the commit's message holds a NUL character"));
         }
-        // Line by line, since a message may list one note that only 0.1.0 refuses and one that only today's rules do.
+        // Line by line, since a message may list one note that only 0.1.0 refuses and one that only
+        // today's rules do.
         commit
             .message
             .lines()

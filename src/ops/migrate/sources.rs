@@ -110,7 +110,8 @@ fn read_instructions(memory: &Memory, given: Option<&Path>) -> Result<Reading> {
     Ok(reading)
 }
 
-/// The whole base gives this project's pages. A page or a folder of it is taken whatever its project.
+/// The whole base gives this project's pages.
+/// A page or a folder of it is taken whatever its project.
 fn read_agent_lore(memory: &Memory, start: &Path) -> Result<Reading> {
     let directory = if start.is_dir() { start } else { start.parent().unwrap_or(start) };
     // Whatever keeps it from opening, it is refused below.

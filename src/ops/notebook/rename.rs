@@ -7,9 +7,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::evidence::Checker;
 use crate::index::{Catalog, Tag};
 use crate::loremd::marker;
-use crate::memory::Notice;
 use crate::memory::lookup::Address;
-use crate::memory::{Change, Memory, Scope};
+use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::links::links_in;
 use crate::model::{
     Cardinality, Claim, ClaimId, Event, Field, Key, KeyId, Kind, Standing, State, Tier, authority,

@@ -8,10 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::carry::{self, require_rewordable};
 use crate::error::{Error, Result};
-use crate::memory::Notice;
-use crate::memory::{Change, ClaimReport, Memory, Scope};
-use crate::model::Tier;
-use crate::model::{Cardinality, Claim, Event, Key, Kind, Standing, State, canonical};
+use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
+use crate::model::{Cardinality, Claim, Event, Key, Kind, Standing, State, Tier, canonical};
 use crate::ops::claims;
 use crate::ops::claims::write::{Observation, checked_claim, place};
 use crate::store::Message;

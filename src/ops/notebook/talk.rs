@@ -5,9 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::lineage;
 use crate::error::{Error, Result};
-use crate::memory::Notice;
 use crate::memory::lookup::{Address, holds_claim};
-use crate::memory::{Change, ClaimReport, Memory, Scope, describe_writer};
+use crate::memory::{Change, ClaimReport, Memory, Notice, Scope, describe_writer};
 use crate::model::{ClaimId, Event, EventId, Field, Key, Kind};
 use crate::ops::claims::write::checked_text;
 use crate::store::Message;

@@ -7,9 +7,8 @@ use serde::Serialize;
 use super::talk::{self, Comment, comments_of};
 use crate::error::{Error, Result};
 use crate::index::{Catalog, Tag};
-use crate::memory::Notice;
 use crate::memory::lookup::Address;
-use crate::memory::{Change, Memory, Scope};
+use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::ontology::WORK_PREFIX;
 use crate::model::{Field, Key, KeyId, Standing, State, canonical};
 use crate::ops::claims;
@@ -40,7 +39,8 @@ pub struct WorkItem {
     pub log: Vec<Comment>,
 }
 
-/// Binds an item to a branch, the current one by default. An item that exists keeps its status and log.
+/// Binds an item to a branch, the current one by default.
+/// An item that exists keeps its status and log.
 pub fn start_work(
     memory: &Memory,
     slug: &str,
@@ -126,7 +126,8 @@ fn item(view: &View<'_>, subject: &str) -> Result<Option<WorkItem>> {
     }))
 }
 
-/// The live value written last, so that an agent's update shows even while it waits beside a person's.
+/// The live value written last, so that an agent's update shows even while it waits beside a
+/// person's.
 fn newest(key: &Key) -> Option<&Standing> {
     let order = key.log.order_by(|event| &event.time);
     order.iter().rev().find_map(|id| key.live().find(|live| live.supports.contains(id)))

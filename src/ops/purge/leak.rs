@@ -14,7 +14,8 @@ const SHORTEST_WORD: usize = 8;
 #[derive(Debug, Clone)]
 pub struct Leak {
     pub claim: Claim,
-    /// The whole object, and words of any field that look random. They are safe to replace anywhere.
+    /// The whole object, and words of any field that look random.
+    /// They are safe to replace anywhere.
     pub secrets: BTreeSet<String>,
     /// Other unusual words of the object. They only point to claims for a person to read.
     clues: BTreeSet<String>,
@@ -40,7 +41,8 @@ impl Leak {
         Self { claim, secrets, clues }
     }
 
-    /// The other claims that share its subject, or hold its text in themselves, their cited lines or their reasons.
+    /// The other claims that share its subject, or hold its text in themselves, their cited lines
+    /// or their reasons.
     pub fn copies(&self, view: &View<'_>) -> Result<Vec<ClaimId>> {
         let quotes =
             |text: &str| self.secrets.iter().chain(&self.clues).any(|part| text.contains(part));

@@ -6,9 +6,8 @@ use serde::Serialize;
 
 use self::leak::Leak;
 use crate::error::{Error, Result};
-use crate::memory::Notice;
 use crate::memory::lookup::by_prefix;
-use crate::memory::{Change, Memory, Remote, RemoteState, Scope, scrub};
+use crate::memory::{Change, Memory, Notice, Remote, RemoteState, Scope, scrub};
 use crate::model::ClaimId;
 use crate::ops::sync;
 use crate::store::purged::{self, Tombstone};

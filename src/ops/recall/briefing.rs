@@ -5,16 +5,14 @@ use std::collections::{BTreeMap, HashSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::layout::Briefing;
-use super::layout::{Entry, Frame, Part};
+use super::layout::{Briefing, Entry, Frame, Part};
 use super::search::{self, is_in_scale};
 use super::status;
 use crate::error::Result;
 use crate::evidence::{Checker, Freshness};
 use crate::git::default_branch;
 use crate::index::{Catalog, Tag};
-use crate::memory::Notice;
-use crate::memory::{ClaimReport, Memory, Scope};
+use crate::memory::{ClaimReport, Memory, Notice, Scope};
 use crate::model::ontology::{PREFERENCE, WORK_PREFIX};
 use crate::model::{Actor, KeyId, Kind, Scale, Standing, State};
 use crate::store::View;
@@ -197,7 +195,8 @@ pub fn anchored_to(memory: &Memory, path: &str) -> Result<Vec<ClaimReport>> {
     Ok(claims)
 }
 
-/// The task, the branch and the changed files as one query, and whether there was no task. It is begun at once.
+/// The task, the branch and the changed files as one query, and whether there was no task.
+/// It is begun at once.
 fn query_for<'a>(
     memory: &'a Memory,
     request: &'a Request,
@@ -252,7 +251,8 @@ impl<'a> Source<'a> {
         })
     }
 
-    /// Up to `most` accepted claims of the keys that somebody wrote: derived ones only repeat the code.
+    /// Up to `most` accepted claims of the keys that somebody wrote: derived ones only repeat the
+    /// code.
     fn written(
         &self,
         keys: impl IntoIterator<Item = KeyId>,

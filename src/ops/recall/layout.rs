@@ -110,7 +110,8 @@ impl Entry {
 #[derive(Debug, Serialize)]
 pub struct Briefing {
     pub text: String,
-    /// What the text holds of each claim in it. Their full text is left to `show`, to keep the budget.
+    /// What the text holds of each claim in it.
+    /// Their full text is left to `show`, to keep the budget.
     pub delivered: Vec<Delivered>,
     /// Whether anything was shortened or left out.
     pub cut: bool,
@@ -209,7 +210,11 @@ impl Frame {
         }
         let shortened = entries.iter().filter(|entry| entry.form > 0).count();
         if shortened + dropped > 0 {
-            blocks.push(format!("Cut to fit the budget: {shortened} shortened, {dropped} left out. {} gives a claim in full.", say(&Step::Show("ID".into()))));
+            blocks.push(format!(
+                "Cut to fit the budget: {shortened} shortened, {dropped} left \
+                out. {} gives a claim in full.",
+                say(&Step::Show("ID".into()))
+            ));
         }
         if *total == 0 && entries.is_empty() && dropped == 0 {
             blocks.push(format!(

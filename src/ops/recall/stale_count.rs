@@ -1,4 +1,5 @@
-//! Counting stale claims without judging them all again when neither they nor the code have changed.
+//! Counting stale claims without judging them all again when neither they nor the code have
+//! changed.
 
 use std::collections::{BTreeMap, BTreeSet};
 

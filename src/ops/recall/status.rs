@@ -101,7 +101,8 @@ pub fn staleness_advice(memory: &Memory) -> Option<String> {
         }
     };
     Some(format!(
-        "This memory {age}. Run `git lore sync` to refresh it, or `git lore init` to have pull and push carry it."
+        "This memory {age}. Run `git lore sync` to refresh it, or `git lore init` to have pull \
+            and push carry it."
     ))
 }
 

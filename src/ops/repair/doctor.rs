@@ -10,8 +10,7 @@ use super::strays::Reflogs;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Depth, Oid};
 use crate::index;
-use crate::memory::Notice;
-use crate::memory::{Memory, Remote, scrub};
+use crate::memory::{Memory, Notice, Remote, scrub};
 use crate::ops::init::pre_push::{self, Place};
 use crate::ops::init::{self, Setup};
 use crate::ops::sync;
@@ -124,14 +123,16 @@ impl Visit<'_> {
         match pre_push::place(&memory.git) {
             Place::Private(file) => {
                 let problem = format!(
-                    "the hook {} is missing, replaced or not executable, so `git push` does not carry memory",
+                    "the hook {} is missing, replaced or not executable, so `git push` does not \
+                        carry memory",
                     memory.shown(&file)
                 );
                 self.found("hook", problem, || init::ensure_hook(memory, &mut Setup::default()));
             }
             Place::Managed(file) => {
                 let advice = format!(
-                    "add this line to {}, and let your hook manager install its hooks here:\n    {}",
+                    "add this line to {}, and let your hook manager install its hooks \
+                        here:\n    {}",
                     memory.shown(&file),
                     pre_push::LINE
                 );

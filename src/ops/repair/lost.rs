@@ -5,10 +5,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::strays::{OWN_MOVE, Reflogs, strays};
 use crate::error::{ErrorKind, Result};
 use crate::git::{Commit, Oid};
-use crate::memory::Notice;
 use crate::memory::incoming::{self, Listing};
 use crate::memory::rulings::Merge;
-use crate::memory::{Memory, Remote, RemoteState, admit};
+use crate::memory::{Memory, Notice, Remote, RemoteState, admit};
 use crate::model::Event;
 use crate::store::layout::{self, FORMAT_PATH, Item};
 use crate::store::purged::{self, Tombstone};
@@ -95,7 +94,8 @@ impl Search<'_> {
         is_sound
     }
 
-    /// Nothing shows that a stray commit was ever accepted here, so it must pass as one from elsewhere does.
+    /// Nothing shows that a stray commit was ever accepted here, so it must pass as one from
+    /// elsewhere does.
     fn would_admit(&mut self, refname: &MemoryRef, commit: &Commit) -> bool {
         let lacks_signature = || {
             let admitted = admit::admit(self.memory, commit.id, "a lost commit", Secrets::Refused);

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::error::Result;
-use crate::git::ReflogEntry;
-use crate::git::{Commit, Oid};
+use crate::git::{Commit, Oid, ReflogEntry};
 use crate::memory::Memory;
 use crate::model::caller::ref_segment;
 use crate::ops::migrate;
@@ -42,7 +41,8 @@ pub fn strays(
     let mut heads: BTreeSet<Oid> =
         commits.keys().filter(|id| !parents.contains(id)).copied().collect();
     heads.extend(git.refs_under(AGENTS)?.into_iter().map(|(_, id)| id));
-    // An agent that was merged may have lost its ref all the same. Any other merged side was never ours.
+    // An agent that was merged may have lost its ref all the same.
+    // Any other merged side was never ours.
     let merged: BTreeSet<Oid> =
         commits.values().filter_map(|commit| commit.parents.get(1)).copied().collect();
 
@@ -79,7 +79,8 @@ fn own_agent(commit: &Commit) -> Option<String> {
     commit.trailer(AGENT_TRAILER).filter(|_| !is_for_others).map(ref_segment)
 }
 
-/// The agent whose ref the commit was made on, by the agent or by a person who went on from its work.
+/// The agent whose ref the commit was made on, by the agent or by a person who went on from its
+/// work.
 fn agent_of(memory: &Memory, commit: &Commit) -> Result<Option<String>> {
     let is_on_agents_ref =
         |parent: &Commit| fork_point(parent).is_some() || own_agent(parent).is_some();
@@ -95,8 +96,8 @@ fn agent_of(memory: &Memory, commit: &Commit) -> Result<Option<String>> {
     Ok(None)
 }
 
-/// Whether the ref's log was being kept when the commit was made. The log then has the last word: a commit
-/// that it lacks lost a race, had its writer killed, or came from elsewhere.
+/// Whether the ref's log was being kept when the commit was made. The log then has the last word: a
+/// commit that it lacks lost a race, had its writer killed, or came from elsewhere.
 fn was_logged_then(memory: &Memory, logs: &Reflogs, refname: &MemoryRef, commit: &Commit) -> bool {
     let Some(first) = logs.get(&refname.ref_name()).and_then(|log| log.first()) else {
         return false;

@@ -6,8 +6,7 @@ use super::approve::record_approval;
 use super::queue::{Question, QuestionKind, scope_of};
 use super::renew::{self, bring_along};
 use crate::error::{Error, Result};
-use crate::memory::Notice;
-use crate::memory::{Change, Memory, Scope};
+use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::{ClaimId, Event, Field, Key, Kind, Standing, authority};
 use crate::ops::claims;
 use crate::ops::claims::write::{Observation, checked_text, new_claim, place};
@@ -49,7 +48,8 @@ pub fn answer_keep(memory: &Memory, question: &Question) -> Result<Change> {
     answer(memory, question, |transaction, key, target| {
         bring_along(transaction, target)?;
         if target.state.is_accepted() {
-            // Only the request is dismissed: the cited lines go on deciding whether the claim is fresh.
+            // Only the request is dismissed: the cited lines go on deciding whether the claim is
+            // fresh.
             let word = renew::observation_of(memory, &target.claim, Vec::new())?;
             transaction.record(
                 &target.claim,

@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::error::{Error, Result};
 use crate::index::{Catalog, Tag};
-use crate::memory::Notice;
 use crate::memory::lookup::Address;
-use crate::memory::{Change, Memory, Scope};
+use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::{Cardinality, Claim, Event, Key, KeyId, Kind, Standing, State, authority};
 use crate::store::layout::Item;
 use crate::store::refs::MemoryRef;
@@ -63,7 +62,8 @@ fn approval_of(memory: &Memory, key: &Key, target: &Standing) -> Result<Option<E
     }
 }
 
-/// Approves every draft that has no rival draft, except proposals, which wait for their pull request.
+/// Approves every draft that has no rival draft, except proposals, which wait for their pull
+/// request.
 pub fn approve_all_drafts(memory: &Memory, agent: Option<&str>) -> Result<Approval> {
     memory.caller.require_person("approve")?;
     let scope = Scope::of_agent(agent);

@@ -13,8 +13,9 @@ use crate::store::{Message, Transaction};
 use crate::support::step::Step;
 use crate::support::text::{one_line, shell_word};
 
-/// Observes a stale claim again, citing the lines most like those that it cited. The claim is looked
-/// for in the caller's view, or for a person in `agent`'s; the observation goes to the caller's ref.
+/// Observes a stale claim again, citing the lines most like those that it cited. The claim is
+/// looked for in the caller's view, or for a person in `agent`'s; the observation goes to the
+/// caller's ref.
 pub fn accept(memory: &Memory, id: &str, agent: Option<&str>) -> Result<Change> {
     let scope = Scope::of_agent(agent);
     let seen = memory.agent_refs(&scope)?;
@@ -139,7 +140,8 @@ pub fn observation_of(memory: &Memory, claim: &Claim, citations: Vec<Citation>) 
     Ok(Event { tier: Some(tier), evidence, ..memory.event(Kind::Observed)? })
 }
 
-/// Records an observation of a live claim and leaves the key's other values alone. Returns whether it was news.
+/// Records an observation of a live claim and leaves the key's other values alone.
+/// Returns whether it was news.
 pub fn reaffirm(
     transaction: &mut Transaction<'_>,
     key: &Key,
@@ -175,7 +177,8 @@ pub fn reaffirm(
     transaction.record(&target.claim, event).map(|_| true)
 }
 
-/// Copies a claim and its observations from an agent's ref, so that blame on main names who taught it.
+/// Copies a claim and its observations from an agent's ref, so that blame on main names who taught
+/// it.
 pub fn bring_along(transaction: &mut Transaction<'_>, target: &Standing) -> Result<()> {
     let events = target.basis.iter().chain(&target.pending_removals).map(|id| Item::Event(*id));
     transaction.copy(target.claim.key(), events.chain([Item::Claim(target.id)]))

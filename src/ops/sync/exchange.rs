@@ -18,7 +18,6 @@ const PUSH_ATTEMPTS: u64 = 200;
 const NO_CUSTOM_REFS: &str = "if the host takes only branches, keep memory on one with \
     `git config lore.remoteRef refs/heads/lore`";
 
-
 #[derive(Serialize)]
 pub struct Fetched {
     pub remote: String,
@@ -89,8 +88,10 @@ impl Run<'_> {
             }
             match self.push(refname, theirs)? {
                 Pushed::Done => return Ok(()),
-                Pushed::Rejected(Rejection::Declined, error) => return Err(refused(fetched, error)),
-Pushed::Rejected(why, error) => race.back_off(fetched, why, error)?,
+                Pushed::Rejected(Rejection::Declined, error) => {
+                    return Err(refused(fetched, error));
+                }
+                Pushed::Rejected(why, error) => race.back_off(fetched, why, error)?,
             }
         }
     }
@@ -119,7 +120,8 @@ impl Race {
 
     /// A rejection was a lost race only if the remote has moved, or was busy about to.
     fn check_that_remote_moved(&mut self, fetched: Option<Oid>) -> Result<()> {
-        let Some((_, why, error)) = self.lost.take().filter(|(before, ..)| *before == fetched) else {
+        let Some((_, why, error)) = self.lost.take().filter(|(before, ..)| *before == fetched)
+        else {
             return Ok(());
         };
         self.stalls += 1;
@@ -127,9 +129,9 @@ impl Race {
             return Ok(());
         }
         Err(refused(fetched, error))
-}
+    }
 }
 
 fn refused(fetched: Option<Oid>, error: Error) -> Error {
-if fetched.is_none() { error.with_hint(NO_CUSTOM_REFS) } else { error }
+    if fetched.is_none() { error.with_hint(NO_CUSTOM_REFS) } else { error }
 }

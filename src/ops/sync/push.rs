@@ -10,8 +10,6 @@ use crate::store::purged;
 use crate::store::refs::{self, MemoryRef};
 use crate::support::step::Step;
 
-
-
 /// Commits on main that the memory remote lacked when it was last seen.
 pub fn unpushed(memory: &Memory, remote: &Remote) -> Result<usize> {
     let Some(main) = memory.git.read_ref(refs::MAIN)? else { return Ok(0) };
@@ -55,8 +53,11 @@ impl Run<'_> {
         }
         let outgoing = self.outgoing(&ours, known)?;
         if !memory.dry_run {
-            let pushed = self.connection().push(ours.id, &self.remote.their_ref(refname), replaced)?;
-if matches!(pushed, Pushed::Rejected(..)) { return Ok(pushed); }
+            let pushed =
+                self.connection().push(ours.id, &self.remote.their_ref(refname), replaced)?;
+            if matches!(pushed, Pushed::Rejected(..)) {
+                return Ok(pushed);
+            }
             if replaced.is_some() && !self.is_purge() {
                 self.tell([Notice::PurgeFinished(self.remote.label())]);
             }

@@ -102,7 +102,8 @@ fn merge_fetched(memory: &Memory, notices: &mut Vec<Notice>) -> Result<()> {
     Ok(())
 }
 
-/// The newest of the remote's memory that is here. On an ordinary branch, git's own refspec may have it.
+/// The newest of the remote's memory that is here.
+/// On an ordinary branch, git's own refspec may have it.
 fn fetched_tip(memory: &Memory, remote: &Remote) -> Result<Option<Oid>> {
     let tracked = memory.git.read_ref(&remote.tracking_ref(&MemoryRef::Main))?;
     let Some(branch) =

@@ -79,7 +79,8 @@ fn operands<'a>(words: &'a [String], options_with_value: &[&str]) -> impl Iterat
     words.iter().enumerate().filter(is_operand).map(|(_, word)| word.as_str())
 }
 
-/// Each `git lore` command that the call runs or tool that it names: its name, and its operands as one text.
+/// Each `git lore` command that the call runs or tool that it names: its name, and its operands as
+/// one text.
 pub fn lore_commands(call: &Stored) -> Vec<(String, String)> {
     if call.kind != Kind::Call {
         return Vec::new();
@@ -152,7 +153,8 @@ pub fn time_of(read: &Read) -> i64 {
     dates::instant(&read.time).map_or(0, jiff::Timestamp::as_millisecond)
 }
 
-/// Some harnesses do not tell a tool its session. The transcript then has to show the call, at about that time.
+/// Some harnesses do not tell a tool its session.
+/// The transcript then has to show the call, at about that time.
 pub fn is_read_of(read: &Read, session: &SessionReport, calls: &[Stored]) -> bool {
     let Some(label) = &read.session else { return false };
     let is_made_up = label.starts_with("mcp-") || read.agent.as_ref() == Some(label);

@@ -1,7 +1,7 @@
 //! What became of memory in a session, judged from its transcript and the log of reads.
 //!
-//! The figures are for people. Nothing here may reach a briefing, a tool's reply or an agent's shell, or agents
-//! could work toward their own score.
+//! The figures are for people. Nothing here may reach a briefing, a tool's reply or an agent's
+//! shell, or agents could work toward their own score.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -53,13 +53,15 @@ pub struct ClaimFeedback {
     pub contradicted: usize,
 }
 
-/// Assesses the sessions that have changed. One whose repository has no memory, or is gone, has nothing to assess.
+/// Assesses the sessions that have changed.
+/// One whose repository has no memory, or is gone, has nothing to assess.
 pub fn assess_changed(store: &Store, now: Timestamp) -> Result<()> {
     for (project, sessions) in store.unassessed()? {
         let assessed = open_project(&project, now).and_then(|memory| {
             memory.map_or(Ok(Vec::new()), |memory| assess(&memory, store, &sessions))
         });
-        // Damaged memory must not stop transcripts from being kept: its own commands report it, and a later run retries.
+        // Damaged memory must not stop transcripts from being kept: its own commands report it, and
+        // a later run retries.
         if let Ok(assessed) = assessed {
             store.save_assessments(&sessions, &assessed)?;
         }

@@ -31,14 +31,16 @@ struct Search {
     is_empty: Option<bool>,
     calls_left: usize,
     has_result: bool,
-    /// How many searches had their results when this one was made, so that it may be another wording of theirs.
+    /// How many searches had their results when this one was made, so that it may be another
+    /// wording of theirs.
     follows: usize,
 }
 
 pub struct Watch<'a> {
     memory: &'a Memory,
     session: &'a SessionReport,
-    /// The logged searches that are still to be met as calls in the transcript, and those that no call shows.
+    /// The logged searches that are still to be met as calls in the transcript, and those that no
+    /// call shows.
     logged: Vec<&'a Read>,
     unseen: Vec<&'a Read>,
     searches: Vec<Search>,
@@ -143,7 +145,8 @@ impl<'a> Watch<'a> {
     }
 
     fn see_call(&mut self, call: &Stored) {
-        // A script may search where the transcript shows no such call; then the log's clock places it.
+        // A script may search where the transcript shows no such call; then the log's clock places
+        // it.
         if let Some(last) = self.last.take().filter(|last| last.thread == call.thread) {
             let came_between =
                 |read: &mut &Read| (last.time - 1000..call.time).contains(&calls::time_of(read));
