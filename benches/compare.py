@@ -8,7 +8,6 @@ import uuid
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 
-
 from common import World, interleaved_timers, positive, sealed_world
 from corpus import COMMON_WORDS, Corpus
 from stores import Notes, Store, as_lines, start_repository
@@ -61,7 +60,9 @@ class Trial:
         clone.lore("init", "--no-hooks")
 
         def write() -> None:
-            cost = clone.world.measure(clone.repo, "git-lore", "write", "--batch", stdin=self.store.claims)
+            cost = clone.world.measure(
+                clone.repo, "git-lore", "write", "--batch", stdin=self.store.claims
+            )
             self.peak_mebibytes = cost.mebibytes
 
         return processor_time(write)
@@ -88,11 +89,17 @@ class Trial:
         return self.lore("blame", self.oldest)
 
     def hook(self) -> float:
-        payload = {"session_id": str(uuid.uuid4()), "cwd": str(self.store.repo), "hook_event_name": "SessionStart"}
+        payload = {
+            "session_id": str(uuid.uuid4()),
+            "cwd": str(self.store.repo),
+            "hook_event_name": "SessionStart",
+        }
 
         def brief() -> None:
             # The hook exits 0 even when it fails, so only its text shows that it did the work.
-            if "## Relevant claims" not in self.store.lore("hook", "claude-code", stdin=json.dumps(payload)):
+            if "## Relevant claims" not in self.store.lore(
+                "hook", "claude-code", stdin=json.dumps(payload)
+            ):
                 raise SystemExit("the hook gave no briefing")
 
         return processor_time(brief)
@@ -118,7 +125,9 @@ def main() -> None:
     parser.add_argument("old", help="the baseline's git-lore")
     parser.add_argument("new", help="the git-lore to judge")
     parser.add_argument("--claims", type=positive, default=20_000)
-    parser.add_argument("--runs", type=positive, default=30, help="a tenth as many of the bulk commands")
+    parser.add_argument(
+        "--runs", type=positive, default=30, help="a tenth as many of the bulk commands"
+    )
     args = parser.parse_args()
     with ExitStack() as worlds:
         trials = {}
@@ -129,7 +138,9 @@ def main() -> None:
             compare(trials, command, max(1, args.runs // 10))
         for command in EVERYDAY:
             compare(trials, command, args.runs)
-        peaks = "  ".join(f"{name} {trial.peak_mebibytes:.0f} MiB" for name, trial in trials.items())
+        peaks = "  ".join(
+            f"{name} {trial.peak_mebibytes:.0f} MiB" for name, trial in trials.items()
+        )
         print(f"peak memory of the batch: {peaks}")
 
 

@@ -33,6 +33,7 @@ mod model;
 mod ops;
 mod secrets;
 mod sessions;
+mod step;
 mod store;
 mod support;
 

@@ -11,7 +11,7 @@ use super::General;
 use crate::app::Store;
 use crate::error::{Error, IoContext, Result};
 use crate::ops::{Color, Memory, Notice};
-use crate::support::step::{Step, Wording};
+use crate::step::{Step, Wording};
 use crate::support::text::printable;
 
 pub const ID: Style = AnsiColor::Yellow.on_default();

@@ -10,7 +10,7 @@ use crate::git::Git;
 use crate::lang::{Definition, LANGUAGES, Language};
 use crate::model::{Anchor, canonical};
 use crate::secrets;
-use crate::support::step::Step;
+use crate::step::Step;
 use crate::support::text::{HOLDS_NUL, count, one_line};
 
 const SPAN_LINE_LIMIT: usize = 400;

@@ -17,8 +17,8 @@ use crate::lang::{self, Definition};
 use crate::model::ClaimId;
 use crate::model::frozen::file_text;
 use crate::secrets;
+use crate::step::Step;
 use crate::store::tree;
-use crate::support::step::Step;
 use crate::support::text::one_line;
 
 pub const FILE_SIZE_LIMIT: u64 = 16 << 20;

@@ -11,7 +11,7 @@ use crate::model::caller::Caller;
 use crate::ops::delivery::{self, Call, Record, Reminder, Start};
 use crate::ops::recall::briefing::{DEFAULT_BUDGET, Request};
 use crate::ops::{Memory, Scope, recall};
-use crate::support::step::Step;
+use crate::step::Step;
 use crate::support::text::excerpt;
 
 const SAVE_AS_YOU_GO: &str = "Save what you learn as you go, with `memory_write` or `git lore \

@@ -8,7 +8,7 @@ use super::{marker, section};
 use crate::error::{Error, Result};
 use crate::model::frozen::lowercase;
 use crate::model::{Claim, ClaimId, canonical};
-use crate::support::step::Step;
+use crate::step::Step;
 use crate::support::text::decode;
 
 pub const SIZE_LIMIT: usize = 64 << 20;

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::ops::Notice;
-use crate::support::step::Step;
+use crate::step::Step;
 use crate::support::text::excerpt;
 
 pub const MESSAGE_LIMIT: usize = 3000;

@@ -3,10 +3,10 @@
 use super::{Memory, Notice};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Commit, Git, Oid, SignatureState};
+use crate::step::Step;
 use crate::store::refs::{self, MemoryRef};
 use crate::store::validate::{self, Doubts, Problem, Secrets};
 use crate::store::{layout, purged, tree};
-use crate::support::step::Step;
 
 const LISTED_PROBLEMS: usize = 5;
 

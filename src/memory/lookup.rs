@@ -4,9 +4,9 @@ use super::{Memory, Scope};
 use crate::error::{Error, Result};
 use crate::index::{Catalog, Tag};
 use crate::model::{ClaimId, Key, KeyId, Standing};
+use crate::step::Step;
 use crate::store::refs::{self, MemoryRef};
 use crate::store::{View, layout};
-use crate::support::step::Step;
 use crate::support::text::{excerpt, shell_word};
 
 const LISTED_CANDIDATES: usize = 8;

@@ -4,8 +4,8 @@ use serde::{Serialize, Serializer};
 
 use crate::error::Error;
 use crate::model::{ClaimId, State, Tier};
-use crate::support::step::Step::{self, Flag, Run, Write};
-use crate::support::step::Wording;
+use crate::step::Step::{self, Flag, Run, Write};
+use crate::step::Wording;
 use crate::support::text::{count, excerpt, one_line, shell_word};
 
 /// Declares each notice beside its sentence, in which `$say` names a step for the reader.

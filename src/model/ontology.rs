@@ -2,7 +2,7 @@
 
 use super::{Cardinality, Claim, Key, KeyId};
 use crate::error::{Error, Result};
-use crate::support::step::Step;
+use crate::step::Step;
 
 /// The subjects of work items start with this.
 pub const WORK_PREFIX: &str = "work:";

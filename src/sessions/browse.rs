@@ -10,8 +10,8 @@ use super::filter::Filter;
 use super::store::{SessionRow, Store, Stored};
 use super::{Kind, MessageId, Role};
 use crate::error::{Error, Result};
+use crate::step::Step;
 use crate::support::dates;
-use crate::support::step::Step;
 use crate::support::text::excerpt;
 
 pub const DEFAULT_NEIGHBOURS: usize = 5;

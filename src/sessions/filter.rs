@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::git;
 use crate::harness;
 use crate::harness::transcript::hashed_project;
-use crate::support::step::Step;
+use crate::step::Step;
 use crate::support::text::excerpt;
 
 /// Something that a message is marked with. Its name is also its column in the store.

@@ -16,7 +16,7 @@ use super::store::{SessionRow, Store, Stored};
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::fulltext::{CodeTokenizer, TAGS, TEXT, file_states, is_sound, searchable_fields};
 use crate::harness::transcript::entries;
-use crate::support::step::Step;
+use crate::step::Step;
 use crate::support::user_data;
 
 /// Raise this when terms or labels change: an index of another version is built anew.

@@ -6,7 +6,7 @@ use super::layout::{self, FORMAT_VERSION};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Commit, Git, Oid};
 use crate::model::caller::ref_segment;
-use crate::support::step::Step;
+use crate::step::Step;
 use crate::support::text::one_line;
 
 pub const OWN: &str = "refs/lore/";

@@ -3,7 +3,6 @@
 pub mod dates;
 pub mod files;
 pub mod process;
-pub mod step;
 pub mod text;
 pub mod trace;
 pub mod user_data;

@@ -13,11 +13,11 @@ const LAYERS: [&[&str]; 7] = [
     &["memory"],
     &["evidence", "extract", "harness", "index", "loremd", "sessions"],
     &["fulltext", "git", "lang", "model", "secrets", "store"],
-    &["error", "support"],
+    &["error", "step", "support"],
 ];
 const FRONT_ENDS: &[&str] = &["api", "cli", "hook", "mcp"];
 /// Besides operations, a front end may name what does no work on a repository.
-const OPEN_TO_FRONT_ENDS: &[&str] = &["app", "ops", "harness", "model", "error", "support"];
+const OPEN_TO_FRONT_ENDS: &[&str] = &["app", "ops", "harness", "model", "error", "step", "support"];
 
 type Name = Vec<String>;
 

@@ -457,7 +457,7 @@ fn a_bad_call_says_what_to_do_and_the_server_lives_on() {
         ("memory_write", note("", "text"), "subject"),
         ("memory_write", cite("missing.js"), "missing.js"),
         ("memory_write", cite("../home/.gitconfig"), "outside"),
-        ("memory_verify", json!({"action": "held"}), "give \"ids\""),
+        ("memory_verify", json!({"action": "held"}), "name their ids"),
         ("memory_verify", json!({"action": "approve"}), "one of held, contradicted, accept"),
         ("memory_retract", json!({"id": "abcdef"}), "abcdef"),
     ] {

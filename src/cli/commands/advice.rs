@@ -3,7 +3,7 @@
 
 use super::prelude::*;
 use crate::ops::Scope;
-use crate::support::step::Step;
+use crate::step::Step;
 use crate::support::text::shell_word;
 
 /// The command line, in backticks.

@@ -15,9 +15,9 @@ use crate::model::{
     Cardinality, Claim, Event, Field, Key, Kind, Scale, Standing, State, Tier, ontology,
 };
 use crate::secrets;
+use crate::step::Step;
 use crate::store::{Message, Transaction};
 use crate::support::dates;
-use crate::support::step::Step;
 use crate::support::text::{excerpt, one_line, printable, shell_word};
 
 const CITATION_LIMIT: usize = 32;

@@ -13,13 +13,13 @@ use crate::memory::lookup::by_prefix;
 use crate::memory::{ClaimReport, Claims, Memory, Scope, describe_writer};
 use crate::model::{ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing, canonical};
 use crate::ops::notebook::lineage::Renames;
+use crate::step::Step;
 use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;
 use crate::store::{
     AGENT_TRAILER, BRANCH_TRAILER, CLIENT_TRAILER, CODE_TRAILER, SESSION_TRAILER, View,
 };
 use crate::support::dates;
-use crate::support::step::Step;
 use crate::support::text::{excerpt, shell_word};
 
 /// A shorter run of hexadecimal digits is more likely a word than an id.

@@ -9,10 +9,10 @@ use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::frozen::one_line;
 use crate::model::{Event, EventId, Field, KeyId, Kind};
 use crate::ops::claims::write::checked_text;
+use crate::step::Step;
 use crate::store::layout::{self, Item};
 use crate::store::refs::{self, MemoryRef};
 use crate::store::{AGENT_TRAILER, Message, SESSION_TRAILER, Transaction, tree};
-use crate::support::step::Step;
 use crate::support::text::excerpt;
 
 type Targets = BTreeMap<KeyId, BTreeSet<EventId>>;

@@ -14,9 +14,9 @@ use crate::evidence::{AnchorKind, Checker, Freshness};
 use crate::loremd::{self, Document, Item, Section, is_same_text, marker, section};
 use crate::memory::{ClaimReport, Memory, Scope};
 use crate::model::{Actor, Cardinality, ClaimId, Key, Standing, State, Tier, frozen};
+use crate::step::Step;
 use crate::store::refs::MemoryRef;
 use crate::store::{Transaction, View};
-use crate::support::step::Step;
 use crate::support::text::{count, shell_word};
 
 /// Files that are the user's even when they do not exist yet.

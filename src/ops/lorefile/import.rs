@@ -16,8 +16,8 @@ use crate::memory::rulings::{Merge, MergeState};
 use crate::memory::{Change, Memory, Notice, RemoteState};
 use crate::model::{ClaimId, Event, Kind, Tier, ontology};
 use crate::ops::claims::write::checked_claim;
+use crate::step::Step;
 use crate::store::{Committed, Message, Transaction, refs};
-use crate::support::step::Step;
 use crate::support::text::{count, shell_word};
 
 /// Deleting more entries than this, and over a third of the file, is more likely an accident.

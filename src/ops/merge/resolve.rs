@@ -6,10 +6,10 @@ use crate::memory::rulings::{MergeState, command_for};
 use crate::memory::{Change, Memory, Notice};
 use crate::model::{ClaimId, Event, Field, Key, KeyId, Kind, Standing, State, authority};
 use crate::ops::claims::write::checked_text;
+use crate::step::Step;
 use crate::store::layout::{self, Item};
 use crate::store::refs::{self, MemoryRef};
 use crate::store::{Message, View};
-use crate::support::step::Step;
 use crate::support::text::excerpt;
 
 /// The values in dispute, and where they are.

@@ -12,11 +12,11 @@ use crate::memory::incoming::{self, Listing};
 use crate::memory::rulings::Merge;
 use crate::memory::{Memory, Notice, Scope, admit, scrub};
 use crate::ops::lorefile::OnLoss;
+use crate::step::Step;
 use crate::store::refs::MemoryRef;
 use crate::store::tree::{self, Difference};
 use crate::store::validate::Secrets;
 use crate::support::dates;
-use crate::support::step::Step;
 
 const SIZE_LIMIT: u64 = 2 << 30;
 const START: &[u8] = br#"{"type":"git-lore-archive""#;

@@ -10,9 +10,9 @@ use super::notes;
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Commit, Git, Oid};
 use crate::memory::{Change, Memory};
+use crate::step::Step;
 use crate::store::{CLIENT_TRAILER, SESSION_TRAILER};
 use crate::support::dates;
-use crate::support::step::Step;
 use crate::support::text::decode;
 
 const FILE_SIZE_LIMIT: u64 = 64 << 20;

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::memory::Memory;
 use crate::model::{Event, Key, Kind, Standing, Tier};
-use crate::support::step::Step;
+use crate::step::Step;
 use crate::support::text::shell_word;
 
 /// The caller's observation, with the old claim's evidence, dates and marker.

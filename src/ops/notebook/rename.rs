@@ -15,8 +15,8 @@ use crate::model::{
 };
 use crate::ops::claims::advice::Targets;
 use crate::ops::claims::write::{Observation, checked_claim, place};
+use crate::step::Step;
 use crate::store::{Message, Transaction};
-use crate::support::step::Step;
 use crate::support::text::excerpt;
 
 /// One rename in progress.

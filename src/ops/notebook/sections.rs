@@ -12,8 +12,8 @@ use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
 use crate::model::{Cardinality, Claim, Event, Key, Kind, Standing, State, Tier, canonical};
 use crate::ops::claims;
 use crate::ops::claims::write::{Observation, checked_claim, place};
+use crate::step::Step;
 use crate::store::Message;
-use crate::support::step::Step;
 use crate::support::text::{excerpt, one_line};
 
 /// In characters.

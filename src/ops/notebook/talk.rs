@@ -9,9 +9,9 @@ use crate::memory::lookup::{Address, holds_claim};
 use crate::memory::{Change, ClaimReport, Memory, Notice, Scope, describe_writer};
 use crate::model::{ClaimId, Event, EventId, Field, Key, Kind};
 use crate::ops::claims::write::checked_text;
+use crate::step::Step;
 use crate::store::Message;
 use crate::store::refs::MemoryRef;
-use crate::support::step::Step;
 
 #[derive(Debug, Serialize)]
 pub struct Talk {

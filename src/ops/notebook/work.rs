@@ -13,8 +13,8 @@ use crate::model::ontology::WORK_PREFIX;
 use crate::model::{Field, Key, KeyId, Standing, State, canonical};
 use crate::ops::claims;
 use crate::ops::claims::write::{Request, checked_text};
+use crate::step::Step;
 use crate::store::View;
-use crate::support::step::Step;
 use crate::support::text::{excerpt, shell_word};
 
 pub const PLAN: &str = "plan";

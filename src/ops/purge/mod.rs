@@ -10,10 +10,10 @@ use crate::memory::lookup::by_prefix;
 use crate::memory::{Change, Memory, Notice, Remote, RemoteState, Scope, scrub};
 use crate::model::ClaimId;
 use crate::ops::sync;
+use crate::step::Step;
 use crate::store::purged::{self, Tombstone};
 use crate::store::refs::{self, MemoryRef, REMOTES};
 use crate::store::{Message, View};
-use crate::support::step::Step;
 
 /// A claim that is about to be purged.
 pub struct Target {

@@ -15,8 +15,8 @@ use crate::index::{Catalog, Tag};
 use crate::memory::{ClaimReport, Memory, Notice, Scope};
 use crate::model::ontology::{PREFERENCE, WORK_PREFIX};
 use crate::model::{Actor, KeyId, Kind, Scale, Standing, State};
+use crate::step::{Step, Wording};
 use crate::store::View;
-use crate::support::step::{Step, Wording};
 use crate::support::text::{count, excerpt};
 
 pub const DEFAULT_BUDGET: usize = 8000;

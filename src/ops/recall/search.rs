@@ -13,9 +13,9 @@ use crate::index::{Catalog, Score, Summary};
 use crate::memory::read_log::Delivered;
 use crate::memory::{ClaimReport, Memory, Notice, Scope};
 use crate::model::{Key, KeyId, Scale, Standing, State};
+use crate::step::Step;
 use crate::store::View;
 use crate::store::refs::{self, MemoryRef};
-use crate::support::step::Step;
 
 pub const DEFAULT_LIMIT: usize = 10;
 

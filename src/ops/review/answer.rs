@@ -10,10 +10,10 @@ use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::{ClaimId, Event, Field, Key, Kind, Standing, authority};
 use crate::ops::claims;
 use crate::ops::claims::write::{Observation, checked_text, new_claim, place};
+use crate::step::Step;
 use crate::store::layout::Item;
 use crate::store::refs::MemoryRef;
 use crate::store::{Message, Transaction};
-use crate::support::step::Step;
 use crate::support::text::excerpt;
 
 /// Approves a draft or a retraction, or anchors a stale claim to today's lines.

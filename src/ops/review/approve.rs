@@ -7,10 +7,10 @@ use crate::index::{Catalog, Tag};
 use crate::memory::lookup::Address;
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::{Cardinality, Claim, Event, Key, KeyId, Kind, Standing, State, authority};
+use crate::step::Step;
 use crate::store::layout::Item;
 use crate::store::refs::MemoryRef;
 use crate::store::{Message, Transaction};
-use crate::support::step::Step;
 
 pub struct Approval {
     pub change: Change,

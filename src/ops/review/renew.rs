@@ -8,9 +8,9 @@ use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::authority::{self, Admission};
 use crate::model::{Cardinality, Claim, Event, Key, Kind, Standing, Tier};
 use crate::ops::claims::write::{Observation, place};
+use crate::step::Step;
 use crate::store::layout::Item;
 use crate::store::{Message, Transaction};
-use crate::support::step::Step;
 use crate::support::text::{one_line, shell_word};
 
 /// Observes a stale claim again, citing the lines most like those that it cited. The claim is

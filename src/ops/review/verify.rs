@@ -14,8 +14,8 @@ use crate::memory::lookup::Address;
 use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
 use crate::model::{Claim, Event, Field, Key, Kind, Standing};
 use crate::ops::claims::write::checked_text;
+use crate::step::Step;
 use crate::store::Message;
-use crate::support::step::Step;
 use crate::support::text::one_line;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

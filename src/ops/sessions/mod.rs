@@ -21,7 +21,7 @@ use crate::sessions::intake::Intake;
 pub use crate::sessions::intake::Totals;
 pub use crate::sessions::search::DEFAULT_LIMIT;
 use crate::sessions::search::{Hits, Query};
-use crate::support::step::Step;
+use crate::step::Step;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]

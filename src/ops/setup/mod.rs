@@ -15,8 +15,8 @@ use self::disk::SettingsFile;
 use crate::error::{Error, Result};
 use crate::harness::{self, Harness, HookSettings, Hooks, Server};
 use crate::memory::Memory;
+use crate::step::Step;
 use crate::store::refs;
-use crate::support::step::Step;
 
 const SERVER_NAME: &str = "lore";
 const SKILL: &str = include_str!("skill.md");

@@ -6,9 +6,9 @@ use super::start;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Commit, Oid, Pushed};
 use crate::memory::{Memory, Notice, Remote, admit, incoming, scrub};
+use crate::step::Step;
 use crate::store::purged;
 use crate::store::refs::{self, MemoryRef};
-use crate::support::step::Step;
 
 /// Commits on main that the memory remote lacked when it was last seen.
 pub fn unpushed(memory: &Memory, remote: &Remote) -> Result<usize> {

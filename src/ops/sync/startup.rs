@@ -8,8 +8,8 @@ use crate::git::Oid;
 use crate::memory::rulings::Merge;
 use crate::memory::{Memory, Notice, Remote, RemoteState};
 use crate::ops::lorefile;
+use crate::step::Step;
 use crate::store::refs::{self, MemoryRef};
-use crate::support::step::Step;
 use crate::support::text::one_line;
 
 /// How far a caller lets the start of a command go.

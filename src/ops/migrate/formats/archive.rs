@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::support::step::Step;
+use crate::step::Step;
 
 pub const VERSION: u32 = 1;
 
