@@ -15,6 +15,7 @@
 mod api;
 mod app;
 mod cli;
+mod embedding;
 mod error;
 mod evidence;
 mod extract;

@@ -124,6 +124,9 @@ impl DryRun {
 #[derive(clap::Args)]
 #[group(id = "support")]
 pub struct SupportArgs {
+    /// The cue: the task or the symptom for which someone will need this, in everyday words
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    when: Option<Text>,
     /// Cite code; the claim goes stale when it changes. Lines that state the object earn T1
     #[arg(long = "file", value_name = "PATH[:A-B|#SYMBOL]")]
     files: Vec<Text>,
@@ -153,6 +156,7 @@ impl SupportArgs {
             files: self.files.into_iter().map(|file| file.owned("path")).collect::<Result<_>>()?,
             test: owned_text(self.test, "check command")?,
             told: self.told,
+            when: owned_text(self.when, "cue")?,
             scale: self.scale,
             falsifier: owned_text(self.falsifier, "falsifier")?,
             valid_from: self.valid_from,

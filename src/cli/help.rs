@@ -16,7 +16,7 @@ pub const GROUPS: [(&str, &str); 8] = [
     ("change notes", "supersede edit rename retract talk work ingest"),
     ("check and decide", "verify approve resolve merge audit export propose import"),
     ("examine history and use", "blame log diff fetch sessions digest wanted stats"),
-    ("look after memory", "ontology allow doctor fsck gc purge deinit install-help"),
+    ("look after memory", "embeddings ontology allow doctor fsck gc purge deinit install-help"),
     ("run by harnesses", "mcp hook"),
 ];
 

@@ -73,6 +73,7 @@ enum Exit {
 /// Runs `git lore` with this process's arguments, environment and standard streams.
 pub fn run_command_line() -> ExitCode {
     crate::support::trace::init();
+    crate::support::process::mark_as_own_program();
     let (mut directories, words) = without_leading_directories(std::env::args_os());
     let exit = match parse_for_one_command(&words).map_or_else(|| parse(&words), Ok) {
         Ok(mut cli) => {

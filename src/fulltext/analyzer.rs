@@ -1,8 +1,10 @@
 //! Turning prose and code into search terms.
 
-use frostem::{Algorithm, Stemmer};
+use frostem::Stemmer;
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
+
+use super::language::{self, LATIN, MARK};
 
 const TERM_LIMIT: usize = 80;
 /// Bounds the memory of an analyzer, whose cache then starts again.
@@ -37,9 +39,10 @@ enum Purpose {
 }
 
 pub struct Analyzer {
-    stemmer: Stemmer,
-    /// The terms of each short run of text, a space after each.
-    runs: FxHashMap<Box<str>, Box<str>>,
+    /// The place in [`LATIN`] of the text at hand.
+    language: usize,
+    /// For each language, the terms of each short run of text, a space after each.
+    runs: [FxHashMap<Box<str>, Box<str>>; LATIN.len()],
 }
 
 impl Default for Analyzer {
@@ -50,24 +53,42 @@ impl Default for Analyzer {
 
 impl Analyzer {
     pub fn new() -> Self {
-        Self { stemmer: Stemmer::new(Algorithm::English), runs: FxHashMap::default() }
+        Self { language: 0, runs: Default::default() }
     }
 
-    /// The distinct terms of a query.
+    /// The distinct terms of a query, read as English.
     pub fn query_terms(&mut self, query: &str) -> Vec<String> {
+        self.terms_in_languages(query, 1)
+    }
+
+    /// The same with its stems in each other language, since a query is too short to tell.
+    pub fn search_terms(&mut self, query: &str) -> Vec<String> {
+        self.terms_in_languages(query, LATIN.len())
+    }
+
+    fn terms_in_languages(&mut self, query: &str, languages: usize) -> Vec<String> {
         let mut terms = Vec::new();
-        self.analyze(query, Purpose::Query, &mut |term| terms.push(term.to_owned()));
+        for language in 0..languages {
+            self.language = language;
+            self.analyze(query, Purpose::Query, &mut |term| terms.push(term.to_owned()));
+        }
         terms.sort();
         terms.dedup();
         terms
     }
 
+    /// The terms of a text, to compare with [`Self::query_terms`].
     pub fn document_terms(&mut self, text: &str, emit: &mut dyn FnMut(&str)) {
-        self.terms(text).split_terminator(' ').for_each(emit);
+        self.terms_in(0, text).split_terminator(' ').for_each(emit);
     }
 
-    /// The terms of a document, a space after each.
+    /// The terms that an index has of a document, a space after each.
     pub fn terms(&mut self, text: &str) -> String {
+        self.terms_in(language::of_text(text), text)
+    }
+
+    fn terms_in(&mut self, language: usize, text: &str) -> String {
+        self.language = language;
         let (bytes, mut start) = (text.as_bytes(), 0);
         let mut terms = String::with_capacity(text.len() * 3 / 2);
         while start < bytes.len() {
@@ -82,16 +103,16 @@ impl Analyzer {
     }
 
     fn append_run(&mut self, run: &str, terms: &mut String) {
-        if let Some(known) = self.runs.get(run) {
+        if let Some(known) = self.runs[self.language].get(run) {
             return terms.push_str(known);
         }
         let start = terms.len();
         self.analyze(run, Purpose::Document, &mut |term| terms.extend([term, " "]));
-        if self.runs.len() >= MOST_CACHED {
-            self.runs.clear();
+        if self.runs[self.language].len() >= MOST_CACHED {
+            self.runs[self.language].clear();
         }
         if run.len() <= TERM_LIMIT {
-            self.runs.insert(run.into(), terms[start..].into());
+            self.runs[self.language].insert(run.into(), terms[start..].into());
         }
     }
 
@@ -99,13 +120,7 @@ impl Analyzer {
         if text.is_ascii() {
             return self.spaced_text(text, emit);
         }
-        let folded: Vec<char> = text
-            .nfkd()
-            .filter(|c| !('\u{300}'..='\u{36f}').contains(c))
-            .nfc()
-            .flat_map(plain_letters)
-            .collect();
-        for run in folded.chunk_by(|one, next| is_unspaced(*one) == is_unspaced(*next)) {
+        for run in folded(text).chunk_by(|one, next| is_unspaced(*one) == is_unspaced(*next)) {
             if !is_unspaced(run[0]) {
                 self.spaced_text(&String::from_iter(run), emit);
                 continue;
@@ -166,11 +181,20 @@ impl Analyzer {
 
     fn word(&mut self, word: &str, emit: &mut dyn FnMut(&str)) {
         let lowered = word.to_lowercase();
-        if STOP_WORDS.binary_search(&lowered.as_str()).is_err() {
-            let term = self.stemmer.stem(clipped(&lowered));
-            if !term.is_empty() {
-                emit(&term);
-            }
+        let is_small = self.language > 0 && language::small_in(&lowered) >> self.language & 1 == 1;
+        if is_small || STOP_WORDS.binary_search(&lowered.as_str()).is_ok() {
+            return;
+        }
+        let (latin, of_script) = (&LATIN[self.language], language::of_script(&lowered));
+        let stem =
+            Stemmer::new(of_script.unwrap_or(latin.algorithm)).stem(clipped(&lowered)).into_owned();
+        if stem.is_empty() {
+            return;
+        }
+        if self.language == 0 || of_script.is_some() {
+            emit(&stem)
+        } else {
+            emit(&format!("{}{MARK}{stem}", latin.code))
         }
     }
 }
@@ -186,12 +210,25 @@ fn clipped(term: &str) -> &str {
     &term[..term.floor_char_boundary(TERM_LIMIT)]
 }
 
-fn is_letter(c: char) -> bool {
+/// Without accents, and without the vowel marks of Arabic and Hebrew, which writers may leave out.
+pub(super) fn folded(text: &str) -> Vec<char> {
+    let mut last = ' ';
+    let is_kept = |c: &char| {
+        // `й` is a letter of its own, and Russian endings are told by it.
+        let is_short_i = *c == '\u{306}' && matches!(last, 'и' | 'И');
+        last = *c;
+        is_short_i
+            || !matches!(u32::from(*c), 0x300..=0x36f | 0x591..=0x5bd | 0x5bf | 0x5c1 | 0x5c2 | 0x5c7 | 0x640 | 0x64b..=0x65f | 0x670)
+    };
+    text.nfkd().filter(is_kept).nfc().flat_map(plain_letters).collect()
+}
+
+pub(super) fn is_letter(c: char) -> bool {
     c.is_alphanumeric() || !c.is_ascii() && unicode_normalization::char::is_combining_mark(c)
 }
 
 /// Scripts written without spaces between words, Korean with its attached particles, and emoji.
-fn is_unspaced(c: char) -> bool {
+pub(super) fn is_unspaced(c: char) -> bool {
     matches!(
         u32::from(c),
         0x0e00..=0x0eff | 0x1000..=0x109f | 0x1780..=0x17ff | 0x3040..=0x30fa | 0x30fc..=0x30ff

@@ -1,6 +1,8 @@
 //! What the tantivy indexes of claims and of sessions share.
 
 mod analyzer;
+pub mod language;
+mod phrase;
 
 mod soundness;
 mod tokenizer;
@@ -10,6 +12,7 @@ use tantivy::schema::{
 };
 
 pub use analyzer::Analyzer;
+pub use phrase::Phrases;
 pub use soundness::{FileState, file_states, is_sound};
 pub use tokenizer::CodeTokenizer;
 

@@ -14,6 +14,7 @@ pub fn reaches_model(harness: &Harness, moment: Moment) -> bool {
     match moment {
         Moment::Start | Moment::AfterTool => true,
         Moment::Prompt => harness.answer != AnswerShape::Snake,
+        Moment::SubagentStart => works(harness.abilities.subagent),
         Moment::BeforeTool => works(harness.abilities.before_edit),
         Moment::BeforeCompaction => works(harness.abilities.save_reminder),
         Moment::End | Moment::Other => false,

@@ -4,6 +4,7 @@
 use super::prelude::*;
 
 const EDITS: Option<&str> = Some("Edit|MultiEdit|Write|NotebookEdit");
+const SHELLS: Option<&str> = Some("Bash|PowerShell");
 
 pub static HARNESS: Harness = Harness {
     name: "claude-code",
@@ -24,6 +25,10 @@ pub static HARNESS: Harness = Harness {
             ("SessionStart", None),
             ("PreToolUse", EDITS),
             ("PostToolUse", EDITS),
+            ("PostToolUse", SHELLS),
+            ("PostToolUseFailure", SHELLS),
+            ("UserPromptSubmit", None),
+            ("SubagentStart", None),
             ("PreCompact", None),
             ("SessionEnd", None),
         ],
@@ -33,6 +38,7 @@ pub static HARNESS: Harness = Harness {
     sender: Sender::Usual,
     transcripts: Some(&SOURCE),
     answer: AnswerShape::Nested,
+    measure: utf16_units,
     abilities: Abilities::USUAL,
     next_step: "trust the folder, and approve the `lore` server when asked",
     source: "code.claude.com/docs/en/hooks",

@@ -20,6 +20,7 @@ pub static HARNESS: Harness = Harness {
         events: &[
             ("sessionStart", None),
             ("postToolUse", Some("Read|Write")),
+            ("postToolUse", Some("Shell")),
             ("preCompact", None),
             ("sessionEnd", None),
         ],
@@ -30,9 +31,13 @@ pub static HARNESS: Harness = Harness {
     }),
     transcripts: Some(&SOURCE),
     answer: AnswerShape::Snake,
+    measure: utf16_units,
     abilities: Abilities {
         briefing: Support::Partial,
         after_compaction: Support::Fallback,
+        subagent: Support::None,
+        prompt: Support::None,
+        failure: Support::Partial,
         before_edit: Support::Fallback,
         shell_identity: Support::None,
         ..Abilities::USUAL

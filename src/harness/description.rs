@@ -20,6 +20,11 @@ pub enum Support {
 pub struct Abilities {
     pub briefing: Support,
     pub after_compaction: Support,
+    pub after_clear: Support,
+    pub subagent: Support,
+    /// Notes for a prompt, and for the error of a command.
+    pub prompt: Support,
+    pub failure: Support,
     pub before_edit: Support,
     pub stale_warning: Support,
     pub save_reminder: Support,
@@ -32,6 +37,10 @@ impl Abilities {
     pub const USUAL: Self = Self {
         briefing: Support::Full,
         after_compaction: Support::Full,
+        after_clear: Support::Full,
+        subagent: Support::Full,
+        prompt: Support::Full,
+        failure: Support::Full,
         before_edit: Support::Full,
         stale_warning: Support::Full,
         save_reminder: Support::Fallback,
@@ -57,6 +66,8 @@ pub struct Harness {
     pub skill: &'static str,
     pub sender: Sender,
     pub answer: AnswerShape,
+    /// The size of a text, as the harness counts it against its limit.
+    pub measure: fn(&str) -> usize,
     pub transcripts: Option<&'static Source>,
     pub abilities: Abilities,
     /// What the user still has to do after the set-up.
@@ -98,7 +109,8 @@ pub struct HookSettings {
     pub is_grouped: bool,
     /// A handler's fields besides its command, as JSON.
     pub handler: &'static str,
-    /// Each event, and the tools that it is limited to.
+    /// Each event, and the tools that it is limited to. More tools for an event get a new entry,
+    /// since a harness would no longer trust one that changed.
     pub events: &'static [(&'static str, Option<&'static str>)],
 }
 
@@ -134,6 +146,11 @@ pub enum AnswerShape {
     NestedAndFlat,
     /// `additional_context`
     Snake,
+}
+
+/// As JavaScript counts.
+pub fn utf16_units(text: &str) -> usize {
+    text.encode_utf16().count()
 }
 
 impl Harness {

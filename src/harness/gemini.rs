@@ -20,6 +20,7 @@ pub static HARNESS: Harness = Harness {
             ("SessionStart", None),
             ("BeforeAgent", None),
             ("AfterTool", Some("read_file|write_file|replace")),
+            ("AfterTool", Some("run_shell_command")),
             // `auto` announces an attempt, which need not end in a compaction.
             ("PreCompress", Some("manual")),
             ("SessionEnd", None),
@@ -36,8 +37,11 @@ pub static HARNESS: Harness = Harness {
     }),
     transcripts: Some(&SOURCE),
     answer: AnswerShape::Nested,
+    measure: utf16_units,
     abilities: Abilities {
         after_compaction: Support::Fallback,
+        after_clear: Support::Fallback,
+        subagent: Support::None,
         before_edit: Support::Fallback,
         shell_identity: Support::Partial,
         ..Abilities::USUAL

@@ -2,6 +2,8 @@
 
 pub mod answer;
 mod description;
+mod edit;
+mod failure;
 pub mod payload;
 pub mod transcript;
 

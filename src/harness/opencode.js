@@ -37,13 +37,24 @@ export default {
         const text = await lore.briefing(sessionID);
         if (text) output.system.push(text);
       },
+      async "chat.message"({ sessionID }, { message, parts }) {
+        const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
+        if (!typed.length) return;
+        // The briefing goes first, so that no note comes twice.
+        await lore.briefing(sessionID);
+        const text = await lore.ask("UserPromptSubmit", sessionID, { prompt: typed.map((part) => part.text).join("\n") });
+        // Parts are kept in the order of their ids.
+        const id = `${parts.at(-1).id}-lore`;
+        if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
+      },
       async "experimental.session.compacting"({ sessionID }, output) {
         const text = await lore.ask("PreCompact", sessionID);
         if (text) output.context.push(text);
       },
       async "tool.execute.after"({ tool, sessionID, args }, output) {
-        if (!/^(read|write|.*edit|.*patch)$/.test(tool)) return;
-        const text = await lore.ask("PostToolUse", sessionID, { tool_name: tool, tool_input: args });
+        if (!/^(read|write|.*edit|.*patch|bash)$/.test(tool)) return;
+        const tool_response = tool === "bash" ? { output: output.output, exit: output.metadata?.exit } : undefined;
+        const text = await lore.ask("PostToolUse", sessionID, { tool_name: tool, tool_input: args, tool_response });
         if (text) output.output += `\n\n${text}`;
       },
       async "shell.env"(_, output) {

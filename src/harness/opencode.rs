@@ -25,7 +25,11 @@ pub static HARNESS: Harness = Harness {
     sender: Sender::Named,
     transcripts: Some(&SOURCE),
     answer: AnswerShape::Nested,
+    measure: utf16_units,
     abilities: Abilities {
+        subagent: Support::Fallback,
+        prompt: Support::Partial,
+        failure: Support::Partial,
         before_edit: Support::Fallback,
         stale_warning: Support::Partial,
         save_reminder: Support::Partial,

@@ -1,5 +1,6 @@
 //! What a harness sends to a hook, in any harness's spelling.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use serde_json::Value;
@@ -9,6 +10,8 @@ pub const PROBE_FIELD: &str = "lore_probe";
 
 const PATH_FIELDS: [&str; 7] =
     ["file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "files"];
+pub(super) const PATCH_FIELDS: [&str; 4] = ["command", "input", "patch", "patchText"];
+const SHELL_WORDS: [&str; 4] = ["bash", "shell", "terminal", "exec_command"];
 const PATCH_HEADERS: [&str; 3] = ["*** Update File: ", "*** Delete File: ", "*** Add File: "];
 const EDITING_WORDS: [&str; 7] =
     ["edit", "write", "replace", "patch", "create", "insert", "delete"];
@@ -16,6 +19,7 @@ const EDITING_WORDS: [&str; 7] =
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Moment {
     Start,
+    SubagentStart,
     Prompt,
     BeforeTool,
     AfterTool,
@@ -28,6 +32,7 @@ pub enum Moment {
 pub enum Tool {
     Edit,
     Read,
+    Shell,
     Other,
 }
 
@@ -48,9 +53,10 @@ impl Payload {
     pub fn moment(&self) -> Moment {
         match self.event().to_lowercase().as_str() {
             "sessionstart" => Moment::Start,
+            "subagentstart" => Moment::SubagentStart,
             "beforeagent" | "userpromptsubmit" => Moment::Prompt,
             "pretooluse" | "beforetool" => Moment::BeforeTool,
-            "posttooluse" | "aftertool" => Moment::AfterTool,
+            "posttooluse" | "posttoolusefailure" | "aftertool" => Moment::AfterTool,
             "precompact" | "precompress" => Moment::BeforeCompaction,
             "sessionend" => Moment::End,
             _ => Moment::Other,
@@ -59,6 +65,14 @@ impl Payload {
 
     pub fn follows_compaction(&self) -> bool {
         self.0["source"] == "compact"
+    }
+
+    pub fn follows_clear(&self) -> bool {
+        self.0["source"] == "clear"
+    }
+
+    pub fn prompt(&self) -> Option<&str> {
+        self.text(&["prompt"])
     }
 
     pub fn is_probe(&self) -> bool {
@@ -93,11 +107,9 @@ impl Payload {
         let name = self.text(&["tool_name", "toolName"]).unwrap_or_default().to_lowercase();
         match name.as_str() {
             "read" | "read_file" | "view" => Tool::Read,
-            _ if !name.starts_with("mcp")
-                && EDITING_WORDS.iter().any(|word| name.contains(word)) =>
-            {
-                Tool::Edit
-            }
+            _ if name.starts_with("mcp") => Tool::Other,
+            _ if SHELL_WORDS.iter().any(|word| name.contains(word)) => Tool::Shell,
+            _ if EDITING_WORDS.iter().any(|word| name.contains(word)) => Tool::Edit,
             _ => Tool::Other,
         }
     }
@@ -105,18 +117,25 @@ impl Payload {
     /// The files that the tool is used on.
     pub fn files(&self) -> Vec<String> {
         let mut files = Vec::new();
-        for input in [&self.0["tool_input"], &self.0["toolArgs"]] {
-            let decoded = input.as_str().and_then(|text| serde_json::from_str(text).ok());
-            collect_files(decoded.as_ref().unwrap_or(input), "patch", &mut files);
-        }
+        self.tool_inputs().for_each(|input| collect_files(&input, "patch", &mut files));
         files.sort();
         files.dedup();
         files
     }
 
+    pub(super) fn tool_inputs(&self) -> impl Iterator<Item = Cow<'_, Value>> {
+        ["tool_input", "toolArgs"].into_iter().map(|field| decoded(&self.0[field]))
+    }
+
     pub fn has(&self, field: &str) -> bool {
         self.0.get(field).is_some()
     }
+}
+
+/// Some harnesses send an object as the text of its JSON.
+pub(super) fn decoded(value: &Value) -> Cow<'_, Value> {
+    let object = value.as_str().and_then(|text| serde_json::from_str(text).ok());
+    object.filter(Value::is_object).map_or(Cow::Borrowed(value), Cow::Owned)
 }
 
 /// Whether the hook was given this variable.
@@ -127,7 +146,7 @@ pub fn is_set(name: &str) -> bool {
 fn collect_files(value: &Value, field: &str, files: &mut Vec<String>) {
     match value {
         Value::String(path) if PATH_FIELDS.contains(&field) => files.push(path.clone()),
-        Value::String(patch) if ["command", "input", "patch", "patchText"].contains(&field) => {
+        Value::String(patch) if PATCH_FIELDS.contains(&field) => {
             let named = |line: &str| {
                 Some(PATCH_HEADERS.iter().find_map(|h| line.strip_prefix(h))?.trim().to_owned())
             };

@@ -1,6 +1,7 @@
 //! Answering a harness's hook: a payload in, and in time one JSON object out.
 
 mod files;
+mod notes;
 mod reply;
 
 use std::io::Read;

@@ -1,8 +1,8 @@
-//! What the hook says at each moment: the briefing, the claims on a file, and the reminder to save.
+//! What the hook says at each moment: briefings, the notes that apply, and the reminder to save.
 
 use std::time::Duration;
 
-use super::files;
+use super::{files, notes};
 use crate::app::{Opening, Startup};
 use crate::error::{ErrorKind, Result};
 use crate::harness::payload::{Moment, Tool};
@@ -12,7 +12,8 @@ use crate::ops::delivery::{self, Call, Record, Reminder, Start};
 use crate::ops::recall::briefing::{DEFAULT_BUDGET, Request};
 use crate::ops::{Memory, Scope, recall};
 use crate::step::Step;
-use crate::support::text::excerpt;
+use crate::support::dates;
+use crate::support::text::{excerpt, shell_word};
 
 const SAVE_AS_YOU_GO: &str = "Save what you learn as you go, with `memory_write` or `git lore \
     write`: compaction can come without warning.";
@@ -24,6 +25,8 @@ const FRESH_CLONE: &str = "git lore: this is a fresh clone, and its memory is be
     the background. Call `memory_context` or run `git lore context` in a moment for your briefing.";
 const PARTIAL_CLONE: &str =
     "In this partial or shallow clone, any newer memory is being fetched in the background.";
+
+const SUBAGENT_BUDGET: usize = 2500;
 
 /// The briefing comes without what a lock holds up, and the next command merges that.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
@@ -44,6 +47,7 @@ pub fn to(call: &Call) -> Result<String> {
     let is_about_files = match (moment, call.payload.tool()) {
         (Moment::Other, _) => return Ok(String::new()),
         (Moment::BeforeTool | Moment::AfterTool, Tool::Edit) => true,
+        (Moment::AfterTool, Tool::Shell) => true,
         (Moment::AfterTool, Tool::Read) => call.harness.abilities.before_edit == Support::Fallback,
         _ => false,
     };
@@ -55,7 +59,13 @@ pub fn to(call: &Call) -> Result<String> {
         Ok(memory) if moment != Moment::End && !call.is_answered_by_own_hook(&memory) => memory,
         Err(error) if moment == Moment::Start => return Err(error),
         // A setting can go bad in the middle of a session.
-        Err(error) if is_about_files && error.kind() == ErrorKind::Input => return Err(error),
+        Err(error)
+            if is_about_files
+                && call.payload.tool() != Tool::Shell
+                && error.kind() == ErrorKind::Input =>
+        {
+            return Err(error);
+        }
         // Of any other failure, the start of the session has told.
         _ => return Ok(String::new()),
     };
@@ -70,17 +80,32 @@ pub fn to(call: &Call) -> Result<String> {
         if !answer::reaches_model(call.harness, moment) {
             return Ok(String::new());
         }
+        if moment == Moment::SubagentStart {
+            record.note_start(&memory, call);
+            return briefing(&memory, call, SUBAGENT_BUDGET, Vec::new(), record);
+        }
         let mut parts =
             if is_about_files { files::news(&memory, call, record)? } else { Vec::new() };
-        match record.take_reminder(call) {
-            Some(Reminder::BriefAgain) => {
-                parts.push(SAVE_AFTER_COMPACTION.into());
-                return briefing(&memory, call, parts);
+        let asked = match (moment, call.payload.tool()) {
+            (Moment::Prompt, _) => call.payload.prompt().map(|text| ("prompt", text.to_owned())),
+            (Moment::AfterTool, Tool::Shell) => {
+                call.payload.error_text().map(|text| ("failure", text))
             }
-            Some(Reminder::Save) => parts.push(SAVE_BEFORE_COMPACTION.into()),
-            None => {}
+            _ => None,
+        };
+        if let Some((kind, text)) = asked {
+            parts.extend(notes::about(&memory, kind, &text, record)?);
         }
-        Ok(parts.join("\n\n"))
+        let reminder = record.take_reminder(call);
+        parts.extend(reminder.as_ref().map(|reminder| match reminder {
+            Reminder::BriefAgain => SAVE_AFTER_COMPACTION.into(),
+            Reminder::Brief => SAVE_AS_YOU_GO.into(),
+            Reminder::Save => SAVE_BEFORE_COMPACTION.into(),
+        }));
+        match reminder {
+            Some(Reminder::Save) | None => Ok(parts.join("\n\n")),
+            Some(_) => briefing(&memory, call, DEFAULT_BUDGET, parts, record),
+        }
     })
 }
 
@@ -95,20 +120,44 @@ fn start(memory: &Memory, call: &Call) -> Result<String> {
     };
     let save =
         if call.payload.follows_compaction() { SAVE_AFTER_COMPACTION } else { SAVE_AS_YOU_GO };
+    // The briefing is worth having without this line, and `sessions` tells of a store that fails.
+    if let Ok(Some(last)) = delivery::last_session(memory, call) {
+        let title =
+            last.title.map(|title| format!(": {}", excerpt(&title, 100))).unwrap_or_default();
+        notes.push(format!(
+            "The last session on this branch ended on {}{title} (`git lore sessions show {}`).",
+            dates::day(&last.ended),
+            shell_word(&excerpt(&last.session_id, 100))
+        ));
+    }
     notes.push(save.into());
-    briefing(memory, call, notes)
+    let brief = |record: &mut Record| match record.note_start(memory, call) {
+        true => briefing(memory, call, DEFAULT_BUDGET, notes.clone(), record),
+        false => Ok(String::new()),
+    };
+    // Where no record can be kept, as in a read-only clone, the briefing still comes.
+    let recorded =
+        (!call.payload.is_probe()).then(|| Record::update(memory, call, |it| Ok(brief(it))).ok());
+    recorded.flatten().unwrap_or_else(|| brief(&mut Record::default()))
 }
 
 /// The briefing and then the notes, together within the budget.
-fn briefing(memory: &Memory, call: &Call, mut notes: Vec<String>) -> Result<String> {
+fn briefing(
+    memory: &Memory,
+    call: &Call,
+    budget: usize,
+    mut notes: Vec<String>,
+    record: &mut Record,
+) -> Result<String> {
     if call.harness.abilities.shell_identity == Support::None {
         let name = call.agent().name;
         notes
             .push(format!("In a shell, put `LORE_SESSION={name}` before each `git lore` command."));
     }
-    let notes = notes.join("\n");
-    let budget = DEFAULT_BUDGET.saturating_sub(notes.chars().count() + 2);
-    let request = Request { budget, ..Request::default() };
+    let (notes, measure) = (notes.join("\n"), call.harness.measure);
+    let budget = budget.saturating_sub(measure(&notes) + 2);
+    let request = Request { budget, measure, ..Request::default() };
     let briefing = recall::brief(memory, &Scope::default(), &request)?;
-    Ok(format!("{}\n\n{notes}", briefing.text.trim_end()))
+    record.note_briefing(&briefing.delivered);
+    Ok(format!("{}\n\n{notes}", briefing.text.trim_end()).trim_end().to_owned())
 }

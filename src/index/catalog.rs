@@ -1,11 +1,13 @@
 //! The index and the keys that differ from it, answering as one.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::document::{Tag, key_stub};
+use super::document::{Summary, Tag, key_stub};
 use super::overlay::Overlay;
 use super::segment::Segment;
 use super::upkeep::{self, Indexes};
@@ -17,6 +19,8 @@ pub struct Catalog {
     /// Each segment, with which of its documents are current.
     pub(super) segments: Vec<(Arc<Segment>, Vec<bool>)>,
     pub(super) overlay: Overlay,
+    pub(super) vectors: PathBuf,
+    pub(super) has_backlog: Cell<bool>,
 }
 
 impl Catalog {
@@ -24,17 +28,21 @@ impl Catalog {
     pub fn open(view: &View<'_>) -> Result<Self> {
         let indexes = upkeep::open(view);
         if let Some(overlay) = Overlay::resume(view, &stamp(&indexes)) {
-            return Self::assemble(indexes, overlay);
+            return Self::assemble(view, indexes, overlay);
         }
         let (indexes, changed) = upkeep::bring_near(view, indexes)?;
         let mut overlay = Overlay::default();
         overlay.read(view, changed)?;
         overlay.keep(view, &stamp(&indexes));
-        Self::assemble(indexes, overlay)
+        Self::assemble(view, indexes, overlay)
     }
 
     /// The overlay masks both indexes, and the agent's masks main's.
-    fn assemble(Indexes { main, agent }: Indexes, overlay: Overlay) -> Result<Self> {
+    fn assemble(
+        view: &View<'_>,
+        Indexes { main, agent }: Indexes,
+        overlay: Overlay,
+    ) -> Result<Self> {
         let mut masked: FxHashSet<u64> = overlay.0.keys().map(|key| key_stub(*key)).collect();
         let mut segments = Vec::new();
         for (index, masks_the_next) in [(agent, true), (main, false)] {
@@ -46,7 +54,61 @@ impl Catalog {
                 own.iter().filter(|_| masks_the_next).flat_map(|segment| segment.live_key_stubs()),
             );
         }
-        Ok(Self { segments, overlay })
+        Ok(Self {
+            segments,
+            overlay,
+            vectors: super::vectors::location(view.git),
+            has_backlog: Cell::new(false),
+        })
+    }
+
+    /// Whether a ranking has met a note that should have a vector and has none.
+    pub fn has_backlog(&self) -> bool {
+        self.has_backlog.get()
+    }
+
+    /// Each claim that somebody wrote and a search can find, as its key and its content.
+    pub fn written_contents(&self) -> Result<Vec<(KeyId, u64)>> {
+        let recent = self
+            .overlay
+            .documents()
+            .filter(|(_, it)| !it.summary.is_derived && !it.terms.is_empty());
+        let mut contents: Vec<_> =
+            recent.map(|(key, document)| (key, document.content())).collect();
+        for (segment, current) in &self.segments {
+            for (doc, length) in (0..).zip(segment.lengths()?) {
+                let is_wanted =
+                    length > 0 && current[doc as usize] && !segment.summary(doc).is_derived;
+                contents.extend(is_wanted.then(|| (segment.key(doc), segment.content(doc))));
+            }
+        }
+        Ok(contents)
+    }
+
+    /// The paths that live claims cite or name, each with those claims' keys.
+    /// Derived claims do not count.
+    pub fn cited_paths(&self, below: &str) -> Result<BTreeMap<String, BTreeSet<KeyId>>> {
+        let (prefix, skipped) = (Tag::Path(below).term(), Tag::Path("").term().len());
+        let counts = |summary: Summary| summary.state.is_live() && !summary.is_derived;
+        let mut paths: BTreeMap<String, BTreeSet<KeyId>> = BTreeMap::new();
+        for (key, document) in self.overlay.documents().filter(|(_, it)| counts(it.summary)) {
+            for tag in document.tags().filter(|tag| tag.starts_with(&prefix)) {
+                paths.entry(tag[skipped..].to_owned()).or_default().insert(key);
+            }
+        }
+        for (segment, current) in &self.segments {
+            segment.tags_from(&prefix, &mut |tag, docs| {
+                let mut citing = docs
+                    .iter()
+                    .filter(|doc| current[**doc as usize] && counts(segment.summary(**doc)))
+                    .peekable();
+                if citing.peek().is_some() {
+                    let path = String::from_utf8_lossy(&tag[skipped..]).into_owned();
+                    paths.entry(path).or_default().extend(citing.map(|doc| segment.key(*doc)));
+                }
+            })?;
+        }
+        Ok(paths)
     }
 
     /// The keys with a claim that has the tag.
@@ -75,10 +137,10 @@ impl Catalog {
         Ok(keys)
     }
 
-    /// How many active and contested claims each predicate has.
-    pub fn categories(&self) -> Result<BTreeMap<String, usize>> {
+    /// How many claims have each tag that starts as this one does, by the rest of the tag.
+    pub fn tally(&self, start: Tag<'_>) -> Result<BTreeMap<String, usize>> {
         let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-        let prefix = Tag::Category("").term();
+        let prefix = start.term();
         for category in self
             .overlay
             .documents()

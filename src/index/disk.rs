@@ -20,8 +20,9 @@ use crate::model::KeyId;
 use crate::store::View;
 use crate::support::files::{self, OnPath};
 
-/// Raise this when terms, tags or the fold change: an index of another version is built anew.
-const VERSION: &str = "7";
+/// Raise this when terms, tags or the fold change. It is in the folder's name, so that two versions
+/// can share a clone without taking each other's index for a damaged one.
+const VERSION: &str = "8";
 /// Threads and memory for each.
 /// Tantivy sizes its tables by the memory, and takes no less than 15 MB.
 const SMALL_WRITER: (usize, usize) = (1, 15 << 20);
@@ -46,11 +47,11 @@ impl From<tantivy::TantivyError> for Error {
 }
 
 pub fn main_directory(git: &Git) -> PathBuf {
-    git.cache_dir().join("index")
+    git.cache_dir().join(format!("index{VERSION}"))
 }
 
 pub fn agent_directory(git: &Git, agent: &str) -> PathBuf {
-    git.cache_dir().join(format!("index-{agent}"))
+    git.cache_dir().join(format!("index{VERSION}-{agent}"))
 }
 
 /// Deletes every cache.
@@ -166,6 +167,7 @@ impl DiskIndex {
                     key_stub(*key_id),
                     whole as u64,
                     document::id_stub(standing.id),
+                    document::cue_stub(&key, standing),
                 ];
                 for (field, value) in (2..).zip(values) {
                     document.add_u64(Field::from_field_id(field), value);

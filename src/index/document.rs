@@ -2,7 +2,7 @@
 
 use crate::model::links::{Link, links_in};
 use crate::model::ontology::PREFERENCE;
-use crate::model::{Claim, ClaimId, Key, KeyId, Scale, Standing, State, Tier};
+use crate::model::{Actor, Claim, ClaimId, Key, KeyId, Scale, Standing, State, Tier};
 
 /// Of an id or a hash. A long term that no other claim shares is the costliest thing to index.
 const DIGITS: usize = 16;
@@ -30,8 +30,13 @@ pub enum Tag<'a> {
     /// A claim of another key took its place, or is to.
     Renamed,
     State(State),
-    /// The predicate of a claim that is active or contested.
+    /// The predicate of a claim that is active or contested, if somebody wrote it and if not.
     Category(&'a str),
+    DerivedCategory(&'a str),
+    /// What a derived claim is about, in any case.
+    Name(&'a str),
+    /// A draft that a user told an agent.
+    Told,
     /// Live, and has evidence or an end date.
     Perishable,
     Dated,
@@ -61,6 +66,9 @@ impl Tag<'_> {
             Self::Dated => "d".to_owned(),
             Self::Tested => "c".to_owned(),
             Self::Category(predicate) => format!("g{predicate}"),
+            Self::DerivedCategory(predicate) => format!("x{predicate}"),
+            Self::Name(name) => format!("a{}", name.to_lowercase()),
+            Self::Told => "u".to_owned(),
             Self::PendingRemoval => "r".to_owned(),
         }
     }
@@ -74,6 +82,8 @@ pub struct Summary {
     pub scale: Option<Scale>,
     pub trust: f32,
     pub is_preference: bool,
+    /// Only `ingest` speaks for it.
+    pub is_derived: bool,
 }
 
 impl Summary {
@@ -86,12 +96,14 @@ impl Summary {
             scale,
             trust: standing.trust as f32,
             is_preference: standing.claim.predicate == PREFERENCE,
+            is_derived: is_derived(key, standing),
         }
     }
 
     pub(super) fn pack(self) -> u64 {
         let scale = self.scale.map_or(7, |scale| scale as u64);
-        u64::from(self.trust.to_bits()) << 10
+        u64::from(self.trust.to_bits()) << 11
+            | u64::from(self.is_derived) << 10
             | u64::from(self.is_preference) << 9
             | scale << 6
             | u64::from(self.tier.0.min(7)) << 3
@@ -104,7 +116,8 @@ impl Summary {
             state: State::ALL.get(field(0)).copied().unwrap_or(State::Retracted),
             tier: Tier(field(3) as u8),
             scale: Scale::ALL.get(field(6)).copied(),
-            trust: f32::from_bits((packed >> 10) as u32),
+            trust: f32::from_bits((packed >> 11) as u32),
+            is_derived: packed >> 10 & 1 == 1,
             is_preference: packed >> 9 & 1 == 1,
         }
     }
@@ -118,6 +131,31 @@ pub(super) fn key_stub(key: KeyId) -> u64 {
 /// Enough of a claim's id to tell it from the others of its key.
 pub(super) fn id_stub(id: ClaimId) -> u64 {
     u64::from_be_bytes(std::array::from_fn(|at| id.0[at]))
+}
+
+/// Zero for a claim without a cue, so that the column of a store without cues takes no room.
+pub(super) fn cue_stub(key: &Key, standing: &Standing) -> u64 {
+    key.cue(standing)
+        .map_or(0, |cue| id_stub(ClaimId(*blake3::hash(cue.text.as_bytes()).as_bytes())))
+}
+
+/// Stands for all that the claim's vector is made of.
+pub fn content_of(key: &Key, standing: &Standing) -> u64 {
+    id_stub(standing.id) ^ cue_stub(key, standing)
+}
+
+/// A note's category says nothing of its meaning, and a fact's predicate does.
+pub fn text_to_embed(claim: &Claim) -> String {
+    let Claim { subject, predicate, object } = claim;
+    if object.contains(' ') && subject.contains(' ') {
+        format!("{subject}\n{object}")
+    } else {
+        format!("{subject} {predicate} {object}")
+    }
+}
+
+fn is_derived(key: &Key, standing: &Standing) -> bool {
+    !standing.basis.is_empty() && key.basis(standing).all(|event| event.by == Some(Actor::Tool))
 }
 
 pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> Vec<String> {
@@ -157,7 +195,22 @@ pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> Vec<String>
             .filter(|_| standing.state.is_live())
             .map(|_| Tag::Tested),
     );
-    tags.extend(standing.state.is_accepted().then_some(Tag::Category(predicate)));
+    let is_derived = is_derived(key, standing);
+    if standing.state.is_accepted() {
+        tags.push(if is_derived {
+            Tag::DerivedCategory(predicate)
+        } else {
+            Tag::Category(predicate)
+        });
+    }
+    if is_derived {
+        let without_kind = subject.split_once(':').map(|(_, name)| name);
+        let value = Some(object.as_str()).filter(|object| !object.contains(' '));
+        tags.extend([subject.as_str()].into_iter().chain(without_kind).chain(value).map(Tag::Name));
+    }
+    tags.extend(
+        (standing.state == State::Draft && standing.tier == Tier::TOLD).then_some(Tag::Told),
+    );
     if !standing.pending_removals.is_empty() {
         tags.push(Tag::PendingRemoval);
     }
@@ -173,14 +226,10 @@ fn is_searchable(key: &Key, standing: &Standing) -> bool {
         || standing.state == State::Superseded && key.live().any(may_be_elsewhere)
 }
 
-/// The texts that the claim is found by. The subject counts twice.
-pub(super) fn texts<'a>(
-    key: &Key,
-    standing: &'a Standing,
-) -> impl Iterator<Item = &'a str> + use<'a> {
+/// The texts that the claim is found by. The subject counts twice, and the cue three times.
+pub(super) fn texts<'a>(key: &'a Key, standing: &'a Standing) -> impl Iterator<Item = &'a str> {
     let Claim { subject, predicate, object } = standing.claim.as_ref();
-    is_searchable(key, standing)
-        .then_some([subject, subject, predicate, object].map(String::as_str))
-        .into_iter()
-        .flatten()
+    let cue = key.cue(standing).map(|cue| [cue.text; 3]).into_iter().flatten();
+    let texts = [subject, subject, predicate, object].map(String::as_str).into_iter().chain(cue);
+    is_searchable(key, standing).then_some(texts).into_iter().flatten()
 }

@@ -20,6 +20,7 @@ const SEPARATOR: char = '\0';
 
 pub struct Document {
     pub id_stub: u64,
+    cue_stub: u64,
     pub summary: Summary,
     /// A space after each.
     pub terms: String,
@@ -28,6 +29,10 @@ pub struct Document {
 }
 
 impl Document {
+    pub fn content(&self) -> u64 {
+        self.id_stub ^ self.cue_stub
+    }
+
     pub fn tags(&self) -> impl Iterator<Item = &str> {
         self.tags.split_terminator(SEPARATOR)
     }
@@ -57,6 +62,7 @@ impl Overlay {
                 key.log.any_claim().is_none_or(|claim| claim.predicate == ontology::PREDICATE);
             let documents = key.standings.iter().map(|standing| Document {
                 id_stub: document::id_stub(standing.id),
+                cue_stub: document::cue_stub(&key, standing),
                 summary: Summary::of(&key, standing),
                 terms: document::texts(&key, standing).map(|text| analyzer.terms(text)).collect(),
                 tags: document::tags(id, &key, standing)
@@ -83,13 +89,14 @@ impl Overlay {
         let changed = few_changed_keys(view, &trees)?;
         let mut overlay = Self::default();
         for line in lines {
-            let mut fields = line.splitn(5, '\t');
+            let mut fields = line.splitn(6, '\t');
             let documents = overlay.0.entry(KeyId::from_hex(fields.next()?)?).or_default();
-            if let [id_stub, summary, terms, tags] = fields.collect::<Vec<_>>()[..] {
+            if let [id_stub, cue_stub, summary, terms, tags] = fields.collect::<Vec<_>>()[..] {
                 let (id_stub, summary) =
                     (id_stub.parse().ok()?, Summary::unpack(summary.parse().ok()?));
                 documents.push(Document {
                     id_stub,
+                    cue_stub: cue_stub.parse().ok()?,
                     summary,
                     terms: terms.to_owned(),
                     tags: tags.to_owned(),
@@ -123,9 +130,9 @@ impl Overlay {
                 .filter(|(_, documents)| documents.is_empty())
                 .map(|(key, _)| format!("{key}\n")),
         );
-        for (key, Document { id_stub, summary, terms, tags }) in self.documents() {
+        for (key, Document { id_stub, cue_stub, summary, terms, tags }) in self.documents() {
             text.extend([
-                &format!("{key}\t{id_stub}\t{}\t", summary.pack()),
+                &format!("{key}\t{id_stub}\t{cue_stub}\t{}\t", summary.pack()),
                 terms,
                 "\t",
                 tags,

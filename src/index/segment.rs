@@ -1,6 +1,6 @@
 //! Reading one segment of the index: its columns, tags and postings.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use rustc_hash::FxHashSet;
 use tantivy::columnar::ColumnValues;
@@ -9,26 +9,31 @@ use tantivy::schema::IndexRecordOption;
 use tantivy::{DocId, SegmentReader, Term};
 
 use super::document::{Summary, Tag};
+use super::vectors::Vectors;
 use crate::fulltext::{TAGS, TEXT};
 use crate::model::KeyId;
 
-pub const COLUMNS: [&str; 4] = ["summary", "key_high", "key_low", "id_stub"];
+pub const COLUMNS: [&str; 5] = ["summary", "key_high", "key_low", "id_stub", "cue_stub"];
 /// Looking a key up costs about as much as reading the keys of this many documents.
 const DOCUMENTS_PER_LOOKUP: usize = 100;
 
 pub struct Segment {
     pub reader: SegmentReader,
     columns: Vec<Arc<dyn ColumnValues<u64>>>,
+    /// A server keeps the segment, and need not match it to the same vectors again.
+    rows: Mutex<(Weak<Vectors>, Arc<[u32]>)>,
 }
 
 impl Segment {
+    pub const NO_ROW: u32 = u32::MAX;
+
     /// `None` if a column is missing or damaged.
     pub fn new(reader: SegmentReader) -> Option<Self> {
         let columns = COLUMNS
             .iter()
             .map(|name| Some(reader.fast_fields().u64(name).ok()?.first_or_default_col(0)))
             .collect::<Option<_>>()?;
-        Some(Self { reader, columns })
+        Some(Self { reader, columns, rows: Mutex::default() })
     }
 
     /// Whether no claim in it has been witnessed.
@@ -76,6 +81,20 @@ impl Segment {
 
     pub fn id_stub(&self, doc: DocId) -> u64 {
         self.column(3, doc)
+    }
+
+    pub fn content(&self, doc: DocId) -> u64 {
+        self.id_stub(doc) ^ self.column(4, doc)
+    }
+
+    /// For each document, its row among the vectors.
+    pub fn rows(&self, vectors: &Arc<Vectors>) -> Arc<[u32]> {
+        let mut known = self.rows.lock().unwrap_or_else(PoisonError::into_inner);
+        if known.0.as_ptr() != Arc::as_ptr(vectors) {
+            let row = |doc| vectors.row(self.content(doc)).unwrap_or(Self::NO_ROW);
+            *known = (Arc::downgrade(vectors), (0..self.reader.max_doc()).map(row).collect());
+        }
+        known.1.clone()
     }
 
     fn column(&self, column: usize, doc: DocId) -> u64 {

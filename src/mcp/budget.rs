@@ -28,9 +28,16 @@ impl Page {
 
 /// The reply as it is if it fits; otherwise the entries that fit, and a `cut` field.
 pub fn fit(mut reply: Value, page: Page) -> Value {
+    if let Some(entries) = reply.get_mut(page.list).and_then(Value::as_array_mut) {
+        entries.drain(..page.offset.unwrap_or(0).min(entries.len()));
+    }
+    fit_from_offset(reply, page)
+}
+
+/// The same, for a reply whose entries already start at the offset.
+pub fn fit_from_offset(mut reply: Value, page: Page) -> Value {
     let skipped = page.offset.unwrap_or(0);
     if let Some(entries) = reply.get_mut(page.list).and_then(Value::as_array_mut) {
-        entries.drain(..skipped.min(entries.len()));
         for object in entries
             .iter_mut()
             .filter_map(|entry| entry.get_mut("object"))

@@ -25,7 +25,7 @@ pub fn say(step: &Step) -> String {
         Step::Retract => "memory_retract".into(),
         Step::Flag("global") => "\"global\": true".into(),
         Step::Flag("file") => "\"files\"".into(),
-        Step::Flag(name @ ("scale" | "test" | "until")) => format!("\"{name}\""),
+        Step::Flag(name @ ("scale" | "test" | "until" | "when")) => format!("\"{name}\""),
         Step::Flag(_) => format!("{} on the command line", step.as_command()),
         Step::Run(_) => step.as_command(),
     }

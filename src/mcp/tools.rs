@@ -7,14 +7,14 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::arguments::{self, Object, schema_of};
-use super::budget::{Page, fit, fits};
+use super::budget::{Page, fit, fit_from_offset, fits};
 use super::reply::{as_json, say, with_notices};
 use super::sessions;
 use crate::error::{Error, Result};
 use crate::ops::claims::{self, retract, write};
 use crate::ops::history::{self, blame};
-use crate::ops::notebook::sections::{EditRequest, ShowRequest};
-use crate::ops::notebook::{self, talk};
+use crate::ops::notebook::sections::ShowRequest;
+use crate::ops::notebook::{self, edit, talk};
 use crate::ops::recall::{self, briefing, search};
 use crate::ops::review::verify::{self, Outcome};
 use crate::ops::sessions::{ReadRequest, SearchRequest};
@@ -49,7 +49,7 @@ struct TextOffset {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Global {
-    /// In the user's store for all projects
+    /// The user's cross-project store
     #[serde(default)]
     pub global: bool,
 }
@@ -59,19 +59,25 @@ const LONGEST_BRIEFING: usize = 16_000;
 pub static TOOLS: [Tool; 12] = [
     Tool {
         name: "memory_search",
-        about: "Find what is known about this repository, by keywords. Gives claims that still \
-            match the code, and your own drafts, best first. Tier 0 is tested, 1 seen in code, 2 \
-            approved, 3 told, 4 inferred.",
+        about: "Find what is known about this repository. Gives claims that still match the code, \
+            and your own drafts, best first. Tier 0 is tested, 1 seen in code, 2 approved, 3 told, \
+            4 inferred.",
         is_read_only: true,
-        parameters: &[schema_of::<search::Request>, schema_of::<Offset>],
+        parameters: &[schema_of::<search::Request>],
         run: Action::Memory(|memory, arguments| {
-            let hits = recall::search(memory, &Scope::default(), &arguments.read()?)?;
-            arguments.page("claims", with_notices(&hits, &hits.notices)?)
+            let request: search::Request = arguments.read()?;
+            let hits = recall::search(memory, &Scope::default(), &request)?;
+            let page = Page { list: "claims", offset: Some(request.offset), text_offset: 0 };
+            let mut reply = fit_from_offset(with_notices(&hits, &hits.notices)?, page);
+            if let Some(sooner) = reply.pointer("/cut/next_offset").cloned() {
+                reply["next_offset"] = sooner;
+            }
+            Ok(reply)
         }),
     },
     Tool {
         name: "memory_context",
-        about: "Get a briefing for a task: the user's preferences, this branch's work item and \
+        about: "A briefing for a task: the user's preferences, this branch's work item and \
             the most relevant claims.",
         is_read_only: true,
         parameters: &[schema_of::<briefing::Request>],
@@ -80,7 +86,8 @@ pub static TOOLS: [Tool; 12] = [
     Tool {
         name: "memory_write",
         about: "Record a fact (env:DATABASE_URL, read_by, src/db.ts) or a note (title, category, \
-            Markdown that may link to [[subject]]). Writing the same subject and predicate again \
+            Markdown that may link to [[subject]]). Give every note a \
+            \"when\". Writing the same subject and predicate again \
             offers a new value. It is a draft until a person approves it, unless the cited lines \
             state the object or its test passes.",
         is_read_only: false,
@@ -91,7 +98,7 @@ pub static TOOLS: [Tool; 12] = [
     },
     Tool {
         name: "memory_show",
-        about: "Read one claim by id. A long note comes with a table of contents.",
+        about: "Read one claim. A long note comes as a table of contents.",
         is_read_only: true,
         parameters: &[schema_of::<ShowRequest>, schema_of::<Offset>, schema_of::<Global>],
         run: Action::Memory(|memory, arguments| {
@@ -102,12 +109,13 @@ pub static TOOLS: [Tool; 12] = [
     },
     Tool {
         name: "memory_edit",
-        about: "Replace the text under one heading of a note. Refused if the note has changed \
+        about: "Replace the text under one heading of a note, or its cue. Refused if the note has \
+            changed \
             since you read that id.",
         is_read_only: false,
-        parameters: &[schema_of::<EditRequest>, schema_of::<Global>],
+        parameters: &[schema_of::<edit::Request>, schema_of::<Global>],
         run: Action::Memory(|memory, arguments| {
-            changed(&notebook::edit_section(memory, &arguments.read()?)?)
+            changed(&notebook::edit(memory, &arguments.read()?)?)
         }),
     },
     Tool {
@@ -129,7 +137,7 @@ pub static TOOLS: [Tool; 12] = [
     Tool {
         name: "memory_verify",
         about: "Show which claims are stale and how their cited lines changed. With an action, \
-            record what you found when you checked them yourself.",
+            record what your own check found.",
         is_read_only: false,
         parameters: &[schema_of::<verify::Request>, schema_of::<Offset>, schema_of::<Global>],
         run: Action::Memory(|memory, arguments| {
@@ -151,8 +159,7 @@ pub static TOOLS: [Tool; 12] = [
     },
     Tool {
         name: "memory_talk",
-        about: "Read the discussion beside a claim, or add a doubt or a finding to it without \
-            changing the claim.",
+        about: "Read the discussion beside a claim, or add a doubt or a finding to it.",
         is_read_only: false,
         parameters: &[schema_of::<talk::Request>, schema_of::<Offset>, schema_of::<Global>],
         run: Action::Memory(|memory, arguments| {

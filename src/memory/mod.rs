@@ -1,6 +1,7 @@
 //! What every capability needs: an open memory, its transactions, merges and reports.
 
 pub mod admit;
+pub mod backlog;
 pub mod compare;
 pub mod erasure;
 pub mod global;

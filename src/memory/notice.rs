@@ -36,7 +36,13 @@ notices! { say;
         one_line(&error.to_string()),
         error.hint_for(Step::as_global_command).map_or(String::new(), |hint| format!("; {hint}"))),
 
+    // Searching.
+    OnlyWeakHits => ("no claim fits well; these are the nearest"),
+    NoSuchPhrase => ("no claim has all that is in quotes; these have some of the words"),
+    WordsAlone(error: Error) => ("searched by words alone: {}", error.with_next_step(say)),
+
     // Writing.
+    CueOutranked => ("the claim keeps the cue that a person gave it"),
     Known(id: ClaimId, state: State, tier: Tier) =>
         ("memory already holds this as claim {} ({state}, {tier})", id.short()),
     AlreadyHeld(number: usize, noun: &'static str) =>

@@ -13,6 +13,8 @@ use crate::secrets;
 use crate::support::dates;
 use crate::support::text::excerpt;
 
+/// The reason of a search that delivered claims and is still unanswered.
+pub const ONLY_WEAK: &str = "only weak hits";
 const CURRENT: &str = "reads.jsonl";
 const PREVIOUS: &str = "reads.1.jsonl";
 /// A log of this size becomes the previous one, and the one before is dropped.
@@ -24,7 +26,7 @@ const CLAIM_LIMIT: usize = 200;
 #[serde(default)]
 pub struct Read {
     pub time: String,
-    /// The command, `search`, `context` or `show`, or `file` for what the hook says about a file.
+    /// The command `search`, `context` or `show`, or the hook's `file`, `prompt` or `failure`.
     pub kind: String,
     pub agent: Option<String>,
     pub session: Option<String>,
@@ -33,9 +35,15 @@ pub struct Read {
     /// For each claim, its [`Delivered::form`] and its length.
     pub forms: Vec<String>,
     pub characters: Vec<usize>,
-    /// Why no claim was delivered.
+    /// Why no claim was delivered, or none that fits.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub why_none: Option<String>,
+}
+
+impl Read {
+    pub fn is_unanswered(&self) -> bool {
+        self.claims.is_empty() || self.why_none.is_some()
+    }
 }
 
 /// How much of a claim a reader was given.
@@ -84,7 +92,7 @@ impl Memory {
             claims: delivered.iter().map(|claim| claim.id).collect(),
             forms: delivered.iter().map(|claim| claim.form.to_owned()).collect(),
             characters: delivered.iter().map(|claim| claim.characters).collect(),
-            why_none: delivered.is_empty().then(|| why_none.to_owned()),
+            why_none: (delivered.is_empty() || why_none == ONLY_WEAK).then(|| why_none.to_owned()),
         });
     }
 

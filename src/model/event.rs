@@ -166,6 +166,9 @@ pub struct Event {
     pub test: Option<String>,
     pub scale: Option<Scale>,
     pub falsifier: Option<String>,
+    /// The claim's cue, and who gave it if that is not this event's writer.
+    pub when: Option<String>,
+    pub when_by: Option<Actor>,
     pub valid_from: Option<String>,
     pub until: Option<String>,
     /// The UUID that names the claim's entry in `.lore.md`.
@@ -244,6 +247,8 @@ impl Event {
         blob.optional("test", self.test.as_ref());
         blob.optional("scale", self.scale);
         blob.optional("falsifier", self.falsifier.as_ref());
+        blob.optional("when", self.when.as_ref());
+        blob.optional("when_by", self.when_by);
         blob.optional("valid_from", self.valid_from.as_ref());
         blob.optional("until", self.until.as_ref());
         blob.optional("marker", self.marker.as_ref());

@@ -6,6 +6,7 @@ pub mod blob;
 pub mod caller;
 mod cardinality;
 mod claim;
+mod cue;
 pub mod effects;
 mod event;
 mod fold;

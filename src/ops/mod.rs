@@ -4,6 +4,7 @@
 pub mod audit;
 pub mod claims;
 pub mod delivery;
+pub mod embeddings;
 pub mod history;
 pub mod ingest;
 pub mod init;
@@ -23,6 +24,7 @@ pub mod usage;
 // The types of lower layers that outcomes and requests hold. Front ends name them from here.
 pub use crate::evidence::{AnchorKind, Freshness, Located, states};
 pub use crate::git::{Color, SignatureState, parse_share};
+pub use crate::index::Score;
 pub use crate::lang::names::NameKind;
 pub use crate::memory::compare::{Differing, Movement};
 pub use crate::memory::rulings::{Conflict, Decision, Merge, Rulings, Side};

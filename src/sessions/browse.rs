@@ -15,6 +15,8 @@ use crate::support::dates;
 use crate::support::text::excerpt;
 
 pub const DEFAULT_NEIGHBOURS: usize = 5;
+/// Bounds the time that a briefing spends on finding the last session.
+const RECENT_SESSIONS: usize = 30;
 pub const DEFAULT_PAGE: usize = 40;
 /// The bytes shown of a message that was asked for, and of one among several.
 const ALONE_BYTES: usize = 8000;
@@ -173,6 +175,20 @@ impl Store {
             next_offset: (next < excerpt.session.message_count).then_some(next),
             ..excerpt
         })
+    }
+
+    /// The latest session that passes the filter, leaving out subagents and the one with this id.
+    pub fn latest(&self, filter: &Filter, except: &str) -> Result<Option<SessionReport>> {
+        let (messages, mut values) = filter.message_condition();
+        values.push(except);
+        // The inner order lets SQLite stop reading messages at the first session that passes.
+        let sql = format!(
+            "SELECT {SESSION_COLUMNS} FROM (SELECT * FROM sessions WHERE {} AND parent = '' \
+             ORDER BY ended DESC, id LIMIT {RECENT_SESSIONS}) AS sessions WHERE EXISTS (SELECT 1 \
+             FROM messages WHERE session = sessions.row AND {messages}) AND id != ? LIMIT 1",
+            filter.session_condition("row")
+        );
+        Ok(self.rows(&sql, params_from_iter(values), session_report)?.pop())
     }
 
     /// The sessions with a message that passes the filter, the latest first.

@@ -20,7 +20,7 @@ use crate::step::Step;
 use crate::support::user_data;
 
 /// Raise this when terms or labels change: an index of another version is built anew.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const THREADS: usize = 2;
 const MEMORY_PER_THREAD: usize = 40 << 20;
 /// Tantivy bounds its queue by documents, and a message can be megabytes.

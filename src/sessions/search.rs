@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use jiff::Timestamp;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
-use tantivy::query::{BooleanQuery, EnableScoring, Query as _};
+use tantivy::query::{BooleanQuery, EnableScoring, Occur, Query as _};
 use tantivy::schema::IndexRecordOption;
 use tantivy::{DocSet, Index, ReloadPolicy, SegmentReader, TERMINATED, Term};
 
@@ -15,7 +15,7 @@ use super::filter::Filter;
 use super::index;
 use super::store::Store;
 use crate::error::{Error, Result};
-use crate::fulltext::{Analyzer, TAGS, TEXT};
+use crate::fulltext::{Analyzer, Phrases, TAGS, TEXT};
 
 pub const DEFAULT_LIMIT: usize = 10;
 const HIT_BYTES: usize = 400;
@@ -58,7 +58,7 @@ impl Store {
                     .with_hint("search again shortly")
             };
             let index = index::open_to_search(self)?.ok_or_else(busy)?;
-            for (score, row) in best_rows(&index, &terms, query).map_err(index::failed)? {
+            for (score, row) in self.best_with_phrases(&index, &mut analyzer, query)? {
                 // The index can outlive a row for as long as a writer is at work.
                 for message in self.messages("row = ? AND NOT rewound", [row])? {
                     let start = best_start(&mut analyzer, &message.text, &terms);
@@ -71,6 +71,33 @@ impl Store {
         }
         Ok(Hits { count: hits.len(), hits, project: query.filter.project.clone() })
     }
+
+    /// Only messages with the quoted phrases, unless there are none.
+    fn best_with_phrases(
+        &self,
+        index: &Index,
+        analyzer: &mut Analyzer,
+        query: &Query<'_>,
+    ) -> Result<Vec<(f32, i64)>> {
+        let (terms, phrases) = (analyzer.search_terms(query.text), Phrases::of(query.text));
+        if !phrases.is_empty() {
+            let mut failure = Ok(());
+            let mut has_phrases = |row: i64| match self.messages("row = ?", [row]) {
+                Ok(messages) => messages.iter().any(|message| phrases.are_in(&[&message.text])),
+                Err(error) => {
+                    failure = Err(error);
+                    false
+                }
+            };
+            let required = phrases.required_terms(analyzer);
+            let rows = best_rows(index, &terms, &required, query, &mut has_phrases)
+                .map_err(index::failed)?;
+            if failure.map(|()| !rows.is_empty())? {
+                return Ok(rows);
+            }
+        }
+        best_rows(index, &terms, &[], query, &mut |_| true).map_err(index::failed)
+    }
 }
 
 /// Tantivy skips whole blocks that cannot beat the worst hit so far. Filters are applied to what is
@@ -78,14 +105,28 @@ impl Store {
 fn best_rows(
     index: &Index,
     terms: &[String],
+    required: &[Vec<String>],
     query: &Query<'_>,
+    is_wanted: &mut dyn FnMut(i64) -> bool,
 ) -> tantivy::Result<Vec<(f32, i64)>> {
     let searcher =
         index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?.searcher();
-    let any_term = BooleanQuery::new_multiterms_query(
-        terms.iter().map(|term| Term::from_field_text(TEXT, term)).collect(),
-    );
-    let weight = any_term.weight(EnableScoring::enabled_from_searcher(&searcher))?;
+    let any_of = |terms: &[String]| {
+        let mut held = Vec::new();
+        for term in terms.iter().map(|term| Term::from_field_text(TEXT, term)) {
+            held.extend((searcher.doc_freq(&term)? > 0).then_some(term));
+        }
+        Ok::<_, tantivy::TantivyError>(BooleanQuery::new_multiterms_query(held))
+    };
+    let mut matching = any_of(terms)?;
+    // A few words narrow it enough, and each one nests the query deeper.
+    for forms in required.iter().take(12) {
+        matching = BooleanQuery::new(vec![
+            (Occur::Must, Box::new(matching)),
+            (Occur::Must, Box::new(any_of(forms)?)),
+        ]);
+    }
+    let weight = matching.weight(EnableScoring::enabled_from_searcher(&searcher))?;
     let filter = &query.filter;
     let sessions: Option<FxHashSet<i64>> =
         filter.sessions.as_ref().map(|rows| rows.iter().map(|row| row.0).collect());
@@ -122,6 +163,7 @@ fn best_rows(
                     owners.first(doc).is_some_and(|row| sessions.contains(&row))
                 })
                 && (filter.since..=filter.until).contains(&time)
+                && rows.first(doc).is_some_and(&mut *is_wanted)
             {
                 best.push((
                     Reverse((score * recency(query, time)).to_bits()),

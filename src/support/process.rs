@@ -1,11 +1,23 @@
 //! Other processes: children that must end in time, and the ones that started this one.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 const TIME_TO_TIDY: Duration = Duration::from_millis(500);
+
+static IS_OWN_PROGRAM: AtomicBool = AtomicBool::new(false);
+
+pub fn mark_as_own_program() {
+    IS_OWN_PROGRAM.store(true, Ordering::Relaxed);
+}
+
+/// This program, if it is `git-lore` and not another that uses the library.
+pub fn own_program() -> Option<PathBuf> {
+    std::env::current_exe().ok().filter(|_| IS_OWN_PROGRAM.load(Ordering::Relaxed))
+}
 
 /// Starts the command in a process group of its own, so that all it starts can be stopped with it.
 pub fn spawn_group(command: &mut Command) -> io::Result<Child> {

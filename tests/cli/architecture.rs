@@ -12,7 +12,7 @@ const LAYERS: [&[&str]; 7] = [
     &["ops"],
     &["memory"],
     &["evidence", "extract", "harness", "index", "loremd", "sessions"],
-    &["fulltext", "git", "lang", "model", "secrets", "store"],
+    &["embedding", "fulltext", "git", "lang", "model", "secrets", "store"],
     &["error", "step", "support"],
 ];
 const FRONT_ENDS: &[&str] = &["api", "cli", "hook", "mcp"];

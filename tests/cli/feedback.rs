@@ -121,7 +121,7 @@ fn no_figure_reaches_an_agent() {
             }),
             agent.run("git-lore", &["hook"], start).stdout,
             client.call("memory_context", json!({})),
-            client.call("memory_search", json!({"query": "tests port"})),
+            client.call("memory_search", json!({"query": "tests hang"})),
             client.call("memory_blame", json!({"target": ids[0]})),
             client.call("memory_status", json!({})),
             client.call("session_search", json!({"query": "mirror"})),

@@ -25,7 +25,7 @@ fn ask(repo: &Repo, args: &[&str], payload: impl ToString) -> Value {
 }
 
 #[track_caller]
-fn told(repo: &Repo, harness: &str, payload: Value) -> String {
+pub fn told(repo: &Repo, harness: &str, payload: Value) -> String {
     let answer = ask(repo, &[harness], payload);
     let field = if harness == "cursor" {
         "/additional_context"
@@ -35,11 +35,11 @@ fn told(repo: &Repo, harness: &str, payload: Value) -> String {
     answer.pointer(field).and_then(Value::as_str).unwrap_or_default().to_owned()
 }
 
-fn start(source: &str) -> Value {
+pub fn start(source: &str) -> Value {
     json!({"hook_event_name": "SessionStart", "session_id": "s1", "source": source})
 }
 
-fn tool(event: &str, name: &str, input: Value) -> Value {
+pub fn tool(event: &str, name: &str, input: Value) -> Value {
     json!({"hook_event_name": event, "session_id": "s1", "tool_name": name, "tool_input": input})
 }
 

@@ -207,11 +207,21 @@ fn the_opencode_plugin_relays_to_the_hook() {
     repo.lore(&["setup", "opencode"]).success();
     repo.write("plugin.mjs", repo.read(".opencode/plugins/git-lore.js"));
     let host = r#"
+        import { execFileSync } from "node:child_process";
         import plugin from "./plugin.mjs";
         const hooks = await plugin.server({ directory: process.cwd() });
         const call = { sessionID: "s", tool: "read", args: { filePath: "src/server.js" } };
         const seen = { system: [], context: [], output: "", env: {}, second: [] };
+        Object.assign(seen, { message: { id: "m" }, parts: [{ id: "prt_1", type: "text", text: "go on" }] });
+        await hooks["chat.message"](call, seen);
+        const learn = (...words) => execFileSync("git", ["lore", "write", ...words]);
+        learn("admin", "port", "8080", "--file", "src/server.js:2-2");
+        learn("Walrus feeding", "gotcha", "Use herring.", "--when", "the walrus is hungry at night");
+        learn("Otter bath", "gotcha", "Use warm water.", "--when", "otter refused to swim");
+        seen.parts[0].text = "why is the walrus hungry at night";
         for (const name of Object.keys(hooks)) if (name !== "event") await hooks[name](call, seen);
+        seen.failed = { output: "otter refused to swim", metadata: { exit: 1 } };
+        await hooks["tool.execute.after"]({ sessionID: "s", tool: "bash", args: {} }, seen.failed);
         await plugin.setup({ session: { hook: (_, handle) => handle({ sessionID: "s", system: seen.second }) } });
         console.log(JSON.stringify(seen));
     "#;
@@ -220,7 +230,10 @@ fn the_opencode_plugin_relays_to_the_hook() {
     for (place, text) in [
         ("/system/0", "3000"),
         ("/second/0/text", "3000"),
-        ("/output", "server port: 3000"),
+        ("/output", "admin port: 8080"),
+        ("/parts/1/text", "Use herring."),
+        ("/parts/1/id", "prt_1-lore"),
+        ("/failed/output", "Use warm water."),
         ("/context/0", "memory_write"),
         ("/env/LORE_SESSION", "opencode"),
     ] {

@@ -1,8 +1,8 @@
 use super::prelude::*;
 use crate::ops::notebook;
-use crate::ops::notebook::sections::EditRequest;
+use crate::ops::notebook::edit::Request;
 
-/// Replace one section of a note
+/// Replace one section of a note, or its cue
 ///
 /// The heading stays, and all that is under it is replaced.
 /// If the note has changed since the id was read, nothing is written.
@@ -12,10 +12,14 @@ pub struct Args {
     id: String,
     /// The heading's name or number
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
-    section: Text,
+    #[arg(requires = "text", required_unless_present = "when")]
+    section: Option<Text>,
     /// The section's new text
-    #[arg(allow_hyphen_values = true)]
-    text: Text,
+    #[arg(allow_hyphen_values = true, requires = "section")]
+    text: Option<Text>,
+    /// A new cue. Given alone, it leaves the note's id, state and tier as they are
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    when: Option<Text>,
     /// The user said so (T3, for agents)
     #[arg(long)]
     told: bool,
@@ -25,8 +29,13 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
-    let (section, text) = (args.section.owned("section")?, args.text.owned("text")?);
-    let request = EditRequest { id: args.id, section, text, told: args.told };
-    let change = notebook::edit_section(&memory, &request)?;
+    let request = Request {
+        id: args.id,
+        section: owned_text(args.section, "section")?,
+        text: owned_text(args.text, "text")?,
+        when: owned_text(args.when, "cue")?,
+        told: args.told,
+    };
+    let change = notebook::edit(&memory, &request)?;
     Ok(render::change(ui, &memory, &change))
 }

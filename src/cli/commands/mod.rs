@@ -29,6 +29,7 @@ mod diff;
 mod digest;
 mod doctor;
 mod edit;
+mod embeddings;
 mod export;
 mod export_jsonl;
 mod fetch;
@@ -134,6 +135,7 @@ top_commands! {
     Import => import,
     Propose => propose,
     Mcp => mcp,
+    Embeddings => embeddings,
     Ontology => ontology,
     Allow => allow,
     Gc => gc,

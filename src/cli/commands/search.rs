@@ -1,16 +1,17 @@
 use super::prelude::*;
 use crate::cli::args::scale_parser;
 use crate::model::Scale;
+use crate::ops::Score;
 use crate::ops::recall;
-use crate::ops::recall::search::{DEFAULT_LIMIT, Hit, Request};
+use crate::ops::recall::search::{Alike, DEFAULT_LIMIT, Hit, Request};
 
-use crate::support::text::count;
+use crate::support::text::{count, one_line};
 
-/// Find claims by their words
+/// Find claims by their words and their meaning
 ///
-/// The query is plain text: no character has a special meaning. Names in code are found whole and
-/// by their parts. Hits are active and contested claims that are not stale, and an agent's own
-/// drafts.
+/// The query is plain text, and "double quotes" find a phrase. Names in code are found whole and by
+/// their parts. Hits are active and contested claims that are not stale, and an agent's own drafts.
+/// Meaning counts once `git lore embeddings install` has run.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -18,6 +19,9 @@ pub struct Args {
     /// The most hits to give
     #[arg(long, short = 'n', value_name = "N", default_value_t = DEFAULT_LIMIT)]
     limit: usize,
+    /// Skip this many hits
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    offset: usize,
     /// Rank higher the claims that cite this file or directory
     #[arg(long, value_name = "PATH")]
     files: Vec<String>,
@@ -42,6 +46,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let query = Request {
         query: args.query.text()?,
         limit: args.limit,
+        offset: args.offset,
         files: args.files,
         scales: args.scales,
         drafts: args.drafts,
@@ -57,7 +62,18 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
                 ui.line("");
             }
             let factors = if args.explain { factors(hit) } else { String::new() };
-            render::card(ui, &hit.claim, &format!("; score {:.2}{factors}", hit.score));
+            let digits = if hit.score < 0.05 { 4 } else { 2 };
+            render::card(ui, &hit.claim, &format!("; score {:.digits$}{factors}", hit.score));
+            if let Some(section) = &hit.section {
+                ui.line(format_args!("  section: {}", one_line(section)));
+            }
+            for Alike { id, subject } in &hit.alike {
+                ui.line(format_args!(
+                    "  alike: {} {}",
+                    ui.paint(ui::ID, id.short()),
+                    one_line(subject)
+                ));
+            }
         }
         if hits.stale_left_out > 0 {
             ui.notice(format!(
@@ -65,7 +81,10 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
                 count(hits.stale_left_out, "stale claim")
             ));
         } else if hits.claims.is_empty() && query.limit > 0 {
-            ui.notice(if hits.has_unread_agents {
+            ui.notice(if query.offset > 0 {
+                "there are no more \
+                hits"
+            } else if hits.has_unread_agents {
                 "no claim matches; `--drafts` and `--all-agents` search what nobody has approved \
                     or promoted"
             } else {
@@ -77,8 +96,11 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
 }
 
 fn factors(Hit { score_parts: parts, .. }: &Hit) -> String {
-    format!(
-        " = bm25 {:.2} × trust {:.2} × tier {:.2} × files {:.2}",
-        parts.bm25, parts.trust, parts.tier, parts.files
-    )
+    let Score { bm25, meaning, trust, tier, files, derived } = parts;
+    let fit = match meaning {
+        Some(meaning) => format!("(bm25 {bm25:.2} + meaning {meaning:.2})"),
+        None => format!("bm25 {bm25:.2}"),
+    };
+    let derived = derived.map(|factor| format!(" × derived {factor:.2}")).unwrap_or_default();
+    format!(" = {fit} × trust {trust:.2} × tier {tier:.2} × files {files:.2}{derived}")
 }

@@ -6,6 +6,7 @@ use super::prelude::*;
 use super::sessions::index;
 use crate::harness::{self, Harness};
 use crate::model::caller::Caller;
+use crate::ops::embeddings;
 use crate::ops::sessions;
 use crate::ops::sessions::index::{Request, find};
 use crate::ops::setup::{self, Action, Direction, Report};
@@ -26,6 +27,9 @@ pub struct Args {
     /// Also index the transcripts on this machine, without asking
     #[arg(long, conflicts_with = "remove")]
     index: bool,
+    /// Also download the model that finds notes by their meaning, without asking
+    #[arg(long, conflicts_with = "remove")]
+    embeddings: bool,
     #[command(flatten)]
     dry_run: DryRun,
 }
@@ -72,8 +76,28 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
                 index::print(ui, &report, request.options);
             }
         }
+        if args.embeddings || embeddings::is_on_offer() && agrees_to_model(ui, &memory.caller)? {
+            let mut memory = memory;
+            memory.caller = Caller::Person;
+            super::embeddings::install(Some(&memory), None)?;
+        }
     }
     Ok(Exit::Done)
+}
+
+fn agrees(ui: &mut Ui, caller: &Caller, question: &str) -> Result<bool> {
+    let can_ask =
+        *caller == Caller::Person && !ui.json && stdin().is_terminal() && stderr().is_terminal();
+    Ok(can_ask && ui.ask(question)?.is_some_and(|answer| answer.starts_with(['y', 'Y'])))
+}
+
+fn agrees_to_model(ui: &mut Ui, caller: &Caller) -> Result<bool> {
+    let question = "Download a 24 MB model from huggingface.co, to find notes by meaning? [y/N] ";
+    let is_agreed = agrees(ui, caller, question)?;
+    if !is_agreed {
+        ui.notice("`git lore embeddings install` lets search find notes by their meaning");
+    }
+    Ok(is_agreed)
 }
 
 fn agrees_to_index(ui: &mut Ui, caller: &Caller) -> Result<bool> {
@@ -83,11 +107,9 @@ fn agrees_to_index(ui: &mut Ui, caller: &Caller) -> Result<bool> {
     }
     let size = indicatif::DecimalBytes(found.bytes());
     let transcripts = format!("{} ({size})", count(found.count(), "transcript"));
-    let can_ask =
-        *caller == Caller::Person && !ui.json && stdin().is_terminal() && stderr().is_terminal();
     let question =
         format!("Copy the {transcripts} of your agents into a private, searchable store? [y/N] ");
-    if can_ask && ui.ask(&question)?.is_some_and(|answer| answer.starts_with(['y', 'Y'])) {
+    if agrees(ui, caller, &question)? {
         return Ok(true);
     }
     ui.notice(format!(

@@ -2,6 +2,7 @@ use super::prelude::*;
 use crate::cli::render::Snippets;
 use crate::ops::notebook::sections::{Page, ShowRequest};
 use crate::ops::{ClaimReport, Scope, notebook};
+use crate::support::text::one_line;
 use crate::support::text::{count, excerpt};
 
 /// Show one claim, with the lines that it cites
@@ -31,7 +32,10 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     }
     ui.page(&memory);
     ui.report(&page, |ui, page| {
-        page.claims.iter().for_each(|claim| print(ui, page, claim, &scope))
+        page.claims.iter().for_each(|claim| print(ui, page, claim, &scope));
+        if let Some(cue) = page.when.as_ref().filter(|_| page.section.is_none()) {
+            ui.line(format_args!("  when: {}", one_line(cue)));
+        }
     });
     Ok(Exit::Done)
 }

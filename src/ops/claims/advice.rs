@@ -4,23 +4,23 @@ use std::collections::{BTreeSet, HashMap};
 
 use crate::error::Result;
 use crate::fulltext::Analyzer;
-use crate::index::{Catalog, Tag};
+use crate::index::{Catalog, Query, Summary, Tag, is_prose, text_to_embed};
 use crate::loremd::marker;
 use crate::memory::report::{Advice, NearDuplicate};
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::links::{Link, links_in};
-use crate::model::ontology::WORK_PREFIX;
+
 use crate::model::{Cardinality, Claim, KeyId};
 use crate::store::View;
 use crate::support::text::excerpt;
 
-/// A shorter object is a value, and facts are meant to look alike.
-const FEWEST_WORDS: usize = 4;
 const QUERY_WORDS: usize = 24;
 const CANDIDATES: usize = 8;
 /// The share of their terms that two notes, or their two titles, must have in common.
 const ALIKE_NOTES: f64 = 0.6;
 const ALIKE_TITLES: f64 = 0.8;
+/// The cosine of their vectors that does as well.
+const ALIKE_MEANING: f64 = 0.75;
 const LISTED: usize = 5;
 
 /// Follows links, and looks each name up once.
@@ -121,13 +121,6 @@ fn advice(memory: &Memory, claim: &Claim) -> Result<Advice> {
     })
 }
 
-fn is_prose(claim: &Claim) -> bool {
-    // Scripts without spaces between words are prose too.
-    let is_long = claim.object.split_whitespace().nth(FEWEST_WORDS - 1).is_some()
-        || claim.object.chars().filter(|c| !c.is_ascii()).nth(2 * FEWEST_WORDS).is_some();
-    is_long && !claim.subject.starts_with(WORK_PREFIX)
-}
-
 fn near_duplicates(
     view: &View<'_>,
     catalog: &Catalog,
@@ -141,8 +134,10 @@ fn near_duplicates(
     let [title, whole] = terms(claim);
     let words = claim.subject.split_whitespace().chain(claim.object.split_whitespace());
     let query = excerpt(&words.take(QUERY_WORDS).collect::<Vec<_>>().join(" "), 400);
+    let query = Query::of_words(&query).meaning(&text_to_embed(claim));
     let mut found = Vec::new();
-    for candidate in catalog.rank(&query, &[], &|summary| summary.state.is_live())?.take(CANDIDATES)
+    for candidate in
+        catalog.rank(&query, &[], &|summary: Summary| summary.state.is_live())?.take(CANDIDATES)
     {
         let key = view.key(candidate.key)?;
         let Some(other) = candidate.standing(&key).filter(|other| is_prose(&other.claim)) else {
@@ -160,12 +155,16 @@ fn near_duplicates(
             if has_own_title { overlap(&title, &other_title) } else { 0.0 },
             overlap(&whole, &other_whole),
         );
-        if titles >= ALIKE_TITLES || notes >= ALIKE_NOTES {
+        let vectors = candidate.embedding.as_ref().zip(query.vector());
+        let meaning = vectors
+            .map(|(other, own)| f64::from(other.cosine(own)).min(1.0))
+            .filter(|it| *it >= ALIKE_MEANING);
+        if titles >= ALIKE_TITLES || notes >= ALIKE_NOTES || meaning.is_some() {
             found.push(NearDuplicate {
                 id: other.id,
                 subject: other.claim.subject.clone(),
                 predicate: other.claim.predicate.clone(),
-                similarity: (titles.max(notes) * 100.0).round() / 100.0,
+                similarity: (titles.max(notes).max(meaning.unwrap_or(0.0)) * 100.0).round() / 100.0,
             });
         }
     }

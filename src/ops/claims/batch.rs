@@ -12,7 +12,7 @@ use crate::support::text::{decode_from_line, excerpt, utf8_stream};
 const SHAPE: &str = r#"each line is one object, like {"subject": "…", "predicate": "…", "object": "…", "files": ["PATH:A-B"]}; nothing was written"#;
 
 /// What `--json` adds to a claim. Such output may be fed back, and none of it can be declared.
-const WORKED_OUT: [&str; 12] = [
+const WORKED_OUT: [&str; 14] = [
     "id",
     "state",
     "freshness",
@@ -21,6 +21,8 @@ const WORKED_OUT: [&str; 12] = [
     "evidence",
     "score",
     "score_parts",
+    "section",
+    "alike",
     "expired",
     "global",
     "stands_in",
@@ -107,6 +109,7 @@ fn request_from(mut fields: Map<String, Value>) -> Result<Request, String> {
     let support = Support {
         files,
         told,
+        when: text("when")?,
         test: text("test")?,
         scale: text("scale")?.as_deref().map(parse_scale).transpose()?,
         falsifier: text("falsifier")?,

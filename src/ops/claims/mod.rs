@@ -3,6 +3,7 @@
 pub mod advice;
 pub mod allow;
 pub mod batch;
+pub mod cue;
 pub mod gc;
 pub mod list;
 pub mod ontology;

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::advice;
+use super::{advice, cue};
 use crate::error::{Error, Result};
 use crate::evidence::{Checker, Citation, check, states_object};
 use crate::memory::{Change, Memory, Notice, Scope, describe_writer};
@@ -26,6 +26,8 @@ const CITATION_LIMIT: usize = 32;
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Support {
+    /// The task or symptom that will call for this, in everyday words
+    pub when: Option<String>,
     /// Evidence: PATH, PATH:A-B or PATH#SYMBOL
     pub files: Vec<String>,
     /// A check command that a person has allowed
@@ -129,12 +131,22 @@ fn store_observations(
     let (committed, mut notices) = memory.transact(&memory.own_ref(), &[], |transaction| {
         let mut written = Vec::new();
         let mut notices = Vec::new();
-        for observation in &observations {
-            if place_checked(transaction, &observation.unpack()?, checker)
-                .map_err(|error| on_line(error, observation.line))?
-            {
-                written.push(observation.claim.as_ref());
-            }
+        for packed in &observations {
+            let observation = packed.unpack()?;
+            let is_news = place_checked(transaction, &observation, checker)
+                .map_err(|error| on_line(error, packed.line))?;
+            // A claim that memory already holds may still lack its cue.
+            let cue = observation
+                .event
+                .when
+                .as_ref()
+                .map(|text| cue::set(memory, transaction, &packed.claim, text))
+                .transpose()?;
+            notices
+                .extend(cue.as_ref().and_then(cue::Outcome::notice).filter(|_| notices.is_empty()));
+            written.extend(
+                (is_news || cue == Some(cue::Outcome::Set)).then_some(packed.claim.as_ref()),
+            );
         }
         match &observations[..] {
             [only] => {
@@ -158,6 +170,7 @@ fn store_observations(
     );
     let only = <[Packed; 1]>::try_from(observations).ok();
     let change = Change::new(committed, checker).with_notices(notices);
+    memory.embed_in_background();
     Ok(match only {
         Some([only]) => advice::advise(memory, change, &only.claim),
         None => change,
@@ -181,6 +194,7 @@ fn prepare(
     let citations: Vec<Citation> = support.files.iter().map(cite).collect::<Result<_>>()?;
     let mut event = Event {
         scale: support.scale,
+        when: checked_cue(support.when.as_deref())?,
         falsifier: checked_text(Field::FALSIFIER, support.falsifier.as_deref())?,
         valid_from: support.valid_from.as_deref().map(dates::to_stored).transpose()?,
         until: support.until.as_deref().map(dates::to_stored).transpose()?,
@@ -260,6 +274,11 @@ pub fn checked_text(field: Field, text: Option<&str>) -> Result<Option<String>> 
     let text = field.accept(text)?;
     secrets::refuse(&format!("the {}", field.name), &text)?;
     Ok(Some(text))
+}
+
+/// Some models send a blank text for an argument that they do not use.
+pub fn checked_cue(cue: Option<&str>) -> Result<Option<String>> {
+    checked_text(Field::CUE, cue.filter(|text| !text.trim().is_empty()))
 }
 
 /// Adds the observation by the authority ladder. Returns whether it was news.

@@ -1,13 +1,17 @@
 //! Bringing memory to an agent at the moments that its harness announces.
 
+mod files;
 pub mod identity;
 mod record;
+mod relevant;
 mod session_link;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-pub use self::record::{FileNews, Record, Reminder};
+pub use self::files::{FileNews, file_news};
+pub use self::record::{Record, Reminder};
+pub use self::relevant::relevant_to;
 use crate::error::{IoContext, Result};
 use crate::git::project_of;
 use crate::harness::Harness;
@@ -16,6 +20,9 @@ pub use crate::memory::read_log::Delivered;
 use crate::memory::{Memory, Notice};
 use crate::model::caller::Agent;
 use crate::ops::sync::{self, Startup};
+use crate::sessions::Store;
+use crate::sessions::browse::SessionReport;
+use crate::sessions::filter::{Filter, Label};
 use crate::support::process;
 
 /// One call of the hook.
@@ -49,10 +56,31 @@ pub fn start(memory: &Memory, call: &Call) -> Result<Start> {
     } else if git.is_partial_clone() || !git.shallow_commits().is_empty() {
         Start::PartialClone
     } else {
-        return Ok(Start::Current(sync::start_up(memory, Startup::Full)));
+        let notices = sync::start_up(memory, Startup::Full);
+        // What a pull has brought then has its vectors by the first prompt.
+        if !call.payload.is_probe() {
+            memory.embed_in_background();
+        }
+        return Ok(Start::Current(notices));
     };
     call.in_background(&["status"])?;
     Ok(start)
+}
+
+/// The latest indexed session on this branch, other than the caller's own.
+pub fn last_session(memory: &Memory, call: &Call) -> Result<Option<SessionReport>> {
+    let (Some(branch), Some(store)) = (memory.git.current_branch(), Store::open()?) else {
+        return Ok(None);
+    };
+    let Some(top) = project_of(&memory.current_dir) else { return Ok(None) };
+    let filter = Filter {
+        project: None,
+        sessions: Some(store.sessions_of(&top)?),
+        labels: vec![(Label::Branch, branch)],
+        since: i64::MIN,
+        until: i64::MAX,
+    };
+    store.latest(&filter, call.payload.session().unwrap_or_default())
 }
 
 /// Leaves the work to another process: a harness gives a hook as little as a second at the end of a

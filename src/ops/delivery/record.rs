@@ -1,6 +1,6 @@
 //! What a session has been told, so that it hears each thing once. The record stays in this clone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::path::PathBuf;
@@ -8,14 +8,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Call;
+use super::{Call, Delivered};
 use crate::error::{IoContext, Result};
-use crate::evidence::Freshness;
+
 use crate::git::{Git, lock_within};
 use crate::harness::Support;
-use crate::harness::payload::{Moment, Tool};
-use crate::memory::{ClaimReport, Memory};
-use crate::ops::recall;
+
+use crate::memory::Memory;
+use crate::model::ClaimId;
 
 /// Within the time that a hook has for its answer.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(6);
@@ -23,18 +23,11 @@ const LOCK_TIMEOUT: Duration = Duration::from_secs(6);
 /// Harnesses do not say how full the context is, so growth of the transcript stands in for that.
 const TRANSCRIPT_BYTES_PER_REMINDER: u64 = 500_000;
 
-/// What a session has yet to hear about a file.
-#[derive(Default)]
-pub struct FileNews {
-    pub path: String,
-    pub unseen: Vec<ClaimReport>,
-    /// The claims that an edit has just made stale.
-    pub broken: Vec<ClaimReport>,
-}
-
 pub enum Reminder {
     /// A compaction has taken the briefing.
     BriefAgain,
+    /// The harness has dropped the briefing of the start.
+    Brief,
     Save,
 }
 
@@ -44,6 +37,14 @@ pub struct Record {
     /// Each claim that was shown, and whether it was stale when last seen.
     claims: BTreeMap<String, bool>,
     is_owed_briefing: bool,
+    is_owed_first_briefing: bool,
+    /// The second at which the session began, and the commit that it began on.
+    pub(super) start: Option<(i64, Option<String>)>,
+    /// The second of the last look for changed files, and the cited files that were missing then.
+    pub(super) looked_at: Option<i64>,
+    pub(super) gone: BTreeSet<String>,
+    /// The files that had more claims than fitted before the edit that is now under way.
+    pub crowded: BTreeSet<String>,
     /// The size of the transcript at the last reminder to save.
     reminded_at: u64,
 }
@@ -83,7 +84,38 @@ impl Record {
         Ok(value)
     }
 
+    /// `None` for a claim that the session has not been shown.
+    pub(super) fn was_stale(&self, claim: ClaimId) -> Option<bool> {
+        self.claims.get(&claim.to_string()).copied()
+    }
+
+    /// Records that the session knows the claim, and in which state.
+    pub fn note(&mut self, claim: ClaimId, is_stale: bool) {
+        self.claims.insert(claim.to_string(), is_stale);
+    }
+
+    /// A bare title does not count as having come.
+    pub fn note_briefing(&mut self, delivered: &[Delivered]) {
+        for claim in delivered.iter().filter(|claim| claim.form != "title") {
+            self.note(claim.id, claim.form == "warning");
+        }
+    }
+
+    /// Returns whether the harness will pass on a briefing now.
+    pub fn note_start(&mut self, memory: &Memory, call: &Call) -> bool {
+        let (now, payload) = (memory.now.as_second(), &call.payload);
+        if payload.follows_compaction() || payload.follows_clear() {
+            self.claims.clear();
+        }
+        self.start = Some((now, memory.git.head().map(|head| head.to_string())));
+        self.looked_at = Some(now);
+        self.is_owed_first_briefing =
+            payload.follows_clear() && call.harness.abilities.after_clear == Support::Fallback;
+        !self.is_owed_first_briefing
+    }
+
     pub fn note_compaction(&mut self, call: &Call) {
+        self.claims.clear();
         self.is_owed_briefing = call.harness.abilities.after_compaction == Support::Fallback;
         self.reminded_at = call.payload.transcript_size();
     }
@@ -92,40 +124,13 @@ impl Record {
         if std::mem::take(&mut self.is_owed_briefing) {
             return Some(Reminder::BriefAgain);
         }
+        if std::mem::take(&mut self.is_owed_first_briefing) {
+            return Some(Reminder::Brief);
+        }
         let size = call.payload.transcript_size();
         (size.saturating_sub(self.reminded_at) >= TRANSCRIPT_BYTES_PER_REMINDER).then(|| {
             self.reminded_at = size;
             Reminder::Save
         })
-    }
-
-    /// `None` for a file outside the work tree, on which memory has nothing.
-    pub fn take_news(
-        &mut self,
-        memory: &Memory,
-        call: &Call,
-        file: &str,
-    ) -> Result<Option<FileNews>> {
-        let Some(path) = memory.stored_path(file).ok().filter(|path| !path.is_empty()) else {
-            return Ok(None);
-        };
-        let is_after_edit =
-            call.payload.moment() == Moment::AfterTool && call.payload.tool() == Tool::Edit;
-        let mut news = FileNews { path, ..FileNews::default() };
-        for claim in recall::anchored_to(memory, file)? {
-            let (id, is_stale) = (claim.id.to_string(), claim.freshness == Freshness::Stale);
-            let fails_here =
-                claim.evidence.iter().any(|cited| cited.path == news.path && !cited.holds);
-            match self.claims.get(&id) {
-                _ if claim.freshness == Freshness::Elsewhere => continue,
-                // The edit of its other file reports it.
-                Some(false) if is_stale && !fails_here => continue,
-                Some(false) if is_stale && is_after_edit => news.broken.push(claim),
-                Some(_) => {}
-                None => news.unseen.push(claim),
-            }
-            self.claims.insert(id, is_stale);
-        }
-        Ok(Some(news))
     }
 }

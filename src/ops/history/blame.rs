@@ -247,7 +247,9 @@ fn report_event(
         in_force: key.is_in_force(&id),
         signature: origins.signature(origin.as_ref())?,
         test: signed.test.filter(|_| is_own),
-        reason: signed.reason,
+        reason: signed
+            .reason
+            .or(signed.when.filter(|_| kind == Kind::Commented).map(|_| "set the cue".into())),
         author: signed.author,
         agent: signed.agent,
         session: signed.session,

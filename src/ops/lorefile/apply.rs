@@ -255,6 +255,10 @@ impl<'l> Applier<'_, 'l, '_> {
             replaces: in_key.first().map(|(_, old)| old.id),
             ..self.event(Kind::Observed, editor)
         };
+        // Within a key, a new text inherits the cue by itself.
+        if in_key.is_empty() {
+            event = event.carrying(standings().find_map(|(key, old)| key.cue(old)));
+        }
         self.present.insert(claim.id());
 
         if self.by_agent {

@@ -229,13 +229,16 @@ fn candidates<'d>(
 /// memory.
 fn as_proposal(key: &Key, standing: &Standing) -> Option<Event> {
     let best = key.basis(standing).rev().min_by_key(|event| event.tier)?;
-    Some(Event {
-        waits: true,
-        first_import: false,
-        overrides: Vec::new(),
-        proposes: standing.basis.clone(),
-        ..best.clone()
-    })
+    Some(
+        Event {
+            waits: true,
+            first_import: false,
+            overrides: Vec::new(),
+            proposes: standing.basis.clone(),
+            ..best.clone()
+        }
+        .carrying(key.cue(standing)),
+    )
 }
 
 fn add_entries(text: &str, document: &Document, candidates: &[Candidate<'_>]) -> String {

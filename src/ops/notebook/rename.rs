@@ -86,7 +86,7 @@ impl Renaming<'_> {
         })?;
         self.waiting.extend(end.waits.then_some(old.id));
         let marker = marker::assign(&key, &[old.id]).into_values().next();
-        let event = Event { marker, ..self.event_for(&key, old, &new)? };
+        let event = Event { marker, ..self.event_for(&key, old, &new)? }.carrying(key.cue(old));
         self.put(transaction, old, &new, event)?;
         transaction.record(&old.claim, end)?;
         self.relink_notes(transaction, &catalog, linking, from)?;

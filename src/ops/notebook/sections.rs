@@ -9,8 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::carry::{self, require_rewordable};
 use crate::error::{Error, Result};
 use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
+use crate::model::KeyId;
 use crate::model::{Cardinality, Claim, Event, Key, Kind, Standing, State, Tier, canonical};
 use crate::ops::claims;
+use crate::ops::claims::cue;
 use crate::ops::claims::write::{Observation, checked_claim, place};
 use crate::step::Step;
 use crate::store::Message;
@@ -18,6 +20,8 @@ use crate::support::text::{excerpt, one_line};
 
 /// In characters.
 const LONG_NOTE: usize = 4000;
+/// In bytes. A shorter hit is read whole sooner than by section.
+const LONG_HIT: usize = 1000;
 const LISTED_NAMES: usize = 20;
 
 /// A heading, and all that follows up to the next of its level or above.
@@ -43,6 +47,9 @@ pub struct Page {
     /// The section that was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub section: Option<SectionText>,
+    /// The cue. It is no part of what the note says, so an agent is not given it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub when: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -59,16 +66,10 @@ pub struct ShowRequest {
     pub section: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
-pub struct EditRequest {
-    /// Claim id or prefix
-    pub id: String,
-    /// Heading or its number
-    pub section: String,
-    /// Without the heading
-    pub text: String,
-    /// The user said so
-    #[serde(default)]
+pub(super) struct Edit<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+    pub when: Option<String>,
     pub told: bool,
 }
 
@@ -79,18 +80,25 @@ pub fn page(
     ShowRequest { id, section }: &ShowRequest,
 ) -> Result<Page> {
     let claims = claims::show(memory, scope, id)?.claims;
+    let when = match claims.first().filter(|_| memory.caller.agent().is_none()) {
+        Some(claim) => {
+            let key = memory.view(scope)?.key(KeyId::of(&claim.subject, &claim.predicate))?;
+            key.standing(claim.id).and_then(|it| key.cue(it)).map(|cue| cue.text.to_owned())
+        }
+        None => None,
+    };
     let text = claims.first().map_or("", |claim| claim.object.as_str());
     let section = section.as_ref().map(|name| find(text, name)).transpose()?.map(|found| {
         SectionText { text: text[found.body].trim_matches('\n').to_owned(), name: found.name }
     });
     let is_long = section.is_none() && text.chars().count() > LONG_NOTE;
     let contents = Some(sections(text)).filter(|all| is_long && all.len() > 1).unwrap_or_default();
-    Ok(Page { claims, contents, section })
+    Ok(Page { claims, contents, section, when })
 }
 
 /// Replaces the text under one heading, if the claim is still the note's live text.
-pub fn edit_section(memory: &Memory, request: &EditRequest) -> Result<Change> {
-    let EditRequest { id, section, text, told } = request;
+pub(super) fn replace(memory: &Memory, id: &str, edit: &Edit<'_>) -> Result<Change> {
+    let Edit { name: section, text, when, told } = edit;
     let address = memory.find_claim(&Scope::default(), id)?;
     let checker = memory.checker();
     let (committed, (claim, notice)) = memory.transact(&memory.own_ref(), &[], |transaction| {
@@ -104,10 +112,12 @@ pub fn edit_section(memory: &Memory, request: &EditRequest) -> Result<Change> {
             checked_claim(subject, predicate, &replaced(object, &find(object, section)?, text))?;
         let message = Message::about("Edit", [&claim].into_iter());
         if claim.id() == old.id {
+            when.as_ref().map(|text| cue::set(memory, transaction, &claim, text)).transpose()?;
             return Ok((message, (claim, Some(Notice::SectionUnchanged))));
         }
         let mut event = Event {
             replaces: Some(old.id),
+            when: when.clone(),
             ..carry::carried(memory, &key, old, memory.tier_of_word(told.then_some(Tier::TOLD)))?
         };
         // New text names other things, so only cited lines are kept.
@@ -144,6 +154,20 @@ fn require_no_waiting_edit(memory: &Memory, key: &Key, old: &Standing) -> Result
         ))
         .with_steps("read it with {}, and edit that", [Step::Show(draft.id.short())])),
     }
+}
+
+/// The name of the section of a long note whose own text has the highest measure.
+pub fn best_of_long(text: &str, measure: impl Fn(&str) -> f32) -> Option<String> {
+    let all = if text.len() > LONG_HIT { sections(text) } else { Vec::new() };
+    let ends = all.iter().skip(1).map(|next| next.start).chain([text.len()]);
+    let mut best = (measure(&text[..all.first()?.start]), None);
+    for (section, end) in all.iter().zip(ends) {
+        let measured = measure(&text[section.start..end]);
+        if measured > best.0 {
+            best = (measured, Some(section.name.clone()));
+        }
+    }
+    best.1
 }
 
 fn sections(text: &str) -> Vec<Section> {

@@ -82,7 +82,11 @@ pub fn comment(memory: &Memory, scope: &Scope, address: Address, text: String) -
 }
 
 /// A person's comment on an unpromoted claim stays with it, so that it does not publish the claim.
-fn ref_for_comment(memory: &Memory, seen: &[MemoryRef], address: Address) -> Result<MemoryRef> {
+pub(super) fn ref_for_comment(
+    memory: &Memory,
+    seen: &[MemoryRef],
+    address: Address,
+) -> Result<MemoryRef> {
     let own = memory.own_ref();
     if holds_claim(memory, &MemoryRef::Main, address)? || holds_claim(memory, &own, address)? {
         return Ok(own);

@@ -69,7 +69,7 @@ impl Leak {
 
 fn free_texts(event: &Event) -> impl Iterator<Item = &str> {
     let snippets = event.evidence.iter().map(|anchor| &anchor.snippet);
-    [&event.reason, &event.test, &event.falsifier]
+    [&event.reason, &event.test, &event.falsifier, &event.when]
         .into_iter()
         .chain(snippets)
         .filter_map(Option::as_deref)

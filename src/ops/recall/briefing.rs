@@ -6,21 +6,22 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::layout::{Briefing, Entry, Frame, Part};
-use super::search::{self, is_in_scale};
+use super::search::{self, Source, is_in_scale};
 use super::status;
 use crate::error::Result;
-use crate::evidence::{Checker, Freshness};
+use crate::evidence::Freshness;
 use crate::git::default_branch;
-use crate::index::{Catalog, Tag};
+use crate::index::{Query, Tag};
 use crate::memory::{ClaimReport, Memory, Notice, Scope};
 use crate::model::ontology::{PREFERENCE, WORK_PREFIX};
-use crate::model::{Actor, KeyId, Kind, Scale, Standing, State};
+use crate::model::{Actor, KeyId, Kind, Scale, State, Tier};
 use crate::step::{Step, Wording};
-use crate::store::View;
+use crate::support::dates;
 use crate::support::text::{count, excerpt};
 
 pub const DEFAULT_BUDGET: usize = 8000;
 const MOST_PREFERENCES: usize = 12;
+const MOST_TOLD: usize = 8;
 const MOST_WARNINGS: usize = 5;
 const MOST_CATEGORIES: usize = 12;
 const MOST_CHANGED_FILES: usize = 40;
@@ -42,22 +43,23 @@ pub struct Request {
     /// The words for steps count against the budget.
     #[serde(skip)]
     pub say: Wording,
+    /// The size of a text, in the unit of the budget.
+    #[serde(skip)]
+    pub measure: fn(&str) -> usize,
 }
 
 impl Default for Request {
     fn default() -> Self {
         let (task, files, scales) = Default::default();
-        Self { task, files, scales, budget: DEFAULT_BUDGET, say: Step::as_command }
+        Self {
+            task,
+            files,
+            scales,
+            budget: DEFAULT_BUDGET,
+            say: Step::as_command,
+            measure: |text| text.chars().count(),
+        }
     }
-}
-
-/// One store, opened for a briefing.
-struct Source<'a> {
-    memory: &'a Memory,
-    scope: &'a Scope,
-    view: View<'a>,
-    catalog: Catalog,
-    checker: Checker<'a>,
 }
 
 #[tracing::instrument(skip_all)]
@@ -65,6 +67,8 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     let pending_query = query_for(memory, request);
     let project = Source::open(memory, scope);
     let (mut query, is_general) = pending_query();
+    let words = Query::of_words(&query.query);
+    let words = if is_general { words } else { words.naming(&request.task).meaning(&request.task) };
     let project = project?;
     let global = memory.global_beside(scope);
     let global = global.as_ref().map_err(Clone::clone);
@@ -79,23 +83,23 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     let sources = || [&project].into_iter().chain(&global);
 
     let mut relevant = Vec::new();
-    let mut categories: BTreeMap<String, usize> = BTreeMap::new();
+    let [mut categories, mut derived]: [BTreeMap<String, usize>; 2] = Default::default();
     for source in sources() {
+        // Derived claims only repeat the code, so they come only when the task names them.
+        let hits = source.search(&query, &words)?.claims.into_iter();
         relevant.extend(
-            search::search_in(
-                source.memory,
-                &source.view,
-                &source.catalog,
-                &source.checker,
-                source.scope,
-                &query,
-            )?
-            .claims,
+            hits.filter(|hit| hit.score_parts.derived.is_none() || hit.score_parts.is_named()),
         );
-        for (name, number) in source.catalog.categories()? {
-            *categories.entry(name).or_default() += number;
+        for (tag, sums) in
+            [(Tag::Category(""), &mut categories), (Tag::DerivedCategory(""), &mut derived)]
+        {
+            for (name, number) in source.catalog.tally(tag)? {
+                *sums.entry(name).or_default() += number;
+            }
         }
     }
+    let mut seen: HashSet<_> =
+        relevant.iter().flat_map(|hit| &hit.alike).map(|alike| alike.id).collect();
     relevant.sort_by(|one, other| other.score.total_cmp(&one.score));
     let mut relevant: Vec<ClaimReport> = relevant.into_iter().map(|hit| hit.claim).collect();
     for file in std::mem::take(&mut query.files) {
@@ -105,7 +109,7 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
             .max(MOST_WARNINGS)
             .min((2 * query.limit).saturating_sub(relevant.len()));
         relevant.extend(project.written(
-            project.catalog.keys(Tag::Path(&memory.stored_path(&file)?))?,
+            project.citing(&memory.stored_path(&file)?)?,
             room,
             &request.scales,
         )?);
@@ -113,15 +117,19 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     if is_general && relevant.len() < query.limit {
         for source in sources() {
             relevant.extend(source.written(
-                source.catalog.keys(Tag::State(State::Active))?,
+                source.catalog.keys_by_prefix(Tag::Category(""))?,
                 query.limit,
                 &request.scales,
             )?);
         }
     }
 
-    let (mut preferences, relevant): (Vec<_>, Vec<_>) =
-        relevant.into_iter().partition(|claim| claim.predicate == PREFERENCE);
+    let is_preference = |claim: &ClaimReport| claim.predicate == PREFERENCE;
+    let told = sources().map(Source::told).collect::<Result<Vec<_>>>()?;
+    let (mut preferences, told): (Vec<_>, Vec<_>) =
+        told.into_iter().flatten().partition(is_preference);
+    let (matching, relevant): (Vec<_>, Vec<_>) = relevant.into_iter().partition(is_preference);
+    preferences.extend(matching);
     for source in sources() {
         preferences.extend(source.written(
             source.catalog.keys(Tag::Category(PREFERENCE))?,
@@ -131,11 +139,14 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     }
     let mut entries = Vec::new();
     let (work, log) = project.work_item()?;
-    let mut seen = HashSet::new();
+
     let mut taken: BTreeMap<Part, usize> = BTreeMap::new();
-    for (part, claims) in
-        [(Part::Preferences, preferences), (Part::Work, work), (Part::Relevant, relevant)]
-    {
+    for (part, claims) in [
+        (Part::Preferences, preferences),
+        (Part::Told, told),
+        (Part::Work, work),
+        (Part::Relevant, relevant),
+    ] {
         for claim in claims
             .into_iter()
             .filter(|claim| claim.freshness != Freshness::Elsewhere && seen.insert(claim.id))
@@ -146,7 +157,8 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
             } else {
                 part
             };
-            let most = [MOST_PREFERENCES, usize::MAX, query.limit, MOST_WARNINGS][part as usize];
+            let most = [MOST_PREFERENCES, MOST_TOLD, usize::MAX, query.limit, MOST_WARNINGS]
+                [part as usize];
             let number = taken.entry(part).or_default();
             *number += 1;
             let is_other_work = part != Part::Work && claim.subject.starts_with(WORK_PREFIX);
@@ -154,12 +166,13 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
         }
     }
 
-    let total: usize = categories.values().sum();
+    let total: usize = categories.values().chain(derived.values()).sum();
     let opening: Vec<String> = [
         warning,
         status::staleness_advice(memory),
         project.awaiting_review()?,
-        category_index(categories),
+        largest(categories).map(|list| format!("Categories: {list}.")),
+        largest(derived).map(|list| format!("Derived from the code, and found by name: {list}.")),
     ]
     .into_iter()
     .flatten()
@@ -169,30 +182,11 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
         (true, 0) => "empty memory",
         (true, _) => "no match",
     };
-    let briefing = Frame { opening, log, total, say: request.say }.fit(entries, request.budget);
+    let briefing = Frame { opening, log, total, say: request.say, measure: request.measure }
+        .fit(entries, request.budget);
     let task = Some(request.task.as_str()).filter(|task| !task.is_empty());
     memory.log_read("context", task, &briefing.delivered, why_none);
     Ok(briefing)
-}
-
-/// The live claims that cite the file or name it, whatever their freshness.
-pub fn anchored_to(memory: &Memory, path: &str) -> Result<Vec<ClaimReport>> {
-    let (scope, path) = (Scope::default(), memory.stored_path(path)?);
-    let source = Source::open(memory, &scope)?;
-    let mut claims = Vec::new();
-    for id in source.catalog.keys(Tag::Path(&path))? {
-        let key = source.view.key(id)?;
-        let cites = |standing: &&Standing| {
-            key.basis(standing).any(|event| {
-                event.evidence.iter().any(|anchor| anchor.path == path && !anchor.derived)
-            })
-        };
-        let served =
-            key.live().filter(|live| search::serves(&key, live, &[memory.own_ref()])).filter(cites);
-        claims.extend(served.map(|standing| ClaimReport::new(&key, standing, &source.checker)));
-    }
-    claims.sort_by(|one, other| (one.tier, one.order()).cmp(&(other.tier, other.order())));
-    Ok(claims)
 }
 
 /// The task, the branch and the changed files as one query, and whether there was no task.
@@ -233,24 +227,20 @@ impl Request {
         let limit = (self.budget / CHARS_PER_ENTRY).clamp(8, 200);
         let scales = self.scales.clone();
         (
-            search::Request { query: text, limit, files, scales, stale: true, drafts: false },
+            search::Request {
+                query: text,
+                limit,
+                files,
+                scales,
+                stale: true,
+                ..Default::default()
+            },
             is_general,
         )
     }
 }
 
-impl<'a> Source<'a> {
-    fn open(memory: &'a Memory, scope: &'a Scope) -> Result<Self> {
-        let view = memory.view(scope)?;
-        Ok(Self {
-            memory,
-            scope,
-            catalog: Catalog::open(&view)?,
-            view,
-            checker: memory.checker_for(scope)?,
-        })
-    }
-
+impl Source<'_> {
     /// Up to `most` accepted claims of the keys that somebody wrote: derived ones only repeat the
     /// code.
     fn written(
@@ -271,14 +261,31 @@ impl<'a> Source<'a> {
                 }
                 let scale = key.latest(standing, |event| event.scale);
                 if is_in_scale(scales, scale, standing.claim.predicate == PREFERENCE) {
-                    claims.push(ClaimReport {
-                        global: self.memory.is_global,
-                        ..ClaimReport::new(&key, standing, &self.checker)
-                    });
+                    claims.push(self.report(&key, standing));
                 }
             }
         }
         Ok(claims)
+    }
+
+    /// What the user told this agent and nobody has approved yet, the latest first.
+    fn told(&self) -> Result<Vec<ClaimReport>> {
+        let (owners, mut told) = (self.draft_owners()?, Vec::new());
+        for id in
+            self.catalog.keys(Tag::Told)?.into_iter().take(if owners.is_empty() { 0 } else { 500 })
+        {
+            let key = self.view.key(id)?;
+            for draft in key.live().filter(|it| it.state == State::Draft && it.tier == Tier::TOLD) {
+                if search::serves(&key, draft, &owners) {
+                    told.push((
+                        key.latest(draft, |event| event.time.as_deref().and_then(dates::instant)),
+                        self.report(&key, draft),
+                    ));
+                }
+            }
+        }
+        told.sort_by_key(|(time, _)| std::cmp::Reverse(*time));
+        Ok(told.into_iter().map(|(_, claim)| claim).collect())
     }
 
     fn awaiting_review(&self) -> Result<Option<String>> {
@@ -340,7 +347,7 @@ impl<'a> Source<'a> {
     }
 }
 
-fn category_index(categories: BTreeMap<String, usize>) -> Option<String> {
+fn largest(categories: BTreeMap<String, usize>) -> Option<String> {
     let mut largest: Vec<(String, usize)> = categories.into_iter().collect();
     largest.sort_by_key(|(_, number)| std::cmp::Reverse(*number));
     let rest = largest.split_off(largest.len().min(MOST_CATEGORIES)).len();
@@ -348,5 +355,5 @@ fn category_index(categories: BTreeMap<String, usize>) -> Option<String> {
         .iter()
         .map(|(name, number)| format!("{} {number}", excerpt(name, 30)))
         .chain((rest > 0).then(|| format!("and {rest} more")));
-    (!largest.is_empty()).then(|| format!("Categories: {}.", listed.collect::<Vec<_>>().join(", ")))
+    (!largest.is_empty()).then(|| listed.collect::<Vec<_>>().join(", "))
 }

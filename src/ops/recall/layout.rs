@@ -14,10 +14,13 @@ const SNIPPET_LENGTH: usize = 160;
 const PROTECTED: usize = 3;
 const FORMS: [&str; 3] = ["full", "snippet", "title"];
 const TITLE: usize = 2;
+/// A bare title tells little, so no more come than this, whatever they would push out.
+const MOST_TITLES: usize = 6;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
     Preferences,
+    Told,
     Work,
     Relevant,
     Warnings,
@@ -27,6 +30,7 @@ impl Part {
     fn heading(self) -> &'static str {
         [
             "## Preferences",
+            "## What the user told you",
             "## Work on this branch",
             "## Relevant claims",
             "## Stale: their code has changed, so do not rely on these",
@@ -125,13 +129,14 @@ pub struct Frame {
     /// The number of claims in memory, of which the entries are the best.
     pub total: usize,
     pub say: Wording,
+    pub measure: fn(&str) -> usize,
 }
 
 impl Frame {
     pub fn fit(&self, mut entries: Vec<Entry>, budget: usize) -> Briefing {
         entries.sort_by_key(|entry| entry.part);
         let fits = |entries: &[Entry], dropped: usize| {
-            self.render(entries, dropped).chars().count() <= budget
+            (self.measure)(&self.render(entries, dropped)) <= budget
         };
         // One long note must not squeeze all the others.
         let share = if fits(&entries, 0) { usize::MAX } else { budget / 3 };
@@ -145,16 +150,25 @@ impl Frame {
         let shrinkable = (0..entries.len()).rev().filter(|at| entries[*at].part != Part::Warnings);
         let (first, later): (Vec<usize>, Vec<usize>) =
             shrinkable.partition(|at| rank_in_part(*at) < PROTECTED);
+        let mut dropped = 0;
+        let ids = |group: Vec<usize>| Vec::from_iter(group.into_iter().map(|at| entries[at].id));
+        let (first, later) = (ids(first), ids(later));
         let steps = [(&later, 1), (&later, TITLE), (&first, 1), (&first, TITLE)];
-        for (at, form) in
-            steps.into_iter().flat_map(|(group, form)| group.iter().map(move |at| (*at, form)))
+        for (id, form) in
+            steps.into_iter().flat_map(|(group, form)| group.iter().map(move |id| (*id, form)))
         {
-            if fits(&entries, 0) {
+            if fits(&entries, dropped) {
                 break;
             }
-            entries[at].form = entries[at].form.max(form);
+            let Some(entry) = entries.iter_mut().find(|entry| entry.id == id) else { continue };
+            entry.form = entry.form.max(form);
+            if entries.iter().filter(|entry| entry.form == TITLE).count() > MOST_TITLES
+                && let Some(last) = entries.iter().rposition(|entry| entry.form == TITLE)
+            {
+                entries.remove(last);
+                dropped += 1;
+            }
         }
-        let mut dropped = 0;
         while !entries.is_empty() && !fits(&entries, dropped) {
             let least_needed = entries
                 .iter()
@@ -165,7 +179,7 @@ impl Frame {
         }
 
         let mut text = self.render(&entries, dropped);
-        let is_over = text.chars().count() > budget;
+        let is_over = (self.measure)(&text) > budget;
         if is_over {
             const CUT: &str = "… [cut to fit the budget]\n";
             text = text
@@ -188,7 +202,7 @@ impl Frame {
     }
 
     fn render(&self, entries: &[Entry], dropped: usize) -> String {
-        let Self { opening, log, total, say } = self;
+        let Self { opening, log, total, say, .. } = self;
         let mut blocks = vec![
             [HEADER]
                 .into_iter()

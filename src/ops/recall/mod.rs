@@ -6,6 +6,6 @@ pub mod search;
 pub mod stale_count;
 pub mod status;
 
-pub use briefing::{anchored_to, brief};
+pub use briefing::brief;
 pub use search::search;
 pub use status::status;

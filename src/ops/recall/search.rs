@@ -1,23 +1,28 @@
 //! Ranked search.
 
 use std::cell::Cell;
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::evidence::{Checker, Freshness};
-use crate::index::{Catalog, Score, Summary};
-use crate::memory::read_log::Delivered;
+use crate::index::{Catalog, Fingerprint, Query, Score, Summary};
+use crate::memory::read_log::{Delivered, ONLY_WEAK};
 use crate::memory::{ClaimReport, Memory, Notice, Scope};
-use crate::model::{Key, KeyId, Scale, Standing, State};
+use crate::model::{Cardinality, ClaimId, Key, KeyId, Scale, Standing, State};
+use crate::ops::notebook::sections;
 use crate::step::Step;
 use crate::store::View;
 use crate::store::refs::{self, MemoryRef};
 
 pub const DEFAULT_LIMIT: usize = 10;
+/// A hit with less fit is weak, unless it has most of the query's words.
+const STRONG_FIT: f32 = 0.8;
+/// Bounds the work that near-duplicates can cause: the hits compared, and the claims folded.
+const MOST_ALIKE: usize = 50;
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 pub struct Request {
@@ -35,6 +40,9 @@ pub struct Request {
     /// Include outdated claims
     #[serde(default)]
     pub stale: bool,
+    /// Hits to skip
+    #[serde(default)]
+    pub offset: usize,
 }
 
 fn default_limit() -> usize {
@@ -47,6 +55,32 @@ pub struct Hit {
     pub claim: ClaimReport,
     pub score: f32,
     pub score_parts: Score,
+    /// The part of a long note that matches best.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub section: Option<String>,
+    /// The claims that say nearly the same, and take no place of their own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub alike: Vec<Alike>,
+    #[serde(skip)]
+    cue: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Alike {
+    pub id: ClaimId,
+    pub subject: String,
+}
+
+impl Hit {
+    pub fn is_strong(&self, query: &Query) -> bool {
+        let ClaimReport { subject, predicate, object, .. } = &self.claim;
+        self.score_parts.fit() >= STRONG_FIT
+            || self.score_parts.is_named()
+            || !query.phrases.is_empty()
+            || query.is_covered_by(
+                &[subject, predicate, object, &self.cue].map(String::as_str).join("\n"),
+            )
+    }
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -54,6 +88,12 @@ pub struct Hits {
     pub claims: Vec<Hit>,
     /// Matches that would have made the page had they been fresh.
     pub stale_left_out: usize,
+    /// There are hits, but none fits well.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub weak: bool,
+    /// Where the next page starts, if there may be one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_offset: Option<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<Notice>,
     /// Nothing matched, and agents have refs that this caller does not read.
@@ -62,6 +102,15 @@ pub struct Hits {
     /// What else kept matches off the page, for the log.
     #[serde(skip)]
     withheld: Option<&'static str>,
+}
+
+/// One store, opened for reading.
+pub struct Source<'a> {
+    pub memory: &'a Memory,
+    scope: &'a Scope,
+    pub view: View<'a>,
+    pub catalog: Catalog,
+    pub checker: Checker<'a>,
 }
 
 /// A caller's search: of this store and the global one, and noted in the read log.
@@ -76,34 +125,52 @@ pub fn search(memory: &Memory, scope: &Scope, request: &Request) -> Result<Hits>
             [Step::Flag("scale")],
         ));
     }
-    let mut hits = search_quietly(memory, scope, request)?;
+    let mut query = Query::typed(&request.query);
+    let mut hits = search_quietly(memory, scope, request, &query)?;
+    if hits.claims.is_empty() && hits.stale_left_out == 0 && !query.phrases.is_empty() {
+        query = query.without_phrases();
+        hits = search_quietly(memory, scope, request, &query)?;
+        hits.notices.extend((!hits.claims.is_empty()).then_some(Notice::NoSuchPhrase));
+    }
+    let failure = query.failure().cloned();
+    hits.notices.extend(failure.map(Notice::WordsAlone));
+    hits.weak = !hits.claims.is_empty() && !has_answer(&hits, &query);
+    hits.notices.extend(hits.weak.then_some(Notice::OnlyWeakHits));
     hits.has_unread_agents = hits.claims.is_empty()
         && memory.caller.agent().is_none()
         && !refs::agent_names(&memory.git)?.is_empty();
+    hits.claims.drain(..request.offset.min(hits.claims.len()));
+    for hit in &mut hits.claims {
+        hit.section = sections::best_of_long(&hit.claim.object, |text| query.overlap(text));
+    }
     let why_none = match hits.withheld {
+        _ if hits.weak => ONLY_WEAK,
         _ if hits.stale_left_out > 0 => "only stale",
         Some(why) => why,
         None => "no match",
     };
     let delivered: Vec<Delivered> =
         hits.claims.iter().map(|hit| Delivered::in_full(&hit.claim)).collect();
-    memory.log_read("search", Some(&request.query), &delivered, why_none);
+    // Running out of pages is no unanswered search.
+    if request.offset == 0 || !delivered.is_empty() {
+        memory.log_read("search", Some(&request.query), &delivered, why_none);
+    }
     Ok(hits)
 }
 
-/// The same hits, for a search that no caller asked for.
-pub fn search_quietly(memory: &Memory, scope: &Scope, request: &Request) -> Result<Hits> {
-    let in_store = |memory: &Memory, scope: &Scope| {
-        let view = memory.view(scope)?;
-        search_in(
-            memory,
-            &view,
-            &Catalog::open(&view)?,
-            &memory.checker_for(scope)?,
-            scope,
-            request,
-        )
-    };
+pub fn has_answer(hits: &Hits, query: &Query) -> bool {
+    hits.claims.iter().take(DEFAULT_LIMIT).any(|hit| hit.is_strong(query))
+}
+
+/// The hits of both stores up to the end of the page, for a search that no log should show.
+pub fn search_quietly(
+    memory: &Memory,
+    scope: &Scope,
+    request: &Request,
+    query: &Query,
+) -> Result<Hits> {
+    let in_store =
+        |memory: &Memory, scope: &Scope| Source::open(memory, scope)?.search(request, query);
     let mut hits = in_store(memory, scope)?;
     let global = memory
         .global_beside(scope)
@@ -113,7 +180,10 @@ pub fn search_quietly(memory: &Memory, scope: &Scope, request: &Request) -> Resu
         let own: Vec<_> = hits.claims.iter().map(|hit| hit.claim.id).collect();
         hits.claims.extend(global.claims.into_iter().filter(|hit| !own.contains(&hit.claim.id)));
         hits.claims.sort_by(|one, other| other.score.total_cmp(&one.score));
-        hits.claims.truncate(request.limit);
+        let end = request.offset.saturating_add(request.limit);
+        let overflow = (hits.claims.len() > end).then_some(end);
+        hits.next_offset = hits.next_offset.or(global.next_offset).or(overflow);
+        hits.claims.truncate(end);
     }
     Ok(hits)
 }
@@ -128,74 +198,141 @@ pub fn serves(key: &Key, standing: &Standing, draft_owners: &[MemoryRef]) -> boo
         || writers.any(|agent| draft_owners.contains(&MemoryRef::Agent(agent)))
 }
 
-pub fn search_in(
-    memory: &Memory,
-    view: &View<'_>,
-    catalog: &Catalog,
-    checker: &Checker<'_>,
-    scope: &Scope,
-    request: &Request,
-) -> Result<Hits> {
-    let files: Vec<String> = request
-        .files
-        .iter()
-        .filter(|_| !memory.is_global)
-        .map(|file| memory.stored_path(file))
-        .collect::<Result<_>>()?;
-    let draft_owners = memory.agent_refs(scope)?;
-    let is_cut_off = memory.git.refs_under(refs::REMOTES)?.is_empty();
-    let withheld = Cell::new(None);
-    let admit = |summary: Summary| {
-        let in_scale = is_in_scale(&request.scales, summary.scale, summary.is_preference);
-        let is_served = summary.state != State::Draft
-            || request.drafts
-            || is_cut_off
-            || !draft_owners.is_empty();
-        if !in_scale || !is_served {
-            withheld.set(Some(if in_scale { "only drafts" } else { "out of scale" }));
-        }
-        in_scale && is_served
-    };
+impl<'a> Source<'a> {
+    pub fn open(memory: &'a Memory, scope: &'a Scope) -> Result<Self> {
+        let (view, checker) = (memory.view(scope)?, memory.checker_for(scope)?);
+        Ok(Self { memory, scope, catalog: Catalog::open(&view)?, view, checker })
+    }
 
-    let mut hits = Hits::default();
-    let mut keys: HashMap<KeyId, Key> = HashMap::new();
-    let mut candidates = catalog.rank(&request.query, &files, &admit)?;
-    while hits.claims.len() < request.limit
-        && let Some(candidate) = candidates.next()
-    {
-        let key = match keys.entry(candidate.key) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(slot) => slot.insert(view.key(candidate.key)?),
-        };
-        let Some(standing) = candidate.standing(key) else { continue };
-        // A clone that could only start from a branch's file has nothing else to go by.
-        let is_from_file = || is_cut_off && key.basis(standing).any(|event| event.first_import);
-        if !serves(key, standing, &draft_owners) && !request.drafts && !is_from_file() {
-            withheld.set(Some("only drafts"));
-            continue;
-        }
-        let claim =
-            ClaimReport { global: memory.is_global, ..ClaimReport::new(key, standing, checker) };
-        if !claim.state.is_live() && !claim.stands_in {
-            continue;
-        }
-        if request.stale || matches!(claim.freshness, Freshness::Fresh | Freshness::Unanchored) {
-            hits.claims.push(Hit {
-                claim,
-                score: candidate.score.total(),
-                score_parts: candidate.score,
-            });
-        } else if claim.freshness == Freshness::Stale {
-            hits.stale_left_out += 1;
-        } else {
-            withheld.set(Some("on another branch"));
+    pub fn report(&self, key: &Key, standing: &Standing) -> ClaimReport {
+        ClaimReport {
+            global: self.memory.is_global,
+            ..ClaimReport::new(key, standing, &self.checker)
         }
     }
-    let is_empty =
-        || Ok::<_, Error>(catalog.count(State::Active)? + catalog.count(State::Contested)? == 0);
-    hits.withheld =
-        withheld.get().or((hits.claims.is_empty() && is_empty()?).then_some("empty memory"));
-    Ok(hits)
+
+    /// The keys of the claims that somebody wrote about this very file.
+    pub fn citing(&self, path: &str) -> Result<BTreeSet<KeyId>> {
+        Ok(self.catalog.cited_paths(path)?.remove(path).unwrap_or_default())
+    }
+
+    /// The agents whose drafts this reader is served.
+    pub fn draft_owners(&self) -> Result<Vec<MemoryRef>> {
+        self.memory.agent_refs(self.scope)
+    }
+
+    /// The hits up to the end of the request's page. The query stands in for the request's text.
+    pub fn search(&self, request: &Request, query: &Query) -> Result<Hits> {
+        let Self { memory, scope, view, catalog, .. } = self;
+        let files: Vec<String> = request
+            .files
+            .iter()
+            .filter(|_| !memory.is_global)
+            .map(|file| memory.stored_path(file))
+            .collect::<Result<_>>()?;
+        let draft_owners = self.draft_owners()?;
+        let is_cut_off = memory.git.refs_under(refs::REMOTES)?.is_empty();
+        let withheld = Cell::new(None);
+        let admit = |summary: Summary| {
+            let in_scale = is_in_scale(&request.scales, summary.scale, summary.is_preference);
+            let is_served = summary.state != State::Draft
+                || request.drafts
+                || is_cut_off
+                || !draft_owners.is_empty();
+            if !in_scale || !is_served {
+                withheld.set(Some(if in_scale { "only drafts" } else { "out of scale" }));
+            }
+            in_scale && is_served
+        };
+
+        let (mut hits, mut page) = (Hits::default(), Page::default());
+        let end = request.offset.saturating_add(request.limit);
+        let mut keys: HashMap<KeyId, Key> = HashMap::new();
+        let mut candidates = catalog.rank(query, &files, &admit)?;
+        while page.hits.len() < end
+            && let Some(mut candidate) = candidates.next()
+        {
+            let key = match keys.entry(candidate.key) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(slot) => slot.insert(view.key(candidate.key)?),
+            };
+            let Some(standing) = candidate.standing(key) else { continue };
+            let (text, cue) = (&standing.claim, key.cue(standing).map_or("", |cue| cue.text));
+            let whole =
+                || [&text.subject, &text.predicate, &text.object].map(String::as_str).join("\n");
+            if !query.phrases.is_empty() && !query.phrases.are_in(&[&whole(), cue]) {
+                continue;
+            }
+            // A clone that could only start from a branch's file has nothing else to go by.
+            let is_from_file = || is_cut_off && key.basis(standing).any(|event| event.first_import);
+            if !serves(key, standing, &draft_owners) && !request.drafts && !is_from_file() {
+                withheld.set(Some("only drafts"));
+                continue;
+            }
+            let claim = self.report(key, standing);
+            if !claim.state.is_live() && !claim.stands_in {
+                continue;
+            }
+            if request.stale || matches!(claim.freshness, Freshness::Fresh | Freshness::Unanchored)
+            {
+                // Rival values of one key differ in just what a reader must see.
+                let has_rivals = key.cardinality == Cardinality::One && key.live().nth(1).is_some();
+                let may_fold = !has_rivals && candidate.score.derived.is_none();
+                let print = may_fold.then(|| Fingerprint::of(text, candidate.embedding.take()));
+                let (score_parts, score) = (candidate.score, candidate.score.total());
+                let (section, alike, cue) = (None, Vec::new(), cue.to_owned());
+                page.add(Hit { claim, score, score_parts, section, alike, cue }, print.flatten());
+            } else if claim.freshness == Freshness::Stale {
+                hits.stale_left_out += 1;
+            } else {
+                withheld.set(Some("on another branch"));
+            }
+        }
+        hits.claims = page.hits;
+        let is_full = request.limit > 0 && hits.claims.len() == end;
+        hits.next_offset = (is_full && candidates.next().is_some()).then_some(end);
+        let is_empty = || {
+            Ok::<_, Error>(catalog.count(State::Active)? + catalog.count(State::Contested)? == 0)
+        };
+        hits.withheld =
+            withheld.get().or((hits.claims.is_empty() && is_empty()?).then_some("empty memory"));
+        if catalog.has_backlog() && scope.rev.is_none() && scope.as_of.is_none() {
+            memory.embed_in_background();
+        }
+        Ok(hits)
+    }
+}
+
+/// Hits, among which near-duplicates take one place.
+#[derive(Default)]
+struct Page {
+    hits: Vec<Hit>,
+    prints: Vec<Option<Fingerprint>>,
+    folded: usize,
+}
+
+impl Page {
+    fn add(&mut self, hit: Hit, print: Option<Fingerprint>) {
+        // Like texts about different files are different notes.
+        let basis = |claim: &ClaimReport| {
+            (claim.freshness, Vec::from_iter(claim.evidence.iter().map(|it| it.path.clone())))
+        };
+        let is_twin = |(earlier, other): &(&mut Hit, &Option<Fingerprint>)| {
+            print.as_ref().zip(other.as_ref()).is_some_and(|(own, other)| own.is_like(other))
+                && basis(&earlier.claim) == basis(&hit.claim)
+        };
+        let twin = self.hits.iter_mut().zip(&self.prints).take(MOST_ALIKE).find(is_twin);
+        match twin.filter(|_| self.folded < MOST_ALIKE) {
+            Some((twin, _)) => {
+                twin.alike.push(Alike { id: hit.claim.id, subject: hit.claim.subject });
+                self.folded += 1;
+            }
+            None => {
+                self.hits.push(hit);
+                self.prints.push(print);
+            }
+        }
+    }
 }
 
 /// Abstract claims and preferences hold at every scale.

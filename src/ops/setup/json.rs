@@ -53,15 +53,20 @@ pub fn add_hooks(text: &str, settings: &HookSettings, command: &str) -> Result<S
             top.append("version", input(&json!(1)));
         }
         let hooks = object_in(top, "hooks")?;
-        for (event, matcher) in settings.events {
+        for (at, (event, matcher)) in settings.events.iter().enumerate() {
             property(&hooks, event)?;
             let entries =
                 hooks.array_value_or_create(event).ok_or_else(|| wrong_type(event, "a list"))?;
-            if entries
-                .elements()
-                .iter()
-                .any(|entry| is_our_handler(entry) || handlers(entry).iter().any(is_our_handler))
-            {
+            let mut ours = entries.elements();
+            ours.retain(|entry| {
+                is_our_handler(entry) || handlers(entry).iter().any(is_our_handler)
+            });
+            let is_for_all_tools = |entry: &CstNode| {
+                let entry = entry.to_serde_value().unwrap_or_default();
+                matches!(entry["matcher"].as_str(), None | Some("" | "*"))
+            };
+            let earlier = settings.events[..at].iter().filter(|(other, _)| other == event).count();
+            if ours.len() > earlier || ours.iter().any(is_for_all_tools) {
                 continue;
             }
             let mut handler = from_table(settings.handler);

@@ -68,7 +68,7 @@ pub fn digest(memory: &Memory, since: &str, agent: Option<&str>) -> Result<Diges
                 });
             digest.time = time.max(&digest.time).clone();
             if event.kind == Kind::Commented {
-                digest.comments += 1;
+                digest.comments += usize::from(event.reason.is_some());
             } else if listed.insert((agent, session, event.kind, standing.id)) {
                 let list = if event.kind == Kind::Observed {
                     &mut digest.claims

@@ -86,7 +86,7 @@ impl<'a> Watch<'a> {
                 .iter()
                 .position(|read| read.query.as_ref() == Some(&query))
                 .map(|at| self.logged.remove(at));
-            self.start(message, &query, logged.map(|read| read.claims.is_empty()));
+            self.start(message, &query, logged.map(|read| read.is_unanswered()));
         }
         self.last = Some(Stored { text: String::new(), ..message.clone() });
     }
@@ -154,7 +154,7 @@ impl<'a> Watch<'a> {
                 self.start(
                     &last,
                     read.query.as_deref().unwrap_or_default(),
-                    Some(read.claims.is_empty()),
+                    Some(read.is_unanswered()),
                 );
             }
         }
@@ -193,7 +193,7 @@ impl<'a> Watch<'a> {
         let empty = self.searches.into_iter().filter(|search| search.is_empty == Some(true));
         let mut misses: Vec<Miss> = empty.map(|search| search.miss).collect();
         let count = misses.len()
-            + self.logged.iter().chain(&self.unseen).filter(|read| read.claims.is_empty()).count();
+            + self.logged.iter().chain(&self.unseen).filter(|read| read.is_unanswered()).count();
         misses.retain(|miss| !miss.files.is_empty() && !miss.query.is_empty());
         (count, misses)
     }

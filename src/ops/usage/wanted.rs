@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::feedback;
 use super::misses::Miss;
 use crate::error::Result;
-use crate::evidence::{Checker, Freshness};
-use crate::index::{Catalog, Tag};
+use crate::ops::recall::search::{DEFAULT_LIMIT, Request, Source, has_answer};
+
+use crate::index::{Catalog, Query, Tag};
 use crate::memory::{Memory, Scope};
 use crate::model::ClaimId;
 use crate::ops::claims::advice::Targets;
@@ -44,22 +45,21 @@ pub struct WantedSearch {
 }
 
 pub fn wanted(memory: &Memory, scope: &Scope) -> Result<Wanted> {
-    let (view, checker) = (memory.view(scope)?, memory.checker_for(scope)?);
-    let catalog = Catalog::open(&view)?;
+    let source = Source::open(memory, scope)?;
     let mut searches = Vec::new();
     for search in empty_searches(memory)?.into_iter().take(SEARCH_LIMIT) {
-        if !finds_something(&view, &catalog, &checker, &search.query)? {
+        if !finds_something(&source, &search.query)? {
             searches.push(search);
         }
     }
     let mut misses = Vec::new();
     for miss in feedback::misses(memory)?.into_iter().take(SEARCH_LIMIT) {
-        if !finds_something(&view, &catalog, &checker, &miss.query)? {
+        if !finds_something(&source, &miss.query)? {
             misses.push(miss);
         }
     }
     Ok(Wanted {
-        links: dangling_links(&view, &catalog)?,
+        links: dangling_links(&source.view, &source.catalog)?,
         searches,
         misses,
         logging: memory.logs_reads(),
@@ -69,7 +69,7 @@ pub fn wanted(memory: &Memory, scope: &Scope) -> Result<Wanted> {
 fn empty_searches(memory: &Memory) -> Result<Vec<WantedSearch>> {
     let mut by_query: BTreeMap<String, WantedSearch> = BTreeMap::new();
     for read in
-        memory.reads()?.into_iter().filter(|read| read.kind == "search" && read.claims.is_empty())
+        memory.reads()?.into_iter().filter(|read| read.kind == "search" && read.is_unanswered())
     {
         let Some(query) = read.query.filter(|query| !query.is_empty()) else { continue };
         let search = by_query.entry(query.to_lowercase()).or_insert(WantedSearch {
@@ -102,19 +102,8 @@ fn dangling_links(view: &View<'_>, catalog: &Catalog) -> Result<Vec<WantedLink>>
 }
 
 /// Not through `search`, which would log this as one more read.
-fn finds_something(
-    view: &View<'_>,
-    catalog: &Catalog,
-    checker: &Checker<'_>,
-    query: &str,
-) -> Result<bool> {
-    for candidate in catalog.rank(query, &[], &|summary| summary.state.is_live())? {
-        let key = view.key(candidate.key)?;
-        let freshness =
-            candidate.standing(&key).map(|standing| checker.judge(&key, standing).freshness);
-        if matches!(freshness, Some(Freshness::Fresh | Freshness::Unanchored)) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+fn finds_something(source: &Source<'_>, text: &str) -> Result<bool> {
+    let query = Query::typed(text).without_phrases();
+    let request = Request { limit: DEFAULT_LIMIT, drafts: true, ..Request::default() };
+    Ok(has_answer(&source.search(&request, &query)?, &query))
 }

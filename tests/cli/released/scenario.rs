@@ -3,6 +3,7 @@
 //! A step keeps to subjects of its own, and ends with `knows`. What only this version can do goes in a loop over
 //! `upgraded`, in a step of its own at the end.
 
+use super::Version::Current;
 use super::team::Team;
 use crate::shorthand::columns;
 
@@ -27,6 +28,7 @@ steps![
     archive,
     read,
     look_after,
+    cues,
 ];
 
 fn start(team @ Team { ann, bob, .. }: &Team) {
@@ -263,4 +265,26 @@ fn look_after(team: &Team) {
         member.lore("doctor");
     }
     team.knows("project", &["name demo active 2"]);
+}
+
+/// The release does not read cues, but it must carry, keep and purge them.
+fn cues(team @ Team { ann, bob, .. }: &Team) {
+    let id = ann.write("mailer engine redis");
+    team.sync();
+    // Every team must run the same commands, so Ann borrows this version for these.
+    let upgraded = Current.at(&ann.files);
+    upgraded.json(&["edit", &id, "--when", "walrus"]);
+    upgraded.as_agent("scout").learn(&["mailer", "size", "9", "--when", "penguin"]);
+    ann.lore("promote scout");
+    team.sync();
+    let new = bob.write("mailer engine valkey");
+    team.sync();
+    team.knows(
+        "mailer",
+        &["engine valkey active 2", "engine redis superseded 2", "size 9 draft 4"],
+    );
+    assert_eq!(Current.at(&bob.files).json(&["show", &new])["when"], "walrus");
+    ann.lore(&format!("purge {id} --yes"));
+    team.sync();
+    assert!(!team.remote.git(&["log", "-p", "refs/lore/main"]).contains("walrus"));
 }

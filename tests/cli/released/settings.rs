@@ -47,25 +47,23 @@ fn parsed(repo: &Repo, path: &str) -> Value {
     }
 }
 
-/// Each event in the hook settings, with the command that it runs.
-fn hooks(repo: &Repo) -> Vec<(String, String)> {
+/// Each event in the hook settings, with the command that it runs and the tools that it is for.
+fn hooks(repo: &Repo) -> Vec<(String, String, Value)> {
     // OpenCode's plugin is a script, which sends its events to this command.
     assert!(
         repo.read(".opencode/plugins/git-lore.js")
             .contains(r#"execFile("git", ["lore", "hook", "opencode"]"#)
     );
-    let mut hooks = vec![("SessionStart".to_owned(), "git lore hook opencode".to_owned())];
+    let mut hooks =
+        vec![("SessionStart".to_owned(), "git lore hook opencode".to_owned(), Value::Null)];
     for path in HOOK_FILES {
         for (event, entries) in parsed(repo, path)["hooks"].as_object().unwrap() {
-            let entries = entries.as_array().unwrap().iter();
-            let handlers = entries.flat_map(|entry| {
-                entry["hooks"].as_array().cloned().unwrap_or(vec![entry.clone()])
-            });
-            hooks.extend(
-                handlers.map(|handler| {
-                    (event.clone(), handler["command"].as_str().unwrap().to_owned())
-                }),
-            );
+            for entry in entries.as_array().unwrap() {
+                for handler in entry["hooks"].as_array().cloned().unwrap_or(vec![entry.clone()]) {
+                    let command = handler["command"].as_str().unwrap().to_owned();
+                    hooks.push((event.clone(), command, entry["matcher"].clone()));
+                }
+            }
         }
     }
     hooks
@@ -76,7 +74,7 @@ fn hooks(repo: &Repo) -> Vec<(String, String)> {
 fn the_hooks_still_answer() {
     let (repo, _) = set_up_by(Release);
     let mut briefings = 0;
-    for (number, (event, command)) in hooks(&repo).iter().enumerate() {
+    for (number, (event, command, _)) in hooks(&repo).iter().enumerate() {
         let [released, current] = Version::BOTH.map(|version| {
             let payload = json!({
                 "hook_event_name": event, "session_id": format!("{version:?}-{number}"),
@@ -127,7 +125,7 @@ fn setting_up_again_keeps_every_entry_and_adds_no_second_one() {
     Current.at(&old).typed(SETUP).success();
     let (hooks_after, servers_after) = entries();
     assert_eq!(servers_after, servers_before);
-    // A later version may listen to more events.
+    // A later version may listen to more events and tools.
     let on_old_events = hooks_after.iter().filter(|hook| hooks_before.contains(hook));
     assert_eq!(on_old_events.cloned().collect::<Vec<_>>(), hooks_before);
     assert_eq!(parsed(&old, ".claude/settings.json")["model"], "mine");

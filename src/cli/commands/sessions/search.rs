@@ -2,7 +2,7 @@ use super::*;
 
 /// Find messages, tool calls and tool output by their words
 ///
-/// The query is plain text: no character has a special meaning. Names in code are found whole and
+/// The query is plain text, and "double quotes" find a phrase. Names in code are found whole and
 /// by their parts.
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,0 +1,108 @@
+use std::path::{Path, PathBuf};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::prelude::*;
+use crate::app::{Opening, Startup};
+use crate::error::ErrorKind;
+use crate::model::caller::Caller;
+use crate::ops::Memory;
+use crate::ops::embeddings::{self, DOWNLOAD_BYTES, State};
+use crate::support::text::count;
+
+/// Install the model that lets search find notes by their meaning
+///
+/// The model is all-MiniLM-L6-v2. It takes 24 MB in your data directory, serves all your
+/// repositories, and runs on this machine. Without it, search goes by words.
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Download the model from huggingface.co, and embed this repository's notes
+    Install {
+        /// Take model_quantized.onnx and tokenizer.json from this folder, and use no network
+        #[arg(long, value_name = "DIR")]
+        from: Option<PathBuf>,
+    },
+    /// Show whether the model is installed, and how many notes are embedded
+    Status,
+    /// Delete the model, and this repository's vectors
+    Remove,
+    /// Embed the notes that have no vector yet
+    #[command(hide = true)]
+    Update,
+}
+
+pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    let is_installing = matches!(args.action, Action::Install { .. });
+    let is_removing = matches!(args.action, Action::Remove);
+    let startup = if is_installing { Startup::default() } else { Startup::Skip };
+    let memory = match crate::cli::open_with(ui, Opening { startup, ..Opening::default() }) {
+        // The model is the user's, so these work outside a repository.
+        Err(error) if error.kind() == ErrorKind::Repository => None,
+        // The vectors are for every reader, whoever asks for them.
+        opened => Some(opened?).map(|mut memory| {
+            memory.caller = Caller::Person;
+            memory
+        }),
+    };
+    let memory = memory.as_ref();
+    match args.action {
+        Action::Install { from } => install(memory, from.as_deref())?,
+        Action::Remove => embeddings::remove(memory)?,
+        Action::Update => {
+            memory.map(|memory| embeddings::update(memory, &mut |_, _| {})).transpose()?;
+            return Ok(Exit::Done);
+        }
+        Action::Status => {}
+    }
+    ui.report(&embeddings::status(memory)?, |ui, status| {
+        let (model, path) = (status.model, status.path.display());
+        ui.line(match status.state {
+            State::Installed => format!("{model} is installed in {path}"),
+            State::Absent if is_removing => format!(
+                "{model} is removed, and search goes by \
+                words."
+            ),
+            State::Absent => "No model is installed, so search goes by words.".into(),
+            State::Damaged => format!("{model} in {path} is damaged, so search goes by words."),
+        });
+        if status.state != State::Installed && !is_removing {
+            ui.notice("`git lore embeddings install` lets search find notes by their meaning");
+        } else if status.state == State::Installed && memory.is_some() {
+            ui.line(format_args!(
+                "{} of {} embedded",
+                status.embedded,
+                count(status.notes, "note")
+            ));
+        }
+    });
+    Ok(Exit::Done)
+}
+
+pub(super) fn install(memory: Option<&Memory>, from: Option<&Path>) -> Result<()> {
+    let download = bar("Fetching the model {wide_bar} {bytes} of {total_bytes}, {eta} left");
+    download.set_length(DOWNLOAD_BYTES);
+    let installed = embeddings::install(from, &mut |bytes| download.inc(bytes));
+    download.finish_and_clear();
+    let (Some(memory), ()) = (memory, installed?) else { return Ok(()) };
+    let notes = bar("Embedding notes {wide_bar} {pos} of {len}, {eta} left");
+    let mut progress = |done: usize, total: usize| {
+        notes.set_length(total as u64);
+        notes.set_position(done as u64);
+    };
+    let updated = embeddings::update(memory, &mut progress)
+        .and_then(|()| embeddings::update_global(memory, &mut progress));
+    notes.finish_and_clear();
+    updated
+}
+
+fn bar(template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template);
+    // The templates are constants, and valid.
+    ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}

@@ -1,0 +1,110 @@
+//! The model's two files: where they are kept, and what they must hold.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::error::{Error, IoContext, Result};
+use crate::step::Step;
+use crate::support::files::{self, OnPath};
+use crate::support::user_data;
+
+pub const MODEL_NAME: &str = "all-MiniLM-L6-v2";
+const HUB: &str = "https://huggingface.co";
+const REVISION: &str = "751bff37182d3f1213fa05d7196b954e230abad9";
+
+pub struct ModelFile {
+    /// In the model's repository on the hub.
+    path: &'static str,
+    pub bytes: u64,
+    blake3: &'static str,
+}
+
+pub const WEIGHTS: ModelFile = ModelFile {
+    path: "onnx/model_quantized.onnx",
+    bytes: 22_972_370,
+    blake3: "5cc64684f474bc626dd9aa32a50e54653de2274fdd02801a2381b56ba1aaa7a7",
+};
+pub const TOKENIZER: ModelFile = ModelFile {
+    path: "tokenizer.json",
+    bytes: 711_661,
+    blake3: "43e7f76ab347da19c09233073ccddd0e4d07eb8070ced05f89569bc43a1bad9e",
+};
+/// The weights come last, since their presence says that the model is installed.
+pub const ALL: [ModelFile; 2] = [TOKENIZER, WEIGHTS];
+
+pub fn directory() -> Result<PathBuf> {
+    Ok(user_data::directory()?.join("models").join(MODEL_NAME))
+}
+
+/// Changes when either file does. `None` if the model is not installed.
+pub fn stamp() -> Option<[Option<SystemTime>; 2]> {
+    let modified = |file: &ModelFile| file.installed().ok()?.metadata().ok()?.modified().ok();
+    Some([Some(modified(&WEIGHTS)?), modified(&TOKENIZER)])
+}
+
+impl ModelFile {
+    fn name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or(self.path)
+    }
+
+    fn installed(&self) -> Result<PathBuf> {
+        Ok(directory()?.join(self.name()))
+    }
+
+    /// The installed file, if every byte of it is right.
+    pub fn read(&self) -> Result<Vec<u8>> {
+        let path = self.installed()?;
+        let read = File::open(&path).on("read", &path).and_then(|file| self.take(file, &mut drop));
+        read.map_err(|cause| {
+            Error::input(format!("the model is damaged: {cause}"))
+                .with_steps("{} mends it", [Step::Run("embeddings install".into())])
+        })
+    }
+
+    /// Takes the file from a folder. `progress` hears of each piece.
+    pub fn copy_from(&self, folder: &Path, progress: &mut dyn FnMut(u64)) -> Result<()> {
+        let nested = folder.join(self.path);
+        let path = if nested.exists() { nested } else { folder.join(self.name()) };
+        let read = File::open(&path).on("read", &path).and_then(|file| self.take(file, progress));
+        self.save(&read.map_err(|error| error.with_hint(format!("copy it from {}", self.url())))?)
+    }
+
+    /// Takes the file from the body of a download.
+    pub fn receive(&self, body: impl Read, progress: &mut dyn FnMut(u64)) -> Result<()> {
+        let hint = "run this again; if it lasts, a proxy may be changing the file";
+        self.save(&self.take(body, progress).map_err(|error| error.with_hint(hint))?)
+    }
+
+    fn save(&self, bytes: &[u8]) -> Result<()> {
+        let (folder, path) = (directory()?, self.installed()?);
+        user_data::create_private_directory(&folder).on("create", &folder)?;
+        files::replace(&path, bytes, None).on("write", &path)
+    }
+
+    pub fn url(&self) -> String {
+        let mirror = std::env::var("HF_ENDPOINT").ok().filter(|hub| !hub.is_empty());
+        let hub = mirror.as_deref().unwrap_or(HUB).trim_end_matches('/');
+        format!("{hub}/Xenova/{MODEL_NAME}/resolve/{REVISION}/{}", self.path)
+    }
+
+    fn take(&self, source: impl Read, progress: &mut dyn FnMut(u64)) -> Result<Vec<u8>> {
+        let mut source = source.take(self.bytes + 1);
+        let (mut bytes, mut hash) =
+            (Vec::with_capacity(self.bytes as usize), blake3::Hasher::new());
+        loop {
+            let start = bytes.len();
+            let read = source.by_ref().take(1 << 17).read_to_end(&mut bytes);
+            match read.doing(|| format!("read {}", self.name()))? {
+                0 => break,
+                piece => progress(piece as u64),
+            }
+            hash.update(&bytes[start..]);
+        }
+        if hash.finalize().to_hex().as_str() != self.blake3 {
+            return Err(Error::input(format!("{} does not have the pinned hash", self.name())));
+        }
+        Ok(bytes)
+    }
+}

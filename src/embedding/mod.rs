@@ -1,0 +1,63 @@
+//! Turning text into a vector of its meaning, with a model that the user has chosen to install.
+
+pub mod files;
+#[cfg(feature = "embeddings")]
+mod model;
+#[cfg(not(feature = "embeddings"))]
+#[path = "no_model.rs"]
+mod model;
+
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Mutex, PoisonError};
+
+use self::model::Model;
+pub use self::model::{download, require_runtime};
+use crate::error::{Error, Result};
+
+pub const DIMENSIONS: usize = 384;
+
+/// Of length 1.
+pub type Vector = [f32; DIMENSIONS];
+
+type Job = (String, Sender<Result<Vector>>);
+
+/// A vector that is being worked out beside the caller's own work.
+pub struct Pending(Receiver<Result<Vector>>);
+
+impl Pending {
+    pub fn begin(text: &str) -> Self {
+        // The tokenizer cannot leave its thread, and a server should load the model only once.
+        static WORKER: Mutex<Option<Sender<Job>>> = Mutex::new(None);
+        let (reply, pending) = mpsc::channel();
+        let job = (text.to_owned(), reply);
+        let mut worker = WORKER.lock().unwrap_or_else(PoisonError::into_inner);
+        if worker.as_ref().is_none_or(|worker| worker.send(job.clone()).is_err()) {
+            let (jobs, queue) = mpsc::channel();
+            // A thread that cannot start drops the job, which `wait` reports.
+            let _ = jobs.send(job);
+            let _ = std::thread::Builder::new().spawn(move || work(queue));
+            *worker = Some(jobs);
+        }
+        Self(pending)
+    }
+
+    pub fn wait(self) -> Result<Vector> {
+        self.0.recv().unwrap_or_else(|_| Err(Error::repository("the model stopped")))
+    }
+}
+
+/// Whether searches should try the model. A damaged one shows only when it is loaded.
+pub fn is_available() -> bool {
+    cfg!(feature = "embeddings") && files::stamp().is_some()
+}
+
+fn work(queue: Receiver<Job>) {
+    let mut loaded = None;
+    for (text, reply) in queue {
+        let stamp = files::stamp();
+        loaded.take_if(|(then, _)| *then != stamp);
+        let (_, model) = loaded.get_or_insert_with(|| (stamp, Model::load()));
+        // The caller may have found that it needs no vector.
+        let _ = reply.send(model.as_ref().map_err(Clone::clone).and_then(|it| it.embed(&text)));
+    }
+}

@@ -1,0 +1,120 @@
+//! Choosing a stemmer: by a word's script, and within the Latin script by a text's small words.
+
+use std::sync::LazyLock;
+
+use frostem::Algorithm;
+use rustc_hash::FxHashMap;
+
+/// Stands between a language's code and a stem of that language.
+pub const MARK: char = '>';
+/// A text shows its language in its first words.
+const WORDS_READ: usize = 24;
+
+pub struct Language {
+    pub code: &'static str,
+    pub algorithm: Algorithm,
+    /// Without accents, and of at most eight bytes.
+    small_words: &'static str,
+    letters: &'static str,
+}
+
+/// English is first, and wins a tie.
+pub static LATIN: [Language; 6] = [
+    Language {
+        code: "",
+        algorithm: Algorithm::English,
+        small_words: "and are be by for from in is it not of on or that the this to when with",
+        letters: "",
+    },
+    Language {
+        code: "de",
+        algorithm: Algorithm::German,
+        small_words: "auf aus bei das dem den der des die ein eine einen fur im in ist mit nach \
+            nicht sich sind und von vor wenn werden wird zu",
+        letters: "äöüß",
+    },
+    Language {
+        code: "es",
+        algorithm: Algorithm::Spanish,
+        small_words: "al antes como con cuando de del el en es hay la las los para por que se sin \
+            un una",
+        letters: "ñ¿¡áíóú",
+    },
+    Language {
+        code: "fr",
+        algorithm: Algorithm::French,
+        small_words: "au aux avant avec ce dans de des du en est et faut il la le les ne pas pour \
+            que qui sont sur un une",
+        letters: "àâçèéêîôùœ",
+    },
+    Language {
+        code: "it",
+        algorithm: Algorithm::Italian,
+        small_words: "che con da dei del della delle di gli il in la le nel non per prima si sono \
+            un una",
+        letters: "àèìòù",
+    },
+    Language {
+        code: "pt",
+        algorithm: Algorithm::Portuguese,
+        small_words: "antes ao as com da das de do dos em na nao os para por quando que se um uma",
+        letters: "ãõçê",
+    },
+];
+
+/// For each small word, a bit for each language that has it.
+static SMALL_WORDS: LazyLock<FxHashMap<u64, u8>> = LazyLock::new(|| {
+    let mut words = FxHashMap::default();
+    for (number, language) in LATIN.iter().enumerate() {
+        for word in language.small_words.split(' ').filter_map(packed) {
+            *words.entry(word).or_default() |= 1 << number;
+        }
+    }
+    words
+});
+
+fn packed(word: &str) -> Option<u64> {
+    let pack = |sum, byte: u8| sum << 8 | u64::from(byte.to_ascii_lowercase());
+    (word.len() <= 8).then(|| word.bytes().fold(0, pack))
+}
+
+/// A bit for each language of [`LATIN`] in which this is a small word.
+pub fn small_in(word: &str) -> u8 {
+    packed(word).and_then(|word| SMALL_WORDS.get(&word).copied()).unwrap_or(0)
+}
+
+/// The text's place in [`LATIN`]. A wrong guess loses only word forms, since a query tries all.
+pub fn of_text(text: &str) -> usize {
+    let start = &text[..text.floor_char_boundary(16 * WORDS_READ)];
+    let mut points = [0; LATIN.len()];
+    for bits in start.split_ascii_whitespace().take(WORDS_READ).map(small_in) {
+        points.iter_mut().enumerate().for_each(|(number, sum)| *sum += bits >> number & 1);
+        if points[0] == 3 {
+            break;
+        }
+    }
+    if !start.is_ascii() {
+        for (sum, language) in points.iter_mut().zip(&LATIN).skip(1) {
+            *sum += 2 * u8::from(start.contains(|c| language.letters.contains(c)));
+        }
+    }
+    // One foreign word proves nothing, and an English one counts double against a foreign name.
+    points[0] = (2 * points[0]).max(1);
+    (0..LATIN.len()).rev().max_by_key(|number| points[*number]).unwrap_or(0)
+}
+
+/// The stemmer of the most written language in the word's script, if that is not Latin.
+pub fn of_script(word: &str) -> Option<Algorithm> {
+    match word.chars().next()? {
+        '\u{370}'..='\u{3ff}' => Some(Algorithm::Greek),
+        '\u{400}'..='\u{4ff}' => Some(Algorithm::Russian),
+        '\u{600}'..='\u{6ff}' => Some(Algorithm::Arabic),
+        '\u{900}'..='\u{97f}' => Some(Algorithm::Hindi),
+        _ => None,
+    }
+}
+
+pub fn is_english(text: &str) -> bool {
+    let foreign = text.chars().filter(|c| c.is_alphabetic() && !c.is_ascii()).count();
+    foreign * 4 < text.chars().filter(char::is_ascii_alphabetic).count() && of_text(text) == 0
+}

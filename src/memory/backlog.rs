@@ -1,0 +1,31 @@
+//! Starting the process that gives new notes their vectors, so that no read or write waits for it.
+
+use std::process::{Command, Stdio};
+
+use super::Memory;
+use crate::embedding;
+use crate::support::process;
+
+/// Whoever holds it may add to the vectors.
+pub const LOCK: &str = "vectors.lock";
+
+impl Memory {
+    /// Nothing is lost if it cannot start: notes are found by words, and the next search tries
+    /// again.
+    pub fn embed_in_background(&self) {
+        let is_wanted = !self.dry_run && embedding::is_available();
+        let Some(program) = is_wanted.then(process::own_program).flatten() else { return };
+        // A process that is at work goes on until nothing is left.
+        if !self.git.open_lock(LOCK).is_ok_and(|lock| lock.try_lock().is_ok()) {
+            return;
+        }
+        let mut command = Command::new(program);
+        command.args(["embeddings", "update"]).args(self.is_global.then_some("--global"));
+        command.current_dir(&self.current_dir);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        if let Ok(mut child) = process::spawn_group(&mut command) {
+            // A server lives on, and must collect it.
+            let _ = std::thread::Builder::new().spawn(move || child.wait());
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! What a session has yet to hear about the files that it works on.
+
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::fs::Metadata;
+use std::time::UNIX_EPOCH;
+
+use super::{Call, Record};
+use crate::error::Result;
+use crate::evidence::{Checker, Code, Freshness};
+use crate::git::Oid;
+use crate::harness::payload::{Moment, Tool};
+use crate::memory::{ClaimReport, Memory, Scope};
+use crate::model::{Key, KeyId, Standing};
+use crate::ops::recall::search::{Source, serves};
+use crate::support::dates;
+
+/// Some file systems keep times no finer.
+const CLOCK_SLACK_SECONDS: i64 = 2;
+/// After a command that changed many, as a checkout does, the latest are looked at.
+const MOST_FILES: usize = 50;
+
+pub struct FileNews {
+    pub path: String,
+    /// Those on the lines being edited come first. The caller records the ones that it shows.
+    pub unseen: Vec<ClaimReport>,
+    /// The claims that an edit has just made stale.
+    pub broken: Vec<ClaimReport>,
+}
+
+struct Look<'a> {
+    source: Source<'a>,
+    call: &'a Call,
+    record: &'a mut Record,
+    /// Judges by the commit that the session began on.
+    at_start: OnceCell<Checker<'a>>,
+}
+
+/// For the files that the tool names, or after a shell command those that have changed.
+pub fn file_news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<FileNews>> {
+    let scope = Scope::default();
+    let source = Source::open(memory, &scope)?;
+    let mut look = Look { source, call, record, at_start: OnceCell::new() };
+    let files = match call.payload.tool() {
+        Tool::Shell => look.changed_files()?,
+        _ => look.named_files()?,
+    };
+    files.into_iter().map(|(path, keys)| look.news(path, keys)).collect()
+}
+
+type Cited = Vec<(String, BTreeSet<KeyId>)>;
+
+impl Look<'_> {
+    fn named_files(&self) -> Result<Cited> {
+        // Memory has nothing on a file outside the work tree.
+        let stored = |file: String| self.source.memory.stored_path(&file).ok();
+        let paths = self.call.payload.files().into_iter().filter_map(stored);
+        let cited = |path: String| self.source.citing(&path).map(|keys| (path, keys));
+        paths.filter(|path| !path.is_empty()).map(cited).collect()
+    }
+
+    fn changed_files(&mut self) -> Result<Cited> {
+        let memory = self.source.memory;
+        let Some(top) = memory.git.work_tree() else { return Ok(Vec::new()) };
+        let since = self.record.looked_at.replace(memory.now.as_second()).unwrap_or(0);
+        let (mut changed, mut gone) = (Vec::new(), BTreeSet::new());
+        for (path, keys) in self.source.catalog.cited_paths("")? {
+            let time = top.join(&path).symlink_metadata().map(|file| changed_at(&file));
+            gone.extend(time.is_err().then(|| path.clone()));
+            let time =
+                time.unwrap_or(if self.record.gone.contains(&path) { i64::MIN } else { since });
+            changed.extend((time >= since - CLOCK_SLACK_SECONDS).then_some((
+                Reverse(time),
+                path,
+                keys,
+            )));
+        }
+        self.record.gone = gone;
+        changed.sort();
+        Ok(changed.into_iter().take(MOST_FILES).map(|(_, path, keys)| (path, keys)).collect())
+    }
+
+    fn news(&mut self, path: String, keys: BTreeSet<KeyId>) -> Result<FileNews> {
+        let (payload, owners) = (&self.call.payload, self.source.draft_owners()?);
+        let is_after_change = payload.moment() == Moment::AfterTool && payload.tool() != Tool::Read;
+        let (mut unseen, mut broken) = (Vec::new(), Vec::new());
+        for key in keys {
+            let key = self.source.view.key(key)?;
+            let cites = |live: &&Standing| {
+                let mut anchors = key.basis(live).flat_map(|event| &event.evidence);
+                anchors.any(|anchor| anchor.path == path && !anchor.derived)
+            };
+            for standing in key.live().filter(|live| serves(&key, live, &owners)).filter(cites) {
+                let claim = self.source.report(&key, standing);
+                let is_stale = claim.freshness == Freshness::Stale;
+                let fails_here = claim.evidence.iter().any(|it| it.path == path && !it.holds);
+                let was_stale = self.record.was_stale(claim.id);
+                let is_broken = is_after_change
+                    && is_stale
+                    && fails_here
+                    && !was_stale.unwrap_or_else(|| self.was_stale_at_start(&key, standing));
+                match was_stale {
+                    _ if claim.freshness == Freshness::Elsewhere => {}
+                    _ if is_broken => {
+                        self.record.note(claim.id, true);
+                        broken.push(claim);
+                    }
+                    // The edit of its other file reports it.
+                    Some(false) if is_stale && !fails_here => {}
+                    Some(_) => self.record.note(claim.id, is_stale),
+                    None => unseen.extend((payload.tool() != Tool::Shell).then_some(claim)),
+                }
+            }
+        }
+        let text = self.source.checker.code().read(&path).filter(|_| unseen.len() > 1);
+        let edited = text.map(|text| payload.edited_lines(&text)).unwrap_or_default();
+        unseen.sort_by(|one, other| {
+            let rank = |claim| (span_edited(claim, &path, &edited), claim.tier, claim.order());
+            rank(one).cmp(&rank(other))
+        });
+        Ok(FileNews { path, unseen, broken })
+    }
+
+    /// A claim that this session has not seen may have been stale all along.
+    fn was_stale_at_start(&self, key: &Key, standing: &Standing) -> bool {
+        let (memory, start) = (self.source.memory, self.record.start.as_ref());
+        let written = key.latest(standing, |event| dates::instant(event.time.as_deref()?));
+        let is_new = start.zip(written).is_some_and(|((start, _), it)| it.as_second() > *start);
+        let checker = || {
+            let commit = start.and_then(|(_, head)| Oid::from_hex(head.as_ref()?.as_bytes()).ok());
+            Checker::new(Code::at(&memory.git, commit.or_else(|| memory.git.head())), memory.now)
+        };
+        !is_new && self.at_start.get_or_init(checker).is_stale(key, standing)
+    }
+}
+
+/// The length of the shortest cited span that the edit touches, and else the greatest number.
+fn span_edited(claim: &ClaimReport, path: &str, edited: &[(u32, u32)]) -> u32 {
+    let spans = claim.evidence.iter().filter(|it| it.path == path);
+    spans
+        .filter_map(|located| located.start.zip(located.end))
+        .filter(|(start, end)| edited.iter().any(|(first, last)| first <= end && start <= last))
+        .map(|(start, end)| end.saturating_sub(start))
+        .min()
+        .unwrap_or(u32::MAX)
+}
+
+/// In seconds. A file that was moved into place keeps its older time of modification.
+fn changed_at(file: &Metadata) -> i64 {
+    let modified = file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    let modified = modified.map_or(i64::MAX, |time| time.as_secs() as i64);
+    #[cfg(unix)]
+    let modified = modified.max(std::os::unix::fs::MetadataExt::ctime(file));
+    modified
+}

@@ -1,0 +1,32 @@
+//! The few notes that a prompt or an error calls for, which are usually none.
+
+use super::Record;
+use crate::error::Result;
+use crate::index::Query;
+use crate::memory::{Memory, Scope};
+use crate::ops::recall::search::{DEFAULT_LIMIT, Hit, Request, search_quietly};
+
+const MOST_NOTES: usize = 3;
+/// See [`crate::index::Score::fit`].
+const LEAST_FIT: f32 = 1.0;
+/// A note that fits much worse than the best is seldom wanted too.
+const SHARE_OF_BEST: f32 = 0.7;
+/// Of a pasted log or file, the words around it say what is wanted.
+const BYTES_AT_EACH_END: usize = 700;
+
+pub fn relevant_to(memory: &Memory, text: &str, record: &mut Record) -> Result<Vec<Hit>> {
+    let head = text.floor_char_boundary(BYTES_AT_EACH_END);
+    let tail = text.ceil_char_boundary(text.len().saturating_sub(BYTES_AT_EACH_END)).max(head);
+    let text = [&text[..head], &text[tail..]].join(if head < tail { "\n" } else { "" });
+    let query = Query::of_words(&text).meaning(&text);
+    let request = Request { limit: DEFAULT_LIMIT, ..Request::default() };
+    let mut hits = search_quietly(memory, &Scope::default(), &request, &query)?.claims;
+    hits.retain(|hit| hit.score_parts.derived.is_none());
+    let best = hits.iter().map(|hit| hit.score_parts.fit()).fold(0.0, f32::max);
+    hits.retain(|hit| hit.score_parts.fit() >= LEAST_FIT.max(SHARE_OF_BEST * best));
+    // Notes that the session has had still count, or each repetition would bring worse ones.
+    hits.truncate(MOST_NOTES);
+    hits.retain(|hit| record.was_stale(hit.claim.id).is_none());
+    hits.iter().for_each(|hit| record.note(hit.claim.id, false));
+    Ok(hits)
+}
