@@ -53,14 +53,17 @@ impl ModelFile {
         Ok(directory()?.join(self.name()))
     }
 
-    /// The installed file, if every byte of it is right.
-    pub fn read(&self) -> Result<Vec<u8>> {
+    /// The path of the installed file, if every byte of it is right.
+    pub fn checked(&self) -> Result<PathBuf> {
         let path = self.installed()?;
-        let read = File::open(&path).on("read", &path).and_then(|file| self.take(file, &mut drop));
-        read.map_err(|cause| {
-            Error::input(format!("the model is damaged: {cause}"))
-                .with_steps("{} mends it", [Step::Run("embeddings install".into())])
-        })
+        let mut hash = blake3::Hasher::new();
+        let read = File::open(&path).and_then(|file| hash.update_reader(file).map(drop));
+        read.on("read", &path).and_then(|()| self.require(hash.finalize())).map(|()| path).map_err(
+            |cause| {
+                Error::input(format!("the model is damaged: {cause}"))
+                    .with_steps("{} mends it", [Step::Run("embeddings install".into())])
+            },
+        )
     }
 
     /// Takes the file from a folder. `progress` hears of each piece.
@@ -91,20 +94,21 @@ impl ModelFile {
 
     fn take(&self, source: impl Read, progress: &mut dyn FnMut(u64)) -> Result<Vec<u8>> {
         let mut source = source.take(self.bytes + 1);
-        let (mut bytes, mut hash) =
-            (Vec::with_capacity(self.bytes as usize), blake3::Hasher::new());
+        let mut bytes = Vec::new();
         loop {
-            let start = bytes.len();
             let read = source.by_ref().take(1 << 17).read_to_end(&mut bytes);
             match read.doing(|| format!("read {}", self.name()))? {
                 0 => break,
                 piece => progress(piece as u64),
             }
-            hash.update(&bytes[start..]);
         }
-        if hash.finalize().to_hex().as_str() != self.blake3 {
+        self.require(blake3::hash(&bytes)).map(|()| bytes)
+    }
+
+    fn require(&self, hash: blake3::Hash) -> Result<()> {
+        if hash.to_hex().as_str() != self.blake3 {
             return Err(Error::input(format!("{} does not have the pinned hash", self.name())));
         }
-        Ok(bytes)
+        Ok(())
     }
 }

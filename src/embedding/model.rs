@@ -54,11 +54,11 @@ impl Model {
                 Transpose,
                 Unsqueeze
             );
-            ModelOptions::with_ops(operators).load(WEIGHTS.read()?).map_err(failed)
+            ModelOptions::with_ops(operators).load_file(WEIGHTS.checked()?).map_err(failed)
         };
         std::thread::scope(|scope| {
             let network = scope.spawn(load_network);
-            let tokenizer = Tokenizer::from_json(&String::from_utf8_lossy(&TOKENIZER.read()?));
+            let tokenizer = Tokenizer::from_file(TOKENIZER.checked()?);
             let network = network.join().unwrap_or_else(|_| Err(failed("it could not be loaded")));
             Ok(Self { network: network?, tokenizer: tokenizer.map_err(failed)? })
         })

@@ -72,7 +72,10 @@ pub fn to(call: &Call) -> Result<String> {
     if moment == Moment::Start {
         return start(&memory, call);
     }
-    Record::update(&memory, call, |record| {
+    if moment == Moment::SubagentStart && answer::reaches_model(call.harness, moment) {
+        return opening(&memory, call, SUBAGENT_BUDGET, Vec::new());
+    }
+    let reply = Record::update(&memory, call, |record| {
         if moment == Moment::BeforeCompaction {
             record.note_compaction(call);
             return Ok(SAVE_BEFORE_COMPACTION.into());
@@ -80,10 +83,7 @@ pub fn to(call: &Call) -> Result<String> {
         if !answer::reaches_model(call.harness, moment) {
             return Ok(String::new());
         }
-        if moment == Moment::SubagentStart {
-            record.note_start(&memory, call);
-            return briefing(&memory, call, SUBAGENT_BUDGET, Vec::new(), record);
-        }
+
         let mut parts =
             if is_about_files { files::news(&memory, call, record)? } else { Vec::new() };
         let asked = match (moment, call.payload.tool()) {
@@ -106,7 +106,10 @@ pub fn to(call: &Call) -> Result<String> {
             Some(Reminder::Save) | None => Ok(parts.join("\n\n")),
             Some(_) => briefing(&memory, call, DEFAULT_BUDGET, parts, record),
         }
-    })
+    });
+    // These moments come all the time, and one lasting fault would be told at each.
+    let is_frequent = moment == Moment::Prompt || call.payload.tool() == Tool::Shell;
+    reply.or_else(|error| if is_frequent { Ok(String::new()) } else { Err(error) })
 }
 
 fn start(memory: &Memory, call: &Call) -> Result<String> {
@@ -131,13 +134,21 @@ fn start(memory: &Memory, call: &Call) -> Result<String> {
         ));
     }
     notes.push(save.into());
+    opening(memory, call, DEFAULT_BUDGET, notes)
+}
+
+/// The first briefing of a session or a subagent.
+fn opening(memory: &Memory, call: &Call, budget: usize, notes: Vec<String>) -> Result<String> {
     let brief = |record: &mut Record| match record.note_start(memory, call) {
-        true => briefing(memory, call, DEFAULT_BUDGET, notes.clone(), record),
+        true => briefing(memory, call, budget, notes.clone(), record),
         false => Ok(String::new()),
     };
+    // Without an id of its own, a subagent would write to its parent's record.
+    let is_nameless =
+        call.payload.moment() == Moment::SubagentStart && call.payload.subagent().is_none();
+    let has_record = !is_nameless && !call.payload.is_probe();
     // Where no record can be kept, as in a read-only clone, the briefing still comes.
-    let recorded =
-        (!call.payload.is_probe()).then(|| Record::update(memory, call, |it| Ok(brief(it))).ok());
+    let recorded = has_record.then(|| Record::update(memory, call, |it| Ok(brief(it))).ok());
     recorded.flatten().unwrap_or_else(|| brief(&mut Record::default()))
 }
 

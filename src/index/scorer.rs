@@ -27,7 +27,7 @@ const FILES_BOOST: f32 = 1.5;
 /// Puts a derived claim that the query does not name behind what anybody wrote.
 const UNNAMED_DERIVED: f32 = 0.01;
 /// What is left of BM25 beside a vector, so that either scale has its threshold at 1.
-pub const WORDS_BESIDE_MEANING: f32 = 0.4;
+pub const WORDS_BESIDE_MEANING: f32 = 0.37;
 
 /// The parts of a hit's score.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]

@@ -99,10 +99,11 @@ impl Vectors {
         self.rows.get(&content).copied()
     }
 
-    /// In how many dimensions the signs differ. `None` for a number that is no row.
-    pub fn distance(&self, row: u32, other: &Signs) -> Option<u32> {
-        let own = self.signs.get(row as usize)?;
-        Some(own.iter().zip(other).map(|(own, other)| (own ^ other).count_ones()).sum())
+    /// For each row, in how many dimensions the signs differ. One pass in order spares cache misses.
+    pub fn distances(&self, other: &Signs) -> Vec<u16> {
+        let differing =
+            |own: &Signs| (0..SIGN_WORDS).map(|at| (own[at] ^ other[at]).count_ones()).sum::<u32>();
+        self.signs.iter().map(|own| differing(own) as u16).collect()
     }
 
     pub fn get(&self, row: u32) -> Option<Embedding> {

@@ -43,7 +43,7 @@ pub fn is_on_offer() -> bool {
 /// Keeps the files that are there and whole. `progress` hears of each piece of the others.
 pub fn install(from: Option<&Path>, progress: &mut dyn FnMut(u64)) -> Result<()> {
     embedding::require_runtime()?;
-    let mut lacking = files::ALL.iter().filter(|file| file.read().is_err());
+    let mut lacking = files::ALL.iter().filter(|file| file.checked().is_err());
     lacking.try_for_each(|file| match from {
         Some(folder) => file.copy_from(folder, progress),
         None => file.receive(embedding::download(&file.url())?, progress),
@@ -59,7 +59,7 @@ pub fn remove(memory: Option<&Memory>) -> Result<()> {
 pub fn status(memory: Option<&Memory>) -> Result<Status> {
     let state = match files::stamp() {
         None => State::Absent,
-        Some(_) if files::ALL.iter().all(|file| file.read().is_ok()) => State::Installed,
+        Some(_) if files::ALL.iter().all(|file| file.checked().is_ok()) => State::Installed,
         Some(_) => State::Damaged,
     };
     let survey = memory.map(Survey::of).transpose()?.unwrap_or_default();

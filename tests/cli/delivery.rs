@@ -212,3 +212,17 @@ fn setup_adds_the_new_moments_to_older_settings_and_leaves_their_entries() {
         assert_eq!(hooks[event].as_array().unwrap().len(), 1, "{event}");
     }
 }
+
+#[test]
+fn a_record_that_cannot_be_kept_costs_no_briefing_and_makes_no_noise() {
+    let repo = project();
+    repo.write(".git/lore/deliveries", "a file in the folder's place");
+    let subagent =
+        json!({"hook_event_name": "SubagentStart", "session_id": "s1", "agent_id": "a1"});
+    for payload in [start("startup"), subagent] {
+        assert!(told(&repo, "claude-code", payload).contains("make db"));
+    }
+    for payload in [prompt("go on"), shell("PostToolUse", "Bash", "tool_response", json!({}))] {
+        assert_eq!(told(&repo, "claude-code", payload), "");
+    }
+}
