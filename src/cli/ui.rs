@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::process::{Command, Stdio};
 
 use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::General;
@@ -198,4 +199,11 @@ fn through_pager(pager: &str, text: &str) -> io::Result<()> {
     } else {
         written
     }
+}
+
+/// It shows only on a terminal.
+pub fn progress_bar(template: &'static str) -> ProgressBar {
+    // The templates are constants, and valid.
+    let style = ProgressStyle::with_template(template);
+    ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }

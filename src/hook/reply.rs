@@ -51,6 +51,8 @@ pub fn to(call: &Call) -> Result<String> {
         (Moment::AfterTool, Tool::Read) => call.harness.abilities.before_edit == Support::Fallback,
         _ => false,
     };
+    // These moments come all the time, and one lasting fault would be told at each.
+    let is_frequent = moment == Moment::Prompt || call.payload.tool() == Tool::Shell;
     let opened = open(call);
     if matches!(moment, Moment::BeforeCompaction | Moment::End) {
         delivery::index_transcript(&opened, call)?;
@@ -59,11 +61,7 @@ pub fn to(call: &Call) -> Result<String> {
         Ok(memory) if moment != Moment::End && !call.is_answered_by_own_hook(&memory) => memory,
         Err(error) if moment == Moment::Start => return Err(error),
         // A setting can go bad in the middle of a session.
-        Err(error)
-            if is_about_files
-                && call.payload.tool() != Tool::Shell
-                && error.kind() == ErrorKind::Input =>
-        {
+        Err(error) if is_about_files && !is_frequent && error.kind() == ErrorKind::Input => {
             return Err(error);
         }
         // Of any other failure, the start of the session has told.
@@ -107,8 +105,7 @@ pub fn to(call: &Call) -> Result<String> {
             Some(_) => briefing(&memory, call, DEFAULT_BUDGET, parts, record),
         }
     });
-    // These moments come all the time, and one lasting fault would be told at each.
-    let is_frequent = moment == Moment::Prompt || call.payload.tool() == Tool::Shell;
+
     reply.or_else(|error| if is_frequent { Ok(String::new()) } else { Err(error) })
 }
 

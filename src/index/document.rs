@@ -2,7 +2,7 @@
 
 use crate::model::links::{Link, links_in};
 use crate::model::ontology::PREFERENCE;
-use crate::model::{Actor, Claim, ClaimId, Key, KeyId, Scale, Standing, State, Tier};
+use crate::model::{Claim, ClaimId, Key, KeyId, Scale, Standing, State, Tier};
 
 /// Of an id or a hash. A long term that no other claim shares is the costliest thing to index.
 const DIGITS: usize = 16;
@@ -155,7 +155,7 @@ pub fn text_to_embed(claim: &Claim) -> String {
 }
 
 fn is_derived(key: &Key, standing: &Standing) -> bool {
-    !standing.basis.is_empty() && key.basis(standing).all(|event| event.by == Some(Actor::Tool))
+    !standing.basis.is_empty() && !key.is_written(standing)
 }
 
 pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> Vec<String> {

@@ -1,6 +1,6 @@
 //! Starting the process that gives new notes their vectors, so that no read or write waits for it.
 
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use super::Memory;
 use crate::embedding;
@@ -22,8 +22,8 @@ impl Memory {
         let mut command = Command::new(program);
         command.args(["embeddings", "update"]).args(self.is_global.then_some("--global"));
         command.current_dir(&self.current_dir);
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        if let Ok(mut child) = process::spawn_group(&mut command) {
+
+        if let Ok(mut child) = process::spawn_detached(&mut command) {
             // A server lives on, and must collect it.
             let _ = std::thread::Builder::new().spawn(move || child.wait());
         }

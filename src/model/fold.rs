@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::effects::Effects;
-use super::{Cardinality, Claim, ClaimId, Event, EventId, KeyLog, Kind, Rung, Tier, trust};
+use super::{Actor, Cardinality, Claim, ClaimId, Event, EventId, KeyLog, Kind, Rung, Tier, trust};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -121,6 +121,11 @@ impl Key {
         standing: &'a Standing,
     ) -> impl DoubleEndedIterator<Item = &'a Event> + Clone {
         standing.basis.iter().map(|id| self.event(id))
+    }
+
+    /// Whether a person or an agent observed the claim, and not only `ingest`.
+    pub fn is_written(&self, standing: &Standing) -> bool {
+        self.basis(standing).any(|event| event.by != Some(Actor::Tool))
     }
 
     /// The newest value that an observation of the claim gives for a field.

@@ -26,6 +26,11 @@ pub fn spawn_group(command: &mut Command) -> io::Result<Child> {
     command.spawn()
 }
 
+/// Starts a command that outlives this process, and holds none of its pipes.
+pub fn spawn_detached(command: &mut Command) -> io::Result<Child> {
+    spawn_group(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()))
+}
+
 /// The exit status, or `None` if the limit passed and the group was killed.
 pub fn wait_at_most(mut child: Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
     if let Some(status) = exit_within(&mut child, limit)? {

@@ -1,7 +1,5 @@
 use std::path::{Path, PathBuf};
 
-use indicatif::{ProgressBar, ProgressStyle};
-
 use super::prelude::*;
 use crate::app::{Opening, Startup};
 use crate::error::ErrorKind;
@@ -85,12 +83,14 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
 }
 
 pub(super) fn install(memory: Option<&Memory>, from: Option<&Path>) -> Result<()> {
-    let download = bar("Fetching the model {wide_bar} {bytes} of {total_bytes}, {eta} left");
+    let download =
+        ui::progress_bar("Fetching the model {wide_bar} {bytes} of {total_bytes}, {eta} left");
     download.set_length(DOWNLOAD_BYTES);
     let installed = embeddings::install(from, &mut |bytes| download.inc(bytes));
     download.finish_and_clear();
-    let (Some(memory), ()) = (memory, installed?) else { return Ok(()) };
-    let notes = bar("Embedding notes {wide_bar} {pos} of {len}, {eta} left");
+    installed?;
+    let Some(memory) = memory else { return Ok(()) };
+    let notes = ui::progress_bar("Embedding notes {wide_bar} {pos} of {len}, {eta} left");
     let mut progress = |done: usize, total: usize| {
         notes.set_length(total as u64);
         notes.set_position(done as u64);
@@ -99,10 +99,4 @@ pub(super) fn install(memory: Option<&Memory>, from: Option<&Path>) -> Result<()
         .and_then(|()| embeddings::update_global(memory, &mut progress));
     notes.finish_and_clear();
     updated
-}
-
-fn bar(template: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(template);
-    // The templates are constants, and valid.
-    ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }

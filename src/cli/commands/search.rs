@@ -1,9 +1,8 @@
 use super::prelude::*;
 use crate::cli::args::scale_parser;
 use crate::model::Scale;
-use crate::ops::Score;
-use crate::ops::recall;
 use crate::ops::recall::search::{Alike, DEFAULT_LIMIT, Hit, Request};
+use crate::ops::{Score, recall};
 
 use crate::support::text::{count, one_line};
 

@@ -6,10 +6,9 @@ use super::prelude::*;
 use super::sessions::index;
 use crate::harness::{self, Harness};
 use crate::model::caller::Caller;
-use crate::ops::embeddings;
-use crate::ops::sessions;
 use crate::ops::sessions::index::{Request, find};
 use crate::ops::setup::{self, Action, Direction, Report};
+use crate::ops::{embeddings, sessions};
 use crate::support::text::{count, printable};
 
 /// Register the MCP server, the hooks and a skill with this project's coding agents

@@ -2,8 +2,7 @@ use super::prelude::*;
 use crate::cli::render::Snippets;
 use crate::ops::notebook::sections::{Page, ShowRequest};
 use crate::ops::{ClaimReport, Scope, notebook};
-use crate::support::text::one_line;
-use crate::support::text::{count, excerpt};
+use crate::support::text::{count, excerpt, one_line};
 
 /// Show one claim, with the lines that it cites
 ///

@@ -7,7 +7,7 @@ mod relevant;
 mod session_link;
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 pub use self::files::{FileNews, file_news};
 pub use self::record::{Record, Reminder};
@@ -130,9 +130,7 @@ impl Call {
             let mut command = Command::new(std::env::current_exe()?);
             command.args(arguments).env("LORE_SESSION", self.agent().name);
             command.current_dir(self.payload.directory().unwrap_or_else(|| ".".into()));
-            process::spawn_group(
-                command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()),
-            )
+            process::spawn_detached(&mut command)
         };
         start().map(drop).doing(|| format!("start `git lore {}`", arguments.join(" ")))
     }

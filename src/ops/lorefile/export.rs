@@ -143,9 +143,12 @@ fn items(memory: &Memory, scope: &Scope, file: &Document, content: Content) -> R
                 || checker.judge(&key, standing).freshness != Freshness::Elsewhere
         });
         if shown.len() < before {
-            shown.extend(checker.stand_ins(&key).into_iter().filter(|old| {
-                content == Content::All || key.basis(old).any(|event| event.by != Some(Actor::Tool))
-            }));
+            shown.extend(
+                checker
+                    .stand_ins(&key)
+                    .into_iter()
+                    .filter(|old| content == Content::All || key.is_written(old)),
+            );
         }
         let mut markers =
             marker::assign(&key, &shown.iter().map(|standing| standing.id).collect::<Vec<_>>());

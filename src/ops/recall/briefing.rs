@@ -14,7 +14,7 @@ use crate::git::default_branch;
 use crate::index::{Query, Tag};
 use crate::memory::{ClaimReport, Memory, Notice, Scope};
 use crate::model::ontology::{PREFERENCE, WORK_PREFIX};
-use crate::model::{Actor, KeyId, Kind, Scale, State, Tier};
+use crate::model::{KeyId, Kind, Scale, State, Tier};
 use crate::step::{Step, Wording};
 use crate::support::dates;
 use crate::support::text::{count, excerpt};
@@ -252,10 +252,9 @@ impl Source<'_> {
         let mut claims = Vec::new();
         for id in keys.into_iter().take(most * 20) {
             let key = self.view.key(id)?;
-            for standing in key.live().filter(|live| {
-                live.state.is_accepted()
-                    && key.basis(live).any(|event| event.by != Some(Actor::Tool))
-            }) {
+            for standing in
+                key.live().filter(|live| live.state.is_accepted() && key.is_written(live))
+            {
                 if claims.len() == most {
                     return Ok(claims);
                 }

@@ -1,5 +1,3 @@
-use indicatif::{ProgressBar, ProgressStyle};
-
 use super::*;
 use crate::ops::sessions::index::{Report, Request, index};
 use crate::ops::sessions::{Options, Totals};
@@ -29,15 +27,8 @@ pub fn run(ui: &mut Ui, Args { request }: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// The bar shows only on a terminal.
 pub fn with_progress(request: &Request) -> Result<Report> {
-    let bar = ProgressBar::no_length();
-    // The template is a constant, and valid.
-    if let Ok(style) =
-        ProgressStyle::with_template("Indexing {wide_bar} {bytes} of {total_bytes}, {eta} left")
-    {
-        bar.set_style(style);
-    }
+    let bar = ui::progress_bar("Indexing {wide_bar} {bytes} of {total_bytes}, {eta} left");
     let outcome = index(request, &mut |done, total| {
         if done >= bar.position() + (1 << 20) {
             bar.set_length(total);
