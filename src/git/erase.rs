@@ -69,8 +69,8 @@ impl Writer<'_> {
         // `git gc` may replace a pack under us, and the next attempt then finds the new one.
         let attempt = || self.erase_once(doomed);
         attempt().or_else(|_| attempt()).or_else(|_| attempt())?;
-        // gix looks at the disk again only when it misses an object. Until then it would say that
-        // the erased ones are there, and a rewrite would not store them anew.
+        // gix looks at the disk again only when it misses an object, and until then would say that
+        // the erased ones are there.
         self.git.has_object(Oid::null(self.git.repo.object_hash()));
         self.git.trees.borrow_mut().clear();
         Ok(())

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use gix::objs::{Find, Kind, TreeRef};
+use gix::objs::{Find, FindHeader, Kind, TreeRef};
 use jiff::Timestamp;
 
 use super::tree::Tree;
@@ -175,13 +175,29 @@ impl Git {
 
     /// The object's size, without reading it. One that cannot be read counts as missing.
     pub fn object_size(&self, id: Oid) -> Option<u64> {
-        self.repo.try_find_header(id).ok()?.map(|header| header.size())
+        let known = self.repo.try_find_header(id).ok()?.map(|header| header.size());
+        known.or_else(|| Some(self.reopened_store(id)?.try_header(&id).ok()??.size))
+    }
+
+    /// Once gix has found a pack gone, it never opens one of that name again, although it still
+    /// lists its objects. Packs are named by their content, so after a purge a name does come back.
+    fn reopened_store(&self, listed: Oid) -> Option<gix::odb::Handle> {
+        let path = self.has_object(listed).then(|| self.repo.objects.store_ref().path())?;
+        gix::odb::at(path, self.repo.object_hash()).ok()
     }
 
     pub(super) fn object(&self, id: Oid, kind: Kind) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        match self.repo.objects.try_find(&id, &mut bytes) {
-            Ok(Some(data)) if data.kind == kind => Ok(data.data.to_vec()),
+        let mut read = |store: &dyn Find| {
+            let found = store.try_find(&id, &mut bytes);
+            found.map(|found| found.map(|data| (data.kind, data.data.to_vec())))
+        };
+        let found = match read(&self.repo.objects) {
+            Ok(None) if let Some(store) = self.reopened_store(id) => read(&store),
+            found => found,
+        };
+        match found {
+            Ok(Some((own, data))) if own == kind => Ok(data),
             Ok(Some(_)) => Err(malformed(kind, id)),
             Ok(None) => {
                 Err(Error::damaged(format!("the {kind} {id} is missing from this repository")))
@@ -193,4 +209,30 @@ impl Git {
 
 fn malformed(kind: Kind, id: Oid) -> Error {
     Error::damaged(format!("the object {id} is not a well-formed {kind}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Pack;
+    use super::*;
+
+    #[test]
+    fn a_pack_that_was_removed_and_stored_again_is_read() {
+        let directory = tempfile::tempdir().unwrap();
+        let git = Git::from_gix(gix::init_bare(directory.path()).unwrap()).unwrap();
+        let store = || {
+            let mut pack = Pack::new(&git);
+            let id = pack.add_blob(b"kept").unwrap();
+            git.writer().unwrap().store(pack).unwrap();
+            id
+        };
+        let id = store();
+        assert!(git.has_object(id));
+        std::fs::remove_dir_all(git.pack_dir()).unwrap();
+        assert!(git.blob(id).is_err());
+
+        store();
+        assert_eq!(git.blob(id).unwrap(), b"kept");
+        assert_eq!(git.object_size(id), Some(4));
+    }
 }
