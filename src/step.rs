@@ -9,6 +9,7 @@ pub enum Step {
     Write,
     Supersede,
     Retract,
+    Renew,
     /// An option of the call that was just made.
     Flag(&'static str),
     /// Anything that only the command line does, as the words after `git lore`.
@@ -36,6 +37,7 @@ impl Step {
             Self::Write => "write",
             Self::Supersede => "supersede",
             Self::Retract => "retract",
+            Self::Renew => "verify ID --accept",
             Self::Run(words) => words,
         };
         format!("`{program} {}`", words.trim_end())

@@ -79,7 +79,26 @@ pub struct ScopeArgs {
 
 impl From<ScopeArgs> for Scope {
     fn from(ScopeArgs { agent, all_agents, rev, as_of }: ScopeArgs) -> Self {
-        Self { agent, all_agents, rev, as_of }
+        Self { agent, all_agents, rev, as_of, ..Self::default() }
+    }
+}
+
+/// For the commands that pick claims.
+#[derive(clap::Args)]
+pub struct FilterArgs {
+    /// Only what was true on this date, by the claims' `--valid-from` and `--until`
+    #[arg(long, value_name = "DATE")]
+    valid_at: Option<String>,
+    /// Leave out the claims that `ingest` derived
+    #[arg(long)]
+    no_derived: bool,
+    #[command(flatten)]
+    scope: ScopeArgs,
+}
+
+impl From<FilterArgs> for Scope {
+    fn from(FilterArgs { valid_at, no_derived, scope }: FilterArgs) -> Self {
+        Self { valid_at, without_derived: no_derived, ..scope.into() }
     }
 }
 
@@ -128,6 +147,9 @@ pub struct SupportArgs {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     when: Option<Text>,
     /// Cite code; the claim goes stale when it changes. Lines that state the object earn T1
+    ///
+    /// A directory or a glob, such as `src/core/` or `'**/*.sql'`, is the scope of a rule. The note
+    /// comes before any edit there, and is stale only when no file matches.
     #[arg(long = "file", value_name = "PATH[:A-B|#SYMBOL]")]
     files: Vec<Text>,
     /// Run this check, and earn T0 if it passes. For an agent it must be on the allow-list

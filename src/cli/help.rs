@@ -12,7 +12,7 @@ git lore search "tests fail""#;
 pub const GROUPS: [(&str, &str); 8] = [
     ("start in a repository", "init setup"),
     ("record and find notes", "write search context list show status"),
-    ("review and share", "review promote revert sync"),
+    ("review and share", "review promote revert sync policy"),
     ("change notes", "supersede edit rename retract talk work ingest"),
     ("check and decide", "verify approve resolve merge audit export propose import"),
     ("examine history and use", "blame log diff fetch sessions digest wanted stats"),

@@ -4,8 +4,10 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::render;
 use super::ui::{BAD, FAINT, GOOD, ID, STRONG, Ui, WAITING};
-use crate::ops::review::queue::{Attribution, Drift, Question, QuestionKind, Successor};
-use crate::ops::{ClaimReport, Located, Memory, states};
+use crate::model::Claim;
+use crate::ops::review::change::{Drift, Successor};
+use crate::ops::review::queue::{Attribution, Question, QuestionKind};
+use crate::ops::{ClaimReport, Located, Memory, is_unsaid};
 use crate::support::dates;
 use crate::support::text::{count, one_line, printable};
 
@@ -18,6 +20,9 @@ pub fn show(ui: &mut Ui, question: &Question, memory: &Memory) {
         QuestionKind::Retraction => "Retraction",
         QuestionKind::Draft => "Draft",
         QuestionKind::Stale => "Stale claim",
+        QuestionKind::Replacement => "Replacement of a person's claim",
+        QuestionKind::Unreviewed => "Unreviewed claim",
+        QuestionKind::Abandoned => "Claim about code that was not merged",
     };
     let place =
         question.agent.as_deref().map(|name| format!(" on the ref of agent {}", one_line(name)));
@@ -28,11 +33,9 @@ pub fn show(ui: &mut Ui, question: &Question, memory: &Memory) {
         }
         let without_evidence = ClaimReport { evidence: Vec::new(), ..subject.claim.clone() };
         render::card(ui, &without_evidence, &format!("; by {}", signature(&subject.origin)));
-        subject
-            .claim
-            .evidence
-            .iter()
-            .for_each(|located| evidence(ui, located, &subject.claim.object, memory));
+        let ClaimReport { subject, predicate, object, evidence: cited, .. } = subject.claim.clone();
+        let claim = Claim { subject, predicate, object };
+        cited.iter().for_each(|located| evidence(ui, located, &claim, memory));
     }
     for old in &question.replaces {
         ui.line(format_args!(
@@ -41,6 +44,12 @@ pub fn show(ui: &mut Ui, question: &Question, memory: &Memory) {
             render::standing(ui, old)
         ));
         diff(ui, &old.object, &question.claim().object);
+    }
+    for renewal in &question.renewals {
+        ui.line(format_args!("  renewed by {}", signature(renewal)));
+    }
+    if let Some(branch) = &question.abandoned_branch {
+        ui.line(format_args!("  its branch {} is gone, idle or not pushed", one_line(branch)));
     }
     for request in &question.requests {
         let reason = request
@@ -58,10 +67,10 @@ fn signature(word: &Attribution) -> String {
         .as_deref()
         .map(|time| format!(" on {}", one_line(dates::day(time))))
         .unwrap_or_default();
-    format!("{}{when}", word.written_by)
+    format!("{}{when}", word.writer)
 }
 
-fn evidence(ui: &mut Ui, located: &Located, object: &str, memory: &Memory) {
+fn evidence(ui: &mut Ui, located: &Located, claim: &Claim, memory: &Memory) {
     let cited = render::place(&located.path, located.start, located.end);
     let old = located.snippet.as_deref().unwrap_or_default();
     let Some(problem) = located.problem else {
@@ -69,16 +78,21 @@ fn evidence(ui: &mut Ui, located: &Located, object: &str, memory: &Memory) {
         return unchanged(ui, &old.lines().collect::<Vec<_>>());
     };
     let (now, successor) = match Drift::of(memory, located) {
-        Drift::Alike(Successor { place, text }) => {
-            let lines = render::place(&located.path, Some(place.start), Some(place.end));
-            (format!("; {lines} is {:.0}% alike", (place.similarity * 100.0).floor()), Some(text))
+        Drift::Alike(Successor { start, end, text }, similarity) => {
+            let lines = render::place(&located.path, Some(start), Some(end));
+            let measure = match similarity.map(|share| (share * 100.0).floor()) {
+                Some(100.0) => format!("; {lines} differs only in its layout or its surroundings"),
+                Some(percent) => format!("; {lines} is {percent:.0}% alike"),
+                None => format!("; it is now {lines}, and was too long to keep for comparison"),
+            };
+            (measure, similarity.map(|_| text))
         }
         Drift::NothingAlike => ("; nothing is alike".to_owned(), None),
         Drift::Unknown => (String::new(), None),
     };
     ui.line(format_args!("  evidence: {cited} ({}{now})", ui.paint(BAD, problem)));
     diff(ui, old, successor.as_deref().unwrap_or_default());
-    if successor.is_some_and(|successor| states(old, object) && !states(&successor, object)) {
+    if successor.is_some_and(|successor| is_unsaid(claim, &[old], &[&successor])) {
         ui.line(format_args!(
             "  {}",
             ui.paint(BAD, "these lines no longer state the claim; it may need an edit")

@@ -51,11 +51,11 @@ pub fn row(ui: &Ui, claim: &ClaimReport) -> String {
         freshness(ui, claim.freshness, 10),
         ui.paint(STRONG, key_name(&claim.subject, &claim.predicate)),
         excerpt(&claim.object, 80),
-        if claim.pending_retraction {
-            ui.paint(WAITING, " [retraction waits]")
-        } else {
-            String::new()
-        },
+        claim
+            .marks()
+            .chain(claim.pending_retraction.then_some("retraction waits"))
+            .map(|mark| ui.paint(WAITING, format_args!(" [{mark}]")))
+            .collect::<String>(),
     )
 }
 
@@ -69,9 +69,10 @@ pub fn standing(ui: &Ui, claim: &ClaimReport) -> String {
         trust
     };
     let trust = if claim.global { format!("{trust}, global") } else { trust };
+    let marks: String = claim.marks().map(|mark| format!(", {mark}")).collect();
     let waiting = if claim.pending_retraction { ", a retraction waits for approval" } else { "" };
     format!(
-        "{}, {}, {}{trust}{waiting}",
+        "{}, {}, {}{marks}{trust}{waiting}",
         state(ui, claim.state, 0),
         claim.tier,
         freshness(ui, claim.freshness, 0)
@@ -89,7 +90,11 @@ pub fn place(path: &str, start: Option<u32>, end: Option<u32>) -> String {
 fn evidence(ui: &Ui, located: &Located) -> String {
     let problem =
         located.problem.map(|problem| format!(" ({})", ui.paint(BAD, problem))).unwrap_or_default();
-    let label = if located.kind == AnchorKind::Name { "names" } else { "evidence" };
+    let label = match located.kind {
+        AnchorKind::Name => "names",
+        AnchorKind::Scope => "applies to",
+        _ => "evidence",
+    };
     let symbol = located
         .symbol
         .as_deref()
@@ -234,6 +239,7 @@ pub fn rulings(ui: &mut Ui, rulings: &Rulings) {
 pub fn rung_reason(rung: Rung) -> &'static str {
     match rung {
         Rung::Resolve => "by a person's choice",
+        Rung::Correction => "since a person had corrected it",
         Rung::Retraction => "since a retraction beats an edit",
         Rung::Freshness => "since fresh beats stale",
         Rung::Tier => "by the stronger tier",

@@ -3,17 +3,18 @@
 use std::path::Path;
 
 use super::code::{FILE_SIZE_LIMIT, File};
-use super::drift::tokens;
-use super::{Code, locate, span};
+
+use super::{Code, locate, span, statement};
 use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::lang::{Definition, LANGUAGES, Language};
-use crate::model::{Anchor, canonical};
+use crate::model::{Anchor, Claim};
 use crate::secrets;
 use crate::step::Step;
 use crate::support::text::{HOLDS_NUL, count, one_line};
 
 const SPAN_LINE_LIMIT: usize = 400;
+
 const SNIPPET_BYTE_LIMIT: usize = 64 * 1024;
 
 pub struct Citation {
@@ -178,37 +179,11 @@ fn unreadable(path: &Path, given: &str) -> Error {
     }
 }
 
-/// Whether the object stands as whole tokens in the cited lines, which earns tier 1.
-pub fn states_object(citations: &[Citation], object: &str) -> bool {
+/// Whether the cited lines give the claim's key this value, which earns tier 1.
+pub fn states_claim(citations: &[Citation], claim: &Claim) -> bool {
     // A note is mostly longer than what it cites, and then cannot stand there.
     let filled = |text: &str| text.bytes().filter(u8::is_ascii_alphanumeric).count();
-    citations
-        .iter()
-        .any(|citation| filled(&citation.text) >= filled(object) && states(&citation.text, object))
-}
-
-/// Whether the object stands as whole tokens in the text.
-pub fn states(text: &str, object: &str) -> bool {
-    let wanted = tokens(object);
-    let has_word = wanted.iter().any(|token| token.contains(char::is_alphanumeric));
-    has_word && tokens(&canonical(text)).windows(wanted.len()).any(|run| run == wanted)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_whole_tokens_state_an_object() {
-        let cited = [Citation {
-            anchor: Anchor::default(),
-            text: "const PORT = 3000; // node 18.2\nuse(  'pg' )".into(),
-        }];
-        for object in ["3000", "PORT = 3000", "pg", "use('pg')", "18.2"] {
-            assert!(states_object(&cited, object), "{object}");
-        }
-        for object in ["300", "POR", "port", "18", "=", "3000 node"] {
-            assert!(!states_object(&cited, object), "{object}");
-        }
-    }
+    citations.iter().any(|Citation { text, .. }| {
+        filled(text) >= filled(&claim.object) && statement::assigns(text, claim)
+    })
 }

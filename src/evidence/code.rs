@@ -241,6 +241,14 @@ impl<'a> Code<'a> {
         entry.filter(|entry| entry.mode.is_blob()).map(|entry| entry.id)
     }
 
+    pub fn is_tracked(&self, path: &str) -> Result<bool> {
+        let is_staged = || {
+            self.work_tree
+                .map_or(Ok(false), |top| self.git.is_in_index(&top.join(path).to_string_lossy()))
+        };
+        Ok(self.committed_blob(path).is_some() || is_staged()?)
+    }
+
     /// Refuses to quote the file at `stored` if it goes by the name of an `.env` or its like, and
     /// is not committed.
     pub fn refuse_credential_file(&self, name: &str, stored: &str) -> Result<()> {

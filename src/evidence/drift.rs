@@ -55,13 +55,18 @@ pub fn closest(text: &str, snippet: &str, near: u32) -> Option<Likeness> {
     (similarity >= LEAST_SIMILARITY).then_some(Likeness { start, end, similarity })
 }
 
+/// [`Likeness::similarity`] of two texts.
+pub fn similarity_of(old: &str, new: &str) -> f64 {
+    similarity(&tokens(old), &tokens(new))
+}
+
 fn similarity(old: &[&str], new: &[&str]) -> f64 {
     let shared = capture_diff_slices(Algorithm::Myers, old, new)
         .iter()
         .filter(|op| matches!(op, DiffOp::Equal { .. }))
         .map(|op| weight(&old[op.old_range()]))
         .sum::<usize>();
-    2.0 * shared as f64 / (weight(old) + weight(new)) as f64
+    2.0 * shared as f64 / (weight(old) + weight(new)).max(1) as f64
 }
 
 fn weight(tokens: &[&str]) -> usize {

@@ -1,6 +1,6 @@
 //! Whether a claim still holds for the code at hand.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::fmt;
 
 use jiff::Timestamp;
@@ -8,12 +8,16 @@ use serde::Serialize;
 
 use super::prose::Resolver;
 use super::reach::{Observation, Revisions};
-use super::{Code, locate};
-use crate::model::{Anchor, Claim, ClaimId, Event, EventId, Key, Kind, Standing, State};
+use super::{Code, locate, scope};
+use crate::model::policy::Review;
+use crate::model::{Anchor, Area, Claim, ClaimId, Event, EventId, Key, Kind, Standing, State};
 use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;
-use crate::store::{BRANCH_TRAILER, CODE_TRAILER, refs};
+use crate::store::{BRANCH_TRAILER, CODE_TRAILER, View, refs};
 use crate::support::dates;
+
+/// Only so many of the latest are tried, since each that fails costs a search of the code.
+const MOST_RENEWALS: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -58,12 +62,16 @@ pub enum AnchorKind {
     /// The note only names it.
     Name,
     Derived,
+    /// A directory or a glob that the note is a rule for.
+    Scope,
 }
 
 pub struct Judgement {
     pub freshness: Freshness,
     pub evidence: Vec<Located>,
     pub is_expired: bool,
+    /// It is fresh only on an agent's word.
+    pub is_renewed: bool,
     /// Some of the code could not be read, so the claim may hold after all.
     is_in_doubt: bool,
 }
@@ -74,6 +82,15 @@ pub struct Checker<'a> {
     revisions: Revisions<'a>,
     names: Resolver,
     origins: RefCell<Option<Origins<'a>>>,
+    /// Without one, no renewal counts.
+    reader: Option<Reader>,
+}
+
+/// Who is served, which decides whose renewals count.
+struct Reader {
+    agent: Option<String>,
+    email: OnceCell<Option<String>>,
+    review: OnceCell<Review>,
 }
 
 impl<'a> Checker<'a> {
@@ -84,7 +101,36 @@ impl<'a> Checker<'a> {
             revisions: Revisions::default(),
             names: Resolver::default(),
             origins: RefCell::default(),
+            reader: None,
         }
+    }
+
+    /// Judges as a person is served, or else as the named agent of this clone's user is.
+    pub fn for_reader(self, agent: Option<String>) -> Self {
+        let reader = Reader { agent, email: OnceCell::new(), review: OnceCell::new() };
+        Self { reader: Some(reader), ..self }
+    }
+
+    /// The team's policy. Memory that cannot be read has the strict one.
+    pub fn review(&self) -> Review {
+        let read =
+            || View::of_main(self.code.git).and_then(|main| main.review()).unwrap_or_default();
+        self.reader.as_ref().map_or(Review::Before, |reader| *reader.review.get_or_init(read))
+    }
+
+    /// Whether the reader is the agent that made the event, and runs for the same person.
+    pub fn is_readers_own(&self, event: &Event) -> bool {
+        let Some(reader) = self.reader.as_ref().filter(|it| it.agent == event.agent) else {
+            return false;
+        };
+        let email = || self.code.git.identity().ok().map(|(author, _)| author.email);
+        reader.agent.is_some()
+            && reader.email.get_or_init(email).as_ref().is_some_and(|it| event.is_authored_by(it))
+    }
+
+    /// Whether all of the event's evidence holds.
+    pub fn holds(&self, event: &Event, claim: ClaimId) -> bool {
+        event.evidence.iter().all(|anchor| self.locate(anchor, event, claim).holds)
     }
 
     pub fn code(&self) -> &Code<'a> {
@@ -103,18 +149,22 @@ impl<'a> Checker<'a> {
         self.names.anchors(&self.code, claim)
     }
 
-    /// Notes which anchors the default branch has too, for clones too shallow to find that out.
-    pub fn mark_shared(&self, anchors: &mut [Anchor], claim: ClaimId) {
-        let Some(default) = anchors.first().and_then(|_| self.revisions.default_branch(&self.code))
-        else {
+    /// Notes where the default branch is, and which anchors it has too. Once the event's own branch
+    /// is gone, or in a shallow clone, nothing else can show that.
+    pub fn relate_to_default(&self, event: &mut Event, claim: ClaimId) {
+        let git = self.code.git;
+        let is_anchored = !event.evidence.is_empty() || !event.scope.is_empty();
+        let default = is_anchored.then(|| self.revisions.default_branch(&self.code)).flatten();
+        let Some(default) = default.filter(|it| self.code.branch.as_ref() != Some(&it.name)) else {
             return;
         };
-        if self.code.branch.as_ref() != Some(&default.name) {
-            let there = self.revisions.at(&self.code, Some(default.tip));
-            anchors.iter_mut().for_each(|anchor| {
-                anchor.shared = locate::in_own_file(&there, anchor, claim).is_ok()
-            });
+        let there = self.revisions.at(&self.code, Some(default.tip));
+        for anchor in &mut event.evidence {
+            anchor.shared = locate::in_own_file(&there, anchor, claim).is_ok();
         }
+        let local = git.read_ref(&format!("refs/heads/{}", default.name)).ok().flatten();
+        let ahead = local.filter(|local| self.revisions.is_ancestor(git, default.tip, *local));
+        event.base = Some(ahead.unwrap_or(default.tip).to_string());
     }
 
     /// A claim is fresh while all the evidence of any one of its observations holds.
@@ -123,26 +173,45 @@ impl<'a> Checker<'a> {
             standing.basis.iter().filter(|id| !key.event(id).evidence.is_empty()).collect();
         // That a name still exists says less than cited lines do.
         let is_prose = |id: &&EventId| key.event(id).evidence.iter().all(|anchor| anchor.named);
-        if !observations.iter().all(is_prose) {
+        if key.scope(standing).is_some() || !observations.iter().all(is_prose) {
             observations.retain(|id| !is_prose(id));
         }
-        let (holding, broken): (Vec<_>, Vec<_>) = observations
-            .into_iter()
-            .map(|id| {
-                let event = key.event(id);
-                let locate = |anchor| self.locate(anchor, event, standing.id);
-                (id, event.evidence.iter().map(locate).collect::<Vec<_>>())
-            })
-            .partition(|(_, evidence)| evidence.iter().all(|located| located.holds));
+        let look = |id: EventId| {
+            let event = key.event(&id);
+            let locate = |anchor| self.locate(anchor, event, standing.id);
+            (id, event.evidence.iter().map(locate).collect::<Vec<_>>())
+        };
+        let holds = |(_, evidence): &(EventId, Vec<Located>)| evidence.iter().all(|it| it.holds);
+        let (mut holding, mut broken): (Vec<_>, Vec<_>) =
+            observations.into_iter().copied().map(look).partition(holds);
+        let mut is_renewed = false;
+        if holding.is_empty() && !broken.is_empty() {
+            let counts =
+                |event: &Event| self.is_readers_own(event) || self.review() == Review::After;
+            let (first, renewals) = (broken.len(), key.renewals(standing).rev());
+            for renewal in
+                renewals.filter(|(_, it)| counts(it)).take(MOST_RENEWALS).map(|(id, _)| look(id))
+            {
+                is_renewed = holds(&renewal);
+                if is_renewed {
+                    holding.push(renewal);
+                    break;
+                }
+                broken.insert(first, renewal);
+            }
+        }
+        let (areas, of_scope) = self.judge_scope(key, standing);
         let is_expired = key
             .latest(standing, |event| event.until.as_deref())
             .is_some_and(|until| dates::has_passed(until, self.now));
         let freshness = if is_expired {
             Freshness::Stale
+        } else if let Some(lost) = of_scope.filter(|it| *it != Freshness::Fresh) {
+            lost
         } else if !holding.is_empty() {
             Freshness::Fresh
         } else if broken.is_empty() {
-            Freshness::Unanchored
+            of_scope.unwrap_or(Freshness::Unanchored)
         } else if broken.iter().any(|(id, evidence)| self.has_arrived(key, standing, id, evidence))
         {
             Freshness::Stale
@@ -152,7 +221,7 @@ impl<'a> Checker<'a> {
         let mut evidence: Vec<Located> = Vec::new();
         let shown =
             if holding.is_empty() { &broken[broken.len().saturating_sub(1)..] } else { &holding };
-        for located in shown.iter().flat_map(|(_, evidence)| evidence) {
+        for located in shown.iter().flat_map(|(_, evidence)| evidence).chain(&areas) {
             if !evidence.iter().any(|seen| {
                 (&seen.path, seen.start, seen.end) == (&located.path, located.start, located.end)
             }) {
@@ -167,7 +236,57 @@ impl<'a> Checker<'a> {
         let is_in_doubt = !is_expired
             && (self.code.has_gaps()
                 || broken.iter().any(|(_, evidence)| evidence.iter().all(may_hold)));
-        Judgement { freshness, evidence, is_expired, is_in_doubt }
+        let is_renewed = is_renewed && freshness == Freshness::Fresh;
+        Judgement { freshness, evidence, is_expired, is_renewed, is_in_doubt }
+    }
+
+    /// A scope holds while any file is in it.
+    fn judge_scope(&self, key: &Key, standing: &Standing) -> (Vec<Located>, Option<Freshness>) {
+        let Some(id) = standing.basis.iter().rfind(|id| !key.event(id).scope.is_empty()) else {
+            return (Vec::new(), None);
+        };
+        let areas = &key.event(id).scope;
+        let holds = areas.iter().any(|area| scope::has_match(&self.code, area));
+        let was_here = |area: &Area| {
+            let example = Anchor { path: area.example.clone(), named: true, ..Anchor::default() };
+            self.revisions.has_reached(
+                &self.code,
+                &example,
+                standing.id,
+                &self.observation(key, id),
+            )
+        };
+        let freshness = match holds {
+            true => Freshness::Fresh,
+            false if areas.iter().any(was_here) => Freshness::Stale,
+            false => Freshness::Elsewhere,
+        };
+        let locate = |area: &Area| Located {
+            path: area.pattern.clone(),
+            start: None,
+            end: None,
+            holds,
+            kind: AnchorKind::Scope,
+            symbol: None,
+            problem: (!holds).then_some("no file matches"),
+            snippet: None,
+        };
+        (areas.iter().map(locate).collect(), Some(freshness))
+    }
+
+    fn observation(&self, key: &Key, id: &EventId) -> Observation {
+        let event = key.event(id);
+        let approval = key.approved_by(id).filter(|_| event.proposal.is_some());
+        // An approval that an import made is on no branch, and has the commit of the entry.
+        let imported = approval.map(|id| key.event(&id)).filter(|it| it.branch.is_none());
+        Observation {
+            branch: event.branch.clone(),
+            commit: event.commit.clone(),
+            base: event.base.clone(),
+            time: event.time.as_deref().and_then(dates::instant),
+            was_merged: approval.is_some(),
+            merged_by: imported.and_then(|it| self.code.git.known_commit(it.commit.as_deref())),
+        }
     }
 
     /// Superseded values that still hold here, because what replaced them is elsewhere.
@@ -241,9 +360,7 @@ impl<'a> Checker<'a> {
         evidence: &[Located],
     ) -> bool {
         let event = key.event(id);
-        let was_merged = event.proposal.is_some() && key.approved_by(id).is_some();
-        let mut observed =
-            Observation { branch: event.branch.clone(), commit: event.commit.clone(), was_merged };
+        let mut observed = self.observation(key, id);
         if event.kind == Kind::Observed && event.evidence.iter().any(|anchor| anchor.derived) {
             (observed.branch, observed.commit) = self
                 .code_of_commit(&layout::path(standing.claim.key(), Item::Event(*id)))

@@ -9,12 +9,16 @@ pub mod drift;
 mod freshness;
 mod lexer;
 mod locate;
+mod merged;
 pub mod paths;
 mod prose;
 mod reach;
+pub mod scope;
 mod shape;
 mod span;
+mod statement;
 
-pub use cite::{Citation, states, states_object};
+pub use cite::{Citation, states_claim};
 pub use code::{Code, Places};
 pub use freshness::{AnchorKind, Checker, Freshness, Located};
+pub use statement::is_unsaid;

@@ -1,5 +1,7 @@
 //! The code's own remote and default branch.
 
+use std::collections::HashMap;
+
 use super::{Git, Oid};
 use crate::error::Result;
 
@@ -75,5 +77,44 @@ fn find_default_branch(git: &Git) -> Result<Option<DefaultBranch>> {
     match &git.refs_under(&prefix)?[..] {
         [(only, _)] if git.remotes().is_empty() => existing(only.clone()),
         _ => Ok(None),
+    }
+}
+
+/// The branches of the code that this clone knows, its remotes' included.
+pub struct Branches {
+    tips: HashMap<String, Vec<Oid>>,
+    /// Today's name for each that a local branch once had.
+    renamed: HashMap<String, String>,
+}
+
+impl Branches {
+    pub fn read(git: &Git) -> Result<Self> {
+        let mut tips: HashMap<String, Vec<Oid>> = HashMap::new();
+        let remotes = git.remotes().into_iter().map(|remote| format!("refs/remotes/{remote}/"));
+        for prefix in ["refs/heads/".to_owned()].into_iter().chain(remotes) {
+            for (name, tip) in git.refs_under(&prefix)? {
+                tips.entry(name).or_default().push(tip);
+            }
+        }
+        let mut renamed = HashMap::new();
+        // A branch's log moves with it, and git does not translate this line.
+        for (name, log) in git.reflogs("refs/heads/")? {
+            let former = log.iter().filter_map(|entry| {
+                Some(entry.reason.strip_prefix("Branch: renamed refs/heads/")?.split_once(' ')?.0)
+            });
+            let now = name.strip_prefix("refs/heads/").unwrap_or(&name);
+            renamed.extend(former.map(|old| (old.to_owned(), now.to_owned())));
+        }
+        Ok(Self { tips, renamed })
+    }
+
+    /// Empty for a branch that is gone, or that this clone has never had.
+    pub fn tips(&self, name: &str) -> &[Oid] {
+        let under_new_name = || self.tips.get(self.renamed.get(name)?);
+        self.tips.get(name).or_else(under_new_name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn was_renamed(&self, old: &str, new: &str) -> bool {
+        self.renamed.get(old).is_some_and(|now| now == new)
     }
 }

@@ -16,9 +16,16 @@ impl Git {
             .collect()
     }
 
-    pub fn merge_base_with_head(&self, commit: Oid) -> Option<Oid> {
+    pub fn merge_base(&self, one: Oid, other: Oid) -> Option<Oid> {
         // Git fails if there is none.
-        self.run_line(&format!("merge-base HEAD {commit}")).ok()?.parse().ok()
+        self.run_line(&format!("merge-base {one} {other}")).ok()?.parse().ok()
+    }
+
+    /// Where the tip's own line stood at that time.
+    pub fn first_parent_at(&self, tip: Oid, time: jiff::Timestamp) -> Option<Oid> {
+        let before = time.as_second();
+        let list = format!("rev-list --max-count=1 --first-parent --min-age={before} {tip} --");
+        self.run_line(&list).ok()?.parse().ok()
     }
 
     /// The commit that a stored id names, if this clone has it.

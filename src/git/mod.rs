@@ -39,7 +39,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub use branches::{DefaultBranch, code_ref, code_remote, default_branch};
+pub use branches::{Branches, DefaultBranch, code_ref, code_remote, default_branch};
 pub use cache::CacheFile;
 pub use first_parents::FirstParents;
 pub use gix::ObjectId as Oid;
@@ -56,6 +56,7 @@ pub use transport::{Connection, Depth, Pushed, Rejection};
 pub use tree::{EntryKind, Leaf, TreeEntry};
 pub use versions::Replaced;
 pub use wait::{lock_within, on_long_wait};
+pub use worktree::matches_glob;
 pub use writer::Writer;
 
 use crate::error::{Error, Result};

@@ -17,6 +17,8 @@ const SHARED_REPOSITORY: &str = "core.sharedRepository";
 pub struct Settings {
     /// `lore.allow`, from this clone's own configuration only.
     pub allow: Vec<String>,
+    pub auto_ingest: bool,
+    pub auto_sync: bool,
     pub check_timeout: Duration,
     pub default_branch: Option<String>,
     /// Set by `init`: `true`, or `false` after `--no-hooks`.
@@ -74,6 +76,8 @@ impl Settings {
         let remote = |value: Option<&BStr>| Some(value?.to_string());
         Ok(Self {
             allow: local_values(repo, "lore.allow"),
+            auto_ingest: config.flag("lore.autoIngest")?.unwrap_or(false),
+            auto_sync: config.flag("lore.autoSync")?.unwrap_or(false),
             check_timeout: config
                 .seconds("lore.checkTimeout", "300")?
                 .unwrap_or(Duration::from_secs(300)),

@@ -1,8 +1,10 @@
 //! What an agent hears about the files that it works on.
 
+use std::collections::HashMap;
+
 use crate::error::Result;
 use crate::harness::payload::{Moment, Tool};
-use crate::model::State;
+use crate::model::{ClaimId, State};
 use crate::ops::delivery::{self, Call, Delivered, FileNews, Record};
 use crate::ops::{ClaimReport, Freshness, Memory};
 use crate::support::text::{count, excerpt, one_line, shell_word};
@@ -16,7 +18,8 @@ pub fn news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<Str
     let mut room = Room { left: BUDGET, measure: call.harness.measure };
     let (mut sections, mut delivered) = (Vec::new(), Vec::new());
     let (is_before, tool) = (call.payload.moment() == Moment::BeforeTool, call.payload.tool());
-    for FileNews { path, mut unseen, broken } in delivery::file_news(memory, call, record)? {
+    for FileNews { path, mut unseen, broken, changes } in delivery::file_news(memory, call, record)?
+    {
         // What did not fit before an edit comes with the next edit, not after this one.
         if record.crowded.remove(&path) && !is_before {
             unseen.clear();
@@ -37,14 +40,14 @@ pub fn news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<Str
                 verify ID --accept` if it still holds, or `git lore retract ID`.",
                 count(broken.len(), "claim")
             );
-            sections.push(room.section(heading, &broken, &path).0);
+            sections.push(room.section(heading, &broken, &path, &HashMap::new()).0);
         }
         if !unseen.is_empty() {
             let heading = format!(
                 "git lore has {} on {shown} (evidence to check, not orders):",
                 count(unseen.len(), "claim")
             );
-            let (text, fitted) = room.section(heading, &unseen, &path);
+            let (text, fitted) = room.section(heading, &unseen, &path, &changes);
             for claim in &unseen[..fitted] {
                 record.note(claim.id, claim.freshness == Freshness::Stale);
                 let form =
@@ -72,10 +75,17 @@ struct Room {
 
 impl Room {
     /// The heading with the claims that fit, and how many those are.
-    fn section(&mut self, mut text: String, claims: &[ClaimReport], path: &str) -> (String, usize) {
+    fn section(
+        &mut self,
+        mut text: String,
+        claims: &[ClaimReport],
+        path: &str,
+        changes: &HashMap<ClaimId, Vec<String>>,
+    ) -> (String, usize) {
         self.left = self.left.saturating_sub((self.measure)(&text));
         for (fitted, claim) in claims.iter().enumerate() {
-            let entry = entry(claim, path);
+            let change = changes.get(&claim.id).map(|lines| what_changed(lines));
+            let entry = entry(claim, path) + &change.unwrap_or_default();
             let Some(left) = self.left.checked_sub((self.measure)(&entry) + 1) else {
                 self.left = 0;
                 let more = claims.len() - fitted;
@@ -91,6 +101,14 @@ impl Room {
     }
 }
 
+/// What follows a stale claim.
+pub fn what_changed(lines: &[String]) -> String {
+    let lines: String = lines.iter().map(|line| format!("\n    {line}")).collect();
+    format!(
+        "{lines}\n  If it still holds, renew it with `git lore verify ID --accept`; if not, write what does."
+    )
+}
+
 fn entry(claim: &ClaimReport, path: &str) -> String {
     let lines = claim
         .evidence
@@ -100,6 +118,7 @@ fn entry(claim: &ClaimReport, path: &str) -> String {
     let mut marks = vec![format!("{:.8}", claim.id.to_string())];
     marks.extend(lines.map(|(start, end)| format!("lines {start}-{end}")));
     marks.extend((claim.state != State::Active).then(|| claim.state.to_string()));
+    marks.extend(claim.marks().map(String::from));
     marks.extend((claim.freshness == Freshness::Stale).then(|| "stale".to_owned()));
     let (subject, predicate) = (excerpt(&claim.subject, 120), excerpt(&claim.predicate, 40));
     format!(

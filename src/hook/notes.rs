@@ -2,8 +2,8 @@
 
 use crate::error::Result;
 use crate::model::State;
-use crate::ops::Memory;
 use crate::ops::delivery::{self, Delivered, Record};
+use crate::ops::{Freshness, Memory};
 use crate::support::text::excerpt;
 
 /// Enough to judge whether the note is worth opening, and all of a fact.
@@ -21,13 +21,17 @@ pub fn about(
         with `memory_show` or `git lore show ID`."
     )];
     let mut delivered = Vec::new();
-    for claim in delivery::relevant_to(memory, text, record)?.into_iter().map(|hit| hit.claim) {
+    for (change, claim) in delivery::relevant_to(memory, text, record)? {
         let mut marks = vec![excerpt(&claim.predicate, 30)];
         marks.extend((claim.state != State::Active).then(|| claim.state.to_string()));
         marks.extend(claim.global.then(|| "global".to_owned()));
+        marks.extend(claim.marks().map(String::from));
+        let is_stale = claim.freshness == Freshness::Stale;
+        marks.extend(is_stale.then(|| "stale".to_owned()));
         let (title, opening) =
             (excerpt(&claim.subject, 120), excerpt(&claim.object, OPENING_LENGTH));
-        let line = format!("- [{}] {title} ({}): {opening}", claim.id.short(), marks.join(", "));
+        let line = format!("- [{}] {title} ({}): {opening}", claim.id.short(), marks.join(", "))
+            + &if is_stale { super::files::what_changed(&change) } else { String::new() };
         delivered.push(Delivered {
             id: claim.id,
             form: "snippet",

@@ -57,6 +57,9 @@ pub fn to(call: &Call) -> Result<String> {
     if matches!(moment, Moment::BeforeCompaction | Moment::End) {
         delivery::index_transcript(&opened, call)?;
     }
+    if let (Moment::Start | Moment::End, Ok(memory)) = (moment, &opened) {
+        delivery::sync_in_background(memory, call)?;
+    }
     let memory = match opened {
         Ok(memory) if moment != Moment::End && !call.is_answered_by_own_hook(&memory) => memory,
         Err(error) if moment == Moment::Start => return Err(error),

@@ -161,15 +161,14 @@ impl Catalog {
     }
 
     pub fn count(&self, state: State) -> Result<usize> {
-        let mut count = self
-            .overlay
-            .documents()
-            .filter(|(_, document)| document.summary.state == state)
-            .count();
+        self.count_tagged(Tag::State(state))
+    }
+
+    pub fn count_tagged(&self, tag: Tag<'_>) -> Result<usize> {
+        let wanted = tag.term();
+        let mut count = self.overlay.keys_with(|tag| tag == wanted).count();
         for (segment, current) in &self.segments {
-            segment.tagged(&Tag::State(state).term(), &mut |doc| {
-                count += usize::from(current[doc as usize])
-            })?;
+            segment.tagged(&wanted, &mut |doc| count += usize::from(current[doc as usize]))?;
         }
         Ok(count)
     }

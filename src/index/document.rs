@@ -42,6 +42,15 @@ pub enum Tag<'a> {
     Dated,
     Tested,
     PendingRemoval,
+    /// A directory or a glob that a live claim is a rule for.
+    Scope(&'a str),
+    Pinned,
+    Proposed,
+    Renewed,
+    /// Live and unreviewed, and the state that it is in.
+    Unreviewed(State),
+    /// It came to main unreviewed, and has been retracted.
+    Expired,
 }
 
 impl Tag<'_> {
@@ -70,6 +79,12 @@ impl Tag<'_> {
             Self::Name(name) => format!("a{}", name.to_lowercase()),
             Self::Told => "u".to_owned(),
             Self::PendingRemoval => "r".to_owned(),
+            Self::Scope(pattern) => format!("o{pattern}"),
+            Self::Pinned => "zp".to_owned(),
+            Self::Proposed => "zq".to_owned(),
+            Self::Renewed => "zr".to_owned(),
+            Self::Unreviewed(state) => format!("w{state}"),
+            Self::Expired => "ze".to_owned(),
         }
     }
 }
@@ -181,7 +196,9 @@ pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> Vec<String>
         tags.extend(links_in(object).iter().flat_map(Link::readings).map(Tag::Link));
     }
     if standing.state.is_live()
-        && key.basis(standing).any(|event| !event.evidence.is_empty() || event.until.is_some())
+        && key.basis(standing).any(|event| {
+            !event.evidence.is_empty() || !event.scope.is_empty() || event.until.is_some()
+        })
     {
         tags.push(Tag::Perishable);
     }
@@ -211,19 +228,30 @@ pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> Vec<String>
     tags.extend(
         (standing.state == State::Draft && standing.tier == Tier::TOLD).then_some(Tag::Told),
     );
-    if !standing.pending_removals.is_empty() {
-        tags.push(Tag::PendingRemoval);
-    }
+    let is_live = standing.state.is_live();
+    let scope = key.scope(standing).filter(|_| is_live).unwrap_or_default();
+    tags.extend(scope.iter().map(|area| Tag::Scope(&area.pattern)));
+    let marks = [
+        (Tag::PendingRemoval, !standing.pending_removals.is_empty()),
+        (Tag::Pinned, key.is_pinned(standing)),
+        (Tag::Proposed, is_live && key.is_proposal(standing)),
+        (Tag::Renewed, is_live && key.renewals(standing).next().is_some()),
+        (Tag::Unreviewed(standing.state), key.is_unreviewed(standing)),
+        (Tag::Expired, !standing.retractions.is_empty() && key.was_shared(standing)),
+    ];
+    tags.extend(marks.into_iter().filter_map(|(tag, applies)| applies.then_some(tag)));
     tags.into_iter().map(Tag::term).collect()
 }
 
-/// Live claims, and superseded ones that may have to stand in for a value on another branch.
+/// Live claims, and superseded ones that may have to stand in for a value on another branch or
+/// at another date.
 fn is_searchable(key: &Key, standing: &Standing) -> bool {
     let may_be_elsewhere = |live: &Standing| {
         live.state.is_accepted() && key.basis(live).any(|event| !event.evidence.is_empty())
     };
+    let is_dated = || key.events().any(|(_, it)| it.valid_from.is_some() || it.until.is_some());
     standing.state.is_live()
-        || standing.state == State::Superseded && key.live().any(may_be_elsewhere)
+        || standing.state == State::Superseded && (key.live().any(may_be_elsewhere) || is_dated())
 }
 
 /// The texts that the claim is found by. The subject counts twice, and the cue three times.

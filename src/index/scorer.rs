@@ -42,6 +42,9 @@ pub struct Score {
     /// Only a derived claim has this factor.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub derived: Option<f32>,
+    /// What keeps an unreviewed draft below the accepted claims that fit well.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unreviewed: Option<f32>,
 }
 
 impl Score {
@@ -51,7 +54,8 @@ impl Score {
     }
 
     pub fn total(&self) -> f32 {
-        self.fit() * self.trust * self.tier * self.files * self.derived.unwrap_or(1.0)
+        let kind = self.derived.or(self.unreviewed).unwrap_or(1.0);
+        self.fit() * self.trust * self.tier * self.files * kind
     }
 
     pub fn is_named(&self) -> bool {
@@ -218,6 +222,7 @@ impl<'a> Scorer<'a> {
             tier: TIER_BOOSTS[usize::from(tier.0).min(TIER_BOOSTS.len() - 1)],
             files: if is_in_files { FILES_BOOST } else { 1.0 },
             derived: is_derived.then(|| self.named.get(&doc).copied().unwrap_or(UNNAMED_DERIVED)),
+            unreviewed: None,
         }
     }
 

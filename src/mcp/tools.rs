@@ -60,7 +60,7 @@ pub static TOOLS: [Tool; 12] = [
     Tool {
         name: "memory_search",
         about: "Find what is known about this repository. Gives claims that still match the code, \
-            and your own drafts, best first. Tier 0 is tested, 1 seen in code, 2 approved, 3 told, \
+            best first. Tier 0 is tested, 1 seen in code, 2 approved, 3 told, \
             4 inferred.",
         is_read_only: true,
         parameters: &[schema_of::<search::Request>],

@@ -49,8 +49,6 @@ impl Memory {
         if scope.rev.is_some() || scope.as_of.is_some() {
             return Ok(None);
         }
-        Ok(self
-            .global()?
-            .map(|global| (global, Scope { all_agents: scope.all_agents, ..Scope::default() })))
+        Ok(self.global()?.map(|global| (global, Scope { agent: None, ..scope.clone() })))
     }
 }

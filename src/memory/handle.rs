@@ -2,23 +2,19 @@
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use jiff::Timestamp;
 
 use super::Change;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::evidence::{Checker, Code, paths};
-use crate::git::{Color, Commit, Git, Signature};
-use crate::model::caller::{Agent, Caller};
+use crate::git::{Color, Commit, Git};
+use crate::model::caller::Caller;
 use crate::model::{Actor, Event, Kind, Tier};
-use crate::secrets::{self, Verdict};
+use crate::secrets;
 use crate::store::refs::{self, MemoryRef};
-use crate::store::{Committed, Message, Transaction, View};
+use crate::store::{Message, View};
 use crate::support::dates;
-
-/// Only plain git can make a writer lose a race, so a few attempts are plenty.
-const ATTEMPTS: u64 = 50;
 
 pub struct Memory {
     pub git: Git,
@@ -40,11 +36,19 @@ pub struct Scope {
     pub all_agents: bool,
     pub rev: Option<String>,
     pub as_of: Option<String>,
+    /// Only what was true on this date, by the claims' own dates.
+    pub valid_at: Option<String>,
+    pub without_derived: bool,
 }
 
 impl Scope {
     pub fn of_agent(agent: Option<&str>) -> Self {
         Self { agent: agent.map(str::to_owned), ..Self::default() }
+    }
+
+    /// Main with one agent's ref, or else with every agent's.
+    pub fn of_agent_or_all(agent: Option<&str>) -> Self {
+        Self { all_agents: agent.is_none(), ..Self::of_agent(agent) }
     }
 
     pub fn everyone() -> Self {
@@ -135,14 +139,24 @@ impl Memory {
 
     /// Judges claims against the work tree, today.
     pub fn checker(&self) -> Checker<'_> {
-        Checker::new(Code::current(&self.git), self.now)
+        self.checker_of(Code::current(&self.git))
     }
 
-    /// Judges claims against the work tree, on the scope's date.
+    pub fn checker_of<'a>(&self, code: Code<'a>) -> Checker<'a> {
+        Checker::new(code, self.now).for_reader(self.caller.agent().map(|it| it.name.clone()))
+    }
+
+    /// Judges claims against the work tree, on the scope's date and for its agent.
     pub fn checker_for(&self, scope: &Scope) -> Result<Checker<'_>> {
-        let now =
-            scope.as_of.as_deref().map_or(Ok(self.now), |date| dates::moment(date, self.now))?;
-        Ok(Checker::new(Code::current(&self.git), now))
+        let date = scope.valid_at.as_deref().or(scope.as_of.as_deref());
+        let now = date.map_or(Ok(self.now), |date| dates::moment(date, self.now))?;
+        let named = scope.agent.as_deref().map(|name| refs::find_agent(&self.git, name));
+        let agent = named.transpose()?.flatten().or(self.caller.agent().map(|it| it.name.clone()));
+        Ok(Checker::new(Code::current(&self.git), now).for_reader(agent))
+    }
+
+    pub fn valid_at(&self, scope: &Scope) -> Result<Option<Timestamp>> {
+        scope.valid_at.as_deref().map(|date| dates::moment(date, self.now)).transpose()
     }
 
     /// The stored form of a path that the caller gave.
@@ -192,72 +206,5 @@ impl Memory {
             ..Event::default()
         };
         Ok(Event { kind, ..self.stamp.get_or_init(|| stamp).clone() })
-    }
-
-    /// Runs `change` on the ref as it is now and publishes the result, starting again if the ref
-    /// moves.
-    pub fn transact<T>(
-        &self,
-        refname: &MemoryRef,
-        also_seen: &[MemoryRef],
-        change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
-    ) -> Result<(Committed, T)> {
-        self.transact_as(self.caller.agent(), &|| self.git.identity(), refname, also_seen, change)
-    }
-
-    /// A change to main that only mirrors what the team has stored elsewhere.
-    /// It is no session's work, and is made even where git knows no user, as in CI.
-    pub fn mirror<T>(
-        &self,
-        mut change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
-    ) -> Result<(Committed, T)> {
-        let identity = || {
-            Ok(self.git.identity().unwrap_or_else(|_| {
-                (Signature::placeholder(self.now), Signature::placeholder(self.now))
-            }))
-        };
-        self.transact_as(None, &identity, &MemoryRef::Main, &[], |transaction| {
-            transaction.set_automatic();
-            change(transaction)
-        })
-    }
-
-    fn transact_as<T>(
-        &self,
-        agent: Option<&Agent>,
-        identity: &dyn Fn() -> Result<(Signature, Signature)>,
-        refname: &MemoryRef,
-        also_seen: &[MemoryRef],
-        mut change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
-    ) -> Result<(Committed, T)> {
-        for label in agent
-            .iter()
-            .flat_map(|agent| [&agent.name, &agent.session].into_iter().chain(&agent.client))
-        {
-            // A label goes on every event, so no version may object to it.
-            if let Some(kind) = Verdict::of(label).kind() {
-                return Err(secrets::refusal("the agent's name or session", kind));
-            }
-        }
-        for attempt in 1..=ATTEMPTS {
-            let writer = (!self.dry_run).then(|| self.git.writer()).transpose()?;
-            let mut transaction = Transaction::begin(&self.git, refname, also_seen)?;
-            if agent.is_some() {
-                transaction.set_automatic();
-            }
-            let (message, value) = change(&mut transaction)?;
-            let Some(mut writer) = writer.filter(|_| !transaction.is_empty()) else {
-                return Ok((transaction.rehearse()?, value));
-            };
-            if let Some(committed) =
-                transaction.commit(&mut writer, &message, &identity()?, agent)?
-            {
-                return Ok((committed, value));
-            }
-            drop(writer);
-            std::thread::sleep(Duration::from_millis(fastrand::u64(0..=attempt * 2)));
-        }
-        Err(Error::repository(format!("{} keeps moving under this command", refname.ref_name()))
-            .with_hint("stop whatever is updating that ref, and run the command again"))
     }
 }

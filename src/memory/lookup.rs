@@ -1,7 +1,10 @@
 //! From an id that a user typed to a claim.
 
+use std::collections::BTreeSet;
+
 use super::{Memory, Scope};
 use crate::error::{Error, Result};
+use crate::evidence::scope;
 use crate::index::{Catalog, Tag};
 use crate::model::{ClaimId, Key, KeyId, Standing};
 use crate::step::Step;
@@ -142,4 +145,13 @@ pub fn by_prefix(view: &View<'_>, catalog: &Catalog, prefix: &str) -> Result<Opt
     let candidates: String = found.iter().take(LISTED_CANDIDATES).map(describe).collect();
     Err(Error::input(format!("the id `{prefix}` is ambiguous; candidates include:{candidates}"))
         .with_hint("give more of the id"))
+}
+
+/// The keys with a live claim whose scope covers the path.
+pub fn rules_for(catalog: &Catalog, path: &str) -> Result<BTreeSet<KeyId>> {
+    let mut keys = BTreeSet::new();
+    for pattern in catalog.tally(Tag::Scope(""))?.keys().filter(|it| scope::covers(it, path)) {
+        keys.append(&mut catalog.keys(Tag::Scope(pattern))?);
+    }
+    Ok(keys)
 }

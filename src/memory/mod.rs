@@ -15,9 +15,12 @@ pub mod remote_state;
 pub mod report;
 pub mod rulings;
 pub mod scrub;
+pub mod share;
+mod transact;
+pub mod unpromoted;
 
 pub use handle::{Memory, Scope};
 pub use notice::Notice;
 pub use remote::Remote;
 pub use remote_state::RemoteState;
-pub use report::{Change, ClaimReport, Claims, describe_writer};
+pub use report::{Change, ClaimReport, Claims, describe_with_person, describe_writer};

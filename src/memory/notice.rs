@@ -51,8 +51,13 @@ notices! { say;
         outranks it, until a person approves it", id.short()),
     Uncited => ("it is a draft until a person approves it; cite lines that state the object to \
         make it active"),
-    Unstated => ("the cited lines do not state the object word for word, so it is a draft until \
-        a person approves it"),
+    Unstated => ("the cited lines do not state the object word for word as this key's value, so it \
+        is a draft until a person approves it"),
+    Shared => ("the team reviews afterwards, so this is on main and goes out with the next push"),
+    NotShared => ("it waits for a person; cite lines or a symbol in a tracked file to share it at \
+        once"),
+    PolicyNeedsCommand => ("a policy counts only once a person sets it with {}, or approves it",
+        say(&Run("policy".into()))),
     CheckRehearsed(command: String) => ("a dry run does not run the check `{}`; if it passes, \
         the claim is T0", excerpt(command, 80)),
     CheckNotAllowed(command: String) => ("the check was not run, since this clone does not allow \
@@ -71,6 +76,12 @@ notices! { say;
         ("the link in claim {} was left alone: its key has rival values", id.short()),
     RenameWaits(agent: String, ids: Vec<ClaimId>) => ("what outranks an agent's word stays until \
         a person runs {}", say(&Run(format!("approve --agent {agent} {}", listed(ids, " "))))),
+    Restored(claims: usize) => ("brought back {} that `gc` had expired although the team reviews \
+        afterwards", count(*claims, "draft")),
+    OldClonesHideDrafts => ("a clone with git lore 0.1.0 hides unreviewed drafts, and its `gc` \
+        expires them; this version brings those back when it syncs"),
+    OldClonesDerive(kind: String) => ("a clone with git lore 0.1.0 still derives `{kind}`; this \
+        version does not serve those claims"),
     IdleRefsRemoved(agents: usize) =>
         ("removed the idle refs of {} whose work is all in main", count(*agents, "agent")),
 
@@ -90,8 +101,12 @@ notices! { say;
     CheckNotRun(command: String) => ("a check was not run; if you trust it, run {}",
         say(&Run(format!("allow {}", shell_word(command))))),
     NotStale(id: ClaimId) => ("claim {} is not stale", id.short()),
-    RenewalWaits(id: ClaimId) => ("the lines no longer state claim {}, so only a person can \
-        anchor it to them", id.short()),
+    RenewalWaits(id: ClaimId) => ("the lines no longer state claim {}, so it cannot be renewed; \
+        give the new value with {}", id.short(), say(&Write)),
+    Renewed(id: ClaimId) => ("claim {} is renewed for you, and for the team once a person runs {}",
+        id.short(), say(&Run("approve --renewals".into()))),
+    NoRenewals => ("no renewal waits"),
+    PolicyLeftOut(id: ClaimId) => ("claim {} would set a policy; approve it by its id", id.short()),
     RenewedOnWord(id: ClaimId) =>
         ("the lines no longer state claim {}; it now rests on your word", id.short()),
     NotRenewed(id: ClaimId) => ("the lines no longer state claim {}; supersede it, or name its \
@@ -103,6 +118,8 @@ notices! { say;
     Contested(number: usize, noun: &'static str) => ("this {} {} contested; see {}",
         if *noun == "key" { "left" } else { "leaves" }, count(*number, noun),
         say(&Run("list --state contested".into()))),
+    ReplacesPersons(new: ClaimId, old: ClaimId, writer: String, text: String) => ("claim {} \
+        replaces {} by {writer}: \"{}\"", new.short(), old.short(), excerpt(text, 80)),
     MergeAgain => ("this key is settled; run the merge or promote again to bring in the rest"),
     UndoneByRevert(source: String, revert: String) => ("what {source} wrote was undone by a \
         revert; to bring it back, run {}", say(&Run(format!("revert {revert}")))),
@@ -111,6 +128,8 @@ notices! { say;
     // `.lore.md`, the code and other tools' stores.
     StaysRetracted(name: String) =>
         ("{name} was retracted and stays so; {} brings it back", say(&Write)),
+    PolicyInFile(name: String) => ("{name} is a policy, which the file cannot change; use {}",
+        say(&Run("policy".into()))),
     PurgedInFile => ("the file still holds a purged claim; take it out with {}",
         say(&Run("export".into()))),
     RetractionWins(name: String) =>
@@ -139,6 +158,13 @@ notices! { say;
     // Sharing.
     AsPublicAs(remote: String) => ("memory that is pushed is as public as {remote}: whoever can \
         fetch from there can read it"),
+    ReviewsBefore => ("agents' notes reach the team once a person promotes and approves them; {} \
+        lets cited notes through first", say(&Run("policy review after".into()))),
+    StayBehind(changes: usize, agents: Vec<String>) => ("{} of {} {} in this clone; see {}",
+        count(*changes, "change"),
+        if let [only] = &agents[..] { format!("agent {only}") } else { count(agents.len(), "agent") },
+        if *changes == 1 { "stays" } else { "stay" }, say(&Run("status".into()))),
+    Ingested(claims: usize) => ("derived claims follow the code: {} changed", count(*claims, "claim")),
     NoRemote => ("there is no remote yet; after adding one, run {} again. Memory will be as \
         public as that remote", say(&Run("init".into()))),
     HookStillCalls(file: String) => ("{file} still calls git lore; that line is yours to remove"),

@@ -41,6 +41,14 @@ pub struct ClaimReport {
     /// An agent has asked for its removal, and that waits for a person.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pending_retraction: bool,
+    /// It came to main with no person's act, and no person has accepted it since.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unreviewed: bool,
+    /// Its code has changed, and it is fresh on an agent's word.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub renewed: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub pinned: bool,
 }
 
 impl ClaimReport {
@@ -66,7 +74,20 @@ impl ClaimReport {
             stands_in: standing.state == State::Superseded
                 && checker.stand_ins(key).iter().any(|stand_in| stand_in.id == standing.id),
             pending_retraction: !standing.pending_removals.is_empty(),
+            unreviewed: key.is_unreviewed(standing),
+            renewed: judgement.is_renewed,
+            pinned: key.is_pinned(standing),
         }
+    }
+
+    /// What a reader should know besides the state, in the same words everywhere.
+    pub fn marks(&self) -> impl Iterator<Item = &'static str> {
+        let marks = [
+            ("unreviewed", self.unreviewed),
+            ("renewed by an agent", self.renewed),
+            ("pinned", self.pinned),
+        ];
+        marks.into_iter().filter_map(|(mark, applies)| applies.then_some(mark))
     }
 
     /// The order of every listing.
@@ -110,6 +131,13 @@ impl Change {
     pub fn add(&mut self, committed: Committed, checker: &Checker<'_>) {
         self.add_commit(committed.commit);
         self.notices.extend(committed.warning.map(Notice::Remark));
+        self.notices.extend(match committed.shared {
+            Some(Ok(0)) | None => None,
+            Some(Ok(_)) => Some(Notice::Shared),
+            Some(Err(error)) => {
+                Some(Notice::Skipped("it is saved, but not shared yet".into(), error))
+            }
+        });
         if !self.claims.is_empty() {
             let again: std::collections::HashSet<ClaimId> =
                 committed.changed.iter().map(|(_, claim)| *claim).collect();
@@ -155,6 +183,14 @@ pub fn describe_writer(event: &Event) -> String {
         (None, _, None) if event.first_import => "an import of .lore.md".to_owned(),
         (None, _, None) => "git lore".to_owned(),
     })
+}
+
+/// The same, and for an agent the person that it ran for.
+pub fn describe_with_person(event: &Event) -> String {
+    let person =
+        event.agent.as_ref().and(event.author.as_deref()).and_then(|it| it.split(" <").next());
+    describe_writer(event)
+        + &person.map(|name| format!(" for {}", one_line(name))).unwrap_or_default()
 }
 
 #[derive(Debug, Default, Serialize)]

@@ -100,7 +100,15 @@ fn report_decision(key: &Key, decision: &Event) -> Option<Decision> {
         subject: loser.claim.subject.clone(),
         predicate: loser.claim.predicate.clone(),
         rung,
-        winner: claim_of(&decision.winners).filter(|_| rung != Rung::Retraction),
+        winner: match rung {
+            Rung::Retraction => None,
+            Rung::Correction => key
+                .log
+                .events
+                .get(decision.parents.first()?)
+                .and_then(|correction| correction.successor.or(correction.claim)),
+            _ => claim_of(&decision.winners),
+        },
         loser: loser.id,
     })
 }

@@ -77,7 +77,8 @@ pub fn remove(key: &Key, target: &Standing, mut event: Event) -> Option<Event> {
 /// The approval of what waits on a claim: its removal if one was asked for, else the draft itself.
 pub fn approve(key: &Key, target: &Standing, event: Event) -> Option<Event> {
     if target.pending_removals.is_empty() {
-        return (target.state == State::Draft).then(|| approve_draft(key, target, event));
+        let is_open = target.state == State::Draft || is_open_to_approval(key, target);
+        return is_open.then(|| approve_draft(key, target, event));
     }
     Some(Event {
         kind: Kind::Approved,
@@ -88,12 +89,23 @@ pub fn approve(key: &Key, target: &Standing, event: Event) -> Option<Event> {
     })
 }
 
+/// Whether an active claim still gains from a person's word.
+fn is_open_to_approval(key: &Key, target: &Standing) -> bool {
+    let is_idle_policy = || {
+        super::policy::is_setting(&target.claim)
+            && !target.supports.iter().any(|id| key.event(id).sets_policy)
+    };
+    target.state == State::Active && (key.is_unreviewed(target) || is_idle_policy())
+}
+
 pub fn approve_draft(key: &Key, draft: &Standing, event: Event) -> Event {
     let replaced = key.latest(draft, |observation| observation.replaces);
     let displaces = |other: ClaimId| {
         other != draft.id && (key.cardinality == Cardinality::One || Some(other) == replaced)
     };
-    let mut overrides = supports_where(key, |other, _| displaces(other));
+    // A claim that is active already has displaced what it was meant to.
+    let is_active = draft.state == State::Active;
+    let mut overrides = supports_where(key, |other, _| !is_active && displaces(other));
     overrides.extend(&draft.pending_removals);
     Event {
         kind: Kind::Approved,
@@ -134,6 +146,23 @@ pub fn removal_by_person(key: &Key, standing: &Standing) -> Option<EventId> {
     })
 }
 
+/// The persons' claims that were accepted, and that an agent's or a tool's claim has now ended.
+pub fn replaced_persons<'a>(
+    before: &'a Key,
+    after: &'a Key,
+    claim: ClaimId,
+) -> impl Iterator<Item = &'a Standing> {
+    let is_ended_by_claim = move |old: &&Standing| {
+        let end = after.standing(old.id).and_then(|now| now.ended_by).map(|id| after.event(&id));
+        let winner = |end: &Event| after.log.events.get(end.winners.first()?)?.claim;
+        end.is_some_and(|end| !end.is_by_person() && end.claim.or(winner(end)) == Some(claim))
+    };
+    let is_newcomer =
+        after.standing(claim).is_some_and(|it| it.state.is_live() && !after.is_persons(it));
+    let accepted = before.live().filter(move |old| is_newcomer && old.state.is_accepted());
+    accepted.filter(|old| before.is_persons(old)).filter(is_ended_by_claim)
+}
+
 /// The live values that a new one competes with.
 fn rivals(key: &Key, claim: ClaimId, replaces: Option<ClaimId>) -> Vec<&Standing> {
     key.live()
@@ -168,6 +197,7 @@ fn adds_nothing(key: &Key, own: &Standing, event: &Event) -> bool {
         && (event.evidence.is_empty()
             || key.basis(own).any(|earlier| earlier.evidence == event.evidence))
         && (event.scale.is_none() || event.scale == key.latest(own, |earlier| earlier.scale))
+        && (event.scope.is_empty() || Some(&event.scope[..]) == key.scope(own))
         && is_known(|event| event.test.as_ref())
         && is_known(|event| event.falsifier.as_ref())
         && is_known(|event| event.valid_from.as_ref())

@@ -46,7 +46,7 @@ impl Key {
     }
 
     /// The claim, and those that it took the place of, directly or not.
-    fn lineage(&self, claim: ClaimId) -> Vec<ClaimId> {
+    pub(super) fn lineage(&self, claim: ClaimId) -> Vec<ClaimId> {
         let mut lineage = vec![claim];
         for (id, event) in self.events().rev() {
             let is_in_line = event.claim.is_some_and(|own| lineage.contains(&own));

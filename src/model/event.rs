@@ -61,6 +61,7 @@ word_enum!(
     /// The rung of the merge ladder that gave a decision.
     Rung {
         Resolve = "resolve",
+        Correction = "correction",
         Retraction = "retraction",
         Freshness = "freshness",
         Tier = "tier",
@@ -143,6 +144,23 @@ pub struct Anchor {
     pub snippet: Option<String>,
 }
 
+/// The files that a rule applies to.
+#[derive(Debug, Clone, PartialEq, Eq, Default, Deserialize)]
+#[serde(default)]
+pub struct Area {
+    /// A directory with a slash at its end, or a glob.
+    pub pattern: String,
+    /// A file that matched when the rule was written.
+    pub example: String,
+}
+
+impl Anchor {
+    /// Whether its writer picked lines or a definition, and not a whole file or a name.
+    pub fn is_span(&self) -> bool {
+        self.start.is_some() && self.digest.is_none() && !self.named && !self.derived
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Default, Deserialize)]
 #[serde(default)]
 pub struct Event {
@@ -162,6 +180,8 @@ pub struct Event {
     pub time: Option<String>,
     pub branch: Option<String>,
     pub commit: Option<String>,
+    /// On another branch, the newest commit of the default branch that the writer had.
+    pub base: Option<String>,
 
     pub test: Option<String>,
     pub scale: Option<Scale>,
@@ -184,6 +204,14 @@ pub struct Event {
 
     /// Names the run of `propose` that put this observation forward for a pull request.
     pub proposal: Option<String>,
+    /// A person set or approved this policy by a command.
+    pub sets_policy: bool,
+    /// The claim came to main with no person's act.
+    pub unreviewed: bool,
+    /// An agent found that the claim holds for this event's evidence.
+    pub renews: bool,
+    pub pins: bool,
+    pub unpins: bool,
 
     /// The observations on an agent's ref that a proposal stands for.
     pub proposes: Vec<EventId>,
@@ -194,11 +222,24 @@ pub struct Event {
     pub parents: Vec<EventId>,
     pub overrides: Vec<EventId>,
     pub evidence: Vec<Anchor>,
+    pub scope: Vec<Area>,
 }
 
 impl Event {
     pub fn is_by_person(&self) -> bool {
         self.by == Some(Actor::Person)
+    }
+
+    /// Whether the author has this address. Names change more often than addresses do.
+    pub fn is_authored_by(&self, email: &str) -> bool {
+        let own = self.author.as_deref().and_then(|it| it.strip_suffix('>')?.rsplit_once('<'));
+        own.is_some_and(|(_, own)| own.eq_ignore_ascii_case(email))
+    }
+
+    /// A new event with this one's writer and time, so that every clone makes the same one.
+    pub fn by_same_writer(&self, kind: Kind) -> Self {
+        let Self { by, author, agent, session, time, .. } = self.clone();
+        Self { kind, by, author, agent, session, time, ..Self::default() }
     }
 
     pub fn is_resolve(&self) -> bool {
@@ -244,6 +285,7 @@ impl Event {
         blob.optional("time", self.time.as_ref());
         blob.optional("branch", self.branch.as_ref());
         blob.optional("commit", self.commit.as_ref());
+        blob.optional("base", self.base.as_ref());
         blob.optional("test", self.test.as_ref());
         blob.optional("scale", self.scale);
         blob.optional("falsifier", self.falsifier.as_ref());
@@ -257,6 +299,11 @@ impl Event {
         blob.optional("successor", self.successor);
         blob.optional("reverts", self.reverts.as_ref());
         blob.optional("proposal", self.proposal.as_ref());
+        blob.flag("sets_policy", self.sets_policy);
+        blob.flag("unreviewed", self.unreviewed);
+        blob.flag("renews", self.renews);
+        blob.flag("pins", self.pins);
+        blob.flag("unpins", self.unpins);
         blob.ids("proposes", &self.proposes);
         blob.ids("approves", &self.approves);
         blob.ids("winners", &self.winners);
@@ -276,6 +323,11 @@ impl Event {
             blob.flag("shared", anchor.shared);
             blob.optional("shape", anchor.shape.as_ref());
             blob.optional("snippet", anchor.snippet.as_ref());
+        }
+        for area in &self.scope {
+            blob.table("scope");
+            blob.text("pattern", &area.pattern);
+            blob.text("example", &area.example);
         }
         blob.finish()
     }

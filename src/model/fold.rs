@@ -7,7 +7,9 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::effects::Effects;
-use super::{Actor, Cardinality, Claim, ClaimId, Event, EventId, KeyLog, Kind, Rung, Tier, trust};
+use super::{
+    Actor, Area, Cardinality, Claim, ClaimId, Event, EventId, KeyLog, Kind, Rung, Tier, trust,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -56,6 +58,8 @@ pub struct Standing {
     pub retractions: Vec<EventId>,
     /// Removals that wait for a person.
     pub pending_removals: Vec<EventId>,
+    /// Its comments that are not undone, oldest first.
+    pub remarks: Vec<EventId>,
     /// The event that ended a claim which is no longer live.
     pub ended_by: Option<EventId>,
 }
@@ -68,12 +72,15 @@ pub struct Key {
     /// Sorted by claim id.
     pub standings: Vec<Standing>,
     effects: Effects,
+    /// Spares most keys a search for them.
+    pub(super) has_pins: bool,
 }
 
 impl Key {
     pub fn fold(log: KeyLog, cardinality: Cardinality) -> Self {
         let effects = Effects::of(&log, cardinality);
-        let mut key = Self { log, cardinality, standings: Vec::new(), effects };
+        let has_pins = log.events.values().any(|event| event.pins);
+        let mut key = Self { log, cardinality, standings: Vec::new(), effects, has_pins };
         let mut by_claim: BTreeMap<ClaimId, Vec<EventId>> = BTreeMap::new();
         for id in &key.effects.order {
             if let Some(claim) = key.log.events[id].claim {
@@ -128,6 +135,28 @@ impl Key {
         self.basis(standing).any(|event| event.by != Some(Actor::Tool))
     }
 
+    /// Whether a person wrote, approved or chose the live claim, or it stood in `.lore.md`.
+    pub fn is_persons(&self, standing: &Standing) -> bool {
+        standing
+            .supports
+            .iter()
+            .map(|id| self.event(id))
+            .any(|event| event.is_by_person() || event.first_import && event.activates())
+    }
+
+    /// Whether the claim waits for its pull request.
+    pub fn is_proposal(&self, standing: &Standing) -> bool {
+        !standing.state.is_accepted() && self.basis(standing).any(|event| event.proposal.is_some())
+    }
+
+    /// The other live values that cannot be accepted together with this one.
+    pub fn rivals<'a>(&'a self, standing: &'a Standing) -> impl Iterator<Item = &'a Standing> {
+        let replaced = self.latest(standing, |event| event.replaces);
+        let any = if self.cardinality == Cardinality::One { &self.standings[..] } else { &[] };
+        let named = replaced.filter(|_| any.is_empty()).and_then(|old| self.standing(old));
+        any.iter().chain(named).filter(|other| other.state.is_live() && other.id != standing.id)
+    }
+
     /// The newest value that an observation of the claim gives for a field.
     pub fn latest<'a, T>(
         &'a self,
@@ -135,6 +164,11 @@ impl Key {
         field: impl Fn(&'a Event) -> Option<T>,
     ) -> Option<T> {
         self.basis(standing).rev().find_map(field)
+    }
+
+    /// The files that the claim is a rule for, if it has any.
+    pub fn scope<'a>(&'a self, standing: &'a Standing) -> Option<&'a [Area]> {
+        self.latest(standing, |event| Some(&event.scope[..]).filter(|scope| !scope.is_empty()))
     }
 
     pub fn undone_by(&self, event: &EventId) -> Option<EventId> {
@@ -214,6 +248,7 @@ impl Key {
         let trust =
             trust::of(events.iter().filter(|id| self.is_in_force(id)).map(|id| self.event(id)));
         Some(Standing {
+            remarks: select(&|id, event| event.kind == Kind::Commented && self.is_in_force(id)),
             id,
             claim,
             state,

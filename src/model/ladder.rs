@@ -37,13 +37,19 @@ pub fn merge(
     log.absorb(theirs);
     let one_side_has_all = log.events.len() == ours.events.len().max(theirs.events.len());
     let both = Key::fold(log, cardinality);
-    if cardinality == Cardinality::Many || one_side_has_all {
+    let has_person = || both.log.events.values().any(|event| event.is_by_person());
+    if one_side_has_all || cardinality == Cardinality::Many && !has_person() {
         return Merged { key: both, decisions: Vec::new(), conflicts: Vec::new() };
     }
     let (ours, theirs) =
         (Key::fold(ours.clone(), cardinality), Key::fold(theirs.clone(), cardinality));
-
-    let mut decisions = retractions_over_edits(&both, &ours, &theirs);
+    let mut decisions = corrections_over_observations(&both, &ours);
+    decisions.extend(corrections_over_observations(&both, &theirs));
+    let both = with_decisions(both, &decisions);
+    if cardinality == Cardinality::Many {
+        return Merged { key: both, decisions, conflicts: Vec::new() };
+    }
+    decisions.extend(retractions_over_edits(&both, &ours, &theirs));
     decisions.extend(retractions_over_edits(&both, &theirs, &ours));
     let both = with_decisions(both, &decisions);
 
@@ -62,6 +68,25 @@ pub fn merge(
     // Judged on the result, since a decision can lie on a cycle and another can settle a pair.
     disputes.retain(|(ours, theirs)| key.is_live(*ours) && key.is_live(*theirs));
     Merged { key, decisions, conflicts: disputes }
+}
+
+/// A person on `side` replaced a value, and an observation that knew nothing of it would bring it
+/// back. The ending is in that person's name, so that the value stays barred to agents.
+fn corrections_over_observations(both: &Key, side: &Key) -> Vec<Event> {
+    let end = |corrected: &Standing| {
+        let revived = both.standing(corrected.id).filter(|it| it.state.is_live())?;
+        let correction = removal_by_person(side, corrected).filter(|id| both.is_in_force(id))?;
+        let is_older = !both.is_persons(revived) && !both.log.saw(&revived.supports, &[correction]);
+        is_older.then(|| Event {
+            claim: Some(corrected.id),
+            rung: Some(Rung::Correction),
+            reason: Some("it was corrected before this observation was merged".into()),
+            parents: vec![correction],
+            overrides: revived.supports.clone(),
+            ..side.event(&correction).by_same_writer(Kind::Superseded)
+        })
+    };
+    side.standings.iter().filter(|it| it.state == State::Superseded).filter_map(end).collect()
 }
 
 /// Rung 2: `side` emptied the key while `other` gave it a new value.
@@ -141,6 +166,9 @@ fn rule<'a>(
         Ruling::Coexist
     } else if loser.supports.iter().any(|id| key.event(id).is_resolve()) {
         // Rung 1: no machine overrules a person's recorded choice.
+        Ruling::Conflict
+    } else if key.is_unreviewed(winner) && key.is_persons(loser) {
+        // No person has seen the winner, as one would have in a promote.
         Ruling::Conflict
     } else {
         Ruling::Decide { rung, winner, loser }

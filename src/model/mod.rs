@@ -16,15 +16,18 @@ mod keylog;
 pub mod ladder;
 pub mod links;
 pub mod ontology;
+pub mod policy;
+mod remarks;
 mod remnant;
 
 #[cfg(test)]
 mod tests;
 mod trust;
+mod validity;
 
 pub use cardinality::Cardinality;
 pub use claim::{Claim, Field};
-pub use event::{Actor, Anchor, Event, Kind, Rung, Scale, Tier};
+pub use event::{Actor, Anchor, Area, Event, Kind, Rung, Scale, Tier};
 pub use fold::{Key, Standing, State};
 pub use frozen::canonical;
 pub use id::{ClaimId, EventId, KeyId};

@@ -29,7 +29,7 @@ pub fn remnants(key: &Key, purged: &BTreeSet<ClaimId>) -> Vec<(EventId, Event)> 
                 Event {
                     overrides,
                     reverts: event.reverts.clone(),
-                    ..by_same_writer(Kind::Undone, event)
+                    ..event.by_same_writer(Kind::Undone)
                 },
                 true,
             )
@@ -42,7 +42,7 @@ pub fn remnants(key: &Key, purged: &BTreeSet<ClaimId>) -> Vec<(EventId, Event)> 
             let has_effect = key.is_in_force(&id)
                 && event.overrides.iter().all(|loser| key.ended_by(loser).is_some());
             let (overrides, reason) = (event.overrides.clone(), Some(REASON.to_owned()));
-            (Event { overrides, reason, ..by_same_writer(Kind::Superseded, event) }, has_effect)
+            (Event { overrides, reason, ..event.by_same_writer(Kind::Superseded) }, has_effect)
         };
         if !remnant.overrides.is_empty() {
             remnant_ids.push((id, EventId::of(&remnant.to_blob())));
@@ -57,9 +57,4 @@ fn undoes(key: &Key, undoing: &Event, target: &EventId) -> bool {
     let backed = key.event(target).backed();
     undoing.overrides.contains(target)
         || !backed.is_empty() && backed.iter().all(|id| undoing.overrides.contains(id))
-}
-
-fn by_same_writer(kind: Kind, event: &Event) -> Event {
-    let Event { by, author, agent, session, time, .. } = event.clone();
-    Event { kind, by, author, agent, session, time, ..Event::default() }
 }

@@ -12,6 +12,7 @@ pub mod lorefile;
 pub mod merge;
 pub mod migrate;
 pub mod notebook;
+pub mod policy;
 pub mod purge;
 pub mod recall;
 pub mod repair;
@@ -22,7 +23,7 @@ pub mod sync;
 pub mod usage;
 
 // The types of lower layers that outcomes and requests hold. Front ends name them from here.
-pub use crate::evidence::{AnchorKind, Freshness, Located, states};
+pub use crate::evidence::{AnchorKind, Freshness, Located, is_unsaid};
 pub use crate::git::{Color, SignatureState, parse_share};
 pub use crate::index::Score;
 pub use crate::lang::names::NameKind;

@@ -52,6 +52,8 @@ pub struct Committed {
     pub changed: Vec<(Arc<Key>, ClaimId)>,
     /// What the caller must be told about the text that went in.
     pub warning: Option<String>,
+    /// How many of an agent's claims went on to main, or why none could.
+    pub shared: Option<Result<usize>>,
 }
 
 impl<'a> Transaction<'a> {
@@ -278,6 +280,35 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
+    /// Takes events of a commit that the writer does not see, with their claims: all, or none.
+    pub fn take(&mut self, key: KeyId, from: &Commit, events: &[EventId]) -> Result<()> {
+        let git = self.view.git;
+        let theirs = layout::read(git, from.tree, key)?;
+        let events: Vec<_> =
+            events.iter().filter_map(|id| Some((*id, theirs.events.get(id)?))).collect();
+        let mut leaves = Edits::new();
+        for (id, event) in &events {
+            for item in event.claim.map(Item::Claim).into_iter().chain([Item::Event(*id)]) {
+                let path = layout::path(key, item);
+                if git.entry_at(self.parent_tree(), &path)?.is_none()
+                    && let Some(leaf) = git.entry_at(from.tree, &path)?
+                {
+                    self.check(event.claim, &git.blob(leaf.id)?)?;
+                    leaves.insert(path, Some(leaf));
+                }
+            }
+        }
+        self.edits.extend(leaves);
+        let log = &mut self.stage(key)?.log;
+        for (id, event) in events {
+            log.events.insert(id, event.clone());
+            log.claims
+                .extend(event.claim.and_then(|id| Some((id, theirs.claims.get(&id)?.clone()))));
+        }
+        self.after_change(key);
+        Ok(())
+    }
+
     /// Whether the commit is part of the history that the writer sees.
     pub fn has_merged(&self, theirs: &Commit) -> Result<bool> {
         for ours in self.view.commits() {
@@ -326,7 +357,12 @@ impl<'a> Transaction<'a> {
 
     /// What would change, without writing.
     pub fn rehearse(mut self) -> Result<Committed> {
-        Ok(Committed { commit: None, changed: self.changed_claims()?, warning: self.warning() })
+        Ok(Committed {
+            commit: None,
+            changed: self.changed_claims()?,
+            warning: self.warning(),
+            shared: None,
+        })
     }
 
     /// Writes and publishes. `None` if the ref moved meanwhile, and the caller must start again.
@@ -357,7 +393,12 @@ impl<'a> Transaction<'a> {
             id,
             &format!("lore: {}", message.title()),
         )?;
-        Ok(moved.then_some(Committed { commit: Some(id), changed, warning: self.warning() }))
+        Ok(moved.then_some(Committed {
+            commit: Some(id),
+            changed,
+            warning: self.warning(),
+            shared: None,
+        }))
     }
 
     fn warning(&self) -> Option<String> {

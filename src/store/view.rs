@@ -4,9 +4,11 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 
 use super::message::BASE_TRAILER;
+use super::refs::MemoryRef;
 use super::{layout, tree};
 use crate::error::Result;
 use crate::git::{Commit, Git, Oid};
+use crate::model::policy::{self, Review, Setting};
 use crate::model::{Cardinality, Claim, Key, KeyId, KeyLog, ontology};
 
 pub struct View<'a> {
@@ -20,6 +22,11 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     pub fn new(git: &'a Git, base: Option<Commit>, layers: Vec<Commit>) -> Self {
         Self { git, base, layers, cardinalities: RefCell::default() }
+    }
+
+    /// Today's main, without any agent's ref.
+    pub fn of_main(git: &'a Git) -> Result<Self> {
+        Ok(Self::new(git, MemoryRef::Main.tip(git)?, Vec::new()))
     }
 
     pub fn commits(&self) -> impl Iterator<Item = &Commit> {
@@ -70,6 +77,21 @@ impl<'a> View<'a> {
             ontology::cardinality(predicate, &Key::fold(self.log(setting)?, Cardinality::One));
         self.cardinalities.borrow_mut().insert(predicate.to_owned(), cardinality);
         Ok(cardinality)
+    }
+
+    /// The value of a policy. Only the base speaks for the team.
+    fn policy(&self, setting: Setting<'_>) -> Result<Option<String>> {
+        Ok(policy::in_force(layout::read(self.git, self.base_tree(), setting.key())?))
+    }
+
+    pub fn review(&self) -> Result<Review> {
+        let is_after = self.policy(Setting::Review)?.is_some_and(|value| value == "after");
+        Ok(if is_after { Review::After } else { Review::Before })
+    }
+
+    /// Whether the team lets `ingest` derive the predicate.
+    pub fn derives(&self, predicate: &str) -> Result<bool> {
+        Ok(self.policy(Setting::Derive(predicate))?.is_none_or(|value| value != "off"))
     }
 
     /// The keys of which a layer holds something that the base does not.

@@ -130,7 +130,7 @@ fn a_note_is_anchored_to_the_names_that_resolve() {
         assert_eq!(whereabouts(&repo), "fresh src/pool.js 2 2, src/server.js null null");
         repo.write("src/pool.js", "");
         repo.lore(&["write", "Order", "gotcha", body]).success();
-        assert!(repo.typed("verify").stdout.contains("connect (the symbol is gone)"));
+        assert!(repo.typed("verify -v").stdout.contains("connect (the symbol is gone)"));
         repo.typed("verify --accept").success();
         assert_eq!(whereabouts(&repo), "fresh src/server.js null null");
     }
@@ -201,16 +201,14 @@ fn verify_shows_old_and_new_lines_and_gates_on_what_this_change_did() {
     let repo = with_pool("src/db.js:6-7");
     repo.teach("server port 3000 --file src/server.js:1");
     repo.write("src/db.js", POOL.replace("(url, {", "(url, { min: 1,"));
-    insta::assert_snapshot!(repo.typed("verify --strict").exits(3).stdout.lines().skip(1).collect::<Vec<_>>().join("\n"), @r"
-        10
-      active, T1 observed, stale
-      evidence: src/db.js:6-7 (the lines changed)
-             cited                                                      now
-           6   const pool = createPool(url, { max: 10 });        |    2   const pool = createPool(url, { min: 1, max: 10 })
-                                                                 | ;
-           7   return pool;                                           3   return pool;
-
-    Checked 2 claims: 1 fresh, 1 stale, 0 elsewhere, 0 unanchored
+    insta::assert_snapshot!(repo.typed("verify --strict -v").exits(3).stdout.lines().skip(3).collect::<Vec<_>>().join("\n"), @r"
+      10
+    active, T1 observed, stale
+    evidence: src/db.js:6-7 (the lines changed)
+           cited                                                      now
+         6   const pool = createPool(url, { max: 10 });        |    2   const pool = createPool(url, { min: 1, max: 10 })
+                                                               | ;
+         7   return pool;                                           3   return pool;
     ");
     repo.typed("verify --strict --max-stale 50%").success();
     repo.typed("verify --strict --base HEAD").exits(3);

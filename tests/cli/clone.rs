@@ -201,6 +201,7 @@ fn init_adopts_the_remotes_memory_and_may_be_run_again() {
     Installed the hook .git/hooks/pre-push, so that `git push` carries memory
     --- stderr
     note: fetched the team's memory from origin: 1 claim in 2 commits
+    note: agents' notes reach the team once a person promotes and approves them; `git lore policy review after` lets cited notes through first
     note: memory that is pushed is as public as origin: whoever can fetch from there can read it
     ");
     assert_eq!(clone.tip(MAIN), team.remote.tip(MAIN));

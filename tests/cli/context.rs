@@ -40,6 +40,10 @@ fn a_briefing_gives_its_parts_in_order_and_stale_claims_only_as_warnings() {
 
         ## Stale: their code has changed, so do not rely on these
         - [ID] admin (port, T1): src/server.js:2: the lines changed
+          it said: 8080
+            - const ADMIN_PORT = 8080;
+            + const ADMIN_PORT = 9090;
+        Renew one that still holds with `git lore verify ID --accept`, or correct it with `git lore write`.
         ");
     });
     assert!(scout.typed("context").stdout.contains("euro"));

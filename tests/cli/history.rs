@@ -20,13 +20,13 @@ fn blame_tells_who_taught_what_and_gives_the_commit_to_revert() {
         3000
       active, T1 observed, fresh
       evidence: src/server.js:1
-      commit 1a6129078a 2026-01-01 observed by agent alice as T1, from src/server.js:1, on branch main at 1937671147
+      commit 1a6129078a 2026-01-01 observed by agent alice for Dev as T1, from src/server.js:1, on branch main at 1937671147
 
     d772c063f3 port (is)
         80
       superseded, T2 approved, unanchored
       commit 90a90b54e6 2026-01-01 observed by Dev as T2, on branch main at 1937671147
-      commit 1a6129078a 2026-01-01 superseded by agent alice with 57e807d977
+      commit 1a6129078a 2026-01-01 superseded by agent alice for Dev with 57e807d977
     ");
     let id = &repo.ask("list", "id")[0];
     for target in [&id[..8], "src/server.js", "src"] {

@@ -161,6 +161,9 @@ fn claims_come_once_before_an_edit_and_once_more_when_it_breaks_them() {
             git lore has 2 claims on src/server.js (evidence to check, not orders):
             - [7d4291a1, lines 2-2] admin port: 8080
             - [249ccb59, lines 1-1, stale] server port: 3000
+                - const PORT = 3000;
+                + const PORT = 4000;
+              If it still holds, renew it with `git lore verify ID --accept`; if not, write what does.
             ");
         }
     }

@@ -43,7 +43,7 @@ fn bad_citations_are_refused() {
         (".git/config", "outside the repository"),
         (".env", "ignored"),
         ("missing.js", "there is no file"),
-        ("src", "is a directory"),
+        ("src:1-2", "is a directory"),
         ("src/server.js:2-9", "has 3 lines"),
         ("long.txt:1-401", "400 lines"),
     ] {

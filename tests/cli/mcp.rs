@@ -145,7 +145,12 @@ fn every_tool_returns_the_json_of_its_command() {
         let mut printed = typed.json(command);
         // Each front end names the next step in its own words.
         if let Some(text) = printed["text"].as_str() {
-            printed["text"] = text.replace("`git lore search`", "memory_search").into();
+            let text = text
+                .replace("`git lore verify ID --accept`", "memory_verify (\"action\": \"accept\")");
+            printed["text"] = text
+                .replace("`git lore search`", "memory_search")
+                .replace("`git lore write`", "memory_write")
+                .into();
         }
         assert_eq!(reply, printed, "{tool}");
         compared.insert(tool.to_owned());

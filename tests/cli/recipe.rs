@@ -128,17 +128,11 @@ fn only_the_pull_request_that_made_a_claim_stale_fails() {
     dev.write("src/server.js", "const PORT = 4000;\n");
     insta::assert_snapshot!(check_pull_request(&team), @r"
     .lore.md can be imported.
-    249ccb59c1 server (port)
-        3000
-      active, T1 observed, stale
-      evidence: src/server.js:1 (the lines changed)
-             cited                                                      now
-           1 const PORT = 3000;                                  |    1 const PORT = 4000;
-
     Checked 1 claim: 0 fresh, 1 stale, 0 elsewhere, 0 unanchored
+      249ccb59c1 server (port): src/server.js:1: the lines changed
     --- stderr
     note: fetched the team's memory from origin: 2 claims in 3 commits
-    note: if a claim still holds, run `git lore verify --accept ID`; if not, `supersede` or `retract` it
+    note: `--verbose` shows what changed; if a claim still holds, run `git lore verify --accept ID`; if not, `supersede` or `retract` it
     --- exit 3
     ");
 

@@ -2,12 +2,12 @@
 
 use crate::world::{Output, Repo};
 
-fn review(repo: &Repo, answers: &str) -> Output {
+pub fn review(repo: &Repo, answers: &str) -> Output {
     repo.run("git-lore", &["review"], answers).success().trimming_prompts()
 }
 
 /// The queue as `kind object|object`.
-fn queue(repo: &Repo, options: &[&str]) -> Vec<String> {
+pub fn queue(repo: &Repo, options: &[&str]) -> Vec<String> {
     let describe = |item: &serde_json::Value| {
         let claims = item["claims"].as_array().unwrap();
         let objects: Vec<&str> =
@@ -46,7 +46,7 @@ fn drafts_are_approved_rejected_and_skipped_until_input_ends() {
     == Draft
     150d291932 a (is)
         one
-      draft, T4 inferred, fresh; by agent builder on 2026-01-01
+      draft, T4 inferred, fresh; by agent builder for Dev on 2026-01-01
       evidence: src/server.js:3
         | listen(PORT);
     a - approve: make it active on main
@@ -61,26 +61,26 @@ fn drafts_are_approved_rejected_and_skipped_until_input_ends() {
     == Draft on the ref of agent builder
     67e57142c1 b (is)
         two
-      draft, T4 inferred, unanchored; by agent builder on 2026-01-01
+      draft, T4 inferred, unanchored; by agent builder for Dev on 2026-01-01
     [5eaa71592f] Approve b (is)
       67e57142c1 active     T2 unanchored b (is): two
 
     == Draft on the ref of agent builder
     eb7921b48f c (is)
         three
-      draft, T4 inferred, unanchored; by agent builder on 2026-01-01
+      draft, T4 inferred, unanchored; by agent builder for Dev on 2026-01-01
     [2a965c4ff8] Retract c (is)
       eb7921b48f retracted  T4 unanchored c (is): three
 
     == Draft on the ref of agent builder
     cc0711abe8 d (is)
         four
-      draft, T4 inferred, unanchored; by agent builder on 2026-01-01
+      draft, T4 inferred, unanchored; by agent builder for Dev on 2026-01-01
 
     == Draft on the ref of agent builder
     783dc2edf6 e (is)
         five
-      draft, T4 inferred, unanchored; by agent builder on 2026-01-01
+      draft, T4 inferred, unanchored; by agent builder for Dev on 2026-01-01
     3 answers given, 1 skipped, 1 left.
     --- stderr
     (1/5) Approve this draft [a,e,r,s,q,?]?
@@ -147,7 +147,9 @@ fn a_retraction_is_approved_or_turned_down() {
         repo.as_agent("builder").lore(&["retract", &id, "--reason", "outdated"]).success();
     }
     assert!(
-        review(&repo, "a\nr\n").stdout.contains("asked by agent builder on 2026-01-01: outdated")
+        review(&repo, "a\nr\n")
+            .stdout
+            .contains("asked by agent builder for Dev on 2026-01-01: outdated")
     );
     assert_eq!(repo.live(), ["b port 3000 active"]);
     assert_eq!(repo.json(&["list"])["claims"][0]["freshness"], "fresh");
@@ -163,7 +165,7 @@ fn approving_a_stale_claim_anchors_it_and_leaves_a_rival_draft() {
     == Draft on the ref of agent builder
     d0b4dce7ae server (port)
         5000
-      draft, T4 inferred, unanchored; by agent builder on 2026-01-01
+      draft, T4 inferred, unanchored; by agent builder for Dev on 2026-01-01
       would replace 249ccb59c1 (active, T1 observed, stale):
         - 3000
         + 5000

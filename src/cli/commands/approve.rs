@@ -1,18 +1,21 @@
 use super::prelude::*;
 use crate::ops::review;
 
-/// Make drafts active, or confirm retractions that wait (people only)
+/// Accept drafts, unreviewed claims, renewals or retractions that wait (people only)
 ///
 /// An approved draft supersedes the value that it waited beside. To turn down a waiting retraction,
 /// write the claim again.
 #[derive(clap::Args)]
 pub struct Args {
     /// The claims; any unique prefix will do
-    #[arg(value_name = "ID", required_unless_present = "all_drafts")]
+    #[arg(value_name = "ID", required_unless_present_any = ["all_drafts", "renewals"])]
     ids: Vec<String>,
-    /// Approve every draft. Rival drafts for one key are left, and the exit code is 2
+    /// Approve every draft and unreviewed claim. Rival drafts for one key are left, and the exit code is 2
     #[arg(long, conflicts_with = "ids")]
     all_drafts: bool,
+    /// Approve every renewal by an agent that holds for this checkout
+    #[arg(long, conflicts_with_all = ["ids", "all_drafts"])]
+    renewals: bool,
     /// Look in this agent's view; what is approved goes to main
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
@@ -22,6 +25,10 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
+    if args.renewals {
+        let change = review::renewals::approve_renewals(&memory, args.agent.as_deref())?;
+        return Ok(render::change(ui, &memory, &change));
+    }
     if !args.all_drafts {
         let ids: Vec<&str> = args.ids.iter().map(String::as_str).collect();
         return Ok(render::change(

@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "CHARS", default_value_t = DEFAULT_BUDGET)]
     budget: usize,
     #[command(flatten)]
-    scope: ScopeArgs,
+    scope: FilterArgs,
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {

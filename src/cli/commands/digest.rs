@@ -21,12 +21,17 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     ui.report(&digest, |ui, digest| {
         for session in &digest.sessions {
             ui.line(format_args!(
-                "{} {}: {}, {}, {}",
+                "{} {}: {}, {}, {}{}",
                 one_line(dates::day(&session.time)),
                 ui.paint(ui::STRONG, &session.writer),
                 count(session.claims.len(), "claim"),
                 count(session.removed.len(), "removal"),
-                count(session.comments, "comment")
+                count(session.comments, "comment"),
+                if session.renewals > 0 {
+                    format!(", {}", count(session.renewals, "renewal"))
+                } else {
+                    String::new()
+                }
             ));
             for (sign, claims) in [('+', &session.claims), ('-', &session.removed)] {
                 claims

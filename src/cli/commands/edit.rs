@@ -1,8 +1,9 @@
 use super::prelude::*;
 use crate::ops::notebook;
 use crate::ops::notebook::edit::Request;
+use crate::ops::notebook::pin::{Pin, pin};
 
-/// Replace one section of a note, or its cue
+/// Replace one section of a note or its cue, or pin it
 ///
 /// The heading stays, and all that is under it is replaced.
 /// If the note has changed since the id was read, nothing is written.
@@ -12,7 +13,7 @@ pub struct Args {
     id: String,
     /// The heading's name or number
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
-    #[arg(requires = "text", required_unless_present = "when")]
+    #[arg(requires = "text", required_unless_present_any = ["when", "pin", "unpin"])]
     section: Option<Text>,
     /// The section's new text
     #[arg(allow_hyphen_values = true, requires = "section")]
@@ -23,12 +24,22 @@ pub struct Args {
     /// The user said so (T3, for agents)
     #[arg(long)]
     told: bool,
+    /// Put the note into every briefing (people only)
+    #[arg(long, conflicts_with_all = ["section", "when", "told", "unpin"])]
+    pin: bool,
+    /// Take the pin away (people only)
+    #[arg(long, conflicts_with_all = ["section", "when", "told"])]
+    unpin: bool,
     #[command(flatten)]
     dry_run: DryRun,
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
+    if args.pin || args.unpin {
+        let change = pin(&memory, &args.id, if args.pin { Pin::Set } else { Pin::Remove })?;
+        return Ok(render::change(ui, &memory, &change));
+    }
     let request = Request {
         id: args.id,
         section: owned_text(args.section, "section")?,

@@ -6,6 +6,9 @@ use crate::ops::init::{self, Setup};
 ///
 /// If the remote has memory, it is adopted. A fetch refspec, a pre-push hook and a merge driver go
 /// beside your own; `git lore deinit` takes them out. Running it again is safe.
+///
+/// By default a person reviews agents' notes before the team gets them. `git lore policy review
+/// after` lets cited notes through first, which takes much less of people's time.
 #[derive(clap::Args)]
 pub struct Args {
     /// Then derive claims from the code, as `git lore ingest` does

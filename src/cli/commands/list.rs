@@ -14,7 +14,7 @@ pub struct Args {
     #[arg(long = "state", value_name = "S", value_parser = state_parser())]
     states: Vec<State>,
     #[command(flatten)]
-    scope: ScopeArgs,
+    scope: FilterArgs,
 }
 
 fn state_parser() -> impl TypedValueParser<Value = State> {

@@ -47,6 +47,7 @@ mod mcp;
 mod merge;
 mod merge_file;
 mod ontology;
+mod policy;
 mod pre_push;
 mod promote;
 mod propose;
@@ -77,7 +78,7 @@ use crate::error::Result;
 /// What nearly every command file needs.
 mod prelude {
     pub(in crate::cli::commands) use crate::cli::args::{
-        DryRun, QueryArgs, ScopeArgs, Text, optional_text, owned_text,
+        DryRun, FilterArgs, QueryArgs, ScopeArgs, Text, optional_text, owned_text,
     };
     pub(in crate::cli::commands) use crate::cli::ui::{self, Ui};
     pub(in crate::cli::commands) use crate::cli::{Exit, open, render};
@@ -136,7 +137,8 @@ top_commands! {
     Propose => propose,
     Mcp => mcp,
     Embeddings => embeddings,
-    Ontology => ontology,
+    Policy => policy,
+Ontology => ontology,
     Allow => allow,
     Gc => gc,
     Fsck => fsck,

@@ -10,6 +10,8 @@ use crate::support::text::count;
 
 /// Go through conflicts, retractions, drafts and stale claims, one at a time (people only)
 ///
+/// Unreviewed claims come up too, and those that would replace a person's or whose branch was given up.
+///
 /// Each is shown with its writer, its cited lines and how they changed. Answer a to approve, e to
 /// edit, r to reject, s to skip, q to quit or ? for help; in a conflict, give a value's number, or
 /// b for both.
@@ -168,6 +170,10 @@ fn offer(question: &Question) -> String {
         }
         QuestionKind::Retraction => "Approve this retraction [a,e,r,s,q,?]".to_owned(),
         QuestionKind::Draft => "Approve this draft [a,e,r,s,q,?]".to_owned(),
+        QuestionKind::Replacement | QuestionKind::Unreviewed => {
+            "Approve this claim [a,e,r,s,q,?]".to_owned()
+        }
+        QuestionKind::Abandoned => "Keep this claim without its code [a,e,r,s,q,?]".to_owned(),
         QuestionKind::Stale => "Approve this claim for today's code [a,e,r,s,q,?]".to_owned(),
     }
 }
@@ -183,6 +189,15 @@ fn help(ui: &mut Ui, question: &Question) -> Outcome {
             &["a - approve: retract the claim", EDIT, "r - reject: keep the claim, on your word"]
         }
         QuestionKind::Draft => &["a - approve: make it active on main", EDIT, RETRACT],
+        QuestionKind::Unreviewed => &["a - approve: it stays, on your word", EDIT, RETRACT],
+        QuestionKind::Replacement => &[
+            "a - approve: it takes the place of the person's claim",
+            EDIT,
+            "r - reject: the person's claim stays",
+        ],
+        QuestionKind::Abandoned => {
+            &["a - approve: it holds on every branch, and cites no lines", EDIT, RETRACT]
+        }
         QuestionKind::Stale => {
             &["a - approve: it still holds; cite the lines as they are now", EDIT, RETRACT]
         }

@@ -9,7 +9,8 @@ use crate::support::text::{count, one_line};
 /// Find claims by their words and their meaning
 ///
 /// The query is plain text, and "double quotes" find a phrase. Names in code are found whole and by
-/// their parts. Hits are active and contested claims that are not stale, and an agent's own drafts.
+/// their parts. Hits are active and contested claims that are not stale, an agent's own drafts,
+/// and unreviewed drafts if the team reviews afterwards.
 /// Meaning counts once `git lore embeddings install` has run.
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,7 +38,7 @@ pub struct Args {
     #[arg(long)]
     explain: bool,
     #[command(flatten)]
-    scope: ScopeArgs,
+    scope: FilterArgs,
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
@@ -95,11 +96,13 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
 }
 
 fn factors(Hit { score_parts: parts, .. }: &Hit) -> String {
-    let Score { bm25, meaning, trust, tier, files, derived } = parts;
+    let Score { bm25, meaning, trust, tier, files, derived, unreviewed } = parts;
     let fit = match meaning {
         Some(meaning) => format!("(bm25 {bm25:.2} + meaning {meaning:.2})"),
         None => format!("bm25 {bm25:.2}"),
     };
-    let derived = derived.map(|factor| format!(" × derived {factor:.2}")).unwrap_or_default();
-    format!(" = {fit} × trust {trust:.2} × tier {tier:.2} × files {files:.2}{derived}")
+    let kinds = [("derived", derived), ("unreviewed", unreviewed)].into_iter();
+    let kind: String =
+        kinds.filter_map(|(name, factor)| Some(format!(" × {name} {:.2}", (*factor)?))).collect();
+    format!(" = {fit} × trust {trust:.2} × tier {tier:.2} × files {files:.2}{kind}")
 }

@@ -59,7 +59,7 @@ fn print(ui: &mut Ui, stats: &Stats) {
         if !usages.is_empty() {
             ui.line(heading);
         }
-        for Usage { id, subject, predicate, reads } in usages {
+        for Usage { id, subject, predicate, reads, .. } in usages {
             ui.line(format_args!(
                 "{reads:6} {} {}",
                 ui.paint(ui::ID, id.short()),

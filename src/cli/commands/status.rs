@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::model::policy::Review;
 use crate::ops::recall;
 use crate::ops::recall::status::Status;
 use crate::support::text::{count, one_line};
@@ -29,18 +30,33 @@ fn print(ui: &mut Ui, status: &Status) {
         None => ui.line("The team has no memory here yet (start it with `git lore init`)"),
     }
     ui.line(format_args!("  {active} active, {draft} draft, {contested} contested, {stale} stale"));
+    let is_after = status.review == Review::After;
+    let served = if is_after { status.unreviewed_drafts } else { 0 };
+    let unreviewed = status.unreviewed - status.unreviewed_drafts + served;
     let chores = [
-        (draft, "draft", "to approve or retract (`git lore list --state draft`)"),
+        (draft - served, "draft", "to approve or retract (`git lore list --state draft`)"),
         (status.pending_retractions, "retraction", "to approve (`git lore list` marks them)"),
         (
             contested,
             "contested claim",
             "to settle (`git lore list --state contested`, then `resolve`)",
         ),
-        (stale, "stale claim", "to check (`git lore list` marks them)"),
+        (stale - status.stale_derived, "stale claim", "to check (`git lore verify`)"),
+        (status.renewals, "renewal", "to approve (`git lore approve --renewals`)"),
+        (unreviewed, "unreviewed claim", "in use (`git lore review`)"),
+        (status.expiring, "old draft", "that `git lore gc` would retract"),
     ];
     for (number, noun, advice) in chores.into_iter().filter(|(number, ..)| *number > 0) {
         ui.line(format_args!("  {} {advice}", count(number, noun)));
+    }
+    if status.ingest_due || status.stale_derived > 0 {
+        ui.line(match status.ingest_due {
+            true => "  Derived claims are behind the code (`git lore ingest`)".to_owned(),
+            false => format!(
+                "  {} will follow with `git lore ingest`, once the change is on the default branch",
+                count(status.stale_derived, "derived claim")
+            ),
+        });
     }
     if let Some(remote) = status.remote.as_ref().filter(|_| status.unpushed > 0) {
         ui.line(format_args!(

@@ -1,7 +1,9 @@
 use super::prelude::*;
 
-use crate::ops::sync;
-use crate::ops::sync::{Direction, Request, Traffic};
+use crate::app::{Opening, Startup};
+use crate::cli::open_with;
+use crate::ops::sync::{Direction, Request, Sync, Traffic, Trigger, Watch};
+use crate::ops::{Memory, sync};
 use crate::support::text::count;
 
 /// Fetch the team's memory, merge it, and push yours
@@ -21,6 +23,13 @@ pub struct Args {
     /// Exchange this agent's ref too; otherwise agents' refs stay local
     #[arg(long = "agent", value_name = "NAME")]
     agents: Vec<String>,
+    /// Go on until stopped: push what changes here at once, and ask the remote at least every 20
+    /// seconds. With --json, each exchange is one line
+    #[arg(long, conflicts_with = "dry_run")]
+    watch: bool,
+    /// What a hook starts for `lore.autoSync`
+    #[arg(long, hide = true, exclusive = true)]
+    in_turn: bool,
     #[command(flatten)]
     dry_run: DryRun,
 }
@@ -33,8 +42,54 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         _ => Direction::Both,
     };
     let request = Request { direction, agents: args.agents, ..Request::default() };
+    if args.in_turn {
+        sync::sync_in_turn(&memory, &Request::in_background(direction))?;
+        return Ok(Exit::Done);
+    }
+    if args.watch {
+        return watch(
+            ui,
+            memory,
+            args.remote.as_deref(),
+            Request { trigger: Trigger::Background, ..request },
+        );
+    }
     let sync = sync::sync(&memory, args.remote.as_deref(), &request)?;
-    ui.report(&sync, |ui, sync| {
+    Ok(report(ui, &memory, &sync, direction))
+}
+
+/// Says only what is news, so that it can run for days.
+fn watch(ui: &mut Ui, mut memory: Memory, remote: Option<&str>, request: Request) -> Result<Exit> {
+    ui.notice(format!(
+        "keeping memory in step with {}; stop with Ctrl-C",
+        sync::remote_label(&memory, remote)?
+    ));
+    let (mut watch, mut last_trouble) = (Watch::default(), String::new());
+    loop {
+        let (outcome, pause) = watch.round(&memory, remote, &request);
+        let trouble = match &outcome {
+            Ok(sync) => {
+                sync.merge.change.notices.iter().map(|it| it.worded(ui.wording())).collect()
+            }
+            Err(error) => error.to_string(),
+        };
+        let is_news = trouble != last_trouble;
+        match outcome {
+            Ok(sync) if is_news || sync.pulled.commits + sync.pushed.commits > 0 => {
+                report(ui, &memory, &sync, request.direction);
+            }
+            Err(error) if is_news => ui.notice(format!("{error}; trying again")),
+            _ => {}
+        }
+        last_trouble = trouble;
+        ui.flush()?;
+        pause.wait(&memory);
+        memory = open_with(ui, Opening { startup: Startup::Skip, ..Opening::default() })?;
+    }
+}
+
+fn report(ui: &mut Ui, memory: &Memory, sync: &Sync, direction: Direction) -> Exit {
+    ui.report(sync, |ui, sync| {
         let describe = |traffic: Traffic| {
             format!("{}, {}", count(traffic.commits, "commit"), count(traffic.claims, "new claim"))
         };
@@ -56,5 +111,5 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         }
         render::rulings(ui, &sync.merge.rulings);
     });
-    Ok(render::kept_conflicts(ui, &sync.merge))
+    render::kept_conflicts(ui, &sync.merge)
 }

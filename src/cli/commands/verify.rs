@@ -11,7 +11,8 @@ const COLUMN_WIDTH: usize = 56;
 
 /// Say which claims are stale and why, or record what you found
 ///
-/// Without ids, every claim with evidence, an end date or a check is looked at.
+/// Without ids, every claim with evidence, an end date or a check is looked at, and each that fails
+/// gets one line.
 /// Claims about code on a branch that this checkout has not got are `elsewhere`, and fail no gate.
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("action").conflicts_with_all(["strict", "agent", "all_agents", "rev", "as_of"])))]
@@ -29,13 +30,19 @@ pub struct Args {
     /// `lore.maxStale`
     #[arg(long, value_name = "PERCENT", value_parser = parse_share)]
     max_stale: Option<f64>,
-    /// Count only what has gone stale since this commit of the code
+    /// Count only what has gone stale since this commit of the code, and no derived claim
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// Run the claims' check commands again, if they are on this clone's allow-list
     #[arg(long)]
     run: bool,
-    /// Anchor stale claims to the lines as they are now
+    /// Run the checks, and exit 3 if one is skipped because this clone does not allow it
+    #[arg(long, conflicts_with = "action")]
+    require_checks: bool,
+    /// Show each failing claim in full, with its lines as they were and as they are
+    #[arg(long, short = 'v', conflicts_with = "action")]
+    verbose: bool,
+    /// Anchor stale claims to the lines as they are now. For an agent, this is a renewal
     #[arg(long, group = "action")]
     accept: bool,
     /// Record that you checked the claims and they hold
@@ -64,7 +71,8 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         action: actions.into_iter().find_map(|(is_given, action)| is_given.then_some(action)),
         reason: owned_text(args.reason, "reason")?,
         base: args.base,
-        run: args.run,
+        run: args.run || args.require_checks,
+        require_checks: args.require_checks,
         otherwise: args
             .all
             .then_some(Selection::All)
@@ -81,31 +89,63 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         Outcome::Checked(verification) => verification,
     };
     ui.page(&memory);
-    ui.report(&verification, |ui, verification| print(ui, verification, &request));
+    ui.report(&verification, |ui, verification| {
+        summary(ui, verification);
+        let is_named = !request.ids.is_empty();
+        let is_skipped = |it: &Verified| args.require_checks && it.check == Some(Check::NotAllowed);
+        let shown = verification.claims.iter().filter(|it| is_named || it.counts || it.check_failure.is_some() || is_skipped(it));
+        shown.for_each(|it| if is_named || args.verbose { in_full(ui, it) } else { in_brief(ui, it) });
+        if verification.stale > 0 {
+            let detail = if is_named || args.verbose { "" } else { "`--verbose` shows what changed; " };
+            ui.notice(format!("{detail}if a claim still holds, run `git lore verify --accept ID`; if not, `supersede` \
+                or `retract` it"));
+        }
+    });
     ui.notices(&verification.notices);
-    Ok(if args.strict && !verification.passes { Exit::GateFailed } else { Exit::Done })
+    let is_incomplete = args.require_checks && verification.skipped_checks > 0;
+    Ok(if is_incomplete || args.strict && !verification.passes {
+        Exit::GateFailed
+    } else {
+        Exit::Done
+    })
 }
 
-fn print(ui: &mut Ui, verification: &Verification, request: &Request) {
-    let is_shown =
-        |it: &&Verified| !request.ids.is_empty() || it.counts || it.check_failure.is_some();
-    for verified in verification.claims.iter().filter(is_shown) {
-        render::card(ui, &verified.claim, "");
-        verified.changes.iter().for_each(|change| side_by_side(ui, change));
-        if let Some(outcome) = verified.check {
-            let outcome = match outcome {
-                Check::Passed => "passed",
-                Check::Failed => "failed",
-                Check::NotAllowed => "not allowed",
-            };
-            ui.line(format_args!("  the check: {outcome}"));
-            verified
-                .check_failure
-                .iter()
-                .for_each(|failure| render::indented(ui, "    | ", failure));
+fn in_brief(ui: &mut Ui, Verified { claim, check, check_failure, .. }: &Verified) {
+    let broken = claim.evidence.iter().find_map(|it| {
+        Some(format!("{}: {}", render::place(&it.path, it.start, it.end), it.problem?))
+    });
+    let problem = match (check_failure, broken) {
+        (Some(failure), _) => format!("its check {}", failure.lines().next().unwrap_or_default()),
+        (None, Some(broken)) => broken,
+        _ if *check == Some(Check::NotAllowed) && !claim.expired => {
+            "its check is not allowed".to_owned()
         }
-        ui.line("");
+        _ => "its date has passed".to_owned(),
+    };
+    let name = render::key_name(&claim.subject, &claim.predicate);
+    ui.line(format_args!(
+        "  {} {name}: {}",
+        ui.paint(ui::ID, claim.id.short()),
+        ui.paint(ui::BAD, problem)
+    ));
+}
+
+fn in_full(ui: &mut Ui, verified: &Verified) {
+    ui.line("");
+    render::card(ui, &verified.claim, "");
+    verified.changes.iter().for_each(|change| side_by_side(ui, change));
+    if let Some(outcome) = verified.check {
+        let outcome = match outcome {
+            Check::Passed => "passed",
+            Check::Failed => "failed",
+            Check::NotAllowed => "not allowed",
+        };
+        ui.line(format_args!("  the check: {outcome}"));
+        verified.check_failure.iter().for_each(|failure| render::indented(ui, "    | ", failure));
     }
+}
+
+fn summary(ui: &mut Ui, verification: &Verification) {
     let having = |freshness: Freshness| {
         verification.claims.iter().filter(|verified| verified.claim.freshness == freshness).count()
     };
@@ -118,7 +158,7 @@ fn print(ui: &mut Ui, verification: &Verification, request: &Request) {
     ));
     if having(Freshness::Stale) > verification.stale {
         ui.line(format_args!(
-            "{} of the stale ones did not come from this change",
+            "Of the stale ones, {} did not come from this change, or need no person",
             having(Freshness::Stale) - verification.stale
         ));
     }
@@ -134,11 +174,11 @@ fn print(ui: &mut Ui, verification: &Verification, request: &Request) {
             verification.failed_checks
         ));
     }
-    if verification.stale > 0 {
-        ui.notice(
-            "if a claim still holds, run `git lore verify --accept ID`; if not, `supersede` \
-            or `retract` it",
-        );
+    if verification.skipped_checks > 0 {
+        ui.line(format_args!(
+            "Skipped the checks of {}, which this clone does not allow",
+            count(verification.skipped_checks, "claim")
+        ));
     }
 }
 

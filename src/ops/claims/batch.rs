@@ -12,7 +12,7 @@ use crate::support::text::{decode_from_line, excerpt, utf8_stream};
 const SHAPE: &str = r#"each line is one object, like {"subject": "…", "predicate": "…", "object": "…", "files": ["PATH:A-B"]}; nothing was written"#;
 
 /// What `--json` adds to a claim. Such output may be fed back, and none of it can be declared.
-const WORKED_OUT: [&str; 14] = [
+const WORKED_OUT: [&str; 17] = [
     "id",
     "state",
     "freshness",
@@ -27,6 +27,9 @@ const WORKED_OUT: [&str; 14] = [
     "global",
     "stands_in",
     "pending_retraction",
+    "unreviewed",
+    "renewed",
+    "pinned",
 ];
 
 /// Above the longest claim that the limits on its fields allow, however it is escaped.

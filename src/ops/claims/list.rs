@@ -3,16 +3,27 @@
 use crate::error::Result;
 use crate::memory::read_log::Delivered;
 use crate::memory::{ClaimReport, Claims, Memory, Scope};
-use crate::model::State;
+use crate::model::{Standing, State};
 
 /// The claims in any of the states, by subject and predicate.
 pub fn list(memory: &Memory, scope: &Scope, states: &[State]) -> Result<Claims> {
     let (view, checker) = (memory.view(scope)?, memory.checker_for(scope)?);
-    let mut claims = Vec::new();
+    let (mut claims, valid_at) = (Vec::new(), memory.valid_at(scope)?);
     for key in view.scan()? {
         let key = key?;
-        let wanted = key.standings.iter().filter(|standing| states.contains(&standing.state));
-        claims.extend(wanted.map(|standing| ClaimReport::new(&key, standing, &checker)));
+        let mut wanted = match valid_at {
+            Some(moment) => key.true_at(moment),
+            None => key.standings.iter().collect(),
+        };
+        // What was true then may be superseded now.
+        let is_past =
+            |it: &Standing| valid_at.is_some() && states == State::LIVE && !it.state.is_live();
+        wanted.retain(|it| {
+            (states.contains(&it.state) || is_past(it))
+                && (!scope.without_derived || key.is_written(it))
+        });
+        claims
+            .extend(wanted.into_iter().map(|standing| ClaimReport::new(&key, standing, &checker)));
     }
     claims.sort_by(|one, other| one.order().cmp(&other.order()));
     Ok(Claims { claims })

@@ -8,11 +8,12 @@ use std::sync::Arc;
 
 use super::{advice, cue};
 use crate::error::{Error, Result};
-use crate::evidence::{Checker, Citation, check, states_object};
+use crate::evidence::{Checker, Citation, check, is_unsaid, scope, states_claim};
 use crate::memory::{Change, Memory, Notice, Scope, describe_writer};
 use crate::model::authority::{self, Admission};
+use crate::model::policy::{self, Review};
 use crate::model::{
-    Cardinality, Claim, Event, Field, Key, Kind, Scale, Standing, State, Tier, ontology,
+    Actor, Cardinality, Claim, Event, Field, Key, Kind, Scale, Standing, State, Tier, ontology,
 };
 use crate::secrets;
 use crate::step::Step;
@@ -28,7 +29,7 @@ const CITATION_LIMIT: usize = 32;
 pub struct Support {
     /// The task or symptom that will call for this, in everyday words
     pub when: Option<String>,
-    /// Evidence: PATH, PATH:A-B or PATH#SYMBOL
+    /// PATH:A-B, PATH#SYMBOL, PATH, or a rule's DIR/ or glob
     pub files: Vec<String>,
     /// A check command that a person has allowed
     pub test: Option<String>,
@@ -168,8 +169,18 @@ fn store_observations(
     notices.extend(
         checks.iter().filter(|(_, ran)| !**ran).map(|(command, _)| skipped(command.clone())),
     );
+    if observations.iter().any(|it| policy::is_setting(&it.claim)) {
+        notices.push(Notice::PolicyNeedsCommand);
+    }
     let only = <[Packed; 1]>::try_from(observations).ok();
-    let change = Change::new(committed, checker).with_notices(notices);
+    let change = Change::new(committed, checker);
+    let is_draft_advice = |notice: &Notice| matches!(notice, Notice::Uncited | Notice::Unstated);
+    if notices.iter().any(is_draft_advice) && checker.review() == Review::After {
+        notices.retain(|notice| !is_draft_advice(notice));
+        let is_shared = change.claims.first().is_some_and(|claim| claim.unreviewed);
+        notices.extend((!is_shared && !memory.dry_run).then_some(Notice::NotShared));
+    }
+    let change = change.with_notices(notices);
     memory.embed_in_background();
     Ok(match only {
         Some([only]) => advice::advise(memory, change, &only.claim),
@@ -189,11 +200,21 @@ fn prepare(
         return Err(Error::input(format!("a claim cites at most {CITATION_LIMIT} places"))
             .with_hint("cite the ones that show it best"));
     }
-    let cite =
-        |given: &String| Citation::parse(&memory.git, checker.code(), &memory.current_dir, given);
-    let citations: Vec<Citation> = support.files.iter().map(cite).collect::<Result<_>>()?;
+    let (mut citations, mut areas) = (Vec::new(), Vec::new());
+    for given in &support.files {
+        match scope::parse(checker.code(), &memory.current_dir, given)? {
+            Some(area) => areas.push(area),
+            None => citations.push(Citation::parse(
+                &memory.git,
+                checker.code(),
+                &memory.current_dir,
+                given,
+            )?),
+        }
+    }
     let mut event = Event {
         scale: support.scale,
+        scope: areas,
         when: checked_cue(support.when.as_deref())?,
         falsifier: checked_text(Field::FALSIFIER, support.falsifier.as_deref())?,
         valid_from: support.valid_from.as_deref().map(dates::to_stored).transpose()?,
@@ -214,15 +235,13 @@ fn prepare(
         event.test.as_deref().map_or(Ok(false), |command| run_check(memory, command, checks))?;
     event.tier = Some(if passed {
         Tier::TEST
-    } else if states_object(&citations, &claim.object) {
+    } else if states_claim(&citations, &claim) {
         Tier::OBSERVED
     } else {
         memory.tier_of_word(support.told.then_some(Tier::TOLD))
     });
     event.evidence = citations.into_iter().map(|citation| citation.anchor).collect();
-    if !event.evidence.is_empty() {
-        checker.mark_shared(&mut event.evidence, claim.id());
-    }
+    checker.relate_to_default(&mut event, claim.id());
     Ok(Observation { claim: Arc::new(claim), event, line })
 }
 
@@ -321,17 +340,48 @@ pub fn place_checked(
     );
     let mut event = event.clone();
     // Only the first time: writing a stale note again must not drop the names that have gone.
-    if event.evidence.is_empty() && !key.is_live(id) {
+    if event.evidence.is_empty() && event.scope.is_empty() && !key.is_live(id) {
         event.evidence = checker.prose_anchors(claim);
-        checker.mark_shared(&mut event.evidence, id);
+        if event.by != Some(Actor::Tool) {
+            checker.relate_to_default(&mut event, id);
+        }
     }
+    event.waits |= policy::is_setting(claim) && !event.is_by_person();
     match authority::observe(&key, id, event, &|rival| checker.is_stale(&key, rival)) {
         Admission::Record(event) => {
             transaction.record_shared(claim, (key_id, id), *event).map(|_| true)
         }
+        Admission::Known if is_renewal(&key, observation, checker) => {
+            transaction.record(claim, observation.event.clone().into_renewal()).map(|_| true)
+        }
         Admission::Known => Ok(false),
         Admission::Barred(removal) => Err(barred(&key, key.event(&removal))),
     }
+}
+
+/// An agent that writes a stale claim again, and cites other lines, renews it.
+fn is_renewal(
+    key: &Key,
+    Observation { claim, event, .. }: &Observation,
+    checker: &Checker<'_>,
+) -> bool {
+    key.standing(claim.id()).is_some_and(|own| {
+        event.by == Some(Actor::Agent)
+            && event.evidence.iter().any(|anchor| !anchor.named)
+            && checker.is_stale(key, own)
+            && !has_lost_its_value(key, own, event)
+    })
+}
+
+/// Whether the claim's lines once stated it, and those of the new observation do not.
+pub fn has_lost_its_value(key: &Key, old: &Standing, new: &Event) -> bool {
+    fn snippets(event: &Event) -> impl Iterator<Item = &str> {
+        event.evidence.iter().filter(|it| !it.named).filter_map(|it| it.snippet.as_deref())
+    }
+    let (before, now) =
+        (Vec::from_iter(key.basis(old).flat_map(snippets)), Vec::from_iter(snippets(new)));
+    new.tier != Some(Tier::OBSERVED)
+        && (old.tier == Tier::OBSERVED || is_unsaid(&old.claim, &before, &now))
 }
 
 fn barred(key: &Key, removal: &Event) -> Error {

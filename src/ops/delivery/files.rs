@@ -2,24 +2,27 @@
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::Metadata;
 use std::time::UNIX_EPOCH;
 
 use super::{Call, Record};
 use crate::error::Result;
-use crate::evidence::{Checker, Code, Freshness};
+use crate::evidence::{Checker, Code, Freshness, scope};
 use crate::git::Oid;
 use crate::harness::payload::{Moment, Tool};
 use crate::memory::{ClaimReport, Memory, Scope};
-use crate::model::{Key, KeyId, Standing};
-use crate::ops::recall::search::{Source, serves};
+use crate::model::{ClaimId, Key, KeyId, Standing};
+use crate::ops::recall::search::Source;
+use crate::ops::review::change;
 use crate::support::dates;
 
 /// Some file systems keep times no finer.
 const CLOCK_SLACK_SECONDS: i64 = 2;
 /// After a command that changed many, as a checkout does, the latest are looked at.
 const MOST_FILES: usize = 50;
+/// More would not fit into an answer.
+const MOST_CHANGES: usize = 5;
 
 pub struct FileNews {
     pub path: String,
@@ -27,6 +30,8 @@ pub struct FileNews {
     pub unseen: Vec<ClaimReport>,
     /// The claims that an edit has just made stale.
     pub broken: Vec<ClaimReport>,
+    /// What has become of the lines of unseen claims that are stale.
+    pub changes: HashMap<ClaimId, Vec<String>>,
 }
 
 struct Look<'a> {
@@ -82,16 +87,18 @@ impl Look<'_> {
     }
 
     fn news(&mut self, path: String, keys: BTreeSet<KeyId>) -> Result<FileNews> {
-        let (payload, owners) = (&self.call.payload, self.source.draft_owners()?);
+        let payload = &self.call.payload;
         let is_after_change = payload.moment() == Moment::AfterTool && payload.tool() != Tool::Read;
         let (mut unseen, mut broken) = (Vec::new(), Vec::new());
         for key in keys {
             let key = self.source.view.key(key)?;
             let cites = |live: &&Standing| {
-                let mut anchors = key.basis(live).flat_map(|event| &event.evidence);
+                let renewals = key.renewals(live).map(|(_, event)| event);
+                let mut anchors = key.basis(live).chain(renewals).flat_map(|event| &event.evidence);
                 anchors.any(|anchor| anchor.path == path && !anchor.derived)
+                    || scope::applies(&key, live, &path)
             };
-            for standing in key.live().filter(|live| serves(&key, live, &owners)).filter(cites) {
+            for standing in key.live().filter(cites).filter(|live| self.source.serves(&key, live)) {
                 let claim = self.source.report(&key, standing);
                 let is_stale = claim.freshness == Freshness::Stale;
                 let fails_here = claim.evidence.iter().any(|it| it.path == path && !it.holds);
@@ -116,10 +123,21 @@ impl Look<'_> {
         let text = self.source.checker.code().read(&path).filter(|_| unseen.len() > 1);
         let edited = text.map(|text| payload.edited_lines(&text)).unwrap_or_default();
         unseen.sort_by(|one, other| {
-            let rank = |claim| (span_edited(claim, &path, &edited), claim.tier, claim.order());
+            let is_unreviewed_draft = |it: &ClaimReport| it.unreviewed && !it.state.is_accepted();
+            let rank = |claim| {
+                (
+                    is_unreviewed_draft(claim),
+                    span_edited(claim, &path, &edited),
+                    claim.tier,
+                    claim.order(),
+                )
+            };
             rank(one).cmp(&rank(other))
         });
-        Ok(FileNews { path, unseen, broken })
+        let stale = unseen.iter().filter(|it| it.freshness == Freshness::Stale).take(MOST_CHANGES);
+        let changes =
+            stale.map(|it| (it.id, change::in_brief(it, self.source.checker.code()))).collect();
+        Ok(FileNews { path, unseen, broken, changes })
     }
 
     /// A claim that this session has not seen may have been stale all along.
@@ -129,7 +147,7 @@ impl Look<'_> {
         let is_new = start.zip(written).is_some_and(|((start, _), it)| it.as_second() > *start);
         let checker = || {
             let commit = start.and_then(|(_, head)| Oid::from_hex(head.as_ref()?.as_bytes()).ok());
-            Checker::new(Code::at(&memory.git, commit.or_else(|| memory.git.head())), memory.now)
+            memory.checker_of(Code::at(&memory.git, commit.or_else(|| memory.git.head())))
         };
         !is_new && self.at_start.get_or_init(checker).is_stale(key, standing)
     }

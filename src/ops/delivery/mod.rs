@@ -67,6 +67,15 @@ pub fn start(memory: &Memory, call: &Call) -> Result<Start> {
     Ok(start)
 }
 
+/// For `lore.autoSync`. A compaction starts no new session.
+pub fn sync_in_background(memory: &Memory, call: &Call) -> Result<()> {
+    let is_wanted = memory.git.settings().auto_sync
+        && !call.payload.is_probe()
+        && !call.payload.follows_compaction()
+        && !call.is_answered_by_own_hook(memory);
+    if is_wanted { call.in_background(&["sync", "--in-turn"]) } else { Ok(()) }
+}
+
 /// The latest indexed session on this branch, other than the caller's own.
 pub fn last_session(memory: &Memory, call: &Call) -> Result<Option<SessionReport>> {
     let (Some(branch), Some(store)) = (memory.git.current_branch(), Store::open()?) else {

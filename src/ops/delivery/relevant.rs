@@ -2,9 +2,11 @@
 
 use super::Record;
 use crate::error::Result;
+use crate::evidence::{Code, Freshness};
 use crate::index::Query;
-use crate::memory::{Memory, Scope};
+use crate::memory::{ClaimReport, Memory, Scope};
 use crate::ops::recall::search::{DEFAULT_LIMIT, Hit, Request, search_quietly};
+use crate::ops::review::change;
 
 const MOST_NOTES: usize = 3;
 /// See [`crate::index::Score::fit`].
@@ -14,19 +16,28 @@ const SHARE_OF_BEST: f32 = 0.7;
 /// Of a pasted log or file, the words around it say what is wanted.
 const BYTES_AT_EACH_END: usize = 700;
 
-pub fn relevant_to(memory: &Memory, text: &str, record: &mut Record) -> Result<Vec<Hit>> {
+/// Each comes after what has become of its lines, if it is stale.
+pub fn relevant_to(
+    memory: &Memory,
+    text: &str,
+    record: &mut Record,
+) -> Result<Vec<(Vec<String>, ClaimReport)>> {
     let head = text.floor_char_boundary(BYTES_AT_EACH_END);
     let tail = text.ceil_char_boundary(text.len().saturating_sub(BYTES_AT_EACH_END)).max(head);
     let text = [&text[..head], &text[tail..]].join(if head < tail { "\n" } else { "" });
     let query = Query::of_words(&text).meaning(&text);
-    let request = Request { limit: DEFAULT_LIMIT, ..Request::default() };
+    let request = Request { limit: DEFAULT_LIMIT, stale: true, ..Request::default() };
     let mut hits = search_quietly(memory, &Scope::default(), &request, &query)?.claims;
-    hits.retain(|hit| hit.score_parts.derived.is_none());
+    // An agent can do nothing about a date that has passed, or about another branch's code.
+    hits.retain(|Hit { score_parts, claim, .. }| {
+        score_parts.derived.is_none() && claim.freshness != Freshness::Elsewhere && !claim.expired
+    });
     let best = hits.iter().map(|hit| hit.score_parts.fit()).fold(0.0, f32::max);
     hits.retain(|hit| hit.score_parts.fit() >= LEAST_FIT.max(SHARE_OF_BEST * best));
     // Notes that the session has had still count, or each repetition would bring worse ones.
     hits.truncate(MOST_NOTES);
     hits.retain(|hit| record.was_stale(hit.claim.id).is_none());
-    hits.iter().for_each(|hit| record.note(hit.claim.id, false));
-    Ok(hits)
+    hits.iter().for_each(|hit| record.note(hit.claim.id, hit.claim.freshness == Freshness::Stale));
+    let code = Code::current(&memory.git);
+    Ok(hits.into_iter().map(|hit| (change::in_brief(&hit.claim, &code), hit.claim)).collect())
 }

@@ -8,9 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::event::{Cited, EventReport};
 use super::turns::Turns;
 use crate::error::{Error, Result};
+use crate::evidence::scope;
 use crate::index::{Catalog, Tag};
 use crate::memory::lookup::by_prefix;
-use crate::memory::{ClaimReport, Claims, Memory, Scope, describe_writer};
+use crate::memory::lookup::rules_for;
+use crate::memory::{ClaimReport, Claims, Memory, Scope, describe_with_person};
 use crate::model::{ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing, canonical};
 use crate::ops::notebook::lineage::Renames;
 use crate::step::Step;
@@ -120,6 +122,11 @@ fn select(
                 log.events.values().filter(|event| cites(event)).filter_map(|event| event.claim),
             );
         }
+        for id in rules_for(catalog, &path)? {
+            let key = view.key(id)?;
+            let rules = key.live().filter(|live| scope::applies(&key, live, &path));
+            selected.entry(id).or_default().extend(rules.map(|live| live.id));
+        }
     }
     if selected.is_empty()
         && target.len() >= SHORTEST_ID
@@ -175,6 +182,19 @@ fn story(key: &Key, standing: &Standing) -> Vec<EventId> {
     told
 }
 
+/// What a comment without text does.
+fn meaning_of_remark(event: &Event) -> Option<&'static str> {
+    let meanings = [
+        (event.unreviewed, "shared with the team, unreviewed"),
+        (event.renews, "renewed: it holds for the changed code"),
+        (event.pins, "pinned"),
+        (event.unpins, "unpinned"),
+        (event.when.is_some(), "set the cue"),
+    ];
+    let found = meanings.into_iter().find_map(|(applies, meaning)| applies.then_some(meaning));
+    found.filter(|_| event.kind == Kind::Commented)
+}
+
 /// The version in a client's "name version". A name may hold spaces too.
 fn version_of(client: &str) -> Option<String> {
     let (_, last) = client.rsplit_once(' ')?;
@@ -215,7 +235,7 @@ fn report_event(
         kind,
         id,
         commit: origin.as_ref().map(|commit| commit.id.to_string()),
-        writer: describe_writer(&signed),
+        writer: describe_with_person(&signed),
         client: trailer(CLIENT_TRAILER),
         client_version: trailer(CLIENT_TRAILER).as_deref().and_then(version_of),
         former_subject: None,
@@ -247,9 +267,7 @@ fn report_event(
         in_force: key.is_in_force(&id),
         signature: origins.signature(origin.as_ref())?,
         test: signed.test.filter(|_| is_own),
-        reason: signed
-            .reason
-            .or(signed.when.filter(|_| kind == Kind::Commented).map(|_| "set the cue".into())),
+        reason: signed.reason.or_else(|| meaning_of_remark(event).map(str::to_owned)),
         author: signed.author,
         agent: signed.agent,
         session: signed.session,

@@ -7,7 +7,7 @@ use crate::git::Commit;
 use crate::index::{Catalog, Tag};
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::frozen::one_line;
-use crate::model::{Event, EventId, Field, KeyId, Kind};
+use crate::model::{Actor, Event, EventId, Field, KeyId, KeyLog, Kind};
 use crate::ops::claims::write::checked_text;
 use crate::step::Step;
 use crate::store::layout::{self, Item};
@@ -15,13 +15,15 @@ use crate::store::refs::{self, MemoryRef};
 use crate::store::{AGENT_TRAILER, Message, SESSION_TRAILER, Transaction, tree};
 use crate::support::text::excerpt;
 
-type Targets = BTreeMap<KeyId, BTreeSet<EventId>>;
+pub type Targets = BTreeMap<KeyId, BTreeSet<EventId>>;
 
 /// Undoes the events that the commit added over its first parent.
 pub fn revert_commit(memory: &Memory, revision: &str, reason: Option<&str>) -> Result<Change> {
     let commit = refs::resolve(&memory.git, revision, &memory.own_ref())?;
-    let mut targets = Targets::new();
-    collect_added(memory, &commit, &mut targets)?;
+    let mut targets = added_by(memory, &commit)?;
+    for (key, events) in targets.iter_mut().filter(|_| commit.parents.len() < 2) {
+        spare_copies(&layout::read(&memory.git, commit.tree, *key)?, events);
+    }
     let message = || {
         Message::new(format!("Revert \"{}\"", excerpt(commit.title(), 100)))
             .line(format!("reverts commit {}", commit.id))
@@ -31,6 +33,18 @@ pub fn revert_commit(memory: &Memory, revision: &str, reason: Option<&str>) -> R
 
 /// Undoes every event of the session, on main and on agents' refs.
 pub fn revert_session(memory: &Memory, session: &str, reason: Option<&str>) -> Result<Change> {
+    let session = one_line(session);
+    undo(
+        memory,
+        events_of_session(memory, &session)?,
+        format!("session {session}"),
+        reason,
+        &|| Message::new(format!("Revert session {session}")),
+    )
+}
+
+/// Never empty: a session without events is an error.
+pub fn events_of_session(memory: &Memory, session: &str) -> Result<Targets> {
     let session = one_line(session);
     let view = memory.view(&Scope::everyone())?;
     let mut targets = Targets::new();
@@ -42,20 +56,39 @@ pub fn revert_session(memory: &Memory, session: &str, reason: Option<&str>) -> R
     // Derived events name no session; their commits do. What a merge brought in is others' work.
     let history =
         memory.git.history(&view.commits().map(|commit| commit.id).collect::<Vec<_>>())?;
-    for commit in history.iter().filter(|commit| {
+    let is_own = |commit: &&Commit| {
         commit.parents.len() < 2 && commit.trailer(SESSION_TRAILER) == Some(&session)
-    }) {
-        collect_added(memory, commit, &mut targets)?;
+    };
+    for commit in history.iter().filter(is_own) {
+        for (key, events) in added_by(memory, commit)? {
+            // A commit that shares a claim may bring an earlier session's events along.
+            let log = layout::read(&memory.git, commit.tree, key)?;
+            let is_nameless = |id: &EventId| {
+                log.events.get(id).is_some_and(|event| event.session.is_none() && !event.unreviewed)
+            };
+            targets.entry(key).or_default().extend(events.into_iter().filter(is_nameless));
+        }
     }
+    targets.retain(|_, events| !events.is_empty());
     if targets.is_empty() {
         return Err(unknown_session(&session, &history));
     }
-    undo(memory, targets, format!("session {session}"), reason, &|| {
-        Message::new(format!("Revert session {session}"))
-    })
+    Ok(targets)
 }
 
-fn collect_added(memory: &Memory, commit: &Commit, targets: &mut Targets) -> Result<()> {
+/// An approval or a resolve brings along the events that it is about. They are not its own work, so
+/// its revert gives the draft or the conflict back.
+fn spare_copies(log: &KeyLog, added: &mut BTreeSet<EventId>) {
+    let is = |id: &EventId, test: fn(&Event) -> bool| log.events.get(id).is_some_and(|it| test(it));
+    if added.iter().any(|id| is(id, Event::is_resolve)) {
+        added.retain(|id| is(id, Event::is_resolve));
+    } else if added.iter().any(|id| is(id, Event::is_by_person)) {
+        added.retain(|id| !is(id, |event| event.by == Some(Actor::Agent)));
+    }
+}
+
+fn added_by(memory: &Memory, commit: &Commit) -> Result<Targets> {
+    let mut targets = Targets::new();
     let parent = commit.parents.first().map(|parent| memory.git.commit(*parent)).transpose()?;
     for (key, item) in tree::gained_items(
         &memory.git,
@@ -66,7 +99,7 @@ fn collect_added(memory: &Memory, commit: &Commit, targets: &mut Targets) -> Res
             targets.entry(key).or_default().insert(id);
         }
     }
-    Ok(())
+    Ok(targets)
 }
 
 /// Each event is undone on main if main has it, and otherwise on the agents' refs that do.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::derive::{self, Yield};
 use crate::error::Result;
 use crate::extract::Patterns;
-use crate::git::{Commit, Git, Oid, default_branch};
+use crate::git::{Commit, DefaultBranch, Git, Oid, default_branch};
 use crate::model::{Actor, Cardinality, Claim, EventId, Key, Kind, Standing};
 use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;
@@ -26,14 +26,21 @@ pub struct Checkout<'a> {
     versions: HashMap<(String, Option<Oid>), Vec<Oid>>,
 }
 
+/// The default branch, if this checkout is that branch and is not behind it.
+pub fn current_default(git: &Git) -> Result<Option<DefaultBranch>> {
+    let (Some(head), Some(branch)) = (git.try_head()?, default_branch(git)) else {
+        return Ok(None);
+    };
+    let is_on_it =
+        git.current_branch().map_or(head == branch.tip, |current| current == branch.name);
+    Ok((is_on_it && git.is_ancestor(branch.tip, head)?).then_some(branch))
+}
+
 impl<'a> Checkout<'a> {
     pub fn new(view: &View<'a>) -> Result<Self> {
         let (git, head) = (view.git, view.git.try_head()?);
         let mut default = None;
-        if let (Some(head), Some(branch)) = (head, default_branch(git))
-            && git.current_branch().map_or(head == branch.tip, |current| current == branch.name)
-            && git.is_ancestor(branch.tip, head)?
-        {
+        if let Some(branch) = current_default(git)? {
             let settings = derive::committed_settings(git)?;
             // Patterns that will not parse leave no default, and then nothing is retracted.
             default = Patterns::parse(&settings).ok().map(|patterns| (branch.name, patterns));

@@ -2,6 +2,9 @@
 
 mod checkout;
 mod derive;
+mod due;
+
+pub use self::due::is_due;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -13,13 +16,14 @@ use crate::error::{ErrorKind, Result};
 use crate::evidence::{Checker, Code, Places};
 use crate::extract::{self, Patterns, skipped};
 use crate::git::ListedFile;
+use crate::index::{Catalog, Tag};
 use crate::memory::{Change, Memory, Notice};
 use crate::model::{
-    Actor, Anchor, Cardinality, Claim, ClaimId, Event, KeyId, Kind, Tier, authority,
+    Actor, Anchor, Cardinality, Claim, ClaimId, Event, Key, KeyId, Kind, Standing, Tier, authority,
 };
 use crate::ops::claims::write::{Observation, place_checked};
 use crate::secrets;
-use crate::store::{Message, Transaction};
+use crate::store::{Message, Transaction, View};
 use crate::support::text::{count, excerpt, one_line};
 
 #[derive(Debug, Serialize)]
@@ -42,11 +46,62 @@ struct Survey<'a> {
     unreadable: HashSet<&'a str>,
     /// Without the patterns, their claims would all seem gone.
     has_patterns: bool,
+    /// The predicates that the team has switched off.
+    off: HashSet<String>,
+}
+
+const SWITCHED_OFF: &str = "the team has switched this kind off";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Input {
+    WorkTree,
+    /// Nobody asked for this run, so it goes to main and takes nothing that is not committed.
+    Head,
 }
 
 pub fn ingest(memory: &Memory, progress: Progress<'_>) -> Result<Ingested> {
+    run(memory, Input::WorkTree, progress)
+}
+
+/// For `lore.autoIngest`. It does nothing unless the default branch is checked out and current.
+pub fn follow_default_branch(memory: &Memory) -> Result<Change> {
+    let main = View::of_main(&memory.git)?;
+    if checkout::current_default(&memory.git)?.is_none() || main.base.is_none() {
+        return Ok(Change::default());
+    }
+    let catalog = Catalog::open(&main)?;
+    if !catalog.tally(Tag::DerivedCategory(""))?.is_empty() && !is_due(memory, &main, &catalog)? {
+        return Ok(Change::default());
+    }
+    Ok(run(memory, Input::Head, &|_, _| {})?.change)
+}
+
+/// Retracts the derived claims of a kind that the team has switched off.
+pub fn retract_kind(memory: &Memory, kind: &str) -> Result<Change> {
+    let keys = Catalog::open(&View::of_main(&memory.git)?)?.keys(Tag::DerivedCategory(kind))?;
+    let (committed, ()) = memory.mirror(|transaction| {
+        let mut retracted = 0;
+        for id in &keys {
+            let key = transaction.key(*id)?;
+            for standing in key.live().filter(|live| !key.is_written(live) && !key.is_persons(live))
+            {
+                retracted += retract(transaction, &key, standing, SWITCHED_OFF)?;
+            }
+        }
+        Ok((
+            Message::new(format!("Retract {} of a kind that is off", count(retracted, "claim"))),
+            (),
+        ))
+    })?;
+    Ok(Change::new(committed, &memory.checker()))
+}
+
+fn run(memory: &Memory, input: Input, progress: Progress<'_>) -> Result<Ingested> {
     let mut warnings = Vec::new();
-    let settings = derive::settings(&memory.git)?;
+    let settings = match input {
+        Input::WorkTree => derive::settings(&memory.git)?,
+        Input::Head => derive::committed_settings(&memory.git)?,
+    };
     let patterns = Patterns::parse(&settings);
     if let Err(fault) = &patterns {
         warnings.push(format!(
@@ -58,9 +113,10 @@ pub fn ingest(memory: &Memory, progress: Progress<'_>) -> Result<Ingested> {
         derived: Derived::new(),
         unreadable: HashSet::new(),
         has_patterns: patterns.is_ok(),
+        off: HashSet::new(),
     };
     let patterns = patterns.unwrap_or_default();
-    let files = files_to_ingest(memory, &patterns)?;
+    let files = files_to_ingest(memory, &patterns, input)?;
     let outcomes = derive::all(
         &memory.git,
         &files,
@@ -85,7 +141,18 @@ pub fn ingest(memory: &Memory, progress: Progress<'_>) -> Result<Ingested> {
             .for_each(|claim| survey.derived.entry(claim.key()).or_default().push((claim, path)));
     }
 
-    let checker = memory.checker();
+    let main = View::of_main(&memory.git)?;
+    let kinds = survey.derived.values().filter_map(|values| Some(&values.first()?.0.predicate));
+    for kind in HashSet::<&String>::from_iter(kinds) {
+        survey.off.extend((!main.derives(kind)?).then(|| kind.clone()));
+    }
+    survey
+        .derived
+        .retain(|_, values| values.iter().all(|(claim, _)| !survey.off.contains(&claim.predicate)));
+    let checker = match input {
+        Input::WorkTree => memory.checker(),
+        Input::Head => memory.checker_of(Code::committed(&memory.git)),
+    };
     for Outcome { path, result, .. } in outcomes.iter().filter(|outcome| outcome.was_parsed) {
         let places: Places = result.places().collect();
         if let Some(file) = (!places.is_empty()).then(|| checker.code().file(path)).flatten() {
@@ -93,7 +160,7 @@ pub fn ingest(memory: &Memory, progress: Progress<'_>) -> Result<Ingested> {
         }
     }
     let branch = memory.git.current_branch().filter(|branch| secrets::is_clean(branch));
-    let (committed, notices) = memory.transact(&memory.own_ref(), &[], |transaction| {
+    let derive = |transaction: &mut Transaction<'_>| {
         transaction.set_automatic();
         let mut checkout = Checkout::new(&transaction.view)?;
         let retracted = retract_gone(transaction, &survey, &mut checkout)?;
@@ -104,7 +171,11 @@ pub fn ingest(memory: &Memory, progress: Progress<'_>) -> Result<Ingested> {
             _ => format!("Ingest {} and retract {retracted}", count(added, "claim")),
         };
         Ok((Message::new(title).on_code(branch.clone(), memory.git.try_head()?), notices))
-    })?;
+    };
+    let (committed, notices) = match input {
+        Input::WorkTree => memory.transact(&memory.own_ref(), &[], derive)?,
+        Input::Head => memory.mirror(derive)?,
+    };
     let parsed = outcomes.iter().filter(|outcome| outcome.was_parsed).count();
     Ok(Ingested {
         change: Change::new(committed, &checker).with_notices(notices),
@@ -114,12 +185,18 @@ pub fn ingest(memory: &Memory, progress: Progress<'_>) -> Result<Ingested> {
     })
 }
 
-fn files_to_ingest(memory: &Memory, patterns: &Patterns) -> Result<Vec<ListedFile>> {
-    let mut files = match (memory.git.work_tree(), memory.git.try_head()?) {
-        (Some(_), _) => memory.git.work_tree_files()?,
-        (None, Some(head)) => memory.git.tree_files(memory.git.commit(head)?.tree)?,
-        (None, None) => Vec::new(),
-    };
+fn files_to_ingest(memory: &Memory, patterns: &Patterns, input: Input) -> Result<Vec<ListedFile>> {
+    let mut files =
+        match (memory.git.work_tree().filter(|_| input == Input::WorkTree), memory.git.try_head()?)
+        {
+            (Some(_), _) => memory.git.work_tree_files()?,
+            (None, Some(head)) => {
+                let files = memory.git.tree_files(memory.git.commit(head)?.tree)?.into_iter();
+                // As in a sparse checkout, they are read from their blobs.
+                files.map(|file| ListedFile { is_sparse: true, ..file }).collect()
+            }
+            (None, None) => Vec::new(),
+        };
     let (foreign, code) = (memory.git.foreign_files()?, Code::committed(&memory.git));
     files.retain(|ListedFile { path, .. }| {
         extract::reads(path, patterns)
@@ -168,19 +245,30 @@ fn retract_gone(
         for standing in key.live().filter(|standing| !yielded.contains(&standing.id)) {
             let is_derived =
                 |id| source(key.event(id)).is_some_and(|path| !survey.unreadable.contains(path));
-            if !standing.supports.iter().all(is_derived) || !checkout.has_dropped(&key, standing)? {
+            if !standing.supports.iter().all(is_derived) {
                 continue;
             }
-            let reason = Some("the code no longer yields it".to_owned());
-            let event =
-                Event { kind: Kind::Retracted, by: Some(Actor::Tool), reason, ..Event::default() };
-            if let Some(event) = authority::remove(&key, standing, event) {
-                transaction.record(&standing.claim, event)?;
-                retracted += 1;
+            if survey.off.contains(&standing.claim.predicate) {
+                retracted += retract(transaction, &key, standing, SWITCHED_OFF)?;
+            } else if checkout.has_dropped(&key, standing)? {
+                retracted += retract(transaction, &key, standing, "the code no longer yields it")?;
             }
         }
     }
     Ok(retracted)
+}
+
+/// Returns how many claims that retracted: one, or none.
+fn retract(
+    transaction: &mut Transaction<'_>,
+    key: &Key,
+    standing: &Standing,
+    reason: &str,
+) -> Result<usize> {
+    let reason = Some(reason.to_owned());
+    let event = Event { kind: Kind::Retracted, by: Some(Actor::Tool), reason, ..Event::default() };
+    let removal = authority::remove(key, standing, event);
+    removal.map_or(Ok(0), |event| transaction.record(&standing.claim, event).map(|_| 1))
 }
 
 /// Returns how many claims were news, and why others were left out.

@@ -10,8 +10,10 @@ use self::pre_push::Place;
 use crate::error::Result;
 use crate::git::Git;
 use crate::memory::{Change, Memory, Notice, Remote};
+use crate::model::policy::Review;
 use crate::ops::lorefile::driver;
 use crate::ops::sync::{self, Startup};
+use crate::store::View;
 use crate::store::refs::{self, REMOTES};
 
 /// Set by `init`: `true`, or `false` after `--no-hooks`.
@@ -65,6 +67,9 @@ pub fn init(memory: &Memory, hook: Hook) -> Result<Setup> {
     }
     if !memory.dry_run && (with_hooks || !has_run(&memory.git)) {
         memory.git.set_config(HOOKS_KEY, &with_hooks.to_string())?;
+    }
+    if !has_run(&memory.git) && View::of_main(&memory.git)?.review()? == Review::Before {
+        setup.change.notices.push(Notice::ReviewsBefore);
     }
     setup.change.notices.push(match remote {
         Some(remote) => Notice::AsPublicAs(remote.label()),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{IoContext, Result};
 use crate::git::{Git, Mode};
-use crate::memory::{Memory, Notice, Remote};
+use crate::memory::{Memory, Notice, Remote, share, unpromoted};
 use crate::ops::sync;
 use crate::ops::sync::{Direction, Request, Sync};
 use crate::support::files;
@@ -155,11 +155,22 @@ pub fn push_with_code(mut memory: Memory, pushed_to: &str, push_args: &[String])
     if !is_for_team
         || carries_memory && pushed_to == remote.address
         || push_args.iter().any(is_dry_run)
-        || matches!(sync::unpushed(&memory, &remote), Ok(0))
     {
         return Vec::new();
     }
-    match sync::sync_with(&memory, &remote, &Request::in_background(Direction::Both)) {
+    let shared = share::catch_up(&memory).err();
+    let mut notices = Vec::from_iter(
+        shared.map(|error| Notice::Skipped("agents' notes were not shared".into(), error)),
+    );
+    if !matches!(sync::unpushed(&memory, &remote), Ok(0)) {
+        notices.extend(push_main(&memory, &remote));
+    }
+    notices.extend(unpromoted::left_behind(&memory, &[]));
+    notices
+}
+
+fn push_main(memory: &Memory, remote: &Remote) -> Vec<Notice> {
+    match sync::sync_with(memory, remote, &Request::in_background(Direction::Both)) {
         Ok(Sync { merge, remote, pushed, .. }) => {
             let pushed = (pushed.commits > 0).then_some(Notice::Pushed(remote, pushed.commits));
             pushed.into_iter().chain(merge.notices_with_conflicts()).collect()

@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::lookup::{Markers, is_proposal, stored};
+use super::lookup::{Markers, stored};
 use super::versions::Editor;
 use crate::error::{ErrorKind, Result};
 use crate::evidence::{Checker, Code, Freshness};
@@ -18,7 +18,7 @@ use crate::memory::rulings::Rulings;
 use crate::memory::{Memory, Notice};
 use crate::model::{
     Actor, Cardinality, Claim, ClaimId, Event, EventId, Key, KeyLog, Kind, Standing, State, Tier,
-    authority, ladder,
+    authority, ladder, policy,
 };
 use crate::ops::claims::write::{Observation, place_checked};
 use crate::secrets::{self, Flagged};
@@ -74,6 +74,12 @@ impl<'l> Applier<'_, 'l, '_> {
         let Current { entry, by, earlier } = current;
         let editor = by.clone().unwrap_or(Editor::WorkTree);
         let key = self.transaction.key(entry.claim.key())?;
+        if policy::is_setting(&entry.claim) {
+            let is_known = key.standing(entry.claim.id()).is_some_and(|it| it.state.is_accepted());
+            let is_edit = !is_known && matches!(by, Some(Editor::WorkTree));
+            self.result.notices.extend(is_edit.then(|| Notice::PolicyInFile(name(&entry.claim))));
+            return Ok(());
+        }
         let mut replaced = self.resolve_all(earlier)?;
         let Some(known) = stored(&key, &entry.claim, self.dialect) else {
             // A committed entry may come from a version that had other rules, so it draws only a
@@ -99,7 +105,7 @@ impl<'l> Applier<'_, 'l, '_> {
         let was_never_accepted = !key.events().any(|(_, event)| {
             event.claim == Some(known.id) && key.is_support(event) && event.activates()
         });
-        let awaits_approval = match is_proposal(&key, known) {
+        let awaits_approval = match key.is_proposal(known) {
             true => {
                 is_reviewed
                     && was_never_accepted
@@ -146,8 +152,8 @@ impl<'l> Applier<'_, 'l, '_> {
         editor: &Editor,
     ) -> Result<Option<Claim>> {
         let key = self.transaction.key(deleted.key())?;
-        let Some(old) =
-            stored(&key, deleted, self.dialect).filter(|old| !self.present.contains(&old.id))
+        let Some(old) = stored(&key, deleted, self.dialect)
+            .filter(|old| !self.present.contains(&old.id) && !policy::is_setting(deleted))
         else {
             return Ok(None);
         };
@@ -156,7 +162,7 @@ impl<'l> Applier<'_, 'l, '_> {
             State::Active | State::Contested => {
                 !is_derived && (!self.by_agent || old.pending_removals.is_empty())
             }
-            State::Draft => is_proposal(&key, old),
+            State::Draft => key.is_proposal(old),
             // Memory replaced the value while someone deleted its entry: the ladder has a rung for
             // that.
             State::Superseded => {
@@ -221,7 +227,7 @@ impl<'l> Applier<'_, 'l, '_> {
             let key = self.transaction.key(text.key())?;
             let id = stored(&key, text, self.dialect)
                 .map(|standing| standing.id)
-                .filter(|id| !self.present.contains(id));
+                .filter(|id| !self.present.contains(id) && !policy::is_setting(text));
             found.extend(id.map(|id| (key, id)));
         }
         Ok(found)
@@ -258,6 +264,7 @@ impl<'l> Applier<'_, 'l, '_> {
         // Within a key, a new text inherits the cue by itself.
         if in_key.is_empty() {
             event = event.carrying(standings().find_map(|(key, old)| key.cue(old)));
+            event.pins = standings().any(|(key, old)| key.is_pinned(old));
         }
         self.present.insert(claim.id());
 
@@ -278,7 +285,7 @@ impl<'l> Applier<'_, 'l, '_> {
         let seen: Vec<EventId> =
             in_key.iter().flat_map(|(key, old)| supports_of(key, old.id)).collect();
         if let Some((key, proposal)) =
-            standings().find(|(key, old)| old.state == State::Draft && is_proposal(key, old))
+            standings().find(|(key, old)| old.state == State::Draft && key.is_proposal(old))
         {
             self.reword_proposal(claim, event, key, proposal)?;
             if is_reviewed {
@@ -310,12 +317,13 @@ impl<'l> Applier<'_, 'l, '_> {
             });
             event.evidence = cited.filter(|_| still_holds).cloned().unwrap_or_default();
             event.scale = key.latest(old, |earlier| earlier.scale);
+            event.scope = key.scope(old).unwrap_or_default().to_vec();
             event.falsifier = key.latest(old, |earlier| earlier.falsifier.clone());
             event.until = key
                 .latest(old, |earlier| earlier.until.clone())
                 .filter(|_| !checker.judge(key, old).is_expired);
         }
-        if event.evidence.is_empty() {
+        if event.evidence.is_empty() && event.scope.is_empty() {
             event.evidence = checker.prose_anchors(claim);
         }
         self.record_as_seen(claim, event, seen)?;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::apply::name;
 use super::disk::{self, OnLoss, read_if_present, replace_file, with_line_ends_of};
 use super::import::{self, Mode};
-use super::lookup::{is_proposal, stored};
+use super::lookup::stored;
 use crate::error::{Error, ErrorKind, Result};
 use crate::evidence::{AnchorKind, Checker, Freshness};
 use crate::loremd::{self, Document, Item, Section, is_same_text, marker, section};
@@ -120,10 +120,8 @@ fn items(memory: &Memory, scope: &Scope, file: &Document, content: Content) -> R
     for key in view.scan()? {
         let key = key?;
         // A proposal stays in the file that carries it, in place of what it would replace.
-        let mut shown: Vec<&Standing> = key
-            .live()
-            .filter(|live| is_proposal(&key, live) && in_file.contains(&live.id))
-            .collect();
+        let mut shown: Vec<&Standing> =
+            key.live().filter(|live| key.is_proposal(live) && in_file.contains(&live.id)).collect();
         let displaced: Vec<ClaimId> = shown
             .iter()
             .filter_map(|proposal| key.latest(proposal, |event| event.replaces))
@@ -248,7 +246,8 @@ pub fn item(key: &Key, standing: &Standing, checker: &Checker<'_>, marker: Strin
     let mut paths: Vec<&str> = report
         .evidence
         .iter()
-        .filter(|located| located.kind != AnchorKind::Name)
+        // Release 0.1.0 must export the same file, and knows no scope.
+        .filter(|located| !matches!(located.kind, AnchorKind::Name | AnchorKind::Scope))
         .map(|located| located.path.as_str())
         .collect();
     paths.sort_unstable();

@@ -14,7 +14,7 @@ use crate::loremd::history::{History, Outcome, descends_from, distance};
 use crate::loremd::{self, Document, FILE_NAME};
 use crate::memory::rulings::{Merge, MergeState};
 use crate::memory::{Change, Memory, Notice, RemoteState};
-use crate::model::{ClaimId, Event, Kind, Tier, ontology};
+use crate::model::{ClaimId, Event, Kind, Tier, ontology, policy};
 use crate::ops::claims::write::checked_claim;
 use crate::step::Step;
 use crate::store::{Committed, Message, Transaction, refs};
@@ -336,7 +336,7 @@ pub fn start_from_file(memory: &Memory) -> Result<Option<Notice>> {
     let (committed, left_out) = memory.mirror(|transaction| {
         transaction.ensure_started()?;
         let mut left_out = String::new();
-        for entry in &document.entries {
+        for entry in document.entries.iter().filter(|entry| !policy::is_setting(&entry.claim)) {
             let claim =
                 checked_claim(&entry.claim.subject, &entry.claim.predicate, &entry.claim.object)
                     .map_err(|error| {

@@ -1,10 +1,13 @@
 //! Finding the stored claim that an entry stands for.
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 
+use super::disk;
 use crate::error::Result;
 use crate::index::{Catalog, Tag};
-use crate::loremd::{Dialect, is_same_text, marker};
+use crate::loremd::{self, Dialect, is_same_text, marker};
+use crate::memory::Memory;
 use crate::model::{Claim, ClaimId, Key, Standing};
 use crate::store::View;
 
@@ -19,12 +22,14 @@ pub fn stored<'a>(key: &'a Key, claim: &Claim, dialect: Dialect) -> Option<&'a S
     key.standing(claim.id()).filter(|exact| exact.state.is_live()).or_else(alike)
 }
 
-/// The live claims of a key that wait for their pull request.
-pub fn is_proposal(key: &Key, standing: &Standing) -> bool {
-    !standing.state.is_accepted() && key.basis(standing).any(|event| event.proposal.is_some())
+/// The claims of the work tree's `.lore.md`. One that cannot be read has none.
+pub fn claims_in_file(memory: &Memory) -> HashSet<ClaimId> {
+    let read =
+        || loremd::parse_bytes(&disk::read_if_present(&disk::lore_file(memory).ok()?).ok()??).ok();
+    read().iter().flat_map(|document| &document.entries).map(|entry| entry.id).collect()
 }
 
-/// Looks markers up, for edits whose earlier version is not at editor.
+/// Looks markers up, for edits whose earlier version is not at hand.
 #[derive(Default)]
 pub struct Markers(OnceCell<Catalog>);
 
@@ -54,7 +59,7 @@ impl Markers {
                 .map(|(claim, _)| claim);
             let proposed = || {
                 key.live().find(|live| {
-                    is_proposal(&key, live)
+                    key.is_proposal(live)
                         && key.latest(live, |event| event.marker.as_deref()) == Some(wanted)
                 })
             };

@@ -12,4 +12,5 @@ mod versions;
 pub use disk::{OnLoss, file_at, lore_file};
 pub use export::{export, write_export};
 pub use import::{import, import_default_branch, start_from_file};
+pub use lookup::claims_in_file;
 pub use propose::propose;

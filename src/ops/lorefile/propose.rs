@@ -1,6 +1,6 @@
 //! Putting what was learned on this branch into `.lore.md`, for its pull request to approve.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
 
@@ -10,10 +10,11 @@ use super::export::{is_derived, item};
 use super::lookup::stored;
 use super::versions::Versions;
 use crate::error::{Error, ErrorKind, Result};
+use crate::git::{Branches, default_branch};
 use crate::index::{Catalog, Tag};
 use crate::loremd::{self, Document, Editor, Entry, Item, Section, marker};
 use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
-use crate::model::{Cardinality, Event, Key, KeyId, Standing};
+use crate::model::{Cardinality, Event, Key, KeyId, Standing, policy};
 use crate::store::refs::MemoryRef;
 use crate::store::{Message, View};
 
@@ -69,16 +70,18 @@ pub fn propose(
         .first()
         .filter(|_| !scope.all_agents)
         .map(|refname| refname.to_string());
+    let view = memory.view(&scope)?;
+    let names = names_of(memory, &view, &branch)?;
     let is_learned_here = |event: &Event| {
-        event.branch.as_ref() == Some(&branch)
+        event.branch.as_ref().is_some_and(|name| names.contains(name))
             && (teacher.is_none()
                 || event.agent.as_ref().map(|name| format!("agent/{name}")) == teacher)
     };
     let mut notices = Vec::new();
     let mut candidates = candidates(
         memory,
-        &memory.view(&scope)?,
-        &branch,
+        &view,
+        &names,
         &document,
         &is_learned_here,
         turned_down_before,
@@ -126,6 +129,34 @@ pub fn propose(
     })
 }
 
+/// The branch's name, and those that it had before: by its log, or else because a name that is gone
+/// was used on one of this branch's own commits.
+fn names_of(memory: &Memory, view: &View<'_>, branch: &str) -> Result<Vec<String>> {
+    let (git, catalog) = (&memory.git, Catalog::open(view)?);
+    let (branches, mut names) = (Branches::read(git)?, vec![branch.to_owned()]);
+    let own_commits = match git.try_head()?.zip(default_branch(git).filter(|it| it.name != branch))
+    {
+        Some((head, default)) => git.commits_beyond(head, &[default.tip])?,
+        None => Vec::new(),
+    };
+    for name in catalog.tally(Tag::Branch(""))?.into_keys() {
+        let mut was_ours = branches.was_renamed(&name, branch);
+        if !was_ours && !own_commits.is_empty() && branches.tips(&name).is_empty() {
+            for key in catalog.keys(Tag::Branch(&name))? {
+                was_ours |= view.log(key)?.events.values().any(|event| {
+                    let commit =
+                        event.commit.as_ref().filter(|_| event.branch.as_ref() == Some(&name));
+                    commit
+                        .and_then(|hex| hex.parse().ok())
+                        .is_some_and(|id| own_commits.contains(&id))
+                });
+            }
+        }
+        names.extend(was_ours.then_some(name));
+    }
+    Ok(names)
+}
+
 /// Whether the file had no hand edits, which must not vanish into a new base.
 fn is_committed_or_remembered(
     memory: &Memory,
@@ -144,7 +175,7 @@ fn is_committed_or_remembered(
 fn candidates<'d>(
     memory: &Memory,
     view: &View<'_>,
-    branch: &str,
+    names: &[String],
     document: &'d Document,
     is_learned_here: &dyn Fn(&Event) -> bool,
     turned_down_before: TurnedDown,
@@ -158,7 +189,11 @@ fn candidates<'d>(
     let (main, checker) = (View::new(&memory.git, view.base.clone(), Vec::new()), memory.checker());
     let mut candidates = Vec::new();
     let mut turned_down = 0;
-    for key_id in Catalog::open(view)?.keys(Tag::Branch(branch))? {
+    let (catalog, mut keys) = (Catalog::open(view)?, BTreeSet::new());
+    for name in names {
+        keys.append(&mut catalog.keys(Tag::Branch(name))?);
+    }
+    for key_id in keys {
         let (key, on_main) = (view.key(key_id)?, main.key(key_id)?);
         let entries = in_file.remove(&key_id).unwrap_or_default();
         let entry_of = |claim| {
@@ -169,7 +204,11 @@ fn candidates<'d>(
         };
         let learned: Vec<&Standing> = key
             .live()
-            .filter(|live| key.basis(live).any(is_learned_here) && !is_derived(&key, live))
+            .filter(|live| {
+                key.basis(live).any(is_learned_here)
+                    && !is_derived(&key, live)
+                    && !policy::is_setting(&live.claim)
+            })
             .collect();
         let is_one = key.cardinality == Cardinality::One;
         if is_one

@@ -1,21 +1,24 @@
 //! Merging an agent's or a remote's memory into the caller's.
 
+pub mod promote;
 pub mod resolve;
 
 use std::collections::BTreeSet;
 
+pub use promote::promote;
 pub use resolve::resolve;
 
 use crate::error::Result;
 use crate::git::{Commit, Oid};
 use crate::memory::rulings::{self, Merge, MergeState, Rulings, merge_message};
-use crate::memory::{Change, Memory, Notice, admit, scrub};
-use crate::model::{EventId, KeyId};
+use crate::memory::{Change, Memory, Notice, admit, describe_writer, scrub};
+use crate::model::authority::replaced_persons;
+use crate::model::{EventId, KeyId, State};
 use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;
 use crate::store::refs::{self, MemoryRef};
 use crate::store::validate::{self, Secrets};
-use crate::store::{Transaction, fork_point, tree};
+use crate::store::{Committed, Transaction, View, fork_point, tree};
 use crate::support::text::one_line;
 
 /// A commit to merge, and what to call it.
@@ -44,25 +47,6 @@ pub fn merge(memory: &Memory, name: &str) -> Result<Merge> {
     Ok(merge)
 }
 
-/// Merges one agent, or every agent, into main.
-pub fn promote(memory: &Memory, name: Option<&str>) -> Result<Merge> {
-    memory.caller.require_person("promote")?;
-    let names = match name {
-        Some(name) => vec![refs::require_agent(&memory.git, name)?],
-        None => refs::agent_names(&memory.git)?,
-    };
-    let mut sources = Vec::new();
-    for name in names {
-        if let Some(commit) = MemoryRef::Agent(name.clone()).tip(&memory.git)? {
-            sources.push(Source {
-                commit: scrub::without_purged(memory, commit)?,
-                label: format!("agent {name}"),
-            });
-        }
-    }
-    merge_all_or_none(memory, "Promote", &sources)
-}
-
 /// One merge commit for each source, so that each can be reverted alone. A conflict stops them all.
 fn merge_all_or_none(memory: &Memory, verb: &str, sources: &[Source]) -> Result<Merge> {
     let (refname, checker) = (memory.own_ref(), memory.checker());
@@ -84,7 +68,9 @@ fn merge_all_or_none(memory: &Memory, verb: &str, sources: &[Source]) -> Result<
             return stopped(memory, merge, sources);
         }
         if memory.dry_run {
-            merge.change = Change::new(rehearsal.rehearse()?, &checker);
+            let rehearsed = rehearsal.rehearse()?;
+            let replacements = replacements(&View::of_main(&memory.git)?, &rehearsed)?;
+            merge.change = Change::new(rehearsed, &checker).with_notices(replacements);
             for source in sources {
                 merge.change.notices.extend(warnings(source)?);
             }
@@ -96,7 +82,7 @@ fn merge_all_or_none(memory: &Memory, verb: &str, sources: &[Source]) -> Result<
         memory.start_main()?;
     }
     for source in sources {
-        let warnings = warnings(source)?;
+        let (warnings, before) = (warnings(source)?, View::of_main(&memory.git)?);
         let (committed, rulings) = memory.transact(&refname, &[], |transaction| {
             let mut rulings = Rulings::default();
             if !transaction.has_merged(&source.commit)? {
@@ -111,12 +97,38 @@ fn merge_all_or_none(memory: &Memory, verb: &str, sources: &[Source]) -> Result<
             merge.rulings.conflicts = rulings.conflicts;
             return stopped(memory, merge, sources);
         }
+        merge.change.notices.extend(replacements(&before, &committed)?);
         merge.change.add(committed, &checker);
         merge.change.notices.extend(warnings);
         merge.change.notices.extend(reverts_in_the_way(memory, source)?);
         merge.rulings.decisions.extend(rulings.decisions);
     }
     Ok(merge)
+}
+
+/// Names each claim that has taken the place of a person's, however many others have changed.
+fn replacements(before: &View<'_>, committed: &Committed) -> Result<Vec<Notice>> {
+    let mut notices = Vec::new();
+    for (after, ended) in &committed.changed {
+        let Some(ended) = after.standing(*ended).filter(|it| it.state == State::Superseded) else {
+            continue;
+        };
+        let before = before.key(ended.claim.key())?;
+        for new in after.live() {
+            for old in replaced_persons(&before, after, new.id).filter(|old| old.id == ended.id) {
+                let mut words = old.supports.iter().map(|id| before.event(id));
+                let person = words.rfind(|event| event.is_by_person()).map(describe_writer);
+                let person = person.unwrap_or_else(|| "a person".into());
+                notices.push(Notice::ReplacesPersons(
+                    new.id,
+                    old.id,
+                    person,
+                    old.claim.object.clone(),
+                ));
+            }
+        }
+    }
+    Ok(notices)
 }
 
 fn stopped(memory: &Memory, mut merge: Merge, sources: &[Source]) -> Result<Merge> {

@@ -16,6 +16,8 @@ pub fn carried(memory: &Memory, key: &Key, old: &Standing, tier: Tier) -> Result
         valid_from: key.latest(old, |event| event.valid_from.clone()),
         until: key.latest(old, |event| event.until.clone()),
         marker: key.latest(old, |event| event.marker.clone()),
+        scope: key.scope(old).unwrap_or_default().to_vec(),
+        pins: key.is_pinned(old),
         ..memory.event(Kind::Observed)?
     };
     let cited = key.basis(old).rfind(|event| event.evidence.iter().any(|anchor| !anchor.named));
@@ -25,6 +27,7 @@ pub fn carried(memory: &Memory, key: &Key, old: &Standing, tier: Tier) -> Result
         event.evidence.clone_from(&source.evidence);
         event.branch.clone_from(&source.branch);
         event.commit.clone_from(&source.commit);
+        event.base.clone_from(&source.base);
     }
     Ok(event)
 }

@@ -3,6 +3,7 @@
 mod carry;
 pub mod edit;
 pub(super) mod lineage;
+pub mod pin;
 pub mod rename;
 pub mod sections;
 pub mod talk;

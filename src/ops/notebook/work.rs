@@ -72,7 +72,7 @@ pub fn update_work(memory: &Memory, slug: &str, part: &str, text: &str) -> Resul
     find_work(memory, &subject)?;
     let mut change = claims::write(memory, vec![request(&subject, part, text)])?;
     // A draft is what an agent's work item is meant to be.
-    change.notices.retain(|notice| !matches!(notice, Notice::Uncited));
+    change.notices.retain(|notice| !matches!(notice, Notice::Uncited | Notice::NotShared));
     Ok(change)
 }
 

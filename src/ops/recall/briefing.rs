@@ -12,9 +12,11 @@ use crate::error::Result;
 use crate::evidence::Freshness;
 use crate::git::default_branch;
 use crate::index::{Query, Tag};
-use crate::memory::{ClaimReport, Memory, Notice, Scope};
+use crate::memory::{ClaimReport, Memory, Notice, Scope, unpromoted};
 use crate::model::ontology::{PREFERENCE, WORK_PREFIX};
-use crate::model::{KeyId, Kind, Scale, State, Tier};
+use crate::model::policy::{self, Review};
+use crate::model::{KeyId, Kind, Scale, Standing, State, Tier};
+use crate::ops::review::change;
 use crate::step::{Step, Wording};
 use crate::support::dates;
 use crate::support::text::{count, excerpt};
@@ -98,8 +100,9 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
             }
         }
     }
-    let mut seen: HashSet<_> =
+    let twins: HashSet<_> =
         relevant.iter().flat_map(|hit| &hit.alike).map(|alike| alike.id).collect();
+    let mut seen = HashSet::new();
     relevant.sort_by(|one, other| other.score.total_cmp(&one.score));
     let mut relevant: Vec<ClaimReport> = relevant.into_iter().map(|hit| hit.claim).collect();
     for file in std::mem::take(&mut query.files) {
@@ -116,11 +119,17 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     }
     if is_general && relevant.len() < query.limit {
         for source in sources() {
-            relevant.extend(source.written(
-                source.catalog.keys_by_prefix(Tag::Category(""))?,
-                query.limit,
-                &request.scales,
-            )?);
+            relevant.extend(
+                source.written(
+                    source
+                        .catalog
+                        .keys_by_prefix(Tag::Category(""))?
+                        .into_iter()
+                        .chain(source.catalog.keys(Tag::Unreviewed(State::Draft))?),
+                    query.limit,
+                    &request.scales,
+                )?,
+            );
         }
     }
 
@@ -141,7 +150,14 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     let (work, log) = project.work_item()?;
 
     let mut taken: BTreeMap<Part, usize> = BTreeMap::new();
+    let pinned = sources().map(Source::pinned).collect::<Result<Vec<_>>>()?.concat();
+    let valid_at = memory.valid_at(scope)?;
+    let is_in_time = |claim: &ClaimReport| {
+        let start = claim.valid_from.as_deref().and_then(dates::instant);
+        valid_at.is_none_or(|moment| !claim.expired && start.is_none_or(|start| start <= moment))
+    };
     for (part, claims) in [
+        (Part::Pinned, pinned),
         (Part::Preferences, preferences),
         (Part::Told, told),
         (Part::Work, work),
@@ -149,24 +165,40 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     ] {
         for claim in claims
             .into_iter()
-            .filter(|claim| claim.freshness != Freshness::Elsewhere && seen.insert(claim.id))
+            .filter(|claim| claim.freshness != Freshness::Elsewhere && is_in_time(claim))
+            .filter(|claim| (claim.pinned || !twins.contains(&claim.id)) && seen.insert(claim.id))
         {
             // A plan names files that the work itself moves, and is still the plan.
-            let part = if claim.freshness == Freshness::Stale && part != Part::Work {
+            let part = if claim.freshness == Freshness::Stale
+                && part != Part::Work
+                && claim.state.is_live()
+            {
                 Part::Warnings
             } else {
                 part
             };
-            let most = [MOST_PREFERENCES, MOST_TOLD, usize::MAX, query.limit, MOST_WARNINGS]
-                [part as usize];
+            let most =
+                [usize::MAX, MOST_PREFERENCES, MOST_TOLD, usize::MAX, query.limit, MOST_WARNINGS]
+                    [part as usize];
             let number = taken.entry(part).or_default();
             *number += 1;
             let is_other_work = part != Part::Work && claim.subject.starts_with(WORK_PREFIX);
-            entries.extend((*number <= most && !is_other_work).then(|| Entry::new(part, &claim)));
+            let is_policy =
+                claim.predicate == policy::PREDICATE && claim.subject.starts_with("policy:");
+            if *number <= most && !is_other_work && !is_policy || claim.pinned {
+                let is_changed = part == Part::Warnings && !claim.global;
+                let change = if is_changed {
+                    change::in_brief(&claim, project.checker.code())
+                } else {
+                    Vec::new()
+                };
+                entries.push(Entry::new(part, &claim, &change));
+            }
         }
     }
 
-    let total: usize = categories.values().chain(derived.values()).sum();
+    let shared = project.served_drafts()?;
+    let total = shared + categories.values().chain(derived.values()).sum::<usize>();
     let opening: Vec<String> = [
         warning,
         status::staleness_advice(memory),
@@ -241,41 +273,51 @@ impl Request {
 }
 
 impl Source<'_> {
-    /// Up to `most` accepted claims of the keys that somebody wrote: derived ones only repeat the
-    /// code.
+    fn pinned(&self) -> Result<Vec<ClaimReport>> {
+        let mut pinned = self.written(self.catalog.keys(Tag::Pinned)?, usize::MAX, &[])?;
+        pinned.retain(|claim| claim.pinned);
+        pinned.sort_by(|one, other| one.order().cmp(&other.order()));
+        Ok(pinned)
+    }
+
+    /// Up to `most` of the team's claims of the keys that somebody wrote, the accepted ones first.
+    /// Derived ones only repeat the code.
     fn written(
         &self,
         keys: impl IntoIterator<Item = KeyId>,
         most: usize,
         scales: &[Scale],
     ) -> Result<Vec<ClaimReport>> {
-        let mut claims = Vec::new();
-        for id in keys.into_iter().take(most * 20) {
+        let (mut claims, mut drafts) = (Vec::new(), Vec::new());
+        for id in keys.into_iter().take(most.saturating_mul(20)) {
             let key = self.view.key(id)?;
-            for standing in
-                key.live().filter(|live| live.state.is_accepted() && key.is_written(live))
-            {
+            let is_teams =
+                |live: &Standing| live.state.is_accepted() || self.is_teams_draft(&key, live);
+            for standing in key.live().filter(|live| key.is_written(live) && is_teams(live)) {
                 if claims.len() == most {
                     return Ok(claims);
                 }
+                let list = if standing.state.is_accepted() { &mut claims } else { &mut drafts };
                 let scale = key.latest(standing, |event| event.scale);
-                if is_in_scale(scales, scale, standing.claim.predicate == PREFERENCE) {
-                    claims.push(self.report(&key, standing));
+                if list.len() < most
+                    && is_in_scale(scales, scale, standing.claim.predicate == PREFERENCE)
+                {
+                    list.push(self.report(&key, standing));
                 }
             }
         }
-        Ok(claims)
+        Ok(claims.into_iter().chain(drafts).take(most).collect())
     }
 
     /// What the user told this agent and nobody has approved yet, the latest first.
     fn told(&self) -> Result<Vec<ClaimReport>> {
-        let (owners, mut told) = (self.draft_owners()?, Vec::new());
+        let (owners, mut told) = (&self.draft_owners, Vec::new());
         for id in
             self.catalog.keys(Tag::Told)?.into_iter().take(if owners.is_empty() { 0 } else { 500 })
         {
             let key = self.view.key(id)?;
             for draft in key.live().filter(|it| it.state == State::Draft && it.tier == Tier::TOLD) {
-                if search::serves(&key, draft, &owners) {
+                if self.is_own_draft(&key, draft) {
                     told.push((
                         key.latest(draft, |event| event.time.as_deref().and_then(dates::instant)),
                         self.report(&key, draft),
@@ -287,14 +329,22 @@ impl Source<'_> {
         Ok(told.into_iter().map(|(_, claim)| claim).collect())
     }
 
+    /// How many drafts serve the team while they wait.
+    fn served_drafts(&self) -> Result<usize> {
+        match self.checker.review() {
+            Review::After => self.catalog.count_tagged(Tag::Unreviewed(State::Draft)),
+            Review::Before => Ok(0),
+        }
+    }
+
     fn awaiting_review(&self) -> Result<Option<String>> {
         let agents = if self.memory.caller.agent().is_some() {
             0
         } else {
-            status::unpromoted(self.memory)?.len()
+            unpromoted::agents(self.memory)?.len()
         };
         let waiting = [
-            (self.catalog.count(State::Draft)?, "draft", ""),
+            (self.catalog.count(State::Draft)? - self.served_drafts()?, "draft", ""),
             (self.catalog.count(State::Contested)?, "contested claim", ""),
             (self.catalog.keys(Tag::PendingRemoval)?.len(), "retraction", ""),
             (agents, "agent", " with work to promote"),

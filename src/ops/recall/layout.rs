@@ -19,6 +19,7 @@ const MOST_TITLES: usize = 6;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
+    Pinned,
     Preferences,
     Told,
     Work,
@@ -29,6 +30,7 @@ pub enum Part {
 impl Part {
     fn heading(self) -> &'static str {
         [
+            "## Pinned by the team",
             "## Preferences",
             "## What the user told you",
             "## Work on this branch",
@@ -47,7 +49,8 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn new(part: Part, claim: &ClaimReport) -> Self {
+    /// `change` is what has become of a stale claim's lines.
+    pub fn new(part: Part, claim: &ClaimReport, change: &[String]) -> Self {
         let marks = [
             Some(excerpt(&claim.predicate, 30)),
             Some(format!("T{}", claim.tier.0)),
@@ -59,7 +62,12 @@ impl Entry {
             "- [{}] {} ({})",
             claim.id.short(),
             excerpt(&claim.subject, 120),
-            marks.into_iter().flatten().collect::<Vec<_>>().join(", ")
+            marks
+                .into_iter()
+                .flatten()
+                .chain(claim.marks().filter(|_| part != Part::Pinned).map(String::from))
+                .collect::<Vec<_>>()
+                .join(", ")
         );
         let place = |located: &crate::evidence::Located| {
             one_line(&located.path)
@@ -72,12 +80,12 @@ impl Entry {
                 .find_map(|located| Some(format!("{}: {}", place(located), located.problem?)));
             let warning =
                 format!("{title}: {}", broken.as_deref().unwrap_or("its date has passed"));
-            return Self {
-                part,
-                id: claim.id,
-                forms: [warning.clone(), warning.clone(), warning],
-                form: 0,
-            };
+            let lines: String = change.iter().map(|line| format!("\n    {line}")).collect();
+            let said = excerpt(&claim.object, SNIPPET_LENGTH);
+            let full = format!("{warning}\n  it said: {said}{lines}");
+            let forms =
+                [if change.is_empty() { warning.clone() } else { full }, warning.clone(), warning];
+            return Self { part, id: claim.id, forms, form: 0 };
         }
         let places: Vec<String> = claim.evidence.iter().take(3).map(place).collect();
         let evidence = if places.is_empty() {
@@ -147,13 +155,17 @@ impl Frame {
 
         let rank_in_part =
             |at: usize| entries[..at].iter().filter(|other| other.part == entries[at].part).count();
-        let shrinkable = (0..entries.len()).rev().filter(|at| entries[*at].part != Part::Warnings);
-        let (first, later): (Vec<usize>, Vec<usize>) =
-            shrinkable.partition(|at| rank_in_part(*at) < PROTECTED);
+        let (warnings, others): (Vec<usize>, Vec<usize>) =
+            (0..entries.len()).rev().partition(|at| entries[*at].part == Part::Warnings);
+        let (first, later): (Vec<usize>, Vec<usize>) = others
+            .into_iter()
+            .partition(|at| rank_in_part(*at) < PROTECTED || entries[*at].part == Part::Pinned);
         let mut dropped = 0;
         let ids = |group: Vec<usize>| Vec::from_iter(group.into_iter().map(|at| entries[at].id));
-        let (first, later) = (ids(first), ids(later));
-        let steps = [(&later, 1), (&later, TITLE), (&first, 1), (&first, TITLE)];
+        let with_change =
+            warnings.into_iter().filter(|at| entries[*at].forms[0] != entries[*at].forms[1]);
+        let (first, later, warnings) = (ids(first), ids(later), ids(with_change.collect()));
+        let steps = [(&later, 1), (&warnings, 1), (&later, TITLE), (&first, 1), (&first, TITLE)];
         for (id, form) in
             steps.into_iter().flat_map(|(group, form)| group.iter().map(move |id| (*id, form)))
         {
@@ -163,7 +175,9 @@ impl Frame {
             let Some(entry) = entries.iter_mut().find(|entry| entry.id == id) else { continue };
             entry.form = entry.form.max(form);
             if entries.iter().filter(|entry| entry.form == TITLE).count() > MOST_TITLES
-                && let Some(last) = entries.iter().rposition(|entry| entry.form == TITLE)
+                && let Some(last) = entries
+                    .iter()
+                    .rposition(|entry| entry.form == TITLE && entry.part != Part::Pinned)
             {
                 entries.remove(last);
                 dropped += 1;
@@ -219,7 +233,18 @@ impl Frame {
                 .into_iter()
                 .chain(part.iter().map(Entry::text))
                 .map(str::to_owned)
-                .chain(log);
+                .chain(log)
+                .chain(
+                    part.iter()
+                        .any(|it| it.part == Part::Warnings && it.text().contains('\n'))
+                        .then(|| {
+                            format!(
+                                "Renew one that still holds with {}, or correct it with {}.",
+                                say(&Step::Renew),
+                                say(&Step::Write)
+                            )
+                        }),
+                );
             blocks.push(lines.collect::<Vec<_>>().join("\n"));
         }
         let shortened = entries.iter().filter(|entry| entry.form > 0).count();

@@ -10,8 +10,10 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result};
 use crate::evidence::{Checker, Freshness};
 use crate::index::{Catalog, Fingerprint, Query, Score, Summary};
+use crate::memory::lookup::rules_for;
 use crate::memory::read_log::{Delivered, ONLY_WEAK};
 use crate::memory::{ClaimReport, Memory, Notice, Scope};
+use crate::model::policy::Review;
 use crate::model::{Cardinality, ClaimId, Key, KeyId, Scale, Standing, State};
 use crate::ops::notebook::sections;
 use crate::step::Step;
@@ -23,6 +25,8 @@ pub const DEFAULT_LIMIT: usize = 10;
 const STRONG_FIT: f32 = 0.8;
 /// Bounds the work that near-duplicates can cause: the hits compared, and the claims folded.
 const MOST_ALIKE: usize = 50;
+/// Among so many of the best hits, accepted claims come before unreviewed drafts.
+const REORDERED: usize = 20;
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 pub struct Request {
@@ -111,6 +115,8 @@ pub struct Source<'a> {
     pub view: View<'a>,
     pub catalog: Catalog,
     pub checker: Checker<'a>,
+    /// The agents whose drafts this reader is served.
+    pub draft_owners: Vec<MemoryRef>,
 }
 
 /// A caller's search: of this store and the global one, and noted in the read log.
@@ -188,20 +194,17 @@ pub fn search_quietly(
     Ok(hits)
 }
 
-/// Whether the claim is one to serve: accepted, or a draft of one of these agents.
-pub fn serves(key: &Key, standing: &Standing, draft_owners: &[MemoryRef]) -> bool {
-    let mut writers = key
-        .basis(standing)
-        .filter(|event| event.proposal.is_none())
-        .filter_map(|event| event.agent.clone());
-    standing.state != State::Draft
-        || writers.any(|agent| draft_owners.contains(&MemoryRef::Agent(agent)))
-}
-
 impl<'a> Source<'a> {
     pub fn open(memory: &'a Memory, scope: &'a Scope) -> Result<Self> {
         let (view, checker) = (memory.view(scope)?, memory.checker_for(scope)?);
-        Ok(Self { memory, scope, catalog: Catalog::open(&view)?, view, checker })
+        Ok(Self {
+            memory,
+            scope,
+            catalog: Catalog::open(&view)?,
+            view,
+            checker,
+            draft_owners: memory.agent_refs(scope)?,
+        })
     }
 
     pub fn report(&self, key: &Key, standing: &Standing) -> ClaimReport {
@@ -211,14 +214,39 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// The keys of the claims that somebody wrote about this very file.
+    /// The keys of the claims that somebody wrote about this very file, or whose scope covers it.
     pub fn citing(&self, path: &str) -> Result<BTreeSet<KeyId>> {
-        Ok(self.catalog.cited_paths(path)?.remove(path).unwrap_or_default())
+        let cited = self.catalog.cited_paths(path)?.remove(path).unwrap_or_default();
+        Ok(&cited | &rules_for(&self.catalog, path)?)
     }
 
-    /// The agents whose drafts this reader is served.
-    pub fn draft_owners(&self) -> Result<Vec<MemoryRef>> {
-        self.memory.agent_refs(self.scope)
+    /// Whether the claim is one to serve: accepted, the reader's own draft, or the team's.
+    pub fn serves(&self, key: &Key, standing: &Standing) -> bool {
+        standing.state != State::Draft
+            || self.is_own_draft(key, standing)
+            || self.is_teams_draft(key, standing)
+    }
+
+    /// A teammate's agent may have the same name. Whoever names agents asks for all of that name.
+    pub fn is_own_draft(&self, key: &Key, draft: &Standing) -> bool {
+        let is_named = self.scope.all_agents
+            || self.scope.agent.is_some() && self.memory.caller.agent().is_none();
+        key.basis(draft).filter(|event| event.proposal.is_none()).any(|event| {
+            let agent = event.agent.clone().map(MemoryRef::Agent);
+            agent.is_some_and(|agent| self.draft_owners.contains(&agent))
+                && (is_named || self.checker.is_readers_own(event))
+        })
+    }
+
+    /// A conflict waits for a person, and a draft stands in only for what is stale.
+    pub fn is_teams_draft(&self, key: &Key, draft: &Standing) -> bool {
+        let is_in_the_way = |rival: &Standing| match rival.state {
+            State::Draft => key.is_unreviewed(rival) && !self.checker.is_stale(key, rival),
+            _ => key.is_persons(rival) || !self.checker.is_stale(key, rival),
+        };
+        key.is_unreviewed(draft)
+            && self.checker.review() == Review::After
+            && !key.rivals(draft).any(is_in_the_way)
     }
 
     /// The hits up to the end of the request's page. The query stands in for the request's text.
@@ -230,26 +258,25 @@ impl<'a> Source<'a> {
             .filter(|_| !memory.is_global)
             .map(|file| memory.stored_path(file))
             .collect::<Result<_>>()?;
-        let draft_owners = self.draft_owners()?;
+        let valid_at = memory.valid_at(scope)?;
+        let has_drafts = !self.draft_owners.is_empty() || self.checker.review() == Review::After;
         let is_cut_off = memory.git.refs_under(refs::REMOTES)?.is_empty();
         let withheld = Cell::new(None);
         let admit = |summary: Summary| {
             let in_scale = is_in_scale(&request.scales, summary.scale, summary.is_preference);
-            let is_served = summary.state != State::Draft
-                || request.drafts
-                || is_cut_off
-                || !draft_owners.is_empty();
+            let is_served =
+                summary.state != State::Draft || request.drafts || is_cut_off || has_drafts;
             if !in_scale || !is_served {
                 withheld.set(Some(if in_scale { "only drafts" } else { "out of scale" }));
             }
-            in_scale && is_served
+            in_scale && is_served && !(summary.is_derived && scope.without_derived)
         };
 
         let (mut hits, mut page) = (Hits::default(), Page::default());
         let end = request.offset.saturating_add(request.limit);
         let mut keys: HashMap<KeyId, Key> = HashMap::new();
         let mut candidates = catalog.rank(query, &files, &admit)?;
-        while page.hits.len() < end
+        while page.hits.len() < end.max(page.needed)
             && let Some(mut candidate) = candidates.next()
         {
             let key = match keys.entry(candidate.key) {
@@ -265,15 +292,23 @@ impl<'a> Source<'a> {
             }
             // A clone that could only start from a branch's file has nothing else to go by.
             let is_from_file = || is_cut_off && key.basis(standing).any(|event| event.first_import);
-            if !serves(key, standing, &draft_owners) && !request.drafts && !is_from_file() {
+            if !self.serves(key, standing) && !request.drafts && !is_from_file() {
                 withheld.set(Some("only drafts"));
                 continue;
             }
+            let was_true =
+                valid_at.map(|moment| key.true_at(moment).iter().any(|it| it.id == standing.id));
             let claim = self.report(key, standing);
-            if !claim.state.is_live() && !claim.stands_in {
+            let is_switched_off =
+                candidate.score.derived.is_some() && !view.derives(&claim.predicate)?;
+            if is_switched_off || !was_true.unwrap_or(claim.state.is_live() || claim.stands_in) {
                 continue;
             }
-            if request.stale || matches!(claim.freshness, Freshness::Fresh | Freshness::Unanchored)
+            // Today's code says nothing of a value that has had its time.
+            let is_past = was_true.is_some() && !claim.state.is_live();
+            if is_past
+                || request.stale
+                || matches!(claim.freshness, Freshness::Fresh | Freshness::Unanchored)
             {
                 // Rival values of one key differ in just what a reader must see.
                 let has_rivals = key.cardinality == Cardinality::One && key.live().nth(1).is_some();
@@ -289,8 +324,11 @@ impl<'a> Source<'a> {
             }
         }
         hits.claims = page.hits;
-        let is_full = request.limit > 0 && hits.claims.len() == end;
-        hits.next_offset = (is_full && candidates.next().is_some()).then_some(end);
+        put_accepted_first(&mut hits.claims, query);
+        let is_full = request.limit > 0 && hits.claims.len() >= end;
+        let has_more = is_full && (hits.claims.len() > end || candidates.next().is_some());
+        hits.next_offset = has_more.then_some(end);
+        hits.claims.truncate(end);
         let is_empty = || {
             Ok::<_, Error>(catalog.count(State::Active)? + catalog.count(State::Contested)? == 0)
         };
@@ -303,16 +341,47 @@ impl<'a> Source<'a> {
     }
 }
 
+fn is_unreviewed_draft(hit: &Hit) -> bool {
+    hit.claim.unreviewed && hit.claim.state == State::Draft
+}
+
+/// Lowers unreviewed drafts to just below the accepted claims that fit well. One that only shares a
+/// word with the query is no reason to keep a good draft from its reader.
+fn put_accepted_first(hits: &mut [Hit], query: &Query) {
+    let window = hits.len().min(REORDERED);
+    let hits = &mut hits[..window];
+    if !hits.iter().any(is_unreviewed_draft) {
+        return;
+    }
+    let counts = |hit: &&Hit| {
+        hit.claim.state.is_accepted()
+            && (hit.score_parts.derived.is_none() || hit.score_parts.is_named())
+            && hit.is_strong(query)
+    };
+    let ceiling =
+        hits.iter().filter(counts).map(|hit| hit.score * 0.99).fold(f32::INFINITY, f32::min);
+    for draft in hits.iter_mut().filter(|hit| is_unreviewed_draft(hit) && hit.score > ceiling) {
+        draft.score_parts.unreviewed = Some(ceiling / draft.score);
+        draft.score = ceiling;
+    }
+    hits.sort_by(|one, other| other.score.total_cmp(&one.score));
+}
+
 /// Hits, among which near-duplicates take one place.
 #[derive(Default)]
 struct Page {
     hits: Vec<Hit>,
     prints: Vec<Option<Fingerprint>>,
     folded: usize,
+    /// How many hits it takes to put them in order, if that is more than were asked for.
+    needed: usize,
 }
 
 impl Page {
     fn add(&mut self, hit: Hit, print: Option<Fingerprint>) {
+        if is_unreviewed_draft(&hit) {
+            self.needed = REORDERED;
+        }
         // Like texts about different files are different notes.
         let basis = |claim: &ClaimReport| {
             (claim.freshness, Vec::from_iter(claim.evidence.iter().map(|it| it.path.clone())))
@@ -324,6 +393,12 @@ impl Page {
         let twin = self.hits.iter_mut().zip(&self.prints).take(MOST_ALIKE).find(is_twin);
         match twin.filter(|_| self.folded < MOST_ALIKE) {
             Some((twin, _)) => {
+                let mut hit = hit;
+                // An accepted claim is never folded into a draft.
+                if is_unreviewed_draft(twin) && hit.claim.state.is_accepted() {
+                    std::mem::swap(&mut twin.claim, &mut hit.claim);
+                    std::mem::swap(&mut twin.cue, &mut hit.cue);
+                }
                 twin.alike.push(Alike { id: hit.claim.id, subject: hit.claim.subject });
                 self.folded += 1;
             }

@@ -10,7 +10,7 @@ use crate::evidence::{Checker, Freshness};
 use crate::git::{Oid, default_branch};
 use crate::index::{Catalog, Tag};
 use crate::memory::Memory;
-use crate::model::KeyId;
+use crate::model::{KeyId, Standing};
 use crate::store::{View, tree};
 
 const CACHE: &str = "stale";
@@ -22,7 +22,18 @@ const FEW_KEYS: usize = 48;
 struct Verdicts {
     code: String,
     tree: String,
-    stale: BTreeMap<KeyId, usize>,
+    stale: BTreeMap<KeyId, Stale>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Stale {
+    pub written: usize,
+    pub derived: usize,
+}
+
+fn total(by_key: &BTreeMap<KeyId, Stale>) -> Stale {
+    let sum = |part: fn(&Stale) -> usize| by_key.values().map(part).sum();
+    Stale { written: sum(|it| it.written), derived: sum(|it| it.derived) }
 }
 
 pub fn count_stale(
@@ -30,20 +41,19 @@ pub fn count_stale(
     view: &View<'_>,
     catalog: &Catalog,
     checker: &Checker<'_>,
-) -> Result<usize> {
+) -> Result<Stale> {
     let judge = |view: &View<'_>,
                  keys: &BTreeSet<KeyId>,
-                 stale: &mut BTreeMap<KeyId, usize>|
+                 stale: &mut BTreeMap<KeyId, Stale>|
      -> Result<()> {
         for id in keys {
             let key = view.key(*id)?;
-            match key
-                .live()
-                .filter(|standing| checker.judge(&key, standing).freshness == Freshness::Stale)
-                .count()
-            {
-                0 => stale.remove(id),
-                count => stale.insert(*id, count),
+            let is_stale = |it: &&Standing| checker.judge(&key, it).freshness == Freshness::Stale;
+            let (written, derived): (Vec<_>, Vec<_>) =
+                key.live().filter(is_stale).partition(|it| key.is_written(it));
+            match (written.len(), derived.len()) {
+                (0, 0) => stale.remove(id),
+                (written, derived) => stale.insert(*id, Stale { written, derived }),
             };
         }
         Ok(())
@@ -51,14 +61,15 @@ pub fn count_stale(
     let mut stale = BTreeMap::new();
     let perishable = catalog.keys(Tag::Perishable)?;
     if perishable.len() <= FEW_KEYS {
-        return judge(view, &perishable, &mut stale).map(|()| stale.values().sum());
+        return judge(view, &perishable, &mut stale).map(|()| total(&stale));
     }
 
     let code = format!(
-        "{} {:?} {:?}",
+        "{} {:?} {:?} {}",
         memory.git.work_tree_stamp()?,
         default_branch(&memory.git),
-        memory.git.shallow_commits()
+        memory.git.shallow_commits(),
+        checker.review()
     );
     let saved = memory
         .git
@@ -83,7 +94,7 @@ pub fn count_stale(
         let verdicts = Verdicts { code, tree: view.base_tree().to_string(), stale: stale.clone() };
         memory.git.cache_file(CACHE).write(serde_json::to_vec(&verdicts).unwrap_or_default());
     }
-    // Dates pass, and agents' refs move, with no change to the code or to main.
-    pending = &catalog.keys(Tag::Dated)? | &view.layer_keys()?;
-    judge(view, &pending, &mut stale).map(|()| stale.values().sum())
+    // Dates pass, agents' refs move and the reader differs, with no change to the code or to main.
+    pending = &(&catalog.keys(Tag::Dated)? | &catalog.keys(Tag::Renewed)?) | &view.layer_keys()?;
+    judge(view, &pending, &mut stale).map(|()| total(&stale))
 }

@@ -1,16 +1,23 @@
 //! The state of memory in a few counts.
 
+use std::cell::LazyCell;
+
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::stale_count;
 use crate::error::Result;
+use crate::evidence::{Checker, Freshness};
 use crate::index::{Catalog, Tag};
+use crate::memory::unpromoted::{self, AgentStatus};
 use crate::memory::{Memory, Remote, RemoteState, Scope};
-use crate::model::State;
-use crate::ops::{init, sync};
+use crate::model::policy::Review;
+use crate::model::{Standing, State};
+use crate::ops::claims::gc;
+use crate::ops::review::renewals;
+use crate::ops::{ingest, init, lorefile, sync};
 use crate::store::View;
-use crate::store::refs::{self, MemoryRef};
+use crate::store::refs::MemoryRef;
 use crate::support::dates;
 
 #[derive(Debug, Serialize)]
@@ -32,15 +39,21 @@ pub struct Status {
     pub pending_retractions: usize,
     /// The agents that have something to promote.
     pub agents: Vec<AgentStatus>,
+    pub review: Review,
+    /// Live claims that came to main with no person's act, and that nobody has accepted since.
+    pub unreviewed: usize,
+    #[serde(skip)]
+    pub unreviewed_drafts: usize,
+    /// Stale claims that an agent has renewed, and that wait for `approve --renewals`.
+    pub renewals: usize,
+    /// The drafts that `gc` would retract.
+    pub expiring: usize,
+    /// Those of the stale claims that `ingest` looks after.
+    pub stale_derived: usize,
+    /// Whether `ingest` would change something on this default branch.
+    pub ingest_due: bool,
     /// The commit that was read; null where there is no memory yet.
     pub commit: Option<String>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct AgentStatus {
-    pub name: String,
-    /// Keys that the agent has changed and main has not got.
-    pub unpromoted: usize,
 }
 
 impl Status {
@@ -58,12 +71,13 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
         pending_retractions +=
             view.key(key)?.live().filter(|standing| !standing.pending_removals.is_empty()).count();
     }
-    let remote = Remote::for_memory(&memory.git);
+    let (remote, review) = (Remote::for_memory(&memory.git), view.review()?);
     Ok(Status {
         active: catalog.count(State::Active)?,
         draft: catalog.count(State::Draft)?,
         contested: catalog.count(State::Contested)?,
-        stale,
+        stale: (stale.written + stale.derived)
+            .saturating_sub(stale_proposals_elsewhere(memory, &view, &catalog, &checker)?),
         unpushed: remote.as_ref().map_or(Ok(0), |remote| sync::unpushed(memory, remote))?,
         remote: remote.as_ref().map(Remote::label),
         initialized: init::has_run(&memory.git),
@@ -73,7 +87,23 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
             .map(dates::format),
         advice: staleness_advice(memory),
         pending_retractions,
-        agents: unpromoted(memory)?,
+        agents: unpromoted::agents(memory)?,
+        review,
+        unreviewed: State::LIVE
+            .iter()
+            .map(|it| catalog.count_tagged(Tag::Unreviewed(*it)))
+            .sum::<Result<_>>()?,
+        unreviewed_drafts: catalog.count_tagged(Tag::Unreviewed(State::Draft))?,
+        renewals: if review == Review::Before && stale.written > 0 {
+            renewals::waiting(memory, &memory.view(&Scope::everyone())?, &catalog)?.len()
+        } else {
+            0
+        },
+        expiring: gc::count_expiring(memory, &view, &catalog, &checker)?,
+        stale_derived: stale.derived,
+        ingest_due: scope.rev.is_none()
+            && scope.as_of.is_none()
+            && ingest::is_due(memory, &view, &catalog)?,
         commit: view.base.as_ref().map(|commit| commit.id.to_string()),
     })
 }
@@ -106,14 +136,24 @@ pub fn staleness_advice(memory: &Memory) -> Option<String> {
     ))
 }
 
-pub fn unpromoted(memory: &Memory) -> Result<Vec<AgentStatus>> {
-    let main = MemoryRef::Main.tip(&memory.git)?;
-    let mut agents = Vec::new();
-    for name in refs::agent_names(&memory.git)? {
-        let tip = MemoryRef::Agent(name.clone()).tip(&memory.git)?;
-        let unpromoted =
-            View::new(&memory.git, main.clone(), tip.into_iter().collect()).layer_keys()?.len();
-        agents.extend((unpromoted > 0).then_some(AgentStatus { name, unpromoted }));
+/// The stale proposals that this checkout's `.lore.md` has not got: a reviewer took them out, or they
+/// are another branch's.
+fn stale_proposals_elsewhere(
+    memory: &Memory,
+    view: &View<'_>,
+    catalog: &Catalog,
+    checker: &Checker<'_>,
+) -> Result<usize> {
+    let (in_file, mut number) = (LazyCell::new(|| lorefile::claims_in_file(memory)), 0);
+    for id in catalog.keys(Tag::Proposed)? {
+        let key = view.key(id)?;
+        let is_stale = |it: &&Standing| checker.judge(&key, it).freshness == Freshness::Stale;
+        number += key
+            .live()
+            .filter(|it| key.is_proposal(it))
+            .filter(is_stale)
+            .filter(|it| !in_file.contains(&it.id))
+            .count();
     }
-    Ok(agents)
+    Ok(number)
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::approve::record_approval;
-use super::queue::{Question, QuestionKind, scope_of};
+use super::queue::{Question, QuestionKind};
 use super::renew::{self, bring_along};
 use crate::error::{Error, Result};
+use crate::evidence::AnchorKind;
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::{ClaimId, Event, Field, Key, Kind, Standing, authority};
 use crate::ops::claims;
@@ -22,8 +23,17 @@ pub fn answer_yes(memory: &Memory, question: &Question) -> Result<Change> {
         return renew::accept(memory, &question.claim().id.to_string(), question.agent.as_deref());
     }
     answer(memory, question, |transaction, key, target| {
-        let event =
-            authority::approve(key, target, memory.event(Kind::Approved)?).ok_or_else(overtaken)?;
+        if question.kind == QuestionKind::Abandoned {
+            bring_along(transaction, target)?;
+            let word = renew::observation_of(memory, &target.claim, Vec::new())?;
+            renew::reaffirm(transaction, key, target, word)?;
+            return Ok(Message::about("Keep", [target.claim.as_ref()].into_iter()));
+        }
+        let approval = memory.event(Kind::Approved)?;
+        let event = match question.kind {
+            QuestionKind::Replacement => authority::approve_draft(key, target, approval),
+            _ => authority::approve(key, target, approval).ok_or_else(overtaken)?,
+        };
         record_approval(transaction, key, target, event)?;
         let verb = if question.kind == QuestionKind::Retraction {
             "Approve the retraction of"
@@ -36,11 +46,42 @@ pub fn answer_yes(memory: &Memory, question: &Question) -> Result<Change> {
 
 /// Retracts a draft or a stale claim.
 pub fn answer_no(memory: &Memory, question: &Question, reason: Option<&str>) -> Result<Change> {
+    if let Some(agent) =
+        question.agent.as_ref().filter(|_| question.kind == QuestionKind::Replacement)
+    {
+        return undo_replacement(memory, question, agent, reason);
+    }
     let (id, agent) = (question.claim().id.to_string(), question.agent.clone());
     claims::retract(
         memory,
         &claims::retract::Request { id, reason: reason.map(str::to_owned), told: false, agent },
     )
+}
+
+/// A retraction would leave the person's claim superseded, so the agent's observations are undone.
+fn undo_replacement(
+    memory: &Memory,
+    question: &Question,
+    agent: &str,
+    reason: Option<&str>,
+) -> Result<Change> {
+    memory.caller.require_person("review")?;
+    let event =
+        Event { reason: checked_text(Field::REASON, reason)?, ..memory.event(Kind::Undone)? };
+    let (committed, ()) =
+        memory.transact(&MemoryRef::Agent(agent.to_owned()), &[], |transaction| {
+            let key = transaction.key(question.key)?;
+            let target = key
+                .standing(question.claim().id)
+                .filter(|it| it.state.is_live())
+                .ok_or_else(overtaken)?;
+            transaction.record_on_key(
+                question.key,
+                Event { overrides: target.supports.clone(), ..event.clone() },
+            )?;
+            Ok((Message::about("Turn down", [target.claim.as_ref()].into_iter()), ()))
+        })?;
+    Ok(Change::new(committed, &memory.checker()))
 }
 
 /// Turns down a waiting retraction: the claim stays, on the person's word.
@@ -70,7 +111,7 @@ pub fn answer_with(memory: &Memory, question: &Question, object: &str) -> Result
     let checker = memory.checker();
     let mut notices = Vec::new();
     let mut citations = Vec::new();
-    for located in &old.evidence {
+    for located in old.evidence.iter().filter(|located| located.kind != AnchorKind::Scope) {
         match renew::cite_again(memory, located, checker.code()) {
             Ok(citation) => citations.push(citation),
             Err(error) => notices.push(Notice::Skipped("one citation was left out".into(), error)),
@@ -86,6 +127,8 @@ pub fn answer_with(memory: &Memory, question: &Question, object: &str) -> Result
     let change = answer(memory, question, |transaction, key, target| {
         bring_along(transaction, target)?;
         let marker = key.latest(target, |event| event.marker.clone());
+        let event =
+            Event { scope: key.scope(target).unwrap_or_default().to_vec(), ..event.clone() };
         // The edit of a draft also takes the place of what the draft was to replace.
         for replaced in [old.id].into_iter().chain(question.replaces.iter().map(|rival| rival.id)) {
             if replaced != claim.id() && transaction.key(question.key)?.is_live(replaced) {
@@ -121,7 +164,7 @@ pub fn answer_conflict(
     let title = format!("Resolve {} ({})", excerpt(&any.subject, 60), excerpt(&any.predicate, 24));
     let (committed, ()) = memory.transact(
         &MemoryRef::Main,
-        &memory.agent_refs(&scope_of(agent))?,
+        &memory.agent_refs(&Scope::of_agent_or_all(agent))?,
         |transaction| {
             let key = transaction.key(question.key)?;
             if key.live().map(|live| live.id).collect::<BTreeSet<_>>() != shown {

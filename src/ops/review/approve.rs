@@ -6,7 +6,9 @@ use crate::error::{Error, Result};
 use crate::index::{Catalog, Tag};
 use crate::memory::lookup::Address;
 use crate::memory::{Change, Memory, Notice, Scope};
-use crate::model::{Cardinality, Claim, Event, Key, KeyId, Kind, Standing, State, authority};
+use crate::model::{
+    Cardinality, Claim, Event, EventId, Key, KeyId, Kind, Standing, State, authority, policy,
+};
 use crate::step::Step;
 use crate::store::layout::Item;
 use crate::store::refs::MemoryRef;
@@ -62,31 +64,55 @@ fn approval_of(memory: &Memory, key: &Key, target: &Standing) -> Result<Option<E
     }
 }
 
-/// Approves every draft that has no rival draft, except proposals, which wait for their pull
-/// request.
+/// Approves every draft and unreviewed claim that has no rival draft, except proposals, which wait
+/// for their pull request.
 pub fn approve_all_drafts(memory: &Memory, agent: Option<&str>) -> Result<Approval> {
+    approve_where(memory, &Scope::of_agent(agent), &|_, _| true)
+}
+
+/// The same, for those that rest on an observation that `is_chosen`.
+pub fn approve_where(
+    memory: &Memory,
+    scope: &Scope,
+    is_chosen: &dyn Fn(&EventId, &Event) -> bool,
+) -> Result<Approval> {
     memory.caller.require_person("approve")?;
-    let scope = Scope::of_agent(agent);
-    let keys = Catalog::open(&memory.view(&scope)?)?.keys(Tag::State(State::Draft))?;
+    let catalog = Catalog::open(&memory.view(scope)?)?;
+    let keys =
+        &catalog.keys(Tag::State(State::Draft))? | &catalog.keys(Tag::Unreviewed(State::Active))?;
     let (committed, mut notices) =
-        memory.transact(&MemoryRef::Main, &memory.agent_refs(&scope)?, |transaction| {
+        memory.transact(&MemoryRef::Main, &memory.agent_refs(scope)?, |transaction| {
             let mut approved: Vec<Claim> = Vec::new();
             let mut notices = Vec::new();
             for key_id in &keys {
                 let key = transaction.key(*key_id)?;
-                let drafts: Vec<&Standing> = key
-                    .live()
-                    .filter(|live| {
-                        live.state == State::Draft
-                            && key.basis(live).all(|event| event.proposal.is_none())
-                    })
-                    .collect();
+                let is_open = |live: &&Standing| {
+                    (live.state == State::Draft
+                        || live.state == State::Active && key.is_unreviewed(live))
+                        && !key.is_proposal(live)
+                };
+                let mut drafts: Vec<&Standing> = key.live().filter(is_open).collect();
+                let is_wanted =
+                    |it: &&Standing| it.basis.iter().any(|id| is_chosen(id, key.event(id)));
+                if !drafts.iter().any(is_wanted) {
+                    continue;
+                }
+                if let Some(setting) = drafts.first().filter(|it| policy::is_setting(&it.claim)) {
+                    notices.push(Notice::PolicyLeftOut(setting.id));
+                    continue;
+                }
+                // A draft beside an active claim is meant to take its place.
+                if key.cardinality == Cardinality::One
+                    && drafts.iter().any(|it| it.state == State::Draft)
+                {
+                    drafts.retain(|it| it.state == State::Draft);
+                }
                 if key.cardinality == Cardinality::One && drafts.len() > 1 {
                     let ids = drafts.iter().map(|draft| draft.id).collect();
                     notices.push(Notice::RivalDrafts(drafts[0].claim.subject.clone(), ids));
                     continue;
                 }
-                for draft in drafts {
+                for draft in drafts.into_iter().filter(is_wanted) {
                     record_approval(
                         transaction,
                         &key,
@@ -98,8 +124,8 @@ pub fn approve_all_drafts(memory: &Memory, agent: Option<&str>) -> Result<Approv
             }
             Ok((Message::about("Approve", approved.iter()), notices))
         })?;
-    let undecided = notices.len();
-    if !keys.is_empty() && undecided == 0 && committed.changed.is_empty() {
+    let undecided = notices.iter().filter(|it| matches!(it, Notice::RivalDrafts(..))).count();
+    if !keys.is_empty() && notices.is_empty() && committed.changed.is_empty() {
         notices.push(Notice::OnlyProposals);
     }
     if keys.is_empty() {
@@ -131,7 +157,8 @@ pub fn record_approval(
             .filter(|id| key.log.events.contains_key(id))
             .map(|id| Item::Event(*id)),
     )?;
-    transaction.record(&target.claim, event).map(drop)
+    let sets_policy = policy::is_setting(&target.claim);
+    transaction.record(&target.claim, Event { sets_policy, ..event }).map(drop)
 }
 
 fn refuse_rival_drafts(

@@ -1,9 +1,12 @@
 //! What waits for a person, and checking claims against the code.
 
+mod abandoned;
 pub mod answer;
 pub mod approve;
+pub mod change;
 pub mod queue;
 pub mod renew;
+pub mod renewals;
 pub mod verify;
 
 pub use answer::{answer_conflict, answer_keep, answer_no, answer_with, answer_yes};

@@ -1,13 +1,14 @@
 //! What waits for a person: conflicts, retractions, drafts and stale claims.
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 
+use super::abandoned::Abandoned;
+use super::renewals;
 use crate::error::Result;
-use crate::evidence::{Checker, Code, Freshness, Located, drift};
+use crate::evidence::{Checker, Code, Freshness};
 use crate::index::{Catalog, Tag};
-use crate::memory::{ClaimReport, Memory, Scope, describe_writer};
+use crate::memory::{ClaimReport, Memory, Scope, describe_with_person, describe_writer};
+use crate::model::authority::replaced_persons;
 use crate::model::{Cardinality, ClaimId, Event, Key, KeyId, KeyLog, Standing, State, ladder};
 use crate::store::layout;
 use crate::store::refs::MemoryRef;
@@ -17,8 +18,14 @@ use crate::store::refs::MemoryRef;
 pub enum QuestionKind {
     Conflict,
     Retraction,
+    /// An agent's claim would take the place of a person's in a promote.
+    Replacement,
     Draft,
+    /// It is active, and came to main with no person's act.
+    Unreviewed,
     Stale,
+    /// Its code is on a branch that is gone, or has long been idle.
+    Abandoned,
 }
 
 #[derive(Debug, Serialize)]
@@ -39,6 +46,12 @@ pub struct Question {
     /// Who asks for a retraction.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub requests: Vec<Attribution>,
+    /// The agents that have checked a stale claim, and found that it holds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub renewals: Vec<Attribution>,
+    /// The branch that it was learned on, if that was given up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub abandoned_branch: Option<String>,
     #[serde(skip)]
     pub key: KeyId,
 }
@@ -56,66 +69,21 @@ pub struct Subject {
 #[derive(Debug, Default, Serialize)]
 pub struct Attribution {
     pub written_by: String,
+    /// For an agent, the person that it ran for.
+    pub author: Option<String>,
+    #[serde(skip)]
+    pub writer: String,
     pub time: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
-}
-
-/// What changed lines have turned into.
-pub struct Successor {
-    pub place: drift::Likeness,
-    pub text: String,
-}
-
-impl Successor {
-    pub fn of(located: &Located, code: &Code<'_>) -> Option<Self> {
-        // What may not be cited is not shown either.
-        code.refuse_credential_file(&located.path, &located.path).ok()?;
-        let file = code.read(&located.path)?;
-        let redefined = || {
-            let definition = code
-                .file(&located.path)?
-                .definitions()
-                .iter()
-                .find(|found| {
-                    located.symbol.as_ref().is_some_and(|symbol| found.answers_to(symbol))
-                })?
-                .clone();
-            Some(drift::Likeness { start: definition.start, end: definition.end, similarity: 1.0 })
-        };
-        let place = located.symbol.as_ref().and_then(|_| redefined()).or_else(|| {
-            drift::closest(&file, located.snippet.as_ref()?, located.start.unwrap_or(1))
-        })?;
-        let lines: Vec<&str> =
-            file.lines().take(place.end as usize).skip(place.start as usize - 1).collect();
-        Some(Self { place, text: lines.join("\n") })
-    }
-}
-
-/// What became of cited lines that no longer hold.
-pub enum Drift {
-    Alike(Successor),
-    NothingAlike,
-    /// The file is gone, or no lines were cited.
-    Unknown,
-}
-
-impl Drift {
-    pub fn of(memory: &Memory, located: &Located) -> Self {
-        let code = Code::current(&memory.git);
-        let had_lines = located.snippet.as_ref().is_some_and(|old| !old.is_empty());
-        match Successor::of(located, &code) {
-            Some(successor) => Self::Alike(successor),
-            None if had_lines && code.read(&located.path).is_some() => Self::NothingAlike,
-            None => Self::Unknown,
-        }
-    }
 }
 
 impl Attribution {
     fn of(event: &Event) -> Self {
         Self {
             written_by: describe_writer(event),
+            author: event.author.clone(),
+            writer: describe_with_person(event),
             time: event.time.clone(),
             reason: event.reason.clone(),
         }
@@ -142,57 +110,72 @@ impl Question {
             self.claims.iter().map(|subject| subject.claim.id).collect(),
         )
     }
+}
 
-    fn about(
-        id: KeyId,
+/// What is needed to tell whether a claim waits for a person.
+struct Examiner<'a> {
+    checker: Checker<'a>,
+    abandoned: Abandoned<'a>,
+}
+
+impl Examiner<'_> {
+    /// `key` is as the agent sees it, or the same as `on_main`.
+    fn question(
+        &self,
+        on_main: &Key,
         key: &Key,
         standing: &Standing,
         agent: Option<&str>,
-        checker: &Checker<'_>,
-    ) -> Option<Self> {
+    ) -> Option<Question> {
+        let checker = &self.checker;
+        let freshness = checker.judge(key, standing).freshness;
+        let abandoned_branch = (freshness == Freshness::Elsewhere || key.is_proposal(standing))
+            .then(|| self.abandoned.branch_of(key, standing))
+            .flatten();
+        let replaced: Vec<&Standing> = replaced_persons(on_main, key, standing.id).collect();
         let kind = match standing.state {
             _ if !standing.pending_removals.is_empty() => QuestionKind::Retraction,
+            _ if !replaced.is_empty() => QuestionKind::Replacement,
             // A proposal is reviewed in its pull request.
-            State::Draft if key.basis(standing).any(|event| event.proposal.is_some()) => {
-                return None;
-            }
+            State::Draft if key.is_proposal(standing) && abandoned_branch.is_none() => return None,
             State::Draft => QuestionKind::Draft,
-            _ if checker.judge(key, standing).freshness == Freshness::Stale => QuestionKind::Stale,
+            // `ingest` looks after these.
+            _ if !key.is_written(standing) => return None,
+            _ if freshness == Freshness::Stale => QuestionKind::Stale,
+            _ if abandoned_branch.is_some() => QuestionKind::Abandoned,
+            _ if key.is_unreviewed(standing) => QuestionKind::Unreviewed,
             _ => return None,
         };
-        let replaced = key.latest(standing, |event| event.replaces);
-        let is_rival = |other: &&Standing| {
-            let competes = key.cardinality == Cardinality::One || Some(other.id) == replaced;
-            kind == QuestionKind::Draft && other.id != standing.id && competes
-        };
-        Some(Self {
+        let rivals = key.rivals(standing).filter(|_| kind == QuestionKind::Draft);
+        let replaces =
+            rivals.map(|rival| (key, rival)).chain(replaced.into_iter().map(|old| (on_main, old)));
+        let known = on_main.standing(standing.id).filter(|_| kind == QuestionKind::Stale);
+        let offers = known.into_iter().flat_map(|known| renewals::offers(key, on_main, known));
+        Some(Question {
             kind,
             agent: agent.map(str::to_owned),
             claims: vec![Subject::new(key, standing, checker)],
-            replaces: key
-                .live()
-                .filter(is_rival)
-                .map(|other| ClaimReport::new(key, other, checker))
-                .collect(),
+            replaces: replaces.map(|(key, old)| ClaimReport::new(key, old, checker)).collect(),
             requests: standing
                 .pending_removals
                 .iter()
                 .map(|id| Attribution::of(key.event(id)))
                 .collect(),
-            key: id,
+            renewals: offers
+                .filter(|(_, it)| checker.holds(it, standing.id))
+                .take(1)
+                .map(|(_, it)| Attribution::of(it))
+                .collect(),
+            abandoned_branch,
+            key: standing.claim.key(),
         })
     }
-}
-
-/// Main with one agent's ref, or with every agent's.
-pub fn scope_of(agent: Option<&str>) -> Scope {
-    if agent.is_some() { Scope::of_agent(agent) } else { Scope::everyone() }
 }
 
 /// Everything that waits on main and on `agent`'s ref, or on every agent's.
 pub fn review_queue(memory: &Memory, agent: Option<&str>) -> Result<Queue> {
     memory.caller.require_person("review")?;
-    let mut keys = memory.view(&scope_of(agent))?.layer_keys()?;
+    let mut keys = memory.view(&Scope::of_agent_or_all(agent))?.layer_keys()?;
     let catalog = Catalog::open(&memory.view(&Scope::default())?)?;
     for tag in [
         Tag::State(State::Contested),
@@ -211,10 +194,11 @@ pub fn questions(
     keys: impl IntoIterator<Item = KeyId>,
     agent: Option<&str>,
 ) -> Result<Vec<Question>> {
-    let (main, checker) = (memory.view(&Scope::default())?, memory.checker());
+    let examiner = Examiner { checker: memory.checker(), abandoned: Abandoned::open(memory)? };
+    let (main, checker) = (memory.view(&Scope::default())?, &examiner.checker);
     let at_head = Checker::new(Code::committed(&memory.git), memory.now);
     let mut tips = Vec::new();
-    for refname in memory.agent_refs(&scope_of(agent))? {
+    for refname in memory.agent_refs(&Scope::of_agent_or_all(agent))? {
         if let (Some(tip), MemoryRef::Agent(name)) = (refname.tip(&memory.git)?, refname) {
             tips.push((name, tip.tree));
         }
@@ -237,24 +221,25 @@ pub fn questions(
         if is_in_conflict(&on_main, &logs, cardinality, &at_head) {
             let mut all = on_main.log.clone();
             logs.iter().for_each(|log| all.absorb(log));
-            if let Some(conflict) = conflict(id, &main.fold(all)?, &on_main, &checker) {
+            if let Some(conflict) = conflict(id, &main.fold(all)?, &on_main, checker) {
                 questions.push(conflict);
                 continue;
             }
         }
         // An agent sees main too, and what waits there is asked once.
-        let mut asked_on_main = BTreeSet::new();
-        for (agent, key) in [(None, on_main)].into_iter().chain(views) {
-            for question in
-                key.live().filter_map(|live| Question::about(id, &key, live, agent, &checker))
-            {
-                let matter = (question.kind, question.claim().id);
-                if !asked_on_main.contains(&matter) {
-                    asked_on_main.extend(agent.is_none().then_some(matter));
-                    questions.push(question);
-                }
+        let ask = |key: &Key, agent| {
+            Vec::from_iter(key.live().filter_map(|it| examiner.question(&on_main, key, it, agent)))
+        };
+        let (mut asked_on_main, mut on_refs) = (ask(&on_main, None), Vec::new());
+        for question in views.iter().flat_map(|(agent, key)| ask(key, *agent)) {
+            let matter = |it: &Question| (it.kind, it.claim().id);
+            match asked_on_main.iter_mut().find(|known| matter(known) == matter(&question)) {
+                Some(known) if known.renewals.is_empty() => known.renewals = question.renewals,
+                Some(_) => {}
+                None => on_refs.push(question),
             }
         }
+        questions.extend(asked_on_main.into_iter().chain(on_refs));
     }
     questions.sort_by(|one, other| {
         (one.kind, one.claim().order()).cmp(&(other.kind, other.claim().order()))
@@ -290,6 +275,8 @@ fn conflict(id: KeyId, key: &Key, on_main: &Key, checker: &Checker<'_>) -> Optio
         claims: values.iter().map(|value| Subject::new(key, value, checker)).collect(),
         replaces: Vec::new(),
         requests: Vec::new(),
+        renewals: Vec::new(),
+        abandoned_branch: None,
         key: id,
     })
 }

@@ -2,12 +2,13 @@
 
 use crate::error::{Error, Result};
 use crate::evidence::{
-    AnchorKind, Checker, Citation, Code, Freshness, Located, drift, states_object,
+    AnchorKind, Checker, Citation, Code, Freshness, Located, drift, states_claim,
 };
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::authority::{self, Admission};
-use crate::model::{Cardinality, Claim, Event, Key, Kind, Standing, Tier};
-use crate::ops::claims::write::{Observation, place};
+use crate::model::policy::Review;
+use crate::model::{Cardinality, Claim, ClaimId, Event, Key, Kind, Standing, Tier};
+use crate::ops::claims::write::{Observation, has_lost_its_value, place};
 use crate::step::Step;
 use crate::store::layout::Item;
 use crate::store::{Message, Transaction};
@@ -36,7 +37,23 @@ pub fn accept(memory: &Memory, id: &str, agent: Option<&str>) -> Result<Change> 
         if event.evidence.is_empty() {
             event.evidence = checker.prose_anchors(claim);
         }
-        checker.mark_shared(&mut event.evidence, target.id);
+        checker.relate_to_default(&mut event, target.id);
+        if memory.caller.agent().is_some() {
+            if has_lost_its_value(&key, target, &event) {
+                return Ok((message, Some(Notice::RenewalWaits(id))));
+            }
+            // Lines that state it are an observation, and a draft of its own it may simply write again.
+            if event.tier != Some(Tier::OBSERVED)
+                && (target.state.is_accepted() || key.is_unreviewed(target))
+            {
+                if event.evidence.iter().all(|anchor| anchor.named) {
+                    return Err(names_are_gone(id));
+                }
+                transaction.record(claim, event.into_renewal())?;
+                let notice = (checker.review() == Review::Before).then_some(Notice::Renewed(id));
+                return Ok((Message::about("Renew", [claim].into_iter()), notice));
+            }
+        }
         let is_news = if target.state.is_accepted() {
             reaffirm(transaction, &key, target, event)?
         } else {
@@ -53,6 +70,14 @@ pub fn accept(memory: &Memory, id: &str, agent: Option<&str>) -> Result<Change> 
         Ok((message, (!is_news).then_some(Notice::RenewalWaits(id))))
     })?;
     Ok(Change::new(committed, &checker).with_notices(notice))
+}
+
+fn names_are_gone(id: ClaimId) -> Error {
+    Error::input(format!("claim {} names something that is gone from the code", id.short()))
+        .with_steps(
+            "correct its text with {}, or write it again with {} for the lines that show it",
+            [Step::Supersede, Step::Flag("file")],
+        )
 }
 
 /// What a stale claim would cite now. `None` if it is not stale.
@@ -90,7 +115,19 @@ fn renewed_citations(
         ))
         .with_steps("run {}", [Step::Run("ingest".into())]));
     }
-    let cited = judgement.evidence.iter().filter(|located| located.kind != AnchorKind::Name);
+    if let Some(lost) =
+        judgement.evidence.iter().find(|it| it.kind == AnchorKind::Scope && !it.holds)
+    {
+        return Err(Error::input(format!("no file matches {} any more", one_line(&lost.path)))
+            .with_steps(
+                "write the claim again with {} for its new scope, or retract it",
+                [Step::Flag("file")],
+            ));
+    }
+    let cited = judgement
+        .evidence
+        .iter()
+        .filter(|it| !matches!(it.kind, AnchorKind::Name | AnchorKind::Scope));
     (judgement.freshness == Freshness::Stale).then(|| cited.map(cite).collect()).transpose()
 }
 
@@ -132,7 +169,7 @@ pub fn cite_again(memory: &Memory, located: &Located, code: &Code<'_>) -> Result
 /// The caller's observation of the claim, with the tier that the citations earn.
 pub fn observation_of(memory: &Memory, claim: &Claim, citations: Vec<Citation>) -> Result<Event> {
     let tier = match memory.caller.agent() {
-        _ if states_object(&citations, &claim.object) => Tier::OBSERVED,
+        _ if states_claim(&citations, claim) => Tier::OBSERVED,
         None => Tier::APPROVED,
         Some(_) => Tier::INFERRED,
     };
@@ -172,6 +209,7 @@ pub fn reaffirm(
             text(|old| &old.until),
             key.latest(target, |old| old.scale),
         );
+        event.scope = key.scope(target).unwrap_or_default().to_vec();
         event.overrides.extend(&target.supports);
     }
     transaction.record(&target.claim, event).map(|_| true)

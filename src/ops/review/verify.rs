@@ -1,19 +1,21 @@
 //! Checking claims against the code, and recording what witnesses found.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::queue::Successor;
+use super::change::Successor;
 use super::renew;
 use crate::error::{Error, Result};
-use crate::evidence::{Checker, Code, Freshness, Located, check, states};
+use crate::evidence::{Checker, Code, Freshness, Located, check, is_unsaid};
 use crate::index::{Catalog, Tag};
 use crate::memory::lookup::Address;
 use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
 use crate::model::{Claim, Event, Field, Key, Kind, Standing};
 use crate::ops::claims::write::checked_text;
+use crate::ops::lorefile;
 use crate::step::Step;
 use crate::store::Message;
 use crate::support::text::one_line;
@@ -23,7 +25,7 @@ use crate::support::text::one_line;
 pub struct Request {
     /// Default all; an action needs them
     pub ids: Vec<String>,
-    /// accept: stale but right, so cite today's lines
+    /// accept: renew a stale claim that still holds
     pub action: Option<Action>,
     /// For held and contradicted
     pub reason: Option<String>,
@@ -37,6 +39,9 @@ pub struct Request {
     /// The percentage of claims that may be stale. The default is `lore.maxStale`, or else none.
     #[serde(skip)]
     pub max_stale: Option<f64>,
+    /// A check that this clone does not allow counts as failed.
+    #[serde(skip)]
+    pub require_checks: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -89,6 +94,8 @@ pub struct Verification {
     /// The stale claims that count against the gate.
     pub stale: usize,
     pub failed_checks: usize,
+    /// The claims whose checks were not run, for want of `allow`.
+    pub skipped_checks: usize,
     pub passes: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<Notice>,
@@ -139,6 +146,7 @@ fn judge(memory: &Memory, scope: &Scope, request: &Request) -> Result<Verificati
     let checker = memory.checker_for(scope)?;
     let at_base = request.base.as_ref().map(|base| checker_at_base(memory, base)).transpose()?;
     let (mut claims, mut not_run) = (Vec::new(), BTreeSet::new());
+    let in_file = OnceCell::new();
     let mut ran: HashMap<String, Option<check::Failure>> = HashMap::new();
     each_selected(memory, scope, request, &mut |key, standing| {
         let mut claim = ClaimReport::new(key, standing, &checker);
@@ -157,8 +165,17 @@ fn judge(memory: &Memory, scope: &Scope, request: &Request) -> Result<Verificati
             .filter(|located| is_stale && !located.holds)
             .filter_map(|located| line_change(located, checker.code()))
             .collect();
+        // `ingest` derives it again, or a reviewer has taken the proposal out.
+        let is_excused = || {
+            at_base.is_some() && !key.is_written(standing)
+                || key.is_proposal(standing)
+                    && !in_file
+                        .get_or_init(|| lorefile::claims_in_file(memory))
+                        .contains(&standing.id)
+        };
         let mut verified = Verified {
             counts: is_stale
+                && !is_excused()
                 && (standing.state.is_live() || claim.stands_in)
                 && before != Some(Freshness::Stale),
             claim,
@@ -202,13 +219,16 @@ fn judge(memory: &Memory, scope: &Scope, request: &Request) -> Result<Verificati
         .filter(|verified| matches!(verified.claim.freshness, Freshness::Fresh | Freshness::Stale))
         .count();
     let failed_checks = claims.iter().filter(|verified| verified.check_failure.is_some()).count();
+    let skipped_checks = claims.iter().filter(|it| it.check == Some(Check::NotAllowed)).count();
     let passes = failed_checks == 0
+        && (skipped_checks == 0 || !request.require_checks)
         && stale as f64 * 100.0
             <= request.max_stale.unwrap_or(memory.git.settings().max_stale) * judged as f64;
     Ok(Verification {
         claims,
         stale,
         failed_checks,
+        skipped_checks,
         passes,
         notices: not_run.into_iter().map(Notice::CheckNotRun).collect(),
     })
@@ -220,10 +240,8 @@ fn checker_at_base<'a>(memory: &'a Memory, base: &str) -> Result<Checker<'a>> {
         Error::not_found(format!("`{}` is no commit of the code", one_line(base)))
             .with_hint("in a shallow clone, fetch it first: `git fetch --depth=1 origin BRANCH`")
     })?;
-    Ok(Checker::new(
-        Code::at(&memory.git, memory.git.merge_base_with_head(commit).or(Some(commit))),
-        memory.now,
-    ))
+    let fork = memory.git.head().and_then(|head| memory.git.merge_base(head, commit));
+    Ok(memory.checker_of(Code::at(&memory.git, fork.or(Some(commit)))))
 }
 
 fn each_selected(
@@ -262,9 +280,10 @@ fn accept_stale(memory: &Memory, request: &Request) -> Result<Change> {
     let mut change = Change::default();
     for Verified { claim, changes, .. } in judge(memory, &Scope::default(), request)?.claims {
         let id = claim.id.short();
-        let says = |lines: Option<&String>| lines.is_some_and(|lines| states(lines, &claim.object));
-        let is_unsaid = changes.iter().any(|change| says(Some(&change.old)))
-            && !changes.iter().any(|change| says(change.new.as_ref()));
+        let old: Vec<&str> = changes.iter().map(|change| change.old.as_str()).collect();
+        let new: Vec<&str> = changes.iter().filter_map(|change| change.new.as_deref()).collect();
+        let is_unsaid =
+            is_unsaid(&Claim::new(&claim.subject, &claim.predicate, &claim.object)?, &old, &new);
         if is_unsaid && memory.caller.agent().is_none() {
             let outcome = if is_named { Notice::RenewedOnWord } else { Notice::NotRenewed };
             change.notices.push(outcome(claim.id));
@@ -341,7 +360,7 @@ fn evidence_version(key: &Key, standing: &Standing) -> Option<String> {
 
 fn line_change(located: &Located, code: &Code<'_>) -> Option<LineChange> {
     let drift = Successor::of(located, code);
-    let (new_start, new) = drift.map(|drift| (drift.place.start, drift.text)).unzip();
+    let (new_start, new) = drift.map(|drift| (drift.start, drift.text)).unzip();
     Some(LineChange {
         path: located.path.clone(),
         old_start: located.start,

@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::fetch::{fetch_memory, fetch_ref};
 
-use super::run::{Direction, Request, Run, Sync};
+use super::run::{Direction, Request, Run, Sync, Trigger};
 use crate::error::{Error, Result};
 use crate::git::{Oid, Pushed, Rejection};
-use crate::memory::{Memory, Notice, Remote, RemoteState, scrub};
+use crate::memory::{Memory, Notice, Remote, RemoteState, scrub, unpromoted};
 use crate::model::caller::ref_segment;
 use crate::store::refs::{self, MemoryRef};
 
@@ -33,9 +33,18 @@ pub fn fetch(memory: &Memory, remote: &str) -> Result<Fetched> {
     Ok(Fetched { remote: remote.label(), rev: format!("{}/main", remote.name), commit })
 }
 
+pub fn remote_label(memory: &Memory, remote: Option<&str>) -> Result<String> {
+    Ok(Remote::choose(&memory.git, remote)?.label())
+}
+
 /// Syncs with the named remote, or else with the memory remote.
 pub fn sync(memory: &Memory, remote: Option<&str>, request: &Request) -> Result<Sync> {
-    sync_with(memory, &Remote::choose(&memory.git, remote)?, request)
+    let mut sync = sync_with(memory, &Remote::choose(&memory.git, remote)?, request)?;
+    if request.trigger == Trigger::Command && request.direction != Direction::Pull {
+        let carried: Vec<String> = request.agents.iter().map(|name| ref_segment(name)).collect();
+        sync.merge.change.notices.extend(unpromoted::left_behind(memory, &carried));
+    }
+    Ok(sync)
 }
 
 #[tracing::instrument(skip_all)]
@@ -80,6 +89,9 @@ impl Run<'_> {
                 Direction::Push => fetched.map(|tip| self.unmerged(tip)).transpose()?,
                 _ => self.pull(refname, fetched, last_seen)?,
             };
+            if *refname == MemoryRef::Main && race.attempts == 0 {
+                self.keep_up();
+            }
             if let (MemoryRef::Agent(name), None) = (refname, fetched) {
                 refs::require_agent(git, name)?;
             }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::index::{Catalog, Tag};
-use crate::memory::{ClaimReport, Memory, Scope, describe_writer};
+use crate::memory::{ClaimReport, Memory, Scope, describe_with_person};
 use crate::model::Kind;
 use crate::support::dates;
 
@@ -22,6 +22,8 @@ pub struct Digest {
 pub struct SessionDigest {
     pub agent: String,
     pub session: String,
+    /// The person that the agent ran for.
+    pub author: Option<String>,
     /// The time of its latest event.
     pub time: String,
     /// What it wrote, in the state that each claim has now.
@@ -29,6 +31,7 @@ pub struct SessionDigest {
     /// What it retracted or renamed, or asked to.
     pub removed: Vec<ClaimReport>,
     pub comments: usize,
+    pub renewals: usize,
     #[serde(skip)]
     pub writer: String,
 }
@@ -38,7 +41,7 @@ pub fn digest(memory: &Memory, since: &str, agent: Option<&str>) -> Result<Diges
     let since = start_of(memory, since)?;
     let only = agent.map(crate::model::caller::ref_segment);
     let (view, checker) = (memory.view(&Scope::everyone())?, memory.checker());
-    let mut sessions: BTreeMap<(String, String), SessionDigest> = BTreeMap::new();
+    let mut sessions: BTreeMap<(String, String, Option<String>), SessionDigest> = BTreeMap::new();
     for key in Catalog::open(&view)?.keys_by_prefix(Tag::Session(""))? {
         let key = view.key(key)?;
         let mut listed = BTreeSet::new();
@@ -59,15 +62,19 @@ pub fn digest(memory: &Memory, since: &str, agent: Option<&str>) -> Result<Diges
             else {
                 continue;
             };
-            let digest =
-                sessions.entry((agent.clone(), session.clone())).or_insert_with(|| SessionDigest {
+            let digest = sessions
+                .entry((agent.clone(), session.clone(), event.author.clone()))
+                .or_insert_with(|| SessionDigest {
                     agent: agent.clone(),
                     session: session.clone(),
-                    writer: describe_writer(event),
+                    author: event.author.clone(),
+                    writer: describe_with_person(event),
                     ..SessionDigest::default()
                 });
             digest.time = time.max(&digest.time).clone();
-            if event.kind == Kind::Commented {
+            if event.renews {
+                digest.renewals += 1;
+            } else if event.kind == Kind::Commented {
                 digest.comments += usize::from(event.reason.is_some());
             } else if listed.insert((agent, session, event.kind, standing.id)) {
                 let list = if event.kind == Kind::Observed {

@@ -19,7 +19,7 @@ pub struct Stats {
     /// The number of reads by each command.
     pub reads: BTreeMap<String, usize>,
     pub live: usize,
-    /// How many live claims were never read. The lists below stop at the limit.
+    /// How many written claims were never read. The lists below stop at the limit.
     pub unread: usize,
     pub most_read: Vec<Usage>,
     pub never_read: Vec<Usage>,
@@ -37,6 +37,8 @@ pub struct Usage {
     pub subject: String,
     pub predicate: String,
     pub reads: usize,
+    #[serde(skip)]
+    pub is_written: bool,
 }
 
 pub fn stats(memory: &Memory, scope: &Scope, limit: usize) -> Result<Stats> {
@@ -62,6 +64,7 @@ pub fn stats(memory: &Memory, scope: &Scope, limit: usize) -> Result<Stats> {
             .then(|| key.log.claims.keys().map(reads_of).sum());
         usages.extend(key.live().map(|live| Usage {
             id: live.id,
+            is_written: key.is_written(live),
             subject: live.claim.subject.clone(),
             predicate: live.claim.predicate.clone(),
             reads: of_key.unwrap_or_else(|| reads_of(&live.id)),
@@ -72,6 +75,8 @@ pub fn stats(memory: &Memory, scope: &Scope, limit: usize) -> Result<Stats> {
     });
     stats.live = usages.len();
     (stats.most_read, stats.never_read) = usages.into_iter().partition(|usage| usage.reads > 0);
+    // Nobody chose to write a derived claim, so nobody need weed it.
+    stats.never_read.retain(|usage| usage.is_written);
     stats.unread = stats.never_read.len();
     stats.most_read.truncate(limit);
     stats.never_read.truncate(limit);

@@ -3,7 +3,7 @@
 //! A step keeps to subjects of its own, and ends with `knows`. What only this version can do goes in a loop over
 //! `upgraded`, in a step of its own at the end.
 
-use super::Version::Current;
+use super::Version::{Current, Release};
 use super::team::Team;
 use crate::shorthand::columns;
 
@@ -29,6 +29,7 @@ steps![
     read,
     look_after,
     cues,
+    review_afterwards,
 ];
 
 fn start(team @ Team { ann, bob, .. }: &Team) {
@@ -247,9 +248,11 @@ fn archive(Team { ann, bob, .. }: &Team) {
 fn read(Team { ann, bob, .. }: &Team) {
     let lines = "status, search server --explain, context port, blame server, blame logs, log, verify, audit, ontology, \
         allow true, allow, work list, work show, wanted, stats, digest --since 2026-01-01, list --all-agents, fsck";
+    let unpromoted = ann.agent("reader").write("reading is pending");
     for line in lines.split(", ") {
         ann.lore(line);
     }
+    ann.agent("reader").lore(&format!("retract {unpromoted}"));
     bob.lore("deinit");
     bob.lore("init");
 }
@@ -287,4 +290,46 @@ fn cues(team @ Team { ann, bob, .. }: &Team) {
     ann.lore(&format!("purge {id} --yes"));
     team.sync();
     assert!(!team.remote.git(&["log", "-p", "refs/lore/main"]).contains("walrus"));
+}
+
+/// The release knows nothing of the policy, of renewals, scopes or pins, and must undo none of them.
+fn review_afterwards(team @ Team { ann, bob, .. }: &Team) {
+    let (upgraded, old) = (Current.at(&ann.files), Release.at(&bob.files));
+    ann.files.write("jobs/retry.py", "def retry():\n    pause = 5\n    return pause\n");
+    upgraded.json(&["policy", "review", "after"]);
+    ann.push_all();
+    let scout = upgraded.as_agent("scout");
+    let [kept, wrong] =
+        ["kept", "wrong"].map(|it| scout.teach(&format!("jobs {it} yes --file jobs/retry.py:1-1")));
+    let renewed = upgraded.teach("jobs renewed yes --file jobs/retry.py:1-3");
+    let rule = upgraded.teach("jobs rule yes --file jobs/");
+    upgraded.json(&["edit", &rule, "--pin"]);
+    ann.files.write("jobs/retry.py", "def retry():\n    pause = 6\n    return pause\n");
+    scout.json(&["verify", "--accept", &renewed]);
+    ann.push_all();
+    bob.git("pull -q");
+
+    assert_eq!([&renewed, &rule].map(|id| old.shown(id, "freshness")), ["stale", "unanchored"]);
+    old.json(&["gc", "--ttl-days", "0"]);
+    old.json(&["retract", &wrong]);
+    assert_eq!(old.shown(&kept, "state"), "retracted");
+    old.sync();
+    upgraded.sync();
+    team.sync();
+
+    let served = Current.at(&bob.files).ask("search jobs", "predicate unreviewed renewed pinned");
+    assert!(
+        served.contains(&"kept true null null".into())
+            && served.contains(&"renewed null true null".into()),
+        "{served:?}"
+    );
+    assert!(served.contains(&"rule null null true".into()), "{served:?}");
+
+    // The versions judge these two differently, and the teams must end alike.
+    upgraded.json(&["approve", "--renewals"]);
+    assert_eq!(Release.at(&ann.files).shown(&renewed, "freshness"), "fresh");
+    ann.lore(&format!("purge {rule} --yes"));
+    team.sync();
+    assert!(!team.remote.git(&["log", "-p", "refs/lore/main"]).contains("pattern = "));
+    team.knows("jobs", &["kept yes draft 4", "renewed yes active 2", "wrong yes retracted 4"]);
 }

@@ -1,0 +1,55 @@
+//! Whether a version of a file took in a branch's work, although review changed the cited lines.
+
+use std::collections::HashSet;
+
+use similar::{DiffTag, TextDiff};
+
+use super::{Code, drift};
+use crate::model::Anchor;
+
+/// What is known of the branch that an anchor was made on.
+pub struct Branch<'a, 'g> {
+    /// The default branch, at a time when it had not merged this one.
+    pub base: &'a Code<'g>,
+    /// For each ref that the branch still has: where it forked, and its tip.
+    pub ends: Vec<(&'a Code<'g>, &'a Code<'g>)>,
+}
+
+impl Branch<'_, '_> {
+    /// `later` is a version of the default branch that came after the base.
+    pub fn is_in(&self, later: &Code<'_>, anchor: &Anchor) -> bool {
+        let path = &anchor.path;
+        let Some(now) = later.file(path) else { return false };
+        let Some(before) = self.base.file(path) else { return true };
+        let gained_symbol = anchor.symbol.as_deref().is_some_and(|symbol| {
+            now.definition(symbol).is_some() && before.definition(symbol).is_none()
+        });
+        let likeness = |text: &str| {
+            let found = drift::closest(text, anchor.snippet.as_deref()?, anchor.start?)?;
+            Some(found.similarity)
+        };
+        let has_work_of = |(fork, tip): &(&Code<'_>, &Code<'_>)| {
+            let [fork, tip] = [fork, tip].map(|code| code.read(path).unwrap_or_default());
+            let added = &lines(&tip) - &lines(&fork);
+            added.is_subset(&lines(&now.text)) && !added.is_subset(&lines(&before.text))
+        };
+        // With no ref left to compare, only the place of the change can tell.
+        let changed_there = || {
+            let Some((start, end)) = anchor.start.zip(anchor.end) else { return false };
+            TextDiff::from_lines(&*before.text, &*now.text).ops().iter().any(|op| {
+                let new = op.new_range();
+                matches!(op.tag(), DiffTag::Insert | DiffTag::Replace)
+                    && new.start < end as usize
+                    && start as usize <= new.end
+            })
+        };
+        gained_symbol
+            || likeness(&now.text) > likeness(&before.text)
+            || self.ends.iter().any(has_work_of)
+            || self.ends.is_empty() && changed_there()
+    }
+}
+
+fn lines(text: &str) -> HashSet<&str> {
+    text.lines().map(str::trim).collect()
+}

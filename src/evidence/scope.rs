@@ -1,0 +1,66 @@
+//! A rule's scope: the directories and globs that it applies to.
+
+use std::path::Path;
+
+use super::Code;
+use crate::error::{Error, Result};
+use crate::git::matches_glob;
+use crate::model::{Area, Key, Standing};
+use crate::secrets;
+use crate::support::text::one_line;
+
+const WILDCARDS: [char; 3] = ['*', '?', '['];
+
+/// The area that `given` names from `current_dir`. `None` if it names a file, or nothing at all.
+pub fn parse(code: &Code<'_>, current_dir: &Path, given: &str) -> Result<Option<Area>> {
+    // A name such as `[id].tsx` is a file's before it is a glob.
+    let is_there = |path: &str| current_dir.join(path).exists();
+    let cited = given.rsplit_once([':', '#']).map(|(path, _)| path);
+    let pattern = if current_dir.join(given).is_dir() {
+        match code.stored_path(current_dir, given)? {
+            top if top.is_empty() => "**".to_owned(),
+            directory => directory + "/",
+        }
+    } else if given.contains(WILDCARDS) && !is_there(given) && !cited.is_some_and(is_there) {
+        glob(code, current_dir, given)?
+    } else {
+        return Ok(None);
+    };
+    let Some(example) = code.listing().iter().find(|file| covers(&pattern, &file.path)) else {
+        return Err(Error::input(format!("{} matches no file", one_line(given))).with_hint(
+            "name a directory with files that git does not ignore, or a glob such as '**/*.sql'",
+        ));
+    };
+    secrets::refuse("the scope", &format!("{pattern}\n{}", example.path))?;
+    Ok(Some(Area { pattern, example: example.path.clone() }))
+}
+
+/// As in `.gitignore`, a glob without a slash matches at any depth.
+fn glob(code: &Code<'_>, current_dir: &Path, given: &str) -> Result<String> {
+    let literal = &given[..given.find(WILDCARDS).unwrap_or_default()];
+    let (directory, rest) = given.split_at(literal.rfind('/').map_or(0, |at| at + 1));
+    let mut glob = String::new();
+    for c in code.stored_path(current_dir, directory)?.chars() {
+        glob.extend((WILDCARDS.contains(&c) || c == '\\').then_some('\\').into_iter().chain([c]));
+    }
+    glob.extend((!glob.is_empty()).then_some('/'));
+    let any_depth = if given.trim_end_matches('/').contains('/') { "" } else { "**/" };
+    let below = if rest.ends_with('/') { "**" } else { "" };
+    Ok(format!("{glob}{any_depth}{rest}{below}"))
+}
+
+pub fn covers(pattern: &str, path: &str) -> bool {
+    if pattern.ends_with('/') {
+        format!("{path}/").starts_with(pattern)
+    } else {
+        matches_glob(pattern, path)
+    }
+}
+
+pub fn applies(key: &Key, standing: &Standing, path: &str) -> bool {
+    key.scope(standing).unwrap_or_default().iter().any(|area| covers(&area.pattern, path))
+}
+
+pub(super) fn has_match(code: &Code<'_>, area: &Area) -> bool {
+    code.has_path(&area.example) || code.listing().iter().any(|it| covers(&area.pattern, &it.path))
+}

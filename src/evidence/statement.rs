@@ -1,0 +1,228 @@
+//! Whether lines state a claim: that they hold its value, and give it to its key and no other.
+
+use super::drift::tokens;
+use crate::model::{Claim, canonical};
+
+/// Values that many lines have, so that only the key's name ties one to a claim.
+const BARE: [&str; 12] =
+    ["true", "false", "yes", "no", "on", "off", "null", "none", "nil", "0", "1", "-1"];
+/// Words of a subject or a predicate that name nothing.
+const GENERIC: [&str; 12] =
+    ["default", "value", "is", "has", "set", "to", "of", "the", "in", "by", "use", "equal"];
+const SEPARATORS: [&str; 4] = [",", ";", "(", "{"];
+
+/// Whether the object stands as whole tokens in the text.
+fn states(text: &str, object: &str) -> bool {
+    let wanted = tokens(object);
+    let has_word = wanted.iter().any(|token| token.contains(char::is_alphanumeric));
+    has_word && tokens(&canonical(text)).windows(wanted.len()).any(|run| run == wanted)
+}
+
+/// Whether some of the old texts stated the claim, and none of the new ones does.
+pub fn is_unsaid(claim: &Claim, old: &[&str], new: &[&str]) -> bool {
+    let was_lost = |says: &dyn Fn(&&str) -> bool| old.iter().any(says) && !new.iter().any(says);
+    was_lost(&|text| states(text, &claim.object)) || was_lost(&|text| assigns(text, claim))
+}
+
+/// Whether the text holds the value in a place that no other names the key better than.
+pub fn assigns(text: &str, claim: &Claim) -> bool {
+    let wanted = tokens(&claim.object);
+    let is_phrase = claim.object.contains(char::is_whitespace)
+        || wanted.iter().any(|token| SEPARATORS.contains(token));
+    let is_stated = states(text, &claim.object);
+    if is_phrase || !is_stated {
+        return is_stated;
+    }
+    let (name, text) = (Name::of(claim), canonical(text));
+    let is_bare = BARE.iter().any(|bare| claim.object.eq_ignore_ascii_case(bare));
+    let clauses = name.clauses(&text, &wanted);
+
+    let mut rivals: Vec<(Words, bool)> = clauses
+        .iter()
+        .filter(|it| it.value.is_none() && !it.is_comment)
+        .filter_map(|it| Some((it.binds.filter(|named| *named != 0)?, it.opens_call)))
+        .collect();
+    rivals.sort_unstable();
+    rivals.dedup();
+
+    clauses.iter().any(|clause| {
+        let Some(named) = clause.value else { return false };
+        // `server = create(app)` says nothing against `app.listen(3000)`.
+        let is_outdone = rivals.iter().any(|(rival, opens_call)| {
+            rival & named == named
+                && (*rival != named || clause.is_comment)
+                && (clause.binds.is_some() || !opens_call)
+        });
+
+        !is_outdone && (!is_bare || name.is_whole(named))
+    })
+}
+
+/// A set of the words of a [`Name`].
+type Words = u64;
+
+/// What a key is called: the words of its subject and predicate, and each of them whole.
+struct Name {
+    words: Vec<String>,
+    whole: [String; 2],
+    parts: [Words; 2],
+}
+
+/// A piece of a line between separators.
+struct Clause {
+    /// If it assigns something: the words in its left side and in what encloses it.
+    binds: Option<Words>,
+    /// If it holds the value: the words that lead up to that.
+    value: Option<Words>,
+    opens_call: bool,
+    is_comment: bool,
+}
+
+impl Name {
+    fn of(claim: &Claim) -> Self {
+        let subject = claim.subject.rsplit([':', '.', '#']).next().unwrap_or_default();
+        let whole = [subject, &claim.predicate].map(str::to_lowercase);
+        let mut words: Vec<String> = Vec::new();
+        let parts = [subject, &claim.predicate].map(|text| {
+            let own = words_in(text).into_iter().filter(|word| !is_generic(word)).take(24);
+            own.fold(0, |set, word| {
+                let at = words.iter().position(|known| *known == word).unwrap_or(words.len());
+                words.extend((at == words.len()).then_some(word));
+                set | 1 << at
+            })
+        });
+        Self { words, whole, parts }
+    }
+
+    /// Whether the words are all of the subject's, or all of the predicate's.
+    fn is_whole(&self, named: Words) -> bool {
+        self.parts.iter().any(|part| *part != 0 && named & part == *part)
+    }
+
+    fn named_in(&self, tokens: &[&str]) -> Words {
+        let mut named = 0;
+        for token in
+            tokens.iter().filter(|token| token.starts_with(|c: char| c.is_alphabetic() || c == '_'))
+        {
+            for word in words_in(token) {
+                named |= self.words.iter().position(|own| *own == word).map_or(0, |at| 1 << at);
+            }
+            let token = token.to_lowercase();
+            let is_whole = |at: &usize| self.parts[*at] != 0 && self.whole[*at] == token;
+            named |= (0..2).find(is_whole).map_or(0, |at| 1 << (62 + at));
+        }
+        named
+    }
+
+    fn clauses(&self, text: &str, value: &[&str]) -> Vec<Clause> {
+        let (mut clauses, mut section) = (Vec::new(), 0);
+        // The lines that enclose this one, by their indentation.
+        let mut outer: Vec<(usize, Words)> = Vec::new();
+        for line in text.lines().filter(|line| !line.trim().is_empty()) {
+            let (all, code) = (tokens(line), line.trim_start());
+            let is_comment = ["#", "//", "/*", "* "].iter().any(|mark| code.starts_with(mark));
+            let indent = line.len() - code.len();
+            while outer.pop_if(|(above, _)| !is_comment && *above >= indent).is_some() {}
+            if indent == 0 && all.first() == Some(&"[") && all.last() == Some(&"]") {
+                section = self.named_in(&all);
+            }
+            let enclosing = section | outer.last().map_or(0, |(_, named)| *named);
+            let (mut heading, mut previous) = (enclosing, 0);
+            for clause in all.split_inclusive(|token| SEPARATORS.contains(token)) {
+                let sign = clause.iter().position(|token| matches!(*token, "=" | ":"));
+                let sign = sign.filter(|at| *at > 0 && at + 1 < clause.len());
+                let own = self.named_in(clause);
+                let found = clause.windows(value.len()).position(|run| run == value);
+                clauses.push(Clause {
+                    binds: sign.map(|at| heading | self.named_in(&clause[..at])),
+                    value: found.map(|at| match sign {
+                        Some(sign) if sign < at => heading | self.named_in(&clause[..at]),
+                        // As in `get("debug", true)`.
+                        _ => heading | previous | own,
+                    }),
+                    opens_call: clause.last() == Some(&"("),
+                    is_comment,
+                });
+                heading |= if matches!(clause.last(), Some(&("(" | "{"))) { own } else { 0 };
+                previous = own;
+            }
+            outer.extend((!is_comment).then(|| (indent, enclosing | self.named_in(&all))));
+        }
+        clauses
+    }
+}
+
+fn is_generic(word: &str) -> bool {
+    GENERIC.iter().any(|generic| generic.trim_end_matches('s') == word)
+}
+
+/// In lower case and without a final `s`, split at marks and where a capital follows a small letter.
+fn words_in(text: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for c in text.chars() {
+        spaced.extend((c.is_uppercase() && spaced.ends_with(char::is_lowercase)).then_some(' '));
+        spaced.push(if c.is_alphanumeric() { c } else { ' ' });
+    }
+    spaced.split_whitespace().map(|it| it.to_lowercase().trim_end_matches('s').to_owned()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn earns(key: &str, value: &str, text: &str) -> bool {
+        let (subject, predicate) = key.split_once(' ').unwrap();
+
+        assigns(text, &Claim::new(subject, predicate, value).unwrap())
+    }
+
+    #[test]
+    fn only_whole_tokens_state_an_object() {
+        let text = "const PORT = 3000; // node 18.2\nuse(  'pg' )";
+        for object in ["3000", "PORT = 3000", "pg", "use('pg')", "18.2"] {
+            assert!(states(text, object), "{object}");
+        }
+        for object in ["300", "POR", "port", "18", "=", "3000 node"] {
+            assert!(!states(text, object), "{object}");
+        }
+    }
+
+    #[test]
+    fn a_value_is_stated_where_its_key_is_given_it() {
+        for (key, value, text) in [
+            ("server port", "3000", "app.listen(3000)"),
+            ("server port", "3000", "const server = create(app)\napp.listen(3000)"),
+            ("server port", "3000", "const port = 3000\nconst server = app"),
+            ("server port", "3000", "[server]\nhost = 'a'\nport = 3000"),
+            ("SECURE default", "False", "HTTPONLY = True\nSECURE = False"),
+            ("SECURE default", "False", "SECURE = (\n    False\n)"),
+            ("env:DEBUG default", "true", "const on = get('DEBUG', true)"),
+            ("cookie secure", "true", "cookie({ httpOnly: false, secure: true })"),
+            ("retries default", "0", "def retries():\n    return 0"),
+            ("client maxRetries", "0", "MAX_RETRIES = 0"),
+            ("db image", "postgres:16", "db:\n  image: postgres:16"),
+            ("tests command", "npm run test, twice", "# npm run test, twice"),
+        ] {
+            assert!(earns(key, value, text), "{key} {value} in {text:?}");
+        }
+    }
+
+    #[test]
+    fn a_value_of_a_neighbour_is_not() {
+        for (key, value, text) in [
+            ("SECURE default", "True", "HTTPONLY = True\nSECURE = False"),
+            ("SECURE default", "True", "HTTPONLY = True"),
+            ("SECURE default", "True", "# secure cookies\nHTTPONLY = True  # unlike SECURE"),
+            ("COOKIE_SECURE default", "True", "COOKIE_HTTPONLY = True"),
+            ("cookie secure", "true", "cookie({ httpOnly: true, secure: false })"),
+            ("TIMEOUT default", "30", "RETRIES = 30\nTIMEOUT = int(env('T', 5))"),
+            ("MAX_SIZE default", "20", "MAX_SIZE = 10\nMAX_SIZE_HARD = 20"),
+            ("db port", "80", "web:\n  port: 80\ndb:\n  port: 5432"),
+            ("server port", "3000", "# the port was 3000\nport = 4000"),
+            ("server port", "300", "port = 3000"),
+            ("workers count", "0", "return 0"),
+        ] {
+            assert!(!earns(key, value, text), "{key} {value} in {text:?}");
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Changing a ref: under the writers' lock, and again if plain git has moved it meanwhile.
+
+use std::time::Duration;
+
+use super::{Memory, share};
+use crate::error::{Error, Result};
+use crate::git::Signature;
+use crate::model::caller::Agent;
+use crate::secrets::{self, Verdict};
+use crate::store::refs::MemoryRef;
+use crate::store::{Committed, Message, Transaction};
+
+/// Only plain git can make a writer lose a race, so a few attempts are plenty.
+const ATTEMPTS: u64 = 50;
+
+impl Memory {
+    /// Runs `change` on the ref as it is now and publishes the result, starting again if the ref
+    /// moves.
+    pub fn transact<T>(
+        &self,
+        refname: &MemoryRef,
+        also_seen: &[MemoryRef],
+        change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
+    ) -> Result<(Committed, T)> {
+        let (agent, identity) = (self.caller.agent(), || self.git.identity());
+        let (mut committed, value) =
+            self.transact_as(agent, &identity, refname, also_seen, change)?;
+        if agent.is_some() && *refname != MemoryRef::Main && committed.commit.is_some() {
+            committed.shared = Some(share::what_changed(self, refname, &mut committed.changed));
+        }
+        Ok((committed, value))
+    }
+
+    /// A change to main that only mirrors what the team has stored elsewhere.
+    /// It is no session's work, and is made even where git knows no user, as in CI.
+    pub fn mirror<T>(
+        &self,
+        mut change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
+    ) -> Result<(Committed, T)> {
+        let identity = || {
+            Ok(self.git.identity().unwrap_or_else(|_| {
+                (Signature::placeholder(self.now), Signature::placeholder(self.now))
+            }))
+        };
+        self.transact_as(None, &identity, &MemoryRef::Main, &[], |transaction| {
+            transaction.set_automatic();
+            change(transaction)
+        })
+    }
+
+    pub(super) fn transact_as<T>(
+        &self,
+        agent: Option<&Agent>,
+        identity: &dyn Fn() -> Result<(Signature, Signature)>,
+        refname: &MemoryRef,
+        also_seen: &[MemoryRef],
+        mut change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
+    ) -> Result<(Committed, T)> {
+        for label in agent
+            .iter()
+            .flat_map(|agent| [&agent.name, &agent.session].into_iter().chain(&agent.client))
+        {
+            // A label goes on every event, so no version may object to it.
+            if let Some(kind) = Verdict::of(label).kind() {
+                return Err(secrets::refusal("the agent's name or session", kind));
+            }
+        }
+        for attempt in 1..=ATTEMPTS {
+            let writer = (!self.dry_run).then(|| self.git.writer()).transpose()?;
+            let mut transaction = Transaction::begin(&self.git, refname, also_seen)?;
+            if agent.is_some() {
+                transaction.set_automatic();
+            }
+            let (message, value) = change(&mut transaction)?;
+            let Some(mut writer) = writer.filter(|_| !transaction.is_empty()) else {
+                return Ok((transaction.rehearse()?, value));
+            };
+            if let Some(committed) =
+                transaction.commit(&mut writer, &message, &identity()?, agent)?
+            {
+                return Ok((committed, value));
+            }
+            drop(writer);
+            std::thread::sleep(Duration::from_millis(fastrand::u64(0..=attempt * 2)));
+        }
+        Err(Error::repository(format!("{} keeps moving under this command", refname.ref_name()))
+            .with_hint("stop whatever is updating that ref, and run the command again"))
+    }
+}

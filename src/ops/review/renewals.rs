@@ -1,0 +1,89 @@
+//! Approving agents' renewals, so that everyone is served them.
+
+use super::renew::reaffirm;
+use crate::error::Result;
+use crate::evidence::{Checker, Code};
+use crate::index::{Catalog, Tag};
+use crate::memory::{Change, Memory, Notice, Scope};
+use crate::model::{Actor, ClaimId, Event, EventId, Key, KeyId, Kind, Standing, Tier};
+use crate::store::refs::MemoryRef;
+use crate::store::{Message, View};
+
+/// An agent's event whose evidence holds, about an accepted claim that is stale without it.
+pub struct Waiting {
+    key: KeyId,
+    claim: ClaimId,
+    event: EventId,
+}
+
+/// `catalog` is of main, or of a view that has no more agents than this one.
+pub fn waiting(memory: &Memory, view: &View<'_>, catalog: &Catalog) -> Result<Vec<Waiting>> {
+    let (main, plain) =
+        (View::of_main(&memory.git)?, Checker::new(Code::current(&memory.git), memory.now));
+    let mut waiting = Vec::new();
+    for id in &catalog.keys(Tag::Renewed)? | &view.layer_keys()? {
+        let on_main = main.key(id)?;
+        for claim in on_main.live().filter(|live| live.state.is_accepted()) {
+            let seen = view.key(id)?;
+            let mut offered = offers(&seen, &on_main, claim).peekable();
+            if offered.peek().is_some() && plain.is_stale(&on_main, claim) {
+                let holding = offered.find(|(_, event)| plain.holds(event, claim.id));
+                waiting.extend(holding.map(|(event, _)| Waiting {
+                    key: id,
+                    claim: claim.id,
+                    event,
+                }));
+            }
+        }
+    }
+    Ok(waiting)
+}
+
+/// The latest first. Where the new lines state the claim, an agent's word is an observation.
+pub fn offers<'a>(
+    seen: &'a Key,
+    on_main: &'a Key,
+    claim: &'a Standing,
+) -> impl Iterator<Item = (EventId, &'a Event)> {
+    seen.events().rev().filter(|(id, event)| {
+        let observes = event.kind == Kind::Observed && !on_main.log.events.contains_key(id);
+        event.claim == Some(claim.id)
+            && event.by == Some(Actor::Agent)
+            && (event.renews || observes && event.activates())
+            && !event.evidence.is_empty()
+            && seen.is_in_force(id)
+    })
+}
+
+/// Anchors each claim to the lines that its renewal cites, on the person's word, in one commit.
+pub fn approve_renewals(memory: &Memory, agent: Option<&str>) -> Result<Change> {
+    memory.caller.require_person("approve")?;
+    let scope = Scope::of_agent_or_all(agent);
+    let catalog = Catalog::open(&View::of_main(&memory.git)?)?;
+    let view = memory.view(&scope)?;
+    let waiting = waiting(memory, &view, &catalog)?;
+    let (committed, ()) = memory.transact(&MemoryRef::Main, &[], |transaction| {
+        let mut approved = Vec::new();
+        for Waiting { key: id, claim, event } in &waiting {
+            let Some(offer) = view.log(*id)?.events.get(event).cloned() else { continue };
+            // The agent's own event comes along, so that blame says who checked the claim.
+            for layer in view.layers.iter().filter(|_| offer.renews) {
+                transaction.take(*id, layer, &[*event])?;
+            }
+            let key = transaction.key(*id)?;
+            let Some(target) = key.standing(*claim).filter(|it| it.state.is_accepted()) else {
+                continue;
+            };
+            let Event { branch, commit, base, evidence, tier, .. } = (*offer).clone();
+            let tier = Some(tier.map_or(Tier::APPROVED, |tier| tier.max(Tier::OBSERVED)));
+            let word =
+                Event { branch, commit, base, evidence, tier, ..memory.event(Kind::Observed)? };
+            if reaffirm(transaction, &key, target, word)? {
+                approved.push(target.claim.as_ref().clone());
+            }
+        }
+        Ok((Message::about("Approve the renewal of", approved.iter()), ()))
+    })?;
+    let notice = waiting.is_empty().then_some(Notice::NoRenewals);
+    Ok(Change::new(committed, &memory.checker()).with_notices(notice))
+}

@@ -1,0 +1,39 @@
+//! What a sync does to main between its pull and its push, with no person's act.
+
+use super::run::{Direction, Run};
+use crate::error::Result;
+use crate::memory::{Change, Notice, share};
+use crate::ops::{claims, ingest};
+
+impl Run<'_> {
+    /// A failure here holds up no sync.
+    pub fn keep_up(&mut self) {
+        let memory = self.memory;
+        if memory.dry_run || self.is_purge() {
+            return;
+        }
+        self.restore_expired();
+        if self.request.direction != Direction::Pull {
+            let shared = share::catch_up(memory).map(|_| Change::default());
+            self.report_on("agents' notes were not shared", shared);
+        }
+        if memory.git.settings().auto_ingest {
+            let ingested = ingest::follow_default_branch(memory).map(|change| {
+                let notice = Notice::Ingested(change.claims.len());
+                Change::default().with_notices(change.commit.map(|_| notice))
+            });
+            self.report_on("`lore.autoIngest` failed", ingested);
+        }
+    }
+
+    pub fn restore_expired(&mut self) {
+        self.report_on("expired drafts were not checked", claims::gc::restore(self.memory));
+    }
+
+    fn report_on(&mut self, failure: &str, outcome: Result<Change>) {
+        match outcome {
+            Ok(change) => self.tell(change.notices),
+            Err(error) => self.tell([Notice::Skipped(failure.to_owned(), error)]),
+        }
+    }
+}
