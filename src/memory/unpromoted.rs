@@ -11,20 +11,24 @@ use crate::store::refs::{self, MemoryRef};
 #[derive(Debug, Serialize)]
 pub struct AgentStatus {
     pub name: String,
-    /// Keys that a promote would change.
+    /// Keys that a promote would change, or add a claim to.
     pub unpromoted: usize,
 }
 
+/// Those for whom a promote would change what anyone is served.
 pub fn agents(memory: &Memory) -> Result<Vec<AgentStatus>> {
     let (main, mut agents) = (View::of_main(&memory.git)?, Vec::new());
     for name in refs::agent_names(&memory.git)? {
         let tip = MemoryRef::Agent(name.clone()).tip(&memory.git)?;
         let view = View::new(&memory.git, main.base.clone(), tip.into_iter().collect());
-        let mut unpromoted = 0;
+        let (mut unpromoted, mut matters) = (0, false);
         for key in view.layer_keys()? {
-            unpromoted += usize::from(would_change(&main.key(key)?, &view.key(key)?));
+            let (on_main, seen) = (main.key(key)?, view.key(key)?);
+            let changes = would_change(&on_main, &seen);
+            matters |= changes;
+            unpromoted += usize::from(changes || seen.standings.len() > on_main.standings.len());
         }
-        agents.extend((unpromoted > 0).then_some(AgentStatus { name, unpromoted }));
+        agents.extend(matters.then_some(AgentStatus { name, unpromoted }));
     }
     Ok(agents)
 }
