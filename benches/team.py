@@ -75,7 +75,9 @@ class Team:
             clone.git("config", "user.email", f"{clone.path.name}@example.com")
             clone.lore("init")
             clone.lore("sync")
-        objects = world.run(source, "git", "rev-parse", "--path-format=absolute", "--git-path", "objects")
+        objects = world.run(
+            source, "git", "rev-parse", "--path-format=absolute", "--git-path", "objects"
+        )
         (dev.path / ".git/objects/info/alternates").write_text(objects)
         return cls(dev, lead)
 
@@ -189,7 +191,10 @@ def replay_notes(team: Team, commits: list[str], policy: str, count: int) -> str
         or (note in true and listed[note]["freshness"] == "elsewhere" and note not in queued)
     ]
     fresh = sum(listed[note]["freshness"] == "fresh" for note in true if note in listed)
-    acts = [sum(tally.acts[note] for note in notes) / max(len(notes), 1) for notes in (true, tally.untrue)]
+    acts = [
+        sum(tally.acts[note] for note in notes) / max(len(notes), 1)
+        for notes in (true, tally.untrue)
+    ]
     cells = [policy, len(tally.notes), len(true), fresh, tally.renewals, tally.commands]
     cells += [f"{acts[0]:.2f}", f"{acts[1]:.2f}", tally.failed_gates, len(hidden)]
     return "| " + " | ".join(map(str, cells)) + " |"

@@ -6,6 +6,10 @@ use similar::{DiffTag, TextDiff};
 
 use super::{Code, drift};
 use crate::model::Anchor;
+use std::path::Path;
+
+const MOST_NEW_FILES: usize = 50;
+const RENAME_LIKENESS: f64 = 0.8;
 
 /// What is known of the branch that an anchor was made on.
 pub struct Branch<'a, 'g> {
@@ -48,6 +52,19 @@ impl Branch<'_, '_> {
             || self.ends.iter().any(has_work_of)
             || self.ends.is_empty() && changed_there()
     }
+}
+
+/// Whether the branch's new file came to the default branch under another name.
+pub fn has_renamed(base: &Code<'_>, trunk: &Code<'_>, anchor: &Anchor) -> bool {
+    let Some(snippet) = anchor.snippet.as_deref().filter(|_| !base.has_path(&anchor.path)) else {
+        return false;
+    };
+    let kind = Path::new(&anchor.path).extension();
+    let mut new_files = trunk.changed_since(base);
+    new_files.retain(|path| Path::new(path).extension() == kind && !base.has_path(path));
+    new_files.iter().take(MOST_NEW_FILES).filter_map(|path| trunk.read(path)).any(|text| {
+        drift::closest(&text, snippet, 1).is_some_and(|found| found.similarity >= RENAME_LIKENESS)
+    })
 }
 
 fn lines(text: &str) -> HashSet<&str> {

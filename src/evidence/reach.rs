@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
+use super::merged;
 use super::merged::Branch;
 use super::{Code, locate};
 use crate::git::{Branches, DefaultBranch, Git, Oid, default_branch};
@@ -144,7 +145,13 @@ impl<'a> Revisions<'a> {
         }
         let mut later =
             versions.iter().take(MOST_LATER_VERSIONS).copied().filter(came_since).peekable();
-        later.peek()?;
+        if later.peek().is_none() {
+            return Some(merged::has_renamed(
+                &self.at(code, Some(base)),
+                &self.at(code, Some(trunk)),
+                anchor,
+            ));
+        }
         let branches = self.branches.get_or_init(|| Branches::read(git).ok()).as_ref()?;
         let at = |commit: Option<Oid>| self.at(code, commit);
         let tips = branches.tips(observed.branch.as_deref()?).iter();

@@ -27,9 +27,13 @@ pub fn parse(code: &Code<'_>, current_dir: &Path, given: &str) -> Result<Option<
         return Ok(None);
     };
     let Some(example) = code.listing().iter().find(|file| covers(&pattern, &file.path)) else {
-        return Err(Error::input(format!("{} matches no file", one_line(given))).with_hint(
-            "name a directory with files that git does not ignore, or a glob such as '**/*.sql'",
-        ));
+        let hint = match given.contains('{') {
+            true => "as in git, a glob has no braces; give one glob for each choice",
+            false => {
+                "name a directory with files that git does not ignore, or a glob such as '**/*.sql'"
+            }
+        };
+        return Err(Error::input(format!("{} matches no file", one_line(given))).with_hint(hint));
     };
     secrets::refuse("the scope", &format!("{pattern}\n{}", example.path))?;
     Ok(Some(Area { pattern, example: example.path.clone() }))

@@ -21,7 +21,16 @@ fn states(text: &str, object: &str) -> bool {
 /// Whether some of the old texts stated the claim, and none of the new ones does.
 pub fn is_unsaid(claim: &Claim, old: &[&str], new: &[&str]) -> bool {
     let was_lost = |says: &dyn Fn(&&str) -> bool| old.iter().any(says) && !new.iter().any(says);
-    was_lost(&|text| states(text, &claim.object)) || was_lost(&|text| assigns(text, claim))
+    let mut figures = numbers(&claim.object);
+    was_lost(&|text| states(text, &claim.object))
+        || was_lost(&|text| assigns(text, claim))
+        || figures.any(|figure| was_lost(&|text| numbers(text).any(|it| it == figure)))
+}
+
+/// Without 0 and 1, which prose and code share by chance.
+fn numbers(text: &str) -> impl Iterator<Item = String> {
+    let all = tokens(text).into_iter().filter(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+    all.filter(|it| !BARE.contains(it)).map(|it| it.replace('_', ""))
 }
 
 /// Whether the text holds the value in a place that no other names the key better than.
@@ -33,7 +42,9 @@ pub fn assigns(text: &str, claim: &Claim) -> bool {
     if is_phrase || !is_stated {
         return is_stated;
     }
-    let (name, text) = (Name::of(claim), canonical(text));
+    // The first line keeps its indentation, or it would seem to enclose its neighbours.
+    let indent = text[..text.len() - text.trim_start().len()].rsplit('\n').next();
+    let (name, text) = (Name::of(claim), indent.unwrap_or_default().to_owned() + &canonical(text));
     let is_bare = BARE.iter().any(|bare| claim.object.eq_ignore_ascii_case(bare));
     let clauses = name.clauses(&text, &wanted);
 
@@ -54,7 +65,13 @@ pub fn assigns(text: &str, claim: &Claim) -> bool {
                 && (clause.binds.is_some() || !opens_call)
         });
 
-        !is_outdone && (!is_bare || name.is_whole(named))
+        let is_named = match clause.binds {
+            // Of `[mypy] strict = true`, the heading alone says nothing about another option.
+            Some(_) if is_bare && clause.is_foreign => name.has_last_part(named),
+            Some(_) if name.is_constant => name.is_whole(named),
+            _ => !is_bare || name.is_whole(named),
+        };
+        !is_outdone && is_named
     })
 }
 
@@ -66,6 +83,8 @@ struct Name {
     words: Vec<String>,
     whole: [String; 2],
     parts: [Words; 2],
+    /// The subject is spelled as code spells a constant.
+    is_constant: bool,
 }
 
 /// A piece of a line between separators.
@@ -74,6 +93,8 @@ struct Clause {
     binds: Option<Words>,
     /// If it holds the value: the words that lead up to that.
     value: Option<Words>,
+    /// What it assigns to has a word that the key lacks.
+    is_foreign: bool,
     opens_call: bool,
     is_comment: bool,
 }
@@ -91,7 +112,20 @@ impl Name {
                 set | 1 << at
             })
         });
-        Self { words, whole, parts }
+        let is_constant = subject.contains(char::is_uppercase)
+            && subject.chars().all(|c| c.is_uppercase() || c.is_ascii_digit() || c == '_');
+        Self { words, whole, parts, is_constant: is_constant && parts[0] != 0 }
+    }
+
+    /// Whether the words are all of the predicate's, or of the subject's if the predicate has none.
+    fn has_last_part(&self, named: Words) -> bool {
+        self.parts.iter().rfind(|part| **part != 0).is_some_and(|part| named & part == *part)
+    }
+
+    fn is_foreign(&self, left_side: &[&str]) -> bool {
+        let target = left_side.iter().rfind(|token| token.contains(char::is_alphabetic));
+        let words = target.map(|target| words_in(target)).unwrap_or_default();
+        words.iter().any(|word| !is_generic(word) && !self.words.contains(word))
     }
 
     /// Whether the words are all of the subject's, or all of the predicate's.
@@ -140,6 +174,7 @@ impl Name {
                         // As in `get("debug", true)`.
                         _ => heading | previous | own,
                     }),
+                    is_foreign: sign.is_some_and(|at| self.is_foreign(&clause[..at])),
                     opens_call: clause.last() == Some(&"("),
                     is_comment,
                 });
@@ -199,12 +234,24 @@ mod tests {
             ("env:DEBUG default", "true", "const on = get('DEBUG', true)"),
             ("cookie secure", "true", "cookie({ httpOnly: false, secure: true })"),
             ("retries default", "0", "def retries():\n    return 0"),
+            ("debug enabled", "true", "DEBUG = true"),
+            ("mypy strict", "true", "[tool.mypy]\nstrict = true"),
             ("client maxRetries", "0", "MAX_RETRIES = 0"),
             ("db image", "postgres:16", "db:\n  image: postgres:16"),
             ("tests command", "npm run test, twice", "# npm run test, twice"),
         ] {
             assert!(earns(key, value, text), "{key} {value} in {text:?}");
         }
+    }
+
+    #[test]
+    fn prose_is_unsaid_by_lines_that_have_lost_its_figure() {
+        let note =
+            Claim::new("Lifetime", "gotcha", "Sessions last 31 days, 1000 at most.").unwrap();
+        let old = ["life = days(31); most = 1_000"];
+        assert!(is_unsaid(&note, &old, &["life = days(7); most = 1_000"]));
+        assert!(is_unsaid(&note, &old, &["life = days(31); most = 2_000"]));
+        assert!(!is_unsaid(&note, &old, &["life: int = days(31); most = 1000; retries = 5"]));
     }
 
     #[test]
@@ -221,6 +268,10 @@ mod tests {
             ("server port", "3000", "# the port was 3000\nport = 4000"),
             ("server port", "300", "port = 3000"),
             ("workers count", "0", "return 0"),
+            ("DEBUG default", "False", "    'DEBUG': None,\n    'TESTING': False,"),
+            ("mypy warn_unreachable", "true", "[tool.mypy]\nstrict = true"),
+            ("MAX_FORM_PARTS default", "500", "'MAX_FORM_MEMORY_SIZE': 500,"),
+            ("session_cookie secure", "True", "'SESSION_COOKIE_HTTPONLY': True,"),
         ] {
             assert!(!earns(key, value, text), "{key} {value} in {text:?}");
         }

@@ -51,8 +51,8 @@ notices! { say;
         outranks it, until a person approves it", id.short()),
     Uncited => ("it is a draft until a person approves it; cite lines that state the object to \
         make it active"),
-    Unstated => ("the cited lines do not state the object word for word as this key's value, so it \
-        is a draft until a person approves it"),
+    Unstated => ("it is a draft until a person approves it; only a value that the cited lines give \
+        to this key is active at once"),
     Shared => ("the team reviews afterwards, so this is on main and goes out with the next push"),
     NotShared => ("it waits for a person; cite lines or a symbol in a tracked file to share it at \
         once"),
@@ -67,7 +67,7 @@ notices! { say;
     MoreDanglingLinks => ("more links lead nowhere; {} lists them", say(&Run("wanted".into()))),
     NearDuplicate(id: ClaimId, subject: String) => ("claim {} (\"{}\") says nearly the same; if \
         one will do, retract the other", id.short(), excerpt(subject, 80)),
-    SectionUnchanged => ("the section has that text already"),
+    SectionUnchanged => ("the note has that text already"),
     EditWaits(id: ClaimId) =>
         ("it waits as a draft beside {} until a person approves it", id.short()),
     TitleStillUsed(id: ClaimId) =>
@@ -120,6 +120,8 @@ notices! { say;
         say(&Run("list --state contested".into()))),
     ReplacesPersons(new: ClaimId, old: ClaimId, writer: String, text: String) => ("claim {} \
         replaces {} by {writer}: \"{}\"", new.short(), old.short(), excerpt(text, 80)),
+    WouldReplace(new: ClaimId, old: ClaimId, writer: String, text: String) => ("draft {} would \
+        replace {} by {writer}: \"{}\"", new.short(), old.short(), excerpt(text, 80)),
     MergeAgain => ("this key is settled; run the merge or promote again to bring in the rest"),
     UndoneByRevert(source: String, revert: String) => ("what {source} wrote was undone by a \
         revert; to bring it back, run {}", say(&Run(format!("revert {revert}")))),

@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::error::{Error, Result};
 use crate::index::{Catalog, Tag};
 use crate::memory::{Change, ClaimReport, Memory, Notice, share};
+use crate::model::State;
 use crate::model::authority::{self, Admission};
 use crate::model::policy::{self, Review, Setting};
 use crate::model::{Cardinality, Event, Key, Kind, Tier, ontology};
@@ -17,6 +18,8 @@ use crate::support::text::excerpt;
 #[derive(Debug, Serialize)]
 pub struct Policy {
     pub review: Review,
+    /// People have set different values, so `before` holds until one is chosen.
+    pub contested: bool,
     /// The kinds of claim that `ingest` does not derive.
     pub not_derived: Vec<String>,
     pub pinned: Vec<ClaimReport>,
@@ -31,7 +34,14 @@ pub fn policy(memory: &Memory) -> Result<Policy> {
         pinned.extend(own.map(|live| ClaimReport::new(&key, live, &checker)));
     }
     pinned.sort_by(|one, other| one.order().cmp(&other.order()));
-    Ok(Policy { review: main.review()?, not_derived: not_derived(&main, &catalog)?, pinned })
+    let setting = Key::fold(main.log(Setting::Review.claim("").key())?, Cardinality::One);
+    let contested = setting.live().any(|value| value.state == State::Contested);
+    Ok(Policy {
+        review: main.review()?,
+        contested,
+        not_derived: not_derived(&main, &catalog)?,
+        pinned,
+    })
 }
 
 fn not_derived(main: &View<'_>, catalog: &Catalog) -> Result<Vec<String>> {

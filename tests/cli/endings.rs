@@ -161,3 +161,22 @@ fn a_push_says_when_notes_stay_behind() {
     ann.commit_all("More work");
     assert_eq!(ann.try_plain("push -q").success().stderr, "");
 }
+
+#[test]
+fn a_merged_note_is_stale_if_review_renamed_its_new_file_and_changed_a_line() {
+    let Pair { ann, .. } = Pair::reviewing("after");
+    ann.plain("switch -q -c topic");
+    ann.write("wait.py", WAIT);
+    ann.commit_all("Add a wait");
+    let id = ann.agent().note("Jitter", "wait.py#wait");
+    ann.plain("mv wait.py _wait.py");
+    ann.write("_wait.py", WAIT.replace("60", "30"));
+    ann.commit_all("Review");
+    ann.plain("switch -q main");
+    ann.write("other.py", LIMITER);
+    ann.commit_all("Move on");
+    assert_eq!(ann.shown(&id, "freshness"), "elsewhere");
+    ann.plain("merge -q --squash topic");
+    ann.commit_all("Merge");
+    assert_eq!(ann.shown(&id, "freshness"), "stale");
+}

@@ -188,6 +188,9 @@ fn a_contested_policy_is_before_and_then_no_draft_is_served() {
     bob.typed("sync").exits(2);
     assert_eq!(policy(bob), "before");
     assert!(bob.agent().finds("quota").is_empty());
+    bob.typed("policy").success().notes("contested");
+    bob.change("policy review after");
+    assert_eq!(policy(bob), "after");
 }
 
 #[test]

@@ -141,7 +141,7 @@ fn only_the_pull_request_that_made_a_claim_stale_fails() {
     dev.plain(&format!("push -q origin main :feature :{PULL_REQUEST}"));
     dev.plain("switch -q -C feature");
     dev.write("src/client.js", "connect();\n");
-    check_pull_request(&team).success().says("1 of the stale ones did not come from this change");
+    check_pull_request(&team).success().says("Of the stale ones, 1 did not come from this change");
 }
 
 #[test]

@@ -103,6 +103,17 @@ fn review_measures_a_rewritten_definition_and_a_grown_file_honestly() {
 
     let repo = Repo::project();
     repo.note("Server", "src/server.js");
-    repo.write("src/server.js", repo.read("src/server.js").repeat(2).replacen("3000", "1", 1));
-    review(&repo, "q\n").says("src/server.js:1-6 is 68% alike");
+    repo.write("src/server.js", repo.read("src/server.js").repeat(2).replace("3000", "1"));
+    review(&repo, "q\n").says("src/server.js:1-6 is 63% alike");
+}
+
+#[test]
+fn prose_whose_figure_has_changed_is_not_renewed_and_the_digest_names_what_was() {
+    let Pair { ann, .. } = Pair::reviewing("after");
+    let figure = ann.learn(&["Limit", "gotcha", "Only 100 calls pass.", "--file", "lim.py:1-4"]);
+    let other = ann.note("Rejections", "lim.py:1-4");
+    ann.change_limiter("100", "200");
+    ann.agent().typed(&format!("verify --accept {figure} {other}")).notes("cannot be renewed");
+    assert_eq!([standing(&ann, &figure), standing(&ann, &other)], ["stale null", "fresh true"]);
+    ann.typed("digest").says(&format!("~ {other:.10}"));
 }

@@ -97,3 +97,14 @@ fn a_pinned_note_is_in_every_briefing_and_an_agents_text_never_inherits_the_pin(
     ann.change(&format!("revert {unpinning}"));
     assert!(briefing(ann).contains("Pinned"));
 }
+
+#[test]
+fn a_rule_that_is_reworded_keeps_its_scope() {
+    let repo = project();
+    let id = repo.learn(&["Sql", "pattern", "Quote names.", "--file", "*.sql"]);
+    for command in [format!("supersede {id} Always"), "write Sql pattern Never".into()] {
+        repo.change(&command);
+        let id = repo.ask("search Sql", "id").remove(0);
+        repo.typed(&format!("show {id}")).says("applies to: **/*.sql");
+    }
+}

@@ -113,3 +113,12 @@ fn verify_can_be_told_to_fail_when_a_check_is_skipped() {
     repo.typed("allow true").success();
     repo.typed("verify --require-checks").success();
 }
+
+#[test]
+fn promote_names_a_guess_that_would_replace_a_persons_claim() {
+    let repo = Repo::project();
+    let persons = repo.teach("scheme default https");
+    repo.as_agent("scout").teach("scheme default ftp");
+    repo.typed("promote scout --dry-run").success().notes(&format!("would replace {persons:.10}"));
+    repo.typed("promote scout --approve").success().notes(&format!("replaces {persons:.10}"));
+}

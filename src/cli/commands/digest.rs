@@ -33,7 +33,9 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
                     String::new()
                 }
             ));
-            for (sign, claims) in [('+', &session.claims), ('-', &session.removed)] {
+            for (sign, claims) in
+                [('+', &session.claims), ('-', &session.removed), ('~', &session.renewed)]
+            {
                 claims
                     .iter()
                     .for_each(|claim| ui.line(format_args!("  {sign} {}", render::row(ui, claim))));

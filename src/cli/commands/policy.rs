@@ -57,6 +57,11 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
                 Some(_) => ui.line(policy.review),
                 None => print(ui, policy),
             });
+            if policy.contested {
+                ui.notice(
+                    "the policy is contested, so `before` holds; set it again to settle that",
+                );
+            }
             Ok(Exit::Done)
         }
     }

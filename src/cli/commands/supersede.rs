@@ -4,7 +4,7 @@ use crate::ops::claims;
 
 /// Replace a claim's object with a new one
 ///
-/// The old claim's evidence is not carried over: cite what shows the new one.
+/// The old claim's evidence is not carried over: cite what shows the new one. A rule keeps its scope.
 #[derive(clap::Args)]
 pub struct Args {
     /// The claim to replace; any unique prefix will do

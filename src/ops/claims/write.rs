@@ -154,7 +154,7 @@ fn store_observations(
                 let (key, only) = (transaction.key(only.claim.key())?, only.unpack()?);
                 let own = key.standing(only.claim.id());
                 notices.extend(match written.is_empty() {
-                    true => own.map(|own| Notice::Known(own.id, own.state, own.tier)),
+                    true => own.map(|own| why_no_news(&key, own, &only.event, checker)),
                     false => own.and_then(|own| why_draft(&key, own, &only.event)),
                 });
             }
@@ -339,6 +339,13 @@ pub fn place_checked(
         cardinality,
     );
     let mut event = event.clone();
+    // A rule that is reworded still applies where it did.
+    if event.evidence.is_empty() && event.scope.is_empty() && !key.is_live(id) {
+        let is_replaced =
+            |old: &&Standing| cardinality == Cardinality::One || event.replaces == Some(old.id);
+        let scope = key.live().filter(is_replaced).find_map(|old| key.scope(old));
+        event.scope = scope.unwrap_or_default().to_vec();
+    }
     // Only the first time: writing a stale note again must not drop the names that have gone.
     if event.evidence.is_empty() && event.scope.is_empty() && !key.is_live(id) {
         event.evidence = checker.prose_anchors(claim);
@@ -412,6 +419,17 @@ fn barred(key: &Key, removal: &Event) -> Error {
         .unwrap_or_default();
     Error::denied(format!("{} {deed}{when}{why}", describe_writer(removal)))
         .with_hint("only a person can bring it back; if it is true, tell the user why")
+}
+
+fn why_no_news(key: &Key, own: &Standing, event: &Event, checker: &Checker<'_>) -> Notice {
+    if !event.evidence.is_empty()
+        && checker.is_stale(key, own)
+        && has_lost_its_value(key, own, event)
+    {
+        Notice::RenewalWaits(own.id)
+    } else {
+        Notice::Known(own.id, own.state, own.tier)
+    }
 }
 
 fn why_draft(key: &Key, own: &Standing, event: &Event) -> Option<Notice> {

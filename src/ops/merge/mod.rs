@@ -12,6 +12,8 @@ use crate::error::Result;
 use crate::git::{Commit, Oid};
 use crate::memory::rulings::{self, Merge, MergeState, Rulings, merge_message};
 use crate::memory::{Change, Memory, Notice, admit, describe_writer, scrub};
+use crate::model::Key;
+use crate::model::Standing;
 use crate::model::authority::replaced_persons;
 use crate::model::{EventId, KeyId, State};
 use crate::store::layout::{self, Item};
@@ -106,26 +108,34 @@ fn merge_all_or_none(memory: &Memory, verb: &str, sources: &[Source]) -> Result<
     Ok(merge)
 }
 
-/// Names each claim that has taken the place of a person's, however many others have changed.
+/// Names each claim that takes a person's place or waits to, however many others have changed.
 fn replacements(before: &View<'_>, committed: &Committed) -> Result<Vec<Notice>> {
     let mut notices = Vec::new();
-    for (after, ended) in &committed.changed {
-        let Some(ended) = after.standing(*ended).filter(|it| it.state == State::Superseded) else {
-            continue;
-        };
-        let before = before.key(ended.claim.key())?;
-        for new in after.live() {
-            for old in replaced_persons(&before, after, new.id).filter(|old| old.id == ended.id) {
-                let mut words = old.supports.iter().map(|id| before.event(id));
-                let person = words.rfind(|event| event.is_by_person()).map(describe_writer);
-                let person = person.unwrap_or_else(|| "a person".into());
-                notices.push(Notice::ReplacesPersons(
-                    new.id,
-                    old.id,
-                    person,
-                    old.claim.object.clone(),
-                ));
+    let writer = |key: &Key, old: &Standing| {
+        let mut words = old.supports.iter().map(|id| key.event(id));
+        words.rfind(|event| event.is_by_person()).map_or("a person".into(), describe_writer)
+    };
+    for (after, changed) in &committed.changed {
+        match after.standing(*changed) {
+            Some(ended) if ended.state == State::Superseded => {
+                let before = before.key(ended.claim.key())?;
+                for new in after.live() {
+                    let replaced = replaced_persons(&before, after, new.id);
+                    notices.extend(replaced.filter(|old| old.id == ended.id).map(|old| {
+                        let text = old.claim.object.clone();
+                        Notice::ReplacesPersons(new.id, old.id, writer(&before, old), text)
+                    }));
+                }
             }
+            Some(draft) if draft.state == State::Draft => {
+                let rivals = after.rivals(draft);
+                let persons = rivals.filter(|it| it.state.is_accepted() && after.is_persons(it));
+                notices.extend(persons.map(|old| {
+                    let text = old.claim.object.clone();
+                    Notice::WouldReplace(draft.id, old.id, writer(after, old), text)
+                }));
+            }
+            _ => {}
         }
     }
     Ok(notices)

@@ -76,6 +76,15 @@ pub fn promote(memory: &Memory, request: &Request) -> Result<Promotion> {
     approval.change.notices.retain(|it| {
         matches!(it, Notice::RivalDrafts(..) | Notice::PolicyLeftOut(_) | Notice::Remark(_))
     });
+    let is_accepted =
+        |id| approval.change.claims.iter().any(|it| it.id == id && it.state.is_accepted());
+    for notice in &mut merge.change.notices {
+        if let Notice::WouldReplace(new, old, writer, text) = notice
+            && is_accepted(*new)
+        {
+            *notice = Notice::ReplacesPersons(*new, *old, writer.clone(), text.clone());
+        }
+    }
     merge.change.absorb(approval.change);
     Ok(Promotion { merge, undecided: approval.undecided })
 }

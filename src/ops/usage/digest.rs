@@ -32,6 +32,8 @@ pub struct SessionDigest {
     pub removed: Vec<ClaimReport>,
     pub comments: usize,
     pub renewals: usize,
+    /// The claims that those renewals were of.
+    pub renewed: Vec<ClaimReport>,
     #[serde(skip)]
     pub writer: String,
 }
@@ -74,6 +76,9 @@ pub fn digest(memory: &Memory, since: &str, agent: Option<&str>) -> Result<Diges
             digest.time = time.max(&digest.time).clone();
             if event.renews {
                 digest.renewals += 1;
+                if digest.renewed.iter().all(|claim| claim.id != standing.id) {
+                    digest.renewed.push(ClaimReport::new(&key, standing, &checker));
+                }
             } else if event.kind == Kind::Commented {
                 digest.comments += usize::from(event.reason.is_some());
             } else if listed.insert((agent, session, event.kind, standing.id)) {
