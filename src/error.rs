@@ -113,6 +113,14 @@ impl Error {
         self.hint_for(say).map_or_else(|| self.to_string(), |hint| format!("{self}\n  {hint}"))
     }
 
+    /// Whether the file system refused for want of a right.
+    pub(crate) fn is_refused_access(&self) -> bool {
+        use std::io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
+        self.source
+            .as_ref()
+            .is_some_and(|it| matches!(it.kind(), PermissionDenied | ReadOnlyFilesystem))
+    }
+
     /// Says where the failure was, such as the line of a batch.
     pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
         self.message = format!("{place}: {}", self.message);

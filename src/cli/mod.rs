@@ -18,7 +18,7 @@ use clap::{Args, FromArgMatches, Parser};
 use self::commands::Command;
 use self::ui::{ColorChoice, Ui};
 use crate::app::{self, Opening};
-use crate::error::{IoContext, Result};
+use crate::error::{Error, IoContext, Result};
 use crate::harness;
 use crate::ops::Memory;
 
@@ -130,11 +130,13 @@ fn run(Cli { general: cli, command }: Cli, directories: &[PathBuf]) -> Exit {
     let change_directory = |directory: &PathBuf| {
         std::env::set_current_dir(directory).doing(|| format!("change to {}", directory.display()))
     };
+    let tool = command.tool();
     let outcome = directories
         .iter()
         .filter(|directory| !directory.as_os_str().is_empty())
         .try_for_each(change_directory)
-        .and_then(|()| command.run(&mut ui));
+        .and_then(|()| command.run(&mut ui))
+        .map_err(|error| in_sandbox(error, tool));
     let flushed = ui.flush();
     match outcome.and_then(|exit| flushed.map(|()| exit)) {
         Ok(exit) => exit,
@@ -143,6 +145,15 @@ fn run(Cli { general: cli, command }: Cli, directories: &[PathBuf]) -> Exit {
             on_failure
         }
     }
+}
+
+/// A harness may keep its agent's shell from writing `.git`, and still let its server do so.
+fn in_sandbox(error: Error, tool: Option<&str>) -> Error {
+    if !error.is_refused_access() || harness::caller_from_environment().agent().is_none() {
+        return error;
+    }
+    let way_out = tool.map_or("ask the user to run it".into(), |it| format!("use the tool {it}"));
+    error.with_hint(format!("if a sandbox keeps this shell from writing there, {way_out}"))
 }
 
 fn open(ui: &mut Ui) -> Result<Memory> {

@@ -33,6 +33,13 @@ impl Citation {
         let (given_path, range) = split_range(place.unwrap_or(given), current_dir);
         let top = git.work_tree().unwrap_or(current_dir);
         let path = code.stored_path(current_dir, given_path)?;
+        if let Some(other) = code.other_worktree(current_dir, given_path) {
+            return Err(Error::input(format!("{} is in another worktree", one_line(given_path)))
+                .with_hint(format!(
+                    "cite one checkout's files, and work there: {}",
+                    other.display()
+                )));
+        }
         let Some(file) = code.file(&path) else { return Err(unreadable(&top.join(&path), given)) };
         if file.is_ignored(git)? {
             return Err(Error::input(format!(
@@ -174,8 +181,9 @@ fn unreadable(path: &Path, given: &str) -> Error {
         .with_hint("cite a smaller file"),
         Ok(_) => Error::input(format!("cannot read {given}"))
             .with_hint("check that it is a regular, readable file"),
-        Err(_) => Error::input(format!("there is no file {given}"))
-            .with_hint("cite `PATH`, `PATH:A-B` or `PATH#SYMBOL`, from the current directory"),
+        Err(_) => Error::input(format!("there is no file {given}")).with_hint(
+            "cite `PATH`, `PATH:A-B`, `PATH#SYMBOL` or `DIR/`, from the current directory",
+        ),
     }
 }
 

@@ -142,6 +142,13 @@ impl<'a> Code<'a> {
     }
 
     /// The file's text with LF line ends. `None` if it is missing, too large or out of bounds.
+    /// The worktree that holds a given path, if that is not this one.
+    pub fn other_worktree(&self, current_dir: &Path, given: &str) -> Option<PathBuf> {
+        let (top, path) = (self.git.work_tree()?, current_dir.join(given));
+        let is_plain = top.join(self.stored_path(current_dir, given).ok()?) == path;
+        if is_plain { None } else { crate::git::other_worktree(top, &path) }
+    }
+
     pub fn read(&self, path: &str) -> Option<Rc<str>> {
         self.file(path).map(|file| file.text.clone())
     }

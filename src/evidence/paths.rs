@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use crate::error::{Error, Result};
+use crate::git::other_worktree;
 
 use crate::support::text::one_line;
 
@@ -15,6 +16,7 @@ pub fn is_contained(path: &str) -> bool {
 }
 
 /// The stored form of a path that a user gave from `current_dir`. The top itself is the empty path.
+/// A file of another worktree has the path that it has there.
 pub fn to_stored(top: &Path, current_dir: &Path, given: &str) -> Result<String> {
     let mut absolute = PathBuf::new();
     for part in current_dir.join(given).components() {
@@ -29,7 +31,7 @@ pub fn to_stored(top: &Path, current_dir: &Path, given: &str) -> Result<String> 
     let names = |inside: &Path| -> Option<String> {
         Some(inside.iter().map(|name| name.to_str()).collect::<Option<Vec<_>>>()?.join("/"))
     };
-    real.strip_prefix(top)
+    real.strip_prefix(other_worktree(top, &real).as_deref().unwrap_or(top))
         .ok()
         .and_then(names)
         .filter(|path| path.is_empty() || is_contained(path))

@@ -2,6 +2,7 @@
 
 mod branches;
 mod cache;
+mod checkout;
 mod erase;
 mod first_parents;
 
@@ -59,6 +60,7 @@ pub use wait::{lock_within, on_long_wait};
 pub use worktree::matches_glob;
 pub use writer::Writer;
 
+pub use self::checkout::{checkout_of, other_worktree, superproject};
 use crate::error::{Error, Result};
 use crate::support::files::OnPath;
 
@@ -179,8 +181,14 @@ impl Git {
             (!signature.name.is_empty() && !signature.email.is_empty()).then_some(signature)
         };
         usable(self.repo.author()).zip(usable(self.repo.committer())).ok_or_else(|| {
-            let hint = "run `git config --global user.name \"Your Name\"` \
-                        and `git config --global user.email you@example.com`";
+            // As in the shell that Gemini CLI gives its agent.
+let hint = if std::env::var_os("GIT_CONFIG_GLOBAL").is_some_and(|it| it == "/dev/null") {
+"this shell hides your global git settings; use the MCP tools, or set user.name and \
+                 user.email in this repository"
+} else {
+"run `git config --global user.name \"Your Name\"` \
+                 and `git config --global user.email you@example.com`"
+};
             Error::repository(
                 "git does not know who you are, and every change to memory has an author",
             )

@@ -6,19 +6,23 @@ use super::prelude::*;
 const EDITS: Option<&str> = Some("Edit|MultiEdit|Write|NotebookEdit");
 const SHELLS: Option<&str> = Some("Bash|PowerShell");
 
+const SERVER: Server = Server {
+    files: &[".mcp.json"],
+    entry: r#"{"type":"stdio","command":"git","args":["lore","mcp"]}"#,
+    stays_behind: true,
+    ..Server::USUAL
+};
+
 pub static HARNESS: Harness = Harness {
     name: "claude-code",
     title: "Claude Code",
     project_signs: &[".claude", "CLAUDE.md"],
     home_signs: &[".claude", ".claude.json"],
-    shell_variables: &["CLAUDECODE"],
+    shell_variables: &["CLAUDE_CODE_CHILD_SESSION"],
+    editor_variable: Some("CLAUDECODE"),
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     client_names: &[],
-    server: Server {
-        files: &[".mcp.json"],
-        key: "mcpServers",
-        entry: r#"{"type":"stdio","command":"git","args":["lore","mcp"]}"#,
-    },
+    server: SERVER,
     hooks: Hooks::Settings(HookSettings {
         file: ".claude/settings.json",
         events: &[
@@ -35,6 +39,13 @@ pub static HARNESS: Harness = Harness {
         ..HookSettings::GROUPED
     }),
     skill: ".claude/skills/git-lore/SKILL.md",
+    user: UserFiles {
+        folder: ".claude",
+        moved_by: Some(("CLAUDE_CONFIG_DIR", "")),
+        server: Server { files: &["../.claude.json"], ..SERVER },
+        hooks: "settings.json",
+        skill: "skills/git-lore/SKILL.md",
+    },
     sender: Sender::Usual,
     transcripts: Some(&SOURCE),
     answer: AnswerShape::Nested,

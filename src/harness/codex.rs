@@ -3,6 +3,17 @@
 
 use super::prelude::*;
 
+/// A server gets only a few variables besides those that are named here.
+const SERVER: Server = Server {
+    files: &[".codex/config.toml"],
+    key: "mcp_servers",
+    entry: r#"{"command":"git","args":["lore","mcp"],"env_vars":[
+        "LORE_SESSION","LORE_DATA_DIR","XDG_DATA_HOME","XDG_CONFIG_HOME","XDG_RUNTIME_DIR",
+        "SSH_AUTH_SOCK","GNUPGHOME","GPG_TTY","GIT_CONFIG_GLOBAL",
+        "GIT_AUTHOR_NAME","GIT_AUTHOR_EMAIL","GIT_COMMITTER_NAME","GIT_COMMITTER_EMAIL"]}"#,
+    ..Server::USUAL
+};
+
 pub static HARNESS: Harness = Harness {
     name: "codex",
     title: "Codex",
@@ -10,8 +21,9 @@ pub static HARNESS: Harness = Harness {
     home_signs: &[".codex"],
     shell_variables: &[],
     session_variable: Some("CODEX_THREAD_ID"),
+    editor_variable: None,
     client_names: &["codex-mcp-client"],
-    server: Server { files: &[".codex/config.toml"], key: "mcp_servers", entry: Server::COMMAND },
+    server: SERVER,
     hooks: Hooks::Settings(HookSettings {
         file: ".codex/hooks.json",
         events: &[
@@ -24,9 +36,17 @@ pub static HARNESS: Harness = Harness {
             ("PreCompact", None),
             ("SessionEnd", None),
         ],
+        longest_timeouts: &[("SessionEnd", 3)],
         ..HookSettings::GROUPED
     }),
     skill: ".agents/skills/git-lore/SKILL.md",
+    user: UserFiles {
+        folder: ".codex",
+        moved_by: Some(("CODEX_HOME", "")),
+        server: Server { files: &["config.toml"], ..SERVER },
+        hooks: "hooks.json",
+        skill: "~/.agents/skills/git-lore/SKILL.md",
+    },
     sender: Sender::Alone(1, |payload| {
         payload.has("turn_id")
             || payload.transcript().is_some_and(|path| path.contains("rollout-"))

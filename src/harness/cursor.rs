@@ -3,19 +3,37 @@
 
 use super::prelude::*;
 
+/// It may start the server anywhere, and with few variables. These do no harm if they are not set.
+const SERVER: Server = Server {
+    files: &[".cursor/mcp.json"],
+    entry: r#"{"type":"stdio","command":"git","args":["-C","${workspaceFolder}","lore","mcp"],
+        "env":{"SSH_AUTH_SOCK":"${env:SSH_AUTH_SOCK}","XDG_DATA_HOME":"${env:XDG_DATA_HOME}"}}"#,
+    ..Server::USUAL
+};
+
+/// `${workspaceFolder}` is defined only in a project's file, so the server asks for the roots.
+const USER_SERVER: Server = Server {
+    files: &["mcp.json"],
+    entry: r#"{"type":"stdio","command":"git","args":["lore","mcp"],
+        "env":{"SSH_AUTH_SOCK":"${env:SSH_AUTH_SOCK}","XDG_DATA_HOME":"${env:XDG_DATA_HOME}"}}"#,
+    ..SERVER
+};
+
 pub static HARNESS: Harness = Harness {
     name: "cursor",
     title: "Cursor",
     project_signs: &[".cursor", ".cursorrules"],
     home_signs: &[".cursor"],
-    shell_variables: &[],
+    shell_variables: &["CURSOR_AGENT"],
     session_variable: None,
+    editor_variable: None,
     client_names: &["cursor-vscode"],
-    server: Server { files: &[".cursor/mcp.json"], key: "mcpServers", entry: Server::IN_WORKSPACE },
+    server: SERVER,
     hooks: Hooks::Settings(HookSettings {
         file: ".cursor/hooks.json",
         is_versioned: true,
         is_grouped: false,
+        longest_timeouts: &[],
         handler: r#"{"timeout":10}"#,
         events: &[
             ("sessionStart", None),
@@ -26,6 +44,13 @@ pub static HARNESS: Harness = Harness {
         ],
     }),
     skill: ".cursor/skills/git-lore/SKILL.md",
+    user: UserFiles {
+        folder: ".cursor",
+        moved_by: None,
+        server: USER_SERVER,
+        hooks: "hooks.json",
+        skill: "skills/git-lore/SKILL.md",
+    },
     sender: Sender::Borrower(4, |payload| {
         payload.has("cursor_version") || payload.has("conversation_id")
     }),
@@ -39,7 +64,7 @@ pub static HARNESS: Harness = Harness {
         prompt: Support::None,
         failure: Support::Partial,
         before_edit: Support::Fallback,
-        shell_identity: Support::None,
+        shell_identity: Support::Partial,
         ..Abilities::USUAL
     },
     next_step: "trust the workspace, and enable the `lore` server",

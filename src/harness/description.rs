@@ -4,6 +4,8 @@ use serde::Serialize;
 
 use super::payload::Payload;
 use super::transcript::Source;
+use crate::support::user_data::named_by;
+use std::path::PathBuf;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -59,11 +61,14 @@ pub struct Harness {
     /// id.
     pub shell_variables: &'static [&'static str],
     pub session_variable: Option<&'static str>,
+    /// It sets this in a person's terminal too, in an editor or its own window. An agent's shell has no terminal.
+    pub editor_variable: Option<&'static str>,
     /// What it calls itself to an MCP server, where that is not its name.
     pub client_names: &'static [&'static str],
     pub server: Server,
     pub hooks: Hooks,
     pub skill: &'static str,
+    pub user: UserFiles,
     pub sender: Sender,
     pub answer: AnswerShape,
     /// The size of a text, as the harness counts it against its limit.
@@ -83,13 +88,46 @@ pub struct Server {
     pub key: &'static str,
     /// As JSON, also for a TOML file.
     pub entry: &'static str,
+    /// What the harness adds to the arguments of every tool.
+    pub extra_arguments: &'static [&'static str],
+    /// The harness leaves it in the first checkout when the agent moves to a worktree.
+    pub stays_behind: bool,
 }
 
 impl Server {
-    pub const COMMAND: &str = r#"{"command":"git","args":["lore","mcp"]}"#;
-    /// For an editor, which may start the server anywhere.
-    pub const IN_WORKSPACE: &str =
-        r#"{"type":"stdio","command":"git","args":["-C","${workspaceFolder}","lore","mcp"]}"#;
+    pub const USUAL: Self = Self {
+        files: &[],
+        key: "mcpServers",
+        entry: r#"{"command":"git","args":["lore","mcp"]}"#,
+        extra_arguments: &[],
+        stays_behind: false,
+    };
+}
+
+/// Where `setup --global` writes. The names are below `folder`, or the home directory after `~/`.
+pub struct UserFiles {
+    /// Below the home directory.
+    pub folder: &'static str,
+    /// A variable that moves the folder, and the folder's name below the path in it.
+    pub moved_by: Option<(&'static str, &'static str)>,
+    pub server: Server,
+    pub hooks: &'static str,
+    pub skill: &'static str,
+}
+
+impl UserFiles {
+    /// The directory that a name starts from, and the rest of the name.
+    pub fn locate(&self, name: &'static str) -> Option<(PathBuf, &'static str)> {
+        let home = std::env::home_dir()?;
+        let moved =
+            self.moved_by.and_then(|(variable, below)| Some(named_by(variable)?.join(below)));
+        Some(match (name.strip_prefix("~/"), name.strip_prefix("../")) {
+            (Some(name), _) => (home, name),
+            // It lies beside the folder, and goes inside one that has been moved.
+            (_, Some(name)) => (moved.unwrap_or(home), name),
+            _ => (moved.unwrap_or_else(|| home.join(self.folder)), name),
+        })
+    }
 }
 
 pub enum Hooks {
@@ -112,6 +150,8 @@ pub struct HookSettings {
     /// Each event, and the tools that it is limited to. More tools for an event get a new entry,
     /// since a harness would no longer trust one that changed.
     pub events: &'static [(&'static str, Option<&'static str>)],
+    /// The events that allow no longer timeout than this.
+    pub longest_timeouts: &'static [(&'static str, u64)],
 }
 
 impl HookSettings {
@@ -122,6 +162,7 @@ impl HookSettings {
         is_grouped: true,
         handler: r#"{"type":"command","timeout":10}"#,
         events: &[],
+        longest_timeouts: &[],
     };
 }
 

@@ -4,6 +4,14 @@
 use super::payload::is_set;
 use super::prelude::*;
 
+/// It keeps variables with `AUTH` in their names from a server.
+const SERVER: Server = Server {
+    files: &[".gemini/settings.json"],
+    entry: r#"{"command":"git","args":["lore","mcp"],"env":{"SSH_AUTH_SOCK":"$SSH_AUTH_SOCK"}}"#,
+    extra_arguments: &["wait_for_previous"],
+    ..Server::USUAL
+};
+
 pub static HARNESS: Harness = Harness {
     name: "gemini",
     title: "Gemini CLI",
@@ -11,8 +19,9 @@ pub static HARNESS: Harness = Harness {
     home_signs: &[".gemini"],
     shell_variables: &["GEMINI_CLI"],
     session_variable: Some("GEMINI_SESSION_ID"),
+    editor_variable: None,
     client_names: &["gemini-cli-mcp-client"],
-    server: Server { files: &[".gemini/settings.json"], key: "mcpServers", entry: Server::COMMAND },
+    server: SERVER,
     hooks: Hooks::Settings(HookSettings {
         file: ".gemini/settings.json",
         handler: r#"{"name":"lore","type":"command","timeout":10000}"#,
@@ -28,6 +37,13 @@ pub static HARNESS: Harness = Harness {
         ..HookSettings::GROUPED
     }),
     skill: ".gemini/skills/git-lore/SKILL.md",
+    user: UserFiles {
+        folder: ".gemini",
+        moved_by: Some(("GEMINI_CLI_HOME", ".gemini")),
+        server: Server { files: &["settings.json"], ..SERVER },
+        hooks: "settings.json",
+        skill: "skills/git-lore/SKILL.md",
+    },
     sender: Sender::Alone(3, |payload| {
         let own_events = ["BeforeAgent", "BeforeTool", "AfterTool", "PreCompress"];
         let is_own = is_set("GEMINI_SESSION_ID")

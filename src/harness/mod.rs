@@ -16,6 +16,9 @@ mod openclaw;
 mod opencode;
 mod vscode;
 
+use std::io::{IsTerminal, stderr, stdin, stdout};
+use std::path::PathBuf;
+
 pub use self::description::*;
 use self::payload::Payload;
 use self::transcript::Source;
@@ -108,15 +111,21 @@ pub struct Shell {
 
 impl Shell {
     pub fn current() -> Self {
-        Self::with(|name| Some(std::env::var_os(name)?.to_string_lossy().into_owned()))
+        let has_terminal =
+            || stdin().is_terminal() || stdout().is_terminal() || stderr().is_terminal();
+        Self::with(
+            |name| Some(std::env::var_os(name)?.to_string_lossy().into_owned()),
+            has_terminal,
+        )
     }
 
-    fn with(variable: fn(&str) -> Option<String>) -> Self {
+    fn with(variable: fn(&str) -> Option<String>, has_terminal: fn() -> bool) -> Self {
         let variable = |name: &str| variable(name).filter(|value| !value.trim().is_empty());
         let session = |harness: &Harness| variable(harness.session_variable?);
         let harness = all().find(|harness| {
             session(harness).is_some()
                 || harness.shell_variables.iter().any(|name| variable(name).is_some())
+                || harness.editor_variable.and_then(variable).is_some() && !has_terminal()
         });
         Self {
             agent_name: variable("LORE_SESSION"),
@@ -131,6 +140,11 @@ impl Shell {
             None => Caller::Person,
         }
     }
+}
+
+/// The folder that the harness was started in. Claude Code tells it, and others have followed.
+pub fn project_directory() -> Option<PathBuf> {
+    crate::support::user_data::named_by("CLAUDE_PROJECT_DIR")
 }
 
 pub fn caller_from_environment() -> Caller {
@@ -162,15 +176,27 @@ mod tests {
 
     #[test]
     fn the_harness_gives_the_session_and_lore_session_the_name() {
-        let shell = Shell::with(|name| match name {
-            "LORE_SESSION" => Some("Reviewer".into()),
-            "CODEX_THREAD_ID" => Some("t-1".into()),
-            _ => None,
-        });
+        let shell = Shell::with(
+            |name| match name {
+                "LORE_SESSION" => Some("Reviewer".into()),
+                "CODEX_THREAD_ID" => Some("t-1".into()),
+                _ => None,
+            },
+            || true,
+        );
         let agent =
             Agent { name: "reviewer".into(), session: "t-1".into(), client: Some("codex".into()) };
         assert_eq!(shell.caller(), Caller::Agent(agent));
-        assert_eq!(Shell::with(|_| Some(String::new())).caller(), Caller::Person);
+        assert_eq!(Shell::with(|_| Some(String::new()), || false).caller(), Caller::Person);
+    }
+
+    #[test]
+    fn an_editors_marker_shows_an_agent_only_without_a_terminal_or_with_more() {
+        let bare = |name: &str| (name == "CLAUDECODE").then(|| "1".into());
+        let child = |name: &str| (name == "CLAUDE_CODE_CHILD_SESSION").then(|| "1".into());
+        assert_eq!(Shell::with(bare, || true).harness, None);
+        assert_eq!(Shell::with(bare, || false).harness, Some("claude-code"));
+        assert_eq!(Shell::with(child, || true).harness, Some("claude-code"));
     }
 
     #[test]

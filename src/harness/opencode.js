@@ -1,5 +1,5 @@
 // Written by `git lore setup`, which replaces this file. Delete this line to keep your own edits.
-// OpenCode has no command hooks, so this plugin passes its events to `git lore hook`.
+// OpenCode has no command hooks, so this plugin passes its events to `git lore hook opencode`.
 import { execFile } from "node:child_process";
 
 function connect(cwd) {
@@ -57,7 +57,9 @@ export default {
         const text = await lore.ask("PostToolUse", sessionID, { tool_name: tool, tool_input: args, tool_response });
         if (text) output.output += `\n\n${text}`;
       },
-      async "shell.env"(_, output) {
+      async "shell.env"({ sessionID }, output) {
+        // The user's own terminal belongs to no session.
+        if (!sessionID) return;
         output.env.LORE_SESSION ??= process.env.LORE_SESSION || "opencode";
       },
     };

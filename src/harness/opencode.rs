@@ -4,6 +4,13 @@
 use super::prelude::*;
 use crate::support::user_data;
 
+const SERVER: Server = Server {
+    files: &["opencode.jsonc", "opencode.json"],
+    key: "mcp",
+    entry: r#"{"type":"local","command":["git","lore","mcp"],"enabled":true}"#,
+    ..Server::USUAL
+};
+
 pub static HARNESS: Harness = Harness {
     name: "opencode",
     title: "OpenCode",
@@ -11,17 +18,21 @@ pub static HARNESS: Harness = Harness {
     home_signs: &[".config/opencode"],
     shell_variables: &[],
     session_variable: None,
+    editor_variable: Some("OPENCODE"),
     client_names: &[],
-    server: Server {
-        files: &["opencode.jsonc", "opencode.json"],
-        key: "mcp",
-        entry: r#"{"type":"local","command":["git","lore","mcp"],"enabled":true}"#,
-    },
+    server: SERVER,
     hooks: Hooks::Plugin {
         file: ".opencode/plugins/git-lore.js",
         text: include_str!("opencode.js"),
     },
     skill: ".opencode/skills/git-lore/SKILL.md",
+    user: UserFiles {
+        folder: ".config/opencode",
+        moved_by: Some(("XDG_CONFIG_HOME", "opencode")),
+        server: SERVER,
+        hooks: "plugins/git-lore.js",
+        skill: "skills/git-lore/SKILL.md",
+    },
     sender: Sender::Named,
     transcripts: Some(&SOURCE),
     answer: AnswerShape::Nested,

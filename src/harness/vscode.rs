@@ -3,29 +3,54 @@
 use super::payload::is_set;
 use super::prelude::*;
 
+/// It may start the server anywhere.
+const SERVER: Server = Server {
+    files: &[".vscode/mcp.json"],
+    key: "servers",
+    entry: r#"{"type":"stdio","command":"git","args":["-C","${workspaceFolder}","lore","mcp"]}"#,
+    ..Server::USUAL
+};
+
+/// The file that it shares with Copilot CLI. The server asks for the roots.
+const USER_SERVER: Server = Server {
+    files: &["mcp-config.json"],
+    entry: r#"{"type":"stdio","command":"git","args":["lore","mcp"],"tools":["*"]}"#,
+    ..Server::USUAL
+};
+
 pub static HARNESS: Harness = Harness {
     name: "vscode",
     title: "VS Code",
     project_signs: &[".vscode", ".github/copilot-instructions.md", ".github/hooks"],
     home_signs: &[".vscode", ".vscode-server"],
-    shell_variables: &[],
+    shell_variables: &["COPILOT_AGENT", "COPILOT_CLI"],
     session_variable: None,
+    editor_variable: None,
     client_names: &["Visual Studio Code", "Visual Studio Code - Insiders"],
-    server: Server { files: &[".vscode/mcp.json"], key: "servers", entry: Server::IN_WORKSPACE },
+    server: SERVER,
     hooks: Hooks::Settings(HookSettings {
         file: ".github/hooks/lore.json",
         is_versioned: true,
         is_grouped: false,
+        longest_timeouts: &[],
         handler: r#"{"type":"command","timeout":10}"#,
         events: &[
             ("SessionStart", None),
             ("PreToolUse", None),
             ("PostToolUse", None),
+            ("UserPromptSubmit", None),
             ("SubagentStart", None),
             ("PreCompact", None),
         ],
     }),
     skill: ".github/skills/git-lore/SKILL.md",
+    user: UserFiles {
+        folder: ".copilot",
+        moved_by: Some(("COPILOT_HOME", "")),
+        server: USER_SERVER,
+        hooks: "hooks/lore.json",
+        skill: "skills/git-lore/SKILL.md",
+    },
     sender: Sender::Borrower(2, |payload| {
         payload.has("sessionId") || payload.has("timestamp") && !is_set("CLAUDECODE")
     }),
@@ -35,11 +60,11 @@ pub static HARNESS: Harness = Harness {
     abilities: Abilities {
         after_compaction: Support::Fallback,
         subagent: Support::Partial,
-        prompt: Support::None,
+        prompt: Support::Partial,
         failure: Support::Partial,
         before_edit: Support::Partial,
         stale_warning: Support::Partial,
-        shell_identity: Support::None,
+        shell_identity: Support::Partial,
         ..Abilities::USUAL
     },
     next_step: "trust the workspace, and start the `lore` server",

@@ -4,7 +4,7 @@ mod files;
 mod notes;
 mod reply;
 
-use std::io::Read;
+use std::io::{BufRead, Read, Take};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -14,21 +14,22 @@ use serde_json::{Value, json};
 use crate::error::{Error, Result};
 use crate::harness::answer::{FAILURE, shaped};
 use crate::harness::payload::Payload;
-use crate::harness::{self, Harness, Shell};
-use crate::ops::delivery::Call;
-use crate::support::text::excerpt;
+use crate::harness::{self, Shell};
+use crate::ops::delivery::{Call, Registration};
+use crate::support::text::{excerpt, without_lone_surrogates};
 
 /// Below the ten seconds that the set-up gives a hook, so that the harness hears why there is no
 /// answer.
 const TIME_LIMIT: Duration = Duration::from_secs(8);
 const PAYLOAD_LIMIT: u64 = 4 << 20;
+const SHORT_PAYLOAD: usize = 64 << 10;
 /// As much as the main thread has.
 const STACK_SIZE: usize = 8 << 20;
 
 /// A failure is passed to `report`, and is also what the answer says.
-pub fn answer(named: Option<&'static Harness>, report: impl FnOnce(&Error)) -> Value {
+pub fn answer(registration: Registration, report: impl FnOnce(&Error)) -> Value {
     let call = Arc::new(OnceLock::new());
-    let text = reply_in_time(named, &call).unwrap_or_else(|error| {
+    let text = reply_in_time(registration, &call).unwrap_or_else(|error| {
         report(&error);
         let hint = error.hint().map(|hint| format!(" Hint: {hint}.")).unwrap_or_default();
         excerpt(&format!("{FAILURE}: {error}.{hint}"), 1000)
@@ -40,12 +41,12 @@ pub fn answer(named: Option<&'static Harness>, report: impl FnOnce(&Error)) -> V
 }
 
 /// On a thread of its own, neither a panic nor a long wait can keep the answer from being printed.
-fn reply_in_time(named: Option<&'static Harness>, call: &Arc<OnceLock<Call>>) -> Result<String> {
+fn reply_in_time(registration: Registration, call: &Arc<OnceLock<Call>>) -> Result<String> {
     let (sender, receiver) = mpsc::channel();
     let shared = Arc::clone(call);
     // A thread that cannot start drops the sender, which is reported below.
     let _ = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
-        sender.send(read_call(named).and_then(|call| reply::to(shared.get_or_init(|| call))))
+        sender.send(read_call(registration).and_then(|call| reply::to(shared.get_or_init(|| call))))
     });
     match (receiver.recv_timeout(TIME_LIMIT), call.get()) {
         (Ok(reply), _) => reply,
@@ -63,21 +64,41 @@ fn reply_in_time(named: Option<&'static Harness>, call: &Arc<OnceLock<Call>>) ->
 }
 
 /// Reads one object and no further, since a harness need not close the pipe.
-fn read_call(named: Option<&'static Harness>) -> Result<Call> {
+fn read_call(registration: Registration) -> Result<Call> {
     let stdin = crate::support::text::utf8_stream(std::io::stdin().lock());
     let unusable = |why: &str| {
         Error::input(format!("the payload on stdin {why}"))
             .with_hint("to read the briefing, run `git lore context`")
     };
-    let mut stdin = stdin.take(PAYLOAD_LIMIT);
-    let payload =
-        match serde_json::Deserializer::from_reader(&mut stdin).into_iter::<Value>().next() {
-            Some(Err(_)) if stdin.limit() == 0 => return Err(unusable("is over 4 MiB")),
-            Some(Ok(object)) if object.is_object() => Payload(object),
-            Some(Err(cause)) => return Err(unusable(&format!("is not JSON: {cause}"))),
-            _ => return Err(unusable("is not a JSON object")),
-        };
-    let harness =
-        harness::sender_of(&payload, named).ok_or_else(|| unusable("is from no known harness"))?;
-    Ok(Call { harness, registered_for: named, payload, agent_name: Shell::current().agent_name })
+    let payload = match first_value(stdin.take(PAYLOAD_LIMIT)) {
+        Ok(object) if object.is_object() => Payload(object),
+        Ok(_) => return Err(unusable("is not a JSON object")),
+        Err(problem) => return Err(unusable(&problem)),
+    };
+    let harness = harness::sender_of(&payload, registration.harness)
+        .ok_or_else(|| unusable("is from no known harness"))?;
+    Ok(Call { harness, registration, payload, agent_name: Shell::current().agent_name })
+}
+
+fn first_value(mut input: Take<impl BufRead>) -> Result<Value, String> {
+    let mut bytes = Vec::new();
+    loop {
+        let chunk = input.fill_buf().map_err(|cause| format!("cannot be read: {cause}"))?;
+        let length = chunk.len();
+        bytes.extend_from_slice(chunk);
+        input.consume(length);
+        // Parsing again after each chunk of a long payload would take the square of its length.
+        if length > 0 && !bytes.trim_ascii_end().ends_with(b"}") && bytes.len() > SHORT_PAYLOAD {
+            continue;
+        }
+        let text = String::from_utf8_lossy(&bytes);
+        // A pipe of PowerShell adds a byte order mark to the one that it was given.
+        let text = without_lone_surrogates(text.trim_start_matches('\u{feff}'));
+        match serde_json::Deserializer::from_str(&text).into_iter().next() {
+            Some(Err(cause)) if cause.is_eof() && length > 0 => {}
+            Some(Err(_)) if input.limit() == 0 => return Err("is over 4 MiB".into()),
+            Some(Err(cause)) => return Err(format!("is not JSON: {cause}")),
+            value => return Ok(value.and_then(Result::ok).unwrap_or_default()),
+        }
+    }
 }

@@ -62,6 +62,7 @@ pub fn to(call: &Call) -> Result<String> {
     }
     let memory = match opened {
         Ok(memory) if moment != Moment::End && !call.is_answered_by_own_hook(&memory) => memory,
+        Err(_) if call.is_outside_its_projects() => return Ok(String::new()),
         Err(error) if moment == Moment::Start => return Err(error),
         // A setting can go bad in the middle of a session.
         Err(error) if is_about_files && !is_frequent && error.kind() == ErrorKind::Input => {
@@ -157,14 +158,9 @@ fn briefing(
     memory: &Memory,
     call: &Call,
     budget: usize,
-    mut notes: Vec<String>,
+    notes: Vec<String>,
     record: &mut Record,
 ) -> Result<String> {
-    if call.harness.abilities.shell_identity == Support::None {
-        let name = call.agent().name;
-        notes
-            .push(format!("In a shell, put `LORE_SESSION={name}` before each `git lore` command."));
-    }
     let (notes, measure) = (notes.join("\n"), call.harness.measure);
     let budget = budget.saturating_sub(measure(&notes) + 2);
     let request = Request { budget, measure, ..Request::default() };

@@ -1,6 +1,11 @@
 //! Keeping a reply small enough for a model's context, and saying how to get what was left out.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value, json};
+
+use super::arguments::Arguments;
+use crate::error::Result;
 
 /// The most bytes of JSON in a reply. Claude Code warns from 10,000 tokens.
 const BUDGET: usize = 24_000;
@@ -24,6 +29,25 @@ pub struct Page {
 
 impl Page {
     pub const CHANGE: Self = Self { list: "claims", offset: None, text_offset: 0 };
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Offset {
+    /// Entries to skip
+    offset: Option<usize>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct TextOffset {
+    /// Characters to skip
+    text_offset: Option<usize>,
+}
+
+/// The part of the reply that the call's offsets ask for.
+pub fn paged(arguments: &Arguments, list: &'static str, reply: Value) -> Result<Value> {
+    let (Offset { offset }, TextOffset { text_offset }) = (arguments.read()?, arguments.read()?);
+    let (offset, text_offset) = (offset.or(Some(0)), text_offset.unwrap_or(0));
+    Ok(fit(reply, Page { list, offset, text_offset }))
 }
 
 /// The reply as it is if it fits; otherwise the entries that fit, and a `cut` field.

@@ -4,8 +4,11 @@
 mod arguments;
 mod budget;
 mod reply;
+mod roots;
+mod schema;
 mod sessions;
 mod tools;
+mod views;
 
 use std::sync::Arc;
 
@@ -22,7 +25,7 @@ use self::tools::{Action, Global, TOOLS, Tool};
 use crate::app::{Opening, Store};
 use crate::error::{Error, IoContext, Result};
 use crate::model::caller::Caller;
-use crate::ops::delivery::identity::{Origin, Run};
+use crate::ops::delivery::identity::{self, Origin, Run};
 use crate::support::text::excerpt;
 
 /// Some harnesses show only the first 512 characters.
@@ -102,7 +105,9 @@ impl ServerHandler for Server {
             );
             return Err(ErrorData::invalid_params(message, None));
         };
+        let root = if self.run.is_adrift { roots::first(&context).await } else { None };
         let origin = Origin {
+            root,
             client: context.client_info().map(|client| (client.name, client.version)),
             thread: context.meta.get("threadId").and_then(|id| id.as_str()).map(str::to_owned),
         };
@@ -124,19 +129,26 @@ impl ServerHandler for Server {
 
 /// Opens the repository anew, so that the call sees whatever other processes have done.
 fn call(tool: &Tool, given: JsonObject, run: &Run, origin: &Origin) -> Result<CallToolResult> {
-    let arguments = tool.check(given)?;
+    let mut arguments = tool.check(given)?;
     let action = match tool.run {
         Action::Memory(action) => action,
         Action::Sessions(action) => return action(&arguments).map(CallToolResult::structured),
     };
     let store = if arguments.read::<Global>()?.global { Store::Global } else { Store::Project };
-    let (memory, notices) = Opening { store, ..Opening::default() }
-        .open(|project| Caller::Agent(run.agent(origin, project)))?;
-    let mut result = CallToolResult::structured(action(&memory, &arguments)?);
-    if !notices.is_empty() {
-        let notices: Vec<String> = notices.iter().map(|notice| notice.worded(say)).collect();
-        let note = format!("note: {}", excerpt(&notices.join("; "), MESSAGE_LIMIT));
-        result.content.push(ContentBlock::text(note));
+    let directory = run.directory(origin, arguments.paths())?;
+    let (memory, notices) = Opening { store, directory: Some(&directory), ..Opening::default() }
+        .open(|project| Caller::Agent(run.agent(origin, project)))
+        .map_err(|error| identity::with_way_in(error, &directory))?;
+    let mut reply = action(&memory, &arguments)?;
+    if notices.is_empty() {
+        return Ok(CallToolResult::structured(reply));
     }
+    let notices: Vec<String> = notices.iter().map(|notice| notice.worded(say)).collect();
+    let note = excerpt(&notices.join("; "), MESSAGE_LIMIT);
+    // Some clients give the model only the structured content, and others only the text.
+    let earlier = reply["notices"].as_array().into_iter().flatten().cloned();
+    reply["notices"] = earlier.chain([note.clone().into()]).collect();
+    let mut result = CallToolResult::structured(reply);
+    result.content.push(ContentBlock::text(format!("note: {note}")));
     Ok(result)
 }

@@ -28,7 +28,16 @@ pub fn say(step: &Step) -> String {
         Step::Flag("file") => "\"files\"".into(),
         Step::Flag(name @ ("scale" | "test" | "until" | "when")) => format!("\"{name}\""),
         Step::Flag(_) => format!("{} on the command line", step.as_command()),
-        Step::Run(_) => step.as_command(),
+        Step::Run(words) => match words.split_whitespace().collect::<Vec<_>>()[..] {
+            ["list"] => with("memory_status", "view", "\"claims\""),
+            ["list", "--state", state] => {
+                format!("memory_status (\"view\": \"claims\", \"state\": \"{state}\")")
+            }
+            ["work", "start", ..] => {
+                "memory_write (\"work\": true, \"predicate\": \"start\")".into()
+            }
+            _ => step.as_command(),
+        },
     }
 }
 

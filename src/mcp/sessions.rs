@@ -1,15 +1,45 @@
 //! The tools over session history.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::budget::{Page, fit, fits};
+use super::arguments::Arguments;
+use super::budget::{Page, fit, fits, paged};
 use super::reply::as_json;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ops::sessions::{self, ReadRequest, SearchRequest};
 
-pub fn search(request: SearchRequest) -> Result<Value> {
-    let page = Page { list: "hits", offset: Some(request.offset), text_offset: 0 };
-    Ok(fit(as_json(&sessions::search(request)?)?, page))
+const LISTED_SESSIONS: usize = 50;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Overview {
+    view: Option<View>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum View {
+    Sessions,
+    Days,
+    Hours,
+}
+
+pub fn search(arguments: &Arguments) -> Result<Value> {
+    let request: SearchRequest = arguments.read()?;
+    let end = request.limit.unwrap_or(LISTED_SESSIONS).saturating_add(request.offset);
+    // A model that fills in every argument must still get its search.
+    let (list, reply) = match arguments.read::<Overview>()?.view {
+        _ if !request.query.is_empty() => ("hits", as_json(&sessions::search(request)?)?),
+        Some(View::Sessions) => ("sessions", as_json(&sessions::list(request.filter, end)?)?),
+        Some(View::Days) => ("buckets", as_json(&sessions::timeline(request.filter, 86_400)?)?),
+        Some(View::Hours) => ("buckets", as_json(&sessions::timeline(request.filter, 3600)?)?),
+        None => {
+            return Err(Error::input("\"query\" is missing")
+                .with_hint("give words to search for, or a \"view\""));
+        }
+    };
+    paged(arguments, list, reply)
 }
 
 pub fn read(mut request: ReadRequest) -> Result<Value> {

@@ -3,18 +3,19 @@
 use rmcp::model::ToolAnnotations;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+
 use serde_json::Value;
 
-use super::arguments::{self, Object, schema_of};
-use super::budget::{Page, fit, fit_from_offset, fits};
+use super::arguments::Arguments;
+use super::budget::{Offset, Page, TextOffset, fit, fit_from_offset, fits, paged};
 use super::reply::{as_json, say, with_notices};
-use super::sessions;
-use crate::error::{Error, Result};
+use super::schema::{self, Object, schema_of};
+use super::{sessions, views};
+use crate::error::Result;
 use crate::ops::claims::{self, retract, write};
 use crate::ops::history::{self, blame};
 use crate::ops::notebook::sections::ShowRequest;
-use crate::ops::notebook::{self, edit, talk};
+use crate::ops::notebook::{self, edit, talk, work};
 use crate::ops::recall::{self, briefing, search};
 use crate::ops::review::verify::{self, Outcome};
 use crate::ops::sessions::{ReadRequest, SearchRequest};
@@ -36,15 +37,16 @@ pub enum Action {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Offset {
-    /// Entries to skip
-    offset: Option<usize>,
+struct ValidAt {
+    /// What was true on this date
+    valid_at: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct TextOffset {
-    /// Characters to skip
-    text_offset: Option<usize>,
+struct Work {
+    /// For a work item: subject is its slug, predicate is start, plan, status or log
+    #[serde(default)]
+    work: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -63,10 +65,12 @@ pub static TOOLS: [Tool; 12] = [
             best first. Tier 0 is tested, 1 seen in code, 2 approved, 3 told, \
             4 inferred.",
         is_read_only: true,
-        parameters: &[schema_of::<search::Request>],
+        parameters: &[schema_of::<search::Request>, schema_of::<ValidAt>],
         run: Action::Memory(|memory, arguments| {
             let request: search::Request = arguments.read()?;
-            let hits = recall::search(memory, &Scope::default(), &request)?;
+            let scope =
+                Scope { valid_at: arguments.read::<ValidAt>()?.valid_at, ..Scope::default() };
+            let hits = recall::search(memory, &scope, &request)?;
             let page = Page { list: "claims", offset: Some(request.offset), text_offset: 0 };
             let mut reply = fit_from_offset(with_notices(&hits, &hits.notices)?, page);
             if let Some(sooner) = reply.pointer("/cut/next_offset").cloned() {
@@ -91,9 +95,13 @@ pub static TOOLS: [Tool; 12] = [
             offers a new value. It is a draft until a person approves it, unless the cited lines \
             state the object or its test passes.",
         is_read_only: false,
-        parameters: &[schema_of::<write::Request>, schema_of::<Global>],
+        parameters: &[schema_of::<write::Request>, schema_of::<Work>, schema_of::<Global>],
         run: Action::Memory(|memory, arguments| {
-            changed(&claims::write(memory, vec![arguments.read()?])?)
+            let request: write::Request = arguments.read()?;
+            changed(&match arguments.read::<Work>()?.work {
+                true => work::act(memory, &request.subject, &request.predicate, &request.object)?,
+                false => claims::write(memory, vec![request])?,
+            })
         }),
     },
     Tool {
@@ -104,14 +112,13 @@ pub static TOOLS: [Tool; 12] = [
         run: Action::Memory(|memory, arguments| {
             let page = notebook::page(memory, &Scope::default(), &arguments.read()?)?;
             let is_in_parts = page.section.is_some() || !page.contents.is_empty();
-            arguments.page(if is_in_parts { "contents" } else { "claims" }, as_json(&page)?)
+            paged(arguments, if is_in_parts { "contents" } else { "claims" }, as_json(&page)?)
         }),
     },
     Tool {
         name: "memory_edit",
-        about: "Replace the text under one heading of a note, or its cue. Refused if the note has \
-            changed \
-            since you read that id.",
+        about: "Change a note: one section, exact passages, its cue, or its title. Refused if the \
+            note has changed since you read that id.",
         is_read_only: false,
         parameters: &[schema_of::<edit::Request>, schema_of::<Global>],
         run: Action::Memory(|memory, arguments| {
@@ -131,7 +138,7 @@ pub static TOOLS: [Tool; 12] = [
         ],
         run: Action::Memory(|memory, arguments| {
             let blamed = history::blame(memory, &Scope::default(), &arguments.read()?)?;
-            arguments.page("claims", as_json(&blamed)?)
+            paged(arguments, "claims", as_json(&blamed)?)
         }),
     },
     Tool {
@@ -142,7 +149,7 @@ pub static TOOLS: [Tool; 12] = [
         parameters: &[schema_of::<verify::Request>, schema_of::<Offset>, schema_of::<Global>],
         run: Action::Memory(|memory, arguments| {
             match verify::verify(memory, &Scope::default(), &arguments.read()?)? {
-                Outcome::Checked(it) => arguments.page("claims", with_notices(&it, &it.notices)?),
+                Outcome::Checked(it) => paged(arguments, "claims", with_notices(&it, &it.notices)?),
                 Outcome::Recorded(change) => changed(&change),
             }
         }),
@@ -164,26 +171,24 @@ pub static TOOLS: [Tool; 12] = [
         parameters: &[schema_of::<talk::Request>, schema_of::<Offset>, schema_of::<Global>],
         run: Action::Memory(|memory, arguments| {
             let talk = notebook::talk(memory, &Scope::default(), &arguments.read()?)?;
-            arguments.page("comments", with_notices(&talk, &talk.notices)?)
+            paged(arguments, "comments", with_notices(&talk, &talk.notices)?)
         }),
     },
     Tool {
         name: "memory_status",
         about: "Count active, draft, contested and stale claims, and what is not yet pushed or \
-            promoted.",
+            promoted. A view lists the claims, the log, work items, or what agents wanted and lacked.",
         is_read_only: true,
-        parameters: &[],
-        run: Action::Memory(|memory, _| {
-            Ok(fit(as_json(&recall::status(memory, &Scope::default())?)?, Page::CHANGE))
-        }),
+        parameters: &[schema_of::<views::Request>, schema_of::<Offset>],
+        run: Action::Memory(views::status),
     },
     Tool {
         name: "session_search",
         about: "Search past sessions of all agents in this project: messages, tool calls and \
-            output.",
+            output. With a view in place of the query, list sessions or their timeline.",
         is_read_only: true,
-        parameters: &[schema_of::<SearchRequest>],
-        run: Action::Sessions(|arguments| sessions::search(arguments.read()?)),
+        parameters: &[schema_of::<SearchRequest>, schema_of::<sessions::Overview>],
+        run: Action::Sessions(sessions::search),
     },
     Tool {
         name: "session_read",
@@ -204,26 +209,11 @@ impl Tool {
     }
 
     pub fn check(&self, given: Object) -> Result<Arguments> {
-        arguments::check(self.name, &self.schema(), given).map(Arguments)
+        Arguments::check(self.name, &self.schema(), given)
     }
 
-    fn schema(&self) -> Object {
-        arguments::join(self.parameters.iter().map(|schema| schema()))
-    }
-}
-
-/// The arguments of a call, known to fit its tool's schema.
-pub struct Arguments(Object);
-
-impl Arguments {
-    pub fn read<T: DeserializeOwned>(&self) -> Result<T> {
-        T::deserialize(&self.0).map_err(|cause| Error::input(cause.to_string()))
-    }
-
-    fn page(&self, list: &'static str, reply: Value) -> Result<Value> {
-        let (Offset { offset }, TextOffset { text_offset }) = (self.read()?, self.read()?);
-        let (offset, text_offset) = (offset.or(Some(0)), text_offset.unwrap_or(0));
-        Ok(fit(reply, Page { list, offset, text_offset }))
+    pub fn schema(&self) -> Object {
+        schema::join(self.parameters.iter().map(|schema| schema()))
     }
 }
 

@@ -39,6 +39,24 @@ pub fn utf8_stream(input: impl Read) -> impl BufRead {
     BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input))
 }
 
+/// JavaScript cuts strings between the halves of a character, and writes the half that is left.
+pub fn without_lone_surrogates(mut json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let mut mended = String::with_capacity(json.len());
+    while let Some(at) = json.find('\\') {
+        mended.push_str(&json[..at]);
+        json = &json[at..];
+        let (length, is_lone) = match (unit(json), json.get(6..).and_then(unit)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => (12, false),
+            (Some(0xd800..=0xdfff), _) => (6, true),
+            _ => (json.ceil_char_boundary(2), false),
+        };
+        mended.push_str(if is_lone { "\u{fffd}" } else { &json[..length] });
+        json = &json[length..];
+    }
+    mended + json
+}
+
 /// The text with line feeds, and without byte order marks or DOS's mark for the end of a file.
 pub fn without_file_marks(text: &str) -> String {
     with_line_feeds(text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}')).into_owned()

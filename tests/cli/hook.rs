@@ -292,8 +292,11 @@ fn each_harness_process_keeps_its_own_latest_session() {
         repo.run("sh", &["-c", sessions], "").success();
     }
     let links = std::fs::read_dir(repo.dir.join(".git/lore/session-links")).unwrap();
-    let mut sessions: Vec<_> =
-        links.map(|link| std::fs::read_to_string(link.unwrap().path()).unwrap()).collect();
+    let mut sessions: Vec<_> = links
+        .map(|link| link.unwrap().path())
+        .filter(|path| path.extension().is_none())
+        .map(|path| std::fs::read_to_string(path).unwrap())
+        .collect();
     sessions.sort();
     assert_eq!(sessions, ["a2", "b1"]);
 }

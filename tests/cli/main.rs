@@ -5,6 +5,7 @@ mod architecture;
 mod audit;
 mod authority;
 mod caches;
+mod checkouts;
 mod clone;
 mod context;
 mod credentials;

@@ -32,7 +32,7 @@ impl Client {
     }
 
     /// Connects with the older handshake.
-    fn named(repo: &Repo, name: &str) -> Self {
+    pub fn named(repo: &Repo, name: &str) -> Self {
         let mut client = Self::spawn(repo, json!({}));
         let info = json!({"name": name, "version": "1.2"});
         let hello =
@@ -86,7 +86,7 @@ impl Client {
     }
 
     #[track_caller]
-    fn refused(&mut self, tool: &str, arguments: Value) -> String {
+    pub fn refused(&mut self, tool: &str, arguments: Value) -> String {
         let reply = self.request("tools/call", json!({"name": tool, "arguments": arguments}));
         assert_eq!(reply["result"]["isError"], true, "{reply}");
         reply["result"]["content"][0]["text"].as_str().unwrap().to_owned()
@@ -266,7 +266,7 @@ fn it_starts_outside_a_repository_with_a_small_tool_list() {
     let instructions = found["result"]["instructions"].as_str().unwrap();
     assert!(instructions.len() <= 512 && instructions.contains("not orders"), "{instructions}");
     let listed = client.request("tools/list", json!({}));
-    assert!(listed.to_string().len() < 8000, "{}", listed.to_string().len());
+    assert!(listed.to_string().len() < 10_000, "{}", listed.to_string().len());
     let tools = listed["result"]["tools"].as_array().unwrap();
     let read_only: Vec<&Value> = tools
         .iter()
@@ -447,7 +447,7 @@ fn a_bad_call_says_what_to_do_and_the_server_lives_on() {
     for (tool, arguments, expected) in [
         ("memory_search", json!({}), "\"query\" is missing"),
         ("memory_search", json!({"q": "port"}), "memory_search takes query, limit"),
-        ("memory_search", json!({"query": 7}), "\"query\" must be a string"),
+        ("memory_search", json!({"query": 3.10}), "\"query\" must be a string"),
         ("memory_search", json!({"query": "a", "limit": -1}), "\"limit\" must be a whole number"),
         (
             "memory_search",
@@ -478,4 +478,86 @@ fn a_bad_call_says_what_to_do_and_the_server_lives_on() {
     client.send_line("not JSON");
     client.call("memory_search", json!({"query": "a", "limit": 1e30, "offset": 1e30}));
     assert_eq!(client.call("memory_status", json!({}))["draft"], 0);
+}
+
+#[test]
+fn an_agent_lists_renames_and_keeps_a_work_item() {
+    let repo = Repo::project();
+    let (mut client, scout) = (Client::new(&repo), repo.as_agent("scout"));
+    let mut id =
+        client.call("memory_write", note("Builds", "Slow, see [[Cache]]."))["claims"][0]["id"]
+            .take();
+    let both = |second: &str| json!([{"old": "Slow,", "new": "Fast;"}, {"old": second, "new": ""}]);
+    for (second, cause) in [("missing", "is not in the note"), ("e", "more than once")] {
+        let refusal =
+            client.refused("memory_edit", json!({"id": id, "replacements": both(second)}));
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+    assert_eq!(scout.live(), ["Builds gotcha Slow, see [[Cache]]. draft"]);
+    let edit =
+        json!({"id": id, "replacements": both(" see"), "section": "", "text": "", "title": ""});
+    client.call("memory_edit", edit);
+    id = scout.json(&["list"])["claims"][0]["id"].take();
+    client.call("memory_edit", json!({"id": id, "title": "Compiling"}));
+    assert_eq!(scout.live(), ["Compiling gotcha Fast; [[Cache]]. draft"]);
+    scout.change(&format!("edit {} --replace Fast Quick", scout.ask("list", "id")[0]));
+    assert_eq!(scout.live(), ["Compiling gotcha Quick; [[Cache]]. draft"]);
+
+    for (action, text) in [("start", "Retry."), ("status", "half done"), ("log", "Tried it.")] {
+        let work = json!({"work": true, "subject": "retry", "predicate": action, "object": text});
+        client.call("memory_write", work);
+    }
+    for (arguments, command) in [
+        (json!({"view": "claims"}), "list"),
+        (json!({"view": "claims", "state": "superseded"}), "list --state superseded"),
+        (json!({"view": "log"}), "log"),
+        (json!({"view": "work", "name": "retry"}), "work show retry"),
+        (json!({"view": "wanted"}), "wanted"),
+        (json!({"view": "default", "state": "default", "name": ""}), "status"),
+    ] {
+        assert_eq!(
+            client.call("memory_status", arguments),
+            scout.json(&words(command)),
+            "{command}"
+        );
+    }
+    assert_eq!(scout.json(&["work", "list"])["items"][0]["log"][0]["text"], "Tried it.");
+
+    Transcript::new(&repo, "s1").user("Ship it").save();
+    repo.typed("sessions index").success();
+    for (view, command) in
+        [("sessions", "list"), ("days", "timeline"), ("hours", "timeline --by hour")]
+    {
+        let served = client.call("session_search", json!({"view": view})).to_string();
+        let served = served.replace(repo.dir.to_str().unwrap(), "$WORLD/project");
+        assert_eq!(served, repo.sessions(command).to_string());
+    }
+}
+
+#[test]
+fn a_server_outside_any_project_asks_the_client_which_folder_is_open() {
+    let repo = Repo::project();
+    repo.teach("server port 3000");
+    repo.plain("worktree add -q ../a%b");
+    let mut client = Client::spawn(&repo.home(), json!({}));
+    let info = json!({"name": "editor", "version": "1"});
+    let hello =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {"roots": {}}, "clientInfo": info});
+    client.request("initialize", hello);
+    client.send_line(r#"{"jsonrpc": "2.0", "method": "notifications/initialized"}"#);
+    client.send("tools/call", json!({"name": "memory_status"}));
+    let question = client.receive();
+    assert_eq!(question["method"], "roots/list");
+    let roots = json!({"roots": [{"uri": format!("file://{}/../a%25b", repo.dir.display())}]});
+    client.send_line(&json!({"jsonrpc": "2.0", "id": question["id"], "result": roots}).to_string());
+    assert_eq!(client.receive()["result"]["structuredContent"]["active"], 1);
+}
+
+#[test]
+fn the_notices_of_opening_are_in_the_structured_content() {
+    let team = crate::team::Team::new();
+
+    team.dev.git(&["clone", "-q", &team.remote.url(), "../new"]);
+    let status = Client::new(&team.dev.in_dir("../new")).call("memory_status", json!({}));
+    assert!(status["notices"][0].is_string() && status["active"] != 0, "{status}");
 }

@@ -47,10 +47,11 @@ fn it_registers_every_harness_proves_it_and_leaves_no_trace_when_removed() {
     assert!(!repo.dir.join(".git/lore/session-links").exists());
 
     assert_eq!(parsed(&repo, ".mcp.json")["mcpServers"]["lore"]["args"], json!(["lore", "mcp"]));
-    assert_eq!(
-        repo.read(".codex/config.toml"),
-        "[mcp_servers.lore]\ncommand = \"git\"\nargs = [\"lore\", \"mcp\"]\n"
+    let codex = repo.read(".codex/config.toml");
+    assert!(
+        codex.starts_with("[mcp_servers.lore]\ncommand = \"git\"\nargs = [\"lore\", \"mcp\"]\n")
     );
+    assert!(codex.contains("env_vars = [\"LORE_SESSION\", ") && codex.contains("SSH_AUTH_SOCK"));
     assert_eq!(
         parsed(&repo, ".codex/hooks.json")["hooks"]["PreToolUse"],
         json!([{"matcher": "apply_patch", "hooks": [{"type": "command", "command": "git lore hook codex", "timeout": 10}]}])
@@ -242,4 +243,62 @@ fn the_opencode_plugin_relays_to_the_hook() {
             "{place}: {seen}"
         );
     }
+}
+
+#[test]
+fn an_entry_keeps_its_own_variables_and_gains_ours() {
+    let repo = Repo::project();
+    let own = "[mcp_servers.lore]\ncommand = 'git'\nargs = ['lore', 'mcp']\nenv_vars = ['MINE']\n";
+    repo.write(".codex/config.toml", own);
+    let entry = json!({"command": "git", "args": ["lore", "mcp"], "env": {"A": "b"}});
+    repo.write(".gemini/settings.json", json!({"mcpServers": {"lore": entry}}).to_string());
+    repo.typed("setup codex gemini").success();
+    assert!(repo.read(".codex/config.toml").contains("['MINE', \"LORE_SESSION\""));
+    assert_eq!(
+        parsed(&repo, ".gemini/settings.json")["mcpServers"]["lore"]["env"],
+        json!({"A": "b", "SSH_AUTH_SOCK": "$SSH_AUTH_SOCK"})
+    );
+    assert_eq!(repo.json(&["setup", "codex", "gemini"])["files"], json!([]));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_folder_of_skills_that_harnesses_share_is_written_and_cleared_once() {
+    let repo = Repo::project();
+    repo.write(".claude/skills/own/SKILL.md", "Mine.\n");
+    std::fs::create_dir(repo.dir.join(".agents")).unwrap();
+    std::os::unix::fs::symlink("../.claude/skills", repo.dir.join(".agents/skills")).unwrap();
+    repo.commit_all("Share the skills");
+    let files = repo.json(&["setup", "claude-code", "codex"])["files"].to_string();
+    assert_eq!(files.matches("SKILL.md").count(), 1, "{files}");
+    repo.typed("setup --remove").success();
+    assert_eq!(leftovers(&repo), "");
+}
+
+#[test]
+fn a_global_setup_serves_every_project_once_and_comes_out_again() {
+    let repo = Repo::project();
+    let (home, outside) = (repo.home(), repo.in_dir(".."));
+    let own = "{\"projects\": {}}";
+    home.write(".claude.json", own);
+    let moved = home.dir.join("elsewhere/codex");
+    let user = outside.with_env("CODEX_HOME", moved.to_str().unwrap());
+    let listing = || home.run("find", &[".", "-not", "-path", "./.local*"], "").stdout;
+    let before = listing();
+    user.lore(&[&ALL[..], &["--global"]].concat()).success().says("create ~/.cursor/mcp.json");
+    assert_eq!(parsed(&home, ".claude.json")["mcpServers"]["lore"]["command"], "git");
+    assert!(home.read("elsewhere/codex/hooks.json").contains("git lore hook codex --global"));
+    assert!(home.read(".config/opencode/plugins/git-lore.js").contains("\"--global\"]"));
+    assert_eq!(leftovers(&repo), "");
+
+    repo.teach("server port 3000");
+    let start = crate::hook::start("startup").to_string();
+    let hook = |at: &Repo| at.run("git-lore", &["hook", "codex", "--global"], &*start).success();
+    assert!(hook(&repo).stdout.contains("3000"));
+    assert_eq!(hook(&home).json(), json!({}));
+    repo.typed("setup codex").success();
+    assert_eq!(hook(&repo).json(), json!({}));
+
+    user.typed("setup --global --remove").success();
+    assert_eq!((listing(), home.read(".claude.json")), (before, own.into()));
 }

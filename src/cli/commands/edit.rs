@@ -1,9 +1,9 @@
 use super::prelude::*;
 use crate::ops::notebook;
-use crate::ops::notebook::edit::Request;
+use crate::ops::notebook::edit::{Replacement, Request};
 use crate::ops::notebook::pin::{Pin, pin};
 
-/// Replace one section of a note or its cue, or pin it
+/// Replace a section of a note, some of its words or its cue, or pin it
 ///
 /// The heading stays, and all that is under it is replaced.
 /// If the note has changed since the id was read, nothing is written.
@@ -13,11 +13,15 @@ pub struct Args {
     id: String,
     /// The heading's name or number
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
-    #[arg(requires = "text", required_unless_present_any = ["when", "pin", "unpin"])]
+    #[arg(requires = "text", required_unless_present_any = ["when", "pin", "unpin", "replace"])]
     section: Option<Text>,
     /// The section's new text
     #[arg(allow_hyphen_values = true, requires = "section")]
     text: Option<Text>,
+    /// Replace a passage that occurs once. If one of several does not fit, nothing is written
+    #[arg(long, num_args = 2, value_names = ["OLD", "NEW"], allow_hyphen_values = true)]
+    #[arg(conflicts_with_all = ["section", "pin", "unpin"])]
+    replace: Vec<Text>,
     /// A new cue. Given alone, it leaves the note's id, state and tier as they are
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     when: Option<Text>,
@@ -40,8 +44,13 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         let change = pin(&memory, &args.id, if args.pin { Pin::Set } else { Pin::Remove })?;
         return Ok(render::change(ui, &memory, &change));
     }
+    let replacement = |[old, new]: &[Text; 2]| {
+        Ok(Replacement { old: old.get("old text")?.into(), new: new.get("new text")?.into() })
+    };
     let request = Request {
         id: args.id,
+        replacements: args.replace.as_chunks().0.iter().map(replacement).collect::<Result<_>>()?,
+        title: None,
         section: owned_text(args.section, "section")?,
         text: owned_text(args.text, "text")?,
         when: owned_text(args.when, "cue")?,

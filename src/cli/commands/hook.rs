@@ -1,6 +1,8 @@
 use std::ffi::OsString;
 
 use super::prelude::*;
+use crate::app::Store;
+use crate::ops::delivery::Registration;
 use crate::{harness, hook};
 
 /// Answer a harness's hook: its payload on stdin, one JSON object on stdout
@@ -20,13 +22,15 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let words: Vec<_> =
+    let mut words: Vec<_> =
         args.harness.iter().chain(&args.more_words).map(|word| word.to_string_lossy()).collect();
+    let is_global = ui.store == Store::Global || words.iter().any(|word| word == "--global");
+    words.retain(|word| word != "--global");
     let named = words.iter().find_map(|word| harness::named(word));
     if named.is_none() && !words.is_empty() {
         ui.notice(format!("`{}` names no harness, so the payload decides", words.join(" ")));
     }
-    let answer = hook::answer(named, |error| ui.error(error));
+    let answer = hook::answer(Registration { harness: named, is_global }, |error| ui.error(error));
     ui.json = true;
     ui.report(&answer, |_, _| {});
     // A harness that has stopped listening must still see the hook succeed.

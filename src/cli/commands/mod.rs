@@ -150,3 +150,17 @@ Ontology => ontology,
     MergeFile => merge_file,
     InstallHelp => install_help,
 }
+
+impl Command {
+    /// The MCP tool that makes the same change.
+    pub fn tool(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::Write(_) | Self::Supersede(_) | Self::Work(_) => "memory_write",
+            Self::Edit(_) | Self::Rename(_) => "memory_edit",
+            Self::Retract(_) => "memory_retract",
+            Self::Verify(_) => "memory_verify",
+            Self::Talk(_) => "memory_talk",
+            _ => return None,
+        })
+    }
+}

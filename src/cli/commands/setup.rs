@@ -13,7 +13,8 @@ use crate::support::text::{count, printable};
 
 /// Register the MCP server, the hooks and a skill with this project's coding agents
 ///
-/// It edits only files in the work tree, keeps your settings and comments, and shows each change.
+/// It edits only files in the work tree, or with `--global` your own settings for all projects. It
+/// keeps your settings and comments, and shows each change.
 /// It ends by calling the server and the hook as a harness will. Running it again is safe.
 #[derive(clap::Args)]
 pub struct Args {
@@ -65,7 +66,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
                 ui.notice(format!("in {}, {}", harness.title, harness.next_step));
             }
         }
-        if !setup::has_memory(&memory)? {
+        if !memory.is_global && !setup::has_memory(&memory)? {
             ui.notice("this clone has no memory yet; `git lore init` starts it");
         }
         if args.index || sessions::is_unused() && agrees_to_index(ui, &memory.caller)? {

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::json::Json;
 use super::message::TEXT_LIMIT;
+use crate::support::text::without_lone_surrogates;
 
 const BUFFER: usize = 256 << 10;
 const LINE_LIMIT: usize = 16 << 20;
@@ -167,24 +168,6 @@ fn visit_values<'a>(text: &'a str, visit: &mut dyn FnMut(&Json<'_>)) -> Option<&
             Err(_) => return text.get(start..),
         }
     }
-}
-
-/// JavaScript cuts strings between the halves of a character, and writes the half that is left.
-fn without_lone_surrogates(mut json: &str) -> String {
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let mut mended = String::with_capacity(json.len());
-    while let Some(at) = json.find('\\') {
-        mended.push_str(&json[..at]);
-        json = &json[at..];
-        let (length, is_lone) = match (unit(json), json.get(6..).and_then(unit)) {
-            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => (12, false),
-            (Some(0xd800..=0xdfff), _) => (6, true),
-            _ => (json.ceil_char_boundary(2), false),
-        };
-        mended.push_str(if is_lone { "\u{fffd}" } else { &json[..length] });
-        json = &json[length..];
-    }
-    mended + json
 }
 
 #[cfg(test)]

@@ -16,6 +16,7 @@ use crate::model::{ClaimId, Key, KeyId, Standing};
 use crate::ops::recall::search::Source;
 use crate::ops::review::change;
 use crate::support::dates;
+use std::path::PathBuf;
 
 /// Some file systems keep times no finer.
 const CLOCK_SLACK_SECONDS: i64 = 2;
@@ -59,8 +60,8 @@ type Cited = Vec<(String, BTreeSet<KeyId>)>;
 impl Look<'_> {
     fn named_files(&self) -> Result<Cited> {
         // Memory has nothing on a file outside the work tree.
-        let stored = |file: String| self.source.memory.stored_path(&file).ok();
-        let paths = self.call.payload.files().into_iter().filter_map(stored);
+        let stored = |file: PathBuf| self.source.memory.stored_path(file.to_str()?).ok();
+        let paths = self.call.files()?.into_iter().filter_map(stored);
         let cited = |path: String| self.source.citing(&path).map(|keys| (path, keys));
         paths.filter(|path| !path.is_empty()).map(cited).collect()
     }

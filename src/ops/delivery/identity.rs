@@ -1,7 +1,11 @@
-//! Which agent, session and client an MCP call comes from.
+//! Which agent, session, client and directory an MCP call comes from.
 
-use super::session_link;
-use crate::git::Git;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use super::{project, session_link};
+use crate::error::{Error, IoContext, Result};
+use crate::git::{Git, checkout_of, other_worktree};
 use crate::harness::{self, Shell};
 use crate::model::caller::Agent;
 
@@ -10,8 +14,12 @@ const NAMELESS: &str = "mcp";
 /// What holds for the whole life of the server.
 pub struct Run {
     shell: Shell,
+    /// It was started outside any repository, or in the home directory.
+    pub is_adrift: bool,
     /// The session, if the harness names none.
     id: String,
+    /// For a server outside any repository: the project that a call last named.
+    last_project: Mutex<Option<PathBuf>>,
 }
 
 /// What one request says about its sender.
@@ -19,11 +27,49 @@ pub struct Origin {
     /// Name and version.
     pub client: Option<(String, String)>,
     pub thread: Option<String>,
+    /// The folder that is open in the client.
+    pub root: Option<PathBuf>,
 }
 
 impl Run {
     pub fn from_environment() -> Self {
-        Self { shell: Shell::current(), id: format!("mcp-{:012x}", fastrand::u64(..1 << 48)) }
+        let here = std::env::current_dir().unwrap_or_default();
+        let is_adrift = checkout_of(&here).is_none() || Some(here) == std::env::home_dir();
+        Self {
+            shell: Shell::current(),
+            is_adrift,
+            id: format!("mcp-{:012x}", fastrand::u64(..1 << 48)),
+            last_project: Mutex::default(),
+        }
+    }
+
+    /// Where the call is to run. Paths that lead there from elsewhere are made absolute.
+    pub fn directory(&self, origin: &Origin, paths: Vec<&mut String>) -> Result<PathBuf> {
+        let here = origin
+            .root
+            .as_deref()
+            .unwrap_or(Path::new("."))
+            .canonicalize()
+            .doing(|| "find the current directory".into())?;
+        let own = checkout_of(&here);
+        let start = own.as_deref().and_then(|own| moved_to(origin, own)).unwrap_or(here);
+
+        let files: Vec<PathBuf> = paths.iter().map(|path| start.join(path.as_str())).collect();
+        let mut directory = project::directory_for(&start, &files);
+        if own.is_none()
+            && let Ok(mut last) = self.last_project.lock()
+        {
+            if files.iter().any(|file| checkout_of(file).as_ref() == Some(&directory)) {
+                *last = Some(directory.clone());
+            }
+            directory = last.clone().unwrap_or(directory);
+        }
+        for (path, file) in paths.into_iter().zip(files).filter(|_| directory != start) {
+            if checkout_of(&file).is_some_and(|top| top.starts_with(&directory)) {
+                *path = file.to_string_lossy().into_owned();
+            }
+        }
+        Ok(directory)
     }
 
     pub fn agent(&self, origin: &Origin, git: Option<&Git>) -> Agent {
@@ -42,6 +88,29 @@ impl Run {
         let label = client
             .map_or_else(|| harness.to_owned(), |(name, version)| format!("{name} {version}"));
         Agent::new(self.shell.agent_name.as_deref().unwrap_or(harness), Some(session), Some(&label))
+    }
+}
+
+/// The worktree that the hook last saw the agent in, if its harness leaves the server behind.
+fn moved_to(origin: &Origin, own: &Path) -> Option<PathBuf> {
+    let harness = harness::named(&origin.client.as_ref()?.0).filter(|it| it.server.stays_behind)?;
+    // Without a second worktree there is nowhere to go, and no need to open the repository.
+    let git_dir = own.join(".git");
+    if git_dir.is_dir() && !git_dir.join("worktrees").exists() {
+        return None;
+    }
+    other_worktree(own, &session_link::checkout(&Git::open_project(own)?, harness.name)?)
+}
+
+/// In a folder of several projects, says how to choose one.
+pub fn with_way_in(error: Error, directory: &Path) -> Error {
+    let projects = checkout_of(directory).is_none().then(|| project::projects_in(directory));
+    let names = projects.iter().flatten().filter_map(|top| top.file_name()?.to_str());
+    match names.collect::<Vec<_>>().join(", ").as_str() {
+        "" => error,
+        names => error.with_hint(format!(
+            "call memory_context with a project's folder in \"files\": {names}"
+        )),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod files;
 pub mod identity;
+mod project;
 mod record;
 mod relevant;
 mod session_link;
@@ -13,7 +14,7 @@ pub use self::files::{FileNews, file_news};
 pub use self::record::{Record, Reminder};
 pub use self::relevant::relevant_to;
 use crate::error::{IoContext, Result};
-use crate::git::project_of;
+use crate::git::{checkout_of, project_of};
 use crate::harness::Harness;
 use crate::harness::payload::Payload;
 pub use crate::memory::read_log::Delivered;
@@ -28,11 +29,18 @@ use crate::support::process;
 /// One call of the hook.
 pub struct Call {
     pub harness: &'static Harness,
-    /// The harness whose settings hold the command, if the command says so.
-    pub registered_for: Option<&'static Harness>,
+    pub registration: Registration,
     pub payload: Payload,
     /// The value of `LORE_SESSION`.
     pub agent_name: Option<String>,
+}
+
+/// Whose settings hold the hook's command, as far as the command says.
+#[derive(Clone, Copy)]
+pub struct Registration {
+    pub harness: Option<&'static Harness>,
+    /// They are the user's, for all projects.
+    pub is_global: bool,
 }
 
 /// How far memory is up to date when a session starts.
@@ -119,18 +127,51 @@ impl Call {
         Agent::new(name, self.payload.session(), Some(self.harness.name))
     }
 
+    /// Where the project's memory is to be opened.
     pub fn directory(&self) -> Result<PathBuf> {
+        Ok(project::directory_for(&self.agents_directory()?, &self.files()?))
+    }
+
+    /// The files that the tool is used on.
+    fn files(&self) -> Result<Vec<PathBuf>> {
+        let (start, named) = (self.agents_directory()?, self.payload.files());
+        Ok(named.iter().map(|file| start.join(file)).collect())
+    }
+
+    fn agents_directory(&self) -> Result<PathBuf> {
         let directory = self.payload.directory().map_or_else(std::env::current_dir, Ok);
         directory.and_then(std::fs::canonicalize).doing(|| "find the current directory".into())
     }
 
-    /// A harness that runs another's hooks besides its own would hear everything twice.
+    /// A harness may run another's hooks besides its own, and the user's besides the project's. So
+    /// that it hears nothing twice, only the nearest answers.
     pub fn is_answered_by_own_hook(&self, memory: &Memory) -> bool {
+        let Registration { harness: named, is_global } = self.registration;
         // The harness runs no hooks from a file that cannot be read.
-        let own_hooks =
-            || std::fs::read_to_string(memory.git.work_tree()?.join(self.harness.hook_file())).ok();
-        self.registered_for.is_some_and(|other| other.name != self.harness.name)
-            && own_hooks().is_some_and(|hooks| hooks.contains(&self.harness.hook_command()))
+        let holds = |file: Option<PathBuf>, harness: &Harness| {
+            let hooks = file.and_then(|file| std::fs::read_to_string(file).ok());
+            hooks.is_some_and(|hooks| hooks.contains(&harness.hook_command()))
+        };
+        let in_project = |harness: &Harness| {
+            holds(memory.git.work_tree().map(|top| top.join(harness.hook_file())), harness)
+        };
+        let (own, lender) = (self.harness, named.filter(|other| other.name != self.harness.name));
+        let users = || own.user.locate(own.user.hooks).map(|(folder, name)| folder.join(name));
+        // A project in the home directory has the user's files for its own.
+        let is_home = || memory.git.work_tree() == std::env::home_dir().as_deref();
+        match lender {
+            Some(lender) => {
+                in_project(own)
+                    || holds(users(), own)
+                    || is_global && in_project(lender) && !is_home()
+            }
+            None => is_global && in_project(own) && !is_home(),
+        }
+    }
+
+    /// A hook for all of the user's projects also runs where there is none.
+    pub fn is_outside_its_projects(&self) -> bool {
+        self.registration.is_global && self.directory().is_ok_and(|it| checkout_of(&it).is_none())
     }
 
     /// Starts a `git lore` command that outlives the hook, and holds none of the harness's pipes.
@@ -138,7 +179,7 @@ impl Call {
         let start = || {
             let mut command = Command::new(std::env::current_exe()?);
             command.args(arguments).env("LORE_SESSION", self.agent().name);
-            command.current_dir(self.payload.directory().unwrap_or_else(|| ".".into()));
+            command.current_dir(self.directory().unwrap_or_else(|_| ".".into()));
             process::spawn_detached(&mut command)
         };
         start().map(drop).doing(|| format!("start `git lore {}`", arguments.join(" ")))

@@ -8,10 +8,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Delivered};
+use super::{Call, Delivered, session_link};
 use crate::error::{IoContext, Result};
+use crate::harness::payload::Moment;
 
-use crate::git::{Git, lock_within};
+use crate::git::{Git, checkout_of, lock_within};
 use crate::harness::Support;
 
 use crate::memory::Memory;
@@ -47,6 +48,8 @@ pub struct Record {
     pub crowded: BTreeSet<String>,
     /// The size of the transcript at the last reminder to save.
     reminded_at: u64,
+    /// Where the server was last told that the agent is.
+    checkout: Option<String>,
 }
 
 pub fn directory(git: &Git) -> PathBuf {
@@ -70,7 +73,8 @@ impl Record {
         let mut stored = Vec::new();
         file.read_to_end(&mut stored).doing(|| format!("read {}", path.display()))?;
         // A torn record costs only a repetition.
-        let mut record = serde_json::from_slice(&stored).unwrap_or_default();
+        let mut record: Self = serde_json::from_slice(&stored).unwrap_or_default();
+        record.follow(git, call);
         let value = change(&mut record)?;
         // Names, numbers and flags always serialize.
         let changed = serde_json::to_vec(&record).unwrap_or_default();
@@ -82,6 +86,21 @@ impl Record {
             written.doing(|| format!("write {}", path.display()))?;
         }
         Ok(value)
+    }
+
+    /// A subagent in a worktree of its own shares the server, and must not take it along.
+    fn follow(&mut self, git: &Git, call: &Call) {
+        if !call.harness.server.stays_behind || call.payload.subagent().is_some() {
+            return;
+        }
+        let top = call.agents_directory().ok().and_then(|here| checkout_of(&here));
+        let top = top.map(|top| top.to_string_lossy().into_owned());
+        if let Some(top) = &top
+            && (self.checkout.as_ref() != Some(top) || call.payload.moment() == Moment::Start)
+        {
+            session_link::note_checkout(git, call.harness.name, top);
+        }
+        self.checkout = top;
     }
 
     /// `None` for a claim that the session has not been shown.

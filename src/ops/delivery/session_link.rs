@@ -29,6 +29,18 @@ pub fn current(git: &Git, client: &str) -> Option<String> {
     std::fs::read_to_string(link_file(git, client)?).ok().filter(|session| !session.is_empty())
 }
 
+/// Records where the harness's agent is working now. A failure leaves the server where it is.
+pub fn note_checkout(git: &Git, client: &str, top: &str) {
+    if let Some(path) = link_file(git, client) {
+        let _ = git.sharing().replace(&path.with_added_extension("checkout"), top.as_bytes());
+    }
+}
+
+pub fn checkout(git: &Git, client: &str) -> Option<PathBuf> {
+    let path = link_file(git, client)?.with_added_extension("checkout");
+    std::fs::read_to_string(path).ok().map(PathBuf::from)
+}
+
 /// Clears a directory of per-session files of those that no session has written for a month.
 /// What cannot be cleared now only takes up room.
 pub fn remove_old_files(directory: &Path) {

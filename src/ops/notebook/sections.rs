@@ -66,8 +66,8 @@ pub struct ShowRequest {
 }
 
 pub(super) struct Edit<'a> {
-    pub name: &'a str,
-    pub text: &'a str,
+    /// From the note's text to its new one.
+    pub change: &'a dyn Fn(&str) -> Result<String>,
     pub when: Option<String>,
     pub told: bool,
 }
@@ -95,9 +95,9 @@ pub fn page(
     Ok(Page { claims, contents, section, when })
 }
 
-/// Replaces the text under one heading, if the claim is still the note's live text.
-pub(super) fn replace(memory: &Memory, id: &str, edit: &Edit<'_>) -> Result<Change> {
-    let Edit { name: section, text, when, told } = edit;
+/// Changes the note, if the claim is still its live text.
+pub(super) fn reword(memory: &Memory, id: &str, edit: &Edit<'_>) -> Result<Change> {
+    let Edit { change, when, told } = edit;
     let address = memory.find_claim(&Scope::default(), id)?;
     let checker = memory.checker();
     let (committed, (claim, notice)) = memory.transact(&memory.own_ref(), &[], |transaction| {
@@ -107,8 +107,7 @@ pub(super) fn replace(memory: &Memory, id: &str, edit: &Edit<'_>) -> Result<Chan
         require_rewordable(&key, old)?;
         require_no_waiting_edit(memory, &key, old)?;
         let Claim { subject, predicate, object } = old.claim.as_ref();
-        let claim =
-            checked_claim(subject, predicate, &replaced(object, &find(object, section)?, text))?;
+        let claim = checked_claim(subject, predicate, &change(object)?)?;
         let message = Message::about("Edit", [&claim].into_iter());
         if claim.id() == old.id {
             when.as_ref().map(|text| cue::set(memory, transaction, &claim, text)).transpose()?;
@@ -238,6 +237,10 @@ fn find(text: &str, name: &str) -> Result<Section> {
         _ => Err(Error::input(format!("several sections are named `{shown}`"))
             .with_hint(listed(&mut found.iter().copied()))),
     }
+}
+
+pub(super) fn with_section(note: &str, name: &str, text: &str) -> Result<String> {
+    Ok(replaced(note, &find(note, name)?, text))
 }
 
 fn replaced(note: &str, section: &Section, text: &str) -> String {

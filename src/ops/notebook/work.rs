@@ -81,6 +81,17 @@ pub fn log_work(memory: &Memory, slug: &str, text: &str) -> Result<Change> {
     talk::comment(memory, &Scope::default(), find_work(memory, &subject_of(slug)?)?, text)
 }
 
+/// One of the changes above, by its command's name. The text of a start is the plan.
+pub fn act(memory: &Memory, slug: &str, action: &str, text: &str) -> Result<Change> {
+    match action.trim().to_lowercase().as_str() {
+        "start" => start_work(memory, slug, None, Some(text).filter(|it| !it.trim().is_empty())),
+        "log" => log_work(memory, slug, text),
+        part @ (PLAN | STATUS) => update_work(memory, slug, part, text),
+        _ => Err(Error::input(format!("a work item has no `{}`", excerpt(action, 40)))
+            .with_hint("use start, plan, status or log")),
+    }
+}
+
 /// Every item, by slug.
 pub fn work_items(memory: &Memory, scope: &Scope) -> Result<WorkItems> {
     let view = memory.view(scope)?;

@@ -25,7 +25,6 @@ use crate::step::Step;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-#[schemars(extend("required" = ["query"]))]
 pub struct SearchRequest {
     pub query: String,
     pub limit: Option<usize>,

@@ -5,11 +5,14 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, IoContext, Result};
-use crate::git::{Git, Sharing};
+use crate::git::Sharing;
+use crate::memory::Memory;
 use crate::support::files;
 
 pub struct SettingsFile {
-    pub name: &'static str,
+    /// As it is shown.
+    pub name: String,
+    path: PathBuf,
     /// `None` if there is no such file.
     pub text: Option<String>,
     top: PathBuf,
@@ -29,15 +32,20 @@ pub struct Receipt {
 }
 
 impl SettingsFile {
-    pub fn read(git: &Git, top: &Path, name: &'static str) -> Result<Self> {
-        let path = top.join(name);
+    pub fn read(memory: &Memory, top: &Path, name: &str) -> Result<Self> {
+        let (git, path) = (&memory.git, top.join(name));
         let existing =
             path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(top).to_owned();
-        // A checkout can make any part of the path a link to anywhere.
-        if !existing
-            .canonicalize()
-            .is_ok_and(|real| real.starts_with(top) && !real.starts_with(top.join(".git")))
-        {
+        let home = std::env::home_dir().unwrap_or_default();
+        let name = match path.strip_prefix(home) {
+            _ if !memory.is_global => name.to_owned(),
+            Ok(below) => format!("~/{}", below.display()),
+            Err(_) => path.display().to_string(),
+        };
+        // A checkout can make any part of the path a link to anywhere. The user's own links are trusted.
+        let is_inside =
+            |real: PathBuf| real.starts_with(top) && !real.starts_with(top.join(".git"));
+        if !memory.is_global && !existing.canonicalize().is_ok_and(is_inside) {
             return Err(Error::input(format!(
                 "{name}: a link on this path leads out of the work tree"
             ))
@@ -52,15 +60,26 @@ impl SettingsFile {
                     .with_hint("save it as UTF-8; nothing was changed"));
             }
         };
+        // A harness's own folder may have to be made too.
+        let top = top.ancestors().last().filter(|_| memory.is_global).unwrap_or(top);
         let key = blake3::hash(path.as_os_str().as_encoded_bytes()).to_hex();
         Ok(Self {
             name,
             text,
             top: top.to_owned(),
+            path,
             existing,
             receipt_path: git.state_dir().join("setup").join(&key[..32]),
             sharing: git.sharing(),
         })
+    }
+
+    /// The same for two names that links lead to one folder.
+    pub fn identity(&self) -> PathBuf {
+        let real = |folder: &Path| {
+            Some(folder.canonicalize().ok()?.join(self.path.strip_prefix(folder).ok()?))
+        };
+        self.path.ancestors().skip(1).find_map(real).unwrap_or_else(|| self.path.clone())
     }
 
     pub fn receipt(&self) -> Result<Option<Receipt>> {
@@ -91,8 +110,8 @@ impl SettingsFile {
         if let Some(text) = text {
             self.write(text)?;
         } else {
-            let path = self.top.join(self.name);
-            std::fs::remove_file(&path).doing(|| format!("remove {}", self.name))?;
+            let path = &self.path;
+            std::fs::remove_file(path).doing(|| format!("remove {}", self.name))?;
             let kept = self.top.components().count()
                 + self.receipt()?.map_or(0, |receipt| receipt.existing_depth);
             let mut made = path
@@ -107,9 +126,9 @@ impl SettingsFile {
     }
 
     fn write(&self, text: &str) -> Result<()> {
-        let path = self.top.join(self.name);
+        let path = &self.path;
         std::fs::create_dir_all(path.parent().unwrap_or(&self.top))
-            .and_then(|()| files::save(&path, text))
+            .and_then(|()| files::save(path, text))
             .doing(|| format!("write {}", self.name))
     }
 }

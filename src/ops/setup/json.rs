@@ -27,11 +27,21 @@ pub fn add_server(text: &str, server: &Server) -> Result<String> {
         let servers = object_in(top, server.key)?;
         match property(&servers, SERVER_NAME)? {
             None => drop(servers.append(SERVER_NAME, input(&from_table(server.entry)))),
-            Some(entry) if is_our_server(&entry) => {}
+            Some(entry) if is_our_server(&entry) => add_variables(&entry, server),
             Some(_) => return Err(foreign_server()),
         }
         Ok(())
     })
+}
+
+/// An entry that is there keeps its own settings, and gains the variables that it lacks.
+fn add_variables(entry: &CstObjectProp, server: &Server) {
+    for (name, value) in from_table(server.entry)["env"].as_object().into_iter().flatten() {
+        let variables = entry.object_value().and_then(|entry| entry.object_value_or_create("env"));
+        if let Some(variables) = variables.filter(|variables| variables.get(name).is_none()) {
+            variables.append(name, input(value));
+        }
+    }
 }
 
 pub fn remove_server(text: &str, server: &Server) -> Result<String> {
@@ -61,6 +71,11 @@ pub fn add_hooks(text: &str, settings: &HookSettings, command: &str) -> Result<S
             ours.retain(|entry| {
                 is_our_handler(entry) || handlers(entry).iter().any(is_our_handler)
             });
+            let longest = settings.longest_timeouts.iter().find(|(limited, _)| limited == event);
+            if let Some((_, longest)) = longest {
+                let all = ours.iter().flat_map(handlers).filter(is_our_handler);
+                all.for_each(|handler| limit_timeout(&handler, *longest));
+            }
             let is_for_all_tools = |entry: &CstNode| {
                 let entry = entry.to_serde_value().unwrap_or_default();
                 matches!(entry["matcher"].as_str(), None | Some("" | "*"))
@@ -71,6 +86,9 @@ pub fn add_hooks(text: &str, settings: &HookSettings, command: &str) -> Result<S
             }
             let mut handler = from_table(settings.handler);
             handler["command"] = command.into();
+            if let Some((_, longest)) = longest {
+                handler["timeout"] = (*longest).into();
+            }
             let mut entry = matcher.map_or(json!({}), |matcher| json!({"matcher": matcher}));
             match handler {
                 Value::Object(fields) if !settings.is_grouped => {
@@ -82,6 +100,15 @@ pub fn add_hooks(text: &str, settings: &HookSettings, command: &str) -> Result<S
         }
         Ok(())
     })
+}
+
+fn limit_timeout(handler: &CstNode, longest: u64) {
+    let is_longer = |timeout: &CstObjectProp| {
+        timeout.to_serde_value().and_then(|it| it.as_u64()).is_some_and(|it| it > longest)
+    };
+    if let Some(timeout) = handler.as_object().and_then(|it| it.get("timeout")).filter(is_longer) {
+        timeout.set_value(input(&longest.into()));
+    }
 }
 
 pub fn remove_hooks(text: &str) -> Result<String> {
@@ -173,13 +200,10 @@ fn is_our_handler(handler: &CstNode) -> bool {
     let handler = handler.to_serde_value().unwrap_or_default();
     let words: Vec<&str> =
         handler["command"].as_str().unwrap_or_default().split_whitespace().collect();
-    matches!(
-        words[..],
-        ["git", "lore", "hook"]
-            | ["git", "lore", "hook", _]
-            | ["git-lore", "hook"]
-            | ["git-lore", "hook", _]
-    )
+    let (["git", "lore", "hook", rest @ ..] | ["git-lore", "hook", rest @ ..]) = &words[..] else {
+        return false;
+    };
+    matches!(rest, [] | [_] | [_, "--global"])
 }
 
 fn is_our_server(entry: &CstObjectProp) -> bool {

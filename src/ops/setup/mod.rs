@@ -1,18 +1,20 @@
-//! Registering the server, the hooks and the skill in a project's harness settings, and undoing
-//! that.
+//! Registering the server, the hooks and the skill in the harness settings of a project or a user,
+//! and undoing that.
 
 mod disk;
 mod json;
 mod proof;
 mod toml;
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::json;
 
 use self::disk::SettingsFile;
 use crate::error::{Error, Result};
+use crate::git::checkout_of;
 use crate::harness::{self, Harness, HookSettings, Hooks, Server};
 use crate::memory::Memory;
 use crate::step::Step;
@@ -70,7 +72,7 @@ pub enum Action {
 
 #[derive(Debug, Serialize)]
 pub struct FileChange {
-    pub path: &'static str,
+    pub path: String,
     pub action: Action,
     pub diff: String,
     #[serde(skip)]
@@ -81,7 +83,7 @@ pub struct FileChange {
 enum Part {
     Server(&'static Server),
     Hooks(&'static HookSettings, String),
-    WholeFile(&'static str),
+    WholeFile(String),
 }
 
 /// The named harnesses. Without names, a removal is for all, and an installation for those that
@@ -129,15 +131,13 @@ pub fn has_memory(memory: &Memory) -> Result<bool> {
 /// were.
 pub fn apply(memory: &Memory, names: &[String], direction: Direction) -> Result<Report> {
     let harnesses = choose(memory, names, direction)?;
-    let top = memory.git.work_tree().ok_or_else(|| {
-        Error::repository("a bare repository has no project to set up")
-            .with_hint("run this in a checkout")
-    })?;
+    let checkout = checkout_of(&memory.current_dir);
     let mut report = Report::default();
-    let mut planned = Vec::new();
+    let (mut planned, mut seen) = (Vec::new(), BTreeSet::new());
     for harness in &harnesses {
-        for (name, parts) in files_of(harness, top, direction) {
-            let file = match SettingsFile::read(&memory.git, top, name) {
+        for (name, parts) in files_of(memory, harness, direction) {
+            let (top, name) = locate(memory, harness, name)?;
+            let file = match SettingsFile::read(memory, &top, name) {
                 // We cannot have written it, and it must not hold up the removal of the rest.
                 Err(error) if direction == Direction::Remove => {
                     report.notices.push(format!("skipped {error}"));
@@ -145,6 +145,11 @@ pub fn apply(memory: &Memory, names: &[String], direction: Direction) -> Result<
                 }
                 file => file?,
             };
+            // Harnesses may share a folder of skills through a link.
+            if !seen.insert(file.identity()) {
+                continue;
+            }
+            let name = &file.name;
             let is_whole = matches!(parts[..], [Part::WholeFile(_)]);
             if is_whole && file.text.as_ref().is_some_and(|text| !text.contains(OWN_FILE_MARK)) {
                 report.notices.push(format!("{name} is your own, and stays as it is"));
@@ -174,33 +179,63 @@ pub fn apply(memory: &Memory, names: &[String], direction: Direction) -> Result<
         }
     }
     if direction == Direction::Install && !memory.dry_run {
-        report.proofs.push(proof::server(top));
-        report.proofs.extend(harnesses.iter().map(|harness| proof::hook(top, harness)));
+        report.proofs.push(proof::server(checkout.as_ref().unwrap_or(&memory.current_dir)));
+        // Outside a project, a hook has nothing to say.
+        if let Some(top) = memory.git.work_tree().or(checkout.as_deref()) {
+            report.proofs.extend(harnesses.iter().map(|harness| proof::hook(top, harness)));
+        }
     }
     Ok(Report { harnesses, ..report })
 }
 
+/// The directory that a file's name starts from, and the rest of the name.
+fn locate(
+    memory: &Memory,
+    harness: &Harness,
+    name: &'static str,
+) -> Result<(PathBuf, &'static str)> {
+    if memory.is_global {
+        let homeless = || Error::input("there is no home directory").with_hint("set HOME");
+        return harness.user.locate(name).ok_or_else(homeless);
+    }
+    let top = memory.git.work_tree().ok_or_else(|| {
+        Error::repository("a bare repository has no project to set up")
+            .with_hint("run this in a checkout")
+    })?;
+    Ok((top.to_owned(), name))
+}
+
 fn files_of(
+    memory: &Memory,
     harness: &'static Harness,
-    top: &Path,
     direction: Direction,
 ) -> Vec<(&'static str, Vec<Part>)> {
-    let mut names = harness.server.files;
-    if direction == Direction::Install {
-        let found = names.iter().position(|name| top.join(name).symlink_metadata().is_ok());
-        names = &names[found.unwrap_or(names.len() - 1)..][..1];
-    }
-    let mut files: Vec<_> =
-        names.iter().map(|&name| (name, vec![Part::Server(&harness.server)])).collect();
-    let hooks = match &harness.hooks {
-        Hooks::Settings(settings) => Part::Hooks(settings, harness.hook_command()),
-        Hooks::Plugin { text, .. } => Part::WholeFile(text),
+    let (server, hook_file, skill, flag) = match memory.is_global {
+        true => (&harness.user.server, harness.user.hooks, harness.user.skill, " --global"),
+        false => (&harness.server, harness.hook_file(), harness.skill, ""),
     };
-    match files.iter_mut().find(|(name, _)| *name == harness.hook_file()) {
-        Some((_, parts)) => parts.push(hooks),
-        None => files.push((harness.hook_file(), vec![hooks])),
+    let mut names = server.files;
+    if direction == Direction::Install {
+        let is_there = |name: &&'static str| {
+            locate(memory, harness, name)
+                .is_ok_and(|(top, name)| top.join(name).symlink_metadata().is_ok())
+        };
+        names = &names[names.iter().position(is_there).unwrap_or(names.len() - 1)..][..1];
     }
-    files.push((harness.skill, vec![Part::WholeFile(SKILL)]));
+    let mut files: Vec<_> = names.iter().map(|&name| (name, vec![Part::Server(server)])).collect();
+    let hooks = match &harness.hooks {
+        Hooks::Settings(settings) => Part::Hooks(settings, harness.hook_command() + flag),
+        Hooks::Plugin { text, .. } if memory.is_global => {
+            let words = format!(r#""hook", "{}""#, harness.name);
+            Part::WholeFile(text.replace(&words, &format!(r#"{words}, "--global""#)))
+        }
+        Hooks::Plugin { text, .. } => Part::WholeFile((*text).into()),
+    };
+    match files.iter_mut().find(|(name, _)| *name == hook_file) {
+        Some((_, parts)) => parts.push(hooks),
+        None => files.push((hook_file, vec![hooks])),
+    }
+    files.push((skill, vec![Part::WholeFile(SKILL.into())]));
     files
 }
 
@@ -210,7 +245,7 @@ fn installed(file: &SettingsFile, parts: &[Part]) -> Result<String> {
         Part::Server(server) => json::add_server(text, server),
         Part::Hooks(settings, command) => json::add_hooks(text, settings, command),
         Part::WholeFile(ours) if text.contains("\r\n") => Ok(ours.replace('\n', "\r\n")),
-        Part::WholeFile(ours) => Ok((*ours).to_owned()),
+        Part::WholeFile(ours) => Ok(ours.clone()),
     })
 }
 
@@ -258,7 +293,7 @@ fn describe(file: &SettingsFile, parts: &[Part], new: Option<&str>) -> FileChang
     // No context lines: the user's other settings can hold tokens.
     let diff = diff.unified_diff().context_radius(0).missing_newline_hint(false).to_string();
     FileChange {
-        path: file.name,
+        path: file.name.clone(),
         action,
         diff,
         is_wholly_ours: matches!(parts, [Part::WholeFile(_)]),

@@ -16,8 +16,11 @@ pub fn add_server(text: &str, server: &Server) -> Result<String> {
     let servers = servers
         .as_table_like_mut()
         .ok_or_else(|| Error::input(format!("`{}` is not a table", server.key)))?;
-    match servers.get(SERVER_NAME) {
-        Some(entry) if is_our_server(entry) => return Ok(text.to_owned()),
+    match servers.get_mut(SERVER_NAME) {
+        Some(entry) if is_our_server(entry) => {
+            let is_changed = add_variables(entry, server);
+            return Ok(if is_changed { print(&document, text) } else { text.to_owned() });
+        }
         Some(_) => return Err(foreign_server()),
         None => {}
     }
@@ -30,6 +33,21 @@ pub fn add_server(text: &str, server: &Server) -> Result<String> {
     }
     servers.insert(SERVER_NAME, Item::Table(entry));
     Ok(print(&document, text))
+}
+
+/// An entry that is there keeps its own settings, and gains the variables that it lacks.
+fn add_variables(entry: &mut Item, server: &Server) -> bool {
+    let (ours, mut is_changed) = (from_table(server.entry), false);
+    for name in ours["env_vars"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+        let names =
+            entry.as_table_like_mut().map(|it| it.entry("env_vars").or_insert(value(Array::new())));
+        let lacks = |names: &&mut Array| names.iter().all(|it| it.as_str() != Some(name));
+        if let Some(names) = names.and_then(Item::as_array_mut).filter(lacks) {
+            names.push(name);
+            is_changed = true;
+        }
+    }
+    is_changed
 }
 
 pub fn remove_server(text: &str, server: &Server) -> Result<String> {

@@ -124,7 +124,19 @@ fn setting_up_again_keeps_every_entry_and_adds_no_second_one() {
     let (hooks_before, servers_before) = entries();
     Current.at(&old).typed(SETUP).success();
     let (hooks_after, servers_after) = entries();
-    assert_eq!(servers_after, servers_before);
+    let (fresh, _) = set_up_by(Current);
+    for ((path, key), (mut after, before)) in
+        SERVERS.iter().zip(servers_after.into_iter().zip(servers_before))
+    {
+        assert_eq!(after, parsed(&fresh, path)[key]);
+        // An upgrade adds the variables to pass on, and nothing else.
+        after["lore"].as_object_mut().unwrap().retain(|name, _| !name.starts_with("env"));
+        assert_eq!(after, before);
+    }
+    assert_eq!(
+        parsed(&old, ".codex/hooks.json")["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"],
+        3
+    );
     // A later version may listen to more events and tools.
     let on_old_events = hooks_after.iter().filter(|hook| hooks_before.contains(hook));
     assert_eq!(on_old_events.cloned().collect::<Vec<_>>(), hooks_before);

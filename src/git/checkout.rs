@@ -1,0 +1,27 @@
+//! Which checkout holds a path, where worktrees and submodules lie inside each other.
+
+use std::path::{Path, PathBuf};
+
+use super::project_of;
+
+/// The top of the innermost one. The path need not exist.
+pub fn checkout_of(path: &Path) -> Option<PathBuf> {
+    let real = path.ancestors().find_map(|folder| folder.canonicalize().ok())?;
+    let is_top = |folder: &&Path| gix::discover::is_git(&folder.join(".git")).is_ok();
+    real.ancestors().find(is_top).map(Path::to_owned)
+}
+
+/// The checkout that holds the path, if it is another worktree of the repository at `top`.
+pub fn other_worktree(top: &Path, path: &Path) -> Option<PathBuf> {
+    checkout_of(path).filter(|other| other != top && project_of(other) == project_of(top))
+}
+
+/// The checkout that has this one as a submodule.
+pub fn superproject(top: &Path) -> Option<PathBuf> {
+    let outer = checkout_of(top.parent()?)?;
+    let source = gix::config::Source::Local;
+    let modules =
+        gix::config::File::from_path_no_includes(outer.join(".gitmodules"), source).ok()?;
+    let mut paths = modules.sections_by_name("submodule")?.filter_map(|it| it.value("path"));
+    paths.any(|path| outer.join(path.to_string()) == top).then_some(outer)
+}

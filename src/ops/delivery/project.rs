@@ -1,0 +1,51 @@
+//! Which project an agent is working on, wherever it has gone since its harness started.
+
+use std::iter::successors;
+use std::path::{Path, PathBuf};
+
+use crate::git::{Git, checkout_of, other_worktree, superproject};
+use crate::{harness, loremd};
+
+/// The directory to open, for an agent in `start` that names these absolute paths.
+pub fn directory_for(start: &Path, files: &[PathBuf]) -> PathBuf {
+    let own = checkout_of(start);
+    let of_file = files.iter().find_map(|file| checkout_of(file));
+    let followed = of_file.filter(|top| Some(top) != own.as_ref()).and_then(|top| {
+        own.as_deref().and_then(|own| other_worktree(own, &top)).or_else(|| with_memory(top))
+    });
+    let top = followed.or_else(|| without_files(start, own.as_deref()));
+    top.filter(|top| Some(top) != own.as_ref()).unwrap_or_else(|| start.to_owned())
+}
+
+/// `None` to stay.
+fn without_files(start: &Path, own: Option<&Path>) -> Option<PathBuf> {
+    let opened = harness::project_directory().and_then(|named| checkout_of(&named));
+    let Some(own) = own else {
+        let only = || <[PathBuf; 1]>::try_from(projects_in(start)).ok().map(|[only]| only);
+        return opened.or_else(only);
+    };
+    let is_at_home = match &opened {
+        Some(opened) => opened == own || other_worktree(own, opened).is_some(),
+        None => superproject(own).is_none(),
+    };
+    if is_at_home { None } else { with_memory(own.to_owned()).or(opened) }
+}
+
+/// The checkouts with memory that lie directly in the folder.
+pub fn projects_in(folder: &Path) -> Vec<PathBuf> {
+    let children = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
+    let mut projects: Vec<PathBuf> =
+        children.filter(|top| top.join(".git").exists() && has_memory(top)).collect();
+    projects.sort();
+    projects
+}
+
+/// A submodule without memory is part of the project around it.
+fn with_memory(top: PathBuf) -> Option<PathBuf> {
+    successors(Some(top), |top| superproject(top)).find(|top| has_memory(top))
+}
+
+fn has_memory(top: &Path) -> bool {
+    let has_refs = |git: Git| git.refs_under("refs/lore/").is_ok_and(|refs| !refs.is_empty());
+    top.join(loremd::FILE_NAME).exists() || Git::open_project(top).is_some_and(has_refs)
+}
