@@ -13,7 +13,7 @@ from pathlib import Path
 
 from common import World
 
-SOURCE = re.compile(r"\.(rs|py|[cm]?[jt]sx?|go)$")
+SOURCE = re.compile(r"\.(rs|py|[cm]?[jt]sx?|go|java|cs|c|h|cc|cpp|hpp|rb|php)$")
 WORD = re.compile(r"\w+")
 
 

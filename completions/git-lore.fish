@@ -750,6 +750,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand fetch" -l global -d 'U
 complete -c git-lore -n "__fish_git_lore_using_subcommand fetch" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand fetch" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l out -d 'Write this file instead, or `-` for stdout' -r -F
+complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l pages -d 'Write one page for each subject into this folder, with working links' -r -F
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l format -d 'What to write' -r -f -a "markdown\t'Current claims, as in .lore.md'
 jsonl\t'Everything, with its history; to stdout unless `--out` names a file'"
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l agent -d 'Read what this agent sees: main and its own ref' -r
@@ -768,9 +769,11 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l json -d 'Pr
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l from -d 'Read another format; FILE is then its file or directory, by default the usual place' -r -f -a "instructions\t'AGENTS.md, CLAUDE.md and .mdc files'
+complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l from -d 'Read another format; FILE is then its file or directory, by default the usual place' -r -f -a "instructions\t'AGENTS.md and the other rules files of harnesses'
 agent-lore\t'A knowledge base of osteele/agent-lore'
 lore-store\t'A knowledge store of anticorrelator/lore'
+auto-memory\t'The notes that Claude Code has kept for this project'
+lore-db\t'The database of 529-studio/lore'
 jsonl\t'An archive from `export --format jsonl`'"
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -s C -d 'Run as if started in DIR' -r -F
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''

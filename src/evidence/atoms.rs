@@ -26,18 +26,35 @@ pub enum Role {
     Operator,
 }
 
-/// Frozen: a file whose extension gains a language later must keep its shapes.
-const LEXED: [&str; 12] =
-    [".rs", ".py", ".pyi", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".go"];
+/// The version of a shape says by which of these its atoms were made.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Rules {
+    /// Only the languages of release 0.1.0 are lexed.
+    First = 1,
+    /// So are Java, C#, C, C++, Ruby and PHP.
+    Second = 2,
+}
+
+impl Rules {
+    /// The earliest that do justice to the file.
+    pub fn best_for(path: &str) -> Self {
+        if Language::of(path).is_none() || Language::was_known_at_first(path) {
+            Self::First
+        } else {
+            Self::Second
+        }
+    }
+}
+
 const INDENTED_FORMATS: [&str; 9] =
     [".yml", ".yaml", ".mk", "Makefile", "justfile", ".sass", ".pug", ".haml", ".coffee"];
 /// Parentheses after these, up to the end of the statement, are a formatter's way to wrap a line.
 const BEFORE_WRAPPING: [&str; 8] = ["=", "return", "import", "if", "elif", "while", "assert", ">"];
 
-pub fn of(path: &str, text: &str) -> Vec<Atom> {
+pub fn of(path: &str, text: &str, rules: Rules) -> Vec<Atom> {
     let is_among = |endings: &[&str]| endings.iter().any(|ending| path.ends_with(ending));
     match Language::of(path) {
-        Some(language) if is_among(&LEXED) => of_source(language.lexing, text),
+        Some(language) if rules == Rules::best_for(path) => of_source(language.lexing, text),
         _ if is_among(&INDENTED_FORMATS) => of_text(&[Indentation], text),
         _ => of_text(&[], text),
     }
@@ -68,6 +85,7 @@ fn of_source(rules: &[Lexing], text: &str) -> Vec<Atom> {
         (rules.contains(&EitherQuote), rules.contains(&Indentation));
     let (mut atoms, mut levels, mut depth) =
         (Vec::<Atom>::with_capacity(tokens.len()), Vec::new(), 0_usize);
+    let mut quote = "";
     for (at, token) in tokens.iter().enumerate() {
         let is_code = token.class == Class::Code;
         let starts_statement = || {
@@ -95,7 +113,13 @@ fn of_source(rules: &[Lexing], text: &str) -> Vec<Atom> {
             atoms.last_mut().into_iter().for_each(|last| last.is_terminated |= token.text == ";");
             continue;
         }
+        if token.class == Class::Text && matches!(token.text, "'" | "\"") {
+            quote = token.text;
+        }
+        let is_literal =
+            quote == "'" && rules.contains(&Interpolation) && has_interpolation(token.text);
         let (class, role) = match token.class {
+            Class::Text if is_literal => (b'q', Role::Plain),
             Class::Text => (b's', Role::Plain),
             Class::Comment => (b'#', Role::Plain),
             Class::Code if token.text == "," => (b'c', Role::Comma),
@@ -108,6 +132,13 @@ fn of_source(rules: &[Lexing], text: &str) -> Vec<Atom> {
         });
     }
     atoms
+}
+
+/// Whether double quotes would give the text another meaning.
+fn has_interpolation(text: &str) -> bool {
+    text.contains("#{")
+        || text.contains('$')
+        || text.replace("\\'", "").replace("\\\\", "").contains('\\')
 }
 
 /// Delimiters are all one kind of quote, and a quote inside a string loses its backslash.
@@ -147,6 +178,7 @@ fn optional_marks(rules: &[Lexing], tokens: &[Token]) -> Vec<bool> {
             "|" if has(OptionalScriptMarks) => {
                 optional[code[position]] = matches!(before, "=" | ":")
             }
+            "\\" if has(LineSplices) => optional[code[position]] = true,
             ">" if before == "," => optional[code[position - 1]] = true,
             closer @ (")" | "]" | "}") => {
                 let Some((opener, commas)) = open.pop() else { continue };

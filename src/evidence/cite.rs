@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::atoms::Rules;
 use super::code::{FILE_SIZE_LIMIT, File};
 
 use super::{Code, locate, span, statement};
@@ -69,7 +70,7 @@ impl Citation {
         anchor.shape = anchor
             .start
             .zip(anchor.end)
-            .and_then(|(start, end)| file.outline().shape(start, end))
+            .and_then(|(start, end)| file.outline(Rules::best_for(&anchor.path)).shape(start, end))
             .map(|shape| shape.to_string());
         anchor.copies =
             Some(locate::places(&file, anchor).len() as u32).filter(|copies| *copies > 1);
@@ -98,6 +99,10 @@ impl Citation {
             file.definitions().iter().filter(|definition| definition.answers_to(symbol)).collect();
         if found.iter().any(|definition| definition.name == symbol) {
             found.retain(|definition| definition.name == symbol);
+        }
+        // A constructor has the name of its class.
+        if let Some(outer) = found.first().map(|first| format!("{}.", first.name)) {
+            found.retain(|definition| !definition.name.starts_with(&outer));
         }
         let [Definition { start, end, .. }] = found[..] else {
             let (cause, hint) = if found.is_empty() {

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::anchor_cache::AnchorCache;
+use super::atoms::Rules;
 use super::paths;
 use super::shape::Outline;
 use crate::error::{Error, Result};
@@ -51,7 +52,7 @@ pub struct Unreadable;
 pub struct File {
     path: String,
     pub text: Rc<str>,
-    outline: OnceCell<Outline>,
+    outlines: [OnceCell<Outline>; 2],
     definitions: OnceCell<Vec<Definition>>,
     derived: OnceCell<Option<Places>>,
     anchor_cache: OnceCell<Option<AnchorCache>>,
@@ -59,8 +60,8 @@ pub struct File {
 }
 
 impl File {
-    pub fn outline(&self) -> &Outline {
-        self.outline.get_or_init(|| Outline::of(&self.path, &self.text))
+    pub fn outline(&self, rules: Rules) -> &Outline {
+        self.outlines[rules as usize - 1].get_or_init(|| Outline::of(&self.path, &self.text, rules))
     }
 
     pub fn definitions(&self) -> &[Definition] {
@@ -93,7 +94,7 @@ impl File {
         let derive = || {
             let patterns = code.patterns.get_or_init(|| patterns().unwrap_or_default());
             let facts = extract::facts(&self.path, &self.text, patterns).ok()?;
-            Some(facts.iter().map(|fact| (fact.claim.id(), (fact.start, fact.end))).collect())
+            Some(facts.all.iter().map(|fact| (fact.claim.id(), (fact.start, fact.end))).collect())
         };
         self.derived.get_or_init(derive).as_ref()
     }

@@ -120,6 +120,10 @@ impl<'a> Lexer<'a> {
             '"' | '\'' if self.closes_on_this_line(c) => {
                 self.string(1, &rest[..1], Escapes::Backslash)
             }
+            '@' if has(VerbatimStrings) && rest.starts_with("@\"") => {
+                self.string(2, "\"", Escapes::None)
+            }
+            'R' if has(DelimitedStrings) && self.delimited_string() => {}
             'r' | 'b' if has(RustLiterals) && self.raw_string() => {}
             '}' if self.templates.last() == Some(&0) => {
                 self.templates.pop();
@@ -222,6 +226,14 @@ impl<'a> Lexer<'a> {
             );
         }
         is_raw
+    }
+
+    fn delimited_string(&mut self) -> bool {
+        let opening = self.rest().strip_prefix("R\"").and_then(|it| it.split_once(['(', '\n']));
+        let is_whole = |(mark, _): &(&str, &str)| self.rest()[2 + mark.len()..].starts_with('(');
+        let Some((mark, _)) = opening.filter(is_whole) else { return false };
+        self.string(mark.len() + 3, &format!("){mark}\""), Escapes::None);
+        true
     }
 
     /// A slash where a value may stand, with another on its line, is a regular expression.

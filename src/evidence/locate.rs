@@ -1,5 +1,6 @@
 //! Finding an anchor in the code: where it was, or where it has moved to.
 
+use super::atoms::Rules;
 use super::code::{Code, File};
 use super::shape::{Place, Shape};
 use super::span::Location;
@@ -127,7 +128,10 @@ pub fn in_other_files(
 }
 
 fn shape_of(anchor: &Anchor) -> Option<Shape> {
-    Shape::parse(anchor.shape.as_deref()?)
+    // A build without a language's grammar goes by the snippet.
+    let is_known =
+        |shape: &Shape| shape.rules == Rules::First || Language::of(&anchor.path).is_some();
+    Shape::parse(anchor.shape.as_deref()?).filter(is_known)
 }
 
 pub fn places(file: &File, anchor: &Anchor) -> Vec<Place> {
@@ -138,10 +142,11 @@ pub fn places(file: &File, anchor: &Anchor) -> Vec<Place> {
             .map(|(start, end)| Place { start, end, has_same_neighbours: false })
             .collect();
     };
-    let mut places = file.outline().find(&shape);
+    let outline = file.outline(shape.rules);
+    let mut places = outline.find(&shape);
     if anchor.digest.is_some() {
         // A whole file was cited, so what is added at its end is a change too.
-        places.retain(|place| file.outline().shape(place.end + 1, u32::MAX).is_none());
+        places.retain(|place| outline.shape(place.end + 1, u32::MAX).is_none());
     }
     if let Some(symbol) = anchor.symbol.as_ref().filter(|_| !anchor.named) {
         // A definition can grow at either end, which only a parser can tell from a new neighbour.
@@ -149,8 +154,7 @@ pub fn places(file: &File, anchor: &Anchor) -> Vec<Place> {
             file.definitions().iter().any(|found| {
                 found.answers_to(symbol)
                     && found.start == place.start
-                    && file
-                        .outline()
+                    && outline
                         .shape(found.start, found.end)
                         .is_some_and(|now| now.has_same_atoms(&shape))
             })

@@ -4,9 +4,10 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
 use super::Code;
+use super::atoms::Rules;
 use super::span::Location;
 use crate::lang::names::{Name, NameKind, named_in};
-use crate::lang::{LANGUAGES, Language, Lexing};
+use crate::lang::{Language, Lexing};
 use crate::model::{Anchor, Claim};
 
 const MOST_ANCHORS: usize = 32;
@@ -70,7 +71,8 @@ impl Resolver {
         let file = code.file(&path)?;
         let mut numbered = (1..).zip(file.text.lines()).skip(start as usize - 1);
         let line = numbered.find(|(_, text)| text.contains(last_word(symbol)))?.0;
-        let shape = file.outline().shape(line, line)?.to_string();
+        // Release 0.1.0 can judge a name only by a shape that it knows.
+        let shape = file.outline(Rules::First).shape(line, line)?.to_string();
         Some(Anchor {
             path,
             start: Some(line),
@@ -147,7 +149,7 @@ fn define<'a>(
         let text = code.read(path)?;
         let rank = likelihood(&text, last_word(symbol), Language::of(path)?)?;
         // A qualified name can be defined only where its qualifier stands too.
-        symbol.split(['.', ':']).all(|part| text.contains(part)).then_some((rank, path))
+        symbol.split(['.', ':', '#']).all(|part| text.contains(part)).then_some((rank, path))
     };
     let mut holders: Vec<_> = paths.filter_map(rank).collect();
     holders.sort();
@@ -169,11 +171,18 @@ fn likelihood(text: &str, word: &str, language: &Language) -> Option<u8> {
         let previous = lead.rsplit(|c| !is_word(c)).next().unwrap_or_default();
         let opens_line = lead.is_empty() || lead.ends_with('\n');
         let is_assigned = after.trim_start_matches(' ').starts_with('=');
+        let follows_type = lead.ends_with(['>', ']', '&', '?', ':']) || lead.ends_with("def self.");
         let may_define = match language.lexing.contains(&Lexing::Indentation) {
             true => opens_line && (is_assigned || after.starts_with(':')),
-            false => opens_line || lead.ends_with(')') || !previous.is_empty() || is_assigned,
+            false => {
+                opens_line
+                    || lead.ends_with(')')
+                    || follows_type
+                    || !previous.is_empty()
+                    || is_assigned
+            }
         };
-        let follows_keyword = LANGUAGES.iter().any(|any| any.keywords.contains(&previous));
+        let follows_keyword = language.keywords.contains(&previous);
         if follows_keyword { Some(0) } else { may_define.then_some(1) }
     };
     memchr::memmem::find_iter(text.as_bytes(), word)
@@ -194,7 +203,7 @@ fn words_of(code: &Code) -> HashMap<String, Vec<usize>> {
 }
 
 fn last_word(symbol: &str) -> &str {
-    symbol.rsplit(['.', ':']).next().unwrap_or(symbol)
+    symbol.rsplit(['.', ':', '#']).next().unwrap_or(symbol)
 }
 
 fn is_word(c: char) -> bool {

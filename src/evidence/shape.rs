@@ -4,15 +4,15 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::atoms::{self, Atom, Role};
+use super::atoms::{self, Atom, Role, Rules};
 
-const VERSION: &str = "1";
 const BASE: u64 = 0xff51_afd7_ed55_8ccd;
 /// How many atoms on either side tell one twin from another.
 const NEIGHBOURS: usize = 6;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Shape {
+    pub rules: Rules,
     length: usize,
     hash: u64,
     before: u32,
@@ -33,19 +33,20 @@ pub struct Place {
 
 /// A file's atoms, ready for any run of them to be hashed in one step.
 pub struct Outline {
+    rules: Rules,
     atoms: Vec<Atom>,
     prefixes: Vec<u64>,
 }
 
 impl Outline {
-    pub fn of(path: &str, text: &str) -> Self {
-        let atoms = atoms::of(path, text);
+    pub fn of(path: &str, text: &str, rules: Rules) -> Self {
+        let atoms = atoms::of(path, text, rules);
         let mut prefixes = vec![0_u64];
         prefixes.extend(atoms.iter().scan(0_u64, |sum, atom| {
             *sum = sum.wrapping_mul(BASE).wrapping_add(atom.hash);
             Some(*sum)
         }));
-        Self { atoms, prefixes }
+        Self { rules, atoms, prefixes }
     }
 
     /// `None` if the lines hold nothing but marks that a formatter may drop.
@@ -59,6 +60,7 @@ impl Outline {
         let last = self.atoms[run.clone()].last()?;
         let (before, after) = self.neighbours(&run);
         let shape = Shape {
+            rules: self.rules,
             length: run.len(),
             hash: self.hash(run),
             before,
@@ -119,12 +121,17 @@ impl Outline {
 impl Shape {
     /// `None` for a shape of another version, whose anchor is then judged by its snippet.
     pub fn parse(stored: &str) -> Option<Self> {
-        let [VERSION, length, hash, before, after, flags] =
+        let [version, length, hash, before, after, flags] =
             stored.split(':').collect::<Vec<_>>()[..]
         else {
             return None;
         };
         Some(Self {
+            rules: match version {
+                "1" => Rules::First,
+                "2" => Rules::Second,
+                _ => return None,
+            },
             length: length.parse().ok().filter(|length| *length > 0)?,
             hash: u64::from_str_radix(hash, 16).ok()?,
             before: u32::from_str_radix(before, 16).ok()?,
@@ -142,9 +149,10 @@ impl Shape {
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { length, hash, before, after, .. } = self;
+        let version = self.rules as u8;
         let terminated = if self.is_terminated { "t" } else { "" };
         let distinct = if self.is_distinct { "d" } else { "" };
-        write!(f, "{VERSION}:{length}:{hash:x}:{before:x}:{after:x}:{terminated}{distinct}")
+        write!(f, "{version}:{length}:{hash:x}:{before:x}:{after:x}:{terminated}{distinct}")
     }
 }
 
@@ -154,9 +162,32 @@ mod tests {
 
     /// Whether lines `start` to `end` of `old` are found in `new`.
     fn holds(path: &str, old: &str, (start, end): (u32, u32), new: &str) -> bool {
-        let shape =
-            Shape::parse(&Outline::of(path, old).shape(start, end).unwrap().to_string()).unwrap();
-        !Outline::of(path, new).find(&shape).is_empty()
+        let shape = Shape::parse(
+            &Outline::of(path, old, Rules::best_for(path)).shape(start, end).unwrap().to_string(),
+        )
+        .unwrap();
+        !Outline::of(path, new, shape.rules).find(&shape).is_empty()
+    }
+
+    #[test]
+    #[cfg(feature = "more-languages")]
+    fn the_later_languages_are_lexed_too() {
+        for (path, old, new, is_same) in [
+            (
+                "A.java",
+                "int f(int a) { return a+1; }\n",
+                "int f(\n    int a)\n{\n  return a + 1;\n}\n",
+                true,
+            ),
+            ("a.c", "#define F(a) g(a, 1)\n", "#define F(a) \\\n  g(a, 1)\n", true),
+            ("a.cc", "s = R\"(a \"\n b)\";\n", "s = R\"(a \"\n  b)\";\n", false),
+            ("a.cs", "s = @\"a\\\" + \"b c\";\n", "s = @\"a\\\" + \"b  c\";\n", false),
+            ("a.rb", "f('a', {b: 1})\n", "f(\n  \"a\",\n  { b: 1 },\n)\n", true),
+            ("a.rb", "f('#{a}')\n", "f(\"#{a}\")\n", false),
+            ("a.php", "f('$a');\n", "f(\"$a\");\n", false),
+        ] {
+            assert_eq!(holds(path, old, (1, 2), new), is_same, "{path}: {new}");
+        }
     }
 
     #[test]

@@ -1,21 +1,15 @@
 //! Dockerfiles and compose files.
 
 use super::tree::Node;
-use super::{Found, Parsed, joined_lines};
+use super::{Found, Lines, Parsed};
 
 pub fn dockerfile(text: &str, found: &mut Found) -> Parsed {
     let mut directives = text.lines().take_while(|line| line.starts_with('#'));
     let escape =
         if directives.any(|line| line.replace(' ', "") == "#escape=`") { '`' } else { '\\' };
     let mut stages = vec!["scratch".to_owned()];
-    let mut heredocs: Vec<String> = Vec::new();
-    for (line, lines) in joined_lines(text, escape) {
-        if let Some(end) = heredocs.first() {
-            if line.trim() == end {
-                heredocs.remove(0);
-            }
-            continue;
-        }
+    let mut unread = text.lines().zip(1..);
+    while let Some((line, lines)) = next_instruction(&mut unread, escape, found) {
         let Some((instruction, rest)) = line.trim().split_once([' ', '\t']) else { continue };
         let words: Vec<&str> =
             rest.split_whitespace().filter(|word| !word.starts_with("--")).collect();
@@ -37,7 +31,10 @@ pub fn dockerfile(text: &str, found: &mut Found) -> Parsed {
             ("ENTRYPOINT", _) => found.about_file("has_entry_point", rest, lines),
             ("CMD", _) => found.about_file("runs_command", &format!("CMD {}", rest.trim()), lines),
             ("RUN" | "COPY" | "ADD", _) => {
-                heredocs.extend(rest.split("<<").skip(1).filter_map(heredoc_end))
+                found.is_later |= rest.contains("<<");
+                for end in words.iter().filter_map(|word| heredoc_end(word)) {
+                    unread.find(|(line, _)| line.trim() == end);
+                }
             }
             _ => {}
         }
@@ -45,10 +42,36 @@ pub fn dockerfile(text: &str, found: &mut Found) -> Parsed {
     Ok(())
 }
 
-fn heredoc_end(after_mark: &str) -> Option<String> {
-    let word = after_mark.trim_start_matches(['-', ' ', '"', '\'']);
-    let word = word.split(|c: char| !c.is_alphanumeric() && c != '_').next()?;
-    word.starts_with(char::is_alphabetic).then(|| word.to_owned())
+/// Its lines joined. Blank lines and comments within it do not end it.
+fn next_instruction<'a>(
+    unread: &mut impl Iterator<Item = (&'a str, u32)>,
+    escape: char,
+    found: &mut Found,
+) -> Option<(String, Lines)> {
+    let mut joined: Option<(String, Lines)> = None;
+    for (line, number) in unread.map(|(line, number)| (line.trim(), number)) {
+        found.is_later |= line.is_empty() && joined.is_some();
+        if line.is_empty() || line.starts_with('#') {
+            continue;
+        }
+        let continued = line.strip_suffix(escape);
+        let (text, lines) = joined.get_or_insert((String::new(), (number, number)));
+        text.extend((!text.is_empty()).then_some(' '));
+        text.push_str(continued.unwrap_or(line).trim_end());
+        lines.1 = number;
+        if continued.is_none() {
+            break;
+        }
+    }
+    joined
+}
+
+/// A heredoc is a word of its own, unlike the shift in `$((1<<bits))`.
+fn heredoc_end(word: &str) -> Option<&str> {
+    let name = word.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix("<<")?;
+    let name = name.trim_start_matches('-').trim_matches(['"', '\'']);
+    (name.starts_with(|c: char| c.is_alphabetic() || c == '_') && !name.contains(')'))
+        .then_some(name)
 }
 
 pub fn compose(text: &str, found: &mut Found) -> Parsed {

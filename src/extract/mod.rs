@@ -2,7 +2,10 @@
 
 mod containers;
 mod documents;
+mod dotnet;
+mod jvm;
 mod manifests;
+mod packages;
 mod patterns;
 mod python;
 pub mod skipped;
@@ -15,8 +18,8 @@ use std::collections::HashSet;
 
 pub use patterns::Patterns;
 
-pub use crate::lang::Fact;
 use crate::lang::{self, Language};
+pub use crate::lang::{Fact, Facts};
 use crate::model::Claim;
 use crate::support::text::LineIndex;
 
@@ -27,6 +30,8 @@ type Lines = (u32, u32);
 struct Found<'a> {
     path: &'a str,
     facts: Vec<Fact>,
+    /// Whether release 0.1.0 misses what is added from now on.
+    is_later: bool,
 }
 
 impl Found<'_> {
@@ -36,7 +41,13 @@ impl Found<'_> {
             claim,
             start,
             end,
+            is_later: self.is_later,
         }));
+    }
+
+    fn later(&mut self) -> &mut Self {
+        self.is_later = true;
+        self
     }
 
     fn add_node(&mut self, subject: &str, predicate: &str, node: &tree::Node) {
@@ -76,6 +87,22 @@ fn extractor(path: &str) -> Option<Extractor> {
         ("pnpm-workspace.yaml", _) => manifests::pnpm_workspace,
         ("Cargo.toml", _) => manifests::cargo,
         ("go.mod" | "go.work", _) => manifests::go,
+        ("pom.xml", _) => jvm::maven,
+        ("build.gradle" | "build.gradle.kts" | "settings.gradle" | "settings.gradle.kts", _) => {
+            jvm::gradle
+        }
+        ("libs.versions.toml", _) => jvm::version_catalog,
+        (_, "csproj" | "fsproj" | "vbproj")
+        | ("Directory.Packages.props" | "Directory.Build.props", _) => dotnet::project,
+        ("Gemfile", _) => packages::gemfile,
+        ("composer.json", _) => packages::composer,
+        (_, "txt")
+            if !stem.starts_with("requirements")
+                && (stem.ends_with("-requirements")
+                    || directory.rsplit('/').next() == Some("requirements")) =>
+        {
+            |text, found| python::requirements(text, found.later())
+        }
         ("pyproject.toml", _) => python::pyproject,
         (_, "txt") if stem.starts_with("requirements") => python::requirements,
         ("Makefile" | "makefile" | "GNUmakefile", _) => tasks::makefile,
@@ -112,18 +139,22 @@ pub fn reads(path: &str, patterns: &Patterns) -> bool {
 
 /// What the file yields. It depends on nothing but its arguments; the error says why it will not
 /// parse.
-pub fn facts(path: &str, text: &str, patterns: &Patterns) -> Parsed<Vec<Fact>> {
+pub fn facts(path: &str, text: &str, patterns: &Patterns) -> Parsed<Facts> {
     // A file with bad bytes keeps its byte order mark.
     let text = text.trim_start_matches('\u{feff}');
-    let mut found = Found { path, facts: Vec::new() };
+    let mut found = Found { path, facts: Vec::new(), is_later: false };
     if let Some(extract) = extractor(path) {
+        let is_yaml = path.ends_with(".yml") || path.ends_with(".yaml");
+        found.is_later = is_yaml && (text.contains("<<:") || text.contains("!override"));
         extract(text, &mut found)?;
     }
-    found.facts.extend(lang::facts(path, text)?);
+    let Facts { all, unread } = lang::facts(path, text)?;
+    found.facts.extend(all);
+    found.is_later = false;
     patterns.apply(text, &mut found);
     let mut seen = HashSet::new();
     found.facts.retain(|fact| seen.insert(fact.claim.id()));
-    Ok(found.facts)
+    Ok(Facts { all: found.facts, unread })
 }
 
 /// The lines, with each that ends in `escape` joined to the next. Comment lines within one are

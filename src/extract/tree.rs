@@ -1,12 +1,13 @@
-//! JSON, TOML and YAML as one kind of tree that knows its lines.
+//! JSON, TOML, XML and YAML as one kind of tree that knows its lines.
 
 use saphyr::{LoadableYamlNode, MarkedYaml, Scalar, YamlData};
 use serde_json::Value as Json;
 use toml::de::{DeTable, DeValue};
 
 use super::{LineIndex, Lines, Parsed};
+use std::collections::HashSet;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub struct Node {
     /// Its name in the table that holds it.
     pub name: String,
@@ -14,7 +15,7 @@ pub struct Node {
     value: Value,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 enum Value {
     Text(String),
     List(Vec<Node>),
@@ -24,6 +25,8 @@ enum Value {
 }
 
 const YAML_MARGIN_LIMIT: usize = 400;
+/// No manifest has anything of interest below this, and the parser recurses.
+const XML_DEPTH_LIMIT: usize = 100;
 
 static MISSING: Node = Node { name: String::new(), lines: (1, 1), value: Value::Other };
 
@@ -37,6 +40,20 @@ impl Node {
         let index = LineIndex::of(text);
         let table = DeTable::parse(text).map_err(|error| toml_fault(text, &error))?;
         Ok(from_toml("", &DeValue::Table(table.into_inner()), (1, 1), &index))
+    }
+
+    /// The root element. Its attributes and its elements are both entries.
+    pub fn xml(text: &str) -> Parsed<Self> {
+        let mut depth = 0_usize;
+        for tag in text.split('<').skip(1).filter_map(|rest| rest.split('>').next()) {
+            let opens = !tag.starts_with(['/', '!', '?']) && !tag.ends_with('/');
+            depth = (depth + usize::from(opens)).saturating_sub(usize::from(tag.starts_with('/')));
+            if depth > XML_DEPTH_LIMIT {
+                return Err("it is nested too deeply".into());
+            }
+        }
+        let document = roxmltree::Document::parse(text).map_err(|error| error.to_string())?;
+        Ok(from_xml(document.root_element(), &LineIndex::of(text)))
     }
 
     /// The last document, since a GitLab pipeline may follow a header.
@@ -137,16 +154,41 @@ fn from_toml(name: &str, toml: &DeValue, lines: Lines, index: &LineIndex) -> Nod
     Node { name: name.to_owned(), lines, value }
 }
 
+fn from_xml(element: roxmltree::Node, index: &LineIndex) -> Node {
+    let lines = index.lines(element.range());
+    let text = |name: &str, text: &str| Node {
+        name: name.into(),
+        lines,
+        value: Value::Text(text.trim().into()),
+    };
+    let mut entries: Vec<Node> =
+        element.attributes().map(|it| text(it.name(), it.value())).collect();
+    entries.extend(element.children().filter(|it| it.is_element()).map(|it| from_xml(it, index)));
+    let leaf = text(element.tag_name().name(), element.text().unwrap_or_default());
+    if entries.is_empty() { leaf } else { Node { value: Value::Table(entries), ..leaf } }
+}
+
+/// A table's own entries, then those of the tables that `<<` merges into it.
+fn merged(entries: impl Iterator<Item = Node>) -> Vec<Node> {
+    let (merges, mut all): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.name == "<<");
+    let mut names: HashSet<String> = all.iter().map(|entry| entry.name.clone()).collect();
+    let tables = merges.iter().flat_map(|merge| [merge].into_iter().chain(merge.items()));
+    all.extend(tables.flat_map(Node::entries).filter(|it| names.insert(it.name.clone())).cloned());
+    all
+}
+
 fn from_yaml(name: &str, yaml: &MarkedYaml) -> Node {
     let value = match &yaml.data {
+        // Compose has `!override`, and `!reset` to take a value away.
+        YamlData::Tagged(tag, inner) if tag.suffix == "override" => from_yaml(name, inner).value,
         YamlData::Value(Scalar::String(text)) => Value::Text(text.to_string()),
         YamlData::Value(Scalar::Integer(number)) => Value::Text(number.to_string()),
         YamlData::Sequence(items) => {
             Value::List(items.iter().map(|item| from_yaml("", item)).collect())
         }
-        YamlData::Mapping(entries) => Value::Table(
-            entries.iter().filter_map(|(name, value)| entry_from_yaml(name, value)).collect(),
-        ),
+        YamlData::Mapping(entries) => Value::Table(merged(
+            entries.iter().filter_map(|(name, value)| entry_from_yaml(name, value)),
+        )),
         _ => Value::Other,
     };
     let start = yaml.span.start.line().max(1) as u32;

@@ -166,7 +166,7 @@ fn build_files() {
             "requirements.txt",
             "README.md",
         ] {
-            let facts = extract::facts(path, &text, &patterns).unwrap_or_default();
+            let facts = extract::facts(path, &text, &patterns).unwrap_or_default().all;
             assert!(facts.iter().all(|fact| (1..=fact.end).contains(&fact.start)), "{path}");
         }
     });

@@ -4,6 +4,7 @@ pub mod answer;
 mod description;
 mod edit;
 mod failure;
+pub mod instructions;
 pub mod payload;
 pub mod transcript;
 

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::file::File;
+use super::file::{File, lines_of};
 use super::{Language, parse};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,8 +22,10 @@ pub struct Definition {
 
 impl Definition {
     /// Whether the name, plain or qualified with `.` or `::`, means this definition.
-    pub fn answers_to(&self, symbol: &str) -> bool {
-        let symbol = symbol.replace("::", ".");
+    pub fn answers_to(&self, given: &str) -> bool {
+        let symbol = given.replace("::", ".").replace('#', ".");
+        // A private name of JavaScript starts with that mark.
+        let symbol = if self.name.contains('#') { given.to_owned() } else { symbol };
         self.name
             .strip_suffix(&symbol)
             .is_some_and(|outer| outer.is_empty() || outer.ends_with('.'))
@@ -77,7 +79,7 @@ fn definition(language: &Language, mut node: Node, name: String) -> Definition {
     {
         node = outer;
     }
-    let end = node.end_position().row as u32 + 1;
+    let end = lines_of(node).1;
     while let Some(before) = node.prev_named_sibling()
         && language.attributes.contains(&before.kind())
     {

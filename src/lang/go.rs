@@ -20,6 +20,7 @@ pub const LANGUAGE: Language = Language {
     wrappers: &[],
     attributes: &[],
     functions: &["function_declaration", "method_declaration", "func_literal"],
+    receivers: &[ANY_RECEIVER],
     scopes: &["block", "function_type", "method_elem", "for_statement", "if_statement"],
     shadows: false,
     members: &[["selector_expression", "operand", "field"]],
@@ -66,6 +67,7 @@ fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
         "range_clause" => file.assign(field(node, "left"), None),
         "parameter_declaration" => file.assign(Some(node), None),
         "function_declaration" => file.bind_function(node),
+        "field_declaration" => file.set_field(file.text_of(node, "name"), field(node, "type")),
         _ => {}
     }
     false
@@ -96,9 +98,15 @@ fn judge<'a>(file: &mut File<'a>, call: Node<'a>) -> Option<()> {
             // The package's own functions serve from its default mux.
             let is_default =
                 matches!(package.as_deref(), Some("net/http" | "net/http.DefaultServeMux"));
-            let router =
-                if is_default { Router::new(NET_HTTP, call) } else { file.router(receiver)? };
             let text = file.literal(*pattern)?;
+            let router = match file.router(receiver) {
+                _ if is_default => Router::new(NET_HTTP, call),
+                // Its struct may be in another file. Only net/http has a method in the pattern.
+                None if text.contains(" /") && file.is_field_from_elsewhere(receiver) => {
+                    Router::new(NET_HTTP, call).in_field()
+                }
+                router => router?,
+            };
             let (method, path) = match text.split_once(' ') {
                 Some((method, path)) => (http_method(method)?, path.trim_start()),
                 None => (ANY_METHOD, text),
@@ -111,6 +119,11 @@ fn judge<'a>(file: &mut File<'a>, call: Node<'a>) -> Option<()> {
 }
 
 fn step<'a>(file: &File<'a>, node: Node<'a>) -> Option<Step<'a>> {
-    (file.qualified(field(node, "function")?)? == "net/http.NewServeMux")
-        .then_some(Step::New(NET_HTTP, ""))
+    let is_mux = match node.kind() {
+        "pointer_type" | "qualified_type" => {
+            file.text(node).trim_start_matches('*') == "http.ServeMux"
+        }
+        _ => file.qualified(field(node, "function")?)? == "net/http.NewServeMux",
+    };
+    is_mux.then_some(Step::New(NET_HTTP, ""))
 }

@@ -1,4 +1,6 @@
-//! JavaScript and TypeScript, with Express and Hono.
+//! JavaScript and TypeScript, with Express, Hono and Next.js.
+
+mod next;
 
 use tree_sitter::Node;
 
@@ -45,6 +47,7 @@ pub const LANGUAGE: Language = Language {
         "generator_function",
         "generator_function_declaration",
     ],
+    receivers: &["this"],
     scopes: &[
         "statement_block",
         "catch_clause",
@@ -123,7 +126,15 @@ fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
             return node.child(0).is_some_and(|object| file.text(object).ends_with("env"));
         }
         "variable_declarator" => return declare(file, node).is_some(),
-        "import_statement" | "export_statement" => drop(import(file, node)),
+        "import_statement" => drop(import(file, node)),
+        "export_statement" => {
+            import(file, node);
+            next::export(file, node);
+        }
+        "public_field_definition" | "field_definition" => {
+            let name = file.text_of(node, "name").or(file.text_of(node, "property"));
+            file.set_field(name, field(node, "value"));
+        }
         "assignment_expression" => file.assign(field(node, "left"), field(node, "right")),
         "formal_parameters" => file.assign(Some(node), None),
         "arrow_function" | "catch_clause" => file.assign(field(node, "parameter"), None),

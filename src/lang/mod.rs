@@ -1,12 +1,23 @@
 //! What is particular to each programming language. A language is one file and one entry of
 //! [`LANGUAGES`].
 
+#[cfg(feature = "more-languages")]
+mod c;
+#[cfg(feature = "more-languages")]
+mod csharp;
+mod damage;
 mod definitions;
 mod file;
 mod go;
+#[cfg(feature = "more-languages")]
+mod java;
 mod javascript;
 pub mod names;
+#[cfg(feature = "more-languages")]
+mod php;
 mod python;
+#[cfg(feature = "more-languages")]
+mod ruby;
 mod rust;
 #[cfg(test)]
 mod tests;
@@ -15,11 +26,25 @@ use tree_sitter::{Node, Parser, Tree};
 
 use definitions::Level;
 pub use definitions::{Definition, definitions};
-pub use file::{Fact, facts};
+pub use file::{Fact, Facts, facts};
 use file::{File, Step};
 
-pub static LANGUAGES: &[Language] =
-    &[rust::LANGUAGE, python::LANGUAGE, javascript::LANGUAGE, go::LANGUAGE];
+pub static LANGUAGES: &[Language] = &[
+    rust::LANGUAGE,
+    python::LANGUAGE,
+    javascript::LANGUAGE,
+    go::LANGUAGE,
+    #[cfg(feature = "more-languages")]
+    java::LANGUAGE,
+    #[cfg(feature = "more-languages")]
+    csharp::LANGUAGE,
+    #[cfg(feature = "more-languages")]
+    c::LANGUAGE,
+    #[cfg(feature = "more-languages")]
+    ruby::LANGUAGE,
+    #[cfg(feature = "more-languages")]
+    php::LANGUAGE,
+];
 
 /// Words, or kinds of node as the language's grammar names them.
 type Names = &'static [&'static str];
@@ -31,8 +56,7 @@ pub struct Language {
     grammar: fn(&str) -> tree_sitter::Language,
     /// How the names of generated files end.
     pub generated: Names,
-    /// Stored shapes depend on these. Only the extensions in a frozen list are lexed, so a
-    /// later language leaves this empty.
+    /// Stored shapes depend on these, so a change needs a new version of shapes.
     pub lexing: &'static [Lexing],
 
     /// The words that stand before a name where it is defined.
@@ -49,6 +73,8 @@ pub struct Language {
     attributes: Names,
     functions: Names,
 
+    /// What a method calls its own object.
+    receivers: Names,
     /// What limits a binding, besides a function.
     scopes: Names,
     /// Whether binding a name again makes a new variable.
@@ -89,9 +115,41 @@ pub enum Lexing {
     WrappedValues,
     /// They may wrap a condition or a list of imports too.
     WrappedClauses,
+    /// `@"…"`, which has no escapes.
+    VerbatimStrings,
+    /// `R"x(…)x"`.
+    DelimitedStrings,
+    /// A backslash only joins lines.
+    LineSplices,
+    /// The kind of quote matters for a string with a variable or an escape in it.
+    Interpolation,
 }
 
 impl Language {
+    /// What a language need not say.
+    #[cfg(feature = "more-languages")]
+    const PLAIN: Self = Self {
+        generated: &[],
+        qualifiers: &[],
+        wrappers: &[],
+        attributes: &[],
+        receivers: &[],
+        scopes: &[],
+        members: &[],
+        resolve: |_, _| None,
+        step: |_, _| None,
+        ..go::LANGUAGE
+    };
+
+    /// Whether release 0.1.0 knew the file's language. Frozen, since shapes and derived claims go by it.
+    pub fn was_known_at_first(path: &str) -> bool {
+        const FIRST: [&str; 12] = [
+            ".rs", ".py", ".pyi", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx",
+            ".go",
+        ];
+        FIRST.iter().any(|ending| path.ends_with(ending))
+    }
+
     pub fn of(path: &str) -> Option<&'static Self> {
         let extension = path.rsplit_once('.')?.1;
         LANGUAGES.iter().find(|language| language.extensions.contains(&extension))

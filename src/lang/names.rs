@@ -156,7 +156,10 @@ fn is_identifier(word: &str) -> bool {
         part.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '$')
             && part.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '$')
     };
-    word.split("::").flat_map(|part| part.split('.')).all(is_part)
+    // Documents of Ruby and Java write a method as `Type#name`.
+    let marks: &[char] =
+        if word.starts_with(char::is_uppercase) && !word.contains('.') { &['#'] } else { &['.'] };
+    word.split("::").flat_map(|part| part.split(marks)).all(is_part)
 }
 
 fn looks_coded(word: &str) -> bool {

@@ -28,6 +28,7 @@ pub const LANGUAGE: Language = Language {
     wrappers: &["decorated_definition"],
     attributes: &[],
     functions: &["function_definition"],
+    receivers: &["self"],
     scopes: &["class_definition", "lambda"],
     shadows: false,
     members: &[["attribute", "object", "attribute"]],

@@ -33,6 +33,7 @@ pub const LANGUAGE: Language = Language {
     wrappers: &[],
     attributes: &["attribute_item"],
     functions: &["function_item"],
+    receivers: &[],
     scopes: &[
         "block",
         "closure_expression",

@@ -1,9 +1,12 @@
+#[cfg(feature = "more-languages")]
+mod more;
+
 use super::Fact;
 use crate::extract::{self, Patterns};
 use crate::model::Claim;
 
 fn facts(path: &str, text: &str) -> Result<Vec<Fact>, String> {
-    extract::facts(path, text, &Patterns::default())
+    extract::facts(path, text, &Patterns::default()).map(|facts| facts.all)
 }
 
 /// The variables and routes of a file, joined by commas.
@@ -34,6 +37,86 @@ fn scripts_read_variables_but_writes_and_text_do_not() {
         found("a.ts", text),
         "env:PORT, env:HOST, env:USER, env:HOME, env:SHELL, env:DENO, env:MODE"
     );
+}
+
+#[test]
+fn a_parse_error_costs_only_its_own_lines() {
+    let text = "import a from 'a'\nconst r = db.raw<Row[]>`${process.env.IN}`\nprocess.env.AFTER";
+    assert_eq!(imports("a.ts", text), "a");
+    assert!(found("a.ts", text).ends_with("env:AFTER"));
+    assert_eq!(imports("a.py", "import a\ntext = \"\"\"\nimport b\n"), "a");
+    assert_eq!(imports("a.js", "import 'a'\n/* Not closed.\nimport 'b'\n"), "a");
+}
+
+#[test]
+fn a_router_may_be_a_field() {
+    let go = "package p\nimport \"net/http\"\ntype S struct{ mux *http.ServeMux; sub *chi.Mux }
+        func (s *S) r() {\ns.mux.Handle(\"/a\", h)\ns.sub.Handle(\"GET /no\", h)
+        s.far.Handle(\"GET /b\", h)\ns.far.Handle(\"/no\", h) }";
+    assert_eq!(found("a.go", go), "route:ANY /a, route:GET /b");
+    let script = "import express from 'express'\nclass A { app = express(); cache = new Map()
+        run() { this.app.get('/a', f); this.cache.get('/no', f); other.app.get('/no', f) } }";
+    assert_eq!(found("a.ts", script), "route:GET /a");
+}
+
+#[test]
+fn next_routes_follow_from_paths_and_exports() {
+    for (path, text, routes) in [
+        ("app/(shop)/cart/[id]/page.tsx", "export default function P() {}", "route:GET /cart/[id]"),
+        (
+            "src/app/api/route.ts",
+            "export const GET = f, get = g; export { h as PUT }",
+            "route:GET /api, route:PUT /api",
+        ),
+        ("apps/app/src/app/a/route.js", "export async function POST() {}", "route:POST /a"),
+        ("pages/api/users/index.js", "export default f", "route:ANY /api/users"),
+        ("app/_parts/page.tsx", "export default f", ""),
+        ("src/pages/Home.tsx", "export default f", ""),
+    ] {
+        assert_eq!(found(path, text), routes, "{path}");
+    }
+}
+
+#[test]
+fn manifests_give_their_dependencies() {
+    let pom = "<project><properties><v>2</v></properties><dependencies><!-- <a> --><dependency>
+        <groupId>g</groupId><artifactId>a</artifactId><version>${v}</version><scope>test</scope>
+        </dependency></dependencies><modules><module>core</module></modules></project>";
+    let project = r#"<Project><ItemGroup><PackageReference Include="A" Version="1" />
+        <PackageReference Include="B"><Version>2</Version></PackageReference>
+        <ProjectReference Include="..\C\C.csproj" /></ItemGroup></Project>"#;
+    let gems = "gem 'a', '~> 1', '< 3', require: false\ngroup :development, :test do\ngem \"b\" # x
+        end\n# gem 'no'\ngem 'c', group: :ci, require: 'c/d'\ngem 'e', groups: [:x, :y]";
+    let catalog =
+        "[versions]\nv = '3'\n[libraries]\na = 'g:a:1'\nb = { module = 'g:b', version.ref = 'v' }";
+    let compose =
+        "x: &b\n  image: app:1\nservices:\n  web:\n    <<: *b\n    ports: !override ['8']";
+    let recipe =
+        "FROM x\nRUN echo $((1<<bits)) \\\n\n  expose 9\nRUN <<-'END'\nEXPOSE 7 \\\nEND\nEXPOSE 3";
+    for (path, text, expected) in [
+        ("pom.xml", pom, "g:a 2 (test), core"),
+        (
+            "build.gradle",
+            "implementation 'g:a:1'\n/*\napi 'g:no'\n*/\ntestImplementation(\"g:b\")",
+            "g:a 1, g:b (testImplementation)",
+        ),
+        ("settings.gradle.kts", "include(\":a\", \"b:c\")\nincludeBuild(\"no\")", "a, b:c"),
+        ("gradle/libs.versions.toml", catalog, "g:a 1, g:b 3"),
+        ("a.csproj", project, "A 1, B 2, ../C/C.csproj (project)"),
+        ("Gemfile", gems, "a ~> 1, < 3, b (development, test), c (ci), e (x, y)"),
+        (
+            "composer.json",
+            r#"{"require-dev": {"a/b": "^1"}, "scripts": {"t": ["x"]}}"#,
+            "a/b ^1 (dev), x",
+        ),
+        ("requirements/base.txt", "httpx [http2] >=2", "httpx[http2] >=2"),
+        ("compose.yaml", compose, "app:1, 8"),
+        ("Dockerfile", recipe, "x, 3"),
+    ] {
+        assert_eq!(imports(path, text), expected, "{path}");
+        assert!(facts(path, text).unwrap().last().unwrap().is_later, "{path}");
+    }
+    assert!(facts("pom.xml", &"<a>".repeat(100_000)).is_err());
 }
 
 #[test]
@@ -157,13 +240,19 @@ fn a_fact_comes_once_with_its_first_line() {
     let facts = facts("a.js", "\nprocess.env.A\nprocess.env.A").unwrap();
     assert_eq!(
         facts,
-        [Fact { claim: Claim::new("env:A", "read_by", "a.js").unwrap(), start: 2, end: 2 }]
+        [Fact {
+            claim: Claim::new("env:A", "read_by", "a.js").unwrap(),
+            start: 2,
+            end: 2,
+            is_later: false
+        }]
     );
 }
 
 #[test]
-fn broken_code_is_an_error_and_deep_code_is_not() {
-    assert_eq!(facts("a.py", "import os\ndef (:\n").unwrap_err(), "the parser cannot read line 2");
+fn broken_code_names_its_line_and_deep_code_is_read() {
+    let read = extract::facts("a.py", "import os\ndef (:\n", &Patterns::default()).unwrap();
+    assert_eq!((read.all.len(), read.unread), (1, Some((2, "def (:".into()))));
     let deep = format!("{}require('a'){}", "[".repeat(20_000), "]".repeat(20_000));
     assert_eq!(imports("a.js", &deep), "a");
 }

@@ -85,7 +85,7 @@ impl<'a> Editor<'a> {
             }
             at = next;
         }
-        out.join("\n").trim_end_matches('\n').to_owned() + "\n"
+        super::apart::keep_apart(out.join("\n").trim_end_matches('\n').to_owned() + "\n")
     }
 
     fn end(&self) -> usize {

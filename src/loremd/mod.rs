@@ -1,11 +1,13 @@
 //! The `.lore.md` file: reading it as people save it, and writing it the same way everywhere.
 
+mod apart;
 mod edit;
 mod escape;
 pub mod history;
 mod likeness;
 pub mod marker;
 mod merge;
+mod padding;
 mod read;
 mod render;
 pub mod section;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use super::escape::{self, Start};
-use super::{marker, section};
+use super::{marker, padding, section};
 use crate::error::{Error, Result};
 use crate::model::frozen::lowercase;
 use crate::model::{Claim, ClaimId, canonical};
@@ -125,6 +125,16 @@ pub fn parse(text: &str) -> Result<Document> {
     while reader.at < reader.lines.len() {
         reader.block()?;
     }
+    // A word such as `new` may stand above several entries, and then names none of them.
+    let mut uses: HashMap<Option<String>, usize> = HashMap::new();
+    reader
+        .document
+        .entries
+        .iter()
+        .for_each(|entry| *uses.entry(entry.marker.clone()).or_default() += 1);
+    for at in reader.typed {
+        reader.document.entries[at].marker.take_if(|marker| uses[&Some(marker.clone())] > 1);
+    }
     drop_repeats(&mut reader.document.entries)?;
     Ok(reader.document)
 }
@@ -133,6 +143,8 @@ pub fn parse(text: &str) -> Result<Document> {
 #[derive(Default)]
 struct Comments {
     marker: Option<String>,
+    /// Somebody made the marker up, and it stands for a UUID.
+    is_typed: bool,
     details: Option<String>,
     first_line: Option<usize>,
 }
@@ -146,6 +158,8 @@ struct Reader<'a> {
     section: Section,
     heading: Option<usize>,
     document: Document,
+    /// The entries whose markers somebody made up.
+    typed: Vec<usize>,
 }
 
 impl Reader<'_> {
@@ -189,8 +203,15 @@ impl Reader<'_> {
             .strip_prefix("lore:")
             .and_then(|id| marker::parse(id.split_whitespace().next()?))
         {
+            None if let Some(name) = content.strip_prefix("lore:").map(str::trim)
+                && name.split_whitespace().count() == 1 =>
+            {
+                self.comments.marker =
+                    Some(marker::from_hash(blake3::hash(name.as_bytes()).as_bytes()));
+                (self.comments.is_typed, self.comments.first_line) = (true, Some(self.at));
+            }
             Some(marker) => {
-                self.comments.marker = Some(marker);
+                (self.comments.marker, self.comments.is_typed) = (Some(marker), false);
                 self.comments.first_line = Some(self.at);
             }
             None if content.starts_with("managed by lore ") => {
@@ -248,10 +269,15 @@ impl Reader<'_> {
             .iter()
             .map(|line| unindent(line, content_indent));
         let source = [content].into_iter().chain(rest).collect::<Vec<_>>().join("\n");
-        let Comments { marker, details, first_line } = std::mem::take(&mut self.comments);
+        let Comments { marker, is_typed, details, first_line } = std::mem::take(&mut self.comments);
         let Some((subject, object)) = title_and_body(&source) else {
             return self.stray(length);
         };
+        let subject = marker
+            .as_ref()
+            .map_or(&*subject, |it| padding::without_padding(&subject, it))
+            .to_owned();
+        self.typed.extend(is_typed.then_some(self.document.entries.len()));
         let claim = Claim { subject, predicate: self.category.clone(), object };
         self.document.entries.push(Entry {
             line: self.at + 1,

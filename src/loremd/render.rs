@@ -24,7 +24,9 @@ pub fn render(items: Vec<Item>, old: &Document) -> String {
         .filter(|stray| is_above_header(stray, old))
         .map(|stray| stray.text.clone());
     let blocks = above.chain([header(old.dialect).to_owned(), render_body(items, old)]);
-    blocks.filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
+    super::apart::keep_apart(
+        blocks.filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n",
+    )
 }
 
 fn is_above_header(stray: &Stray, old: &Document) -> bool {

@@ -137,6 +137,9 @@ pub struct Anchor {
     pub named: bool,
     /// An extractor derived the claim, so the anchor holds while the file yields it.
     pub derived: bool,
+    /// Set if release 0.1.0 lacks the extractor. Such an anchor is stored as `named` and not as
+    /// `derived`, so that the release neither retracts the claim nor calls it stale.
+    pub extractor: Option<u32>,
     /// The lines were on the default branch when they were cited.
     pub shared: bool,
     /// The lines' tokens and their neighbours, hashed: see `evidence::shape`.
@@ -318,8 +321,9 @@ impl Event {
             blob.number("copies", anchor.copies);
             blob.optional("digest", anchor.digest.as_ref());
             blob.optional("symbol", anchor.symbol.as_ref());
-            blob.flag("named", anchor.named);
-            blob.flag("derived", anchor.derived);
+            blob.flag("named", anchor.named || anchor.extractor.is_some());
+            blob.flag("derived", anchor.derived && anchor.extractor.is_none());
+            blob.number("extractor", anchor.extractor);
             blob.flag("shared", anchor.shared);
             blob.optional("shape", anchor.shape.as_ref());
             blob.optional("snippet", anchor.snippet.as_ref());
@@ -347,7 +351,12 @@ impl Event {
 
         let bytes = document.bytes;
         match document.read::<Self>() {
-            Ok(event) if event.kind != Kind::Unknown => Ok(event),
+            Ok(mut event) if event.kind != Kind::Unknown => {
+                for anchor in event.evidence.iter_mut().filter(|it| it.extractor.is_some()) {
+                    (anchor.derived, anchor.named) = (true, false);
+                }
+                Ok(event)
+            }
             full => match Document::parse(bytes)?.read()? {
                 Envelope { kind: Kind::Unknown, parents } => {
                     Ok(Self { parents, ..Self::default() })

@@ -72,6 +72,8 @@ fn only_what_once_existed_is_reported_before_and_after_the_commit() {
 fn paths_count_from_the_document_and_files_can_be_named() {
     let repo = outdated();
     repo.write("lib/README.md", "See [this](./old.js) and ../Makefile.\n");
+    repo.git(&["add", "lib/README.md"]);
+    repo.git(&["commit", "-qm", "Describe", "lib/README.md"]);
     repo.write("notes.txt", "lib/old.js\n");
     repo.commit_all("Tidy");
     assert_eq!(findings(&repo, &[]).last().unwrap(), "lib/README.md:1 path old.js");
@@ -103,4 +105,28 @@ fn a_shallow_clone_says_what_it_cannot_see() {
     let output = repo.in_dir("../shallow").lore(&["audit", "--strict"]).success();
     assert!(output.stderr.contains("git fetch --unshallow"), "{output}");
     assert_eq!(repo.json(&["audit"])["shallow"], false);
+}
+
+#[test]
+fn a_general_word_counts_only_if_it_was_written_while_the_thing_was_there() {
+    let repo = Repo::project();
+    repo.write(
+        "old.py",
+        "def perf(): pass\ndef render(): pass\ndef fetch_note(): pass\ndef old_way(): pass\n",
+    );
+    repo.write("samples/report.json", "{}");
+    repo.write(".claude/skills/a/SKILL.md", "Call `render`.\n");
+    repo.write("app.min.js", "function fetchUserList() {}");
+    repo.commit_all("Start");
+    repo.plain("rm -qr samples app.min.js");
+    repo.write("old.py", "NAME = 'fetch_note'\n");
+    repo.commit_all("Tidy");
+    let rules = "Prefix `perf`. Write `report.json`. Use the `fetch_note` tool, and fetchUserList.
+        `old_way` was removed.\nCall `old_way`.\n";
+    repo.write(".cursor/rules/a.mdc", rules);
+    repo.commit_all("Add rules");
+    assert_eq!(
+        findings(&repo, &[]),
+        [".claude/skills/a/SKILL.md:1 symbol render", ".cursor/rules/a.mdc:3 symbol old_way"]
+    );
 }

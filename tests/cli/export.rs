@@ -258,3 +258,56 @@ fn the_merge_conflicts_only_on_an_entry_that_both_sides_changed() {
     ");
     repo.refuses(&["import"], "conflict markers");
 }
+
+#[test]
+fn similar_titles_are_kept_apart_for_the_other_tool_and_read_back_as_they_were() {
+    let repo = Repo::project();
+    repo.write(".lore.md", "<!-- Managed by lore (https://github.com/BYK/loreai) -->\n");
+    for title in [
+        "Always run cargo tests before merging",
+        "Never run cargo tests before merging",
+        "Run tests",
+    ] {
+        repo.learn(&[title, "gotcha", "Text."]);
+    }
+    let before = repo.live();
+    repo.typed("export").success();
+    let titles = regex::Regex::new(
+        r"(?m)^\* \*\*\w+ run cargo tests before merging · \w{4} \w{4} \w{4}\*\*",
+    )
+    .unwrap();
+    assert_eq!(titles.find_iter(&repo.read(".lore.md")).count(), 2);
+    assert!(repo.read(".lore.md").contains("**Run tests**"));
+    repo.typed("import").success();
+    assert_eq!(repo.live(), before);
+}
+
+#[test]
+fn a_marker_that_somebody_made_up_belongs_to_its_entry() {
+    let repo = Repo::project();
+    let file = "<!-- lore:my-port -->\n* **Port**: 3000\n<!-- lore:new -->\n* **A**: a\n<!-- lore:new -->\n* **B**: b\n";
+    repo.write(".lore.md", file);
+    repo.typed("import").success();
+    repo.write(".lore.md", file.replace("**Port**", "**Server port**"));
+    repo.typed("import").success();
+    assert_eq!(repo.ask("list", "subject"), ["A", "B", "Server port"]);
+    repo.typed("export").success();
+    assert!(!repo.read(".lore.md").contains("lore:my-port"));
+}
+
+#[test]
+fn pages_link_to_each_other_and_never_replace_an_edit() {
+    let repo = Repo::project();
+    repo.learn(&["Deploy", "pattern", "Set [[env:PORT]] and [[env:PORT#a|it]], see [[Tests]]."]);
+    repo.teach("env:PORT default 3000");
+    let tests = repo.teach("Tests gotcha slow");
+    repo.write("wiki/Mine.md", "Mine.");
+    repo.typed("export --pages wiki").success().says("3 of 3 pages");
+    let links = "Set [[env-PORT|env:PORT]] and [[env-PORT#a|it]], see [[Tests]].";
+    assert!(repo.read("wiki/Deploy.md").contains(links));
+    repo.change(&format!("retract {tests}"));
+    assert_eq!(repo.json(&["export", "--pages", "wiki"])["removed"], 1);
+    repo.write("wiki/env-PORT.md", repo.read("wiki/env-PORT.md") + "My remark.");
+    repo.refuses(&["export", "--pages", "wiki"], "text of your own");
+    assert_eq!(repo.read("wiki/Mine.md"), "Mine.");
+}

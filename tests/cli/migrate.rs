@@ -69,6 +69,7 @@ fn removed_notes_stay_removed_agents_make_drafts_and_credentials_stay_out() {
     [9be0ff1a05] Import from instructions
       803aa7c6ad draft      T4 unanchored Tests (convention): Run them.
     --- stderr
+    note: read 1 file: AGENTS.md
     note: skipped AGENTS.md:3: the object holds what looks like a credential (a GitHub token)
     ");
     assert_eq!(agent.live(), ["Tests convention Run them. draft"]);
@@ -324,4 +325,70 @@ fn a_signature_travels_where_the_commit_keeps_its_id() {
     );
     let output = wide.lore(&["import", "../project/all.jsonl"]).success();
     assert!(output.stderr.contains("1 commit came without the signature"), "{output}");
+}
+
+#[test]
+fn every_harnesses_rules_come_once_with_their_scope_and_what_they_take_in() {
+    let repo = Repo::project();
+    repo.write("AGENTS.md", "- Shared rule.\n");
+    repo.write("GEMINI.md", "- Shared rule.\n");
+    repo.write("CLAUDE.md", "@docs/style.md\n@../home/secret.md\n");
+    repo.write("docs/style.md", "- Style rule.\n\n@../CLAUDE.md\n");
+    repo.write("CLAUDE.local.md", "- Mine.\n");
+    let scoped =
+        "---\n# For scripts\napplyTo: \"**/*.{js,ts}\"\nexclude-agent: x\n---\n- Script rule.\n";
+    repo.write(".github/instructions/a.instructions.md", scoped);
+    let output = repo.lore(&INSTRUCTIONS).success();
+    output
+        .notes("read 5 files")
+        .notes("passed over CLAUDE.local.md")
+        .notes("passed over ../home/secret.md");
+    let scripts = "Script rule.\n\nApplies to `**/*.{js,ts}`.";
+    assert_eq!(repo.ask("list", "object"), [scripts, "Shared rule.", "Style rule."]);
+    repo.typed(&format!("show {}", repo.ask("list", "id")[0])).says("applies to: **/*.js");
+    assert_no_commit(&repo, &INSTRUCTIONS);
+}
+
+#[test]
+fn auto_memory_gives_a_note_for_each_topic_and_keeps_the_users_own() {
+    let repo = Repo::project();
+    let project = repo.dir.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let write =
+        |name, text| repo.home().write(&format!(".claude/projects/{project}/memory/{name}"), text);
+    write("MEMORY.md", "- [Ports](ports.md) - test ports\n");
+    write(
+        "ports.md",
+        "---\nname: Ports\ndescription: flaky runs\ntype: feedback\n---\nOne at a time.\n",
+    );
+    write("me.md", "---\nname: Me\ntype: user\n---\nNew to Rust.\n");
+    repo.typed("import --from auto-memory").success().notes("passed over me.md");
+    assert_eq!(repo.live(), ["Ports convention One at a time. active"]);
+    assert_eq!(repo.finds("flaky"), ["Ports"]);
+}
+
+#[test]
+fn a_claim_database_gives_what_its_main_has_and_the_rest_as_drafts() {
+    let repo = Repo::project();
+    repo.write(".lore/lore.db", "");
+    repo.refuses(&["import", "--from", "claims-db"], "no such table");
+    let tables = r#"
+        CREATE TABLE claim (id, subject_id, predicate, object_json, tx_from, author, state);
+        CREATE TABLE evidence (claim_id, kind, ref);
+        CREATE TABLE memory_commit (id, parent_id, merge_parent_id);
+        CREATE TABLE commit_entry (commit_id, claim_id);
+        CREATE TABLE ref (name, commit_id);
+        INSERT INTO claim VALUES ('a', 'server', 'port', '3000', '2026-01-01T00:00Z', 'agent:codex/s1', 'active'),
+            ('b', 'db', 'kind', '"pg"', '2026-01-02', 'human:ann', 'active'),
+            ('c', 'old', 'kind', '"x"', '2026-01-03', 'human:ann', 'retracted');
+        INSERT INTO evidence VALUES ('a', 'file', 'src/server.js#L1');
+        INSERT INTO memory_commit VALUES (1, NULL, NULL), (2, 1, NULL), (3, 2, NULL);
+        INSERT INTO commit_entry VALUES (1, 'a'), (3, 'b');
+        INSERT INTO ref VALUES ('main', 2);"#;
+    rusqlite::Connection::open(repo.dir.join(".lore/lore.db"))
+        .unwrap()
+        .execute_batch(tables)
+        .unwrap();
+    repo.typed("import --from claims-db").success().notes("1 retracted claim");
+    assert_eq!(repo.live(), ["db kind pg draft", "server port 3000 active"]);
+    assert_eq!(blamed(&repo, "server")["events"][0]["agent"], "codex");
 }

@@ -8,7 +8,7 @@ use crate::support::text::{count, one_line};
 /// that the repository once had and has no longer. A name that it never had is not reported.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The documents [default: every tracked AGENTS.md, CLAUDE.md and README]
+    /// The documents [default: every tracked rules file, skill and README]
     #[arg(value_name = "FILE")]
     files: Vec<String>,
     /// Exit with 3 if anything is found
@@ -17,7 +17,13 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let audit = audit::audit(&open(ui)?, &args.files)?;
+    let (memory, bar) = (open(ui)?, ui::progress_bar("Reading history: {pos}/{len}"));
+    let audit = audit::audit(&memory, &args.files, &|done, total| {
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    });
+    bar.finish_and_clear();
+    let audit = audit?;
     ui.report(&audit, |ui, audit| {
         for finding in &audit.findings {
             let (kind, was) = match finding.kind {

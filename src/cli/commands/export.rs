@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use super::export_jsonl::{self, Format};
 use super::prelude::*;
-use crate::ops::lorefile;
 use crate::ops::lorefile::OnLoss;
 use crate::ops::lorefile::export::Content;
+use crate::ops::{Scope, lorefile, migrate};
 use crate::support::text::{count, printable, shell_word};
 
 /// Write the team's memory to .lore.md
@@ -22,6 +22,9 @@ pub struct Args {
     /// Write nothing; exit 3 and show the difference if the file is out of date
     #[arg(long)]
     check: bool,
+    /// Write one page for each subject into this folder, with working links
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["out", "stdout", "check", "format"])]
+    pages: Option<PathBuf>,
     /// Include derived claims
     #[arg(long)]
     all: bool,
@@ -39,9 +42,18 @@ pub struct Args {
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
-    let scope = args.scope.into();
+    let scope: Scope = args.scope.into();
     let on_loss = if args.force { OnLoss::Force } else { OnLoss::Refuse };
     let content = if args.all { Content::All } else { Content::Written };
+    if let Some(folder) = &args.pages {
+        let scope = Scope { without_derived: !args.all, ..scope };
+        ui.report(&migrate::export_pages(&memory, &scope, folder, on_loss)?, |ui, pages| {
+            let verb = if memory.dry_run { "Would write" } else { "Wrote" };
+            let (all, place) = (count(pages.pages, "page"), memory.shown(folder));
+            ui.line(format_args!("{verb} {} of {all} to {place}", pages.written));
+        });
+        return Ok(Exit::Done);
+    }
     if args.format == Some(Format::Jsonl) {
         return export_jsonl::run(ui, &memory, &scope, args.out.as_deref(), on_loss);
     }

@@ -9,12 +9,16 @@ use crate::ops::migrate::{self, Source};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
-    /// AGENTS.md, CLAUDE.md and .mdc files
+    /// AGENTS.md and the other rules files of harnesses
     Instructions,
     /// A knowledge base of osteele/agent-lore
     AgentLore,
     /// A knowledge store of anticorrelator/lore
     LoreStore,
+    /// The notes that Claude Code has kept for this project
+    AutoMemory,
+    /// The database of 529-studio/lore
+    ClaimsDb,
     /// An archive from `export --format jsonl`
     Jsonl,
 }
@@ -30,6 +34,8 @@ pub fn run(ui: &mut Ui, memory: &Memory, format: Format, path: Option<&Path>) ->
         Format::Instructions => Source::Instructions,
         Format::AgentLore => Source::AgentLore,
         Format::LoreStore => Source::LoreStore,
+        Format::AutoMemory => Source::AutoMemory,
+        Format::ClaimsDb => Source::ClaimDatabase,
         Format::Jsonl => return archive(ui, memory, path),
     };
     let variable =

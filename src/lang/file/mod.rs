@@ -12,6 +12,7 @@ use tree_sitter::Node;
 
 pub use routes::{ANY_METHOD, Framework, Router, Step, http_method};
 
+use super::damage::Damage;
 use super::{Language, parse};
 use crate::model::Claim;
 
@@ -21,28 +22,40 @@ pub struct Fact {
     pub claim: Claim,
     pub start: u32,
     pub end: u32,
+    /// Release 0.1.0 does not derive it, and would retract it if it knew it for derived.
+    pub is_later: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Facts {
+    pub all: Vec<Fact>,
+    /// The first line that the parser cannot read, and the text of all such lines.
+    pub unread: Option<(u32, String)>,
 }
 
 /// The facts of a source file, in the order of its lines. Any other file has none.
-pub fn facts(path: &str, text: &str) -> Result<Vec<Fact>, String> {
-    let Some(language) = Language::of(path) else { return Ok(Vec::new()) };
+pub fn facts(path: &str, text: &str) -> Result<Facts, String> {
+    let Some(language) = Language::of(path) else { return Ok(Facts::default()) };
     let tree = parse(path, text).ok_or("the parser gave up")?;
-    let mut node = tree.root_node();
-    // Past an error, a string or a comment can pass for code.
-    if node.has_error() {
-        while let Some(child) = { node.children(&mut node.walk()).find(Node::has_error) } {
-            node = child;
-        }
-        return Err(format!("the parser cannot read line {}", node.start_position().row + 1));
-    }
-    let mut file = File::new(language, path, text);
-    for candidate in file.walk(node) {
+    let (damage, mut file) = (Damage::of(tree.root_node(), text), File::new(language, path, text));
+    for candidate in file.walk(tree.root_node()) {
         (language.judge)(&mut file, candidate);
     }
     file.report_routes();
-    file.facts.sort_by_key(|fact| fact.start);
-    Ok(file.facts)
+    let mut all = file.facts;
+    all.retain(|fact| !damage.touches(fact.start, fact.end));
+    all.sort_by_key(|fact| fact.start);
+    let is_later = damage.first_line().is_some() || !Language::was_known_at_first(path);
+    all.iter_mut().for_each(|fact| fact.is_later |= is_later);
+    let unread = damage.first_line().map(|first| {
+        let lines = text.split('\n').zip(1..).filter(|(_, at)| damage.touches(*at, *at));
+        (first, lines.map(|(line, _)| line).collect::<Vec<_>>().join("\n"))
+    });
+    Ok(Facts { all, unread })
 }
+
+/// Among a language's receivers: any variable.
+pub const ANY_RECEIVER: &str = "*";
 
 pub enum Meaning<'a> {
     /// A module or one of its members, joined by dots.
@@ -62,18 +75,20 @@ struct Binding<'a> {
 
 pub struct File<'a> {
     language: &'static Language,
-    path: &'a str,
+    pub path: &'a str,
     text: &'a str,
     scopes: Vec<Range<usize>>,
     bindings: HashMap<&'a str, Vec<Binding<'a>>>,
+    /// What each field of an object is given, by the field's name.
+    fields: HashMap<&'a str, Vec<Node<'a>>>,
     routes: routes::Routes<'a>,
     facts: Vec<Fact>,
 }
 
 impl<'a> File<'a> {
     pub fn new(language: &'static Language, path: &'a str, text: &'a str) -> Self {
-        let (scopes, bindings, routes, facts) = Default::default();
-        Self { language, path, text, scopes, bindings, routes, facts }
+        let (scopes, bindings, fields, routes, facts) = Default::default();
+        Self { language, path, text, scopes, bindings, fields, routes, facts }
     }
 
     /// Gathers the bindings, and gives the nodes that are left to judge.
@@ -82,7 +97,7 @@ impl<'a> File<'a> {
         let mut cursor = root.walk();
         loop {
             let node = cursor.node();
-            if cursor.goto_first_child() {
+            if !node.is_error() && cursor.goto_first_child() {
                 let kind = node.kind();
                 while self.scopes.pop_if(|scope| scope.end <= node.start_byte()).is_some() {}
                 if self.language.scopes.contains(&kind) || self.language.functions.contains(&kind) {
@@ -119,7 +134,9 @@ impl<'a> File<'a> {
     /// The value of a string that has neither escapes nor interpolation.
     pub fn literal(&self, node: Node) -> Option<&'a str> {
         let kind = node.kind();
-        if !matches!(kind, "string" | "template_string") && !kind.ends_with("string_literal") {
+        if !matches!(kind, "string" | "template_string" | "encapsed_string")
+            && !kind.ends_with("string_literal")
+        {
             return None;
         }
         let mut pieces = parts(node);
@@ -167,6 +184,10 @@ impl<'a> File<'a> {
     /// Binds a plain name to its value, and the names in any other pattern to nothing known.
     pub fn assign(&mut self, pattern: Option<Node<'a>>, value: Option<Node<'a>>) {
         let Some(pattern) = pattern else { return };
+        // A field of Go has its type, and needs no value.
+        if !self.language.receivers.contains(&ANY_RECEIVER) {
+            self.set_field(self.own_field(pattern), value);
+        }
         if let Some(value) = value.filter(|_| pattern.kind() == "identifier") {
             return self.bind(self.text(pattern), value, Meaning::Value(value));
         }
@@ -186,6 +207,31 @@ impl<'a> File<'a> {
         for name in identifiers(pattern, binds) {
             self.bind(self.text(name), value.unwrap_or(name), Meaning::Unknown);
         }
+    }
+
+    pub fn set_field(&mut self, name: Option<&'a str>, value: Option<Node<'a>>) {
+        if let Some((name, value)) = name.zip(value) {
+            self.fields.entry(name).or_default().push(value);
+        }
+    }
+
+    /// The name of the field, if the node is one of the method's own object.
+    fn own_field(&self, node: Node<'a>) -> Option<&'a str> {
+        let (object, name) = self.member(node)?;
+        let is_variable =
+            || matches!(self.meaning(object), Some(Meaning::Unknown | Meaning::Value(_)));
+        let is_own = |it: &&str| *it == self.text(object) || *it == ANY_RECEIVER && is_variable();
+        self.language.receivers.iter().any(is_own).then_some(name)
+    }
+
+    /// What the field holds, if the file gives it one value and no other.
+    fn field_value(&self, node: Node<'a>) -> Option<Node<'a>> {
+        let [only] = self.fields.get(self.own_field(node)?)?[..] else { return None };
+        Some(only)
+    }
+
+    pub fn is_field_from_elsewhere(&self, node: Node<'a>) -> bool {
+        self.own_field(node).is_some_and(|name| !self.fields.contains_key(name))
     }
 
     /// What a name means where it stands. `None` if the file does not bind it there.
@@ -237,12 +283,12 @@ impl<'a> File<'a> {
     }
 
     pub fn imports(&mut self, module: &str, at: Node) {
-        self.state(self.path, "imports", module, at);
+        self.state([self.path, "imports", module], at);
     }
 
     pub fn reads(&mut self, variable: &str, at: Node) {
         if !variable.is_empty() && !variable.contains(char::is_whitespace) {
-            self.state(&format!("env:{variable}"), "read_by", self.path, at);
+            self.state([&format!("env:{variable}"), "read_by", self.path], at);
         }
     }
 
@@ -252,19 +298,27 @@ impl<'a> File<'a> {
         Some(())
     }
 
-    fn state(&mut self, subject: &str, predicate: &str, object: &str, at: Node) {
-        let (start, end) = (at.start_position().row as u32 + 1, at.end_position().row as u32 + 1);
+    fn state(&mut self, [subject, predicate, object]: [&str; 3], at: Node) -> Option<&mut Fact> {
         // Text that no claim can hold yields nothing.
-        self.facts.extend(Claim::new(subject, predicate, object).map(|claim| Fact {
-            claim,
-            start,
-            end,
-        }));
+        let (claim, (start, end)) = (Claim::new(subject, predicate, object).ok()?, lines_of(at));
+        self.facts.push(Fact { claim, start, end, is_later: false });
+        self.facts.last_mut()
     }
 }
 
 pub fn field<'a>(node: Node<'a>, name: &str) -> Option<Node<'a>> {
     node.child_by_field_name(name)
+}
+
+pub fn child_of_kind<'a>(node: Node<'a>, kind: &str) -> Option<Node<'a>> {
+    node.named_children(&mut node.walk()).find(|child| child.kind() == kind)
+}
+
+/// Counted from 1. A directive of the preprocessor takes in the line feed after it.
+pub fn lines_of(node: Node) -> (u32, u32) {
+    let (start, end) = (node.start_position(), node.end_position());
+    let is_past = end.column == 0 && end.row > start.row && node.kind().starts_with("preproc");
+    (start.row as u32 + 1, end.row as u32 + u32::from(!is_past))
 }
 
 /// The named children, without comments.

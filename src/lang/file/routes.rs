@@ -30,6 +30,7 @@ pub struct Router {
     pub prefix: String,
     /// The node that made it.
     origin: usize,
+    is_in_field: bool,
 }
 
 struct Mount {
@@ -60,14 +61,18 @@ pub const ANY_METHOD: &str = "ANY";
 impl Router {
     /// The router that the node makes.
     pub fn new(framework: Framework, at: Node) -> Self {
-        Self { framework, prefix: String::new(), origin: at.id() }
+        Self { framework, prefix: String::new(), origin: at.id(), is_in_field: false }
+    }
+
+    pub fn in_field(self) -> Self {
+        Self { is_in_field: true, ..self }
     }
 }
 
 impl<'a> File<'a> {
     /// The router that the expression provably gives.
     pub fn router(&mut self, mut node: Node<'a>) -> Option<Router> {
-        let mut chain = Vec::new();
+        let (mut chain, mut is_in_field) = (Vec::new(), false);
         let mut router = loop {
             if let Some(known) = self.routes.routers.get(&node.id()) {
                 break known.clone()?;
@@ -80,6 +85,10 @@ impl<'a> File<'a> {
                     _ => return None,
                 },
                 "parenthesized_expression" => Step::Same(*parts(node).first()?),
+                _ if let Some(value) = self.field_value(node) => {
+                    is_in_field = true;
+                    Step::Same(value)
+                }
                 _ => (self.language.step)(self, node)?,
             };
             let (inner, prefix) = match step {
@@ -93,6 +102,7 @@ impl<'a> File<'a> {
             chain.push((node.id(), prefix));
             node = inner;
         };
+        router.is_in_field |= is_in_field;
         for (id, prefix) in chain.into_iter().rev() {
             router.prefix = extended(&router.prefix, prefix)?;
             self.routes.routers.insert(id, Some(router.clone()));
@@ -102,6 +112,16 @@ impl<'a> File<'a> {
 
     pub fn route(&mut self, router: &Router, method: &'static str, path: &'a str, at: Node<'a>) {
         self.routes.found.push((router.clone(), method, path, at));
+    }
+
+    /// A route whose whole path is known, in pieces with or without their slashes.
+    pub fn serves(&mut self, method: &str, pieces: &[&str], at: Node) {
+        let steps =
+            pieces.iter().flat_map(|piece| piece.split('/')).filter(|step| !step.is_empty());
+        let subject = format!("route:{method} /{}", steps.collect::<Vec<_>>().join("/"));
+        if let Some(fact) = self.state([&subject, "routed_in", self.path], at) {
+            fact.is_later = true;
+        }
     }
 
     /// The child serves under the parent at the prefix. Without either, its routes are left out.
@@ -151,7 +171,7 @@ impl<'a> File<'a> {
         // Bounds the work on routers that are mounted in a cycle.
         const MOST_MOUNTS: usize = 64;
         let routes = std::mem::take(&mut self.routes);
-        for (Router { framework, prefix, origin }, method, path, at) in routes.found {
+        for (Router { framework, prefix, origin, is_in_field }, method, path, at) in routes.found {
             if routes.obscured.iter().any(|code| code.contains(&at.start_byte())) {
                 continue;
             }
@@ -165,12 +185,10 @@ impl<'a> File<'a> {
                         _ if path.starts_with('/') => path,
                         _ => continue,
                     };
-                    self.state(
-                        &format!("route:{method} {prefix}{path}"),
-                        "routed_in",
-                        self.path,
-                        at,
-                    );
+                    let subject = format!("route:{method} {prefix}{path}");
+                    if let Some(fact) = self.state([&subject, "routed_in", self.path], at) {
+                        fact.is_later = is_in_field;
+                    }
                     continue;
                 };
                 for Mount { place, afterwards } in mounts {

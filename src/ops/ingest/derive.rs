@@ -14,6 +14,7 @@ use crate::model::frozen::file_text;
 use crate::model::{Claim, ClaimId};
 use crate::secrets;
 use crate::support::text::{HOLDS_NUL, decode};
+use std::collections::BTreeSet;
 
 /// Told how many files are done, and of how many.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
@@ -26,6 +27,10 @@ const STACK_SIZE: usize = 64 << 20;
 pub struct Yield {
     /// The fields of each claim, and its first and last line.
     facts: Vec<([String; 3], (u32, u32))>,
+    /// The places among those of the facts that release 0.1.0 does not derive.
+    later: BTreeSet<usize>,
+    /// The first line that the parser cannot read, and the text of all such lines.
+    pub unread: Option<(u32, String)>,
     /// The lines of facts that were left out because they look like credentials.
     pub secret_lines: Vec<u32>,
     /// Those facts. An earlier version may have stored one, and the code has not dropped it.
@@ -52,12 +57,15 @@ impl Yield {
         }
         let facts = extract::facts(path, &text, patterns);
         result.fault = facts.as_ref().err().cloned();
-        for fact in facts.unwrap_or_default() {
+        let facts = facts.unwrap_or_default();
+        result.unread = facts.unread;
+        for fact in facts.all {
             if secrets::find_in_claim(&fact.claim).is_some() {
                 result.secret_lines.push(fact.start);
                 result.withheld.push(fact.claim.id());
             } else {
                 let Claim { subject, predicate, object } = fact.claim;
+                result.later.extend(fact.is_later.then_some(result.facts.len()));
                 result.facts.push(([subject, predicate, object], (fact.start, fact.end)));
             }
         }
@@ -78,9 +86,21 @@ impl Yield {
         })
     }
 
+    /// The extractor to name for the claim at this place.
+    pub fn extractor(&self, place: usize) -> Option<u32> {
+        self.later.contains(&place).then_some(2)
+    }
+
     /// Whether the file is known not to yield the claim.
     pub fn lacks(&self, claim: &Claim) -> bool {
-        self.fault.is_none() && !self.has(claim) && !self.withheld.contains(&claim.id())
+        let name = if claim.predicate == "imports" { &claim.object } else { &claim.subject };
+        let word = name.rsplit(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
+        let may_be_unread =
+            self.unread.as_ref().zip(word).is_some_and(|((_, text), it)| text.contains(it));
+        self.fault.is_none()
+            && !may_be_unread
+            && !self.has(claim)
+            && !self.withheld.contains(&claim.id())
     }
 
     pub fn has(&self, claim: &Claim) -> bool {

@@ -37,8 +37,8 @@ pub struct Ingested {
     pub warnings: Vec<String>,
 }
 
-/// Each claim that the code yields, with its file.
-type Derived<'a> = BTreeMap<KeyId, Vec<(Claim, &'a str)>>;
+/// Each claim that the code yields, with its file and the extractor to name.
+type Derived<'a> = BTreeMap<KeyId, Vec<(Claim, (&'a str, Option<u32>))>>;
 
 /// What a run found out about the code.
 struct Survey<'a> {
@@ -136,10 +136,15 @@ fn run(memory: &Memory, input: Input, progress: Progress<'_>) -> Result<Ingested
             warnings
                 .push(one_line(&format!("{path}:{line} looks like a credential, and is left out")));
         }
-        result
-            .claims()
-            .for_each(|claim| survey.derived.entry(claim.key()).or_default().push((claim, path)));
+        for (place, claim) in result.claims().enumerate() {
+            survey
+                .derived
+                .entry(claim.key())
+                .or_default()
+                .push((claim, (path, result.extractor(place))));
+        }
     }
+    warnings.extend(unread_lines(&outcomes));
 
     let main = View::of_main(&memory.git)?;
     let kinds = survey.derived.values().filter_map(|values| Some(&values.first()?.0.predicate));
@@ -185,6 +190,15 @@ fn run(memory: &Memory, input: Input, progress: Progress<'_>) -> Result<Ingested
     })
 }
 
+/// A grammar always lags its language, so this is said only when a file is first read.
+fn unread_lines(outcomes: &[Outcome]) -> Option<String> {
+    let place = |it: &Outcome| Some(format!("{}:{}", it.path, it.result.unread.as_ref()?.0));
+    let places: Vec<String> =
+        outcomes.iter().filter(|it| it.was_parsed).filter_map(place).collect();
+    let (files, first) = (count(places.len(), "file"), one_line(places.first()?));
+    Some(format!("left out lines that the parser cannot read in {files}, first at {first}"))
+}
+
 fn files_to_ingest(memory: &Memory, patterns: &Patterns, input: Input) -> Result<Vec<ListedFile>> {
     let mut files =
         match (memory.git.work_tree().filter(|_| input == Input::WorkTree), memory.git.try_head()?)
@@ -209,8 +223,9 @@ fn files_to_ingest(memory: &Memory, patterns: &Patterns, input: Input) -> Result
 }
 
 /// It names no writer, time or branch, so every clone derives the same bytes.
-fn observation(path: &str) -> Event {
-    let evidence = vec![Anchor { path: path.to_owned(), derived: true, ..Anchor::default() }];
+fn observation(path: &str, extractor: Option<u32>) -> Event {
+    let evidence =
+        vec![Anchor { path: path.to_owned(), derived: true, extractor, ..Anchor::default() }];
     Event {
         kind: Kind::Observed,
         tier: Some(Tier::OBSERVED),
@@ -289,7 +304,7 @@ fn add_news(
             notices.push(Notice::SeveralValues(name));
             continue;
         }
-        for (claim, path) in values {
+        for (claim, (path, extractor)) in values {
             let own = key.standing(claim.id()).filter(|own| own.state.is_accepted());
             if own.is_some_and(|own| key.basis(own).any(|event| source(event) == Some(path))) {
                 continue;
@@ -300,7 +315,11 @@ fn add_news(
             }
             match place_checked(
                 transaction,
-                &Observation { claim: claim.clone().into(), event: observation(path), line: None },
+                &Observation {
+                    claim: claim.clone().into(),
+                    event: observation(path, *extractor),
+                    line: None,
+                },
                 checker,
             ) {
                 Ok(is_news) => added.extend(is_news.then(|| claim.id())),

@@ -3,9 +3,9 @@
 use std::io::Read;
 use std::path::Path;
 
+use super::disk::read_text;
 use super::formats::archive::{self, Entry, Person, Record};
 use super::rebuild::rebuild;
-use super::sources::read_text;
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Commit, Git, Oid, Signature};
 use crate::memory::incoming::{self, Listing};

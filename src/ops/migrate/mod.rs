@@ -1,10 +1,15 @@
 //! Bringing memory over from other tools, and moving all of it between repositories.
 
 mod archive;
+mod claim_database;
+mod disk;
 pub mod formats;
+mod instruction_files;
 mod notes;
+mod pages;
 mod rebuild;
 mod sources;
 
 pub use archive::{archived_tips, export_archive, import_archive, write_archive};
+pub use pages::export_pages;
 pub use sources::{Source, import_from};

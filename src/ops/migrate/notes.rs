@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use super::formats::{Credit, Note, Reading, Remark, Status};
 use crate::error::{Error, Result};
-use crate::evidence::{Checker, Code, paths};
+use crate::evidence::{Checker, Code, paths, scope};
 use crate::memory::{Change, Memory, Notice};
 use crate::model::{
-    Actor, Anchor, Claim, Event, Field, Key, KeyId, Kind, Standing, Tier, authority, frozen,
+    Actor, Anchor, Cardinality, Claim, Event, Field, Key, KeyId, Kind, Standing, Tier, authority,
+    frozen,
 };
-use crate::ops::claims::write::{Observation, checked_text, new_claim, place};
+use crate::ops::claims::write::{Observation, checked_cue, checked_text, new_claim, place};
 use crate::secrets;
 use crate::store::{Message, Transaction};
 use crate::support::text::excerpt;
@@ -39,7 +40,7 @@ pub fn import_notes(
     let checker = memory.checker();
     let mut checked = Vec::new();
     for note in &notes {
-        match check_note(memory, source, note, &stamp, checker.code(), &mut notices) {
+        match check_note(memory, source, note, &stamp, &checker, &mut notices) {
             Ok(note) => checked.push(note),
             Err(error) => notices.push(Notice::Skipped(format!("skipped {}", note.place()), error)),
         }
@@ -56,9 +57,10 @@ fn check_note<'a>(
     source: &str,
     note: &'a Note,
     stamp: &Event,
-    code: &Code<'_>,
+    checker: &Checker<'_>,
     notices: &mut Vec<Notice>,
 ) -> Result<Checked<'a>> {
+    let code = checker.code();
     code.refuse_credential_file(&note.file, &note.file)?;
     let claim = new_claim(&note.title, &note.category, &note.body)?;
     let mut evidence = Vec::new();
@@ -69,6 +71,20 @@ fn check_note<'a>(
                 .push(Notice::Skipped(format!("{}: left out a citation", note.place()), error)),
         }
     }
+    let top = memory.git.work_tree().unwrap_or(&memory.current_dir);
+    let areas = note.scope.iter().filter_map(|glob| scope::parse(code, top, glob).ok()?);
+    let scope: Vec<_> = areas.collect();
+    if !scope.is_empty() {
+        evidence.extend(checker.prose_anchors(&claim));
+    } else if !note.scope.is_empty() {
+        let notice = Notice::Remark(format!(
+            "{}: its globs match no file, so its notes have no scope",
+            note.file
+        ));
+        let is_said = |it: &Notice| matches!((it, &notice), (Notice::Remark(old), Notice::Remark(new)) if old == new);
+        let is_news = !notices.iter().any(is_said);
+        notices.extend(is_news.then_some(notice));
+    }
     let origin = format!("imported from {source}: {}", note.file);
     let reason = format!("imported from {source}: {}", note.place());
     let is_vouched_for = stamp.is_by_person() && matches!(note.status, Status::Current);
@@ -78,6 +94,9 @@ fn check_note<'a>(
         scale: note.scale,
         falsifier: checked_text(Field::FALSIFIER, note.falsifier.as_deref())?,
         evidence,
+        scope,
+        // A cue that is too long is no reason to lose the note.
+        when: checked_cue(note.cue.as_deref()).unwrap_or_default(),
         ..credited(stamp, &note.credit, &reason)?
     };
     let mut remarks = Vec::new();
@@ -189,6 +208,13 @@ fn store(
         let claim = match held {
             Some(claim) if transaction.key(claim.key())?.is_live(claim.id()) => {
                 known += 1;
+                // Release 0.1.0 imported a rule without its scope.
+                let key = transaction.key(claim.key())?;
+                let lacks_scope =
+                    key.standing(claim.id()).is_some_and(|own| key.scope(own).is_none());
+                if lacks_scope && !note.observed.scope.is_empty() {
+                    transaction.record(&claim, note.observed.clone())?;
+                }
                 claim
             }
             Some(_) if note.ending.is_some() => {
@@ -279,8 +305,9 @@ impl Checked<'_> {
         loop {
             let claim = self.titled(attempt)?;
             let key = transaction.key(claim.key())?;
-            if key.live().all(|live| self.is_source_of(&key, live))
-                && (self.ending.is_some() || taken.insert(claim.key()))
+            if transaction.cardinality(&claim.predicate)? == Cardinality::Many
+                || key.live().all(|live| self.is_source_of(&key, live))
+                    && (self.ending.is_some() || taken.insert(claim.key()))
             {
                 return Ok(claim);
             }

@@ -1,21 +1,17 @@
 //! Finding and reading the files of other stores.
 
-use std::collections::HashSet;
-use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::formats::{Credit, Files, Reading, Remark, agent_lore, instructions, lore_store};
-use super::notes;
-use crate::error::{Error, IoContext, Result};
-use crate::git::{Commit, Git, Oid};
+use super::disk::{commits, existing, read_below, read_text_if_present, top};
+use super::formats::{Credit, Reading, Remark, agent_lore, lore_store};
+use super::{claim_database, instruction_files, notes};
+use crate::error::{Error, Result};
+use crate::git::{Commit, Git, project_of};
 use crate::memory::{Change, Memory};
-use crate::step::Step;
+
 use crate::store::{CLIENT_TRAILER, SESSION_TRAILER};
 use crate::support::dates;
-use crate::support::text::decode;
 
-const FILE_SIZE_LIMIT: u64 = 64 << 20;
 const PROJECT_TRAILER: &str = "Lore-Project";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,6 +19,8 @@ pub enum Source {
     Instructions,
     AgentLore,
     LoreStore,
+    AutoMemory,
+    ClaimDatabase,
 }
 
 /// Imports another store's notes. Without a path, looks where that tool keeps them.
@@ -36,7 +34,22 @@ pub fn import_from(
     let given_or = |default: PathBuf| existing(&memory.current_dir.join(path.unwrap_or(&default)));
     match source {
         Source::Instructions => {
-            notes::import_notes(memory, "instructions", read_instructions(memory, path)?)
+            notes::import_notes(memory, "instructions", instruction_files::read(memory, path)?)
+        }
+        Source::AutoMemory => {
+            let project = project_of(top(memory)).unwrap_or_else(|| top(memory).to_owned());
+            let name = project.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+            let base = variable("CLAUDE_CONFIG_DIR").unwrap_or(home.join(".claude"));
+            let folder = given_or(base.join("projects").join(name).join("memory"))?;
+            notes::import_notes(
+                memory,
+                "instructions",
+                instruction_files::read_auto_memory(&folder)?,
+            )
+        }
+        Source::ClaimDatabase => {
+            let file = given_or(top(memory).join(claim_database::USUAL_PATH))?;
+            notes::import_notes(memory, "claims-db", claim_database::read(&file)?)
         }
         Source::AgentLore => {
             let default =
@@ -48,66 +61,11 @@ pub fn import_from(
             let default = match path.map(Path::to_owned).or_else(|| variable("LORE_KNOWLEDGE_DIR"))
             {
                 Some(named) => named,
-                None => repos.join(lore_store_name(memory)?),
+                None => lore_store_in(memory, &repos)?,
             };
             notes::import_notes(memory, "lore-store", read_lore_store(&given_or(default)?)?)
         }
     }
-}
-
-fn top(memory: &Memory) -> &Path {
-    memory.git.work_tree().unwrap_or(&memory.current_dir)
-}
-
-fn read_instructions(memory: &Memory, given: Option<&Path>) -> Result<Reading> {
-    let (top, mut reading) = (top(memory), Reading::default());
-    let start =
-        given.map_or(Ok(top.to_owned()), |given| existing(&memory.current_dir.join(given)))?;
-    let files = match relative(top, &start) {
-        Some(name) if !start.is_dir() => Files::from([(name, read_text(&start, FILE_SIZE_LIMIT)?)]),
-        None if !start.is_dir() => {
-            let name = start.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            Files::from([(name, read_text(&start, FILE_SIZE_LIMIT)?)])
-        }
-        Some(_) if memory.git.work_tree().is_some() => {
-            let mut names = memory.git.project_files()?;
-            names.retain(|name| {
-                instructions::is_instructions(name) && top.join(name).starts_with(&start)
-            });
-            read_files(top, names, &mut reading.notices)
-        }
-        _ => read_below(&start, &instructions::is_instructions, &mut reading.notices)?,
-    };
-    if files.is_empty() && reading.notices.is_empty() {
-        return Err(Error::not_found(format!(
-            "there is no AGENTS.md, CLAUDE.md or .mdc file in {}",
-            start.display()
-        ))
-        .with_steps("name the file: {}", [Step::Run("import --from instructions FILE".into())]));
-    }
-    for (name, text) in &files {
-        let first = reading.notes.len();
-        instructions::read(name, text, &mut reading);
-        let origins =
-            if start.starts_with(top) { memory.git.line_origins(name) } else { Vec::new() };
-        for note in &mut reading.notes[first..] {
-            let lines = note
-                .lines
-                .and_then(|(first, last)| origins.get(first - 1..last))
-                .unwrap_or_default();
-            if let Some(commit) =
-                commits(&memory.git, lines).pop().filter(|_| !lines.contains(&None))
-            {
-                note.credit = Credit {
-                    author: Some(commit.author.to_string()),
-                    time: Some(dates::format(commit.author.time)),
-                    ..Credit::default()
-                };
-            }
-            note.remarks.iter_mut().for_each(|remark| remark.credit = note.credit.clone());
-        }
-    }
-    Ok(reading)
 }
 
 /// The whole base gives this project's pages.
@@ -127,7 +85,12 @@ fn read_agent_lore(memory: &Memory, start: &Path) -> Result<Reading> {
         .with_hint("name the git repository that agent-lore keeps, or a page in it"));
     };
     let mut notices = Vec::new();
-    let is_page = |name: &str| name.ends_with(".md") && !name.starts_with(agent_lore::SESSIONS);
+    let is_page = |name: &str| {
+        let is_text = Path::new(name).extension().is_none_or(|ending| ending == "md");
+        is_text
+            && !name.starts_with(agent_lore::SESSIONS)
+            && !name.split('/').any(|it| it.starts_with('.'))
+    };
     let files = read_below(root, &is_page, &mut notices)?;
     let mut reading = agent_lore::read(&files, |name| root.join(name).starts_with(start));
     let is_here = |project: &str| {
@@ -159,7 +122,7 @@ fn read_agent_lore(memory: &Memory, start: &Path) -> Result<Reading> {
 }
 
 /// The directory below `repos` that the other tool uses for this project.
-fn lore_store_name(memory: &Memory) -> Result<String> {
+fn lore_store_in(memory: &Memory, repos: &Path) -> Result<PathBuf> {
     let config = read_text_if_present(&top(memory).join(".lore.config"))?;
     let configured = config.lines().find_map(|line| {
         let name = line.trim().strip_prefix("repo")?.trim_start().strip_prefix(['=', ':'])?;
@@ -173,7 +136,9 @@ fn lore_store_name(memory: &Memory) -> Result<String> {
     };
     let local =
         || format!("local/{}", top(memory).file_name().unwrap_or_default().to_string_lossy());
-    Ok(configured.or_else(from_origin).unwrap_or_else(local))
+    // It stays with the local one if the origin was added later.
+    let is_in_use = |name: &String| repos.join(name).exists() || !repos.join(local()).exists();
+    Ok(repos.join(configured.or_else(|| from_origin().filter(is_in_use)).unwrap_or_else(local)))
 }
 
 fn read_lore_store(root: &Path) -> Result<Reading> {
@@ -204,89 +169,4 @@ fn session_credit(commit: &Commit) -> Credit {
         time: Some(dates::format(commit.author.time)),
         ..Credit::default()
     }
-}
-
-/// The commits behind some lines, oldest first. One that cannot be read costs only its credit.
-fn commits(git: &Git, lines: &[Option<Oid>]) -> Vec<Commit> {
-    let ids: HashSet<&Oid> = lines.iter().flatten().collect();
-    let mut commits: Vec<Commit> = ids.into_iter().filter_map(|id| git.commit(*id).ok()).collect();
-    commits.sort_by_key(|commit| (commit.author.time, commit.id));
-    commits
-}
-
-fn existing(path: &Path) -> Result<PathBuf> {
-    path.canonicalize().map_err(|cause| {
-        Error::not_found(format!("cannot open {}: {cause}", path.display()))
-            .with_hint("give the path to import from")
-    })
-}
-
-fn relative(root: &Path, path: &Path) -> Option<String> {
-    Some(
-        path.strip_prefix(root)
-            .ok()?
-            .iter()
-            .map(|name| name.to_string_lossy())
-            .collect::<Vec<_>>()
-            .join("/"),
-    )
-}
-
-fn read_below(
-    root: &Path,
-    is_wanted: &dyn Fn(&str) -> bool,
-    notices: &mut Vec<String>,
-) -> Result<Files> {
-    let (mut names, mut directories) = (Vec::new(), vec![root.to_owned()]);
-    while let Some(directory) = directories.pop() {
-        let listing = || fs::read_dir(&directory)?.collect::<std::io::Result<Vec<_>>>();
-        for entry in listing().doing(|| format!("read {}", directory.display()))? {
-            match entry.file_type().doing(|| format!("read {}", entry.path().display()))?.is_dir() {
-                true => directories.extend((entry.file_name() != ".git").then(|| entry.path())),
-                false => names.extend(relative(root, &entry.path()).filter(|name| is_wanted(name))),
-            }
-        }
-    }
-    names.sort();
-    Ok(read_files(root, names, notices))
-}
-
-/// Links are not followed: one could bring any file on this machine into shared memory.
-fn read_files(root: &Path, names: Vec<String>, notices: &mut Vec<String>) -> Files {
-    let mut files = Files::new();
-    for name in names {
-        let path = root.join(&name);
-        let text = match path.is_symlink() {
-            true => Err(Error::input("it is a symbolic link")),
-            false => read_text(&path, FILE_SIZE_LIMIT),
-        };
-        match text {
-            Ok(text) => drop(files.insert(name, text)),
-            Err(error) => notices.push(format!("skipped {name}: {error}")),
-        }
-    }
-    files
-}
-
-fn read_text_if_present(path: &Path) -> Result<String> {
-    match path.symlink_metadata() {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            Ok(String::new())
-        }
-        _ => read_text(path, FILE_SIZE_LIMIT),
-    }
-}
-
-pub fn read_text(path: &Path, limit: u64) -> Result<String> {
-    let reading = || format!("read {}", path.display());
-    let metadata = path.metadata().doing(reading)?;
-    if !metadata.is_file() || metadata.len() > limit {
-        return Err(Error::input(format!(
-            "{} is not a file of at most {} MiB",
-            path.display(),
-            limit >> 20
-        ))
-        .with_hint("name a regular file within that size"));
-    }
-    decode(&fs::read(path).doing(reading)?).map_err(|error| error.at(path.display()))
 }

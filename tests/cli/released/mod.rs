@@ -3,6 +3,8 @@
 mod ids;
 mod interface;
 mod json;
+#[cfg(feature = "more-languages")]
+mod languages;
 mod library;
 mod safety;
 mod scenario;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::markdown::{linked_page, relink, title_and_body};
+use super::markdown::{linked_page, relink, take_front_matter, title_and_body};
 use super::{Credit, Files, Note, Reading, Remark};
 use crate::support::dates;
 
@@ -12,6 +12,12 @@ const TALK_SUFFIX: &str = ".talk.md";
 pub const SESSIONS: &str = "sessions/";
 
 pub fn read(files: &Files, is_wanted: impl Fn(&str) -> bool) -> Reading {
+    let without_front_matter = |(path, text): (&String, &String)| {
+        let mut lines: Vec<&str> = text.lines().collect();
+        take_front_matter(&mut lines);
+        (path.clone(), lines.join("\n"))
+    };
+    let files: &Files = &files.iter().map(without_front_matter).collect();
     let pages =
         || files.iter().filter(|(path, _)| *path != "README.md" && !path.ends_with(TALK_SUFFIX));
     let titles: HashMap<&str, String> =

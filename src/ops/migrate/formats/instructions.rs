@@ -1,11 +1,12 @@
-//! AGENTS.md, CLAUDE.md and `.mdc` rules: one note for each rule or section.
+//! AGENTS.md and the other rules files: one note for each rule or section.
 
 use std::ops::Range;
 
-use pulldown_cmark::{HeadingLevel, Tag};
+use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 
-use super::markdown::{at_depth, blocks, plain};
-use super::{Note, Reading, Remark, file_name};
+use super::markdown::{at_depth, blocks, plain, take_front_matter};
+use super::{Note, Reading, Remark};
+use crate::harness::instructions::{is_for_its_folder, project_of_rule};
 use crate::loremd::section::{BEGIN_PREFIX, END};
 use crate::model::frozen;
 use crate::support::text::LineIndex;
@@ -14,20 +15,54 @@ const CATEGORY: &str = "convention";
 
 const TITLE_WORDS: usize = 8;
 
-pub fn is_instructions(path: &str) -> bool {
-    matches!(file_name(path), "AGENTS.md" | "CLAUDE.md") || path.ends_with(".mdc")
+const GLOB_SETTINGS: [&str; 3] = ["globs", "paths", "applyTo"];
+const MOST_GLOBS: usize = 32;
+
+/// The paths that the text takes in with `@`, outside code.
+pub fn mentioned_files(text: &str) -> Vec<String> {
+    let mut words = String::new();
+    let mut is_code = false;
+    for event in Parser::new(text) {
+        match event {
+            Event::Start(Tag::CodeBlock(_)) => is_code = true,
+            Event::End(TagEnd::CodeBlock) => is_code = false,
+            Event::Text(text) if !is_code => words.push_str(&text),
+            _ => words.push(' '),
+        }
+    }
+    let paths = words.split_whitespace().filter_map(|word| word.strip_prefix('@'));
+    paths.map(|path| path.trim_end_matches(['.', ',', ';', ':', ')']).to_owned()).collect()
 }
 
 pub fn read(file: &str, text: &str, reading: &mut Reading) {
     let mut lines: Vec<&str> = text.lines().collect();
     let settings = take_front_matter(&mut lines);
     blank_own_sections(file, text, &mut lines, reading);
+    let mentioned = mentioned_files(text);
+    let is_import = |line: &&mut &str| {
+        let path = line.trim_start_matches(['-', '*', ' ']).trim_end().strip_prefix('@');
+        path.is_some_and(|path| path.contains(['.', '/']) && mentioned.iter().any(|it| it == path))
+    };
+    let imports = lines.iter_mut().filter(is_import).map(|line| *line = "").count();
     let text = lines.join("\n");
     let index = LineIndex::of(&text);
-    let applies_to = applies_to(file, &settings);
+    let globs = globs(file, &settings);
+    let applies_to = if globs.is_empty() {
+        String::new()
+    } else {
+        format!("\n\nApplies to `{}`.", globs.join("`, `"))
+    };
+    let project = project_of_rule(file).unwrap_or_default();
+    let scope = globs.iter().flat_map(|glob| without_braces(glob)).take(MOST_GLOBS);
+    let scope: Vec<String> = scope
+        .map(|glob| match glob.trim_start_matches('/') {
+            glob if glob.contains('/') => format!("{project}{glob}"),
+            glob => format!("{project}**/{glob}"),
+        })
+        .collect();
     let remarks: Vec<Remark> = settings
         .iter()
-        .filter(|(name, value)| *name != "globs" && *name != "paths" && !value.is_empty())
+        .filter(|(name, value)| !GLOB_SETTINGS.contains(name) && !value.is_empty())
         .map(|(name, value)| Remark::comment(format!("{name}: {value}"), Default::default()))
         .collect();
 
@@ -52,41 +87,14 @@ pub fn read(file: &str, text: &str, reading: &mut Reading) {
                 category: CATEGORY.into(),
                 body: format!("{}{applies_to}", body.trim_end()),
                 remarks: remarks.clone(),
+                scope: scope.clone(),
                 ..Note::default()
             });
         }
     }
-    if reading.notes.len() == before {
+    if reading.notes.len() == before && imports == 0 {
         reading.notices.push(format!("{file} holds no rule or section"));
     }
-}
-
-/// Blanks the front matter, so that line numbers stay, and returns its settings.
-fn take_front_matter<'a>(lines: &mut [&'a str]) -> Vec<(&'a str, String)> {
-    let mut settings: Vec<(&str, String)> = Vec::new();
-    let is_fence = |line: &&str| line.trim_end() == "---";
-    let Some(start) =
-        lines.iter().position(|line| !line.trim().is_empty()).filter(|at| is_fence(&lines[*at]))
-    else {
-        return settings;
-    };
-    let Some(length) = lines[start + 1..].iter().position(is_fence) else { return settings };
-    for line in lines[start + 1..][..length].iter().filter(|line| !line.trim().is_empty()) {
-        let setting = line
-            .split_once(':')
-            .filter(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || c == '_'));
-        match (setting, settings.last_mut()) {
-            (Some((name, value)), _) => settings.push((name, value.trim().to_owned())),
-            (None, Some((_, value))) => match line.trim().strip_prefix("- ") {
-                Some(item) => value.extend([if value.is_empty() { "" } else { ", " }, item]),
-                None => value.extend([" ", line.trim()]),
-            },
-            // Prose between two rules is no front matter.
-            (None, None) => return settings,
-        }
-    }
-    lines[..start + length + 2].fill("");
-    settings
 }
 
 /// What `export` wrote came from memory, and must not go back in as new notes.
@@ -110,10 +118,10 @@ fn blank_own_sections(file: &str, text: &str, lines: &mut [&str], reading: &mut 
     );
 }
 
-/// A closing paragraph for rules that hold for only some files.
-fn applies_to(file: &str, settings: &[(&str, String)]) -> String {
+/// None for rules that hold everywhere.
+fn globs(file: &str, settings: &[(&str, String)]) -> Vec<String> {
     let mut globs = Vec::new();
-    for (_, value) in settings.iter().filter(|(name, _)| matches!(*name, "globs" | "paths")) {
+    for (_, value) in settings.iter().filter(|(name, _)| GLOB_SETTINGS.contains(name)) {
         let list = value.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(value);
         let mut braces = 0;
         let separates = |c: char| {
@@ -121,19 +129,32 @@ fn applies_to(file: &str, settings: &[(&str, String)]) -> String {
             c == ',' && braces == 0
         };
         globs.extend(
-            list.split(separates).map(|glob| glob.trim().trim_matches(['"', '\'']).to_owned()),
+            list.split(separates)
+                .map(|glob| glob.trim().trim_matches(['"', '\'']).trim().to_owned()),
         );
     }
     globs.retain(|glob| !glob.is_empty());
-    if globs.is_empty() && !file.ends_with(".mdc") && is_instructions(file) {
+    if globs.is_empty() && is_for_its_folder(file) {
         let directory = file.rsplit_once('/').filter(|(directory, _)| !directory.starts_with('.'));
         globs.extend(directory.map(|(directory, _)| format!("{directory}/**")));
     }
-    if globs.is_empty() {
-        String::new()
-    } else {
-        format!("\n\nApplies to `{}`.", globs.join("`, `"))
+    globs
+}
+
+/// Git's globs have no `{a,b}`.
+fn without_braces(glob: &str) -> Vec<String> {
+    let (mut pending, mut plain) = (vec![glob.to_owned()], Vec::new());
+    while let Some(glob) = pending.pop().filter(|_| plain.len() < MOST_GLOBS) {
+        let innermost =
+            glob.split_once('}').and_then(|(head, after)| Some((head.rsplit_once('{')?, after)));
+        match innermost {
+            Some(((before, choices), after)) => {
+                pending.extend(choices.rsplit(',').map(|it| format!("{before}{it}{after}")))
+            }
+            None => plain.push(glob),
+        }
     }
+    plain
 }
 
 /// The text below each heading, named by that heading and those above it, less the document's

@@ -42,12 +42,14 @@ fn is_page(path: &str) -> bool {
 pub fn read(files: &Files) -> Reading {
     let mut reading = Reading::default();
     for (path, text) in files.iter().filter(|(path, _)| is_page(path)) {
-        match CATEGORIES.iter().find(|(directory, _)| path.split('/').next() == Some(directory)) {
-            Some((_, category)) => reading.notes.push(entry(path, category, text)),
-            None => reading
+        let Some((folder, _)) = path.split_once('/') else {
+            reading
                 .notices
-                .push(format!("skipped {path}: it is in none of the store's categories")),
-        }
+                .push(format!("skipped {path}: it is in none of the store's categories"));
+            continue;
+        };
+        let usual = CATEGORIES.iter().find(|(directory, _)| *directory == folder);
+        reading.notes.push(entry(path, usual.map_or(folder, |(_, category)| category), text));
     }
     let titles: HashMap<String, String> = reading
         .notes

@@ -2,6 +2,7 @@
 
 pub mod agent_lore;
 pub mod archive;
+pub mod auto_memory;
 pub mod instructions;
 pub mod lore_store;
 mod markdown;
@@ -23,6 +24,9 @@ pub struct Note {
     pub scale: Option<Scale>,
     pub falsifier: Option<String>,
     pub evidence: Vec<Anchor>,
+    /// Globs from the top of the work tree, without braces.
+    pub scope: Vec<String>,
+    pub cue: Option<String>,
     pub remarks: Vec<Remark>,
 }
 

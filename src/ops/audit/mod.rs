@@ -1,15 +1,23 @@
 //! Finding what instruction files name that the repository once had and has no longer.
 
+mod declarations;
+mod mentions;
+
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
+use self::declarations::*;
+use self::mentions::Mention;
 use crate::error::{Error, Result};
 use crate::evidence::Code;
+use crate::extract::skipped;
 use crate::git::{ListedFile, Oid, Replaced};
+use crate::harness::instructions;
+use crate::lang::Language;
 use crate::lang::names::{Name, NameKind, named_in};
-use crate::lang::{self, Language};
 use crate::memory::Memory;
+use aho_corasick::AhoCorasick;
 
 #[derive(Serialize)]
 pub struct Audit {
@@ -42,8 +50,9 @@ struct Repository<'a> {
     replaced: Vec<Replaced>,
 }
 
-/// Audits the given files, or else every tracked AGENTS.md, CLAUDE.md and README.
-pub fn audit(memory: &Memory, given: &[String]) -> Result<Audit> {
+/// Audits the given files, or else every tracked rules file, skill and README. `progress` is told
+/// how many old versions of files are done, and of how many.
+pub fn audit(memory: &Memory, given: &[String], progress: &dyn Fn(usize, usize)) -> Result<Audit> {
     let (repository, committed) = Repository::open(memory)?;
     let mut files =
         given.iter().map(|path| memory.stored_path(path)).collect::<Result<BTreeSet<_>>>()?;
@@ -62,15 +71,20 @@ pub fn audit(memory: &Memory, given: &[String]) -> Result<Audit> {
             Error::input(format!("cannot read {}", if file.is_empty() { "." } else { file }))
                 .with_hint("name a text file in the repository, such as AGENTS.md")
         })?;
-        mentions.extend(named_in(&text).into_iter().map(|name| (file, name)));
+        mentions.extend(mentions::in_document(file, &text));
     }
 
-    let lost = repository.lost_declarations(mentions.iter().map(|(_, name)| name))?;
-    let findings = mentions.iter().filter_map(|(file, name)| {
+    let lost = repository.lost_declarations(mentions.iter().map(|it| &it.name), progress)?;
+    let findings = mentions.iter().filter_map(|mention @ Mention { file, name, .. }| {
         let (was_in, commit) = match name.kind {
             NameKind::Path => repository.lost_path(file, &name.text)?,
             kind => *lost.get(&(kind, name.text.as_str()))?,
         };
+        // A name in a sample or a test is seldom what a document means.
+        let is_doubtful = mention.is_general || name.kind != NameKind::Path && is_sample(was_in);
+        if is_doubtful && !repository.was_mentioned_before(mention, commit) {
+            return None;
+        }
         Some(Finding {
             file: file.to_string(),
             line: name.line,
@@ -130,11 +144,26 @@ impl<'a> Repository<'a> {
         Ok(crate::model::frozen::file_text(&bytes))
     }
 
-    /// A path counts from the document's directory or from the top; a bare name counts anywhere.
+    /// Whether the document had the name already when the commit removed the thing.
+    fn was_mentioned_before(
+        &self,
+        Mention { file, name, .. }: &Mention,
+        removal: Option<Oid>,
+    ) -> bool {
+        let git = &self.memory.git;
+        let parent = |commit| Some(git.commit(commit).ok()?.parents.first().copied());
+        let then = Code::at(git, removal.map_or(Some(git.head()), parent).flatten());
+        let is_same = |old: &Name| (old.kind, &old.text) == (name.kind, &name.text);
+        then.read(file).is_some_and(|text| named_in(&text).iter().any(is_same))
+    }
+
+    /// A path counts from the document's directory or from the top. The bare name of a source file
+    /// counts anywhere.
     fn lost_path(&self, document: &str, name: &str) -> Option<Loss<'_>> {
         let directory = document.rsplit_once('/').map_or("", |(directory, _)| directory);
         let places: Vec<String> =
             [directory, ""].into_iter().filter_map(|start| joined(start, name)).collect();
+        let is_source = Language::of(name).is_some();
         let matched = |path: &str| {
             let holds = |place: &&String| {
                 path.strip_prefix(*place)
@@ -144,7 +173,8 @@ impl<'a> Repository<'a> {
                 .iter()
                 .find(holds)
                 .map(String::len)
-                .or((file_name(path) == name).then_some(path.len()))
+                .or((is_source && file_name(path) == name && !is_sample(path))
+                    .then_some(path.len()))
         };
         let loss = self
             .replaced
@@ -159,7 +189,12 @@ impl<'a> Repository<'a> {
                 .iter()
                 .any(|path| git.is_ignored(path).unwrap_or(false))
         };
-        let exists = self.files.iter().any(|file| matched(&file.path).is_some())
+        // The document may mean a folder that it has named before, such as one package of several.
+        let inner = format!("/{}/", name.trim_start_matches("../"));
+        let exists = self
+            .files
+            .iter()
+            .any(|it| matched(&it.path).is_some() || format!("/{}/", it.path).contains(&inner))
             || places.iter().any(is_untracked);
         (!exists).then_some(loss)
     }
@@ -168,6 +203,7 @@ impl<'a> Repository<'a> {
     fn lost_declarations<'n>(
         &self,
         names: impl Iterator<Item = &'n Name>,
+        progress: &dyn Fn(usize, usize),
     ) -> Result<HashMap<(NameKind, &'n str), Loss<'_>>> {
         let mut missing: BTreeSet<(NameKind, &str)> =
             names.map(|name| (name.kind, name.text.as_str())).collect();
@@ -177,6 +213,9 @@ impl<'a> Repository<'a> {
         for file in &self.files {
             let Some(kind) = wanted(&missing, &file.path) else { continue };
             let text = self.read(&file.path).unwrap_or_default();
+            if kind == NameKind::Symbol && is_made_by_a_program(&text) {
+                continue;
+            }
             let names = missing
                 .iter()
                 .filter(|(of, name)| *of == kind && may_declare(&text, name))
@@ -188,9 +227,27 @@ impl<'a> Repository<'a> {
         }
 
         let mut lost = HashMap::new();
-        for version in &self.replaced {
-            let Some(kind) = wanted(&missing, &version.path) else { continue };
-            let (old, new) = (self.version(Some(version.old))?, self.version(version.new)?);
+        let last_words =
+            missing.iter().filter(|it| it.0 != NameKind::Path).filter_map(|it| words(it.1).last());
+        let finder = AhoCorasick::new(last_words)
+            .map_err(|cause| Error::input(format!("too many names: {cause}")))?;
+        let mut bundles = HashSet::new();
+        for (done, version) in self.replaced.iter().enumerate() {
+            progress(done, self.replaced.len());
+            let Some(kind) =
+                wanted(&missing, &version.path).filter(|_| !bundles.contains(&version.path))
+            else {
+                continue;
+            };
+            let old = self.version(Some(version.old))?;
+            if kind == NameKind::Symbol && is_made_by_a_program(&old) {
+                bundles.insert(&version.path);
+                continue;
+            }
+            if !finder.is_match(&old) {
+                continue;
+            }
+            let new = self.version(version.new)?;
             // Only a change to a line that holds the name is worth a parse.
             let kept: HashSet<&str> = new.lines().collect();
             let removed =
@@ -219,8 +276,18 @@ fn holds_instructions(path: &str) -> bool {
     let is_prose = [".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc"]
         .iter()
         .any(|ending| name.ends_with(ending));
-    matches!(name.as_str(), "agents.md" | "claude.md" | "readme")
-        || name.starts_with("readme.") && is_prose
+    let is_readme = name == "readme" || name.starts_with("readme.") && is_prose;
+    let is_read = is_readme
+        || matches!(name.as_str(), "agents.md" | "claude.md")
+        || instructions::is_rules(path)
+        || instructions::is_skill(path);
+    is_read && !skipped::by_name(path)
+}
+
+fn is_sample(path: &str) -> bool {
+    let kinds = ["test", "spec", "example", "sample", "fixture", "demo", "bench"];
+    path.split(['/', '.', '_', '-'])
+        .any(|part| kinds.contains(&part.to_lowercase().trim_end_matches('s')))
 }
 
 fn joined(directory: &str, relative: &str) -> Option<String> {
@@ -233,83 +300,4 @@ fn joined(directory: &str, relative: &str) -> Option<String> {
         }
     }
     (!names.is_empty()).then(|| names.join("/"))
-}
-
-/// The kind of name that such a file declares.
-fn declares(path: &str) -> Option<NameKind> {
-    match file_name(path).to_lowercase().as_str() {
-        "package.json" => Some(NameKind::Script),
-        "makefile" | "gnumakefile" | "justfile" | ".justfile" => Some(NameKind::Target),
-        name if name.ends_with(".mk") || name.ends_with(".just") => Some(NameKind::Target),
-        _ => Language::of(path).map(|_| NameKind::Symbol),
-    }
-}
-
-fn words(name: &str) -> impl Iterator<Item = &str> {
-    name.split(['.', ':']).filter(|word| !word.is_empty())
-}
-
-/// Where the word stands whole.
-fn occurrences<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {
-    let is_letter = |c: char| c.is_alphanumeric() || c == '_';
-    memchr::memmem::find_iter(text.as_bytes(), word).filter(move |&at| {
-        !text[..at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter)
-    })
-}
-
-fn may_declare(text: &str, name: &str) -> bool {
-    words(name).all(|word| occurrences(text, word).next().is_some())
-}
-
-/// Those of the names that the file declares.
-fn declared<'n>(kind: NameKind, path: &str, text: &str, names: &[&'n str]) -> Vec<&'n str> {
-    let those =
-        |has: &dyn Fn(&str) -> bool| names.iter().copied().filter(|name| has(name)).collect();
-    match kind {
-        _ if names.is_empty() => Vec::new(),
-        NameKind::Script => {
-            let manifest: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
-            // Package managers run a dependency's program by its name too.
-            those(&|name| {
-                ["scripts", "devDependencies", "dependencies"]
-                    .iter()
-                    .any(|table| manifest[table].get(name).is_some())
-            })
-        }
-        NameKind::Target => those(&|name| text.lines().any(|line| starts_target(path, line, name))),
-        NameKind::Symbol | NameKind::Path => {
-            let definitions = lang::definitions(path, text);
-            those(&|name| definitions.iter().any(|definition| definition.answers_to(name)))
-        }
-    }
-}
-
-fn starts_target(path: &str, line: &str, name: &str) -> bool {
-    let Some((head, rest)) = line.split_once(':').filter(|_| !line.starts_with([' ', '\t', '#']))
-    else {
-        return false;
-    };
-    let mut words = head.trim_start_matches('@').split_whitespace();
-    if !file_name(path).to_lowercase().contains("just") {
-        return !head.contains('=')
-            && !rest.trim_start_matches(':').starts_with('=')
-            && words.any(|word| word == name);
-    }
-    (!rest.starts_with('=') || words.next() == Some("alias")) && words.next() == Some(name)
-}
-
-/// Those of the names that the code still uses. They may come from a library or a macro now.
-fn used_in_code<'n>(path: &str, text: &str, names: &[&'n str]) -> Vec<&'n str> {
-    let tree = if names.is_empty() { None } else { lang::parse(path, text) };
-    let Some(tree) = tree else { return Vec::new() };
-    let is_identifier = |end: usize| {
-        tree.root_node()
-            .descendant_for_byte_range(end - 1, end)
-            .is_some_and(|node| node.kind().contains("identifier"))
-    };
-    names
-        .iter()
-        .copied()
-        .filter(|name| occurrences(text, name).any(|at| is_identifier(at + name.len())))
-        .collect()
 }

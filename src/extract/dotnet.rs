@@ -1,0 +1,22 @@
+//! The project files of .NET.
+
+use super::tree::Node;
+use super::{Found, Parsed};
+
+pub fn project(text: &str, found: &mut Found) -> Parsed {
+    let (project, found) = (Node::xml(text)?, found.later());
+    for item in project.entries().iter().filter(|it| it.name == "ItemGroup").flat_map(Node::entries)
+    {
+        let Some(name) = item.get("Include").text() else { continue };
+        let version = item.get("Version").text().unwrap_or_default();
+        match item.name.as_str() {
+            "PackageReference" => found.dependency(name, version, "", item.lines),
+            "PackageVersion" => found.dependency(name, version, "managed", item.lines),
+            "ProjectReference" => {
+                found.dependency(&name.replace('\\', "/"), "", "project", item.lines)
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}

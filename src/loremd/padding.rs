@@ -1,0 +1,25 @@
+//! The meaningless words that keep a title apart from others. They follow from its marker.
+
+use std::collections::BTreeSet;
+
+const JOINT: &str = " · ";
+
+/// The title may have been edited since, so any number of the words will do.
+pub fn without_padding<'a>(title: &'a str, marker: &str) -> &'a str {
+    let is_ours = |(_, tail): &(&str, &str)| *tail == fillers(marker, tail.split(' ').count());
+    title.rsplit_once(JOINT).filter(is_ours).map_or(title, |(own, _)| own)
+}
+
+pub fn padding(title: &str, marker: &str) -> String {
+    format!("{JOINT}{}", fillers(marker, words(title).len() * 3 / 7 + 1))
+}
+
+fn fillers(marker: &str, count: usize) -> String {
+    let filler = |at| blake3::hash(format!("{marker}{at}").as_bytes()).to_hex()[..4].to_owned();
+    (0..count).map(filler).collect::<Vec<_>>().join(" ")
+}
+
+pub fn words(title: &str) -> BTreeSet<String> {
+    let all = title.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 1);
+    all.map(str::to_lowercase).collect()
+}

@@ -1,0 +1,103 @@
+//! Reading the files of other stores, and the commits behind their lines.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::formats::Files;
+use crate::error::{Error, IoContext, Result};
+use crate::git::{Commit, Git, Oid};
+use crate::memory::Memory;
+use crate::support::text::decode;
+
+pub const FILE_SIZE_LIMIT: u64 = 64 << 20;
+
+pub fn top(memory: &Memory) -> &Path {
+    memory.git.work_tree().unwrap_or(&memory.current_dir)
+}
+
+/// The commits behind some lines, oldest first. One that cannot be read costs only its credit.
+pub fn commits(git: &Git, lines: &[Option<Oid>]) -> Vec<Commit> {
+    let ids: HashSet<&Oid> = lines.iter().flatten().collect();
+    let mut commits: Vec<Commit> = ids.into_iter().filter_map(|id| git.commit(*id).ok()).collect();
+    commits.sort_by_key(|commit| (commit.author.time, commit.id));
+    commits
+}
+
+pub fn existing(path: &Path) -> Result<PathBuf> {
+    path.canonicalize().map_err(|cause| {
+        Error::not_found(format!("cannot open {}: {cause}", path.display()))
+            .with_hint("give the path to import from")
+    })
+}
+
+pub fn relative(root: &Path, path: &Path) -> Option<String> {
+    Some(
+        path.strip_prefix(root)
+            .ok()?
+            .iter()
+            .map(|name| name.to_string_lossy())
+            .collect::<Vec<_>>()
+            .join("/"),
+    )
+}
+
+pub fn read_below(
+    root: &Path,
+    is_wanted: &dyn Fn(&str) -> bool,
+    notices: &mut Vec<String>,
+) -> Result<Files> {
+    let (mut names, mut directories) = (Vec::new(), vec![root.to_owned()]);
+    while let Some(directory) = directories.pop() {
+        let listing = || fs::read_dir(&directory)?.collect::<std::io::Result<Vec<_>>>();
+        for entry in listing().doing(|| format!("read {}", directory.display()))? {
+            match entry.file_type().doing(|| format!("read {}", entry.path().display()))?.is_dir() {
+                true => directories.extend((entry.file_name() != ".git").then(|| entry.path())),
+                false => names.extend(relative(root, &entry.path()).filter(|name| is_wanted(name))),
+            }
+        }
+    }
+    names.sort();
+    Ok(read_files(root, names, notices))
+}
+
+/// Links are not followed: one could bring any file on this machine into shared memory.
+pub fn read_files(root: &Path, names: Vec<String>, notices: &mut Vec<String>) -> Files {
+    let mut files = Files::new();
+    for name in names {
+        let path = root.join(&name);
+        let text = match path.is_symlink() {
+            true => Err(Error::input("it is a symbolic link")),
+            false => read_text(&path, FILE_SIZE_LIMIT),
+        };
+        match text {
+            Ok(text) => drop(files.insert(name, text)),
+            Err(error) => notices.push(format!("skipped {name}: {error}")),
+        }
+    }
+    files
+}
+
+pub fn read_text_if_present(path: &Path) -> Result<String> {
+    match path.symlink_metadata() {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(String::new())
+        }
+        _ => read_text(path, FILE_SIZE_LIMIT),
+    }
+}
+
+pub fn read_text(path: &Path, limit: u64) -> Result<String> {
+    let reading = || format!("read {}", path.display());
+    let metadata = path.metadata().doing(reading)?;
+    if !metadata.is_file() || metadata.len() > limit {
+        return Err(Error::input(format!(
+            "{} is not a file of at most {} MiB",
+            path.display(),
+            limit >> 20
+        ))
+        .with_hint("name a regular file within that size"));
+    }
+    decode(&fs::read(path).doing(reading)?).map_err(|error| error.at(path.display()))
+}
