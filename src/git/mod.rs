@@ -7,6 +7,7 @@ mod erase;
 mod first_parents;
 
 mod history;
+mod identity;
 mod landing;
 mod listing;
 mod objects;
@@ -30,6 +31,7 @@ mod signatures;
 
 mod transport;
 mod tree;
+mod user_settings;
 mod versions;
 mod wait;
 mod worktree;
@@ -44,6 +46,7 @@ pub use branches::{Branches, DefaultBranch, code_ref, code_remote, default_branc
 pub use cache::CacheFile;
 pub use first_parents::FirstParents;
 pub use gix::ObjectId as Oid;
+pub use identity::{Identity, Repository, plain_remote};
 pub use listing::ListedFile;
 pub use objects::{Commit, NewCommit, Signature};
 pub use pack::Pack;
@@ -55,6 +58,7 @@ pub use sharing::{Mode, Sharing};
 pub use signatures::SignatureState;
 pub use transport::{Connection, Depth, Pushed, Rejection};
 pub use tree::{EntryKind, Leaf, TreeEntry};
+pub use user_settings::days_to_keep_sessions;
 pub use versions::Replaced;
 pub use wait::{lock_within, on_long_wait};
 pub use worktree::matches_glob;

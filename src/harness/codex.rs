@@ -75,13 +75,33 @@ static SOURCE: Source = Source {
         record["payload"].exists() && record["type"].exists() || record["record_type"].exists()
     },
     record,
+    injected: &INJECTED,
+    is_log_of_changes: false,
     companions: None,
     database: None,
 };
 
-/// What the harness writes in the user's name.
-const INJECTED: [&str; 4] =
+static INJECTED: Injected = Injected::new(
+    "environment_context user_instructions turn_aborted skill user_shell_command hook_prompt \
+     subagent_notification recommended_plugins codex_internal_context goal_context user_action \
+     in-app-browser-context INSTRUCTIONS",
+    &[
+        r"# AGENTS\.md instructions.*?</INSTRUCTIONS>",
+        r"# (?:Context from my IDE setup|Files mentioned by the user):.*?## My request[^\n:]*:",
+        r"<image(?: name=[^>\n]*)?>$|</image>$",
+    ],
+    &[
+        "# AGENTS.md instructions",
+        "Another language model started to solve this problem",
+        "Warning: apply_patch was requested via",
+        "Warning: The maximum number of unified exec processes",
+    ],
+);
+/// The id of a text that starts so is made with the role `system`, whatever follows.
+const SYSTEM_IN_ID: [&str; 4] =
     ["<environment_context>", "<user_instructions>", "# AGENTS.md instructions", "<turn_aborted>"];
+/// The first message of each of the user's turns, with `-` for one that has none stored.
+const PROMPTS: &str = "prompts";
 const HAS_HEADER: &str = "has header";
 const IS_INHERITED: &str = "inherited turn";
 const RUNS_SCRIPTS: &str = "runs scripts";
@@ -89,11 +109,16 @@ const RUNS_SCRIPTS: &str = "runs scripts";
 fn record(record: &Json, out: &mut Reading) {
     let payload = &record["payload"];
     out.learn_time(&record["timestamp"]);
+    // A fork gives its copies new times, and keeps the ids of their turns.
+    if out.at.turn.len() >= UNIQUE_ID_LENGTH {
+        out.may_be_copy_of(&out.at.turn.clone());
+    }
     match (record["type"].text(), payload["type"].text()) {
         ("session_meta", _) => header(payload, out),
         ("turn_context", _) | ("event_msg", "task_started") => turn(payload, out),
         _ if out.notes.contains_key(IS_INHERITED) => out.skip("copy of a parent session's record"),
         ("response_item", _) => item(payload, out),
+        ("event_msg", "thread_rolled_back") => roll_back(&payload["num_turns"], out),
         ("event_msg", "thread_name_updated") => out.title(payload["thread_name"].text()),
         ("event_msg", "item_completed") if out.notes.contains_key(RUNS_SCRIPTS) => {
             completed(&payload["item"], out)
@@ -122,7 +147,12 @@ fn header(header: &Json, out: &mut Reading) {
     learn(&mut out.at.parent, header.first_of(&["forked_from_id", "parent_thread_id"]));
     learn(&mut out.at.cwd, &header["cwd"]);
     learn(&mut out.at.branch, &header["git"]["branch"]);
+    learn(&mut out.at.remote, &header["git"]["repository_url"]);
+    learn(&mut out.at.commit, &header["git"]["commit_hash"]);
     learn(&mut out.at.agent, &header["agent_nickname"]);
+    if !out.at.parent.is_empty() {
+        out.at.born = out.at.time.unwrap_or(i64::MAX);
+    }
 }
 
 fn turn(turn: &Json, out: &mut Reading) {
@@ -136,19 +166,40 @@ fn turn(turn: &Json, out: &mut Reading) {
     }
 }
 
+fn roll_back(turns: &Json, out: &mut Reading) {
+    let prompts = out.notes.remove(PROMPTS).unwrap_or_default();
+    let prompts: Vec<&str> = prompts.split_inclusive(' ').collect();
+    let (kept, undone) = prompts.split_at(prompts.len().saturating_sub(turns.count().unwrap_or(0)));
+    if let Some(first) = undone.iter().find_map(|id| id.trim().parse().ok()) {
+        out.take_back(Undo::FromMessage(first));
+    }
+    out.notes.insert(PROMPTS.into(), kept.concat());
+}
+
+fn message(message: &Json, out: &mut Reading) {
+    let (role, mut is_prompt) = (Role::named(message["role"].text()), false);
+    for block in message["content"].items() {
+        let text = block["text"].text();
+        let is_marked = SYSTEM_IN_ID.iter().any(|tag| text.trim_start().starts_with(tag));
+        let recorded = if is_marked { Role::System } else { role };
+        if role == Role::User && !text.is_empty() {
+            out.say_mixed(recorded, role, text);
+        } else {
+            out.block(recorded, block);
+        }
+        is_prompt |= role == Role::User
+            && out.injected.split(text).is_none_or(|split| !split.typed.is_empty());
+    }
+    if is_prompt {
+        let id = out.first_message.map_or("- ".to_owned(), |id| format!("{id} "));
+        out.notes.entry(PROMPTS.into()).or_default().push_str(&id);
+    }
+}
+
 fn item(item: &Json, out: &mut Reading) {
     let call = item["call_id"].text();
     match item["type"].text() {
-        "message" | "agent_message" => {
-            for block in item["content"].items() {
-                let is_injected =
-                    INJECTED.iter().any(|tag| block["text"].text().trim_start().starts_with(tag));
-                out.block(
-                    if is_injected { Role::System } else { Role::named(item["role"].text()) },
-                    block,
-                );
-            }
-        }
+        "message" | "agent_message" => message(item, out),
         "reasoning" => {
             item["summary"].items().iter().for_each(|part| out.think(part["text"].text()))
         }

@@ -78,18 +78,25 @@ static SOURCE: Source = Source {
     containers: &[Container::Lines, Container::Database],
     is_own: |record| record["role"].exists() && record["message"]["content"].exists(),
     record,
+    injected: &INJECTED,
+    is_log_of_changes: false,
     companions: None,
     database: Some((&["cursorDiskKV"], database)),
 };
 
+static INJECTED: Injected = Injected::new(
+    "user_query user_info rules git_status project_layout agent_transcripts agent_skills \
+     attached_files additional_data open_and_recently_viewed_files system_reminder timestamp \
+     system_notification cursor_commands manually_attached_skills image_files code_selection \
+     external_links hooks_context mcp_instructions",
+    &[],
+    &["[Previous conversation summary]"],
+)
+.unwrapping(|wrapped| inside(wrapped, "user_query").map(str::to_owned));
 const IS_PLACED: &str = "placed";
 
 fn places(home: &Path) -> Vec<PathBuf> {
-    let settings = [
-        root("XDG_CONFIG_HOME", home, ".config"),
-        home.join("Library/Application Support"),
-        root("APPDATA", home, "AppData/Roaming"),
-    ];
+    let settings = settings_folders(home);
     let databases =
         ["Cursor/User/globalStorage/state.vscdb", "Cursor/User/workspaceStorage/*/state.vscdb"];
     let databases = settings.iter().flat_map(|folder| databases.map(|name| folder.join(name)));
@@ -163,6 +170,7 @@ fn database(database: &Database, out: &mut Reading) -> rusqlite::Result<()> {
         database.each_row(sql, [id], |row| {
             let composer = row["value"].decoded();
             out.learn_time(&composer["createdAt"]);
+            out.at.born = out.at.time.unwrap_or_default();
             out.title(composer["name"].text());
             let headers = composer["fullConversationHeadersOnly"].items();
             order = headers
@@ -198,8 +206,14 @@ fn bubble(bubble: &Json, out: &mut Reading) {
     learn(&mut out.at.cwd, &bubble["workspaceProjectDir"]);
     learn(&mut out.at.model, &bubble["modelInfo"]["modelName"]);
     out.learn_time(bubble.first_of(&["createdAt", "timestamp"]));
+    // A duplicate of a chat keeps the ids of its bubbles.
+    out.may_be_copy_of(bubble["bubbleId"].text());
     out.think(bubble["thinking"]["text"].text());
-    let role = if bubble["type"] == Json::Integer(1) { Role::User } else { Role::Assistant };
+    let role = match bubble["type"].count() {
+        Some(1) if bubble["isSimulatedMsg"].is_true() => Role::System,
+        Some(1) => Role::User,
+        _ => Role::Assistant,
+    };
     out.say(role, bubble.first_of(&["text", "rawText"]).text());
     let tool = &bubble["toolFormerData"];
     out.call(tool["toolCallId"].text(), tool["name"].text(), tool.first_of(&["rawArgs", "params"]));

@@ -1,6 +1,9 @@
 //! Gemini CLI. Its transcripts are a log of updates for each session, or in older versions one
 //! document.
 
+mod history;
+
+use self::history::Said;
 use super::payload::is_set;
 use super::prelude::*;
 
@@ -75,14 +78,33 @@ static SOURCE: Source = Source {
         record["sessionId"].exists() && record.first_of(&["projectHash", "startTime"]).exists()
     },
     record,
+    injected: &INJECTED,
+    is_log_of_changes: false,
     companions: None,
     database: None,
 };
 
+static INJECTED: Injected = Injected::new(
+    "session_context hook_context state_snapshot scratchpad loaded_context",
+    &["--- Content from referenced files ---.*?(?:--- End of content ---|\\z)"],
+    &[
+        "This is the Gemini CLI. We are setting up the context",
+        "Here is the user's editor context",
+        "Here is a summary of changes in the user's editor context",
+        "System: Please continue.",
+        "System: Potential loop detected",
+        "I ran the following shell command:",
+    ],
+);
+/// What the harness answers in the model's name.
+const ACKNOWLEDGEMENTS: [&str; 2] =
+    ["Got it. Thanks for the additional context!", "Got it. Thanks for the context!"];
+const MASKED: &str = "<tool_output_masked>";
+
 fn record(record: &Json, out: &mut Reading) {
     let (patch, rewind) = (&record["$set"], &record["$rewindTo"]);
     if rewind.exists() {
-        out.rewind(rewind.text());
+        history::rewind(rewind.text(), out);
     } else if patch["messages"].exists() || patch["summary"].exists() {
         contents(patch, out);
     } else if patch.exists() {
@@ -123,20 +145,49 @@ fn project_root(transcript: &Path) -> Option<String> {
 }
 
 fn contents(holder: &Json, out: &mut Reading) {
-    holder["messages"].items().iter().for_each(|one| message(one, out));
+    if let Json::List(messages) = &holder["messages"] {
+        let kept: Vec<Said> = messages.iter().map(said).collect();
+        history::set(&kept, out);
+        messages.iter().for_each(|one| message(one, out));
+        history::order(&kept, out);
+    }
     if out.at.thread.is_empty() {
         out.title(holder["summary"].text());
     }
 }
 
+/// Other parts repeat the thoughts and the tool calls.
+fn words(content: &Json) -> String {
+    let parts = content.items().iter().chain([content]).filter(|part| !part["thought"].is_true());
+    let texts = parts.flat_map(|part| [part.text(), part["text"].text()]);
+    texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+fn said<'a>(message: &'a Json) -> Said<'a> {
+    let (speaker, text) = (message["type"].text(), words(&message["content"]));
+    let split = INJECTED.split(&text);
+    let typed = split.as_ref().map(|split| &split.typed).filter(|typed| !typed.is_empty());
+    let is_injected = split.is_some() && typed.is_none() || ACKNOWLEDGEMENTS.contains(&&text[..]);
+    // A copy may have the same words in other parts.
+    let letters: String = typed.unwrap_or(&text).split_whitespace().collect();
+    let mark = if letters.is_empty() { 0 } else { checksum(&format!("{speaker} {letters}")) };
+    Said { id: message["id"].text(), mark, is_injected }
+}
+
 fn message(message: &Json, out: &mut Reading) {
+    let (id, text) = (message["id"].text(), words(&message["content"]));
     let role = match message["type"].text() {
         "user" => Role::User,
-        "gemini" => Role::Assistant,
-        "info" | "error" | "warning" => Role::System,
+        "gemini" if !ACKNOWLEDGEMENTS.contains(&&text[..]) => Role::Assistant,
+        "gemini" | "info" | "error" | "warning" => Role::System,
         kind => return out.unknown("record", kind),
     };
-    out.start_record(message["id"].text());
+    let is_update = history::is_known(id, out);
+    if history::is_copy(id, out) {
+        return out.skip("copy of a stored message");
+    }
+    history::append(&said(message), out);
+    out.start_record(id);
     learn(&mut out.at.turn, &message["id"]);
     learn(&mut out.at.model, &message["model"]);
     out.learn_time(&message["timestamp"]);
@@ -145,23 +196,34 @@ fn message(message: &Json, out: &mut Reading) {
             format!("{}\n{}", thought["subject"].text(), thought["description"].text()).trim(),
         );
     }
-    // Other parts repeat the tool calls.
-    let content = &message["content"];
-    let parts = content.items().iter().chain([content]);
-    let texts: Vec<&str> = parts
-        .flat_map(|part| [part.text(), part["text"].text()])
-        .filter(|text| !text.is_empty())
-        .collect();
-    out.say(role, &texts.join("\n"));
+    // What the user typed is kept apart when the harness has expanded it.
+    let shown = words(&message["displayContent"]);
+    if role == Role::User && !shown.is_empty() {
+        out.say(role, &shown);
+        out.say(Role::System, text.replacen(&shown, "", 1).trim());
+    } else {
+        out.say(role, &text);
+    }
     for call in message["toolCalls"].items() {
         let (id, tool) = (call["id"].text(), call["name"].text());
         out.call(id, tool, &call["args"]);
-        let mut texts = vec![call["result"].text().into()];
-        for part in call["result"].items() {
-            let response = &part["functionResponse"]["response"];
+        let output = output(call, out);
+        out.result(id, tool, if is_update && output.contains(MASKED) { "" } else { output.trim() });
+    }
+}
+
+/// An update gives each call the responses to all the calls of its turn.
+fn output(call: &Json, out: &mut Reading) -> String {
+    let parts = call["result"].items();
+    let is_own = |part: &Json| part["functionResponse"]["id"] == call["id"];
+    let has_own = call["id"].exists() && parts.iter().any(is_own);
+    let mut texts = vec![call["result"].text().into()];
+    for part in parts {
+        let response = &part["functionResponse"]["response"];
+        if !has_own || is_own(part) || !response.exists() {
             let output = [&response["output"], response].into_iter().find(|it| it.exists());
             texts.push(out.text_of(output.unwrap_or(part)));
         }
-        out.result(id, tool, texts.join("\n").trim());
     }
+    texts.join("\n")
 }

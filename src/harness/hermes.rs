@@ -1,5 +1,8 @@
 //! Hermes: OpenAI-style messages in a database, or in older versions one document for each session.
 
+mod rows;
+
+use self::rows::{Row, State};
 use super::prelude::*;
 
 pub static SOURCE: Source = Source {
@@ -15,9 +18,41 @@ pub static SOURCE: Source = Source {
     containers: &[Container::Document, Container::Database],
     is_own: |record| record["session_id"].exists() && record["messages"].exists(),
     record: document,
+    injected: &INJECTED,
+    is_log_of_changes: false,
     companions: None,
     database: Some((&["messages"], database)),
 };
+
+static INJECTED: Injected = Injected::new(
+    "memory-context hermes-runtime-context",
+    &[
+        r"\[PRIOR CONTEXT [^\]\n]*\]",
+        concat!(
+            r"\[(?:END OF PRIOR CONTEXT|CONTEXT COMPACTION|CONTEXT SUMMARY)",
+            r".*?(?:--- END OF CONTEXT SUMMARY[^\n]*|\z)"
+        ),
+        concat!(
+            r#"\[(?:SYSTEM|IMPORTANT): The user has invoked the ".*?"#,
+            r"(?:The user has provided the following instruction[^:\n]*:|\z)"
+        ),
+        r"\[Your active task list was preserved across context compression\].*",
+        r"\[(?:System note|Runtime note|System): [^\]]*\]",
+    ],
+    &[
+        "[SYSTEM: ",
+        "[IMPORTANT: Background process ",
+        "[ASYNC DELEGATION",
+        "You just executed tool calls but returned an empty response.",
+        "You've reached the maximum number of tool-calling iterations",
+    ],
+);
+
+fn has_summary(text: &str) -> bool {
+    ["[CONTEXT COMPACTION", "[CONTEXT SUMMARY]", "[PRIOR CONTEXT "]
+        .iter()
+        .any(|opening| text.starts_with(opening))
+}
 
 fn document(document: &Json, out: &mut Reading) {
     learn(&mut out.at.session, &document["session_id"]);
@@ -26,17 +61,28 @@ fn document(document: &Json, out: &mut Reading) {
 }
 
 fn database(database: &Database, out: &mut Reading) -> rusqlite::Result<()> {
-    let states = "SELECT * FROM (SELECT session_id AS id, count(*), max(messages.id), \
-        sum(octet_length(content)) FROM messages GROUP BY 1) LEFT JOIN sessions USING (id)";
-    database.each_changed_session(states, out, |id, out| {
+    let states = format!(
+        "SELECT * FROM (SELECT session_id AS id, count(*), max(messages.id), \
+         sum(octet_length(content)){} FROM messages GROUP BY 1) LEFT JOIN sessions USING (id)",
+        database.totals("messages", &["active", "compacted"])?
+    );
+    database.each_changed_session(&states, out, |id, out| {
         database.each_row("SELECT * FROM sessions WHERE id = ?", [id], |row| session(row, out))?;
+        let sql = "SELECT * FROM messages WHERE session_id = ? ORDER BY id";
+        let mut rows = Vec::new();
+        if out.at.parent != id {
+            database.each_row(sql, [&out.at.parent], |row| rows.push(Row::of(row)))?;
+        }
+        rows.retain(|row| row.state != State::Undone);
+        rows.iter_mut().for_each(|row| row.state = State::Compacted);
+        let inherited = rows.len();
+        database.each_row(sql, [id], |row| rows.push(Row::of(row)))?;
+        let mut fates = rows::fates(&rows).into_iter().skip(inherited);
         // Compression rewrites rows in place, so a row's id does not name one message.
-        database.each_record(
-            "SELECT * FROM messages WHERE session_id = ? ORDER BY id",
-            [id],
-            out,
-            message,
-        )
+        database.each_record(sql, [id], out, |row, out| {
+            out.fate = fates.next().unwrap_or(Fate::Kept);
+            message(row, out);
+        })
     })
 }
 
@@ -63,7 +109,10 @@ fn message(message: &Json, out: &mut Reading) {
         "tool" => out.result(message["tool_call_id"].text(), message["tool_name"].text(), &text),
         role => {
             out.think(message["reasoning"].text());
-            out.say(Role::named(role), &text);
+            match Role::named(role) {
+                role if has_summary(&text) => out.say_mixed(role, role, &text),
+                role => out.say(role, &text),
+            }
             for call in message["tool_calls"].decoded().items() {
                 let function = if call["function"].exists() { &call["function"] } else { call };
                 out.call(call["id"].text(), function["name"].text(), &function["arguments"]);

@@ -10,9 +10,11 @@ pub mod transcript;
 
 mod claude_code;
 mod codex;
+mod copilot;
 mod cursor;
 mod gemini;
 mod hermes;
+mod lore_db;
 mod openclaw;
 mod opencode;
 mod vscode;
@@ -41,7 +43,7 @@ enum Entry {
     Transcripts(&'static Source),
 }
 
-static REGISTER: [Entry; 8] = [
+static REGISTER: [Entry; 11] = [
     Entry::Whole(&claude_code::HARNESS),
     Entry::Whole(&codex::HARNESS),
     Entry::Whole(&gemini::HARNESS),
@@ -49,6 +51,11 @@ static REGISTER: [Entry; 8] = [
     Entry::Whole(&opencode::HARNESS),
     Entry::Whole(&vscode::HARNESS),
     Entry::Transcripts(&openclaw::SOURCE),
+    Entry::Transcripts(&copilot::SOURCE),
+    // Its hooks name a second copy of a chat, which lacks the output of tools.
+    Entry::Transcripts(&vscode::chat::SOURCE),
+    // Ahead of Hermes, whose table it has too.
+    Entry::Transcripts(&lore_db::SOURCE),
     Entry::Transcripts(&hermes::SOURCE),
 ];
 

@@ -61,10 +61,17 @@ static SOURCE: Source = Source {
     containers: &[Container::Document, Container::Database],
     is_own: |record| record["id"].exists() && record.first_of(&["projectID", "directory"]).exists(),
     record: session_file,
+    injected: &INJECTED,
+    is_log_of_changes: false,
     companions: Some(companions),
     database: Some((&["part", "session_message"], database)),
 };
 
+static INJECTED: Injected = Injected::new(
+    "system-reminder",
+    &[],
+    &["The following tool was executed by the user", "Continue if you have next steps"],
+);
 const BOOKKEEPING: [&str; 8] =
     ["step-start", "step-finish", "patch", "snapshot", "compaction", "agent", "retry", "file"];
 
@@ -86,77 +93,176 @@ fn companions(session_file: &Path) -> Vec<PathBuf> {
 
 fn session_file(header: &Json, out: &mut Reading) {
     learn(&mut out.at.session, &header["id"]);
-    session(header, out);
-    let storage = storage(out.path);
-    for file in files_of(storage, "message", out.path) {
-        let mut speaker = Speaker::Role(Role::System);
-        let mut read = out.document(&file, |data, out| speaker = message(data, out));
-        for file in files_of(storage, "part", &file) {
+    let mut session = Session::of(header, out);
+    let (storage, mut is_whole) = (storage(out.path), true);
+    for message_file in files_of(storage, "message", out.path) {
+        let mut data = Json::Null;
+        let mut read = out.document(&message_file, |found, _| data = found.owned());
+        for file in files_of(storage, "part", &message_file) {
             out.start_record(&stem(&file));
+            let speaker = session.message(&stem(&message_file), &stem(&file), &data, out);
             read = read.and(out.document(&file, |data, out| part(speaker, data, out)));
         }
         if read.is_err() {
+            is_whole = false;
             out.skip("file that is not JSON");
         }
+    }
+    // After an upgrade these files stay as they were, and the session goes on in the database.
+    let updated = milliseconds(&header["time"]["updated"]).max(out.at.time);
+    if let Some(until) = updated.filter(|_| is_whole && out.at.time.is_some()) {
+        out.take_back(Undo::Unseen { until });
     }
 }
 
 fn database(database: &Database, out: &mut Reading) -> rusqlite::Result<()> {
-    let states = |table: &str| {
-        format!(
-            "SELECT session_id AS id, count(*), total(time_updated), sum(octet_length(data)) \
-             FROM {table} GROUP BY 1"
-        )
-    };
-    let header = |table: &str, id: &str, out: &mut Reading| {
-        if !database.has(table)? {
-            return Ok(());
-        }
-        database
-            .each_row(&format!("SELECT * FROM {table} WHERE id = ?"), [id], |row| session(row, out))
-    };
+    let has_second = database.has("session_message")?;
     let mut second_generation = Vec::new();
-    if database.has("session_message")? {
+    if has_second {
         let sql = "SELECT DISTINCT session_id AS id FROM session_message WHERE type IN ('user', \
             'assistant')";
         database.each_row(sql, [], |row| second_generation.push(row["id"].text().to_owned()))?;
-        database.each_changed_session(&states("session_message"), out, |id, out| {
-            header("session", id, out).and_then(|()| header("session_v2", id, out))?;
-            let order = if database.columns("session_message")?.contains(&"seq".into()) {
-                "seq"
-            } else {
-                "id"
-            };
-            let sql =
-                format!("SELECT * FROM session_message WHERE session_id = ? ORDER BY {order}");
-            database.each_record(&sql, [id], out, whole_message)
-        })?;
+        let headers = ["session", "session_v2"];
+        database.each_changed_session(
+            &states(database, "session_message", &headers)?,
+            out,
+            |id, out| {
+                let mut session = header(database, &headers, id, out)?;
+                let has_seq = database.columns("session_message")?.contains(&"seq".into());
+                let order = if has_seq { "seq" } else { "id" };
+                let sql =
+                    format!("SELECT * FROM session_message WHERE session_id = ? ORDER BY {order}");
+                database.each_record(&sql, [id], out, |row, out| {
+                    whole_message(row, &mut session, out)
+                })?;
+                if second_generation.iter().any(|moved| moved == id) {
+                    out.take_back(REVERTED);
+                }
+                Ok(())
+            },
+        )?;
     }
     if !database.has("part")? {
         return Ok(());
     }
-    database.each_changed_session(&states("part"), out, |id, out| {
+    database.each_changed_session(&states(database, "part", &["session"])?, out, |id, out| {
         // After an upgrade the old tables keep a stale copy.
         if second_generation.iter().any(|moved| moved == id) {
             return Ok(());
         }
-        header("session", id, out)?;
-        let sql = "SELECT part.id, part.data, part.time_created, message.data AS message FROM part \
-            JOIN message ON message.id = message_id WHERE part.session_id = ? ORDER BY \
-            message.time_created, message.id, part.id";
+        let mut session = header(database, &["session"], id, out)?;
+        let sql = "SELECT part.id, part.data, part.time_created, message_id, message.data AS \
+            message FROM part JOIN message ON message.id = message_id WHERE part.session_id = ? \
+            ORDER BY message.time_created, message.id, part.id";
         database.each_record(sql, [id], out, |row, out| {
-            let speaker = message(&row["message"].decoded(), out);
-            out.start_record(row["id"].text());
+            let (id, message) = (row["id"].text(), row["message"].decoded());
+            out.start_record(id);
+            let speaker = session.message(row["message_id"].text(), id, &message, out);
             out.learn_time(&row["time_created"]);
             part(speaker, &row["data"].decoded(), out);
-        })
+        })?;
+        if !has_second || !has_other_rows(database, id)? {
+            out.take_back(REVERTED);
+        }
+        Ok(())
     })
 }
 
-fn session(session: &Json, out: &mut Reading) {
-    learn(&mut out.at.cwd, &session["directory"]);
-    learn(&mut out.at.parent, session.first_of(&["parent_id", "parentID"]));
-    out.title(session["title"].text());
+/// The next prompt deletes the rows that were reverted, and nothing else deletes any.
+const REVERTED: Undo = Undo::Unseen { until: i64::MAX };
+
+/// Whether the new tables add messages to a session that is still in the old ones.
+fn has_other_rows(database: &Database, id: &str) -> rusqlite::Result<bool> {
+    let sql = "SELECT 1 FROM session_message WHERE session_id = ? \
+        AND type IN ('system', 'synthetic', 'compaction', 'shell') LIMIT 1";
+    let mut found = false;
+    database.each_row(sql, [id], |_| found = true).map(|()| found)
+}
+
+/// A revert or a new title changes only the session's own row.
+fn states(database: &Database, table: &str, headers: &[&str]) -> rusqlite::Result<String> {
+    let mut sql = format!(
+        "SELECT * FROM (SELECT session_id AS id, count(*), total(time_updated), \
+         sum(octet_length(data)) FROM {table} GROUP BY 1)"
+    );
+    for header in headers {
+        if database.has(header)? {
+            sql.push_str(&format!(" LEFT JOIN {header} USING (id)"));
+        }
+    }
+    Ok(sql)
+}
+
+/// From the last of the tables that has the session.
+fn header(
+    database: &Database,
+    tables: &[&str],
+    id: &str,
+    out: &mut Reading,
+) -> rusqlite::Result<Session> {
+    let mut session = Session::default();
+    for table in tables {
+        if database.has(table)? {
+            let sql = format!("SELECT * FROM {table} WHERE id = ?");
+            database.each_row(&sql, [id], |row| session = Session::of(row, out))?;
+        }
+    }
+    Ok(session)
+}
+
+#[derive(Default)]
+struct Session {
+    created: Option<i64>,
+    is_named_fork: bool,
+    /// The message from which on the user has reverted it, and perhaps a part of that.
+    revert: Option<(String, String)>,
+    is_past_revert: bool,
+}
+
+impl Session {
+    fn of(session: &Json, out: &mut Reading) -> Self {
+        learn(&mut out.at.cwd, &session["directory"]);
+        learn(&mut out.at.parent, session.first_of(&["parent_id", "parentID"]));
+        let title = session["title"].text();
+        if !["New session - ", "Child session - "].iter().any(|unset| title.starts_with(unset)) {
+            out.title(title);
+        }
+        let revert = session["revert"].decoded();
+        let [message, part] = ["messageID", "partID"].map(|name| revert[name].text().to_owned());
+        Self {
+            created: milliseconds(&session["time_created"])
+                .or_else(|| milliseconds(&session["time"]["created"])),
+            is_named_fork: title.contains("(fork #"),
+            revert: (!message.is_empty()).then_some((message, part)),
+            is_past_revert: false,
+        }
+    }
+
+    fn message(&mut self, id: &str, part: &str, message: &Json, out: &mut Reading) -> Speaker {
+        learn(&mut out.at.model, message["model"].first_of(&["modelID", "id"]));
+        learn(&mut out.at.model, &message["modelID"]);
+        learn(&mut out.at.agent, message.first_of(&["agent", "mode"]));
+        learn(&mut out.at.cwd, &message["path"]["cwd"]);
+        out.learn_time(&message["time"]["created"]);
+        // A fork gives its copies new ids, and keeps their times.
+        let is_older = out.at.time.zip(self.created).is_some_and(|(time, created)| time < created);
+        let is_forked = is_older || self.is_named_fork;
+        out.at.born = if is_forked { self.created.unwrap_or(i64::MAX) } else { 0 };
+        if message["time"]["created"].exists() {
+            out.may_be_copy_of("message");
+        }
+        self.is_past_revert |= self.revert.as_ref().is_some_and(|(first, first_part)| {
+            first == id && (first_part.is_empty() || first_part == part)
+        });
+        if self.is_past_revert {
+            out.fate = Fate::Undone;
+        }
+        if message["summary"].is_true() {
+            Speaker::Compaction
+        } else {
+            Speaker::Role(Role::named(message["role"].text()))
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -165,25 +271,13 @@ enum Speaker {
     Compaction,
 }
 
-fn message(message: &Json, out: &mut Reading) -> Speaker {
-    learn(&mut out.at.model, message["model"].first_of(&["modelID", "id"]));
-    learn(&mut out.at.model, &message["modelID"]);
-    learn(&mut out.at.agent, message.first_of(&["agent", "mode"]));
-    learn(&mut out.at.cwd, &message["path"]["cwd"]);
-    out.learn_time(&message["time"]["created"]);
-    if message["summary"].is_true() {
-        Speaker::Compaction
-    } else {
-        Speaker::Role(Role::named(message["role"].text()))
-    }
-}
-
 fn part(speaker: Speaker, part: &Json, out: &mut Reading) {
     let text = part["text"].text();
     match (part["type"].text(), speaker) {
         ("text", Speaker::Compaction) => out.summary(text),
         ("text", Speaker::Role(role)) => {
-            out.say(if part["synthetic"].is_true() { Role::System } else { role }, text)
+            let is_injected = part["synthetic"].is_true() || part["ignored"].is_true();
+            out.say(if is_injected { Role::System } else { role }, text)
         }
         ("reasoning", _) => out.think(text),
         ("subtask", _) => out.call("", "task", &part["prompt"]),
@@ -199,11 +293,11 @@ fn part(speaker: Speaker, part: &Json, out: &mut Reading) {
 }
 
 /// A row of the second generation, which holds its parts.
-fn whole_message(row: &Json, out: &mut Reading) {
+fn whole_message(row: &Json, session: &mut Session, out: &mut Reading) {
     let data = row["data"].decoded();
     out.start_record(row["id"].text());
     out.learn_time(&row["time_created"]);
-    message(&data, out);
+    session.message(row["id"].text(), "", &data, out);
     match row["type"].text() {
         kind @ ("user" | "assistant" | "system" | "synthetic") => {
             out.say(Role::named(kind), data.first_of(&["text", "content"]).text());

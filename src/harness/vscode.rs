@@ -1,4 +1,6 @@
-//! VS Code, whose hooks file the Copilot runtime reads too. We read none of its transcripts.
+//! VS Code, whose hooks file the Copilot runtime reads too.
+
+pub mod chat;
 
 use super::payload::is_set;
 use super::prelude::*;

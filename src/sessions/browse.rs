@@ -149,15 +149,17 @@ impl Store {
         let anchor = self.find_message(id)?;
         let side = |selection: &str, most: usize| {
             let selection = format!(
-                "session = ? AND thread = ? AND NOT rewound AND position {selection} LIMIT ?"
+                "session = ? AND thread = ? AND NOT rewound AND (position, row) {selection} \
+                 LIMIT ?"
             );
             self.messages(
                 &selection,
-                (anchor.session.0, &anchor.thread, anchor.position, as_integer(most)),
+                (anchor.session.0, &anchor.thread, anchor.position, anchor.row, as_integer(most)),
             )
         };
-        let (earlier, later) =
-            (side("< ? ORDER BY position DESC", before)?, side("> ? ORDER BY position", after)?);
+        // Injected text shares the position of the message that it came in.
+        let earlier = side("< (?, ?) ORDER BY position DESC, row DESC", before)?;
+        let later = side("> (?, ?) ORDER BY position, row", after)?;
         let (session, id) = (anchor.session, anchor.id);
         let excerpt =
             self.excerpt(session, earlier.into_iter().rev().chain([anchor]).chain(later), length)?;
@@ -167,7 +169,8 @@ impl Store {
     /// A page of a session: its main conversation first, then each subagent's.
     pub fn show(&self, name: &str, offset: usize, limit: usize, length: Length) -> Result<Excerpt> {
         let session = self.find_session(name)?;
-        let selection = "session = ? AND NOT rewound ORDER BY thread, position LIMIT ? OFFSET ?";
+        let selection =
+            "session = ? AND NOT rewound ORDER BY thread, position, row LIMIT ? OFFSET ?";
         let page = self.messages(selection, (session.0, as_integer(limit), as_integer(offset)))?;
         let excerpt = self.excerpt(session, page, length)?;
         let next = offset.saturating_add(limit);
@@ -183,7 +186,8 @@ impl Store {
         values.push(except);
         // The inner order lets SQLite stop reading messages at the first session that passes.
         let sql = format!(
-            "SELECT {SESSION_COLUMNS} FROM (SELECT * FROM sessions WHERE {} AND parent = '' \
+            "SELECT {SESSION_COLUMNS} FROM (SELECT * FROM sessions WHERE {} AND (parent = '' OR \
+             row IN (SELECT session FROM forks)) \
              ORDER BY ended DESC, id LIMIT {RECENT_SESSIONS}) AS sessions WHERE EXISTS (SELECT 1 \
              FROM messages WHERE session = sessions.row AND {messages}) AND id != ? LIMIT 1",
             filter.session_condition("row")

@@ -8,7 +8,7 @@ use super::store::{SessionRow, Store, Stored};
 use crate::error::{Error, Result};
 use crate::git;
 use crate::harness;
-use crate::harness::transcript::hashed_project;
+use crate::harness::transcript::SECOND_HAND;
 use crate::step::Step;
 use crate::support::text::excerpt;
 
@@ -78,12 +78,6 @@ impl Store {
         self.column(&sql, params_from_iter(values))
     }
 
-    /// The sessions that ran in any worktree of the repository.
-    pub fn sessions_of(&self, top: &Path) -> Result<Vec<SessionRow>> {
-        let top = top.display().to_string();
-        self.sessions_where("project IN (?, ?)", &[&top, &hashed_project(&git::hash_of_path(&top))])
-    }
-
     /// The sessions of a repository, of all below a directory, or of the projects with that name.
     pub fn sessions_like(&self, given: &str, current_dir: &Path) -> Result<Vec<SessionRow>> {
         let path = current_dir.join(given);
@@ -103,8 +97,8 @@ impl Store {
     pub fn sessions_from(&self, source: &str) -> Result<Vec<SessionRow>> {
         let known = harness::source_named(source);
         let sessions = self.sessions_where(
-            "source = lower(?)",
-            &[known.as_ref().map_or(source, |known| known.name)],
+            "source = lower(?1) OR ?1 = ?2 AND row IN (SELECT session FROM second_hand)",
+            &[known.as_ref().map_or(source, |known| known.name), SECOND_HAND],
         )?;
         if sessions.is_empty() { known.map(|_| sessions) } else { Ok(sessions) }
     }

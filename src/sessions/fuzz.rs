@@ -23,6 +23,13 @@ fn records() -> Vec<Value> {
         json!({"type": "gemini", "id": "1", "content": [{"text": "a"}],
             "toolCalls": [{"name": "n", "result": [{"text": "r"}]}]}),
         json!({"$rewindTo": "1"}),
+        json!({"$set": {"messages": [{"type": "gemini", "id": "2", "content": "a"}]}}),
+        json!({"type": "queue-operation", "operation": "enqueue", "content": "é\n<a>"}),
+        json!({"type": "queue-operation", "operation": "popAll"}),
+        json!({"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": 1}}),
+        json!({"type": "user.message", "id": "e", "data": {"content": "<reminder>é</reminder>é"}}),
+        json!({"kind": 0, "v": {"workingDirectory": "file:///%C3%A9", "requests": []}}),
+        json!({"kind": 2, "k": ["requests"], "i": 0, "v": [{"message": {"text": "é"}}]}),
         json!({"type": "session_meta", "payload": {"id": "s", "forked_from_id": "s"},
             "timestamp": 1.5}),
         json!({"type": "turn_context", "payload": {"turn_id": "1"}}),
@@ -65,11 +72,11 @@ fn transcripts() {
                 .into_iter()
                 .map(report)
                 .collect();
-            intake.finish().unwrap();
+            intake.finish(file.path()).unwrap();
             ids
         });
         assert!(
-            container == Container::Document || grown == whole,
+            container == Container::Document || source.is_log_of_changes || grown == whole,
             "{}: {}",
             source.name,
             bytes.escape_ascii()

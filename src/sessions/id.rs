@@ -19,6 +19,11 @@ impl MessageId {
         Self(i64::from_be_bytes(std::array::from_fn(|at| hash.as_bytes()[at])))
     }
 
+    /// The id of what the harness put into this message's text.
+    pub fn injected(self) -> Self {
+        Self::of(&[&self.0.to_le_bytes(), b"injected"])
+    }
+
     /// The first and the last id that start with these digits.
     pub fn range(digits: &str) -> Option<(Self, Self)> {
         let is_hex =

@@ -11,7 +11,8 @@ use tantivy::schema::{FAST, Field, Schema};
 use tantivy::{Index, IndexWriter, TantivyDocument, Term};
 
 use super::Kind;
-use super::filter::Label;
+use super::filter::{Filter, Label};
+use super::overlay::Overlay;
 use super::store::{SessionRow, Store, Stored};
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::fulltext::{CodeTokenizer, TAGS, TEXT, file_states, is_sound, searchable_fields};
@@ -27,6 +28,9 @@ const MEMORY_PER_THREAD: usize = 40 << 20;
 const QUEUE_BYTES: usize = 12 << 20;
 /// Joining larger segments would cost a first index more than it saves a search.
 const LARGEST_MERGED: usize = 10_000;
+
+/// With more rows than this to add in memory, a search adds only those of its own sessions.
+const LARGEST_WHOLE_BACKLOG: i64 = 20_000;
 
 const ROW: Field = Field::from_field_id(2);
 const SESSION: Field = Field::from_field_id(3);
@@ -51,12 +55,22 @@ fn stamp(store: &Store) -> Result<String> {
     Ok(format!("{VERSION} {} ", store.counter("epoch")?))
 }
 
+/// Where changes to an index go.
+#[derive(Clone, Copy, PartialEq)]
+enum Changes {
+    OnDisk,
+    InMemory,
+}
+
 /// The index and the last row in it, if there is a sound one for this store.
-fn open_sound(store: &Store) -> Result<Option<(Index, i64)>> {
+fn open_sound(store: &Store, changes: Changes) -> Result<Option<(Index, i64)>> {
     let (directory, stamp) = (store.index_directory(), stamp(store)?);
     // Whatever is wrong with an index, the answer is to build it anew.
     let open = || {
-        let index = Index::open_in_dir(&directory).ok()?;
+        let index = match changes {
+            Changes::OnDisk => Index::open_in_dir(&directory).ok()?,
+            Changes::InMemory => Index::open(Overlay::over(&directory)?).ok()?,
+        };
         let meta = index.load_metas().ok()?;
         let last_row = meta.payload.as_ref()?.strip_prefix(&stamp)?.parse().ok()?;
         (meta.schema == schema() && is_sound(&index, &file_states(&directory)?, &meta))
@@ -70,16 +84,39 @@ fn open_sound(store: &Store) -> Result<Option<(Index, i64)>> {
 
 /// The index, brought up to date unless another process is at that. `None` while it makes the first
 /// one.
-pub fn open_to_search(store: &mut Store) -> Result<Option<Index>> {
-    let mut opened = open_sound(store)?;
+pub fn open_to_search(store: &mut Store, filter: &Filter) -> Result<Option<Index>> {
+    let mut opened = open_sound(store, Changes::InMemory)?;
     let is_current = opened.as_ref().map(|(_, last_row)| *last_row)
         == Some(store.counter("last_row")?)
         && withdrawn_rows(store)?.is_empty();
-    if !is_current && store.try_lock() {
-        Indexer::open(store)?.finish(store)?;
-        opened = open_sound(store)?;
+    if !is_current {
+        let caught_up = store.try_lock().and_then(|is_writer| {
+            if is_writer { Indexer::open(store)?.finish(store) } else { Ok(()) }
+        });
+        opened = open_sound(store, Changes::InMemory)?;
+        // A sandbox or a full disk must not keep anyone from searching.
+        if caught_up.is_err() {
+            return catch_up_in_memory(store, opened, filter).map(Some);
+        }
     }
     Ok(opened.map(|(index, _)| index))
+}
+
+fn catch_up_in_memory(
+    store: &Store,
+    opened: Option<(Index, i64)>,
+    filter: &Filter,
+) -> Result<Index> {
+    let (index, last_row) = opened.unwrap_or_else(|| (Index::create_in_ram(schema()), 0));
+    let mut indexer = Indexer::writing_to(&index, last_row)?;
+    indexer.writer.set_merge_policy(Box::new(NoMergePolicy));
+    let is_large = store.counter("last_row")? - last_row > LARGEST_WHOLE_BACKLOG;
+    let sessions = if is_large { filter.session_condition("session") } else { "1".to_owned() };
+    let selection = format!("row > ? AND NOT rewound AND {sessions} ORDER BY row");
+    store.each_message(&selection, [last_row], |message| indexer.add(&message))?;
+    withdrawn_rows(store)?.into_iter().for_each(|row| indexer.remove(ROW, row));
+    indexer.writer.commit().map_err(failed)?;
+    Ok(index)
 }
 
 fn withdrawn_rows(store: &Store) -> Result<Vec<i64>> {
@@ -110,7 +147,7 @@ pub struct Indexer {
 
 impl Indexer {
     pub fn open(store: &Store) -> Result<Self> {
-        let (index, last_row) = match open_sound(store)? {
+        let (index, last_row) = match open_sound(store, Changes::OnDisk)? {
             Some(opened) => opened,
             None => {
                 let directory = store.index_directory();
@@ -120,6 +157,10 @@ impl Indexer {
                 (Index::create_in_dir(directory, schema()).map_err(failed)?, 0)
             }
         };
+        Self::writing_to(&index, last_row)
+    }
+
+    fn writing_to(index: &Index, last_row: i64) -> Result<Self> {
         let tokenizer = CodeTokenizer::default();
         let analyzed_bytes = tokenizer.progress();
         index.tokenizers().register(CodeTokenizer::NAME, tokenizer);
@@ -165,11 +206,11 @@ impl Indexer {
         self.writer.add_document(document).map(drop).map_err(failed)
     }
 
-    /// Removes a session and rewrites the segments that held it, so that none of its words stays on
+    /// Removes sessions and rewrites the segments that held them, so that none of their words stays on
     /// disk.
-    pub fn erase(mut self, store: &Store, session: SessionRow) -> Result<()> {
+    pub fn erase(mut self, store: &Store, sessions: &[SessionRow]) -> Result<()> {
         self.writer.set_merge_policy(Box::new(NoMergePolicy));
-        self.remove(SESSION, session.0);
+        sessions.iter().for_each(|session| self.remove(SESSION, session.0));
         // Until the last commit the index matches no epoch, so after a kill it is built anew.
         self.writer.commit().map_err(failed)?;
         let segments = self.writer.index().searchable_segment_metas().map_err(failed)?;

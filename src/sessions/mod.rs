@@ -11,6 +11,8 @@ mod fuzz;
 mod id;
 mod index;
 pub mod intake;
+mod overlay;
+mod projects;
 pub mod search;
 mod store;
 

@@ -57,7 +57,7 @@ impl Store {
                 Error::not_found("another process is still making the index")
                     .with_hint("search again shortly")
             };
-            let index = index::open_to_search(self)?.ok_or_else(busy)?;
+            let index = index::open_to_search(self, &query.filter)?.ok_or_else(busy)?;
             for (score, row) in self.best_with_phrases(&index, &mut analyzer, query)? {
                 // The index can outlive a row for as long as a writer is at work.
                 for message in self.messages("row = ? AND NOT rewound", [row])? {

@@ -10,11 +10,13 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
 
 use super::{Kind, MessageId, Role};
 use crate::error::{Error, ErrorKind, IoContext, Result};
+use crate::harness::transcript::{log_of, uri_of};
 use crate::support::{files, user_data};
 
 const FORMAT: i64 = 1;
 const DATABASE: &str = "sessions.db";
 const SCHEMA: &str = include_str!("schema.sql");
+const ADDITIONS: &str = include_str!("additions.sql");
 const SELECT_MESSAGES: &str = "SELECT row, id, session, thread, position, time, role, kind, \
     branch, agent, skill, model, tool, call, rewound, text FROM messages WHERE";
 
@@ -88,8 +90,37 @@ impl Store {
         if !path.try_exists().doing(|| format!("open {}", path.display()))? {
             return Ok(None);
         }
-        let store = Self::connect(&path, directory)?;
-        Ok((store.format()? != 0).then_some(store))
+        let store = Self::connect_to_read(&path, directory)?;
+        if store.format()? == 0 {
+            return Ok(None);
+        }
+        store.db.execute_batch("PRAGMA temp_store = MEMORY")?;
+        // Only a writer adds to a store of release 0.1.0. Until then, empty tables stand in.
+        if !store.db.table_exists(None::<&str>, "placements")? {
+            store.db.execute_batch(&ADDITIONS.replace("CREATE TABLE", "CREATE TEMP TABLE"))?;
+        }
+        Ok(Some(store))
+    }
+
+    /// Even to read, SQLite makes two files beside the database, which a sandbox may not allow.
+    fn connect_to_read(path: &Path, directory: PathBuf) -> Result<Self> {
+        let store = Self::connect(path, directory)?;
+        let refusal = store.db.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()));
+        let code = refusal.err().and_then(|cause| cause.sqlite_error_code());
+        if !matches!(code, Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen)) {
+            return Ok(store);
+        }
+        // No writer is at work, or both files would be there. A killed one may have left its log,
+        // which SQLite reads without the other file if it believes that it is alone.
+        let has_log = cfg!(unix) && log_of(path).metadata().is_ok_and(|log| log.len() > 0);
+        let db = Connection::open_with_flags(
+            format!("{}?{}", uri_of(path), if has_log { "vfs=unix-none" } else { "immutable=1" }),
+            OpenFlags::SQLITE_OPEN_READ_ONLY
+                | OpenFlags::SQLITE_OPEN_URI
+                | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+        )?;
+        db.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
+        Ok(Self { db, ..store })
     }
 
     /// The store, or an empty stand-in that leaves nothing on disk.
@@ -125,12 +156,12 @@ impl Store {
         Ok(store)
     }
 
-    /// Becomes the writer if nobody else is. Who cannot open the lock may still read.
-    pub(super) fn try_lock(&mut self) -> bool {
+    /// Becomes the writer if nobody else is. It is an error if this process may not write at all.
+    pub(super) fn try_lock(&mut self) -> Result<bool> {
         if self.lock.is_none() {
-            self.lock = open_lock(&self.directory).ok().filter(|lock| lock.try_lock().is_ok());
+            self.lock = Some(open_lock(&self.directory)?).filter(|lock| lock.try_lock().is_ok());
         }
-        self.lock.is_some()
+        Ok(self.lock.is_some())
     }
 
     pub fn is_stand_in(&self) -> bool {
@@ -166,6 +197,7 @@ impl Store {
                     user_version = {FORMAT}; COMMIT"
             ))?;
         }
+        self.db.execute_batch(&format!("BEGIN; {ADDITIONS} COMMIT"))?;
         Ok(self)
     }
 
@@ -217,7 +249,7 @@ impl Store {
         visit: impl FnMut(Stored) -> Result<()>,
     ) -> Result<()> {
         self.each_message(
-            "session = ? AND NOT rewound ORDER BY thread, position",
+            "session = ? AND NOT rewound ORDER BY thread, position, row",
             [session.0],
             visit,
         )

@@ -52,6 +52,7 @@ mod review;
 mod scope;
 mod search;
 mod sessions;
+mod sessions_kept;
 mod settings;
 mod setup;
 mod shorthand;
@@ -60,6 +61,7 @@ mod team;
 mod trace;
 mod transcript;
 mod transcript_formats;
+mod transcript_history;
 mod trust;
 mod world;
 

@@ -478,8 +478,9 @@ fn sample_describes_a_format_without_quoting_it() {
 #[test]
 fn parallel_indexers_store_each_message_once() {
     let repo = Repo::project();
-    (0..8).for_each(|n| {
-        drop(Transcript::new(&repo, &format!("s{n}")).user("cache").say("yes").save())
+    let at = |minute: i64| Timestamp::from_second(60 * minute).unwrap();
+    (1..9).for_each(|n| {
+        drop(Transcript::new(&repo, &format!("s{n}")).at(at(n)).user("cache").say("yes").save())
     });
     let stored: u64 = std::thread::scope(|scope| {
         let runs: Vec<_> = (0..4)

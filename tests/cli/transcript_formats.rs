@@ -14,12 +14,12 @@ const EXCHANGE: [&str; 4] = [
     "assistant text: one file",
 ];
 
-fn lines(records: &[Value]) -> String {
+pub fn lines(records: &[Value]) -> String {
     records.iter().map(|record| format!("{record}\n")).collect()
 }
 
 /// Open, in write-ahead mode, as a running harness has it.
-fn database(repo: &Repo, path: &str, sql: &str) -> Connection {
+pub fn database(repo: &Repo, path: &str, sql: &str) -> Connection {
     repo.home().write(path, "");
     let connection = Connection::open(repo.home().dir.join(path)).unwrap();
     connection
@@ -33,7 +33,7 @@ fn database(repo: &Repo, path: &str, sql: &str) -> Connection {
 
 /// Indexes twice, and lists the sessions of the project.
 #[track_caller]
-fn index(repo: &Repo) -> Vec<String> {
+pub fn index(repo: &Repo) -> Vec<String> {
     assert_eq!(repo.sessions("index")["unreadable"], json!([]));
     assert_eq!(repo.sessions("index")["sessions"], 0);
     let mut sessions = columns(&repo.sessions("list")["sessions"], "source session_id");
@@ -328,6 +328,130 @@ fn hermes_keeps_what_compression_overwrites_and_waits_out_a_lock() {
         .unwrap();
     index(&repo);
     assert_eq!(repo.sessions("show h")["session"]["title"], "Named later");
+}
+
+#[test]
+fn openclaw_reads_compressed_events_up_to_a_limit() {
+    let repo = Repo::project();
+    let live = database(
+        &repo,
+        ".openclaw/agents/main/agent/openclaw-agent.sqlite",
+        "CREATE TABLE transcript_events (session_id, seq, event_json, event_zstd)",
+    );
+    let packed = |text: &str| {
+        let event = json!({"type": "message", "message": {"role": "assistant", "content": text}});
+        zstd::encode_all(event.to_string().as_bytes(), 1).unwrap()
+    };
+    let frames = [packed(&"x".repeat(17 << 20)), packed("cut")[..9].to_vec(), packed("read")];
+    for (seq, frame) in (0..).zip(frames) {
+        live.execute("INSERT INTO transcript_events VALUES ('s', ?, NULL, ?)", (seq, frame))
+            .unwrap();
+    }
+    let skipped = json!({"event that is damaged or over 16 MiB": 2});
+    assert_eq!(repo.sessions("index")["skipped"], skipped);
+    assert_eq!(repo.conversation("s"), ["assistant text: read"]);
+}
+
+#[test]
+fn copilot_with_a_subagent_and_a_rewind() {
+    let repo = Repo::project();
+    let call = json!({"toolCallId": "c", "name": "shell", "toolName": "shell", "arguments": {"command": "ls"}});
+    let events = [
+        ("session.start", json!({"sessionId": "c"})),
+        ("user.message", json!({"content": "list files", "transformedContent": "<x>list files"})),
+        ("assistant.message", json!({"content": "", "toolRequests": [call]})),
+        ("tool.execution_start", call.clone()),
+        ("assistant.message", json!({"content": "dug", "parentToolCallId": "c"})),
+        ("tool.execution_complete", json!({"toolCallId": "c", "result": {"content": "a.txt"}})),
+        ("assistant.message", json!({"content": "one file"})),
+        ("user.message", json!({"content": "regret"})),
+        ("session.snapshot_rewind", json!({"upToEventId": "7"})),
+        ("user.message", json!({"content": "how to", "source": "skill-pdf"})),
+    ];
+    let events = events.into_iter().enumerate();
+    let events =
+        events.map(|(id, (kind, data))| json!({"type": kind, "id": id.to_string(), "data": data}));
+    let home = repo.home();
+    home.write(".copilot/session-state/c/events.jsonl", lines(&Vec::from_iter(events)));
+    home.write(".copilot/session-state/c/workspace.yaml", format!("cwd: {}\n", repo.dir.display()));
+    assert_eq!(index(&repo), ["copilot c"]);
+    let more = ["system text: how to", "assistant text: dug"];
+    assert_eq!(repo.conversation("c"), [&EXCHANGE[..], &more].concat());
+}
+
+#[test]
+fn vscode_from_a_document_and_from_its_log_of_changes() {
+    let repo = World::new().repo("my app");
+    let asked = |id: &str, text: &str| json!({"requestId": id, "message": {"text": text}});
+    let parts = json!([
+        {"kind": "toolInvocationSerialized", "toolId": "run", "invocationMessage": "Running"},
+        {"value": "one "}, {"kind": "inlineReference", "name": "file"}]);
+    let result = json!({"metadata": {
+        "toolCallRounds": [{"toolCalls": [{"id": "c", "name": "shell", "arguments": r#"{"command":"ls"}"#}]}],
+        "toolCallResults": {"c": {"content": [{"value": {"node": {"children": [{"text": "a.txt"}]}}}]}}}});
+    let whole = json!({"requestId": "1", "message": {"text": "list files"}, "response": parts, "result": result});
+    let folder = repo.home().dir.join(".config/Code/User/workspaceStorage/w");
+    let write =
+        |name: &str, text: String| repo.home().write(folder.join(name).to_str().unwrap(), text);
+    let uri = format!("file://{}", repo.dir.display()).replace(' ', "%20");
+    write("workspace.json", json!({"folder": uri}).to_string());
+    write("chatSessions/d.json", json!({"sessionId": "d", "requests": [whole]}).to_string());
+    let mut log = vec![
+        json!({"kind": 0, "v": {"sessionId": "l", "requests": []}}),
+        json!({"kind": 2, "k": ["requests"], "v": [asked("1", "list files")]}),
+        json!({"kind": 2, "k": ["pendingRequests"], "v": [{"request": asked("2", "regret")}]}),
+        json!({"kind": 2, "k": ["requests", 0, "response"], "v": [parts[0], {"value": "on"}]}),
+    ];
+    write("chatSessions/l.jsonl", lines(&log));
+    assert_eq!(index(&repo), ["vscode d", "vscode l"]);
+    assert_eq!(repo.conversation("d"), EXCHANGE);
+    assert_eq!(
+        repo.conversation("l")[1..],
+        ["assistant call run: Running", "assistant text: on", "user text: regret"]
+    );
+    log.extend([
+        json!({"kind": 2, "k": ["requests", 0, "response"], "i": 1, "v": [parts[1], parts[2]]}),
+        json!({"kind": 1, "k": ["requests", 0, "result"], "v": result}),
+        json!({"kind": 3, "k": ["pendingRequests"]}),
+        json!({"kind": 1, "k": ["customTitle"], "v": "Files"}),
+        json!({"kind": 1, "k": ["requests", 4_000_000_000_u64], "v": 1}),
+    ]);
+    write("chatSessions/l.jsonl", lines(&log));
+    let skipped = json!({"change that does not fit its document": 1});
+    assert_eq!(repo.sessions("index")["skipped"], skipped);
+    assert_eq!(repo.conversation("l"), EXCHANGE);
+    assert_eq!(repo.sessions("show l")["session"]["title"], "Files");
+}
+
+#[test]
+fn another_tools_database_gives_way_to_the_transcripts_themselves() {
+    let repo = Repo::project();
+    let codex = "00000000-0000-0000-0000-000000000001";
+    let _peer = database(
+        &repo,
+        ".lore/lore.db",
+        &r#"CREATE TABLE sessions (session_id, source);
+        CREATE TABLE source_files (source_file_id, source, session_id, kind, agent_file);
+        CREATE TABLE messages (message_id, source_file_id, session_id, uuid, seq, role, project, text);
+        CREATE TABLE tool_calls (message_id, tool_use_id, tool_name, input, result);
+        INSERT INTO sessions VALUES ('both', 'claude-code'), ('later', 'claude-code'), ('$X', 'codex');
+        INSERT INTO messages VALUES ('b', 'b', 'both', '', 0, 'user', '$DIR', 'copied'),
+            ('l', 'l', 'later', '', 0, 'user', '$DIR', '[Request interrupted by user]'),
+            ('1', 'x', '$X', '', 1, 'user', '$DIR', 'list files'),
+            ('2', 'x', '$X', '', 2, 'assistant', '$DIR', 'shell {"command":"ls"}'),
+            ('3', 'x', '$X', '', 3, 'system', '$DIR', 'a.txt'), ('4', 'x', '$X', '', 4, 'assistant', '$DIR', 'one file');
+        INSERT INTO tool_calls VALUES ('2', 'c', 'shell', '{"command":"ls"}', NULL), ('3', 'c', '', '', 'a.txt')"#
+            .replace("$X", &format!("rollout-2026-{codex}")),
+    );
+    Transcript::new(&repo, "both").user("original").save();
+    assert_eq!(index(&repo), ["claude-code both", "claude-code later", &format!("codex {codex}")]);
+    assert_eq!(repo.conversation(codex), EXCHANGE);
+    assert_eq!(repo.conversation("both"), ["user text: original"]);
+    assert_eq!(repo.conversation("later"), ["system text: [Request interrupted by user]"]);
+    Transcript::new(&repo, "later").user("found again").save();
+    index(&repo);
+    assert_eq!(repo.conversation("later"), ["user text: found again"]);
+    assert_eq!(columns(&repo.sessions("list --source lore-db")["sessions"], "source"), ["codex"]);
 }
 
 #[test]

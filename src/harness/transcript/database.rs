@@ -9,6 +9,7 @@ use std::time::Duration;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Params, Result};
 
+use super::records::decompressed;
 use super::{Json, Reading};
 
 /// The place in the header that is 2 in write-ahead mode.
@@ -19,10 +20,16 @@ pub struct Database<'a> {
     only: Option<&'a str>,
 }
 
-pub(super) fn log_of(path: &Path) -> PathBuf {
+pub fn log_of(path: &Path) -> PathBuf {
     let mut log = path.as_os_str().to_owned();
     log.push("-wal");
     log.into()
+}
+
+/// The path as SQLite takes it with parameters.
+pub fn uri_of(path: &Path) -> String {
+    let bytes = path.as_os_str().as_encoded_bytes().iter();
+    bytes.fold("file:".to_owned(), |uri, byte| format!("{uri}%{byte:02x}"))
 }
 
 impl<'a> Database<'a> {
@@ -32,10 +39,8 @@ impl<'a> Database<'a> {
         // Nobody has it open. Even a reader would make a log beside it, and could not in a
         // read-only folder.
         let is_at_rest = has_header && header[WRITE_VERSION] == 2 && !log_of(path).exists();
-        let escaped: String =
-            path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
         let connection = Connection::open_with_flags(
-            format!("file:{escaped}?immutable={}", u8::from(is_at_rest)),
+            format!("{}?immutable={}", uri_of(path), u8::from(is_at_rest)),
             OpenFlags::SQLITE_OPEN_READ_ONLY
                 | OpenFlags::SQLITE_OPEN_URI
                 | OpenFlags::SQLITE_OPEN_NO_MUTEX,
@@ -60,6 +65,13 @@ impl<'a> Database<'a> {
 
     pub fn has(&self, table: &str) -> Result<bool> {
         Ok(!self.columns(table)?.is_empty())
+    }
+
+    /// More columns for a query: the sum of each of these that the table has.
+    pub fn totals(&self, table: &str, names: &[&str]) -> Result<String> {
+        let columns = self.columns(table)?;
+        let present = names.iter().filter(|name| columns.iter().any(|column| column == *name));
+        Ok(present.map(|name| format!(", total({name})")).collect())
     }
 
     /// Visits each row as an object, so that a column which this version of the harness lacks reads
@@ -105,7 +117,10 @@ impl<'a> Database<'a> {
             let note = format!("{table:x} {id}");
             if !id.is_empty() && reading.notes.get(&note) != Some(&state) {
                 reading.start_session(&id);
+                // A session is read as it stood at one moment, by however many queries.
+                let snapshot = self.connection.unchecked_transaction()?;
                 read(&id, reading)?;
+                snapshot.finish()?;
                 reading.notes.insert(note, state);
             }
         }
@@ -133,6 +148,9 @@ fn value(column: ValueRef<'_>) -> Json<'_> {
         ValueRef::Null => Json::Null,
         ValueRef::Integer(number) => Json::Integer(number.into()),
         ValueRef::Real(number) => Json::Number(number),
-        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => Json::Text(String::from_utf8_lossy(bytes)),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => Json::Text(match decompressed(bytes) {
+            Some(plain) => String::from_utf8_lossy(&plain).into_owned().into(),
+            None => String::from_utf8_lossy(bytes),
+        }),
     }
 }

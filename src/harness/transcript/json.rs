@@ -59,6 +59,27 @@ impl<'a> Json<'a> {
         *self == Self::Bool(true)
     }
 
+    /// A whole number that is not negative.
+    pub fn count(&self) -> Option<usize> {
+        if let Self::Integer(number) = self { (*number).try_into().ok() } else { None }
+    }
+
+    /// A copy that borrows nothing.
+    pub fn owned(&self) -> Json<'static> {
+        let text = |text: &str| Cow::Owned(text.to_owned());
+        match self {
+            Self::Null => Json::Null,
+            Self::Bool(value) => Json::Bool(*value),
+            Self::Integer(value) => Json::Integer(*value),
+            Self::Number(value) => Json::Number(*value),
+            Self::Text(value) => Json::Text(text(value)),
+            Self::List(items) => Json::List(items.iter().map(Self::owned).collect()),
+            Self::Object(fields) => Json::Object(
+                fields.iter().map(|(name, value)| (text(name), value.owned())).collect(),
+            ),
+        }
+    }
+
     pub fn exists(&self) -> bool {
         *self != Self::Null
     }

@@ -6,6 +6,10 @@ use serde::{Deserialize, Serialize};
 pub const LABEL_LIMIT: usize = 1024;
 /// The most bytes kept of one message.
 pub const TEXT_LIMIT: usize = 4 << 20;
+/// A shorter id may come again in another session by chance.
+pub const UNIQUE_ID_LENGTH: usize = 32;
+/// The source that holds copies of other harnesses' sessions.
+pub const SECOND_HAND: &str = "lore-db";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -62,6 +66,11 @@ impl Kind {
 #[serde(default)]
 pub struct Setting {
     pub session: String,
+    /// Whose session it is, if the transcript is another tool's copy of it.
+    pub harness: String,
+    /// Of two sessions that hold the same message, the one born first keeps it. It is 0 for a
+    /// session that is known to copy none.
+    pub born: i64,
     /// The session that this one was forked from or started by.
     pub parent: String,
     /// A subagent's own conversation within the session.
@@ -69,6 +78,9 @@ pub struct Setting {
     pub turn: String,
     pub cwd: String,
     pub branch: String,
+    /// The repository's URL and a commit in it, by which it is known once the directory has gone.
+    pub remote: String,
+    pub commit: String,
     pub agent: String,
     pub skill: String,
     pub model: String,
@@ -90,4 +102,43 @@ pub struct Message<'a> {
     /// Ties a result to its call.
     pub call: &'a str,
     pub text: &'a str,
+    /// What the harness put into the same text. It is stored as a message of its own.
+    pub injected: &'a str,
+    /// The role and the text that the transcript gives, from which an id is made.
+    pub recorded: (Role, &'a str),
+    /// What a fork's copy of the record has in common with it, if anything.
+    pub origin: &'a str,
+    pub fate: Fate,
+}
+
+impl<'a> Message<'a> {
+    pub fn new(role: Role, kind: Kind, text: &'a str) -> Self {
+        let (key, recorded, fate) = (None, (role, text), Fate::Kept);
+        Self { key, role, kind, tool: "", call: "", text, injected: "", recorded, origin: "", fate }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    Kept,
+    /// Stored, but no part of the conversation.
+    Undone,
+    /// It repeats another message, and is not stored.
+    Copy,
+}
+
+/// Messages that turn out to be no part of the conversation. Copies are removed, and the text of
+/// the others stays.
+#[derive(Clone, Copy)]
+pub enum Undo<'a> {
+    /// This turn and all after it.
+    FromTurn(&'a str),
+    FromMessage(i64),
+    Message(i64),
+    /// Those up to this time that the session's transcript, just read whole, no longer has.
+    Unseen {
+        until: i64,
+    },
+    CopiedTurn(&'a str),
+    CopiedMessage(i64),
 }

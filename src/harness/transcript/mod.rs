@@ -2,8 +2,10 @@
 //! a database.
 
 mod database;
+mod injected;
 mod json;
 mod message;
+mod mutations;
 mod reading;
 mod records;
 mod source;
@@ -16,14 +18,19 @@ use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
-pub use database::Database;
+pub use database::{Database, log_of, uri_of};
+pub use injected::{Injected, inside};
 pub use json::{Json, milliseconds};
 pub use message::*;
-pub use reading::{Reading, Sink, learn, stem};
+pub use reading::{Reading, Sink, checksum, learn, stem};
+pub use records::each_value;
 pub use source::*;
 
-use self::records::{Records, each_value};
+use self::records::Records;
 use crate::error::Result;
+
+/// Raise this when adapters learn to read the same files better: each is then read again.
+const ADAPTERS: u32 = 1;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Container {
@@ -57,6 +64,8 @@ pub struct Transcript {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Bookmark {
+    /// The version of the adapters. Release 0.1.0 writes none.
+    adapters: u32,
     /// Sizes and times of its files when it was read to its end.
     stamp: String,
     offset: u64,
@@ -107,6 +116,9 @@ impl Transcript {
         progress: &mut dyn FnMut(u64),
     ) -> Result<Outcome> {
         let (stamp, old) = (self.stamp(), sink.bookmark(&self.path, self.source.name)?);
+        let outcome = if old.is_some() { Outcome::Rewritten } else { Outcome::New };
+        let is_outdated = old.as_ref().is_some_and(|old| old.adapters != ADAPTERS);
+        let old = old.filter(|_| !is_outdated);
         if old.as_ref().is_some_and(|old| old.stamp == stamp) {
             return Ok(Outcome::Unchanged);
         }
@@ -115,9 +127,8 @@ impl Transcript {
         let modified =
             modified.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64);
         sink.start_transcript(self.source.name, modified);
-        let outcome = if old.is_some() { Outcome::Rewritten } else { Outcome::New };
-        let mut reading = Reading::new(&self.path, sink);
-        let mut mark = Bookmark::default();
+        let mut reading = Reading::new(&self.path, self.source.injected, sink);
+        let mut mark = Bookmark { adapters: ADAPTERS, ..Bookmark::default() };
         let read = match self.container {
             Container::Database => {
                 reading.notes = old.unwrap_or_default().notes;
@@ -125,6 +136,12 @@ impl Transcript {
             }
             Container::Document => {
                 reading.document(&self.path, self.source.record).map(|()| outcome)
+            }
+            Container::Lines if self.source.is_log_of_changes => {
+                let document = mutations::replay(&self.path, &mut reading);
+                document
+                    .map(|document| (self.source.record)(&document, &mut reading))
+                    .map(|()| outcome)
             }
             Container::Lines => self.resume(old, &mut reading).and_then(|(records, grown)| {
                 self.read_lines(records, &mut reading, &mut mark, progress)?;
@@ -134,6 +151,9 @@ impl Transcript {
         let is_partial = only.is_some() && self.container == Container::Database;
         if read.is_ok() && !is_partial {
             mark.stamp = stamp;
+        }
+        if is_outdated {
+            reading.put_in_order();
         }
         reading.save(mark);
         reading.finish()?;

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::message::{Kind, LABEL_LIMIT, Message, Role, Setting};
-use super::{Bookmark, Json, milliseconds, with_document};
+use super::message::{Fate, Kind, LABEL_LIMIT, Message, Role, Setting, UNIQUE_ID_LENGTH, Undo};
+use super::{Bookmark, Injected, Json, milliseconds, with_document};
 use crate::error::{Error, Result};
 use crate::support::text::excerpt;
 
@@ -18,10 +18,13 @@ pub trait Sink {
     fn start_transcript(&mut self, source: &str, default_time: i64);
     /// The transcript is read from its bookmark on, so every message is new.
     fn resume(&mut self);
-    fn add(&mut self, at: &Setting, message: &Message) -> Result<()>;
+    /// Gives the id of the message, unless it is left out.
+    fn add(&mut self, at: &Setting, message: &Message) -> Result<Option<i64>>;
     fn set_title(&mut self, at: &Setting, title: &str) -> Result<()>;
-    /// Takes a turn and all after it out of the conversation.
-    fn rewind(&mut self, at: &Setting, turn: &str) -> Result<()>;
+    fn take_back(&mut self, at: &Setting, undo: Undo) -> Result<()>;
+    /// Gives the transcript's messages the order in which they have just come.
+    fn put_in_order(&mut self) -> Result<()>;
+    /// Whether the session, or one that it was forked from, has the turn.
     fn has_turn(&self, session: &str, turn: &str) -> Result<bool>;
     /// What was left out, by reason.
     fn skipped(&mut self) -> &mut BTreeMap<String, usize>;
@@ -40,6 +43,12 @@ pub struct Reading<'a> {
     pub at: Setting,
     /// An adapter's own memory, kept from one run to the next.
     pub notes: BTreeMap<String, String>,
+    pub injected: &'static Injected,
+    /// What becomes of the record's messages.
+    pub fate: Fate,
+    /// The id of the first message that the record has given.
+    pub first_message: Option<i64>,
+    origin: String,
     pub(super) sink: &'a mut dyn Sink,
     record: String,
     /// How many messages of each kind the record has given.
@@ -57,12 +66,16 @@ pub fn learn(field: &mut String, value: &Json) {
 }
 
 impl<'a> Reading<'a> {
-    pub(super) fn new(path: &'a Path, sink: &'a mut dyn Sink) -> Self {
+    pub(super) fn new(path: &'a Path, injected: &'static Injected, sink: &'a mut dyn Sink) -> Self {
         let at = Setting { session: stem(path), ..Setting::default() };
         Self {
             path,
             at,
             notes: BTreeMap::new(),
+            injected,
+            fate: Fate::Kept,
+            first_message: None,
+            origin: String::new(),
             sink,
             record: String::new(),
             parts: Default::default(),
@@ -74,6 +87,18 @@ impl<'a> Reading<'a> {
     pub fn start_record(&mut self, id: &str) {
         id.clone_into(&mut self.record);
         self.parts = Default::default();
+        (self.fate, self.first_message) = (Fate::Kept, None);
+        self.origin.clear();
+    }
+
+    /// A fork's copy of the record has this id too, and the same text. Unless the id is unique, it
+    /// has the same time as well.
+    pub fn may_be_copy_of(&mut self, id: &str) {
+        self.origin = match self.at.time {
+            _ if id.len() >= UNIQUE_ID_LENGTH => id.to_owned(),
+            Some(time) if !id.is_empty() => format!("{id} {time}"),
+            _ => String::new(),
+        };
     }
 
     /// In a database, ends one session and starts the next.
@@ -97,27 +122,42 @@ impl<'a> Reading<'a> {
     }
 
     pub fn say(&mut self, role: Role, text: &str) {
-        self.add(role, Kind::Text, "", "", text);
+        match role {
+            Role::User => self.say_mixed(role, role, text),
+            _ => self.add(Message::new(role, Kind::Text, text)),
+        }
+    }
+
+    /// A text of which the harness may have written any part. `recorded` is the role in its id.
+    pub fn say_mixed(&mut self, recorded: Role, speaker: Role, text: &str) {
+        let split = self.injected.split(text);
+        let (role, own, injected) = match &split {
+            None => (speaker, text, ""),
+            Some(split) if split.typed.is_empty() => (Role::System, text, ""),
+            Some(split) => (speaker, &split.typed[..], &split.injected[..]),
+        };
+        let recorded = (recorded, text);
+        self.add(Message { injected, recorded, ..Message::new(role, Kind::Text, own) });
     }
 
     pub fn think(&mut self, text: &str) {
-        self.add(Role::Assistant, Kind::Thinking, "", "", text);
+        self.add(Message::new(Role::Assistant, Kind::Thinking, text));
     }
 
     pub fn summary(&mut self, text: &str) {
-        self.add(Role::System, Kind::Summary, "", "", text);
+        self.add(Message::new(Role::System, Kind::Summary, text));
     }
 
     pub fn call(&mut self, id: &str, tool: &str, input: &Json) {
         let input = input.decoded();
         let text = input.plain();
         let text = if text.trim().is_empty() { tool } else { &text };
-        self.add(Role::Assistant, Kind::Call, tool, id, text);
+        self.add(Message { tool, call: id, ..Message::new(Role::Assistant, Kind::Call, text) });
     }
 
     /// An empty `tool` is taken from the call.
     pub fn result(&mut self, id: &str, tool: &str, text: &str) {
-        self.add(Role::Tool, Kind::Result, tool, id, text);
+        self.add(Message { tool, call: id, ..Message::new(Role::Tool, Kind::Result, text) });
     }
 
     /// A result whose text is still in its blocks.
@@ -170,13 +210,20 @@ impl<'a> Reading<'a> {
     }
 
     pub fn title(&mut self, title: &str) {
+        // Some harnesses take the start of the first prompt.
+        let split = self.injected.split(title);
+        let title = split.as_ref().map_or(title, |split| &split.typed);
         if !title.trim().is_empty() {
             self.attempt(|sink, at| sink.set_title(at, title));
         }
     }
 
-    pub fn rewind(&mut self, turn: &str) {
-        self.attempt(|sink, at| sink.rewind(at, turn));
+    pub fn take_back(&mut self, undo: Undo) {
+        self.attempt(|sink, at| sink.take_back(at, undo));
+    }
+
+    pub(super) fn put_in_order(&mut self) {
+        self.attempt(|sink, _| sink.put_in_order());
     }
 
     pub fn parent_has_turn(&mut self) -> bool {
@@ -218,7 +265,8 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn add(&mut self, role: Role, kind: Kind, tool: &str, call: &str, text: &str) {
+    fn add(&mut self, message: Message) {
+        let Message { kind, tool, call, text, .. } = message;
         let part = &mut self.parts[kind as usize];
         *part += 1;
         if text.trim().is_empty() {
@@ -228,9 +276,10 @@ impl<'a> Reading<'a> {
             (!self.record.is_empty()).then(|| format!("{} {} {part}", self.record, kind.name()));
         let [tool, call] =
             [tool, call].map(|label| &label[..label.floor_char_boundary(LABEL_LIMIT)]);
-        self.attempt(|sink, at| {
-            sink.add(at, &Message { key: key.as_deref(), role, kind, tool, call, text })
-        });
+        let (key, origin, fate) = (key.as_deref(), std::mem::take(&mut self.origin), self.fate);
+        let message = Message { key, tool, call, origin: &origin, fate, ..message };
+        let id = self.attempt(|sink, at| sink.add(at, &message));
+        (self.first_message, self.origin) = (self.first_message.or(id), origin);
     }
 
     /// Where a transcript can be read again from its start, a commit may come at any point.
@@ -261,6 +310,11 @@ impl<'a> Reading<'a> {
     pub(super) fn finish(self) -> Result<()> {
         self.failure.map_or(Ok(()), Err)
     }
+}
+
+/// Lets an adapter know a text again without keeping it in its notes.
+pub fn checksum(text: &str) -> u32 {
+    crc32fast::hash(text.as_bytes())
 }
 
 fn is_media(kind: &str) -> bool {

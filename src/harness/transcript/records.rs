@@ -63,6 +63,11 @@ impl Records {
         self.read(Some(b'\n'), LINE_LIMIT)
     }
 
+    /// A line that may hold a whole document.
+    pub fn next_document(&mut self) -> io::Result<Option<Line<'_>>> {
+        self.read(Some(b'\n'), DOCUMENT_LIMIT)
+    }
+
     pub fn rest(&mut self) -> io::Result<Option<Line<'_>>> {
         self.read(None, DOCUMENT_LIMIT)
     }
@@ -95,6 +100,15 @@ impl Records {
         let is_shortened = shortener.is_some_and(|shortener| shortener.has_cut);
         Ok((self.offset > start).then_some(Line { bytes, is_ended, is_shortened, is_too_long }))
     }
+}
+
+/// What a compressed value holds. `None` if it is none, is damaged, or holds more than a record may.
+pub fn decompressed(bytes: &[u8]) -> Option<Vec<u8>> {
+    let frame = Some(bytes).filter(|bytes| bytes.starts_with(&ZSTD_MAGIC))?;
+    let mut plain = Vec::new();
+    let decoder = zstd::Decoder::with_buffer(frame).ok()?;
+    decoder.take(LINE_LIMIT as u64 + 1).read_to_end(&mut plain).ok()?;
+    (plain.len() <= LINE_LIMIT).then_some(plain)
 }
 
 /// Copies JSON, leaving out the end of each long string.

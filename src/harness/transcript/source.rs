@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Container, Database, Json, Reading, with_first_records};
+use super::{Container, Database, Injected, Json, Reading, with_first_records};
 use crate::support::user_data;
 
 /// How many records are looked at to tell whose a file is.
@@ -19,6 +19,9 @@ pub struct Source {
     /// Whether no other harness writes such a record.
     pub is_own: fn(&Json) -> bool,
     pub record: fn(&Json, &mut Reading),
+    pub injected: &'static Injected,
+    /// Its lines are changes to one document, which is then the only record.
+    pub is_log_of_changes: bool,
     /// The other files that a document's messages lie in.
     pub companions: Option<FindPaths>,
     /// Tables of which any shows a database to be its own, and how to read one.
@@ -48,6 +51,22 @@ pub fn recognize(path: &Path, container: Container) -> std::io::Result<Option<&'
 /// The directory that the variable names, or else this one in the home directory.
 pub fn root(variable: &str, home: &Path, usual: &str) -> PathBuf {
     user_data::named_by(variable).unwrap_or_else(|| home.join(usual))
+}
+
+/// Where editors keep their settings, on each system.
+pub fn settings_folders(home: &Path) -> [PathBuf; 3] {
+    [
+        root("XDG_CONFIG_HOME", home, ".config"),
+        home.join("Library/Application Support"),
+        root("APPDATA", home, "AppData/Roaming"),
+    ]
+}
+
+/// When the file was made, or else last changed, in microseconds since 1970.
+pub fn birth(path: &Path) -> i64 {
+    let time = path.metadata().and_then(|file| file.created().or_else(|_| file.modified()));
+    let since = time.ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+    since.map_or(1, |since| since.as_micros() as i64)
 }
 
 /// The entries of a directory, in order. One that cannot be read has none: most that are tried

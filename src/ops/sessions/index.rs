@@ -7,11 +7,10 @@ use std::time::Duration;
 use serde::Serialize;
 use walkdir::{DirEntry, WalkDir};
 
-use super::Options;
+use super::{Options, Retention};
 use crate::error::{IoContext, Result};
 use crate::harness;
 use crate::harness::transcript::{Container, Outcome, Source, Transcript, entries, recognize};
-use crate::ops::usage::feedback;
 use crate::sessions::Store;
 use crate::sessions::intake::Totals;
 
@@ -220,7 +219,7 @@ impl Found {
 
     /// With nothing to do, no store is made.
     fn index(&self, request: &Request, progress: Progress<'_>) -> Result<Report> {
-        let options = request.options;
+        let (options, retention) = (request.options, Retention::read()?);
         let store = if options.dry_run || self.count() == 0 {
             Store::open_to_change()?
         } else {
@@ -252,12 +251,7 @@ impl Found {
             *report.sources.entry(transcript.source.name).or_default() += 1;
             advance(end);
         }
-        // The current directory only helps to name projects, so one that has gone is no failure.
-        intake.name_hashed_projects(&std::env::current_dir().unwrap_or_default())?;
-        report.totals = intake.finish()?;
-        if is_real {
-            feedback::assess_changed(&store, jiff::Timestamp::now())?;
-        }
+        report.totals = options.finish(intake, &store, retention)?;
         Ok(report)
     }
 }

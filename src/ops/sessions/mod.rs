@@ -1,6 +1,7 @@
 //! Session history. It is the user's own, so these operations need no repository.
 
 mod filter;
+mod forget;
 pub mod index;
 pub mod push;
 pub mod sample;
@@ -10,13 +11,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use self::filter::FilterRequest;
+use self::forget::Retention;
+pub use self::forget::{ForgetRequest, forget};
 use crate::error::{Error, Result};
 use crate::ops::usage::feedback;
 use crate::sessions::Store;
 pub use crate::sessions::browse::{DEFAULT_NEIGHBOURS, DEFAULT_PAGE, MessageReport, SessionReport};
 use crate::sessions::browse::{Excerpt, Length, Listing, Timeline};
 pub use crate::sessions::clear::{clear, sessions_quoting};
-use crate::sessions::forget::Forgotten;
 use crate::sessions::intake::Intake;
 pub use crate::sessions::intake::Totals;
 pub use crate::sessions::search::DEFAULT_LIMIT;
@@ -71,6 +73,18 @@ impl Options {
         intake.redacts = !self.no_redact;
         Ok(intake)
     }
+
+    /// Saves what was taken in, and does what follows from it.
+    fn finish(self, intake: Intake<'_>, store: &Store, retention: Retention) -> Result<Totals> {
+        // The current directory only helps to name projects, so one that has gone is no failure.
+        let mut totals = intake.finish(&std::env::current_dir().unwrap_or_default())?;
+        if !self.dry_run && !store.is_stand_in() {
+            let now = Timestamp::now();
+            totals.expired = retention.apply(store, now)?;
+            feedback::assess_changed(store, now)?;
+        }
+        Ok(totals)
+    }
 }
 
 /// The hits begin with the `offset` that are to be skipped, and the count leaves those out.
@@ -120,27 +134,6 @@ pub fn list(filter: FilterRequest, limit: usize) -> Result<Listing> {
 pub fn timeline(filter: FilterRequest, seconds: i64) -> Result<Timeline> {
     let store = Store::open_or_empty()?;
     store.timeline(&filter.resolve(&store)?, seconds)
-}
-
-#[derive(clap::Args)]
-pub struct ForgetRequest {
-    /// The session's id, or the start of it
-    session: String,
-    /// Show what would be removed, and remove nothing
-    #[arg(long)]
-    pub dry_run: bool,
-}
-
-pub fn forget(request: &ForgetRequest) -> Result<Forgotten> {
-    let store = Store::open_to_change()?;
-    let row = store.find_session(&request.session)?;
-    let forgotten = store.to_forget(row)?;
-    if !request.dry_run {
-        // The log goes first: once the session is gone, nothing says which reads were its own.
-        feedback::forget_reads(&request.session, Timestamp::now())?;
-        store.forget(row)?;
-    }
-    Ok(forgotten)
 }
 
 /// Whether no session was ever stored. Of a store that cannot be opened, its own commands tell.

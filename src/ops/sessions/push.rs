@@ -3,10 +3,9 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::Options;
+use super::{Options, Retention};
 use crate::error::{Error, Result};
 use crate::harness::transcript::{Kind, LABEL_LIMIT, Message, Role, Setting, Sink, milliseconds};
-use crate::ops::usage::feedback;
 use crate::sessions::Store;
 use crate::sessions::intake::{Intake, Totals};
 use crate::support::text::excerpt;
@@ -78,17 +77,14 @@ pub fn push(json: &str, options: Options) -> Result<Totals> {
     for (number, session) in (1..).zip(&sessions) {
         session.check().map_err(|cause| refuse(format!("session {number}: {cause}")))?;
     }
+    let retention = Retention::read()?;
     let store = if options.dry_run { Store::open_to_change()? } else { Store::open_to_write()? };
     let (mut intake, now) = (options.intake(&store)?, Timestamp::now());
     for session in &sessions {
         intake.start_transcript(&session.source, now.as_millisecond());
         session.store(&mut intake)?;
     }
-    let totals = intake.finish()?;
-    if !options.dry_run {
-        feedback::assess_changed(&store, now)?;
-    }
-    Ok(totals)
+    options.finish(intake, &store, retention)
 }
 
 impl Session {
@@ -159,7 +155,7 @@ impl Session {
                 (message.id.as_deref(), &text(&message.tool), &text(&message.call_id));
             intake.add(
                 &at,
-                &Message { key, role: message.role, kind, tool, call, text: &message.text },
+                &Message { key, tool, call, ..Message::new(message.role, kind, &message.text) },
             )?;
         }
         Ok(())

@@ -70,9 +70,7 @@ pub fn assess_changed(store: &Store, now: Timestamp) -> Result<()> {
 }
 
 /// Takes what a stored session searched for and was given out of its project's log.
-pub fn forget_reads(name: &str, now: Timestamp) -> Result<()> {
-    let store = Store::open_or_empty()?;
-    let row = store.find_session(name)?;
+pub fn forget_reads(store: &Store, row: SessionRow, now: Timestamp) -> Result<()> {
     let (session, calls) = (store.session(row)?, store.lore_calls(row)?);
     let memory =
         session.project.as_deref().map(|project| open_project(project, now)).transpose()?.flatten();

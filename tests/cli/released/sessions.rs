@@ -63,6 +63,40 @@ fn the_store_passes_from_the_release_to_this_version_and_back() {
 
 #[test]
 #[ignore = "needs a release; run .ci/released"]
+fn this_version_mends_what_the_release_stored_and_the_release_reads_on() {
+    let old = project(Release);
+    let new = Current.at(&old);
+    let start = |session| {
+        let prompt = "<ide_selection>x</ide_selection>\nWhy do uploads hang?";
+        Transcript::new(&old, session).user(prompt).say("The pool.")
+    };
+    start("one").save();
+    // Files are told apart by when they were made.
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    let fork = start("two").at(jiff::Timestamp::now()).user("Raise it");
+    fork.save();
+    Transcript::new(&old, "old").at("2001-01-01T00:00:00Z".parse().unwrap()).user("Bye").save();
+    old.sessions("index");
+    let ids = old.hits("uploads --session one", "message_id");
+
+    // This fills the tables of origins, forks, repositories and expired sessions.
+    new.git(&["config", "--global", "lore.keepSessions", "7000"]);
+    assert_eq!(new.sessions("index")["expired"], 1);
+    for repo in [&new, &old] {
+        assert_eq!(repo.hits("uploads", "message_id"), ids);
+        assert_eq!(repo.hits("uploads", "text"), ["Why do uploads hang?"]);
+        assert_eq!(repo.conversation("two"), ["user text: Raise it"]);
+    }
+    fork.user("[Request interrupted by user]").save();
+    assert_eq!(old.sessions("index")["messages"], 1);
+    old.sessions("forget one");
+    assert_eq!(new.sessions("index")["messages"], 0);
+    assert_eq!(new.hits("interrupted", "role"), ["system"]);
+    assert_eq!(new.hits("uploads", "role"), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs a release; run .ci/released"]
 fn every_json_field_of_the_release_is_printed_with_its_type() {
     let [released, current] = Version::BOTH.map(|version| {
         let repo = project(version);

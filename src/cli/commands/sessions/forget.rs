@@ -1,8 +1,9 @@
 use super::*;
 
-/// Remove a session for good: its text is erased, and it is never indexed again
+/// Remove a session for good, or all those of a project or an age
 ///
-/// The harness's own transcript is left alone.
+/// Their text is erased, and they are never indexed again. The harness's own transcripts are left
+/// alone.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -12,7 +13,12 @@ pub struct Args {
 pub fn run(ui: &mut Ui, Args { request }: Args) -> Result<Exit> {
     ui.report(&sessions::forget(&request)?, |ui, forgotten| {
         let verb = if request.dry_run { "Would forget" } else { "Forgot" };
-        ui.line(format_args!("{verb} {}", session_line(ui, &forgotten.session)));
+        for session in &forgotten.sessions {
+            ui.line(format_args!("{verb} {}", session_line(ui, session)));
+        }
+        if forgotten.count == 0 {
+            ui.notice("no session matches; `git lore sessions list --all-projects` lists them");
+        }
         for child in &forgotten.children {
             ui.notice(format!(
                 "session {} came from it and may quote it, and stays",

@@ -76,6 +76,10 @@ pub(super) fn print_totals(ui: &mut Ui, totals: &Totals, options: Options) {
             .then(|| format!(", {} redacted", count(totals.redacted, "credential"))),
     );
     ui.line(line);
+    if totals.expired > 0 {
+        let sessions = count(totals.expired, "session");
+        ui.line(format_args!("Erased {sessions} older than lore.keepSessions allows"));
+    }
     if !totals.skipped.is_empty() {
         ui.line("Skipped:");
     }

@@ -1,5 +1,9 @@
 //! Putting messages into the store: ids, redaction, and what to do with one that is there already.
 
+mod copies;
+mod mend;
+mod undo;
+
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -8,13 +12,14 @@ use rusqlite::params;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use self::undo::Removal;
 use super::MessageId;
 use super::clear::CLEARED;
 use super::index::Indexer;
 use super::store::{SessionRow, Store};
 use crate::error::Result;
 use crate::harness::transcript::{
-    Bookmark, Kind, Message, Role, Setting, Sink, TEXT_LIMIT, hashed_project,
+    Bookmark, Fate, Kind, Message, Role, Setting, Sink, TEXT_LIMIT, Undo, hashed_project,
 };
 use crate::support::text::excerpt;
 use crate::{git, secrets};
@@ -23,8 +28,6 @@ use crate::{git, secrets};
 const BYTES_PER_COMMIT: usize = 8 << 20;
 const ROW_OVERHEAD: usize = 200;
 const TITLE_LIMIT: usize = 200;
-/// Noted in the store, so that the index hears of it even if this process is killed.
-const WITHDRAW: &str = "INSERT OR IGNORE INTO withdrawn VALUES (?)";
 
 #[derive(Debug, Default, Serialize)]
 pub struct Totals {
@@ -35,6 +38,8 @@ pub struct Totals {
     pub updated: usize,
     /// Credentials that were taken out.
     pub redacted: usize,
+    /// Sessions that were erased because they are older than `lore.keepSessions` allows.
+    pub expired: usize,
     /// What was left out, by reason.
     pub skipped: BTreeMap<String, usize>,
 }
@@ -53,9 +58,18 @@ pub struct Intake<'a> {
     repeats: Option<FxHashMap<MessageId, u32>>,
     /// The sessions met in this transcript; `None` for one that is forgotten.
     sessions: HashMap<String, Option<Session>>,
+    /// For the sessions met in this transcript, the time up to which they have expired.
+    expiries: HashMap<String, Option<i64>>,
+    /// The messages of a transcript that is read from its start, and the highest of their positions.
+    seen: FxHashMap<SessionRow, Vec<MessageId>>,
+    last_position: i64,
+    /// The thread of the last message, and whether that was a needless copy.
+    last_thread: Option<(SessionRow, String, bool)>,
     projects: HashMap<String, String>,
     /// Each changed session, and whether its totals are still to be counted.
     changed: BTreeMap<SessionRow, bool>,
+    /// The store's last row before this run, and now.
+    first_row: i64,
     last_row: i64,
     uncommitted_bytes: usize,
 }
@@ -64,7 +78,6 @@ pub struct Intake<'a> {
 struct Session {
     row: SessionRow,
     has_cwd: bool,
-    has_title: bool,
 }
 
 impl<'a> Intake<'a> {
@@ -75,7 +88,8 @@ impl<'a> Intake<'a> {
     /// Counts what it is given, and stores none of it.
     pub fn rehearse(store: &'a Store) -> Result<Self> {
         store.db.execute_batch("BEGIN IMMEDIATE")?;
-        Ok(Self {
+        let last_row = store.counter("last_row")?;
+        let mut intake = Self {
             store,
             indexer: None,
             redacts: true,
@@ -84,16 +98,23 @@ impl<'a> Intake<'a> {
             default_time: 0,
             repeats: None,
             sessions: HashMap::new(),
+            expiries: HashMap::new(),
+            seen: FxHashMap::default(),
+            last_position: 0,
+            last_thread: None,
             projects: HashMap::new(),
             changed: BTreeMap::new(),
-            last_row: store.counter("last_row")?,
+            first_row: last_row,
+            last_row,
             uncommitted_bytes: 0,
-        })
+        };
+        intake.mend_prompts()?;
+        Ok(intake)
     }
 
     /// Gives sessions that know only the hash of their directory the real one, if it holds `here`
     /// or is another's.
-    pub fn name_hashed_projects(&self, here: &Path) -> Result<()> {
+    fn name_hashed_projects(&self, here: &Path) -> Result<()> {
         if self.store.sessions_where("project > 'sha256:' AND project < 'sha256;'", &[])?.is_empty()
         {
             return Ok(());
@@ -110,7 +131,12 @@ impl<'a> Intake<'a> {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Totals> {
+    /// `here` only helps to name projects.
+    pub fn finish(mut self, here: &Path) -> Result<Totals> {
+        if self.indexer.is_some() {
+            self.name_hashed_projects(here)?;
+            self.store.place_sessions(here)?;
+        }
         self.commit()?;
         self.indexer.map(|indexer| indexer.finish(self.store)).transpose()?;
         Ok(Totals { sessions: self.changed.len(), ..self.totals })
@@ -126,9 +152,17 @@ impl<'a> Intake<'a> {
                 count(*), coalesce(min(time), 0), coalesce(max(time), 0) FROM messages WHERE \
                 session = ?1 AND NOT rewound) WHERE row = ?1";
             self.store.execute(sql, [session.0])?;
+            let sql = "SELECT text FROM messages WHERE session = (SELECT row FROM sessions WHERE \
+                row = ? AND title = '') AND thread = '' AND role = 'user' AND NOT rewound \
+                ORDER BY position LIMIT 1";
+            if let Some(prompt) = self.store.column::<String>(sql, [session.0])?.pop() {
+                let sql = "UPDATE sessions SET title = ? WHERE row = ?";
+                self.store.execute(sql, (title_of(&prompt), session.0))?;
+            }
             *is_uncounted = false;
         }
         db.execute("UPDATE counters SET value = ? WHERE name = 'last_row'", [self.last_row])?;
+        db.execute("INSERT OR REPLACE INTO counters VALUES ('mended', ?)", [self.last_row])?;
         db.execute_batch("COMMIT")?;
         self.uncommitted_bytes = 0;
         indexer.follow(self.store)
@@ -145,14 +179,89 @@ impl<'a> Intake<'a> {
         (format!("{kept}\n[cut at 4 MiB]").into(), redacted)
     }
 
+    fn source_of<'s>(&'s self, at: &'s Setting) -> &'s str {
+        if at.harness.is_empty() { &self.source } else { &at.harness }
+    }
+
+    fn has_expired(&mut self, at: &Setting, time: i64) -> Result<bool> {
+        if !self.expiries.contains_key(&at.session) {
+            let sql = "SELECT ended FROM expired WHERE source = ? AND id = ?";
+            let ended = self.store.column(sql, (self.source_of(at), &at.session))?.pop();
+            self.expiries.insert(at.session.clone(), ended);
+        }
+        Ok(self.expiries[&at.session].is_some_and(|ended| time <= ended))
+    }
+
+    /// Stores the message unless it is there already. Gives its position, and whether a purge has
+    /// cleared its text. A new message takes the position `beside`, or else the last.
+    fn put(
+        &mut self,
+        (session, id): (SessionRow, MessageId),
+        beside: Option<i64>,
+        at: &Setting,
+        message: &Message<'_>,
+    ) -> Result<(i64, bool)> {
+        let (text, redacted) = self.storable(message.text);
+        let is_undone = message.fate == Fate::Undone;
+        let sql = "SELECT position, text = ?2 AND role = ?3, instr(text, ?4) > 0, rewound \
+            FROM messages WHERE id = ?1";
+        let parameters = (id.0, &text, message.role.name(), CLEARED);
+        let old: Option<(i64, bool, bool, bool)> =
+            self.store.rows(sql, parameters, |row| row.try_into())?.pop();
+        match old {
+            Some((position, is_same, is_cleared, was_undone))
+                if is_cleared || is_same && (is_undone || !was_undone) =>
+            {
+                if is_undone {
+                    self.remove(Removal::Hide, "id = ?", [id.0])?;
+                }
+                return Ok((position, is_cleared));
+            }
+            Some(_) => {
+                self.remove(Removal::Replace, "id = ?", [id.0])?;
+                self.totals.updated += 1;
+            }
+            None => self.totals.messages += 1,
+        }
+        let tool = self.tool_of(session, at, message)?;
+        self.last_row += 1;
+        let position = old.map(|(position, ..)| position).or(beside).unwrap_or(self.last_row);
+        self.store.execute(
+            "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                self.last_row,
+                id.0,
+                session.0,
+                at.thread,
+                position,
+                at.time.unwrap_or(self.default_time),
+                message.role.name(),
+                message.kind.name(),
+                at.turn,
+                at.branch,
+                at.agent,
+                at.skill,
+                if message.role == Role::User { "" } else { &at.model },
+                tool,
+                message.call,
+                is_undone,
+                text
+            ],
+        )?;
+        self.totals.redacted += redacted;
+        self.uncommitted_bytes += text.len() + ROW_OVERHEAD;
+        self.changed.insert(session, true);
+        Ok((position, false))
+    }
+
     fn identify(&mut self, at: &Setting, message: &Message<'_>) -> Result<MessageId> {
         let [source, session, thread] =
-            [&self.source, &at.session, &at.thread].map(String::as_bytes);
+            [self.source_of(at), &at.session, &at.thread].map(str::as_bytes);
         if let Some(key) = message.key {
             return Ok(MessageId::of(&[source, session, thread, key.as_bytes()]));
         }
         let [role, call, text] =
-            [message.role.name(), message.call, message.text].map(str::as_bytes);
+            [message.recorded.0.name(), message.call, message.recorded.1].map(str::as_bytes);
         let content = MessageId::of(&[
             source,
             session,
@@ -205,6 +314,7 @@ impl<'a> Intake<'a> {
                 self.projects.entry(at.cwd.clone()).or_insert_with(|| project_name(&at.cwd));
             let sql = "UPDATE sessions SET cwd = ?, project = ? WHERE row = ?";
             self.store.execute(sql, (&at.cwd, &*project, session.row.0))?;
+            self.store.place_as_told(session.row, at)?;
             session.has_cwd = true;
         }
         self.sessions.insert(at.session.clone(), session);
@@ -212,16 +322,13 @@ impl<'a> Intake<'a> {
     }
 
     fn find_or_create(&self, at: &Setting) -> Result<Option<Session>> {
-        let (db, name) = (&self.store.db, (&self.source, &at.session));
+        let (db, name) = (&self.store.db, (self.source_of(at), &at.session));
         if db.prepare_cached("SELECT 1 FROM forgotten WHERE source = ? AND id = ?")?.exists(name)? {
             return Ok(None);
         }
         let sql = "INSERT INTO sessions (source, id, parent) VALUES (?, ?, ?) \
-            ON CONFLICT DO UPDATE SET parent = max(parent, excluded.parent) RETURNING row, cwd != \
-            '', title != ''";
-        let read = |row: &rusqlite::Row<'_>| {
-            Ok(Session { row: row.get(0)?, has_cwd: row.get(1)?, has_title: row.get(2)? })
-        };
+            ON CONFLICT DO UPDATE SET parent = max(parent, excluded.parent) RETURNING row, cwd != ''";
+        let read = |row: &rusqlite::Row<'_>| Ok(Session { row: row.get(0)?, has_cwd: row.get(1)? });
         Ok(self.store.rows(sql, (name.0, name.1, &at.parent), read)?.pop())
     }
 }
@@ -231,6 +338,9 @@ impl Sink for Intake<'_> {
         (self.source, self.default_time) = (source.to_owned(), default_time);
         self.repeats = Some(FxHashMap::default());
         self.sessions.clear();
+        self.expiries.clear();
+        self.seen.clear();
+        (self.last_position, self.last_thread) = (0, None);
     }
 
     fn resume(&mut self) {
@@ -241,86 +351,62 @@ impl Sink for Intake<'_> {
         &mut self.totals.skipped
     }
 
-    fn add(&mut self, at: &Setting, message: &Message<'_>) -> Result<()> {
-        let Some(mut session) = self.session(at)? else {
+    fn add(&mut self, at: &Setting, message: &Message<'_>) -> Result<Option<i64>> {
+        if self.has_expired(at, at.time.unwrap_or(self.default_time))? {
+            self.skip("message of an expired session");
+            return Ok(None);
+        }
+        let Some(Session { row: session, .. }) = self.session(at)? else {
             self.skip("message of a forgotten session");
-            return Ok(());
+            return Ok(None);
         };
-        let (text, redacted) = self.storable(message.text);
         let id = self.identify(at, message)?;
-        let sql = "SELECT row, position, text = ?2 AND NOT rewound OR instr(text, ?3) \
-            FROM messages WHERE id = ?1";
-        let old: Option<(i64, i64, bool)> =
-            self.store.rows(sql, (id.0, &text, CLEARED), |row| row.try_into())?.pop();
-        match old {
-            Some((.., true)) => return Ok(()),
-            Some((row, ..)) => {
-                self.store.execute("DELETE FROM messages WHERE row = ?", [row])?;
-                self.store.execute(WITHDRAW, [row])?;
-                self.totals.updated += 1;
-            }
-            None => self.totals.messages += 1,
+        if self.is_needless_copy(session, at)? {
+            self.skip("copy of a stored message");
+            return Ok(None);
         }
-        let tool = self.tool_of(session.row, at, message)?;
-        self.last_row += 1;
-        self.store.execute(
-            "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?)",
-            params![
-                self.last_row,
-                id.0,
-                session.row.0,
-                at.thread,
-                old.map_or(self.last_row, |(_, position, _)| position),
-                at.time.unwrap_or(self.default_time),
-                message.role.name(),
-                message.kind.name(),
-                at.turn,
-                at.branch,
-                at.agent,
-                at.skill,
-                if message.role == Role::User { "" } else { &at.model },
-                tool,
-                message.call,
-                text
-            ],
-        )?;
-        if !session.has_title && message.role == Role::User && at.thread.is_empty() {
-            self.set_title(at, &text[..text.floor_char_boundary(8 * TITLE_LIMIT)])?;
-            session.has_title = true;
-            self.sessions.insert(at.session.clone(), Some(session));
+        if message.fate == Fate::Copy || self.is_forked_copy(session, id, at, message)? {
+            self.skip("copy of a stored message");
+            return self.remove_message(id).map(|()| None);
         }
-        self.totals.redacted += redacted;
-        self.uncommitted_bytes += text.len() + ROW_OVERHEAD;
-        self.changed.insert(session.row, true);
-        Ok(())
+        let (position, is_cleared) = self.put((session, id), None, at, message)?;
+        if !message.injected.is_empty() && !is_cleared {
+            let injected = Message { role: Role::System, text: message.injected, ..*message };
+            self.put((session, id.injected()), Some(position), at, &injected)?;
+        }
+        if self.repeats.is_some() {
+            self.seen.entry(session).or_default().push(id);
+            self.last_position = self.last_position.max(position);
+        }
+        Ok(Some(id.0))
     }
 
     fn set_title(&mut self, at: &Setting, title: &str) -> Result<()> {
+        if self.has_expired(at, at.time.unwrap_or_default())? {
+            return Ok(());
+        }
         let Some(session) = self.session(at)? else { return Ok(()) };
         let title = excerpt(&self.storable(title).0, TITLE_LIMIT);
         let sql = "UPDATE sessions SET title = ? WHERE row = ? AND NOT instr(title, ?)";
-        self.store.execute(sql, (title, session.row.0, CLEARED))?;
-        self.sessions.insert(at.session.clone(), Some(Session { has_title: true, ..session }));
-        Ok(())
+        self.store.execute(sql, (title, session.row.0, CLEARED))
     }
 
-    /// The text stays, for `get`.
-    fn rewind(&mut self, at: &Setting, turn: &str) -> Result<()> {
-        let Some(session) = self.session(at)? else { return Ok(()) };
-        let sql = "UPDATE messages SET rewound = 1 WHERE session = ?1 AND thread = ?2 AND \
-            position >= (SELECT min(position) FROM messages WHERE session = ?1 AND thread = ?2 \
-            AND turn = ?3) RETURNING row";
-        for row in self.store.column::<i64>(sql, (session.row.0, &at.thread, turn))? {
-            self.store.execute(WITHDRAW, [row])?;
-        }
-        self.changed.insert(session.row, true);
-        Ok(())
+    fn take_back(&mut self, at: &Setting, undo: Undo) -> Result<()> {
+        let sql = "SELECT row FROM sessions WHERE source = ? AND id = ?";
+        let session = self.store.column(sql, (self.source_of(at), &at.session))?.pop();
+        session.map_or(Ok(()), |session| self.undo(session, &at.thread, undo))
+    }
+
+    fn put_in_order(&mut self) -> Result<()> {
+        self.seen.values().try_for_each(|order| self.reorder(order))
     }
 
     fn has_turn(&self, session: &str, turn: &str) -> Result<bool> {
-        let sql = "SELECT 1 FROM messages WHERE turn = ?3 AND session = \
-            (SELECT row FROM sessions WHERE source = ?1 AND id = ?2) \
-            UNION ALL SELECT 1 FROM forgotten_turns WHERE source = ?1 AND id = ?2 AND turn = ?3";
+        let sql = "WITH RECURSIVE family (id) AS (SELECT ?2 UNION SELECT parent FROM sessions \
+            JOIN family USING (id) WHERE source = ?1) \
+            SELECT 1 FROM messages WHERE turn = ?3 AND session IN \
+            (SELECT row FROM sessions WHERE source = ?1 AND id IN family) UNION ALL \
+            SELECT 1 FROM forgotten_turns WHERE source = ?1 AND id IN family AND turn = ?3";
         Ok(self.store.db.prepare_cached(sql)?.exists((&self.source, session, turn))?)
     }
 
@@ -352,6 +438,10 @@ impl Sink for Intake<'_> {
         }
         Ok(())
     }
+}
+
+fn title_of(prompt: &str) -> String {
+    excerpt(&prompt[..prompt.floor_char_boundary(8 * TITLE_LIMIT)], TITLE_LIMIT)
 }
 
 fn project_name(cwd: &str) -> String {

@@ -1,0 +1,149 @@
+//! What a repository is known by when its path has changed.
+
+use std::path::{Path, PathBuf};
+
+use super::{Git, Oid};
+
+/// Empty text means unknown.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Identity {
+    /// Of the main work tree.
+    pub path: String,
+    /// Of the git directory on its disk, which a move keeps and a copy does not.
+    pub mark: String,
+    /// A commit that any whole clone holds.
+    pub commit: String,
+    pub remote: String,
+}
+
+impl Identity {
+    /// Whether the repository is still where it was seen.
+    pub fn is_in_place(&self) -> bool {
+        let path = Path::new(&self.path);
+        path.is_absolute() && git_directory(path).is_some() && mark_of(path) == self.mark
+    }
+}
+
+pub struct Repository {
+    git: Git,
+    /// Without the commit, which takes a walk through the history.
+    pub identity: Identity,
+}
+
+impl Repository {
+    pub fn open(top: &Path) -> Option<Self> {
+        git_directory(top)?;
+        let git = Git::open_project(top)?.offline();
+        let mut names = git.remotes();
+        names.sort_by_key(|name| name != "origin");
+        let url = names.first().and_then(|name| git.config(&format!("remote.{name}.url")));
+        let identity = Identity {
+            path: top.display().to_string(),
+            mark: mark_of(top),
+            commit: String::new(),
+            remote: url.map(|url| plain_remote(&url, top)).unwrap_or_default(),
+        };
+        Some(Self { git, identity })
+    }
+
+    /// `None` before the first commit.
+    pub fn first_commit(&self) -> Option<String> {
+        self.git.run_line("rev-list --max-parents=0 --first-parent HEAD --").ok()
+    }
+
+    /// Whether the other is this repository, or a clone of the same. A shared first commit does not
+    /// show that by itself, since projects that start from one template have it too.
+    pub fn is_same(&self, other: &Identity) -> bool {
+        let own = &self.identity;
+        let agree = |one: &str, other: &str| !one.is_empty() && one == other;
+        if agree(&own.mark, &other.mark) || agree(&own.remote, &other.remote) {
+            return true;
+        }
+        if own.path == other.path {
+            return other.commit.is_empty() || self.holds(&other.commit);
+        }
+        let is_cloned = own.remote == other.path || other.remote == own.path;
+        let may_have_moved = own.remote.is_empty() || other.remote.is_empty();
+        (is_cloned || may_have_moved && !other.is_in_place()) && self.holds(&other.commit)
+    }
+
+    fn holds(&self, commit: &str) -> bool {
+        Oid::from_hex(commit.as_bytes()).is_ok_and(|commit| {
+            commit.kind() == self.git.repo.object_hash() && self.git.repo.has_object(commit)
+        })
+    }
+
+    /// Also those whose folders were deleted without telling git.
+    pub fn worktrees(&self) -> Vec<PathBuf> {
+        let linked = self.git.repo.worktrees().unwrap_or_default();
+        linked.iter().filter_map(|worktree| worktree.base().ok()).collect()
+    }
+
+    /// Whether it has the branch, or has merged it.
+    pub fn knows_branch(&self, name: &str) -> bool {
+        let exists = |prefix: &str| {
+            self.git.read_ref(&format!("refs/{prefix}/{name}")).is_ok_and(|tip| tip.is_some())
+        };
+        let was_merged = || {
+            let log = std::fs::read(self.git.repo.common_dir().join("logs/HEAD"));
+            let entry = format!("\tmerge {name}: ");
+            log.is_ok_and(|log| memchr::memmem::find(&log, entry.as_bytes()).is_some())
+        };
+        exists("heads") || exists("remotes/origin") || was_merged()
+    }
+}
+
+/// A bare repository with worktrees is its own.
+fn git_directory(top: &Path) -> Option<PathBuf> {
+    [top.join(".git"), top.to_owned()].into_iter().find(|path| gix::discover::is_git(path).is_ok())
+}
+
+/// Numbers of files are used again, so without a time of birth there is no mark.
+fn mark_of(top: &Path) -> String {
+    let mark = || {
+        let directory = git_directory(top)?.metadata().ok()?;
+        let born = directory.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+        #[cfg(unix)]
+        let number = std::os::unix::fs::MetadataExt::ino(&directory);
+        #[cfg(not(unix))]
+        let number = 0;
+        Some(format!("{number} {}", born.as_nanos()))
+    };
+    mark().unwrap_or_default()
+}
+
+/// One spelling for every way to reach a remote, without credentials. A path is relative to `top`.
+pub fn plain_remote(url: &str, top: &Path) -> String {
+    let url = url.strip_prefix("file://").unwrap_or(url);
+    let short_form = url.split_once(':').filter(|(host, _)| host.len() > 1 && !host.contains('/'));
+    let (host, path) = match (url.split_once("://"), short_form) {
+        (Some((_, rest)), _) => {
+            let rest = rest.rsplit_once('@').map_or(rest, |(_, rest)| rest);
+            rest.split_once('/').unwrap_or((rest, ""))
+        }
+        (None, Some(parts)) => parts,
+        _ if url.is_empty() => return String::new(),
+        _ => {
+            let path = top.join(url.trim_end_matches('/').trim_end_matches("/.git"));
+            return path.canonicalize().unwrap_or(path).display().to_string();
+        }
+    };
+    let host = host.rsplit('@').next().and_then(|host| host.split(':').next()).unwrap_or(host);
+    format!("{host}/{}", path.trim_matches('/').trim_end_matches(".git")).to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_remote_has_one_spelling() {
+        for url in [
+            "git@Example.com:team/app.git",
+            "ssh://git@example.com:22/team/app",
+            "https://user:secret@example.com/team/app.git/",
+        ] {
+            assert_eq!(plain_remote(url, Path::new("/")), "example.com/team/app");
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! Settings for what belongs to the user and to no repository.
+
+use std::process::Command;
+
+use super::process;
+use crate::error::{Error, Result};
+use crate::support::text::excerpt;
+
+const KEEP_SESSIONS: &str = "lore.keepSessions";
+
+/// For how many days sessions are kept. `None` for ever.
+pub fn days_to_keep_sessions() -> Result<Option<u32>> {
+    let mut command = Command::new("git");
+    // No repository has a say: its setting would erase the sessions of every other project.
+    command.env("GIT_DIR", "/dev/null/none").env_remove("GIT_CONFIG");
+    command.args(["config", "--default", "0", "--get", KEEP_SESSIONS]);
+    let value = process::capture(command, None)?;
+    let value = String::from_utf8_lossy(&value);
+    let days: u32 = value.trim().parse().map_err(|_| {
+        Error::input(format!(
+            "bad setting: {KEEP_SESSIONS} is `{}`, and must be a whole number of days",
+            excerpt(&value, 80)
+        ))
+        .with_hint(format!("set it like `git config --global --replace-all {KEEP_SESSIONS} 90`"))
+    })?;
+    Ok((days > 0).then_some(days))
+}

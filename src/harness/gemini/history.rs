@@ -1,0 +1,127 @@
+//! The history as Gemini CLI holds it. When it masks output or compresses, it records what it keeps
+//! again under new ids, and then sets the history to that. Only then is a copy told from a repeat.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::harness::prelude::*;
+
+const PREFIX: &str = "turn ";
+const COUNT: &str = "turns";
+
+/// Kept in the notes, under its id.
+#[derive(Clone)]
+struct Turn {
+    place: usize,
+    /// Of its speaker and its words. It is 0 without words.
+    mark: u32,
+    /// The id under which it is stored.
+    stored_as: String,
+}
+
+pub struct Said<'a> {
+    pub id: &'a str,
+    pub mark: u32,
+    pub is_injected: bool,
+}
+
+fn parse(note: &str) -> Option<Turn> {
+    let mut fields = note.splitn(3, ' ');
+    let (place, mark) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
+    Some(Turn { place, mark, stored_as: fields.next()?.to_owned() })
+}
+
+fn turn(id: &str, out: &Reading) -> Option<Turn> {
+    parse(out.notes.get(&format!("{PREFIX}{id}"))?)
+}
+
+fn save(id: &str, turn: &Turn, out: &mut Reading) {
+    let note = format!("{} {} {}", turn.place, turn.mark, turn.stored_as);
+    out.notes.insert(format!("{PREFIX}{id}"), note);
+}
+
+fn turns(out: &Reading) -> Vec<(String, Turn)> {
+    let named = |(name, note): (&String, &String)| {
+        Some((name.strip_prefix(PREFIX)?.to_owned(), parse(note)?))
+    };
+    let mut turns: Vec<_> = out.notes.iter().filter_map(named).collect();
+    turns.sort_by_key(|(_, turn)| turn.place);
+    turns
+}
+
+pub fn is_known(id: &str, out: &Reading) -> bool {
+    turn(id, out).is_some()
+}
+
+pub fn is_copy(id: &str, out: &Reading) -> bool {
+    turn(id, out).is_some_and(|turn| turn.stored_as != id)
+}
+
+pub fn append(said: &Said, out: &mut Reading) {
+    let known = turn(said.id, out).unwrap_or_else(|| {
+        let place = out.notes.get(COUNT).and_then(|count| count.parse().ok()).unwrap_or(0_usize);
+        out.notes.insert(COUNT.into(), place.saturating_add(1).to_string());
+        Turn { place, mark: 0, stored_as: said.id.to_owned() }
+    });
+    save(said.id, &Turn { mark: said.mark, ..known }, out);
+}
+
+pub fn rewind(id: &str, out: &mut Reading) {
+    let undone: Vec<_> = turns(out).into_iter().skip_while(|(own, _)| own != id).collect();
+    out.take_back(Undo::FromTurn(id));
+    // A turn without words may have no message to go by.
+    if let Some((_, first)) = undone.iter().find(|(_, turn)| turn.mark != 0) {
+        out.take_back(Undo::FromTurn(&first.stored_as));
+    }
+    for (id, _) in undone {
+        out.notes.remove(&format!("{PREFIX}{id}"));
+    }
+}
+
+/// Makes these the history, and takes those that are copies out of the store.
+pub fn set(kept: &[Said], out: &mut Reading) {
+    let before = turns(out);
+    let ids: HashSet<&str> = kept.iter().map(|said| said.id).collect();
+    let known: HashMap<&str, &Turn> = before.iter().map(|(id, turn)| (&id[..], turn)).collect();
+    let dropped: Vec<&Turn> =
+        before.iter().filter(|(id, _)| !ids.contains(&id[..])).map(|(_, turn)| turn).collect();
+    // Copies were either recorded just now, or are named here for the first time.
+    let pairs = kept.iter().rev().zip(before.iter().rev());
+    let just_recorded = pairs.take_while(|(said, (id, _))| said.id == id).count();
+    let first_recorded = kept.len() - just_recorded;
+    let is_open = |at: usize, said: &Said| match known.get(said.id) {
+        Some(turn) => at >= first_recorded && turn.stored_as == said.id,
+        None => true,
+    };
+    let open = kept.iter().enumerate().filter(|(at, said)| said.mark != 0 && is_open(*at, said));
+    let mut unmatched = &dropped[..];
+    let mut copies = Vec::new();
+    let (mut spoken, mut matched) = (0, 0);
+    for (_, said) in open.rev() {
+        let found = unmatched.iter().rposition(|turn| turn.mark == said.mark);
+        spoken += usize::from(!said.is_injected);
+        if let Some(at) = found {
+            matched += usize::from(!said.is_injected);
+            copies.push((said, unmatched[at]));
+            unmatched = &unmatched[..at];
+        }
+    }
+    // Turns that kept their ids match the dropped ones only by chance, as "yes" does.
+    let is_rerecorded = 2 * matched > spoken;
+    copies.retain(|(said, _)| is_rerecorded || said.is_injected || !known.contains_key(said.id));
+
+    out.notes.retain(|name, _| name.strip_prefix(PREFIX).is_none_or(|id| ids.contains(id)));
+    for (said, original) in copies {
+        out.take_back(Undo::CopiedTurn(said.id));
+        save(said.id, original, out);
+    }
+}
+
+/// Numbers the turns in this order.
+pub fn order(kept: &[Said], out: &mut Reading) {
+    for (place, said) in kept.iter().enumerate() {
+        if let Some(turn) = turn(said.id, out) {
+            save(said.id, &Turn { place, ..turn }, out);
+        }
+    }
+    out.notes.insert(COUNT.into(), kept.len().to_string());
+}
