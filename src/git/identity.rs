@@ -63,8 +63,14 @@ impl Repository {
             return other.commit.is_empty() || self.holds(&other.commit);
         }
         let is_cloned = own.remote == other.path || other.remote == own.path;
-        let may_have_moved = own.remote.is_empty() || other.remote.is_empty();
-        (is_cloned || may_have_moved && !other.is_in_place()) && self.holds(&other.commit)
+        is_cloned && self.holds(&other.commit)
+    }
+
+    /// Whether the other has gone and this may be what became of it, as on another disk.
+    pub fn may_succeed(&self, other: &Identity) -> bool {
+        (self.identity.remote.is_empty() || other.remote.is_empty())
+            && !other.is_in_place()
+            && self.holds(&other.commit)
     }
 
     fn holds(&self, commit: &str) -> bool {

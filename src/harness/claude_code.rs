@@ -2,6 +2,7 @@
 //! subagents.
 
 mod queue;
+mod rewind;
 
 use super::prelude::*;
 
@@ -72,12 +73,14 @@ static SOURCE: Source = Source {
     database: None,
 };
 
-const BOOKKEEPING: &str = "agent-name attachment file-history-snapshot last-prompt mode \
-    permission-mode pr-link progress relocated system worktree-state";
+const BOOKKEEPING: &str = "agent-name attachment bridge-session file-history-delta \
+    file-history-snapshot frame-link last-prompt mode permission-mode pr-link progress relocated \
+    system worktree-state";
 static INJECTED: Injected = Injected::new(
     "system-reminder command-name command-message command-args command-contents \
      local-command-caveat local-command-stdout local-command-stderr bash-input bash-stdout \
-     bash-stderr bash-notification agent-notification task-notification teammate-message \
+     bash-stderr bash-notification ci-monitor-event \
+     agent-notification task-notification teammate-message \
      user-prompt-submit-hook session-start-hook post-tool-use-hook ide_opened_file ide_selection \
      ide_diagnostics skill-format tick",
     &[
@@ -130,17 +133,7 @@ fn record(record: &Json, out: &mut Reading) {
             let text = out.text_of(content);
             out.summary(&text);
         }
-        "user" => {
-            queue::delivered(content, false, out);
-            let role = speaker(record);
-            out.say(role, content.text());
-            for block in content.items() {
-                match saved_output(out.path, &out.at.session, block["content"].text()) {
-                    Some(whole) => out.result(block["tool_use_id"].text(), "", &whole),
-                    None => out.block(role, block),
-                }
-            }
-        }
+        "user" => rewind::reading(record, |out| user(record, out), out),
         "assistant" => {
             for block in content.items().iter().filter(|block| block["name"].text() == "Skill") {
                 learn(&mut out.at.skill, block["input"].first_of(&["skill", "command"]));
@@ -170,6 +163,18 @@ fn record(record: &Json, out: &mut Reading) {
         "queue-operation" => queue::operation(record, out),
         kind if BOOKKEEPING.split(' ').any(|known| known == kind) => out.bookkeeping(),
         kind => out.unknown("record", kind),
+    }
+}
+
+fn user(record: &Json, out: &mut Reading) {
+    let (content, role) = (&record["message"]["content"], speaker(record));
+    queue::delivered(content, false, out);
+    out.say(role, content.text());
+    for block in content.items() {
+        match saved_output(out.path, &out.at.session, block["content"].text()) {
+            Some(whole) => out.result(block["tool_use_id"].text(), "", &whole),
+            None => out.block(role, block),
+        }
     }
 }
 

@@ -169,7 +169,11 @@ fn said<'a>(message: &'a Json) -> Said<'a> {
     let typed = split.as_ref().map(|split| &split.typed).filter(|typed| !typed.is_empty());
     let is_injected = split.is_some() && typed.is_none() || ACKNOWLEDGEMENTS.contains(&&text[..]);
     // A copy may have the same words in other parts.
-    let letters: String = typed.unwrap_or(&text).split_whitespace().collect();
+    let mut letters: String = typed.unwrap_or(&text).split_whitespace().collect();
+    if letters.is_empty() {
+        let calls = message["toolCalls"].items().iter();
+        letters = calls.map(|call| call["id"].text()).collect();
+    }
     let mark = if letters.is_empty() { 0 } else { checksum(&format!("{speaker} {letters}")) };
     Said { id: message["id"].text(), mark, is_injected }
 }

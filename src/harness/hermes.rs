@@ -56,8 +56,24 @@ fn has_summary(text: &str) -> bool {
 
 fn document(document: &Json, out: &mut Reading) {
     learn(&mut out.at.session, &document["session_id"]);
+    if is_in_database(out) {
+        return out.skip("copy of a session in the harness's database");
+    }
     session(document, out);
     document["messages"].items().iter().for_each(|one| message(one, out));
+}
+
+/// Some versions write each session both ways.
+fn is_in_database(out: &Reading) -> bool {
+    let Some(folder) = out.path.parent().filter(|folder| folder.ends_with("sessions")) else {
+        return false;
+    };
+    let sql = "SELECT 1 FROM messages WHERE session_id = ? LIMIT 1";
+    let mut is_there = false;
+    // Without a database that can be read, the document is all there is.
+    let _ = Database::open(&folder.with_file_name("state.db"), None)
+        .and_then(|database| database.each_row(sql, [&out.at.session], |_| is_there = true));
+    is_there
 }
 
 fn database(database: &Database, out: &mut Reading) -> rusqlite::Result<()> {

@@ -206,8 +206,8 @@ impl Indexer {
         self.writer.add_document(document).map(drop).map_err(failed)
     }
 
-    /// Removes sessions and rewrites the segments that held them, so that none of their words stays on
-    /// disk.
+    /// Removes sessions and rewrites the segments that held them, so that none of their words
+    /// stays on disk.
     pub fn erase(mut self, store: &Store, sessions: &[SessionRow]) -> Result<()> {
         self.writer.set_merge_policy(Box::new(NoMergePolicy));
         sessions.iter().for_each(|session| self.remove(SESSION, session.0));

@@ -51,7 +51,7 @@ impl Directory for Overlay {
         Ok(())
     }
 
-    /// This one keeps a writer from deleting files while they are opened, and is taken if it can be.
+    /// One lock keeps a writer from deleting files that are being opened. It is taken if it can be.
     fn acquire_lock(&self, lock: &Lock) -> Result<DirectoryLock, LockError> {
         let real = (lock.filepath == META_LOCK.filepath).then(|| self.disk.acquire_lock(lock));
         Ok(real.and_then(Result::ok).unwrap_or_else(|| Box::new(()).into()))

@@ -16,13 +16,12 @@ impl Store {
     /// The sessions that ran in any worktree or clone of the repository, wherever it was then.
     pub fn sessions_of(&self, top: &Path) -> Result<Vec<SessionRow>> {
         let path = top.display().to_string();
-        let repository = Repository::open(top);
-        let is_same = |known: &Identity| match &repository {
-            Some(repository) => repository.is_same(known),
-            None => known.path == path,
-        };
-        let known = self.repositories()?;
-        let rows = known.iter().filter(|(_, known)| is_same(known)).map(|(row, _)| row.to_string());
+        let mut known = self.repositories()?;
+        match Repository::open(top) {
+            Some(repository) => keep_same(&mut known, &repository),
+            None => known.retain(|(_, known)| known.path == path),
+        }
+        let rows = known.iter().map(|(row, _)| row.to_string());
         let condition = format!(
             "row IN (SELECT session FROM placements WHERE repository IN ({})) \
              OR project IN (?, ?) AND {IS_UNPLACED}",
@@ -117,15 +116,16 @@ impl Placing<'_> {
     /// Brings the repository's row up to date, and gives it the sessions of its earlier places.
     fn note(&self, repository: &Repository) -> Result<i64> {
         let (store, own) = (self.store, &repository.identity);
-        let known = store.repositories()?;
-        let same = || known.iter().filter(|(_, known)| repository.is_same(known));
-        let itself = same().find(|(_, known)| (&known.path, &known.mark) == (&own.path, &own.mark));
+        let mut known = store.repositories()?;
+        keep_same(&mut known, repository);
+        let itself =
+            known.iter().find(|(_, known)| (&known.path, &known.mark) == (&own.path, &own.mark));
         let commit = itself.map(|(_, known)| known.commit.clone()).filter(|it| !it.is_empty());
         let commit = commit.or_else(|| repository.first_commit()).unwrap_or_default();
         let row = itself.map_or_else(|| store.add_repository(own), |(row, _)| Ok(*row))?;
         let sql = "UPDATE repositories SET known_commit = ?, remote = ? WHERE row = ?";
         store.execute(sql, (commit, &own.remote, row))?;
-        for (old, _) in same().filter(|(old, known)| *old != row && !known.is_in_place()) {
+        for (old, _) in known.iter().filter(|(old, known)| *old != row && !known.is_in_place()) {
             let sql = "SELECT session FROM placements WHERE repository = ?";
             store.column(sql, [old])?.into_iter().try_for_each(|one| store.place(one, row))?;
             store
@@ -182,6 +182,16 @@ impl Placing<'_> {
         }
         Ok(if let [(only, _)] = found[..] { Some(only) } else { None })
     }
+}
+
+/// A repository that was known beside another is not what became of that one.
+fn keep_same(known: &mut Vec<(i64, Identity)>, repository: &Repository) {
+    let own = &repository.identity.mark;
+    let is_new = !known.iter().any(|(_, known)| known.mark == *own);
+    known.retain(|(_, other)| {
+        repository.is_same(other)
+            || (is_new || other.mark.is_empty()) && repository.may_succeed(other)
+    });
 }
 
 fn is_near(cwd: &Path, top: &Path) -> bool {

@@ -70,6 +70,21 @@ fn clones_share_sessions_and_projects_from_one_template_do_not() {
 }
 
 #[test]
+fn a_copy_takes_over_only_if_it_was_not_known_beside_the_original() {
+    let repo = Repo::project();
+    let [twin, heir] = ["twin", "heir"].map(|name| {
+        repo.run("cp", &["-a", ".", &format!("../{name}")], "").success();
+        beside(&repo, name)
+    });
+    session(&repo, "first", 0).save();
+    twin.sessions("index");
+    assert_eq!([listed(&twin, ""), listed(&heir, "")], ["", ""]);
+    fs::remove_dir_all(&repo.dir).unwrap();
+    twin.sessions("index");
+    assert_eq!([listed(&twin, ""), listed(&heir, "")], ["", "first"]);
+}
+
+#[test]
 fn a_removed_worktree_leaves_its_sessions_to_the_project() {
     let repo = Repo::project();
     let in_worktree = |name: &str, options: &str, branch: &str| {
@@ -89,7 +104,8 @@ fn a_removed_worktree_leaves_its_sessions_to_the_project() {
     fs::remove_dir_all(beside(&repo, "deleted").dir).unwrap();
     session(&beside(&repo, "unrelated"), "unrelated", 0).save();
     repo.git(&["remote", "add", "origin", "git@example.com:team/app.git"]);
-    let told = json!({"id": "told", "cwd": "/gone", "git": {"repository_url": "https://example.com/team/app"}});
+    let told = json!({"id": "told", "cwd": "/gone",
+        "git": {"repository_url": "https://example.com/team/app"}});
     let said = json!({"type": "message", "role": "user", "content": [{"text": "hello"}]});
     let records = [("session_meta", told), ("response_item", said)];
     let records = records.map(|(kind, payload)| json!({"type": kind, "payload": payload}));

@@ -353,9 +353,34 @@ fn openclaw_reads_compressed_events_up_to_a_limit() {
 }
 
 #[test]
+fn a_fork_in_openclaw_or_copilot_leaves_out_what_it_copied() {
+    let repo = Repo::project();
+    for (session, parent, own) in [("a", None, "left"), ("b", Some("a"), "right")] {
+        let time = "2026-01-01T00:00:00Z";
+        let mut openclaw = vec![
+            json!({"type": "session", "id": session, "parentSession": parent, "timestamp": time}),
+        ];
+        let mut copilot = vec![
+            json!({"type": "session.start", "data": {"sessionId": session}, "timestamp": time}),
+        ];
+        for text in ["shared", own] {
+            openclaw.push(json!({"type": "message", "id": text,
+                "message": {"role": "user", "content": text}}));
+            copilot.push(json!({"type": "user.message", "id": text, "data": {"content": text}}));
+        }
+        repo.home()
+            .write(&format!(".openclaw/agents/main/sessions/{session}.jsonl"), lines(&openclaw));
+        repo.home().write(&format!(".copilot/session-state/{session}.jsonl"), lines(&copilot));
+    }
+    assert_eq!(repo.sessions("index")["messages"], 6);
+    assert_eq!(repo.hits("shared --all-projects", "session_id"), ["a", "a"]);
+}
+
+#[test]
 fn copilot_with_a_subagent_and_a_rewind() {
     let repo = Repo::project();
-    let call = json!({"toolCallId": "c", "name": "shell", "toolName": "shell", "arguments": {"command": "ls"}});
+    let call = json!({"toolCallId": "c", "name": "shell", "toolName": "shell",
+        "arguments": {"command": "ls"}});
     let events = [
         ("session.start", json!({"sessionId": "c"})),
         ("user.message", json!({"content": "list files", "transformedContent": "<x>list files"})),
@@ -387,9 +412,12 @@ fn vscode_from_a_document_and_from_its_log_of_changes() {
         {"kind": "toolInvocationSerialized", "toolId": "run", "invocationMessage": "Running"},
         {"value": "one "}, {"kind": "inlineReference", "name": "file"}]);
     let result = json!({"metadata": {
-        "toolCallRounds": [{"toolCalls": [{"id": "c", "name": "shell", "arguments": r#"{"command":"ls"}"#}]}],
-        "toolCallResults": {"c": {"content": [{"value": {"node": {"children": [{"text": "a.txt"}]}}}]}}}});
-    let whole = json!({"requestId": "1", "message": {"text": "list files"}, "response": parts, "result": result});
+        "toolCallRounds": [{"toolCalls": [{"id": "c", "name": "shell",
+            "arguments": r#"{"command":"ls"}"#}]}],
+        "toolCallResults": {"c": {"content": [
+            {"value": {"node": {"children": [{"text": "a.txt"}]}}}]}}}});
+    let whole = json!({"requestId": "1", "message": {"text": "list files"},
+        "response": parts, "result": result});
     let folder = repo.home().dir.join(".config/Code/User/workspaceStorage/w");
     let write =
         |name: &str, text: String| repo.home().write(folder.join(name).to_str().unwrap(), text);
@@ -432,15 +460,19 @@ fn another_tools_database_gives_way_to_the_transcripts_themselves() {
         ".lore/lore.db",
         &r#"CREATE TABLE sessions (session_id, source);
         CREATE TABLE source_files (source_file_id, source, session_id, kind, agent_file);
-        CREATE TABLE messages (message_id, source_file_id, session_id, uuid, seq, role, project, text);
+        CREATE TABLE messages (message_id, source_file_id, session_id, uuid, seq,
+            role, project, text);
         CREATE TABLE tool_calls (message_id, tool_use_id, tool_name, input, result);
-        INSERT INTO sessions VALUES ('both', 'claude-code'), ('later', 'claude-code'), ('$X', 'codex');
+        INSERT INTO sessions VALUES ('both', 'claude-code'), ('later', 'claude-code'),
+            ('$X', 'codex');
         INSERT INTO messages VALUES ('b', 'b', 'both', '', 0, 'user', '$DIR', 'copied'),
             ('l', 'l', 'later', '', 0, 'user', '$DIR', '[Request interrupted by user]'),
             ('1', 'x', '$X', '', 1, 'user', '$DIR', 'list files'),
             ('2', 'x', '$X', '', 2, 'assistant', '$DIR', 'shell {"command":"ls"}'),
-            ('3', 'x', '$X', '', 3, 'system', '$DIR', 'a.txt'), ('4', 'x', '$X', '', 4, 'assistant', '$DIR', 'one file');
-        INSERT INTO tool_calls VALUES ('2', 'c', 'shell', '{"command":"ls"}', NULL), ('3', 'c', '', '', 'a.txt')"#
+            ('3', 'x', '$X', '', 3, 'system', '$DIR', 'a.txt'),
+            ('4', 'x', '$X', '', 4, 'assistant', '$DIR', 'one file');
+        INSERT INTO tool_calls VALUES ('2', 'c', 'shell', '{"command":"ls"}', NULL),
+            ('3', 'c', '', '', 'a.txt')"#
             .replace("$X", &format!("rollout-2026-{codex}")),
     );
     Transcript::new(&repo, "both").user("original").save();

@@ -69,7 +69,8 @@ fn injected_text_is_neither_the_users_nor_a_title() {
                 "<bash-stdout>wombat</bash-stdout><bash-stderr></bash-stderr>",
                 "<task-notification>x</task-notification>\nFull transcript available at: wombat",
                 "[Request interrupted by user for wombat use]",
-                "<ide_opened_file>wombat</ide_opened_file>\nfix it\n<system-reminder>\nwombat\n</system-reminder>",
+                "<ide_opened_file>wombat</ide_opened_file>\nfix it\n\
+                 <system-reminder>\nwombat\n</system-reminder>",
             ],
         ),
         (
@@ -78,7 +79,8 @@ fn injected_text_is_neither_the_users_nor_a_title() {
             &[
                 "# AGENTS.md instructions for /x\n\n<INSTRUCTIONS>\nwombat\n</INSTRUCTIONS>",
                 "<skill>\nwombat\n</skill>",
-                "# Context from my IDE setup:\n\n## Open tabs:\n- wombat\n\n## My request for Codex:\nfix it\n",
+                "# Context from my IDE setup:\n\n## Open tabs:\n- wombat\n\n\
+                 ## My request for Codex:\nfix it\n",
             ],
         ),
         (
@@ -87,7 +89,8 @@ fn injected_text_is_neither_the_users_nor_a_title() {
             &[
                 "<session_context>\nwombat\n</session_context>",
                 "Here is the user's editor context as a JSON object. wombat",
-                "fix it\n--- Content from referenced files ---\nwombat\n--- End of content ---\n<hook_context>wombat</hook_context>",
+                "fix it\n--- Content from referenced files ---\nwombat\n--- End of content ---\n\
+                 <hook_context>wombat</hook_context>",
             ],
         ),
         (
@@ -101,15 +104,16 @@ fn injected_text_is_neither_the_users_nor_a_title() {
         (
             ".openclaw/agents/main/sessions/s.jsonl",
             |texts| {
-                each(
-                    texts,
-                    |id, text| json!({"type": "message", "id": id, "message": {"role": "user", "content": text}}),
-                )
+                each(texts, |id, text| {
+                    json!({"type": "message", "id": id,
+                        "message": {"role": "user", "content": text}})
+                })
             },
             &[
                 "A new session was started via /new or /reset. wombat",
                 "Sender (untrusted metadata):\n```json\n{\"name\": \"wombat\"}\n```",
-                "Conversation info: ⟦openclaw:ctx⟧\n```json\n\"wombat\"\n```\n\n[Wed 2026-02-18 11:21 GMT+1] fix it\n[message_id: wombat]",
+                "Conversation info: ⟦openclaw:ctx⟧\n```json\n\"wombat\"\n```\n\n\
+                 [Wed 2026-02-18 11:21 GMT+1] fix it\n[message_id: wombat]",
             ],
         ),
         (
@@ -120,7 +124,9 @@ fn injected_text_is_neither_the_users_nor_a_title() {
             },
             &[
                 "[IMPORTANT: Background process wombat completed]",
-                "[CONTEXT COMPACTION — REFERENCE ONLY] wombat\n--- END OF CONTEXT SUMMARY — respond below ---\nfix it\n\n<memory-context>wombat</memory-context>",
+                "[CONTEXT COMPACTION — REFERENCE ONLY] wombat\n\
+                 --- END OF CONTEXT SUMMARY — respond below ---\nfix it\n\n\
+                 <memory-context>wombat</memory-context>",
             ],
         ),
         (
@@ -171,7 +177,8 @@ fn a_queued_prompt_is_stored_once_however_it_arrives() {
             "timestamp": format!("2026-01-01T00:00:{second:02}Z")})
     };
     let attached = json!({"type": "attachment", "sessionId": "s", "uuid": "q",
-        "attachment": {"type": "queued_command", "prompt": [{"type": "text", "text": "attached"}]}});
+        "attachment": {"type": "queued_command",
+            "prompt": [{"type": "text", "text": "attached"}]}});
     let records = [
         queue(1, "enqueue", Some("only queued")),
         queue(2, "remove", None),
@@ -191,6 +198,28 @@ fn a_queued_prompt_is_stored_once_however_it_arrives() {
     let expected = ["only queued", "attached", "ok", "one\ntwo", "only queued"];
     let texts = read(CLAUDE, &records);
     assert_eq!(Vec::from_iter(texts.iter().map(|it| it.split_once(": ").unwrap().1)), expected);
+}
+
+#[test]
+fn a_claude_prompt_that_takes_anothers_place_undoes_it() {
+    let after = |parent: &str, mut record: Value| {
+        record["parentUuid"] = json!(parent);
+        record
+    };
+    let mut aside = claude("user", "1", "keep");
+    aside["isSidechain"] = json!(true);
+    aside["agentId"] = json!("a1");
+    let records = [
+        claude("user", "1", "keep"),
+        after("1", claude("assistant", "2", "kept")),
+        after("2", claude("user", "3", "regret")),
+        after("3", claude("assistant", "4", "regretted")),
+        after("2", claude("user", "5", "instead")),
+        after("2", claude("user", "6", "[Request interrupted by user]")),
+        aside,
+    ];
+    let expected = ["user text: keep", "assistant text: kept", "user text: instead"];
+    assert_eq!(read(CLAUDE, &records).split_last().unwrap().1, expected);
 }
 
 #[test]
@@ -304,8 +333,8 @@ fn hermes_rows_that_were_compacted_or_undone() {
         ".hermes/state.db",
         "CREATE TABLE sessions (id, cwd, parent_session_id);
         INSERT INTO sessions VALUES ('h', '$DIR', NULL), ('child', '$DIR', 'h');
-        CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content, tool_call_id, timestamp,
-            active DEFAULT 1, compacted DEFAULT 0)",
+        CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content, tool_call_id,
+            timestamp, active DEFAULT 1, compacted DEFAULT 0)",
     );
     let insert = |session: &str, rows: &[(&str, &str, u32)]| {
         for (role, text, time) in rows {
@@ -314,6 +343,8 @@ fn hermes_rows_that_were_compacted_or_undone() {
             live.execute(sql, (session, role, text, time)).unwrap();
         }
     };
+    let copy = json!({"session_id": "h", "messages": [{"role": "user", "content": "go"}]});
+    repo.home().write(".hermes/sessions/session_h.json", copy.to_string());
     insert("h", &[("user", "go", 1), ("tool", "long", 2), ("user", "go", 3), ("user", "oops", 4)]);
     index(&repo);
     live.execute_batch("UPDATE messages SET active = 0 WHERE id = 4").unwrap();
@@ -354,7 +385,8 @@ fn opencode_reverts_and_forks() {
         "CREATE TABLE session (id, directory, title, time_created, revert);
         CREATE TABLE message (id, session_id, time_created, data);
         CREATE TABLE part (id, message_id, session_id, time_created, time_updated, data);
-        INSERT INTO session VALUES ('s', '$DIR', 'New session - 2026', 1, NULL), ('f', '$DIR', 'Named', 50, NULL)",
+        INSERT INTO session VALUES ('s', '$DIR', 'New session - 2026', 1, NULL),
+            ('f', '$DIR', 'Named', 50, NULL)",
     );
     let say = |session: &str, time: u32, text: &str| {
         let id = format!("{session}{time}");

@@ -12,7 +12,7 @@ const COUNT: &str = "turns";
 #[derive(Clone)]
 struct Turn {
     place: usize,
-    /// Of its speaker and its words. It is 0 without words.
+    /// Of its speaker, and its words or else its calls. It is 0 without either.
     mark: u32,
     /// The id under which it is stored.
     stored_as: String,

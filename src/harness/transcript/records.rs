@@ -102,7 +102,7 @@ impl Records {
     }
 }
 
-/// What a compressed value holds. `None` if it is none, is damaged, or holds more than a record may.
+/// What a compressed value holds. `None` if it is none, is damaged, or is too large for a record.
 pub fn decompressed(bytes: &[u8]) -> Option<Vec<u8>> {
     let frame = Some(bytes).filter(|bytes| bytes.starts_with(&ZSTD_MAGIC))?;
     let mut plain = Vec::new();

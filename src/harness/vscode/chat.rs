@@ -104,8 +104,13 @@ fn response(request: &Json, out: &mut Reading) {
     let rounds = metadata["toolCallRounds"].items();
     let mut calls = rounds.iter().flat_map(|round| round["toolCalls"].items());
     let mut text = String::new();
-    for part in request["response"].items() {
+    let parts = request["response"].items();
+    let has_edits = parts.iter().any(|part| part["kind"].text() == "textEditGroup");
+    for part in parts {
         match part["kind"].text() {
+            // An edit is shown inside a code fence, of which only the marks are text.
+            "" if has_edits && is_fence(part["value"].text().trim()) => {}
+            "toolInvocationSerialized" if part["toolId"].text().ends_with("_internal") => {}
             "" => text.push_str(if part["value"].exists() { &part["value"] } else { part }.text()),
             "markdownContent" | "markdownVuln" => text.push_str(part["content"]["value"].text()),
             "inlineReference" => text.push_str(reference(part)),
@@ -128,10 +133,12 @@ fn response(request: &Json, out: &mut Reading) {
     say(&mut text, out);
 }
 
-/// An edit is shown inside a code fence, of which only the marks are text.
+fn is_fence(text: &str) -> bool {
+    text.starts_with("```") && text.bytes().all(|byte| byte == b'`')
+}
+
 fn say(text: &mut String, out: &mut Reading) {
-    let whole = std::mem::take(text).replace("\n```\n\n```\n", "\n");
-    out.say(Role::Assistant, whole.trim());
+    out.say(Role::Assistant, std::mem::take(text).trim());
 }
 
 fn reference<'a>(part: &'a Json) -> &'a str {

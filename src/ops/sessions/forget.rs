@@ -18,7 +18,7 @@ pub struct ForgetRequest {
     #[arg(required_unless_present_any = ["project", "older_than"])]
     #[arg(conflicts_with_all = ["project", "older_than"])]
     session: Option<String>,
-    /// The sessions of this repository, of all below this directory, or of the projects of this name
+    /// The sessions of a repository, of all below a directory, or of the projects with a name
     #[arg(long, value_name = "PATH|NAME")]
     project: Option<String>,
     /// The sessions that ended before then, in any project unless one is given: 90d, 2026-03-31

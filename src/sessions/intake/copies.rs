@@ -25,6 +25,11 @@ impl Intake<'_> {
         let owner: Option<(i64, SessionRow, i64, bool)> =
             self.store.rows(sql, [hash], |row| row.try_into())?.pop();
         match owner {
+            // A subagent may start from a copy of the main conversation.
+            Some((theirs, owner, ..)) if owner == session && !at.thread.is_empty() => {
+                let sql = "SELECT 1 FROM messages WHERE id = ? AND thread = ''";
+                return Ok(self.store.db.prepare_cached(sql)?.exists([theirs])?);
+            }
             Some((_, owner, born, _)) if owner == session && born <= at.born => return Ok(false),
             Some((_, owner, ..)) if owner == session => {}
             Some((theirs, owner, born, true)) if at.born < born => {

@@ -60,7 +60,7 @@ pub struct Intake<'a> {
     sessions: HashMap<String, Option<Session>>,
     /// For the sessions met in this transcript, the time up to which they have expired.
     expiries: HashMap<String, Option<i64>>,
-    /// The messages of a transcript that is read from its start, and the highest of their positions.
+    /// The messages of a transcript that is read from its start, and their highest position.
     seen: FxHashMap<SessionRow, Vec<MessageId>>,
     last_position: i64,
     /// The thread of the last message, and whether that was a needless copy.
@@ -327,7 +327,8 @@ impl<'a> Intake<'a> {
             return Ok(None);
         }
         let sql = "INSERT INTO sessions (source, id, parent) VALUES (?, ?, ?) \
-            ON CONFLICT DO UPDATE SET parent = max(parent, excluded.parent) RETURNING row, cwd != ''";
+            ON CONFLICT DO UPDATE SET parent = max(parent, excluded.parent) \
+            RETURNING row, cwd != ''";
         let read = |row: &rusqlite::Row<'_>| Ok(Session { row: row.get(0)?, has_cwd: row.get(1)? });
         Ok(self.store.rows(sql, (name.0, name.1, &at.parent), read)?.pop())
     }
