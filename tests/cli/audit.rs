@@ -122,11 +122,11 @@ fn a_general_word_counts_only_if_it_was_written_while_the_thing_was_there() {
     repo.write("old.py", "NAME = 'fetch_note'\n");
     repo.commit_all("Tidy");
     let rules = "Prefix `perf`. Write `report.json`. Use the `fetch_note` tool, and fetchUserList.
-        `old_way` was removed.\nCall `old_way`.\n";
+        `old_way` was removed.\nDo NOT use `old_way`.\nCall `old_way`.\n";
     repo.write(".cursor/rules/a.mdc", rules);
     repo.commit_all("Add rules");
     assert_eq!(
         findings(&repo, &[]),
-        [".claude/skills/a/SKILL.md:1 symbol render", ".cursor/rules/a.mdc:3 symbol old_way"]
+        [".claude/skills/a/SKILL.md:1 symbol render", ".cursor/rules/a.mdc:4 symbol old_way"]
     );
 }

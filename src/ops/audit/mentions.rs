@@ -22,10 +22,8 @@ pub fn in_document<'a>(file: &'a str, text: &str) -> Vec<Mention<'a>> {
         if line.starts_with('#') && !is_example {
             is_history = is_past(line) || is_history && line.contains(char::is_numeric);
         }
-        // A link to another place names that place's files.
-        let is_about_others = |name: &str| {
-            line.contains(&format!("[{name}](http")) || line.contains(&format!("[`{name}`](http"))
-        };
+        let is_about_others =
+            |name: &str| is_linked_elsewhere(line, name) || is_ruled_out(line, name);
         lines.push((is_history || is_past(line), is_example, is_about_others));
     }
     let judged = named_in(text).into_iter().filter_map(|name| {
@@ -34,6 +32,21 @@ pub fn in_document<'a>(file: &'a str, text: &str) -> Vec<Mention<'a>> {
         (!is_past && !is_about_others(&name.text)).then_some(Mention { file, name, is_general })
     });
     judged.collect()
+}
+
+fn is_linked_elsewhere(line: &str, name: &str) -> bool {
+    line.replace('`', "").contains(&format!("[{name}](http"))
+}
+
+/// As in "do not use NAME", which is right whether or not it exists.
+fn is_ruled_out(line: &str, name: &str) -> bool {
+    const NEAR: usize = 3;
+    let before = line.split(name).next().unwrap_or_default().to_lowercase();
+    let words =
+        before.rsplit(|c: char| !c.is_alphanumeric() && c != '\'').filter(|it| !it.is_empty());
+    words
+        .take(NEAR)
+        .any(|word| matches!(word, "not" | "never" | "don't" | "avoid" | "instead" | "than"))
 }
 
 /// Whether the line itself says that something is gone.

@@ -94,7 +94,7 @@ pub fn audit(memory: &Memory, given: &[String], progress: &dyn Fn(usize, usize))
             removed_by: commit.map(|commit| commit.to_string()),
         })
     });
-    let findings = findings.collect();
+    let findings = repository.without_paths_in_code(findings.collect());
     Ok(Audit {
         findings,
         files: files.into_iter().collect(),
@@ -142,6 +142,22 @@ impl<'a> Repository<'a> {
     fn version(&self, blob: Option<Oid>) -> Result<String> {
         let bytes = blob.map_or(Ok(Vec::new()), |blob| self.memory.git.code_blob(blob))?;
         Ok(crate::model::frozen::file_text(&bytes))
+    }
+
+    /// A path that the code still has in quotes is one that the program makes or reads.
+    fn without_paths_in_code(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
+        for file in self.files.iter().filter(|it| declares(&it.path) == Some(NameKind::Symbol)) {
+            if findings.iter().all(|it| it.kind != NameKind::Path) {
+                break;
+            }
+            let text = self.read(&file.path).unwrap_or_default();
+            let is_quoted = |name: &str| {
+                memchr::memmem::find_iter(text.as_bytes(), name)
+                    .any(|at| text[..at].ends_with(['"', '\'']))
+            };
+            findings.retain(|it| it.kind != NameKind::Path || !is_quoted(&it.name));
+        }
+        findings
     }
 
     /// Whether the document had the name already when the commit removed the thing.
