@@ -31,11 +31,16 @@ pub fn show(ui: &mut Ui, question: &Question, memory: &Memory) {
         if question.kind == QuestionKind::Conflict {
             ui.raw(&ui.paint(STRONG, format_args!("[{number}] ")));
         }
+        let verdicts = crate::ops::judge::verdicts(memory, &subject.claim);
         let without_evidence = ClaimReport { evidence: Vec::new(), ..subject.claim.clone() };
         render::card(ui, &without_evidence, &format!("; by {}", signature(&subject.origin)));
         let ClaimReport { subject, predicate, object, evidence: cited, .. } = subject.claim.clone();
         let claim = Claim { subject, predicate, object };
         cited.iter().for_each(|located| evidence(ui, located, &claim, memory));
+        // The question stands without them.
+        for verdict in verdicts.unwrap_or_default() {
+            ui.line(format_args!("  judge: {}", one_line(&verdict)));
+        }
     }
     for old in &question.replaces {
         ui.line(format_args!(

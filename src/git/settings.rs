@@ -17,6 +17,7 @@ const SHARED_REPOSITORY: &str = "core.sharedRepository";
 pub struct Settings {
     /// `lore.allow`, from this clone's own configuration only.
     pub allow: Vec<String>,
+    pub auto_curate: Option<bool>,
     pub auto_ingest: bool,
     pub auto_sync: bool,
     pub check_timeout: Duration,
@@ -28,6 +29,10 @@ pub struct Settings {
     pub log_reads: bool,
     /// A percentage.
     pub max_stale: f64,
+    /// From the user's or this clone's configuration only.
+    pub model_command: Option<String>,
+    pub model_jobs_per_day: usize,
+    pub model_timeout: Duration,
     pub network_timeout: Duration,
     pub remote: Option<String>,
     /// A full ref name.
@@ -76,6 +81,7 @@ impl Settings {
         let remote = |value: Option<&BStr>| Some(value?.to_string());
         Ok(Self {
             allow: local_values(repo, "lore.allow"),
+            auto_curate: config.flag("lore.autoCurate")?,
             auto_ingest: config.flag("lore.autoIngest")?.unwrap_or(false),
             auto_sync: config.flag("lore.autoSync")?.unwrap_or(false),
             check_timeout: config
@@ -89,6 +95,15 @@ impl Settings {
             max_stale: config
                 .get("lore.maxStale", "a percentage from 0 to 100", "5%", share)?
                 .unwrap_or(0.0),
+            model_command: own_value(repo, "lore.modelCommand"),
+            model_jobs_per_day: config
+                .get("lore.modelJobsPerDay", "a whole number", "20", |it| {
+                    it?.to_str().ok()?.parse().ok()
+                })?
+                .unwrap_or(20),
+            model_timeout: config
+                .seconds("lore.modelTimeout", "300")?
+                .unwrap_or(Duration::from_secs(300)),
             network_timeout: config
                 .seconds("lore.networkTimeout", "10")?
                 .unwrap_or(Duration::from_secs(10)),
@@ -142,6 +157,15 @@ pub(super) fn local_values(repo: &gix::Repository, key: &str) -> Vec<String> {
         .iter()
         .map(ToString::to_string)
         .collect()
+}
+
+/// The key's last value in a file of the user's or this clone's. An empty one takes others back.
+fn own_value(repo: &gix::Repository, key: &str) -> Option<String> {
+    let is_own = |meta: &Metadata| {
+        matches!(meta.source, Source::User | Source::Git | Source::Local | Source::Worktree)
+    };
+    let values = repo.config_snapshot().plumbing().strings_filter(key, is_own)?;
+    values.last().map(ToString::to_string).filter(|value| !value.trim().is_empty())
 }
 
 fn full_ref_name(name: &str) -> String {

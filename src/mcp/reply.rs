@@ -29,6 +29,7 @@ pub fn say(step: &Step) -> String {
         Step::Flag(name @ ("scale" | "test" | "until" | "when")) => format!("\"{name}\""),
         Step::Flag(_) => format!("{} on the command line", step.as_command()),
         Step::Run(words) => match words.split_whitespace().collect::<Vec<_>>()[..] {
+            ["curate"] => with("memory_status", "view", "\"curate\""),
             ["list"] => with("memory_status", "view", "\"claims\""),
             ["list", "--state", state] => {
                 format!("memory_status (\"view\": \"claims\", \"state\": \"{state}\")")

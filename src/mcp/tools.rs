@@ -19,7 +19,7 @@ use crate::ops::notebook::{self, edit, talk, work};
 use crate::ops::recall::{self, briefing, search};
 use crate::ops::review::verify::{self, Outcome};
 use crate::ops::sessions::{ReadRequest, SearchRequest};
-use crate::ops::{Change, Memory, Scope};
+use crate::ops::{Change, Memory, Scope, curate, judge};
 
 pub struct Tool {
     pub name: &'static str,
@@ -96,13 +96,7 @@ pub static TOOLS: [Tool; 12] = [
             state the object or its test passes.",
         is_read_only: false,
         parameters: &[schema_of::<write::Request>, schema_of::<Work>, schema_of::<Global>],
-        run: Action::Memory(|memory, arguments| {
-            let request: write::Request = arguments.read()?;
-            changed(&match arguments.read::<Work>()?.work {
-                true => work::act(memory, &request.subject, &request.predicate, &request.object)?,
-                false => claims::write(memory, vec![request])?,
-            })
-        }),
+        run: Action::Memory(record),
     },
     Tool {
         name: "memory_show",
@@ -177,7 +171,7 @@ pub static TOOLS: [Tool; 12] = [
     Tool {
         name: "memory_status",
         about: "Count active, draft, contested and stale claims, and what is not yet pushed or \
-            promoted. A view lists the claims, the log, work items, or what agents wanted and lacked.",
+            promoted. A view lists the claims, the log, work items, what agents lacked, or a job for you.",
         is_read_only: true,
         parameters: &[schema_of::<views::Request>, schema_of::<Offset>],
         run: Action::Memory(views::status),
@@ -219,6 +213,21 @@ impl Tool {
 
 fn changed(change: &Change) -> Result<Value> {
     Ok(fit(with_notices(change, &change.notices)?, Page::CHANGE))
+}
+
+fn record(memory: &Memory, arguments: &Arguments) -> Result<Value> {
+    let request: write::Request = arguments.read()?;
+    let write::Request { subject, predicate, object, .. } = &request;
+    let answer = match predicate.as_str() {
+        _ if arguments.read::<Work>()?.work => {
+            return changed(&work::act(memory, subject, predicate, object)?);
+        }
+        "answer" if curate::is_job(subject) => curate::answer,
+        "answer" if subject.starts_with(judge::PREFIX) => judge::answer,
+        _ => return changed(&claims::write(memory, vec![request])?),
+    };
+    let outcome = answer(memory, subject, object)?;
+    Ok(fit(with_notices(&outcome, &outcome.change.notices)?, Page::CHANGE))
 }
 
 fn brief(memory: &Memory, arguments: &Arguments) -> Result<Value> {

@@ -2,13 +2,16 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::arguments::Arguments;
-use super::budget::{Page, fit, paged};
+use super::budget::{Page, fit, fits, paged};
 use super::reply::as_json;
 use crate::error::Result;
 use crate::model::State;
+use crate::ops::curate::{self, TURNS_BUDGET};
+use crate::ops::jobs::Job;
+use crate::ops::judge;
 use crate::ops::{Memory, Scope, claims, history, notebook, recall, usage};
 
 #[derive(Deserialize, JsonSchema)]
@@ -17,7 +20,7 @@ pub struct Request {
     /// For claims
     #[schemars(extend("enum" = State::ALL))]
     state: Option<String>,
-    /// The log's session, or the work item
+    /// A session, a work item, or a claim to judge
     name: Option<String>,
 }
 
@@ -28,6 +31,8 @@ enum View {
     Log,
     Work,
     Wanted,
+    Curate,
+    Judge,
 }
 
 pub fn status(memory: &Memory, arguments: &Arguments) -> Result<Value> {
@@ -49,7 +54,25 @@ pub fn status(memory: &Memory, arguments: &Arguments) -> Result<Value> {
         Some(View::Work) => {
             ("items", as_json(&notebook::show_work(memory, scope, name.as_deref())?)?)
         }
+        Some(View::Curate) => {
+            // Escapes make a job larger as JSON, so it is made again until it fits.
+            let mut budget = TURNS_BUDGET;
+            loop {
+                budget = budget * 3 / 4;
+                let reply = with_way_back(curate::next_job(memory, name.as_deref(), budget)?);
+                if fits(&reply) || budget == 0 {
+                    return Ok(reply);
+                }
+            }
+        }
+        Some(View::Judge) => return Ok(with_way_back(judge::next_job(memory, name.as_slice())?)),
         Some(View::Wanted) => ("searches", as_json(&usage::wanted(memory, scope)?)?),
     };
     paged(arguments, list, reply)
+}
+
+fn with_way_back(job: Option<Job>) -> Value {
+    let Some(job) = job else { return json!({"job": null}) };
+    let hint = "call memory_write with the job's id as subject, \"answer\" as predicate, and the JSON as object";
+    json!({"job": job, "hint": hint})
 }

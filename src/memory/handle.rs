@@ -184,6 +184,10 @@ impl Memory {
         is_ours.then(|| self.git.pager())?.filter(|pager| !pager.is_empty() && pager != "cat")
     }
 
+    pub fn model_command(&self) -> Option<&str> {
+        self.git.settings().model_command.as_deref()
+    }
+
     pub fn editor(&self) -> Option<String> {
         self.git.editor()
     }

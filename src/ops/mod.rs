@@ -3,11 +3,14 @@
 
 pub mod audit;
 pub mod claims;
+pub mod curate;
 pub mod delivery;
 pub mod embeddings;
 pub mod history;
 pub mod ingest;
 pub mod init;
+pub mod jobs;
+pub mod judge;
 pub mod lorefile;
 pub mod merge;
 pub mod migrate;

@@ -195,6 +195,32 @@ impl Store {
         Ok(self.rows(&sql, params_from_iter(values), session_report)?.pop())
     }
 
+    /// Those that are no subagent's, the latest first.
+    pub fn led_by_a_user(
+        &self,
+        sessions: &[SessionRow],
+    ) -> Result<Vec<(SessionRow, SessionReport)>> {
+        let rows: Vec<_> = sessions.iter().map(|session| session.0.to_string()).collect();
+        let sql = format!(
+            "SELECT {SESSION_COLUMNS}, row FROM sessions WHERE row IN ({}) \
+            AND (parent = '' OR row IN (SELECT session FROM forks)) ORDER BY ended DESC, id",
+            rows.join(",")
+        );
+        self.rows(&sql, [], |row| Ok((row.get(9)?, session_report(row)?)))
+    }
+
+    pub fn project_folders(&self) -> Result<Vec<String>> {
+        self.column("SELECT DISTINCT project FROM sessions WHERE project != ''", [])
+    }
+
+    /// What the user typed in the session.
+    pub fn prompts(&self, session: SessionRow) -> Result<Vec<Stored>> {
+        self.messages(
+            "session = ? AND role = 'user' AND thread = '' AND NOT rewound ORDER BY position",
+            [session.0],
+        )
+    }
+
     /// The sessions with a message that passes the filter, the latest first.
     pub fn list(&self, filter: &Filter, limit: usize) -> Result<Listing> {
         let (messages, values) = filter.message_condition();

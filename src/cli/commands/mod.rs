@@ -24,6 +24,7 @@ mod approve;
 mod audit;
 mod blame;
 mod context;
+mod curate;
 mod deinit;
 mod diff;
 mod digest;
@@ -41,6 +42,8 @@ mod import_from;
 mod ingest;
 mod init;
 mod install_help;
+mod jobs;
+mod judge;
 mod list;
 mod log;
 mod mcp;
@@ -116,6 +119,8 @@ top_commands! {
     Show => show,
     Status => status,
     Audit => audit,
+Curate => curate,
+Judge => judge,
     Verify => verify,
     Blame => blame,
     Talk => talk,
@@ -155,7 +160,11 @@ impl Command {
     /// The MCP tool that makes the same change.
     pub fn tool(&self) -> Option<&'static str> {
         Some(match self {
-            Self::Write(_) | Self::Supersede(_) | Self::Work(_) => "memory_write",
+            Self::Write(_)
+            | Self::Curate(_)
+            | Self::Judge(_)
+            | Self::Supersede(_)
+            | Self::Work(_) => "memory_write",
             Self::Edit(_) | Self::Rename(_) => "memory_edit",
             Self::Retract(_) => "memory_retract",
             Self::Verify(_) => "memory_verify",

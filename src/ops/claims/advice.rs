@@ -17,7 +17,7 @@ use crate::support::text::excerpt;
 const QUERY_WORDS: usize = 24;
 const CANDIDATES: usize = 8;
 /// The share of their terms that two notes, or their two titles, must have in common.
-const ALIKE_NOTES: f64 = 0.6;
+pub const ALIKE_NOTES: f64 = 0.6;
 const ALIKE_TITLES: f64 = 0.8;
 /// The cosine of their vectors that does as well.
 const ALIKE_MEANING: f64 = 0.75;
@@ -121,7 +121,8 @@ fn advice(memory: &Memory, claim: &Claim) -> Result<Advice> {
     })
 }
 
-fn near_duplicates(
+/// The live notes that say nearly the same.
+pub fn near_duplicates(
     view: &View<'_>,
     catalog: &Catalog,
     claim: &Claim,
@@ -172,6 +173,11 @@ fn near_duplicates(
     Ok(found)
 }
 
-fn overlap(one: &BTreeSet<String>, other: &BTreeSet<String>) -> f64 {
+/// For comparing notes that no one index ranks.
+pub fn terms_of(analyzer: &mut Analyzer, claim: &Claim) -> BTreeSet<String> {
+    analyzer.query_terms(&format!("{} {}", claim.subject, claim.object)).into_iter().collect()
+}
+
+pub fn overlap(one: &BTreeSet<String>, other: &BTreeSet<String>) -> f64 {
     one.intersection(other).count() as f64 / one.union(other).count().max(1) as f64
 }

@@ -1,9 +1,13 @@
 //! Listing claims, and showing one.
 
 use crate::error::Result;
+use crate::index::{Catalog, Tag, is_prose};
 use crate::memory::read_log::Delivered;
 use crate::memory::{ClaimReport, Claims, Memory, Scope};
+use crate::model::Claim;
+use crate::model::Key;
 use crate::model::{Standing, State};
+use crate::store::View;
 
 /// The claims in any of the states, by subject and predicate.
 pub fn list(memory: &Memory, scope: &Scope, states: &[State]) -> Result<Claims> {
@@ -27,6 +31,35 @@ pub fn list(memory: &Memory, scope: &Scope, states: &[State]) -> Result<Claims> 
     }
     claims.sort_by(|one, other| one.order().cmp(&other.order()));
     Ok(Claims { claims })
+}
+
+/// Up to `most` live notes in prose that somebody wrote and that pass the test.
+pub fn notes(
+    view: &View<'_>,
+    catalog: &Catalog,
+    most: usize,
+    passes: impl Fn(&Key, &Standing) -> bool,
+) -> Result<Vec<Standing>> {
+    let mut notes = Vec::new();
+    for id in
+        &catalog.keys_by_prefix(Tag::Category(""))? | &catalog.keys(Tag::State(State::Draft))?
+    {
+        let key = view.key(id)?;
+        let own =
+            key.live().filter(|it| key.is_written(it) && is_prose(&it.claim) && passes(&key, it));
+        notes.extend(own.take(most - notes.len()).cloned());
+        if notes.len() == most {
+            break;
+        }
+    }
+    Ok(notes)
+}
+
+/// A claim's text, without logging a read.
+pub fn peek(memory: &Memory, id: &str) -> Result<Claim> {
+    let address = memory.find_claim(&Scope::default(), id)?;
+    let key = memory.view(&Scope::default())?.key(address.key)?;
+    Ok(address.standing(&key)?.claim.as_ref().clone())
 }
 
 pub fn show(memory: &Memory, scope: &Scope, id: &str) -> Result<Claims> {

@@ -13,7 +13,7 @@ pub mod write;
 pub use advice::advise;
 pub use allow::set_allowed;
 pub use gc::gc;
-pub use list::{list, show};
+pub use list::{list, notes, peek, show};
 pub use ontology::{ontology, set_cardinality};
 pub use retract::retract;
 pub use write::{supersede, write};

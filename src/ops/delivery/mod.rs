@@ -16,7 +16,7 @@ pub use self::relevant::relevant_to;
 use crate::error::{IoContext, Result};
 use crate::git::{checkout_of, project_of};
 use crate::harness::Harness;
-use crate::harness::payload::Payload;
+use crate::harness::payload::{Moment, Payload};
 pub use crate::memory::read_log::Delivered;
 use crate::memory::{Memory, Notice};
 use crate::model::caller::Agent;
@@ -118,7 +118,16 @@ pub fn index_transcript(opened: &Result<Memory>, call: &Call) -> Result<()> {
         (None, Some(session)) => ("--session", session),
         (None, None) => return Ok(()),
     };
-    call.in_background(&["sessions", "index", "--live", "--source", source.name, option, value])
+    let mut words = vec!["sessions", "index", "--live", "--source", source.name, option, value];
+    let curates = opened.as_ref().is_ok_and(|memory| {
+        memory.git.settings().auto_curate == Some(true) && memory.model_command().is_some()
+    });
+    if let Some(session) =
+        call.payload.session().filter(|_| curates && call.payload.moment() == Moment::End)
+    {
+        words.splice(2..2, ["--then-curate", session]);
+    }
+    call.in_background(&words)
 }
 
 impl Call {

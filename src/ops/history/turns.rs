@@ -6,6 +6,7 @@ use super::event::EventReport;
 use crate::error::Result;
 use crate::memory::Memory;
 use crate::model::{Actor, ClaimId, Kind};
+use crate::ops::jobs::ledger::Ledger;
 use crate::ops::usage::{self, calls};
 use crate::sessions::{MessageId, SessionRow, Store, Stored};
 use crate::support::dates;
@@ -53,6 +54,13 @@ impl<'a> Turns<'a> {
         let Some(store) = self.store.get_or_insert_with(|| Store::open().ok().flatten()) else {
             return Ok(None);
         };
+        if label.starts_with("curate-") {
+            let quoted = Ledger::read(self.memory)?
+                .turns
+                .remove(&claim)
+                .filter(|_| event.kind == Kind::Observed);
+            return quoted.map(|id| store.find_message(&id).map(|message| message.id)).transpose();
+        }
         let time = event
             .time
             .as_deref()

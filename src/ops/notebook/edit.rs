@@ -13,7 +13,7 @@ use crate::step::Step;
 use crate::store::Message;
 use crate::support::text::excerpt;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 pub struct Request {
     /// Claim id or prefix
     pub id: String,

@@ -16,6 +16,7 @@ use crate::memory::{ClaimReport, Memory, Notice, Scope, unpromoted};
 use crate::model::ontology::{PREFERENCE, WORK_PREFIX};
 use crate::model::policy::{self, Review};
 use crate::model::{KeyId, Kind, Scale, Standing, State, Tier};
+use crate::ops::jobs::ledger;
 use crate::ops::review::change;
 use crate::step::{Step, Wording};
 use crate::support::dates;
@@ -203,6 +204,11 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
         warning,
         status::staleness_advice(memory),
         project.awaiting_review()?,
+// A subagent's briefing is short, and the job is not for it.
+(request.budget > DEFAULT_BUDGET / 2 && ledger::is_waiting_for_agent(memory)).then(|| {
+let step = (request.say)(&Step::Run("curate".into()));
+format!("A past session waits to be distilled. When your task is done, answer one job from {step}.")
+}),
         largest(categories).map(|list| format!("Categories: {list}.")),
         largest(derived).map(|list| format!("Derived from the code, and found by name: {list}.")),
     ]

@@ -341,7 +341,7 @@ fn witness(memory: &Memory, request: &Request, kind: Kind) -> Result<Change> {
 }
 
 /// A hash of the claim's newest anchors, or `None` if it has none.
-fn evidence_version(key: &Key, standing: &Standing) -> Option<String> {
+pub fn evidence_version(key: &Key, standing: &Standing) -> Option<String> {
     let anchors = key
         .latest(standing, |event| Some(&event.evidence).filter(|evidence| !evidence.is_empty()))?;
     let described: Vec<_> = anchors

@@ -117,15 +117,15 @@ pub fn is_edit(call: &Stored) -> bool {
         && ["edit", "write", "patch", "replace"].iter().any(|word| tool.contains(word))
 }
 
+pub fn paths_named(call: &Stored) -> Vec<String> {
+    PATH_FIELDS.iter().filter_map(|name| field(call, name)).map(str::to_owned).collect()
+}
+
 /// The paths that the call reads, as it spells them.
 pub fn paths_read(call: &Stored) -> Vec<String> {
     let tool = call.tool.to_lowercase();
     if ["read", "view", "grep", "open"].iter().any(|word| tool.contains(word)) {
-        return PATH_FIELDS
-            .iter()
-            .filter_map(|name| field(call, name))
-            .map(str::to_owned)
-            .collect();
+        return paths_named(call);
     }
     let mut folder = PathBuf::from(field(call, "workdir").unwrap_or_default());
     let mut paths = Vec::new();

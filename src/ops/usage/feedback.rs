@@ -79,7 +79,7 @@ pub fn forget_reads(store: &Store, row: SessionRow, now: Timestamp) -> Result<()
     })
 }
 
-fn open_project(project: &str, now: Timestamp) -> Result<Option<Memory>> {
+pub fn open_project(project: &str, now: Timestamp) -> Result<Option<Memory>> {
     let top = Path::new(project);
     let git =
         git::project_of(top).filter(|found| found == top).and_then(|top| Git::open_project(&top));

@@ -1,16 +1,27 @@
 use super::*;
 use crate::ops::sessions::index::{Report, Request, index};
 use crate::ops::sessions::{Options, Totals};
+use crate::ops::{curate, jobs};
 
 /// Read what is new in the transcripts of every known harness, or in a given folder
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     request: Request,
+    /// For the hook, at the end of a session
+    #[arg(long, hide = true, value_name = "SESSION", allow_hyphen_values = true)]
+    then_curate: Option<String>,
 }
 
-pub fn run(ui: &mut Ui, Args { request }: Args) -> Result<Exit> {
+pub fn run(ui: &mut Ui, Args { request, then_curate }: Args) -> Result<Exit> {
     let report = with_progress(&request)?;
+    if let Some(session) = then_curate {
+        let memory = crate::cli::open(ui)?;
+        if let Some(model) = memory.model_command() {
+            jobs::wait_for_turn(&memory)?;
+            curate::run(&memory, model, Some(&session), &|_| {})?;
+        }
+    }
     ui.report(&report, |ui, report| print(ui, report, request.options));
     if report.sources.is_empty() && !request.rebuild {
         ui.notice(match request.path {

@@ -1,0 +1,79 @@
+//! The notes that several of a person's projects share, which may belong in their global store.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::fulltext::Analyzer;
+use crate::git::project_of;
+use crate::index::Catalog;
+use crate::memory::{Change, Memory, Scope};
+use crate::model::Claim;
+use crate::ops::claims;
+use crate::ops::claims::advice::{ALIKE_NOTES, overlap, terms_of};
+use crate::ops::claims::write::Request;
+use crate::ops::usage::feedback::open_project;
+use crate::sessions::Store;
+
+const LEAST_PROJECTS: usize = 3;
+/// Of each project. Every note is compared with every other.
+const MOST_NOTES: usize = 500;
+
+#[derive(Serialize)]
+pub struct Offer {
+    pub subject: String,
+    pub predicate: String,
+    pub object: String,
+    pub projects: Vec<String>,
+}
+
+/// The projects are those of the stored sessions, and the current one.
+pub fn offers(global: &Memory) -> Result<Vec<Offer>> {
+    global.caller.require_person("curate --global")?;
+    let mut projects = BTreeSet::from_iter(Store::open_or_empty()?.project_folders()?);
+    projects.extend(project_of(&global.current_dir).map(|top| top.to_string_lossy().into_owned()));
+    let mut analyzer = Analyzer::new();
+    let mut terms = |it: &Claim| terms_of(&mut analyzer, it);
+    let (mut notes, mut origins) = (Vec::new(), BTreeMap::new());
+    for project in &projects {
+        let Some(memory) = open_project(project, global.now)? else { continue };
+        let view = memory.view(&Scope::default())?;
+        if view.base.is_some() {
+            let origin = memory.git.config("remote.origin.url");
+            origins.insert(project, origin.unwrap_or_else(|| project.clone()));
+            let accepted = claims::notes(&view, &Catalog::open(&view)?, MOST_NOTES, |_, it| {
+                it.state.is_accepted()
+            })?;
+            notes.extend(accepted.into_iter().map(|it| (project, terms(&it.claim), it.claim)));
+        }
+    }
+    // What the person has taken out of the global store is not offered again.
+    let mut known = Vec::new();
+    for key in global.view(&Scope::default())?.scan()? {
+        known.extend(key?.standings.iter().map(|it| terms(&it.claim)));
+    }
+    let (mut offers, is_alike) =
+        (Vec::new(), |one: &_, other: &_| overlap(one, other) >= ALIKE_NOTES);
+    for (_, own, claim) in &notes {
+        let holders: BTreeSet<&String> =
+            notes.iter().filter(|it| is_alike(own, &it.1)).map(|it| it.0).collect();
+        // Clones of one repository share every note, and count as one project.
+        let memories: BTreeSet<_> = holders.iter().map(|project| &origins[project]).collect();
+        if memories.len() >= LEAST_PROJECTS && !known.iter().any(|it| is_alike(own, it)) {
+            let Claim { subject, predicate, object } = claim.as_ref().clone();
+            offers.push(Offer {
+                subject,
+                predicate,
+                object,
+                projects: holders.into_iter().cloned().collect(),
+            });
+            known.push(own.clone());
+        }
+    }
+    Ok(offers)
+}
+
+pub fn accept(global: &Memory, Offer { subject, predicate, object, .. }: Offer) -> Result<Change> {
+    claims::write(global, vec![Request { subject, predicate, object, ..Request::default() }])
+}

@@ -1,0 +1,263 @@
+//! Asking a model whether notes hold. It never approves or retracts one.
+
+pub mod calibrate;
+mod case;
+
+use self::case::{CASES_PER_JOB, Case, Ruling, Verdict, judge_id};
+use crate::error::{Error, Result};
+use crate::evidence::Freshness;
+use crate::index::{Catalog, Tag};
+use crate::memory::lookup::{Address, holds_claim};
+use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
+use crate::model::{Claim, Event, Field, KeyId, Kind, State};
+use crate::ops::claims;
+use crate::ops::claims::advice::near_duplicates;
+use crate::ops::claims::write::checked_text;
+use crate::ops::jobs::ledger::{Judge, Ledger};
+use crate::ops::jobs::{self, Job, Outcome, answer, model};
+use crate::ops::review::verify::evidence_version;
+use crate::step::Step;
+use crate::store::Message;
+use crate::store::refs::MemoryRef;
+use crate::support::text::excerpt;
+
+pub const PREFIX: &str = "job:judge:";
+/// A verdict's text starts so.
+const MARK: &str = "Judge: ";
+const COMPARED_NOTES: usize = 1000;
+/// From this many verdicts on, a judge that mostly cannot tell is suspended.
+const ENOUGH_VERDICTS: usize = 10;
+
+pub fn next_job(memory: &Memory, named: &[String]) -> Result<Option<Job>> {
+    Ok(job_of(&open_cases(memory, named)?))
+}
+
+/// For the running agent, which has no calibration.
+pub fn answer(memory: &Memory, job: &str, answer: &str) -> Result<Outcome> {
+    let (_turn, mut outcome) = (jobs::take_turn(memory)?, Outcome::default());
+    let names = job.strip_prefix(PREFIX).ok_or_else(|| jobs::unknown(job))?.split(',');
+    let cases = names.map(|name| case_named(memory, name)).collect::<Result<Vec<_>>>()?;
+    apply(memory, None, &cases, answer, &mut outcome)?;
+    Ok(outcome)
+}
+
+/// Has the command judge the named claims, or all that are open, as far as the daily cap allows.
+pub fn run(
+    memory: &Memory,
+    command: &str,
+    named: &[String],
+    progress: &dyn Fn(&str),
+) -> Result<Outcome> {
+    let (_turn, mut outcome) = (jobs::take_turn(memory)?, Outcome::default());
+    let mut unasked = named.chunks(CASES_PER_JOB);
+    loop {
+        let part = if named.is_empty() { Some(named) } else { unasked.next() };
+        let cases = part.map_or(Ok(Vec::new()), |part| open_cases(memory, part))?;
+        let Some(job) = job_of(&cases) else { return Ok(outcome) };
+        progress(&job.id);
+        let answer = require_in_service(memory, command)
+            .and_then(|()| model::ask(memory, command, &job.prompt));
+        match answer.and_then(|answer| apply(memory, Some(command), &cases, &answer, &mut outcome))
+        {
+            Ok(()) => {}
+            Err(error) if outcome.jobs.is_empty() => return Err(error),
+            Err(error) => {
+                outcome.change.notices.push(Notice::Skipped("stopped".into(), error));
+                return Ok(outcome);
+            }
+        }
+    }
+}
+
+/// The latest verdicts on a claim, from any ref of this clone.
+pub fn verdicts(memory: &Memory, claim: &ClaimReport) -> Result<Vec<String>> {
+    let key = memory.view(&Scope::everyone())?.key(KeyId::of(&claim.subject, &claim.predicate))?;
+    let own =
+        key.events().rev().filter(|(id, it)| it.claim == Some(claim.id) && key.is_in_force(id));
+    let judges = own.filter(|(_, it)| it.agent.as_deref() == Some("judge"));
+    Ok(judges
+        .filter_map(|(_, it)| Some(it.reason.as_deref()?.strip_prefix(MARK)?.to_owned()))
+        .take(3)
+        .collect())
+}
+
+fn standing_of(memory: &Memory, command: &str) -> Result<Judge> {
+    Ok(Ledger::read(memory)?.judges.get(&judge_id(command)).copied().unwrap_or_default())
+}
+
+fn require_in_service(memory: &Memory, command: &str) -> Result<()> {
+    let Judge { verdicts, undecided, .. } = standing_of(memory, command)?;
+    if verdicts < ENOUGH_VERDICTS || 2 * undecided <= verdicts {
+        return Ok(());
+    }
+    Err(Error::denied(format!(
+        "this judge is suspended: it could not tell in {undecided} of {verdicts} cases"
+    ))
+    .with_steps(
+        "change `lore.modelCommand`, or have it pass {}",
+        [Step::Run("judge calibrate".into())],
+    ))
+}
+
+fn scope_of(memory: &Memory) -> Scope {
+    Scope { all_agents: memory.caller.agent().is_none(), ..Scope::default() }
+}
+
+fn job_of(cases: &[Case]) -> Option<Job> {
+    let names: Vec<String> = cases.iter().map(Case::name).collect();
+    (!cases.is_empty()).then(|| case::job(format!("{PREFIX}{}", names.join(",")), cases))
+}
+
+/// A case comes up again when its code has changed.
+fn question(case: &Case) -> String {
+    format!("{PREFIX}{}", &blake3::hash(case.text().as_bytes()).to_hex()[..16])
+}
+
+fn case_named(memory: &Memory, name: &str) -> Result<Case> {
+    let (scope, checker, mut reports) = (scope_of(memory), memory.checker(), Vec::new());
+    for address in memory.find_claims(&scope, &name.splitn(2, '+').collect::<Vec<_>>())? {
+        let key = memory.view(&scope)?.key(address.key)?;
+        let standing = address.standing(&key)?;
+        reports.push((standing.claim.as_ref().clone(), ClaimReport::new(&key, standing, &checker)));
+    }
+    let case = match &reports[..] {
+        [(one, _), (other, _)] => Some(Case::Contradicts(one.clone(), other.clone())),
+        only => only.first().and_then(|(_, report)| Case::holds(report, checker.code())),
+    };
+    case.ok_or_else(|| {
+        Error::input(format!(
+            "claim {} is too long, or has no code to be judged against",
+            excerpt(name, 64)
+        ))
+        .with_steps("decide it with {}", [Step::Run("review".into())])
+    })
+}
+
+/// Stale notes, drafts, and then similar notes, as many as one job takes.
+fn open_cases(memory: &Memory, named: &[String]) -> Result<Vec<Case>> {
+    if !named.is_empty() {
+        return named.iter().take(CASES_PER_JOB).map(|name| case_named(memory, name)).collect();
+    }
+    let (view, checker, asked) =
+        (memory.view(&scope_of(memory))?, memory.checker(), Ledger::read(memory)?.asked);
+    let (catalog, mut cases) = (Catalog::open(&view)?, Vec::<Case>::new());
+    let mut add = |case: Option<Case>| {
+        let is_new = |it: &Case| {
+            !asked.contains(&question(it)) && cases.iter().all(|old| old.name() != it.name())
+        };
+        cases.extend(case.filter(|it| cases.len() < CASES_PER_JOB && is_new(it)));
+        cases.len() == CASES_PER_JOB
+    };
+    let mut is_full = false;
+    for id in catalog.keys(Tag::Perishable)? {
+        let key = view.key(id)?;
+        for standing in key.live().filter(|it| key.is_written(it)) {
+            let claim = ClaimReport::new(&key, standing, &checker);
+            let is_open = claim.freshness == Freshness::Stale
+                || claim.state == State::Draft && claim.freshness == Freshness::Fresh;
+            is_full |= is_open && add(Case::holds(&claim, checker.code()));
+        }
+        if is_full {
+            return Ok(cases);
+        }
+    }
+    let notes = claims::notes(&view, &catalog, COMPARED_NOTES, |_, _| true)?;
+    for note in &notes {
+        for twin in near_duplicates(&view, &catalog, &note.claim)? {
+            let Some(other) = notes.iter().find(|it| it.id == twin.id) else { continue };
+            let mut pair: [Claim; 2] = [note, other].map(|it| it.claim.as_ref().clone());
+            pair.sort_by_key(Claim::id);
+            let [one, other] = pair;
+            if add(Some(Case::Contradicts(one, other))) {
+                return Ok(cases);
+            }
+        }
+    }
+    Ok(cases)
+}
+
+fn apply(
+    memory: &Memory,
+    command: Option<&str>,
+    cases: &[Case],
+    answer: &str,
+    outcome: &mut Outcome,
+) -> Result<()> {
+    let (entries, id) = (answer::entries(answer, "verdicts")?, command.map(judge_id));
+    let is_witness =
+        command.map_or(Ok(false), |it| standing_of(memory, it).map(|it| it.is_calibrated))?;
+    // One session for each judge, so that its verdicts count as one witness's.
+    let judge =
+        jobs::as_agent(memory, "judge", &format!("judge-{}", id.as_deref().unwrap_or("agent")))?;
+    let mut undecided = 0;
+    for (case, number) in cases.iter().zip(1..) {
+        let ruling = case.ruling(number, &entries);
+        undecided +=
+            usize::from(ruling.as_ref().map_or(true, |it| it.verdict == Verdict::CannotTell));
+        let recorded =
+            ruling.and_then(|ruling| record(memory, &judge, case, &ruling, is_witness, outcome));
+        outcome.take(&judge, case.name(), recorded)?;
+    }
+    outcome.jobs.extend(job_of(cases).map(|job| job.id));
+    Ledger::update(memory, |ledger| {
+        ledger.asked.extend(cases.iter().map(question));
+        if let Some(tally) = id.map(|id| ledger.judges.entry(id).or_default()) {
+            tally.verdicts += cases.len();
+            tally.undecided += undecided;
+        }
+    })
+}
+
+fn record(
+    memory: &Memory,
+    judge: &Memory,
+    case: &Case,
+    ruling: &Ruling,
+    is_witness: bool,
+    outcome: &mut Outcome,
+) -> Result<Change> {
+    let (kind, words) = match (case, ruling.verdict) {
+        (Case::Holds(..), Verdict::Yes) => (Kind::Held, "it holds".to_owned()),
+        (Case::Holds(..), Verdict::No) => (Kind::Contradicted, "it does not hold".to_owned()),
+        (Case::Contradicts(one, other), Verdict::Yes) => (
+            Kind::Commented,
+            format!("{} and {} contradict each other", one.id().short(), other.id().short()),
+        ),
+        (_, verdict) => {
+            let words = if verdict == Verdict::No { "no contradiction" } else { "cannot tell" };
+            outcome.verdicts.push(format!("{} {words}", case.name()));
+            return Ok(Change::default());
+        }
+    };
+    let caveat = if is_witness { "" } else { " (not calibrated)" };
+    let text = format!("{words}{caveat}: \"{}\"", excerpt(&ruling.quote, 300));
+    let reason = checked_text(Field::REASON, Some(&format!("{MARK}{text}")))?;
+    let event = Event { reason, ..judge.event(if is_witness { kind } else { Kind::Commented })? };
+    let mut change = Change::default();
+    for claim in case.claims() {
+        let address = Address { key: claim.key(), claim: claim.id() };
+        let (committed, ()) =
+            judge.transact(&ref_for(memory, judge, address)?, &[], |transaction| {
+                let key = transaction.key(address.key)?;
+                let version = evidence_version(&key, address.standing(&key)?)
+                    .filter(|_| event.kind != Kind::Commented);
+                transaction.record(claim, Event { version, ..event.clone() })?;
+                Ok((Message::about("Judge", [claim].into_iter()), ()))
+            })?;
+        change.add_commit(committed.commit);
+    }
+    outcome.verdicts.push(format!("{} {text}", case.name()));
+    Ok(change)
+}
+
+/// A verdict on an unpromoted claim stays with it, so that it does not publish the claim.
+fn ref_for(memory: &Memory, judge: &Memory, address: Address) -> Result<MemoryRef> {
+    if !holds_claim(memory, &MemoryRef::Main, address)? {
+        for refname in memory.agent_refs(&scope_of(memory))? {
+            if holds_claim(memory, &refname, address)? {
+                return Ok(refname);
+            }
+        }
+    }
+    Ok(judge.own_ref())
+}
