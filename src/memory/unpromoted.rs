@@ -11,7 +11,7 @@ use crate::store::refs::{self, MemoryRef};
 #[derive(Debug, Serialize)]
 pub struct AgentStatus {
     pub name: String,
-    /// Keys that a promote would change, or add a claim to.
+    /// Keys that a promote would add to.
     pub unpromoted: usize,
 }
 
@@ -26,7 +26,7 @@ pub fn agents(memory: &Memory) -> Result<Vec<AgentStatus>> {
             let (on_main, seen) = (main.key(key)?, view.key(key)?);
             let changes = would_change(&on_main, &seen);
             matters |= changes;
-            unpromoted += usize::from(changes || seen.standings.len() > on_main.standings.len());
+            unpromoted += usize::from(changes || seen.log.events.len() > on_main.log.events.len());
         }
         agents.extend(matters.then_some(AgentStatus { name, unpromoted }));
     }

@@ -35,10 +35,10 @@ fn in_its_setting(block: &str) -> String {
     let settings = [("git lore resolve", conflict), ("../other", "git init -q ../other")];
     let setting =
         settings.into_iter().filter(|(sign, _)| block.contains(sign)).map(|(_, setting)| setting);
-    // The tests of migration make other tools' stores, and run these two.
+    // The tests of migration make other tools' stores, and run these.
     let lines = block
         .lines()
-        .filter(|line| !line.contains("--from agent-lore") && !line.contains("--from lore-store"));
+        .filter(|line| !line.contains("--from ") || line.contains("--from instructions") || line.contains("jsonl"));
     setting.chain(lines).map(|line| line.replace(" [PATH]", "") + "\n").collect()
 }
 

@@ -81,6 +81,7 @@ fn removed_notes_stay_removed_agents_make_drafts_and_credentials_stay_out() {
     insta::assert_snapshot!(repo.lore(&INSTRUCTIONS), @r"
     Nothing changed.
     --- stderr
+    note: read 1 file: AGENTS.md
     note: skipped AGENTS.md:3: the object holds what looks like a credential (a GitHub token)
     note: skipped AGENTS.md:7: it was removed from memory, and stays so
     ");
