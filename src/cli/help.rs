@@ -9,11 +9,12 @@ git lore write "Tests need a database" gotcha "Start it with make db." --file Ma
 git lore search "tests fail""#;
 
 /// The everyday commands come first.
-pub const GROUPS: [(&str, &str); 8] = [
+pub const GROUPS: [(&str, &str); 9] = [
     ("start in a repository", "init setup"),
     ("record and find notes", "write search context list show status"),
     ("review and share", "review promote revert sync policy"),
-    ("change notes", "supersede edit rename retract talk work ingest curate"),
+    ("change notes", "supersede edit rename retract talk ingest curate"),
+    ("plan and carry out work", "work retro evolve"),
     ("check and decide", "verify judge approve resolve merge audit export propose import"),
     ("examine history and use", "blame log diff fetch sessions digest wanted stats"),
     ("look after memory", "embeddings ontology allow doctor fsck gc purge deinit install-help"),

@@ -22,6 +22,9 @@ pub struct Settings {
     pub auto_sync: bool,
     pub check_timeout: Duration,
     pub default_branch: Option<String>,
+    pub guard: bool,
+    /// A percentage.
+    pub holdout: f64,
     /// Set by `init`: `true`, or `false` after `--no-hooks`.
     pub hooks: Option<bool>,
     pub index_sessions: bool,
@@ -88,6 +91,10 @@ impl Settings {
                 .seconds("lore.checkTimeout", "300")?
                 .unwrap_or(Duration::from_secs(300)),
             default_branch: config.branch("lore.defaultBranch", "main")?,
+            guard: config.flag("lore.guard")?.unwrap_or(false),
+            holdout: config
+                .get("lore.holdout", "a percentage from 0 to 100", "20", share)?
+                .unwrap_or(0.0),
             hooks: config.flag("lore.hooks")?,
             index_sessions: config.flag("lore.indexSessions")?.unwrap_or(true),
             lock_timeout: config.seconds("lore.lockTimeout", "60")?,

@@ -8,6 +8,9 @@ use super::payload::{Moment, Payload};
 /// How every answer starts that stands in for the real one.
 pub const FAILURE: &str = "git lore could not answer";
 
+/// How an answer starts that refuses an edit.
+pub const DENIAL: &str = "git lore guards this file";
+
 /// Whether the harness passes on to the model what a hook says at this moment.
 pub fn reaches_model(harness: &Harness, moment: Moment) -> bool {
     let works = |support| matches!(support, Support::Full | Support::Partial);
@@ -21,11 +24,20 @@ pub fn reaches_model(harness: &Harness, moment: Moment) -> bool {
     }
 }
 
-/// Text that cannot reach the model goes to the user. No field is ever a decision about a tool.
+/// Text that cannot reach the model goes to the user.  Only a denial is a decision about a tool.
 pub fn shaped(harness: &Harness, payload: &Payload, text: &str) -> Value {
     let nested = json!({"hookEventName": payload.event(), "additionalContext": text});
     match (harness.answer, reaches_model(harness, payload.moment())) {
         _ if text.is_empty() => json!({}),
+        (shape, _) if text.starts_with(DENIAL) => {
+            let mut denial =
+                json!({"permissionDecision": "deny", "permissionDecisionReason": text});
+            let mut answer =
+                if shape == AnswerShape::NestedAndFlat { denial.clone() } else { json!({}) };
+            denial["hookEventName"] = payload.event().into();
+            answer["hookSpecificOutput"] = denial;
+            answer
+        }
         (AnswerShape::Snake, true) => json!({"additional_context": text}),
         (AnswerShape::Snake, false) => json!({"user_message": text}),
         (AnswerShape::Nested, true) => json!({"hookSpecificOutput": nested}),

@@ -117,7 +117,7 @@ pub struct UserFiles {
 
 impl UserFiles {
     /// The directory that a name starts from, and the rest of the name.
-    pub fn locate(&self, name: &'static str) -> Option<(PathBuf, &'static str)> {
+    pub fn locate<'a>(&self, name: &'a str) -> Option<(PathBuf, &'a str)> {
         let home = std::env::home_dir()?;
         let moved =
             self.moved_by.and_then(|(variable, below)| Some(named_by(variable)?.join(below)));

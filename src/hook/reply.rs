@@ -71,6 +71,16 @@ pub fn to(call: &Call) -> Result<String> {
         // Of any other failure, the start of the session has told.
         _ => return Ok(String::new()),
     };
+    if let Some(file) = call.guarded_file(&memory) {
+        return Ok(format!(
+            "{}: only a person changes {}. If a template is wrong, say so with `git lore work suggest`.",
+            answer::DENIAL,
+            file.display()
+        ));
+    }
+    if delivery::holdout::is_held_out(&memory, &call.payload) {
+        return Ok(String::new());
+    }
     if moment == Moment::Start {
         return start(&memory, call);
     }

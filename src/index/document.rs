@@ -2,6 +2,7 @@
 
 use crate::model::links::{Link, links_in};
 use crate::model::ontology::PREFERENCE;
+use crate::model::task;
 use crate::model::{Claim, ClaimId, Key, KeyId, Scale, Standing, State, Tier};
 
 /// Of an id or a hash. A long term that no other claim shares is the costliest thing to index.
@@ -181,8 +182,13 @@ pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> Vec<String>
         Tag::Id(&id),
         Tag::Subject(subject),
         Tag::Predicate(predicate),
-        Tag::State(standing.state),
     ];
+    // Only the `work` commands serve a task, and it waits for no review.
+    if task::is_task(&standing.claim) {
+        tags.extend(key.events().filter_map(|(_, it)| it.session.as_deref().map(Tag::Session)));
+        return tags.into_iter().map(Tag::term).collect();
+    }
+    tags.push(Tag::State(standing.state));
     for (_, event) in
         key.events().filter(|(_, event)| event.claim.is_none_or(|claim| claim == standing.id))
     {
@@ -250,8 +256,9 @@ fn is_searchable(key: &Key, standing: &Standing) -> bool {
         live.state.is_accepted() && key.basis(live).any(|event| !event.evidence.is_empty())
     };
     let is_dated = || key.events().any(|(_, it)| it.valid_from.is_some() || it.until.is_some());
-    standing.state.is_live()
-        || standing.state == State::Superseded && (key.live().any(may_be_elsewhere) || is_dated())
+    let stands_in =
+        || standing.state == State::Superseded && (key.live().any(may_be_elsewhere) || is_dated());
+    !task::is_task(&standing.claim) && (standing.state.is_live() || stands_in())
 }
 
 /// The texts that the claim is found by. The subject counts twice, and the cue three times.

@@ -9,6 +9,7 @@ mod schema;
 mod sessions;
 mod tools;
 mod views;
+mod work;
 
 use std::sync::Arc;
 

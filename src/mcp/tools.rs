@@ -10,12 +10,12 @@ use super::arguments::Arguments;
 use super::budget::{Offset, Page, TextOffset, fit, fit_from_offset, fits, paged};
 use super::reply::{as_json, say, with_notices};
 use super::schema::{self, Object, schema_of};
-use super::{sessions, views};
+use super::{sessions, views, work};
 use crate::error::Result;
 use crate::ops::claims::{self, retract, write};
 use crate::ops::history::{self, blame};
 use crate::ops::notebook::sections::ShowRequest;
-use crate::ops::notebook::{self, edit, talk, work};
+use crate::ops::notebook::{self, edit, talk};
 use crate::ops::recall::{self, briefing, search};
 use crate::ops::review::verify::{self, Outcome};
 use crate::ops::sessions::{ReadRequest, SearchRequest};
@@ -44,7 +44,7 @@ struct ValidAt {
 
 #[derive(Deserialize, JsonSchema)]
 struct Work {
-    /// For a work item: subject is its slug, predicate is start, plan, status or log
+    /// Run `git lore work PREDICATE SUBJECT`, with object as its text or JSON. Also: tasks, take
     #[serde(default)]
     work: bool,
 }
@@ -220,7 +220,7 @@ fn record(memory: &Memory, arguments: &Arguments) -> Result<Value> {
     let write::Request { subject, predicate, object, .. } = &request;
     let answer = match predicate.as_str() {
         _ if arguments.read::<Work>()?.work => {
-            return changed(&work::act(memory, subject, predicate, object)?);
+            return work::act(memory, subject, predicate, object);
         }
         "answer" if curate::is_job(subject) => curate::answer,
         "answer" if subject.starts_with(judge::PREFIX) => judge::answer,

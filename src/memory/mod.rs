@@ -16,6 +16,7 @@ pub mod report;
 pub mod rulings;
 pub mod scrub;
 pub mod share;
+pub mod tasks;
 mod transact;
 pub mod unpromoted;
 

@@ -122,6 +122,8 @@ notices! { say;
         replaces {} by {writer}: \"{}\"", new.short(), old.short(), excerpt(text, 80)),
     WouldReplace(new: ClaimId, old: ClaimId, writer: String, text: String) => ("draft {} would \
         replace {} by {writer}: \"{}\"", new.short(), old.short(), excerpt(text, 80)),
+    TakenTwice(task: String, owners: String) => ("task {task} was taken by both {owners}; agree who \
+        goes on, or hand it back with {}", say(&Run(format!("work release {task}")))),
     MergeAgain => ("this key is settled; run the merge or promote again to bring in the rest"),
     UndoneByRevert(source: String, revert: String) => ("what {source} wrote was undone by a \
         revert; to bring it back, run {}", say(&Run(format!("revert {revert}")))),

@@ -215,6 +215,10 @@ pub struct Event {
     pub renews: bool,
     pub pins: bool,
     pub unpins: bool,
+    /// What a comment does to a task or a work item: see `model::task`.
+    pub step: Option<String>,
+    /// The conventions that a task's taker was given, or the findings of its report.
+    pub about: Vec<ClaimId>,
 
     /// The observations on an agent's ref that a proposal stands for.
     pub proposes: Vec<EventId>,
@@ -307,6 +311,8 @@ impl Event {
         blob.flag("renews", self.renews);
         blob.flag("pins", self.pins);
         blob.flag("unpins", self.unpins);
+        blob.optional("step", self.step.as_ref());
+        blob.ids("about", &self.about);
         blob.ids("proposes", &self.proposes);
         blob.ids("approves", &self.approves);
         blob.ids("winners", &self.winners);

@@ -19,6 +19,7 @@ pub mod ontology;
 pub mod policy;
 mod remarks;
 mod remnant;
+pub mod task;
 
 #[cfg(test)]
 mod tests;

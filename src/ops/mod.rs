@@ -19,11 +19,13 @@ pub mod policy;
 pub mod purge;
 pub mod recall;
 pub mod repair;
+pub mod retro;
 pub mod review;
 pub mod sessions;
 pub mod setup;
 pub mod sync;
 pub mod usage;
+pub mod work;
 
 // The types of lower layers that outcomes and requests hold. Front ends name them from here.
 pub use crate::evidence::{AnchorKind, Freshness, Located, is_unsaid};
@@ -32,4 +34,5 @@ pub use crate::index::Score;
 pub use crate::lang::names::NameKind;
 pub use crate::memory::compare::{Differing, Movement};
 pub use crate::memory::rulings::{Conflict, Decision, Merge, Rulings, Side};
+pub use crate::memory::tasks::Task;
 pub use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};

@@ -36,9 +36,9 @@ fn in_its_setting(block: &str) -> String {
     let setting =
         settings.into_iter().filter(|(sign, _)| block.contains(sign)).map(|(_, setting)| setting);
     // The tests of migration make other tools' stores, and run these.
-    let lines = block
-        .lines()
-        .filter(|line| !line.contains("--from ") || line.contains("--from instructions") || line.contains("jsonl"));
+    let lines = block.lines().filter(|line| {
+        !line.contains("--from ") || line.contains("--from instructions") || line.contains("jsonl")
+    });
     setting.chain(lines).map(|line| line.replace(" [PATH]", "") + "\n").collect()
 }
 

@@ -181,6 +181,11 @@ fn the_proof_fails_when_the_path_has_a_git_lore_that_does_not_answer() {
     create .codex/hooks.json
       [NEW LINES]
     create .agents/skills/git-lore/SKILL.md
+    create .agents/skills/lore-spec/SKILL.md
+    create .agents/skills/lore-implement/SKILL.md
+    create .agents/skills/lore-remember/SKILL.md
+    create .agents/skills/lore-review/SKILL.md
+    create .agents/skills/lore-retro/SKILL.md
     failed `git lore mcp`: no answer: too old
     failed `git lore hook codex`: no answer: too old
     --- stderr
@@ -270,7 +275,7 @@ fn a_folder_of_skills_that_harnesses_share_is_written_and_cleared_once() {
     std::os::unix::fs::symlink("../.claude/skills", repo.dir.join(".agents/skills")).unwrap();
     repo.commit_all("Share the skills");
     let files = repo.json(&["setup", "claude-code", "codex"])["files"].to_string();
-    assert_eq!(files.matches("SKILL.md").count(), 1, "{files}");
+    assert_eq!(files.matches("/git-lore/SKILL.md").count(), 1, "{files}");
     repo.typed("setup --remove").success();
     assert_eq!(leftovers(&repo), "");
 }

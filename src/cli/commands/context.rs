@@ -23,11 +23,20 @@ pub struct Args {
     /// The most characters to print
     #[arg(long, value_name = "CHARS", default_value_t = DEFAULT_BUDGET)]
     budget: usize,
+    /// For a review: the notes on what has changed since REV, those made stale, and lenses, as Markdown
+    #[arg(long, value_name = "REV", conflicts_with_all = ["task", "files", "scales"])]
+    base: Option<String>,
     #[command(flatten)]
     scope: FilterArgs,
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+    if let Some(base) = &args.base {
+        let review =
+            crate::ops::work::diff::review(&open(ui)?, &args.scope.into(), base, args.budget)?;
+        ui.report(&review, |ui, review| ui.raw(&review.text));
+        return Ok(Exit::Done);
+    }
     let task = optional_text(&args.task, "task")?.unwrap_or_default().to_owned();
     let request = Request {
         task,

@@ -1,14 +1,12 @@
 //! What `curate` and `judge` share: giving a job out, and taking its answer.
 
-use std::io::{Read, stdin};
+use std::path::Path;
 
 use super::prelude::*;
-use crate::error::IoContext;
+
 use crate::ops::Memory;
 use crate::ops::jobs::{Job, Outcome};
-use crate::support::text::{count, decode, one_line, printable, shell_word};
-
-const LONGEST_ANSWER: u64 = 1 << 20;
+use crate::support::text::{count, one_line, printable, shell_word};
 
 #[derive(clap::Args)]
 pub struct Mode {
@@ -37,12 +35,7 @@ impl Mode {
         let model = memory.model_command().filter(|_| !self.print && !memory.dry_run);
         let outcome = match (&self.answer, model) {
             (Some(job), _) => {
-                let mut bytes = Vec::new();
-                stdin()
-                    .take(LONGEST_ANSWER)
-                    .read_to_end(&mut bytes)
-                    .doing(|| "read the answer".into())?;
-                (work.answer)(memory, job, &decode(&bytes)?)?
+                (work.answer)(memory, job, &super::tasks::read_input(Path::new("-"))?)?
             }
             (None, Some(model)) => with_progress(|progress| (work.run)(model, progress))?,
             (None, None) => return Ok(hand_out(ui, work.command, (work.next)()?)),

@@ -31,6 +31,7 @@ mod digest;
 mod doctor;
 mod edit;
 mod embeddings;
+mod evolve;
 mod export;
 mod export_jsonl;
 mod fetch;
@@ -58,6 +59,7 @@ mod purge;
 mod rename;
 mod resolve;
 mod retract;
+mod retro;
 mod revert;
 mod review;
 mod search;
@@ -69,6 +71,7 @@ mod status;
 mod supersede;
 mod sync;
 mod talk;
+mod tasks;
 mod verify;
 mod wanted;
 mod work;
@@ -121,6 +124,8 @@ top_commands! {
     Audit => audit,
 Curate => curate,
 Judge => judge,
+Retro => retro,
+Evolve => evolve,
     Verify => verify,
     Blame => blame,
     Talk => talk,

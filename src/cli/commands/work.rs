@@ -1,9 +1,11 @@
 use super::prelude::*;
 use crate::ops::notebook::work::{self, PLAN, STATUS, WorkItem, WorkItems};
+use crate::ops::work::plan;
 use crate::ops::{Change, Memory, notebook};
 use crate::support::text::{excerpt, one_line};
+use std::path::PathBuf;
 
-/// Keep a branch's plan, status and log for the next session
+/// Keep a branch's plan, status and log, and hand out its tasks
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -25,8 +27,21 @@ enum Action {
         #[command(flatten)]
         dry_run: DryRun,
     },
-    /// Replace an item's plan
-    Plan(Update),
+    /// Replace an item's plan, or its tasks
+    Plan {
+        /// The item
+        slug: String,
+        /// The new text
+        #[arg(allow_hyphen_values = true, required_unless_present = "tasks")]
+        text: Option<Text>,
+        /// A JSON list of {"id", "deliverable", "files", "after", "class"}, or `-` for stdin
+        #[arg(long, value_name = "FILE", conflicts_with = "text")]
+        tasks: Option<PathBuf>,
+        #[command(flatten)]
+        dry_run: DryRun,
+    },
+    #[command(flatten)]
+    Tasks(super::tasks::Action),
     /// Replace an item's status
     Status(Update),
     /// Add an entry to an item's log
@@ -82,9 +97,17 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
                 )?,
             ))
         }
-        Action::Plan(update) => {
-            update.run(ui, |memory, slug, text| notebook::update_work(memory, slug, PLAN, text))
+        Action::Plan { slug, tasks: Some(file), dry_run, .. } => {
+            let items = plan::plan(&dry_run.open(ui)?, &slug, &super::tasks::read_input(&file)?)?;
+            ui.report(&items, |ui, it| it.items.iter().for_each(|item| print_whole(ui, item)));
+            Ok(Exit::Done)
         }
+        Action::Plan { slug, text, dry_run, .. } => {
+            let (memory, text) =
+                (dry_run.open(ui)?, optional_text(&text, "text")?.unwrap_or_default());
+            Ok(render::change(ui, &memory, &notebook::update_work(&memory, &slug, PLAN, text)?))
+        }
+        Action::Tasks(action) => super::tasks::run(ui, action),
         Action::Status(update) => {
             update.run(ui, |memory, slug, text| notebook::update_work(memory, slug, STATUS, text))
         }
@@ -101,6 +124,10 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
                     heading(ui, item),
                     excerpt(item.status.as_deref().unwrap_or("-"), 80)
                 ));
+                item.board
+                    .tasks
+                    .iter()
+                    .for_each(|task| ui.line(format_args!("  {}", super::tasks::row(ui, task))));
             }))
         }
     }
@@ -118,7 +145,16 @@ fn report(ui: &mut Ui, items: &WorkItems, print: fn(&mut Ui, &WorkItem)) -> Exit
 
 fn heading(ui: &Ui, item: &WorkItem) -> String {
     let draft = if item.draft { ui.paint(ui::WAITING, " [draft]") } else { String::new() };
-    format!("{} on {}{draft}", ui.paint(ui::STRONG, one_line(&item.slug)), one_line(&item.branch))
+    let stage = match (item.board.closed, item.board.holds.is_empty()) {
+        (_, false) => ui.paint(ui::BAD, " [on hold]"),
+        (true, _) => " [closed]".into(),
+        _ => String::new(),
+    };
+    format!(
+        "{} on {}{draft}{stage}",
+        ui.paint(ui::STRONG, one_line(&item.slug)),
+        one_line(&item.branch)
+    )
 }
 
 fn print_whole(ui: &mut Ui, item: &WorkItem) {
@@ -129,6 +165,8 @@ fn print_whole(ui: &mut Ui, item: &WorkItem) {
             render::indented(ui, "  ", text);
         }
     }
+    item.board.holds.iter().for_each(|hold| ui.line(format_args!("Held by {}", one_line(hold))));
+    item.board.tasks.iter().for_each(|task| super::tasks::print_task(ui, task));
     if !item.log.is_empty() {
         ui.line("Log:");
         super::talk::print_comments(ui, &item.log);

@@ -17,6 +17,7 @@ use crate::harness::instructions;
 use crate::lang::Language;
 use crate::lang::names::{Name, NameKind, named_in};
 use crate::memory::Memory;
+use crate::ops::work::templates;
 use aho_corasick::AhoCorasick;
 
 #[derive(Serialize)]
@@ -296,7 +297,8 @@ fn holds_instructions(path: &str) -> bool {
     let is_read = is_readme
         || matches!(name.as_str(), "agents.md" | "claude.md")
         || instructions::is_rules(path)
-        || instructions::is_skill(path);
+        || instructions::is_skill(path)
+        || path.starts_with(templates::FOLDER);
     is_read && !skipped::by_name(path)
 }
 

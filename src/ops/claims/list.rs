@@ -6,6 +6,7 @@ use crate::memory::read_log::Delivered;
 use crate::memory::{ClaimReport, Claims, Memory, Scope};
 use crate::model::Claim;
 use crate::model::Key;
+use crate::model::task;
 use crate::model::{Standing, State};
 use crate::store::View;
 
@@ -23,7 +24,8 @@ pub fn list(memory: &Memory, scope: &Scope, states: &[State]) -> Result<Claims> 
         let is_past =
             |it: &Standing| valid_at.is_some() && states == State::LIVE && !it.state.is_live();
         wanted.retain(|it| {
-            (states.contains(&it.state) || is_past(it))
+            !task::is_task(&it.claim)
+                && (states.contains(&it.state) || is_past(it))
                 && (!scope.without_derived || key.is_written(it))
         });
         claims
@@ -65,6 +67,7 @@ pub fn peek(memory: &Memory, id: &str) -> Result<Claim> {
 pub fn show(memory: &Memory, scope: &Scope, id: &str) -> Result<Claims> {
     let address = memory.find_claim(scope, id)?;
     let key = memory.view(scope)?.key(address.key)?;
+    memory.refuse_task(&address.standing(&key)?.claim)?;
     let claim = ClaimReport::new(&key, address.standing(&key)?, &memory.checker_for(scope)?);
     memory.log_read("show", None, &[Delivered::in_full(&claim)], "");
     Ok(Claims { claims: vec![claim] })

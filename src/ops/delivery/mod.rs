@@ -1,6 +1,7 @@
 //! Bringing memory to an agent at the moments that its harness announces.
 
 mod files;
+pub mod holdout;
 pub mod identity;
 mod project;
 mod record;
@@ -16,11 +17,12 @@ pub use self::relevant::relevant_to;
 use crate::error::{IoContext, Result};
 use crate::git::{checkout_of, project_of};
 use crate::harness::Harness;
-use crate::harness::payload::{Moment, Payload};
+use crate::harness::payload::{Moment, Payload, Tool};
 pub use crate::memory::read_log::Delivered;
 use crate::memory::{Memory, Notice};
 use crate::model::caller::Agent;
 use crate::ops::sync::{self, Startup};
+use crate::ops::work::templates::FOLDER as TEMPLATES_FOLDER;
 use crate::sessions::Store;
 use crate::sessions::browse::SessionReport;
 use crate::sessions::filter::{Filter, Label};
@@ -176,6 +178,21 @@ impl Call {
             }
             None => is_global && in_project(own) && !is_home(),
         }
+    }
+
+    /// For `lore.guard`: the file of this edit that agents are to leave alone.
+    pub fn guarded_file(&self, memory: &Memory) -> Option<PathBuf> {
+        let is_edit =
+            self.payload.moment() == Moment::BeforeTool && self.payload.tool() == Tool::Edit;
+        let files = self.files().ok().filter(|_| is_edit && memory.git.settings().guard)?;
+        files.into_iter().find(|file| {
+            let real = file.ancestors().find_map(|part| {
+                Some(part.canonicalize().ok()?.join(file.strip_prefix(part).ok()?))
+            });
+            let stored = file.to_str().and_then(|file| memory.stored_path(file).ok());
+            real.is_some_and(|it| it.starts_with(memory.git.state_dir()))
+                || stored.is_some_and(|it| it.starts_with(TEMPLATES_FOLDER))
+        })
     }
 
     /// A hook for all of the user's projects also runs where there is none.

@@ -61,6 +61,7 @@ pub fn blame(
     for (key_id, wanted) in selected {
         let key = view.key(key_id)?;
         for standing in key.standings.iter().filter(|standing| wanted.contains(&standing.id)) {
+            memory.refuse_task(&standing.claim)?;
             let mut events = Vec::new();
             for earlier in renames.before(standing.id).into_iter().rev() {
                 let old_key = view.key(earlier.key)?;

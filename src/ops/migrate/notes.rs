@@ -172,7 +172,10 @@ fn credited(stamp: &Event, credit: &Credit, text: &str) -> Result<Event> {
     }
     Ok(Event {
         reason: checked_text(Field::REASON, Some(text))?,
-        author: label(author).or(label(session).filter(|_| agent.is_none())),
+        // Without an author, `blame` would credit the import's commit.
+        author: label(author)
+            .or(label(session).filter(|_| agent.is_none()))
+            .or(stamp.author.clone()),
         agent: label(agent),
         session: label(session),
         time: time.clone(),

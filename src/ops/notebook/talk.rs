@@ -54,6 +54,7 @@ pub fn talk(memory: &Memory, scope: &Scope, Request { id, message }: &Request) -
         text.map(|text| comment(memory, scope, address, text)).transpose()?.unwrap_or_default();
     let view = memory.view(scope)?;
     let key = view.key(address.key)?;
+    memory.refuse_task(&address.standing(&key)?.claim)?;
     let claims = vec![ClaimReport::new(&key, address.standing(&key)?, &memory.checker_for(scope)?)];
     let threads = lineage::of(&view, address.key)?;
     let mut comments: Vec<Comment> = threads.values().flat_map(comments_of).collect();

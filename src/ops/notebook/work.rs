@@ -8,8 +8,10 @@ use super::talk::{self, Comment, comments_of};
 use crate::error::{Error, Result};
 use crate::index::{Catalog, Tag};
 use crate::memory::lookup::Address;
+use crate::memory::tasks::Board;
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::ontology::WORK_PREFIX;
+use crate::model::task;
 use crate::model::{Field, Key, KeyId, Standing, State, canonical};
 use crate::ops::claims;
 use crate::ops::claims::write::{Request, checked_text};
@@ -37,6 +39,8 @@ pub struct WorkItem {
     pub draft: bool,
     /// Oldest first.
     pub log: Vec<Comment>,
+    #[serde(flatten)]
+    pub board: Board,
 }
 
 /// Binds an item to a branch, the current one by default.
@@ -88,7 +92,7 @@ pub fn act(memory: &Memory, slug: &str, action: &str, text: &str) -> Result<Chan
         "log" => log_work(memory, slug, text),
         part @ (PLAN | STATUS) => update_work(memory, slug, part, text),
         _ => Err(Error::input(format!("a work item has no `{}`", excerpt(action, 40)))
-            .with_hint("use start, plan, status or log")),
+            .with_hint("use start, plan, status, log, tasks, next, take, report, hold, release, close or suggest")),
     }
 }
 
@@ -99,14 +103,41 @@ pub fn work_items(memory: &Memory, scope: &Scope) -> Result<WorkItems> {
     for key in Catalog::open(&view)?.keys_by_prefix(Tag::Subject(WORK_PREFIX))? {
         subjects.extend(view.log(key)?.any_claim().map(|claim| claim.subject.clone()));
     }
-    let items = subjects.iter().filter_map(|subject| item(&view, subject).transpose());
-    Ok(WorkItems { items: items.collect::<Result<_>>()? })
+    let mut items: Vec<WorkItem> = subjects
+        .iter()
+        .filter_map(|subject| item(&view, subject).transpose())
+        .collect::<Result<_>>()?;
+    // Tasks are on main, even where their item is on another agent's ref.
+    for (slug, board) in memory.boards()? {
+        let plan = board.steps.iter().rfind(|it| task::Step::Plan.is(it));
+        match (items.iter_mut().find(|item| item.slug == slug), plan) {
+            (Some(item), _) => item.board = board,
+            (None, Some(plan)) => {
+                let branch = plan.branch.clone().unwrap_or_default();
+                items.push(WorkItem {
+                    slug,
+                    branch,
+                    plan: None,
+                    status: None,
+                    draft: true,
+                    log: Vec::new(),
+                    board,
+                });
+            }
+            (None, None) => {}
+        }
+    }
+    items.sort_by(|one, other| one.slug.cmp(&other.slug));
+    Ok(WorkItems { items })
 }
 
 /// The named item, or those of the current branch.
 pub fn show_work(memory: &Memory, scope: &Scope, slug: Option<&str>) -> Result<WorkItems> {
     if let Some(subject) = slug.map(subject_of).transpose()? {
-        let found = item(&memory.view(scope)?, &subject)?.ok_or_else(|| unknown(&subject))?;
+        let mut all = work_items(memory, scope)?.items.into_iter();
+        let found = all
+            .find(|item| subject.strip_prefix(WORK_PREFIX) == Some(&item.slug))
+            .ok_or_else(|| unknown(&subject))?;
         return Ok(WorkItems { items: vec![found] });
     }
     let (mut all, branch) = (work_items(memory, scope)?, memory.git.current_branch());
@@ -134,6 +165,7 @@ fn item(view: &View<'_>, subject: &str) -> Result<Option<WorkItem>> {
         status,
         draft: values.iter().flatten().any(|value| value.state == State::Draft),
         log: comments_of(&keys[0]),
+        board: Board::default(),
     }))
 }
 
@@ -142,6 +174,10 @@ fn item(view: &View<'_>, subject: &str) -> Result<Option<WorkItem>> {
 fn newest(key: &Key) -> Option<&Standing> {
     let order = key.log.order_by(|event| &event.time);
     order.iter().rev().find_map(|id| key.live().find(|live| live.supports.contains(id)))
+}
+
+pub fn checked_slug(slug: &str) -> Result<String> {
+    Ok(subject_of(slug)?.split_off(WORK_PREFIX.len()))
 }
 
 fn subject_of(slug: &str) -> Result<String> {
@@ -163,7 +199,7 @@ fn request(subject: &str, part: &str, text: &str) -> Request {
     }
 }
 
-fn unknown(subject: &str) -> Error {
+pub fn unknown(subject: &str) -> Error {
     let slug = excerpt(subject.strip_prefix(WORK_PREFIX).unwrap_or(subject), 60);
     Error::not_found(format!("there is no work item `{slug}` in this view")).with_steps(
         "{} lists everyone's; start it with {}",

@@ -235,7 +235,7 @@ fn judge(memory: &Memory, scope: &Scope, request: &Request) -> Result<Verificati
 }
 
 /// Judges where this change branched off, so that later work on the base is not taken for it.
-fn checker_at_base<'a>(memory: &'a Memory, base: &str) -> Result<Checker<'a>> {
+pub fn checker_at_base<'a>(memory: &'a Memory, base: &str) -> Result<Checker<'a>> {
     let commit = memory.git.resolve_commit(base).ok_or_else(|| {
         Error::not_found(format!("`{}` is no commit of the code", one_line(base)))
             .with_hint("in a shallow clone, fetch it first: `git fetch --depth=1 origin BRANCH`")

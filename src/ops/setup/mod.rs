@@ -4,6 +4,7 @@
 mod disk;
 mod json;
 mod proof;
+mod skills;
 mod toml;
 
 use std::collections::BTreeSet;
@@ -21,7 +22,6 @@ use crate::step::Step;
 use crate::store::refs;
 
 const SERVER_NAME: &str = "lore";
-const SKILL: &str = include_str!("skill.md");
 
 /// Stands in each file that is wholly ours.
 const OWN_FILE_MARK: &str = "Written by `git lore setup`";
@@ -136,7 +136,7 @@ pub fn apply(memory: &Memory, names: &[String], direction: Direction) -> Result<
     let (mut planned, mut seen) = (Vec::new(), BTreeSet::new());
     for harness in &harnesses {
         for (name, parts) in files_of(memory, harness, direction) {
-            let (top, name) = locate(memory, harness, name)?;
+            let (top, name) = locate(memory, harness, &name)?;
             let file = match SettingsFile::read(memory, &top, name) {
                 // We cannot have written it, and it must not hold up the removal of the rest.
                 Err(error) if direction == Direction::Remove => {
@@ -189,11 +189,7 @@ pub fn apply(memory: &Memory, names: &[String], direction: Direction) -> Result<
 }
 
 /// The directory that a file's name starts from, and the rest of the name.
-fn locate(
-    memory: &Memory,
-    harness: &Harness,
-    name: &'static str,
-) -> Result<(PathBuf, &'static str)> {
+fn locate<'a>(memory: &Memory, harness: &Harness, name: &'a str) -> Result<(PathBuf, &'a str)> {
     if memory.is_global {
         let homeless = || Error::input("there is no home directory").with_hint("set HOME");
         return harness.user.locate(name).ok_or_else(homeless);
@@ -209,7 +205,7 @@ fn files_of(
     memory: &Memory,
     harness: &'static Harness,
     direction: Direction,
-) -> Vec<(&'static str, Vec<Part>)> {
+) -> Vec<(String, Vec<Part>)> {
     let (server, hook_file, skill, flag) = match memory.is_global {
         true => (&harness.user.server, harness.user.hooks, harness.user.skill, " --global"),
         false => (&harness.server, harness.hook_file(), harness.skill, ""),
@@ -222,7 +218,8 @@ fn files_of(
         };
         names = &names[names.iter().position(is_there).unwrap_or(names.len() - 1)..][..1];
     }
-    let mut files: Vec<_> = names.iter().map(|&name| (name, vec![Part::Server(server)])).collect();
+    let mut files: Vec<_> =
+        names.iter().map(|&name| (name.to_owned(), vec![Part::Server(server)])).collect();
     let hooks = match &harness.hooks {
         Hooks::Settings(settings) => Part::Hooks(settings, harness.hook_command() + flag),
         Hooks::Plugin { text, .. } if memory.is_global => {
@@ -233,9 +230,11 @@ fn files_of(
     };
     match files.iter_mut().find(|(name, _)| *name == hook_file) {
         Some((_, parts)) => parts.push(hooks),
-        None => files.push((hook_file, vec![hooks])),
+        None => files.push((hook_file.to_owned(), vec![hooks])),
     }
-    files.push((skill, vec![Part::WholeFile(SKILL.into())]));
+    files.extend(
+        skills::for_harness(harness, skill).map(|(name, text)| (name, vec![Part::WholeFile(text)])),
+    );
     files
 }
 

@@ -13,6 +13,14 @@ impl Run<'_> {
             return;
         }
         self.restore_expired();
+        // A sync with nothing to pull must not pay for an index.
+        let boards =
+            if self.report.pulled.commits > 0 { memory.boards() } else { Ok(Default::default()) };
+        let boards = boards.map(|boards| {
+            Change::default()
+                .with_notices(boards.iter().flat_map(|(slug, it)| it.taken_twice(slug)))
+        });
+        self.report_on("tasks were not checked", boards);
         if self.request.direction != Direction::Pull {
             let shared = share::catch_up(memory).map(|_| Change::default());
             self.report_on("agents' notes were not shared", shared);

@@ -186,6 +186,24 @@ pub fn feedback(memory: &Memory, limit: usize) -> Result<Option<Feedback>> {
     Ok(Some(sum))
 }
 
+/// The sums for the stored sessions with these ids.
+pub fn of_sessions(ids: BTreeSet<&str>) -> Result<Feedback> {
+    let (store, mut sum) = (Store::open_or_empty()?, Feedback::default());
+    for id in ids {
+        for session in store.sessions_named(id)? {
+            let Some(Assessment { claims, misses, .. }) = stored_assessment(&store, session)?
+            else {
+                continue;
+            };
+            sum.assessed += 1;
+            sum.delivered += claims.len();
+            sum.used += claims.values().filter(|verdict| **verdict == Verdict::Used).count();
+            sum.missed += misses.len();
+        }
+    }
+    Ok(sum)
+}
+
 /// The latest first, and each query once.
 pub fn misses(memory: &Memory) -> Result<Vec<Miss>> {
     let mut misses: Vec<Miss> =

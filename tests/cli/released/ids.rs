@@ -207,9 +207,16 @@ fn gives_the_vectors(version: Version) {
         vectors.sort();
         found.extend(vectors.iter().map(|(input, id)| format!("{input} = {id}\n")));
     }
-    let diff = similar::TextDiff::from_lines(VECTORS, &found);
+    // New anchors in the later languages have shapes of version 2.
+    let later = include_str!("../../../fixtures/ids-2.txt").lines();
+    let later =
+        later.filter(|_| matches!(version, Version::Current) && cfg!(feature = "more-languages"));
+    let input = |line: &'static str| line.split(" = ").next();
+    let vector = |line| later.clone().find(|new| input(new) == input(line)).unwrap_or(line);
+    let expected: String = VECTORS.lines().map(|line| format!("{}\n", vector(line))).collect();
+    let diff = similar::TextDiff::from_lines(&expected, &found);
     assert!(
-        found == VECTORS,
+        found == expected,
         "\n{}",
         diff.unified_diff().context_radius(0).header("fixtures/ids-1.txt", "found")
     );

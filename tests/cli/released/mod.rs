@@ -12,6 +12,7 @@ mod scripts;
 mod sessions;
 mod settings;
 mod stores;
+mod tasks;
 mod team;
 
 use std::path::{Path, PathBuf};

@@ -1,0 +1,51 @@
+use super::prelude::*;
+use crate::ops::retro::holdout::Comparison;
+use crate::ops::retro::{self, Score};
+use crate::support::text::count;
+
+/// Score the worker's template, and show whether memory helps (people only)
+///
+/// The worst figure decides whether a version passes, is weak or fails. Under 10 tasks it abstains.
+/// With `lore.holdout`, sessions that got nothing from the hook are compared with the others.
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(ui: &mut Ui, _: Args) -> Result<Exit> {
+    let retro = retro::retro(&open(ui)?)?;
+    ui.report(&retro, |ui, retro| {
+        for Score { version, current, tasks, figures, grade } in &retro.templates {
+            let figures: String =
+                figures.iter().map(|(metric, it)| format!(", {} {it:.2}", metric.name())).collect();
+            let (grade, mark) =
+                (format!("{grade:?}").to_lowercase(), if *current { " (current)" } else { "" });
+            ui.line(format_args!(
+                "worker {}{mark}: {grade}; {}{figures}",
+                ui.paint(ui::ID, version),
+                count(*tasks, "task")
+            ));
+        }
+        retro
+            .trial
+            .iter()
+            .for_each(|state| ui.line(format_args!("The addition on trial is {state}.")));
+        super::evolve::print_complaints(ui, &retro.complaints);
+        retro.holdout.iter().for_each(|comparison| print_comparison(ui, comparison));
+    });
+    Ok(Exit::Done)
+}
+
+fn print_comparison(ui: &mut Ui, Comparison { served, held_out, measures }: &Comparison) {
+    ui.line(format_args!(
+        "With memory ({}) against without ({held_out}):",
+        count(*served, "session")
+    ));
+    for effect in measures {
+        let ratio = match effect.ratio {
+            Some([ratio, least, most]) => {
+                format!("{ratio:.2} times as many, from {least:.2} to {most:.2}")
+            }
+            None => "each group needs 10 indexed sessions".into(),
+        };
+        ui.line(format_args!("  {}: {} ({ratio})", effect.measure, effect.verdict));
+    }
+}

@@ -1,0 +1,38 @@
+//! `memory_write` with `work`: the steps of a work item.
+
+use serde_json::Value;
+
+use super::budget::{Page, fit};
+use super::reply::{as_json, say, with_notices};
+use crate::error::{Error, Result};
+use crate::ops::work::take::{self, Intent};
+use crate::ops::work::templates::Role;
+use crate::ops::work::{item, plan, report};
+use crate::ops::{Memory, notebook};
+
+pub fn act(memory: &Memory, name: &str, action: &str, text: &str) -> Result<Value> {
+    let next = |intent| {
+        take::next(memory, name, intent, say).and_then(|it| with_notices(&it, &it.notices))
+    };
+    let changed = |change: crate::ops::Change| with_notices(&change, &change.notices);
+    let reply = match action.trim().to_lowercase().as_str() {
+        "tasks" => as_json(&plan::plan(memory, name, text)?),
+        "next" => next(Intent::Look),
+        "take" => next(Intent::Take),
+        "report" => {
+            report::report(memory, name, text).and_then(|it| with_notices(&it, &it.change.notices))
+        }
+        "hold" => changed(item::hold(memory, name, text)?),
+        "release" => changed(item::release(memory, name)?),
+        "close" => changed(item::close(memory, name)?),
+        "suggest" => {
+            let (topic, text) = text.split_once(':').ok_or_else(|| {
+                Error::input("the suggestion has no topic")
+                    .with_hint("write it as `a-few-words: TEXT`")
+            })?;
+            changed(item::suggest(memory, name, Role::Worker, topic, text)?)
+        }
+        _ => changed(notebook::work::act(memory, name, action, text)?),
+    };
+    Ok(fit(reply?, Page::CHANGE))
+}

@@ -1,0 +1,136 @@
+//! The instructions for each role. A committed file takes the place of the built-in text, and may
+//! hold one addition that is on trial.
+
+use super::measures::{self, Metric};
+use crate::error::{Error, Result};
+use crate::evidence::Code;
+use crate::memory::Memory;
+
+pub const FOLDER: &str = ".lore/templates/";
+const OPENING: &str = "<!-- trial: ";
+const CLOSING: &str = "<!-- end of trial -->";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Role {
+    Researcher,
+    Worker,
+    Reviewer,
+}
+
+impl Role {
+    pub fn name(self) -> &'static str {
+        ["researcher", "worker", "reviewer"][self as usize]
+    }
+
+    pub fn path(self) -> String {
+        format!("{FOLDER}{}.md", self.name())
+    }
+
+    pub fn text_in(self, code: &Code<'_>) -> String {
+        let built_in =
+            [include_str!("researcher.md"), include_str!("worker.md"), include_str!("reviewer.md")];
+        code.read(&self.path()).as_deref().unwrap_or(built_in[self as usize]).to_owned()
+    }
+}
+
+pub struct Version {
+    pub text: String,
+    /// The start of its text's hash.
+    pub version: String,
+}
+
+impl Version {
+    fn of(text: &str) -> Self {
+        let text = text.trim().to_owned();
+        Self { version: blake3::hash(text.as_bytes()).to_hex()[..12].to_owned(), text }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Terms {
+    pub metric: Metric,
+    pub threshold: f64,
+    /// In reported tasks that had the addition.
+    pub horizon: usize,
+}
+
+pub struct Template {
+    pub plain: Version,
+    pub trial: Option<(Terms, Version)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Trial {
+    Running,
+    Kept,
+    Dropped,
+}
+
+impl Terms {
+    pub fn around(self, addition: &str) -> String {
+        format!(
+            "{OPENING}{} {} {} -->\n{}\n{CLOSING}",
+            self.metric.name(),
+            self.threshold,
+            self.horizon,
+            addition.trim()
+        )
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        let [metric, threshold, horizon] = text.split_whitespace().collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let metric = Metric::ALL.into_iter().find(|it| it.name() == metric)?;
+        Some(Self { metric, threshold: threshold.parse().ok()?, horizon: horizon.parse().ok()? })
+    }
+}
+
+impl Template {
+    /// An edit counts only once it is committed, where a pull request shows it.
+    pub fn committed(memory: &Memory, role: Role) -> Result<Self> {
+        Self::parse(&role.text_in(&Code::committed(&memory.git)))
+            .map_err(|error| error.at(role.path()))
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        let Some((before, rest)) = text.split_once(OPENING) else {
+            return Ok(Self { plain: Version::of(text), trial: None });
+        };
+        let parts = || {
+            let (terms, rest) = rest.split_once("-->")?;
+            let (addition, after) = rest.split_once(CLOSING).filter(|_| !rest.contains(OPENING))?;
+            Some((Terms::parse(terms)?, addition.trim(), after))
+        };
+        let (terms, addition, after) = parts().ok_or_else(|| {
+            Error::input("its trial cannot be read").with_hint(format!(
+                "keep one, between `{OPENING}METRIC THRESHOLD HORIZON -->` and `{CLOSING}`"
+            ))
+        })?;
+        let with = Version::of(&format!("{before}{addition}{after}"));
+        Ok(Self {
+            plain: Version::of(&format!("{}{after}", before.trim_end())),
+            trial: Some((terms, with)),
+        })
+    }
+
+    /// `None` without one. Only the tasks up to the horizon count.
+    pub fn trial_state(&self, memory: &Memory) -> Result<Option<Trial>> {
+        let Some((terms, with)) = &self.trial else { return Ok(None) };
+        let reports = measures::reports(memory)?.remove(&with.version).unwrap_or_default();
+        let Some(counted) = reports.get(..terms.horizon) else { return Ok(Some(Trial::Running)) };
+        let figure = measures::figures(memory, counted)?.remove(&terms.metric);
+        let has_met = figure.is_some_and(|figure| terms.metric.meets(figure, terms.threshold));
+        Ok(Some(if has_met { Trial::Kept } else { Trial::Dropped }))
+    }
+}
+
+/// During a trial, a hash of the task's name picks the version.
+pub fn serve(memory: &Memory, role: Role, task: &str) -> Result<Version> {
+    let template = Template::committed(memory, role)?;
+    let has_addition = match template.trial_state(memory)? {
+        Some(Trial::Running) => blake3::hash(task.as_bytes()).as_bytes()[0].is_multiple_of(2),
+        state => state == Some(Trial::Kept),
+    };
+    Ok(template.trial.filter(|_| has_addition).map_or(template.plain, |(_, with)| with))
+}
