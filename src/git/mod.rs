@@ -186,13 +186,14 @@ impl Git {
         };
         usable(self.repo.author()).zip(usable(self.repo.committer())).ok_or_else(|| {
             // As in the shell that Gemini CLI gives its agent.
-let hint = if std::env::var_os("GIT_CONFIG_GLOBAL").is_some_and(|it| it == "/dev/null") {
-"this shell hides your global git settings; use the MCP tools, or set user.name and \
-                 user.email in this repository"
-} else {
-"run `git config --global user.name \"Your Name\"` \
+            let hint = if std::env::var_os("GIT_CONFIG_GLOBAL").is_some_and(|it| it == "/dev/null")
+            {
+                "this shell hides your global git settings; use the MCP tools, or set user.name \
+                 and user.email in this repository"
+            } else {
+                "run `git config --global user.name \"Your Name\"` \
                  and `git config --global user.email you@example.com`"
-};
+            };
             Error::repository(
                 "git does not know who you are, and every change to memory has an author",
             )

@@ -119,6 +119,30 @@ fn two_clones_that_take_one_task_are_both_told() {
 }
 
 #[test]
+fn a_worker_is_briefed_with_notes_and_not_with_imports_or_the_state_of_memory() {
+    let repo = Repo::project();
+    repo.write("src/app.js", "import express from 'express';\n");
+    repo.commit_all("Add the app");
+    repo.typed("ingest").success();
+    repo.typed("policy review after").success();
+    repo.teach("Startup gotcha Slow. --file src/app.js");
+    repo.plan(
+        "x",
+        &[json!({"id": "a", "deliverable": "Tidy src/app.js.", "files": ["src/app.js"]})],
+    )
+    .success();
+    let general = repo.lore(&["context", "Tidy src/app.js."]).success().stdout;
+    assert!(general.contains("express") && general.contains("Categories: gotcha 1."), "{general}");
+    let briefing = repo.as_agent("worker").take("x")["briefing"].to_string();
+    assert!(
+        briefing.contains("Slow.")
+            && !briefing.contains("express")
+            && !briefing.contains("Categories"),
+        "{briefing}"
+    );
+}
+
+#[test]
 fn a_report_needs_a_finding_and_a_word_on_each_convention_and_then_unblocks() {
     let repo = Repo::project();
     let rule = repo.learn(&["No logging", "pattern", "Return errors.", "--file", "src/"]);

@@ -186,7 +186,7 @@ pub fn print_task(ui: &mut Ui, task: &Task) {
         format!(", after {}", planned.after.join(", "))
     };
     ui.line(format_args!(
-        "  {}{}, planned by {}",
+        "  class {}{}, planned by {}",
         planned.class.word(),
         one_line(&after),
         task.author

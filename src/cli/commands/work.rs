@@ -144,7 +144,11 @@ fn report(ui: &mut Ui, items: &WorkItems, print: fn(&mut Ui, &WorkItem)) -> Exit
 }
 
 fn heading(ui: &Ui, item: &WorkItem) -> String {
-    let draft = if item.draft { ui.paint(ui::WAITING, " [draft]") } else { String::new() };
+    let draft = if item.draft && !item.board.closed {
+        ui.paint(ui::WAITING, " [draft]")
+    } else {
+        String::new()
+    };
     let stage = match (item.board.closed, item.board.holds.is_empty()) {
         (_, false) => ui.paint(ui::BAD, " [on hold]"),
         (true, _) => " [closed]".into(),

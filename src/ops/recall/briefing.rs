@@ -33,6 +33,8 @@ const LOG_ENTRIES: usize = 3;
 const CHARS_PER_ENTRY: usize = 200;
 /// What is looked for when nothing says what the work is about.
 const GENERAL_QUERY: &str = "gotcha decision architecture pattern";
+const JOB_WAITS: &str =
+    "A past session waits to be distilled. When your task is done, answer one job from";
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -49,6 +51,9 @@ pub struct Request {
     /// The size of a text, in the unit of the budget.
     #[serde(skip)]
     pub measure: fn(&str) -> usize,
+    /// A worker has its task's files before it, and needs neither their imports nor the state of memory.
+    #[serde(skip)]
+    pub notes_only: bool,
 }
 
 impl Default for Request {
@@ -61,6 +66,7 @@ impl Default for Request {
             budget: DEFAULT_BUDGET,
             say: Step::as_command,
             measure: |text| text.chars().count(),
+            notes_only: false,
         }
     }
 }
@@ -90,9 +96,9 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     for source in sources() {
         // Derived claims only repeat the code, so they come only when the task names them.
         let hits = source.search(&query, &words)?.claims.into_iter();
-        relevant.extend(
-            hits.filter(|hit| hit.score_parts.derived.is_none() || hit.score_parts.is_named()),
-        );
+        relevant.extend(hits.filter(|hit| {
+            hit.score_parts.derived.is_none() || hit.score_parts.is_named() && !request.notes_only
+        }));
         for (tag, sums) in
             [(Tag::Category(""), &mut categories), (Tag::DerivedCategory(""), &mut derived)]
         {
@@ -200,21 +206,28 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
 
     let shared = project.served_drafts()?;
     let total = shared + categories.values().chain(derived.values()).sum::<usize>();
-    let opening: Vec<String> = [
-        warning,
+    // A policy is a setting, which no briefing gives.
+    let policies = &project.catalog.keys_by_prefix(Tag::Subject("policy:"))?
+        & &project.catalog.keys(Tag::Category(policy::PREDICATE))?;
+    categories
+        .entry(policy::PREDICATE.into())
+        .and_modify(|it| *it = it.saturating_sub(policies.len()));
+    categories.retain(|_, number| *number > 0);
+    // A subagent's briefing is short, and the job is not for it.
+    let has_job = request.budget > DEFAULT_BUDGET / 2 && ledger::is_waiting_for_agent(memory);
+    let job = has_job.then(|| {
+        let step = (request.say)(&Step::Run("curate".into()));
+        format!("{JOB_WAITS} {step}.")
+    });
+    let state = [
         status::staleness_advice(memory),
         project.awaiting_review()?,
-// A subagent's briefing is short, and the job is not for it.
-(request.budget > DEFAULT_BUDGET / 2 && ledger::is_waiting_for_agent(memory)).then(|| {
-let step = (request.say)(&Step::Run("curate".into()));
-format!("A past session waits to be distilled. When your task is done, answer one job from {step}.")
-}),
+        job,
         largest(categories).map(|list| format!("Categories: {list}.")),
         largest(derived).map(|list| format!("Derived from the code, and found by name: {list}.")),
-    ]
-    .into_iter()
-    .flatten()
-    .collect();
+    ];
+    let state = state.into_iter().flatten().filter(|_| !request.notes_only);
+    let opening: Vec<String> = warning.into_iter().chain(state).collect();
     let why_none = match (entries.is_empty(), total) {
         (false, _) => "over budget",
         (true, 0) => "empty memory",

@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::evidence::{Code, Freshness};
 use crate::memory::{ClaimReport, Memory, Scope};
 use crate::model::Standing;
+use crate::model::ontology::WORK_PREFIX;
 use crate::ops::recall::search::Source;
 use crate::ops::review::verify::checker_at_base;
 use crate::support::text::{count, excerpt};
@@ -34,9 +35,11 @@ pub fn review(memory: &Memory, scope: &Scope, base: &str, mut budget: usize) -> 
     let (mut stale, mut claims) = (Vec::new(), Vec::new());
     for id in keys {
         let key = source.view.key(id)?;
-        for standing in
-            key.live().filter(|it: &&Standing| key.is_written(it) && source.serves(&key, it))
-        {
+        for standing in key.live().filter(|it: &&Standing| {
+            key.is_written(it)
+                && source.serves(&key, it)
+                && !it.claim.subject.starts_with(WORK_PREFIX)
+        }) {
             let claim = source.report(&key, standing);
             match claim.freshness {
                 Freshness::Fresh | Freshness::Unanchored => claims.push(claim),

@@ -126,6 +126,7 @@ pub(super) fn brief(memory: &Memory, slug: &str, task: &Task, say: Wording) -> R
         task: task.planned.deliverable.clone(),
         files,
         budget: BRIEFING_BUDGET,
+        notes_only: true,
         say,
         ..Default::default()
     };
