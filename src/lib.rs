@@ -37,6 +37,8 @@ mod sessions;
 mod step;
 mod store;
 mod support;
+#[cfg(feature = "ui")]
+mod web;
 
 pub use api::{Claim, Memory};
 pub use cli::run_command_line;

@@ -12,7 +12,7 @@ git lore search "tests fail""#;
 pub const GROUPS: [(&str, &str); 9] = [
     ("start in a repository", "init setup"),
     ("record and find notes", "write search context list show status"),
-    ("review and share", "review promote revert sync policy"),
+    ("review and share", "review ui promote revert sync policy"),
     ("change notes", "supersede edit rename retract talk ingest curate"),
     ("plan and carry out work", "work retro evolve"),
     ("check and decide", "verify judge approve resolve merge audit export propose import"),

@@ -15,6 +15,8 @@ pub mod lorefile;
 pub mod merge;
 pub mod migrate;
 pub mod notebook;
+#[cfg(feature = "ui")]
+pub mod overview;
 pub mod policy;
 pub mod purge;
 pub mod recall;

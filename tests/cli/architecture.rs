@@ -15,7 +15,7 @@ const LAYERS: [&[&str]; 7] = [
     &["embedding", "fulltext", "git", "lang", "model", "secrets", "store"],
     &["error", "step", "support"],
 ];
-const FRONT_ENDS: &[&str] = &["api", "cli", "hook", "mcp"];
+const FRONT_ENDS: &[&str] = &["api", "cli", "hook", "mcp", "web"];
 /// Besides operations, a front end may name what does no work on a repository.
 const OPEN_TO_FRONT_ENDS: &[&str] = &["app", "ops", "harness", "model", "error", "step", "support"];
 

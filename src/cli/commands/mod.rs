@@ -74,6 +74,7 @@ mod talk;
 mod tasks;
 mod verify;
 mod wanted;
+mod window;
 mod work;
 mod write;
 
@@ -116,6 +117,7 @@ top_commands! {
     Retract => retract,
     Approve => approve,
     Review => review,
+    Ui => window,
     Search => search,
     Context => context,
     List => list,

@@ -207,11 +207,11 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     let shared = project.served_drafts()?;
     let total = shared + categories.values().chain(derived.values()).sum::<usize>();
     // A policy is a setting, which no briefing gives.
-    let policies = &project.catalog.keys_by_prefix(Tag::Subject("policy:"))?
-        & &project.catalog.keys(Tag::Category(policy::PREDICATE))?;
-    categories
-        .entry(policy::PREDICATE.into())
-        .and_modify(|it| *it = it.saturating_sub(policies.len()));
+    for key in project.catalog.keys(Tag::Category(policy::PREDICATE))? {
+        if project.view.any_claim(key)?.is_some_and(|it| policy::is_setting(&it)) {
+            categories.entry(policy::PREDICATE.into()).and_modify(|it| *it = it.saturating_sub(1));
+        }
+    }
     categories.retain(|_, number| *number > 0);
     // A subagent's briefing is short, and the job is not for it.
     let has_job = request.budget > DEFAULT_BUDGET / 2 && ledger::is_waiting_for_agent(memory);

@@ -42,6 +42,15 @@ pub fn count_stale(
     catalog: &Catalog,
     checker: &Checker<'_>,
 ) -> Result<Stale> {
+    stale_keys(memory, view, catalog, checker).map(|stale| total(&stale))
+}
+
+pub fn stale_keys(
+    memory: &Memory,
+    view: &View<'_>,
+    catalog: &Catalog,
+    checker: &Checker<'_>,
+) -> Result<BTreeMap<KeyId, Stale>> {
     let judge = |view: &View<'_>,
                  keys: &BTreeSet<KeyId>,
                  stale: &mut BTreeMap<KeyId, Stale>|
@@ -61,7 +70,7 @@ pub fn count_stale(
     let mut stale = BTreeMap::new();
     let perishable = catalog.keys(Tag::Perishable)?;
     if perishable.len() <= FEW_KEYS {
-        return judge(view, &perishable, &mut stale).map(|()| total(&stale));
+        return judge(view, &perishable, &mut stale).map(|()| stale);
     }
 
     let code = format!(
@@ -96,5 +105,5 @@ pub fn count_stale(
     }
     // Dates pass, agents' refs move and the reader differs, with no change to the code or to main.
     pending = &(&catalog.keys(Tag::Dated)? | &catalog.keys(Tag::Renewed)?) | &view.layer_keys()?;
-    judge(view, &pending, &mut stale).map(|()| total(&stale))
+    judge(view, &pending, &mut stale).map(|()| stale)
 }

@@ -23,7 +23,8 @@ pub struct Retro {
 }
 
 /// Scores each version of the worker's template, which is the one that tasks are reported under.
-pub fn retro(memory: &Memory) -> Result<Retro> {
+/// Of each version of the worker's template. It writes no scorecard.
+pub fn scores(memory: &Memory) -> Result<Vec<Score>> {
     memory.caller.require_person("retro")?;
     let template = Template::committed(memory, Role::Worker)?;
     let current = [Some(&template.plain), template.trial.as_ref().map(|(_, with)| with)];
@@ -40,12 +41,18 @@ pub fn retro(memory: &Memory) -> Result<Retro> {
             measures::figures(memory, &reports)?,
         ));
     }
+    Ok(templates)
+}
+
+pub fn retro(memory: &Memory) -> Result<Retro> {
+    let templates = scores(memory)?;
     cards::append(memory, &templates)?;
-    let trial = template.trial_state(memory)?.map(|state| match state {
-        Trial::Running => "running",
-        Trial::Kept => "kept",
-        Trial::Dropped => "dropped",
-    });
+    let trial =
+        Template::committed(memory, Role::Worker)?.trial_state(memory)?.map(|state| match state {
+            Trial::Running => "running",
+            Trial::Kept => "kept",
+            Trial::Dropped => "dropped",
+        });
     Ok(Retro {
         templates,
         trial,

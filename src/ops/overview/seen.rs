@@ -1,0 +1,68 @@
+//! Fingerprints of what a person was shown, so that an action on something else can be refused.
+
+use serde_json::{Value, json};
+
+use crate::error::{Error, Result};
+use crate::memory::{ClaimReport, Memory, Scope};
+use crate::ops::review::change::Drift;
+use crate::ops::review::questions;
+use crate::ops::review::queue::Question;
+use crate::store::refs::REMOTES;
+
+fn fingerprint(value: &Value) -> String {
+    blake3::hash(value.to_string().as_bytes()).to_hex()[..16].to_owned()
+}
+
+/// It changes with memory and with the checked-out code.
+pub fn of_repository(memory: &Memory) -> Result<String> {
+    let refs = [memory.git.refs_under("refs/lore/")?, memory.git.refs_under(REMOTES)?];
+    let code = memory.git.work_tree().map(|_| memory.git.work_tree_stamp()).transpose()?;
+    Ok(fingerprint(&json!(format!("{refs:?} {code:?}"))))
+}
+
+/// Approving cites the lines that are shown, so those count too.
+pub fn of_claims<'a>(memory: &Memory, claims: impl IntoIterator<Item = &'a ClaimReport>) -> String {
+    let one = |claim: &ClaimReport| {
+        let changed = claim.evidence.iter().filter(|located| !located.holds);
+        let lines = Vec::from_iter(changed.map(|located| match Drift::of(memory, located) {
+            Drift::Alike(now, _) => Some(now.text),
+            Drift::NothingAlike | Drift::Unknown => None,
+        }));
+        let ClaimReport { id, state, freshness, pinned, pending_retraction, .. } = claim;
+        json!([id, state, freshness, pinned, pending_retraction, lines])
+    };
+    fingerprint(&claims.into_iter().map(one).collect())
+}
+
+/// `CLAIM.FINGERPRINT`
+pub fn of_question(memory: &Memory, question: &Question) -> String {
+    let claims = question.claims.iter().map(|it| &it.claim).chain(&question.replaces);
+    let parts = json!([question.kind, question.agent, of_claims(memory, claims)]);
+    format!("{}.{}", question.claim().id, fingerprint(&parts))
+}
+
+/// The question, if it is still asked as it was shown.
+pub fn question(memory: &Memory, shown: &str) -> Result<Question> {
+    let id = shown.split('.').next().unwrap_or_default();
+    let key = memory.find_claim(&Scope::everyone(), id)?.key;
+    let mut asked = questions(memory, [key], None)?.into_iter();
+    asked.find(|question| of_question(memory, question) == shown).ok_or_else(|| {
+        Error::input(
+            "the note or its code has changed since this was shown, or it has been answered",
+        )
+    })
+}
+
+/// Fails if the claim does not stand as it was shown.
+pub fn require_claim(memory: &Memory, id: &str, shown: &str) -> Result<()> {
+    let address = memory.find_claim(&Scope::default(), id)?;
+    let key = memory.view(&Scope::default())?.key(address.key)?;
+    let claim = ClaimReport::new(&key, address.standing(&key)?, &memory.checker());
+    if of_claims(memory, [&claim]) == shown {
+        return Ok(());
+    }
+    let (state, freshness) = (claim.state, claim.freshness);
+    Err(Error::input(format!(
+        "the note has changed since this was shown: it is {state} and {freshness} now"
+    )))
+}

@@ -1,0 +1,174 @@
+//! What the buttons do. Each says what it did, and which commits undo it.
+
+use serde::Serialize;
+
+use super::fields::{Fields, url};
+use super::parts::{explained, sentence};
+use crate::error::{Error, Result};
+use crate::ops::claims::write::{self, Support};
+use crate::ops::merge::promote;
+use crate::ops::notebook::pin::{Pin, pin};
+use crate::ops::notebook::talk;
+use crate::ops::overview::{note, seen};
+use crate::ops::review::queue::QuestionKind;
+use crate::ops::{Change, Memory, Scope, claims, history, review, sync};
+use crate::step::Step;
+use crate::support::text::count;
+
+#[derive(Serialize)]
+pub struct Done {
+    message: String,
+    /// Oldest first.
+    commits: Vec<String>,
+    /// The page to go to, if it is another.
+    next: Option<String>,
+}
+
+impl Done {
+    fn of(message: &str, change: Change) -> Self {
+        let notices = change.notices.iter().map(|it| sentence(&it.worded(Step::as_command)));
+        let said = if change.commits.is_empty() { "Nothing changed." } else { message };
+        let message = Vec::from_iter([said.to_owned()].into_iter().chain(notices)).join(" ");
+        Self { message, commits: change.commits, next: None }
+    }
+
+    fn showing_the_note(message: &str, change: Change) -> Self {
+        let note = change.claims.iter().find(|claim| claim.state.is_live());
+        let next = note.map(|note| url("/note", &[("id", &note.id.to_string())]));
+        Self { next, ..Self::of(message, change) }
+    }
+}
+
+pub fn act(mut memory: Memory, form: &Fields) -> Result<Done> {
+    memory.caller.require_person("ui")?;
+    let (action, id) = (form.get("action"), form.get("id"));
+    if ["edit", "pin", "unpin", "retract"].contains(&action) {
+        seen::require_claim(&memory, id, form.get("seen"))?;
+    }
+    let owned = |name| form.given(name).map(str::to_owned);
+    Ok(match action {
+        "approve" | "reject" | "reword" | "resolve" => answer_all(&memory, form)?,
+        "write" => {
+            let files = form.get("files").lines().map(str::trim).filter(|it| !it.is_empty());
+            let files = files.map(str::to_owned).collect();
+            let [subject, predicate, object] =
+                ["title", "category", "text"].map(|name| form.get(name).to_owned());
+            let support = Support { when: owned("when"), files, ..Support::default() };
+            let request = write::Request { subject, predicate, object, support, line: None };
+            Done::showing_the_note("Saved the note.", claims::write(&memory, vec![request])?)
+        }
+        "edit" => Done::showing_the_note(
+            "Saved your edit.",
+            note::rewrite(&memory, id, form.get("text"))?,
+        ),
+        "pin" => Done::of("Pinned. Every briefing will have it.", pin(&memory, id, Pin::Set)?),
+        "unpin" => Done::of("Unpinned.", pin(&memory, id, Pin::Remove)?),
+        "retract" => {
+            let (id, reason) = (id.to_owned(), owned("reason"));
+            let request = claims::retract::Request { id, reason, ..Default::default() };
+            Done::of("Retracted the note.", claims::retract(&memory, &request)?)
+        }
+        "comment" => {
+            let request = talk::Request { id: id.into(), message: owned("text") };
+            let talk::Talk { commit, notices, .. } =
+                talk::talk(&memory, &Scope::everyone(), &request)?;
+            let change = Change { commits: Vec::from_iter(commit), notices, ..Change::default() };
+            Done::of("Added your comment.", change)
+        }
+        "promote" => {
+            let request = promote::Request { agent: owned("agent"), ..Default::default() };
+            Done::of("Took in the agent's work.", promote::promote(&memory, &request)?.merge.change)
+        }
+        "revert" => {
+            let preview = preview_revert(&mut memory, form)?;
+            if seen::of_claims(&memory, &preview.claims) != form.get("seen") {
+                return Err(Error::input("memory has changed since this preview")
+                    .with_hint("reload the page for a new one"));
+            }
+            Done::of("Reverted.", revert(&memory, form)?)
+        }
+        "undo" => {
+            let mut change = Change::default();
+            for commit in Vec::from_iter(form.all("commit")).into_iter().rev() {
+                change.absorb(history::revert_commit(&memory, commit, None)?);
+            }
+            let next = (form.get("page") == "/note")
+                .then(|| change.claims.iter().find(|it| it.state.is_live()));
+            let next = next.flatten().map(|note| url("/note", &[("id", &note.id.to_string())]));
+            Done { next, ..Done::of("Undone.", change) }
+        }
+        "sync" => {
+            let sync = sync::sync(&memory, None, &sync::Request::default())?;
+            let [came, went] = [sync.pulled, sync.pushed].map(|it| count(it.commits, "commit"));
+            let mut message = format!("Synced with {}: received {came}, sent {went}.", sync.remote);
+            for notice in &sync.merge.change.notices {
+                message += &format!(" {}", sentence(&notice.worded(Step::as_command)));
+            }
+            // What was pushed cannot be called back.
+            Done { message, commits: Vec::new(), next: None }
+        }
+        _ => return Err(Error::input("there is no such action").with_hint("reload the page")),
+    })
+}
+
+pub fn preview_revert(memory: &mut Memory, target: &Fields) -> Result<Change> {
+    memory.dry_run = true;
+    let preview = revert(memory, target);
+    memory.dry_run = false;
+    preview
+}
+
+fn revert(memory: &Memory, target: &Fields) -> Result<Change> {
+    match target.given("session") {
+        Some(session) => history::revert_session(memory, session, target.given("reason")),
+        None => history::revert_commit(memory, target.get("commit"), target.given("reason")),
+    }
+}
+
+/// One answer that is refused does not hold up the others.
+fn answer_all(memory: &Memory, form: &Fields) -> Result<Done> {
+    let (mut change, mut answered, mut refused) = (Change::default(), 0, Vec::new());
+    for shown in form.all("question") {
+        match answer(memory, shown, form) {
+            Ok(own) => {
+                change.absorb(own);
+                answered += 1;
+            }
+            Err(error) => refused.push(error),
+        }
+    }
+    if answered == 0 {
+        return Err(refused.pop().unwrap_or(Error::input("no note is selected")));
+    }
+    let verb = match form.get("action") {
+        "approve" => "Approved",
+        "reject" => "Rejected",
+        "reword" => "Saved your edit of",
+        _ => "Resolved",
+    };
+    let mut done = Done::of(&format!("{verb} {}.", count(answered, "item")), change);
+    if let Some(first) = refused.first() {
+        done.message += &format!(" Left {}: {}", count(refused.len(), "item"), explained(first));
+    }
+    Ok(done)
+}
+
+fn answer(memory: &Memory, shown: &str, form: &Fields) -> Result<Change> {
+    let (question, reason) = (seen::question(memory, shown)?, form.given("reason"));
+    match (question.kind, form.get("action")) {
+        (QuestionKind::Conflict, _) => {
+            let values = question.claims.iter().map(|it| it.claim.id);
+            let kept =
+                Vec::from_iter(values.filter(|id| form.all("keep").any(|it| it == id.to_string())));
+            if kept.is_empty() {
+                return Err(Error::input("no value is chosen").with_hint("tick those to keep"));
+            }
+            let reason = reason.unwrap_or("chosen in review");
+            review::answer_conflict(memory, &question, &kept, reason, None)
+        }
+        (_, "approve") => review::answer_yes(memory, &question),
+        (QuestionKind::Retraction, "reject") => review::answer_keep(memory, &question),
+        (_, "reject") => review::answer_no(memory, &question, reason),
+        _ => review::answer_with(memory, &question, form.get("text")),
+    }
+}

@@ -1,0 +1,137 @@
+//! The pages of `git lore ui`, served on loopback.
+
+mod actions;
+mod fields;
+mod guard;
+mod markdown;
+mod parts;
+mod screens;
+
+use std::net::{Ipv4Addr, TcpListener};
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::Bytes;
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+
+use self::fields::Fields;
+use self::guard::Guard;
+use crate::app::{Opening, Startup};
+use crate::error::{Error, IoContext, Result};
+use crate::model::caller::Caller;
+use crate::ops::Memory;
+use crate::ops::overview::seen;
+
+/// Room for the longest note, with every byte percent-encoded.
+const BODY_LIMIT: usize = 4 << 20;
+const HEADERS: [(&str, &str); 5] = [
+    (
+        "content-security-policy",
+        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
+         form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    ),
+    ("x-content-type-options", "nosniff"),
+    ("referrer-policy", "same-origin"),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("cache-control", "no-store"),
+];
+
+/// A server that has its port, and does not answer yet.
+pub struct Server {
+    listener: TcpListener,
+    site: Site,
+}
+
+struct Site {
+    guard: Guard,
+    caller: Caller,
+}
+
+impl Server {
+    /// Port 0 is any free one.
+    pub fn bind(port: u16, caller: Caller) -> Result<Self> {
+        let listen = || {
+            let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+            listener.set_nonblocking(true)?;
+            Ok::<_, std::io::Error>((listener.local_addr()?.port(), listener))
+        };
+        let (port, listener) = listen()
+            .doing(|| format!("listen on port {port}"))
+            .map_err(|error| error.with_hint("give another `--port`, or none for a free one"))?;
+        Ok(Self { listener, site: Site { guard: Guard::new(port)?, caller } })
+    }
+
+    pub fn address(&self) -> String {
+        self.site.guard.address()
+    }
+
+    /// Returns only if it fails.
+    pub fn serve(self) -> Result<()> {
+        let router = Router::new().fallback(handle).layer(DefaultBodyLimit::max(BODY_LIMIT));
+        let router = router.with_state(Arc::new(self.site));
+        let run =
+            async { axum::serve(tokio::net::TcpListener::from_std(self.listener)?, router).await };
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        runtime.and_then(|runtime| runtime.block_on(run)).doing(|| "serve the pages".into())
+    }
+}
+
+async fn handle(
+    State(site): State<Arc<Site>>,
+    method: Method,
+    uri: Uri,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Response {
+    let query = Fields::parse(uri.query().unwrap_or_default().as_bytes());
+    let mut response = match site.guard.admit(&method, &headers, query.get("token")) {
+        Err(reason) => (StatusCode::FORBIDDEN, reason).into_response(),
+        Ok(cookie) => {
+            let answer = move || site.answer(&method, uri.path(), &query, &body);
+            let response = tokio::task::spawn_blocking(answer).await;
+            let response = response.unwrap_or(StatusCode::INTERNAL_SERVER_ERROR.into_response());
+            ([(header::SET_COOKIE, cookie)], response).into_response()
+        }
+    };
+    for (name, value) in HEADERS {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
+    response
+}
+
+impl Site {
+    /// It takes in nothing that waits, so that a GET changes nothing.
+    fn open(&self) -> Result<Memory> {
+        let opening = Opening { startup: Startup::Skip, ..Opening::default() };
+        Ok(opening.open(|_| self.caller.clone())?.0)
+    }
+
+    fn answer(&self, method: &Method, path: &str, query: &Fields, body: &[u8]) -> Response {
+        match (method.as_str(), path) {
+            ("GET", "/style.css") => typed("text/css", include_str!("style.css")),
+            ("GET", "/page.js") => typed("text/javascript", include_str!("page.js")),
+            ("GET", "/version") => match self.open().and_then(|it| seen::of_repository(&it)) {
+                Ok(version) => typed("text/plain", version),
+                Err(error) => refusal(&error),
+            },
+            ("GET", _) => screens::page(self.open(), path, query),
+            ("POST", "/act") => {
+                match self.open().and_then(|it| actions::act(it, &Fields::parse(body))) {
+                    Ok(done) => typed("application/json", serde_json::json!(done).to_string()),
+                    Err(error) => refusal(&error),
+                }
+            }
+            _ => StatusCode::METHOD_NOT_ALLOWED.into_response(),
+        }
+    }
+}
+
+fn typed(kind: &str, body: impl IntoResponse) -> Response {
+    ([(header::CONTENT_TYPE, format!("{kind}; charset=utf-8"))], body).into_response()
+}
+
+fn refusal(error: &Error) -> Response {
+    (parts::status_of(error), parts::explained(error)).into_response()
+}

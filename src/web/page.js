@@ -1,0 +1,174 @@
+// Sends forms, keeps the page current, and gives Review its keys. The server renders everything.
+
+/** @typedef {{message: string, commits: string[], next?: string | null}} Done */
+
+const POLL_MS = 2000;
+const TYPING_MS = 150;
+const main = /** @type {HTMLElement} */ (document.querySelector("main"));
+const said = /** @type {HTMLElement} */ (document.querySelector("#said"));
+let version = "";
+let isBusy = false;
+let typing = 0;
+
+/** @param {string} selector @param {ParentNode} [within] @returns {HTMLInputElement[]} */
+const all = (selector, within = main) => /** @type {any} */ ([...within.querySelectorAll(selector)]);
+
+/** @param {string} address */
+async function load(address) {
+  return new DOMParser().parseFromString(await (await fetch(address)).text(), "text/html");
+}
+
+/** @param {HTMLFormElement} form */
+const fieldsOf = (form) => new URLSearchParams(/** @type {any} */ (new FormData(form)));
+
+/** @param {HTMLInputElement} field */
+const isChanged = (field) =>
+  field.type === "checkbox" ? field.checked : field.value !== field.defaultValue;
+
+const changedFields = () => all("form[method=post] :is(input, textarea)").filter(isChanged);
+
+/** What tells a field from the others, on this page and on its next version.
+ * @param {HTMLInputElement} field */
+function nameOf(field) {
+  const form = /** @type {HTMLFormElement} */ (field.closest("form"));
+  const owner = all("[name=question], [name=id]", form)[0]?.value.split(".")[0];
+  const ticked = field.type === "checkbox" ? field.value : "";
+  return [owner, all("button[value]", form)[0]?.value, field.name, ticked].join();
+}
+
+function loadParts() {
+  for (const holder of all("[data-load]")) {
+    void load(holder.dataset.load ?? "").then((page) => {
+      const part = page.querySelector("#part");
+      if (part) holder.replaceChildren(part);
+    });
+  }
+}
+
+/** Shows the page anew, with what was typed. It declines if some of that would have no place. */
+async function refresh() {
+  const fresh = (await load(location.href)).querySelector("main");
+  if (!fresh) return false;
+  const places = new Map(all("form[method=post] :is(input, textarea)", fresh).map((it) => [nameOf(it), it]));
+  for (const field of changedFields()) {
+    const place = places.get(nameOf(field));
+    if (!place && field.type !== "checkbox") return false;
+    if (!place) continue;
+    [place.value, place.checked] = [field.value, field.checked];
+    place.closest("details")?.setAttribute("open", "");
+  }
+  const at = all("article").findIndex((it) => it.contains(document.activeElement));
+  const hadFocus = main.contains(document.activeElement);
+  main.replaceChildren(...fresh.childNodes);
+  const items = all("article");
+  if (hadFocus) (items[Math.min(at, items.length - 1)] ?? main).focus({ preventScroll: at < 0 });
+  loadParts();
+  return true;
+}
+
+/** @param {string} label @param {() => void} press */
+function button(label, press) {
+  return Object.assign(document.createElement("button"), { textContent: label, onclick: press });
+}
+
+/** @param {Done} done */
+function say({ message, commits }) {
+  said.replaceChildren(Object.assign(document.createElement("span"), { textContent: message }));
+  const fields = [["action", "undo"], ["page", location.pathname], ...commits.map((id) => ["commit", id])];
+  const undo = Object.assign(button("Undo", () => void act(new URLSearchParams(fields))), { id: "undo" });
+  said.append(...(commits.length ? [undo] : []), button("Dismiss", () => said.replaceChildren()));
+}
+
+/** @param {URLSearchParams} body @param {HTMLFormElement} [form] */
+async function act(body, form) {
+  if (isBusy) return;
+  isBusy = true;
+  main.ariaBusy = "true";
+  try {
+    const response = await fetch("/act", { method: "POST", body });
+    if (!response.ok) return say({ message: `Not done. ${await response.text()}`, commits: [] });
+    /** @type {Done} */
+    const done = await response.json();
+    form?.reset();
+    if (done.next) {
+      sessionStorage.done = JSON.stringify(done);
+      return location.assign(done.next);
+    }
+    version = await (await fetch("/version")).text();
+    await refresh();
+    say(done);
+  } catch {
+    say({ message: "git lore ui has stopped. Copy what you typed, and start it again.", commits: [] });
+  } finally {
+    isBusy = false;
+    main.ariaBusy = "false";
+  }
+}
+
+/** @param {string} address */
+async function showResults(address) {
+  const page = await load(address);
+  const part = page.querySelector("#part");
+  // A slow answer must not replace a later one.
+  if (location.href !== new URL(address, location.href).href) return;
+  if (part) main.querySelector("#part")?.replaceWith(part);
+  else say({ message: page.querySelector("main p")?.textContent ?? "", commits: [] });
+}
+
+async function poll() {
+  if (document.hidden || isBusy) return;
+  const response = await fetch("/version");
+  const now = await response.text();
+  if (!response.ok || isBusy || now === version) return;
+  const isFirst = !version;
+  version = now;
+  if (isFirst) return;
+  if (main.querySelector("[role=search]")) return showResults(location.href);
+  // What is being typed keeps the fingerprint of what its writer saw.
+  const isTyping = changedFields().some((field) => field.type !== "checkbox") || all("textarea:focus").length;
+  if (isTyping) say({ message: "Memory or the code has changed since this page was shown.", commits: [] });
+  else await refresh();
+}
+
+main.addEventListener("submit", (event) => {
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  if (form.method !== "post") return;
+  event.preventDefault();
+  const body = fieldsOf(form);
+  body.set("action", event.submitter?.getAttribute("value") ?? "");
+  void act(body, form);
+});
+
+main.addEventListener("input", (event) => {
+  const field = /** @type {HTMLInputElement} */ (event.target);
+  if (field.id === "all") for (const box of all("[form=many]")) box.checked = field.checked;
+  if (field.form?.getAttribute("role") !== "search") return;
+  const address = `?${fieldsOf(field.form)}`;
+  history.replaceState(null, "", address);
+  clearTimeout(typing);
+  typing = setTimeout(() => void showResults(address), TYPING_MS);
+});
+
+document.addEventListener("keydown", (event) => {
+  const target = /** @type {HTMLElement} */ (event.target);
+  const isText = target.matches("textarea, select, input:not([type=checkbox])");
+  if (isText || event.ctrlKey || event.metaKey || event.altKey || location.pathname !== "/review") return;
+  const items = all("article");
+  const at = items.findIndex((item) => item.contains(target));
+  if (event.key === "j" || event.key === "k") items[Math.max(at + (event.key === "j" ? 1 : -1), 0)]?.focus();
+  else if (event.key === "u") all("#undo", said)[0]?.click();
+  else if (at < 0 || event.repeat || !/^[xare]$/.test(event.key)) return;
+  else all(event.key === "x" ? "[form=many]" : `[data-key=${event.key}]`, items[at])[0]?.click();
+  if (event.key === "e") all("textarea", items[at])[0]?.focus();
+  event.preventDefault();
+});
+
+const address = new URL(location.href);
+address.searchParams.delete("token");
+history.replaceState(null, "", address);
+if (sessionStorage.done) say(JSON.parse(sessionStorage.done));
+sessionStorage.removeItem("done");
+loadParts();
+// A server that has stopped is reported by the next action.
+const watch = () => poll().catch(() => {}).finally(() => setTimeout(watch, POLL_MS));
+void watch();

@@ -1,0 +1,111 @@
+//! Which screen an address shows, and the frame around it.
+
+mod browse;
+mod health;
+mod history;
+mod insight;
+mod note;
+mod review;
+mod sessions;
+
+use axum::http::StatusCode;
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use maud::{DOCTYPE, Markup, html};
+
+use super::fields::Fields;
+use super::parts::{can_act, explained, note_url, status_of};
+use crate::error::{Error, Result};
+use crate::ops::Memory;
+use crate::ops::overview::note::linked;
+
+mod prelude {
+    pub use maud::{Markup, html};
+
+    pub(super) use super::Screen;
+    pub use crate::error::Result;
+    pub use crate::ops::{Memory, Scope};
+    pub use crate::support::text::{count, excerpt};
+    pub use crate::web::fields::{Fields, url};
+    pub use crate::web::parts::*;
+}
+
+const SECTIONS: [(&str, &str); 6] = [
+    ("/", "Health"),
+    ("/review", "Review"),
+    ("/browse", "Browse"),
+    ("/history", "History"),
+    ("/sessions", "Sessions"),
+    ("/insight", "Insight"),
+];
+
+/// A title, and what stands under it.
+struct Screen(String, Markup);
+
+pub fn page(memory: Result<Memory>, path: &str, query: &Fields) -> Response {
+    let is_read_only = memory.as_ref().is_ok_and(|memory| !can_act(memory));
+    if let (Ok(memory), "/link") = (&memory, path)
+        && let Ok(Some(id)) = linked(memory, query.get("to"))
+    {
+        return Redirect::to(&note_url(id)).into_response();
+    }
+    let (status, screen) = match memory.and_then(|memory| screen(memory, path, query)) {
+        Ok(screen) => (StatusCode::OK, screen),
+        Err(error) => {
+            let body = html! { p { (explained(&error)) } };
+            (status_of(&error), Screen("This cannot be shown".into(), body))
+        }
+    };
+    (status, Html(frame(path, screen, is_read_only).into_string())).into_response()
+}
+
+fn screen(mut memory: Memory, path: &str, query: &Fields) -> Result<Screen> {
+    match path {
+        "/" => health::figures(&memory),
+        "/trends" => health::trends(&memory),
+        "/review" => review::queue(&memory, query),
+        "/browse" => browse::list(&memory, query),
+        "/note" => note::show(&memory, query),
+        "/write" | "/link" => Ok(note::blank(&memory, query)),
+        "/history" => history::log(&memory, query),
+        "/change" => history::change(&memory, query),
+        "/revert" => history::revert(&mut memory, query),
+        "/sessions" => sessions::search(query),
+        "/session" => sessions::read(query),
+        "/insight" => insight::all(&memory),
+        _ => Err(Error::not_found("there is no page at this address")),
+    }
+}
+
+fn frame(path: &str, Screen(title, body): Screen, is_read_only: bool) -> Markup {
+    let section = match path {
+        "/trends" => "/",
+        "/note" | "/write" | "/link" => "/browse",
+        "/change" | "/revert" => "/history",
+        "/session" => "/sessions",
+        _ => path,
+    };
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) " · git lore" }
+                link rel="stylesheet" href="/style.css";
+                script type="module" src="/page.js" {}
+            }
+            body {
+                a.skip href="#main" { "Skip to the content" }
+                header {
+                    strong { "git lore" }
+                    nav aria-label="Screens" { @for (href, name) in SECTIONS {
+                        a href=(href) aria-current=[(href == section).then_some("page")] { (name) }
+                    } }
+                    @if is_read_only { span.badge.wait { "Read-only: an agent started this" } }
+                }
+                main #main tabindex="-1" { h1 { (title) } (body) }
+                div #said role="status" {}
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! What waits for a person, each item beside its code.
+
+use super::prelude::*;
+use crate::ops::overview::seen;
+use crate::ops::review::queue::{Question, QuestionKind};
+use crate::ops::{overview, review};
+use crate::web::markdown;
+
+pub fn queue(memory: &Memory, query: &Fields) -> Result<Screen> {
+    if !can_act(memory) {
+        let body = html! { p { "Reviewing is for people. Run " code { "git lore ui" } " in a terminal of your own." } };
+        return Ok(Screen("Review".into(), body));
+    }
+    let (items, agents) = (review::review_queue(memory, None)?.items, overview::agents(memory)?);
+    let body = html! {
+        @if items.is_empty() && agents.is_empty() { p.card { "Nothing waits for you." } }
+        @for agent in &agents {
+            form.card.bar method="post" {
+                (hidden("agent", &agent.name))
+                span.grow { strong { (agent.name) } " has " (count(agent.unpromoted, "change")) " that the team has not got." }
+                a href=(url("/change", &[("agent", &agent.name)])) { "See them" }
+                button name="action" value="promote" { "Take them in" }
+            }
+        }
+        @if !items.is_empty() {
+            form.bar #many method="post" {
+                label { input #all type="checkbox"; " Select this page" }
+                button name="action" value="approve" { "Approve selected" }
+                button name="action" value="reject" { "Reject selected" }
+                span.quiet.grow { (count(items.len(), "item")) " in all" }
+                span.quiet.wide {
+                    "In the list: " kbd { "j" } " " kbd { "k" } " move, " kbd { "x" } " select, "
+                    kbd { "a" } " approve, " kbd { "r" } " reject, " kbd { "e" } " edit, " kbd { "u" } " undo"
+                }
+            }
+        }
+        @for question in page_of(&items, query) { (item(memory, question)) }
+        (pager(query, items.len() > query.offset() + PAGE))
+    };
+    Ok(Screen("Review".into(), body))
+}
+
+/// What is asked, and the words for yes and no.
+fn wording(question: &Question) -> [&'static str; 3] {
+    match question.kind {
+        QuestionKind::Conflict => ["These values disagree. Which should stay?", "", ""],
+        QuestionKind::Retraction => ["An agent asks to remove this note.", "Remove it", "Keep it"],
+        QuestionKind::Replacement => ["This would replace a person's note.", "Approve", "Reject"],
+        QuestionKind::Draft => ["A new note waits for approval.", "Approve", "Reject"],
+        QuestionKind::Unreviewed => {
+            ["Agents use this note, and nobody has checked it.", "Approve", "Reject"]
+        }
+        QuestionKind::Stale => {
+            ["This note has gone stale. Is it still true?", "Still true", "Retract"]
+        }
+        QuestionKind::Abandoned => {
+            ["This note is about a branch that was given up.", "Keep it", "Retract"]
+        }
+    }
+}
+
+fn item(memory: &Memory, question: &Question) -> Markup {
+    let (claim, shown) = (question.claim(), seen::of_question(memory, question));
+    let ([ask, yes, no], is_conflict) =
+        (wording(question), question.kind == QuestionKind::Conflict);
+    html! {
+        article.card tabindex="-1" aria-label=(claim.subject) { form method="post" {
+            (hidden("question", &shown))
+            h2 {
+                @if !is_conflict {
+                    input type="checkbox" form="many" name="question" value=(shown) aria-label={ "Select " (claim.subject) };
+                }
+                " " a href=(note_url(claim.id)) { (claim.subject) } " " (badges(claim))
+            }
+            p.quiet { (ask) }
+            @for value in &question.claims {
+                div.columns {
+                    div {
+                        @if is_conflict {
+                            label { input type="checkbox" name="keep" value=(value.claim.id); " Keep the value by " (value.origin.writer) }
+                        }
+                        div.prose { (markdown::render(&value.claim.object)) }
+                        p.quiet { "By " (value.origin.writer) ", " (time(value.origin.time.as_deref().unwrap_or_default())) }
+                        @for old in &question.replaces { p { "It replaces: " del { (excerpt(&old.object, 600)) } } }
+                        @for (said, by) in [("asks for its removal", &question.requests), ("checked it, and says that it holds", &question.renewals)] {
+                            @for it in by { p { strong { (it.writer) } " " (said) ". " (it.reason.as_deref().unwrap_or_default()) } }
+                        }
+                    }
+                    div { (evidence(memory, &value.claim)) }
+                }
+            }
+            div.bar {
+                // Enter in the reason presses the first button, which must not be an answer.
+                button disabled hidden {}
+                @if is_conflict {
+                    button.primary name="action" value="resolve" data-key="a" { "Keep the ticked values" }
+                } @else {
+                    button.primary name="action" value="approve" data-key="a" { (yes) }
+                    button name="action" value="reject" data-key="r" { (no) }
+                }
+                input.grow name="reason" aria-label="Reason" placeholder=(if is_conflict { "Why (optional)" } else { "Why not (optional)" });
+            }
+            @if !is_conflict {
+                details {
+                    summary data-key="e" { "Edit" }
+                    textarea name="text" rows="6" aria-label="Text of the note" { (claim.object) }
+                    button name="action" value="reword" { "Save my version" }
+                }
+            }
+        } }
+    }
+}
