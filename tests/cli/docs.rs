@@ -107,7 +107,7 @@ fn every_link_between_pages_leads_somewhere() {
             .filter(|link| !link.contains("://"))
         {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let target = std::fs::read_to_string(if file.is_empty() {
+            let target = std::fs::read(if file.is_empty() {
                 page.clone()
             } else {
                 page.with_file_name(file)
@@ -118,8 +118,8 @@ fn every_link_between_pages_leads_somewhere() {
                     .replace(' ', "-")
                     .replace(|c: char| !c.is_alphanumeric() && c != '-', "")
             };
-            let has_anchor = |text: String| {
-                text.lines().any(|line| {
+            let has_anchor = |text: Vec<u8>| {
+                String::from_utf8_lossy(&text).lines().any(|line| {
                     line.starts_with('#') && slug(line.trim_start_matches(['#', ' '])) == anchor
                 })
             };

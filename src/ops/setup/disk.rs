@@ -89,6 +89,11 @@ impl SettingsFile {
         Ok(json.and_then(|json| serde_json::from_slice(&json).ok()))
     }
 
+    /// How deep the directories go that were not made for this file.
+    pub fn kept_depth(&self) -> Result<usize> {
+        Ok(self.receipt()?.map_or(0, |receipt| receipt.existing_depth))
+    }
+
     pub fn install(&self, text: &str) -> Result<()> {
         let earlier = self.receipt()?.filter(|receipt| Some(&receipt.after) == self.text.as_ref());
         let existing_depth = self.existing.components().count() - self.top.components().count();
@@ -112,8 +117,7 @@ impl SettingsFile {
         } else {
             let path = &self.path;
             std::fs::remove_file(path).doing(|| format!("remove {}", self.name))?;
-            let kept = self.top.components().count()
-                + self.receipt()?.map_or(0, |receipt| receipt.existing_depth);
+            let kept = self.top.components().count() + self.kept_depth()?;
             let mut made = path
                 .ancestors()
                 .skip(1)

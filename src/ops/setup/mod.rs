@@ -172,6 +172,10 @@ pub fn apply(memory: &Memory, names: &[String], direction: Direction) -> Result<
             }
         }
     }
+    // A file that a later `setup` added found its folder there. The one that made the folder goes last.
+    if direction == Direction::Remove {
+        planned.sort_by_cached_key(|(file, _)| std::cmp::Reverse(file.kept_depth().ok()));
+    }
     for (file, text) in planned.iter().filter(|_| !memory.dry_run) {
         match (direction, text) {
             (Direction::Install, Some(text)) => file.install(text)?,
