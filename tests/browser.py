@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -35,17 +36,24 @@ class Pages(unittest.TestCase):
         (self.home / ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.com\n")
         path = f"{BINARY.parent}{os.pathsep}{os.environ['PATH']}"
         self.env = {"HOME": str(self.home), "PATH": path, "GIT_CONFIG_NOSYSTEM": "1"}
-        self.repo = self.home / "project"
-        (self.repo / "src").mkdir(parents=True)
-        self.set_port(3000)
-        self.git("init", "-q", "-b", "main")
-        self.git("add", ".")
-        self.git("commit", "-qm", "Add a server")
+        self.start_project("project")
         self.git("init", "-q", "--bare", "../remote")
         self.git("remote", "add", "origin", "../remote")
         self.git("lore", "init")
         self.address = self.serve()
         self.page = self.enterContext(self.browser.new_context()).new_page()
+
+    def start_project(self, name):
+        self.repo = self.home / name
+        (self.repo / "src").mkdir(parents=True)
+        self.set_port(3000)
+        self.git("init", "-q", "-b", "main")
+        self.git("add", ".")
+        self.git("commit", "-qm", "Add a server")
+
+    def set_clock(self, time):
+        date = f"{int(time.timestamp())} +0000"
+        self.env |= {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date}
 
     def set_port(self, port):
         (self.repo / "src/server.js").write_text(f"const PORT = {port};\nlisten(PORT);\n")
@@ -62,9 +70,12 @@ class Pages(unittest.TestCase):
         written = self.git("lore", "write", subject, category, text, "--json", *more, agent=agent)
         return next(it["id"] for it in json.loads(written)["claims"] if it["object"] == text)
 
-    def live(self):
-        claims = json.loads(self.git("lore", "list", "--json"))["claims"]
+    def live(self, *more):
+        claims = json.loads(self.git("lore", "list", "--json", *more))["claims"]
         return [f"{it['object']} {it['state']} {it['freshness']}" for it in claims]
+
+    def waiting(self):
+        return [it["kind"] for it in json.loads(self.git("lore", "review", "--json"))["items"]]
 
     def serve(self, **env):
         command = [BINARY, "ui", "--no-open"]
@@ -125,18 +136,48 @@ class Pages(unittest.TestCase):
         self.follow("Unpushed")
         expect(self.page.locator(".title")).to_have_count(2)
 
+    def test_health_judges_each_past_week_by_the_code_of_its_day(self):
+        today = datetime.now(UTC)
+        self.set_clock(today - timedelta(days=24))
+        self.start_project("older")
+        self.git("lore", "init")
+        self.write("Port", "It is fixed.", "--file", "src/server.js:1")
+        self.set_clock(today - timedelta(days=17))
+        self.write("Tabs", "Never.")
+        self.set_clock(today - timedelta(days=10))
+        self.set_port(4000)
+        self.git("commit", "-qam", "Move the port")
+        self.set_clock(today - timedelta(days=3))
+        self.write("Deploy", "On Mondays.")
+        self.set_clock(today)
+        self.address = self.serve()
+        self.go("/")
+        rows = self.page.locator("tr:has(time)")
+        expect(rows).to_have_count(4)
+        for back, (fresh, stale) in enumerate([(2, 1), (1, 1), (2, 0), (1, 0)]):
+            day = (today - timedelta(weeks=back)).date().isoformat()
+            cells = rows.nth(back).locator("th, td:not(.wide)")
+            expect(cells).to_have_text([day, str(fresh), str(stale), "0", "0"])
+        self.assertIn("It is fixed. active stale", self.live())
+        then = (today - timedelta(weeks=2)).strftime("%Y-%m-%dT%H:%M:%SZ")
+        self.assertEqual(len(self.live("--as-of", then)), 2)
+
     def test_review_by_keyboard_many_at_once_and_undo(self):
         for name in "ABCD":
             self.write(name, f"Guess {name}.", agent="scout")
         self.go("/review")
-        for key, says in [("j", None), ("a", "Approved 1"), ("u", "Undone"), ("r", "Rejected 1")]:
+        self.page.keyboard.press("j")
+        steps = [("a", "Approved “A”"), ("a", "Approved “B”"), ("u", "Undone"), ("u", "Undone")]
+        for (key, says), waiting in zip([*steps, ("r", "Rejected “A”")], [3, 2, 3, 4, 3]):
             self.page.keyboard.press(key)
-            if says:
-                expect(self.page.get_by_role("status")).to_contain_text(says)
+            expect(self.page.locator("article")).to_have_count(waiting)
+            expect(self.page.get_by_role("status")).to_contain_text(says)
         self.page.keyboard.press("e")
         self.page.keyboard.press("Control+a")
         self.page.keyboard.type("Better.")
-        self.press("Save my version", "Saved your edit")
+        self.page.keyboard.press("Escape")
+        self.page.keyboard.press("a")
+        expect(self.page.get_by_role("status")).to_contain_text("Saved your edit of “B”")
         self.page.get_by_label("Select this page").check()
         self.press("Approve selected", "Approved 2")
         texts = ["Better.", "Guess C.", "Guess D."]
@@ -151,8 +192,85 @@ class Pages(unittest.TestCase):
         self.set_port(5000)
         self.press("Still true", "has changed since this was shown")
         self.page.reload()
-        self.press("Still true", "Approved 1")
+        self.press("Still true", "Approved “Port”")
         self.assertEqual(self.live(), ["It is fixed. active fresh"])
+
+    def test_a_stale_draft_is_asked_about_once(self):
+        self.write("Port", "It is fixed.", "--file", "src/server.js:1", agent="scout")
+        self.git("lore", "promote", "scout")
+        self.set_port(4000)
+        self.go("/review")
+        self.press("Approve", "Approved “Port”")
+        self.assertEqual((self.live(), self.waiting()), (["It is fixed. active fresh"], []))
+
+    def test_a_new_note_does_not_take_the_place_of_another(self):
+        self.write("Port", "Theirs.")
+        self.go("/write?to=Port")
+        self.page.get_by_label("should know").fill("Mine.")
+        self.page.keyboard.press("Control+Enter")
+        expect(self.page.get_by_role("status")).to_contain_text("has this title and category")
+        expect(self.page.get_by_label("should know")).to_have_value("Mine.")
+        self.assertEqual(self.live(), ["Theirs. active unanchored"])
+
+    def test_review_takes_in_one_agents_work_and_undoes_it(self):
+        self.write("Port", "3000", "--file", "src/server.js:1", agent="builder")
+        self.write("Tabs", "Never.", agent="scout")
+        self.go("/review")
+        offers = self.page.locator("form", has_text="Take them in").locator("strong")
+        expect(offers).to_have_text(["builder", "scout"])
+        self.assertEqual(self.live(), [])
+        self.press("Take them in", "Took in")
+        expect(offers).to_have_text(["scout"])
+        self.assertEqual(self.live(), ["3000 active fresh"])
+        self.press("Undo", "Undone")
+        # Undo is a revert, so the work is retracted and does not wait again.
+        self.assertEqual(self.live("--all-agents"), ["Never. draft unanchored"])
+        expect(offers).to_have_text(["scout"])
+
+    def test_review_refuses_to_take_in_work_that_was_not_shown(self):
+        self.write("Port", "One.", agent="scout")
+        self.go("/review")
+        self.sees("scout has 1 change")
+        # Typed text keeps the page from refreshing.
+        self.page.get_by_label("Reason").fill("typed")
+        self.write("Tabs", "Never.", agent="scout")
+        expect(self.page.get_by_role("status")).to_contain_text("has changed")
+        before = self.git("for-each-ref")
+        self.press("Take them in", "has written more since this was shown")
+        self.assertEqual(self.git("for-each-ref"), before)
+        self.page.reload()
+        self.sees("scout has 2 changes")
+        self.press("Take them in", "Took in")
+        self.assertEqual(self.live(), ["One. draft unanchored", "Never. draft unanchored"])
+
+    def test_review_approves_an_agents_renewal(self):
+        note = self.write("Port", "It is fixed.", "--file", "src/server.js:1")
+        self.set_port(4000)
+        self.git("commit", "-qam", "Move the port")
+        self.git("lore", "verify", "--accept", note, agent="scout")
+        self.go("/review")
+        self.sees("agent scout for Dev checked it, and says that it holds")
+        self.assertEqual(self.live(), ["It is fixed. active stale"])
+        self.press("Still true", "Approved “Port”")
+        expect(self.page.locator("article")).to_have_count(0)
+        self.assertEqual((self.live(), self.waiting()), (["It is fixed. active fresh"], []))
+
+    def test_review_grants_one_request_to_retract_and_declines_another(self):
+        for subject, text in [("Port", "Wrong."), ("Tabs", "Right.")]:
+            note = self.write(subject, text)
+            self.git("lore", "retract", note, "--reason", "I doubt it", agent="scout")
+        self.go("/review")
+        self.sees("agent scout for Dev asks for its removal. I doubt it")
+        self.assertEqual((len(self.live()), self.waiting()), (2, ["retraction"] * 2))
+        for subject, answer in [("Port", "Remove it"), ("Tabs", "Keep it")]:
+            item = self.page.get_by_role("article", name=subject)
+            item.get_by_role("button", name=answer).click()
+            expect(item).to_have_count(0)
+            expect(self.page.locator("main")).to_have_attribute("aria-busy", "false")
+            self.assertEqual(self.live(), ["Right. active unanchored"])
+        self.assertEqual(self.waiting(), [])
+        self.git("lore", "promote", "scout")
+        self.assertEqual((self.live(), self.waiting()), (["Right. active unanchored"], []))
 
     def test_a_conflict_is_resolved(self):
         self.git("lore", "ontology", "set", "owner", "many")
@@ -161,8 +279,9 @@ class Pages(unittest.TestCase):
         self.git("lore", "ontology", "set", "owner", "one")
         self.go("/review")
         self.press("Keep the ticked values", "No value is chosen")
-        self.page.get_by_label("Keep the value by").last.check()
-        self.press("Keep the ticked values", "Resolved 1")
+        for key in "xxa":
+            self.page.keyboard.press(key)
+        expect(self.page.get_by_role("status")).to_contain_text("Resolved “server”")
         self.assertEqual(self.live(), ["one active unanchored", "web active unanchored"])
 
     def test_browse_searches_and_filters_and_a_note_is_written_and_changed(self):
@@ -228,6 +347,27 @@ class Pages(unittest.TestCase):
         self.follow("History")
         self.press("Sync with origin", "Synced")
         self.assertIn(self.git("rev-parse", "refs/lore/main").strip(), self.git("ls-remote"))
+
+    def test_history_reverts_a_whole_session_and_undoes_it(self):
+        self.write("Deploy", "Mine.")
+        self.write("Lint", "Another's.", agent="scout")
+        self.write("Port", "Promoted.", agent="hasty")
+        self.git("lore", "promote", "hasty", "--approve")
+        self.write("Tabs", "Not promoted.", agent="hasty")
+        before = self.live("--all-agents")
+        self.assertEqual(len(before), 4)
+        self.go("/history")
+        self.page.locator("li", has_text="Tabs").get_by_text("All of this session").click()
+        self.follow("Preview a revert of this session")
+        self.sees("would change 2 notes")
+        self.assertCountEqual(self.page.locator(".title").all_inner_texts(), ["Port", "Tabs"])
+        self.assertEqual(self.live("--all-agents"), before)
+        self.press("Revert", "Reverted")
+        others = ["Mine. active unanchored", "Another's. draft unanchored"]
+        self.assertEqual(self.live("--all-agents"), others)
+        self.press("Undo", "Undone")
+        self.assertEqual(self.live("--all-agents"), before)
+        self.assertEqual(self.live(), ["Mine. active unanchored", "Promoted. active unanchored"])
 
     def test_sessions_are_searched_and_a_note_leads_to_its_turn(self):
         note = self.write("Port", "One.", agent="s1")

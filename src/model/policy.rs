@@ -33,7 +33,11 @@ pub enum Setting<'a> {
 
 impl<'a> Setting<'a> {
     pub fn of(claim: &'a Claim) -> Option<Self> {
-        match claim.subject.strip_prefix(SUBJECT_PREFIX).filter(|_| claim.predicate == PREDICATE)? {
+        Self::named(&claim.subject, &claim.predicate)
+    }
+
+    pub fn named(subject: &'a str, predicate: &str) -> Option<Self> {
+        match subject.strip_prefix(SUBJECT_PREFIX).filter(|_| predicate == PREDICATE)? {
             "review" => Some(Self::Review),
             name => name.strip_prefix("derive:").map(Self::Derive),
         }

@@ -106,7 +106,7 @@ impl<'a> Transaction<'a> {
 
     /// Lets the writer see further commits. Call it before any key is touched.
     pub fn see(&mut self, commits: Vec<Commit>) {
-        self.view.layers.extend(commits);
+        self.view.add_layers(commits);
     }
 
     /// The tree that this transaction adds to.
@@ -220,7 +220,7 @@ impl<'a> Transaction<'a> {
         {
             let blob = claim.to_blob();
             self.check(Some(id), &blob)?;
-            let leaf = match self.stored_leaf(&path)? {
+            let leaf = match self.stored_leaf(key, &path)? {
                 Some(leaf) => leaf,
                 None => Leaf::file(self.pack.add_blob(&blob)?),
             };
@@ -265,7 +265,7 @@ impl<'a> Transaction<'a> {
         for item in items {
             let path = layout::path(key, item);
             if self.view.git.entry_at(self.parent_tree(), &path)?.is_none()
-                && let Some(leaf) = self.stored_leaf(&path)?
+                && let Some(leaf) = self.stored_leaf(key, &path)?
             {
                 let claim = match item {
                     Item::Claim(id) => Some(id),
@@ -431,9 +431,9 @@ impl<'a> Transaction<'a> {
         Ok(heads)
     }
 
-    fn stored_leaf(&self, path: &[u8]) -> Result<Option<Leaf>> {
-        for commit in self.view.commits() {
-            if let Some(entry) = self.view.git.entry_at(commit.tree, path)? {
+    fn stored_leaf(&self, key: KeyId, path: &[u8]) -> Result<Option<Leaf>> {
+        for tree in self.view.trees_with(key)? {
+            if let Some(entry) = self.view.git.entry_at(tree, path)? {
                 return Ok(Some(entry));
             }
         }

@@ -1,7 +1,7 @@
 //! A view: the union of one memory commit and any agents' commits, as a reader sees it.
 
-use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::message::BASE_TRAILER;
 use super::refs::MemoryRef;
@@ -11,17 +11,26 @@ use crate::git::{Commit, Git, Oid};
 use crate::model::policy::{self, Review, Setting};
 use crate::model::{Cardinality, Claim, Key, KeyId, KeyLog, ontology};
 
+/// With more layers than this, it pays to find out once which of them add to each key.
+const FEW_LAYERS: usize = 2;
+
 pub struct View<'a> {
     pub git: &'a Git,
     /// Main, or whichever commit was asked for. `None` before the first write.
     pub base: Option<Commit>,
     pub layers: Vec<Commit>,
     cardinalities: RefCell<HashMap<String, Cardinality>>,
+    holders: OnceCell<BTreeMap<KeyId, Vec<usize>>>,
 }
 
 impl<'a> View<'a> {
     pub fn new(git: &'a Git, base: Option<Commit>, layers: Vec<Commit>) -> Self {
-        Self { git, base, layers, cardinalities: RefCell::default() }
+        Self { git, base, layers, cardinalities: RefCell::default(), holders: OnceCell::new() }
+    }
+
+    pub fn add_layers(&mut self, layers: Vec<Commit>) {
+        self.layers.extend(layers);
+        self.holders.take();
     }
 
     /// Today's main, without any agent's ref.
@@ -42,18 +51,32 @@ impl<'a> View<'a> {
         [self.base_tree()].into_iter().chain(self.layers.iter().map(|layer| layer.tree))
     }
 
+    /// The places in `layers` of those that may hold more of the key than the base does.
+    pub fn layers_with(&self, key: KeyId) -> Result<Vec<usize>> {
+        if self.layers.len() <= FEW_LAYERS {
+            return Ok((0..self.layers.len()).collect());
+        }
+        Ok(self.holders()?.get(&key).cloned().unwrap_or_default())
+    }
+
+    /// The trees that may hold something of the key.
+    pub fn trees_with(&self, key: KeyId) -> Result<impl Iterator<Item = Oid>> {
+        let layers = self.layers_with(key)?.into_iter().map(|at| &self.layers[at]);
+        Ok(self.base.iter().chain(layers).map(|commit| commit.tree))
+    }
+
     pub fn log(&self, key: KeyId) -> Result<KeyLog> {
         let mut log = KeyLog::default();
-        for commit in self.commits() {
-            layout::read_into(self.git, commit.tree, key, &mut log)?;
+        for tree in self.trees_with(key)? {
+            layout::read_into(self.git, tree, key, &mut log)?;
         }
         Ok(log)
     }
 
     /// One claim of the key, without the cost of its events.
     pub fn any_claim(&self, key: KeyId) -> Result<Option<Claim>> {
-        self.commits()
-            .find_map(|commit| layout::any_claim(self.git, commit.tree, key).transpose())
+        self.trees_with(key)?
+            .find_map(|tree| layout::any_claim(self.git, tree, key).transpose())
             .transpose()
     }
 
@@ -96,14 +119,24 @@ impl<'a> View<'a> {
 
     /// The keys of which a layer holds something that the base does not.
     pub fn layer_keys(&self) -> Result<BTreeSet<KeyId>> {
-        let mut keys = BTreeSet::new();
-        for layer in &self.layers {
+        Ok(self.holders()?.keys().copied().collect())
+    }
+
+    fn holders(&self) -> Result<&BTreeMap<KeyId, Vec<usize>>> {
+        if let Some(known) = self.holders.get() {
+            return Ok(known);
+        }
+        let mut holders: BTreeMap<KeyId, Vec<usize>> = BTreeMap::new();
+        for (at, layer) in self.layers.iter().enumerate() {
             self.visit_unmerged(layer, &mut |path| {
-                keys.extend(layout::parse_path(path).map(|(key, _)| key));
+                if let Some((key, _)) = layout::parse_path(path) {
+                    let places = holders.entry(key).or_default();
+                    places.extend((places.last() != Some(&at)).then_some(at));
+                }
                 true
             })?;
         }
-        Ok(keys)
+        Ok(self.holders.get_or_init(|| holders))
     }
 
     /// Whether the base holds everything that the layer does.

@@ -1,6 +1,6 @@
 // Sends forms, keeps the page current, and gives Review its keys. The server renders everything.
 
-/** @typedef {{message: string, commits: string[], next?: string | null}} Done */
+/** @typedef {{message: string, commits: string[], undid: boolean, next?: string | null}} Done */
 
 const POLL_MS = 2000;
 const TYPING_MS = 150;
@@ -9,6 +9,8 @@ const said = /** @type {HTMLElement} */ (document.querySelector("#said"));
 let version = "";
 let isBusy = false;
 let typing = 0;
+/** The commits of each action that `u` can still undo, oldest first. @type {string[][]} */
+const undoable = [];
 
 /** @param {string} selector @param {ParentNode} [within] @returns {HTMLInputElement[]} */
 const all = (selector, within = main) => /** @type {any} */ ([...within.querySelectorAll(selector)]);
@@ -57,6 +59,7 @@ async function refresh() {
     [place.value, place.checked] = [field.value, field.checked];
     place.closest("details")?.setAttribute("open", "");
   }
+  if (main.querySelector("#agents[open]")) fresh.querySelector("#agents")?.setAttribute("open", "");
   const at = all("article").findIndex((it) => it.contains(document.activeElement));
   const hadFocus = main.contains(document.activeElement);
   main.replaceChildren(...fresh.childNodes);
@@ -71,12 +74,26 @@ function button(label, press) {
   return Object.assign(document.createElement("button"), { textContent: label, onclick: press });
 }
 
-/** @param {Done} done */
-function say({ message, commits }) {
-  said.replaceChildren(Object.assign(document.createElement("span"), { textContent: message }));
+/** @param {string[]} commits @param {boolean} isRedo */
+function undo(commits, isRedo) {
   const fields = [["action", "undo"], ["page", location.pathname], ...commits.map((id) => ["commit", id])];
-  const undo = Object.assign(button("Undo", () => void act(new URLSearchParams(fields))), { id: "undo" });
-  said.append(...(commits.length ? [undo] : []), button("Dismiss", () => said.replaceChildren()));
+  void act(new URLSearchParams(isRedo ? [...fields, ["redo", "on"]] : fields));
+}
+
+/** @param {string} message @param {"" | "failed"} [tone] @param {HTMLElement[]} [offers] */
+function say(message, tone = "", offers = []) {
+  const text = document.createElement("span");
+  const code = (/** @type {string} */ textContent) => Object.assign(document.createElement("code"), { textContent });
+  text.append(...message.split("`").map((part, at) => (at % 2 ? code(part) : part)));
+  said.className = tone;
+  said.replaceChildren(text, ...offers, button("Dismiss", () => said.replaceChildren()));
+}
+
+/** @param {Done} done */
+function report({ message, commits, undid }) {
+  if (undid) undoable.pop();
+  else if (commits.length) undoable.push(commits);
+  say(message, "", commits.length ? [button(undid ? "Redo" : "Undo", () => undo(commits, undid))] : []);
 }
 
 /** @param {URLSearchParams} body @param {HTMLFormElement} [form] */
@@ -86,7 +103,7 @@ async function act(body, form) {
   main.ariaBusy = "true";
   try {
     const response = await fetch("/act", { method: "POST", body });
-    if (!response.ok) return say({ message: `Not done. ${await response.text()}`, commits: [] });
+    if (!response.ok) return say(`Not done. ${await response.text()}`, "failed");
     /** @type {Done} */
     const done = await response.json();
     form?.reset();
@@ -96,9 +113,9 @@ async function act(body, form) {
     }
     version = await (await fetch("/version")).text();
     await refresh();
-    say(done);
+    report(done);
   } catch {
-    say({ message: "git lore ui has stopped. Copy what you typed, and start it again.", commits: [] });
+    say("`git lore ui` has stopped. Copy what you typed, and start it again.", "failed");
   } finally {
     isBusy = false;
     main.ariaBusy = "false";
@@ -112,7 +129,7 @@ async function showResults(address) {
   // A slow answer must not replace a later one.
   if (location.href !== new URL(address, location.href).href) return;
   if (part) main.querySelector("#part")?.replaceWith(part);
-  else say({ message: page.querySelector("main p")?.textContent ?? "", commits: [] });
+  else say(page.querySelector("main p")?.textContent ?? "", "failed");
 }
 
 async function poll() {
@@ -126,7 +143,7 @@ async function poll() {
   if (main.querySelector("[role=search]")) return showResults(location.href);
   // What is being typed keeps the fingerprint of what its writer saw.
   const isTyping = changedFields().some((field) => field.type !== "checkbox") || all("textarea:focus").length;
-  if (isTyping) say({ message: "Memory or the code has changed since this page was shown.", commits: [] });
+  if (isTyping) say("Memory or the code has changed since this page was shown.");
   else await refresh();
 }
 
@@ -135,7 +152,9 @@ main.addEventListener("submit", (event) => {
   if (form.method !== "post") return;
   event.preventDefault();
   const body = fieldsOf(form);
-  body.set("action", event.submitter?.getAttribute("value") ?? "");
+  const action = event.submitter?.getAttribute("value") ?? "";
+  // Who approves a text that they have edited means their own.
+  body.set("action", action === "approve" && all("textarea", form).some(isChanged) ? "reword" : action);
   void act(body, form);
 });
 
@@ -149,15 +168,27 @@ main.addEventListener("input", (event) => {
   typing = setTimeout(() => void showResults(address), TYPING_MS);
 });
 
+/** Moves a conflict's tick to its next value. @param {HTMLElement} conflict */
+function keepNext(conflict) {
+  const boxes = all("[name=keep]", conflict);
+  const next = (boxes.findIndex((box) => box.checked) + 1) % boxes.length;
+  boxes.forEach((box, at) => (box.checked = at === next));
+}
+
 document.addEventListener("keydown", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
+  if (target.matches("textarea") && event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+    all("button[value]", target.closest("details, form") ?? main)[0]?.click();
+  }
+  if (event.key === "Escape") target.closest("article")?.focus();
   const isText = target.matches("textarea, select, input:not([type=checkbox])");
   if (isText || event.ctrlKey || event.metaKey || event.altKey || location.pathname !== "/review") return;
   const items = all("article");
   const at = items.findIndex((item) => item.contains(target));
   if (event.key === "j" || event.key === "k") items[Math.max(at + (event.key === "j" ? 1 : -1), 0)]?.focus();
-  else if (event.key === "u") all("#undo", said)[0]?.click();
+  else if (event.key === "u" && undoable.length && !event.repeat) undo(undoable[undoable.length - 1], false);
   else if (at < 0 || event.repeat || !/^[xare]$/.test(event.key)) return;
+  else if (event.key === "x" && all("[name=keep]", items[at]).length) keepNext(items[at]);
   else all(event.key === "x" ? "[form=many]" : `[data-key=${event.key}]`, items[at])[0]?.click();
   if (event.key === "e") all("textarea", items[at])[0]?.focus();
   event.preventDefault();
@@ -166,7 +197,7 @@ document.addEventListener("keydown", (event) => {
 const address = new URL(location.href);
 address.searchParams.delete("token");
 history.replaceState(null, "", address);
-if (sessionStorage.done) say(JSON.parse(sessionStorage.done));
+if (sessionStorage.done) report(JSON.parse(sessionStorage.done));
 sessionStorage.removeItem("done");
 loadParts();
 // A server that has stopped is reported by the next action.

@@ -14,7 +14,12 @@ use crate::ops::{ClaimReport, Freshness, Located, Memory};
 use crate::support::text::excerpt;
 
 pub fn sentence(text: &str) -> String {
-    let mut letters = text.trim_end_matches('.').chars();
+    let text = text.trim_end_matches('.');
+    // A path or a name keeps its case.
+    if text.split(' ').next().is_some_and(|word| word.contains(['/', '.', '_'])) {
+        return format!("{text}.");
+    }
+    let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }
 
@@ -139,7 +144,7 @@ fn lines(memory: &Memory, located: &Located) -> Markup {
         [old, &new].map(|text| text.lines().map(|it| format!("{it}\n")).collect::<String>());
     html! {
         @if !old.is_empty() || !new.is_empty() {
-            pre { @for line in TextDiff::from_lines(&old, &new).iter_all_changes() {
+            pre tabindex="0" { @for line in TextDiff::from_lines(&old, &new).iter_all_changes() {
                 @match line.tag() {
                     ChangeTag::Equal => span { "  " (line.value()) },
                     ChangeTag::Delete => del { "- " (line.value()) },

@@ -10,7 +10,7 @@ use crate::memory::report::{Advice, NearDuplicate};
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::links::{Link, links_in};
 
-use crate::model::{Cardinality, Claim, KeyId};
+use crate::model::{Cardinality, Claim, ClaimId, KeyId};
 use crate::store::View;
 use crate::support::text::excerpt;
 
@@ -39,7 +39,7 @@ impl<'a> Targets<'a> {
     pub fn follow<'t>(&mut self, link: &Link<'t>) -> Result<Option<&'t str>> {
         for name in link.readings() {
             if !self.known.contains_key(name) {
-                self.known.insert(name.to_owned(), self.exists(name)?);
+                self.known.insert(name.to_owned(), self.find(name)?.is_some());
             }
             if self.known[name] {
                 return Ok(Some(name));
@@ -59,17 +59,18 @@ impl<'a> Targets<'a> {
         Ok(dangling)
     }
 
-    fn exists(&self, name: &str) -> Result<bool> {
+    /// A live claim with the name as its subject or its marker.
+    pub fn find(&self, name: &str) -> Result<Option<ClaimId>> {
         let mut keys = self.catalog.keys(Tag::Subject(name))?;
         if let Some(marker) = marker::parse(name) {
             keys.extend(self.keys_marked(&marker)?);
         }
         for key in keys {
-            if self.view.key(key)?.live().next().is_some() {
-                return Ok(true);
+            if let Some(live) = self.view.key(key)?.live().next() {
+                return Ok(Some(live.id));
             }
         }
-        Ok(false)
+        Ok(None)
     }
 
     /// An imported marker is recorded. One of our own is worked out from a key's or a claim's id.

@@ -120,7 +120,7 @@ fn candidates(source: &Source<'_>, request: &Request<'_>) -> Result<BTreeSet<Key
         keys = &keys & &catalog.keys(Tag::Predicate(request.category))?;
     }
     if !request.path.is_empty() {
-        keys = &keys & &catalog.keys_by_prefix(Tag::Path(request.path))?;
+        keys = &keys & &catalog.keys_by_prefix(Tag::Path(request.path.trim_end_matches('/')))?;
     }
     Ok(keys)
 }
@@ -146,7 +146,7 @@ impl Request<'_> {
             Status::Unreviewed => claim.unreviewed,
             Status::In(state) => claim.state == state,
         };
-        let cites = claim.evidence.iter().any(|it| it.path.starts_with(self.path));
+        let cites = claim.evidence.iter().any(|it| format!("{}/", it.path).starts_with(self.path));
         (has_status && (cites || self.path.is_empty())).then_some(claim)
     }
 }

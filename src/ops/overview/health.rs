@@ -43,7 +43,10 @@ pub fn folders(memory: &Memory) -> Result<Vec<Folder>> {
     let written =
         &catalog.keys_by_prefix(Tag::Category(""))? | &catalog.keys(Tag::State(State::Draft))?;
     let mut by_folder: BTreeMap<String, BTreeSet<KeyId>> = BTreeMap::new();
-    for (path, keys) in catalog.cited_paths("")? {
+    for (mut path, keys) in catalog.cited_paths("")? {
+        if memory.git.work_tree().is_some_and(|root| root.join(&path).is_dir()) {
+            path.push('/');
+        }
         let ends = path.match_indices('/').take(FOLDER_DEPTH).map(|(at, _)| at + 1);
         for end in ends.chain((!path.contains('/')).then_some(path.len())) {
             by_folder.entry(path[..end].into()).or_default().extend(keys.intersection(&written));
@@ -68,23 +71,23 @@ pub fn weeks(memory: &Memory) -> Result<Vec<Week>> {
     for state in [State::Draft, State::Superseded, State::Retracted] {
         keys.append(&mut catalog.keys(Tag::State(state))?);
     }
-    let commits = Vec::from_iter(memory.view(&today)?.commits().map(|commit| commit.id));
-    let start = memory.git.history(&commits)?.iter().map(|it| it.committer.time).min();
+
     let mut code = memory.git.head().map(|id| memory.git.commit(id)).transpose()?;
     let mut weeks = Vec::new();
     for back in 0..WEEKS {
         let time = memory.now - SignedDuration::from_hours(back * 7 * 24);
-        if back > 0 && start.is_none_or(|start| time < start) {
-            break;
-        }
+
         let moment = dates::format(time);
         let scope = Scope { as_of: (back > 0).then(|| moment.clone()), ..Scope::default() };
+        let view = memory.view(&scope)?;
+        if back > 0 && view.base.is_none() {
+            break;
+        }
         while let Some(later) = code.take_if(|commit| commit.committer.time > time) {
             code = memory.git.parents(&later)?.into_iter().next();
         }
         let then = || Checker::new(Code::at(&memory.git, code.as_ref().map(|it| it.id)), time);
-        let (view, checker) =
-            (memory.view(&scope)?, if back > 0 { then() } else { memory.checker() });
+        let checker = if back > 0 { then() } else { memory.checker() };
         let mut counts = [0; 4];
         for id in keys.iter().take(SAMPLE) {
             let key = view.key(*id)?;

@@ -7,7 +7,7 @@ use crate::memory::{ClaimReport, Memory, Scope};
 use crate::ops::review::change::Drift;
 use crate::ops::review::questions;
 use crate::ops::review::queue::Question;
-use crate::store::refs::REMOTES;
+use crate::store::refs::{MemoryRef, REMOTES};
 
 fn fingerprint(value: &Value) -> String {
     blake3::hash(value.to_string().as_bytes()).to_hex()[..16].to_owned()
@@ -32,6 +32,11 @@ pub fn of_claims<'a>(memory: &Memory, claims: impl IntoIterator<Item = &'a Claim
         json!([id, state, freshness, pinned, pending_retraction, lines])
     };
     fingerprint(&claims.into_iter().map(one).collect())
+}
+
+pub fn of_agent(memory: &Memory, name: &str) -> Result<String> {
+    let tip = memory.git.read_ref(&MemoryRef::Agent(name.to_owned()).ref_name())?;
+    Ok(tip.map(|id| id.to_string()).unwrap_or_default())
 }
 
 /// `CLAIM.FINGERPRINT`

@@ -190,8 +190,7 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
             let number = taken.entry(part).or_default();
             *number += 1;
             let is_other_work = part != Part::Work && claim.subject.starts_with(WORK_PREFIX);
-            let is_policy =
-                claim.predicate == policy::PREDICATE && claim.subject.starts_with("policy:");
+            let is_policy = policy::Setting::named(&claim.subject, &claim.predicate).is_some();
             if *number <= most && !is_other_work && !is_policy || claim.pinned {
                 let is_changed = part == Part::Warnings && !claim.global;
                 let change = if is_changed {

@@ -16,18 +16,29 @@ pub struct Abandoned<'a> {
     memory: &'a Memory,
     branches: Branches,
     default: Option<String>,
+    current: Option<String>,
 }
 
 impl<'a> Abandoned<'a> {
     pub fn open(memory: &'a Memory) -> Result<Self> {
         let default = default_branch(&memory.git).map(|branch| branch.name);
-        Ok(Self { memory, branches: Branches::read(&memory.git)?, default })
+        Ok(Self {
+            memory,
+            branches: Branches::read(&memory.git)?,
+            default,
+            current: memory.git.current_branch(),
+        })
+    }
+
+    /// The default branch and the one that is checked out are never given up.
+    pub fn may_be(&self, branch: &str) -> bool {
+        ![&self.default, &self.current].into_iter().flatten().any(|it| it == branch)
     }
 
     /// The branch that the claim was last seen on, if that is gone or has long been idle.
     pub fn branch_of(&self, key: &Key, standing: &Standing) -> Option<String> {
         let (git, event) = (&self.memory.git, key.basis(standing).next_back()?);
-        let branch = event.branch.as_ref().filter(|it| Some(*it) != self.default.as_ref())?;
+        let branch = event.branch.as_ref().filter(|it| self.may_be(it))?;
         let is_older = |time: Timestamp, age| self.memory.now.duration_since(time) > age;
         let written = event.time.as_deref().and_then(dates::instant)?;
         let is_own = || git.identity().is_ok_and(|(me, _)| event.is_authored_by(&me.email));
@@ -39,6 +50,6 @@ impl<'a> Abandoned<'a> {
                 is_older(written, IDLE) && tips.iter().all(is_idle)
             }
         };
-        (is_abandoned && git.current_branch().as_ref() != Some(branch)).then(|| branch.clone())
+        is_abandoned.then(|| branch.clone())
     }
 }

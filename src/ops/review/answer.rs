@@ -7,8 +7,8 @@ use super::queue::{Question, QuestionKind};
 use super::renew::{self, bring_along};
 use crate::error::{Error, Result};
 use crate::evidence::AnchorKind;
-use crate::memory::{Change, Memory, Notice, Scope};
-use crate::model::{ClaimId, Event, Field, Key, Kind, Standing, authority};
+use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
+use crate::model::{ClaimId, Event, Field, Key, KeyId, Kind, Standing, authority};
 use crate::ops::claims;
 use crate::ops::claims::write::{Observation, checked_text, new_claim, place};
 use crate::step::Step;
@@ -22,7 +22,7 @@ pub fn answer_yes(memory: &Memory, question: &Question) -> Result<Change> {
     if question.kind == QuestionKind::Stale {
         return renew::accept(memory, &question.claim().id.to_string(), question.agent.as_deref());
     }
-    answer(memory, question, |transaction, key, target| {
+    answer(memory, &question.into(), |transaction, key, target| {
         if question.kind == QuestionKind::Abandoned {
             bring_along(transaction, target)?;
             let word = renew::observation_of(memory, &target.claim, Vec::new())?;
@@ -86,7 +86,7 @@ fn undo_replacement(
 
 /// Turns down a waiting retraction: the claim stays, on the person's word.
 pub fn answer_keep(memory: &Memory, question: &Question) -> Result<Change> {
-    answer(memory, question, |transaction, key, target| {
+    answer(memory, &question.into(), |transaction, key, target| {
         bring_along(transaction, target)?;
         if target.state.is_accepted() {
             // Only the request is dismissed: the cited lines go on deciding whether the claim is
@@ -106,7 +106,30 @@ pub fn answer_keep(memory: &Memory, question: &Question) -> Result<Change> {
 
 /// Supersedes the claim with the person's text, which cites whatever is left of the old evidence.
 pub fn answer_with(memory: &Memory, question: &Question, object: &str) -> Result<Change> {
-    let old = question.claim();
+    reword(memory, &question.into(), &question.replaces, object)
+}
+
+/// The same for a claim on main that nobody has asked about.
+pub fn rewrite(memory: &Memory, id: &str, object: &str) -> Result<Change> {
+    let address = memory.find_claim(&Scope::default(), id)?;
+    let key = memory.view(&Scope::default())?.key(address.key)?;
+    let standing = address.standing(&key)?;
+    if !standing.state.is_live() {
+        return Err(Error::input(format!("the note is {} already", standing.state)));
+    }
+    let claim = &ClaimReport::new(&key, standing, &memory.checker());
+    let shown =
+        Shown { claim, key: address.key, agent: None, removals: standing.pending_removals.len() };
+    reword(memory, &shown, &[], object)
+}
+
+fn reword(
+    memory: &Memory,
+    shown: &Shown<'_>,
+    rivals: &[ClaimReport],
+    object: &str,
+) -> Result<Change> {
+    let old = shown.claim;
     let claim = new_claim(&old.subject, &old.predicate, object)?;
     let checker = memory.checker();
     let mut notices = Vec::new();
@@ -124,14 +147,14 @@ pub fn answer_with(memory: &Memory, question: &Question, object: &str) -> Result
         until: old.until.clone().filter(|_| !old.expired),
         ..renew::observation_of(memory, &claim, citations)?
     };
-    let change = answer(memory, question, |transaction, key, target| {
+    let change = answer(memory, shown, |transaction, key, target| {
         bring_along(transaction, target)?;
         let marker = key.latest(target, |event| event.marker.clone());
         let event =
             Event { scope: key.scope(target).unwrap_or_default().to_vec(), ..event.clone() };
         // The edit of a draft also takes the place of what the draft was to replace.
-        for replaced in [old.id].into_iter().chain(question.replaces.iter().map(|rival| rival.id)) {
-            if replaced != claim.id() && transaction.key(question.key)?.is_live(replaced) {
+        for replaced in [old.id].into_iter().chain(rivals.iter().map(|rival| rival.id)) {
+            if replaced != claim.id() && transaction.key(shown.key)?.is_live(replaced) {
                 let event =
                     Event { replaces: Some(replaced), marker: marker.clone(), ..event.clone() };
                 place(
@@ -188,21 +211,39 @@ pub fn answer_conflict(
     Ok(Change::new(committed, &memory.checker()))
 }
 
+/// A claim as a person saw it.
+struct Shown<'a> {
+    claim: &'a ClaimReport,
+    key: KeyId,
+    agent: Option<&'a str>,
+    removals: usize,
+}
+
+impl<'a> From<&'a Question> for Shown<'a> {
+    fn from(question: &'a Question) -> Self {
+        Self {
+            claim: question.claim(),
+            key: question.key,
+            agent: question.agent.as_deref(),
+            removals: question.requests.len(),
+        }
+    }
+}
+
 /// Changes main, if the claim still stands as the person was shown it.
 fn answer(
     memory: &Memory,
-    question: &Question,
+    shown: &Shown<'_>,
     change: impl Fn(&mut Transaction<'_>, &Key, &Standing) -> Result<Message>,
 ) -> Result<Change> {
     memory.caller.require_person("review")?;
-    let shown = question.claim();
-    let seen = memory.agent_refs(&Scope::of_agent(question.agent.as_deref()))?;
+    let seen = memory.agent_refs(&Scope::of_agent(shown.agent))?;
     let (committed, ()) = memory.transact(&MemoryRef::Main, &seen, |transaction| {
-        let key = transaction.key(question.key)?;
+        let key = transaction.key(shown.key)?;
         let is_as_shown = |now: &&Standing| {
-            now.state == shown.state && now.pending_removals.len() == question.requests.len()
+            now.state == shown.claim.state && now.pending_removals.len() == shown.removals
         };
-        let target = key.standing(shown.id).filter(is_as_shown).ok_or_else(overtaken)?;
+        let target = key.standing(shown.claim.id).filter(is_as_shown).ok_or_else(overtaken)?;
         Ok((change(transaction, &key, target)?, ()))
     })?;
     Ok(Change::new(committed, &memory.checker()))

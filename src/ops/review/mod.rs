@@ -9,7 +9,7 @@ pub mod renew;
 pub mod renewals;
 pub mod verify;
 
-pub use answer::{answer_conflict, answer_keep, answer_no, answer_with, answer_yes};
+pub use answer::{answer_conflict, answer_keep, answer_no, answer_with, answer_yes, rewrite};
 pub use approve::{approve, approve_all_drafts};
 pub use queue::{questions, review_queue};
 pub use verify::verify;

@@ -10,8 +10,9 @@ use crate::index::{Catalog, Tag};
 use crate::memory::{ClaimReport, Memory, Scope, describe_with_person, describe_writer};
 use crate::model::authority::replaced_persons;
 use crate::model::{Cardinality, ClaimId, Event, Key, KeyId, KeyLog, Standing, State, ladder};
-use crate::store::layout;
+use crate::ops::recall::stale_count::stale_keys;
 use crate::store::refs::MemoryRef;
+use crate::store::{View, layout};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -176,14 +177,21 @@ impl Examiner<'_> {
 pub fn review_queue(memory: &Memory, agent: Option<&str>) -> Result<Queue> {
     memory.caller.require_person("review")?;
     let mut keys = memory.view(&Scope::of_agent_or_all(agent))?.layer_keys()?;
-    let catalog = Catalog::open(&memory.view(&Scope::default())?)?;
+    let main = memory.view(&Scope::default())?;
+    let catalog = Catalog::open(&main)?;
     for tag in [
         Tag::State(State::Contested),
         Tag::State(State::Draft),
         Tag::PendingRemoval,
-        Tag::Perishable,
+        Tag::Unreviewed(State::Active),
+        Tag::Proposed,
     ] {
         keys.extend(catalog.keys(tag)?);
+    }
+    keys.extend(stale_keys(memory, &main, &catalog, &memory.checker())?.into_keys());
+    let (abandoned, perishable) = (Abandoned::open(memory)?, catalog.keys(Tag::Perishable)?);
+    for branch in catalog.tally(Tag::Branch(""))?.keys().filter(|it| abandoned.may_be(it)) {
+        keys.extend(catalog.keys(Tag::Branch(branch))?.intersection(&perishable));
     }
     Ok(Queue { items: questions(memory, keys, agent)? })
 }
@@ -197,23 +205,25 @@ pub fn questions(
     let examiner = Examiner { checker: memory.checker(), abandoned: Abandoned::open(memory)? };
     let (main, checker) = (memory.view(&Scope::default())?, &examiner.checker);
     let at_head = Checker::new(Code::committed(&memory.git), memory.now);
-    let mut tips = Vec::new();
+    let (mut names, mut tips) = (Vec::new(), Vec::new());
     for refname in memory.agent_refs(&Scope::of_agent_or_all(agent))? {
         if let (Some(tip), MemoryRef::Agent(name)) = (refname.tip(&memory.git)?, refname) {
-            tips.push((name, tip.tree));
+            names.push(name);
+            tips.push(tip);
         }
     }
+    let everyone = View::new(&memory.git, main.base.clone(), tips);
     let mut questions = Vec::new();
     for id in keys {
         let on_main = main.key(id)?;
         let mut views = Vec::new();
         let mut logs = Vec::new();
-        for (name, tree) in &tips {
-            let log = layout::read(&memory.git, *tree, id)?;
+        for at in everyone.layers_with(id)? {
+            let log = layout::read(&memory.git, everyone.layers[at].tree, id)?;
             if log.events.keys().any(|event| !on_main.log.events.contains_key(event)) {
                 let mut seen = on_main.log.clone();
                 seen.absorb(&log);
-                views.push((Some(name.as_str()), main.fold(seen)?));
+                views.push((Some(names[at].as_str()), main.fold(seen)?));
                 logs.push(log);
             }
         }

@@ -15,11 +15,11 @@ pub fn figures(memory: &Memory) -> Result<Screen> {
             live.saturating_sub(status.stale),
             "good",
             "Fresh",
-            "Nothing they cite has changed",
+            "They cite no code that has changed",
             list("fresh"),
         ),
         (status.stale, "bad", "Stale", "Their code has changed", list("stale")),
-        (status.draft, "wait", "Drafts", "They wait for approval", list("draft")),
+        (status.draft, "wait", "Drafts", "Shared, and not approved", list("draft")),
         (status.unreviewed, "wait", "Unreviewed", "In use, but unchecked", list("unreviewed")),
         (status.contested, "bad", "Contested", "Two values disagree", list("contested")),
         (
@@ -47,7 +47,11 @@ pub fn figures(memory: &Memory) -> Result<Screen> {
                 } }
             } }
             @if !status.agents.is_empty() {
-                p { a href="/review" { "New work from " (count(status.agents.len(), "agent")) " waits for you." } }
+                @let changes = status.agents.iter().map(|it| it.unpromoted).sum();
+                p.card.after {
+                    a href="/review" { (count(changes, "change")) " by " (count(status.agents.len(), "agent")) }
+                    " that the team has not got, and that these figures leave out."
+                }
             }
             // They take longer than the figures, so they follow.
             div data-load="/trends" { a href="/trends" { "Past weeks and folders" } }
@@ -75,10 +79,10 @@ pub fn trends(memory: &Memory) -> Result<Screen> {
                 @if weeks.iter().any(|week| week.is_estimate) { p.quiet { "These are estimated from a sample." } }
             }
             section {
-                h2 { "Folders with notes" }
+                h2 { "Where notes cite code" }
                 @if folders.is_empty() { p.quiet { "No note cites a file yet." } } @else {
                     table {
-                        tr { th { "Folder" } th { "Notes" } th { "Stale" } td.wide {} }
+                        tr { th { "Folder or file" } th { "Notes" } th { "Stale" } td.wide {} }
                         @for folder in folders.iter().take(MOST_FOLDERS) { tr {
                             th scope="row" { a href=(url("/browse", &[("path", &folder.path)])) { (folder.path) } }
                             td { (folder.notes) }

@@ -71,8 +71,13 @@ fn differences(query: &Fields, title: &str, claims: &[Differing], top: Markup) -
 pub fn revert(memory: &mut Memory, query: &Fields) -> Result<Screen> {
     memory.caller.require_person("ui")?;
     let claims = preview_revert(memory, query)?.claims;
+    let target = match query.given("session") {
+        Some(session) => format!("session {session}"),
+        None => history::log::title_of(memory, query.get("commit"))
+            .unwrap_or_else(|| "this commit".into()),
+    };
     let body = html! {
-        p { "Nothing has changed yet. A revert would change " (count(claims.len(), "note")) ", and can itself be undone." }
+        p { "Nothing has changed yet. A revert of " strong { (target) } " would change " (count(claims.len(), "note")) ", and can itself be undone." }
         form.bar method="post" {
             @for name in ["commit", "session"] { (hidden(name, query.get(name))) }
             (hidden("seen", seen::of_claims(memory, &claims)))

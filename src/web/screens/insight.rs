@@ -1,6 +1,7 @@
 //! What is wanted, what is used, the work board and the templates' scores.
 
 use super::prelude::*;
+use crate::ops::work::measures::Metric;
 use crate::ops::{notebook, retro, usage};
 
 const MOST: usize = 12;
@@ -8,7 +9,9 @@ const MOST: usize = 12;
 pub fn all(memory: &Memory) -> Result<Screen> {
     let scope = Scope::default();
     let (wanted, stats) = (usage::wanted(memory, &scope)?, usage::stats(memory, &scope, MOST)?);
-    let links = wanted.links.iter().map(|it| (&it.target, count(it.from.len(), "link") + " to it"));
+    // An id of another tool's note is no title to write under.
+    let links = wanted.links.iter().filter(|it| it.target.parse::<uuid::Uuid>().is_err());
+    let links = links.map(|it| (&it.target, count(it.from.len(), "link") + " to it"));
     let searches = wanted
         .searches
         .iter()
@@ -83,9 +86,19 @@ fn scores(memory: &Memory) -> Result<Markup> {
                 @if score.current { " " span.badge.good { "Current" } }
                 p.quiet {
                     (count(score.tasks, "task"))
-                    @for (metric, figure) in &score.figures { (format!(", {} {figure:.2}", metric.name())) }
+                    @for (metric, figure) in &score.figures { ". " (worded(*metric, *figure)) }
                 }
             } } }
         }
     })
+}
+
+fn worded(metric: Metric, figure: f64) -> String {
+    let share = format!("{:.0}%", figure * 100.0);
+    match metric {
+        Metric::Refused => format!("{share} had a report refused"),
+        Metric::Approved => format!("{share} of findings were approved"),
+        Metric::Used => format!("{share} of the notes given were used"),
+        Metric::Missed => format!("{figure:.1} searches a task found nothing"),
+    }
 }

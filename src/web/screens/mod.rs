@@ -51,7 +51,9 @@ pub fn page(memory: Result<Memory>, path: &str, query: &Fields) -> Response {
     let (status, screen) = match memory.and_then(|memory| screen(memory, path, query)) {
         Ok(screen) => (StatusCode::OK, screen),
         Err(error) => {
-            let body = html! { p { (explained(&error)) } };
+            let body = html! { p { @for (at, part) in explained(&error).split('`').enumerate() {
+                @if at % 2 == 1 { code { (part) } } @else { (part) }
+            } } };
             (status_of(&error), Screen("This cannot be shown".into(), body))
         }
     };

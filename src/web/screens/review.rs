@@ -3,8 +3,10 @@
 use super::prelude::*;
 use crate::ops::overview::seen;
 use crate::ops::review::queue::{Question, QuestionKind};
-use crate::ops::{overview, review};
+use crate::ops::{Freshness, overview, review};
 use crate::web::markdown;
+
+const FEW_AGENTS: usize = 2;
 
 pub fn queue(memory: &Memory, query: &Fields) -> Result<Screen> {
     if !can_act(memory) {
@@ -14,12 +16,17 @@ pub fn queue(memory: &Memory, query: &Fields) -> Result<Screen> {
     let (items, agents) = (review::review_queue(memory, None)?.items, overview::agents(memory)?);
     let body = html! {
         @if items.is_empty() && agents.is_empty() { p.card { "Nothing waits for you." } }
-        @for agent in &agents {
-            form.card.bar method="post" {
-                (hidden("agent", &agent.name))
-                span.grow { strong { (agent.name) } " has " (count(agent.unpromoted, "change")) " that the team has not got." }
-                a href=(url("/change", &[("agent", &agent.name)])) { "See them" }
-                button name="action" value="promote" { "Take them in" }
+        @if !agents.is_empty() {
+            details.card #agents open[agents.len() <= FEW_AGENTS || items.is_empty()] {
+                summary { "Work of " (count(agents.len(), "agent")) " that the team has not got" }
+                p.quiet { "Taking it in shares all of an agent's notes at once. Its drafts still wait for your approval." }
+                @for agent in agents.iter().take(PAGE) {
+                    form.bar method="post" {
+                        (hidden("agent", &agent.name)) (hidden("seen", seen::of_agent(memory, &agent.name)?))
+                        span.grow { strong { (agent.name) } " has " a href=(url("/change", &[("agent", &agent.name)])) { (count(agent.unpromoted, "change")) } }
+                        button name="action" value="promote" { "Take them in" }
+                    }
+                }
             }
         }
         @if !items.is_empty() {
@@ -46,6 +53,14 @@ fn wording(question: &Question) -> [&'static str; 3] {
         QuestionKind::Conflict => ["These values disagree. Which should stay?", "", ""],
         QuestionKind::Retraction => ["An agent asks to remove this note.", "Remove it", "Keep it"],
         QuestionKind::Replacement => ["This would replace a person's note.", "Approve", "Reject"],
+        QuestionKind::Draft | QuestionKind::Unreviewed
+            if question.claim().freshness == Freshness::Stale =>
+        {
+            ["Its code has changed since this was written. Is it true?", "Approve", "Reject"]
+        }
+        QuestionKind::Draft if !question.replaces.is_empty() => {
+            ["This would replace another note.", "Approve", "Reject"]
+        }
         QuestionKind::Draft => ["A new note waits for approval.", "Approve", "Reject"],
         QuestionKind::Unreviewed => {
             ["Agents use this note, and nobody has checked it.", "Approve", "Reject"]
@@ -73,7 +88,9 @@ fn item(memory: &Memory, question: &Question) -> Markup {
                 " " a href=(note_url(claim.id)) { (claim.subject) } " " (badges(claim))
             }
             p.quiet { (ask) }
-            @for value in &question.claims {
+            @for (at, value) in question.claims.iter().enumerate() {
+                @let cited = evidence(memory, &value.claim);
+                @let is_repeated = at > 0 && cited.0 == evidence(memory, &question.claims[at - 1].claim).0;
                 div.columns {
                     div {
                         @if is_conflict {
@@ -81,12 +98,12 @@ fn item(memory: &Memory, question: &Question) -> Markup {
                         }
                         div.prose { (markdown::render(&value.claim.object)) }
                         p.quiet { "By " (value.origin.writer) ", " (time(value.origin.time.as_deref().unwrap_or_default())) }
-                        @for old in &question.replaces { p { "It replaces: " del { (excerpt(&old.object, 600)) } } }
+                        @for old in &question.replaces { p.quiet { "It replaces:" } div.prose.replaced { (markdown::render(&old.object)) } }
                         @for (said, by) in [("asks for its removal", &question.requests), ("checked it, and says that it holds", &question.renewals)] {
                             @for it in by { p { strong { (it.writer) } " " (said) ". " (it.reason.as_deref().unwrap_or_default()) } }
                         }
                     }
-                    div { (evidence(memory, &value.claim)) }
+                    div { @if is_repeated { p.quiet { "Its evidence is the same." } } @else { (cited) } }
                 }
             }
             div.bar {
