@@ -21,6 +21,8 @@ from servers import connected, install_peer
 from stores import Notes, Store, as_lines, build, start_repository
 
 MOST_COMMITS = 10_000
+SERVER_CALLS = 10_000
+PLAIN_PUSH = "(git push alone)"
 FETCH_MEMORY = "remote.origin.fetch=+refs/lore/main:refs/lore-remote/origin/main"
 
 
@@ -148,6 +150,30 @@ def against_server_memory(store: Store, notes: Notes, runs: int) -> None:
     store.lore("promote", "bench")
 
 
+def long_lived_server(store: Store, notes: Notes, runs: int) -> None:
+    """Every tenth call is a write."""
+    with connected(store.repo, store.world.environment, "git-lore", "mcp") as server:
+
+        def by_server() -> float:
+            return timed(partial(server.call, "memory_write", notes.one(), "commit"))
+
+        def by_command() -> float:
+            line = as_lines(notes.take(1))
+            return timed(lambda: store.lore("write", "--batch", stdin=line, agent="command"))
+
+        medians = interleaved_timers({"mcp": by_server, "cli": by_command}, 5 * runs)
+        compare("MCP write", medians["mcp"], "write as a command", medians["cli"], "<= 1")
+        for call in range(SERVER_CALLS):
+            if call % 10 == 0:
+                by_server()
+            else:
+                query = notes.corpus.chance.choice(notes.corpus.prose)[:40] + " the value"
+                server.call("memory_search", {"query": query.replace('"', "")}, "content")
+        report(f"server, {SERVER_CALLS} calls, MiB", "", "", server.peak_mebibytes(), "<= 64")
+    for agent in ("bench", "command"):
+        store.lore("promote", agent)
+
+
 def everyday_timers(store: Store, notes: Notes) -> dict[str, Callable[[], float]]:
     with store.claims.open() as lines:
         oldest = json.loads(next(lines))["subject"]
@@ -182,7 +208,7 @@ def everyday_timers(store: Store, notes: Notes) -> dict[str, Callable[[], float]
         "revert": lambda: timed(partial(store.lore, "revert", write(1))),
         "promote": promote,
         "sync": sync,
-        "(git push alone)": plain_push,
+        PLAIN_PUSH: plain_push,
     }
 
 
@@ -199,6 +225,12 @@ def growth(stores: dict[int, Store], notes: Notes, runs: int) -> None:
                 medians[str(smallest)],
                 "<= 2",
             )
+
+
+def sync_against_push(store: Store, notes: Notes, runs: int) -> None:
+    timers = everyday_timers(store, notes)
+    medians = interleaved_timers({name: timers[name] for name in ("sync", PLAIN_PUSH)}, runs)
+    compare("sync of 10", medians["sync"], "git push", medians[PLAIN_PUSH], "<= 1.2")
 
 
 def single_writes(store: Store, notes: Notes, runs: int) -> None:
@@ -280,7 +312,7 @@ def first_search(store: Store, runs: int) -> None:
         searches.append(world.measure(clone, "git-lore", "search", COMMON_WORDS))
     seconds = statistics.median(cost.seconds for cost in searches)
     compare(
-        "first search in a clone", seconds, "git cat-file --batch", statistics.median(reads), "<= 4"
+        "first search in a clone", seconds, "git cat-file --batch", statistics.median(reads), "<= 3"
     )
     report_peak("first search", max(searches, key=lambda cost: cost.mebibytes), 512)
     if not json.loads(world.run(clone, "git-lore", "search", "--json", COMMON_WORDS))["claims"]:
@@ -297,7 +329,7 @@ def git_status(store: Store, notes: Notes, runs: int) -> None:
 
 
 def main() -> None:
-    parts = ["search", "mcp", "growth", "writes", "bulk", "clone", "status"]
+    parts = ["search", "mcp", "server", "growth", "sync", "writes", "bulk", "clone", "status"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--sizes", type=positive, nargs="+", default=[1_000, 10_000, 100_000], metavar="CLAIMS"
@@ -324,7 +356,9 @@ def main() -> None:
         actions: list[Callable[[], None]] = [
             lambda: against_fts5(largest, args.runs),
             lambda: against_server_memory(largest, notes, args.runs),
+            lambda: long_lived_server(largest, notes, args.runs),
             lambda: growth(stores, notes, args.runs),
+            lambda: sync_against_push(largest, notes, args.runs),
             lambda: single_writes(largest, notes, 4 * args.runs),
             lambda: bulk_write(largest, notes),
             lambda: first_search(largest, min(args.runs, 3)),

@@ -10,6 +10,7 @@ use crate::ops::claims::write::{Request, Support};
 use crate::ops::recall::search;
 use crate::ops::sync::Startup;
 use crate::ops::{self, ClaimReport, Scope, claims, recall};
+use crate::support::files::RealPath;
 
 /// A repository's memory as one agent sees it: main, and that agent's own ref.
 #[derive(Debug, Clone)]
@@ -26,8 +27,7 @@ impl Memory {
     /// Opens the memory of the repository that holds `directory`, for the named agent.
     pub fn open(directory: impl AsRef<Path>, agent: &str) -> Result<Self> {
         let directory = directory.as_ref();
-        let directory =
-            directory.canonicalize().doing(|| format!("open {}", directory.display()))?;
+        let directory = directory.real_path().doing(|| format!("open {}", directory.display()))?;
         let memory = Self { directory, agent: Agent::new(agent, None, None) };
         memory.opened(Startup::Full)?;
         Ok(memory)

@@ -10,6 +10,7 @@ use crate::memory::{Memory, Notice};
 use crate::model::caller::Caller;
 pub use crate::ops::sync::Startup;
 use crate::ops::sync::{is_fresh_clone, start_up};
+use crate::support::files::RealPath;
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub enum Store {
@@ -39,8 +40,8 @@ impl Opening<'_> {
         caller: impl FnOnce(Option<&Git>) -> Caller,
     ) -> Result<(Memory, Vec<Notice>)> {
         let directory = match self.directory {
-            Some(named) => named.canonicalize().doing(|| format!("open {}", named.display()))?,
-            None => Path::new(".").canonicalize().doing(|| "find the current directory".into())?,
+            Some(named) => named.real_path().doing(|| format!("open {}", named.display()))?,
+            None => Path::new(".").real_path().doing(|| "find the current directory".into())?,
         };
         let (project, now) = (Git::discover(&directory), jiff::Timestamp::now());
         let caller = caller(project.as_ref().ok());

@@ -1,10 +1,10 @@
 //! Letting a person change a text in git's editor.
 
 use std::io::{self, IsTerminal};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use crate::error::{Error, IoContext, Result};
-use crate::ops::Memory;
+use crate::ops::{Memory, shell};
 use crate::support::text::{decode, one_line};
 
 const HINT: &str = "choose an editor with `git config --global core.editor NAME`";
@@ -19,7 +19,7 @@ pub fn edit(memory: &Memory, text: &str) -> Result<String> {
     std::fs::write(&path, format!("{text}\n")).doing(|| format!("write {}", path.display()))?;
     // Piped input holds the answers to later questions.
     let input = if io::stdin().is_terminal() { Stdio::inherit() } else { Stdio::null() };
-    let status = Command::new("sh")
+    let status = shell()
         .args(["-c", &format!("{editor} \"$@\""), &editor])
         .arg(&path)
         .stdin(input)

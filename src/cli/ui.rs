@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Write as _};
 use std::io::{self, IsTerminal, Write};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -183,7 +183,7 @@ impl Ui {
 }
 
 fn through_pager(pager: &str, text: &str) -> io::Result<()> {
-    let mut command = Command::new("sh");
+    let mut command = crate::ops::shell();
     command.args(["-c", pager]).stdin(Stdio::piped());
     // Git's own defaults: quit if one screen is enough, and pass colour through.
     command.envs(

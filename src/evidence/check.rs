@@ -2,7 +2,7 @@
 
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use crate::error::{IoContext, Result};
 use crate::git::Git;
@@ -33,7 +33,7 @@ pub fn run(git: &Git, fallback_dir: &Path, command: &str) -> Result<Option<Failu
     let attempt = || -> std::io::Result<Option<Failure>> {
         // A file, not a pipe, so that a process which the check leaves behind cannot hold us up.
         let mut log = tempfile::tempfile()?;
-        let mut shell = Command::new("sh");
+        let mut shell = crate::git::shell();
         shell.args(["-c", command]).current_dir(git.work_tree().unwrap_or(fallback_dir));
         shell.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
         let how = match process::wait_at_most(process::spawn_group(&mut shell)?, limit)? {

@@ -93,7 +93,11 @@ impl Citation {
             return Err(Error::input(format!(
                 "{shown} is not {others} or {last}, so it has no symbols"
             ))
-            .with_hint("cite its lines, as in `PATH:10-14`"));
+            .with_hint(if cfg!(feature = "more-languages") {
+                "cite its lines, as in `PATH:10-14`"
+            } else {
+                "cite its lines, as in `PATH:10-14`; this build lacks the feature `more-languages`"
+            }));
         }
         let mut found: Vec<&Definition> =
             file.definitions().iter().filter(|definition| definition.answers_to(symbol)).collect();

@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use super::anchor_cache::AnchorCache;
 use super::atoms::Rules;
+use super::elsewhere::Finder;
 use super::paths;
 use super::shape::Outline;
 use crate::error::{Error, Result};
@@ -20,6 +21,7 @@ use crate::model::frozen::file_text;
 use crate::secrets;
 use crate::step::Step;
 use crate::store::tree;
+use crate::support::files::RealPath;
 use crate::support::text::one_line;
 
 pub const FILE_SIZE_LIMIT: u64 = 16 << 20;
@@ -42,6 +44,7 @@ pub struct Code<'a> {
     unreadable: RefCell<BTreeSet<String>>,
     /// Listing or comparing files has failed, so what was not found may be there all the same.
     has_gaps: Cell<bool>,
+    pub(super) finder: Finder,
 }
 
 /// A file may be there, but its bytes are out of reach. A judgement is the same whatever the cause.
@@ -130,6 +133,7 @@ impl<'a> Code<'a> {
             patterns,
             unreadable,
             has_gaps,
+            finder: Finder::default(),
         }
     }
 
@@ -142,7 +146,6 @@ impl<'a> Code<'a> {
         })
     }
 
-    /// The file's text with LF line ends. `None` if it is missing, too large or out of bounds.
     /// The worktree that holds a given path, if that is not this one.
     pub fn other_worktree(&self, current_dir: &Path, given: &str) -> Option<PathBuf> {
         let (top, path) = (self.git.work_tree()?, current_dir.join(given));
@@ -150,6 +153,7 @@ impl<'a> Code<'a> {
         if is_plain { None } else { crate::git::other_worktree(top, &path) }
     }
 
+    /// The file's text with LF line ends. `None` if it is missing, too large or out of bounds.
     pub fn read(&self, path: &str) -> Option<Rc<str>> {
         self.file(path).map(|file| file.text.clone())
     }
@@ -215,7 +219,7 @@ impl<'a> Code<'a> {
             blob.map(|blob| self.git.code_blob(blob).map_err(|_| Unreadable)).transpose()
         };
         let Some(top) = self.work_tree else { return read_blob(self.committed_blob(path)) };
-        let real = match top.join(path).canonicalize() {
+        let real = match top.join(path).real_path() {
             Ok(real) => real,
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
@@ -321,6 +325,10 @@ impl<'a> Code<'a> {
             }));
         }
         changed
+    }
+
+    pub fn has_changed_since(&self, then: &Self, path: &str) -> bool {
+        self.uncommitted().contains(path) || self.committed_blob(path) != then.committed_blob(path)
     }
 
     fn uncommitted(&self) -> &BTreeSet<String> {

@@ -247,6 +247,11 @@ impl<'a> Checker<'a> {
         };
         let areas = &key.event(id).scope;
         let holds = areas.iter().any(|area| scope::has_match(&self.code, area));
+        {
+            let mut reads = self.code.finder.reads.borrow_mut();
+            reads.listing = true;
+            reads.history |= !holds;
+        }
         let was_here = |area: &Area| {
             let example = Anchor { path: area.example.clone(), named: true, ..Anchor::default() };
             self.revisions.has_reached(
@@ -323,6 +328,7 @@ impl<'a> Checker<'a> {
 
     fn locate(&self, anchor: &Anchor, event: &Event, claim: ClaimId) -> Located {
         let found = locate::in_own_file(&self.code, anchor, claim).or_else(|problem| {
+            self.code.finder.reads.borrow_mut().history = true;
             let then =
                 self.revisions.at(&self.code, self.code.git.known_commit(event.commit.as_deref()));
             locate::in_other_files(&self.code, &then, anchor, claim).ok_or(problem)

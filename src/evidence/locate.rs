@@ -2,6 +2,7 @@
 
 use super::atoms::Rules;
 use super::code::{Code, File};
+use super::elsewhere::FileSet;
 use super::shape::{Place, Shape};
 use super::span::Location;
 use super::{drift, prose, span};
@@ -73,17 +74,33 @@ pub fn in_other_files(
     if anchor.named {
         return prose::find_again(code, anchor);
     }
-    let words = anchor
-        .snippet
-        .as_deref()
-        .or(anchor.symbol.as_deref())
-        .unwrap_or_default()
-        .split(|c: char| !c.is_alphanumeric() && c != '_');
-    let needle = words.max_by_key(|word| word.len()).unwrap_or_default();
-    let own = code.file(&anchor.path);
     if anchor.derived || anchor.shape.is_none() && anchor.snippet.is_none() {
         return None;
     }
+    let name = anchor.symbol.as_deref().map(prose::last_word);
+    let text = anchor.snippet.as_deref().or(name).unwrap_or_default();
+    let language = |path: &str| Language::of(path).map(|language| language.name);
+    let own_language = language(&anchor.path);
+    let changed = || code.changed_since(then).into_iter();
+    let is_other = |path: &String| *path != anchor.path && language(path) == own_language;
+    let count_in = |code: &Code, path: &str| {
+        code.file(path).map(|file| places(&file, anchor)).unwrap_or_default()
+    };
+    let holders: Vec<(String, Vec<Place>)> = code
+        .files_with(text, FileSet::Changed(then.commit, own_language), || {
+            changed().filter(|path| language(path) == own_language).collect()
+        })
+        .into_iter()
+        .filter(|path| is_other(path) && code.has_changed_since(then, path))
+        .map(|path| {
+            let now = count_in(code, &path);
+            (path, now)
+        })
+        .filter(|(_, now)| !now.is_empty())
+        .collect();
+    holders.first()?;
+    holders.iter().for_each(|(path, _)| code.note_found(path));
+    let own = code.file(&anchor.path);
     // Without the old code, a twin cannot be told from a move, except by what is left in the old
     // place.
     if in_own_file(then, anchor, claim).is_err()
@@ -92,26 +109,16 @@ pub fn in_other_files(
     {
         return None;
     }
-    let language = |path: &str| Language::of(path).map(|language| language.name);
-    let count_in = |code: &Code, path: &str| {
-        code.file(path)
-            .filter(|file| file.text.contains(needle))
-            .map(|file| places(&file, anchor))
-            .unwrap_or_default()
-    };
     let mut balance = own.map_or(0, |own| places(&own, anchor).len()) as isize
         - anchor.copies.unwrap_or(1) as isize;
+    // An old version is read only where it can matter, which spares a partial clone most fetches.
+    let deleted = || changed().filter(|path| !code.has_path(path)).collect();
+    for path in then.files_with(text, FileSet::Deleted, deleted).into_iter().filter(is_other) {
+        balance -= count_in(then, &path).len() as isize;
+    }
     let mut best = None;
-    for path in code
-        .changed_since(then)
-        .into_iter()
-        .filter(|path| *path != anchor.path && language(path) == language(&anchor.path))
-    {
-        let now = count_in(code, &path);
-        // An old version is read only where it can matter, which spares a partial clone most
-        // fetches.
-        let before =
-            if now.is_empty() && code.has_path(&path) { 0 } else { count_in(then, &path).len() };
+    for (path, now) in holders {
+        let before = count_in(then, &path).len();
         balance += now.len() as isize - before as isize;
         if let Some(place) = best_place(&now, anchor).filter(|_| now.len() > before) {
             let rank = (

@@ -6,6 +6,7 @@ pub mod check;
 mod cite;
 mod code;
 pub mod drift;
+mod elsewhere;
 mod freshness;
 mod lexer;
 mod locate;
@@ -20,5 +21,6 @@ mod statement;
 
 pub use cite::{Citation, states_claim};
 pub use code::{Code, Places};
+pub use elsewhere::{Reads, hashed_words};
 pub use freshness::{AnchorKind, Checker, Freshness, Located};
 pub use statement::is_unsaid;

@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::git::other_worktree;
+use crate::support::files::RealPath;
 
 use crate::support::text::one_line;
 
@@ -27,7 +28,7 @@ pub fn to_stored(top: &Path, current_dir: &Path, given: &str) -> Result<String> 
         }
     }
     // A path need not exist: it may be in a commit alone. Reading a file checks its bounds again.
-    let real = absolute.canonicalize().unwrap_or(absolute);
+    let real = absolute.real_path().unwrap_or(absolute);
     let names = |inside: &Path| -> Option<String> {
         Some(inside.iter().map(|name| name.to_str()).collect::<Option<Vec<_>>>()?.join("/"))
     };

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use super::Code;
 use super::atoms::Rules;
+use super::elsewhere::FileSet;
 use super::span::Location;
 use crate::lang::names::{Name, NameKind, named_in};
 use crate::lang::{Language, Lexing};
@@ -21,7 +22,6 @@ const SEARCHES_BEFORE_TABLE: usize = 40;
 #[derive(Default)]
 pub struct Resolver {
     known: RefCell<HashMap<String, Option<Anchor>>>,
-    files_by_word: OnceCell<HashMap<String, Vec<usize>>>,
 }
 
 impl Resolver {
@@ -58,15 +58,9 @@ impl Resolver {
         symbol: &str,
         holders: impl FnOnce() -> &'h Vec<String>,
     ) -> Option<Anchor> {
-        let table = (self.known.borrow().len() > SEARCHES_BEFORE_TABLE)
-            .then(|| self.files_by_word.get_or_init(|| words_of(code)));
-        let (path, start) = match table {
-            Some(table) => define(
-                code,
-                symbol,
-                table.get(last_word(symbol))?.iter().map(|at| code.listing()[*at].path.as_str()),
-            ),
-            None => define(code, symbol, holders().iter().map(String::as_str)),
+        let (path, start) = match self.known.borrow().len() > SEARCHES_BEFORE_TABLE {
+            true => define_anywhere(code, symbol),
+            false => define(code, symbol, holders().iter().map(String::as_str)),
         }?;
         let file = code.file(&path)?;
         let mut numbered = (1..).zip(file.text.lines()).skip(start as usize - 1);
@@ -108,25 +102,33 @@ fn paths_ending_in<'a>(code: &'a Code, name: &'a str) -> impl Iterator<Item = &'
 /// Where the name resolves now that it has left its file.
 pub fn find_again(code: &Code, anchor: &Anchor) -> Option<Location> {
     match &anchor.symbol {
-        Some(symbol) => define(code, symbol, source_paths(code).map(|(_, path)| path))
+        Some(symbol) => define_anywhere(code, symbol)
+            .inspect(|(path, _)| code.note_found(path))
             .map(|(path, line)| Location { path, lines: Some((line, line)) }),
-        None => paths_ending_in(code, anchor.snippet.as_ref()?)
-            .next()
-            .map(|path| Location { path: path.to_owned(), lines: None }),
+        None => {
+            code.finder.reads.borrow_mut().listing = true;
+            paths_ending_in(code, anchor.snippet.as_ref()?)
+                .next()
+                .map(|path| Location { path: path.to_owned(), lines: None })
+        }
     }
 }
 
-fn source_paths<'a>(code: &'a Code) -> impl Iterator<Item = (usize, &'a str)> {
-    let is_own_source = |path: &str| {
-        Language::of(path).is_some()
-            && !path.ends_with(".min.js")
-            && !path.split('/').any(|part| matches!(part, "node_modules" | "vendor"))
-    };
-    code.listing()
-        .iter()
-        .map(|file| file.path.as_str())
-        .enumerate()
-        .filter(move |(_, path)| is_own_source(path))
+fn define_anywhere(code: &Code, symbol: &str) -> Option<(String, u32)> {
+    let holders = code.files_with(last_word(symbol), FileSet::Source, || {
+        source_paths(code).map(str::to_owned).collect()
+    });
+    define(code, symbol, holders.iter().map(String::as_str).filter(|path| is_own_source(path)))
+}
+
+fn is_own_source(path: &str) -> bool {
+    Language::of(path).is_some()
+        && !path.ends_with(".min.js")
+        && !path.split('/').any(|part| matches!(part, "node_modules" | "vendor"))
+}
+
+fn source_paths<'a>(code: &'a Code) -> impl Iterator<Item = &'a str> {
+    code.listing().iter().map(|file| file.path.as_str()).filter(|path| is_own_source(path))
 }
 
 fn files_holding<'s>(code: &Code, symbols: impl Iterator<Item = &'s str>) -> Vec<String> {
@@ -134,8 +136,8 @@ fn files_holding<'s>(code: &Code, symbols: impl Iterator<Item = &'s str>) -> Vec
         symbols.map(|symbol| memchr::memmem::Finder::new(last_word(symbol))).collect();
     let mut buffer = Vec::new();
     source_paths(code)
-        .filter(|(_, path)| code.may_hold(path, &words, &mut buffer))
-        .map(|(_, path)| path.to_owned())
+        .filter(|path| code.may_hold(path, &words, &mut buffer))
+        .map(str::to_owned)
         .collect()
 }
 
@@ -191,18 +193,7 @@ fn likelihood(text: &str, word: &str, language: &Language) -> Option<u8> {
         .min()
 }
 
-fn words_of(code: &Code) -> HashMap<String, Vec<usize>> {
-    let mut table: HashMap<String, Vec<usize>> = HashMap::new();
-    for (at, path) in source_paths(code) {
-        let text = code.read(path).unwrap_or_default();
-        for word in text.split(|c| !is_word(c)).collect::<std::collections::HashSet<_>>() {
-            table.entry(word.to_owned()).or_default().push(at);
-        }
-    }
-    table
-}
-
-fn last_word(symbol: &str) -> &str {
+pub fn last_word(symbol: &str) -> &str {
     symbol.rsplit(['.', ':', '#']).next().unwrap_or(symbol)
 }
 

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::project_of;
+use crate::support::files::RealPath;
 
 /// The top of the innermost one. The path need not exist.
 pub fn checkout_of(path: &Path) -> Option<PathBuf> {
-    let real = path.ancestors().find_map(|folder| folder.canonicalize().ok())?;
+    let real = path.ancestors().find_map(|folder| folder.real_path().ok())?;
     let is_top = |folder: &&Path| gix::discover::is_git(&folder.join(".git")).is_ok();
     real.ancestors().find(is_top).map(Path::to_owned)
 }

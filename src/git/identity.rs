@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Git, Oid};
+use crate::support::files::RealPath;
 
 /// Empty text means unknown.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -131,7 +132,7 @@ pub fn plain_remote(url: &str, top: &Path) -> String {
         _ if url.is_empty() => return String::new(),
         _ => {
             let path = top.join(url.trim_end_matches('/').trim_end_matches("/.git"));
-            return path.canonicalize().unwrap_or(path).display().to_string();
+            return path.real_path().unwrap_or(path).display().to_string();
         }
     };
     let host = host.rsplit('@').next().and_then(|host| host.split(':').next()).unwrap_or(host);

@@ -1,5 +1,6 @@
 //! The files of the code: in the work tree, and in a commit.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::{Child, Stdio};
 
@@ -23,7 +24,7 @@ impl Git {
         );
         let listing = process::capture(list, None)?;
         // Memory cannot cite a path that is not UTF-8.
-        let mut files = std::collections::BTreeMap::new();
+        let mut files = BTreeMap::new();
         for line in
             listing.split(|byte| *byte == 0).filter_map(|line| std::str::from_utf8(line).ok())
         {
@@ -92,42 +93,38 @@ impl Git {
         Ok(files)
     }
 
-    /// A hash that changes whenever a file that git sees does, at the cost of one `git status`.
-    pub fn work_tree_stamp(&self) -> Result<blake3::Hash> {
-        let mut stamp = blake3::Hasher::new();
-        stamp.update(
-            format!("{:?} {:?} {:?}", self.work_tree(), self.head(), self.current_branch())
-                .as_bytes(),
-        );
-        let Some(top) = self.work_tree() else { return Ok(stamp.finalize()) };
+    /// The files that differ from `HEAD`, at the cost of one `git status`. Each has a stamp that
+    /// changes with it, or none if it is gone.
+    pub fn uncommitted_files(&self) -> Result<BTreeMap<String, Option<String>>> {
+        let Some(top) = self.work_tree() else { return Ok(BTreeMap::new()) };
         let status = self.command_line(
             "--no-optional-locks status --porcelain -z --no-renames --untracked-files=all",
         );
-        for line in
-            process::capture(status, None)?.split(|byte| *byte == 0).filter(|line| line.len() > 3)
-        {
-            stamp.update(line);
-            let path = top.join(String::from_utf8_lossy(&line[3..]).as_ref());
-            stamp.update(&file_stamp(&path));
-        }
-        Ok(stamp.finalize())
+        let listing = process::capture(status, None)?;
+        let paths = listing.split(|byte| *byte == 0).filter_map(|line| line.get(3..));
+        let stamped = |path: &[u8]| {
+            let path = String::from_utf8_lossy(path).into_owned();
+            let stamp = file_stamp(&top.join(&path));
+            (path, stamp)
+        };
+        Ok(paths.map(stamped).collect())
     }
 }
 
 /// What cannot be read counts as changed, unless it is gone.
-fn file_stamp(path: &Path) -> Vec<u8> {
-    let Ok(meta) = path.metadata() else { return Vec::new() };
+fn file_stamp(path: &Path) -> Option<String> {
+    let meta = path.metadata().ok()?;
     // Within one tick of the clock, only the content tells two versions apart.
     let settled =
         meta.modified().ok().filter(|time| time.elapsed().is_ok_and(|age| age.as_secs() >= 2));
-    match settled {
-        Some(time) if meta.is_file() => format!("{} {time:?}", meta.len()).into_bytes(),
+    Some(match settled {
+        Some(time) if meta.is_file() => format!("{} {time:?}", meta.len()),
         _ if meta.is_file()
             && meta.len() < 16 << 20
             && let Ok(content) = std::fs::read(path) =>
         {
-            content
+            blake3::hash(&content).to_string()
         }
-        _ => format!("{:?}", std::time::SystemTime::now()).into_bytes(),
-    }
+        _ => format!("{:?}", std::time::SystemTime::now()),
+    })
 }

@@ -46,6 +46,7 @@ pub use branches::{Branches, DefaultBranch, code_ref, code_remote, default_branc
 pub use cache::CacheFile;
 pub use first_parents::FirstParents;
 pub use gix::ObjectId as Oid;
+pub use gix::path::env::shell_command as shell;
 pub use identity::{Identity, Repository, plain_remote};
 pub use listing::ListedFile;
 pub use objects::{Commit, NewCommit, Signature};
@@ -66,7 +67,7 @@ pub use writer::Writer;
 
 pub use self::checkout::{checkout_of, other_worktree, superproject};
 use crate::error::{Error, Result};
-use crate::support::files::OnPath;
+use crate::support::files::{OnPath, RealPath};
 
 pub struct Git {
     repo: gix::Repository,
@@ -114,7 +115,7 @@ impl Git {
     }
 
     fn from_gix(repo: gix::Repository) -> Result<Self> {
-        let real = |path: &Path| path.canonicalize().on("open", path);
+        let real = |path: &Path| path.real_path().on("open", path);
         Ok(Self {
             git_dir: real(repo.git_dir())?,
             common_dir: real(repo.common_dir())?,
@@ -165,7 +166,7 @@ impl Git {
     }
 
     pub fn is_inside_git_dir(&self, path: &Path) -> bool {
-        path.canonicalize().as_deref().unwrap_or(path).starts_with(&self.common_dir)
+        path.real_path().as_deref().unwrap_or(path).starts_with(&self.common_dir)
     }
 
     pub fn config(&self, key: &str) -> Option<String> {

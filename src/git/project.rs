@@ -4,13 +4,14 @@
 use std::path::{Path, PathBuf};
 
 use super::{Git, overrides};
+use crate::support::files::RealPath;
 
 /// The main work tree of the repository that holds or held the path, so that all its worktrees are
 /// one project.
 pub fn project_of(path: &Path) -> Option<PathBuf> {
     let real = path
         .ancestors()
-        .find_map(|folder| folder.canonicalize().ok())
+        .find_map(|folder| folder.real_path().ok())
         .filter(|_| path.is_absolute())?;
     let top =
         real.ancestors().find(|folder| gix::discover::is_git(&folder.join(".git")).is_ok())?;
@@ -19,7 +20,7 @@ pub fn project_of(path: &Path) -> Option<PathBuf> {
         let git_dir = gix::discover::path::from_gitdir_file(&top.join(".git")).ok()?;
         let common = git_dir
             .join(std::fs::read_to_string(git_dir.join("commondir")).ok()?.trim())
-            .canonicalize()
+            .real_path()
             .ok()?;
         if common.ends_with(".git") { common.parent().map(Path::to_owned) } else { Some(common) }
     };

@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Git, Oid, process};
 use crate::error::{Error, IoContext, Result};
-use crate::support::files::{self, sync_directory};
+use crate::support::files::{self, MAPPING_PINS_FILES, sync_directory};
+use crate::support::process::spawn_detached;
 
 /// The size below which a pack belongs to a class, and how many the class may hold.
 /// Every git command opens the index of every pack, and at 50 packs git starts a full `gc`.
@@ -86,6 +87,11 @@ pub(super) fn note_and_combine(git: &Git, new: &[String]) {
 
 #[tracing::instrument(name = "repack", skip_all)]
 fn combine(git: &Git, pack_dir: &Path, names: &[String]) -> Option<Vec<String>> {
+    if MAPPING_PINS_FILES {
+        // This process has the packs mapped, so they are left to a git that outlives it.
+        let _ = spawn_detached(&mut git.command_line("gc --auto --quiet"));
+        return None;
+    }
     let gc_started = fs::metadata(git.common_dir.join("gc.pid")).and_then(|meta| meta.modified());
     if gc_started.is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() < 600)) {
         return None;

@@ -9,6 +9,7 @@ use gix::config::{Boolean, Integer, KeyRef, Source};
 
 use super::Sharing;
 use crate::error::{Error, Result};
+use crate::support::files::RealPath;
 use crate::support::text::{excerpt, shell_word};
 
 const SHARED_REPOSITORY: &str = "core.sharedRepository";
@@ -270,7 +271,7 @@ impl Config<'_> {
             );
         };
         let named = |path: &Path| {
-            let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+            let path = path.real_path().unwrap_or_else(|_| path.to_owned());
             format!("--file {} ", shell_word(&path.to_string_lossy()))
         };
         let file = match (origin.source, origin.level) {

@@ -29,7 +29,7 @@ const SMALL_WRITER: (usize, usize) = (1, 15 << 20);
 const BULK_WRITER: (usize, usize) = (2, 48 << 20);
 /// From this many changed keys on.
 const BULK: usize = 10_000;
-const MOST_OPEN: usize = 4;
+const MOST_OPEN: usize = if files::MAPPING_PINS_FILES { 0 } else { 5 };
 
 #[derive(Clone)]
 pub struct DiskIndex {
@@ -104,8 +104,8 @@ impl DiskIndex {
             return Some(index.clone());
         }
         let index = Self::open_anew(git, directory, &files)?;
-        opened.truncate(MOST_OPEN);
         opened.insert(0, (directory.to_owned(), files, index.clone()));
+        opened.truncate(MOST_OPEN);
         Some(index)
     }
 

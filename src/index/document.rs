@@ -151,7 +151,9 @@ pub(super) fn id_stub(id: ClaimId) -> u64 {
 
 /// Zero for a claim without a cue, so that the column of a store without cues takes no room.
 pub(super) fn cue_stub(key: &Key, standing: &Standing) -> u64 {
-    key.cue(standing)
+    is_searchable(key, standing)
+        .then(|| key.cue(standing))
+        .flatten()
         .map_or(0, |cue| id_stub(ClaimId(*blake3::hash(cue.text.as_bytes()).as_bytes())))
 }
 
@@ -189,9 +191,7 @@ pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> Vec<String>
         return tags.into_iter().map(Tag::term).collect();
     }
     tags.push(Tag::State(standing.state));
-    for (_, event) in
-        key.events().filter(|(_, event)| event.claim.is_none_or(|claim| claim == standing.id))
-    {
+    for (_, event) in key.events_about(Some(standing.id)).chain(key.events_about(None)) {
         tags.extend(event.session.as_deref().map(Tag::Session));
         tags.extend(event.branch.as_deref().map(Tag::Branch));
         tags.extend(event.marker.as_deref().map(Tag::Marker));
@@ -255,16 +255,20 @@ fn is_searchable(key: &Key, standing: &Standing) -> bool {
     let may_be_elsewhere = |live: &Standing| {
         live.state.is_accepted() && key.basis(live).any(|event| !event.evidence.is_empty())
     };
-    let is_dated = || key.events().any(|(_, it)| it.valid_from.is_some() || it.until.is_some());
-    let stands_in =
-        || standing.state == State::Superseded && (key.live().any(may_be_elsewhere) || is_dated());
+
+    let stands_in = || {
+        standing.state == State::Superseded
+            && (key.traits.has_dates || key.live().any(may_be_elsewhere))
+    };
     !task::is_task(&standing.claim) && (standing.state.is_live() || stands_in())
 }
 
 /// The texts that the claim is found by. The subject counts twice, and the cue three times.
 pub(super) fn texts<'a>(key: &'a Key, standing: &'a Standing) -> impl Iterator<Item = &'a str> {
     let Claim { subject, predicate, object } = standing.claim.as_ref();
-    let cue = key.cue(standing).map(|cue| [cue.text; 3]).into_iter().flatten();
-    let texts = [subject, subject, predicate, object].map(String::as_str).into_iter().chain(cue);
-    is_searchable(key, standing).then_some(texts).into_iter().flatten()
+    let texts = || {
+        let cue = key.cue(standing).map(|cue| [cue.text; 3]).into_iter().flatten();
+        [subject, subject, predicate, object].map(String::as_str).into_iter().chain(cue)
+    };
+    is_searchable(key, standing).then(texts).into_iter().flatten()
 }

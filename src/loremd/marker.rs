@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{Cardinality, ClaimId, Key};
+use crate::model::{Cardinality, ClaimId, Event, EventId, Key};
 
 /// The marker in lower case, if the text is one.
 pub fn parse(text: &str) -> Option<String> {
@@ -19,23 +19,20 @@ pub fn from_hash(hash: &[u8]) -> String {
 /// A claim keeps the marker that it was imported under. A new value of a `one` key takes the key's,
 /// so that an edit stays one entry. Any other claim's comes from its id.
 pub fn assign(key: &Key, claims: &[ClaimId]) -> BTreeMap<ClaimId, String> {
-    let recorded = |claim: Option<ClaimId>| {
-        let mut events =
-            key.events().rev().filter(|(_, event)| claim.is_none() || event.claim == claim);
-        events.find_map(|(_, event)| parse(event.marker.as_deref()?))
-    };
+    let recorded = |(_, event): (EventId, &Event)| parse(event.marker.as_deref()?);
     // A rename takes the key's marker away with it.
     let was_renamed =
         key.events().any(|(id, event)| event.successor.is_some() && key.is_in_force(&id));
-    let of_key = key
-        .log
-        .any_claim()
-        .filter(|_| key.cardinality == Cardinality::One && !was_renamed)
-        .map(|claim| recorded(None).unwrap_or_else(|| from_hash(&claim.key().0)));
+    let of_key =
+        key.log.any_claim().filter(|_| key.cardinality == Cardinality::One && !was_renamed).map(
+            |claim| {
+                key.events().rev().find_map(recorded).unwrap_or_else(|| from_hash(&claim.key().0))
+            },
+        );
     let mut taken = BTreeSet::new();
     let mut markers = BTreeMap::new();
     for claim in claims {
-        if let Some(marker) = recorded(Some(*claim))
+        if let Some(marker) = key.events_about(Some(*claim)).rev().find_map(recorded)
             && taken.insert(marker.clone())
         {
             markers.insert(*claim, marker);

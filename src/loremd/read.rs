@@ -12,6 +12,8 @@ use crate::step::Step;
 use crate::support::text::decode;
 
 pub const SIZE_LIMIT: usize = 64 << 20;
+const LINE_LIMIT: usize = 2_000_000;
+const ENTRY_LIMIT: usize = 200_000;
 /// The other tool's category for entries above the first heading.
 const DEFAULT_CATEGORY: &str = "pattern";
 const USUAL_CATEGORIES: [&str; 5] = ["architecture", "decision", "gotcha", "pattern", "preference"];
@@ -101,7 +103,17 @@ pub fn decode_file(bytes: &[u8]) -> Result<String> {
     decode(bytes)
 }
 
+/// Each line and each entry takes far more room than its bytes do.
+fn check_count(number: usize, limit: usize, noun: &str) -> Result<()> {
+    if number > limit {
+        return Err(Error::input(format!("the file has over {limit} {noun}"))
+            .with_hint("check that this is the right file, or split it"));
+    }
+    Ok(())
+}
+
 pub fn parse(text: &str) -> Result<Document> {
+    check_count(text.lines().take(LINE_LIMIT + 1).count(), LINE_LIMIT, "lines")?;
     let mut lines: Vec<&str> = text.lines().collect();
     if let Some(at) =
         lines.iter().position(|line| line.starts_with("<<<<<<<") || line.starts_with(">>>>>>> "))
@@ -124,6 +136,7 @@ pub fn parse(text: &str) -> Result<Document> {
     };
     while reader.at < reader.lines.len() {
         reader.block()?;
+        check_count(reader.document.entries.len(), ENTRY_LIMIT, "entries")?;
     }
     // A word such as `new` may stand above several entries, and then names none of them.
     let mut uses: HashMap<Option<String>, usize> = HashMap::new();
@@ -160,6 +173,8 @@ struct Reader<'a> {
     document: Document,
     /// The entries whose markers somebody made up.
     typed: Vec<usize>,
+    /// The fences that no later line closes.
+    unclosed: Vec<&'a str>,
 }
 
 impl Reader<'_> {
@@ -172,7 +187,12 @@ impl Reader<'_> {
         } else if let Some((level, name)) = heading(line) {
             self.heading(level, name);
         } else if let Some(fence) = fence(line) {
-            let length = self.lines[self.at + 1..].iter().position(|line| closes(line, fence));
+            let is_hopeless = self.unclosed.iter().any(|shorter| fence.starts_with(shorter));
+            let rest = if is_hopeless { &[] } else { &self.lines[self.at + 1..] };
+            let length = rest.iter().position(|line| closes(line, fence));
+            if length.is_none() && !is_hopeless {
+                self.unclosed.push(fence);
+            }
             self.stray(length.map_or(1, |length| length + 2));
         } else if after_bullet(line).is_some() {
             self.item();

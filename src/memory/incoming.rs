@@ -61,12 +61,23 @@ pub fn merge_keeping_conflicts(
     label: &str,
     merge: &mut Merge,
 ) -> Result<()> {
-    let (committed, rulings) = memory.transact(refname, &[], |transaction| {
+    let (committed, (rulings, amends)) = memory.transact(refname, &[], |transaction| {
+        let amends = is_outrun(memory, refname, theirs, merge)?;
+        if amends {
+            transaction.amend();
+        }
         let mut rulings = Default::default();
         rulings::merge_into(memory, transaction, theirs, &mut rulings)?;
-        Ok((merge_message(&format!("Merge {label}"), &rulings), rulings))
+        let earlier = amends.then_some(&merge.rulings);
+        let message =
+            merge_message(&format!("Merge {label}"), earlier.into_iter().chain([&rulings]));
+        Ok((message, (rulings, amends)))
     })?;
+    if amends && committed.commit.is_some() {
+        merge.change.commits.pop();
+    }
     merge.change.add(committed, &memory.checker());
+    merge.last_merge = merge.change.commit.clone();
     merge.rulings.decisions.extend(rulings.decisions);
     if !rulings.conflicts.is_empty() {
         merge.rulings.conflicts.extend(rulings.conflicts);
@@ -75,6 +86,14 @@ pub fn merge_keeping_conflicts(
         }
     }
     Ok(())
+}
+
+/// Whether the ref's tip is this command's own merge of an earlier state of `theirs`.
+/// To keep one for each push that lost a race would add merges by the square of the clones.
+fn is_outrun(memory: &Memory, refname: &MemoryRef, theirs: &Commit, merge: &Merge) -> Result<bool> {
+    let own = refname.tip(&memory.git)?.filter(|tip| Some(tip.id.to_string()) == merge.last_merge);
+    own.and_then(|own| own.parents.get(1).copied())
+        .map_or(Ok(false), |merged| memory.git.is_ancestor(merged, theirs.id))
 }
 
 /// What a caller wants to know after a fast-forward.

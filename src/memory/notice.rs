@@ -67,6 +67,9 @@ notices! { say;
     MoreDanglingLinks => ("more links lead nowhere; {} lists them", say(&Run("wanted".into()))),
     NearDuplicate(id: ClaimId, subject: String) => ("claim {} (\"{}\") says nearly the same; if \
         one will do, retract the other", id.short(), excerpt(subject, 80)),
+    LongHistory(id: ClaimId, values: usize) => ("this key has had {values} values, and each one \
+        slows a write to it; go on under a new title with {}",
+        say(&Run(format!("rename {} TITLE", id.short())))),
     SectionUnchanged => ("the note has that text already"),
     EditWaits(id: ClaimId) =>
         ("it waits as a draft beside {} until a person approves it", id.short()),

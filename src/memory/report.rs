@@ -1,5 +1,7 @@
 //! What operations return. The serialized form of these types is the `--json` contract.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use super::Notice;
@@ -139,7 +141,7 @@ impl Change {
             }
         });
         if !self.claims.is_empty() {
-            let again: std::collections::HashSet<ClaimId> =
+            let again: HashSet<ClaimId> =
                 committed.changed.iter().map(|(_, claim)| *claim).collect();
             self.claims.retain(|claim| !again.contains(&claim.id));
         }
@@ -152,7 +154,8 @@ impl Change {
 
     /// Takes in what another step of the same command changed.
     pub fn absorb(&mut self, later: Self) {
-        self.claims.retain(|claim| later.claims.iter().all(|again| again.id != claim.id));
+        let again: HashSet<ClaimId> = later.claims.iter().map(|claim| claim.id).collect();
+        self.claims.retain(|claim| !again.contains(&claim.id));
         self.claims.extend(later.claims);
         self.commit = later.commit.or(self.commit.take());
         self.commits.extend(later.commits);

@@ -16,6 +16,9 @@ pub struct Merge {
     pub change: Change,
     #[serde(flatten)]
     pub rulings: Rulings,
+    /// The last merge commit that this command made.
+    #[serde(skip)]
+    pub last_merge: Option<String>,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -80,15 +83,18 @@ pub fn merge_into(
     Ok(())
 }
 
-pub fn merge_message(title: &str, rulings: &Rulings) -> Message {
-    let decided = rulings.decisions.iter().map(|decision| {
-        format!("decided by {}: {} ({})", decision.rung, decision.subject, decision.predicate)
+pub fn merge_message<'a>(title: &str, rulings: impl IntoIterator<Item = &'a Rulings>) -> Message {
+    let lines = rulings.into_iter().flat_map(|rulings| {
+        let decided = rulings.decisions.iter().map(|decision| {
+            format!("decided by {}: {} ({})", decision.rung, decision.subject, decision.predicate)
+        });
+        let contested = rulings
+            .conflicts
+            .iter()
+            .map(|conflict| format!("contested: {} ({})", conflict.subject, conflict.predicate));
+        decided.chain(contested)
     });
-    let contested = rulings
-        .conflicts
-        .iter()
-        .map(|conflict| format!("contested: {} ({})", conflict.subject, conflict.predicate));
-    decided.chain(contested).fold(Message::new(title), Message::line)
+    lines.fold(Message::new(title), Message::line)
 }
 
 fn report_decision(key: &Key, decision: &Event) -> Option<Decision> {

@@ -113,10 +113,9 @@ fn offer(
         || ontology::described_predicate(claim).is_some()
         || claim.subject.starts_with(ontology::WORK_PREFIX);
     let mut events: Vec<(EventId, &Event)> = seen
-        .events()
+        .events_about(Some(standing.id))
         .filter(|(id, event)| {
-            event.claim == Some(standing.id)
-                && event.by == Some(Actor::Agent)
+            event.by == Some(Actor::Agent)
                 && !on_main.log.events.contains_key(id)
                 && seen.undone_by(id).is_none()
         })

@@ -1,5 +1,7 @@
 //! The work on agents' refs that a promote would bring to main.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use super::{Memory, Notice};
@@ -45,14 +47,15 @@ pub fn left_behind(memory: &Memory, carried: &[String]) -> Option<Notice> {
 
 fn would_change(on_main: &Key, seen: &Key) -> bool {
     let live = |key: &Key| Vec::from_iter(key.live().map(|it| (it.id, it.state, it.tier)));
-    let proposed: Vec<&EventId> = on_main.events().flat_map(|(_, event)| &event.proposes).collect();
+    let proposed: HashSet<&EventId> =
+        on_main.events().flat_map(|(_, event)| &event.proposes).collect();
     let is_news = |(id, event): (EventId, &Event)| {
         let own =
             event.claim.and_then(|claim| seen.standing(claim)).filter(|it| it.state.is_live());
         let Some(own) = own.filter(|_| !on_main.log.events.contains_key(&id)) else { return false };
         let cue = |key: &Key| Some(key.cue(key.standing(own.id)?)?.text.to_owned());
         match event.kind {
-            Kind::Observed => own.supports.contains(&id) && !proposed.contains(&&id),
+            Kind::Observed => own.supports.contains(&id) && !proposed.contains(&id),
             // A renewal is approved, not promoted.
             Kind::Commented => event.reason.is_some() || cue(on_main) != cue(seen),
             _ => seen.undone_by(&id).is_none(),

@@ -2,7 +2,11 @@
 //!
 //! Each function completes an event from what its writer sees of the key.
 
+use std::collections::BTreeSet;
+
 use super::{Actor, Cardinality, ClaimId, Event, EventId, Key, Kind, Rung, Standing, State, Tier};
+
+const GONE_TO_NAME: usize = 8;
 
 pub enum Admission {
     Record(Box<Event>),
@@ -45,17 +49,13 @@ pub fn observe(
         return Admission::Known;
     }
 
-    // Values that are already gone are named too, so that undoing their end cannot bring them back.
-    let waits = event.waits;
-    let is_gone = |other: ClaimId| {
-        key.cardinality == Cardinality::One && other != claim && !key.is_live(other)
+    let is_weaker = |support: &Event| {
+        !support.activates() && support.tier.is_some_and(|theirs| tier.is_at_least(theirs))
     };
-    event.overrides = supports_where(key, |other, support| {
-        let weaker =
-            !support.activates() && support.tier.is_some_and(|theirs| tier.is_at_least(theirs));
-        displaced.contains(&other) && (!waits || !support.activates())
-            || is_gone(other) && (!waits || weaker)
-    });
+    let ended = displaced.iter().flat_map(|rival| key.supports_of(*rival));
+    let ended = ended.filter(|id| !event.waits || !key.event(id).activates());
+    let gone = lately_gone(key, claim, |support| !event.waits || is_weaker(support));
+    event.overrides = ended.chain(gone).collect();
     event.overrides.extend(own.iter().flat_map(|own| &own.retractions).chain(dismissed));
     Admission::Record(Box::new(event))
 }
@@ -67,7 +67,7 @@ pub fn remove(key: &Key, target: &Standing, mut event: Event) -> Option<Event> {
     event.waits |= event.by == Some(Actor::Agent)
         && !event.tier.unwrap_or(Tier::INFERRED).is_at_least(target.tier);
     if !event.waits {
-        event.overrides = supports_where(key, |claim, _| claim == target.id);
+        event.overrides = key.supports_of(target.id);
     } else if !target.pending_removals.is_empty() {
         return None;
     }
@@ -84,7 +84,7 @@ pub fn approve(key: &Key, target: &Standing, event: Event) -> Option<Event> {
         kind: Kind::Approved,
         claim: Some(target.id),
         approves: target.pending_removals.clone(),
-        overrides: supports_where(key, |claim, _| claim == target.id),
+        overrides: key.supports_of(target.id),
         ..event
     })
 }
@@ -100,12 +100,16 @@ fn is_open_to_approval(key: &Key, target: &Standing) -> bool {
 
 pub fn approve_draft(key: &Key, draft: &Standing, event: Event) -> Event {
     let replaced = key.latest(draft, |observation| observation.replaces);
-    let displaces = |other: ClaimId| {
-        other != draft.id && (key.cardinality == Cardinality::One || Some(other) == replaced)
-    };
+
     // A claim that is active already has displaced what it was meant to.
-    let is_active = draft.state == State::Active;
-    let mut overrides = supports_where(key, |other, _| !is_active && displaces(other));
+    let mut overrides = match key.cardinality {
+        _ if draft.state == State::Active => Vec::new(),
+        Cardinality::One => supports_where(key, |other| other != draft.id),
+        Cardinality::Many => replaced
+            .filter(|old| *old != draft.id)
+            .map(|old| key.supports_of(old))
+            .unwrap_or_default(),
+    };
     overrides.extend(&draft.pending_removals);
     Event {
         kind: Kind::Approved,
@@ -118,7 +122,7 @@ pub fn approve_draft(key: &Key, draft: &Standing, event: Event) -> Event {
 
 /// A person's choice among the values of a key: one event for each value that is kept.
 pub fn resolve(key: &Key, kept: &[&Standing], event: &Event) -> Vec<Event> {
-    let overrides = supports_where(key, |claim, _| kept.iter().all(|winner| winner.id != claim));
+    let overrides = supports_where(key, |claim| kept.iter().all(|winner| winner.id != claim));
     let decision = |winner: &&Standing| Event {
         kind: Kind::Decided,
         rung: Some(Rung::Resolve),
@@ -164,19 +168,40 @@ pub fn replaced_persons<'a>(
 }
 
 /// The live values that a new one competes with.
-fn rivals(key: &Key, claim: ClaimId, replaces: Option<ClaimId>) -> Vec<&Standing> {
-    key.live()
-        .filter(|other| {
-            other.id != claim && (key.cardinality == Cardinality::One || Some(other.id) == replaces)
-        })
-        .collect()
+pub fn rivals(key: &Key, claim: ClaimId, replaces: Option<ClaimId>) -> Vec<&Standing> {
+    let mut rivals: Vec<&Standing> = match key.cardinality {
+        Cardinality::One => key.live().collect(),
+        Cardinality::Many => replaces.and_then(|old| key.standing(old)).into_iter().collect(),
+    };
+    rivals.retain(|other| other.id != claim && other.state.is_live());
+    rivals
 }
 
-fn supports_where(key: &Key, wanted: impl Fn(ClaimId, &Event) -> bool) -> Vec<EventId> {
+/// A new value also names values that are gone already, so that undoing their end cannot bring them
+/// back. To name them all would take room by the square. So it names the latest, and the latest
+/// from before the last session and the last moment, since a revert takes back a whole one of those.
+fn lately_gone(key: &Key, claim: ClaimId, may_end: impl Fn(&Event) -> bool) -> BTreeSet<EventId> {
+    let mut supports = key.events().rev().filter(|(_, event)| key.is_support(event)).peekable();
+    let (mut named, mut room) = (BTreeSet::new(), [GONE_TO_NAME; 3]);
+    let Some(&(_, last)) = supports.peek().filter(|_| key.cardinality == Cardinality::One) else {
+        return named;
+    };
+    for (id, event) in supports {
+        let counts = [true, event.session != last.session, event.time != last.time];
+        let has_room = |at: &usize| counts[*at] && room[*at] > 0;
+        let open = Vec::from_iter((0..room.len()).filter(has_room));
+        let is_gone = |other: ClaimId| other != claim && !key.is_live(other);
+        if !open.is_empty() && event.claim.is_some_and(is_gone) && may_end(event) {
+            open.into_iter().for_each(|at| room[at] -= 1);
+            named.insert(id);
+        }
+    }
+    named
+}
+
+fn supports_where(key: &Key, wanted: impl Fn(ClaimId) -> bool) -> Vec<EventId> {
     key.events()
-        .filter(|(_, event)| {
-            key.is_support(event) && event.claim.is_some_and(|claim| wanted(claim, event))
-        })
+        .filter(|(_, event)| key.is_support(event) && event.claim.is_some_and(&wanted))
         .map(|(id, _)| id)
         .collect()
 }

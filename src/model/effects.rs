@@ -67,6 +67,15 @@ impl Effects {
         force
     }
 
+    /// Takes in a last event that has force, and ends no more than it names.
+    pub fn append(&mut self, id: EventId, event: &Event) {
+        self.order.push(id);
+        self.in_force.insert(id);
+        for ended in &event.overrides {
+            self.ended_by.entry(*ended).or_insert(id);
+        }
+    }
+
     pub fn is_present(&self, log: &KeyLog, id: &EventId) -> bool {
         log.events.contains_key(id) && !self.undone_by.contains_key(id)
     }
@@ -94,14 +103,22 @@ impl Effects {
             kind => kind == Kind::Approved,
         };
         let mut yielded = BTreeMap::new();
+        let mut ordinary: Option<BTreeMap<Option<ClaimId>, Vec<EventId>>> = None;
         for (import_id, import) in log.events.iter().filter(|(_, event)| event.first_import) {
-            let originals: Vec<EventId> = log
-                .events
-                .iter()
-                .filter(|(_, other)| is_ordinary(other) && other.claim == import.claim)
+            let ordinary = ordinary.get_or_insert_with(|| {
+                let mut by_claim: BTreeMap<_, Vec<_>> = BTreeMap::new();
+                for (id, event) in log.events.iter().filter(|(_, event)| is_ordinary(event)) {
+                    by_claim.entry(event.claim).or_default().push(*id);
+                }
+                by_claim
+            });
+            let originals: Vec<EventId> = ordinary
+                .get(&import.claim)
+                .into_iter()
+                .flatten()
                 // A revert that saw the import means to bring back what stood before.
-                .filter(|(id, _)| !log.saw(&[*self.undone_by.get(id).unwrap_or(id)], &[*import_id]))
-                .map(|(id, _)| *id)
+                .filter(|id| !log.saw(&[*self.undone_by.get(id).unwrap_or(id)], &[*import_id]))
+                .copied()
                 .collect();
             if !originals.is_empty() {
                 yielded.insert(*import_id, originals);

@@ -72,32 +72,102 @@ pub struct Key {
     /// Sorted by claim id.
     pub standings: Vec<Standing>,
     effects: Effects,
-    /// Spares most keys a search for them.
-    pub(super) has_pins: bool,
+    pub traits: Traits,
+    /// In causal order. A key with few events does without it.
+    by_claim: Option<Box<EventsByClaim>>,
+}
+
+type EventsByClaim = BTreeMap<Option<ClaimId>, Vec<EventId>>;
+
+/// What any event of a key has, which spares most keys a search for it.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Traits {
+    pub has_pins: bool,
+    pub has_cues: bool,
+    pub has_dates: bool,
+    /// An ending may reach other events than those that it names.
+    has_indirect_ends: bool,
+}
+
+impl Traits {
+    fn with(self, event: &Event) -> Self {
+        Self {
+            has_pins: self.has_pins || event.pins,
+            has_cues: self.has_cues || event.when.is_some(),
+            has_dates: self.has_dates || event.valid_from.is_some() || event.until.is_some(),
+            has_indirect_ends: self.has_indirect_ends
+                || event.first_import
+                || event.is_automatic_decision()
+                || !event.proposes.is_empty(),
+        }
+    }
 }
 
 impl Key {
+    /// Up to this many events, going through all of them costs less than keeping track.
+    pub const FEW_EVENTS: usize = 16;
+
     pub fn fold(log: KeyLog, cardinality: Cardinality) -> Self {
         let effects = Effects::of(&log, cardinality);
-        let has_pins = log.events.values().any(|event| event.pins);
-        let mut key = Self { log, cardinality, standings: Vec::new(), effects, has_pins };
-        let mut by_claim: BTreeMap<ClaimId, Vec<EventId>> = BTreeMap::new();
-        for id in &key.effects.order {
-            if let Some(claim) = key.log.events[id].claim {
-                by_claim.entry(claim).or_default().push(*id);
-            }
+        let traits =
+            log.events.values().fold(Traits::default(), |traits, event| traits.with(event));
+        let mut key =
+            Self { log, cardinality, standings: Vec::new(), effects, traits, by_claim: None };
+        let mut by_claim = EventsByClaim::new();
+        for (id, event) in key.events() {
+            by_claim.entry(event.claim).or_default().push(id);
         }
-        key.standings =
-            by_claim.iter().filter_map(|(claim, events)| key.fold_claim(*claim, events)).collect();
+        key.standings = by_claim
+            .iter()
+            .filter_map(|(claim, events)| key.fold_claim((*claim)?, events))
+            .collect();
         key.standings.shrink_to_fit();
-        if cardinality == Cardinality::One && key.is_disputed() {
-            for standing in
-                key.standings.iter_mut().filter(|standing| standing.state == State::Active)
-            {
-                standing.state = State::Contested;
+        key.by_claim = (key.log.events.len() > Self::FEW_EVENTS).then(|| Box::new(by_claim));
+        key.mark_contested();
+        key
+    }
+
+    /// The key with a further event that has seen all others, at the cost of the claims that this
+    /// touches. `None` if it takes a whole fold.
+    pub fn followed_by(
+        mut self,
+        claim: Arc<Claim>,
+        id: EventId,
+        event: Arc<Event>,
+    ) -> Option<Self> {
+        self.traits = self.traits.with(&event);
+        let is_plain = match event.kind {
+            Kind::Observed | Kind::Commented if event.overrides.is_empty() => !event.first_import,
+            kind => kind == Kind::Observed && !self.traits.has_indirect_ends,
+        };
+        let own = event.claim.filter(|_| is_plain)?;
+        let ended = event.overrides.iter().filter(|old| self.ended_by(old).is_none());
+        let mut touched = Vec::from_iter(ended.filter_map(|old| self.log.events.get(old)?.claim));
+        touched.push(own);
+        self.effects.append(id, &event);
+        self.by_claim.iter_mut().for_each(|all| all.entry(Some(own)).or_default().push(id));
+        self.log.claims.insert(own, claim);
+        self.log.events.insert(id, event);
+        for claim in touched {
+            let events = Vec::from_iter(self.events_about(Some(claim)).map(|(id, _)| id));
+            let Some(standing) = self.fold_claim(claim, &events) else { continue };
+            match self.standings.binary_search_by_key(&claim, |known| known.id) {
+                Ok(at) => self.standings[at] = standing,
+                Err(at) => self.standings.insert(at, standing),
             }
         }
-        key
+        self.mark_contested();
+        Some(self)
+    }
+
+    fn mark_contested(&mut self) {
+        if self.cardinality == Cardinality::One {
+            let state = if self.is_disputed() { State::Contested } else { State::Active };
+            self.standings
+                .iter_mut()
+                .filter(|it| it.state.is_accepted())
+                .for_each(|it| it.state = state);
+        }
     }
 
     pub fn standing(&self, claim: ClaimId) -> Option<&Standing> {
@@ -121,6 +191,26 @@ impl Key {
     /// Every event, in causal order.
     pub fn events(&self) -> impl DoubleEndedIterator<Item = (EventId, &Event)> {
         self.effects.order.iter().map(|id| (*id, self.event(id)))
+    }
+
+    /// The events about a claim, or about none, in causal order.
+    pub fn events_about(
+        &self,
+        claim: Option<ClaimId>,
+    ) -> impl DoubleEndedIterator<Item = (EventId, &Event)> {
+        let ids = match &self.by_claim {
+            Some(all) => all.get(&claim).map_or(&[][..], Vec::as_slice),
+            None => &self.effects.order,
+        };
+        ids.iter().map(|id| (*id, self.event(id))).filter(move |(_, event)| event.claim == claim)
+    }
+
+    /// Every event that has spoken for the claim, whatever became of it.
+    pub fn supports_of(&self, claim: ClaimId) -> Vec<EventId> {
+        self.events_about(Some(claim))
+            .filter(|(_, event)| self.is_support(event))
+            .map(|(id, _)| id)
+            .collect()
     }
 
     pub fn basis<'a>(
@@ -300,7 +390,7 @@ impl Key {
     /// Whether two active values stand together that no resolve has allowed to.
     fn is_disputed(&self) -> bool {
         let active: Vec<&Standing> =
-            self.standings.iter().filter(|standing| standing.state == State::Active).collect();
+            self.standings.iter().filter(|standing| standing.state.is_accepted()).collect();
         let keeps = |one: &Standing, other: &Standing| {
             one.supports.iter().any(|id| self.event(id).beside.contains(&other.id))
         };

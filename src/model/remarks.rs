@@ -41,7 +41,7 @@ impl Key {
 
     /// A pin passes to a later text of the note only if a person wrote or approved that text.
     pub fn is_pinned(&self, standing: &Standing) -> bool {
-        if !self.has_pins || !standing.state.is_accepted() || !self.is_persons(standing) {
+        if !self.traits.has_pins || !standing.state.is_accepted() || !self.is_persons(standing) {
             return false;
         }
         let mut marks = self

@@ -31,7 +31,7 @@ pub mod work;
 
 // The types of lower layers that outcomes and requests hold. Front ends name them from here.
 pub use crate::evidence::{AnchorKind, Freshness, Located, is_unsaid};
-pub use crate::git::{Color, SignatureState, parse_share};
+pub use crate::git::{Color, SignatureState, parse_share, shell};
 pub use crate::index::Score;
 pub use crate::lang::names::NameKind;
 pub use crate::memory::compare::{Differing, Movement};

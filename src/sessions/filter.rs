@@ -10,6 +10,7 @@ use crate::git;
 use crate::harness;
 use crate::harness::transcript::SECOND_HAND;
 use crate::step::Step;
+use crate::support::files::RealPath;
 use crate::support::text::excerpt;
 
 /// Something that a message is marked with. Its name is also its column in the store.
@@ -85,7 +86,7 @@ impl Store {
             return self.sessions_of(&top);
         }
         // A project may have gone from the disk.
-        let path = path.canonicalize().unwrap_or(path);
+        let path = path.real_path().unwrap_or(path);
         let sql = "SELECT row, project FROM sessions ORDER BY row";
         let mut all: Vec<(SessionRow, String)> = self.rows(sql, [], |row| row.try_into())?;
         all.retain(|(_, project)| {

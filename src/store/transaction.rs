@@ -28,9 +28,12 @@ pub struct Transaction<'a> {
     parent: Option<Commit>,
     fork_point: Option<Oid>,
     merged: Option<Oid>,
+    is_amending: bool,
     pack: Pack,
     edits: Edits,
     staged: FxHashMap<KeyId, Staged>,
+    /// The folds of large keys, so that a batch need not make one for each of its claims.
+    folded: FxHashMap<KeyId, Arc<Key>>,
     /// The claims that new events are about, in the order of the events.
     named: Vec<(KeyId, ClaimId)>,
     cardinalities: HashMap<String, Cardinality>,
@@ -88,9 +91,11 @@ impl<'a> Transaction<'a> {
             parent,
             fork_point,
             merged: None,
+            is_amending: false,
             pack: Pack::new(git),
             edits: Edits::new(),
             staged: FxHashMap::default(),
+            folded: FxHashMap::default(),
             named: Vec::new(),
             cardinalities: HashMap::new(),
             guard: (*refname == MemoryRef::Main)
@@ -132,17 +137,30 @@ impl<'a> Transaction<'a> {
 
     /// Whether the claim is stored in any state, without the cost of a fold.
     pub fn has_claim(&self, key: KeyId, claim: ClaimId) -> Result<bool> {
-        match self.staged.get(&key) {
-            Some(staged) => Ok(staged.log.claims.contains_key(&claim)),
+        match self.staged.get(&key).map(|it| &it.log).or(self.folded.get(&key).map(|it| &it.log)) {
+            Some(log) => Ok(log.claims.contains_key(&claim)),
             None => Ok(self.view.log(key)?.claims.contains_key(&claim)),
         }
     }
 
-    pub fn key(&mut self, key: KeyId) -> Result<Key> {
+    /// Whether the claim is a new value of a `many` key, and so has no rival.
+    pub fn is_unopposed(&mut self, claim: &Claim) -> Result<bool> {
+        Ok(self.cardinality(&claim.predicate)? == Cardinality::Many
+            && !self.has_claim(claim.key(), claim.id())?)
+    }
+
+    pub fn key(&mut self, key: KeyId) -> Result<Arc<Key>> {
+        if let Some(known) = self.folded.get(&key) {
+            return Ok(known.clone());
+        }
         let log = self.log(key)?;
         let cardinality =
             log.any_claim().map(|claim| self.cardinality(&claim.predicate)).transpose()?;
-        Ok(Key::fold(log, cardinality.unwrap_or(Cardinality::One)))
+        let folded = Arc::new(Key::fold(log, cardinality.unwrap_or(Cardinality::One)));
+        if folded.log.events.len() > Key::FEW_EVENTS {
+            self.folded.insert(key, folded.clone());
+        }
+        Ok(folded)
     }
 
     pub fn cardinality(&mut self, predicate: &str) -> Result<Cardinality> {
@@ -237,8 +255,16 @@ impl<'a> Transaction<'a> {
             Some(heads) => heads,
             None => self.heads(key)?,
         };
+        let before = self.folded.remove(&key);
         let id = self.add_event(key, event)?;
-        self.stage(key)?.heads = Some(vec![id]);
+        let staged = self.stage(key)?;
+        staged.heads = Some(vec![id]);
+        let after = before.and_then(|before| {
+            let event = staged.log.events.get(&id)?.clone();
+            let claim = staged.log.claims.get(&event.claim?)?.clone();
+            Arc::into_inner(before)?.followed_by(claim, id, event)
+        });
+        self.folded.extend(after.map(|after| (key, Arc::new(after))));
         Ok(id)
     }
 
@@ -342,10 +368,16 @@ impl<'a> Transaction<'a> {
         Ok(shared)
     }
 
+    /// Makes the new commit take the place of the ref's last one, whose content it keeps.
+    pub fn amend(&mut self) {
+        self.is_amending = true;
+    }
+
     /// Forgets everything gathered so far.
     pub fn abandon(&mut self) {
         self.edits.clear();
         self.staged.clear();
+        self.folded.clear();
         self.named.clear();
         self.merged = None;
         self.guard.iter_mut().for_each(|guard| guard.flagged = Flagged::default());
@@ -378,8 +410,11 @@ impl<'a> Transaction<'a> {
         let base = self.parent_tree();
         let tree =
             tree::edit(self.view.git, &mut self.pack, base, &std::mem::take(&mut self.edits))?;
-        let parents: Vec<Oid> =
-            self.parent.iter().map(|parent| parent.id).chain(self.merged).collect();
+        let first = self
+            .parent
+            .as_ref()
+            .and_then(|it| if self.is_amending { it.parents.first() } else { Some(&it.id) });
+        let parents: Vec<Oid> = first.copied().into_iter().chain(self.merged).collect();
         let text = message.render(agent, self.fork_point);
         let id = writer.add_commit(
             &mut self.pack,
@@ -416,8 +451,10 @@ impl<'a> Transaction<'a> {
     fn after_change(&mut self, key: KeyId) {
         let Some(staged) = self.staged.get_mut(&key) else { return };
         staged.heads = None;
+        self.folded.remove(&key);
         if let Some(predicate) = staged.log.any_claim().and_then(ontology::described_predicate) {
             self.cardinalities.remove(predicate);
+            self.folded.clear();
         }
     }
 
@@ -446,7 +483,7 @@ impl<'a> Transaction<'a> {
         let mut keys = FxHashMap::default();
         let mut others = Vec::new();
         for id in self.staged.keys().copied().collect::<BTreeSet<_>>() {
-            let after = Arc::new(self.key(id)?);
+            let after = self.key(id)?;
             if after.standings.iter().any(|standing| !named.contains(&standing.id)) {
                 let before = self.view.key(id)?;
                 others.extend(

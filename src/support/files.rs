@@ -2,7 +2,7 @@
 
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::error::{IoContext, Result};
 
@@ -22,7 +22,7 @@ pub fn replace(path: &Path, bytes: &[u8], permissions: Option<Permissions>) -> i
 pub fn save(path: &Path, text: &str) -> io::Result<()> {
     match path.metadata() {
         Ok(old) if old.is_file() => {
-            replace(&path.canonicalize()?, text.as_bytes(), Some(old.permissions()))
+            replace(&path.real_path()?, text.as_bytes(), Some(old.permissions()))
         }
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
         _ => fs::write(path, text),
@@ -57,6 +57,20 @@ pub fn sync_directory(path: &Path) -> Result<()> {
         synced => synced.on("sync", path),
     }
 }
+
+pub trait RealPath {
+    /// As `canonicalize`, but on Windows without the `\\?\` that git cannot take.
+    fn real_path(&self) -> io::Result<PathBuf>;
+}
+
+impl RealPath for Path {
+    fn real_path(&self) -> io::Result<PathBuf> {
+        dunce::canonicalize(self)
+    }
+}
+
+/// Windows neither removes nor replaces a file while any process has it mapped.
+pub const MAPPING_PINS_FILES: bool = cfg!(windows);
 
 /// Names the file that an I/O error is about.
 pub trait OnPath<T> {

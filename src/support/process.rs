@@ -1,10 +1,12 @@
 //! Other processes: children that must end in time, and the ones that started this one.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
+
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 const TIME_TO_TIDY: Duration = Duration::from_millis(500);
 
@@ -23,6 +25,11 @@ pub fn own_program() -> Option<PathBuf> {
 pub fn spawn_group(command: &mut Command) -> io::Result<Child> {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
+    #[cfg(windows)]
+    {
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP);
+    }
     command.spawn()
 }
 
@@ -41,6 +48,9 @@ pub fn wait_at_most(mut child: Child, limit: Duration) -> io::Result<Option<Exit
         signal_group(&child, "TERM");
         exit_within(&mut child, TIME_TO_TIDY)?;
         signal_group(&child, "KILL");
+    } else {
+        let _ =
+            Command::new("taskkill").args(["/T", "/F", "/PID", &child.id().to_string()]).output();
     }
     // It has usually ended by now.
     let _ = child.kill();
@@ -70,57 +80,33 @@ fn signal_group(leader: &Child, signal: &str) {
         .status();
 }
 
-/// A process as `/proc` describes it where there is one, and else `ps`. Either can lack it at any
-/// time, since it may have ended or be another user's.
 pub struct Process {
     pub id: u32,
-    parent: u32,
+    /// Without `.exe`.
     pub name: String,
-    pub started: String,
+    /// It tells this process from a later one with the same id.
+    pub started: u64,
+    pub arguments: Vec<String>,
 }
 
-/// This process's parent, then its parent, and so on, for a few steps.
+/// This process's parent, then its parent, and so on, for a few steps. The line may end early,
+/// since a process may have ended or be another user's.
 pub fn ancestors() -> impl Iterator<Item = Process> {
-    let own = Process::find(std::process::id());
-    std::iter::successors(own, |process| Process::find(process.parent)).skip(1).take(12)
-}
-
-pub fn ancestor_command_lines() -> impl Iterator<Item = Vec<String>> {
-    ancestors().map_while(|process| {
-        Some(match proc_file(process.id, "cmdline") {
-            Some(words) => words.split_terminator('\0').map(str::to_owned).collect(),
-            None => ps(process.id, &["args"])?,
+    let (mut system, mut next) = (System::new().ok(), Some(Pid::from_u32(std::process::id())));
+    // Linux counts from the boot, whose date moves whenever the clock is set.
+    let epoch = if cfg!(target_os = "linux") { System::boot_time().unwrap_or_default() } else { 0 };
+    let line = std::iter::from_fn(move || {
+        let (system, id) = system.as_mut().zip(next)?;
+        let wanted = ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always);
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, wanted);
+        let process = system.process(id)?;
+        next = process.parent();
+        Some(Process {
+            id: id.as_u32(),
+            name: process.name().to_string_lossy().trim_end_matches(".exe").to_owned(),
+            started: process.start_time().saturating_sub(epoch),
+            arguments: process.cmd().iter().map(|it| it.to_string_lossy().into_owned()).collect(),
         })
-    })
-}
-
-impl Process {
-    fn find(id: u32) -> Option<Self> {
-        let (parent, name, started) = if Path::new("/proc/self/stat").exists() {
-            let stat = proc_file(id, "stat")?;
-            let (name, fields) = stat.split_once('(')?.1.rsplit_once(')')?;
-            let fields: Vec<&str> = fields.split_whitespace().collect();
-            (fields.get(1)?.parse(), name.into(), fields.get(19)?.to_string())
-        } else {
-            let words = ps(id, &["ppid", "lstart", "comm"])?;
-            let name = words.last()?.rsplit('/').next()?.trim_start_matches('-');
-            (words.first()?.parse(), name.into(), words.get(1..6)?.join("-"))
-        };
-        Some(Self { id, parent: parent.ok()?, name, started })
-    }
-}
-
-fn proc_file(id: u32, name: &str) -> Option<String> {
-    Some(String::from_utf8_lossy(&std::fs::read(format!("/proc/{id}/{name}")).ok()?).into())
-}
-
-fn ps(id: u32, columns: &[&str]) -> Option<Vec<String>> {
-    let mut ps = Command::new("ps");
-    for column in columns {
-        ps.args(["-o", &format!("{column}=")]);
-    }
-    let listing = ps.args(["-p", &id.to_string()]).env("LC_ALL", "C").env("TZ", "UTC").output();
-    Some(
-        String::from_utf8_lossy(&listing.ok()?.stdout).split_whitespace().map(Into::into).collect(),
-    )
+    });
+    line.skip(1).take(12)
 }

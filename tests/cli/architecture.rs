@@ -145,6 +145,19 @@ fn front_ends_do_not_reach_the_repository_through_a_memory() {
 
 /// In each folder, among its files and folders. A module and its own children count as one.
 #[test]
+fn paths_are_made_real_in_the_one_way_that_suits_git_on_windows() {
+    let files =
+        walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).into_iter().flatten();
+    let calls = |file: &walkdir::DirEntry| {
+        std::fs::read_to_string(file.path()).is_ok_and(|text| text.contains("canonicalize"))
+    };
+    assert_eq!(
+        Vec::from_iter(files.filter(calls).map(|it| it.file_name().to_owned())),
+        ["files.rs"]
+    );
+}
+
+#[test]
 fn no_modules_import_each_other() {
     let sources = Sources::read();
     let mut edges: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();

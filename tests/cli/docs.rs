@@ -5,9 +5,8 @@ use std::path::Path;
 use crate::team::Team;
 use crate::world::{Repo, World};
 
-/// Blocks that build or install, which `.ci/install` runs, and the CI recipe, which has its own
-/// tests.
-const RUN_ELSEWHERE: [&str; 2] = ["cargo ", "$EVENT"];
+/// Blocks that build or install, which `.ci/install` and `release/try` run.
+const RUN_ELSEWHERE: [&str; 3] = ["cargo ", "pipx ", "tar -x"];
 
 /// A clone in a team, with the claim that `ID` stands for.
 fn project() -> (Repo, String) {

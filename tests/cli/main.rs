@@ -8,6 +8,7 @@ mod caches;
 mod checkouts;
 mod clone;
 mod context;
+mod costs;
 mod credentials;
 mod cues;
 mod curate;

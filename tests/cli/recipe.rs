@@ -1,14 +1,11 @@
-//! The CI recipe of docs/lore-md.md, run as it stands there in the kind of checkout that CI makes.
+//! The CI recipe of contrib/ci, run in the kind of checkout that CI makes.
 
 use crate::team::Team;
 use crate::world::{Output, Repo};
 
 const PULL_REQUEST: &str = "refs/pull/1/merge";
 
-fn recipe() -> &'static str {
-    let (_, section) = include_str!("../../docs/lore-md.md").split_once("\n## CI\n").unwrap();
-    section.split_once("```sh\n").unwrap().1.split_once("```").unwrap().0
-}
+const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/contrib/ci");
 
 /// A team whose developer is on a new branch.
 fn on_a_branch() -> Team {
@@ -36,6 +33,10 @@ fn edit_file(dev: &Repo, from: &str, to: &str) {
 
 /// Runs the recipe at depth 1, detached, with no identity, and with a remote that refuses pushes.
 fn run_job(team: &Team, event: &str, source: &str) -> Output {
+    run_script(team, event, source, &format!("{SCRIPTS}/check.sh"))
+}
+
+fn run_script(team: &Team, event: &str, source: &str, script: &str) -> Output {
     team.root.write("job.gitconfig", "[user]\nuseConfigOnly = true\n");
     let root = team
         .root
@@ -53,7 +54,7 @@ fn run_job(team: &Team, event: &str, source: &str) -> Output {
     job.try_plain("var GIT_AUTHOR_IDENT").exits(128);
     job.try_plain("push origin HEAD:refs/heads/job").exits(1).notes("declined");
 
-    let output = job.traced().run("sh", &["-ec", recipe()], "");
+    let output = job.traced().run("sh", &["-c", script], "");
 
     assert_eq!(job.traced_pushes(), 0, "{output}");
     assert_eq!(job.plain("status --porcelain"), "", "{output}");
@@ -173,4 +174,36 @@ fn the_default_branch_passes_on_a_merged_proposal_that_nobody_has_synced() {
     open_pull_request(&team.dev);
     team.dev.plain("push -q origin HEAD:main");
     check_default_branch(&team).success().says("up to date");
+}
+
+#[test]
+fn a_pull_request_gets_one_comment_that_names_the_stale_note() {
+    let team = on_a_branch();
+    team.dev.learn(&[
+        "The port is fixed",
+        "gotcha",
+        "Proxies expect it.",
+        "--file",
+        "src/server.js:1-1",
+    ]);
+    team.dev.typed("sync").success();
+    team.dev.write("src/server.js", "const PORT = 4000;\n");
+    open_pull_request(&team.dev);
+    // It stands in for GitHub's client: it lists the earlier comment, and shows what is sent.
+    team.root.script(
+        "bin/gh",
+        r#"if [ "$2" = --paginate ]; then echo "$EARLIER"; else echo "$*"; cat; fi"#,
+    );
+    for (earlier, request) in
+        [("", "POST repos/a/b/issues/7/comments"), ("42", "PATCH repos/a/b/issues/comments/42")]
+    {
+        let script = format!(
+            "{SCRIPTS}/check.sh >&2; PATH=../bin:$PATH GITHUB_REPOSITORY=a/b NUMBER=7 EARLIER={earlier} {SCRIPTS}/comment.sh"
+        );
+        run_script(&team, "pull_request", PULL_REQUEST, &script)
+            .success()
+            .says(request)
+            .says("<!-- git-lore -->")
+            .says("The port is fixed");
+    }
 }

@@ -115,7 +115,9 @@ impl Repo {
 
     /// Any program, sealed in, with the binary under test first on its path.
     pub fn command(&self, program: &str) -> Command {
-        let binary_dir = Path::new(env!("CARGO_BIN_EXE_git-lore")).parent().unwrap().to_owned();
+        // As in the benchmarks, GIT_LORE may name another build.
+        let binary = std::env::var_os("GIT_LORE").unwrap_or(env!("CARGO_BIN_EXE_git-lore").into());
+        let binary_dir = Path::new(&binary).parent().unwrap().to_owned();
         let inherited = std::env::var_os("PATH").unwrap();
         let path =
             std::env::join_paths([binary_dir].into_iter().chain(std::env::split_paths(&inherited)))

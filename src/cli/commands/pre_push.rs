@@ -2,9 +2,11 @@ use std::io::Write;
 
 use super::prelude::*;
 use crate::app::{Opening, Startup};
+use crate::error::Error;
 use crate::ops::Notice;
 use crate::ops::init::{self};
-use crate::support::process;
+use crate::step::Step;
+use crate::support::process::{self, Process};
 use crate::support::text::printable;
 
 /// What the pre-push hook runs: carry memory along, and never fail the push
@@ -17,25 +19,33 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let is_push = |words: &Vec<String>| {
-        words.first().is_some_and(|program| program.ends_with("git"))
-            && words.iter().any(|word| word == "push")
-    };
-    let push_args: Vec<String> = process::ancestor_command_lines()
-        .find(is_push)
-        .into_iter()
-        .flatten()
-        .skip_while(|word| word != "push")
-        .collect();
     let pushed_to = args.remote.first().map_or("", String::as_str);
-    let notices =
-        match crate::cli::open_with(ui, Opening { startup: Startup::Skip, ..Opening::default() }) {
-            Ok(memory) => init::push_with_code(memory, pushed_to, &push_args),
-            Err(error) => vec![Notice::NotPushed(error)],
-        };
+    let push = |ui: &mut Ui| {
+        let push_args = arguments_of_push()?;
+        let opening = Opening { startup: Startup::Skip, ..Opening::default() };
+        Ok(init::push_with_code(crate::cli::open_with(ui, opening)?, pushed_to, &push_args))
+    };
+    let notices = push(ui).unwrap_or_else(|error| vec![Notice::NotPushed(error)]);
     for notice in notices {
         let _ =
             writeln!(std::io::stderr(), "git lore: {}", printable(&notice.worded(ui.wording())));
     }
     Ok(Exit::Done)
+}
+
+/// Git does not tell a hook of `--dry-run`, so only its command line can.
+fn arguments_of_push() -> Result<Vec<String>> {
+    let mut ancestors = process::ancestors().peekable();
+    // The shell of Git for Windows may cut the line of parents short.
+    let may_be_hidden = ancestors.peek().is_none() || cfg!(windows);
+    let is_push = |it: &Process| it.name == "git" && it.arguments.iter().any(|word| word == "push");
+    match ancestors.find(is_push) {
+        Some(git) => Ok(git.arguments.into_iter().skip_while(|word| word != "push").collect()),
+        None if may_be_hidden => {
+            Err(Error::input("the system does not show whether this push is a dry run")
+                .with_steps("send memory with {}", [Step::Run("sync".into())]))
+        }
+        // Another program than git runs the hook.
+        None => Ok(Vec::new()),
+    }
 }

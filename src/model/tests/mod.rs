@@ -53,14 +53,22 @@ impl Replica {
     }
 
     fn record(&mut self, value: Option<&str>, mut event: Event) -> Commit {
+        let before = self.key();
         if let Some(claim) = value.map(claim) {
             event.claim = Some(claim.id());
             self.log.claims.insert(claim.id(), Arc::new(claim));
         }
         event.parents = self.log.heads();
         let blob = event.to_blob();
-        self.log.events.insert(EventId::of(&blob), Arc::new(Event::from_blob(&blob).unwrap()));
-        vec![EventId::of(&blob)]
+        let (id, event) = (EventId::of(&blob), Arc::new(Event::from_blob(&blob).unwrap()));
+        self.log.events.insert(id, event.clone());
+        // Every history here also checks the short way to a fold against the long one.
+        if let Some(after) =
+            value.and_then(|value| before.followed_by(Arc::new(claim(value)), id, event))
+        {
+            assert_eq!(format!("{:?}", after.standings), format!("{:?}", self.key().standings));
+        }
+        vec![id]
     }
 
     fn observe(&mut self, value: &str, event: Event) -> Commit {

@@ -53,6 +53,20 @@ fn reverting_the_middle_value_leaves_the_last_alone() {
 }
 
 #[test]
+fn a_long_session_takes_little_room_and_its_revert_leaves_the_last_value_alone() {
+    let mut one = Replica::new("one");
+    one.write("A", PERSON);
+    let event = Event { session: Some("long".into()), ..one.event(Kind::Observed, Some(1)) };
+    let session: Commit =
+        (0..60).flat_map(|at| one.observe(&format!("B{at}"), event.clone())).collect();
+    assert_eq!(one.live(), ["B59 active"]);
+    one.write("C", PERSON);
+    assert_eq!(one.log.events.values().map(|it| it.overrides.len()).max(), Some(10));
+    one.revert(&session);
+    assert_eq!(one.live(), ["C active"]);
+}
+
+#[test]
 fn a_decision_lapses_while_its_winners_are_undone() {
     let (mut one, mut two) = two();
     one.write("A", PERSON);

@@ -30,12 +30,11 @@ pub fn set(
     let is_person = memory.caller.agent().is_none();
     match key.standing(claim.id()).and_then(|standing| key.cue(standing)) {
         Some(old) if old.text == text && (old.is_by_person() || !is_person) => {
-            Ok(Outcome::Unchanged)
+            return Ok(Outcome::Unchanged);
         }
-        Some(old) if old.is_by_person() && !is_person => Ok(Outcome::Outranked),
-        _ => {
-            let event = Event { when: Some(text.to_owned()), ..memory.event(Kind::Commented)? };
-            transaction.record(claim, event).map(|_| Outcome::Set)
-        }
+        Some(old) if old.is_by_person() && !is_person => return Ok(Outcome::Outranked),
+        _ => drop(key),
     }
+    let event = Event { when: Some(text.to_owned()), ..memory.event(Kind::Commented)? };
+    transaction.record(claim, event).map(|_| Outcome::Set)
 }

@@ -22,6 +22,8 @@ use crate::support::dates;
 use crate::support::text::{excerpt, one_line, printable, shell_word};
 
 const CITATION_LIMIT: usize = 32;
+/// A write reads all that its key has held, which shows beyond this many values.
+const LONG_HISTORY: usize = 1000;
 
 /// What a writer offers in support of a claim. The tier is worked out from it, never declared.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -171,6 +173,13 @@ fn store_observations(
     );
     if observations.iter().any(|it| policy::is_setting(&it.claim)) {
         notices.push(Notice::PolicyNeedsCommand);
+    }
+    let is_long =
+        |key: &Key| key.cardinality == Cardinality::One && key.standings.len() > LONG_HISTORY;
+    if let Some((key, _)) = committed.changed.iter().find(|(key, _)| is_long(key)) {
+        notices.extend(
+            key.live().next().map(|live| Notice::LongHistory(live.id, key.standings.len())),
+        );
     }
     let only = <[Packed; 1]>::try_from(observations).ok();
     let change = Change::new(committed, checker);
@@ -330,20 +339,18 @@ pub fn place_checked(
             .with_hint("write it again without the secret"));
     }
     let cardinality = transaction.cardinality(&claim.predicate)?;
-    // A new value of a `many` key has no rival, so the key's other values need not be folded.
-    let is_unopposed = cardinality == Cardinality::Many
-        && event.replaces.is_none()
-        && !transaction.has_claim(key_id, id)?;
-    let key = Key::fold(
-        if is_unopposed { Default::default() } else { transaction.log(key_id)? },
-        cardinality,
-    );
+    // Without a rival, the key's other values need not be folded.
+    let is_unopposed = event.replaces.is_none() && transaction.is_unopposed(claim)?;
+    let key = if is_unopposed {
+        Arc::new(Key::fold(Default::default(), cardinality))
+    } else {
+        transaction.key(key_id)?
+    };
     let mut event = event.clone();
     // A rule that is reworded still applies where it did.
     if event.evidence.is_empty() && event.scope.is_empty() && !key.is_live(id) {
-        let is_replaced =
-            |old: &&Standing| cardinality == Cardinality::One || event.replaces == Some(old.id);
-        let scope = key.live().filter(is_replaced).find_map(|old| key.scope(old));
+        let scope =
+            authority::rivals(&key, id, event.replaces).into_iter().find_map(|old| key.scope(old));
         event.scope = scope.unwrap_or_default().to_vec();
     }
     // Only the first time: writing a stale note again must not drop the names that have gone.
@@ -354,16 +361,17 @@ pub fn place_checked(
         }
     }
     event.waits |= policy::is_setting(claim) && !event.is_by_person();
-    match authority::observe(&key, id, event, &|rival| checker.is_stale(&key, rival)) {
-        Admission::Record(event) => {
-            transaction.record_shared(claim, (key_id, id), *event).map(|_| true)
-        }
+    let event = match authority::observe(&key, id, event, &|rival| checker.is_stale(&key, rival)) {
+        Admission::Record(event) => *event,
         Admission::Known if is_renewal(&key, observation, checker) => {
-            transaction.record(claim, observation.event.clone().into_renewal()).map(|_| true)
+            observation.event.clone().into_renewal()
         }
-        Admission::Known => Ok(false),
-        Admission::Barred(removal) => Err(barred(&key, key.event(&removal))),
-    }
+        Admission::Known => return Ok(false),
+        Admission::Barred(removal) => return Err(barred(&key, key.event(&removal))),
+    };
+    // The transaction can carry the fold on only while nobody else holds it.
+    drop(key);
+    transaction.record_shared(claim, (key_id, id), event).map(|_| true)
 }
 
 /// An agent that writes a stale claim again, and cites other lines, renews it.

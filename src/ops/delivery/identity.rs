@@ -8,6 +8,7 @@ use crate::error::{Error, IoContext, Result};
 use crate::git::{Git, checkout_of, other_worktree};
 use crate::harness::{self, Shell};
 use crate::model::caller::Agent;
+use crate::support::files::RealPath;
 
 const NAMELESS: &str = "mcp";
 
@@ -49,7 +50,7 @@ impl Run {
             .root
             .as_deref()
             .unwrap_or(Path::new("."))
-            .canonicalize()
+            .real_path()
             .doing(|| "find the current directory".into())?;
         let own = checkout_of(&here);
         let start = own.as_deref().and_then(|own| moved_to(origin, own)).unwrap_or(here);

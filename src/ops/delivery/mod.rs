@@ -26,6 +26,7 @@ use crate::ops::work::templates::FOLDER as TEMPLATES_FOLDER;
 use crate::sessions::Store;
 use crate::sessions::browse::SessionReport;
 use crate::sessions::filter::{Filter, Label};
+use crate::support::files::RealPath;
 use crate::support::process;
 
 /// One call of the hook.
@@ -151,7 +152,7 @@ impl Call {
 
     fn agents_directory(&self) -> Result<PathBuf> {
         let directory = self.payload.directory().map_or_else(std::env::current_dir, Ok);
-        directory.and_then(std::fs::canonicalize).doing(|| "find the current directory".into())
+        directory.and_then(|it| it.real_path()).doing(|| "find the current directory".into())
     }
 
     /// A harness may run another's hooks besides its own, and the user's besides the project's. So
@@ -186,9 +187,9 @@ impl Call {
             self.payload.moment() == Moment::BeforeTool && self.payload.tool() == Tool::Edit;
         let files = self.files().ok().filter(|_| is_edit && memory.git.settings().guard)?;
         files.into_iter().find(|file| {
-            let real = file.ancestors().find_map(|part| {
-                Some(part.canonicalize().ok()?.join(file.strip_prefix(part).ok()?))
-            });
+            let real = file
+                .ancestors()
+                .find_map(|part| Some(part.real_path().ok()?.join(file.strip_prefix(part).ok()?)));
             let stored = file.to_str().and_then(|file| memory.stored_path(file).ok());
             real.is_some_and(|it| it.starts_with(memory.git.state_dir()))
                 || stored.is_some_and(|it| it.starts_with(TEMPLATES_FOLDER))

@@ -56,6 +56,6 @@ fn link_file(git: &Git, client: &str) -> Option<PathBuf> {
     let harness =
         process::ancestors().find(|process| !GO_BETWEENS.contains(&process.name.as_str()))?;
     // The start time keeps a later process with the same number from inheriting the session.
-    let name = format!("{}-{}-{}", ref_segment(client), harness.id, ref_segment(&harness.started));
+    let name = format!("{}-{}-{}", ref_segment(client), harness.id, harness.started);
     Some(git.state_dir().join("session-links").join(name))
 }

@@ -13,6 +13,7 @@ use crate::git::{Git, ListedFile, Oid};
 use crate::model::frozen::file_text;
 use crate::model::{Claim, ClaimId};
 use crate::secrets;
+use crate::support::files::RealPath;
 use crate::support::text::{HOLDS_NUL, decode};
 use std::collections::BTreeSet;
 
@@ -256,7 +257,6 @@ fn one(
 /// Nothing is read through a symbolic link, which may lead out of the work tree.
 fn read_plain_file(path: &Path) -> std::io::Result<Vec<u8>> {
     let meta = path.symlink_metadata()?;
-    let is_plain =
-        meta.is_file() && meta.len() <= skipped::SIZE_LIMIT && path.canonicalize()? == path;
+    let is_plain = meta.is_file() && meta.len() <= skipped::SIZE_LIMIT && path.real_path()? == path;
     if is_plain { std::fs::read(path) } else { Ok(Vec::new()) }
 }

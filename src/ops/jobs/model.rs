@@ -1,7 +1,7 @@
 //! Having `lore.modelCommand` answer a prompt.
 
 use std::io::{self, Read, Seek, Write};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{ExitStatus, Stdio};
 
 use super::ledger::Ledger;
 use crate::error::{Error, IoContext, Result};
@@ -70,7 +70,7 @@ fn run(
     let mut input = tempfile::NamedTempFile::new()?;
     input.write_all(prompt.as_bytes())?;
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    let mut shell = Command::new("sh");
+    let mut shell = crate::git::shell();
     shell.args(["-c", WRAPPER, "sh", command]).arg(input.path());
     shell.current_dir(memory.git.work_tree().unwrap_or(&memory.current_dir));
     shell.env(JOB_VARIABLE, "1").env("LORE_SESSION", "job");

@@ -3,6 +3,7 @@
 //! Each edit is recorded as made against the version that its author saw. Where memory has moved on
 //! since, the merge ladder judges the two, as it would two clones.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
@@ -17,8 +18,8 @@ use crate::loremd::history::Current;
 use crate::memory::rulings::Rulings;
 use crate::memory::{Memory, Notice};
 use crate::model::{
-    Actor, Cardinality, Claim, ClaimId, Event, EventId, Key, KeyLog, Kind, Standing, State, Tier,
-    authority, ladder, policy,
+    Actor, Cardinality, Claim, ClaimId, Event, EventId, Key, KeyId, KeyLog, Kind, Standing, State,
+    Tier, authority, ladder, policy,
 };
 use crate::ops::claims::write::{Observation, place_checked};
 use crate::secrets::{self, Flagged};
@@ -37,6 +38,8 @@ pub struct Applier<'a, 'l, 't> {
     pub present: HashSet<ClaimId>,
     pub markers: Markers,
     pub checkers: HashMap<Oid, Checker<'l>>,
+    /// The `many` keys, without the new values of the file.
+    pub keys_before: HashMap<KeyId, Arc<Key>>,
     pub result: Applied,
 }
 
@@ -73,7 +76,7 @@ impl<'l> Applier<'_, 'l, '_> {
     fn apply_entry(&mut self, current: &Current<'_, Editor>, is_reviewed: bool) -> Result<()> {
         let Current { entry, by, earlier } = current;
         let editor = by.clone().unwrap_or(Editor::WorkTree);
-        let key = self.transaction.key(entry.claim.key())?;
+        let key = self.key_of(&entry.claim)?;
         if policy::is_setting(&entry.claim) {
             let is_known = key.standing(entry.claim.id()).is_some_and(|it| it.state.is_accepted());
             let is_edit = !is_known && matches!(by, Some(Editor::WorkTree));
@@ -102,9 +105,8 @@ impl<'l> Applier<'_, 'l, '_> {
             return self.write(&entry.claim, entry.marker.clone(), &replaced, &editor, is_reviewed);
         };
 
-        let was_never_accepted = !key.events().any(|(_, event)| {
-            event.claim == Some(known.id) && key.is_support(event) && event.activates()
-        });
+        let was_never_accepted =
+            !key.supports_of(known.id).iter().any(|id| key.event(id).activates());
         let awaits_approval = match key.is_proposal(known) {
             true => {
                 is_reviewed
@@ -114,7 +116,7 @@ impl<'l> Applier<'_, 'l, '_> {
             }
             false => known.state == State::Draft,
         };
-        let live: Vec<(Key, ClaimId)> = replaced
+        let live: Vec<(Arc<Key>, ClaimId)> = replaced
             .into_iter()
             .filter(|(key, id)| key.standing(*id).is_some_and(|old| old.state.is_accepted()))
             .collect();
@@ -122,7 +124,7 @@ impl<'l> Applier<'_, 'l, '_> {
         let has_news = || -> Result<bool> {
             for (old_key, old) in &live {
                 if matches!(editor, Editor::WorkTree)
-                    || !key.log.saw(&known.basis, &supports_of(old_key, *old))
+                    || !key.log.saw(&known.basis, &old_key.supports_of(*old))
                         && !self.was_reaffirmed(old_key, *old, &editor)?
                 {
                     return Ok(true);
@@ -190,7 +192,7 @@ impl<'l> Applier<'_, 'l, '_> {
         if let Some(event) =
             key.standing(claim.id()).and_then(|target| authority::remove(&key, target, event))
         {
-            self.record_as_seen(claim, event, supports_of(&key, claim.id()))?;
+            self.record_as_seen(claim, event, key.supports_of(claim.id()))?;
             self.result.edited.push(claim.clone());
         }
         Ok(())
@@ -220,8 +222,20 @@ impl<'l> Applier<'_, 'l, '_> {
         Ok(dropped)
     }
 
+    /// The file's other new values have no bearing on a new value of a `many` key.
+    fn key_of(&mut self, claim: &Claim) -> Result<Arc<Key>> {
+        let id = claim.key();
+        if !self.transaction.is_unopposed(claim)? {
+            return self.transaction.key(id);
+        }
+        Ok(match self.keys_before.entry(id) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(slot) => slot.insert(self.transaction.key(id)?).clone(),
+        })
+    }
+
     /// The stored claims that earlier texts stood for, unless the file still has them.
-    fn resolve_all(&mut self, texts: &[Claim]) -> Result<Vec<(Key, ClaimId)>> {
+    fn resolve_all(&mut self, texts: &[Claim]) -> Result<Vec<(Arc<Key>, ClaimId)>> {
         let mut found = Vec::new();
         for text in texts {
             let key = self.transaction.key(text.key())?;
@@ -237,7 +251,7 @@ impl<'l> Applier<'_, 'l, '_> {
         &mut self,
         claim: &Claim,
         marker: Option<String>,
-        replaced: &[(Key, ClaimId)],
+        replaced: &[(Arc<Key>, ClaimId)],
         editor: &Editor,
         is_reviewed: bool,
     ) -> Result<()> {
@@ -246,7 +260,8 @@ impl<'l> Applier<'_, 'l, '_> {
             self.result.notices.push(Notice::PurgedInFile);
             return Ok(());
         }
-        let standings = || replaced.iter().filter_map(|(key, id)| Some((key, key.standing(*id)?)));
+        let standings =
+            || replaced.iter().filter_map(|(key, id)| Some((&**key, key.standing(*id)?)));
         let is_renamed_after_retraction = |(_, old): (&Key, &Standing)| {
             old.state == State::Retracted && old.claim.key() != claim.key()
         };
@@ -283,7 +298,7 @@ impl<'l> Applier<'_, 'l, '_> {
         }
         self.result.edited.push(claim.clone());
         let seen: Vec<EventId> =
-            in_key.iter().flat_map(|(key, old)| supports_of(key, old.id)).collect();
+            in_key.iter().flat_map(|(key, old)| key.supports_of(old.id)).collect();
         if let Some((key, proposal)) =
             standings().find(|(key, old)| old.state == State::Draft && key.is_proposal(old))
         {
@@ -386,7 +401,7 @@ impl<'l> Applier<'_, 'l, '_> {
     fn end_in_other_keys(
         &mut self,
         new: &Claim,
-        replaced: &[(Key, ClaimId)],
+        replaced: &[(Arc<Key>, ClaimId)],
         editor: &Editor,
     ) -> Result<()> {
         for (key, id) in replaced {
@@ -413,6 +428,9 @@ impl<'l> Applier<'_, 'l, '_> {
         mut event: Event,
         seen: Vec<EventId>,
     ) -> Result<()> {
+        if seen.is_empty() && self.transaction.is_unopposed(claim)? {
+            return self.transaction.record_as_is(claim, event).map(drop);
+        }
         let ours = self.transaction.log(claim.key())?;
         let known: BTreeSet<EventId> =
             ours.ancestors(&seen).into_iter().chain(seen.iter().copied()).collect();
@@ -489,13 +507,6 @@ impl<'l> Applier<'_, 'l, '_> {
             }
         }
     }
-}
-
-fn supports_of(key: &Key, claim: ClaimId) -> Vec<EventId> {
-    key.events()
-        .filter(|(_, event)| event.claim == Some(claim) && key.is_support(event))
-        .map(|(id, _)| id)
-        .collect()
 }
 
 pub fn name(claim: &Claim) -> String {

@@ -8,6 +8,7 @@ use crate::git::Oid;
 use crate::loremd::{self, FILE_NAME, SIZE_LIMIT};
 use crate::memory::Memory;
 use crate::memory::scrub::BASES;
+use crate::support::files::RealPath;
 
 /// The project's `.lore.md`.
 pub fn lore_file(memory: &Memory) -> Result<PathBuf> {
@@ -17,7 +18,7 @@ pub fn lore_file(memory: &Memory) -> Result<PathBuf> {
     let path = top.join(FILE_NAME);
     // A checkout can make it a link to anywhere.
     if path.is_symlink()
-        && !path.canonicalize().is_ok_and(|real| {
+        && !path.real_path().is_ok_and(|real| {
             real.strip_prefix(top).is_ok_and(|inside| !inside.starts_with(".git"))
         })
     {
@@ -58,7 +59,7 @@ pub fn remembered_base(memory: &Memory, path: &Path) -> Option<Vec<u8>> {
 pub fn base_note(memory: &Memory, path: &Path) -> (PathBuf, String) {
     let absolute = memory.current_dir.join(path);
     let name =
-        blake3::hash(absolute.canonicalize().unwrap_or(absolute).as_os_str().as_encoded_bytes())
+        blake3::hash(absolute.real_path().unwrap_or(absolute).as_os_str().as_encoded_bytes())
             .to_hex();
     // A commit that cannot be read gives another stamp, and the import that needs it fails with the
     // cause.

@@ -6,7 +6,7 @@ use super::disk::{read_if_present, replace_file, with_line_ends_of};
 use crate::error::{IoContext, Result};
 use crate::git::{Git, Mode};
 use crate::loremd;
-use crate::support::files;
+use crate::support::files::{self, RealPath};
 
 const DRIVER_KEY: &str = "merge.lore.driver";
 /// Where the binary is missing or cannot read a version, git's own merge takes over.
@@ -59,7 +59,7 @@ fn write_attributes(git: &Git, bytes: &[u8]) -> Result<()> {
     let write = || match path.try_exists()? {
         _ if bytes.is_empty() && !path.is_symlink() => files::remove(&path),
         true => {
-            let real = path.canonicalize()?;
+            let real = path.real_path()?;
             files::replace(&real, bytes, Some(real.metadata()?.permissions()))?;
             if git.is_inside_git_dir(&real) { git.sharing().adjust(&real) } else { Ok(()) }
         }

@@ -22,6 +22,8 @@ use crate::support::text::{count, shell_word};
 
 /// Deleting more entries than this, and over a third of the file, is more likely an accident.
 const FEW_DELETIONS: usize = 10;
+/// Entries with one title disagree in pairs, whose number grows by the square.
+const MOST_CONFLICTS: usize = 10_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -208,6 +210,7 @@ fn report_import(memory: &Memory, committed: Committed, applied: Applied) -> Res
     Ok(Merge {
         change: Change::new(committed, &memory.checker()).with_notices(applied.notices),
         rulings: applied.rulings,
+        last_merge: None,
     })
 }
 
@@ -221,7 +224,7 @@ pub fn apply(
     let mut present = HashSet::new();
     for entry in &document.entries {
         present.extend(
-            stored(&transaction.key(entry.claim.key())?, &entry.claim, document.dialect)
+            stored(&*transaction.key(entry.claim.key())?, &entry.claim, document.dialect)
                 .map(|standing| standing.id),
         );
     }
@@ -236,6 +239,7 @@ pub fn apply(
         present,
         markers: Default::default(),
         checkers: Default::default(),
+        keys_before: Default::default(),
         result: Applied::default(),
     };
 
@@ -254,6 +258,10 @@ pub fn apply(
                 applier.result.notices.push(Notice::EntryLeftOut(error))
             }
             Err(error) => return Err(error),
+        }
+        if applier.result.rulings.conflicts.len() > MOST_CONFLICTS {
+            return Err(Error::input(format!("{file}: line {line}: so many entries share a title, such as {}, that over {MOST_CONFLICTS} pairs of them disagree", name(claim)))
+  .with_steps("give each its own title, or allow several with {}", [Step::Run(format!("ontology set {} many", shell_word(&claim.predicate)))]));
         }
     }
 

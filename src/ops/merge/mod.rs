@@ -93,7 +93,7 @@ fn merge_all_or_none(memory: &Memory, verb: &str, sources: &[Source]) -> Result<
             if !rulings.conflicts.is_empty() {
                 transaction.abandon();
             }
-            Ok((merge_message(&format!("{verb} {}", source.label), &rulings), rulings))
+            Ok((merge_message(&format!("{verb} {}", source.label), [&rulings]), rulings))
         })?;
         if !rulings.conflicts.is_empty() {
             merge.rulings.conflicts = rulings.conflicts;

@@ -105,10 +105,14 @@ fn promote_session(
         if !rulings.conflicts.is_empty() {
             transaction.abandon();
         }
-        Ok((merge_message(&format!("Promote session {}", one_line(session)), &rulings), rulings))
+        Ok((merge_message(&format!("Promote session {}", one_line(session)), [&rulings]), rulings))
     })?;
     let notices = replacements(&before, &committed)?;
-    let merge = Merge { change: Change::new(committed, &checker).with_notices(notices), rulings };
+    let merge = Merge {
+        change: Change::new(committed, &checker).with_notices(notices),
+        rulings,
+        last_merge: None,
+    };
     if merge.rulings.conflicts.is_empty() { Ok(merge) } else { stopped(memory, merge, sources) }
 }
 

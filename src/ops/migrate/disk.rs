@@ -9,6 +9,7 @@ use super::formats::Files;
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Commit, Git, Oid};
 use crate::memory::Memory;
+use crate::support::files::RealPath;
 use crate::support::text::decode;
 
 pub const FILE_SIZE_LIMIT: u64 = 64 << 20;
@@ -26,7 +27,7 @@ pub fn commits(git: &Git, lines: &[Option<Oid>]) -> Vec<Commit> {
 }
 
 pub fn existing(path: &Path) -> Result<PathBuf> {
-    path.canonicalize().map_err(|cause| {
+    path.real_path().map_err(|cause| {
         Error::not_found(format!("cannot open {}: {cause}", path.display()))
             .with_hint("give the path to import from")
     })

@@ -30,7 +30,7 @@ pub fn import_from(
     path: Option<&Path>,
     variable: &dyn Fn(&str) -> Option<PathBuf>,
 ) -> Result<Change> {
-    let home = variable("HOME").unwrap_or_default();
+    let home = variable("HOME").or_else(|| variable("USERPROFILE")).unwrap_or_default();
     let given_or = |default: PathBuf| existing(&memory.current_dir.join(path.unwrap_or(&default)));
     match source {
         Source::Instructions => {

@@ -16,7 +16,7 @@ fn fingerprint(value: &Value) -> String {
 /// It changes with memory and with the checked-out code.
 pub fn of_repository(memory: &Memory) -> Result<String> {
     let refs = [memory.git.refs_under("refs/lore/")?, memory.git.refs_under(REMOTES)?];
-    let code = memory.git.work_tree().map(|_| memory.git.work_tree_stamp()).transpose()?;
+    let code = (memory.git.head(), memory.git.current_branch(), memory.git.uncommitted_files()?);
     Ok(fingerprint(&json!(format!("{refs:?} {code:?}"))))
 }
 

@@ -13,6 +13,7 @@ use crate::harness;
 use crate::harness::transcript::{Container, Outcome, Source, Transcript, entries, recognize};
 use crate::sessions::Store;
 use crate::sessions::intake::Totals;
+use crate::support::files::RealPath;
 
 /// How long a harness may take to write what came before its hook.
 const TRANSCRIPT_LAG: Duration = Duration::from_secs(2);
@@ -100,7 +101,7 @@ pub fn find(request: &Request) -> Result<Found> {
     let only = request.source.as_deref().map(harness::source_named).transpose()?;
     let mut found = Found { only: request.session.clone(), ..Found::default() };
     if let Some(path) = &request.path {
-        let path = path.canonicalize().doing(|| format!("read {}", path.display()))?;
+        let path = path.real_path().doing(|| format!("read {}", path.display()))?;
         found.walk(&path, only);
         // Subagents' transcripts lie beside their session's.
         let parent = path.with_file_name("");
@@ -115,7 +116,7 @@ pub fn find(request: &Request) -> Result<Found> {
             harness::sources().filter(|source| only.is_none_or(|only| only.name == source.name))
         {
             for place in (source.places)(&home).into_iter().flat_map(|pattern| matching(&pattern)) {
-                match place.canonicalize() {
+                match place.real_path() {
                     Ok(place) => found.walk(&place, Some(source)),
                     Err(cause) if is_absence(&cause) => {}
                     Err(cause) => found.unreadable.push(Unreadable::new(&place, &cause)),

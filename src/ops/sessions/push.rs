@@ -1,5 +1,7 @@
 //! Sessions that another harness hands over as JSON.
 
+use std::path::Path;
+
 use jiff::Timestamp;
 use serde::Deserialize;
 
@@ -8,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::harness::transcript::{Kind, LABEL_LIMIT, Message, Role, Setting, Sink, milliseconds};
 use crate::sessions::Store;
 use crate::sessions::intake::{Intake, Totals};
+use crate::support::files::RealPath;
 use crate::support::text::excerpt;
 
 pub const SIZE_LIMIT: usize = 64 << 20;
@@ -123,7 +126,7 @@ impl Session {
 
     fn directory(&self) -> String {
         let given = self.cwd.clone().unwrap_or_default();
-        match std::fs::canonicalize(&given) {
+        match Path::new(&given).real_path() {
             Ok(path) if given.starts_with('.') => path.display().to_string(),
             // It may be another machine's.
             _ => given,

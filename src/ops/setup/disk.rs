@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, IoContext, Result};
 use crate::git::Sharing;
 use crate::memory::Memory;
-use crate::support::files;
+use crate::support::files::{self, RealPath};
 
 pub struct SettingsFile {
     /// As it is shown.
@@ -45,7 +45,7 @@ impl SettingsFile {
         // A checkout can make any part of the path a link to anywhere. The user's own links are trusted.
         let is_inside =
             |real: PathBuf| real.starts_with(top) && !real.starts_with(top.join(".git"));
-        if !memory.is_global && !existing.canonicalize().is_ok_and(is_inside) {
+        if !memory.is_global && !existing.real_path().is_ok_and(is_inside) {
             return Err(Error::input(format!(
                 "{name}: a link on this path leads out of the work tree"
             ))
@@ -77,7 +77,7 @@ impl SettingsFile {
     /// The same for two names that links lead to one folder.
     pub fn identity(&self) -> PathBuf {
         let real = |folder: &Path| {
-            Some(folder.canonicalize().ok()?.join(self.path.strip_prefix(folder).ok()?))
+            Some(folder.real_path().ok()?.join(self.path.strip_prefix(folder).ok()?))
         };
         self.path.ancestors().skip(1).find_map(real).unwrap_or_else(|| self.path.clone())
     }

@@ -1,6 +1,6 @@
 //! The steps of a sync, in their order.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
@@ -15,6 +15,8 @@ use crate::store::refs::{self, MemoryRef};
 
 /// Each round of a race has a winner, so this is about the number of clones that may push at once.
 const PUSH_ATTEMPTS: u64 = 200;
+const MOST_ROUNDS_TO_WAIT: u32 = 32;
+const LONGEST_WAIT: Duration = Duration::from_secs(20);
 const NO_CUSTOM_REFS: &str = "if the host takes only branches, keep memory on one with \
     `git config lore.remoteRef refs/heads/lore`";
 
@@ -79,6 +81,7 @@ impl Run<'_> {
         let (git, tracking) = (&self.memory.git, self.remote.tracking_ref(refname));
         let mut race = Race::default();
         loop {
+            let started = Instant::now();
             let last_seen = RemoteState::load(git).merged(&tracking).or(git.read_ref(&tracking)?);
             let fetched = fetch_ref(self.memory, self.remote, self.connection(), refname)?;
             race.check_that_remote_moved(fetched)?;
@@ -103,7 +106,9 @@ impl Run<'_> {
                 Pushed::Rejected(Rejection::Declined, error) => {
                     return Err(refused(fetched, error));
                 }
-                Pushed::Rejected(why, error) => race.back_off(fetched, why, error)?,
+                Pushed::Rejected(why, error) => {
+                    race.back_off(started.elapsed(), fetched, why, error)?
+                }
             }
         }
     }
@@ -115,18 +120,29 @@ struct Race {
     attempts: u64,
     /// Rejections after which the remote had not moved.
     stalls: u64,
+    /// The next try starts at a random moment within this time.
+    window: Duration,
     /// What the remote had before the last push, and why it rejected that.
     lost: Option<(Option<Oid>, Rejection, Error)>,
 }
 
 impl Race {
-    fn back_off(&mut self, fetched: Option<Oid>, why: Rejection, rejection: Error) -> Result<()> {
+    /// The wait is measured in rounds, so that clones spread out alike over a slow link and a fast one.
+    fn back_off(
+        &mut self,
+        round: Duration,
+        fetched: Option<Oid>,
+        why: Rejection,
+        rejection: Error,
+    ) -> Result<()> {
         self.attempts += 1;
         if self.attempts == PUSH_ATTEMPTS {
             return Err(rejection);
         }
         self.lost = Some((fetched, why, rejection));
-        std::thread::sleep(Duration::from_millis(fastrand::u64(0..=40 * self.attempts.min(15))));
+        self.window =
+            self.window.mul_f64(1.5).clamp(round, round * MOST_ROUNDS_TO_WAIT).min(LONGEST_WAIT);
+        std::thread::sleep(self.window.mul_f64(fastrand::f64()));
         Ok(())
     }
 

@@ -7,6 +7,7 @@
 mod inject;
 mod model;
 mod purge;
+mod work;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -37,6 +38,8 @@ struct Run {
     revertible: [Vec<(String, Vec<String>)>; 3],
     /// The values written to the key that all clones fight over.
     rivals: BTreeSet<String>,
+    /// The work items whose one task is done.
+    reported: BTreeSet<String>,
     step: usize,
 }
 
@@ -49,7 +52,7 @@ impl Run {
             clone.git(&["config", "remote.origin.receivepack", "setsid -w git-receive-pack"]);
         }
         let injector = Injector::new(seed, setting("LORE_FAULT_FILL", 0) == 1);
-        let (model, revertible, rivals) = Default::default();
+        let (model, revertible, rivals, reported) = Default::default();
         Self {
             origin,
             clones,
@@ -58,6 +61,7 @@ impl Run {
             chance: Rng::with_seed(seed),
             revertible,
             rivals,
+            reported,
             step: 0,
         }
     }
@@ -69,8 +73,9 @@ impl Run {
         let repo = self.clones[at]
             .with_env("GIT_AUTHOR_DATE", &date)
             .with_env("GIT_COMMITTER_DATE", &date);
+        let purges = self.model.purges(at);
         let (agent, name) = (self.chance.choice(AGENTS).unwrap(), format!("fact{}", self.step));
-        match self.chance.u8(..16) {
+        match self.chance.u8(..19) {
             0..=2 => self.write(at, &repo, None, &name),
             3..=5 => self.write(at, &repo.as_agent(agent), Some(agent), &name),
             6 | 7 if self.model.has_agent(at, agent) => {
@@ -98,7 +103,14 @@ impl Run {
                 self.rivals.insert(name);
             }
             12 => drop(self.command(at, &repo, "search 3000", "", |_| {})),
+            13 => self.curate(at, &repo, &name),
+            14 => self.do_task(at, &repo.as_agent(agent), agent, &name),
+            15 => self.purge(at, &repo),
             _ => drop(self.command(at, &repo, "sync", "", |model| model.sync(at))),
+        }
+        // A purge gives commits other ids.
+        if self.model.purges(at) > purges {
+            self.revertible[at].clear();
         }
     }
 
@@ -120,6 +132,13 @@ impl Run {
             .extend(output.json()["commit"].as_str().map(|commit| (commit.to_owned(), names)));
     }
 
+    fn purge(&mut self, at: usize, repo: &Repo) {
+        let Some(name) = self.chance.choice(self.model.live(at)) else { return };
+        let is_it = |row: &String| Some(row.strip_prefix(&format!("{name} "))?.to_owned());
+        let id = repo.ask("list --all-agents", "subject id").iter().find_map(is_it).unwrap();
+        self.command(at, repo, &format!("purge --yes {id}"), "", |model| model.purge(at, name));
+    }
+
     /// Runs the command under a fault. If that stops it, it must have done all or nothing, and must work when repeated.
     fn command(
         &mut self,
@@ -133,12 +152,21 @@ impl Run {
         effect(&mut self.model);
         let (fault, mut output) = self.injector.run(repo, &words(line), stdin);
         let place = format!("step {}, `{line}` in clone {at} under {fault:?}", self.step);
-        let is_done = |output: &Output| output.code == 0 || output.code == 2 && line == "sync";
+        let is_done = |output: &Output| {
+            output.code == 0
+                || output.code == 2 && line == "sync"
+                || output.stderr.contains("is done")
+        };
         if !is_done(&output) {
             assert!(matches!(fault, Fault::Kill | Fault::FullDisk), "{place}: {output}");
             let live = self.listed(at);
+            let after = self.model.live(at);
+            // A purge is a pull, a removal and a push, and may be stopped between them.
+            let is_between = line.starts_with("purge")
+                && live.is_superset(&(&before & &after))
+                && live.is_subset(&self.model.written());
             assert!(
-                live == before || live == self.model.live(at),
+                live == before || live == after || is_between,
                 "{place}: half of it was done\n{output}"
             );
             output = repo.run("git-lore", &words(line), stdin);
@@ -161,14 +189,14 @@ impl Run {
         self.clones[at]
             .ask(line, "subject")
             .into_iter()
-            .filter(|subject| subject != "disputed")
+            .filter(|subject| subject.starts_with("fact"))
             .collect()
     }
 
     fn check_convergence(mut self) -> BTreeMap<Fault, u64> {
         for at in [0, 1, 2, 0, 1] {
             self.clones[at].typed("promote --all").success();
-            AGENTS.iter().for_each(|agent| self.model.promote(at, agent));
+            AGENTS.iter().chain([&work::CURATOR]).for_each(|agent| self.model.promote(at, agent));
             assert!([0, 2].contains(&self.clones[at].typed("sync").code));
             self.model.sync(at);
         }
@@ -182,6 +210,7 @@ impl Run {
                 self.rivals.is_subset(&clone.ask("list --all", "object").into_iter().collect())
             );
         }
+        self.check_tasks();
         for repo in self.clones.iter().chain([&self.origin.bare]) {
             repo.git(&["fsck", "--strict"]);
             repo.typed("fsck").success();

@@ -6,12 +6,14 @@ use std::collections::{BTreeMap, BTreeSet};
 struct Memory {
     written: BTreeSet<String>,
     reverted: BTreeSet<String>,
+    purged: BTreeSet<String>,
 }
 
 impl Memory {
     fn absorb(&mut self, other: &Self) {
         self.written.extend(other.written.clone());
         self.reverted.extend(other.reverted.clone());
+        self.purged.extend(other.purged.clone());
     }
 }
 
@@ -45,6 +47,20 @@ impl Model {
         self.refs.entry((clone, None)).or_default().absorb(&work);
     }
 
+    pub fn purge(&mut self, clone: usize, name: String) {
+        self.refs.entry((clone, None)).or_default().purged.insert(name);
+        self.sync(clone);
+    }
+
+    /// How many purges the clone knows of.
+    pub fn purges(&self, clone: usize) -> usize {
+        self.refs.get(&(clone, None)).map_or(0, |main| main.purged.len())
+    }
+
+    pub fn written(&self) -> BTreeSet<String> {
+        self.refs.values().flat_map(|memory| memory.written.clone()).collect()
+    }
+
     pub fn sync(&mut self, clone: usize) {
         let main = self.refs.entry((clone, None)).or_default();
         main.absorb(&self.remote);
@@ -58,6 +74,6 @@ impl Model {
             .iter()
             .filter(|((at, _), _)| *at == clone)
             .for_each(|(_, memory)| all.absorb(memory));
-        &all.written - &all.reverted
+        &(&all.written - &all.reverted) - &all.purged
     }
 }
