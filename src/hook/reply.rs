@@ -87,6 +87,10 @@ pub fn to(call: &Call) -> Result<String> {
     if moment == Moment::SubagentStart && answer::reaches_model(call.harness, moment) {
         return opening(&memory, call, SUBAGENT_BUDGET, Vec::new());
     }
+    if moment == Moment::Prompt || call.payload.tool() == Tool::Shell && moment == Moment::AfterTool
+    {
+        delivery::take_in_pull(&memory);
+    }
     let reply = Record::update(&memory, call, |record| {
         if moment == Moment::BeforeCompaction {
             record.note_compaction(call);

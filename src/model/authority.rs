@@ -186,13 +186,12 @@ fn lately_gone(key: &Key, claim: ClaimId, may_end: impl Fn(&Event) -> bool) -> B
     let Some(&(_, last)) = supports.peek().filter(|_| key.cardinality == Cardinality::One) else {
         return named;
     };
-    for (id, event) in supports {
+    for (id, event) in supports.take(Key::LONG_HISTORY) {
         let counts = [true, event.session != last.session, event.time != last.time];
-        let has_room = |at: &usize| counts[*at] && room[*at] > 0;
-        let open = Vec::from_iter((0..room.len()).filter(has_room));
+        let has_room = (0..room.len()).any(|at| counts[at] && room[at] > 0);
         let is_gone = |other: ClaimId| other != claim && !key.is_live(other);
-        if !open.is_empty() && event.claim.is_some_and(is_gone) && may_end(event) {
-            open.into_iter().for_each(|at| room[at] -= 1);
+        if has_room && event.claim.is_some_and(is_gone) && may_end(event) {
+            room = std::array::from_fn(|at| room[at].saturating_sub(counts[at].into()));
             named.insert(id);
         }
     }

@@ -21,16 +21,20 @@ pub struct View<'a> {
     pub layers: Vec<Commit>,
     cardinalities: RefCell<HashMap<String, Cardinality>>,
     holders: OnceCell<BTreeMap<KeyId, Vec<usize>>>,
+    /// The last long log that was read. A change asks for its key several times.
+    long_log: RefCell<Option<(KeyId, KeyLog)>>,
 }
 
 impl<'a> View<'a> {
     pub fn new(git: &'a Git, base: Option<Commit>, layers: Vec<Commit>) -> Self {
-        Self { git, base, layers, cardinalities: RefCell::default(), holders: OnceCell::new() }
+        let (cardinalities, holders, long_log) = Default::default();
+        Self { git, base, layers, cardinalities, holders, long_log }
     }
 
     pub fn add_layers(&mut self, layers: Vec<Commit>) {
         self.layers.extend(layers);
         self.holders.take();
+        self.long_log.take();
     }
 
     /// Today's main, without any agent's ref.
@@ -66,9 +70,15 @@ impl<'a> View<'a> {
     }
 
     pub fn log(&self, key: KeyId) -> Result<KeyLog> {
+        if let Some((_, log)) = self.long_log.borrow().as_ref().filter(|(known, _)| *known == key) {
+            return Ok(log.clone());
+        }
         let mut log = KeyLog::default();
         for tree in self.trees_with(key)? {
             layout::read_into(self.git, tree, key, &mut log)?;
+        }
+        if log.events.len() > Key::FEW_EVENTS {
+            self.long_log.replace(Some((key, log.clone())));
         }
         Ok(log)
     }

@@ -60,6 +60,26 @@ fn every_shell_block_runs() {
     assert!(count > 15, "only {count} blocks were found");
 }
 
+#[test]
+fn the_note_of_the_readme_reaches_a_teammates_running_agent() {
+    let page = include_str!("../../README.md").replace("Why do the\n", "Why do the ");
+    let between = |start, end| page.split(start).nth(1).unwrap().split(end).next().unwrap();
+    let team = Team::new();
+    let (ann, bob) = (team.member("ann"), team.member("bob"));
+    crate::hook::told(&bob, "codex", crate::hook::start("startup"));
+    ann.write("Makefile", "db:\n\tdocker compose up -d postgres\n");
+    ann.commit_all("Add a database");
+    ann.typed("policy review after").success();
+    ann.git(&["push"]);
+    let agent = ann.with_env("LORE_SESSION", "claude-code");
+    agent.run("bash", &["-c", between("```console\n$ ", "\n")], "").success();
+    ann.git(&["push"]);
+    bob.git(&["pull"]);
+    let prompt = between("another agent \"", "\"");
+    let payload = serde_json::json!({"hook_event_name": "UserPromptSubmit", "prompt": prompt});
+    assert_eq!(crate::hook::told(&bob, "codex", payload), between("```text\n", "\n```"));
+}
+
 /// The world's clock ticks once for each command, so even the commit ids on the page are checked.
 #[test]
 fn the_tutorial_shows_what_its_commands_print() {

@@ -40,6 +40,8 @@ mod loopback;
 mod mcp;
 mod merge;
 mod migrate;
+#[cfg(not(any(feature = "embeddings", feature = "more-languages", feature = "ui")))]
+mod minimal;
 mod notebook;
 mod origin;
 mod pair;

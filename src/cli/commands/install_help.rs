@@ -56,8 +56,10 @@ fn user_directories() -> Result<[PathBuf; 4]> {
     };
     let (data, config) =
         (base("XDG_DATA_HOME", ".local/share"), base("XDG_CONFIG_HOME", ".config"));
-    let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-        .find(|directory| directory.join("git-lore").is_file());
+    let on_path =
+        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).find(|directory| {
+            directory.join("git-lore").with_extension(std::env::consts::EXE_EXTENSION).is_file()
+        });
     let beside_binary =
         on_path.as_deref().and_then(Path::parent).map(|prefix| prefix.join("share/man/man1"));
     // Where that cannot be written, the user's own directory serves.

@@ -22,8 +22,6 @@ use crate::support::dates;
 use crate::support::text::{excerpt, one_line, printable, shell_word};
 
 const CITATION_LIMIT: usize = 32;
-/// A write reads all that its key has held, which shows beyond this many values.
-const LONG_HISTORY: usize = 1000;
 
 /// What a writer offers in support of a claim. The tier is worked out from it, never declared.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -175,7 +173,7 @@ fn store_observations(
         notices.push(Notice::PolicyNeedsCommand);
     }
     let is_long =
-        |key: &Key| key.cardinality == Cardinality::One && key.standings.len() > LONG_HISTORY;
+        |key: &Key| key.cardinality == Cardinality::One && key.standings.len() > Key::LONG_HISTORY;
     if let Some((key, _)) = committed.changed.iter().find(|(key, _)| is_long(key)) {
         notices.extend(
             key.live().next().map(|live| Notice::LongHistory(live.id, key.standings.len())),

@@ -78,6 +78,12 @@ pub fn start(memory: &Memory, call: &Call) -> Result<Start> {
     Ok(start)
 }
 
+/// A pull in the middle of a session may have brought the note that is asked for next.
+/// What goes wrong here is told by the next command, and a conflict by `status`.
+pub fn take_in_pull(memory: &Memory) {
+    let _ = sync::merge_fetched(memory, &mut Vec::new());
+}
+
 /// For `lore.autoSync`. A compaction starts no new session.
 pub fn sync_in_background(memory: &Memory, call: &Call) -> Result<()> {
     let is_wanted = memory.git.settings().auto_sync

@@ -16,5 +16,5 @@ pub use fetch::{fetch_memory, has_cut_history};
 pub use push::unpushed;
 pub use run::{Direction, Request, Sync, Traffic, Trigger};
 pub use start::is_fresh_clone;
-pub use startup::{Startup, first_fetch, start_up};
+pub use startup::{Startup, first_fetch, merge_fetched, start_up};
 pub use watch::{Watch, sync_in_turn};

@@ -70,7 +70,7 @@ pub fn first_fetch(memory: &Memory, startup: Startup, notices: &mut Vec<Notice>)
 }
 
 /// Merges what a plain `git fetch` or `git pull` has brought from the memory remote.
-fn merge_fetched(memory: &Memory, notices: &mut Vec<Notice>) -> Result<()> {
+pub fn merge_fetched(memory: &Memory, notices: &mut Vec<Notice>) -> Result<()> {
     let (git, main) = (&memory.git, &MemoryRef::Main);
     let Some(remote) = Remote::for_memory(git) else { return Ok(()) };
     let (tracking, state) = (remote.tracking_ref(main), RemoteState::load(git));

@@ -3,6 +3,8 @@
 //! Each edit is recorded as made against the version that its author saw. Where memory has moved on
 //! since, the merge ladder judges the two, as it would two clones.
 
+mod deletion;
+
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
@@ -12,7 +14,6 @@ use super::versions::Editor;
 use crate::error::{ErrorKind, Result};
 use crate::evidence::{Checker, Code, Freshness};
 use crate::git::Oid;
-use crate::index::{Catalog, Tag};
 use crate::loremd::Dialect;
 use crate::loremd::history::Current;
 use crate::memory::rulings::Rulings;
@@ -145,81 +146,6 @@ impl<'l> Applier<'_, 'l, '_> {
             }
             Ok(())
         }
-    }
-
-    /// The live claim that deleting this text from the file retracts.
-    pub fn target_of_deletion(
-        &mut self,
-        deleted: &Claim,
-        editor: &Editor,
-    ) -> Result<Option<Claim>> {
-        let key = self.transaction.key(deleted.key())?;
-        let Some(old) = stored(&key, deleted, self.dialect)
-            .filter(|old| !self.present.contains(&old.id) && !policy::is_setting(deleted))
-        else {
-            return Ok(None);
-        };
-        let is_derived = old.supports.iter().all(|id| key.event(id).by == Some(Actor::Tool));
-        let is_target = match old.state {
-            State::Active | State::Contested => {
-                !is_derived && (!self.by_agent || old.pending_removals.is_empty())
-            }
-            State::Draft => key.is_proposal(old),
-            // Memory replaced the value while someone deleted its entry: the ladder has a rung for
-            // that.
-            State::Superseded => {
-                let is_sole_heir = |live: &Standing| {
-                    !self.present.contains(&live.id)
-                        && old.ended_by.is_some_and(|end| live.supports.contains(&end))
-                };
-                !self.by_agent
-                    && key.cardinality == Cardinality::One
-                    && key.live().count() == 1
-                    && key.live().all(is_sole_heir)
-            }
-            State::Retracted => false,
-        };
-        Ok((is_target && !self.was_reaffirmed(&key, old.id, editor)?)
-            .then(|| old.claim.as_ref().clone()))
-    }
-
-    pub fn retract(&mut self, claim: &Claim, editor: &Editor) -> Result<()> {
-        let key = self.transaction.key(claim.key())?;
-        let event = Event {
-            reason: Some("deleted from .lore.md".into()),
-            ..self.event(Kind::Retracted, editor)
-        };
-        if let Some(event) =
-            key.standing(claim.id()).and_then(|target| authority::remove(&key, target, event))
-        {
-            self.record_as_seen(claim, event, key.supports_of(claim.id()))?;
-            self.result.edited.push(claim.clone());
-        }
-        Ok(())
-    }
-
-    /// Proposals that a merged pull request no longer had.
-    /// After a squash, only their absence shows it.
-    pub fn dropped_proposals(&mut self) -> Result<Vec<(Claim, Editor)>> {
-        let mut dropped = Vec::new();
-        if self.result.merged_proposals.is_empty() {
-            return Ok(dropped);
-        }
-        for id in Catalog::open(&self.transaction.view)?.keys(Tag::State(State::Draft))? {
-            let key = self.transaction.key(id)?;
-            for draft in key
-                .live()
-                .filter(|live| live.state == State::Draft && !self.present.contains(&live.id))
-            {
-                let run = key.latest(draft, |event| event.proposal.as_ref());
-                let merged =
-                    self.result.merged_proposals.iter().find(|(merged, _)| Some(merged) == run);
-                dropped.extend(
-                    merged.map(|(_, editor)| (draft.claim.as_ref().clone(), editor.clone())),
-                );
-            }
-        }
-        Ok(dropped)
     }
 
     /// The file's other new values have no bearing on a new value of a `many` key.

@@ -1,20 +1,23 @@
 //! A transaction gathers new entries, writes them, and moves one ref if it still holds what was
 //! read.
 
-use std::collections::{BTreeSet, HashMap};
+mod merging;
+mod publish;
+
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+pub use self::publish::Committed;
+use super::View;
 use super::layout::{self, FORMAT_PATH, Item};
 use super::purged::{self, Tombstone};
 use super::refs::MemoryRef;
-use super::tree::{self, Edits, Leaf};
+use super::tree::{Edits, Leaf};
 use super::view::fork_point;
-use super::{Message, View};
 use crate::error::Result;
-use crate::git::{Commit, Git, NewCommit, Oid, Pack, Signature, Writer};
-use crate::model::caller::Agent;
+use crate::git::{Commit, Git, Oid, Pack};
 use crate::model::{Cardinality, Claim, ClaimId, Event, EventId, Key, KeyId, KeyLog, ontology};
 use crate::secrets::{Flagged, Guard, Initiative};
 
@@ -45,18 +48,6 @@ struct Staged {
     log: KeyLog,
     /// The parents of the key's next event, once worked out.
     heads: Option<Vec<EventId>>,
-}
-
-/// What a transaction did, or would do.
-#[derive(Default)]
-pub struct Committed {
-    pub commit: Option<Oid>,
-    /// Each key that changed, folded anew, with the claims that changed in it.
-    pub changed: Vec<(Arc<Key>, ClaimId)>,
-    /// What the caller must be told about the text that went in.
-    pub warning: Option<String>,
-    /// How many of an agent's claims went on to main, or why none could.
-    pub shared: Option<Result<usize>>,
 }
 
 impl<'a> Transaction<'a> {
@@ -285,89 +276,6 @@ impl<'a> Transaction<'a> {
         Ok(id)
     }
 
-    /// Brings entries that the writer sees on another ref onto this one.
-    pub fn copy(&mut self, key: KeyId, items: impl IntoIterator<Item = Item>) -> Result<()> {
-        self.stage(key)?;
-        for item in items {
-            let path = layout::path(key, item);
-            if self.view.git.entry_at(self.parent_tree(), &path)?.is_none()
-                && let Some(leaf) = self.stored_leaf(key, &path)?
-            {
-                let claim = match item {
-                    Item::Claim(id) => Some(id),
-                    Item::Event(id) => {
-                        self.stage(key)?.log.events.get(&id).and_then(|event| event.claim)
-                    }
-                };
-                self.check(claim, &self.view.git.blob(leaf.id)?)?;
-                self.edits.insert(path, Some(leaf));
-            }
-        }
-        Ok(())
-    }
-
-    /// Takes events of a commit that the writer does not see, with their claims: all, or none.
-    pub fn take(&mut self, key: KeyId, from: &Commit, events: &[EventId]) -> Result<()> {
-        let git = self.view.git;
-        let theirs = layout::read(git, from.tree, key)?;
-        let events: Vec<_> =
-            events.iter().filter_map(|id| Some((*id, theirs.events.get(id)?))).collect();
-        let mut leaves = Edits::new();
-        for (id, event) in &events {
-            for item in event.claim.map(Item::Claim).into_iter().chain([Item::Event(*id)]) {
-                let path = layout::path(key, item);
-                if git.entry_at(self.parent_tree(), &path)?.is_none()
-                    && let Some(leaf) = git.entry_at(from.tree, &path)?
-                {
-                    self.check(event.claim, &git.blob(leaf.id)?)?;
-                    leaves.insert(path, Some(leaf));
-                }
-            }
-        }
-        self.edits.extend(leaves);
-        let log = &mut self.stage(key)?.log;
-        for (id, event) in events {
-            log.events.insert(id, event.clone());
-            log.claims
-                .extend(event.claim.and_then(|id| Some((id, theirs.claims.get(&id)?.clone()))));
-        }
-        self.after_change(key);
-        Ok(())
-    }
-
-    /// Whether the commit is part of the history that the writer sees.
-    pub fn has_merged(&self, theirs: &Commit) -> Result<bool> {
-        for ours in self.view.commits() {
-            // Comparing trees stops at the first news, so it is the cheaper way to learn "no".
-            let has_all = tree::gained(self.view.git, ours.tree, theirs.tree, &mut |_| Ok(false))?;
-            if has_all && self.view.git.is_ancestor(theirs.id, ours.id)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// Takes every entry of another commit and makes it the second parent. Returns the keys that
-    /// gained and were not empty, each as it was before. The guard does not see these entries: a
-    /// remote's main has them already, and for any other source the caller warns.
-    pub fn absorb(&mut self, theirs: &Commit) -> Result<Vec<(KeyId, KeyLog)>> {
-        let edits = tree::union(self.view.git, self.parent_tree(), theirs.tree)?;
-        let keys: BTreeSet<KeyId> =
-            edits.keys().filter_map(|path| Some(layout::parse_path(path)?.0)).collect();
-        let git = self.view.git;
-        let mut shared = Vec::new();
-        for key in keys {
-            let log = &mut self.stage(key)?.log;
-            shared.extend((!log.events.is_empty()).then(|| (key, log.clone())));
-            layout::read_into(git, theirs.tree, key, log)?;
-            self.after_change(key);
-        }
-        self.edits.extend(edits);
-        self.merged = Some(theirs.id);
-        self.fork_point = None;
-        Ok(shared)
-    }
-
     /// Makes the new commit take the place of the ref's last one, whose content it keeps.
     pub fn amend(&mut self) {
         self.is_amending = true;
@@ -385,59 +293,6 @@ impl<'a> Transaction<'a> {
 
     pub fn is_empty(&self) -> bool {
         self.edits.is_empty() && self.merged.is_none()
-    }
-
-    /// What would change, without writing.
-    pub fn rehearse(mut self) -> Result<Committed> {
-        Ok(Committed {
-            commit: None,
-            changed: self.changed_claims()?,
-            warning: self.warning(),
-            shared: None,
-        })
-    }
-
-    /// Writes and publishes. `None` if the ref moved meanwhile, and the caller must start again.
-    #[tracing::instrument(skip_all)]
-    pub fn commit(
-        mut self,
-        writer: &mut Writer<'_>,
-        message: &Message,
-        (author, committer): &(Signature, Signature),
-        agent: Option<&Agent>,
-    ) -> Result<Option<Committed>> {
-        self.ensure_started()?;
-        let base = self.parent_tree();
-        let tree =
-            tree::edit(self.view.git, &mut self.pack, base, &std::mem::take(&mut self.edits))?;
-        let first = self
-            .parent
-            .as_ref()
-            .and_then(|it| if self.is_amending { it.parents.first() } else { Some(&it.id) });
-        let parents: Vec<Oid> = first.copied().into_iter().chain(self.merged).collect();
-        let text = message.render(agent, self.fork_point);
-        let id = writer.add_commit(
-            &mut self.pack,
-            &NewCommit { tree, parents: &parents, author, committer, message: &text },
-        )?;
-        writer.store(std::mem::replace(&mut self.pack, Pack::new(self.view.git)))?;
-        let changed = self.changed_claims()?;
-        let moved = writer.swap_ref(
-            &self.refname.ref_name(),
-            self.expected,
-            id,
-            &format!("lore: {}", message.title()),
-        )?;
-        Ok(moved.then_some(Committed {
-            commit: Some(id),
-            changed,
-            warning: self.warning(),
-            shared: None,
-        }))
-    }
-
-    fn warning(&self) -> Option<String> {
-        self.guard.as_ref()?.flagged.old_clone_warning()
     }
 
     fn stage(&mut self, key: KeyId) -> Result<&mut Staged> {
@@ -475,38 +330,5 @@ impl<'a> Transaction<'a> {
             }
         }
         Ok(None)
-    }
-
-    /// The claims that new events name, then the others whose state or tier is not what it was.
-    fn changed_claims(&mut self) -> Result<Vec<(Arc<Key>, ClaimId)>> {
-        let named: FxHashSet<ClaimId> = self.named.iter().map(|(_, claim)| *claim).collect();
-        let mut keys = FxHashMap::default();
-        let mut others = Vec::new();
-        for id in self.staged.keys().copied().collect::<BTreeSet<_>>() {
-            let after = self.key(id)?;
-            if after.standings.iter().any(|standing| !named.contains(&standing.id)) {
-                let before = self.view.key(id)?;
-                others.extend(
-                    after
-                        .standings
-                        .iter()
-                        .filter(|now| !named.contains(&now.id))
-                        .filter(|now| {
-                            before
-                                .standing(now.id)
-                                .is_none_or(|was| (was.state, was.tier) != (now.state, now.tier))
-                        })
-                        .map(|now| (after.clone(), now.id)),
-                );
-            }
-            keys.insert(id, after);
-        }
-        self.staged = FxHashMap::default();
-        let mut listed = FxHashSet::default();
-        let first = self.named.iter().filter(|(_, claim)| listed.insert(*claim));
-        Ok(first
-            .filter_map(|(key, claim)| Some((keys.get(key)?.clone(), *claim)))
-            .chain(others)
-            .collect())
     }
 }

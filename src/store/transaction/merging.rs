@@ -1,0 +1,95 @@
+//! Bringing entries of other commits into a transaction.
+
+use std::collections::BTreeSet;
+
+use super::Transaction;
+use crate::error::Result;
+use crate::git::Commit;
+use crate::model::{EventId, KeyId, KeyLog};
+use crate::store::layout::{self, Item};
+use crate::store::tree::{self, Edits};
+
+impl Transaction<'_> {
+    /// Brings entries that the writer sees on another ref onto this one.
+    pub fn copy(&mut self, key: KeyId, items: impl IntoIterator<Item = Item>) -> Result<()> {
+        self.stage(key)?;
+        for item in items {
+            let path = layout::path(key, item);
+            if self.view.git.entry_at(self.parent_tree(), &path)?.is_none()
+                && let Some(leaf) = self.stored_leaf(key, &path)?
+            {
+                let claim = match item {
+                    Item::Claim(id) => Some(id),
+                    Item::Event(id) => {
+                        self.stage(key)?.log.events.get(&id).and_then(|event| event.claim)
+                    }
+                };
+                self.check(claim, &self.view.git.blob(leaf.id)?)?;
+                self.edits.insert(path, Some(leaf));
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes events of a commit that the writer does not see, with their claims: all, or none.
+    pub fn take(&mut self, key: KeyId, from: &Commit, events: &[EventId]) -> Result<()> {
+        let git = self.view.git;
+        let theirs = layout::read(git, from.tree, key)?;
+        let events: Vec<_> =
+            events.iter().filter_map(|id| Some((*id, theirs.events.get(id)?))).collect();
+        let mut leaves = Edits::new();
+        for (id, event) in &events {
+            for item in event.claim.map(Item::Claim).into_iter().chain([Item::Event(*id)]) {
+                let path = layout::path(key, item);
+                if git.entry_at(self.parent_tree(), &path)?.is_none()
+                    && let Some(leaf) = git.entry_at(from.tree, &path)?
+                {
+                    self.check(event.claim, &git.blob(leaf.id)?)?;
+                    leaves.insert(path, Some(leaf));
+                }
+            }
+        }
+        self.edits.extend(leaves);
+        let log = &mut self.stage(key)?.log;
+        for (id, event) in events {
+            log.events.insert(id, event.clone());
+            log.claims
+                .extend(event.claim.and_then(|id| Some((id, theirs.claims.get(&id)?.clone()))));
+        }
+        self.after_change(key);
+        Ok(())
+    }
+
+    /// Whether the commit is part of the history that the writer sees.
+    pub fn has_merged(&self, theirs: &Commit) -> Result<bool> {
+        for ours in self.view.commits() {
+            // Comparing trees stops at the first news, so it is the cheaper way to learn "no".
+            let has_all = tree::gained(self.view.git, ours.tree, theirs.tree, &mut |_| Ok(false))?;
+            if has_all && self.view.git.is_ancestor(theirs.id, ours.id)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Takes every entry of another commit and makes it the second parent. Returns the keys that
+    /// gained and were not empty, each as it was before. The guard does not see these entries: a
+    /// remote's main has them already, and for any other source the caller warns.
+    pub fn absorb(&mut self, theirs: &Commit) -> Result<Vec<(KeyId, KeyLog)>> {
+        let edits = tree::union(self.view.git, self.parent_tree(), theirs.tree)?;
+        let keys: BTreeSet<KeyId> =
+            edits.keys().filter_map(|path| Some(layout::parse_path(path)?.0)).collect();
+        let git = self.view.git;
+        let mut shared = Vec::new();
+        for key in keys {
+            let log = &mut self.stage(key)?.log;
+            shared.extend((!log.events.is_empty()).then(|| (key, log.clone())));
+            layout::read_into(git, theirs.tree, key, log)?;
+            self.after_change(key);
+        }
+        self.edits.extend(edits);
+        self.merged = Some(theirs.id);
+        self.fork_point = None;
+        Ok(shared)
+    }
+}

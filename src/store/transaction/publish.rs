@@ -1,0 +1,113 @@
+//! Ending a transaction: storing it, moving its ref, and saying what changed.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Transaction;
+use crate::error::Result;
+use crate::git::{NewCommit, Oid, Pack, Signature, Writer};
+use crate::model::caller::Agent;
+use crate::model::{ClaimId, Key};
+use crate::store::{Message, tree};
+
+/// What a transaction did, or would do.
+#[derive(Default)]
+pub struct Committed {
+    pub commit: Option<Oid>,
+    /// Each key that changed, folded anew, with the claims that changed in it.
+    pub changed: Vec<(Arc<Key>, ClaimId)>,
+    /// What the caller must be told about the text that went in.
+    pub warning: Option<String>,
+    /// How many of an agent's claims went on to main, or why none could.
+    pub shared: Option<Result<usize>>,
+}
+
+impl Transaction<'_> {
+    /// What would change, without writing.
+    pub fn rehearse(mut self) -> Result<Committed> {
+        Ok(Committed {
+            commit: None,
+            changed: self.changed_claims()?,
+            warning: self.warning(),
+            shared: None,
+        })
+    }
+
+    /// Writes and publishes. `None` if the ref moved meanwhile, and the caller must start again.
+    #[tracing::instrument(skip_all)]
+    pub fn commit(
+        mut self,
+        writer: &mut Writer<'_>,
+        message: &Message,
+        (author, committer): &(Signature, Signature),
+        agent: Option<&Agent>,
+    ) -> Result<Option<Committed>> {
+        self.ensure_started()?;
+        let base = self.parent_tree();
+        let tree =
+            tree::edit(self.view.git, &mut self.pack, base, &std::mem::take(&mut self.edits))?;
+        let first = self
+            .parent
+            .as_ref()
+            .and_then(|it| if self.is_amending { it.parents.first() } else { Some(&it.id) });
+        let parents: Vec<Oid> = first.copied().into_iter().chain(self.merged).collect();
+        let text = message.render(agent, self.fork_point);
+        let id = writer.add_commit(
+            &mut self.pack,
+            &NewCommit { tree, parents: &parents, author, committer, message: &text },
+        )?;
+        writer.store(std::mem::replace(&mut self.pack, Pack::new(self.view.git)))?;
+        let changed = self.changed_claims()?;
+        let moved = writer.swap_ref(
+            &self.refname.ref_name(),
+            self.expected,
+            id,
+            &format!("lore: {}", message.title()),
+        )?;
+        Ok(moved.then_some(Committed {
+            commit: Some(id),
+            changed,
+            warning: self.warning(),
+            shared: None,
+        }))
+    }
+
+    fn warning(&self) -> Option<String> {
+        self.guard.as_ref()?.flagged.old_clone_warning()
+    }
+
+    /// The claims that new events name, then the others whose state or tier is not what it was.
+    fn changed_claims(&mut self) -> Result<Vec<(Arc<Key>, ClaimId)>> {
+        let named: FxHashSet<ClaimId> = self.named.iter().map(|(_, claim)| *claim).collect();
+        let mut keys = FxHashMap::default();
+        let mut others = Vec::new();
+        for id in self.staged.keys().copied().collect::<BTreeSet<_>>() {
+            let after = self.key(id)?;
+            if after.standings.iter().any(|standing| !named.contains(&standing.id)) {
+                let before = self.view.key(id)?;
+                others.extend(
+                    after
+                        .standings
+                        .iter()
+                        .filter(|now| !named.contains(&now.id))
+                        .filter(|now| {
+                            before
+                                .standing(now.id)
+                                .is_none_or(|was| (was.state, was.tier) != (now.state, now.tier))
+                        })
+                        .map(|now| (after.clone(), now.id)),
+                );
+            }
+            keys.insert(id, after);
+        }
+        self.staged = FxHashMap::default();
+        let mut listed = FxHashSet::default();
+        let first = self.named.iter().filter(|(_, claim)| listed.insert(*claim));
+        Ok(first
+            .filter_map(|(key, claim)| Some((keys.get(key)?.clone(), *claim)))
+            .chain(others)
+            .collect())
+    }
+}
