@@ -119,7 +119,7 @@ def storm(world: World, size: int) -> Costs:
     def sync_at_once() -> None:
         start = partial(subprocess.Popen, env=world.environment, stdout=subprocess.DEVNULL)
         running = [start(["git-lore", "sync"], cwd=clone.repo) for clone in clones]
-        if any([process.wait() for process in running]):
+        if {process.wait() for process in running} != {0}:
             sys.exit("a sync failed")
 
     seconds = timed(sync_at_once)
