@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use super::anchor_cache::AnchorCache;
 use super::atoms::Rules;
-use super::elsewhere::Finder;
+use super::finder::{FileSet, Finder, Reads};
 use super::paths;
 use super::shape::Outline;
 use crate::error::{Error, Result};
@@ -156,6 +156,25 @@ impl<'a> Code<'a> {
     /// The file's text with LF line ends. `None` if it is missing, too large or out of bounds.
     pub fn read(&self, path: &str) -> Option<Rc<str>> {
         self.file(path).map(|file| file.text.clone())
+    }
+
+    /// The files that may have every word of the text. `list` gives those of the set.
+    pub(super) fn files_with(
+        &self,
+        text: &str,
+        set: FileSet,
+        list: impl FnOnce() -> Vec<String>,
+    ) -> Vec<String> {
+        let list = |set| match set {
+            FileSet::All => self.listing().iter().map(|file| file.path.clone()).collect(),
+            _ => list(),
+        };
+        self.finder.files_with(text, set, list, &|path| self.read(path))
+    }
+
+    /// What the judgements since the last call have rested on.
+    pub fn take_reads(&self) -> Reads {
+        self.finder.reads.take()
     }
 
     pub fn file(&self, path: &str) -> Option<Rc<File>> {

@@ -2,7 +2,7 @@
 
 use super::atoms::Rules;
 use super::code::{Code, File};
-use super::elsewhere::FileSet;
+use super::finder::FileSet;
 use super::shape::{Place, Shape};
 use super::span::Location;
 use super::{drift, prose, span};
@@ -99,7 +99,7 @@ pub fn in_other_files(
         .filter(|(_, now)| !now.is_empty())
         .collect();
     holders.first()?;
-    holders.iter().for_each(|(path, _)| code.note_found(path));
+    holders.iter().for_each(|(path, _)| code.finder.note_found(path));
     let own = code.file(&anchor.path);
     // Without the old code, a twin cannot be told from a move, except by what is left in the old
     // place.

@@ -6,7 +6,7 @@ pub mod check;
 mod cite;
 mod code;
 pub mod drift;
-mod elsewhere;
+mod finder;
 mod freshness;
 mod lexer;
 mod locate;
@@ -21,6 +21,6 @@ mod statement;
 
 pub use cite::{Citation, states_claim};
 pub use code::{Code, Places};
-pub use elsewhere::{Reads, hashed_words};
+pub use finder::{Reads, hashed_words};
 pub use freshness::{AnchorKind, Checker, Freshness, Located};
 pub use statement::is_unsaid;

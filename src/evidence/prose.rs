@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::Code;
 use super::atoms::Rules;
-use super::elsewhere::FileSet;
+use super::finder::FileSet;
 use super::span::Location;
 use crate::lang::names::{Name, NameKind, named_in};
 use crate::lang::{Language, Lexing};
@@ -103,7 +103,7 @@ fn paths_ending_in<'a>(code: &'a Code, name: &'a str) -> impl Iterator<Item = &'
 pub fn find_again(code: &Code, anchor: &Anchor) -> Option<Location> {
     match &anchor.symbol {
         Some(symbol) => define_anywhere(code, symbol)
-            .inspect(|(path, _)| code.note_found(path))
+            .inspect(|(path, _)| code.finder.note_found(path))
             .map(|(path, line)| Location { path, lines: Some((line, line)) }),
         None => {
             code.finder.reads.borrow_mut().listing = true;

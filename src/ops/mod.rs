@@ -25,6 +25,7 @@ pub mod retro;
 pub mod review;
 pub mod sessions;
 pub mod setup;
+mod stale_count;
 pub mod sync;
 pub mod usage;
 pub mod work;

@@ -21,14 +21,8 @@ fn code(file: usize) -> String {
 #[track_caller]
 fn status(repo: &Repo) -> (u64, usize) {
     let output = repo.with_env("GIT_LORE_TRACE", "1").lore(&["status", "--json"]).success();
-    let closed = output.stderr.lines().filter(|line| line.contains("}: close"));
-    let counts = closed.filter_map(|line| {
-        line.split_once("judge_keys{keys=")?
-            .1
-            .strip_suffix(line.split_once('}')?.1)?
-            .strip_suffix('}')?
-            .parse::<usize>()
-            .ok()
+    let counts = output.stderr.lines().filter_map(|line| {
+        line.split_once("judge_keys{keys=")?.1.split_once("}: close")?.0.parse::<usize>().ok()
     });
     let stale = output.json()["stale"].as_u64().unwrap();
     let listed = repo.ask("list", "freshness").iter().filter(|it| *it == "stale").count();

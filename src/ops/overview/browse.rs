@@ -8,7 +8,7 @@ use crate::index::{Query, Tag};
 use crate::memory::{ClaimReport, Memory, Scope, describe_with_person};
 use crate::model::{Key, KeyId, Standing, State, task};
 use crate::ops::recall::search::{self, Source};
-use crate::ops::recall::stale_count::stale_keys;
+use crate::ops::stale_count::stale_keys;
 
 pub const PAGE: usize = 40;
 /// Sorting takes reading every key, so a longer list keeps the order of the store.

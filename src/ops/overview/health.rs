@@ -10,7 +10,7 @@ use crate::index::Tag;
 use crate::memory::{Memory, Scope};
 use crate::model::{KeyId, State, task};
 use crate::ops::recall::search::Source;
-use crate::ops::recall::stale_count::stale_keys;
+use crate::ops::stale_count::stale_keys;
 use crate::support::dates;
 
 const WEEKS: i64 = 8;

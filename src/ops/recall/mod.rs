@@ -3,7 +3,6 @@
 pub mod briefing;
 pub mod layout;
 pub mod search;
-pub mod stale_count;
 pub mod status;
 
 pub use briefing::brief;

@@ -5,7 +5,6 @@ use std::cell::LazyCell;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::stale_count;
 use crate::error::Result;
 use crate::evidence::{Checker, Freshness};
 use crate::index::{Catalog, Tag};
@@ -15,6 +14,7 @@ use crate::model::policy::Review;
 use crate::model::{Standing, State};
 use crate::ops::claims::gc;
 use crate::ops::review::renewals;
+use crate::ops::stale_count;
 use crate::ops::{ingest, init, lorefile, sync};
 use crate::store::View;
 use crate::store::refs::MemoryRef;

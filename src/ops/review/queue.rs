@@ -10,7 +10,7 @@ use crate::index::{Catalog, Tag};
 use crate::memory::{ClaimReport, Memory, Scope, describe_with_person, describe_writer};
 use crate::model::authority::replaced_persons;
 use crate::model::{Cardinality, ClaimId, Event, Key, KeyId, KeyLog, Standing, State, ladder};
-use crate::ops::recall::stale_count::stale_keys;
+use crate::ops::stale_count::stale_keys;
 use crate::store::refs::MemoryRef;
 use crate::store::{View, layout};
 

@@ -3,11 +3,11 @@
 
 use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
+use std::rc::Rc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::Code;
 use crate::git::Oid;
 
 /// For so few searches, reading the files each time is cheaper than a table of their words.
@@ -68,6 +68,8 @@ struct Table {
     holders: FxHashMap<u32, Vec<u32>>,
 }
 
+type Read<'a> = &'a dyn Fn(&str) -> Option<Rc<str>>;
+
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
@@ -81,10 +83,10 @@ pub fn hashed_words(text: &str) -> impl Iterator<Item = u32> {
 }
 
 impl Table {
-    fn add(&mut self, code: &Code, path: String) {
+    fn add(&mut self, read: Read<'_>, path: String) {
         if self.known.insert(path.clone()) {
             let place = self.paths.len() as u32;
-            for word in hashed_words(&code.read(&path).unwrap_or_default()) {
+            for word in hashed_words(&read(&path).unwrap_or_default()) {
                 let holders = self.holders.entry(word).or_default();
                 holders.extend((holders.last() != Some(&place)).then_some(place));
             }
@@ -103,49 +105,41 @@ impl Table {
     }
 }
 
-impl Code<'_> {
+impl Finder {
     /// The files of the set that may have every word of the text, sorted. Other files may be among them.
-    pub(super) fn files_with(
+    pub fn files_with(
         &self,
         text: &str,
         set: FileSet,
-        list: impl FnOnce() -> Vec<String>,
+        list: impl FnOnce(FileSet) -> Vec<String>,
+        read: Read<'_>,
     ) -> Vec<String> {
         let mut sought = Vec::from_iter(words(text));
         sought.sort_by_key(|word| (std::cmp::Reverse(word.len()), *word));
         sought.dedup();
-        let Finder { searches, table, reads } = &self.finder;
-        let mut found = if searches.replace(searches.get() + 1) < SEARCHES_BEFORE_TABLE {
+        let mut found = if self.searches.replace(self.searches.get() + 1) < SEARCHES_BEFORE_TABLE {
             let has_all = |path: &String| {
-                self.read(path).is_some_and(|text| sought.iter().all(|word| text.contains(word)))
+                read(path).is_some_and(|text| sought.iter().all(|word| text.contains(word)))
             };
-            list().into_iter().filter(has_all).collect()
+            list(set).into_iter().filter(has_all).collect()
         } else {
-            let mut table = table.borrow_mut();
+            let mut table = self.table.borrow_mut();
             let set = if table.sets.len() < MOST_SETS { set } else { FileSet::All };
             if table.sets.insert(set) {
-                let all = || self.listing().iter().map(|file| file.path.clone()).collect();
-                (if set == FileSet::All { all() } else { list() })
-                    .into_iter()
-                    .for_each(|path| table.add(self, path));
+                list(set).into_iter().for_each(|path| table.add(read, path));
             }
             table.holding(&sought)
         };
         found.sort();
-        let mut reads = reads.borrow_mut();
-        reads.sought.push(sought.into_iter().take(WORDS_TO_NOTE).map(hash).collect());
+        let noted = sought.into_iter().take(WORDS_TO_NOTE).map(hash);
+        self.reads.borrow_mut().sought.push(noted.collect());
         found
     }
 
     /// Notes a file, other than its own, in which a claim's evidence stands.
-    pub(super) fn note_found(&self, path: &str) {
-        let mut reads = self.finder.reads.borrow_mut();
+    pub fn note_found(&self, path: &str) {
+        let mut reads = self.reads.borrow_mut();
         reads.listing = true;
         reads.found.push(path.to_owned());
-    }
-
-    /// What the judgements since the last call have rested on.
-    pub fn take_reads(&self) -> Reads {
-        self.finder.reads.take()
     }
 }
