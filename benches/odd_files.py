@@ -41,6 +41,7 @@ FILES = [
     Odd("one long entry", ".lore.md", IMPORT, 60, repeated("&*`[\\", HEAD + "* **a**: ")),
     Odd("comments in a line", ".lore.md", IMPORT, 60, repeated("<!-- lore:a -->", HEAD)),
     Odd("blank rules", "AGENTS.md", RULES, 60, repeated("\n")),
+        Odd("marks in rules", "AGENTS.md", RULES, 4, repeated("&*`[\\")),
     Odd("blank rules, audit", "AGENTS.md", "audit", 60, repeated("\n")),
     Odd("blank rules, export", "AGENTS.md", "export --out AGENTS.md", 60, repeated("\n")),
     Odd("blank batch", "a.jsonl", "write --batch", 60, repeated("\n")),
@@ -49,6 +50,7 @@ FILES = [
     Odd("cited twin lines", "a.txt", "write a note b --file a.txt:1", 16, repeated("a\n")),
     Odd("cited brackets", "a.js", "write a note b --file a.js:1", 16, repeated("(", "a\n")),
     Odd("cited symbol", "a.js", "write a note b --file a.js#f", 16, repeated("a;", "let f;\n")),
+    Odd("cited symbol, parsed", "a.js", "write a note b --file a.js#f", 1, repeated("(", "let f;")),
 ]
 
 

@@ -8,7 +8,7 @@ use super::code::{FILE_SIZE_LIMIT, File};
 use super::{Code, locate, span, statement};
 use crate::error::{Error, Result};
 use crate::git::Git;
-use crate::lang::{Definition, LANGUAGES, Language};
+use crate::lang::{self, Definition, LANGUAGES, Language};
 use crate::model::{Anchor, Claim};
 use crate::secrets;
 use crate::step::Step;
@@ -70,7 +70,7 @@ impl Citation {
         anchor.shape = anchor
             .start
             .zip(anchor.end)
-            .and_then(|(start, end)| file.outline(Rules::best_for(&anchor.path)).shape(start, end))
+            .and_then(|(start, end)| file.outline(Rules::best_for(&anchor.path))?.shape(start, end))
             .map(|shape| shape.to_string());
         anchor.copies =
             Some(locate::places(&file, anchor).len() as u32).filter(|copies| *copies > 1);
@@ -98,6 +98,10 @@ impl Citation {
             } else {
                 "cite its lines, as in `PATH:10-14`; this build lacks the feature `more-languages`"
             }));
+        }
+        if lang::has_more_tokens(&file.text, lang::MOST_TOKENS_TO_PARSE) {
+            return Err(Error::input(format!("{shown} is too large to find symbols in"))
+                .with_hint("cite its lines, as in `PATH:10-14`"));
         }
         let mut found: Vec<&Definition> =
             file.definitions().iter().filter(|definition| definition.answers_to(symbol)).collect();

@@ -25,6 +25,8 @@ use crate::support::files::RealPath;
 use crate::support::text::one_line;
 
 pub const FILE_SIZE_LIMIT: u64 = 16 << 20;
+/// Making an outline takes some 65 bytes for each word and mark.
+const MOST_TOKENS_TO_OUTLINE: usize = 5_000_000;
 
 /// The first and last line of each derived claim.
 pub type Places = HashMap<ClaimId, (u32, u32)>;
@@ -55,7 +57,7 @@ pub struct Unreadable;
 pub struct File {
     path: String,
     pub text: Rc<str>,
-    outlines: [OnceCell<Outline>; 2],
+    outlines: [OnceCell<Option<Outline>>; 2],
     definitions: OnceCell<Vec<Definition>>,
     derived: OnceCell<Option<Places>>,
     anchor_cache: OnceCell<Option<AnchorCache>>,
@@ -63,8 +65,14 @@ pub struct File {
 }
 
 impl File {
-    pub fn outline(&self, rules: Rules) -> &Outline {
-        self.outlines[rules as usize - 1].get_or_init(|| Outline::of(&self.path, &self.text, rules))
+    /// `None` for source code that is too large to have shapes.
+    pub fn outline(&self, rules: Rules) -> Option<&Outline> {
+        let make = || {
+            let is_too_large = lang::Language::of(&self.path).is_some()
+                && lang::has_more_tokens(&self.text, MOST_TOKENS_TO_OUTLINE);
+            (!is_too_large).then(|| Outline::of(&self.path, &self.text, rules))
+        };
+        self.outlines[rules as usize - 1].get_or_init(make).as_ref()
     }
 
     pub fn definitions(&self) -> &[Definition] {

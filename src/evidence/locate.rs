@@ -142,14 +142,15 @@ fn shape_of(anchor: &Anchor) -> Option<Shape> {
 }
 
 pub fn places(file: &File, anchor: &Anchor) -> Vec<Place> {
-    let Some(shape) = shape_of(anchor) else {
+    let outlined = shape_of(anchor).and_then(|shape| Some((shape, file.outline(shape.rules)?)));
+    let Some((shape, outline)) = outlined else {
         let found = span::find(&file.text, anchor.snippet.as_deref().unwrap_or_default());
         return found
             .into_iter()
             .map(|(start, end)| Place { start, end, has_same_neighbours: false })
             .collect();
     };
-    let outline = file.outline(shape.rules);
+
     let mut places = outline.find(&shape);
     if anchor.digest.is_some() {
         // A whole file was cited, so what is added at its end is a change too.

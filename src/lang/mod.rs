@@ -156,8 +156,21 @@ impl Language {
     }
 }
 
+/// A syntax tree takes some 250 bytes for each word and mark.
+pub const MOST_TOKENS_TO_PARSE: usize = 1_100_000;
+
+/// Whether the text has more words and marks than this.
+pub fn has_more_tokens(text: &str, limit: usize) -> bool {
+    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || *byte == b'_';
+    let runs = text.as_bytes().chunk_by(|one, next| is_word(one) && is_word(next));
+    text.len() > limit && runs.filter(|run| !run[0].is_ascii_whitespace()).nth(limit).is_some()
+}
+
 /// The tree of a source file, which may hold error nodes.
 pub fn parse(path: &str, text: &str) -> Option<Tree> {
+    if has_more_tokens(text, MOST_TOKENS_TO_PARSE) {
+        return None;
+    }
     let mut parser = Parser::new();
     // The grammars are linked in, and the tests load each.
     parser.set_language(&(Language::of(path)?.grammar)(path)).ok()?;

@@ -18,7 +18,8 @@ pub use edit::Editor;
 pub use likeness::is_same_text;
 pub use merge::merge;
 pub use read::{
-    Dialect, Document, Entry, SIZE_LIMIT, Section, check_size, decode_file, parse, parse_bytes,
+    Dialect, Document, Entry, SIZE_LIMIT, Section, check_length, check_size, decode_file, parse,
+    parse_bytes,
 };
 pub use render::{Item, entry_block, render, render_body};
 

@@ -14,6 +14,8 @@ use crate::support::text::decode;
 pub const SIZE_LIMIT: usize = 64 << 20;
 const LINE_LIMIT: usize = 2_000_000;
 const ENTRY_LIMIT: usize = 200_000;
+/// More than the longest claim takes with every character escaped.
+const ENTRY_SIZE_LIMIT: usize = 4 << 20;
 /// The other tool's category for entries above the first heading.
 const DEFAULT_CATEGORY: &str = "pattern";
 const USUAL_CATEGORIES: [&str; 5] = ["architecture", "decision", "gotcha", "pattern", "preference"];
@@ -98,8 +100,13 @@ pub fn check_size(size: u64) -> Result<()> {
     Ok(())
 }
 
-pub fn decode_file(bytes: &[u8]) -> Result<String> {
+pub fn check_length(bytes: &[u8]) -> Result<()> {
     check_size(bytes.len() as u64)?;
+    check_count(memchr::memchr_iter(b'\n', bytes).count(), LINE_LIMIT, "lines")
+}
+
+pub fn decode_file(bytes: &[u8]) -> Result<String> {
+    check_length(bytes)?;
     decode(bytes)
 }
 
@@ -195,7 +202,7 @@ impl Reader<'_> {
             }
             self.stray(length.map_or(1, |length| length + 2));
         } else if after_bullet(line).is_some() {
-            self.item();
+            self.item()?;
         } else {
             self.stray(1);
         }
@@ -278,7 +285,7 @@ impl Reader<'_> {
         self.at += 1;
     }
 
-    fn item(&mut self) {
+    fn item(&mut self) -> Result<()> {
         let first = self.lines[self.at].trim_end_matches('\u{feff}');
         let content = after_bullet(first.trim_start_matches(is_blank)).unwrap_or_default();
         let bullet_indent = indent(first);
@@ -289,9 +296,15 @@ impl Reader<'_> {
             .iter()
             .map(|line| unindent(line, content_indent));
         let source = [content].into_iter().chain(rest).collect::<Vec<_>>().join("\n");
+        if source.len() > ENTRY_SIZE_LIMIT {
+            let (line, limit) = (self.at + 1, ENTRY_SIZE_LIMIT >> 20);
+            return Err(Error::input(format!("line {line}: this entry is over {limit} MiB"))
+                .with_hint("shorten it, or check that this is the right file"));
+        }
         let Comments { marker, is_typed, details, first_line } = std::mem::take(&mut self.comments);
         let Some((subject, object)) = title_and_body(&source) else {
-            return self.stray(length);
+            self.stray(length);
+            return Ok(());
         };
         let subject = marker
             .as_ref()
@@ -310,6 +323,7 @@ impl Reader<'_> {
             heading: self.heading,
         });
         self.at += length;
+        Ok(())
     }
 
     /// The bullet's line, the lines indented under it, and wrapped lines that run on from those.

@@ -92,11 +92,29 @@ fn a_sync_that_loses_races_leaves_one_merge() {
 fn odd_files_are_refused_with_their_cause() {
     let repo = Repo::project();
     let one_title: String = (0..1000).map(|at| format!("* **a**: v{at}\n")).collect();
-    for (text, cause) in
-        [(one_title, "share a title"), ("\n".repeat(2_000_001), "over 2000000 lines")]
-    {
+    for (text, cause) in [
+        (one_title, "share a title"),
+        ("\n".repeat(2_000_001), "over 2000000 lines"),
+        (format!("* **a**: {}", "`[".repeat(3 << 20)), "line 1: this entry is over 4 MiB"),
+    ] {
         repo.write(".lore.md", text);
         repo.typed("import").exits(1).notes(cause);
     }
+    repo.write("AGENTS.md", "\n".repeat(5 << 20));
+    repo.typed("export --out AGENTS.md").exits(1).notes("over 2000000 lines");
+    repo.typed("import --from instructions AGENTS.md").exits(1).notes("at most 4 MiB");
     assert!(repo.live().is_empty());
+}
+
+#[test]
+fn code_too_large_to_parse_is_cited_by_its_lines() {
+    let repo = Repo::project();
+    let bulk = "(".repeat(5_000_001);
+    repo.write("a.js", format!("let f;\n{bulk}"));
+    repo.typed("write a note b --file a.js#f").exits(1).notes("too large to find symbols in");
+    repo.typed("write a note b --file a.js:1").success();
+    repo.write("a.js", format!("\nlet f;\n{bulk}"));
+    assert_eq!(repo.ask("list", "freshness"), ["fresh"]);
+    repo.write("a.js", format!("let g;\n{bulk}"));
+    assert_eq!(repo.ask("list", "freshness"), ["stale"]);
 }

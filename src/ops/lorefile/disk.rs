@@ -84,11 +84,12 @@ pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
         file => file.doing(reading)?,
     };
-    let check_size = |size: u64| loremd::check_size(size).map_err(|error| error.at(path.display()));
-    check_size(file.metadata().doing(reading)?.len())?;
+    let placed = |error: Error| error.at(path.display());
+    loremd::check_size(file.metadata().doing(reading)?.len()).map_err(placed)?;
     // A pipe has no size to go by.
     let mut bytes = Vec::new();
-    check_size(file.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes).doing(reading)? as u64)?;
+    file.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes).doing(reading)?;
+    loremd::check_length(&bytes).map_err(placed)?;
     Ok(Some(bytes))
 }
 

@@ -12,7 +12,9 @@ use crate::memory::Memory;
 use crate::support::files::RealPath;
 use crate::support::text::decode;
 
-pub const FILE_SIZE_LIMIT: u64 = 64 << 20;
+const FILE_SIZE_LIMIT: u64 = 64 << 20;
+/// Parsing Markdown can take 50 times its size.
+pub const PROSE_SIZE_LIMIT: u64 = 4 << 20;
 
 pub fn top(memory: &Memory) -> &Path {
     memory.git.work_tree().unwrap_or(&memory.current_dir)
@@ -70,7 +72,10 @@ pub fn read_files(root: &Path, names: Vec<String>, notices: &mut Vec<String>) ->
         let path = root.join(&name);
         let text = match path.is_symlink() {
             true => Err(Error::input("it is a symbolic link")),
-            false => read_text(&path, FILE_SIZE_LIMIT),
+            false if name.ends_with(".json") || name.ends_with(".jsonl") => {
+                read_text(&path, FILE_SIZE_LIMIT)
+            }
+            false => read_text(&path, PROSE_SIZE_LIMIT),
         };
         match text {
             Ok(text) => drop(files.insert(name, text)),
