@@ -134,6 +134,7 @@ def storm(world: World, size: int) -> Costs:
 
 SHAPES: dict[str, tuple[Callable[[World, int], Costs], int, int]] = {
     "stale": (stale_claims, 1_000, 10_000),
+    "limit": (one_key, 20, 200),
     "one": (one_key, 500, 5_000),
     "many": (many_key, 2_000, 20_000),
     "agents": (agents, 100, 1_000),

@@ -7,6 +7,8 @@ use std::collections::BTreeSet;
 use super::{Actor, Cardinality, ClaimId, Event, EventId, Key, Kind, Rung, Standing, State, Tier};
 
 const GONE_TO_NAME: usize = 8;
+/// Looking further back would make a batch on one key cost by the square.
+const SUPPORTS_TO_READ: usize = 500;
 
 pub enum Admission {
     Record(Box<Event>),
@@ -186,7 +188,7 @@ fn lately_gone(key: &Key, claim: ClaimId, may_end: impl Fn(&Event) -> bool) -> B
     let Some(&(_, last)) = supports.peek().filter(|_| key.cardinality == Cardinality::One) else {
         return named;
     };
-    for (id, event) in supports.take(Key::LONG_HISTORY) {
+    for (id, event) in supports.take(SUPPORTS_TO_READ) {
         let counts = [true, event.session != last.session, event.time != last.time];
         let has_room = (0..room.len()).any(|at| counts[at] && room[at] > 0);
         let is_gone = |other: ClaimId| other != claim && !key.is_live(other);

@@ -106,8 +106,8 @@ impl Traits {
 impl Key {
     /// Up to this many events, going through all of them costs less than keeping track.
     pub const FEW_EVENTS: usize = 16;
-    /// A write reads all that its key has held, which shows beyond this many values.
-    pub const LONG_HISTORY: usize = 500;
+    /// A write reads all that its key has held. Beyond this many values, that triples its time.
+    pub const LONG_HISTORY: usize = 200;
 
     pub fn fold(log: KeyLog, cardinality: Cardinality) -> Self {
         let effects = Effects::of(&log, cardinality);

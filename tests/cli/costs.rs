@@ -61,9 +61,9 @@ fn status_judges_again_only_the_claims_that_an_edit_can_touch() {
 #[test]
 fn a_key_with_a_long_history_says_how_to_go_on() {
     let repo = Repo::project();
-    let values = (0..501)
+    let values = (0..201)
         .map(|at| json!({"subject": "build", "predicate": "status", "object": format!("v{at}")}));
-    write_batch(&repo, values).notes("this key has had 501 values").notes("git lore rename");
+    write_batch(&repo, values).notes("this key has had 201 values").notes("git lore rename");
     repo.lore(&["rename", &repo.ask("list", "id")[0], "build 2"]).success();
     assert_eq!(repo.lore(&["write", "build 2", "status", "next"]).success().stderr, "");
     assert_eq!(repo.live(), ["build 2 status next active"]);
