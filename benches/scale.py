@@ -169,7 +169,8 @@ def long_lived_server(store: Store, notes: Notes, runs: int) -> None:
             else:
                 query = notes.corpus.chance.choice(notes.corpus.prose)[:40] + " the value"
                 server.call("memory_search", {"query": query.replace('"', "")}, "content")
-        report(f"server, {SERVER_CALLS} calls, MiB", "", "", server.peak_mebibytes(), "<= 64")
+        own = f"without mapped files {server.mebibytes('RssAnon'):.0f}"
+        report(f"server, {SERVER_CALLS} calls, MiB", "", own, server.peak_mebibytes(), "<= 64")
     for agent in ("bench", "command"):
         store.lore("promote", agent)
 

@@ -53,10 +53,12 @@ class Server:
     def call(self, tool: str, arguments: Mapping[str, object], expected: str) -> None:
         self.request("tools/call", {"name": tool, "arguments": arguments}, expected)
 
+    def mebibytes(self, field: str) -> float:
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(status.split(f"{field}:")[1].split()[0]) / 1024
+
     def peak_mebibytes(self) -> float:
-        return (
-            int(Path(f"/proc/{self.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
-        )
+        return self.mebibytes("VmHWM")
 
 
 @contextmanager

@@ -147,6 +147,7 @@ impl Drop for Writer<'_> {
 fn write_synced(sharing: Sharing, path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     files::remove(path)?;
     let mut file = sharing.create_new(path, Mode::ReadOnly)?;
-    file.write_all(bytes)?;
+    // Linux caches a file in pieces as large as its writes, and a reader maps a whole piece at once.
+    bytes.chunks(64 << 10).try_for_each(|chunk| file.write_all(chunk))?;
     file.sync_data()
 }

@@ -118,3 +118,26 @@ fn code_too_large_to_parse_is_cited_by_its_lines() {
     repo.write("a.js", format!("let g;\n{bulk}"));
     assert_eq!(repo.ask("list", "freshness"), ["stale"]);
 }
+
+#[test]
+fn the_remembered_work_of_agents_follows_main_and_their_refs() {
+    let repo = Repo::project();
+    let agent = |at: usize| repo.with_env("LORE_SESSION", &format!("a{at}"));
+    let waiting = || {
+        let status = repo.lore(&["status", "--json"]).success().json();
+        let agents = status["agents"].as_array().unwrap().iter();
+        agents.map(|it| it["unpromoted"].as_u64().unwrap()).collect::<Vec<_>>()
+    };
+    for at in 0..6 {
+        agent(at).lore(&["write", &format!("s{at}"), "is", "so"]).success();
+    }
+    assert_eq!(waiting(), [1; 6]);
+    agent(0).typed("write other is so").success();
+    repo.typed("write unrelated is so").success();
+    assert_eq!(waiting(), [2, 1, 1, 1, 1, 1]);
+    let before = repo.plain("rev-parse refs/lore/main");
+    repo.typed("merge a0").success();
+    assert_eq!(waiting(), [1; 5]);
+    repo.git(&["update-ref", "refs/lore/main", &before]);
+    assert_eq!(waiting(), [2, 1, 1, 1, 1, 1]);
+}
