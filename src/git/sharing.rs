@@ -1,5 +1,7 @@
 //! Creating files and folders in the git directory, with the modes that git would give them.
 
+#![cfg_attr(not(unix), expect(dead_code, unused_variables, reason = "only Unix has modes"))]
+
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;

@@ -40,9 +40,10 @@ pub fn open_private_file(path: &Path) -> io::Result<File> {
 }
 
 /// Sets a Unix mode. Elsewhere, a home directory is private by inheritance.
+#[cfg_attr(not(unix), expect(unused_variables))]
 pub fn restrict(path: &Path, mode: u32) -> io::Result<()> {
     #[cfg(unix)]
     return std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode));
     #[cfg(not(unix))]
-    Ok(drop((path, mode)))
+    Ok(())
 }
