@@ -41,7 +41,7 @@ FILES = [
     Odd("one long entry", ".lore.md", IMPORT, 60, repeated("&*`[\\", HEAD + "* **a**: ")),
     Odd("comments in a line", ".lore.md", IMPORT, 60, repeated("<!-- lore:a -->", HEAD)),
     Odd("blank rules", "AGENTS.md", RULES, 60, repeated("\n")),
-        Odd("marks in rules", "AGENTS.md", RULES, 4, repeated("&*`[\\")),
+    Odd("marks in rules", "AGENTS.md", RULES, 4, repeated("&*`[\\")),
     Odd("blank rules, audit", "AGENTS.md", "audit", 60, repeated("\n")),
     Odd("blank rules, export", "AGENTS.md", "export --out AGENTS.md", 60, repeated("\n")),
     Odd("blank batch", "a.jsonl", "write --batch", 60, repeated("\n")),
