@@ -110,6 +110,7 @@ pub fn answer_with(memory: &Memory, question: &Question, object: &str) -> Result
 }
 
 /// The same for a claim on main that nobody has asked about.
+#[cfg(feature = "ui")]
 pub fn rewrite(memory: &Memory, id: &str, object: &str) -> Result<Change> {
     let address = memory.find_claim(&Scope::default(), id)?;
     let key = memory.view(&Scope::default())?.key(address.key)?;

@@ -9,7 +9,9 @@ pub mod renew;
 pub mod renewals;
 pub mod verify;
 
-pub use answer::{answer_conflict, answer_keep, answer_no, answer_with, answer_yes, rewrite};
+#[cfg(feature = "ui")]
+pub use answer::rewrite;
+pub use answer::{answer_conflict, answer_keep, answer_no, answer_with, answer_yes};
 pub use approve::{approve, approve_all_drafts};
 pub use queue::{questions, review_queue};
 pub use verify::verify;
