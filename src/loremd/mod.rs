@@ -11,6 +11,7 @@ mod padding;
 mod read;
 mod render;
 pub mod section;
+mod syntax;
 #[cfg(test)]
 mod tests;
 

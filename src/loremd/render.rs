@@ -4,6 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::escape::{self, Start};
 use super::read::{self, Dialect, Document, Section, Stray};
+use super::syntax::category_of;
 use crate::model::Claim;
 use crate::model::frozen::{needs_escape, one_line};
 
@@ -116,7 +117,7 @@ fn heading(predicate: &str) -> String {
     };
     [capitalized, format!("`{predicate}`")]
         .into_iter()
-        .find(|name| is_simple(name) && read::category_of(name) == predicate)
+        .find(|name| is_simple(name) && category_of(name) == predicate)
         .unwrap_or_else(|| predicate.chars().map(spell).collect())
 }
 

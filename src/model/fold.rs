@@ -106,7 +106,7 @@ impl Traits {
 impl Key {
     /// Up to this many events, going through all of them costs less than keeping track.
     pub const FEW_EVENTS: usize = 16;
-    /// A write reads all that its key has held. Beyond this many values, that triples its time.
+    /// A write reads all that its key has held. At this many values, that doubles its time.
     pub const LONG_HISTORY: usize = 200;
 
     pub fn fold(log: KeyLog, cardinality: Cardinality) -> Self {

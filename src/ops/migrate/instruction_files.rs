@@ -22,31 +22,29 @@ pub fn read(memory: &Memory, given: Option<&Path>) -> Result<Reading> {
     if start.join(auto_memory::INDEX).is_file() && start != top {
         return read_auto_memory(&start);
     }
-    let mut files =
-        match relative(top, &start) {
-            Some(name) if !start.is_dir() => {
-                Files::from([(name, read_text(&start, PROSE_SIZE_LIMIT)?)])
-            }
-            None if !start.is_dir() => {
-                let name = start.file_name().unwrap_or_default().to_string_lossy().into_owned();
-                Files::from([(name, read_text(&start, PROSE_SIZE_LIMIT)?)])
-            }
-            Some(_) if memory.git.work_tree().is_some() => {
-                let mut names = memory.git.project_files()?;
-                names.retain(|name| top.join(name).starts_with(&start));
-                let skills = names.iter().filter(|name| is_skill(name)).count();
-                let personal = names.iter().filter(|name| is_personal(name));
-                reading.notices.extend(
-                    personal.map(|name| format!("passed over {name}: it is one user's own")),
-                );
-                reading.notices.extend((skills > 0).then(|| {
+    let mut files = match relative(top, &start) {
+        name if !start.is_dir() => {
+            let own_name = || start.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            Files::from([(name.unwrap_or_else(own_name), read_text(&start, PROSE_SIZE_LIMIT)?)])
+        }
+        Some(_) if memory.git.work_tree().is_some() => {
+            let mut names = memory.git.project_files()?;
+            names.retain(|name| top.join(name).starts_with(&start));
+            let skills = names.iter().filter(|name| is_skill(name)).count();
+            let personal = names.iter().filter(|name| is_personal(name));
+            reading
+                .notices
+                .extend(personal.map(|name| format!("passed over {name}: it is one user's own")));
+            reading.notices.extend(
+                (skills > 0).then(|| {
                     format!("passed over {}; name one to import it", count(skills, "skill"))
-                }));
-                names.retain(|name| is_rules(name));
-                read_files(top, names, &mut reading.notices)
-            }
-            _ => read_below(&start, &is_rules, &mut reading.notices)?,
-        };
+                }),
+            );
+            names.retain(|name| is_rules(name));
+            read_files(top, names, &mut reading.notices)
+        }
+        _ => read_below(&start, &is_rules, &mut reading.notices)?,
+    };
     if files.is_empty() && reading.notices.iter().all(|it| it.starts_with("passed over")) {
         return Err(Error::not_found(format!(
             "there is no AGENTS.md or other rules file in {}",
