@@ -10,7 +10,7 @@ from pathlib import Path
 
 from common import find_binary, positive, release_build, sealed_world
 
-# The usual ones among the directories in src/extract/skipped.rs.
+# The usual ones among the directories in src/code/extract/skipped.rs.
 SKIPPED = (
     ".yarn",
     "__generated__",

@@ -33,7 +33,7 @@ def build(world: World, size: int) -> Store:
 
 
 def add_random_vectors(store: Store) -> None:
-    """In the layout of `src/index/vectors.rs`."""
+    """In the layout of `src/search/index/vectors.rs`."""
     chance = random.Random(1)
     small_values = bytes((byte % 64 - 32) % 256 for byte in range(256))
     with (store.repo / ".git/lore/cache/vectors-1").open("wb") as file:

@@ -6,10 +6,10 @@ use crate::app::Opening;
 use crate::error::{IoContext, Result};
 use crate::model::State;
 use crate::model::caller::{Agent, Caller};
-use crate::ops::claims::write::{Request, Support};
+use crate::ops::notes::write::{Request, Support};
 use crate::ops::recall::search;
 use crate::ops::sync::Startup;
-use crate::ops::{self, ClaimReport, Scope, claims, recall};
+use crate::ops::{self, ClaimReport, Scope, notes, recall};
 use crate::support::files::RealPath;
 
 /// A repository's memory as one agent sees it: main, and that agent's own ref.
@@ -53,7 +53,7 @@ impl Memory {
             support,
             line: None,
         };
-        Ok(claims::write(&self.opened(Startup::Skip)?, vec![request])?
+        Ok(notes::write(&self.opened(Startup::Skip)?, vec![request])?
             .claims
             .into_iter()
             .map(Claim)
@@ -72,7 +72,7 @@ impl Memory {
 
     /// Every live claim, whatever its freshness.
     pub fn list(&self) -> Result<Vec<Claim>> {
-        Ok(claims::list(&self.opened(Startup::Skip)?, &Scope::default(), &State::LIVE)?
+        Ok(notes::list(&self.opened(Startup::Skip)?, &Scope::default(), &State::LIVE)?
             .claims
             .into_iter()
             .map(Claim)

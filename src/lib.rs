@@ -15,23 +15,19 @@
 mod api;
 mod app;
 mod cli;
-mod embedding;
+mod code;
 mod error;
-mod evidence;
-mod extract;
-mod fulltext;
 #[cfg(test)]
 mod fuzz;
 mod git;
 mod harness;
 mod hook;
-mod index;
-mod lang;
 mod loremd;
 mod mcp;
 mod memory;
 mod model;
 mod ops;
+mod search;
 mod secrets;
 mod sessions;
 mod step;

@@ -6,12 +6,12 @@ use clap::builder::{
     OsStringValueParser, PossibleValuesParser, TypedValueParser, ValueParser, ValueParserFactory,
 };
 
-use super::ui::Ui;
+use super::terminal::Terminal;
 use crate::app::Opening;
 use crate::error::{Error, Result};
 use crate::model::Scale;
-use crate::ops::claims::batch::parse_scale;
-use crate::ops::claims::write::Support;
+use crate::ops::notes::batch::parse_scale;
+use crate::ops::notes::write::Support;
 use crate::ops::sync::Startup;
 use crate::ops::{Memory, Scope};
 
@@ -126,16 +126,16 @@ pub struct DryRun {
 }
 
 impl DryRun {
-    pub fn open(&self, ui: &mut Ui) -> Result<Memory> {
+    pub fn open(&self, ui: &mut Terminal) -> Result<Memory> {
         self.open_with(ui, Startup::Full)
     }
 
-    pub fn open_with(&self, ui: &mut Ui, startup: Startup) -> Result<Memory> {
+    pub fn open_with(&self, ui: &mut Terminal, startup: Startup) -> Result<Memory> {
         super::open_with(ui, Opening { startup, dry_run: self.dry_run, ..Opening::default() })
     }
 
     /// For commands that deal with the remote themselves.
-    pub fn open_as_is(&self, ui: &mut Ui) -> Result<Memory> {
+    pub fn open_as_is(&self, ui: &mut Terminal) -> Result<Memory> {
         self.open_with(ui, Startup::Skip)
     }
 }

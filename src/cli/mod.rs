@@ -7,7 +7,7 @@ mod help;
 mod manual;
 mod question;
 mod render;
-mod ui;
+mod terminal;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -16,7 +16,7 @@ use std::process::ExitCode;
 use clap::{Args, FromArgMatches, Parser};
 
 use self::commands::Command;
-use self::ui::{ColorChoice, Ui};
+use self::terminal::{ColorChoice, Terminal};
 use crate::app::{self, Opening};
 use crate::error::{Error, IoContext, Result};
 use crate::harness;
@@ -122,8 +122,8 @@ fn parse_for_one_command(words: &[OsString]) -> Option<Cli> {
 }
 
 fn run(Cli { general: cli, command }: Cli, directories: &[PathBuf]) -> Exit {
-    let mut ui = Ui::new(&cli);
-    app::on_long_wait(Ui::announce_wait);
+    let mut ui = Terminal::new(&cli);
+    app::on_long_wait(Terminal::announce_wait);
     // A harness takes any other status of its hook as a reason to stop the agent.
     let on_failure =
         if matches!(command, commands::Command::Hook(_)) { Exit::Done } else { Exit::Failed };
@@ -156,12 +156,12 @@ fn in_sandbox(error: Error, tool: Option<&str>) -> Error {
     error.with_hint(format!("if a sandbox keeps this shell from writing there, {way_out}"))
 }
 
-fn open(ui: &mut Ui) -> Result<Memory> {
+fn open(ui: &mut Terminal) -> Result<Memory> {
     open_with(ui, Opening::default())
 }
 
 /// Opens the current directory's memory for whoever the environment says is calling.
-fn open_with(ui: &mut Ui, opening: Opening<'_>) -> Result<Memory> {
+fn open_with(ui: &mut Terminal, opening: Opening<'_>) -> Result<Memory> {
     let (memory, notices) =
         Opening { store: ui.store, ..opening }.open(|_| harness::caller_from_environment())?;
     ui.follow_config(memory.color());

@@ -3,7 +3,7 @@
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::render;
-use super::ui::{BAD, FAINT, GOOD, ID, STRONG, Ui, WAITING};
+use super::terminal::{BAD, FAINT, GOOD, ID, STRONG, Terminal, WAITING};
 use crate::model::Claim;
 use crate::ops::review::change::{Drift, Successor};
 use crate::ops::review::queue::{Attribution, Question, QuestionKind};
@@ -14,7 +14,7 @@ use crate::support::text::{count, one_line, printable};
 /// Of a longer run of unchanged lines, only the ends are shown.
 const UNCHANGED_LINES: usize = 20;
 
-pub fn show(ui: &mut Ui, question: &Question, memory: &Memory) {
+pub fn show(ui: &mut Terminal, question: &Question, memory: &Memory) {
     let title = match question.kind {
         QuestionKind::Conflict => "Conflict",
         QuestionKind::Retraction => "Retraction",
@@ -75,7 +75,7 @@ fn signature(word: &Attribution) -> String {
     format!("{}{when}", word.writer)
 }
 
-fn evidence(ui: &mut Ui, located: &Located, claim: &Claim, memory: &Memory) {
+fn evidence(ui: &mut Terminal, located: &Located, claim: &Claim, memory: &Memory) {
     let cited = render::place(&located.path, located.start, located.end);
     let old = located.snippet.as_deref().unwrap_or_default();
     let Some(problem) = located.problem else {
@@ -105,7 +105,7 @@ fn evidence(ui: &mut Ui, located: &Located, claim: &Claim, memory: &Memory) {
     }
 }
 
-fn diff(ui: &mut Ui, old: &str, new: &str) {
+fn diff(ui: &mut Terminal, old: &str, new: &str) {
     let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
     for op in capture_diff_slices(Algorithm::Myers, &old, &new) {
         if op.tag() == DiffTag::Equal {
@@ -122,7 +122,7 @@ fn diff(ui: &mut Ui, old: &str, new: &str) {
     }
 }
 
-fn unchanged(ui: &mut Ui, lines: &[&str]) {
+fn unchanged(ui: &mut Terminal, lines: &[&str]) {
     let hidden = UNCHANGED_LINES / 2..lines.len().saturating_sub(UNCHANGED_LINES / 2);
     for (at, line) in lines.iter().enumerate() {
         if !hidden.contains(&at) {

@@ -1,7 +1,7 @@
 //! Claims, changes and merges as text.
 
 use super::Exit;
-use super::ui::{BAD, FAINT, GOOD, ID, STRONG, Ui, WAITING};
+use super::terminal::{BAD, FAINT, GOOD, ID, STRONG, Terminal, WAITING};
 use crate::model::{Rung, State};
 use crate::ops::history::log::title_of;
 use crate::ops::{
@@ -22,7 +22,7 @@ pub fn key_name(subject: &str, predicate: &str) -> String {
     format!("{} ({})", one_line(subject), one_line(predicate))
 }
 
-fn state(ui: &Ui, state: State, width: usize) -> String {
+fn state(ui: &Terminal, state: State, width: usize) -> String {
     let style = match state {
         State::Active => GOOD,
         State::Draft => WAITING,
@@ -32,7 +32,7 @@ fn state(ui: &Ui, state: State, width: usize) -> String {
     ui.paint(style, format_args!("{state:width$}"))
 }
 
-fn freshness(ui: &Ui, freshness: Freshness, width: usize) -> String {
+fn freshness(ui: &Terminal, freshness: Freshness, width: usize) -> String {
     let style = match freshness {
         Freshness::Fresh => GOOD,
         Freshness::Stale => BAD,
@@ -42,7 +42,7 @@ fn freshness(ui: &Ui, freshness: Freshness, width: usize) -> String {
 }
 
 /// A claim on one line, in columns.
-pub fn row(ui: &Ui, claim: &ClaimReport) -> String {
+pub fn row(ui: &Terminal, claim: &ClaimReport) -> String {
     format!(
         "{} {} T{} {} {}: {}{}",
         ui.paint(ID, claim.id.short()),
@@ -60,7 +60,7 @@ pub fn row(ui: &Ui, claim: &ClaimReport) -> String {
 }
 
 /// "active, T1 observed, fresh", and the trust if there is any.
-pub fn standing(ui: &Ui, claim: &ClaimReport) -> String {
+pub fn standing(ui: &Terminal, claim: &ClaimReport) -> String {
     let trust =
         if claim.trust == 0.0 { String::new() } else { format!(", trust {:+.2}", claim.trust) };
     let trust = if claim.stands_in {
@@ -87,7 +87,7 @@ pub fn place(path: &str, start: Option<u32>, end: Option<u32>) -> String {
     }
 }
 
-fn evidence(ui: &Ui, located: &Located) -> String {
+fn evidence(ui: &Terminal, located: &Located) -> String {
     let problem =
         located.problem.map(|problem| format!(" ({})", ui.paint(BAD, problem))).unwrap_or_default();
     let label = match located.kind {
@@ -103,14 +103,14 @@ fn evidence(ui: &Ui, located: &Located) -> String {
     format!("{label}: {}{symbol}{problem}", place(&located.path, located.start, located.end))
 }
 
-pub fn indented(ui: &mut Ui, indent: &str, text: &str) {
+pub fn indented(ui: &mut Terminal, indent: &str, text: &str) {
     for line in printable(text).lines() {
         ui.line(format!("{indent}{line}").trim_end());
     }
 }
 
 /// A claim with its whole text and what it rests on. `aside` ends its second line.
-pub fn card(ui: &mut Ui, claim: &ClaimReport, aside: &str) {
+pub fn card(ui: &mut Terminal, claim: &ClaimReport, aside: &str) {
     card_with(ui, claim, aside, Snippets::Hidden);
 }
 
@@ -120,7 +120,7 @@ pub enum Snippets {
     Hidden,
 }
 
-pub fn card_with(ui: &mut Ui, claim: &ClaimReport, aside: &str, snippets: Snippets) {
+pub fn card_with(ui: &mut Terminal, claim: &ClaimReport, aside: &str, snippets: Snippets) {
     ui.line(format_args!(
         "{} {}",
         ui.paint(ID, claim.id.short()),
@@ -151,13 +151,13 @@ pub fn card_with(ui: &mut Ui, claim: &ClaimReport, aside: &str, snippets: Snippe
 }
 
 /// Reports a change: its commit and claims on stdout, its notices on stderr.
-pub fn change(ui: &mut Ui, memory: &Memory, change: &Change) -> Exit {
+pub fn change(ui: &mut Terminal, memory: &Memory, change: &Change) -> Exit {
     ui.report(change, |ui, change| change_text(ui, memory, change));
     ui.notices(&change.notices);
     Exit::Done
 }
 
-pub fn change_text(ui: &mut Ui, memory: &Memory, change: &Change) {
+pub fn change_text(ui: &mut Terminal, memory: &Memory, change: &Change) {
     for id in &change.commits {
         let title = one_line(&title_of(memory, id).unwrap_or_default());
         ui.line(format_args!("[{}] {title}", ui.paint(ID, short_commit(id))));
@@ -170,7 +170,7 @@ pub fn change_text(ui: &mut Ui, memory: &Memory, change: &Change) {
     changed_claims(ui, change);
 }
 
-pub fn changed_claims(ui: &mut Ui, change: &Change) {
+pub fn changed_claims(ui: &mut Terminal, change: &Change) {
     for claim in change.claims.iter().take(LISTED_CHANGES) {
         ui.line(format_args!("  {}", row(ui, claim)));
     }
@@ -179,7 +179,7 @@ pub fn changed_claims(ui: &mut Ui, change: &Change) {
     }
 }
 
-pub fn merge(ui: &mut Ui, memory: &Memory, merge: &Merge) -> Exit {
+pub fn merge(ui: &mut Terminal, memory: &Memory, merge: &Merge) -> Exit {
     let conflicts = merge.rulings.conflicts.len();
     ui.report(merge, |ui, merge| {
         if conflicts == 0 || merge.change.commit.is_some() {
@@ -201,7 +201,7 @@ pub fn merge(ui: &mut Ui, memory: &Memory, merge: &Merge) -> Exit {
 }
 
 /// Reports a change that goes through in spite of conflicts, leaving them contested.
-pub fn merge_keeping_conflicts(ui: &mut Ui, memory: &Memory, merge: &Merge) -> Exit {
+pub fn merge_keeping_conflicts(ui: &mut Terminal, memory: &Memory, merge: &Merge) -> Exit {
     ui.report(merge, |ui, merge| {
         change_text(ui, memory, &merge.change);
         rulings(ui, &merge.rulings);
@@ -210,7 +210,7 @@ pub fn merge_keeping_conflicts(ui: &mut Ui, memory: &Memory, merge: &Merge) -> E
 }
 
 /// The notices and the exit code of such a change.
-pub fn kept_conflicts(ui: &mut Ui, merge: &Merge) -> Exit {
+pub fn kept_conflicts(ui: &mut Terminal, merge: &Merge) -> Exit {
     ui.notices(&merge.change.notices);
     if merge.rulings.conflicts.is_empty() {
         return Exit::Done;
@@ -222,7 +222,7 @@ pub fn kept_conflicts(ui: &mut Ui, merge: &Merge) -> Exit {
     Exit::Conflict
 }
 
-pub fn rulings(ui: &mut Ui, rulings: &Rulings) {
+pub fn rulings(ui: &mut Terminal, rulings: &Rulings) {
     for Decision { subject, predicate, rung, winner, loser } in &rulings.decisions {
         let winner =
             winner.map_or("the retraction".to_owned(), |winner| ui.paint(ID, winner.short()));
@@ -247,7 +247,7 @@ pub fn rung_reason(rung: Rung) -> &'static str {
     }
 }
 
-fn conflict(ui: &mut Ui, conflict: &Conflict) {
+fn conflict(ui: &mut Terminal, conflict: &Conflict) {
     ui.line(format_args!(
         "{} {}",
         ui.paint(BAD, "CONFLICT"),

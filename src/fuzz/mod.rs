@@ -7,12 +7,13 @@ use serde_json::json;
 
 pub use mutate::{for_mutants, mutated_json};
 
+use crate::code::extract;
 use crate::harness::answer;
 use crate::harness::payload::Payload;
 use crate::model::{Anchor, Claim, Event, EventId, Kind, Tier, links};
-use crate::ops::claims::batch;
-use crate::ops::migrate::formats;
-use crate::{extract, loremd, secrets};
+use crate::ops::import::formats;
+use crate::ops::notes::batch;
+use crate::{loremd, secrets};
 
 const LORE_FILE: &str = "<!-- Managed by git lore. -->\n\n## Long-term Knowledge\n\n### Port\n\n\
     <!-- lore:aee487a7-22df-82f2-aa73-0b16358d1226 -->\n\

@@ -49,7 +49,9 @@ fn reply_in_time(registration: Registration, call: &Arc<OnceLock<Call>>) -> Resu
     let shared = Arc::clone(call);
     // A thread that cannot start drops the sender, which is reported below.
     let _ = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
-        sender.send(read_call(registration).and_then(|call| reply::to(shared.get_or_init(|| call))))
+        sender.send(
+            read_call(registration).and_then(|call| reply::answer(shared.get_or_init(|| call))),
+        )
     });
     match (receiver.recv_timeout(TIME_LIMIT), call.get()) {
         (Ok(reply), _) => reply,

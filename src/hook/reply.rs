@@ -42,7 +42,7 @@ fn open(call: &Call) -> Result<Memory> {
 }
 
 /// The text to answer with, which is often empty.
-pub fn to(call: &Call) -> Result<String> {
+pub fn answer(call: &Call) -> Result<String> {
     let moment = call.payload.moment();
     let is_about_files = match (moment, call.payload.tool()) {
         (Moment::Other, _) => return Ok(String::new()),

@@ -12,10 +12,9 @@ use super::reply::{as_json, say, with_notices};
 use super::schema::{self, Object, schema_of};
 use super::{sessions, views, work};
 use crate::error::Result;
-use crate::ops::claims::{self, retract, write};
 use crate::ops::history::{self, blame};
-use crate::ops::notebook::sections::ShowRequest;
-use crate::ops::notebook::{self, edit, talk};
+use crate::ops::notes::sections::ShowRequest;
+use crate::ops::notes::{self, edit, retract, talk, write};
 use crate::ops::recall::{self, briefing, search};
 use crate::ops::review::verify::{self, Outcome};
 use crate::ops::sessions::{ReadRequest, SearchRequest};
@@ -104,7 +103,7 @@ pub static TOOLS: [Tool; 12] = [
         is_read_only: true,
         parameters: &[schema_of::<ShowRequest>, schema_of::<Offset>, schema_of::<Global>],
         run: Action::Memory(|memory, arguments| {
-            let page = notebook::page(memory, &Scope::default(), &arguments.read()?)?;
+            let page = notes::page(memory, &Scope::default(), &arguments.read()?)?;
             let is_in_parts = page.section.is_some() || !page.contents.is_empty();
             paged(arguments, if is_in_parts { "contents" } else { "claims" }, as_json(&page)?)
         }),
@@ -115,9 +114,7 @@ pub static TOOLS: [Tool; 12] = [
             note has changed since you read that id.",
         is_read_only: false,
         parameters: &[schema_of::<edit::Request>, schema_of::<Global>],
-        run: Action::Memory(|memory, arguments| {
-            changed(&notebook::edit(memory, &arguments.read()?)?)
-        }),
+        run: Action::Memory(|memory, arguments| changed(&notes::edit(memory, &arguments.read()?)?)),
     },
     Tool {
         name: "memory_blame",
@@ -155,7 +152,7 @@ pub static TOOLS: [Tool; 12] = [
         is_read_only: false,
         parameters: &[schema_of::<retract::Request>, schema_of::<Global>],
         run: Action::Memory(|memory, arguments| {
-            changed(&claims::retract(memory, &arguments.read()?)?)
+            changed(&notes::retract(memory, &arguments.read()?)?)
         }),
     },
     Tool {
@@ -164,7 +161,7 @@ pub static TOOLS: [Tool; 12] = [
         is_read_only: false,
         parameters: &[schema_of::<talk::Request>, schema_of::<Offset>, schema_of::<Global>],
         run: Action::Memory(|memory, arguments| {
-            let talk = notebook::talk(memory, &Scope::default(), &arguments.read()?)?;
+            let talk = notes::talk(memory, &Scope::default(), &arguments.read()?)?;
             paged(arguments, "comments", with_notices(&talk, &talk.notices)?)
         }),
     },
@@ -224,7 +221,7 @@ fn record(memory: &Memory, arguments: &Arguments) -> Result<Value> {
         }
         "answer" if curate::is_job(subject) => curate::answer,
         "answer" if subject.starts_with(judge::PREFIX) => judge::answer,
-        _ => return changed(&claims::write(memory, vec![request])?),
+        _ => return changed(&notes::write(memory, vec![request])?),
     };
     let outcome = answer(memory, subject, object)?;
     Ok(fit(with_notices(&outcome, &outcome.change.notices)?, Page::CHANGE))

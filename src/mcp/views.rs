@@ -11,8 +11,8 @@ use crate::error::Result;
 use crate::model::State;
 use crate::ops::curate::{self, TURNS_BUDGET};
 use crate::ops::jobs::Job;
-use crate::ops::judge;
-use crate::ops::{Memory, Scope, claims, history, notebook, recall, usage};
+use crate::ops::work::items;
+use crate::ops::{Memory, Scope, history, judge, notes, recall, usage};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Request {
@@ -43,17 +43,15 @@ pub fn status(memory: &Memory, arguments: &Arguments) -> Result<Value> {
             let is_wanted =
                 |it: &State| state.as_ref().map_or(it.is_live(), |name| it.to_string() == *name);
             let states: Vec<State> = State::ALL.into_iter().filter(is_wanted).collect();
-            ("claims", as_json(&claims::list(memory, scope, &states)?)?)
+            ("claims", as_json(&notes::list(memory, scope, &states)?)?)
         }
         Some(View::Log) => {
             ("commits", as_json(&history::log(memory, scope, name.as_deref(), None)?)?)
         }
         Some(View::Work) if name.is_none() => {
-            ("items", as_json(&notebook::work_items(memory, scope)?)?)
+            ("items", as_json(&items::work_items(memory, scope)?)?)
         }
-        Some(View::Work) => {
-            ("items", as_json(&notebook::show_work(memory, scope, name.as_deref())?)?)
-        }
+        Some(View::Work) => ("items", as_json(&items::show_work(memory, scope, name.as_deref())?)?),
         Some(View::Curate) => {
             // Escapes make a job larger as JSON, so it is made again until it fits.
             let mut budget = TURNS_BUDGET;

@@ -5,10 +5,10 @@ use serde_json::Value;
 use super::budget::{Page, fit};
 use super::reply::{as_json, say, with_notices};
 use crate::error::{Error, Result};
+use crate::ops::Memory;
 use crate::ops::work::take::{self, Intent};
 use crate::ops::work::templates::Role;
-use crate::ops::work::{item, plan, report};
-use crate::ops::{Memory, notebook};
+use crate::ops::work::{item, items, plan, report};
 
 pub fn act(memory: &Memory, name: &str, action: &str, text: &str) -> Result<Value> {
     let next = |intent| {
@@ -32,7 +32,7 @@ pub fn act(memory: &Memory, name: &str, action: &str, text: &str) -> Result<Valu
             })?;
             changed(item::suggest(memory, name, Role::Worker, topic, text)?)
         }
-        _ => changed(notebook::work::act(memory, name, action, text)?),
+        _ => changed(items::act(memory, name, action, text)?),
     };
     Ok(fit(reply?, Page::CHANGE))
 }

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use super::Memory;
-use crate::embedding;
+use crate::search::embedding;
 use crate::support::process;
 
 /// Whoever holds it may add to the vectors.

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::ClaimReport;
+use crate::code::anchors::Checker;
 use crate::error::Result;
-use crate::evidence::Checker;
-use crate::index::{Catalog, Tag};
 use crate::model::{Key, Standing, State, Tier, ontology};
+use crate::search::index::{Catalog, Tag};
 use crate::store::{View, tree};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::Change;
+use crate::code::anchors::{Checker, Code, paths};
 use crate::error::Result;
-use crate::evidence::{Checker, Code, paths};
 use crate::git::{Color, Commit, Git};
 use crate::model::caller::Caller;
 use crate::model::{Actor, Event, Kind, Tier};

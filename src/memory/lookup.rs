@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::{Memory, Scope};
+use crate::code::anchors::scope;
 use crate::error::{Error, Result};
-use crate::evidence::scope;
-use crate::index::{Catalog, Tag};
 use crate::model::{ClaimId, Key, KeyId, Standing};
+use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
 use crate::store::refs::{self, MemoryRef};
 use crate::store::{View, layout};

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::Notice;
-use crate::evidence::{Checker, Freshness, Located};
+use crate::code::anchors::{Checker, Freshness, Located};
 use crate::git::Oid;
 use crate::model::{ClaimId, Event, Key, Scale, Standing, State, Tier};
 use crate::store::Committed;

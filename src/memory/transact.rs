@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::{Memory, share};
+use super::Memory;
+use super::exchange::share;
 use crate::error::{Error, Result};
 use crate::git::Signature;
 use crate::model::caller::Agent;

@@ -142,7 +142,7 @@ pub struct Anchor {
     pub extractor: Option<u32>,
     /// The lines were on the default branch when they were cited.
     pub shared: bool,
-    /// The lines' tokens and their neighbours, hashed: see `evidence::shape`.
+    /// The lines' tokens and their neighbours, hashed: see `code::anchors::shape`.
     pub shape: Option<String>,
     pub snippet: Option<String>,
 }

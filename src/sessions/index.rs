@@ -15,8 +15,10 @@ use super::filter::{Filter, Label};
 use super::overlay::Overlay;
 use super::store::{SessionRow, Store, Stored};
 use crate::error::{Error, ErrorKind, IoContext, Result};
-use crate::fulltext::{CodeTokenizer, TAGS, TEXT, file_states, is_sound, searchable_fields};
 use crate::harness::transcript::entries;
+use crate::search::fulltext::{
+    CodeTokenizer, TAGS, TEXT, file_states, is_sound, searchable_fields,
+};
 use crate::step::Step;
 use crate::support::user_data;
 

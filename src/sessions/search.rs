@@ -15,7 +15,7 @@ use super::filter::Filter;
 use super::index;
 use super::store::Store;
 use crate::error::{Error, Result};
-use crate::fulltext::{Analyzer, Phrases, TAGS, TEXT};
+use crate::search::fulltext::{Analyzer, Phrases, TAGS, TEXT};
 
 pub const DEFAULT_LIMIT: usize = 10;
 const HIT_BYTES: usize = 400;

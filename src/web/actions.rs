@@ -6,13 +6,13 @@ use super::fields::Fields;
 use super::parts::{explained, note_url, sentence};
 use crate::error::{Error, Result};
 use crate::model::State;
-use crate::ops::claims::write::{self, Support};
 use crate::ops::merge::promote;
-use crate::ops::notebook::pin::{Pin, pin};
-use crate::ops::notebook::talk;
-use crate::ops::overview::seen;
+use crate::ops::notes::pin::{Pin, pin};
+use crate::ops::notes::talk;
+use crate::ops::notes::write::{self, Support};
+use crate::ops::recall::browsing::seen;
 use crate::ops::review::queue::{Question, QuestionKind};
-use crate::ops::{Change, Freshness, Memory, Notice, Scope, claims, history, review, sync};
+use crate::ops::{Change, Freshness, Memory, Notice, Scope, history, notes, review, sync};
 use crate::step::Step;
 use crate::support::text::{count, excerpt};
 
@@ -66,13 +66,13 @@ pub fn act(mut memory: Memory, form: &Fields) -> Result<Done> {
             let support = Support { when: owned("when"), files, ..Support::default() };
             let request = write::Request { subject, predicate, object, support, line: None };
             memory.dry_run = true;
-            let preview = claims::write(&memory, vec![request.clone()])?;
+            let preview = notes::write(&memory, vec![request.clone()])?;
             memory.dry_run = false;
             if preview.claims.iter().any(|it| it.state == State::Superseded) {
                 return Err(Error::input("a note has this title and category already")
                     .with_hint("choose another title, or edit that note"));
             }
-            Done::showing_the_note("Saved the note.", claims::write(&memory, vec![request])?)
+            Done::showing_the_note("Saved the note.", notes::write(&memory, vec![request])?)
         }
         "edit" => Done::showing_the_note(
             "Saved your edit.",
@@ -82,8 +82,8 @@ pub fn act(mut memory: Memory, form: &Fields) -> Result<Done> {
         "unpin" => Done::of("Unpinned.", pin(&memory, id, Pin::Remove)?),
         "retract" => {
             let (id, reason) = (id.to_owned(), owned("reason"));
-            let request = claims::retract::Request { id, reason, ..Default::default() };
-            Done::of("Retracted the note.", claims::retract(&memory, &request)?)
+            let request = notes::retract::Request { id, reason, ..Default::default() };
+            Done::of("Retracted the note.", notes::retract(&memory, &request)?)
         }
         "comment" => {
             let request = talk::Request { id: id.into(), message: owned("text") };

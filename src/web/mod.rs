@@ -22,7 +22,7 @@ use crate::app::{Opening, Startup};
 use crate::error::{Error, IoContext, Result};
 use crate::model::caller::Caller;
 use crate::ops::Memory;
-use crate::ops::overview::seen;
+use crate::ops::recall::browsing::seen;
 
 /// Room for the longest note, with every byte percent-encoded.
 const BODY_LIMIT: usize = 4 << 20;

@@ -8,7 +8,7 @@ use similar::{ChangeTag, TextDiff};
 use super::fields::{Fields, url};
 use crate::error::{Error, ErrorKind};
 use crate::model::State;
-pub use crate::ops::overview::browse::PAGE;
+pub use crate::ops::recall::browsing::browse::PAGE;
 use crate::ops::review::change::Drift;
 use crate::ops::{ClaimReport, Freshness, Located, Memory};
 use crate::support::text::excerpt;

@@ -11,8 +11,8 @@ const LAYERS: [&[&str]; 7] = [
     &["app"],
     &["ops"],
     &["memory"],
-    &["evidence", "extract", "harness", "index", "loremd", "sessions"],
-    &["embedding", "fulltext", "git", "lang", "model", "secrets", "store"],
+    &["code", "harness", "loremd", "search", "sessions"],
+    &["git", "model", "secrets", "store"],
     &["error", "step", "support"],
 ];
 const FRONT_ENDS: &[&str] = &["api", "cli", "hook", "mcp", "web"];

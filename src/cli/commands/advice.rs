@@ -7,7 +7,7 @@ use crate::step::Step;
 use crate::support::text::shell_word;
 
 /// The command line, in backticks.
-pub fn command(ui: &Ui, words: &str, scope: &Scope) -> String {
+pub fn command(ui: &Terminal, words: &str, scope: &Scope) -> String {
     let values = [("--agent", &scope.agent), ("--rev", &scope.rev), ("--as-of", &scope.as_of)];
     let options: String = values
         .into_iter()

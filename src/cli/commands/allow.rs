@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::ops::claims;
-use crate::ops::claims::allow::{self, Permission};
+use crate::ops::notes;
+use crate::ops::notes::allow::{self, Permission};
 use crate::support::text::one_line;
 
 /// Let agents run a check command in this clone (people only)
@@ -19,11 +19,11 @@ pub struct Args {
     dry_run: DryRun,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     let permission = if args.remove { Permission::Withdraw } else { Permission::Allow };
     if let Some(command) = optional_text(&args.command, "check command")?
-        && !claims::set_allowed(&memory, command, permission)?
+        && !notes::set_allowed(&memory, command, permission)?
     {
         ui.notice(if args.remove {
             "that command was not on the list"

@@ -16,8 +16,8 @@ pub struct Args {
     strict: bool,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
-    let (memory, bar) = (open(ui)?, ui::progress_bar("Reading history: {pos}/{len}"));
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
+    let (memory, bar) = (open(ui)?, terminal::progress_bar("Reading history: {pos}/{len}"));
     let audit = audit::audit(&memory, &args.files, &|done, total| {
         bar.set_length(total as u64);
         bar.set_position(done as u64);
@@ -40,8 +40,8 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             let cause = finding
                 .removed_by
                 .as_ref()
-                .map_or("the work tree".into(), |commit| ui.paint(ui::ID, &commit[..7]));
-            let name = ui.paint(ui::BAD, one_line(&finding.name));
+                .map_or("the work tree".into(), |commit| ui.paint(terminal::ID, &commit[..7]));
+            let name = ui.paint(terminal::BAD, one_line(&finding.name));
             ui.line(format_args!(
                 "{}:{}: {kind} {name} is gone ({origin}removed in {cause})",
                 one_line(&finding.file),

@@ -18,7 +18,7 @@ pub struct Args {
     scope: ScopeArgs,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
     let blamed = history::blame(
         &memory,
@@ -40,11 +40,13 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn print(ui: &mut Ui, Blamed { claim, events }: &Blamed) {
+fn print(ui: &mut Terminal, Blamed { claim, events }: &Blamed) {
     render::card(ui, claim, "");
     for event in events {
-        let commit =
-            ui.paint(ui::ID, event.commit.as_deref().map_or("(unknown) ", render::short_commit));
+        let commit = ui.paint(
+            terminal::ID,
+            event.commit.as_deref().map_or("(unknown) ", render::short_commit),
+        );
         let day = one_line(event.time.as_deref().map_or("", dates::day));
         let mark = match event {
             EventReport { undone: true, .. } => " [undone]",
@@ -65,7 +67,7 @@ fn print(ui: &mut Ui, Blamed { claim, events }: &Blamed) {
         ui.line(format_args!(
             "  commit {commit} {day} {}{titled}{signed}{}",
             describe(event),
-            ui.paint(ui::WAITING, mark)
+            ui.paint(terminal::WAITING, mark)
         ));
         if let Some(turn) = event.message_id {
             ui.line(format_args!("      turn: `git lore sessions context {turn}`"));

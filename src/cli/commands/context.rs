@@ -30,7 +30,7 @@ pub struct Args {
     scope: FilterArgs,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     if let Some(base) = &args.base {
         let review =
             crate::ops::work::diff::review(&open(ui)?, &args.scope.into(), base, args.budget)?;

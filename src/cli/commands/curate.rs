@@ -17,7 +17,7 @@ pub struct Args {
     mode: Mode,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let (memory, session) = (&args.mode.dry_run.open(ui)?, args.session.as_deref());
     if memory.is_global {
         return offer(ui, memory);
@@ -31,7 +31,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     args.mode.carry_out(ui, memory, &work)
 }
 
-fn offer(ui: &mut Ui, global: &Memory) -> Result<Exit> {
+fn offer(ui: &mut Terminal, global: &Memory) -> Result<Exit> {
     let offers = shared::offers(global)?;
     if ui.json || offers.is_empty() {
         ui.report(&serde_json::json!({ "offers": offers }), |ui, _| {
@@ -41,7 +41,7 @@ fn offer(ui: &mut Ui, global: &Memory) -> Result<Exit> {
     }
     let mut change = Change::default();
     for offer in offers {
-        ui.line(ui.paint(ui::STRONG, render::key_name(&offer.subject, &offer.predicate)));
+        ui.line(ui.paint(terminal::STRONG, render::key_name(&offer.subject, &offer.predicate)));
         render::indented(ui, "    ", &offer.object);
         ui.line(format_args!("  in {}", one_line(&offer.projects.join(", "))));
         if ui

@@ -10,7 +10,7 @@ pub struct Args {
     dry_run: DryRun,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open_as_is(ui)?;
     super::init::report(ui, &memory, &init::deinit(&memory)?, "Nothing was installed.");
     Ok(Exit::Done)

@@ -16,7 +16,7 @@ pub struct Args {
     second: Option<String>,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
     let diff = history::diff(
         &memory,
@@ -27,18 +27,18 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn print(ui: &mut Ui, Differing { claim, change, before }: &Differing) {
+fn print(ui: &mut Terminal, Differing { claim, change, before }: &Differing) {
     let (sign, style) = match change {
-        Movement::Added => ("+", ui::GOOD),
-        Movement::Removed => ("-", ui::BAD),
-        Movement::Changed => ("~", ui::WAITING),
+        Movement::Added => ("+", terminal::GOOD),
+        Movement::Removed => ("-", terminal::BAD),
+        Movement::Changed => ("~", terminal::WAITING),
     };
     let was =
         before.as_ref().filter(|before| (before.state, before.tier) != (claim.state, claim.tier));
     let was = was
         .map(|before| format!(" (was {}, T{})", before.state, before.tier.0))
         .unwrap_or_default();
-    let (sign, id) = (ui.paint(style, sign), ui.paint(ui::ID, claim.id.short()));
+    let (sign, id) = (ui.paint(style, sign), ui.paint(terminal::ID, claim.id.short()));
     ui.line(format_args!(
         "{sign} {id} {}: {}{was}",
         render::key_name(&claim.subject, &claim.predicate),

@@ -14,7 +14,7 @@ pub struct Args {
     agent: Option<String>,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
     let digest = usage::digest(&memory, &args.since, args.agent.as_deref())?;
     ui.page(&memory);
@@ -23,7 +23,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             ui.line(format_args!(
                 "{} {}: {}, {}, {}{}",
                 one_line(dates::day(&session.time)),
-                ui.paint(ui::STRONG, &session.writer),
+                ui.paint(terminal::STRONG, &session.writer),
                 count(session.claims.len(), "claim"),
                 count(session.removed.len(), "removal"),
                 count(session.comments, "comment"),

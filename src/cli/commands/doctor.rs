@@ -17,7 +17,7 @@ pub struct Args {
     dry_run: DryRun,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open_as_is(ui)?;
     // A main that cannot be read is one of the things to find.
     if sync::is_fresh_clone(&memory).unwrap_or(false) && !memory.dry_run {
@@ -27,9 +27,9 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     ui.report(&diagnosis, |ui, diagnosis| {
         for problem in &diagnosis.problems {
             let label = if problem.fixed {
-                ui.paint(ui::GOOD, "fixed")
+                ui.paint(terminal::GOOD, "fixed")
             } else {
-                ui.paint(ui::BAD, "problem")
+                ui.paint(terminal::BAD, "problem")
             };
             ui.line(format_args!("{label}: {}", crate::support::text::printable(&problem.problem)));
             problem

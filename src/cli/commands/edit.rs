@@ -1,7 +1,7 @@
 use super::prelude::*;
-use crate::ops::notebook;
-use crate::ops::notebook::edit::{Replacement, Request};
-use crate::ops::notebook::pin::{Pin, pin};
+use crate::ops::notes;
+use crate::ops::notes::edit::{Replacement, Request};
+use crate::ops::notes::pin::{Pin, pin};
 
 /// Replace a section of a note, some of its words or its cue, or pin it
 ///
@@ -38,7 +38,7 @@ pub struct Args {
     dry_run: DryRun,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     if args.pin || args.unpin {
         let change = pin(&memory, &args.id, if args.pin { Pin::Set } else { Pin::Remove })?;
@@ -56,6 +56,6 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         when: owned_text(args.when, "cue")?,
         told: args.told,
     };
-    let change = notebook::edit(&memory, &request)?;
+    let change = notes::edit(&memory, &request)?;
     Ok(render::change(ui, &memory, &change))
 }

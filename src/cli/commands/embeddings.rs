@@ -5,7 +5,7 @@ use crate::app::{Opening, Startup};
 use crate::error::ErrorKind;
 use crate::model::caller::Caller;
 use crate::ops::Memory;
-use crate::ops::embeddings::{self, DOWNLOAD_BYTES, State};
+use crate::ops::recall::embeddings::{self, DOWNLOAD_BYTES, State};
 use crate::support::text::count;
 
 /// Install the model that lets search find notes by their meaning
@@ -35,7 +35,7 @@ enum Action {
     Update,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let is_installing = matches!(args.action, Action::Install { .. });
     let is_removing = matches!(args.action, Action::Remove);
     let startup = if is_installing { Startup::default() } else { Startup::Skip };
@@ -83,14 +83,15 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
 }
 
 pub(super) fn install(memory: Option<&Memory>, from: Option<&Path>) -> Result<()> {
-    let download =
-        ui::progress_bar("Fetching the model {wide_bar} {bytes} of {total_bytes}, {eta} left");
+    let download = terminal::progress_bar(
+        "Fetching the model {wide_bar} {bytes} of {total_bytes}, {eta} left",
+    );
     download.set_length(DOWNLOAD_BYTES);
     let installed = embeddings::install(from, &mut |bytes| download.inc(bytes));
     download.finish_and_clear();
     installed?;
     let Some(memory) = memory else { return Ok(()) };
-    let notes = ui::progress_bar("Embedding notes {wide_bar} {pos} of {len}, {eta} left");
+    let notes = terminal::progress_bar("Embedding notes {wide_bar} {pos} of {len}, {eta} left");
     let mut progress = |done: usize, total: usize| {
         notes.set_length(total as u64);
         notes.set_position(done as u64);

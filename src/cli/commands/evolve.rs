@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::ops::retro::evolve::{self, Complaint};
 use crate::ops::work::measures::Metric;
+use crate::ops::work::retro::evolve::{self, Complaint};
 use crate::ops::work::templates::{Role, Terms};
 use crate::support::text::{count, excerpt, one_line};
 
@@ -40,7 +40,7 @@ pub struct Args {
     dry_run: DryRun,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     let terms = args.metric.zip(args.threshold).zip(args.horizon);
     let path = if let Some(topic) = &args.accept {
@@ -72,14 +72,14 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub fn print_complaints(ui: &mut Ui, complaints: &[Complaint]) {
+pub fn print_complaints(ui: &mut Terminal, complaints: &[Complaint]) {
     for Complaint { role, topic, items, texts, accepted } in complaints {
         let (items, mark) =
             (count(items.len(), "work item"), if *accepted { ", accepted" } else { "" });
         ui.line(format_args!(
             "Complaint about the {}: {} ({items}{mark})",
             one_line(role),
-            ui.paint(ui::STRONG, one_line(topic))
+            ui.paint(terminal::STRONG, one_line(topic))
         ));
         texts
             .iter()

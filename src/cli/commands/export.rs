@@ -4,7 +4,7 @@ use super::export_jsonl::{self, Format};
 use super::prelude::*;
 use crate::ops::lorefile::OnLoss;
 use crate::ops::lorefile::export::Content;
-use crate::ops::{Scope, lorefile, migrate};
+use crate::ops::{Scope, import, lorefile};
 use crate::support::text::{count, printable, shell_word};
 
 /// Write the team's memory to .lore.md
@@ -40,14 +40,14 @@ pub struct Args {
     scope: ScopeArgs,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     let scope: Scope = args.scope.into();
     let on_loss = if args.force { OnLoss::Force } else { OnLoss::Refuse };
     let content = if args.all { Content::All } else { Content::Written };
     if let Some(folder) = &args.pages {
         let scope = Scope { without_derived: !args.all, ..scope };
-        ui.report(&migrate::export_pages(&memory, &scope, folder, on_loss)?, |ui, pages| {
+        ui.report(&import::export_pages(&memory, &scope, folder, on_loss)?, |ui, pages| {
             let verb = if memory.dry_run { "Would write" } else { "Wrote" };
             let (all, place) = (count(pages.pages, "page"), memory.shown(folder));
             ui.line(format_args!("{verb} {} of {all} to {place}", pages.written));

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::prelude::*;
 use crate::ops::lorefile::OnLoss;
-use crate::ops::{Memory, Scope, migrate};
+use crate::ops::{Memory, Scope, import};
 use crate::support::text::count;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -16,13 +16,13 @@ pub enum Format {
 }
 
 pub fn run(
-    ui: &mut Ui,
+    ui: &mut Terminal,
     memory: &Memory,
     scope: &Scope,
     out: Option<&Path>,
     on_loss: OnLoss,
 ) -> Result<Exit> {
-    let archive = migrate::export_archive(memory, scope)?;
+    let archive = import::export_archive(memory, scope)?;
     let Some(path) = out.filter(|out| out.as_os_str() != "-") else {
         match ui.json {
             true => ui.report(
@@ -33,7 +33,7 @@ pub fn run(
         }
         return Ok(Exit::Done);
     };
-    migrate::write_archive(memory, &archive, path, on_loss)?;
+    import::write_archive(memory, &archive, path, on_loss)?;
     ui.report(&archive, |ui, archive| {
         let verb = if memory.dry_run { "Would write" } else { "Wrote" };
         let (commits, refs) = (count(archive.commits, "commit"), count(archive.refs.len(), "ref"));

@@ -13,7 +13,7 @@ pub struct Args {
     remote: String,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let fetched = sync::fetch(&open(ui)?, &args.remote)?;
     ui.report(&fetched, |ui, Fetched { remote, rev, commit }| match commit {
         Some(commit) => ui.line(format_args!(

@@ -9,7 +9,7 @@ use crate::support::text::{count, printable};
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn run(ui: &mut Ui, Args {}: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, Args {}: Args) -> Result<Exit> {
     let report = repair::fsck(&open(ui)?)?;
     ui.report(&report, |ui, report| {
         report.problems.iter().for_each(|problem| ui.line(printable(problem)));

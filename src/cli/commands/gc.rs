@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::ops::claims;
-use crate::ops::claims::gc::DEFAULT_TTL_DAYS;
+use crate::ops::notes;
+use crate::ops::notes::gc::DEFAULT_TTL_DAYS;
 
 /// Retract drafts that nobody approved in time
 ///
@@ -16,7 +16,7 @@ pub struct Args {
     dry_run: DryRun,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
-    Ok(render::change(ui, &memory, &claims::gc(&memory, args.ttl_days)?))
+    Ok(render::change(ui, &memory, &notes::gc(&memory, args.ttl_days)?))
 }

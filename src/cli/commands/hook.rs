@@ -21,7 +21,7 @@ pub struct Args {
     more_words: Vec<OsString>,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let mut words: Vec<_> =
         args.harness.iter().chain(&args.more_words).map(|word| word.to_string_lossy()).collect();
     let is_global = ui.store == Store::Global || words.iter().any(|word| word == "--global");

@@ -29,7 +29,7 @@ pub struct Args {
     dry_run: DryRun,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     if let Some(format) =
         args.from.or(Format::of_file(args.file.as_deref()).filter(|_| !args.check))
     {

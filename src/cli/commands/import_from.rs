@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::prelude::*;
 use crate::error::Error;
 use crate::ops::Memory;
-use crate::ops::migrate::{self, Source};
+use crate::ops::import::{self, Source};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -29,7 +29,12 @@ impl Format {
     }
 }
 
-pub fn run(ui: &mut Ui, memory: &Memory, format: Format, path: Option<&Path>) -> Result<Exit> {
+pub fn run(
+    ui: &mut Terminal,
+    memory: &Memory,
+    format: Format,
+    path: Option<&Path>,
+) -> Result<Exit> {
     let source = match format {
         Format::Instructions => Source::Instructions,
         Format::AgentLore => Source::AgentLore,
@@ -40,12 +45,12 @@ pub fn run(ui: &mut Ui, memory: &Memory, format: Format, path: Option<&Path>) ->
     };
     let variable =
         |name: &str| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    Ok(render::change(ui, memory, &migrate::import_from(memory, source, path, &variable)?))
+    Ok(render::change(ui, memory, &import::import_from(memory, source, path, &variable)?))
 }
 
-fn archive(ui: &mut Ui, memory: &Memory, path: Option<&Path>) -> Result<Exit> {
+fn archive(ui: &mut Terminal, memory: &Memory, path: Option<&Path>) -> Result<Exit> {
     let path = path.ok_or_else(|| {
         Error::input("no archive is named").with_hint("run `git lore import FILE.jsonl`")
     })?;
-    Ok(render::merge_keeping_conflicts(ui, memory, &migrate::import_archive(memory, path)?))
+    Ok(render::merge_keeping_conflicts(ui, memory, &import::import_archive(memory, path)?))
 }

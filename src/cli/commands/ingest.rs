@@ -18,7 +18,7 @@ pub struct Args {
     dry_run: DryRun,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     let ingested = with_progress(&memory)?;
     ui.report(&ingested, |ui, ingested| render::change_text(ui, &memory, &ingested.change));

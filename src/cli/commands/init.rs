@@ -21,7 +21,7 @@ pub struct Args {
     dry_run: DryRun,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open_as_is(ui)?;
     let mut setup =
         init::init(&memory, if args.no_hooks { init::Hook::Skip } else { init::Hook::Install })?;
@@ -32,7 +32,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub(super) fn report(ui: &mut Ui, memory: &Memory, setup: &Setup, when_idle: &str) {
+pub(super) fn report(ui: &mut Terminal, memory: &Memory, setup: &Setup, when_idle: &str) {
     ui.report(setup, |ui, setup| {
         if memory.dry_run {
             ui.line("Dry run: none of this was done.");

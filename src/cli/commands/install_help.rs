@@ -17,7 +17,7 @@ pub struct Args {
     to: Option<PathBuf>,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let [man, bash, zsh, fish] = match &args.to {
         Some(top) => {
             ["man", "completions", "completions", "completions"].map(|name| top.join(name))

@@ -31,7 +31,7 @@ pub struct Work<'a> {
 type Progress<'a> = &'a dyn Fn(&str);
 
 impl Mode {
-    pub fn carry_out(&self, ui: &mut Ui, memory: &Memory, work: &Work<'_>) -> Result<Exit> {
+    pub fn carry_out(&self, ui: &mut Terminal, memory: &Memory, work: &Work<'_>) -> Result<Exit> {
         let model = memory.model_command().filter(|_| !self.print && !memory.dry_run);
         let outcome = match (&self.answer, model) {
             (Some(job), _) => {
@@ -65,13 +65,13 @@ impl Mode {
 }
 
 pub fn with_progress<T>(work: impl FnOnce(Progress<'_>) -> T) -> T {
-    let bar = ui::progress_bar("Waiting for the model: {wide_msg}");
+    let bar = terminal::progress_bar("Waiting for the model: {wide_msg}");
     let outcome = work(&|job| bar.set_message(one_line(job)));
     bar.finish_and_clear();
     outcome
 }
 
-fn hand_out(ui: &mut Ui, command: &str, job: Option<Job>) -> Exit {
+fn hand_out(ui: &mut Terminal, command: &str, job: Option<Job>) -> Exit {
     ui.report(&serde_json::json!({ "job": job }), |ui, _| match &job {
         Some(Job { id, prompt, .. }) => {
             ui.raw(&printable(prompt));

@@ -26,7 +26,7 @@ enum Action {
     Calibrate,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = &args.mode.dry_run.open(ui)?;
     if args.action.is_some() {
         return calibrate(ui, memory);
@@ -40,7 +40,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     args.mode.carry_out(ui, memory, &work)
 }
 
-fn calibrate(ui: &mut Ui, memory: &Memory) -> Result<Exit> {
+fn calibrate(ui: &mut Terminal, memory: &Memory) -> Result<Exit> {
     let model = memory.model_command().ok_or_else(|| {
         Error::input("there is no judge to calibrate").with_hint("set `lore.modelCommand`")
     })?;

@@ -2,7 +2,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::prelude::*;
 use crate::model::State;
-use crate::ops::claims;
+use crate::ops::notes;
 
 /// List every live claim, whatever its freshness
 #[derive(clap::Args)]
@@ -24,14 +24,14 @@ fn state_parser() -> impl TypedValueParser<Value = State> {
     PossibleValuesParser::new(State::ALL.map(|state| state.to_string())).try_map(parse)
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
     let states: &[State] = match args.states.as_slice() {
         [] if args.all => &State::ALL,
         [] => &State::LIVE,
         chosen => chosen,
     };
-    let listed = claims::list(&memory, &args.scope.into(), states)?;
+    let listed = notes::list(&memory, &args.scope.into(), states)?;
     ui.page(&memory);
     ui.report(&listed, |ui, listed| {
         listed.claims.iter().for_each(|claim| ui.line(render::row(ui, claim)))

@@ -24,7 +24,7 @@ pub struct Args {
     scope: ScopeArgs,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
     // Git picks the commits of a graph, in an order of its own.
     let draws = args.graph && !ui.json;
@@ -53,7 +53,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn describe(ui: &Ui, entry: &LogEntry) -> String {
+fn describe(ui: &Terminal, entry: &LogEntry) -> String {
     let refs = if entry.refs.is_empty() {
         String::new()
     } else {
@@ -61,8 +61,8 @@ fn describe(ui: &Ui, entry: &LogEntry) -> String {
     };
     format!(
         "{}{} {} {}: {}",
-        ui.paint(ui::ID, render::short_commit(&entry.commit)),
-        ui.paint(ui::GOOD, refs),
+        ui.paint(terminal::ID, render::short_commit(&entry.commit)),
+        ui.paint(terminal::GOOD, refs),
         dates::day(&entry.time),
         entry.writer,
         one_line(&entry.title)

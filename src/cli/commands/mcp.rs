@@ -8,7 +8,7 @@ use super::prelude::*;
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn run(_: &mut Ui, _: Args) -> Result<Exit> {
+pub fn run(_: &mut Terminal, _: Args) -> Result<Exit> {
     crate::mcp::serve()?;
     Ok(Exit::Done)
 }

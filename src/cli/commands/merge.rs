@@ -14,7 +14,7 @@ pub struct Args {
     dry_run: DryRun,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     Ok(render::merge(ui, &memory, &merge::merge(&memory, &args.name)?))
 }

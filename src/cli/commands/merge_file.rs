@@ -13,7 +13,7 @@ pub struct Args {
     theirs: PathBuf,
 }
 
-pub fn run(_: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(_: &mut Terminal, args: Args) -> Result<Exit> {
     // Git gives an empty file for a side without one.
     // A path that leads nowhere is no side that deleted everything.
     for path in [&args.base, &args.ours, &args.theirs] {

@@ -8,7 +8,7 @@ macro_rules! commands {
         }
 
         impl Command {
-            pub(super) fn run(self, ui: &mut Ui) -> Result<Exit> {
+            pub(super) fn run(self, ui: &mut Terminal) -> Result<Exit> {
                 match self {
                     $(Self::$variant(args) => $module::run(ui, args),)+
                 }
@@ -72,14 +72,14 @@ mod supersede;
 mod sync;
 mod talk;
 mod tasks;
+mod ui;
 mod verify;
 mod wanted;
-mod window;
 mod work;
 mod write;
 
 use super::Exit;
-use super::ui::Ui;
+use super::terminal::Terminal;
 use crate::error::Result;
 
 /// What nearly every command file needs.
@@ -87,7 +87,7 @@ mod prelude {
     pub(in crate::cli::commands) use crate::cli::args::{
         DryRun, FilterArgs, QueryArgs, ScopeArgs, Text, optional_text, owned_text,
     };
-    pub(in crate::cli::commands) use crate::cli::ui::{self, Ui};
+    pub(in crate::cli::commands) use crate::cli::terminal::{self, Terminal};
     pub(in crate::cli::commands) use crate::cli::{Exit, open, render};
     pub(in crate::cli::commands) use crate::error::Result;
 }
@@ -117,7 +117,7 @@ top_commands! {
     Retract => retract,
     Approve => approve,
     Review => review,
-    Ui => window,
+    Ui => ui,
     Search => search,
     Context => context,
     List => list,

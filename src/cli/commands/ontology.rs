@@ -1,7 +1,7 @@
 use super::prelude::*;
 use crate::error::Error;
 use crate::model::Cardinality;
-use crate::ops::claims;
+use crate::ops::notes;
 use crate::support::text::one_line;
 
 /// Show or set how many values a predicate holds
@@ -30,7 +30,7 @@ enum Action {
     },
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     if let Some(Action::Set { predicate, cardinality, dry_run }) = args.action {
         if args.scope != ScopeArgs::default() {
             return Err(Error::input("`set` takes no option that chooses which memory to read")
@@ -41,10 +41,10 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         return Ok(render::change(
             ui,
             &memory,
-            &claims::set_cardinality(&memory, predicate.get("predicate")?, cardinality)?,
+            &notes::set_cardinality(&memory, predicate.get("predicate")?, cardinality)?,
         ));
     }
-    let ontology = claims::ontology(&open(ui)?, &args.scope.into())?;
+    let ontology = notes::ontology(&open(ui)?, &args.scope.into())?;
     ui.report(&ontology, |ui, ontology| {
         for entry in &ontology.predicates {
             let source = entry
@@ -54,7 +54,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
                 "{:20} {:4} {}",
                 one_line(&entry.predicate),
                 entry.cardinality,
-                ui.paint(ui::FAINT, source)
+                ui.paint(terminal::FAINT, source)
             ));
         }
         ui.notice("every other predicate holds one value");

@@ -1,6 +1,6 @@
 use super::prelude::*;
 use crate::model::policy::Review;
-use crate::ops::policy::{self, Policy, Switch};
+use crate::ops::review::policy::{self, Policy, Switch};
 use crate::support::text::one_line;
 
 /// Show or set when the team reviews, and what it derives
@@ -39,7 +39,7 @@ enum Setting {
     },
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     match args.setting {
         Some(Setting::Review { when: Some(when), dry_run }) => {
             let review = if when == "after" { Review::After } else { Review::Before };
@@ -67,13 +67,13 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     }
 }
 
-fn print(ui: &mut Ui, policy: &Policy) {
+fn print(ui: &mut Terminal, policy: &Policy) {
     ui.line(format_args!("review {}", policy.review));
     for kind in &policy.not_derived {
         ui.line(format_args!("derive {} off", one_line(kind)));
     }
     for note in &policy.pinned {
         let name = render::key_name(&note.subject, &note.predicate);
-        ui.line(format_args!("pinned {} {name}", ui.paint(ui::ID, note.id.short())));
+        ui.line(format_args!("pinned {} {name}", ui.paint(terminal::ID, note.id.short())));
     }
 }

@@ -18,9 +18,9 @@ pub struct Args {
     remote: Vec<String>,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let pushed_to = args.remote.first().map_or("", String::as_str);
-    let push = |ui: &mut Ui| {
+    let push = |ui: &mut Terminal| {
         let push_args = arguments_of_push()?;
         let opening = Opening { startup: Startup::Skip, ..Opening::default() };
         Ok(init::push_with_code(crate::cli::open_with(ui, opening)?, pushed_to, &push_args))

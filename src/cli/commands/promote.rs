@@ -24,7 +24,7 @@ pub struct Args {
     dry_run: DryRun,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     let request = Request { agent: args.name, session: args.session, approve: args.approve };
     let promotion = merge::promote(&memory, &request)?;

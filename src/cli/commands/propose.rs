@@ -19,7 +19,7 @@ pub struct Args {
     dry_run: DryRun,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     let turned_down = if args.again { TurnedDown::PutBack } else { TurnedDown::LeaveOut };
     let proposal = lorefile::propose(&memory, args.name.as_deref(), turned_down)?;

@@ -23,7 +23,7 @@ pub struct Args {
     dry_run: DryRun,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     let target = purge::find_target(&memory, &args.id)?;
     let id = target.tombstone.claim.short();
@@ -75,7 +75,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
 
 /// Returns what the user should know about their sessions afterwards.
 fn offer_to_clear_sessions(
-    ui: &mut Ui,
+    ui: &mut Terminal,
     leak: &Leak,
     args: &Args,
     memory: &Memory,
@@ -107,7 +107,7 @@ fn offer_to_clear_sessions(
     )))
 }
 
-fn agrees(ui: &mut Ui, question: &str) -> Result<bool> {
+fn agrees(ui: &mut Terminal, question: &str) -> Result<bool> {
     Ok(ui
         .ask(question)?
         .is_some_and(|answer| ["y", "yes"].contains(&answer.to_lowercase().as_str())))

@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::ops::notebook;
-use crate::ops::notebook::rename::Request;
+use crate::ops::notes;
+use crate::ops::notes::rename::Request;
 
 /// Give a note a new title, and point the links to it there
 ///
@@ -20,8 +20,8 @@ pub struct Args {
     dry_run: DryRun,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     let request = Request { id: &args.id, title: args.title.get("title")?, told: args.told };
-    Ok(render::change(ui, &memory, &notebook::rename(&memory, request)?))
+    Ok(render::change(ui, &memory, &notes::rename(&memory, request)?))
 }

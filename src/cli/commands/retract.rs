@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::ops::claims;
-use crate::ops::claims::retract::Request;
+use crate::ops::notes;
+use crate::ops::notes::retract::Request;
 
 /// Take a claim out of memory, keeping its history
 ///
@@ -23,10 +23,10 @@ pub struct Args {
     dry_run: DryRun,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     let reason = owned_text(args.reason, "reason")?;
     let request = Request { id: args.id, reason, told: args.told, agent: args.agent };
-    let change = claims::retract(&memory, &request)?;
+    let change = notes::retract(&memory, &request)?;
     Ok(render::change(ui, &memory, &change))
 }

@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::ops::retro::holdout::Comparison;
-use crate::ops::retro::{self, Score};
+use crate::ops::work::retro::holdout::Comparison;
+use crate::ops::work::retro::{self, Score};
 use crate::support::text::count;
 
 /// Score the worker's template, and show whether memory helps (people only)
@@ -10,7 +10,7 @@ use crate::support::text::count;
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn run(ui: &mut Ui, _: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, _: Args) -> Result<Exit> {
     let retro = retro::retro(&open(ui)?)?;
     ui.report(&retro, |ui, retro| {
         for Score { version, current, tasks, figures, grade } in &retro.templates {
@@ -20,7 +20,7 @@ pub fn run(ui: &mut Ui, _: Args) -> Result<Exit> {
                 (format!("{grade:?}").to_lowercase(), if *current { " (current)" } else { "" });
             ui.line(format_args!(
                 "worker {}{mark}: {grade}; {}{figures}",
-                ui.paint(ui::ID, version),
+                ui.paint(terminal::ID, version),
                 count(*tasks, "task")
             ));
         }
@@ -34,7 +34,7 @@ pub fn run(ui: &mut Ui, _: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn print_comparison(ui: &mut Ui, Comparison { served, held_out, measures }: &Comparison) {
+fn print_comparison(ui: &mut Terminal, Comparison { served, held_out, measures }: &Comparison) {
     ui.line(format_args!(
         "With memory ({}) against without ({held_out}):",
         count(*served, "session")

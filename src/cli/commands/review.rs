@@ -34,7 +34,7 @@ enum Outcome {
     Quit,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     let agent = args.agent.as_deref();
     let queue = review::review_queue(&memory, agent)?;
@@ -82,7 +82,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
 
 /// Asks until the question is dealt with. An answer that is refused does not end the review.
 fn converse(
-    ui: &mut Ui,
+    ui: &mut Terminal,
     memory: &Memory,
     question: &Question,
     prompt: &str,
@@ -106,7 +106,7 @@ fn converse(
 }
 
 fn respond(
-    ui: &mut Ui,
+    ui: &mut Terminal,
     memory: &Memory,
     question: &Question,
     answer: &str,
@@ -178,7 +178,7 @@ fn offer(question: &Question) -> String {
     }
 }
 
-fn help(ui: &mut Ui, question: &Question) -> Outcome {
+fn help(ui: &mut Terminal, question: &Question) -> Outcome {
     const EDIT: &str = "e - edit: replace the claim with your own text";
     const RETRACT: &str = "r - reject: retract it; no agent can write it again";
     let choices: &[&str] = match question.kind {

@@ -41,7 +41,7 @@ pub struct Args {
     scope: FilterArgs,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
     let query = Request {
         query: args.query.text()?,
@@ -70,7 +70,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             for Alike { id, subject } in &hit.alike {
                 ui.line(format_args!(
                     "  alike: {} {}",
-                    ui.paint(ui::ID, id.short()),
+                    ui.paint(terminal::ID, id.short()),
                     one_line(subject)
                 ));
             }

@@ -6,9 +6,10 @@ use super::prelude::*;
 use super::sessions::index;
 use crate::harness::{self, Harness};
 use crate::model::caller::Caller;
+use crate::ops::recall::embeddings;
+use crate::ops::sessions;
 use crate::ops::sessions::index::{Request, find};
 use crate::ops::setup::{self, Action, Direction, Report};
-use crate::ops::{embeddings, sessions};
 use crate::support::text::{count, printable};
 
 /// Register the MCP server, the hooks and a skill with this project's coding agents
@@ -41,7 +42,7 @@ fn harness_parser() -> PossibleValuesParser {
     PossibleValuesParser::new(harness::all().map(value))
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open_as_is(ui)?;
     let direction = if args.remove { Direction::Remove } else { Direction::Install };
     let report = setup::apply(&memory, &args.harnesses, direction)?;
@@ -85,13 +86,13 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn agrees(ui: &mut Ui, caller: &Caller, question: &str) -> Result<bool> {
+fn agrees(ui: &mut Terminal, caller: &Caller, question: &str) -> Result<bool> {
     let can_ask =
         *caller == Caller::Person && !ui.json && stdin().is_terminal() && stderr().is_terminal();
     Ok(can_ask && ui.ask(question)?.is_some_and(|answer| answer.starts_with(['y', 'Y'])))
 }
 
-fn agrees_to_model(ui: &mut Ui, caller: &Caller) -> Result<bool> {
+fn agrees_to_model(ui: &mut Terminal, caller: &Caller) -> Result<bool> {
     let question = "Download a 24 MB model from huggingface.co, to find notes by meaning? [y/N] ";
     let is_agreed = agrees(ui, caller, question)?;
     if !is_agreed {
@@ -100,7 +101,7 @@ fn agrees_to_model(ui: &mut Ui, caller: &Caller) -> Result<bool> {
     Ok(is_agreed)
 }
 
-fn agrees_to_index(ui: &mut Ui, caller: &Caller) -> Result<bool> {
+fn agrees_to_index(ui: &mut Terminal, caller: &Caller) -> Result<bool> {
     let found = find(&Request::default())?;
     if found.count() == 0 {
         return Ok(false);
@@ -118,23 +119,27 @@ fn agrees_to_index(ui: &mut Ui, caller: &Caller) -> Result<bool> {
     Ok(false)
 }
 
-fn show(ui: &mut Ui, report: &Report) {
+fn show(ui: &mut Terminal, report: &Report) {
     for file in &report.files {
         let (verb, shows_diff) = match file.action {
             Action::Create => ("create", !file.is_wholly_ours),
             Action::Edit => ("edit", true),
             Action::Delete => ("delete", false),
         };
-        ui.line(ui.paint(ui::STRONG, format_args!("{verb} {}", file.path)));
+        ui.line(ui.paint(terminal::STRONG, format_args!("{verb} {}", file.path)));
         if shows_diff {
             for line in file.diff.lines().filter(|line| !line.starts_with("@@")) {
-                let style = if line.starts_with('-') { ui::BAD } else { ui::GOOD };
+                let style = if line.starts_with('-') { terminal::BAD } else { terminal::GOOD };
                 ui.line(format_args!("  {}", ui.paint(style, printable(line))));
             }
         }
     }
     for proof in &report.proofs {
-        let verdict = if proof.ok { ui.paint(ui::GOOD, "ok") } else { ui.paint(ui::BAD, "failed") };
+        let verdict = if proof.ok {
+            ui.paint(terminal::GOOD, "ok")
+        } else {
+            ui.paint(terminal::BAD, "failed")
+        };
         ui.line(format_args!("{verdict} `{}`: {}", proof.command, proof.detail));
     }
 }

@@ -1,7 +1,7 @@
 use super::prelude::*;
 use crate::cli::render::Snippets;
-use crate::ops::notebook::sections::{Page, ShowRequest};
-use crate::ops::{ClaimReport, Scope, notebook};
+use crate::ops::notes::sections::{Page, ShowRequest};
+use crate::ops::{ClaimReport, Scope, notes};
 use crate::support::text::{count, excerpt, one_line};
 
 /// Show one claim, with the lines that it cites
@@ -21,11 +21,11 @@ pub struct Args {
     scope: ScopeArgs,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
     let scope = args.scope.into();
     let request = ShowRequest { id: args.id, section: owned_text(args.section, "section")? };
-    let mut page = notebook::page(&memory, &scope, &request)?;
+    let mut page = notes::page(&memory, &scope, &request)?;
     if args.full && !ui.json {
         page.contents.clear();
     }
@@ -39,7 +39,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn print(ui: &mut Ui, page: &Page, claim: &ClaimReport, scope: &Scope) {
+fn print(ui: &mut Terminal, page: &Page, claim: &ClaimReport, scope: &Scope) {
     if let Some(section) = &page.section {
         return render::indented(ui, "", &section.text);
     }

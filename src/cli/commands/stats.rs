@@ -19,7 +19,7 @@ pub struct Args {
     scope: ScopeArgs,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
     let stats = usage::stats(&memory, &args.scope.into(), args.limit)?;
     ui.page(&memory);
@@ -30,7 +30,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn print(ui: &mut Ui, stats: &Stats) {
+fn print(ui: &mut Terminal, stats: &Stats) {
     let listed = |counts: &BTreeMap<String, usize>| {
         counts
             .iter()
@@ -62,7 +62,7 @@ fn print(ui: &mut Ui, stats: &Stats) {
         for Usage { id, subject, predicate, reads, .. } in usages {
             ui.line(format_args!(
                 "{reads:6} {} {}",
-                ui.paint(ui::ID, id.short()),
+                ui.paint(terminal::ID, id.short()),
                 render::key_name(subject, predicate)
             ));
         }
@@ -80,7 +80,7 @@ fn print(ui: &mut Ui, stats: &Stats) {
         .for_each(|feedback| print_feedback(ui, feedback));
 }
 
-fn print_feedback(ui: &mut Ui, feedback: &Feedback) {
+fn print_feedback(ui: &mut Terminal, feedback: &Feedback) {
     let Feedback { assessed, delivered, used, contradicted, empty_searches, missed, claims } =
         feedback;
     ui.line(format_args!("In {}:", count(*assessed, "indexed session")));
@@ -92,7 +92,7 @@ fn print_feedback(ui: &mut Ui, feedback: &Feedback) {
         "  empty searches: {empty_searches}, answered from the code: {missed} (`git lore wanted`)"
     ));
     for ClaimFeedback { id, delivered, used, contradicted } in claims {
-        let id = ui.paint(ui::ID, id.short());
+        let id = ui.paint(terminal::ID, id.short());
         ui.line(format_args!(
             "  {id} delivered {delivered}, used {used}, contradicted {contradicted}"
         ));

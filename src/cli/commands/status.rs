@@ -14,19 +14,20 @@ pub struct Args {
     scope: ScopeArgs,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
     let status = recall::status(&memory, &args.scope.into())?;
     ui.report(&status, print);
     Ok(if args.strict && !status.passes_gate() { Exit::GateFailed } else { Exit::Done })
 }
 
-fn print(ui: &mut Ui, status: &Status) {
+fn print(ui: &mut Terminal, status: &Status) {
     let Status { active, draft, contested, stale, .. } = *status;
     match &status.commit {
-        Some(commit) => {
-            ui.line(format_args!("Memory at {}", ui.paint(ui::ID, render::short_commit(commit))))
-        }
+        Some(commit) => ui.line(format_args!(
+            "Memory at {}",
+            ui.paint(terminal::ID, render::short_commit(commit))
+        )),
         None => ui.line("The team has no memory here yet (start it with `git lore init`)"),
     }
     ui.line(format_args!("  {active} active, {draft} draft, {contested} contested, {stale} stale"));

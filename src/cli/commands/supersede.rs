@@ -1,6 +1,6 @@
 use super::prelude::*;
 use crate::cli::args::SupportArgs;
-use crate::ops::claims;
+use crate::ops::notes;
 
 /// Replace a claim's object with a new one
 ///
@@ -18,9 +18,9 @@ pub struct Args {
     dry_run: DryRun,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
-    let change = claims::supersede(
+    let change = notes::supersede(
         &memory,
         &args.id,
         args.object.get("object")?,

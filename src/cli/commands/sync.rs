@@ -34,7 +34,7 @@ pub struct Args {
     dry_run: DryRun,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open_as_is(ui)?;
     let direction = match (args.pull, args.push) {
         (true, false) => Direction::Pull,
@@ -59,7 +59,12 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
 }
 
 /// Says only what is news, so that it can run for days.
-fn watch(ui: &mut Ui, mut memory: Memory, remote: Option<&str>, request: Request) -> Result<Exit> {
+fn watch(
+    ui: &mut Terminal,
+    mut memory: Memory,
+    remote: Option<&str>,
+    request: Request,
+) -> Result<Exit> {
     ui.notice(format!(
         "keeping memory in step with {}; stop with Ctrl-C",
         sync::remote_label(&memory, remote)?
@@ -88,7 +93,7 @@ fn watch(ui: &mut Ui, mut memory: Memory, remote: Option<&str>, request: Request
     }
 }
 
-fn report(ui: &mut Ui, memory: &Memory, sync: &Sync, direction: Direction) -> Exit {
+fn report(ui: &mut Terminal, memory: &Memory, sync: &Sync, direction: Direction) -> Exit {
     ui.report(sync, |ui, sync| {
         let describe = |traffic: Traffic| {
             format!("{}, {}", count(traffic.commits, "commit"), count(traffic.claims, "new claim"))

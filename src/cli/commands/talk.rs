@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::ops::notebook;
-use crate::ops::notebook::talk::{Comment, Request};
+use crate::ops::notes;
+use crate::ops::notes::talk::{Comment, Request};
 use crate::support::dates;
 use crate::support::text::one_line;
 
@@ -20,10 +20,10 @@ pub struct Args {
     scope: ScopeArgs,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     let request = Request { id: args.id, message: owned_text(args.message, "comment")? };
-    let talk = notebook::talk(&memory, &args.scope.into(), &request)?;
+    let talk = notes::talk(&memory, &args.scope.into(), &request)?;
     ui.notices(&talk.notices);
     ui.report(&talk, |ui, talk| {
         talk.claims.iter().for_each(|claim| ui.line(render::row(ui, claim)));
@@ -37,10 +37,10 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub(super) fn print_comments(ui: &mut Ui, comments: &[Comment]) {
+pub(super) fn print_comments(ui: &mut Terminal, comments: &[Comment]) {
     for comment in comments {
         let day = one_line(comment.time.as_deref().map_or("", dates::day));
-        ui.line(format_args!("  {day} {}", ui.paint(ui::STRONG, &comment.writer)));
+        ui.line(format_args!("  {day} {}", ui.paint(terminal::STRONG, &comment.writer)));
         render::indented(ui, "      ", &comment.text);
     }
 }

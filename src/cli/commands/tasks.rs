@@ -69,7 +69,7 @@ pub enum Action {
     },
 }
 
-pub fn run(ui: &mut Ui, action: Action) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, action: Action) -> Result<Exit> {
     let mut step = |done: &str, change: &dyn Fn(&Memory) -> Result<Change>| {
         let change = change(&open(ui)?)?;
         ui.report(&change, |ui, _| ui.line(done));
@@ -117,7 +117,7 @@ pub fn run(ui: &mut Ui, action: Action) -> Result<Exit> {
     }
 }
 
-fn next(ui: &mut Ui, slug: &str, intent: Intent) -> Result<Exit> {
+fn next(ui: &mut Terminal, slug: &str, intent: Intent) -> Result<Exit> {
     let next = take::next(&open(ui)?, slug, intent, ui.wording())?;
     ui.report(&next, |ui, next| {
         let Some((task, Brief { model, template, briefing, conventions, .. })) =
@@ -165,17 +165,17 @@ pub fn read_input(file: &Path) -> Result<String> {
     decode(&bytes)
 }
 
-pub fn row(ui: &Ui, task: &Task) -> String {
+pub fn row(ui: &Terminal, task: &Task) -> String {
     let owners = if task.owners.is_empty() {
         String::new()
     } else {
         format!(" by {}", task.owners.join(" and "))
     };
     let state = format!("{:?}", task.state).to_lowercase();
-    format!("{}: {state}{owners}", ui.paint(ui::STRONG, one_line(&task.planned.id)))
+    format!("{}: {state}{owners}", ui.paint(terminal::STRONG, one_line(&task.planned.id)))
 }
 
-pub fn print_task(ui: &mut Ui, task: &Task) {
+pub fn print_task(ui: &mut Terminal, task: &Task) {
     let planned = &task.planned;
     ui.line(format_args!("Task {}", row(ui, task)));
     render::indented(ui, "    ", &planned.deliverable);

@@ -60,7 +60,7 @@ pub struct Args {
     scope: ScopeArgs,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let actions = [
         (args.accept, Action::Accept),
         (args.held, Action::Held),
@@ -110,7 +110,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     })
 }
 
-fn in_brief(ui: &mut Ui, Verified { claim, check, check_failure, .. }: &Verified) {
+fn in_brief(ui: &mut Terminal, Verified { claim, check, check_failure, .. }: &Verified) {
     let broken = claim.evidence.iter().find_map(|it| {
         Some(format!("{}: {}", render::place(&it.path, it.start, it.end), it.problem?))
     });
@@ -125,12 +125,12 @@ fn in_brief(ui: &mut Ui, Verified { claim, check, check_failure, .. }: &Verified
     let name = render::key_name(&claim.subject, &claim.predicate);
     ui.line(format_args!(
         "  {} {name}: {}",
-        ui.paint(ui::ID, claim.id.short()),
-        ui.paint(ui::BAD, problem)
+        ui.paint(terminal::ID, claim.id.short()),
+        ui.paint(terminal::BAD, problem)
     ));
 }
 
-fn in_full(ui: &mut Ui, verified: &Verified) {
+fn in_full(ui: &mut Terminal, verified: &Verified) {
     ui.line("");
     render::card(ui, &verified.claim, "");
     verified.changes.iter().for_each(|change| side_by_side(ui, change));
@@ -145,7 +145,7 @@ fn in_full(ui: &mut Ui, verified: &Verified) {
     }
 }
 
-fn summary(ui: &mut Ui, verification: &Verification) {
+fn summary(ui: &mut Terminal, verification: &Verification) {
     let having = |freshness: Freshness| {
         verification.claims.iter().filter(|verified| verified.claim.freshness == freshness).count()
     };
@@ -182,7 +182,7 @@ fn summary(ui: &mut Ui, verification: &Verification) {
     }
 }
 
-fn side_by_side(ui: &mut Ui, change: &LineChange) {
+fn side_by_side(ui: &mut Terminal, change: &LineChange) {
     let cells = |text: &str, start: Option<u32>| -> Vec<String> {
         (start.unwrap_or(1)..)
             .zip(printable(text).lines())
@@ -192,7 +192,7 @@ fn side_by_side(ui: &mut Ui, change: &LineChange) {
     let new_text = change.new.as_deref().unwrap_or_default();
     let (old, new) = (cells(&change.old, change.old_start), cells(new_text, change.new_start));
     ui.line(ui.paint(
-        ui::FAINT,
+        terminal::FAINT,
         format_args!(
             "    {:COLUMN_WIDTH$}   {}",
             "     cited",
@@ -223,8 +223,8 @@ fn side_by_side(ui: &mut Ui, change: &LineChange) {
                     DiffTag::Equal => format!("    {left:COLUMN_WIDTH$}   {right}"),
                     _ => format!(
                         "    {} | {}",
-                        ui.paint(ui::BAD, format_args!("{left:COLUMN_WIDTH$}")),
-                        ui.paint(ui::GOOD, right)
+                        ui.paint(terminal::BAD, format_args!("{left:COLUMN_WIDTH$}")),
+                        ui.paint(terminal::GOOD, right)
                     ),
                 };
                 ui.line(line.trim_end());

@@ -12,14 +12,14 @@ pub struct Args {
     scope: ScopeArgs,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
     let wanted = usage::wanted(&memory, &args.scope.into())?;
     ui.page(&memory);
     ui.report(&wanted, |ui, wanted| {
         for link in &wanted.links {
             let from: Vec<String> =
-                link.from.iter().map(|claim| ui.paint(ui::ID, claim.short())).collect();
+                link.from.iter().map(|claim| ui.paint(terminal::ID, claim.short())).collect();
             ui.line(format_args!(
                 "link    [[{}]], from {}",
                 one_line(&link.target),
@@ -41,7 +41,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             ));
             ui.line(format_args!(
                 "        `git lore sessions context {}`",
-                ui.paint(ui::ID, one_line(&miss.message_id))
+                ui.paint(terminal::ID, one_line(&miss.message_id))
             ));
         }
         if wanted.links.is_empty() && wanted.searches.is_empty() && wanted.misses.is_empty() {

@@ -1,7 +1,7 @@
 use super::prelude::*;
-use crate::ops::notebook::work::{self, PLAN, STATUS, WorkItem, WorkItems};
+use crate::ops::work::items::{self, PLAN, STATUS, WorkItem, WorkItems};
 use crate::ops::work::plan;
-use crate::ops::{Change, Memory, notebook};
+use crate::ops::{Change, Memory};
 use crate::support::text::{excerpt, one_line};
 use std::path::PathBuf;
 
@@ -74,7 +74,7 @@ struct Update {
 impl Update {
     fn run(
         self,
-        ui: &mut Ui,
+        ui: &mut Terminal,
         change: impl Fn(&Memory, &str, &str) -> Result<Change>,
     ) -> Result<Exit> {
         let memory = self.dry_run.open(ui)?;
@@ -82,14 +82,14 @@ impl Update {
     }
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     match args.action {
         Action::Start { slug, plan, branch, dry_run } => {
             let memory = dry_run.open(ui)?;
             Ok(render::change(
                 ui,
                 &memory,
-                &notebook::start_work(
+                &items::start_work(
                     &memory,
                     &slug,
                     branch.as_deref(),
@@ -105,19 +105,19 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
         Action::Plan { slug, text, dry_run, .. } => {
             let (memory, text) =
                 (dry_run.open(ui)?, optional_text(&text, "text")?.unwrap_or_default());
-            Ok(render::change(ui, &memory, &notebook::update_work(&memory, &slug, PLAN, text)?))
+            Ok(render::change(ui, &memory, &items::update_work(&memory, &slug, PLAN, text)?))
         }
         Action::Tasks(action) => super::tasks::run(ui, action),
         Action::Status(update) => {
-            update.run(ui, |memory, slug, text| notebook::update_work(memory, slug, STATUS, text))
+            update.run(ui, |memory, slug, text| items::update_work(memory, slug, STATUS, text))
         }
-        Action::Log(update) => update.run(ui, work::log_work),
+        Action::Log(update) => update.run(ui, items::log_work),
         Action::Show { slug, scope } => {
-            let items = notebook::show_work(&open(ui)?, &scope.into(), slug.as_deref())?;
+            let items = items::show_work(&open(ui)?, &scope.into(), slug.as_deref())?;
             Ok(report(ui, &items, print_whole))
         }
         Action::List { scope } => {
-            let items = notebook::work_items(&open(ui)?, &scope.into())?;
+            let items = items::work_items(&open(ui)?, &scope.into())?;
             Ok(report(ui, &items, |ui, item| {
                 ui.line(format_args!(
                     "{}: {}",
@@ -133,7 +133,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     }
 }
 
-fn report(ui: &mut Ui, items: &WorkItems, print: fn(&mut Ui, &WorkItem)) -> Exit {
+fn report(ui: &mut Terminal, items: &WorkItems, print: fn(&mut Terminal, &WorkItem)) -> Exit {
     ui.report(items, |ui, WorkItems { items }| {
         items.iter().for_each(|item| print(ui, item));
         if items.is_empty() {
@@ -143,25 +143,25 @@ fn report(ui: &mut Ui, items: &WorkItems, print: fn(&mut Ui, &WorkItem)) -> Exit
     Exit::Done
 }
 
-fn heading(ui: &Ui, item: &WorkItem) -> String {
+fn heading(ui: &Terminal, item: &WorkItem) -> String {
     let draft = if item.draft && !item.board.closed {
-        ui.paint(ui::WAITING, " [draft]")
+        ui.paint(terminal::WAITING, " [draft]")
     } else {
         String::new()
     };
     let stage = match (item.board.closed, item.board.holds.is_empty()) {
-        (_, false) => ui.paint(ui::BAD, " [on hold]"),
+        (_, false) => ui.paint(terminal::BAD, " [on hold]"),
         (true, _) => " [closed]".into(),
         _ => String::new(),
     };
     format!(
         "{} on {}{draft}{stage}",
-        ui.paint(ui::STRONG, one_line(&item.slug)),
+        ui.paint(terminal::STRONG, one_line(&item.slug)),
         one_line(&item.branch)
     )
 }
 
-fn print_whole(ui: &mut Ui, item: &WorkItem) {
+fn print_whole(ui: &mut Terminal, item: &WorkItem) {
     ui.line(heading(ui, item));
     for (label, text) in [("Status:", &item.status), ("Plan:", &item.plan)] {
         if let Some(text) = text {

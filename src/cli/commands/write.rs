@@ -1,7 +1,7 @@
 use super::prelude::*;
 use crate::cli::args::SupportArgs;
-use crate::ops::claims;
-use crate::ops::claims::write::Request;
+use crate::ops::notes;
+use crate::ops::notes::write::Request;
 
 /// Record a fact or a note
 ///
@@ -34,10 +34,10 @@ pub struct Args {
     dry_run: DryRun,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     let requests = if args.batch {
-        crate::ops::claims::batch::read(std::io::stdin().lock())?
+        crate::ops::notes::batch::read(std::io::stdin().lock())?
     } else {
         let field = |text, name| owned_text(text, name).map(Option::unwrap_or_default);
         vec![Request {
@@ -48,5 +48,5 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
             line: None,
         }]
     };
-    Ok(render::change(ui, &memory, &claims::write(&memory, requests)?))
+    Ok(render::change(ui, &memory, &notes::write(&memory, requests)?))
 }

@@ -1,9 +1,9 @@
 //! Which names a file declares or still uses.
 
 use super::file_name;
-use crate::extract::skipped;
-use crate::lang::names::NameKind;
-use crate::lang::{self, Language};
+use crate::code::extract::skipped;
+use crate::code::lang::names::NameKind;
+use crate::code::lang::{self, Language};
 
 /// The kind of name that such a file declares.
 pub fn declares(path: &str) -> Option<NameKind> {

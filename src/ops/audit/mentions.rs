@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::lang::names::{Name, NameKind, named_in};
+use crate::code::lang::names::{Name, NameKind, named_in};
 
 pub struct Mention<'a> {
     pub file: &'a str,

@@ -9,13 +9,13 @@ use serde::Serialize;
 
 use self::declarations::*;
 use self::mentions::Mention;
+use crate::code::anchors::Code;
+use crate::code::extract::skipped;
+use crate::code::lang::Language;
+use crate::code::lang::names::{Name, NameKind, named_in};
 use crate::error::{Error, Result};
-use crate::evidence::Code;
-use crate::extract::skipped;
 use crate::git::{ListedFile, Oid, Replaced};
 use crate::harness::instructions;
-use crate::lang::Language;
-use crate::lang::names::{Name, NameKind, named_in};
 use crate::memory::Memory;
 use crate::ops::work::templates;
 use aho_corasick::AhoCorasick;

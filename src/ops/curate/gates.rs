@@ -5,15 +5,15 @@ use serde_json::Value;
 
 use super::conversation::Conversation;
 use crate::error::{Error, Result};
-use crate::fulltext::Analyzer;
-use crate::index::{Catalog, Tag};
 use crate::memory::{Change, Memory, Scope};
 use crate::model::{Cardinality, Claim, ClaimId, KeyId, State, authority, ontology, policy};
-use crate::ops::claims;
-use crate::ops::claims::advice::{near_duplicates, overlap, terms_of};
-use crate::ops::claims::write::{Request, Support, new_claim};
 use crate::ops::jobs::ledger::{self, Curated, Ledger, NOTES_PER_SESSION};
 use crate::ops::jobs::{Outcome, answer};
+use crate::ops::notes;
+use crate::ops::notes::advice::{near_duplicates, overlap, terms_of};
+use crate::ops::notes::write::{Request, Support, new_claim};
+use crate::search::fulltext::Analyzer;
+use crate::search::index::{Catalog, Tag};
 use crate::sessions::{Role, Store};
 use crate::support::text::excerpt;
 
@@ -73,7 +73,7 @@ fn write(
     let Note { subject, predicate, object, when, files, quote, replaces } = answer::fields(entry)?;
     require_short(&object)?;
     let message = conversation.quoting(&quote)?;
-    let replaced = replaces.map(|id| claims::peek(curator, &id)).transpose()?;
+    let replaced = replaces.map(|id| notes::peek(curator, &id)).transpose()?;
     let claim = match &replaced {
         Some(old) => new_claim(&old.subject, &old.predicate, &object)?,
         None => new_claim(&subject, &predicate, &object)?,
@@ -90,8 +90,8 @@ fn write(
     let (support, turn) =
         (Support { when, files, told, ..Support::default() }, (claim.id(), message.id.to_string()));
     let change = match replaced {
-        Some(old) => claims::supersede(curator, &old.id().to_string(), &object, support)?,
-        None => claims::write(
+        Some(old) => notes::supersede(curator, &old.id().to_string(), &object, support)?,
+        None => notes::write(
             curator,
             vec![Request { subject, predicate, object, support, line: None }],
         )?,

@@ -7,14 +7,14 @@ use serde_json::json;
 
 use super::conversation::Conversation;
 use crate::error::Result;
-use crate::fulltext::Analyzer;
-use crate::index::Query;
 use crate::memory::{Memory, Scope};
-use crate::ops::claims::advice::{ALIKE_NOTES, overlap};
 use crate::ops::jobs::Job;
 use crate::ops::jobs::ledger::{self, Ledger, NOTES_PER_SESSION};
+use crate::ops::notes::advice::{ALIKE_NOTES, overlap};
 use crate::ops::recall::search::{Request, search_quietly};
 use crate::ops::usage::{calls, feedback};
+use crate::search::fulltext::Analyzer;
+use crate::search::index::Query;
 use crate::secrets;
 use crate::sessions::{Kind, Role, Store};
 use crate::support::text::{count, excerpt};

@@ -5,15 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::error::Result;
-use crate::fulltext::Analyzer;
 use crate::git::project_of;
-use crate::index::Catalog;
 use crate::memory::{Change, Memory, Scope};
 use crate::model::Claim;
-use crate::ops::claims;
-use crate::ops::claims::advice::{ALIKE_NOTES, overlap, terms_of};
-use crate::ops::claims::write::Request;
+use crate::ops::notes;
+use crate::ops::notes::advice::{ALIKE_NOTES, overlap, terms_of};
+use crate::ops::notes::write::Request;
 use crate::ops::usage::feedback::open_project;
+use crate::search::fulltext::Analyzer;
+use crate::search::index::Catalog;
 use crate::sessions::Store;
 
 const LEAST_PROJECTS: usize = 3;
@@ -42,7 +42,7 @@ pub fn offers(global: &Memory) -> Result<Vec<Offer>> {
         if view.base.is_some() {
             let origin = memory.git.config("remote.origin.url");
             origins.insert(project, origin.unwrap_or_else(|| project.clone()));
-            let accepted = claims::notes(&view, &Catalog::open(&view)?, MOST_NOTES, |_, it| {
+            let accepted = notes::notes(&view, &Catalog::open(&view)?, MOST_NOTES, |_, it| {
                 it.state.is_accepted()
             })?;
             notes.extend(accepted.into_iter().map(|it| (project, terms(&it.claim), it.claim)));
@@ -75,5 +75,5 @@ pub fn offers(global: &Memory) -> Result<Vec<Offer>> {
 }
 
 pub fn accept(global: &Memory, Offer { subject, predicate, object, .. }: Offer) -> Result<Change> {
-    claims::write(global, vec![Request { subject, predicate, object, ..Request::default() }])
+    notes::write(global, vec![Request { subject, predicate, object, ..Request::default() }])
 }

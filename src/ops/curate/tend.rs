@@ -4,17 +4,16 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::gates::require_short;
+use crate::code::anchors::AnchorKind;
 use crate::error::{Error, Result};
-use crate::evidence::AnchorKind;
-use crate::index::Catalog;
 use crate::memory::{Change, ClaimReport, Memory, Scope};
 use crate::model::Claim;
-use crate::ops::claims::advice::near_duplicates;
-use crate::ops::claims::write::Support;
-use crate::ops::claims::{self, retract};
 use crate::ops::jobs::ledger::Ledger;
 use crate::ops::jobs::{self, Job, Outcome, answer};
-use crate::ops::notebook::{self, edit};
+use crate::ops::notes::advice::near_duplicates;
+use crate::ops::notes::write::Support;
+use crate::ops::notes::{self, edit, retract};
+use crate::search::index::Catalog;
 use crate::support::text::excerpt;
 
 pub const CUES: &str = "job:cues:";
@@ -59,17 +58,17 @@ pub fn job(curator: &Memory) -> Result<Option<Job>> {
     // A merged note needs only one cue, so merging goes first.
     let is_mergeable =
         |it: &Claim| is_open(MERGE, it.id().short()) && require_short(&it.object).is_ok();
-    for note in claims::notes(&view, &catalog, COMPARED_NOTES, |_, it| is_mergeable(&it.claim))? {
+    for note in notes::notes(&view, &catalog, COMPARED_NOTES, |_, it| is_mergeable(&it.claim))? {
         let mut cluster = vec![note.claim.as_ref().clone()];
         for twin in near_duplicates(&view, &catalog, &note.claim)? {
-            cluster.extend(Some(claims::peek(curator, &twin.id.to_string())?).filter(is_mergeable));
+            cluster.extend(Some(notes::peek(curator, &twin.id.to_string())?).filter(is_mergeable));
         }
         if cluster.len() > 1 {
             let (id, task) = listed(MERGE, MERGE_TASK, &cluster, usize::MAX);
             return Ok(Some(Job::new(id, &task, "merged", json!({"object": text, "when": text}))));
         }
     }
-    let bare = claims::notes(&view, &catalog, CUES_PER_JOB, |key, it| {
+    let bare = notes::notes(&view, &catalog, CUES_PER_JOB, |key, it| {
         key.cue(it).is_none() && is_open(CUES, it.id.short())
     })?;
     let bare: Vec<Claim> = bare.iter().map(|note| note.claim.as_ref().clone()).collect();
@@ -114,7 +113,7 @@ fn set_cue(curator: &Memory, ids: &[&str], Cue { id, when }: Cue) -> Result<Chan
     if !ids.contains(&id.as_str()) {
         return Err(Error::input("the job has no such note"));
     }
-    notebook::edit(curator, &edit::Request { id, when: Some(when), ..edit::Request::default() })
+    notes::edit(curator, &edit::Request { id, when: Some(when), ..edit::Request::default() })
 }
 
 /// The first note gets the new text and the evidence of all. The others are to be retracted.
@@ -139,16 +138,16 @@ fn merge(curator: &Memory, ids: &[&str], Merged { object, when }: Merged) -> Res
         }
     }
     let mut change =
-        claims::supersede(curator, ids[0], &object, Support { when, files, ..Support::default() })?;
+        notes::supersede(curator, ids[0], &object, Support { when, files, ..Support::default() })?;
     let reason =
-        Some(format!("merged into \"{}\"", excerpt(&claims::peek(curator, ids[0])?.subject, 80)));
+        Some(format!("merged into \"{}\"", excerpt(&notes::peek(curator, ids[0])?.subject, 80)));
     for id in &ids[1..] {
         let request = retract::Request {
             id: (*id).into(),
             reason: reason.clone(),
             ..retract::Request::default()
         };
-        change.absorb(claims::retract(curator, &request)?);
+        change.absorb(notes::retract(curator, &request)?);
     }
     Ok(change)
 }

@@ -7,8 +7,8 @@ use std::fs::Metadata;
 use std::time::UNIX_EPOCH;
 
 use super::{Call, Record};
+use crate::code::anchors::{Checker, Code, Freshness, scope};
 use crate::error::Result;
-use crate::evidence::{Checker, Code, Freshness, scope};
 use crate::git::Oid;
 use crate::harness::payload::{Moment, Tool};
 use crate::memory::{ClaimReport, Memory, Scope};

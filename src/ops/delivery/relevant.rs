@@ -1,15 +1,15 @@
 //! The few notes that a prompt or an error calls for, which are usually none.
 
 use super::Record;
+use crate::code::anchors::{Code, Freshness};
 use crate::error::Result;
-use crate::evidence::{Code, Freshness};
-use crate::index::Query;
 use crate::memory::{ClaimReport, Memory, Scope};
 use crate::ops::recall::search::{DEFAULT_LIMIT, Hit, Request, search_quietly};
 use crate::ops::review::change;
+use crate::search::index::Query;
 
 const MOST_NOTES: usize = 3;
-/// See [`crate::index::Score::fit`].
+/// See [`crate::search::index::Score::fit`].
 const LEAST_FIT: f32 = 1.0;
 /// A note that fits much worse than the best is seldom wanted too.
 const SHARE_OF_BEST: f32 = 0.7;

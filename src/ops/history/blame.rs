@@ -7,14 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::event::{Cited, EventReport};
 use super::turns::Turns;
+use crate::code::anchors::scope;
 use crate::error::{Error, Result};
-use crate::evidence::scope;
-use crate::index::{Catalog, Tag};
-use crate::memory::lookup::by_prefix;
-use crate::memory::lookup::rules_for;
+use crate::memory::lookup::{by_prefix, rules_for};
 use crate::memory::{ClaimReport, Claims, Memory, Scope, describe_with_person};
 use crate::model::{ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing, canonical};
-use crate::ops::notebook::lineage::Renames;
+use crate::ops::notes::lineage::Renames;
+use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
 use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::error::{Error, Result};
 use crate::git::Commit;
-use crate::index::{Catalog, Tag};
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::frozen::one_line;
 use crate::model::{Actor, Event, EventId, Field, KeyId, KeyLog, Kind};
-use crate::ops::claims::write::checked_text;
+use crate::ops::notes::write::checked_text;
+use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
 use crate::store::layout::{self, Item};
 use crate::store::refs::{self, MemoryRef};

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::derive::{self, Yield};
+use crate::code::extract::Patterns;
 use crate::error::Result;
-use crate::extract::Patterns;
 use crate::git::{Commit, DefaultBranch, Git, Oid, default_branch};
 use crate::model::{Actor, Cardinality, Claim, EventId, Key, Kind, Standing};
 use crate::store::layout::{self, Item};

@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::{Deserialize, Serialize};
 
+use crate::code::anchors::Code;
+use crate::code::extract::{self, Patterns, skipped};
 use crate::error::Result;
-use crate::evidence::Code;
-use crate::extract::{self, Patterns, skipped};
 use crate::git::{Git, ListedFile, Oid};
 use crate::model::frozen::file_text;
 use crate::model::{Claim, ClaimId};

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use super::checkout::{Checkout, current_default};
 use super::derive::{self, Yield};
 use super::{Input, files_to_ingest};
+use crate::code::extract::Patterns;
 use crate::error::Result;
-use crate::extract::Patterns;
 use crate::git::Oid;
-use crate::index::{Catalog, Tag};
 use crate::memory::Memory;
 use crate::model::{Cardinality, Claim, EventId, authority, policy};
+use crate::search::index::{Catalog, Tag};
 use crate::store::{CODE_TRAILER, View, tree};
 
 /// Holds the last commit of the code at which nothing was due.

@@ -12,16 +12,16 @@ use serde::Serialize;
 
 use self::checkout::Checkout;
 use self::derive::{Cache, Outcome, Progress};
+use crate::code::anchors::{Checker, Code, Places};
+use crate::code::extract::{self, Patterns, skipped};
 use crate::error::{ErrorKind, Result};
-use crate::evidence::{Checker, Code, Places};
-use crate::extract::{self, Patterns, skipped};
 use crate::git::ListedFile;
-use crate::index::{Catalog, Tag};
 use crate::memory::{Change, Memory, Notice};
 use crate::model::{
     Actor, Anchor, Cardinality, Claim, ClaimId, Event, Key, KeyId, Kind, Standing, Tier, authority,
 };
-use crate::ops::claims::write::{Observation, place_checked};
+use crate::ops::notes::write::{Observation, place_checked};
+use crate::search::index::{Catalog, Tag};
 use crate::secrets;
 use crate::store::{Message, Transaction, View};
 use crate::support::text::{count, excerpt, one_line};

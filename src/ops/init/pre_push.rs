@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{IoContext, Result};
 use crate::git::{Git, Mode};
-use crate::memory::{Memory, Notice, Remote, share, unpromoted};
+use crate::memory::exchange::{share, unpromoted};
+use crate::memory::{Memory, Notice, Remote};
 use crate::ops::sync;
 use crate::ops::sync::{Direction, Request, Sync};
 use crate::support::files;

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::case::{self, CASES_PER_JOB, Case, Verdict, judge_id};
+use crate::code::anchors::Freshness;
+use crate::code::anchors::drift::tokens;
 use crate::error::{Error, Result};
-use crate::evidence::Freshness;
-use crate::evidence::drift::tokens;
-use crate::index::{Catalog, Tag, is_prose};
 use crate::memory::{ClaimReport, Memory};
 use crate::model::Claim;
 use crate::ops::jobs::ledger::{Judge, Ledger};
 use crate::ops::jobs::{self, answer, model};
+use crate::search::index::{Catalog, Tag, is_prose};
 use crate::step::Step;
 use crate::store::View;
 

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::code::anchors::{AnchorKind, Code, Located};
 use crate::error::{Error, Result};
-use crate::evidence::{AnchorKind, Code, Located};
 use crate::memory::ClaimReport;
 use crate::model::Claim;
 use crate::ops::jobs::{Job, answer};

@@ -4,18 +4,18 @@ pub mod calibrate;
 mod case;
 
 use self::case::{CASES_PER_JOB, Case, Ruling, Verdict, judge_id};
+use crate::code::anchors::Freshness;
 use crate::error::{Error, Result};
-use crate::evidence::Freshness;
-use crate::index::{Catalog, Tag};
 use crate::memory::lookup::{Address, holds_claim};
 use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
 use crate::model::{Claim, Event, Field, KeyId, Kind, State};
-use crate::ops::claims;
-use crate::ops::claims::advice::near_duplicates;
-use crate::ops::claims::write::checked_text;
 use crate::ops::jobs::ledger::{Judge, Ledger};
 use crate::ops::jobs::{self, Job, Outcome, answer, model};
+use crate::ops::notes;
+use crate::ops::notes::advice::near_duplicates;
+use crate::ops::notes::write::checked_text;
 use crate::ops::review::verify::evidence_version;
+use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
 use crate::store::Message;
 use crate::store::refs::MemoryRef;
@@ -161,7 +161,7 @@ fn open_cases(memory: &Memory, named: &[String]) -> Result<Vec<Case>> {
             return Ok(cases);
         }
     }
-    let notes = claims::notes(&view, &catalog, COMPARED_NOTES, |_, _| true)?;
+    let notes = notes::notes(&view, &catalog, COMPARED_NOTES, |_, _| true)?;
     for note in &notes {
         for twin in near_duplicates(&view, &catalog, &note.claim)? {
             let Some(other) = notes.iter().find(|it| it.id == twin.id) else { continue };

@@ -7,7 +7,7 @@ use crate::error::{Error, IoContext, Result};
 use crate::git::Oid;
 use crate::loremd::{self, FILE_NAME, SIZE_LIMIT};
 use crate::memory::Memory;
-use crate::memory::scrub::BASES;
+use crate::memory::purge::scrub::BASES;
 use crate::support::files::RealPath;
 
 /// The project's `.lore.md`.

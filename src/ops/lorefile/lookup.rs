@@ -5,10 +5,10 @@ use std::collections::HashSet;
 
 use super::disk;
 use crate::error::Result;
-use crate::index::{Catalog, Tag};
 use crate::loremd::{self, Dialect, is_same_text, marker};
 use crate::memory::Memory;
 use crate::model::{Claim, ClaimId, Key, Standing};
+use crate::search::index::{Catalog, Tag};
 use crate::store::View;
 
 /// The claim with this text, or with this text before a formatter went over it.

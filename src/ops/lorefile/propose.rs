@@ -11,10 +11,10 @@ use super::lookup::stored;
 use super::versions::Versions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Branches, default_branch};
-use crate::index::{Catalog, Tag};
 use crate::loremd::{self, Document, Editor, Entry, Item, Section, marker};
 use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
 use crate::model::{Cardinality, Event, Key, KeyId, Standing, policy};
+use crate::search::index::{Catalog, Tag};
 use crate::store::refs::MemoryRef;
 use crate::store::{Message, View};
 

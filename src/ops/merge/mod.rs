@@ -10,12 +10,12 @@ pub use resolve::resolve;
 
 use crate::error::Result;
 use crate::git::{Commit, Oid};
-use crate::memory::rulings::{self, Merge, MergeState, Rulings, merge_message};
-use crate::memory::{Change, Memory, Notice, admit, describe_writer, scrub};
-use crate::model::Key;
-use crate::model::Standing;
+use crate::memory::exchange::admit;
+use crate::memory::exchange::rulings::{self, Merge, MergeState, Rulings, merge_message};
+use crate::memory::purge::scrub;
+use crate::memory::{Change, Memory, Notice, describe_writer};
 use crate::model::authority::replaced_persons;
-use crate::model::{EventId, KeyId, State};
+use crate::model::{EventId, Key, KeyId, Standing, State};
 use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;
 use crate::store::refs::{self, MemoryRef};

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::{Source, merge_all_or_none, replacements, stopped};
+use crate::code::anchors::{Checker, Code};
 use crate::error::Result;
-use crate::evidence::{Checker, Code};
 use crate::git::Commit;
-use crate::memory::rulings::{Merge, Rulings, merge_message};
-use crate::memory::{Change, Memory, Notice, Scope, scrub};
+use crate::memory::exchange::rulings::{Merge, Rulings, merge_message};
+use crate::memory::purge::scrub;
+use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::{Event, EventId, KeyLog, Kind, ladder};
 use crate::ops::history::revert::{Targets, events_of_session};
 use crate::ops::review::approve::approve_where;

@@ -2,10 +2,10 @@
 
 use crate::error::{Error, Result};
 use crate::git::{Commit, Oid};
-use crate::memory::rulings::{MergeState, command_for};
+use crate::memory::exchange::rulings::{MergeState, command_for};
 use crate::memory::{Change, Memory, Notice};
 use crate::model::{ClaimId, Event, Field, Key, KeyId, Kind, Standing, State, authority};
-use crate::ops::claims::write::checked_text;
+use crate::ops::notes::write::checked_text;
 use crate::step::Step;
 use crate::store::layout::{self, Item};
 use crate::store::refs::{self, MemoryRef};

@@ -7,7 +7,8 @@ use serde::Serialize;
 use self::leak::Leak;
 use crate::error::{Error, Result};
 use crate::memory::lookup::by_prefix;
-use crate::memory::{Change, Memory, Notice, Remote, RemoteState, Scope, scrub};
+use crate::memory::purge::scrub;
+use crate::memory::{Change, Memory, Notice, Remote, RemoteState, Scope};
 use crate::model::ClaimId;
 use crate::ops::sync;
 use crate::step::Step;
@@ -111,7 +112,7 @@ fn with_copies(memory: &Memory, mut purge: Purge, target: &Target) -> Result<Pur
 }
 
 fn target_in(view: &View<'_>, id: &str) -> Result<Option<Target>> {
-    let Some(address) = by_prefix(view, &crate::index::Catalog::open(view)?, id)? else {
+    let Some(address) = by_prefix(view, &crate::search::index::Catalog::open(view)?, id)? else {
         return Ok(None);
     };
     let key = view.key(address.key)?;

@@ -69,7 +69,7 @@ impl Entry {
                 .collect::<Vec<_>>()
                 .join(", ")
         );
-        let place = |located: &crate::evidence::Located| {
+        let place = |located: &crate::code::anchors::Located| {
             one_line(&located.path)
                 + &located.start.map(|line| format!(":{line}")).unwrap_or_default()
         };

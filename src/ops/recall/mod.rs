@@ -1,6 +1,9 @@
-//! Finding what is known: search, briefings and the status.
+//! Finding what is known: search, briefings, browsing and the status.
 
 pub mod briefing;
+#[cfg(feature = "ui")]
+pub mod browsing;
+pub mod embeddings;
 pub mod layout;
 pub mod search;
 pub mod status;

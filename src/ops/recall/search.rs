@@ -7,15 +7,15 @@ use std::collections::{BTreeSet, HashMap};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::code::anchors::{Checker, Freshness};
 use crate::error::{Error, Result};
-use crate::evidence::{Checker, Freshness};
-use crate::index::{Catalog, Fingerprint, Query, Score, Summary};
 use crate::memory::lookup::rules_for;
 use crate::memory::read_log::{Delivered, ONLY_WEAK};
 use crate::memory::{ClaimReport, Memory, Notice, Scope};
 use crate::model::policy::Review;
 use crate::model::{Cardinality, ClaimId, Key, KeyId, Scale, Standing, State};
-use crate::ops::notebook::sections;
+use crate::ops::notes::sections;
+use crate::search::index::{Catalog, Fingerprint, Query, Score, Summary};
 use crate::step::Step;
 use crate::store::View;
 use crate::store::refs::{self, MemoryRef};

@@ -4,16 +4,16 @@ use serde::Serialize;
 
 use super::damage::damaged_refs;
 
-use super::fsck;
-use super::lost;
 use super::strays::Reflogs;
+use super::{fsck, lost};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Depth, Oid};
-use crate::index;
-use crate::memory::{Memory, Notice, Remote, scrub};
+use crate::memory::purge::scrub;
+use crate::memory::{Memory, Notice, Remote};
 use crate::ops::init::pre_push::{self, Place};
 use crate::ops::init::{self, Setup};
 use crate::ops::sync;
+use crate::search::index;
 use crate::store::refs::{self, MemoryRef, REMOTES};
 use crate::support::text::count;
 

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::git::{Commit, Oid, ReflogEntry};
 use crate::memory::Memory;
 use crate::model::caller::ref_segment;
-use crate::ops::migrate;
+use crate::ops::import;
 use crate::store::refs::{self, AGENTS, MemoryRef};
 use crate::store::{AGENT_TRAILER, fork_point};
 
@@ -30,7 +30,7 @@ pub fn strays(
     let on_main: HashSet<Oid> = on_main.iter().map(|commit| commit.id).collect();
     let outside = git.commits_outside_refs(
         &[refs::MAIN, &format!("{AGENTS}*")],
-        &migrate::archived_tips(memory)?,
+        &import::archived_tips(memory)?,
     )?;
     // The rest is code, or what `git gc` has left only a part of.
     let readable = |id: Oid| Some((id, refs::memory_commit(git, id, "a commit").ok()?));

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use super::approve::record_approval;
 use super::queue::{Question, QuestionKind};
 use super::renew::{self, bring_along};
+use crate::code::anchors::AnchorKind;
 use crate::error::{Error, Result};
-use crate::evidence::AnchorKind;
 use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
 use crate::model::{ClaimId, Event, Field, Key, KeyId, Kind, Standing, authority};
-use crate::ops::claims;
-use crate::ops::claims::write::{Observation, checked_text, new_claim, place};
+use crate::ops::notes;
+use crate::ops::notes::write::{Observation, checked_text, new_claim, place};
 use crate::step::Step;
 use crate::store::layout::Item;
 use crate::store::refs::MemoryRef;
@@ -52,9 +52,9 @@ pub fn answer_no(memory: &Memory, question: &Question, reason: Option<&str>) -> 
         return undo_replacement(memory, question, agent, reason);
     }
     let (id, agent) = (question.claim().id.to_string(), question.agent.clone());
-    claims::retract(
+    notes::retract(
         memory,
-        &claims::retract::Request { id, reason: reason.map(str::to_owned), told: false, agent },
+        &notes::retract::Request { id, reason: reason.map(str::to_owned), told: false, agent },
     )
 }
 

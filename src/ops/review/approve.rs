@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::error::{Error, Result};
-use crate::index::{Catalog, Tag};
 use crate::memory::lookup::Address;
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::{
     Cardinality, Claim, Event, EventId, Key, KeyId, Kind, Standing, State, authority, policy,
 };
+use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
 use crate::store::layout::Item;
 use crate::store::refs::MemoryRef;
@@ -52,7 +52,7 @@ fn approval_of(memory: &Memory, key: &Key, target: &Standing) -> Result<Option<E
         None if target.state == State::Contested => {
             Err(Error::input(format!("claim {id} is contested, not a draft")).with_hint(format!(
                 "choose it with `{}`",
-                crate::memory::rulings::command_for(&target.claim, &id)
+                crate::memory::exchange::rulings::command_for(&target.claim, &id)
             )))
         }
         None if !target.state.is_live() => Err(Error::input(format!(

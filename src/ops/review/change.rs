@@ -2,7 +2,7 @@
 
 use similar::{ChangeTag, TextDiff};
 
-use crate::evidence::{AnchorKind, Code, Located, drift};
+use crate::code::anchors::{AnchorKind, Code, Located, drift};
 use crate::memory::{ClaimReport, Memory};
 use crate::support::text::{count, excerpt};
 

@@ -4,6 +4,7 @@ mod abandoned;
 pub mod answer;
 pub mod approve;
 pub mod change;
+pub mod policy;
 pub mod queue;
 pub mod renew;
 pub mod renewals;

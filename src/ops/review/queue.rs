@@ -4,13 +4,13 @@ use serde::Serialize;
 
 use super::abandoned::Abandoned;
 use super::renewals;
+use crate::code::anchors::{Checker, Code, Freshness};
 use crate::error::Result;
-use crate::evidence::{Checker, Code, Freshness};
-use crate::index::{Catalog, Tag};
+use crate::memory::stale_count::stale_keys;
 use crate::memory::{ClaimReport, Memory, Scope, describe_with_person, describe_writer};
 use crate::model::authority::replaced_persons;
 use crate::model::{Cardinality, ClaimId, Event, Key, KeyId, KeyLog, Standing, State, ladder};
-use crate::ops::stale_count::stale_keys;
+use crate::search::index::{Catalog, Tag};
 use crate::store::refs::MemoryRef;
 use crate::store::{View, layout};
 

@@ -1,14 +1,14 @@
 //! Anchoring a stale claim to the lines that its evidence has turned into.
 
-use crate::error::{Error, Result};
-use crate::evidence::{
+use crate::code::anchors::{
     AnchorKind, Checker, Citation, Code, Freshness, Located, drift, states_claim,
 };
+use crate::error::{Error, Result};
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::authority::{self, Admission};
 use crate::model::policy::Review;
 use crate::model::{Cardinality, Claim, ClaimId, Event, Key, Kind, Standing, Tier};
-use crate::ops::claims::write::{Observation, has_lost_its_value, place};
+use crate::ops::notes::write::{Observation, has_lost_its_value, place};
 use crate::step::Step;
 use crate::store::layout::Item;
 use crate::store::{Message, Transaction};

@@ -1,11 +1,11 @@
 //! Approving agents' renewals, so that everyone is served them.
 
 use super::renew::reaffirm;
+use crate::code::anchors::{Checker, Code};
 use crate::error::Result;
-use crate::evidence::{Checker, Code};
-use crate::index::{Catalog, Tag};
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::{Actor, ClaimId, Event, EventId, Key, KeyId, Kind, Standing, Tier};
+use crate::search::index::{Catalog, Tag};
 use crate::store::refs::MemoryRef;
 use crate::store::{Message, View};
 

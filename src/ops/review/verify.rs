@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::change::Successor;
 use super::renew;
+use crate::code::anchors::{Checker, Code, Freshness, Located, check, is_unsaid};
 use crate::error::{Error, Result};
-use crate::evidence::{Checker, Code, Freshness, Located, check, is_unsaid};
-use crate::index::{Catalog, Tag};
 use crate::memory::lookup::Address;
 use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
 use crate::model::{Claim, Event, Field, Key, Kind, Standing};
-use crate::ops::claims::write::checked_text;
 use crate::ops::lorefile;
+use crate::ops::notes::write::checked_text;
+use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
 use crate::store::Message;
 use crate::support::text::one_line;

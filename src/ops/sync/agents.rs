@@ -4,7 +4,8 @@ use super::fetch::fetch_agents;
 use super::run::Run;
 use crate::error::Result;
 use crate::git::{Pushed, Rejection};
-use crate::memory::{RemoteState, scrub};
+use crate::memory::RemoteState;
+use crate::memory::purge::scrub;
 use crate::store::refs::MemoryRef;
 
 /// Each failure means that an agent's ref was pushed to in that very moment.

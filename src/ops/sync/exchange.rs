@@ -9,7 +9,9 @@ use super::fetch::{fetch_memory, fetch_ref};
 use super::run::{Direction, Request, Run, Sync, Trigger};
 use crate::error::{Error, Result};
 use crate::git::{Oid, Pushed, Rejection};
-use crate::memory::{Memory, Notice, Remote, RemoteState, scrub, unpromoted};
+use crate::memory::exchange::unpromoted;
+use crate::memory::purge::scrub;
+use crate::memory::{Memory, Notice, Remote, RemoteState};
 use crate::model::caller::ref_segment;
 use crate::store::refs::{self, MemoryRef};
 

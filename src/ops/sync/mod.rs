@@ -3,18 +3,18 @@
 mod agents;
 mod exchange;
 mod fetch;
+mod from_file;
 mod pull;
 mod push;
 mod run;
-mod start;
 mod startup;
 mod upkeep;
 mod watch;
 
 pub use exchange::{Fetched, fetch, remote_label, sync, sync_with};
 pub use fetch::{fetch_memory, has_cut_history};
+pub use from_file::is_fresh_clone;
 pub use push::unpushed;
 pub use run::{Direction, Request, Sync, Traffic, Trigger};
-pub use start::is_fresh_clone;
 pub use startup::{Startup, first_fetch, merge_fetched, start_up};
 pub use watch::{Watch, sync_in_turn};

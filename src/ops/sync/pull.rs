@@ -1,11 +1,13 @@
 //! Checking a fetched commit, and merging it.
 
+use super::from_file;
 use super::run::{Run, Theirs, Trigger};
-use super::start;
 use crate::error::Result;
 use crate::git::{Commit, Oid};
-use crate::memory::incoming::{self, Listing};
-use crate::memory::{Notice, RemoteState, admit, scrub};
+use crate::memory::exchange::admit;
+use crate::memory::exchange::incoming::{self, Listing};
+use crate::memory::purge::scrub;
+use crate::memory::{Notice, RemoteState};
 use crate::ops::lorefile;
 use crate::store::purged::{self, Tombstone};
 use crate::store::refs::MemoryRef;
@@ -22,11 +24,11 @@ impl Run<'_> {
         let memory = self.memory;
         let theirs = fetched.map(|tip| self.merge_tip(refname, tip, last_seen)).transpose()?;
         let may_start = self.request.trigger != Trigger::Background && !memory.dry_run;
-        if fetched.or(last_seen).is_none() && may_start && start::is_fresh_clone(memory)? {
+        if fetched.or(last_seen).is_none() && may_start && from_file::is_fresh_clone(memory)? {
             self.tell(lorefile::start_from_file(memory)?);
         }
         if *refname == MemoryRef::Main {
-            start::import_reviewed_file(memory, &mut self.report.merge);
+            from_file::import_reviewed_file(memory, &mut self.report.merge);
         }
         Ok(theirs)
     }

@@ -1,11 +1,13 @@
 //! Sending a ref to the remote.
 
 use super::fetch::set_tracking;
+use super::from_file;
 use super::run::{Direction, Run, Theirs, Traffic};
-use super::start;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Commit, Oid, Pushed};
-use crate::memory::{Memory, Notice, Remote, admit, incoming, scrub};
+use crate::memory::exchange::{admit, incoming};
+use crate::memory::purge::scrub;
+use crate::memory::{Memory, Notice, Remote};
 use crate::step::Step;
 use crate::store::purged;
 use crate::store::refs::{self, MemoryRef};
@@ -36,7 +38,7 @@ impl Run<'_> {
     pub fn push(&mut self, refname: &MemoryRef, theirs: Option<Theirs>) -> Result<Pushed> {
         let (memory, git) = (self.memory, &self.memory.git);
         if !memory.dry_run && *refname == MemoryRef::Main {
-            start::name_author(memory)?;
+            from_file::name_author(memory)?;
         }
         self.tell(scrub::scrub_if_needed(memory)?);
         let Some(ours) = refname.tip(git)? else { return Ok(Pushed::Done) };

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::git::{Commit, Connection, Oid};
-use crate::memory::rulings::Merge;
+use crate::memory::exchange::rulings::Merge;
 use crate::memory::{Memory, Notice, Remote, RemoteState};
 use crate::store::layout::Item;
 use crate::store::purged::Tombstone;

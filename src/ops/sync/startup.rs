@@ -2,10 +2,10 @@
 
 use super::exchange::sync_with;
 use super::run::{Direction, Request, Run, Sync};
-use super::{fetch, start};
+use super::{fetch, from_file};
 use crate::error::{ErrorKind, Result};
 use crate::git::Oid;
-use crate::memory::rulings::Merge;
+use crate::memory::exchange::rulings::Merge;
 use crate::memory::{Memory, Notice, Remote, RemoteState};
 use crate::ops::lorefile;
 use crate::step::Step;
@@ -29,7 +29,7 @@ pub fn start_up(memory: &Memory, startup: Startup) -> Vec<Notice> {
     let mut notices = Vec::new();
     let mut bring_in = || {
         merge_fetched(memory, &mut notices)?;
-        if start::is_fresh_clone(memory)? {
+        if from_file::is_fresh_clone(memory)? {
             first_fetch(memory, startup, &mut notices)?;
         }
         Ok(())
@@ -38,11 +38,11 @@ pub fn start_up(memory: &Memory, startup: Startup) -> Vec<Notice> {
     notices.extend(failure.map(Notice::Failed));
     if startup == Startup::Full {
         let mut merge = Merge::default();
-        start::import_reviewed_file(memory, &mut merge);
+        from_file::import_reviewed_file(memory, &mut merge);
         notices.extend(merge.notices_with_conflicts());
     }
     // Whoever has no name can only read, and a command that needs main says what is wrong with it.
-    let _ = start::name_author(memory);
+    let _ = from_file::name_author(memory);
     notices
 }
 

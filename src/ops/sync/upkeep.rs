@@ -2,8 +2,9 @@
 
 use super::run::{Direction, Run};
 use crate::error::Result;
-use crate::memory::{Change, Notice, share};
-use crate::ops::{claims, ingest};
+use crate::memory::exchange::share;
+use crate::memory::{Change, Notice};
+use crate::ops::{ingest, notes};
 
 impl Run<'_> {
     /// A failure here holds up no sync.
@@ -35,7 +36,7 @@ impl Run<'_> {
     }
 
     pub fn restore_expired(&mut self) {
-        self.report_on("expired drafts were not checked", claims::gc::restore(self.memory));
+        self.report_on("expired drafts were not checked", notes::gc::restore(self.memory));
     }
 
     fn report_on(&mut self, failure: &str, outcome: Result<Change>) {

@@ -6,9 +6,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::error::Result;
-use crate::index::{Catalog, Tag};
 use crate::memory::{ClaimReport, Memory, Scope, describe_with_person};
 use crate::model::Kind;
+use crate::search::index::{Catalog, Tag};
 use crate::support::dates;
 
 #[derive(Debug, Serialize)]

@@ -14,11 +14,11 @@ use super::misses::{self, Miss};
 use super::uptake::{self, Verdict};
 use crate::error::{Error, Result};
 use crate::git::{self, Git};
-use crate::index::Catalog;
 use crate::memory::read_log::Read;
 use crate::memory::{Memory, Scope};
 use crate::model::ClaimId;
 use crate::model::caller::Caller;
+use crate::search::index::Catalog;
 use crate::sessions::{SessionRow, Store};
 
 /// What is stored with a session.

@@ -184,7 +184,7 @@ impl<'a> Watch<'a> {
         let looks_like_file = path.extension().is_some()
             && !spelled.contains(['*', '<', '>', '$', '('])
             && !path.is_dir();
-        let stored = crate::evidence::paths::to_stored(top, cwd, spelled).ok();
+        let stored = crate::code::anchors::paths::to_stored(top, cwd, spelled).ok();
         stored.filter(|_| path.is_file() || looks_like_file)
     }
 

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::calls;
 use crate::error::Result;
-use crate::fulltext::Analyzer;
-use crate::index::{Catalog, Tag};
 use crate::memory::read_log::Read;
 use crate::model::{Cardinality, ClaimId, Event, Key, Kind as EventKind};
+use crate::search::fulltext::Analyzer;
+use crate::search::index::{Catalog, Tag};
 use crate::sessions::{Kind, Role, Stored};
 use crate::store::View;
 

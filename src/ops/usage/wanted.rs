@@ -10,10 +10,10 @@ use super::misses::Miss;
 use crate::error::Result;
 use crate::ops::recall::search::{DEFAULT_LIMIT, Request, Source, has_answer};
 
-use crate::index::{Catalog, Query, Tag};
 use crate::memory::{Memory, Scope};
 use crate::model::ClaimId;
-use crate::ops::claims::advice::Targets;
+use crate::ops::notes::advice::Targets;
+use crate::search::index::{Catalog, Query, Tag};
 use crate::store::View;
 
 /// Each is searched for again, so only the most frequent are.

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::templates::{self, Role};
+use crate::code::anchors::{Code, Freshness};
 use crate::error::Result;
-use crate::evidence::{Code, Freshness};
 use crate::memory::{ClaimReport, Memory, Scope};
 use crate::model::Standing;
 use crate::model::ontology::WORK_PREFIX;

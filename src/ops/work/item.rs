@@ -1,14 +1,14 @@
 //! The steps that are about a whole work item, and handing a task back.
 
+use super::items::{self, checked_slug};
 use super::steps;
 use super::templates::Role;
 use crate::error::{Error, Result};
-use crate::memory::tasks::{Board, Progress, item_claim};
+use crate::memory::board::{Board, Progress, item_claim};
 use crate::memory::{Change, Memory, Scope};
 use crate::model::Field;
 use crate::model::task::Step;
-use crate::ops::claims::write::checked_text;
-use crate::ops::notebook::work::{self, checked_slug};
+use crate::ops::notes::write::checked_text;
 use crate::step;
 use crate::store::View;
 use crate::support::text::excerpt;
@@ -90,7 +90,7 @@ pub fn accept_complaint(memory: &Memory, role: Role, topic: &str) -> Result<Chan
 }
 
 fn known(memory: &Memory, slug: &str) -> Result<String> {
-    work::show_work(memory, &Scope::default(), Some(slug))?;
+    items::show_work(memory, &Scope::default(), Some(slug))?;
     checked_slug(slug)
 }
 

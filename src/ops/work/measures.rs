@@ -10,11 +10,11 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::index::Catalog;
 use crate::memory::lookup::by_prefix;
 use crate::memory::{Memory, Scope};
 use crate::model::{Event, authority};
 use crate::ops::usage::feedback;
+use crate::search::index::Catalog;
 use crate::support::files::{self, OnPath};
 
 #[derive(

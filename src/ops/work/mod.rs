@@ -2,9 +2,11 @@
 
 pub mod diff;
 pub mod item;
+pub mod items;
 pub mod measures;
 pub mod plan;
 pub mod report;
+pub mod retro;
 mod steps;
 pub mod take;
 pub mod templates;

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::items::{self, WorkItems, checked_slug};
 use super::steps;
+use crate::code::anchors::scope;
 use crate::error::{Error, Result};
-use crate::evidence::scope;
-use crate::memory::tasks::{Progress, item_claim};
+use crate::memory::board::{Progress, item_claim};
 use crate::memory::{Memory, Scope};
 use crate::model::task::{Planned, Step};
 use crate::model::{Field, canonical};
-use crate::ops::claims::write::checked_text;
-use crate::ops::notebook::work::{self, WorkItems, checked_slug};
+use crate::ops::notes::write::checked_text;
 use crate::secrets;
 use crate::support::text::{count, excerpt};
 
@@ -70,7 +70,7 @@ pub fn plan(memory: &Memory, slug: &str, json: &str) -> Result<WorkItems> {
     if memory.dry_run {
         Ok(WorkItems { items: Vec::new() })
     } else {
-        work::show_work(memory, &Scope::default(), Some(&slug))
+        items::show_work(memory, &Scope::default(), Some(&slug))
     }
 }
 

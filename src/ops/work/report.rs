@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::owns;
 use super::{measures, steps};
+use crate::code::anchors::{Citation, Code};
 use crate::error::{Error, ErrorKind, Result};
-use crate::evidence::{Citation, Code};
-use crate::memory::tasks::{Board, Progress, Task};
+use crate::memory::board::{Board, Progress, Task};
 use crate::memory::{Change, Memory};
 use crate::model::task::Step;
 use crate::model::{Claim, Event, Field};
-use crate::ops::claims;
-use crate::ops::claims::write::{Request, checked_text};
+use crate::ops::notes;
+use crate::ops::notes::write::{Request, checked_text};
 use crate::step;
 use crate::store::View;
 use crate::support::text::one_line;
@@ -148,7 +148,7 @@ fn accept(memory: &Memory, take: &Event, json: &str) -> Result<(Change, Event)> 
         ..steps::event(memory, Step::Report, text)?
     };
     Ok((
-        if findings.is_empty() { Change::default() } else { claims::write(memory, findings)? },
+        if findings.is_empty() { Change::default() } else { notes::write(memory, findings)? },
         step,
     ))
 }

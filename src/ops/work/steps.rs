@@ -1,13 +1,13 @@
 //! Recording a step of the work on main, whoever takes it.
 
+use super::items::{checked_slug, unknown};
 use crate::error::{Error, Result};
 use crate::git::Oid;
 use crate::memory::Memory;
-use crate::memory::tasks::{self, Board, Task};
+use crate::memory::board::{self, Board, Task};
 use crate::model::task::{PREDICATE, Planned, Step};
 use crate::model::{Claim, Event, Kind, Tier};
-use crate::ops::claims::write::checked_claim;
-use crate::ops::notebook::work::{checked_slug, unknown};
+use crate::ops::notes::write::checked_claim;
 use crate::step;
 use crate::store::refs::MemoryRef;
 use crate::store::{Message, Transaction};
@@ -49,7 +49,7 @@ pub fn record(
 pub fn claim_of(slug: &str, task: &Planned) -> Result<Claim> {
     // Texts and lists always serialize.
     checked_claim(
-        &tasks::subject(slug, Some(&task.id)),
+        &board::subject(slug, Some(&task.id)),
         PREDICATE,
         &serde_json::to_string(task).unwrap_or_default(),
     )

@@ -2,14 +2,14 @@
 
 use serde::Serialize;
 
+use super::items::checked_slug;
 use super::steps;
 use super::templates::{self, Role};
 use crate::error::Result;
-use crate::memory::tasks::{Board, Progress, Task};
+use crate::memory::board::{Board, Progress, Task};
 use crate::memory::{Memory, Notice, Scope, describe_with_person};
 use crate::model::task::Step;
 use crate::model::{ClaimId, Event};
-use crate::ops::notebook::work::checked_slug;
 use crate::ops::recall::{self, briefing};
 use crate::step::Wording;
 use crate::store::View;

@@ -2,8 +2,8 @@
 //! hold one addition that is on trial.
 
 use super::measures::{self, Metric};
+use crate::code::anchors::Code;
 use crate::error::{Error, Result};
-use crate::evidence::Code;
 use crate::memory::Memory;
 
 pub const FOLDER: &str = ".lore/templates/";

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::model::State;
-use crate::ops::overview::browse::{Request, Status, browse};
+use crate::ops::recall::browsing::browse::{Request, Status, browse};
 
 const STATUSES: [(&str, &str, Status); 8] = [
     ("", "Any in use", Status::Live),

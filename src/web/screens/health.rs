@@ -1,8 +1,8 @@
 //! How memory stands, at a glance.
 
 use super::prelude::*;
-use crate::ops::overview::health::{folders, weeks};
 use crate::ops::recall;
+use crate::ops::recall::browsing::health::{folders, weeks};
 
 const MOST_FOLDERS: usize = 15;
 

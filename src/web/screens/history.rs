@@ -1,8 +1,9 @@
 //! Commits and sessions, what each changed, and the preview of a revert.
 
 use super::prelude::*;
-use crate::ops::overview::seen;
-use crate::ops::{Differing, Movement, history, overview, sync};
+use crate::ops::recall::browsing;
+use crate::ops::recall::browsing::seen;
+use crate::ops::{Differing, Movement, history, sync};
 use crate::web::actions::preview_revert;
 
 pub fn log(memory: &Memory, query: &Fields) -> Result<Screen> {
@@ -10,7 +11,7 @@ pub fn log(memory: &Memory, query: &Fields) -> Result<Screen> {
     let remote = sync::remote_label(memory, None).ok();
     if let Some(remote) = remote.as_ref().filter(|_| query.given("unpushed").is_some()) {
         let top = html! { @if can_act(memory) { (sync_form(remote)) } };
-        return Ok(differences(query, "Not pushed yet", &overview::unpushed(memory)?, top));
+        return Ok(differences(query, "Not pushed yet", &browsing::unpushed(memory)?, top));
     }
     let commits = history::log(memory, &Scope::everyone(), session, Some(end + 1))?.commits;
     let body = html! {
@@ -48,7 +49,7 @@ pub fn change(memory: &Memory, query: &Fields) -> Result<Screen> {
     }
     let commit = query.get("commit");
     let title = history::log::title_of(memory, commit).unwrap_or_else(|| "A change".into());
-    let claims = history::diff(memory, &overview::own_range(memory, commit))?.claims;
+    let claims = history::diff(memory, &browsing::own_range(memory, commit))?.claims;
     let preview = url("/revert", &[("commit", commit)]);
     let top =
         html! { @if can_act(memory) { p { a.button href=(preview) { "Preview a revert" } } } };

@@ -1,8 +1,9 @@
 //! What is wanted, what is used, the work board and the templates' scores.
 
 use super::prelude::*;
+use crate::ops::usage;
 use crate::ops::work::measures::Metric;
-use crate::ops::{notebook, retro, usage};
+use crate::ops::work::{items, retro};
 
 const MOST: usize = 12;
 
@@ -55,7 +56,7 @@ pub fn all(memory: &Memory) -> Result<Screen> {
 }
 
 fn board(memory: &Memory) -> Result<Markup> {
-    let mut items = notebook::work_items(memory, &Scope::default())?.items;
+    let mut items = items::work_items(memory, &Scope::default())?.items;
     items.sort_by_key(|item| item.board.closed);
     Ok(html! {
         section {

@@ -16,7 +16,7 @@ use super::fields::Fields;
 use super::parts::{can_act, explained, note_url, status_of};
 use crate::error::{Error, Result};
 use crate::ops::Memory;
-use crate::ops::overview::note::linked;
+use crate::ops::recall::browsing::note::linked;
 
 mod prelude {
     pub use maud::{Markup, html};

@@ -3,8 +3,8 @@
 use super::prelude::*;
 use crate::error::ErrorKind;
 use crate::ops::history::event::EventReport;
-use crate::ops::notebook::talk;
-use crate::ops::overview::{note, seen};
+use crate::ops::notes::talk;
+use crate::ops::recall::browsing::{note, seen};
 use crate::ops::{ClaimReport, history};
 use crate::web::markdown;
 

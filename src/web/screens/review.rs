@@ -1,9 +1,10 @@
 //! What waits for a person, each item beside its code.
 
 use super::prelude::*;
-use crate::ops::overview::seen;
+use crate::ops::recall::browsing;
+use crate::ops::recall::browsing::seen;
 use crate::ops::review::queue::{Question, QuestionKind};
-use crate::ops::{Freshness, overview, review};
+use crate::ops::{Freshness, review};
 use crate::web::markdown;
 
 const FEW_AGENTS: usize = 2;
@@ -13,7 +14,7 @@ pub fn queue(memory: &Memory, query: &Fields) -> Result<Screen> {
         let body = html! { p { "Reviewing is for people. Run " code { "git lore ui" } " in a terminal of your own." } };
         return Ok(Screen("Review".into(), body));
     }
-    let (items, agents) = (review::review_queue(memory, None)?.items, overview::agents(memory)?);
+    let (items, agents) = (review::review_queue(memory, None)?.items, browsing::agents(memory)?);
     let body = html! {
         @if items.is_empty() && agents.is_empty() { p.card { "Nothing waits for you." } }
         @if !agents.is_empty() {

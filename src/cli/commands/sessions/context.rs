@@ -16,7 +16,7 @@ pub struct Args {
     full: bool,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let (before, after) = (Some(args.before), Some(args.after));
     read(
         ui,

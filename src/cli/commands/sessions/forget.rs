@@ -10,7 +10,7 @@ pub struct Args {
     request: sessions::ForgetRequest,
 }
 
-pub fn run(ui: &mut Ui, Args { request }: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, Args { request }: Args) -> Result<Exit> {
     ui.report(&sessions::forget(&request)?, |ui, forgotten| {
         let verb = if request.dry_run { "Would forget" } else { "Forgot" };
         for session in &forgotten.sessions {

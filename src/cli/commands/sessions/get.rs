@@ -13,6 +13,6 @@ pub struct Args {
     full: bool,
 }
 
-pub fn run(ui: &mut Ui, Args { id, offset, full }: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, Args { id, offset, full }: Args) -> Result<Exit> {
     read(ui, ReadRequest { message_id: Some(id), offset, full, ..Default::default() })
 }

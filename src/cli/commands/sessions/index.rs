@@ -13,7 +13,7 @@ pub struct Args {
     then_curate: Option<String>,
 }
 
-pub fn run(ui: &mut Ui, Args { request, then_curate }: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, Args { request, then_curate }: Args) -> Result<Exit> {
     let report = with_progress(&request)?;
     if let Some(session) = then_curate {
         let memory = crate::cli::open(ui)?;
@@ -39,7 +39,7 @@ pub fn run(ui: &mut Ui, Args { request, then_curate }: Args) -> Result<Exit> {
 }
 
 pub fn with_progress(request: &Request) -> Result<Report> {
-    let bar = ui::progress_bar("Indexing {wide_bar} {bytes} of {total_bytes}, {eta} left");
+    let bar = terminal::progress_bar("Indexing {wide_bar} {bytes} of {total_bytes}, {eta} left");
     let outcome = index(request, &mut |done, total| {
         if done >= bar.position() + (1 << 20) {
             bar.set_length(total);
@@ -50,7 +50,7 @@ pub fn with_progress(request: &Request) -> Result<Report> {
     outcome
 }
 
-pub fn print(ui: &mut Ui, report: &Report, options: Options) {
+pub fn print(ui: &mut Terminal, report: &Report, options: Options) {
     let files = &report.files;
     let outcomes = [
         (files.new, "new"),
@@ -74,7 +74,7 @@ pub fn print(ui: &mut Ui, report: &Report, options: Options) {
     }
 }
 
-pub(super) fn print_totals(ui: &mut Ui, totals: &Totals, options: Options) {
+pub(super) fn print_totals(ui: &mut Terminal, totals: &Totals, options: Options) {
     let mut line = format!(
         "{} {} in {}",
         if options.dry_run { "Would store" } else { "Stored" },

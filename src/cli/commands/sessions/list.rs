@@ -11,7 +11,7 @@ pub struct Args {
     filter: FilterRequest,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     follow_config(ui);
     ui.report(&sessions::list(args.filter, args.limit)?, |ui, listing| {
         for session in &listing.sessions {

@@ -42,12 +42,12 @@ commands! {
     Forget => forget,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     args.command.run(ui)
 }
 
 /// Takes the colours and the pager from the current repository, if there is one.
-fn follow_config(ui: &mut Ui) {
+fn follow_config(ui: &mut Terminal) {
     if ui.json {
         return;
     }
@@ -62,7 +62,7 @@ fn follow_config(ui: &mut Ui) {
     }
 }
 
-fn explain_nothing(ui: &mut Ui, project: Option<&str>) {
+fn explain_nothing(ui: &mut Terminal, project: Option<&str>) {
     ui.notice(match project {
         _ if sessions::is_unused() => {
             "no session is stored yet; run `git lore sessions index`".to_owned()
@@ -72,10 +72,10 @@ fn explain_nothing(ui: &mut Ui, project: Option<&str>) {
     });
 }
 
-fn session_line(ui: &Ui, session: &SessionReport) -> String {
+fn session_line(ui: &Terminal, session: &SessionReport) -> String {
     format!(
         "{} {} {}, {}{}",
-        ui.paint(ui::ID, one_line(&session.session_id)),
+        ui.paint(terminal::ID, one_line(&session.session_id)),
         dates::day(&session.ended),
         one_line(&session.source),
         count(session.message_count, "message"),
@@ -87,23 +87,27 @@ fn session_line(ui: &Ui, session: &SessionReport) -> String {
     )
 }
 
-fn print_message(ui: &mut Ui, message: &MessageReport, aside: &str) {
+fn print_message(ui: &mut Terminal, message: &MessageReport, aside: &str) {
     let kind = if message.kind == Kind::Text { "" } else { message.kind.name() };
     let agent =
         if message.agent.is_empty() { String::new() } else { format!("[{}]", message.agent) };
     let rewound = if message.rewound { "[rewound]" } else { "" };
     let speaker = one_line(&[message.role.name(), kind, &message.tool, &agent, rewound].join(" "));
-    let id = ui.paint(ui::ID, message.message_id);
-    ui.line(format_args!("{id} {} {}{aside}", message.timestamp, ui.paint(ui::STRONG, speaker)));
+    let id = ui.paint(terminal::ID, message.message_id);
+    ui.line(format_args!(
+        "{id} {} {}{aside}",
+        message.timestamp,
+        ui.paint(terminal::STRONG, speaker)
+    ));
     render::indented(ui, "    ", &with_line_feeds(message.text.trim_matches('\n')));
     if let Some(cut) = &message.cut {
         let note =
             format!("  [characters {} to {} of {}; {}]", cut.start, cut.end, cut.length, cut.hint);
-        ui.line(ui.paint(ui::FAINT, note));
+        ui.line(ui.paint(terminal::FAINT, note));
     }
 }
 
-fn read(ui: &mut Ui, request: ReadRequest) -> Result<Exit> {
+fn read(ui: &mut Terminal, request: ReadRequest) -> Result<Exit> {
     follow_config(ui);
     ui.report(&sessions::read(&request)?, |ui, excerpt| {
         ui.line(format_args!("session {}", session_line(ui, &excerpt.session)));

@@ -16,7 +16,7 @@ pub struct Args {
     options: sessions::Options,
 }
 
-pub fn run(ui: &mut Ui, Args { options }: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, Args { options }: Args) -> Result<Exit> {
     let mut bytes = Vec::new();
     std::io::stdin()
         .take(SIZE_LIMIT as u64 + 1)

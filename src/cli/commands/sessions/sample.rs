@@ -10,7 +10,7 @@ pub struct Args {
     path: PathBuf,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     ui.report(&sample(&args.path)?, |ui, sample| {
         sample.formats.iter().for_each(|format| print(ui, format));
         if sample.formats.is_empty() {
@@ -22,7 +22,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn print(ui: &mut Ui, format: &Format) {
+fn print(ui: &mut Terminal, format: &Format) {
     let mut heading = format!(
         "*.{}: {}, {} bytes",
         one_line(&format.extension),

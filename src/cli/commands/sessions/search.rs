@@ -18,7 +18,7 @@ pub struct Args {
     filter: FilterRequest,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     follow_config(ui);
     let request = sessions::SearchRequest {
         query: args.query.text()?,

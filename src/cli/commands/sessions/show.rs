@@ -19,7 +19,7 @@ pub struct Args {
     full: bool,
 }
 
-pub fn run(ui: &mut Ui, Args { session, around, offset, limit, full }: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, Args { session, around, offset, limit, full }: Args) -> Result<Exit> {
     read(
         ui,
         ReadRequest {

@@ -18,7 +18,7 @@ pub struct Args {
     filter: FilterRequest,
 }
 
-pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
+pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     follow_config(ui);
     ui.report(&sessions::timeline(args.filter, args.by as i64)?, |ui, timeline| {
         for bucket in &timeline.buckets {
@@ -28,7 +28,7 @@ pub fn run(ui: &mut Ui, args: Args) -> Result<Exit> {
                 .sessions
                 .iter()
                 .take(NAMED_SESSIONS)
-                .map(|id| ui.paint(ui::ID, one_line(id)))
+                .map(|id| ui.paint(terminal::ID, one_line(id)))
                 .collect();
             let more = bucket.sessions.len() - names.len();
             names.extend((more > 0).then(|| format!("and {more} more")));

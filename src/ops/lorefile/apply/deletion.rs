@@ -2,10 +2,10 @@
 
 use super::Applier;
 use crate::error::Result;
-use crate::index::{Catalog, Tag};
 use crate::model::{Actor, Cardinality, Claim, Event, Kind, Standing, State, authority, policy};
 use crate::ops::lorefile::lookup::stored;
 use crate::ops::lorefile::versions::Editor;
+use crate::search::index::{Catalog, Tag};
 
 impl Applier<'_, '_, '_> {
     /// The live claim that deleting this text from the file retracts.

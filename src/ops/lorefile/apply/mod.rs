@@ -11,18 +11,18 @@ use std::sync::Arc;
 
 use super::lookup::{Markers, stored};
 use super::versions::Editor;
+use crate::code::anchors::{Checker, Code, Freshness};
 use crate::error::{ErrorKind, Result};
-use crate::evidence::{Checker, Code, Freshness};
 use crate::git::Oid;
 use crate::loremd::Dialect;
 use crate::loremd::history::Current;
-use crate::memory::rulings::Rulings;
+use crate::memory::exchange::rulings::Rulings;
 use crate::memory::{Memory, Notice};
 use crate::model::{
     Actor, Cardinality, Claim, ClaimId, Event, EventId, Key, KeyId, KeyLog, Kind, Standing, State,
     Tier, authority, ladder, policy,
 };
-use crate::ops::claims::write::{Observation, place_checked};
+use crate::ops::notes::write::{Observation, place_checked};
 use crate::secrets::{self, Flagged};
 use crate::store::Transaction;
 use crate::support::dates;

@@ -1,0 +1,202 @@
+//! Anchors that a note gives itself, by naming paths and symbols that exist.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+
+use super::Code;
+use super::atoms::Rules;
+use super::finder::FileSet;
+use super::span::Location;
+use crate::code::lang::names::{Name, NameKind, named_in};
+use crate::code::lang::{Language, Lexing};
+use crate::model::{Anchor, Claim};
+
+const MOST_ANCHORS: usize = 32;
+/// How many files are parsed in search of one name. Those that seem to define it come first.
+const MOST_FILES: usize = 6;
+/// Past this many names, as in a large import, one table of all words is cheaper than a search for
+/// each.
+const SEARCHES_BEFORE_TABLE: usize = 40;
+
+/// Resolves names against one state of the code, remembering what it has found.
+#[derive(Default)]
+pub struct Resolver {
+    known: RefCell<HashMap<String, Option<Anchor>>>,
+}
+
+impl Resolver {
+    /// An anchor for each name that resolves now. One that never did can never go stale.
+    pub fn anchors(&self, code: &Code, claim: &Claim) -> Vec<Anchor> {
+        let mut anchors: Vec<Anchor> = Vec::new();
+        let names: Vec<Name> =
+            [&claim.subject, &claim.object].into_iter().flat_map(|text| named_in(text)).collect();
+        // One pass over the code serves all the symbols of a note.
+        let holders = OnceCell::new();
+        let symbols = || {
+            names.iter().filter(|name| name.kind == NameKind::Symbol).map(|name| name.text.as_str())
+        };
+        for name in &names {
+            let known = self.known.borrow().get(&name.text).cloned();
+            let anchor = known.unwrap_or_else(|| match name.kind {
+                NameKind::Path => path_anchor(code, &name.text),
+                NameKind::Symbol => self.symbol_anchor(code, &name.text, || {
+                    holders.get_or_init(|| files_holding(code, symbols()))
+                }),
+                NameKind::Script | NameKind::Target => None,
+            });
+            self.known.borrow_mut().insert(name.text.clone(), anchor.clone());
+            anchors.extend(
+                anchor.filter(|anchor| !anchors.contains(anchor) && anchors.len() < MOST_ANCHORS),
+            );
+        }
+        anchors
+    }
+
+    fn symbol_anchor<'h>(
+        &self,
+        code: &Code,
+        symbol: &str,
+        holders: impl FnOnce() -> &'h Vec<String>,
+    ) -> Option<Anchor> {
+        let (path, start) = match self.known.borrow().len() > SEARCHES_BEFORE_TABLE {
+            true => define_anywhere(code, symbol),
+            false => define(code, symbol, holders().iter().map(String::as_str)),
+        }?;
+        let file = code.file(&path)?;
+        let mut numbered = (1..).zip(file.text.lines()).skip(start as usize - 1);
+        let line = numbered.find(|(_, text)| text.contains(last_word(symbol)))?.0;
+        // Release 0.1.0 can judge a name only by a shape that it knows.
+        let shape = file.outline(Rules::First)?.shape(line, line)?.to_string();
+        Some(Anchor {
+            path,
+            start: Some(line),
+            end: Some(line),
+            symbol: Some(symbol.to_owned()),
+            shape: Some(shape),
+            named: true,
+            ..Anchor::default()
+        })
+    }
+}
+
+/// A path from the top, or the end of exactly one path. The latter is kept as the snippet.
+fn path_anchor(code: &Code, name: &str) -> Option<Anchor> {
+    let name = name.trim_end_matches('/');
+    let (path, snippet) = if code.lists_path(name) {
+        (name, None)
+    } else {
+        let [path] = paths_ending_in(code, name).take(2).collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        (path, Some(name.to_owned()))
+    };
+    Some(Anchor { path: path.to_owned(), snippet, named: true, ..Anchor::default() })
+}
+
+fn paths_ending_in<'a>(code: &'a Code, name: &'a str) -> impl Iterator<Item = &'a str> {
+    code.listing().iter().map(|file| file.path.as_str()).filter(move |path| {
+        path.strip_suffix(name).is_some_and(|above| above.is_empty() || above.ends_with('/'))
+    })
+}
+
+/// Where the name resolves now that it has left its file.
+pub fn find_again(code: &Code, anchor: &Anchor) -> Option<Location> {
+    match &anchor.symbol {
+        Some(symbol) => define_anywhere(code, symbol)
+            .inspect(|(path, _)| code.finder.note_found(path))
+            .map(|(path, line)| Location { path, lines: Some((line, line)) }),
+        None => {
+            code.finder.reads.borrow_mut().listing = true;
+            paths_ending_in(code, anchor.snippet.as_ref()?)
+                .next()
+                .map(|path| Location { path: path.to_owned(), lines: None })
+        }
+    }
+}
+
+fn define_anywhere(code: &Code, symbol: &str) -> Option<(String, u32)> {
+    let holders = code.files_with(last_word(symbol), FileSet::Source, || {
+        source_paths(code).map(str::to_owned).collect()
+    });
+    define(code, symbol, holders.iter().map(String::as_str).filter(|path| is_own_source(path)))
+}
+
+fn is_own_source(path: &str) -> bool {
+    Language::of(path).is_some()
+        && !path.ends_with(".min.js")
+        && !path.split('/').any(|part| matches!(part, "node_modules" | "vendor"))
+}
+
+fn source_paths<'a>(code: &'a Code) -> impl Iterator<Item = &'a str> {
+    code.listing().iter().map(|file| file.path.as_str()).filter(|path| is_own_source(path))
+}
+
+fn files_holding<'s>(code: &Code, symbols: impl Iterator<Item = &'s str>) -> Vec<String> {
+    let words: Vec<_> =
+        symbols.map(|symbol| memchr::memmem::Finder::new(last_word(symbol))).collect();
+    let mut buffer = Vec::new();
+    source_paths(code)
+        .filter(|path| code.may_hold(path, &words, &mut buffer))
+        .map(str::to_owned)
+        .collect()
+}
+
+/// The file and the line that define the symbol.
+fn define<'a>(
+    code: &Code,
+    symbol: &str,
+    paths: impl Iterator<Item = &'a str>,
+) -> Option<(String, u32)> {
+    let rank = |path| {
+        let text = code.read(path)?;
+        let rank = likelihood(&text, last_word(symbol), Language::of(path)?)?;
+        // A qualified name can be defined only where its qualifier stands too.
+        symbol.split(['.', ':', '#']).all(|part| text.contains(part)).then_some((rank, path))
+    };
+    let mut holders: Vec<_> = paths.filter_map(rank).collect();
+    holders.sort();
+    holders
+        .into_iter()
+        .take(MOST_FILES)
+        .find_map(|(_, path)| Some((path.to_owned(), code.file(path)?.definition(symbol)?.start)))
+}
+
+/// 0 if the word follows a keyword that defines, 1 if it opens a line or is assigned to, and `None`
+/// otherwise.
+fn likelihood(text: &str, word: &str, language: &Language) -> Option<u8> {
+    let rank = |at: usize| {
+        let (before, after) = (&text[..at], &text[at + word.len()..]);
+        if before.ends_with(is_word) || after.starts_with(is_word) {
+            return None;
+        }
+        let lead = before.trim_end_matches([' ', '\t', '*']);
+        let previous = lead.rsplit(|c| !is_word(c)).next().unwrap_or_default();
+        let opens_line = lead.is_empty() || lead.ends_with('\n');
+        let is_assigned = after.trim_start_matches(' ').starts_with('=');
+        let follows_type = lead.ends_with(['>', ']', '&', '?', ':']) || lead.ends_with("def self.");
+        let may_define = match language.lexing.contains(&Lexing::Indentation) {
+            true => opens_line && (is_assigned || after.starts_with(':')),
+            false => {
+                opens_line
+                    || lead.ends_with(')')
+                    || follows_type
+                    || !previous.is_empty()
+                    || is_assigned
+            }
+        };
+        let follows_keyword = language.keywords.contains(&previous);
+        if follows_keyword { Some(0) } else { may_define.then_some(1) }
+    };
+    memchr::memmem::find_iter(text.as_bytes(), word)
+        .filter(|_| !word.is_empty())
+        .filter_map(rank)
+        .min()
+}
+
+pub fn last_word(symbol: &str) -> &str {
+    symbol.rsplit(['.', ':', '#']).next().unwrap_or(symbol)
+}
+
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
+}

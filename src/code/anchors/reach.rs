@@ -1,0 +1,175 @@
+//! Telling code that has changed from code that has not arrived.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use jiff::Timestamp;
+
+use super::merged::Branch;
+use super::{Code, locate, merged};
+use crate::git::{Branches, DefaultBranch, Git, Oid, default_branch};
+use crate::model::{Anchor, ClaimId};
+
+/// How many versions of a file are searched for lines that it once had.
+const MOST_VERSIONS: usize = 200;
+/// And how many for lines that are only like them, which takes a diff each.
+const MOST_LATER_VERSIONS: usize = 40;
+
+/// Where an observation was made.
+pub struct Observation {
+    pub branch: Option<String>,
+    pub commit: Option<String>,
+    pub base: Option<String>,
+    pub time: Option<Timestamp>,
+    /// It has stood in the default branch's `.lore.md`, so its pull request was merged.
+    pub was_merged: bool,
+    /// The commit that brought it into that file.
+    pub merged_by: Option<Oid>,
+}
+
+/// Other states of the code, each read once.
+#[derive(Default)]
+pub struct Revisions<'a> {
+    codes: RefCell<HashMap<Option<Oid>, Rc<Code<'a>>>>,
+    versions: RefCell<HashMap<String, Rc<[Oid]>>>,
+    ancestry: RefCell<HashMap<(Oid, Oid), bool>>,
+    default_branch: OnceCell<Option<DefaultBranch>>,
+    merge_bases: RefCell<HashMap<(Oid, Oid), Option<Oid>>>,
+    branches: OnceCell<Option<Branches>>,
+}
+
+impl<'a> Revisions<'a> {
+    pub fn at(&self, code: &Code<'a>, commit: Option<Oid>) -> Rc<Code<'a>> {
+        self.codes
+            .borrow_mut()
+            .entry(commit)
+            .or_insert_with(|| Rc::new(Code::at(code.git, commit)))
+            .clone()
+    }
+
+    pub fn default_branch(&self, code: &Code<'a>) -> Option<&DefaultBranch> {
+        self.default_branch.get_or_init(|| default_branch(code.git)).as_ref()
+    }
+
+    /// Whether this checkout has had the code that the anchor describes, so that its absence is a
+    /// change.
+    /// History that cannot be read shows no such thing, and a claim that is elsewhere loses
+    /// nothing.
+    pub fn has_reached(
+        &self,
+        code: &Code<'a>,
+        anchor: &Anchor,
+        claim: ClaimId,
+        observed: &Observation,
+    ) -> bool {
+        let (git, Some(head)) = (code.git, code.commit) else { return true };
+        if code.is_in_absent_submodule(&anchor.path) {
+            return false;
+        }
+        if observed.commit.is_none()
+            && (observed.branch.is_none() || observed.branch == code.branch)
+        {
+            return true;
+        }
+        let then = git.known_commit(observed.commit.as_deref());
+        let is_ancestor = |older: Oid, newer: Oid| self.is_ancestor(git, older, newer);
+        let is_behind_us = then.is_some_and(|then| is_ancestor(then, head));
+        // The commit may since have been amended or rebased away; only a checkout that lags it has
+        // not got it.
+        if observed.branch.is_some()
+            && observed.branch == code.branch
+            && (is_behind_us || then.is_some_and(|then| !is_ancestor(head, then)))
+        {
+            return true;
+        }
+        let default_name = self.default_branch(code).map(|branch| branch.name.as_str());
+        let on_default = observed.branch.as_deref().is_none_or(|branch| {
+            default_name.map_or(["main", "master"].contains(&branch), |name| name == branch)
+        });
+        let holds_at =
+            |commit: Oid| locate::in_own_file(&self.at(code, Some(commit)), anchor, claim).is_ok();
+        if is_behind_us && (on_default || then.is_some_and(holds_at)) {
+            return true;
+        }
+        // A shallow clone cannot look back, so it goes by what was recorded.
+        if !git.shallow_commits().is_empty()
+            && (on_default
+                || anchor.shared
+                || observed.was_merged
+                || observed.branch == code.branch)
+        {
+            return true;
+        }
+        // After a squash or a rebase, only the lines themselves show that the branch was merged.
+        let list = || {
+            git.commits_touching(
+                &anchor.path,
+                head,
+                None,
+                if git.is_partial_clone() { 8 } else { MOST_VERSIONS },
+            )
+            .unwrap_or_default()
+            .into()
+        };
+        let versions: Rc<[Oid]> =
+            self.versions.borrow_mut().entry(anchor.path.clone()).or_insert_with(list).clone();
+        versions.iter().copied().any(holds_at)
+            || observed.merged_by.is_some_and(|merge| is_ancestor(merge, head))
+            || !on_default && self.has_merged(code, anchor, observed, &versions) == Some(true)
+    }
+
+    /// Whether the default branch, as far as this checkout has it, took in the observation's branch.
+    fn has_merged(
+        &self,
+        code: &Code<'a>,
+        anchor: &Anchor,
+        observed: &Observation,
+        versions: &[Oid],
+    ) -> Option<bool> {
+        let (git, head) = (code.git, code.commit?);
+        let default = self.default_branch(code).filter(|_| !anchor.derived)?;
+        let is_on_default = code.branch.as_ref() == Some(&default.name);
+        let trunk = if is_on_default { head } else { self.merge_base(git, head, default.tip)? };
+        let then = git.known_commit(observed.commit.as_deref());
+        let base = git
+            .known_commit(observed.base.as_deref())
+            .or_else(|| self.merge_base(git, then?, trunk))
+            .or_else(|| git.first_parent_at(trunk, observed.time?))?;
+        let came_since = |commit: &Oid| {
+            !self.is_ancestor(git, *commit, base) && self.is_ancestor(git, *commit, trunk)
+        };
+        if then.as_ref().is_some_and(came_since) {
+            return Some(true);
+        }
+        let mut later =
+            versions.iter().take(MOST_LATER_VERSIONS).copied().filter(came_since).peekable();
+        if later.peek().is_none() {
+            return Some(merged::has_renamed(
+                &self.at(code, Some(base)),
+                &self.at(code, Some(trunk)),
+                anchor,
+            ));
+        }
+        let branches = self.branches.get_or_init(|| Branches::read(git).ok()).as_ref()?;
+        let at = |commit: Option<Oid>| self.at(code, commit);
+        let tips = branches.tips(observed.branch.as_deref()?).iter();
+        let ends: Vec<_> =
+            tips.map(|tip| (at(self.merge_base(git, *tip, base)), at(Some(*tip)))).collect();
+        let branch = Branch {
+            base: &at(Some(base)),
+            ends: ends.iter().map(|(fork, tip)| (fork.as_ref(), tip.as_ref())).collect(),
+        };
+        Some(later.any(|version| branch.is_in(&at(Some(version)), anchor)))
+    }
+
+    pub fn is_ancestor(&self, git: &Git, older: Oid, newer: Oid) -> bool {
+        let walk = || git.is_ancestor(older, newer).unwrap_or(false);
+        *self.ancestry.borrow_mut().entry((older, newer)).or_insert_with(walk)
+    }
+
+    fn merge_base(&self, git: &Git, one: Oid, other: Oid) -> Option<Oid> {
+        let ask = || git.merge_base(one, other);
+        *self.merge_bases.borrow_mut().entry((one, other)).or_insert_with(ask)
+    }
+}

@@ -1,0 +1,134 @@
+//! Checking memory from elsewhere before any of it is merged.
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::git::{Commit, Git, Oid, SignatureState};
+use crate::memory::{Memory, Notice};
+use crate::step::Step;
+use crate::store::refs::{self, MemoryRef};
+use crate::store::validate::{self, Doubts, Problem, Secrets};
+use crate::store::{layout, purged, tree};
+
+const LISTED_PROBLEMS: usize = 5;
+
+/// The commit, if it and all of its history that is new here keep the format's rules.
+pub fn admit(memory: &Memory, tip: Oid, label: &str, secrets: Secrets) -> Result<Commit> {
+    admit_with_doubts(memory, tip, label, secrets).map(|(commit, _)| commit)
+}
+
+/// The same, with what the user should be warned of.
+pub fn admit_with_doubts(
+    memory: &Memory,
+    tip: Oid,
+    label: &str,
+    secrets: Secrets,
+) -> Result<(Commit, Doubts)> {
+    let commit = refs::memory_commit(&memory.git, tip, label)?;
+    let known: Vec<Oid> = memory.git.read_ref(refs::MAIN)?.into_iter().collect();
+    let incoming = memory.git.commits_beyond(tip, &known)?;
+    let incoming: Vec<Commit> =
+        incoming.into_iter().map(|id| memory.git.commit(id)).collect::<Result<_>>()?;
+    if memory.git.settings().require_signed {
+        require_signatures(memory, &incoming, label)?;
+    }
+    let check = |git: &Git, run: &[Commit]| {
+        let (mut problems, mut doubts) = (Vec::new(), Doubts::default());
+        // Newest first, since git stores an older tree as a change to a newer one.
+        for commit in run {
+            let found =
+                validate::commit_with_doubts(git, commit, secrets, &mut doubts)?.into_iter().rev();
+            let place = format!("commit {}", commit.id.to_hex_with_len(10));
+            problems.extend(found.map(|problem| problem.at(&place)));
+        }
+        Ok((problems, doubts))
+    };
+    let (mut problems, mut doubts) = (Vec::new(), Doubts::default());
+    for (found, more) in memory.git.in_parallel(&incoming, check)? {
+        problems.extend(found);
+        doubts.extend(more);
+    }
+    problems.reverse();
+    if problems.is_empty() {
+        return Ok((commit, doubts));
+    }
+    let is_only_credentials =
+        problems.iter().all(|problem| matches!(problem, Problem::Credential(_)));
+    let more = problems
+        .len()
+        .checked_sub(LISTED_PROBLEMS + 1)
+        .map(|more| format!("\n  and {} more", more + 1))
+        .unwrap_or_default();
+    let listed: String =
+        problems.iter().take(LISTED_PROBLEMS).map(|problem| format!("\n  {problem}")).collect();
+    let message = format!("{label} is damaged, and was not merged:{listed}{more}");
+    let error = Error::new(ErrorKind::Damaged, message);
+    Err(match is_only_credentials {
+        true => error.with_steps("remove it for everyone with {}", [Step::Run("purge ID".into())]),
+        false => error.with_hint(
+            "memory here is whole; whoever looks after the remote can set its ref \
+    back to a sound commit, such as this clone's refs/lore/main",
+        ),
+    })
+}
+
+/// Why an agent's ref must not be pushed yet: it would stop a 0.1.0 clone that asks for it, and no
+/// person has taken its text to main.
+pub fn reason_to_hold_back(
+    memory: &Memory,
+    refname: &MemoryRef,
+    ours: &Commit,
+) -> Result<Option<Notice>> {
+    let MemoryRef::Agent(name) = refname else { return Ok(None) };
+    let main = MemoryRef::Main.tip(&memory.git)?.map_or(memory.git.empty_tree(), |main| main.tree);
+    let cause = validate::doubts(&memory.git, main, ours.tree)?.only_frozen.as_seen_by_old_clones();
+    Ok(cause.map(|cause| Notice::HeldBack(name.clone(), cause)))
+}
+
+fn require_signatures(memory: &Memory, commits: &[Commit], label: &str) -> Result<()> {
+    let states = memory.git.signature_states(&commits.iter().collect::<Vec<_>>())?;
+    let Some((commit, state)) = commits.iter().find_map(|commit| {
+        Some((commit, *states.get(&commit.id).filter(|state| **state != SignatureState::Good)?))
+    }) else {
+        return Ok(());
+    };
+    let how = if state == SignatureState::Unsigned {
+        "is unsigned".to_owned()
+    } else {
+        format!("has a signature that git does not accept ({state})")
+    };
+    let message = format!(
+        "{label} was not merged: commit {} by {} {how}",
+        commit.id.to_hex_with_len(10),
+        commit.author
+    );
+    Err(Error::denied(message).with_hint(
+        "`lore.requireSigned` is set; signers' keys must be in `gpg.ssh.allowedSignersFile`, or \
+            trusted in GnuPG",
+    ))
+}
+
+/// Whether `new` lacks something that `old` held and no purge explains it.
+pub fn went_backwards(memory: &Memory, old: Oid, new: &Commit) -> Result<bool> {
+    // A purge or git's own gc may have erased the old commit, which then proves nothing.
+    if !memory.git.has_object(old) {
+        return Ok(false);
+    }
+    let old = memory.git.commit(old)?;
+    let tombstones = purged::tombstones(&memory.git, new.tree)?;
+    let is_purged = |path: &[u8]| {
+        layout::parse_path(path)
+            .is_some_and(|(key, _)| tombstones.iter().any(|tombstone| tombstone.key == key))
+    };
+    let is_whole = tree::gained(&memory.git, new.tree, old.tree, &mut |lost| {
+        Ok(lost.other.is_some() || is_purged(lost.path))
+    });
+    let has_purged_here = || -> Result<bool> {
+        MemoryRef::Main
+            .tip(&memory.git)?
+            .map_or(Ok(false), |main| Ok(!purged::tombstones(&memory.git, main.tree)?.is_empty()))
+    };
+    match is_whole {
+        // Only a purge erases a tree and leaves its commit.
+        Err(_) if !tombstones.is_empty() || has_purged_here()? => Ok(false),
+        is_whole => Ok(!is_whole?),
+    }
+}

@@ -1,0 +1,126 @@
+//! The work on agents' refs that a promote would bring to main.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::git::{Commit, Git, Oid};
+use crate::memory::{Memory, Notice};
+use crate::model::{Event, EventId, Key, KeyId, Kind, ontology};
+use crate::store::refs::{self, MemoryRef};
+use crate::store::{View, layout, tree};
+
+/// For so few agents, reading their work is as quick as a cache of it.
+const FEW_AGENTS: usize = 4;
+/// When main has gained more entries than this, finding them costs more than the cache saves.
+const MOST_NEW_ENTRIES: usize = 2000;
+
+#[derive(Debug, Serialize)]
+pub struct AgentStatus {
+    pub name: String,
+    /// Keys that a promote would add to.
+    pub unpromoted: usize,
+}
+
+/// The work of each agent's commit, against one tree of main.
+#[derive(Default, Serialize, Deserialize)]
+struct Known {
+    main: String,
+    by_commit: BTreeMap<String, Work>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Work {
+    unpromoted: usize,
+    matters: bool,
+    /// The keys of main on which this rests.
+    reads: BTreeSet<KeyId>,
+}
+
+/// Those for whom a promote would change what anyone is served.
+pub fn agents(memory: &Memory) -> Result<Vec<AgentStatus>> {
+    let (git, names) = (&memory.git, refs::agent_names(&memory.git)?);
+    let main = View::of_main(git)?;
+    let cache = (names.len() > FEW_AGENTS).then(|| git.cache_file("unpromoted"));
+    let stored = cache.as_ref().and_then(|cache| cache.read());
+    let known = stored.as_ref().and_then(|json| serde_json::from_slice::<Known>(json).ok());
+    let mut still_true = known.and_then(|known| known.still_true(&main)).unwrap_or_default();
+
+    let mut now = Known { main: main.base_tree().to_string(), ..Known::default() };
+    let mut agents = Vec::new();
+    for name in names {
+        let Some(tip) = MemoryRef::Agent(name.clone()).tip(git)? else { continue };
+        let id = tip.id.to_string();
+        let work = still_true.remove(&id).map_or_else(|| Work::of(git, &main, tip), Ok)?;
+        agents.extend(work.matters.then_some(AgentStatus { name, unpromoted: work.unpromoted }));
+        now.by_commit.insert(id, work);
+    }
+    if let Some(cache) = cache
+        && let Ok(json) = serde_json::to_vec(&now)
+        && stored.as_ref() != Some(&json)
+    {
+        cache.write(json);
+    }
+    Ok(agents)
+}
+
+impl Known {
+    /// `None` if main has lost entries, as in a purge, or gained many.
+    fn still_true(mut self, main: &View<'_>) -> Option<BTreeMap<String, Work>> {
+        let (then, now) = (Oid::from_hex(self.main.as_bytes()).ok()?, main.base_tree());
+        let (mut changed, mut room) = (BTreeSet::new(), 0..MOST_NEW_ENTRIES);
+        let has_lost_nothing = tree::gained(main.git, now, then, &mut |_| Ok(false)).ok()?;
+        let has_gained_few = tree::gained(main.git, then, now, &mut |difference| {
+            changed.extend(layout::parse_path(difference.path).map(|(key, _)| key));
+            Ok(room.next().is_some())
+        });
+        self.by_commit.retain(|_, work| work.reads.is_disjoint(&changed));
+        (has_lost_nothing && has_gained_few.ok()?).then_some(self.by_commit)
+    }
+}
+
+impl Work {
+    fn of(git: &Git, main: &View<'_>, tip: Commit) -> Result<Self> {
+        let (view, mut work) = (View::new(git, main.base.clone(), vec![tip]), Self::default());
+        for key in view.layer_keys()? {
+            let (on_main, seen) = (main.key(key)?, view.key(key)?);
+            let changes = would_change(&on_main, &seen);
+            work.matters |= changes;
+            work.unpromoted +=
+                usize::from(changes || seen.log.events.len() > on_main.log.events.len());
+            work.reads.insert(key);
+            work.reads.extend(seen.log.any_claim().and_then(|it| ontology::key_for(&it.predicate)));
+        }
+        Ok(work)
+    }
+}
+
+/// What a push should say about the agents whose refs it does not carry.
+pub fn left_behind(memory: &Memory, carried: &[String]) -> Option<Notice> {
+    // The push is done, and `status` tells of a ref that cannot be read.
+    let mut agents = agents(memory).ok()?;
+    agents.retain(|agent| !carried.contains(&agent.name));
+    let changes = agents.iter().map(|agent| agent.unpromoted).sum();
+    (changes > 0)
+        .then(|| Notice::StayBehind(changes, agents.into_iter().map(|it| it.name).collect()))
+}
+
+fn would_change(on_main: &Key, seen: &Key) -> bool {
+    let live = |key: &Key| Vec::from_iter(key.live().map(|it| (it.id, it.state, it.tier)));
+    let proposed: HashSet<&EventId> =
+        on_main.events().flat_map(|(_, event)| &event.proposes).collect();
+    let is_news = |(id, event): (EventId, &Event)| {
+        let own =
+            event.claim.and_then(|claim| seen.standing(claim)).filter(|it| it.state.is_live());
+        let Some(own) = own.filter(|_| !on_main.log.events.contains_key(&id)) else { return false };
+        let cue = |key: &Key| Some(key.cue(key.standing(own.id)?)?.text.to_owned());
+        match event.kind {
+            Kind::Observed => own.supports.contains(&id) && !proposed.contains(&id),
+            // A renewal is approved, not promoted.
+            Kind::Commented => event.reason.is_some() || cue(on_main) != cue(seen),
+            _ => seen.undone_by(&id).is_none(),
+        }
+    };
+    live(on_main) != live(seen) || seen.events().any(is_news)
+}

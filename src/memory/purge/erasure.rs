@@ -1,0 +1,84 @@
+//! What a scrub has to erase.
+//! The list is on disk before any ref moves, since afterwards nothing leads to it.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{IoContext, Result};
+use crate::git::{Git, Mode, Oid, Writer};
+use crate::memory::Notice;
+use crate::store::purged::Tombstone;
+use crate::support::files;
+
+#[derive(Default)]
+pub struct Erasure {
+    pub tombstones: BTreeSet<Tombstone>,
+    /// The oldest of the commits in `objects`.
+    pub roots: BTreeSet<Oid>,
+    pub objects: HashSet<Oid>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredErasure {
+    tombstones: Vec<String>,
+    roots: Vec<String>,
+    objects: Vec<String>,
+}
+
+impl Erasure {
+    pub fn path(git: &Git) -> PathBuf {
+        git.state_dir().join("erasure.json")
+    }
+
+    pub fn load(git: &Git) -> Result<Self> {
+        let path = Self::path(git);
+        let stored: StoredErasure = match std::fs::read(&path) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+                return Ok(Self::default());
+            }
+            read => read
+                .and_then(|json| Ok(serde_json::from_slice(&json)?))
+                .doing(|| format!("read {}", path.display()))
+                .map_err(|error| {
+                    error.with_hint("delete that file, and run `git gc --prune=now`")
+                })?,
+        };
+        let id = |hex: &String| Oid::from_hex(hex.as_bytes()).ok();
+        Ok(Self {
+            tombstones: stored
+                .tombstones
+                .iter()
+                .filter_map(|name| Tombstone::from_name(name.as_bytes()))
+                .collect(),
+            roots: stored.roots.iter().filter_map(id).collect(),
+            objects: stored.objects.iter().filter_map(id).collect(),
+        })
+    }
+
+    pub fn save(&self, git: &Git) -> Result<()> {
+        let stored = StoredErasure {
+            tombstones: self.tombstones.iter().map(Tombstone::name).collect(),
+            roots: self.roots.iter().map(Oid::to_string).collect(),
+            objects: self.objects.iter().map(Oid::to_string).collect(),
+        };
+        let path = Self::path(git);
+        let save =
+            || git.sharing().replace_synced(&path, &serde_json::to_vec(&stored)?, Mode::Plain);
+        save().doing(|| format!("write {}", path.display()))
+    }
+
+    /// Erases the objects, unless something of the user's leads to them.
+    /// Returns why they stay, if they do.
+    pub fn finish(self, git: &Git, writer: &Writer<'_>) -> Result<Option<Notice>> {
+        let roots: Vec<Oid> = self.roots.into_iter().filter(|root| git.has_object(*root)).collect();
+        let holders = git.holders_of(&roots)?;
+        if holders.is_empty() {
+            writer.erase(&self.objects)?;
+        }
+        let path = Self::path(git);
+        files::remove(&path).doing(|| format!("remove {}", path.display()))?;
+        Ok((!holders.is_empty()).then_some(Notice::HistoryHeld(holders)))
+    }
+}

@@ -1,0 +1,4 @@
+//! Taking purged text out of this clone.
+
+pub mod erasure;
+pub mod scrub;

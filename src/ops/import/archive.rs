@@ -1,0 +1,206 @@
+//! Memory with all its history, out to JSON Lines and back.
+
+use std::io::Read;
+use std::path::Path;
+
+use super::disk::read_text;
+use super::formats::archive::{self, Entry, Person, Record};
+use super::rebuild::rebuild;
+use crate::error::{Error, IoContext, Result};
+use crate::git::{Commit, Git, Oid, Signature};
+use crate::memory::exchange::admit;
+use crate::memory::exchange::incoming::{self, Listing};
+use crate::memory::exchange::rulings::Merge;
+use crate::memory::purge::scrub;
+use crate::memory::{Memory, Notice, Scope};
+use crate::ops::lorefile::OnLoss;
+use crate::step::Step;
+use crate::store::refs::MemoryRef;
+use crate::store::tree::{self, Difference};
+use crate::store::validate::Secrets;
+use crate::support::dates;
+
+const SIZE_LIMIT: u64 = 2 << 30;
+const START: &[u8] = br#"{"type":"git-lore-archive""#;
+/// Lists the commits that archives have brought, which a dry run or a refusal leaves without a ref.
+const ARCHIVED_TIPS: &str = "archived-tips";
+
+#[derive(serde::Serialize)]
+pub struct Archive {
+    pub commits: usize,
+    pub refs: Vec<String>,
+    #[serde(skip)]
+    pub text: String,
+}
+
+pub fn export_archive(memory: &Memory, scope: &Scope) -> Result<Archive> {
+    let mut tips = Vec::from_iter(memory.view(scope)?.base.map(|base| (MemoryRef::Main, base.id)));
+    for refname in memory.agent_refs(scope)? {
+        let MemoryRef::Agent(name) = &refname else { continue };
+        let alone = Scope { as_of: scope.as_of.clone(), ..Scope::of_agent(Some(name)) };
+        tips.extend(memory.view(&alone)?.layers.first().map(|tip| (refname.clone(), tip.id)));
+    }
+    let history = memory.git.history(&tips.iter().map(|(_, tip)| *tip).collect::<Vec<_>>())?;
+    let mut records = Vec::new();
+    for commit in history.iter().rev() {
+        add_commit(&memory.git, commit, &mut records)?;
+    }
+    records.extend(
+        tips.iter().map(|(refname, tip)| Record::Ref {
+            name: refname.ref_name(),
+            commit: tip.to_string(),
+        }),
+    );
+    let refs = tips.iter().map(|(refname, _)| refname.ref_name()).collect();
+    Ok(Archive { commits: history.len(), refs, text: archive::render(&records) })
+}
+
+/// Replaces an earlier archive, and any other file only by force.
+pub fn write_archive(
+    memory: &Memory,
+    archive: &Archive,
+    path: &Path,
+    on_loss: OnLoss,
+) -> Result<()> {
+    let mut start = Vec::new();
+    // What is no regular file has no text to lose, or makes the write fail.
+    if on_loss == OnLoss::Refuse && path.is_file() {
+        std::fs::File::open(path)
+            .and_then(|file| file.take(START.len() as u64).read_to_end(&mut start))
+            .doing(|| format!("read {}", memory.shown(path)))?;
+    }
+    if !start.is_empty() && start != START {
+        return Err(Error::input(format!(
+            "{} is there already, and is not an archive",
+            memory.shown(path)
+        ))
+        .with_steps("name another file, or overwrite this one with {}", [Step::Flag("force")]));
+    }
+    if memory.dry_run {
+        return Ok(());
+    }
+    crate::support::files::save(path, &archive.text)
+        .doing(|| format!("write {}", memory.shown(path)))
+}
+
+pub fn archived_tips(memory: &Memory) -> Result<Vec<Oid>> {
+    let path = memory.git.state_dir().join(ARCHIVED_TIPS);
+    let listing = match std::fs::read_to_string(&path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
+        read => read.doing(|| format!("read {}", path.display()))?,
+    };
+    Ok(listing.lines().filter_map(|hex| memory.git.known_commit(Some(hex))).collect())
+}
+
+fn note_archived_tips(memory: &Memory, tips: impl Iterator<Item = Oid>) -> Result<()> {
+    let all: std::collections::BTreeSet<Oid> =
+        archived_tips(memory)?.into_iter().chain(tips).collect();
+    let path = memory.git.state_dir().join(ARCHIVED_TIPS);
+    memory
+        .git
+        .sharing()
+        .replace(&path, all.iter().map(|tip| format!("{tip}\n")).collect::<String>().as_bytes())
+        .doing(|| format!("write {}", path.display()))
+}
+
+/// Takes an archive in as `sync` takes a remote's memory: checked first, and disputes kept as
+/// contested.
+pub fn import_archive(memory: &Memory, path: &Path) -> Result<Merge> {
+    memory.caller.require_person("import --from jsonl")?;
+    let name = memory.shown(path);
+    let records = archive::parse(&read_text(path, SIZE_LIMIT)?).map_err(|error| error.at(&name))?;
+    let rebuilt = rebuild(&memory.git, &records).map_err(|error| error.at(&name))?;
+    note_archived_tips(memory, rebuilt.tips.values().copied())?;
+    let mut arrivals = Vec::new();
+    for (line, tip) in rebuilt.tips {
+        let (commit, doubts) = admit::admit_with_doubts(memory, tip, &name, Secrets::Refused)
+            .map_err(|error| match error.kind() {
+                crate::ErrorKind::Damaged => error.with_steps(
+                    "nothing was imported; run {} or {} where it came from, and export again",
+                    [Step::Run("doctor --fix".into()), Step::Run("purge ID".into())],
+                ),
+                _ => error,
+            })?;
+        arrivals.push((line, commit, doubts));
+    }
+    let mut merge = Merge::default();
+    let mut commits: Vec<_> = arrivals.iter_mut().map(|(_, commit, _)| commit).collect();
+    merge.change.notices = scrub::obey_tombstones(memory, &mut commits)?;
+    for (line, clean, doubts) in arrivals {
+        merge.change.notices.extend(doubts.warnings().map(Notice::Remark));
+        let is_merged = line
+            .tip(&memory.git)?
+            .map_or(Ok(false), |ours| memory.git.is_ancestor(clean.id, ours.id))?;
+        if is_merged {
+            continue;
+        }
+        if !incoming::fast_forward(memory, &line, &clean, Listing::ChangedClaims, &mut merge)? {
+            incoming::merge_keeping_conflicts(memory, &line, &clean, "an archive", &mut merge)?;
+        } else if !memory.dry_run {
+            merge.change.add_commit(Some(clean.id));
+        }
+    }
+    let unsigned = rebuilt.lost_signatures;
+    merge.change.notices.extend((unsigned > 0).then_some(Notice::SignaturesLost(unsigned)));
+    Ok(merge)
+}
+
+fn add_commit(git: &Git, commit: &Commit, records: &mut Vec<Record>) -> Result<()> {
+    let person = |who: &Signature| Person {
+        name: who.name.clone(),
+        email: who.email.clone(),
+        time: dates::format(who.time),
+        offset: who.offset,
+    };
+    let parents = git.parents(commit)?;
+    if parents.len() < commit.parents.len() {
+        return Err(Error::repository("this clone has only part of the memory's history")
+            .with_steps("run {} to fetch the rest", [Step::Run("sync".into())]));
+    }
+    records.push(Record::Commit(Box::new(archive::Commit {
+        id: commit.id.to_string(),
+        parents: commit.parents.iter().map(Oid::to_string).collect(),
+        author: person(&commit.author),
+        committer: person(&commit.committer),
+        message: commit.message.clone(),
+        signature: git.commit_signature(commit.id)?,
+    })));
+    add_entries(
+        git,
+        parents.first().map_or(git.empty_tree(), |first| first.tree),
+        commit.tree,
+        &[],
+        records,
+    )
+}
+
+fn add_entries(
+    git: &Git,
+    old: Oid,
+    new: Oid,
+    prefix: &[u8],
+    records: &mut Vec<Record>,
+) -> Result<()> {
+    let mut add = |Difference { path, leaf, .. }: Difference<'_>| {
+        let path = [prefix, path].concat();
+        if leaf.mode.is_tree() {
+            return add_entries(
+                git,
+                git.empty_tree(),
+                leaf.id,
+                &[&path[..], b"/"].concat(),
+                records,
+            )
+            .map(|()| true);
+        }
+        let content = if leaf.mode.is_commit() {
+            leaf.id.to_string().into_bytes()
+        } else {
+            git.blob(leaf.id)?
+        };
+        let mode = leaf.mode.kind().as_octal_str().to_string();
+        records.push(Record::Entry(Entry { path: path.into(), mode, content: content.into() }));
+        Ok(true)
+    };
+    tree::gained(git, old, new, &mut add).map(drop)
+}

@@ -1,0 +1,327 @@
+//! Storing another tool's notes, with who said what.
+
+use std::collections::HashSet;
+
+use super::formats::{Credit, Note, Reading, Remark, Status};
+use crate::code::anchors::{Checker, Code, paths, scope};
+use crate::error::{Error, Result};
+use crate::memory::{Change, Memory, Notice};
+use crate::model::{
+    Actor, Anchor, Cardinality, Claim, Event, Field, Key, KeyId, Kind, Standing, Tier, authority,
+    frozen,
+};
+use crate::ops::notes::write::{Observation, checked_cue, checked_text, new_claim, place};
+use crate::secrets;
+use crate::store::{Message, Transaction};
+use crate::support::text::excerpt;
+
+const LABEL_LIMIT: usize = 200;
+const SNIPPET_BYTE_LIMIT: usize = 64 * 1024;
+const CITATION_LIMIT: usize = 32;
+
+/// A note that has passed every check.
+struct Checked<'a> {
+    note: &'a Note,
+    claim: Claim,
+    /// How the reason of every observation from this note's file starts.
+    origin: String,
+    observed: Event,
+    remarks: Vec<Event>,
+    ending: Option<Event>,
+}
+
+pub fn import_notes(
+    memory: &Memory,
+    source: &str,
+    Reading { notes, notices }: Reading,
+) -> Result<Change> {
+    let mut notices: Vec<Notice> = notices.into_iter().map(Notice::Remark).collect();
+    let stamp = memory.event(Kind::Observed)?;
+    let checker = memory.checker();
+    let mut checked = Vec::new();
+    for note in &notes {
+        match check_note(memory, source, note, &stamp, &checker, &mut notices) {
+            Ok(note) => checked.push(note),
+            Err(error) => notices.push(Notice::Skipped(format!("skipped {}", note.place()), error)),
+        }
+    }
+    let (committed, outcome) = memory.transact(&memory.own_ref(), &[], |transaction| {
+        let outcome = store(transaction, &checked, &checker)?;
+        Ok((Message::new(format!("Import from {source}")), outcome))
+    })?;
+    Ok(Change::new(committed, &checker).with_notices(notices).with_notices(outcome))
+}
+
+fn check_note<'a>(
+    memory: &Memory,
+    source: &str,
+    note: &'a Note,
+    stamp: &Event,
+    checker: &Checker<'_>,
+    notices: &mut Vec<Notice>,
+) -> Result<Checked<'a>> {
+    let code = checker.code();
+    code.refuse_credential_file(&note.file, &note.file)?;
+    let claim = new_claim(&note.title, &note.category, &note.body)?;
+    let mut evidence = Vec::new();
+    for anchor in &note.evidence {
+        match check_anchor(memory, anchor, evidence.len(), code) {
+            Ok(anchor) => evidence.push(anchor),
+            Err(error) => notices
+                .push(Notice::Skipped(format!("{}: left out a citation", note.place()), error)),
+        }
+    }
+    let top = memory.git.work_tree().unwrap_or(&memory.current_dir);
+    let areas = note.scope.iter().filter_map(|glob| scope::parse(code, top, glob).ok()?);
+    let scope: Vec<_> = areas.collect();
+    if !scope.is_empty() {
+        evidence.extend(checker.prose_anchors(&claim));
+    } else if !note.scope.is_empty() {
+        let notice = Notice::Remark(format!(
+            "{}: its globs match no file, so its notes have no scope",
+            note.file
+        ));
+        let is_said = |it: &Notice| matches!((it, &notice), (Notice::Remark(old), Notice::Remark(new)) if old == new);
+        let is_news = !notices.iter().any(is_said);
+        notices.extend(is_news.then_some(notice));
+    }
+    let origin = format!("imported from {source}: {}", note.file);
+    let reason = format!("imported from {source}: {}", note.place());
+    let is_vouched_for = stamp.is_by_person() && matches!(note.status, Status::Current);
+    let observed = Event {
+        tier: Some(if is_vouched_for { Tier::APPROVED } else { Tier::INFERRED }),
+        waits: !is_vouched_for,
+        scale: note.scale,
+        falsifier: checked_text(Field::FALSIFIER, note.falsifier.as_deref())?,
+        evidence,
+        scope,
+        // A cue that is too long is no reason to lose the note.
+        when: checked_cue(note.cue.as_deref()).unwrap_or_default(),
+        ..credited(stamp, &note.credit, &reason)?
+    };
+    let mut remarks = Vec::new();
+    for remark in &note.remarks {
+        match remark_event(stamp, remark) {
+            Ok(event) => remarks.push(event),
+            Err(error) => notices
+                .push(Notice::Skipped(format!("{}: left out a comment", note.place()), error)),
+        }
+    }
+    let ending = match &note.status {
+        // The other tool ended it, which bars nobody from learning it again.
+        Status::Ended(kind, word) => Some(Event {
+            kind: *kind,
+            by: Some(if stamp.is_by_person() { Actor::Tool } else { Actor::Agent }),
+            reason: Some(format!("{word} in {source}: {}", note.file)),
+            ..stamp.clone()
+        }),
+        _ => None,
+    };
+    Ok(Checked { note, claim, origin, observed, remarks, ending })
+}
+
+fn check_anchor(
+    memory: &Memory,
+    anchor: &Anchor,
+    earlier: usize,
+    code: &Code<'_>,
+) -> Result<Anchor> {
+    let snippet = anchor.snippet.as_deref().unwrap_or_default();
+    secrets::refuse("its path", &anchor.path)?;
+    secrets::refuse("its snippet", snippet)?;
+    if earlier == CITATION_LIMIT || snippet.len() > SNIPPET_BYTE_LIMIT {
+        return Err(Error::input(format!(
+            "{} is over the limits for evidence",
+            excerpt(&anchor.path, 80)
+        )));
+    }
+    let top = memory.git.work_tree().unwrap_or(&memory.current_dir);
+    let path = paths::to_stored(top, top, &anchor.path)?;
+    if top.join(&path).is_dir()
+        || memory.git.work_tree().is_some() && memory.git.is_ignored(&path)?
+    {
+        return Err(Error::input(format!(
+            "{} is a directory, or ignored by git",
+            excerpt(&anchor.path, 80)
+        )));
+    }
+    [&path, &anchor.path]
+        .into_iter()
+        .try_for_each(|name| code.refuse_credential_file(name, &path))?;
+    Ok(Anchor { path, ..anchor.clone() })
+}
+
+/// A person's import speaks in the first writer's name. An agent's stays its own work, so that it
+/// can be reverted with its session, and only mentions that writer.
+fn credited(stamp: &Event, credit: &Credit, text: &str) -> Result<Event> {
+    let Credit { author, agent, session, time, branch, commit } = credit;
+    for label in [author, agent, session, branch, commit].into_iter().flatten() {
+        secrets::refuse("its provenance", label)?;
+    }
+    let label =
+        |text: &Option<String>| text.as_deref().map(|text| frozen::label(text, LABEL_LIMIT));
+    let writer: Vec<String> =
+        [author, agent, session, time].into_iter().filter_map(label).collect();
+    if writer.is_empty() || !stamp.is_by_person() {
+        let text = if writer.is_empty() {
+            text.to_owned()
+        } else {
+            format!("{} ({})", text.trim(), writer.join(", "))
+        };
+        return Ok(Event { reason: checked_text(Field::REASON, Some(&text))?, ..stamp.clone() });
+    }
+    Ok(Event {
+        reason: checked_text(Field::REASON, Some(text))?,
+        // Without an author, `blame` would credit the import's commit.
+        author: label(author)
+            .or(label(session).filter(|_| agent.is_none()))
+            .or(stamp.author.clone()),
+        agent: label(agent),
+        session: label(session),
+        time: time.clone(),
+        branch: label(branch),
+        commit: label(commit).filter(|id| id.bytes().all(|digit| digit.is_ascii_hexdigit())),
+        ..stamp.clone()
+    })
+}
+
+/// An agent cannot bring witnesses other than itself, so for it a verdict is a comment.
+fn remark_event(stamp: &Event, remark: &Remark) -> Result<Event> {
+    let event = credited(stamp, &remark.credit, &remark.text)?;
+    Ok(match stamp.is_by_person() {
+        true => Event { kind: remark.kind, version: remark.version.clone(), ..event },
+        false => Event { kind: Kind::Commented, ..event },
+    })
+}
+
+fn store(
+    transaction: &mut Transaction<'_>,
+    notes: &[Checked<'_>],
+    checker: &Checker<'_>,
+) -> Result<Vec<Notice>> {
+    // Notes that memory holds keep their titles, so those are found before a new note takes one.
+    let held: Vec<Option<Claim>> =
+        notes.iter().map(|note| note.find(transaction)).collect::<Result<_>>()?;
+    let current = held.iter().zip(notes).filter(|(_, note)| note.ending.is_none());
+    let mut taken: HashSet<KeyId> =
+        current.filter_map(|(claim, _)| Some(claim.as_ref()?.key())).collect();
+    let (mut notices, mut known) = (Vec::new(), 0);
+    for (note, held) in notes.iter().zip(held) {
+        let held = if held.is_some() { held } else { note.find(transaction)? };
+        let claim = match held {
+            Some(claim) if transaction.key(claim.key())?.is_live(claim.id()) => {
+                known += 1;
+                // Release 0.1.0 imported a rule without its scope.
+                let key = transaction.key(claim.key())?;
+                let lacks_scope =
+                    key.standing(claim.id()).is_some_and(|own| key.scope(own).is_none());
+                if lacks_scope && !note.observed.scope.is_empty() {
+                    transaction.record(&claim, note.observed.clone())?;
+                }
+                claim
+            }
+            Some(_) if note.ending.is_some() => {
+                known += 1;
+                continue;
+            }
+            Some(_) => {
+                notices.push(Notice::StaysRemoved(note.note.place()));
+                continue;
+            }
+            None => {
+                let claim = note.with_free_title(transaction, &mut taken)?;
+                if note.ending.is_some() {
+                    transaction.record(&claim, note.observed.clone())?;
+                } else {
+                    let observation = Observation {
+                        claim: claim.clone().into(),
+                        event: note.observed.clone(),
+                        line: None,
+                    };
+                    place(transaction, &observation, checker)?;
+                }
+                claim
+            }
+        };
+        let key = transaction.key(claim.key())?;
+        for remark in note.remarks.iter().filter(|remark| !has_said(&key, &claim, remark)) {
+            transaction.record(&claim, remark.clone())?;
+        }
+        let Some(ending) = &note.ending else { continue };
+        for live in key
+            .live()
+            .filter(|live| note.is_source_of(&key, live) && !has_said(&key, &live.claim, ending))
+        {
+            if let Some(event) = authority::remove(&key, live, ending.clone()) {
+                transaction.record(&live.claim, event)?;
+            }
+        }
+    }
+    notices.extend((known > 0).then_some(Notice::AlreadyHeld(known, "note")));
+    Ok(notices)
+}
+
+fn has_said(key: &Key, claim: &Claim, new: &Event) -> bool {
+    // Only a writer of the other store tells two equal texts apart; the importer does not.
+    let is_credited = new.is_by_person() && new.session.is_some();
+    let id = Some(claim.id());
+    key.events().any(|(_, old)| {
+        (old.claim, old.kind, &old.reason) == (id, new.kind, &new.reason)
+            && (!is_credited || (&old.session, &old.time) == (&new.session, &new.time))
+    })
+}
+
+impl Checked<'_> {
+    /// The note under its own title, then under titles that tell it from others of that name.
+    fn titled(&self, attempt: usize) -> Result<Claim> {
+        let Claim { subject, predicate, object } = &self.claim;
+        let (title, file) = (excerpt(subject, 160), excerpt(&self.note.file, 80));
+        match attempt {
+            0 => Ok(self.claim.clone()),
+            1 => Claim::new(&format!("{title} ({file})"), predicate, object),
+            _ => Claim::new(&format!("{title} ({file}, {attempt})"), predicate, object),
+        }
+    }
+
+    /// The note as memory holds it or once held it.
+    fn find(&self, transaction: &Transaction<'_>) -> Result<Option<Claim>> {
+        for attempt in 0.. {
+            let claim = self.titled(attempt)?;
+            let log = transaction.log(claim.key())?;
+            if log.claims.contains_key(&claim.id()) || transaction.is_purged(&claim)? {
+                return Ok(Some(claim));
+            }
+            if attempt > 0 && log.claims.is_empty() {
+                break;
+            }
+        }
+        Ok(None)
+    }
+
+    /// A note replaces only its own earlier text, never a namesake from elsewhere.
+    fn with_free_title(
+        &self,
+        transaction: &mut Transaction<'_>,
+        taken: &mut HashSet<KeyId>,
+    ) -> Result<Claim> {
+        let mut attempt = 0;
+        loop {
+            let claim = self.titled(attempt)?;
+            let key = transaction.key(claim.key())?;
+            if transaction.cardinality(&claim.predicate)? == Cardinality::Many
+                || key.live().all(|live| self.is_source_of(&key, live))
+                    && (self.ending.is_some() || taken.insert(claim.key()))
+            {
+                return Ok(claim);
+            }
+            attempt += 1;
+        }
+    }
+
+    fn is_source_of(&self, key: &Key, standing: &Standing) -> bool {
+        let mut rests = key
+            .basis(standing)
+            .filter_map(|event| event.reason.as_deref()?.strip_prefix(&self.origin));
+        rests.any(|rest| rest.is_empty() || rest.starts_with([':', ' ']))
+    }
+}

@@ -1,0 +1,184 @@
+//! What a writer should know about a note: links that lead nowhere, and notes that say the same.
+
+use std::collections::{BTreeSet, HashMap};
+
+use crate::error::Result;
+use crate::loremd::marker;
+use crate::memory::report::{Advice, NearDuplicate};
+use crate::memory::{Change, Memory, Notice, Scope};
+use crate::model::links::{Link, links_in};
+use crate::search::fulltext::Analyzer;
+use crate::search::index::{Catalog, Query, Summary, Tag, is_prose, text_to_embed};
+
+use crate::model::{Cardinality, Claim, ClaimId, KeyId};
+use crate::store::View;
+use crate::support::text::excerpt;
+
+const QUERY_WORDS: usize = 24;
+const CANDIDATES: usize = 8;
+/// The share of their terms that two notes, or their two titles, must have in common.
+pub const ALIKE_NOTES: f64 = 0.6;
+const ALIKE_TITLES: f64 = 0.8;
+/// The cosine of their vectors that does as well.
+const ALIKE_MEANING: f64 = 0.75;
+const LISTED: usize = 5;
+
+/// Follows links, and looks each name up once.
+pub struct Targets<'a> {
+    view: &'a View<'a>,
+    catalog: &'a Catalog,
+    known: HashMap<String, bool>,
+}
+
+impl<'a> Targets<'a> {
+    pub fn new(view: &'a View<'a>, catalog: &'a Catalog) -> Self {
+        Self { view, catalog, known: HashMap::new() }
+    }
+
+    /// The first reading of the link that names a live claim.
+    pub fn follow<'t>(&mut self, link: &Link<'t>) -> Result<Option<&'t str>> {
+        for name in link.readings() {
+            if !self.known.contains_key(name) {
+                self.known.insert(name.to_owned(), self.find(name)?.is_some());
+            }
+            if self.known[name] {
+                return Ok(Some(name));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The distinct targets in the claim's text that name nothing.
+    pub fn dangling(&mut self, claim: &Claim) -> Result<BTreeSet<String>> {
+        let mut dangling = BTreeSet::new();
+        for link in links_in(&claim.object) {
+            if !link.readings().contains(&claim.subject.as_str()) && self.follow(&link)?.is_none() {
+                dangling.insert(link.target().to_owned());
+            }
+        }
+        Ok(dangling)
+    }
+
+    /// A live claim with the name as its subject or its marker.
+    pub fn find(&self, name: &str) -> Result<Option<ClaimId>> {
+        let mut keys = self.catalog.keys(Tag::Subject(name))?;
+        if let Some(marker) = marker::parse(name) {
+            keys.extend(self.keys_marked(&marker)?);
+        }
+        for key in keys {
+            if let Some(live) = self.view.key(key)?.live().next() {
+                return Ok(Some(live.id));
+            }
+        }
+        Ok(None)
+    }
+
+    /// An imported marker is recorded. One of our own is worked out from a key's or a claim's id.
+    fn keys_marked(&self, wanted: &str) -> Result<BTreeSet<KeyId>> {
+        let digits = wanted[..13].replace('-', "");
+        let mut keys = self.catalog.keys(Tag::Marker(wanted))?;
+        keys.extend(self.catalog.keys_by_prefix(Tag::KeyStart(&digits))?);
+        keys.extend(self.catalog.keys_by_prefix(Tag::Id(&digits))?);
+        Ok(keys)
+    }
+}
+
+/// Adds advice about a claim that was just written. The write stands even if none can be had.
+pub fn advise(memory: &Memory, mut change: Change, claim: &Claim) -> Change {
+    let advice = match advice(memory, claim) {
+        Ok(advice) => advice,
+        Err(error) => {
+            return change.with_notices([Notice::Skipped(
+                "links and duplicates were not checked".into(),
+                error,
+            )]);
+        }
+    };
+    for target in advice.dangling_links.iter().take(LISTED) {
+        change.notices.push(Notice::DanglingLink(target.clone()));
+    }
+    if advice.dangling_links.len() > LISTED {
+        change.notices.push(Notice::MoreDanglingLinks);
+    }
+    for NearDuplicate { id, subject, .. } in &advice.near_duplicates {
+        change.notices.push(Notice::NearDuplicate(*id, subject.clone()));
+    }
+    Change { advice, ..change }
+}
+
+fn advice(memory: &Memory, claim: &Claim) -> Result<Advice> {
+    if !is_prose(claim) && !claim.object.contains("[[") {
+        return Ok(Advice::default());
+    }
+    let view = memory.view(&Scope::default())?;
+    let catalog = Catalog::open(&view)?;
+    Ok(Advice {
+        dangling_links: Targets::new(&view, &catalog).dangling(claim)?.into_iter().collect(),
+        near_duplicates: if is_prose(claim) {
+            near_duplicates(&view, &catalog, claim)?
+        } else {
+            Vec::new()
+        },
+    })
+}
+
+/// The live notes that say nearly the same.
+pub fn near_duplicates(
+    view: &View<'_>,
+    catalog: &Catalog,
+    claim: &Claim,
+) -> Result<Vec<NearDuplicate>> {
+    let mut analyzer = Analyzer::new();
+    let mut terms = |claim: &Claim| -> [BTreeSet<String>; 2] {
+        let whole = format!("{} {}", claim.subject, claim.object);
+        [&claim.subject, &whole].map(|text| analyzer.query_terms(text).into_iter().collect())
+    };
+    let [title, whole] = terms(claim);
+    let words = claim.subject.split_whitespace().chain(claim.object.split_whitespace());
+    let query = excerpt(&words.take(QUERY_WORDS).collect::<Vec<_>>().join(" "), 400);
+    let query = Query::of_words(&query).meaning(&text_to_embed(claim));
+    let mut found = Vec::new();
+    for candidate in
+        catalog.rank(&query, &[], &|summary: Summary| summary.state.is_live())?.take(CANDIDATES)
+    {
+        let key = view.key(candidate.key)?;
+        let Some(other) = candidate.standing(&key).filter(|other| is_prose(&other.claim)) else {
+            continue;
+        };
+        if other.id == claim.id()
+            || candidate.key == claim.key() && key.cardinality == Cardinality::One
+        {
+            continue;
+        }
+        let [other_title, other_whole] = terms(&other.claim);
+        // One subject has many predicates, and a one-word title says too little.
+        let has_own_title = other.claim.subject != claim.subject && claim.subject.contains(' ');
+        let (titles, notes) = (
+            if has_own_title { overlap(&title, &other_title) } else { 0.0 },
+            overlap(&whole, &other_whole),
+        );
+        let vectors = candidate.embedding.as_ref().zip(query.vector());
+        let meaning = vectors
+            .map(|(other, own)| f64::from(other.cosine(own)).min(1.0))
+            .filter(|it| *it >= ALIKE_MEANING);
+        if titles >= ALIKE_TITLES || notes >= ALIKE_NOTES || meaning.is_some() {
+            found.push(NearDuplicate {
+                id: other.id,
+                subject: other.claim.subject.clone(),
+                predicate: other.claim.predicate.clone(),
+                similarity: (titles.max(notes).max(meaning.unwrap_or(0.0)) * 100.0).round() / 100.0,
+            });
+        }
+    }
+    found.truncate(LISTED);
+    Ok(found)
+}
+
+/// For comparing notes that no one index ranks.
+pub fn terms_of(analyzer: &mut Analyzer, claim: &Claim) -> BTreeSet<String> {
+    analyzer.query_terms(&format!("{} {}", claim.subject, claim.object)).into_iter().collect()
+}
+
+pub fn overlap(one: &BTreeSet<String>, other: &BTreeSet<String>) -> f64 {
+    one.intersection(other).count() as f64 / one.union(other).count().max(1) as f64
+}

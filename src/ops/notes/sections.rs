@@ -1,0 +1,257 @@
+//! The sections of a long note: listing them, reading one and replacing one.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event as Markdown, Parser, Tag, TagEnd};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::carry::{self, require_rewordable};
+use super::cue;
+use super::write::{Observation, checked_claim, place};
+use crate::error::{Error, Result};
+use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
+use crate::model::{Cardinality, Claim, Event, Key, KeyId, Kind, Standing, State, Tier, canonical};
+use crate::ops::notes;
+use crate::step::Step;
+use crate::store::Message;
+use crate::support::text::{excerpt, one_line};
+
+/// In characters.
+const LONG_NOTE: usize = 4000;
+/// In bytes. A shorter hit is read whole sooner than by section.
+const LONG_HIT: usize = 1000;
+const LISTED_NAMES: usize = 20;
+
+/// A heading, and all that follows up to the next of its level or above.
+#[derive(Debug, Clone, Serialize)]
+pub struct Section {
+    /// Counted from 1.
+    pub number: usize,
+    pub name: String,
+    pub level: usize,
+    pub characters: usize,
+    #[serde(skip)]
+    pub start: usize,
+    #[serde(skip)]
+    body: Range<usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Page {
+    pub claims: Vec<ClaimReport>,
+    /// The table of contents, if the note is long.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub contents: Vec<Section>,
+    /// The section that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub section: Option<SectionText>,
+    /// The cue. It is no part of what the note says, so an agent is not given it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub when: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SectionText {
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct ShowRequest {
+    /// Claim id or prefix
+    pub id: String,
+    /// Heading or its number
+    pub section: Option<String>,
+}
+
+pub(super) struct Edit<'a> {
+    /// From the note's text to its new one.
+    pub change: &'a dyn Fn(&str) -> Result<String>,
+    pub when: Option<String>,
+    pub told: bool,
+}
+
+/// A claim with its table of contents, or with one section.
+pub fn page(
+    memory: &Memory,
+    scope: &Scope,
+    ShowRequest { id, section }: &ShowRequest,
+) -> Result<Page> {
+    let claims = notes::show(memory, scope, id)?.claims;
+    let when = match claims.first().filter(|_| memory.caller.agent().is_none()) {
+        Some(claim) => {
+            let key = memory.view(scope)?.key(KeyId::of(&claim.subject, &claim.predicate))?;
+            key.standing(claim.id).and_then(|it| key.cue(it)).map(|cue| cue.text.to_owned())
+        }
+        None => None,
+    };
+    let text = claims.first().map_or("", |claim| claim.object.as_str());
+    let section = section.as_ref().map(|name| find(text, name)).transpose()?.map(|found| {
+        SectionText { text: text[found.body].trim_matches('\n').to_owned(), name: found.name }
+    });
+    let is_long = section.is_none() && text.chars().count() > LONG_NOTE;
+    let contents = Some(sections(text)).filter(|all| is_long && all.len() > 1).unwrap_or_default();
+    Ok(Page { claims, contents, section, when })
+}
+
+/// Changes the note, if the claim is still its live text.
+pub(super) fn reword(memory: &Memory, id: &str, edit: &Edit<'_>) -> Result<Change> {
+    let Edit { change, when, told } = edit;
+    let address = memory.find_claim(&Scope::default(), id)?;
+    let checker = memory.checker();
+    let (committed, (claim, notice)) = memory.transact(&memory.own_ref(), &[], |transaction| {
+        // Checked under the lock, so that of two edits of one text only the first goes through.
+        let key = transaction.key(address.key)?;
+        let old = address.standing(&key)?;
+        require_rewordable(&key, old)?;
+        require_no_waiting_edit(memory, &key, old)?;
+        let Claim { subject, predicate, object } = old.claim.as_ref();
+        let claim = checked_claim(subject, predicate, &change(object)?)?;
+        let message = Message::about("Edit", [&claim].into_iter());
+        if claim.id() == old.id {
+            when.as_ref().map(|text| cue::set(memory, transaction, &claim, text)).transpose()?;
+            return Ok((message, (claim, Some(Notice::SectionUnchanged))));
+        }
+        let mut event = Event {
+            replaces: Some(old.id),
+            when: when.clone(),
+            ..carry::carried(memory, &key, old, memory.tier_of_word(told.then_some(Tier::TOLD)))?
+        };
+        // New text names other things, so only cited lines are kept.
+        if event.evidence.iter().all(|anchor| anchor.named) {
+            let Event { branch, commit, .. } = memory.event(Kind::Observed)?;
+            event = Event { evidence: Vec::new(), branch, commit, ..event };
+        }
+        place(
+            transaction,
+            &Observation { claim: claim.clone().into(), event, line: None },
+            &checker,
+        )?;
+        let waits = transaction.key(address.key)?.is_live(old.id);
+
+        Ok((message, (claim, waits.then_some(Notice::EditWaits(old.id)))))
+    })?;
+    Ok(notes::advise(memory, Change::new(committed, &checker).with_notices(notice), &claim))
+}
+
+/// An agent's second edit of an active text would drop the draft that holds its first.
+fn require_no_waiting_edit(memory: &Memory, key: &Key, old: &Standing) -> Result<()> {
+    let is_later = |draft: &&Standing| {
+        let follows =
+            key.cardinality == Cardinality::One && key.log.saw(&draft.supports, &old.supports);
+        draft.state == State::Draft
+            && draft.id != old.id
+            && (follows || key.latest(draft, |event| event.replaces) == Some(old.id))
+    };
+    match key.live().find(is_later).filter(|_| memory.caller.agent().is_some()) {
+        None => Ok(()),
+        Some(draft) => Err(Error::input(format!(
+            "claim {} has a newer draft, so nothing was changed",
+            old.id.short()
+        ))
+        .with_steps("read it with {}, and edit that", [Step::Show(draft.id.short())])),
+    }
+}
+
+/// The name of the section of a long note whose own text has the highest measure.
+pub fn best_of_long(text: &str, measure: impl Fn(&str) -> f32) -> Option<String> {
+    let all = if text.len() > LONG_HIT { sections(text) } else { Vec::new() };
+    let ends = all.iter().skip(1).map(|next| next.start).chain([text.len()]);
+    let mut best = (measure(&text[..all.first()?.start]), None);
+    for (section, end) in all.iter().zip(ends) {
+        let measured = measure(&text[section.start..end]);
+        if measured > best.0 {
+            best = (measured, Some(section.name.clone()));
+        }
+    }
+    best.1
+}
+
+fn sections(text: &str) -> Vec<Section> {
+    let mut all: Vec<Section> = Vec::new();
+    let mut open: Vec<usize> = Vec::new();
+    let (mut depth, mut in_heading) = (0, false);
+    for (event, range) in Parser::new(text).into_offset_iter() {
+        match &event {
+            // A heading inside a quote or a list starts no section.
+            Markdown::Start(Tag::Heading { level, .. }) if depth == 0 => {
+                let level = *level as usize;
+                while let Some(ended) = open.pop_if(|at| all[*at].level >= level) {
+                    all[ended].body.end = range.start;
+                }
+                open.push(all.len());
+                let (number, start, body) = (all.len() + 1, range.start, range.end..text.len());
+                all.push(Section {
+                    number,
+                    name: String::new(),
+                    level,
+                    characters: 0,
+                    start,
+                    body,
+                });
+                in_heading = true;
+            }
+            Markdown::End(TagEnd::Heading(_)) => in_heading = false,
+            Markdown::Text(words) | Markdown::Code(words) if in_heading => {
+                all.last_mut().into_iter().for_each(|section| section.name.push_str(words));
+            }
+            _ => {}
+        }
+        depth += i32::from(matches!(event, Markdown::Start(_)))
+            - i32::from(matches!(event, Markdown::End(_)));
+    }
+    all.iter_mut()
+        .for_each(|section| section.characters = text[section.body.clone()].trim().chars().count());
+    all
+}
+
+/// The one section with that name in any case, or else with that number.
+fn find(text: &str, name: &str) -> Result<Section> {
+    let all = sections(text);
+    let folded = |name: &str| one_line(&canonical(name)).replace('`', "").to_lowercase();
+    let wanted = folded(name);
+    let mut found: Vec<&Section> =
+        all.iter().filter(|section| folded(&section.name) == wanted).collect();
+    if found.is_empty() {
+        found.extend(all.iter().filter(|section| section.number.to_string() == wanted));
+    }
+    let listed = |sections: &mut dyn Iterator<Item = &Section>| {
+        let name = |section: &Section| format!("{} {}", section.number, excerpt(&section.name, 60));
+        format!(
+            "give a name or a number: {}",
+            sections.take(LISTED_NAMES).map(name).collect::<Vec<_>>().join(", ")
+        )
+    };
+    let shown = excerpt(name, 60);
+    match found[..] {
+        [only] => Ok(only.clone()),
+        [] if all.is_empty() => {
+            Err(Error::not_found("the note has no headings, so it has no sections").with_steps(
+                "read all of it with {}, or replace it with {}",
+                [Step::Show(String::new()), Step::Supersede],
+            ))
+        }
+        [] => Err(Error::not_found(format!("the note has no section `{shown}`"))
+            .with_hint(listed(&mut all.iter()))),
+        _ => Err(Error::input(format!("several sections are named `{shown}`"))
+            .with_hint(listed(&mut found.iter().copied()))),
+    }
+}
+
+pub(super) fn with_section(note: &str, name: &str, text: &str) -> Result<String> {
+    Ok(replaced(note, &find(note, name)?, text))
+}
+
+fn replaced(note: &str, section: &Section, text: &str) -> String {
+    let (head, tail) = (&note[..section.body.start], &note[section.body.end..]);
+    let text = text.trim_start_matches(['\r', '\n']).trim_end();
+    if note[section.body.clone()].trim_matches('\n') == text {
+        return note.to_owned();
+    }
+    [head.trim_end(), text, tail]
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n\n")
+}

@@ -1,0 +1,42 @@
+//! A note's place among the others.
+
+use crate::error::Result;
+use crate::memory::{ClaimReport, Memory, Scope};
+use crate::model::ClaimId;
+use crate::model::links::{Link, links_in};
+use crate::ops::notes::advice::Targets;
+use crate::ops::recall::search::Source;
+use crate::search::index::Tag;
+
+const MOST_BACKLINKS: usize = 40;
+
+/// The live claim that `[[name]]` leads to.
+pub fn linked(memory: &Memory, name: &str) -> Result<Option<ClaimId>> {
+    let scope = Scope::default();
+    let Source { view, catalog, .. } = Source::open(memory, &scope)?;
+    let link = format!("[[{name}]]");
+    for name in links_in(&link).iter().flat_map(Link::readings) {
+        if let Some(id) = Targets::new(&view, &catalog).find(name)? {
+            return Ok(Some(id));
+        }
+    }
+    Ok(memory.find_claim(&scope, name).ok().map(|address| address.claim))
+}
+
+/// The live claims that link to this one.
+pub fn backlinks(memory: &Memory, scope: &Scope, id: &str) -> Result<Vec<ClaimReport>> {
+    let (source, address) = (Source::open(memory, scope)?, memory.find_claim(scope, id)?);
+    let key = source.view.key(address.key)?;
+    let standing = address.standing(&key)?;
+    let names = [standing.claim.subject.clone(), standing.id.to_string(), standing.id.short()];
+    let mut keys = std::collections::BTreeSet::new();
+    for name in names.into_iter().chain(key.latest(standing, |event| event.marker.clone())) {
+        keys.append(&mut source.catalog.keys(Tag::Link(&name))?);
+    }
+    let mut claims = Vec::new();
+    for id in keys.into_iter().filter(|id| *id != address.key).take(MOST_BACKLINKS) {
+        let key = source.view.key(id)?;
+        claims.extend(key.live().take(1).map(|live| source.report(&key, live)));
+    }
+    Ok(claims)
+}
