@@ -1,4 +1,4 @@
-"""How often the rules for credentials refuse a line of real code or docs, for 0.1.0 and today.
+"""How often the rules for credentials refuse a line of real code or docs.
 
 Give it directories, such as checkouts. It prints a table, and with --show each refused line, so
 that a reader can tell real-looking keys from false refusals. $FIND_CREDENTIALS names a build of the
@@ -8,7 +8,6 @@ example program.
 import argparse
 import os
 import subprocess
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -56,28 +55,22 @@ def sources(top: Path) -> Iterator[tuple[str, list[str]]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("directories", nargs="+", type=Path)
-    parser.add_argument(
-        "--show", choices=["0.1.0", "today"], help="print the lines that these rules refuse"
-    )
+    parser.add_argument("--show", action="store_true", help="print the refused lines")
     args = parser.parse_args()
     program = os.environ.get("FIND_CREDENTIALS") or release_build("--example", "find_credentials")
-    table = [
-        "| Directory | Lines that are not blank | Refused by 0.1.0 | Refused today |",
-        "|---|--:|--:|--:|",
-    ]
+    table = ["| Directory | Lines that are not blank | Refused |", "|---|--:|--:|"]
     for top in args.directories:
         files = dict(sources(top))
         found = subprocess.run(
             [program], input="\n".join(files), stdout=subprocess.PIPE, text=True, check=True
         )
-        refused: Counter[str] = Counter()
-        for rules, path, number, kind in (row.split("\t") for row in found.stdout.splitlines()):
-            refused[rules] += 1
-            if rules == args.show:
+        refused = [row.split("\t") for row in found.stdout.splitlines()]
+        if args.show:
+            for path, number, kind in refused:
                 quoted = files[path][int(number) - 1].strip()
                 print(f"{Path(path).relative_to(top.parent)}:{number}: {kind}: {quoted}")
         filled = sum(1 for lines in files.values() for line in lines if line.strip())
-        table.append(f"| {top.name} | {filled:,} | {refused['0.1.0']} | {refused['today']} |")
+        table.append(f"| {top.name} | {filled:,} | {len(refused)} |")
     print("\n".join(table))
 
 

@@ -1,8 +1,7 @@
 //! Prints each line of the files named on stdin that the rules for credentials refuse, for
 //! `benches/credentials.py`.
 //!
-//! A row is `0.1.0` or `today`, the path, the line's number and the kind of credential, with tabs
-//! between them.
+//! A row is the path, the line's number and the kind of credential, with tabs between them.
 
 #[path = "../src/secrets/scan/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "the benchmark needs only a part of it")]
@@ -18,19 +17,13 @@ fn main() -> io::Result<()> {
         let mut refused = BTreeMap::new();
         // A line can be cited alone, or with its neighbours.
         for (part, first) in text.split('\n').zip(1..).chain([(text.as_str(), 1)]) {
-            let scan = scan::Scan::of(part);
-            let findings = scan
-                .frozen()
-                .map(|found| ("0.1.0", found))
-                .chain(scan.current().map(|found| ("today", found)));
-            for (rules, (kind, place)) in findings {
-                refused
-                    .entry((rules, first + part[..place.start].matches('\n').count()))
-                    .or_insert(kind);
+            for (kind, place) in scan::Scan::of(part).current() {
+                let line = first + part[..place.start].matches('\n').count();
+                refused.entry(line).or_insert(kind);
             }
         }
-        for ((rules, line), kind) in refused {
-            writeln!(io::stdout(), "{rules}\t{path}\t{line}\t{kind}")?;
+        for (line, kind) in refused {
+            writeln!(io::stdout(), "{path}\t{line}\t{kind}")?;
         }
     }
     Ok(())

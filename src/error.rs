@@ -121,6 +121,11 @@ impl Error {
             .is_some_and(|it| matches!(it.kind(), PermissionDenied | ReadOnlyFilesystem))
     }
 
+    /// The same refusal, as one that a command over many claims may skip and report.
+    pub(crate) fn into_denial(self) -> Self {
+        Self { kind: ErrorKind::Denied, ..self }
+    }
+
     /// Says where the failure was, such as the line of a batch.
     pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
         self.message = format!("{place}: {}", self.message);

@@ -11,7 +11,7 @@ use crate::app::Opening;
 use crate::error::{Error, Result};
 use crate::model::Scale;
 use crate::ops::notes::batch::parse_scale;
-use crate::ops::notes::write::Support;
+use crate::ops::notes::support::Support;
 use crate::ops::sync::Startup;
 use crate::ops::{Memory, Scope};
 

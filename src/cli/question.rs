@@ -51,7 +51,12 @@ pub fn show(ui: &mut Terminal, question: &Question, memory: &Memory) {
         diff(ui, &old.object, &question.claim().object);
     }
     for renewal in &question.renewals {
-        ui.line(format_args!("  renewed by {}", signature(renewal)));
+        ui.line(format_args!("  renewed by {}", signature(&renewal.origin)));
+        for located in &renewal.evidence {
+            let place = render::place(&located.path, located.start, located.end);
+            ui.line(format_args!("  approving cites: {place}"));
+            unchanged(ui, &Vec::from_iter(located.snippet.as_deref().unwrap_or_default().lines()));
+        }
     }
     if let Some(branch) = &question.abandoned_branch {
         ui.line(format_args!("  its branch {} is gone, idle or not pushed", one_line(branch)));

@@ -10,7 +10,7 @@ pub use mutate::{for_mutants, mutated_json};
 use crate::code::extract;
 use crate::harness::answer;
 use crate::harness::payload::Payload;
-use crate::model::{Anchor, Claim, Event, EventId, Kind, Tier, links};
+use crate::model::{Anchor, Byline, Claim, Event, EventId, Observed, Tier, links};
 use crate::ops::import::formats;
 use crate::ops::notes::batch;
 use crate::{loremd, secrets};
@@ -61,14 +61,14 @@ fn blobs() {
         snippet: Some(text.into()),
         ..Anchor::default()
     };
-    let event = Event {
-        kind: Kind::Observed,
+    let observed = Observed {
         tier: Some(Tier::OBSERVED),
         reason: Some(text.replace('\n', "")),
-        parents: vec![EventId([1; 32]), EventId([2; 32])],
         evidence: vec![anchor; 2],
-        ..Event::default()
+        ..Observed::default()
     };
+    let parents = vec![EventId([1; 32]), EventId([2; 32])];
+    let event = Event { parents, ..Event::new(Byline::default(), observed.into()) };
     let seeds = [event.to_blob(), Claim::new("s", "p", text).unwrap().to_blob()]
         .map(|blob| String::from_utf8(blob).unwrap());
     assert_eq!(Event::from_blob(seeds[0].as_bytes()), Ok(event));

@@ -19,10 +19,10 @@ pub fn from_hash(hash: &[u8]) -> String {
 /// A claim keeps the marker that it was imported under. A new value of a `one` key takes the key's,
 /// so that an edit stays one entry. Any other claim's comes from its id.
 pub fn assign(key: &Key, claims: &[ClaimId]) -> BTreeMap<ClaimId, String> {
-    let recorded = |(_, event): (EventId, &Event)| parse(event.marker.as_deref()?);
+    let recorded = |(_, event): (EventId, &Event)| parse(event.observed()?.marker.as_deref()?);
     // A rename takes the key's marker away with it.
     let was_renamed =
-        key.events().any(|(id, event)| event.successor.is_some() && key.is_in_force(&id));
+        key.events().any(|(id, event)| event.successor().is_some() && key.is_in_force(&id));
     let of_key =
         key.log.any_claim().filter(|_| key.cardinality == Cardinality::One && !was_renamed).map(
             |claim| {

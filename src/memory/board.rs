@@ -5,11 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::{Memory, Notice, describe_with_person};
-use crate::error::{Error, Result};
-use crate::model::task::{self, PREDICATE, PREFIX, Planned, Step};
-use crate::model::{Claim, Event, Key, KeyId};
+use crate::error::Result;
+use crate::model::task::{self, PREDICATE, PREFIX, Planned};
+use crate::model::{Claim, Event, Key, KeyId, WorkStep};
 use crate::search::index::{Catalog, Tag};
-use crate::step;
 use crate::store::View;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -61,11 +60,9 @@ impl Board {
     /// `main` may be the view of a transaction, since no index is asked.
     pub fn read(main: &View<'_>, slug: &str) -> Result<Self> {
         let item = main.key(item_claim(slug).key())?;
-        let plans = task::steps(&item).filter(|(_, it)| Step::Plan.is(it));
+        let plans = task::steps(&item).filter(|(_, it)| WorkStep::Plan.is(it));
         let (mut seen, mut tasks) = (BTreeSet::new(), Vec::new());
-        for id in
-            plans.rev().filter_map(|(_, it)| it.reason.as_deref()).flat_map(str::split_whitespace)
-        {
+        for id in plans.rev().filter_map(|(_, it)| it.reason()).flat_map(str::split_whitespace) {
             if seen.insert(id) {
                 tasks.extend(read_task(&main.key(KeyId::of(&subject(slug, Some(id)), PREDICATE))?));
             }
@@ -80,15 +77,16 @@ impl Board {
                 task.state = Progress::Blocked;
             }
         }
-        let holds =
-            task::standing(&item, Step::Hold, |it| Step::Release.is(it) && it.is_by_person());
+        let holds = task::standing(&item, WorkStep::Hold, |it| {
+            WorkStep::Release.is(it) && it.is_by_person()
+        });
         let hold = |it: &&Event| {
-            format!("{}: {}", describe_with_person(it), it.reason.as_deref().unwrap_or_default())
+            format!("{}: {}", describe_with_person(it), it.reason().unwrap_or_default())
         };
         Ok(Self {
             holds: holds.iter().map(hold).collect(),
             closed: open.is_empty()
-                && !task::standing(&item, Step::Close, |it| Step::Plan.is(it)).is_empty(),
+                && !task::standing(&item, WorkStep::Close, |it| WorkStep::Plan.is(it)).is_empty(),
             steps: task::steps(&item).map(|(_, it)| it.clone()).collect(),
             tasks,
         })
@@ -105,8 +103,8 @@ impl Board {
 
 fn read_task(key: &Key) -> Option<Task> {
     let (planned, plan) = task::planned(key)?;
-    let takes = task::standing(key, Step::Take, |it| Step::HandBack.is(it));
-    let report = task::standing(key, Step::Report, |_| false).pop();
+    let takes = task::standing(key, WorkStep::Take, |it| WorkStep::HandBack.is(it));
+    let report = task::standing(key, WorkStep::Report, |_| false).pop();
     Some(Task {
         planned,
         author: describe_with_person(plan),
@@ -116,7 +114,7 @@ fn read_task(key: &Key) -> Option<Task> {
             (None, true) => Progress::Ready,
         },
         owners: takes.iter().map(|it| describe_with_person(it)).collect(),
-        summary: report.and_then(|it| it.reason.clone()),
+        summary: report.and_then(|it| it.reason().map(str::to_owned)),
         takes: takes.into_iter().cloned().collect(),
         report: report.cloned(),
     })
@@ -126,8 +124,8 @@ impl Memory {
     /// By slug.
     pub fn boards(&self) -> Result<BTreeMap<String, Board>> {
         let (main, mut boards) = (View::of_main(&self.git)?, BTreeMap::new());
-        for id in Catalog::open(&main)?.keys(Tag::Predicate(PREDICATE))? {
-            let claim = main.any_claim(id)?.filter(task::is_task);
+        for id in Catalog::open(&main)?.keys(Tag::Task)? {
+            let claim = main.any_claim(id)?;
             if let Some(slug) =
                 claim.as_ref().and_then(|it| it.subject.strip_prefix(PREFIX)?.strip_suffix('#'))
             {
@@ -135,14 +133,5 @@ impl Memory {
             }
         }
         Ok(boards)
-    }
-
-    /// A task is an order, and an agent must see whose it is.
-    pub fn refuse_task(&self, claim: &Claim) -> Result<()> {
-        if self.caller.agent().is_none() || !task::is_task(claim) {
-            return Ok(());
-        }
-        Err(Error::denied("that is a task, and no note")
-            .with_steps("read it with {}", [step::Step::Run("work list".into())]))
     }
 }

@@ -10,7 +10,7 @@ use crate::code::anchors::{Checker, Code, paths};
 use crate::error::Result;
 use crate::git::{Color, Commit, Git};
 use crate::model::caller::Caller;
-use crate::model::{Actor, Event, Kind, Tier};
+use crate::model::{Actor, Byline, CodeVersion, Event, Stamp, Tier};
 use crate::secrets;
 use crate::store::refs::{self, MemoryRef};
 use crate::store::{Message, View};
@@ -26,7 +26,7 @@ pub struct Memory {
     pub dry_run: bool,
     /// This is the user's own store, and no project's.
     pub is_global: bool,
-    stamp: OnceCell<Event>,
+    stamp: OnceCell<Stamp>,
 }
 
 /// Which memory a read sees. The default is the caller's own view of today.
@@ -168,9 +168,13 @@ impl Memory {
         )
     }
 
-    /// The tier of the caller's bare word. An agent may have grounds for a better one than a guess.
-    pub fn tier_of_word(&self, grounds: Option<Tier>) -> Tier {
-        self.caller.agent().map_or(Tier::APPROVED, |_| grounds.unwrap_or(Tier::INFERRED))
+    /// The tier of the caller's bare word. `told` says that an agent has it from its user.
+    pub fn tier_of_word(&self, told: bool) -> Tier {
+        match self.caller.agent() {
+            None => Tier::APPROVED,
+            Some(_) if told => Tier::TOLD,
+            Some(_) => Tier::INFERRED,
+        }
     }
 
     /// The colour that git's settings ask for.
@@ -192,23 +196,30 @@ impl Memory {
         self.git.editor()
     }
 
-    /// A new event that says who is acting, when, and on what code.
-    pub fn event(&self, kind: Kind) -> Result<Event> {
+    /// A new event of the caller's.
+    pub fn event<B>(&self, body: B) -> Result<Event<B>> {
+        Ok(self.stamp()?.saying(body))
+    }
+
+    /// Who is acting, when, and on what code.
+    pub fn stamp(&self) -> Result<&Stamp> {
         if let Some(stamp) = self.stamp.get() {
-            return Ok(Event { kind, ..stamp.clone() });
+            return Ok(stamp);
         }
         let (author, _) = self.git.identity()?;
         let agent = self.caller.agent();
-        let stamp = Event {
+        let writer = Byline {
             by: Some(if agent.is_some() { Actor::Agent } else { Actor::Person }),
             author: Some(author.to_string()),
             agent: agent.map(|agent| agent.name.clone()),
             session: agent.map(|agent| agent.session.clone()),
             time: Some(dates::format(author.time)),
+        };
+        let code = CodeVersion {
             branch: self.git.current_branch().filter(|branch| secrets::is_clean(branch)),
             commit: self.git.try_head()?.map(|head| head.to_string()),
-            ..Event::default()
+            base: None,
         };
-        Ok(Event { kind, ..self.stamp.get_or_init(|| stamp).clone() })
+        Ok(self.stamp.get_or_init(|| Stamp { code, ..Stamp::new(writer, ()) }))
     }
 }

@@ -1,11 +1,12 @@
 //! From an id that a user typed to a claim.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::{Memory, Scope};
 use crate::code::anchors::scope;
 use crate::error::{Error, Result};
-use crate::model::{ClaimId, Key, KeyId, Standing};
+use crate::model::{Claim, ClaimId, Key, KeyId, Standing, task};
 use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
 use crate::store::refs::{self, MemoryRef};
@@ -23,10 +24,16 @@ pub struct Address {
 
 impl Address {
     pub fn standing<'a>(&self, key: &'a Key) -> Result<&'a Standing> {
-        key.standing(self.claim).ok_or_else(|| {
-            Error::not_found(format!("claim {} is no longer in memory", self.claim.short()))
-                .with_steps("run {}", [Step::Run("list --all".into())])
-        })
+        if let Some(standing) = key.standing(self.claim) {
+            return Ok(standing);
+        }
+        let id = self.claim.short();
+        if key.log.any_claim().is_some_and(task::is_task) {
+            return Err(Error::denied(format!("{id} is a task, and no note"))
+                .with_steps("read it with {}", [Step::Run("work list".into())]));
+        }
+        Err(Error::not_found(format!("claim {id} is no longer in memory"))
+            .with_steps("run {}", [Step::Run("list --all".into())]))
     }
 }
 
@@ -123,24 +130,18 @@ pub fn by_prefix(view: &View<'_>, catalog: &Catalog, prefix: &str) -> Result<Opt
     }
     let mut found = Vec::new();
     for key in catalog.keys_by_prefix(Tag::Id(&prefix))?.into_iter().take(LISTED_CANDIDATES) {
-        let standings = view.key(key)?.standings;
-        found.extend(
-            standings
-                .into_iter()
-                .filter(|standing| standing.id.to_string().starts_with(&prefix))
-                .map(|standing| (key, standing)),
-        );
+        for (id, claim) in view.log(key)?.claims.iter() {
+            if id.to_string().starts_with(&prefix) {
+                found.push((Address { key, claim: *id }, claim.clone()));
+            }
+        }
     }
     if found.len() < 2 {
-        return Ok(found.pop().map(|(key, standing)| Address { key, claim: standing.id }));
+        return Ok(found.pop().map(|(address, _)| address));
     }
-    let describe = |(_, standing): &(KeyId, Standing)| {
-        format!(
-            "\n  {:.16} {} ({})",
-            standing.id,
-            excerpt(&standing.claim.subject, 60),
-            excerpt(&standing.claim.predicate, 24)
-        )
+    let describe = |(address, claim): &(Address, Arc<Claim>)| {
+        let subject = excerpt(&claim.subject, 60);
+        format!("\n  {:.16} {subject} ({})", address.claim, excerpt(&claim.predicate, 24))
     };
     let candidates: String = found.iter().take(LISTED_CANDIDATES).map(describe).collect();
     Err(Error::input(format!("the id `{prefix}` is ambiguous; candidates include:{candidates}"))

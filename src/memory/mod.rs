@@ -7,6 +7,7 @@ pub mod exchange;
 pub mod global;
 pub mod handle;
 pub mod lookup;
+pub mod merged_notes;
 mod notice;
 pub mod purge;
 pub mod read_log;

@@ -42,7 +42,7 @@ notices! { say;
     WordsAlone(error: Error) => ("searched by words alone: {}", error.with_next_step(say)),
 
     // Writing.
-    CueOutranked => ("the claim keeps the cue that a person gave it"),
+    CueOutranked => ("a person has had the last word on the cue, so it stays as it is"),
     Known(id: ClaimId, state: State, tier: Tier) =>
         ("memory already holds this as claim {} ({state}, {tier})", id.short()),
     AlreadyHeld(number: usize, noun: &'static str) =>
@@ -71,20 +71,21 @@ notices! { say;
         slows a write to it; go on under a new title with {}",
         say(&Run(format!("rename {} TITLE", id.short())))),
     SectionUnchanged => ("the note has that text already"),
-    EditWaits(id: ClaimId) =>
-        ("it waits as a draft beside {} until a person approves it", id.short()),
+    StaysStale(id: ClaimId) => ("it is still stale, since its code has changed; if it holds for the \
+        code as it is, run {}, or cite other lines with {}",
+        say(&Run(format!("verify --accept {}", id.short()))), say(&Flag("file"))),
+    FollowsCode => ("the new text follows the change in the code, so it cites those lines as they \
+        are now"),
+    EvidenceWasOfOldValue => ("the cited lines gave the old value, so the new one cites none; name \
+        its lines with {}", say(&Flag("file"))),
+    StaysContested(rival: ClaimId, text: String, resolve: String) => ("it is still contested by \
+        claim {}: \"{}\"; a person settles that with `{resolve}`", rival.short(), excerpt(text, 80)),
     TitleStillUsed(id: ClaimId) =>
         ("links were left alone: claim {} still has the old title", id.short()),
     LinkAmongRivals(id: ClaimId) =>
         ("the link in claim {} was left alone: its key has rival values", id.short()),
     RenameWaits(agent: String, ids: Vec<ClaimId>) => ("what outranks an agent's word stays until \
         a person runs {}", say(&Run(format!("approve --agent {agent} {}", listed(ids, " "))))),
-    Restored(claims: usize) => ("brought back {} that `gc` had expired although the team reviews \
-        afterwards", count(*claims, "draft")),
-    OldClonesHideDrafts => ("a clone with git lore 0.1.0 hides unreviewed drafts, and its `gc` \
-        expires them; this version brings those back when it syncs"),
-    OldClonesDerive(kind: String) => ("a clone with git lore 0.1.0 still derives `{kind}`; this \
-        version does not serve those claims"),
     IdleRefsRemoved(agents: usize) =>
         ("removed the idle refs of {} whose work is all in main", count(*agents, "agent")),
 
@@ -146,8 +147,8 @@ notices! { say;
     EntryLeftOut(error: Error) => ("{error}; that entry was left out"),
     NotAnEntry(file: String, line: usize, text: String) =>
         ("{file}: line {line} is not an entry: {}", excerpt(text, 60)),
-    StartedFromFile(entries: String, left_out: String) => ("started from .lore.md with \
-        {entries}; {} joins them with the team's memory{left_out}", say(&Run("sync".into()))),
+    StartedFromFile(entries: String) => ("started from .lore.md with \
+        {entries}; {} joins them with the team's memory", say(&Run("sync".into()))),
     ImportedFromBranch(claims: usize) =>
         ("imported .lore.md from the default branch: {} changed", count(*claims, "claim")),
     RivalsOnBranch(name: String) =>
@@ -189,8 +190,6 @@ notices! { say;
         ("{error}\n  run {} when that is mended", say(&Run("sync".into()))),
     Rewound(remote: String, name: String) => ("{remote} went backwards: its {name} has lost \
         memory that it had before. Nothing was removed here, and a push restores it"),
-    HeldBack(agent: String, cause: String) => ("agent/{agent} was not pushed: {cause}; it goes \
-        once a person has run {}", say(&Run(format!("promote {agent}")))),
 
     // Purging.
     WouldPurge(id: ClaimId) => ("claim {} would be taken out of all history", id.short()),

@@ -132,7 +132,6 @@ impl Change {
     /// Adds a further commit of the same command. A claim's later report replaces an earlier one.
     pub fn add(&mut self, committed: Committed, checker: &Checker<'_>) {
         self.add_commit(committed.commit);
-        self.notices.extend(committed.warning.map(Notice::Remark));
         self.notices.extend(match committed.shared {
             Some(Ok(0)) | None => None,
             Some(Ok(_)) => Some(Notice::Shared),
@@ -177,21 +176,25 @@ impl Change {
 
 /// "Ada Lovelace", "agent alice" or "agent alice (session 7f3a)".
 pub fn describe_writer(event: &Event) -> String {
-    one_line(&match (&event.agent, &event.session, &event.author) {
+    one_line(&match (&event.writer.agent, &event.writer.session, &event.writer.author) {
         (Some(agent), Some(session), _) if !session.eq_ignore_ascii_case(agent) => {
             format!("agent {agent} (session {session})")
         }
         (Some(agent), ..) => format!("agent {agent}"),
         (None, _, Some(author)) => author.split(" <").next().unwrap_or(author).to_owned(),
-        (None, _, None) if event.first_import => "an import of .lore.md".to_owned(),
+        (None, _, None) if event.is_first_import() => "an import of .lore.md".to_owned(),
         (None, _, None) => "git lore".to_owned(),
     })
 }
 
 /// The same, and for an agent the person that it ran for.
 pub fn describe_with_person(event: &Event) -> String {
-    let person =
-        event.agent.as_ref().and(event.author.as_deref()).and_then(|it| it.split(" <").next());
+    let person = event
+        .writer
+        .agent
+        .as_ref()
+        .and(event.writer.author.as_deref())
+        .and_then(|it| it.split(" <").next());
     describe_writer(event)
         + &person.map(|name| format!(" for {}", one_line(name))).unwrap_or_default()
 }

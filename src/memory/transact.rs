@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use super::Memory;
 use super::exchange::share;
+use super::{Memory, merged_notes};
 use crate::error::{Error, Result};
 use crate::git::Signature;
 use crate::model::caller::Agent;
-use crate::secrets::{self, Verdict};
+use crate::secrets;
 use crate::store::refs::MemoryRef;
 use crate::store::{Committed, Message, Transaction};
 
@@ -36,17 +36,14 @@ impl Memory {
     /// It is no session's work, and is made even where git knows no user, as in CI.
     pub fn mirror<T>(
         &self,
-        mut change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
+        change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
     ) -> Result<(Committed, T)> {
         let identity = || {
             Ok(self.git.identity().unwrap_or_else(|_| {
                 (Signature::placeholder(self.now), Signature::placeholder(self.now))
             }))
         };
-        self.transact_as(None, &identity, &MemoryRef::Main, &[], |transaction| {
-            transaction.set_automatic();
-            change(transaction)
-        })
+        self.transact_as(None, &identity, &MemoryRef::Main, &[], change)
     }
 
     pub(super) fn transact_as<T>(
@@ -61,18 +58,15 @@ impl Memory {
             .iter()
             .flat_map(|agent| [&agent.name, &agent.session].into_iter().chain(&agent.client))
         {
-            // A label goes on every event, so no version may object to it.
-            if let Some(kind) = Verdict::of(label).kind() {
-                return Err(secrets::refusal("the agent's name or session", kind));
-            }
+            secrets::refuse("the agent's name or session", label)?;
         }
         for attempt in 1..=ATTEMPTS {
             let writer = (!self.dry_run).then(|| self.git.writer()).transpose()?;
             let mut transaction = Transaction::begin(&self.git, refname, also_seen)?;
-            if agent.is_some() {
-                transaction.set_automatic();
-            }
             let (message, value) = change(&mut transaction)?;
+            if *refname == MemoryRef::Main {
+                merged_notes::end_parts(&mut transaction)?;
+            }
             let Some(mut writer) = writer.filter(|_| !transaction.is_empty()) else {
                 return Ok((transaction.rehearse()?, value));
             };

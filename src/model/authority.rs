@@ -4,25 +4,30 @@
 
 use std::collections::BTreeSet;
 
-use super::{Actor, Cardinality, ClaimId, Event, EventId, Key, Kind, Rung, Standing, State, Tier};
+use super::{
+    Approved, Cardinality, ClaimId, Decided, Event, EventId, Key, Observed, Retracted, Rung,
+    Standing, State, Superseded, Tier, policy,
+};
 
 const GONE_TO_NAME: usize = 8;
 /// Looking further back would make a batch on one key cost by the square.
 const SUPPORTS_TO_READ: usize = 500;
 
 pub enum Admission {
-    Record(Box<Event>),
+    Record(Box<Event<Observed>>),
     /// Memory says all of this already.
     Known,
     /// A person removed the claim with this event, and the writer is not a person.
     Barred(EventId),
 }
 
-/// Places an observation, which has its claim, tier, evidence and writer filled in.
+/// Places an observation, which has its tier, evidence and writer filled in.
+/// It competes with `rivals`, and leaves the key's other live values alone.
 pub fn observe(
     key: &Key,
     claim: ClaimId,
-    mut event: Event,
+    mut event: Event<Observed>,
+    rivals: &[&Standing],
     is_stale: &dyn Fn(&Standing) -> bool,
 ) -> Admission {
     let own = key.standing(claim);
@@ -31,104 +36,122 @@ pub fn observe(
         return Admission::Barred(removal);
     }
 
-    let tier = event.tier.unwrap_or(Tier::INFERRED);
-    let rivals = rivals(key, claim, event.replaces);
+    let tier = event.body.tier.unwrap_or(Tier::INFERRED);
     let beats = |rival: &Standing| {
         by_person || tier.is_at_least(rival.tier) || tier.starts_active() && is_stale(rival)
     };
-    event.waits |= !tier.starts_active() || !rivals.iter().all(|rival| beats(rival));
+    event.body.waits |= !tier.starts_active() || !rivals.iter().all(|rival| beats(rival));
+    let waits = event.body.waits;
 
     let displaced: Vec<ClaimId> = rivals
         .iter()
-        .filter(|rival| !event.waits || rival.state == State::Draft && tier.is_at_least(rival.tier))
+        .filter(|rival| !waits || rival.state == State::Draft && tier.is_at_least(rival.tier))
         .map(|rival| rival.id)
         .collect();
-    let dismissed = own.filter(|_| by_person).map_or(&[][..], |own| &own.pending_removals);
+    let dismissed = match own {
+        Some(own) if by_person => &own.pending_removals[..],
+        _ => &[],
+    };
     if displaced.is_empty()
         && dismissed.is_empty()
-        && own.is_some_and(|own| adds_nothing(key, own, &event))
+        && own.is_some_and(|own| adds_nothing(key, own, &event.body))
     {
         return Admission::Known;
     }
 
     let is_weaker = |support: &Event| {
-        !support.activates() && support.tier.is_some_and(|theirs| tier.is_at_least(theirs))
+        !support.activates() && support.tier().is_some_and(|theirs| tier.is_at_least(theirs))
     };
     let ended = displaced.iter().flat_map(|rival| key.supports_of(*rival));
-    let ended = ended.filter(|id| !event.waits || !key.event(id).activates());
-    let gone = lately_gone(key, claim, |support| !event.waits || is_weaker(support));
-    event.overrides = ended.chain(gone).collect();
-    event.overrides.extend(own.iter().flat_map(|own| &own.retractions).chain(dismissed));
+    let ended = ended.filter(|id| !waits || !key.event(id).activates());
+    let gone = lately_gone(key, claim, |support| !waits || is_weaker(support));
+    let lifted = own.iter().flat_map(|own| &own.retractions).chain(dismissed);
+    event.body.overrides = ended.chain(gone).chain(lifted.copied()).collect();
     Admission::Record(Box::new(event))
 }
 
-/// Places a retraction, or a supersession by a claim of another key.
-/// `None` if it is asked for already.
-pub fn remove(key: &Key, target: &Standing, mut event: Event) -> Option<Event> {
-    event.claim = Some(target.id);
-    event.waits |= event.by == Some(Actor::Agent)
-        && !event.tier.unwrap_or(Tier::INFERRED).is_at_least(target.tier);
-    if !event.waits {
-        event.overrides = key.supports_of(target.id);
-    } else if !target.pending_removals.is_empty() {
-        return None;
-    }
+/// Places a retraction. `None` if a removal is asked for already.
+pub fn retract(
+    key: &Key,
+    target: &Standing,
+    mut event: Event<Retracted>,
+) -> Option<Event<Retracted>> {
+    event.body.waits |= is_outranked(&event, event.body.tier, target);
+    event.body.overrides = ended_by_removal(key, target, event.body.waits)?;
     Some(event)
 }
 
-/// The approval of what waits on a claim: its removal if one was asked for, else the draft itself.
-pub fn approve(key: &Key, target: &Standing, event: Event) -> Option<Event> {
-    if target.pending_removals.is_empty() {
-        let is_open = target.state == State::Draft || is_open_to_approval(key, target);
-        return is_open.then(|| approve_draft(key, target, event));
+/// Places a supersession by a claim of another key. `None` if a removal is asked for already.
+pub fn supersede(
+    key: &Key,
+    target: &Standing,
+    mut event: Event<Superseded>,
+) -> Option<Event<Superseded>> {
+    event.body.waits |= is_outranked(&event, event.body.tier, target);
+    event.body.overrides = ended_by_removal(key, target, event.body.waits)?;
+    Some(event)
+}
+
+fn is_outranked<B>(removal: &Event<B>, tier: Option<Tier>, target: &Standing) -> bool {
+    removal.is_by_agent() && !tier.unwrap_or(Tier::INFERRED).is_at_least(target.tier)
+}
+
+fn ended_by_removal(key: &Key, target: &Standing, waits: bool) -> Option<Vec<EventId>> {
+    if !waits {
+        Some(key.supports_of(target.id))
+    } else if target.pending_removals.is_empty() {
+        Some(Vec::new())
+    } else {
+        None
     }
-    Some(Event {
-        kind: Kind::Approved,
-        claim: Some(target.id),
-        approves: target.pending_removals.clone(),
-        overrides: key.supports_of(target.id),
-        ..event
-    })
+}
+
+/// The approval of what waits on a claim: its removal if one was asked for, else the draft itself.
+pub fn approve(key: &Key, target: &Standing) -> Option<Approved> {
+    if !target.pending_removals.is_empty() {
+        return Some(Approved {
+            approves: target.pending_removals.clone(),
+            overrides: key.supports_of(target.id),
+            sets_policy: false,
+        });
+    }
+    if target.state == State::Draft || is_open_to_approval(key, target) {
+        return Some(approve_draft(key, target));
+    }
+    None
 }
 
 /// Whether an active claim still gains from a person's word.
 fn is_open_to_approval(key: &Key, target: &Standing) -> bool {
     let is_idle_policy = || {
-        super::policy::is_setting(&target.claim)
-            && !target.supports.iter().any(|id| key.event(id).sets_policy)
+        policy::is_setting(&target.claim)
+            && !target.supports.iter().any(|id| key.event(id).sets_policy())
     };
     target.state == State::Active && (key.is_unreviewed(target) || is_idle_policy())
 }
 
-pub fn approve_draft(key: &Key, draft: &Standing, event: Event) -> Event {
-    let replaced = key.latest(draft, |observation| observation.replaces);
-
-    // A claim that is active already has displaced what it was meant to.
-    let mut overrides = match key.cardinality {
+pub fn approve_draft(key: &Key, draft: &Standing) -> Approved {
+    let replaced = key.latest(draft, |observed| observed.replaces);
+    let kept = key.kept_beside(draft);
+    let mut overrides = match (key.cardinality, replaced) {
+        // A claim that is active already has displaced what it was meant to.
         _ if draft.state == State::Active => Vec::new(),
-        Cardinality::One => supports_where(key, |other| other != draft.id),
-        Cardinality::Many => replaced
-            .filter(|old| *old != draft.id)
-            .map(|old| key.supports_of(old))
-            .unwrap_or_default(),
+        (Cardinality::One, _) => {
+            supports_where(key, |other| other != draft.id && !kept.contains(&other))
+        }
+        (Cardinality::Many, Some(old)) if old != draft.id => key.supports_of(old),
+        (Cardinality::Many, _) => Vec::new(),
     };
     overrides.extend(&draft.pending_removals);
-    Event {
-        kind: Kind::Approved,
-        claim: Some(draft.id),
-        approves: draft.supports.clone(),
-        overrides,
-        ..event
-    }
+    Approved { approves: draft.supports.clone(), overrides, sets_policy: false }
 }
 
-/// A person's choice among the values of a key: one event for each value that is kept.
-pub fn resolve(key: &Key, kept: &[&Standing], event: &Event) -> Vec<Event> {
+/// A person's choice among the values of a key: one decision for each value that is kept.
+pub fn resolve(key: &Key, kept: &[&Standing], reason: Option<&str>) -> Vec<Decided> {
     let overrides = supports_where(key, |claim| kept.iter().all(|winner| winner.id != claim));
-    let decision = |winner: &&Standing| Event {
-        kind: Kind::Decided,
+    let decision = |winner: &&Standing| Decided {
         rung: Some(Rung::Resolve),
-        claim: Some(winner.id),
+        reason: reason.map(str::to_owned),
         winners: if winner.supports.is_empty() {
             winner.basis.clone()
         } else {
@@ -136,7 +159,6 @@ pub fn resolve(key: &Key, kept: &[&Standing], event: &Event) -> Vec<Event> {
         },
         beside: kept.iter().map(|other| other.id).filter(|other| *other != winner.id).collect(),
         overrides: overrides.iter().chain(&winner.retractions).copied().collect(),
-        ..event.clone()
     };
     kept.iter().map(decision).collect()
 }
@@ -160,7 +182,7 @@ pub fn replaced_persons<'a>(
 ) -> impl Iterator<Item = &'a Standing> {
     let is_ended_by_claim = move |old: &&Standing| {
         let end = after.standing(old.id).and_then(|now| now.ended_by).map(|id| after.event(&id));
-        let winner = |end: &Event| after.log.events.get(end.winners.first()?)?.claim;
+        let winner = |end: &Event| after.log.events.get(end.backed().first()?)?.claim;
         end.is_some_and(|end| !end.is_by_person() && end.claim.or(winner(end)) == Some(claim))
     };
     let is_newcomer =
@@ -189,7 +211,11 @@ fn lately_gone(key: &Key, claim: ClaimId, may_end: impl Fn(&Event) -> bool) -> B
         return named;
     };
     for (id, event) in supports.take(SUPPORTS_TO_READ) {
-        let counts = [true, event.session != last.session, event.time != last.time];
+        let counts = [
+            true,
+            event.writer.session != last.writer.session,
+            event.writer.time != last.writer.time,
+        ];
         let has_room = (0..room.len()).any(|at| counts[at] && room[at] > 0);
         let is_gone = |other: ClaimId| other != claim && !key.is_live(other);
         if has_room && event.claim.is_some_and(is_gone) && may_end(event) {
@@ -209,19 +235,19 @@ fn supports_where(key: &Key, wanted: impl Fn(ClaimId) -> bool) -> Vec<EventId> {
 
 /// Whether the observation would leave a live claim as it is.
 /// Reading memory back in must not grow it.
-fn adds_nothing(key: &Key, own: &Standing, event: &Event) -> bool {
+fn adds_nothing(key: &Key, own: &Standing, event: &Observed) -> bool {
     if !own.state.is_live() || own.state == State::Draft && !event.waits {
         return false;
     }
     if own.state.is_accepted() && event.waits {
         return true;
     }
-    let is_known = |field: fn(&Event) -> Option<&String>| {
+    let is_known = |field: fn(&Observed) -> Option<&String>| {
         field(event).is_none() || field(event) == key.latest(own, field)
     };
     own.tier.is_at_least(event.tier.unwrap_or(Tier::INFERRED))
         && (event.evidence.is_empty()
-            || key.basis(own).any(|earlier| earlier.evidence == event.evidence))
+            || key.basis(own).any(|earlier| earlier.evidence() == event.evidence))
         && (event.scale.is_none() || event.scale == key.latest(own, |earlier| earlier.scale))
         && (event.scope.is_empty() || Some(&event.scope[..]) == key.scope(own))
         && is_known(|event| event.test.as_ref())

@@ -8,7 +8,7 @@ use std::fmt::{Display, Write};
 
 use serde::de::DeserializeOwned;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue, Deserializer};
+use toml::de::{DeTable, DeValue, Deserializer, ValueDeserializer};
 
 use super::frozen::needs_escape;
 
@@ -87,18 +87,34 @@ impl BlobWriter {
 
 /// A parsed blob, with the fields that this version does not know too.
 pub struct Document<'a> {
-    pub bytes: &'a [u8],
     table: Spanned<DeTable<'a>>,
 }
 
 impl<'a> Document<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self, String> {
         let Ok(text) = str::from_utf8(bytes) else { return Err("it is not UTF-8".into()) };
-        Ok(Self { bytes, table: DeTable::parse(text).map_err(|error| error.message().to_owned())? })
+        Ok(Self { table: DeTable::parse(text).map_err(|error| error.message().to_owned())? })
     }
 
     pub fn read<T: DeserializeOwned>(self) -> Result<T, String> {
         T::deserialize(Deserializer::from(self.table)).map_err(|error| error.message().to_owned())
+    }
+
+    /// Reads one field and takes it out.
+    pub fn take<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>, String> {
+        let Some(value) = self.fields_mut().remove(name) else { return Ok(None) };
+        match T::deserialize(ValueDeserializer::from(value)) {
+            Ok(value) => Ok(Some(value)),
+            Err(error) => Err(error.message().to_owned()),
+        }
+    }
+
+    pub fn fields(&self) -> &DeTable<'a> {
+        self.table.get_ref()
+    }
+
+    pub fn fields_mut(&mut self) -> &mut DeTable<'a> {
+        self.table.get_mut()
     }
 
     /// Every text, in the order of the blob.

@@ -37,7 +37,7 @@ impl Effects {
             if !ends_directly(event) {
                 continue;
             }
-            for ended in &event.overrides {
+            for ended in event.overrides() {
                 force.ended_by.entry(*ended).or_insert(*id);
                 // Whoever replaced an imported claim meant the claim, under whichever observation.
                 if let Some(originals) = yielded.get(ended) {
@@ -56,11 +56,10 @@ impl Effects {
         // Whoever ended a proposal meant the claim, and could not see the agent's own observations
         // of it.
         for (proposal, end) in
-            force.ended_by.clone().into_iter().filter(|(_, end)| !log.events[end].waits)
+            force.ended_by.clone().into_iter().filter(|(_, end)| !log.events[end].waits())
         {
-            for original in
-                log.events.get(&proposal).into_iter().flat_map(|proposal| &proposal.proposes)
-            {
+            let observed = log.events.get(&proposal).and_then(|event| event.observed());
+            for original in observed.into_iter().flat_map(|proposal| &proposal.proposes) {
                 force.ended_by.entry(*original).or_insert(end);
             }
         }
@@ -71,7 +70,7 @@ impl Effects {
     pub fn append(&mut self, id: EventId, event: &Event) {
         self.order.push(id);
         self.in_force.insert(id);
-        for ended in &event.overrides {
+        for ended in event.overrides() {
             self.ended_by.entry(*ended).or_insert(id);
         }
     }
@@ -89,8 +88,8 @@ impl Effects {
         // Latest first: an undoing that is itself undone does nothing.
         for id in self.order.iter().rev() {
             let event = &log.events[id];
-            if event.kind == Kind::Undone && !self.undone_by.contains_key(id) {
-                self.undone_by.extend(event.overrides.iter().map(|target| (*target, *id)));
+            if event.kind() == Kind::Undone && !self.undone_by.contains_key(id) {
+                self.undone_by.extend(event.overrides().iter().map(|target| (*target, *id)));
             }
         }
     }
@@ -98,13 +97,13 @@ impl Effects {
     /// First imports that give way, each with the ordinary observations that it gives way to.
     fn yielded_imports(&self, log: &KeyLog) -> BTreeMap<EventId, Vec<EventId>> {
         // A draft counts only once approved: until then, the file is what approves it.
-        let is_ordinary = |event: &Event| match event.kind {
-            Kind::Observed => !event.first_import && event.activates(),
+        let is_ordinary = |event: &Event| match event.kind() {
+            Kind::Observed => !event.is_first_import() && event.activates(),
             kind => kind == Kind::Approved,
         };
         let mut yielded = BTreeMap::new();
         let mut ordinary: Option<BTreeMap<Option<ClaimId>, Vec<EventId>>> = None;
-        for (import_id, import) in log.events.iter().filter(|(_, event)| event.first_import) {
+        for (import_id, import) in log.events.iter().filter(|(_, event)| event.is_first_import()) {
             let ordinary = ordinary.get_or_insert_with(|| {
                 let mut by_claim: BTreeMap<_, Vec<_>> = BTreeMap::new();
                 for (id, event) in log.events.iter().filter(|(_, event)| is_ordinary(event)) {
@@ -131,20 +130,20 @@ impl Effects {
         // Latest first: an approval is settled before the removal that waits for it.
         for id in self.order.iter().rev() {
             let event = &log.events[id];
-            let counts = match event.kind {
+            let counts = match event.kind() {
                 _ if self.undone_by.contains_key(id) || yielded.contains_key(id) => false,
                 Kind::Approved | Kind::Decided => {
                     event.backed().iter().any(|backed| self.is_present(log, backed))
                 }
                 Kind::Retracted | Kind::Superseded => {
-                    !event.waits || self.approved_by.contains_key(id)
+                    !event.waits() || self.approved_by.contains_key(id)
                 }
                 _ => true,
             };
             if counts {
                 self.in_force.insert(*id);
-                if event.kind == Kind::Approved {
-                    self.approved_by.extend(event.approves.iter().map(|approved| (*approved, *id)));
+                if event.kind() == Kind::Approved {
+                    self.approved_by.extend(event.backed().iter().map(|approved| (*approved, *id)));
                 }
             }
         }
@@ -173,11 +172,11 @@ impl Effects {
             .iter()
             .map(|id| (id, &log.events[id]))
             .filter(|(id, event)| event.is_automatic_decision() && self.in_force.contains(id))
-            .filter(|(_, event)| !event.overrides.iter().any(is_resolved))
+            .filter(|(_, event)| !event.overrides().iter().any(is_resolved))
             .map(|(id, event)| Verdict {
                 source: *id,
-                winners: with_originals(&event.winners),
-                losers: event.overrides.clone(),
+                winners: with_originals(event.backed()),
+                losers: event.overrides().to_vec(),
             })
             .collect()
     }
@@ -193,7 +192,7 @@ impl Effects {
             .iter()
             .filter(|(id, event)| self.in_force.contains(id) && ends_directly(event))
         {
-            beats.entry(*id).or_default().extend(&event.overrides);
+            beats.entry(*id).or_default().extend(event.overrides());
         }
         for verdict in verdicts {
             for winner in
@@ -233,6 +232,6 @@ impl Effects {
 
 /// Whether the event's `overrides` end those events outright.
 fn ends_directly(event: &Event) -> bool {
-    matches!(event.kind, Kind::Observed | Kind::Approved | Kind::Retracted | Kind::Superseded)
+    matches!(event.kind(), Kind::Observed | Kind::Approved | Kind::Retracted | Kind::Superseded)
         || event.is_resolve()
 }

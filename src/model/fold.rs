@@ -7,8 +7,10 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::effects::Effects;
+use super::marks::word_on_pin;
 use super::{
-    Actor, Area, Cardinality, Claim, ClaimId, Event, EventId, KeyLog, Kind, Rung, Tier, trust,
+    Area, Body, Cardinality, Claim, ClaimId, Cue, Event, EventId, KeyLog, Kind, Observed, Rung,
+    Tier, task, trust,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -58,8 +60,8 @@ pub struct Standing {
     pub retractions: Vec<EventId>,
     /// Removals that wait for a person.
     pub pending_removals: Vec<EventId>,
-    /// Its comments that are not undone, oldest first.
-    pub remarks: Vec<EventId>,
+    /// The events that shared or renewed it and are not undone, oldest first.
+    pub marks: Vec<EventId>,
     /// The event that ended a claim which is no longer live.
     pub ended_by: Option<EventId>,
 }
@@ -69,7 +71,7 @@ pub struct Standing {
 pub struct Key {
     pub log: KeyLog,
     pub cardinality: Cardinality,
-    /// Sorted by claim id.
+    /// Sorted by claim id. A task has none.
     pub standings: Vec<Standing>,
     effects: Effects,
     pub traits: Traits,
@@ -91,14 +93,15 @@ pub struct Traits {
 
 impl Traits {
     fn with(self, event: &Event) -> Self {
+        let observed = event.observed();
+        let is_dated = observed.is_some_and(|own| own.valid_from.is_some() || own.until.is_some());
+        let ends_indirectly = event.is_automatic_decision()
+            || observed.is_some_and(|own| own.first_import || !own.proposes.is_empty());
         Self {
-            has_pins: self.has_pins || event.pins,
-            has_cues: self.has_cues || event.when.is_some(),
-            has_dates: self.has_dates || event.valid_from.is_some() || event.until.is_some(),
-            has_indirect_ends: self.has_indirect_ends
-                || event.first_import
-                || event.is_automatic_decision()
-                || !event.proposes.is_empty(),
+            has_pins: self.has_pins || word_on_pin(event) == Some(true),
+            has_cues: self.has_cues || Cue::of(event).is_some(),
+            has_dates: self.has_dates || is_dated,
+            has_indirect_ends: self.has_indirect_ends || ends_indirectly,
         }
     }
 }
@@ -138,12 +141,16 @@ impl Key {
         event: Arc<Event>,
     ) -> Option<Self> {
         self.traits = self.traits.with(&event);
-        let is_plain = match event.kind {
-            Kind::Observed | Kind::Commented if event.overrides.is_empty() => !event.first_import,
-            kind => kind == Kind::Observed && !self.traits.has_indirect_ends,
+        let is_plain = match &event.body {
+            Body::Observed(observed) if observed.overrides.is_empty() => !observed.first_import,
+            Body::Observed(_) => !self.traits.has_indirect_ends,
+            _ => event.overrides().is_empty() && event.backed().is_empty() && !event.is_removal(),
         };
-        let own = event.claim.filter(|_| is_plain)?;
-        let ended = event.overrides.iter().filter(|old| self.ended_by(old).is_none());
+        if !is_plain {
+            return None;
+        }
+        let own = event.claim?;
+        let ended = event.overrides().iter().filter(|old| self.ended_by(old).is_none());
         let mut touched = Vec::from_iter(ended.filter_map(|old| self.log.events.get(old)?.claim));
         touched.push(own);
         self.effects.append(id, &event);
@@ -224,7 +231,7 @@ impl Key {
 
     /// Whether a person or an agent observed the claim, and not only `ingest`.
     pub fn is_written(&self, standing: &Standing) -> bool {
-        self.basis(standing).any(|event| event.by != Some(Actor::Tool))
+        self.basis(standing).any(|event| !event.is_by_tool())
     }
 
     /// Whether a person wrote, approved or chose the live claim, or it stood in `.lore.md`.
@@ -233,12 +240,20 @@ impl Key {
             .supports
             .iter()
             .map(|id| self.event(id))
-            .any(|event| event.is_by_person() || event.first_import && event.activates())
+            .any(|event| event.is_by_person() || event.is_first_import() && event.activates())
     }
 
     /// Whether the claim waits for its pull request.
     pub fn is_proposal(&self, standing: &Standing) -> bool {
-        !standing.state.is_accepted() && self.basis(standing).any(|event| event.proposal.is_some())
+        !standing.state.is_accepted() && self.basis(standing).any(Event::is_proposal)
+    }
+
+    /// The approval that an import made when the proposal's pull request was merged.
+    /// It is on no branch, and has the commit that brought the entry.
+    pub fn merge_of_proposal(&self, observation: &EventId) -> Option<&Event> {
+        let approval = self.event(&self.approved_by(observation)?);
+        let is_merge = self.event(observation).is_proposal() && approval.code.branch.is_none();
+        if is_merge { Some(approval) } else { None }
     }
 
     /// The other live values that cannot be accepted together with this one.
@@ -246,21 +261,48 @@ impl Key {
         let replaced = self.latest(standing, |event| event.replaces);
         let any = if self.cardinality == Cardinality::One { &self.standings[..] } else { &[] };
         let named = replaced.filter(|_| any.is_empty()).and_then(|old| self.standing(old));
-        any.iter().chain(named).filter(|other| other.state.is_live() && other.id != standing.id)
+        let kept = self.kept_beside(standing);
+        any.iter().chain(named).filter(move |other| {
+            other.state.is_live() && other.id != standing.id && !kept.contains(&other.id)
+        })
+    }
+
+    /// The other live values that a resolve has allowed to stand together with this one.
+    pub fn kept_beside(&self, standing: &Standing) -> Vec<ClaimId> {
+        if self.cardinality == Cardinality::Many {
+            return Vec::new();
+        }
+        let others = self.live().filter(|other| self.stand_together(standing, other));
+        others.map(|other| other.id).collect()
+    }
+
+    fn stand_together(&self, one: &Standing, other: &Standing) -> bool {
+        let keeps = |keeper: &Standing, kept: &Standing| {
+            let events = keeper.supports.iter().chain(&keeper.basis);
+            events.map(|id| self.event(id)).any(|event| event.beside().contains(&kept.id))
+        };
+        keeps(one, other) || keeps(other, one)
     }
 
     /// The newest value that an observation of the claim gives for a field.
     pub fn latest<'a, T>(
         &'a self,
         standing: &'a Standing,
-        field: impl Fn(&'a Event) -> Option<T>,
+        field: impl Fn(&'a Observed) -> Option<T>,
     ) -> Option<T> {
-        self.basis(standing).rev().find_map(field)
+        self.basis(standing).rev().filter_map(Event::observed).find_map(field)
     }
 
     /// The files that the claim is a rule for, if it has any.
     pub fn scope<'a>(&'a self, standing: &'a Standing) -> Option<&'a [Area]> {
         self.latest(standing, |event| Some(&event.scope[..]).filter(|scope| !scope.is_empty()))
+    }
+
+    /// The other notes that the claim was merged from.
+    pub fn absorbed<'a>(&'a self, standing: &'a Standing) -> &'a [ClaimId] {
+        let observations = self.basis(standing).filter_map(Event::observed);
+        let mut lists = observations.map(|observed| &observed.absorbs[..]);
+        lists.rfind(|ids| !ids.is_empty()).unwrap_or_default()
     }
 
     pub fn undone_by(&self, event: &EventId) -> Option<EventId> {
@@ -281,28 +323,26 @@ impl Key {
 
     /// Whether the event speaks for its claim: an observation, a resolve, or an approval of those.
     pub fn is_support(&self, event: &Event) -> bool {
-        let is_removal = |id: &EventId| {
-            self.log
-                .events
-                .get(id)
-                .is_some_and(|event| matches!(event.kind, Kind::Retracted | Kind::Superseded))
-        };
-        match event.kind {
-            Kind::Observed => true,
-            Kind::Approved => !event.approves.iter().any(is_removal),
+        let is_removal = |id| self.log.events.get(id).is_some_and(|backed| backed.is_removal());
+        match &event.body {
+            Body::Observed(_) => true,
+            Body::Approved(approved) => !approved.approves.iter().any(is_removal),
             _ => event.is_resolve(),
         }
     }
 
     fn fold_claim(&self, id: ClaimId, events: &[EventId]) -> Option<Standing> {
         let claim = self.log.claims.get(&id)?.clone();
+        if task::is_task(&claim) {
+            return None;
+        }
         let select = |wanted: &dyn Fn(&EventId, &Event) -> bool| -> Vec<EventId> {
             events.iter().filter(|id| wanted(id, self.event(id))).copied().collect()
         };
         let all_supports = select(&|_, event| self.is_support(event));
         let last_support = *all_supports.last()?;
         let retractions =
-            select(&|id, event| event.kind == Kind::Retracted && self.effects.stands(id));
+            select(&|id, event| event.kind() == Kind::Retracted && self.effects.stands(id));
         let mut supports = select(&|id, event| self.is_support(event) && self.effects.stands(id));
         if !retractions.is_empty() {
             supports.clear();
@@ -315,7 +355,7 @@ impl Key {
             (self.dead_state(ended_by), ended_by, vec![last.unwrap_or(last_support)])
         } else {
             pending_removals = select(&|id, event| {
-                matches!(event.kind, Kind::Retracted | Kind::Superseded)
+                event.is_removal()
                     && !self.is_in_force(id)
                     && self.effects.is_present(&self.log, id)
                     && !self.effects.ended_by.contains_key(id)
@@ -331,16 +371,18 @@ impl Key {
         };
 
         let carried = self.with_backed(&weighed, state);
-        let basis = select(&|id, event| event.kind == Kind::Observed && carried.contains(id));
-        let tier_of = |id: &EventId| match self.event(id) {
-            event if event.kind == Kind::Observed => event.tier.unwrap_or(Tier::INFERRED),
-            _ => Tier::APPROVED,
+        let basis = select(&|id, event| event.kind() == Kind::Observed && carried.contains(id));
+        let tier_of = |id: &EventId| match self.event(id).observed() {
+            Some(observed) => observed.tier.unwrap_or(Tier::INFERRED),
+            None => Tier::APPROVED,
         };
         let tier = weighed.iter().chain(&basis).map(tier_of).min().unwrap_or(Tier::INFERRED);
         let trust =
             trust::of(events.iter().filter(|id| self.is_in_force(id)).map(|id| self.event(id)));
         Some(Standing {
-            remarks: select(&|id, event| event.kind == Kind::Commented && self.is_in_force(id)),
+            marks: select(&|id, event| {
+                matches!(event.kind(), Kind::Shared | Kind::Renewed) && self.is_in_force(id)
+            }),
             id,
             claim,
             state,
@@ -380,8 +422,8 @@ impl Key {
 
     fn dead_state(&self, ended_by: Option<EventId>) -> State {
         match ended_by.map(|id| self.event(&id)) {
-            Some(end) if end.kind == Kind::Superseded => State::Superseded,
-            Some(end) if end.is_automatic_decision() && end.rung != Some(Rung::Retraction) => {
+            Some(end) if end.kind() == Kind::Superseded => State::Superseded,
+            Some(end) if end.is_automatic_decision() && end.rung() != Some(Rung::Retraction) => {
                 State::Superseded
             }
             Some(end) if self.is_support(end) => State::Superseded,
@@ -393,11 +435,9 @@ impl Key {
     fn is_disputed(&self) -> bool {
         let active: Vec<&Standing> =
             self.standings.iter().filter(|standing| standing.state.is_accepted()).collect();
-        let keeps = |one: &Standing, other: &Standing| {
-            one.supports.iter().any(|id| self.event(id).beside.contains(&other.id))
-        };
-        active.iter().enumerate().any(|(at, one)| {
-            active[..at].iter().any(|other| !keeps(one, other) && !keeps(other, one))
-        })
+        active
+            .iter()
+            .enumerate()
+            .any(|(at, one)| active[..at].iter().any(|other| !self.stand_together(one, other)))
     }
 }

@@ -6,7 +6,10 @@
 use std::sync::Arc;
 
 use super::authority::removal_by_person;
-use super::{Cardinality, ClaimId, Event, EventId, Key, KeyLog, Kind, Rung, Standing, State};
+use super::{
+    Byline, Cardinality, ClaimId, Decided, Event, EventId, Key, KeyLog, Rung, Standing, State,
+    Superseded,
+};
 
 pub struct Merged {
     /// Both sides' events and the new decisions.
@@ -77,14 +80,17 @@ fn corrections_over_observations(both: &Key, side: &Key) -> Vec<Event> {
         let revived = both.standing(corrected.id).filter(|it| it.state.is_live())?;
         let correction = removal_by_person(side, corrected).filter(|id| both.is_in_force(id))?;
         let is_older = !both.is_persons(revived) && !both.log.saw(&revived.supports, &[correction]);
-        is_older.then(|| Event {
-            claim: Some(corrected.id),
+        if !is_older {
+            return None;
+        }
+        let ending = Superseded {
             rung: Some(Rung::Correction),
             reason: Some("it was corrected before this observation was merged".into()),
-            parents: vec![correction],
             overrides: revived.supports.clone(),
-            ..side.event(&correction).by_same_writer(Kind::Superseded)
-        })
+            ..Superseded::default()
+        };
+        let event = Event::new(side.event(&correction).writer.clone(), ending.into());
+        Some(Event { claim: Some(corrected.id), parents: vec![correction], ..event })
     };
     side.standings.iter().filter(|it| it.state == State::Superseded).filter_map(end).collect()
 }
@@ -105,7 +111,7 @@ fn retractions_over_edits(both: &Key, side: &Key, other: &Key) -> Vec<Event> {
         else {
             continue;
         };
-        let old_supports = &side.event(&removal).overrides;
+        let old_supports = side.event(&removal).overrides();
         let was_active = old_supports
             .iter()
             .filter_map(|id| both.log.events.get(id))
@@ -176,13 +182,13 @@ fn rule<'a>(
 }
 
 fn decision(rung: Rung, winners: &[EventId], losers: &[EventId]) -> Event {
-    Event {
-        kind: Kind::Decided,
+    let decided = Decided {
         rung: Some(rung),
         winners: winners.to_vec(),
         overrides: losers.to_vec(),
-        ..Event::default()
-    }
+        ..Decided::default()
+    };
+    Event::new(Byline::default(), decided.into())
 }
 
 fn with_decisions(key: Key, decisions: &[Event]) -> Key {

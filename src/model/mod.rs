@@ -1,8 +1,8 @@
 //! The pure model: claims, events, and the rules that turn them into states. Nothing here does I/O.
 
+mod anchor;
 pub mod authority;
 pub mod blob;
-
 pub mod caller;
 mod cardinality;
 mod claim;
@@ -15,22 +15,30 @@ mod id;
 mod keylog;
 pub mod ladder;
 pub mod links;
+mod marks;
 pub mod ontology;
 pub mod policy;
-mod remarks;
 mod remnant;
 pub mod task;
-
 #[cfg(test)]
 mod tests;
+mod tier;
 mod trust;
 mod validity;
+mod words;
 
+pub use anchor::{Anchor, Area};
 pub use cardinality::Cardinality;
 pub use claim::{Claim, Field};
-pub use event::{Actor, Anchor, Area, Event, Kind, Rung, Scale, Tier};
+pub use cue::Cue;
+pub use event::{
+    Approved, Body, Byline, CodeVersion, Commented, Cued, Decided, Event, Kind, Observed, Pinned,
+    Renewed, Retracted, Shared, Stamp, Superseded, TaskStep, Undone, Unpinned, Witnessed,
+};
 pub use fold::{Key, Standing, State};
 pub use frozen::canonical;
 pub use id::{ClaimId, EventId, KeyId};
 pub use keylog::KeyLog;
 pub use remnant::remnants;
+pub use tier::Tier;
+pub use words::{Actor, Rung, Scale, WorkStep};

@@ -67,5 +67,5 @@ pub fn in_force(log: KeyLog) -> Option<String> {
     let only =
         accepted.next().filter(|it| it.state == State::Active && accepted.next().is_none())?;
     let mut supports = only.supports.iter().map(|id| key.event(id));
-    supports.any(|it| it.sets_policy && it.is_by_person()).then(|| only.claim.object.clone())
+    supports.any(|it| it.sets_policy() && it.is_by_person()).then(|| only.claim.object.clone())
 }

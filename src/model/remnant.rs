@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{ClaimId, Event, EventId, Key, Kind};
+use super::{Body, ClaimId, Event, EventId, Key, Superseded, Undone};
 
 const REASON: &str = "the value that replaced it was purged";
 
@@ -22,31 +22,32 @@ pub fn remnants(key: &Key, purged: &BTreeSet<ClaimId>) -> Vec<(EventId, Event)> 
     let mut remnant_ids: Vec<(EventId, EventId)> = Vec::new();
     let mut found = Vec::new();
     for (id, event) in key.events() {
-        let (remnant, is_needed) = if event.kind == Kind::Undone {
-            let undone = remnant_ids.iter().filter(|(source, _)| undoes(key, event, source));
-            let overrides: Vec<EventId> = undone.map(|(_, remnant)| *remnant).collect();
-            (
-                Event {
-                    overrides,
-                    reverts: event.reverts.clone(),
-                    ..event.by_same_writer(Kind::Undone)
-                },
-                true,
-            )
+        let (body, is_needed) = if let Body::Undone(undone) = &event.body {
+            let sources = remnant_ids.iter().filter(|(source, _)| undoes(key, event, source));
+            let overrides = sources.map(|(_, remnant)| *remnant).collect();
+            (Body::from(Undone { reason: None, reverts: undone.reverts.clone(), overrides }), true)
         } else {
             let loses_force = is_purged(&id)
-                || event.is_automatic_decision() && event.winners.iter().any(is_purged);
-            if !loses_force || event.overrides.iter().all(is_purged) {
+                || event.is_automatic_decision() && event.backed().iter().any(is_purged);
+            if !loses_force || event.overrides().iter().all(is_purged) {
                 continue;
             }
             let has_effect = key.is_in_force(&id)
-                && event.overrides.iter().all(|loser| key.ended_by(loser).is_some());
-            let (overrides, reason) = (event.overrides.clone(), Some(REASON.to_owned()));
-            (Event { overrides, reason, ..event.by_same_writer(Kind::Superseded) }, has_effect)
+                && event.overrides().iter().all(|loser| key.ended_by(loser).is_some());
+            let ending = Superseded {
+                reason: Some(REASON.to_owned()),
+                overrides: event.overrides().to_vec(),
+                ..Superseded::default()
+            };
+            (Body::from(ending), has_effect)
         };
-        if !remnant.overrides.is_empty() {
-            remnant_ids.push((id, EventId::of(&remnant.to_blob())));
-            found.extend(is_needed.then_some((id, remnant)));
+        let remnant = Event::new(event.writer.clone(), body);
+        if remnant.overrides().is_empty() {
+            continue;
+        }
+        remnant_ids.push((id, EventId::of(&remnant.to_blob())));
+        if is_needed {
+            found.push((id, remnant));
         }
     }
     found
@@ -55,6 +56,6 @@ pub fn remnants(key: &Key, purged: &BTreeSet<ClaimId>) -> Vec<(EventId, Event)> 
 /// An approval or a decision also lapses when all that it backs is undone.
 fn undoes(key: &Key, undoing: &Event, target: &EventId) -> bool {
     let backed = key.event(target).backed();
-    undoing.overrides.contains(target)
-        || !backed.is_empty() && backed.iter().all(|id| undoing.overrides.contains(id))
+    undoing.overrides().contains(target)
+        || !backed.is_empty() && backed.iter().all(|id| undoing.overrides().contains(id))
 }

@@ -1,47 +1,18 @@
 //! Tasks, and the work items that they belong to.
 //!
-//! Each is a draft on main, and each step of the work is a comment on it. What holds follows from
-//! the steps and not from the draft's state, so no retraction by an agent or by `gc` changes it.
+//! A task is stored as a claim, so that it travels and can be purged like one. It is no note: the
+//! fold gives it no standing, and what holds follows from the steps of the work.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Claim, Event, EventId, Key, Kind, authority};
+use super::{Claim, ClaimId, Event, EventId, Key, Kind, WorkStep};
 
 pub const PREFIX: &str = "task:";
 pub const PREDICATE: &str = "work_task";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Step {
-    Plan,
-    Cancel,
-    Take,
-    HandBack,
-    Report,
-    Hold,
-    Release,
-    Close,
-    Suggest,
-    Accept,
-}
-
-impl Step {
-    pub fn word(self) -> &'static str {
-        [
-            "plan",
-            "cancel",
-            "take",
-            "hand back",
-            "report",
-            "hold",
-            "release",
-            "close",
-            "suggest",
-            "accept",
-        ][self as usize]
-    }
-
+impl WorkStep {
     pub fn is(self, event: &Event) -> bool {
-        event.step.as_deref() == Some(self.word())
+        event.task_step().is_some_and(|taken| taken.step == self)
     }
 }
 
@@ -79,24 +50,31 @@ pub fn is_task(claim: &Claim) -> bool {
 
 /// The key's steps that no revert has undone, in causal order.
 pub fn steps(key: &Key) -> impl DoubleEndedIterator<Item = (EventId, &Event)> {
-    let is_step = |(id, it): &(EventId, &Event)| {
-        it.kind == Kind::Commented && it.step.is_some() && key.undone_by(id).is_none()
-    };
-    key.events().filter(is_step)
+    key.events().filter(|(id, event)| event.kind() == Kind::TaskStep && key.undone_by(id).is_none())
 }
 
 /// The steps of one kind that no later step of another has ended. Steps in two clones end
 /// neither each other nor the other's.
-pub fn standing(key: &Key, kind: Step, ends: impl Fn(&Event) -> bool) -> Vec<&Event> {
+pub fn standing(key: &Key, kind: WorkStep, ends: impl Fn(&Event) -> bool) -> Vec<&Event> {
     let enders: Vec<EventId> = steps(key).filter(|(_, it)| ends(it)).map(|(id, _)| id).collect();
     let ended = key.log.ancestors(&enders);
     steps(key).filter(|(id, it)| kind.is(it) && !ended.contains(id)).map(|(_, it)| it).collect()
 }
 
-/// The latest plan with its step, unless that was cancelled or a person has retracted it.
+/// The latest plan with its step, unless that was cancelled.
 pub fn planned(key: &Key) -> Option<(Planned, &Event)> {
-    let plan = standing(key, Step::Plan, |it| Step::Cancel.is(it)).pop()?;
-    let claim = key.standing(plan.claim?)?;
-    let is_withdrawn = !claim.state.is_live() && authority::removal_by_person(key, claim).is_some();
-    Some((serde_json::from_str(&claim.claim.object).ok().filter(|_| !is_withdrawn)?, plan))
+    let plan = standing(key, WorkStep::Plan, |event| WorkStep::Cancel.is(event)).pop()?;
+    let id = plan.claim?;
+    if was_withdrawn(key, id) {
+        return None;
+    }
+    let planned = serde_json::from_str(&key.log.claims.get(&id)?.object).ok()?;
+    Some((planned, plan))
+}
+
+/// Format 1 stored a task as a draft too, and a person could withdraw it by ending that draft.
+fn was_withdrawn(key: &Key, task: ClaimId) -> bool {
+    let last_draft = key.events_about(Some(task)).rfind(|(_, event)| event.observed().is_some());
+    let Some(end) = last_draft.and_then(|(id, _)| key.ended_by(&id)) else { return false };
+    key.event(&end).is_by_person()
 }

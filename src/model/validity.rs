@@ -6,6 +6,11 @@ use super::{Cardinality, Key, Standing, State};
 use crate::support::dates;
 
 impl Key {
+    /// When the claim was last observed, if any observation of it says.
+    pub fn last_observed(&self, standing: &Standing) -> Option<Timestamp> {
+        self.basis(standing).rev().find_map(|event| dates::instant(event.writer.time.as_deref()?))
+    }
+
     /// Live claims whose dates allow it, and superseded ones whose dates say so.
     pub fn true_at(&self, moment: Timestamp) -> Vec<&Standing> {
         let start =
@@ -43,5 +48,6 @@ impl Key {
 }
 
 fn is_dated(key: &Key, standing: &Standing) -> bool {
-    key.basis(standing).any(|event| event.valid_from.is_some() || event.until.is_some())
+    key.latest(standing, |observed| observed.valid_from.as_ref().or(observed.until.as_ref()))
+        .is_some()
 }

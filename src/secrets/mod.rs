@@ -2,51 +2,19 @@
 //! See `docs/credentials.md`.
 
 mod files;
-mod guard;
 mod scan;
+mod suspects;
 #[cfg(test)]
 mod tests;
 
 use std::borrow::Cow;
 
 pub use files::is_credential_file;
-pub use guard::{Flagged, Guard, Initiative};
+pub use suspects::Suspects;
 
 use self::scan::Scan;
 use crate::error::{Error, Result};
 use crate::model::Claim;
-
-/// What today's rules and those of 0.1.0 make of a text, with the kind of credential.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
-    Clean,
-    /// It is harmless, but stops the sync of a 0.1.0 clone.
-    OnlyFrozen(&'static str),
-    /// It cannot be written now, but may be in a team's history.
-    OnlyCurrent(&'static str),
-    /// No version stores it.
-    Both(&'static str),
-}
-
-impl Verdict {
-    pub fn of(text: &str) -> Self {
-        let scan = Scan::of(text);
-        match (scan.current().next(), scan.frozen().next()) {
-            (None, None) => Self::Clean,
-            (None, Some((kind, _))) => Self::OnlyFrozen(kind),
-            (Some((kind, _)), None) => Self::OnlyCurrent(kind),
-            (Some((kind, _)), Some(_)) => Self::Both(kind),
-        }
-    }
-
-    /// The kind of credential, if any version finds one.
-    pub fn kind(self) -> Option<&'static str> {
-        match self {
-            Self::Clean => None,
-            Self::OnlyFrozen(kind) | Self::OnlyCurrent(kind) | Self::Both(kind) => Some(kind),
-        }
-    }
-}
 
 /// The kind of credential that today's rules find in the text.
 pub fn find(text: &str) -> Option<&'static str> {
@@ -63,9 +31,14 @@ pub fn find_in_claim(claim: &Claim) -> Option<&'static str> {
     fields(claim).into_iter().find_map(|(_, text)| find(text)).or_else(|| across_fields(claim))
 }
 
-/// Whether no version objects to the text.
 pub fn is_clean(text: &str) -> bool {
-    Verdict::of(text) == Verdict::Clean
+    find(text).is_none()
+}
+
+/// Whether some release would have stored the text, so that a team's history may hold it.
+pub fn may_be_stored(text: &str) -> bool {
+    let scan = Scan::of(text);
+    scan.frozen().next().is_none() || scan.current().next().is_none()
 }
 
 /// Refuses new text that looks like a credential.
@@ -81,11 +54,7 @@ pub fn refuse_claim(claim: &Claim) -> Result<()> {
 
 /// Refuses text that some version may have stored, only if none would have.
 pub fn refuse_arriving(place: &str, text: &str) -> Result<()> {
-    let scan = Scan::of(text);
-    scan.frozen()
-        .next()
-        .and_then(|_| scan.current().next())
-        .map_or(Ok(()), |(kind, _)| Err(refusal(place, kind)))
+    if may_be_stored(text) { Ok(()) } else { refuse(place, text) }
 }
 
 pub fn fields(claim: &Claim) -> [(&'static str, &str); 3] {

@@ -6,7 +6,8 @@ use crate::error::{Error, Result};
 use crate::git::{Git, Leaf, Oid};
 use crate::model::{Claim, ClaimId, Event, EventId, KeyId, KeyLog};
 
-pub const FORMAT_VERSION: u32 = 1;
+/// What a write raises a tree to. Every lower version is read too.
+pub const FORMAT_VERSION: u32 = 2;
 pub const FORMAT_PATH: &[u8] = b"format";
 pub const KEYS_DIRECTORY: &str = "keys";
 

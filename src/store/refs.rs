@@ -55,7 +55,7 @@ impl fmt::Display for MemoryRef {
 pub fn memory_commit(git: &Git, id: Oid, name: &str) -> Result<Commit> {
     let commit = git.commit(id)?;
     match layout::format_version(git, commit.tree)? {
-        Some(FORMAT_VERSION) => Ok(commit),
+        Some(1..=FORMAT_VERSION) => Ok(commit),
         Some(version) if version > FORMAT_VERSION => {
             let message = format!(
                 "{name} has format version {version}, \

@@ -123,8 +123,8 @@ pub fn rewrite(
     for blob in &spared {
         rewritten.doomed.remove(blob);
     }
-    // Version 0.1.0 leaves no remnant of a revert.
-    // If it has erased one, its own account of what it saw must do.
+    // A stored purge may have erased a revert and left no remnant of it, as 0.1.0 did.
+    // Its own account of what it saw must then do.
     if unseen_reverts.is_empty() {
         rewritten.settled.clear();
     }
@@ -209,9 +209,9 @@ fn entries_about(
         let is_found = |id: &EventId| found.iter().any(|(item, _)| *item == Item::Event(*id));
         let is_about = |event: &Event| {
             event.claim == Some(claim)
-                || event.kind == Kind::Undone
-                    && !event.overrides.is_empty()
-                    && event.overrides.iter().all(is_found)
+                || event.kind() == Kind::Undone
+                    && !event.overrides().is_empty()
+                    && event.overrides().iter().all(is_found)
         };
         let more: Vec<(Item, Oid)> = rest
             .extract_if(.., |(item, blob)| match item {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use crate::git::Leaf;
 
-use super::layout::{self, Item};
+use super::layout::{self, FORMAT_PATH, Item};
 use crate::error::{Error, Result};
 use crate::git::{EntryKind, Git, Oid, Pack, TreeEntry};
 use crate::model::KeyId;
@@ -69,6 +69,13 @@ fn walk(
         }
     }
     Ok(true)
+}
+
+/// Whether one memory tree has every entry of another, whatever their formats.
+pub fn holds_all(git: &Git, holder: Oid, other: Oid) -> Result<bool> {
+    gained(git, holder, other, &mut |difference| {
+        Ok(difference.path == FORMAT_PATH && difference.other.is_some())
+    })
 }
 
 /// The claims and events that `new` holds and `old` does not, in key order.
@@ -164,6 +171,11 @@ pub fn union(git: &Git, ours: Oid, theirs: Oid) -> Result<Edits> {
         let rank = |leaf: Leaf| (!leaf.mode.is_tree(), leaf.id);
         match other {
             None => drop(edits.insert(path.to_vec(), Some(leaf))),
+            Some(_) if path == FORMAT_PATH => {
+                if layout::format_version(git, theirs)? > layout::format_version(git, ours)? {
+                    edits.insert(path.to_vec(), Some(leaf));
+                }
+            }
             Some(held) if rank(leaf) < rank(held) => {
                 edits.extend([
                     (path.to_vec(), Some(leaf)),

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::git::{Commit, Git, Oid};
 use crate::model::blob::Document;
 use crate::model::{Claim, ClaimId, Event, EventId};
-use crate::secrets::{self, Flagged, Verdict};
+use crate::secrets::{self, Suspects};
 
 /// Above any blob that the limits on fields allow, however it is escaped.
 pub const BLOB_SIZE_LIMIT: u64 = 8 << 20;
@@ -42,88 +42,57 @@ fn malformed(cause: impl ToString) -> Problem {
     Problem::Malformed(cause.to_string())
 }
 
-/// Whether text that both 0.1.0's rules and today's call a credential counts as a problem.
+/// Whether a credential that no version would have stored counts as a problem.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Secrets {
     Refused,
     Tolerated,
 }
 
-/// Text on which today's rules and those of 0.1.0 differ. It is never a problem.
-#[derive(Default)]
-pub struct Doubts {
-    pub only_current: Flagged,
-    pub only_frozen: Flagged,
-}
-
-impl Doubts {
-    pub fn extend(&mut self, more: Self) {
-        self.only_current.extend(more.only_current);
-        self.only_frozen.extend(more.only_frozen);
-    }
-
-    pub fn warnings(&self) -> impl Iterator<Item = String> + use<> {
-        self.only_current.purge_warning().into_iter().chain(self.only_frozen.old_clone_warning())
-    }
-
-    /// Notes the doubts about a blob's texts, and returns the kind of a credential that is beyond
-    /// doubt.
-    fn judge(&mut self, claim: Option<ClaimId>, texts: &[Cow<'_, str>]) -> Option<&'static str> {
-        for text in texts {
-            match Verdict::of(text) {
-                Verdict::Clean => {}
-                Verdict::OnlyCurrent(kind) => self.only_current.add(claim, Some(kind)),
-                Verdict::OnlyFrozen(kind) => self.only_frozen.add(claim, Some(kind)),
-                Verdict::Both(kind) => {
-                    self.only_current.add(claim, Some(kind));
-                    self.only_frozen.add(claim, Some(kind));
-                    return Some(kind);
-                }
-            }
-        }
-        None
-    }
-}
-
-/// The doubts about what one tree holds and another does not.
-pub fn doubts(git: &Git, old: Oid, new: Oid) -> Result<Doubts> {
-    let mut doubts = Doubts::default();
+/// The claims with text that looks like a credential, among what one tree holds and another does not.
+pub fn suspects(git: &Git, old: Oid, new: Oid) -> Result<Suspects> {
+    let mut suspects = Suspects::default();
     tree::gained(git, old, new, &mut |Difference { path, leaf, .. }| {
-        let Some((_, item)) = layout::parse_path(path).filter(|_| leaf.mode.is_blob()) else {
+        let Some((_, item)) = layout::parse_path(path) else { return Ok(true) };
+        if !leaf.mode.is_blob() {
             return Ok(true);
-        };
+        }
         let blob = git.blob(leaf.id)?;
         let document = Document::parse(&blob).map_err(Error::damaged)?;
         let texts = document.texts();
         let claim = match item {
             Item::Claim(id) => {
                 let claim = document.read().map_err(Error::damaged)?;
-                doubts.only_current.add(Some(id), secrets::across_fields(&claim));
+                suspects.add(Some(id), secrets::across_fields(&claim));
                 Some(id)
             }
             Item::Event(_) => Event::from_document(document).map_err(Error::damaged)?.claim,
         };
-        doubts.judge(claim, &texts);
+        suspects.add(claim, texts.iter().find_map(|text| secrets::find(text)));
         Ok(true)
     })?;
-    Ok(doubts)
+    Ok(suspects)
 }
 
 /// What is wrong with one commit: with the entries that it adds, and with what it drops.
 pub fn commit(git: &Git, commit: &Commit, secrets: Secrets) -> Result<Vec<String>> {
-    let problems = commit_with_doubts(git, commit, secrets, &mut Doubts::default())?;
+    let problems = commit_with_suspects(git, commit, secrets, &mut Suspects::default())?;
     Ok(problems.iter().map(Problem::to_string).collect())
 }
 
-pub fn commit_with_doubts(
+pub fn commit_with_suspects(
     git: &Git,
     commit: &Commit,
     secrets: Secrets,
-    doubts: &mut Doubts,
+    suspects: &mut Suspects,
 ) -> Result<Vec<Problem>> {
     let mut problems = Vec::new();
     let parents = git.parents(commit)?;
+    let format = layout::format_version(git, commit.tree)?;
     for parent in &parents {
+        if format < layout::format_version(git, parent.tree)? {
+            problems.push(malformed("lowers the format version"));
+        }
         problems.extend(
             dropped(git, parent.tree, commit.tree)?
                 .iter()
@@ -142,16 +111,16 @@ pub fn commit_with_doubts(
         Ok(true)
     })?;
     let check = |git: &Git, run: &[(Vec<u8>, Leaf)]| {
-        let mut doubts = Doubts::default();
+        let mut suspects = Suspects::default();
         let problem = |(path, leaf): &(Vec<u8>, Leaf)| {
-            let problem = entry(git, commit.tree, path, *leaf, secrets, &mut doubts).err()?;
+            let problem = entry(git, commit.tree, path, *leaf, secrets, &mut suspects).err()?;
             Some(problem.at(path.escape_ascii()))
         };
-        Ok((run.iter().filter_map(problem).collect::<Vec<_>>(), doubts))
+        Ok((run.iter().filter_map(problem).collect::<Vec<_>>(), suspects))
     };
     for (found, more) in git.in_parallel(&added, check)? {
         problems.extend(found);
-        doubts.extend(more);
+        suspects.extend(more);
     }
     Ok(problems)
 }
@@ -164,7 +133,7 @@ fn dropped(git: &Git, old: Oid, new: Oid) -> Result<Vec<String>> {
             && git
                 .entry_at(new, &tree::displaced_path(path, leaf))?
                 .is_some_and(|entry| entry.id == leaf.id);
-        // A later version raises the format number in place.
+        // The format is raised in place.
         if path != FORMAT_PATH && !is_displaced {
             paths.push(path.escape_ascii().to_string());
         }
@@ -179,7 +148,7 @@ fn entry(
     path: &[u8],
     leaf: Leaf,
     policy: Secrets,
-    doubts: &mut Doubts,
+    suspects: &mut Suspects,
 ) -> Result<(), Problem> {
     if leaf.mode.is_commit() || leaf.mode.is_tree() {
         return Ok(());
@@ -209,14 +178,14 @@ fn entry(
             if (claim.key(), claim.id()) != (key, id) {
                 return Err(malformed("the claim's text does not match its id"));
             }
-            check_secrets(Some(id), &texts, doubts)?;
+            check_secrets(Some(id), &texts, suspects)?;
             if policy == Secrets::Refused {
-                doubts.only_current.add(Some(id), secrets::across_fields(&claim));
+                suspects.add(Some(id), secrets::across_fields(&claim));
             }
         }
         Item::Event(_) => {
             let event = Event::from_document(document).map_err(malformed)?;
-            check_secrets(event.claim, &texts, doubts)?;
+            check_secrets(event.claim, &texts, suspects)?;
             let Some(claim) = event.claim else { return Ok(()) };
             let path = layout::path(key, Item::Claim(claim));
             if git.entry_at(root, &path).map_err(malformed)?.is_none() {
@@ -231,9 +200,16 @@ fn entry(
 fn check_secrets(
     claim: Option<ClaimId>,
     texts: &[Cow<'_, str>],
-    doubts: &mut Doubts,
+    suspects: &mut Suspects,
 ) -> Result<(), Problem> {
-    let Some(kind) = doubts.judge(claim, texts) else { return Ok(()) };
-    let holder = claim.map_or("it".into(), |claim| format!("claim {}", claim.short()));
-    Err(Problem::Credential(format!("{holder} holds what looks like a credential ({kind})")))
+    for text in texts {
+        let Some(kind) = secrets::find(text) else { continue };
+        suspects.add(claim, Some(kind));
+        if !secrets::may_be_stored(text) {
+            let holder = claim.map_or("it".into(), |claim| format!("claim {}", claim.short()));
+            let problem = format!("{holder} holds what looks like a credential ({kind})");
+            return Err(Problem::Credential(problem));
+        }
+    }
+    Ok(())
 }

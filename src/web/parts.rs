@@ -112,7 +112,14 @@ pub fn pager(query: &Fields, has_more: bool) -> Markup {
 /// The cited lines, and what has become of them.
 pub fn evidence(memory: &Memory, claim: &ClaimReport) -> Markup {
     html! {
-        @for located in &claim.evidence {
+        (cited_code(memory, &claim.evidence))
+        @if claim.evidence.is_empty() { p.quiet { "It cites no code." } }
+    }
+}
+
+pub fn cited_code(memory: &Memory, evidence: &[Located]) -> Markup {
+    html! {
+        @for located in evidence {
             figure.code {
                 figcaption {
                     code { (place(located)) }
@@ -121,7 +128,6 @@ pub fn evidence(memory: &Memory, claim: &ClaimReport) -> Markup {
                 (lines(memory, located))
             }
         }
-        @if claim.evidence.is_empty() { p.quiet { "It cites no code." } }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Credentials stay out, ordinary notes get in, and only a person can stop a 0.1.0 clone's sync.
+//! Credentials stay out, and ordinary notes get in.
 
 use std::os::unix::fs::symlink;
 
@@ -10,7 +10,7 @@ pub fn random_value() -> String {
     ["q7Wm2Zr9", "Lk4TbX0v", "Hn5JcY3d"].concat()
 }
 
-/// 0.1.0 takes it for a key.
+/// Only the frozen rules take it for a key.
 fn placeholder() -> String {
     format!("Put sk-ant-api03-{} in .env", "x".repeat(24))
 }
@@ -18,8 +18,6 @@ fn placeholder() -> String {
 fn holds(repo: &Repo, rev: &str, text: &str) -> bool {
     !repo.git(&["log", "--format=%h", "--text", "-S", text, rev]).is_empty()
 }
-
-const OLD_CLONES: &str = "a clone that runs 0.1.0 cannot sync past it";
 
 #[test]
 fn a_claim_is_judged_whole_and_through_markdown() {
@@ -85,64 +83,28 @@ fn a_file_for_credentials_is_quoted_only_once_it_is_committed() {
 }
 
 #[test]
-fn a_person_is_warned_of_what_stops_an_old_clone() {
-    let repo = Repo::project();
-    let agent = repo.as_agent("scout");
-    let id = repo.learn(&["a", "note", "plain"]);
-    let draft = agent.learn(&["b", "note", &placeholder()]);
-    assert!(
-        !agent.lore(&["write", "c", "note", &placeholder()]).success().stderr.contains("0.1.0")
-    );
-    repo.write("README.md", placeholder());
-    for act in [
-        &["write", "d", "note", &placeholder(), "--dry-run"][..],
-        &["write", "d", "note", &placeholder()],
-        &["write", "e", "note", "cited", "--file", "README.md"],
-        &["retract", &id, "--reason", &placeholder()],
-        &["approve", &draft, "--agent", "scout"],
-        &["promote", "scout"],
-    ] {
-        let output = repo.lore(act).success();
-        assert!(output.stderr.contains(OLD_CLONES), "{act:?}: {output}");
-    }
-    assert!(!repo.lore(&["write", "f", "note", "plain"]).success().stderr.contains("0.1.0"));
-}
-
-#[test]
-fn nothing_automatic_puts_it_where_an_old_clone_fetches() {
+fn a_placeholder_reaches_the_team_by_every_route() {
     let team = Team::new();
-    let (dev, agent) = (&team.dev, team.dev.as_agent("scout"));
-    dev.write("Makefile", format!("key:\n\techo {}\nbuild:\n\tcc a.c\n", placeholder()));
-    dev.write(
-        ".lore.md",
-        dev.read(".lore.md") + &format!("\n* **hand**: {}\n\n* **other**: plain\n", placeholder()),
-    );
+    let dev = &team.dev;
+    let agent = dev.as_agent("scout");
+    dev.typed("policy review after").success();
+    dev.write("Makefile", format!("key:\n\techo {}\n", placeholder()));
+    dev.write(".lore.md", dev.read(".lore.md") + &format!("\n* **hand**: {}\n", placeholder()));
     dev.commit_all("Add by hand");
     dev.git(&["push", "-q", "origin", "main"]);
-    agent.learn(&["text", "note", &placeholder()]);
-    agent.learn(&["snippet", "note", "cited", "--file", "Makefile:2"]);
-    let mut said = String::new();
+    agent.learn(&["shared", "note", &format!("So: {}", placeholder()), "--file", "Makefile:2"]);
     dev.git(&["switch", "-qc", "topic"]);
-    agent.learn(&["later text", "note", &placeholder()]);
-    agent.learn(&["later snippet", "note", "cited", "--file", "Makefile:2"]);
-    agent.learn(&["harmless", "note", "plain"]);
-    for (who, command) in
-        [(dev, &["ingest"][..]), (&agent, &["propose"]), (&agent, &["sync", "--agent", "scout"])]
-    {
-        let output = who.lore(command).success();
-        assert!(output.stderr.contains("git lore 0.1.0 takes text in"), "{output}");
-        said += &output.stderr;
+    agent.learn(&["proposed", "note", &placeholder()]);
+    for (who, command) in [(dev, "ingest"), (&agent, "propose"), (&agent, "sync --agent scout")] {
+        let output = who.typed(command).success();
+        assert!(!output.stderr.contains("credential"), "{output}");
     }
-    assert_eq!(said.matches("left out claim").count(), 2, "{said}");
-    team.plain_clone("fresh").lore(&["list"]).success();
-    assert!(!holds(&team.remote, "--glob=refs/lore/*", "sk-ant"));
-    assert!(["harmless", "other", "cc a.c"].iter().all(|text| holds(&team.remote, MAIN, text)));
-    assert!(!dev.read(".lore.md").contains("later"));
-
-    assert!(dev.lore(&["promote", "scout"]).success().stderr.contains(OLD_CLONES));
-    dev.lore(&["sync", "--agent", "scout"]).success();
     team.remote.git(&["rev-parse", "--verify", "refs/lore/agent/scout"]);
-    assert!(team.member("new").live().iter().any(|claim| claim.contains("sk-ant")));
+    let known = team.member("new").live();
+    for title in ["hand", "shared", "proposed", "make"] {
+        let has_it = |claim: &String| claim.contains(title) && claim.contains("sk-ant");
+        assert!(known.iter().any(has_it), "{title}: {known:#?}");
+    }
 }
 
 #[test]

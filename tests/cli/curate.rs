@@ -246,7 +246,7 @@ fn tending_gives_cues_and_proposes_one_note_for_twins() {
     assert_eq!(repo.as_agent("curator").finds("shipping"), ["Releases"]);
     let draft = repo.json(&["list", "--agent", "curator", "--state", "draft"]);
     assert_eq!(columns(&draft["claims"][0]["evidence"], "path"), ["src/server.js"]);
-    assert!(repo.ask("list --agent curator", "pending_retraction").contains(&"true".into()));
+    assert_eq!(repo.json(&["review"])["items"][0]["replaces"].as_array().unwrap().len(), 2);
     assert_eq!(repo.json(&["curate"])["jobs"], json!([]));
 }
 

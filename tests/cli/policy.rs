@@ -172,7 +172,7 @@ fn the_policy_counts_only_from_a_persons_command_or_approval() {
     let other = Repo::project();
     other.typed("write policy:review policy after").success().notes("counts only once");
     assert_eq!(policy(&other), "before");
-    other.typed("policy review after").success().notes("0.1.0 hides unreviewed drafts");
+    other.typed("policy review after").success();
     assert_eq!(policy(&other), "after");
 }
 

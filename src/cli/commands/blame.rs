@@ -40,8 +40,13 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn print(ui: &mut Terminal, Blamed { claim, events }: &Blamed) {
+fn print(ui: &mut Terminal, Blamed { claim, origin, events }: &Blamed) {
     render::card(ui, claim, "");
+    if let Some(origin) = origin {
+        let day = one_line(origin.event.time.as_deref().map_or("", dates::day));
+        let first = origin.claim.short();
+        ui.line(format_args!("  first taught as {first} on {day} by {}", origin.event.writer));
+    }
     for event in events {
         let commit = ui.paint(
             terminal::ID,

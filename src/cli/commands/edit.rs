@@ -5,7 +5,8 @@ use crate::ops::notes::pin::{Pin, pin};
 
 /// Replace a section of a note, some of its words or its cue, or pin it
 ///
-/// The heading stays, and all that is under it is replaced.
+/// The note keeps all that the edit does not name: its evidence, dates, cue, scope and pin.
+/// A section's heading stays, and all that is under it is replaced.
 /// If the note has changed since the id was read, nothing is written.
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,7 +14,7 @@ pub struct Args {
     id: String,
     /// The heading's name or number
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
-    #[arg(requires = "text", required_unless_present_any = ["when", "pin", "unpin", "replace"])]
+    #[arg(requires = "text", required_unless_present_any = ["when", "no_when", "pin", "unpin", "replace"])]
     section: Option<Text>,
     /// The section's new text
     #[arg(allow_hyphen_values = true, requires = "section")]
@@ -25,6 +26,9 @@ pub struct Args {
     /// A new cue. Given alone, it leaves the note's id, state and tier as they are
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     when: Option<Text>,
+    /// Remove the cue
+    #[arg(long, conflicts_with_all = ["when", "pin", "unpin"])]
+    no_when: bool,
     /// The user said so (T3, for agents)
     #[arg(long)]
     told: bool,
@@ -54,6 +58,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         section: owned_text(args.section, "section")?,
         text: owned_text(args.text, "text")?,
         when: owned_text(args.when, "cue")?,
+        no_when: args.no_when,
         told: args.told,
     };
     let change = notes::edit(&memory, &request)?;

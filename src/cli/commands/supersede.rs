@@ -4,7 +4,8 @@ use crate::ops::notes;
 
 /// Replace a claim's object with a new one
 ///
-/// The old claim's evidence is not carried over: cite what shows the new one. A rule keeps its scope.
+/// The claim keeps all that you do not name: its evidence, dates, cue, scope and pin.
+/// Only lines that gave a fact its old value are not cited for the new one.
 #[derive(clap::Args)]
 pub struct Args {
     /// The claim to replace; any unique prefix will do

@@ -10,14 +10,16 @@ use super::prose::Resolver;
 use super::reach::{Observation, Revisions};
 use super::{Code, locate, scope};
 use crate::model::policy::Review;
-use crate::model::{Anchor, Area, Claim, ClaimId, Event, EventId, Key, Kind, Standing, State};
+use crate::model::{
+    Anchor, Area, Claim, ClaimId, Event, EventId, Key, Kind, Observed, Standing, State,
+};
 use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;
 use crate::store::{BRANCH_TRAILER, CODE_TRAILER, View, refs};
 use crate::support::dates;
 
 /// Only so many of the latest are tried, since each that fails costs a search of the code.
-const MOST_RENEWALS: usize = 4;
+pub const MOST_RENEWALS: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -120,7 +122,7 @@ impl<'a> Checker<'a> {
 
     /// Whether the reader is the agent that made the event, and runs for the same person.
     pub fn is_readers_own(&self, event: &Event) -> bool {
-        let Some(reader) = self.reader.as_ref().filter(|it| it.agent == event.agent) else {
+        let Some(reader) = self.reader.as_ref().filter(|it| it.agent == event.writer.agent) else {
             return false;
         };
         let email = || self.code.git.identity().ok().map(|(author, _)| author.email);
@@ -130,7 +132,12 @@ impl<'a> Checker<'a> {
 
     /// Whether all of the event's evidence holds.
     pub fn holds(&self, event: &Event, claim: ClaimId) -> bool {
-        event.evidence.iter().all(|anchor| self.locate(anchor, event, claim).holds)
+        event.evidence().iter().all(|anchor| self.locate(anchor, event, claim).holds)
+    }
+
+    /// Where each piece of the event's evidence is now.
+    pub fn locate_all(&self, event: &Event, claim: ClaimId) -> Vec<Located> {
+        event.evidence().iter().map(|anchor| self.locate(anchor, event, claim)).collect()
     }
 
     pub fn code(&self) -> &Code<'a> {
@@ -151,35 +158,35 @@ impl<'a> Checker<'a> {
 
     /// Notes where the default branch is, and which anchors it has too. Once the event's own branch
     /// is gone, or in a shallow clone, nothing else can show that.
-    pub fn relate_to_default(&self, event: &mut Event, claim: ClaimId) {
+    pub fn relate_to_default(&self, event: &mut Event<Observed>, claim: ClaimId) {
         let git = self.code.git;
-        let is_anchored = !event.evidence.is_empty() || !event.scope.is_empty();
+        let is_anchored = !event.body.evidence.is_empty() || !event.body.scope.is_empty();
         let default = is_anchored.then(|| self.revisions.default_branch(&self.code)).flatten();
         let Some(default) = default.filter(|it| self.code.branch.as_ref() != Some(&it.name)) else {
             return;
         };
         let there = self.revisions.at(&self.code, Some(default.tip));
-        for anchor in &mut event.evidence {
+        for anchor in &mut event.body.evidence {
             anchor.shared = locate::in_own_file(&there, anchor, claim).is_ok();
         }
         let local = git.read_ref(&format!("refs/heads/{}", default.name)).ok().flatten();
         let ahead = local.filter(|local| self.revisions.is_ancestor(git, default.tip, *local));
-        event.base = Some(ahead.unwrap_or(default.tip).to_string());
+        event.code.base = Some(ahead.unwrap_or(default.tip).to_string());
     }
 
     /// A claim is fresh while all the evidence of any one of its observations holds.
     pub fn judge(&self, key: &Key, standing: &Standing) -> Judgement {
         let mut observations: Vec<&EventId> =
-            standing.basis.iter().filter(|id| !key.event(id).evidence.is_empty()).collect();
+            standing.basis.iter().filter(|id| !key.event(id).evidence().is_empty()).collect();
         // That a name still exists says less than cited lines do.
-        let is_prose = |id: &&EventId| key.event(id).evidence.iter().all(|anchor| anchor.named);
+        let is_prose = |id: &&EventId| key.event(id).evidence().iter().all(|anchor| anchor.named);
         if key.scope(standing).is_some() || !observations.iter().all(is_prose) {
             observations.retain(|id| !is_prose(id));
         }
         let look = |id: EventId| {
             let event = key.event(&id);
             let locate = |anchor| self.locate(anchor, event, standing.id);
-            (id, event.evidence.iter().map(locate).collect::<Vec<_>>())
+            (id, event.evidence().iter().map(locate).collect::<Vec<_>>())
         };
         let holds = |(_, evidence): &(EventId, Vec<Located>)| evidence.iter().all(|it| it.holds);
         let (mut holding, mut broken): (Vec<_>, Vec<_>) =
@@ -242,10 +249,11 @@ impl<'a> Checker<'a> {
 
     /// A scope holds while any file is in it.
     fn judge_scope(&self, key: &Key, standing: &Standing) -> (Vec<Located>, Option<Freshness>) {
-        let Some(id) = standing.basis.iter().rfind(|id| !key.event(id).scope.is_empty()) else {
+        let mut scopes =
+            standing.basis.iter().filter_map(|id| Some((id, &key.event(id).observed()?.scope)));
+        let Some((id, areas)) = scopes.rfind(|(_, areas)| !areas.is_empty()) else {
             return (Vec::new(), None);
         };
-        let areas = &key.event(id).scope;
         let holds = areas.iter().any(|area| scope::has_match(&self.code, area));
         {
             let mut reads = self.code.finder.reads.borrow_mut();
@@ -280,17 +288,15 @@ impl<'a> Checker<'a> {
     }
 
     fn observation(&self, key: &Key, id: &EventId) -> Observation {
-        let event = key.event(id);
-        let approval = key.approved_by(id).filter(|_| event.proposal.is_some());
-        // An approval that an import made is on no branch, and has the commit of the entry.
-        let imported = approval.map(|id| key.event(&id)).filter(|it| it.branch.is_none());
+        let cited = key.event(id).cited_at();
+        let merge = key.merge_of_proposal(id);
         Observation {
-            branch: event.branch.clone(),
-            commit: event.commit.clone(),
-            base: event.base.clone(),
-            time: event.time.as_deref().and_then(dates::instant),
-            was_merged: approval.is_some(),
-            merged_by: imported.and_then(|it| self.code.git.known_commit(it.commit.as_deref())),
+            branch: cited.branch.map(str::to_owned),
+            commit: cited.commit.map(str::to_owned),
+            base: cited.base.map(str::to_owned),
+            time: cited.time.and_then(dates::instant),
+            was_merged: key.event(id).is_proposal() && key.approved_by(id).is_some(),
+            merged_by: merge.and_then(|merge| self.code.git.known_commit(merge.cited_at().commit)),
         }
     }
 
@@ -313,7 +319,7 @@ impl<'a> Checker<'a> {
                 old.state == State::Superseded
                     && old.tier.starts_active()
                     && old.ended_by.is_some_and(|end| {
-                        is_own(&end) || key.event(&end).winners.iter().any(is_own)
+                        is_own(&end) || key.event(&end).backed().iter().any(is_own)
                     })
             };
             for old in key.standings.iter().filter(was_replaced) {
@@ -330,7 +336,7 @@ impl<'a> Checker<'a> {
         let found = locate::in_own_file(&self.code, anchor, claim).or_else(|problem| {
             self.code.finder.reads.borrow_mut().history = true;
             let then =
-                self.revisions.at(&self.code, self.code.git.known_commit(event.commit.as_deref()));
+                self.revisions.at(&self.code, self.code.git.known_commit(event.cited_at().commit));
             locate::in_other_files(&self.code, &then, anchor, claim).ok_or(problem)
         });
         let (path, (start, end)) = match &found {
@@ -367,12 +373,13 @@ impl<'a> Checker<'a> {
     ) -> bool {
         let event = key.event(id);
         let mut observed = self.observation(key, id);
-        if event.kind == Kind::Observed && event.evidence.iter().any(|anchor| anchor.derived) {
+        if event.kind() == Kind::Observed && event.evidence().iter().any(|anchor| anchor.derived) {
             (observed.branch, observed.commit) = self
                 .code_of_commit(&layout::path(standing.claim.key(), Item::Event(*id)))
                 .unwrap_or_default();
         }
-        let mut missing = event.evidence.iter().zip(evidence).filter(|(_, located)| !located.holds);
+        let mut missing =
+            event.evidence().iter().zip(evidence).filter(|(_, located)| !located.holds);
         missing.all(|(anchor, _)| {
             self.revisions.has_reached(&self.code, anchor, standing.id, &observed)
         })

@@ -22,5 +22,5 @@ mod statement;
 pub use cite::{Citation, states_claim};
 pub use code::{Code, Places};
 pub use finder::{Reads, hashed_words};
-pub use freshness::{AnchorKind, Checker, Freshness, Located};
+pub use freshness::{AnchorKind, Checker, Freshness, Located, MOST_RENEWALS};
 pub use statement::is_unsaid;

@@ -2,26 +2,27 @@
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Commit, Git, Oid, SignatureState};
-use crate::memory::{Memory, Notice};
+use crate::memory::Memory;
+use crate::secrets::Suspects;
 use crate::step::Step;
 use crate::store::refs::{self, MemoryRef};
-use crate::store::validate::{self, Doubts, Problem, Secrets};
+use crate::store::validate::{self, Problem, Secrets};
 use crate::store::{layout, purged, tree};
 
 const LISTED_PROBLEMS: usize = 5;
 
 /// The commit, if it and all of its history that is new here keep the format's rules.
 pub fn admit(memory: &Memory, tip: Oid, label: &str, secrets: Secrets) -> Result<Commit> {
-    admit_with_doubts(memory, tip, label, secrets).map(|(commit, _)| commit)
+    admit_with_suspects(memory, tip, label, secrets).map(|(commit, _)| commit)
 }
 
 /// The same, with what the user should be warned of.
-pub fn admit_with_doubts(
+pub fn admit_with_suspects(
     memory: &Memory,
     tip: Oid,
     label: &str,
     secrets: Secrets,
-) -> Result<(Commit, Doubts)> {
+) -> Result<(Commit, Suspects)> {
     let commit = refs::memory_commit(&memory.git, tip, label)?;
     let known: Vec<Oid> = memory.git.read_ref(refs::MAIN)?.into_iter().collect();
     let incoming = memory.git.commits_beyond(tip, &known)?;
@@ -31,24 +32,25 @@ pub fn admit_with_doubts(
         require_signatures(memory, &incoming, label)?;
     }
     let check = |git: &Git, run: &[Commit]| {
-        let (mut problems, mut doubts) = (Vec::new(), Doubts::default());
+        let (mut problems, mut suspects) = (Vec::new(), Suspects::default());
         // Newest first, since git stores an older tree as a change to a newer one.
         for commit in run {
-            let found =
-                validate::commit_with_doubts(git, commit, secrets, &mut doubts)?.into_iter().rev();
+            let found = validate::commit_with_suspects(git, commit, secrets, &mut suspects)?
+                .into_iter()
+                .rev();
             let place = format!("commit {}", commit.id.to_hex_with_len(10));
             problems.extend(found.map(|problem| problem.at(&place)));
         }
-        Ok((problems, doubts))
+        Ok((problems, suspects))
     };
-    let (mut problems, mut doubts) = (Vec::new(), Doubts::default());
+    let (mut problems, mut suspects) = (Vec::new(), Suspects::default());
     for (found, more) in memory.git.in_parallel(&incoming, check)? {
         problems.extend(found);
-        doubts.extend(more);
+        suspects.extend(more);
     }
     problems.reverse();
     if problems.is_empty() {
-        return Ok((commit, doubts));
+        return Ok((commit, suspects));
     }
     let is_only_credentials =
         problems.iter().all(|problem| matches!(problem, Problem::Credential(_)));
@@ -68,19 +70,6 @@ pub fn admit_with_doubts(
     back to a sound commit, such as this clone's refs/lore/main",
         ),
     })
-}
-
-/// Why an agent's ref must not be pushed yet: it would stop a 0.1.0 clone that asks for it, and no
-/// person has taken its text to main.
-pub fn reason_to_hold_back(
-    memory: &Memory,
-    refname: &MemoryRef,
-    ours: &Commit,
-) -> Result<Option<Notice>> {
-    let MemoryRef::Agent(name) = refname else { return Ok(None) };
-    let main = MemoryRef::Main.tip(&memory.git)?.map_or(memory.git.empty_tree(), |main| main.tree);
-    let cause = validate::doubts(&memory.git, main, ours.tree)?.only_frozen.as_seen_by_old_clones();
-    Ok(cause.map(|cause| Notice::HeldBack(name.clone(), cause)))
 }
 
 fn require_signatures(memory: &Memory, commits: &[Commit], label: &str) -> Result<()> {

@@ -100,8 +100,8 @@ pub fn merge_message<'a>(title: &str, rulings: impl IntoIterator<Item = &'a Ruli
 fn report_decision(key: &Key, decision: &Event) -> Option<Decision> {
     let claim_of = |events: &[EventId]| key.log.events.get(events.first()?)?.claim;
     let loser =
-        key.standing(claim_of(&decision.overrides)?).filter(|loser| !loser.state.is_live())?;
-    let rung = decision.rung?;
+        key.standing(claim_of(decision.overrides())?).filter(|loser| !loser.state.is_live())?;
+    let rung = decision.rung()?;
     Some(Decision {
         subject: loser.claim.subject.clone(),
         predicate: loser.claim.predicate.clone(),
@@ -112,8 +112,8 @@ fn report_decision(key: &Key, decision: &Event) -> Option<Decision> {
                 .log
                 .events
                 .get(decision.parents.first()?)
-                .and_then(|correction| correction.successor.or(correction.claim)),
-            _ => claim_of(&decision.winners),
+                .and_then(|correction| correction.successor().or(correction.claim)),
+            _ => claim_of(decision.backed()),
         },
         loser: loser.id,
     })
@@ -149,7 +149,7 @@ impl Conflict {
             Side {
                 claim: ClaimReport::new(key, standing, checker),
                 written_by: taught.map(describe_writer).unwrap_or_default(),
-                time: taught.and_then(|event| event.time.clone()),
+                time: taught.and_then(|event| event.writer.time.clone()),
             }
         };
         Self {

@@ -7,13 +7,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::code::anchors::{Checker, Freshness};
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::git::Commit;
 use crate::memory::Memory;
 use crate::model::caller::Agent;
 use crate::model::policy::{self, Review};
 use crate::model::{
-    Actor, Claim, ClaimId, Event, EventId, Key, KeyId, Kind, Standing, State, authority, ontology,
+    Byline, Claim, ClaimId, Event, EventId, Key, KeyId, Kind, Shared, Standing, State, authority,
+    ontology,
 };
 use crate::store::refs::{self, MemoryRef};
 use crate::store::{Message, Transaction, View};
@@ -70,15 +71,17 @@ fn from_ref(memory: &Memory, agent: &MemoryRef, keys: Option<BTreeSet<KeyId>>) -
         let (seen, on_main) = (view.key(id)?, main.key(id)?);
         for standing in &seen.standings {
             let renames = standing.pending_removals.iter();
-            successors_that_wait.extend(renames.filter_map(|id| seen.event(id).successor));
+            successors_that_wait.extend(renames.filter_map(|id| seen.event(id).successor()));
             offers.extend(offer(&seen, &on_main, standing, &checker)?);
         }
     }
     // One commit for each session, so that the log says whose work it is.
     let mut sessions: BTreeMap<_, Vec<Offer>> = BTreeMap::new();
     for offer in offers.into_iter().filter(|it| !successors_that_wait.contains(&it.claim.id())) {
-        let writer =
-            offer.events.last().and_then(|(_, it)| it.agent.clone().zip(it.session.clone()));
+        let writer = offer
+            .events
+            .last()
+            .and_then(|(_, it)| it.writer.agent.clone().zip(it.writer.session.clone()));
         sessions.entry(writer).or_default().push(offer);
     }
     let mut shared = 0;
@@ -89,7 +92,6 @@ fn from_ref(memory: &Memory, agent: &MemoryRef, keys: Option<BTreeSet<KeyId>>) -
         let identity = || memory.git.identity();
         let (_, taken) =
             memory.transact_as(writer, &identity, &MemoryRef::Main, &[], |transaction| {
-                transaction.set_automatic();
                 let mut taken = Vec::new();
                 for offer in &offers {
                     taken
@@ -111,11 +113,12 @@ fn offer(
     let claim = &standing.claim;
     let is_for_people = policy::is_setting(claim)
         || ontology::described_predicate(claim).is_some()
-        || claim.subject.starts_with(ontology::WORK_PREFIX);
+        || claim.subject.starts_with(ontology::WORK_PREFIX)
+        || !standing.state.is_accepted() && !seen.absorbed(standing).is_empty();
     let mut events: Vec<(EventId, &Event)> = seen
         .events_about(Some(standing.id))
         .filter(|(id, event)| {
-            event.by == Some(Actor::Agent)
+            event.is_by_agent()
                 && !on_main.log.events.contains_key(id)
                 && seen.undone_by(id).is_none()
         })
@@ -132,13 +135,14 @@ fn offer(
         && standing.pending_removals.is_empty()
         && known.is_none_or(|known| authority::removal_by_person(on_main, known).is_none())
         && cites_tracked_code(seen, standing, checker)?;
-    events.retain(|(_, event)| match event.kind {
-        Kind::Retracted | Kind::Superseded => is_open && !event.waits,
+    events.retain(|(_, event)| match event.kind() {
+        Kind::Retracted | Kind::Superseded => is_open && !event.waits(),
         _ if is_new || is_open => true,
         Kind::Observed => {
-            is_accepted && !event.waits && event.evidence.iter().any(|it| it.is_span())
+            is_accepted && !event.waits() && event.evidence().iter().any(|it| it.is_span())
         }
-        _ => is_accepted && (event.renews || event.when.is_some()),
+        Kind::Renewed | Kind::Cued => is_accepted,
+        _ => false,
     });
     let events: Vec<_> = events.into_iter().map(|(id, event)| (id, event.clone())).collect();
     Ok((!events.is_empty()).then(|| Offer {
@@ -150,7 +154,7 @@ fn offer(
 }
 
 fn cites_tracked_code(key: &Key, standing: &Standing, checker: &Checker<'_>) -> Result<bool> {
-    for anchor in key.basis(standing).flat_map(|event| &event.evidence).filter(|it| it.is_span()) {
+    for anchor in key.basis(standing).flat_map(|event| event.evidence()).filter(|it| it.is_span()) {
         if checker.code().is_tracked(&anchor.path)? {
             return Ok(checker.judge(key, standing).freshness == Freshness::Fresh);
         }
@@ -178,22 +182,16 @@ fn take(
         return Ok(false);
     }
     let ids: Vec<EventId> = offer.events.iter().map(|(id, _)| *id).collect();
-    match transaction.take(offer.key, tip, &ids) {
-        Err(error) if error.kind() == ErrorKind::Denied => return Ok(false),
-        taken => taken?,
-    }
+    transaction.take(offer.key, tip, &ids)?;
     if let Some((last, source)) = offer.events.last().filter(|_| offer.is_new) {
         // It has no session, so that the mark stays for as long as any session's observation does.
-        let (author, time) = (source.author.clone(), source.time.clone());
-        let mark = Event {
-            kind: Kind::Commented,
-            by: Some(Actor::Tool),
-            author,
-            time,
-            ..Event::default()
+        let writer = Byline {
+            author: source.writer.author.clone(),
+            time: source.writer.time.clone(),
+            ..Byline::of_tool()
         };
-        transaction
-            .record_as_is(&offer.claim, Event { unreviewed: true, parents: vec![*last], ..mark })?;
+        let mark = Event { parents: vec![*last], ..Event::new(writer, Shared {}) };
+        transaction.record_as_is(&offer.claim, mark)?;
     }
     Ok(true)
 }

@@ -70,7 +70,7 @@ impl Known {
     fn still_true(mut self, main: &View<'_>) -> Option<BTreeMap<String, Work>> {
         let (then, now) = (Oid::from_hex(self.main.as_bytes()).ok()?, main.base_tree());
         let (mut changed, mut room) = (BTreeSet::new(), 0..MOST_NEW_ENTRIES);
-        let has_lost_nothing = tree::gained(main.git, now, then, &mut |_| Ok(false)).ok()?;
+        let has_lost_nothing = tree::holds_all(main.git, now, then).ok()?;
         let has_gained_few = tree::gained(main.git, then, now, &mut |difference| {
             changed.extend(layout::parse_path(difference.path).map(|(key, _)| key));
             Ok(room.next().is_some())
@@ -108,17 +108,21 @@ pub fn left_behind(memory: &Memory, carried: &[String]) -> Option<Notice> {
 
 fn would_change(on_main: &Key, seen: &Key) -> bool {
     let live = |key: &Key| Vec::from_iter(key.live().map(|it| (it.id, it.state, it.tier)));
-    let proposed: HashSet<&EventId> =
-        on_main.events().flat_map(|(_, event)| &event.proposes).collect();
+    let proposed: HashSet<&EventId> = on_main
+        .events()
+        .filter_map(|(_, event)| event.observed())
+        .flat_map(|observed| &observed.proposes)
+        .collect();
     let is_news = |(id, event): (EventId, &Event)| {
         let own =
             event.claim.and_then(|claim| seen.standing(claim)).filter(|it| it.state.is_live());
         let Some(own) = own.filter(|_| !on_main.log.events.contains_key(&id)) else { return false };
-        let cue = |key: &Key| Some(key.cue(key.standing(own.id)?)?.text.to_owned());
-        match event.kind {
+        let cue = |key: &Key| key.cue(key.standing(own.id)?).map(str::to_owned);
+        match event.kind() {
             Kind::Observed => own.supports.contains(&id) && !proposed.contains(&id),
             // A renewal is approved, not promoted.
-            Kind::Commented => event.reason.is_some() || cue(on_main) != cue(seen),
+            Kind::Renewed | Kind::Shared => false,
+            Kind::Cued => cue(on_main) != cue(seen),
             _ => seen.undone_by(&id).is_none(),
         }
     };

@@ -160,7 +160,7 @@ proptest! {
 
     #[test]
     fn any_text_survives_a_blob(text in r#"(?s)(.|["\\\n\t\r\u{7f}]){0,40}"#) {
-        let event = Event { kind: Kind::Commented, reason: Some(text), ..Event::default() };
+        let event = Event::new(Byline::default(), Commented { reason: Some(text) }).into_any();
         prop_assert_eq!(Event::from_blob(&event.to_blob()), Ok(event));
     }
 }

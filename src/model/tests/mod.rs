@@ -41,18 +41,18 @@ impl Replica {
         live
     }
 
-    fn event(&self, kind: Kind, agent_tier: Option<u8>) -> Event {
+    fn event<B>(&self, agent_tier: Option<u8>, body: B) -> Event<B> {
         let by = Some(if agent_tier.is_some() { Actor::Agent } else { Actor::Person });
-        Event {
-            kind,
-            by,
-            author: Some(self.name.into()),
-            tier: Some(Tier(agent_tier.unwrap_or(2))),
-            ..Event::default()
-        }
+        Event::new(Byline { by, author: Some(self.name.into()), ..Byline::default() }, body)
     }
 
-    fn record(&mut self, value: Option<&str>, mut event: Event) -> Commit {
+    fn observation(&self, agent_tier: Option<u8>) -> Event<Observed> {
+        let tier = Some(Tier(agent_tier.unwrap_or(2)));
+        self.event(agent_tier, Observed { tier, ..Observed::default() })
+    }
+
+    fn record(&mut self, value: Option<&str>, event: Event<impl Into<Body>>) -> Commit {
+        let mut event = event.into_any();
         let before = self.key();
         if let Some(claim) = value.map(claim) {
             event.claim = Some(claim.id());
@@ -71,18 +71,25 @@ impl Replica {
         vec![id]
     }
 
-    fn observe(&mut self, value: &str, event: Event) -> Commit {
-        match authority::observe(&self.key(), claim(value).id(), event, &|_| false) {
+    fn observe(&mut self, value: &str, event: Event<Observed>) -> Commit {
+        let key = self.key();
+        let id = claim(value).id();
+        let rivals = authority::rivals(&key, id, event.body.replaces);
+        match authority::observe(&key, id, event, &rivals, &|_| false) {
             Admission::Record(event) => self.record(Some(value), *event),
             Admission::Known | Admission::Barred(_) => Vec::new(),
         }
     }
 
     fn write(&mut self, value: &str, agent_tier: Option<u8>) -> Commit {
-        self.observe(value, self.event(Kind::Observed, agent_tier))
+        self.observe(value, self.observation(agent_tier))
     }
 
-    fn on_live(&mut self, value: &str, make: impl Fn(&Key, &Standing) -> Option<Event>) -> Commit {
+    fn on_live<B: Into<Body>>(
+        &mut self,
+        value: &str,
+        make: impl Fn(&Key, &Standing) -> Option<Event<B>>,
+    ) -> Commit {
         let key = self.key();
         let event = key
             .standing(claim(value).id())
@@ -92,22 +99,26 @@ impl Replica {
     }
 
     fn retract(&mut self, value: &str, agent_tier: Option<u8>) -> Commit {
-        let event = self.event(Kind::Retracted, agent_tier);
-        self.on_live(value, |key, live| authority::remove(key, live, event.clone()))
+        let tier = Some(Tier(agent_tier.unwrap_or(2)));
+        let event = self.event(agent_tier, Retracted { tier, ..Retracted::default() });
+        self.on_live(value, |key, live| authority::retract(key, live, event.clone()))
     }
 
     fn approve(&mut self, value: &str) -> Commit {
-        let event = self.event(Kind::Approved, PERSON);
-        self.on_live(value, |key, live| authority::approve(key, live, event.clone()))
+        let stamp = self.event(PERSON, ());
+        self.on_live(value, |key, live| Some(stamp.saying(authority::approve(key, live)?)))
     }
 
     fn resolve(&mut self, value: &str) -> Commit {
-        let event = self.event(Kind::Decided, PERSON);
-        self.on_live(value, |key, live| authority::resolve(key, &[live], &event).pop())
+        let stamp = self.event(PERSON, ());
+        self.on_live(value, |key, live| {
+            Some(stamp.saying(authority::resolve(key, &[live], None).pop()?))
+        })
     }
 
     fn revert(&mut self, commit: &Commit) -> Commit {
-        self.record(None, Event { overrides: commit.clone(), ..self.event(Kind::Undone, PERSON) })
+        let undone = Undone { overrides: commit.clone(), ..Undone::default() };
+        self.record(None, self.event(PERSON, undone))
     }
 
     fn pull_judging(&mut self, other: &Self, stale: &str) -> Commit {
@@ -154,21 +165,15 @@ fn ids_do_not_depend_on_layout_or_unicode_form() {
 fn trust_counts_each_witness_once_for_each_version() {
     let mut replica = Replica::new("one");
     replica.write("A", PERSON);
-    let mut trust_after = |kind: Kind, witness: &str, version: Option<&str>| {
-        replica.record(
-            Some("A"),
-            Event {
-                kind,
-                session: Some(witness.into()),
-                version: version.map(Into::into),
-                ..Event::default()
-            },
-        );
+    let mut trust_after = |finding: fn(Witnessed) -> Body, witness: &str, version: Option<&str>| {
+        let writer = Byline { session: Some(witness.into()), ..Byline::default() };
+        let witnessed = Witnessed { reason: None, version: version.map(Into::into) };
+        replica.record(Some("A"), Event::new(writer, finding(witnessed)));
         replica.key().standings[0].trust
     };
-    assert_eq!(trust_after(Kind::Held, "x", Some("v1")), 0.5);
-    assert_eq!(trust_after(Kind::Held, "x", Some("v1")), 0.5);
-    assert_eq!(trust_after(Kind::Held, "x", Some("v2")), 2.0 / 3.0);
-    assert_eq!(trust_after(Kind::Contradicted, "y", None), 0.5);
-    assert_eq!(trust_after(Kind::Contradicted, "z", Some("v2")), -0.5);
+    assert_eq!(trust_after(Body::Held, "x", Some("v1")), 0.5);
+    assert_eq!(trust_after(Body::Held, "x", Some("v1")), 0.5);
+    assert_eq!(trust_after(Body::Held, "x", Some("v2")), 2.0 / 3.0);
+    assert_eq!(trust_after(Body::Contradicted, "y", None), 0.5);
+    assert_eq!(trust_after(Body::Contradicted, "z", Some("v2")), -0.5);
 }

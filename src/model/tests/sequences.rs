@@ -23,21 +23,17 @@ fn a_retraction_covers_observations_that_it_never_saw() {
 
 #[test]
 fn deriving_a_claim_again_is_a_new_event() {
-    let by_tool = |kind: Kind| Event {
-        kind,
-        by: Some(Actor::Tool),
-        tier: Some(Tier::OBSERVED),
-        ..Event::default()
-    };
+    let tool = Event::new(Byline::of_tool(), ());
+    let derived = || tool.saying(Observed { tier: Some(Tier::OBSERVED), ..Observed::default() });
     let mut one = Replica::new("one");
-    let first = one.observe("A", by_tool(Kind::Observed));
-    one.on_live("A", |key, live| authority::remove(key, live, by_tool(Kind::Retracted)));
+    let first = one.observe("A", derived());
+    one.on_live("A", |key, live| authority::retract(key, live, tool.saying(Retracted::default())));
     assert!(one.live().is_empty());
-    let second = one.observe("A", by_tool(Kind::Observed));
+    let second = one.observe("A", derived());
     assert_eq!(one.live(), ["A active"]);
-    one.record(None, Event { overrides: second.clone(), ..one.event(Kind::Undone, Some(4)) });
+    one.record(None, one.event(Some(4), Undone { overrides: second.clone(), ..Undone::default() }));
     assert!(one.live().is_empty());
-    let third = one.observe("A", by_tool(Kind::Observed));
+    let third = one.observe("A", derived());
     assert_eq!(one.live(), ["A active"]);
     assert!(first != second && second != third);
 }
@@ -56,12 +52,13 @@ fn reverting_the_middle_value_leaves_the_last_alone() {
 fn a_long_session_takes_little_room_and_its_revert_leaves_the_last_value_alone() {
     let mut one = Replica::new("one");
     one.write("A", PERSON);
-    let event = Event { session: Some("long".into()), ..one.event(Kind::Observed, Some(1)) };
+    let mut event = one.observation(Some(1));
+    event.writer.session = Some("long".into());
     let session: Commit =
         (0..60).flat_map(|at| one.observe(&format!("B{at}"), event.clone())).collect();
     assert_eq!(one.live(), ["B59 active"]);
     one.write("C", PERSON);
-    assert_eq!(one.log.events.values().map(|it| it.overrides.len()).max(), Some(10));
+    assert_eq!(one.log.events.values().map(|it| it.overrides().len()).max(), Some(10));
     one.revert(&session);
     assert_eq!(one.live(), ["C active"]);
 }
@@ -146,8 +143,10 @@ fn opposite_resolves_are_a_conflict_that_a_third_settles() {
 
 fn started_from_file(value: &str) -> Replica {
     let mut offline = Replica::new("offline");
-    offline
-        .record(Some(value), Event { first_import: true, ..offline.event(Kind::Observed, PERSON) });
+    offline.record(
+        Some(value),
+        offline.event(PERSON, Observed { first_import: true, ..offline.observation(PERSON).body }),
+    );
     offline
 }
 

@@ -4,15 +4,14 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::gates::require_short;
-use crate::code::anchors::AnchorKind;
 use crate::error::{Error, Result};
-use crate::memory::{Change, ClaimReport, Memory, Scope};
-use crate::model::Claim;
+use crate::memory::{Change, Memory, Scope};
+use crate::model::{Claim, Key, KeyId, Standing};
 use crate::ops::jobs::ledger::Ledger;
 use crate::ops::jobs::{self, Job, Outcome, answer};
 use crate::ops::notes::advice::near_duplicates;
-use crate::ops::notes::write::Support;
-use crate::ops::notes::{self, edit, retract};
+use crate::ops::notes::merge::{apply_alike, is_mergeable};
+use crate::ops::notes::{self, edit};
 use crate::search::index::Catalog;
 use crate::support::text::excerpt;
 
@@ -56,12 +55,23 @@ pub fn job(curator: &Memory) -> Result<Option<Job>> {
         (format!("{kind}{}", ids.join(",")), format!("{task}\n\n{}", lines.join("\n")))
     };
     // A merged note needs only one cue, so merging goes first.
-    let is_mergeable =
-        |it: &Claim| is_open(MERGE, it.id().short()) && require_short(&it.object).is_ok();
-    for note in notes::notes(&view, &catalog, COMPARED_NOTES, |_, it| is_mergeable(&it.claim))? {
+    let checker = curator.checker();
+    let may_merge = |key: &Key, note: &Standing| {
+        is_open(MERGE, note.id.short())
+            && require_short(&note.claim.object).is_ok()
+            && is_mergeable(key, note, &checker)
+    };
+    for note in notes::notes(&view, &catalog, COMPARED_NOTES, may_merge)? {
+        let own_key = view.key(note.claim.key())?;
         let mut cluster = vec![note.claim.as_ref().clone()];
-        for twin in near_duplicates(&view, &catalog, &note.claim)? {
-            cluster.extend(Some(notes::peek(curator, &twin.id.to_string())?).filter(is_mergeable));
+        for alike in near_duplicates(&view, &catalog, &note.claim)? {
+            let key = view.key(KeyId::of(&alike.subject, &alike.predicate))?;
+            if let Some(twin) = key.standing(alike.id)
+                && may_merge(&key, twin)
+                && apply_alike((&own_key, &note), (&key, twin))
+            {
+                cluster.push(twin.claim.as_ref().clone());
+            }
         }
         if cluster.len() > 1 {
             let (id, task) = listed(MERGE, MERGE_TASK, &cluster, usize::MAX);
@@ -69,7 +79,7 @@ pub fn job(curator: &Memory) -> Result<Option<Job>> {
         }
     }
     let bare = notes::notes(&view, &catalog, CUES_PER_JOB, |key, it| {
-        key.cue(it).is_none() && is_open(CUES, it.id.short())
+        key.word_on_cue(it).is_none() && is_open(CUES, it.id.short())
     })?;
     let bare: Vec<Claim> = bare.iter().map(|note| note.claim.as_ref().clone()).collect();
     let (id, task) = listed(CUES, CUES_TASK, &bare, 600);
@@ -116,38 +126,7 @@ fn set_cue(curator: &Memory, ids: &[&str], Cue { id, when }: Cue) -> Result<Chan
     notes::edit(curator, &edit::Request { id, when: Some(when), ..edit::Request::default() })
 }
 
-/// The first note gets the new text and the evidence of all. The others are to be retracted.
 fn merge(curator: &Memory, ids: &[&str], Merged { object, when }: Merged) -> Result<Change> {
     require_short(&object)?;
-    let (view, checker, mut files) =
-        (curator.view(&Scope::default())?, curator.checker(), Vec::new());
-    for address in curator.find_claims(&Scope::default(), ids)? {
-        let key = view.key(address.key)?;
-        for cited in ClaimReport::new(&key, address.standing(&key)?, &checker)
-            .evidence
-            .iter()
-            .filter(|it| it.holds)
-        {
-            let place = match (cited.kind, &cited.symbol, cited.start.zip(cited.end)) {
-                (AnchorKind::Name | AnchorKind::Derived, ..) => continue,
-                (AnchorKind::File | AnchorKind::Scope, ..) | (_, None, None) => cited.path.clone(),
-                (_, Some(symbol), _) => format!("{}#{symbol}", cited.path),
-                (_, _, Some((start, end))) => format!("{}:{start}-{end}", cited.path),
-            };
-            files.extend((!files.contains(&place)).then_some(place));
-        }
-    }
-    let mut change =
-        notes::supersede(curator, ids[0], &object, Support { when, files, ..Support::default() })?;
-    let reason =
-        Some(format!("merged into \"{}\"", excerpt(&notes::peek(curator, ids[0])?.subject, 80)));
-    for id in &ids[1..] {
-        let request = retract::Request {
-            id: (*id).into(),
-            reason: reason.clone(),
-            ..retract::Request::default()
-        };
-        change.absorb(notes::retract(curator, &request)?);
-    }
-    Ok(change)
+    notes::merge::merge(curator, ids, &object, when.as_deref())
 }

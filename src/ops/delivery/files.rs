@@ -15,7 +15,6 @@ use crate::memory::{ClaimReport, Memory, Scope};
 use crate::model::{ClaimId, Key, KeyId, Standing};
 use crate::ops::recall::search::Source;
 use crate::ops::review::change;
-use crate::support::dates;
 use std::path::PathBuf;
 
 /// Some file systems keep times no finer.
@@ -95,7 +94,8 @@ impl Look<'_> {
             let key = self.source.view.key(key)?;
             let cites = |live: &&Standing| {
                 let renewals = key.renewals(live).map(|(_, event)| event);
-                let mut anchors = key.basis(live).chain(renewals).flat_map(|event| &event.evidence);
+                let mut anchors =
+                    key.basis(live).chain(renewals).flat_map(|event| event.evidence());
                 anchors.any(|anchor| anchor.path == path && !anchor.derived)
                     || scope::applies(&key, live, &path)
             };
@@ -144,7 +144,7 @@ impl Look<'_> {
     /// A claim that this session has not seen may have been stale all along.
     fn was_stale_at_start(&self, key: &Key, standing: &Standing) -> bool {
         let (memory, start) = (self.source.memory, self.record.start.as_ref());
-        let written = key.latest(standing, |event| dates::instant(event.time.as_deref()?));
+        let written = key.last_observed(standing);
         let is_new = start.zip(written).is_some_and(|((start, _), it)| it.as_second() > *start);
         let checker = || {
             let commit = start.and_then(|(_, head)| Oid::from_hex(head.as_ref()?.as_bytes()).ok());

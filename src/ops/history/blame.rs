@@ -9,10 +9,12 @@ use super::event::{Cited, EventReport};
 use super::turns::Turns;
 use crate::code::anchors::scope;
 use crate::error::{Error, Result};
-use crate::memory::lookup::{by_prefix, rules_for};
+use crate::memory::lookup::{Address, by_prefix, rules_for};
 use crate::memory::{ClaimReport, Claims, Memory, Scope, describe_with_person};
-use crate::model::{ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing, canonical};
-use crate::ops::notes::lineage::Renames;
+use crate::model::{
+    Body, ClaimId, Cued, Event, EventId, Key, KeyId, Kind, Rung, Standing, canonical,
+};
+use crate::ops::notes::lineage::{Renames, first_version};
 use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
 use crate::store::layout::{self, Item};
@@ -30,8 +32,19 @@ const SHORTEST_ID: usize = 4;
 pub struct Blamed {
     #[serde(flatten)]
     pub claim: ClaimReport,
+    /// The observation that first taught the note, if this is a later version of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
     /// Oldest first.
     pub events: Vec<EventReport>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Origin {
+    /// The first version.
+    pub claim: ClaimId,
+    #[serde(flatten)]
+    pub event: EventReport,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -60,7 +73,6 @@ pub fn blame(
     for (key_id, wanted) in selected {
         let key = view.key(key_id)?;
         for standing in key.standings.iter().filter(|standing| wanted.contains(&standing.id)) {
-            memory.refuse_task(&standing.claim)?;
             let mut events = Vec::new();
             for earlier in renames.before(standing.id).into_iter().rev() {
                 let old_key = view.key(earlier.key)?;
@@ -85,11 +97,26 @@ pub fn blame(
                 event.message_id =
                     turns.of(event, standing.id, &standing.claim.subject, &standing.claim.object);
             }
-            claims.push(Blamed { claim: ClaimReport::new(&key, standing, &checker), events });
+            let first =
+                first_version(&view, &renames, Address { key: key_id, claim: standing.id })?;
+            let origin =
+                if first.claim == standing.id { None } else { origin(&view, &mut origins, first)? };
+            claims.push(Blamed {
+                claim: ClaimReport::new(&key, standing, &checker),
+                origin,
+                events,
+            });
         }
     }
     claims.sort_by(|one, other| one.claim.order().cmp(&other.claim.order()));
     Ok(Claims { claims })
+}
+
+fn origin(view: &View<'_>, origins: &mut Origins<'_>, first: Address) -> Result<Option<Origin>> {
+    let key = view.key(first.key)?;
+    let Some(taught) = key.supports_of(first.claim).first().copied() else { return Ok(None) };
+    let event = report_event(origins, first.key, &key, first.claim, taught)?;
+    Ok(Some(Origin { claim: first.claim, event }))
 }
 
 fn select(
@@ -114,7 +141,7 @@ fn select(
             let log = view.log(key)?;
             let cites = |event: &Event| {
                 event
-                    .evidence
+                    .evidence()
                     .iter()
                     .any(|anchor| anchor.path == path || anchor.path.starts_with(&directory))
             };
@@ -137,7 +164,8 @@ fn select(
     if selected.is_empty() {
         for key in catalog.keys(Tag::Session(target))? {
             let log = view.log(key)?;
-            let own = log.events.values().filter(|event| event.session.as_deref() == Some(target));
+            let own =
+                log.events.values().filter(|event| event.writer.session.as_deref() == Some(target));
             selected.insert(key, own.filter_map(|event| event.claim).collect());
         }
     }
@@ -163,36 +191,36 @@ fn nothing_to_blame(memory: &Memory, scope: &Scope, target: &str) -> Result<Erro
 fn story(key: &Key, standing: &Standing) -> Vec<EventId> {
     let mut own = BTreeSet::new();
     let mut told = Vec::new();
-    for id in key.log.order_by(|event| &event.time) {
+    for id in key.log.order_by(|event| &event.writer.time) {
         let event = key.event(&id);
         // Later values override an old one again and again; only the first to do so is its story.
         let ended = |other: &EventId| {
             own.contains(other) && (key.ended_by(other) == Some(id) || key.undone_by(&id).is_some())
         };
-        let belongs = match event.kind {
+        let belongs = match event.kind() {
             _ if event.claim == Some(standing.id) => own.insert(id),
             Kind::Decided => {
-                event.winners.iter().chain(&event.overrides).any(|other| own.contains(other))
+                event.backed().iter().chain(event.overrides()).any(|other| own.contains(other))
             }
-            Kind::Undone => event.overrides.iter().any(|other| told.contains(other)),
-            _ => event.overrides.iter().any(ended),
+            Kind::Undone => event.overrides().iter().any(|other| told.contains(other)),
+            _ => event.overrides().iter().any(ended),
         };
         told.extend(belongs.then_some(id));
     }
     told
 }
 
-/// What a comment without text does.
-fn meaning_of_remark(event: &Event) -> Option<&'static str> {
-    let meanings = [
-        (event.unreviewed, "shared with the team, unreviewed"),
-        (event.renews, "renewed: it holds for the changed code"),
-        (event.pins, "pinned"),
-        (event.unpins, "unpinned"),
-        (event.when.is_some(), "set the cue"),
-    ];
-    let found = meanings.into_iter().find_map(|(applies, meaning)| applies.then_some(meaning));
-    found.filter(|_| event.kind == Kind::Commented)
+/// What a mark does, for an event that has no words of its own.
+fn meaning_of_mark(event: &Event) -> Option<&'static str> {
+    match &event.body {
+        Body::Shared(_) => Some("shared with the team, unreviewed"),
+        Body::Renewed(_) => Some("renewed: it holds for the changed code"),
+        Body::Pinned(_) => Some("pinned"),
+        Body::Unpinned(_) => Some("unpinned"),
+        Body::Cued(Cued { when: Some(_) }) => Some("set the cue"),
+        Body::Cued(Cued { when: None }) => Some("removed the cue"),
+        _ => None,
+    }
 }
 
 /// The version in a client's "name version". A name may hold spaces too.
@@ -209,27 +237,28 @@ fn report_event(
     id: EventId,
 ) -> Result<EventReport> {
     let event = key.event(&id);
-    let origin =
-        origins.of_session(&layout::path(key_id, Item::Event(id)), event.session.as_deref())?;
+    let origin = origins
+        .of_session(&layout::path(key_id, Item::Event(id)), event.writer.session.as_deref())?;
     let trailer = |name: &str| origin.as_ref()?.trailer(name).map(str::to_owned);
     let claims_of = |ids: &[EventId]| -> BTreeSet<ClaimId> {
         ids.iter().filter_map(|id| key.log.events.get(id)?.claim).collect()
     };
     let is_own = event.claim == Some(claim);
-    let kind = if is_own || event.kind == Kind::Decided || !key.is_support(event) {
-        event.kind
+    let kind = if is_own || event.kind() == Kind::Decided || !key.is_support(event) {
+        event.kind()
     } else {
         Kind::Superseded
     };
 
     // An event that must be the same on every clone leaves its writer and time to its commit.
     let mut signed = event.clone();
-    if event.author.is_none() {
-        signed.author = origin.as_ref().map(|commit| commit.author.to_string());
-        signed.time = origin.as_ref().map(|commit| dates::format(commit.author.time));
-        (signed.agent, signed.session) = (trailer(AGENT_TRAILER), trailer(SESSION_TRAILER));
-        signed.branch = signed.branch.or_else(|| trailer(BRANCH_TRAILER));
-        signed.commit = signed.commit.or_else(|| trailer(CODE_TRAILER));
+    if event.writer.author.is_none() {
+        signed.writer.author = origin.as_ref().map(|commit| commit.author.to_string());
+        signed.writer.time = origin.as_ref().map(|commit| dates::format(commit.author.time));
+        (signed.writer.agent, signed.writer.session) =
+            (trailer(AGENT_TRAILER), trailer(SESSION_TRAILER));
+        signed.code.branch = signed.code.branch.or_else(|| trailer(BRANCH_TRAILER));
+        signed.code.commit = signed.code.commit.or_else(|| trailer(CODE_TRAILER));
     }
     Ok(EventReport {
         kind,
@@ -240,39 +269,39 @@ fn report_event(
         client_version: trailer(CLIENT_TRAILER).as_deref().and_then(version_of),
         former_subject: None,
         message_id: None,
-        tier: event.tier,
-        by: event.by,
-        rung: event.rung,
+        tier: event.tier(),
+        by: event.writer.by,
+        rung: event.rung(),
         winner: match kind {
-            Kind::Decided => claims_of(&event.winners)
+            Kind::Decided => claims_of(event.backed())
                 .first()
                 .copied()
-                .filter(|_| event.rung != Some(Rung::Retraction)),
-            Kind::Superseded => event.successor.or(event.claim),
+                .filter(|_| event.rung() != Some(Rung::Retraction)),
+            Kind::Superseded => event.successor().or(event.claim),
             _ => None,
         },
         losers: if kind == Kind::Decided {
-            claims_of(&event.overrides).into_iter().collect()
+            claims_of(event.overrides()).into_iter().collect()
         } else {
             Vec::new()
         },
-        evidence: signed
-            .evidence
-            .into_iter()
+        evidence: event
+            .evidence()
+            .iter()
             .filter(|_| is_own)
-            .map(|cited| Cited { path: cited.path, start: cited.start, end: cited.end })
+            .map(|cited| Cited { path: cited.path.clone(), start: cited.start, end: cited.end })
             .collect(),
-        waits: event.waits && key.approved_by(&id).is_none(),
+        waits: event.waits() && key.approved_by(&id).is_none(),
         undone: key.undone_by(&id).is_some(),
         in_force: key.is_in_force(&id),
         signature: origins.signature(origin.as_ref())?,
-        test: signed.test.filter(|_| is_own),
-        reason: signed.reason.or_else(|| meaning_of_remark(event).map(str::to_owned)),
-        author: signed.author,
-        agent: signed.agent,
-        session: signed.session,
-        time: signed.time,
-        branch: signed.branch,
-        code_commit: signed.commit,
+        test: event.observed().and_then(|observed| observed.test.clone()).filter(|_| is_own),
+        reason: event.reason().or(meaning_of_mark(event)).map(str::to_owned),
+        author: signed.writer.author,
+        agent: signed.writer.agent,
+        session: signed.writer.session,
+        time: signed.writer.time,
+        branch: signed.code.branch,
+        code_commit: signed.code.commit,
     })
 }

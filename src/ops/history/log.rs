@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::error::Result;
 use crate::git::{Commit, Oid};
 use crate::memory::{Memory, Scope, describe_writer};
-use crate::model::Event;
+use crate::model::{Body, Byline, Event};
 use crate::store::{AGENT_TRAILER, CLIENT_TRAILER, SESSION_TRAILER, refs};
 use crate::support::dates;
 
@@ -68,12 +68,13 @@ pub fn log(
 
 fn entry(commit: &Commit, refs: Vec<String>) -> LogEntry {
     let trailer = |name: &str| commit.trailer(name).map(str::to_owned);
-    let signed = Event {
+    let writer = Byline {
         author: Some(commit.author.to_string()),
         agent: trailer(AGENT_TRAILER),
         session: trailer(SESSION_TRAILER),
-        ..Event::default()
+        ..Byline::default()
     };
+    let signed = Event::new(writer, Body::Unknown);
     LogEntry {
         writer: describe_writer(&signed),
         commit: commit.id.to_string(),

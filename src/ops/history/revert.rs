@@ -6,8 +6,8 @@ use crate::error::{Error, Result};
 use crate::git::Commit;
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::frozen::one_line;
-use crate::model::{Actor, Event, EventId, Field, KeyId, KeyLog, Kind};
-use crate::ops::notes::write::checked_text;
+use crate::model::{Event, EventId, Field, KeyId, KeyLog, Kind, Undone};
+use crate::ops::notes::text::checked_text;
 use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
 use crate::store::layout::{self, Item};
@@ -50,7 +50,8 @@ pub fn events_of_session(memory: &Memory, session: &str) -> Result<Targets> {
     let mut targets = Targets::new();
     for key in Catalog::open(&view)?.keys(Tag::Session(&session))? {
         let log = view.log(key)?;
-        let own = log.events.iter().filter(|(_, event)| event.session.as_ref() == Some(&session));
+        let own =
+            log.events.iter().filter(|(_, event)| event.writer.session.as_ref() == Some(&session));
         targets.entry(key).or_default().extend(own.map(|(id, _)| *id));
     }
     // Derived events name no session; their commits do. What a merge brought in is others' work.
@@ -64,7 +65,9 @@ pub fn events_of_session(memory: &Memory, session: &str) -> Result<Targets> {
             // A commit that shares a claim may bring an earlier session's events along.
             let log = layout::read(&memory.git, commit.tree, key)?;
             let is_nameless = |id: &EventId| {
-                log.events.get(id).is_some_and(|event| event.session.is_none() && !event.unreviewed)
+                log.events.get(id).is_some_and(|event| {
+                    event.writer.session.is_none() && event.kind() != Kind::Shared
+                })
             };
             targets.entry(key).or_default().extend(events.into_iter().filter(is_nameless));
         }
@@ -83,7 +86,7 @@ fn spare_copies(log: &KeyLog, added: &mut BTreeSet<EventId>) {
     if added.iter().any(|id| is(id, Event::is_resolve)) {
         added.retain(|id| is(id, Event::is_resolve));
     } else if added.iter().any(|id| is(id, Event::is_by_person)) {
-        added.retain(|id| !is(id, |event| event.by == Some(Actor::Agent)));
+        added.retain(|id| !is(id, Event::is_by_agent));
     }
 }
 
@@ -110,11 +113,11 @@ fn undo(
     reason: Option<&str>,
     message: &dyn Fn() -> Message,
 ) -> Result<Change> {
-    let event = Event {
+    let event = memory.event(Undone {
         reverts: Some(reverts),
         reason: checked_text(Field::REASON, reason)?,
-        ..memory.event(Kind::Undone)?
-    };
+        overrides: Vec::new(),
+    })?;
     let refnames = match memory.caller.agent() {
         Some(_) => vec![own_unpromoted_ref(memory, &targets)?],
         None => refs::all_refs(&memory.git)?,
@@ -189,16 +192,15 @@ fn undo_in_key(
     transaction: &mut Transaction<'_>,
     key_id: KeyId,
     events: &BTreeSet<EventId>,
-    undoing: &Event,
+    undoing: &Event<Undone>,
 ) -> Result<()> {
     let key = transaction.key(key_id)?;
     let is_undone_already =
         |id: &EventId| key.undone_by(id).is_some_and(|by| !events.contains(&by));
     if !events.iter().all(is_undone_already) {
-        transaction.record_on_key(
-            key_id,
-            Event { overrides: events.iter().copied().collect(), ..undoing.clone() },
-        )?;
+        let mut event = undoing.clone();
+        event.body.overrides = events.iter().copied().collect();
+        transaction.record_on_key(key_id, event)?;
     }
     Ok(())
 }

@@ -113,21 +113,21 @@ pub fn import_archive(memory: &Memory, path: &Path) -> Result<Merge> {
     note_archived_tips(memory, rebuilt.tips.values().copied())?;
     let mut arrivals = Vec::new();
     for (line, tip) in rebuilt.tips {
-        let (commit, doubts) = admit::admit_with_doubts(memory, tip, &name, Secrets::Refused)
+        let (commit, suspects) = admit::admit_with_suspects(memory, tip, &name, Secrets::Refused)
             .map_err(|error| match error.kind() {
-                crate::ErrorKind::Damaged => error.with_steps(
-                    "nothing was imported; run {} or {} where it came from, and export again",
-                    [Step::Run("doctor --fix".into()), Step::Run("purge ID".into())],
-                ),
-                _ => error,
-            })?;
-        arrivals.push((line, commit, doubts));
+            crate::ErrorKind::Damaged => error.with_steps(
+                "nothing was imported; run {} or {} where it came from, and export again",
+                [Step::Run("doctor --fix".into()), Step::Run("purge ID".into())],
+            ),
+            _ => error,
+        })?;
+        arrivals.push((line, commit, suspects));
     }
     let mut merge = Merge::default();
     let mut commits: Vec<_> = arrivals.iter_mut().map(|(_, commit, _)| commit).collect();
     merge.change.notices = scrub::obey_tombstones(memory, &mut commits)?;
-    for (line, clean, doubts) in arrivals {
-        merge.change.notices.extend(doubts.warnings().map(Notice::Remark));
+    for (line, clean, suspects) in arrivals {
+        merge.change.notices.extend(suspects.purge_warning().map(Notice::Remark));
         let is_merged = line
             .tip(&memory.git)?
             .map_or(Ok(false), |ours| memory.git.is_ancestor(clean.id, ours.id))?;

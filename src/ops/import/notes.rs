@@ -7,10 +7,12 @@ use crate::code::anchors::{Checker, Code, paths, scope};
 use crate::error::{Error, Result};
 use crate::memory::{Change, Memory, Notice};
 use crate::model::{
-    Actor, Anchor, Cardinality, Claim, Event, Field, Key, KeyId, Kind, Standing, Tier, authority,
+    Actor, Anchor, Body, Byline, Cardinality, Claim, CodeVersion, Commented, Event, Field, Key,
+    KeyId, Kind, Observed, Retracted, Stamp, Standing, Superseded, Tier, Witnessed, authority,
     frozen,
 };
-use crate::ops::notes::write::{Observation, checked_cue, checked_text, new_claim, place};
+use crate::ops::notes::place::{Observation, place};
+use crate::ops::notes::text::{checked_cue, checked_text, new_claim};
 use crate::secrets;
 use crate::store::{Message, Transaction};
 use crate::support::text::excerpt;
@@ -25,7 +27,7 @@ struct Checked<'a> {
     claim: Claim,
     /// How the reason of every observation from this note's file starts.
     origin: String,
-    observed: Event,
+    observed: Event<Observed>,
     remarks: Vec<Event>,
     ending: Option<Event>,
 }
@@ -36,11 +38,11 @@ pub fn import_notes(
     Reading { notes, notices }: Reading,
 ) -> Result<Change> {
     let mut notices: Vec<Notice> = notices.into_iter().map(Notice::Remark).collect();
-    let stamp = memory.event(Kind::Observed)?;
+    let stamp = memory.stamp()?;
     let checker = memory.checker();
     let mut checked = Vec::new();
     for note in &notes {
-        match check_note(memory, source, note, &stamp, &checker, &mut notices) {
+        match check_note(memory, source, note, stamp, &checker, &mut notices) {
             Ok(note) => checked.push(note),
             Err(error) => notices.push(Notice::Skipped(format!("skipped {}", note.place()), error)),
         }
@@ -56,7 +58,7 @@ fn check_note<'a>(
     memory: &Memory,
     source: &str,
     note: &'a Note,
-    stamp: &Event,
+    stamp: &Stamp,
     checker: &Checker<'_>,
     notices: &mut Vec<Notice>,
 ) -> Result<Checked<'a>> {
@@ -88,7 +90,9 @@ fn check_note<'a>(
     let origin = format!("imported from {source}: {}", note.file);
     let reason = format!("imported from {source}: {}", note.place());
     let is_vouched_for = stamp.is_by_person() && matches!(note.status, Status::Current);
-    let observed = Event {
+    let (credit, reason) = credited(stamp, &note.credit, &reason)?;
+    let observed = credit.saying(Observed {
+        reason,
         tier: Some(if is_vouched_for { Tier::APPROVED } else { Tier::INFERRED }),
         waits: !is_vouched_for,
         scale: note.scale,
@@ -97,8 +101,8 @@ fn check_note<'a>(
         scope,
         // A cue that is too long is no reason to lose the note.
         when: checked_cue(note.cue.as_deref()).unwrap_or_default(),
-        ..credited(stamp, &note.credit, &reason)?
-    };
+        ..Observed::default()
+    });
     let mut remarks = Vec::new();
     for remark in &note.remarks {
         match remark_event(stamp, remark) {
@@ -109,12 +113,17 @@ fn check_note<'a>(
     }
     let ending = match &note.status {
         // The other tool ended it, which bars nobody from learning it again.
-        Status::Ended(kind, word) => Some(Event {
-            kind: *kind,
-            by: Some(if stamp.is_by_person() { Actor::Tool } else { Actor::Agent }),
-            reason: Some(format!("{word} in {source}: {}", note.file)),
-            ..stamp.clone()
-        }),
+        Status::Ended(kind, word) => {
+            let reason = Some(format!("{word} in {source}: {}", note.file));
+            let mut ending = stamp.saying(match kind {
+                Kind::Superseded => Superseded { reason, ..Superseded::default() }.into(),
+                _ => Body::from(Retracted { reason, ..Retracted::default() }),
+            });
+            if stamp.is_by_person() {
+                ending.writer.by = Some(Actor::Tool);
+            }
+            Some(ending)
+        }
         _ => None,
     };
     Ok(Checked { note, claim, origin, observed, remarks, ending })
@@ -153,7 +162,7 @@ fn check_anchor(
 
 /// A person's import speaks in the first writer's name. An agent's stays its own work, so that it
 /// can be reverted with its session, and only mentions that writer.
-fn credited(stamp: &Event, credit: &Credit, text: &str) -> Result<Event> {
+fn credited(stamp: &Stamp, credit: &Credit, text: &str) -> Result<(Stamp, Option<String>)> {
     let Credit { author, agent, session, time, branch, commit } = credit;
     for label in [author, agent, session, branch, commit].into_iter().flatten() {
         secrets::refuse("its provenance", label)?;
@@ -168,30 +177,37 @@ fn credited(stamp: &Event, credit: &Credit, text: &str) -> Result<Event> {
         } else {
             format!("{} ({})", text.trim(), writer.join(", "))
         };
-        return Ok(Event { reason: checked_text(Field::REASON, Some(&text))?, ..stamp.clone() });
+        return Ok((stamp.clone(), checked_text(Field::REASON, Some(&text))?));
     }
-    Ok(Event {
-        reason: checked_text(Field::REASON, Some(text))?,
+    let writer = Byline {
+        by: stamp.writer.by,
         // Without an author, `blame` would credit the import's commit.
         author: label(author)
             .or(label(session).filter(|_| agent.is_none()))
-            .or(stamp.author.clone()),
+            .or(stamp.writer.author.clone()),
         agent: label(agent),
         session: label(session),
         time: time.clone(),
+    };
+    let code = CodeVersion {
         branch: label(branch),
         commit: label(commit).filter(|id| id.bytes().all(|digit| digit.is_ascii_hexdigit())),
-        ..stamp.clone()
-    })
+        base: None,
+    };
+    Ok((Stamp { code, ..Stamp::new(writer, ()) }, checked_text(Field::REASON, Some(text))?))
 }
 
 /// An agent cannot bring witnesses other than itself, so for it a verdict is a comment.
-fn remark_event(stamp: &Event, remark: &Remark) -> Result<Event> {
-    let event = credited(stamp, &remark.credit, &remark.text)?;
-    Ok(match stamp.is_by_person() {
-        true => Event { kind: remark.kind, version: remark.version.clone(), ..event },
-        false => Event { kind: Kind::Commented, ..event },
-    })
+fn remark_event(stamp: &Stamp, remark: &Remark) -> Result<Event> {
+    let (credit, reason) = credited(stamp, &remark.credit, &remark.text)?;
+    let version = remark.version.clone();
+    Ok(credit.saying(match remark.kind {
+        Kind::Held if stamp.is_by_person() => Body::Held(Witnessed { reason, version }),
+        Kind::Contradicted if stamp.is_by_person() => {
+            Body::Contradicted(Witnessed { reason, version })
+        }
+        _ => Commented { reason }.into(),
+    }))
 }
 
 fn store(
@@ -211,11 +227,11 @@ fn store(
         let claim = match held {
             Some(claim) if transaction.key(claim.key())?.is_live(claim.id()) => {
                 known += 1;
-                // Release 0.1.0 imported a rule without its scope.
+                // A rule may be stored without the scope that its file gives it.
                 let key = transaction.key(claim.key())?;
                 let lacks_scope =
                     key.standing(claim.id()).is_some_and(|own| key.scope(own).is_none());
-                if lacks_scope && !note.observed.scope.is_empty() {
+                if lacks_scope && !note.observed.body.scope.is_empty() {
                     transaction.record(&claim, note.observed.clone())?;
                 }
                 claim
@@ -233,11 +249,8 @@ fn store(
                 if note.ending.is_some() {
                     transaction.record(&claim, note.observed.clone())?;
                 } else {
-                    let observation = Observation {
-                        claim: claim.clone().into(),
-                        event: note.observed.clone(),
-                        line: None,
-                    };
+                    let observation =
+                        Observation { claim: claim.clone().into(), event: note.observed.clone() };
                     place(transaction, &observation, checker)?;
                 }
                 claim
@@ -252,7 +265,7 @@ fn store(
             .live()
             .filter(|live| note.is_source_of(&key, live) && !has_said(&key, &live.claim, ending))
         {
-            if let Some(event) = authority::remove(&key, live, ending.clone()) {
+            if let Some(event) = placed(&key, live, ending) {
                 transaction.record(&live.claim, event)?;
             }
         }
@@ -261,13 +274,27 @@ fn store(
     Ok(notices)
 }
 
+fn placed(key: &Key, target: &Standing, ending: &Event) -> Option<Event> {
+    match ending.body.clone() {
+        Body::Superseded(body) => {
+            authority::supersede(key, target, ending.saying(body)).map(Event::into_any)
+        }
+        Body::Retracted(body) => {
+            authority::retract(key, target, ending.saying(body)).map(Event::into_any)
+        }
+        _ => None,
+    }
+}
+
 fn has_said(key: &Key, claim: &Claim, new: &Event) -> bool {
     // Only a writer of the other store tells two equal texts apart; the importer does not.
-    let is_credited = new.is_by_person() && new.session.is_some();
+    let is_credited = new.is_by_person() && new.writer.session.is_some();
     let id = Some(claim.id());
     key.events().any(|(_, old)| {
-        (old.claim, old.kind, &old.reason) == (id, new.kind, &new.reason)
-            && (!is_credited || (&old.session, &old.time) == (&new.session, &new.time))
+        (old.claim, old.kind(), old.reason()) == (id, new.kind(), new.reason())
+            && (!is_credited
+                || (&old.writer.session, &old.writer.time)
+                    == (&new.writer.session, &new.writer.time))
     })
 }
 
@@ -319,9 +346,8 @@ impl Checked<'_> {
     }
 
     fn is_source_of(&self, key: &Key, standing: &Standing) -> bool {
-        let mut rests = key
-            .basis(standing)
-            .filter_map(|event| event.reason.as_deref()?.strip_prefix(&self.origin));
+        let mut rests =
+            key.basis(standing).filter_map(|event| event.reason()?.strip_prefix(&self.origin));
         rests.any(|rest| rest.is_empty() || rest.starts_with([':', ' ']))
     }
 }

@@ -6,7 +6,7 @@ use super::derive::{self, Yield};
 use crate::code::extract::Patterns;
 use crate::error::Result;
 use crate::git::{Commit, DefaultBranch, Git, Oid, default_branch};
-use crate::model::{Actor, Cardinality, Claim, EventId, Key, Kind, Standing};
+use crate::model::{Cardinality, Claim, EventId, Key, Kind, Standing};
 use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;
 use crate::store::{BRANCH_TRAILER, CODE_TRAILER, View};
@@ -62,10 +62,9 @@ impl<'a> Checkout<'a> {
     pub fn is_behind(&mut self, key: &Key, claim: &Claim) -> Result<bool> {
         let id = claim.id();
         let last = key.events().rev().find(|(_, event)| {
-            event.by == Some(Actor::Tool)
-                && (key.cardinality == Cardinality::One || event.claim == Some(id))
+            event.is_by_tool() && (key.cardinality == Cardinality::One || event.claim == Some(id))
         });
-        match last.filter(|(_, event)| event.kind == Kind::Retracted || event.claim != Some(id)) {
+        match last.filter(|(_, event)| event.kind() == Kind::Retracted || event.claim != Some(id)) {
             Some((event, _)) => {
                 let origin = self.origin(claim, event)?;
                 Ok(!self.has_code_of(origin.as_ref())?)
@@ -79,7 +78,7 @@ impl<'a> Checkout<'a> {
         let Some(head) = self.head.filter(|_| self.default.is_some()) else { return Ok(false) };
         for id in &standing.supports {
             let origin = self.origin(&standing.claim, *id)?;
-            for anchor in &key.event(id).evidence {
+            for anchor in key.event(id).evidence() {
                 if !self.yield_at(head, &anchor.path)?.lacks(&standing.claim) {
                     return Ok(false);
                 }
@@ -109,7 +108,7 @@ impl<'a> Checkout<'a> {
         // An old version says nothing about a claim that a branch has brought back since.
         let is_revived = key
             .events()
-            .any(|(_, event)| event.kind == Kind::Retracted && event.claim == Some(standing.id));
+            .any(|(_, event)| event.kind() == Kind::Retracted && event.claim == Some(standing.id));
         if origin.trailer(BRANCH_TRAILER).is_none_or(|branch| branch == default)
             || since.is_none() && is_revived
         {

@@ -18,9 +18,10 @@ use crate::error::{ErrorKind, Result};
 use crate::git::ListedFile;
 use crate::memory::{Change, Memory, Notice};
 use crate::model::{
-    Actor, Anchor, Cardinality, Claim, ClaimId, Event, Key, KeyId, Kind, Standing, Tier, authority,
+    Anchor, Byline, Cardinality, Claim, ClaimId, Event, Key, KeyId, Observed, Retracted, Standing,
+    Tier, authority,
 };
-use crate::ops::notes::write::{Observation, place_checked};
+use crate::ops::notes::place::{Observation, place_checked};
 use crate::search::index::{Catalog, Tag};
 use crate::secrets;
 use crate::store::{Message, Transaction, View};
@@ -166,7 +167,6 @@ fn run(memory: &Memory, input: Input, progress: Progress<'_>) -> Result<Ingested
     }
     let branch = memory.git.current_branch().filter(|branch| secrets::is_clean(branch));
     let derive = |transaction: &mut Transaction<'_>| {
-        transaction.set_automatic();
         let mut checkout = Checkout::new(&transaction.view)?;
         let retracted = retract_gone(transaction, &survey, &mut checkout)?;
         let (added, notices) = add_news(transaction, &survey.derived, &mut checkout, &checker)?;
@@ -223,22 +223,17 @@ fn files_to_ingest(memory: &Memory, patterns: &Patterns, input: Input) -> Result
 }
 
 /// It names no writer, time or branch, so every clone derives the same bytes.
-fn observation(path: &str, extractor: Option<u32>) -> Event {
-    let evidence =
-        vec![Anchor { path: path.to_owned(), derived: true, extractor, ..Anchor::default() }];
-    Event {
-        kind: Kind::Observed,
-        tier: Some(Tier::OBSERVED),
-        by: Some(Actor::Tool),
-        evidence,
-        ..Event::default()
-    }
+fn observation(path: &str) -> Event<Observed> {
+    let evidence = vec![Anchor { path: path.to_owned(), derived: true, ..Anchor::default() }];
+    Event::new(
+        Byline::of_tool(),
+        Observed { tier: Some(Tier::OBSERVED), evidence, ..Observed::default() },
+    )
 }
 
 /// The file that an extractor derived the observation from.
 fn source(event: &Event) -> Option<&str> {
-    let anchor =
-        event.evidence.first().filter(|anchor| anchor.derived && event.by == Some(Actor::Tool))?;
+    let anchor = event.evidence().first().filter(|anchor| anchor.derived && event.is_by_tool())?;
     Some(&anchor.path)
 }
 
@@ -281,8 +276,8 @@ fn retract(
     reason: &str,
 ) -> Result<usize> {
     let reason = Some(reason.to_owned());
-    let event = Event { kind: Kind::Retracted, by: Some(Actor::Tool), reason, ..Event::default() };
-    let removal = authority::remove(key, standing, event);
+    let event = Event::new(Byline::of_tool(), Retracted { reason, ..Retracted::default() });
+    let removal = authority::retract(key, standing, event);
     removal.map_or(Ok(0), |event| transaction.record(&standing.claim, event).map(|_| 1))
 }
 
@@ -304,7 +299,7 @@ fn add_news(
             notices.push(Notice::SeveralValues(name));
             continue;
         }
-        for (claim, (path, extractor)) in values {
+        for (claim, (path, _)) in values {
             let own = key.standing(claim.id()).filter(|own| own.state.is_accepted());
             if own.is_some_and(|own| key.basis(own).any(|event| source(event) == Some(path))) {
                 continue;
@@ -315,11 +310,7 @@ fn add_news(
             }
             match place_checked(
                 transaction,
-                &Observation {
-                    claim: claim.clone().into(),
-                    event: observation(path, *extractor),
-                    line: None,
-                },
+                &Observation { claim: claim.clone().into(), event: observation(path) },
                 checker,
             ) {
                 Ok(is_news) => added.extend(is_news.then(|| claim.id())),

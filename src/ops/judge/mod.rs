@@ -8,12 +8,12 @@ use crate::code::anchors::Freshness;
 use crate::error::{Error, Result};
 use crate::memory::lookup::{Address, holds_claim};
 use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
-use crate::model::{Claim, Event, Field, KeyId, Kind, State};
+use crate::model::{Body, Claim, Commented, Field, KeyId, Kind, State, Witnessed};
 use crate::ops::jobs::ledger::{Judge, Ledger};
 use crate::ops::jobs::{self, Job, Outcome, answer, model};
 use crate::ops::notes;
 use crate::ops::notes::advice::near_duplicates;
-use crate::ops::notes::write::checked_text;
+use crate::ops::notes::text::checked_text;
 use crate::ops::review::verify::evidence_version;
 use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
@@ -74,9 +74,9 @@ pub fn verdicts(memory: &Memory, claim: &ClaimReport) -> Result<Vec<String>> {
     let key = memory.view(&Scope::everyone())?.key(KeyId::of(&claim.subject, &claim.predicate))?;
     let own =
         key.events().rev().filter(|(id, it)| it.claim == Some(claim.id) && key.is_in_force(id));
-    let judges = own.filter(|(_, it)| it.agent.as_deref() == Some("judge"));
+    let judges = own.filter(|(_, it)| it.writer.agent.as_deref() == Some("judge"));
     Ok(judges
-        .filter_map(|(_, it)| Some(it.reason.as_deref()?.strip_prefix(MARK)?.to_owned()))
+        .filter_map(|(_, it)| Some(it.reason()?.strip_prefix(MARK)?.to_owned()))
         .take(3)
         .collect())
 }
@@ -232,16 +232,22 @@ fn record(
     let caveat = if is_witness { "" } else { " (not calibrated)" };
     let text = format!("{words}{caveat}: \"{}\"", excerpt(&ruling.quote, 300));
     let reason = checked_text(Field::REASON, Some(&format!("{MARK}{text}")))?;
-    let event = Event { reason, ..judge.event(if is_witness { kind } else { Kind::Commented })? };
     let mut change = Change::default();
     for claim in case.claims() {
         let address = Address { key: claim.key(), claim: claim.id() };
         let (committed, ()) =
             judge.transact(&ref_for(memory, judge, address)?, &[], |transaction| {
                 let key = transaction.key(address.key)?;
-                let version = evidence_version(&key, address.standing(&key)?)
-                    .filter(|_| event.kind != Kind::Commented);
-                transaction.record(claim, Event { version, ..event.clone() })?;
+                let version = evidence_version(&key, address.standing(&key)?);
+                let reason = reason.clone();
+                let body = match kind {
+                    Kind::Held if is_witness => Body::Held(Witnessed { reason, version }),
+                    Kind::Contradicted if is_witness => {
+                        Body::Contradicted(Witnessed { reason, version })
+                    }
+                    _ => Commented { reason }.into(),
+                };
+                transaction.record(claim, judge.event(body)?)?;
                 Ok((Message::about("Judge", [claim].into_iter()), ()))
             })?;
         change.add_commit(committed.commit);

@@ -13,7 +13,7 @@ use crate::code::anchors::{AnchorKind, Checker, Freshness};
 use crate::error::{Error, ErrorKind, Result};
 use crate::loremd::{self, Document, Item, Section, is_same_text, marker, section};
 use crate::memory::{ClaimReport, Memory, Scope};
-use crate::model::{Actor, Cardinality, ClaimId, Key, Standing, State, Tier, frozen};
+use crate::model::{Cardinality, ClaimId, Key, Standing, State, Tier, frozen};
 use crate::step::Step;
 use crate::store::refs::MemoryRef;
 use crate::store::{Transaction, View};
@@ -236,8 +236,7 @@ fn has_same_entries(old: &Document, new: &Document) -> bool {
 }
 
 pub fn is_derived(key: &Key, standing: &Standing) -> bool {
-    !standing.supports.is_empty()
-        && standing.supports.iter().all(|id| key.event(id).by == Some(Actor::Tool))
+    !standing.supports.is_empty() && standing.supports.iter().all(|id| key.event(id).is_by_tool())
 }
 
 /// A draft is shown with the tier that merging it earns, so that its approval changes no line.
@@ -246,7 +245,6 @@ pub fn item(key: &Key, standing: &Standing, checker: &Checker<'_>, marker: Strin
     let mut paths: Vec<&str> = report
         .evidence
         .iter()
-        // Release 0.1.0 must export the same file, and knows no scope.
         .filter(|located| !matches!(located.kind, AnchorKind::Name | AnchorKind::Scope))
         .map(|located| located.path.as_str())
         .collect();

@@ -8,14 +8,14 @@ use super::disk::{self, OnLoss, read_if_present};
 use super::lookup::stored;
 use super::versions::{Editor, Versions};
 use crate::code::anchors::{Checker, Code};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::git::{Oid, default_branch};
 use crate::loremd::history::{History, Outcome, descends_from, distance};
 use crate::loremd::{self, Document, FILE_NAME};
 use crate::memory::exchange::rulings::{Merge, MergeState};
 use crate::memory::{Change, Memory, Notice, RemoteState};
-use crate::model::{ClaimId, Event, Kind, Tier, ontology, policy};
-use crate::ops::notes::write::checked_claim;
+use crate::model::{Byline, ClaimId, Event, Observed, Tier, ontology, policy};
+use crate::ops::notes::text::checked_claim;
 use crate::step::Step;
 use crate::store::{Committed, Message, Transaction, refs};
 use crate::support::text::{count, shell_word};
@@ -334,16 +334,10 @@ pub fn start_from_file(memory: &Memory) -> Result<Option<Notice>> {
         .or(memory.git.try_head()?);
     let at_source = Checker::new(Code::at(&memory.git, source), memory.now);
     let tier = Some(if reviewed.is_some() { Tier::APPROVED } else { Tier::INFERRED });
-    let event = Event {
-        kind: Kind::Observed,
-        tier,
-        waits: reviewed.is_none(),
-        first_import: true,
-        ..Event::default()
-    };
-    let (committed, left_out) = memory.mirror(|transaction| {
+    let first_import =
+        Observed { tier, waits: reviewed.is_none(), first_import: true, ..Observed::default() };
+    let (committed, ()) = memory.mirror(|transaction| {
         transaction.ensure_started()?;
-        let mut left_out = String::new();
         for entry in document.entries.iter().filter(|entry| !policy::is_setting(&entry.claim)) {
             let claim =
                 checked_claim(&entry.claim.subject, &entry.claim.predicate, &entry.claim.object)
@@ -351,18 +345,13 @@ pub fn start_from_file(memory: &Memory) -> Result<Option<Notice>> {
                         error.at(format_args!("{}: line {}", loremd::FILE_NAME, entry.line))
                     })?;
             let evidence = at_source.prose_anchors(&claim);
-            match transaction
-                .record(&claim, Event { marker: entry.marker.clone(), evidence, ..event.clone() })
-            {
-                Err(error) if error.kind() == ErrorKind::Denied => {
-                    left_out += &format!("\n  left out {}: {error}", name(&claim));
-                }
-                recorded => recorded.map(drop)?,
-            }
+            let observed =
+                Observed { marker: entry.marker.clone(), evidence, ..first_import.clone() };
+            transaction.record(&claim, Event::new(Byline::default(), observed))?;
         }
-        Ok((Message::new("Start the memory from .lore.md"), left_out))
+        Ok((Message::new("Start the memory from .lore.md"), ()))
     })?;
     let entries =
         count(committed.changed.len(), if reviewed.is_some() { "claim" } else { "draft" });
-    Ok(Some(Notice::StartedFromFile(entries, left_out)))
+    Ok(Some(Notice::StartedFromFile(entries)))
 }

@@ -1,6 +1,6 @@
 //! Putting what was learned on this branch into `.lore.md`, for its pull request to approve.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 
@@ -9,11 +9,11 @@ use super::disk::{self, read_if_present, replace_file, with_line_ends_of};
 use super::export::{is_derived, item};
 use super::lookup::stored;
 use super::versions::Versions;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::git::{Branches, default_branch};
 use crate::loremd::{self, Document, Editor, Entry, Item, Section, marker};
 use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
-use crate::model::{Cardinality, Event, Key, KeyId, Standing, policy};
+use crate::model::{Cardinality, Event, Key, KeyId, Observed, Standing, policy};
 use crate::search::index::{Catalog, Tag};
 use crate::store::refs::MemoryRef;
 use crate::store::{Message, View};
@@ -39,7 +39,7 @@ struct Candidate<'a> {
     /// The entry that it takes the place of.
     replaces: Option<&'a Entry>,
     /// What main lacks to approve it later. `None` if it is accepted or proposed there already.
-    proposal: Option<Event>,
+    proposal: Option<Event<Observed>>,
 }
 
 /// Proposes one agent's claims; without a name, an agent's own, or for a person everyone's.
@@ -73,12 +73,12 @@ pub fn propose(
     let view = memory.view(&scope)?;
     let names = names_of(memory, &view, &branch)?;
     let is_learned_here = |event: &Event| {
-        event.branch.as_ref().is_some_and(|name| names.contains(name))
+        event.code.branch.as_ref().is_some_and(|name| names.contains(name))
             && (teacher.is_none()
-                || event.agent.as_ref().map(|name| format!("agent/{name}")) == teacher)
+                || event.writer.agent.as_ref().map(|name| format!("agent/{name}")) == teacher)
     };
     let mut notices = Vec::new();
-    let mut candidates = candidates(
+    let candidates = candidates(
         memory,
         &view,
         &names,
@@ -90,29 +90,17 @@ pub fn propose(
 
     let ids: String = candidates.iter().map(|candidate| candidate.report.id.to_string()).collect();
     let run = blake3::hash(ids.as_bytes()).to_hex()[..16].to_owned();
-    let (committed, held_back) = memory.transact(&MemoryRef::Main, &[], |transaction| {
-        transaction.set_automatic();
-        let (mut proposed, mut held_back) = (Vec::new(), BTreeMap::new());
-        for Candidate { item, proposal, report, .. } in &candidates {
-            let Some(event) = proposal else { continue };
-            let event = Event {
-                proposal: Some(run.clone()),
-                marker: Some(item.marker.clone()),
-                ..event.clone()
-            };
-            match transaction.record(&item.claim, event) {
-                Err(error) if error.kind() == ErrorKind::Denied => {
-                    drop(held_back.insert(report.id, error))
-                }
-                recorded => proposed.push(recorded.map(|_| &item.claim)?),
-            }
+    let (committed, ()) = memory.transact(&MemoryRef::Main, &[], |transaction| {
+        let mut proposed = Vec::new();
+        for Candidate { item, proposal, .. } in &candidates {
+            let Some(mut event) = proposal.clone() else { continue };
+            event.body.proposal = Some(run.clone());
+            event.body.marker = Some(item.marker.clone());
+            transaction.record(&item.claim, event).map_err(|error| error.at(name(&item.claim)))?;
+            proposed.push(&item.claim);
         }
-        Ok((Message::about("Propose", proposed.into_iter()), held_back))
+        Ok((Message::about("Propose", proposed.into_iter()), ()))
     })?;
-    candidates.retain(|candidate| !held_back.contains_key(&candidate.report.id));
-    notices.extend(held_back.iter().map(|(id, error)| {
-        Notice::Skipped(format!("left out claim {}", id.short()), error.clone())
-    }));
 
     if !candidates.is_empty() && !memory.dry_run {
         let was_in_step = disk::remembered_base(memory, &path).is_none_or(|base| base == bytes);
@@ -144,8 +132,11 @@ fn names_of(memory: &Memory, view: &View<'_>, branch: &str) -> Result<Vec<String
         if !was_ours && !own_commits.is_empty() && branches.tips(&name).is_empty() {
             for key in catalog.keys(Tag::Branch(&name))? {
                 was_ours |= view.log(key)?.events.values().any(|event| {
-                    let commit =
-                        event.commit.as_ref().filter(|_| event.branch.as_ref() == Some(&name));
+                    let commit = event
+                        .code
+                        .commit
+                        .as_ref()
+                        .filter(|_| event.code.branch.as_ref() == Some(&name));
                     commit
                         .and_then(|hex| hex.parse().ok())
                         .is_some_and(|id| own_commits.contains(&id))
@@ -234,7 +225,7 @@ fn candidates<'d>(
         {
             let was_proposed = on_main
                 .events()
-                .any(|(_, event)| event.claim == Some(standing.id) && event.proposal.is_some());
+                .any(|(_, event)| event.claim == Some(standing.id) && event.is_proposal());
             if was_proposed && turned_down_before == TurnedDown::LeaveOut {
                 turned_down += 1;
                 continue;
@@ -266,18 +257,15 @@ fn candidates<'d>(
 
 /// The claim's best observation, waiting and overriding nothing, so that it changes no one's
 /// memory.
-fn as_proposal(key: &Key, standing: &Standing) -> Option<Event> {
-    let best = key.basis(standing).rev().min_by_key(|event| event.tier)?;
-    Some(
-        Event {
-            waits: true,
-            first_import: false,
-            overrides: Vec::new(),
-            proposes: standing.basis.clone(),
-            ..best.clone()
-        }
-        .carrying(key.cue(standing)),
-    )
+fn as_proposal(key: &Key, standing: &Standing) -> Option<Event<Observed>> {
+    let best = key.basis(standing).rev().min_by_key(|event| event.tier())?;
+    let mut event = best.clone().into_observed()?;
+    event.body.waits = true;
+    event.body.first_import = false;
+    event.body.overrides = Vec::new();
+    event.body.proposes = standing.basis.clone();
+    event.carry_cue(key.word_on_cue(standing));
+    Some(event)
 }
 
 fn add_entries(text: &str, document: &Document, candidates: &[Candidate<'_>]) -> String {

@@ -56,10 +56,8 @@ fn merge_all_or_none(memory: &Memory, verb: &str, sources: &[Source]) -> Result<
     let warnings = |source: &Source| -> Result<Vec<Notice>> {
         let MemoryRef::Main = refname else { return Ok(Vec::new()) };
         let ours = refname.tip(&memory.git)?.map_or(memory.git.empty_tree(), |ours| ours.tree);
-        Ok(validate::doubts(&memory.git, ours, source.commit.tree)?
-            .warnings()
-            .map(Notice::Remark)
-            .collect())
+        let suspects = validate::suspects(&memory.git, ours, source.commit.tree)?;
+        Ok(Vec::from_iter(suspects.purge_warning().map(Notice::Remark)))
     };
     if sources.len() > 1 || memory.dry_run {
         let mut rehearsal = Transaction::begin(&memory.git, &refname, &[])?;

@@ -68,7 +68,7 @@ pub fn promote(memory: &Memory, request: &Request) -> Result<Promotion> {
     let is_earlier_work = |event: &Event| {
         session.is_none()
             && event.is_authored_by(&email)
-            && event.agent.as_ref().is_some_and(|it| names.contains(it))
+            && event.writer.agent.as_ref().is_some_and(|it| names.contains(it))
     };
     // A dry run has left the drafts where they were.
     let scope = Scope { all_agents: memory.dry_run, ..Scope::default() };
@@ -132,7 +132,9 @@ fn take_by_ladder(
         let mut wanted = own.clone();
         for id in there.causal_order() {
             let event = &there.events[&id];
-            if event.kind == Kind::Undone && event.overrides.iter().any(|it| wanted.contains(it)) {
+            if event.kind() == Kind::Undone
+                && event.overrides().iter().any(|it| wanted.contains(it))
+            {
                 wanted.insert(id);
             }
         }

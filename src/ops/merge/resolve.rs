@@ -4,8 +4,8 @@ use crate::error::{Error, Result};
 use crate::git::{Commit, Oid};
 use crate::memory::exchange::rulings::{MergeState, command_for};
 use crate::memory::{Change, Memory, Notice};
-use crate::model::{ClaimId, Event, Field, Key, KeyId, Kind, Standing, State, authority};
-use crate::ops::notes::write::checked_text;
+use crate::model::{ClaimId, Field, Key, KeyId, Standing, State, authority};
+use crate::ops::notes::text::checked_text;
 use crate::step::Step;
 use crate::store::layout::{self, Item};
 use crate::store::refs::{self, MemoryRef};
@@ -33,10 +33,7 @@ pub fn resolve(
     let (subject, predicate) =
         (Field::SUBJECT.accept(subject)?, Field::PREDICATE.accept(predicate)?);
     let key_id = KeyId::of(&subject, &predicate);
-    let event = Event {
-        reason: checked_text(Field::REASON, Some(reason))?,
-        ..memory.event(Kind::Decided)?
-    };
+    let reason = checked_text(Field::REASON, Some(reason))?;
     let name = format!("{} ({})", excerpt(&subject, 60), excerpt(&predicate, 24));
 
     let (committed, is_merge_pending) = memory.transact(&MemoryRef::Main, &[], |transaction| {
@@ -53,12 +50,12 @@ pub fn resolve(
                 .chain(log.events.keys().map(|id| Item::Event(*id))),
         )?;
         for (decision, winner) in
-            authority::resolve(&dispute.key, &kept, &event).into_iter().zip(&kept)
+            authority::resolve(&dispute.key, &kept, reason.as_deref()).into_iter().zip(&kept)
         {
-            transaction.record(&winner.claim, decision)?;
+            transaction.record(&winner.claim, memory.event(decision)?)?;
         }
         let message = Message::new(format!("Resolve {name}"))
-            .line(format!("reason: {}", event.reason.as_deref().unwrap_or_default()));
+            .line(format!("reason: {}", reason.as_deref().unwrap_or_default()));
         Ok((message, !dispute.sources.is_empty()))
     })?;
     let notice = is_merge_pending.then_some(Notice::MergeAgain);
@@ -104,10 +101,10 @@ fn dispute(memory: &Memory, key_id: KeyId, take: &str) -> Result<Dispute> {
     let contested: Vec<&Standing> =
         on_main.live().filter(|live| live.state == State::Contested).collect();
     if !contested.is_empty() && knows(&on_main) {
-        let me = memory.event(Kind::Decided)?.author;
+        let me = &memory.stamp()?.writer.author;
         let (ours, theirs): (Vec<&Standing>, Vec<&Standing>) = contested
             .iter()
-            .partition(|value| on_main.basis(value).any(|event| event.author == me));
+            .partition(|value| on_main.basis(value).any(|event| event.writer.author == *me));
         let ids = |values: Vec<&Standing>| values.iter().map(|value| value.id).collect();
         return Ok(Dispute {
             ours: ids(ours),

@@ -4,7 +4,8 @@ use std::io::{BufRead, Read};
 
 use serde_json::{Map, Value};
 
-use super::write::{Request, Support};
+use super::support::Support;
+use super::write::Request;
 use crate::error::{Error, IoContext, Result};
 use crate::model::{Claim, Scale};
 use crate::support::text::{decode_from_line, excerpt, utf8_stream};

@@ -1,40 +1,55 @@
-//! Giving a claim its cue, which changes nothing else about it.
+//! Giving a claim its cue or taking that away, which changes nothing else about it.
 
 use crate::error::Result;
-use crate::memory::{Memory, Notice};
-use crate::model::{Claim, Event, Kind};
+use crate::memory::Notice;
+use crate::model::{Claim, Cued, Stamp};
 use crate::store::Transaction;
+
+#[derive(Debug, Clone)]
+pub enum CueChange {
+    Set(String),
+    Remove,
+}
 
 #[derive(PartialEq, Eq)]
 pub enum Outcome {
-    Set,
+    Changed,
     Unchanged,
-    /// The caller is an agent, and the claim has a person's cue.
+    /// The writer is an agent, and a person has given the claim its cue or removed that.
     Outranked,
 }
 
 impl Outcome {
     pub fn notice(&self) -> Option<Notice> {
-        (*self == Self::Outranked).then_some(Notice::CueOutranked)
+        match self {
+            Self::Outranked => Some(Notice::CueOutranked),
+            _ => None,
+        }
     }
 }
 
-/// A comment without text holds the cue, so that release 0.1.0 moves and purges it with its claim.
-pub fn set(
-    memory: &Memory,
+pub fn change(
+    stamp: &Stamp,
     transaction: &mut Transaction<'_>,
     claim: &Claim,
-    text: &str,
+    change: &CueChange,
 ) -> Result<Outcome> {
+    let text = match change {
+        CueChange::Set(text) => Some(text.as_str()),
+        CueChange::Remove => None,
+    };
     let key = transaction.key(claim.key())?;
-    let is_person = memory.caller.agent().is_none();
-    match key.standing(claim.id()).and_then(|standing| key.cue(standing)) {
+    let is_person = stamp.is_by_person();
+    match key.standing(claim.id()).and_then(|standing| key.word_on_cue(standing)) {
+        None if text.is_none() => return Ok(Outcome::Unchanged),
         Some(old) if old.text == text && (old.is_by_person() || !is_person) => {
             return Ok(Outcome::Unchanged);
         }
         Some(old) if old.is_by_person() && !is_person => return Ok(Outcome::Outranked),
-        _ => drop(key),
+        _ => {}
     }
-    let event = Event { when: Some(text.to_owned()), ..memory.event(Kind::Commented)? };
-    transaction.record(claim, event).map(|_| Outcome::Set)
+    // The transaction can carry the fold on only while nobody else holds it.
+    drop(key);
+    transaction.record(claim, stamp.saying(Cued { when: text.map(str::to_owned) }))?;
+    Ok(Outcome::Changed)
 }

@@ -3,11 +3,15 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::write::checked_cue;
-use super::{cue, rename, sections, talk};
+use super::cue::CueChange;
+use super::revise::{Reviser, Revision, Word, require_rewordable};
+use super::text::{checked_claim, checked_cue};
+use super::write::report;
+use super::{rename, sections, talk};
 use crate::error::{Error, Result};
-use crate::memory::{Change, Memory, Scope};
-use crate::model::canonical;
+use crate::memory::lookup::Address;
+use crate::memory::{Change, Memory, Notice, Scope};
+use crate::model::{Cardinality, Claim, Key, Standing, State, canonical};
 use crate::step::Step;
 use crate::store::Message;
 use crate::support::text::excerpt;
@@ -19,7 +23,6 @@ pub struct Request {
     /// Heading or its number
     pub section: Option<String>,
     /// Without the heading
-    #[schemars(length(min = 0))]
     pub text: Option<String>,
     /// All or none; each old occurs once
     #[serde(default)]
@@ -28,6 +31,9 @@ pub struct Request {
     pub title: Option<String>,
     /// New cue
     pub when: Option<String>,
+    /// Remove the cue
+    #[serde(default)]
+    pub no_when: bool,
     /// The user said so
     #[serde(default)]
     pub told: bool,
@@ -39,35 +45,139 @@ pub struct Replacement {
     pub new: String,
 }
 
-pub fn edit(memory: &Memory, request: &Request) -> Result<Change> {
-    let Request { id, section, text, replacements, title, told, .. } = request;
-    let when = checked_cue(request.when.as_deref())?;
-    let section = section.as_deref().filter(|name| !name.is_empty() || when.is_none());
-    let text = text.as_deref().filter(|text| !text.is_empty() || section.is_some());
-    let reword = |change: &dyn Fn(&str) -> Result<String>| {
-        sections::reword(memory, id, &sections::Edit { change, when: when.clone(), told: *told })
-    };
-    let change = match (section, text, &replacements[..], title, &when) {
-        (Some(name), Some(text), [], None, _) => {
-            reword(&|note| sections::with_section(note, name, text))
+impl Request {
+    fn section_with_text(&self) -> Option<(&str, &str)> {
+        given(&self.section).zip(given(&self.text))
+    }
+
+    fn replacements(&self) -> impl Iterator<Item = &Replacement> {
+        self.replacements
+            .iter()
+            .filter(|passage| !passage.old.is_empty() || !passage.new.is_empty())
+    }
+
+    fn changes_text(&self) -> bool {
+        self.section_with_text().is_some() || self.replacements().next().is_some()
+    }
+
+    fn cue(&self) -> Result<Option<CueChange>> {
+        match (checked_cue(self.when.as_deref())?, self.no_when) {
+            (Some(_), true) => Err(Error::input("an edit cannot both set the cue and remove it")
+                .with_steps("give {} or {}", [Step::Flag("when"), Step::Flag("no-when")])),
+            (Some(text), false) => Ok(Some(CueChange::Set(text))),
+            (None, true) => Ok(Some(CueChange::Remove)),
+            (None, false) => Ok(None),
         }
-        (None, None, [_, ..], None, _) => reword(&|note| with_replacements(note, replacements)),
-        (None, None, [], None, Some(when)) => set_cue(memory, id, when),
-        (None, None, [], Some(title), None) => {
-            rename(memory, rename::Request { id, title, told: *told })
+    }
+
+    fn edited_text(&self, note: &str) -> Result<String> {
+        let note = match self.section_with_text() {
+            Some((name, text)) => sections::with_section(note, name, text)?,
+            None => note.to_owned(),
+        };
+        with_replacements(note, self.replacements())
+    }
+
+    fn refuse_as_incomplete(&self) -> Error {
+        if given(&self.section).is_some() {
+            return Error::input("the section's new text is blank, and a blank deletes nothing")
+                .with_steps(
+                    "to take a passage out, replace it by nothing with {}",
+                    [Step::Flag("replace")],
+                );
         }
-        _ => Err(Error::input("an edit needs a section and its text, or a cue").with_steps(
-            "give one of these: a section with its text, replacements, a title alone, or {}",
+        Error::input("an edit needs a section and its text, or a cue").with_steps(
+            "give a section with its text, replacements, a title, or {}",
             [Step::Flag("when")],
-        )),
-    }?;
-    memory.embed_in_background();
-    Ok(change)
+        )
+    }
+}
+
+/// A blank argument counts as left out, since some models send one for each that they do not use.
+fn given(argument: &Option<String>) -> Option<&str> {
+    argument.as_deref().filter(|text| !text.trim().is_empty())
+}
+
+/// Changes the note, if the claim is still its live text.
+pub fn edit(memory: &Memory, request: &Request) -> Result<Change> {
+    let cue = request.cue()?;
+    let title = given(&request.title);
+    let has_text_without_place =
+        given(&request.text).is_some() && given(&request.section).is_none();
+    if has_text_without_place || !request.changes_text() && title.is_none() && cue.is_none() {
+        return Err(request.refuse_as_incomplete());
+    }
+    if let Some(title) = title {
+        let text = &|note: &str| request.edited_text(note);
+        let renaming = rename::Request { id: &request.id, title, told: request.told };
+        return rename::rename_and_edit(memory, renaming, text, cue);
+    }
+    // A person may give a cue to an agent's unpromoted work.
+    let all_agents = memory.caller.agent().is_none() && !request.changes_text();
+    let scope = Scope { all_agents, ..Scope::default() };
+    let address = memory.find_claim(&scope, &request.id)?;
+    let seen = memory.agent_refs(&scope)?;
+    let refname = talk::ref_for_comment(memory, &seen, address)?;
+    let checker = memory.checker();
+    let reviser = Reviser::new(memory, &checker)?;
+    let (committed, revised) = memory.transact(&refname, &seen, |transaction| {
+        // Checked under the lock, so that of two edits of one text only the first goes through.
+        let key = transaction.key(address.key)?;
+        let old = address.standing(&key)?;
+        let revision = Revision {
+            claim: Some(edited_claim(memory, &key, address, request)?),
+            cue: cue.clone(),
+            word: Word::of(request.told),
+            ..Revision::default()
+        };
+        let mut revised = reviser.revise(transaction, &key, old, revision)?;
+        if request.changes_text() && revised.claim == old.claim {
+            revised.notices.push(Notice::SectionUnchanged);
+        }
+        let verb = if request.changes_text() { "Edit" } else { "Set the cue of" };
+        Ok((Message::about(verb, [revised.claim.as_ref()].into_iter()), revised))
+    })?;
+    let advised = if request.changes_text() { Some(revised.claim.as_ref()) } else { None };
+    Ok(report(memory, committed, revised.notices, advised, &checker))
+}
+
+fn edited_claim(memory: &Memory, key: &Key, address: Address, request: &Request) -> Result<Claim> {
+    let old = address.standing(key)?;
+    require_rewordable(key, old)?;
+    if request.changes_text() {
+        require_no_waiting_edit(memory, key, old)?;
+    }
+    let text = request.edited_text(&old.claim.object)?;
+    checked_claim(&old.claim.subject, &old.claim.predicate, &text)
+}
+
+/// An agent's second edit of an active text would drop the draft that holds its first.
+fn require_no_waiting_edit(memory: &Memory, key: &Key, old: &Standing) -> Result<()> {
+    let is_later = |draft: &&Standing| {
+        let follows =
+            key.cardinality == Cardinality::One && key.log.saw(&draft.supports, &old.supports);
+        draft.state == State::Draft
+            && draft.id != old.id
+            && (follows || key.latest(draft, |event| event.replaces) == Some(old.id))
+    };
+    if memory.caller.agent().is_none() {
+        return Ok(());
+    }
+    match key.live().find(is_later) {
+        None => Ok(()),
+        Some(draft) => Err(Error::input(format!(
+            "claim {} has a newer draft, so nothing was changed",
+            old.id.short()
+        ))
+        .with_steps("read it with {}, and edit that", [Step::Show(draft.id.short())])),
+    }
 }
 
 /// Each applies to the text that the one before it left.
-fn with_replacements(note: &str, replacements: &[Replacement]) -> Result<String> {
-    let mut note = note.to_owned();
+fn with_replacements<'a>(
+    mut note: String,
+    replacements: impl Iterator<Item = &'a Replacement>,
+) -> Result<String> {
     for Replacement { old, new } in replacements {
         let old = composed(old);
         let places = note.char_indices().filter(|(at, _)| note[*at..].starts_with(&old));
@@ -89,19 +199,4 @@ fn with_replacements(note: &str, replacements: &[Replacement]) -> Result<String>
 fn composed(passage: &str) -> String {
     let framed = canonical(&format!("|{passage}|"));
     framed[1..framed.len() - 1].to_owned()
-}
-
-fn set_cue(memory: &Memory, id: &str, text: &str) -> Result<Change> {
-    // A person may be reading an agent's unpromoted work.
-    let scope = Scope { all_agents: memory.caller.agent().is_none(), ..Scope::default() };
-    let (address, seen) = (memory.find_claim(&scope, id)?, memory.agent_refs(&scope)?);
-    let refname = talk::ref_for_comment(memory, &seen, address)?;
-    let (committed, outcome) = memory.transact(&refname, &seen, |transaction| {
-        let key = transaction.key(address.key)?;
-        let standing = address.standing(&key)?;
-        super::carry::require_rewordable(&key, standing)?;
-        let outcome = cue::set(memory, transaction, &standing.claim, text)?;
-        Ok((Message::about("Set the cue of", [standing.claim.as_ref()].into_iter()), outcome))
-    })?;
-    Ok(Change::new(committed, &memory.checker()).with_notices(outcome.notice()))
 }

@@ -2,27 +2,24 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::code::anchors::{Checker, Freshness};
+use crate::code::anchors::Checker;
 use crate::error::Result;
 use crate::memory::lookup::{Address, holds_claim};
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::policy::Review;
-use crate::model::{
-    Actor, Cardinality, Claim, Event, EventId, Key, Kind, Standing, State, authority,
-};
+use crate::model::{Actor, Claim, Key, Retracted, Standing, State, authority};
 use crate::search::index::{Catalog, Tag};
 use crate::store::refs::{self, MemoryRef};
 use crate::store::{Message, View};
 use crate::support::text::count;
 
 pub const DEFAULT_TTL_DAYS: u32 = 30;
-/// Release 0.1.0 gives the same one.
-const REASON: &str = "a draft that nobody approved within";
 
 /// A person sweeps main and every agent's ref; an agent sweeps its own.
 pub fn gc(memory: &Memory, ttl_days: u32) -> Result<Change> {
     let cutoff = cutoff(memory, ttl_days);
-    let reason = Some(format!("{REASON} {}", count(ttl_days as usize, "day")));
+    let reason =
+        Some(format!("a draft that nobody approved within {}", count(ttl_days as usize, "day")));
     let refnames = if memory.caller.agent().is_some() {
         vec![memory.own_ref()]
     } else {
@@ -30,8 +27,7 @@ pub fn gc(memory: &Memory, ttl_days: u32) -> Result<Change> {
     };
     let keys = Catalog::open(&memory.view(&Scope::everyone())?)?.keys(Tag::State(State::Draft))?;
     let checker = memory.checker();
-    let mut change =
-        if memory.caller.agent().is_none() { restore(memory)? } else { Change::default() };
+    let mut change = Change::default();
     for refname in &refnames {
         let (committed, ()) = memory.transact(refname, &[], |transaction| {
             let mut swept: Vec<Claim> = Vec::new();
@@ -48,12 +44,10 @@ pub fn gc(memory: &Memory, ttl_days: u32) -> Result<Change> {
                     {
                         continue;
                     }
-                    let retraction = Event {
-                        by: Some(Actor::Tool),
-                        reason: reason.clone(),
-                        ..memory.event(Kind::Retracted)?
-                    };
-                    if let Some(event) = authority::remove(&key, draft, retraction) {
+                    let mut retraction = memory
+                        .event(Retracted { reason: reason.clone(), ..Retracted::default() })?;
+                    retraction.writer.by = Some(Actor::Tool);
+                    if let Some(event) = authority::retract(&key, draft, retraction) {
                         transaction.record(&draft.claim, event)?;
                         swept.push(draft.claim.as_ref().clone());
                     }
@@ -84,52 +78,6 @@ pub fn count_expiring(
         expiring += key.live().filter(|live| is_due(&key, live, cutoff, checker)).count();
     }
     Ok(expiring)
-}
-
-/// Undoes the expiry of unreviewed drafts that still hold, which release 0.1.0 knows nothing of.
-/// Every clone writes the same event, and does so only once, so a person's revert of it stands.
-pub fn restore(memory: &Memory) -> Result<Change> {
-    let (main, checker) = (View::of_main(&memory.git)?, memory.checker());
-    let is_wanted = main.review()? == Review::After;
-    let keys =
-        if is_wanted { Catalog::open(&main)?.keys(Tag::Expired)? } else { Default::default() };
-    if keys.is_empty() {
-        return Ok(Change::default());
-    }
-    let (committed, ()) = memory.mirror(|transaction| {
-        let mut restored = Vec::new();
-        for id in &keys {
-            let key = transaction.key(*id)?;
-            let is_expiry = |id: &EventId| {
-                let Event { by, reason, .. } = key.event(id);
-                *by == Some(Actor::Tool) && reason.as_ref().is_some_and(|it| it.starts_with(REASON))
-            };
-            let is_wrongly_expired = |it: &&Standing| {
-                !it.retractions.is_empty()
-                    && it.retractions.iter().all(is_expiry)
-                    && key.was_shared(it)
-                    && key.rivals(it).next().is_none()
-                    && it.trust >= 0.0
-                    && checker.judge(&key, it).freshness == Freshness::Fresh
-            };
-            let most = if key.cardinality == Cardinality::One { 1 } else { usize::MAX };
-            for draft in key.standings.iter().filter(is_wrongly_expired).take(most) {
-                let undoing = Event {
-                    kind: Kind::Undone,
-                    by: Some(Actor::Tool),
-                    reason: Some("the team reviews afterwards, and this draft still holds".into()),
-                    overrides: draft.retractions.clone(),
-                    ..Event::default()
-                };
-                transaction.add_event(*id, undoing)?;
-                restored.push(draft.claim.as_ref().clone());
-            }
-        }
-        Ok((Message::about("Restore", restored.iter()), ()))
-    })?;
-    let restored = committed.changed.len();
-    Ok(Change::new(committed, &checker)
-        .with_notices((restored > 0).then_some(Notice::Restored(restored))))
 }
 
 fn cutoff(memory: &Memory, ttl_days: u32) -> Timestamp {
@@ -172,6 +120,7 @@ fn remove_idle_refs(memory: &Memory, cutoff: Timestamp) -> Result<usize> {
 fn is_older(key: &Key, draft: &Standing, cutoff: Timestamp) -> bool {
     key.basis(draft).chain(key.renewals(draft).map(|(_, event)| event)).all(|event| {
         event
+            .writer
             .time
             .as_deref()
             .and_then(|time| time.parse::<Timestamp>().ok())

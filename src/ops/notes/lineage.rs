@@ -1,6 +1,6 @@
 //! The keys that one note has had, as renames moved it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::error::Result;
 use crate::memory::lookup::Address;
@@ -18,7 +18,7 @@ impl Renames {
             let key = view.key(id)?;
             let standing = key.events().filter(|(event, _)| key.undone_by(event).is_none());
             renames.extend(standing.filter_map(|(_, event)| {
-                Some((Address { key: id, claim: event.claim? }, event.successor?))
+                Some((Address { key: id, claim: event.claim? }, event.successor()?))
             }));
         }
         Ok(Self(renames))
@@ -37,6 +37,28 @@ impl Renames {
             }
         }
         earlier
+    }
+}
+
+/// The version that a note began as, before all its edits and renames.
+pub fn first_version(view: &View<'_>, renames: &Renames, latest: Address) -> Result<Address> {
+    let mut visited = BTreeSet::from([latest]);
+    let mut version = latest;
+    let mut key = view.key(version.key)?;
+    loop {
+        let taught = key.events_about(Some(version.claim)).find_map(|(_, event)| event.observed());
+        let replaced = taught.and_then(|observed| observed.replaces);
+        let earlier = match replaced.filter(|claim| key.log.claims.contains_key(claim)) {
+            Some(claim) => Some(Address { key: version.key, claim }),
+            None => renames.before(version.claim).first().copied(),
+        };
+        let Some(earlier) = earlier.filter(|earlier| visited.insert(*earlier)) else {
+            return Ok(version);
+        };
+        if earlier.key != version.key {
+            key = view.key(earlier.key)?;
+        }
+        version = earlier;
     }
 }
 

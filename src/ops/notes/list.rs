@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::memory::read_log::Delivered;
 use crate::memory::{ClaimReport, Claims, Memory, Scope};
-use crate::model::{Claim, Key, Standing, State, task};
+use crate::model::{Claim, Key, Standing, State};
 use crate::search::index::{Catalog, Tag, is_prose};
 use crate::store::View;
 
@@ -21,8 +21,7 @@ pub fn list(memory: &Memory, scope: &Scope, states: &[State]) -> Result<Claims> 
         let is_past =
             |it: &Standing| valid_at.is_some() && states == State::LIVE && !it.state.is_live();
         wanted.retain(|it| {
-            !task::is_task(&it.claim)
-                && (states.contains(&it.state) || is_past(it))
+            (states.contains(&it.state) || is_past(it))
                 && (!scope.without_derived || key.is_written(it))
         });
         claims
@@ -64,7 +63,6 @@ pub fn peek(memory: &Memory, id: &str) -> Result<Claim> {
 pub fn show(memory: &Memory, scope: &Scope, id: &str) -> Result<Claims> {
     let address = memory.find_claim(scope, id)?;
     let key = memory.view(scope)?.key(address.key)?;
-    memory.refuse_task(&address.standing(&key)?.claim)?;
     let claim = ClaimReport::new(&key, address.standing(&key)?, &memory.checker_for(scope)?);
     memory.log_read("show", None, &[Delivered::in_full(&claim)], "");
     Ok(Claims { claims: vec![claim] })

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::memory::{Change, Memory, Scope};
-use crate::model::{Event, Kind, State, authority};
+use crate::model::{Approved, Body, Pinned, State, Unpinned, authority};
 use crate::step::Step;
 use crate::store::Message;
 use crate::store::refs::MemoryRef;
@@ -40,11 +40,14 @@ pub fn pin(memory: &Memory, id: &str, pin: Pin) -> Result<Change> {
         }
         if key.is_pinned(note) != is_set {
             if is_set && !key.is_persons(note) {
-                let approval = authority::approve_draft(&key, note, memory.event(Kind::Approved)?);
-                transaction.record(&note.claim, Event { overrides: Vec::new(), ..approval })?;
+                let approval = authority::approve_draft(&key, note);
+                transaction.record(
+                    &note.claim,
+                    memory.event(Approved { overrides: Vec::new(), ..approval })?,
+                )?;
             }
-            let event = Event { pins: is_set, unpins: !is_set, ..memory.event(Kind::Commented)? };
-            transaction.record(&note.claim, event)?;
+            let mark: Body = if is_set { Pinned {}.into() } else { Unpinned {}.into() };
+            transaction.record(&note.claim, memory.event(mark)?)?;
         }
         Ok((Message::about(verb, [note.claim.as_ref()].into_iter()), ()))
     })?;

@@ -3,29 +3,23 @@
 use std::collections::BTreeSet;
 
 use super::advice::Targets;
-use super::carry::{self, is_derived, require_rewordable};
-use super::write::{Observation, checked_claim, place};
-use crate::code::anchors::Checker;
+use super::cue::CueChange;
+use super::revise::{Reviser, Revision, Word, is_derived, require_rewordable};
+use super::text::checked_claim;
 use crate::error::{Error, ErrorKind, Result};
-use crate::loremd::marker;
 use crate::memory::lookup::Address;
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::links::links_in;
-use crate::model::{
-    Cardinality, Claim, ClaimId, Event, Field, Key, KeyId, Kind, Standing, State, Tier, authority,
-};
+use crate::model::{Cardinality, ClaimId, Field, Key, KeyId, Standing};
 use crate::search::index::{Catalog, Tag};
-use crate::step::Step;
 use crate::store::{Message, Transaction};
 use crate::support::text::excerpt;
 
 /// One rename in progress.
 struct Renaming<'a> {
-    memory: &'a Memory,
-    checker: &'a Checker<'a>,
+    reviser: &'a Reviser<'a, 'a>,
     title: &'a str,
-    /// The tier of the caller's bare word.
-    tier: Tier,
+    told: bool,
     /// What a person has yet to approve.
     waiting: Vec<ClaimId>,
     notices: Vec<Notice>,
@@ -37,28 +31,47 @@ pub struct Request<'a> {
     pub told: bool,
 }
 
+/// From a note's text to its new one.
+type TextChange<'a> = &'a dyn Fn(&str) -> Result<String>;
+
 /// Moves a live claim to a new subject and rewrites the links to it, in one commit.
-pub fn rename(memory: &Memory, Request { id, title, told }: Request<'_>) -> Result<Change> {
-    let title = Field::SUBJECT.accept(title)?;
-    let address = memory.find_claim(&Scope::default(), id)?;
+pub fn rename(memory: &Memory, request: Request<'_>) -> Result<Change> {
+    rename_and_edit(memory, request, &|text| Ok(text.to_owned()), None)
+}
+
+pub(super) fn rename_and_edit(
+    memory: &Memory,
+    request: Request<'_>,
+    text: TextChange<'_>,
+    cue: Option<CueChange>,
+) -> Result<Change> {
+    let title = Field::SUBJECT.accept(request.title)?;
+    let address = memory.find_claim(&Scope::default(), request.id)?;
     let checker = memory.checker();
+    let reviser = Reviser::new(memory, &checker)?;
     let (committed, notices) = memory.transact(&memory.own_ref(), &[], |transaction| {
         let mut renaming = Renaming {
-            memory,
-            checker: &checker,
+            reviser: &reviser,
             title: &title,
-            tier: memory.tier_of_word(told.then_some(Tier::TOLD)),
+            told: request.told,
             waiting: Vec::new(),
             notices: Vec::new(),
         };
-        let message = renaming.run(transaction, address)?;
+        let message = renaming.run(transaction, address, text, cue.clone())?;
         Ok((message, renaming.into_notices()))
     })?;
+    memory.embed_in_background();
     Ok(Change::new(committed, &checker).with_notices(notices))
 }
 
 impl Renaming<'_> {
-    fn run(&mut self, transaction: &mut Transaction<'_>, address: Address) -> Result<Message> {
+    fn run(
+        &mut self,
+        transaction: &mut Transaction<'_>,
+        address: Address,
+        text: TextChange<'_>,
+        cue: Option<CueChange>,
+    ) -> Result<Message> {
         let key = transaction.key(address.key)?;
         let old = address.standing(&key)?;
         require_rewordable(&key, old)?;
@@ -69,29 +82,24 @@ impl Renaming<'_> {
         if !linking.is_empty() && !self.may_relink(transaction, &catalog, old)? {
             linking.clear();
         }
-        let object = match linking.remove(&address.key) {
-            true => self.relinked(transaction, &catalog, &old.claim.object, from)?,
-            false => old.claim.object.clone(),
-        };
+        let mut object = text(&old.claim.object)?;
+        if linking.remove(&address.key) {
+            object = self.relinked(transaction, &catalog, &object, from)?;
+        }
         let new = checked_claim(self.title, &old.claim.predicate, &object)?;
-
-        let tier = self.memory.caller.agent().map(|_| self.tier);
-        let end = Event { successor: Some(new.id()), tier, ..self.memory.event(Kind::Superseded)? };
-        let end = authority::remove(&key, old, end).ok_or_else(|| {
-            Error::input(format!(
-                "a rename or retraction of claim {} already waits for a person",
-                old.id.short()
-            ))
-            .with_steps("ask a person to settle it with {}", [Step::Run("review".into())])
-        })?;
-        self.waiting.extend(end.waits.then_some(old.id));
-        let marker = marker::assign(&key, &[old.id]).into_values().next();
-        let event = Event { marker, ..self.event_for(&key, old, &new)? }.carrying(key.cue(old));
-        self.put(transaction, old, &new, event)?;
-        transaction.record(&old.claim, end)?;
+        let new_id = new.id();
+        self.revise(
+            transaction,
+            &key,
+            old,
+            Revision { claim: Some(new), cue, ..Revision::default() },
+        )?;
+        if transaction.key(address.key)?.is_live(old.id) {
+            self.waiting.insert(0, old.id);
+        }
         self.relink_notes(transaction, &catalog, linking, from)?;
         let title = format!("Rename {} to {}", excerpt(from, 50), excerpt(self.title, 50));
-        Ok(Message::new(title).line(format!("{} becomes {}", old.id.short(), new.id().short())))
+        Ok(Message::new(title).line(format!("{} becomes {}", old.id.short(), new_id.short())))
     }
 
     fn require_free_title(
@@ -159,8 +167,8 @@ impl Renaming<'_> {
                     continue;
                 }
                 let new = checked_claim(&note.claim.subject, &note.claim.predicate, &object)?;
-                let event = Event { replaces: Some(note.id), ..self.event_for(&key, note, &new)? };
-                match self.put(transaction, note, &new, event) {
+                let revision = Revision { claim: Some(new), ..Revision::default() };
+                match self.revise(transaction, &key, note, revision) {
                     Err(error) if error.kind() == ErrorKind::Denied => {
                         self.notices.push(Notice::Skipped(left, error))
                     }
@@ -188,36 +196,29 @@ impl Renaming<'_> {
         Ok(relinked)
     }
 
-    /// A rename raises no tier, and lends an agent none that it has not earned.
-    fn event_for(&self, key: &Key, old: &Standing, new: &Claim) -> Result<Event> {
-        let keeps_tier = self.memory.caller.agent().is_none() && new.object == old.claim.object;
-        let strongest = if keeps_tier { Tier::TEST } else { self.tier };
-        Ok(Event {
-            waits: old.state == State::Draft,
-            ..carry::carried(self.memory, key, old, old.tier.max(strongest))?
-        })
-    }
-
-    fn put(
+    fn revise(
         &mut self,
         transaction: &mut Transaction<'_>,
+        key: &Key,
         old: &Standing,
-        new: &Claim,
-        event: Event,
+        revision: Revision,
     ) -> Result<()> {
-        place(
-            transaction,
-            &Observation { claim: new.clone().into(), event, line: None },
-            self.checker,
-        )?;
-        self.waiting.extend(
-            (self.memory.caller.agent().is_some() && old.state.is_accepted()).then(|| new.id()),
-        );
+        let revision = Revision { word: Word::Moved { told: self.told }, ..revision };
+        let revised = self.reviser.revise(transaction, key, old, revision)?;
+        if self.reviser.stamp.is_by_agent() && old.state.is_accepted() {
+            self.waiting.push(revised.claim.id());
+        }
+        // One notice tells of all the drafts, and a rename is not expected to renew anything.
+        let of_cue =
+            revised.notices.into_iter().filter(|notice| matches!(notice, Notice::CueOutranked));
+        self.notices.extend(of_cue);
         Ok(())
     }
 
     fn into_notices(mut self) -> Vec<Notice> {
-        if let Some(agent) = self.memory.caller.agent().filter(|_| !self.waiting.is_empty()) {
+        if let Some(agent) = self.reviser.memory.caller.agent()
+            && !self.waiting.is_empty()
+        {
             self.notices.push(Notice::RenameWaits(agent.name.clone(), self.waiting));
         }
         self.notices

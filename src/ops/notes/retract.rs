@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::write::checked_text;
+use super::text::checked_text;
 use crate::error::Result;
 use crate::memory::lookup::holds_claim;
 use crate::memory::{Change, Memory, Notice, Scope};
-use crate::model::{Event, Field, Kind, Tier, authority};
+use crate::model::{Field, Retracted, authority};
 use crate::store::Message;
 use crate::store::refs::MemoryRef;
 
@@ -39,8 +39,8 @@ pub fn retract(memory: &Memory, Request { id, reason, told, agent }: &Request) -
         Some(agent) if !holds_claim(memory, &MemoryRef::Main, address)? => agent.clone(),
         _ => memory.own_ref(),
     };
-    let tier = memory.caller.agent().map(|_| if *told { Tier::TOLD } else { Tier::INFERRED });
-    let event = Event { reason: reason.clone(), tier, ..memory.event(Kind::Retracted)? };
+    let tier = memory.caller.agent().map(|_| memory.tier_of_word(*told));
+    let event = memory.event(Retracted { reason: reason.clone(), tier, ..Retracted::default() })?;
 
     let checker = memory.checker();
     let (committed, notice) = memory.transact(&refname, &seen, |transaction| {
@@ -61,14 +61,14 @@ pub fn retract(memory: &Memory, Request { id, reason, told, agent }: &Request) -
             return Ok((message, Some(Notice::AlreadyIn(target.id, target.state))));
         }
         let waiting = Notice::RetractionWaits(target.id, target.tier);
-        let Some(event) = authority::remove(&key, target, event.clone()) else {
+        let Some(event) = authority::retract(&key, target, event.clone()) else {
             return Ok((message, Some(waiting)));
         };
         let orphan = stand_ins
             .first()
             .filter(|_| target.state.is_live())
             .map(|old| Notice::NoLongerServed(old.id));
-        let notice = event.waits.then_some(waiting).or(orphan);
+        let notice = event.body.waits.then_some(waiting).or(orphan);
         transaction.record(&target.claim, event)?;
         Ok((message, notice))
     })?;

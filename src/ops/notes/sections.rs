@@ -6,15 +6,11 @@ use pulldown_cmark::{Event as Markdown, Parser, Tag, TagEnd};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::carry::{self, require_rewordable};
-use super::cue;
-use super::write::{Observation, checked_claim, place};
+use super::list;
 use crate::error::{Error, Result};
-use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
-use crate::model::{Cardinality, Claim, Event, Key, KeyId, Kind, Standing, State, Tier, canonical};
-use crate::ops::notes;
+use crate::memory::{ClaimReport, Memory, Scope};
+use crate::model::{KeyId, canonical};
 use crate::step::Step;
-use crate::store::Message;
 use crate::support::text::{excerpt, one_line};
 
 /// In characters.
@@ -65,24 +61,17 @@ pub struct ShowRequest {
     pub section: Option<String>,
 }
 
-pub(super) struct Edit<'a> {
-    /// From the note's text to its new one.
-    pub change: &'a dyn Fn(&str) -> Result<String>,
-    pub when: Option<String>,
-    pub told: bool,
-}
-
 /// A claim with its table of contents, or with one section.
 pub fn page(
     memory: &Memory,
     scope: &Scope,
     ShowRequest { id, section }: &ShowRequest,
 ) -> Result<Page> {
-    let claims = notes::show(memory, scope, id)?.claims;
+    let claims = list::show(memory, scope, id)?.claims;
     let when = match claims.first().filter(|_| memory.caller.agent().is_none()) {
         Some(claim) => {
             let key = memory.view(scope)?.key(KeyId::of(&claim.subject, &claim.predicate))?;
-            key.standing(claim.id).and_then(|it| key.cue(it)).map(|cue| cue.text.to_owned())
+            key.standing(claim.id).and_then(|it| key.cue(it)).map(str::to_owned)
         }
         None => None,
     };
@@ -93,65 +82,6 @@ pub fn page(
     let is_long = section.is_none() && text.chars().count() > LONG_NOTE;
     let contents = Some(sections(text)).filter(|all| is_long && all.len() > 1).unwrap_or_default();
     Ok(Page { claims, contents, section, when })
-}
-
-/// Changes the note, if the claim is still its live text.
-pub(super) fn reword(memory: &Memory, id: &str, edit: &Edit<'_>) -> Result<Change> {
-    let Edit { change, when, told } = edit;
-    let address = memory.find_claim(&Scope::default(), id)?;
-    let checker = memory.checker();
-    let (committed, (claim, notice)) = memory.transact(&memory.own_ref(), &[], |transaction| {
-        // Checked under the lock, so that of two edits of one text only the first goes through.
-        let key = transaction.key(address.key)?;
-        let old = address.standing(&key)?;
-        require_rewordable(&key, old)?;
-        require_no_waiting_edit(memory, &key, old)?;
-        let Claim { subject, predicate, object } = old.claim.as_ref();
-        let claim = checked_claim(subject, predicate, &change(object)?)?;
-        let message = Message::about("Edit", [&claim].into_iter());
-        if claim.id() == old.id {
-            when.as_ref().map(|text| cue::set(memory, transaction, &claim, text)).transpose()?;
-            return Ok((message, (claim, Some(Notice::SectionUnchanged))));
-        }
-        let mut event = Event {
-            replaces: Some(old.id),
-            when: when.clone(),
-            ..carry::carried(memory, &key, old, memory.tier_of_word(told.then_some(Tier::TOLD)))?
-        };
-        // New text names other things, so only cited lines are kept.
-        if event.evidence.iter().all(|anchor| anchor.named) {
-            let Event { branch, commit, .. } = memory.event(Kind::Observed)?;
-            event = Event { evidence: Vec::new(), branch, commit, ..event };
-        }
-        place(
-            transaction,
-            &Observation { claim: claim.clone().into(), event, line: None },
-            &checker,
-        )?;
-        let waits = transaction.key(address.key)?.is_live(old.id);
-
-        Ok((message, (claim, waits.then_some(Notice::EditWaits(old.id)))))
-    })?;
-    Ok(notes::advise(memory, Change::new(committed, &checker).with_notices(notice), &claim))
-}
-
-/// An agent's second edit of an active text would drop the draft that holds its first.
-fn require_no_waiting_edit(memory: &Memory, key: &Key, old: &Standing) -> Result<()> {
-    let is_later = |draft: &&Standing| {
-        let follows =
-            key.cardinality == Cardinality::One && key.log.saw(&draft.supports, &old.supports);
-        draft.state == State::Draft
-            && draft.id != old.id
-            && (follows || key.latest(draft, |event| event.replaces) == Some(old.id))
-    };
-    match key.live().find(is_later).filter(|_| memory.caller.agent().is_some()) {
-        None => Ok(()),
-        Some(draft) => Err(Error::input(format!(
-            "claim {} has a newer draft, so nothing was changed",
-            old.id.short()
-        ))
-        .with_steps("read it with {}, and edit that", [Step::Show(draft.id.short())])),
-    }
 }
 
 /// The name of the section of a long note whose own text has the highest measure.

@@ -4,11 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::lineage;
-use super::write::checked_text;
+use super::text::checked_text;
 use crate::error::{Error, Result};
 use crate::memory::lookup::{Address, holds_claim};
 use crate::memory::{Change, ClaimReport, Memory, Notice, Scope, describe_writer};
-use crate::model::{ClaimId, Event, EventId, Field, Key, Kind};
+use crate::model::{ClaimId, Commented, EventId, Field, Key, Kind};
 use crate::step::Step;
 use crate::store::Message;
 use crate::store::refs::MemoryRef;
@@ -54,7 +54,6 @@ pub fn talk(memory: &Memory, scope: &Scope, Request { id, message }: &Request) -
         text.map(|text| comment(memory, scope, address, text)).transpose()?.unwrap_or_default();
     let view = memory.view(scope)?;
     let key = view.key(address.key)?;
-    memory.refuse_task(&address.standing(&key)?.claim)?;
     let claims = vec![ClaimReport::new(&key, address.standing(&key)?, &memory.checker_for(scope)?)];
     let threads = lineage::of(&view, address.key)?;
     let mut comments: Vec<Comment> = threads.values().flat_map(comments_of).collect();
@@ -72,7 +71,7 @@ pub fn comment(memory: &Memory, scope: &Scope, address: Address, text: String) -
     }
     let seen = memory.agent_refs(scope)?;
     let refname = ref_for_comment(memory, &seen, address)?;
-    let event = Event { reason: Some(text), ..memory.event(Kind::Commented)? };
+    let event = memory.event(Commented { reason: Some(text) })?;
     let (committed, ()) = memory.transact(&refname, &seen, |transaction| {
         let key = transaction.key(address.key)?;
         let claim = &address.standing(&key)?.claim;
@@ -111,17 +110,17 @@ pub(super) fn ref_for_comment(
 pub fn comments_of(key: &Key) -> Vec<Comment> {
     let comment = |id: EventId| {
         let event = Some(key.event(&id))
-            .filter(|event| event.kind == Kind::Commented && key.is_in_force(&id))?;
+            .filter(|event| event.kind() == Kind::Commented && key.is_in_force(&id))?;
         Some(Comment {
             id,
             claim: event.claim,
-            author: event.author.clone(),
-            agent: event.agent.clone(),
-            session: event.session.clone(),
-            time: event.time.clone(),
-            text: event.reason.clone()?,
+            author: event.writer.author.clone(),
+            agent: event.writer.agent.clone(),
+            session: event.writer.session.clone(),
+            time: event.writer.time.clone(),
+            text: event.reason()?.to_owned(),
             writer: describe_writer(event),
         })
     };
-    key.log.order_by(|event| &event.time).into_iter().filter_map(comment).collect()
+    key.log.order_by(|event| &event.writer.time).into_iter().filter_map(comment).collect()
 }

@@ -27,7 +27,7 @@ impl Leak {
             key.events().map(|(_, event)| event).filter(|event| event.claim == Some(claim.id()));
         let texts = [claim.subject.as_str(), &claim.object]
             .into_iter()
-            .chain(own_events.flat_map(free_texts));
+            .chain(own_events.flat_map(Event::texts));
         let whole = Some(claim.object.as_str()).filter(|object| object.len() >= SHORTEST_VALUE);
         let secrets = texts
             .flat_map(words)
@@ -49,30 +49,25 @@ impl Leak {
         let (mut quoting, mut related) = (BTreeSet::new(), Vec::new());
         for key in view.scan()? {
             let key = key?;
-            for standing in &key.standings {
-                if quotes(&standing.claim.subject) || quotes(&standing.claim.object) {
-                    quoting.insert(standing.id);
-                } else if standing.claim.subject == self.claim.subject {
-                    related.push(standing.id);
+            for (id, claim) in key.log.claims.iter() {
+                if quotes(&claim.subject) || quotes(&claim.object) {
+                    quoting.insert(*id);
+                } else if claim.subject == self.claim.subject {
+                    related.push(*id);
                 }
             }
-            for (_, event) in key.events().filter(|(_, event)| free_texts(event).any(quotes)) {
+            for (_, event) in
+                key.events().filter(|(_, event)| event.texts().into_iter().any(quotes))
+            {
                 // A revert is about the claims of the events that it undoes.
-                let undone = event.overrides.iter().filter_map(|id| key.log.events.get(id)?.claim);
+                let undone =
+                    event.overrides().iter().filter_map(|id| key.log.events.get(id)?.claim);
                 quoting.extend(event.claim.or(undone.min()));
             }
         }
         related.retain(|id| !quoting.contains(id));
         Ok(quoting.into_iter().chain(related).filter(|id| *id != self.claim.id()).collect())
     }
-}
-
-fn free_texts(event: &Event) -> impl Iterator<Item = &str> {
-    let snippets = event.evidence.iter().map(|anchor| &anchor.snippet);
-    [&event.reason, &event.test, &event.falsifier, &event.when]
-        .into_iter()
-        .chain(snippets)
-        .filter_map(Option::as_deref)
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

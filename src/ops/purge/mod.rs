@@ -116,7 +116,8 @@ fn target_in(view: &View<'_>, id: &str) -> Result<Option<Target>> {
         return Ok(None);
     };
     let key = view.key(address.key)?;
-    let leak = Leak::new(address.standing(&key)?.claim.as_ref().clone(), &key);
+    let Some(claim) = key.log.claims.get(&address.claim) else { return Ok(None) };
+    let leak = Leak::new(claim.as_ref().clone(), &key);
     Ok(Some(Target {
         tombstone: Tombstone { key: address.key, claim: address.claim },
         leak: Some(leak),

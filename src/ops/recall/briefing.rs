@@ -337,10 +337,7 @@ impl Source<'_> {
             let key = self.view.key(id)?;
             for draft in key.live().filter(|it| it.state == State::Draft && it.tier == Tier::TOLD) {
                 if self.is_own_draft(&key, draft) {
-                    told.push((
-                        key.latest(draft, |event| event.time.as_deref().and_then(dates::instant)),
-                        self.report(&key, draft),
-                    ));
+                    told.push((key.last_observed(draft), self.report(&key, draft)));
                 }
             }
         }
@@ -404,11 +401,9 @@ impl Source<'_> {
             );
             let comments = binding
                 .events()
-                .filter(|(id, event)| event.kind == Kind::Commented && binding.is_in_force(id));
+                .filter(|(id, event)| event.kind() == Kind::Commented && binding.is_in_force(id));
             log.extend(
-                comments
-                    .filter_map(|(_, event)| event.reason.as_deref())
-                    .map(|text| excerpt(text, 200)),
+                comments.filter_map(|(_, event)| event.reason()).map(|text| excerpt(text, 200)),
             );
         }
         Ok((claims, log.split_off(log.len().saturating_sub(LOG_ENTRIES))))

@@ -117,7 +117,7 @@ fn embed_missing(memory: &Memory, progress: &mut dyn FnMut(usize, usize)) -> Res
 fn vector_of(key: &Key, standing: &Standing) -> Result<Vector> {
     let note = Pending::begin(&index::text_to_embed(&standing.claim)).wait()?;
     let Some(cue) = key.cue(standing) else { return Ok(note) };
-    let cue = Pending::begin(cue.text).wait()?;
+    let cue = Pending::begin(cue).wait()?;
     Ok(std::array::from_fn(|at| (note[at] + cue[at]) / 2.0))
 }
 

@@ -231,8 +231,8 @@ impl<'a> Source<'a> {
     pub fn is_own_draft(&self, key: &Key, draft: &Standing) -> bool {
         let is_named = self.scope.all_agents
             || self.scope.agent.is_some() && self.memory.caller.agent().is_none();
-        key.basis(draft).filter(|event| event.proposal.is_none()).any(|event| {
-            let agent = event.agent.clone().map(MemoryRef::Agent);
+        key.basis(draft).filter(|event| !event.is_proposal()).any(|event| {
+            let agent = event.writer.agent.clone().map(MemoryRef::Agent);
             agent.is_some_and(|agent| self.draft_owners.contains(&agent))
                 && (is_named || self.checker.is_readers_own(event))
         })
@@ -284,14 +284,15 @@ impl<'a> Source<'a> {
                 Entry::Vacant(slot) => slot.insert(view.key(candidate.key)?),
             };
             let Some(standing) = candidate.standing(key) else { continue };
-            let (text, cue) = (&standing.claim, key.cue(standing).map_or("", |cue| cue.text));
+            let (text, cue) = (&standing.claim, key.cue(standing).unwrap_or_default());
             let whole =
                 || [&text.subject, &text.predicate, &text.object].map(String::as_str).join("\n");
             if !query.phrases.is_empty() && !query.phrases.are_in(&[&whole(), cue]) {
                 continue;
             }
             // A clone that could only start from a branch's file has nothing else to go by.
-            let is_from_file = || is_cut_off && key.basis(standing).any(|event| event.first_import);
+            let is_from_file =
+                || is_cut_off && key.basis(standing).any(|event| event.is_first_import());
             if !self.serves(key, standing) && !request.drafts && !is_from_file() {
                 withheld.set(Some("only drafts"));
                 continue;

@@ -38,9 +38,9 @@ impl<'a> Abandoned<'a> {
     /// The branch that the claim was last seen on, if that is gone or has long been idle.
     pub fn branch_of(&self, key: &Key, standing: &Standing) -> Option<String> {
         let (git, event) = (&self.memory.git, key.basis(standing).next_back()?);
-        let branch = event.branch.as_ref().filter(|it| self.may_be(it))?;
+        let branch = event.cited_at().branch.filter(|branch| self.may_be(branch))?;
         let is_older = |time: Timestamp, age| self.memory.now.duration_since(time) > age;
-        let written = event.time.as_deref().and_then(dates::instant)?;
+        let written = event.cited_at().time.and_then(dates::instant)?;
         let is_own = || git.identity().is_ok_and(|(me, _)| event.is_authored_by(&me.email));
         let is_abandoned = match self.branches.tips(branch) {
             [] => !key.is_proposal(standing) || is_own() || is_older(written, UNSEEN_PROPOSAL),
@@ -50,6 +50,6 @@ impl<'a> Abandoned<'a> {
                 is_older(written, IDLE) && tips.iter().all(is_idle)
             }
         };
-        is_abandoned.then(|| branch.clone())
+        is_abandoned.then(|| branch.to_owned())
     }
 }

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use super::approve::record_approval;
 use super::queue::{Question, QuestionKind};
 use super::renew::{self, bring_along};
-use crate::code::anchors::AnchorKind;
 use crate::error::{Error, Result};
-use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
-use crate::model::{ClaimId, Event, Field, Key, KeyId, Kind, Standing, authority};
+use crate::memory::{Change, ClaimReport, Memory, Scope};
+use crate::model::{ClaimId, Field, Key, KeyId, Observed, Standing, Tier, Undone, authority};
 use crate::ops::notes;
-use crate::ops::notes::write::{Observation, checked_text, new_claim, place};
+use crate::ops::notes::revise::{Grounds, Reviser, Revision};
+use crate::ops::notes::text::{checked_text, new_claim};
 use crate::step::Step;
 use crate::store::layout::Item;
 use crate::store::refs::MemoryRef;
@@ -25,16 +25,21 @@ pub fn answer_yes(memory: &Memory, question: &Question) -> Result<Change> {
     answer(memory, &question.into(), |transaction, key, target| {
         if question.kind == QuestionKind::Abandoned {
             bring_along(transaction, target)?;
-            let word = renew::observation_of(memory, &target.claim, Vec::new())?;
-            renew::reaffirm(transaction, key, target, word)?;
+            let without_code =
+                Revision { grounds: Some(Grounds::of_anchors(Vec::new())), ..Revision::default() };
+            Reviser::new(memory, &memory.checker())?.revise(
+                transaction,
+                key,
+                target,
+                without_code,
+            )?;
             return Ok(Message::about("Keep", [target.claim.as_ref()].into_iter()));
         }
-        let approval = memory.event(Kind::Approved)?;
-        let event = match question.kind {
-            QuestionKind::Replacement => authority::approve_draft(key, target, approval),
-            _ => authority::approve(key, target, approval).ok_or_else(overtaken)?,
+        let approval = match question.kind {
+            QuestionKind::Replacement => authority::approve_draft(key, target),
+            _ => authority::approve(key, target).ok_or_else(overtaken)?,
         };
-        record_approval(transaction, key, target, event)?;
+        record_approval(memory, transaction, key, target, approval)?;
         let verb = if question.kind == QuestionKind::Retraction {
             "Approve the retraction of"
         } else {
@@ -66,8 +71,7 @@ fn undo_replacement(
     reason: Option<&str>,
 ) -> Result<Change> {
     memory.caller.require_person("review")?;
-    let event =
-        Event { reason: checked_text(Field::REASON, reason)?, ..memory.event(Kind::Undone)? };
+    let reason = checked_text(Field::REASON, reason)?;
     let (committed, ()) =
         memory.transact(&MemoryRef::Agent(agent.to_owned()), &[], |transaction| {
             let key = transaction.key(question.key)?;
@@ -77,7 +81,11 @@ fn undo_replacement(
                 .ok_or_else(overtaken)?;
             transaction.record_on_key(
                 question.key,
-                Event { overrides: target.supports.clone(), ..event.clone() },
+                memory.event(Undone {
+                    reason: reason.clone(),
+                    reverts: None,
+                    overrides: target.supports.clone(),
+                })?,
             )?;
             Ok((Message::about("Turn down", [target.claim.as_ref()].into_iter()), ()))
         })?;
@@ -91,22 +99,23 @@ pub fn answer_keep(memory: &Memory, question: &Question) -> Result<Change> {
         if target.state.is_accepted() {
             // Only the request is dismissed: the cited lines go on deciding whether the claim is
             // fresh.
-            let word = renew::observation_of(memory, &target.claim, Vec::new())?;
-            transaction.record(
-                &target.claim,
-                Event { overrides: target.pending_removals.clone(), ..word },
-            )?;
+            let word = Observed {
+                tier: Some(Tier::APPROVED),
+                overrides: target.pending_removals.clone(),
+                ..Observed::default()
+            };
+            transaction.record(&target.claim, memory.event(word)?)?;
         } else {
-            let approval = authority::approve_draft(key, target, memory.event(Kind::Approved)?);
-            record_approval(transaction, key, target, approval)?;
+            let approval = authority::approve_draft(key, target);
+            record_approval(memory, transaction, key, target, approval)?;
         }
         Ok(Message::about("Keep", [target.claim.as_ref()].into_iter()))
     })
 }
 
-/// Supersedes the claim with the person's text, which cites whatever is left of the old evidence.
+/// Revises the claim with the person's text.
 pub fn answer_with(memory: &Memory, question: &Question, object: &str) -> Result<Change> {
-    reword(memory, &question.into(), &question.replaces, object)
+    reword(memory, &question.into(), object)
 }
 
 /// The same for a claim on main that nobody has asked about.
@@ -121,52 +130,24 @@ pub fn rewrite(memory: &Memory, id: &str, object: &str) -> Result<Change> {
     let claim = &ClaimReport::new(&key, standing, &memory.checker());
     let shown =
         Shown { claim, key: address.key, agent: None, removals: standing.pending_removals.len() };
-    reword(memory, &shown, &[], object)
+    reword(memory, &shown, object)
 }
 
-fn reword(
-    memory: &Memory,
-    shown: &Shown<'_>,
-    rivals: &[ClaimReport],
-    object: &str,
-) -> Result<Change> {
-    let old = shown.claim;
-    let claim = new_claim(&old.subject, &old.predicate, object)?;
+fn reword(memory: &Memory, shown: &Shown<'_>, object: &str) -> Result<Change> {
+    let claim = new_claim(&shown.claim.subject, &shown.claim.predicate, object)?;
     let checker = memory.checker();
+    let reviser = Reviser::new(memory, &checker)?;
     let mut notices = Vec::new();
-    let mut citations = Vec::new();
-    for located in old.evidence.iter().filter(|located| located.kind != AnchorKind::Scope) {
-        match renew::cite_again(memory, located, checker.code()) {
-            Ok(citation) => citations.push(citation),
-            Err(error) => notices.push(Notice::Skipped("one citation was left out".into(), error)),
-        }
-    }
-    let event = Event {
-        scale: old.scale,
-        falsifier: old.falsifier.clone(),
-        valid_from: old.valid_from.clone(),
-        until: old.until.clone().filter(|_| !old.expired),
-        ..renew::observation_of(memory, &claim, citations)?
-    };
     let change = answer(memory, shown, |transaction, key, target| {
-        bring_along(transaction, target)?;
-        let marker = key.latest(target, |event| event.marker.clone());
-        let event =
-            Event { scope: key.scope(target).unwrap_or_default().to_vec(), ..event.clone() };
-        // The edit of a draft also takes the place of what the draft was to replace.
-        for replaced in [old.id].into_iter().chain(rivals.iter().map(|rival| rival.id)) {
-            if replaced != claim.id() && transaction.key(shown.key)?.is_live(replaced) {
-                let event =
-                    Event { replaces: Some(replaced), marker: marker.clone(), ..event.clone() };
-                place(
-                    transaction,
-                    &Observation { claim: claim.clone().into(), event, line: None },
-                    &checker,
-                )?;
-            }
+        let revision = Revision { claim: Some(claim.clone()), ..Revision::default() };
+        let revised = reviser.revise(transaction, key, target, revision)?;
+        if revised.is_news {
+            bring_along(transaction, target)?;
         }
-        Ok(Message::about("Write", [&claim].into_iter()))
+        notices = revised.notices;
+        Ok(Message::about("Edit", [&claim].into_iter()))
     })?;
+    memory.embed_in_background();
     Ok(change.with_notices(notices))
 }
 
@@ -179,10 +160,7 @@ pub fn answer_conflict(
     agent: Option<&str>,
 ) -> Result<Change> {
     memory.caller.require_person("review")?;
-    let event = Event {
-        reason: checked_text(Field::REASON, Some(reason))?,
-        ..memory.event(Kind::Decided)?
-    };
+    let checked_reason = checked_text(Field::REASON, Some(reason))?;
     let shown: BTreeSet<ClaimId> = question.claims.iter().map(|value| value.claim.id).collect();
     let any = question.claim();
     let title = format!("Resolve {} ({})", excerpt(&any.subject, 60), excerpt(&any.predicate, 24));
@@ -201,10 +179,11 @@ pub fn answer_conflict(
             )?;
             let winners: Vec<&Standing> =
                 key.live().filter(|live| kept.contains(&live.id)).collect();
-            for (decision, winner) in
-                authority::resolve(&key, &winners, &event).into_iter().zip(&winners)
+            for (decision, winner) in authority::resolve(&key, &winners, checked_reason.as_deref())
+                .into_iter()
+                .zip(&winners)
             {
-                transaction.record(&winner.claim, decision)?;
+                transaction.record(&winner.claim, memory.event(decision)?)?;
             }
             Ok((Message::new(title.clone()).line(format!("reason: {reason}")), ()))
         },
@@ -235,7 +214,7 @@ impl<'a> From<&'a Question> for Shown<'a> {
 fn answer(
     memory: &Memory,
     shown: &Shown<'_>,
-    change: impl Fn(&mut Transaction<'_>, &Key, &Standing) -> Result<Message>,
+    mut change: impl FnMut(&mut Transaction<'_>, &Key, &Standing) -> Result<Message>,
 ) -> Result<Change> {
     memory.caller.require_person("review")?;
     let seen = memory.agent_refs(&Scope::of_agent(shown.agent))?;

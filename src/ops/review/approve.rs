@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::memory::lookup::Address;
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::{
-    Cardinality, Claim, Event, EventId, Key, KeyId, Kind, Standing, State, authority, policy,
+    Approved, Cardinality, Claim, Event, EventId, Key, KeyId, Standing, State, authority, policy,
 };
 use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
@@ -33,9 +33,9 @@ pub fn approve(memory: &Memory, ids: &[&str], agent: Option<&str>) -> Result<Cha
             for address in &addresses {
                 let key = transaction.key(address.key)?;
                 let target = address.standing(&key)?;
-                match approval_of(memory, &key, target)? {
+                match approval_of(&key, target)? {
                     Some(event) => {
-                        record_approval(transaction, &key, target, event)?;
+                        record_approval(memory, transaction, &key, target, event)?;
                         approved.push(target.claim.as_ref().clone());
                     }
                     None => notices.push(Notice::AlreadyIn(target.id, target.state)),
@@ -46,9 +46,9 @@ pub fn approve(memory: &Memory, ids: &[&str], agent: Option<&str>) -> Result<Cha
     Ok(Change::new(committed, &memory.checker()).with_notices(notices))
 }
 
-fn approval_of(memory: &Memory, key: &Key, target: &Standing) -> Result<Option<Event>> {
+fn approval_of(key: &Key, target: &Standing) -> Result<Option<Approved>> {
     let id = target.id.short();
-    match authority::approve(key, target, memory.event(Kind::Approved)?) {
+    match authority::approve(key, target) {
         None if target.state == State::Contested => {
             Err(Error::input(format!("claim {id} is contested, not a draft")).with_hint(format!(
                 "choose it with `{}`",
@@ -114,10 +114,11 @@ pub fn approve_where(
                 }
                 for draft in drafts.into_iter().filter(is_wanted) {
                     record_approval(
+                        memory,
                         transaction,
                         &key,
                         draft,
-                        authority::approve_draft(&key, draft, memory.event(Kind::Approved)?),
+                        authority::approve_draft(&key, draft),
                     )?;
                     approved.push(draft.claim.as_ref().clone());
                 }
@@ -143,14 +144,15 @@ pub fn approve_where(
 
 /// Records the approval on main, with the events that it approves if they were on an agent's ref.
 pub fn record_approval(
+    memory: &Memory,
     transaction: &mut Transaction<'_>,
     key: &Key,
     target: &Standing,
-    event: Event,
+    approval: Approved,
 ) -> Result<()> {
     transaction.copy(
         target.claim.key(),
-        event
+        approval
             .approves
             .iter()
             .chain(&target.basis)
@@ -158,7 +160,7 @@ pub fn record_approval(
             .map(|id| Item::Event(*id)),
     )?;
     let sets_policy = policy::is_setting(&target.claim);
-    transaction.record(&target.claim, Event { sets_policy, ..event }).map(drop)
+    transaction.record(&target.claim, memory.event(Approved { sets_policy, ..approval })?).map(drop)
 }
 
 fn refuse_rival_drafts(

@@ -7,9 +7,9 @@ use crate::memory::exchange::share;
 use crate::memory::{Change, ClaimReport, Memory, Notice};
 use crate::model::authority::{self, Admission};
 use crate::model::policy::{self, Review, Setting};
-use crate::model::{Cardinality, Event, Key, Kind, State, Tier, ontology};
+use crate::model::{Cardinality, Key, Observed, State, Tier, ontology};
+use crate::ops::ingest;
 use crate::ops::notes::write::{self, Request};
-use crate::ops::{ingest, notes};
 use crate::search::index::{Catalog, Tag};
 use crate::store::refs::MemoryRef;
 use crate::store::{Message, View};
@@ -58,11 +58,9 @@ fn not_derived(main: &View<'_>, catalog: &Catalog) -> Result<Vec<String>> {
 }
 
 pub fn set_review(memory: &Memory, review: Review) -> Result<Change> {
-    let mut change = set(memory, Setting::Review, &review.to_string())?;
+    let change = set(memory, Setting::Review, &review.to_string())?;
     if review == Review::After && memory.caller.agent().is_none() {
-        change.notices.push(Notice::OldClonesHideDrafts);
         share::catch_up(memory)?;
-        change.absorb(notes::gc::restore(memory)?);
     }
     Ok(change)
 }
@@ -89,7 +87,6 @@ pub fn set_derived(memory: &Memory, kind: &str, switch: Switch) -> Result<Change
     let mut change = set(memory, Setting::Derive(kind), value)?;
     if switch == Switch::Off && memory.caller.agent().is_none() {
         change.absorb(ingest::retract_kind(memory, kind)?);
-        change.notices.push(Notice::OldClonesDerive(kind.to_owned()));
     }
     Ok(change)
 }
@@ -104,12 +101,16 @@ fn set(memory: &Memory, setting: Setting<'_>, value: &str) -> Result<Change> {
         change.notices.retain(|notice| !matches!(notice, Notice::Uncited | Notice::NotShared));
         return Ok(change);
     }
-    let event =
-        Event { tier: Some(Tier::APPROVED), sets_policy: true, ..memory.event(Kind::Observed)? };
+    let event = memory.event(Observed {
+        tier: Some(Tier::APPROVED),
+        sets_policy: true,
+        ..Observed::default()
+    })?;
     let (committed, ()) = memory.transact(&MemoryRef::Main, &[], |transaction| {
         let key = Key::fold(transaction.log(claim.key())?, Cardinality::One);
         let counts = policy::in_force(key.log.clone()).as_deref() == Some(value);
-        match authority::observe(&key, claim.id(), event.clone(), &|_| false) {
+        let rivals = authority::rivals(&key, claim.id(), None);
+        match authority::observe(&key, claim.id(), event.clone(), &rivals, &|_| false) {
             Admission::Record(event) => drop(transaction.record(&claim, *event)?),
             _ if counts => {}
             // The claim is there, but came by a way that does not count.

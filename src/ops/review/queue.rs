@@ -4,10 +4,12 @@ use serde::Serialize;
 
 use super::abandoned::Abandoned;
 use super::renewals;
-use crate::code::anchors::{Checker, Code, Freshness};
+use crate::code::anchors::{Checker, Code, Freshness, Located};
 use crate::error::Result;
 use crate::memory::stale_count::stale_keys;
-use crate::memory::{ClaimReport, Memory, Scope, describe_with_person, describe_writer};
+use crate::memory::{
+    ClaimReport, Memory, Scope, describe_with_person, describe_writer, merged_notes,
+};
 use crate::model::authority::replaced_persons;
 use crate::model::{Cardinality, ClaimId, Event, Key, KeyId, KeyLog, Standing, State, ladder};
 use crate::search::index::{Catalog, Tag};
@@ -49,7 +51,7 @@ pub struct Question {
     pub requests: Vec<Attribution>,
     /// The agents that have checked a stale claim, and found that it holds.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub renewals: Vec<Attribution>,
+    pub renewals: Vec<Renewal>,
     /// The branch that it was learned on, if that was given up.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub abandoned_branch: Option<String>,
@@ -64,6 +66,14 @@ pub struct Subject {
     pub claim: ClaimReport,
     #[serde(flatten)]
     pub origin: Attribution,
+}
+
+/// An agent's word that a stale claim holds. Approving the claim accepts these lines.
+#[derive(Debug, Serialize)]
+pub struct Renewal {
+    #[serde(flatten)]
+    pub origin: Attribution,
+    pub evidence: Vec<Located>,
 }
 
 /// Who said something, when and why.
@@ -83,10 +93,10 @@ impl Attribution {
     fn of(event: &Event) -> Self {
         Self {
             written_by: describe_writer(event),
-            author: event.author.clone(),
+            author: event.writer.author.clone(),
             writer: describe_with_person(event),
-            time: event.time.clone(),
-            reason: event.reason.clone(),
+            time: event.writer.time.clone(),
+            reason: event.reason().map(str::to_owned),
         }
     }
 }
@@ -101,6 +111,22 @@ impl Subject {
 impl Question {
     pub fn claim(&self) -> &ClaimReport {
         &self.claims[0].claim
+    }
+
+    /// Approving a merged note ends all its parts, so the question shows them.
+    fn add_absorbed(&mut self, main: &View<'_>, key: &Key, checker: &Checker<'_>) -> Result<()> {
+        let Some(draft) = key.standing(self.claim().id) else { return Ok(()) };
+        if self.kind != QuestionKind::Draft {
+            return Ok(());
+        }
+        for address in merged_notes::parts(main, key, draft)? {
+            let own_key = main.key(address.key)?;
+            let part = address.standing(&own_key)?;
+            if part.state.is_live() {
+                self.replaces.push(ClaimReport::new(&own_key, part, checker));
+            }
+        }
+        Ok(())
     }
 
     /// What tells this question from every other.
@@ -165,7 +191,10 @@ impl Examiner<'_> {
             renewals: offers
                 .filter(|(_, it)| checker.holds(it, standing.id))
                 .take(1)
-                .map(|(_, it)| Attribution::of(it))
+                .map(|(_, renewal)| Renewal {
+                    origin: Attribution::of(renewal),
+                    evidence: checker.locate_all(renewal, standing.id),
+                })
                 .collect(),
             abandoned_branch,
             key: standing.claim.key(),
@@ -249,7 +278,12 @@ pub fn questions(
                 None => on_refs.push(question),
             }
         }
-        questions.extend(asked_on_main.into_iter().chain(on_refs));
+        for mut question in asked_on_main.into_iter().chain(on_refs) {
+            let seen = views.iter().find(|(agent, _)| *agent == question.agent.as_deref());
+            let key = seen.map_or(&on_main, |(_, key)| key);
+            question.add_absorbed(&main, key, checker)?;
+            questions.push(question);
+        }
     }
     questions.sort_by(|one, other| {
         (one.kind, one.claim().order()).cmp(&(other.kind, other.claim().order()))

@@ -1,22 +1,23 @@
 //! Anchoring a stale claim to the lines that its evidence has turned into.
 
-use crate::code::anchors::{
-    AnchorKind, Checker, Citation, Code, Freshness, Located, drift, states_claim,
-};
+use super::renewals;
+use crate::code::anchors::{AnchorKind, Checker, Citation, Freshness};
 use crate::error::{Error, Result};
 use crate::memory::{Change, Memory, Notice, Scope};
-use crate::model::authority::{self, Admission};
 use crate::model::policy::Review;
-use crate::model::{Cardinality, Claim, ClaimId, Event, Key, Kind, Standing, Tier};
-use crate::ops::notes::write::{Observation, has_lost_its_value, place};
+use crate::model::{ClaimId, Key, Renewed, Standing, Tier};
+use crate::ops::notes::place::has_lost_its_value;
+use crate::ops::notes::revise::{Grounds, Reviser, Revision, cite_again};
 use crate::step::Step;
 use crate::store::layout::Item;
 use crate::store::{Message, Transaction};
 use crate::support::text::{one_line, shell_word};
 
-/// Observes a stale claim again, citing the lines most like those that it cited. The claim is
-/// looked for in the caller's view, or for a person in `agent`'s; the observation goes to the
-/// caller's ref.
+/// Observes a stale claim again, citing the lines most like those that it cited. If an agent has
+/// renewed it, a person accepts the lines that the agent checked.
+///
+/// The claim is looked for in the caller's view, or for a person in `agent`'s. The observation goes
+/// to the caller's ref.
 pub fn accept(memory: &Memory, id: &str, agent: Option<&str>) -> Result<Change> {
     let scope = Scope::of_agent(agent);
     let seen = memory.agent_refs(&scope)?;
@@ -24,52 +25,65 @@ pub fn accept(memory: &Memory, id: &str, agent: Option<&str>) -> Result<Change> 
         memory.caller.require_person("--agent")?;
     }
     let address = memory.find_claim(&scope, id)?;
+    if memory.caller.agent().is_none()
+        && let Some(change) = renewals::approve_renewal_of(memory, address)?
+    {
+        return Ok(change);
+    }
     let checker = memory.checker();
+    let reviser = Reviser::new(memory, &checker)?;
     let (committed, notice) = memory.transact(&memory.own_ref(), &seen, |transaction| {
         let key = transaction.key(address.key)?;
-        let target = address.standing(&key)?;
-        let (id, claim) = (target.id, target.claim.as_ref());
-        let message = Message::about("Re-anchor", [claim].into_iter());
-        let Some(citations) = renewed_citations(memory, &key, target, &checker)? else {
-            return Ok((message, Some(Notice::NotStale(id))));
-        };
-        let mut event = observation_of(memory, claim, citations)?;
-        if event.evidence.is_empty() {
-            event.evidence = checker.prose_anchors(claim);
-        }
-        checker.relate_to_default(&mut event, target.id);
-        if memory.caller.agent().is_some() {
-            if has_lost_its_value(&key, target, &event) {
-                return Ok((message, Some(Notice::RenewalWaits(id))));
-            }
-            // Lines that state it are an observation, and a draft of its own it may simply write again.
-            if event.tier != Some(Tier::OBSERVED)
-                && (target.state.is_accepted() || key.is_unreviewed(target))
-            {
-                if event.evidence.iter().all(|anchor| anchor.named) {
-                    return Err(names_are_gone(id));
-                }
-                transaction.record(claim, event.into_renewal())?;
-                let notice = (checker.review() == Review::Before).then_some(Notice::Renewed(id));
-                return Ok((Message::about("Renew", [claim].into_iter()), notice));
-            }
-        }
-        let is_news = if target.state.is_accepted() {
-            reaffirm(transaction, &key, target, event)?
-        } else {
-            place(
-                transaction,
-                &Observation { claim: claim.clone().into(), event, line: None },
-                &checker,
-            )?
-        };
-        if is_news && memory.caller.agent().is_none() {
-            bring_along(transaction, target)?;
-        }
-
-        Ok((message, (!is_news).then_some(Notice::RenewalWaits(id))))
+        renew(&reviser, transaction, &key, address.standing(&key)?)
     })?;
     Ok(Change::new(committed, &checker).with_notices(notice))
+}
+
+fn renew(
+    reviser: &Reviser<'_, '_>,
+    transaction: &mut Transaction<'_>,
+    key: &Key,
+    target: &Standing,
+) -> Result<(Message, Option<Notice>)> {
+    let id = target.id;
+    let checker = reviser.checker;
+    let message = |verb| Message::about(verb, [target.claim.as_ref()].into_iter());
+    let Some(citations) = renewed_citations(reviser.memory, key, target, checker)? else {
+        return Ok((message("Re-anchor"), Some(Notice::NotStale(id))));
+    };
+    let grounds = if citations.is_empty() {
+        Grounds::of_anchors(checker.prose_anchors(&target.claim))
+    } else {
+        Grounds::cited(citations, &target.claim)
+    };
+    let revision = Revision { grounds: Some(grounds), ..Revision::default() };
+    if reviser.stamp.is_by_agent() {
+        let event = reviser.next_version(key, target, revision.clone()).event;
+        if has_lost_its_value(key, target, &event.body) {
+            return Ok((message("Re-anchor"), Some(Notice::RenewalWaits(id))));
+        }
+        // Lines that state it are an observation, and a draft of its own it may simply write again.
+        let is_the_teams = target.state.is_accepted() || key.is_unreviewed(target);
+        if is_the_teams && event.body.tier != Some(Tier::OBSERVED) {
+            if !event.body.cites_code() {
+                return Err(names_are_gone(id));
+            }
+            let renewal = event.saying(Renewed { evidence: event.body.evidence.clone() });
+            transaction.record(&target.claim, renewal)?;
+            let notice = match checker.review() {
+                Review::Before => Some(Notice::Renewed(id)),
+                Review::After => None,
+            };
+            return Ok((message("Renew"), notice));
+        }
+    }
+    if !reviser.revise(transaction, key, target, revision)?.is_news {
+        return Ok((message("Re-anchor"), Some(Notice::RenewalWaits(id))));
+    }
+    if reviser.stamp.is_by_person() {
+        bring_along(transaction, target)?;
+    }
+    Ok((message("Re-anchor"), None))
 }
 
 fn names_are_gone(id: ClaimId) -> Error {
@@ -129,90 +143,6 @@ fn renewed_citations(
         .iter()
         .filter(|it| !matches!(it.kind, AnchorKind::Name | AnchorKind::Scope));
     (judgement.freshness == Freshness::Stale).then(|| cited.map(cite).collect()).transpose()
-}
-
-/// Cites a piece of evidence as it is now, changed or not.
-pub fn cite_again(memory: &Memory, located: &Located, code: &Code<'_>) -> Result<Citation> {
-    let lost = |cause: String| {
-        Error::input(cause).with_steps(
-            "write the claim again with {} for the right lines, or retract it",
-            [Step::Flag("file")],
-        )
-    };
-    let path = &located.path;
-    let text = code
-        .read(path)
-        .ok_or_else(|| lost(format!("the cited file {} is gone", one_line(path))))?;
-    let given = match (&located.snippet, located.start.zip(located.end)) {
-        _ if let Some(symbol) = &located.symbol => format!("{path}#{symbol}"),
-        _ if located.kind == AnchorKind::File => path.clone(),
-        (None, _) => path.clone(),
-        (Some(_), Some((start, end))) if located.holds => {
-            format!("{path}:{start}-{}", text.lines().count().min(end as usize))
-        }
-        (Some(snippet), _) => {
-            let found =
-                drift::closest(&text, snippet, located.start.unwrap_or(1)).ok_or_else(|| {
-                    lost(format!("nothing in {} is like the cited lines", one_line(path)))
-                })?;
-            format!("{path}:{}-{}", found.start, found.end)
-        }
-    };
-    Citation::parse(
-        &memory.git,
-        code,
-        memory.git.work_tree().unwrap_or(&memory.current_dir),
-        &given,
-    )
-}
-
-/// The caller's observation of the claim, with the tier that the citations earn.
-pub fn observation_of(memory: &Memory, claim: &Claim, citations: Vec<Citation>) -> Result<Event> {
-    let tier = match memory.caller.agent() {
-        _ if states_claim(&citations, claim) => Tier::OBSERVED,
-        None => Tier::APPROVED,
-        Some(_) => Tier::INFERRED,
-    };
-    let evidence = citations.into_iter().map(|citation| citation.anchor).collect();
-    Ok(Event { tier: Some(tier), evidence, ..memory.event(Kind::Observed)? })
-}
-
-/// Records an observation of a live claim and leaves the key's other values alone.
-/// Returns whether it was news.
-pub fn reaffirm(
-    transaction: &mut Transaction<'_>,
-    key: &Key,
-    target: &Standing,
-    event: Event,
-) -> Result<bool> {
-    // Under `many`, no value is another's rival.
-    let mut without_rivals = key.clone();
-    without_rivals.cardinality = Cardinality::Many;
-    let mut event = match authority::observe(&without_rivals, target.id, event.clone(), &|_| false)
-    {
-        Admission::Record(event) => *event,
-        // A person may vouch for a note whose names are all gone.
-        Admission::Known if event.is_by_person() && event.evidence.is_empty() => event,
-        Admission::Known | Admission::Barred(_) => return Ok(false),
-    };
-    // The old lines must not go on lending the claim their tier, or keeping it stale.
-    let is_weaker =
-        event.tier.is_some_and(|tier| target.tier == Tier::OBSERVED && tier != target.tier);
-    if event.is_by_person() && (is_weaker || event.evidence.is_empty()) {
-        let text = |field: fn(&Event) -> &Option<String>| {
-            key.latest(target, |earlier| field(earlier).clone())
-        };
-        (event.falsifier, event.marker, event.test) =
-            (text(|old| &old.falsifier), text(|old| &old.marker), text(|old| &old.test));
-        (event.valid_from, event.until, event.scale) = (
-            text(|old| &old.valid_from),
-            text(|old| &old.until),
-            key.latest(target, |old| old.scale),
-        );
-        event.scope = key.scope(target).unwrap_or_default().to_vec();
-        event.overrides.extend(&target.supports);
-    }
-    transaction.record(&target.claim, event).map(|_| true)
 }
 
 /// Copies a claim and its observations from an agent's ref, so that blame on main names who taught

@@ -1,10 +1,11 @@
 //! Approving agents' renewals, so that everyone is served them.
 
-use super::renew::reaffirm;
 use crate::code::anchors::{Checker, Code};
 use crate::error::Result;
+use crate::memory::lookup::Address;
 use crate::memory::{Change, Memory, Notice, Scope};
-use crate::model::{Actor, ClaimId, Event, EventId, Key, KeyId, Kind, Standing, Tier};
+use crate::model::{ClaimId, Event, EventId, Key, KeyId, Kind, Standing};
+use crate::ops::notes::revise::{Grounds, Reviser, Revision};
 use crate::search::index::{Catalog, Tag};
 use crate::store::refs::MemoryRef;
 use crate::store::{Message, View};
@@ -18,10 +19,18 @@ pub struct Waiting {
 
 /// `catalog` is of main, or of a view that has no more agents than this one.
 pub fn waiting(memory: &Memory, view: &View<'_>, catalog: &Catalog) -> Result<Vec<Waiting>> {
-    let (main, plain) =
-        (View::of_main(&memory.git)?, Checker::new(Code::current(&memory.git), memory.now));
+    waiting_in(memory, view, &catalog.keys(Tag::Renewed)? | &view.layer_keys()?)
+}
+
+fn waiting_in(
+    memory: &Memory,
+    view: &View<'_>,
+    keys: impl IntoIterator<Item = KeyId>,
+) -> Result<Vec<Waiting>> {
+    let main = View::of_main(&memory.git)?;
+    let plain = Checker::new(Code::current(&memory.git), memory.now);
     let mut waiting = Vec::new();
-    for id in &catalog.keys(Tag::Renewed)? | &view.layer_keys()? {
+    for id in keys {
         let on_main = main.key(id)?;
         for claim in on_main.live().filter(|live| live.state.is_accepted()) {
             let seen = view.key(id)?;
@@ -46,11 +55,11 @@ pub fn offers<'a>(
     claim: &'a Standing,
 ) -> impl Iterator<Item = (EventId, &'a Event)> {
     seen.events().rev().filter(|(id, event)| {
-        let observes = event.kind == Kind::Observed && !on_main.log.events.contains_key(id);
+        let observes = event.kind() == Kind::Observed && !on_main.log.events.contains_key(id);
         event.claim == Some(claim.id)
-            && event.by == Some(Actor::Agent)
-            && (event.renews || observes && event.activates())
-            && !event.evidence.is_empty()
+            && event.is_by_agent()
+            && (event.kind() == Kind::Renewed || observes && event.activates())
+            && !event.evidence().is_empty()
             && seen.is_in_force(id)
     })
 }
@@ -62,28 +71,48 @@ pub fn approve_renewals(memory: &Memory, agent: Option<&str>) -> Result<Change> 
     let catalog = Catalog::open(&View::of_main(&memory.git)?)?;
     let view = memory.view(&scope)?;
     let waiting = waiting(memory, &view, &catalog)?;
+    let mut change = approve(memory, &view, &waiting)?;
+    if waiting.is_empty() {
+        change.notices.push(Notice::NoRenewals);
+    }
+    Ok(change)
+}
+
+/// The same for one claim. `None` if no renewal of it waits.
+pub(super) fn approve_renewal_of(memory: &Memory, address: Address) -> Result<Option<Change>> {
+    let view = memory.view(&Scope::everyone())?;
+    let mut waiting = waiting_in(memory, &view, [address.key])?;
+    waiting.retain(|renewal| renewal.claim == address.claim);
+    if waiting.is_empty() {
+        return Ok(None);
+    }
+    approve(memory, &view, &waiting).map(Some)
+}
+
+fn approve(memory: &Memory, view: &View<'_>, waiting: &[Waiting]) -> Result<Change> {
+    let checker = memory.checker();
+    let reviser = Reviser::new(memory, &checker)?;
     let (committed, ()) = memory.transact(&MemoryRef::Main, &[], |transaction| {
         let mut approved = Vec::new();
-        for Waiting { key: id, claim, event } in &waiting {
+        for Waiting { key: id, claim, event } in waiting {
             let Some(offer) = view.log(*id)?.events.get(event).cloned() else { continue };
             // The agent's own event comes along, so that blame says who checked the claim.
-            for layer in view.layers.iter().filter(|_| offer.renews) {
-                transaction.take(*id, layer, &[*event])?;
+            if offer.kind() == Kind::Renewed {
+                for layer in &view.layers {
+                    transaction.take(*id, layer, &[*event])?;
+                }
             }
             let key = transaction.key(*id)?;
-            let Some(target) = key.standing(*claim).filter(|it| it.state.is_accepted()) else {
+            let Some(target) = key.standing(*claim).filter(|own| own.state.is_accepted()) else {
                 continue;
             };
-            let Event { branch, commit, base, evidence, tier, .. } = (*offer).clone();
-            let tier = Some(tier.map_or(Tier::APPROVED, |tier| tier.max(Tier::OBSERVED)));
-            let word =
-                Event { branch, commit, base, evidence, tier, ..memory.event(Kind::Observed)? };
-            if reaffirm(transaction, &key, target, word)? {
+            let revision =
+                Revision { grounds: Some(Grounds::checked_in(&offer)), ..Revision::default() };
+            if reviser.revise(transaction, &key, target, revision)?.is_news {
                 approved.push(target.claim.as_ref().clone());
             }
         }
         Ok((Message::about("Approve the renewal of", approved.iter()), ()))
     })?;
-    let notice = waiting.is_empty().then_some(Notice::NoRenewals);
-    Ok(Change::new(committed, &memory.checker()).with_notices(notice))
+    Ok(Change::new(committed, &checker))
 }

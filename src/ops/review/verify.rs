@@ -12,9 +12,9 @@ use crate::code::anchors::{Checker, Code, Freshness, Located, check, is_unsaid};
 use crate::error::{Error, Result};
 use crate::memory::lookup::Address;
 use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
-use crate::model::{Claim, Event, Field, Key, Kind, Standing};
+use crate::model::{Body, Claim, Event, Field, Key, Kind, Standing, Witnessed};
 use crate::ops::lorefile;
-use crate::ops::notes::write::checked_text;
+use crate::ops::notes::text::checked_text;
 use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
 use crate::store::Message;
@@ -302,10 +302,8 @@ fn accept_stale(memory: &Memory, request: &Request) -> Result<Change> {
 
 /// Records that the caller found the claims to hold, or not to.
 fn witness(memory: &Memory, request: &Request, kind: Kind) -> Result<Change> {
-    let event = Event {
-        reason: checked_text(Field::REASON, request.reason.as_deref())?,
-        ..memory.event(kind)?
-    };
+    let reason = checked_text(Field::REASON, request.reason.as_deref())?;
+    let finding = if kind == Kind::Held { Body::Held } else { Body::Contradicted };
     let mut addresses = Vec::new();
     each_selected(memory, &Scope::default(), request, &mut |_, standing| {
         addresses.push(Address { key: standing.claim.key(), claim: standing.id });
@@ -316,19 +314,9 @@ fn witness(memory: &Memory, request: &Request, kind: Kind) -> Result<Change> {
         for address in &addresses {
             let key = transaction.key(address.key)?;
             let target = address.standing(&key)?;
-            let event = Event { version: evidence_version(&key, target), ..event.clone() };
-            let witness = |event: &Event| {
-                (event.session.clone().or(event.author.clone()), event.version.clone())
-            };
-            let mut earlier = key.events().filter(|(id, other)| {
-                other.claim == Some(target.id)
-                    && matches!(other.kind, Kind::Held | Kind::Contradicted)
-                    && key.is_in_force(id)
-            });
-            if earlier
-                .rfind(|(_, other)| witness(other) == witness(&event))
-                .is_none_or(|(_, last)| last.kind != kind)
-            {
+            let version = evidence_version(&key, target);
+            let event = memory.event(finding(Witnessed { reason: reason.clone(), version }))?;
+            if !is_repeat(&key, target, &event) {
                 transaction.record(&target.claim, event)?;
                 witnessed.push(target.claim.as_ref().clone());
             }
@@ -338,6 +326,21 @@ fn witness(memory: &Memory, request: &Request, kind: Kind) -> Result<Change> {
     })?;
     let notice = Notice::AlreadyWitnessed(repeats);
     Ok(Change::new(committed, &memory.checker()).with_notices((repeats > 0).then_some(notice)))
+}
+
+/// Whether the witness's last word on the same evidence was the same.
+fn is_repeat(key: &Key, target: &Standing, report: &Event) -> bool {
+    fn matter(event: &Event) -> Option<(Option<&str>, &Option<String>)> {
+        match &event.body {
+            Body::Held(seen) | Body::Contradicted(seen) => {
+                Some((event.writer.witness(), &seen.version))
+            }
+            _ => None,
+        }
+    }
+    let mut earlier = key.events_about(Some(target.id)).filter(|(id, _)| key.is_in_force(id));
+    let last = earlier.rfind(|(_, other)| matter(other) == matter(report));
+    last.is_some_and(|(_, last)| last.kind() == report.kind())
 }
 
 /// A hash of the claim's newest anchors, or `None` if it has none.

@@ -73,8 +73,8 @@ impl Run<'_> {
         let is_purge = self.is_purge()
             || purged::holds_any(git, git.commit(tip)?.tree, &scrub::tombstones(memory)?)?;
         let secrets = if is_purge { Secrets::Tolerated } else { Secrets::Refused };
-        let (commit, doubts) = admit::admit_with_doubts(memory, tip, label, secrets)?;
-        self.tell(doubts.only_current.purge_warning().map(Notice::Remark));
+        let (commit, suspects) = admit::admit_with_suspects(memory, tip, label, secrets)?;
+        self.tell(suspects.purge_warning().map(Notice::Remark));
         Ok(commit)
     }
 

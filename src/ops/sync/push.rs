@@ -5,7 +5,7 @@ use super::from_file;
 use super::run::{Direction, Run, Theirs, Traffic};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Commit, Oid, Pushed};
-use crate::memory::exchange::{admit, incoming};
+use crate::memory::exchange::incoming;
 use crate::memory::purge::scrub;
 use crate::memory::{Memory, Notice, Remote};
 use crate::step::Step;
@@ -49,10 +49,6 @@ impl Run<'_> {
             return Ok(Pushed::Done);
         }
         theirs.map_or(Ok(()), |theirs| self.check_may_push(&ours, theirs))?;
-        if let Some(reason) = admit::reason_to_hold_back(memory, refname, &ours)? {
-            self.tell([reason]);
-            return Ok(Pushed::Done);
-        }
         let outgoing = self.outgoing(&ours, known)?;
         if !memory.dry_run {
             let pushed =

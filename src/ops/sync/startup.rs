@@ -95,7 +95,6 @@ pub fn merge_fetched(memory: &Memory, notices: &mut Vec<Notice>) -> Result<()> {
         }
     })?;
     if run.report.pulled.commits > 0 {
-        run.restore_expired();
         RemoteState::update(git, |state| state.last_contact = Some(memory.now.as_second()));
         notices.push(Notice::MergedFetch(remote.label(), run.report.pulled.claims));
     }

@@ -4,7 +4,7 @@ use super::run::{Direction, Run};
 use crate::error::Result;
 use crate::memory::exchange::share;
 use crate::memory::{Change, Notice};
-use crate::ops::{ingest, notes};
+use crate::ops::ingest;
 
 impl Run<'_> {
     /// A failure here holds up no sync.
@@ -13,7 +13,6 @@ impl Run<'_> {
         if memory.dry_run || self.is_purge() {
             return;
         }
-        self.restore_expired();
         // A sync with nothing to pull must not pay for an index.
         let boards =
             if self.report.pulled.commits > 0 { memory.boards() } else { Ok(Default::default()) };
@@ -33,10 +32,6 @@ impl Run<'_> {
             });
             self.report_on("`lore.autoIngest` failed", ingested);
         }
-    }
-
-    pub fn restore_expired(&mut self) {
-        self.report_on("expired drafts were not checked", notes::gc::restore(self.memory));
     }
 
     fn report_on(&mut self, failure: &str, outcome: Result<Change>) {

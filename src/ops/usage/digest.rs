@@ -49,15 +49,19 @@ pub fn digest(memory: &Memory, since: &str, agent: Option<&str>) -> Result<Diges
         let mut listed = BTreeSet::new();
         for (_, event) in key.events().filter(|(id, _)| key.undone_by(id).is_none()) {
             let (Some(agent), Some(session), Some(time)) =
-                (&event.agent, &event.session, &event.time)
+                (&event.writer.agent, &event.writer.session, &event.writer.time)
             else {
                 continue;
             };
             let is_wanted = time.parse::<Timestamp>().is_ok_and(|time| time >= since)
                 && only.as_ref().is_none_or(|only| only == agent)
                 && matches!(
-                    event.kind,
-                    Kind::Observed | Kind::Retracted | Kind::Superseded | Kind::Commented
+                    event.kind(),
+                    Kind::Observed
+                        | Kind::Retracted
+                        | Kind::Superseded
+                        | Kind::Commented
+                        | Kind::Renewed
                 );
             let Some(standing) =
                 event.claim.filter(|_| is_wanted).and_then(|claim| key.standing(claim))
@@ -65,24 +69,24 @@ pub fn digest(memory: &Memory, since: &str, agent: Option<&str>) -> Result<Diges
                 continue;
             };
             let digest = sessions
-                .entry((agent.clone(), session.clone(), event.author.clone()))
+                .entry((agent.clone(), session.clone(), event.writer.author.clone()))
                 .or_insert_with(|| SessionDigest {
                     agent: agent.clone(),
                     session: session.clone(),
-                    author: event.author.clone(),
+                    author: event.writer.author.clone(),
                     writer: describe_with_person(event),
                     ..SessionDigest::default()
                 });
             digest.time = time.max(&digest.time).clone();
-            if event.renews {
+            if event.kind() == Kind::Renewed {
                 digest.renewals += 1;
                 if digest.renewed.iter().all(|claim| claim.id != standing.id) {
                     digest.renewed.push(ClaimReport::new(&key, standing, &checker));
                 }
-            } else if event.kind == Kind::Commented {
-                digest.comments += usize::from(event.reason.is_some());
-            } else if listed.insert((agent, session, event.kind, standing.id)) {
-                let list = if event.kind == Kind::Observed {
+            } else if event.kind() == Kind::Commented {
+                digest.comments += 1;
+            } else if listed.insert((agent, session, event.kind(), standing.id)) {
+                let list = if event.kind() == Kind::Observed {
                     &mut digest.claims
                 } else {
                     &mut digest.removed

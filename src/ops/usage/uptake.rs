@@ -68,16 +68,15 @@ impl Watch {
                 {
                     let paths = key
                         .basis(standing)
-                        .flat_map(|event| &event.evidence)
+                        .flat_map(Event::evidence)
                         .map(|anchor| anchor.path.to_lowercase());
                     delivery.terms.extend(
                         analyzer.query_terms(&standing.claim.object).into_iter().chain(paths),
                     );
                 }
-                if key
-                    .events()
-                    .any(|(_, event)| event.session == read.session && disputes(&key, id, event))
-                {
+                if key.events().any(|(_, event)| {
+                    event.writer.session == read.session && disputes(&key, id, event)
+                }) {
                     delivery.verdict = Verdict::Contradicted;
                 }
             }
@@ -163,15 +162,15 @@ fn calls_wrong(sentence: &str, id: &str) -> bool {
 }
 
 fn disputes(key: &Key, claim: ClaimId, event: &Event) -> bool {
-    match event.kind {
+    match event.kind() {
         EventKind::Contradicted | EventKind::Retracted => event.claim == Some(claim),
         EventKind::Observed if event.claim != Some(claim) => {
             let is_ours = |parent| {
                 key.log.events.get(parent).is_some_and(|parent| parent.claim == Some(claim))
             };
-            event.replaces == Some(claim)
+            event.observed().and_then(|observed| observed.replaces) == Some(claim)
                 || key.cardinality == Cardinality::One
-                    && event.parents.iter().chain(&event.overrides).any(is_ours)
+                    && event.parents.iter().chain(event.overrides()).any(is_ours)
         }
         _ => false,
     }

@@ -6,9 +6,8 @@ use super::templates::Role;
 use crate::error::{Error, Result};
 use crate::memory::board::{Board, Progress, item_claim};
 use crate::memory::{Change, Memory, Scope};
-use crate::model::Field;
-use crate::model::task::Step;
-use crate::ops::notes::write::checked_text;
+use crate::model::{Field, WorkStep};
+use crate::ops::notes::text::checked_text;
 use crate::step;
 use crate::store::View;
 use crate::support::text::excerpt;
@@ -17,7 +16,7 @@ use crate::support::text::excerpt;
 pub const TEMPLATES: &str = "*";
 
 pub fn hold(memory: &Memory, slug: &str, reason: &str) -> Result<Change> {
-    on_item(memory, &known(memory, slug)?, Step::Hold, Some(reason), |_| Ok(()))
+    on_item(memory, &known(memory, slug)?, WorkStep::Hold, Some(reason), |_| Ok(()))
 }
 
 /// Lifts the item's holds, or for `SLUG/ID` hands that task back.
@@ -28,7 +27,7 @@ pub fn release(memory: &Memory, name: &str) -> Result<Change> {
         return hand_back(memory, name);
     }
     memory.caller.require_person("work release")?;
-    on_item(memory, &known(memory, name)?, Step::Release, None, |board| {
+    on_item(memory, &known(memory, name)?, WorkStep::Release, None, |board| {
         match board.holds.is_empty() {
             true => Err(Error::input(format!("work item {name} is not on hold"))
                 .with_hint("to hand a task back, name it as SLUG/ID")),
@@ -46,15 +45,16 @@ fn hand_back(memory: &Memory, name: &str) -> Result<Change> {
                 return Err(Error::input(format!("nobody is working on task {id}"))
                     .with_hint("there is nothing to hand back"));
             }
-            let step = steps::event(memory, Step::HandBack, None)?;
-            steps::record(memory, transaction, &steps::claim_of(&slug, &task.planned)?, step)
+            let step = steps::event(memory, WorkStep::HandBack, None)?;
+            transaction.record(&steps::claim_of(&slug, &task.planned)?, step)?;
+            Ok(())
         })?;
     Ok(Change { commit: commit.map(|id| id.to_string()), ..Change::default() })
 }
 
 pub fn close(memory: &Memory, slug: &str) -> Result<Change> {
     let slug = known(memory, slug)?;
-    on_item(memory, &slug, Step::Close, None, |board| {
+    on_item(memory, &slug, WorkStep::Close, None, |board| {
         if let Some(hold) = board.holds.first() {
             return Err(Error::denied(format!(
                 "work item {slug} is on hold, by {}",
@@ -82,11 +82,13 @@ pub fn suggest(memory: &Memory, slug: &str, role: Role, topic: &str, text: &str)
         checked_slug(&topic.to_lowercase())?,
         Field::COMMENT.accept(text)?
     );
-    on_item(memory, &known(memory, slug)?, Step::Suggest, Some(&text), |_| Ok(()))
+    on_item(memory, &known(memory, slug)?, WorkStep::Suggest, Some(&text), |_| Ok(()))
 }
 
 pub fn accept_complaint(memory: &Memory, role: Role, topic: &str) -> Result<Change> {
-    on_item(memory, TEMPLATES, Step::Accept, Some(&format!("{} {topic}", role.name())), |_| Ok(()))
+    on_item(memory, TEMPLATES, WorkStep::Accept, Some(&format!("{} {topic}", role.name())), |_| {
+        Ok(())
+    })
 }
 
 fn known(memory: &Memory, slug: &str) -> Result<String> {
@@ -97,7 +99,7 @@ fn known(memory: &Memory, slug: &str) -> Result<String> {
 fn on_item(
     memory: &Memory,
     slug: &str,
-    step: Step,
+    step: WorkStep,
     text: Option<&str>,
     check: impl Fn(&Board) -> Result<()>,
 ) -> Result<Change> {
@@ -108,7 +110,8 @@ fn on_item(
         &format!("Work on {slug}: {}", step.word()),
         |transaction, board| {
             check(&board)?;
-            steps::record(memory, transaction, &item_claim(slug), event.clone())
+            transaction.record(&item_claim(slug), event.clone())?;
+            Ok(())
         },
     )?;
     Ok(Change { commit: commit.map(|id| id.to_string()), ..Change::default() })

@@ -9,10 +9,11 @@ use crate::memory::board::Board;
 use crate::memory::lookup::Address;
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::ontology::WORK_PREFIX;
-use crate::model::{Field, Key, KeyId, Standing, State, canonical, task};
+use crate::model::{Field, Key, KeyId, Standing, State, WorkStep, canonical};
 use crate::ops::notes;
 use crate::ops::notes::talk::{self, Comment, comments_of};
-use crate::ops::notes::write::{Request, checked_text};
+use crate::ops::notes::text::checked_text;
+use crate::ops::notes::write::Request;
 use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
 use crate::store::View;
@@ -108,11 +109,11 @@ pub fn work_items(memory: &Memory, scope: &Scope) -> Result<WorkItems> {
         .collect::<Result<_>>()?;
     // Tasks are on main, even where their item is on another agent's ref.
     for (slug, board) in memory.boards()? {
-        let plan = board.steps.iter().rfind(|it| task::Step::Plan.is(it));
+        let plan = board.steps.iter().rfind(|it| WorkStep::Plan.is(it));
         match (items.iter_mut().find(|item| item.slug == slug), plan) {
             (Some(item), _) => item.board = board,
             (None, Some(plan)) => {
-                let branch = plan.branch.clone().unwrap_or_default();
+                let branch = plan.code.branch.clone().unwrap_or_default();
                 items.push(WorkItem {
                     slug,
                     branch,
@@ -171,7 +172,7 @@ fn item(view: &View<'_>, subject: &str) -> Result<Option<WorkItem>> {
 /// The live value written last, so that an agent's update shows even while it waits beside a
 /// person's.
 fn newest(key: &Key) -> Option<&Standing> {
-    let order = key.log.order_by(|event| &event.time);
+    let order = key.log.order_by(|event| &event.writer.time);
     order.iter().rev().find_map(|id| key.live().find(|live| live.supports.contains(id)))
 }
 

@@ -56,12 +56,14 @@ pub fn reports(memory: &Memory) -> Result<BTreeMap<String, Vec<(String, Event)>>
             board.tasks.into_iter().filter_map(|it| Some((it.planned.id, it.report?)))
         {
             reports
-                .entry(report.version.clone().unwrap_or_default())
+                .entry(report.task_step().and_then(|step| step.version.clone()).unwrap_or_default())
                 .or_default()
                 .push((format!("{slug}/{id}"), report));
         }
     }
-    reports.values_mut().for_each(|all| all.sort_by(|one, other| one.1.time.cmp(&other.1.time)));
+    reports
+        .values_mut()
+        .for_each(|all| all.sort_by(|one, other| one.1.writer.time.cmp(&other.1.writer.time)));
     Ok(reports)
 }
 
@@ -74,7 +76,9 @@ pub fn figures(memory: &Memory, reports: &[(String, Event)]) -> Result<BTreeMap<
         .filter(|(name, _)| log.split(|it| *it == b'\n').any(|line| line == name.as_bytes()))
         .count();
     let (catalog, mut approved, mut contradicted) = (Catalog::open(&view)?, 0, 0);
-    for id in reports.iter().flat_map(|(_, report)| &report.about) {
+    for id in
+        reports.iter().filter_map(|(_, report)| report.task_step()).flat_map(|step| &step.about)
+    {
         let Some(address) = by_prefix(&view, &catalog, &id.to_string())? else { continue };
         let key = view.key(address.key)?;
         let finding = address.standing(&key)?;
@@ -84,7 +88,7 @@ pub fn figures(memory: &Memory, reports: &[(String, Event)]) -> Result<BTreeMap<
         approved += usize::from(!is_rejected && key.is_persons(finding));
     }
     let sessions: BTreeSet<&str> =
-        reports.iter().filter_map(|(_, report)| report.session.as_deref()).collect();
+        reports.iter().filter_map(|(_, report)| report.writer.session.as_deref()).collect();
     let uptake = feedback::of_sessions(sessions)?;
     let ratios = [
         (refused, reports.len()),

@@ -8,9 +8,9 @@ use crate::code::anchors::scope;
 use crate::error::{Error, Result};
 use crate::memory::board::{Progress, item_claim};
 use crate::memory::{Memory, Scope};
-use crate::model::task::{Planned, Step};
-use crate::model::{Field, canonical};
-use crate::ops::notes::write::checked_text;
+use crate::model::task::Planned;
+use crate::model::{Field, WorkStep, canonical};
+use crate::ops::notes::text::checked_text;
 use crate::secrets;
 use crate::support::text::{count, excerpt};
 
@@ -40,31 +40,21 @@ pub fn plan(memory: &Memory, slug: &str, json: &str) -> Result<WorkItems> {
                         "keep it in the list as it is, and add a task for what has changed",
                     ));
                 }
-                steps::record(
-                    memory,
-                    transaction,
-                    &steps::claim_of(&slug, &old.planned)?,
-                    step(Step::Cancel)?,
-                )?;
+                transaction
+                    .record(&steps::claim_of(&slug, &old.planned)?, step(WorkStep::Cancel)?)?;
                 is_changed = true;
             }
             for task in
                 tasks.iter().filter(|task| board.tasks.iter().all(|old| old.planned != **task))
             {
-                steps::record(
-                    memory,
-                    transaction,
-                    &steps::claim_of(&slug, task)?,
-                    step(Step::Plan)?,
-                )?;
+                transaction.record(&steps::claim_of(&slug, task)?, step(WorkStep::Plan)?)?;
                 is_changed = true;
             }
-            let list = steps::event(memory, Step::Plan, Some(ids.join(" ")))?;
+            let list = steps::event(memory, WorkStep::Plan, Some(ids.join(" ")))?;
             if is_changed {
-                steps::record(memory, transaction, &item_claim(&slug), list)
-            } else {
-                Ok(())
+                transaction.record(&item_claim(&slug), list)?;
             }
+            Ok(())
         },
     )?;
     if memory.dry_run {

@@ -10,10 +10,10 @@ use crate::code::anchors::{Citation, Code};
 use crate::error::{Error, ErrorKind, Result};
 use crate::memory::board::{Board, Progress, Task};
 use crate::memory::{Change, Memory};
-use crate::model::task::Step;
-use crate::model::{Claim, Event, Field};
+use crate::model::{Claim, Event, Field, TaskStep, WorkStep};
 use crate::ops::notes;
-use crate::ops::notes::write::{Request, checked_text};
+use crate::ops::notes::text::checked_text;
+use crate::ops::notes::write::Request;
 use crate::step;
 use crate::store::View;
 use crate::support::text::one_line;
@@ -57,12 +57,8 @@ pub fn report(memory: &Memory, name: &str, json: &str) -> Result<Reported> {
     let (commit, ()) =
         steps::on_board(memory, &slug, &format!("Report on {name}"), |transaction, board| {
             own_take(memory, &slug, steps::find(&board, &slug, id)?)?;
-            steps::record(
-                memory,
-                transaction,
-                &steps::claim_of(&slug, &task.planned)?,
-                step.clone(),
-            )
+            transaction.record(&steps::claim_of(&slug, &task.planned)?, step.clone())?;
+            Ok(())
         })?;
     change.add_commit(commit);
     let after = Board::read(&View::of_main(&memory.git)?, &slug)?;
@@ -72,7 +68,7 @@ pub fn report(memory: &Memory, name: &str, json: &str) -> Result<Reported> {
         .filter(|it| it.state == Progress::Ready && it.planned.after.iter().any(|it| it == id));
     let then = Code::at(
         &memory.git,
-        memory.git.known_commit(take.commit.as_deref()).or(memory.git.head()),
+        memory.git.known_commit(take.code.commit.as_deref()).or(memory.git.head()),
     );
     let begun =
         || before.tasks.iter().filter(|it| matches!(it.state, Progress::Taken | Progress::Done));
@@ -88,7 +84,7 @@ pub fn report(memory: &Memory, name: &str, json: &str) -> Result<Reported> {
 /// A lead and its subagents have one name, and a person may report for any agent.
 fn own_take<'a>(memory: &Memory, slug: &str, task: &'a Task) -> Result<&'a Event> {
     let is_ours = |take: &&Event| {
-        memory.caller.agent().is_none_or(|agent| take.agent.as_ref() == Some(&agent.name))
+        memory.caller.agent().is_none_or(|agent| take.writer.agent.as_ref() == Some(&agent.name))
     };
     let problem = match (task.state, task.takes.iter().find(is_ours)) {
         (Progress::Taken, Some(take)) => return Ok(take),
@@ -101,13 +97,14 @@ fn own_take<'a>(memory: &Memory, slug: &str, task: &'a Task) -> Result<&'a Event
 }
 
 /// Writes the findings, all or none, and gives the report's step.
-fn accept(memory: &Memory, take: &Event, json: &str) -> Result<(Change, Event)> {
+fn accept(memory: &Memory, take: &Event, json: &str) -> Result<(Change, Event<TaskStep>)> {
     let refuse = |cause: String| Error::input(cause).with_hint(SHAPE);
     let Report { summary, findings, no_findings, conventions } = serde_json::from_str(json)
         .map_err(|cause| refuse(format!("the report cannot be read: {cause}")))?;
     let mut lines = vec![Field::COMMENT.accept(&summary).map_err(|error| error.at("the summary"))?];
     let mut silent = Vec::new();
-    for id in &take.about {
+    let taken = take.task_step().cloned().unwrap_or_default();
+    for id in &taken.about {
         let is_its = |(given, word): &(&String, &String)| {
             given.len() >= SHORTEST_ID
                 && id.to_string().starts_with(given.as_str())
@@ -142,11 +139,12 @@ fn accept(memory: &Memory, take: &Event, json: &str) -> Result<(Change, Event)> 
     let ids = findings
         .iter()
         .map(|it| Claim::new(&it.subject, &it.predicate, &it.object).map(|claim| claim.id()));
-    let step = Event {
+    let step = memory.event(TaskStep {
+        step: WorkStep::Report,
+        reason: text,
         about: ids.collect::<Result<_>>()?,
-        version: take.version.clone(),
-        ..steps::event(memory, Step::Report, text)?
-    };
+        version: taken.version,
+    })?;
     Ok((
         if findings.is_empty() { Change::default() } else { notes::write(memory, findings)? },
         step,

@@ -5,9 +5,9 @@ use crate::error::{Error, Result};
 use crate::git::Oid;
 use crate::memory::Memory;
 use crate::memory::board::{self, Board, Task};
-use crate::model::task::{PREDICATE, Planned, Step};
-use crate::model::{Claim, Event, Kind, Tier};
-use crate::ops::notes::write::checked_claim;
+use crate::model::task::{PREDICATE, Planned};
+use crate::model::{Claim, Event, TaskStep, WorkStep};
+use crate::ops::notes::text::checked_claim;
 use crate::step;
 use crate::store::refs::MemoryRef;
 use crate::store::{Message, Transaction};
@@ -27,23 +27,8 @@ pub fn on_board<T>(
     Ok((committed.commit, value))
 }
 
-pub fn event(memory: &Memory, step: Step, text: Option<String>) -> Result<Event> {
-    Ok(Event { step: Some(step.word().into()), reason: text, ..memory.event(Kind::Commented)? })
-}
-
-/// Makes the draft first, if this is the first step about it.
-pub fn record(
-    memory: &Memory,
-    transaction: &mut Transaction<'_>,
-    claim: &Claim,
-    step: Event,
-) -> Result<()> {
-    if !transaction.has_claim(claim.key(), claim.id())? {
-        let draft =
-            Event { tier: Some(Tier::INFERRED), waits: true, ..memory.event(Kind::Observed)? };
-        transaction.record(claim, draft)?;
-    }
-    transaction.record(claim, step).map(drop)
+pub fn event(memory: &Memory, step: WorkStep, text: Option<String>) -> Result<Event<TaskStep>> {
+    memory.event(TaskStep { step, reason: text, ..TaskStep::default() })
 }
 
 pub fn claim_of(slug: &str, task: &Planned) -> Result<Claim> {
@@ -56,7 +41,7 @@ pub fn claim_of(slug: &str, task: &Planned) -> Result<Claim> {
 }
 
 pub fn require_planned(slug: &str, board: &Board) -> Result<()> {
-    if board.steps.iter().any(|it| Step::Plan.is(it)) {
+    if board.steps.iter().any(|it| WorkStep::Plan.is(it)) {
         return Ok(());
     }
     Err(Error::not_found(format!("work item {slug} has no tasks")).with_steps(

@@ -8,8 +8,7 @@ use super::templates::{self, Role};
 use crate::error::Result;
 use crate::memory::board::{Board, Progress, Task};
 use crate::memory::{Memory, Notice, Scope, describe_with_person};
-use crate::model::task::Step;
-use crate::model::{ClaimId, Event};
+use crate::model::{ClaimId, TaskStep, WorkStep};
 use crate::ops::recall::{self, briefing};
 use crate::step::Wording;
 use crate::store::View;
@@ -70,11 +69,10 @@ pub fn next(memory: &Memory, slug: &str, intent: Intent, say: Wording) -> Result
         let brief = brief(memory, &slug, &task, say)?;
         if intent == Intent::Take {
             let about = brief.conventions.iter().map(|it| it.id).collect();
-            let take = Event {
-                about,
-                version: Some(brief.version.clone()),
-                ..steps::event(memory, Step::Take, None)?
-            };
+            let version = Some(brief.version.clone());
+            let take = memory
+                .event(TaskStep { step: WorkStep::Take, about, version, reason: None })?
+                .into_any();
             let (_, is_ours) = steps::on_board(
                 memory,
                 &slug,
@@ -82,12 +80,8 @@ pub fn next(memory: &Memory, slug: &str, intent: Intent, say: Wording) -> Result
                 |transaction, board| {
                     let is_free = ready(&board).any(|it| it.planned == task.planned);
                     if is_free {
-                        steps::record(
-                            memory,
-                            transaction,
-                            &steps::claim_of(&slug, &task.planned)?,
-                            take.clone(),
-                        )?;
+                        transaction
+                            .record(&steps::claim_of(&slug, &task.planned)?, take.clone())?;
                     }
                     Ok(is_free)
                 },

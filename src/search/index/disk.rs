@@ -9,7 +9,7 @@ use tantivy::schema::{FAST, Field, Schema};
 use tantivy::{Index, IndexWriter, SegmentReader, TantivyDocument, Term};
 
 use super::directory::SharedDirectory;
-use super::document::{self, Summary, Tag, key_stub};
+use super::document::{self, Tag, key_stub};
 use super::segment::{COLUMNS, Segment};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Git, Oid};
@@ -22,7 +22,7 @@ use crate::support::files::{self, OnPath};
 
 /// Raise this when terms, tags or the fold change. It is in the folder's name, so that two versions
 /// can share a clone without taking each other's index for a damaged one.
-const VERSION: &str = "8";
+const VERSION: &str = "9";
 /// Threads and memory for each.
 /// Tantivy sizes its tables by the memory, and takes no less than 15 MB.
 const SMALL_WRITER: (usize, usize) = (1, 15 << 20);
@@ -155,19 +155,21 @@ impl DiskIndex {
                     .delete_term(Term::from_field_text(TAGS, &Tag::Key(key_stub(*key_id)).term()));
             }
             let key = view.key(*key_id)?;
-            for standing in &key.standings {
+            for entry in document::entries(*key_id, &key) {
                 let mut document = TantivyDocument::new();
-                document::texts(&key, standing).for_each(|text| document.add_text(TEXT, text));
-                for tag in document::tags(*key_id, &key, standing) {
+                for text in entry.texts {
+                    document.add_text(TEXT, text);
+                }
+                for tag in entry.tags {
                     document.add_text(TAGS, tag);
                 }
                 let whole = u128::from_be_bytes(key_id.0);
                 let values = [
-                    Summary::of(&key, standing).pack(),
+                    entry.summary.pack(),
                     key_stub(*key_id),
                     whole as u64,
-                    document::id_stub(standing.id),
-                    document::cue_stub(&key, standing),
+                    entry.id_stub,
+                    entry.cue_stub,
                 ];
                 for (field, value) in (2..).zip(values) {
                     document.add_u64(Field::from_field_id(field), value);

@@ -2,7 +2,7 @@
 
 use crate::model::links::{Link, links_in};
 use crate::model::ontology::PREFERENCE;
-use crate::model::{Claim, ClaimId, Key, KeyId, Scale, Standing, State, Tier, task};
+use crate::model::{Claim, ClaimId, Event, Key, KeyId, Scale, Standing, State, Tier, task};
 
 /// Of an id or a hash. A long term that no other claim shares is the costliest thing to index.
 const DIGITS: usize = 16;
@@ -44,13 +44,12 @@ pub enum Tag<'a> {
     PendingRemoval,
     /// A directory or a glob that a live claim is a rule for.
     Scope(&'a str),
+    Task,
     Pinned,
     Proposed,
     Renewed,
     /// Live and unreviewed, and the state that it is in.
     Unreviewed(State),
-    /// It came to main unreviewed, and has been retracted.
-    Expired,
 }
 
 impl Tag<'_> {
@@ -80,11 +79,11 @@ impl Tag<'_> {
             Self::Told => "u".to_owned(),
             Self::PendingRemoval => "r".to_owned(),
             Self::Scope(pattern) => format!("o{pattern}"),
+            Self::Task => "zt".to_owned(),
             Self::Pinned => "zp".to_owned(),
             Self::Proposed => "zq".to_owned(),
             Self::Renewed => "zr".to_owned(),
             Self::Unreviewed(state) => format!("w{state}"),
-            Self::Expired => "ze".to_owned(),
         }
     }
 }
@@ -102,7 +101,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(super) fn of(key: &Key, standing: &Standing) -> Self {
+    fn of(key: &Key, standing: &Standing) -> Self {
         let scale =
             key.latest(standing, |event| event.scale).filter(|scale| *scale != Scale::Unknown);
         Self {
@@ -138,6 +137,46 @@ impl Summary {
     }
 }
 
+/// One claim, as the index and the overlay store it.
+pub(super) struct Entry<'a> {
+    pub id_stub: u64,
+    pub cue_stub: u64,
+    pub summary: Summary,
+    pub texts: Vec<&'a str>,
+    pub tags: Vec<String>,
+}
+
+pub(super) fn entries(key_id: KeyId, key: &Key) -> impl Iterator<Item = Entry<'_>> {
+    let notes = key.standings.iter().map(move |standing| Entry {
+        id_stub: id_stub(standing.id),
+        cue_stub: cue_stub(key, standing),
+        summary: Summary::of(key, standing),
+        texts: texts(key, standing).collect(),
+        tags: tags(key_id, key, standing),
+    });
+    let tasks = key.log.claims.iter().filter(|(_, claim)| task::is_task(claim));
+    notes.chain(tasks.map(move |(id, _)| entry_of_task(key_id, key, *id)))
+}
+
+/// A task can be looked up by `work`, `purge` and `revert`, and no search or count finds it.
+fn entry_of_task(key_id: KeyId, key: &Key, id: ClaimId) -> Entry<'_> {
+    let digits = id.to_string();
+    let mut tags = vec![Tag::Key(key_stub(key_id)), Tag::Id(&digits), Tag::Task];
+    tags.extend(
+        key.events().filter_map(|(_, event)| event.writer.session.as_deref()).map(Tag::Session),
+    );
+    let summary = Summary {
+        state: State::Retracted,
+        tier: Tier::INFERRED,
+        scale: None,
+        trust: 0.0,
+        is_preference: false,
+        is_derived: false,
+    };
+    let tags = tags.into_iter().map(Tag::term).collect();
+    Entry { id_stub: id_stub(id), cue_stub: 0, summary, texts: Vec::new(), tags }
+}
+
 /// Enough of a key's id to tell it from any other.
 pub(super) fn key_stub(key: KeyId) -> u64 {
     (u128::from_be_bytes(key.0) >> 64) as u64
@@ -149,11 +188,11 @@ pub(super) fn id_stub(id: ClaimId) -> u64 {
 }
 
 /// Zero for a claim without a cue, so that the column of a store without cues takes no room.
-pub(super) fn cue_stub(key: &Key, standing: &Standing) -> u64 {
+fn cue_stub(key: &Key, standing: &Standing) -> u64 {
     is_searchable(key, standing)
         .then(|| key.cue(standing))
         .flatten()
-        .map_or(0, |cue| id_stub(ClaimId(*blake3::hash(cue.text.as_bytes()).as_bytes())))
+        .map_or(0, |cue| id_stub(ClaimId(*blake3::hash(cue.as_bytes()).as_bytes())))
 }
 
 /// Stands for all that the claim's vector is made of.
@@ -175,7 +214,7 @@ fn is_derived(key: &Key, standing: &Standing) -> bool {
     !standing.basis.is_empty() && !key.is_written(standing)
 }
 
-pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> Vec<String> {
+fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> Vec<String> {
     let Claim { subject, predicate, object } = standing.claim.as_ref();
     let id = standing.id.to_string();
     let mut tags = vec![
@@ -184,24 +223,26 @@ pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> Vec<String>
         Tag::Subject(subject),
         Tag::Predicate(predicate),
     ];
-    // Only the `work` commands serve a task, and it waits for no review.
-    if task::is_task(&standing.claim) {
-        tags.extend(key.events().filter_map(|(_, it)| it.session.as_deref().map(Tag::Session)));
-        return tags.into_iter().map(Tag::term).collect();
-    }
     tags.push(Tag::State(standing.state));
     for (_, event) in key.events_about(Some(standing.id)).chain(key.events_about(None)) {
-        tags.extend(event.session.as_deref().map(Tag::Session));
-        tags.extend(event.branch.as_deref().map(Tag::Branch));
-        tags.extend(event.marker.as_deref().map(Tag::Marker));
-        tags.extend(event.evidence.iter().map(|anchor| Tag::Path(&anchor.path)));
-        tags.extend(event.successor.map(|_| Tag::Renamed));
+        tags.extend(event.writer.session.as_deref().map(Tag::Session));
+        tags.extend(event.code.branch.as_deref().map(Tag::Branch));
+        tags.extend(
+            event
+                .cited_at()
+                .branch
+                .filter(|cited| Some(*cited) != event.code.branch.as_deref())
+                .map(Tag::Branch),
+        );
+        tags.extend(event.observed().and_then(|own| own.marker.as_deref()).map(Tag::Marker));
+        tags.extend(event.evidence().iter().map(|anchor| Tag::Path(&anchor.path)));
+        tags.extend(event.successor().map(|_| Tag::Renamed));
     }
     if standing.state.is_live() {
         tags.extend(links_in(object).iter().flat_map(Link::readings).map(Tag::Link));
     }
     if standing.state.is_live()
-        && key.basis(standing).any(|event| {
+        && key.basis(standing).filter_map(Event::observed).any(|event| {
             !event.evidence.is_empty() || !event.scope.is_empty() || event.until.is_some()
         })
     {
@@ -242,7 +283,6 @@ pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> Vec<String>
         (Tag::Proposed, is_live && key.is_proposal(standing)),
         (Tag::Renewed, is_live && key.renewals(standing).next().is_some()),
         (Tag::Unreviewed(standing.state), key.is_unreviewed(standing)),
-        (Tag::Expired, !standing.retractions.is_empty() && key.was_shared(standing)),
     ];
     tags.extend(marks.into_iter().filter_map(|(tag, applies)| applies.then_some(tag)));
     tags.into_iter().map(Tag::term).collect()
@@ -252,21 +292,21 @@ pub(super) fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> Vec<String>
 /// at another date.
 fn is_searchable(key: &Key, standing: &Standing) -> bool {
     let may_be_elsewhere = |live: &Standing| {
-        live.state.is_accepted() && key.basis(live).any(|event| !event.evidence.is_empty())
+        live.state.is_accepted() && key.basis(live).any(|event| !event.evidence().is_empty())
     };
 
     let stands_in = || {
         standing.state == State::Superseded
             && (key.traits.has_dates || key.live().any(may_be_elsewhere))
     };
-    !task::is_task(&standing.claim) && (standing.state.is_live() || stands_in())
+    standing.state.is_live() || stands_in()
 }
 
 /// The texts that the claim is found by. The subject counts twice, and the cue three times.
-pub(super) fn texts<'a>(key: &'a Key, standing: &'a Standing) -> impl Iterator<Item = &'a str> {
+fn texts<'a>(key: &'a Key, standing: &'a Standing) -> impl Iterator<Item = &'a str> {
     let Claim { subject, predicate, object } = standing.claim.as_ref();
     let texts = || {
-        let cue = key.cue(standing).map(|cue| [cue.text; 3]).into_iter().flatten();
+        let cue = key.cue(standing).map(|cue| [cue; 3]).into_iter().flatten();
         [subject, subject, predicate, object].map(String::as_str).into_iter().chain(cue)
     };
     is_searchable(key, standing).then(texts).into_iter().flatten()

@@ -60,12 +60,13 @@ impl Overlay {
             let key = view.key(id)?;
             has_ontology |=
                 key.log.any_claim().is_none_or(|claim| claim.predicate == ontology::PREDICATE);
-            let documents = key.standings.iter().map(|standing| Document {
-                id_stub: document::id_stub(standing.id),
-                cue_stub: document::cue_stub(&key, standing),
-                summary: Summary::of(&key, standing),
-                terms: document::texts(&key, standing).map(|text| analyzer.terms(text)).collect(),
-                tags: document::tags(id, &key, standing)
+            let documents = document::entries(id, &key).map(|entry| Document {
+                id_stub: entry.id_stub,
+                cue_stub: entry.cue_stub,
+                summary: entry.summary,
+                terms: entry.texts.iter().map(|text| analyzer.terms(text)).collect(),
+                tags: entry
+                    .tags
                     .iter()
                     .map(|tag| format!("{}{SEPARATOR}", tag.replace(SEPARATOR, "")))
                     .collect(),

@@ -1,6 +1,6 @@
-//! The rules by which 0.1.0 refuses text. They are part of the stored format: **never change this file.**
+//! The first release's rules. They are part of the stored format: **never change them.**
 //!
-//! Whatever they accept may be in a team's history, and whatever they refuse stops a 0.1.0 clone's sync.
+//! Whatever they accept may be in a team's history, and so must still be admitted.
 
 use super::Rule;
 
@@ -136,7 +136,7 @@ pub fn is_placeholder(value: &str) -> bool {
 mod tests {
     use super::super::Scan;
 
-    /// A text, the shortest run in the place of `#` that 0.1.0 refuses, and what it calls that.
+    /// A text, the shortest run in the place of `#` that is refused, and its kind.
     const REFUSED: [(&str, usize, &str); 21] = [
         ("-----BEGIN RSA PRIVATE KEY-----\n#", 16, "a private key"),
         ("AKIA#", 16, "an AWS access key"),

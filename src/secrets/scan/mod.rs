@@ -62,14 +62,9 @@ impl<'a> Scan<'a> {
             .chain(tables::find(text))
     }
 
-    /// What 0.1.0 calls a credential.
+    /// What the frozen rules call a credential.
     pub fn frozen(self) -> impl Iterator<Item = Finding> {
         self.matches(FROZEN)
-    }
-
-    /// Whether a rule of 0.1.0 could match some part of the text.
-    pub fn triggers_frozen(self) -> bool {
-        self.triggered & ((1 << FROZEN.end) - 1) != 0
     }
 
     /// All that a transcript loses.

@@ -18,13 +18,6 @@ impl Transaction<'_> {
             if self.view.git.entry_at(self.parent_tree(), &path)?.is_none()
                 && let Some(leaf) = self.stored_leaf(key, &path)?
             {
-                let claim = match item {
-                    Item::Claim(id) => Some(id),
-                    Item::Event(id) => {
-                        self.stage(key)?.log.events.get(&id).and_then(|event| event.claim)
-                    }
-                };
-                self.check(claim, &self.view.git.blob(leaf.id)?)?;
                 self.edits.insert(path, Some(leaf));
             }
         }
@@ -44,7 +37,6 @@ impl Transaction<'_> {
                 if git.entry_at(self.parent_tree(), &path)?.is_none()
                     && let Some(leaf) = git.entry_at(from.tree, &path)?
                 {
-                    self.check(event.claim, &git.blob(leaf.id)?)?;
                     leaves.insert(path, Some(leaf));
                 }
             }
@@ -64,7 +56,7 @@ impl Transaction<'_> {
     pub fn has_merged(&self, theirs: &Commit) -> Result<bool> {
         for ours in self.view.commits() {
             // Comparing trees stops at the first news, so it is the cheaper way to learn "no".
-            let has_all = tree::gained(self.view.git, ours.tree, theirs.tree, &mut |_| Ok(false))?;
+            let has_all = tree::holds_all(self.view.git, ours.tree, theirs.tree)?;
             if has_all && self.view.git.is_ancestor(theirs.id, ours.id)? {
                 return Ok(true);
             }
@@ -73,8 +65,7 @@ impl Transaction<'_> {
     }
 
     /// Takes every entry of another commit and makes it the second parent. Returns the keys that
-    /// gained and were not empty, each as it was before. The guard does not see these entries: a
-    /// remote's main has them already, and for any other source the caller warns.
+    /// gained and were not empty, each as it was before.
     pub fn absorb(&mut self, theirs: &Commit) -> Result<Vec<(KeyId, KeyLog)>> {
         let edits = tree::union(self.view.git, self.parent_tree(), theirs.tree)?;
         let keys: BTreeSet<KeyId> =

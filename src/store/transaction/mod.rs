@@ -11,15 +11,17 @@ use rustc_hash::FxHashMap;
 
 pub use self::publish::Committed;
 use super::View;
-use super::layout::{self, FORMAT_PATH, Item};
+use super::layout::{self, FORMAT_PATH, FORMAT_VERSION, Item};
 use super::purged::{self, Tombstone};
 use super::refs::MemoryRef;
 use super::tree::{Edits, Leaf};
 use super::view::fork_point;
 use crate::error::Result;
 use crate::git::{Commit, Git, Oid, Pack};
-use crate::model::{Cardinality, Claim, ClaimId, Event, EventId, Key, KeyId, KeyLog, ontology};
-use crate::secrets::{Flagged, Guard, Initiative};
+use crate::model::{
+    Body, Cardinality, Claim, ClaimId, Event, EventId, Key, KeyId, KeyLog, ontology,
+};
+use crate::secrets;
 
 pub struct Transaction<'a> {
     /// What the writer sees, before this transaction.
@@ -40,8 +42,6 @@ pub struct Transaction<'a> {
     /// The claims that new events are about, in the order of the events.
     named: Vec<(KeyId, ClaimId)>,
     cardinalities: HashMap<String, Cardinality>,
-    /// Only main has one.
-    guard: Option<Guard>,
 }
 
 struct Staged {
@@ -89,15 +89,7 @@ impl<'a> Transaction<'a> {
             folded: FxHashMap::default(),
             named: Vec::new(),
             cardinalities: HashMap::new(),
-            guard: (*refname == MemoryRef::Main)
-                .then(|| Guard { initiative: Initiative::Person, flagged: Flagged::default() }),
         })
-    }
-
-    /// Says that no person chose the text.
-    /// Recording on main what 0.1.0 refuses then fails as `Denied`, and adds nothing.
-    pub fn set_automatic(&mut self) {
-        self.guard.iter_mut().for_each(|guard| guard.initiative = Initiative::Automatic);
     }
 
     /// Lets the writer see further commits. Call it before any key is touched.
@@ -112,13 +104,29 @@ impl<'a> Transaction<'a> {
 
     /// Makes a commit even if nothing else is added, when the ref has none yet.
     pub fn ensure_started(&mut self) -> Result<()> {
-        if self.parent.is_none() && !self.edits.contains_key(FORMAT_PATH) {
-            self.edits.insert(
-                FORMAT_PATH.to_vec(),
-                Some(Leaf::file(self.pack.add_blob(&layout::format_blob())?)),
-            );
+        if self.parent.is_none() {
+            self.raise_format()?;
         }
         Ok(())
+    }
+
+    fn raise_format(&mut self) -> Result<()> {
+        if layout::format_version(self.view.git, self.parent_tree())? < Some(FORMAT_VERSION) {
+            let blob = self.pack.add_blob(&layout::format_blob())?;
+            self.edits.insert(FORMAT_PATH.to_vec(), Some(Leaf::file(blob)));
+        }
+        Ok(())
+    }
+
+    /// The claims that this transaction has recorded events about.
+    pub fn named_claims(&self) -> &[(KeyId, ClaimId)] {
+        &self.named
+    }
+
+    /// Whether any event of a key that this transaction has touched passes the test.
+    pub fn has_staged(&self, key: KeyId, test: impl Fn(&Event) -> bool) -> bool {
+        let staged = self.staged.get(&key);
+        staged.is_some_and(|staged| staged.log.events.values().any(|event| test(event)))
     }
 
     /// The key's entries, with those of this transaction.
@@ -188,7 +196,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// Adds an event about a claim, after the key's latest events.
-    pub fn record(&mut self, claim: &Claim, event: Event) -> Result<EventId> {
+    pub fn record(&mut self, claim: &Claim, event: Event<impl Into<Body>>) -> Result<EventId> {
         self.record_shared(&Arc::new(claim.clone()), (claim.key(), claim.id()), event)
     }
 
@@ -197,28 +205,36 @@ impl<'a> Transaction<'a> {
         &mut self,
         claim: &Arc<Claim>,
         (key, id): (KeyId, ClaimId),
-        event: Event,
+        event: Event<impl Into<Body>>,
     ) -> Result<EventId> {
-        self.check_ahead(&event)?;
+        let event = event.into_any();
+        self.refuse_credentials(key, &event)?;
         self.add_claim(claim, key, id)?;
-        self.record_on_key(key, Event { claim: Some(id), ..event })
+        self.append(key, Event { claim: Some(id), ..event })
     }
 
     /// Adds an event about a claim, with the parents that it has.
-    pub fn record_as_is(&mut self, claim: &Claim, event: Event) -> Result<EventId> {
-        self.check_ahead(&event)?;
+    pub fn record_as_is(
+        &mut self,
+        claim: &Claim,
+        event: Event<impl Into<Body>>,
+    ) -> Result<EventId> {
+        let event = event.into_any();
+        self.refuse_credentials(claim.key(), &event)?;
         self.add_claim(&Arc::new(claim.clone()), claim.key(), claim.id())?;
         self.add_event(claim.key(), Event { claim: Some(claim.id()), ..event })
     }
 
-    /// An event that is held back must not leave its claim behind.
-    fn check_ahead(&mut self, event: &Event) -> Result<()> {
-        let guard = self.guard.as_mut().filter(|guard| guard.initiative == Initiative::Automatic);
-        guard.map_or(Ok(()), |guard| guard.check(None, &event.to_blob()))
-    }
-
-    fn check(&mut self, claim: Option<ClaimId>, blob: &[u8]) -> Result<()> {
-        self.guard.as_mut().map_or(Ok(()), |guard| guard.check(claim, blob))
+    /// No kind of event brings a credential into memory. Text that the key has already may be
+    /// repeated, as a new version of a note repeats its cited lines.
+    fn refuse_credentials(&self, key: KeyId, event: &Event) -> Result<()> {
+        for text in event.texts() {
+            let Some(kind) = secrets::find(text) else { continue };
+            if !self.log(key)?.events.values().any(|stored| stored.texts().contains(&text)) {
+                return Err(secrets::refusal("the change", kind).into_denial());
+            }
+        }
+        Ok(())
     }
 
     fn add_claim(&mut self, claim: &Arc<Claim>, key: KeyId, id: ClaimId) -> Result<()> {
@@ -227,11 +243,9 @@ impl<'a> Transaction<'a> {
         if !self.edits.contains_key(&path)
             && self.view.git.entry_at(self.parent_tree(), &path)?.is_none()
         {
-            let blob = claim.to_blob();
-            self.check(Some(id), &blob)?;
             let leaf = match self.stored_leaf(key, &path)? {
                 Some(leaf) => leaf,
-                None => Leaf::file(self.pack.add_blob(&blob)?),
+                None => Leaf::file(self.pack.add_blob(&claim.to_blob())?),
             };
             self.edits.insert(path, Some(leaf));
         }
@@ -240,8 +254,14 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    /// Adds an event after the key's latest events.
-    pub fn record_on_key(&mut self, key: KeyId, mut event: Event) -> Result<EventId> {
+    /// Adds an event about no claim, after the key's latest events.
+    pub fn record_on_key(&mut self, key: KeyId, event: Event<impl Into<Body>>) -> Result<EventId> {
+        let event = event.into_any();
+        self.refuse_credentials(key, &event)?;
+        self.append(key, event)
+    }
+
+    fn append(&mut self, key: KeyId, mut event: Event) -> Result<EventId> {
         event.parents = match self.stage(key)?.heads.take() {
             Some(heads) => heads,
             None => self.heads(key)?,
@@ -259,13 +279,14 @@ impl<'a> Transaction<'a> {
         Ok(id)
     }
 
-    /// Adds an event exactly as it is.
+    /// Adds an event exactly as it is, unchecked. A merge's decisions come this way.
     pub fn add_event(&mut self, key: KeyId, mut event: Event) -> Result<EventId> {
         // A batch holds all of its events until it commits.
-        event.evidence.shrink_to_fit();
+        if let Body::Observed(observed) = &mut event.body {
+            observed.evidence.shrink_to_fit();
+        }
         let blob = event.to_blob();
         let id = EventId::of(&blob);
-        self.check(event.claim, &blob)?;
         if self.stage(key)?.log.events.insert(id, Arc::new(event)).is_none() {
             self.edits.insert(
                 layout::path(key, Item::Event(id)),
@@ -288,7 +309,6 @@ impl<'a> Transaction<'a> {
         self.folded.clear();
         self.named.clear();
         self.merged = None;
-        self.guard.iter_mut().for_each(|guard| guard.flagged = Flagged::default());
     }
 
     pub fn is_empty(&self) -> bool {

@@ -18,8 +18,6 @@ pub struct Committed {
     pub commit: Option<Oid>,
     /// Each key that changed, folded anew, with the claims that changed in it.
     pub changed: Vec<(Arc<Key>, ClaimId)>,
-    /// What the caller must be told about the text that went in.
-    pub warning: Option<String>,
     /// How many of an agent's claims went on to main, or why none could.
     pub shared: Option<Result<usize>>,
 }
@@ -27,12 +25,7 @@ pub struct Committed {
 impl Transaction<'_> {
     /// What would change, without writing.
     pub fn rehearse(mut self) -> Result<Committed> {
-        Ok(Committed {
-            commit: None,
-            changed: self.changed_claims()?,
-            warning: self.warning(),
-            shared: None,
-        })
+        Ok(Committed { commit: None, changed: self.changed_claims()?, shared: None })
     }
 
     /// Writes and publishes. `None` if the ref moved meanwhile, and the caller must start again.
@@ -44,7 +37,10 @@ impl Transaction<'_> {
         (author, committer): &(Signature, Signature),
         agent: Option<&Agent>,
     ) -> Result<Option<Committed>> {
-        self.ensure_started()?;
+        // A merge adds nothing that an older format lacks, so it keeps the higher of its sides'.
+        if self.merged.is_none() || !self.named.is_empty() {
+            self.raise_format()?;
+        }
         let base = self.parent_tree();
         let tree =
             tree::edit(self.view.git, &mut self.pack, base, &std::mem::take(&mut self.edits))?;
@@ -66,16 +62,7 @@ impl Transaction<'_> {
             id,
             &format!("lore: {}", message.title()),
         )?;
-        Ok(moved.then_some(Committed {
-            commit: Some(id),
-            changed,
-            warning: self.warning(),
-            shared: None,
-        }))
-    }
-
-    fn warning(&self) -> Option<String> {
-        self.guard.as_ref()?.flagged.old_clone_warning()
+        Ok(moved.then_some(Committed { commit: Some(id), changed, shared: None }))
     }
 
     /// The claims that new events name, then the others whose state or tier is not what it was.

@@ -19,11 +19,18 @@ pub fn show(memory: &Memory, query: &Fields) -> Result<Screen> {
     let id = claim.id.to_string();
     let blamed = history::blame(memory, &scope, &history::blame::Request { target: id.clone() })?;
     let backlinks = note::backlinks(memory, &scope, &id)?;
+    let rivals = note::rivals(memory, &scope, &id)?;
+    let origin = blamed.claims.iter().filter_map(|blamed| Some(&blamed.origin.as_ref()?.event));
+    let events = origin.chain(blamed.claims.iter().flat_map(|blamed| &blamed.events));
     let body = html! {
         p { (badges(claim)) " " code.quiet { (claim.id.short()) } }
         div.columns {
             div {
                 div.card.prose { (markdown::render(&claim.object)) }
+                @if !rivals.is_empty() {
+                    p { "Another note disagrees, and an edit does not settle that. " a href="/review" { "Choose between them" } " in Review." }
+                    @for rival in &rivals { div.card.prose { (markdown::render(&rival.object)) } }
+                }
                 @if scope.all_agents {
                     p { "Only an agent has this note so far. " a href="/review" { "Take its work in" } " to change it." }
                 } @else if can_act(memory) && claim.state.is_live() { (controls(memory, claim)) }
@@ -47,7 +54,7 @@ pub fn show(memory: &Memory, query: &Fields) -> Result<Screen> {
                 (evidence(memory, claim))
                 @if let Some(falsifier) = &claim.falsifier { p { "It is wrong if: " (falsifier) } }
                 h2 { "Where it came from" }
-                ul.rows { @for event in blamed.claims.iter().flat_map(|it| &it.events) { (step(event)) } }
+                ul.rows { @for event in events { (step(event)) } }
                 @if !backlinks.is_empty() { h2 { "Notes that link here" } (rows(&backlinks)) }
             }
         }

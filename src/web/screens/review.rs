@@ -100,8 +100,12 @@ fn item(memory: &Memory, question: &Question) -> Markup {
                         div.prose { (markdown::render(&value.claim.object)) }
                         p.quiet { "By " (value.origin.writer) ", " (time(value.origin.time.as_deref().unwrap_or_default())) }
                         @for old in &question.replaces { p.quiet { "It replaces:" } div.prose.replaced { (markdown::render(&old.object)) } }
-                        @for (said, by) in [("asks for its removal", &question.requests), ("checked it, and says that it holds", &question.renewals)] {
-                            @for it in by { p { strong { (it.writer) } " " (said) ". " (it.reason.as_deref().unwrap_or_default()) } }
+                        @for request in &question.requests {
+                            p { strong { (request.writer) } " asks for its removal. " (request.reason.as_deref().unwrap_or_default()) }
+                        }
+                        @for renewal in &question.renewals {
+                            p { strong { (renewal.origin.writer) } " checked it, and says that it holds for these lines:" }
+                            (cited_code(memory, &renewal.evidence))
                         }
                     }
                     div { @if is_repeated { p.quiet { "Its evidence is the same." } } @else { (cited) } }

@@ -1,8 +1,8 @@
 //! What the absence of an entry from the file means.
 
-use super::Applier;
+use super::{Applier, tier_of_request};
 use crate::error::Result;
-use crate::model::{Actor, Cardinality, Claim, Event, Kind, Standing, State, authority, policy};
+use crate::model::{Cardinality, Claim, Retracted, Standing, State, authority, policy};
 use crate::ops::lorefile::lookup::stored;
 use crate::ops::lorefile::versions::Editor;
 use crate::search::index::{Catalog, Tag};
@@ -20,7 +20,7 @@ impl Applier<'_, '_, '_> {
         else {
             return Ok(None);
         };
-        let is_derived = old.supports.iter().all(|id| key.event(id).by == Some(Actor::Tool));
+        let is_derived = old.supports.iter().all(|id| key.event(id).is_by_tool());
         let is_target = match old.state {
             State::Active | State::Contested => {
                 !is_derived && (!self.by_agent || old.pending_removals.is_empty())
@@ -46,14 +46,16 @@ impl Applier<'_, '_, '_> {
 
     pub fn retract(&mut self, claim: &Claim, editor: &Editor) -> Result<()> {
         let key = self.transaction.key(claim.key())?;
-        let event = Event {
+        let stamp = self.stamp(editor);
+        let event = stamp.saying(Retracted {
+            tier: tier_of_request(&stamp),
             reason: Some("deleted from .lore.md".into()),
-            ..self.event(Kind::Retracted, editor)
-        };
+            ..Retracted::default()
+        });
         if let Some(event) =
-            key.standing(claim.id()).and_then(|target| authority::remove(&key, target, event))
+            key.standing(claim.id()).and_then(|target| authority::retract(&key, target, event))
         {
-            self.record_as_seen(claim, event, key.supports_of(claim.id()))?;
+            self.record_as_seen(claim, event.into_any(), key.supports_of(claim.id()))?;
             self.result.edited.push(claim.clone());
         }
         Ok(())

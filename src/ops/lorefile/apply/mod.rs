@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use super::lookup::{Markers, stored};
 use super::versions::Editor;
-use crate::code::anchors::{Checker, Code, Freshness};
+use crate::code::anchors::{Checker, Code};
 use crate::error::{ErrorKind, Result};
 use crate::git::Oid;
 use crate::loremd::Dialect;
@@ -19,11 +19,12 @@ use crate::loremd::history::Current;
 use crate::memory::exchange::rulings::Rulings;
 use crate::memory::{Memory, Notice};
 use crate::model::{
-    Actor, Cardinality, Claim, ClaimId, Event, EventId, Key, KeyId, KeyLog, Kind, Standing, State,
-    Tier, authority, ladder, policy,
+    Actor, Byline, Cardinality, Claim, ClaimId, CodeVersion, Event, EventId, Key, KeyId, KeyLog,
+    Kind, Observed, Stamp, Standing, State, Superseded, Tier, authority, ladder, policy,
 };
-use crate::ops::notes::write::{Observation, place_checked};
-use crate::secrets::{self, Flagged};
+use crate::ops::notes::place::{Observation, place_checked};
+use crate::ops::notes::revise::{Reviser, Revision, Version, carry_renewals};
+use crate::secrets::{self, Suspects};
 use crate::store::Transaction;
 use crate::support::dates;
 use crate::support::text::excerpt;
@@ -92,9 +93,9 @@ impl<'l> Applier<'_, 'l, '_> {
                 secrets::refuse_claim(&entry.claim)
                     .map_err(|error| error.at(format_args!("line {}", entry.line)))?;
             } else if !self.transaction.is_purged(&entry.claim)? {
-                let mut flagged = Flagged::default();
-                flagged.add(Some(entry.claim.id()), secrets::find_in_claim(&entry.claim));
-                self.result.notices.extend(flagged.purge_warning().map(Notice::Remark));
+                let mut suspects = Suspects::default();
+                suspects.add(Some(entry.claim.id()), secrets::find_in_claim(&entry.claim));
+                self.result.notices.extend(suspects.purge_warning().map(Notice::Remark));
             }
             if replaced.is_empty()
                 && let Some(marker) = &entry.marker
@@ -197,129 +198,132 @@ impl<'l> Applier<'_, 'l, '_> {
         }
         let in_key: Vec<(&Key, &Standing)> =
             standings().filter(|(_, old)| old.claim.key() == claim.key()).collect();
-        let mut event = Event {
-            marker,
-            replaces: in_key.first().map(|(_, old)| old.id),
-            ..self.event(Kind::Observed, editor)
-        };
-        // Within a key, a new text inherits the cue by itself.
-        if in_key.is_empty() {
-            event = event.carrying(standings().find_map(|(key, old)| key.cue(old)));
-            event.pins = standings().any(|(key, old)| key.is_pinned(old));
-        }
+        let proposal =
+            standings().find(|(key, old)| old.state == State::Draft && key.is_proposal(old));
         self.present.insert(claim.id());
-
-        if self.by_agent {
-            match place_checked(
-                self.transaction,
-                &Observation { claim: claim.clone().into(), event, line: None },
-                self.checker,
-            ) {
-                Err(error) if error.kind() == ErrorKind::Denied => {
-                    self.result.notices.push(Notice::Skipped(name(claim), error))
-                }
-                placed => self.result.edited.extend(placed?.then(|| claim.clone())),
-            }
-            return self.end_in_other_keys(claim, replaced, editor);
-        }
-        self.result.edited.push(claim.clone());
-        let seen: Vec<EventId> =
-            in_key.iter().flat_map(|(key, old)| key.supports_of(old.id)).collect();
-        if let Some((key, proposal)) =
-            standings().find(|(key, old)| old.state == State::Draft && key.is_proposal(old))
+        if let Some((key, proposal)) = proposal
+            && !self.by_agent
         {
-            self.reword_proposal(claim, event, key, proposal)?;
+            self.result.edited.push(claim.clone());
+            self.reword_proposal(claim, marker, key, proposal, editor)?;
             if is_reviewed {
                 let key = self.transaction.key(claim.key())?;
-                key.standing(claim.id())
-                    .map(|draft| self.approve(&key, draft, editor))
-                    .transpose()?;
+                if let Some(draft) = key.standing(claim.id()) {
+                    self.approve(&key, draft, editor)?;
+                }
             }
-            let proposals: Vec<_> = replaced
-                .iter()
-                .filter(|(_, id)| is_reviewed || *id == proposal.id)
-                .cloned()
-                .collect();
-            return self.end_in_other_keys(claim, &proposals, editor);
+            let mut ended = replaced.to_vec();
+            ended.retain(|(_, id)| is_reviewed || *id == proposal.id);
+            return self.end_in_other_keys(claim, &ended, editor);
         }
-        // The text may be an export of a claim that has not arrived here yet; its own history then
-        // wins.
-        event.first_import = !self.transaction.has_claim(claim.key(), claim.id())?;
-        event.overrides.clone_from(&seen);
-        let checker = self.checker_for(editor);
-        if let Some((key, old)) = standings().find(|(_, old)| old.state.is_live()) {
-            // A reworded note keeps what it rests on, unless those lines stated the old text or
-            // have changed.
-            let still_holds = (old.tier != Tier::OBSERVED || old.claim.object == claim.object)
-                && checker.judge(key, old).freshness == Freshness::Fresh;
-            let cited = key.latest(old, |earlier| {
-                Some(&earlier.evidence)
-                    .filter(|anchors| anchors.iter().any(|anchor| !anchor.named && !anchor.derived))
-            });
-            event.evidence = cited.filter(|_| still_holds).cloned().unwrap_or_default();
-            event.scale = key.latest(old, |earlier| earlier.scale);
-            event.scope = key.scope(old).unwrap_or_default().to_vec();
-            event.falsifier = key.latest(old, |earlier| earlier.falsifier.clone());
-            event.until = key
-                .latest(old, |earlier| earlier.until.clone())
-                .filter(|_| !checker.judge(key, old).is_expired);
+
+        // Memory may have moved on from the text that was edited. It is still that text's edit.
+        let earlier = standings().find(|(_, old)| old.state.is_live()).or(standings().next());
+        let version = self.version_of(claim, earlier, self.stamp(editor), editor);
+        let mut event = version.event;
+        event.body.marker = marker;
+        event.body.replaces = in_key.first().map(|(_, old)| old.id);
+        if self.by_agent {
+            let observation = Observation { claim: version.claim, event };
+            match place_checked(self.transaction, &observation, self.checker) {
+                Ok(true) => self.result.edited.push(claim.clone()),
+                Ok(false) => return self.end_in_other_keys(claim, replaced, editor),
+                Err(error) if error.kind() == ErrorKind::Denied => {
+                    self.result.notices.push(Notice::Skipped(name(claim), error));
+                    return Ok(());
+                }
+                Err(error) => return Err(error),
+            }
+        } else {
+            self.result.edited.push(claim.clone());
+            let seen: Vec<EventId> =
+                in_key.iter().flat_map(|(key, old)| key.supports_of(old.id)).collect();
+            // The text may be an export of a claim that has not arrived here yet; its own history
+            // then wins.
+            event.body.first_import = !self.transaction.has_claim(claim.key(), claim.id())?;
+            event.body.overrides.clone_from(&seen);
+            self.record_as_seen(claim, event.into_any(), seen)?;
         }
-        if event.evidence.is_empty() && event.scope.is_empty() {
-            event.evidence = checker.prose_anchors(claim);
+        if let Some((key, old)) = earlier
+            && version.keeps_evidence
+        {
+            carry_renewals(self.transaction, key, old, claim)?;
         }
-        self.record_as_seen(claim, event, seen)?;
         self.end_in_other_keys(claim, replaced, editor)
+    }
+
+    /// The entry as a new version of the note that it rewords, or else as a new note.
+    fn version_of(
+        &mut self,
+        claim: &Claim,
+        earlier: Option<(&Key, &Standing)>,
+        stamp: Stamp,
+        editor: &Editor,
+    ) -> Version {
+        let memory = self.memory;
+        let checker = self.checker_for(editor);
+        if let Some((key, old)) = earlier {
+            let revision = Revision { claim: Some(claim.clone()), ..Revision::default() };
+            return Reviser { memory, checker, stamp }.next_version(key, old, revision);
+        }
+        let mut observed = Observed { tier: Some(Tier::INFERRED), ..Observed::default() };
+        // An agent's note gets its names as it is placed.
+        if stamp.is_by_person() {
+            observed.tier = Some(Tier::APPROVED);
+            observed.evidence = checker.prose_anchors(claim);
+        }
+        let event = stamp.saying(observed);
+        Version {
+            claim: Arc::new(claim.clone()),
+            event,
+            keeps_evidence: false,
+            notices: Vec::new(),
+        }
     }
 
     /// A reviewer's wording of a proposal stays that proposal, with its session and evidence.
     fn reword_proposal(
         &mut self,
         claim: &Claim,
-        edit: Event,
+        marker: Option<String>,
         key: &Key,
         proposal: &Standing,
+        editor: &Editor,
     ) -> Result<()> {
-        let Some(original) = key.basis(proposal).rfind(|event| event.proposal.is_some()) else {
+        let Some(original) = key.basis(proposal).rfind(|event| event.is_proposal()) else {
             return Ok(());
         };
-        let is_same_key = proposal.claim.key() == claim.key();
-        let overrides = proposal
-            .supports
-            .iter()
-            .chain(&original.proposes)
-            .copied()
-            .filter(|_| is_same_key)
-            .collect();
-        let reason = Some(format!(
-            "reworded in .lore.md by {}",
-            edit.author.as_deref().unwrap_or("a reviewer")
-        ));
-        let event = Event {
-            tier: Some(Tier::INFERRED),
-            test: None,
-            marker: edit.marker,
-            proposes: Vec::new(),
-            overrides,
-            reason,
-            ..original.clone()
-        };
+        let Some(proposed) = original.observed() else { return Ok(()) };
+        let reviewer = self.stamp(editor).writer.author.unwrap_or("a reviewer".into());
+        let mut event =
+            self.version_of(claim, Some((key, proposal)), original.saying(()), editor).event;
+        event.body.tier = Some(Tier::INFERRED);
+        event.body.waits = true;
+        event.body.reason = Some(format!("reworded in .lore.md by {reviewer}"));
+        event.body.marker = marker;
+        event.body.proposal.clone_from(&proposed.proposal);
+        if proposal.claim.key() == claim.key() {
+            event.body.replaces = proposed.replaces;
+            event.body.overrides = [&proposal.supports[..], &proposed.proposes].concat();
+        }
         self.transaction.record(claim, event).map(drop)
     }
 
     fn approve(&mut self, key: &Key, draft: &Standing, editor: &Editor) -> Result<()> {
-        let mut event = authority::approve_draft(key, draft, self.event(Kind::Approved, editor));
-        event.approves.clone_from(&draft.basis);
+        let mut approval = authority::approve_draft(key, draft);
+        approval.approves.clone_from(&draft.basis);
         let seen = key.log.ancestors(&draft.basis);
-        event.overrides.retain(|id| {
+        approval.overrides.retain(|id| {
             seen.contains(id)
                 && key.event(id).claim.is_none_or(|claim| !self.present.contains(&claim))
         });
         // It may have expired while it waited.
-        event.overrides.extend(&draft.retractions);
+        approval.overrides.extend(&draft.retractions);
         self.result.merged_proposals.extend(
             key.latest(draft, |event| event.proposal.clone()).map(|run| (run, editor.clone())),
         );
         self.result.approved.push(draft.claim.as_ref().clone());
+        let event = self.stamp(editor).saying(approval.into());
         self.record_as_seen(&draft.claim, event, draft.basis.clone())
     }
 
@@ -334,9 +338,14 @@ impl<'l> Applier<'_, 'l, '_> {
             let Some(old) = key.standing(*id).filter(|old| old.claim.key() != new.key()) else {
                 continue;
             };
-            let event = Event { successor: Some(new.id()), ..self.event(Kind::Superseded, editor) };
+            let stamp = self.stamp(editor);
+            let event = stamp.saying(Superseded {
+                successor: Some(new.id()),
+                tier: tier_of_request(&stamp),
+                ..Superseded::default()
+            });
             if old.state.is_live() {
-                authority::remove(key, old, event)
+                authority::supersede(key, old, event)
                     .map(|event| self.transaction.record(&old.claim, event))
                     .transpose()?;
             } else if let Some(newer) = key.live().find(|live| !self.present.contains(&live.id)) {
@@ -399,9 +408,9 @@ impl<'l> Applier<'_, 'l, '_> {
             })
         };
         let speakers =
-            key.events().filter(|(id, event)| event.kind == Kind::Undone || is_live_support(id));
-        for later in
-            speakers.filter_map(|(_, event)| self.memory.git.known_commit(event.commit.as_deref()))
+            key.events().filter(|(id, event)| event.kind() == Kind::Undone || is_live_support(id));
+        for later in speakers
+            .filter_map(|(_, event)| self.memory.git.known_commit(event.code.commit.as_deref()))
         {
             if self.memory.git.is_ancestor(commit.id, later)? {
                 return Ok(true);
@@ -410,29 +419,30 @@ impl<'l> Applier<'_, 'l, '_> {
         Ok(false)
     }
 
-    /// An event in the name of whoever made the change.
-    /// For a commit, every clone makes the same one.
-    fn event(&self, kind: Kind, editor: &Editor) -> Event {
-        let tier = (kind == Kind::Observed).then_some(Tier::APPROVED);
-        let by_person = Event { kind, tier, by: Some(Actor::Person), ..Event::default() };
-        // Without an identity this can only be a rehearsal; the commit would be refused.
+    /// Whoever made the change. For a commit, every clone gives the same one.
+    fn stamp(&self, editor: &Editor) -> Stamp {
+        let by = Some(if self.by_agent { Actor::Agent } else { Actor::Person });
         match editor {
-            _ if self.by_agent => Event {
-                tier: Some(Tier::INFERRED),
-                by: Some(Actor::Agent),
-                ..self.memory.event(kind).unwrap_or(by_person)
-            },
-            Editor::Committed(commit) => Event {
-                author: Some(commit.author.to_string()),
-                time: Some(dates::format(commit.author.time)),
-                commit: Some(commit.id.to_string()),
-                ..by_person
-            },
-            Editor::WorkTree => {
-                self.memory.event(kind).map_or(by_person, |event| Event { tier, ..event })
+            Editor::Committed(commit) if !self.by_agent => {
+                let author = Some(commit.author.to_string());
+                let time = Some(dates::format(commit.author.time));
+                let writer = Byline { by, author, time, ..Byline::default() };
+                let code =
+                    CodeVersion { commit: Some(commit.id.to_string()), ..CodeVersion::default() };
+                Stamp { code, ..Stamp::new(writer, ()) }
             }
+            _ => match self.memory.stamp() {
+                Ok(stamp) => stamp.clone(),
+                // Without an identity this can only be a rehearsal; the commit would be refused.
+                Err(_) => Stamp::new(Byline { by, ..Byline::default() }, ()),
+            },
         }
     }
+}
+
+/// An agent's edit of the file is its bare word.
+fn tier_of_request(stamp: &Stamp) -> Option<Tier> {
+    if stamp.is_by_agent() { Some(Tier::INFERRED) } else { None }
 }
 
 pub fn name(claim: &Claim) -> String {

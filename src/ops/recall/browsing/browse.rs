@@ -6,7 +6,7 @@ use crate::code::anchors::Freshness;
 use crate::error::Result;
 use crate::memory::stale_count::stale_keys;
 use crate::memory::{ClaimReport, Memory, Scope, describe_with_person};
-use crate::model::{Key, KeyId, Standing, State, task};
+use crate::model::{Key, KeyId, Standing, State};
 use crate::ops::recall::search::{self, Source};
 use crate::search::index::{Query, Tag};
 
@@ -134,7 +134,6 @@ impl Request<'_> {
         let author = self.author.trim().to_lowercase();
         let is_by = |event| describe_with_person(event).to_lowercase().contains(&author);
         let is_possible = (standing.state.is_live() || self.is_past())
-            && !task::is_task(&standing.claim)
             && (self.with_derived || self.is_past() || key.is_written(standing))
             && (self.category.is_empty() || standing.claim.predicate == self.category)
             && (author.is_empty() || key.basis(standing).any(is_by));

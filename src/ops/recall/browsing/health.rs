@@ -8,7 +8,7 @@ use crate::code::anchors::{Checker, Code, Freshness};
 use crate::error::Result;
 use crate::memory::stale_count::stale_keys;
 use crate::memory::{Memory, Scope};
-use crate::model::{KeyId, State, task};
+use crate::model::{KeyId, State};
 use crate::ops::recall::search::Source;
 use crate::search::index::Tag;
 use crate::support::dates;
@@ -91,7 +91,7 @@ pub fn weeks(memory: &Memory) -> Result<Vec<Week>> {
         let mut counts = [0; 4];
         for id in keys.iter().take(SAMPLE) {
             let key = view.key(*id)?;
-            for note in key.live().filter(|it| key.is_written(it) && !task::is_task(&it.claim)) {
+            for note in key.live().filter(|it| key.is_written(it)) {
                 counts[usize::from(checker.judge(&key, note).freshness == Freshness::Stale)] += 1;
                 counts[2] += usize::from(key.is_unreviewed(note));
                 counts[3] += usize::from(note.state == State::Contested);

@@ -2,8 +2,8 @@
 
 use crate::error::Result;
 use crate::memory::{ClaimReport, Memory, Scope};
-use crate::model::ClaimId;
 use crate::model::links::{Link, links_in};
+use crate::model::{ClaimId, State};
 use crate::ops::notes::advice::Targets;
 use crate::ops::recall::search::Source;
 use crate::search::index::Tag;
@@ -21,6 +21,19 @@ pub fn linked(memory: &Memory, name: &str) -> Result<Option<ClaimId>> {
         }
     }
     Ok(memory.find_claim(&scope, name).ok().map(|address| address.claim))
+}
+
+/// The values that contest this one.
+pub fn rivals(memory: &Memory, scope: &Scope, id: &str) -> Result<Vec<ClaimReport>> {
+    let address = memory.find_claim(scope, id)?;
+    let key = memory.view(scope)?.key(address.key)?;
+    let standing = address.standing(&key)?;
+    if standing.state != State::Contested {
+        return Ok(Vec::new());
+    }
+    let checker = memory.checker();
+    let rivals = key.rivals(standing).filter(|rival| rival.state == State::Contested);
+    Ok(rivals.map(|rival| ClaimReport::new(&key, rival, &checker)).collect())
 }
 
 /// The live claims that link to this one.

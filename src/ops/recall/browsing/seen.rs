@@ -42,7 +42,8 @@ pub fn of_agent(memory: &Memory, name: &str) -> Result<String> {
 /// `CLAIM.FINGERPRINT`
 pub fn of_question(memory: &Memory, question: &Question) -> String {
     let claims = question.claims.iter().map(|it| &it.claim).chain(&question.replaces);
-    let parts = json!([question.kind, question.agent, of_claims(memory, claims)]);
+    let parts =
+        json!([question.kind, question.agent, of_claims(memory, claims), question.renewals]);
     format!("{}.{}", question.claim().id, fingerprint(&parts))
 }
 

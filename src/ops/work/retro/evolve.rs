@@ -8,7 +8,7 @@ use super::cards::{self, Grade};
 use crate::code::anchors::Code;
 use crate::error::{Error, Result};
 use crate::memory::{Change, Memory};
-use crate::model::task::Step;
+use crate::model::WorkStep;
 use crate::ops::work::item::{self, TEMPLATES};
 use crate::ops::work::measures::Metric;
 use crate::ops::work::templates::{Role, Template, Terms, Trial};
@@ -33,15 +33,12 @@ pub fn complaints(memory: &Memory) -> Result<Vec<Complaint>> {
     let (boards, mut found) = (memory.boards()?, BTreeMap::<(&str, &str), Complaint>::new());
     let acceptances = boards.get(TEMPLATES).into_iter().flat_map(|board| &board.steps);
     let accepted: Vec<_> = acceptances
-        .filter(|it| Step::Accept.is(it) && it.is_by_person())
-        .filter_map(|it| it.reason.as_deref()?.split_once(' '))
+        .filter(|it| WorkStep::Accept.is(it) && it.is_by_person())
+        .filter_map(|it| it.reason()?.split_once(' '))
         .collect();
     for (slug, board) in &boards {
-        for text in board
-            .steps
-            .iter()
-            .filter(|it| Step::Suggest.is(it))
-            .filter_map(|it| it.reason.as_deref())
+        for text in
+            board.steps.iter().filter(|it| WorkStep::Suggest.is(it)).filter_map(|it| it.reason())
         {
             let [role, topic, text] = text.splitn(3, ' ').collect::<Vec<_>>()[..] else { continue };
             let accepted = accepted.contains(&(role, topic));

@@ -1,0 +1,104 @@
+//! The events that end a claim, or take other events back.
+
+use serde::Deserialize;
+
+use super::fields::{Contents, Value};
+use crate::model::{ClaimId, EventId, Rung, Tier};
+
+/// The claim is withdrawn.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct Retracted {
+    /// The strength of an agent's word.
+    pub tier: Option<Tier>,
+    /// It takes effect only once a person approves it.
+    pub waits: bool,
+    pub reason: Option<String>,
+    /// The claim's supports, unless the event waits.
+    pub overrides: Vec<EventId>,
+}
+
+impl Contents for Retracted {
+    fn fields(&self) -> Vec<(&'static str, Value<'_>)> {
+        vec![
+            ("tier", Value::Tier(self.tier)),
+            ("waits", Value::Flag(self.waits)),
+            ("reason", Value::Text(self.reason.as_deref())),
+            ("overrides", Value::Events(&self.overrides)),
+        ]
+    }
+
+    fn reason(&self) -> Option<&str> {
+        self.reason.as_deref()
+    }
+
+    fn overrides(&self) -> &[EventId] {
+        &self.overrides
+    }
+}
+
+/// The claim gives way to one of another key. Within a key, the new observation says it all.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct Superseded {
+    /// The strength of an agent's word.
+    pub tier: Option<Tier>,
+    /// It takes effect only once a person approves it.
+    pub waits: bool,
+    /// Set if a merge made the event, to keep a person's correction.
+    pub rung: Option<Rung>,
+    pub reason: Option<String>,
+    pub successor: Option<ClaimId>,
+    /// The claim's supports, unless the event waits.
+    pub overrides: Vec<EventId>,
+}
+
+impl Contents for Superseded {
+    fn fields(&self) -> Vec<(&'static str, Value<'_>)> {
+        vec![
+            ("tier", Value::Tier(self.tier)),
+            ("waits", Value::Flag(self.waits)),
+            ("rung", Value::Label(self.rung.map(Rung::word))),
+            ("reason", Value::Text(self.reason.as_deref())),
+            ("successor", Value::Claim(self.successor)),
+            ("overrides", Value::Events(&self.overrides)),
+        ]
+    }
+
+    fn reason(&self) -> Option<&str> {
+        self.reason.as_deref()
+    }
+
+    fn overrides(&self) -> &[EventId] {
+        &self.overrides
+    }
+}
+
+/// Events are reverted.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct Undone {
+    pub reason: Option<String>,
+    /// The memory commit or the session that is undone.
+    pub reverts: Option<String>,
+    /// The events that it undoes.
+    pub overrides: Vec<EventId>,
+}
+
+impl Contents for Undone {
+    fn fields(&self) -> Vec<(&'static str, Value<'_>)> {
+        vec![
+            ("reason", Value::Text(self.reason.as_deref())),
+            ("reverts", Value::Label(self.reverts.as_deref())),
+            ("overrides", Value::Events(&self.overrides)),
+        ]
+    }
+
+    fn reason(&self) -> Option<&str> {
+        self.reason.as_deref()
+    }
+
+    fn overrides(&self) -> &[EventId] {
+        &self.overrides
+    }
+}

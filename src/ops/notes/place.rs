@@ -1,0 +1,160 @@
+//! Adding an observation to its key, by the authority ladder.
+
+use std::sync::Arc;
+
+use crate::code::anchors::{Checker, is_unsaid};
+use crate::error::{Error, Result};
+use crate::memory::describe_writer;
+use crate::model::authority::{self, Admission};
+use crate::model::{
+    Anchor, Claim, ClaimId, Event, Key, Kind, Observed, Renewed, Standing, Tier, policy,
+};
+use crate::secrets;
+use crate::store::Transaction;
+use crate::support::dates;
+use crate::support::text::{excerpt, one_line};
+
+/// A checked claim with the event that observes it.
+pub struct Observation {
+    pub claim: Arc<Claim>,
+    pub event: Event<Observed>,
+}
+
+/// Adds the observation. Returns whether it was news.
+pub fn place(
+    transaction: &mut Transaction<'_>,
+    observation: &Observation,
+    checker: &Checker<'_>,
+) -> Result<bool> {
+    refuse_new_credential(transaction, &observation.claim)?;
+    place_checked(transaction, observation, checker)
+}
+
+pub(super) fn refuse_new_credential(transaction: &Transaction<'_>, claim: &Claim) -> Result<()> {
+    match secrets::refuse_claim(claim) {
+        Err(refusal) if !transaction.has_claim(claim.key(), claim.id())? => {
+            Err(refusal.into_denial())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The same, for a claim that the caller has checked for credentials.
+pub fn place_checked(
+    transaction: &mut Transaction<'_>,
+    observation: &Observation,
+    checker: &Checker<'_>,
+) -> Result<bool> {
+    let claim = &observation.claim;
+    let id = claim.id();
+    let mut event = observation.event.clone();
+    // Without a rival, the key's other values need not be folded.
+    let key = if event.body.replaces.is_none() && transaction.is_unopposed(claim)? {
+        Arc::new(Key::fold(Default::default(), transaction.cardinality(&claim.predicate)?))
+    } else {
+        transaction.key(claim.key())?
+    };
+    let rivals = authority::rivals(&key, id, event.body.replaces);
+    // Only the first time: writing a stale note again must not drop the names that have gone.
+    if event.body.evidence.is_empty() && event.body.scope.is_empty() && !key.is_live(id) {
+        // A rule that is written anew still applies where it did.
+        if let Some(scope) = rivals.iter().find_map(|old| key.scope(old)) {
+            event.body.scope = scope.to_vec();
+        } else {
+            event.body.evidence = checker.prose_anchors(claim);
+            if !event.is_by_tool() {
+                checker.relate_to_default(&mut event, id);
+            }
+        }
+    }
+    let Some(admitted) = admit(transaction, &key, (claim, id), event, &rivals, checker)? else {
+        return Ok(false);
+    };
+    // The transaction can carry the fold on only while nobody else holds it.
+    drop(key);
+    transaction.record_shared(claim, (claim.key(), id), admitted)?;
+    Ok(true)
+}
+
+/// The event to record for an observation that competes with `rivals`, unless it is no news.
+pub(super) fn admit(
+    transaction: &Transaction<'_>,
+    key: &Key,
+    (claim, id): (&Claim, ClaimId),
+    mut event: Event<Observed>,
+    rivals: &[&Standing],
+    checker: &Checker<'_>,
+) -> Result<Option<Event>> {
+    if transaction.is_purged(claim)? {
+        return Err(Error::denied("this claim was purged as a leaked secret")
+            .with_hint("write it again without the secret"));
+    }
+    event.body.waits |= policy::is_setting(claim) && !event.is_by_person();
+    let renewal = key.standing(id).and_then(|own| renewal_by(key, own, &event, checker));
+    match authority::observe(key, id, event, rivals, &|rival| checker.is_stale(key, rival)) {
+        Admission::Record(event) => Ok(Some(event.into_any())),
+        Admission::Known => Ok(renewal.map(Event::into_any)),
+        Admission::Barred(removal) => Err(barred(key, key.event(&removal))),
+    }
+}
+
+/// An agent that observes a stale claim again, and cites other lines, renews it.
+fn renewal_by(
+    key: &Key,
+    own: &Standing,
+    event: &Event<Observed>,
+    checker: &Checker<'_>,
+) -> Option<Event<Renewed>> {
+    let cites_anew = event.body.cites_code()
+        && key.basis(own).all(|earlier| earlier.evidence() != event.body.evidence);
+    if event.is_by_agent()
+        && cites_anew
+        && checker.is_stale(key, own)
+        && !has_lost_its_value(key, own, &event.body)
+    {
+        return Some(event.saying(Renewed { evidence: event.body.evidence.clone() }));
+    }
+    None
+}
+
+/// Whether the claim's lines once stated it, and those of the new observation do not.
+pub fn has_lost_its_value(key: &Key, old: &Standing, new: &Observed) -> bool {
+    let before: Vec<&str> =
+        key.basis(old).flat_map(|event| cited_lines(event.evidence())).collect();
+    let now: Vec<&str> = cited_lines(&new.evidence).collect();
+    new.tier != Some(Tier::OBSERVED)
+        && (old.tier == Tier::OBSERVED || is_unsaid(&old.claim, &before, &now))
+}
+
+pub(super) fn cited_lines(evidence: &[Anchor]) -> impl Iterator<Item = &str> {
+    evidence.iter().filter(|anchor| !anchor.named).filter_map(|anchor| anchor.snippet.as_deref())
+}
+
+fn barred(key: &Key, removal: &Event) -> Error {
+    let approved_reason = removal.backed().iter().find_map(|id| key.log.events.get(id)?.reason());
+    let replacement = removal
+        .claim
+        .filter(|_| key.is_support(removal))
+        .and_then(|claim| key.log.claims.get(&claim));
+    let deed = match (removal.kind(), replacement) {
+        (_, Some(claim)) => {
+            format!("superseded this claim with \"{}\"", excerpt(&claim.object, 80))
+        }
+        (Kind::Undone, _) => "reverted this claim".to_owned(),
+        (Kind::Superseded, _) => "superseded this claim".to_owned(),
+        _ => "retracted this claim".to_owned(),
+    };
+    let when = removal
+        .writer
+        .time
+        .as_deref()
+        .map(|time| format!(" on {}", one_line(dates::day(time))))
+        .unwrap_or_default();
+    let why = removal
+        .reason()
+        .or(approved_reason)
+        .map(|reason| format!(": {}", excerpt(reason, 300)))
+        .unwrap_or_default();
+    Error::denied(format!("{} {deed}{when}{why}", describe_writer(removal)))
+        .with_hint("only a person can bring it back; if it is true, tell the user why")
+}

@@ -1,0 +1,122 @@
+//! The observation of a new version: what the revision names, and all else from the old one.
+
+use std::sync::Arc;
+
+use super::grounds::Grounds;
+use super::{Reviser, Revision, Word};
+use crate::loremd::marker;
+use crate::memory::Notice;
+use crate::model::{Cardinality, Claim, ClaimId, Event, Key, Observed, Standing, State, Tier};
+
+pub struct Version {
+    pub claim: Arc<Claim>,
+    pub event: Event<Observed>,
+    /// Its evidence is that of the old version.
+    pub keeps_evidence: bool,
+    pub notices: Vec<Notice>,
+}
+
+impl Reviser<'_, '_> {
+    /// The new version, with no place in its key yet.
+    pub fn next_version(&self, key: &Key, old: &Standing, revision: Revision) -> Version {
+        let Revision { claim, grounds, details, absorbs, word, cue: _ } = revision;
+        let claim = claim.map_or_else(|| old.claim.clone(), Arc::new);
+        let mut notices = Vec::new();
+        let grounds = grounds.unwrap_or_else(|| self.kept_grounds(key, old, &claim, &mut notices));
+        let keeps_evidence = grounds.is_kept();
+        let is_same_key = claim.key() == old.claim.key();
+        let is_draft = old.state == State::Draft;
+        let kept = |field: fn(&Observed) -> &Option<String>| {
+            key.latest(old, |earlier| field(earlier).clone())
+        };
+        let scope = if details.scope.is_empty() {
+            key.scope(old).unwrap_or_default().to_vec()
+        } else {
+            details.scope
+        };
+        let is_merge = !absorbs.is_empty();
+
+        // Every field is named, so that a new one cannot be added without a word on what it keeps.
+        let mut event = self.stamp.saying(Observed {
+            tier: Some(self.tier(old, &claim, &grounds, word)),
+            waits: is_merge || is_draft && matches!(word, Word::Moved { .. }),
+            reason: key.latest(old, source_of),
+            test: details.test.or_else(|| kept(|earlier| &earlier.test)),
+            scale: details.scale.or_else(|| key.latest(old, |earlier| earlier.scale)),
+            falsifier: details.falsifier.or_else(|| kept(|earlier| &earlier.falsifier)),
+            valid_from: details.valid_from.or_else(|| kept(|earlier| &earlier.valid_from)),
+            until: details.until.or_else(|| kept(|earlier| &earlier.until)),
+            scope,
+            marker: if is_same_key {
+                kept(|earlier| &earlier.marker)
+            } else {
+                marker::assign(key, &[old.id]).into_values().next()
+            },
+            replaces: self.replaced(key, old, &claim),
+            beside: if is_same_key { key.kept_beside(old) } else { Vec::new() },
+            absorbs: if is_draft && !is_merge { key.absorbed(old).to_vec() } else { absorbs },
+            // Within a key, a new text inherits the pin and the cue by itself.
+            pins: !is_same_key && key.inherits_pin(old),
+            when: None,
+            when_by: None,
+            // The grounds give these.
+            evidence: Vec::new(),
+            cited_branch: None,
+            cited_commit: None,
+            cited_base: None,
+            cited_time: None,
+            // These say how one event came to be, and belong to no note.
+            first_import: false,
+            proposal: None,
+            proposes: Vec::new(),
+            sets_policy: false,
+            overrides: Vec::new(),
+        });
+        if !is_same_key {
+            event.carry_cue(key.word_on_cue(old));
+        }
+        grounds.put_into(&mut event, claim.id(), self.checker);
+        Version { claim, event, keeps_evidence, notices }
+    }
+
+    fn tier(&self, old: &Standing, new: &Claim, grounds: &Grounds, word: Word) -> Tier {
+        let of_word = |told: bool| match self.stamp.is_by_agent() {
+            false => Tier::APPROVED,
+            true if told => Tier::TOLD,
+            true => Tier::INFERRED,
+        };
+        let is_as_it_was =
+            self.stamp.is_by_person() && new.object == old.claim.object && grounds.is_kept();
+        match word {
+            Word::Tested => Tier::TEST,
+            Word::Moved { .. } if is_as_it_was => old.tier,
+            Word::Moved { told } => old.tier.max(of_word(told)),
+            _ if grounds.states_claim => Tier::OBSERVED,
+            _ if is_as_it_was => old.tier.min(Tier::APPROVED),
+            _ => of_word(word == Word::Told),
+        }
+    }
+
+    fn replaced(&self, key: &Key, old: &Standing, new: &Claim) -> Option<ClaimId> {
+        if new.key() != old.claim.key() || new.id() == old.id {
+            return None;
+        }
+        // Where values stand side by side, a draft's next version is to replace what it was to.
+        let is_draft_among_many = old.state == State::Draft && key.cardinality == Cardinality::Many;
+        if is_draft_among_many
+            && self.stamp.is_by_agent()
+            && let Some(target) = key.rivals(old).next()
+        {
+            return Some(target.id);
+        }
+        Some(old.id)
+    }
+}
+
+/// Where the note comes from, as an import records it.
+fn source_of(observed: &Observed) -> Option<String> {
+    match observed.proposal {
+        Some(_) => None,
+        None => observed.reason.clone(),
+    }
+}
