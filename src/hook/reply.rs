@@ -10,6 +10,7 @@ use crate::harness::{Support, answer};
 use crate::model::caller::Caller;
 use crate::ops::delivery::{self, Call, Record, Reminder, Start};
 use crate::ops::recall::briefing::{DEFAULT_BUDGET, Request};
+use crate::ops::usage::holdout;
 use crate::ops::{Memory, Scope, recall};
 use crate::step::Step;
 use crate::support::dates;
@@ -78,7 +79,7 @@ pub fn answer(call: &Call) -> Result<String> {
             file.display()
         ));
     }
-    if delivery::holdout::is_held_out(&memory, &call.payload) {
+    if holdout::is_held_out(&memory, &call.payload) {
         return Ok(String::new());
     }
     if moment == Moment::Start {

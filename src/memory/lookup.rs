@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Memory, Scope};
 use crate::code::anchors::scope;
 use crate::error::{Error, Result};
-use crate::model::{Claim, ClaimId, Key, KeyId, Standing, task};
+use crate::model::{Claim, ClaimId, Key, KeyId, Standing};
 use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
 use crate::store::refs::{self, MemoryRef};
@@ -28,7 +28,7 @@ impl Address {
             return Ok(standing);
         }
         let id = self.claim.short();
-        if key.log.any_claim().is_some_and(task::is_task) {
+        if key.log.any_claim().is_some_and(Claim::is_task) {
             return Err(Error::denied(format!("{id} is a task, and no note"))
                 .with_steps("read it with {}", [Step::Run("work list".into())]));
         }

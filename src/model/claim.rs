@@ -50,7 +50,15 @@ impl Field {
     }
 }
 
+pub const TASK_PREFIX: &str = "task:";
+pub const TASK_PREDICATE: &str = "work_task";
+
 impl Claim {
+    /// A task is stored as a claim, and is no note.
+    pub fn is_task(&self) -> bool {
+        self.predicate == TASK_PREDICATE && self.subject.starts_with(TASK_PREFIX)
+    }
+
     pub fn new(subject: &str, predicate: &str, object: &str) -> Result<Self> {
         Ok(Self {
             subject: Field::SUBJECT.accept(subject)?,

@@ -2,44 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Actor, Body, Cardinality, ClaimId, Event, Key, Observed, Standing, State};
-
-/// Someone's word on a claim's cue.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Cue<'a> {
-    /// `None` if the word was to have no cue.
-    pub text: Option<&'a str>,
-    pub by: Option<Actor>,
-}
-
-impl<'a> Cue<'a> {
-    pub(super) fn of(event: &'a Event) -> Option<Self> {
-        match &event.body {
-            Body::Cued(cued) => Some(Self { text: cued.when.as_deref(), by: event.writer.by }),
-            Body::Observed(Observed { when: Some(text), when_by, .. }) => {
-                Some(Self { text: Some(text), by: when_by.or(event.writer.by) })
-            }
-            _ => None,
-        }
-    }
-
-    pub fn is_by_person(&self) -> bool {
-        self.by == Some(Actor::Person)
-    }
-}
-
-impl Event<Observed> {
-    /// Carries a cue that somebody gave in another event.
-    pub fn carry_cue(&mut self, cue: Option<Cue<'_>>) {
-        self.body.when = None;
-        self.body.when_by = None;
-        let Some(Cue { text: Some(text), by }) = cue else { return };
-        self.body.when = Some(text.to_owned());
-        if by != self.writer.by {
-            self.body.when_by = by;
-        }
-    }
-}
+use super::{Cardinality, ClaimId, Cue, Event, Key, Standing, State};
 
 impl Key {
     pub fn cue(&self, standing: &Standing) -> Option<&str> {
@@ -69,7 +32,7 @@ impl Key {
         };
         let mut latest = None;
         for (id, event) in events.into_iter().rev() {
-            let Some(cue) = Cue::of(event) else { continue };
+            let Some(cue) = event.word_on_cue() else { continue };
             let is_about_them = event.claim.is_some_and(|claim| claims.contains(&claim));
             if !is_about_them || self.undone_by(&id).is_some() {
                 continue;

@@ -7,10 +7,9 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::effects::Effects;
-use super::marks::word_on_pin;
 use super::{
-    Area, Body, Cardinality, Claim, ClaimId, Cue, Event, EventId, KeyLog, Kind, Observed, Rung,
-    Tier, task, trust,
+    Area, Body, Cardinality, Claim, ClaimId, Event, EventId, KeyLog, Kind, Observed, Rung, Tier,
+    trust,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -98,8 +97,8 @@ impl Traits {
         let ends_indirectly = event.is_automatic_decision()
             || observed.is_some_and(|own| own.first_import || !own.proposes.is_empty());
         Self {
-            has_pins: self.has_pins || word_on_pin(event) == Some(true),
-            has_cues: self.has_cues || Cue::of(event).is_some(),
+            has_pins: self.has_pins || event.word_on_pin() == Some(true),
+            has_cues: self.has_cues || event.word_on_cue().is_some(),
             has_dates: self.has_dates || is_dated,
             has_indirect_ends: self.has_indirect_ends || ends_indirectly,
         }
@@ -333,7 +332,7 @@ impl Key {
 
     fn fold_claim(&self, id: ClaimId, events: &[EventId]) -> Option<Standing> {
         let claim = self.log.claims.get(&id)?.clone();
-        if task::is_task(&claim) {
+        if claim.is_task() {
             return None;
         }
         let select = |wanted: &dyn Fn(&EventId, &Event) -> bool| -> Vec<EventId> {

@@ -2,7 +2,7 @@
 //!
 //! They change how a claim is served, and never its state.
 
-use super::{Body, Event, EventId, Key, Kind, Standing};
+use super::{Event, EventId, Key, Kind, Standing};
 
 impl Key {
     /// The claim's marks of one kind that are not undone, oldest first.
@@ -44,22 +44,12 @@ impl Key {
         }
         let lineage = self.lineage(standing.id);
         for (id, event) in self.events().rev() {
-            let Some(pins) = word_on_pin(event) else { continue };
+            let Some(pins) = event.word_on_pin() else { continue };
             let is_in_line = event.claim.is_some_and(|claim| lineage.contains(&claim));
             if is_in_line && self.undone_by(&id).is_none() {
                 return pins;
             }
         }
         false
-    }
-}
-
-/// Whether the event pins its claim or unpins it, if it does either.
-pub(super) fn word_on_pin(event: &Event) -> Option<bool> {
-    match &event.body {
-        Body::Pinned(_) => Some(true),
-        Body::Observed(observed) if observed.pins => Some(true),
-        Body::Unpinned(_) => Some(false),
-        _ => None,
     }
 }

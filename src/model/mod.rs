@@ -30,10 +30,9 @@ mod words;
 pub use anchor::{Anchor, Area};
 pub use cardinality::Cardinality;
 pub use claim::{Claim, Field};
-pub use cue::Cue;
 pub use event::{
-    Approved, Body, Byline, CodeVersion, Commented, Cued, Decided, Event, Kind, Observed, Pinned,
-    Renewed, Retracted, Shared, Stamp, Superseded, TaskStep, Undone, Unpinned, Witnessed,
+    Approved, Body, Byline, CodeVersion, Commented, Cue, Cued, Decided, Event, Kind, Observed,
+    Pinned, Renewed, Retracted, Shared, Stamp, Superseded, TaskStep, Undone, Unpinned, Witnessed,
 };
 pub use fold::{Key, Standing, State};
 pub use frozen::canonical;

@@ -5,10 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Claim, ClaimId, Event, EventId, Key, Kind, WorkStep};
-
-pub const PREFIX: &str = "task:";
-pub const PREDICATE: &str = "work_task";
+pub use super::claim::{TASK_PREDICATE as PREDICATE, TASK_PREFIX as PREFIX};
+use super::{ClaimId, Event, EventId, Key, Kind, WorkStep};
 
 impl WorkStep {
     pub fn is(self, event: &Event) -> bool {
@@ -42,10 +40,6 @@ pub struct Planned {
     pub after: Vec<String>,
     #[serde(default)]
     pub class: Class,
-}
-
-pub fn is_task(claim: &Claim) -> bool {
-    claim.predicate == PREDICATE && claim.subject.starts_with(PREFIX)
 }
 
 /// The key's steps that no revert has undone, in causal order.

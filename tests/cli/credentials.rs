@@ -101,7 +101,7 @@ fn a_placeholder_reaches_the_team_by_every_route() {
     }
     team.remote.git(&["rev-parse", "--verify", "refs/lore/agent/scout"]);
     let known = team.member("new").live();
-    for title in ["hand", "shared", "proposed", "make"] {
+    for title in ["hand", "shared", "proposed", "Makefile"] {
         let has_it = |claim: &String| claim.contains(title) && claim.contains("sk-ant");
         assert!(known.iter().any(has_it), "{title}: {known:#?}");
     }

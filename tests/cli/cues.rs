@@ -103,7 +103,10 @@ fn an_agents_cue_waits_on_its_ref_and_never_replaces_a_persons() {
 
     let set = repo.json(&["edit", &id, "--when", CUE]);
     let refused = agent.json(&["edit", &id, "--when", "penguin"]);
-    assert_eq!(refused["notices"], json!(["the claim keeps the cue that a person gave it"]));
+    assert_eq!(
+        refused["notices"],
+        json!(["a person has had the last word on the cue, so it stays as it is"])
+    );
     let renamed = agent.json(&["rename", &id, "Renamed"]);
     let drafts = renamed["claims"].as_array().unwrap();
     let draft =

@@ -65,7 +65,7 @@ fn assert_refused(cause: &str, damage: impl FnOnce(&Repo)) {
 #[test]
 fn a_newer_format_is_refused() {
     assert_refused("format", |repo| {
-        repo.commit_by_hand(MAIN, &[("format", Some("version = 2\n"))])
+        repo.commit_by_hand(MAIN, &[("format", Some("version = 3\n"))])
     });
 }
 

@@ -182,7 +182,7 @@ fn a_missing_repository_or_identity_is_explained() {
 #[test]
 fn a_newer_format_is_neither_read_nor_written() {
     let repo = Repo::project();
-    repo.commit_by_hand("refs/lore/main", &[("format", Some("version = 2\n"))]);
+    repo.commit_by_hand("refs/lore/main", &[("format", Some("version = 3\n"))]);
     for command in ["list", "search x", "write a is x", "gc", "fsck"] {
         repo.refuses(&words(command), "upgrade");
     }

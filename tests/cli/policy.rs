@@ -132,7 +132,7 @@ fn a_bad_session_is_undone_for_everyone() {
 }
 
 #[test]
-fn unreviewed_drafts_expire_only_when_stale_or_contradicted_and_come_back_if_they_hold() {
+fn unreviewed_drafts_expire_only_when_stale_or_contradicted() {
     let Pair { ann, .. } = Pair::reviewing("after");
     let old = ann.days_ago(40).agent();
     let ids = [("Kept", 1), ("Doubted", 2), ("Changed", 3)]
@@ -147,10 +147,6 @@ fn unreviewed_drafts_expire_only_when_stale_or_contradicted_and_come_back_if_the
         ids.each_ref().map(|id| ann.shown(id, "state")),
         ["draft", "retracted", "retracted"]
     );
-
-    ann.change_limiter("200", "100");
-    ann.sync().notes("brought back 1 draft");
-    assert_eq!(ids.each_ref().map(|id| ann.shown(id, "state")), ["draft", "retracted", "draft"]);
 }
 
 #[test]

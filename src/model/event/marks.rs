@@ -3,7 +3,21 @@
 use serde::Deserialize;
 
 use super::fields::{Contents, Value};
-use crate::model::Anchor;
+use crate::model::{Actor, Anchor};
+
+/// Someone's word on a claim's cue.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Cue<'a> {
+    /// `None` if the word was to have no cue.
+    pub text: Option<&'a str>,
+    pub by: Option<Actor>,
+}
+
+impl Cue<'_> {
+    pub fn is_by_person(&self) -> bool {
+        self.by == Some(Actor::Person)
+    }
+}
 
 /// The claim gets a cue, or loses the one that it had.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]

@@ -17,7 +17,7 @@ mod verdicts;
 
 pub use self::endings::{Retracted, Superseded, Undone};
 pub use self::kinds::{Body, Kind};
-pub use self::marks::{Cued, Pinned, Renewed, Shared, Unpinned};
+pub use self::marks::{Cue, Cued, Pinned, Renewed, Shared, Unpinned};
 pub use self::observed::Observed;
 pub use self::remarks::{Commented, TaskStep, Witnessed};
 pub use self::verdicts::{Approved, Decided};
@@ -104,6 +104,19 @@ impl<B> Event<B> {
         let Some(author) = &self.writer.author else { return false };
         let name_and_address = author.strip_suffix('>').and_then(|rest| rest.rsplit_once('<'));
         name_and_address.is_some_and(|(_, address)| address.eq_ignore_ascii_case(email))
+    }
+}
+
+impl Event<Observed> {
+    /// Carries a cue that somebody gave in another event.
+    pub fn carry_cue(&mut self, cue: Option<Cue<'_>>) {
+        self.body.when = None;
+        self.body.when_by = None;
+        let Some(Cue { text: Some(text), by }) = cue else { return };
+        self.body.when = Some(text.to_owned());
+        if by != self.writer.by {
+            self.body.when_by = by;
+        }
     }
 }
 
@@ -241,6 +254,26 @@ impl Event {
             Body::Observed(observed) => observed.sets_policy,
             Body::Approved(approved) => approved.sets_policy,
             _ => false,
+        }
+    }
+
+    pub fn word_on_cue(&self) -> Option<Cue<'_>> {
+        match &self.body {
+            Body::Cued(cued) => Some(Cue { text: cued.when.as_deref(), by: self.writer.by }),
+            Body::Observed(Observed { when: Some(text), when_by, .. }) => {
+                Some(Cue { text: Some(text), by: when_by.or(self.writer.by) })
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the event pins its claim or unpins it, if it does either.
+    pub fn word_on_pin(&self) -> Option<bool> {
+        match &self.body {
+            Body::Pinned(_) => Some(true),
+            Body::Observed(observed) if observed.pins => Some(true),
+            Body::Unpinned(_) => Some(false),
+            _ => None,
         }
     }
 

@@ -1,7 +1,6 @@
 //! Bringing memory to an agent at the moments that its harness announces.
 
 mod files;
-pub mod holdout;
 pub mod identity;
 mod project;
 mod record;
@@ -22,6 +21,7 @@ pub use crate::memory::read_log::Delivered;
 use crate::memory::{Memory, Notice};
 use crate::model::caller::Agent;
 use crate::ops::sync::{self, Startup};
+use crate::ops::usage::holdout;
 use crate::ops::work::templates::FOLDER as TEMPLATES_FOLDER;
 use crate::sessions::Store;
 use crate::sessions::browse::SessionReport;

@@ -24,7 +24,7 @@ pub fn answer_yes(memory: &Memory, question: &Question) -> Result<Change> {
     }
     answer(memory, &question.into(), |transaction, key, target| {
         if question.kind == QuestionKind::Abandoned {
-            bring_along(transaction, target)?;
+            bring_along(transaction, key, target)?;
             let without_code =
                 Revision { grounds: Some(Grounds::of_anchors(Vec::new())), ..Revision::default() };
             Reviser::new(memory, &memory.checker())?.revise(
@@ -95,7 +95,7 @@ fn undo_replacement(
 /// Turns down a waiting retraction: the claim stays, on the person's word.
 pub fn answer_keep(memory: &Memory, question: &Question) -> Result<Change> {
     answer(memory, &question.into(), |transaction, key, target| {
-        bring_along(transaction, target)?;
+        bring_along(transaction, key, target)?;
         if target.state.is_accepted() {
             // Only the request is dismissed: the cited lines go on deciding whether the claim is
             // fresh.
@@ -142,7 +142,7 @@ fn reword(memory: &Memory, shown: &Shown<'_>, object: &str) -> Result<Change> {
         let revision = Revision { claim: Some(claim.clone()), ..Revision::default() };
         let revised = reviser.revise(transaction, key, target, revision)?;
         if revised.is_news {
-            bring_along(transaction, target)?;
+            bring_along(transaction, key, target)?;
         }
         notices = revised.notices;
         Ok(Message::about("Edit", [&claim].into_iter()))

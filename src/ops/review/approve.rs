@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::renew::bring_marks;
 use crate::error::{Error, Result};
 use crate::memory::lookup::Address;
 use crate::memory::{Change, Memory, Notice, Scope};
@@ -159,6 +160,7 @@ pub fn record_approval(
             .filter(|id| key.log.events.contains_key(id))
             .map(|id| Item::Event(*id)),
     )?;
+    bring_marks(transaction, key, target)?;
     let sets_policy = policy::is_setting(&target.claim);
     transaction.record(&target.claim, memory.event(Approved { sets_policy, ..approval })?).map(drop)
 }

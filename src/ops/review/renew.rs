@@ -5,12 +5,12 @@ use crate::code::anchors::{AnchorKind, Checker, Citation, Freshness};
 use crate::error::{Error, Result};
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::policy::Review;
-use crate::model::{ClaimId, Key, Renewed, Standing, Tier};
+use crate::model::{ClaimId, Key, Kind, Renewed, Standing, Tier};
 use crate::ops::notes::place::has_lost_its_value;
 use crate::ops::notes::revise::{Grounds, Reviser, Revision, cite_again};
 use crate::step::Step;
 use crate::store::layout::Item;
-use crate::store::{Message, Transaction};
+use crate::store::{Message, Transaction, View};
 use crate::support::text::{one_line, shell_word};
 
 /// Observes a stale claim again, citing the lines most like those that it cited. If an agent has
@@ -81,7 +81,7 @@ fn renew(
         return Ok((message("Re-anchor"), Some(Notice::RenewalWaits(id))));
     }
     if reviser.stamp.is_by_person() {
-        bring_along(transaction, target)?;
+        bring_along(transaction, key, target)?;
     }
     Ok((message("Re-anchor"), None))
 }
@@ -147,7 +147,25 @@ fn renewed_citations(
 
 /// Copies a claim and its observations from an agent's ref, so that blame on main names who taught
 /// it.
-pub fn bring_along(transaction: &mut Transaction<'_>, target: &Standing) -> Result<()> {
+pub fn bring_along(transaction: &mut Transaction<'_>, key: &Key, target: &Standing) -> Result<()> {
     let events = target.basis.iter().chain(&target.pending_removals).map(|id| Item::Event(*id));
-    transaction.copy(target.claim.key(), events.chain([Item::Claim(target.id)]))
+    transaction.copy(target.claim.key(), events.chain([Item::Claim(target.id)]))?;
+    bring_marks(transaction, key, target)
+}
+
+/// The cue and the renewals of a note that main has yet to accept are a part of that note.
+pub fn bring_marks(transaction: &mut Transaction<'_>, key: &Key, target: &Standing) -> Result<()> {
+    let marks = key.events_about(Some(target.id)).filter(|(id, event)| {
+        matches!(event.kind(), Kind::Cued | Kind::Renewed) && key.is_in_force(id)
+    });
+    let marks: Vec<Item> = marks.map(|(id, _)| Item::Event(id)).collect();
+    if marks.is_empty() {
+        return Ok(());
+    }
+    let id = target.claim.key();
+    let on_main = View::of_main(transaction.view.git)?.key(id)?;
+    if on_main.standing(target.id).is_some_and(|known| known.state.is_accepted()) {
+        return Ok(());
+    }
+    transaction.copy(id, marks)
 }

@@ -3,6 +3,7 @@
 pub mod calls;
 pub mod digest;
 pub mod feedback;
+pub mod holdout;
 pub mod misses;
 pub mod stats;
 pub mod uptake;

@@ -2,7 +2,7 @@
 
 use crate::model::links::{Link, links_in};
 use crate::model::ontology::PREFERENCE;
-use crate::model::{Claim, ClaimId, Event, Key, KeyId, Scale, Standing, State, Tier, task};
+use crate::model::{Claim, ClaimId, Event, Key, KeyId, Scale, Standing, State, Tier};
 
 /// Of an id or a hash. A long term that no other claim shares is the costliest thing to index.
 const DIGITS: usize = 16;
@@ -154,7 +154,7 @@ pub(super) fn entries(key_id: KeyId, key: &Key) -> impl Iterator<Item = Entry<'_
         texts: texts(key, standing).collect(),
         tags: tags(key_id, key, standing),
     });
-    let tasks = key.log.claims.iter().filter(|(_, claim)| task::is_task(claim));
+    let tasks = key.log.claims.iter().filter(|(_, claim)| claim.is_task());
     notes.chain(tasks.map(move |(id, _)| entry_of_task(key_id, key, *id)))
 }
 

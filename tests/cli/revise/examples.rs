@@ -147,6 +147,16 @@ fn a_persons_edit_leaves_an_agents_correction_waiting() {
 }
 
 #[test]
+fn an_approved_version_has_the_cue_that_its_agent_gave() {
+    let repo = Repo::project();
+    let id = repo.learn(&["Rate limit", "gotcha", NOTE]);
+    let edit = ["edit", &id, "--replace", "limt", "limit", "--when", "throttled"];
+    let draft = repo.as_agent("scout").json(&edit)["claims"][0].clone();
+    repo.lore(&["approve", id_of(&draft), "--agent", "scout"]).success();
+    assert_eq!(repo.json(&["show", id_of(&draft)])["when"], "throttled");
+}
+
+#[test]
 fn a_blank_argument_deletes_nothing() {
     let repo = Repo::project();
     let text = "## Steps\n\nRun make.\n\n## Rollback\n\nRevert the tag.";

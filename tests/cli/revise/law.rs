@@ -300,7 +300,7 @@ fn by_the_curators_merge() {
         let before = all_but_the_words(&repo, &note_with(&repo, TYPO));
         Case { is_pinned: false, ..case.clone() }.write(&repo, "Rate limiter");
         answer_merge(&repo, &merge_job(&repo).unwrap(), &case.text().replace(TYPO, MENDED));
-        accept_all_of(&repo, "curator");
+        accept_all_of(&repo, "scout");
         let merged = note_with(&repo, "counts the hits");
         assert_eq!(all_but_the_words(&repo, &merged), before, "seed {seed}: {case:?}");
     }

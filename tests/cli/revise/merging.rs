@@ -43,7 +43,7 @@ fn a_merged_note_goes_stale_with_any_of_its_parts() {
     let repo = project_with_limiter();
     write_twins(&repo, &["--file", "src/server.js:1-1"], &["--file", "src/limiter.py#allow"]);
     answer_merge(&repo, &merge_job(&repo).unwrap(), MERGED);
-    repo.typed("promote curator --approve").success();
+    repo.typed("promote scout --approve").success();
     let mut cited = places(&note_with(&repo, "100 hits"));
     cited.sort();
     assert_eq!(cited, ["lines src/server.js 1 true", "symbol src/limiter.py 1 true"]);
@@ -75,7 +75,7 @@ fn the_team_has_all_the_parts_until_it_has_the_merged_note() {
         let merged = id_of(&outcome["claims"][0]);
         assert_eq!(teammate_has(), [ONE, OTHER], "{policy}");
 
-        let approval = dev.change(&format!("approve {merged} --agent curator"));
+        let approval = dev.change(&format!("approve {merged} --agent scout"));
         assert_eq!(teammate_has(), [MERGED], "{policy}");
 
         dev.lore(&["revert", &approval]).success();

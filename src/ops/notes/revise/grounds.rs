@@ -98,7 +98,8 @@ impl Reviser<'_, '_> {
                 return followed;
             }
             // Lines that gave a fact its old value are no evidence of another.
-            if old.tier == Tier::OBSERVED && !is_prose(&old.claim) {
+            let is_stated_fact = old.tier == Tier::OBSERVED && !is_prose(&old.claim);
+            if is_stated_fact && !has_words(&new.object, &old.claim.object) {
                 notices.push(Notice::EvidenceWasOfOldValue);
                 return self.names_in(key, old, new);
             }
@@ -185,11 +186,14 @@ fn name_of(anchor: &Anchor) -> &str {
     anchor.symbol.as_deref().or(anchor.snippet.as_deref()).unwrap_or(&anchor.path)
 }
 
-/// A longer name that starts or ends alike does not count.
 fn is_named_in(anchor: &Anchor, claim: &Claim) -> bool {
-    let name = drift::tokens(name_of(anchor));
-    let has_name = |text: &str| drift::tokens(text).windows(name.len()).any(|run| run == name);
-    !name.is_empty() && (has_name(&claim.subject) || has_name(&claim.object))
+    has_words(&claim.subject, name_of(anchor)) || has_words(&claim.object, name_of(anchor))
+}
+
+/// A longer word that starts or ends alike does not count.
+fn has_words(text: &str, words: &str) -> bool {
+    let words = drift::tokens(words);
+    !words.is_empty() && drift::tokens(text).windows(words.len()).any(|run| run == words)
 }
 
 /// Cites a piece of evidence as it is now, changed or not.

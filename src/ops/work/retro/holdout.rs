@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::memory::Memory;
-use crate::ops::delivery::holdout;
 use crate::ops::usage::calls;
+use crate::ops::usage::holdout;
 use crate::sessions::{Kind, SessionRow, Store};
 
 const MEASURES: [&str; 4] =
