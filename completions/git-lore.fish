@@ -168,6 +168,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand edit" -s C -d 'Run as 
 complete -c git-lore -n "__fish_git_lore_using_subcommand edit" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand edit" -l no-when -d 'Remove the cue'
 complete -c git-lore -n "__fish_git_lore_using_subcommand edit" -l told -d 'The user said so (T3, for agents)'
 complete -c git-lore -n "__fish_git_lore_using_subcommand edit" -l pin -d 'Put the note into every briefing (people only)'
 complete -c git-lore -n "__fish_git_lore_using_subcommand edit" -l unpin -d 'Take the pin away (people only)'

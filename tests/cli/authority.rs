@@ -54,7 +54,7 @@ fn a_weaker_value_waits_until_it_is_approved() {
     person.teach("port is 3000");
     let agent = person.as_agent("alice");
     insta::assert_snapshot!(agent.typed("write port is 4000 --told"), @r"
-    [4e4b2eef51] Write port (is)
+    [923952c031] Write port (is)
       9726b99cc5 draft      T3 unanchored port (is): 4000
     --- stderr
     note: it waits as a draft beside 57e807d977 (T2 approved), which outranks it, until a person approves it

@@ -98,7 +98,7 @@ fn status_gives_the_age_and_the_next_step_until_init_has_run() {
     let (online, offline) = (team.plain_clone("online"), team.plain_clone("offline"));
     let status = |clone: &Repo| clone.typed("status").masking(r"\d+ \w+ ago", "[TIME] ago");
     insta::assert_snapshot!(status(&online), @r"
-    Memory at 0f0a10adb3
+    Memory at 104de065db
       1 active, 0 draft, 0 contested, 0 stale
     This memory was last fetched from origin [TIME] ago. Run `git lore sync` to refresh it, or `git lore init` to have pull and push carry it.
     --- stderr
@@ -106,7 +106,7 @@ fn status_gives_the_age_and_the_next_step_until_init_has_run() {
     ");
     let unreachable = team.while_unreachable(|| status(&offline));
     insta::assert_snapshot!(unreachable.masking("fatal: .*", "[WHAT GIT SAID]"), @r"
-    Memory at 3a27f0a2ec
+    Memory at c75abacce5
       1 active, 0 draft, 0 contested, 0 stale
       1 commit unpushed to origin (`git lore sync`)
     This memory was last changed [TIME] ago, and has never been fetched from origin. Run `git lore sync` to refresh it, or `git lore init` to have pull and push carry it.

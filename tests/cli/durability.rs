@@ -239,14 +239,14 @@ fn fsck_finds_a_blob_that_does_not_match_its_id() {
         repo.typed("fsck").to_string().replace(&misnamed, "[PATH]")
     };
     insta::assert_snapshot!(fsck_with_misnamed(".claim"), @r"
-    commit 0f4b7c24f5: [PATH]: the claim's text does not match its id
+    commit 5704e6ed1f: [PATH]: the claim's text does not match its id
     Checked 1 ref, 3 commits, 2 claims, 1 event: 1 problem
     --- stderr
     note: run `git lore doctor --fix`
     --- exit 1
     ");
     insta::assert_snapshot!(fsck_with_misnamed(".event"), @r"
-    commit f9d72064f5: [PATH]: the event's bytes do not match its id
+    commit 46477fce73: [PATH]: the event's bytes do not match its id
     Checked 1 ref, 3 commits, 1 claim, 2 events: 1 problem
     --- stderr
     note: run `git lore doctor --fix`

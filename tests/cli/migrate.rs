@@ -66,7 +66,7 @@ fn removed_notes_stay_removed_agents_make_drafts_and_credentials_stay_out() {
     repo.write("AGENTS.md", format!("## Deploy\n\nUse {}.\n\n## Tests\n\nRun them.\n", token()));
     let agent = repo.as_agent("scout");
     insta::assert_snapshot!(agent.lore(&INSTRUCTIONS), @r"
-    [9be0ff1a05] Import from instructions
+    [0e3d7c34a6] Import from instructions
       803aa7c6ad draft      T4 unanchored Tests (convention): Run them.
     --- stderr
     note: read 1 file: AGENTS.md
@@ -115,7 +115,7 @@ fn agent_lore_keeps_sessions_talk_and_links_but_no_host() {
 
     let import = ["import", "--from", "agent-lore"];
     insta::assert_snapshot!(repo.lore(&import), @r"
-    [f4c47255c8] Import from agent-lore
+    [5f07f7abf6] Import from agent-lore
       5446271ca0 active     T2 unanchored Locks (note): Take them in order.
       d78815304f active     T2 unanchored Pool size (note): Ten at most; see [[Locks]].
     --- stderr
@@ -183,7 +183,7 @@ fn a_lore_store_keeps_evidence_status_and_witnesses() {
     store.write("_trust/trust-events.jsonl", format!("{held}\n{contradicted}\n{{torn"));
 
     insta::assert_snapshot!(repo.lore(&import), @r"
-    [67e32270fc] Import from lore-store
+    [455e5b51cb] Import from lore-store
       6e6bcc84b3 draft      T4 unanchored Idea (gotcha): Maybe.
       065109699b superseded T4 unanchored Fixed Port (gotcha): It is 80.
       8b015f18dc active     T2 fresh      Fixed Port (gotcha): See [[Idea]].

@@ -21,7 +21,6 @@ pub use crate::memory::read_log::Delivered;
 use crate::memory::{Memory, Notice};
 use crate::model::caller::Agent;
 use crate::ops::sync::{self, Startup};
-use crate::ops::usage::holdout;
 use crate::ops::work::templates::FOLDER as TEMPLATES_FOLDER;
 use crate::sessions::Store;
 use crate::sessions::browse::SessionReport;
