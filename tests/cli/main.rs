@@ -63,6 +63,7 @@ mod scope;
 mod search;
 mod sessions;
 mod sessions_kept;
+mod sessions_migration;
 mod settings;
 mod setup;
 mod shorthand;

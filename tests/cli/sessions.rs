@@ -118,8 +118,8 @@ fn a_newer_or_damaged_store_is_left_alone() {
     debugging(&repo).save();
     repo.sessions("index");
     let path = repo.session_store().join("sessions.db");
-    rusqlite::Connection::open(&path).unwrap().execute_batch("PRAGMA user_version = 2").unwrap();
-    for (cause, damage) in [("format 2", None), ("not a database", Some("junk".repeat(100)))] {
+    rusqlite::Connection::open(&path).unwrap().execute_batch("PRAGMA user_version = 3").unwrap();
+    for (cause, damage) in [("format 3", None), ("not a database", Some("junk".repeat(100)))] {
         damage.into_iter().for_each(|bytes| fs::write(&path, bytes).unwrap());
         let before = fs::read(&path).unwrap();
         for command in ["sessions index", "sessions search pool", "sessions forget s1"] {

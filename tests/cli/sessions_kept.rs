@@ -166,9 +166,41 @@ fn old_sessions_expire_and_do_not_come_back() {
     assert_eq!(repo.conversation("old"), ["user text: taken up again"]);
 }
 
+/// An answer without its scores, which depend on how the index came about.
+pub fn essence(repo: &Repo, mut answer: Value) -> String {
+    if let Some(Value::Array(hits)) = answer.get_mut("hits") {
+        for hit in hits {
+            hit["score"] = json!(0);
+        }
+    }
+    answer.to_string().replace(repo.dir.parent().unwrap().to_str().unwrap(), "$WORLD")
+}
+
+/// The essence of each command's answer, when nothing in the world can be written.
+pub fn read_without_writing(repo: &Repo, lines: &[&str]) -> Vec<String> {
+    const NOBODY: u32 = 65534;
+    repo.git(&["config", "--global", "safe.directory", "*"]);
+    let top = repo.dir.parent().unwrap().to_str().unwrap();
+    let program = repo.home().dir.join("git-lore");
+    repo.run("cp", &[env!("CARGO_BIN_EXE_git-lore"), program.to_str().unwrap()], "").success();
+    repo.run("chmod", &["-R", "a+rX,a-w", top], "").success();
+    let mut answers = Vec::new();
+    for line in lines {
+        let mut command = repo.command(program.to_str().unwrap());
+        // Root may write anywhere.
+        if program.metadata().unwrap().uid() == 0 {
+            command.uid(NOBODY).gid(NOBODY);
+        }
+        let output = command.args(words(&format!("sessions {line} --json"))).output().unwrap();
+        assert!(output.status.success(), "{line}: {output:?}");
+        answers.push(essence(repo, serde_json::from_slice(&output.stdout).unwrap()));
+    }
+    repo.run("chmod", &["-R", "u+w", top], "").success();
+    answers
+}
+
 #[test]
 fn every_read_works_with_a_read_only_home() {
-    const NOBODY: u32 = 65534;
     for state in ["current", "behind", "missing", "log left"] {
         let repo = Repo::project();
         let (store, saved) = (repo.session_store(), repo.home().dir.join("saved"));
@@ -188,12 +220,7 @@ fn every_read_works_with_a_read_only_home() {
         drop(holder);
         let id = &repo.hits("heap", "message_id")[0];
         let reads = ["search pool", "list", "show s", "timeline", &format!("get {id}")];
-        let essence = |mut answer: Value| {
-            let hits = answer["hits"].as_array_mut().into_iter().flatten();
-            hits.for_each(|hit| hit["score"] = json!(0));
-            answer.to_string().replace(&path(repo.dir.parent().unwrap()), "$WORLD")
-        };
-        let expected = reads.map(|line| essence(repo.sessions(line)));
+        let expected = reads.map(|line| essence(&repo, repo.sessions(line)));
         match state {
             "current" => {}
             "log left" => {
@@ -206,21 +233,7 @@ fn every_read_works_with_a_read_only_home() {
         if state == "behind" {
             copy(&path(&saved), &path(&store.join("index")));
         }
-        repo.git(&["config", "--global", "safe.directory", "*"]);
-        let (top, program) = (path(repo.dir.parent().unwrap()), repo.home().dir.join("git-lore"));
-        copy(env!("CARGO_BIN_EXE_git-lore"), &path(&program));
-        repo.run("chmod", &["-R", "a+rX,a-w", &top], "").success();
-        let answers = reads.map(|line| {
-            let mut command = repo.command(&path(&program));
-            // Root may write anywhere.
-            if program.metadata().unwrap().uid() == 0 {
-                command.uid(NOBODY).gid(NOBODY);
-            }
-            let output = command.args(words(&format!("sessions {line} --json"))).output().unwrap();
-            assert!(output.status.success(), "{state}, {line}: {output:?}");
-            essence(serde_json::from_slice(&output.stdout).unwrap())
-        });
-        repo.run("chmod", &["-R", "u+w", &top], "").success();
+        let answers = read_without_writing(&repo, &reads);
         assert_eq!(answers, expected, "{state}");
     }
 }

@@ -426,10 +426,11 @@ fn what_an_older_version_stored_is_put_right() {
     let gone = Transcript::new(&repo, "gone").user("one").user("two").save();
     repo.sessions("index");
     std::fs::remove_file(gone).unwrap();
+    let ids = columns(&repo.sessions("show gone")["messages"], "message_id");
     let store = Connection::open(repo.session_store().join("sessions.db")).unwrap();
     store
         .execute_batch(
-            "DELETE FROM messages WHERE text = 'queued'; DELETE FROM counters WHERE name = 'mended';
+            "DELETE FROM messages WHERE text = 'queued'; PRAGMA user_version = 1;
             UPDATE bookmarks SET json = json_remove(json, '$.adapters');
             UPDATE messages SET text = '[Request interrupted by user]' WHERE text = 'one';
             UPDATE sessions SET title = '[Request interrupted by user]' WHERE id = 'gone';
@@ -439,7 +440,6 @@ fn what_an_older_version_stored_is_put_right() {
         )
         .unwrap();
     assert_eq!(columns(&repo.sessions("list")["sessions"], "session_id"), ["gone"]);
-    let ids = columns(&repo.sessions("show gone")["messages"], "message_id");
     index(&repo);
     assert_eq!(
         repo.conversation("s"),

@@ -64,7 +64,7 @@ pub struct Transcript {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Bookmark {
-    /// The version of the adapters. Release 0.1.0 writes none.
+    /// The version of the adapters that read the file. A stored bookmark may have none.
     adapters: u32,
     /// Sizes and times of its files when it was read to its end.
     stamp: String,

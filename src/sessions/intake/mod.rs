@@ -1,7 +1,6 @@
 //! Putting messages into the store: ids, redaction, and what to do with one that is there already.
 
 mod copies;
-mod mend;
 mod undo;
 
 use std::borrow::Cow;
@@ -16,7 +15,7 @@ use self::undo::Removal;
 use super::MessageId;
 use super::clear::CLEARED;
 use super::index::Indexer;
-use super::store::{SessionRow, Store};
+use super::store::{SessionRow, Store, TITLE_LIMIT};
 use crate::error::Result;
 use crate::harness::transcript::{
     Bookmark, Fate, Kind, Message, Role, Setting, Sink, TEXT_LIMIT, Undo, hashed_project,
@@ -27,7 +26,6 @@ use crate::{git, secrets};
 /// A transaction ends after this much text, which bounds both memory and what a kill can undo.
 const BYTES_PER_COMMIT: usize = 8 << 20;
 const ROW_OVERHEAD: usize = 200;
-const TITLE_LIMIT: usize = 200;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Totals {
@@ -89,7 +87,7 @@ impl<'a> Intake<'a> {
     pub fn rehearse(store: &'a Store) -> Result<Self> {
         store.db.execute_batch("BEGIN IMMEDIATE")?;
         let last_row = store.counter("last_row")?;
-        let mut intake = Self {
+        Ok(Self {
             store,
             indexer: None,
             redacts: true,
@@ -107,9 +105,7 @@ impl<'a> Intake<'a> {
             first_row: last_row,
             last_row,
             uncommitted_bytes: 0,
-        };
-        intake.mend_prompts()?;
-        Ok(intake)
+        })
     }
 
     /// Gives sessions that know only the hash of their directory the real one, if it holds `here`
@@ -148,21 +144,10 @@ impl<'a> Intake<'a> {
         for (session, is_uncounted) in
             self.changed.iter_mut().filter(|(_, is_uncounted)| **is_uncounted)
         {
-            let sql = "UPDATE sessions SET assessed = 0, (messages, started, ended) = (SELECT \
-                count(*), coalesce(min(time), 0), coalesce(max(time), 0) FROM messages WHERE \
-                session = ?1 AND NOT rewound) WHERE row = ?1";
-            self.store.execute(sql, [session.0])?;
-            let sql = "SELECT text FROM messages WHERE session = (SELECT row FROM sessions WHERE \
-                row = ? AND title = '') AND thread = '' AND role = 'user' AND NOT rewound \
-                ORDER BY position LIMIT 1";
-            if let Some(prompt) = self.store.column::<String>(sql, [session.0])?.pop() {
-                let sql = "UPDATE sessions SET title = ? WHERE row = ?";
-                self.store.execute(sql, (title_of(&prompt), session.0))?;
-            }
+            self.store.summarize(*session)?;
             *is_uncounted = false;
         }
-        db.execute("UPDATE counters SET value = ? WHERE name = 'last_row'", [self.last_row])?;
-        db.execute("INSERT OR REPLACE INTO counters VALUES ('mended', ?)", [self.last_row])?;
+        self.store.set_last_row(self.last_row)?;
         db.execute_batch("COMMIT")?;
         self.uncommitted_bytes = 0;
         indexer.follow(self.store)
@@ -439,10 +424,6 @@ impl Sink for Intake<'_> {
         }
         Ok(())
     }
-}
-
-fn title_of(prompt: &str) -> String {
-    excerpt(&prompt[..prompt.floor_char_boundary(8 * TITLE_LIMIT)], TITLE_LIMIT)
 }
 
 fn project_name(cwd: &str) -> String {

@@ -3,7 +3,7 @@
 use rusqlite::Params;
 use rustc_hash::FxHashSet;
 
-use super::{Intake, title_of};
+use super::Intake;
 use crate::error::Result;
 use crate::harness::transcript::Undo;
 use crate::sessions::{MessageId, SessionRow};
@@ -82,21 +82,12 @@ impl Intake<'_> {
                 Removal::Delete | Removal::Replace => "DELETE FROM messages WHERE row = ?",
             };
             self.store.execute(sql, [row])?;
-            self.withdraw(row, session, &prompt)?;
+            self.store.withdraw(row, session, &prompt)?;
+            self.changed.insert(session, true);
             if removal == Removal::Delete && position > self.first_row {
                 self.totals.messages = self.totals.messages.saturating_sub(1);
             }
         }
-        Ok(())
-    }
-
-    /// Noted in the store, so that the index hears of it even if this process is killed. A title
-    /// that came from the row goes too, and the next commit finds another.
-    pub(super) fn withdraw(&mut self, row: i64, session: SessionRow, prompt: &str) -> Result<()> {
-        self.store.execute("INSERT OR IGNORE INTO withdrawn VALUES (?)", [row])?;
-        let sql = "UPDATE sessions SET title = '' WHERE row = ? AND title = ?";
-        self.store.execute(sql, (session.0, title_of(prompt)))?;
-        self.changed.insert(session, true);
         Ok(())
     }
 

@@ -1,22 +1,24 @@
 //! The SQLite database that holds the text of every session. `docs/format.md` describes it.
 
+mod migration;
+mod open;
+mod summary;
+
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
 
 use rusqlite::types::{FromSql, FromSqlResult, ValueRef};
-use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
+use rusqlite::{Connection, ErrorCode, Params, Row};
 
+pub(super) use self::summary::TITLE_LIMIT;
 use super::{Kind, MessageId, Role};
 use crate::error::{Error, ErrorKind, IoContext, Result};
-use crate::harness::transcript::{log_of, uri_of};
 use crate::support::{files, user_data};
 
-const FORMAT: i64 = 1;
+const FORMAT: i64 = 2;
 const DATABASE: &str = "sessions.db";
 const SCHEMA: &str = include_str!("schema.sql");
-const ADDITIONS: &str = include_str!("additions.sql");
 const SELECT_MESSAGES: &str = "SELECT row, id, session, thread, position, time, role, kind, \
     branch, agent, skill, model, tool, call, rewound, text FROM messages WHERE";
 
@@ -25,6 +27,8 @@ pub struct Store {
     pub(super) db: Connection,
     /// Held by the one process that may change the store or its index.
     lock: Option<File>,
+    /// It was migrated in memory, so the index on disk must not follow it.
+    is_copy: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -82,99 +86,8 @@ fn location() -> Result<PathBuf> {
 }
 
 impl Store {
-    /// `None` until a session has been stored.
-    pub fn open() -> Result<Option<Self>> {
-        // Whoever has no home directory has no store.
-        let Ok(directory) = location() else { return Ok(None) };
-        let path = directory.join(DATABASE);
-        if !path.try_exists().doing(|| format!("open {}", path.display()))? {
-            return Ok(None);
-        }
-        let store = Self::connect_to_read(&path, directory)?;
-        if store.format()? == 0 {
-            return Ok(None);
-        }
-        store.db.execute_batch("PRAGMA temp_store = MEMORY")?;
-        // Only a writer adds to a store of release 0.1.0. Until then, empty tables stand in.
-        if !store.db.table_exists(None::<&str>, "placements")? {
-            store.db.execute_batch(&ADDITIONS.replace("CREATE TABLE", "CREATE TEMP TABLE"))?;
-        }
-        Ok(Some(store))
-    }
-
-    /// Even to read, SQLite makes two files beside the database, which a sandbox may not allow.
-    fn connect_to_read(path: &Path, directory: PathBuf) -> Result<Self> {
-        let store = Self::connect(path, directory)?;
-        let refusal = store.db.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()));
-        let code = refusal.err().and_then(|cause| cause.sqlite_error_code());
-        if !matches!(code, Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen)) {
-            return Ok(store);
-        }
-        // No writer is at work, or both files would be there. A killed one may have left its log,
-        // which SQLite reads without the other file if it believes that it is alone.
-        let has_log = cfg!(unix) && log_of(path).metadata().is_ok_and(|log| log.len() > 0);
-        let db = Connection::open_with_flags(
-            format!("{}?{}", uri_of(path), if has_log { "vfs=unix-none" } else { "immutable=1" }),
-            OpenFlags::SQLITE_OPEN_READ_ONLY
-                | OpenFlags::SQLITE_OPEN_URI
-                | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-        )?;
-        db.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
-        Ok(Self { db, ..store })
-    }
-
-    /// The store, or an empty stand-in that leaves nothing on disk.
-    pub fn open_or_empty() -> Result<Self> {
-        Self::open()?.map_or_else(Self::scratch, Ok)
-    }
-
-    pub(super) fn scratch() -> Result<Self> {
-        Self::connect(Path::new(""), PathBuf::new())?.with_schema()
-    }
-
-    /// For a writer that must not make the store: where there is none, it gets the stand-in.
-    pub fn open_to_change() -> Result<Self> {
-        if Self::open()?.is_some() { Self::open_to_write() } else { Self::scratch() }
-    }
-
-    /// Makes the store if need be, and waits for any other writer.
-    pub fn open_to_write() -> Result<Self> {
-        let directory = location()?;
-        user_data::create_private_directory(&directory)
-            .doing(|| format!("create {}", directory.display()))?;
-        let lock = open_lock(&directory)?;
-        let path = directory.join(DATABASE);
-        lock.lock().doing(|| format!("lock {}", directory.display()))?;
-        // SQLite gives its side files the permissions of this one.
-        if !path.exists() {
-            user_data::open_private_file(&path).doing(|| format!("create {}", path.display()))?;
-        }
-        let store = Self { lock: Some(lock), ..Self::connect(&path, directory)? }.with_schema()?;
-        store.db.execute_batch(
-            "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000",
-        )?;
-        Ok(store)
-    }
-
-    /// Becomes the writer if nobody else is. It is an error if this process may not write at all.
-    pub(super) fn try_lock(&mut self) -> Result<bool> {
-        if self.lock.is_none() {
-            self.lock = Some(open_lock(&self.directory)?).filter(|lock| lock.try_lock().is_ok());
-        }
-        Ok(self.lock.is_some())
-    }
-
     pub fn is_stand_in(&self) -> bool {
         self.directory.as_os_str().is_empty()
-    }
-
-    fn connect(path: &Path, directory: PathBuf) -> Result<Self> {
-        let db = Connection::open_with_flags(
-            path,
-            OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-        )?;
-        db.busy_timeout(Duration::from_secs(10))?;
-        Ok(Self { directory, db, lock: None })
     }
 
     fn format(&self) -> Result<i64> {
@@ -190,21 +103,14 @@ impl Store {
         }
     }
 
-    fn with_schema(self) -> Result<Self> {
-        if self.format()? == 0 {
-            self.db.execute_batch(&format!(
-                "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; {SCHEMA} PRAGMA \
-                    user_version = {FORMAT}; COMMIT"
-            ))?;
-        }
-        self.db.execute_batch(&format!("BEGIN; {ADDITIONS} COMMIT"))?;
-        Ok(self)
-    }
-
     pub(super) fn counter(&self, name: &str) -> Result<i64> {
         Ok(self
             .db
             .query_row("SELECT value FROM counters WHERE name = ?", [name], |row| row.get(0))?)
+    }
+
+    pub(super) fn set_last_row(&self, row: i64) -> Result<()> {
+        self.execute("UPDATE counters SET value = ? WHERE name = 'last_row'", [row])
     }
 
     pub(super) fn execute(&self, sql: &str, parameters: impl Params) -> Result<()> {
@@ -333,11 +239,6 @@ impl Store {
     pub(super) fn discard_index(&self) {
         let _ = self.remove_index();
     }
-}
-
-fn open_lock(directory: &Path) -> Result<File> {
-    let path = directory.join("write.lock");
-    user_data::open_private_file(&path).doing(|| format!("open {}", path.display()))
 }
 
 fn stored(row: &Row<'_>) -> rusqlite::Result<Stored> {
