@@ -24,28 +24,36 @@ pub fn reaches_model(harness: &Harness, moment: Moment) -> bool {
     }
 }
 
-/// Text that cannot reach the model goes to the user.  Only a denial is a decision about a tool.
+/// Text that cannot reach the model goes to the user. Only a denial is a decision about a tool.
 pub fn shaped(harness: &Harness, payload: &Payload, text: &str) -> Value {
+    if text.is_empty() {
+        return json!({});
+    }
+    if text.starts_with(DENIAL) {
+        return denial(harness.answer, payload, text);
+    }
+    if !reaches_model(harness, payload.moment()) {
+        return match harness.answer {
+            AnswerShape::Snake => json!({"user_message": text}),
+            AnswerShape::Nested | AnswerShape::NestedAndFlat => json!({"systemMessage": text}),
+        };
+    }
     let nested = json!({"hookEventName": payload.event(), "additionalContext": text});
-    match (harness.answer, reaches_model(harness, payload.moment())) {
-        _ if text.is_empty() => json!({}),
-        (shape, _) if text.starts_with(DENIAL) => {
-            let mut denial =
-                json!({"permissionDecision": "deny", "permissionDecisionReason": text});
-            let mut answer =
-                if shape == AnswerShape::NestedAndFlat { denial.clone() } else { json!({}) };
-            denial["hookEventName"] = payload.event().into();
-            answer["hookSpecificOutput"] = denial;
-            answer
-        }
-        (AnswerShape::Snake, true) => json!({"additional_context": text}),
-        (AnswerShape::Snake, false) => json!({"user_message": text}),
-        (AnswerShape::Nested, true) => json!({"hookSpecificOutput": nested}),
-        (AnswerShape::NestedAndFlat, true) => {
+    match harness.answer {
+        AnswerShape::Snake => json!({"additional_context": text}),
+        AnswerShape::Nested => json!({"hookSpecificOutput": nested}),
+        AnswerShape::NestedAndFlat => {
             json!({"hookSpecificOutput": nested, "additionalContext": text})
         }
-        (_, false) => json!({"systemMessage": text}),
     }
+}
+
+fn denial(shape: AnswerShape, payload: &Payload, reason: &str) -> Value {
+    let mut decision = json!({"permissionDecision": "deny", "permissionDecisionReason": reason});
+    let mut answer = if shape == AnswerShape::NestedAndFlat { decision.clone() } else { json!({}) };
+    decision["hookEventName"] = payload.event().into();
+    answer["hookSpecificOutput"] = decision;
+    answer
 }
 
 /// The text that the harness would take from an answer.

@@ -59,7 +59,7 @@ pub static HARNESS: Harness = Harness {
     source_date: "2026-08-22",
 };
 
-static SOURCE: Source = Source {
+static SOURCE: TranscriptSource = TranscriptSource {
     name: "claude-code",
     places: |home| vec![root("CLAUDE_CONFIG_DIR", home, ".claude").join("projects")],
     containers: &[Container::Lines],
@@ -104,26 +104,12 @@ const TITLED: &str = "titled by the user";
 /// A slash command, if the user gave it any words.
 fn command_line(wrapped: &str) -> Option<String> {
     let words = inside(wrapped, "command-args").filter(|words| !words.is_empty())?;
-    Some(format!("/{} {words}", inside(wrapped, "command-name")?.trim_start_matches('/')))
+    let name = inside(wrapped, "command-name")?.trim_start_matches('/');
+    Some(format!("/{name} {words}"))
 }
 
 fn record(record: &Json, out: &mut Reading) {
-    let at = &mut out.at;
-    learn(&mut at.session, &record["sessionId"]);
-    learn(&mut at.cwd, &record["cwd"]);
-    learn(&mut at.branch, &record["gitBranch"]);
-    if !record["message"]["model"].text().starts_with('<') {
-        learn(&mut at.model, &record["message"]["model"]);
-    }
-    at.agent.clear();
-    if record["isSidechain"].is_true() {
-        at.agent = stem(out.path).strip_prefix("agent-").unwrap_or_default().to_owned();
-        learn(&mut at.agent, &record["agentId"]);
-    }
-    at.thread.clone_from(&at.agent);
-    at.skill.clear();
-    learn(&mut at.skill, &record["attributionSkill"]);
-    out.learn_time(&record["timestamp"]);
+    learn_setting(record, out);
     out.start_record(record["uuid"].text());
     place_in_family(record, out);
 
@@ -147,14 +133,7 @@ fn record(record: &Json, out: &mut Reading) {
             out.may_be_copy_of(record["leafUuid"].text());
             out.summary(record["summary"].text());
         }
-        "custom-title" | "ai-title" => {
-            if record["customTitle"].exists() {
-                out.note(TITLED);
-                out.title(record["customTitle"].text());
-            } else if !out.notes.contains_key(TITLED) {
-                out.title(record["aiTitle"].text());
-            }
-        }
+        "custom-title" | "ai-title" => title(record, out),
         "attachment" if record["attachment"]["type"].text() == "queued_command" => {
             let prompt = record["attachment"].first_of(&["prompt", "content"]);
             queue::delivered(prompt, true, out);
@@ -166,8 +145,39 @@ fn record(record: &Json, out: &mut Reading) {
     }
 }
 
+fn learn_setting(record: &Json, out: &mut Reading) {
+    let at = &mut out.at;
+    learn(&mut at.session, &record["sessionId"]);
+    learn(&mut at.cwd, &record["cwd"]);
+    learn(&mut at.branch, &record["gitBranch"]);
+    // A reply that the harness made up has a model such as `<synthetic>`.
+    if !record["message"]["model"].text().starts_with('<') {
+        learn(&mut at.model, &record["message"]["model"]);
+    }
+    at.agent.clear();
+    if record["isSidechain"].is_true() {
+        at.agent = stem(out.path).strip_prefix("agent-").unwrap_or_default().to_owned();
+        learn(&mut at.agent, &record["agentId"]);
+    }
+    at.thread.clone_from(&at.agent);
+    at.skill.clear();
+    learn(&mut at.skill, &record["attributionSkill"]);
+    out.learn_time(&record["timestamp"]);
+}
+
+/// A title from the user stands, whatever a model suggests later.
+fn title(record: &Json, out: &mut Reading) {
+    if record["customTitle"].exists() {
+        out.note(TITLED);
+        out.title(record["customTitle"].text());
+    } else if !out.notes.contains_key(TITLED) {
+        out.title(record["aiTitle"].text());
+    }
+}
+
 fn user(record: &Json, out: &mut Reading) {
-    let (content, role) = (&record["message"]["content"], speaker(record));
+    let content = &record["message"]["content"];
+    let role = speaker(record);
     queue::delivered(content, false, out);
     out.say(role, content.text());
     for block in content.items() {
@@ -204,7 +214,10 @@ fn saved_output(transcript: &Path, session: &str, preview: &str) -> Option<Strin
         .lines()
         .find(|line| line.contains("tool-results"))?;
     let name = saved_as.trim_end().rsplit(['/', '\\']).next()?;
-    let folder = transcript.ancestors().find(|folder| folder.ends_with(session));
-    let folder = folder.map_or_else(|| transcript.with_extension(""), Path::to_owned);
+    // A subagent's transcript lies inside that folder, and the session's own beside it.
+    let folder = match transcript.ancestors().find(|folder| folder.ends_with(session)) {
+        Some(folder) => folder.to_owned(),
+        None => transcript.with_extension(""),
+    };
     head_of(&folder.join("tool-results").join(name), TEXT_LIMIT + 1)
 }

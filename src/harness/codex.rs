@@ -48,10 +48,10 @@ pub static HARNESS: Harness = Harness {
         skill: "~/.agents/skills/git-lore/SKILL.md",
     },
     sender: Sender::Alone(1, |payload| {
-        payload.has("turn_id")
-            || payload.transcript().is_some_and(|path| path.contains("rollout-"))
-            || payload.has("model")
-                && payload.0.get("transcript_path").is_some_and(|path| path.is_null())
+        let names_rollout = payload.transcript().is_some_and(|path| path.contains("rollout-"));
+        let has_null_transcript =
+            payload.0.get("transcript_path").is_some_and(|path| path.is_null());
+        payload.has("turn_id") || names_rollout || (payload.has("model") && has_null_transcript)
     }),
     transcripts: Some(&SOURCE),
     answer: AnswerShape::Nested,
@@ -63,7 +63,7 @@ pub static HARNESS: Harness = Harness {
     source_date: "2026-08 to 2026-11",
 };
 
-static SOURCE: Source = Source {
+static SOURCE: TranscriptSource = TranscriptSource {
     name: "codex",
     places: |home| {
         ["sessions", "archived_sessions"]
@@ -72,7 +72,7 @@ static SOURCE: Source = Source {
     },
     containers: &[Container::Lines],
     is_own: |record| {
-        record["payload"].exists() && record["type"].exists() || record["record_type"].exists()
+        (record["payload"].exists() && record["type"].exists()) || record["record_type"].exists()
     },
     record,
     injected: &INJECTED,
@@ -117,7 +117,7 @@ fn record(record: &Json, out: &mut Reading) {
         ("session_meta", _) => header(payload, out),
         ("turn_context", _) | ("event_msg", "task_started") => turn(payload, out),
         _ if out.notes.contains_key(IS_INHERITED) => out.skip("copy of a parent session's record"),
-        ("response_item", _) => item(payload, out),
+        ("response_item", _) => response_item(payload, out),
         ("event_msg", "thread_rolled_back") => roll_back(&payload["num_turns"], out),
         ("event_msg", "thread_name_updated") => out.title(payload["thread_name"].text()),
         ("event_msg", "item_completed") if out.notes.contains_key(RUNS_SCRIPTS) => {
@@ -131,7 +131,7 @@ fn record(record: &Json, out: &mut Reading) {
         // Files from before October 2025 have no envelope.
         ("", _) if record["id"].exists() => header(record, out),
         ("", _) if record["record_type"].exists() => out.bookkeeping(),
-        _ => item(record, out),
+        _ => response_item(record, out),
     }
 }
 
@@ -169,7 +169,8 @@ fn turn(turn: &Json, out: &mut Reading) {
 fn roll_back(turns: &Json, out: &mut Reading) {
     let prompts = out.notes.remove(PROMPTS).unwrap_or_default();
     let prompts: Vec<&str> = prompts.split_inclusive(' ').collect();
-    let (kept, undone) = prompts.split_at(prompts.len().saturating_sub(turns.count().unwrap_or(0)));
+    let undone_count = turns.count().unwrap_or(0);
+    let (kept, undone) = prompts.split_at(prompts.len().saturating_sub(undone_count));
     if let Some(first) = undone.iter().find_map(|id| id.trim().parse().ok()) {
         out.take_back(Undo::FromMessage(first));
     }
@@ -177,7 +178,8 @@ fn roll_back(turns: &Json, out: &mut Reading) {
 }
 
 fn message(message: &Json, out: &mut Reading) {
-    let (role, mut is_prompt) = (Role::named(message["role"].text()), false);
+    let role = Role::named(message["role"].text());
+    let mut is_prompt = false;
     for block in message["content"].items() {
         let text = block["text"].text();
         let is_marked = SYSTEM_IN_ID.iter().any(|tag| text.trim_start().starts_with(tag));
@@ -187,8 +189,11 @@ fn message(message: &Json, out: &mut Reading) {
         } else {
             out.block(recorded, block);
         }
-        is_prompt |= role == Role::User
-            && out.injected.split(text).is_none_or(|split| !split.typed.is_empty());
+        if role == Role::User
+            && out.injected.split(text).is_none_or(|split| !split.typed.is_empty())
+        {
+            is_prompt = true;
+        }
     }
     if is_prompt {
         let id = out.first_message.map_or("- ".to_owned(), |id| format!("{id} "));
@@ -196,12 +201,14 @@ fn message(message: &Json, out: &mut Reading) {
     }
 }
 
-fn item(item: &Json, out: &mut Reading) {
+fn response_item(item: &Json, out: &mut Reading) {
     let call = item["call_id"].text();
     match item["type"].text() {
         "message" | "agent_message" => message(item, out),
         "reasoning" => {
-            item["summary"].items().iter().for_each(|part| out.think(part["text"].text()))
+            for part in item["summary"].items() {
+                out.think(part["text"].text());
+            }
         }
         "ghost_snapshot" => out.bookkeeping(),
         kind if kind.ends_with("_call") => {
@@ -213,21 +220,15 @@ fn item(item: &Json, out: &mut Reading) {
             if tool == "exec" {
                 out.note(RUNS_SCRIPTS);
             }
-            out.call(
-                call,
-                tool,
-                item.first_of(&["arguments", "input", "action", "revised_prompt"]),
-            );
+            let input = item.first_of(&["arguments", "input", "action", "revised_prompt"]);
+            out.call(call, tool, input);
         }
         kind if kind.ends_with("_output") => {
             let output = item.first_of(&["output", "tools"]);
             // Older versions wrap a command's output in JSON of their own.
             let decoded = output.decoded();
-            out.output(
-                call,
-                "",
-                if decoded["metadata"].exists() { &decoded["output"] } else { output },
-            );
+            let is_wrapped = decoded["metadata"].exists();
+            out.output(call, "", if is_wrapped { &decoded["output"] } else { output });
         }
         kind => out.unknown("record", kind),
     }

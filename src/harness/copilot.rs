@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 
-pub static SOURCE: Source = Source {
+pub static SOURCE: TranscriptSource = TranscriptSource {
     name: "copilot",
     places: |home| {
         let state = root("COPILOT_HOME", home, ".copilot").join("session-state");
@@ -46,7 +46,8 @@ fn event(event: &Json, out: &mut Reading) {
     learn(&mut out.at.thread, &data["parentToolCallId"]);
     learn(&mut out.at.thread, &event["agentId"]);
     out.at.agent.clone_from(&out.at.thread);
-    let (call, content) = (data["toolCallId"].text(), data["content"].text());
+    let call = data["toolCallId"].text();
+    let content = data["content"].text();
     match event["type"].text() {
         "session.start" => {
             learn(&mut out.at.session, &data["sessionId"]);
@@ -59,45 +60,58 @@ fn event(event: &Json, out: &mut Reading) {
         "session.snapshot_rewind" => out.take_back(Undo::FromTurn(data["upToEventId"].text())),
         "session.error" => out.say(Role::System, data["message"].text()),
         "system.notification" => out.say(Role::System, content),
-        "user.message" => {
-            let is_typed = ["", "user"].contains(&data["source"].text())
-                && !data["isAutopilotContinuation"].is_true();
-            if is_typed {
-                out.at.skill.clear();
-            }
-            out.say(if is_typed { Role::User } else { Role::System }, content);
-        }
+        "user.message" => user_message(data, out),
         "skill.invoked" => learn(&mut out.at.skill, &data["name"]),
         "assistant.reasoning" => think(content, out),
-        "assistant.message" => {
-            think(data["reasoningText"].text(), out);
-            out.say(Role::Assistant, content);
-            for request in data["toolRequests"].items() {
-                let call = request["toolCallId"].text();
-                out.note(&format!("asked {call}"));
-                out.call(call, request["name"].text(), &request["arguments"]);
-            }
-        }
+        "assistant.message" => reply(data, out),
+        // A call that the reply asked for is stored already.
         "tool.execution_start" => match out.notes.remove(&format!("asked {call}")) {
             Some(_) => out.bookkeeping(),
             None => out.call(call, data["toolName"].text(), &data["arguments"]),
         },
         "tool.execution_complete" => {
-            let (result, error) = (&data["result"], &data["error"]);
-            let texts = [&result["content"], result, &error["message"], error];
-            out.output(call, "", texts.into_iter().find(|text| text.exists()).unwrap_or(error));
+            let result = &data["result"];
+            let error = &data["error"];
+            let output = first_existing([&result["content"], result, &error["message"], error]);
+            out.output(call, "", output);
         }
-        kind if BOOKKEEPING.split(' ').any(|known| kind.split('.').next() == Some(known)) => {
-            out.bookkeeping()
-        }
+        kind if is_bookkeeping(kind) => out.bookkeeping(),
         kind => out.unknown("record", kind),
     }
 }
 
+fn user_message(data: &Json, out: &mut Reading) {
+    let is_typed =
+        ["", "user"].contains(&data["source"].text()) && !data["isAutopilotContinuation"].is_true();
+    if is_typed {
+        out.at.skill.clear();
+    }
+    out.say(if is_typed { Role::User } else { Role::System }, data["content"].text());
+}
+
+fn reply(data: &Json, out: &mut Reading) {
+    think(data["reasoningText"].text(), out);
+    out.say(Role::Assistant, data["content"].text());
+    for request in data["toolRequests"].items() {
+        let call = request["toolCallId"].text();
+        out.note(&format!("asked {call}"));
+        out.call(call, request["name"].text(), &request["arguments"]);
+    }
+}
+
+fn is_bookkeeping(kind: &str) -> bool {
+    let first_word = kind.split_once('.').map_or(kind, |(first, _)| first);
+    BOOKKEEPING.split(' ').any(|known| known == first_word)
+}
+
 /// The same thought may come as an event of its own and in the reply.
 fn think(text: &str, out: &mut Reading) {
+    if text.is_empty() {
+        return;
+    }
     let mark = checksum(text).to_string();
-    if !text.is_empty() && out.notes.insert("thought".into(), mark.clone()) != Some(mark) {
+    let last_mark = out.notes.insert("thought".into(), mark.clone());
+    if last_mark != Some(mark) {
         out.think(text);
     }
 }
@@ -109,7 +123,8 @@ fn place(out: &mut Reading) {
         return;
     }
     folder(out.path, 1).clone_into(&mut out.at.session);
-    let workspace = head_of(&out.path.with_file_name("workspace.yaml"), 4096).unwrap_or_default();
+    let workspace =
+        head_of(&out.path.with_file_name("workspace.yaml"), SIDE_FILE_BYTES).unwrap_or_default();
     if let Some(cwd) = workspace.lines().find_map(|line| line.strip_prefix("cwd:")) {
         cwd.trim().trim_matches(['"', '\'']).clone_into(&mut out.at.cwd);
     }

@@ -72,7 +72,7 @@ pub static HARNESS: Harness = Harness {
     source_date: "2026-08 to 2026-11",
 };
 
-static SOURCE: Source = Source {
+static SOURCE: TranscriptSource = TranscriptSource {
     name: "cursor",
     places,
     containers: &[Container::Lines, Container::Database],
@@ -94,20 +94,24 @@ static INJECTED: Injected = Injected::new(
 )
 .unwrapping(|wrapped| inside(wrapped, "user_query").map(str::to_owned));
 const IS_PLACED: &str = "placed";
+/// The `type` of a bubble that the user sent.
+const USER_BUBBLE: usize = 1;
 
 fn places(home: &Path) -> Vec<PathBuf> {
-    let settings = settings_folders(home);
-    let databases =
-        ["Cursor/User/globalStorage/state.vscdb", "Cursor/User/workspaceStorage/*/state.vscdb"];
-    let databases = settings.iter().flat_map(|folder| databases.map(|name| folder.join(name)));
-    [home.join(".cursor/projects/*/agent-transcripts")].into_iter().chain(databases).collect()
+    let mut places = vec![home.join(".cursor/projects/*/agent-transcripts")];
+    for folder in settings_folders(home) {
+        places.push(folder.join("Cursor/User/globalStorage/state.vscdb"));
+        places.push(folder.join("Cursor/User/workspaceStorage/*/state.vscdb"));
+    }
+    places
 }
 
 fn record(record: &Json, out: &mut Reading) {
     if out.note(IS_PLACED) {
         place(out);
     }
-    let (role, content) = (Role::named(record["role"].text()), &record["message"]["content"]);
+    let role = Role::named(record["role"].text());
+    let content = &record["message"]["content"];
     if !content.exists() {
         return out.unknown("record", record["type"].text());
     }
@@ -120,10 +124,14 @@ fn record(record: &Json, out: &mut Reading) {
     }
 }
 
-fn spoken(text: &str) -> &str {
-    let query =
-        text.split_once("<user_query>").and_then(|(_, rest)| rest.rsplit_once("</user_query>"));
-    query.map_or(text, |(query, _)| query).trim().trim_end_matches("[REDACTED]").trim_end()
+/// The text without the context that Cursor puts around a prompt.
+fn spoken(mut text: &str) -> &str {
+    if let Some((_, rest)) = text.split_once("<user_query>")
+        && let Some((query, _)) = rest.rsplit_once("</user_query>")
+    {
+        text = query;
+    }
+    text.trim().trim_end_matches("[REDACTED]").trim_end()
 }
 
 /// Takes the session and the directory from the file's path.
@@ -131,15 +139,14 @@ fn place(out: &mut Reading) {
     if folder(out.path, 1) == "subagents" {
         out.become_subagent_of(folder(out.path, 2));
     }
-    if let Some(transcripts) =
-        out.path.ancestors().find(|folder| folder.ends_with("agent-transcripts"))
-    {
-        let encoded = folder(transcripts, 1);
-        let found =
-            transcripts.ancestors().last().and_then(|top| directory_named(top, &dashed(encoded)));
-        out.at.cwd =
-            found.map_or_else(|| encoded.to_owned(), |directory| directory.display().to_string());
-    }
+    let transcripts = out.path.ancestors().find(|folder| folder.ends_with("agent-transcripts"));
+    let Some(transcripts) = transcripts else { return };
+    let encoded = folder(transcripts, 1);
+    let disk_root = transcripts.ancestors().last();
+    out.at.cwd = match disk_root.and_then(|root| directory_named(root, &dashed(encoded))) {
+        Some(directory) => directory.display().to_string(),
+        None => encoded.to_owned(),
+    };
 }
 
 fn dashed(name: &str) -> String {
@@ -151,13 +158,22 @@ fn dashed(name: &str) -> String {
 
 /// A dash in the name may stand for a slash or for any other mark, so only the disk can tell which.
 fn directory_named(parent: &Path, encoded: &str) -> Option<PathBuf> {
-    entries(parent).into_iter().find_map(|child| {
-        let name = Some(dashed(folder(&child, 0))).filter(|name| !name.is_empty())?;
-        match encoded.strip_prefix(&name)? {
-            "" => child.is_dir().then_some(child),
-            rest => directory_named(&child, rest.strip_prefix('-')?),
+    for child in entries(parent) {
+        let name = dashed(folder(&child, 0));
+        if name.is_empty() {
+            continue;
         }
-    })
+        let Some(rest) = encoded.strip_prefix(&name) else { continue };
+        if rest.is_empty() && child.is_dir() {
+            return Some(child);
+        }
+        if let Some(below) = rest.strip_prefix('-')
+            && let Some(found) = directory_named(&child, below)
+        {
+            return Some(found);
+        }
+    }
+    None
 }
 
 fn database(database: &Database, out: &mut Reading) -> rusqlite::Result<()> {
@@ -165,38 +181,46 @@ fn database(database: &Database, out: &mut Reading) -> rusqlite::Result<()> {
         max(rowid), sum(octet_length(value)) FROM cursorDiskKV WHERE key > 'bubbleId:' AND key < \
         'bubbleId;' GROUP BY id";
     database.each_changed_session(states, out, |id, out| {
-        let mut order = Vec::new();
-        let sql = "SELECT value FROM cursorDiskKV WHERE key = 'composerData:' || ?";
-        database.each_row(sql, [id], |row| {
-            let composer = row["value"].decoded();
-            out.learn_time(&composer["createdAt"]);
-            out.at.born = out.at.time.unwrap_or_default();
-            out.title(composer["name"].text());
-            let headers = composer["fullConversationHeadersOnly"].items();
-            order = headers
-                .iter()
-                .map(|header| format!("bubbleId:{id}:{}", header["bubbleId"].text()))
-                .collect();
-        })?;
-        let mut keys = Vec::new();
-        let sql = "SELECT key FROM cursorDiskKV WHERE key > 'bubbleId:' || ?1 || ':' AND key < \
-            'bubbleId:' || ?1 || ';' ORDER BY rowid";
-        database.each_row(sql, [id], |row| keys.push(row["key"].text().to_owned()))?;
-        keys.sort_by_cached_key(|key| {
-            order.iter().position(|listed| listed == key).unwrap_or(usize::MAX)
-        });
-        keys.iter().try_for_each(|key| {
-            database.each_record(
-                "SELECT value FROM cursorDiskKV WHERE key = ?",
-                [key],
-                out,
-                |row, out| {
-                    out.start_record(key);
-                    bubble(&row["value"].decoded(), out);
-                },
-            )
-        })
+        let order = composer(database, id, out)?;
+        for key in bubble_keys(database, id, &order)? {
+            let sql = "SELECT value FROM cursorDiskKV WHERE key = ?";
+            database.each_record(sql, [&key], out, |row, out| {
+                out.start_record(&key);
+                bubble(&row["value"].decoded(), out);
+            })?;
+        }
+        Ok(())
     })
+}
+
+/// Reads the chat's own row, and gives the keys of the bubbles that it lists.
+fn composer(database: &Database, id: &str, out: &mut Reading) -> rusqlite::Result<Vec<String>> {
+    let mut order = Vec::new();
+    let sql = "SELECT value FROM cursorDiskKV WHERE key = 'composerData:' || ?";
+    database.each_row(sql, [id], |row| {
+        let composer = row["value"].decoded();
+        out.learn_time(&composer["createdAt"]);
+        out.at.born = out.at.time.unwrap_or_default();
+        out.title(composer["name"].text());
+        let headers = composer["fullConversationHeadersOnly"].items();
+        order = headers
+            .iter()
+            .map(|header| format!("bubbleId:{id}:{}", header["bubbleId"].text()))
+            .collect();
+    })?;
+    Ok(order)
+}
+
+/// The keys of the chat's bubbles. Those that `order` lacks come last.
+fn bubble_keys(database: &Database, id: &str, order: &[String]) -> rusqlite::Result<Vec<String>> {
+    let mut keys = Vec::new();
+    let sql = "SELECT key FROM cursorDiskKV WHERE key > 'bubbleId:' || ?1 || ':' AND key < \
+        'bubbleId:' || ?1 || ';' ORDER BY rowid";
+    database.each_row(sql, [id], |row| keys.push(row["key"].text().to_owned()))?;
+    keys.sort_by_cached_key(|key| {
+        order.iter().position(|listed| listed == key).unwrap_or(usize::MAX)
+    });
+    Ok(keys)
 }
 
 fn bubble(bubble: &Json, out: &mut Reading) {
@@ -210,8 +234,8 @@ fn bubble(bubble: &Json, out: &mut Reading) {
     out.may_be_copy_of(bubble["bubbleId"].text());
     out.think(bubble["thinking"]["text"].text());
     let role = match bubble["type"].count() {
-        Some(1) if bubble["isSimulatedMsg"].is_true() => Role::System,
-        Some(1) => Role::User,
+        Some(USER_BUBBLE) if bubble["isSimulatedMsg"].is_true() => Role::System,
+        Some(USER_BUBBLE) => Role::User,
         _ => Role::Assistant,
     };
     out.say(role, bubble.first_of(&["text", "rawText"]).text());

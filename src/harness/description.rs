@@ -1,11 +1,12 @@
 //! What a harness's file says about it. The hook, the set-up and `docs/harnesses.md` follow that.
 
+use std::path::PathBuf;
+
 use serde::Serialize;
 
 use super::payload::Payload;
-use super::transcript::Source;
+use super::transcript::TranscriptSource;
 use crate::support::user_data::named_by;
-use std::path::PathBuf;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -73,7 +74,7 @@ pub struct Harness {
     pub answer: AnswerShape,
     /// The size of a text, as the harness counts it against its limit.
     pub measure: fn(&str) -> usize,
-    pub transcripts: Option<&'static Source>,
+    pub transcripts: Option<&'static TranscriptSource>,
     pub abilities: Abilities,
     /// What the user still has to do after the set-up.
     pub next_step: &'static str,
@@ -121,12 +122,14 @@ impl UserFiles {
         let home = std::env::home_dir()?;
         let moved =
             self.moved_by.and_then(|(variable, below)| Some(named_by(variable)?.join(below)));
-        Some(match (name.strip_prefix("~/"), name.strip_prefix("../")) {
-            (Some(name), _) => (home, name),
-            // It lies beside the folder, and goes inside one that has been moved.
-            (_, Some(name)) => (moved.unwrap_or(home), name),
-            _ => (moved.unwrap_or_else(|| home.join(self.folder)), name),
-        })
+        if let Some(name) = name.strip_prefix("~/") {
+            return Some((home, name));
+        }
+        // It lies beside the folder, and goes inside one that has been moved.
+        if let Some(name) = name.strip_prefix("../") {
+            return Some((moved.unwrap_or(home), name));
+        }
+        Some((moved.unwrap_or_else(|| home.join(self.folder)), name))
     }
 }
 

@@ -5,28 +5,43 @@ use serde_json::Value;
 use super::payload::{Moment, PATCH_FIELDS, Payload};
 use crate::support::text::{LineIndex, with_line_feeds};
 
-const OLD_FIELDS: [&str; 3] = ["old_string", "oldString", "old_str"];
-const NEW_FIELDS: [&str; 3] = ["new_string", "newString", "new_str"];
+/// Where a tool's input has the text of the file, either before the edit or after it.
+struct Side {
+    fields: [&'static str; 3],
+    /// What starts the lines of a patch that only this side has.
+    sign: char,
+}
+
+const BEFORE_EDIT: Side = Side { fields: ["old_string", "oldString", "old_str"], sign: '-' };
+const AFTER_EDIT: Side = Side { fields: ["new_string", "newString", "new_str"], sign: '+' };
 /// Of a text that stands in many places.
 const MOST_PLACES: usize = 20;
 
 /// Text to find in the file, and how many lines at its start and end only give the context.
-struct Hunk(String, u32, u32);
+struct Hunk {
+    text: String,
+    context_before: u32,
+    context_after: u32,
+}
 
 impl Payload {
     /// The first and last line of each change, in the file as it is at this moment.
     pub fn edited_lines(&self, file: &str) -> Vec<(u32, u32)> {
-        let is_done = self.moment() == Moment::AfterTool;
-        let side = if is_done { (NEW_FIELDS, '+') } else { (OLD_FIELDS, '-') };
+        let side = if self.moment() == Moment::AfterTool { &AFTER_EDIT } else { &BEFORE_EDIT };
         let mut hunks = Vec::new();
-        self.tool_inputs().for_each(|input| collect(&input, "patch", side, &mut hunks));
-        let (file, mut edited) = (with_line_feeds(file), Vec::new());
+        for input in self.tool_inputs() {
+            // An input that is bare text is a patch.
+            collect_hunks(&input, "patch", side, &mut hunks);
+        }
+        let file = with_line_feeds(file);
         let index = LineIndex::of(&file);
-        for Hunk(text, before, after) in hunks.iter().filter(|hunk| !hunk.0.trim().is_empty()) {
-            for (start, _) in file.match_indices(text).take(MOST_PLACES) {
-                let (first, last) = index.lines(start..start + text.len());
+        let mut edited = Vec::new();
+        for hunk in hunks.iter().filter(|hunk| !hunk.text.trim().is_empty()) {
+            for (start, _) in file.match_indices(&hunk.text).take(MOST_PLACES) {
+                let (first, last) = index.lines(start..start + hunk.text.len());
+                let first = first + hunk.context_before;
+                let last = last.saturating_sub(hunk.context_after);
                 // A pure insertion lies between two lines, and touches both.
-                let (first, last) = (first + before, last.saturating_sub(*after));
                 edited.push((first.min(last), first.max(last)));
             }
         }
@@ -34,29 +49,41 @@ impl Payload {
     }
 }
 
-fn collect(value: &Value, field: &str, side: ([&str; 3], char), hunks: &mut Vec<Hunk>) {
+fn collect_hunks(value: &Value, field: &str, side: &Side, hunks: &mut Vec<Hunk>) {
     match value {
-        Value::String(text) if side.0.contains(&field) => {
-            hunks.push(Hunk(with_line_feeds(text).trim_matches('\n').to_owned(), 0, 0))
+        Value::String(text) if side.fields.contains(&field) => {
+            let text = with_line_feeds(text).trim_matches('\n').to_owned();
+            hunks.push(Hunk { text, context_before: 0, context_after: 0 });
         }
         Value::String(patch) if PATCH_FIELDS.contains(&field) => {
             let lines: Vec<&str> = patch.lines().collect();
-            for hunk in lines.split(|line| line.starts_with("@@") || line.starts_with("*** ")) {
-                let is_context = |line: &&&str| !line.starts_with(['+', '-']);
-                let before = hunk.iter().take_while(is_context).count();
-                let after = hunk.iter().rev().take_while(is_context).count();
-                let shown = hunk.iter().filter(|line| is_context(line) || line.starts_with(side.1));
-                let text: Vec<&str> = shown.map(|line| line.get(1..).unwrap_or_default()).collect();
-                hunks.extend(
-                    (before < hunk.len())
-                        .then(|| Hunk(text.join("\n"), before as u32, after as u32)),
-                );
+            let sections = lines.split(|line| line.starts_with("@@") || line.starts_with("*** "));
+            hunks.extend(sections.filter_map(|section| hunk_of_patch(section, side)));
+        }
+        Value::Array(elements) => {
+            for element in elements {
+                collect_hunks(element, field, side, hunks);
             }
         }
-        Value::Array(items) => items.iter().for_each(|item| collect(item, field, side, hunks)),
         Value::Object(fields) => {
-            fields.iter().for_each(|(field, value)| collect(value, field, side, hunks))
+            for (name, content) in fields {
+                collect_hunks(content, name, side, hunks);
+            }
         }
         _ => {}
     }
+}
+
+/// `None` if these lines of a patch change nothing.
+fn hunk_of_patch(lines: &[&str], side: &Side) -> Option<Hunk> {
+    let is_change = |line: &&str| line.starts_with(['+', '-']);
+    let context_before = lines.iter().position(is_change)? as u32;
+    let context_after = lines.iter().rev().position(is_change)? as u32;
+    let mut in_file = Vec::new();
+    for line in lines {
+        if !is_change(line) || line.starts_with(side.sign) {
+            in_file.push(line.get(1..).unwrap_or_default());
+        }
+    }
+    Some(Hunk { text: in_file.join("\n"), context_before, context_after })
 }

@@ -29,9 +29,10 @@ const LINE_BYTES: usize = 200;
 
 impl Payload {
     pub fn error_text(&self) -> Option<String> {
-        let (mut texts, mut code) = (Vec::new(), None);
+        let mut texts = Vec::new();
+        let mut code = None;
         for field in RESPONSE_FIELDS {
-            collect(&decoded(&self.0[field]), field, &mut texts, &mut code);
+            collect_output(&decoded(&self.0[field]), field, &mut texts, &mut code);
         }
         let mut lines: Vec<&str> = Vec::new();
         for line in texts.iter().flat_map(|text| text.lines()).map(str::trim) {
@@ -39,36 +40,52 @@ impl Payload {
             let line = &line[..line.floor_char_boundary(LINE_BYTES)];
             match code_in(line) {
                 Some(given) => code = code.or(Some(given)),
-                None => lines.extend((!line.is_empty()).then_some(line)),
+                None if line.is_empty() => {}
+                None => lines.push(line),
             }
         }
-        let starts_failure = |line: &&str| {
-            let line = line.to_lowercase();
-            let name = line.split_once(": ").map_or("", |(name, _)| name);
-            FAILURE_STARTS.iter().any(|start| line.starts_with(start))
-                || !name.contains([' ', ':']) && name.ends_with("error")
-        };
-        // A harness that gives the output in fields would give a code there too.
-        let is_bare = self.0["tool_response"].is_string();
-        let has_failed = self.event().to_lowercase().ends_with("failure")
-            || code.map_or_else(|| is_bare && lines.iter().any(starts_failure), |code| code != 0);
-        if !has_failed || self.0["is_interrupt"] == true {
+        if !self.has_failed(code, &lines) || self.0["is_interrupt"] == true {
             return None;
         }
-        let tells = |line: &&str| {
-            let line = line.to_lowercase();
-            TELLING_WORDS.iter().any(|word| line.contains(word))
-        };
-        // A cause may stand on a line without any such word, so a short output is taken whole.
-        if lines.len() > MOST_LINES && lines.iter().any(tells) {
-            lines.retain(tells);
-        }
-        // Compilers give the cause first, and tracebacks last.
-        if lines.len() > MOST_LINES {
-            lines.drain(MOST_LINES / 2..lines.len() - MOST_LINES / 2);
-        }
-        Some(lines.join("\n"))
+        Some(most_telling(lines).join("\n"))
     }
+
+    fn has_failed(&self, code: Option<i64>, lines: &[&str]) -> bool {
+        if self.event().to_lowercase().ends_with("failure") {
+            return true;
+        }
+        if let Some(code) = code {
+            return code != 0;
+        }
+        // A harness that gives the output in fields would give a code there too.
+        let is_bare = self.0["tool_response"].is_string();
+        is_bare && lines.iter().any(|line| starts_failure(line))
+    }
+}
+
+fn starts_failure(line: &str) -> bool {
+    let line = line.to_lowercase();
+    // As in `TypeError: x is undefined`.
+    let names_error = line
+        .split_once(": ")
+        .is_some_and(|(name, _)| name.ends_with("error") && !name.contains([' ', ':']));
+    names_error || FAILURE_STARTS.iter().any(|start| line.starts_with(start))
+}
+
+fn most_telling(mut lines: Vec<&str>) -> Vec<&str> {
+    let tells = |line: &&str| {
+        let line = line.to_lowercase();
+        TELLING_WORDS.iter().any(|word| line.contains(word))
+    };
+    // A cause may stand on a line without any such word, so a short output is taken whole.
+    if lines.len() > MOST_LINES && lines.iter().any(tells) {
+        lines.retain(tells);
+    }
+    // Compilers give the cause first, and tracebacks last.
+    if lines.len() > MOST_LINES {
+        lines.drain(MOST_LINES / 2..lines.len() - MOST_LINES / 2);
+    }
+    lines
 }
 
 fn code_in(line: &str) -> Option<i64> {
@@ -77,14 +94,20 @@ fn code_in(line: &str) -> Option<i64> {
     rest.trim_matches([':', ' ', '.']).parse().ok()
 }
 
-fn collect(value: &Value, field: &str, texts: &mut Vec<String>, code: &mut Option<i64>) {
+fn collect_output(value: &Value, field: &str, texts: &mut Vec<String>, code: &mut Option<i64>) {
     match value {
         // Gemini CLI gives the output a second time, for the screen.
         Value::String(text) if field != "returnDisplay" => texts.push(text.clone()),
         Value::Number(number) if CODE_FIELDS.contains(&field) => *code = number.as_i64(),
-        Value::Array(items) => items.iter().for_each(|item| collect(item, field, texts, code)),
+        Value::Array(elements) => {
+            for element in elements {
+                collect_output(element, field, texts, code);
+            }
+        }
         Value::Object(fields) => {
-            fields.iter().for_each(|(field, value)| collect(value, field, texts, code))
+            for (name, content) in fields {
+                collect_output(content, name, texts, code);
+            }
         }
         _ => {}
     }

@@ -70,7 +70,7 @@ pub static HARNESS: Harness = Harness {
     source_date: "2026-08-21",
 };
 
-static SOURCE: Source = Source {
+static SOURCE: TranscriptSource = TranscriptSource {
     name: "gemini",
     places: |home| vec![root("GEMINI_CLI_HOME", home, "").join(".gemini/tmp/*/chats")],
     containers: &[Container::Lines, Container::Document],
@@ -102,7 +102,8 @@ const ACKNOWLEDGEMENTS: [&str; 2] =
 const MASKED: &str = "<tool_output_masked>";
 
 fn record(record: &Json, out: &mut Reading) {
-    let (patch, rewind) = (&record["$set"], &record["$rewindTo"]);
+    let patch = &record["$set"];
+    let rewind = &record["$rewindTo"];
     if rewind.exists() {
         history::rewind(rewind.text(), out);
     } else if patch["messages"].exists() || patch["summary"].exists() {
@@ -123,15 +124,19 @@ fn header(header: &Json, out: &mut Reading) {
     if header["kind"].text() == "subagent" && folder(out.path, 2) == "chats" {
         out.become_subagent_of(folder(out.path, 1));
     }
-    let hash = Some(header["projectHash"].text()).filter(|hash| !hash.is_empty());
-    out.at.cwd = project_root(out.path).or_else(|| hash.map(hashed_project)).unwrap_or_default();
+    let hash = header["projectHash"].text();
+    out.at.cwd = match project_root(out.path) {
+        Some(root) => root,
+        None if hash.is_empty() => String::new(),
+        None => hashed_project(hash),
+    };
     out.learn_time(&header["startTime"]);
 }
 
 /// No record names the project's directory. A marker file or the registry may.
 fn project_root(transcript: &Path) -> Option<String> {
     let project = transcript.ancestors().find(|folder| folder.ends_with("chats"))?.parent()?;
-    if let Some(marker) = head_of(&project.join(".project_root"), 4096) {
+    if let Some(marker) = head_of(&project.join(".project_root"), SIDE_FILE_BYTES) {
         return Some(marker.trim().to_owned());
     }
     let mut root = None;
@@ -148,7 +153,9 @@ fn contents(holder: &Json, out: &mut Reading) {
     if let Json::List(messages) = &holder["messages"] {
         let kept: Vec<Said> = messages.iter().map(said).collect();
         history::set(&kept, out);
-        messages.iter().for_each(|one| message(one, out));
+        for record in messages {
+            message(record, out);
+        }
         history::order(&kept, out);
     }
     if out.at.thread.is_empty() {
@@ -158,16 +165,23 @@ fn contents(holder: &Json, out: &mut Reading) {
 
 /// Other parts repeat the thoughts and the tool calls.
 fn words(content: &Json) -> String {
-    let parts = content.items().iter().chain([content]).filter(|part| !part["thought"].is_true());
-    let texts = parts.flat_map(|part| [part.text(), part["text"].text()]);
-    texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+    let mut texts = Vec::new();
+    for part in content.items().iter().chain([content]) {
+        if !part["thought"].is_true() {
+            texts.extend([part.text(), part["text"].text()]);
+        }
+    }
+    texts.retain(|text| !text.is_empty());
+    texts.join("\n")
 }
 
 fn said<'a>(message: &'a Json) -> Said<'a> {
-    let (speaker, text) = (message["type"].text(), words(&message["content"]));
+    let speaker = message["type"].text();
+    let text = words(&message["content"]);
     let split = INJECTED.split(&text);
     let typed = split.as_ref().map(|split| &split.typed).filter(|typed| !typed.is_empty());
-    let is_injected = split.is_some() && typed.is_none() || ACKNOWLEDGEMENTS.contains(&&text[..]);
+    let is_wholly_injected = split.is_some() && typed.is_none();
+    let is_injected = is_wholly_injected || ACKNOWLEDGEMENTS.contains(&text.as_str());
     // A copy may have the same words in other parts.
     let mut letters: String = typed.unwrap_or(&text).split_whitespace().collect();
     if letters.is_empty() {
@@ -179,10 +193,11 @@ fn said<'a>(message: &'a Json) -> Said<'a> {
 }
 
 fn message(message: &Json, out: &mut Reading) {
-    let (id, text) = (message["id"].text(), words(&message["content"]));
+    let id = message["id"].text();
+    let text = words(&message["content"]);
     let role = match message["type"].text() {
         "user" => Role::User,
-        "gemini" if !ACKNOWLEDGEMENTS.contains(&&text[..]) => Role::Assistant,
+        "gemini" if !ACKNOWLEDGEMENTS.contains(&text.as_str()) => Role::Assistant,
         "gemini" | "info" | "error" | "warning" => Role::System,
         kind => return out.unknown("record", kind),
     };
@@ -196,9 +211,8 @@ fn message(message: &Json, out: &mut Reading) {
     learn(&mut out.at.model, &message["model"]);
     out.learn_time(&message["timestamp"]);
     for thought in message["thoughts"].items() {
-        out.think(
-            format!("{}\n{}", thought["subject"].text(), thought["description"].text()).trim(),
-        );
+        let text = format!("{}\n{}", thought["subject"].text(), thought["description"].text());
+        out.think(text.trim());
     }
     // What the user typed is kept apart when the harness has expanded it.
     let shown = words(&message["displayContent"]);
@@ -209,10 +223,13 @@ fn message(message: &Json, out: &mut Reading) {
         out.say(role, &text);
     }
     for call in message["toolCalls"].items() {
-        let (id, tool) = (call["id"].text(), call["name"].text());
+        let id = call["id"].text();
+        let tool = call["name"].text();
         out.call(id, tool, &call["args"]);
         let output = output(call, out);
-        out.result(id, tool, if is_update && output.contains(MASKED) { "" } else { output.trim() });
+        // The full output is stored already, and an empty text leaves it so.
+        let is_masked_later = is_update && output.contains(MASKED);
+        out.result(id, tool, if is_masked_later { "" } else { output.trim() });
     }
 }
 
@@ -224,10 +241,12 @@ fn output(call: &Json, out: &mut Reading) -> String {
     let mut texts = vec![call["result"].text().into()];
     for part in parts {
         let response = &part["functionResponse"]["response"];
-        if !has_own || is_own(part) || !response.exists() {
-            let output = [&response["output"], response].into_iter().find(|it| it.exists());
-            texts.push(out.text_of(output.unwrap_or(part)));
+        let is_for_another_call = has_own && !is_own(part) && response.exists();
+        if is_for_another_call {
+            continue;
         }
+        let output = first_existing([&response["output"], response, part]);
+        texts.push(out.text_of(output));
     }
     texts.join("\n")
 }

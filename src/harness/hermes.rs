@@ -2,10 +2,10 @@
 
 mod rows;
 
-use self::rows::{Row, State};
+use self::rows::{MessageRow, RowState};
 use super::prelude::*;
 
-pub static SOURCE: Source = Source {
+pub static SOURCE: TranscriptSource = TranscriptSource {
     name: "hermes",
     places: |home| {
         let roots = [
@@ -60,7 +60,9 @@ fn document(document: &Json, out: &mut Reading) {
         return out.skip("copy of a session in the harness's database");
     }
     session(document, out);
-    document["messages"].items().iter().for_each(|one| message(one, out));
+    for record in document["messages"].items() {
+        message(record, out);
+    }
 }
 
 /// Some versions write each session both ways.
@@ -86,13 +88,16 @@ fn database(database: &Database, out: &mut Reading) -> rusqlite::Result<()> {
         database.each_row("SELECT * FROM sessions WHERE id = ?", [id], |row| session(row, out))?;
         let sql = "SELECT * FROM messages WHERE session_id = ? ORDER BY id";
         let mut rows = Vec::new();
+        // A child session starts with copies of its parent's rows, as after a compaction.
         if out.at.parent != id {
-            database.each_row(sql, [&out.at.parent], |row| rows.push(Row::of(row)))?;
+            database.each_row(sql, [&out.at.parent], |row| rows.push(MessageRow::of(row)))?;
         }
-        rows.retain(|row| row.state != State::Undone);
-        rows.iter_mut().for_each(|row| row.state = State::Compacted);
+        rows.retain(|row| row.state != RowState::Undone);
+        for row in &mut rows {
+            row.state = RowState::Compacted;
+        }
         let inherited = rows.len();
-        database.each_row(sql, [id], |row| rows.push(Row::of(row)))?;
+        database.each_row(sql, [id], |row| rows.push(MessageRow::of(row)))?;
         let mut fates = rows::fates(&rows).into_iter().skip(inherited);
         // Compression rewrites rows in place, so a row's id does not name one message.
         database.each_record(sql, [id], out, |row, out| {
@@ -107,7 +112,9 @@ fn session(session: &Json, out: &mut Reading) {
     learn(&mut out.at.parent, &session["parent_session_id"]);
     learn(&mut out.at.cwd, &session["model_config"].decoded()["cwd"]);
     learn(&mut out.at.cwd, &session["cwd"]);
-    if let Some((rest, home)) = out.at.cwd.strip_prefix("~/").zip(std::env::home_dir()) {
+    if let Some(rest) = out.at.cwd.strip_prefix("~/")
+        && let Some(home) = std::env::home_dir()
+    {
         out.at.cwd = home.join(rest).display().to_string();
     }
     out.learn_time(session.first_of(&["started_at", "session_start"]));
@@ -116,6 +123,7 @@ fn session(session: &Json, out: &mut Reading) {
 
 fn message(message: &Json, out: &mut Reading) {
     out.learn_time(&message["timestamp"]);
+    // Content that is no plain text is kept as JSON behind this mark.
     let encoded =
         message["content"].text().strip_prefix("\0json:").map(|parts| Json::Text(parts.into()));
     let parts = encoded.as_ref().map(Json::decoded);

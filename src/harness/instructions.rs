@@ -16,10 +16,14 @@ fn file_name(path: &str) -> &str {
 
 /// The folder that holds the rule's own folder, with its slash, or nothing for the top.
 pub fn project_of_rule(path: &str) -> Option<&str> {
-    let mut fitting =
-        FOLDERS.iter().filter(|(_, ending)| path.ends_with(ending) || path.ends_with(".mdc"));
-    let above = fitting.find_map(|(folder, _)| Some(path.split_once(folder)?.0))?;
-    Some(above).filter(|above| above.is_empty() || above.ends_with('/'))
+    for (folder, ending) in FOLDERS {
+        let ends_as_rule = path.ends_with(ending) || path.ends_with(".mdc");
+        if ends_as_rule && let Some((above, _)) = path.split_once(folder) {
+            let is_whole_folder = above.is_empty() || above.ends_with('/');
+            return if is_whole_folder { Some(above) } else { None };
+        }
+    }
+    None
 }
 
 /// Whether it speaks for the folder that it lies in.

@@ -3,7 +3,7 @@
 
 use super::prelude::*;
 
-pub static SOURCE: Source = Source {
+pub static SOURCE: TranscriptSource = TranscriptSource {
     name: SECOND_HAND,
     places: |home| vec![root("LORE_DB", home, ".lore/lore.db")],
     containers: &[Container::Database],
@@ -48,14 +48,16 @@ fn session(id: &str, out: &mut Reading) {
         None => out.at.harness.to_lowercase(),
     };
     // It names a session of Codex after the file, whose name ends in the id.
-    let uuid = id.len().checked_sub(UUID_LENGTH).and_then(|start| id.get(start..));
-    if let Some(uuid) = uuid.filter(|_| id.starts_with("rollout-")) {
+    if id.starts_with("rollout-")
+        && let Some(start) = id.len().checked_sub(UUID_LENGTH)
+        && let Some(uuid) = id.get(start..)
+    {
         uuid.clone_into(&mut out.at.session);
     }
     out.at.born = i64::MAX;
 }
 
-fn message(database: &Database, row: &Json, out: &mut Reading) -> rusqlite::Result<()> {
+fn learn_setting(row: &Json, out: &mut Reading) {
     let at = &mut out.at;
     learn(&mut at.cwd, &row["project"]);
     learn(&mut at.branch, &row["branch"]);
@@ -70,6 +72,10 @@ fn message(database: &Database, row: &Json, out: &mut Reading) -> rusqlite::Resu
         at.thread = at.thread.trim_start_matches("agent-").to_owned();
     }
     out.learn_time(&row["timestamp"]);
+}
+
+fn message(database: &Database, row: &Json, out: &mut Reading) -> rusqlite::Result<()> {
+    learn_setting(row, out);
     out.start_record(row["message_id"].text());
     out.may_be_copy_of(row["uuid"].text());
 
@@ -88,7 +94,8 @@ fn message(database: &Database, row: &Json, out: &mut Reading) -> rusqlite::Resu
     };
     out.say(role, if is_repeat { "" } else { text });
     for call in &calls {
-        let (id, tool) = (call["tool_use_id"].text(), call["tool_name"].text());
+        let id = call["tool_use_id"].text();
+        let tool = call["tool_name"].text();
         if !call["input"].text().is_empty() || !call["result"].exists() {
             out.call(id, tool, &call["input"]);
         }

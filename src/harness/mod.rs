@@ -24,7 +24,7 @@ use std::path::PathBuf;
 
 pub use self::description::*;
 use self::payload::Payload;
-use self::transcript::Source;
+use self::transcript::TranscriptSource;
 use crate::error::{Error, Result};
 use crate::model::caller::{Agent, Caller};
 use crate::support::text::excerpt;
@@ -37,40 +37,40 @@ mod prelude {
     pub use super::transcript::*;
 }
 
-enum Entry {
+enum Registered {
     Whole(&'static Harness),
     /// We read its transcripts, and cannot set it up.
-    Transcripts(&'static Source),
+    Transcripts(&'static TranscriptSource),
 }
 
-static REGISTER: [Entry; 11] = [
-    Entry::Whole(&claude_code::HARNESS),
-    Entry::Whole(&codex::HARNESS),
-    Entry::Whole(&gemini::HARNESS),
-    Entry::Whole(&cursor::HARNESS),
-    Entry::Whole(&opencode::HARNESS),
-    Entry::Whole(&vscode::HARNESS),
-    Entry::Transcripts(&openclaw::SOURCE),
-    Entry::Transcripts(&copilot::SOURCE),
+static REGISTER: [Registered; 11] = [
+    Registered::Whole(&claude_code::HARNESS),
+    Registered::Whole(&codex::HARNESS),
+    Registered::Whole(&gemini::HARNESS),
+    Registered::Whole(&cursor::HARNESS),
+    Registered::Whole(&opencode::HARNESS),
+    Registered::Whole(&vscode::HARNESS),
+    Registered::Transcripts(&openclaw::SOURCE),
+    Registered::Transcripts(&copilot::SOURCE),
     // Its hooks name a second copy of a chat, which lacks the output of tools.
-    Entry::Transcripts(&vscode::chat::SOURCE),
+    Registered::Transcripts(&vscode::chat::SOURCE),
     // Ahead of Hermes, whose table it has too.
-    Entry::Transcripts(&lore_db::SOURCE),
-    Entry::Transcripts(&hermes::SOURCE),
+    Registered::Transcripts(&lore_db::SOURCE),
+    Registered::Transcripts(&hermes::SOURCE),
 ];
 
 /// The harnesses that can be set up.
 pub fn all() -> impl Iterator<Item = &'static Harness> {
     REGISTER.iter().filter_map(|entry| match *entry {
-        Entry::Whole(harness) => Some(harness),
-        Entry::Transcripts(_) => None,
+        Registered::Whole(harness) => Some(harness),
+        Registered::Transcripts(_) => None,
     })
 }
 
-pub fn sources() -> impl Iterator<Item = &'static Source> {
+pub fn sources() -> impl Iterator<Item = &'static TranscriptSource> {
     REGISTER.iter().filter_map(|entry| match *entry {
-        Entry::Whole(harness) => harness.transcripts,
-        Entry::Transcripts(source) => Some(source),
+        Registered::Whole(harness) => harness.transcripts,
+        Registered::Transcripts(source) => Some(source),
     })
 }
 
@@ -83,7 +83,7 @@ pub fn named(name: &str) -> Option<&'static Harness> {
     })
 }
 
-pub fn source_named(name: &str) -> Result<&'static Source> {
+pub fn source_named(name: &str) -> Result<&'static TranscriptSource> {
     let plain = name.to_lowercase().replace([' ', '_'], "-");
     let plain = plain.trim_end_matches("-cli");
     let found = sources()
@@ -97,6 +97,7 @@ pub fn source_named(name: &str) -> Result<&'static Source> {
 
 /// Who is calling a hook whose command has this name.
 pub fn sender_of(payload: &Payload, named: Option<&'static Harness>) -> Option<&'static Harness> {
+    // Other harnesses run the usual one's hooks too, so only its name leaves a doubt.
     if named.is_some_and(|harness| !matches!(harness.sender, Sender::Usual)) {
         return named;
     }
@@ -134,9 +135,10 @@ impl Shell {
         let variable = |name: &str| variable(name).filter(|value| !value.trim().is_empty());
         let session = |harness: &Harness| variable(harness.session_variable?);
         let harness = all().find(|harness| {
+            let is_marked = |name: &str| variable(name).is_some();
             session(harness).is_some()
-                || harness.shell_variables.iter().any(|name| variable(name).is_some())
-                || harness.editor_variable.and_then(variable).is_some() && !has_terminal()
+                || harness.shell_variables.iter().any(|name| is_marked(name))
+                || (harness.editor_variable.is_some_and(is_marked) && !has_terminal())
         });
         Self {
             agent_name: variable("LORE_SESSION"),
@@ -181,7 +183,8 @@ mod tests {
 
     fn files_row(harness: &Harness) -> String {
         let server = harness.server.files.join("` or `");
-        let (name, hooks, skill) = (harness.name, harness.hook_file(), harness.skill);
+        let Harness { name, skill, .. } = harness;
+        let hooks = harness.hook_file();
         format!("| `{name}` | `{server}` | `{hooks}` | `{skill}` | {} |\n", harness.next_step)
     }
 
@@ -203,8 +206,9 @@ mod tests {
 
     #[test]
     fn an_editors_marker_shows_an_agent_only_without_a_terminal_or_with_more() {
-        let bare = |name: &str| (name == "CLAUDECODE").then(|| "1".into());
-        let child = |name: &str| (name == "CLAUDE_CODE_CHILD_SESSION").then(|| "1".into());
+        let bare = |name: &str| if name == "CLAUDECODE" { Some("1".into()) } else { None };
+        let child =
+            |name: &str| if name == "CLAUDE_CODE_CHILD_SESSION" { Some("1".into()) } else { None };
         assert_eq!(Shell::with(bare, || true).harness, None);
         assert_eq!(Shell::with(bare, || false).harness, Some("claude-code"));
         assert_eq!(Shell::with(child, || true).harness, Some("claude-code"));

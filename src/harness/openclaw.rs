@@ -3,7 +3,7 @@
 
 use super::prelude::*;
 
-pub static SOURCE: Source = Source {
+pub static SOURCE: TranscriptSource = TranscriptSource {
     name: "openclaw",
     places: |home| {
         let roots = [root("OPENCLAW_STATE_DIR", home, ".openclaw"), home.join(".clawdbot")];
@@ -13,7 +13,7 @@ pub static SOURCE: Source = Source {
     containers: &[Container::Lines, Container::Database],
     is_own: |record| {
         record["type"].text() == "session"
-            || record["type"].text() == "message" && record["message"].exists()
+            || (record["type"].text() == "message" && record["message"].exists())
     },
     record: event,
     injected: &INJECTED,
@@ -90,17 +90,13 @@ fn database(database: &Database, out: &mut Reading) -> rusqlite::Result<()> {
         database.totals("transcript_events", &["event_utf8_bytes"])?
     );
     database.each_changed_session(&states, out, |id, out| {
-        database.each_record(
-            "SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq",
-            [id],
-            out,
-            |row, out| {
-                out.learn_time(&row["created_at"]);
-                let json = row.first_of(&["event_json", "event_zstd"]).text();
-                if json.is_empty() || !each_value(json.as_bytes(), &mut |one| event(one, out)) {
-                    out.skip("event that is damaged or over 16 MiB");
-                }
-            },
-        )
+        let sql = "SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq";
+        database.each_record(sql, [id], out, |row, out| {
+            out.learn_time(&row["created_at"]);
+            let json = row.first_of(&["event_json", "event_zstd"]).text();
+            if json.is_empty() || !each_value(json.as_bytes(), &mut |record| event(record, out)) {
+                out.skip("event that is damaged or over 16 MiB");
+            }
+        })
     })
 }

@@ -52,7 +52,7 @@ pub static HARNESS: Harness = Harness {
     source_date: "2026-08 to 2026-11",
 };
 
-static SOURCE: Source = Source {
+static SOURCE: TranscriptSource = TranscriptSource {
     name: "opencode",
     places: |home| {
         let data = user_data::data_home().unwrap_or_else(|| home.to_owned()).join("opencode");
@@ -86,15 +86,19 @@ fn storage(session_file: &Path) -> &Path {
 
 fn companions(session_file: &Path) -> Vec<PathBuf> {
     let storage = storage(session_file);
-    let with_parts =
-        |message: PathBuf| files_of(storage, "part", &message).into_iter().chain([message]);
-    files_of(storage, "message", session_file).into_iter().flat_map(with_parts).collect()
+    let mut files = Vec::new();
+    for message in files_of(storage, "message", session_file) {
+        files.extend(files_of(storage, "part", &message));
+        files.push(message);
+    }
+    files
 }
 
 fn session_file(header: &Json, out: &mut Reading) {
     learn(&mut out.at.session, &header["id"]);
-    let mut session = Session::of(header, out);
-    let (storage, mut is_whole) = (storage(out.path), true);
+    let mut session = SessionHeader::of(header, out);
+    let storage = storage(out.path);
+    let mut is_whole = true;
     for message_file in files_of(storage, "message", out.path) {
         let mut data = Json::Null;
         let mut read = out.document(&message_file, |found, _| data = found.owned());
@@ -110,44 +114,56 @@ fn session_file(header: &Json, out: &mut Reading) {
     }
     // After an upgrade these files stay as they were, and the session goes on in the database.
     let updated = milliseconds(&header["time"]["updated"]).max(out.at.time);
-    if let Some(until) = updated.filter(|_| is_whole && out.at.time.is_some()) {
+    if is_whole
+        && out.at.time.is_some()
+        && let Some(until) = updated
+    {
         out.take_back(Undo::Unseen { until });
     }
 }
 
 fn database(database: &Database, out: &mut Reading) -> rusqlite::Result<()> {
-    let has_second = database.has("session_message")?;
-    let mut second_generation = Vec::new();
-    if has_second {
+    let has_new_tables = database.has("session_message")?;
+    // The sessions whose conversation is in the new tables.
+    let mut moved = Vec::new();
+    if has_new_tables {
         let sql = "SELECT DISTINCT session_id AS id FROM session_message WHERE type IN ('user', \
             'assistant')";
-        database.each_row(sql, [], |row| second_generation.push(row["id"].text().to_owned()))?;
-        let headers = ["session", "session_v2"];
-        database.each_changed_session(
-            &states(database, "session_message", &headers)?,
-            out,
-            |id, out| {
-                let mut session = header(database, &headers, id, out)?;
-                let has_seq = database.columns("session_message")?.contains(&"seq".into());
-                let order = if has_seq { "seq" } else { "id" };
-                let sql =
-                    format!("SELECT * FROM session_message WHERE session_id = ? ORDER BY {order}");
-                database.each_record(&sql, [id], out, |row, out| {
-                    whole_message(row, &mut session, out)
-                })?;
-                if second_generation.iter().any(|moved| moved == id) {
-                    out.take_back(REVERTED);
-                }
-                Ok(())
-            },
-        )?;
+        database.each_row(sql, [], |row| moved.push(row["id"].text().to_owned()))?;
+        new_tables(database, &moved, out)?;
     }
-    if !database.has("part")? {
-        return Ok(());
+    if database.has("part")? {
+        old_tables(database, has_new_tables, &moved, out)?;
     }
-    database.each_changed_session(&states(database, "part", &["session"])?, out, |id, out| {
+    Ok(())
+}
+
+fn new_tables(database: &Database, moved: &[String], out: &mut Reading) -> rusqlite::Result<()> {
+    let headers = ["session", "session_v2"];
+    let states = states(database, "session_message", &headers)?;
+    database.each_changed_session(&states, out, |id, out| {
+        let mut session = header(database, &headers, id, out)?;
+        let has_seq = database.columns("session_message")?.contains(&"seq".into());
+        let order = if has_seq { "seq" } else { "id" };
+        let sql = format!("SELECT * FROM session_message WHERE session_id = ? ORDER BY {order}");
+        database.each_record(&sql, [id], out, |row, out| whole_message(row, &mut session, out))?;
+        if moved.iter().any(|moved| moved == id) {
+            out.take_back(REVERTED);
+        }
+        Ok(())
+    })
+}
+
+fn old_tables(
+    database: &Database,
+    has_new_tables: bool,
+    moved: &[String],
+    out: &mut Reading,
+) -> rusqlite::Result<()> {
+    let states = states(database, "part", &["session"])?;
+    database.each_changed_session(&states, out, |id, out| {
         // After an upgrade the old tables keep a stale copy.
-        if second_generation.iter().any(|moved| moved == id) {
+        if moved.iter().any(|moved| moved == id) {
             return Ok(());
         }
         let mut session = header(database, &["session"], id, out)?;
@@ -155,13 +171,14 @@ fn database(database: &Database, out: &mut Reading) -> rusqlite::Result<()> {
             message FROM part JOIN message ON message.id = message_id WHERE part.session_id = ? \
             ORDER BY message.time_created, message.id, part.id";
         database.each_record(sql, [id], out, |row, out| {
-            let (id, message) = (row["id"].text(), row["message"].decoded());
-            out.start_record(id);
-            let speaker = session.message(row["message_id"].text(), id, &message, out);
+            let part_id = row["id"].text();
+            let message = row["message"].decoded();
+            out.start_record(part_id);
+            let speaker = session.message(row["message_id"].text(), part_id, &message, out);
             out.learn_time(&row["time_created"]);
             part(speaker, &row["data"].decoded(), out);
         })?;
-        if !has_second || !has_other_rows(database, id)? {
+        if !has_new_tables || !has_other_rows(database, id)? {
             out.take_back(REVERTED);
         }
         Ok(())
@@ -176,7 +193,8 @@ fn has_other_rows(database: &Database, id: &str) -> rusqlite::Result<bool> {
     let sql = "SELECT 1 FROM session_message WHERE session_id = ? \
         AND type IN ('system', 'synthetic', 'compaction', 'shell') LIMIT 1";
     let mut found = false;
-    database.each_row(sql, [id], |_| found = true).map(|()| found)
+    database.each_row(sql, [id], |_| found = true)?;
+    Ok(found)
 }
 
 /// A revert or a new title changes only the session's own row.
@@ -199,27 +217,33 @@ fn header(
     tables: &[&str],
     id: &str,
     out: &mut Reading,
-) -> rusqlite::Result<Session> {
-    let mut session = Session::default();
+) -> rusqlite::Result<SessionHeader> {
+    let mut session = SessionHeader::default();
     for table in tables {
         if database.has(table)? {
             let sql = format!("SELECT * FROM {table} WHERE id = ?");
-            database.each_row(&sql, [id], |row| session = Session::of(row, out))?;
+            database.each_row(&sql, [id], |row| session = SessionHeader::of(row, out))?;
         }
     }
     Ok(session)
 }
 
 #[derive(Default)]
-struct Session {
+struct SessionHeader {
     created: Option<i64>,
     is_named_fork: bool,
-    /// The message from which on the user has reverted it, and perhaps a part of that.
-    revert: Option<(String, String)>,
+    revert: Option<Revert>,
     is_past_revert: bool,
 }
 
-impl Session {
+/// The message from which on the user has reverted a session.
+struct Revert {
+    message: String,
+    /// Empty if all of that message is reverted.
+    part: String,
+}
+
+impl SessionHeader {
     fn of(session: &Json, out: &mut Reading) -> Self {
         learn(&mut out.at.cwd, &session["directory"]);
         learn(&mut out.at.parent, session.first_of(&["parent_id", "parentID"]));
@@ -228,12 +252,18 @@ impl Session {
             out.title(title);
         }
         let revert = session["revert"].decoded();
-        let [message, part] = ["messageID", "partID"].map(|name| revert[name].text().to_owned());
+        let revert = match revert["messageID"].text() {
+            "" => None,
+            message => Some(Revert {
+                message: message.to_owned(),
+                part: revert["partID"].text().to_owned(),
+            }),
+        };
         Self {
             created: milliseconds(&session["time_created"])
                 .or_else(|| milliseconds(&session["time"]["created"])),
             is_named_fork: title.contains("(fork #"),
-            revert: (!message.is_empty()).then_some((message, part)),
+            revert,
             is_past_revert: false,
         }
     }
@@ -251,9 +281,12 @@ impl Session {
         if message["time"]["created"].exists() {
             out.may_be_copy_of("message");
         }
-        self.is_past_revert |= self.revert.as_ref().is_some_and(|(first, first_part)| {
-            first == id && (first_part.is_empty() || first_part == part)
-        });
+        if let Some(revert) = &self.revert
+            && revert.message == id
+            && (revert.part.is_empty() || revert.part == part)
+        {
+            self.is_past_revert = true;
+        }
         if self.is_past_revert {
             out.fate = Fate::Undone;
         }
@@ -282,8 +315,8 @@ fn part(speaker: Speaker, part: &Json, out: &mut Reading) {
         ("reasoning", _) => out.think(text),
         ("subtask", _) => out.call("", "task", &part["prompt"]),
         ("tool", _) => {
-            let (id, tool) =
-                (part.first_of(&["callID", "id"]).text(), part.first_of(&["tool", "name"]).text());
+            let id = part.first_of(&["callID", "id"]).text();
+            let tool = part.first_of(&["tool", "name"]).text();
             out.call(id, tool, &part["state"]["input"]);
             out.output(id, tool, part["state"].first_of(&["output", "error", "content"]));
         }
@@ -293,18 +326,18 @@ fn part(speaker: Speaker, part: &Json, out: &mut Reading) {
 }
 
 /// A row of the second generation, which holds its parts.
-fn whole_message(row: &Json, session: &mut Session, out: &mut Reading) {
+fn whole_message(row: &Json, session: &mut SessionHeader, out: &mut Reading) {
     let data = row["data"].decoded();
     out.start_record(row["id"].text());
     out.learn_time(&row["time_created"]);
     session.message(row["id"].text(), "", &data, out);
     match row["type"].text() {
         kind @ ("user" | "assistant" | "system" | "synthetic") => {
-            out.say(Role::named(kind), data.first_of(&["text", "content"]).text());
-            data["content"]
-                .items()
-                .iter()
-                .for_each(|one| part(Speaker::Role(Role::named(kind)), one, out));
+            let role = Role::named(kind);
+            out.say(role, data.first_of(&["text", "content"]).text());
+            for block in data["content"].items() {
+                part(Speaker::Role(role), block, out);
+            }
         }
         "compaction" => out.summary(data.first_of(&["summary", "text"]).text()),
         "shell" => {

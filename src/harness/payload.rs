@@ -117,7 +117,10 @@ impl Payload {
     /// The files that the tool is used on.
     pub fn files(&self) -> Vec<String> {
         let mut files = Vec::new();
-        self.tool_inputs().for_each(|input| collect_files(&input, "patch", &mut files));
+        for input in self.tool_inputs() {
+            // An input that is bare text is a patch.
+            collect_files(&input, "patch", &mut files);
+        }
         files.sort();
         files.dedup();
         files
@@ -134,8 +137,12 @@ impl Payload {
 
 /// Some harnesses send an object as the text of its JSON.
 pub(super) fn decoded(value: &Value) -> Cow<'_, Value> {
-    let object = value.as_str().and_then(|text| serde_json::from_str(text).ok());
-    object.filter(Value::is_object).map_or(Cow::Borrowed(value), Cow::Owned)
+    if let Some(text) = value.as_str()
+        && let Ok(object @ Value::Object(_)) = serde_json::from_str(text)
+    {
+        return Cow::Owned(object);
+    }
+    Cow::Borrowed(value)
 }
 
 /// Whether the hook was given this variable.
@@ -147,14 +154,23 @@ fn collect_files(value: &Value, field: &str, files: &mut Vec<String>) {
     match value {
         Value::String(path) if PATH_FIELDS.contains(&field) => files.push(path.clone()),
         Value::String(patch) if PATCH_FIELDS.contains(&field) => {
-            let named = |line: &str| {
-                Some(PATCH_HEADERS.iter().find_map(|h| line.strip_prefix(h))?.trim().to_owned())
-            };
-            files.extend(patch.lines().filter_map(named));
+            for line in patch.lines() {
+                if let Some(path) =
+                    PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header))
+                {
+                    files.push(path.trim().to_owned());
+                }
+            }
         }
-        Value::Array(items) => items.iter().for_each(|item| collect_files(item, field, files)),
+        Value::Array(elements) => {
+            for element in elements {
+                collect_files(element, field, files);
+            }
+        }
         Value::Object(fields) => {
-            fields.iter().for_each(|(field, value)| collect_files(value, field, files))
+            for (name, content) in fields {
+                collect_files(content, name, files);
+            }
         }
         _ => {}
     }

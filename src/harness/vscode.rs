@@ -54,7 +54,7 @@ pub static HARNESS: Harness = Harness {
         skill: "skills/git-lore/SKILL.md",
     },
     sender: Sender::Borrower(2, |payload| {
-        payload.has("sessionId") || payload.has("timestamp") && !is_set("CLAUDECODE")
+        payload.has("sessionId") || (payload.has("timestamp") && !is_set("CLAUDECODE"))
     }),
     transcripts: None,
     answer: AnswerShape::NestedAndFlat,

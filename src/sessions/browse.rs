@@ -31,9 +31,19 @@ pub enum Length {
     Full,
 }
 
+impl Length {
+    /// How many bytes to give, where a cut text gets `cut`.
+    fn bytes(self, cut: usize) -> usize {
+        match self {
+            Self::Cut => cut,
+            Self::Full => usize::MAX,
+        }
+    }
+}
+
 /// The part of a text to show, in bytes.
 #[derive(Clone, Copy)]
-pub(super) struct Window {
+pub(super) struct TextWindow {
     pub start: usize,
     pub bytes: usize,
 }
@@ -125,17 +135,15 @@ impl Store {
     /// One message, from its character `offset` on.
     pub fn get(&self, id: &str, offset: usize, length: Length) -> Result<Excerpt> {
         let message = self.find_message(id)?;
-        let start =
-            message.text.char_indices().nth(offset).map_or(message.text.len(), |(start, _)| start);
-        let (session, anchor) = (self.session(message.session)?, Some(message.id));
-        let window =
-            Window { start, bytes: if length == Length::Full { usize::MAX } else { ALONE_BYTES } };
-        Ok(Excerpt {
-            session,
-            messages: vec![self.report(message, window)?],
-            anchor,
-            next_offset: None,
-        })
+        let start = match message.text.char_indices().nth(offset) {
+            Some((start, _)) => start,
+            None => message.text.len(),
+        };
+        let session = self.session(message.session)?;
+        let anchor = Some(message.id);
+        let window = TextWindow { start, bytes: length.bytes(ALONE_BYTES) };
+        let messages = vec![self.report(message, window)?];
+        Ok(Excerpt { session, messages, anchor, next_offset: None })
     }
 
     /// A message among its neighbours. A subagent's neighbours are its own.
@@ -160,9 +168,10 @@ impl Store {
         // Injected text shares the position of the message that it came in.
         let earlier = side("< (?, ?) ORDER BY position DESC, row DESC", before)?;
         let later = side("> (?, ?) ORDER BY position, row", after)?;
-        let (session, id) = (anchor.session, anchor.id);
-        let excerpt =
-            self.excerpt(session, earlier.into_iter().rev().chain([anchor]).chain(later), length)?;
+        let session = anchor.session;
+        let id = anchor.id;
+        let messages = earlier.into_iter().rev().chain([anchor]).chain(later);
+        let excerpt = self.excerpt(session, messages, length)?;
         Ok(Excerpt { anchor: Some(id), ..excerpt })
     }
 
@@ -172,12 +181,12 @@ impl Store {
         let selection =
             "session = ? AND NOT rewound ORDER BY thread, position, row LIMIT ? OFFSET ?";
         let page = self.messages(selection, (session.0, as_integer(limit), as_integer(offset)))?;
-        let excerpt = self.excerpt(session, page, length)?;
+        let mut excerpt = self.excerpt(session, page, length)?;
         let next = offset.saturating_add(limit);
-        Ok(Excerpt {
-            next_offset: (next < excerpt.session.message_count).then_some(next),
-            ..excerpt
-        })
+        if next < excerpt.session.message_count {
+            excerpt.next_offset = Some(next);
+        }
+        Ok(excerpt)
     }
 
     /// The latest session that passes the filter, leaving out subagents and the one with this id.
@@ -200,13 +209,12 @@ impl Store {
         &self,
         sessions: &[SessionRow],
     ) -> Result<Vec<(SessionRow, SessionReport)>> {
-        let rows: Vec<_> = sessions.iter().map(|session| session.0.to_string()).collect();
         let sql = format!(
             "SELECT {SESSION_COLUMNS}, row FROM sessions WHERE row IN ({}) \
             AND (parent = '' OR row IN (SELECT session FROM forks)) ORDER BY ended DESC, id",
-            rows.join(",")
+            SessionRow::sql_list(sessions)
         );
-        self.rows(&sql, [], |row| Ok((row.get(9)?, session_report(row)?)))
+        self.rows(&sql, [], |row| Ok((row.get("row")?, session_report(row)?)))
     }
 
     pub fn project_folders(&self) -> Result<Vec<String>> {
@@ -265,11 +273,11 @@ impl Store {
     }
 
     pub fn find_message(&self, id: &str) -> Result<Stored> {
-        let mut found = match MessageId::range(id).filter(|_| id.len() >= SHORTEST_ID) {
-            Some((first, last)) => {
+        let mut found = match MessageId::range(id) {
+            Some((first, last)) if id.len() >= SHORTEST_ID => {
                 self.messages("id BETWEEN ? AND ? LIMIT 2", (first.0, last.0))?
             }
-            None => Vec::new(),
+            _ => Vec::new(),
         };
         if let [one, other] = &found[..] {
             return Err(Error::input(format!("more than one message starts with `{id}`"))
@@ -287,10 +295,7 @@ impl Store {
         messages: impl IntoIterator<Item = Stored>,
         length: Length,
     ) -> Result<Excerpt> {
-        let window = Window {
-            start: 0,
-            bytes: if length == Length::Full { usize::MAX } else { AMONG_BYTES },
-        };
+        let window = TextWindow { start: 0, bytes: length.bytes(AMONG_BYTES) };
         let messages = messages
             .into_iter()
             .map(|message| self.report(message, window))
@@ -298,25 +303,11 @@ impl Store {
         Ok(Excerpt { session: self.session(session)?, messages, anchor: None, next_offset: None })
     }
 
-    pub(super) fn report(&self, message: Stored, window: Window) -> Result<MessageReport> {
-        let (session, whole) = (self.session(message.session)?, &message.text);
-        let text = &whole
-            [window.start..whole.floor_char_boundary(window.start.saturating_add(window.bytes))];
-        let cut = (text.len() < whole.len()).then(|| {
-            let (start, length) = (whole[..window.start].chars().count(), whole.chars().count());
-            let end = start + text.chars().count();
-            let more = if window.bytes == ALONE_BYTES && end < length {
-                format!(", or `--offset {end}` for the next part")
-            } else {
-                String::new()
-            };
-            Cut {
-                start,
-                end,
-                length,
-                hint: format!("`git lore sessions get {} --full` for all{more}", message.id),
-            }
-        });
+    pub(super) fn report(&self, message: Stored, window: TextWindow) -> Result<MessageReport> {
+        let session = self.session(message.session)?;
+        let end = message.text.floor_char_boundary(window.start.saturating_add(window.bytes));
+        let text = &message.text[window.start..end];
+        let cut = Cut::of(&message, window, text);
         Ok(MessageReport {
             message_id: message.id,
             session_id: session.session_id,
@@ -337,6 +328,24 @@ impl Store {
     }
 }
 
+impl Cut {
+    /// `None` if `shown`, the part in the window, is all of the message.
+    fn of(message: &Stored, window: TextWindow, shown: &str) -> Option<Self> {
+        let whole = &message.text;
+        if shown.len() == whole.len() {
+            return None;
+        }
+        let start = whole[..window.start].chars().count();
+        let end = start + shown.chars().count();
+        let length = whole.chars().count();
+        let mut hint = format!("`git lore sessions get {} --full` for all", message.id);
+        if window.bytes == ALONE_BYTES && end < length {
+            hint.push_str(&format!(", or `--offset {end}` for the next part"));
+        }
+        Some(Self { start, end, length, hint })
+    }
+}
+
 fn as_integer(count: usize) -> i64 {
     count.try_into().unwrap_or(i64::MAX)
 }
@@ -347,8 +356,9 @@ pub fn shown_time(milliseconds: i64) -> String {
 }
 
 fn session_report(row: &Row<'_>) -> rusqlite::Result<SessionReport> {
-    let known = |column: usize| {
-        row.get(column).map(|text: String| Some(text).filter(|text| !text.is_empty()))
+    let known = |column: usize| -> rusqlite::Result<Option<String>> {
+        let text: String = row.get(column)?;
+        Ok(if text.is_empty() { None } else { Some(text) })
     };
     Ok(SessionReport {
         session_id: row.get(0)?,

@@ -8,6 +8,7 @@ use crate::error::Result;
 /// It also keeps the message from being read again from its transcript, which still has the text.
 pub(super) const CLEARED: &str = "[redacted: purged]";
 
+/// Each table that holds text, the column of that text, and the column of its session.
 const PLACES: [(&str, &str, &str); 3] = [
     ("messages", "text", "session"),
     ("sessions", "title", "row"),
@@ -57,13 +58,13 @@ pub fn clear(texts: &BTreeSet<String>) -> Result<()> {
 /// Each text as it is and as a tool call's JSON spells it. The longest is first, since it may hold
 /// the others.
 fn spellings(texts: &BTreeSet<String>) -> Vec<String> {
-    let in_json = |text: &String| {
+    let mut distinct = BTreeSet::new();
+    for text in texts {
         let quoted = serde_json::Value::from(text.as_str()).to_string();
-        quoted[1..quoted.len() - 1].to_owned()
-    };
-    let all: BTreeSet<String> =
-        texts.iter().flat_map(|text| [text.clone(), in_json(text)]).collect();
-    let mut all = Vec::from_iter(all);
-    all.sort_by_key(|text| std::cmp::Reverse(text.len()));
-    all
+        distinct.insert(quoted[1..quoted.len() - 1].to_owned());
+        distinct.insert(text.clone());
+    }
+    let mut spellings = Vec::from_iter(distinct);
+    spellings.sort_by_key(|text| std::cmp::Reverse(text.len()));
+    spellings
 }

@@ -13,6 +13,9 @@ use crate::step::Step;
 use crate::support::files::RealPath;
 use crate::support::text::excerpt;
 
+/// How many sessions are offered for a name that fits several.
+const MOST_SUGGESTIONS: usize = 5;
+
 /// Something that a message is marked with. Its name is also its column in the store.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Label {
@@ -29,12 +32,20 @@ impl Label {
         [Self::Branch, Self::Agent, Self::Skill, Self::Tool, Self::Role, Self::Model];
 
     pub fn name(self) -> &'static str {
-        ["branch", "agent", "skill", "tool", "role", "model"][self as usize]
+        match self {
+            Self::Branch => "branch",
+            Self::Agent => "agent",
+            Self::Skill => "skill",
+            Self::Tool => "tool",
+            Self::Role => "role",
+            Self::Model => "model",
+        }
     }
 
     /// Harnesses differ in the case of their tools' names, so labels match in any.
     pub(super) fn term(self, value: &str) -> String {
         let mut term = String::with_capacity(value.len() + 1);
+        // A digit in front tells the labels apart, which share one field of the index.
         term.push(char::from(b'0' + self as u8));
         term.push_str(value);
         term.make_ascii_lowercase();
@@ -82,7 +93,9 @@ impl Store {
     /// The sessions of a repository, of all below a directory, or of the projects with that name.
     pub fn sessions_like(&self, given: &str, current_dir: &Path) -> Result<Vec<SessionRow>> {
         let path = current_dir.join(given);
-        if let Some(top) = git::project_of(&path).filter(|_| path.exists()) {
+        if let Some(top) = git::project_of(&path)
+            && path.exists()
+        {
             return self.sessions_of(&top);
         }
         // A project may have gone from the disk.
@@ -97,11 +110,15 @@ impl Store {
 
     pub fn sessions_from(&self, source: &str) -> Result<Vec<SessionRow>> {
         let known = harness::source_named(source);
-        let sessions = self.sessions_where(
-            "source = lower(?1) OR ?1 = ?2 AND row IN (SELECT session FROM second_hand)",
-            &[known.as_ref().map_or(source, |known| known.name), SECOND_HAND],
-        )?;
-        if sessions.is_empty() { known.map(|_| sessions) } else { Ok(sessions) }
+        let name = known.as_ref().map_or(source, |known| known.name);
+        let condition =
+            "source = lower(?1) OR ?1 = ?2 AND row IN (SELECT session FROM second_hand)";
+        let sessions = self.sessions_where(condition, &[name, SECOND_HAND])?;
+        // Pushed sessions may have any source, so a name is wrong only if no session has it.
+        if sessions.is_empty() {
+            known?;
+        }
+        Ok(sessions)
     }
 
     /// The sessions with exactly this id, from any source.
@@ -133,7 +150,7 @@ impl Store {
                 )),
             _ => {
                 let mut names = Vec::new();
-                for row in found.iter().take(5) {
+                for row in found.iter().take(MOST_SUGGESTIONS) {
                     let session = self.session(*row)?;
                     names.push(format!("{}:{}", session.source, session.session_id));
                 }
@@ -147,20 +164,19 @@ impl Store {
 impl Filter {
     /// A condition on the table of messages, and its values.
     pub(super) fn message_condition(&self) -> (String, Vec<&str>) {
-        let labels: String = self
-            .labels
-            .iter()
-            .map(|(label, _)| format!(" AND {} = ? COLLATE NOCASE", label.name()))
-            .collect();
-        let condition =
-            format!("NOT rewound AND time BETWEEN {} AND {}{labels}", self.since, self.until);
-        (condition, self.labels.iter().map(|(_, value)| value.as_str()).collect())
+        let mut condition =
+            format!("NOT rewound AND time BETWEEN {} AND {}", self.since, self.until);
+        let mut values = Vec::new();
+        for (label, value) in &self.labels {
+            condition.push_str(&format!(" AND {} = ? COLLATE NOCASE", label.name()));
+            values.push(value.as_str());
+        }
+        (condition, values)
     }
 
     /// A condition on a column of session rows.
     pub(super) fn session_condition(&self, column: &str) -> String {
         let Some(sessions) = &self.sessions else { return "1".to_owned() };
-        let rows: Vec<_> = sessions.iter().map(|session| session.0.to_string()).collect();
-        format!("{column} IN ({})", rows.join(","))
+        format!("{column} IN ({})", SessionRow::sql_list(sessions))
     }
 }

@@ -21,14 +21,19 @@ pub struct Forgotten {
 impl Store {
     /// What forgetting the sessions, which are in order, would remove and leave.
     pub fn to_forget(&self, rows: &[SessionRow]) -> Result<Forgotten> {
-        let (mut sessions, mut children) = (Vec::new(), Vec::new());
+        let mut sessions = Vec::new();
+        let mut children = Vec::new();
         for row in rows {
             let session = self.session(*row)?;
             let sql = "SELECT row, id FROM sessions WHERE source = ? AND parent = ?";
             let found: Vec<(SessionRow, String)> =
                 self.rows(sql, (&session.source, &session.session_id), |row| row.try_into())?;
-            let staying = found.into_iter().filter(|(row, _)| rows.binary_search(row).is_err());
-            children.extend(staying.map(|(_, id)| id));
+            for (child, id) in found {
+                let stays = rows.binary_search(&child).is_err();
+                if stays {
+                    children.push(id);
+                }
+            }
             sessions.push(session);
         }
         Ok(Forgotten { session: None, children, count: sessions.len(), sessions })
@@ -72,8 +77,7 @@ impl Store {
     /// `notes` run first, with the list of sessions in place of `ROWS`.
     fn erase(&self, rows: &[SessionRow], notes: &[&str]) -> Result<()> {
         let indexer = Indexer::open(self)?;
-        let list: Vec<_> = rows.iter().map(|row| row.0.to_string()).collect();
-        let list = format!("({})", list.join(","));
+        let list = format!("({})", SessionRow::sql_list(rows));
         let transaction = self.db.unchecked_transaction()?;
         for sql in notes {
             transaction.execute(&sql.replace("ROWS", &list), [])?;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::browse::Window;
+use super::browse::TextWindow;
 use super::intake::Intake;
 use super::store::Store;
 use crate::fuzz::{for_mutants, mutated_json};
@@ -46,7 +46,8 @@ fn records() -> Vec<Value> {
 
 #[test]
 fn transcripts() {
-    let (records, file) = (records(), tempfile::NamedTempFile::new().unwrap());
+    let records = records();
+    let file = tempfile::NamedTempFile::new().unwrap();
     let clean: String = records.iter().map(|record| format!("{record}\n")).collect();
     let store = Store::scratch().unwrap();
     for_mutants(&[&clean], |bytes, chance| {
@@ -64,8 +65,9 @@ fn transcripts() {
                 std::fs::write(&file, &bytes[..length]).unwrap();
                 transcript.read(&mut intake, None, &mut |_| {}).unwrap();
             }
-            let report =
-                |message| store.report(message, Window { start: 0, bytes: 3 }).unwrap().message_id;
+            let report = |message| {
+                store.report(message, TextWindow { start: 0, bytes: 3 }).unwrap().message_id
+            };
             let ids: Vec<_> = store
                 .messages("1 ORDER BY position", [])
                 .unwrap()

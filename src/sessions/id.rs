@@ -26,10 +26,13 @@ impl MessageId {
 
     /// The first and the last id that start with these digits.
     pub fn range(digits: &str) -> Option<(Self, Self)> {
-        let is_hex =
-            (1..=16).contains(&digits.len()) && digits.bytes().all(|c| c.is_ascii_hexdigit());
-        let parse = |whole: String| Some(Self(u64::from_str_radix(&whole, 16).ok()? as i64));
-        parse(format!("{digits:0<16}")).zip(parse(format!("{digits:f<16}"))).filter(|_| is_hex)
+        let is_hex = digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+        if !is_hex || !(1..=16).contains(&digits.len()) {
+            return None;
+        }
+        let first = u64::from_str_radix(&format!("{digits:0<16}"), 16).ok()?;
+        let last = u64::from_str_radix(&format!("{digits:f<16}"), 16).ok()?;
+        Some((Self(first as i64), Self(last as i64)))
     }
 }
 

@@ -1,12 +1,14 @@
 //! A tantivy index over the store's messages. It holds nothing that the store does not.
 
 use std::borrow::Cow;
-
+use std::ops::Bound;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use tantivy::indexer::{LogMergePolicy, NoMergePolicy};
+use tantivy::query::RangeQuery;
 use tantivy::schema::{FAST, Field, Schema};
 use tantivy::{Index, IndexWriter, TantivyDocument, Term};
 
@@ -28,8 +30,12 @@ const THREADS: usize = 2;
 const MEMORY_PER_THREAD: usize = 40 << 20;
 /// Tantivy bounds its queue by documents, and a message can be megabytes.
 const QUEUE_BYTES: usize = 12 << 20;
+/// The wait for the queue has an end, since a worker that has failed takes nothing off it.
+const LONGEST_WAIT: Duration = Duration::from_secs(5);
 /// Joining larger segments would cost a first index more than it saves a search.
 const LARGEST_MERGED: usize = 10_000;
+/// Segments with fewer documents than this count as equally small when they are joined.
+const SMALLEST_LAYER: u32 = 1000;
 
 /// With more rows than this to add in memory, a search adds only those of its own sessions.
 const LARGEST_WHOLE_BACKLOG: i64 = 20_000;
@@ -53,6 +59,7 @@ fn schema() -> Schema {
     schema.build()
 }
 
+/// An index that was committed under another stamp is not this store's.
 fn stamp(store: &Store) -> Result<String> {
     Ok(format!("{VERSION} {} ", store.counter("epoch")?))
 }
@@ -66,35 +73,34 @@ enum Changes {
 
 /// The index and the last row in it, if there is a sound one for this store.
 fn open_sound(store: &Store, changes: Changes) -> Result<Option<(Index, i64)>> {
-    let (directory, stamp) = (store.index_directory(), stamp(store)?);
-    // Whatever is wrong with an index, the answer is to build it anew.
-    let open = || {
-        let index = match changes {
-            Changes::OnDisk => Index::open_in_dir(&directory).ok()?,
-            Changes::InMemory => Index::open(Overlay::over(&directory)?).ok()?,
-        };
-        let meta = index.load_metas().ok()?;
-        let last_row = meta.payload.as_ref()?.strip_prefix(&stamp)?.parse().ok()?;
-        (meta.schema == schema() && is_sound(&index, &file_states(&directory)?, &meta))
-            .then_some((index, last_row))
-    };
-    let opened: Option<(Index, i64)> = open();
+    let opened = open_stamped(&store.index_directory(), &stamp(store)?, changes);
     // An index that is ahead of its store outlived a restore from a backup.
     let last_stored = store.counter("last_row")?;
     Ok(opened.filter(|(_, last_row)| *last_row <= last_stored))
+}
+
+/// Gives no cause: whatever is wrong with an index, the answer is to build it anew.
+fn open_stamped(directory: &Path, stamp: &str, changes: Changes) -> Option<(Index, i64)> {
+    let index = match changes {
+        Changes::OnDisk => Index::open_in_dir(directory).ok()?,
+        Changes::InMemory => Index::open(Overlay::over(directory)?).ok()?,
+    };
+    let meta = index.load_metas().ok()?;
+    let last_row = meta.payload.as_ref()?.strip_prefix(stamp)?.parse().ok()?;
+    if meta.schema != schema() || !is_sound(&index, &file_states(directory)?, &meta) {
+        return None;
+    }
+    Some((index, last_row))
 }
 
 /// The index, brought up to date unless another process is at that. `None` while it makes the first
 /// one.
 pub fn open_to_search(store: &mut Store, filter: &Filter) -> Result<Option<Index>> {
     let mut opened = open_sound(store, Changes::InMemory)?;
-    let is_current = opened.as_ref().map(|(_, last_row)| *last_row)
-        == Some(store.counter("last_row")?)
-        && withdrawn_rows(store)?.is_empty();
-    if !is_current {
-        let caught_up = store.try_lock().and_then(|is_writer| {
-            if is_writer { Indexer::open(store)?.finish(store) } else { Ok(()) }
-        });
+    let last_stored = store.counter("last_row")?;
+    let has_every_row = opened.as_ref().is_some_and(|(_, last_row)| *last_row == last_stored);
+    if !has_every_row || !withdrawn_rows(store)?.is_empty() {
+        let caught_up = catch_up_on_disk(store);
         opened = open_sound(store, Changes::InMemory)?;
         // A sandbox or a full disk must not keep anyone from searching.
         if caught_up.is_err() {
@@ -102,6 +108,14 @@ pub fn open_to_search(store: &mut Store, filter: &Filter) -> Result<Option<Index
         }
     }
     Ok(opened.map(|(index, _)| index))
+}
+
+/// Leaves the work to any other writer.
+fn catch_up_on_disk(store: &mut Store) -> Result<()> {
+    if store.try_lock()? {
+        Indexer::open(store)?.finish(store)?;
+    }
+    Ok(())
 }
 
 fn catch_up_in_memory(
@@ -116,7 +130,9 @@ fn catch_up_in_memory(
     let sessions = if is_large { filter.session_condition("session") } else { "1".to_owned() };
     let selection = format!("row > ? AND NOT rewound AND {sessions} ORDER BY row");
     store.each_message(&selection, [last_row], |message| indexer.add(&message))?;
-    withdrawn_rows(store)?.into_iter().for_each(|row| indexer.remove(ROW, row));
+    for row in withdrawn_rows(store)? {
+        indexer.remove(ROW, row);
+    }
     indexer.writer.commit().map_err(failed)?;
     Ok(index)
 }
@@ -127,16 +143,20 @@ fn withdrawn_rows(store: &Store) -> Result<Vec<i64>> {
 
 /// A tool that shows a file numbers its lines, and a search for `404` does not mean those.
 fn without_line_numbers(message: &Stored) -> Cow<'_, str> {
-    fn content(line: &str) -> Option<&str> {
-        let numbered = line.trim_ascii_start();
-        let rest = &numbered[numbered.bytes().take_while(u8::is_ascii_digit).count()..];
-        rest.strip_prefix(['→', '\t']).filter(|_| rest.len() < numbered.len())
-    }
     let shows_file = message.kind == Kind::Result && message.tool.eq_ignore_ascii_case("read");
     if !shows_file {
         return Cow::Borrowed(&message.text);
     }
-    message.text.split_inclusive('\n').map(|line| content(line).unwrap_or(line)).collect()
+    message.text.split_inclusive('\n').map(|line| after_line_number(line).unwrap_or(line)).collect()
+}
+
+fn after_line_number(line: &str) -> Option<&str> {
+    let numbered = line.trim_ascii_start();
+    let digits = numbered.bytes().take_while(u8::is_ascii_digit).count();
+    if digits == 0 {
+        return None;
+    }
+    numbered[digits..].strip_prefix(['→', '\t'])
 }
 
 /// Needs the store's lock.
@@ -170,7 +190,7 @@ impl Indexer {
             index.writer_with_num_threads(THREADS, THREADS * MEMORY_PER_THREAD).map_err(failed)?;
         let mut policy = LogMergePolicy::default();
         policy.set_max_docs_before_merge(LARGEST_MERGED);
-        policy.set_min_layer_size(1000);
+        policy.set_min_layer_size(SMALLEST_LAYER);
         writer.set_merge_policy(Box::new(policy));
         Ok(Self { writer, last_row, queued_bytes: 0, analyzed_bytes })
     }
@@ -191,28 +211,34 @@ impl Indexer {
         if !message.tool.is_empty() {
             document.add_text(TEXT, &message.tool);
         }
-        Label::terms_of(message).for_each(|term| document.add_text(TAGS, term));
-        for (field, value) in
-            [(ROW, message.row), (SESSION, message.session.0), (TIME, message.time)]
-        {
-            document.add_i64(field, value);
+        for term in Label::terms_of(message) {
+            document.add_text(TAGS, term);
         }
-        // The wait has an end, since a worker that has failed takes nothing off the queue.
+        document.add_i64(ROW, message.row);
+        document.add_i64(SESSION, message.session.0);
+        document.add_i64(TIME, message.time);
+        self.wait_for_room();
+        self.queued_bytes += text.len() + message.tool.len();
+        self.writer.add_document(document).map_err(failed)?;
+        Ok(())
+    }
+
+    fn wait_for_room(&self) {
         let started = Instant::now();
         while self.queued_bytes > self.analyzed_bytes.load(Ordering::Relaxed) + QUEUE_BYTES
-            && started.elapsed() < Duration::from_secs(5)
+            && started.elapsed() < LONGEST_WAIT
         {
             std::thread::sleep(Duration::from_millis(2));
         }
-        self.queued_bytes += text.len() + message.tool.len();
-        self.writer.add_document(document).map(drop).map_err(failed)
     }
 
     /// Removes sessions and rewrites the segments that held them, so that none of their words
     /// stays on disk.
     pub fn erase(mut self, store: &Store, sessions: &[SessionRow]) -> Result<()> {
         self.writer.set_merge_policy(Box::new(NoMergePolicy));
-        sessions.iter().for_each(|session| self.remove(SESSION, session.0));
+        for session in sessions {
+            self.remove(SESSION, session.0);
+        }
         // Until the last commit the index matches no epoch, so after a kill it is built anew.
         self.writer.commit().map_err(failed)?;
         let segments = self.writer.index().searchable_segment_metas().map_err(failed)?;
@@ -226,16 +252,17 @@ impl Indexer {
     }
 
     fn remove(&self, field: Field, value: i64) {
-        let bound = || std::ops::Bound::Included(Term::from_field_i64(field, value));
+        let bound = || Bound::Included(Term::from_field_i64(field, value));
         // The query fails only for a field that the schema lacks.
-        let _ =
-            self.writer.delete_query(Box::new(tantivy::query::RangeQuery::new(bound(), bound())));
+        let _ = self.writer.delete_query(Box::new(RangeQuery::new(bound(), bound())));
     }
 
     pub fn finish(mut self, store: &Store) -> Result<()> {
         self.follow(store)?;
         let withdrawn = withdrawn_rows(store)?;
-        withdrawn.iter().for_each(|row| self.remove(ROW, *row));
+        for row in &withdrawn {
+            self.remove(ROW, *row);
+        }
         let mut prepared = self.writer.prepare_commit().map_err(failed)?;
         prepared.set_payload(&format!("{}{}", stamp(store)?, self.last_row));
         prepared.commit().map_err(failed)?;

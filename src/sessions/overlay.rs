@@ -53,8 +53,13 @@ impl Directory for Overlay {
 
     /// One lock keeps a writer from deleting files that are being opened. It is taken if it can be.
     fn acquire_lock(&self, lock: &Lock) -> Result<DirectoryLock, LockError> {
-        let real = (lock.filepath == META_LOCK.filepath).then(|| self.disk.acquire_lock(lock));
-        Ok(real.and_then(Result::ok).unwrap_or_else(|| Box::new(()).into()))
+        if lock.filepath == META_LOCK.filepath
+            && let Ok(held) = self.disk.acquire_lock(lock)
+        {
+            return Ok(held);
+        }
+        let no_lock = Box::new(());
+        Ok(no_lock.into())
     }
 
     fn watch(&self, callback: WatchCallback) -> tantivy::Result<WatchHandle> {

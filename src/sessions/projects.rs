@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::store::{SessionRow, Store};
 use crate::error::Result;
 use crate::git::{self, Identity, Repository};
-use crate::harness::transcript::{Setting, hashed_project};
+use crate::harness::transcript::{MessageSetting, hashed_project};
 
 /// Too many repositories have these for them to tell one.
 const COMMON_BRANCHES: [&str; 7] = ["", "HEAD", "main", "master", "trunk", "develop", "dev"];
@@ -21,11 +21,11 @@ impl Store {
             Some(repository) => keep_same(&mut known, &repository),
             None => known.retain(|(_, known)| known.path == path),
         }
-        let rows = known.iter().map(|(row, _)| row.to_string());
+        let rows: Vec<String> = known.iter().map(|(row, _)| row.to_string()).collect();
         let condition = format!(
             "row IN (SELECT session FROM placements WHERE repository IN ({})) \
              OR project IN (?, ?) AND {IS_UNPLACED}",
-            rows.collect::<Vec<_>>().join(",")
+            rows.join(",")
         );
         self.sessions_where(&condition, &[&path, &hashed_project(&git::hash_of_path(&path))])
     }
@@ -46,12 +46,14 @@ impl Store {
     }
 
     /// Keeps what a transcript says of a repository whose directory has gone.
-    pub(super) fn place_as_told(&self, session: SessionRow, at: &Setting) -> Result<()> {
+    pub(super) fn place_as_told(&self, session: SessionRow, at: &MessageSetting) -> Result<()> {
         let cwd = Path::new(&at.cwd);
-        if at.remote.is_empty() && at.commit.is_empty() || git::project_of(cwd).is_some() {
+        let tells_nothing = at.remote.is_empty() && at.commit.is_empty();
+        if tells_nothing || git::project_of(cwd).is_some() {
             return Ok(());
         }
-        let (path, commit) = (at.cwd.clone(), at.commit.clone());
+        let path = at.cwd.clone();
+        let commit = at.commit.clone();
         let remote = git::plain_remote(&at.remote, cwd);
         let sql = "SELECT row FROM repositories WHERE (path, mark, known_commit, remote) = \
             (?, '', ?, ?)";
@@ -70,23 +72,41 @@ impl Store {
         }
         let sql =
             format!("SELECT cwd, project, row FROM sessions WHERE cwd != '' AND {IS_UNPLACED}");
-        // Those whose directory is there come first, since they show where repositories are.
         let mut groups: BTreeMap<(String, String), Vec<SessionRow>> = BTreeMap::new();
         for (cwd, project, session) in self.rows(&sql, [], |row| row.try_into())? {
             groups.entry((cwd, project)).or_default().push(session);
         }
         let mut groups = Vec::from_iter(groups);
+        // Those whose directory is there come first, since they show where repositories are.
         groups.sort_by_cached_key(|((cwd, _), _)| !Path::new(cwd).exists());
         for ((cwd, project), sessions) in groups {
-            let (cwd, project) = (Path::new(&cwd), Path::new(&project));
-            let found = placing.by_path(cwd, project)?;
+            let cwd = Path::new(&cwd);
+            let by_path = placing.by_path(cwd, Path::new(&project))?;
             for session in sessions {
-                let found =
-                    if found.is_some() { found } else { placing.by_branch(cwd, session)? };
-                found.map(|repository| self.place(session, repository)).transpose()?;
+                let found = match by_path {
+                    Some(repository) => Some(repository),
+                    None => placing.by_branch(cwd, session)?,
+                };
+                if let Some(repository) = found {
+                    self.place(session, repository)?;
+                }
             }
         }
         Ok(())
+    }
+
+    /// Gives the sessions and checkouts of a repository that has gone to the one that it became.
+    fn hand_over(&self, old: i64, new: i64) -> Result<()> {
+        for session in self.column("SELECT session FROM placements WHERE repository = ?", [old])? {
+            self.place(session, new)?;
+        }
+        self.execute("UPDATE checkouts SET repository = ? WHERE repository = ?", [new, old])?;
+        self.execute("DELETE FROM repositories WHERE row = ?", [old])
+    }
+
+    fn repository_checked_out_at(&self, path: &Path) -> Result<Option<i64>> {
+        let sql = "SELECT repository FROM checkouts WHERE path = ?";
+        Ok(self.column(sql, [path.display().to_string()])?.pop())
     }
 
     fn place(&self, session: SessionRow, repository: i64) -> Result<()> {
@@ -106,8 +126,10 @@ struct Placing<'a> {
 impl Placing<'_> {
     fn remember(&mut self, top: &Path) -> Result<Option<&(i64, Repository)>> {
         if !self.open.contains_key(top) {
-            let noted = |repository| self.note(&repository).map(|row| (row, repository));
-            let opened = Repository::open(top).map(noted).transpose()?;
+            let opened = match Repository::open(top) {
+                Some(repository) => Some((self.note(&repository)?, repository)),
+                None => None,
+            };
             self.open.insert(top.to_owned(), opened);
         }
         Ok(self.open.get(top).and_then(Option::as_ref))
@@ -115,22 +137,26 @@ impl Placing<'_> {
 
     /// Brings the repository's row up to date, and gives it the sessions of its earlier places.
     fn note(&self, repository: &Repository) -> Result<i64> {
-        let (store, own) = (self.store, &repository.identity);
+        let store = self.store;
+        let own = &repository.identity;
         let mut known = store.repositories()?;
         keep_same(&mut known, repository);
         let itself =
-            known.iter().find(|(_, known)| (&known.path, &known.mark) == (&own.path, &own.mark));
-        let commit = itself.map(|(_, known)| known.commit.clone()).filter(|it| !it.is_empty());
-        let commit = commit.or_else(|| repository.first_commit()).unwrap_or_default();
-        let row = itself.map_or_else(|| store.add_repository(own), |(row, _)| Ok(*row))?;
+            known.iter().find(|(_, known)| known.path == own.path && known.mark == own.mark);
+        let commit = match itself {
+            Some((_, known)) if !known.commit.is_empty() => known.commit.clone(),
+            _ => repository.first_commit().unwrap_or_default(),
+        };
+        let row = match itself {
+            Some((row, _)) => *row,
+            None => store.add_repository(own)?,
+        };
         let sql = "UPDATE repositories SET known_commit = ?, remote = ? WHERE row = ?";
         store.execute(sql, (commit, &own.remote, row))?;
-        for (old, _) in known.iter().filter(|(old, known)| *old != row && !known.is_in_place()) {
-            let sql = "SELECT session FROM placements WHERE repository = ?";
-            store.column(sql, [old])?.into_iter().try_for_each(|one| store.place(one, row))?;
-            store
-                .execute("UPDATE checkouts SET repository = ? WHERE repository = ?", [row, *old])?;
-            store.execute("DELETE FROM repositories WHERE row = ?", [old])?;
+        for (other, identity) in &known {
+            if *other != row && !identity.is_in_place() {
+                store.hand_over(*other, row)?;
+            }
         }
         let worktrees = repository.worktrees().into_iter().map(|path| path.display().to_string());
         for path in worktrees.chain([own.path.clone()]) {
@@ -143,8 +169,7 @@ impl Placing<'_> {
     fn by_path(&mut self, cwd: &Path, project: &Path) -> Result<Option<i64>> {
         // A checkout that has gone is nearer than any repository around its place.
         for gone in cwd.ancestors().take_while(|folder| !folder.exists()) {
-            let sql = "SELECT repository FROM checkouts WHERE path = ?";
-            if let Some(row) = self.store.column(sql, [gone.display().to_string()])?.pop() {
+            if let Some(row) = self.store.repository_checked_out_at(gone)? {
                 return Ok(Some(row));
             }
         }
@@ -153,8 +178,7 @@ impl Placing<'_> {
         if let Some((row, _)) = self.remember(&top)? {
             return Ok(Some(*row));
         }
-        let sql = "SELECT repository FROM checkouts WHERE path = ?";
-        Ok(self.store.column(sql, [top.display().to_string()])?.pop())
+        self.store.repository_checked_out_at(&top)
     }
 
     /// Git keeps no trace of a removed worktree but its branch. That must be known to just one of
@@ -180,7 +204,10 @@ impl Placing<'_> {
                 found.push((*row, known));
             }
         }
-        Ok(if let [(only, _)] = found[..] { Some(only) } else { None })
+        match found[..] {
+            [(only, _)] => Ok(Some(only)),
+            _ => Ok(None),
+        }
     }
 }
 
@@ -189,8 +216,8 @@ fn keep_same(known: &mut Vec<(i64, Identity)>, repository: &Repository) {
     let own = &repository.identity.mark;
     let is_new = !known.iter().any(|(_, known)| known.mark == *own);
     known.retain(|(_, other)| {
-        repository.is_same(other)
-            || (is_new || other.mark.is_empty()) && repository.may_succeed(other)
+        let never_seen_together = is_new || other.mark.is_empty();
+        repository.is_same(other) || (never_seen_together && repository.may_succeed(other))
     });
 }
 

@@ -9,39 +9,46 @@ const NOTE: &str = "queue";
 const MOST_ENTRIES: usize = 100;
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+struct QueueEntry {
     message: Option<i64>,
     length: usize,
     checksum: u32,
-    state: State,
+    state: QueueState,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-enum State {
+enum QueueState {
     Waiting,
     Taken,
     /// The same words from the user are now a new prompt.
     Answered,
 }
 
-impl Entry {
+impl QueueEntry {
     /// Entries that are sent together are joined by line feeds.
     fn is_in(&self, text: &str) -> bool {
-        let starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1));
-        starts.filter_map(|start| text[start..].split_at_checked(self.length)).any(|(own, rest)| {
-            (rest.is_empty() || rest.starts_with('\n')) && checksum(own) == self.checksum
-        })
+        let later_lines = text.match_indices('\n').map(|(at, _)| at + 1);
+        std::iter::once(0).chain(later_lines).any(|start| self.is_start_of(&text[start..]))
+    }
+
+    fn is_start_of(&self, text: &str) -> bool {
+        let Some((own, rest)) = text.split_at_checked(self.length) else { return false };
+        let ends_with_line = rest.is_empty() || rest.starts_with('\n');
+        ends_with_line && checksum(own) == self.checksum
     }
 }
 
-fn change(out: &mut Reading, change: impl FnOnce(&mut Vec<Entry>, &mut Reading)) {
-    let saved = out.notes.remove(NOTE).and_then(|json| serde_json::from_str(&json).ok());
-    let mut entries: Vec<Entry> = saved.unwrap_or_default();
-    change(&mut entries, out);
-    entries.drain(..entries.len().saturating_sub(MOST_ENTRIES));
-    if !entries.is_empty() {
+/// The entries, until [`save`] puts them back into the notes.
+fn take_entries(out: &mut Reading) -> Vec<QueueEntry> {
+    let Some(json) = out.notes.remove(NOTE) else { return Vec::new() };
+    serde_json::from_str(&json).unwrap_or_default()
+}
+
+fn save(entries: &[QueueEntry], out: &mut Reading) {
+    let latest = &entries[entries.len().saturating_sub(MOST_ENTRIES)..];
+    if !latest.is_empty() {
         // Numbers always serialize.
-        out.notes.insert(NOTE.into(), serde_json::to_string(&entries).unwrap_or_default());
+        out.notes.insert(NOTE.into(), serde_json::to_string(latest).unwrap_or_default());
     }
 }
 
@@ -53,27 +60,39 @@ fn texts(content: &Json) -> String {
 }
 
 pub fn operation(record: &Json, out: &mut Reading) {
-    let (operation, text) = (record["operation"].text(), texts(&record["content"]));
-    change(out, |entries, out| {
-        if operation == "enqueue" {
-            return entries.push(enqueue(&text, out));
-        }
-        let is_meant = |entry: &&mut Entry| {
-            entry.state == State::Waiting && (text.is_empty() || entry.is_in(&text))
-        };
-        let most = if operation == "popAll" { usize::MAX } else { 1 };
-        for entry in entries.iter_mut().filter(is_meant).take(most) {
-            entry.state = State::Taken;
-            // It went back to the editor.
-            if let Some(message) = entry.message.filter(|_| operation.starts_with("pop")) {
-                out.take_back(Undo::Message(message));
-            }
-        }
-        out.bookkeeping();
-    });
+    let operation = record["operation"].text();
+    let text = texts(&record["content"]);
+    let mut entries = take_entries(out);
+    if operation == "enqueue" {
+        entries.push(enqueue(&text, out));
+    } else {
+        dequeue(operation, &text, &mut entries, out);
+    }
+    save(&entries, out);
 }
 
-fn enqueue(text: &str, out: &mut Reading) -> Entry {
+/// Without a text, the operation means the first entry that waits.
+fn dequeue(operation: &str, text: &str, entries: &mut [QueueEntry], out: &mut Reading) {
+    for entry in entries {
+        let is_meant = entry.state == QueueState::Waiting && (text.is_empty() || entry.is_in(text));
+        if !is_meant {
+            continue;
+        }
+        entry.state = QueueState::Taken;
+        // It went back to the editor.
+        if operation.starts_with("pop")
+            && let Some(message) = entry.message
+        {
+            out.take_back(Undo::Message(message));
+        }
+        if operation != "popAll" {
+            break;
+        }
+    }
+    out.bookkeeping();
+}
+
+fn enqueue(text: &str, out: &mut Reading) -> QueueEntry {
     let name = format!("queued {} {}", out.at.time.unwrap_or_default(), checksum(text));
     out.start_record(&name);
     out.may_be_copy_of("queued");
@@ -83,8 +102,12 @@ fn enqueue(text: &str, out: &mut Reading) -> Entry {
     } else {
         out.say(Role::User, text);
     }
-    let (message, length) = (out.first_message, text.len());
-    Entry { message, length, checksum: checksum(text), state: State::Waiting }
+    QueueEntry {
+        message: out.first_message,
+        length: text.len(),
+        checksum: checksum(text),
+        state: QueueState::Waiting,
+    }
 }
 
 /// `was_queued` if the record itself says that it came from the queue.
@@ -94,30 +117,42 @@ pub fn delivered(content: &Json, was_queued: bool, out: &mut Reading) {
     }
     let text = texts(content);
     let typed = out.injected.split(&text).map(|split| split.typed).unwrap_or_default();
-    change(out, |entries, out| {
-        let mut found = Vec::new();
-        // An entry that is still open is a likelier match than an answered one.
-        for is_answered in [false, true].into_iter().filter(|is_it| was_queued || !is_it) {
-            entries.retain(|entry| {
-                let is_it = (entry.state == State::Answered) == is_answered
-                    && entry.length > 0
-                    && !found.contains(&entry.checksum)
-                    && (entry.is_in(&text) || entry.is_in(&typed));
-                found.extend(is_it.then_some(entry.checksum));
-                if let Some(message) = entry.message.filter(|_| is_it) {
+    let mut entries = take_entries(out);
+    // The same words may be queued twice, and one delivery stands for only one of them.
+    let mut delivered_checksums = Vec::new();
+    let mut remove_delivered = |is_answered: bool| {
+        entries.retain(|entry| {
+            let is_delivered = (entry.state == QueueState::Answered) == is_answered
+                && entry.length > 0
+                && !delivered_checksums.contains(&entry.checksum)
+                && (entry.is_in(&text) || entry.is_in(&typed));
+            if is_delivered {
+                delivered_checksums.push(entry.checksum);
+                if let Some(message) = entry.message {
                     out.take_back(Undo::CopiedMessage(message));
                 }
-                !is_it
-            });
-        }
-    });
+            }
+            !is_delivered
+        });
+    };
+    // An entry that is still open is a likelier match than an answered one.
+    remove_delivered(false);
+    if was_queued {
+        remove_delivered(true);
+    }
+    save(&entries, out);
 }
 
 pub fn answered(out: &mut Reading) {
-    if out.notes.get(NOTE).is_some_and(|entries| entries.contains("Taken")) {
-        change(out, |entries, _| {
-            let taken = entries.iter_mut().filter(|entry| entry.state == State::Taken);
-            taken.for_each(|entry| entry.state = State::Answered);
-        });
+    // This runs for every reply, so the note is parsed only if it has such an entry.
+    if !out.notes.get(NOTE).is_some_and(|json| json.contains("Taken")) {
+        return;
     }
+    let mut entries = take_entries(out);
+    for entry in &mut entries {
+        if entry.state == QueueState::Taken {
+            entry.state = QueueState::Answered;
+        }
+    }
+    save(&entries, out);
 }

@@ -26,7 +26,8 @@ pub struct Said<'a> {
 
 fn parse(note: &str) -> Option<Turn> {
     let mut fields = note.splitn(3, ' ');
-    let (place, mark) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
+    let place = fields.next()?.parse().ok()?;
+    let mark = fields.next()?.parse().ok()?;
     Some(Turn { place, mark, stored_as: fields.next()?.to_owned() })
 }
 
@@ -40,10 +41,14 @@ fn save(id: &str, turn: &Turn, out: &mut Reading) {
 }
 
 fn turns(out: &Reading) -> Vec<(String, Turn)> {
-    let named = |(name, note): (&String, &String)| {
-        Some((name.strip_prefix(PREFIX)?.to_owned(), parse(note)?))
-    };
-    let mut turns: Vec<_> = out.notes.iter().filter_map(named).collect();
+    let mut turns = Vec::new();
+    for (name, note) in &out.notes {
+        if let Some(id) = name.strip_prefix(PREFIX)
+            && let Some(turn) = parse(note)
+        {
+            turns.push((id.to_owned(), turn));
+        }
+    }
     turns.sort_by_key(|(_, turn)| turn.place);
     turns
 }
@@ -80,40 +85,63 @@ pub fn rewind(id: &str, out: &mut Reading) {
 /// Makes these the history, and takes those that are copies out of the store.
 pub fn set(kept: &[Said], out: &mut Reading) {
     let before = turns(out);
-    let ids: HashSet<&str> = kept.iter().map(|said| said.id).collect();
-    let known: HashMap<&str, &Turn> = before.iter().map(|(id, turn)| (&id[..], turn)).collect();
-    let dropped: Vec<&Turn> =
-        before.iter().filter(|(id, _)| !ids.contains(&id[..])).map(|(_, turn)| turn).collect();
-    // Copies were either recorded just now, or are named here for the first time.
-    let pairs = kept.iter().rev().zip(before.iter().rev());
-    let just_recorded = pairs.take_while(|(said, (id, _))| said.id == id).count();
-    let first_recorded = kept.len() - just_recorded;
-    let is_open = |at: usize, said: &Said| match known.get(said.id) {
-        Some(turn) => at >= first_recorded && turn.stored_as == said.id,
-        None => true,
-    };
-    let open = kept.iter().enumerate().filter(|(at, said)| said.mark != 0 && is_open(*at, said));
-    let mut unmatched = &dropped[..];
-    let mut copies = Vec::new();
-    let (mut spoken, mut matched) = (0, 0);
-    for (_, said) in open.rev() {
-        let found = unmatched.iter().rposition(|turn| turn.mark == said.mark);
-        spoken += usize::from(!said.is_injected);
-        if let Some(at) = found {
-            matched += usize::from(!said.is_injected);
-            copies.push((said, unmatched[at]));
-            unmatched = &unmatched[..at];
+    let kept_ids: HashSet<&str> = kept.iter().map(|said| said.id).collect();
+    let copies = find_copies(kept, &kept_ids, &before);
+    out.notes.retain(|name, _| name.strip_prefix(PREFIX).is_none_or(|id| kept_ids.contains(id)));
+    for (copy, original) in copies {
+        out.take_back(Undo::CopiedTurn(copy.id));
+        save(copy.id, original, out);
+    }
+}
+
+/// Each kept turn that repeats one that the history has dropped, with that original.
+fn find_copies<'a>(
+    kept: &'a [Said<'a>],
+    kept_ids: &HashSet<&str>,
+    before: &'a [(String, Turn)],
+) -> Vec<(&'a Said<'a>, &'a Turn)> {
+    let mut known: HashMap<&str, &Turn> = HashMap::new();
+    let mut dropped: Vec<&Turn> = Vec::new();
+    for (id, turn) in before {
+        known.insert(id, turn);
+        if !kept_ids.contains(id.as_str()) {
+            dropped.push(turn);
         }
+    }
+    let from_the_end = kept.iter().rev().zip(before.iter().rev());
+    let just_recorded = from_the_end.take_while(|(said, (id, _))| said.id == id).count();
+    let first_recorded = kept.len() - just_recorded;
+
+    let mut copies = Vec::new();
+    // Of the turns that the user or the model spoke, how many may be copies and how many are.
+    let mut spoken = 0;
+    let mut matched = 0;
+    for (at, said) in kept.iter().enumerate().rev() {
+        // Copies were either recorded just now, or are named here for the first time.
+        let may_be_copy = match known.get(said.id) {
+            Some(turn) => at >= first_recorded && turn.stored_as == said.id,
+            None => true,
+        };
+        if said.mark == 0 || !may_be_copy {
+            continue;
+        }
+        if !said.is_injected {
+            spoken += 1;
+        }
+        let Some(original) = dropped.iter().rposition(|turn| turn.mark == said.mark) else {
+            continue;
+        };
+        if !said.is_injected {
+            matched += 1;
+        }
+        copies.push((said, dropped[original]));
+        // Copies keep their order, so an earlier one has an earlier original.
+        dropped.truncate(original);
     }
     // Turns that kept their ids match the dropped ones only by chance, as "yes" does.
     let is_rerecorded = 2 * matched > spoken;
     copies.retain(|(said, _)| is_rerecorded || said.is_injected || !known.contains_key(said.id));
-
-    out.notes.retain(|name, _| name.strip_prefix(PREFIX).is_none_or(|id| ids.contains(id)));
-    for (said, original) in copies {
-        out.take_back(Undo::CopiedTurn(said.id));
-        save(said.id, original, out);
-    }
+    copies
 }
 
 /// Numbers the turns in this order.

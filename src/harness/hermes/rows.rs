@@ -10,14 +10,14 @@ use crate::harness::prelude::*;
 const LONGEST_HEAD: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum State {
+pub enum RowState {
     Active,
     Compacted,
     Undone,
 }
 
-pub struct Row {
-    pub state: State,
+pub struct MessageRow {
+    pub state: RowState,
     /// Of what a copy keeps: it may shorten a tool's arguments and output.
     mark: u32,
     /// What names the message in all its copies.
@@ -25,14 +25,15 @@ pub struct Row {
     is_summary: bool,
 }
 
-impl Row {
+impl MessageRow {
     pub fn of(row: &Json) -> Self {
         let state = match (row["active"].count(), row["compacted"].count()) {
-            (Some(0), Some(1..)) => State::Compacted,
-            (Some(0), _) => State::Undone,
-            _ => State::Active,
+            (Some(0), Some(1..)) => RowState::Compacted,
+            (Some(0), _) => RowState::Undone,
+            _ => RowState::Active,
         };
-        let (content, answered) = (row["content"].text(), row["tool_call_id"].text());
+        let content = row["content"].text();
+        let answered = row["tool_call_id"].text();
         let calls = row["tool_calls"].decoded();
         let calls: String = calls.items().iter().map(|call| call["id"].text()).collect();
         let words = if answered.is_empty() { content.trim() } else { answered };
@@ -45,20 +46,26 @@ impl Row {
     }
 }
 
-pub fn fates(rows: &[Row]) -> Vec<Fate> {
+pub fn fates(rows: &[MessageRow]) -> Vec<Fate> {
     let mut fates = Vec::with_capacity(rows.len());
+    // For each row, the first of its copies, which may be itself.
     let mut originals = Vec::with_capacity(rows.len());
+    // The latest inactive row with each name.
     let mut inactive: HashMap<&str, usize> = HashMap::new();
     // Within the rows that a compaction inserted: the earlier rows that the next one may copy.
     let mut copied = 0..0;
     let mut is_after_compacted = false;
     for (at, row) in rows.iter().enumerate() {
-        let is_first = row.state == State::Active || row.is_summary || starts_head(rows, at);
-        if is_after_compacted && is_first && (copied.is_empty() || row.state == State::Active) {
+        let may_start_copies =
+            row.state == RowState::Active || row.is_summary || starts_head(rows, at);
+        if is_after_compacted
+            && may_start_copies
+            && (copied.is_empty() || row.state == RowState::Active)
+        {
             copied = 0..at;
         }
         let is_alike =
-            |old: &usize| rows[*old].mark == row.mark && rows[*old].state == State::Compacted;
+            |old: &usize| rows[*old].mark == row.mark && rows[*old].state == RowState::Compacted;
         let named = row.name.as_deref().and_then(|name| inactive.get(name)).copied();
         let source = named.or_else(|| copied.clone().find(is_alike));
         match source {
@@ -70,11 +77,13 @@ pub fn fates(rows: &[Row]) -> Vec<Fate> {
         originals.push(original);
         fates.push(if source.is_some() { Fate::Copy } else { Fate::Undone });
         // The original of a kept row may be marked as if it were undone.
-        if row.state != State::Undone {
+        if row.state != RowState::Undone {
             fates[original] = Fate::Kept;
-            is_after_compacted = row.state == State::Compacted;
+            is_after_compacted = row.state == RowState::Compacted;
         }
-        if let Some(name) = row.name.as_deref().filter(|_| row.state != State::Active) {
+        if row.state != RowState::Active
+            && let Some(name) = &row.name
+        {
             inactive.insert(name, at);
         }
     }
@@ -82,7 +91,7 @@ pub fn fates(rows: &[Row]) -> Vec<Fate> {
 }
 
 /// Whether the first rows of the session come again here, and then a summary.
-fn starts_head(rows: &[Row], at: usize) -> bool {
+fn starts_head(rows: &[MessageRow], at: usize) -> bool {
     let pairs = rows[at..].iter().zip(&rows[..at]).take(LONGEST_HEAD);
     let length = pairs.take_while(|(row, first)| row.mark == first.mark).count();
     length > 0 && rows.get(at + length).is_some_and(|row| row.is_summary)

@@ -12,8 +12,9 @@ use rusqlite::{Connection, OpenFlags, Params, Result};
 use super::records::decompressed;
 use super::{Json, Reading};
 
-/// The place in the header that is 2 in write-ahead mode.
+/// The byte of the header that tells the journal mode, and its value in write-ahead mode.
 const WRITE_VERSION: usize = 18;
+const WRITE_AHEAD: u8 = 2;
 
 pub struct Database<'a> {
     connection: Connection,
@@ -28,8 +29,11 @@ pub fn log_of(path: &Path) -> PathBuf {
 
 /// The path as SQLite takes it with parameters.
 pub fn uri_of(path: &Path) -> String {
-    let bytes = path.as_os_str().as_encoded_bytes().iter();
-    bytes.fold("file:".to_owned(), |uri, byte| format!("{uri}%{byte:02x}"))
+    let mut uri = "file:".to_owned();
+    for byte in path.as_os_str().as_encoded_bytes() {
+        uri.push_str(&format!("%{byte:02x}"));
+    }
+    uri
 }
 
 impl<'a> Database<'a> {
@@ -38,7 +42,8 @@ impl<'a> Database<'a> {
         let has_header = File::open(path).and_then(|mut file| file.read_exact(&mut header)).is_ok();
         // Nobody has it open. Even a reader would make a log beside it, and could not in a
         // read-only folder.
-        let is_at_rest = has_header && header[WRITE_VERSION] == 2 && !log_of(path).exists();
+        let is_at_rest =
+            has_header && header[WRITE_VERSION] == WRITE_AHEAD && !log_of(path).exists();
         let connection = Connection::open_with_flags(
             format!("{}?immutable={}", uri_of(path), u8::from(is_at_rest)),
             OpenFlags::SQLITE_OPEN_READ_ONLY
@@ -86,10 +91,11 @@ impl<'a> Database<'a> {
         let names: Vec<String> = statement.column_names().map(str::to_owned).collect();
         let mut rows = statement.query(parameters)?;
         while let Some(row) = rows.next()? {
-            let field = |(column, name): (usize, &'_ String)| {
-                Ok((Cow::Owned(name.clone()), value(row.get_ref(column)?)))
-            };
-            visit(&Json::Object(names.iter().enumerate().map(field).collect::<Result<_>>()?));
+            let mut fields = Vec::with_capacity(names.len());
+            for (column, name) in names.iter().enumerate() {
+                fields.push((Cow::Owned(name.clone()), json_of(row.get_ref(column)?)));
+            }
+            visit(&Json::Object(fields));
         }
         Ok(())
     }
@@ -104,16 +110,16 @@ impl<'a> Database<'a> {
     ) -> Result<()> {
         let mut sessions = Vec::new();
         self.each_row(sql, [], |row| {
-            sessions.push((
-                row["id"].plain().into_owned(),
-                format!("{:x}", crc32fast::hash(row.plain().as_bytes())),
-            ));
+            let id = row["id"].plain().into_owned();
+            let state = format!("{:x}", crc32fast::hash(row.plain().as_bytes()));
+            sessions.push((id, state));
         })?;
         // Two generations of tables can hold the same session.
         let table = crc32fast::hash(sql.as_bytes());
-        for (id, state) in
-            sessions.into_iter().filter(|(id, _)| self.only.is_none_or(|only| only == id))
-        {
+        for (id, state) in sessions {
+            if self.only.is_some_and(|only| only != id) {
+                continue;
+            }
             let note = format!("{table:x} {id}");
             if !id.is_empty() && reading.notes.get(&note) != Some(&state) {
                 reading.start_session(&id);
@@ -143,7 +149,7 @@ impl<'a> Database<'a> {
     }
 }
 
-fn value(column: ValueRef<'_>) -> Json<'_> {
+fn json_of(column: ValueRef<'_>) -> Json<'_> {
     match column {
         ValueRef::Null => Json::Null,
         ValueRef::Integer(number) => Json::Integer(number.into()),

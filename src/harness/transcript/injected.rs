@@ -43,65 +43,99 @@ impl Injected {
 
     /// `None` if the user typed all of it.
     pub fn split(&self, text: &str) -> Option<Split> {
-        let (mut typed, mut injected, mut done) = (String::new(), Vec::new(), 0);
-        let passages = self.pattern().into_iter().flat_map(|pattern| pattern.find_iter(text));
-        for passage in passages.take(MOST_PASSAGES) {
-            typed.push_str(&text[done..passage.start()]);
-            done = passage.end();
-            if typed.lines().filter(|line| line.starts_with("```")).count() % 2 == 1 {
-                typed.push_str(passage.as_str());
-            } else {
-                injected.push(passage.as_str().trim());
-            }
-        }
-        typed.push_str(&text[done..]);
-        let mut typed = typed.trim();
+        let (rest, mut passages) = self.take_out_passages(text);
+        let mut typed = rest.trim();
         if self.openings.iter().any(|opening| typed.starts_with(opening)) {
             return Some(Split { typed: String::new(), injected: text.to_owned() });
         }
         if let Some(start) = self.appended(typed) {
-            injected.push(&typed[start..]);
+            passages.push(&typed[start..]);
             typed = &typed[..start];
         }
-        if injected.is_empty() {
+        if passages.is_empty() {
             return None;
         }
-        let mut injected = injected.join("\n");
+        let mut injected = passages.join("\n");
         let mut typed = typed.to_owned();
         if let Some(own) = (self.unwrap)(&injected) {
             typed = format!("{own}\n{typed}").trim().to_owned();
             // Or a search would find the words twice.
-            let words = own.split_once(' ').filter(|_| own.starts_with('/'));
-            injected = injected.replacen(words.map_or(&own[..], |(_, words)| words), "", 1);
+            injected = injected.replacen(without_slash_command(&own), "", 1);
         }
-        Some(Split { injected: if typed.is_empty() { text.to_owned() } else { injected }, typed })
+        if typed.is_empty() {
+            injected = text.to_owned();
+        }
+        Some(Split { typed, injected })
+    }
+
+    /// The text without the passages that stand outside a code fence, and those passages.
+    fn take_out_passages<'t>(&self, text: &'t str) -> (String, Vec<&'t str>) {
+        let mut rest = String::new();
+        let mut passages = Vec::new();
+        let mut done = 0;
+        if let Some(pattern) = self.pattern() {
+            for passage in pattern.find_iter(text).take(MOST_PASSAGES) {
+                rest.push_str(&text[done..passage.start()]);
+                done = passage.end();
+                if ends_inside_fence(&rest) {
+                    rest.push_str(passage.as_str());
+                } else {
+                    passages.push(passage.as_str().trim());
+                }
+            }
+        }
+        rest.push_str(&text[done..]);
+        (rest, passages)
     }
 
     /// Where an element starts that was joined to the end of the user's last word.
     fn appended(&self, text: &str) -> Option<usize> {
         let (_, tag) = text.strip_suffix('>')?.rsplit_once("</")?;
-        self.tags.split_whitespace().find(|known| *known == tag)?;
-        text.rfind(&format!("<{tag}>")).filter(|start| !text[..*start].ends_with([' ', '`']))
+        if !self.tags.split_whitespace().any(|known| known == tag) {
+            return None;
+        }
+        let start = text.rfind(&format!("<{tag}>"))?;
+        let stands_apart = text[..start].ends_with([' ', '`']);
+        if stands_apart { None } else { Some(start) }
     }
 
     fn pattern(&self) -> Option<&Regex> {
-        let compile = || {
+        self.pattern.get_or_init(|| self.compile()).as_ref()
+    }
+
+    fn compile(&self) -> Option<Regex> {
+        let mut choices: Vec<String> =
+            self.passages.iter().map(|&passage| passage.to_owned()).collect();
+        for tag in self.tags.split_whitespace() {
             // An element that never closes was cut short, if it opens the text on its own line.
-            let element = |tag| format!(r"<{tag}(?: [^>\n]*)?>.*?</{tag}>|\A<{tag}>\r?\n.*");
-            let passages = self.passages.iter().map(|passage| (*passage).to_owned());
-            let all: Vec<_> = passages.chain(self.tags.split_whitespace().map(element)).collect();
-            let any = Some(all.join("|")).filter(|any| !any.is_empty())?;
-            // A test compiles each harness's.
-            Regex::new(&format!(r"(?ms)^(?:[ \t]*(?:{any}))+(?:[ \t]*\r?\n)?")).ok()
-        };
-        self.pattern.get_or_init(compile).as_ref()
+            choices.push(format!(r"<{tag}(?: [^>\n]*)?>.*?</{tag}>|\A<{tag}>\r?\n.*"));
+        }
+        let any = choices.join("|");
+        if any.is_empty() {
+            return None;
+        }
+        // A test compiles each harness's.
+        Regex::new(&format!(r"(?ms)^(?:[ \t]*(?:{any}))+(?:[ \t]*\r?\n)?")).ok()
+    }
+}
+
+fn ends_inside_fence(text: &str) -> bool {
+    let fences = text.lines().filter(|line| line.starts_with("```")).count();
+    fences % 2 == 1
+}
+
+fn without_slash_command(line: &str) -> &str {
+    match line.split_once(' ') {
+        Some((command, words)) if command.starts_with('/') => words,
+        _ => line,
     }
 }
 
 /// What the first element of this name holds.
 pub fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     let (_, rest) = text.split_once(&format!("<{tag}>"))?;
-    Some(rest.split_once(&format!("</{tag}>"))?.0.trim())
+    let (content, _) = rest.split_once(&format!("</{tag}>"))?;
+    Some(content.trim())
 }
 
 #[cfg(test)]

@@ -94,8 +94,12 @@ impl<'a> Json<'a> {
     /// The value that this string holds as JSON, or else this value.
     pub fn decoded(&self) -> Cow<'_, Json<'_>> {
         let text = self.text().trim_start();
-        let inner = text.starts_with(['{', '[']).then(|| serde_json::from_str(text).ok()).flatten();
-        inner.map_or(Cow::Borrowed(self), Cow::Owned)
+        if text.starts_with(['{', '['])
+            && let Ok(inner) = serde_json::from_str(text)
+        {
+            return Cow::Owned(inner);
+        }
+        Cow::Borrowed(self)
     }
 
     /// For reading and searching: one `name: value` a line, without quotes and escapes.
@@ -104,35 +108,45 @@ impl<'a> Json<'a> {
             return Cow::Borrowed(text);
         }
         let mut plain = String::new();
-        self.write_plain(&mut plain);
+        // Writing to a string cannot fail.
+        let _ = self.write_plain(&mut plain);
         Cow::Owned(plain)
     }
 
-    /// Writing to a string cannot fail.
-    fn write_plain(&self, out: &mut String) {
+    fn write_plain(&self, out: &mut String) -> fmt::Result {
         match self {
             Self::Null => {}
-            Self::Bool(value) => drop(write!(out, "{value}")),
-            Self::Integer(value) => drop(write!(out, "{value}")),
-            Self::Number(value) => drop(write!(out, "{value}")),
+            Self::Bool(flag) => write!(out, "{flag}")?,
+            Self::Integer(number) => write!(out, "{number}")?,
+            Self::Number(number) => write!(out, "{number}")?,
             Self::Text(text) => out.push_str(text),
             Self::List(items) => {
                 for (position, item) in items.iter().enumerate() {
-                    let separator = if item.fields().is_empty() { ' ' } else { '\n' };
-                    out.extend((position > 0).then_some(separator));
-                    item.write_plain(out);
+                    if position > 0 {
+                        out.push(if item.fields().is_empty() { ' ' } else { '\n' });
+                    }
+                    item.write_plain(out)?;
                 }
             }
             Self::Object(fields) => {
-                for (position, (name, value)) in
-                    fields.iter().filter(|(_, value)| value.exists()).enumerate()
-                {
-                    out.extend([if position > 0 { "\n" } else { "" }, name, ": "]);
-                    value.write_plain(out);
+                let filled = fields.iter().filter(|(_, value)| value.exists());
+                for (position, (name, value)) in filled.enumerate() {
+                    if position > 0 {
+                        out.push('\n');
+                    }
+                    out.push_str(name);
+                    out.push_str(": ");
+                    value.write_plain(out)?;
                 }
             }
         }
+        Ok(())
     }
+}
+
+/// The first of these that is not null.
+pub fn first_existing<'j, 'a>(choices: impl IntoIterator<Item = &'j Json<'a>>) -> &'j Json<'a> {
+    choices.into_iter().find(|choice| choice.exists()).unwrap_or(&Json::Null)
 }
 
 /// Milliseconds since 1970, from RFC 3339 text or from a number of seconds or milliseconds.
@@ -192,9 +206,11 @@ impl<'de> Visitor<'de> for JsonVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-        std::iter::from_fn(|| list.next_element().transpose())
-            .collect::<Result<_, _>>()
-            .map(Json::List)
+        let mut items = Vec::new();
+        while let Some(item) = list.next_element()? {
+            items.push(item);
+        }
+        Ok(Json::List(items))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Self::Value, A::Error> {

@@ -34,10 +34,16 @@ pub enum Kind {
 }
 
 impl Role {
-    pub const NAMES: [&str; 4] = ["user", "assistant", "tool", "system"];
+    pub const NAMES: [&str; 4] =
+        [Self::User.name(), Self::Assistant.name(), Self::Tool.name(), Self::System.name()];
 
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::User => "user",
+            Self::Assistant => "assistant",
+            Self::Tool => "tool",
+            Self::System => "system",
+        }
     }
 
     pub fn named(name: &str) -> Self {
@@ -53,7 +59,13 @@ impl Kind {
         [Self::Text, Self::Thinking, Self::Call, Self::Result, Self::Summary];
 
     pub fn name(self) -> &'static str {
-        ["text", "thinking", "call", "result", "summary"][self as usize]
+        match self {
+            Self::Text => "text",
+            Self::Thinking => "thinking",
+            Self::Call => "call",
+            Self::Result => "result",
+            Self::Summary => "summary",
+        }
     }
 
     pub fn named(name: &str) -> Self {
@@ -64,7 +76,7 @@ impl Kind {
 /// What a transcript has said so far about the messages that follow. Empty text means unknown.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Setting {
+pub struct MessageSetting {
     pub session: String,
     /// Whose session it is, if the transcript is another tool's copy of it.
     pub harness: String,
@@ -113,8 +125,18 @@ pub struct Message<'a> {
 
 impl<'a> Message<'a> {
     pub fn new(role: Role, kind: Kind, text: &'a str) -> Self {
-        let (key, recorded, fate) = (None, (role, text), Fate::Kept);
-        Self { key, role, kind, tool: "", call: "", text, injected: "", recorded, origin: "", fate }
+        Self {
+            key: None,
+            role,
+            kind,
+            tool: "",
+            call: "",
+            text,
+            injected: "",
+            recorded: (role, text),
+            origin: "",
+            fate: Fate::Kept,
+        }
     }
 }
 

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use database::{Database, log_of, uri_of};
 pub use injected::{Injected, inside};
-pub use json::{Json, milliseconds};
+pub use json::{Json, first_existing, milliseconds};
 pub use message::*;
 pub use reading::{Reading, Sink, checksum, learn, stem};
 pub use records::each_value;
@@ -44,12 +44,14 @@ pub enum Container {
 impl Container {
     pub fn of(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_string_lossy().to_lowercase();
-        match name.rsplit_once('.')?.1 {
+        let (_, extension) = name.rsplit_once('.')?;
+        match extension {
             "json" => Some(Self::Document),
             "db" | "sqlite" | "sqlite3" | "vscdb" => Some(Self::Database),
             "lock" | "tmp" => None,
             // Archives add to the name, as in `a.jsonl.reset.2026-01-01.zst`.
-            _ => name.contains(".jsonl").then_some(Self::Lines),
+            _ if name.contains(".jsonl") => Some(Self::Lines),
+            _ => None,
         }
     }
 }
@@ -57,7 +59,7 @@ impl Container {
 pub struct Transcript {
     pub path: PathBuf,
     pub container: Container,
-    pub source: &'static Source,
+    pub source: &'static TranscriptSource,
 }
 
 /// How far a transcript has been read, and what it had said by then.
@@ -71,12 +73,12 @@ pub struct Bookmark {
     offset: u64,
     /// Of all the bytes before the offset, which tells a grown file from a rewritten one.
     checksum: u32,
-    setting: Setting,
+    setting: MessageSetting,
     notes: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Outcome {
+pub enum ReadOutcome {
     Unchanged,
     New,
     Grown,
@@ -97,9 +99,8 @@ impl Transcript {
             Container::Lines => Vec::new(),
         };
         // A file that has gone changes the stamp by its absence.
-        let files =
-            [&self.path].into_iter().chain(&companions).filter_map(|path| path.metadata().ok());
-        for file in files {
+        for path in std::iter::once(&self.path).chain(&companions) {
+            let Ok(file) = path.metadata() else { continue };
             let state =
                 format!("{} {:?} {};", file.len(), file.modified().ok(), change_time(&file));
             hasher.update(state.as_bytes());
@@ -114,19 +115,18 @@ impl Transcript {
         sink: &mut dyn Sink,
         only: Option<&str>,
         progress: &mut dyn FnMut(u64),
-    ) -> Result<Outcome> {
-        let (stamp, old) = (self.stamp(), sink.bookmark(&self.path, self.source.name)?);
-        let outcome = if old.is_some() { Outcome::Rewritten } else { Outcome::New };
+    ) -> Result<ReadOutcome> {
+        let stamp = self.stamp();
+        let mut old = sink.bookmark(&self.path, self.source.name)?;
+        let outcome = if old.is_some() { ReadOutcome::Rewritten } else { ReadOutcome::New };
         let is_outdated = old.as_ref().is_some_and(|old| old.adapters != ADAPTERS);
-        let old = old.filter(|_| !is_outdated);
-        if old.as_ref().is_some_and(|old| old.stamp == stamp) {
-            return Ok(Outcome::Unchanged);
+        if is_outdated {
+            old = None;
         }
-        // Reading the file reports whatever keeps its time from us.
-        let modified = self.path.metadata().and_then(|file| file.modified()).unwrap_or(UNIX_EPOCH);
-        let modified =
-            modified.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64);
-        sink.start_transcript(self.source.name, modified);
+        if old.as_ref().is_some_and(|old| old.stamp == stamp) {
+            return Ok(ReadOutcome::Unchanged);
+        }
+        sink.start_transcript(self.source.name, self.modified());
         let mut reading = Reading::new(&self.path, self.source.injected, sink);
         let mut mark = Bookmark { adapters: ADAPTERS, ..Bookmark::default() };
         let read = match self.container {
@@ -138,10 +138,7 @@ impl Transcript {
                 reading.document(&self.path, self.source.record).map(|()| outcome)
             }
             Container::Lines if self.source.is_log_of_changes => {
-                let document = mutations::replay(&self.path, &mut reading);
-                document
-                    .map(|document| (self.source.record)(&document, &mut reading))
-                    .map(|()| outcome)
+                self.read_log_of_changes(&mut reading).map(|()| outcome)
             }
             Container::Lines => self.resume(old, &mut reading).and_then(|(records, grown)| {
                 self.read_lines(records, &mut reading, &mut mark, progress)?;
@@ -157,7 +154,20 @@ impl Transcript {
         }
         reading.save(mark);
         reading.finish()?;
-        Ok(read.unwrap_or_else(|cause| Outcome::Unreadable(cause.to_string())))
+        Ok(read.unwrap_or_else(|cause| ReadOutcome::Unreadable(cause.to_string())))
+    }
+
+    /// In milliseconds since 1970.
+    fn modified(&self) -> i64 {
+        // Reading the file reports whatever keeps its time from us.
+        let modified = self.path.metadata().and_then(|file| file.modified()).unwrap_or(UNIX_EPOCH);
+        modified.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64)
+    }
+
+    fn read_log_of_changes(&self, reading: &mut Reading) -> io::Result<()> {
+        let document = mutations::replay(&self.path, reading)?;
+        (self.source.record)(&document, reading);
+        Ok(())
     }
 
     fn read_database(&self, reading: &mut Reading, only: Option<&str>) -> rusqlite::Result<()> {
@@ -170,13 +180,14 @@ impl Transcript {
         &self,
         old: Option<Bookmark>,
         reading: &mut Reading,
-    ) -> io::Result<(Records, Option<Outcome>)> {
+    ) -> io::Result<(Records, Option<ReadOutcome>)> {
         if let Some(old) = old.filter(|old| old.offset > 0) {
             let mut records = Records::open(&self.path)?;
             if records.pass(old.offset)? == Some(old.checksum) {
-                (reading.at, reading.notes) = (old.setting, old.notes);
+                reading.at = old.setting;
+                reading.notes = old.notes;
                 reading.sink.resume();
-                return Ok((records, Some(Outcome::Grown)));
+                return Ok((records, Some(ReadOutcome::Grown)));
             }
         }
         Ok((Records::open(&self.path)?, None))
@@ -250,7 +261,8 @@ pub fn with_first_records(
     mut visit: impl FnMut(&Json),
 ) -> io::Result<()> {
     if container == Container::Document {
-        return with_document(path, visit).map(drop);
+        with_document(path, visit)?;
+        return Ok(());
     }
     let mut records = Records::open(path)?;
     for _ in 0..most {
@@ -259,6 +271,9 @@ pub fn with_first_records(
     }
     Ok(())
 }
+
+/// Enough of a file that only says where a session ran.
+pub const SIDE_FILE_BYTES: usize = 4096;
 
 /// The start of a text file beside a transcript, which is read without it if need be.
 pub fn head_of(path: &Path, bytes: usize) -> Option<String> {

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::message::{Fate, Kind, LABEL_LIMIT, Message, Role, Setting, UNIQUE_ID_LENGTH, Undo};
+use super::message::{
+    Fate, Kind, LABEL_LIMIT, Message, MessageSetting, Role, UNIQUE_ID_LENGTH, Undo,
+};
 use super::{Bookmark, Injected, Json, milliseconds, with_document};
 use crate::error::{Error, Result};
 use crate::support::text::excerpt;
@@ -19,9 +21,9 @@ pub trait Sink {
     /// The transcript is read from its bookmark on, so every message is new.
     fn resume(&mut self);
     /// Gives the id of the message, unless it is left out.
-    fn add(&mut self, at: &Setting, message: &Message) -> Result<Option<i64>>;
-    fn set_title(&mut self, at: &Setting, title: &str) -> Result<()>;
-    fn take_back(&mut self, at: &Setting, undo: Undo) -> Result<()>;
+    fn add(&mut self, at: &MessageSetting, message: &Message) -> Result<Option<i64>>;
+    fn set_title(&mut self, at: &MessageSetting, title: &str) -> Result<()>;
+    fn take_back(&mut self, at: &MessageSetting, undo: Undo) -> Result<()>;
     /// Gives the transcript's messages the order in which they have just come.
     fn put_in_order(&mut self) -> Result<()>;
     /// Whether the session, or one that it was forked from, has the turn.
@@ -40,7 +42,7 @@ pub trait Sink {
 
 pub struct Reading<'a> {
     pub path: &'a Path,
-    pub at: Setting,
+    pub at: MessageSetting,
     /// An adapter's own memory, kept from one run to the next.
     pub notes: BTreeMap<String, String>,
     pub injected: &'static Injected,
@@ -60,14 +62,15 @@ pub struct Reading<'a> {
 
 /// Sets a field of the setting, if the transcript gives a usable value for it.
 pub fn learn(field: &mut String, value: &Json) {
-    if (1..=LABEL_LIMIT).contains(&value.text().len()) && field != value.text() {
-        value.text().clone_into(field);
+    let text = value.text();
+    if (1..=LABEL_LIMIT).contains(&text.len()) && field != text {
+        text.clone_into(field);
     }
 }
 
 impl<'a> Reading<'a> {
     pub(super) fn new(path: &'a Path, injected: &'static Injected, sink: &'a mut dyn Sink) -> Self {
-        let at = Setting { session: stem(path), ..Setting::default() };
+        let at = MessageSetting { session: stem(path), ..MessageSetting::default() };
         Self {
             path,
             at,
@@ -87,7 +90,8 @@ impl<'a> Reading<'a> {
     pub fn start_record(&mut self, id: &str) {
         id.clone_into(&mut self.record);
         self.parts = Default::default();
-        (self.fate, self.first_message) = (Fate::Kept, None);
+        self.fate = Fate::Kept;
+        self.first_message = None;
         self.origin.clear();
     }
 
@@ -103,7 +107,7 @@ impl<'a> Reading<'a> {
 
     /// In a database, ends one session and starts the next.
     pub fn start_session(&mut self, id: &str) {
-        self.at = Setting { session: id.to_owned(), ..Setting::default() };
+        self.at = MessageSetting { session: id.to_owned(), ..MessageSetting::default() };
     }
 
     /// What was taken for the session is a subagent's thread in this one.
@@ -131,13 +135,15 @@ impl<'a> Reading<'a> {
     /// A text of which the harness may have written any part. `recorded` is the role in its id.
     pub fn say_mixed(&mut self, recorded: Role, speaker: Role, text: &str) {
         let split = self.injected.split(text);
-        let (role, own, injected) = match &split {
-            None => (speaker, text, ""),
-            Some(split) if split.typed.is_empty() => (Role::System, text, ""),
-            Some(split) => (speaker, &split.typed[..], &split.injected[..]),
+        let message = match &split {
+            None => Message::new(speaker, Kind::Text, text),
+            Some(split) if split.typed.is_empty() => Message::new(Role::System, Kind::Text, text),
+            Some(split) => Message {
+                injected: &split.injected,
+                ..Message::new(speaker, Kind::Text, &split.typed)
+            },
         };
-        let recorded = (recorded, text);
-        self.add(Message { injected, recorded, ..Message::new(role, Kind::Text, own) });
+        self.add(Message { recorded: (recorded, text), ..message });
     }
 
     pub fn think(&mut self, text: &str) {
@@ -169,7 +175,9 @@ impl<'a> Reading<'a> {
     /// Content as most harnesses write it: a string, or a list of typed blocks.
     pub fn blocks(&mut self, role: Role, content: &Json) {
         self.say(role, content.text());
-        content.items().iter().for_each(|block| self.block(role, block));
+        for block in content.items() {
+            self.block(role, block);
+        }
     }
 
     pub fn block(&mut self, role: Role, block: &Json) {
@@ -266,20 +274,31 @@ impl<'a> Reading<'a> {
     }
 
     fn add(&mut self, message: Message) {
-        let Message { kind, tool, call, text, .. } = message;
+        let kind = message.kind;
+        // An empty part counts too, so that the others keep their ids once it is filled.
         let part = &mut self.parts[kind as usize];
         *part += 1;
-        if text.trim().is_empty() {
+        if message.text.trim().is_empty() {
             return;
         }
-        let key =
-            (!self.record.is_empty()).then(|| format!("{} {} {part}", self.record, kind.name()));
-        let [tool, call] =
-            [tool, call].map(|label| &label[..label.floor_char_boundary(LABEL_LIMIT)]);
-        let (key, origin, fate) = (key.as_deref(), std::mem::take(&mut self.origin), self.fate);
-        let message = Message { key, tool, call, origin: &origin, fate, ..message };
+        let key = if self.record.is_empty() {
+            None
+        } else {
+            Some(format!("{} {} {part}", self.record, kind.name()))
+        };
+        // The message borrows the origin while `attempt` needs all of `self`.
+        let origin = std::mem::take(&mut self.origin);
+        let message = Message {
+            key: key.as_deref(),
+            tool: as_label(message.tool),
+            call: as_label(message.call),
+            origin: &origin,
+            fate: self.fate,
+            ..message
+        };
         let id = self.attempt(|sink, at| sink.add(at, &message));
-        (self.first_message, self.origin) = (self.first_message.or(id), origin);
+        self.first_message = self.first_message.or(id);
+        self.origin = origin;
     }
 
     /// Where a transcript can be read again from its start, a commit may come at any point.
@@ -288,19 +307,26 @@ impl<'a> Reading<'a> {
     }
 
     pub(super) fn save(&mut self, mark: Bookmark) {
-        let (path, mark) =
-            (self.path, Bookmark { setting: self.at.clone(), notes: self.notes.clone(), ..mark });
+        let path = self.path;
+        let mark = Bookmark { setting: self.at.clone(), notes: self.notes.clone(), ..mark };
         self.attempt(|sink, _| sink.save_bookmark(path, &mark));
     }
 
+    /// Keeps the sink's failure for [`Self::finish`], and calls it no more after one.
     fn attempt<T: Default>(
         &mut self,
-        action: impl FnOnce(&mut dyn Sink, &Setting) -> Result<T>,
+        action: impl FnOnce(&mut dyn Sink, &MessageSetting) -> Result<T>,
     ) -> T {
         if self.has_failed() {
             return T::default();
         }
-        action(self.sink, &self.at).map_err(|error| self.failure = Some(error)).unwrap_or_default()
+        match action(self.sink, &self.at) {
+            Ok(answer) => answer,
+            Err(error) => {
+                self.failure = Some(error);
+                T::default()
+            }
+        }
     }
 
     pub(super) fn has_failed(&self) -> bool {
@@ -315,6 +341,10 @@ impl<'a> Reading<'a> {
 /// Lets an adapter know a text again without keeping it in its notes.
 pub fn checksum(text: &str) -> u32 {
     crc32fast::hash(text.as_bytes())
+}
+
+fn as_label(text: &str) -> &str {
+    &text[..text.floor_char_boundary(LABEL_LIMIT)]
 }
 
 fn is_media(kind: &str) -> bool {

@@ -14,6 +14,7 @@ const DOCUMENT_LIMIT: usize = 64 << 20;
 /// What is kept of each string once a record has passed the limit of a message. Most such strings
 /// are images.
 const SHORTENED_STRING: usize = 256 << 10;
+/// How many places in a broken line are tried as the start of a whole record.
 const MOST_RESTARTS: usize = 32;
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 
@@ -35,9 +36,11 @@ pub struct Line<'a> {
 impl Records {
     pub fn open(path: &Path) -> io::Result<Self> {
         let mut file = BufReader::with_capacity(BUFFER, File::open(path)?);
-        let reader: Box<dyn BufRead> = match file.fill_buf()?.starts_with(&ZSTD_MAGIC) {
-            true => Box::new(BufReader::with_capacity(BUFFER, zstd::Decoder::with_buffer(file)?)),
-            false => Box::new(file),
+        let is_compressed = file.fill_buf()?.starts_with(&ZSTD_MAGIC);
+        let reader: Box<dyn BufRead> = if is_compressed {
+            Box::new(BufReader::with_capacity(BUFFER, zstd::Decoder::with_buffer(file)?))
+        } else {
+            Box::new(file)
         };
         Ok(Self { reader, offset: 0, checksum: crc32fast::Hasher::new(), line: Vec::new() })
     }
@@ -50,13 +53,21 @@ impl Records {
     /// Reads past this many bytes, and gives their checksum if there were as many.
     pub fn pass(&mut self, length: u64) -> io::Result<Option<u32>> {
         let mut start = self.reader.by_ref().take(length);
-        while let bytes @ [_, ..] = start.fill_buf()? {
+        loop {
+            let bytes = start.fill_buf()?;
+            if bytes.is_empty() {
+                break;
+            }
             self.checksum.update(bytes);
             let read = bytes.len();
             self.offset += read as u64;
             start.consume(read);
         }
-        Ok((self.offset == length).then(|| self.position().1))
+        if self.offset != length {
+            return Ok(None);
+        }
+        let (_, checksum) = self.position();
+        Ok(Some(checksum))
     }
 
     pub fn next_line(&mut self) -> io::Result<Option<Line<'_>>> {
@@ -74,41 +85,55 @@ impl Records {
 
     fn read(&mut self, delimiter: Option<u8>, limit: usize) -> io::Result<Option<Line<'_>>> {
         self.line.clear();
-        let (start, mut is_ended) = (self.offset, false);
+        let start = self.offset;
+        let mut is_ended = false;
         let mut shortener: Option<Shortener> = None;
-        while !is_ended && let buffered @ [_, ..] = self.reader.fill_buf()? {
+        while !is_ended {
+            let buffered = self.reader.fill_buf()?;
+            if buffered.is_empty() {
+                break;
+            }
             let end = delimiter.and_then(|byte| memchr::memchr(byte, buffered));
             let bytes = &buffered[..end.map_or(buffered.len(), |end| end + 1)];
             is_ended = end.is_some();
-            match &mut shortener {
-                _ if self.line.len() > limit => {}
-                Some(shortener) => shortener.copy(bytes, &mut self.line),
-                None => self.line.extend_from_slice(bytes),
+            // Past the limit, the rest of the line is only passed over.
+            if self.line.len() <= limit {
+                match &mut shortener {
+                    Some(shortener) => shortener.copy(bytes, &mut self.line),
+                    None => self.line.extend_from_slice(bytes),
+                }
             }
             if shortener.is_none() && self.line.len() > TEXT_LIMIT {
-                shortener
-                    .insert(Shortener::default())
-                    .copy(&std::mem::take(&mut self.line), &mut self.line);
+                let unshortened = std::mem::take(&mut self.line);
+                shortener.insert(Shortener::default()).copy(&unshortened, &mut self.line);
             }
             self.checksum.update(bytes);
             let read = bytes.len();
             self.offset += read as u64;
             self.reader.consume(read);
         }
+        if self.offset == start {
+            return Ok(None);
+        }
         let is_too_long = self.line.len() > limit;
         let bytes = if is_too_long { &[][..] } else { &self.line };
         let is_shortened = shortener.is_some_and(|shortener| shortener.has_cut);
-        Ok((self.offset > start).then_some(Line { bytes, is_ended, is_shortened, is_too_long }))
+        Ok(Some(Line { bytes, is_ended, is_shortened, is_too_long }))
     }
 }
 
 /// What a compressed value holds. `None` if it is none, is damaged, or is too large for a record.
 pub fn decompressed(bytes: &[u8]) -> Option<Vec<u8>> {
-    let frame = Some(bytes).filter(|bytes| bytes.starts_with(&ZSTD_MAGIC))?;
+    if !bytes.starts_with(&ZSTD_MAGIC) {
+        return None;
+    }
     let mut plain = Vec::new();
-    let decoder = zstd::Decoder::with_buffer(frame).ok()?;
+    let decoder = zstd::Decoder::with_buffer(bytes).ok()?;
     decoder.take(LINE_LIMIT as u64 + 1).read_to_end(&mut plain).ok()?;
-    (plain.len() <= LINE_LIMIT).then_some(plain)
+    if plain.len() > LINE_LIMIT {
+        return None;
+    }
+    Some(plain)
 }
 
 /// Copies JSON, leaving out the end of each long string.
@@ -127,7 +152,9 @@ impl Shortener {
         while let Some((&byte, rest)) = bytes.split_first() {
             bytes = rest;
             let Some(length) = &mut self.string else {
-                self.string = (byte == b'"').then_some(0);
+                if byte == b'"' {
+                    self.string = Some(0);
+                }
                 to.push(byte);
                 continue;
             };
@@ -135,21 +162,28 @@ impl Shortener {
             if std::mem::take(&mut self.after_backslash) {
                 self.hex_digits_left = if byte == b'u' { 4 } else { 0 };
             } else if byte == b'"' {
-                (self.string, self.is_dropping) = (None, false);
+                self.string = None;
+                self.is_dropping = false;
             } else if self.hex_digits_left > 0 {
                 self.hex_digits_left -= 1;
             } else {
                 self.after_backslash = byte == b'\\';
+                // In UTF-8, the later bytes of a character are 10xxxxxx.
                 let starts_character = byte & 0xc0 != 0x80;
                 if *length > SHORTENED_STRING && starts_character && !self.is_dropping {
                     to.extend_from_slice(b" [cut]");
-                    (self.is_dropping, self.has_cut) = (true, true);
+                    self.is_dropping = true;
+                    self.has_cut = true;
                 }
                 if self.is_dropping && !self.after_backslash {
-                    bytes = &bytes[memchr::memchr2(b'"', b'\\', bytes).unwrap_or(bytes.len())..];
+                    // Only a quote or an escape matters from here on.
+                    let next = memchr::memchr2(b'"', b'\\', bytes).unwrap_or(bytes.len());
+                    bytes = &bytes[next..];
                 }
             }
-            to.extend((!self.is_dropping).then_some(byte));
+            if !self.is_dropping {
+                to.push(byte);
+            }
         }
     }
 }
@@ -162,13 +196,13 @@ pub fn each_value(bytes: &[u8], visit: &mut dyn FnMut(&Json<'_>)) -> bool {
     let mended = without_lone_surrogates(rest);
     let Some(rest) = visit_values(&mended, visit) else { return true };
     // A writer that was stopped in mid-record may have gone on later with a whole one.
-    let mut starts = rest.match_indices("{\"").skip(1).take(MOST_RESTARTS);
-    let later = starts.find_map(|(at, _)| {
-        serde_json::from_str::<Json<'_>>(&rest[at..])
-            .ok()
-            .filter(|_| !rest[..at].ends_with([':', '[']))
-    });
-    later.iter().for_each(visit);
+    for (start, _) in rest.match_indices("{\"").skip(1).take(MOST_RESTARTS) {
+        let is_nested = rest[..start].ends_with([':', '[']);
+        if !is_nested && let Ok(record) = serde_json::from_str::<Json<'_>>(&rest[start..]) {
+            visit(&record);
+            break;
+        }
+    }
     false
 }
 
@@ -208,11 +242,12 @@ mod tests {
     fn a_long_string_is_cut_between_characters() {
         for padding in 0..16 {
             let long = "x".repeat(SHORTENED_STRING - padding) + &r#"\u00e9\"\\語"#.repeat(9);
-            let (mut short, mut shortener) = (Vec::new(), Shortener::default());
-            format!(r#"{{"a":"{long}","t":"end"}}"#)
-                .as_bytes()
-                .chunks(7)
-                .for_each(|part| shortener.copy(part, &mut short));
+            let mut short = Vec::new();
+            let mut shortener = Shortener::default();
+            let record = format!(r#"{{"a":"{long}","t":"end"}}"#);
+            for part in record.as_bytes().chunks(7) {
+                shortener.copy(part, &mut short);
+            }
             assert!(short.len() < SHORTENED_STRING + 40 && std::str::from_utf8(&short).is_ok());
             assert_eq!(texts(&short), (vec!["end".into()], true));
         }

@@ -11,7 +11,7 @@ const TELLING_RECORDS: usize = 50;
 type FindPaths = fn(&Path) -> Vec<PathBuf>;
 type ReadDatabase = fn(&Database, &mut Reading) -> rusqlite::Result<()>;
 
-pub struct Source {
+pub struct TranscriptSource {
     pub name: &'static str,
     /// Its files and folders for this home directory. A part of a path may hold one `*`.
     pub places: FindPaths,
@@ -29,21 +29,27 @@ pub struct Source {
 }
 
 /// The harness that wrote the file, going by its content.
-pub fn recognize(path: &Path, container: Container) -> std::io::Result<Option<&'static Source>> {
+pub fn recognize(
+    path: &Path,
+    container: Container,
+) -> std::io::Result<Option<&'static TranscriptSource>> {
     let candidates =
         || crate::harness::sources().filter(|source| source.containers.contains(&container));
     if container == Container::Database {
         let tables = Database::open(path, None)
             .and_then(|database| database.tables())
             .map_err(std::io::Error::other)?;
-        let has = |table: &&str| tables.iter().any(|found| found == table);
-        return Ok(
-            candidates().find(|source| source.database.is_some_and(|(own, _)| own.iter().any(has)))
-        );
+        let is_writer = |source: &&TranscriptSource| {
+            let Some((own_tables, _)) = source.database else { return false };
+            tables.iter().any(|table| own_tables.contains(&table.as_str()))
+        };
+        return Ok(candidates().find(is_writer));
     }
     let mut found = None;
     with_first_records(path, container, TELLING_RECORDS, |record| {
-        found = found.or_else(|| candidates().find(|source| (source.is_own)(record)));
+        if found.is_none() {
+            found = candidates().find(|source| (source.is_own)(record));
+        }
     })?;
     Ok(found)
 }
@@ -72,8 +78,8 @@ pub fn birth(path: &Path) -> i64 {
 /// The entries of a directory, in order. One that cannot be read has none: most that are tried
 /// do not exist.
 pub fn entries(directory: &Path) -> Vec<PathBuf> {
-    let mut entries: Vec<_> =
-        directory.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let Ok(listing) = directory.read_dir() else { return Vec::new() };
+    let mut entries: Vec<_> = listing.flatten().map(|entry| entry.path()).collect();
     entries.sort();
     entries
 }

@@ -2,11 +2,11 @@
 
 use crate::harness::prelude::*;
 
-pub static SOURCE: Source = Source {
+pub static SOURCE: TranscriptSource = TranscriptSource {
     name: "vscode",
     places,
     containers: &[Container::Lines, Container::Document],
-    is_own: |record| is_chat(record) || record["kind"].exists() && is_chat(&record["v"]),
+    is_own: |record| is_chat(record) || (record["kind"].exists() && is_chat(&record["v"])),
     record: chat,
     injected: &INJECTED,
     is_log_of_changes: true,
@@ -17,13 +17,18 @@ pub static SOURCE: Source = Source {
 static INJECTED: Injected = Injected::new("", &[], &["[Terminal "]);
 
 fn places(home: &Path) -> Vec<PathBuf> {
-    let editions = ["Code", "Code - Insiders", "VSCodium"];
-    let local = settings_folders(home).map(|folder| editions.map(|name| folder.join(name)));
-    let remote = [".vscode-server/data", ".vscode-server-insiders/data"].map(|it| home.join(it));
-    let chats =
-        ["User/workspaceStorage/*/chatSessions", "User/globalStorage/emptyWindowChatSessions"];
-    let editors = local.into_iter().flatten().chain(remote);
-    editors.flat_map(|editor| chats.map(|chats| editor.join(chats))).collect()
+    let mut editors = Vec::new();
+    for folder in settings_folders(home) {
+        editors.extend(["Code", "Code - Insiders", "VSCodium"].map(|edition| folder.join(edition)));
+    }
+    editors.push(home.join(".vscode-server/data"));
+    editors.push(home.join(".vscode-server-insiders/data"));
+    let mut places = Vec::new();
+    for editor in editors {
+        places.push(editor.join("User/workspaceStorage/*/chatSessions"));
+        places.push(editor.join("User/globalStorage/emptyWindowChatSessions"));
+    }
+    places
 }
 
 fn is_chat(record: &Json) -> bool {
@@ -46,8 +51,8 @@ fn chat(chat: &Json, out: &mut Reading) {
     out.learn_time(&chat["creationDate"]);
     let created = out.at.time.unwrap_or_default();
     let queued = chat["pendingRequests"].items().iter().map(|pending| &pending["request"]);
-    for one in chat["requests"].items().iter().chain(queued) {
-        request(one, created, out);
+    for turn in chat["requests"].items().iter().chain(queued) {
+        request(turn, created, out);
     }
     out.title(chat.first_of(&["customTitle", "computedTitle"]).text());
     out.take_back(Undo::Unseen { until: i64::MAX });
@@ -73,8 +78,10 @@ fn path_of(uri: &str) -> Option<String> {
         bytes.push(u8::from_str_radix(piece.get(..2)?, 16).ok()?);
         bytes.extend(&piece.as_bytes()[2..]);
     }
+    // As in `/c:/src`, where the first slash is no part of the path.
     let has_drive = bytes.get(2) == Some(&b':');
-    Some(String::from_utf8_lossy(&bytes[usize::from(has_drive)..]).into_owned())
+    let path = if has_drive { &bytes[1..] } else { &bytes[..] };
+    Some(String::from_utf8_lossy(path).into_owned())
 }
 
 fn request(request: &Json, created: i64, out: &mut Reading) {
@@ -91,7 +98,7 @@ fn request(request: &Json, created: i64, out: &mut Reading) {
     }
     let is_typed = !request["isSystemInitiated"].is_true() && !request["confirmation"].exists();
     let message = &request["message"];
-    let text = if message["text"].exists() { &message["text"] } else { message };
+    let text = first_existing([&message["text"], message]);
     out.say(if is_typed { Role::User } else { Role::System }, text.text());
     response(request, out);
     out.say(Role::System, request["result"]["errorDetails"]["message"].text());
@@ -111,17 +118,18 @@ fn response(request: &Json, out: &mut Reading) {
             // An edit is shown inside a code fence, of which only the marks are text.
             "" if has_edits && is_fence(part["value"].text().trim()) => {}
             "toolInvocationSerialized" if part["toolId"].text().ends_with("_internal") => {}
-            "" => text.push_str(if part["value"].exists() { &part["value"] } else { part }.text()),
+            "" => text.push_str(first_existing([&part["value"], part]).text()),
             "markdownContent" | "markdownVuln" => text.push_str(part["content"]["value"].text()),
             "inlineReference" => text.push_str(reference(part)),
             "thinking" => {
-                say(&mut text, out);
+                flush_reply(&mut text, out);
                 out.think(&part["value"].plain());
             }
             "toolInvocationSerialized" => {
-                say(&mut text, out);
+                flush_reply(&mut text, out);
                 let is_own = !part["subAgentInvocationId"].exists();
-                match is_own.then(|| calls.next()).flatten() {
+                let real = if is_own { calls.next() } else { None };
+                match real {
                     Some(call) => real_call(call, metadata, out),
                     None => shown_call(part, out),
                 }
@@ -129,15 +137,17 @@ fn response(request: &Json, out: &mut Reading) {
             _ => {}
         }
     }
-    calls.for_each(|call| real_call(call, metadata, out));
-    say(&mut text, out);
+    for call in calls {
+        real_call(call, metadata, out);
+    }
+    flush_reply(&mut text, out);
 }
 
 fn is_fence(text: &str) -> bool {
     text.starts_with("```") && text.bytes().all(|byte| byte == b'`')
 }
 
-fn say(text: &mut String, out: &mut Reading) {
+fn flush_reply(text: &mut String, out: &mut Reading) {
     out.say(Role::Assistant, std::mem::take(text).trim());
 }
 
@@ -148,7 +158,8 @@ fn reference<'a>(part: &'a Json) -> &'a str {
 }
 
 fn real_call(call: &Json, metadata: &Json, out: &mut Reading) {
-    let (id, tool) = (call["id"].text(), call["name"].text());
+    let id = call["id"].text();
+    let tool = call["name"].text();
     out.call(id, tool, &call["arguments"]);
     let mut output = String::new();
     for part in metadata["toolCallResults"][id]["content"].items() {
@@ -164,16 +175,25 @@ fn render(node: &Json, text: &mut String) {
         text.push('\n');
     }
     text.push_str(node["text"].text());
-    node["children"].items().iter().for_each(|child| render(child, text));
+    for child in node["children"].items() {
+        render(child, text);
+    }
 }
 
 fn shown_call(part: &Json, out: &mut Reading) {
-    let (id, tool) = (part["toolCallId"].text(), part["toolId"].text());
-    let (data, details, message) =
-        (&part["toolSpecificData"], &part["resultDetails"], &part["invocationMessage"]);
-    let inputs =
-        [&data["commandLine"]["original"], &data["command"], &details["input"], &message["value"]];
-    out.call(id, tool, inputs.into_iter().find(|input| input.exists()).unwrap_or(message));
+    let id = part["toolCallId"].text();
+    let tool = part["toolId"].text();
+    let data = &part["toolSpecificData"];
+    let details = &part["resultDetails"];
+    let message = &part["invocationMessage"];
+    let input = first_existing([
+        &data["commandLine"]["original"],
+        &data["command"],
+        &details["input"],
+        &message["value"],
+        message,
+    ]);
+    out.call(id, tool, input);
     let outputs = details["output"].items().iter().filter(|output| output["isText"].is_true());
     let mut texts: Vec<_> = outputs.map(|output| output["value"].text()).collect();
     texts.extend([details["output"].text(), data["terminalCommandOutput"]["text"].text()]);

@@ -59,7 +59,8 @@ impl FilterRequest {
                 .with_hint(format!("use one of {}", Role::NAMES.join(", "))));
         }
         let here = std::env::current_dir().doing(|| "find the current directory".into())?;
-        let (mut project, mut sessions) = (self.project, None);
+        let mut project = self.project;
+        let mut sessions = None;
         if let Some(given) = &project {
             sessions = Some(store.sessions_like(given, &here)?);
         } else if !self.all_projects
@@ -83,11 +84,16 @@ impl FilterRequest {
         let since = self.since.map(|date| dates::start(&date, now)).transpose()?;
         let until = self.until.map(|date| dates::moment(&date, now)).transpose()?;
         let values = [self.branch, self.agent, self.skill, self.tool, self.role, self.model];
-        let labels = Label::ALL.into_iter().zip(values);
+        let mut labels = Vec::new();
+        for (label, wanted) in Label::ALL.into_iter().zip(values) {
+            if let Some(wanted) = wanted {
+                labels.push((label, wanted));
+            }
+        }
         Ok(Filter {
             project,
             sessions,
-            labels: labels.filter_map(|(label, value)| Some((label, value?))).collect(),
+            labels,
             since: since.map_or(i64::MIN, Timestamp::as_millisecond),
             until: until.map_or(i64::MAX, Timestamp::as_millisecond),
         })

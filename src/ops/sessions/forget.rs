@@ -30,15 +30,20 @@ pub struct ForgetRequest {
 }
 
 pub fn forget(request: &ForgetRequest) -> Result<Forgotten> {
-    let (store, now) = (Store::open_to_change()?, Timestamp::now());
+    let store = Store::open_to_change()?;
+    let now = Timestamp::now();
     let rows = request.select(&store, now)?;
     let mut forgotten = store.to_forget(&rows)?;
-    if let (Some(_), [only]) = (&request.session, &rows[..]) {
+    if request.session.is_some()
+        && let [only] = &rows[..]
+    {
         forgotten.session = Some(store.session(*only)?);
     }
     if !request.dry_run && !rows.is_empty() {
         // The log goes first: once a session is gone, nothing says which reads were its own.
-        rows.iter().try_for_each(|row| feedback::forget_reads(&store, *row, now))?;
+        for row in &rows {
+            feedback::forget_reads(&store, *row, now)?;
+        }
         store.forget(&rows)?;
     }
     Ok(forgotten)
@@ -49,11 +54,15 @@ impl ForgetRequest {
         if let Some(name) = &self.session {
             return Ok(vec![store.find_session(name)?]);
         }
-        let before = self.older_than.as_ref().map(|age| dates::start(age, now)).transpose()?;
-        let old = before.map(|time| store.sessions_before(time.as_millisecond())).transpose()?;
+        let old = match &self.older_than {
+            Some(age) => Some(store.sessions_before(dates::start(age, now)?.as_millisecond())?),
+            None => None,
+        };
         let Some(project) = &self.project else { return Ok(old.unwrap_or_default()) };
         let mut rows = of_project(store, project)?;
-        rows.retain(|row| old.as_ref().is_none_or(|old| old.binary_search(row).is_ok()));
+        if let Some(old) = old {
+            rows.retain(|row| old.binary_search(row).is_ok());
+        }
         Ok(rows)
     }
 }
@@ -64,7 +73,7 @@ fn of_project(store: &Store, given: &str) -> Result<Vec<SessionRow>> {
     let path = here.join(given);
     let is_inside =
         path.exists() && !path.join(".git").exists() && git::project_of(&path).is_some();
-    if given.trim().is_empty() || given != "." && is_inside {
+    if given.trim().is_empty() || (given != "." && is_inside) {
         return Err(Error::input(format!("`{}` is not a project", excerpt(given, 80)))
             .with_hint("give the top folder of the repository, or `.` for the current one"));
     }

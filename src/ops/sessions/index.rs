@@ -10,7 +10,9 @@ use walkdir::{DirEntry, WalkDir};
 use super::{Options, Retention};
 use crate::error::{IoContext, Result};
 use crate::harness;
-use crate::harness::transcript::{Container, Outcome, Source, Transcript, entries, recognize};
+use crate::harness::transcript::{
+    Container, ReadOutcome, Transcript, TranscriptSource, entries, recognize,
+};
 use crate::sessions::Store;
 use crate::sessions::intake::Totals;
 use crate::support::files::RealPath;
@@ -82,17 +84,18 @@ type Progress<'a> = &'a mut dyn FnMut(u64, u64);
 
 pub fn index(request: &Request, progress: Progress<'_>) -> Result<Report> {
     let found = find(request)?;
-    let stamp = request.live.then(|| found.stamp());
+    if !request.live {
+        return found.index(request, progress);
+    }
+    let stamp = found.stamp();
     let report = found.index(request, progress)?;
-    if let Some(stamp) = stamp {
-        std::thread::sleep(TRANSCRIPT_LAG);
-        // A transcript that has gone meanwhile has nothing more to give.
-        if let Ok(later) = find(request)
-            && later.count() > 0
-            && later.stamp() != stamp
-        {
-            later.index(request, progress)?;
-        }
+    std::thread::sleep(TRANSCRIPT_LAG);
+    // A transcript that has gone meanwhile has nothing more to give.
+    if let Ok(later) = find(request)
+        && later.count() > 0
+        && later.stamp() != stamp
+    {
+        later.index(request, progress)?;
     }
     Ok(report)
 }
@@ -102,25 +105,11 @@ pub fn find(request: &Request) -> Result<Found> {
     let mut found = Found { only: request.session.clone(), ..Found::default() };
     if let Some(path) = &request.path {
         let path = path.real_path().doing(|| format!("read {}", path.display()))?;
-        found.walk(&path, only);
-        // Subagents' transcripts lie beside their session's.
-        let parent = path.with_file_name("");
-        let own_folder =
-            if parent.file_name() == path.file_stem() { parent } else { path.with_extension("") };
-        let subagents = own_folder.join("subagents");
-        if subagents.is_dir() && path.is_file() {
-            found.walk(&subagents, only);
-        }
+        found.walk_with_subagents(&path, only);
     } else if let Some(home) = std::env::home_dir() {
-        for source in
-            harness::sources().filter(|source| only.is_none_or(|only| only.name == source.name))
-        {
-            for place in (source.places)(&home).into_iter().flat_map(|pattern| matching(&pattern)) {
-                match place.real_path() {
-                    Ok(place) => found.walk(&place, Some(source)),
-                    Err(cause) if is_absence(&cause) => {}
-                    Err(cause) => found.unreadable.push(Unreadable::new(&place, &cause)),
-                }
+        for source in harness::sources() {
+            if only.is_none_or(|only| only.name == source.name) {
+                found.walk_usual_places(&home, source);
             }
         }
     }
@@ -134,31 +123,67 @@ fn is_absence(error: &std::io::Error) -> bool {
 /// The paths that may exist and fit a pattern. One that cannot be looked into stays, for the caller
 /// to report.
 fn matching(pattern: &Path) -> Vec<PathBuf> {
-    let Some((parent, name)) =
-        pattern.parent().zip(pattern.file_name()).filter(|_| !pattern.exists())
-    else {
+    if pattern.exists() {
+        return vec![pattern.to_owned()];
+    }
+    let Some((parent, name)) = pattern.parent().zip(pattern.file_name()) else {
         return vec![pattern.to_owned()];
     };
-    let parents = matching(parent).into_iter();
-    let Some((start, end)) = name.to_str().and_then(|name| name.split_once('*')) else {
-        return parents
-            .map(|parent| parent.join(name))
-            .filter(|path| !path.metadata().is_err_and(|cause| is_absence(&cause)))
-            .collect();
-    };
-    let fits = |path: &PathBuf| {
+    let wildcard = name.to_str().and_then(|name| name.split_once('*'));
+    let mut paths = Vec::new();
+    for parent in matching(parent) {
+        if let Some((start, end)) = wildcard {
+            paths.extend(entries_named(parent, start, end));
+            continue;
+        }
+        let path = parent.join(name);
+        let is_absent = path.metadata().is_err_and(|cause| is_absence(&cause));
+        if !is_absent {
+            paths.push(path);
+        }
+    }
+    paths
+}
+
+/// The entries whose names start and end so, or the directory itself if it cannot be listed.
+fn entries_named(directory: PathBuf, start: &str, end: &str) -> Vec<PathBuf> {
+    if directory.read_dir().is_err_and(|cause| !is_absence(&cause)) {
+        return vec![directory];
+    }
+    let mut paths = entries(&directory);
+    paths.retain(|path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         name.starts_with(start) && name.ends_with(end)
-    };
-    let below = |parent: PathBuf| match parent.read_dir() {
-        Err(cause) if !is_absence(&cause) => vec![parent],
-        _ => entries(&parent).into_iter().filter(fits).collect(),
-    };
-    parents.flat_map(below).collect()
+    });
+    paths
 }
 
 impl Found {
-    fn walk(&mut self, top: &Path, source: Option<&'static Source>) {
+    /// Subagents' transcripts lie beside their session's.
+    fn walk_with_subagents(&mut self, path: &Path, source: Option<&'static TranscriptSource>) {
+        self.walk(path, source);
+        let parent = path.with_file_name("");
+        let own_folder =
+            if parent.file_name() == path.file_stem() { parent } else { path.with_extension("") };
+        let subagents = own_folder.join("subagents");
+        if subagents.is_dir() && path.is_file() {
+            self.walk(&subagents, source);
+        }
+    }
+
+    fn walk_usual_places(&mut self, home: &Path, source: &'static TranscriptSource) {
+        for pattern in (source.places)(home) {
+            for place in matching(&pattern) {
+                match place.real_path() {
+                    Ok(place) => self.walk(&place, Some(source)),
+                    Err(cause) if is_absence(&cause) => {}
+                    Err(cause) => self.unreadable.push(Unreadable::new(&place, &cause)),
+                }
+            }
+        }
+    }
+
+    fn walk(&mut self, top: &Path, source: Option<&'static TranscriptSource>) {
         // A session's own file comes before its subagents' folder, and a parent before its forks.
         let walk = WalkDir::new(top)
             .follow_links(true)
@@ -174,10 +199,14 @@ impl Found {
         }
     }
 
-    fn consider(&mut self, file: &DirEntry, source: Option<&'static Source>) {
-        let (path, is_named) = (file.path(), file.depth() == 0);
-        let Some(container) = Container::of(path).or(is_named.then_some(Container::Lines)) else {
-            return;
+    fn consider(&mut self, file: &DirEntry, source: Option<&'static TranscriptSource>) {
+        let path = file.path();
+        // It was asked for by its own name, and not met in a folder.
+        let is_named = file.depth() == 0;
+        let container = match Container::of(path) {
+            Some(container) => container,
+            None if is_named => Container::Lines,
+            None => return,
         };
         let is_other_session =
             self.only.as_ref().is_some_and(|id| !path.to_string_lossy().contains(id));
@@ -186,7 +215,10 @@ impl Found {
         }
         let source = match source {
             Some(source) if !source.containers.contains(&container) => {
-                return self.unrecognized += usize::from(is_named);
+                if is_named {
+                    self.unrecognized += 1;
+                }
+                return;
             }
             Some(source) if container == Container::Lines => Some(source),
             // Harnesses keep other documents and databases beside their transcripts.
@@ -194,7 +226,10 @@ impl Found {
                 Ok(writer) => {
                     writer.filter(|writer| source.is_none_or(|source| source.name == writer.name))
                 }
-                Err(cause) => return self.unreadable.push(Unreadable::new(path, &cause)),
+                Err(cause) => {
+                    self.unreadable.push(Unreadable::new(path, &cause));
+                    return;
+                }
             },
         };
         match source {
@@ -220,7 +255,8 @@ impl Found {
 
     /// With nothing to do, no store is made.
     fn index(&self, request: &Request, progress: Progress<'_>) -> Result<Report> {
-        let (options, retention) = (request.options, Retention::read()?);
+        let options = request.options;
+        let retention = Retention::read()?;
         let store = if options.dry_run || self.count() == 0 {
             Store::open_to_change()?
         } else {
@@ -233,7 +269,8 @@ impl Found {
         let mut report = Report { unreadable: self.unreadable.clone(), ..Report::default() };
         report.files.unrecognized = self.unrecognized;
         let mut intake = options.intake(&store)?;
-        let (mut done, total) = (0, self.bytes());
+        let total = self.bytes();
+        let mut done = 0;
         for transcript in &self.transcripts {
             let end = done + size(transcript);
             let mut advance = |bytes: u64| {
@@ -241,11 +278,11 @@ impl Found {
                 progress(done, total);
             };
             match transcript.read(&mut intake, self.only.as_deref(), &mut advance)? {
-                Outcome::Unchanged => report.files.unchanged += 1,
-                Outcome::New => report.files.new += 1,
-                Outcome::Grown => report.files.grown += 1,
-                Outcome::Rewritten => report.files.rewritten += 1,
-                Outcome::Unreadable(cause) => {
+                ReadOutcome::Unchanged => report.files.unchanged += 1,
+                ReadOutcome::New => report.files.new += 1,
+                ReadOutcome::Grown => report.files.grown += 1,
+                ReadOutcome::Rewritten => report.files.rewritten += 1,
+                ReadOutcome::Unreadable(cause) => {
                     report.unreadable.push(Unreadable::new(&transcript.path, &cause))
                 }
             }

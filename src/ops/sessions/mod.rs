@@ -107,22 +107,23 @@ pub fn read(request: &ReadRequest) -> Result<Excerpt> {
     let ReadRequest { before, after, offset, .. } = *request;
     let limit = request.limit.unwrap_or(DEFAULT_PAGE);
     let length = if request.full { Length::Full } else { Length::Cut };
-    match (&request.message_id, &request.session_id, &request.around) {
-        (Some(id), ..) if before.or(after).is_none() => store.get(id, offset, length),
-        (Some(id), ..) => store.context(id, before.unwrap_or(0), after.unwrap_or(0), length),
-        (_, Some(session), None) => store.show(session, offset, limit, length),
-        (_, Some(session), Some(id)) => {
-            if store.find_session(session)? != store.find_message(id)?.session {
-                return Err(Error::input(format!("message {id} belongs to another session"))
-                    .with_steps("run {}", [Step::Run(format!("sessions context {id}"))]));
-            }
-            let each_side = limit.saturating_sub(1) / 2;
-            store.context(id, each_side, each_side, length)
+    if let Some(id) = &request.message_id {
+        if before.is_none() && after.is_none() {
+            return store.get(id, offset, length);
         }
-        _ => Err(Error::input("there is nothing to read").with_hint(
-            "give the \"message_id\" or the \"session_id\" of a hit from session_search",
-        )),
+        return store.context(id, before.unwrap_or(0), after.unwrap_or(0), length);
     }
+    let Some(session) = &request.session_id else {
+        let hint = "give the \"message_id\" or the \"session_id\" of a hit from session_search";
+        return Err(Error::input("there is nothing to read").with_hint(hint));
+    };
+    let Some(id) = &request.around else { return store.show(session, offset, limit, length) };
+    if store.find_session(session)? != store.find_message(id)?.session {
+        return Err(Error::input(format!("message {id} belongs to another session"))
+            .with_steps("run {}", [Step::Run(format!("sessions context {id}"))]));
+    }
+    let each_side = limit.saturating_sub(1) / 2;
+    store.context(id, each_side, each_side, length)
 }
 
 pub fn list(filter: FilterRequest, limit: usize) -> Result<Listing> {

@@ -7,7 +7,9 @@ use serde::Deserialize;
 
 use super::{Options, Retention};
 use crate::error::{Error, Result};
-use crate::harness::transcript::{Kind, LABEL_LIMIT, Message, Role, Setting, Sink, milliseconds};
+use crate::harness::transcript::{
+    Kind, LABEL_LIMIT, Message, MessageSetting, Role, Sink, milliseconds,
+};
 use crate::sessions::Store;
 use crate::sessions::intake::{Intake, Totals};
 use crate::support::files::RealPath;
@@ -21,7 +23,7 @@ const EXAMPLE: &str = concat!(
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with source, session_id and messages")]
-struct Session {
+struct PushedSession {
     source: String,
     session_id: String,
     #[serde(alias = "project")]
@@ -30,12 +32,12 @@ struct Session {
     parent: Option<String>,
     branch: Option<String>,
     model: Option<String>,
-    messages: Vec<Pushed>,
+    messages: Vec<PushedMessage>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with role and text")]
-struct Pushed {
+struct PushedMessage {
     id: Option<String>,
     role: Role,
     #[serde(alias = "content")]
@@ -52,14 +54,13 @@ struct Pushed {
 }
 
 fn time<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<i64>, D::Error> {
-    let wrong = || {
-        serde::de::Error::custom(
+    let Some(given) = Option::deserialize(deserializer)? else { return Ok(None) };
+    match milliseconds(&given) {
+        Some(time) => Ok(Some(time)),
+        None => Err(serde::de::Error::custom(
             "the timestamp is not like 2026-03-31T12:00:00Z or a number of seconds",
-        )
-    };
-    Option::deserialize(deserializer)?
-        .map(|given| milliseconds(&given).ok_or_else(wrong))
-        .transpose()
+        )),
+    }
 }
 
 /// Stores every session in the text, or none if any is not valid. Pushing one again adds only what
@@ -68,7 +69,7 @@ pub fn push(json: &str, options: Options) -> Result<Totals> {
     let refuse = |cause: String| {
         Error::input(cause).with_hint(format!("nothing was stored; send objects like {EXAMPLE}"))
     };
-    let sessions: Vec<Session> = serde_json::Deserializer::from_str(json)
+    let sessions: Vec<PushedSession> = serde_json::Deserializer::from_str(json)
         .into_iter()
         .collect::<Result<_, _>>()
         .map_err(|cause| {
@@ -82,7 +83,8 @@ pub fn push(json: &str, options: Options) -> Result<Totals> {
     }
     let retention = Retention::read()?;
     let store = if options.dry_run { Store::open_to_change()? } else { Store::open_to_write()? };
-    let (mut intake, now) = (options.intake(&store)?, Timestamp::now());
+    let mut intake = options.intake(&store)?;
+    let now = Timestamp::now();
     for session in &sessions {
         intake.start_transcript(&session.source, now.as_millisecond());
         session.store(&mut intake)?;
@@ -90,7 +92,7 @@ pub fn push(json: &str, options: Options) -> Result<Totals> {
     options.finish(intake, &store, retention)
 }
 
-impl Session {
+impl PushedSession {
     fn check(&self) -> Result<(), String> {
         let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_.".contains(c);
         if self.source.is_empty() || !self.source.chars().all(is_plain) {
@@ -102,26 +104,24 @@ impl Session {
             return Err("`session_id` is empty".into());
         }
         let mut ids = std::collections::HashSet::new();
-        if let Some(id) = self
-            .messages
-            .iter()
-            .filter_map(|message| message.id.as_ref())
-            .find(|id| !ids.insert(*id))
-        {
-            return Err(format!("two messages have the id `{}`", excerpt(id, 80)));
+        for id in self.messages.iter().filter_map(|message| message.id.as_ref()) {
+            if !ids.insert(id) {
+                return Err(format!("two messages have the id `{}`", excerpt(id, 80)));
+            }
         }
-        let own = [&self.cwd, &self.parent, &self.branch, &self.model];
-        let theirs = self.messages.iter().flat_map(|one| {
-            [&one.tool, &one.call_id, &one.agent, &one.skill, &one.branch, &one.model]
-        });
-        let mut labels =
-            own.into_iter().chain(theirs).flatten().chain([&self.source, &self.session_id]);
-        if labels.any(|label| label.len() > LABEL_LIMIT) {
+        if self.labels().any(|label| label.len() > LABEL_LIMIT) {
             return Err(format!(
                 "a field other than `text` and `title` is over {LABEL_LIMIT} bytes"
             ));
         }
         Ok(())
+    }
+
+    fn labels(&self) -> impl Iterator<Item = &String> {
+        let of_session = [&self.cwd, &self.parent, &self.branch, &self.model];
+        let of_messages = self.messages.iter().flat_map(PushedMessage::labels);
+        let optional = of_session.into_iter().chain(of_messages).flatten();
+        optional.chain([&self.source, &self.session_id])
     }
 
     fn directory(&self) -> String {
@@ -135,32 +135,46 @@ impl Session {
 
     fn store(&self, intake: &mut Intake<'_>) -> Result<()> {
         let text = |given: &Option<String>| given.clone().unwrap_or_default();
-        let mut at = Setting {
+        let mut at = MessageSetting {
             session: self.session_id.clone(),
             parent: text(&self.parent),
             cwd: self.directory(),
-            ..Setting::default()
+            ..MessageSetting::default()
         };
         if let Some(title) = &self.title {
             intake.set_title(&at, title)?;
         }
         for message in &self.messages {
             at.time = message.timestamp.or(at.time);
-            (at.agent, at.skill) = (text(&message.agent), text(&message.skill));
+            at.agent = text(&message.agent);
+            at.skill = text(&message.skill);
             at.branch = message.branch.clone().unwrap_or_else(|| text(&self.branch));
             at.model = message.model.clone().unwrap_or_else(|| text(&self.model));
-            let kind = message.kind.unwrap_or(match (message.role, &message.tool) {
-                (Role::Tool, _) => Kind::Result,
-                (Role::Assistant, Some(_)) => Kind::Call,
-                _ => Kind::Text,
-            });
-            let (key, tool, call) =
-                (message.id.as_deref(), &text(&message.tool), &text(&message.call_id));
-            intake.add(
-                &at,
-                &Message { key, tool, call, ..Message::new(message.role, kind, &message.text) },
-            )?;
+            let to_store = Message {
+                key: message.id.as_deref(),
+                tool: message.tool.as_deref().unwrap_or_default(),
+                call: message.call_id.as_deref().unwrap_or_default(),
+                ..Message::new(message.role, message.kind(), &message.text)
+            };
+            intake.add(&at, &to_store)?;
         }
         Ok(())
+    }
+}
+
+impl PushedMessage {
+    fn labels(&self) -> [&Option<String>; 6] {
+        [&self.tool, &self.call_id, &self.agent, &self.skill, &self.branch, &self.model]
+    }
+
+    fn kind(&self) -> Kind {
+        if let Some(kind) = self.kind {
+            return kind;
+        }
+        match self.role {
+            Role::Tool => Kind::Result,
+            Role::Assistant if self.tool.is_some() => Kind::Call,
+            _ => Kind::Text,
+        }
     }
 }

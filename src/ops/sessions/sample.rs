@@ -62,8 +62,11 @@ pub fn sample(path: &Path) -> Result<Sample> {
             .or_insert_with(|| Format { extension, ..Format::default() });
         format.files += 1;
         format.bytes += entry.metadata().map_or(0, |file| file.len());
-        if format.files <= FILES_PER_FORMAT {
-            format.unreadable += usize::from(format.describe(entry.path()).is_err());
+        if format.files > FILES_PER_FORMAT {
+            continue;
+        }
+        if format.describe(entry.path()).is_err() {
+            format.unreadable += 1;
         }
     }
     Ok(Sample { formats: formats.into_values().collect() })
@@ -72,7 +75,9 @@ pub fn sample(path: &Path) -> Result<Sample> {
 impl Format {
     fn describe(&mut self, path: &Path) -> std::io::Result<()> {
         let container = Container::of(path).unwrap_or(Container::Lines);
-        self.sources.extend(recognize(path, container)?.map(|source| source.name));
+        if let Some(source) = recognize(path, container)? {
+            self.sources.insert(source.name);
+        }
         if container == Container::Database {
             return self.describe_tables(path).map_err(std::io::Error::other);
         }
@@ -94,36 +99,44 @@ impl Format {
     }
 
     fn describe_inside(&mut self, path: &str, value: &Json<'_>, depth: usize) {
-        let items = value.items().iter().map(|item| (format!("{path}[]"), "", item));
-        let fields = value
-            .fields()
-            .iter()
-            .map(|(name, field)| (format!("{path}.{}", shown(name)), name.as_ref(), field));
-        for (path, name, value) in items.chain(fields).filter(|_| depth < DEEPEST) {
-            if self.fields.len() >= MOST_FIELDS && !self.fields.contains_key(&path) {
-                continue;
-            }
-            let field = self.fields.entry(path.clone()).or_default();
-            field.count += 1;
-            field.types.insert(match value {
-                Json::Null => "null",
-                Json::Bool(_) => "boolean",
-                Json::Integer(_) | Json::Number(_) => "number",
-                Json::Text(_) => "string",
-                Json::List(_) => "list",
-                Json::Object(_) => "object",
-            });
-            if TELLING_FIELDS.contains(&name)
-                && !value.text().is_empty()
-                && field.values.len() < MOST_VALUES
-            {
-                field.values.insert(shown(value.text()));
-            }
-            self.describe_inside(&path, value, depth + 1);
+        if depth >= DEEPEST {
+            return;
         }
+        for element in value.items() {
+            self.describe_field(&format!("{path}[]"), "", element, depth);
+        }
+        for (name, content) in value.fields() {
+            self.describe_field(&format!("{path}.{}", shown(name)), name, content, depth);
+        }
+    }
+
+    fn describe_field(&mut self, path: &str, name: &str, value: &Json<'_>, depth: usize) {
+        if self.fields.len() >= MOST_FIELDS && !self.fields.contains_key(path) {
+            return;
+        }
+        let field = self.fields.entry(path.to_owned()).or_default();
+        field.count += 1;
+        field.types.insert(type_name(value));
+        let is_telling = TELLING_FIELDS.contains(&name) && !value.text().is_empty();
+        if is_telling && field.values.len() < MOST_VALUES {
+            field.values.insert(shown(value.text()));
+        }
+        self.describe_inside(path, value, depth + 1);
+    }
+}
+
+fn type_name(value: &Json<'_>) -> &'static str {
+    match value {
+        Json::Null => "null",
+        Json::Bool(_) => "boolean",
+        Json::Integer(_) | Json::Number(_) => "number",
+        Json::Text(_) => "string",
+        Json::List(_) => "list",
+        Json::Object(_) => "object",
     }
 }
 
 fn shown(text: &str) -> String {
-    excerpt(&secrets::redact(text).0, 40)
+    let (redacted, _) = secrets::redact(text);
+    excerpt(&redacted, 40)
 }

@@ -33,15 +33,11 @@ pub struct Receipt {
 
 impl SettingsFile {
     pub fn read(memory: &Memory, top: &Path, name: &str) -> Result<Self> {
-        let (git, path) = (&memory.git, top.join(name));
+        let git = &memory.git;
+        let path = top.join(name);
         let existing =
             path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(top).to_owned();
-        let home = std::env::home_dir().unwrap_or_default();
-        let name = match path.strip_prefix(home) {
-            _ if !memory.is_global => name.to_owned(),
-            Ok(below) => format!("~/{}", below.display()),
-            Err(_) => path.display().to_string(),
-        };
+        let name = if memory.is_global { from_home(&path) } else { name.to_owned() };
         // A checkout can make any part of the path a link to anywhere. The user's own links are trusted.
         let is_inside =
             |real: PathBuf| real.starts_with(top) && !real.starts_with(top.join(".git"));
@@ -51,17 +47,9 @@ impl SettingsFile {
             ))
             .with_hint("replace the link, or name only the other harnesses"));
         }
-        let bytes = files::read_if_present(&path).doing(|| format!("read {name}"))?;
-        let text = match bytes.map(String::from_utf8) {
-            None => None,
-            Some(Ok(text)) if !text.contains('\0') => Some(text),
-            Some(_) => {
-                return Err(Error::input(format!("{name}: not UTF-8 text"))
-                    .with_hint("save it as UTF-8; nothing was changed"));
-            }
-        };
+        let text = read_text(&path, &name)?;
         // A harness's own folder may have to be made too.
-        let top = top.ancestors().last().filter(|_| memory.is_global).unwrap_or(top);
+        let top = if memory.is_global { top.ancestors().last().unwrap_or(top) } else { top };
         let key = blake3::hash(path.as_os_str().as_encoded_bytes()).to_hex();
         Ok(Self {
             name,
@@ -97,8 +85,11 @@ impl SettingsFile {
     pub fn install(&self, text: &str) -> Result<()> {
         let earlier = self.receipt()?.filter(|receipt| Some(&receipt.after) == self.text.as_ref());
         let existing_depth = self.existing.components().count() - self.top.components().count();
-        let first = Receipt { before: self.text.clone(), after: String::new(), existing_depth };
-        let receipt = Receipt { after: text.to_owned(), ..earlier.unwrap_or(first) };
+        // A second installation keeps what the file was before the first.
+        let receipt = match earlier {
+            Some(earlier) => Receipt { after: text.to_owned(), ..earlier },
+            None => Receipt { before: self.text.clone(), after: text.to_owned(), existing_depth },
+        };
         // Settings can hold tokens. A temporary file is readable by its owner alone, and stays so.
         let keep = || {
             self.sharing
@@ -118,12 +109,13 @@ impl SettingsFile {
             let path = &self.path;
             std::fs::remove_file(path).doing(|| format!("remove {}", self.name))?;
             let kept = self.top.components().count() + self.kept_depth()?;
-            let mut made = path
-                .ancestors()
-                .skip(1)
-                .take_while(|directory| directory.components().count() > kept);
-            // Only an empty directory can be removed.
-            let _ = made.try_for_each(std::fs::remove_dir);
+            for directory in path.ancestors().skip(1) {
+                // Only an empty directory can be removed.
+                if directory.components().count() <= kept || std::fs::remove_dir(directory).is_err()
+                {
+                    break;
+                }
+            }
         }
         files::remove(&self.receipt_path)
             .doing(|| format!("remove {}", self.receipt_path.display()))
@@ -134,5 +126,26 @@ impl SettingsFile {
         std::fs::create_dir_all(path.parent().unwrap_or(&self.top))
             .and_then(|()| files::save(path, text))
             .doing(|| format!("write {}", self.name))
+    }
+}
+
+/// The path with `~` for the home directory.
+fn from_home(path: &Path) -> String {
+    let home = std::env::home_dir().unwrap_or_default();
+    match path.strip_prefix(home) {
+        Ok(below) => format!("~/{}", below.display()),
+        Err(_) => path.display().to_string(),
+    }
+}
+
+/// `None` if there is no such file.
+fn read_text(path: &Path, name: &str) -> Result<Option<String>> {
+    let Some(bytes) = files::read_if_present(path).doing(|| format!("read {name}"))? else {
+        return Ok(None);
+    };
+    match String::from_utf8(bytes) {
+        Ok(text) if !text.contains('\0') => Ok(Some(text)),
+        _ => Err(Error::input(format!("{name}: not UTF-8 text"))
+            .with_hint("save it as UTF-8; nothing was changed")),
     }
 }

@@ -1,7 +1,7 @@
 //! Adding our entries to a JSON settings file and taking them out, around the user's own text.
 
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::{Value, json};
 
 use super::{SERVER_NAME, foreign_server, runs_our_server};
@@ -26,7 +26,9 @@ pub fn add_server(text: &str, server: &Server) -> Result<String> {
     edit(text, |top| {
         let servers = object_in(top, server.key)?;
         match property(&servers, SERVER_NAME)? {
-            None => drop(servers.append(SERVER_NAME, input(&from_table(server.entry)))),
+            None => {
+                servers.append(SERVER_NAME, input(&from_table(server.entry)));
+            }
             Some(entry) if is_our_server(&entry) => add_variables(&entry, server),
             Some(_) => return Err(foreign_server()),
         }
@@ -36,9 +38,12 @@ pub fn add_server(text: &str, server: &Server) -> Result<String> {
 
 /// An entry that is there keeps its own settings, and gains the variables that it lacks.
 fn add_variables(entry: &CstObjectProp, server: &Server) {
-    for (name, value) in from_table(server.entry)["env"].as_object().into_iter().flatten() {
-        let variables = entry.object_value().and_then(|entry| entry.object_value_or_create("env"));
-        if let Some(variables) = variables.filter(|variables| variables.get(name).is_none()) {
+    let our_entry = from_table(server.entry);
+    let Some(wanted) = our_entry["env"].as_object() else { return };
+    let Some(entry) = entry.object_value() else { return };
+    let Some(variables) = entry.object_value_or_create("env") else { return };
+    for (name, value) in wanted {
+        if variables.get(name).is_none() {
             variables.append(name, input(value));
         }
     }
@@ -47,8 +52,9 @@ fn add_variables(entry: &CstObjectProp, server: &Server) {
 pub fn remove_server(text: &str, server: &Server) -> Result<String> {
     edit(text, |top| {
         let Some(servers) = property(top, server.key)? else { return Ok(()) };
-        if let Some(entry) =
-            servers.object_value().and_then(|all| all.get(SERVER_NAME)).filter(is_our_server)
+        if let Some(by_name) = servers.object_value()
+            && let Some(entry) = by_name.get(SERVER_NAME)
+            && is_our_server(&entry)
         {
             entry.remove();
             remove_if_empty(servers);
@@ -64,49 +70,69 @@ pub fn add_hooks(text: &str, settings: &HookSettings, command: &str) -> Result<S
         }
         let hooks = object_in(top, "hooks")?;
         for (at, (event, matcher)) in settings.events.iter().enumerate() {
-            property(&hooks, event)?;
-            let entries =
-                hooks.array_value_or_create(event).ok_or_else(|| wrong_type(event, "a list"))?;
+            let entries = list_in(&hooks, event)?;
             let mut ours = entries.elements();
             ours.retain(|entry| {
                 is_our_handler(entry) || handlers(entry).iter().any(is_our_handler)
             });
-            let longest = settings.longest_timeouts.iter().find(|(limited, _)| limited == event);
-            if let Some((_, longest)) = longest {
-                let all = ours.iter().flat_map(handlers).filter(is_our_handler);
-                all.for_each(|handler| limit_timeout(&handler, *longest));
-            }
-            let is_for_all_tools = |entry: &CstNode| {
-                let entry = entry.to_serde_value().unwrap_or_default();
-                matches!(entry["matcher"].as_str(), None | Some("" | "*"))
-            };
-            let earlier = settings.events[..at].iter().filter(|(other, _)| other == event).count();
-            if ours.len() > earlier || ours.iter().any(is_for_all_tools) {
-                continue;
-            }
-            let mut handler = from_table(settings.handler);
-            handler["command"] = command.into();
-            if let Some((_, longest)) = longest {
-                handler["timeout"] = (*longest).into();
-            }
-            let mut entry = matcher.map_or(json!({}), |matcher| json!({"matcher": matcher}));
-            match handler {
-                Value::Object(fields) if !settings.is_grouped => {
-                    fields.into_iter().for_each(|(name, value)| entry[name] = value);
+            let longest = longest_timeout(settings, event);
+            if let Some(longest) = longest {
+                for handler in ours.iter().flat_map(handlers).filter(is_our_handler) {
+                    limit_timeout(&handler, longest);
                 }
-                handler => entry["hooks"] = json!([handler]),
             }
-            entries.append(input(&entry));
+            // An event may be listed several times, and gets an entry for each.
+            let earlier = settings.events[..at].iter().filter(|(other, _)| other == event).count();
+            let is_covered = ours.len() > earlier || ours.iter().any(is_for_all_tools);
+            if !is_covered {
+                entries.append(input(&new_entry(settings, command, *matcher, longest)));
+            }
         }
         Ok(())
     })
 }
 
+fn longest_timeout(settings: &HookSettings, event: &str) -> Option<u64> {
+    let (_, longest) = settings.longest_timeouts.iter().find(|(limited, _)| *limited == event)?;
+    Some(*longest)
+}
+
+fn is_for_all_tools(entry: &CstNode) -> bool {
+    let entry = entry.to_serde_value().unwrap_or_default();
+    matches!(entry["matcher"].as_str(), None | Some("" | "*"))
+}
+
+fn new_entry(
+    settings: &HookSettings,
+    command: &str,
+    matcher: Option<&str>,
+    timeout: Option<u64>,
+) -> Value {
+    let mut handler = from_table(settings.handler);
+    handler["command"] = command.into();
+    if let Some(timeout) = timeout {
+        handler["timeout"] = timeout.into();
+    }
+    let mut entry = json!({});
+    if let Some(matcher) = matcher {
+        entry["matcher"] = matcher.into();
+    }
+    match handler {
+        Value::Object(fields) if !settings.is_grouped => {
+            for (name, value) in fields {
+                entry[name] = value;
+            }
+        }
+        handler => entry["hooks"] = json!([handler]),
+    }
+    entry
+}
+
 fn limit_timeout(handler: &CstNode, longest: u64) {
-    let is_longer = |timeout: &CstObjectProp| {
-        timeout.to_serde_value().and_then(|it| it.as_u64()).is_some_and(|it| it > longest)
-    };
-    if let Some(timeout) = handler.as_object().and_then(|it| it.get("timeout")).filter(is_longer) {
+    let Some(handler) = handler.as_object() else { return };
+    let Some(timeout) = handler.get("timeout") else { return };
+    let current = timeout.to_serde_value().and_then(|number| number.as_u64());
+    if current.is_some_and(|current| current > longest) {
         timeout.set_value(input(&longest.into()));
     }
 }
@@ -114,10 +140,15 @@ fn limit_timeout(handler: &CstNode, longest: u64) {
 pub fn remove_hooks(text: &str) -> Result<String> {
     edit(text, |top| {
         let Some(hooks) = property(top, "hooks")? else { return Ok(()) };
+        let Some(events) = hooks.object_value() else { return Ok(()) };
         let mut is_changed = false;
-        for event in hooks.object_value().map(|events| events.properties()).unwrap_or_default() {
-            let entries = event.array_value().map(|entries| entries.elements()).unwrap_or_default();
-            if entries.into_iter().map(remove_from_entry).filter(|removed| *removed).count() > 0 {
+        for event in events.properties() {
+            let Some(entries) = event.array_value() else { continue };
+            let mut had_ours = false;
+            for entry in entries.elements() {
+                had_ours |= remove_from_entry(entry);
+            }
+            if had_ours {
                 is_changed = true;
                 remove_if_empty(event);
             }
@@ -141,7 +172,9 @@ fn remove_from_entry(entry: CstNode) -> bool {
     if has_ours && others.is_empty() {
         entry.remove();
     } else {
-        ours.into_iter().for_each(CstNode::remove);
+        for handler in ours {
+            handler.remove();
+        }
     }
     has_ours
 }
@@ -149,11 +182,10 @@ fn remove_from_entry(entry: CstNode) -> bool {
 fn edit(text: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result<String> {
     let root = CstRootNode::parse(text, &SYNTAX)
         .map_err(|cause| Error::input(format!("not valid JSON: {cause}")))?;
-    change(
-        &root
-            .object_value_or_create()
-            .ok_or_else(|| Error::input("the settings are not a JSON object"))?,
-    )?;
+    let top = root
+        .object_value_or_create()
+        .ok_or_else(|| Error::input("the settings are not a JSON object"))?;
+    change(&top)?;
     Ok(root.to_string())
 }
 
@@ -163,15 +195,23 @@ fn property(object: &CstObject, name: &str) -> Result<Option<CstObjectProp>> {
         .properties()
         .into_iter()
         .filter(|found| found.decoded_name().as_deref() == Some(name));
-    match (found.next(), found.next()) {
-        (_, Some(_)) => Err(Error::input(format!("\"{name}\" is there twice"))),
-        (only, None) => Ok(only),
+    let first = found.next();
+    if found.next().is_some() {
+        return Err(Error::input(format!("\"{name}\" is there twice")));
     }
+    Ok(first)
 }
 
+/// Makes the object if it is missing, and refuses a name that is there twice.
 fn object_in(object: &CstObject, name: &str) -> Result<CstObject> {
     property(object, name)?;
     object.object_value_or_create(name).ok_or_else(|| wrong_type(name, "an object"))
+}
+
+/// Like [`object_in`], for a list.
+fn list_in(object: &CstObject, name: &str) -> Result<CstArray> {
+    property(object, name)?;
+    object.array_value_or_create(name).ok_or_else(|| wrong_type(name, "a list"))
 }
 
 fn wrong_type(name: &str, expected: &str) -> Error {

@@ -86,6 +86,12 @@ enum Part {
     WholeFile(String),
 }
 
+struct PlannedFile {
+    file: SettingsFile,
+    /// `None` deletes the file.
+    text: Option<String>,
+}
+
 /// The named harnesses. Without names, a removal is for all, and an installation for those that
 /// have left files in the project or the home directory, or that run this command.
 fn choose(
@@ -133,63 +139,99 @@ pub fn apply(memory: &Memory, names: &[String], direction: Direction) -> Result<
     let harnesses = choose(memory, names, direction)?;
     let checkout = checkout_of(&memory.current_dir);
     let mut report = Report::default();
-    let (mut planned, mut seen) = (Vec::new(), BTreeSet::new());
-    for harness in &harnesses {
+    let planned = plan(memory, &harnesses, direction, &mut report)?;
+    if !memory.dry_run {
+        carry_out(planned, direction)?;
+        if direction == Direction::Install {
+            report.proofs = prove(memory, &harnesses, checkout.as_deref());
+        }
+    }
+    Ok(Report { harnesses, ..report })
+}
+
+/// The files that have to change, which it also describes in the report.
+fn plan(
+    memory: &Memory,
+    harnesses: &[&'static Harness],
+    direction: Direction,
+    report: &mut Report,
+) -> Result<Vec<PlannedFile>> {
+    let mut planned = Vec::new();
+    let mut seen = BTreeSet::new();
+    for harness in harnesses {
         for (name, parts) in files_of(memory, harness, direction) {
             let (top, name) = locate(memory, harness, &name)?;
             let file = match SettingsFile::read(memory, &top, name) {
+                Ok(file) => file,
                 // We cannot have written it, and it must not hold up the removal of the rest.
                 Err(error) if direction == Direction::Remove => {
                     report.notices.push(format!("skipped {error}"));
                     continue;
                 }
-                file => file?,
+                Err(error) => return Err(error),
             };
             // Harnesses may share a folder of skills through a link.
             if !seen.insert(file.identity()) {
                 continue;
             }
-            let name = &file.name;
-            let is_whole = matches!(parts[..], [Part::WholeFile(_)]);
-            if is_whole && file.text.as_ref().is_some_and(|text| !text.contains(OWN_FILE_MARK)) {
-                report.notices.push(format!("{name} is your own, and stays as it is"));
+            let lacks_our_mark = |text: &String| !text.contains(OWN_FILE_MARK);
+            if is_whole_file(&parts) && file.text.as_ref().is_some_and(lacks_our_mark) {
+                report.notices.push(format!("{} is your own, and stays as it is", file.name));
                 continue;
             }
-            let text = match direction {
-                Direction::Install => installed(&file, &parts).map(Some),
-                Direction::Remove if is_whole => Ok(None),
-                Direction::Remove => removed(&file, &parts),
-            };
-            let text = text.map_err(|error| match error.hint() {
-                Some(_) => error.at(name),
-                None => error
-                    .at(name)
-                    .with_hint("correct the file and run this again; nothing was changed"),
-            })?;
+            let text = new_text(&file, &parts, direction)?;
             if text != file.text {
                 report.files.push(describe(&file, &parts, text.as_deref()));
-                planned.push((file, text));
+                planned.push(PlannedFile { file, text });
             }
         }
     }
-    // A file that a later `setup` added found its folder there. The one that made the folder goes last.
+    Ok(planned)
+}
+
+fn is_whole_file(parts: &[Part]) -> bool {
+    matches!(parts, [Part::WholeFile(_)])
+}
+
+/// `None` where no file should be left.
+fn new_text(file: &SettingsFile, parts: &[Part], direction: Direction) -> Result<Option<String>> {
+    let text = match direction {
+        Direction::Install => installed(file, parts).map(Some),
+        Direction::Remove if is_whole_file(parts) => Ok(None),
+        Direction::Remove => removed(file, parts),
+    };
+    text.map_err(|error| {
+        if error.hint().is_some() {
+            return error.at(&file.name);
+        }
+        error.at(&file.name).with_hint("correct the file and run this again; nothing was changed")
+    })
+}
+
+fn carry_out(mut planned: Vec<PlannedFile>, direction: Direction) -> Result<()> {
+    // A file that a later `setup` added found its folder there. The one that made the folder goes
+    // last.
     if direction == Direction::Remove {
-        planned.sort_by_cached_key(|(file, _)| std::cmp::Reverse(file.kept_depth().ok()));
+        planned.sort_by_cached_key(|planned| std::cmp::Reverse(planned.file.kept_depth().ok()));
     }
-    for (file, text) in planned.iter().filter(|_| !memory.dry_run) {
+    for PlannedFile { file, text } in &planned {
         match (direction, text) {
             (Direction::Install, Some(text)) => file.install(text)?,
             (_, text) => file.uninstall(text.as_deref())?,
         }
     }
-    if direction == Direction::Install && !memory.dry_run {
-        report.proofs.push(proof::server(checkout.as_ref().unwrap_or(&memory.current_dir)));
-        // Outside a project, a hook has nothing to say.
-        if let Some(top) = memory.git.work_tree().or(checkout.as_deref()) {
-            report.proofs.extend(harnesses.iter().map(|harness| proof::hook(top, harness)));
+    Ok(())
+}
+
+fn prove(memory: &Memory, harnesses: &[&Harness], checkout: Option<&Path>) -> Vec<proof::Proof> {
+    let mut proofs = vec![proof::server(checkout.unwrap_or(&memory.current_dir))];
+    // Outside a project, a hook has nothing to say.
+    if let Some(top) = memory.git.work_tree().or(checkout) {
+        for harness in harnesses {
+            proofs.push(proof::hook(top, harness));
         }
     }
-    Ok(Report { harnesses, ..report })
+    proofs
 }
 
 /// The directory that a file's name starts from, and the rest of the name.
@@ -205,41 +247,62 @@ fn locate<'a>(memory: &Memory, harness: &Harness, name: &'a str) -> Result<(Path
     Ok((top.to_owned(), name))
 }
 
+/// The name of each of the harness's files, and what we put into it.
 fn files_of(
     memory: &Memory,
     harness: &'static Harness,
     direction: Direction,
 ) -> Vec<(String, Vec<Part>)> {
-    let (server, hook_file, skill, flag) = match memory.is_global {
-        true => (&harness.user.server, harness.user.hooks, harness.user.skill, " --global"),
-        false => (&harness.server, harness.hook_file(), harness.skill, ""),
-    };
-    let mut names = server.files;
-    if direction == Direction::Install {
-        let is_there = |name: &&'static str| {
-            locate(memory, harness, name)
-                .is_ok_and(|(top, name)| top.join(name).symlink_metadata().is_ok())
-        };
-        names = &names[names.iter().position(is_there).unwrap_or(names.len() - 1)..][..1];
+    let server = if memory.is_global { &harness.user.server } else { &harness.server };
+    let hook_file = if memory.is_global { harness.user.hooks } else { harness.hook_file() };
+    let skill = if memory.is_global { harness.user.skill } else { harness.skill };
+    let mut files = Vec::new();
+    for name in server_files(memory, harness, server, direction) {
+        files.push(((*name).to_owned(), vec![Part::Server(server)]));
     }
-    let mut files: Vec<_> =
-        names.iter().map(|&name| (name.to_owned(), vec![Part::Server(server)])).collect();
-    let hooks = match &harness.hooks {
-        Hooks::Settings(settings) => Part::Hooks(settings, harness.hook_command() + flag),
-        Hooks::Plugin { text, .. } if memory.is_global => {
-            let words = format!(r#""hook", "{}""#, harness.name);
-            Part::WholeFile(text.replace(&words, &format!(r#"{words}, "--global""#)))
-        }
-        Hooks::Plugin { text, .. } => Part::WholeFile((*text).into()),
-    };
+    let hooks = hooks_of(harness, memory.is_global);
     match files.iter_mut().find(|(name, _)| *name == hook_file) {
         Some((_, parts)) => parts.push(hooks),
         None => files.push((hook_file.to_owned(), vec![hooks])),
     }
-    files.extend(
-        skills::for_harness(harness, skill).map(|(name, text)| (name, vec![Part::WholeFile(text)])),
-    );
+    for (name, text) in skills::for_harness(harness, skill) {
+        files.push((name, vec![Part::WholeFile(text)]));
+    }
     files
+}
+
+/// A removal looks into every file that may name the server. An installation takes the first that
+/// exists, or else the last.
+fn server_files(
+    memory: &Memory,
+    harness: &Harness,
+    server: &Server,
+    direction: Direction,
+) -> &'static [&'static str] {
+    let names = server.files;
+    if direction == Direction::Remove {
+        return names;
+    }
+    let is_there = |name: &&str| {
+        locate(memory, harness, name)
+            .is_ok_and(|(top, name)| top.join(name).symlink_metadata().is_ok())
+    };
+    let chosen = names.iter().position(is_there).unwrap_or(names.len() - 1);
+    &names[chosen..=chosen]
+}
+
+fn hooks_of(harness: &'static Harness, is_global: bool) -> Part {
+    match &harness.hooks {
+        Hooks::Settings(settings) if is_global => {
+            Part::Hooks(settings, harness.hook_command() + " --global")
+        }
+        Hooks::Settings(settings) => Part::Hooks(settings, harness.hook_command()),
+        Hooks::Plugin { text, .. } if is_global => {
+            let words = format!(r#""hook", "{}""#, harness.name);
+            Part::WholeFile(text.replace(&words, &format!(r#"{words}, "--global""#)))
+        }
+        Hooks::Plugin { text, .. } => Part::WholeFile((*text).into()),
+    }
 }
 
 fn installed(file: &SettingsFile, parts: &[Part]) -> Result<String> {
@@ -256,6 +319,7 @@ fn installed(file: &SettingsFile, parts: &[Part]) -> Result<String> {
 fn removed(file: &SettingsFile, parts: &[Part]) -> Result<Option<String>> {
     let receipt = file.receipt()?;
     let was_there = receipt.as_ref().is_some_and(|receipt| receipt.before.is_some());
+    // If nobody has changed the file since, the receipt has its exact earlier text.
     let start = match receipt {
         Some(receipt) if Some(&receipt.after) == file.text.as_ref() => receipt.before,
         _ => file.text.clone(),
@@ -269,7 +333,10 @@ fn removed(file: &SettingsFile, parts: &[Part]) -> Result<Option<String>> {
         Part::Hooks(..) => json::remove_hooks(text),
         Part::WholeFile(_) => Ok(String::new()),
     })?;
-    Ok(Some(new).filter(|new| was_there || !json::is_bare(new)))
+    if !was_there && json::is_bare(&new) {
+        return Ok(None);
+    }
+    Ok(Some(new))
 }
 
 fn edit(
@@ -277,9 +344,11 @@ fn edit(
     parts: &[Part],
     change: impl Fn(&str, &Part) -> Result<String>,
 ) -> Result<String> {
-    let (mark, body) =
-        text.strip_prefix(BYTE_ORDER_MARK).map_or(("", text), |body| (BYTE_ORDER_MARK, body));
-    let body = parts.iter().try_fold(body.to_owned(), |body, part| change(&body, part))?;
+    let mark = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { "" };
+    let mut body = text[mark.len()..].to_owned();
+    for part in parts {
+        body = change(&body, part)?;
+    }
     Ok(format!("{mark}{body}"))
 }
 
@@ -295,12 +364,7 @@ fn describe(file: &SettingsFile, parts: &[Part], new: Option<&str>) -> FileChang
     );
     // No context lines: the user's other settings can hold tokens.
     let diff = diff.unified_diff().context_radius(0).missing_newline_hint(false).to_string();
-    FileChange {
-        path: file.name.clone(),
-        action,
-        diff,
-        is_wholly_ours: matches!(parts, [Part::WholeFile(_)]),
-    }
+    FileChange { path: file.name.clone(), action, diff, is_wholly_ours: is_whole_file(parts) }
 }
 
 /// Whether a server's command and arguments, in any notation, run `git lore mcp`.

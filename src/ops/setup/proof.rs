@@ -49,8 +49,8 @@ pub fn server(top: &Path) -> Proof {
 pub fn hook(top: &Path, harness: &Harness) -> Proof {
     let start = json!({"hook_event_name": "SessionStart", "source": "startup", PROBE_FIELD: true});
     prove(top, &harness.hook_command(), &[start], |replies| {
-        let text = answer::context_in(harness, replies.first().ok_or("no answer")?)
-            .ok_or("its answer holds no briefing")?;
+        let reply = replies.first().ok_or("no answer")?;
+        let text = answer::context_in(harness, reply).ok_or("its answer holds no briefing")?;
         if text.starts_with(answer::FAILURE) {
             return Err(text.into());
         }
@@ -70,10 +70,13 @@ fn prove(
     // The line says more than its parser would.
     let parse =
         |line| serde_json::from_str(line).map_err(|_| format!("its answer is not JSON: {line}"));
-    let (ok, detail) = match stdout.lines().map(parse).collect::<Result<_, _>>().and_then(judge) {
-        Ok(finding) => (true, finding),
-        Err(problem) if complaint.trim().is_empty() => (false, problem),
-        Err(problem) => (false, format!("{problem}: {complaint}")),
+    let replies: Result<Vec<Value>, String> = stdout.lines().map(parse).collect();
+    let verdict = replies.and_then(judge);
+    let ok = verdict.is_ok();
+    let detail = match verdict {
+        Ok(finding) => finding,
+        Err(problem) if complaint.trim().is_empty() => problem,
+        Err(problem) => format!("{problem}: {complaint}"),
     };
     Proof { command: command.into(), ok, detail: excerpt(&detail, 400) }
 }
@@ -81,9 +84,12 @@ fn prove(
 /// Gives stdout and stderr. They go to files, which a child that hangs cannot keep us waiting on.
 fn run(top: &Path, command_line: &str, input: &[Value]) -> io::Result<(String, String)> {
     let mut stdin = tempfile::tempfile()?;
-    input.iter().try_for_each(|message| writeln!(stdin, "{message}"))?;
+    for message in input {
+        writeln!(stdin, "{message}")?;
+    }
     stdin.rewind()?;
-    let (stdout, stderr) = (NamedTempFile::new()?, NamedTempFile::new()?);
+    let stdout = NamedTempFile::new()?;
+    let stderr = NamedTempFile::new()?;
     let mut git = Command::new("git");
     git.args(command_line.split(' ').skip(1)).current_dir(top);
     git.stdin(stdin).stdout(stdout.reopen()?).stderr(stderr.reopen()?);

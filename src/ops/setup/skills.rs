@@ -11,31 +11,40 @@ const SKILLS: [(&str, &str); 6] = [
     ("lore-retro", include_str!("skills/retro.md")),
 ];
 
-/// Each gap in a skill, with its words for a harness with subagents and for one without.
-const GAPS: [[&str; 3]; 3] = [
-    [
-        "{research}",
-        "Give them to one subagent for each question.",
-        "Follow them yourself, for one question at a time.",
-    ],
-    [
-        "{work}",
-        "Start a subagent for each task that is ready, up to four at once. Tell each to run\n   `git lore work next SLUG --take` once, and to do as it says. If `git lore work next SLUG` names a model, use that.",
-        "Take one task at a time with `git lore work next SLUG --take`, and do it yourself.",
-    ],
-    [
-        "{review}",
-        "Give that output to a subagent that did not write the change.",
-        "Read the change through each lens yourself.",
-    ],
+/// A place in a skill whose words depend on whether the harness has subagents.
+struct Gap {
+    mark: &'static str,
+    with_subagents: &'static str,
+    alone: &'static str,
+}
+
+const GAPS: [Gap; 3] = [
+    Gap {
+        mark: "{research}",
+        with_subagents: "Give them to one subagent for each question.",
+        alone: "Follow them yourself, for one question at a time.",
+    },
+    Gap {
+        mark: "{work}",
+        with_subagents: "Start a subagent for each task that is ready, up to four at once. Tell each to run\n   `git lore work next SLUG --take` once, and to do as it says. If `git lore work next SLUG` names a model, use that.",
+        alone: "Take one task at a time with `git lore work next SLUG --take`, and do it yourself.",
+    },
+    Gap {
+        mark: "{review}",
+        with_subagents: "Give that output to a subagent that did not write the change.",
+        alone: "Read the change through each lens yourself.",
+    },
 ];
 
 /// Each skill's path and text. `first` is the path of the skill `git-lore`.
 pub fn for_harness(harness: &Harness, first: &str) -> impl Iterator<Item = (String, String)> {
-    let column = if harness.abilities.subagent == Support::None { 2 } else { 1 };
-    SKILLS.iter().map(move |(name, text)| {
-        let text =
-            GAPS.iter().fold((*text).to_owned(), |text, gap| text.replace(gap[0], gap[column]));
+    let has_subagents = harness.abilities.subagent != Support::None;
+    SKILLS.iter().map(move |(name, template)| {
+        let mut text = (*template).to_owned();
+        for gap in &GAPS {
+            let words = if has_subagents { gap.with_subagents } else { gap.alone };
+            text = text.replace(gap.mark, words);
+        }
         (first.replace("/git-lore/", &format!("/{name}/")), text)
     })
 }

@@ -35,14 +35,17 @@ pub fn add_server(text: &str, server: &Server) -> Result<String> {
     Ok(print(&document, text))
 }
 
-/// An entry that is there keeps its own settings, and gains the variables that it lacks.
+/// An entry that is there keeps its own settings, and gains the variables that it lacks. Says
+/// whether it gained any.
 fn add_variables(entry: &mut Item, server: &Server) -> bool {
-    let (ours, mut is_changed) = (from_table(server.entry), false);
-    for name in ours["env_vars"].as_array().into_iter().flatten().filter_map(Value::as_str) {
-        let names =
-            entry.as_table_like_mut().map(|it| it.entry("env_vars").or_insert(value(Array::new())));
-        let lacks = |names: &&mut Array| names.iter().all(|it| it.as_str() != Some(name));
-        if let Some(names) = names.and_then(Item::as_array_mut).filter(lacks) {
+    let our_entry = from_table(server.entry);
+    let Some(wanted) = our_entry["env_vars"].as_array() else { return false };
+    let Some(entry) = entry.as_table_like_mut() else { return false };
+    let names = entry.entry("env_vars").or_insert(value(Array::new()));
+    let Some(names) = names.as_array_mut() else { return false };
+    let mut is_changed = false;
+    for name in wanted.iter().filter_map(Value::as_str) {
+        if !names.iter().any(|listed| listed.as_str() == Some(name)) {
             names.push(name);
             is_changed = true;
         }
@@ -53,11 +56,10 @@ fn add_variables(entry: &mut Item, server: &Server) -> bool {
 pub fn remove_server(text: &str, server: &Server) -> Result<String> {
     let mut document = parse(text)?;
     let servers = document.get_mut(server.key).and_then(Item::as_table_like_mut);
-    let Some(servers) =
-        servers.filter(|servers| servers.get(SERVER_NAME).is_some_and(is_our_server))
-    else {
+    let Some(servers) = servers else { return Ok(text.to_owned()) };
+    if !servers.get(SERVER_NAME).is_some_and(is_our_server) {
         return Ok(text.to_owned());
-    };
+    }
     // Comments above the table's header would go with it.
     let removed = servers.remove(SERVER_NAME);
     let above = removed.as_ref().and_then(|entry| entry.as_table()?.decor().prefix()?.as_str());

@@ -11,6 +11,7 @@ use rusqlite::params;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use self::copies::LastThread;
 use self::undo::Removal;
 use super::MessageId;
 use super::clear::CLEARED;
@@ -18,13 +19,14 @@ use super::index::Indexer;
 use super::store::{SessionRow, Store, TITLE_LIMIT};
 use crate::error::Result;
 use crate::harness::transcript::{
-    Bookmark, Fate, Kind, Message, Role, Setting, Sink, TEXT_LIMIT, Undo, hashed_project,
+    Bookmark, Fate, Kind, Message, MessageSetting, Role, Sink, TEXT_LIMIT, Undo, hashed_project,
 };
 use crate::support::text::excerpt;
 use crate::{git, secrets};
 
 /// A transaction ends after this much text, which bounds both memory and what a kill can undo.
 const BYTES_PER_COMMIT: usize = 8 << 20;
+/// About what a row takes besides its text.
 const ROW_OVERHEAD: usize = 200;
 
 #[derive(Debug, Default, Serialize)]
@@ -55,27 +57,45 @@ pub struct Intake<'a> {
     /// the middle.
     repeats: Option<FxHashMap<MessageId, u32>>,
     /// The sessions met in this transcript; `None` for one that is forgotten.
-    sessions: HashMap<String, Option<Session>>,
+    sessions: HashMap<String, Option<KnownSession>>,
     /// For the sessions met in this transcript, the time up to which they have expired.
     expiries: HashMap<String, Option<i64>>,
-    /// The messages of a transcript that is read from its start, and their highest position.
+    /// The messages of a transcript that is read from its start.
     seen: FxHashMap<SessionRow, Vec<MessageId>>,
+    /// The highest position among those.
     last_position: i64,
-    /// The thread of the last message, and whether that was a needless copy.
-    last_thread: Option<(SessionRow, String, bool)>,
+    last_thread: Option<LastThread>,
+    /// The project of each directory met so far.
     projects: HashMap<String, String>,
     /// Each changed session, and whether its totals are still to be counted.
     changed: BTreeMap<SessionRow, bool>,
-    /// The store's last row before this run, and now.
+    /// The store's last row before this run.
     first_row: i64,
     last_row: i64,
     uncommitted_bytes: usize,
 }
 
 #[derive(Clone, Copy)]
-struct Session {
+struct KnownSession {
     row: SessionRow,
     has_cwd: bool,
+}
+
+/// How a message that is in the store compares with the one that has just come.
+#[derive(Clone, Copy)]
+struct StoredVersion {
+    position: i64,
+    is_same: bool,
+    /// By a purge.
+    is_cleared: bool,
+    is_undone: bool,
+}
+
+/// Where [`Intake::put`] left a message.
+struct Placed {
+    position: i64,
+    /// By a purge.
+    is_cleared: bool,
 }
 
 impl<'a> Intake<'a> {
@@ -111,8 +131,10 @@ impl<'a> Intake<'a> {
     /// Gives sessions that know only the hash of their directory the real one, if it holds `here`
     /// or is another's.
     fn name_hashed_projects(&self, here: &Path) -> Result<()> {
-        if self.store.sessions_where("project > 'sha256:' AND project < 'sha256;'", &[])?.is_empty()
-        {
+        // `;` is the character after `:`, so this range is every project with the prefix.
+        let hashed =
+            self.store.sessions_where("project > 'sha256:' AND project < 'sha256;'", &[])?;
+        if hashed.is_empty() {
             return Ok(());
         }
         let mut known: Vec<String> = self.store.column("SELECT DISTINCT cwd FROM sessions", [])?;
@@ -134,18 +156,20 @@ impl<'a> Intake<'a> {
             self.store.place_sessions(here)?;
         }
         self.commit()?;
-        self.indexer.map(|indexer| indexer.finish(self.store)).transpose()?;
+        if let Some(indexer) = self.indexer {
+            indexer.finish(self.store)?;
+        }
         Ok(Totals { sessions: self.changed.len(), ..self.totals })
     }
 
     fn commit(&mut self) -> Result<()> {
         let db = &self.store.db;
         let Some(indexer) = &mut self.indexer else { return Ok(db.execute_batch("ROLLBACK")?) };
-        for (session, is_uncounted) in
-            self.changed.iter_mut().filter(|(_, is_uncounted)| **is_uncounted)
-        {
-            self.store.summarize(*session)?;
-            *is_uncounted = false;
+        for (session, is_uncounted) in &mut self.changed {
+            if *is_uncounted {
+                self.store.summarize(*session)?;
+                *is_uncounted = false;
+            }
         }
         self.store.set_last_row(self.last_row)?;
         db.execute_batch("COMMIT")?;
@@ -153,6 +177,7 @@ impl<'a> Intake<'a> {
         indexer.follow(self.store)
     }
 
+    /// The text as it is stored, and the number of credentials that were taken out of it.
     fn storable<'t>(&mut self, text: &'t str) -> (Cow<'t, str>, usize) {
         let (text, redacted) =
             if self.redacts { secrets::redact(text) } else { (Cow::Borrowed(text), 0) };
@@ -164,11 +189,11 @@ impl<'a> Intake<'a> {
         (format!("{kept}\n[cut at 4 MiB]").into(), redacted)
     }
 
-    fn source_of<'s>(&'s self, at: &'s Setting) -> &'s str {
+    fn source_of<'s>(&'s self, at: &'s MessageSetting) -> &'s str {
         if at.harness.is_empty() { &self.source } else { &at.harness }
     }
 
-    fn has_expired(&mut self, at: &Setting, time: i64) -> Result<bool> {
+    fn has_expired(&mut self, at: &MessageSetting, time: i64) -> Result<bool> {
         if !self.expiries.contains_key(&at.session) {
             let sql = "SELECT ended FROM expired WHERE source = ? AND id = ?";
             let ended = self.store.column(sql, (self.source_of(at), &at.session))?.pop();
@@ -177,40 +202,51 @@ impl<'a> Intake<'a> {
         Ok(self.expiries[&at.session].is_some_and(|ended| time <= ended))
     }
 
-    /// Stores the message unless it is there already. Gives its position, and whether a purge has
-    /// cleared its text. A new message takes the position `beside`, or else the last.
-    fn put(
-        &mut self,
-        (session, id): (SessionRow, MessageId),
-        beside: Option<i64>,
-        at: &Setting,
-        message: &Message<'_>,
-    ) -> Result<(i64, bool)> {
-        let (text, redacted) = self.storable(message.text);
-        let is_undone = message.fate == Fate::Undone;
+    fn stored_version(
+        &self,
+        id: MessageId,
+        role: Role,
+        text: &str,
+    ) -> Result<Option<StoredVersion>> {
         let sql = "SELECT position, text = ?2 AND role = ?3, instr(text, ?4) > 0, rewound \
             FROM messages WHERE id = ?1";
-        let parameters = (id.0, &text, message.role.name(), CLEARED);
-        let old: Option<(i64, bool, bool, bool)> =
-            self.store.rows(sql, parameters, |row| row.try_into())?.pop();
-        match old {
-            Some((position, is_same, is_cleared, was_undone))
-                if is_cleared || is_same && (is_undone || !was_undone) =>
-            {
+        let mut found = self.store.rows(sql, (id.0, text, role.name(), CLEARED), |row| {
+            let (position, is_same, is_cleared, is_undone) = row.try_into()?;
+            Ok(StoredVersion { position, is_same, is_cleared, is_undone })
+        })?;
+        Ok(found.pop())
+    }
+
+    /// Stores the message unless it is there already. A new message takes the position `beside`, or
+    /// else the last.
+    fn put(
+        &mut self,
+        session: SessionRow,
+        id: MessageId,
+        beside: Option<i64>,
+        at: &MessageSetting,
+        message: &Message<'_>,
+    ) -> Result<Placed> {
+        let (text, redacted) = self.storable(message.text);
+        let is_undone = message.fate == Fate::Undone;
+        let old = self.stored_version(id, message.role, &text)?;
+        if let Some(old) = old {
+            // The index has dropped an undone message, and takes it back only as a new row.
+            let is_restored = old.is_undone && !is_undone;
+            if old.is_cleared || (old.is_same && !is_restored) {
                 if is_undone {
                     self.remove(Removal::Hide, "id = ?", [id.0])?;
                 }
-                return Ok((position, is_cleared));
+                return Ok(Placed { position: old.position, is_cleared: old.is_cleared });
             }
-            Some(_) => {
-                self.remove(Removal::Replace, "id = ?", [id.0])?;
-                self.totals.updated += 1;
-            }
-            None => self.totals.messages += 1,
+            self.remove(Removal::Replace, "id = ?", [id.0])?;
+            self.totals.updated += 1;
+        } else {
+            self.totals.messages += 1;
         }
         let tool = self.tool_of(session, at, message)?;
         self.last_row += 1;
-        let position = old.map(|(position, ..)| position).or(beside).unwrap_or(self.last_row);
+        let position = old.map(|old| old.position).or(beside).unwrap_or(self.last_row);
         self.store.execute(
             "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
@@ -236,29 +272,30 @@ impl<'a> Intake<'a> {
         self.totals.redacted += redacted;
         self.uncommitted_bytes += text.len() + ROW_OVERHEAD;
         self.changed.insert(session, true);
-        Ok((position, false))
+        Ok(Placed { position, is_cleared: false })
     }
 
-    fn identify(&mut self, at: &Setting, message: &Message<'_>) -> Result<MessageId> {
-        let [source, session, thread] =
-            [self.source_of(at), &at.session, &at.thread].map(str::as_bytes);
+    fn identify(&mut self, at: &MessageSetting, message: &Message<'_>) -> Result<MessageId> {
+        let source = self.source_of(at).as_bytes();
+        let session = at.session.as_bytes();
+        let thread = at.thread.as_bytes();
         if let Some(key) = message.key {
             return Ok(MessageId::of(&[source, session, thread, key.as_bytes()]));
         }
-        let [role, call, text] =
-            [message.recorded.0.name(), message.call, message.recorded.1].map(str::as_bytes);
+        let (role, text) = message.recorded;
         let content = MessageId::of(&[
             source,
             session,
             thread,
-            role,
-            call,
-            text,
+            role.name().as_bytes(),
+            message.call.as_bytes(),
+            text.as_bytes(),
             &at.time.unwrap_or(0).to_le_bytes(),
         ]);
         let nth = |repeat: u32| MessageId::of(&[&content.0.to_le_bytes(), &repeat.to_le_bytes()]);
         if let Some(repeats) = &mut self.repeats {
-            return Ok(nth(*repeats.entry(content).and_modify(|repeat| *repeat += 1).or_insert(0)));
+            let repeat = repeats.entry(content).and_modify(|repeat| *repeat += 1).or_insert(0);
+            return Ok(nth(*repeat));
         }
         // Past a bookmark every message is new, so this is the first repeat that the store lacks.
         let mut is_stored = self.store.db.prepare_cached("SELECT 1 FROM messages WHERE id = ?")?;
@@ -274,7 +311,7 @@ impl<'a> Intake<'a> {
     fn tool_of<'m>(
         &self,
         session: SessionRow,
-        at: &Setting,
+        at: &MessageSetting,
         message: &Message<'m>,
     ) -> Result<Cow<'m, str>> {
         if message.kind != Kind::Result || !message.tool.is_empty() {
@@ -286,14 +323,16 @@ impl<'a> Intake<'a> {
         Ok(Cow::Owned(tools.pop().unwrap_or_default()))
     }
 
-    fn session(&mut self, at: &Setting) -> Result<Option<Session>> {
+    /// `None` for one that is forgotten. The first directory that a session names is its own.
+    fn session(&mut self, at: &MessageSetting) -> Result<Option<KnownSession>> {
         let mut session = match self.sessions.get(&at.session) {
             Some(Some(known)) if !known.has_cwd && !at.cwd.is_empty() => Some(*known),
             Some(known) => return Ok(*known),
             None => self.find_or_create(at)?,
         };
-        if let Some(session) =
-            session.as_mut().filter(|session| !session.has_cwd && !at.cwd.is_empty())
+        if let Some(session) = &mut session
+            && !session.has_cwd
+            && !at.cwd.is_empty()
         {
             let project =
                 self.projects.entry(at.cwd.clone()).or_insert_with(|| project_name(&at.cwd));
@@ -306,27 +345,31 @@ impl<'a> Intake<'a> {
         Ok(session)
     }
 
-    fn find_or_create(&self, at: &Setting) -> Result<Option<Session>> {
-        let (db, name) = (&self.store.db, (self.source_of(at), &at.session));
-        if db.prepare_cached("SELECT 1 FROM forgotten WHERE source = ? AND id = ?")?.exists(name)? {
+    fn find_or_create(&self, at: &MessageSetting) -> Result<Option<KnownSession>> {
+        let source = self.source_of(at);
+        let sql = "SELECT 1 FROM forgotten WHERE source = ? AND id = ?";
+        if self.store.db.prepare_cached(sql)?.exists((source, &at.session))? {
             return Ok(None);
         }
         let sql = "INSERT INTO sessions (source, id, parent) VALUES (?, ?, ?) \
             ON CONFLICT DO UPDATE SET parent = max(parent, excluded.parent) \
             RETURNING row, cwd != ''";
-        let read = |row: &rusqlite::Row<'_>| Ok(Session { row: row.get(0)?, has_cwd: row.get(1)? });
-        Ok(self.store.rows(sql, (name.0, name.1, &at.parent), read)?.pop())
+        let read =
+            |row: &rusqlite::Row<'_>| Ok(KnownSession { row: row.get(0)?, has_cwd: row.get(1)? });
+        Ok(self.store.rows(sql, (source, &at.session, &at.parent), read)?.pop())
     }
 }
 
 impl Sink for Intake<'_> {
     fn start_transcript(&mut self, source: &str, default_time: i64) {
-        (self.source, self.default_time) = (source.to_owned(), default_time);
+        self.source = source.to_owned();
+        self.default_time = default_time;
         self.repeats = Some(FxHashMap::default());
         self.sessions.clear();
         self.expiries.clear();
         self.seen.clear();
-        (self.last_position, self.last_thread) = (0, None);
+        self.last_position = 0;
+        self.last_thread = None;
     }
 
     fn resume(&mut self) {
@@ -337,12 +380,12 @@ impl Sink for Intake<'_> {
         &mut self.totals.skipped
     }
 
-    fn add(&mut self, at: &Setting, message: &Message<'_>) -> Result<Option<i64>> {
+    fn add(&mut self, at: &MessageSetting, message: &Message<'_>) -> Result<Option<i64>> {
         if self.has_expired(at, at.time.unwrap_or(self.default_time))? {
             self.skip("message of an expired session");
             return Ok(None);
         }
-        let Some(Session { row: session, .. }) = self.session(at)? else {
+        let Some(KnownSession { row: session, .. }) = self.session(at)? else {
             self.skip("message of a forgotten session");
             return Ok(None);
         };
@@ -353,12 +396,13 @@ impl Sink for Intake<'_> {
         }
         if message.fate == Fate::Copy || self.is_forked_copy(session, id, at, message)? {
             self.skip("copy of a stored message");
-            return self.remove_message(id).map(|()| None);
+            self.remove_message(id)?;
+            return Ok(None);
         }
-        let (position, is_cleared) = self.put((session, id), None, at, message)?;
+        let Placed { position, is_cleared } = self.put(session, id, None, at, message)?;
         if !message.injected.is_empty() && !is_cleared {
             let injected = Message { role: Role::System, text: message.injected, ..*message };
-            self.put((session, id.injected()), Some(position), at, &injected)?;
+            self.put(session, id.injected(), Some(position), at, &injected)?;
         }
         if self.repeats.is_some() {
             self.seen.entry(session).or_default().push(id);
@@ -367,24 +411,29 @@ impl Sink for Intake<'_> {
         Ok(Some(id.0))
     }
 
-    fn set_title(&mut self, at: &Setting, title: &str) -> Result<()> {
+    fn set_title(&mut self, at: &MessageSetting, title: &str) -> Result<()> {
         if self.has_expired(at, at.time.unwrap_or_default())? {
             return Ok(());
         }
         let Some(session) = self.session(at)? else { return Ok(()) };
-        let title = excerpt(&self.storable(title).0, TITLE_LIMIT);
+        let (title, _) = self.storable(title);
+        let title = excerpt(&title, TITLE_LIMIT);
         let sql = "UPDATE sessions SET title = ? WHERE row = ? AND NOT instr(title, ?)";
         self.store.execute(sql, (title, session.row.0, CLEARED))
     }
 
-    fn take_back(&mut self, at: &Setting, undo: Undo) -> Result<()> {
+    fn take_back(&mut self, at: &MessageSetting, undo: Undo) -> Result<()> {
         let sql = "SELECT row FROM sessions WHERE source = ? AND id = ?";
         let session = self.store.column(sql, (self.source_of(at), &at.session))?.pop();
-        session.map_or(Ok(()), |session| self.undo(session, &at.thread, undo))
+        let Some(session) = session else { return Ok(()) };
+        self.undo(session, &at.thread, undo)
     }
 
     fn put_in_order(&mut self) -> Result<()> {
-        self.seen.values().try_for_each(|order| self.reorder(order))
+        for order in self.seen.values() {
+            self.reorder(order)?;
+        }
+        Ok(())
     }
 
     fn has_turn(&self, session: &str, turn: &str) -> Result<bool> {
@@ -427,5 +476,8 @@ impl Sink for Intake<'_> {
 }
 
 fn project_name(cwd: &str) -> String {
-    git::project_of(Path::new(cwd)).map_or_else(|| cwd.to_owned(), |top| top.display().to_string())
+    match git::project_of(Path::new(cwd)) {
+        Some(top) => top.display().to_string(),
+        None => cwd.to_owned(),
+    }
 }

@@ -21,10 +21,10 @@ impl Intake<'_> {
     pub(super) fn undo(&mut self, session: SessionRow, thread: &str, undo: Undo) -> Result<()> {
         // When a transcript is read again, what comes later in it is stored already.
         let last = if self.repeats.is_some() { self.last_position } else { i64::MAX };
-        let from = |first: &str| {
+        let from = |column: &str| {
             format!(
                 "session = ?1 AND thread = ?2 AND position BETWEEN (SELECT min(position) FROM \
-                 messages WHERE session = ?1 AND thread = ?2 AND {first} = ?3) AND ?4"
+                 messages WHERE session = ?1 AND thread = ?2 AND {column} = ?3) AND ?4"
             )
         };
         match undo {
@@ -84,6 +84,7 @@ impl Intake<'_> {
             self.store.execute(sql, [row])?;
             self.store.withdraw(row, session, &prompt)?;
             self.changed.insert(session, true);
+            // A copy that this very run stored is no new message after all.
             if removal == Removal::Delete && position > self.first_row {
                 self.totals.messages = self.totals.messages.saturating_sub(1);
             }
@@ -93,16 +94,24 @@ impl Intake<'_> {
 
     /// Deals the positions that the messages have out to them in this order.
     pub(super) fn reorder(&self, order: &[MessageId]) -> Result<()> {
-        let (mut placed, mut met) = (Vec::new(), FxHashSet::default());
-        for id in order.iter().filter(|id| met.insert(**id)) {
-            let found = self.store.column("SELECT position FROM messages WHERE id = ?", [id.0])?;
-            placed.extend(found.into_iter().map(|position: i64| (id, position)));
+        let mut placed: Vec<(MessageId, i64)> = Vec::new();
+        let mut met = FxHashSet::default();
+        for &id in order {
+            if !met.insert(id) {
+                continue;
+            }
+            let sql = "SELECT position FROM messages WHERE id = ?";
+            if let Some(position) = self.store.column(sql, [id.0])?.pop() {
+                placed.push((id, position));
+            }
         }
         let mut positions: Vec<i64> = placed.iter().map(|(_, position)| *position).collect();
         positions.sort_unstable();
-        for ((id, _), new) in placed.iter().zip(positions).filter(|((_, old), new)| old != new) {
-            let sql = "UPDATE messages SET position = ? WHERE id IN (?, ?)";
-            self.store.execute(sql, [new, id.0, id.injected().0])?;
+        for ((id, old), new) in placed.into_iter().zip(positions) {
+            if old != new {
+                let sql = "UPDATE messages SET position = ? WHERE id IN (?, ?)";
+                self.store.execute(sql, [new, id.0, id.injected().0])?;
+            }
         }
         Ok(())
     }

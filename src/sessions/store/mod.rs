@@ -34,6 +34,14 @@ pub struct Store {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SessionRow(pub i64);
 
+impl SessionRow {
+    /// For `IN (…)`.
+    pub(super) fn sql_list(rows: &[Self]) -> String {
+        let numbers: Vec<String> = rows.iter().map(|row| row.0.to_string()).collect();
+        numbers.join(",")
+    }
+}
+
 impl FromSql for SessionRow {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         value.as_i64().map(Self)
@@ -91,16 +99,15 @@ impl Store {
     }
 
     fn format(&self) -> Result<i64> {
-        match self.db.query_row("PRAGMA user_version", [], |row| row.get(0))? {
-            format @ ..=FORMAT => Ok(format),
-            format => Err(Error::new(
-                ErrorKind::NewerFormat,
-                format!(
-                    "the session store has format {format}, and this version reads up to {FORMAT}"
-                ),
-            )
-            .with_hint("install a newer git lore; the store was left as it is")),
+        let format: i64 = self.db.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+        if format > FORMAT {
+            let cause = format!(
+                "the session store has format {format}, and this version reads up to {FORMAT}"
+            );
+            return Err(Error::new(ErrorKind::NewerFormat, cause)
+                .with_hint("install a newer git lore; the store was left as it is"));
         }
+        Ok(format)
     }
 
     pub(super) fn counter(&self, name: &str) -> Result<i64> {
@@ -141,7 +148,10 @@ impl Store {
         mut visit: impl FnMut(Stored) -> Result<()>,
     ) -> Result<()> {
         let mut statement = self.db.prepare_cached(&format!("{SELECT_MESSAGES} {selection}"))?;
-        statement.query_map(parameters, stored)?.try_for_each(|message| visit(message?))
+        for message in statement.query_map(parameters, stored)? {
+            visit(message?)?;
+        }
+        Ok(())
     }
 
     pub(super) fn messages(&self, selection: &str, parameters: impl Params) -> Result<Vec<Stored>> {
@@ -216,7 +226,9 @@ impl Store {
 
     /// Until this is done, deleted text is still in the file and its log.
     pub(super) fn erase_old_pages(&self) -> Result<()> {
-        if self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
+        let is_blocked: bool =
+            self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+        if is_blocked {
             return Err(Error::new(
                 ErrorKind::Io,
                 "the text is gone from the store, but a reader keeps its bytes on disk",

@@ -53,16 +53,17 @@ impl Store {
     /// Even to read, SQLite makes two files beside the database, which a sandbox may not allow.
     fn connect_to_read(path: &Path, directory: PathBuf) -> Result<Self> {
         let store = Self::connect(path, directory)?;
-        let refusal = store.db.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()));
-        let code = refusal.err().and_then(|cause| cause.sqlite_error_code());
+        let probe = store.db.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()));
+        let code = probe.err().and_then(|cause| cause.sqlite_error_code());
         if !matches!(code, Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen)) {
             return Ok(store);
         }
         // No writer is at work, or both files would be there. A killed one may have left its log,
         // which SQLite reads without the other file if it believes that it is alone.
         let has_log = cfg!(unix) && log_of(path).metadata().is_ok_and(|log| log.len() > 0);
+        let parameter = if has_log { "vfs=unix-none" } else { "immutable=1" };
         let db = Connection::open_with_flags(
-            format!("{}?{}", uri_of(path), if has_log { "vfs=unix-none" } else { "immutable=1" }),
+            format!("{}?{parameter}", uri_of(path)),
             OpenFlags::SQLITE_OPEN_READ_ONLY
                 | OpenFlags::SQLITE_OPEN_URI
                 | OpenFlags::SQLITE_OPEN_NO_MUTEX,
@@ -125,7 +126,10 @@ impl Store {
             return Err(Error::new(ErrorKind::Io, "a copy of the session store cannot be saved"));
         }
         if self.lock.is_none() {
-            self.lock = Some(open_lock(&self.directory)?).filter(|lock| lock.try_lock().is_ok());
+            let lock = open_lock(&self.directory)?;
+            if lock.try_lock().is_ok() {
+                self.lock = Some(lock);
+            }
         }
         Ok(self.lock.is_some())
     }

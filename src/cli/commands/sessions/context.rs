@@ -17,15 +17,12 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
-    let (before, after) = (Some(args.before), Some(args.after));
-    read(
-        ui,
-        ReadRequest {
-            message_id: Some(args.id),
-            before,
-            after,
-            full: args.full,
-            ..Default::default()
-        },
-    )
+    let request = ReadRequest {
+        message_id: Some(args.id),
+        before: Some(args.before),
+        after: Some(args.after),
+        full: args.full,
+        ..Default::default()
+    };
+    read(ui, request)
 }

@@ -3,6 +3,9 @@ use crate::ops::sessions::index::{Report, Request, index};
 use crate::ops::sessions::{Options, Totals};
 use crate::ops::{curate, jobs};
 
+/// The bar moves only after this many bytes.
+const PROGRESS_STEP: u64 = 1 << 20;
+
 /// Read what is new in the transcripts of every known harness, or in a given folder
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,7 +44,7 @@ pub fn run(ui: &mut Terminal, Args { request, then_curate }: Args) -> Result<Exi
 pub fn with_progress(request: &Request) -> Result<Report> {
     let bar = terminal::progress_bar("Indexing {wide_bar} {bytes} of {total_bytes}, {eta} left");
     let outcome = index(request, &mut |done, total| {
-        if done >= bar.position() + (1 << 20) {
+        if done >= bar.position() + PROGRESS_STEP {
             bar.set_length(total);
             bar.set_position(done);
         }
@@ -52,7 +55,7 @@ pub fn with_progress(request: &Request) -> Result<Report> {
 
 pub fn print(ui: &mut Terminal, report: &Report, options: Options) {
     let files = &report.files;
-    let outcomes = [
+    let counts = [
         (files.new, "new"),
         (files.grown, "grown"),
         (files.rewritten, "read again"),
@@ -60,8 +63,12 @@ pub fn print(ui: &mut Terminal, report: &Report, options: Options) {
         (files.unrecognized, "not a transcript"),
         (report.unreadable.len(), "unreadable"),
     ];
-    let outcomes: Vec<String> =
-        outcomes.iter().filter(|(n, _)| *n > 0).map(|(n, word)| format!("{n} {word}")).collect();
+    let mut outcomes = Vec::new();
+    for (number, outcome) in counts {
+        if number > 0 {
+            outcomes.push(format!("{number} {outcome}"));
+        }
+    }
     if !outcomes.is_empty() {
         ui.line(format_args!("Files: {}", outcomes.join(", ")));
     }
@@ -81,11 +88,12 @@ pub(super) fn print_totals(ui: &mut Terminal, totals: &Totals, options: Options)
         count(totals.messages, "new message"),
         count(totals.sessions, "session")
     );
-    line.extend((totals.updated > 0).then(|| format!(", {} updated", totals.updated)));
-    line.extend(
-        (totals.redacted > 0)
-            .then(|| format!(", {} redacted", count(totals.redacted, "credential"))),
-    );
+    if totals.updated > 0 {
+        line.push_str(&format!(", {} updated", totals.updated));
+    }
+    if totals.redacted > 0 {
+        line.push_str(&format!(", {} redacted", count(totals.redacted, "credential")));
+    }
     ui.line(line);
     if totals.expired > 0 {
         let sessions = count(totals.expired, "session");
@@ -94,5 +102,7 @@ pub(super) fn print_totals(ui: &mut Terminal, totals: &Totals, options: Options)
     if !totals.skipped.is_empty() {
         ui.line("Skipped:");
     }
-    totals.skipped.iter().for_each(|(reason, number)| ui.line(format_args!("{number:8} {reason}")));
+    for (reason, number) in &totals.skipped {
+        ui.line(format_args!("{number:8} {reason}"));
+    }
 }

@@ -63,28 +63,27 @@ fn follow_config(ui: &mut Terminal) {
 }
 
 fn explain_nothing(ui: &mut Terminal, project: Option<&str>) {
-    ui.notice(match project {
-        _ if sessions::is_unused() => {
-            "no session is stored yet; run `git lore sessions index`".to_owned()
-        }
-        Some(project) => format!("nothing matches in {project}; `--all-projects` looks everywhere"),
-        None => "nothing matches".to_owned(),
-    });
+    if sessions::is_unused() {
+        ui.notice("no session is stored yet; run `git lore sessions index`");
+    } else if let Some(project) = project {
+        ui.notice(format!("nothing matches in {project}; `--all-projects` looks everywhere"));
+    } else {
+        ui.notice("nothing matches");
+    }
 }
 
 fn session_line(ui: &Terminal, session: &SessionReport) -> String {
-    format!(
-        "{} {} {}, {}{}",
+    let mut line = format!(
+        "{} {} {}, {}",
         ui.paint(terminal::ID, one_line(&session.session_id)),
         dates::day(&session.ended),
         one_line(&session.source),
-        count(session.message_count, "message"),
-        session
-            .project
-            .as_deref()
-            .map(|project| format!(", in {}", one_line(project)))
-            .unwrap_or_default()
-    )
+        count(session.message_count, "message")
+    );
+    if let Some(project) = &session.project {
+        line.push_str(&format!(", in {}", one_line(project)));
+    }
+    line
 }
 
 fn print_message(ui: &mut Terminal, message: &MessageReport, aside: &str) {

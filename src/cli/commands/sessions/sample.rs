@@ -12,7 +12,9 @@ pub struct Args {
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     ui.report(&sample(&args.path)?, |ui, sample| {
-        sample.formats.iter().for_each(|format| print(ui, format));
+        for format in &sample.formats {
+            print(ui, format);
+        }
         if sample.formats.is_empty() {
             ui.notice("there is no file there");
         } else if sample.formats.iter().all(|format| format.sources.is_empty()) {
@@ -29,11 +31,15 @@ fn print(ui: &mut Terminal, format: &Format) {
         count(format.files, "file"),
         format.bytes
     );
-    heading.extend(
-        (format.records > 0).then(|| format!(", {} sampled", count(format.records, "record"))),
-    );
-    heading.extend((format.unreadable > 0).then(|| format!(", {} unreadable", format.unreadable)));
-    heading.extend(format.sources.iter().map(|source| format!("; `--source {source}` reads it")));
+    if format.records > 0 {
+        heading.push_str(&format!(", {} sampled", count(format.records, "record")));
+    }
+    if format.unreadable > 0 {
+        heading.push_str(&format!(", {} unreadable", format.unreadable));
+    }
+    for source in &format.sources {
+        heading.push_str(&format!("; `--source {source}` reads it"));
+    }
     ui.line(heading);
     for (path, field) in &format.fields {
         let types: Vec<&str> = field.types.iter().copied().collect();

@@ -20,15 +20,13 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Terminal, Args { session, around, offset, limit, full }: Args) -> Result<Exit> {
-    read(
-        ui,
-        ReadRequest {
-            session_id: Some(session),
-            around,
-            offset,
-            limit: Some(limit),
-            full,
-            ..Default::default()
-        },
-    )
+    let request = ReadRequest {
+        session_id: Some(session),
+        around,
+        offset,
+        limit: Some(limit),
+        full,
+        ..Default::default()
+    };
+    read(ui, request)
 }

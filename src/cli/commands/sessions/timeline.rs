@@ -4,8 +4,17 @@ const NAMED_SESSIONS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Period {
-    Day = 86_400,
-    Hour = 3600,
+    Day,
+    Hour,
+}
+
+impl Period {
+    fn seconds(self) -> i64 {
+        match self {
+            Self::Day => 86_400,
+            Self::Hour => 3600,
+        }
+    }
 }
 
 /// Show how much was said on each day, and in which sessions
@@ -20,7 +29,7 @@ pub struct Args {
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     follow_config(ui);
-    ui.report(&sessions::timeline(args.filter, args.by as i64)?, |ui, timeline| {
+    ui.report(&sessions::timeline(args.filter, args.by.seconds())?, |ui, timeline| {
         for bucket in &timeline.buckets {
             let start =
                 if args.by == Period::Day { dates::day(&bucket.start) } else { &bucket.start };
@@ -31,7 +40,9 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
                 .map(|id| ui.paint(terminal::ID, one_line(id)))
                 .collect();
             let more = bucket.sessions.len() - names.len();
-            names.extend((more > 0).then(|| format!("and {more} more")));
+            if more > 0 {
+                names.push(format!("and {more} more"));
+            }
             ui.line(format_args!(
                 "{start} {:>15} in {}",
                 count(bucket.message_count, "message"),
