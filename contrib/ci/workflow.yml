@@ -12,6 +12,6 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-      - uses: OWNER/git-lore@v0.2.0
+      - uses: OWNER/git-lore@v0.3.0
         with:
           comment: true

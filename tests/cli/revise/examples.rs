@@ -157,6 +157,14 @@ fn an_approved_version_has_the_cue_that_its_agent_gave() {
 }
 
 #[test]
+fn a_persons_rename_keeps_the_tier_of_a_note_without_evidence() {
+    let repo = Repo::project();
+    let id = repo.teach("build passes always --test true");
+    repo.lore(&["rename", &id, "CI"]).success();
+    assert_eq!(repo.ask("list", "subject tier"), ["CI 0"]);
+}
+
+#[test]
 fn a_blank_argument_deletes_nothing() {
     let repo = Repo::project();
     let text = "## Steps\n\nRun make.\n\n## Rollback\n\nRevert the tag.";

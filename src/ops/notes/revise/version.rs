@@ -21,6 +21,7 @@ impl Reviser<'_, '_> {
     pub fn next_version(&self, key: &Key, old: &Standing, revision: Revision) -> Version {
         let Revision { claim, grounds, details, absorbs, word, cue: _ } = revision;
         let claim = claim.map_or_else(|| old.claim.clone(), Arc::new);
+        let says_the_same = grounds.is_none() && claim.object == old.claim.object;
         let mut notices = Vec::new();
         let grounds = grounds.unwrap_or_else(|| self.kept_grounds(key, old, &claim, &mut notices));
         let keeps_evidence = grounds.is_kept();
@@ -38,7 +39,7 @@ impl Reviser<'_, '_> {
 
         // Every field is named, so that a new one cannot be added without a word on what it keeps.
         let mut event = self.stamp.saying(Observed {
-            tier: Some(self.tier(old, &claim, &grounds, word)),
+            tier: Some(self.tier(old, says_the_same, &grounds, word)),
             waits: is_merge || is_draft && matches!(word, Word::Moved { .. }),
             reason: key.latest(old, source_of),
             test: details.test.or_else(|| kept(|earlier| &earlier.test)),
@@ -79,21 +80,23 @@ impl Reviser<'_, '_> {
         Version { claim, event, keeps_evidence, notices }
     }
 
-    fn tier(&self, old: &Standing, new: &Claim, grounds: &Grounds, word: Word) -> Tier {
-        let of_word = |told: bool| match self.stamp.is_by_agent() {
-            false => Tier::APPROVED,
-            true if told => Tier::TOLD,
-            true => Tier::INFERRED,
+    fn tier(&self, old: &Standing, says_the_same: bool, grounds: &Grounds, word: Word) -> Tier {
+        let is_told = matches!(word, Word::Told | Word::Moved { told: true });
+        let of_word = if self.stamp.is_by_person() {
+            Tier::APPROVED
+        } else if is_told {
+            Tier::TOLD
+        } else {
+            Tier::INFERRED
         };
-        let is_as_it_was =
-            self.stamp.is_by_person() && new.object == old.claim.object && grounds.is_kept();
+        let keeps_tier = self.stamp.is_by_person() && says_the_same;
         match word {
             Word::Tested => Tier::TEST,
-            Word::Moved { .. } if is_as_it_was => old.tier,
-            Word::Moved { told } => old.tier.max(of_word(told)),
+            Word::Moved { .. } if keeps_tier => old.tier,
+            Word::Moved { .. } => old.tier.max(of_word),
             _ if grounds.states_claim => Tier::OBSERVED,
-            _ if is_as_it_was => old.tier.min(Tier::APPROVED),
-            _ => of_word(word == Word::Told),
+            _ if keeps_tier => old.tier.min(Tier::APPROVED),
+            _ => of_word,
         }
     }
 
