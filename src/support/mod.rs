@@ -2,6 +2,7 @@
 
 pub mod dates;
 pub mod files;
+pub mod markdown;
 pub mod process;
 pub mod text;
 pub mod trace;

@@ -1,6 +1,10 @@
 //! The paths, symbols, scripts and targets that prose names. Whether they exist is for the caller
 //! to find out.
 
+use std::collections::HashSet;
+
+use crate::support::markdown::FencedBlocks;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum NameKind {
@@ -30,20 +34,26 @@ enum Markup {
 /// symbol.
 pub fn named_in(text: &str) -> Vec<Name> {
     let mut names = Vec::new();
-    let mut fence = None;
-    for (index, line) in text.lines().enumerate() {
-        let mark = ["```", "~~~"].into_iter().find(|mark| line.trim_start().starts_with(mark));
-        if mark.is_some() && (fence.is_none() && line.matches("```").count() < 2 || fence == mark) {
-            fence = mark.filter(|_| fence.is_none());
+    let fences = FencedBlocks::of(text);
+    for (number, line) in (1..).zip(text.lines()) {
+        if fences.opens_on(number) {
             continue;
         }
-        let mut seen = std::collections::HashSet::new();
+        let is_fenced = fences.contains(number);
+        // The marks of a quote around the block are no part of a command.
+        let line = if is_fenced { line.trim_start_matches(['>', ' ', '\t']) } else { line };
+        let mut seen = HashSet::new();
         for (position, part) in line.split('`').enumerate() {
-            let inline = if position % 2 == 1 { Markup::Span } else { Markup::Prose };
-            for (kind, text) in in_part(part, if fence.is_some() { Markup::Block } else { inline })
-            {
+            let markup = if is_fenced {
+                Markup::Block
+            } else if position % 2 == 1 {
+                Markup::Span
+            } else {
+                Markup::Prose
+            };
+            for (kind, text) in in_part(part, markup) {
                 if seen.insert((kind, text)) {
-                    names.push(Name { kind, text: text.to_owned(), line: index + 1 });
+                    names.push(Name { kind, text: text.to_owned(), line: number });
                 }
             }
         }
@@ -204,5 +214,19 @@ mod tests {
         assert_eq!(of(Script, text), ["test:unit", "lint"]);
         assert_eq!(of(Target, text), ["docs", "ship"]);
         assert_eq!(named_in(text).last().map(|name| name.line), Some(3));
+    }
+
+    #[test]
+    fn an_example_names_no_symbol_however_it_is_fenced() {
+        for example in [
+            "````markdown\n```python\nload_settings()\n```\n````",
+            "~~~\n```\nload_settings()\n~~~",
+            "- ```\n  load_settings()\n  ```",
+            "> ```\n> load_settings()\n> ```",
+            "> ```\n> load_settings()",
+        ] {
+            assert_eq!(of(Symbol, &format!("{example}\n\nCall read_all.")), ["read_all"]);
+        }
+        assert_eq!(of(Target, "> ```\n> make docs\n> ```"), ["docs"]);
     }
 }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::code::lang::names::{Name, NameKind, named_in};
+use crate::support::markdown::FencedBlocks;
 
 pub struct Mention<'a> {
     pub file: &'a str,
@@ -15,23 +16,32 @@ pub struct Mention<'a> {
 
 /// The names that the text speaks of as present.
 pub fn in_document<'a>(file: &'a str, text: &str) -> Vec<Mention<'a>> {
-    let (mut is_history, mut is_example) = (false, false);
+    let fences = FencedBlocks::of(text);
+    let present_lines = lines_about_the_present(text, &fences);
+    let mut mentions = Vec::new();
+    for name in named_in(text) {
+        let Some(Some(line)) = present_lines.get(name.line - 1) else { continue };
+        if is_linked_elsewhere(line, &name.text) || is_ruled_out(line, &name.text) {
+            continue;
+        }
+        let is_general = fences.contains(name.line) || !is_distinctive(&name);
+        mentions.push(Mention { file, name, is_general });
+    }
+    mentions
+}
+
+/// Every line, with `None` for those that tell of the past.
+fn lines_about_the_present<'t>(text: &'t str, fences: &FencedBlocks) -> Vec<Option<&'t str>> {
+    let mut is_history = false;
     let mut lines = Vec::new();
-    for line in text.lines() {
-        is_example ^= ["```", "~~~"].iter().any(|mark| line.trim_start().starts_with(mark));
-        if line.starts_with('#') && !is_example {
+    for (number, line) in (1..).zip(text.lines()) {
+        if line.starts_with('#') && !fences.contains(number) {
+            // A change log goes on through the headings of its versions.
             is_history = is_past(line) || is_history && line.contains(char::is_numeric);
         }
-        let is_about_others =
-            |name: &str| is_linked_elsewhere(line, name) || is_ruled_out(line, name);
-        lines.push((is_history || is_past(line), is_example, is_about_others));
+        lines.push(if is_history || is_past(line) { None } else { Some(line) });
     }
-    let judged = named_in(text).into_iter().filter_map(|name| {
-        let (is_past, is_example, is_about_others) = lines.get(name.line - 1)?;
-        let is_general = *is_example || !is_distinctive(&name);
-        (!is_past && !is_about_others(&name.text)).then_some(Mention { file, name, is_general })
-    });
-    judged.collect()
+    lines
 }
 
 fn is_linked_elsewhere(line: &str, name: &str) -> bool {
@@ -68,5 +78,19 @@ fn is_distinctive(Name { kind, text, .. }: &Name) -> bool {
         NameKind::Path => text.contains('/'),
         NameKind::Symbol => has_hump || text.trim_matches('_').contains('_'),
         NameKind::Script | NameKind::Target => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_nested_fence_ends_no_example_and_its_comments_are_no_headings() {
+        let text = "````md\n```sh\n# Removed\ncat lib/a.js\n````\nSee lib/b.js.\n";
+        let mentions = in_document("AGENTS.md", text);
+        let found: Vec<(&str, bool)> =
+            mentions.iter().map(|mention| (&*mention.name.text, mention.is_general)).collect();
+        assert_eq!(found, [("lib/a.js", true), ("lib/b.js", false)]);
     }
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::markdown::{linked_page, relink, take_front_matter, title_and_body};
 use super::{Credit, Files, Note, Reading, Remark};
 use crate::support::dates;
+use crate::support::markdown::FencedBlocks;
 
 const CATEGORY: &str = "note";
 const TALK_SUFFIX: &str = ".talk.md";
@@ -46,15 +47,24 @@ pub fn read(files: &Files, is_wanted: impl Fn(&str) -> bool) -> Reading {
 }
 
 fn talk(text: &str) -> Vec<Remark> {
-    let mut remarks = vec![Remark::comment(String::new(), Credit::default())];
-    for line in text.lines() {
-        match (signature(line), remarks.as_mut_slice()) {
-            (Some(credit), _) => remarks.push(Remark::comment(String::new(), credit)),
-            (None, [opening]) if opening.text.trim().is_empty() && line.starts_with("# ") => {}
-            (None, [.., last]) => last.text.extend([line, "\n"]),
-            (None, []) => {}
+    let fences = FencedBlocks::of(text);
+    let mut remarks = Vec::new();
+    let mut current = Remark::comment(String::new(), Credit::default());
+    for (number, line) in (1..).zip(text.lines()) {
+        if !fences.contains(number)
+            && let Some(credit) = signature(line)
+        {
+            remarks.push(current);
+            current = Remark::comment(String::new(), credit);
+            continue;
+        }
+        let is_title =
+            remarks.is_empty() && current.text.trim().is_empty() && line.starts_with("# ");
+        if !is_title {
+            current.text.extend([line, "\n"]);
         }
     }
+    remarks.push(current);
     remarks.retain(|remark| !remark.text.trim().is_empty());
     remarks
 }
@@ -68,4 +78,18 @@ fn signature(line: &str) -> Option<Credit> {
         session: Some(session.to_owned()),
         ..Credit::default()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_signature_in_an_example_starts_no_remark() {
+        let said = "Sign so:\n~~~\n## 2025-03-02 — [[sessions/b]]\n~~~\n";
+        let remarks = talk(&format!("# Talk\n## 2025-03-01 — [[sessions/a]]\n{said}"));
+        let [remark] = &remarks[..] else { panic!("{remarks:?}") };
+        assert_eq!(remark.text, said);
+        assert_eq!(remark.credit.session.as_deref(), Some("a"));
+    }
 }

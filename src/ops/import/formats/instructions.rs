@@ -9,6 +9,7 @@ use super::{Note, Reading, Remark};
 use crate::harness::instructions::{is_for_its_folder, project_of_rule};
 use crate::loremd::section::{BEGIN_PREFIX, END};
 use crate::model::frozen;
+use crate::support::markdown::FencedBlocks;
 use crate::support::text::LineIndex;
 
 const CATEGORY: &str = "convention";
@@ -37,13 +38,9 @@ pub fn mentioned_files(text: &str) -> Vec<String> {
 pub fn read(file: &str, text: &str, reading: &mut Reading) {
     let mut lines: Vec<&str> = text.lines().collect();
     let settings = take_front_matter(&mut lines);
-    blank_own_sections(file, text, &mut lines, reading);
-    let mentioned = mentioned_files(text);
-    let is_import = |line: &&mut &str| {
-        let path = line.trim_start_matches(['-', '*', ' ']).trim_end().strip_prefix('@');
-        path.is_some_and(|path| path.contains(['.', '/']) && mentioned.iter().any(|it| it == path))
-    };
-    let imports = lines.iter_mut().filter(is_import).map(|line| *line = "").count();
+    let fences = FencedBlocks::of(&lines.join("\n"));
+    blank_own_sections(file, &mut lines, &fences, reading);
+    let imports = blank_imports(&mut lines, &fences, &mentioned_files(text));
     let text = lines.join("\n");
     let index = LineIndex::of(&text);
     let globs = globs(file, &settings);
@@ -98,24 +95,43 @@ pub fn read(file: &str, text: &str, reading: &mut Reading) {
 }
 
 /// What `export` wrote came from memory, and must not go back in as new notes.
-fn blank_own_sections(file: &str, text: &str, lines: &mut [&str], reading: &mut Reading) {
-    let mut quoted = blocks(text);
-    quoted.retain(|(tag, _)| matches!(tag, Some(Tag::CodeBlock(_))));
-    let (mut offset, mut opened) = (0, None);
-    for (at, (line, original)) in lines.iter_mut().zip(text.split_inclusive('\n')).enumerate() {
-        if line.trim_start().starts_with(BEGIN_PREFIX)
-            && !quoted.iter().any(|(_, code)| code.contains(&offset))
-        {
-            opened = opened.or(Some(at + 1));
+fn blank_own_sections(
+    file: &str,
+    lines: &mut [&str],
+    fences: &FencedBlocks,
+    reading: &mut Reading,
+) {
+    let mut opened_on = None;
+    for (number, line) in (1..).zip(lines) {
+        let is_example = fences.contains(number) || line.starts_with("    ");
+        if opened_on.is_none() && !is_example && line.trim_start().starts_with(BEGIN_PREFIX) {
+            opened_on = Some(number);
         }
-        if opened.is_some() && std::mem::take(line).trim_end().ends_with(END) {
-            opened = None;
+        if opened_on.is_some() {
+            if line.trim_end().ends_with(END) {
+                opened_on = None;
+            }
+            *line = "";
         }
-        offset += original.len();
     }
-    reading.notices.extend(
-        opened.map(|line| format!("{file}:{line}: skipped the rest, since `{END}` is missing")),
-    );
+    if let Some(line) = opened_on {
+        reading.notices.push(format!("{file}:{line}: skipped the rest, since `{END}` is missing"));
+    }
+}
+
+/// Blanks the lines that only take in another file, and counts them.
+fn blank_imports(lines: &mut [&str], fences: &FencedBlocks, mentioned: &[String]) -> usize {
+    let mut imports = 0;
+    for (number, line) in (1..).zip(lines) {
+        let content = line.trim_start_matches(['-', '*', ' ']).trim_end();
+        let Some(path) = content.strip_prefix('@') else { continue };
+        let is_import = path.contains(['.', '/']) && mentioned.iter().any(|named| named == path);
+        if is_import && !fences.contains(number) {
+            *line = "";
+            imports += 1;
+        }
+    }
+    imports
 }
 
 /// None for rules that hold everywhere.
@@ -213,4 +229,29 @@ fn rule(heading: &str, section: &str, item: Range<usize>) -> (String, String, Ra
         body,
         item,
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn notes(text: &str) -> Vec<Note> {
+        let mut reading = Reading::default();
+        read("a.mdc", text, &mut reading);
+        reading.notes
+    }
+
+    fn bodies(text: &str) -> Vec<String> {
+        notes(text).into_iter().map(|note| note.body).collect()
+    }
+
+    #[test]
+    fn a_marker_or_an_import_in_an_example_is_text() {
+        let text =
+            "@a.md\n\n- Write:\n  ```\n  <!-- git-lore:begin -->\n  @a.md\n  ```\n- Then stop.";
+        assert_eq!(
+            bodies(text),
+            ["Write:\n```\n<!-- git-lore:begin -->\n@a.md\n```", "Then stop."]
+        );
+    }
 }

@@ -9,6 +9,7 @@ use super::markdown::{linked_page, relink, title_and_body};
 use super::{Credit, Files, Note, Reading, Remark, Status, file_name};
 use crate::model::{Anchor, Kind, Scale};
 use crate::support::dates;
+use crate::support::markdown::FencedBlocks;
 
 pub const MANIFEST: &str = "_manifest.json";
 pub const FORMAT_VERSION: u64 = 2;
@@ -85,28 +86,11 @@ pub fn read(files: &Files) -> Reading {
 }
 
 fn entry(path: &str, category: &str, text: &str) -> Note {
-    let mut lines: Vec<&str> = text.lines().collect();
-    let settings_in =
-        |line: &str| Some(settings(line.trim().strip_prefix("<!--")?.strip_suffix("-->")?));
-    let is_footer = |found: &Vec<(String, Value)>| {
-        found
-            .iter()
-            .any(|(name, _)| ["learned", "confidence", "status", "source"].contains(&name.as_str()))
-    };
-    let footer = lines
-        .iter()
-        .enumerate()
-        .rev()
-        .find_map(|(at, line)| Some((at, settings_in(line).filter(is_footer)?)));
-    let settings = footer.map_or_else(Vec::new, |(at, settings)| {
-        lines.remove(at);
-        settings
-    });
+    let (text, settings) = split_footer(text);
     let get = |wanted: &str| {
         let value = settings.iter().find(|(name, _)| name == wanted)?.1.as_str()?;
         (!matches!(value, "" | "null")).then_some(value)
     };
-    let text = lines.join("\n");
     let (title, body) = title_and_body(path, &text);
     let credit = Credit {
         agent: get("producer_role").or(get("capturer_role")).or(get("source")).map(str::to_owned),
@@ -163,6 +147,29 @@ fn entry(path: &str, category: &str, text: &str) -> Note {
         credit,
         ..Note::default()
     }
+}
+
+/// The entry without its footer, and the footer's settings.
+fn split_footer(text: &str) -> (String, Vec<(String, Value)>) {
+    let fences = FencedBlocks::of(text);
+    let mut lines: Vec<&str> = text.trim_end().lines().collect();
+    for at in (0..lines.len()).rev() {
+        // The last line is the footer even after a fence that is never closed.
+        let is_example = fences.contains(at + 1) && at + 1 < lines.len();
+        if !is_example && let Some(settings) = footer(lines[at]) {
+            lines.remove(at);
+            return (lines.join("\n"), settings);
+        }
+    }
+    (lines.join("\n"), Vec::new())
+}
+
+fn footer(line: &str) -> Option<Vec<(String, Value)>> {
+    const TELLING: [&str; 4] = ["learned", "confidence", "status", "source"];
+    let comment = line.trim().strip_prefix("<!--")?.strip_suffix("-->")?;
+    let settings = settings(comment);
+    let is_footer = settings.iter().any(|(name, _)| TELLING.contains(&name.as_str()));
+    if is_footer { Some(settings) } else { None }
 }
 
 /// Reads `key: value | key: value`. A JSON array may hold the separator, so it is decoded first.
@@ -279,4 +286,20 @@ fn add_ledger_row(note: &mut Note, row: &Value) {
             .and_then(|anchor| anchor.snippet)
             .map(|snippet| blake3::hash(snippet.as_bytes()).to_hex()[..16].to_owned()),
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_footer_in_an_example_is_text() {
+        let example = "```\n<!-- status: retired -->\n```";
+        let note = entry("gotchas/a.md", "gotcha", example);
+        assert_eq!(note.body, example);
+        assert!(matches!(note.status, Status::Current));
+
+        let unclosed = entry("gotchas/a.md", "gotcha", "```\nmake\n<!-- status: retired -->\n");
+        assert!(matches!(unclosed.status, Status::Ended(Kind::Retracted, _)));
+    }
 }
