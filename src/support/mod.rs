@@ -2,8 +2,10 @@
 
 pub mod dates;
 pub mod files;
+pub mod front_matter;
 pub mod markdown;
 pub mod process;
 pub mod text;
 pub mod trace;
 pub mod user_data;
+pub mod yaml;

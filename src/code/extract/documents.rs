@@ -1,20 +1,21 @@
 //! The sections of the Markdown documents at the top of a repository.
 
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 
 use super::{Found, LineIndex, Parsed};
 use crate::loremd::section;
+use crate::support::front_matter::FrontMatter;
 
 pub fn sections(text: &str, found: &mut Found) -> Parsed {
+    let mut lines: Vec<&str> = text.lines().collect();
     // What memory itself exported must not come back as something observed.
-    let exported =
-        section::find(&text.lines().collect::<Vec<_>>()).map_err(|error| error.to_string())?;
-    let index = LineIndex::of(text);
+    let exported = section::find(&lines).map_err(|error| error.to_string())?;
+    FrontMatter::take(&mut lines);
+    let text = lines.join("\n");
+    let index = LineIndex::of(&text);
     let mut title: Option<String> = None;
     let mut depth = 0;
-    for (event, bytes) in
-        Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter()
-    {
+    for (event, bytes) in Parser::new(&text).into_offset_iter() {
         match event {
             Event::Start(Tag::BlockQuote(_) | Tag::Item) => depth += 1,
             Event::End(TagEnd::BlockQuote(_) | TagEnd::Item) => depth -= 1,

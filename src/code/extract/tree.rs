@@ -1,11 +1,13 @@
 //! JSON, TOML, XML and YAML as one kind of tree that knows its lines.
 
-use saphyr::{LoadableYamlNode, MarkedYaml, Scalar, YamlData};
+use std::collections::HashSet;
+
+use saphyr::{MarkedYaml, Scalar, YamlData};
 use serde_json::Value as Json;
 use toml::de::{DeTable, DeValue};
 
 use super::{LineIndex, Lines, Parsed};
-use std::collections::HashSet;
+use crate::support::yaml;
 
 #[derive(Debug, Default, Clone)]
 pub struct Node {
@@ -24,7 +26,6 @@ enum Value {
     Other,
 }
 
-const YAML_MARGIN_LIMIT: usize = 400;
 /// No manifest has anything of interest below this, and the parser recurses.
 const XML_DEPTH_LIMIT: usize = 100;
 
@@ -58,12 +59,7 @@ impl Node {
 
     /// The last document, since a GitLab pipeline may follow a header.
     pub fn yaml(text: &str) -> Parsed<Self> {
-        // The parser limits how deep brackets nest, but not blocks, which would overflow the stack.
-        let margin = |line: &str| line.find(|c| !" \t-?:".contains(c)).unwrap_or(line.len());
-        if let Some(at) = text.lines().position(|line| margin(line) > YAML_MARGIN_LIMIT) {
-            return Err(format!("line {} is nested too deeply", at + 1));
-        }
-        let documents = MarkedYaml::load_from_str(text).map_err(|error| error.to_string())?;
+        let documents = yaml::documents(text)?;
         Ok(documents.last().map(|document| from_yaml("", document)).unwrap_or_default())
     }
 

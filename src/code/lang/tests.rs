@@ -256,3 +256,9 @@ fn broken_code_names_its_line_and_deep_code_is_read() {
     let deep = format!("{}require('a'){}", "[".repeat(20_000), "]".repeat(20_000));
     assert_eq!(imports("a.js", &deep), "a");
 }
+
+#[test]
+fn a_document_has_front_matter_only_at_its_top() {
+    let text = "---\n---\n---\n# Comment\ntitle: x\n---\n# One\n\n---\n## Two\n\n---\n## Three\n";
+    assert_eq!(imports("README.md", text), "One, Two, Three");
+}

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::markdown::{linked_page, relink, take_front_matter, title_and_body};
+use super::markdown::{linked_page, relink, title_and_body};
 use super::{Credit, Files, Note, Reading, Remark};
 use crate::support::dates;
+use crate::support::front_matter::FrontMatter;
 use crate::support::markdown::FencedBlocks;
 
 const CATEGORY: &str = "note";
@@ -15,7 +16,7 @@ pub const SESSIONS: &str = "sessions/";
 pub fn read(files: &Files, is_wanted: impl Fn(&str) -> bool) -> Reading {
     let without_front_matter = |(path, text): (&String, &String)| {
         let mut lines: Vec<&str> = text.lines().collect();
-        take_front_matter(&mut lines);
+        FrontMatter::take(&mut lines);
         (path.clone(), lines.join("\n"))
     };
     let files: &Files = &files.iter().map(without_front_matter).collect();

@@ -1,7 +1,8 @@
 //! Claude Code's auto-memory: an index, and one file for each topic.
 
-use super::markdown::{take_front_matter, title_and_body};
+use super::markdown::title_and_body;
 use super::{Files, Note, Reading, instructions};
+use crate::support::front_matter::FrontMatter;
 
 pub const INDEX: &str = "MEMORY.md";
 
@@ -19,14 +20,8 @@ pub fn read(files: &Files) -> Reading {
             reading.notes.extend(own.notes);
             continue;
         }
-        let settings = take_front_matter(&mut lines);
-        let get = |wanted: &str| {
-            let value = &settings.iter().find(|(name, _)| *name == wanted)?.1;
-            Some(value.trim_matches(['"', '\'']).to_owned()).filter(|value| !value.is_empty())
-        };
-        let nested =
-            || Some(get("metadata")?.split_once("type:")?.1.split_whitespace().next()?.to_owned());
-        let category = match get("type").or_else(nested).as_deref() {
+        let settings = FrontMatter::take(&mut lines);
+        let category = match settings.get("type").or(settings.get("metadata.type")) {
             Some("user") => {
                 reading
                     .notices
@@ -40,10 +35,10 @@ pub fn read(files: &Files) -> Reading {
         let (heading, body) = title_and_body(file, &text);
         reading.notes.push(Note {
             file: file.clone(),
-            title: get("name").unwrap_or(heading),
+            title: settings.get("name").map_or(heading, str::to_owned),
             category: category.into(),
             body: body.to_owned(),
-            cue: get("description"),
+            cue: settings.get("description").map(str::to_owned),
             ..Note::default()
         });
     }

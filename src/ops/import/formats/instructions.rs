@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 
-use super::markdown::{at_depth, blocks, plain, take_front_matter};
+use super::markdown::{at_depth, between_rules, blocks, plain};
 use super::{Note, Reading, Remark};
 use crate::harness::instructions::{is_for_its_folder, project_of_rule};
 use crate::loremd::section::{BEGIN_PREFIX, END};
 use crate::model::frozen;
+use crate::support::front_matter::FrontMatter;
 use crate::support::markdown::FencedBlocks;
 use crate::support::text::LineIndex;
 
@@ -37,7 +38,7 @@ pub fn mentioned_files(text: &str) -> Vec<String> {
 
 pub fn read(file: &str, text: &str, reading: &mut Reading) {
     let mut lines: Vec<&str> = text.lines().collect();
-    let settings = take_front_matter(&mut lines);
+    let settings = FrontMatter::take(&mut lines).settings;
     let fences = FencedBlocks::of(&lines.join("\n"));
     blank_own_sections(file, &mut lines, &fences, reading);
     let imports = blank_imports(&mut lines, &fences, &mentioned_files(text));
@@ -59,12 +60,14 @@ pub fn read(file: &str, text: &str, reading: &mut Reading) {
         .collect();
     let remarks: Vec<Remark> = settings
         .iter()
-        .filter(|(name, value)| !GLOB_SETTINGS.contains(name) && !value.is_empty())
+        .filter(|(name, value)| !GLOB_SETTINGS.contains(&name.as_str()) && !value.is_empty())
         .map(|(name, value)| Remark::comment(format!("{name}: {value}"), Default::default()))
         .collect();
 
     let before = reading.notes.len();
     for (heading, range) in sections(file, &text) {
+        let inner = between_rules(&text[range.clone()]);
+        let range = range.start + inner.start..range.start + inner.end;
         let section = &text[range.clone()];
         let rules = rules(section);
         let pieces = match rules.is_empty() {
@@ -135,17 +138,17 @@ fn blank_imports(lines: &mut [&str], fences: &FencedBlocks, mentioned: &[String]
 }
 
 /// None for rules that hold everywhere.
-fn globs(file: &str, settings: &[(&str, String)]) -> Vec<String> {
+fn globs(file: &str, settings: &[(String, String)]) -> Vec<String> {
     let mut globs = Vec::new();
-    for (_, value) in settings.iter().filter(|(name, _)| GLOB_SETTINGS.contains(name)) {
-        let list = value.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(value);
+    for (_, value) in settings.iter().filter(|(name, _)| GLOB_SETTINGS.contains(&name.as_str())) {
         let mut braces = 0;
         let separates = |c: char| {
             braces += i32::from(c == '{') - i32::from(c == '}');
             c == ',' && braces == 0
         };
         globs.extend(
-            list.split(separates)
+            value
+                .split(separates)
                 .map(|glob| glob.trim().trim_matches(['"', '\'']).trim().to_owned()),
         );
     }
@@ -253,5 +256,25 @@ mod tests {
             bodies(text),
             ["Write:\n```\n<!-- git-lore:begin -->\n@a.md\n```", "Then stop."]
         );
+    }
+
+    #[test]
+    fn the_globs_of_a_doubled_block_count_and_comments_do_not() {
+        let text = "---\ndescription:\nglobs:\nalwaysApply: false\n---\n---\ndescription: \"Flags\"\n\
+            globs: src/s.js, *.{c,h} # not tests\n---\n# Flags\n\nUse lower case.\n";
+        let notes = notes(text);
+        let [note] = &notes[..] else { panic!("{notes:?}") };
+        assert_eq!(note.body, "Use lower case.\n\nApplies to `src/s.js`, `*.{c,h}`.");
+        assert_eq!(note.scope, ["src/s.js", "**/*.c", "**/*.h"]);
+        assert_eq!(note.lines, Some((12, 12)));
+        let remarks: Vec<&str> = note.remarks.iter().map(|remark| &*remark.text).collect();
+        assert_eq!(remarks, ["alwaysApply: false", "description: Flags"]);
+    }
+
+    #[test]
+    fn a_rule_between_sections_is_no_part_of_a_note() {
+        let text =
+            "---\n# A\n\n---\n\n## B\n- One\n- Two\n\n---\n## C\n***\nUp\n\n---\n\nDown\n\n___\n";
+        assert_eq!(bodies(text), ["One", "Two", "Up\n\n---\n\nDown"]);
     }
 }

@@ -77,35 +77,13 @@ pub fn linked_page(target: &str) -> &str {
         .trim_end_matches(".md")
 }
 
-/// Blanks the front matter, so that line numbers stay, and returns its settings.
-pub fn take_front_matter<'a>(lines: &mut [&'a str]) -> Vec<(&'a str, String)> {
-    let mut settings: Vec<(&str, String)> = Vec::new();
-    let is_fence = |line: &&str| line.trim_end() == "---";
-    let Some(start) =
-        lines.iter().position(|line| !line.trim().is_empty()).filter(|at| is_fence(&lines[*at]))
-    else {
-        return settings;
-    };
-    let Some(length) = lines[start + 1..].iter().position(is_fence) else { return settings };
-    for line in lines[start + 1..][..length]
-        .iter()
-        .filter(|line| !line.trim().is_empty() && !line.starts_with('#'))
-    {
-        let setting = line
-            .split_once(':')
-            .filter(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)));
-        match (setting, settings.last_mut()) {
-            (Some((name, value)), _) => settings.push((name, value.trim().to_owned())),
-            (None, Some((_, value))) => match line.trim().strip_prefix("- ") {
-                Some(item) => value.extend([if value.is_empty() { "" } else { ", " }, item]),
-                None => value.extend([" ", line.trim()]),
-            },
-            // Prose between two rules is no front matter.
-            (None, None) => return settings,
-        }
-    }
-    if !settings.is_empty() || length == 0 {
-        lines[..start + length + 2].fill("");
-    }
-    settings
+/// Where the text is, less the `---` rules that only set it off from its neighbours.
+pub fn between_rules(text: &str) -> Range<usize> {
+    let blocks = blocks(text);
+    let is_rule = |(tag, _): &&(Option<Tag>, Range<usize>)| tag.is_none();
+    let last_above = blocks.iter().take_while(is_rule).last();
+    let first_below = blocks.iter().rev().take_while(is_rule).last();
+    let start = last_above.map_or(0, |(_, rule)| rule.end);
+    let end = first_below.map_or(text.len(), |(_, rule)| rule.start);
+    start..end.max(start)
 }
