@@ -1,11 +1,9 @@
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 
 use super::prelude::*;
 use crate::ops::Memory;
 use crate::ops::ingest::{self, Ingested};
 use crate::support::text::printable;
-
-const FILES_PER_UPDATE: usize = 16;
 
 /// Derive claims from manifests, source code, build files and documents
 ///
@@ -28,13 +26,13 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
 
 /// Ingests, with progress and warnings on stderr.
 pub(super) fn with_progress(memory: &Memory) -> Result<Ingested> {
-    let is_watched = std::io::stderr().is_terminal();
+    let bar = terminal::progress_bar("Reading files: {pos}/{len}");
     let ingested = ingest::ingest(memory, &|done, total| {
-        if is_watched && (done == total || done % FILES_PER_UPDATE == 0) {
-            let end = if done == total { ", done.\n" } else { "" };
-            let _ = write!(std::io::stderr(), "\rReading files: {done}/{total}{end}");
-        }
-    })?;
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    });
+    bar.finish_and_clear();
+    let ingested = ingested?;
     for warning in &ingested.warnings {
         let _ = writeln!(std::io::stderr(), "warning: {}", printable(warning));
     }

@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use super::tree::toml_fault;
 use super::{Found, LineIndex, Parsed};
+use crate::git::matches_glob;
 use crate::model::ontology;
 
 #[derive(Debug, Default)]
@@ -12,7 +13,8 @@ pub struct Patterns(Vec<Pattern>);
 
 #[derive(Debug)]
 struct Pattern {
-    files: Regex,
+    /// A glob from the top of the work tree.
+    files: String,
     regex: Regex,
     /// Subject, predicate and object.
     templates: [String; 3],
@@ -47,7 +49,7 @@ impl Patterns {
 
     fn for_file<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a Pattern> {
         let is_ours = path == Self::FILE || path == crate::loremd::FILE_NAME;
-        self.0.iter().filter(move |pattern| !is_ours && pattern.files.is_match(path.as_bytes()))
+        self.0.iter().filter(move |pattern| !is_ours && matches_glob(&pattern.files, path))
     }
 
     pub(super) fn cover(&self, path: &str) -> bool {
@@ -105,7 +107,7 @@ impl Pattern {
                 return Err(format!("the regex has no group `{name}`"));
             }
         }
-        Ok(Self { files: compile(&glob_as_regex(&written.files))?, regex, templates })
+        Ok(Self { files: as_git_glob(&written.files), regex, templates })
     }
 }
 
@@ -116,11 +118,41 @@ fn compile(regex: &str) -> Parsed<Regex> {
     RegexBuilder::new(regex).unicode(false).multi_line(true).build().map_err(last_line)
 }
 
-/// As in `.gitignore`, a glob without a slash matches in any directory.
-fn glob_as_regex(glob: &str) -> String {
-    let within_name =
-        |part: &str| regex::escape(part).replace(r"\*", "[^/]*").replace(r"\?", "[^/]");
-    let parts: Vec<String> = glob.trim_start_matches('/').split("**").map(within_name).collect();
-    let start = if glob.contains('/') { "" } else { "(.*/)?" };
-    format!(r"\A{start}{}\z", parts.join(".*").replace(".*/", "(.*/)?"))
+/// Only `*`, `**` and `?` are wildcards, so that `app/[id]/*.ts` means that folder.
+fn as_git_glob(files: &str) -> String {
+    let escaped = files.trim_start_matches('/').replace('\\', r"\\").replace('[', r"\[");
+    // As in `.gitignore`, a glob without a slash matches in any directory.
+    let mut names = if files.contains('/') { Vec::new() } else { vec!["**"] };
+    for name in escaped.split('/') {
+        // Git lets `**` pass slashes only where it stands alone, and not in `src/**.ts`.
+        if name.starts_with("**") && name != "**" {
+            names.extend(["**", &name[1..]]);
+        } else {
+            names.push(name);
+        }
+    }
+    names.join("/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_are_matched_from_the_top_unless_the_glob_has_no_slash() {
+        for (files, inside, outside) in [
+            ("*.txt", "a/b/c.txt", "a.txt/b"),
+            ("a?.txt", "ab.txt", "a/.txt"),
+            ("/*.txt", "a.txt", "a/b.txt"),
+            ("src/*.ts", "src/a.ts", "src/a/b.ts"),
+            ("src/**/*.ts", "src/a.ts", "lib/src/a.ts"),
+            ("src/**", "src/a/b.ts", "src.ts"),
+            ("src/**.ts", "src/a/b.ts", "src/a/b.js"),
+            ("app/[id]/*.ts", "app/[id]/a.ts", "app/i/a.ts"),
+        ] {
+            let settings = format!("[[pattern]]\nfiles = '{files}'\nregex = 'x'\nsubject = 'x'");
+            let patterns = Patterns::parse(&settings).unwrap();
+            assert!(patterns.cover(inside) && !patterns.cover(outside), "{files}");
+        }
+    }
 }
