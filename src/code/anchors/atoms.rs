@@ -29,7 +29,7 @@ pub enum Role {
 /// The version of a shape says by which of these its atoms were made.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Rules {
-    /// Only the languages of release 0.1.0 are lexed.
+    /// Only Rust, Python, JavaScript, TypeScript and Go are lexed.
     First = 1,
     /// So are Java, C#, C, C++, Ruby and PHP.
     Second = 2,
@@ -38,14 +38,14 @@ pub enum Rules {
 impl Rules {
     /// The earliest that do justice to the file.
     pub fn best_for(path: &str) -> Self {
-        if Language::of(path).is_none() || Language::was_known_at_first(path) {
-            Self::First
-        } else {
-            Self::Second
-        }
+        let is_first_language = FIRST_LANGUAGES.iter().any(|ending| path.ends_with(ending));
+        if Language::of(path).is_none() || is_first_language { Self::First } else { Self::Second }
     }
 }
 
+/// The files that [`Rules::First`] lexes.
+const FIRST_LANGUAGES: [&str; 12] =
+    [".rs", ".py", ".pyi", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".go"];
 const INDENTED_FORMATS: [&str; 9] =
     [".yml", ".yaml", ".mk", "Makefile", "justfile", ".sass", ".pug", ".haml", ".coffee"];
 /// Parentheses after these, up to the end of the statement, are a formatter's way to wrap a line.

@@ -65,8 +65,7 @@ impl Resolver {
         let file = code.file(&path)?;
         let mut numbered = (1..).zip(file.text.lines()).skip(start as usize - 1);
         let line = numbered.find(|(_, text)| text.contains(last_word(symbol)))?.0;
-        // Release 0.1.0 can judge a name only by a shape that it knows.
-        let shape = file.outline(Rules::First)?.shape(line, line)?.to_string();
+        let shape = file.outline(Rules::best_for(&path))?.shape(line, line)?.to_string();
         Some(Anchor {
             path,
             start: Some(line),

@@ -9,7 +9,7 @@ pub fn dockerfile(text: &str, found: &mut Found) -> Parsed {
         if directives.any(|line| line.replace(' ', "") == "#escape=`") { '`' } else { '\\' };
     let mut stages = vec!["scratch".to_owned()];
     let mut unread = text.lines().zip(1..);
-    while let Some((line, lines)) = next_instruction(&mut unread, escape, found) {
+    while let Some((line, lines)) = next_instruction(&mut unread, escape) {
         let Some((instruction, rest)) = line.trim().split_once([' ', '\t']) else { continue };
         let words: Vec<&str> =
             rest.split_whitespace().filter(|word| !word.starts_with("--")).collect();
@@ -31,7 +31,6 @@ pub fn dockerfile(text: &str, found: &mut Found) -> Parsed {
             ("ENTRYPOINT", _) => found.about_file("has_entry_point", rest, lines),
             ("CMD", _) => found.about_file("runs_command", &format!("CMD {}", rest.trim()), lines),
             ("RUN" | "COPY" | "ADD", _) => {
-                found.is_later |= rest.contains("<<");
                 for end in words.iter().filter_map(|word| heredoc_end(word)) {
                     unread.find(|(line, _)| line.trim() == end);
                 }
@@ -46,11 +45,9 @@ pub fn dockerfile(text: &str, found: &mut Found) -> Parsed {
 fn next_instruction<'a>(
     unread: &mut impl Iterator<Item = (&'a str, u32)>,
     escape: char,
-    found: &mut Found,
 ) -> Option<(String, Lines)> {
     let mut joined: Option<(String, Lines)> = None;
     for (line, number) in unread.map(|(line, number)| (line.trim(), number)) {
-        found.is_later |= line.is_empty() && joined.is_some();
         if line.is_empty() || line.starts_with('#') {
             continue;
         }

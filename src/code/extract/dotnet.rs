@@ -4,7 +4,7 @@ use super::tree::Node;
 use super::{Found, Parsed};
 
 pub fn project(text: &str, found: &mut Found) -> Parsed {
-    let (project, found) = (Node::xml(text)?, found.later());
+    let project = Node::xml(text)?;
     for item in project.entries().iter().filter(|it| it.name == "ItemGroup").flat_map(Node::entries)
     {
         let Some(name) = item.get("Include").text() else { continue };

@@ -8,7 +8,7 @@ use super::tree::Node;
 use super::{Found, Parsed};
 
 pub fn maven(text: &str, found: &mut Found) -> Parsed {
-    let (project, found) = (Node::xml(text)?, found.later());
+    let project = Node::xml(text)?;
     let resolved = |node: &Node| {
         let written = node.text().unwrap_or_default();
         let name = written.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
@@ -40,7 +40,7 @@ pub fn gradle(text: &str, found: &mut Found) -> Parsed {
         Regex::new(&format!("^([a-zA-Z]*(?:{roles}))[ (]+(?:platform\\()?['\"]{coordinates}['\"]"))
             .ok()
     });
-    let (found, mut is_comment) = (found.later(), false);
+    let mut is_comment = false;
     for (line, number) in text.lines().map(str::trim).zip(1..) {
         is_comment |= line.starts_with("/*");
         if is_comment {
@@ -67,7 +67,7 @@ pub fn gradle(text: &str, found: &mut Found) -> Parsed {
 }
 
 pub fn version_catalog(text: &str, found: &mut Found) -> Parsed {
-    let (root, found) = (Node::toml(text)?, found.later());
+    let root = Node::toml(text)?;
     for library in root.get("libraries").entries() {
         let in_parts =
             || Some(format!("{}:{}", library.get("group").text()?, library.get("name").text()?));

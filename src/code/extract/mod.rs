@@ -30,8 +30,6 @@ type Lines = (u32, u32);
 struct Found<'a> {
     path: &'a str,
     facts: Vec<Fact>,
-    /// Whether release 0.1.0 misses what is added from now on.
-    is_later: bool,
 }
 
 impl Found<'_> {
@@ -41,13 +39,7 @@ impl Found<'_> {
             claim,
             start,
             end,
-            is_later: self.is_later,
         }));
-    }
-
-    fn later(&mut self) -> &mut Self {
-        self.is_later = true;
-        self
     }
 
     fn add_node(&mut self, subject: &str, predicate: &str, node: &tree::Node) {
@@ -96,15 +88,14 @@ fn extractor(path: &str) -> Option<Extractor> {
         | ("Directory.Packages.props" | "Directory.Build.props", _) => dotnet::project,
         ("Gemfile", _) => packages::gemfile,
         ("composer.json", _) => packages::composer,
-        (_, "txt")
-            if !stem.starts_with("requirements")
-                && (stem.ends_with("-requirements")
-                    || directory.rsplit('/').next() == Some("requirements")) =>
-        {
-            |text, found| python::requirements(text, found.later())
-        }
         ("pyproject.toml", _) => python::pyproject,
-        (_, "txt") if stem.starts_with("requirements") => python::requirements,
+        (_, "txt")
+            if stem.starts_with("requirements")
+                || stem.ends_with("-requirements")
+                || directory.rsplit('/').next() == Some("requirements") =>
+        {
+            python::requirements
+        }
         ("Makefile" | "makefile" | "GNUmakefile", _) => tasks::makefile,
         ("justfile" | "Justfile" | ".justfile", _) => tasks::justfile,
         (".gitlab-ci.yml", _) => workflows::gitlab,
@@ -142,15 +133,12 @@ pub fn reads(path: &str, patterns: &Patterns) -> bool {
 pub fn facts(path: &str, text: &str, patterns: &Patterns) -> Parsed<Facts> {
     // A file with bad bytes keeps its byte order mark.
     let text = text.trim_start_matches('\u{feff}');
-    let mut found = Found { path, facts: Vec::new(), is_later: false };
+    let mut found = Found { path, facts: Vec::new() };
     if let Some(extract) = extractor(path) {
-        let is_yaml = path.ends_with(".yml") || path.ends_with(".yaml");
-        found.is_later = is_yaml && (text.contains("<<:") || text.contains("!override"));
         extract(text, &mut found)?;
     }
     let Facts { all, unread } = lang::facts(path, text)?;
     found.facts.extend(all);
-    found.is_later = false;
     patterns.apply(text, &mut found);
     let mut seen = HashSet::new();
     found.facts.retain(|fact| seen.insert(fact.claim.id()));

@@ -5,7 +5,6 @@ use super::{Found, Parsed};
 
 /// A Gemfile is a program, so only its plainest lines are read.
 pub fn gemfile(text: &str, found: &mut Found) -> Parsed {
-    let found = found.later();
     // The groups of each open block.
     let mut blocks: Vec<Vec<&str>> = Vec::new();
     for (line, number) in text.lines().zip(1..) {
@@ -57,7 +56,7 @@ fn symbols(list: &str) -> Vec<&str> {
 }
 
 pub fn composer(text: &str, found: &mut Found) -> Parsed {
-    let (root, found) = (Node::json(text)?, found.later());
+    let root = Node::json(text)?;
     for (group, role) in [("require", ""), ("require-dev", "dev")] {
         for entry in root.get(group).entries() {
             found.dependency(&entry.name, entry.text().unwrap_or_default(), role, entry.lines);

@@ -62,16 +62,12 @@ fn requirement(text: &str, role: &str, lines: Lines, found: &mut Found) {
         text.find(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).unwrap_or(text.len());
     let (name, rest) = (&text[..name_end], text[name_end..].trim_start());
     let extras_end = rest.strip_prefix('[').and(rest.find(']')).map_or(0, |at| at + 1);
-    let is_spaced = extras_end > 0 && !text[name_end..].starts_with('[');
     let (name, rest) = (&format!("{name}{}", &rest[..extras_end]), rest[extras_end..].trim());
     let is_archive = [".whl", ".zip", ".gz"].iter().any(|ending| name.ends_with(ending));
     if name.starts_with(|c: char| c.is_ascii_alphanumeric())
         && !is_archive
         && (rest.is_empty() || rest.starts_with(['=', '<', '>', '~', '!', ';', '@', '(']))
     {
-        let was_later = found.is_later;
-        found.is_later |= is_spaced;
         found.dependency(name, rest, role, lines);
-        found.is_later = was_later;
     }
 }

@@ -103,7 +103,7 @@ fn judge<'a>(file: &mut File<'a>, call: Node<'a>) -> Option<()> {
                 _ if is_default => Router::new(NET_HTTP, call),
                 // Its struct may be in another file. Only net/http has a method in the pattern.
                 None if text.contains(" /") && file.is_field_from_elsewhere(receiver) => {
-                    Router::new(NET_HTTP, call).in_field()
+                    Router::new(NET_HTTP, call)
                 }
                 router => router?,
             };

@@ -141,15 +141,6 @@ impl Language {
         ..go::LANGUAGE
     };
 
-    /// Whether release 0.1.0 knew the file's language. Frozen, since shapes and derived claims go by it.
-    pub fn was_known_at_first(path: &str) -> bool {
-        const FIRST: [&str; 12] = [
-            ".rs", ".py", ".pyi", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx",
-            ".go",
-        ];
-        FIRST.iter().any(|ending| path.ends_with(ending))
-    }
-
     pub fn of(path: &str) -> Option<&'static Self> {
         let extension = path.rsplit_once('.')?.1;
         LANGUAGES.iter().find(|language| language.extensions.contains(&extension))

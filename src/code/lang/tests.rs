@@ -114,7 +114,6 @@ fn manifests_give_their_dependencies() {
         ("Dockerfile", recipe, "x, 3"),
     ] {
         assert_eq!(imports(path, text), expected, "{path}");
-        assert!(facts(path, text).unwrap().last().unwrap().is_later, "{path}");
     }
     assert!(facts("pom.xml", &"<a>".repeat(100_000)).is_err());
 }
@@ -240,12 +239,7 @@ fn a_fact_comes_once_with_its_first_line() {
     let facts = facts("a.js", "\nprocess.env.A\nprocess.env.A").unwrap();
     assert_eq!(
         facts,
-        [Fact {
-            claim: Claim::new("env:A", "read_by", "a.js").unwrap(),
-            start: 2,
-            end: 2,
-            is_later: false
-        }]
+        [Fact { claim: Claim::new("env:A", "read_by", "a.js").unwrap(), start: 2, end: 2 }]
     );
 }
 

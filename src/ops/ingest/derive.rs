@@ -15,7 +15,6 @@ use crate::model::{Claim, ClaimId};
 use crate::secrets;
 use crate::support::files::RealPath;
 use crate::support::text::{HOLDS_NUL, decode};
-use std::collections::BTreeSet;
 
 /// Told how many files are done, and of how many.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
@@ -28,8 +27,6 @@ const STACK_SIZE: usize = 64 << 20;
 pub struct Yield {
     /// The fields of each claim, and its first and last line.
     facts: Vec<([String; 3], (u32, u32))>,
-    /// The places among those of the facts that release 0.1.0 does not derive.
-    later: BTreeSet<usize>,
     /// The first line that the parser cannot read, and the text of all such lines.
     pub unread: Option<(u32, String)>,
     /// The lines of facts that were left out because they look like credentials.
@@ -66,7 +63,6 @@ impl Yield {
                 result.withheld.push(fact.claim.id());
             } else {
                 let Claim { subject, predicate, object } = fact.claim;
-                result.later.extend(fact.is_later.then_some(result.facts.len()));
                 result.facts.push(([subject, predicate, object], (fact.start, fact.end)));
             }
         }
@@ -85,11 +81,6 @@ impl Yield {
             predicate,
             object,
         })
-    }
-
-    /// The extractor to name for the claim at this place.
-    pub fn extractor(&self, place: usize) -> Option<u32> {
-        self.later.contains(&place).then_some(2)
     }
 
     /// Whether the file is known not to yield the claim.

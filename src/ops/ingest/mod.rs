@@ -137,12 +137,8 @@ fn run(memory: &Memory, input: Input, progress: Progress<'_>) -> Result<Ingested
             warnings
                 .push(one_line(&format!("{path}:{line} looks like a credential, and is left out")));
         }
-        for (place, claim) in result.claims().enumerate() {
-            survey
-                .derived
-                .entry(claim.key())
-                .or_default()
-                .push((claim, (path, result.extractor(place))));
+        for claim in result.claims() {
+            survey.derived.entry(claim.key()).or_default().push((claim, (path, None)));
         }
     }
     warnings.extend(unread_lines(&outcomes));

@@ -22,8 +22,6 @@ pub struct Fact {
     pub claim: Claim,
     pub start: u32,
     pub end: u32,
-    /// Release 0.1.0 does not derive it, and would retract it if it knew it for derived.
-    pub is_later: bool,
 }
 
 #[derive(Debug, Default)]
@@ -45,8 +43,6 @@ pub fn facts(path: &str, text: &str) -> Result<Facts, String> {
     let mut all = file.facts;
     all.retain(|fact| !damage.touches(fact.start, fact.end));
     all.sort_by_key(|fact| fact.start);
-    let is_later = damage.first_line().is_some() || !Language::was_known_at_first(path);
-    all.iter_mut().for_each(|fact| fact.is_later |= is_later);
     let unread = damage.first_line().map(|first| {
         let lines = text.split('\n').zip(1..).filter(|(_, at)| damage.touches(*at, *at));
         (first, lines.map(|(line, _)| line).collect::<Vec<_>>().join("\n"))
@@ -298,11 +294,12 @@ impl<'a> File<'a> {
         Some(())
     }
 
-    fn state(&mut self, [subject, predicate, object]: [&str; 3], at: Node) -> Option<&mut Fact> {
+    fn state(&mut self, [subject, predicate, object]: [&str; 3], at: Node) {
         // Text that no claim can hold yields nothing.
-        let (claim, (start, end)) = (Claim::new(subject, predicate, object).ok()?, lines_of(at));
-        self.facts.push(Fact { claim, start, end, is_later: false });
-        self.facts.last_mut()
+        if let Ok(claim) = Claim::new(subject, predicate, object) {
+            let (start, end) = lines_of(at);
+            self.facts.push(Fact { claim, start, end });
+        }
     }
 }
 

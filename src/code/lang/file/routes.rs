@@ -30,7 +30,6 @@ pub struct Router {
     pub prefix: String,
     /// The node that made it.
     origin: usize,
-    is_in_field: bool,
 }
 
 struct Mount {
@@ -61,18 +60,14 @@ pub const ANY_METHOD: &str = "ANY";
 impl Router {
     /// The router that the node makes.
     pub fn new(framework: Framework, at: Node) -> Self {
-        Self { framework, prefix: String::new(), origin: at.id(), is_in_field: false }
-    }
-
-    pub fn in_field(self) -> Self {
-        Self { is_in_field: true, ..self }
+        Self { framework, prefix: String::new(), origin: at.id() }
     }
 }
 
 impl<'a> File<'a> {
     /// The router that the expression provably gives.
     pub fn router(&mut self, mut node: Node<'a>) -> Option<Router> {
-        let (mut chain, mut is_in_field) = (Vec::new(), false);
+        let mut chain = Vec::new();
         let mut router = loop {
             if let Some(known) = self.routes.routers.get(&node.id()) {
                 break known.clone()?;
@@ -85,10 +80,7 @@ impl<'a> File<'a> {
                     _ => return None,
                 },
                 "parenthesized_expression" => Step::Same(*parts(node).first()?),
-                _ if let Some(value) = self.field_value(node) => {
-                    is_in_field = true;
-                    Step::Same(value)
-                }
+                _ if let Some(value) = self.field_value(node) => Step::Same(value),
                 _ => (self.language.step)(self, node)?,
             };
             let (inner, prefix) = match step {
@@ -102,7 +94,6 @@ impl<'a> File<'a> {
             chain.push((node.id(), prefix));
             node = inner;
         };
-        router.is_in_field |= is_in_field;
         for (id, prefix) in chain.into_iter().rev() {
             router.prefix = extended(&router.prefix, prefix)?;
             self.routes.routers.insert(id, Some(router.clone()));
@@ -119,9 +110,7 @@ impl<'a> File<'a> {
         let steps =
             pieces.iter().flat_map(|piece| piece.split('/')).filter(|step| !step.is_empty());
         let subject = format!("route:{method} /{}", steps.collect::<Vec<_>>().join("/"));
-        if let Some(fact) = self.state([&subject, "routed_in", self.path], at) {
-            fact.is_later = true;
-        }
+        self.state([&subject, "routed_in", self.path], at);
     }
 
     /// The child serves under the parent at the prefix. Without either, its routes are left out.
@@ -171,7 +160,7 @@ impl<'a> File<'a> {
         // Bounds the work on routers that are mounted in a cycle.
         const MOST_MOUNTS: usize = 64;
         let routes = std::mem::take(&mut self.routes);
-        for (Router { framework, prefix, origin, is_in_field }, method, path, at) in routes.found {
+        for (Router { framework, prefix, origin }, method, path, at) in routes.found {
             if routes.obscured.iter().any(|code| code.contains(&at.start_byte())) {
                 continue;
             }
@@ -186,9 +175,7 @@ impl<'a> File<'a> {
                         _ => continue,
                     };
                     let subject = format!("route:{method} {prefix}{path}");
-                    if let Some(fact) = self.state([&subject, "routed_in", self.path], at) {
-                        fact.is_later = is_in_field;
-                    }
+                    self.state([&subject, "routed_in", self.path], at);
                     continue;
                 };
                 for Mount { place, afterwards } in mounts {
