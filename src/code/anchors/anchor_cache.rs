@@ -10,7 +10,7 @@ use crate::git::{CacheFile, Git};
 
 /// A shorter file is lexed sooner than a second one is opened.
 const SHORTEST_TEXT: usize = 2 << 10;
-const MOST: usize = 4096;
+const MOST_PLACES: usize = 4096;
 
 type Lines = (u32, u32);
 
@@ -26,18 +26,12 @@ impl AnchorCache {
         if text.len() < SHORTEST_TEXT {
             return None;
         }
-        let file = git.cache_file(&format!(
-            "sightings/{:.32}",
-            blake3::hash(path.as_bytes()).to_hex().as_str()
-        ));
+        let path_hash = blake3::hash(path.as_bytes()).to_hex();
+        let file = git.cache_file(&format!("sightings/{:.32}", path_hash.as_str()));
         let version = *blake3::hash(text.as_bytes()).as_bytes();
         // A cache that is missing or of another version is empty.
         let stored = file.read().unwrap_or_default();
         let entries = stored.strip_prefix(&version).unwrap_or_default().as_chunks().0;
-        let unpack = |entry: &[u8; 16]| {
-            let packed = u128::from_le_bytes(*entry);
-            (packed as u64, ((packed >> 64) as u32, (packed >> 96) as u32))
-        };
         Some(Self {
             file,
             version,
@@ -57,7 +51,7 @@ impl AnchorCache {
             return Ok(*lines);
         }
         let lines = find()?;
-        if self.places.borrow().len() < MOST {
+        if self.places.borrow().len() < MOST_PLACES {
             self.places.borrow_mut().insert(key, lines);
             self.is_dirty.set(true);
         }
@@ -67,16 +61,26 @@ impl AnchorCache {
 
 impl Drop for AnchorCache {
     fn drop(&mut self) {
-        if self.is_dirty.get() {
-            let pack = |(key, (start, end)): (&u64, &Lines)| {
-                (u128::from(*key) | u128::from(*start) << 64 | u128::from(*end) << 96).to_le_bytes()
-            };
-            self.file.write(
-                self.version
-                    .into_iter()
-                    .chain(self.places.borrow().iter().flat_map(pack))
-                    .collect(),
-            );
+        if !self.is_dirty.get() {
+            return;
         }
+        let mut bytes = self.version.to_vec();
+        for (key, lines) in self.places.get_mut() {
+            bytes.extend(pack(*key, *lines));
+        }
+        self.file.write(bytes);
     }
+}
+
+/// Eight bytes for the key, then four for each line number.
+fn pack(key: u64, (start, end): Lines) -> [u8; 16] {
+    (u128::from(key) | u128::from(start) << 64 | u128::from(end) << 96).to_le_bytes()
+}
+
+fn unpack(entry: &[u8; 16]) -> (u64, Lines) {
+    let packed = u128::from_le_bytes(*entry);
+    let key = packed as u64;
+    let start = (packed >> 64) as u32;
+    let end = (packed >> 96) as u32;
+    (key, (start, end))
 }

@@ -2,22 +2,24 @@
 //!
 //! Stored shapes are hashes of these, so a change here needs a new version in `shape`.
 
-use super::lexer::{self, Class, Token};
+mod optional_marks;
+
+use super::lexer::{self, Token, TokenClass};
 use crate::code::lang::Language;
 use crate::code::lang::Lexing::{self, *};
-use crate::model::frozen::{is_alphanumeric, is_space, trim};
+use crate::model::frozen::{is_space, trim};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Atom {
     pub hash: u64,
     pub line: u32,
-    pub role: Role,
+    pub role: AtomRole,
     /// A semicolon that is no atom came right after it.
     pub is_terminated: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum AtomRole {
     Plain,
     /// A step of indentation, where that has meaning.
     Layout,
@@ -48,8 +50,6 @@ const FIRST_LANGUAGES: [&str; 12] =
     [".rs", ".py", ".pyi", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".go"];
 const INDENTED_FORMATS: [&str; 9] =
     [".yml", ".yaml", ".mk", "Makefile", "justfile", ".sass", ".pug", ".haml", ".coffee"];
-/// Parentheses after these, up to the end of the statement, are a formatter's way to wrap a line.
-const BEFORE_WRAPPING: [&str; 8] = ["=", "return", "import", "if", "elif", "while", "assert", ">"];
 
 pub fn of(path: &str, text: &str, rules: Rules) -> Vec<Atom> {
     let is_among = |endings: &[&str]| endings.iter().any(|ending| path.ends_with(ending));
@@ -62,76 +62,80 @@ pub fn of(path: &str, text: &str, rules: Rules) -> Vec<Atom> {
 
 /// The text rule: each line that is not blank, less its outer white space.
 fn of_text(rules: &[Lexing], text: &str) -> Vec<Atom> {
-    let (mut atoms, mut levels) = (Vec::new(), Vec::new());
-    for (line, content) in (1..).zip(text.lines()).filter(|(_, content)| !trim(content).is_empty())
-    {
-        if rules.contains(&Indentation) {
-            layout(
-                &mut levels,
-                content.len() - content.trim_start_matches(is_space).len(),
-                line,
-                &mut atoms,
-            );
+    let mut atoms = Vec::new();
+    let mut levels = Vec::new();
+    for (line, written) in (1..).zip(text.lines()) {
+        let content = trim(written);
+        if content.is_empty() {
+            continue;
         }
-        atoms.push(atom(b'l', trim(content).bytes(), line, Role::Plain));
+        if rules.contains(&Indentation) {
+            let indent = written.len() - written.trim_start_matches(is_space).len();
+            layout(&mut levels, indent, line, &mut atoms);
+        }
+        atoms.push(atom(b'l', content.bytes(), line, AtomRole::Plain));
     }
     atoms
 }
 
 fn of_source(rules: &[Lexing], text: &str) -> Vec<Atom> {
     let tokens = lexer::tokens(rules, text);
-    let optional = optional_marks(rules, &tokens);
-    let (has_free_quotes, has_layout) =
-        (rules.contains(&EitherQuote), rules.contains(&Indentation));
-    let (mut atoms, mut levels, mut depth) =
-        (Vec::<Atom>::with_capacity(tokens.len()), Vec::new(), 0_usize);
-    let mut quote = "";
+    let optional = optional_marks::find(rules, &tokens);
+    let has_free_quotes = rules.contains(&EitherQuote);
+    let has_layout = rules.contains(&Indentation);
+    let mut atoms: Vec<Atom> = Vec::with_capacity(tokens.len());
+    let mut levels = Vec::new();
+    let mut open_brackets = 0_usize;
+    let mut last_quote = "";
     for (at, token) in tokens.iter().enumerate() {
-        let is_code = token.class == Class::Code;
-        let starts_statement = || {
-            depth == 0
-                && at.checked_sub(1).is_none_or(|before| {
-                    tokens[before].text != "\\"
-                        && (is_code
-                            || token.text.starts_with(['"', '\''])
-                                && tokens[before].class != Class::Text)
-                })
-        };
         if let Some(indent) = token.indent
             && has_layout
-            && token.class != Class::Comment
-            && starts_statement()
+            && open_brackets == 0
+            && starts_statement(token, tokens[..at].last())
         {
             layout(&mut levels, indent, token.line, &mut atoms);
         }
-        match token.text {
-            "(" | "[" | "{" if is_code => depth += 1,
-            ")" | "]" | "}" if is_code => depth = depth.saturating_sub(1),
+        match (token.class, token.text) {
+            (TokenClass::Code, "(" | "[" | "{") => open_brackets += 1,
+            (TokenClass::Code, ")" | "]" | "}") => open_brackets = open_brackets.saturating_sub(1),
+            (TokenClass::Text, "'" | "\"") => last_quote = token.text,
             _ => {}
         }
         if optional[at] {
-            atoms.last_mut().into_iter().for_each(|last| last.is_terminated |= token.text == ";");
+            if token.text == ";"
+                && let Some(last) = atoms.last_mut()
+            {
+                last.is_terminated = true;
+            }
             continue;
         }
-        if token.class == Class::Text && matches!(token.text, "'" | "\"") {
-            quote = token.text;
-        }
-        let is_literal =
-            quote == "'" && rules.contains(&Interpolation) && has_interpolation(token.text);
+        let quote_matters =
+            last_quote == "'" && rules.contains(&Interpolation) && has_interpolation(token.text);
         let (class, role) = match token.class {
-            Class::Text if is_literal => (b'q', Role::Plain),
-            Class::Text => (b's', Role::Plain),
-            Class::Comment => (b'#', Role::Plain),
-            Class::Code if token.text == "," => (b'c', Role::Comma),
-            Class::Code if ".?+-*/%&|<>=".contains(token.text) => (b'c', Role::Operator),
-            Class::Code => (b'c', Role::Plain),
+            TokenClass::Text if quote_matters => (b'q', AtomRole::Plain),
+            TokenClass::Text => (b's', AtomRole::Plain),
+            TokenClass::Comment => (b'#', AtomRole::Plain),
+            TokenClass::Code if token.text == "," => (b'c', AtomRole::Comma),
+            TokenClass::Code if ".?+-*/%&|<>=".contains(token.text) => (b'c', AtomRole::Operator),
+            TokenClass::Code => (b'c', AtomRole::Plain),
         };
-        atoms.push(match token.class == Class::Text && has_free_quotes {
-            true => atom(class, without_quote_style(token.text), token.line, role),
-            false => atom(class, token.text.bytes(), token.line, role),
-        });
+        if token.class == TokenClass::Text && has_free_quotes {
+            atoms.push(atom(class, without_quote_style(token.text), token.line, role));
+        } else {
+            atoms.push(atom(class, token.text.bytes(), token.line, role));
+        }
     }
     atoms
+}
+
+/// Whether a token that opens its line outside brackets does not carry on the line before.
+fn starts_statement(token: &Token, previous: Option<&Token>) -> bool {
+    if token.class == TokenClass::Comment {
+        return false;
+    }
+    let Some(previous) = previous else { return true };
+    let opens_string = token.text.starts_with(['"', '\'']) && previous.class != TokenClass::Text;
+    previous.text != "\\" && (token.class == TokenClass::Code || opens_string)
 }
 
 /// Whether double quotes would give the text another meaning.
@@ -152,85 +156,24 @@ fn without_quote_style(text: &str) -> impl Iterator<Item = u8> {
         .map(move |at| if is_delimiter { b'"' } else { bytes[at] })
 }
 
-/// Marks that formatters add and remove: trailing commas, semicolons, and parentheses that only
-/// wrap.
-fn optional_marks(rules: &[Lexing], tokens: &[Token]) -> Vec<bool> {
-    let has = |rule| rules.contains(&rule);
-    let mut optional = vec![false; tokens.len()];
-    let code: Vec<usize> =
-        (0..tokens.len()).filter(|at| tokens[*at].class != Class::Comment).collect();
-    let mark = |position: usize| {
-        code.get(position)
-            .map(|at| &tokens[*at])
-            .filter(|token| token.class == Class::Code)
-            .map_or("", |token| token.text)
-    };
-    // Each open bracket's position, with the commas directly inside it.
-    let mut open: Vec<(usize, usize)> = Vec::new();
-    for position in 0..code.len() {
-        let before = mark(position.wrapping_sub(1));
-        match mark(position) {
-            "(" | "[" | "{" => open.push((position, 0)),
-            "," => open.last_mut().into_iter().for_each(|(_, commas)| *commas += 1),
-            ";" if has(OptionalSemicolons) => {
-                optional[code[position]] = open.last().is_none_or(|(at, _)| mark(*at) != "(")
-            }
-            "|" if has(OptionalScriptMarks) => {
-                optional[code[position]] = matches!(before, "=" | ":")
-            }
-            "\\" if has(LineSplices) => optional[code[position]] = true,
-            ">" if before == "," => optional[code[position - 1]] = true,
-            closer @ (")" | "]" | "}") => {
-                let Some((opener, commas)) = open.pop() else { continue };
-                let lead = mark(opener.wrapping_sub(1));
-                let is_call = lead.ends_with(|c: char| is_alphanumeric(c) || "_)]!>".contains(c))
-                    && (matches!(lead, "import" | ">") || !BEFORE_WRAPPING.contains(&lead));
-                let is_single_tuple = closer == ")" && commas == 1 && !is_call && has(SingleTuples);
-                if before == "," && !is_single_tuple {
-                    optional[code[position - 1]] = true;
-                }
-                let ends_line = code
-                    .get(position + 1)
-                    .is_none_or(|next| tokens[*next].line > tokens[code[position]].line);
-                let is_arrow_parameter = has(OptionalScriptMarks)
-                    && position == opener + 2
-                    && (mark(position + 1), mark(position + 2)) == ("=", ">");
-                let only_wraps = has(WrappedValues)
-                    && BEFORE_WRAPPING.contains(&lead)
-                    && (commas == 0 || lead == "import")
-                    && position > opener + 1
-                    && (ends_line || matches!(mark(position + 1), ";" | ":"))
-                    && (has(WrappedClauses) || matches!(lead, "=" | "return" | ">"));
-                if closer == ")" && (is_arrow_parameter || only_wraps) {
-                    (optional[code[opener]], optional[code[position]]) = (true, true);
-                }
-            }
-            _ => {}
-        }
-    }
-    optional
-}
-
 /// One atom for each level that the line goes in or out, so a block may move as a whole.
 fn layout(levels: &mut Vec<usize>, indent: usize, line: u32, atoms: &mut Vec<Atom>) {
     while levels.pop_if(|level| *level > indent).is_some() {
-        atoms.push(atom(b'<', [], line, Role::Layout));
+        atoms.push(atom(b'<', [], line, AtomRole::Layout));
     }
     if levels.last().is_none_or(|level| *level < indent) {
         levels.push(indent);
-        atoms.push(atom(b'>', [], line, Role::Layout));
+        atoms.push(atom(b'>', [], line, AtomRole::Layout));
     }
 }
 
 /// FNV-1a over a class and the text, mixed once more so that sums of atoms do not cancel.
-fn atom(class: u8, bytes: impl IntoIterator<Item = u8>, line: u32, role: Role) -> Atom {
-    let hash = [class].into_iter().chain(bytes).fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
-    });
-    Atom {
-        hash: (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15),
-        line,
-        role,
-        is_terminated: false,
-    }
+fn atom(class: u8, bytes: impl IntoIterator<Item = u8>, line: u32, role: AtomRole) -> Atom {
+    const FNV_OFFSET: u64 = 0xcbf2_9ce4_8422_2325;
+    const FNV_PRIME: u64 = 0x0100_0000_01b3;
+    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+    let add = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME);
+    let hash = bytes.into_iter().fold(add(FNV_OFFSET, class), add);
+    let mixed = (hash ^ (hash >> 32)).wrapping_mul(GOLDEN_RATIO);
+    Atom { hash: mixed, line, role, is_terminated: false }
 }

@@ -1,14 +1,17 @@
 //! Check commands: this clone's allow-list, and running one.
 
-use std::io::{Read, Seek, SeekFrom};
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::process::Stdio;
+use std::time::Duration;
 
 use crate::error::{IoContext, Result};
 use crate::git::Git;
 use crate::support::process;
 
 pub const ALLOW_KEY: &str = "lore.allow";
+/// In bytes.
 const KEPT_OUTPUT: i64 = 2000;
 
 pub fn allowed(git: &Git) -> Vec<String> {
@@ -29,24 +32,35 @@ pub struct Failure {
 
 /// Runs the command with the shell at the top of the work tree. `None` means that it passed.
 pub fn run(git: &Git, fallback_dir: &Path, command: &str) -> Result<Option<Failure>> {
-    let limit = git.settings().check_timeout;
-    let attempt = || -> std::io::Result<Option<Failure>> {
-        // A file, not a pipe, so that a process which the check leaves behind cannot hold us up.
-        let mut log = tempfile::tempfile()?;
-        let mut shell = crate::git::shell();
-        shell.args(["-c", command]).current_dir(git.work_tree().unwrap_or(fallback_dir));
-        shell.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
-        let how = match process::wait_at_most(process::spawn_group(&mut shell)?, limit)? {
-            Some(status) if status.success() => return Ok(None),
-            Some(status) => status
-                .code()
-                .map_or("was killed".to_owned(), |code| format!("exited with status {code}")),
-            None => format!("ran past the limit of {} s (`lore.checkTimeout`)", limit.as_secs()),
-        };
-        log.seek(SeekFrom::End(-KEPT_OUTPUT)).or_else(|_| log.seek(SeekFrom::Start(0)))?;
-        let mut tail = Vec::new();
-        log.take(KEPT_OUTPUT as u64).read_to_end(&mut tail)?;
-        Ok(Some(Failure { how, output: String::from_utf8_lossy(&tail).trim().to_owned() }))
+    let directory = git.work_tree().unwrap_or(fallback_dir);
+    run_in(directory, command, git.settings().check_timeout)
+        .doing(|| "run the check command".into())
+}
+
+fn run_in(directory: &Path, command: &str, limit: Duration) -> io::Result<Option<Failure>> {
+    // A file, not a pipe, so that a process which the check leaves behind cannot hold us up.
+    let log = tempfile::tempfile()?;
+    let mut shell = crate::git::shell();
+    shell.args(["-c", command]).current_dir(directory);
+    shell.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
+    let child = process::spawn_group(&mut shell)?;
+    let how = match process::wait_at_most(child, limit)? {
+        Some(status) if status.success() => return Ok(None),
+        Some(status) => match status.code() {
+            Some(code) => format!("exited with status {code}"),
+            None => "was killed".to_owned(),
+        },
+        None => format!("ran past the limit of {} s (`lore.checkTimeout`)", limit.as_secs()),
     };
-    attempt().doing(|| "run the check command".into())
+    Ok(Some(Failure { how, output: end_of(log)? }))
+}
+
+fn end_of(mut log: File) -> io::Result<String> {
+    // Seeking back fails in a log that is shorter.
+    if log.seek(SeekFrom::End(-KEPT_OUTPUT)).is_err() {
+        log.rewind()?;
+    }
+    let mut tail = Vec::new();
+    log.take(KEPT_OUTPUT as u64).read_to_end(&mut tail)?;
+    Ok(String::from_utf8_lossy(&tail).trim().to_owned())
 }

@@ -57,7 +57,8 @@ pub struct Unreadable;
 pub struct File {
     path: String,
     pub text: Rc<str>,
-    outlines: [OnceCell<Option<Outline>>; 2],
+    first_outline: OnceCell<Option<Outline>>,
+    second_outline: OnceCell<Option<Outline>>,
     definitions: OnceCell<Vec<Definition>>,
     derived: OnceCell<Option<Places>>,
     anchor_cache: OnceCell<Option<AnchorCache>>,
@@ -70,9 +71,13 @@ impl File {
         let make = || {
             let is_too_large = lang::Language::of(&self.path).is_some()
                 && lang::has_more_tokens(&self.text, MOST_TOKENS_TO_OUTLINE);
-            (!is_too_large).then(|| Outline::of(&self.path, &self.text, rules))
+            if is_too_large { None } else { Some(Outline::of(&self.path, &self.text, rules)) }
         };
-        self.outlines[rules as usize - 1].get_or_init(make).as_ref()
+        let outline = match rules {
+            Rules::First => &self.first_outline,
+            Rules::Second => &self.second_outline,
+        };
+        outline.get_or_init(make).as_ref()
     }
 
     pub fn definitions(&self) -> &[Definition] {
@@ -91,20 +96,17 @@ impl File {
 
     /// Only the work tree's files have any.
     pub fn anchor_cache(&self, code: &Code) -> Option<&AnchorCache> {
+        code.work_tree?;
         self.anchor_cache
-            .get_or_init(|| {
-                code.work_tree.and_then(|_| AnchorCache::load(code.git, &self.path, &self.text))
-            })
+            .get_or_init(|| AnchorCache::load(code.git, &self.path, &self.text))
             .as_ref()
     }
 
     /// What extractors derive from it. `None` while it does not parse.
     pub fn derived(&self, code: &Code) -> Option<&Places> {
-        // `ingest` reports the faults of the patterns and of the file.
-        let patterns = || Patterns::parse(&code.read(Patterns::FILE)?).ok();
         let derive = || {
-            let patterns = code.patterns.get_or_init(|| patterns().unwrap_or_default());
-            let facts = extract::facts(&self.path, &self.text, patterns).ok()?;
+            // `ingest` reports the faults of the file.
+            let facts = extract::facts(&self.path, &self.text, code.patterns()).ok()?;
             Some(facts.all.iter().map(|fact| (fact.claim.id(), (fact.start, fact.end))).collect())
         };
         self.derived.get_or_init(derive).as_ref()
@@ -127,22 +129,28 @@ impl<'a> Code<'a> {
     }
 
     pub fn at(git: &'a Git, commit: Option<Oid>) -> Self {
-        let (files, stored_paths, listing, uncommitted, patterns, unreadable, has_gaps) =
-            Default::default();
         Self {
             git,
             commit,
             branch: None,
             work_tree: None,
-            files,
-            stored_paths,
-            listing,
-            uncommitted,
-            patterns,
-            unreadable,
-            has_gaps,
+            files: RefCell::default(),
+            stored_paths: RefCell::default(),
+            listing: OnceCell::new(),
+            uncommitted: OnceCell::new(),
+            patterns: OnceCell::new(),
+            unreadable: RefCell::default(),
+            has_gaps: Cell::new(false),
             finder: Finder::default(),
         }
+    }
+
+    /// Empty if they will not parse, which `ingest` reports.
+    fn patterns(&self) -> &Patterns {
+        self.patterns.get_or_init(|| match self.read(Patterns::FILE) {
+            Some(settings) => Patterns::parse(&settings).unwrap_or_default(),
+            None => Patterns::default(),
+        })
     }
 
     /// The stored form of a path that the caller gave. A batch gives the same ones again and again.
@@ -156,7 +164,8 @@ impl<'a> Code<'a> {
 
     /// The worktree that holds a given path, if that is not this one.
     pub fn other_worktree(&self, current_dir: &Path, given: &str) -> Option<PathBuf> {
-        let (top, path) = (self.git.work_tree()?, current_dir.join(given));
+        let top = self.git.work_tree()?;
+        let path = current_dir.join(given);
         let is_plain = top.join(self.stored_path(current_dir, given).ok()?) == path;
         if is_plain { None } else { crate::git::other_worktree(top, &path) }
     }
@@ -226,48 +235,61 @@ impl<'a> Code<'a> {
         words: &[memchr::memmem::Finder],
         buffer: &mut Vec<u8>,
     ) -> bool {
-        let plain_file = self
-            .work_tree
-            .map(|top| top.join(path))
-            .filter(|path| path.symlink_metadata().is_ok_and(|meta| meta.is_file()));
-        let Some(Ok(file)) = plain_file.map(std::fs::File::open) else { return true };
+        let Some(top) = self.work_tree else { return true };
+        let on_disk = top.join(path);
+        if !on_disk.symlink_metadata().is_ok_and(|meta| meta.is_file()) {
+            return true;
+        }
+        let Ok(file) = std::fs::File::open(on_disk) else { return true };
         buffer.clear();
+        if file.take(FILE_SIZE_LIMIT).read_to_end(buffer).is_err() {
+            return true;
+        }
         // A zero byte is a sign of UTF-16, in which the word looks different.
-        file.take(FILE_SIZE_LIMIT).read_to_end(buffer).is_err()
-            || buffer.iter().take(4).any(|byte| *byte == 0)
-            || words.iter().any(|word| word.find(buffer).is_some())
+        let is_wide = buffer.iter().take(4).any(|byte| *byte == 0);
+        is_wide || words.iter().any(|word| word.find(buffer).is_some())
     }
 
     pub fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, Unreadable> {
         if !paths::is_contained(path) {
             return Ok(None);
         }
-        let read_blob = |blob: Option<Oid>| {
-            blob.map(|blob| self.git.code_blob(blob).map_err(|_| Unreadable)).transpose()
-        };
-        let Some(top) = self.work_tree else { return read_blob(self.committed_blob(path)) };
+        let Some(top) = self.work_tree else { return self.read_blob(self.committed_blob(path)) };
         let real = match top.join(path).real_path() {
             Ok(real) => real,
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
-                let sparse =
-                    self.git.settings().sparse_checkout.then(|| self.listed(path)).flatten();
-                return read_blob(sparse.filter(|file| file.is_sparse).and_then(|file| file.blob));
+                return self.read_blob(self.sparse_blob(path));
             }
             Err(_) => return Err(Unreadable),
         };
         // A symbolic link must not lead out either.
-        let inside = real
+        let is_inside = real
             .strip_prefix(top)
             .is_ok_and(|inside| inside.to_str().is_some_and(paths::is_contained));
-        match real.metadata() {
-            Ok(meta) if !inside || !meta.is_file() => Ok(None),
-            Ok(meta) if meta.len() <= FILE_SIZE_LIMIT => {
-                std::fs::read(real).map(Some).map_err(|_| Unreadable)
-            }
-            _ => Err(Unreadable),
+        let meta = real.metadata().map_err(|_| Unreadable)?;
+        if !is_inside || !meta.is_file() {
+            return Ok(None);
         }
+        if meta.len() > FILE_SIZE_LIMIT {
+            return Err(Unreadable);
+        }
+        std::fs::read(real).map(Some).map_err(|_| Unreadable)
+    }
+
+    fn read_blob(&self, blob: Option<Oid>) -> Result<Option<Vec<u8>>, Unreadable> {
+        let Some(blob) = blob else { return Ok(None) };
+        self.git.code_blob(blob).map(Some).map_err(|_| Unreadable)
+    }
+
+    /// The blob of a file that a sparse checkout keeps off the disk.
+    fn sparse_blob(&self, path: &str) -> Option<Oid> {
+        if !self.git.settings().sparse_checkout {
+            return None;
+        }
+        let file = self.listed(path)?;
+        if file.is_sparse { file.blob } else { None }
     }
 
     fn tree(&self) -> Oid {
@@ -281,11 +303,13 @@ impl<'a> Code<'a> {
     }
 
     pub fn is_tracked(&self, path: &str) -> Result<bool> {
-        let is_staged = || {
-            self.work_tree
-                .map_or(Ok(false), |top| self.git.is_in_index(&top.join(path).to_string_lossy()))
-        };
-        Ok(self.committed_blob(path).is_some() || is_staged()?)
+        if self.committed_blob(path).is_some() {
+            return Ok(true);
+        }
+        match self.work_tree {
+            Some(top) => self.git.is_in_index(&top.join(path).to_string_lossy()),
+            None => Ok(false),
+        }
     }
 
     /// Refuses to quote the file at `stored` if it goes by the name of an `.env` or its like, and
@@ -327,19 +351,23 @@ impl<'a> Code<'a> {
 
     pub fn listed(&self, path: &str) -> Option<&ListedFile> {
         let files = self.listing();
-        files.get(files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?)
+        let position = files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
+        files.get(position)
     }
 
     /// Whether a file or a directory is there. It looks at the disk first, since that is cheap.
     pub fn has_path(&self, path: &str) -> bool {
-        paths::is_contained(path) && self.work_tree.is_some_and(|top| top.join(path).exists())
-            || self.lists_path(path)
+        let is_on_disk =
+            paths::is_contained(path) && self.work_tree.is_some_and(|top| top.join(path).exists());
+        is_on_disk || self.lists_path(path)
     }
 
     pub fn lists_path(&self, path: &str) -> bool {
+        let files = self.listing();
         let directory = format!("{path}/");
-        let next = self.listing().get(self.listing().partition_point(|file| file.path < directory));
-        self.listed(path).is_some() || next.is_some_and(|file| file.path.starts_with(&directory))
+        let first_below = files.get(files.partition_point(|file| file.path < directory));
+        self.listed(path).is_some()
+            || first_below.is_some_and(|file| file.path.starts_with(&directory))
     }
 
     /// The paths that were added, changed or removed since the other code's commit.

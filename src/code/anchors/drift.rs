@@ -12,6 +12,9 @@ const SHORTLIST: usize = 4;
 /// How many lines an edge of a place moves in one step, at most.
 const REACH: usize = 8;
 
+/// A score, and the filled lines that have it.
+type Scored = (f64, Range<usize>);
+
 /// Lines of a file that resemble a snippet.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Likeness {
@@ -26,19 +29,23 @@ pub struct Likeness {
 /// The lines of `text` most like `snippet`, or `None` if none are alike. Of equals, the nearest to
 /// line `near`.
 pub fn closest(text: &str, snippet: &str, near: u32) -> Option<Likeness> {
-    let (file, wanted) = (Tokens::of(text), Tokens::of(snippet));
+    let file = Tokens::of(text);
+    let wanted = Tokens::of(snippet);
     let height = wanted.lines.len().min(file.lines.len());
     if height == 0 {
         return None;
     }
-    let distance = |lines: &Range<usize>| file.lines[lines.start].0.abs_diff(near);
-    let mut window = Window::new(&file, &wanted.all);
-    let mut places: Vec<_> = (0..=file.lines.len() - height)
+    let distance = |lines: &Range<usize>| file.lines[lines.start].number.abs_diff(near);
+    // The higher score, and of equal ones the nearer place, is the greater.
+    let compare = |(score, lines): &Scored, (other_score, other_lines): &Scored| {
+        score.total_cmp(other_score).then(distance(other_lines).cmp(&distance(lines)))
+    };
+
+    let mut window = TokenWindow::new(&file, &wanted.all);
+    let mut places: Vec<Scored> = (0..=file.lines.len() - height)
         .map(|at| (window.score(at..at + height), at..at + height))
         .collect();
-    places.sort_by(|one, other| {
-        other.0.total_cmp(&one.0).then(distance(&one.1).cmp(&distance(&other.1)))
-    });
+    places.sort_by(|one, other| compare(other, one));
     places.truncate(SHORTLIST);
 
     let mut fitted: Vec<_> = places.iter().map(|(_, lines)| window.fit(lines.clone())).collect();
@@ -48,11 +55,13 @@ pub fn closest(text: &str, snippet: &str, near: u32) -> Option<Likeness> {
     let (similarity, lines) = fitted
         .into_iter()
         .map(|lines| (similarity(&wanted.all, &file.all[file.span(&lines)]), lines))
-        .max_by(|one, other| {
-            one.0.total_cmp(&other.0).then(distance(&other.1).cmp(&distance(&one.1)))
-        })?;
-    let (start, end) = (file.lines[lines.start].0, file.lines[lines.end - 1].0);
-    (similarity >= LEAST_SIMILARITY).then_some(Likeness { start, end, similarity })
+        .max_by(compare)?;
+    if similarity < LEAST_SIMILARITY {
+        return None;
+    }
+    let start = file.lines[lines.start].number;
+    let end = file.lines[lines.end - 1].number;
+    Some(Likeness { start, end, similarity })
 }
 
 /// [`Likeness::similarity`] of two texts.
@@ -75,52 +84,66 @@ fn weight(tokens: &[&str]) -> usize {
 
 /// Words, numbers with their dots, and single marks.
 pub fn tokens(text: &str) -> Vec<&str> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {
-        let continues = |(at, c): &(usize, char)| {
-            let is_digit_at = |at: usize| rest.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
-            is_word(*c) || *c == '.' && is_digit_at(at - 1) && is_digit_at(at + 1)
-        };
-        let length = match is_word(first) {
-            true => {
-                rest.char_indices().find(|next| !continues(next)).map_or(rest.len(), |(at, _)| at)
-            }
-            false => first.len_utf8(),
-        };
+        let length = if is_word(first) { word_length(rest) } else { first.len_utf8() };
         tokens.push(&rest[..length]);
         rest = rest[length..].trim_start();
     }
     tokens
 }
 
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// The length of the word that the text starts with.
+fn word_length(text: &str) -> usize {
+    let is_digit_at = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+    for (at, c) in text.char_indices() {
+        let is_decimal_point = c == '.' && is_digit_at(at - 1) && is_digit_at(at + 1);
+        if !is_word(c) && !is_decimal_point {
+            return at;
+        }
+    }
+    text.len()
+}
+
 /// A text as words and single marks.
 struct Tokens<'a> {
     all: Vec<&'a str>,
-    /// Each line that is not blank: its number, and which tokens are its own.
-    lines: Vec<(u32, Range<usize>)>,
+    lines: Vec<TokenLine>,
+}
+
+/// A line that is not blank.
+struct TokenLine {
+    number: u32,
+    tokens: Range<usize>,
 }
 
 impl<'a> Tokens<'a> {
     fn of(text: &'a str) -> Self {
-        let (mut all, mut lines) = (Vec::new(), Vec::new());
+        let mut all = Vec::new();
+        let mut lines = Vec::new();
         for (number, line) in (1..).zip(text.lines()) {
             let first = all.len();
             all.extend(tokens(line));
-            lines.extend((all.len() > first).then_some((number, first..all.len())));
+            if all.len() > first {
+                lines.push(TokenLine { number, tokens: first..all.len() });
+            }
         }
         Self { all, lines }
     }
 
     fn span(&self, lines: &Range<usize>) -> Range<usize> {
-        self.lines[lines.start].1.start..self.lines[lines.end - 1].1.end
+        self.lines[lines.start].tokens.start..self.lines[lines.end - 1].tokens.end
     }
 }
 
 /// A run of a file's tokens, scored without regard to their order. Moving it costs the distance
 /// moved.
-struct Window<'a> {
+struct TokenWindow<'a> {
     file: &'a Tokens<'a>,
     span: Range<usize>,
     /// How many more of each token the snippet has than the window.
@@ -130,31 +153,46 @@ struct Window<'a> {
     total: usize,
 }
 
-impl<'a> Window<'a> {
+impl<'a> TokenWindow<'a> {
     fn new(file: &'a Tokens<'a>, wanted: &[&'a str]) -> Self {
         let mut missing = HashMap::new();
-        wanted.iter().for_each(|token| *missing.entry(*token).or_default() += 1);
+        for token in wanted {
+            *missing.entry(*token).or_default() += 1;
+        }
         Self { file, span: 0..0, missing, shared: 0, total: weight(wanted) }
     }
 
     fn score(&mut self, lines: Range<usize>) -> f64 {
-        let (old, new) = (self.span.clone(), self.file.span(&lines));
-        for token in (new.start..old.start).chain(old.end..new.end).map(|at| self.file.all[at]) {
-            self.total += token.len();
-            if let Some(missing) = self.missing.get_mut(token) {
-                self.shared += if *missing > 0 { token.len() } else { 0 };
-                *missing -= 1;
-            }
+        let old = self.span.clone();
+        let new = self.file.span(&lines);
+        for at in (new.start..old.start).chain(old.end..new.end) {
+            self.take_in(self.file.all[at]);
         }
-        for token in (old.start..new.start).chain(new.end..old.end).map(|at| self.file.all[at]) {
-            self.total -= token.len();
-            if let Some(missing) = self.missing.get_mut(token) {
-                *missing += 1;
-                self.shared -= if *missing > 0 { token.len() } else { 0 };
-            }
+        for at in (old.start..new.start).chain(new.end..old.end) {
+            self.let_go(self.file.all[at]);
         }
         self.span = new;
         2.0 * self.shared as f64 / self.total as f64
+    }
+
+    fn take_in(&mut self, token: &str) {
+        self.total += token.len();
+        if let Some(missing) = self.missing.get_mut(token) {
+            if *missing > 0 {
+                self.shared += token.len();
+            }
+            *missing -= 1;
+        }
+    }
+
+    fn let_go(&mut self, token: &str) {
+        self.total -= token.len();
+        if let Some(missing) = self.missing.get_mut(token) {
+            *missing += 1;
+            if *missing > 0 {
+                self.shared -= token.len();
+            }
+        }
     }
 
     /// Moves the edges for as long as that helps, since lines may have been added or removed.
@@ -169,7 +207,8 @@ impl<'a> Window<'a> {
             for candidate in starts.chain(ends) {
                 let score = self.score(candidate.clone());
                 if score > best {
-                    (best, lines) = (score, candidate);
+                    best = score;
+                    lines = candidate;
                 }
             }
             if lines == (start..end) {

@@ -55,12 +55,12 @@ pub enum FileSet {
 #[derive(Default)]
 pub struct Finder {
     searches: Cell<usize>,
-    table: RefCell<Table>,
+    table: RefCell<WordTable>,
     pub reads: RefCell<Reads>,
 }
 
 #[derive(Default)]
-struct Table {
+struct WordTable {
     sets: FxHashSet<FileSet>,
     paths: Vec<String>,
     known: FxHashSet<String>,
@@ -68,7 +68,7 @@ struct Table {
     holders: FxHashMap<u32, Vec<u32>>,
 }
 
-type Read<'a> = &'a dyn Fn(&str) -> Option<Rc<str>>;
+type ReadFile<'a> = &'a dyn Fn(&str) -> Option<Rc<str>>;
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
@@ -82,16 +82,19 @@ pub fn hashed_words(text: &str) -> impl Iterator<Item = u32> {
     words(text).map(hash)
 }
 
-impl Table {
-    fn add(&mut self, read: Read<'_>, path: String) {
-        if self.known.insert(path.clone()) {
-            let place = self.paths.len() as u32;
-            for word in hashed_words(&read(&path).unwrap_or_default()) {
-                let holders = self.holders.entry(word).or_default();
-                holders.extend((holders.last() != Some(&place)).then_some(place));
-            }
-            self.paths.push(path);
+impl WordTable {
+    fn add(&mut self, read: ReadFile<'_>, path: String) {
+        if !self.known.insert(path.clone()) {
+            return;
         }
+        let place = self.paths.len() as u32;
+        for word in hashed_words(&read(&path).unwrap_or_default()) {
+            let holders = self.holders.entry(word).or_default();
+            if holders.last() != Some(&place) {
+                holders.push(place);
+            }
+        }
+        self.paths.push(path);
     }
 
     fn holding(&self, words: &[&str]) -> Vec<String> {
@@ -112,12 +115,14 @@ impl Finder {
         text: &str,
         set: FileSet,
         list: impl FnOnce(FileSet) -> Vec<String>,
-        read: Read<'_>,
+        read: ReadFile<'_>,
     ) -> Vec<String> {
         let mut sought = Vec::from_iter(words(text));
         sought.sort_by_key(|word| (std::cmp::Reverse(word.len()), *word));
         sought.dedup();
-        let mut found = if self.searches.replace(self.searches.get() + 1) < SEARCHES_BEFORE_TABLE {
+        let earlier_searches = self.searches.get();
+        self.searches.set(earlier_searches + 1);
+        let mut found = if earlier_searches < SEARCHES_BEFORE_TABLE {
             let has_all = |path: &String| {
                 read(path).is_some_and(|text| sought.iter().all(|word| text.contains(word)))
             };
@@ -126,7 +131,9 @@ impl Finder {
             let mut table = self.table.borrow_mut();
             let set = if table.sets.len() < MOST_SETS { set } else { FileSet::All };
             if table.sets.insert(set) {
-                list(set).into_iter().for_each(|path| table.add(read, path));
+                for path in list(set) {
+                    table.add(read, path);
+                }
             }
             table.holding(&sought)
         };

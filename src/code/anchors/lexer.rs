@@ -7,7 +7,7 @@ use crate::code::lang::Lexing::{self, *};
 use crate::model::frozen::{is_alphanumeric, is_space};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Class {
+pub enum TokenClass {
     Code,
     Comment,
     /// A delimiter, or one line of a string's content.
@@ -17,7 +17,7 @@ pub enum Class {
 #[derive(Debug, Clone, Copy)]
 pub struct Token<'a> {
     pub text: &'a str,
-    pub class: Class,
+    pub class: TokenClass,
     pub line: u32,
     /// The width of the white space before it, if it is the first on its line.
     pub indent: Option<usize>,
@@ -58,11 +58,17 @@ fn is_word(c: char) -> bool {
     is_alphanumeric(c) || c == '_' || c == '$'
 }
 
+/// The length of the word or the single mark that the text starts with.
 fn word_or_mark(text: &str) -> usize {
     match text.chars().next() {
         Some(first) if !is_word(first) => first.len_utf8(),
         _ => text.find(|c| !is_word(c)).unwrap_or(text.len()),
     }
+}
+
+/// As in `'a`, but not in `'a'` or `'\n'`.
+fn opens_lifetime(text: &str) -> bool {
+    !text.starts_with("'\\") && text.chars().nth(2) != Some('\'')
 }
 
 impl<'a> Lexer<'a> {
@@ -71,16 +77,21 @@ impl<'a> Lexer<'a> {
     }
 
     fn line_rest(&self) -> &'a str {
-        &self.rest()[..memchr::memchr(b'\n', self.rest().as_bytes()).unwrap_or(self.rest().len())]
+        let rest = self.rest();
+        let end = memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len());
+        &rest[..end]
     }
 
-    fn take(&mut self, length: usize, class: Class) {
-        let is_first = self.tokens.last().is_none_or(|last| last.line < self.line);
+    fn is_first_on_line(&self) -> bool {
+        self.tokens.last().is_none_or(|last| last.line < self.line)
+    }
+
+    fn take(&mut self, length: usize, class: TokenClass) {
         self.tokens.push(Token {
             text: &self.rest()[..length],
             class,
             line: self.line,
-            indent: is_first.then(|| self.at - self.line_start),
+            indent: if self.is_first_on_line() { Some(self.at - self.line_start) } else { None },
         });
         self.at += length;
     }
@@ -88,7 +99,8 @@ impl<'a> Lexer<'a> {
     fn skip(&mut self, c: char) {
         self.at += c.len_utf8();
         if c == '\n' {
-            (self.line, self.line_start) = (self.line + 1, self.at);
+            self.line += 1;
+            self.line_start = self.at;
         }
     }
 
@@ -96,44 +108,45 @@ impl<'a> Lexer<'a> {
         self.at = self.source.len() - self.rest().trim_start_matches(marks).len();
     }
 
+    /// Reads the token that starts with `c`. A guard such as `take_regex` reads it if it can.
     fn next(&mut self, c: char) {
-        let (rest, rules) = (self.rest(), self.rules);
+        let rest = self.rest();
+        let rules = self.rules;
         let has = |rule| rules.contains(&rule);
         match c {
             _ if is_space(c) => self.skip(c),
             '#' if has(HashComments) => self.line_comment('#'),
             '/' if !has(HashComments) && rest.starts_with("//") => self.line_comment('/'),
             '/' if !has(HashComments) && rest.starts_with("/*") => self.block_comment(),
-            '/' if has(Regexes) && self.regex() => {}
+            '/' if has(Regexes) && self.take_regex() => {}
             '"' | '\'' if has(TripleQuotes) && rest.as_bytes().starts_with(&[c as u8; 3]) => {
                 self.string(3, &rest[..3], Escapes::Backslash)
             }
             '`' if has(Templates) => self.string(1, "`", Escapes::Backslash),
             '`' if has(RawBackticks) => self.string(1, "`", Escapes::None),
             '"' if has(RustLiterals) => self.string(1, "\"", Escapes::Backslash),
-            '\'' if has(RustLiterals)
-                && !rest.starts_with("'\\")
-                && rest.chars().nth(2) != Some('\'') =>
-            {
-                self.take(1, Class::Code)
-            }
+            '\'' if has(RustLiterals) && opens_lifetime(rest) => self.take(1, TokenClass::Code),
             '"' | '\'' if self.closes_on_this_line(c) => {
                 self.string(1, &rest[..1], Escapes::Backslash)
             }
             '@' if has(VerbatimStrings) && rest.starts_with("@\"") => {
                 self.string(2, "\"", Escapes::None)
             }
-            'R' if has(DelimitedStrings) && self.delimited_string() => {}
-            'r' | 'b' if has(RustLiterals) && self.raw_string() => {}
+            'R' if has(DelimitedStrings) && self.take_delimited_string() => {}
+            'r' | 'b' if has(RustLiterals) && self.take_raw_string() => {}
             '}' if self.templates.last() == Some(&0) => {
                 self.templates.pop();
                 self.string(1, "`", Escapes::Backslash);
             }
             _ => {
                 if let Some(open) = self.templates.last_mut() {
-                    *open = *open + usize::from(c == '{') - usize::from(c == '}');
+                    match c {
+                        '{' => *open += 1,
+                        '}' => *open -= 1,
+                        _ => {}
+                    }
                 }
-                self.take(word_or_mark(rest), Class::Code);
+                self.take(word_or_mark(rest), TokenClass::Code);
             }
         }
     }
@@ -145,7 +158,7 @@ impl<'a> Lexer<'a> {
             if is_space(c) {
                 self.skip(c)
             } else {
-                self.take(word_or_mark(self.rest()), Class::Comment)
+                self.take(word_or_mark(self.rest()), TokenClass::Comment)
             }
         }
     }
@@ -157,16 +170,14 @@ impl<'a> Lexer<'a> {
                 && (depth == 0 || self.rules.contains(&NestedComments));
             if opens || self.rest().starts_with("*/") {
                 depth += if opens { 1 } else { -1 };
-                self.take(2, Class::Comment);
+                self.take(2, TokenClass::Comment);
                 if depth == 0 {
                     return;
                 }
-            } else if is_space(c)
-                || c == '*' && self.tokens.last().is_some_and(|last| last.line < self.line)
-            {
+            } else if is_space(c) || c == '*' && self.is_first_on_line() {
                 self.skip(c);
             } else {
-                self.take(word_or_mark(self.rest()), Class::Comment);
+                self.take(word_or_mark(self.rest()), TokenClass::Comment);
             }
         }
     }
@@ -183,20 +194,26 @@ impl<'a> Lexer<'a> {
     }
 
     fn string(&mut self, opener_length: usize, closer: &str, escapes: Escapes) {
-        self.take(opener_length, Class::Text);
+        self.take(opener_length, TokenClass::Text);
         let is_template = closer == "`" && self.rules.contains(&Templates);
         let mut length = 0;
         loop {
             let ahead = &self.rest()[length..];
-            let Some(c) = ahead.chars().next() else { return self.take(length, Class::Text) };
-            let interpolates = is_template && ahead.starts_with("${");
-            if interpolates || ahead.starts_with(closer) {
-                self.take(length, Class::Text);
-                self.templates.extend(interpolates.then_some(0));
-                return self.take(if interpolates { 2 } else { closer.len() }, Class::Text);
+            let Some(c) = ahead.chars().next() else { return self.take(length, TokenClass::Text) };
+            if is_template && ahead.starts_with("${") {
+                self.take(length, TokenClass::Text);
+                self.take("${".len(), TokenClass::Text);
+                self.templates.push(0);
+                return;
+            }
+            if ahead.starts_with(closer) {
+                self.take(length, TokenClass::Text);
+                self.take(closer.len(), TokenClass::Text);
+                return;
             }
             if c == '\n' {
-                self.take(std::mem::take(&mut length), Class::Text);
+                self.take(length, TokenClass::Text);
+                length = 0;
                 self.skip(c);
                 // A docstring is indented with its block.
                 if self.rules.contains(&Indentation) {
@@ -204,53 +221,58 @@ impl<'a> Lexer<'a> {
                 }
                 continue;
             }
-            let escaped = ahead
-                .chars()
-                .nth(1)
-                .filter(|next| escapes == Escapes::Backslash && c == '\\' && *next != '\n');
-            length += c.len_utf8() + escaped.map_or(0, char::len_utf8);
+            length += c.len_utf8();
+            if c == '\\'
+                && escapes == Escapes::Backslash
+                && let Some(escaped) = ahead.chars().nth(1)
+                && escaped != '\n'
+            {
+                length += escaped.len_utf8();
+            }
         }
     }
 
-    fn raw_string(&mut self) -> bool {
+    /// Rust's `r#"…"#`.
+    fn take_raw_string(&mut self) -> bool {
         let Some(after) = self.rest().strip_prefix("r").or(self.rest().strip_prefix("br")) else {
             return false;
         };
         let hashes = &after[..after.len() - after.trim_start_matches('#').len()];
-        let is_raw = after[hashes.len()..].starts_with('"');
-        if is_raw {
-            self.string(
-                self.rest().len() - after.len() + hashes.len() + 1,
-                &format!("\"{hashes}"),
-                Escapes::None,
-            );
-        }
-        is_raw
+        let Some(content) = after[hashes.len()..].strip_prefix('"') else { return false };
+        let opener_length = self.rest().len() - content.len();
+        self.string(opener_length, &format!("\"{hashes}"), Escapes::None);
+        true
     }
 
-    fn delimited_string(&mut self) -> bool {
-        let opening = self.rest().strip_prefix("R\"").and_then(|it| it.split_once(['(', '\n']));
-        let is_whole = |(mark, _): &(&str, &str)| self.rest()[2 + mark.len()..].starts_with('(');
-        let Some((mark, _)) = opening.filter(is_whole) else { return false };
-        self.string(mark.len() + 3, &format!("){mark}\""), Escapes::None);
+    /// The `R"x(…)x"` of C++.
+    fn take_delimited_string(&mut self) -> bool {
+        let Some(after) = self.rest().strip_prefix("R\"") else { return false };
+        let Some(mark_length) = after.find(['(', '\n']) else { return false };
+        let (mark, rest) = after.split_at(mark_length);
+        let Some(content) = rest.strip_prefix('(') else { return false };
+        let opener_length = self.rest().len() - content.len();
+        self.string(opener_length, &format!("){mark}\""), Escapes::None);
         true
     }
 
     /// A slash where a value may stand, with another on its line, is a regular expression.
-    fn regex(&mut self) -> bool {
-        let before = self.tokens.iter().rev().find(|token| token.class != Class::Comment);
+    fn take_regex(&mut self) -> bool {
+        let before = self.tokens.iter().rev().find(|token| token.class != TokenClass::Comment);
         if before.is_some_and(|before| {
-            before.class != Class::Code || !BEFORE_REGEX.contains(&before.text)
+            before.class != TokenClass::Code || !BEFORE_REGEX.contains(&before.text)
         }) {
             return false;
         }
-        let (mut in_class, mut chars) = (false, self.line_rest().char_indices().skip(1));
+        let mut in_class = false;
+        let mut chars = self.line_rest().char_indices().skip(1);
         while let Some((at, c)) = chars.next() {
             match c {
-                '\\' => drop(chars.next()),
+                '\\' => {
+                    chars.next();
+                }
                 '[' | ']' => in_class = c == '[',
                 '/' if !in_class => {
-                    self.take(at + 1, Class::Text);
+                    self.take(at + 1, TokenClass::Text);
                     return true;
                 }
                 _ => {}

@@ -11,12 +11,12 @@ use crate::code::lang::{Language, Lexing};
 use crate::model::{Anchor, ClaimId};
 
 /// The error is the problem that a reader is told of.
-type Found<T> = Result<T, &'static str>;
+type Lookup<T> = Result<T, &'static str>;
 
 pub const UNREADABLE: &str = "the file is too large or cannot be read";
 
 /// Looks in the anchor's own file only.
-pub fn in_own_file(code: &Code, anchor: &Anchor, claim: ClaimId) -> Found<Location> {
+pub fn in_own_file(code: &Code, anchor: &Anchor, claim: ClaimId) -> Lookup<Location> {
     let here = |lines: Option<(u32, u32)>| Location { path: anchor.path.clone(), lines };
     if anchor.named && anchor.symbol.is_none() {
         return if code.has_path(&anchor.path) { Ok(here(None)) } else { Err("the path is gone") };
@@ -33,20 +33,25 @@ pub fn in_own_file(code: &Code, anchor: &Anchor, claim: ClaimId) -> Found<Locati
     let find = || lines_in(code, &file, anchor, claim);
     let lines = match file.anchor_cache(code) {
         Some(cache) => {
-            cache.get_or((anchor, anchor.derived.then(|| (claim, code.read(Patterns::FILE)))), find)
+            // Where a derived claim stands depends on the claim and on the team's patterns too.
+            let derivation =
+                if anchor.derived { Some((claim, code.read(Patterns::FILE))) } else { None };
+            cache.get_or((anchor, derivation), find)?
         }
-        None => find(),
+        None => find()?,
     };
-    lines.map(|lines| here(Some(lines)))
+    Ok(here(Some(lines)))
 }
 
-fn lines_in(code: &Code, file: &File, anchor: &Anchor, claim: ClaimId) -> Found<(u32, u32)> {
+fn lines_in(code: &Code, file: &File, anchor: &Anchor, claim: ClaimId) -> Lookup<(u32, u32)> {
     if anchor.derived {
         let places = file.derived(code).ok_or("the file does not parse")?;
         return places.get(&claim).copied().ok_or("the file no longer yields it");
     }
     let places = places(file, anchor);
-    if let Some(symbol) = anchor.symbol.as_ref().filter(|_| anchor.named) {
+    if anchor.named
+        && let Some(symbol) = &anchor.symbol
+    {
         // Its first line standing as it did spares a parse.
         let line = match places.first() {
             Some(place) => place.start,
@@ -77,29 +82,13 @@ pub fn in_other_files(
     if anchor.derived || anchor.shape.is_none() && anchor.snippet.is_none() {
         return None;
     }
-    let name = anchor.symbol.as_deref().map(prose::last_word);
-    let text = anchor.snippet.as_deref().or(name).unwrap_or_default();
-    let language = |path: &str| Language::of(path).map(|language| language.name);
-    let own_language = language(&anchor.path);
-    let changed = || code.changed_since(then).into_iter();
-    let is_other = |path: &String| *path != anchor.path && language(path) == own_language;
-    let count_in = |code: &Code, path: &str| {
-        code.file(path).map(|file| places(&file, anchor)).unwrap_or_default()
-    };
-    let holders: Vec<(String, Vec<Place>)> = code
-        .files_with(text, FileSet::Changed(then.commit, own_language), || {
-            changed().filter(|path| language(path) == own_language).collect()
-        })
-        .into_iter()
-        .filter(|path| is_other(path) && code.has_changed_since(then, path))
-        .map(|path| {
-            let now = count_in(code, &path);
-            (path, now)
-        })
-        .filter(|(_, now)| !now.is_empty())
-        .collect();
-    holders.first()?;
-    holders.iter().for_each(|(path, _)| code.finder.note_found(path));
+    let holders = changed_holders(code, then, anchor);
+    if holders.is_empty() {
+        return None;
+    }
+    for (path, _) in &holders {
+        code.finder.note_found(path);
+    }
     let own = code.file(&anchor.path);
     // Without the old code, a twin cannot be told from a move, except by what is left in the old
     // place.
@@ -109,29 +98,78 @@ pub fn in_other_files(
     {
         return None;
     }
-    let mut balance = own.map_or(0, |own| places(&own, anchor).len()) as isize
-        - anchor.copies.unwrap_or(1) as isize;
-    // An old version is read only where it can matter, which spares a partial clone most fetches.
-    let deleted = || changed().filter(|path| !code.has_path(path)).collect();
-    for path in then.files_with(text, FileSet::Deleted, deleted).into_iter().filter(is_other) {
-        balance -= count_in(then, &path).len() as isize;
-    }
+
+    // If the code has fewer copies than it had, the cited one may be the one that is gone.
+    let mut copies_now = own.map_or(0, |own| places(&own, anchor).len());
+    let mut copies_then = anchor.copies.unwrap_or(1) as usize + deleted_copies(code, then, anchor);
     let mut best = None;
     for (path, now) in holders {
-        let before = count_in(then, &path).len();
-        balance += now.len() as isize - before as isize;
-        if let Some(place) = best_place(&now, anchor).filter(|_| now.len() > before) {
-            let rank = (
-                place.has_same_neighbours,
-                path.rsplit('/').next() == anchor.path.rsplit('/').next(),
-            );
-            if best.as_ref().is_none_or(|(best, _)| rank > *best) {
-                best =
-                    Some((rank, Location { path, lines: Some(with_blank_edges(place, anchor)) }));
-            }
+        let before = places_at(then, &path, anchor).len();
+        copies_now += now.len();
+        copies_then += before;
+        if now.len() <= before {
+            continue;
+        }
+        let Some(place) = best_place(&now, anchor) else { continue };
+        let has_same_name = path.rsplit('/').next() == anchor.path.rsplit('/').next();
+        let rank = (place.has_same_neighbours, has_same_name);
+        if best.as_ref().is_none_or(|(best_rank, _)| rank > *best_rank) {
+            best = Some((rank, Location { path, lines: Some(with_blank_edges(place, anchor)) }));
         }
     }
-    best.filter(|_| balance >= 0).map(|(.., location)| location)
+    let (_, location) = best?;
+    if copies_now >= copies_then { Some(location) } else { None }
+}
+
+/// The other files that have changed since `then` and hold the cited lines, with the places.
+fn changed_holders(code: &Code, then: &Code, anchor: &Anchor) -> Vec<(String, Vec<Place>)> {
+    let own_language = language_name(&anchor.path);
+    let list_changed = || {
+        let changed = code.changed_since(then).into_iter();
+        changed.filter(|path| language_name(path) == own_language).collect()
+    };
+    let set = FileSet::Changed(then.commit, own_language);
+    let mut holders = Vec::new();
+    for path in code.files_with(sought_text(anchor), set, list_changed) {
+        if !is_other_of_same_language(&path, anchor) || !code.has_changed_since(then, &path) {
+            continue;
+        }
+        let places = places_at(code, &path, anchor);
+        if !places.is_empty() {
+            holders.push((path, places));
+        }
+    }
+    holders
+}
+
+/// How many copies the files had that were deleted since `then`.
+fn deleted_copies(code: &Code, then: &Code, anchor: &Anchor) -> usize {
+    // An old version is read only where it can matter, which spares a partial clone most fetches.
+    let list_deleted =
+        || code.changed_since(then).into_iter().filter(|path| !code.has_path(path)).collect();
+    then.files_with(sought_text(anchor), FileSet::Deleted, list_deleted)
+        .iter()
+        .filter(|path| is_other_of_same_language(path, anchor))
+        .map(|path| places_at(then, path, anchor).len())
+        .sum()
+}
+
+/// A file can hold the anchor only if it has the words of this text.
+fn sought_text(anchor: &Anchor) -> &str {
+    let name = anchor.symbol.as_deref().map(prose::last_word);
+    anchor.snippet.as_deref().or(name).unwrap_or_default()
+}
+
+fn language_name(path: &str) -> Option<&'static str> {
+    Language::of(path).map(|language| language.name)
+}
+
+fn is_other_of_same_language(path: &str, anchor: &Anchor) -> bool {
+    path != anchor.path && language_name(path) == language_name(&anchor.path)
+}
+
+fn places_at(code: &Code, path: &str, anchor: &Anchor) -> Vec<Place> {
+    code.file(path).map(|file| places(&file, anchor)).unwrap_or_default()
 }
 
 fn shape_of(anchor: &Anchor) -> Option<Shape> {
@@ -156,7 +194,9 @@ pub fn places(file: &File, anchor: &Anchor) -> Vec<Place> {
         // A whole file was cited, so what is added at its end is a change too.
         places.retain(|place| outline.shape(place.end + 1, u32::MAX).is_none());
     }
-    if let Some(symbol) = anchor.symbol.as_ref().filter(|_| !anchor.named) {
+    if !anchor.named
+        && let Some(symbol) = &anchor.symbol
+    {
         // A definition can grow at either end, which only a parser can tell from a new neighbour.
         let is_whole = |place: &Place| {
             file.definitions().iter().any(|found| {

@@ -1,12 +1,12 @@
 //! Whether a version of a file took in a branch's work, although review changed the cited lines.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use similar::{DiffTag, TextDiff};
 
 use super::{Code, drift};
 use crate::model::Anchor;
-use std::path::Path;
 
 const MOST_NEW_FILES: usize = 50;
 const RENAME_LIKENESS: f64 = 0.8;
@@ -32,33 +32,38 @@ impl Branch<'_, '_> {
             let found = drift::closest(text, anchor.snippet.as_deref()?, anchor.start?)?;
             Some(found.similarity)
         };
-        let has_work_of = |(fork, tip): &(&Code<'_>, &Code<'_>)| {
-            let [fork, tip] = [fork, tip].map(|code| code.read(path).unwrap_or_default());
-            let added = &lines(&tip) - &lines(&fork);
-            added.is_subset(&lines(&now.text)) && !added.is_subset(&lines(&before.text))
-        };
+        if gained_symbol || likeness(&now.text) > likeness(&before.text) {
+            return true;
+        }
         // With no ref left to compare, only the place of the change can tell.
-        let changed_there = || {
-            let Some((start, end)) = anchor.start.zip(anchor.end) else { return false };
-            TextDiff::from_lines(&*before.text, &*now.text).ops().iter().any(|op| {
-                let new = op.new_range();
-                matches!(op.tag(), DiffTag::Insert | DiffTag::Replace)
-                    && new.start < end as usize
-                    && start as usize <= new.end
-            })
-        };
-        gained_symbol
-            || likeness(&now.text) > likeness(&before.text)
-            || self.ends.iter().any(has_work_of)
-            || self.ends.is_empty() && changed_there()
+        if self.ends.is_empty() {
+            return has_changed_at(anchor, &before.text, &now.text);
+        }
+        self.ends.iter().any(|(fork, tip)| {
+            let at_fork = fork.read(path).unwrap_or_default();
+            let at_tip = tip.read(path).unwrap_or_default();
+            let added = &lines(&at_tip) - &lines(&at_fork);
+            added.is_subset(&lines(&now.text)) && !added.is_subset(&lines(&before.text))
+        })
     }
+}
+
+/// Whether lines were added or replaced where the anchor points.
+fn has_changed_at(anchor: &Anchor, before: &str, now: &str) -> bool {
+    let Some((start, end)) = anchor.start.zip(anchor.end) else { return false };
+    TextDiff::from_lines(before, now).ops().iter().any(|change| {
+        let new = change.new_range();
+        let overlaps = new.start < end as usize && start as usize <= new.end;
+        overlaps && matches!(change.tag(), DiffTag::Insert | DiffTag::Replace)
+    })
 }
 
 /// Whether the branch's new file came to the default branch under another name.
 pub fn has_renamed(base: &Code<'_>, trunk: &Code<'_>, anchor: &Anchor) -> bool {
-    let Some(snippet) = anchor.snippet.as_deref().filter(|_| !base.has_path(&anchor.path)) else {
+    let Some(snippet) = &anchor.snippet else { return false };
+    if base.has_path(&anchor.path) {
         return false;
-    };
+    }
     let kind = Path::new(&anchor.path).extension();
     let mut new_files = trunk.changed_since(base);
     new_files.retain(|path| Path::new(path).extension() == kind && !base.has_path(path));

@@ -45,9 +45,12 @@ impl Resolver {
                 NameKind::Script | NameKind::Target => None,
             });
             self.known.borrow_mut().insert(name.text.clone(), anchor.clone());
-            anchors.extend(
-                anchor.filter(|anchor| !anchors.contains(anchor) && anchors.len() < MOST_ANCHORS),
-            );
+            if let Some(anchor) = anchor
+                && !anchors.contains(&anchor)
+                && anchors.len() < MOST_ANCHORS
+            {
+                anchors.push(anchor);
+            }
         }
         anchors
     }
@@ -58,13 +61,15 @@ impl Resolver {
         symbol: &str,
         holders: impl FnOnce() -> &'h Vec<String>,
     ) -> Option<Anchor> {
-        let (path, start) = match self.known.borrow().len() > SEARCHES_BEFORE_TABLE {
-            true => define_anywhere(code, symbol),
-            false => define(code, symbol, holders().iter().map(String::as_str)),
-        }?;
+        let (path, start) = if self.known.borrow().len() > SEARCHES_BEFORE_TABLE {
+            define_anywhere(code, symbol)?
+        } else {
+            define(code, symbol, holders().iter().map(String::as_str))?
+        };
         let file = code.file(&path)?;
         let mut numbered = (1..).zip(file.text.lines()).skip(start as usize - 1);
-        let line = numbered.find(|(_, text)| text.contains(last_word(symbol)))?.0;
+        // A definition may start with its decorators.
+        let (line, _) = numbered.find(|(_, text)| text.contains(last_word(symbol)))?;
         let shape = file.outline(Rules::best_for(&path))?.shape(line, line)?.to_string();
         Some(Anchor {
             path,
@@ -81,15 +86,16 @@ impl Resolver {
 /// A path from the top, or the end of exactly one path. The latter is kept as the snippet.
 fn path_anchor(code: &Code, name: &str) -> Option<Anchor> {
     let name = name.trim_end_matches('/');
-    let (path, snippet) = if code.lists_path(name) {
-        (name, None)
-    } else {
-        let [path] = paths_ending_in(code, name).take(2).collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        (path, Some(name.to_owned()))
-    };
-    Some(Anchor { path: path.to_owned(), snippet, named: true, ..Anchor::default() })
+    let named = |path: &str| Anchor { path: path.to_owned(), named: true, ..Anchor::default() };
+    if code.lists_path(name) {
+        return Some(named(name));
+    }
+    let mut paths = paths_ending_in(code, name);
+    let path = paths.next()?;
+    if paths.next().is_some() {
+        return None;
+    }
+    Some(Anchor { snippet: Some(name.to_owned()), ..named(path) })
 }
 
 fn paths_ending_in<'a>(code: &'a Code, name: &'a str) -> impl Iterator<Item = &'a str> {
@@ -100,17 +106,14 @@ fn paths_ending_in<'a>(code: &'a Code, name: &'a str) -> impl Iterator<Item = &'
 
 /// Where the name resolves now that it has left its file.
 pub fn find_again(code: &Code, anchor: &Anchor) -> Option<Location> {
-    match &anchor.symbol {
-        Some(symbol) => define_anywhere(code, symbol)
-            .inspect(|(path, _)| code.finder.note_found(path))
-            .map(|(path, line)| Location { path, lines: Some((line, line)) }),
-        None => {
-            code.finder.reads.borrow_mut().listing = true;
-            paths_ending_in(code, anchor.snippet.as_ref()?)
-                .next()
-                .map(|path| Location { path: path.to_owned(), lines: None })
-        }
+    if let Some(symbol) = &anchor.symbol {
+        let (path, line) = define_anywhere(code, symbol)?;
+        code.finder.note_found(&path);
+        return Some(Location { path, lines: Some((line, line)) });
     }
+    code.finder.reads.borrow_mut().listing = true;
+    let path = paths_ending_in(code, anchor.snippet.as_ref()?).next()?;
+    Some(Location { path: path.to_owned(), lines: None })
 }
 
 fn define_anywhere(code: &Code, symbol: &str) -> Option<(String, u32)> {
@@ -146,50 +149,62 @@ fn define<'a>(
     symbol: &str,
     paths: impl Iterator<Item = &'a str>,
 ) -> Option<(String, u32)> {
-    let rank = |path| {
-        let text = code.read(path)?;
-        let rank = likelihood(&text, last_word(symbol), Language::of(path)?)?;
-        // A qualified name can be defined only where its qualifier stands too.
-        symbol.split(['.', ':', '#']).all(|part| text.contains(part)).then_some((rank, path))
-    };
-    let mut holders: Vec<_> = paths.filter_map(rank).collect();
+    let mut holders = Vec::new();
+    for path in paths {
+        if let Some(text) = code.read(path)
+            && let Some(language) = Language::of(path)
+            && let Some(sign) = best_sign(&text, last_word(symbol), language)
+            // A qualified name can be defined only where its qualifier stands too.
+            && symbol.split(['.', ':', '#']).all(|part| text.contains(part))
+        {
+            holders.push((sign, path));
+        }
+    }
     holders.sort();
-    holders
-        .into_iter()
-        .take(MOST_FILES)
-        .find_map(|(_, path)| Some((path.to_owned(), code.file(path)?.definition(symbol)?.start)))
+    holders.into_iter().take(MOST_FILES).find_map(|(_, path)| {
+        let line = code.file(path)?.definition(symbol)?.start;
+        Some((path.to_owned(), line))
+    })
 }
 
-/// 0 if the word follows a keyword that defines, 1 if it opens a line or is assigned to, and `None`
-/// otherwise.
-fn likelihood(text: &str, word: &str, language: &Language) -> Option<u8> {
-    let rank = |at: usize| {
-        let (before, after) = (&text[..at], &text[at + word.len()..]);
-        if before.ends_with(is_word) || after.starts_with(is_word) {
-            return None;
-        }
-        let lead = before.trim_end_matches([' ', '\t', '*']);
-        let previous = lead.rsplit(|c| !is_word(c)).next().unwrap_or_default();
-        let opens_line = lead.is_empty() || lead.ends_with('\n');
-        let is_assigned = after.trim_start_matches(' ').starts_with('=');
-        let follows_type = lead.ends_with(['>', ']', '&', '?', ':']) || lead.ends_with("def self.");
-        let may_define = match language.lexing.contains(&Lexing::Indentation) {
-            true => opens_line && (is_assigned || after.starts_with(':')),
-            false => {
-                opens_line
-                    || lead.ends_with(')')
-                    || follows_type
-                    || !previous.is_empty()
-                    || is_assigned
-            }
-        };
-        let follows_keyword = language.keywords.contains(&previous);
-        if follows_keyword { Some(0) } else { may_define.then_some(1) }
-    };
+/// What suggests, without a parse, that a word is defined where it stands. The best comes first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum DefinitionSign {
+    /// It follows a keyword that defines.
+    Keyword,
+    /// It opens a line, follows a type or is assigned to.
+    Position,
+}
+
+fn best_sign(text: &str, word: &str, language: &Language) -> Option<DefinitionSign> {
+    if word.is_empty() {
+        return None;
+    }
     memchr::memmem::find_iter(text.as_bytes(), word)
-        .filter(|_| !word.is_empty())
-        .filter_map(rank)
+        .filter_map(|at| sign_between(&text[..at], &text[at + word.len()..], language))
         .min()
+}
+
+fn sign_between(before: &str, after: &str, language: &Language) -> Option<DefinitionSign> {
+    if before.ends_with(is_word) || after.starts_with(is_word) {
+        return None;
+    }
+    let lead = before.trim_end_matches([' ', '\t', '*']);
+    let previous_word = lead.rsplit(|c| !is_word(c)).next().unwrap_or_default();
+    if language.keywords.contains(&previous_word) {
+        return Some(DefinitionSign::Keyword);
+    }
+    let opens_line = lead.is_empty() || lead.ends_with('\n');
+    let is_assigned = after.trim_start_matches(' ').starts_with('=');
+    let may_define = if language.lexing.contains(&Lexing::Indentation) {
+        opens_line && (is_assigned || after.starts_with(':'))
+    } else {
+        let follows_type = !previous_word.is_empty()
+            || lead.ends_with([')', '>', ']', '&', '?', ':'])
+            || lead.ends_with("def self.");
+        opens_line || follows_type || is_assigned
+    };
+    if may_define { Some(DefinitionSign::Position) } else { None }
 }
 
 pub fn last_word(symbol: &str) -> &str {

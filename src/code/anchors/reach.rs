@@ -13,7 +13,9 @@ use crate::model::{Anchor, ClaimId};
 
 /// How many versions of a file are searched for lines that it once had.
 const MOST_VERSIONS: usize = 200;
-/// And how many for lines that are only like them, which takes a diff each.
+/// A partial clone has to fetch each of them.
+const MOST_VERSIONS_TO_FETCH: usize = 8;
+/// How many are searched for lines that are only like them, which takes a diff each.
 const MOST_LATER_VERSIONS: usize = 40;
 
 /// Where an observation was made.
@@ -53,8 +55,7 @@ impl<'a> Revisions<'a> {
     }
 
     /// Whether this checkout has had the code that the anchor describes, so that its absence is a
-    /// change.
-    /// History that cannot be read shows no such thing, and a claim that is elsewhere loses
+    /// change. History that cannot be read shows no such thing, and a claim that is elsewhere loses
     /// nothing.
     pub fn has_reached(
         &self,
@@ -63,13 +64,13 @@ impl<'a> Revisions<'a> {
         claim: ClaimId,
         observed: &Observation,
     ) -> bool {
-        let (git, Some(head)) = (code.git, code.commit) else { return true };
+        let git = code.git;
+        let Some(head) = code.commit else { return true };
         if code.is_in_absent_submodule(&anchor.path) {
             return false;
         }
-        if observed.commit.is_none()
-            && (observed.branch.is_none() || observed.branch == code.branch)
-        {
+        let is_same_branch = observed.branch == code.branch;
+        if observed.commit.is_none() && (observed.branch.is_none() || is_same_branch) {
             return true;
         }
         let then = git.known_commit(observed.commit.as_deref());
@@ -78,15 +79,12 @@ impl<'a> Revisions<'a> {
         // The commit may since have been amended or rebased away; only a checkout that lags it has
         // not got it.
         if observed.branch.is_some()
-            && observed.branch == code.branch
+            && is_same_branch
             && (is_behind_us || then.is_some_and(|then| !is_ancestor(head, then)))
         {
             return true;
         }
-        let default_name = self.default_branch(code).map(|branch| branch.name.as_str());
-        let on_default = observed.branch.as_deref().is_none_or(|branch| {
-            default_name.map_or(["main", "master"].contains(&branch), |name| name == branch)
-        });
+        let on_default = self.was_on_default_branch(code, observed);
         let holds_at =
             |commit: Oid| locate::in_own_file(&self.at(code, Some(commit)), anchor, claim).is_ok();
         if is_behind_us && (on_default || then.is_some_and(holds_at)) {
@@ -94,29 +92,33 @@ impl<'a> Revisions<'a> {
         }
         // A shallow clone cannot look back, so it goes by what was recorded.
         if !git.shallow_commits().is_empty()
-            && (on_default
-                || anchor.shared
-                || observed.was_merged
-                || observed.branch == code.branch)
+            && (on_default || anchor.shared || observed.was_merged || is_same_branch)
         {
             return true;
         }
         // After a squash or a rebase, only the lines themselves show that the branch was merged.
-        let list = || {
-            git.commits_touching(
-                &anchor.path,
-                head,
-                None,
-                if git.is_partial_clone() { 8 } else { MOST_VERSIONS },
-            )
-            .unwrap_or_default()
-            .into()
-        };
-        let versions: Rc<[Oid]> =
-            self.versions.borrow_mut().entry(anchor.path.clone()).or_insert_with(list).clone();
+        let versions = self.versions_of(git, &anchor.path, head);
         versions.iter().copied().any(holds_at)
             || observed.merged_by.is_some_and(|merge| is_ancestor(merge, head))
             || !on_default && self.has_merged(code, anchor, observed, &versions) == Some(true)
+    }
+
+    fn was_on_default_branch(&self, code: &Code<'a>, observed: &Observation) -> bool {
+        let default = self.default_branch(code);
+        let Some(branch) = observed.branch.as_deref() else { return true };
+        match default {
+            Some(default) => default.name == branch,
+            None => matches!(branch, "main" | "master"),
+        }
+    }
+
+    /// The latest commits that changed the file.
+    fn versions_of(&self, git: &Git, path: &str, head: Oid) -> Rc<[Oid]> {
+        let list = || {
+            let most = if git.is_partial_clone() { MOST_VERSIONS_TO_FETCH } else { MOST_VERSIONS };
+            git.commits_touching(path, head, None, most).unwrap_or_default().into()
+        };
+        self.versions.borrow_mut().entry(path.to_owned()).or_insert_with(list).clone()
     }
 
     /// Whether the default branch, as far as this checkout has it, took in the observation's branch.
@@ -127,8 +129,12 @@ impl<'a> Revisions<'a> {
         observed: &Observation,
         versions: &[Oid],
     ) -> Option<bool> {
-        let (git, head) = (code.git, code.commit?);
-        let default = self.default_branch(code).filter(|_| !anchor.derived)?;
+        let git = code.git;
+        let head = code.commit?;
+        let default = self.default_branch(code)?;
+        if anchor.derived {
+            return None;
+        }
         let is_on_default = code.branch.as_ref() == Some(&default.name);
         let trunk = if is_on_default { head } else { self.merge_base(git, head, default.tip)? };
         let then = git.known_commit(observed.commit.as_deref());

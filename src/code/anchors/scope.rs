@@ -27,11 +27,10 @@ pub fn parse(code: &Code<'_>, current_dir: &Path, given: &str) -> Result<Option<
         return Ok(None);
     };
     let Some(example) = code.listing().iter().find(|file| covers(&pattern, &file.path)) else {
-        let hint = match given.contains('{') {
-            true => "as in git, a glob has no braces; give one glob for each choice",
-            false => {
-                "name a directory with files that git does not ignore, or a glob such as '**/*.sql'"
-            }
+        let hint = if given.contains('{') {
+            "as in git, a glob has no braces; give one glob for each choice"
+        } else {
+            "name a directory with files that git does not ignore, or a glob such as '**/*.sql'"
         };
         return Err(Error::input(format!("{} matches no file", one_line(given))).with_hint(hint));
     };
@@ -45,9 +44,14 @@ fn glob(code: &Code<'_>, current_dir: &Path, given: &str) -> Result<String> {
     let (directory, rest) = given.split_at(literal.rfind('/').map_or(0, |at| at + 1));
     let mut glob = String::new();
     for c in code.stored_path(current_dir, directory)?.chars() {
-        glob.extend((WILDCARDS.contains(&c) || c == '\\').then_some('\\').into_iter().chain([c]));
+        if WILDCARDS.contains(&c) || c == '\\' {
+            glob.push('\\');
+        }
+        glob.push(c);
     }
-    glob.extend((!glob.is_empty()).then_some('/'));
+    if !glob.is_empty() {
+        glob.push('/');
+    }
     let any_depth = if given.trim_end_matches('/').contains('/') { "" } else { "**/" };
     let below = if rest.ends_with('/') { "**" } else { "" };
     Ok(format!("{glob}{any_depth}{rest}{below}"))
@@ -66,5 +70,6 @@ pub fn applies(key: &Key, standing: &Standing, path: &str) -> bool {
 }
 
 pub(super) fn has_match(code: &Code<'_>, area: &Area) -> bool {
-    code.has_path(&area.example) || code.listing().iter().any(|it| covers(&area.pattern, &it.path))
+    code.has_path(&area.example)
+        || code.listing().iter().any(|file| covers(&area.pattern, &file.path))
 }

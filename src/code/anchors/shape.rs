@@ -4,8 +4,9 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::atoms::{self, Atom, Role, Rules};
+use super::atoms::{self, Atom, AtomRole, Rules};
 
+/// A run's hash is a polynomial in this number, with its atoms' hashes as the coefficients.
 const BASE: u64 = 0xff51_afd7_ed55_8ccd;
 /// How many atoms on either side tell one twin from another.
 const NEIGHBOURS: usize = 6;
@@ -35,28 +36,34 @@ pub struct Place {
 pub struct Outline {
     rules: Rules,
     atoms: Vec<Atom>,
+    /// The hash of the first 0, 1, 2… atoms.
     prefixes: Vec<u64>,
 }
 
 impl Outline {
     pub fn of(path: &str, text: &str, rules: Rules) -> Self {
         let atoms = atoms::of(path, text, rules);
-        let mut prefixes = vec![0_u64];
-        prefixes.extend(atoms.iter().scan(0_u64, |sum, atom| {
-            *sum = sum.wrapping_mul(BASE).wrapping_add(atom.hash);
-            Some(*sum)
-        }));
+        let mut prefixes = Vec::with_capacity(atoms.len() + 1);
+        let mut sum = 0_u64;
+        prefixes.push(sum);
+        for atom in &atoms {
+            sum = sum.wrapping_mul(BASE).wrapping_add(atom.hash);
+            prefixes.push(sum);
+        }
         Self { rules, atoms, prefixes }
     }
 
     /// `None` if the lines hold nothing but marks that a formatter may drop.
     pub fn shape(&self, start: u32, end: u32) -> Option<Shape> {
-        let mut run = self.atoms.partition_point(|atom| atom.line < start)
-            ..self.atoms.partition_point(|atom| atom.line <= end);
-        run.start +=
-            self.atoms.get(run.clone())?.iter().position(|atom| atom.role != Role::Layout)?;
+        let first = self.atoms.partition_point(|atom| atom.line < start);
+        let past = self.atoms.partition_point(|atom| atom.line <= end);
+        let leading_layout =
+            self.atoms.get(first..past)?.iter().position(|atom| atom.role != AtomRole::Layout)?;
+        let mut run = first + leading_layout..past;
         // Whether a last comma counts depends on what follows it.
-        run.end -= usize::from(self.atoms[run.end - 1].role == Role::Comma);
+        if self.atoms[run.end - 1].role == AtomRole::Comma {
+            run.end -= 1;
+        }
         let last = self.atoms[run.clone()].last()?;
         let (before, after) = self.neighbours(&run);
         let shape = Shape {
@@ -68,53 +75,56 @@ impl Outline {
             is_terminated: last.is_terminated,
             is_distinct: false,
         };
-        Some(Shape {
-            is_distinct: self.find(&shape).iter().filter(|place| place.has_same_neighbours).count()
-                == 1,
-            ..shape
-        })
+        let lookalikes = self.find(&shape).iter().filter(|place| place.has_same_neighbours).count();
+        Some(Shape { is_distinct: lookalikes == 1, ..shape })
     }
 
     pub fn find(&self, shape: &Shape) -> Vec<Place> {
         let power = BASE.wrapping_pow(shape.length as u32);
-        let sums = self.prefixes.iter().zip(self.prefixes.iter().skip(shape.length)).enumerate();
-        let matches =
-            sums.filter(|(_, (from, to))| to.wrapping_sub(from.wrapping_mul(power)) == shape.hash);
-        matches.filter_map(|(start, _)| self.place(start..start + shape.length, shape)).collect()
+        let starts = self.prefixes.iter();
+        let ends = self.prefixes.iter().skip(shape.length);
+        let mut places = Vec::new();
+        for (start, (at_start, at_end)) in starts.zip(ends).enumerate() {
+            let hash = at_end.wrapping_sub(at_start.wrapping_mul(power));
+            if hash == shape.hash {
+                places.extend(self.place(start..start + shape.length, shape));
+            }
+        }
+        places
     }
 
     /// The run must fill its lines, unless it shares them with the neighbours that it always had.
     fn place(&self, run: Range<usize>, shape: &Shape) -> Option<Place> {
-        let (first, last) = (self.atoms.get(run.start)?, self.atoms.get(run.end.checked_sub(1)?)?);
+        let first = self.atoms.get(run.start)?;
+        let last = self.atoms.get(run.end.checked_sub(1)?)?;
         let (before, after) = self.neighbours(&run);
-        let previous = self.atoms[..run.start].last().filter(|atom| atom.role != Role::Layout);
-        let next = self.atoms[run.end..].iter().take(2).find(|atom| atom.role != Role::Comma);
+        let previous = self.atoms[..run.start].last().filter(|atom| atom.role != AtomRole::Layout);
+        let next = self.atoms[run.end..].iter().take(2).find(|atom| atom.role != AtomRole::Comma);
         let is_carried_on = shape.is_terminated
             && !last.is_terminated
-            && next.is_some_and(|next| next.role == Role::Operator);
+            && next.is_some_and(|next| next.role == AtomRole::Operator);
         let starts_well =
             before == shape.before || previous.is_none_or(|previous| previous.line < first.line);
         let ends_well =
             after == shape.after || next.is_none_or(|next| next.line > last.line) && !is_carried_on;
-        (starts_well && ends_well).then_some(Place {
-            start: first.line,
-            end: last.line,
-            has_same_neighbours: (before, after) == (shape.before, shape.after),
-        })
+        if !starts_well || !ends_well {
+            return None;
+        }
+        let has_same_neighbours = before == shape.before && after == shape.after;
+        Some(Place { start: first.line, end: last.line, has_same_neighbours })
     }
 
     fn hash(&self, run: Range<usize>) -> u64 {
-        self.prefixes[run.end].wrapping_sub(
-            self.prefixes[run.start].wrapping_mul(BASE.wrapping_pow(run.len() as u32)),
-        )
+        let power = BASE.wrapping_pow(run.len() as u32);
+        self.prefixes[run.end].wrapping_sub(self.prefixes[run.start].wrapping_mul(power))
     }
 
+    /// Short hashes of what stands before the run, and after it.
     fn neighbours(&self, run: &Range<usize>) -> (u32, u32) {
-        let short = |run: Range<usize>| (self.hash(run) >> 32) as u32;
-        (
-            short(run.start.saturating_sub(NEIGHBOURS)..run.start),
-            short(run.end..self.atoms.len().min(run.end + NEIGHBOURS)),
-        )
+        let before = run.start.saturating_sub(NEIGHBOURS)..run.start;
+        let after = run.end..self.atoms.len().min(run.end + NEIGHBOURS);
+        let upper_half = |hash: u64| (hash >> 32) as u32;
+        (upper_half(self.hash(before)), upper_half(self.hash(after)))
     }
 }
 
@@ -142,7 +152,7 @@ impl Shape {
     }
 
     pub fn has_same_atoms(&self, other: &Self) -> bool {
-        (self.length, self.hash) == (other.length, other.hash)
+        self.length == other.length && self.hash == other.hash
     }
 }
 

@@ -9,31 +9,41 @@ pub struct Location {
 ///
 /// Blank lines, trailing white space and the indentation of the block as a whole do not count.
 pub fn find(text: &str, snippet: &str) -> Vec<(u32, u32)> {
-    let (wanted, lines) = (filled_lines(snippet), filled_lines(text));
-    let Some((_, first_indent, _)) = wanted.first() else { return Vec::new() };
-    let matches = |window: &&[(u32, isize, &str)]| {
-        let shift = window[0].1 - first_indent;
-        window
-            .iter()
-            .zip(&wanted)
-            .all(|(line, wanted)| line.2 == wanted.2 && line.1 - wanted.1 == shift)
-    };
+    let wanted = filled_lines(snippet);
+    let lines = filled_lines(text);
+    if wanted.is_empty() {
+        return Vec::new();
+    }
     lines
         .windows(wanted.len())
-        .filter(matches)
-        .map(|window| (window[0].0, window[window.len() - 1].0))
+        .filter(|window| is_same_block(window, &wanted))
+        .map(|window| (window[0].number, window[window.len() - 1].number))
         .collect()
 }
 
-/// Each line that is not blank: its number, its indentation and its text.
-fn filled_lines(text: &str) -> Vec<(u32, isize, &str)> {
-    (1..)
-        .zip(text.lines())
-        .filter(|(_, line)| !line.trim().is_empty())
-        .map(|(number, line)| {
-            (number, (line.len() - line.trim_start().len()) as isize, line.trim())
-        })
-        .collect()
+/// A line that is not blank.
+struct FilledLine<'a> {
+    number: u32,
+    indent: isize,
+    text: &'a str,
+}
+
+fn filled_lines(text: &str) -> Vec<FilledLine<'_>> {
+    let mut filled = Vec::new();
+    for (number, line) in (1..).zip(text.lines()) {
+        let text = line.trim();
+        if !text.is_empty() {
+            let indent = (line.len() - line.trim_start().len()) as isize;
+            filled.push(FilledLine { number, indent, text });
+        }
+    }
+    filled
+}
+
+fn is_same_block(lines: &[FilledLine], wanted: &[FilledLine]) -> bool {
+    let shift = lines[0].indent - wanted[0].indent;
+    let mut pairs = lines.iter().zip(wanted);
+    pairs.all(|(line, wanted)| line.text == wanted.text && line.indent - wanted.indent == shift)
 }
 
 /// The hash that stands for a file too long to quote.

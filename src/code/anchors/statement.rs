@@ -10,6 +10,10 @@ const BARE: [&str; 12] =
 const GENERIC: [&str; 12] =
     ["default", "value", "is", "has", "set", "to", "of", "the", "in", "by", "use", "equal"];
 const SEPARATORS: [&str; 4] = [",", ";", "(", "{"];
+/// How many words of a subject, and of a predicate, have a bit in [`Words`].
+const MOST_WORDS: usize = 24;
+/// The bits that stand for the subject and for the predicate, each as one token.
+const WHOLE: [Words; 2] = [1 << 62, 1 << 63];
 
 /// Whether the object stands as whole tokens in the text.
 fn states(text: &str, object: &str) -> bool {
@@ -24,13 +28,15 @@ pub fn is_unsaid(claim: &Claim, old: &[&str], new: &[&str]) -> bool {
     let mut figures = numbers(&claim.object);
     was_lost(&|text| states(text, &claim.object))
         || was_lost(&|text| assigns(text, claim))
-        || figures.any(|figure| was_lost(&|text| numbers(text).any(|it| it == figure)))
+        || figures.any(|figure| was_lost(&|text| numbers(text).any(|number| number == figure)))
 }
 
 /// Without 0 and 1, which prose and code share by chance.
 fn numbers(text: &str) -> impl Iterator<Item = String> {
-    let all = tokens(text).into_iter().filter(|it| it.starts_with(|c: char| c.is_ascii_digit()));
-    all.filter(|it| !BARE.contains(it)).map(|it| it.replace('_', ""))
+    tokens(text)
+        .into_iter()
+        .filter(|token| token.starts_with(|c: char| c.is_ascii_digit()) && !BARE.contains(token))
+        .map(|number| number.replace('_', ""))
 }
 
 /// Whether the text holds the value in a place that no other names the key better than.
@@ -44,27 +50,15 @@ pub fn assigns(text: &str, claim: &Claim) -> bool {
     }
     // The first line keeps its indentation, or it would seem to enclose its neighbours.
     let indent = text[..text.len() - text.trim_start().len()].rsplit('\n').next();
-    let (name, text) = (Name::of(claim), indent.unwrap_or_default().to_owned() + &canonical(text));
+    let text = indent.unwrap_or_default().to_owned() + &canonical(text);
+    let name = KeyName::of(claim);
     let is_bare = BARE.iter().any(|bare| claim.object.eq_ignore_ascii_case(bare));
     let clauses = name.clauses(&text, &wanted);
-
-    let mut rivals: Vec<(Words, bool)> = clauses
-        .iter()
-        .filter(|it| it.value.is_none() && !it.is_comment)
-        .filter_map(|it| Some((it.binds.filter(|named| *named != 0)?, it.opens_call)))
-        .collect();
-    rivals.sort_unstable();
-    rivals.dedup();
+    let rivals = rivals_among(&clauses);
 
     clauses.iter().any(|clause| {
         let Some(named) = clause.value else { return false };
-        // `server = create(app)` says nothing against `app.listen(3000)`.
-        let is_outdone = rivals.iter().any(|(rival, opens_call)| {
-            rival & named == named
-                && (*rival != named || clause.is_comment)
-                && (clause.binds.is_some() || !opens_call)
-        });
-
+        let is_outdone = rivals.iter().any(|rival| rival.outdoes(clause, named));
         let is_named = match clause.binds {
             // Of `[mypy] strict = true`, the heading alone says nothing about another option.
             Some(_) if is_bare && clause.is_foreign => name.has_last_part(named),
@@ -75,11 +69,43 @@ pub fn assigns(text: &str, claim: &Claim) -> bool {
     })
 }
 
-/// A set of the words of a [`Name`].
+/// A clause that names some of the key, and assigns another value.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct RivalClause {
+    named: Words,
+    opens_call: bool,
+}
+
+impl RivalClause {
+    /// Whether it names the key better than a clause that holds the value does.
+    fn outdoes(&self, clause: &Clause, named: Words) -> bool {
+        let names_as_much = self.named & named == named;
+        let is_better = self.named != named || clause.is_comment;
+        // `server = create(app)` says nothing against `app.listen(3000)`.
+        let is_comparable = clause.binds.is_some() || !self.opens_call;
+        names_as_much && is_better && is_comparable
+    }
+}
+
+fn rivals_among(clauses: &[Clause]) -> Vec<RivalClause> {
+    let mut rivals = Vec::new();
+    for clause in clauses.iter().filter(|clause| clause.value.is_none() && !clause.is_comment) {
+        if let Some(named) = clause.binds
+            && named != 0
+        {
+            rivals.push(RivalClause { named, opens_call: clause.opens_call });
+        }
+    }
+    rivals.sort_unstable();
+    rivals.dedup();
+    rivals
+}
+
+/// A set of the words of a [`KeyName`], one bit for each.
 type Words = u64;
 
 /// What a key is called: the words of its subject and predicate, and each of them whole.
-struct Name {
+struct KeyName {
     words: Vec<String>,
     whole: [String; 2],
     parts: [Words; 2],
@@ -99,19 +125,12 @@ struct Clause {
     is_comment: bool,
 }
 
-impl Name {
+impl KeyName {
     fn of(claim: &Claim) -> Self {
         let subject = claim.subject.rsplit([':', '.', '#']).next().unwrap_or_default();
         let whole = [subject, &claim.predicate].map(str::to_lowercase);
         let mut words: Vec<String> = Vec::new();
-        let parts = [subject, &claim.predicate].map(|text| {
-            let own = words_in(text).into_iter().filter(|word| !is_generic(word)).take(24);
-            own.fold(0, |set, word| {
-                let at = words.iter().position(|known| *known == word).unwrap_or(words.len());
-                words.extend((at == words.len()).then_some(word));
-                set | 1 << at
-            })
-        });
+        let parts = [subject, &claim.predicate].map(|text| add_words(text, &mut words));
         let is_constant = subject.contains(char::is_uppercase)
             && subject.chars().all(|c| c.is_uppercase() || c.is_ascii_digit() || c == '_');
         Self { words, whole, parts, is_constant: is_constant && parts[0] != 0 }
@@ -135,56 +154,94 @@ impl Name {
 
     fn named_in(&self, tokens: &[&str]) -> Words {
         let mut named = 0;
-        for token in
-            tokens.iter().filter(|token| token.starts_with(|c: char| c.is_alphabetic() || c == '_'))
-        {
+        for token in tokens {
+            if !token.starts_with(|c: char| c.is_alphabetic() || c == '_') {
+                continue;
+            }
             for word in words_in(token) {
-                named |= self.words.iter().position(|own| *own == word).map_or(0, |at| 1 << at);
+                if let Some(at) = self.words.iter().position(|own| *own == word) {
+                    named |= 1 << at;
+                }
             }
             let token = token.to_lowercase();
-            let is_whole = |at: &usize| self.parts[*at] != 0 && self.whole[*at] == token;
-            named |= (0..2).find(is_whole).map_or(0, |at| 1 << (62 + at));
+            let is_whole = |part: &usize| self.parts[*part] != 0 && self.whole[*part] == token;
+            if let Some(part) = (0..WHOLE.len()).find(is_whole) {
+                named |= WHOLE[part];
+            }
         }
         named
     }
 
     fn clauses(&self, text: &str, value: &[&str]) -> Vec<Clause> {
-        let (mut clauses, mut section) = (Vec::new(), 0);
+        let mut clauses = Vec::new();
+        // What the last `[heading]` names.
+        let mut section = 0;
         // The lines that enclose this one, by their indentation.
         let mut outer: Vec<(usize, Words)> = Vec::new();
         for line in text.lines().filter(|line| !line.trim().is_empty()) {
-            let (all, code) = (tokens(line), line.trim_start());
+            let all = tokens(line);
+            let code = line.trim_start();
             let is_comment = ["#", "//", "/*", "* "].iter().any(|mark| code.starts_with(mark));
             let indent = line.len() - code.len();
-            while outer.pop_if(|(above, _)| !is_comment && *above >= indent).is_some() {}
+            if !is_comment {
+                while outer.pop_if(|(above, _)| *above >= indent).is_some() {}
+            }
             if indent == 0 && all.first() == Some(&"[") && all.last() == Some(&"]") {
                 section = self.named_in(&all);
             }
             let enclosing = section | outer.last().map_or(0, |(_, named)| *named);
-            let (mut heading, mut previous) = (enclosing, 0);
-            for clause in all.split_inclusive(|token| SEPARATORS.contains(token)) {
-                let sign = clause.iter().position(|token| matches!(*token, "=" | ":"));
-                let sign = sign.filter(|at| *at > 0 && at + 1 < clause.len());
-                let own = self.named_in(clause);
-                let found = clause.windows(value.len()).position(|run| run == value);
-                clauses.push(Clause {
-                    binds: sign.map(|at| heading | self.named_in(&clause[..at])),
-                    value: found.map(|at| match sign {
-                        Some(sign) if sign < at => heading | self.named_in(&clause[..at]),
-                        // As in `get("debug", true)`.
-                        _ => heading | previous | own,
-                    }),
-                    is_foreign: sign.is_some_and(|at| self.is_foreign(&clause[..at])),
-                    opens_call: clause.last() == Some(&"("),
-                    is_comment,
-                });
-                heading |= if matches!(clause.last(), Some(&("(" | "{"))) { own } else { 0 };
-                previous = own;
+            self.add_clauses(&all, value, enclosing, is_comment, &mut clauses);
+            if !is_comment {
+                outer.push((indent, enclosing | self.named_in(&all)));
             }
-            outer.extend((!is_comment).then(|| (indent, enclosing | self.named_in(&all))));
         }
         clauses
     }
+
+    fn add_clauses(
+        &self,
+        line: &[&str],
+        value: &[&str],
+        mut enclosing: Words,
+        is_comment: bool,
+        clauses: &mut Vec<Clause>,
+    ) {
+        let mut previous = 0;
+        for clause in line.split_inclusive(|token| SEPARATORS.contains(token)) {
+            let sign = clause.iter().position(|token| matches!(*token, "=" | ":"));
+            let sign = sign.filter(|at| *at > 0 && at + 1 < clause.len());
+            let own = self.named_in(clause);
+            let found = clause.windows(value.len()).position(|run| run == value);
+            clauses.push(Clause {
+                binds: sign.map(|at| enclosing | self.named_in(&clause[..at])),
+                value: found.map(|at| match sign {
+                    Some(sign) if sign < at => enclosing | self.named_in(&clause[..at]),
+                    // As in `get("debug", true)`.
+                    _ => enclosing | previous | own,
+                }),
+                is_foreign: sign.is_some_and(|at| self.is_foreign(&clause[..at])),
+                opens_call: clause.last() == Some(&"("),
+                is_comment,
+            });
+            if matches!(clause.last(), Some(&("(" | "{"))) {
+                enclosing |= own;
+            }
+            previous = own;
+        }
+    }
+}
+
+/// Adds the text's telling words to those that are known, and gives their bits.
+fn add_words(text: &str, known: &mut Vec<String>) -> Words {
+    let mut set = 0;
+    for word in words_in(text).into_iter().filter(|word| !is_generic(word)).take(MOST_WORDS) {
+        let at = known.iter().position(|other| *other == word).unwrap_or(known.len());
+        if at == known.len() {
+            known.push(word);
+        }
+        set |= 1 << at;
+    }
+    set
 }
 
 fn is_generic(word: &str) -> bool {
@@ -195,10 +252,15 @@ fn is_generic(word: &str) -> bool {
 fn words_in(text: &str) -> Vec<String> {
     let mut spaced = String::new();
     for c in text.chars() {
-        spaced.extend((c.is_uppercase() && spaced.ends_with(char::is_lowercase)).then_some(' '));
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
         spaced.push(if c.is_alphanumeric() { c } else { ' ' });
     }
-    spaced.split_whitespace().map(|it| it.to_lowercase().trim_end_matches('s').to_owned()).collect()
+    spaced
+        .split_whitespace()
+        .map(|word| word.to_lowercase().trim_end_matches('s').to_owned())
+        .collect()
 }
 
 #[cfg(test)]
