@@ -1,12 +1,11 @@
 //! Dockerfiles and compose files.
 
 use super::tree::Node;
-use super::{Found, Lines, Parsed};
+use super::{FoundFacts, Lines, Parsed};
 
-pub fn dockerfile(text: &str, found: &mut Found) -> Parsed {
-    let mut directives = text.lines().take_while(|line| line.starts_with('#'));
-    let escape =
-        if directives.any(|line| line.replace(' ', "") == "#escape=`") { '`' } else { '\\' };
+pub fn dockerfile(text: &str, found: &mut FoundFacts) -> Parsed {
+    let escape = escape_character(text);
+    // Names after `FROM` that are no image.
     let mut stages = vec!["scratch".to_owned()];
     let mut unread = text.lines().zip(1..);
     while let Some((line, lines)) = next_instruction(&mut unread, escape) {
@@ -31,6 +30,7 @@ pub fn dockerfile(text: &str, found: &mut Found) -> Parsed {
             ("ENTRYPOINT", _) => found.about_file("has_entry_point", rest, lines),
             ("CMD", _) => found.about_file("runs_command", &format!("CMD {}", rest.trim()), lines),
             ("RUN" | "COPY" | "ADD", _) => {
+                // The lines of a heredoc are no instructions, so they are passed over.
                 for end in words.iter().filter_map(|word| heredoc_end(word)) {
                     unread.find(|(line, _)| line.trim() == end);
                 }
@@ -39,6 +39,11 @@ pub fn dockerfile(text: &str, found: &mut Found) -> Parsed {
         }
     }
     Ok(())
+}
+
+fn escape_character(dockerfile: &str) -> char {
+    let mut directives = dockerfile.lines().take_while(|line| line.starts_with('#'));
+    if directives.any(|line| line.replace(' ', "") == "#escape=`") { '`' } else { '\\' }
 }
 
 /// Its lines joined. Blank lines and comments within it do not end it.
@@ -53,7 +58,9 @@ fn next_instruction<'a>(
         }
         let continued = line.strip_suffix(escape);
         let (text, lines) = joined.get_or_insert((String::new(), (number, number)));
-        text.extend((!text.is_empty()).then_some(' '));
+        if !text.is_empty() {
+            text.push(' ');
+        }
         text.push_str(continued.unwrap_or(line).trim_end());
         lines.1 = number;
         if continued.is_none() {
@@ -67,40 +74,42 @@ fn next_instruction<'a>(
 fn heredoc_end(word: &str) -> Option<&str> {
     let name = word.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix("<<")?;
     let name = name.trim_start_matches('-').trim_matches(['"', '\'']);
-    (name.starts_with(|c: char| c.is_alphabetic() || c == '_') && !name.contains(')'))
-        .then_some(name)
+    let is_name = name.starts_with(|c: char| c.is_alphabetic() || c == '_') && !name.contains(')');
+    if is_name { Some(name) } else { None }
 }
 
-pub fn compose(text: &str, found: &mut Found) -> Parsed {
+pub fn compose(text: &str, found: &mut FoundFacts) -> Parsed {
     for service in Node::yaml(text)?.get("services").entries() {
         let subject = found.part("service", &service.name);
         found.add_node(&subject, "uses_image", service.get("image"));
         for port in service.get("ports").items().iter().chain(service.get("expose").items()) {
-            let Some(target) = port.text_or("target") else { continue };
-            let published =
-                port.get("published").text().map(|port| format!("{port}:")).unwrap_or_default();
-            let protocol =
-                port.get("protocol").text().map(|name| format!("/{name}")).unwrap_or_default();
-            found.add(
-                &subject,
-                "exposes_port",
-                &format!("{published}{target}{protocol}"),
-                port.lines,
-            );
+            if let Some(mapping) = port_mapping(port) {
+                found.add(&subject, "exposes_port", &mapping, port.lines);
+            }
         }
         for (field, predicate) in [("command", "runs_command"), ("entrypoint", "has_entry_point")] {
             let node = service.get(field);
-            let words: Option<Vec<&str>> = node.items().iter().map(Node::text).collect();
-            let listed = words
-                .filter(|words| !words.is_empty())
-                .map(|words| serde_json::Value::from(words).to_string());
-            found.add(
-                &subject,
-                predicate,
-                node.text().or(listed.as_deref()).unwrap_or_default(),
-                node.lines,
-            );
+            if let Some(command) = command(node) {
+                found.add(&subject, predicate, &command, node.lines);
+            }
         }
     }
     Ok(())
+}
+
+/// In the short form, `8080:80/tcp`, however it is written.
+fn port_mapping(port: &Node) -> Option<String> {
+    let target = port.text_or("target")?;
+    let published = port.get("published").text().map(|port| format!("{port}:")).unwrap_or_default();
+    let protocol = port.get("protocol").text().map(|name| format!("/{name}")).unwrap_or_default();
+    Some(format!("{published}{target}{protocol}"))
+}
+
+/// A list of words is given as JSON, as a Dockerfile has it.
+fn command(node: &Node) -> Option<String> {
+    if node.items().is_empty() {
+        return node.text().map(str::to_owned);
+    }
+    let words: Option<Vec<&str>> = node.items().iter().map(Node::text).collect();
+    Some(serde_json::Value::from(words?).to_string())
 }

@@ -1,12 +1,12 @@
 //! The project files of .NET.
 
 use super::tree::Node;
-use super::{Found, Parsed};
+use super::{FoundFacts, Parsed};
 
-pub fn project(text: &str, found: &mut Found) -> Parsed {
+pub fn project(text: &str, found: &mut FoundFacts) -> Parsed {
     let project = Node::xml(text)?;
-    for item in project.entries().iter().filter(|it| it.name == "ItemGroup").flat_map(Node::entries)
-    {
+    let groups = project.entries().iter().filter(|entry| entry.name == "ItemGroup");
+    for item in groups.flat_map(Node::entries) {
         let Some(name) = item.get("Include").text() else { continue };
         let version = item.get("Version").text().unwrap_or_default();
         match item.name.as_str() {

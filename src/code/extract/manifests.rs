@@ -1,9 +1,9 @@
 //! The manifests of npm, Cargo and Go.
 
 use super::tree::Node;
-use super::{Found, Parsed};
+use super::{FoundFacts, Parsed};
 
-pub fn package_json(text: &str, found: &mut Found) -> Parsed {
+pub fn package_json(text: &str, found: &mut FoundFacts) -> Parsed {
     let root = Node::json(text)?;
     let groups = [
         ("dependencies", ""),
@@ -32,18 +32,18 @@ pub fn package_json(text: &str, found: &mut Found) -> Parsed {
     Ok(())
 }
 
-pub fn pnpm_workspace(text: &str, found: &mut Found) -> Parsed {
+pub fn pnpm_workspace(text: &str, found: &mut FoundFacts) -> Parsed {
     members(Node::yaml(text)?.get("packages"), found);
     Ok(())
 }
 
-pub fn members(list: &Node, found: &mut Found) {
+pub fn members(list: &Node, found: &mut FoundFacts) {
     for (member, lines) in list.texts().filter(|(member, _)| !member.starts_with('!')) {
         found.about_file("has_workspace_member", member, lines);
     }
 }
 
-pub fn cargo(text: &str, found: &mut Found) -> Parsed {
+pub fn cargo(text: &str, found: &mut FoundFacts) -> Parsed {
     let root = Node::toml(text)?;
     crates(&root, "", found);
     crates(root.get("workspace"), "for the workspace", found);
@@ -57,30 +57,29 @@ pub fn cargo(text: &str, found: &mut Found) -> Parsed {
     Ok(())
 }
 
-fn crates(table: &Node, condition: &str, found: &mut Found) {
-    for (group, role) in
-        [("dependencies", ""), ("dev-dependencies", "dev"), ("build-dependencies", "build")]
-    {
+fn crates(table: &Node, condition: &str, found: &mut FoundFacts) {
+    let groups =
+        [("dependencies", ""), ("dev-dependencies", "dev"), ("build-dependencies", "build")];
+    for (group, role) in groups {
         for entry in table.get(group).entries() {
-            let is =
-                |flag: &'static str| if entry.get(flag).text() == Some("true") { flag } else { "" };
-            let roles: Vec<&str> = [role, is("optional"), is("workspace"), condition]
-                .into_iter()
-                .filter(|role| !role.is_empty())
-                .collect();
+            let mut roles = vec![role];
+            for flag in ["optional", "workspace"] {
+                if entry.get(flag).text() == Some("true") {
+                    roles.push(flag);
+                }
+            }
+            roles.push(condition);
+            roles.retain(|role| !role.is_empty());
             let name = entry.get("package").text().unwrap_or(&entry.name);
-            found.dependency(
-                name,
-                entry.text_or("version").unwrap_or_default(),
-                &roles.join(", "),
-                entry.lines,
-            );
+            let version = entry.text_or("version").unwrap_or_default();
+            found.dependency(name, version, &roles.join(", "), entry.lines);
         }
     }
 }
 
 /// `go.mod` and `go.work`, which share a syntax.
-pub fn go(text: &str, found: &mut Found) -> Parsed {
+pub fn go(text: &str, found: &mut FoundFacts) -> Parsed {
+    // The verb of an open block, which counts as the first word of each line in it.
     let mut block = None;
     for (line, number) in text.lines().zip(1..) {
         let (code, comment) = line.split_once("//").unwrap_or((line, ""));
@@ -104,5 +103,8 @@ pub fn go(text: &str, found: &mut Found) -> Parsed {
             _ => {}
         }
     }
-    block.map_or(Ok(()), |verb| Err(format!("the `{verb}` block has no end")))
+    match block {
+        Some(verb) => Err(format!("the `{verb}` block has no end")),
+        None => Ok(()),
+    }
 }

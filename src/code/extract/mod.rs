@@ -9,7 +9,6 @@ mod packages;
 mod patterns;
 mod python;
 pub mod skipped;
-
 mod tasks;
 mod tree;
 mod workflows;
@@ -27,19 +26,17 @@ use crate::support::text::LineIndex;
 type Lines = (u32, u32);
 
 /// What one file has yielded so far.
-struct Found<'a> {
+struct FoundFacts<'a> {
     path: &'a str,
     facts: Vec<Fact>,
 }
 
-impl Found<'_> {
+impl FoundFacts<'_> {
     /// Text that no claim can hold, such as an empty command, yields nothing.
     fn add(&mut self, subject: &str, predicate: &str, object: &str, (start, end): Lines) {
-        self.facts.extend(Claim::new(subject, predicate, object).ok().map(|claim| Fact {
-            claim,
-            start,
-            end,
-        }));
+        if let Ok(claim) = Claim::new(subject, predicate, object) {
+            self.facts.push(Fact { claim, start, end });
+        }
     }
 
     fn add_node(&mut self, subject: &str, predicate: &str, node: &tree::Node) {
@@ -66,7 +63,7 @@ impl Found<'_> {
 
 /// The error says why the file will not parse.
 type Parsed<T = ()> = Result<T, String>;
-type Extractor = fn(&str, &mut Found<'_>) -> Parsed;
+type Extractor = fn(&str, &mut FoundFacts<'_>) -> Parsed;
 
 fn extractor(path: &str) -> Option<Extractor> {
     let (directory, name) = path.rsplit_once('/').unwrap_or(("", path));
@@ -133,7 +130,7 @@ pub fn reads(path: &str, patterns: &Patterns) -> bool {
 pub fn facts(path: &str, text: &str, patterns: &Patterns) -> Parsed<Facts> {
     // A file with bad bytes keeps its byte order mark.
     let text = text.trim_start_matches('\u{feff}');
-    let mut found = Found { path, facts: Vec::new() };
+    let mut found = FoundFacts { path, facts: Vec::new() };
     if let Some(extract) = extractor(path) {
         extract(text, &mut found)?;
     }
@@ -153,16 +150,18 @@ fn joined_lines(text: &str, escape: char) -> Vec<(String, Lines)> {
     for (line, number) in text.lines().zip(1..) {
         let continued = line.trim_end().strip_suffix(escape);
         let content = continued.unwrap_or(line).trim_end();
-        match joined.last_mut().filter(|_| is_open) {
-            Some(_) if line.trim_start().starts_with('#') => continue,
-            Some((earlier, lines)) => {
-                earlier.push(' ');
-                earlier.push_str(content.trim_start());
-                lines.1 = number;
-            }
-            None => joined.push((content.to_owned(), (number, number))),
+        let is_comment = line.trim_start().starts_with('#');
+        if is_open && is_comment {
+            continue;
         }
-        is_open = continued.is_some() && !line.trim_start().starts_with('#');
+        if is_open && let Some((earlier, (_, last_line))) = joined.last_mut() {
+            earlier.push(' ');
+            earlier.push_str(content.trim_start());
+            *last_line = number;
+        } else {
+            joined.push((content.to_owned(), (number, number)));
+        }
+        is_open = continued.is_some() && !is_comment;
     }
     joined
 }

@@ -1,10 +1,10 @@
 //! The manifests of Bundler and Composer.
 
 use super::tree::Node;
-use super::{Found, Parsed};
+use super::{FoundFacts, Parsed};
 
 /// A Gemfile is a program, so only its plainest lines are read.
-pub fn gemfile(text: &str, found: &mut Found) -> Parsed {
+pub fn gemfile(text: &str, found: &mut FoundFacts) -> Parsed {
     // The groups of each open block.
     let mut blocks: Vec<Vec<&str>> = Vec::new();
     for (line, number) in text.lines().zip(1..) {
@@ -14,23 +14,14 @@ pub fn gemfile(text: &str, found: &mut Found) -> Parsed {
             || code.ends_with('|')
             || matches!(word, "if" | "unless" | "case" | "def" | "begin");
         match word {
-            "end" => drop(blocks.pop()),
+            "end" => {
+                blocks.pop();
+            }
             _ if opens => blocks.push(if word == "group" { symbols(rest) } else { Vec::new() }),
             "gem" => {
                 let texts: Vec<&str> = rest.split(',').map_while(quoted).collect();
-                let own = rest
-                    .split_once("group")
-                    .map(|(_, it)| it.trim_start_matches(['s', ':', ' ', '=', '>']));
-                let own = match rest.split_once(", group").or(rest.split_once(", :group")).and(own)
-                {
-                    Some(list) if list.contains('[') => {
-                        symbols(list.split(']').next().unwrap_or(list))
-                    }
-                    Some(one) => symbols(one.split(',').next().unwrap_or(one)),
-                    None => Vec::new(),
-                };
                 if let [name, versions @ ..] = &texts[..] {
-                    let role = [blocks.concat(), own].concat().join(", ");
+                    let role = [blocks.concat(), own_groups(rest)].concat().join(", ");
                     found.dependency(name, &versions.join(", "), &role, (number, number));
                 }
             }
@@ -38,6 +29,18 @@ pub fn gemfile(text: &str, found: &mut Found) -> Parsed {
         }
     }
     Ok(())
+}
+
+/// The groups that a gem's option `group` or `groups` gives it.
+fn own_groups(arguments: &str) -> Vec<&str> {
+    let has_option = arguments.contains(", group") || arguments.contains(", :group");
+    if !has_option {
+        return Vec::new();
+    }
+    let (_, after) = arguments.split_once("group").unwrap_or_default();
+    let value = after.trim_start_matches(['s', ':', ' ', '=', '>']);
+    let end = if value.contains('[') { ']' } else { ',' };
+    symbols(value.split(end).next().unwrap_or(value))
 }
 
 fn quoted(argument: &str) -> Option<&str> {
@@ -51,11 +54,11 @@ fn symbols(list: &str) -> Vec<&str> {
     let words = list.split([',', ' ']).take_while(|word| !word.ends_with(':'));
     words
         .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()))
-        .filter(|it| !it.is_empty())
+        .filter(|name| !name.is_empty())
         .collect()
 }
 
-pub fn composer(text: &str, found: &mut Found) -> Parsed {
+pub fn composer(text: &str, found: &mut FoundFacts) -> Parsed {
     let root = Node::json(text)?;
     for (group, role) in [("require", ""), ("require-dev", "dev")] {
         for entry in root.get(group).entries() {
@@ -67,8 +70,8 @@ pub fn composer(text: &str, found: &mut Found) -> Parsed {
             found.add(&found.part("script", &script.name), "runs_command", command, lines);
         }
     }
-    root.get("bin")
-        .texts()
-        .for_each(|(path, lines)| found.about_file("has_entry_point", path, lines));
+    for (path, lines) in root.get("bin").texts() {
+        found.about_file("has_entry_point", path, lines);
+    }
     Ok(())
 }

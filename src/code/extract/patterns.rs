@@ -1,10 +1,10 @@
 //! The team's own patterns, from `.lore.toml`.
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::{Captures, Regex, RegexBuilder};
 use serde::Deserialize;
 
 use super::tree::toml_fault;
-use super::{Found, LineIndex, Parsed};
+use super::{FoundFacts, LineIndex, Parsed};
 use crate::git::matches_glob;
 use crate::model::ontology;
 
@@ -21,14 +21,14 @@ struct Pattern {
 }
 
 #[derive(Deserialize)]
-struct Settings {
+struct PatternFile {
     #[serde(default)]
-    pattern: Vec<Written>,
+    pattern: Vec<WrittenPattern>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Written {
+struct WrittenPattern {
     files: String,
     regex: String,
     subject: String,
@@ -40,11 +40,14 @@ impl Patterns {
     pub const FILE: &str = ".lore.toml";
 
     pub fn parse(text: &str) -> Parsed<Self> {
-        let settings: Settings = toml::from_str(text).map_err(|error| toml_fault(text, &error))?;
-        let compile = |(written, number)| {
-            Pattern::new(written).map_err(|cause| format!("pattern {number}: {cause}"))
-        };
-        settings.pattern.into_iter().zip(1..).map(compile).collect::<Result<_, _>>().map(Self)
+        let settings: PatternFile =
+            toml::from_str(text).map_err(|error| toml_fault(text, &error))?;
+        let mut patterns = Vec::new();
+        for (number, written) in (1..).zip(settings.pattern) {
+            patterns
+                .push(Pattern::new(written).map_err(|cause| format!("pattern {number}: {cause}"))?);
+        }
+        Ok(Self(patterns))
     }
 
     fn for_file<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a Pattern> {
@@ -56,28 +59,16 @@ impl Patterns {
         self.for_file(path).next().is_some()
     }
 
-    pub(super) fn apply(&self, text: &str, found: &mut Found) {
+    pub(super) fn apply(&self, text: &str, found: &mut FoundFacts) {
         let path = found.path;
         for pattern in self.for_file(path) {
             let index = LineIndex::of(text);
             for captures in pattern.regex.captures_iter(text.as_bytes()) {
-                let expand = |template: &String| {
-                    let mut bytes = Vec::new();
-                    captures.expand(
-                        template.replace("$path", &path.replace('$', "$$")).as_bytes(),
-                        &mut bytes,
-                    );
-                    // A group that cuts a character in two yields no claim.
-                    String::from_utf8(bytes).unwrap_or_default()
-                };
-                let [subject, predicate, object] = pattern.templates.each_ref().map(expand);
+                let [subject, predicate, object] =
+                    pattern.templates.each_ref().map(|template| expand(template, path, &captures));
                 if predicate.trim() != ontology::PREDICATE {
-                    found.add(
-                        &subject,
-                        &predicate,
-                        &object,
-                        index.lines(captures.get_match().range()),
-                    );
+                    let lines = index.lines(captures.get_match().range());
+                    found.add(&subject, &predicate, &object, lines);
                 }
             }
         }
@@ -85,30 +76,40 @@ impl Patterns {
 }
 
 impl Pattern {
-    fn new(written: Written) -> Parsed<Self> {
+    fn new(written: WrittenPattern) -> Parsed<Self> {
         let regex = compile(&written.regex)?;
         let predicate = written.predicate.unwrap_or_else(|| "declared_in".into());
-        let templates =
-            [written.subject, predicate, written.object.unwrap_or_else(|| "$path".into())];
-        // The regex crate would put nothing in the place of a misspelt group.
-        for after in templates
-            .iter()
-            .flat_map(|template| template.split("$$"))
-            .flat_map(|part| part.split('$').skip(1))
-        {
-            let name = after
-                .trim_start_matches('{')
-                .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-                .next();
-            let name = name.unwrap_or_default();
-            let is_group = name.parse().is_ok_and(|number: usize| number < regex.captures_len())
-                || regex.capture_names().any(|group| group == Some(name));
-            if !is_group && !after.starts_with("path") {
-                return Err(format!("the regex has no group `{name}`"));
-            }
+        let object = written.object.unwrap_or_else(|| "$path".into());
+        let templates = [written.subject, predicate, object];
+        for template in &templates {
+            check_groups(template, &regex)?;
         }
         Ok(Self { files: as_git_glob(&written.files), regex, templates })
     }
+}
+
+fn expand(template: &str, path: &str, captures: &Captures) -> String {
+    let with_path = template.replace("$path", &path.replace('$', "$$"));
+    let mut bytes = Vec::new();
+    captures.expand(with_path.as_bytes(), &mut bytes);
+    // A group that cuts a character in two yields no claim.
+    String::from_utf8(bytes).unwrap_or_default()
+}
+
+/// The regex crate would put nothing in the place of a misspelt group.
+fn check_groups(template: &str, regex: &Regex) -> Parsed {
+    let ends_name = |c: char| !c.is_ascii_alphanumeric() && c != '_';
+    // `$$` is a plain dollar sign.
+    let references = template.split("$$").flat_map(|part| part.split('$').skip(1));
+    for reference in references.filter(|reference| !reference.starts_with("path")) {
+        let name = reference.trim_start_matches('{').split(ends_name).next().unwrap_or_default();
+        let is_numbered = name.parse().is_ok_and(|number: usize| number < regex.captures_len());
+        let is_named = regex.capture_names().any(|group| group == Some(name));
+        if !is_numbered && !is_named {
+            return Err(format!("the regex has no group `{name}`"));
+        }
+    }
+    Ok(())
 }
 
 fn compile(regex: &str) -> Parsed<Regex> {

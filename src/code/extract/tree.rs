@@ -14,11 +14,11 @@ pub struct Node {
     /// Its name in the table that holds it.
     pub name: String,
     pub lines: Lines,
-    value: Value,
+    value: Content,
 }
 
 #[derive(Debug, Default, Clone)]
-enum Value {
+enum Content {
     Text(String),
     List(Vec<Node>),
     Table(Vec<Node>),
@@ -29,7 +29,7 @@ enum Value {
 /// No manifest has anything of interest below this, and the parser recurses.
 const XML_DEPTH_LIMIT: usize = 100;
 
-static MISSING: Node = Node { name: String::new(), lines: (1, 1), value: Value::Other };
+static MISSING: Node = Node { name: String::new(), lines: (1, 1), value: Content::Other };
 
 impl Node {
     pub fn json(text: &str) -> Parsed<Self> {
@@ -45,13 +45,8 @@ impl Node {
 
     /// The root element. Its attributes and its elements are both entries.
     pub fn xml(text: &str) -> Parsed<Self> {
-        let mut depth = 0_usize;
-        for tag in text.split('<').skip(1).filter_map(|rest| rest.split('>').next()) {
-            let opens = !tag.starts_with(['/', '!', '?']) && !tag.ends_with('/');
-            depth = (depth + usize::from(opens)).saturating_sub(usize::from(tag.starts_with('/')));
-            if depth > XML_DEPTH_LIMIT {
-                return Err("it is nested too deeply".into());
-            }
+        if is_nested_too_deeply(text) {
+            return Err("it is nested too deeply".into());
         }
         let document = roxmltree::Document::parse(text).map_err(|error| error.to_string())?;
         Ok(from_xml(document.root_element(), &LineIndex::of(text)))
@@ -69,7 +64,7 @@ impl Node {
     }
 
     pub fn text(&self) -> Option<&str> {
-        if let Value::Text(text) = &self.value { Some(text) } else { None }
+        if let Content::Text(text) = &self.value { Some(text) } else { None }
     }
 
     /// Its own text, or that of the entry which its long form has for it.
@@ -78,11 +73,11 @@ impl Node {
     }
 
     pub fn entries(&self) -> &[Self] {
-        if let Value::Table(entries) = &self.value { entries } else { &[] }
+        if let Content::Table(entries) = &self.value { entries } else { &[] }
     }
 
     pub fn items(&self) -> &[Self] {
-        if let Value::List(items) = &self.value { items } else { &[] }
+        if let Content::List(items) = &self.value { items } else { &[] }
     }
 
     /// Its own text, or the texts of its list.
@@ -97,6 +92,21 @@ impl Node {
 pub fn toml_fault(text: &str, error: &toml::de::Error) -> String {
     let line = error.span().map_or(1, |span| LineIndex::of(text).lines(span).0);
     format!("{} at line {line}", error.message())
+}
+
+fn is_nested_too_deeply(xml: &str) -> bool {
+    let mut depth = 0_usize;
+    for tag in xml.split('<').skip(1).filter_map(|rest| rest.split('>').next()) {
+        if tag.starts_with('/') {
+            depth = depth.saturating_sub(1);
+        } else if !tag.starts_with(['!', '?']) && !tag.ends_with('/') {
+            depth += 1;
+        }
+        if depth > XML_DEPTH_LIMIT {
+            return true;
+        }
+    }
+    false
 }
 
 /// serde_json keeps order but no places, so each string is looked for after the one before it.
@@ -116,19 +126,19 @@ impl JsonWalk<'_> {
         let value = match json {
             Json::String(text) => {
                 self.pass(text);
-                Value::Text(text.clone())
+                Content::Text(text.clone())
             }
             Json::Array(items) => {
-                Value::List(items.iter().map(|item| self.node("", item)).collect())
+                Content::List(items.iter().map(|item| self.node("", item)).collect())
             }
             Json::Object(entries) => {
                 let entry = |(name, json): (&String, _)| {
                     self.pass(name);
                     self.node(name, json)
                 };
-                Value::Table(entries.iter().map(entry).collect())
+                Content::Table(entries.iter().map(entry).collect())
             }
-            _ => Value::Other,
+            _ => Content::Other,
         };
         Node { name: name.to_owned(), lines: self.index.lines(self.at..self.at), value }
     }
@@ -139,13 +149,13 @@ fn from_toml(name: &str, toml: &DeValue, lines: Lines, index: &LineIndex) -> Nod
         from_toml(name, value.get_ref(), index.lines(value.span()), index)
     };
     let value = match toml {
-        DeValue::String(text) => Value::Text(text.to_string()),
-        DeValue::Boolean(flag) => Value::Text(flag.to_string()),
-        DeValue::Array(items) => Value::List(items.iter().map(|item| child("", item)).collect()),
+        DeValue::String(text) => Content::Text(text.to_string()),
+        DeValue::Boolean(flag) => Content::Text(flag.to_string()),
+        DeValue::Array(items) => Content::List(items.iter().map(|item| child("", item)).collect()),
         DeValue::Table(table) => {
-            Value::Table(table.iter().map(|(name, value)| child(name.get_ref(), value)).collect())
+            Content::Table(table.iter().map(|(name, value)| child(name.get_ref(), value)).collect())
         }
-        _ => Value::Other,
+        _ => Content::Other,
     };
     Node { name: name.to_owned(), lines, value }
 }
@@ -155,13 +165,15 @@ fn from_xml(element: roxmltree::Node, index: &LineIndex) -> Node {
     let text = |name: &str, text: &str| Node {
         name: name.into(),
         lines,
-        value: Value::Text(text.trim().into()),
+        value: Content::Text(text.trim().into()),
     };
     let mut entries: Vec<Node> =
-        element.attributes().map(|it| text(it.name(), it.value())).collect();
-    entries.extend(element.children().filter(|it| it.is_element()).map(|it| from_xml(it, index)));
+        element.attributes().map(|attribute| text(attribute.name(), attribute.value())).collect();
+    for child in element.children().filter(|child| child.is_element()) {
+        entries.push(from_xml(child, index));
+    }
     let leaf = text(element.tag_name().name(), element.text().unwrap_or_default());
-    if entries.is_empty() { leaf } else { Node { value: Value::Table(entries), ..leaf } }
+    if entries.is_empty() { leaf } else { Node { value: Content::Table(entries), ..leaf } }
 }
 
 /// A table's own entries, then those of the tables that `<<` merges into it.
@@ -169,7 +181,11 @@ fn merged(entries: impl Iterator<Item = Node>) -> Vec<Node> {
     let (merges, mut all): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.name == "<<");
     let mut names: HashSet<String> = all.iter().map(|entry| entry.name.clone()).collect();
     let tables = merges.iter().flat_map(|merge| [merge].into_iter().chain(merge.items()));
-    all.extend(tables.flat_map(Node::entries).filter(|it| names.insert(it.name.clone())).cloned());
+    for entry in tables.flat_map(Node::entries) {
+        if names.insert(entry.name.clone()) {
+            all.push(entry.clone());
+        }
+    }
     all
 }
 
@@ -177,21 +193,21 @@ fn from_yaml(name: &str, yaml: &MarkedYaml) -> Node {
     let value = match &yaml.data {
         // Compose has `!override`, and `!reset` to take a value away.
         YamlData::Tagged(tag, inner) if tag.suffix == "override" => from_yaml(name, inner).value,
-        YamlData::Value(Scalar::String(text)) => Value::Text(text.to_string()),
-        YamlData::Value(Scalar::Integer(number)) => Value::Text(number.to_string()),
+        YamlData::Value(Scalar::String(text)) => Content::Text(text.to_string()),
+        YamlData::Value(Scalar::Integer(number)) => Content::Text(number.to_string()),
         YamlData::Sequence(items) => {
-            Value::List(items.iter().map(|item| from_yaml("", item)).collect())
+            Content::List(items.iter().map(|item| from_yaml("", item)).collect())
         }
-        YamlData::Mapping(entries) => Value::Table(merged(
+        YamlData::Mapping(entries) => Content::Table(merged(
             entries.iter().filter_map(|(name, value)| entry_from_yaml(name, value)),
         )),
-        _ => Value::Other,
+        _ => Content::Other,
     };
     let start = yaml.span.start.line().max(1) as u32;
     // A block's span runs on to the next token, so its length is taken from its text.
     // It starts on the line of the `|`, before its text.
     let more = match &value {
-        Value::Text(text) => text.trim_end().matches('\n').count() as u32 + 1,
+        Content::Text(text) => text.trim_end().matches('\n').count() as u32 + 1,
         _ => 0,
     };
     let end = (start + more).min(yaml.span.end.line() as u32).max(start);

@@ -1,13 +1,13 @@
 //! CI workflows: their jobs, images and commands.
 
 use super::tree::Node;
-use super::{Found, Parsed};
+use super::{FoundFacts, Parsed};
 
 /// Top-level entries of a GitLab pipeline that are not jobs.
 const GITLAB_KEYWORDS: [&str; 8] =
     ["cache", "default", "image", "include", "services", "stages", "variables", "workflow"];
 
-pub fn github(text: &str, found: &mut Found) -> Parsed {
+pub fn github(text: &str, found: &mut FoundFacts) -> Parsed {
     for job in Node::yaml(text)?.get("jobs").entries() {
         found.about_file("has_target", &job.name, job.lines);
         let subject = found.part("job", &job.name);
@@ -24,7 +24,7 @@ pub fn github(text: &str, found: &mut Found) -> Parsed {
     Ok(())
 }
 
-pub fn gitlab(text: &str, found: &mut Found) -> Parsed {
+pub fn gitlab(text: &str, found: &mut FoundFacts) -> Parsed {
     let root = Node::yaml(text)?;
     for image in [root.get("image"), root.get("default").get("image")] {
         found.about_file("uses_image", image.text_or("name").unwrap_or_default(), image.lines);
@@ -38,18 +38,13 @@ pub fn gitlab(text: &str, found: &mut Found) -> Parsed {
         found.about_file("has_target", &job.name, job.lines);
         let subject = found.part("job", &job.name);
         for image in job.get("services").items().iter().chain([job.get("image")]) {
-            found.add(
-                &subject,
-                "uses_image",
-                image.text_or("name").unwrap_or_default(),
-                image.lines,
-            );
+            let name = image.text_or("name").unwrap_or_default();
+            found.add(&subject, "uses_image", name, image.lines);
         }
-        for (command, lines) in ["before_script", "script", "after_script"]
-            .into_iter()
-            .flat_map(|field| job.get(field).texts())
-        {
-            found.add(&subject, "runs_command", command, lines);
+        for field in ["before_script", "script", "after_script"] {
+            for (command, lines) in job.get(field).texts() {
+                found.add(&subject, "runs_command", command, lines);
+            }
         }
     }
     Ok(())

@@ -10,10 +10,7 @@ use super::file::*;
 pub const LANGUAGE: Language = Language {
     name: "C, C++",
     extensions: &["c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"],
-    grammar: |path| match path.ends_with(".c") {
-        true => tree_sitter_c::LANGUAGE.into(),
-        false => tree_sitter_cpp::LANGUAGE.into(),
-    },
+    grammar,
     generated: &[".pb.cc", ".pb.h"],
     lexing: &[LineSplices, DelimitedStrings],
     keywords: &["class", "struct", "enum", "union", "define", "using"],
@@ -27,7 +24,15 @@ pub const LANGUAGE: Language = Language {
     ..Language::PLAIN
 };
 
-fn define(file: &File, node: Node, level: Level) -> Option<String> {
+fn grammar(path: &str) -> tree_sitter::Language {
+    if path.ends_with(".c") {
+        tree_sitter_c::LANGUAGE.into()
+    } else {
+        tree_sitter_cpp::LANGUAGE.into()
+    }
+}
+
+fn define(file: &SourceFile, node: Node, level: Level) -> Option<String> {
     let name = match node.kind() {
         "struct_specifier"
         | "class_specifier"
@@ -39,7 +44,10 @@ fn define(file: &File, node: Node, level: Level) -> Option<String> {
             let (name, is_function) = declared(node)?;
             // A prototype stands for its function only where the function is not.
             let is_header = file.path.rsplit('.').next()?.starts_with('h');
-            Some(name).filter(|_| !is_function || is_header)?
+            if is_function && !is_header {
+                return None;
+            }
+            name
         }
         _ => return None,
     };
@@ -49,7 +57,8 @@ fn define(file: &File, node: Node, level: Level) -> Option<String> {
 
 /// The name inside a declarator, and whether it is a function's.
 fn declared(declaration: Node) -> Option<(Node, bool)> {
-    let (mut node, mut is_function) = (field(declaration, "declarator")?, false);
+    let mut node = field(declaration, "declarator")?;
+    let mut is_function = false;
     while node.kind().ends_with("declarator") {
         is_function |= node.kind() == "function_declarator";
         node = field(node, "declarator").or_else(|| parts(node).pop())?;
@@ -57,11 +66,11 @@ fn declared(declaration: Node) -> Option<(Node, bool)> {
     Some((node, is_function))
 }
 
-fn judge<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
+fn judge<'a>(file: &mut SourceFile<'a>, node: Node<'a>) -> Option<()> {
     if let Some(path) = field(node, "path").filter(|path| path.kind().contains("string")) {
         file.imports(file.text(path).trim_matches(['<', '>', '"']), node);
         return Some(());
     }
     let name = file.text_of(node, "function")?.trim_start_matches("std").trim_start_matches("::");
-    matches!(name, "getenv" | "secure_getenv").then(|| file.reads_argument(node))?
+    if matches!(name, "getenv" | "secure_getenv") { file.reads_argument(node) } else { None }
 }

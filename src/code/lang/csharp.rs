@@ -42,14 +42,18 @@ pub const LANGUAGE: Language = Language {
 
 /// Bounds the search through groups of groups.
 const MOST_STEPS: usize = 16;
+/// How the names of methods start that give back their group as it is.
+const KEEPING_THE_PATH: [&str; 4] = ["With", "Require", "Add", "Create"];
 
-fn define(file: &File, node: Node, _: Level) -> Option<String> {
-    let is_field = matches!(node.kind(), "field_declaration" | "event_field_declaration");
-    let declaration = child_of_kind(Some(node).filter(|_| is_field)?, "variable_declaration")?;
+fn define(file: &SourceFile, node: Node, _: Level) -> Option<String> {
+    if !matches!(node.kind(), "field_declaration" | "event_field_declaration") {
+        return None;
+    }
+    let declaration = child_of_kind(node, "variable_declaration")?;
     Some(file.text_of(child_of_kind(declaration, "variable_declarator")?, "name")?.into())
 }
 
-fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
+fn gather<'a>(file: &mut SourceFile<'a>, node: Node<'a>, kind: &str) -> bool {
     match kind {
         "variable_declarator" => file.assign(field(node, "name"), parts(node).get(1).copied()),
         "assignment_expression" => file.assign(field(node, "left"), field(node, "right")),
@@ -60,15 +64,15 @@ fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
     matches!(kind, "using_directive" | "invocation_expression" | "class_declaration")
 }
 
-fn judge<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
+fn judge<'a>(file: &mut SourceFile<'a>, node: Node<'a>) -> Option<()> {
     match node.kind() {
         "using_directive" => file.imports(file.text(parts(node).pop()?), node),
         "class_declaration" => controller(file, node)?,
         _ => match file.method(node)? {
             (object, "GetEnvironmentVariable") => {
-                let is_environment =
-                    file.text(object).trim_start_matches("System.") == "Environment";
-                file.reads(first_text(file, node).filter(|_| is_environment)?, node);
+                if file.text(object).trim_start_matches("System.") == "Environment" {
+                    file.reads(first_text(file, node)?, node);
+                }
             }
             (object, name) => {
                 let verb = http_method(name.strip_prefix("Map")?)?;
@@ -81,12 +85,12 @@ fn judge<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
     Some(())
 }
 
-fn first_text<'a>(file: &File<'a>, call: Node<'a>) -> Option<&'a str> {
+fn first_text<'a>(file: &SourceFile<'a>, call: Node<'a>) -> Option<&'a str> {
     file.literal(parts(*arguments(call).first()?).pop()?)
 }
 
 /// The groups between the application and the expression, if the file shows them all.
-fn prefixes<'a>(file: &File<'a>, mut node: Node<'a>) -> Option<Vec<&'a str>> {
+fn prefixes<'a>(file: &SourceFile<'a>, mut node: Node<'a>) -> Option<Vec<&'a str>> {
     let mut prefixes = Vec::new();
     for _ in 0..MOST_STEPS {
         node = match (file.text(node), file.method(node)) {
@@ -94,10 +98,7 @@ fn prefixes<'a>(file: &File<'a>, mut node: Node<'a>) -> Option<Vec<&'a str>> {
             (_, Some((object, name))) => {
                 if name == "MapGroup" {
                     prefixes.insert(0, first_text(file, node)?);
-                } else if !["With", "Require", "Add", "Create"]
-                    .iter()
-                    .any(|it| name.starts_with(it))
-                {
+                } else if !KEEPING_THE_PATH.iter().any(|start| name.starts_with(start)) {
                     return None;
                 }
                 object
@@ -111,45 +112,60 @@ fn prefixes<'a>(file: &File<'a>, mut node: Node<'a>) -> Option<Vec<&'a str>> {
     None
 }
 
-fn controller<'a>(file: &mut File<'a>, class: Node<'a>) -> Option<()> {
+fn controller<'a>(file: &mut SourceFile<'a>, class: Node<'a>) -> Option<()> {
     let name = file.text_of(class, "name")?.strip_suffix("Controller")?;
-    let modifiers = parts(class).into_iter().filter(|part| part.kind() == "modifier");
-    if modifiers.map(|it| file.text(it)).any(|it| it == "abstract") {
+    let is_abstract = |part: &Node| part.kind() == "modifier" && file.text(*part) == "abstract";
+    if parts(class).iter().any(is_abstract) {
         return None;
     }
-    let base = child_of_kind(class, "base_list").and_then(|list| list.named_child(0));
-    let mut prefixes: Vec<Option<&str>> =
-        attributes(file, class).iter().filter(|it| it.0 == "Route").map(|it| it.1).collect();
-    if prefixes.is_empty() {
-        // Any other base class may give it a prefix.
-        let is_plain =
-            base.is_none_or(|it| matches!(file.text(it), "Controller" | "ControllerBase"));
-        prefixes.push(is_plain.then_some(""));
-    }
-    for method in
-        parts(field(class, "body")?).into_iter().filter(|it| it.kind() == "method_declaration")
-    {
-        let (action, own) = (file.text_of(method, "name")?, attributes(file, method));
-        if own.iter().any(|it| matches!(it.0, "ActionName" | "NonAction")) {
-            continue;
+    let prefixes = class_prefixes(file, class);
+    for member in parts(field(class, "body")?) {
+        if member.kind() == "method_declaration" {
+            action(file, member, name, &prefixes)?;
         }
-        let routes: Vec<_> = own.iter().filter(|it| it.0 == "Route").map(|it| it.1).collect();
-        for (attribute, template, at) in &own {
-            let Some(verb) = attribute.strip_prefix("Http").and_then(http_method) else { continue };
-            let is_bare = *template == Some("") && !routes.is_empty();
-            let templates = if is_bare { &routes[..] } else { std::slice::from_ref(template) };
-            for (prefix, template) in prefixes
-                .iter()
-                .flat_map(|it| templates.iter().flatten().map(move |path| (it, path)))
-            {
-                let is_absolute = template.starts_with(['/', '~']);
-                let Some(prefix) = is_absolute.then_some("").or(*prefix) else { continue };
-                let path = format!("{prefix}/{}", template.trim_start_matches('~'))
-                    .replace("[controller]", name)
-                    .replace("[action]", action.trim_end_matches("Async"));
-                // Without any template, a convention elsewhere decides the path.
-                if (is_absolute || path != "/") && !path.contains('[') {
-                    file.serves(verb, &[&path], *at);
+    }
+    Some(())
+}
+
+/// `None` for one that the file does not show.
+fn class_prefixes<'a>(file: &SourceFile<'a>, class: Node<'a>) -> Vec<Option<&'a str>> {
+    let own = route_templates(&attributes(file, class));
+    if !own.is_empty() {
+        return own;
+    }
+    let base = child_of_kind(class, "base_list").and_then(|list| list.named_child(0));
+    match base.map(|base| file.text(base)) {
+        None | Some("Controller" | "ControllerBase") => vec![Some("")],
+        // Any other base class may give it a prefix.
+        Some(_) => vec![None],
+    }
+}
+
+/// Notes the routes of one method of a controller.
+fn action<'a>(
+    file: &mut SourceFile<'a>,
+    method: Node<'a>,
+    controller: &str,
+    prefixes: &[Option<&str>],
+) -> Option<()> {
+    let name = file.text_of(method, "name")?.trim_end_matches("Async");
+    let attributes = attributes(file, method);
+    if attributes.iter().any(|attribute| matches!(attribute.name, "ActionName" | "NonAction")) {
+        return Some(());
+    }
+    let routes = route_templates(&attributes);
+    for attribute in &attributes {
+        let Some(verb) = attribute.name.strip_prefix("Http").and_then(http_method) else {
+            continue;
+        };
+        // A bare `[HttpGet]` takes its paths from the `[Route]` beside it.
+        let is_bare = attribute.template == Some("") && !routes.is_empty();
+        let templates =
+            if is_bare { &routes[..] } else { std::slice::from_ref(&attribute.template) };
+        for prefix in prefixes {
+            for template in templates.iter().flatten() {
+                if let Some(path) = full_path(*prefix, template, controller, name) {
+                    file.serves(verb, &[&path], attribute.node);
                 }
             }
         }
@@ -157,21 +173,49 @@ fn controller<'a>(file: &mut File<'a>, class: Node<'a>) -> Option<()> {
     Some(())
 }
 
-/// Each with its template: empty if it has none, and `None` if that is no literal.
-fn attributes<'a>(
-    file: &File<'a>,
-    declaration: Node<'a>,
-) -> Vec<(&'a str, Option<&'a str>, Node<'a>)> {
+fn full_path(
+    prefix: Option<&str>,
+    template: &str,
+    controller: &str,
+    action: &str,
+) -> Option<String> {
+    let is_absolute = template.starts_with(['/', '~']);
+    let prefix = if is_absolute { "" } else { prefix? };
+    let path = format!("{prefix}/{}", template.trim_start_matches('~'))
+        .replace("[controller]", controller)
+        .replace("[action]", action);
+    // Without any template, a convention elsewhere decides the path.
+    let is_by_convention = !is_absolute && path == "/";
+    if is_by_convention || path.contains('[') { None } else { Some(path) }
+}
+
+struct Attribute<'a> {
+    name: &'a str,
+    /// Empty if it has none, and `None` if that is no literal.
+    template: Option<&'a str>,
+    node: Node<'a>,
+}
+
+fn attributes<'a>(file: &SourceFile<'a>, declaration: Node<'a>) -> Vec<Attribute<'a>> {
     let lists = parts(declaration).into_iter().filter(|part| part.kind() == "attribute_list");
-    let described = |attribute: Node<'a>| {
-        let first =
-            child_of_kind(attribute, "attribute_argument_list").and_then(|it| it.named_child(0));
-        let is_property =
-            |it: &Node| file.text(*it).split('"').next().is_some_and(|it| it.contains('='));
-        let template = first
-            .filter(|it| !is_property(it))
-            .map_or(Some(""), |it| file.literal(parts(it).pop()?));
-        Some((file.text_of(attribute, "name")?, template, attribute))
-    };
-    lists.flat_map(parts).filter_map(described).collect()
+    let mut attributes = Vec::new();
+    for node in lists.flat_map(parts) {
+        if let Some(name) = file.text_of(node, "name") {
+            attributes.push(Attribute { name, template: template(file, node), node });
+        }
+    }
+    attributes
+}
+
+fn template<'a>(file: &SourceFile<'a>, attribute: Node<'a>) -> Option<&'a str> {
+    let arguments = child_of_kind(attribute, "attribute_argument_list");
+    let Some(first) = arguments.and_then(|list| list.named_child(0)) else { return Some("") };
+    // As in `[HttpGet(Name = "x")]`.
+    let sets_property = file.text(first).split('"').next().is_some_and(|lead| lead.contains('='));
+    if sets_property { Some("") } else { file.literal(parts(first).pop()?) }
+}
+
+fn route_templates<'a>(attributes: &[Attribute<'a>]) -> Vec<Option<&'a str>> {
+    let routes = attributes.iter().filter(|attribute| attribute.name == "Route");
+    routes.map(|route| route.template).collect()
 }

@@ -12,33 +12,22 @@ pub struct Damage(Vec<RangeInclusive<u32>>);
 
 impl Damage {
     pub fn of(root: Node, text: &str) -> Self {
-        let (mut ranges, mut pending) =
-            (Vec::new(), Vec::from_iter(root.has_error().then_some(root)));
-        let lines: Vec<&str> =
-            if pending.is_empty() { Vec::new() } else { text.split('\n').collect() };
+        if !root.has_error() {
+            return Self::default();
+        }
+        let lines: Vec<&str> = text.split('\n').collect();
+        let mut ranges = Vec::new();
+        let mut pending = vec![root];
         while let Some(node) = pending.pop() {
             let inner: Vec<Node> =
                 node.children(&mut node.walk()).filter(Node::has_error).collect();
-            if !node.is_error() && !inner.is_empty() {
+            if node.is_error() || inner.is_empty() {
+                ranges.push(spoiled_by(node, &lines));
+            } else {
                 pending.extend(inner);
-                continue;
             }
-            let (first, last) = (node.start_position().row, node.end_position().row);
-            let own = lines.get(first..=last).unwrap_or_default();
-            let count =
-                |mark: &str| own.iter().map(|line| line.matches(mark).count()).sum::<usize>();
-            let is_open = QUOTES.iter().any(|it| count(it) % 2 == 1) || count("/*") > count("*/");
-            ranges.push(first as u32 + 1..=if is_open { u32::MAX } else { last as u32 + 1 });
         }
-        ranges.sort_by_key(|range| *range.start());
-        ranges.dedup_by(|later, earlier| {
-            let is_joined = later.start() <= earlier.end();
-            if is_joined {
-                *earlier = *earlier.start()..=*earlier.end().max(later.end());
-            }
-            is_joined
-        });
-        Self(ranges)
+        Self(without_overlaps(ranges))
     }
 
     pub fn first_line(&self) -> Option<u32> {
@@ -49,4 +38,29 @@ impl Damage {
         let next = self.0.partition_point(|range| *range.end() < start);
         self.0.get(next).is_some_and(|range| *range.start() <= end)
     }
+}
+
+/// The node's lines, and all below them if it leaves a string or a comment open.
+fn spoiled_by(node: Node, lines: &[&str]) -> RangeInclusive<u32> {
+    let first = node.start_position().row;
+    let last = node.end_position().row;
+    let own = lines.get(first..=last).unwrap_or_default();
+    let count = |mark: &str| own.iter().map(|line| line.matches(mark).count()).sum::<usize>();
+    let is_open = QUOTES.iter().any(|quote| count(quote) % 2 == 1) || count("/*") > count("*/");
+    let end = if is_open { u32::MAX } else { last as u32 + 1 };
+    first as u32 + 1..=end
+}
+
+fn without_overlaps(mut ranges: Vec<RangeInclusive<u32>>) -> Vec<RangeInclusive<u32>> {
+    ranges.sort_by_key(|range| *range.start());
+    let mut joined: Vec<RangeInclusive<u32>> = Vec::new();
+    for range in ranges {
+        match joined.last_mut() {
+            Some(earlier) if range.start() <= earlier.end() => {
+                *earlier = *earlier.start()..=*earlier.end().max(range.end());
+            }
+            _ => joined.push(range),
+        }
+    }
+    joined
 }

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::file::{File, lines_of};
+use super::file::{SourceFile, lines_of};
 use super::{Language, parse};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,15 +38,16 @@ pub fn definitions(path: &str, text: &str) -> Vec<Definition> {
     let Some((language, tree)) = Language::of(path).zip(parse(path, text)) else {
         return Vec::new();
     };
-    let file = File::new(language, path, text);
+    let file = SourceFile::new(language, path, text);
     let mut found = Vec::new();
     // A stack, since generated code can nest deeper than recursion may.
     let mut pending = vec![(tree.root_node(), String::new(), Level::Top)];
     while let Some((node, mut scope, mut level)) = pending.pop() {
         let kind = node.kind();
-        let name = match language.definitions.contains(&kind) {
-            true => file.text_of(node, "name").map(str::to_owned),
-            false => (language.define)(&file, node, level),
+        let name = if language.definitions.contains(&kind) {
+            file.text_of(node, "name").map(str::to_owned)
+        } else {
+            (language.define)(&file, node, level)
         };
         if let Some(name) = name {
             scope = if scope.is_empty() { name } else { format!("{scope}.{name}") };
@@ -63,6 +64,7 @@ pub fn definitions(path: &str, text: &str) -> Vec<Definition> {
                 .filter(|child| child.child_count() > 0)
                 .map(|child| (child, scope.clone(), level)),
         );
+        // So that the first child comes off the stack first.
         pending[first..].reverse();
     }
     found
@@ -79,7 +81,7 @@ fn definition(language: &Language, mut node: Node, name: String) -> Definition {
     {
         node = outer;
     }
-    let end = lines_of(node).1;
+    let (_, end) = lines_of(node);
     while let Some(before) = node.prev_named_sibling()
         && language.attributes.contains(&before.kind())
     {

@@ -32,7 +32,7 @@ pub const LANGUAGE: Language = Language {
 
 const NET_HTTP: Framework = Framework { copies_routes: false, trims_root: false };
 
-fn define(file: &File, node: Node, level: Level) -> Option<String> {
+fn define(file: &SourceFile, node: Node, level: Level) -> Option<String> {
     match node.kind() {
         "method_declaration" => {
             let receiver = file.text_of(field(node, "receiver")?.named_child(0)?, "type")?;
@@ -45,7 +45,7 @@ fn define(file: &File, node: Node, level: Level) -> Option<String> {
     }
 }
 
-fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
+fn gather<'a>(file: &mut SourceFile<'a>, node: Node<'a>, kind: &str) -> bool {
     match kind {
         "call_expression" => {
             return matches!(
@@ -53,16 +53,15 @@ fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
                 "Getenv" | "LookupEnv" | "Handle" | "HandleFunc" | "StripPrefix"
             );
         }
-        "import_spec" => drop(import(file, node)),
+        "import_spec" => {
+            import(file, node);
+        }
         "short_var_declaration" | "assignment_statement" => {
             assign(file, field(node, "left").map(parts).unwrap_or_default(), field(node, "right"));
         }
         "var_spec" => {
-            assign(
-                file,
-                node.children_by_field_name("name", &mut node.walk()).collect(),
-                field(node, "value"),
-            );
+            let names = node.children_by_field_name("name", &mut node.walk()).collect();
+            assign(file, names, field(node, "value"));
         }
         "range_clause" => file.assign(field(node, "left"), None),
         "parameter_declaration" => file.assign(Some(node), None),
@@ -73,14 +72,14 @@ fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
     false
 }
 
-fn assign<'a>(file: &mut File<'a>, names: Vec<Node<'a>>, values: Option<Node<'a>>) {
+fn assign<'a>(file: &mut SourceFile<'a>, names: Vec<Node<'a>>, values: Option<Node<'a>>) {
     let values = values.map(parts).filter(|values| values.len() == names.len()).unwrap_or_default();
     for (position, name) in names.into_iter().enumerate() {
         file.assign(Some(name), values.get(position).copied());
     }
 }
 
-fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
+fn import<'a>(file: &mut SourceFile<'a>, node: Node<'a>) -> Option<()> {
     let module = file.literal(field(node, "path")?)?;
     file.imports(module, node);
     let name = file.text_of(node, "name").or(module.rsplit('/').next())?;
@@ -88,7 +87,7 @@ fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
     Some(())
 }
 
-fn judge<'a>(file: &mut File<'a>, call: Node<'a>) -> Option<()> {
+fn judge<'a>(file: &mut SourceFile<'a>, call: Node<'a>) -> Option<()> {
     let (receiver, name) = file.method(call)?;
     let package = file.qualified(receiver);
     match (name, package.as_deref(), &arguments(call)[..]) {
@@ -118,12 +117,12 @@ fn judge<'a>(file: &mut File<'a>, call: Node<'a>) -> Option<()> {
     Some(())
 }
 
-fn step<'a>(file: &File<'a>, node: Node<'a>) -> Option<Step<'a>> {
+fn step<'a>(file: &SourceFile<'a>, node: Node<'a>) -> Option<RouterStep<'a>> {
     let is_mux = match node.kind() {
         "pointer_type" | "qualified_type" => {
             file.text(node).trim_start_matches('*') == "http.ServeMux"
         }
         _ => file.qualified(field(node, "function")?)? == "net/http.NewServeMux",
     };
-    is_mux.then_some(Step::New(NET_HTTP, ""))
+    if is_mux { Some(RouterStep::New(NET_HTTP, "")) } else { None }
 }

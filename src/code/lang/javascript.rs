@@ -1,6 +1,7 @@
 //! JavaScript and TypeScript, with Express, Hono and Next.js.
 
 mod next;
+mod routers;
 
 use tree_sitter::Node;
 
@@ -61,17 +62,16 @@ pub const LANGUAGE: Language = Language {
     resolve,
     gather,
     judge,
-    step,
+    step: routers::step,
 };
 
-const EXPRESS: Framework = Framework { copies_routes: false, trims_root: true };
-const HONO: Framework = Framework { copies_routes: true, trims_root: true };
-
 fn grammar(path: &str) -> tree_sitter::Language {
-    match path {
-        _ if path.ends_with("tsx") => tree_sitter_typescript::LANGUAGE_TSX.into(),
-        _ if path.ends_with("ts") => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
-        _ => tree_sitter_javascript::LANGUAGE.into(),
+    if path.ends_with("tsx") {
+        tree_sitter_typescript::LANGUAGE_TSX.into()
+    } else if path.ends_with("ts") {
+        tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()
+    } else {
+        tree_sitter_javascript::LANGUAGE.into()
     }
 }
 
@@ -79,7 +79,7 @@ fn is_function(node: Node) -> bool {
     LANGUAGE.functions.contains(&node.kind())
 }
 
-fn define(file: &File, node: Node, level: Level) -> Option<String> {
+fn define(file: &SourceFile, node: Node, level: Level) -> Option<String> {
     let holds_function =
         || field(node, "value").is_some_and(|value| is_function(value) || value.kind() == "class");
     let text_if = |name, kind| {
@@ -98,7 +98,7 @@ fn define(file: &File, node: Node, level: Level) -> Option<String> {
     })
 }
 
-fn resolve<'f, 'a>(file: &'f File<'a>, node: Node<'a>) -> Option<&'f str> {
+fn resolve<'f, 'a>(file: &'f SourceFile<'a>, node: Node<'a>) -> Option<&'f str> {
     match node.kind() {
         "meta_property" => Some(file.text(node)),
         _ => Some(required(file, node)?.trim_start_matches("node:")),
@@ -106,7 +106,7 @@ fn resolve<'f, 'a>(file: &'f File<'a>, node: Node<'a>) -> Option<&'f str> {
 }
 
 /// The module that a call of CommonJS's `require` loads.
-fn required<'a>(file: &File<'a>, call: Node<'a>) -> Option<&'a str> {
+fn required<'a>(file: &SourceFile<'a>, call: Node<'a>) -> Option<&'a str> {
     let callee = field(call, "function").filter(|callee| file.text(*callee) == "require")?;
     match file.meaning(callee) {
         Some(Meaning::Value(value)) if file.called(*value) != "createRequire" => None,
@@ -115,18 +115,20 @@ fn required<'a>(file: &File<'a>, call: Node<'a>) -> Option<&'a str> {
     }
 }
 
-fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
+fn gather<'a>(file: &mut SourceFile<'a>, node: Node<'a>, kind: &str) -> bool {
     match kind {
         "call_expression" => {
             let name = file.called(node);
-            return route_method(name).is_some()
+            return routers::route_method(name).is_some()
                 || matches!(name, "require" | "import" | "use" | "route" | "on" | "mount");
         }
         "member_expression" | "subscript_expression" => {
             return node.child(0).is_some_and(|object| file.text(object).ends_with("env"));
         }
-        "variable_declarator" => return declare(file, node).is_some(),
-        "import_statement" => drop(import(file, node)),
+        "variable_declarator" => return declare(file, node),
+        "import_statement" => {
+            import(file, node);
+        }
         "export_statement" => {
             import(file, node);
             next::export(file, node);
@@ -150,25 +152,30 @@ fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
     false
 }
 
-/// Binds the declared names. `Some` if they are taken out of an object.
-fn declare<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
-    let (pattern, value) = (field(node, "name")?, field(node, "value")?);
+/// Binds the declared names, and says whether they are taken out of an object.
+fn declare<'a>(file: &mut SourceFile<'a>, node: Node<'a>) -> bool {
+    let Some(pattern) = field(node, "name") else { return false };
+    let Some(value) = field(node, "value") else { return false };
     if pattern.kind() != "object_pattern" {
         file.assign(Some(pattern), Some(value));
-        return None;
+        return false;
     }
     let module = required(file, value);
     for part in parts(pattern) {
         let local = field(part, "value").unwrap_or(part);
-        match module.zip(property_name(file, part)).filter(|_| local.child_count() == 0) {
-            Some((module, name)) => file.bind(file.text(local), node, imported(module, Some(name))),
-            None => file.assign(Some(part), None),
+        if let Some(module) = module
+            && let Some(name) = property_name(file, part)
+            && local.child_count() == 0
+        {
+            file.bind(file.text(local), node, imported(module, Some(name)));
+        } else {
+            file.assign(Some(part), None);
         }
     }
-    Some(())
+    true
 }
 
-fn property_name<'a>(file: &File<'a>, pattern: Node<'a>) -> Option<&'a str> {
+fn property_name<'a>(file: &SourceFile<'a>, pattern: Node<'a>) -> Option<&'a str> {
     let key = field(pattern, "key").or_else(|| field(pattern, "left")).unwrap_or(pattern);
     if key.kind().contains("property_identifier") {
         Some(file.text(key))
@@ -182,7 +189,7 @@ fn imported<'a>(module: &str, name: Option<&str>) -> Meaning<'a> {
     Meaning::Imported(name.map_or_else(|| module.to_owned(), |name| format!("{module}.{name}")))
 }
 
-fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
+fn import<'a>(file: &mut SourceFile<'a>, node: Node<'a>) -> Option<()> {
     let source = field(node, "source").or_else(|| field(node.named_child(0)?, "source"))?;
     let module = file.literal(source)?;
     file.imports(module, node);
@@ -201,7 +208,7 @@ fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
     Some(())
 }
 
-fn judge<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
+fn judge<'a>(file: &mut SourceFile<'a>, node: Node<'a>) -> Option<()> {
     let is_environment = |object: Node<'a>| {
         matches!(
             file.qualified(object).as_deref(),
@@ -243,116 +250,17 @@ fn is_read(mut node: Node) -> bool {
     true
 }
 
-fn route_method(name: &str) -> Option<&'static str> {
-    if name == "all" {
-        Some(ANY_METHOD)
-    } else {
-        http_method(name).filter(|_| name.starts_with(char::is_lowercase))
-    }
-}
-
-fn judge_call<'a>(file: &mut File<'a>, call: Node<'a>) -> Option<()> {
+fn judge_call<'a>(file: &mut SourceFile<'a>, call: Node<'a>) -> Option<()> {
     let given = arguments(call);
-    let (&first, rest) = given.split_first()?;
+    let first = *given.first()?;
     let Some((receiver, name)) = file.method(call) else {
         let is_import = field(call, "function")?.kind() == "import";
-        file.imports(if is_import { file.literal(first) } else { required(file, call) }?, call);
+        let module = if is_import { file.literal(first)? } else { required(file, call)? };
+        file.imports(module, call);
         return Some(());
     };
     if name == "get" && file.qualified(receiver).as_deref() == Some("Deno.env") {
         return file.reads_argument(call);
     }
-    let router = file.router(receiver);
-    match name {
-        "use" | "route" | "mount" => {
-            let has_prefix = !rest.is_empty()
-                && (name != "use" || !is_function(first) && first.kind() != "call_expression");
-            let (children, prefix) =
-                if has_prefix { (rest, file.literal(first)) } else { (&given[..], Some("")) };
-            for &child in children {
-                if has_prefix && !is_function(child) || file.router(child).is_some() {
-                    file.mount(child, router.as_ref(), prefix);
-                }
-            }
-        }
-        "on" => {
-            let router = router.filter(|router| router.framework == HONO && rest.len() > 1)?;
-            for method in literals(file, first).into_iter().filter_map(http_method) {
-                for path in literals(file, rest[0]) {
-                    file.route(&router, method, path, rest[0]);
-                }
-            }
-        }
-        _ => {
-            let method = route_method(name)?;
-            if let Some((owner, path)) = express_route(file, receiver) {
-                let router = file.router(owner).filter(|router| router.framework == EXPRESS)?;
-                file.route(
-                    &router,
-                    method,
-                    file.literal(path)?,
-                    field(field(call, "function")?, "property")?,
-                );
-            } else if !rest.is_empty() {
-                let router = router?;
-                for path in literals(file, first) {
-                    file.route(&router, method, path, first);
-                }
-            }
-        }
-    }
-    Some(())
-}
-
-fn literals<'a>(file: &File<'a>, node: Node<'a>) -> Vec<&'a str> {
-    let items = if node.kind() == "array" { parts(node) } else { vec![node] };
-    items.into_iter().filter_map(|item| file.literal(item)).collect()
-}
-
-/// The `app` and the path of `app.route(path).get(…)`.
-fn express_route<'a>(file: &File<'a>, mut call: Node<'a>) -> Option<(Node<'a>, Node<'a>)> {
-    loop {
-        let (receiver, name) = file.method(call)?;
-        match arguments(call)[..] {
-            [path] if name == "route" => return Some((receiver, path)),
-            [first, ..] if route_method(name).is_some() && file.literal(first).is_none() => {
-                call = receiver
-            }
-            _ => return None,
-        }
-    }
-}
-
-fn step<'a>(file: &File<'a>, node: Node<'a>) -> Option<Step<'a>> {
-    if node.kind() == "assignment_expression" {
-        return field(node, "right").map(Step::Same);
-    }
-    let callee = field(node, "function").or_else(|| field(node, "constructor"))?;
-    if let Some(framework) =
-        file.qualified(callee).and_then(|name| framework(&name, file.text(callee)))
-    {
-        return Some(Step::New(framework, ""));
-    }
-    let (receiver, name) = file.method(node)?;
-    match (name, &arguments(node)[..]) {
-        ("basePath", [prefix]) => Some(Step::Under(receiver, file.literal(*prefix)?)),
-        ("use" | "onError" | "notFound" | "disable" | "enable", _)
-        | ("route" | "on" | "set", [_, _, ..]) => Some(Step::Same(receiver)),
-        (_, [_, _, ..]) => route_method(name).map(|_| Step::Same(receiver)),
-        _ => None,
-    }
-}
-
-/// The framework whose router this constructor makes. A framework's own examples import it by a
-/// relative path.
-fn framework(qualified: &str, written: &str) -> Option<Framework> {
-    if let Some(module) = qualified.strip_suffix(".Hono") {
-        return (module.starts_with('.')
-            || module.split(['/', ':', '@']).any(|part| part == "hono"))
-        .then_some(HONO);
-    }
-    let module = qualified.strip_suffix(".Router").unwrap_or(qualified);
-    let is_own_package = written.split('.').next() == Some("express")
-        && module.chars().all(|c| c == '.' || c == '/');
-    (module == "express" || is_own_package).then_some(EXPRESS)
+    routers::judge_method(file, call, receiver, name, &given)
 }

@@ -27,7 +27,7 @@ use tree_sitter::{Node, Parser, Tree};
 use definitions::Level;
 pub use definitions::{Definition, definitions};
 pub use file::{Fact, Facts, facts};
-use file::{File, Step};
+use file::{RouterStep, SourceFile};
 
 pub static LANGUAGES: &[Language] = &[
     rust::LANGUAGE,
@@ -64,7 +64,7 @@ pub struct Language {
     /// Definitions that have their name in the field `name`.
     definitions: Names,
     /// The name that any other node defines.
-    define: fn(&File, Node, Level) -> Option<String>,
+    define: fn(&SourceFile, Node, Level) -> Option<String>,
     /// What gives its name to the definitions inside it, and is none itself.
     qualifiers: Names,
     /// What stands around a definition and belongs to it.
@@ -82,13 +82,14 @@ pub struct Language {
     /// Each kind of `object.member`, with the fields of its two sides.
     members: &'static [[&'static str; 3]],
     /// The dotted name of an expression that is neither an identifier nor a member.
-    resolve: for<'f, 'a> fn(&'f File<'a>, Node<'a>) -> Option<&'f str>,
+    resolve: for<'f, 'a> fn(&'f SourceFile<'a>, Node<'a>) -> Option<&'f str>,
     /// Notes a node's bindings and imports, and says whether to judge it once all are known.
-    gather: for<'a> fn(&mut File<'a>, Node<'a>, &str) -> bool,
-    /// Notes the variables that a node reads and the routes that it adds.
-    judge: for<'a> fn(&mut File<'a>, Node<'a>) -> Option<()>,
+    gather: for<'a> fn(&mut SourceFile<'a>, Node<'a>, &str) -> bool,
+    /// Notes the variables that a node reads and the routes that it adds. Its result only lets it
+    /// give up with `?`.
+    judge: for<'a> fn(&mut SourceFile<'a>, Node<'a>) -> Option<()>,
     /// What an expression has to do with a router.
-    step: for<'a> fn(&File<'a>, Node<'a>) -> Option<Step<'a>>,
+    step: for<'a> fn(&SourceFile<'a>, Node<'a>) -> Option<RouterStep<'a>>,
 }
 
 /// How a language's tokens differ from C's, and which of them a formatter may change.
@@ -152,9 +153,13 @@ pub const MOST_TOKENS_TO_PARSE: usize = 1_100_000;
 
 /// Whether the text has more words and marks than this.
 pub fn has_more_tokens(text: &str, limit: usize) -> bool {
+    if text.len() <= limit {
+        return false;
+    }
     let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || *byte == b'_';
     let runs = text.as_bytes().chunk_by(|one, next| is_word(one) && is_word(next));
-    text.len() > limit && runs.filter(|run| !run[0].is_ascii_whitespace()).nth(limit).is_some()
+    let mut tokens = runs.filter(|run| !run[0].is_ascii_whitespace());
+    tokens.nth(limit).is_some()
 }
 
 /// The tree of a source file, which may hold error nodes.

@@ -63,43 +63,56 @@ pub fn named_in(text: &str) -> Vec<Name> {
 
 fn in_part(part: &str, markup: Markup) -> Vec<(NameKind, &str)> {
     let mut found = Vec::new();
-    let words: Vec<&str> = match part.is_ascii() {
-        true => part.split_ascii_whitespace().collect(),
-        false => part.split_whitespace().collect(),
+    // The split for ASCII is much faster.
+    let words: Vec<&str> = if part.is_ascii() {
+        part.split_ascii_whitespace().collect()
+    } else {
+        part.split_whitespace().collect()
     };
     for (at, word) in words.iter().enumerate() {
-        if markup == Markup::Prose
-            && is_plain_word(word)
-            && !words[..at].last().is_some_and(|last| last.starts_with("run"))
-        {
+        let before = &words[..at];
+        let may_be_script = before.last().is_some_and(|last| last.starts_with("run"));
+        if markup == Markup::Prose && is_plain_word(word) && !may_be_script {
             continue;
         }
-        if let Some(command) = command_argument(&words[..at], word, markup) {
-            found.push(command);
-            continue;
-        }
-        for piece in word.split_inclusive(['(', ')', '[', ']', '"', '\'', ',', ';', '=', '|']) {
-            if piece.contains("://") || piece.starts_with("www.") {
-                break;
-            }
-            let bare = piece.trim_end_matches(|c: char| "()[]\"',;=|.:!?".contains(c));
-            let bare =
-                bare.strip_prefix("**").and_then(|inner| inner.strip_suffix("**")).unwrap_or(bare);
-            found.extend(as_path(bare).map(|path| (NameKind::Path, path)));
-            let is_code = match markup {
-                Markup::Prose => {
-                    piece.ends_with('(') && !word.contains("(s)") && !bare.is_empty()
-                        || looks_coded(bare)
-                }
-                Markup::Span => words.len() == 1 || piece.ends_with('(') || looks_coded(bare),
-                Markup::Block => false,
-            };
-            if is_code && is_identifier(bare) {
-                found.push((NameKind::Symbol, bare));
-            }
+        match command_argument(before, word, markup) {
+            Some(command) => found.push(command),
+            None => in_word(word, markup, words.len() == 1, &mut found),
         }
     }
     found
+}
+
+/// Adds the paths and symbols of a word such as `open("a.txt",mode)`.
+fn in_word<'a>(
+    word: &'a str,
+    markup: Markup,
+    is_alone: bool,
+    found: &mut Vec<(NameKind, &'a str)>,
+) {
+    for piece in word.split_inclusive(['(', ')', '[', ']', '"', '\'', ',', ';', '=', '|']) {
+        if piece.contains("://") || piece.starts_with("www.") {
+            break;
+        }
+        let bare = without_decoration(piece);
+        if let Some(path) = as_path(bare) {
+            found.push((NameKind::Path, path));
+        }
+        let is_call = piece.ends_with('(');
+        let is_code = match markup {
+            Markup::Prose => is_call && !word.contains("(s)") || looks_coded(bare),
+            Markup::Span => is_alone || is_call || looks_coded(bare),
+            Markup::Block => false,
+        };
+        if is_code && is_identifier(bare) {
+            found.push((NameKind::Symbol, bare));
+        }
+    }
+}
+
+fn without_decoration(piece: &str) -> &str {
+    let bare = piece.trim_end_matches(|c: char| "()[]\"',;=|.:!?".contains(c));
+    bare.strip_prefix("**").and_then(|inner| inner.strip_suffix("**")).unwrap_or(bare)
 }
 
 /// Nearly every word of prose is one, and can name nothing.
@@ -135,8 +148,8 @@ fn command_argument<'a>(
     let name = word.trim_end_matches(['.', ',', ';', ':', ')']);
     let is_file = name.contains('/') || super::Language::of(name).is_some();
     let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_:./".contains(c));
-    (is_plain && name.starts_with(|c: char| c.is_alphanumeric() || c == '_') && !is_file)
-        .then_some((kind, name))
+    let starts_well = name.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+    if is_plain && starts_well && !is_file { Some((kind, name)) } else { None }
 }
 
 fn is_package_manager_command(word: &str) -> bool {
@@ -158,7 +171,10 @@ fn as_path(word: &str) -> Option<&str> {
     let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/._-@+".contains(c));
     let is_path =
         is_plain && (path.contains('/') || has_extension) && path.contains(char::is_alphabetic);
-    (is_path && !path.starts_with('/')).then(|| path.trim_start_matches("./").trim_end_matches('/'))
+    if !is_path || path.starts_with('/') {
+        return None;
+    }
+    Some(path.trim_start_matches("./").trim_end_matches('/'))
 }
 
 fn is_identifier(word: &str) -> bool {

@@ -35,7 +35,7 @@ pub const LANGUAGE: Language = Language {
     ..Language::PLAIN
 };
 
-fn define(file: &File, node: Node, _: Level) -> Option<String> {
+fn define(file: &SourceFile, node: Node, _: Level) -> Option<String> {
     let element = match node.kind() {
         "const_declaration" => child_of_kind(node, "const_element")?,
         "property_declaration" => child_of_kind(node, "property_element")?,
@@ -44,7 +44,7 @@ fn define(file: &File, node: Node, _: Level) -> Option<String> {
     Some(file.text(element.named_child(0)?).into())
 }
 
-fn judge<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
+fn judge<'a>(file: &mut SourceFile<'a>, node: Node<'a>) -> Option<()> {
     match (node.kind(), &parts(node)[..]) {
         ("namespace_use_declaration", all) => {
             let (prefix, clauses) = match all {
@@ -59,15 +59,18 @@ fn judge<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
         }
         // `env` is the function of Laravel and others.
         ("function_call_expression", [name, _]) => {
-            let is_read = matches!(file.text(*name).trim_start_matches('\\'), "getenv" | "env");
-            let argument = parts(*arguments(node).first().filter(|_| is_read)?).pop()?;
-            file.reads(file.literal(argument)?, node);
+            if matches!(file.text(*name).trim_start_matches('\\'), "getenv" | "env") {
+                let argument = parts(*arguments(node).first()?).pop()?;
+                file.reads(file.literal(argument)?, node);
+            }
         }
         ("subscript_expression", [object, name]) if file.text(*object) == "$_ENV" => {
             let outer = node.parent()?;
             let is_written = outer.kind() == "unset_statement"
                 || outer.kind() == "assignment_expression" && field(outer, "left") == Some(node);
-            file.reads(file.literal(*name).filter(|_| !is_written)?, node);
+            if !is_written {
+                file.reads(file.literal(*name)?, node);
+            }
         }
         (kind, [path]) if kind.starts_with("require") || kind.starts_with("include") => {
             let path =

@@ -41,7 +41,7 @@ pub const LANGUAGE: Language = Language {
 const FLASK: Framework = Framework { copies_routes: false, trims_root: false };
 const FAST_API: Framework = Framework { copies_routes: true, trims_root: false };
 
-fn define(file: &File, node: Node, level: Level) -> Option<String> {
+fn define(file: &SourceFile, node: Node, level: Level) -> Option<String> {
     if level != Level::Top || node.kind() != "assignment" {
         return None;
     }
@@ -50,7 +50,7 @@ fn define(file: &File, node: Node, level: Level) -> Option<String> {
         .map(|name| file.text(name).into())
 }
 
-fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
+fn gather<'a>(file: &mut SourceFile<'a>, node: Node<'a>, kind: &str) -> bool {
     match kind {
         "call" => {
             return matches!(
@@ -68,7 +68,7 @@ fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
             return node.child(0).is_some_and(|object| file.text(object).ends_with("environ"));
         }
         "comparison_operator" => return file.text(node).ends_with("environ"),
-        "import_statement" | "import_from_statement" => drop(import(file, node)),
+        "import_statement" | "import_from_statement" => import(file, node),
         "assignment" if field(node, "right").is_some() => {
             file.assign(field(node, "left"), field(node, "right"))
         }
@@ -80,10 +80,13 @@ fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
     false
 }
 
-fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
+fn import<'a>(file: &mut SourceFile<'a>, node: Node<'a>) {
     let from = file.text_of(node, "module_name");
+    // As in `from . import sibling`.
     let is_bare_package = from.is_some_and(|module| module.ends_with('.'));
-    if let Some(module) = from.filter(|_| !is_bare_package) {
+    if let Some(module) = from
+        && !is_bare_package
+    {
         file.imports(module, node);
     }
     for item in node.children_by_field_name("name", &mut node.walk()) {
@@ -102,10 +105,9 @@ fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
         };
         file.bind(local, node, Meaning::Imported(module));
     }
-    Some(())
 }
 
-fn judge<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
+fn judge<'a>(file: &mut SourceFile<'a>, node: Node<'a>) -> Option<()> {
     match (node.kind(), &parts(node)[..]) {
         ("decorator", [call]) => return route(file, *call),
         ("call", [callee, _]) => match file.qualified(*callee).as_deref() {
@@ -141,7 +143,7 @@ fn is_read(mut node: Node) -> bool {
 }
 
 /// The value of a keyword argument, or else a `**` argument that may hold it.
-fn keyword<'a>(file: &File<'a>, call: Node<'a>, name: &str) -> Option<Node<'a>> {
+fn keyword<'a>(file: &SourceFile<'a>, call: Node<'a>, name: &str) -> Option<Node<'a>> {
     let given = arguments(call);
     let named = given.iter().find(|argument| file.text_of(**argument, "name") == Some(name));
     let named = named.and_then(|argument| field(*argument, "value"));
@@ -149,36 +151,36 @@ fn keyword<'a>(file: &File<'a>, call: Node<'a>, name: &str) -> Option<Node<'a>> 
 }
 
 /// A prefix that is empty when not given, and `None` when it is no literal.
-fn prefix<'a>(file: &File<'a>, call: Node<'a>, name: &str) -> Option<&'a str> {
+fn prefix<'a>(file: &SourceFile<'a>, call: Node<'a>, name: &str) -> Option<&'a str> {
     keyword(file, call, name).map_or(Some(""), |value| file.literal(value))
 }
 
-fn route<'a>(file: &mut File<'a>, call: Node<'a>) -> Option<()> {
+fn route<'a>(file: &mut SourceFile<'a>, call: Node<'a>) -> Option<()> {
     let (receiver, name) = file.method(call)?;
     let router = file.router(receiver)?;
     let path = file.literal(keyword(file, call, "path").or(arguments(call).first().copied())?)?;
     let general = if router.framework == FLASK { "route" } else { "api_route" };
-    let methods = match keyword(file, call, "methods") {
-        _ if name != general => vec![name],
-        None if arguments(call)
-            .iter()
-            .skip(1)
-            .all(|argument| argument.kind() == "keyword_argument") =>
-        {
-            vec!["GET"]
-        }
-        Some(list) if matches!(list.kind(), "list" | "tuple" | "set") => {
-            parts(list).into_iter().filter_map(|method| file.literal(method)).collect()
-        }
-        _ => return None,
-    };
+    let methods = if name == general { listed_methods(file, call)? } else { vec![name] };
     for method in methods.into_iter().filter_map(http_method) {
         file.route(&router, method, path, call);
     }
     Some(())
 }
 
-fn mount<'a>(file: &mut File<'a>, call: Node<'a>) -> Option<()> {
+/// The methods of a decorator whose own name is none.
+fn listed_methods<'a>(file: &SourceFile<'a>, call: Node<'a>) -> Option<Vec<&'a str>> {
+    let Some(list) = keyword(file, call, "methods") else {
+        let has_only_keywords =
+            arguments(call).iter().skip(1).all(|argument| argument.kind() == "keyword_argument");
+        return if has_only_keywords { Some(vec!["GET"]) } else { None };
+    };
+    if !matches!(list.kind(), "list" | "tuple" | "set") {
+        return None;
+    }
+    Some(parts(list).into_iter().filter_map(|method| file.literal(method)).collect())
+}
+
+fn mount<'a>(file: &mut SourceFile<'a>, call: Node<'a>) -> Option<()> {
     let given = arguments(call);
     let parent = file.method(call).and_then(|(receiver, _)| file.router(receiver));
     let (child, prefix) = match file.called(call) {
@@ -188,7 +190,8 @@ fn mount<'a>(file: &mut File<'a>, call: Node<'a>) -> Option<()> {
             let has_own =
                 file.router(*given.first()?).is_some_and(|child| !child.prefix.is_empty());
             let replaces = has_own && keyword(file, call, "url_prefix").is_some();
-            (given[0], prefix(file, call, "url_prefix").filter(|_| !replaces))
+            let prefix = if replaces { None } else { prefix(file, call, "url_prefix") };
+            (given[0], prefix)
         }
         "mount" | "DispatcherMiddleware" => (*given.get(1)?, file.literal(given[0])),
         _ => return None,
@@ -197,12 +200,12 @@ fn mount<'a>(file: &mut File<'a>, call: Node<'a>) -> Option<()> {
     Some(())
 }
 
-fn step<'a>(file: &File<'a>, node: Node<'a>) -> Option<Step<'a>> {
+fn step<'a>(file: &SourceFile<'a>, node: Node<'a>) -> Option<RouterStep<'a>> {
     Some(match file.qualified(field(node, "function")?)?.as_str() {
-        "flask.Flask" => Step::New(FLASK, ""),
-        "flask.Blueprint" => Step::New(FLASK, prefix(file, node, "url_prefix")?),
-        "fastapi.FastAPI" => Step::New(FAST_API, ""),
-        "fastapi.APIRouter" => Step::New(FAST_API, prefix(file, node, "prefix")?),
+        "flask.Flask" => RouterStep::New(FLASK, ""),
+        "flask.Blueprint" => RouterStep::New(FLASK, prefix(file, node, "url_prefix")?),
+        "fastapi.FastAPI" => RouterStep::New(FAST_API, ""),
+        "fastapi.APIRouter" => RouterStep::New(FAST_API, prefix(file, node, "prefix")?),
         _ => return None,
     })
 }

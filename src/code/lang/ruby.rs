@@ -24,25 +24,26 @@ pub const LANGUAGE: Language = Language {
     ..Language::PLAIN
 };
 
-fn define(file: &File, node: Node, level: Level) -> Option<String> {
+fn define(file: &SourceFile, node: Node, level: Level) -> Option<String> {
     let name = match node.kind() {
         "class" | "module" => field(node, "name")?,
         "assignment" if level == Level::Top => {
-            field(node, "left").filter(|it| it.kind() == "constant")?
+            field(node, "left").filter(|left| left.kind() == "constant")?
         }
         _ => return None,
     };
     Some(file.text(name).trim_start_matches("::").replace("::", "."))
 }
 
-fn judge<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
-    if let ("element_reference", [object, name]) = (node.kind(), &parts(node)[..]) {
+fn judge<'a>(file: &mut SourceFile<'a>, node: Node<'a>) -> Option<()> {
+    if node.kind() == "element_reference"
+        && let [object, name] = &parts(node)[..]
+    {
         let outer = node.parent()?;
         let is_written = outer.kind() == "assignment" && field(outer, "left") == Some(node);
-        file.reads(
-            file.literal(*name).filter(|_| file.text(*object) == "ENV" && !is_written)?,
-            node,
-        );
+        if file.text(*object) == "ENV" && !is_written {
+            file.reads(file.literal(*name)?, node);
+        }
         return Some(());
     }
     let first = || file.literal(*arguments(node).first()?);

@@ -53,7 +53,7 @@ pub const LANGUAGE: Language = Language {
 
 const AXUM: Framework = Framework { copies_routes: true, trims_root: true };
 
-fn define(file: &File, node: Node, _: Level) -> Option<String> {
+fn define(file: &SourceFile, node: Node, _: Level) -> Option<String> {
     match node.kind() {
         "impl_item" => bare_type(file.text_of(node, "type")?).map(str::to_owned),
         _ => None,
@@ -61,14 +61,14 @@ fn define(file: &File, node: Node, _: Level) -> Option<String> {
 }
 
 /// The import behind `Router::<State>`.
-fn resolve<'f>(file: &'f File, node: Node) -> Option<&'f str> {
+fn resolve<'f>(file: &'f SourceFile, node: Node) -> Option<&'f str> {
     match (node.kind(), file.meaning(field(node, "type")?)?) {
         ("generic_type", Meaning::Imported(name)) => Some(name),
         _ => None,
     }
 }
 
-fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
+fn gather<'a>(file: &mut SourceFile<'a>, node: Node<'a>, kind: &str) -> bool {
     match kind {
         "call_expression" => {
             return matches!(
@@ -77,7 +77,9 @@ fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
             );
         }
         "macro_invocation" => return matches!(file.called(node), "env" | "option_env"),
-        "use_declaration" => drop(import(file, node)),
+        "use_declaration" => {
+            import(file, node);
+        }
         "extern_crate_declaration" => {
             file.imports(file.text_of(node, "name").unwrap_or_default(), node)
         }
@@ -92,7 +94,7 @@ fn gather<'a>(file: &mut File<'a>, node: Node<'a>, kind: &str) -> bool {
     false
 }
 
-fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
+fn import<'a>(file: &mut SourceFile<'a>, node: Node<'a>) -> Option<()> {
     let mut pending = vec![(Vec::new(), field(node, "argument")?)];
     while let Some((mut path, tree)) = pending.pop() {
         if tree.kind() == "use_list" {
@@ -115,14 +117,16 @@ fn import<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
             file.imports(&module.join("::"), node);
         }
         let name = file.text_of(tree, "alias").or(path.last().copied());
-        if let Some(name) = name.filter(|_| tree.kind() != "use_wildcard") {
+        if let Some(name) = name
+            && tree.kind() != "use_wildcard"
+        {
             file.bind(name, node, Meaning::Imported(path.join(".")));
         }
     }
     Some(())
 }
 
-fn judge<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
+fn judge<'a>(file: &mut SourceFile<'a>, node: Node<'a>) -> Option<()> {
     if node.kind() == "macro_invocation" {
         file.reads(file.literal(parts(node).last()?.named_child(0)?)?, node);
         return Some(());
@@ -137,7 +141,8 @@ fn judge<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
     let router = file.router(receiver);
     match (name, &arguments(node)[..]) {
         ("route", [path, handlers]) => {
-            let (router, text) = (router?, file.literal(*path)?);
+            let router = router?;
+            let text = file.literal(*path)?;
             for method in methods(file, *handlers)?.into_iter().rev() {
                 file.route(&router, method, text, *path);
             }
@@ -154,7 +159,7 @@ fn judge<'a>(file: &mut File<'a>, node: Node<'a>) -> Option<()> {
 }
 
 /// The methods of `get(list).post(add)`, last first.
-fn methods<'a>(file: &File<'a>, mut call: Node<'a>) -> Option<Vec<&'static str>> {
+fn methods<'a>(file: &SourceFile<'a>, mut call: Node<'a>) -> Option<Vec<&'static str>> {
     let named = |name: &str| match name.trim_end_matches("_service") {
         "any" => Some(ANY_METHOD),
         name => http_method(name),
@@ -172,18 +177,21 @@ fn methods<'a>(file: &File<'a>, mut call: Node<'a>) -> Option<Vec<&'static str>>
     }
 }
 
-fn step<'a>(file: &File<'a>, node: Node<'a>) -> Option<Step<'a>> {
+fn step<'a>(file: &SourceFile<'a>, node: Node<'a>) -> Option<RouterStep<'a>> {
     let callee = field(node, "function")?;
     if callee.kind() == "field_expression" {
         let (receiver, name) = file.method(node)?;
-        let keeps_router =
-            name.starts_with("route") || name.starts_with("nest") || name.contains("fallback");
-        return (keeps_router || matches!(name, "merge" | "layer" | "with_state" | "clone"))
-            .then_some(Step::Same(receiver));
+        let keeps_router = name.starts_with("route")
+            || name.starts_with("nest")
+            || name.contains("fallback")
+            || matches!(name, "merge" | "layer" | "with_state" | "clone");
+        return if keeps_router { Some(RouterStep::Same(receiver)) } else { None };
     }
     if let Some(Meaning::Function(function)) = file.meaning(callee) {
-        return parts(field(*function, "body")?).pop().map(Step::Same);
+        return parts(field(*function, "body")?).pop().map(RouterStep::Same);
     }
-    matches!(file.qualified(callee)?.as_str(), "axum.Router.new" | "axum.routing.Router.new")
-        .then_some(Step::New(AXUM, ""))
+    match file.qualified(callee)?.as_str() {
+        "axum.Router.new" | "axum.routing.Router.new" => Some(RouterStep::New(AXUM, "")),
+        _ => None,
+    }
 }

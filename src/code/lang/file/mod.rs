@@ -5,12 +5,13 @@
 
 mod routes;
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::Range;
 
 use tree_sitter::Node;
 
-pub use routes::{ANY_METHOD, Framework, Router, Step, http_method};
+pub use routes::{ANY_METHOD, Framework, Router, RouterStep, http_method};
 
 use super::damage::Damage;
 use super::{Language, parse};
@@ -35,7 +36,8 @@ pub struct Facts {
 pub fn facts(path: &str, text: &str) -> Result<Facts, String> {
     let Some(language) = Language::of(path) else { return Ok(Facts::default()) };
     let tree = parse(path, text).ok_or("the parser gave up")?;
-    let (damage, mut file) = (Damage::of(tree.root_node(), text), File::new(language, path, text));
+    let damage = Damage::of(tree.root_node(), text);
+    let mut file = SourceFile::new(language, path, text);
     for candidate in file.walk(tree.root_node()) {
         (language.judge)(&mut file, candidate);
     }
@@ -53,6 +55,17 @@ pub fn facts(path: &str, text: &str) -> Result<Facts, String> {
 /// Among a language's receivers: any variable.
 pub const ANY_RECEIVER: &str = "*";
 
+/// How the kinds of node end whose names, in a pattern, are used and not bound.
+const BINDING_NOTHING: [&str; 7] = [
+    "expression",
+    "attribute",
+    "subscript",
+    "call",
+    "type",
+    "type_annotation",
+    "scoped_identifier",
+];
+
 pub enum Meaning<'a> {
     /// A module or one of its members, joined by dots.
     Imported(String),
@@ -69,7 +82,7 @@ struct Binding<'a> {
     meaning: Meaning<'a>,
 }
 
-pub struct File<'a> {
+pub struct SourceFile<'a> {
     language: &'static Language,
     pub path: &'a str,
     text: &'a str,
@@ -81,10 +94,18 @@ pub struct File<'a> {
     facts: Vec<Fact>,
 }
 
-impl<'a> File<'a> {
+impl<'a> SourceFile<'a> {
     pub fn new(language: &'static Language, path: &'a str, text: &'a str) -> Self {
-        let (scopes, bindings, fields, routes, facts) = Default::default();
-        Self { language, path, text, scopes, bindings, fields, routes, facts }
+        Self {
+            language,
+            path,
+            text,
+            scopes: Vec::new(),
+            bindings: HashMap::new(),
+            fields: HashMap::new(),
+            routes: routes::Routes::default(),
+            facts: Vec::new(),
+        }
     }
 
     /// Gathers the bindings, and gives the nodes that are left to judge.
@@ -168,8 +189,11 @@ impl<'a> File<'a> {
 
     pub fn bind(&mut self, name: &'a str, at: Node, meaning: Meaning<'a>) {
         // A function's name belongs to the scope around it.
-        let own = usize::from(matches!(meaning, Meaning::Function(_)));
-        let scope = self.scopes.iter().rev().nth(own).cloned().unwrap_or(0..usize::MAX);
+        let mut enclosing = self.scopes.iter().rev();
+        if matches!(meaning, Meaning::Function(_)) {
+            enclosing.next();
+        }
+        let scope = enclosing.next().cloned().unwrap_or(0..usize::MAX);
         self.bindings.entry(name).or_default().push(Binding {
             scope,
             from: at.end_byte(),
@@ -184,22 +208,13 @@ impl<'a> File<'a> {
         if !self.language.receivers.contains(&ANY_RECEIVER) {
             self.set_field(self.own_field(pattern), value);
         }
-        if let Some(value) = value.filter(|_| pattern.kind() == "identifier") {
+        if let Some(value) = value
+            && pattern.kind() == "identifier"
+        {
             return self.bind(self.text(pattern), value, Meaning::Value(value));
         }
-        let binds = |node: Node| {
-            ![
-                "expression",
-                "attribute",
-                "subscript",
-                "call",
-                "type",
-                "type_annotation",
-                "scoped_identifier",
-            ]
-            .iter()
-            .any(|ending| node.kind().ends_with(ending))
-        };
+        let binds =
+            |node: Node| !BINDING_NOTHING.iter().any(|ending| node.kind().ends_with(ending));
         for name in identifiers(pattern, binds) {
             self.bind(self.text(name), value.unwrap_or(name), Meaning::Unknown);
         }
@@ -216,8 +231,10 @@ impl<'a> File<'a> {
         let (object, name) = self.member(node)?;
         let is_variable =
             || matches!(self.meaning(object), Some(Meaning::Unknown | Meaning::Value(_)));
-        let is_own = |it: &&str| *it == self.text(object) || *it == ANY_RECEIVER && is_variable();
-        self.language.receivers.iter().any(is_own).then_some(name)
+        let receivers = self.language.receivers;
+        let is_own = receivers.contains(&self.text(object))
+            || receivers.contains(&ANY_RECEIVER) && is_variable();
+        if is_own { Some(name) } else { None }
     }
 
     /// What the field holds, if the file gives it one value and no other.
@@ -232,14 +249,15 @@ impl<'a> File<'a> {
 
     /// What a name means where it stands. `None` if the file does not bind it there.
     pub fn meaning(&self, name: Node) -> Option<&Meaning<'a>> {
-        let (at, may_shadow) = (name.start_byte(), self.language.shadows);
+        let at = name.start_byte();
+        let may_shadow = self.language.shadows;
         let visible = self.bindings.get(self.text(name))?.iter().filter(|binding| {
             let is_item = matches!(binding.meaning, Meaning::Imported(_) | Meaning::Function(_));
             binding.scope.contains(&at) && (!may_shadow || is_item || binding.from <= at)
         });
-        let nearest = visible
-            .clone()
-            .min_by_key(|binding| (binding.scope.len(), usize::MAX - binding.from))?;
+        // The innermost scope, and in it the latest binding.
+        let nearest =
+            visible.clone().min_by_key(|binding| (binding.scope.len(), Reverse(binding.from)))?;
         let agrees = |other: &Binding| match (&other.meaning, &nearest.meaning) {
             (Meaning::Imported(one), Meaning::Imported(another)) => one == another,
             _ => std::ptr::eq(other, nearest),
@@ -260,18 +278,20 @@ impl<'a> File<'a> {
                 node = object;
                 continue;
             }
-            names.push(match node.kind() {
-                "identifier" => match self.meaning(node) {
-                    Some(Meaning::Value(value)) => {
-                        node = *value;
+            let root = if node.kind() == "identifier" {
+                match self.meaning(node) {
+                    Some(Meaning::Value(aliased)) => {
+                        node = *aliased;
                         continue;
                     }
                     Some(Meaning::Imported(name)) => name,
-                    None => self.text(node),
                     Some(_) => return None,
-                },
-                _ => (self.language.resolve)(self, node)?,
-            });
+                    None => self.text(node),
+                }
+            } else {
+                (self.language.resolve)(self, node)?
+            };
+            names.push(root);
             names.reverse();
             return Some(names.join("."));
         }
@@ -313,9 +333,11 @@ pub fn child_of_kind<'a>(node: Node<'a>, kind: &str) -> Option<Node<'a>> {
 
 /// Counted from 1. A directive of the preprocessor takes in the line feed after it.
 pub fn lines_of(node: Node) -> (u32, u32) {
-    let (start, end) = (node.start_position(), node.end_position());
+    let start = node.start_position();
+    let end = node.end_position();
     let is_past = end.column == 0 && end.row > start.row && node.kind().starts_with("preproc");
-    (start.row as u32 + 1, end.row as u32 + u32::from(!is_past))
+    let last_row = if is_past { end.row - 1 } else { end.row };
+    (start.row as u32 + 1, last_row as u32 + 1)
 }
 
 /// The named children, without comments.
@@ -329,7 +351,8 @@ pub fn arguments(call: Node) -> Vec<Node> {
 
 /// The identifiers at or below a node, without entering the nodes that `enters` refuses.
 fn identifiers(node: Node, enters: impl Fn(Node) -> bool) -> Vec<Node> {
-    let (mut found, mut pending) = (Vec::new(), vec![node]);
+    let mut found = Vec::new();
+    let mut pending = vec![node];
     while let Some(node) = pending.pop() {
         if matches!(node.kind(), "identifier" | "shorthand_property_identifier_pattern") {
             found.push(node);

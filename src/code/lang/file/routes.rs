@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::{File, Meaning, identifiers, parts};
+use super::{Meaning, SourceFile, identifiers, parts};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Framework {
@@ -15,7 +15,7 @@ pub struct Framework {
     pub trims_root: bool,
 }
 
-pub enum Step<'a> {
+pub enum RouterStep<'a> {
     /// It makes a router, with this prefix.
     New(Framework, &'a str),
     /// It gives the router that the node gives.
@@ -39,13 +39,21 @@ struct Mount {
     afterwards: Range<usize>,
 }
 
+/// A route as its own router has it, before that is mounted anywhere.
+struct Route<'a> {
+    router: Router,
+    method: &'static str,
+    path: &'a str,
+    at: Node<'a>,
+}
+
 #[derive(Default)]
 pub struct Routes<'a> {
     routers: HashMap<usize, Option<Router>>,
     mounts: HashMap<usize, Vec<Mount>>,
     /// Code whose routes end up under a prefix that cannot be worked out.
     obscured: Vec<Range<usize>>,
-    found: Vec<(Router, &'static str, &'a str, Node<'a>)>,
+    found: Vec<Route<'a>>,
 }
 
 /// The method as claims spell it, for a word that names one.
@@ -64,7 +72,7 @@ impl Router {
     }
 }
 
-impl<'a> File<'a> {
+impl<'a> SourceFile<'a> {
     /// The router that the expression provably gives.
     pub fn router(&mut self, mut node: Node<'a>) -> Option<Router> {
         let mut chain = Vec::new();
@@ -76,20 +84,20 @@ impl<'a> File<'a> {
             self.routes.routers.insert(node.id(), None);
             let step = match node.kind() {
                 "identifier" => match self.meaning(node)? {
-                    Meaning::Value(value) => Step::Same(*value),
+                    Meaning::Value(value) => RouterStep::Same(*value),
                     _ => return None,
                 },
-                "parenthesized_expression" => Step::Same(*parts(node).first()?),
-                _ if let Some(value) = self.field_value(node) => Step::Same(value),
+                "parenthesized_expression" => RouterStep::Same(*parts(node).first()?),
+                _ if let Some(value) = self.field_value(node) => RouterStep::Same(value),
                 _ => (self.language.step)(self, node)?,
             };
             let (inner, prefix) = match step {
-                Step::New(framework, prefix) => {
+                RouterStep::New(framework, prefix) => {
                     chain.push((node.id(), prefix));
                     break Router::new(framework, node);
                 }
-                Step::Same(inner) => (inner, ""),
-                Step::Under(inner, prefix) => (inner, prefix),
+                RouterStep::Same(inner) => (inner, ""),
+                RouterStep::Under(inner, prefix) => (inner, prefix),
             };
             chain.push((node.id(), prefix));
             node = inner;
@@ -102,7 +110,7 @@ impl<'a> File<'a> {
     }
 
     pub fn route(&mut self, router: &Router, method: &'static str, path: &'a str, at: Node<'a>) {
-        self.routes.found.push((router.clone(), method, path, at));
+        self.routes.found.push(Route { router: router.clone(), method, path, at });
     }
 
     /// A route whose whole path is known, in pieces with or without their slashes.
@@ -115,23 +123,20 @@ impl<'a> File<'a> {
 
     /// The child serves under the parent at the prefix. Without either, its routes are left out.
     pub fn mount(&mut self, child: Node<'a>, parent: Option<&Router>, prefix: Option<&str>) {
-        if let Some(router) = self.router(child) {
-            let place = parent.zip(prefix).and_then(|(parent, prefix)| {
-                Some((parent.origin, extended(&parent.prefix, prefix)?))
-            });
-            let function = std::iter::successors(child.parent(), Node::parent)
-                .find(|outer| outer.kind().contains("function"));
-            let afterwards =
-                child.end_byte()..function.map_or(usize::MAX, |function| function.end_byte());
-            return self
-                .routes
-                .mounts
-                .entry(router.origin)
-                .or_default()
-                .push(Mount { place, afterwards });
-        }
-        // It may wrap or build any router that it mentions.
-        let mut pending = vec![child];
+        let Some(router) = self.router(child) else { return self.obscure(child) };
+        let place = parent
+            .zip(prefix)
+            .and_then(|(parent, prefix)| Some((parent.origin, extended(&parent.prefix, prefix)?)));
+        let function = std::iter::successors(child.parent(), Node::parent)
+            .find(|outer| outer.kind().contains("function"));
+        let afterwards =
+            child.end_byte()..function.map_or(usize::MAX, |function| function.end_byte());
+        self.routes.add_mount(&router, Mount { place, afterwards });
+    }
+
+    /// Mounted code that is not itself a router may wrap or build any router that it mentions.
+    fn obscure(&mut self, mounted: Node<'a>) {
+        let mut pending = vec![mounted];
         while let Some(code) = pending.pop() {
             if self.routes.obscured.contains(&code.byte_range()) {
                 continue;
@@ -142,11 +147,7 @@ impl<'a> File<'a> {
             };
             for name in identifiers(code, is_local) {
                 if let Some(router) = self.router(name) {
-                    self.routes
-                        .mounts
-                        .entry(router.origin)
-                        .or_default()
-                        .push(Mount { place: None, afterwards: 0..0 });
+                    self.routes.add_mount(&router, Mount { place: None, afterwards: 0..0 });
                 } else if let Some(Meaning::Value(source) | Meaning::Function(source)) =
                     self.meaning(name)
                 {
@@ -157,40 +158,70 @@ impl<'a> File<'a> {
     }
 
     pub(super) fn report_routes(&mut self) {
-        // Bounds the work on routers that are mounted in a cycle.
-        const MOST_MOUNTS: usize = 64;
         let routes = std::mem::take(&mut self.routes);
-        for (Router { framework, prefix, origin }, method, path, at) in routes.found {
-            if routes.obscured.iter().any(|code| code.contains(&at.start_byte())) {
-                continue;
-            }
-            let mut pending = vec![(origin, prefix)];
-            for _ in 0..MOST_MOUNTS {
-                let Some((origin, prefix)) = pending.pop() else { break };
-                let Some(mounts) = routes.mounts.get(&origin) else {
-                    let is_root = path.is_empty() || path == "/" && framework.trims_root;
-                    let path = match path {
-                        _ if is_root && !prefix.is_empty() => "",
-                        _ if path.starts_with('/') => path,
-                        _ => continue,
-                    };
-                    let subject = format!("route:{method} {prefix}{path}");
-                    self.state([&subject, "routed_in", self.path], at);
-                    continue;
-                };
-                for Mount { place, afterwards } in mounts {
-                    if let Some((parent, outer)) = place
-                        && !(framework.copies_routes && afterwards.contains(&at.start_byte()))
-                    {
-                        pending.push((*parent, format!("{outer}{prefix}")));
-                    }
+        for route in &routes.found {
+            for prefix in routes.prefixes_of(route) {
+                if let Some(path) = route.path_below(&prefix) {
+                    let subject = format!("route:{} {prefix}{path}", route.method);
+                    self.state([&subject, "routed_in", self.path], route.at);
                 }
             }
         }
     }
 }
 
+impl Routes<'_> {
+    fn add_mount(&mut self, router: &Router, mount: Mount) {
+        self.mounts.entry(router.origin).or_default().push(mount);
+    }
+
+    /// The whole prefix for each way in which the route's router is known to be mounted.
+    fn prefixes_of(&self, route: &Route) -> Vec<String> {
+        // Bounds the work on routers that are mounted in a cycle.
+        const MOST_MOUNTS: usize = 64;
+        let position = route.at.start_byte();
+        if self.obscured.iter().any(|code| code.contains(&position)) {
+            return Vec::new();
+        }
+        let mut prefixes = Vec::new();
+        let mut pending = vec![(route.router.origin, route.router.prefix.clone())];
+        for _ in 0..MOST_MOUNTS {
+            let Some((origin, prefix)) = pending.pop() else { break };
+            let Some(mounts) = self.mounts.get(&origin) else {
+                prefixes.push(prefix);
+                continue;
+            };
+            for Mount { place, afterwards } in mounts {
+                let is_too_late =
+                    route.router.framework.copies_routes && afterwards.contains(&position);
+                if let Some((parent, outer)) = place
+                    && !is_too_late
+                {
+                    pending.push((*parent, format!("{outer}{prefix}")));
+                }
+            }
+        }
+        prefixes
+    }
+}
+
+impl Route<'_> {
+    /// What follows the prefix. `None` if that is no path.
+    fn path_below(&self, prefix: &str) -> Option<&str> {
+        let is_root = self.path.is_empty() || self.path == "/" && self.router.framework.trims_root;
+        if is_root && !prefix.is_empty() {
+            Some("")
+        } else if self.path.starts_with('/') {
+            Some(self.path)
+        } else {
+            None
+        }
+    }
+}
+
 fn extended(prefix: &str, more: &str) -> Option<String> {
-    (more.is_empty() || more.starts_with('/'))
-        .then(|| format!("{prefix}{}", more.trim_end_matches('/')))
+    if !more.is_empty() && !more.starts_with('/') {
+        return None;
+    }
+    Some(format!("{prefix}{}", more.trim_end_matches('/')))
 }

@@ -4,55 +4,71 @@ use tree_sitter::Node;
 
 use crate::code::lang::file::*;
 
-pub fn export<'a>(file: &mut File<'a>, statement: Node<'a>) -> Option<()> {
+pub fn export<'a>(file: &mut SourceFile<'a>, statement: Node<'a>) -> Option<()> {
     let mut folders: Vec<&str> = file.path.split('/').collect();
-    let stem = folders.pop()?.rsplit_once('.')?.0;
-    let is_default = statement.children(&mut statement.walk()).any(|it| it.kind() == "default");
-    let (verbs, mut path) = match stem {
-        "page" | "route" if let Some(at) = root(&folders, "app") => {
-            let verbs = match stem {
-                "page" => Vec::from_iter(is_default.then_some("GET")),
-                _ => names(file, statement).into_iter().filter_map(verb).collect(),
-            };
-            (verbs, folders.split_off(at + 1))
+    let (stem, _) = folders.pop()?.rsplit_once('.')?;
+    let is_default =
+        statement.children(&mut statement.walk()).any(|child| child.kind() == "default");
+    if matches!(stem, "page" | "route")
+        && let Some(at) = root(&folders, "app")
+    {
+        let path = &folders[at + 1..];
+        if stem == "route" {
+            for verb in names(file, statement).into_iter().filter_map(verb) {
+                serve(file, verb, path, statement);
+            }
+        } else if is_default {
+            serve(file, "GET", path, statement);
         }
-        // Other tools have a folder of pages too, but none of these in it.
-        _ => {
-            let mut path = folders.split_off(root(&folders, "pages")? + 1);
-            let is_served = is_default && path.first() == Some(&"api") && !stem.contains('.');
-            path.extend((stem != "index").then_some(stem));
-            (Vec::from_iter(is_served.then_some(ANY_METHOD)), path)
+        return Some(());
+    }
+    let mut path = folders.split_off(root(&folders, "pages")? + 1);
+    // Other tools have a folder of pages too, but no `api` in it.
+    if is_default && path.first() == Some(&"api") && !stem.contains('.') {
+        if stem != "index" {
+            path.push(stem);
         }
-    };
-    path.retain(|folder| !(folder.starts_with('(') && folder.ends_with(')')));
-    // Private folders, slots and intercepting routes serve no path of their own.
-    if !path.iter().any(|folder| folder.starts_with(['_', '@', '('])) {
-        verbs.into_iter().for_each(|verb| file.serves(verb, &path, statement));
+        serve(file, ANY_METHOD, &path, statement);
     }
     Some(())
+}
+
+fn serve(file: &mut SourceFile, verb: &str, folders: &[&str], statement: Node) {
+    let is_group = |folder: &str| folder.starts_with('(') && folder.ends_with(')');
+    let path: Vec<&str> = folders.iter().copied().filter(|folder| !is_group(folder)).collect();
+    // Private folders, slots and intercepting routes serve no path of their own.
+    if !path.iter().any(|folder| folder.starts_with(['_', '@', '('])) {
+        file.serves(verb, &path, statement);
+    }
 }
 
 /// A package may be called `app` too, and then has its own below `src` or directly in it.
 fn root(folders: &[&str], name: &str) -> Option<usize> {
     let first = folders.iter().position(|folder| *folder == name)?;
-    let is_package = |below: &[&str]| folders[first + 1..].starts_with(below);
-    let inner =
-        [vec!["src", name], vec![name]].into_iter().find(|below| first > 0 && is_package(below));
-    Some(first + inner.map_or(0, |below| below.len()))
+    match folders[first + 1..] {
+        ["src", inner, ..] if first > 0 && inner == name => Some(first + 2),
+        [inner, ..] if first > 0 && inner == name => Some(first + 1),
+        _ => Some(first),
+    }
 }
 
 fn verb(name: &str) -> Option<&'static str> {
     http_method(name).filter(|verb| *verb == name)
 }
 
-fn names<'a>(file: &File<'a>, statement: Node<'a>) -> Vec<&'a str> {
+fn names<'a>(file: &SourceFile<'a>, statement: Node<'a>) -> Vec<&'a str> {
     let list = field(statement, "declaration").or(child_of_kind(statement, "export_clause"));
     let exported = match list {
         Some(function) if function.kind() == "function_declaration" => vec![function],
         list => list.map(parts).unwrap_or_default(),
     };
-    let named = exported.into_iter().filter_map(|it| field(it, "alias").or(field(it, "name")));
-    let each =
-        named.flat_map(|it| if it.kind() == "object_pattern" { parts(it) } else { vec![it] });
-    each.map(|name| file.text(field(name, "value").unwrap_or(name))).collect()
+    let mut names = Vec::new();
+    for declared in exported {
+        let Some(pattern) = field(declared, "alias").or(field(declared, "name")) else { continue };
+        let bound = if pattern.kind() == "object_pattern" { parts(pattern) } else { vec![pattern] };
+        for name in bound {
+            names.push(file.text(field(name, "value").unwrap_or(name)));
+        }
+    }
+    names
 }

@@ -23,80 +23,108 @@ const OBSCURING: [&str; 3] = ["shallow", "path_names", "concerns"];
 
 /// Where the routes of a block go. `None` where that is not known.
 #[derive(Clone, Default)]
-struct Place {
+struct Prefixes {
     nested: Option<String>,
     member: Option<String>,
     collection: Option<String>,
 }
 
-impl Place {
+impl Prefixes {
     fn at(path: Option<String>) -> Self {
         Self { nested: path, ..Self::default() }
     }
 }
 
-pub fn draw<'a>(file: &mut File<'a>, call: Node<'a>) {
-    let mut pending =
-        Vec::from_iter(field(call, "block").map(|it| (it, Place::at(Some(String::new())))));
-    while let Some((node, place)) = pending.pop() {
-        let inner = match node.kind() {
-            "call" => statement(file, node, &place).zip(field(node, "block")),
+pub fn draw<'a>(file: &mut SourceFile<'a>, call: Node<'a>) {
+    let Some(block) = field(call, "block") else { return };
+    let mut pending = vec![(block, Prefixes::at(Some(String::new())))];
+    while let Some((node, prefixes)) = pending.pop() {
+        match node.kind() {
+            "call" => {
+                let inner = statement(file, node, &prefixes);
+                pending.extend(field(node, "block").zip(inner));
+            }
             "do_block" | "block" | "body_statement" | "block_body" | "if" | "unless" | "then"
             | "else" | "if_modifier" | "unless_modifier" => {
-                pending.extend(parts(node).into_iter().rev().map(|part| (part, place.clone())));
-                None
+                pending.extend(parts(node).into_iter().rev().map(|part| (part, prefixes.clone())));
             }
-            _ => None,
-        };
-        pending.extend(inner.map(|(place, block)| (block, place)));
+            _ => {}
+        }
     }
 }
 
-/// Notes the call's own routes, and gives the place of those in its block.
-fn statement<'a>(file: &mut File<'a>, call: Node<'a>, place: &Place) -> Option<Place> {
-    let name = file.text_of(call, "method").filter(|_| field(call, "receiver").is_none())?;
-    if OBSCURING.iter().any(|key| option(file, call, key).is_some()) {
+/// Notes the call's own routes, and gives the prefixes of those in its block.
+fn statement<'a>(
+    file: &mut SourceFile<'a>,
+    call: Node<'a>,
+    prefixes: &Prefixes,
+) -> Option<Prefixes> {
+    let name = file.text_of(call, "method")?;
+    let is_obscured = OBSCURING.iter().any(|key| option(file, call, key).is_some());
+    if field(call, "receiver").is_some() || is_obscured {
         return None;
     }
     let first = arguments(call).first().copied();
-    let own = option(file, call, "path").or(first.filter(|it| it.kind() != "pair"));
+    let own = option(file, call, "path").or(first.filter(|first| first.kind() != "pair"));
     let own = own.map_or(Some(""), |path| word(file, path));
-    let below = || Some(format!("{}/{}", place.nested.as_ref()?, own?));
+    let below = || Some(format!("{}/{}", prefixes.nested.as_ref()?, own?));
     match name {
-        "namespace" | "scope" => Some(Place::at(below())),
-        "member" => Some(Place::at(place.member.clone())),
-        "collection" => Some(Place::at(place.collection.clone())),
+        "namespace" | "scope" => Some(Prefixes::at(below())),
+        "member" => Some(Prefixes::at(prefixes.member.clone())),
+        "collection" => Some(Prefixes::at(prefixes.collection.clone())),
         "resources" | "resource" => resource(file, call, below()?),
-        _ if TRANSPARENT.contains(&name) => Some(place.clone()),
+        _ if TRANSPARENT.contains(&name) => Some(prefixes.clone()),
         "root" => {
-            file.serves("GET", &[place.nested.as_ref()?], call);
+            file.serves("GET", &[prefixes.nested.as_ref()?], call);
             None
         }
         _ => {
-            let verbs =
-                if name == "match" { words(file, option(file, call, "via")?)? } else { vec![name] };
-            let prefix = match option(file, call, "on").map(|on| word(file, on)) {
-                None => &place.nested,
-                Some(Some("member")) => &place.member,
-                Some(Some("collection")) => &place.collection,
-                _ => return None,
-            };
-            let path = first.map(|it| field(it, "key").unwrap_or(it));
-            let path = word(file, option(file, call, "path").or(path)?)?;
-            for verb in verbs {
-                let verb = if verb == "all" { ANY_METHOD } else { http_method(verb)? };
-                file.serves(verb, &[prefix.as_ref()?, path], call);
-            }
+            route(file, call, name, prefixes);
             None
         }
     }
 }
 
-fn resource<'a>(file: &mut File<'a>, call: Node<'a>, collection: String) -> Option<Place> {
+/// Notes the routes of `get "path"`, `match "path", via: …` and their like.
+fn route<'a>(
+    file: &mut SourceFile<'a>,
+    call: Node<'a>,
+    name: &str,
+    prefixes: &Prefixes,
+) -> Option<()> {
+    let verbs = if name == "match" { words(file, option(file, call, "via")?)? } else { vec![name] };
+    let prefix = match option(file, call, "on") {
+        None => &prefixes.nested,
+        Some(on) => match word(file, on)? {
+            "member" => &prefixes.member,
+            "collection" => &prefixes.collection,
+            _ => return None,
+        },
+    };
+    // The path is a key in `get "path" => "controller#action"`.
+    let first = arguments(call).first().map(|first| field(*first, "key").unwrap_or(*first));
+    let path = word(file, option(file, call, "path").or(first)?)?;
+    for verb in verbs {
+        let verb = if verb == "all" { ANY_METHOD } else { http_method(verb)? };
+        file.serves(verb, &[prefix.as_ref()?, path], call);
+    }
+    Some(())
+}
+
+fn resource<'a>(file: &mut SourceFile<'a>, call: Node<'a>, collection: String) -> Option<Prefixes> {
     let is_plural = file.text_of(call, "method") == Some("resources");
-    let listed = |key| option(file, call, key).map_or(Some(None), |it| words(file, it).map(Some));
-    let (only, except) = (listed("only")?, listed("except")?.unwrap_or_default());
-    let id = option(file, call, "param").map_or(Some("id"), |it| word(file, it))?;
+    let only = match option(file, call, "only") {
+        Some(list) => Some(words(file, list)?),
+        None => None,
+    };
+    let except = match option(file, call, "except") {
+        Some(list) => words(file, list)?,
+        None => Vec::new(),
+    };
+    let id = match option(file, call, "param") {
+        Some(name) => word(file, name)?,
+        None => "id",
+    };
     let member = if is_plural { format!("{collection}/:{id}") } else { collection.clone() };
     for (action, verb, is_of_member, end) in ACTIONS {
         let is_drawn =
@@ -105,33 +133,38 @@ fn resource<'a>(file: &mut File<'a>, call: Node<'a>, collection: String) -> Opti
             file.serves(verb, &[if is_of_member { &member } else { &collection }, end], call);
         }
     }
-    let nested = match is_plural {
-        true => singular(word(file, *arguments(call).first()?)?)
-            .map(|one| format!("{collection}/:{one}_{id}")),
-        false => Some(collection.clone()),
+    let nested = if is_plural {
+        let name = word(file, *arguments(call).first()?)?;
+        singular(name).map(|one| format!("{collection}/:{one}_{id}"))
+    } else {
+        Some(collection.clone())
     };
-    Some(Place { nested, member: Some(member), collection: Some(collection) })
+    Some(Prefixes { nested, member: Some(member), collection: Some(collection) })
 }
 
 /// Only where English leaves no doubt.
 fn singular(plural: &str) -> Option<String> {
-    let is_irregular = [
+    const IRREGULAR: [&str; 13] = [
         "ses", "xes", "zes", "hes", "ves", "oes", "us", "ss", "is", "ices", "news", "series",
         "vies",
     ];
-    let stem =
-        plural.strip_suffix('s').filter(|_| !is_irregular.iter().any(|it| plural.ends_with(it)))?;
-    Some(stem.strip_suffix("ie").map_or_else(|| stem.to_owned(), |root| format!("{root}y")))
+    if IRREGULAR.iter().any(|ending| plural.ends_with(ending)) {
+        return None;
+    }
+    match plural.strip_suffix("ies") {
+        Some(root) => Some(format!("{root}y")),
+        None => plural.strip_suffix('s').map(str::to_owned),
+    }
 }
 
-fn option<'a>(file: &File<'a>, call: Node<'a>, key: &str) -> Option<Node<'a>> {
-    let is_it = |pair: &Node| {
-        file.text_of(*pair, "key").is_some_and(|it| it.trim_start_matches(':') == key)
+fn option<'a>(file: &SourceFile<'a>, call: Node<'a>, key: &str) -> Option<Node<'a>> {
+    let has_key = |pair: &Node| {
+        file.text_of(*pair, "key").is_some_and(|written| written.trim_start_matches(':') == key)
     };
-    field(arguments(call).into_iter().find(is_it)?, "value")
+    field(arguments(call).into_iter().find(has_key)?, "value")
 }
 
-fn word<'a>(file: &File<'a>, node: Node<'a>) -> Option<&'a str> {
+fn word<'a>(file: &SourceFile<'a>, node: Node<'a>) -> Option<&'a str> {
     match node.kind() {
         "simple_symbol" | "bare_symbol" | "bare_string" => {
             Some(file.text(node).trim_start_matches(':'))
@@ -140,7 +173,7 @@ fn word<'a>(file: &File<'a>, node: Node<'a>) -> Option<&'a str> {
     }
 }
 
-fn words<'a>(file: &File<'a>, node: Node<'a>) -> Option<Vec<&'a str>> {
+fn words<'a>(file: &SourceFile<'a>, node: Node<'a>) -> Option<Vec<&'a str>> {
     let items = if node.kind().ends_with("array") { parts(node) } else { vec![node] };
     items.into_iter().map(|item| word(file, item)).collect()
 }
