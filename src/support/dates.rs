@@ -36,19 +36,17 @@ pub fn moment(given: &str, now: Timestamp) -> Result<Timestamp> {
         };
         Some(now.to_zoned_datetime(TimeZone::UTC).checked_sub(span.abs()).ok()?.timestamp())
     };
-    last_moment(given)
-        .or_else(|| Timestamp::from_second(given.strip_prefix('@')?.parse().ok()?).ok())
-        .or_else(ago)
-        .ok_or_else(|| {
-            not_a_date(given, "write it as 2026-03-31, 2026-03-31T12:00:00Z or \"3 days ago\"")
-        })
+    let as_seconds = || Timestamp::from_second(given.strip_prefix('@')?.parse().ok()?).ok();
+    let hint = "write it as 2026-03-31, 2026-03-31T12:00:00Z or \"3 days ago\"";
+    last_moment(given).or_else(as_seconds).or_else(ago).ok_or_else(|| not_a_date(given, hint))
 }
 
 /// The same, but for a day its first moment.
 pub fn start(given: &str, now: Timestamp) -> Result<Timestamp> {
-    as_day(given.trim())
-        .and_then(|day| instant(&day.to_string()))
-        .map_or_else(|| moment(given, now), Ok)
+    match as_day(given.trim()).and_then(|day| instant(&day.to_string())) {
+        Some(midnight) => Ok(midnight),
+        None => moment(given, now),
+    }
 }
 
 pub fn format(time: Timestamp) -> String {
@@ -77,15 +75,17 @@ fn last_moment(text: &str) -> Option<Timestamp> {
 }
 
 fn as_day(text: &str) -> Option<Date> {
-    text.parse().ok().filter(|_| text.len() <= "YYYY-MM-DD".len())
+    // The parser would also take a longer text, and drop its time.
+    if text.len() > "YYYY-MM-DD".len() {
+        return None;
+    }
+    text.parse().ok()
 }
 
 pub fn instant(text: &str) -> Option<Timestamp> {
     let as_git_prints = || Timestamp::strptime("%Y-%m-%d %H:%M:%S %z", text).ok();
-    text.parse()
-        .ok()
-        .or_else(as_git_prints)
-        .or_else(|| TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok())
+    let without_zone = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
+    text.parse().ok().or_else(as_git_prints).or_else(without_zone)
 }
 
 fn not_a_date(given: &str, hint: &str) -> Error {

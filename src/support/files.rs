@@ -13,9 +13,12 @@ pub fn replace(path: &Path, bytes: &[u8], permissions: Option<Permissions>) -> i
     fs::create_dir_all(directory)?;
     let mut file = tempfile::NamedTempFile::new_in(directory)?;
     file.write_all(bytes)?;
-    permissions.map_or(Ok(()), |permissions| file.as_file().set_permissions(permissions))?;
+    if let Some(permissions) = permissions {
+        file.as_file().set_permissions(permissions)?;
+    }
     file.as_file().sync_data()?;
-    file.persist(path).map(drop).map_err(|failed| failed.error)
+    file.persist(path).map_err(|failed| failed.error)?;
+    Ok(())
 }
 
 /// Writes a file of the user's. One that exists keeps its permissions, and a link stays a link.
@@ -39,7 +42,8 @@ pub fn read_if_present(path: &Path) -> io::Result<Option<Vec<u8>>> {
 
 /// Removes the file or the folder at the path, if there is one.
 pub fn remove(path: &Path) -> io::Result<()> {
-    match if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
+    let removed = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+    match removed {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         removed => removed,
     }

@@ -9,6 +9,9 @@ use std::time::{Duration, Instant};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 const TIME_TO_TIDY: Duration = Duration::from_millis(500);
+const SHORTEST_PAUSE: Duration = Duration::from_micros(500);
+const LONGEST_PAUSE: Duration = Duration::from_millis(50);
+const MOST_ANCESTORS: usize = 12;
 
 static IS_OWN_PROGRAM: AtomicBool = AtomicBool::new(false);
 
@@ -18,7 +21,7 @@ pub fn mark_as_own_program() {
 
 /// This program, if it is `git-lore` and not another that uses the library.
 pub fn own_program() -> Option<PathBuf> {
-    std::env::current_exe().ok().filter(|_| IS_OWN_PROGRAM.load(Ordering::Relaxed))
+    if IS_OWN_PROGRAM.load(Ordering::Relaxed) { std::env::current_exe().ok() } else { None }
 }
 
 /// Starts the command in a process group of its own, so that all it starts can be stopped with it.
@@ -64,9 +67,9 @@ fn exit_within(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStat
         if let Some(status) = child.try_wait()? {
             return Ok(Some(status));
         }
-        std::thread::sleep(
-            (started.elapsed() / 20).clamp(Duration::from_micros(500), Duration::from_millis(50)),
-        );
+        // Noticing the end late then adds at most a twentieth to the wait.
+        let pause = started.elapsed() / 20;
+        std::thread::sleep(pause.clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
     }
     Ok(None)
 }
@@ -92,11 +95,13 @@ pub struct Process {
 /// This process's parent, then its parent, and so on, for a few steps. The line may end early,
 /// since a process may have ended or be another user's.
 pub fn ancestors() -> impl Iterator<Item = Process> {
-    let (mut system, mut next) = (System::new().ok(), Some(Pid::from_u32(std::process::id())));
+    let mut system = System::new().ok();
+    let mut next = Some(Pid::from_u32(std::process::id()));
     // Linux counts from the boot, whose date moves whenever the clock is set.
     let epoch = if cfg!(target_os = "linux") { System::boot_time().unwrap_or_default() } else { 0 };
     let line = std::iter::from_fn(move || {
-        let (system, id) = system.as_mut().zip(next)?;
+        let system = system.as_mut()?;
+        let id = next?;
         let wanted = ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always);
         system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, wanted);
         let process = system.process(id)?;
@@ -105,8 +110,12 @@ pub fn ancestors() -> impl Iterator<Item = Process> {
             id: id.as_u32(),
             name: process.name().to_string_lossy().trim_end_matches(".exe").to_owned(),
             started: process.start_time().saturating_sub(epoch),
-            arguments: process.cmd().iter().map(|it| it.to_string_lossy().into_owned()).collect(),
+            arguments: process
+                .cmd()
+                .iter()
+                .map(|word| word.to_string_lossy().into_owned())
+                .collect(),
         })
     });
-    line.skip(1).take(12)
+    line.skip(1).take(MOST_ANCESTORS)
 }

@@ -41,17 +41,20 @@ pub fn utf8_stream(input: impl Read) -> impl BufRead {
 
 /// JavaScript cuts strings between the halves of a character, and writes the half that is left.
 pub fn without_lone_surrogates(mut json: &str) -> String {
+    const ESCAPE: usize = r"\u0000".len();
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
     let mut mended = String::with_capacity(json.len());
     while let Some(at) = json.find('\\') {
         mended.push_str(&json[..at]);
         json = &json[at..];
-        let (length, is_lone) = match (unit(json), json.get(6..).and_then(unit)) {
-            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => (12, false),
-            (Some(0xd800..=0xdfff), _) => (6, true),
-            _ => (json.ceil_char_boundary(2), false),
+        let (length, replacement) = match (unit(json), json.get(ESCAPE..).and_then(unit)) {
+            // Both halves of a character.
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => (2 * ESCAPE, None),
+            (Some(0xd800..=0xdfff), _) => (ESCAPE, Some("\u{fffd}")),
+            // The backslash and what it escapes, which may be another.
+            _ => (json.ceil_char_boundary(2), None),
         };
-        mended.push_str(if is_lone { "\u{fffd}" } else { &json[..length] });
+        mended.push_str(replacement.unwrap_or(&json[..length]));
         json = &json[length..];
     }
     mended + json
@@ -129,8 +132,8 @@ pub fn excerpt(text: &str, limit: usize) -> String {
 
 /// The text as one shell word, for commands that a user will paste.
 pub fn shell_word(text: &str) -> String {
-    if !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:@+".contains(c))
-    {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./:@+".contains(c);
+    if !text.is_empty() && text.chars().all(is_plain) {
         return text.to_owned();
     }
     if !text.contains(is_unprintable) {

@@ -1,5 +1,7 @@
 //! Which names a file declares or still uses.
 
+use tree_sitter::Tree;
+
 use super::file_name;
 use crate::code::extract::skipped;
 use crate::code::lang::names::NameKind;
@@ -56,42 +58,47 @@ pub fn declared<'n>(kind: NameKind, path: &str, text: &str, names: &[&'n str]) -
 }
 
 fn starts_target(path: &str, line: &str, name: &str) -> bool {
-    let Some((head, rest)) = line.split_once(':').filter(|_| !line.starts_with([' ', '\t', '#']))
-    else {
+    if line.starts_with([' ', '\t', '#']) {
         return false;
-    };
-    let mut words = head.trim_start_matches('@').split_whitespace();
-    if !file_name(path).to_lowercase().contains("just") {
-        return !head.contains('=')
-            && !rest.trim_start_matches(':').starts_with('=')
-            && words.any(|word| word == name);
     }
-    (!rest.starts_with('=') || words.next() == Some("alias")) && words.next() == Some(name)
+    let Some((head, rest)) = line.split_once(':') else { return false };
+    let mut words = head.trim_start_matches('@').split_whitespace();
+    let is_justfile = file_name(path).to_lowercase().contains("just");
+    if !is_justfile {
+        let sets_variable = head.contains('=') || rest.trim_start_matches(':').starts_with('=');
+        return !sets_variable && words.any(|word| word == name);
+    }
+    // Of the lines with `:=`, only an alias names a recipe.
+    if rest.starts_with('=') && words.next() != Some("alias") {
+        return false;
+    }
+    words.next() == Some(name)
 }
 
 /// Those of the names that the code still uses. They may come from a library or a macro now, or be
 /// the text by which a tool or a setting is known.
 pub fn used_in_code<'n>(path: &str, text: &str, names: &[&'n str]) -> Vec<&'n str> {
-    let tree = if names.is_empty() { None } else { lang::parse(path, text) };
-    let Some(tree) = tree else { return Vec::new() };
-    let is_used = |name: &str, at: usize| {
-        let node = tree.root_node().descendant_for_byte_range(at + name.len() - 1, at + name.len());
-        let is_whole_text = text[..at].ends_with(['"', '\'', '/', '-'])
-            || text[at + name.len()..].starts_with(['"', '\'']);
-        node.map(|node| node.kind()).is_some_and(|kind| {
-            kind.contains("identifier")
-                || matches!(
-                    kind,
-                    "name" | "constant" | "simple_symbol" | "hash_key_symbol" | "preproc_arg"
-                )
-                || is_whole_text && kind.contains("string")
-        })
-    };
-    names
-        .iter()
-        .copied()
-        .filter(|name| occurrences(text, name).any(|at| is_used(name, at)))
-        .collect()
+    if names.is_empty() {
+        return Vec::new();
+    }
+    let Some(tree) = lang::parse(path, text) else { return Vec::new() };
+    let is_used =
+        |name: &&str| occurrences(text, name).any(|at| is_use(&tree, text, at, at + name.len()));
+    names.iter().copied().filter(is_used).collect()
+}
+
+/// Whether the bytes are a name in code, or a string of their own.
+fn is_use(tree: &Tree, text: &str, start: usize, end: usize) -> bool {
+    let Some(node) = tree.root_node().descendant_for_byte_range(end - 1, end) else { return false };
+    let kind = node.kind();
+    let is_name = kind.contains("identifier")
+        || matches!(
+            kind,
+            "name" | "constant" | "simple_symbol" | "hash_key_symbol" | "preproc_arg"
+        );
+    let is_whole_text =
+        text[..start].ends_with(['"', '\'', '/', '-']) || text[end..].starts_with(['"', '\'']);
+    is_name || is_whole_text && kind.contains("string")
 }
 
 /// A bundle or a generated file, whose names are nobody's to document.

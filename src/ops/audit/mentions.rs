@@ -53,7 +53,7 @@ fn is_ruled_out(line: &str, name: &str) -> bool {
     const NEAR: usize = 3;
     let before = line.split(name).next().unwrap_or_default().to_lowercase();
     let words =
-        before.rsplit(|c: char| !c.is_alphanumeric() && c != '\'').filter(|it| !it.is_empty());
+        before.rsplit(|c: char| !c.is_alphanumeric() && c != '\'').filter(|word| !word.is_empty());
     words
         .take(NEAR)
         .any(|word| matches!(word, "not" | "never" | "don't" | "avoid" | "instead" | "than"))
@@ -73,7 +73,7 @@ fn is_distinctive(Name { kind, text, .. }: &Name) -> bool {
     let has_hump = text
         .as_bytes()
         .windows(2)
-        .any(|it| it[0].is_ascii_lowercase() && it[1].is_ascii_uppercase());
+        .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
     match kind {
         NameKind::Path => text.contains('/'),
         NameKind::Symbol => has_hump || text.trim_matches('_').contains('_'),

@@ -22,6 +22,8 @@ pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 const CACHE: &str = "ingest";
 /// Parsers recurse as deep as a file nests.
 const STACK_SIZE: usize = 64 << 20;
+/// How many hex digits of a hash name a yield in the cache.
+const NAME_DIGITS: usize = 32;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Yield {
@@ -46,16 +48,18 @@ impl Yield {
         let text = file_text(bytes);
         if text.contains('\0') {
             // A team's patterns may well match binary files.
-            result.fault =
-                extract::reads(path, &Patterns::default()).then(|| format!("it {HOLDS_NUL}"));
+            if extract::reads(path, &Patterns::default()) {
+                result.fault = Some(format!("it {HOLDS_NUL}"));
+            }
             return result;
         }
         if skipped::is_generated(&text) {
             return result;
         }
-        let facts = extract::facts(path, &text, patterns);
-        result.fault = facts.as_ref().err().cloned();
-        let facts = facts.unwrap_or_default();
+        let facts = match extract::facts(path, &text, patterns) {
+            Ok(facts) => facts,
+            Err(fault) => return Self::failed(fault),
+        };
         result.unread = facts.unread;
         for fact in facts.all {
             if secrets::find_in_claim(&fact.claim).is_some() {
@@ -67,6 +71,10 @@ impl Yield {
             }
         }
         result
+    }
+
+    fn failed(fault: String) -> Self {
+        Self { fault: Some(fault), ..Self::default() }
     }
 
     pub fn places(&self) -> impl Iterator<Item = (ClaimId, (u32, u32))> {
@@ -85,14 +93,17 @@ impl Yield {
 
     /// Whether the file is known not to yield the claim.
     pub fn lacks(&self, claim: &Claim) -> bool {
-        let name = if claim.predicate == "imports" { &claim.object } else { &claim.subject };
-        let word = name.rsplit(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
-        let may_be_unread =
-            self.unread.as_ref().zip(word).is_some_and(|((_, text), it)| text.contains(it));
         self.fault.is_none()
-            && !may_be_unread
+            && !self.may_be_on_unread_line(claim)
             && !self.has(claim)
             && !self.withheld.contains(&claim.id())
+    }
+
+    fn may_be_on_unread_line(&self, claim: &Claim) -> bool {
+        let Some((_, unread_text)) = &self.unread else { return false };
+        let name = if claim.predicate == "imports" { &claim.object } else { &claim.subject };
+        let last_word = name.rsplit(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
+        last_word.is_some_and(|word| unread_text.contains(word))
     }
 
     pub fn has(&self, claim: &Claim) -> bool {
@@ -107,8 +118,10 @@ pub fn committed(git: &Git, tree: Oid, path: &str, patterns: &Patterns) -> Resul
 }
 
 fn blob(git: &Git, tree: Oid, path: &str) -> Result<Option<Vec<u8>>> {
-    let entry = git.entry_at(tree, path.as_bytes())?.filter(|entry| entry.mode.is_blob());
-    entry.map(|entry| git.code_blob(entry.id)).transpose()
+    match git.entry_at(tree, path.as_bytes())? {
+        Some(entry) if entry.mode.is_blob() => Ok(Some(git.code_blob(entry.id)?)),
+        _ => Ok(None),
+    }
 }
 
 /// The patterns file of the work tree, or that of `HEAD` if it is missing or cannot be read.
@@ -143,9 +156,9 @@ impl Cache {
     }
 
     fn name(&self, path: &str, content: &[u8]) -> String {
-        self.seed.clone().update(path.as_bytes()).update(&[0]).update(content).finalize().to_hex()
-            [..32]
-            .to_owned()
+        let mut hasher = self.seed.clone();
+        hasher.update(path.as_bytes()).update(&[0]).update(content);
+        hasher.finalize().to_hex()[..NAME_DIGITS].to_owned()
     }
 
     fn save(git: &Git, outcomes: &[Outcome]) {
@@ -178,9 +191,8 @@ pub fn all(
     // The repository stays on this thread, so files that are not on disk are read here.
     let mut stored = HashMap::new();
     for file in files.iter().filter(|file| file.is_sparse || top.is_none()) {
-        if let Some(blob) = file
-            .blob
-            .filter(|blob| !cache.yields.contains_key(&cache.name(&file.path, blob.as_bytes())))
+        if let Some(blob) = file.blob
+            && !cache.yields.contains_key(&cache.name(&file.path, blob.as_bytes()))
         {
             stored.insert(&file.path, git.code_blob(blob)?);
         }
@@ -196,30 +208,17 @@ pub fn all(
             let position = next.fetch_add(1, Ordering::Relaxed);
             let Some(file) = files.get(position) else { return outcomes };
             progress(position, files.len());
-            outcomes.push(one(file, &read, patterns, cache).unwrap_or_else(|error| Outcome {
-                path: file.path.clone(),
-                result: Yield { fault: Some(error.to_string()), ..Yield::default() },
-                was_parsed: false,
-                name: None,
+            outcomes.push(outcome_of(file, &read, patterns, cache).unwrap_or_else(|error| {
+                Outcome {
+                    path: file.path.clone(),
+                    result: Yield::failed(error.to_string()),
+                    was_parsed: false,
+                    name: None,
+                }
             }));
         }
     };
-    let mut outcomes: Vec<Outcome> = std::thread::scope(|scope| {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        // The threads that did start, or else this one, do all the work.
-        let spawn =
-            |_| std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).ok();
-        let workers: Vec<_> = (0..cores).filter_map(spawn).collect();
-        if workers.is_empty() {
-            return work();
-        }
-        workers
-            .into_iter()
-            .flat_map(|worker| {
-                worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            })
-            .collect()
-    });
+    let mut outcomes = on_every_core(&work);
     progress(files.len(), files.len());
     outcomes.sort_by(|one, other| one.path.cmp(&other.path));
     if outcomes.iter().any(|outcome| outcome.was_parsed) {
@@ -228,19 +227,43 @@ pub fn all(
     Ok(outcomes)
 }
 
-fn one(
+/// Runs the work on each core at once, and gathers what it gives.
+fn on_every_core(work: &(impl Fn() -> Vec<Outcome> + Sync)) -> Vec<Outcome> {
+    std::thread::scope(|scope| {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let spawn = || std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
+        // The threads that did start, or else this one, do all the work.
+        let workers: Vec<_> = (0..cores).filter_map(|_| spawn().ok()).collect();
+        if workers.is_empty() {
+            return work();
+        }
+        let mut outcomes = Vec::new();
+        for worker in workers {
+            outcomes.extend(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        outcomes
+    })
+}
+
+fn outcome_of(
     file: &ListedFile,
     read: &dyn Fn(&ListedFile) -> std::io::Result<Vec<u8>>,
     patterns: &Patterns,
     cache: &Cache,
 ) -> std::io::Result<Outcome> {
-    let changed = file.blob.is_none().then(|| read(file)).transpose()?;
-    let content = changed.as_deref().or(file.blob.as_ref().map(|blob| blob.as_bytes()));
-    let name = cache.name(&file.path, content.unwrap_or_default());
+    // A file that git has as it is goes by its blob's id, so a known one is never read.
+    let (name, already_read) = match file.blob {
+        Some(blob) => (cache.name(&file.path, blob.as_bytes()), None),
+        None => {
+            let bytes = read(file)?;
+            (cache.name(&file.path, &bytes), Some(bytes))
+        }
+    };
     let known = cache.yields.get(&name);
-    let result = match known {
-        Some(known) => known.clone(),
-        None => Yield::of(&file.path, &changed.map_or_else(|| read(file), Ok)?, patterns),
+    let result = match (known, already_read) {
+        (Some(known), _) => known.clone(),
+        (None, Some(bytes)) => Yield::of(&file.path, &bytes, patterns),
+        (None, None) => Yield::of(&file.path, &read(file)?, patterns),
     };
     Ok(Outcome { path: file.path.clone(), result, was_parsed: known.is_none(), name: Some(name) })
 }

@@ -7,13 +7,13 @@ use super::derive::{self, Yield};
 use super::{Input, files_to_ingest};
 use crate::code::extract::Patterns;
 use crate::error::Result;
-use crate::git::Oid;
+use crate::git::{Git, Oid};
 use crate::memory::Memory;
-use crate::model::{Cardinality, Claim, EventId, authority, policy};
+use crate::model::{Cardinality, Claim, EventId, Standing, authority, policy};
 use crate::search::index::{Catalog, Tag};
 use crate::store::{CODE_TRAILER, View, tree};
 
-/// Holds the last commit of the code at which nothing was due.
+/// Holds the last commit of the code at which nothing was due, and then the policies of that time.
 const CACHE: &str = "ingested";
 /// How many commits of memory are searched for the last run.
 const MOST_COMMITS: usize = 500;
@@ -22,8 +22,8 @@ const MOST_COMMITS: usize = 500;
 pub fn is_due(memory: &Memory, view: &View<'_>, catalog: &Catalog) -> Result<bool> {
     let git = &memory.git;
     let kinds = catalog.tally(Tag::DerivedCategory(""))?;
-    let Some(head) = git.try_head()?.filter(|_| !kinds.is_empty()) else { return Ok(false) };
-    if current_default(git)?.is_none() {
+    let Some(head) = git.try_head()? else { return Ok(false) };
+    if kinds.is_empty() || current_default(git)?.is_none() {
         return Ok(false);
     }
     for kind in kinds.keys() {
@@ -34,15 +34,19 @@ pub fn is_due(memory: &Memory, view: &View<'_>, catalog: &Catalog) -> Result<boo
     // What a policy allows has a part in the answer.
     let policies = format!("{:?}", policy_events(view, catalog)?);
     let noted = git.cache_file(CACHE).read().and_then(|bytes| String::from_utf8(bytes).ok());
-    let since = match noted.as_ref().map(|noted| noted.strip_suffix(&policies)) {
-        Some(hex) => git.known_commit(hex),
+    let since = match &noted {
+        // Under other policies, no commit is known to be done.
+        Some(noted) => git.known_commit(noted.strip_suffix(&policies)),
         None => last_run(view)?,
     };
-    let is_due = since != Some(head) && has_news(memory, view, catalog, since, head)?;
-    if !is_due && noted != Some(format!("{head}{policies}")) {
-        git.cache_file(CACHE).write(format!("{head}{policies}").into_bytes());
+    if since != Some(head) && has_news(memory, view, catalog, since, head)? {
+        return Ok(true);
     }
-    Ok(is_due)
+    let current = format!("{head}{policies}");
+    if noted.as_ref() != Some(&current) {
+        git.cache_file(CACHE).write(current.into_bytes());
+    }
+    Ok(false)
 }
 
 fn policy_events(view: &View<'_>, catalog: &Catalog) -> Result<Vec<EventId>> {
@@ -74,27 +78,24 @@ fn has_news(
 ) -> Result<bool> {
     let git = &memory.git;
     let now = git.commit(head)?.tree;
-    let then = since.map_or(Ok(git.empty_tree()), |since| git.commit(since).map(|it| it.tree))?;
-    let mut changed = BTreeSet::new();
-    for (from, to) in [(then, now), (now, then)] {
-        tree::gained(git, from, to, &mut |difference| {
-            changed.insert(String::from_utf8_lossy(difference.path).into_owned());
-            Ok(true)
-        })?;
-    }
+    let then = match since {
+        Some(since) => git.commit(since)?.tree,
+        None => git.empty_tree(),
+    };
+    let mut changed = changed_paths(git, then, now)?;
     // `ingest` itself reports patterns that will not parse.
     let Ok(patterns) = Patterns::parse(&derive::committed_settings(git)?) else { return Ok(false) };
-    let covered = BTreeSet::from_iter(
-        files_to_ingest(memory, &patterns, Input::Head)?.into_iter().map(|it| it.path),
-    );
+    let files = files_to_ingest(memory, &patterns, Input::Head)?;
+    let covered: BTreeSet<String> = files.into_iter().map(|file| file.path).collect();
     if changed.contains(Patterns::FILE) {
         changed.extend(covered.iter().cloned());
     }
     let mut checkout = Checkout::new(view)?;
     for path in &changed {
-        let yielded = match covered.contains(path) {
-            true => derive::committed(git, now, path, &patterns)?,
-            false => Yield::default(),
+        let yielded = if covered.contains(path) {
+            derive::committed(git, now, path, &patterns)?
+        } else {
+            Yield::default()
         };
         for claim in yielded.claims() {
             if would_be_added(view, &mut checkout, &yielded, &claim)? {
@@ -103,7 +104,9 @@ fn has_news(
         }
         for id in catalog.keys(Tag::Path(path))? {
             let key = view.key(id)?;
-            for derived in key.live().filter(|it| !key.is_written(it) && !key.is_persons(it)) {
+            let is_derived =
+                |standing: &&Standing| !key.is_written(standing) && !key.is_persons(standing);
+            for derived in key.live().filter(is_derived) {
                 if yielded.lacks(&derived.claim) && checkout.has_dropped(&key, derived)? {
                     return Ok(true);
                 }
@@ -113,6 +116,18 @@ fn has_news(
     Ok(false)
 }
 
+/// The paths that differ between two trees.
+fn changed_paths(git: &Git, then: Oid, now: Oid) -> Result<BTreeSet<String>> {
+    let mut changed = BTreeSet::new();
+    for (from, to) in [(then, now), (now, then)] {
+        tree::gained(git, from, to, &mut |difference| {
+            changed.insert(String::from_utf8_lossy(difference.path).into_owned());
+            Ok(true)
+        })?;
+    }
+    Ok(changed)
+}
+
 fn would_be_added(
     view: &View<'_>,
     checkout: &mut Checkout<'_>,
@@ -120,9 +135,8 @@ fn would_be_added(
     claim: &Claim,
 ) -> Result<bool> {
     let key = view.key(claim.key())?;
-    let own = key.standing(claim.id());
-    if own
-        .is_some_and(|own| own.state.is_live() || authority::removal_by_person(&key, own).is_some())
+    if let Some(own) = key.standing(claim.id())
+        && (own.state.is_live() || authority::removal_by_person(&key, own).is_some())
     {
         return Ok(false);
     }

@@ -35,9 +35,17 @@ pub fn read(files: &Files, is_wanted: impl Fn(&str) -> bool) -> Reading {
         let (title, body) = title_and_body(path, text);
         let talk_page = files.get(&format!("{}{TALK_SUFFIX}", path.trim_end_matches(".md")));
         let mut remarks = talk_page.map(|text| talk(text)).unwrap_or_default();
-        remarks.iter_mut().for_each(|remark| remark.text = with_links(&remark.text));
-        let (file, category, body) = (path.clone(), CATEGORY.into(), with_links(body));
-        reading.notes.push(Note { file, title, category, body, remarks, ..Note::default() });
+        for remark in &mut remarks {
+            remark.text = with_links(&remark.text);
+        }
+        reading.notes.push(Note {
+            file: path.clone(),
+            title,
+            category: CATEGORY.into(),
+            body: with_links(body),
+            remarks,
+            ..Note::default()
+        });
     }
     for path in files.keys().filter(|path| is_wanted(path)) {
         if path.strip_suffix(TALK_SUFFIX).is_some_and(|topic| !titles.contains_key(topic)) {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::step::Step;
+use crate::support::text::is_unprintable;
 
 pub const VERSION: u32 = 1;
 
@@ -64,7 +65,10 @@ pub enum Bytes {
 
 impl From<Vec<u8>> for Bytes {
     fn from(bytes: Vec<u8>) -> Self {
-        String::from_utf8(bytes).map_or_else(|error| Self::Raw(error.into_bytes()), Self::Text)
+        match String::from_utf8(bytes) {
+            Ok(text) => Self::Text(text),
+            Err(error) => Self::Raw(error.into_bytes()),
+        }
     }
 }
 
@@ -78,15 +82,16 @@ impl Bytes {
 }
 
 pub fn render(records: &[Record]) -> String {
-    let (header, end) =
-        (Record::GitLoreArchive { version: VERSION }, Record::End { records: records.len() + 1 });
+    let header = Record::GitLoreArchive { version: VERSION };
+    let end = Record::End { records: records.len() + 1 };
     let mut text = String::new();
     for record in [&header].into_iter().chain(records).chain([&end]) {
         // Records hold only strings, numbers and lists, which always serialize.
         for c in serde_json::to_string(record).unwrap_or_default().chars() {
-            match crate::support::text::is_unprintable(c) {
-                true => text.push_str(&format!("\\u{:04x}", u32::from(c))),
-                false => text.push(c),
+            if is_unprintable(c) {
+                text.push_str(&format!("\\u{:04x}", u32::from(c)));
+            } else {
+                text.push(c);
             }
         }
         text.push('\n');

@@ -15,7 +15,10 @@ use crate::support::text::LineIndex;
 
 const CATEGORY: &str = "convention";
 
+/// How much of a bullet goes into its title.
 const TITLE_WORDS: usize = 8;
+const TITLE_CHARACTERS: usize = 80;
+const HEADING_CHARACTERS: usize = 120;
 
 const GLOB_SETTINGS: [&str; 3] = ["globs", "paths", "applyTo"];
 const MOST_GLOBS: usize = 32;
@@ -50,51 +53,68 @@ pub fn read(file: &str, text: &str, reading: &mut Reading) {
     } else {
         format!("\n\nApplies to `{}`.", globs.join("`, `"))
     };
-    let project = project_of_rule(file).unwrap_or_default();
-    let scope = globs.iter().flat_map(|glob| without_braces(glob)).take(MOST_GLOBS);
-    let scope: Vec<String> = scope
-        .map(|glob| match glob.trim_start_matches('/') {
-            glob if glob.contains('/') => format!("{project}{glob}"),
-            glob => format!("{project}**/{glob}"),
-        })
-        .collect();
-    let remarks: Vec<Remark> = settings
+    let scope = scope(file, &globs);
+    let remarks = remarks(&settings);
+
+    let passages = passages(file, &text);
+    if passages.is_empty() && imports == 0 {
+        reading.notices.push(format!("{file} holds no rule or section"));
+    }
+    for Passage { title, body, bytes } in passages {
+        let source = &text[bytes.clone()];
+        let first = index.line(bytes.end - source.trim_start().len());
+        let last = index.line(bytes.start + source.trim_end().len());
+        reading.notes.push(Note {
+            file: file.to_owned(),
+            lines: Some((first, last)),
+            title,
+            category: CATEGORY.into(),
+            body: format!("{}{applies_to}", body.trim_end()),
+            remarks: remarks.clone(),
+            scope: scope.clone(),
+            ..Note::default()
+        });
+    }
+}
+
+/// A section or a bullet, which becomes one note.
+struct Passage {
+    title: String,
+    body: String,
+    /// Where it stands in its file.
+    bytes: Range<usize>,
+}
+
+fn passages(file: &str, text: &str) -> Vec<Passage> {
+    let mut passages = Vec::new();
+    for (heading, whole) in sections(file, text) {
+        let bytes = shifted(between_rules(&text[whole.clone()]), whole.start);
+        let section = &text[bytes.clone()];
+        let bullets = bullets(section);
+        if bullets.is_empty() {
+            let body = section.trim_matches('\n').to_owned();
+            passages.push(Passage { title: heading, body, bytes });
+            continue;
+        }
+        for bullet in bullets {
+            passages.push(bullet_passage(&heading, text, shifted(bullet, bytes.start)));
+        }
+    }
+    passages.retain(|passage| !passage.body.trim().is_empty());
+    passages
+}
+
+fn shifted(range: Range<usize>, by: usize) -> Range<usize> {
+    range.start + by..range.end + by
+}
+
+/// The settings that have no field of their own.
+fn remarks(settings: &[(String, String)]) -> Vec<Remark> {
+    settings
         .iter()
         .filter(|(name, value)| !GLOB_SETTINGS.contains(&name.as_str()) && !value.is_empty())
         .map(|(name, value)| Remark::comment(format!("{name}: {value}"), Default::default()))
-        .collect();
-
-    let before = reading.notes.len();
-    for (heading, range) in sections(file, &text) {
-        let inner = between_rules(&text[range.clone()]);
-        let range = range.start + inner.start..range.start + inner.end;
-        let section = &text[range.clone()];
-        let rules = rules(section);
-        let pieces = match rules.is_empty() {
-            true => vec![(heading, section.trim_matches('\n').to_owned(), 0..section.len())],
-            false => rules.into_iter().map(|item| rule(&heading, section, item)).collect(),
-        };
-        for (title, body, within) in
-            pieces.into_iter().filter(|(_, body, _)| !body.trim().is_empty())
-        {
-            let piece = &section[within.clone()];
-            let first = range.start + within.end - piece.trim_start().len();
-            let last = range.start + within.start + piece.trim_end().len();
-            reading.notes.push(Note {
-                file: file.to_owned(),
-                lines: Some((index.line(first), index.line(last))),
-                title,
-                category: CATEGORY.into(),
-                body: format!("{}{applies_to}", body.trim_end()),
-                remarks: remarks.clone(),
-                scope: scope.clone(),
-                ..Note::default()
-            });
-        }
-    }
-    if reading.notes.len() == before && imports == 0 {
-        reading.notices.push(format!("{file} holds no rule or section"));
-    }
+        .collect()
 }
 
 /// What `export` wrote came from memory, and must not go back in as new notes.
@@ -137,40 +157,65 @@ fn blank_imports(lines: &mut [&str], fences: &FencedBlocks, mentioned: &[String]
     imports
 }
 
-/// None for rules that hold everywhere.
+/// As they are written. There are none for rules that hold everywhere.
 fn globs(file: &str, settings: &[(String, String)]) -> Vec<String> {
     let mut globs = Vec::new();
-    for (_, value) in settings.iter().filter(|(name, _)| GLOB_SETTINGS.contains(&name.as_str())) {
-        let mut braces = 0;
-        let separates = |c: char| {
-            braces += i32::from(c == '{') - i32::from(c == '}');
-            c == ',' && braces == 0
-        };
-        globs.extend(
-            value
-                .split(separates)
-                .map(|glob| glob.trim().trim_matches(['"', '\'']).trim().to_owned()),
-        );
+    for (_, list) in settings.iter().filter(|(name, _)| GLOB_SETTINGS.contains(&name.as_str())) {
+        for written in split_outside_braces(list) {
+            let glob = written.trim().trim_matches(['"', '\'']).trim();
+            if !glob.is_empty() {
+                globs.push(glob.to_owned());
+            }
+        }
     }
-    globs.retain(|glob| !glob.is_empty());
-    if globs.is_empty() && is_for_its_folder(file) {
-        let directory = file.rsplit_once('/').filter(|(directory, _)| !directory.starts_with('.'));
-        globs.extend(directory.map(|(directory, _)| format!("{directory}/**")));
+    if globs.is_empty()
+        && is_for_its_folder(file)
+        && let Some((directory, _)) = file.rsplit_once('/')
+        && !directory.starts_with('.')
+    {
+        globs.push(format!("{directory}/**"));
     }
     globs
 }
 
+fn split_outside_braces(list: &str) -> impl Iterator<Item = &str> {
+    let mut open_braces = 0;
+    list.split(move |c: char| {
+        match c {
+            '{' => open_braces += 1,
+            '}' => open_braces -= 1,
+            _ => {}
+        }
+        c == ',' && open_braces == 0
+    })
+}
+
+/// The globs as git has them, from the top of the work tree.
+fn scope(file: &str, globs: &[String]) -> Vec<String> {
+    let project = project_of_rule(file).unwrap_or_default();
+    let mut scope = Vec::new();
+    for glob in globs.iter().flat_map(|glob| without_braces(glob)).take(MOST_GLOBS) {
+        let glob = glob.trim_start_matches('/');
+        let any_depth = if glob.contains('/') { "" } else { "**/" };
+        scope.push(format!("{project}{any_depth}{glob}"));
+    }
+    scope
+}
+
 /// Git's globs have no `{a,b}`.
 fn without_braces(glob: &str) -> Vec<String> {
-    let (mut pending, mut plain) = (vec![glob.to_owned()], Vec::new());
-    while let Some(glob) = pending.pop().filter(|_| plain.len() < MOST_GLOBS) {
-        let innermost =
-            glob.split_once('}').and_then(|(head, after)| Some((head.rsplit_once('{')?, after)));
-        match innermost {
-            Some(((before, choices), after)) => {
-                pending.extend(choices.rsplit(',').map(|it| format!("{before}{it}{after}")))
-            }
-            None => plain.push(glob),
+    let mut pending = vec![glob.to_owned()];
+    let mut plain = Vec::new();
+    while plain.len() < MOST_GLOBS
+        && let Some(glob) = pending.pop()
+    {
+        // The first closing brace ends an innermost pair.
+        if let Some((head, after)) = glob.split_once('}')
+            && let Some((before, choices)) = head.rsplit_once('{')
+        {
+            pending.extend(choices.rsplit(',').map(|choice| format!("{before}{choice}{after}")));
+        } else {
+            plain.push(glob);
         }
     }
     plain
@@ -184,7 +229,7 @@ fn sections(file: &str, text: &str) -> Vec<(String, Range<usize>)> {
     for (tag, range) in blocks(text) {
         let Some(Tag::Heading { level, .. }) = tag else { continue };
         above.retain(|(outer, _)| *outer < level);
-        above.push((level, frozen::label(&plain(&text[range.clone()]), 120)));
+        above.push((level, frozen::label(&plain(&text[range.clone()]), HEADING_CHARACTERS)));
         let names: Vec<&str> = above
             .iter()
             .filter(|(outer, name)| {
@@ -195,17 +240,15 @@ fn sections(file: &str, text: &str) -> Vec<(String, Range<usize>)> {
         if let Some((_, previous)) = sections.last_mut() {
             previous.end = range.start;
         }
-        sections.push((
-            if names.is_empty() { file.to_owned() } else { names.join(" / ") },
-            range.end..text.len(),
-        ));
+        let name = if names.is_empty() { file.to_owned() } else { names.join(" / ") };
+        sections.push((name, range.end..text.len()));
     }
     sections
 }
 
 /// The items of a section that is nothing but bullets. Numbered steps, and lists with prose, belong
 /// together.
-fn rules(section: &str) -> Vec<Range<usize>> {
+fn bullets(section: &str) -> Vec<Range<usize>> {
     let blocks = blocks(section);
     let covered: usize =
         blocks.iter().map(|(_, range)| section[range.clone()].split_whitespace().count()).sum();
@@ -216,22 +259,22 @@ fn rules(section: &str) -> Vec<Range<usize>> {
     at_depth(section, 1).into_iter().map(|(_, range)| range).collect()
 }
 
-fn rule(heading: &str, section: &str, item: Range<usize>) -> (String, String, Range<usize>) {
-    let written = &section[item.clone()];
-    let text = written.trim_start().get(1..).unwrap_or_default().trim_start();
-    let indent = written.len() - text.len();
-    let unindented = |line| {
-        let spaces = str::len(line) - str::trim_start_matches(line, ' ').len();
-        &line[spaces.min(indent)..]
-    };
-    let body = text.lines().map(unindented).collect::<Vec<&str>>().join("\n");
+fn bullet_passage(heading: &str, file_text: &str, bytes: Range<usize>) -> Passage {
+    let written = &file_text[bytes.clone()];
+    let after_bullet = written.trim_start().get(1..).unwrap_or_default().trim_start();
+    let indent = written.len() - after_bullet.len();
+    let lines: Vec<&str> = after_bullet.lines().map(|line| unindented(line, indent)).collect();
+    let body = lines.join("\n");
+
     let words = plain(&body);
     let opening = words.split(' ').take(TITLE_WORDS).collect::<Vec<_>>().join(" ");
-    (
-        format!("{heading}: {}", frozen::label(opening.trim_end_matches(['.', ',', ':', ';']), 80)),
-        body,
-        item,
-    )
+    let label = frozen::label(opening.trim_end_matches(['.', ',', ':', ';']), TITLE_CHARACTERS);
+    Passage { title: format!("{heading}: {label}"), body, bytes }
+}
+
+fn unindented(line: &str, most_spaces: usize) -> &str {
+    let spaces = line.len() - line.trim_start_matches(' ').len();
+    &line[spaces.min(most_spaces)..]
 }
 
 #[cfg(test)]

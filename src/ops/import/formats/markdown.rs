@@ -13,15 +13,19 @@ pub fn blocks(text: &str) -> Vec<(Option<Tag<'_>>, Range<usize>)> {
 }
 
 pub fn at_depth(text: &str, wanted: usize) -> Vec<(Option<Tag<'_>>, Range<usize>)> {
-    let (mut depth, mut found) = (0, Vec::new());
+    let mut depth = 0;
+    let mut found = Vec::new();
     for (event, range) in Parser::new(text).into_offset_iter() {
         match event {
             Event::Start(tag) => {
-                found.extend((depth == wanted).then_some((Some(tag), range)));
+                if depth == wanted {
+                    found.push((Some(tag), range));
+                }
                 depth += 1;
             }
             Event::End(_) => depth -= 1,
-            _ => found.extend((depth == wanted).then_some((None, range))),
+            _ if depth == wanted => found.push((None, range)),
+            _ => {}
         }
     }
     found
@@ -45,12 +49,13 @@ pub fn plain(text: &str) -> String {
 
 /// A page's opening heading, or else its file's name, and the rest of it.
 pub fn title_and_body<'a>(path: &str, text: &'a str) -> (String, &'a str) {
-    match blocks(text).first() {
-        Some((Some(Tag::Heading { .. }), range)) if !plain(&text[range.clone()]).is_empty() => {
-            (plain(&text[range.clone()]), text[range.end..].trim())
+    if let Some((Some(Tag::Heading { .. }), heading)) = blocks(text).first() {
+        let title = plain(&text[heading.clone()]);
+        if !title.is_empty() {
+            return (title, text[heading.end..].trim());
         }
-        _ => (file_name(path).trim_end_matches(".md").to_owned(), text.trim()),
     }
+    (file_name(path).trim_end_matches(".md").to_owned(), text.trim())
 }
 
 /// The text with each `[[target]]` that `rewrite` knows replaced.
@@ -68,13 +73,8 @@ pub fn relink(text: &str, rewrite: impl Fn(&str) -> Option<String>) -> String {
 
 /// A link's target without its heading, label or `.md`.
 pub fn linked_page(target: &str) -> &str {
-    target
-        .split(['#', '|'])
-        .next()
-        .unwrap_or(target)
-        .trim()
-        .trim_start_matches('/')
-        .trim_end_matches(".md")
+    let page = target.split(['#', '|']).next().unwrap_or(target);
+    page.trim().trim_start_matches('/').trim_end_matches(".md")
 }
 
 /// Where the text is, less the `---` rules that only set it off from its neighbours.

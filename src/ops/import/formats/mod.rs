@@ -72,7 +72,10 @@ pub type Files = std::collections::BTreeMap<String, String>;
 
 impl Note {
     pub fn place(&self) -> String {
-        self.lines.map_or_else(|| self.file.clone(), |(line, _)| format!("{}:{line}", self.file))
+        match self.lines {
+            Some((first, _)) => format!("{}:{first}", self.file),
+            None => self.file.clone(),
+        }
     }
 }
 
