@@ -45,7 +45,7 @@ pub fn read(file: &str, text: &str, reading: &mut Reading) {
     let fences = FencedBlocks::of(&lines.join("\n"));
     blank_own_sections(file, &mut lines, &fences, reading);
     let imports = blank_imports(&mut lines, &fences, &mentioned_files(text));
-    let text = lines.join("\n");
+    let text = with_plain_markers(&lines, &fences);
     let index = LineIndex::of(&text);
     let globs = globs(file, &settings);
     let applies_to = if globs.is_empty() {
@@ -155,6 +155,23 @@ fn blank_imports(lines: &mut [&str], fences: &FencedBlocks, mentioned: &[String]
         }
     }
     imports
+}
+
+/// Joins the lines. Text pasted from a web page may have a no-break space after a bullet or a
+/// heading's mark, which Markdown would then not see as one.
+fn with_plain_markers(lines: &[&str], fences: &FencedBlocks) -> String {
+    let mut mended = Vec::new();
+    for (number, line) in (1..).zip(lines) {
+        let (lead, rest) = line.split_once('\u{a0}').unwrap_or_default();
+        let marker = lead.trim_start();
+        let is_heading = !marker.is_empty() && marker.chars().all(|c| c == '#');
+        if (is_heading || matches!(marker, "-" | "*" | "+")) && !fences.contains(number) {
+            mended.push(format!("{lead} {rest}"));
+        } else {
+            mended.push(line.to_string());
+        }
+    }
+    mended.join("\n")
 }
 
 /// As they are written. There are none for rules that hold everywhere.
@@ -319,5 +336,11 @@ mod tests {
         let text =
             "---\n# A\n\n---\n\n## B\n- One\n- Two\n\n---\n## C\n***\nUp\n\n---\n\nDown\n\n___\n";
         assert_eq!(bodies(text), ["One", "Two", "Up\n\n---\n\nDown"]);
+    }
+
+    #[test]
+    fn a_no_break_space_may_follow_a_marker() {
+        let text = "#\u{a0}A\n- One\n-\u{a0}Ten\u{a0}MB\n#\u{a0}B\n```\n-\u{a0}x\n```";
+        assert_eq!(bodies(text), ["One", "Ten\u{a0}MB", "```\n-\u{a0}x\n```"]);
     }
 }
