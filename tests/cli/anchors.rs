@@ -310,3 +310,26 @@ fn a_note_reworded_in_the_file_keeps_its_evidence() {
     assert_eq!(repo.ask("list", "object falsifier"), ["fixed configurable"]);
     assert_eq!(whereabouts(&repo), "fresh src/server.js 1 2");
 }
+
+#[test]
+fn a_name_in_a_nested_example_is_no_anchor() {
+    let repo = Repo::project();
+    repo.write("app.py", "def load_settings():\n    return 1\n");
+    repo.commit_all("Add settings");
+    let example = "Like this:\n\n````markdown\n```python\nload_settings()\n```\n````";
+    repo.lore(&["write", "Examples", "pattern", example]).success();
+    assert_eq!(repo.ask("list", "freshness"), ["unanchored"]);
+}
+
+#[test]
+#[cfg(feature = "more-languages")]
+fn a_name_in_java_is_stale_once_its_definition_is_commented_out() {
+    let repo = Repo::project();
+    let method = "  void loadSettings() {}\n";
+    repo.write("App.java", format!("class App {{\n{method}}}\n"));
+    repo.commit_all("Add settings");
+    repo.lore(&["write", "Start", "gotcha", "Call loadSettings first."]).success();
+    assert_eq!(repo.ask("list", "freshness"), ["fresh"]);
+    repo.write("App.java", format!("class App {{\n/*\n{method}*/\n}}\n"));
+    assert_eq!(repo.ask("list", "freshness"), ["stale"]);
+}
