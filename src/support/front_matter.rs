@@ -77,12 +77,28 @@ fn settings_in(lines: &[&str]) -> Option<Vec<(String, String)>> {
     }
     // Cursor leaves globs such as `*.ts` unquoted. That must not spoil the settings beside them.
     let first = lines.iter().position(|line| !without_comment(line).is_empty())?;
+    if ends_in_prose(lines) {
+        return None;
+    }
     let mut settings = Vec::new();
     for setting in lines[first..].chunk_by(|_, next| name_and_value(next).is_none()) {
         name_and_value(setting[0])?;
         settings.extend(read_as_yaml(setting).or_else(|| read_leniently(setting))?);
     }
     Some(settings)
+}
+
+/// Whether a paragraph of its own follows the last line that looks like a setting.
+fn ends_in_prose(lines: &[&str]) -> bool {
+    let Some(last) = lines.iter().rposition(|line| name_and_value(line).is_some()) else {
+        return true;
+    };
+    let awaits_list = without_comment(lines[last]).ends_with(':');
+    let is_prose = |line: &&str| {
+        let is_list = awaits_list && line.starts_with("- ");
+        !line.is_empty() && !line.starts_with([' ', '\t', '#']) && !is_list
+    };
+    lines[last..].iter().skip_while(|line| !line.trim().is_empty()).any(is_prose)
 }
 
 fn read_as_yaml(lines: &[&str]) -> Option<Vec<(String, String)>> {
@@ -136,11 +152,6 @@ fn as_text(node: &MarkedYaml, source: &[char]) -> Option<String> {
 
 /// One setting that is not valid YAML, with the lines that carry it on.
 fn read_leniently(lines: &[&str]) -> Option<Vec<(String, String)>> {
-    let starts_paragraph =
-        |pair: &[&str]| pair[0].trim().is_empty() && !pair[1].starts_with([' ', '\t', '#']);
-    if lines.windows(2).any(|pair| starts_paragraph(pair) && !pair[1].is_empty()) {
-        return None;
-    }
     let (name, first_value) = name_and_value(without_comment(lines.first()?))?;
     let mut settings = vec![(name.to_owned(), first_value.to_owned())];
     for line in &lines[1..] {
@@ -221,6 +232,8 @@ mod tests {
             ("globs: [*.ts, *.js]", "globs=*.ts, *.js"),
             ("globs: !test/**", "globs=!test/**"),
             ("globs:*.ts", "globs=*.ts"),
+            ("a: When: one,\n\nor two\nglobs: *.ts", "a=When: one, or two; globs=*.ts"),
+            ("paths:\n\n- *.ts", "paths=*.ts"),
             ("paths:\n- **/*.ts # one\n- \"b\"", "paths=**/*.ts, b"),
             ("a: Use when: ever\nit fits\nb: c", "a=Use when: ever it fits; b=c"),
             ("metadata:\n  why: a: b\n  type: user", "metadata.why=a: b; metadata.type=user"),
