@@ -3,25 +3,22 @@
 mod checkout;
 mod derive;
 mod due;
+mod record;
 
 pub use self::due::is_due;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use serde::Serialize;
 
 use self::checkout::Checkout;
 use self::derive::{Cache, Outcome, Progress};
+use self::record::{SWITCHED_OFF, Survey, add_news, retract, retract_gone};
 use crate::code::anchors::{Checker, Code, Places};
 use crate::code::extract::{self, Patterns, skipped};
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::git::ListedFile;
 use crate::memory::{Change, Memory, Notice};
-use crate::model::{
-    Anchor, Byline, Cardinality, Claim, ClaimId, Event, Key, KeyId, Observed, Retracted, Standing,
-    Tier, authority,
-};
-use crate::ops::notes::place::{Observation, place_checked};
 use crate::search::index::{Catalog, Tag};
 use crate::secrets;
 use crate::store::{Message, Transaction, View};
@@ -37,21 +34,6 @@ pub struct Ingested {
     pub parsed: usize,
     pub warnings: Vec<String>,
 }
-
-/// Each claim that the code yields, with its file and the extractor to name.
-type Derived<'a> = BTreeMap<KeyId, Vec<(Claim, (&'a str, Option<u32>))>>;
-
-/// What a run found out about the code.
-struct Survey<'a> {
-    derived: Derived<'a>,
-    unreadable: HashSet<&'a str>,
-    /// Without the patterns, their claims would all seem gone.
-    has_patterns: bool,
-    /// The predicates that the team has switched off.
-    off: HashSet<String>,
-}
-
-const SWITCHED_OFF: &str = "the team has switched this kind off";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Input {
@@ -89,10 +71,8 @@ pub fn retract_kind(memory: &Memory, kind: &str) -> Result<Change> {
                 retracted += retract(transaction, &key, standing, SWITCHED_OFF)?;
             }
         }
-        Ok((
-            Message::new(format!("Retract {} of a kind that is off", count(retracted, "claim"))),
-            (),
-        ))
+        let title = format!("Retract {} of a kind that is off", count(retracted, "claim"));
+        Ok((Message::new(title), ()))
     })?;
     Ok(Change::new(committed, &memory.checker()))
 }
@@ -110,57 +90,20 @@ fn run(memory: &Memory, input: Input, progress: Progress<'_>) -> Result<Ingested
             Patterns::FILE
         ));
     }
-    let mut survey = Survey {
-        derived: Derived::new(),
-        unreadable: HashSet::new(),
-        has_patterns: patterns.is_ok(),
-        off: HashSet::new(),
-    };
+    let has_patterns = patterns.is_ok();
     let patterns = patterns.unwrap_or_default();
     let files = files_to_ingest(memory, &patterns, input)?;
-    let outcomes = derive::all(
-        &memory.git,
-        &files,
-        &patterns,
-        &Cache::open(&memory.git, &settings),
-        progress,
-    )?;
-    for Outcome { path, result, .. } in &outcomes {
-        if let Some(fault) = &result.fault {
-            warnings.push(one_line(&format!(
-                "{path} will not parse, so its claims stay as they are: {}",
-                excerpt(fault, 200)
-            )));
-            survey.unreadable.insert(path);
-        }
-        for line in &result.secret_lines {
-            warnings
-                .push(one_line(&format!("{path}:{line} looks like a credential, and is left out")));
-        }
-        for claim in result.claims() {
-            survey.derived.entry(claim.key()).or_default().push((claim, (path, None)));
-        }
-    }
+    let cache = Cache::open(&memory.git, &settings);
+    let outcomes = derive::all(&memory.git, &files, &patterns, &cache, progress)?;
+    let mut survey = Survey { has_patterns, ..survey_of(&outcomes, &mut warnings) };
     warnings.extend(unread_lines(&outcomes));
+    leave_out_kinds_that_are_off(memory, &mut survey)?;
 
-    let main = View::of_main(&memory.git)?;
-    let kinds = survey.derived.values().filter_map(|values| Some(&values.first()?.0.predicate));
-    for kind in HashSet::<&String>::from_iter(kinds) {
-        survey.off.extend((!main.derives(kind)?).then(|| kind.clone()));
-    }
-    survey
-        .derived
-        .retain(|_, values| values.iter().all(|(claim, _)| !survey.off.contains(&claim.predicate)));
     let checker = match input {
         Input::WorkTree => memory.checker(),
         Input::Head => memory.checker_of(Code::committed(&memory.git)),
     };
-    for Outcome { path, result, .. } in outcomes.iter().filter(|outcome| outcome.was_parsed) {
-        let places: Places = result.places().collect();
-        if let Some(file) = (!places.is_empty()).then(|| checker.code().file(path)).flatten() {
-            file.note_derived(places);
-        }
-    }
+    spare_parsing_again(&checker, &outcomes);
     let branch = memory.git.current_branch().filter(|branch| secrets::is_clean(branch));
     let derive = |transaction: &mut Transaction<'_>| {
         let mut checkout = Checkout::new(&transaction.view)?;
@@ -186,28 +129,80 @@ fn run(memory: &Memory, input: Input, progress: Progress<'_>) -> Result<Ingested
     })
 }
 
+fn survey_of<'a>(outcomes: &'a [Outcome], warnings: &mut Vec<String>) -> Survey<'a> {
+    let mut survey = Survey::default();
+    for Outcome { path, result, .. } in outcomes {
+        if let Some(fault) = &result.fault {
+            let cause = excerpt(fault, 200);
+            let warning = format!("{path} will not parse, so its claims stay as they are: {cause}");
+            warnings.push(one_line(&warning));
+            survey.unreadable.insert(path);
+        }
+        for line in &result.secret_lines {
+            let warning = format!("{path}:{line} looks like a credential, and is left out");
+            warnings.push(one_line(&warning));
+        }
+        for claim in result.claims() {
+            survey.derived.entry(claim.key()).or_default().push((claim, path));
+        }
+    }
+    survey
+}
+
+fn leave_out_kinds_that_are_off(memory: &Memory, survey: &mut Survey<'_>) -> Result<()> {
+    let main = View::of_main(&memory.git)?;
+    let first_values = survey.derived.values().filter_map(|values| values.first());
+    let kinds: HashSet<&String> = first_values.map(|(claim, _)| &claim.predicate).collect();
+    for kind in kinds {
+        if !main.derives(kind)? {
+            survey.off.insert(kind.clone());
+        }
+    }
+    let off = &survey.off;
+    survey
+        .derived
+        .retain(|_, values| values.iter().all(|(claim, _)| !off.contains(&claim.predicate)));
+    Ok(())
+}
+
+/// Tells the checker what each parsed file yields, which it needs to judge the new claims.
+fn spare_parsing_again(checker: &Checker<'_>, outcomes: &[Outcome]) {
+    for Outcome { path, result, .. } in outcomes.iter().filter(|outcome| outcome.was_parsed) {
+        let places: Places = result.places().collect();
+        if !places.is_empty()
+            && let Some(file) = checker.code().file(path)
+        {
+            file.note_derived(places);
+        }
+    }
+}
+
 /// A grammar always lags its language, so this is said only when a file is first read.
 fn unread_lines(outcomes: &[Outcome]) -> Option<String> {
-    let place = |it: &Outcome| Some(format!("{}:{}", it.path, it.result.unread.as_ref()?.0));
-    let places: Vec<String> =
-        outcomes.iter().filter(|it| it.was_parsed).filter_map(place).collect();
-    let (files, first) = (count(places.len(), "file"), one_line(places.first()?));
+    let mut places = Vec::new();
+    for outcome in outcomes.iter().filter(|outcome| outcome.was_parsed) {
+        if let Some(unread) = &outcome.result.unread {
+            places.push(format!("{}:{}", outcome.path, unread.0));
+        }
+    }
+    let first = one_line(places.first()?);
+    let files = count(places.len(), "file");
     Some(format!("left out lines that the parser cannot read in {files}, first at {first}"))
 }
 
 fn files_to_ingest(memory: &Memory, patterns: &Patterns, input: Input) -> Result<Vec<ListedFile>> {
-    let mut files =
-        match (memory.git.work_tree().filter(|_| input == Input::WorkTree), memory.git.try_head()?)
-        {
-            (Some(_), _) => memory.git.work_tree_files()?,
-            (None, Some(head)) => {
-                let files = memory.git.tree_files(memory.git.commit(head)?.tree)?.into_iter();
-                // As in a sparse checkout, they are read from their blobs.
-                files.map(|file| ListedFile { is_sparse: true, ..file }).collect()
-            }
-            (None, None) => Vec::new(),
-        };
-    let (foreign, code) = (memory.git.foreign_files()?, Code::committed(&memory.git));
+    let head = memory.git.try_head()?;
+    let mut files = if input == Input::WorkTree && memory.git.work_tree().is_some() {
+        memory.git.work_tree_files()?
+    } else if let Some(head) = head {
+        let files = memory.git.tree_files(memory.git.commit(head)?.tree)?.into_iter();
+        // As in a sparse checkout, they are read from their blobs.
+        files.map(|file| ListedFile { is_sparse: true, ..file }).collect()
+    } else {
+        Vec::new()
+    };
+    let foreign = memory.git.foreign_files()?;
+    let code = Code::committed(&memory.git);
     files.retain(|ListedFile { path, .. }| {
         extract::reads(path, patterns)
             && !skipped::by_name(path)
@@ -216,109 +211,4 @@ fn files_to_ingest(memory: &Memory, patterns: &Patterns, input: Input) -> Result
             && code.refuse_credential_file(path, path).is_ok()
     });
     Ok(files)
-}
-
-/// It names no writer, time or branch, so every clone derives the same bytes.
-fn observation(path: &str) -> Event<Observed> {
-    let evidence = vec![Anchor { path: path.to_owned(), derived: true, ..Anchor::default() }];
-    Event::new(
-        Byline::of_tool(),
-        Observed { tier: Some(Tier::OBSERVED), evidence, ..Observed::default() },
-    )
-}
-
-/// The file that an extractor derived the observation from.
-fn source(event: &Event) -> Option<&str> {
-    let anchor = event.evidence().first().filter(|anchor| anchor.derived && event.is_by_tool())?;
-    Some(&anchor.path)
-}
-
-/// Retracts claims that only extractors vouch for, and that neither the work tree nor `HEAD`
-/// yields.
-fn retract_gone(
-    transaction: &mut Transaction<'_>,
-    survey: &Survey<'_>,
-    checkout: &mut Checkout<'_>,
-) -> Result<usize> {
-    if !survey.has_patterns {
-        return Ok(0);
-    }
-    let yielded: HashSet<ClaimId> =
-        survey.derived.values().flatten().map(|(claim, _)| claim.id()).collect();
-    let mut retracted = 0;
-    for id in transaction.view.all_keys()? {
-        let key = transaction.view.key(id)?;
-        for standing in key.live().filter(|standing| !yielded.contains(&standing.id)) {
-            let is_derived =
-                |id| source(key.event(id)).is_some_and(|path| !survey.unreadable.contains(path));
-            if !standing.supports.iter().all(is_derived) {
-                continue;
-            }
-            if survey.off.contains(&standing.claim.predicate) {
-                retracted += retract(transaction, &key, standing, SWITCHED_OFF)?;
-            } else if checkout.has_dropped(&key, standing)? {
-                retracted += retract(transaction, &key, standing, "the code no longer yields it")?;
-            }
-        }
-    }
-    Ok(retracted)
-}
-
-/// Returns how many claims that retracted: one, or none.
-fn retract(
-    transaction: &mut Transaction<'_>,
-    key: &Key,
-    standing: &Standing,
-    reason: &str,
-) -> Result<usize> {
-    let reason = Some(reason.to_owned());
-    let event = Event::new(Byline::of_tool(), Retracted { reason, ..Retracted::default() });
-    let removal = authority::retract(key, standing, event);
-    removal.map_or(Ok(0), |event| transaction.record(&standing.claim, event).map(|_| 1))
-}
-
-/// Returns how many claims were news, and why others were left out.
-fn add_news(
-    transaction: &mut Transaction<'_>,
-    derived: &Derived<'_>,
-    checkout: &mut Checkout<'_>,
-    checker: &Checker<'_>,
-) -> Result<(usize, Vec<Notice>)> {
-    let (mut added, mut outdated, mut notices) = (HashSet::new(), 0, Vec::new());
-    for (id, values) in derived {
-        let key = transaction.key(*id)?;
-        let Some((first, _)) = values.first() else { continue };
-        let name = format!("{} ({})", excerpt(&first.subject, 80), excerpt(&first.predicate, 40));
-        if transaction.cardinality(&first.predicate)? == Cardinality::One
-            && values.iter().any(|(claim, _)| claim != first)
-        {
-            notices.push(Notice::SeveralValues(name));
-            continue;
-        }
-        for (claim, (path, _)) in values {
-            let own = key.standing(claim.id()).filter(|own| own.state.is_accepted());
-            if own.is_some_and(|own| key.basis(own).any(|event| source(event) == Some(path))) {
-                continue;
-            }
-            if own.is_none() && checkout.is_behind(&key, claim)? {
-                outdated += 1;
-                continue;
-            }
-            match place_checked(
-                transaction,
-                &Observation { claim: claim.clone().into(), event: observation(path) },
-                checker,
-            ) {
-                Ok(is_news) => added.extend(is_news.then(|| claim.id())),
-                Err(error) if error.kind() == ErrorKind::Denied => {
-                    notices.push(Notice::Skipped(format!("skipped {name}"), error))
-                }
-                Err(error) => return Err(error),
-            }
-        }
-    }
-    if outdated > 0 {
-        notices.push(Notice::SettledElsewhere(outdated));
-    }
-    Ok((added.len(), notices))
 }
