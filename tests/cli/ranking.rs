@@ -53,6 +53,16 @@ fn near_duplicates_take_one_place_unless_a_number_or_a_negation_differs() {
 }
 
 #[test]
+fn a_near_duplicate_with_another_value_is_pointed_out_and_never_folded() {
+    let repo = Repo::project();
+    let text = "Install the packages of the web app with pnpm, or the lock file drifts";
+    repo.learn(&["Packages", "gotcha", text]);
+    let rival = repo.json(&["write", "Web packages", "gotcha", &text.replace("pnpm", "yarn")]);
+    assert_eq!(rival["near_duplicates"][0]["subject"], "Packages");
+    assert_eq!(subjects(&repo.json(&["search", "pnpm lock file"])), ["Packages", "Web packages"]);
+}
+
+#[test]
 fn quotes_find_a_phrase_in_notes_and_in_sessions() {
     let repo = Repo::project();
     let texts = ["closed pool", "La piscine: the pool is\nCLOSED, said a worker after a long wait"];

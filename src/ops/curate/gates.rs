@@ -10,12 +10,12 @@ use crate::model::{Cardinality, Claim, ClaimId, KeyId, State, authority, ontolog
 use crate::ops::jobs::ledger::{self, Curated, Ledger, NOTES_PER_SESSION};
 use crate::ops::jobs::{Outcome, answer};
 use crate::ops::notes;
-use crate::ops::notes::advice::{near_duplicates, overlap, terms_of};
+use crate::ops::notes::advice::near_duplicates;
 use crate::ops::notes::support::Support;
 use crate::ops::notes::text::new_claim;
 use crate::ops::notes::write::Request;
 use crate::search::fulltext::Analyzer;
-use crate::search::index::{Catalog, Tag};
+use crate::search::index::{Catalog, Tag, overlap, terms_of};
 use crate::sessions::{Role, Store};
 use crate::support::text::excerpt;
 

@@ -9,11 +9,10 @@ use crate::git::project_of;
 use crate::memory::{Change, Memory, Scope};
 use crate::model::Claim;
 use crate::ops::notes;
-use crate::ops::notes::advice::{ALIKE_NOTES, overlap, terms_of};
 use crate::ops::notes::write::Request;
 use crate::ops::usage::feedback::open_project;
 use crate::search::fulltext::Analyzer;
-use crate::search::index::Catalog;
+use crate::search::index::{ALIKE_NOTES, Catalog, overlap, terms_of};
 use crate::sessions::Store;
 
 const LEAST_PROJECTS: usize = 3;

@@ -7,20 +7,13 @@ use crate::loremd::marker;
 use crate::memory::report::{Advice, NearDuplicate};
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::links::{Link, links_in};
-use crate::search::fulltext::Analyzer;
-use crate::search::index::{Catalog, Query, Summary, Tag, is_prose, text_to_embed};
-
 use crate::model::{Cardinality, Claim, ClaimId, KeyId};
+use crate::search::index::{Catalog, Fingerprint, Query, Summary, Tag, is_prose, text_to_embed};
 use crate::store::View;
 use crate::support::text::excerpt;
 
 const QUERY_WORDS: usize = 24;
 const CANDIDATES: usize = 8;
-/// The share of their terms that two notes, or their two titles, must have in common.
-pub const ALIKE_NOTES: f64 = 0.6;
-const ALIKE_TITLES: f64 = 0.8;
-/// The cosine of their vectors that does as well.
-const ALIKE_MEANING: f64 = 0.75;
 const LISTED: usize = 5;
 
 /// Follows links, and looks each name up once.
@@ -128,12 +121,7 @@ pub fn near_duplicates(
     catalog: &Catalog,
     claim: &Claim,
 ) -> Result<Vec<NearDuplicate>> {
-    let mut analyzer = Analyzer::new();
-    let mut terms = |claim: &Claim| -> [BTreeSet<String>; 2] {
-        let whole = format!("{} {}", claim.subject, claim.object);
-        [&claim.subject, &whole].map(|text| analyzer.query_terms(text).into_iter().collect())
-    };
-    let [title, whole] = terms(claim);
+    let own = Fingerprint::new(claim, None);
     let words = claim.subject.split_whitespace().chain(claim.object.split_whitespace());
     let query = excerpt(&words.take(QUERY_WORDS).collect::<Vec<_>>().join(" "), 400);
     let query = Query::of_words(&query).meaning(&text_to_embed(claim));
@@ -150,35 +138,17 @@ pub fn near_duplicates(
         {
             continue;
         }
-        let [other_title, other_whole] = terms(&other.claim);
-        // One subject has many predicates, and a one-word title says too little.
-        let has_own_title = other.claim.subject != claim.subject && claim.subject.contains(' ');
-        let (titles, notes) = (
-            if has_own_title { overlap(&title, &other_title) } else { 0.0 },
-            overlap(&whole, &other_whole),
-        );
         let vectors = candidate.embedding.as_ref().zip(query.vector());
-        let meaning = vectors
-            .map(|(other, own)| f64::from(other.cosine(own)).min(1.0))
-            .filter(|it| *it >= ALIKE_MEANING);
-        if titles >= ALIKE_TITLES || notes >= ALIKE_NOTES || meaning.is_some() {
+        let cosine = vectors.map(|(theirs, own)| theirs.cosine(own));
+        if let Some(similarity) = own.similarity(&Fingerprint::new(&other.claim, None), cosine) {
             found.push(NearDuplicate {
                 id: other.id,
                 subject: other.claim.subject.clone(),
                 predicate: other.claim.predicate.clone(),
-                similarity: (titles.max(notes).max(meaning.unwrap_or(0.0)) * 100.0).round() / 100.0,
+                similarity: (similarity * 100.0).round() / 100.0,
             });
         }
     }
     found.truncate(LISTED);
     Ok(found)
-}
-
-/// For comparing notes that no one index ranks.
-pub fn terms_of(analyzer: &mut Analyzer, claim: &Claim) -> BTreeSet<String> {
-    analyzer.query_terms(&format!("{} {}", claim.subject, claim.object)).into_iter().collect()
-}
-
-pub fn overlap(one: &BTreeSet<String>, other: &BTreeSet<String>) -> f64 {
-    one.intersection(other).count() as f64 / one.union(other).count().max(1) as f64
 }
