@@ -13,8 +13,11 @@ use crate::store::View;
 use crate::support::text::excerpt;
 
 const QUERY_WORDS: usize = 24;
+const QUERY_LENGTH: usize = 400;
 const CANDIDATES: usize = 8;
 const LISTED: usize = 5;
+/// A marker of our own starts with the digits of an id: twelve, and a dash.
+const MARKER_ID_LENGTH: usize = 13;
 
 /// Follows links, and looks each name up once.
 pub struct Targets<'a> {
@@ -68,7 +71,7 @@ impl<'a> Targets<'a> {
 
     /// An imported marker is recorded. One of our own is worked out from a key's or a claim's id.
     fn keys_marked(&self, wanted: &str) -> Result<BTreeSet<KeyId>> {
-        let digits = wanted[..13].replace('-', "");
+        let digits = wanted[..MARKER_ID_LENGTH].replace('-', "");
         let mut keys = self.catalog.keys(Tag::Marker(wanted))?;
         keys.extend(self.catalog.keys_by_prefix(Tag::KeyStart(&digits))?);
         keys.extend(self.catalog.keys_by_prefix(Tag::Id(&digits))?);
@@ -100,19 +103,17 @@ pub fn advise(memory: &Memory, mut change: Change, claim: &Claim) -> Change {
 }
 
 fn advice(memory: &Memory, claim: &Claim) -> Result<Advice> {
+    let mut advice = Advice::default();
     if !is_prose(claim) && !claim.object.contains("[[") {
-        return Ok(Advice::default());
+        return Ok(advice);
     }
     let view = memory.view(&Scope::default())?;
     let catalog = Catalog::open(&view)?;
-    Ok(Advice {
-        dangling_links: Targets::new(&view, &catalog).dangling(claim)?.into_iter().collect(),
-        near_duplicates: if is_prose(claim) {
-            near_duplicates(&view, &catalog, claim)?
-        } else {
-            Vec::new()
-        },
-    })
+    advice.dangling_links.extend(Targets::new(&view, &catalog).dangling(claim)?);
+    if is_prose(claim) {
+        advice.near_duplicates = near_duplicates(&view, &catalog, claim)?;
+    }
+    Ok(advice)
 }
 
 /// The live notes that say nearly the same.
@@ -122,20 +123,14 @@ pub fn near_duplicates(
     claim: &Claim,
 ) -> Result<Vec<NearDuplicate>> {
     let own = Fingerprint::new(claim, None);
-    let words = claim.subject.split_whitespace().chain(claim.object.split_whitespace());
-    let query = excerpt(&words.take(QUERY_WORDS).collect::<Vec<_>>().join(" "), 400);
-    let query = Query::of_words(&query).meaning(&text_to_embed(claim));
+    let query = query_for(claim);
+    let is_live = |summary: Summary| summary.state.is_live();
     let mut found = Vec::new();
-    for candidate in
-        catalog.rank(&query, &[], &|summary: Summary| summary.state.is_live())?.take(CANDIDATES)
-    {
+    for candidate in catalog.rank(&query, &[], &is_live)?.take(CANDIDATES) {
         let key = view.key(candidate.key)?;
-        let Some(other) = candidate.standing(&key).filter(|other| is_prose(&other.claim)) else {
-            continue;
-        };
-        if other.id == claim.id()
-            || candidate.key == claim.key() && key.cardinality == Cardinality::One
-        {
+        let Some(other) = candidate.standing(&key) else { continue };
+        let is_rival = candidate.key == claim.key() && key.cardinality == Cardinality::One;
+        if other.id == claim.id() || is_rival || !is_prose(&other.claim) {
             continue;
         }
         let vectors = candidate.embedding.as_ref().zip(query.vector());
@@ -151,4 +146,11 @@ pub fn near_duplicates(
     }
     found.truncate(LISTED);
     Ok(found)
+}
+
+/// Asks for the claim's first words, and for its meaning.
+fn query_for(claim: &Claim) -> Query {
+    let words = claim.subject.split_whitespace().chain(claim.object.split_whitespace());
+    let opening = words.take(QUERY_WORDS).collect::<Vec<_>>().join(" ");
+    Query::of_words(&excerpt(&opening, QUERY_LENGTH)).meaning(&text_to_embed(claim))
 }

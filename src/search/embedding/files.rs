@@ -13,6 +13,8 @@ use crate::support::user_data;
 pub const MODEL_NAME: &str = "all-MiniLM-L6-v2";
 const HUB: &str = "https://huggingface.co";
 const REVISION: &str = "751bff37182d3f1213fa05d7196b954e230abad9";
+/// Progress is told after this much.
+const PIECE_BYTES: u64 = 1 << 17;
 
 pub struct ModelFile {
     /// In the model's repository on the hub.
@@ -56,14 +58,18 @@ impl ModelFile {
     /// The path of the installed file, if every byte of it is right.
     pub fn checked(&self) -> Result<PathBuf> {
         let path = self.installed()?;
-        let mut hash = blake3::Hasher::new();
-        let read = File::open(&path).and_then(|file| hash.update_reader(file).map(drop));
-        read.on("read", &path).and_then(|()| self.require(hash.finalize())).map(|()| path).map_err(
-            |cause| {
-                Error::input(format!("the model is damaged: {cause}"))
-                    .with_steps("{} mends it", [Step::Run("embeddings install".into())])
-            },
-        )
+        self.check(&path).map_err(|cause| {
+            Error::input(format!("the model is damaged: {cause}"))
+                .with_steps("{} mends it", [Step::Run("embeddings install".into())])
+        })?;
+        Ok(path)
+    }
+
+    fn check(&self, path: &Path) -> Result<()> {
+        let file = File::open(path).on("read", path)?;
+        let mut hasher = blake3::Hasher::new();
+        hasher.update_reader(file).on("read", path)?;
+        self.require(hasher.finalize())
     }
 
     /// Takes the file from a folder. `progress` hears of each piece.
@@ -71,17 +77,21 @@ impl ModelFile {
         let nested = folder.join(self.path);
         let path = if nested.exists() { nested } else { folder.join(self.name()) };
         let read = File::open(&path).on("read", &path).and_then(|file| self.take(file, progress));
-        self.save(&read.map_err(|error| error.with_hint(format!("copy it from {}", self.url())))?)
+        let bytes =
+            read.map_err(|error| error.with_hint(format!("copy it from {}", self.url())))?;
+        self.save(&bytes)
     }
 
     /// Takes the file from the body of a download.
     pub fn receive(&self, body: impl Read, progress: &mut dyn FnMut(u64)) -> Result<()> {
         let hint = "run this again; if it lasts, a proxy may be changing the file";
-        self.save(&self.take(body, progress).map_err(|error| error.with_hint(hint))?)
+        let bytes = self.take(body, progress).map_err(|error| error.with_hint(hint))?;
+        self.save(&bytes)
     }
 
     fn save(&self, bytes: &[u8]) -> Result<()> {
-        let (folder, path) = (directory()?, self.installed()?);
+        let folder = directory()?;
+        let path = self.installed()?;
         user_data::create_private_directory(&folder).on("create", &folder)?;
         files::replace(&path, bytes, None).on("write", &path)
     }
@@ -96,13 +106,14 @@ impl ModelFile {
         let mut source = source.take(self.bytes + 1);
         let mut bytes = Vec::new();
         loop {
-            let read = source.by_ref().take(1 << 17).read_to_end(&mut bytes);
+            let read = source.by_ref().take(PIECE_BYTES).read_to_end(&mut bytes);
             match read.doing(|| format!("read {}", self.name()))? {
                 0 => break,
                 piece => progress(piece as u64),
             }
         }
-        self.require(blake3::hash(&bytes)).map(|()| bytes)
+        self.require(blake3::hash(&bytes))?;
+        Ok(bytes)
     }
 
     fn require(&self, hash: blake3::Hash) -> Result<()> {

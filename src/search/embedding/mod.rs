@@ -19,7 +19,7 @@ pub const DIMENSIONS: usize = 384;
 /// Of length 1.
 pub type Vector = [f32; DIMENSIONS];
 
-type Job = (String, Sender<Result<Vector>>);
+type EmbeddingJob = (String, Sender<Result<Vector>>);
 
 /// A vector that is being worked out beside the caller's own work.
 pub struct Pending(Receiver<Result<Vector>>);
@@ -27,11 +27,12 @@ pub struct Pending(Receiver<Result<Vector>>);
 impl Pending {
     pub fn begin(text: &str) -> Self {
         // The tokenizer cannot leave its thread, and a server should load the model only once.
-        static WORKER: Mutex<Option<Sender<Job>>> = Mutex::new(None);
+        static WORKER: Mutex<Option<Sender<EmbeddingJob>>> = Mutex::new(None);
         let (reply, pending) = mpsc::channel();
         let job = (text.to_owned(), reply);
         let mut worker = WORKER.lock().unwrap_or_else(PoisonError::into_inner);
-        if worker.as_ref().is_none_or(|worker| worker.send(job.clone()).is_err()) {
+        let is_queued = worker.as_ref().is_some_and(|worker| worker.send(job.clone()).is_ok());
+        if !is_queued {
             let (jobs, queue) = mpsc::channel();
             // A thread that cannot start drops the job, which `wait` reports.
             let _ = jobs.send(job);
@@ -51,13 +52,18 @@ pub fn is_available() -> bool {
     cfg!(feature = "embeddings") && files::stamp().is_some()
 }
 
-fn work(queue: Receiver<Job>) {
+fn work(queue: Receiver<EmbeddingJob>) {
     let mut loaded = None;
     for (text, reply) in queue {
         let stamp = files::stamp();
+        // The model is loaded again once its files have changed.
         loaded.take_if(|(then, _)| *then != stamp);
         let (_, model) = loaded.get_or_insert_with(|| (stamp, Model::load()));
+        let vector = match model {
+            Ok(model) => model.embed(&text),
+            Err(error) => Err(error.clone()),
+        };
         // The caller may have found that it needs no vector.
-        let _ = reply.send(model.as_ref().map_err(Clone::clone).and_then(|it| it.embed(&text)));
+        let _ = reply.send(vector);
     }
 }

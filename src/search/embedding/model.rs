@@ -29,33 +29,6 @@ pub struct Model {
 impl Model {
     #[tracing::instrument(name = "load_model", skip_all)]
     pub fn load() -> Result<Self> {
-        let load_network = || {
-            // Naming the operators keeps the code of all others out of the program.
-            let operators = op_registry!(
-                Add,
-                Cast,
-                Concat,
-                DequantizeLinear,
-                Div,
-                DynamicQuantizeLinear,
-                Erf,
-                Gather,
-                MatMul,
-                MatMulInteger,
-                Mul,
-                Pow,
-                ReduceMean,
-                Reshape,
-                Shape,
-                Slice,
-                Softmax,
-                Sqrt,
-                Sub,
-                Transpose,
-                Unsqueeze
-            );
-            ModelOptions::with_ops(operators).load_file(WEIGHTS.checked()?).map_err(failed)
-        };
         std::thread::scope(|scope| {
             let network = scope.spawn(load_network);
             let tokenizer = Tokenizer::from_file(TOKENIZER.checked()?);
@@ -65,8 +38,7 @@ impl Model {
     }
 
     /// `Tokenizer::encode` of rten-text 0.27 panics on a short text with a word of many pieces,
-    /// while
-    /// it works out offsets. These are its steps without those.
+    /// while it works out offsets. These are its steps without those.
     fn tokens(&self, text: &str) -> Result<Vec<i32>> {
         let normalizer =
             normalizers::Bert::new(BertOptions { lowercase: true, strip_accents: true });
@@ -96,10 +68,39 @@ impl Model {
         let output = self.network.node_id("last_hidden_state").map_err(failed)?;
         let [states] = self.network.run_n(inputs, [output], None).map_err(failed)?;
         let (_, states) = states.into_shape_vec::<f32, 3>().map_err(failed)?;
+        // The text's vector is the sum of its tokens' states, brought to length 1.
         let sum: Vector = std::array::from_fn(|at| states[at..].iter().step_by(DIMENSIONS).sum());
         let norm = sum.iter().map(|value| value * value).sum::<f32>().sqrt();
         Ok(sum.map(|value| value / norm.max(f32::MIN_POSITIVE)))
     }
+}
+
+fn load_network() -> Result<rten::Model> {
+    // Naming the operators keeps the code of all others out of the program.
+    let operators = op_registry!(
+        Add,
+        Cast,
+        Concat,
+        DequantizeLinear,
+        Div,
+        DynamicQuantizeLinear,
+        Erf,
+        Gather,
+        MatMul,
+        MatMulInteger,
+        Mul,
+        Pow,
+        ReduceMean,
+        Reshape,
+        Shape,
+        Slice,
+        Softmax,
+        Sqrt,
+        Sub,
+        Transpose,
+        Unsqueeze
+    );
+    ModelOptions::with_ops(operators).load_file(WEIGHTS.checked()?).map_err(failed)
 }
 
 fn failed(cause: impl std::fmt::Display) -> Error {

@@ -4,11 +4,12 @@ use frostem::Stemmer;
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::language::{self, LATIN, MARK};
+use super::language::{self, ENGLISH, LATIN, MARK};
 
 const TERM_LIMIT: usize = 80;
 /// Bounds the memory of an analyzer, whose cache then starts again.
 const MOST_CACHED: usize = 50_000;
+const COLOUR_START: &[u8] = b"\x1b[";
 
 /// Sorted, for binary search. Negations are absent: they change what a note says.
 const STOP_WORDS: [&str; 52] = [
@@ -23,7 +24,8 @@ const JOINTS: [&[char]; 3] = [&['/', ':'], &['.', '-'], &['_']];
 
 /// The bytes that a run of text is made of. Any other byte ends a name in every script.
 const IS_IN_RUN: [bool; 256] = {
-    let (mut table, mut byte) = ([true; 256], 0_u8);
+    let mut table = [true; 256];
+    let mut byte = 0_u8;
     while byte.is_ascii() {
         table[byte as usize] =
             byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b':' | b'.' | b'-' | b'_');
@@ -53,7 +55,7 @@ impl Default for Analyzer {
 
 impl Analyzer {
     pub fn new() -> Self {
-        Self { language: 0, runs: Default::default() }
+        Self { language: ENGLISH, runs: Default::default() }
     }
 
     /// The distinct terms of a query, read as English.
@@ -79,7 +81,9 @@ impl Analyzer {
 
     /// The terms of a text, to compare with [`Self::query_terms`].
     pub fn document_terms(&mut self, text: &str, emit: &mut dyn FnMut(&str)) {
-        self.terms_in(0, text).split_terminator(' ').for_each(emit);
+        for term in self.terms_in(ENGLISH, text).split_terminator(' ') {
+            emit(term);
+        }
     }
 
     /// The terms that an index has of a document, a space after each.
@@ -89,7 +93,8 @@ impl Analyzer {
 
     fn terms_in(&mut self, language: usize, text: &str) -> String {
         self.language = language;
-        let (bytes, mut start) = (text.as_bytes(), 0);
+        let bytes = text.as_bytes();
+        let mut start = 0;
         let mut terms = String::with_capacity(text.len() * 3 / 2);
         while start < bytes.len() {
             let length =
@@ -104,7 +109,8 @@ impl Analyzer {
 
     fn append_run(&mut self, run: &str, terms: &mut String) {
         if let Some(known) = self.runs[self.language].get(run) {
-            return terms.push_str(known);
+            terms.push_str(known);
+            return;
         }
         let start = terms.len();
         self.analyze(run, Purpose::Document, &mut |term| terms.extend([term, " "]));
@@ -135,8 +141,8 @@ impl Analyzer {
     }
 
     fn spaced_text(&mut self, text: &str, emit: &mut dyn FnMut(&str)) {
-        for name in text.split(|c: char| !is_letter(c) && !matches!(c, '/' | ':' | '.' | '-' | '_'))
-        {
+        let ends_name = |c: char| !is_letter(c) && !matches!(c, '/' | ':' | '.' | '-' | '_');
+        for name in text.split(ends_name) {
             self.compound(name, 0, emit);
         }
     }
@@ -169,7 +175,8 @@ impl Analyzer {
             let opens_word = chars
                 .get(at + 1)
                 .is_some_and(|(next, c)| c.is_lowercase() && &word[*next..] != "s");
-            if c.is_uppercase() && (!chars[at - 1].1.is_uppercase() || opens_word) {
+            let (_, previous) = chars[at - 1];
+            if c.is_uppercase() && (!previous.is_uppercase() || opens_word) {
                 self.word(&word[start..offset], emit);
                 start = offset;
             }
@@ -181,17 +188,19 @@ impl Analyzer {
 
     fn word(&mut self, word: &str, emit: &mut dyn FnMut(&str)) {
         let lowered = word.to_lowercase();
-        let is_small = self.language > 0 && language::small_in(&lowered) >> self.language & 1 == 1;
+        let is_english = self.language == ENGLISH;
+        let is_small = !is_english && language::small_in(&lowered) & (1 << self.language) != 0;
         if is_small || STOP_WORDS.binary_search(&lowered.as_str()).is_ok() {
             return;
         }
-        let (latin, of_script) = (&LATIN[self.language], language::of_script(&lowered));
-        let stem =
-            Stemmer::new(of_script.unwrap_or(latin.algorithm)).stem(clipped(&lowered)).into_owned();
+        let latin = &LATIN[self.language];
+        let of_script = language::of_script(&lowered);
+        let stemmer = Stemmer::new(of_script.unwrap_or(latin.algorithm));
+        let stem = stemmer.stem(clipped(&lowered)).into_owned();
         if stem.is_empty() {
             return;
         }
-        if self.language == 0 || of_script.is_some() {
+        if is_english || of_script.is_some() {
             emit(&stem)
         } else {
             emit(&format!("{}{MARK}{stem}", latin.code))
@@ -201,9 +210,12 @@ impl Analyzer {
 
 /// A terminal's colour code ends in a letter, which would stick to the next word.
 fn colour_code_length(text: &[u8]) -> Option<usize> {
-    let rest = text.strip_prefix(b"\x1b[")?;
+    let rest = text.strip_prefix(COLOUR_START)?;
     let end = rest.iter().position(|byte| !byte.is_ascii_digit() && *byte != b';')?;
-    matches!(rest[end], b'm' | b'K').then_some(end + 3)
+    if !matches!(rest[end], b'm' | b'K') {
+        return None;
+    }
+    Some(COLOUR_START.len() + end + 1)
 }
 
 fn clipped(term: &str) -> &str {
@@ -217,10 +229,17 @@ pub(super) fn folded(text: &str) -> Vec<char> {
         // `й` is a letter of its own, and Russian endings are told by it.
         let is_short_i = *c == '\u{306}' && matches!(last, 'и' | 'И');
         last = *c;
-        is_short_i
-            || !matches!(u32::from(*c), 0x300..=0x36f | 0x591..=0x5bd | 0x5bf | 0x5c1 | 0x5c2 | 0x5c7 | 0x640 | 0x64b..=0x65f | 0x670)
+        is_short_i || !is_optional_mark(*c)
     };
     text.nfkd().filter(is_kept).nfc().flat_map(plain_letters).collect()
+}
+
+fn is_optional_mark(c: char) -> bool {
+    let code = u32::from(c);
+    let is_accent = matches!(code, 0x300..=0x36f);
+    let is_hebrew = matches!(code, 0x591..=0x5bd | 0x5bf | 0x5c1 | 0x5c2 | 0x5c7);
+    let is_arabic = matches!(code, 0x640 | 0x64b..=0x65f | 0x670);
+    is_accent || is_hebrew || is_arabic
 }
 
 pub(super) fn is_letter(c: char) -> bool {
@@ -249,7 +268,8 @@ fn plain_letters(c: char) -> impl Iterator<Item = char> {
         'ı' => "i",
         _ => "",
     };
-    plain.chars().chain(plain.is_empty().then_some(c))
+    let unchanged = if plain.is_empty() { Some(c) } else { None };
+    plain.chars().chain(unchanged)
 }
 
 #[cfg(test)]

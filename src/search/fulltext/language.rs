@@ -9,8 +9,15 @@ use rustc_hash::FxHashMap;
 pub const MARK: char = '>';
 /// A text shows its language in its first words.
 const WORDS_READ: usize = 24;
+const BYTES_READ: usize = 16 * WORDS_READ;
+/// After this many English small words, no more are read.
+const SURELY_ENGLISH: u8 = 3;
+/// A letter of a language's own counts as this many of its small words.
+const LETTER_POINTS: u8 = 2;
+/// Its place in [`LATIN`].
+pub const ENGLISH: usize = 0;
 
-pub struct Language {
+pub struct LatinLanguage {
     pub code: &'static str,
     pub algorithm: Algorithm,
     /// Without accents, and of at most eight bytes.
@@ -19,42 +26,42 @@ pub struct Language {
 }
 
 /// English is first, and wins a tie.
-pub static LATIN: [Language; 6] = [
-    Language {
+pub static LATIN: [LatinLanguage; 6] = [
+    LatinLanguage {
         code: "",
         algorithm: Algorithm::English,
         small_words: "and are be by for from in is it not of on or that the this to when with",
         letters: "",
     },
-    Language {
+    LatinLanguage {
         code: "de",
         algorithm: Algorithm::German,
         small_words: "auf aus bei das dem den der des die ein eine einen fur im in ist mit nach \
             nicht sich sind und von vor wenn werden wird zu",
         letters: "äöüß",
     },
-    Language {
+    LatinLanguage {
         code: "es",
         algorithm: Algorithm::Spanish,
         small_words: "al antes como con cuando de del el en es hay la las los para por que se sin \
             un una",
         letters: "ñ¿¡áíóú",
     },
-    Language {
+    LatinLanguage {
         code: "fr",
         algorithm: Algorithm::French,
         small_words: "au aux avant avec ce dans de des du en est et faut il la le les ne pas pour \
             que qui sont sur un une",
         letters: "àâçèéêîôùœ",
     },
-    Language {
+    LatinLanguage {
         code: "it",
         algorithm: Algorithm::Italian,
         small_words: "che con da dei del della delle di gli il in la le nel non per prima si sono \
             un una",
         letters: "àèìòù",
     },
-    Language {
+    LatinLanguage {
         code: "pt",
         algorithm: Algorithm::Portuguese,
         small_words: "antes ao as com da das de do dos em na nao os para por quando que se um uma",
@@ -73,9 +80,12 @@ static SMALL_WORDS: LazyLock<FxHashMap<u64, u8>> = LazyLock::new(|| {
     words
 });
 
+/// A short word in lower case as one number, which is quicker to look up than text.
 fn packed(word: &str) -> Option<u64> {
-    let pack = |sum, byte: u8| sum << 8 | u64::from(byte.to_ascii_lowercase());
-    (word.len() <= 8).then(|| word.bytes().fold(0, pack))
+    if word.len() > size_of::<u64>() {
+        return None;
+    }
+    Some(word.bytes().fold(0, |bits, byte| bits << 8 | u64::from(byte.to_ascii_lowercase())))
 }
 
 /// A bit for each language of [`LATIN`] in which this is a small word.
@@ -85,22 +95,28 @@ pub fn small_in(word: &str) -> u8 {
 
 /// The text's place in [`LATIN`]. A wrong guess loses only word forms, since a query tries all.
 pub fn of_text(text: &str) -> usize {
-    let start = &text[..text.floor_char_boundary(16 * WORDS_READ)];
+    let start = &text[..text.floor_char_boundary(BYTES_READ)];
     let mut points = [0; LATIN.len()];
-    for bits in start.split_ascii_whitespace().take(WORDS_READ).map(small_in) {
-        points.iter_mut().enumerate().for_each(|(number, sum)| *sum += bits >> number & 1);
-        if points[0] == 3 {
+    for word in start.split_ascii_whitespace().take(WORDS_READ) {
+        let languages = small_in(word);
+        for (number, sum) in points.iter_mut().enumerate() {
+            *sum += (languages >> number) & 1;
+        }
+        if points[ENGLISH] == SURELY_ENGLISH {
             break;
         }
     }
     if !start.is_ascii() {
         for (sum, language) in points.iter_mut().zip(&LATIN).skip(1) {
-            *sum += 2 * u8::from(start.contains(|c| language.letters.contains(c)));
+            if start.contains(|c| language.letters.contains(c)) {
+                *sum += LETTER_POINTS;
+            }
         }
     }
     // One foreign word proves nothing, and an English one counts double against a foreign name.
-    points[0] = (2 * points[0]).max(1);
-    (0..LATIN.len()).rev().max_by_key(|number| points[*number]).unwrap_or(0)
+    points[ENGLISH] = (2 * points[ENGLISH]).max(1);
+    // The last of equals wins, so the search runs backwards.
+    (0..LATIN.len()).rev().max_by_key(|number| points[*number]).unwrap_or(ENGLISH)
 }
 
 /// The stemmer of the most written language in the word's script, if that is not Latin.
@@ -116,5 +132,6 @@ pub fn of_script(word: &str) -> Option<Algorithm> {
 
 pub fn is_english(text: &str) -> bool {
     let foreign = text.chars().filter(|c| c.is_alphabetic() && !c.is_ascii()).count();
-    foreign * 4 < text.chars().filter(char::is_ascii_alphabetic).count() && of_text(text) == 0
+    let plain = text.chars().filter(char::is_ascii_alphabetic).count();
+    foreign * 4 < plain && of_text(text) == ENGLISH
 }

@@ -3,7 +3,6 @@
 mod analyzer;
 pub mod language;
 mod phrase;
-
 mod soundness;
 mod tokenizer;
 

@@ -34,11 +34,7 @@ pub fn file_states(directory: &Path) -> Option<Vec<FileState>> {
 /// Whether the index's files are as they were written.
 /// A large one is read only if a file has changed since then.
 pub fn is_sound(index: &Index, files: &[FileState], meta: &IndexMeta) -> bool {
-    let Some(written) =
-        files.iter().find(|file| file.name == "meta.json").map(|file| file.modified)
-    else {
-        return false;
-    };
+    let Some(meta_file) = files.iter().find(|file| file.name == "meta.json") else { return false };
     let ids: Vec<String> = meta.segments.iter().map(|segment| segment.id().uuid_string()).collect();
     let is_used = |file: &&FileState| {
         ids.iter().any(|id| file.name.as_encoded_bytes().starts_with(id.as_bytes()))
@@ -50,10 +46,11 @@ pub fn is_sound(index: &Index, files: &[FileState], meta: &IndexMeta) -> bool {
     }
     let is_in_doubt = used.iter().map(|file| file.length).sum::<u64>() <= ALWAYS_CHECKED_BYTES
         || used.len() < ids.len() * FILES_PER_SEGMENT
-        || used.iter().any(|file| file.modified > written);
+        || used.iter().any(|file| file.modified > meta_file.modified);
+    if !is_in_doubt {
+        return true;
+    }
     let opens =
         |segment: &SegmentMeta| SegmentReader::open(&index.segment(segment.clone())).is_ok();
-    !is_in_doubt
-        || index.validate_checksum().is_ok_and(|bad| bad.is_empty())
-            && meta.segments.iter().all(opens)
+    index.validate_checksum().is_ok_and(|bad| bad.is_empty()) && meta.segments.iter().all(opens)
 }

@@ -30,23 +30,23 @@ impl Clone for CodeTokenizer {
     }
 }
 
-pub struct Terms<'a> {
+pub struct TermStream<'a> {
     rest: &'a str,
     token: &'a mut Token,
 }
 
 impl Tokenizer for CodeTokenizer {
-    type TokenStream<'a> = Terms<'a>;
+    type TokenStream<'a> = TermStream<'a>;
 
-    fn token_stream<'a>(&'a mut self, text: &'a str) -> Terms<'a> {
+    fn token_stream<'a>(&'a mut self, text: &'a str) -> TermStream<'a> {
         self.terms = self.analyzer.terms(text);
         self.analyzed_bytes.fetch_add(text.len(), Ordering::Relaxed);
         self.token.position = 0;
-        Terms { rest: &self.terms, token: &mut self.token }
+        TermStream { rest: &self.terms, token: &mut self.token }
     }
 }
 
-impl TokenStream for Terms<'_> {
+impl TokenStream for TermStream<'_> {
     fn advance(&mut self) -> bool {
         let Some(end) = self.rest.bytes().position(|byte| byte == b' ') else { return false };
         self.token.text.clear();

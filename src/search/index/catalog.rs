@@ -50,9 +50,9 @@ impl Catalog {
             for segment in &own {
                 segments.push((segment.clone(), segment.current(&masked)?));
             }
-            masked.extend(
-                own.iter().filter(|_| masks_the_next).flat_map(|segment| segment.live_key_stubs()),
-            );
+            if masks_the_next {
+                masked.extend(own.iter().flat_map(|segment| segment.live_key_stubs()));
+            }
         }
         Ok(Self {
             segments,
@@ -69,17 +69,17 @@ impl Catalog {
 
     /// Each claim that somebody wrote and a search can find, as its key and its content.
     pub fn written_contents(&self) -> Result<Vec<(KeyId, u64)>> {
-        let recent = self
-            .overlay
-            .documents()
-            .filter(|(_, it)| !it.summary.is_derived && !it.terms.is_empty());
-        let mut contents: Vec<_> =
-            recent.map(|(key, document)| (key, document.content())).collect();
+        let mut contents = Vec::new();
+        for (key, document) in self.overlay.documents() {
+            if !document.summary.is_derived && !document.terms.is_empty() {
+                contents.push((key, document.content()));
+            }
+        }
         for (segment, current) in &self.segments {
             for (doc, length) in (0..).zip(segment.lengths()?) {
-                let is_wanted =
-                    length > 0 && current[doc as usize] && !segment.summary(doc).is_derived;
-                contents.extend(is_wanted.then(|| (segment.key(doc), segment.content(doc))));
+                if length > 0 && current[doc as usize] && !segment.summary(doc).is_derived {
+                    contents.push((segment.key(doc), segment.content(doc)));
+                }
             }
         }
         Ok(contents)
@@ -88,12 +88,16 @@ impl Catalog {
     /// The paths that live claims cite or name, each with those claims' keys.
     /// Derived claims do not count.
     pub fn cited_paths(&self, below: &str) -> Result<BTreeMap<String, BTreeSet<KeyId>>> {
-        let (prefix, skipped) = (Tag::Path(below).term(), Tag::Path("").term().len());
+        let prefix = Tag::Path(below).term();
+        let path_start = Tag::Path("").term().len();
         let counts = |summary: Summary| summary.state.is_live() && !summary.is_derived;
         let mut paths: BTreeMap<String, BTreeSet<KeyId>> = BTreeMap::new();
-        for (key, document) in self.overlay.documents().filter(|(_, it)| counts(it.summary)) {
+        for (key, document) in self.overlay.documents() {
+            if !counts(document.summary) {
+                continue;
+            }
             for tag in document.tags().filter(|tag| tag.starts_with(&prefix)) {
-                paths.entry(tag[skipped..].to_owned()).or_default().insert(key);
+                paths.entry(tag[path_start..].to_owned()).or_default().insert(key);
             }
         }
         for (segment, current) in &self.segments {
@@ -103,7 +107,7 @@ impl Catalog {
                     .filter(|doc| current[**doc as usize] && counts(segment.summary(**doc)))
                     .peekable();
                 if citing.peek().is_some() {
-                    let path = String::from_utf8_lossy(&tag[skipped..]).into_owned();
+                    let path = String::from_utf8_lossy(&tag[path_start..]).into_owned();
                     paths.entry(path).or_default().extend(citing.map(|doc| segment.key(*doc)));
                 }
             })?;
@@ -113,10 +117,13 @@ impl Catalog {
 
     /// The keys with a claim that has the tag.
     pub fn keys(&self, tag: Tag<'_>) -> Result<BTreeSet<KeyId>> {
-        let (wanted, mut keys) = (tag.term(), BTreeSet::new());
+        let wanted = tag.term();
+        let mut keys = BTreeSet::new();
         for (segment, current) in &self.segments {
             segment.tagged(&wanted, &mut |doc| {
-                keys.extend(current[doc as usize].then(|| segment.key(doc)))
+                if current[doc as usize] {
+                    keys.insert(segment.key(doc));
+                }
             })?;
         }
         keys.extend(self.overlay.keys_with(|tag| tag == wanted));
@@ -125,12 +132,15 @@ impl Catalog {
 
     /// The keys with a claim whose tag starts as this one does.
     pub fn keys_by_prefix(&self, tag: Tag<'_>) -> Result<BTreeSet<KeyId>> {
-        let (prefix, mut keys) = (tag.term(), BTreeSet::new());
+        let prefix = tag.term();
+        let mut keys = BTreeSet::new();
         for (segment, current) in &self.segments {
             segment.tags_from(&prefix, &mut |_, docs| {
-                keys.extend(
-                    docs.iter().filter(|doc| current[**doc as usize]).map(|doc| segment.key(*doc)),
-                )
+                for doc in docs {
+                    if current[*doc as usize] {
+                        keys.insert(segment.key(*doc));
+                    }
+                }
             })?;
         }
         keys.extend(self.overlay.keys_with(|tag| tag.starts_with(&prefix)));
@@ -141,19 +151,16 @@ impl Catalog {
     pub fn tally(&self, start: Tag<'_>) -> Result<BTreeMap<String, usize>> {
         let mut counts: BTreeMap<String, usize> = BTreeMap::new();
         let prefix = start.term();
-        for category in self
-            .overlay
-            .documents()
-            .flat_map(|(_, document)| document.tags())
-            .filter_map(|tag| tag.strip_prefix(&prefix))
-        {
-            *counts.entry(category.to_owned()).or_default() += 1;
+        for (_, document) in self.overlay.documents() {
+            for rest in document.tags().filter_map(|tag| tag.strip_prefix(&prefix)) {
+                *counts.entry(rest.to_owned()).or_default() += 1;
+            }
         }
         for (segment, current) in &self.segments {
             segment.tags_from(&prefix, &mut |tag, docs| {
-                *counts
-                    .entry(String::from_utf8_lossy(&tag[prefix.len()..]).into_owned())
-                    .or_default() += docs.iter().filter(|doc| current[**doc as usize]).count();
+                let rest = String::from_utf8_lossy(&tag[prefix.len()..]).into_owned();
+                let holders = docs.iter().filter(|doc| current[**doc as usize]).count();
+                *counts.entry(rest).or_default() += holders;
             })?;
         }
         counts.retain(|_, count| *count > 0);

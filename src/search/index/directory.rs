@@ -30,10 +30,10 @@ impl SharedDirectory {
 impl Directory for SharedDirectory {
     fn open_write(&self, path: &Path) -> Result<WritePtr, OpenWriteError> {
         let file = self.inner.open_write(path)?;
-        let adjusted = self.sharing.adjust(&self.root.join(path));
-        adjusted
-            .map(|()| file)
-            .map_err(|cause| OpenWriteError::wrap_io_error(cause, path.to_owned()))
+        self.sharing
+            .adjust(&self.root.join(path))
+            .map_err(|cause| OpenWriteError::wrap_io_error(cause, path.to_owned()))?;
+        Ok(file)
     }
 
     /// Tantivy's own would make a file that only its owner can read.

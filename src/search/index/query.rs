@@ -20,6 +20,8 @@ const COMMON_WORDS: &str = "about add after again all also always another any an
 const COMMON_WEIGHT: f32 = 0.3;
 /// A query of more words than this matches more by chance, and its terms count for less.
 const USUAL_LENGTH: f32 = 8.0;
+/// The share of a query's telling words that a text must have to cover it.
+const COVERING_SHARE: f32 = 0.65;
 
 pub struct Query {
     /// Sorted, each with its weight.
@@ -40,7 +42,7 @@ pub struct Query {
 impl Query {
     /// What somebody typed into a search.
     pub fn typed(text: &str) -> Self {
-        let pending = begin(text);
+        let pending = Cell::new(begin(text));
         Self { pending, ..Self::new(text, Phrases::of(text)).naming(text) }
     }
 
@@ -50,7 +52,7 @@ impl Query {
     }
 
     pub fn meaning(self, text: &str) -> Self {
-        Self { pending: begin(text), ..self }
+        Self { pending: Cell::new(begin(text)), ..self }
     }
 
     pub fn naming(self, text: &str) -> Self {
@@ -75,15 +77,9 @@ impl Query {
     }
 
     fn new(text: &str, phrases: Phrases) -> Self {
-        static COMMON: LazyLock<Vec<String>> =
-            LazyLock::new(|| Analyzer::new().query_terms(COMMON_WORDS));
-        let weight = |term: &String| {
-            let is_common = COMMON.binary_search(term).is_ok() || language::small_in(term) != 0;
-            if is_common { COMMON_WEIGHT } else { 1.0 }
-        };
         let mut analyzer = Analyzer::new();
-        let words: Vec<f32> = analyzer.query_terms(text).iter().map(weight).collect();
-        let damping = (words.iter().sum::<f32>() / USUAL_LENGTH).max(1.0).sqrt();
+        let weights: Vec<f32> = analyzer.query_terms(text).iter().map(weight_of).collect();
+        let damping = (weights.iter().sum::<f32>() / USUAL_LENGTH).max(1.0).sqrt();
         let required = phrases.required_terms(&mut analyzer);
         let mut terms = analyzer.search_terms(text);
         terms.extend(required.iter().flatten().cloned());
@@ -94,8 +90,8 @@ impl Query {
         };
         Self {
             required: required.iter().map(numbers).collect(),
-            terms: terms.iter().map(|term| (term.clone(), weight(term) / damping)).collect(),
-            telling_words: words.iter().filter(|weight| **weight > COMMON_WEIGHT).count(),
+            terms: terms.iter().map(|term| (term.clone(), weight_of(term) / damping)).collect(),
+            telling_words: weights.iter().filter(|weight| **weight > COMMON_WEIGHT).count(),
             phrases,
             names: Vec::new(),
             is_name: false,
@@ -113,10 +109,11 @@ impl Query {
 
     /// Whether the text has most of the words that tell, which is all that a short query can ask.
     pub fn is_covered_by(&self, text: &str) -> bool {
-        self.overlap(text) >= 0.65 * self.telling_words as f32
+        self.overlap(text) >= COVERING_SHARE * self.telling_words as f32
     }
 
     pub(super) fn has_meaning(&self) -> bool {
+        // A cell shows its content only when that is taken out.
         let pending = self.pending.take();
         let is_pending = pending.is_some();
         self.pending.set(pending);
@@ -125,7 +122,8 @@ impl Query {
 
     /// Waits for the model. `None` if there is none, or it failed.
     pub fn vector(&self) -> Option<&Vector> {
-        self.vector.get_or_init(|| self.pending.take().map(Pending::wait)).as_ref()?.as_ref().ok()
+        let outcome = self.vector.get_or_init(|| self.pending.take().map(Pending::wait));
+        outcome.as_ref()?.as_ref().ok()
     }
 
     pub fn failure(&self) -> Option<&Error> {
@@ -133,8 +131,17 @@ impl Query {
     }
 }
 
+fn weight_of(term: &String) -> f32 {
+    static COMMON: LazyLock<Vec<String>> =
+        LazyLock::new(|| Analyzer::new().query_terms(COMMON_WORDS));
+    let is_common = COMMON.binary_search(term).is_ok() || language::small_in(term) != 0;
+    if is_common { COMMON_WEIGHT } else { 1.0 }
+}
+
 /// The model knows only English, and finds any two texts in another language alike.
-fn begin(text: &str) -> Cell<Option<Pending>> {
-    let is_usable = language::is_english(text) && embedding::is_available();
-    Cell::new(is_usable.then(|| Pending::begin(text)))
+fn begin(text: &str) -> Option<Pending> {
+    if !language::is_english(text) || !embedding::is_available() {
+        return None;
+    }
+    Some(Pending::begin(text))
 }

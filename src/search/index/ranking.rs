@@ -28,6 +28,7 @@ const NAMED_BOOST: f32 = 2.0;
 /// A name among other words counts only if so few derived claims have it.
 const FEW_NAMED: usize = 5;
 const FIRST_PAGE: usize = 64;
+const PAGE_GROWTH: usize = 8;
 
 /// A claim that matches a query.
 pub struct Candidate {
@@ -66,19 +67,26 @@ impl Catalog {
         }
         add_words(&mut scorers, query)?;
         mark_named(&mut scorers, query)?;
-        if query.has_meaning() && meaning::add(&mut scorers, query, &Vectors::open(&self.vectors)) {
-            self.has_backlog.set(true);
+        if query.has_meaning() {
+            let has_backlog = meaning::add(&mut scorers, query, &Vectors::open(&self.vectors));
+            if has_backlog {
+                self.has_backlog.set(true);
+            }
         }
 
         // The caller stops once its page is full, so the order is worked out a page at a time.
-        let (mut page, mut page_size, mut last) = (Vec::new(), FIRST_PAGE, None);
+        let mut page = Vec::new();
+        let mut page_size = FIRST_PAGE;
+        let mut last = None;
         Ok(std::iter::from_fn(move || {
             if page.is_empty() {
                 page = best_after(&scorers, admit, last, page_size);
-                page_size = page_size.saturating_mul(8);
+                page_size = page_size.saturating_mul(PAGE_GROWTH);
             }
-            let Reverse((id_stub, scorer, doc)) = last.insert(page.pop()?).place;
-            let scorer = &scorers[scorer];
+            let next = page.pop()?;
+            last = Some(next);
+            let Reverse((id_stub, number, doc)) = next.place;
+            let scorer = &scorers[number];
             let embedding = scorer.meanings.get(&doc).map(|(_, embedding)| embedding.clone());
             Some(Candidate { key: scorer.key(doc), score: scorer.score(doc), embedding, id_stub })
         }))
@@ -93,22 +101,29 @@ fn add_words(scorers: &mut [Scorer<'_>], query: &Query) -> Result<()> {
     let terms: Vec<_> =
         query.terms.iter().map(|(term, _)| Term::from_field_text(TEXT, term)).collect();
     for (number, (term, (_, weight))) in terms.iter().zip(&query.terms).enumerate() {
-        let holders: usize =
-            scorers.iter().map(|it| it.doc_freq(number, term)).sum::<Result<_>>()?;
+        let mut holders = 0;
+        for scorer in scorers.iter() {
+            holders += scorer.doc_freq(number, term)?;
+        }
+        if holders == 0 {
+            continue;
+        }
         let weight = weight * rarity(holders as f32) / rarity(1.0) * (1.0 + K1) / FITTING_WORDS;
-        for scorer in scorers.iter_mut().filter(|_| holders > 0) {
+        for scorer in scorers.iter_mut() {
             scorer.add_term(number, term, weight, &saturation)?;
         }
     }
     for forms in &query.required {
-        scorers.iter_mut().try_for_each(|scorer| scorer.require_any(forms, &terms))?;
+        for scorer in scorers.iter_mut() {
+            scorer.require_any(forms, &terms)?;
+        }
     }
     Ok(())
 }
 
 fn mark_named(scorers: &mut [Scorer<'_>], query: &Query) -> Result<()> {
     for name in &query.names {
-        let named = scorers.iter().map(|it| it.tagged(name)).collect::<Result<Vec<_>>>()?;
+        let named = scorers.iter().map(|scorer| scorer.tagged(name)).collect::<Result<Vec<_>>>()?;
         if query.is_name || named.iter().map(Vec::len).sum::<usize>() <= FEW_NAMED {
             let factor = if query.is_name { NAMED_BOOST } else { 1.0 };
             for (scorer, docs) in scorers.iter_mut().zip(named) {
@@ -140,21 +155,26 @@ fn best_after(
             }
             let place = Reverse((scorer.id_stub(doc), number, doc));
             let ranked = Ranked { total_bits: total.to_bits(), place };
-            best.extend(last.is_none_or(|last| ranked < last).then_some(Reverse(ranked)));
+            if last.is_none_or(|last| ranked < last) {
+                best.push(Reverse(ranked));
+            }
             if best.len() > most {
                 best.pop();
-                to_beat = best.peek().map_or(to_beat, |worst| f32::from_bits(worst.0.total_bits));
+                if let Some(Reverse(worst)) = best.peek() {
+                    to_beat = f32::from_bits(worst.total_bits);
+                }
             }
         }
     }
-    best.into_sorted_vec().into_iter().rev().map(|ranked| ranked.0).collect()
+    best.into_sorted_vec().into_iter().rev().map(|Reverse(ranked)| ranked).collect()
 }
 
 /// The number of documents, and BM25's length term for each rounded length.
 fn statistics(scorers: &[Scorer<'_>]) -> (f32, [f32; 256]) {
     let length_of: [u32; 256] =
         std::array::from_fn(|rounded| FieldNormReader::id_to_fieldnorm(rounded as u8));
-    let (mut documents, mut tokens) = (0, 0);
+    let mut documents = 0;
+    let mut tokens = 0;
     for Scorer { lengths, .. } in scorers {
         documents += lengths.len() - memchr::memchr_iter(0, lengths).count();
         tokens +=

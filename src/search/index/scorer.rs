@@ -24,6 +24,7 @@ use crate::search::fulltext::language;
 const TRUST_WEIGHT: f32 = 0.3;
 const TIER_BOOSTS: [f32; 5] = [1.2, 1.15, 1.1, 1.0, 0.9];
 const FILES_BOOST: f32 = 1.5;
+const ROUNDING_MARGIN: f32 = 1.001;
 /// Puts a derived claim that the query does not name behind what anybody wrote.
 const UNNAMED_DERIVED: f32 = 0.01;
 /// What is left of BM25 beside a vector, so that either scale has its threshold at 1.
@@ -64,7 +65,7 @@ impl Score {
 }
 
 pub struct Scorer<'a> {
-    source: Source<'a>,
+    origin: DocumentOrigin<'a>,
     /// Each document's length as tantivy rounds it. Zero for one that is not current or not live.
     pub lengths: Vec<u8>,
     /// Each document's [`Score::fit`].
@@ -76,11 +77,36 @@ pub struct Scorer<'a> {
     pub named: FxHashMap<DocId, f32>,
 }
 
-enum Source<'a> {
-    /// With whether all its documents are current.
-    Segment(&'a Segment, bool),
-    /// Its documents, and for each query term those that hold it and how often.
-    Overlay(Vec<(KeyId, &'a Document)>, Vec<Vec<(DocId, u32)>>),
+enum DocumentOrigin<'a> {
+    Segment {
+        segment: &'a Segment,
+        is_all_current: bool,
+    },
+    Overlay {
+        documents: Vec<(KeyId, &'a Document)>,
+        /// For each query term, the documents that hold it and how often.
+        postings: Vec<Vec<(DocId, u32)>>,
+    },
+}
+
+/// Finds one term among those of an overlay's document, which have a space after each.
+struct TermFinder {
+    finder: Finder<'static>,
+    is_foreign: bool,
+}
+
+impl TermFinder {
+    fn new(term: &str) -> Self {
+        Self {
+            finder: Finder::new(&format!("{term} ")).into_owned(),
+            is_foreign: term.contains(language::MARK),
+        }
+    }
+
+    fn count_in(&self, terms: &[u8]) -> u32 {
+        let starts_term = |at: &usize| *at == 0 || terms[at - 1] == b' ';
+        self.finder.find_iter(terms).filter(starts_term).count() as u32
+    }
 }
 
 /// Whether a path's tag is that of the file, or lies below it if it is a directory.
@@ -89,42 +115,54 @@ fn is_at_or_below(tag: &[u8], file: &str) -> bool {
 }
 
 impl<'a> Scorer<'a> {
-    fn new(source: Source<'a>, lengths: Vec<u8>, in_files: HashSet<DocId>) -> Self {
-        let (meanings, named) = Default::default();
-        Self { source, fits: vec![0.0; lengths.len()], lengths, meanings, in_files, named }
+    fn new(origin: DocumentOrigin<'a>, lengths: Vec<u8>, in_files: HashSet<DocId>) -> Self {
+        Self {
+            origin,
+            fits: vec![0.0; lengths.len()],
+            lengths,
+            meanings: FxHashMap::default(),
+            in_files,
+            named: FxHashMap::default(),
+        }
     }
 
     pub fn of_overlay(overlay: &'a Overlay, query: &Query, files: &[String]) -> Self {
         let documents: Vec<_> = overlay.documents().collect();
-        let (mut lengths, mut in_files) = (Vec::new(), HashSet::new());
-        let mut postings = vec![Vec::new(); query.terms.len()];
-        let finder = |(term, _): &(String, f32)| {
-            (Finder::new(&format!("{term} ")).into_owned(), term.contains(language::MARK))
-        };
-        let finders: Vec<_> = query.terms.iter().map(finder).collect();
+        let finders: Vec<_> = query.terms.iter().map(|(term, _)| TermFinder::new(term)).collect();
         let file_tags: Vec<_> = files.iter().map(|file| Tag::Path(file).term()).collect();
         let is_file_tag =
             |tag: &str| file_tags.iter().any(|file| is_at_or_below(tag.as_bytes(), file));
+
+        let mut postings = vec![Vec::new(); query.terms.len()];
+        let mut lengths = Vec::new();
+        let mut in_files = HashSet::new();
         for (doc, (_, document)) in (0..).zip(&documents) {
-            let text = document.terms.as_bytes();
+            let terms = document.terms.as_bytes();
             let is_english = !document.terms.contains(language::MARK);
-            for ((finder, is_foreign), postings) in finders.iter().zip(&mut postings) {
-                if !(*is_foreign && is_english) {
-                    let found =
-                        finder.find_iter(text).filter(|at| *at == 0 || text[at - 1] == b' ');
-                    postings.extend(Some((doc, found.count() as u32)).filter(|(_, it)| *it > 0));
+            for (finder, holders) in finders.iter().zip(&mut postings) {
+                if finder.is_foreign && is_english {
+                    continue;
+                }
+                let frequency = finder.count_in(terms);
+                if frequency > 0 {
+                    holders.push((doc, frequency));
                 }
             }
-            in_files.extend((!files.is_empty() && document.tags().any(is_file_tag)).then_some(doc));
-            let length = memchr::memchr_iter(b' ', text).count() as u32;
+            if !files.is_empty() && document.tags().any(is_file_tag) {
+                in_files.insert(doc);
+            }
+            let length = memchr::memchr_iter(b' ', terms).count() as u32;
             lengths.push(FieldNormReader::fieldnorm_to_id(length));
         }
-        Self::new(Source::Overlay(documents, postings), lengths, in_files)
+        Self::new(DocumentOrigin::Overlay { documents, postings }, lengths, in_files)
     }
 
     pub fn of_segment(segment: &'a Segment, current: &[bool], files: &[String]) -> Result<Self> {
         let mut lengths = segment.lengths()?;
-        lengths.iter_mut().zip(current).for_each(|(length, current)| *length *= u8::from(*current));
+        // Neither this loop nor the fold below branches, so that both run as vector code.
+        for (length, is_current) in lengths.iter_mut().zip(current) {
+            *length *= u8::from(*is_current);
+        }
         let mut in_files = HashSet::new();
         for file in files.iter().map(|file| Tag::Path(file).term()) {
             segment.tags_from(&file, &mut |tag, docs| {
@@ -134,20 +172,23 @@ impl<'a> Scorer<'a> {
             })?;
         }
         let is_all_current = current.iter().fold(true, |all, current| all & current);
-        Ok(Self::new(Source::Segment(segment, is_all_current), lengths, in_files))
+        Ok(Self::new(DocumentOrigin::Segment { segment, is_all_current }, lengths, in_files))
     }
 
     /// The current documents that have the tag.
     pub fn tagged(&self, tag: &str) -> Result<Vec<DocId>> {
         let mut docs = Vec::new();
-        match &self.source {
-            Source::Segment(segment, _) => segment.tagged(tag, &mut |doc| docs.push(doc))?,
-            Source::Overlay(documents, _) => docs.extend(
-                (0..)
-                    .zip(documents)
-                    .filter(|(_, it)| it.1.tags().any(|own| own == tag))
-                    .map(|it| it.0),
-            ),
+        match &self.origin {
+            DocumentOrigin::Segment { segment, .. } => {
+                segment.tagged(tag, &mut |doc| docs.push(doc))?
+            }
+            DocumentOrigin::Overlay { documents, .. } => {
+                for (doc, (_, document)) in (0..).zip(documents) {
+                    if document.tags().any(|own| own == tag) {
+                        docs.push(doc);
+                    }
+                }
+            }
         }
         docs.retain(|doc| self.is_current(*doc));
         Ok(docs)
@@ -159,11 +200,11 @@ impl<'a> Scorer<'a> {
 
     /// How many current documents hold the term with this number.
     pub fn doc_freq(&self, number: usize, term: &Term) -> Result<usize> {
-        if let Source::Segment(segment, true) = &self.source {
+        if let DocumentOrigin::Segment { segment, is_all_current: true } = &self.origin {
             return Ok(segment.doc_freq(term)?);
         }
         let mut holders = 0;
-        self.source.postings(number, term, IndexRecordOption::Basic, |doc, _| {
+        self.origin.postings(number, term, IndexRecordOption::Basic, |doc, _| {
             holders += usize::from(self.is_current(doc))
         })?;
         Ok(holders)
@@ -176,11 +217,14 @@ impl<'a> Scorer<'a> {
         weight: f32,
         saturation: &[f32; 256],
     ) -> Result<()> {
-        let (sums, lengths) = (&mut self.fits, &self.lengths);
-        self.source.postings(number, term, IndexRecordOption::WithFreqs, |doc, frequency| {
-            if let Some((sum, length)) = sums.get_mut(doc as usize).zip(lengths.get(doc as usize)) {
+        let fits = &mut self.fits;
+        let lengths = &self.lengths;
+        self.origin.postings(number, term, IndexRecordOption::WithFreqs, |doc, frequency| {
+            if let Some(fit) = fits.get_mut(doc as usize)
+                && let Some(length) = lengths.get(doc as usize)
+            {
                 let frequency = frequency as f32;
-                *sum += weight * frequency / (frequency + saturation[usize::from(*length)]);
+                *fit += weight * frequency / (frequency + saturation[usize::from(*length)]);
             }
         })
     }
@@ -189,7 +233,7 @@ impl<'a> Scorer<'a> {
     pub fn require_any(&mut self, numbers: &[usize], terms: &[Term]) -> Result<()> {
         let mut kept = vec![0.0; self.fits.len()];
         for number in numbers {
-            self.source.postings(
+            self.origin.postings(
                 *number,
                 &terms[*number],
                 IndexRecordOption::Basic,
@@ -202,9 +246,9 @@ impl<'a> Scorer<'a> {
 
     /// For each document its row among the vectors, or [`Segment::NO_ROW`].
     pub fn rows(&self, vectors: &Arc<Vectors>) -> Arc<[u32]> {
-        match &self.source {
-            Source::Segment(segment, _) => segment.rows(vectors),
-            Source::Overlay(documents, _) => documents
+        match &self.origin {
+            DocumentOrigin::Segment { segment, .. } => segment.rows(vectors),
+            DocumentOrigin::Overlay { documents, .. } => documents
                 .iter()
                 .map(|(_, document)| vectors.row(document.content()).unwrap_or(Segment::NO_ROW))
                 .collect(),
@@ -215,50 +259,54 @@ impl<'a> Scorer<'a> {
         let Summary { trust, tier, is_derived, .. } = self.summary(doc);
         let is_in_files = !self.in_files.is_empty() && self.in_files.contains(&doc);
         let meaning = self.meanings.get(&doc).map(|(meaning, _)| *meaning);
+        let derived = if is_derived {
+            Some(self.named.get(&doc).copied().unwrap_or(UNNAMED_DERIVED))
+        } else {
+            None
+        };
         Score {
             bm25: self.fits[doc as usize] - meaning.unwrap_or(0.0),
             meaning,
             trust: 1.0 + TRUST_WEIGHT * trust,
             tier: TIER_BOOSTS[usize::from(tier.0).min(TIER_BOOSTS.len() - 1)],
             files: if is_in_files { FILES_BOOST } else { 1.0 },
-            derived: is_derived.then(|| self.named.get(&doc).copied().unwrap_or(UNNAMED_DERIVED)),
+            derived,
             unreviewed: None,
         }
     }
 
     /// No document's fit is multiplied by more, rounding included.
     pub fn greatest_boost(&self) -> f32 {
-        let is_untried =
-            matches!(self.source, Source::Segment(segment, _) if segment.has_no_trust());
+        let is_untried = matches!(self.origin, DocumentOrigin::Segment { segment, .. } if segment.has_no_trust());
         let trust = if is_untried { 1.0 } else { 1.0 + TRUST_WEIGHT };
         let files = if self.in_files.is_empty() { 1.0 } else { FILES_BOOST };
         let named = self.named.values().copied().fold(1.0, f32::max);
-        trust * TIER_BOOSTS[0] * files * named * 1.001
+        trust * TIER_BOOSTS[0] * files * named * ROUNDING_MARGIN
     }
 
     pub fn key(&self, doc: DocId) -> KeyId {
-        match &self.source {
-            Source::Segment(segment, _) => segment.key(doc),
-            Source::Overlay(documents, _) => documents[doc as usize].0,
+        match &self.origin {
+            DocumentOrigin::Segment { segment, .. } => segment.key(doc),
+            DocumentOrigin::Overlay { documents, .. } => documents[doc as usize].0,
         }
     }
 
     pub fn id_stub(&self, doc: DocId) -> u64 {
-        match &self.source {
-            Source::Segment(segment, _) => segment.id_stub(doc),
-            Source::Overlay(documents, _) => documents[doc as usize].1.id_stub,
+        match &self.origin {
+            DocumentOrigin::Segment { segment, .. } => segment.id_stub(doc),
+            DocumentOrigin::Overlay { documents, .. } => documents[doc as usize].1.id_stub,
         }
     }
 
     pub fn summary(&self, doc: DocId) -> Summary {
-        match &self.source {
-            Source::Segment(segment, _) => segment.summary(doc),
-            Source::Overlay(documents, _) => documents[doc as usize].1.summary,
+        match &self.origin {
+            DocumentOrigin::Segment { segment, .. } => segment.summary(doc),
+            DocumentOrigin::Overlay { documents, .. } => documents[doc as usize].1.summary,
         }
     }
 }
 
-impl Source<'_> {
+impl DocumentOrigin<'_> {
     /// Visits each document that holds the term, with how often it does.
     fn postings(
         &self,
@@ -268,12 +316,20 @@ impl Source<'_> {
         mut visit: impl FnMut(DocId, u32),
     ) -> Result<()> {
         match self {
-            Self::Overlay(_, postings) => postings[number].iter().for_each(|it| visit(it.0, it.1)),
-            Self::Segment(segment, _) => segment.blocks(term, wanted, &mut |block| {
+            Self::Overlay { postings, .. } => {
+                for (doc, frequency) in &postings[number] {
+                    visit(*doc, *frequency);
+                }
+            }
+            Self::Segment { segment, .. } => segment.blocks(term, wanted, &mut |block| {
                 if wanted.has_freq() {
-                    block.docs().iter().zip(block.freqs()).for_each(|(doc, it)| visit(*doc, *it));
+                    for (doc, frequency) in block.docs().iter().zip(block.freqs()) {
+                        visit(*doc, *frequency);
+                    }
                 } else {
-                    block.docs().iter().for_each(|doc| visit(*doc, 1));
+                    for doc in block.docs() {
+                        visit(*doc, 1);
+                    }
                 }
             })?,
         }

@@ -14,6 +14,13 @@ use crate::model::KeyId;
 use crate::search::fulltext::{TAGS, TEXT};
 
 pub const COLUMNS: [&str; 5] = ["summary", "key_high", "key_low", "id_stub", "cue_stub"];
+// The places in `COLUMNS`.
+const SUMMARY: usize = 0;
+const KEY_HIGH: usize = 1;
+const KEY_LOW: usize = 2;
+const ID_STUB: usize = 3;
+const CUE_STUB: usize = 4;
+
 /// Looking a key up costs about as much as reading the keys of this many documents.
 const DOCUMENTS_PER_LOOKUP: usize = 100;
 
@@ -38,31 +45,31 @@ impl Segment {
 
     /// Whether no claim in it has been witnessed.
     pub fn has_no_trust(&self) -> bool {
-        Summary::unpack(self.columns[0].max_value()).trust.to_bits() == 0
+        Summary::unpack(self.columns[SUMMARY].max_value()).trust.to_bits() == 0
     }
 
     pub fn summary(&self, doc: DocId) -> Summary {
-        Summary::unpack(self.column(0, doc))
+        Summary::unpack(self.column(SUMMARY, doc))
     }
 
     pub fn key(&self, doc: DocId) -> KeyId {
-        KeyId(
-            (u128::from(self.column(1, doc)) << 64 | u128::from(self.column(2, doc))).to_be_bytes(),
-        )
+        let high = u128::from(self.column(KEY_HIGH, doc));
+        let low = u128::from(self.column(KEY_LOW, doc));
+        KeyId((high << 64 | low).to_be_bytes())
     }
 
     /// For each document, whether it is neither deleted nor of a masked key.
     pub fn current(&self, masked: &FxHashSet<u64>) -> tantivy::Result<Vec<bool>> {
         let mut current = vec![true; self.reader.max_doc() as usize];
         if self.reader.has_deletes() {
-            (0..)
-                .zip(&mut current)
-                .for_each(|(doc, current)| *current = !self.reader.is_deleted(doc));
+            for (doc, is_current) in (0..).zip(&mut current) {
+                *is_current = !self.reader.is_deleted(doc);
+            }
         }
         if masked.len() * DOCUMENTS_PER_LOOKUP > current.len() {
-            (0..)
-                .zip(&mut current)
-                .for_each(|(doc, current)| *current &= !masked.contains(&self.key_stub(doc)));
+            for (doc, is_current) in (0..).zip(&mut current) {
+                *is_current &= !masked.contains(&self.key_stub(doc));
+            }
         } else {
             for stub in masked {
                 self.tagged(&Tag::Key(*stub).term(), &mut |doc| current[doc as usize] = false)?;
@@ -72,7 +79,7 @@ impl Segment {
     }
 
     fn key_stub(&self, doc: DocId) -> u64 {
-        self.column(1, doc)
+        self.column(KEY_HIGH, doc)
     }
 
     pub fn live_key_stubs(&self) -> impl Iterator<Item = u64> {
@@ -80,21 +87,23 @@ impl Segment {
     }
 
     pub fn id_stub(&self, doc: DocId) -> u64 {
-        self.column(3, doc)
+        self.column(ID_STUB, doc)
     }
 
     pub fn content(&self, doc: DocId) -> u64 {
-        self.id_stub(doc) ^ self.column(4, doc)
+        self.id_stub(doc) ^ self.column(CUE_STUB, doc)
     }
 
     /// For each document, its row among the vectors.
     pub fn rows(&self, vectors: &Arc<Vectors>) -> Arc<[u32]> {
         let mut known = self.rows.lock().unwrap_or_else(PoisonError::into_inner);
-        if known.0.as_ptr() != Arc::as_ptr(vectors) {
+        let (matched_to, rows) = &mut *known;
+        if matched_to.as_ptr() != Arc::as_ptr(vectors) {
             let row = |doc| vectors.row(self.content(doc)).unwrap_or(Self::NO_ROW);
-            *known = (Arc::downgrade(vectors), (0..self.reader.max_doc()).map(row).collect());
+            *rows = (0..self.reader.max_doc()).map(row).collect();
+            *matched_to = Arc::downgrade(vectors);
         }
-        known.1.clone()
+        rows.clone()
     }
 
     fn column(&self, column: usize, doc: DocId) -> u64 {
@@ -104,7 +113,9 @@ impl Segment {
     /// Visits the documents that have the tag, deleted ones too.
     pub fn tagged(&self, tag: &str, visit: &mut dyn FnMut(DocId)) -> tantivy::Result<()> {
         self.blocks(&Term::from_field_text(TAGS, tag), IndexRecordOption::Basic, &mut |block| {
-            block.docs().iter().copied().for_each(&mut *visit)
+            for doc in block.docs() {
+                visit(*doc);
+            }
         })
     }
 

@@ -14,6 +14,8 @@ use crate::store::{AGENT_TRAILER, View, tree};
 
 /// Up to this many changed keys, an overlay is cheaper than a tantivy commit.
 pub const LONGEST_TAIL: usize = 64;
+/// An agent's index is dropped unless its work is this many times what has changed since.
+const REBUILD_FACTOR: usize = 4;
 
 pub struct Indexes {
     pub main: Option<DiskIndex>,
@@ -36,7 +38,8 @@ pub fn open(view: &View<'_>) -> Indexes {
 /// The indexes, caught up where that is due and possible, and the keys that they still have wrong
 /// or lack.
 pub fn bring_near(view: &View<'_>, indexes: Indexes) -> Result<(Indexes, BTreeSet<KeyId>)> {
-    let (main, agent) = (of_main(view, indexes.main)?, of_layers(view, indexes.agent)?);
+    let main = of_main(view, indexes.main)?;
+    let agent = of_layers(view, indexes.agent)?;
     let mut changed = &main.changed | &agent.changed;
     let ontology = agent.keys_with_predicate(ontology::PREDICATE)?;
     let refolded = [
@@ -56,9 +59,8 @@ fn of_main(view: &View<'_>, index: Option<DiskIndex>) -> Result<IndexState> {
     let base = View::new(view.git, view.base.clone(), Vec::new());
     let is_main = view.base.as_ref().map(|base| base.id) == view.git.read_ref(MAIN)?;
     let state = IndexState::of(&base, index, &|| base.all_keys())?;
-    if view.base.is_some()
-        && (state.index.is_none() || is_main && state.changed.len() > LONGEST_TAIL)
-    {
+    let is_far_behind = is_main && state.changed.len() > LONGEST_TAIL;
+    if view.base.is_some() && (state.index.is_none() || is_far_behind) {
         return state.caught_up(&base, &disk::main_directory(view.git), &|| base.all_keys());
     }
     Ok(state)
@@ -73,16 +75,16 @@ fn of_layers(view: &View<'_>, index: Option<DiskIndex>) -> Result<IndexState> {
         return Ok(state);
     }
     let tips = [view.git.read_ref(MAIN)?, view.git.read_ref(&MemoryRef::Agent(agent).ref_name())?];
-    if tips
-        != [view.base.as_ref(), view.layers.first()].map(|commit| commit.map(|commit| commit.id))
-    {
+    let viewed = [view.base.as_ref(), view.layers.first()].map(|commit| Some(commit?.id));
+    // The index is not moved to a view of the past.
+    if viewed != tips {
         return unindexed();
     }
     // Once main has moved, the agent's work may be promoted, and the index must not fill with
     // main's keys.
     if state.index.as_ref().is_some_and(|index| index.trees[0] != view.base_tree()) {
         let own = unindexed()?;
-        if own.changed.len() < state.changed.len() * 4 {
+        if own.changed.len() < state.changed.len() * REBUILD_FACTOR {
             drop(state);
             if let Some(_lock) = try_lock(view) {
                 // An index that stays only takes up room.
@@ -99,24 +101,27 @@ fn try_lock(view: &View<'_>) -> Option<std::fs::File> {
     view.git.open_lock("index.lock").ok().filter(|lock| lock.try_lock().is_ok())
 }
 
+fn keys_changed_since(index: &DiskIndex, view: &View<'_>) -> Result<BTreeSet<KeyId>> {
+    let mut changed = BTreeSet::new();
+    for (then, now) in index.trees.iter().copied().zip(view.trees()) {
+        changed.append(&mut tree::gained_keys(view.git, then, now)?);
+        changed.append(&mut tree::gained_keys(view.git, now, then)?);
+    }
+    Ok(changed)
+}
+
 type Keys<'a> = &'a dyn Fn() -> Result<BTreeSet<KeyId>>;
 
 impl IndexState {
     fn of(view: &View<'_>, index: Option<DiskIndex>, all_keys: Keys<'_>) -> Result<Self> {
-        let index = index.filter(|index| index.trees.len() == view.trees().count());
-        let differences = |index: &DiskIndex| {
-            let mut changed = BTreeSet::new();
-            for (then, now) in index.trees.iter().copied().zip(view.trees()) {
-                changed.append(&mut tree::gained_keys(view.git, then, now)?);
-                changed.append(&mut tree::gained_keys(view.git, now, then)?);
-            }
-            Ok::<_, crate::Error>(changed)
-        };
         // Git may have pruned part of the tree that the index reflects.
-        match index.and_then(|index| Some((differences(&index).ok()?, index))) {
-            Some((changed, index)) => Ok(Self { index: Some(index), changed }),
-            None => Ok(Self { index: None, changed: all_keys()? }),
+        if let Some(index) = index
+            && index.trees.len() == view.trees().count()
+            && let Ok(changed) = keys_changed_since(&index, view)
+        {
+            return Ok(Self { index: Some(index), changed });
         }
+        Ok(Self { index: None, changed: all_keys()? })
     }
 
     /// Stays as it is if the index cannot be locked or written, and the overlay then does more.
@@ -161,18 +166,17 @@ impl IndexState {
         changed: impl Iterator<Item = &'k KeyId>,
     ) -> Result<BTreeSet<KeyId>> {
         let mut refolded = BTreeSet::new();
-        let Some((index, any)) = self.index.as_ref().zip(view.commits().next()) else {
-            return Ok(refolded);
-        };
+        let Some(index) = &self.index else { return Ok(refolded) };
+        let Some(any) = view.commits().next() else { return Ok(refolded) };
+        // Only the trees matter, so any commit can carry them.
         let then = index.trees.iter().map(|tree| Commit { tree: *tree, ..any.clone() });
         let indexed = View::new(view.git, None, then.collect());
         for key in changed {
-            let Some(claim) = view
-                .any_claim(*key)?
-                .map_or_else(|| indexed.any_claim(*key), |claim| Ok(Some(claim)))?
-            else {
-                continue;
+            let claim = match view.any_claim(*key)? {
+                Some(claim) => Some(claim),
+                None => indexed.any_claim(*key)?,
             };
+            let Some(claim) = claim else { continue };
             let Some(predicate) = ontology::described_predicate(&claim) else { continue };
             if view.cardinality(predicate)? != indexed.cardinality(predicate)? {
                 refolded.extend(self.keys_with_predicate(predicate)?);

@@ -24,11 +24,16 @@ const RECORD: usize = CHECKSUM_START + 4;
 const SCALE: f32 = 500.0;
 /// A project's and the global store's.
 const MOST_OPEN: usize = 2;
+/// So few records of texts that are gone are not worth writing the file anew.
+const SPARE_RECORDS: usize = 1000;
+const READ_BUFFER: usize = 1 << 16;
 
 pub type Signs = [u64; SIGN_WORDS];
 
 pub fn signs(vector: &Vector) -> Signs {
-    let word = |values: &[f32]| values.iter().fold(0, |bits, it| bits << 1 | u64::from(*it > 0.0));
+    let word = |values: &[f32]| {
+        values.iter().fold(0, |bits, component| bits << 1 | u64::from(*component > 0.0))
+    };
     std::array::from_fn(|at| word(&vector[64 * at..][..64]))
 }
 
@@ -42,8 +47,9 @@ impl Embedding {
     }
 
     pub fn cosine(&self, other: &Vector) -> f32 {
-        let norm = other.iter().map(|value| value * value).sum::<f32>().sqrt();
-        self.dot(other) / (norm * self.dot(&self.vector()).sqrt()).max(f32::MIN_POSITIVE)
+        let other_norm = other.iter().map(|component| component * component).sum::<f32>().sqrt();
+        let own_norm = self.dot(&self.vector()).sqrt();
+        self.dot(other) / (other_norm * own_norm).max(f32::MIN_POSITIVE)
     }
 
     pub fn vector(&self) -> Vector {
@@ -83,8 +89,9 @@ impl Vectors {
 
     fn read(path: &Path) -> io::Result<Self> {
         let file = File::open(path)?;
-        let (mut vectors, mut record) = (Self::default(), [0; RECORD]);
-        let mut reader = BufReader::with_capacity(1 << 16, &file);
+        let mut vectors = Self::default();
+        let mut record = [0; RECORD];
+        let mut reader = BufReader::with_capacity(READ_BUFFER, &file);
         while reader.read_exact(&mut record).is_ok() {
             let word = |at: usize| u64::from_le_bytes(record.as_chunks().0[at]);
             if record[CHECKSUM_START..] == checksum(&record) {
@@ -113,14 +120,16 @@ impl Vectors {
 
     /// `None` if the file was cut meanwhile, and the note is then found by its words.
     fn record(&self, row: u32) -> Option<[u8; RECORD]> {
-        let (mut file, mut record) = (self.file.as_ref()?.lock().ok()?, [0; RECORD]);
+        let mut file = self.file.as_ref()?.lock().ok()?;
+        let mut record = [0; RECORD];
         file.seek(SeekFrom::Start(u64::from(row) * RECORD as u64)).ok()?;
-        file.read_exact(&mut record).ok().map(|()| record)
+        file.read_exact(&mut record).ok()?;
+        Some(record)
     }
 
     /// Writes the file anew once most of it stands for texts that are gone.
     pub fn compact(&self, git: &Git, wanted: &FxHashSet<u64>) -> Result<()> {
-        if self.signs.len() <= 2 * wanted.len() + 1000 {
+        if self.signs.len() <= 2 * wanted.len() + SPARE_RECORDS {
             return Ok(());
         }
         let mut rows: Vec<u32> = wanted.iter().filter_map(|content| self.row(*content)).collect();
@@ -136,7 +145,10 @@ fn checksum(record: &[u8; RECORD]) -> [u8; 4] {
 }
 
 /// Adds to the file that it opened. If a purge deletes that, what follows goes nowhere.
-pub struct Appender(File, PathBuf);
+pub struct Appender {
+    file: File,
+    path: PathBuf,
+}
 
 impl Appender {
     /// The caller holds the lock of the backlog.
@@ -146,25 +158,29 @@ impl Appender {
             let file = git.sharing().open(&path, File::options().append(true))?;
             // A kill may have left part of a record.
             let length = file.metadata()?.len();
-            if length % RECORD as u64 != 0 {
-                file.set_len(length - length % RECORD as u64)?;
+            let torn = length % RECORD as u64;
+            if torn != 0 {
+                file.set_len(length - torn)?;
             }
             Ok::<_, io::Error>(file)
         };
-        Ok(Self(open().on("open", &path)?, path))
+        let file = open().on("open", &path)?;
+        Ok(Self { file, path })
     }
 
     pub fn is_deleted(&self) -> bool {
-        !self.1.exists()
+        !self.path.exists()
     }
 
     pub fn add(&mut self, content: u64, vector: &Vector) -> Result<()> {
         let words = [content].into_iter().chain(signs(vector)).flat_map(u64::to_le_bytes);
         let values = vector.map(|value| (value * SCALE).round() as i8 as u8);
         let mut record = [0; RECORD];
-        record.iter_mut().zip(words.chain(values)).for_each(|(slot, byte)| *slot = byte);
+        for (slot, byte) in record.iter_mut().zip(words.chain(values)) {
+            *slot = byte;
+        }
         let sum = checksum(&record);
         record[CHECKSUM_START..].copy_from_slice(&sum);
-        self.0.write_all(&record).on("write", &self.1)
+        self.file.write_all(&record).on("write", &self.path)
     }
 }
