@@ -8,12 +8,14 @@ use crate::error::Result;
 /// `origin`, or the only remote, or the one that the current branch follows.
 pub fn code_remote(git: &Git) -> Option<String> {
     let remotes = git.remotes();
-    let followed = || git.config(&format!("branch.{}.remote", git.current_branch()?));
-    let only = remotes.first().filter(|_| remotes.len() == 1).cloned();
-    [Some("origin".to_owned()), only, followed()]
-        .into_iter()
-        .flatten()
-        .find(|name| remotes.contains(name))
+    if remotes.iter().any(|name| name == "origin") {
+        return Some("origin".to_owned());
+    }
+    if let [only] = &remotes[..] {
+        return Some(only.clone());
+    }
+    let followed = git.config(&format!("branch.{}.remote", git.current_branch()?));
+    followed.filter(|name| remotes.contains(name))
 }
 
 /// Where `sync` keeps the default branch, so as not to move the user's own tracking ref.
@@ -45,31 +47,26 @@ fn find_default_branch(git: &Git) -> Result<Option<DefaultBranch>> {
         }
         _ => None,
     };
-    let prefix = remote
-        .as_ref()
-        .map_or("refs/heads/".to_owned(), |remote| format!("refs/remotes/{remote}/"));
+    let prefix = match &remote {
+        Some(remote) => format!("refs/remotes/{remote}/"),
+        None => "refs/heads/".to_owned(),
+    };
     let existing = |name: String| -> Result<Option<DefaultBranch>> {
         let Some(tracked) = git.read_ref(&format!("{prefix}{name}"))? else { return Ok(None) };
-        // Without our own copy, git's tracking ref is an older state of the same branch.
-        let synced = remote.as_ref().and_then(|remote| git.read_ref(&code_ref(remote)).ok()?);
-        let tip = synced
-            .filter(|synced| {
-                *synced != tracked && git.is_ancestor(tracked, *synced).unwrap_or(false)
-            })
-            .unwrap_or(tracked);
+        let tip = match &remote {
+            Some(remote) => latest_tip(git, remote, tracked),
+            None => tracked,
+        };
         Ok(Some(DefaultBranch { name, remote: remote.clone(), tip }))
     };
     if let Some(name) = git.settings.default_branch.clone() {
         return existing(name);
     }
-    let announced =
-        || Some(git.symbolic_target(&format!("{prefix}HEAD"))?.strip_prefix(&prefix)?.to_owned());
+    let head = git.symbolic_target(&format!("{prefix}HEAD"));
+    let announced = head.and_then(|target| target.strip_prefix(&prefix).map(str::to_owned));
     let preferred = git.config("init.defaultBranch").filter(|name| !name.is_empty());
-    for name in [announced(), preferred]
-        .into_iter()
-        .flatten()
-        .chain(["main", "master", "trunk"].map(String::from))
-    {
+    let usual = ["main", "master", "trunk"].map(String::from);
+    for name in announced.into_iter().chain(preferred).chain(usual) {
         if let Some(branch) = existing(name)? {
             return Ok(Some(branch));
         }
@@ -78,6 +75,14 @@ fn find_default_branch(git: &Git) -> Result<Option<DefaultBranch>> {
         [(only, _)] if git.remotes().is_empty() => existing(only.clone()),
         _ => Ok(None),
     }
+}
+
+/// The copy that `sync` keeps, if that is ahead of git's tracking ref.
+fn latest_tip(git: &Git, remote: &str, tracked: Oid) -> Oid {
+    // Without our own copy, git's tracking ref is an older state of the same branch.
+    let Ok(Some(synced)) = git.read_ref(&code_ref(remote)) else { return tracked };
+    let is_ahead = synced != tracked && git.is_ancestor(tracked, synced).unwrap_or(false);
+    if is_ahead { synced } else { tracked }
 }
 
 /// The branches of the code that this clone knows, its remotes' included.
@@ -99,11 +104,14 @@ impl Branches {
         let mut renamed = HashMap::new();
         // A branch's log moves with it, and git does not translate this line.
         for (name, log) in git.reflogs("refs/heads/")? {
-            let former = log.iter().filter_map(|entry| {
-                Some(entry.reason.strip_prefix("Branch: renamed refs/heads/")?.split_once(' ')?.0)
-            });
             let now = name.strip_prefix("refs/heads/").unwrap_or(&name);
-            renamed.extend(former.map(|old| (old.to_owned(), now.to_owned())));
+            for entry in &log {
+                if let Some(names) = entry.reason.strip_prefix("Branch: renamed refs/heads/")
+                    && let Some((old, _)) = names.split_once(' ')
+                {
+                    renamed.insert(old.to_owned(), now.to_owned());
+                }
+            }
         }
         Ok(Self { tips, renamed })
     }

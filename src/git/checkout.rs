@@ -23,6 +23,8 @@ pub fn superproject(top: &Path) -> Option<PathBuf> {
     let source = gix::config::Source::Local;
     let modules =
         gix::config::File::from_path_no_includes(outer.join(".gitmodules"), source).ok()?;
-    let mut paths = modules.sections_by_name("submodule")?.filter_map(|it| it.value("path"));
-    paths.any(|path| outer.join(path.to_string()) == top).then_some(outer)
+    let mut paths =
+        modules.sections_by_name("submodule")?.filter_map(|module| module.value("path"));
+    let is_submodule = paths.any(|path| outer.join(path.to_string()) == top);
+    if is_submodule { Some(outer) } else { None }
 }

@@ -26,9 +26,10 @@ impl Git {
         }
         let reachable = self.run(["rev-list", "--all", "--reflog"])?;
         let is_held = commits.iter().any(|commit| reachable.contains(&commit.to_string()));
-        Ok(Vec::from_iter(
-            is_held.then(|| "a detached HEAD or a reflog entry (`git reflog --all`)".to_owned()),
-        ))
+        if !is_held {
+            return Ok(Vec::new());
+        }
+        Ok(vec!["a detached HEAD or a reflog entry (`git reflog --all`)".to_owned()])
     }
 
     /// The commits that the ref has held before. Git fails for a ref without a log.
@@ -37,6 +38,7 @@ impl Git {
         let listing = logged
             .or_else(|| self.run(["rev-list", "--walk-reflogs", name, "--"]).ok())
             .unwrap_or_default();
+        // A line of the log starts with the old id and the new.
         listing
             .lines()
             .flat_map(|line| line.split(' ').take(2))
@@ -109,15 +111,12 @@ impl Writer<'_> {
             return Ok(());
         }
         for name in repack::write_pack(self.git, &objects)? {
-            for marker in ["promisor", "keep"]
-                .into_iter()
-                .filter(|marker| index.with_extension(marker).exists())
-            {
-                fs::copy(
-                    index.with_extension(marker),
-                    self.pack_dir.join(format!("{name}.{marker}")),
-                )
-                .doing(|| format!("copy its .{marker} file"))?;
+            for marker in ["promisor", "keep"] {
+                let old = index.with_extension(marker);
+                if old.exists() {
+                    let new = self.pack_dir.join(format!("{name}.{marker}"));
+                    fs::copy(old, new).doing(|| format!("copy its .{marker} file"))?;
+                }
             }
         }
         for extension in ["idx", "pack", "rev", "bitmap", "mtimes", "promisor", "keep"] {

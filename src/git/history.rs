@@ -67,32 +67,7 @@ impl Git {
             }
             commits.insert(commit.id, commit);
         }
-
-        let mut ready: BinaryHeap<_> = commits
-            .values()
-            .filter(|commit| !children.contains_key(&commit.id))
-            .map(|tip| (tip.committer.time, 0, tip.id))
-            .collect();
-        let mut ordered = Vec::with_capacity(commits.len());
-        while let Some(commit) = ready.pop().and_then(|(.., id)| commits.remove(&id)) {
-            for (position, parent) in commit.parents.iter().enumerate() {
-                let (Some(left), Some(parent)) = (children.get_mut(parent), commits.get(parent))
-                else {
-                    continue;
-                };
-                *left -= 1;
-                if *left == 0 {
-                    // Within one second, follow the line just shown, and the merged side first.
-                    ready.push((
-                        parent.committer.time,
-                        ordered.len() * 2 + position + 1,
-                        parent.id,
-                    ));
-                }
-            }
-            ordered.push(commit);
-        }
-        Ok(ordered)
+        Ok(children_first(commits, children))
     }
 
     /// Whether `ancestor` is `tip` or lies behind it.
@@ -102,10 +77,11 @@ impl Git {
     pub fn is_ancestor(&self, ancestor: Oid, tip: Oid) -> Result<bool> {
         let mut behind_ancestor = HashSet::new();
         let mut behind_tip = HashSet::from([tip]);
+        // Those behind the tip that are neither visited nor known to lie behind the ancestor.
         let mut open = HashSet::from([tip]);
         let mut queue = BinaryHeap::new();
-        for (id, from_ancestor) in [(ancestor, true), (tip, false)] {
-            queue.push((self.commit(id)?.committer.time, !from_ancestor, id));
+        for (id, from_tip) in [(ancestor, false), (tip, true)] {
+            queue.push((self.commit(id)?.committer.time, from_tip, id));
         }
         while !open.is_empty()
             && let Some((_, from_tip, id)) = queue.pop()
@@ -132,4 +108,31 @@ impl Git {
         }
         Ok(false)
     }
+}
+
+/// `children` says how many children each commit has among them.
+fn children_first(
+    mut commits: HashMap<Oid, Commit>,
+    mut children: HashMap<Oid, usize>,
+) -> Vec<Commit> {
+    let mut ready: BinaryHeap<_> = commits
+        .values()
+        .filter(|commit| !children.contains_key(&commit.id))
+        .map(|tip| (tip.committer.time, 0, tip.id))
+        .collect();
+    let mut ordered = Vec::with_capacity(commits.len());
+    while let Some(commit) = ready.pop().and_then(|(.., id)| commits.remove(&id)) {
+        for (position, parent) in commit.parents.iter().enumerate() {
+            let Some(children_left) = children.get_mut(parent) else { continue };
+            let Some(parent) = commits.get(parent) else { continue };
+            *children_left -= 1;
+            if *children_left == 0 {
+                // Within one second, follow the line just shown, and the merged side first.
+                let tie_breaker = ordered.len() * 2 + position + 1;
+                ready.push((parent.committer.time, tie_breaker, parent.id));
+            }
+        }
+        ordered.push(commit);
+    }
+    ordered
 }

@@ -122,21 +122,27 @@ fn mark_of(top: &Path) -> String {
 /// One spelling for every way to reach a remote, without credentials. A path is relative to `top`.
 pub fn plain_remote(url: &str, top: &Path) -> String {
     let url = url.strip_prefix("file://").unwrap_or(url);
-    let short_form = url.split_once(':').filter(|(host, _)| host.len() > 1 && !host.contains('/'));
-    let (host, path) = match (url.split_once("://"), short_form) {
-        (Some((_, rest)), _) => {
-            let rest = rest.rsplit_once('@').map_or(rest, |(_, rest)| rest);
-            rest.split_once('/').unwrap_or((rest, ""))
-        }
-        (None, Some(parts)) => parts,
-        _ if url.is_empty() => return String::new(),
-        _ => {
-            let path = top.join(url.trim_end_matches('/').trim_end_matches("/.git"));
-            return path.real_path().unwrap_or(path).display().to_string();
-        }
+    if url.is_empty() {
+        return String::new();
+    }
+    let Some((authority, path)) = authority_and_path(url) else {
+        let path = top.join(url.trim_end_matches('/').trim_end_matches("/.git"));
+        return path.real_path().unwrap_or(path).display().to_string();
     };
-    let host = host.rsplit('@').next().and_then(|host| host.split(':').next()).unwrap_or(host);
+    let host_and_port = authority.rsplit_once('@').map_or(authority, |(_, rest)| rest);
+    let host = host_and_port.split_once(':').map_or(host_and_port, |(host, _)| host);
     format!("{host}/{}", path.trim_matches('/').trim_end_matches(".git")).to_lowercase()
+}
+
+/// Of `scheme://authority/path` or `authority:path`. `None` for a local path.
+fn authority_and_path(url: &str) -> Option<(&str, &str)> {
+    if let Some((_, rest)) = url.split_once("://") {
+        // A password may hold a slash, so it goes first.
+        let rest = rest.rsplit_once('@').map_or(rest, |(_, rest)| rest);
+        return Some(rest.split_once('/').unwrap_or((rest, "")));
+    }
+    // One letter before the colon is a drive.
+    url.split_once(':').filter(|(authority, _)| authority.len() > 1 && !authority.contains('/'))
 }
 
 #[cfg(test)]

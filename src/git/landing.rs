@@ -42,27 +42,28 @@ impl<'a> Landing<'a> {
 
     /// What has arrived, by the names that it is meant for. `printed` is the output of the fetch.
     pub fn arrivals(&self, printed: &[u8]) -> Result<Vec<(String, Oid)>> {
-        let mut listed = Vec::new();
+        let mut arrivals = Vec::new();
         if self.git.has_reftable {
             let private = format!(" {}/", self.name);
-            for (ids, ours) in String::from_utf8_lossy(printed)
-                .lines()
-                .filter_map(|line| line.split_once(&private))
-            {
-                listed.push((ours.to_owned(), ids.rsplit(' ').next().unwrap_or(ids).to_owned()));
+            for line in String::from_utf8_lossy(printed).lines() {
+                let Some((ids, ours)) = line.split_once(&private) else { continue };
+                let new_id = ids.rsplit(' ').next().unwrap_or(ids);
+                arrivals.push(arrival(ours, new_id)?);
             }
         } else {
             let prefix = self.private_name("");
             for (name, hex) in files_below(&self.git.git_dir, &prefix)? {
-                listed
-                    .push((name[prefix.len()..].to_owned(), String::from_utf8_lossy(&hex).into()));
+                arrivals.push(arrival(&name[prefix.len()..], &String::from_utf8_lossy(&hex))?);
             }
         }
-        let parse = |(name, hex): (String, String)| match Oid::from_hex(hex.trim().as_bytes()) {
-            Ok(id) => Ok((name, id)),
-            Err(_) => Err(Error::repository(format!("git did not say what it fetched for {name}"))),
-        };
-        listed.into_iter().map(parse).collect()
+        Ok(arrivals)
+    }
+}
+
+fn arrival(name: &str, hex: &str) -> Result<(String, Oid)> {
+    match Oid::from_hex(hex.trim().as_bytes()) {
+        Ok(id) => Ok((name.to_owned(), id)),
+        Err(_) => Err(Error::repository(format!("git did not say what it fetched for {name}"))),
     }
 }
 
@@ -90,6 +91,9 @@ impl Git {
         if landings.is_empty() || self.open_lock(LOCK)?.try_lock().is_err() {
             return Ok(());
         }
-        landings.iter().try_for_each(|path| files::remove(path).on("remove", path))
+        for path in &landings {
+            files::remove(path).on("remove", path)?;
+        }
+        Ok(())
     }
 }

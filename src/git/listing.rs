@@ -7,6 +7,10 @@ use std::process::{Child, Stdio};
 use super::{Git, Oid, process};
 use crate::error::Result;
 
+/// Within one tick of the clock, only the content tells two versions of a file apart.
+const CLOCK_TICK_SECONDS: u64 = 2;
+const LARGEST_HASHED: u64 = 16 << 20;
+
 #[derive(Debug, Clone)]
 pub struct ListedFile {
     pub path: String,
@@ -16,6 +20,36 @@ pub struct ListedFile {
     pub is_sparse: bool,
 }
 
+/// A line of `git ls-files -t --stage`.
+#[derive(Clone, Copy)]
+struct FileLine<'a> {
+    path: &'a str,
+    blob: Option<Oid>,
+    is_sparse: bool,
+    is_deleted: bool,
+}
+
+impl<'a> FileLine<'a> {
+    /// `None` for anything but a regular file.
+    fn parse(line: &'a [u8]) -> Option<Self> {
+        // Memory cannot cite a path that is not UTF-8.
+        let (tag, rest) = std::str::from_utf8(line).ok()?.split_once(' ')?;
+        let is_untracked = tag == "?";
+        let (stage, path) = if is_untracked { ("", rest) } else { rest.split_once('\t')? };
+        let is_regular = is_untracked || stage.starts_with("100");
+        if !is_regular || path.ends_with('/') {
+            return None;
+        }
+        let is_sparse = tag == "S";
+        let is_as_staged = tag == "H" || is_sparse;
+        let blob = match stage.split(' ').nth(1) {
+            Some(hex) if is_as_staged => Oid::from_hex(hex.as_bytes()).ok(),
+            _ => None,
+        };
+        Some(Self { path, blob, is_sparse, is_deleted: tag == "R" })
+    }
+}
+
 impl Git {
     /// Tracked and untracked regular files that are not ignored, sorted by path.
     pub fn work_tree_files(&self) -> Result<Vec<ListedFile>> {
@@ -23,32 +57,19 @@ impl Git {
             "ls-files -z -t --stage --cached --modified --deleted --others --exclude-standard",
         );
         let listing = process::capture(list, None)?;
-        // Memory cannot cite a path that is not UTF-8.
-        let mut files = BTreeMap::new();
-        for line in
-            listing.split(|byte| *byte == 0).filter_map(|line| std::str::from_utf8(line).ok())
-        {
-            let Some((tag, rest)) = line.split_once(' ') else { continue };
-            let (stage, path) =
-                if tag == "?" { ("100", rest) } else { rest.split_once('\t').unwrap_or_default() };
-            if !stage.starts_with("100") || path.ends_with('/') {
-                continue;
-            }
-            let blob = stage
-                .split(' ')
-                .nth(1)
-                .filter(|_| matches!(tag, "H" | "S"))
-                .and_then(|hex| Oid::from_hex(hex.as_bytes()).ok());
+        // Git lists a file once for each thing that is true of it. `None` stands for a deleted one.
+        let mut files: BTreeMap<&str, Option<FileLine<'_>>> = BTreeMap::new();
+        for line in listing.split(|byte| *byte == 0).filter_map(FileLine::parse) {
             // A deleted file is listed as modified too, after its deletion.
-            let file = files.entry(path).or_insert(Some((None, false)));
-            *file = file.filter(|_| tag != "R").map(|_| (blob, tag == "S"));
+            let latest = files.entry(line.path).or_insert(Some(line));
+            *latest = if latest.is_none() || line.is_deleted { None } else { Some(line) };
         }
-        Ok(files
-            .into_iter()
-            .filter_map(|(path, file)| {
-                file.map(|(blob, is_sparse)| ListedFile { path: path.to_owned(), blob, is_sparse })
-            })
-            .collect())
+        let listed = |line: FileLine<'_>| ListedFile {
+            path: line.path.to_owned(),
+            blob: line.blob,
+            is_sparse: line.is_sparse,
+        };
+        Ok(files.into_values().flatten().map(listed).collect())
     }
 
     /// The tracked files that differ from where this branch left `base`, or else from `HEAD`.
@@ -101,6 +122,7 @@ impl Git {
             "--no-optional-locks status --porcelain -z --no-renames --untracked-files=all",
         );
         let listing = process::capture(status, None)?;
+        // Two letters of status and a space stand before each path.
         let paths = listing.split(|byte| *byte == 0).filter_map(|line| line.get(3..));
         let stamped = |path: &[u8]| {
             let path = String::from_utf8_lossy(path).into_owned();
@@ -114,17 +136,17 @@ impl Git {
 /// What cannot be read counts as changed, unless it is gone.
 fn file_stamp(path: &Path) -> Option<String> {
     let meta = path.metadata().ok()?;
-    // Within one tick of the clock, only the content tells two versions apart.
-    let settled =
-        meta.modified().ok().filter(|time| time.elapsed().is_ok_and(|age| age.as_secs() >= 2));
-    Some(match settled {
-        Some(time) if meta.is_file() => format!("{} {time:?}", meta.len()),
-        _ if meta.is_file()
-            && meta.len() < 16 << 20
-            && let Ok(content) = std::fs::read(path) =>
+    if meta.is_file() {
+        if let Ok(time) = meta.modified()
+            && time.elapsed().is_ok_and(|age| age.as_secs() >= CLOCK_TICK_SECONDS)
         {
-            blake3::hash(&content).to_string()
+            return Some(format!("{} {time:?}", meta.len()));
         }
-        _ => format!("{:?}", std::time::SystemTime::now()),
-    })
+        if meta.len() < LARGEST_HASHED
+            && let Ok(content) = std::fs::read(path)
+        {
+            return Some(blake3::hash(&content).to_string());
+        }
+    }
+    Some(format!("{:?}", std::time::SystemTime::now()))
 }

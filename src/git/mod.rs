@@ -5,7 +5,6 @@ mod cache;
 mod checkout;
 mod erase;
 mod first_parents;
-
 mod history;
 mod identity;
 mod landing;
@@ -14,7 +13,6 @@ mod objects;
 mod open_packs;
 mod overrides;
 mod pack;
-
 mod parallel;
 mod portable;
 mod private;
@@ -28,7 +26,6 @@ mod repack;
 mod settings;
 mod sharing;
 mod signatures;
-
 mod transport;
 mod tree;
 mod user_settings;
@@ -44,6 +41,7 @@ use std::rc::Rc;
 
 pub use branches::{Branches, DefaultBranch, code_ref, code_remote, default_branch};
 pub use cache::CacheFile;
+pub use checkout::{checkout_of, other_worktree, superproject};
 pub use first_parents::FirstParents;
 pub use gix::ObjectId as Oid;
 pub use gix::path::env::shell_command as shell;
@@ -65,7 +63,6 @@ pub use wait::{lock_within, on_long_wait};
 pub use worktree::matches_glob;
 pub use writer::Writer;
 
-pub use self::checkout::{checkout_of, other_worktree, superproject};
 use crate::error::{Error, Result};
 use crate::support::files::{OnPath, RealPath};
 
@@ -91,9 +88,10 @@ impl Git {
                 directory,
                 Default::default(),
                 |options, _| {
-                    let options = trust.map_or(options, |trust| {
-                        gix::open::Options::default().with_enforced_trust(trust)
-                    });
+                    let options = match trust {
+                        Some(trust) => gix::open::Options::default().with_enforced_trust(trust),
+                        None => options,
+                    };
                     options.bail_if_untrusted(true).cli_overrides(given.clone())
                 },
             )
@@ -116,13 +114,12 @@ impl Git {
 
     fn from_gix(repo: gix::Repository) -> Result<Self> {
         let real = |path: &Path| path.real_path().on("open", path);
+        let ref_storage = settings::local_values(&repo, "extensions.refStorage").pop();
         Ok(Self {
             git_dir: real(repo.git_dir())?,
             common_dir: real(repo.common_dir())?,
             work_tree: repo.workdir().map(real).transpose()?,
-            has_reftable: settings::local_values(&repo, "extensions.refStorage")
-                .pop()
-                .is_some_and(|storage| storage == "reftable"),
+            has_reftable: ref_storage.as_deref() == Some("reftable"),
             settings: Settings::read(&repo)?,
             is_offline: false,
             trees: RefCell::default(),
@@ -183,24 +180,30 @@ impl Git {
         // An identity that does not parse is as good as none.
         let usable = |found: Option<gix::Result<gix::actor::SignatureRef<'_>>>| {
             let signature = Signature::from_gix(found?.ok()?);
-            (!signature.name.is_empty() && !signature.email.is_empty()).then_some(signature)
+            if signature.name.is_empty() || signature.email.is_empty() {
+                return None;
+            }
+            Some(signature)
         };
-        usable(self.repo.author()).zip(usable(self.repo.committer())).ok_or_else(|| {
-            // As in the shell that Gemini CLI gives its agent.
-            let hint = if std::env::var_os("GIT_CONFIG_GLOBAL").is_some_and(|it| it == "/dev/null")
-            {
-                "this shell hides your global git settings; use the MCP tools, or set user.name \
-                 and user.email in this repository"
-            } else {
-                "run `git config --global user.name \"Your Name\"` \
-                 and `git config --global user.email you@example.com`"
-            };
-            Error::repository(
-                "git does not know who you are, and every change to memory has an author",
-            )
-            .with_hint(hint)
-        })
+        let author = usable(self.repo.author()).ok_or_else(unknown_user)?;
+        let committer = usable(self.repo.committer()).ok_or_else(unknown_user)?;
+        Ok((author, committer))
     }
+}
+
+fn unknown_user() -> Error {
+    // As in the shell that Gemini CLI gives its agent.
+    let hides_settings =
+        std::env::var_os("GIT_CONFIG_GLOBAL").is_some_and(|file| file == "/dev/null");
+    let hint = if hides_settings {
+        "this shell hides your global git settings; use the MCP tools, or set user.name \
+         and user.email in this repository"
+    } else {
+        "run `git config --global user.name \"Your Name\"` \
+         and `git config --global user.email you@example.com`"
+    };
+    Error::repository("git does not know who you are, and every change to memory has an author")
+        .with_hint(hint)
 }
 
 /// gix knows that discovery failed; git says why in words that its users know.
@@ -212,6 +215,7 @@ fn ask_git_to_discover(directory: &Path) -> Result<()> {
             Err(Error::repository(format!("{} is not in a git repository", directory.display()))
                 .with_hint("run `git init` here, or name a repository with `-C DIR`"))
         }
-        outcome => outcome.map(drop),
+        Err(error) => Err(error),
+        Ok(_) => Ok(()),
     }
 }

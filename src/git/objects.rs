@@ -175,14 +175,20 @@ impl Git {
 
     /// The object's size, without reading it. One that cannot be read counts as missing.
     pub fn object_size(&self, id: Oid) -> Option<u64> {
-        let known = self.repo.try_find_header(id).ok()?.map(|header| header.size());
-        known.or_else(|| Some(self.reopened_store(id)?.try_header(&id).ok()??.size))
+        if let Some(header) = self.repo.try_find_header(id).ok()? {
+            return Some(header.size());
+        }
+        let header = self.reopened_store(id)?.try_header(&id).ok()??;
+        Some(header.size)
     }
 
     /// Once gix has found a pack gone, it never opens one of that name again, although it still
     /// lists its objects. Packs are named by their content, so after a purge a name does come back.
     fn reopened_store(&self, listed: Oid) -> Option<gix::odb::Handle> {
-        let path = self.has_object(listed).then(|| self.repo.objects.store_ref().path())?;
+        if !self.has_object(listed) {
+            return None;
+        }
+        let path = self.repo.objects.store_ref().path();
         gix::odb::at(path, self.repo.object_hash()).ok()
     }
 

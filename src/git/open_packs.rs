@@ -10,7 +10,10 @@ use crate::support::files::MAPPING_PINS_FILES;
 /// Its packs need not be mapped again while they are the same.
 pub(super) fn with_open_packs(mut repo: gix::ThreadSafeRepository) -> gix::ThreadSafeRepository {
     static LAST: Mutex<Option<(BTreeSet<OsString>, Arc<gix::odb::Store>)>> = Mutex::new(None);
-    let Some(mut last) = LAST.lock().ok().filter(|_| !MAPPING_PINS_FILES) else { return repo };
+    if MAPPING_PINS_FILES {
+        return repo;
+    }
+    let Ok(mut last) = LAST.lock() else { return repo };
     // A folder that cannot be listed has no packs to keep open.
     let files = repo.objects.path().join("pack").read_dir().into_iter().flatten().flatten();
     let names = files.map(|file| file.path().into_os_string()).collect();

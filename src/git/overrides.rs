@@ -24,11 +24,16 @@ pub(super) fn from_command_line(
         .env_remove("GIT_CONFIG");
     let listing = process::capture(command, None)?;
     let fields: Vec<&[u8]> = listing.split_str("\0").collect();
-    let given = fields.chunks_exact(2).filter(|pair| pair[0] == b"command").map(|pair| pair[1]);
-    // gix would cut such a key short. Only a subsection can hold the sign.
-    let has_plain_key =
-        |entry: &&[u8]| !entry.iter().take_while(|byte| **byte != b'\n').any(|byte| *byte == b'=');
-    Ok(given.filter(has_plain_key).map(|entry| entry.replacen("\n", "=", 1).into()).collect())
+    let mut given = Vec::new();
+    for &[scope, setting] in fields.as_chunks().0 {
+        // A line feed parts the key from the value.
+        let key = setting.split_once_str("\n").map_or(setting, |(key, _)| key);
+        // gix would cut a key with `=` short. Only a subsection can hold the sign.
+        if scope == b"command" && !key.contains(&b'=') {
+            given.push(setting.replacen("\n", "=", 1).into());
+        }
+    }
+    Ok(given)
 }
 
 /// Whether the caller has passed settings in the environment, in either of git's two ways.

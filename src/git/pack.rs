@@ -37,7 +37,8 @@ pub(super) struct PackFiles {
 impl Pack {
     pub fn new(git: &Git) -> Self {
         let bytes = data::header::encode(VERSION, 0).to_vec();
-        let (hash, offsets) = (git.repo.object_hash(), vec![bytes.len()]);
+        let hash = git.repo.object_hash();
+        let offsets = vec![bytes.len()];
         Self { hash, bytes, offsets, ids: FxHashSet::default(), compressor: None }
     }
 
@@ -93,6 +94,7 @@ impl Pack {
     pub(super) fn finish(self) -> Result<PackFiles> {
         let Self { hash, bytes: mut pack, offsets, ids, .. } = self;
         let header = data::header::encode(VERSION, ids.len() as u32);
+        // Making the index takes much memory, so this goes first.
         drop(ids);
         pack[..header.len()].copy_from_slice(&header);
         let mut hasher = gix::hash::hasher(hash);
@@ -100,35 +102,44 @@ impl Pack {
         let checksum = hasher.try_finalize().map_err(failed)?;
         pack.extend(checksum.as_slice());
 
-        let mut entries = offsets.array_windows().map(|&[start, end]| {
-            let entry = data::Entry::from_bytes(&pack[start..end], start as u64, hash)?;
-            Ok(data::input::Entry {
-                header: entry.header,
-                header_size: entry.header_size() as u16,
-                pack_offset: start as u64,
-                compressed: None,
-                compressed_size: end as u64 - entry.data_offset,
-                crc32: Some(crc32fast::hash(&pack[start..end])),
-                decompressed_size: entry.decompressed_size,
-                trailer: Some(checksum),
-            })
-        });
-        let (mut index, threads, memory_limit) = (Vec::new(), Some(1), None);
-        index::write_data_iter_to_stream(
-            index::Version::V2,
-            || Ok((entry_bytes, pack.as_slice())),
-            &mut entries,
-            threads,
-            &mut gix::progress::Discard,
-            &mut index,
-            &Default::default(),
-            hash,
-            memory_limit,
-            VERSION,
-        )
-        .map_err(failed)?;
+        let index = index_of(&pack, &offsets, checksum)?;
         Ok(PackFiles { name: format!("pack-{checksum}"), pack, index })
     }
+}
+
+/// The content of the pack's `.idx` file.
+fn index_of(pack: &[u8], offsets: &[usize], checksum: Oid) -> Result<Vec<u8>> {
+    let hash = checksum.kind();
+    let mut entries = offsets.array_windows().map(|&[start, end]| {
+        let entry = data::Entry::from_bytes(&pack[start..end], start as u64, hash)?;
+        Ok(data::input::Entry {
+            header: entry.header,
+            header_size: entry.header_size() as u16,
+            pack_offset: start as u64,
+            compressed: None,
+            compressed_size: end as u64 - entry.data_offset,
+            crc32: Some(crc32fast::hash(&pack[start..end])),
+            decompressed_size: entry.decompressed_size,
+            trailer: Some(checksum),
+        })
+    });
+    let mut index = Vec::new();
+    let threads = Some(1);
+    let memory_limit = None;
+    index::write_data_iter_to_stream(
+        index::Version::V2,
+        || Ok((entry_bytes, pack)),
+        &mut entries,
+        threads,
+        &mut gix::progress::Discard,
+        &mut index,
+        &Default::default(),
+        hash,
+        memory_limit,
+        VERSION,
+    )
+    .map_err(failed)?;
+    Ok(index)
 }
 
 fn entry_bytes<'a>(range: data::EntryRange, pack: &'a &[u8]) -> Option<&'a [u8]> {

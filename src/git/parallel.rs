@@ -1,6 +1,7 @@
 //! Reading many objects on several threads.
 
 use std::num::NonZero;
+use std::panic::resume_unwind;
 
 use super::Git;
 use crate::error::Result;
@@ -22,26 +23,30 @@ impl Git {
         }
         let threads =
             std::thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS);
-        let (shared, is_offline) = (self.repo.clone().into_sync(), self.is_offline);
-        let work_apart =
-            |run| work(&Self { is_offline, ..Self::from_gix(shared.to_thread_local())? }, run);
+        let run_length = items.len().div_ceil(threads).max(FEWEST_PER_THREAD);
+        let shared = self.repo.clone().into_sync();
+        let is_offline = self.is_offline;
+        let work_apart = |run| {
+            let git = Self { is_offline, ..Self::from_gix(shared.to_thread_local())? };
+            work(&git, run)
+        };
         std::thread::scope(|scope| {
-            let runs = items.chunks(items.len().div_ceil(threads).max(FEWEST_PER_THREAD));
-            let workers: Vec<_> = runs
-                .map(|run| {
-                    (run, std::thread::Builder::new().spawn_scoped(scope, move || work_apart(run)))
-                })
-                .collect();
-            let result_of =
-                |(run, worker): (_, std::io::Result<std::thread::ScopedJoinHandle<'_, _>>)| {
-                    match worker {
-                        Ok(worker) => {
-                            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                        }
-                        Err(_) => work(self, run),
-                    }
+            let mut workers = Vec::new();
+            for run in items.chunks(run_length) {
+                let worker =
+                    std::thread::Builder::new().spawn_scoped(scope, move || work_apart(run));
+                workers.push((run, worker));
+            }
+            let mut results = Vec::new();
+            for (run, worker) in workers {
+                let result = match worker {
+                    Ok(worker) => worker.join().unwrap_or_else(|panic| resume_unwind(panic)),
+                    // No thread could be started, so this one does the work.
+                    Err(_) => work(self, run),
                 };
-            workers.into_iter().map(result_of).collect()
+                results.push(result?);
+            }
+            Ok(results)
         })
     }
 }

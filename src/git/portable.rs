@@ -11,7 +11,9 @@ impl Git {
         let blame =
             self.run(["blame", "--porcelain", "--no-textconv", "--", path]).unwrap_or_default();
         let origin = |line: &str| Oid::from_hex(line.split(' ').next()?.as_bytes()).ok();
-        blame.lines().filter_map(origin).map(|id| (!id.is_null()).then_some(id)).collect()
+        // A line that is not committed has the null id.
+        let committed = |id: Oid| if id.is_null() { None } else { Some(id) };
+        blame.lines().filter_map(origin).map(committed).collect()
     }
 
     /// The work tree's files that are tracked or not ignored.
@@ -42,9 +44,9 @@ impl Pack {
             let signature = signature.replace('\n', "\n ");
             let content =
                 format!("{headers}{} {signature}\n\n{}", signature_header(id), commit.message);
-            if gix::objs::compute_hash(commit.tree.kind(), Kind::Commit, content.as_bytes())
-                .is_ok_and(|new| new == id)
-            {
+            let new_id =
+                gix::objs::compute_hash(commit.tree.kind(), Kind::Commit, content.as_bytes());
+            if new_id.is_ok_and(|new_id| new_id == id) {
                 return self.add(Kind::Commit, content.as_bytes());
             }
         }

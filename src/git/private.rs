@@ -11,43 +11,41 @@ impl Git {
     /// not there.
     #[tracing::instrument(name = "open_repository", skip_all)]
     pub fn open_private(path: &Path, project: Option<&Self>) -> Result<Self> {
-        let failed = |cause: gix::Error| {
-            Error::repository(format!("cannot open {}: {cause}", path.display()))
-        };
         if !path.exists() {
-            let parent = path.parent().unwrap_or(path);
-            // Made aside and moved into place, so that a parallel command never meets half of one.
-            let scratch = std::fs::create_dir_all(parent)
-                .and_then(|()| tempfile::tempdir_in(parent))
-                .on("write to", parent)?;
-            gix::init_bare(scratch.path()).map_err(failed)?;
-            crate::support::user_data::restrict(scratch.path(), 0o700)
-                .doing(|| format!("make {} private", path.display()))?;
-            std::fs::rename(scratch.path(), path)
-                .or_else(|error| if path.exists() { Ok(()) } else { Err(error) })
-                .on("create", path)?;
+            create_private(path)?;
         }
+        let mut settings = Vec::new();
         // Without an identity there, the first write asks for one.
-        let fallback = project.and_then(|project| project.identity().ok()).map(|(author, _)| {
-            ["author", "committer"].map(|role| {
-                [
-                    format!("gitoxide.{role}.nameFallback={}", author.name),
-                    format!("gitoxide.{role}.emailFallback={}", author.email),
-                ]
-            })
-        });
-        Self::from_gix(
-            gix::open::Options::default()
-                .cli_overrides(overrides::from_command_line(|git| git.env("GIT_DIR", path))?)
-                .config_overrides(
-                    fallback
-                        .into_iter()
-                        .flatten()
-                        .flatten()
-                        .chain(["core.sharedRepository=umask".into()]),
-                )
-                .open(path)
-                .map_err(failed)?,
-        )
+        if let Some(project) = project
+            && let Ok((author, _)) = project.identity()
+        {
+            for role in ["author", "committer"] {
+                settings.push(format!("gitoxide.{role}.nameFallback={}", author.name));
+                settings.push(format!("gitoxide.{role}.emailFallback={}", author.email));
+            }
+        }
+        settings.push("core.sharedRepository=umask".to_owned());
+        let given = overrides::from_command_line(|git| git.env("GIT_DIR", path))?;
+        let options = gix::open::Options::default().cli_overrides(given).config_overrides(settings);
+        Self::from_gix(options.open(path).map_err(|cause| cannot_open(path, cause))?)
     }
+}
+
+/// It is made aside and moved into place, so that a parallel command never meets half of one.
+fn create_private(path: &Path) -> Result<()> {
+    let parent = path.parent().unwrap_or(path);
+    std::fs::create_dir_all(parent).on("write to", parent)?;
+    let scratch = tempfile::tempdir_in(parent).on("write to", parent)?;
+    gix::init_bare(scratch.path()).map_err(|cause| cannot_open(path, cause))?;
+    crate::support::user_data::restrict(scratch.path(), 0o700)
+        .doing(|| format!("make {} private", path.display()))?;
+    match std::fs::rename(scratch.path(), path) {
+        // A parallel command was first.
+        Err(_) if path.exists() => Ok(()),
+        renamed => renamed.on("create", path),
+    }
+}
+
+fn cannot_open(path: &Path, cause: gix::Error) -> Error {
+    Error::repository(format!("cannot open {}: {cause}", path.display()))
 }

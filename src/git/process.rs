@@ -59,22 +59,28 @@ impl Git {
     }
 
     pub fn add_config(&self, key: &str, value: &str) -> Result<()> {
-        succeeded(self.edit_config(&["--add", "--", key, value])?).map(drop)
+        succeeded(self.edit_config(&["--add", "--", key, value])?)?;
+        Ok(())
     }
 
     pub fn set_config(&self, key: &str, value: &str) -> Result<()> {
-        succeeded(self.edit_config(&["--replace-all", "--", key, value])?).map(drop)
+        succeeded(self.edit_config(&["--replace-all", "--", key, value])?)?;
+        Ok(())
     }
 
     /// A key that only another file or `git -c` sets is no error.
     pub fn unset_config(&self, key: &str) -> Result<()> {
         const NO_SUCH_KEY: i32 = 5;
         let output = self.edit_config(&["--unset-all", "--", key])?;
-        if output.status.code() == Some(NO_SUCH_KEY) { Ok(()) } else { succeeded(output).map(drop) }
+        if output.status.code() != Some(NO_SUCH_KEY) {
+            succeeded(output)?;
+        }
+        Ok(())
     }
 
     pub fn remove_config(&self, key: &str, value: &str) -> Result<()> {
-        succeeded(self.edit_config(&["--fixed-value", "--unset-all", "--", key, value])?).map(drop)
+        succeeded(self.edit_config(&["--fixed-value", "--unset-all", "--", key, value])?)?;
+        Ok(())
     }
 
     fn edit_config(&self, edit: &[&str]) -> Result<Output> {
@@ -159,13 +165,12 @@ pub(super) fn output(mut command: Command, input: Option<&[u8]>) -> Result<Outpu
 
 /// The URL without a user name and password, fit to be shown or stored.
 pub fn without_credentials(remote: &str) -> String {
-    match remote
-        .split_once("://")
-        .and_then(|(scheme, rest)| Some((scheme, rest.rsplit_once('@')?.1)))
+    if let Some((scheme, rest)) = remote.split_once("://")
+        && let Some((_, address)) = rest.rsplit_once('@')
     {
-        Some((scheme, rest)) => format!("{scheme}://{rest}"),
-        None => remote.to_owned(),
+        return format!("{scheme}://{address}");
     }
+    remote.to_owned()
 }
 
 /// Lasts as long as the child does.

@@ -3,28 +3,25 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Git, overrides};
+use super::{Git, checkout_of, overrides};
 use crate::support::files::RealPath;
 
 /// The main work tree of the repository that holds or held the path, so that all its worktrees are
 /// one project.
 pub fn project_of(path: &Path) -> Option<PathBuf> {
-    let real = path
-        .ancestors()
-        .find_map(|folder| folder.real_path().ok())
-        .filter(|_| path.is_absolute())?;
-    let top =
-        real.ancestors().find(|folder| gix::discover::is_git(&folder.join(".git")).is_ok())?;
-    // Only a linked worktree has these files.
-    let common_dir = || {
-        let git_dir = gix::discover::path::from_gitdir_file(&top.join(".git")).ok()?;
-        let common = git_dir
-            .join(std::fs::read_to_string(git_dir.join("commondir")).ok()?.trim())
-            .real_path()
-            .ok()?;
-        if common.ends_with(".git") { common.parent().map(Path::to_owned) } else { Some(common) }
-    };
-    Some(common_dir().unwrap_or_else(|| top.to_owned()))
+    if !path.is_absolute() {
+        return None;
+    }
+    let top = checkout_of(path)?;
+    Some(main_work_tree(&top).unwrap_or(top))
+}
+
+/// `None` unless this is a linked worktree, since only that has these files.
+fn main_work_tree(top: &Path) -> Option<PathBuf> {
+    let git_dir = gix::discover::path::from_gitdir_file(&top.join(".git")).ok()?;
+    let link = std::fs::read_to_string(git_dir.join("commondir")).ok()?;
+    let common = git_dir.join(link.trim()).real_path().ok()?;
+    if common.ends_with(".git") { common.parent().map(Path::to_owned) } else { Some(common) }
 }
 
 /// The SHA-256 by which some harnesses name a project.
@@ -42,13 +39,7 @@ impl Git {
     pub fn open_project(top: &Path) -> Option<Self> {
         let given =
             overrides::from_command_line(|git| git.current_dir(top).env_remove("GIT_DIR")).ok()?;
-        Self::from_gix(
-            gix::open::Options::default()
-                .bail_if_untrusted(true)
-                .cli_overrides(given)
-                .open(top)
-                .ok()?,
-        )
-        .ok()
+        let options = gix::open::Options::default().bail_if_untrusted(true).cli_overrides(given);
+        Self::from_gix(options.open(top).ok()?).ok()
     }
 }

@@ -43,39 +43,48 @@ impl Writer<'_> {
     pub(super) fn lock_file(&self, locked: &Path) -> Result<RefLock> {
         let path = with_suffix(locked, ".lock");
         let action = || format!("create {}", path.display());
-        let (mark, mut wait) = (self.mark().doing(action)?, Wait::for_git(self.git, &path));
+        let mark = self.mark().doing(action)?;
+        let mut wait = Wait::for_git(self.git, &path);
         loop {
             match self.git.sharing().with_parents(&path, || self.create_lock(&path, &mark)) {
                 Ok(()) => return Ok(RefLock { locked: locked.to_owned(), mark }),
-                Err(error) if error.kind() != ErrorKind::AlreadyExists => {
-                    return Err(error).doing(action);
-                }
-                Err(_) if remove_if_marked(locked, &mark).on("remove", &path)? => {}
-                Err(_) => wait.pause()?,
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                Err(error) => return Err(error).doing(action),
+            }
+            let was_dead = remove_if_marked(locked, &mark).on("remove", &path)?;
+            if !was_dead {
+                wait.pause()?;
             }
         }
     }
 
+    /// Takes the first way that the file system offers.
     fn create_lock(&self, path: &Path, mark: &[u8]) -> io::Result<()> {
-        let (sharing, original) = (self.git.sharing(), self.mark_path());
-        let or = |error: io::Error, next: &dyn Fn() -> io::Result<()>| match error.kind() {
-            ErrorKind::AlreadyExists | ErrorKind::NotFound => Err(error),
-            _ => next(),
-        };
-        // For a file system without hard links, and for one that cannot rename without replacing
-        // either.
-        let rename = || {
-            Ok(sharing.draft(&original, mark, Mode::Plain)?.persist_noclobber(path).map(drop)?)
-        };
-        let write = || {
-            sharing
-                .create_new(path, Mode::Plain)?
-                .write_all(mark)
-                .inspect_err(|_| drop(fs::remove_file(path)))
-        };
-        fs::hard_link(&original, path)
-            .or_else(|error| or(error, &rename))
-            .or_else(|error| or(error, &write))
+        match fs::hard_link(self.mark_path(), path) {
+            Err(error) if may_be_unsupported(&error) => {}
+            linked => return linked,
+        }
+        match self.rename_into_lock(path, mark) {
+            Err(error) if may_be_unsupported(&error) => self.write_lock(path, mark),
+            renamed => renamed,
+        }
+    }
+
+    /// For a file system without hard links.
+    fn rename_into_lock(&self, path: &Path, mark: &[u8]) -> io::Result<()> {
+        let draft = self.git.sharing().draft(&self.mark_path(), mark, Mode::Plain)?;
+        draft.persist_noclobber(path)?;
+        Ok(())
+    }
+
+    /// For one that cannot rename without replacing either.
+    fn write_lock(&self, path: &Path, mark: &[u8]) -> io::Result<()> {
+        let mut file = self.git.sharing().create_new(path, Mode::Plain)?;
+        let written = file.write_all(mark);
+        if written.is_err() {
+            let _ = fs::remove_file(path);
+        }
+        written
     }
 
     fn mark_path(&self) -> PathBuf {
@@ -86,17 +95,19 @@ impl Writer<'_> {
     /// own.
     fn mark(&self) -> io::Result<Vec<u8>> {
         let path = self.mark_path();
-        if let Some(mark) =
-            files::read_if_present(&path)?.filter(|mark| mark.starts_with(MARK_START.as_bytes()))
+        if let Some(mark) = files::read_if_present(&path)?
+            && mark.starts_with(MARK_START.as_bytes())
         {
             return Ok(mark);
         }
         let mark = format!("{MARK_START}{:032x}\n", fastrand::u128(..)).into_bytes();
-        self.git.sharing().replace_synced(&path, &mark, Mode::Plain).map(|()| mark)
+        self.git.sharing().replace_synced(&path, &mark, Mode::Plain)?;
+        Ok(mark)
     }
 
     /// Removes a killed writer's locks from all refs, since they stop plain git too.
     pub(super) fn clear_dead_locks(&self) -> io::Result<()> {
+        // A lock is a hard link to the mark, so the count of links tells whether any is left.
         #[cfg(unix)]
         let is_linked = self
             .mark_path()
@@ -120,6 +131,11 @@ impl Writer<'_> {
     }
 }
 
+/// Any failure may mean that, unless the lock is taken or its folder is missing.
+fn may_be_unsupported(error: &io::Error) -> bool {
+    !matches!(error.kind(), ErrorKind::AlreadyExists | ErrorKind::NotFound)
+}
+
 /// A lock that cannot be read is not known to be ours.
 fn remove_if_marked(locked: &Path, mark: &[u8]) -> io::Result<bool> {
     let lock = with_suffix(locked, ".lock");
@@ -127,7 +143,8 @@ fn remove_if_marked(locked: &Path, mark: &[u8]) -> io::Result<bool> {
         return Ok(false);
     }
     files::remove(&with_suffix(locked, "..lock"))?;
-    fs::remove_file(lock).map(|()| true)
+    fs::remove_file(lock)?;
+    Ok(true)
 }
 
 fn with_suffix(path: &Path, suffix: &str) -> PathBuf {

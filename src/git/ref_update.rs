@@ -5,12 +5,12 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::path::Path;
 
 use gix::bstr::ByteSlice;
 
 use super::ref_lock::RefLock;
 use super::wait::Wait;
-
 use super::{Mode, Oid, Signature, Writer};
 use crate::error::{IoContext, Result};
 use crate::support::files::{self, OnPath, sync_directory};
@@ -60,9 +60,8 @@ impl Writer<'_> {
         fs::rename(lock.draft_path(), &path).doing(|| format!("move {name}"))?;
         drop(lock);
         // A new ref may have needed new directories.
-        for directory in
-            path.ancestors().skip(1).take(if old.is_some() { 1 } else { name.matches('/').count() })
-        {
+        let changed_levels = if old.is_some() { 1 } else { name.matches('/').count() };
+        for directory in path.ancestors().skip(1).take(changed_levels) {
             sync_directory(directory)?;
         }
         Ok(true)
@@ -75,44 +74,42 @@ impl Writer<'_> {
             return self.update_reftable(name, Some(old), &["-d", name, &old.to_string()]);
         }
         let common_dir = &self.git.common_dir;
-        let (path, packed_path) = (common_dir.join(name), common_dir.join("packed-refs"));
+        let path = common_dir.join(name);
+        let packed_path = common_dir.join("packed-refs");
         // The second lock keeps `git pack-refs` from packing the ref as it goes.
-        let locks = (self.lock_file(&path)?, self.lock_file(&packed_path)?);
+        let locks = [self.lock_file(&path)?, self.lock_file(&packed_path)?];
         if self.git.read_ref(name)? != Some(old) {
             return Ok(false);
         }
-        let packed = files::read_if_present(&packed_path).on("read", &packed_path)?;
-        if let Some(packed) = packed
-            && let rest = without_packed_ref(&packed, name)
-            && rest != packed
-        {
-            let replace = self
-                .write_draft(&locks.1, &rest)
-                .and_then(|()| fs::rename(locks.1.draft_path(), &packed_path));
-            replace.on("write", &packed_path)?;
-            sync_directory(common_dir)?;
+        let [_, packed_lock] = &locks;
+        self.delete_packed_ref(name, &packed_path, packed_lock)?;
+        let own_files = [common_dir.join("logs").join(name), path];
+        for file in own_files.iter().filter(|file| !file.is_dir()) {
+            files::remove(file).doing(|| format!("delete {name}"))?;
         }
-        let files = [common_dir.join("logs").join(name), path];
-        files
-            .iter()
-            .filter(|file| !file.is_dir())
-            .try_for_each(|file| files::remove(file))
-            .doing(|| format!("delete {name}"))?;
         drop(locks);
-        for file in &files {
-            // As git does, up to the first folder that is not empty, and sparing those right below
-            // `refs`.
-            let mut folders =
-                file.ancestors().skip(1).take(name.matches('/').count().saturating_sub(2));
-            let _ = folders.try_for_each(fs::remove_dir);
+        for file in &own_files {
+            remove_empty_folders(file, name);
         }
         Ok(true)
+    }
+
+    fn delete_packed_ref(&self, name: &str, path: &Path, lock: &RefLock) -> Result<()> {
+        let Some(packed) = files::read_if_present(path).on("read", path)? else { return Ok(()) };
+        let rest = without_packed_ref(&packed, name);
+        if rest == packed {
+            return Ok(());
+        }
+        self.write_draft(lock, &rest).on("write", path)?;
+        fs::rename(lock.draft_path(), path).on("write", path)?;
+        sync_directory(&self.git.common_dir)
     }
 
     fn write_draft(&self, lock: &RefLock, bytes: &[u8]) -> io::Result<()> {
         files::remove(&lock.draft_path())?;
         let mut file = self.git.sharing().create_new(&lock.draft_path(), Mode::Plain)?;
-        file.write_all(bytes).and_then(|()| file.sync_data())
+        file.write_all(bytes)?;
+        file.sync_data()
     }
 
     fn append_reflog(
@@ -128,10 +125,10 @@ impl Writer<'_> {
             return Ok(());
         }
         // As in git, a ref moves even where no user is known.
-        let who = self
-            .git
-            .identity()
-            .map_or_else(|_| Signature::placeholder(jiff::Timestamp::now()), |(_, who)| who);
+        let who = match self.git.identity() {
+            Ok((_, committer)) => committer,
+            Err(_) => Signature::placeholder(jiff::Timestamp::now()),
+        };
         let line = format!("{old} {new} {who} {}\t{}\n", who.raw_date(), one_line(reason));
         self.git.sharing().open(&path, File::options().append(true))?.write_all(line.as_bytes())
     }
@@ -139,34 +136,45 @@ impl Writer<'_> {
     fn update_reftable(&self, name: &str, old: Option<Oid>, update: &[&str]) -> Result<bool> {
         let lock = self.git.common_dir.join("reftable/tables.list.lock");
         let mut wait = Wait::for_git(self.git, &lock);
+        let args = [&["-c", "core.fsync=reference", "update-ref"], update].concat();
         loop {
-            match self
-                .run_to_its_end(&[&["-c", "core.fsync=reference", "update-ref"], update].concat())
-            {
-                Ok(()) => return Ok(true),
-                Err(_) if self.git.read_ref(name)? != old => return Ok(false),
-                Err(error)
-                    if lock.exists() || error.to_string().contains("cannot lock references") =>
-                {
-                    wait.pause()?
-                }
-                Err(error) => return Err(error),
+            let Err(error) = self.run_to_its_end(&args) else { return Ok(true) };
+            if self.git.read_ref(name)? != old {
+                return Ok(false);
             }
+            let was_locked = lock.exists() || error.to_string().contains("cannot lock references");
+            if !was_locked {
+                return Err(error);
+            }
+            wait.pause()?;
+        }
+    }
+}
+
+/// Above a ref's file or its log. As git does, it stops at the first that is not empty, and spares
+/// those right below `refs`.
+fn remove_empty_folders(file: &Path, name: &str) {
+    let levels = name.matches('/').count().saturating_sub(2);
+    for folder in file.ancestors().skip(1).take(levels) {
+        if fs::remove_dir(folder).is_err() {
+            break;
         }
     }
 }
 
 /// The text of `packed-refs` less the ref's line, even a malformed one, and its peeled value.
 pub(super) fn without_packed_ref(packed: &[u8], name: &str) -> Vec<u8> {
+    let mut kept = Vec::with_capacity(packed.len());
     let mut is_dropped = false;
-    let kept = packed.lines_with_terminator().filter(|line| {
+    for line in packed.lines_with_terminator() {
         // A line that starts with `^` belongs to the ref above it.
         if !line.starts_with(b"^") {
-            is_dropped = line
-                .find("refs/")
-                .is_some_and(|start| line[start..].trim_ascii_end() == name.as_bytes());
+            let listed = line.find("refs/").map(|start| line[start..].trim_ascii_end());
+            is_dropped = listed == Some(name.as_bytes());
         }
-        !is_dropped
-    });
-    kept.collect::<Vec<_>>().concat()
+        if !is_dropped {
+            kept.extend_from_slice(line);
+        }
+    }
+    kept
 }

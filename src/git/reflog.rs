@@ -21,11 +21,11 @@ pub struct RefRecord {
     pub name: String,
     /// `None` if the record holds no object id.
     pub value: Option<Oid>,
-    storage: Storage,
+    storage: RefStorage,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Storage {
+enum RefStorage {
     Loose,
     Packed,
     Reftable,
@@ -49,22 +49,24 @@ impl Git {
             let listing = process::capture(command, None)?;
             return Ok(listing
                 .lines()
-                .filter_map(|line| self.listed(line, prefix, Storage::Reftable))
+                .filter_map(|line| self.listed(line, prefix, RefStorage::Reftable))
                 .collect());
         }
         let mut records = Vec::new();
         // Loose refs first, since `git pack-refs` may move one to the packed refs meanwhile.
         for (name, content) in files_below(&self.common_dir, prefix)? {
-            let value = match content.starts_with(b"ref: ") {
+            let value = if content.starts_with(b"ref: ") {
                 // A link that cannot be followed is the damage that the caller looks for.
-                true => self.read_ref(&name).ok().flatten(),
-                false => self.parse_id(content.trim_ascii_end()),
+                self.read_ref(&name).ok().flatten()
+            } else {
+                self.parse_id(content.trim_ascii_end())
             };
-            records.push(RefRecord { name, value, storage: Storage::Loose });
+            records.push(RefRecord { name, value, storage: RefStorage::Loose });
         }
         let loose: HashSet<String> = records.iter().map(|record| record.name.clone()).collect();
         let packed = read_if_present(&self.common_dir.join(PACKED_REFS))?.unwrap_or_default();
-        let packed = packed.lines().filter_map(|line| self.listed(line, prefix, Storage::Packed));
+        let packed =
+            packed.lines().filter_map(|line| self.listed(line, prefix, RefStorage::Packed));
         // A malformed line stops git even when a loose ref hides it.
         records.extend(
             packed.filter(|record| record.value.is_none() || !loose.contains(&record.name)),
@@ -72,9 +74,12 @@ impl Git {
         Ok(records)
     }
 
-    fn listed(&self, line: &[u8], prefix: &str, storage: Storage) -> Option<RefRecord> {
-        let (value, name) =
-            line.split_at(line.find(prefix).filter(|start| Some(*start) == line.find("refs/"))?);
+    fn listed(&self, line: &[u8], prefix: &str, storage: RefStorage) -> Option<RefRecord> {
+        let name_start = line.find("refs/")?;
+        if line.find(prefix) != Some(name_start) {
+            return None;
+        }
+        let (value, name) = line.split_at(name_start);
         let value = value.strip_suffix(b" ").and_then(|hex| self.parse_id(hex));
         Some(RefRecord { name: name.to_str_lossy().into_owned(), value, storage })
     }
@@ -95,7 +100,10 @@ impl Git {
         let parse = |line: &[u8]| {
             let (ids_and_who, reason) = line.split_once_str("\t").unwrap_or((line, b""));
             let mut fields = ids_and_who.splitn_str(3, " ");
-            self.entry(self.parse_id(fields.next()?), fields.next()?, fields.next()?, reason)
+            let old = self.parse_id(fields.next()?);
+            let new = fields.next()?;
+            let who = fields.next()?;
+            self.entry(old, new, who, reason)
         };
         let logs = files_below(&self.common_dir.join("logs"), prefix)?.into_iter();
         Ok(logs.map(|(name, log)| (name, log.lines().filter_map(parse).collect())).collect())
@@ -165,7 +173,13 @@ impl Git {
         // An object that cannot be read cannot be brought back either.
         let is_commit =
             |id: &Oid| self.repo.find_header(*id).is_ok_and(|header| header.kind().is_commit());
-        Ok(objects.flatten().filter(|id| is_commit(id) && seen.insert(*id)).collect())
+        let mut outside = Vec::new();
+        for id in objects.flatten() {
+            if is_commit(&id) && seen.insert(id) {
+                outside.push(id);
+            }
+        }
+        Ok(outside)
     }
 }
 
@@ -173,26 +187,28 @@ impl Writer<'_> {
     /// Removes a damaged record, which `git update-ref -d` refuses to.
     /// Outside a reftable, the log stays.
     pub fn remove_record(&self, record: &RefRecord) -> Result<()> {
-        let (git, name) = (self.git, record.name.as_str());
+        let name = record.name.as_str();
         let file = match record.storage {
-            Storage::Reftable => {
+            RefStorage::Reftable => {
                 return self.run_to_its_end(&["update-ref", "--no-deref", "-d", name]);
             }
-            Storage::Loose => name,
-            Storage::Packed => PACKED_REFS,
+            RefStorage::Loose => name,
+            RefStorage::Packed => PACKED_REFS,
         };
-        let path = git.common_dir.join(file);
+        let path = self.git.common_dir.join(file);
         let _lock = self.lock_file(&path)?;
         let is_unchanged = |now: &RefRecord| {
-            (&*now.name, now.value, now.storage) == (name, record.value, record.storage)
+            now.name == name && now.value == record.value && now.storage == record.storage
         };
         let folder = &name[..=name.rfind('/').unwrap_or_default()];
-        match record.storage {
-            _ if !git.ref_records(folder)?.iter().any(is_unchanged) => Ok(()),
-            Storage::Packed => remove_packed(&path, name),
-            _ => fs::remove_file(&path),
+        if !self.git.ref_records(folder)?.iter().any(is_unchanged) {
+            return Ok(());
         }
-        .on("change", &path)
+        let removed = match record.storage {
+            RefStorage::Packed => remove_packed(&path, name),
+            _ => fs::remove_file(&path),
+        };
+        removed.on("change", &path)
     }
 }
 
@@ -209,14 +225,13 @@ pub(super) fn files_below(top: &Path, prefix: &str) -> Result<Vec<(String, Vec<u
             Err(error) if error.kind() == ErrorKind::NotFound => continue,
             entry => entry.on("read", &top.join(prefix))?,
         };
-        let name = entry
-            .path()
-            .strip_prefix(top)
-            .unwrap_or(entry.path())
-            .to_string_lossy()
-            .replace('\\', "/");
-        if !entry.file_type().is_dir() && gix::refs::FullName::try_from(name.as_str()).is_ok() {
-            found.extend(read_if_present(entry.path())?.map(|content| (name, content)));
+        let relative = entry.path().strip_prefix(top).unwrap_or(entry.path());
+        let name = relative.to_string_lossy().replace('\\', "/");
+        if entry.file_type().is_dir() || gix::refs::FullName::try_from(name.as_str()).is_err() {
+            continue;
+        }
+        if let Some(content) = read_if_present(entry.path())? {
+            found.push((name, content));
         }
     }
     Ok(found)

@@ -10,11 +10,9 @@ impl Git {
     /// The object that a full ref name points to.
     pub fn read_ref(&self, name: &str) -> Result<Option<Oid>> {
         if self.has_reftable {
-            return Ok(self
-                .listed_refs(name)?
-                .into_iter()
-                .find(|(listed, _)| listed == name)
-                .map(|(_, id)| id));
+            // Git also lists the refs below the name.
+            let exact = self.listed_refs(name)?.into_iter().find(|(listed, _)| listed == name);
+            return Ok(exact.map(|(_, id)| id));
         }
         let unreadable = |cause: gix::Error| Error::damaged(format!("cannot read {name}: {cause}"));
         self.read_steadily(|| match self.repo.try_find_reference(name).map_err(unreadable)? {
@@ -28,13 +26,14 @@ impl Git {
     /// The refs below a prefix that ends in a slash, by the rest of their names.
     pub fn refs_under(&self, prefix: &str) -> Result<Vec<(String, Oid)>> {
         let mut refs = if self.has_reftable {
-            self.listed_refs(prefix)
+            self.listed_refs(prefix)?
         } else {
-            self.read_steadily(|| self.filed_refs(prefix))
-        }?;
-        refs.retain_mut(|(name, _)| {
-            name.starts_with(prefix) && name.drain(..prefix.len()).count() > 0
-        });
+            self.read_steadily(|| self.filed_refs(prefix))?
+        };
+        refs.retain(|(name, _)| name.starts_with(prefix));
+        for (name, _) in &mut refs {
+            name.replace_range(..prefix.len(), "");
+        }
         refs.sort();
         Ok(refs)
     }
@@ -47,7 +46,9 @@ impl Git {
         let mut refs = Vec::new();
         for found in platform.prefixed(prefix).map_err(|cause| unreadable(&cause))? {
             let found = found.map_err(|cause| unreadable(&cause))?;
-            refs.extend(found.try_id().map(|id| (found.name().as_bstr().to_string(), id.detach())));
+            if let Some(id) = found.try_id() {
+                refs.push((found.name().as_bstr().to_string(), id.detach()));
+            }
         }
         Ok(refs)
     }
@@ -61,9 +62,12 @@ impl Git {
             || fs::metadata(&packed_refs).ok().map(|meta| (meta.modified().ok(), meta.len()));
         let mut failures: Vec<String> = Vec::new();
         loop {
-            let (before, outcome) = (packed_state(), read());
+            let before = packed_state();
+            let outcome = read();
+            if packed_state() != before {
+                continue;
+            }
             match &outcome {
-                _ if packed_state() != before => continue,
                 Ok(_) => return outcome,
                 Err(error) => failures.push(error.to_string()),
             }
@@ -124,6 +128,7 @@ impl Git {
         if self.has_reftable {
             return self.run(["symbolic-ref", "--quiet", name]).ok();
         }
-        Some(self.repo.try_find_reference(name).ok()??.target().try_name()?.as_bstr().to_string())
+        let found = self.repo.try_find_reference(name).ok()??;
+        Some(found.target().try_name()?.as_bstr().to_string())
     }
 }

@@ -15,6 +15,9 @@ use crate::support::process::spawn_detached;
 /// The size below which a pack belongs to a class, and how many the class may hold.
 /// Every git command opens the index of every pack, and at 50 packs git starts a full `gc`.
 const CLASSES: [(u64, usize); 3] = [(256 << 10, 8), (2 << 20, 4), (16 << 20, 4)];
+const FEWEST_JOINED: usize = 4;
+/// A `git gc` that began longer ago is taken to have ended.
+const GC_SECONDS: u64 = 600;
 
 impl Git {
     pub(super) fn pack_dir(&self) -> PathBuf {
@@ -93,7 +96,7 @@ fn combine(git: &Git, pack_dir: &Path, names: &[String]) -> Option<Vec<String>> 
         return None;
     }
     let gc_started = fs::metadata(git.common_dir.join("gc.pid")).and_then(|meta| meta.modified());
-    if gc_started.is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() < 600)) {
+    if gc_started.is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() < GC_SECONDS)) {
         return None;
     }
     // A pack that git's multi-pack index names, or that someone keeps, is git's to remove.
@@ -105,7 +108,7 @@ fn combine(git: &Git, pack_dir: &Path, names: &[String]) -> Option<Vec<String>> 
             && !path(name, "keep").exists()
     };
     let names: Vec<&String> = names.iter().filter(is_free).collect();
-    if names.len() < 4 {
+    if names.len() < FEWEST_JOINED {
         return None;
     }
 
@@ -114,7 +117,11 @@ fn combine(git: &Git, pack_dir: &Path, names: &[String]) -> Option<Vec<String>> 
         objects.extend(git.packed_objects(&path(name, "idx")).ok()?);
     }
     let joined = write_pack(git, &objects).ok()?;
-    for name in names.into_iter().filter(|name| !joined.is_empty() && !joined.contains(name)) {
+    for name in names {
+        // A pack is named by its content, so the new one may be one of the old.
+        if joined.is_empty() || joined.contains(name) {
+            continue;
+        }
         for extension in ["idx", "pack", "rev"] {
             let _ = fs::remove_file(path(name, extension));
         }

@@ -65,23 +65,12 @@ pub enum Color {
 
 impl Settings {
     pub(super) fn read(repo: &gix::Repository) -> Result<Self> {
-        let config = Config(repo);
-        let remotes_with = |name: &str| -> Result<Vec<String>> {
-            let mut remotes = Vec::new();
-            for remote in repo.remote_names().iter().map(ToString::to_string) {
-                remotes.extend(
-                    config
-                        .flag(&format!("remote.{remote}.{name}"))?
-                        .filter(|is_on| *is_on)
-                        .map(|_| remote),
-                );
-            }
-            Ok(remotes)
-        };
+        let config = ConfigReader(repo);
         let hooks_path = |value: Option<&BStr>| {
             value.and(repo.config_snapshot().trusted_path("core.hooksPath").ok())
         };
         let share = |value: Option<&BStr>| parse_share(value?.to_str().ok()?).ok();
+        let whole_number = |value: Option<&BStr>| value?.to_str().ok()?.parse().ok();
         let remote = |value: Option<&BStr>| Some(value?.to_string());
         Ok(Self {
             allow: local_values(repo, "lore.allow"),
@@ -105,9 +94,7 @@ impl Settings {
                 .unwrap_or(0.0),
             model_command: own_value(repo, "lore.modelCommand"),
             model_jobs_per_day: config
-                .get("lore.modelJobsPerDay", "a whole number", "20", |it| {
-                    it?.to_str().ok()?.parse().ok()
-                })?
+                .get("lore.modelJobsPerDay", "a whole number", "20", whole_number)?
                 .unwrap_or(20),
             model_timeout: config
                 .seconds("lore.modelTimeout", "300")?
@@ -138,20 +125,17 @@ impl Settings {
                 )?
                 .unwrap_or_default(),
             sparse_checkout: config.flag("core.sparseCheckout")?.unwrap_or(false),
-            mirrors: remotes_with("mirror")?,
-            has_promisor: !remotes_with("promisor")?.is_empty(),
+            mirrors: config.remotes_with("mirror")?,
+            has_promisor: !config.remotes_with("promisor")?.is_empty(),
         })
     }
 }
 
 pub fn parse_share(given: &str) -> Result<f64, String> {
-    let share = given
-        .trim()
-        .trim_end_matches('%')
-        .parse()
-        .ok()
-        .filter(|share| (0.0..=100.0).contains(share));
-    share.ok_or_else(|| "give a percentage from 0 to 100".to_owned())
+    match given.trim().trim_end_matches('%').parse() {
+        Ok(share) if (0.0..=100.0).contains(&share) => Ok(share),
+        _ => Err("give a percentage from 0 to 100".to_owned()),
+    }
 }
 
 /// Every value of the key in this clone's own configuration file.
@@ -192,16 +176,29 @@ fn sharing(value: Option<&BStr>) -> Option<Sharing> {
         ("umask", _) | (_, Some(0)) => Some(Sharing::Umask),
         ("group", _) | (_, Some(1)) => Some(GROUP),
         ("all" | "world" | "everybody", _) | (_, Some(2)) => Some(Sharing::AtLeast(0o664)),
-        (_, Some(mode)) => (mode & 0o600 == 0o600).then_some(Sharing::Exactly(mode & 0o666)),
+        // The owner must be able to read and write.
+        (_, Some(mode)) if mode & 0o600 != 0o600 => None,
+        (_, Some(mode)) => Some(Sharing::Exactly(mode & 0o666)),
         _ => boolean(value).map(|is_on| if is_on { GROUP } else { Sharing::Umask }),
     }
 }
 
-struct Config<'a>(&'a gix::Repository);
+struct ConfigReader<'a>(&'a gix::Repository);
 
-impl Config<'_> {
+impl ConfigReader<'_> {
     fn flag(&self, key: &str) -> Result<Option<bool>> {
         self.get(key, "true or false", "true", boolean)
+    }
+
+    /// The remotes for which `remote.NAME.FLAG` is on.
+    fn remotes_with(&self, flag: &str) -> Result<Vec<String>> {
+        let mut remotes = Vec::new();
+        for remote in self.0.remote_names().iter().map(ToString::to_string) {
+            if self.flag(&format!("remote.{remote}.{flag}"))? == Some(true) {
+                remotes.push(remote);
+            }
+        }
+        Ok(remotes)
     }
 
     fn seconds(&self, key: &str, example: &str) -> Result<Option<Duration>> {
@@ -243,17 +240,20 @@ impl Config<'_> {
         parse: impl FnOnce(Option<&BStr>) -> Option<T>,
     ) -> Result<Option<T>> {
         let Some((value, origin)) = self.last(key) else { return Ok(None) };
-        parse(value.as_ref().map(|value| value.as_bstr())).map(Some).ok_or_else(|| {
-            let found = value.map_or("has no value".into(), |value| {
-                format!("is `{}`", excerpt(&value.to_string(), 80))
-            });
-            Error::input(format!("bad setting: {key} {found}, and must be {expected}"))
-                .with_hint(self.how_to_mend(key, example, &origin))
-        })
+        if let Some(parsed) = parse(value.as_ref().map(|value| value.as_bstr())) {
+            return Ok(Some(parsed));
+        }
+        let found = match value {
+            Some(value) => format!("is `{}`", excerpt(&value.to_string(), 80)),
+            None => "has no value".to_owned(),
+        };
+        Err(Error::input(format!("bad setting: {key} {found}, and must be {expected}"))
+            .with_hint(self.how_to_mend(key, example, &origin)))
     }
 
     fn last(&self, key: &str) -> Option<(Option<BString>, Metadata)> {
-        let (key, snapshot) = (KeyRef::parse_unvalidated(key.into())?, self.0.config_snapshot());
+        let key = KeyRef::parse_unvalidated(key.into())?;
+        let snapshot = self.0.config_snapshot();
         let sections = snapshot.plumbing().sections_by_name(key.section_name)?;
         sections
             .filter(|section| section.header().subsection_name() == key.subsection_name)

@@ -31,28 +31,42 @@ impl Sharing {
     /// For a file that other code has just created.
     pub fn adjust(self, path: &Path) -> io::Result<()> {
         #[cfg(unix)]
-        if let Self::AtLeast(bits) | Self::Exactly(bits) = self {
+        if !matches!(self, Self::Umask) {
             use std::os::unix::fs::PermissionsExt;
             let meta = path.metadata()?;
             let old = meta.permissions().mode() & 0o7777;
-            let bits = if old & 0o200 == 0 { bits & !0o222 } else { bits };
-            let mut new =
-                if matches!(self, Self::Exactly(_)) { old & !0o777 | bits } else { old | bits };
-            if meta.is_dir() || old & 0o100 != 0 {
-                new |= (if meta.is_dir() { new } else { bits } & 0o444) >> 2;
-            }
-            // With setgid, what a folder gains belongs to its group. The BSDs do that unasked.
-            if meta.is_dir()
-                && new & 0o060 != 0
-                && !cfg!(any(target_os = "freebsd", target_os = "openbsd"))
-            {
-                new |= 0o2000;
-            }
+            let new = self.shared_mode(old, meta.is_dir());
             if new != old {
                 return fs::set_permissions(path, fs::Permissions::from_mode(new));
             }
         }
         Ok(())
+    }
+
+    fn shared_mode(self, old: u32, is_dir: bool) -> u32 {
+        let (Self::AtLeast(mut granted) | Self::Exactly(mut granted)) = self else { return old };
+        let is_read_only = old & 0o200 == 0;
+        if is_read_only {
+            granted &= !0o222;
+        }
+        let kept = if matches!(self, Self::Exactly(_)) { old & !0o777 } else { old };
+        let mut new = kept | granted;
+
+        // Whoever may read a folder or a program may also enter or run it.
+        let execute_where_read = |mode: u32| (mode & 0o444) >> 2;
+        let is_program = old & 0o100 != 0;
+        if is_dir {
+            new |= execute_where_read(new);
+        } else if is_program {
+            new |= execute_where_read(granted);
+        }
+
+        // With setgid, what a folder gains belongs to its group. The BSDs do that unasked.
+        let is_open_to_group = new & 0o060 != 0;
+        if is_dir && is_open_to_group && !cfg!(any(target_os = "freebsd", target_os = "openbsd")) {
+            new |= 0o2000;
+        }
+        new
     }
 
     pub fn create_dir_all(self, path: &Path) -> io::Result<()> {
@@ -86,14 +100,16 @@ impl Sharing {
 
     /// Writes in one step, so that a reader or a kill meets the old bytes or the new.
     pub fn replace(self, path: &Path, bytes: &[u8]) -> io::Result<()> {
-        Ok(self.draft(path, bytes, Mode::Plain)?.persist(path).map(drop)?)
+        self.draft(path, bytes, Mode::Plain)?.persist(path)?;
+        Ok(())
     }
 
     /// The same, and a power cut leaves no torn file either.
     pub fn replace_synced(self, path: &Path, bytes: &[u8], mode: Mode) -> io::Result<()> {
         let draft = self.draft(path, bytes, mode)?;
         draft.as_file().sync_data()?;
-        Ok(draft.persist(path).map(drop)?)
+        draft.persist(path)?;
+        Ok(())
     }
 
     /// A temporary file with these bytes, in the folder of `path`.
@@ -101,12 +117,14 @@ impl Sharing {
         let folder = path.parent().unwrap_or(path);
         let mut file =
             tempfile::Builder::new().make_in(folder, |path| self.create_new(path, mode))?;
-        file.as_file_mut().write_all(bytes).map(|()| file)
+        file.as_file_mut().write_all(bytes)?;
+        Ok(file)
     }
 
     fn create_with(self, path: &Path, options: &OpenOptions) -> io::Result<File> {
         let file = self.with_parents(path, || options.clone().create_new(true).open(path))?;
-        self.adjust(path).map(|()| file)
+        self.adjust(path)?;
+        Ok(file)
     }
 
     /// Makes the folders above `path` if `create` misses them.
@@ -118,11 +136,15 @@ impl Sharing {
     ) -> io::Result<T> {
         let is_missing = |error: &io::Error| error.kind() == ErrorKind::NotFound;
         for _ in 0..3 {
-            match (create(), path.parent()) {
-                (Err(error), Some(parent)) if is_missing(&error) => self
-                    .create_dir_all(parent)
-                    .or_else(|error| if is_missing(&error) { Ok(()) } else { Err(error) })?,
-                (outcome, _) => return outcome,
+            let outcome = create();
+            let Some(parent) = path.parent() else { return outcome };
+            if !outcome.as_ref().is_err_and(is_missing) {
+                return outcome;
+            }
+            if let Err(error) = self.create_dir_all(parent)
+                && !is_missing(&error)
+            {
+                return Err(error);
             }
         }
         create()

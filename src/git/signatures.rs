@@ -22,41 +22,35 @@ pub enum SignatureState {
 
 impl fmt::Display for SignatureState {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(
-            [
-                "good signature",
-                "untrusted signature",
-                "bad signature",
-                "unchecked signature",
-                "no signature",
-            ][*self as usize],
-        )
+        f.pad(match self {
+            Self::Good => "good signature",
+            Self::Untrusted => "untrusted signature",
+            Self::Bad => "bad signature",
+            Self::Unchecked => "unchecked signature",
+            Self::Unsigned => "no signature",
+        })
     }
 }
 
 impl Git {
     pub fn signature_states(&self, commits: &[&Commit]) -> Result<HashMap<Oid, SignatureState>> {
-        let presumed = |commit: &&Commit| {
-            (
-                commit.id,
-                if commit.is_signed { SignatureState::Unchecked } else { SignatureState::Unsigned },
-            )
-        };
-        let mut states: HashMap<Oid, SignatureState> = commits.iter().map(presumed).collect();
-        let signed: String = commits
-            .iter()
-            .filter(|commit| commit.is_signed)
-            .map(|commit| format!("{}\n", commit.id))
-            .collect();
+        let mut states = HashMap::new();
+        let mut signed = String::new();
+        for commit in commits {
+            if commit.is_signed {
+                states.insert(commit.id, SignatureState::Unchecked);
+                signed.push_str(&format!("{}\n", commit.id));
+            } else {
+                states.insert(commit.id, SignatureState::Unsigned);
+            }
+        }
         if signed.is_empty() {
             return Ok(states);
         }
         let command = self
             .command_line("log --no-walk=unsorted --stdin --no-show-signature --format=%G?%x20%H");
-        for line in
-            String::from_utf8_lossy(&process::output(command, Some(signed.as_bytes()))?.stdout)
-                .lines()
-        {
+        let output = process::output(command, Some(signed.as_bytes()))?;
+        for line in String::from_utf8_lossy(&output.stdout).lines() {
             let Some((letter, hex)) = line.split_once(' ') else { continue };
             let state = match letter {
                 "G" => SignatureState::Good,
@@ -64,7 +58,9 @@ impl Git {
                 "B" => SignatureState::Bad,
                 _ => SignatureState::Unchecked,
             };
-            states.extend(Oid::from_hex(hex.as_bytes()).ok().map(|id| (id, state)));
+            if let Ok(id) = Oid::from_hex(hex.as_bytes()) {
+                states.insert(id, state);
+            }
         }
         Ok(states)
     }

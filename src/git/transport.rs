@@ -5,7 +5,8 @@
 //! refs.
 
 use std::collections::HashMap;
-use std::io::{Read, Seek};
+use std::fs::File;
+use std::io::{self, Read, Seek};
 use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
@@ -20,6 +21,8 @@ use crate::support::process::{spawn_group, wait_at_most};
 const ALL_HISTORY: &str = "--depth=2147483646";
 /// Each lost race means that another fetch or push in this clone has moved the same ref.
 const FETCH_ATTEMPTS: usize = 50;
+/// How often a fetch starts again because `git gc` took its pack away.
+const MOST_COLLISIONS: usize = 4;
 
 /// A remote, and whether somebody is there to answer a prompt.
 #[derive(Clone, Copy)]
@@ -84,14 +87,8 @@ impl Connection<'_> {
     /// Returns the remote refs that do not exist.
     pub fn fetch(&self, wanted: &[(String, String)], depth: Depth) -> Result<Vec<String>> {
         for _ in 0..FETCH_ATTEMPTS {
-            let (packs, before) = (self.git.pack_names(), self.local_values(wanted)?);
-            let landing = Landing::new(self.git)?;
-            let fetched =
-                self.fetch_packed(wanted, depth, &landing).and_then(|(missing, printed)| {
-                    Ok(self.move_refs(&before, landing.arrivals(&printed)?)?.then_some(missing))
-                });
-            drop(landing);
-            let missing = fetched?;
+            let packs = self.git.pack_names();
+            let missing = self.fetch_once(wanted, depth)?;
             self.git.adopt_packs_since(&packs);
             if let Some(missing) = missing {
                 return Ok(missing);
@@ -100,17 +97,24 @@ impl Connection<'_> {
         Err(self.failure("fetch from", "other commands keep moving the refs that it fetches into"))
     }
 
+    /// `None` if it lost a race for a ref.
+    fn fetch_once(&self, wanted: &[(String, String)], depth: Depth) -> Result<Option<Vec<String>>> {
+        let before = self.local_values(wanted)?;
+        let landing = Landing::new(self.git)?;
+        let (missing, printed) = self.fetch_packed(wanted, depth, &landing)?;
+        let is_settled = self.move_refs(&before, landing.arrivals(&printed)?)?;
+        Ok(if is_settled { Some(missing) } else { None })
+    }
+
     fn local_values(&self, wanted: &[(String, String)]) -> Result<HashMap<String, Oid>> {
         let mut values = HashMap::new();
         for (_, ours) in wanted.iter().filter(|(_, ours)| !ours.is_empty()) {
-            match ours.strip_suffix('*') {
-                Some(folder) => values.extend(
-                    self.git
-                        .refs_under(folder)?
-                        .into_iter()
-                        .map(|(name, id)| (format!("{folder}{name}"), id)),
-                ),
-                None => values.extend(self.git.read_ref(ours)?.map(|id| (ours.clone(), id))),
+            if let Some(folder) = ours.strip_suffix('*') {
+                for (name, id) in self.git.refs_under(folder)? {
+                    values.insert(format!("{folder}{name}"), id);
+                }
+            } else if let Some(id) = self.git.read_ref(ours)? {
+                values.insert(ours.clone(), id);
             }
         }
         Ok(values)
@@ -127,15 +131,14 @@ impl Connection<'_> {
         if arrivals.is_empty() {
             return Ok(true);
         }
-        let (writer, mut is_settled) = (self.git.writer()?, true);
+        let writer = self.git.writer()?;
+        let mut is_settled = true;
         for (name, new) in arrivals {
-            is_settled &= writer.move_ref(
-                &name,
-                before.get(&name).copied(),
-                new,
-                "lore: fetch",
-                Reflog::IfPresent,
-            )? || self.git.read_ref(&name)? == Some(new);
+            let old = before.get(&name).copied();
+            let is_moved = writer.move_ref(&name, old, new, "lore: fetch", Reflog::IfPresent)?;
+            if !is_moved && self.git.read_ref(&name)? != Some(new) {
+                is_settled = false;
+            }
         }
         Ok(is_settled)
     }
@@ -167,12 +170,11 @@ impl Connection<'_> {
                 Depth::Again => Some("--refetch"),
             });
             command.args(["--", self.remote]);
-            command.args(
-                wanted
-                    .iter()
-                    .filter(|(theirs, _)| !missing.contains(theirs))
-                    .map(|(theirs, ours)| format!("+{theirs}:{}", private(ours))),
-            );
+            for (theirs, ours) in wanted {
+                if !missing.contains(theirs) {
+                    command.arg(format!("+{theirs}:{}", private(ours)));
+                }
+            }
             let output = self.run(command)?;
             if output.status.success() {
                 return Ok((missing, output.stdout));
@@ -182,7 +184,7 @@ impl Connection<'_> {
                 FetchFailure::NoSuchRef(name) if !missing.iter().any(|known| known == name) => {
                     missing.push(name.to_owned())
                 }
-                FetchFailure::PackPruned if collisions < 4 => collisions += 1,
+                FetchFailure::PackPruned if collisions < MOST_COLLISIONS => collisions += 1,
                 _ => return Err(self.failure("fetch from", &said)),
             }
         }
@@ -256,29 +258,13 @@ impl Connection<'_> {
         if !has_own_ssh && self.git.config("core.sshCommand").is_none() {
             command.env("GIT_SSH_COMMAND", "ssh -o BatchMode=yes");
         }
-        let mut attempt = || -> std::io::Result<Option<Output>> {
-            let mut files = [tempfile::tempfile()?, tempfile::tempfile()?];
-            command
-                .stdin(Stdio::null())
-                .stdout(files[0].try_clone()?)
-                .stderr(files[1].try_clone()?);
-            let Some(status) = wait_at_most(spawn_group(&mut command)?, limit)? else {
-                return Ok(None);
-            };
-            let mut printed = [Vec::new(), Vec::new()];
-            for (file, bytes) in files.iter_mut().zip(&mut printed) {
-                file.rewind().and_then(|()| file.read_to_end(bytes))?;
-            }
-            let [stdout, stderr] = printed;
-            Ok(Some(Output { status, stdout, stderr }))
-        };
         let timed_out = || {
             self.failure(
                 "reach",
                 &format!("no answer within {} s (`lore.networkTimeout`)", limit.as_secs()),
             )
         };
-        attempt().doing(|| "run git".into())?.ok_or_else(timed_out)
+        output_within(&mut command, limit).doing(|| "run git".into())?.ok_or_else(timed_out)
     }
 
     fn failure(&self, action: &str, said: &str) -> Error {
@@ -299,6 +285,22 @@ impl Connection<'_> {
         )
         .with_hint("memory here is whole; run the command again when that is mended")
     }
+}
+
+/// `None` if the time ran out. The output goes to files, since nobody reads a pipe meanwhile.
+fn output_within(command: &mut Command, limit: Duration) -> io::Result<Option<Output>> {
+    let stdout = tempfile::tempfile()?;
+    let stderr = tempfile::tempfile()?;
+    command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    let Some(status) = wait_at_most(spawn_group(command)?, limit)? else { return Ok(None) };
+    Ok(Some(Output { status, stdout: read_from_start(stdout)?, stderr: read_from_start(stderr)? }))
+}
+
+fn read_from_start(mut file: File) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 impl Git {

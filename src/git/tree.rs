@@ -31,7 +31,8 @@ impl Tree {
     }
 
     pub fn get(&self, name: &[u8]) -> Option<Leaf> {
-        self.starting_with(name).find_map(|(found, leaf)| (found == name).then_some(leaf))
+        let (_, leaf) = self.starting_with(name).find(|(found, _)| *found == name)?;
+        Some(leaf)
     }
 
     pub fn starting_with(&self, prefix: &[u8]) -> impl Iterator<Item = (&[u8], Leaf)> {
@@ -55,7 +56,10 @@ impl Tree {
             while theirs.next_if(|passed| *passed <= entry).is_some() {}
             let (name, leaf) = name_and_leaf(entry);
             let held = other.get(name);
-            held.is_none_or(|held| held.id != leaf.id).then_some((name, leaf, held))
+            if held.is_some_and(|held| held.id == leaf.id) {
+                return None;
+            }
+            Some((name, leaf, held))
         })
     }
 }

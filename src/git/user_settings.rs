@@ -23,5 +23,8 @@ pub fn days_to_keep_sessions() -> Result<Option<u32>> {
         ))
         .with_hint(format!("set it like `git config --global --replace-all {KEEP_SESSIONS} 90`"))
     })?;
-    Ok((days > 0).then_some(days))
+    if days == 0 {
+        return Ok(None);
+    }
+    Ok(Some(days))
 }

@@ -26,20 +26,20 @@ impl Git {
         let listing = process::capture(diff, Some(pairs.as_bytes()))?;
         let id = |hex: &str| Oid::from_hex(hex.as_bytes()).ok().filter(|id| !id.is_null());
 
-        let (mut replaced, mut commit) = (Vec::new(), None);
+        let mut replaced = Vec::new();
+        let mut commit = None;
+        // A commit's id is followed by two records for each change: its modes and ids, and its path.
         let mut records = listing.split(|byte| *byte == 0).map(String::from_utf8_lossy);
         while let Some(record) = records.next() {
-            match record.split(' ').collect::<Vec<_>>()[..] {
-                [mode, _, old, new, _] => {
-                    let path = records.next().filter(|_| mode.starts_with(":100"));
-                    replaced.extend(path.zip(id(old)).map(|(path, old)| Replaced {
-                        path: path.into_owned(),
-                        old,
-                        new: id(new),
-                        commit,
-                    }));
-                }
-                _ => commit = id(&record),
+            let fields: Vec<&str> = record.split(' ').collect();
+            let [old_mode, _, old, new, _] = fields[..] else {
+                commit = id(&record);
+                continue;
+            };
+            let Some(path) = records.next() else { break };
+            let was_regular_file = old_mode.starts_with(":100");
+            if was_regular_file && let Some(old) = id(old) {
+                replaced.push(Replaced { path: path.into_owned(), old, new: id(new), commit });
             }
         }
         Ok(replaced)

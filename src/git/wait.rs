@@ -42,27 +42,30 @@ impl<'a> Wait<'a> {
 
     /// Sleeps before the next attempt, or fails if the time is up.
     pub fn pause(&mut self) -> Result<()> {
-        self.go_on("another git process").map(|()| std::thread::sleep(STEP)).map_err(|error| {
+        self.go_on("another git process").map_err(|error| {
             error.with_hint(
                 "let that process finish and run the command again; \
                  if no git is running, one was killed, and you can remove the file",
             )
-        })
+        })?;
+        std::thread::sleep(STEP);
+        Ok(())
     }
 
     fn go_on(&mut self, holder: &str) -> Result<()> {
-        let (lock, seconds, waited) =
-            (self.lock.display(), self.limit.as_secs(), self.started.elapsed());
+        let lock = self.lock.display();
+        let seconds = self.limit.as_secs();
+        let waited = self.started.elapsed();
         if waited >= self.limit {
             return Err(Error::repository(format!(
                 "{holder} still holds {lock} after {seconds} s"
             )));
         }
-        if waited >= IN_SILENCE
-            && !std::mem::replace(&mut self.is_announced, true)
-            && let Some(listener) = LISTENER.get()
-        {
-            listener(&format!("waiting up to {seconds} s for {holder} to release {lock}"));
+        if waited >= IN_SILENCE && !self.is_announced {
+            self.is_announced = true;
+            if let Some(listener) = LISTENER.get() {
+                listener(&format!("waiting up to {seconds} s for {holder} to release {lock}"));
+            }
         }
         Ok(())
     }
@@ -80,9 +83,11 @@ pub fn lock_within(limit: Duration, file: File, path: &Path) -> Result<File> {
     // A thread queues for it, where polling could lose every turn.
     // If nobody waits any more, it lets go at once.
     let (sender, receiver) = mpsc::channel();
-    std::thread::Builder::new()
-        .spawn(move || drop(sender.send(file.lock().map(|()| file))))
-        .doing(action)?;
+    let queue = move || {
+        let locked = file.lock().map(|()| file);
+        let _ = sender.send(locked);
+    };
+    std::thread::Builder::new().spawn(queue).doing(action)?;
     let mut wait = Wait::new(path, limit);
     loop {
         if let Ok(locked) = receiver.recv_timeout(STEP) {

@@ -34,7 +34,8 @@ impl Git {
             "--others :(attr:linguist-vendored) :(attr:linguist-vendored=true) \
              :(attr:linguist-generated) :(attr:linguist-generated=true)",
         )?;
-        Ok((marked + &list("--ignored")?).split_terminator('\0').map(str::to_owned).collect())
+        let listing = marked + &list("--ignored")?;
+        Ok(listing.split_terminator('\0').map(str::to_owned).collect())
     }
 
     /// The latest time at which the file can have been modified when the index last took note of
@@ -45,7 +46,10 @@ impl Git {
         let (seconds, nanos) =
             listing.lines().find_map(|line| line.strip_prefix("  mtime: "))?.split_once(':')?;
         // Some builds of git keep only whole seconds.
-        let nanos = Some(nanos.parse().ok()?).filter(|nanos| *nanos > 0).unwrap_or(999_999_999);
+        let nanos = match nanos.parse().ok()? {
+            0 => 999_999_999,
+            nanos => nanos,
+        };
         SystemTime::UNIX_EPOCH.checked_add(Duration::new(seconds.parse().ok()?, nanos))
     }
 }

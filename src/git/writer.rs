@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use gix::objs::Kind;
 
+use super::pack::PackFiles;
 use super::{Git, Mode, NewCommit, Oid, Pack, Sharing, process, repack};
 use crate::error::{Error, IoContext, Result};
 use crate::support::files::{self, OnPath, sync_directory};
 
 const KEEP_REASON: &[u8] = b"git lore\n";
+const WRITE_BYTES: usize = 64 << 10;
 
 /// While it lives, no other `git lore` writes to this clone. The system frees the lock on a kill.
 ///
@@ -26,7 +28,8 @@ pub struct Writer<'a> {
 impl Git {
     /// Waits for the other writers of this clone.
     pub fn writer(&self) -> Result<Writer<'_>> {
-        let (lock, pack_dir) = (self.lock("write.lock")?, self.pack_dir());
+        let lock = self.lock("write.lock")?;
+        let pack_dir = self.pack_dir();
         self.sharing().create_dir_all(&pack_dir).on("create", &pack_dir)?;
         let writer = Writer { git: self, pack_dir, kept: Vec::new(), lock };
         writer.clear_after_killed_writer();
@@ -38,6 +41,7 @@ impl Writer<'_> {
     /// Adds the commit to the pack, signed if git is set to sign.
     pub fn add_commit(&mut self, pack: &mut Pack, commit: &NewCommit<'_>) -> Result<Oid> {
         if self.git.settings.gpg_sign && !commit.author.is_placeholder() {
+            // Git signs only a commit whose tree is on disk.
             self.store(std::mem::replace(pack, Pack::new(self.git)))?;
             return pack.add(Kind::Commit, &self.signed(commit)?);
         }
@@ -49,8 +53,9 @@ impl Writer<'_> {
         let mut command = self
             .git
             .command_line(&format!("-c i18n.commitEncoding=UTF-8 commit-tree -S {}", commit.tree));
-        command
-            .args(commit.parents.iter().flat_map(|parent| ["-p".to_owned(), parent.to_string()]));
+        for parent in commit.parents {
+            command.arg("-p").arg(parent.to_string());
+        }
         for (role, who) in [("AUTHOR", commit.author), ("COMMITTER", commit.committer)] {
             command
                 .env(format!("GIT_{role}_NAME"), &who.name)
@@ -75,36 +80,37 @@ impl Writer<'_> {
         if pack.is_empty() {
             return Ok(());
         }
-        let files = pack.finish()?;
+        self.write_files(&pack.finish()?).on("write to", &self.pack_dir)?;
+        sync_directory(&self.pack_dir)
+    }
+
+    fn write_files(&mut self, files: &PackFiles) -> std::io::Result<()> {
         let path = |extension: &str| self.pack_dir.join(format!("{}.{extension}", files.name));
         let sharing = self.git.sharing();
-        let mut write = || -> std::io::Result<()> {
-            match sharing.create_new(&path("keep"), Mode::Plain) {
-                // Someone keeps this very pack already, and the file stays theirs.
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-                created => {
-                    let mut keep = created?;
-                    self.kept.push(files.name.clone());
-                    keep.write_all(KEEP_REASON)?;
-                }
+        match sharing.create_new(&path("keep"), Mode::Plain) {
+            Ok(mut keep) => {
+                self.kept.push(files.name.clone());
+                keep.write_all(KEEP_REASON)?;
             }
-            if path("idx").exists() && path("pack").exists() {
-                return Ok(());
-            }
-            // Git sees a pack only once its index is there.
-            write_synced(sharing, &path("pack"), &files.pack)?;
-            write_synced(sharing, &path("new-idx"), &files.index)?;
-            fs::rename(path("new-idx"), path("idx"))
-        };
-        write().on("write to", &self.pack_dir)?;
-        sync_directory(&self.pack_dir)
+            // Someone keeps this very pack already, and the file stays theirs.
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            Err(error) => return Err(error),
+        }
+        if path("idx").exists() && path("pack").exists() {
+            return Ok(());
+        }
+        // Git sees a pack only once its index is there.
+        write_synced(sharing, &path("pack"), &files.pack)?;
+        write_synced(sharing, &path("new-idx"), &files.index)?;
+        fs::rename(path("new-idx"), path("idx"))
     }
 
     /// Runs a git command that takes locks.
     /// If this process is killed, git finishes, and the next writer waits for it.
     pub(super) fn run_to_its_end(&self, args: &[&str]) -> Result<()> {
         let lock = self.lock.try_clone().doing(|| "pass the writers' lock to git".into())?;
-        process::succeeded(process::shielded(self.git.command(args), lock.into())?).map(drop)
+        process::succeeded(process::shielded(self.git.command(args), lock.into())?)?;
+        Ok(())
     }
 
     /// A leftover that cannot be removed stops no write here.
@@ -148,6 +154,8 @@ fn write_synced(sharing: Sharing, path: &Path, bytes: &[u8]) -> std::io::Result<
     files::remove(path)?;
     let mut file = sharing.create_new(path, Mode::ReadOnly)?;
     // Linux caches a file in pieces as large as its writes, and a reader maps a whole piece at once.
-    bytes.chunks(64 << 10).try_for_each(|chunk| file.write_all(chunk))?;
+    for piece in bytes.chunks(WRITE_BYTES) {
+        file.write_all(piece)?;
+    }
     file.sync_data()
 }
