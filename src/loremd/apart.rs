@@ -11,18 +11,22 @@ use super::read::{self, Dialect};
 const LEAST_SHARED: usize = 4;
 
 pub fn keep_apart(text: String) -> String {
-    let is_shared = |document: &read::Document| document.dialect == Dialect::Shared;
-    let document = text.contains("loreai").then(|| read::parse(&text).ok()).flatten();
-    let Some(document) = document.filter(is_shared) else { return text };
+    if !text.contains("loreai") {
+        return text;
+    }
+    let Ok(document) = read::parse(&text) else { return text };
+    if document.dialect != Dialect::Shared {
+        return text;
+    }
     let titles: Vec<_> = document.entries.iter().map(|entry| words(&entry.claim.subject)).collect();
     let mut lines: Vec<String> = text.split('\n').map(str::to_owned).collect();
     for entry in crowded(&titles).into_iter().map(|at| &document.entries[at]) {
-        let Some(padding) = entry.marker.as_ref().map(|it| padding(&entry.claim.subject, it))
-        else {
-            continue;
-        };
+        let Some(marker) = &entry.marker else { continue };
+        let padding = padding(&entry.claim.subject, marker);
         let line = &mut lines[entry.line - 1];
-        if let Some(end) = line.find("**:").filter(|_| !line.contains(&padding)) {
+        if let Some(end) = line.find("**:")
+            && !line.contains(&padding)
+        {
             line.insert_str(end, &padding);
         }
     }
@@ -31,21 +35,25 @@ pub fn keep_apart(text: String) -> String {
 
 /// Half is enough here, since the other tool leaves out stop words before it counts.
 fn crowded(titles: &[BTreeSet<String>]) -> BTreeSet<usize> {
-    let (mut holders, mut crowded) = (HashMap::<&str, Vec<usize>>::new(), BTreeSet::new());
-    for (at, title) in titles.iter().enumerate().filter(|(_, it)| it.len() >= LEAST_SHARED) {
+    let mut holders: HashMap<&str, Vec<usize>> = HashMap::new();
+    let mut crowded = BTreeSet::new();
+    for (at, title) in titles.iter().enumerate() {
+        if title.len() < LEAST_SHARED {
+            continue;
+        }
+        // How many words it shares with each earlier title.
         let mut shared = vec![0; at];
         for word in title {
             let earlier = holders.entry(word).or_default();
-            earlier.iter().for_each(|other| shared[*other] += 1);
+            for other in earlier.iter() {
+                shared[*other] += 1;
+            }
             earlier.push(at);
         }
-        for (other, count) in shared.into_iter().enumerate().filter(|it| it.1 >= LEAST_SHARED) {
-            crowded.extend(
-                (2 * count >= title.len().min(titles[other].len()))
-                    .then_some([at, other])
-                    .into_iter()
-                    .flatten(),
-            );
+        for (other, count) in shared.into_iter().enumerate() {
+            if count >= LEAST_SHARED && 2 * count >= title.len().min(titles[other].len()) {
+                crowded.extend([at, other]);
+            }
         }
     }
     crowded

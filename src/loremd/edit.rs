@@ -3,25 +3,45 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::read::{Document, Entry, Section};
-use super::render::{category_heading, section_heading, sort_key};
+use super::render::{SortKey, category_heading, section_heading, sort_key};
 use crate::model::Claim;
 
-/// Where an entry belongs: its section, then its category, then its title.
-type Rank = (Section, (String, String), (String, String));
+/// Where an entry belongs. The fields are in the order in which they count.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct EntryRank {
+    section: Section,
+    category: SortKey,
+    title: SortKey,
+}
+
+impl EntryRank {
+    fn of(section: Section, claim: &Claim) -> Self {
+        Self { section, category: sort_key(&claim.predicate), title: sort_key(&claim.subject) }
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct AddedEntry {
+    rank: EntryRank,
+    predicate: String,
+    block: String,
+}
+
+/// Lines to leave out, and what takes their place.
+struct ReplacedLines {
+    end: usize,
+    block: Option<String>,
+}
 
 /// The blocks to put before each line.
 type Inserts = BTreeMap<usize, Vec<String>>;
 
-fn rank(section: Section, claim: &Claim) -> Rank {
-    (section, sort_key(&claim.predicate), sort_key(&claim.subject))
-}
-
 pub struct Editor<'a> {
     lines: Vec<&'a str>,
     document: &'a Document,
-    /// Spans of lines to leave out, by their first line, each with what takes its place.
-    replaced: BTreeMap<usize, (usize, Option<String>)>,
-    added: Vec<(Rank, String, String)>,
+    /// By their first line.
+    replaced: BTreeMap<usize, ReplacedLines>,
+    added: Vec<AddedEntry>,
     trailing: Vec<String>,
 }
 
@@ -37,15 +57,17 @@ impl<'a> Editor<'a> {
     }
 
     pub fn remove_lines(&mut self, span: &std::ops::Range<usize>) {
-        self.replaced.insert(span.start, (span.end, None));
+        self.replaced.insert(span.start, ReplacedLines { end: span.end, block: None });
     }
 
     pub fn replace(&mut self, entry: &Entry, block: String) {
-        self.replaced.insert(entry.span.start, (entry.span.end, Some(block)));
+        self.replaced
+            .insert(entry.span.start, ReplacedLines { end: entry.span.end, block: Some(block) });
     }
 
     pub fn insert(&mut self, section: Section, claim: &Claim, block: String) {
-        self.added.push((rank(section, claim), claim.predicate.clone(), block));
+        let rank = EntryRank::of(section, claim);
+        self.added.push(AddedEntry { rank, predicate: claim.predicate.clone(), block });
     }
 
     pub fn append(&mut self, text: String) {
@@ -57,35 +79,28 @@ impl<'a> Editor<'a> {
         self.drop_empty_headings(&inserts);
         let end = self.end();
         inserts.entry(end).or_default().append(&mut self.trailing);
-        let mut out: Vec<&str> = Vec::new();
-        // After a change, one blank line stands between blocks, whatever stood there before.
-        let mut needs_gap = false;
+        let mut output = EditedLines::default();
         let mut at = 0;
+        // The place after the last line can have inserts too.
         while at <= self.lines.len() {
-            let (next, replacement) =
-                self.replaced.get(&at).map_or((at + 1, None), |(end, block)| (*end, Some(block)));
             for block in inserts.get(&at).into_iter().flatten() {
-                gap(&mut out);
-                out.push(block);
-                needs_gap = true;
+                output.insert(block);
             }
-            match (replacement, self.lines.get(at)) {
-                (Some(None), _) => needs_gap = true,
-                (None, Some(line)) if needs_gap && line.trim().is_empty() => {}
-                (replacement, line) => {
-                    let Some(text) = replacement.and_then(Option::as_deref).or(line.copied())
-                    else {
-                        break;
-                    };
-                    if std::mem::take(&mut needs_gap) {
-                        gap(&mut out);
-                    }
-                    out.push(text);
+            if let Some(replaced) = self.replaced.get(&at) {
+                match &replaced.block {
+                    Some(block) => output.push(block),
+                    None => output.needs_gap = true,
                 }
+                at = replaced.end;
+            } else {
+                if let Some(line) = self.lines.get(at) {
+                    output.keep(line);
+                }
+                at += 1;
             }
-            at = next;
         }
-        super::apart::keep_apart(out.join("\n").trim_end_matches('\n').to_owned() + "\n")
+        let text = output.lines.join("\n");
+        super::apart::keep_apart(text.trim_end_matches('\n').to_owned() + "\n")
     }
 
     fn end(&self) -> usize {
@@ -94,62 +109,59 @@ impl<'a> Editor<'a> {
 
     /// The added entries, with the headings that they need.
     fn place_additions(&mut self) -> Inserts {
-        let entries: Vec<_> = self
-            .document
-            .entries
-            .iter()
-            .map(|entry| (rank(entry.section, &entry.claim), entry))
-            .collect();
+        let ranked = |entry: &'a Entry| (EntryRank::of(entry.section, &entry.claim), entry);
+        let entries: Vec<_> = self.document.entries.iter().map(ranked).collect();
         let mut added = std::mem::take(&mut self.added);
         added.sort();
-        let mut sections: BTreeSet<Section> =
+        let mut headed: BTreeSet<Section> =
             self.document.section_headings.keys().copied().collect();
         let mut inserts = Inserts::new();
-        for group in added.chunk_by(|one, next| (one.0.0, &one.1) == (next.0.0, &next.1)) {
-            let ((section, category, _), predicate, _) = &group[0];
+        let share_category = |one: &AddedEntry, next: &AddedEntry| {
+            one.rank.section == next.rank.section && one.predicate == next.predicate
+        };
+        for group in added.chunk_by(share_category) {
+            let EntryRank { section, category, .. } = &group[0].rank;
             let in_section: Vec<_> =
-                entries.iter().filter(|(rank, _)| rank.0 == *section).collect();
+                entries.iter().filter(|(rank, _)| rank.section == *section).collect();
             let in_category: Vec<_> =
-                in_section.iter().filter(|(rank, _)| rank.1 == *category).collect();
+                in_section.iter().filter(|(rank, _)| rank.category == *category).collect();
             if let Some((_, last)) = in_category.last() {
-                for (new, _, block) in group {
-                    let at = in_category
-                        .iter()
-                        .find(|(rank, _)| rank > new)
-                        .map_or(last.span.end, |(_, next)| next.span.start);
-                    inserts.entry(at).or_default().push(block.clone());
+                for new in group {
+                    let next = in_category.iter().find(|(rank, _)| *rank > new.rank);
+                    let at = next.map_or(last.span.end, |(_, next)| next.span.start);
+                    inserts.entry(at).or_default().push(new.block.clone());
                 }
                 continue;
             }
             let later_category = in_section
                 .iter()
-                .filter(|(rank, _)| rank.1 > *category)
+                .filter(|(rank, _)| rank.category > *category)
                 .find_map(|(_, entry)| entry.heading);
-            let later_section = self
-                .document
-                .section_headings
-                .iter()
-                .find(|(other, _)| *other > section)
-                .map(|(_, line)| *line);
-            let blocks =
-                inserts.entry(later_category.or(later_section).unwrap_or(self.end())).or_default();
-            if in_section.is_empty() && sections.insert(*section) {
+            let at = later_category.unwrap_or_else(|| self.end_of(*section));
+            let blocks = inserts.entry(at).or_default();
+            if in_section.is_empty() && headed.insert(*section) {
                 blocks.push(section_heading(*section));
             }
-            blocks.push(category_heading(predicate));
-            blocks.extend(group.iter().map(|(.., block)| block.clone()));
+            blocks.push(category_heading(&group[0].predicate));
+            blocks.extend(group.iter().map(|new| new.block.clone()));
         }
         inserts
     }
 
+    /// The line at which the next section starts, or the entries end.
+    fn end_of(&self, section: Section) -> usize {
+        let later = self.document.section_headings.iter().find(|(other, _)| **other > section);
+        later.map_or(self.end(), |(_, line)| *line)
+    }
+
     fn drop_empty_headings(&mut self, inserts: &Inserts) {
         let gains_entry = |line: usize| {
-            inserts
-                .get(&line)
-                .is_some_and(|blocks| blocks.first().is_some_and(|block| !block.starts_with('#')))
+            let first = inserts.get(&line).and_then(|blocks| blocks.first());
+            first.is_some_and(|block| !block.starts_with('#'))
         };
         let is_gone = |entry: &Entry| {
-            matches!(self.replaced.get(&entry.span.start), Some((_, None)))
+            let replaced = self.replaced.get(&entry.span.start);
+            replaced.is_some_and(|lines| lines.block.is_none())
                 && !gains_entry(entry.span.start)
                 && !gains_entry(entry.span.end)
         };
@@ -163,17 +175,45 @@ impl<'a> Editor<'a> {
                 continue;
             };
             let last = entries.last().map_or(heading, |last| last.span.end).max(heading);
-            if entries.iter().all(is_gone) && inserts.range(heading + 1..last + 2).next().is_none()
-            {
+            // What is added at its end stands after the blank line that follows its last entry.
+            let gains_any = inserts.range(heading + 1..last + 2).next().is_some();
+            if entries.iter().all(is_gone) && !gains_any {
                 empty.push(heading);
             }
         }
-        self.replaced.extend(empty.into_iter().map(|line| (line, (line + 1, None))));
+        for line in empty {
+            self.remove_lines(&(line..line + 1));
+        }
     }
 }
 
-fn gap(out: &mut Vec<&str>) {
-    if out.last().is_some_and(|line| !line.trim().is_empty()) {
-        out.push("");
+/// After a change, one blank line stands between blocks, whatever stood there before.
+#[derive(Default)]
+struct EditedLines<'a> {
+    lines: Vec<&'a str>,
+    needs_gap: bool,
+}
+
+impl<'a> EditedLines<'a> {
+    fn insert(&mut self, block: &'a str) {
+        self.needs_gap = true;
+        self.push(block);
+        self.needs_gap = true;
+    }
+
+    /// A line of the old text.
+    fn keep(&mut self, line: &'a str) {
+        let is_old_gap = self.needs_gap && line.trim().is_empty();
+        if !is_old_gap {
+            self.push(line);
+        }
+    }
+
+    fn push(&mut self, text: &'a str) {
+        if self.needs_gap && self.lines.last().is_some_and(|line| !line.trim().is_empty()) {
+            self.lines.push("");
+        }
+        self.needs_gap = false;
+        self.lines.push(text);
     }
 }

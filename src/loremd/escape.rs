@@ -9,6 +9,10 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use crate::model::frozen::needs_escape;
 
+/// How far to look for the end of a numeric entity, and for the word `lore` in a comment.
+const ENTITY_REACH: usize = 9;
+const MARKER_REACH: usize = 64;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Piece {
     CodeSpan,
@@ -18,18 +22,19 @@ enum Piece {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Start {
+pub enum TextStart {
     Block,
     /// After a title on its line, where no block can open.
     MidLine,
 }
 
 /// The parts of the Markdown that are not ordinary text, in order.
-fn pieces(markdown: &str, start: Start) -> Vec<(Range<usize>, Piece)> {
+fn pieces(markdown: &str, start: TextStart) -> Vec<(Range<usize>, Piece)> {
     if !markdown.contains(['`', '\n', '~']) {
         return Vec::new();
     }
-    let lead = if start == Start::MidLine { "x " } else { "" };
+    // A word in front keeps the parser from opening a block.
+    let lead = if start == TextStart::MidLine { "x " } else { "" };
     let source = format!("{lead}{markdown}");
     let classify = |(event, range): (Event, Range<usize>)| {
         let piece = match event {
@@ -48,15 +53,12 @@ fn pieces(markdown: &str, start: Start) -> Vec<(Range<usize>, Piece)> {
 }
 
 /// The text that the Markdown stands for.
-pub fn decode(markdown: &str, start: Start) -> String {
+pub fn decode(markdown: &str, start: TextStart) -> String {
     let mut text = String::with_capacity(markdown.len());
     let mut done = 0;
     for (range, piece) in pieces(markdown, start) {
-        let Some((before, source)) =
-            markdown.get(done..range.start).zip(markdown.get(range.clone()))
-        else {
-            continue;
-        };
+        let Some(before) = markdown.get(done..range.start) else { continue };
+        let Some(source) = markdown.get(range.clone()) else { continue };
         let before =
             if piece == Piece::SoftBreak { before.trim_end_matches([' ', '\t']) } else { before };
         unescape(before, &mut text);
@@ -70,7 +72,8 @@ pub fn decode(markdown: &str, start: Start) -> String {
             Piece::HardBreak => text.push('\n'),
             Piece::SoftBreak => {
                 text.push(' ');
-                done = markdown.len() - markdown[done..].trim_start_matches([' ', '\t', '>']).len();
+                let next_line = markdown[done..].trim_start_matches([' ', '\t', '>']);
+                done = markdown.len() - next_line.len();
             }
         }
     }
@@ -92,26 +95,27 @@ fn unescape(mut source: &str, text: &mut String) {
     text.push_str(source);
 }
 
+/// The character of the entity that the text starts with, and the entity's length.
 fn numeric_entity(source: &str) -> Option<(char, usize)> {
     let rest = source.strip_prefix("&#")?;
-    let digits = &rest[..rest.bytes().take(9).position(|byte| byte == b';')?];
+    let end = rest.bytes().take(ENTITY_REACH).position(|byte| byte == b';')?;
+    let digits = &rest[..end];
     let code = match digits.strip_prefix(['x', 'X']) {
         Some(hex) => u32::from_str_radix(hex, 16),
         None => digits.parse(),
     };
-    Some((char::from_u32(code.ok()?).filter(|c| *c != '\0')?, digits.len() + 3))
+    let c = char::from_u32(code.ok()?).filter(|c| *c != '\0')?;
+    Some((c, "&#;".len() + digits.len()))
 }
 
 /// The text as the Markdown that it already is, with HTML and headings disarmed.
 /// This does not always read back the same; the caller checks, and falls back on [`plain`].
-pub fn natural(text: &str, start: Start, also_escaped: &[char]) -> String {
+pub fn natural(text: &str, start: TextStart, also_escaped: &[char]) -> String {
     let mut markdown = String::with_capacity(text.len() + 8);
     let mut done = 0;
     for (range, piece) in pieces(text, start) {
-        let (Some(before), Some(source)) = (text.get(done..range.start), text.get(range.clone()))
-        else {
-            continue;
-        };
+        let Some(before) = text.get(done..range.start) else { continue };
+        let Some(source) = text.get(range.clone()) else { continue };
         disarm(before, also_escaped, &mut markdown);
         markdown.push_str(if piece == Piece::SoftBreak { "\\\n" } else { source });
         done = range.end;
@@ -125,7 +129,7 @@ fn disarm(text: &str, also_escaped: &[char], markdown: &mut String) {
     while let Some(c) = chars.next() {
         let opens_line = || markdown.trim_end_matches([' ', '\t', '>']).ends_with('\n');
         if also_escaped.contains(&c)
-            || c == '#' && opens_line()
+            || (c == '#' && opens_line())
             || opens_markup(c, chars.peek().copied())
         {
             markdown.push('\\');
@@ -155,12 +159,12 @@ pub fn plain(text: &str) -> String {
         // Escaping the bracket would stop a renderer, but not a tool that searches for markers.
         let hides_comment = c == '!'
             && previous == Some('<')
-            && chars.clone().take(64).collect::<String>().to_lowercase().contains("lore");
-        if needs_escape(c) && c != '\t' || hides_comment {
+            && chars.clone().take(MARKER_REACH).collect::<String>().to_lowercase().contains("lore");
+        if (needs_escape(c) && c != '\t') || hides_comment {
             markdown += &format!("&#{};", u32::from(c));
         } else {
             if matches!(c, '*' | '_' | '`' | '[')
-                || c == '(' && previous == Some(']')
+                || (c == '(' && previous == Some(']'))
                 || opens_markup(c, chars.peek().copied())
             {
                 markdown.push('\\');

@@ -9,8 +9,15 @@ use crate::model::{Claim, ClaimId, KeyId};
 /// Gathers steps, oldest first. `W` says who made a step.
 pub struct History<W> {
     introduced: HashMap<ClaimId, W>,
-    /// For each text that left the file: what took its place, if anything, and who did it.
-    departed: HashMap<ClaimId, (Claim, Option<ClaimId>, W)>,
+    departed: HashMap<ClaimId, Departure<W>>,
+}
+
+/// How a text left the file.
+struct Departure<W> {
+    claim: Claim,
+    /// What took its place, if anything.
+    successor: Option<ClaimId>,
+    by: W,
 }
 
 /// An entry of the last version.
@@ -52,15 +59,13 @@ impl<W: Clone> History<W> {
                 .map(|entry| (entry.claim.key(), entry.id))
                 .collect();
             for old in document.entries.iter().filter(|old| !now.contains(&old.id)) {
-                let successor = old
-                    .marker
-                    .as_deref()
-                    .and_then(|marker| by_marker.get(marker))
-                    .or(by_key.get(&old.claim.key()))
-                    .copied();
+                let same_marker = old.marker.as_deref().and_then(|marker| by_marker.get(marker));
+                let successor = same_marker.or(by_key.get(&old.claim.key())).copied();
                 // A merge only repeats what its branch did, and the branch's commit has the credit.
                 if before.len() < 2 || !self.departed.contains_key(&old.id) {
-                    self.departed.insert(old.id, (old.claim.clone(), successor, by.clone()));
+                    let departure =
+                        Departure { claim: old.claim.clone(), successor, by: by.clone() };
+                    self.departed.insert(old.id, departure);
                 }
             }
         }
@@ -82,21 +87,20 @@ impl<W: Clone> History<W> {
             self.departed.iter().filter(|(id, _)| !positions.contains_key(id)).collect();
         departed.sort_by_key(|(id, _)| **id);
         let mut deleted = Vec::new();
-        for (_, first @ (claim, ..)) in departed {
+        for (_, first) in departed {
             let mut step = first;
             // Texts can replace each other in a circle, so the walk has a bound.
             for _ in 0..self.departed.len() {
-                match step {
-                    (_, None, by) => deleted.push((claim.clone(), by.clone())),
-                    (_, Some(next), _) if positions.contains_key(next) => {
-                        current[positions[next]].earlier.push(claim.clone())
-                    }
-                    (_, Some(next), _) => {
-                        step = self.departed.get(next).unwrap_or(step);
-                        continue;
-                    }
+                let Some(successor) = &step.successor else {
+                    deleted.push((first.claim.clone(), step.by.clone()));
+                    break;
+                };
+                if let Some(position) = positions.get(successor) {
+                    current[*position].earlier.push(first.claim.clone());
+                    break;
                 }
-                break;
+                let Some(next) = self.departed.get(successor) else { break };
+                step = next;
             }
         }
         Outcome { current, deleted }

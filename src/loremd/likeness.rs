@@ -31,13 +31,15 @@ fn rendering(markdown: &str) -> Vec<String> {
             }
             Event::Start(Tag::CodeBlock(kind)) => {
                 in_code = true;
-                format!(
-                    "code {}",
-                    if let CodeBlockKind::Fenced(language) = &kind { language } else { "" }
-                )
+                match kind {
+                    CodeBlockKind::Fenced(language) => format!("code {language}"),
+                    CodeBlockKind::Indented => "code ".to_owned(),
+                }
             }
             Event::End(end) => {
-                in_code &= end != TagEnd::CodeBlock;
+                if end == TagEnd::CodeBlock {
+                    in_code = false;
+                }
                 format!("{end:?}")
             }
             Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {

@@ -6,12 +6,16 @@ const JOINT: &str = " · ";
 
 /// The title may have been edited since, so any number of the words will do.
 pub fn without_padding<'a>(title: &'a str, marker: &str) -> &'a str {
-    let is_ours = |(_, tail): &(&str, &str)| *tail == fillers(marker, tail.split(' ').count());
-    title.rsplit_once(JOINT).filter(is_ours).map_or(title, |(own, _)| own)
+    match title.rsplit_once(JOINT) {
+        Some((own, tail)) if tail == fillers(marker, tail.split(' ').count()) => own,
+        _ => title,
+    }
 }
 
 pub fn padding(title: &str, marker: &str) -> String {
-    format!("{JOINT}{}", fillers(marker, words(title).len() * 3 / 7 + 1))
+    // Just enough that the title's own words are under 70% of all.
+    let count = words(title).len() * 3 / 7 + 1;
+    format!("{JOINT}{}", fillers(marker, count))
 }
 
 fn fillers(marker: &str, count: usize) -> String {

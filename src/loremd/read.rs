@@ -43,7 +43,11 @@ impl Section {
     pub(super) const ALL: [Self; 3] = [Self::Current, Self::Contested, Self::Stale];
 
     pub(super) fn title(self) -> &'static str {
-        ["Long-term Knowledge", "Contested", "Needs verification"][self as usize]
+        match self {
+            Self::Current => "Long-term Knowledge",
+            Self::Contested => "Contested",
+            Self::Stale => "Needs verification",
+        }
     }
 }
 
@@ -124,9 +128,8 @@ fn check_count(number: usize, limit: usize, noun: &str) -> Result<()> {
 pub fn parse(text: &str) -> Result<Document> {
     check_count(text.lines().take(LINE_LIMIT + 1).count(), LINE_LIMIT, "lines")?;
     let mut lines: Vec<&str> = text.lines().collect();
-    if let Some(at) =
-        lines.iter().position(|line| line.starts_with("<<<<<<<") || line.starts_with(">>>>>>> "))
-    {
+    let is_conflict = |line: &&str| line.starts_with("<<<<<<<") || line.starts_with(">>>>>>> ");
+    if let Some(at) = lines.iter().position(is_conflict) {
         return Err(Error::input(format!("line {}: the file holds conflict markers", at + 1))
             .with_hint(
                 "finish the merge by keeping the entries that are right, then run this again",
@@ -136,29 +139,34 @@ pub fn parse(text: &str) -> Result<Document> {
     let Range { start, end } = section.clone().unwrap_or(0..lines.len());
     lines.truncate(end);
     let document = Document { section, has_text: !text.trim().is_empty(), ..Document::default() };
-    let mut reader = Reader {
+    let mut reader = EntryReader {
         lines,
         at: start,
         category: DEFAULT_CATEGORY.to_owned(),
         document,
-        ..Reader::default()
+        ..EntryReader::default()
     };
     while reader.at < reader.lines.len() {
         reader.block()?;
         check_count(reader.document.entries.len(), ENTRY_LIMIT, "entries")?;
     }
-    // A word such as `new` may stand above several entries, and then names none of them.
-    let mut uses: HashMap<Option<String>, usize> = HashMap::new();
-    reader
-        .document
-        .entries
-        .iter()
-        .for_each(|entry| *uses.entry(entry.marker.clone()).or_default() += 1);
-    for at in reader.typed {
-        reader.document.entries[at].marker.take_if(|marker| uses[&Some(marker.clone())] > 1);
-    }
+    drop_ambiguous_markers(&mut reader.document.entries, &reader.typed);
     drop_repeats(&mut reader.document.entries)?;
     Ok(reader.document)
+}
+
+/// A word such as `new` may stand above several entries, and then names none of them.
+fn drop_ambiguous_markers(entries: &mut [Entry], typed: &[usize]) {
+    let mut uses: HashMap<Option<String>, usize> = HashMap::new();
+    for entry in entries.iter() {
+        *uses.entry(entry.marker.clone()).or_default() += 1;
+    }
+    for at in typed {
+        let marker = &mut entries[*at].marker;
+        if uses.get(marker).is_some_and(|count| *count > 1) {
+            *marker = None;
+        }
+    }
 }
 
 /// The comments that wait for the next entry.
@@ -172,7 +180,7 @@ struct Comments {
 }
 
 #[derive(Default)]
-struct Reader<'a> {
+struct EntryReader<'a> {
     lines: Vec<&'a str>,
     at: usize,
     category: String,
@@ -186,7 +194,7 @@ struct Reader<'a> {
     unclosed: Vec<&'a str>,
 }
 
-impl Reader<'_> {
+impl<'a> EntryReader<'a> {
     fn block(&mut self) -> Result<()> {
         let line = self.lines[self.at].trim_matches(is_blank);
         if line.is_empty() {
@@ -196,19 +204,29 @@ impl Reader<'_> {
         } else if let Some((level, name)) = heading(line) {
             self.heading(level, name);
         } else if let Some(fence) = fence(line) {
-            let is_hopeless = self.unclosed.iter().any(|shorter| fence.starts_with(shorter));
-            let rest = if is_hopeless { &[] } else { &self.lines[self.at + 1..] };
-            let length = rest.iter().position(|line| closes(line, fence));
-            if length.is_none() && !is_hopeless {
-                self.unclosed.push(fence);
-            }
-            self.stray(length.map_or(1, |length| length + 2));
+            let length = self.code_block_length(fence);
+            self.stray(length);
         } else if after_bullet(line).is_some() {
             self.item()?;
         } else {
             self.stray(1);
         }
         Ok(())
+    }
+
+    /// With both fences. A fence that nothing closes is one line of text.
+    fn code_block_length(&mut self, fence: &'a str) -> usize {
+        // Without this, a file of open fences would be searched to its end for each.
+        if self.unclosed.iter().any(|shorter| fence.starts_with(shorter)) {
+            return 1;
+        }
+        match self.lines[self.at + 1..].iter().position(|line| closes(line, fence)) {
+            Some(inside) => inside + 2,
+            None => {
+                self.unclosed.push(fence);
+                1
+            }
+        }
     }
 
     fn comment(&mut self) -> Result<()> {
@@ -228,37 +246,23 @@ impl Reader<'_> {
             .trim_start_matches("<!--")
             .trim_matches(is_blank)
             .to_lowercase();
-        match content
-            .strip_prefix("lore:")
-            .and_then(|id| marker::parse(id.split_whitespace().next()?))
-        {
-            None if let Some(name) = content.strip_prefix("lore:").map(str::trim)
-                && name.split_whitespace().count() == 1 =>
-            {
-                self.comments.marker =
-                    Some(marker::from_hash(blake3::hash(name.as_bytes()).as_bytes()));
-                (self.comments.is_typed, self.comments.first_line) = (true, Some(self.at));
-            }
-            Some(marker) => {
-                (self.comments.marker, self.comments.is_typed) = (Some(marker), false);
-                self.comments.first_line = Some(self.at);
-            }
-            None if content.starts_with("managed by lore ") => {
-                self.document.dialect = Dialect::Shared;
-                self.document.header_line = Some(self.at);
-            }
-            None if content.starts_with("managed by git lore") => {
-                self.document.header_line = Some(self.at)
-            }
-            None if content.starts_with("git-lore:") => {
-                self.comments.details = Some(comment.trim().to_owned());
-                self.comments.first_line.get_or_insert(self.at);
-            }
-            None => {
-                self.stray(length + 1);
-                return Ok(());
-            }
+        if let Some((marker, is_typed)) = marker_in(&content) {
+            self.comments.marker = Some(marker);
+            self.comments.is_typed = is_typed;
+            self.comments.first_line = Some(self.at);
+        } else if content.starts_with("managed by lore ") {
+            self.document.dialect = Dialect::Shared;
+            self.document.header_line = Some(self.at);
+        } else if content.starts_with("managed by git lore") {
+            self.document.header_line = Some(self.at);
+        } else if content.starts_with("git-lore:") {
+            self.comments.details = Some(comment.trim().to_owned());
+            self.comments.first_line.get_or_insert(self.at);
+        } else {
+            self.stray(length + 1);
+            return Ok(());
         }
+        // What follows the comment on its last line is read next.
         self.lines[last] = rest;
         self.at = last;
         Ok(())
@@ -276,7 +280,10 @@ impl Reader<'_> {
             usual.map(ToString::to_string)
         };
         match (category, section) {
-            (Some(category), _) => (self.category, self.heading) = (category, Some(self.at)),
+            (Some(category), _) => {
+                self.category = category;
+                self.heading = Some(self.at);
+            }
             (None, Some(section)) => {
                 self.section = section;
                 self.document.section_headings.entry(section).or_insert(self.at);
@@ -299,7 +306,8 @@ impl Reader<'_> {
             .map(|line| unindent(line, content_indent));
         let source = [content].into_iter().chain(rest).collect::<Vec<_>>().join("\n");
         if source.len() > ENTRY_SIZE_LIMIT {
-            let (line, limit) = (self.at + 1, ENTRY_SIZE_LIMIT >> 20);
+            let line = self.at + 1;
+            let limit = ENTRY_SIZE_LIMIT >> 20;
             return Err(Error::input(format!("line {line}: this entry is over {limit} MiB"))
                 .with_hint("shorten it, or check that this is the right file"));
         }
@@ -308,11 +316,13 @@ impl Reader<'_> {
             self.stray(length);
             return Ok(());
         };
-        let subject = marker
-            .as_ref()
-            .map_or(&*subject, |it| padding::without_padding(&subject, it))
-            .to_owned();
-        self.typed.extend(is_typed.then_some(self.document.entries.len()));
+        let subject = match &marker {
+            Some(marker) => padding::without_padding(&subject, marker).to_owned(),
+            None => subject,
+        };
+        if is_typed {
+            self.typed.push(self.document.entries.len());
+        }
         let claim = Claim { subject, predicate: self.category.clone(), object };
         self.document.entries.push(Entry {
             line: self.at + 1,
@@ -347,12 +357,14 @@ impl Reader<'_> {
                 || fence(text).is_some()
                 || after_bullet(text).is_some()
                 || is_rule(text);
-            if is_marker || indent(line) < least_indent && (!in_paragraph || opens_block) {
+            let runs_on = in_paragraph && !opens_block;
+            if is_marker || (indent(line) < least_indent && !runs_on) {
                 break;
             }
             in_paragraph = open_fence.is_none() && fence(text).is_none();
             open_fence = match open_fence {
-                Some(open) => Some(open).filter(|open| !closes(text, open)),
+                Some(open) if closes(text, open) => None,
+                Some(open) => Some(open),
                 None => fence(text),
             };
             length = offset + 1;
@@ -362,7 +374,8 @@ impl Reader<'_> {
 
     fn stray(&mut self, length: usize) {
         let text = self.lines[self.at..self.at + length].join("\n");
-        let (span, after) = (self.at..self.at + length, self.document.entries.len().checked_sub(1));
+        let span = self.at..self.at + length;
+        let after = self.document.entries.len().checked_sub(1);
         self.at = span.end;
         match self.document.strays.last_mut() {
             Some(last) if last.span.end == span.start => {
@@ -372,6 +385,19 @@ impl Reader<'_> {
             _ => self.document.strays.push(Stray { span, text, after }),
         }
     }
+}
+
+/// The marker that a comment gives, and whether somebody made it up.
+fn marker_in(comment: &str) -> Option<(String, bool)> {
+    let mut words = comment.strip_prefix("lore:")?.split_whitespace();
+    let name = words.next()?;
+    if let Some(marker) = marker::parse(name) {
+        return Some((marker, false));
+    }
+    if words.next().is_some() {
+        return None;
+    }
+    Some((marker::from_hash(blake3::hash(name.as_bytes()).as_bytes()), true))
 }
 
 /// Drops exact repeats, and refuses one marker on two different entries.

@@ -1,8 +1,9 @@
 //! Writing entries as a Markdown file.
 
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
-use super::escape::{self, Start};
+use super::escape::{self, TextStart};
 use super::read::{self, Dialect, Document, Section, Stray};
 use super::syntax::category_of;
 use crate::model::Claim;
@@ -19,15 +20,12 @@ pub struct Item {
 
 /// The whole file. It keeps the dialect of the `old` one, and its text that is no entry.
 pub fn render(items: Vec<Item>, old: &Document) -> String {
-    let above = old
-        .strays
-        .iter()
-        .filter(|stray| is_above_header(stray, old))
-        .map(|stray| stray.text.clone());
-    let blocks = above.chain([header(old.dialect).to_owned(), render_body(items, old)]);
-    super::apart::keep_apart(
-        blocks.filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n",
-    )
+    let above = old.strays.iter().filter(|stray| is_above_header(stray, old));
+    let mut blocks: Vec<String> = above.map(|stray| stray.text.clone()).collect();
+    blocks.push(header(old.dialect).to_owned());
+    blocks.push(render_body(items, old));
+    blocks.retain(|block| !block.is_empty());
+    super::apart::keep_apart(blocks.join("\n\n") + "\n")
 }
 
 fn is_above_header(stray: &Stray, old: &Document) -> bool {
@@ -56,21 +54,21 @@ pub fn render_body(mut items: Vec<Item>, old: &Document) -> String {
             blocks.push(category_heading(&category[0].claim.predicate));
             for item in category {
                 blocks.push(entry_block(item, old.dialect));
-                let follows = |stray: &mut &Stray| {
-                    let above = stray.after.and_then(|position| old.entries.get(position));
-                    above.is_some_and(|above| {
-                        above.marker.as_ref() == Some(&item.marker)
-                            || above.claim.subject == item.claim.subject
-                    })
-                };
-                blocks.extend(
-                    strays.extract_if(.., follows).map(|stray| stray.text.trim_start().to_owned()),
-                );
+                for stray in strays.extract_if(.., |stray| stood_below(stray, item, old)) {
+                    blocks.push(stray.text.trim_start().to_owned());
+                }
             }
         }
     }
     blocks.extend(strays.iter().map(|stray| stray.text.trim_start().to_owned()));
     blocks.join("\n\n")
+}
+
+fn stood_below(stray: &Stray, item: &Item, old: &Document) -> bool {
+    let Some(above) = stray.after.and_then(|position| old.entries.get(position)) else {
+        return false;
+    };
+    above.marker.as_ref() == Some(&item.marker) || above.claim.subject == item.claim.subject
 }
 
 pub(super) fn section_heading(section: Section) -> String {
@@ -95,16 +93,18 @@ fn header(dialect: Dialect) -> &'static str {
 }
 
 /// Ignores case and accents without asking the locale, then falls back on the bytes.
-pub(super) fn sort_key(text: &str) -> (String, String) {
-    (
-        text.nfd()
-            .filter(|c| !unicode_normalization::char::is_combining_mark(*c))
-            .flat_map(char::to_lowercase)
-            .collect(),
-        text.to_owned(),
-    )
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct SortKey {
+    folded: String,
+    exact: String,
 }
 
+pub(super) fn sort_key(text: &str) -> SortKey {
+    let unaccented = text.nfd().filter(|c| !is_combining_mark(*c));
+    SortKey { folded: unaccented.flat_map(char::to_lowercase).collect(), exact: text.to_owned() }
+}
+
+/// The most readable spelling that reads back as the predicate.
 fn heading(predicate: &str) -> String {
     let mut chars = predicate.chars();
     let capitalized: String =
@@ -134,11 +134,15 @@ pub fn entry_block(item: &Item, dialect: Dialect) -> String {
 fn bullet(claim: &Claim, dialect: Dialect) -> String {
     let join = |title: &str, body: &str| format!("* **{title}**:{body}");
     let Claim { subject, object, .. } = claim;
-    let (plain_title, plain_body) = (escape::plain(subject), format!(" {}", escape::plain(object)));
+    let plain_title = escape::plain(subject);
+    let plain_body = format!(" {}", escape::plain(object));
     if dialect == Dialect::Own {
-        let title = (is_harmless(subject) && !subject.contains('\n'))
-            .then(|| escape::natural(subject, Start::MidLine, &['*']));
-        let body = is_harmless(object).then(|| natural_body(object));
+        let title = if is_harmless(subject) && !subject.contains('\n') {
+            Some(escape::natural(subject, TextStart::MidLine, &['*']))
+        } else {
+            None
+        };
+        let body = if is_harmless(object) { Some(natural_body(object)) } else { None };
         for body in body.iter().chain([&plain_body]) {
             for title in title.iter().chain([&plain_title]) {
                 let bullet = join(title, body);
@@ -162,8 +166,8 @@ fn natural_body(text: &str) -> String {
         && ["```", "~~~", "- ", "* ", "1. ", "> ", "|"]
             .iter()
             .any(|opener| text.starts_with(opener));
-    let (start, lead) =
-        if opens_with_block { (Start::Block, "\n\n  ") } else { (Start::MidLine, " ") };
+    let start = if opens_with_block { TextStart::Block } else { TextStart::MidLine };
+    let lead = if opens_with_block { "\n\n  " } else { " " };
     let markdown = escape::natural(text, start, &[]);
     let mut body = String::from(lead);
     for (number, line) in markdown.split('\n').enumerate() {

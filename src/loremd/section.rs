@@ -18,53 +18,55 @@ const MARKERS: [(&str, &str); 3] = [
     ),
     ("<!-- This section is auto-maintained by lore", "<!-- End lore-managed section -->"),
 ];
+const OWN_MARKERS: &[(&str, &str)] = &[MARKERS[0]];
 
-/// The lines between the first `kinds` kinds of marker.
-fn find_among(lines: &[&str], kinds: usize) -> Result<Option<Range<usize>>> {
-    for (begin, end) in &MARKERS[..kinds] {
-        let Some(first) =
-            lines.iter().position(|line| line.trim_start_matches('\u{feff}').starts_with(begin))
-        else {
-            continue;
-        };
-        return match lines[first..].iter().position(|line| line.trim_end() == *end) {
-            Some(length) => Ok(Some(first + 1..first + length)),
-            None if *end != END => Ok(Some(first + 1..lines.len())),
-            None => {
-                Err(Error::input(format!("line {}: the git-lore section has no end", first + 1))
-                    .with_hint(format!("put `{END}` on a line after its last entry")))
-            }
-        };
+/// The lines between the first of these pairs of markers that the file has.
+fn find_among(lines: &[&str], markers: &[(&str, &str)]) -> Result<Option<Range<usize>>> {
+    for (begin, end) in markers {
+        let begins = |line: &&str| line.trim_start_matches('\u{feff}').starts_with(begin);
+        let Some(first) = lines.iter().position(begins) else { continue };
+        if let Some(length) = lines[first..].iter().position(|line| line.trim_end() == *end) {
+            return Ok(Some(first + 1..first + length));
+        }
+        if *end == END {
+            return Err(Error::input(format!(
+                "line {}: the git-lore section has no end",
+                first + 1
+            ))
+            .with_hint(format!("put `{END}` on a line after its last entry")));
+        }
+        return Ok(Some(first + 1..lines.len()));
     }
     Ok(None)
 }
 
 /// The lines that hold entries, if the file marks them off.
 pub fn find(lines: &[&str]) -> Result<Option<Range<usize>>> {
-    find_among(lines, MARKERS.len())
+    find_among(lines, &MARKERS)
 }
 
 pub fn has_own(text: &str) -> bool {
-    !matches!(find_among(&text.lines().collect::<Vec<_>>(), 1), Ok(None))
+    let lines: Vec<&str> = text.lines().collect();
+    // A section without an end counts too.
+    !matches!(find_among(&lines, OWN_MARKERS), Ok(None))
 }
 
 /// The user's text, byte for byte, around a section that holds `body`.
 pub fn embed(text: &str, body: &str) -> Result<String> {
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let inner = if body.is_empty() { "\n".to_owned() } else { format!("\n{body}\n\n") }
-        .replace('\n', line_end);
+    let inner = if body.is_empty() { "\n".to_owned() } else { format!("\n{body}\n\n") };
+    let inner = inner.replace('\n', line_end);
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
-    Ok(match find_among(&lines, 1)? {
-        Some(section) => {
-            [lines[..section.start].concat(), inner, lines[section.end..].concat()].concat()
-        }
-        None => {
-            let gap = line_end.repeat(if text.is_empty() {
-                0
-            } else {
-                1 + usize::from(!text.ends_with('\n'))
-            });
-            format!("{text}{gap}{BEGIN}{line_end}{inner}{END}{line_end}")
-        }
-    })
+    if let Some(section) = find_among(&lines, OWN_MARKERS)? {
+        let before = lines[..section.start].concat();
+        let after = lines[section.end..].concat();
+        return Ok(format!("{before}{inner}{after}"));
+    }
+    // One blank line parts a new section from the user's text.
+    let gap = match text.chars().last() {
+        None => String::new(),
+        Some('\n') => line_end.to_owned(),
+        Some(_) => line_end.repeat(2),
+    };
+    Ok(format!("{text}{gap}{BEGIN}{line_end}{inner}{END}{line_end}"))
 }
