@@ -65,29 +65,42 @@ const SOURCE: [&str; 14] =
 const DIRECTORIES: [&str; 7] = [".ssh", ".aws", ".kube", ".gnupg", ".secrets", ".env", ".envs"];
 /// These mark a file that is made to be shared, or a key's public half.
 const SHARED: [&str; 5] = ["example", "sample", "template", "dist", "pub"];
+/// A copy holds what the file held.
+const COPY_ENDINGS: [&str; 6] = [".bak", ".old", ".orig", ".backup", ".local", "~"];
+const ENV_STARTS: [&str; 3] = [".env.", ".env-", ".env_"];
+const SSH_KEY_STARTS: [&str; 4] = ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
+/// They count only for a file of data.
+const DATA_DIRECTORIES: [&str; 3] = ["secrets", "credentials", ".docker"];
 
 /// Whether a path, with forward slashes, names an `.env` or its like.
 pub fn is_credential_file(path: &str) -> bool {
     let path = path.to_ascii_lowercase();
-    let (directory, name) = path.rsplit_once('/').unwrap_or(("", &path));
-    let name = [".bak", ".old", ".orig", ".backup", ".local", "~"]
-        .iter()
-        .fold(name, |name, copy| name.trim_end_matches(copy));
-    let (stem, extension) =
-        name.trim_start_matches('.').rsplit_once('.').unwrap_or((name.trim_start_matches('.'), ""));
-    let is_source = SOURCE.contains(&extension);
+    let (directory, mut name) = path.rsplit_once('/').unwrap_or(("", &path));
+    for ending in COPY_ENDINGS {
+        name = name.trim_end_matches(ending);
+    }
+    let undotted = name.trim_start_matches('.');
+    let (stem, extension) = undotted.rsplit_once('.').unwrap_or((undotted, ""));
+    let starts_with_any = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
     let is_in = |wanted: &[&str]| directory.split('/').any(|directory| wanted.contains(&directory));
-    !SHARED.contains(&extension)
-        && (NAMES.contains(&name)
-            || [".env.", ".env-", ".env_"].iter().any(|start| name.starts_with(start))
-            || !is_source && name.split('.').skip(1).any(|part| EXTENSIONS.contains(&part))
-            || !is_source
-                && ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"]
-                    .iter()
-                    .any(|key| name.starts_with(key))
-            || !is_source && is_in(&DIRECTORIES)
-            || DATA.contains(&extension)
-                && (WORDS.iter().any(|word| stem.contains(word))
-                    || stem.ends_with("token")
-                    || is_in(&["secrets", "credentials", ".docker"])))
+
+    if SHARED.contains(&extension) {
+        return false;
+    }
+    if NAMES.contains(&name) || starts_with_any(&ENV_STARTS) {
+        return true;
+    }
+    if SOURCE.contains(&extension) {
+        return false;
+    }
+    let has_secret_extension = name.split('.').skip(1).any(|part| EXTENSIONS.contains(&part));
+    if has_secret_extension || starts_with_any(&SSH_KEY_STARTS) || is_in(&DIRECTORIES) {
+        return true;
+    }
+    if !DATA.contains(&extension) {
+        return false;
+    }
+    WORDS.iter().any(|word| stem.contains(word))
+        || stem.ends_with("token")
+        || is_in(&DATA_DIRECTORIES)
 }

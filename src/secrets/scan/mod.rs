@@ -1,6 +1,7 @@
 //! Finding credentials in text.
 //! It uses nothing else of this crate, so that a benchmark can include it.
 
+mod following;
 mod frozen;
 mod loose;
 mod names;

@@ -106,29 +106,31 @@ const PROVIDERS: &[(&str, &[&str], &str, usize)] = &[
 pub fn find(text: &str) -> impl Iterator<Item = Finding> {
     long_runs(text).flat_map(move |run| {
         let mut done = 0;
-        (0..=run.len() - SHORTEST).filter(|at| starts_word(&run.as_bytes()[..*at])).filter_map(
-            move |at| {
-                let (name, key) = (at >= done).then(|| key_at(&run[at..]))??;
-                done = at + key.len();
-                Some((name, place_in(text, key)))
-            },
-        )
+        (0..=run.len() - SHORTEST).filter_map(move |at| {
+            if at < done || !starts_word(&run.as_bytes()[..at]) {
+                return None;
+            }
+            let (name, key) = key_at(&run[at..])?;
+            done = at + key.len();
+            Some((name, place_in(text, key)))
+        })
     })
 }
 
 /// The runs of printable ASCII that could hold a key. It looks back from where one would end, and
 /// so passes over most of a text unread.
 fn long_runs(text: &str) -> impl Iterator<Item = &str> {
-    let (bytes, mut start) = (text.as_bytes(), 0);
+    let bytes = text.as_bytes();
+    let mut start = 0;
     std::iter::from_fn(move || {
         while let Some(gap) =
             bytes.get(start..start + SHORTEST)?.iter().rposition(|byte| !byte.is_ascii_graphic())
         {
             start += gap + 1;
         }
-        let run = &text[start..]
-            [..bytes[start..].iter().take_while(|byte| byte.is_ascii_graphic()).count()];
-        start += run.len();
+        let length = bytes[start..].iter().take_while(|byte| byte.is_ascii_graphic()).count();
+        let run = &text[start..start + length];
+        start += length;
         Some(run)
     })
 }
@@ -143,7 +145,8 @@ fn starts_word(before: &[u8]) -> bool {
 fn key_at(text: &str) -> Option<(&'static str, &str)> {
     /// For each ASCII character, the providers with a prefix that starts with it.
     const BY_INITIAL: [u128; 128] = {
-        let (mut table, mut provider) = ([0; 128], 0);
+        let mut table = [0; 128];
+        let mut provider = 0;
         while provider < PROVIDERS.len() {
             let mut prefixes = PROVIDERS[provider].1;
             while let [prefix, others @ ..] = prefixes {
@@ -160,6 +163,7 @@ fn key_at(text: &str) -> Option<(&'static str, &str)> {
     let mut candidates = BY_INITIAL[usize::from(*text.as_bytes().first()?)];
     while candidates != 0 {
         let (name, prefixes, marks, least) = PROVIDERS[candidates.trailing_zeros() as usize];
+        // Clears the lowest bit, which is that provider's.
         candidates &= candidates - 1;
         let Some(rest) = prefixes.iter().find_map(|prefix| text.strip_prefix(prefix)) else {
             continue;
@@ -167,10 +171,9 @@ fn key_at(text: &str) -> Option<(&'static str, &str)> {
         let body = || rest.chars().take_while(|c| c.is_ascii_alphanumeric() || marks.contains(*c));
         let start = rest[..body().take(JUDGED).count()].trim_end_matches('.');
         if start.len() >= least && is_key_body(start) {
-            return Some((
-                name,
-                text[..text.len() - rest.len() + body().count()].trim_end_matches('.'),
-            ));
+            let prefix_length = text.len() - rest.len();
+            let key = &text[..prefix_length + body().count()];
+            return Some((name, key.trim_end_matches('.')));
         }
     }
     None

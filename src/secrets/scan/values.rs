@@ -95,6 +95,15 @@ const TALK_WORDS: [&str; 44] = [
     "env",
 ];
 
+/// A shorter key can read as words by chance.
+const SHORTEST_READABLE_BODY: usize = 20;
+/// From this share in words on, a key's body is a stand-in, and any other value is not random.
+const WORDS_IN_STAND_IN: f64 = 0.75;
+const WORDS_IN_READABLE: f64 = 0.55;
+const BREAKS_IN_RANDOM: f64 = 0.36;
+/// From this length on, a random value counts even with one of [`TALK_WORDS`] in it.
+const LONGER_THAN_TALK: usize = 14;
+
 pub fn is_placeholder(value: &str) -> bool {
     // A random key can hold a short word by chance, but hardly in one case throughout.
     let has_word = |word: &&str| {
@@ -113,13 +122,15 @@ fn is_template(value: &str) -> bool {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "$_./=,:+-".contains(c);
     value.starts_with(['<', '{', '[', '('])
         || value.starts_with("$(")
-        || value.starts_with('$') && value.chars().all(is_plain)
-        || value.starts_with('%') && (value.ends_with('%') || value.starts_with("%("))
+        || (value.starts_with('$') && value.chars().all(is_plain))
+        || value.starts_with("%(")
+        || (value.starts_with('%') && value.ends_with('%'))
 }
 
 /// What follows a provider's prefix. The prefix says much, so anything but a stand-in counts.
 pub fn is_key_body(body: &str) -> bool {
-    !is_placeholder(body) && (body.len() < 20 || share_in_words(body) < 0.75)
+    !is_placeholder(body)
+        && (body.len() < SHORTEST_READABLE_BODY || share_in_words(body) < WORDS_IN_STAND_IN)
 }
 
 /// A value that a machine made, of at least `least` characters.
@@ -130,21 +141,26 @@ pub fn is_random(value: &str, least: usize) -> bool {
     if value.len() < least || !has_letter || !is_literal(value) {
         return false;
     }
-    is_hex(value) || share_in_words(value) < 0.55 && share_of_breaks(value) >= 0.36
+    is_hex(value)
+        || (share_in_words(value) < WORDS_IN_READABLE && share_of_breaks(value) >= BREAKS_IN_RANDOM)
 }
 
 /// A value that a person may have chosen as a password: words are fine, if digits come with them.
 pub fn is_password(value: &str, least: usize) -> bool {
     let lowered = value.to_ascii_lowercase();
     let is_talk = !has_symbol(value) && TALK_WORDS.iter().any(|word| lowered.contains(word));
-    let is_chosen = || {
-        value.len() >= least
-            && value.contains(|c: char| c.is_ascii_digit())
-            && value.bytes().filter(u8::is_ascii_alphabetic).count() >= 3
-            && !value.contains(['/', '.', ':', '(', '[', '=', ',', '{'])
-            && is_literal(value)
-    };
-    is_random(value, least.max(8)) && !(is_talk && value.len() < 14) || !is_talk && is_chosen()
+    if is_talk {
+        return value.len() >= LONGER_THAN_TALK && is_random(value, least.max(8));
+    }
+    is_random(value, least.max(8)) || is_chosen(value, least)
+}
+
+fn is_chosen(value: &str, least: usize) -> bool {
+    value.len() >= least
+        && value.contains(|c: char| c.is_ascii_digit())
+        && value.bytes().filter(u8::is_ascii_alphabetic).count() >= 3
+        && !value.contains(['/', '.', ':', '(', '[', '=', ',', '{'])
+        && is_literal(value)
 }
 
 pub fn has_symbol(value: &str) -> bool {
@@ -162,6 +178,7 @@ pub fn is_hex(value: &str) -> bool {
 fn is_literal(value: &str) -> bool {
     let steps =
         value.as_bytes().windows(2).filter(|pair| pair[1] == pair[0].wrapping_add(1)).count();
+    // Such as `abcdef123456`.
     let is_count = steps * 5 >= value.len() * 3;
     let starts = [
         "arn:", "urn:", "~/", "./", "../", "sha1:", "sha256:", "sha256-", "sha384-", "sha512-",
@@ -197,9 +214,8 @@ fn is_path(value: &str) -> bool {
 }
 
 fn often_follows(first: u8, second: u8) -> bool {
-    FOLLOWERS[usize::from(first.to_ascii_lowercase() - b'a')]
-        .as_bytes()
-        .contains(&second.to_ascii_lowercase())
+    let followers = FOLLOWERS[usize::from(first.to_ascii_lowercase() - b'a')];
+    followers.as_bytes().contains(&second.to_ascii_lowercase())
 }
 
 fn is_word(letters: &[u8]) -> bool {
@@ -223,9 +239,10 @@ pub fn words_of(text: &str) -> impl Iterator<Item = &str> {
                     && (bytes[at - 1].is_ascii_lowercase()
                         || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase))
             };
-            let word;
-            (word, run) = run.split_at((1..run.len()).find(starts_word).unwrap_or(run.len()));
-            (!word.is_empty()).then_some(word)
+            let end = (1..run.len()).find(starts_word).unwrap_or(run.len());
+            let (word, rest) = run.split_at(end);
+            run = rest;
+            if word.is_empty() { None } else { Some(word) }
         })
     })
 }
