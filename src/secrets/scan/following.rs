@@ -1,8 +1,18 @@
 //! Finding the value that follows a name, past the markup and the small words between them.
 
-use super::names::{SecretName, Tie, is_among, is_in_name};
 use super::place_in;
 use super::values::{has_long_word, is_random};
+
+/// How firmly the text ties a value to a name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tie {
+    /// It only stands nearby, as a hash or a commit id might.
+    Beside,
+    /// Assigned without quotes, so that it may be an identifier.
+    Assigned,
+    /// Stated in prose, or as a string.
+    Stated,
+}
 
 /// These say that a value follows.
 pub const VERBS: [&str; 8] = ["is", "was", "are", "be", "equals", "value", "becomes", "remains"];
@@ -38,6 +48,14 @@ const ASIDE_WORDS: usize = 5;
 /// A word this long after a code fence is no longer taken for the name of a language.
 const LANGUAGE_LIMIT: usize = 12;
 
+pub fn is_among(words: &[&str], word: &str) -> bool {
+    words.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+pub fn is_in_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || c == '-'
+}
+
 pub fn is_markup(c: char) -> bool {
     matches!(c, '`' | '"' | '\'' | '*' | '_' | '\\' | '“' | '”' | '‘' | '’')
 }
@@ -56,9 +74,9 @@ fn until(text: &str, ends: impl Fn(char) -> bool) -> &str {
 }
 
 /// The first thing after a name that is no markup and no small word.
-pub fn value_after(text: &str, name: SecretName) -> Option<(&str, Tie)> {
-    let mut way =
-        WayToValue { tie: Tie::Beside, aside: 0, lines: 0, may_be_user: name == SecretName::Login };
+/// With `may_be_user`, a user's name may stand before it.
+pub fn value_after(text: &str, may_be_user: bool) -> Option<(&str, Tie)> {
+    let mut way = WayToValue { tie: Tie::Beside, aside: 0, lines: 0, may_be_user };
     let mut rest = text;
     loop {
         let gap = &rest[..rest.find(|c| !is_gap(c))?];

@@ -1,6 +1,8 @@
 //! Values that follow the name of a secret, in code, prose or Markdown.
 
-use super::following::{FILLERS, VERBS, is_markup, value_after, value_at};
+use super::following::{
+    FILLERS, Tie, VERBS, is_among, is_in_name, is_markup, value_after, value_at,
+};
 use super::values::{has_symbol, is_hex, is_password, is_random, words_of};
 use super::{Finding, place_in};
 
@@ -13,17 +15,6 @@ pub enum SecretName {
     Token,
     /// A key of no stated kind. Most are no secret.
     Key,
-}
-
-/// How firmly the text ties a value to a name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Tie {
-    /// It only stands nearby, as a hash or a commit id might.
-    Beside,
-    /// Assigned without quotes, so that it may be an identifier.
-    Assigned,
-    /// Stated in prose, or as a string.
-    Stated,
 }
 
 const SECRET_KEYS: [&str; 23] = [
@@ -133,14 +124,6 @@ const NAME_REACH: usize = 64;
 const QUALIFIER_REACH: usize = 32;
 const ARN_REACH: usize = 96;
 
-pub fn is_among(words: &[&str], word: &str) -> bool {
-    words.iter().any(|known| known.eq_ignore_ascii_case(word))
-}
-
-pub fn is_in_name(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_' || c == '-'
-}
-
 impl SecretName {
     /// What the last words of the text name.
     pub fn ending(text: &str) -> Option<Self> {
@@ -173,6 +156,10 @@ impl SecretName {
             "key" => Self::Key,
             _ => return None,
         })
+    }
+
+    fn may_follow_user(self) -> bool {
+        self == Self::Login
     }
 
     pub fn kind(self) -> &'static str {
@@ -254,7 +241,7 @@ fn secret_after(text: &str, name_end: usize) -> Option<Finding> {
         return None;
     }
     let name = name_ending_at(text, name_end)?;
-    let (value, tie) = value_after(after, name)?;
+    let (value, tie) = value_after(after, name.may_follow_user())?;
     // In code, a bare `key` is nearly always that of a map.
     let is_prose = || after[..place_in(after, value).start].contains(" is ");
     if (name == SecretName::Key && !is_prose()) || !name.fits(value, tie) {
@@ -308,7 +295,7 @@ fn last_word(text: &str) -> &str {
 pub fn across_fields(subject: &str, predicate: &str, object: &str) -> Option<&'static str> {
     let (name, tie) = name_in_key(subject, predicate)?;
     let text = format!(" is {}", &object[..object.floor_char_boundary(REACH)]);
-    if value_after(&text, name).is_some_and(|(value, _)| name.fits(value, tie)) {
+    if value_after(&text, name.may_follow_user()).is_some_and(|(value, _)| name.fits(value, tie)) {
         return Some(name.kind());
     }
     // Under such a name, a random word counts wherever it stands in a short object.

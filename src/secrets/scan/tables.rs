@@ -1,7 +1,7 @@
 //! Values in a Markdown table, whose column or row names a secret.
 
-use super::following::{is_markup, value_at};
-use super::names::{SecretName, Tie, without_aside};
+use super::following::{Tie, is_markup, value_at};
+use super::names::{SecretName, without_aside};
 use super::{Finding, place_in};
 
 pub fn find(text: &str) -> impl Iterator<Item = Finding> {
