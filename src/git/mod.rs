@@ -41,7 +41,7 @@ use std::rc::Rc;
 
 pub use branches::{Branches, DefaultBranch, code_ref, code_remote, default_branch};
 pub use cache::CacheFile;
-pub use checkout::{checkout_of, other_worktree, superproject};
+pub use checkout::{checkout_of, other_worktree, project_of, superproject};
 pub use first_parents::FirstParents;
 pub use gix::ObjectId as Oid;
 pub use gix::path::env::shell_command as shell;
@@ -50,7 +50,7 @@ pub use listing::ListedFile;
 pub use objects::{Commit, NewCommit, Signature};
 pub use pack::Pack;
 pub use process::without_credentials;
-pub use project::{hash_of_path, project_of};
+pub use project::hash_of_path;
 pub use reflog::{RefRecord, ReflogEntry};
 pub use settings::{Color, Settings, parse_share};
 pub use sharing::{Mode, Sharing};

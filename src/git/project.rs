@@ -1,28 +1,8 @@
-//! Which repository a directory belongs to, for directories other than the one that the caller is
-//! in.
+//! Projects other than the one that the caller is in.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Git, checkout_of, overrides};
-use crate::support::files::RealPath;
-
-/// The main work tree of the repository that holds or held the path, so that all its worktrees are
-/// one project.
-pub fn project_of(path: &Path) -> Option<PathBuf> {
-    if !path.is_absolute() {
-        return None;
-    }
-    let top = checkout_of(path)?;
-    Some(main_work_tree(&top).unwrap_or(top))
-}
-
-/// `None` unless this is a linked worktree, since only that has these files.
-fn main_work_tree(top: &Path) -> Option<PathBuf> {
-    let git_dir = gix::discover::path::from_gitdir_file(&top.join(".git")).ok()?;
-    let link = std::fs::read_to_string(git_dir.join("commondir")).ok()?;
-    let common = git_dir.join(link.trim()).real_path().ok()?;
-    if common.ends_with(".git") { common.parent().map(Path::to_owned) } else { Some(common) }
-}
+use super::{Git, overrides};
 
 /// The SHA-256 by which some harnesses name a project.
 pub fn hash_of_path(path: &str) -> String {
