@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::prelude::*;
 use crate::error::Error;
 use crate::ops::Memory;
-use crate::ops::import::{self, Source};
+use crate::ops::import::{self, ForeignStore};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -36,11 +36,11 @@ pub fn run(
     path: Option<&Path>,
 ) -> Result<Exit> {
     let source = match format {
-        Format::Instructions => Source::Instructions,
-        Format::AgentLore => Source::AgentLore,
-        Format::LoreStore => Source::LoreStore,
-        Format::AutoMemory => Source::AutoMemory,
-        Format::ClaimsDb => Source::ClaimDatabase,
+        Format::Instructions => ForeignStore::Instructions,
+        Format::AgentLore => ForeignStore::AgentLore,
+        Format::LoreStore => ForeignStore::LoreStore,
+        Format::AutoMemory => ForeignStore::AutoMemory,
+        Format::ClaimsDb => ForeignStore::ClaimDatabase,
         Format::Jsonl => return archive(ui, memory, path),
     };
     let variable =

@@ -17,6 +17,19 @@ const DELIVERIES: [&str; 4] =
     ["git lore has ", "git lore: ", "# Project memory (git lore)", OPENING];
 const FAILURES: [&str; 8] =
     ["error", "failed", "fail:", "panic", "exception", "not found", "denied", "fatal"];
+const EXPLANATIONS: [&str; 6] =
+    ["because", "the issue", "the problem", "root cause", "turns out", "the fix"];
+/// How much of a message is searched for a failure or an explanation.
+const OPENING_BYTES: usize = 300;
+const BETWEEN_TURNS: &str = "\n\n";
+
+/// What a message is worth to the curator.
+struct Worth {
+    /// The lower, the sooner it is shown.
+    rank: u8,
+    /// How much of it to show.
+    bytes: usize,
+}
 
 pub struct Conversation {
     pub row: SessionRow,
@@ -39,21 +52,24 @@ impl Conversation {
     }
 
     pub fn read(store: &Store, row: SessionRow) -> Result<Self> {
-        let (mut said, mut delivered, mut lookups) = (Vec::new(), Vec::new(), HashSet::new());
+        let mut said = Vec::new();
+        let mut delivered = Vec::new();
+        let mut lookups = HashSet::new();
         store.each_in_session(row, |mut message| {
-            let reads_export =
-                || calls::paths_read(&message).iter().any(|it| it.ends_with(".lore.md"));
-            let is_lookup = message.kind == Kind::Call
-                && (!calls::lore_commands(&message).is_empty() || reads_export());
-            lookups.extend(is_lookup.then(|| message.call.clone()));
-            let is_memory =
-                is_lookup || message.kind == Kind::Result && lookups.contains(&message.call);
+            let is_lookup = looks_up_memory(&message);
+            if is_lookup {
+                lookups.insert(message.call.clone());
+            }
+            let answers_lookup = message.kind == Kind::Result && lookups.contains(&message.call);
             // What a harness injects is the team's instructions or our own briefing, and no news.
-            let start = match is_memory || message.role == Role::System {
-                true => Some(0),
-                false => DELIVERIES.iter().filter_map(|mark| message.text.find(mark)).min(),
+            let delivery_start = if is_lookup || answers_lookup || message.role == Role::System {
+                Some(0)
+            } else {
+                DELIVERIES.iter().filter_map(|mark| message.text.find(mark)).min()
             };
-            delivered.extend(start.map(|start| message.text.split_off(start)));
+            if let Some(start) = delivery_start {
+                delivered.push(message.text.split_off(start));
+            }
             if !message.text.trim().is_empty() && !message.rewound {
                 said.push(message);
             }
@@ -75,43 +91,48 @@ impl Conversation {
 
     /// The turns that matter most and fit, in their order.
     pub fn within(&self, mut budget: usize) -> String {
-        let mut ranked: Vec<(u8, usize, usize)> = (0..self.said.len())
-            .filter_map(|at| self.worth(at).map(|(rank, length)| (rank, at, length)))
-            .collect();
+        let mut ranked: Vec<(usize, Worth)> =
+            (0..self.said.len()).filter_map(|at| Some((at, self.worth(at)?))).collect();
         // What is learned tends to be said late.
-        ranked.sort_by_key(|(rank, at, _)| (*rank, std::cmp::Reverse(*at)));
+        ranked.sort_by_key(|(at, worth)| (worth.rank, std::cmp::Reverse(*at)));
         let mut shown = Vec::new();
-        for (_, at, length) in ranked {
-            let turn = self.turn(at, length);
-            if let Some(left) = budget.checked_sub(turn.len() + 2) {
+        for (at, worth) in ranked {
+            let turn = self.turn(at, worth.bytes);
+            if let Some(left) = budget.checked_sub(turn.len() + BETWEEN_TURNS.len()) {
                 budget = left;
                 shown.push((at, turn));
             }
         }
         shown.sort();
-        shown.into_iter().map(|(_, turn)| turn).collect::<Vec<_>>().join("\n\n")
+        let turns: Vec<String> = shown.into_iter().map(|(_, turn)| turn).collect();
+        turns.join(BETWEEN_TURNS)
     }
 
-    /// Its rank, and how many bytes of it to show.
-    fn worth(&self, at: usize) -> Option<(u8, usize)> {
-        let (message, next) = (&self.said[at], self.said.get(at + 1));
+    /// `None` for a message that is never shown.
+    fn worth(&self, at: usize) -> Option<Worth> {
+        let message = &self.said[at];
+        let next = self.said.get(at + 1);
         let ends_turn =
             next.is_none_or(|next| next.role == Role::User || next.thread != message.thread);
-        let explains =
-            ["because", "the issue", "the problem", "root cause", "turns out", "the fix"];
-        let opening = message.text[..message.text.floor_char_boundary(300)].to_lowercase();
-        Some(match (message.role, message.kind) {
-            (Role::User, Kind::Text) if message.thread.is_empty() => (0, 700),
-            (Role::Assistant, Kind::Text) if explains.iter().any(|it| opening.contains(it)) => {
-                (1, 900)
+        let in_main_thread = message.thread.is_empty();
+        let opening =
+            message.text[..message.text.floor_char_boundary(OPENING_BYTES)].to_lowercase();
+        let opening_has = |words: &[&str]| words.iter().any(|word| opening.contains(word));
+        let worth = match (message.role, message.kind) {
+            (Role::User, Kind::Text) if in_main_thread => Worth { rank: 0, bytes: 700 },
+            (Role::Assistant, Kind::Text) if opening_has(&EXPLANATIONS) => {
+                Worth { rank: 1, bytes: 900 }
             }
-            (Role::Assistant, Kind::Text) if ends_turn && message.thread.is_empty() => (2, 1400),
-            (_, Kind::Result) if FAILURES.iter().any(|it| opening.contains(it)) => (3, 350),
-            (Role::Assistant, Kind::Text) => (4, 400),
-            (_, Kind::Call) if !calls::is_edit(message) => (5, 160),
-            (_, Kind::Result) => (6, 200),
+            (Role::Assistant, Kind::Text) if ends_turn && in_main_thread => {
+                Worth { rank: 2, bytes: 1400 }
+            }
+            (_, Kind::Result) if opening_has(&FAILURES) => Worth { rank: 3, bytes: 350 },
+            (Role::Assistant, Kind::Text) => Worth { rank: 4, bytes: 400 },
+            (_, Kind::Call) if !calls::is_edit(message) => Worth { rank: 5, bytes: 160 },
+            (_, Kind::Result) => Worth { rank: 6, bytes: 200 },
             _ => return None,
-        })
+        };
+        Some(worth)
     }
 
     fn turn(&self, at: usize, length: usize) -> String {
@@ -123,6 +144,16 @@ impl Conversation {
         // The store may have been filled without redaction, or by older rules.
         let (text, _) = secrets::redact(message.text.trim());
         let cut = text.floor_char_boundary(length);
-        format!("[{speaker}] {}{}", &text[..cut], if cut < text.len() { " […]" } else { "" })
+        let ellipsis = if cut < text.len() { " […]" } else { "" };
+        format!("[{speaker}] {}{ellipsis}", &text[..cut])
     }
+}
+
+/// Whether it is a call that runs `git lore` or reads an export.
+fn looks_up_memory(message: &Stored) -> bool {
+    if message.kind != Kind::Call {
+        return false;
+    }
+    !calls::lore_commands(message).is_empty()
+        || calls::paths_read(message).iter().any(|path| path.ends_with(".lore.md"))
 }

@@ -38,18 +38,18 @@ struct Note {
 
 pub fn apply(curator: &Memory, session: &str, answer: &str, outcome: &mut Outcome) -> Result<()> {
     let conversation = Conversation::named(curator, &Store::open_or_empty()?, session)?;
-    let (ledger, name) = (Ledger::read(curator)?, ledger::name_of(&conversation.report));
+    let ledger = Ledger::read(curator)?;
+    let name = ledger::name_of(&conversation.report);
     if !ledger.is_due(&conversation.report) {
         return Err(Error::input(format!("session {name} has been curated"))
             .with_hint("nothing is left to do"));
     }
     let mut done = ledger.curated.get(&name).copied().unwrap_or_default();
     for entry in answer::entries(answer, "notes")? {
-        let written = match done.notes {
-            NOTES_PER_SESSION.. => {
-                Err(Error::input(format!("a session gives at most {NOTES_PER_SESSION} notes")))
-            }
-            _ => write(curator, &conversation, &entry),
+        let written = if done.notes < NOTES_PER_SESSION {
+            write(curator, &conversation, &entry)
+        } else {
+            Err(Error::input(format!("a session gives at most {NOTES_PER_SESSION} notes")))
         };
         let turn = written.as_ref().ok().map(|(_, turn)| turn.clone());
         let title = excerpt(entry["subject"].as_str().unwrap_or("a note"), 80);
@@ -63,7 +63,9 @@ pub fn apply(curator: &Memory, session: &str, answer: &str, outcome: &mut Outcom
         }
     }
     let done = Curated { messages: conversation.report.message_count, ..done };
-    Ledger::update(curator, |ledger| ledger.curated.extend([(name, done)]))
+    Ledger::update(curator, |ledger| {
+        ledger.curated.insert(name, done);
+    })
 }
 
 /// Gives the change, and the claim with the message that it quotes.
@@ -89,8 +91,8 @@ fn write(
     let told = message.role == Role::User
         && message.thread.is_empty()
         && conversation.report.parent.is_none();
-    let (support, turn) =
-        (Support { when, files, told, ..Support::default() }, (claim.id(), message.id.to_string()));
+    let support = Support { when, files, told, ..Support::default() };
+    let turn = (claim.id(), message.id.to_string());
     let change = match replaced {
         Some(old) => notes::supersede(curator, &old.id().to_string(), &object, support)?,
         None => notes::write(
@@ -102,30 +104,38 @@ fn write(
 }
 
 pub fn require_short(object: &str) -> Result<()> {
-    match object.chars().count() {
-        length @ NOTE_LIMIT.. => {
-            Err(Error::input(format!("it has {length} characters, and must be under {NOTE_LIMIT}")))
-        }
-        _ => Ok(()),
+    let length = object.chars().count();
+    if length >= NOTE_LIMIT {
+        return Err(Error::input(format!(
+            "it has {length} characters, and must be under {NOTE_LIMIT}"
+        )));
     }
+    Ok(())
 }
 
 /// Refuses what any ref holds already, and what a person has rejected, in these words or in others.
 fn require_new(curator: &Memory, claim: &Claim, replaced: Option<ClaimId>) -> Result<()> {
     let view = curator.view(&Scope::everyone())?;
-    let (catalog, own) = (Catalog::open(&view)?, view.key(claim.key())?);
+    let catalog = Catalog::open(&view)?;
+    let own = view.key(claim.key())?;
     let is_rival = |id: ClaimId| own.cardinality == Cardinality::One || id == claim.id();
-    let mut twins: Vec<(KeyId, ClaimId)> =
-        own.standings.iter().filter(|it| is_rival(it.id)).map(|it| (claim.key(), it.id)).collect();
+    let mut twins: Vec<(KeyId, ClaimId)> = own
+        .standings
+        .iter()
+        .filter(|old| is_rival(old.id))
+        .map(|old| (claim.key(), old.id))
+        .collect();
     let alike = near_duplicates(&view, &catalog, claim)?;
-    twins.extend(alike.iter().map(|it| (KeyId::of(&it.subject, &it.predicate), it.id)));
+    twins.extend(alike.iter().map(|twin| (KeyId::of(&twin.subject, &twin.predicate), twin.id)));
     // Search ranks no retracted claim.
     let mut analyzer = Analyzer::new();
     let terms = terms_of(&mut analyzer, claim);
     for id in catalog.keys(Tag::State(State::Retracted))? {
-        for old in view.key(id)?.standings.iter().filter(|it| it.state == State::Retracted) {
+        for old in view.key(id)?.standings.iter().filter(|old| old.state == State::Retracted) {
             let is_alike = overlap(&terms, &terms_of(&mut analyzer, &old.claim)) >= LIKE_REJECTED;
-            twins.extend(is_alike.then_some((id, old.id)));
+            if is_alike {
+                twins.push((id, old.id));
+            }
         }
     }
     for (key, id) in twins {
@@ -134,11 +144,15 @@ fn require_new(curator: &Memory, claim: &Claim, replaced: Option<ClaimId>) -> Re
         let is_rejected =
             twin.state == State::Retracted && authority::removal_by_person(&key, twin).is_some();
         let is_same_key = replaced.is_some() && twin.claim.key() == claim.key();
-        let problem = match twin.state.is_live() {
-            true if id == claim.id() => "memory holds it already as",
-            true if !is_same_key => "it does not replace its twin,",
-            false if is_rejected => "a person has rejected the like of it,",
-            _ => continue,
+        let is_live = twin.state.is_live();
+        let problem = if is_live && id == claim.id() {
+            "memory holds it already as"
+        } else if is_live && !is_same_key {
+            "it does not replace its twin,"
+        } else if is_rejected {
+            "a person has rejected the like of it,"
+        } else {
+            continue;
         };
         return Err(Error::denied(format!("{problem} {}", id.short())));
     }

@@ -15,14 +15,16 @@ pub const TURNS_BUDGET: usize = 20_000;
 
 /// The named session's job, or else the first that waits.
 pub fn next_job(memory: &Memory, named: Option<&str>, budget: usize) -> Result<Option<Job>> {
-    match session::job(memory, named, budget)? {
-        None if named.is_none() => tend::job(&curator(memory)?),
-        job => Ok(job),
+    let job = session::job(memory, named, budget)?;
+    if job.is_some() || named.is_some() {
+        return Ok(job);
     }
+    tend::job(&curator(memory)?)
 }
 
 pub fn answer(memory: &Memory, job: &str, answer: &str) -> Result<Outcome> {
-    let (_turn, mut outcome) = (jobs::take_turn(memory)?, Outcome::default());
+    let _turn = jobs::take_turn(memory)?;
+    let mut outcome = Outcome::default();
     apply(&curator(memory)?, job, answer, &mut outcome)?;
     Ok(outcome)
 }
@@ -34,29 +36,27 @@ pub fn run(
     named: Option<&str>,
     progress: &dyn Fn(&str),
 ) -> Result<Outcome> {
-    let (_turn, curator) = (jobs::take_turn(memory)?, curator(memory)?);
+    let _turn = jobs::take_turn(memory)?;
+    let curator = curator(memory)?;
     let mut outcome = Outcome::default();
-    while let Some(job) = session::job(memory, named, TURNS_BUDGET)?.map_or_else(
-        || if named.is_some() { Ok(None) } else { tend::job(&curator) },
-        |job| Ok(Some(job)),
-    )? {
+    loop {
+        let mut job = session::job(memory, named, TURNS_BUDGET)?;
+        if job.is_none() && named.is_none() {
+            job = tend::job(&curator)?;
+        }
+        let Some(job) = job else { return Ok(outcome) };
         progress(&job.id);
         let answer = model::ask(memory, command, &job.prompt);
-        match answer.and_then(|answer| apply(&curator, &job.id, &answer, &mut outcome)) {
-            Ok(()) => {}
-            Err(error) if outcome.jobs.is_empty() && job.id.starts_with(session::PREFIX) => {
+        let applied = answer.and_then(|answer| apply(&curator, &job.id, &answer, &mut outcome));
+        if let Err(error) = applied {
+            if outcome.jobs.is_empty() && job.id.starts_with(session::PREFIX) {
                 return Err(error);
             }
-            Err(error) => {
-                outcome
-                    .change
-                    .notices
-                    .push(Notice::Skipped(format!("stopped at {}", job.id), error));
-                break;
-            }
+            let notice = Notice::Skipped(format!("stopped at {}", job.id), error);
+            outcome.change.notices.push(notice);
+            return Ok(outcome);
         }
     }
-    Ok(outcome)
 }
 
 pub fn is_job(id: &str) -> bool {

@@ -1,6 +1,7 @@
 //! The job of distilling one session.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::Path;
 
 use serde_json::json;
@@ -21,10 +22,15 @@ use crate::support::text::{count, excerpt};
 pub const PREFIX: &str = "job:session:";
 
 const NEAREST_NOTES: usize = 10;
+/// How much of the user's words, and of the session's end, is searched for.
+const QUERY_LENGTH: usize = 1500;
 const MOST_FILES: usize = 30;
 const MOST_LINES: usize = 5;
 /// How many other sessions are searched for an instruction.
 const COMPARED_SESSIONS: usize = 50;
+const RULES_PER_SESSION: usize = 100;
+/// How long a sentence is that may be an instruction.
+const RULE_BYTES: Range<usize> = 15..200;
 const RULE_WORDS: [&str; 10] = [
     "always",
     "never",
@@ -39,17 +45,18 @@ const RULE_WORDS: [&str; 10] = [
 ];
 
 pub fn job(memory: &Memory, named: Option<&str>, budget: usize) -> Result<Option<Job>> {
-    let (store, ledger) = (Store::open_or_empty()?, Ledger::read(memory)?);
+    let store = Store::open_or_empty()?;
+    let ledger = Ledger::read(memory)?;
     let conversation = match named {
-        Some(name) => Some(Conversation::named(memory, &store, name)?),
-        None => ledger
-            .next_due(memory, &store)?
-            .map(|row| Conversation::read(&store, row))
-            .transpose()?,
+        Some(name) => Conversation::named(memory, &store, name)?,
+        None => {
+            let Some(row) = ledger.next_due(memory, &store)? else { return Ok(None) };
+            Conversation::read(&store, row)?
+        }
     };
-    let Some(conversation) = conversation.filter(|it| ledger.is_due(&it.report)) else {
+    if !ledger.is_due(&conversation.report) {
         return Ok(None);
-    };
+    }
     let name = ledger::name_of(&conversation.report);
     let room = NOTES_PER_SESSION - ledger.curated.get(&name).map_or(0, |done| done.notes);
     let turns = conversation.within(budget);
@@ -76,90 +83,100 @@ fn nearest_notes(memory: &Memory, conversation: &Conversation, turns: &str) -> R
     let scope = Scope { without_derived: true, ..Scope::everyone() };
     let request =
         Request { limit: NEAREST_NOTES / 2, drafts: true, stale: true, ..Request::default() };
-    let asked = conversation
-        .said
-        .iter()
-        .filter(|it| it.role == Role::User)
-        .map(|it| excerpt(&it.text, 200));
-    let ending = &turns[turns.ceil_char_boundary(turns.len().saturating_sub(1500))..];
+    let prompts = conversation.said.iter().filter(|message| message.role == Role::User);
+    let openings: Vec<String> = prompts.map(|prompt| excerpt(&prompt.text, 200)).collect();
+    let asked = excerpt(&openings.join(" "), QUERY_LENGTH);
+    let ending = &turns[turns.ceil_char_boundary(turns.len().saturating_sub(QUERY_LENGTH))..];
     let mut lines = Vec::new();
-    for text in [&excerpt(&asked.collect::<Vec<_>>().join(" "), 1500), ending] {
-        for hit in
-            search_quietly(memory, &scope, &request, &Query::of_words(text).meaning(text))?.claims
-        {
-            let (claim, object) = (&hit.claim, excerpt(&hit.claim.object, 240));
-            let line = format!(
-                "{}: {} ({}): {object}",
-                claim.id.short(),
-                excerpt(&claim.subject, 80),
-                claim.predicate
-            );
-            lines.extend((!claim.global && !lines.contains(&line)).then_some(line));
+    for text in [asked.as_str(), ending] {
+        let query = Query::of_words(text).meaning(text);
+        for hit in search_quietly(memory, &scope, &request, &query)?.claims {
+            let claim = &hit.claim;
+            let subject = excerpt(&claim.subject, 80);
+            let object = excerpt(&claim.object, 240);
+            let line = format!("{}: {subject} ({}): {object}", claim.id.short(), claim.predicate);
+            if !claim.global && !lines.contains(&line) {
+                lines.push(line);
+            }
         }
     }
     Ok(lines)
 }
 
 fn missed(memory: &Memory, conversation: &Conversation) -> Result<Vec<String>> {
-    let own = feedback::misses(memory)?
-        .into_iter()
-        .filter(|it| it.session_id == conversation.report.session_id);
-    Ok(own
-        .take(MOST_LINES)
-        .map(|it| excerpt(&format!("{}; it then read {}", it.query, it.files.join(", ")), 300))
-        .collect())
+    let misses = feedback::misses(memory)?;
+    let own = misses.iter().filter(|miss| miss.session_id == conversation.report.session_id);
+    let mut lines = Vec::new();
+    for miss in own.take(MOST_LINES) {
+        let line = format!("{}; it then read {}", miss.query, miss.files.join(", "));
+        lines.push(excerpt(&line, 300));
+    }
+    Ok(lines)
 }
 
 fn repeated(memory: &Memory, store: &Store, conversation: &Conversation) -> Result<Vec<String>> {
     let mut analyzer = Analyzer::new();
+    // Each instruction of a session, with its terms.
     let mut rules_of = |session| -> Result<Vec<(String, BTreeSet<String>)>> {
         let prompts = store.prompts(session)?;
-        let sentences =
-            prompts.iter().flat_map(|it| it.text.lines().flat_map(|line| line.split(". ")));
-        let is_rule = |it: &&str| {
-            (15..200).contains(&it.len())
-                && RULE_WORDS.iter().any(|word| it.to_lowercase().contains(word))
-        };
-        Ok(sentences
-            .filter(is_rule)
-            .take(100)
-            .map(|it| (it.trim().to_owned(), analyzer.query_terms(it).into_iter().collect()))
-            .collect())
+        let lines = prompts.iter().flat_map(|prompt| prompt.text.lines());
+        let sentences = lines.flat_map(|line| line.split(". "));
+        let mut rules = Vec::new();
+        for rule in sentences.filter(|sentence| is_rule(sentence)).take(RULES_PER_SESSION) {
+            let terms = analyzer.query_terms(rule).into_iter().collect();
+            rules.push((rule.trim().to_owned(), terms));
+        }
+        Ok(rules)
     };
     let own = rules_of(conversation.row)?;
     let mut repeats = vec![0; own.len()];
-    let others = store.led_by_a_user(&ledger::sessions_of(memory, store)?)?;
-    for (row, _) in others
-        .iter()
-        .filter(|(row, _)| *row != conversation.row && !own.is_empty())
-        .take(COMPARED_SESSIONS)
-    {
+    let sessions = store.led_by_a_user(&ledger::sessions_of(memory, store)?)?;
+    if own.is_empty() {
+        return Ok(Vec::new());
+    }
+    let others = sessions.iter().filter(|(row, _)| *row != conversation.row);
+    for (row, _) in others.take(COMPARED_SESSIONS) {
         let theirs = rules_of(*row)?;
         for ((_, terms), repeats) in own.iter().zip(&mut repeats) {
             *repeats +=
                 usize::from(theirs.iter().any(|(_, other)| overlap(terms, other) >= ALIKE_NOTES));
         }
     }
-    let found = own.iter().zip(repeats).filter(|(_, repeats)| *repeats > 0);
-    let lines: BTreeSet<_> = found
-        .map(|((rule, _), it)| format!("{rule} (also in {})", count(it, "other session")))
-        .collect();
+    let mut lines = BTreeSet::new();
+    for ((rule, _), sessions) in own.iter().zip(repeats) {
+        if sessions > 0 {
+            lines.insert(format!("{rule} (also in {})", count(sessions, "other session")));
+        }
+    }
     Ok(lines.into_iter().take(MOST_LINES).collect())
+}
+
+fn is_rule(sentence: &str) -> bool {
+    if !RULE_BYTES.contains(&sentence.len()) {
+        return false;
+    }
+    let lowercase = sentence.to_lowercase();
+    RULE_WORDS.iter().any(|word| lowercase.contains(word))
 }
 
 /// Those that are in this checkout, the edited ones first.
 fn files(memory: &Memory, conversation: &Conversation) -> Vec<String> {
-    let (checker, mut found) = (memory.checker(), Vec::new());
+    let checker = memory.checker();
     let folder = Path::new(conversation.report.cwd.as_deref().unwrap_or_default());
-    let all = conversation.said.iter().filter(|it| it.kind == Kind::Call);
+    let all = conversation.said.iter().filter(|message| message.kind == Kind::Call);
     let (edits, others): (Vec<_>, Vec<_>) = all.partition(|call| calls::is_edit(call));
     let edited = edits.into_iter().flat_map(calls::paths_named);
-    for spelled in edited.chain(others.into_iter().flat_map(calls::paths_read)) {
+    let read = others.into_iter().flat_map(calls::paths_read);
+    let mut found = Vec::new();
+    for spelled in edited.chain(read) {
         // The session may have run in a subfolder, another worktree or an earlier clone.
         let whole = folder.join(spelled).to_string_lossy().into_owned();
         let mut tails = whole.match_indices('/').map(|(at, _)| &whole[at + 1..]);
-        let path = tails.find(|tail| checker.code().listed(tail).is_some()).map(str::to_owned);
-        found.extend(path.filter(|path| !found.contains(path) && found.len() < MOST_FILES));
+        let Some(path) = tails.find(|tail| checker.code().listed(tail).is_some()) else { continue };
+        let path = path.to_owned();
+        if !found.contains(&path) && found.len() < MOST_FILES {
+            found.push(path);
+        }
     }
     found
 }

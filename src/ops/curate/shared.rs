@@ -34,32 +34,36 @@ pub fn offers(global: &Memory) -> Result<Vec<Offer>> {
     projects.extend(project_of(&global.current_dir).map(|top| top.to_string_lossy().into_owned()));
     let mut analyzer = Analyzer::new();
     let mut terms = |it: &Claim| terms_of(&mut analyzer, it);
-    let (mut notes, mut origins) = (Vec::new(), BTreeMap::new());
+    let mut notes = Vec::new();
+    let mut origins = BTreeMap::new();
     for project in &projects {
         let Some(memory) = open_project(project, global.now)? else { continue };
         let view = memory.view(&Scope::default())?;
-        if view.base.is_some() {
-            let origin = memory.git.config("remote.origin.url");
-            origins.insert(project, origin.unwrap_or_else(|| project.clone()));
-            let accepted = notes::notes(&view, &Catalog::open(&view)?, MOST_NOTES, |_, it| {
-                it.state.is_accepted()
-            })?;
-            notes.extend(accepted.into_iter().map(|it| (project, terms(&it.claim), it.claim)));
+        if view.base.is_none() {
+            continue;
+        }
+        let origin = memory.git.config("remote.origin.url");
+        origins.insert(project, origin.unwrap_or_else(|| project.clone()));
+        let catalog = Catalog::open(&view)?;
+        let accepted =
+            notes::notes(&view, &catalog, MOST_NOTES, |_, note| note.state.is_accepted())?;
+        for note in accepted {
+            notes.push((project, terms(&note.claim), note.claim));
         }
     }
     // What the person has taken out of the global store is not offered again.
     let mut known = Vec::new();
     for key in global.view(&Scope::default())?.scan()? {
-        known.extend(key?.standings.iter().map(|it| terms(&it.claim)));
+        known.extend(key?.standings.iter().map(|note| terms(&note.claim)));
     }
     let (mut offers, is_alike) =
         (Vec::new(), |one: &_, other: &_| overlap(one, other) >= ALIKE_NOTES);
     for (_, own, claim) in &notes {
-        let holders: BTreeSet<&String> =
-            notes.iter().filter(|it| is_alike(own, &it.1)).map(|it| it.0).collect();
+        let twins = notes.iter().filter(|(_, theirs, _)| is_alike(own, theirs));
+        let holders: BTreeSet<&String> = twins.map(|(project, _, _)| *project).collect();
         // Clones of one repository share every note, and count as one project.
         let memories: BTreeSet<_> = holders.iter().map(|project| &origins[project]).collect();
-        if memories.len() >= LEAST_PROJECTS && !known.iter().any(|it| is_alike(own, it)) {
+        if memories.len() >= LEAST_PROJECTS && !known.iter().any(|old| is_alike(own, old)) {
             let Claim { subject, predicate, object } = claim.as_ref().clone();
             offers.push(Offer {
                 subject,

@@ -1,5 +1,7 @@
 //! The jobs that tend the store: cues for notes that have none, and one note for several.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 use serde_json::json;
 
@@ -13,12 +15,15 @@ use crate::ops::notes::advice::near_duplicates;
 use crate::ops::notes::merge::{apply_alike, is_mergeable};
 use crate::ops::notes::{self, edit};
 use crate::search::index::Catalog;
+use crate::store::View;
 use crate::support::text::excerpt;
 
 pub const CUES: &str = "job:cues:";
 pub const MERGE: &str = "job:merge:";
 
 const CUES_PER_JOB: usize = 15;
+/// How many characters of a note are shown to whoever writes its cue.
+const SHOWN_FOR_CUE: usize = 600;
 /// Each takes a search.
 const COMPARED_NOTES: usize = 1000;
 
@@ -43,28 +48,33 @@ struct Merged {
 }
 
 pub fn job(curator: &Memory) -> Result<Option<Job>> {
-    let (view, asked) = (curator.view(&Scope::default())?, Ledger::read(curator)?.asked);
-    let (catalog, text) = (Catalog::open(&view)?, json!({"type": "string"}));
-    let is_open = |kind: &str, id: String| !asked.contains(&format!("{kind}{id}"));
-    let listed = |kind: &str, task: &str, notes: &[Claim], length: usize| {
-        let ids: Vec<String> = notes.iter().map(|note| note.id().short()).collect();
-        let line = |(id, note): (&String, &Claim)| {
-            format!("- {id}: {}: {}", excerpt(&note.subject, 100), excerpt(&note.object, length))
-        };
-        let lines: Vec<String> = ids.iter().zip(notes).map(line).collect();
-        (format!("{kind}{}", ids.join(",")), format!("{task}\n\n{}", lines.join("\n")))
-    };
+    let view = curator.view(&Scope::default())?;
+    let asked = Ledger::read(curator)?.asked;
+    let catalog = Catalog::open(&view)?;
     // A merged note needs only one cue, so merging goes first.
+    if let Some(job) = merge_job(curator, &view, &catalog, &asked)? {
+        return Ok(Some(job));
+    }
+    cues_job(&view, &catalog, &asked)
+}
+
+/// The job for the first note that has twins.
+fn merge_job(
+    curator: &Memory,
+    view: &View<'_>,
+    catalog: &Catalog,
+    asked: &BTreeSet<String>,
+) -> Result<Option<Job>> {
     let checker = curator.checker();
     let may_merge = |key: &Key, note: &Standing| {
-        is_open(MERGE, note.id.short())
+        !asked.contains(&question(MERGE, &note.id.short()))
             && require_short(&note.claim.object).is_ok()
             && is_mergeable(key, note, &checker)
     };
-    for note in notes::notes(&view, &catalog, COMPARED_NOTES, may_merge)? {
+    for note in notes::notes(view, catalog, COMPARED_NOTES, may_merge)? {
         let own_key = view.key(note.claim.key())?;
         let mut cluster = vec![note.claim.as_ref().clone()];
-        for alike in near_duplicates(&view, &catalog, &note.claim)? {
+        for alike in near_duplicates(view, catalog, &note.claim)? {
             let key = view.key(KeyId::of(&alike.subject, &alike.predicate))?;
             if let Some(twin) = key.standing(alike.id)
                 && may_merge(&key, twin)
@@ -74,46 +84,72 @@ pub fn job(curator: &Memory) -> Result<Option<Job>> {
             }
         }
         if cluster.len() > 1 {
-            let (id, task) = listed(MERGE, MERGE_TASK, &cluster, usize::MAX);
-            return Ok(Some(Job::new(id, &task, "merged", json!({"object": text, "when": text}))));
+            let task = format!("{MERGE_TASK}\n\n{}", listed(&cluster, usize::MAX));
+            let fields = json!({"object": {"type": "string"}, "when": {"type": "string"}});
+            return Ok(Some(Job::new(job_id(MERGE, &cluster), &task, "merged", fields)));
         }
     }
-    let bare = notes::notes(&view, &catalog, CUES_PER_JOB, |key, it| {
-        key.word_on_cue(it).is_none() && is_open(CUES, it.id.short())
-    })?;
+    Ok(None)
+}
+
+fn cues_job(view: &View<'_>, catalog: &Catalog, asked: &BTreeSet<String>) -> Result<Option<Job>> {
+    let needs_cue = |key: &Key, note: &Standing| {
+        key.word_on_cue(note).is_none() && !asked.contains(&question(CUES, &note.id.short()))
+    };
+    let bare = notes::notes(view, catalog, CUES_PER_JOB, needs_cue)?;
+    if bare.is_empty() {
+        return Ok(None);
+    }
     let bare: Vec<Claim> = bare.iter().map(|note| note.claim.as_ref().clone()).collect();
-    let (id, task) = listed(CUES, CUES_TASK, &bare, 600);
-    Ok((!bare.is_empty()).then(|| Job::new(id, &task, "cues", json!({"id": text, "when": text}))))
+    let task = format!("{CUES_TASK}\n\n{}", listed(&bare, SHOWN_FOR_CUE));
+    let fields = json!({"id": {"type": "string"}, "when": {"type": "string"}});
+    Ok(Some(Job::new(job_id(CUES, &bare), &task, "cues", fields)))
+}
+
+/// How the ledger notes that a job of this kind has dealt with a note.
+fn question(kind: &str, short_id: &str) -> String {
+    format!("{kind}{short_id}")
+}
+
+fn job_id(kind: &str, notes: &[Claim]) -> String {
+    let ids: Vec<String> = notes.iter().map(|note| note.id().short()).collect();
+    format!("{kind}{}", ids.join(","))
+}
+
+/// A line for each note, with up to `length` characters of its text.
+fn listed(notes: &[Claim], length: usize) -> String {
+    let line = |note: &Claim| {
+        let subject = excerpt(&note.subject, 100);
+        format!("- {}: {subject}: {}", note.id().short(), excerpt(&note.object, length))
+    };
+    let lines: Vec<String> = notes.iter().map(line).collect();
+    lines.join("\n")
 }
 
 pub fn apply(curator: &Memory, job: &str, answer: &str, outcome: &mut Outcome) -> Result<()> {
-    let kind = [CUES, MERGE]
-        .into_iter()
-        .find(|kind| job.starts_with(kind))
-        .ok_or_else(|| jobs::unknown(job))?;
+    let Some(kind) = [CUES, MERGE].into_iter().find(|kind| job.starts_with(kind)) else {
+        return Err(jobs::unknown(job));
+    };
     let ids: Vec<&str> = job[kind.len()..].split(',').collect();
     let asked = Ledger::read(curator)?.asked;
-    if ids.iter().any(|id| asked.contains(&format!("{kind}{id}"))) {
+    if ids.iter().any(|id| asked.contains(&question(kind, id))) {
         return Err(Error::input("this job has been answered").with_hint("nothing is left to do"));
     }
     curator.find_claims(&Scope::default(), &ids)?;
-    let mut settled: Vec<String> = ids.iter().map(|id| format!("{kind}{id}")).collect();
+    let mut settled: Vec<String> = ids.iter().map(|id| question(kind, id)).collect();
     if kind == CUES {
         for entry in answer::entries(answer, "cues")? {
             let name = excerpt(entry["id"].as_str().unwrap_or("a cue"), 64);
-            outcome.take(
-                curator,
-                name,
-                answer::fields(&entry).and_then(|cue| set_cue(curator, &ids, cue)),
-            )?;
+            let cued = answer::fields(&entry).and_then(|cue| set_cue(curator, &ids, cue));
+            outcome.take(curator, name, cued)?;
         }
     } else if let Some(entry) = answer::entries(answer, "merged")?.first() {
         let merged = answer::fields(entry).and_then(|merged| merge(curator, &ids, merged));
-        // Until a person approves, the new note stands beside the twins that it came from.
-        settled.extend(
-            merged.iter().flat_map(|it| &it.claims).map(|it| format!("{MERGE}{}", it.id.short())),
-        );
-        settled.extend(ids.iter().filter(|_| merged.is_ok()).map(|id| format!("{CUES}{id}")));
+        if let Ok(change) = &merged {
+            // Until a person approves, the new note stands beside the twins that it came from.
+            settled.extend(change.claims.iter().map(|claim| question(MERGE, &claim.id.short())));
+            settled.extend(ids.iter().map(|id| question(CUES, id)));
+        }
         outcome.take(curator, "the merged note".into(), merged)?;
     }
     Ledger::update(curator, |ledger| ledger.asked.extend(settled))

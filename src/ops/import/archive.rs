@@ -1,12 +1,13 @@
 //! Memory with all its history, out to JSON Lines and back.
 
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::Path;
 
 use super::disk::read_text;
 use super::formats::archive::{self, Entry, Person, Record};
 use super::rebuild::rebuild;
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::git::{Commit, Git, Oid, Signature};
 use crate::memory::exchange::admit;
 use crate::memory::exchange::incoming::{self, Listing};
@@ -34,23 +35,26 @@ pub struct Archive {
 }
 
 pub fn export_archive(memory: &Memory, scope: &Scope) -> Result<Archive> {
-    let mut tips = Vec::from_iter(memory.view(scope)?.base.map(|base| (MemoryRef::Main, base.id)));
+    let mut tips = Vec::new();
+    if let Some(base) = memory.view(scope)?.base {
+        tips.push((MemoryRef::Main, base.id));
+    }
     for refname in memory.agent_refs(scope)? {
         let MemoryRef::Agent(name) = &refname else { continue };
         let alone = Scope { as_of: scope.as_of.clone(), ..Scope::of_agent(Some(name)) };
-        tips.extend(memory.view(&alone)?.layers.first().map(|tip| (refname.clone(), tip.id)));
+        if let Some(tip) = memory.view(&alone)?.layers.first() {
+            tips.push((refname.clone(), tip.id));
+        }
     }
-    let history = memory.git.history(&tips.iter().map(|(_, tip)| *tip).collect::<Vec<_>>())?;
+    let tip_ids: Vec<Oid> = tips.iter().map(|(_, tip)| *tip).collect();
+    let history = memory.git.history(&tip_ids)?;
     let mut records = Vec::new();
     for commit in history.iter().rev() {
         add_commit(&memory.git, commit, &mut records)?;
     }
-    records.extend(
-        tips.iter().map(|(refname, tip)| Record::Ref {
-            name: refname.ref_name(),
-            commit: tip.to_string(),
-        }),
-    );
+    for (refname, tip) in &tips {
+        records.push(Record::Ref { name: refname.ref_name(), commit: tip.to_string() });
+    }
     let refs = tips.iter().map(|(refname, _)| refname.ref_name()).collect();
     Ok(Archive { commits: history.len(), refs, text: archive::render(&records) })
 }
@@ -93,13 +97,13 @@ pub fn archived_tips(memory: &Memory) -> Result<Vec<Oid>> {
 }
 
 fn note_archived_tips(memory: &Memory, tips: impl Iterator<Item = Oid>) -> Result<()> {
-    let all: std::collections::BTreeSet<Oid> =
-        archived_tips(memory)?.into_iter().chain(tips).collect();
+    let all: BTreeSet<Oid> = archived_tips(memory)?.into_iter().chain(tips).collect();
+    let listing: String = all.iter().map(|tip| format!("{tip}\n")).collect();
     let path = memory.git.state_dir().join(ARCHIVED_TIPS);
     memory
         .git
         .sharing()
-        .replace(&path, all.iter().map(|tip| format!("{tip}\n")).collect::<String>().as_bytes())
+        .replace(&path, listing.as_bytes())
         .doing(|| format!("write {}", path.display()))
 }
 
@@ -114,13 +118,7 @@ pub fn import_archive(memory: &Memory, path: &Path) -> Result<Merge> {
     let mut arrivals = Vec::new();
     for (line, tip) in rebuilt.tips {
         let (commit, suspects) = admit::admit_with_suspects(memory, tip, &name, Secrets::Refused)
-            .map_err(|error| match error.kind() {
-            crate::ErrorKind::Damaged => error.with_steps(
-                "nothing was imported; run {} or {} where it came from, and export again",
-                [Step::Run("doctor --fix".into()), Step::Run("purge ID".into())],
-            ),
-            _ => error,
-        })?;
+            .map_err(with_way_past_damage)?;
         arrivals.push((line, commit, suspects));
     }
     let mut merge = Merge::default();
@@ -128,10 +126,9 @@ pub fn import_archive(memory: &Memory, path: &Path) -> Result<Merge> {
     merge.change.notices = scrub::obey_tombstones(memory, &mut commits)?;
     for (line, clean, suspects) in arrivals {
         merge.change.notices.extend(suspects.purge_warning().map(Notice::Remark));
-        let is_merged = line
-            .tip(&memory.git)?
-            .map_or(Ok(false), |ours| memory.git.is_ancestor(clean.id, ours.id))?;
-        if is_merged {
+        if let Some(ours) = line.tip(&memory.git)?
+            && memory.git.is_ancestor(clean.id, ours.id)?
+        {
             continue;
         }
         if !incoming::fast_forward(memory, &line, &clean, Listing::ChangedClaims, &mut merge)? {
@@ -140,9 +137,20 @@ pub fn import_archive(memory: &Memory, path: &Path) -> Result<Merge> {
             merge.change.add_commit(Some(clean.id));
         }
     }
-    let unsigned = rebuilt.lost_signatures;
-    merge.change.notices.extend((unsigned > 0).then_some(Notice::SignaturesLost(unsigned)));
+    if rebuilt.lost_signatures > 0 {
+        merge.change.notices.push(Notice::SignaturesLost(rebuilt.lost_signatures));
+    }
     Ok(merge)
+}
+
+fn with_way_past_damage(error: Error) -> Error {
+    if error.kind() != ErrorKind::Damaged {
+        return error;
+    }
+    error.with_steps(
+        "nothing was imported; run {} or {} where it came from, and export again",
+        [Step::Run("doctor --fix".into()), Step::Run("purge ID".into())],
+    )
 }
 
 fn add_commit(git: &Git, commit: &Commit, records: &mut Vec<Record>) -> Result<()> {
@@ -165,13 +173,8 @@ fn add_commit(git: &Git, commit: &Commit, records: &mut Vec<Record>) -> Result<(
         message: commit.message.clone(),
         signature: git.commit_signature(commit.id)?,
     })));
-    add_entries(
-        git,
-        parents.first().map_or(git.empty_tree(), |first| first.tree),
-        commit.tree,
-        &[],
-        records,
-    )
+    let old_tree = parents.first().map_or(git.empty_tree(), |first| first.tree);
+    add_entries(git, old_tree, commit.tree, &[], records)
 }
 
 fn add_entries(
@@ -184,14 +187,9 @@ fn add_entries(
     let mut add = |Difference { path, leaf, .. }: Difference<'_>| {
         let path = [prefix, path].concat();
         if leaf.mode.is_tree() {
-            return add_entries(
-                git,
-                git.empty_tree(),
-                leaf.id,
-                &[&path[..], b"/"].concat(),
-                records,
-            )
-            .map(|()| true);
+            let folder = [&path[..], b"/"].concat();
+            add_entries(git, git.empty_tree(), leaf.id, &folder, records)?;
+            return Ok(true);
         }
         let content = if leaf.mode.is_commit() {
             leaf.id.to_string().into_bytes()
@@ -202,5 +200,6 @@ fn add_entries(
         records.push(Record::Entry(Entry { path: path.into(), mode, content: content.into() }));
         Ok(true)
     };
-    tree::gained(git, old, new, &mut add).map(drop)
+    tree::gained(git, old, new, &mut add)?;
+    Ok(())
 }

@@ -30,41 +30,52 @@ pub fn read(path: &Path) -> Result<Reading> {
     };
     let rows = rows().map_err(|cause| {
         let cause = cause.to_string();
-        Error::input(format!(
-            "cannot read {}: {}",
-            path.display(),
-            cause.split(" in \n").next().unwrap_or_default()
-        ))
-        .with_hint(format!("name the {USUAL_PATH} of 529-studio/lore"))
+        // SQLite's message goes on to quote the whole query.
+        let cause = cause.split(" in \n").next().unwrap_or_default();
+        Error::input(format!("cannot read {}: {cause}", path.display()))
+            .with_hint(format!("name the {USUAL_PATH} of 529-studio/lore"))
     })?;
     let retracted = rows.iter().filter(|note| note.is_none()).count();
-    let notice =
-        (retracted > 0).then(|| format!("passed over {}", count(retracted, "retracted claim")));
-    Ok(Reading { notes: rows.into_iter().flatten().collect(), notices: Vec::from_iter(notice) })
+    let mut notices = Vec::new();
+    if retracted > 0 {
+        notices.push(format!("passed over {}", count(retracted, "retracted claim")));
+    }
+    Ok(Reading { notes: rows.into_iter().flatten().collect(), notices })
 }
 
 /// `None` for a retracted claim.
 fn note(row: &Row) -> rusqlite::Result<Option<Note>> {
-    let (object, author): (String, String) = (row.get(2)?, row.get(3)?);
-    let agent = author.strip_prefix("agent:").map(|it| it.split_once('/').unwrap_or((it, it)));
+    let object: String = row.get(2)?;
+    let author: String = row.get(3)?;
     let cited: Option<String> = row.get(7)?;
+    let title = row.get(0)?;
+    let category = row.get(1)?;
+    let is_active_on_main: bool = row.get(6)?;
+    let written: String = row.get(4)?;
+    let is_retracted: bool = row.get(5)?;
+    if is_retracted {
+        return Ok(None);
+    }
     // It stores a hash of the whole file and no lines, so only the path can be checked here.
-    let paths = cited.iter().flat_map(|it| it.lines()).filter_map(|it| it.split('#').next());
-    let note = Note {
+    let citations = cited.as_deref().unwrap_or_default().lines();
+    let paths = citations.filter_map(|citation| citation.split('#').next());
+    Ok(Some(Note {
         file: "lore.db".into(),
-        title: row.get(0)?,
-        category: row.get(1)?,
+        title,
+        category,
         body: serde_json::from_str(&object).unwrap_or(object),
-        status: if row.get(6)? { Status::Current } else { Status::Unproven },
-        credit: Credit {
-            author: agent.is_none().then(|| author.clone()),
-            agent: agent.map(|(name, _)| name.to_owned()),
-            session: agent.map(|(_, session)| session.to_owned()),
-            time: dates::to_stored(&row.get::<_, String>(4)?).ok(),
-            ..Credit::default()
-        },
+        status: if is_active_on_main { Status::Current } else { Status::Unproven },
+        credit: Credit { time: dates::to_stored(&written).ok(), ..credit_of(&author) },
         evidence: paths.map(|path| Anchor { path: path.into(), ..Anchor::default() }).collect(),
         ..Note::default()
+    }))
+}
+
+/// An author is a person's name, `agent:NAME` or `agent:NAME/SESSION`.
+fn credit_of(author: &str) -> Credit {
+    let Some(agent) = author.strip_prefix("agent:") else {
+        return Credit { author: Some(author.to_owned()), ..Credit::default() };
     };
-    Ok((!row.get::<_, bool>(5)?).then_some(note))
+    let (name, session) = agent.split_once('/').unwrap_or((agent, agent));
+    Credit { agent: Some(name.to_owned()), session: Some(session.to_owned()), ..Credit::default() }
 }

@@ -36,14 +36,9 @@ pub fn existing(path: &Path) -> Result<PathBuf> {
 }
 
 pub fn relative(root: &Path, path: &Path) -> Option<String> {
-    Some(
-        path.strip_prefix(root)
-            .ok()?
-            .iter()
-            .map(|name| name.to_string_lossy())
-            .collect::<Vec<_>>()
-            .join("/"),
-    )
+    let inside = path.strip_prefix(root).ok()?;
+    let names: Vec<_> = inside.iter().map(|name| name.to_string_lossy()).collect();
+    Some(names.join("/"))
 }
 
 pub fn read_below(
@@ -51,13 +46,21 @@ pub fn read_below(
     is_wanted: &dyn Fn(&str) -> bool,
     notices: &mut Vec<String>,
 ) -> Result<Files> {
-    let (mut names, mut directories) = (Vec::new(), vec![root.to_owned()]);
+    let mut names = Vec::new();
+    let mut directories = vec![root.to_owned()];
     while let Some(directory) = directories.pop() {
         let listing = || fs::read_dir(&directory)?.collect::<std::io::Result<Vec<_>>>();
         for entry in listing().doing(|| format!("read {}", directory.display()))? {
-            match entry.file_type().doing(|| format!("read {}", entry.path().display()))?.is_dir() {
-                true => directories.extend((entry.file_name() != ".git").then(|| entry.path())),
-                false => names.extend(relative(root, &entry.path()).filter(|name| is_wanted(name))),
+            let path = entry.path();
+            let kind = entry.file_type().doing(|| format!("read {}", path.display()))?;
+            if kind.is_dir() {
+                if entry.file_name() != ".git" {
+                    directories.push(path);
+                }
+            } else if let Some(name) = relative(root, &path)
+                && is_wanted(&name)
+            {
+                names.push(name);
             }
         }
     }
@@ -70,15 +73,17 @@ pub fn read_files(root: &Path, names: Vec<String>, notices: &mut Vec<String>) ->
     let mut files = Files::new();
     for name in names {
         let path = root.join(&name);
-        let text = match path.is_symlink() {
-            true => Err(Error::input("it is a symbolic link")),
-            false if name.ends_with(".json") || name.ends_with(".jsonl") => {
-                read_text(&path, FILE_SIZE_LIMIT)
-            }
-            false => read_text(&path, PROSE_SIZE_LIMIT),
+        let text = if path.is_symlink() {
+            Err(Error::input("it is a symbolic link"))
+        } else if name.ends_with(".json") || name.ends_with(".jsonl") {
+            read_text(&path, FILE_SIZE_LIMIT)
+        } else {
+            read_text(&path, PROSE_SIZE_LIMIT)
         };
         match text {
-            Ok(text) => drop(files.insert(name, text)),
+            Ok(text) => {
+                files.insert(name, text);
+            }
             Err(error) => notices.push(format!("skipped {name}: {error}")),
         }
     }

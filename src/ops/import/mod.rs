@@ -12,4 +12,4 @@ mod sources;
 
 pub use archive::{archived_tips, export_archive, import_archive, write_archive};
 pub use pages::export_pages;
-pub use sources::{Source, import_from};
+pub use sources::{ForeignStore, import_from};

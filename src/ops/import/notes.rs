@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::disk::top;
 use super::formats::{Credit, Note, Reading, Remark, Status};
 use crate::code::anchors::{Checker, Code, paths, scope};
 use crate::error::{Error, Result};
@@ -73,19 +74,13 @@ fn check_note<'a>(
                 .push(Notice::Skipped(format!("{}: left out a citation", note.place()), error)),
         }
     }
-    let top = memory.git.work_tree().unwrap_or(&memory.current_dir);
-    let areas = note.scope.iter().filter_map(|glob| scope::parse(code, top, glob).ok()?);
-    let scope: Vec<_> = areas.collect();
+    let scope: Vec<_> =
+        note.scope.iter().filter_map(|glob| scope::parse(code, top(memory), glob).ok()?).collect();
     if !scope.is_empty() {
         evidence.extend(checker.prose_anchors(&claim));
     } else if !note.scope.is_empty() {
-        let notice = Notice::Remark(format!(
-            "{}: its globs match no file, so its notes have no scope",
-            note.file
-        ));
-        let is_said = |it: &Notice| matches!((it, &notice), (Notice::Remark(old), Notice::Remark(new)) if old == new);
-        let is_news = !notices.iter().any(is_said);
-        notices.extend(is_news.then_some(notice));
+        let text = format!("{}: its globs match no file, so its notes have no scope", note.file);
+        remark_once(notices, text);
     }
     let origin = format!("imported from {source}: {}", note.file);
     let reason = format!("imported from {source}: {}", note.place());
@@ -111,22 +106,32 @@ fn check_note<'a>(
                 .push(Notice::Skipped(format!("{}: left out a comment", note.place()), error)),
         }
     }
-    let ending = match &note.status {
-        // The other tool ended it, which bars nobody from learning it again.
-        Status::Ended(kind, word) => {
-            let reason = Some(format!("{word} in {source}: {}", note.file));
-            let mut ending = stamp.saying(match kind {
-                Kind::Superseded => Superseded { reason, ..Superseded::default() }.into(),
-                _ => Body::from(Retracted { reason, ..Retracted::default() }),
-            });
-            if stamp.is_by_person() {
-                ending.writer.by = Some(Actor::Tool);
-            }
-            Some(ending)
-        }
-        _ => None,
-    };
+    let ending = ending_of(note, source, stamp);
     Ok(Checked { note, claim, origin, observed, remarks, ending })
+}
+
+fn remark_once(notices: &mut Vec<Notice>, text: String) {
+    let is_said =
+        notices.iter().any(|notice| matches!(notice, Notice::Remark(old) if *old == text));
+    if !is_said {
+        notices.push(Notice::Remark(text));
+    }
+}
+
+/// The event for a note that the other tool has ended.
+fn ending_of(note: &Note, source: &str, stamp: &Stamp) -> Option<Event> {
+    let Status::Ended(kind, word) = &note.status else { return None };
+    let reason = Some(format!("{word} in {source}: {}", note.file));
+    let body: Body = match kind {
+        Kind::Superseded => Superseded { reason, ..Superseded::default() }.into(),
+        _ => Retracted { reason, ..Retracted::default() }.into(),
+    };
+    let mut ending = stamp.saying(body);
+    // A tool's ending bars nobody from learning the note again.
+    if stamp.is_by_person() {
+        ending.writer.by = Some(Actor::Tool);
+    }
+    Some(ending)
 }
 
 fn check_anchor(
@@ -144,19 +149,18 @@ fn check_anchor(
             excerpt(&anchor.path, 80)
         )));
     }
-    let top = memory.git.work_tree().unwrap_or(&memory.current_dir);
+    let top = top(memory);
     let path = paths::to_stored(top, top, &anchor.path)?;
     if top.join(&path).is_dir()
-        || memory.git.work_tree().is_some() && memory.git.is_ignored(&path)?
+        || (memory.git.work_tree().is_some() && memory.git.is_ignored(&path)?)
     {
         return Err(Error::input(format!(
             "{} is a directory, or ignored by git",
             excerpt(&anchor.path, 80)
         )));
     }
-    [&path, &anchor.path]
-        .into_iter()
-        .try_for_each(|name| code.refuse_credential_file(name, &path))?;
+    code.refuse_credential_file(&path, &path)?;
+    code.refuse_credential_file(&anchor.path, &path)?;
     Ok(Anchor { path, ..anchor.clone() })
 }
 
@@ -179,12 +183,11 @@ fn credited(stamp: &Stamp, credit: &Credit, text: &str) -> Result<(Stamp, Option
         };
         return Ok((stamp.clone(), checked_text(Field::REASON, Some(&text))?));
     }
+    // Without an author, `blame` would credit the import's commit.
+    let author = if author.is_none() && agent.is_none() { session } else { author };
     let writer = Byline {
         by: stamp.writer.by,
-        // Without an author, `blame` would credit the import's commit.
-        author: label(author)
-            .or(label(session).filter(|_| agent.is_none()))
-            .or(stamp.writer.author.clone()),
+        author: label(author).or(stamp.writer.author.clone()),
         agent: label(agent),
         session: label(session),
         time: time.clone(),
@@ -221,19 +224,14 @@ fn store(
     let current = held.iter().zip(notes).filter(|(_, note)| note.ending.is_none());
     let mut taken: HashSet<KeyId> =
         current.filter_map(|(claim, _)| Some(claim.as_ref()?.key())).collect();
-    let (mut notices, mut known) = (Vec::new(), 0);
+    let mut notices = Vec::new();
+    let mut known = 0;
     for (note, held) in notes.iter().zip(held) {
         let held = if held.is_some() { held } else { note.find(transaction)? };
         let claim = match held {
             Some(claim) if transaction.key(claim.key())?.is_live(claim.id()) => {
                 known += 1;
-                // A rule may be stored without the scope that its file gives it.
-                let key = transaction.key(claim.key())?;
-                let lacks_scope =
-                    key.standing(claim.id()).is_some_and(|own| key.scope(own).is_none());
-                if lacks_scope && !note.observed.body.scope.is_empty() {
-                    transaction.record(&claim, note.observed.clone())?;
-                }
+                note.add_missing_scope(transaction, &claim)?;
                 claim
             }
             Some(_) if note.ending.is_some() => {
@@ -244,33 +242,13 @@ fn store(
                 notices.push(Notice::StaysRemoved(note.note.place()));
                 continue;
             }
-            None => {
-                let claim = note.with_free_title(transaction, &mut taken)?;
-                if note.ending.is_some() {
-                    transaction.record(&claim, note.observed.clone())?;
-                } else {
-                    let observation =
-                        Observation { claim: claim.clone().into(), event: note.observed.clone() };
-                    place(transaction, &observation, checker)?;
-                }
-                claim
-            }
+            None => note.add_as_new(transaction, &mut taken, checker)?,
         };
-        let key = transaction.key(claim.key())?;
-        for remark in note.remarks.iter().filter(|remark| !has_said(&key, &claim, remark)) {
-            transaction.record(&claim, remark.clone())?;
-        }
-        let Some(ending) = &note.ending else { continue };
-        for live in key
-            .live()
-            .filter(|live| note.is_source_of(&key, live) && !has_said(&key, &live.claim, ending))
-        {
-            if let Some(event) = placed(&key, live, ending) {
-                transaction.record(&live.claim, event)?;
-            }
-        }
+        note.add_remarks_and_ending(transaction, &claim)?;
     }
-    notices.extend((known > 0).then_some(Notice::AlreadyHeld(known, "note")));
+    if known > 0 {
+        notices.push(Notice::AlreadyHeld(known, "note"));
+    }
     Ok(notices)
 }
 
@@ -291,18 +269,71 @@ fn has_said(key: &Key, claim: &Claim, new: &Event) -> bool {
     let is_credited = new.is_by_person() && new.writer.session.is_some();
     let id = Some(claim.id());
     key.events().any(|(_, old)| {
-        (old.claim, old.kind(), old.reason()) == (id, new.kind(), new.reason())
-            && (!is_credited
-                || (&old.writer.session, &old.writer.time)
-                    == (&new.writer.session, &new.writer.time))
+        let says_the_same =
+            old.claim == id && old.kind() == new.kind() && old.reason() == new.reason();
+        let is_same_writer =
+            old.writer.session == new.writer.session && old.writer.time == new.writer.time;
+        says_the_same && (!is_credited || is_same_writer)
     })
 }
 
 impl Checked<'_> {
+    /// Stores a note that memory has never held, and gives it under the title that it got.
+    fn add_as_new(
+        &self,
+        transaction: &mut Transaction<'_>,
+        taken: &mut HashSet<KeyId>,
+        checker: &Checker<'_>,
+    ) -> Result<Claim> {
+        let claim = self.with_free_title(transaction, taken)?;
+        let event = self.observed.clone();
+        if self.ending.is_some() {
+            transaction.record(&claim, event)?;
+        } else {
+            place(transaction, &Observation { claim: claim.clone().into(), event }, checker)?;
+        }
+        Ok(claim)
+    }
+
+    /// A rule may be stored without the scope that its file gives it.
+    fn add_missing_scope(&self, transaction: &mut Transaction<'_>, claim: &Claim) -> Result<()> {
+        let key = transaction.key(claim.key())?;
+        let lacks_scope = key.standing(claim.id()).is_some_and(|own| key.scope(own).is_none());
+        if lacks_scope && !self.observed.body.scope.is_empty() {
+            transaction.record(claim, self.observed.clone())?;
+        }
+        Ok(())
+    }
+
+    /// Leaves out what an earlier import has brought.
+    fn add_remarks_and_ending(
+        &self,
+        transaction: &mut Transaction<'_>,
+        claim: &Claim,
+    ) -> Result<()> {
+        let key = transaction.key(claim.key())?;
+        for remark in &self.remarks {
+            if !has_said(&key, claim, remark) {
+                transaction.record(claim, remark.clone())?;
+            }
+        }
+        let Some(ending) = &self.ending else { return Ok(()) };
+        for live in key.live() {
+            if self.is_source_of(&key, live)
+                && !has_said(&key, &live.claim, ending)
+                && let Some(event) = placed(&key, live, ending)
+            {
+                transaction.record(&live.claim, event)?;
+            }
+        }
+        Ok(())
+    }
+
     /// The note under its own title, then under titles that tell it from others of that name.
     fn titled(&self, attempt: usize) -> Result<Claim> {
         let Claim { subject, predicate, object } = &self.claim;
-        let (title, file) = (excerpt(subject, 160), excerpt(&self.note.file, 80));
+        let title = excerpt(subject, 160);
+        let file = excerpt(&self.note.file, 80);
         match attempt {
             0 => Ok(self.claim.clone()),
             1 => Claim::new(&format!("{title} ({file})"), predicate, object),
@@ -335,10 +366,12 @@ impl Checked<'_> {
         loop {
             let claim = self.titled(attempt)?;
             let key = transaction.key(claim.key())?;
-            if transaction.cardinality(&claim.predicate)? == Cardinality::Many
-                || key.live().all(|live| self.is_source_of(&key, live))
-                    && (self.ending.is_some() || taken.insert(claim.key()))
-            {
+            if transaction.cardinality(&claim.predicate)? == Cardinality::Many {
+                return Ok(claim);
+            }
+            let has_no_namesake = key.live().all(|live| self.is_source_of(&key, live));
+            // A note that has ended takes the title from no other.
+            if has_no_namesake && (self.ending.is_some() || taken.insert(claim.key())) {
                 return Ok(claim);
             }
             attempt += 1;

@@ -1,7 +1,7 @@
 //! Memory as a folder of Markdown pages, one for each subject, for reading in Obsidian.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -43,8 +43,8 @@ pub fn export_pages(
     let names = page_names(subjects.keys());
     let mut changed = Vec::new();
     for (subject, claims) in &subjects {
-        let (path, text) =
-            (folder.join(format!("{}.md", names[subject.as_str()])), page(subject, claims, &names));
+        let path = folder.join(format!("{}.md", names[subject.as_str()]));
+        let text = page(subject, claims, &names);
         match files::read_if_present(&path).on("read", &path)? {
             Some(old) if old == text.as_bytes() => {}
             Some(old) if !is_unedited(&old) && on_loss == OnLoss::Refuse => {
@@ -54,38 +54,48 @@ pub fn export_pages(
             _ => changed.push((path, text)),
         }
     }
-    let current: HashSet<&str> = names.values().map(String::as_str).collect();
-    let is_outdated = |path: &std::path::PathBuf| {
-        let name = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".md"));
-        name.is_some_and(|it| !current.contains(it))
-            && std::fs::read(path).is_ok_and(|it| is_unedited(&it))
-    };
-    // A folder that cannot be listed fails below, when it is written to.
-    let present = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
-    let outdated: Vec<_> = present.filter(is_outdated).collect();
+    let outdated = outdated_pages(folder, &names);
     if !memory.dry_run {
         std::fs::create_dir_all(folder).on("create", folder)?;
-        outdated.iter().try_for_each(|path| std::fs::remove_file(path).on("remove", path))?;
-        changed.iter().try_for_each(|(path, text)| files::save(path, text).on("write", path))?;
+        for path in &outdated {
+            std::fs::remove_file(path).on("remove", path)?;
+        }
+        for (path, text) in &changed {
+            files::save(path, text).on("write", path)?;
+        }
     }
     Ok(Pages { pages: names.len(), written: changed.len(), removed: outdated.len() })
+}
+
+/// The pages of subjects that are gone, unless somebody has edited them.
+fn outdated_pages(folder: &Path, names: &BTreeMap<&str, String>) -> Vec<PathBuf> {
+    // A folder that cannot be listed fails later, when it is written to.
+    let Ok(listing) = std::fs::read_dir(folder) else { return Vec::new() };
+    let current: HashSet<&str> = names.values().map(String::as_str).collect();
+    let is_outdated = |path: &PathBuf| {
+        let name = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".md"));
+        name.is_some_and(|name| !current.contains(name))
+            && std::fs::read(path).is_ok_and(|page| is_unedited(&page))
+    };
+    listing.flatten().map(|entry| entry.path()).filter(is_outdated).collect()
 }
 
 /// Distinct even where case is not.
 fn page_names<'a>(subjects: impl Iterator<Item = &'a String>) -> BTreeMap<&'a str, String> {
     let mut taken = HashSet::new();
-    let name = |subject: &'a String| {
+    let mut names = BTreeMap::new();
+    for subject in subjects {
         let plain = one_line(subject).replace(|c| FORBIDDEN.contains(c), "-");
         let plain = plain[..plain.floor_char_boundary(NAME_BYTES)].trim_matches(['.', ' ']);
-        let name = match !plain.is_empty() && taken.insert(plain.to_lowercase()) {
-            true => plain.to_owned(),
-            false => format!("{plain} {}", &blake3::hash(subject.as_bytes()).to_hex()[..8])
-                .trim()
-                .to_owned(),
+        let name = if !plain.is_empty() && taken.insert(plain.to_lowercase()) {
+            plain.to_owned()
+        } else {
+            let hash = blake3::hash(subject.as_bytes()).to_hex();
+            format!("{plain} {}", &hash[..8]).trim().to_owned()
         };
-        (subject.as_str(), name)
-    };
-    subjects.map(name).collect()
+        names.insert(subject.as_str(), name);
+    }
+    names
 }
 
 fn page(subject: &str, claims: &[ClaimReport], names: &BTreeMap<&str, String>) -> String {
@@ -94,15 +104,24 @@ fn page(subject: &str, claims: &[ClaimReport], names: &BTreeMap<&str, String>) -
     for group in claims.chunk_by(|one, next| one.predicate == next.predicate) {
         rest += &format!("\n## {}\n", one_line(&group[0].predicate));
         for claim in group {
-            let mut marks = vec![claim.id.short(), claim.tier.to_string()];
-            marks.extend((claim.state != State::Active).then(|| claim.state.to_string()));
-            marks.extend((claim.freshness == Freshness::Stale).then(|| "**stale**".into()));
-            marks.extend(claim.evidence.iter().map(|it| format!("`{}`", one_line(&it.path))));
-            marks.dedup();
-            rest += &format!("\n{}\n\n> {}\n", relinked(&claim.object, names), marks.join(" · "));
+            rest += &format!("\n{}\n\n> {}\n", relinked(&claim.object, names), marks_of(claim));
         }
     }
     format!("{OPENING}{}\n{rest}", digest(&rest))
+}
+
+/// The line below a claim's text.
+fn marks_of(claim: &ClaimReport) -> String {
+    let mut marks = vec![claim.id.short(), claim.tier.to_string()];
+    if claim.state != State::Active {
+        marks.push(claim.state.to_string());
+    }
+    if claim.freshness == Freshness::Stale {
+        marks.push("**stale**".into());
+    }
+    marks.extend(claim.evidence.iter().map(|cited| format!("`{}`", one_line(&cited.path))));
+    marks.dedup();
+    marks.join(" · ")
 }
 
 /// A link leads to its page even if the page's name had to differ from the subject.
@@ -110,10 +129,11 @@ fn relinked(text: &str, names: &BTreeMap<&str, String>) -> String {
     let mut relinked = text.to_owned();
     for link in links_in(text).iter().rev() {
         let readings = link.readings();
-        let known = readings.iter().find_map(|it| names.get_key_value(it));
-        let Some((subject, name)) = known.filter(|(subject, name)| *subject != name) else {
+        let known = readings.iter().find_map(|reading| names.get_key_value(reading));
+        let Some((subject, name)) = known else { continue };
+        if *subject == name {
             continue;
-        };
+        }
         let tail = &readings[0][subject.len()..];
         let label = if tail.contains('|') {
             String::new()

@@ -13,6 +13,7 @@ use crate::store::refs::{self, MemoryRef};
 use crate::store::tree::Leaf;
 
 const DEPTH_LIMIT: usize = 64;
+const SECONDS_PER_DAY: u32 = 86_400;
 const BASE_TRAILER: &str = "Lore-Base: ";
 
 pub struct Rebuilt {
@@ -37,6 +38,7 @@ struct Builder<'a> {
     /// The trees that later commits start from, and how many of those are still to come.
     trees: HashMap<&'a str, Rc<Directory>>,
     children: HashMap<&'a str, usize>,
+    tips: BTreeMap<MemoryRef, Oid>,
     lost_signatures: usize,
 }
 
@@ -55,23 +57,24 @@ pub fn rebuild<'a>(git: &'a Git, records: &'a [(usize, Record)]) -> Result<Rebui
         ids: HashMap::new(),
         trees: HashMap::new(),
         children,
+        tips: BTreeMap::new(),
         lost_signatures: 0,
     };
-    let mut tips = BTreeMap::new();
-    for group in records.chunk_by(|(_, one), (_, next)| {
-        matches!((one, next), (Record::Commit(_) | Record::Entry(_), Record::Entry(_)))
-    }) {
+    // A commit's entries follow it.
+    let groups = records.chunk_by(|(_, one), (_, next)| {
+        matches!(one, Record::Commit(_) | Record::Entry(_)) && matches!(next, Record::Entry(_))
+    });
+    for group in groups {
         let (number, record) = &group[0];
         let done = match record {
             Record::Commit(commit) => builder.add_commit(commit, &group[1..]),
-            Record::Ref { name, commit } => line_named(name)
-                .and_then(|line| builder.id(commit).map(|tip| tips.extend([(line, tip)]))),
+            Record::Ref { name, commit } => builder.add_ref(name, commit),
             _ => Err(broken("this record is out of place")),
         };
         done.map_err(|error| error.at(format_args!("line {number}")))?;
     }
     git.writer()?.store(builder.pack)?;
-    Ok(Rebuilt { tips, lost_signatures: builder.lost_signatures })
+    Ok(Rebuilt { tips: builder.tips, lost_signatures: builder.lost_signatures })
 }
 
 impl<'a> Builder<'a> {
@@ -80,6 +83,13 @@ impl<'a> Builder<'a> {
             .get(archived)
             .copied()
             .ok_or_else(|| broken("it names a commit that no earlier line holds"))
+    }
+
+    fn add_ref(&mut self, name: &str, commit: &str) -> Result<()> {
+        let line = line_named(name)?;
+        let tip = self.id(commit)?;
+        self.tips.insert(line, tip);
+        Ok(())
     }
 
     fn add_commit(&mut self, commit: &'a Commit, entries: &[(usize, Record)]) -> Result<()> {
@@ -97,17 +107,19 @@ impl<'a> Builder<'a> {
         }
         // Line by line, since a message may list one note that only 0.1.0 refuses and one that only
         // today's rules do.
-        commit
-            .message
-            .lines()
-            .try_for_each(|line| secrets::refuse_arriving("the commit's message", line))?;
+        for line in commit.message.lines() {
+            secrets::refuse_arriving("the commit's message", line)?;
+        }
         let message: String =
             commit.message.split_inclusive('\n').map(|line| self.with_new_base(line)).collect();
-        let (author, committer) = (&signature(&commit.author)?, &signature(&commit.committer)?);
+        let author = &signature(&commit.author)?;
+        let committer = &signature(&commit.committer)?;
         let old_id = Oid::from_hex(commit.id.as_bytes()).ok();
         let new = NewCommit { tree, parents: &parents, author, committer, message: &message };
         let id = self.pack.add_copied_commit(&new, old_id.zip(commit.signature.as_deref()))?;
-        self.lost_signatures += usize::from(commit.signature.is_some() && old_id != Some(id));
+        if commit.signature.is_some() && old_id != Some(id) {
+            self.lost_signatures += 1;
+        }
         if self.ids.insert(&commit.id, id).is_some() {
             return Err(broken("an earlier line holds a commit with the same id"));
         }
@@ -125,9 +137,13 @@ impl<'a> Builder<'a> {
 
     /// The one trailer that names a commit follows that commit to its new id.
     fn with_new_base(&self, line: &str) -> String {
-        let old = line.strip_prefix(BASE_TRAILER).map(str::trim_end);
-        old.and_then(|old| Some(line.replace(old, &self.ids.get(old)?.to_string())))
-            .unwrap_or_else(|| line.to_owned())
+        let Some(old) = line.strip_prefix(BASE_TRAILER).map(str::trim_end) else {
+            return line.to_owned();
+        };
+        match self.ids.get(old) {
+            Some(new) => line.replace(old, &new.to_string()),
+            None => line.to_owned(),
+        }
     }
 
     fn add_leaf(&mut self, entry: &Entry) -> Result<Leaf> {
@@ -158,11 +174,16 @@ fn line_named(name: &str) -> Result<MemoryRef> {
 }
 
 fn signature(Person { name, email, time, offset }: &Person) -> Result<Signature> {
-    let is_sound = ![name, email].iter().any(|text| text.contains(['<', '>', '\n', '\0']))
-        && offset.unsigned_abs() < 86_400;
-    let time = time.parse().ok().filter(|time: &jiff::Timestamp| is_sound && time.as_second() >= 0);
-    time.map(|time| Signature { name: name.clone(), email: email.clone(), time, offset: *offset })
-        .ok_or_else(|| broken("the commit has a name, address or time that git cannot store"))
+    let is_storable = |text: &str| !text.contains(['<', '>', '\n', '\0']);
+    if is_storable(name)
+        && is_storable(email)
+        && offset.unsigned_abs() < SECONDS_PER_DAY
+        && let Ok(time) = time.parse::<jiff::Timestamp>()
+        && time.as_second() >= 0
+    {
+        return Ok(Signature { name: name.clone(), email: email.clone(), time, offset: *offset });
+    }
+    Err(broken("the commit has a name, address or time that git cannot store"))
 }
 
 fn names(path: &[u8]) -> Result<Vec<&[u8]>> {
@@ -200,5 +221,7 @@ fn write(directory: &mut Rc<Directory>, pack: &mut Pack) -> Result<Oid> {
     for (name, child) in &mut directory.directories {
         entries.push(entry(name, Leaf { mode: EntryKind::Tree.into(), id: write(child, pack)? }));
     }
-    Ok(*directory.written.insert(pack.add_tree(entries)?))
+    let id = pack.add_tree(entries)?;
+    directory.written = Some(id);
+    Ok(id)
 }

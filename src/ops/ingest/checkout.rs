@@ -28,17 +28,22 @@ pub struct Checkout<'a> {
 
 /// The default branch, if this checkout is that branch and is not behind it.
 pub fn current_default(git: &Git) -> Result<Option<DefaultBranch>> {
-    let (Some(head), Some(branch)) = (git.try_head()?, default_branch(git)) else {
-        return Ok(None);
+    let Some(head) = git.try_head()? else { return Ok(None) };
+    let Some(branch) = default_branch(git) else { return Ok(None) };
+    let is_on_it = match git.current_branch() {
+        Some(current) => current == branch.name,
+        None => head == branch.tip,
     };
-    let is_on_it =
-        git.current_branch().map_or(head == branch.tip, |current| current == branch.name);
-    Ok((is_on_it && git.is_ancestor(branch.tip, head)?).then_some(branch))
+    if is_on_it && git.is_ancestor(branch.tip, head)? {
+        return Ok(Some(branch));
+    }
+    Ok(None)
 }
 
 impl<'a> Checkout<'a> {
     pub fn new(view: &View<'a>) -> Result<Self> {
-        let (git, head) = (view.git, view.git.try_head()?);
+        let git = view.git;
+        let head = git.try_head()?;
         let mut default = None;
         if let Some(branch) = current_default(git)? {
             let settings = derive::committed_settings(git)?;
@@ -64,18 +69,21 @@ impl<'a> Checkout<'a> {
         let last = key.events().rev().find(|(_, event)| {
             event.is_by_tool() && (key.cardinality == Cardinality::One || event.claim == Some(id))
         });
-        match last.filter(|(_, event)| event.kind() == Kind::Retracted || event.claim != Some(id)) {
-            Some((event, _)) => {
-                let origin = self.origin(claim, event)?;
-                Ok(!self.has_code_of(origin.as_ref())?)
-            }
-            None => Ok(false),
+        let Some((event_id, event)) = last else { return Ok(false) };
+        let is_settled_otherwise = event.kind() == Kind::Retracted || event.claim != Some(id);
+        if !is_settled_otherwise {
+            return Ok(false);
         }
+        let origin = self.origin(claim, event_id)?;
+        Ok(!self.has_code_of(origin.as_ref())?)
     }
 
     /// Whether the default branch once had a derived claim, and its committed code now lacks it.
     pub fn has_dropped(&mut self, key: &Key, standing: &Standing) -> Result<bool> {
-        let Some(head) = self.head.filter(|_| self.default.is_some()) else { return Ok(false) };
+        let Some(head) = self.head else { return Ok(false) };
+        if self.default.is_none() {
+            return Ok(false);
+        }
         for id in &standing.supports {
             let origin = self.origin(&standing.claim, *id)?;
             for anchor in key.event(id).evidence() {
@@ -100,24 +108,22 @@ impl<'a> Checkout<'a> {
         origin: Option<&Commit>,
         path: &str,
     ) -> Result<bool> {
-        let (Some(head), Some((default, _)), Some(origin)) = (self.head, &self.default, origin)
-        else {
-            return Ok(false);
-        };
+        let Some(head) = self.head else { return Ok(false) };
+        let Some((default, _)) = &self.default else { return Ok(false) };
+        let Some(origin) = origin else { return Ok(false) };
         let since = self.git.known_commit(origin.trailer(CODE_TRAILER));
         // An old version says nothing about a claim that a branch has brought back since.
         let is_revived = key
             .events()
             .any(|(_, event)| event.kind() == Kind::Retracted && event.claim == Some(standing.id));
-        if origin.trailer(BRANCH_TRAILER).is_none_or(|branch| branch == default)
-            || since.is_none() && is_revived
-        {
+        let is_from_branch = origin.trailer(BRANCH_TRAILER).is_some_and(|branch| branch != default);
+        if !is_from_branch || (since.is_none() && is_revived) {
             return Ok(false);
         }
         let range = (path.to_owned(), since);
         if !self.versions.contains_key(&range) {
-            self.versions
-                .insert(range.clone(), self.git.commits_touching(path, head, since, VERSIONS)?);
+            let commits = self.git.commits_touching(path, head, since, VERSIONS)?;
+            self.versions.insert(range.clone(), commits);
         }
         for commit in self.versions[&range].clone() {
             if self.yield_at(commit, path)?.has(&standing.claim) {
@@ -135,9 +141,8 @@ impl<'a> Checkout<'a> {
         let Some(hex) = origin.and_then(|commit| commit.trailer(CODE_TRAILER)) else {
             return Ok(true);
         };
-        let (Some(code), Some(head)) = (self.git.known_commit(Some(hex)), self.head) else {
-            return Ok(false);
-        };
+        let Some(code) = self.git.known_commit(Some(hex)) else { return Ok(false) };
+        let Some(head) = self.head else { return Ok(false) };
         if !self.contains.contains_key(&code) {
             self.contains.insert(code, self.git.is_ancestor(code, head)?);
         }
@@ -146,11 +151,11 @@ impl<'a> Checkout<'a> {
 
     fn yield_at(&mut self, commit: Oid, path: &str) -> Result<&Yield> {
         let place = (commit, path.to_owned());
-        if let Some((_, patterns)) =
-            self.default.as_ref().filter(|_| !self.yields.contains_key(&place))
+        if let Some((_, patterns)) = &self.default
+            && !self.yields.contains_key(&place)
         {
-            let result =
-                derive::committed(self.git, self.git.commit(commit)?.tree, path, patterns)?;
+            let tree = self.git.commit(commit)?.tree;
+            let result = derive::committed(self.git, tree, path, patterns)?;
             self.yields.insert(place.clone(), result);
         }
         Ok(self.yields.entry(place).or_default())

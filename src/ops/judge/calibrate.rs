@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::case::{self, CASES_PER_JOB, Case, Verdict, judge_id};
+use super::case::{self, CASES_PER_JOB, Case, JudgeVerdict, judge_id};
 use crate::code::anchors::Freshness;
 use crate::code::anchors::drift::tokens;
 use crate::error::{Error, Result};
@@ -18,6 +18,8 @@ use crate::store::View;
 
 const JOBS: usize = 5;
 const CASES: usize = JOBS * CASES_PER_JOB;
+/// Each true claim gives two cases: itself, and its mutation.
+const PAIRS: usize = CASES / 2;
 const LEAST_RIGHT: usize = CASES * 9 / 10;
 /// How many claims are looked at, to draw the cases from.
 const SAMPLE: usize = 600;
@@ -33,72 +35,94 @@ pub struct Calibration {
 
 pub fn calibrate(memory: &Memory, command: &str, progress: &dyn Fn(&str)) -> Result<Calibration> {
     let _turn = jobs::take_turn(memory)?;
-    let (batches, mut result) =
-        (batches(memory)?, Calibration { cases: CASES, ..Calibration::default() });
+    let batches = batches(memory)?;
+    let mut result = Calibration { cases: CASES, ..Calibration::default() };
     model::require_runs(memory, JOBS)?;
     for (batch, number) in batches.into_iter().zip(1..) {
         progress(&format!("part {number} of {JOBS}"));
-        let (cases, truths): (Vec<Case>, Vec<Verdict>) = batch.into_iter().unzip();
+        let (cases, truths): (Vec<Case>, Vec<JudgeVerdict>) = batch.into_iter().unzip();
         let answer = model::ask(memory, command, &case::job(String::new(), &cases).prompt)?;
         let entries = answer::entries(&answer, "verdicts")?;
         for ((case, truth), number) in cases.iter().zip(truths).zip(1..) {
-            let verdict =
-                case.ruling(number, &entries).map_or(Verdict::CannotTell, |it| it.verdict);
+            let verdict = case
+                .ruling(number, &entries)
+                .map_or(JudgeVerdict::CannotTell, |ruling| ruling.verdict);
             result.right += usize::from(verdict == truth);
-            result.false_confirmed += usize::from((verdict, truth) == (Verdict::Yes, Verdict::No));
-            result.undecided += usize::from(verdict == Verdict::CannotTell);
+            result.false_confirmed +=
+                usize::from(verdict == JudgeVerdict::Yes && truth == JudgeVerdict::No);
+            result.undecided += usize::from(verdict == JudgeVerdict::CannotTell);
         }
     }
     result.passed = result.right >= LEAST_RIGHT && result.false_confirmed == 0;
-    let judge =
-        Judge { is_calibrated: result.passed, verdicts: CASES, undecided: result.undecided };
-    // A judge that has passed starts with a clean record.
-    let judge = if result.passed { Judge { verdicts: 0, undecided: 0, ..judge } } else { judge };
-    Ledger::update(memory, |ledger| ledger.judges.extend([(judge_id(command), judge)]))?;
+    let judge = if result.passed {
+        // A judge that has passed starts with a clean record.
+        Judge { is_calibrated: true, verdicts: 0, undecided: 0 }
+    } else {
+        Judge { is_calibrated: false, verdicts: CASES, undecided: result.undecided }
+    };
+    Ledger::update(memory, |ledger| {
+        ledger.judges.insert(judge_id(command), judge);
+    })?;
     Ok(result)
 }
 
 /// A claim and its mutation are never in one batch, where one would give the other away.
-fn batches(memory: &Memory) -> Result<Vec<Vec<(Case, Verdict)>>> {
+fn batches(memory: &Memory) -> Result<Vec<Vec<(Case, JudgeVerdict)>>> {
     let known = true_claims(memory)?;
     let mut pairs = Vec::new();
     for (claim, code) in &known {
         let others = known.iter().filter(|(other, _)| other.predicate == claim.predicate);
-        pairs.extend(mutated(claim, code, others).map(|wrong| (claim, wrong, code)));
-        if pairs.len() == CASES / 2 {
-            let mut batches: Vec<Vec<_>> = (0..JOBS).map(|_| Vec::new()).collect();
-            for (at, (claim, wrong, code)) in pairs.into_iter().enumerate() {
-                batches[at % JOBS].push((Case::Holds(claim.clone(), code.clone()), Verdict::Yes));
-                batches[(at + 1) % JOBS].push((Case::Holds(wrong, code.clone()), Verdict::No));
-            }
-            batches.iter_mut().for_each(|batch| fastrand::shuffle(batch));
-            return Ok(batches);
+        if let Some(wrong) = mutated(claim, code, others) {
+            pairs.push((claim, wrong, code));
+        }
+        if pairs.len() == PAIRS {
+            break;
         }
     }
-    Err(Error::input(format!(
-        "calibration needs {} fresh claims that their code bears out, and there are {}",
-        CASES / 2,
-        pairs.len()
-    ))
-    .with_steps("add some with {}", [Step::Run("ingest".into())]))
+    if pairs.len() < PAIRS {
+        let cause = format!(
+            "calibration needs {PAIRS} fresh claims that their code bears out, and there are {}",
+            pairs.len()
+        );
+        return Err(
+            Error::input(cause).with_steps("add some with {}", [Step::Run("ingest".into())])
+        );
+    }
+    let mut batches: Vec<Vec<_>> = (0..JOBS).map(|_| Vec::new()).collect();
+    for (at, (claim, wrong, code)) in pairs.into_iter().enumerate() {
+        batches[at % JOBS].push((Case::Holds(claim.clone(), code.clone()), JudgeVerdict::Yes));
+        batches[(at + 1) % JOBS].push((Case::Holds(wrong, code.clone()), JudgeVerdict::No));
+    }
+    for batch in &mut batches {
+        fastrand::shuffle(batch);
+    }
+    Ok(batches)
 }
 
 /// Fresh, accepted claims with their code. The predicates take turns, so that no one kind fills the test.
 fn true_claims(memory: &Memory) -> Result<Vec<(Claim, String)>> {
-    let (view, checker) = (View::of_main(&memory.git)?, memory.checker());
+    let view = View::of_main(&memory.git)?;
+    let checker = memory.checker();
     let catalog = Catalog::open(&view)?;
     let mut keys = Vec::from_iter(catalog.keys(Tag::Perishable)?);
     fastrand::shuffle(&mut keys);
-    let (mut found, mut turns) = (Vec::new(), BTreeMap::<String, usize>::new());
+    let mut found = Vec::new();
+    let mut turns = BTreeMap::<String, usize>::new();
     for id in keys.into_iter().take(SAMPLE) {
         let key = view.key(id)?;
-        for standing in key.live().filter(|it| it.state.is_accepted() && !key.is_unreviewed(it)) {
+        for standing in key.live() {
+            if !standing.state.is_accepted() || key.is_unreviewed(standing) {
+                continue;
+            }
             let report = ClaimReport::new(&key, standing, &checker);
-            let case = (report.freshness == Freshness::Fresh)
-                .then(|| Case::holds(&report, checker.code()));
-            if let Some(Case::Holds(claim, code)) = case.flatten()
-                && (is_prose(&claim) && key.is_written(standing) || is_shown(&claim, &code))
-            {
+            if report.freshness != Freshness::Fresh {
+                continue;
+            }
+            let Some(Case::Holds(claim, code)) = Case::holds(&report, checker.code()) else {
+                continue;
+            };
+            let is_note = is_prose(&claim) && key.is_written(standing);
+            if is_note || is_shown(&claim, &code) {
                 let turn = turns.entry(claim.predicate.clone()).or_default();
                 *turn += 1;
                 found.push((*turn, (claim, code)));
@@ -112,7 +136,8 @@ fn true_claims(memory: &Memory) -> Result<Vec<(Claim, String)>> {
 /// A route's prefix or a job's name may stand far from its line, and then no judge could tell.
 fn is_shown(claim: &Claim, code: &str) -> bool {
     let name = claim.subject.split_once(':').map_or(claim.subject.as_str(), |(_, name)| name);
-    let (text, code) = (format!("{name} {}", claim.object).to_lowercase(), code.to_lowercase());
+    let text = format!("{name} {}", claim.object).to_lowercase();
+    let code = code.to_lowercase();
     text.split(|c: char| !c.is_alphanumeric()).all(|word| code.contains(word))
 }
 
@@ -124,35 +149,56 @@ fn mutated<'a>(
 ) -> Option<Claim> {
     // The first line names the file, which many claims repeat.
     let (heading, lines) = code.split_once('\n')?;
-    let (in_code, in_heading) = (tokens(lines), tokens(heading));
-    let is_name = |word: &str| {
-        word.len() > 2
-            && word.starts_with(char::is_alphabetic)
-            && (!is_prose(claim)
-                || word.contains('_')
-                || word.chars().skip(1).any(char::is_uppercase))
-    };
-    let names = others.flat_map(|(other, code)| {
-        tokens(&other.object)
-            .into_iter()
-            .chain(tokens(&other.subject))
-            .filter(|it| code.contains(it))
-    });
-    let mut names: Vec<&str> = names
-        .filter(|it| is_name(it) && !code.to_lowercase().contains(&it.to_lowercase()))
-        .collect();
+    let in_code = tokens(lines);
+    let in_heading = tokens(heading);
+    let mut names = foreign_names(claim, code, others);
     fastrand::shuffle(&mut names);
-    let substitute = |word: &str| match word.starts_with(|c: char| c.is_ascii_digit()) {
-        true => (2..10).map(|digit| format!("{digit}{word}")).find(|it| !code.contains(it)),
-        false => names.first().filter(|_| is_name(word)).map(|name| (*name).to_owned()),
+    let substitute = |word: &str| {
+        if word.starts_with(|c: char| c.is_ascii_digit()) {
+            (2..10).map(|digit| format!("{digit}{word}")).find(|number| !code.contains(number))
+        } else if is_name(word, claim) {
+            names.first().map(|name| (*name).to_owned())
+        } else {
+            None
+        }
     };
     let changed = |text: &str| {
-        let mut shared = tokens(text)
-            .into_iter()
-            .rev()
-            .filter(|it| in_code.contains(it) && !in_heading.contains(it));
+        let last_first = tokens(text).into_iter().rev();
+        let mut shared =
+            last_first.filter(|word| in_code.contains(word) && !in_heading.contains(word));
         shared.find_map(|word| Some(text.replace(word, &substitute(word)?)))
     };
-    let in_subject = || Some(Claim { subject: changed(&claim.subject)?, ..claim.clone() });
-    changed(&claim.object).map(|object| Claim { object, ..claim.clone() }).or_else(in_subject)
+    if let Some(object) = changed(&claim.object) {
+        return Some(Claim { object, ..claim.clone() });
+    }
+    let subject = changed(&claim.subject)?;
+    Some(Claim { subject, ..claim.clone() })
+}
+
+/// The names that other claims share with their own code, and that this claim's code lacks.
+fn foreign_names<'a>(
+    claim: &Claim,
+    code: &str,
+    others: impl Iterator<Item = &'a (Claim, String)>,
+) -> Vec<&'a str> {
+    let code = code.to_lowercase();
+    let mut names = Vec::new();
+    for (other, other_code) in others {
+        for word in tokens(&other.object).into_iter().chain(tokens(&other.subject)) {
+            if other_code.contains(word)
+                && is_name(word, claim)
+                && !code.contains(&word.to_lowercase())
+            {
+                names.push(word);
+            }
+        }
+    }
+    names
+}
+
+/// In prose, only its spelling tells a name from a plain word.
+fn is_name(word: &str, claim: &Claim) -> bool {
+    word.len() > 2
+        && word.starts_with(char::is_alphabetic)
+        && (!is_prose(claim) || word.contains('_') || word.chars().skip(1).any(char::is_uppercase))
 }

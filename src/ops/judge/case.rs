@@ -27,7 +27,7 @@ pub enum Case {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Verdict {
+pub enum JudgeVerdict {
     Yes,
     No,
     #[serde(rename = "cannot tell", alias = "cannot_tell")]
@@ -36,7 +36,7 @@ pub enum Verdict {
 
 #[derive(Deserialize)]
 pub struct Ruling {
-    pub verdict: Verdict,
+    pub verdict: JudgeVerdict,
     #[serde(default)]
     pub quote: String,
 }
@@ -45,17 +45,17 @@ impl Case {
     /// `None` if there is no code to show, or too much of the note to show it whole.
     pub fn holds(claim: &ClaimReport, code: &Code<'_>) -> Option<Self> {
         let ClaimReport { subject, predicate, object, .. } = claim.clone();
-        let shown: Vec<String> =
-            claim.evidence.iter().filter_map(|it| lines_now(it, code)).collect();
-        let shown = secrets::redact(&shown.join("\n")).0.into_owned();
-        let cut = shown.floor_char_boundary(CODE_BYTES);
-        let shown = format!(
-            "{}{}",
-            &shown[..cut],
-            if cut < shown.len() { "\n[The rest is cut.]" } else { "" }
-        );
-        (cut > 0 && object.chars().count() <= NOTE_CHARACTERS)
-            .then_some(Self::Holds(Claim { subject, predicate, object }, shown))
+        let excerpts: Vec<String> =
+            claim.evidence.iter().filter_map(|cited| lines_now(cited, code)).collect();
+        let mut shown = secrets::redact(&excerpts.join("\n")).0.into_owned();
+        if shown.is_empty() || object.chars().count() > NOTE_CHARACTERS {
+            return None;
+        }
+        if shown.len() > CODE_BYTES {
+            shown.truncate(shown.floor_char_boundary(CODE_BYTES));
+            shown.push_str("\n[The rest is cut.]");
+        }
+        Some(Self::Holds(Claim { subject, predicate, object }, shown))
     }
 
     pub fn claims(&self) -> Vec<&Claim> {
@@ -66,30 +66,31 @@ impl Case {
     }
 
     pub fn name(&self) -> String {
-        self.claims().iter().map(|claim| claim.id().short()).collect::<Vec<_>>().join("+")
+        let ids: Vec<String> = self.claims().iter().map(|claim| claim.id().short()).collect();
+        ids.join("+")
     }
 
     pub fn text(&self) -> String {
-        let note = |it: &&Claim| {
-            format!(
-                "Note: {} ({}): {}",
-                it.subject,
-                it.predicate,
-                excerpt(&it.object, NOTE_CHARACTERS)
-            )
-        };
-        let notes = self.claims().iter().map(note).collect::<Vec<_>>().join("\n");
-        if let Self::Holds(_, code) = self { format!("{notes}\n{code}") } else { notes }
+        let mut parts = Vec::new();
+        for Claim { subject, predicate, object } in self.claims() {
+            let object = excerpt(object, NOTE_CHARACTERS);
+            parts.push(format!("Note: {subject} ({predicate}): {object}"));
+        }
+        if let Self::Holds(_, code) = self {
+            parts.push(code.clone());
+        }
+        parts.join("\n")
     }
 
     /// The ruling on the case with this number, which counts from 1.
     pub fn ruling(&self, number: usize, entries: &[Value]) -> Result<Ruling> {
-        let is_its = |entry: &&Value| {
-            entry["case"] == number
-                || entry["case"].as_str().is_some_and(|it| it.parse() == Ok(number))
+        let has_number = |entry: &&Value| {
+            let case = &entry["case"];
+            *case == number || case.as_str().is_some_and(|digits| digits.parse() == Ok(number))
         };
-        let entry =
-            entries.iter().find(is_its).ok_or_else(|| Error::input("the answer leaves it out"))?;
+        let Some(entry) = entries.iter().find(has_number) else {
+            return Err(Error::input("the answer leaves it out"));
+        };
         let ruling: Ruling = answer::fields(entry)?;
         let (source, place) = match self {
             Self::Holds(_, code) => (code.clone(), "code"),
@@ -98,7 +99,7 @@ impl Case {
         let is_whole_line = source
             .lines()
             .any(|line| !line.trim().is_empty() && line.trim() == ruling.quote.trim());
-        if ruling.verdict == Verdict::CannotTell
+        if ruling.verdict == JudgeVerdict::CannotTell
             || is_whole_line
             || answer::is_quoted(&ruling.quote, &source)
         {
@@ -114,7 +115,7 @@ pub fn job(id: String, cases: &[Case]) -> Job {
         .zip(1..)
         .map(|(case, number)| format!("\n## Case {number}\n\n{}\n", case.text()))
         .collect();
-    let verdict = json!({"enum": [Verdict::Yes, Verdict::No, Verdict::CannotTell]});
+    let verdict = json!({"enum": [JudgeVerdict::Yes, JudgeVerdict::No, JudgeVerdict::CannotTell]});
     let fields =
         json!({"case": {"type": "integer"}, "verdict": verdict, "quote": {"type": "string"}});
     Job::new(id, &format!("{PROMPT}{listed}"), "verdicts", fields)
@@ -122,11 +123,13 @@ pub fn job(id: String, cases: &[Case]) -> Job {
 
 fn lines_now(cited: &Located, code: &Code<'_>) -> Option<String> {
     code.refuse_credential_file(&cited.path, &cited.path).ok()?;
-    let (file, successor) =
-        (code.file(&cited.path)?, || Successor::of(cited, code).map(|it| (it.start, it.end)));
+    let file = code.file(&cited.path)?;
     let (start, end) = match cited.start.zip(cited.end) {
         Some(lines) if cited.holds && cited.kind != AnchorKind::Name => lines,
-        _ => successor()?,
+        _ => {
+            let successor = Successor::of(cited, code)?;
+            (successor.start, successor.end)
+        }
     };
     let first = start.saturating_sub(LINES_AROUND + 1) as usize;
     let lines: Vec<&str> =

@@ -3,7 +3,9 @@
 pub mod calibrate;
 mod case;
 
-use self::case::{CASES_PER_JOB, Case, Ruling, Verdict, judge_id};
+use std::collections::BTreeSet;
+
+use self::case::{CASES_PER_JOB, Case, JudgeVerdict, Ruling, judge_id};
 use crate::code::anchors::Freshness;
 use crate::error::{Error, Result};
 use crate::memory::lookup::{Address, holds_claim};
@@ -24,6 +26,7 @@ use crate::support::text::excerpt;
 pub const PREFIX: &str = "job:judge:";
 /// A verdict's text starts so.
 const MARK: &str = "Judge: ";
+const LATEST_VERDICTS: usize = 3;
 const COMPARED_NOTES: usize = 1000;
 /// From this many verdicts on, a judge that mostly cannot tell is suspended.
 const ENOUGH_VERDICTS: usize = 10;
@@ -34,7 +37,8 @@ pub fn next_job(memory: &Memory, named: &[String]) -> Result<Option<Job>> {
 
 /// For the running agent, which has no calibration.
 pub fn answer(memory: &Memory, job: &str, answer: &str) -> Result<Outcome> {
-    let (_turn, mut outcome) = (jobs::take_turn(memory)?, Outcome::default());
+    let _turn = jobs::take_turn(memory)?;
+    let mut outcome = Outcome::default();
     let names = job.strip_prefix(PREFIX).ok_or_else(|| jobs::unknown(job))?.split(',');
     let cases = names.map(|name| case_named(memory, name)).collect::<Result<Vec<_>>>()?;
     apply(memory, None, &cases, answer, &mut outcome)?;
@@ -48,23 +52,29 @@ pub fn run(
     named: &[String],
     progress: &dyn Fn(&str),
 ) -> Result<Outcome> {
-    let (_turn, mut outcome) = (jobs::take_turn(memory)?, Outcome::default());
+    let _turn = jobs::take_turn(memory)?;
+    let mut outcome = Outcome::default();
     let mut unasked = named.chunks(CASES_PER_JOB);
     loop {
-        let part = if named.is_empty() { Some(named) } else { unasked.next() };
-        let cases = part.map_or(Ok(Vec::new()), |part| open_cases(memory, part))?;
+        let cases = if named.is_empty() {
+            open_cases(memory, &[])?
+        } else if let Some(part) = unasked.next() {
+            open_cases(memory, part)?
+        } else {
+            return Ok(outcome);
+        };
         let Some(job) = job_of(&cases) else { return Ok(outcome) };
         progress(&job.id);
         let answer = require_in_service(memory, command)
             .and_then(|()| model::ask(memory, command, &job.prompt));
-        match answer.and_then(|answer| apply(memory, Some(command), &cases, &answer, &mut outcome))
-        {
-            Ok(()) => {}
-            Err(error) if outcome.jobs.is_empty() => return Err(error),
-            Err(error) => {
-                outcome.change.notices.push(Notice::Skipped("stopped".into(), error));
-                return Ok(outcome);
+        let applied =
+            answer.and_then(|answer| apply(memory, Some(command), &cases, &answer, &mut outcome));
+        if let Err(error) = applied {
+            if outcome.jobs.is_empty() {
+                return Err(error);
             }
+            outcome.change.notices.push(Notice::Skipped("stopped".into(), error));
+            return Ok(outcome);
         }
     }
 }
@@ -72,13 +82,12 @@ pub fn run(
 /// The latest verdicts on a claim, from any ref of this clone.
 pub fn verdicts(memory: &Memory, claim: &ClaimReport) -> Result<Vec<String>> {
     let key = memory.view(&Scope::everyone())?.key(KeyId::of(&claim.subject, &claim.predicate))?;
+    let latest_first = key.events().rev();
     let own =
-        key.events().rev().filter(|(id, it)| it.claim == Some(claim.id) && key.is_in_force(id));
-    let judges = own.filter(|(_, it)| it.writer.agent.as_deref() == Some("judge"));
-    Ok(judges
-        .filter_map(|(_, it)| Some(it.reason()?.strip_prefix(MARK)?.to_owned()))
-        .take(3)
-        .collect())
+        latest_first.filter(|(id, event)| event.claim == Some(claim.id) && key.is_in_force(id));
+    let by_judges = own.filter(|(_, event)| event.writer.agent.as_deref() == Some("judge"));
+    let texts = by_judges.filter_map(|(_, event)| event.reason()?.strip_prefix(MARK));
+    Ok(texts.take(LATEST_VERDICTS).map(str::to_owned).collect())
 }
 
 fn standing_of(memory: &Memory, command: &str) -> Result<Judge> {
@@ -104,8 +113,11 @@ fn scope_of(memory: &Memory) -> Scope {
 }
 
 fn job_of(cases: &[Case]) -> Option<Job> {
+    if cases.is_empty() {
+        return None;
+    }
     let names: Vec<String> = cases.iter().map(Case::name).collect();
-    (!cases.is_empty()).then(|| case::job(format!("{PREFIX}{}", names.join(",")), cases))
+    Some(case::job(format!("{PREFIX}{}", names.join(",")), cases))
 }
 
 /// A case comes up again when its code has changed.
@@ -114,8 +126,11 @@ fn question(case: &Case) -> String {
 }
 
 fn case_named(memory: &Memory, name: &str) -> Result<Case> {
-    let (scope, checker, mut reports) = (scope_of(memory), memory.checker(), Vec::new());
-    for address in memory.find_claims(&scope, &name.splitn(2, '+').collect::<Vec<_>>())? {
+    let scope = scope_of(memory);
+    let checker = memory.checker();
+    let ids: Vec<&str> = name.splitn(2, '+').collect();
+    let mut reports = Vec::new();
+    for address in memory.find_claims(&scope, &ids)? {
         let key = memory.view(&scope)?.key(address.key)?;
         let standing = address.standing(&key)?;
         reports.push((standing.claim.as_ref().clone(), ClaimReport::new(&key, standing, &checker)));
@@ -138,42 +153,61 @@ fn open_cases(memory: &Memory, named: &[String]) -> Result<Vec<Case>> {
     if !named.is_empty() {
         return named.iter().take(CASES_PER_JOB).map(|name| case_named(memory, name)).collect();
     }
-    let (view, checker, asked) =
-        (memory.view(&scope_of(memory))?, memory.checker(), Ledger::read(memory)?.asked);
-    let (catalog, mut cases) = (Catalog::open(&view)?, Vec::<Case>::new());
-    let mut add = |case: Option<Case>| {
-        let is_new = |it: &Case| {
-            !asked.contains(&question(it)) && cases.iter().all(|old| old.name() != it.name())
-        };
-        cases.extend(case.filter(|it| cases.len() < CASES_PER_JOB && is_new(it)));
-        cases.len() == CASES_PER_JOB
-    };
-    let mut is_full = false;
+    let view = memory.view(&scope_of(memory))?;
+    let checker = memory.checker();
+    let mut docket = Docket { asked: Ledger::read(memory)?.asked, cases: Vec::new() };
+    let catalog = Catalog::open(&view)?;
     for id in catalog.keys(Tag::Perishable)? {
         let key = view.key(id)?;
-        for standing in key.live().filter(|it| key.is_written(it)) {
+        for standing in key.live().filter(|live| key.is_written(live)) {
             let claim = ClaimReport::new(&key, standing, &checker);
-            let is_open = claim.freshness == Freshness::Stale
-                || claim.state == State::Draft && claim.freshness == Freshness::Fresh;
-            is_full |= is_open && add(Case::holds(&claim, checker.code()));
+            let is_fresh_draft = claim.state == State::Draft && claim.freshness == Freshness::Fresh;
+            let is_open = claim.freshness == Freshness::Stale || is_fresh_draft;
+            if is_open && let Some(case) = Case::holds(&claim, checker.code()) {
+                docket.add(case);
+            }
         }
-        if is_full {
-            return Ok(cases);
+        if docket.is_full() {
+            return Ok(docket.cases);
         }
     }
     let notes = notes::notes(&view, &catalog, COMPARED_NOTES, |_, _| true)?;
     for note in &notes {
         for twin in near_duplicates(&view, &catalog, &note.claim)? {
-            let Some(other) = notes.iter().find(|it| it.id == twin.id) else { continue };
-            let mut pair: [Claim; 2] = [note, other].map(|it| it.claim.as_ref().clone());
+            let Some(other) = notes.iter().find(|other| other.id == twin.id) else { continue };
+            let mut pair = [note.claim.as_ref().clone(), other.claim.as_ref().clone()];
             pair.sort_by_key(Claim::id);
             let [one, other] = pair;
-            if add(Some(Case::Contradicts(one, other))) {
-                return Ok(cases);
+            docket.add(Case::Contradicts(one, other));
+            if docket.is_full() {
+                return Ok(docket.cases);
             }
         }
     }
-    Ok(cases)
+    Ok(docket.cases)
+}
+
+/// The cases that are being gathered for one job.
+struct Docket {
+    /// The questions that have been answered before.
+    asked: BTreeSet<String>,
+    cases: Vec<Case>,
+}
+
+impl Docket {
+    fn is_full(&self) -> bool {
+        self.cases.len() == CASES_PER_JOB
+    }
+
+    /// Adds the case, if it is new and there is room.
+    fn add(&mut self, case: Case) {
+        if self.is_full() || self.asked.contains(&question(&case)) {
+            return;
+        }
+        if self.cases.iter().all(|old| old.name() != case.name()) {
+            self.cases.push(case);
+        }
+    }
 }
 
 fn apply(
@@ -183,17 +217,23 @@ fn apply(
     answer: &str,
     outcome: &mut Outcome,
 ) -> Result<()> {
-    let (entries, id) = (answer::entries(answer, "verdicts")?, command.map(judge_id));
-    let is_witness =
-        command.map_or(Ok(false), |it| standing_of(memory, it).map(|it| it.is_calibrated))?;
+    let entries = answer::entries(answer, "verdicts")?;
+    let id = command.map(judge_id);
+    let is_witness = match command {
+        Some(command) => standing_of(memory, command)?.is_calibrated,
+        None => false,
+    };
     // One session for each judge, so that its verdicts count as one witness's.
-    let judge =
-        jobs::as_agent(memory, "judge", &format!("judge-{}", id.as_deref().unwrap_or("agent")))?;
+    let session = format!("judge-{}", id.as_deref().unwrap_or("agent"));
+    let judge = jobs::as_agent(memory, "judge", &session)?;
     let mut undecided = 0;
     for (case, number) in cases.iter().zip(1..) {
         let ruling = case.ruling(number, &entries);
-        undecided +=
-            usize::from(ruling.as_ref().map_or(true, |it| it.verdict == Verdict::CannotTell));
+        let is_decided =
+            ruling.as_ref().is_ok_and(|ruling| ruling.verdict != JudgeVerdict::CannotTell);
+        if !is_decided {
+            undecided += 1;
+        }
         let recorded =
             ruling.and_then(|ruling| record(memory, &judge, case, &ruling, is_witness, outcome));
         outcome.take(&judge, case.name(), recorded)?;
@@ -201,7 +241,8 @@ fn apply(
     outcome.jobs.extend(job_of(cases).map(|job| job.id));
     Ledger::update(memory, |ledger| {
         ledger.asked.extend(cases.iter().map(question));
-        if let Some(tally) = id.map(|id| ledger.judges.entry(id).or_default()) {
+        if let Some(id) = id {
+            let tally = ledger.judges.entry(id).or_default();
             tally.verdicts += cases.len();
             tally.undecided += undecided;
         }
@@ -217,14 +258,15 @@ fn record(
     outcome: &mut Outcome,
 ) -> Result<Change> {
     let (kind, words) = match (case, ruling.verdict) {
-        (Case::Holds(..), Verdict::Yes) => (Kind::Held, "it holds".to_owned()),
-        (Case::Holds(..), Verdict::No) => (Kind::Contradicted, "it does not hold".to_owned()),
-        (Case::Contradicts(one, other), Verdict::Yes) => (
+        (Case::Holds(..), JudgeVerdict::Yes) => (Kind::Held, "it holds".to_owned()),
+        (Case::Holds(..), JudgeVerdict::No) => (Kind::Contradicted, "it does not hold".to_owned()),
+        (Case::Contradicts(one, other), JudgeVerdict::Yes) => (
             Kind::Commented,
             format!("{} and {} contradict each other", one.id().short(), other.id().short()),
         ),
         (_, verdict) => {
-            let words = if verdict == Verdict::No { "no contradiction" } else { "cannot tell" };
+            let words =
+                if verdict == JudgeVerdict::No { "no contradiction" } else { "cannot tell" };
             outcome.verdicts.push(format!("{} {words}", case.name()));
             return Ok(Change::default());
         }
@@ -235,21 +277,21 @@ fn record(
     let mut change = Change::default();
     for claim in case.claims() {
         let address = Address { key: claim.key(), claim: claim.id() };
-        let (committed, ()) =
-            judge.transact(&ref_for(memory, judge, address)?, &[], |transaction| {
-                let key = transaction.key(address.key)?;
-                let version = evidence_version(&key, address.standing(&key)?);
-                let reason = reason.clone();
-                let body = match kind {
-                    Kind::Held if is_witness => Body::Held(Witnessed { reason, version }),
-                    Kind::Contradicted if is_witness => {
-                        Body::Contradicted(Witnessed { reason, version })
-                    }
-                    _ => Commented { reason }.into(),
-                };
-                transaction.record(claim, judge.event(body)?)?;
-                Ok((Message::about("Judge", [claim].into_iter()), ()))
-            })?;
+        let refname = ref_for(memory, judge, address)?;
+        let (committed, ()) = judge.transact(&refname, &[], |transaction| {
+            let key = transaction.key(address.key)?;
+            let version = evidence_version(&key, address.standing(&key)?);
+            let reason = reason.clone();
+            let body = match kind {
+                Kind::Held if is_witness => Body::Held(Witnessed { reason, version }),
+                Kind::Contradicted if is_witness => {
+                    Body::Contradicted(Witnessed { reason, version })
+                }
+                _ => Commented { reason }.into(),
+            };
+            transaction.record(claim, judge.event(body)?)?;
+            Ok((Message::about("Judge", [claim].into_iter()), ()))
+        })?;
         change.add_commit(committed.commit);
     }
     outcome.verdicts.push(format!("{} {text}", case.name()));
@@ -258,11 +300,12 @@ fn record(
 
 /// A verdict on an unpromoted claim stays with it, so that it does not publish the claim.
 fn ref_for(memory: &Memory, judge: &Memory, address: Address) -> Result<MemoryRef> {
-    if !holds_claim(memory, &MemoryRef::Main, address)? {
-        for refname in memory.agent_refs(&scope_of(memory))? {
-            if holds_claim(memory, &refname, address)? {
-                return Ok(refname);
-            }
+    if holds_claim(memory, &MemoryRef::Main, address)? {
+        return Ok(judge.own_ref());
+    }
+    for refname in memory.agent_refs(&scope_of(memory))? {
+        if holds_claim(memory, &refname, address)? {
+            return Ok(refname);
         }
     }
     Ok(judge.own_ref())

@@ -17,20 +17,23 @@ pub fn lore_file(memory: &Memory) -> Result<PathBuf> {
     })?;
     let path = top.join(FILE_NAME);
     // A checkout can make it a link to anywhere.
-    if path.is_symlink()
-        && !path.real_path().is_ok_and(|real| {
-            real.strip_prefix(top).is_ok_and(|inside| !inside.starts_with(".git"))
-        })
-    {
+    if path.is_symlink() && !leads_into(top, &path) {
         return Err(Error::input(format!("{FILE_NAME} is a link that leads out of the work tree"))
             .with_hint("replace it with a regular file"));
     }
     Ok(path)
 }
 
+/// Whether the link ends in the work tree, outside its `.git`.
+fn leads_into(top: &Path, link: &Path) -> bool {
+    let Ok(real) = link.real_path() else { return false };
+    real.strip_prefix(top).is_ok_and(|inside| !inside.starts_with(".git"))
+}
+
 /// The file's path in commits, if it lies in the work tree.
 pub fn tracked_path(memory: &Memory, path: &Path) -> Option<String> {
-    memory.git.work_tree().and(memory.stored_path(path.to_str()?).ok())
+    memory.git.work_tree()?;
+    memory.stored_path(path.to_str()?).ok()
 }
 
 /// Notes the version that any later hand edit starts from. Without the note, that is `HEAD`'s.
@@ -56,19 +59,21 @@ pub fn remembered_base(memory: &Memory, path: &Path) -> Option<Vec<u8>> {
     noted_base(memory, path).ok().flatten()
 }
 
+/// Where the note is kept, and its first line, which names the version that `HEAD` has.
 pub fn base_note(memory: &Memory, path: &Path) -> (PathBuf, String) {
     let absolute = memory.current_dir.join(path);
-    let name =
-        blake3::hash(absolute.real_path().unwrap_or(absolute).as_os_str().as_encoded_bytes())
-            .to_hex();
+    let real = absolute.real_path().unwrap_or(absolute);
+    let name = blake3::hash(real.as_os_str().as_encoded_bytes()).to_hex();
     // A commit that cannot be read gives another stamp, and the import that needs it fails with the
     // cause.
-    let committed = memory
-        .git
-        .head()
-        .zip(tracked_path(memory, path))
-        .and_then(|(head, tracked)| blob_at(memory, head, &tracked).ok()?);
-    let stamp = format!("{}\n", committed.map(|blob| blob.to_string()).unwrap_or_default());
+    let stamp = if let Some(head) = memory.git.head()
+        && let Some(tracked) = tracked_path(memory, path)
+        && let Ok(Some(blob)) = blob_at(memory, head, &tracked)
+    {
+        format!("{blob}\n")
+    } else {
+        "\n".to_owned()
+    };
     (memory.git.state_dir().join(BASES).join(&name[..32]), stamp)
 }
 

@@ -1,5 +1,6 @@
 //! The git merge driver for `.lore.md`.
 
+use std::io;
 use std::path::Path;
 
 use super::disk::{read_if_present, replace_file, with_line_ends_of};
@@ -18,52 +19,69 @@ const ATTRIBUTE: &str = ".lore.md merge=lore\n";
 /// Merges into `ours`, as git asks of a driver. Returns the number of conflicts.
 pub fn merge_files(base: &Path, ours: &Path, theirs: &Path) -> Result<usize> {
     let read = |path: &Path| read_if_present(path).map(Option::unwrap_or_default);
-    let (decode, our_bytes) = (loremd::decode_file, read(ours)?);
-    let merged =
-        loremd::merge(&decode(&read(base)?)?, &decode(&our_bytes)?, &decode(&read(theirs)?)?)?;
+    let our_bytes = read(ours)?;
+    let base_text = loremd::decode_file(&read(base)?)?;
+    let our_text = loremd::decode_file(&our_bytes)?;
+    let their_text = loremd::decode_file(&read(theirs)?)?;
+    let merged = loremd::merge(&base_text, &our_text, &their_text)?;
     replace_file(ours, &with_line_ends_of(&our_bytes, merged.text))?;
     Ok(merged.conflicts)
 }
 
 pub fn is_installed(git: &Git) -> Result<bool> {
-    Ok(git.config(DRIVER_KEY).is_some() && users_attributes(git)?.1)
+    Ok(git.config(DRIVER_KEY).is_some() && read_attributes(git)?.has_ours)
 }
 
 /// The attribute goes into the git directory, so no tracked file changes.
 pub fn install(git: &Git) -> Result<()> {
-    let (users, _) = users_attributes(git)?;
+    let users = read_attributes(git)?.users;
     git.set_config(DRIVER_KEY, DRIVER)?;
     // In front, so that taking it out gives back the user's bytes, and their own rules win.
     write_attributes(git, &[ATTRIBUTE.as_bytes(), &users].concat())
 }
 
 pub fn remove(git: &Git) -> Result<()> {
-    write_attributes(git, &users_attributes(git)?.0)?;
+    write_attributes(git, &read_attributes(git)?.users)?;
     git.unset_config(DRIVER_KEY)
 }
 
-/// The file's bytes less our line, and whether that was there.
-fn users_attributes(git: &Git) -> Result<(Vec<u8>, bool)> {
+struct Attributes {
+    /// The file's bytes, less our line.
+    users: Vec<u8>,
+    has_ours: bool,
+}
+
+fn read_attributes(git: &Git) -> Result<Attributes> {
     let path = git.attributes_file();
     let bytes = files::read_if_present(&path)
         .doing(|| format!("read {}", path.display()))?
         .unwrap_or_default();
     let mut lines: Vec<&[u8]> = bytes.split_inclusive(|byte| *byte == b'\n').collect();
-    let ours =
-        lines.iter().position(|line| *line == ATTRIBUTE.as_bytes()).map(|at| lines.remove(at));
-    Ok((lines.concat(), ours.is_some()))
+    let ours = lines.iter().position(|line| *line == ATTRIBUTE.as_bytes());
+    if let Some(at) = ours {
+        lines.remove(at);
+    }
+    Ok(Attributes { users: lines.concat(), has_ours: ours.is_some() })
 }
 
 fn write_attributes(git: &Git, bytes: &[u8]) -> Result<()> {
     let path = git.attributes_file();
-    let write = || match path.try_exists()? {
-        _ if bytes.is_empty() && !path.is_symlink() => files::remove(&path),
-        true => {
-            let real = path.real_path()?;
-            files::replace(&real, bytes, Some(real.metadata()?.permissions()))?;
-            if git.is_inside_git_dir(&real) { git.sharing().adjust(&real) } else { Ok(()) }
-        }
-        false => git.sharing().replace_synced(&path, bytes, Mode::Plain),
-    };
-    write().doing(|| format!("write {}", path.display()))
+    replace_or_remove(git, &path, bytes).doing(|| format!("write {}", path.display()))
+}
+
+/// Writes through a link, and keeps the permissions of a file that is there.
+fn replace_or_remove(git: &Git, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let exists = path.try_exists()?;
+    if bytes.is_empty() && !path.is_symlink() {
+        return files::remove(path);
+    }
+    if !exists {
+        return git.sharing().replace_synced(path, bytes, Mode::Plain);
+    }
+    let real = path.real_path()?;
+    files::replace(&real, bytes, Some(real.metadata()?.permissions()))?;
+    if git.is_inside_git_dir(&real) {
+        git.sharing().adjust(&real)?;
+    }
+    Ok(())
 }

@@ -21,6 +21,7 @@ use crate::support::text::{count, shell_word};
 
 /// Files that are the user's even when they do not exist yet.
 const INSTRUCTION_FILES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
+const LISTED_EDITS: usize = 10;
 
 #[derive(Debug, Serialize)]
 pub struct Export {
@@ -51,36 +52,42 @@ pub fn export(
     path: Option<&Path>,
     content: Content,
 ) -> Result<Export> {
-    // Memory can outgrow the limit, so a file that is all ours may still be replaced by force.
-    let (bytes, too_large) = match path.map(read_if_present).transpose() {
-        Err(error) if error.kind() == ErrorKind::Input && path.is_some_and(is_lore_file) => (
-            Vec::new(),
-            Some(error.with_steps("to replace all of it, add {}", [Step::Flag("force")])),
-        ),
-        read => (read?.flatten().unwrap_or_default(), None),
-    };
+    let mut bytes = Vec::new();
+    let mut too_large = None;
+    if let Some(path) = path {
+        match read_if_present(path) {
+            Ok(found) => bytes = found.unwrap_or_default(),
+            // Memory can outgrow the limit, so a file that is all ours may still be replaced by force.
+            Err(error) if error.kind() == ErrorKind::Input && is_lore_file(path) => {
+                let force = Step::Flag("force");
+                too_large = Some(error.with_steps("to replace all of it, add {}", [force]));
+            }
+            Err(error) => return Err(error),
+        }
+    }
     let old = String::from_utf8_lossy(&bytes).into_owned();
     let is_section = path.is_some_and(|path| holds_section(path, &bytes));
-    let mut old_document = loremd::parse_bytes(&bytes)
-        .map_err(|error| error.at(path.map(|path| memory.shown(path)).unwrap_or_default()));
-    if is_section && !section::has_own(&old) {
-        old_document = Ok(Document::default());
-    }
-    let old_document = too_large.map_or(old_document, Err);
+    let old_document = if let Some(error) = too_large {
+        Err(error)
+    } else if is_section && !section::has_own(&old) {
+        Ok(Document::default())
+    } else {
+        loremd::parse_bytes(&bytes)
+            .map_err(|error| error.at(path.map(|path| memory.shown(path)).unwrap_or_default()))
+    };
     let empty = Document::default();
     let document = old_document.as_ref().unwrap_or(&empty);
 
     let items = items(memory, scope, document, content)?;
     let entries = items.len();
-    let new = match is_section {
-        true if old.as_bytes() != bytes => {
-            return Err(Error::input(
-                "the file is not UTF-8, so its text could not be kept as it is",
-            )
+    if is_section && old.as_bytes() != bytes {
+        return Err(Error::input("the file is not UTF-8, so its text could not be kept as it is")
             .with_hint("save it as UTF-8"));
-        }
-        true => section::embed(&old, &loremd::render_body(items, document))?,
-        false => with_line_ends_of(&bytes, loremd::render(items, document)),
+    }
+    let new = if is_section {
+        section::embed(&old, &loremd::render_body(items, document))?
+    } else {
+        with_line_ends_of(&bytes, loremd::render(items, document))
     };
     let changed = new.as_bytes() != bytes;
     let says_the_same = || {
@@ -109,58 +116,64 @@ fn items(memory: &Memory, scope: &Scope, file: &Document, content: Content) -> R
     };
     let mut in_file = HashSet::new();
     for entry in &file.entries {
-        in_file.extend(
-            stored(&view.key(entry.claim.key())?, &entry.claim, file.dialect)
-                .map(|standing| standing.id),
-        );
+        let key = view.key(entry.claim.key())?;
+        if let Some(standing) = stored(&key, &entry.claim, file.dialect) {
+            in_file.insert(standing.id);
+        }
     }
     let checker = memory.checker_for(scope)?;
     let mut items = Vec::new();
-    let mut taken = std::collections::HashSet::new();
+    let mut taken = HashSet::new();
     for key in view.scan()? {
         let key = key?;
-        // A proposal stays in the file that carries it, in place of what it would replace.
-        let mut shown: Vec<&Standing> =
-            key.live().filter(|live| key.is_proposal(live) && in_file.contains(&live.id)).collect();
-        let displaced: Vec<ClaimId> = shown
-            .iter()
-            .filter_map(|proposal| key.latest(proposal, |event| event.replaces))
-            .collect();
-        if shown.is_empty() || key.cardinality == Cardinality::Many {
-            shown.extend(key.live().filter(|live| {
-                live.state.is_accepted()
-                    && !displaced.contains(&live.id)
-                    && (content == Content::All || !is_derived(&key, live))
-            }));
-        }
-        // What is true only on another branch is that branch's to add, and the value that it
-        // replaces stays.
-        let before = shown.len();
-        shown.retain(|standing| {
-            in_file.contains(&standing.id)
-                || checker.judge(&key, standing).freshness != Freshness::Elsewhere
-        });
-        if shown.len() < before {
-            shown.extend(
-                checker
-                    .stand_ins(&key)
-                    .into_iter()
-                    .filter(|old| content == Content::All || key.is_written(old)),
-            );
-        }
-        let mut markers =
-            marker::assign(&key, &shown.iter().map(|standing| standing.id).collect::<Vec<_>>());
+        let shown = shown_of(&key, &in_file, &checker, content);
+        let ids: Vec<ClaimId> = shown.iter().map(|standing| standing.id).collect();
+        let mut markers = marker::assign(&key, &ids);
         // While a rename is only half approved, both titles are live under one marker.
         for (claim, wanted) in &mut markers {
             if !taken.insert(wanted.clone()) {
                 *wanted = marker::from_hash(&claim.0);
             }
         }
-        items.extend(shown.into_iter().map(|standing| {
-            item(&key, standing, &checker, markers.remove(&standing.id).unwrap_or_default())
-        }));
+        for standing in shown {
+            let marker = markers.remove(&standing.id).unwrap_or_default();
+            items.push(item(&key, standing, &checker, marker));
+        }
     }
     Ok(items)
+}
+
+/// The claims of a key that get an entry.
+fn shown_of<'k>(
+    key: &'k Key,
+    in_file: &HashSet<ClaimId>,
+    checker: &Checker<'_>,
+    content: Content,
+) -> Vec<&'k Standing> {
+    // A proposal stays in the file that carries it, in place of what it would replace.
+    let mut shown: Vec<&Standing> =
+        key.live().filter(|live| key.is_proposal(live) && in_file.contains(&live.id)).collect();
+    let displaced: Vec<ClaimId> =
+        shown.iter().filter_map(|proposal| key.latest(proposal, |event| event.replaces)).collect();
+    if shown.is_empty() || key.cardinality == Cardinality::Many {
+        shown.extend(key.live().filter(|live| {
+            live.state.is_accepted()
+                && !displaced.contains(&live.id)
+                && (content == Content::All || !is_derived(key, live))
+        }));
+    }
+    // What is true only on another branch is that branch's to add, and the value that it replaces
+    // stays.
+    let before = shown.len();
+    shown.retain(|standing| {
+        in_file.contains(&standing.id)
+            || checker.judge(key, standing).freshness != Freshness::Elsewhere
+    });
+    if shown.len() < before {
+        let stand_ins = checker.stand_ins(key).into_iter();
+        shown.extend(stand_ins.filter(|old| content == Content::All || key.is_written(old)));
+    }
+    shown
 }
 
 /// Writes the export over the file, unless that would lose edits which have not been imported.
@@ -169,11 +182,11 @@ pub fn write_export(memory: &Memory, export: &Export, path: &Path, on_loss: OnLo
         return Err(Error::input("global knowledge never enters a project's .lore.md")
             .with_hint("name another file, or `-` for stdout"));
     }
-    if export.changed
-        && on_loss == OnLoss::Refuse
-        && (export.old_document.is_err() || !export.old.trim().is_empty())
-    {
-        refuse_unimported_edits(memory, path, export.old_document.as_ref().map_err(Error::clone)?)?;
+    if export.changed && on_loss == OnLoss::Refuse {
+        let document = export.old_document.as_ref().map_err(Error::clone)?;
+        if !export.old.trim().is_empty() {
+            refuse_unimported_edits(memory, path, document)?;
+        }
     }
     if !memory.dry_run {
         if export.changed {
@@ -186,17 +199,18 @@ pub fn write_export(memory: &Memory, export: &Export, path: &Path, on_loss: OnLo
 
 fn refuse_unimported_edits(memory: &Memory, path: &Path, document: &Document) -> Result<()> {
     let mut rehearsal = Transaction::begin(&memory.git, &MemoryRef::Main, &[])?;
-    let (_, applied) = import::apply(
-        memory,
-        &mut rehearsal,
-        &import::read_edits(memory, path, document)?,
-        Mode::Asked { by_agent: false, force: true },
-    )?;
+    let reading = import::read_edits(memory, path, document)?;
+    let mode = Mode::Asked { by_agent: false, force: true };
+    let (_, applied) = import::apply(memory, &mut rehearsal, &reading, mode)?;
     if applied.edited.is_empty() {
         return Ok(());
     }
-    let listed: String =
-        applied.edited.iter().take(10).map(|claim| format!("\n  {}", name(claim))).collect();
+    let listed: String = applied
+        .edited
+        .iter()
+        .take(LISTED_EDITS)
+        .map(|claim| format!("\n  {}", name(claim)))
+        .collect();
     let file = memory.shown(path);
     // An agent's import makes only drafts, which an export leaves out.
     let run = if memory.caller.agent().is_some() { "ask a person to run" } else { "run" };
@@ -214,11 +228,11 @@ fn refuse_unimported_edits(memory: &Memory, path: &Path, document: &Document) ->
 fn holds_section(path: &Path, bytes: &[u8]) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     // Text that does not decode is still somebody's.
-    let text = crate::model::frozen::file_text(bytes);
+    let text = frozen::file_text(bytes);
     let is_someone_elses = !text.trim().is_empty() && !text.contains("<!-- Managed by ");
     section::has_own(&text)
         || INSTRUCTION_FILES.contains(&name.as_ref())
-        || is_someone_elses && !is_lore_file(path)
+        || (is_someone_elses && !is_lore_file(path))
 }
 
 fn is_lore_file(path: &Path) -> bool {
@@ -228,8 +242,9 @@ fn is_lore_file(path: &Path) -> bool {
 fn has_same_entries(old: &Document, new: &Document) -> bool {
     old.entries.len() == new.entries.len()
         && old.entries.iter().zip(&new.entries).all(|(old_entry, new_entry)| {
-            (old_entry.section, &old_entry.marker, &old_entry.details)
-                == (new_entry.section, &new_entry.marker, &new_entry.details)
+            old_entry.section == new_entry.section
+                && old_entry.marker == new_entry.marker
+                && old_entry.details == new_entry.details
                 && old_entry.claim.key() == new_entry.claim.key()
                 && is_same_text(&old_entry.claim.object, &new_entry.claim.object, old.dialect)
         })
@@ -250,24 +265,22 @@ pub fn item(key: &Key, standing: &Standing, checker: &Checker<'_>, marker: Strin
         .collect();
     paths.sort_unstable();
     paths.dedup();
-    let details = [
-        Some(report.tier.min(Tier::APPROVED).to_string()),
-        (report.state == State::Contested).then(|| "contested".to_owned()),
-        (!paths.is_empty()).then(|| format!("evidence: {}", paths.join(", "))),
-        report
-            .falsifier
-            .as_ref()
-            .map(|falsifier| format!("wrong if: {}", frozen::label(falsifier, 300))),
-    ];
-    let section = match report.state {
-        _ if report.freshness == Freshness::Stale => Section::Stale,
-        State::Contested => Section::Contested,
-        _ => Section::Current,
-    };
-    Item {
-        section,
-        marker,
-        claim: standing.claim.as_ref().clone(),
-        details: details.into_iter().flatten().collect::<Vec<_>>().join("; "),
+    let mut details = vec![report.tier.min(Tier::APPROVED).to_string()];
+    if report.state == State::Contested {
+        details.push("contested".to_owned());
     }
+    if !paths.is_empty() {
+        details.push(format!("evidence: {}", paths.join(", ")));
+    }
+    if let Some(falsifier) = &report.falsifier {
+        details.push(format!("wrong if: {}", frozen::label(falsifier, 300)));
+    }
+    let section = if report.freshness == Freshness::Stale {
+        Section::Stale
+    } else if report.state == State::Contested {
+        Section::Contested
+    } else {
+        Section::Current
+    };
+    Item { section, marker, claim: standing.claim.as_ref().clone(), details: details.join("; ") }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::rc::Rc;
 
 use super::apply::{Applied, Applier, name};
 use super::disk::{self, OnLoss, read_if_present};
@@ -9,12 +10,12 @@ use super::lookup::stored;
 use super::versions::{Editor, Versions};
 use crate::code::anchors::{Checker, Code};
 use crate::error::{Error, Result};
-use crate::git::{Oid, default_branch};
-use crate::loremd::history::{History, Outcome, descends_from, distance};
+use crate::git::{DefaultBranch, Git, Oid, default_branch};
+use crate::loremd::history::{Current, History, Outcome, descends_from, distance};
 use crate::loremd::{self, Document, FILE_NAME};
 use crate::memory::exchange::rulings::{Merge, MergeState};
 use crate::memory::{Change, Memory, Notice, RemoteState};
-use crate::model::{Byline, ClaimId, Event, Observed, Tier, ontology, policy};
+use crate::model::{Byline, Claim, ClaimId, Event, Observed, Tier, ontology, policy};
 use crate::ops::notes::text::checked_claim;
 use crate::step::Step;
 use crate::store::{Committed, Message, Transaction, refs};
@@ -87,48 +88,36 @@ pub fn read_edits<'a>(
 ) -> Result<Reading<'a>> {
     let tracked = disk::tracked_path(memory, path).unwrap_or_default();
     let mut versions = Versions::new(memory, &tracked);
-    let head = memory.git.try_head()?.filter(|_| !tracked.is_empty());
-    let mut history = head.map_or(Ok(History::new()), |head| versions.history(head, None))?;
+    let head = memory.git.try_head()?;
+    // A file outside the work tree has no history.
+    let head = if tracked.is_empty() { None } else { head };
+    let mut history = History::new();
+    let mut committed = Rc::<Document>::default();
+    if let Some(head) = head {
+        history = versions.history(head, None)?;
+        committed = versions.well_formed_at(head)?.unwrap_or_default();
+    }
 
     // The file may have been exported since the last commit, or put back since that export.
-    let committed =
-        head.map(|head| versions.well_formed_at(head)).transpose()?.flatten().unwrap_or_default();
-    let remembered = disk::noted_base(memory, path)?
-        .map(|bytes| loremd::parse_bytes(&bytes))
-        .transpose()
-        .map_err(|error| {
-            let note = shell_word(&memory.shown(&disk::base_note(memory, path).0));
-            error
-                .at(format_args!(
-                    "the copy of {} from its last export or import",
-                    memory.shown(path)
-                ))
-                .with_hint(format!(
-                    "run `rm {note}`, and edits are judged against the committed file instead"
-                ))
-        })?;
+    let remembered = remembered_document(memory, path)?;
     let is_base = |remembered: &Document| {
         committed.entries.is_empty()
             || descends_from(document, remembered, &committed)
             || distance(remembered, document) <= distance(&committed, document)
             || !may_have_been_put_back(memory, path, &tracked)
     };
-    history.step(
-        &[remembered.as_ref().filter(|remembered| is_base(remembered)).unwrap_or(&committed)],
-        document,
-        &Editor::WorkTree,
-    );
+    let base = match &remembered {
+        Some(remembered) if is_base(remembered) => remembered,
+        _ => committed.as_ref(),
+    };
+    history.step(&[base], document, &Editor::WorkTree);
     let mut outcome = history.outcome(document);
 
     let mut reviewed = HashSet::new();
-    if let Some((head, default)) = head.zip(default_branch(&memory.git)) {
-        let tip = if memory.git.current_branch() == Some(default.name)
-            && memory.git.is_ancestor(default.tip, head)?
-        {
-            head
-        } else {
-            default.tip
-        };
+    if let Some(head) = head
+        && let Some(default) = default_branch(&memory.git)
+    {
+        let tip = reviewed_tip(&memory.git, head, default)?;
         let at_tip = versions.well_formed_at(tip)?;
         reviewed.extend(at_tip.iter().flat_map(|document| &document.entries).map(|entry| entry.id));
         // What an old branch shares with the default branch, the default branch may have changed
@@ -152,29 +141,48 @@ pub fn read_edits<'a>(
     Ok(Reading { name: memory.shown(path), path: Some(path), document, outcome, reviewed })
 }
 
+/// The file as it was last exported or imported.
+fn remembered_document(memory: &Memory, path: &Path) -> Result<Option<Document>> {
+    let Some(bytes) = disk::noted_base(memory, path)? else { return Ok(None) };
+    let document = loremd::parse_bytes(&bytes).map_err(|error| {
+        let (note, _) = disk::base_note(memory, path);
+        let note = shell_word(&memory.shown(&note));
+        let copy = format!("the copy of {} from its last export or import", memory.shown(path));
+        let hint =
+            format!("run `rm {note}`, and edits are judged against the committed file instead");
+        error.at(copy).with_hint(hint)
+    })?;
+    Ok(Some(document))
+}
+
+/// The default branch's tip, or `head` where that is the same branch and not behind.
+fn reviewed_tip(git: &Git, head: Oid, default: DefaultBranch) -> Result<Oid> {
+    if git.current_branch() == Some(default.name) && git.is_ancestor(default.tip, head)? {
+        return Ok(head);
+    }
+    Ok(default.tip)
+}
+
 /// Deleting a freshly exported entry and `git checkout` can leave the same bytes, but only git's
 /// index records the second. In doubt it may have been, which is the reading that retracts less.
 fn may_have_been_put_back(memory: &Memory, path: &Path, tracked: &str) -> bool {
-    let noted = disk::base_note(memory, path).0.metadata().and_then(|note| note.modified()).ok();
-    noted.zip(memory.git.indexed_by(tracked)).is_none_or(|(noted, indexed)| indexed >= noted)
+    let (note, _) = disk::base_note(memory, path);
+    let Ok(noted) = note.metadata().and_then(|note| note.modified()) else { return true };
+    memory.git.indexed_by(tracked).is_none_or(|indexed| indexed >= noted)
 }
 
 /// Imports the file as committed on the remote's default branch, if that has moved.
 pub fn import_default_branch(memory: &Memory) -> Result<Option<Merge>> {
-    let Some(tip) = default_branch(&memory.git)
-        .filter(|branch| branch.remote.is_some())
-        .map(|branch| branch.tip)
-    else {
+    let Some(DefaultBranch { remote: Some(_), tip, .. }) = default_branch(&memory.git) else {
         return Ok(None);
     };
     let since = memory.git.known_commit(RemoteState::load(&memory.git).file_commit.as_deref());
-    let file = |commit: Option<Oid>| {
-        commit.map(|commit| disk::file_at(memory, commit)).transpose().map(Option::flatten)
-    };
-    if since == Some(tip)
-        || file(since)?.is_none() && file(Some(tip))?.is_none()
-        || memory.git.read_ref(refs::MAIN)?.is_none()
-    {
+    if since == Some(tip) {
+        return Ok(None);
+    }
+    let has_or_had_file =
+        file_in(memory, since)?.is_some() || disk::file_at(memory, tip)?.is_some();
+    if !has_or_had_file || memory.git.read_ref(refs::MAIN)?.is_none() {
         return Ok(None);
     }
     let mut versions = Versions::new(memory, FILE_NAME);
@@ -203,6 +211,14 @@ pub fn import_default_branch(memory: &Memory) -> Result<Option<Merge>> {
     report_import(memory, committed, applied).map(Some)
 }
 
+/// The blob of `.lore.md`, if there is a commit and it has one.
+fn file_in(memory: &Memory, commit: Option<Oid>) -> Result<Option<Oid>> {
+    match commit {
+        Some(commit) => disk::file_at(memory, commit),
+        None => Ok(None),
+    }
+}
+
 fn report_import(memory: &Memory, committed: Committed, applied: Applied) -> Result<Merge> {
     if !applied.rulings.conflicts.is_empty() && !memory.dry_run {
         MergeState::new(Vec::new(), &applied.rulings.conflicts).save(&memory.git)?;
@@ -220,16 +236,16 @@ pub fn apply(
     reading: &Reading<'_>,
     mode: Mode,
 ) -> Result<(Message, Applied)> {
-    let Reading { name: file, path, document, outcome, reviewed } = reading;
+    let document = reading.document;
     let mut present = HashSet::new();
     for entry in &document.entries {
-        present.extend(
-            stored(&*transaction.key(entry.claim.key())?, &entry.claim, document.dialect)
-                .map(|standing| standing.id),
-        );
+        let key = transaction.key(entry.claim.key())?;
+        if let Some(standing) = stored(&key, &entry.claim, document.dialect) {
+            present.insert(standing.id);
+        }
     }
-    let (checker, by_agent) =
-        (memory.checker(), matches!(mode, Mode::Asked { by_agent: true, .. }));
+    let checker = memory.checker();
+    let by_agent = matches!(mode, Mode::Asked { by_agent: true, .. });
     let mut applier = Applier {
         memory,
         transaction,
@@ -242,108 +258,137 @@ pub fn apply(
         keys_before: Default::default(),
         result: Applied::default(),
     };
-
-    // The ontology first: it says whether two entries with one title are rivals.
-    let (settings, others): (Vec<_>, Vec<_>) = outcome
-        .current
-        .iter()
-        .partition(|current| current.entry.claim.predicate == ontology::PREDICATE);
-    for current in settings.into_iter().chain(others) {
-        let loremd::Entry { claim, line, id, .. } = current.entry;
-        match checked_claim(&claim.subject, &claim.predicate, &claim.object)
-            .map_err(|error| error.at(format_args!("{file}: line {line}")))
-        {
-            Ok(_) => applier.entry(current, reviewed.contains(id))?,
-            Err(error) if mode == Mode::Unattended => {
-                applier.result.notices.push(Notice::EntryLeftOut(error))
-            }
-            Err(error) => return Err(error),
-        }
-        if applier.result.rulings.conflicts.len() > MOST_CONFLICTS {
-            return Err(Error::input(format!("{file}: line {line}: so many entries share a title, such as {}, that over {MOST_CONFLICTS} pairs of them disagree", name(claim)))
-  .with_steps("give each its own title, or allow several with {}", [Step::Run(format!("ontology set {} many", shell_word(&claim.predicate)))]));
-        }
-    }
-
-    let mut doomed = applier.dropped_proposals()?;
-    let proposals = doomed.len();
-    for (claim, editor) in &outcome.deleted {
-        let target = applier
-            .target_of_deletion(claim, editor)?
-            .filter(|target| doomed[..proposals].iter().all(|(other, _)| other != target));
-        doomed.extend(target.map(|target| (target, editor.clone())));
-    }
-    let (gone, left) = (doomed.len() - proposals, document.entries.len());
-    let is_suspect = gone > 0
-        && (left == 0 && !document.has_text || gone > FEW_DELETIONS && gone * 3 > gone + left);
-    if is_suspect && !matches!(mode, Mode::Asked { force: true, .. }) {
-        let list: String = doomed
-            .drain(proposals..)
-            .map(|(claim, _)| format!("\n  {} {}", claim.id().short(), name(&claim)))
-            .collect();
-        let error = Error::input(format!(
-            "{file} has lost {} of {}, and none was retracted:{list}",
-            gone,
-            count(gone + left, "entry")
-        ));
-        let error = with_ways_past_deletions(memory, *path, error);
-        match mode {
-            Mode::Unattended => applier.result.notices.push(Notice::Failed(error)),
-            Mode::Asked { .. } => return Err(error),
-        }
-    }
-    doomed.iter().try_for_each(|(claim, editor)| applier.retract(claim, editor))?;
+    apply_entries(&mut applier, reading, mode)?;
+    apply_deletions(&mut applier, reading, mode)?;
     let changed: Vec<_> = applier.result.edited.iter().chain(&applier.result.approved).collect();
     Ok((Message::about("Import", changed.into_iter()), applier.result))
 }
 
+fn apply_entries(
+    applier: &mut Applier<'_, '_, '_>,
+    reading: &Reading<'_>,
+    mode: Mode,
+) -> Result<()> {
+    // The ontology first: it says whether two entries with one title are rivals.
+    let is_ontology =
+        |current: &&Current<'_, Editor>| current.entry.claim.predicate == ontology::PREDICATE;
+    let (settings, others): (Vec<_>, Vec<_>) =
+        reading.outcome.current.iter().partition(is_ontology);
+    let file = &reading.name;
+    for current in settings.into_iter().chain(others) {
+        let loremd::Entry { claim, line, id, .. } = current.entry;
+        let placed = |error: Error| error.at(format_args!("{file}: line {line}"));
+        match checked_claim(&claim.subject, &claim.predicate, &claim.object) {
+            Ok(_) => applier.entry(current, reading.reviewed.contains(id))?,
+            Err(error) if mode == Mode::Unattended => {
+                applier.result.notices.push(Notice::EntryLeftOut(placed(error)));
+            }
+            Err(error) => return Err(placed(error)),
+        }
+        if applier.result.rulings.conflicts.len() > MOST_CONFLICTS {
+            return Err(too_many_conflicts(file, *line, claim));
+        }
+    }
+    Ok(())
+}
+
+fn too_many_conflicts(file: &str, line: usize, claim: &Claim) -> Error {
+    let cause = format!(
+        "{file}: line {line}: so many entries share a title, such as {}, \
+         that over {MOST_CONFLICTS} pairs of them disagree",
+        name(claim)
+    );
+    let allow = Step::Run(format!("ontology set {} many", shell_word(&claim.predicate)));
+    Error::input(cause).with_steps("give each its own title, or allow several with {}", [allow])
+}
+
+fn apply_deletions(
+    applier: &mut Applier<'_, '_, '_>,
+    reading: &Reading<'_>,
+    mode: Mode,
+) -> Result<()> {
+    let dropped = applier.dropped_proposals()?;
+    let mut deleted = Vec::new();
+    for (claim, editor) in &reading.outcome.deleted {
+        if let Some(target) = applier.target_of_deletion(claim, editor)?
+            && dropped.iter().all(|(proposal, _)| *proposal != target)
+        {
+            deleted.push((target, editor.clone()));
+        }
+    }
+    let is_forced = matches!(mode, Mode::Asked { force: true, .. });
+    if !is_forced && looks_like_an_accident(deleted.len(), reading.document) {
+        let error = too_many_deletions(reading, &deleted);
+        let error = with_ways_past_deletions(applier.memory, reading.path, error);
+        match mode {
+            Mode::Unattended => applier.result.notices.push(Notice::Failed(error)),
+            Mode::Asked { .. } => return Err(error),
+        }
+        deleted.clear();
+    }
+    for (claim, editor) in dropped.iter().chain(&deleted) {
+        applier.retract(claim, editor)?;
+    }
+    Ok(())
+}
+
+fn looks_like_an_accident(gone: usize, document: &Document) -> bool {
+    let left = document.entries.len();
+    let is_emptied = gone > 0 && left == 0 && !document.has_text;
+    let is_over_a_third = gone * 3 > gone + left;
+    is_emptied || (gone > FEW_DELETIONS && is_over_a_third)
+}
+
+fn too_many_deletions(reading: &Reading<'_>, deleted: &[(Claim, Editor)]) -> Error {
+    let file = &reading.name;
+    let gone = deleted.len();
+    let all = count(gone + reading.document.entries.len(), "entry");
+    let list: String = deleted
+        .iter()
+        .map(|(claim, _)| format!("\n  {} {}", claim.id().short(), name(claim)))
+        .collect();
+    Error::input(format!("{file} has lost {gone} of {all}, and none was retracted:{list}"))
+}
+
 fn with_ways_past_deletions(memory: &Memory, path: Option<&Path>, error: Error) -> Error {
-    let other = path.filter(|path| disk::tracked_path(memory, path).as_deref() != Some(FILE_NAME));
-    let (file, out) = other
-        .map(|path| shell_word(&memory.shown(path)))
-        .map(|word| (format!(" {word}"), format!(" --out {word}")))
-        .unwrap_or_default();
+    let mut import = "import --force".to_owned();
+    let mut export = "export --force".to_owned();
+    if let Some(path) = path
+        && disk::tracked_path(memory, path).as_deref() != Some(FILE_NAME)
+    {
+        let file = shell_word(&memory.shown(path));
+        import += &format!(" {file}");
+        export += &format!(" --out {file}");
+    }
     let first = if path.is_none() { "check that branch out and pull it; " } else { "" };
     error.with_steps(
         format!("{first}if that is meant, run {{}}; if not, {{}} puts them back"),
-        [Step::Run(format!("import --force{file}")), Step::Run(format!("export --force{out}"))],
+        [Step::Run(import), Step::Run(export)],
     )
 }
 
 /// Starts memory from the committed file. Only the default branch's version speaks for the team;
 /// in a clone that has not got that branch, the entries are drafts.
 pub fn start_from_file(memory: &Memory) -> Result<Option<Notice>> {
-    let reviewed = default_branch(&memory.git)
-        .map(|branch| disk::file_at(memory, branch.tip))
-        .transpose()?
-        .flatten();
-    let Some(blob) = reviewed.or(memory
-        .git
-        .try_head()?
-        .map(|head| disk::file_at(memory, head))
-        .transpose()?
-        .flatten())
-    else {
-        return Ok(None);
-    };
-    let document = loremd::parse_bytes(&memory.git.code_blob(blob)?)
-        .map_err(|error| error.at(loremd::FILE_NAME))?;
-    let source = default_branch(&memory.git)
-        .map(|branch| branch.tip)
-        .filter(|_| reviewed.is_some())
-        .or(memory.git.try_head()?);
+    let default_tip = default_branch(&memory.git).map(|branch| branch.tip);
+    let reviewed = file_in(memory, default_tip)?;
+    let head = memory.git.try_head()?;
+    let at_head = file_in(memory, head)?;
+    let Some(blob) = reviewed.or(at_head) else { return Ok(None) };
+    let document =
+        loremd::parse_bytes(&memory.git.code_blob(blob)?).map_err(|error| error.at(FILE_NAME))?;
+    let is_reviewed = reviewed.is_some();
+    let source = if is_reviewed { default_tip } else { head };
     let at_source = Checker::new(Code::at(&memory.git, source), memory.now);
-    let tier = Some(if reviewed.is_some() { Tier::APPROVED } else { Tier::INFERRED });
+    let tier = Some(if is_reviewed { Tier::APPROVED } else { Tier::INFERRED });
     let first_import =
-        Observed { tier, waits: reviewed.is_none(), first_import: true, ..Observed::default() };
+        Observed { tier, waits: !is_reviewed, first_import: true, ..Observed::default() };
     let (committed, ()) = memory.mirror(|transaction| {
         transaction.ensure_started()?;
         for entry in document.entries.iter().filter(|entry| !policy::is_setting(&entry.claim)) {
-            let claim =
-                checked_claim(&entry.claim.subject, &entry.claim.predicate, &entry.claim.object)
-                    .map_err(|error| {
-                        error.at(format_args!("{}: line {}", loremd::FILE_NAME, entry.line))
-                    })?;
+            let Claim { subject, predicate, object } = &entry.claim;
+            let claim = checked_claim(subject, predicate, object)
+                .map_err(|error| error.at(format_args!("{FILE_NAME}: line {}", entry.line)))?;
             let evidence = at_source.prose_anchors(&claim);
             let observed =
                 Observed { marker: entry.marker.clone(), evidence, ..first_import.clone() };
@@ -351,7 +396,6 @@ pub fn start_from_file(memory: &Memory) -> Result<Option<Notice>> {
         }
         Ok((Message::new("Start the memory from .lore.md"), ()))
     })?;
-    let entries =
-        count(committed.changed.len(), if reviewed.is_some() { "claim" } else { "draft" });
+    let entries = count(committed.changed.len(), if is_reviewed { "claim" } else { "draft" });
     Ok(Some(Notice::StartedFromFile(entries)))
 }

@@ -11,22 +11,28 @@ use crate::model::{Claim, ClaimId, Key, Standing};
 use crate::search::index::{Catalog, Tag};
 use crate::store::View;
 
+/// The length of a marker up to its second hyphen.
+const TWO_GROUPS: usize = 13;
+
 /// The claim with this text, or with this text before a formatter went over it.
 pub fn stored<'a>(key: &'a Key, claim: &Claim, dialect: Dialect) -> Option<&'a Standing> {
-    let alike = || {
-        key.standings
-            .iter()
-            .filter(|standing| is_same_text(&standing.claim.object, &claim.object, dialect))
-            .min_by_key(|standing| standing.state)
-    };
-    key.standing(claim.id()).filter(|exact| exact.state.is_live()).or_else(alike)
+    if let Some(exact) = key.standing(claim.id())
+        && exact.state.is_live()
+    {
+        return Some(exact);
+    }
+    key.standings
+        .iter()
+        .filter(|standing| is_same_text(&standing.claim.object, &claim.object, dialect))
+        .min_by_key(|standing| standing.state)
 }
 
 /// The claims of the work tree's `.lore.md`. One that cannot be read has none.
 pub fn claims_in_file(memory: &Memory) -> HashSet<ClaimId> {
-    let read =
-        || loremd::parse_bytes(&disk::read_if_present(&disk::lore_file(memory).ok()?).ok()??).ok();
-    read().iter().flat_map(|document| &document.entries).map(|entry| entry.id).collect()
+    let Ok(path) = disk::lore_file(memory) else { return HashSet::new() };
+    let Ok(Some(bytes)) = disk::read_if_present(&path) else { return HashSet::new() };
+    let Ok(document) = loremd::parse_bytes(&bytes) else { return HashSet::new() };
+    document.entries.iter().map(|entry| entry.id).collect()
 }
 
 /// Looks markers up, for edits whose earlier version is not at hand.
@@ -38,35 +44,37 @@ impl Markers {
     pub fn holder(&self, view: &View<'_>, wanted: &str) -> Result<Option<Claim>> {
         let catalog = match self.0.get() {
             Some(catalog) => catalog,
-            None => Catalog::open(view).map(|catalog| self.0.get_or_init(|| catalog))?,
+            None => {
+                let catalog = Catalog::open(view)?;
+                self.0.get_or_init(|| catalog)
+            }
         };
         // Our own markers start with the first digits of a key's or a claim's id.
-        let digits = wanted[..13].replace('-', "");
+        let digits = wanted[..TWO_GROUPS].replace('-', "");
         let mut keys = catalog.keys(Tag::Marker(wanted))?;
-        keys.extend(
-            catalog
-                .keys_by_prefix(Tag::Id(&digits))?
-                .into_iter()
-                .chain(catalog.keys_by_prefix(Tag::KeyStart(&digits))?),
-        );
+        keys.extend(catalog.keys_by_prefix(Tag::Id(&digits))?);
+        keys.extend(catalog.keys_by_prefix(Tag::KeyStart(&digits))?);
         for id in keys {
             let key = view.key(id)?;
-            let shown: Vec<ClaimId> =
-                key.live().filter(|live| live.state.is_accepted()).map(|live| live.id).collect();
-            let holder = marker::assign(&key, &shown)
-                .into_iter()
-                .find(|(_, marker)| marker == wanted)
-                .map(|(claim, _)| claim);
-            let proposed = || {
-                key.live().find(|live| {
-                    key.is_proposal(live)
-                        && key.latest(live, |event| event.marker.as_deref()) == Some(wanted)
-                })
-            };
-            if let Some(standing) = proposed().or(holder.and_then(|claim| key.standing(claim))) {
+            if let Some(standing) = holder_in(&key, wanted) {
                 return Ok(Some(standing.claim.as_ref().clone()));
             }
         }
         Ok(None)
     }
+}
+
+/// A proposal that carries the marker comes before the claim that it would replace.
+fn holder_in<'a>(key: &'a Key, wanted: &str) -> Option<&'a Standing> {
+    let proposed = key.live().find(|live| {
+        key.is_proposal(live) && key.latest(live, |event| event.marker.as_deref()) == Some(wanted)
+    });
+    if proposed.is_some() {
+        return proposed;
+    }
+    let accepted: Vec<ClaimId> =
+        key.live().filter(|live| live.state.is_accepted()).map(|live| live.id).collect();
+    let markers = marker::assign(key, &accepted);
+    let (holder, _) = markers.into_iter().find(|(_, marker)| marker == wanted)?;
+    key.standing(holder)
 }

@@ -1,6 +1,7 @@
 //! Putting what was learned on this branch into `.lore.md`, for its pull request to approve.
 
 use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
 
 use serde::Serialize;
 
@@ -10,13 +11,13 @@ use super::export::{is_derived, item};
 use super::lookup::stored;
 use super::versions::Versions;
 use crate::error::{Error, Result};
-use crate::git::{Branches, default_branch};
+use crate::git::{Branches, Git, Oid, default_branch};
 use crate::loremd::{self, Document, Editor, Entry, Item, Section, marker};
 use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
 use crate::model::{Cardinality, Event, Key, KeyId, Observed, Standing, policy};
 use crate::search::index::{Catalog, Tag};
 use crate::store::refs::MemoryRef;
-use crate::store::{Message, View};
+use crate::store::{Committed, Message, View};
 
 /// What to do with a claim that was proposed before and is no longer in the file.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,17 +66,17 @@ pub fn propose(
     } else {
         Scope::of_agent(agent)
     };
-    let teacher = memory
-        .agent_refs(&scope)?
-        .first()
-        .filter(|_| !scope.all_agents)
-        .map(|refname| refname.to_string());
+    let agent_refs = memory.agent_refs(&scope)?;
+    let teacher =
+        if scope.all_agents { None } else { agent_refs.first().map(MemoryRef::to_string) };
     let view = memory.view(&scope)?;
     let names = names_of(memory, &view, &branch)?;
     let is_learned_here = |event: &Event| {
-        event.code.branch.as_ref().is_some_and(|name| names.contains(name))
-            && (teacher.is_none()
-                || event.writer.agent.as_ref().map(|name| format!("agent/{name}")) == teacher)
+        if !event.code.branch.as_ref().is_some_and(|name| names.contains(name)) {
+            return false;
+        }
+        teacher.is_none()
+            || event.writer.agent.as_ref().map(|name| format!("agent/{name}")) == teacher
     };
     let mut notices = Vec::new();
     let candidates = candidates(
@@ -88,19 +89,7 @@ pub fn propose(
         &mut notices,
     )?;
 
-    let ids: String = candidates.iter().map(|candidate| candidate.report.id.to_string()).collect();
-    let run = blake3::hash(ids.as_bytes()).to_hex()[..16].to_owned();
-    let (committed, ()) = memory.transact(&MemoryRef::Main, &[], |transaction| {
-        let mut proposed = Vec::new();
-        for Candidate { item, proposal, .. } in &candidates {
-            let Some(mut event) = proposal.clone() else { continue };
-            event.body.proposal = Some(run.clone());
-            event.body.marker = Some(item.marker.clone());
-            transaction.record(&item.claim, event).map_err(|error| error.at(name(&item.claim)))?;
-            proposed.push(&item.claim);
-        }
-        Ok((Message::about("Propose", proposed.into_iter()), ()))
-    })?;
+    let committed = record_proposals(memory, &candidates)?;
 
     if !candidates.is_empty() && !memory.dry_run {
         let was_in_step = disk::remembered_base(memory, &path).is_none_or(|base| base == bytes);
@@ -117,35 +106,62 @@ pub fn propose(
     })
 }
 
+/// Puts the candidates on main, marked as one run, so that a merge of some shows which were dropped.
+fn record_proposals(memory: &Memory, candidates: &[Candidate<'_>]) -> Result<Committed> {
+    let ids: String = candidates.iter().map(|candidate| candidate.report.id.to_string()).collect();
+    let run = blake3::hash(ids.as_bytes()).to_hex()[..16].to_owned();
+    let (committed, ()) = memory.transact(&MemoryRef::Main, &[], |transaction| {
+        let mut proposed = Vec::new();
+        for Candidate { item, proposal, .. } in candidates {
+            let Some(mut event) = proposal.clone() else { continue };
+            event.body.proposal = Some(run.clone());
+            event.body.marker = Some(item.marker.clone());
+            transaction.record(&item.claim, event).map_err(|error| error.at(name(&item.claim)))?;
+            proposed.push(&item.claim);
+        }
+        Ok((Message::about("Propose", proposed.into_iter()), ()))
+    })?;
+    Ok(committed)
+}
+
 /// The branch's name, and those that it had before: by its log, or else because a name that is gone
 /// was used on one of this branch's own commits.
 fn names_of(memory: &Memory, view: &View<'_>, branch: &str) -> Result<Vec<String>> {
-    let (git, catalog) = (&memory.git, Catalog::open(view)?);
-    let (branches, mut names) = (Branches::read(git)?, vec![branch.to_owned()]);
-    let own_commits = match git.try_head()?.zip(default_branch(git).filter(|it| it.name != branch))
-    {
-        Some((head, default)) => git.commits_beyond(head, &[default.tip])?,
-        None => Vec::new(),
-    };
+    let catalog = Catalog::open(view)?;
+    let branches = Branches::read(&memory.git)?;
+    let own_commits = own_commits(&memory.git, branch)?;
+    let mut names = vec![branch.to_owned()];
     for name in catalog.tally(Tag::Branch(""))?.into_keys() {
         let mut was_ours = branches.was_renamed(&name, branch);
         if !was_ours && !own_commits.is_empty() && branches.tips(&name).is_empty() {
             for key in catalog.keys(Tag::Branch(&name))? {
-                was_ours |= view.log(key)?.events.values().any(|event| {
-                    let commit = event
-                        .code
-                        .commit
-                        .as_ref()
-                        .filter(|_| event.code.branch.as_ref() == Some(&name));
-                    commit
-                        .and_then(|hex| hex.parse().ok())
-                        .is_some_and(|id| own_commits.contains(&id))
-                });
+                let log = view.log(key)?;
+                was_ours |=
+                    log.events.values().any(|event| was_made_on(event, &name, &own_commits));
             }
         }
-        names.extend(was_ours.then_some(name));
+        if was_ours {
+            names.push(name);
+        }
     }
     Ok(names)
+}
+
+/// The commits of the checked-out branch that the default branch lacks.
+fn own_commits(git: &Git, branch: &str) -> Result<Vec<Oid>> {
+    let Some(head) = git.try_head()? else { return Ok(Vec::new()) };
+    match default_branch(git) {
+        Some(default) if default.name != branch => git.commits_beyond(head, &[default.tip]),
+        _ => Ok(Vec::new()),
+    }
+}
+
+fn was_made_on(event: &Event, branch: &str, commits: &[Oid]) -> bool {
+    if event.code.branch.as_deref() != Some(branch) {
+        return false;
+    }
+    let Some(hex) = &event.code.commit else { return false };
+    hex.parse().is_ok_and(|id| commits.contains(&id))
 }
 
 /// Whether the file had no hand edits, which must not vanish into a new base.
@@ -154,13 +170,15 @@ fn is_committed_or_remembered(
     path: &std::path::Path,
     document: &Document,
 ) -> bool {
+    if disk::remembered_base(memory, path).is_some() {
+        return true;
+    }
+    let committed = match memory.git.head() {
+        Some(head) => Versions::new(memory, loremd::FILE_NAME).at(head),
+        None => Ok(Rc::default()),
+    };
     // A committed version that cannot be read shows nothing, so the base is then left alone.
-    let committed =
-        memory.git.head().map(|head| Versions::new(memory, loremd::FILE_NAME).at(head)).transpose();
-    disk::remembered_base(memory, path).is_some()
-        || committed.is_ok_and(|committed| {
-            loremd::history::distance(&committed.unwrap_or_default(), document) == 0
-        })
+    committed.is_ok_and(|committed| loremd::history::distance(&committed, document) == 0)
 }
 
 fn candidates<'d>(
@@ -173,19 +191,21 @@ fn candidates<'d>(
     notices: &mut Vec<Notice>,
 ) -> Result<Vec<Candidate<'d>>> {
     let mut in_file: HashMap<KeyId, Vec<&Entry>> = HashMap::new();
-    document
-        .entries
-        .iter()
-        .for_each(|entry| in_file.entry(entry.claim.key()).or_default().push(entry));
-    let (main, checker) = (View::new(&memory.git, view.base.clone(), Vec::new()), memory.checker());
+    for entry in &document.entries {
+        in_file.entry(entry.claim.key()).or_default().push(entry);
+    }
+    let main = View::new(&memory.git, view.base.clone(), Vec::new());
+    let checker = memory.checker();
     let mut candidates = Vec::new();
     let mut turned_down = 0;
-    let (catalog, mut keys) = (Catalog::open(view)?, BTreeSet::new());
+    let catalog = Catalog::open(view)?;
+    let mut keys = BTreeSet::new();
     for name in names {
         keys.append(&mut catalog.keys(Tag::Branch(name))?);
     }
     for key_id in keys {
-        let (key, on_main) = (view.key(key_id)?, main.key(key_id)?);
+        let key = view.key(key_id)?;
+        let on_main = main.key(key_id)?;
         let entries = in_file.remove(&key_id).unwrap_or_default();
         let entry_of = |claim| {
             entries.iter().copied().find(|entry| {
@@ -202,15 +222,10 @@ fn candidates<'d>(
             })
             .collect();
         let is_one = key.cardinality == Cardinality::One;
-        if is_one
-            && learned
-                .iter()
-                .filter(|live| {
-                    !on_main.standing(live.id).is_some_and(|own| own.state.is_accepted())
-                })
-                .count()
-                > 1
-        {
+        let new_values = learned
+            .iter()
+            .filter(|live| !on_main.standing(live.id).is_some_and(|own| own.state.is_accepted()));
+        if is_one && new_values.count() > 1 {
             notices.push(Notice::RivalsOnBranch(name(&learned[0].claim)));
             continue;
         }
@@ -238,14 +253,14 @@ fn candidates<'d>(
             let marker = replaces
                 .and_then(|entry| entry.marker.clone())
                 .or_else(|| marker::assign(&key, &[standing.id]).into_values().next());
-            let is_on_main = on_main
-                .standing(standing.id)
-                .is_some_and(|own| own.state.is_accepted() || was_proposed && own.state.is_live());
+            let is_on_main = on_main.standing(standing.id).is_some_and(|own| {
+                own.state.is_accepted() || (was_proposed && own.state.is_live())
+            });
             candidates.push(Candidate {
                 item: item(&key, standing, &checker, marker.unwrap_or_default()),
                 report: ClaimReport::new(&key, standing, &checker),
                 replaces,
-                proposal: as_proposal(&key, standing).filter(|_| !is_on_main),
+                proposal: if is_on_main { None } else { as_proposal(&key, standing) },
             });
         }
     }
@@ -275,18 +290,24 @@ fn add_entries(text: &str, document: &Document, candidates: &[Candidate<'_>]) ->
         let section =
             if item.section == Section::Stale { Section::Stale } else { Section::Current };
         let mut item = item.clone();
-        let old = replaces.filter(|old| !replaced.contains(&old.id));
-        if old.is_none() && replaces.is_some() {
-            item.marker = marker::from_hash(&item.claim.id().0);
+        let mut old = *replaces;
+        if let Some(entry) = old {
+            if replaced.contains(&entry.id) {
+                // Another candidate has taken that entry's place, and its marker.
+                old = None;
+                item.marker = marker::from_hash(&item.claim.id().0);
+            } else {
+                replaced.push(entry.id);
+            }
         }
-        replaced.extend(old.map(|old| old.id));
         let block = loremd::entry_block(&item, document.dialect);
         match old {
             Some(old) if old.section == section => editor.replace(old, block),
-            _ => {
-                old.inspect(|old| editor.remove_lines(&old.span));
+            Some(old) => {
+                editor.remove_lines(&old.span);
                 editor.insert(section, &item.claim, block);
             }
+            None => editor.insert(section, &item.claim, block),
         }
     }
     editor.finish()

@@ -15,6 +15,8 @@ use crate::memory::Memory;
 const MOST_COMMITS: usize = 100;
 const MOST_BYTES: u64 = 4 << 20;
 const LEAST_COMMITS: usize = 8;
+/// How many are tried for a version that parses.
+const MOST_ANCESTORS: usize = 8;
 
 /// Who changed the file: the author of a commit, or whoever has it in their work tree.
 #[derive(Clone)]
@@ -36,10 +38,11 @@ impl<'a> Versions<'a> {
 
     /// The file in a commit. One that is not there has no entries.
     pub fn at(&mut self, commit: Oid) -> Result<Rc<Document>> {
-        let (git, blob) = (&self.memory.git, disk::blob_at(self.memory, commit, self.path)?);
-        let parse = || {
-            blob.map_or(Ok(Document::default()), |blob| loremd::parse_bytes(&git.code_blob(blob)?))
-                .map(Rc::new)
+        let git = &self.memory.git;
+        let blob = disk::blob_at(self.memory, commit, self.path)?;
+        let parse = || match blob {
+            Some(blob) => loremd::parse_bytes(&git.code_blob(blob)?).map(Rc::new),
+            None => Ok(Rc::new(Document::default())),
         };
         self.parsed.entry(blob).or_insert_with(parse).clone()
     }
@@ -47,10 +50,9 @@ impl<'a> Versions<'a> {
     /// `None` for a version whose text does not parse, such as one with conflict markers.
     pub fn well_formed_at(&mut self, commit: Oid) -> Result<Option<Rc<Document>>> {
         match self.at(commit) {
+            Ok(document) => Ok(Some(document)),
             Err(error) if error.kind() == ErrorKind::Input => Ok(None),
-            document => document
-                .map(Some)
-                .map_err(|error| error.at(format_args!("{} in commit {commit}", self.path))),
+            Err(error) => Err(error.at(format_args!("{} in commit {commit}", self.path))),
         }
     }
 
@@ -63,31 +65,32 @@ impl<'a> Versions<'a> {
         // In a partial clone each old version is a trip to the remote.
         let affordable =
             if git.is_partial_clone() { 0 } else { (MOST_BYTES / size.max(1)) as usize };
+        let most = affordable.clamp(LEAST_COMMITS, MOST_COMMITS);
         let mut history = History::new();
-        for id in git
-            .commits_touching(self.path, tip, since, affordable.clamp(LEAST_COMMITS, MOST_COMMITS))?
-            .into_iter()
-            .rev()
-        {
+        for id in git.commits_touching(self.path, tip, since, most)?.into_iter().rev() {
             let commit = git.commit(id)?;
             // A version with conflict markers is passed over: its repair is compared with what came
             // before it.
             let Some(after) = self.well_formed_at(id)? else { continue };
-            let mut before = Vec::new();
-            let mut pending = git.parents(&commit)?;
-            for _ in 0..LEAST_COMMITS {
-                let Some(parent) = pending.pop() else { break };
-                match self.well_formed_at(parent.id)? {
-                    Some(document) => before.push(document),
-                    None => pending.extend(git.parents(&parent)?),
-                }
-            }
-            history.step(
-                &before.iter().map(Rc::as_ref).collect::<Vec<_>>(),
-                &after,
-                &Editor::Committed(Rc::new(commit)),
-            );
+            let before = self.well_formed_before(&commit)?;
+            let before: Vec<&Document> = before.iter().map(Rc::as_ref).collect();
+            history.step(&before, &after, &Editor::Committed(Rc::new(commit)));
         }
         Ok(history)
+    }
+
+    /// The version in each parent, or in its own parents where that does not parse.
+    fn well_formed_before(&mut self, commit: &Commit) -> Result<Vec<Rc<Document>>> {
+        let git = &self.memory.git;
+        let mut before = Vec::new();
+        let mut pending = git.parents(commit)?;
+        for _ in 0..MOST_ANCESTORS {
+            let Some(parent) = pending.pop() else { break };
+            match self.well_formed_at(parent.id)? {
+                Some(document) => before.push(document),
+                None => pending.extend(git.parents(&parent)?),
+            }
+        }
+        Ok(before)
     }
 }

@@ -15,11 +15,16 @@ pub enum Permission {
 pub fn set_allowed(memory: &Memory, command: &str, permission: Permission) -> Result<bool> {
     memory.caller.require_person("allow")?;
     let command = Field::COMMAND.accept(command)?;
-    let changes = check::is_allowed(&memory.git, &command) != (permission == Permission::Allow);
-    match permission {
-        _ if !changes || memory.dry_run => {}
-        Permission::Allow => memory.git.add_config(ALLOW_KEY, &command)?,
-        Permission::Withdraw => memory.git.remove_config(ALLOW_KEY, &command)?,
+    let is_allowed = check::is_allowed(&memory.git, &command);
+    let changes = match permission {
+        Permission::Allow => !is_allowed,
+        Permission::Withdraw => is_allowed,
+    };
+    if changes && !memory.dry_run {
+        match permission {
+            Permission::Allow => memory.git.add_config(ALLOW_KEY, &command)?,
+            Permission::Withdraw => memory.git.remove_config(ALLOW_KEY, &command)?,
+        }
     }
     Ok(changes)
 }

@@ -40,11 +40,14 @@ const LONG_LINE: usize = 4 << 10;
 /// Stops at the first bad line, however much follows it.
 pub fn read(input: impl Read) -> Result<Vec<Request>> {
     let mut input = utf8_stream(input);
-    let (mut requests, mut bytes, mut number) = (Vec::new(), Vec::new(), 0);
+    let mut requests = Vec::new();
+    let mut bytes = Vec::new();
+    let mut number = 0;
     loop {
         bytes.clear();
         let mut bounded = input.by_ref().take(LINE_LIMIT as u64 + 1);
-        if bounded.read_until(b'\n', &mut bytes).doing(|| "read the batch".into())? == 0 {
+        let length = bounded.read_until(b'\n', &mut bytes).doing(|| "read the batch".into())?;
+        if length == 0 {
             return Ok(requests);
         }
         if bytes.len() > LINE_LIMIT {
@@ -75,17 +78,14 @@ fn checked_line(line: &str) -> Result<Request> {
 }
 
 fn parse_line(line: &str) -> Result<Request, String> {
-    let fields: Map<String, Value> = match serde_json::from_str(line) {
-        Ok(Value::Object(fields)) => fields,
-        Ok(_) => return Err("this is not a JSON object".into()),
+    match serde_json::from_str(line) {
+        Ok(Value::Object(fields)) => request_from(fields),
+        Ok(_) => Err("this is not a JSON object".into()),
         Err(error) => {
-            return Err(format!(
-                "this is not valid JSON ({})",
-                error.to_string().replace("line 1 column", "column")
-            ));
+            let cause = error.to_string().replace("line 1 column", "column");
+            Err(format!("this is not valid JSON ({cause})"))
         }
-    };
-    request_from(fields)
+    }
 }
 
 /// A write request from its JSON fields.
@@ -98,18 +98,20 @@ fn request_from(mut fields: Map<String, Value>) -> Result<Request, String> {
             serde_json::from_value(list).map_err(|_| "\"files\" must be a list of strings")?
         }
     };
-    let told = fields
-        .shift_remove("told")
-        .map_or(Some(false), |told| told.as_bool())
-        .ok_or("\"told\" must be true or false")?;
+    let told = match fields.shift_remove("told") {
+        None => false,
+        Some(Value::Bool(told)) => told,
+        Some(_) => return Err("\"told\" must be true or false".into()),
+    };
     let mut text = |name: &str| match fields.shift_remove(name) {
         None => Ok(None),
         Some(Value::String(text)) => Ok(Some(text)),
         Some(_) => Err(format!("\"{name}\" must be a string, in quotes")),
     };
     let mut required = |name: &str| text(name)?.ok_or_else(|| format!("\"{name}\" is missing"));
-    let (subject, predicate, object) =
-        (required("subject")?, required("predicate")?, required("object")?);
+    let subject = required("subject")?;
+    let predicate = required("predicate")?;
+    let object = required("object")?;
     let support = Support {
         files,
         told,

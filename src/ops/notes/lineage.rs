@@ -16,10 +16,13 @@ impl Renames {
         let mut renames = Vec::new();
         for id in catalog.keys(Tag::Renamed)? {
             let key = view.key(id)?;
-            let standing = key.events().filter(|(event, _)| key.undone_by(event).is_none());
-            renames.extend(standing.filter_map(|(_, event)| {
-                Some((Address { key: id, claim: event.claim? }, event.successor()?))
-            }));
+            for (_, event) in key.events().filter(|(event, _)| key.undone_by(event).is_none()) {
+                if let Some(claim) = event.claim
+                    && let Some(successor) = event.successor()
+                {
+                    renames.push((Address { key: id, claim }, successor));
+                }
+            }
         }
         Ok(Self(renames))
     }
@@ -52,9 +55,11 @@ pub fn first_version(view: &View<'_>, renames: &Renames, latest: Address) -> Res
             Some(claim) => Some(Address { key: version.key, claim }),
             None => renames.before(version.claim).first().copied(),
         };
-        let Some(earlier) = earlier.filter(|earlier| visited.insert(*earlier)) else {
+        let Some(earlier) = earlier else { return Ok(version) };
+        // A note may have gone back to an earlier text or title.
+        if !visited.insert(earlier) {
             return Ok(version);
-        };
+        }
         if earlier.key != version.key {
             key = view.key(earlier.key)?;
         }

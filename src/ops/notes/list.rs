@@ -9,23 +9,25 @@ use crate::store::View;
 
 /// The claims in any of the states, by subject and predicate.
 pub fn list(memory: &Memory, scope: &Scope, states: &[State]) -> Result<Claims> {
-    let (view, checker) = (memory.view(scope)?, memory.checker_for(scope)?);
-    let (mut claims, valid_at) = (Vec::new(), memory.valid_at(scope)?);
+    let view = memory.view(scope)?;
+    let checker = memory.checker_for(scope)?;
+    let valid_at = memory.valid_at(scope)?;
+    // What was true then may be superseded now.
+    let wants_ended = valid_at.is_some() && states == State::LIVE;
+    let mut claims = Vec::new();
     for key in view.scan()? {
         let key = key?;
-        let mut wanted = match valid_at {
+        let standings = match valid_at {
             Some(moment) => key.true_at(moment),
             None => key.standings.iter().collect(),
         };
-        // What was true then may be superseded now.
-        let is_past =
-            |it: &Standing| valid_at.is_some() && states == State::LIVE && !it.state.is_live();
-        wanted.retain(|it| {
-            (states.contains(&it.state) || is_past(it))
-                && (!scope.without_derived || key.is_written(it))
-        });
-        claims
-            .extend(wanted.into_iter().map(|standing| ClaimReport::new(&key, standing, &checker)));
+        for standing in standings {
+            let has_wanted_state =
+                states.contains(&standing.state) || (wants_ended && !standing.state.is_live());
+            if has_wanted_state && (!scope.without_derived || key.is_written(standing)) {
+                claims.push(ClaimReport::new(&key, standing, &checker));
+            }
+        }
     }
     claims.sort_by(|one, other| one.order().cmp(&other.order()));
     Ok(Claims { claims })
@@ -38,13 +40,14 @@ pub fn notes(
     most: usize,
     passes: impl Fn(&Key, &Standing) -> bool,
 ) -> Result<Vec<Standing>> {
+    let categorized = catalog.keys_by_prefix(Tag::Category(""))?;
+    let drafts = catalog.keys(Tag::State(State::Draft))?;
     let mut notes = Vec::new();
-    for id in
-        &catalog.keys_by_prefix(Tag::Category(""))? | &catalog.keys(Tag::State(State::Draft))?
-    {
+    for id in &categorized | &drafts {
         let key = view.key(id)?;
-        let own =
-            key.live().filter(|it| key.is_written(it) && is_prose(&it.claim) && passes(&key, it));
+        let own = key
+            .live()
+            .filter(|live| key.is_written(live) && is_prose(&live.claim) && passes(&key, live));
         notes.extend(own.take(most - notes.len()).cloned());
         if notes.len() == most {
             break;

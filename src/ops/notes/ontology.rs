@@ -30,16 +30,17 @@ pub fn ontology(memory: &Memory, scope: &Scope) -> Result<Ontology> {
         ontology::BUILT_IN_MANY.iter().map(|name| ((*name).to_owned(), None)).collect();
     for key in Catalog::open(&view)?.keys(Tag::Predicate(ontology::PREDICATE))? {
         for setting in view.key(key)?.live().filter(|live| live.state.is_accepted()) {
-            settings.extend(
-                ontology::described_predicate(&setting.claim)
-                    .map(|name| (name.to_owned(), Some(setting.id))),
-            );
+            if let Some(name) = ontology::described_predicate(&setting.claim) {
+                settings.insert(name.to_owned(), Some(setting.id));
+            }
         }
     }
-    let describe = |(predicate, claim): (String, _)| {
-        Ok(Predicate { cardinality: view.cardinality(&predicate)?, predicate, claim })
-    };
-    Ok(Ontology { predicates: settings.into_iter().map(describe).collect::<Result<_>>()? })
+    let mut predicates = Vec::new();
+    for (predicate, claim) in settings {
+        let cardinality = view.cardinality(&predicate)?;
+        predicates.push(Predicate { predicate, cardinality, claim });
+    }
+    Ok(Ontology { predicates })
 }
 
 pub fn set_cardinality(
@@ -50,15 +51,16 @@ pub fn set_cardinality(
     let subject = ontology::subject_for(&Field::PREDICATE.accept(predicate)?);
     let contested = || Catalog::open(&memory.view(&Scope::default())?)?.count(State::Contested);
     let before = contested()?;
-    let change = write::write(
-        memory,
-        vec![Request {
-            subject,
-            predicate: ontology::PREDICATE.into(),
-            object: cardinality.to_string(),
-            ..Request::default()
-        }],
-    )?;
+    let request = Request {
+        subject,
+        predicate: ontology::PREDICATE.into(),
+        object: cardinality.to_string(),
+        ..Request::default()
+    };
+    let mut change = write::write(memory, vec![request])?;
     let newly = contested()?.saturating_sub(before);
-    Ok(change.with_notices((newly > 0).then_some(Notice::Contested(newly, "claim"))))
+    if newly > 0 {
+        change.notices.push(Notice::Contested(newly, "claim"));
+    }
+    Ok(change)
 }

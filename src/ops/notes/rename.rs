@@ -88,12 +88,8 @@ impl Renaming<'_> {
         }
         let new = checked_claim(self.title, &old.claim.predicate, &object)?;
         let new_id = new.id();
-        self.revise(
-            transaction,
-            &key,
-            old,
-            Revision { claim: Some(new), cue, ..Revision::default() },
-        )?;
+        let revision = Revision { claim: Some(new), cue, ..Revision::default() };
+        self.revise(transaction, &key, old, revision)?;
         if transaction.key(address.key)?.is_live(old.id) {
             self.waiting.insert(0, old.id);
         }
@@ -113,14 +109,15 @@ impl Renaming<'_> {
                 .with_hint("give another title"));
         }
         let there = transaction.key(KeyId::of(self.title, &old.claim.predicate))?;
-        match there.live().next().filter(|_| key.cardinality == Cardinality::One) {
-            None => Ok(()),
-            Some(holder) => Err(Error::input(format!(
-                "claim {} has that title and category",
-                holder.id.short()
-            ))
-            .with_hint("choose another title, or retract that claim first")),
+        if key.cardinality == Cardinality::One
+            && let Some(holder) = there.live().next()
+        {
+            let cause = format!("claim {} has that title and category", holder.id.short());
+            return Err(
+                Error::input(cause).with_hint("choose another title, or retract that claim first")
+            );
         }
+        Ok(())
     }
 
     /// Links stay while the old title still names something, or if none could spell the new one.
@@ -131,14 +128,16 @@ impl Renaming<'_> {
         old: &Standing,
     ) -> Result<bool> {
         for key in catalog.keys(Tag::Subject(&old.claim.subject))? {
-            if let Some(other) = transaction.view.key(key)?.live().find(|other| other.id != old.id)
-            {
+            let key = transaction.view.key(key)?;
+            if let Some(other) = key.live().find(|other| other.id != old.id) {
                 self.notices.push(Notice::TitleStillUsed(other.id));
                 return Ok(false);
             }
         }
         let link = format!("[[{}]]", self.title);
-        if !links_in(&link).first().is_some_and(|link| link.readings().contains(&self.title)) {
+        let is_linkable =
+            links_in(&link).first().is_some_and(|link| link.readings().contains(&self.title));
+        if !is_linkable {
             return Err(Error::input("notes link to this one, and no link can hold the new title")
                 .with_hint("choose a title on one line, without double brackets"));
         }
@@ -161,7 +160,6 @@ impl Renaming<'_> {
                 if object == note.claim.object {
                     continue;
                 }
-                let left = format!("the link in claim {} was left alone", note.id.short());
                 if has_rivals {
                     self.notices.push(Notice::LinkAmongRivals(note.id));
                     continue;
@@ -170,7 +168,8 @@ impl Renaming<'_> {
                 let revision = Revision { claim: Some(new), ..Revision::default() };
                 match self.revise(transaction, &key, note, revision) {
                     Err(error) if error.kind() == ErrorKind::Denied => {
-                        self.notices.push(Notice::Skipped(left, error))
+                        let left = format!("the link in claim {} was left alone", note.id.short());
+                        self.notices.push(Notice::Skipped(left, error));
                     }
                     placed => placed?,
                 }

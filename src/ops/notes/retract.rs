@@ -29,7 +29,8 @@ pub struct Request {
 pub fn retract(memory: &Memory, Request { id, reason, told, agent }: &Request) -> Result<Change> {
     let scope = Scope::of_agent(agent.as_deref());
     let seen = memory.agent_refs(&scope)?;
-    if memory.caller.agent().is_some() && seen != [memory.own_ref()] {
+    let by_agent = memory.caller.agent().is_some();
+    if by_agent && seen != [memory.own_ref()] {
         memory.caller.require_person("retract --agent")?;
     }
     let reason = checked_text(Field::REASON, reason.as_deref())?;
@@ -39,7 +40,7 @@ pub fn retract(memory: &Memory, Request { id, reason, told, agent }: &Request) -
         Some(agent) if !holds_claim(memory, &MemoryRef::Main, address)? => agent.clone(),
         _ => memory.own_ref(),
     };
-    let tier = memory.caller.agent().map(|_| memory.tier_of_word(*told));
+    let tier = if by_agent { Some(memory.tier_of_word(*told)) } else { None };
     let event = memory.event(Retracted { reason: reason.clone(), tier, ..Retracted::default() })?;
 
     let checker = memory.checker();
@@ -52,11 +53,9 @@ pub fn retract(memory: &Memory, Request { id, reason, told, agent }: &Request) -
             message = message.line(format!("reason: {reason}"));
         }
         // A person may still retract what only a tool or a merge has ended, to keep agents from it.
-        let is_settled =
-            memory.caller.agent().is_some() || authority::removal_by_person(&key, target).is_some();
+        let is_settled = by_agent || authority::removal_by_person(&key, target).is_some();
         let stand_ins = checker.stand_ins(&key);
-        let stands_in =
-            memory.caller.agent().is_none() && stand_ins.iter().any(|old| old.id == target.id);
+        let stands_in = !by_agent && stand_ins.iter().any(|old| old.id == target.id);
         if !target.state.is_live() && is_settled && !stands_in {
             return Ok((message, Some(Notice::AlreadyIn(target.id, target.state))));
         }
@@ -64,11 +63,13 @@ pub fn retract(memory: &Memory, Request { id, reason, told, agent }: &Request) -
         let Some(event) = authority::retract(&key, target, event.clone()) else {
             return Ok((message, Some(waiting)));
         };
-        let orphan = stand_ins
-            .first()
-            .filter(|_| target.state.is_live())
-            .map(|old| Notice::NoLongerServed(old.id));
-        let notice = event.body.waits.then_some(waiting).or(orphan);
+        let notice = if event.body.waits {
+            Some(waiting)
+        } else if target.state.is_live() {
+            stand_ins.first().map(|old| Notice::NoLongerServed(old.id))
+        } else {
+            None
+        };
         transaction.record(&target.claim, event)?;
         Ok((message, notice))
     })?;

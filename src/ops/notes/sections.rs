@@ -68,40 +68,59 @@ pub fn page(
     ShowRequest { id, section }: &ShowRequest,
 ) -> Result<Page> {
     let claims = list::show(memory, scope, id)?.claims;
-    let when = match claims.first().filter(|_| memory.caller.agent().is_none()) {
-        Some(claim) => {
-            let key = memory.view(scope)?.key(KeyId::of(&claim.subject, &claim.predicate))?;
-            key.standing(claim.id).and_then(|it| key.cue(it)).map(str::to_owned)
-        }
-        None => None,
-    };
+    let mut when = None;
+    if let Some(claim) = claims.first()
+        && memory.caller.agent().is_none()
+    {
+        let key = memory.view(scope)?.key(KeyId::of(&claim.subject, &claim.predicate))?;
+        when = key.standing(claim.id).and_then(|note| key.cue(note)).map(str::to_owned);
+    }
     let text = claims.first().map_or("", |claim| claim.object.as_str());
-    let section = section.as_ref().map(|name| find(text, name)).transpose()?.map(|found| {
-        SectionText { text: text[found.body].trim_matches('\n').to_owned(), name: found.name }
-    });
-    let is_long = section.is_none() && text.chars().count() > LONG_NOTE;
-    let contents = Some(sections(text)).filter(|all| is_long && all.len() > 1).unwrap_or_default();
-    Ok(Page { claims, contents, section, when })
+    let Some(name) = section else {
+        let contents = table_of_contents(text);
+        return Ok(Page { claims, contents, section: None, when });
+    };
+    let found = find(text, name)?;
+    let text = text[found.body].trim_matches('\n').to_owned();
+    let section = Some(SectionText { name: found.name, text });
+    Ok(Page { claims, contents: Vec::new(), section, when })
+}
+
+/// Empty unless the note is long and has several sections.
+fn table_of_contents(text: &str) -> Vec<Section> {
+    if text.chars().count() <= LONG_NOTE {
+        return Vec::new();
+    }
+    let all = sections(text);
+    if all.len() > 1 { all } else { Vec::new() }
 }
 
 /// The name of the section of a long note whose own text has the highest measure.
 pub fn best_of_long(text: &str, measure: impl Fn(&str) -> f32) -> Option<String> {
-    let all = if text.len() > LONG_HIT { sections(text) } else { Vec::new() };
+    if text.len() <= LONG_HIT {
+        return None;
+    }
+    let all = sections(text);
+    // The text before the first heading competes too, and has no name.
+    let mut highest = measure(&text[..all.first()?.start]);
+    let mut best = None;
     let ends = all.iter().skip(1).map(|next| next.start).chain([text.len()]);
-    let mut best = (measure(&text[..all.first()?.start]), None);
     for (section, end) in all.iter().zip(ends) {
         let measured = measure(&text[section.start..end]);
-        if measured > best.0 {
-            best = (measured, Some(section.name.clone()));
+        if measured > highest {
+            highest = measured;
+            best = Some(section.name.clone());
         }
     }
-    best.1
+    best
 }
 
 fn sections(text: &str) -> Vec<Section> {
     let mut all: Vec<Section> = Vec::new();
+    // The sections that have not ended yet, by their place in `all`.
     let mut open: Vec<usize> = Vec::new();
-    let (mut depth, mut in_heading) = (0, false);
+    let mut depth = 0;
+    let mut in_heading = false;
     for (event, range) in Parser::new(text).into_offset_iter() {
         match &event {
             // A heading inside a quote or a list starts no section.
@@ -111,28 +130,33 @@ fn sections(text: &str) -> Vec<Section> {
                     all[ended].body.end = range.start;
                 }
                 open.push(all.len());
-                let (number, start, body) = (all.len() + 1, range.start, range.end..text.len());
                 all.push(Section {
-                    number,
+                    number: all.len() + 1,
                     name: String::new(),
                     level,
                     characters: 0,
-                    start,
-                    body,
+                    start: range.start,
+                    body: range.end..text.len(),
                 });
                 in_heading = true;
             }
             Markdown::End(TagEnd::Heading(_)) => in_heading = false,
             Markdown::Text(words) | Markdown::Code(words) if in_heading => {
-                all.last_mut().into_iter().for_each(|section| section.name.push_str(words));
+                if let Some(section) = all.last_mut() {
+                    section.name.push_str(words);
+                }
             }
             _ => {}
         }
-        depth += i32::from(matches!(event, Markdown::Start(_)))
-            - i32::from(matches!(event, Markdown::End(_)));
+        match event {
+            Markdown::Start(_) => depth += 1,
+            Markdown::End(_) => depth -= 1,
+            _ => {}
+        }
     }
-    all.iter_mut()
-        .for_each(|section| section.characters = text[section.body.clone()].trim().chars().count());
+    for section in &mut all {
+        section.characters = text[section.body.clone()].trim().chars().count();
+    }
     all
 }
 
@@ -146,13 +170,6 @@ fn find(text: &str, name: &str) -> Result<Section> {
     if found.is_empty() {
         found.extend(all.iter().filter(|section| section.number.to_string() == wanted));
     }
-    let listed = |sections: &mut dyn Iterator<Item = &Section>| {
-        let name = |section: &Section| format!("{} {}", section.number, excerpt(&section.name, 60));
-        format!(
-            "give a name or a number: {}",
-            sections.take(LISTED_NAMES).map(name).collect::<Vec<_>>().join(", ")
-        )
-    };
     let shown = excerpt(name, 60);
     match found[..] {
         [only] => Ok(only.clone()),
@@ -163,10 +180,16 @@ fn find(text: &str, name: &str) -> Result<Section> {
             ))
         }
         [] => Err(Error::not_found(format!("the note has no section `{shown}`"))
-            .with_hint(listed(&mut all.iter()))),
+            .with_hint(choice_among(all.iter()))),
         _ => Err(Error::input(format!("several sections are named `{shown}`"))
-            .with_hint(listed(&mut found.iter().copied()))),
+            .with_hint(choice_among(found.iter().copied()))),
     }
+}
+
+fn choice_among<'a>(sections: impl Iterator<Item = &'a Section>) -> String {
+    let name = |section: &Section| format!("{} {}", section.number, excerpt(&section.name, 60));
+    let names: Vec<String> = sections.take(LISTED_NAMES).map(name).collect();
+    format!("give a name or a number: {}", names.join(", "))
 }
 
 pub(super) fn with_section(note: &str, name: &str, text: &str) -> Result<String> {
@@ -174,14 +197,12 @@ pub(super) fn with_section(note: &str, name: &str, text: &str) -> Result<String>
 }
 
 fn replaced(note: &str, section: &Section, text: &str) -> String {
-    let (head, tail) = (&note[..section.body.start], &note[section.body.end..]);
     let text = text.trim_start_matches(['\r', '\n']).trim_end();
     if note[section.body.clone()].trim_matches('\n') == text {
         return note.to_owned();
     }
-    [head.trim_end(), text, tail]
-        .into_iter()
-        .filter(|part| !part.is_empty())
-        .collect::<Vec<_>>()
-        .join("\n\n")
+    let head = note[..section.body.start].trim_end();
+    let tail = &note[section.body.end..];
+    let parts: Vec<&str> = [head, text, tail].into_iter().filter(|part| !part.is_empty()).collect();
+    parts.join("\n\n")
 }

@@ -50,8 +50,10 @@ pub struct Request {
 pub fn talk(memory: &Memory, scope: &Scope, Request { id, message }: &Request) -> Result<Talk> {
     let text = checked_text(Field::COMMENT, message.as_deref())?;
     let address = memory.find_claim(scope, id)?;
-    let Change { commit, notices, .. } =
-        text.map(|text| comment(memory, scope, address, text)).transpose()?.unwrap_or_default();
+    let Change { commit, notices, .. } = match text {
+        Some(text) => comment(memory, scope, address, text)?,
+        None => Change::default(),
+    };
     let view = memory.view(scope)?;
     let key = view.key(address.key)?;
     let claims = vec![ClaimReport::new(&key, address.standing(&key)?, &memory.checker_for(scope)?)];
@@ -109,8 +111,10 @@ pub(super) fn ref_for_comment(
 /// The key's comments that no revert has undone, oldest first.
 pub fn comments_of(key: &Key) -> Vec<Comment> {
     let comment = |id: EventId| {
-        let event = Some(key.event(&id))
-            .filter(|event| event.kind() == Kind::Commented && key.is_in_force(&id))?;
+        let event = key.event(&id);
+        if event.kind() != Kind::Commented || !key.is_in_force(&id) {
+            return None;
+        }
         Some(Comment {
             id,
             claim: event.claim,

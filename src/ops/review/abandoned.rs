@@ -32,12 +32,13 @@ impl<'a> Abandoned<'a> {
 
     /// The default branch and the one that is checked out are never given up.
     pub fn may_be(&self, branch: &str) -> bool {
-        ![&self.default, &self.current].into_iter().flatten().any(|it| it == branch)
+        self.default.as_deref() != Some(branch) && self.current.as_deref() != Some(branch)
     }
 
     /// The branch that the claim was last seen on, if that is gone or has long been idle.
     pub fn branch_of(&self, key: &Key, standing: &Standing) -> Option<String> {
-        let (git, event) = (&self.memory.git, key.basis(standing).next_back()?);
+        let git = &self.memory.git;
+        let event = key.basis(standing).next_back()?;
         let branch = event.cited_at().branch.filter(|branch| self.may_be(branch))?;
         let is_older = |time: Timestamp, age| self.memory.now.duration_since(time) > age;
         let written = event.cited_at().time.and_then(dates::instant)?;
@@ -45,11 +46,12 @@ impl<'a> Abandoned<'a> {
         let is_abandoned = match self.branches.tips(branch) {
             [] => !key.is_proposal(standing) || is_own() || is_older(written, UNSEEN_PROPOSAL),
             tips => {
-                let is_idle =
-                    |tip: &_| git.commit(*tip).is_ok_and(|it| is_older(it.committer.time, IDLE));
+                let is_idle = |tip: &_| {
+                    git.commit(*tip).is_ok_and(|commit| is_older(commit.committer.time, IDLE))
+                };
                 is_older(written, IDLE) && tips.iter().all(is_idle)
             }
         };
-        is_abandoned.then(|| branch.to_owned())
+        if is_abandoned { Some(branch.to_owned()) } else { None }
     }
 }

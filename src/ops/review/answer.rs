@@ -27,12 +27,9 @@ pub fn answer_yes(memory: &Memory, question: &Question) -> Result<Change> {
             bring_along(transaction, key, target)?;
             let without_code =
                 Revision { grounds: Some(Grounds::of_anchors(Vec::new())), ..Revision::default() };
-            Reviser::new(memory, &memory.checker())?.revise(
-                transaction,
-                key,
-                target,
-                without_code,
-            )?;
+            let checker = memory.checker();
+            let reviser = Reviser::new(memory, &checker)?;
+            reviser.revise(transaction, key, target, without_code)?;
             return Ok(Message::about("Keep", [target.claim.as_ref()].into_iter()));
         }
         let approval = match question.kind {
@@ -51,16 +48,18 @@ pub fn answer_yes(memory: &Memory, question: &Question) -> Result<Change> {
 
 /// Retracts a draft or a stale claim.
 pub fn answer_no(memory: &Memory, question: &Question, reason: Option<&str>) -> Result<Change> {
-    if let Some(agent) =
-        question.agent.as_ref().filter(|_| question.kind == QuestionKind::Replacement)
+    if question.kind == QuestionKind::Replacement
+        && let Some(agent) = &question.agent
     {
         return undo_replacement(memory, question, agent, reason);
     }
-    let (id, agent) = (question.claim().id.to_string(), question.agent.clone());
-    notes::retract(
-        memory,
-        &notes::retract::Request { id, reason: reason.map(str::to_owned), told: false, agent },
-    )
+    let request = notes::retract::Request {
+        id: question.claim().id.to_string(),
+        reason: reason.map(str::to_owned),
+        told: false,
+        agent: question.agent.clone(),
+    };
+    notes::retract(memory, &request)
 }
 
 /// A retraction would leave the person's claim superseded, so the agent's observations are undone.
@@ -72,23 +71,16 @@ fn undo_replacement(
 ) -> Result<Change> {
     memory.caller.require_person("review")?;
     let reason = checked_text(Field::REASON, reason)?;
-    let (committed, ()) =
-        memory.transact(&MemoryRef::Agent(agent.to_owned()), &[], |transaction| {
-            let key = transaction.key(question.key)?;
-            let target = key
-                .standing(question.claim().id)
-                .filter(|it| it.state.is_live())
-                .ok_or_else(overtaken)?;
-            transaction.record_on_key(
-                question.key,
-                memory.event(Undone {
-                    reason: reason.clone(),
-                    reverts: None,
-                    overrides: target.supports.clone(),
-                })?,
-            )?;
-            Ok((Message::about("Turn down", [target.claim.as_ref()].into_iter()), ()))
-        })?;
+    let refname = MemoryRef::Agent(agent.to_owned());
+    let (committed, ()) = memory.transact(&refname, &[], |transaction| {
+        let key = transaction.key(question.key)?;
+        let live = key.standing(question.claim().id).filter(|target| target.state.is_live());
+        let target = live.ok_or_else(overtaken)?;
+        let undone =
+            Undone { reason: reason.clone(), reverts: None, overrides: target.supports.clone() };
+        transaction.record_on_key(question.key, memory.event(undone)?)?;
+        Ok((Message::about("Turn down", [target.claim.as_ref()].into_iter()), ()))
+    })?;
     Ok(Change::new(committed, &memory.checker()))
 }
 
@@ -164,30 +156,23 @@ pub fn answer_conflict(
     let shown: BTreeSet<ClaimId> = question.claims.iter().map(|value| value.claim.id).collect();
     let any = question.claim();
     let title = format!("Resolve {} ({})", excerpt(&any.subject, 60), excerpt(&any.predicate, 24));
-    let (committed, ()) = memory.transact(
-        &MemoryRef::Main,
-        &memory.agent_refs(&Scope::of_agent_or_all(agent))?,
-        |transaction| {
-            let key = transaction.key(question.key)?;
-            if key.live().map(|live| live.id).collect::<BTreeSet<_>>() != shown {
-                return Err(overtaken());
-            }
-            let claims = key.log.claims.keys().map(|id| Item::Claim(*id));
-            transaction.copy(
-                question.key,
-                claims.chain(key.log.events.keys().map(|id| Item::Event(*id))),
-            )?;
-            let winners: Vec<&Standing> =
-                key.live().filter(|live| kept.contains(&live.id)).collect();
-            for (decision, winner) in authority::resolve(&key, &winners, checked_reason.as_deref())
-                .into_iter()
-                .zip(&winners)
-            {
-                transaction.record(&winner.claim, memory.event(decision)?)?;
-            }
-            Ok((Message::new(title.clone()).line(format!("reason: {reason}")), ()))
-        },
-    )?;
+    let seen = memory.agent_refs(&Scope::of_agent_or_all(agent))?;
+    let (committed, ()) = memory.transact(&MemoryRef::Main, &seen, |transaction| {
+        let key = transaction.key(question.key)?;
+        let live_now: BTreeSet<ClaimId> = key.live().map(|live| live.id).collect();
+        if live_now != shown {
+            return Err(overtaken());
+        }
+        let claims = key.log.claims.keys().map(|id| Item::Claim(*id));
+        let events = key.log.events.keys().map(|id| Item::Event(*id));
+        transaction.copy(question.key, claims.chain(events))?;
+        let winners: Vec<&Standing> = key.live().filter(|live| kept.contains(&live.id)).collect();
+        let decisions = authority::resolve(&key, &winners, checked_reason.as_deref());
+        for (decision, winner) in decisions.into_iter().zip(&winners) {
+            transaction.record(&winner.claim, memory.event(decision)?)?;
+        }
+        Ok((Message::new(title.clone()).line(format!("reason: {reason}")), ()))
+    })?;
     Ok(Change::new(committed, &memory.checker()))
 }
 

@@ -64,16 +64,22 @@ impl Drift {
 /// The first lines that were removed from a stale claim's evidence, or added to it.
 pub fn in_brief(claim: &ClaimReport, code: &Code<'_>) -> Vec<String> {
     let mut changed = claim.evidence.iter().filter(|located| !located.holds);
-    let pair =
-        |it: &Located| Some((it.snippet.clone()? + "\n", Successor::of(it, code)?.text + "\n"));
-    let Some((old, new)) = changed.find_map(pair) else { return Vec::new() };
+    let old_and_new = |located: &Located| {
+        let old = located.snippet.clone()?;
+        let new = Successor::of(located, code)?.text;
+        Some((old + "\n", new + "\n"))
+    };
+    let Some((old, new)) = changed.find_map(old_and_new) else { return Vec::new() };
     let diff = TextDiff::from_lines(&old, &new);
     let mut lines: Vec<String> = diff
         .iter_all_changes()
         .filter(|line| line.tag() != ChangeTag::Equal && !line.value().trim().is_empty())
         .map(|line| format!("{} {}", line.tag(), excerpt(line.value(), BRIEF_WIDTH)))
         .collect();
-    let rest = lines.split_off(lines.len().min(BRIEF_LINES)).len();
-    lines.extend((rest > 0).then(|| format!("and {}", count(rest, "more changed line"))));
+    if lines.len() > BRIEF_LINES {
+        let rest = lines.len() - BRIEF_LINES;
+        lines.truncate(BRIEF_LINES);
+        lines.push(format!("and {}", count(rest, "more changed line")));
+    }
     lines
 }

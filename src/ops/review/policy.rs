@@ -7,7 +7,7 @@ use crate::memory::exchange::share;
 use crate::memory::{Change, ClaimReport, Memory, Notice};
 use crate::model::authority::{self, Admission};
 use crate::model::policy::{self, Review, Setting};
-use crate::model::{Cardinality, Key, Observed, State, Tier, ontology};
+use crate::model::{Cardinality, Claim, Key, Observed, State, Tier, ontology};
 use crate::ops::ingest;
 use crate::ops::notes::write::{self, Request};
 use crate::search::index::{Catalog, Tag};
@@ -26,8 +26,10 @@ pub struct Policy {
 }
 
 pub fn policy(memory: &Memory) -> Result<Policy> {
-    let (main, checker) = (View::of_main(&memory.git)?, memory.checker());
-    let (catalog, mut pinned) = (Catalog::open(&main)?, Vec::new());
+    let main = View::of_main(&memory.git)?;
+    let checker = memory.checker();
+    let catalog = Catalog::open(&main)?;
+    let mut pinned = Vec::new();
     for id in catalog.keys(Tag::Pinned)? {
         let key = main.key(id)?;
         let own = key.live().filter(|live| key.is_pinned(live));
@@ -95,7 +97,7 @@ pub fn set_derived(memory: &Memory, kind: &str, switch: Switch) -> Result<Change
 fn set(memory: &Memory, setting: Setting<'_>, value: &str) -> Result<Change> {
     let claim = setting.claim(value);
     if memory.caller.agent().is_some() {
-        let (subject, predicate, object) = (claim.subject, claim.predicate, claim.object);
+        let Claim { subject, predicate, object } = claim;
         let request = Request { subject, predicate, object, ..Request::default() };
         let mut change = write::write(memory, vec![request])?;
         change.notices.retain(|notice| !matches!(notice, Notice::Uncited | Notice::NotShared));
@@ -108,13 +110,17 @@ fn set(memory: &Memory, setting: Setting<'_>, value: &str) -> Result<Change> {
     })?;
     let (committed, ()) = memory.transact(&MemoryRef::Main, &[], |transaction| {
         let key = Key::fold(transaction.log(claim.key())?, Cardinality::One);
-        let counts = policy::in_force(key.log.clone()).as_deref() == Some(value);
+        let is_in_force = policy::in_force(key.log.clone()).as_deref() == Some(value);
         let rivals = authority::rivals(&key, claim.id(), None);
         match authority::observe(&key, claim.id(), event.clone(), &rivals, &|_| false) {
-            Admission::Record(event) => drop(transaction.record(&claim, *event)?),
-            _ if counts => {}
+            Admission::Record(event) => {
+                transaction.record(&claim, *event)?;
+            }
+            _ if is_in_force => {}
             // The claim is there, but came by a way that does not count.
-            _ => drop(transaction.record(&claim, event.clone())?),
+            _ => {
+                transaction.record(&claim, event.clone())?;
+            }
         }
         Ok((Message::new(format!("Set {} to {value}", claim.subject)), ()))
     })?;

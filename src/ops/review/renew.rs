@@ -111,26 +111,24 @@ fn renewed_citations(
     }
     let judgement = checker.judge(key, target);
     if judgement.is_expired {
+        let subject = shell_word(&target.claim.subject);
+        let predicate = shell_word(&target.claim.predicate);
         return Err(Error::input(format!("claim {id} is past its `--until` date")).with_steps(
             "if it still holds, write it again with a new date: {}",
-            [Step::Run(format!(
-                "write {} {} OBJECT --until DATE",
-                shell_word(&target.claim.subject),
-                shell_word(&target.claim.predicate)
-            ))],
+            [Step::Run(format!("write {subject} {predicate} OBJECT --until DATE"))],
         ));
     }
-    let cite = |located| cite_again(memory, located, checker.code());
-    if judgement.freshness == Freshness::Stale
-        && judgement.evidence.iter().any(|located| located.kind == AnchorKind::Derived)
-    {
+    let is_stale = judgement.freshness == Freshness::Stale;
+    if is_stale && judgement.evidence.iter().any(|located| located.kind == AnchorKind::Derived) {
         return Err(Error::input(format!(
             "claim {id} is derived, and its file no longer yields it"
         ))
         .with_steps("run {}", [Step::Run("ingest".into())]));
     }
-    if let Some(lost) =
-        judgement.evidence.iter().find(|it| it.kind == AnchorKind::Scope && !it.holds)
+    if let Some(lost) = judgement
+        .evidence
+        .iter()
+        .find(|located| located.kind == AnchorKind::Scope && !located.holds)
     {
         return Err(Error::input(format!("no file matches {} any more", one_line(&lost.path)))
             .with_steps(
@@ -138,11 +136,16 @@ fn renewed_citations(
                 [Step::Flag("file")],
             ));
     }
-    let cited = judgement
-        .evidence
-        .iter()
-        .filter(|it| !matches!(it.kind, AnchorKind::Name | AnchorKind::Scope));
-    (judgement.freshness == Freshness::Stale).then(|| cited.map(cite).collect()).transpose()
+    if !is_stale {
+        return Ok(None);
+    }
+    let mut citations = Vec::new();
+    for located in &judgement.evidence {
+        if !matches!(located.kind, AnchorKind::Name | AnchorKind::Scope) {
+            citations.push(cite_again(memory, located, checker.code())?);
+        }
+    }
+    Ok(Some(citations))
 }
 
 /// Copies a claim and its observations from an agent's ref, so that blame on main names who taught

@@ -19,7 +19,9 @@ pub struct Waiting {
 
 /// `catalog` is of main, or of a view that has no more agents than this one.
 pub fn waiting(memory: &Memory, view: &View<'_>, catalog: &Catalog) -> Result<Vec<Waiting>> {
-    waiting_in(memory, view, &catalog.keys(Tag::Renewed)? | &view.layer_keys()?)
+    let renewed = catalog.keys(Tag::Renewed)?;
+    let on_agent_refs = view.layer_keys()?;
+    waiting_in(memory, view, &renewed | &on_agent_refs)
 }
 
 fn waiting_in(
@@ -37,11 +39,9 @@ fn waiting_in(
             let mut offered = offers(&seen, &on_main, claim).peekable();
             if offered.peek().is_some() && plain.is_stale(&on_main, claim) {
                 let holding = offered.find(|(_, event)| plain.holds(event, claim.id));
-                waiting.extend(holding.map(|(event, _)| Waiting {
-                    key: id,
-                    claim: claim.id,
-                    event,
-                }));
+                if let Some((event, _)) = holding {
+                    waiting.push(Waiting { key: id, claim: claim.id, event });
+                }
             }
         }
     }
@@ -58,7 +58,7 @@ pub fn offers<'a>(
         let observes = event.kind() == Kind::Observed && !on_main.log.events.contains_key(id);
         event.claim == Some(claim.id)
             && event.is_by_agent()
-            && (event.kind() == Kind::Renewed || observes && event.activates())
+            && (event.kind() == Kind::Renewed || (observes && event.activates()))
             && !event.evidence().is_empty()
             && seen.is_in_force(id)
     })

@@ -1,6 +1,7 @@
 //! What the absence of an entry from the file means.
 
-use super::{Applier, tier_of_request};
+use super::Applier;
+use super::authorship::tier_of_request;
 use crate::error::Result;
 use crate::model::{Cardinality, Claim, Retracted, Standing, State, authority, policy};
 use crate::ops::lorefile::lookup::stored;
@@ -15,11 +16,10 @@ impl Applier<'_, '_, '_> {
         editor: &Editor,
     ) -> Result<Option<Claim>> {
         let key = self.transaction.key(deleted.key())?;
-        let Some(old) = stored(&key, deleted, self.dialect)
-            .filter(|old| !self.present.contains(&old.id) && !policy::is_setting(deleted))
-        else {
+        let Some(old) = stored(&key, deleted, self.dialect) else { return Ok(None) };
+        if self.present.contains(&old.id) || policy::is_setting(deleted) {
             return Ok(None);
-        };
+        }
         let is_derived = old.supports.iter().all(|id| key.event(id).is_by_tool());
         let is_target = match old.state {
             State::Active | State::Contested => {
@@ -40,8 +40,10 @@ impl Applier<'_, '_, '_> {
             }
             State::Retracted => false,
         };
-        Ok((is_target && !self.was_reaffirmed(&key, old.id, editor)?)
-            .then(|| old.claim.as_ref().clone()))
+        if !is_target || self.was_reaffirmed(&key, old.id, editor)? {
+            return Ok(None);
+        }
+        Ok(Some(old.claim.as_ref().clone()))
     }
 
     pub fn retract(&mut self, claim: &Claim, editor: &Editor) -> Result<()> {
@@ -52,8 +54,8 @@ impl Applier<'_, '_, '_> {
             reason: Some("deleted from .lore.md".into()),
             ..Retracted::default()
         });
-        if let Some(event) =
-            key.standing(claim.id()).and_then(|target| authority::retract(&key, target, event))
+        if let Some(target) = key.standing(claim.id())
+            && let Some(event) = authority::retract(&key, target, event)
         {
             self.record_as_seen(claim, event.into_any(), key.supports_of(claim.id()))?;
             self.result.edited.push(claim.clone());
@@ -70,16 +72,16 @@ impl Applier<'_, '_, '_> {
         }
         for id in Catalog::open(&self.transaction.view)?.keys(Tag::State(State::Draft))? {
             let key = self.transaction.key(id)?;
-            for draft in key
-                .live()
-                .filter(|live| live.state == State::Draft && !self.present.contains(&live.id))
-            {
+            for draft in key.live() {
+                if draft.state != State::Draft || self.present.contains(&draft.id) {
+                    continue;
+                }
                 let run = key.latest(draft, |event| event.proposal.as_ref());
                 let merged =
                     self.result.merged_proposals.iter().find(|(merged, _)| Some(merged) == run);
-                dropped.extend(
-                    merged.map(|(_, editor)| (draft.claim.as_ref().clone(), editor.clone())),
-                );
+                if let Some((_, editor)) = merged {
+                    dropped.push((draft.claim.as_ref().clone(), editor.clone()));
+                }
             }
         }
         Ok(dropped)

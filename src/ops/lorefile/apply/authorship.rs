@@ -1,0 +1,73 @@
+//! Who made an edit, and what code they had before them.
+
+use super::Applier;
+use crate::code::anchors::{Checker, Code};
+use crate::error::Result;
+use crate::model::{
+    Actor, Byline, Cardinality, ClaimId, CodeVersion, EventId, Key, Kind, Stamp, Tier,
+};
+use crate::ops::lorefile::versions::Editor;
+use crate::support::dates;
+
+impl<'l> Applier<'_, 'l, '_> {
+    /// Judges by the code that an edit was committed with, so that every clone finds the same.
+    pub(super) fn checker_for(&mut self, editor: &Editor) -> &Checker<'l> {
+        let Editor::Committed(commit) = editor else { return self.checker };
+        let memory = self.memory;
+        self.checkers
+            .entry(commit.id)
+            .or_insert_with(|| Checker::new(Code::at(&memory.git, Some(commit.id)), memory.now))
+    }
+
+    /// Whether someone spoke for the claim from a checkout that already had the commit.
+    pub(super) fn was_reaffirmed(
+        &self,
+        key: &Key,
+        claim: ClaimId,
+        editor: &Editor,
+    ) -> Result<bool> {
+        let Editor::Committed(commit) = editor else { return Ok(false) };
+        let is_live_support = |id: &EventId| {
+            key.live().any(|live| {
+                live.supports.contains(id)
+                    && (live.id == claim || key.cardinality == Cardinality::One)
+            })
+        };
+        let speakers =
+            key.events().filter(|(id, event)| event.kind() == Kind::Undone || is_live_support(id));
+        let git = &self.memory.git;
+        for (_, event) in speakers {
+            if let Some(later) = git.known_commit(event.code.commit.as_deref())
+                && git.is_ancestor(commit.id, later)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whoever made the change. For a commit, every clone gives the same one.
+    pub(super) fn stamp(&self, editor: &Editor) -> Stamp {
+        let by = Some(if self.by_agent { Actor::Agent } else { Actor::Person });
+        if let Editor::Committed(commit) = editor
+            && !self.by_agent
+        {
+            let author = Some(commit.author.to_string());
+            let time = Some(dates::format(commit.author.time));
+            let writer = Byline { by, author, time, ..Byline::default() };
+            let code =
+                CodeVersion { commit: Some(commit.id.to_string()), ..CodeVersion::default() };
+            return Stamp { code, ..Stamp::new(writer, ()) };
+        }
+        match self.memory.stamp() {
+            Ok(stamp) => stamp.clone(),
+            // Without an identity this can only be a rehearsal; the commit would be refused.
+            Err(_) => Stamp::new(Byline { by, ..Byline::default() }, ()),
+        }
+    }
+}
+
+/// An agent's edit of the file is its bare word.
+pub(super) fn tier_of_request(stamp: &Stamp) -> Option<Tier> {
+    if stamp.is_by_agent() { Some(Tier::INFERRED) } else { None }
+}

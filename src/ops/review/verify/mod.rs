@@ -1,0 +1,72 @@
+//! Checking claims against the code, and recording what witnesses found.
+
+mod gate;
+mod request;
+mod witness;
+
+pub use gate::{Check, LineChange, Verification, Verified, checker_at_base};
+pub use request::{Action, Request, Selection};
+pub use witness::evidence_version;
+
+use self::gate::judge;
+use self::witness::witness;
+use super::renew;
+use crate::code::anchors::{Freshness, is_unsaid};
+use crate::error::{Error, Result};
+use crate::memory::{Change, Memory, Notice, Scope};
+use crate::model::{Claim, Kind};
+use crate::step::Step;
+
+pub enum Outcome {
+    Checked(Verification),
+    Recorded(Change),
+}
+
+#[tracing::instrument(skip_all)]
+pub fn verify(memory: &Memory, scope: &Scope, request: &Request) -> Result<Outcome> {
+    request.check_usage()?;
+    match request.action {
+        None => judge(memory, scope, request).map(Outcome::Checked),
+        Some(_) if request.ids.is_empty() && request.otherwise.is_none() => {
+            Err(Error::input("a witness must say which claims were checked")
+                .with_steps("name their ids, or pass {}", [Step::Flag("all")]))
+        }
+        Some(Action::Accept) => accept_stale(memory, request).map(Outcome::Recorded),
+        Some(Action::Held) => witness(memory, request, Kind::Held).map(Outcome::Recorded),
+        Some(Action::Contradicted) => {
+            witness(memory, request, Kind::Contradicted).map(Outcome::Recorded)
+        }
+    }
+}
+
+/// Re-anchors stale claims. Unless it is named, one whose lines stated it and no longer do is left.
+fn accept_stale(memory: &Memory, request: &Request) -> Result<Change> {
+    let is_named = !request.ids.is_empty();
+    let mut change = Change::default();
+    for Verified { claim, changes, .. } in judge(memory, &Scope::default(), request)?.claims {
+        let old: Vec<&str> = changes.iter().map(|change| change.old.as_str()).collect();
+        let new: Vec<&str> = changes.iter().filter_map(|change| change.new.as_deref()).collect();
+        let stated = Claim::new(&claim.subject, &claim.predicate, &claim.object)?;
+        let is_unsaid = is_unsaid(&stated, &old, &new);
+        if is_unsaid && memory.caller.agent().is_none() {
+            change.notices.push(if is_named {
+                Notice::RenewedOnWord(claim.id)
+            } else {
+                Notice::NotRenewed(claim.id)
+            });
+        }
+        let is_renewable = claim.freshness == Freshness::Stale && !is_unsaid;
+        if !is_named && !is_renewable {
+            continue;
+        }
+        match renew::accept(memory, &claim.id.to_string(), None) {
+            Ok(accepted) => change.absorb(accepted),
+            Err(error) if is_named => return Err(error),
+            Err(error) => {
+                let notice = Notice::Skipped(format!("claim {}", claim.id.short()), error);
+                change.notices.push(notice);
+            }
+        }
+    }
+    Ok(change)
+}
