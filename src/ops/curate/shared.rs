@@ -33,7 +33,7 @@ pub fn offers(global: &Memory) -> Result<Vec<Offer>> {
     let mut projects = BTreeSet::from_iter(Store::open_or_empty()?.project_folders()?);
     projects.extend(project_of(&global.current_dir).map(|top| top.to_string_lossy().into_owned()));
     let mut analyzer = Analyzer::new();
-    let mut terms = |it: &Claim| terms_of(&mut analyzer, it);
+    let mut terms = |claim: &Claim| terms_of(&mut analyzer, claim);
     let mut notes = Vec::new();
     let mut origins = BTreeMap::new();
     for project in &projects {
@@ -56,8 +56,8 @@ pub fn offers(global: &Memory) -> Result<Vec<Offer>> {
     for key in global.view(&Scope::default())?.scan()? {
         known.extend(key?.standings.iter().map(|note| terms(&note.claim)));
     }
-    let (mut offers, is_alike) =
-        (Vec::new(), |one: &_, other: &_| overlap(one, other) >= ALIKE_NOTES);
+    let is_alike = |one: &_, other: &_| overlap(one, other) >= ALIKE_NOTES;
+    let mut offers = Vec::new();
     for (_, own, claim) in &notes {
         let twins = notes.iter().filter(|(_, theirs, _)| is_alike(own, theirs));
         let holders: BTreeSet<&String> = twins.map(|(project, _, _)| *project).collect();

@@ -130,31 +130,29 @@ pub(super) fn cited_lines(evidence: &[Anchor]) -> impl Iterator<Item = &str> {
     evidence.iter().filter(|anchor| !anchor.named).filter_map(|anchor| anchor.snippet.as_deref())
 }
 
+/// Tells an agent who removed the claim, and why.
 fn barred(key: &Key, removal: &Event) -> Error {
+    let mut message = format!("{} {}", describe_writer(removal), deed_of(key, removal));
+    if let Some(time) = &removal.writer.time {
+        message += &format!(" on {}", one_line(dates::day(time)));
+    }
     let approved_reason = removal.backed().iter().find_map(|id| key.log.events.get(id)?.reason());
-    let replacement = removal
-        .claim
-        .filter(|_| key.is_support(removal))
-        .and_then(|claim| key.log.claims.get(&claim));
-    let deed = match (removal.kind(), replacement) {
-        (_, Some(claim)) => {
-            format!("superseded this claim with \"{}\"", excerpt(&claim.object, 80))
-        }
-        (Kind::Undone, _) => "reverted this claim".to_owned(),
-        (Kind::Superseded, _) => "superseded this claim".to_owned(),
-        _ => "retracted this claim".to_owned(),
-    };
-    let when = removal
-        .writer
-        .time
-        .as_deref()
-        .map(|time| format!(" on {}", one_line(dates::day(time))))
-        .unwrap_or_default();
-    let why = removal
-        .reason()
-        .or(approved_reason)
-        .map(|reason| format!(": {}", excerpt(reason, 300)))
-        .unwrap_or_default();
-    Error::denied(format!("{} {deed}{when}{why}", describe_writer(removal)))
+    if let Some(reason) = removal.reason().or(approved_reason) {
+        message += &format!(": {}", excerpt(reason, 300));
+    }
+    Error::denied(message)
         .with_hint("only a person can bring it back; if it is true, tell the user why")
+}
+
+fn deed_of(key: &Key, removal: &Event) -> String {
+    if key.is_support(removal)
+        && let Some(replacement) = removal.claim.and_then(|id| key.log.claims.get(&id))
+    {
+        return format!("superseded this claim with \"{}\"", excerpt(&replacement.object, 80));
+    }
+    match removal.kind() {
+        Kind::Undone => "reverted this claim".to_owned(),
+        Kind::Superseded => "superseded this claim".to_owned(),
+        _ => "retracted this claim".to_owned(),
+    }
 }
