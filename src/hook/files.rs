@@ -16,15 +16,18 @@ const OBJECT_LIMIT: usize = 400;
 /// The claims on the tool's files that the session has not seen, and those that it made stale.
 pub fn news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<String>> {
     let mut room = Room { left: BUDGET, measure: call.harness.measure };
-    let (mut sections, mut delivered) = (Vec::new(), Vec::new());
-    let (is_before, tool) = (call.payload.moment() == Moment::BeforeTool, call.payload.tool());
+    let mut sections = Vec::new();
+    let mut delivered = Vec::new();
+    let is_before = call.payload.moment() == Moment::BeforeTool;
+    let tool = call.payload.tool();
     for FileNews { path, mut unseen, broken, changes } in delivery::file_news(memory, call, record)?
     {
         // What did not fit before an edit comes with the next edit, not after this one.
         if record.crowded.remove(&path) && !is_before {
             unseen.clear();
         }
-        if room.left == 0 && !(broken.is_empty() && unseen.is_empty()) {
+        let has_news = !broken.is_empty() || !unseen.is_empty();
+        if room.left == 0 && has_news {
             sections.push(
                 "Other files of this edit are left out; see `git lore verify` and `git \
                 lore blame PATH`."
@@ -40,7 +43,8 @@ pub fn news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<Str
                 verify ID --accept` if it still holds, or `git lore retract ID`.",
                 count(broken.len(), "claim")
             );
-            sections.push(room.section(heading, &broken, &path, &HashMap::new()).0);
+            let (text, _) = room.section(heading, &broken, &path, &HashMap::new());
+            sections.push(text);
         }
         if !unseen.is_empty() {
             let heading = format!(
@@ -50,15 +54,11 @@ pub fn news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<Str
             let (text, fitted) = room.section(heading, &unseen, &path, &changes);
             for claim in &unseen[..fitted] {
                 record.note(claim.id, claim.freshness == Freshness::Stale);
-                let form =
-                    if claim.object.chars().count() > OBJECT_LIMIT { "snippet" } else { "full" };
-                delivered.push(Delivered {
-                    id: claim.id,
-                    form,
-                    characters: entry(claim, &path).chars().count(),
-                });
+                delivered.push(delivery_of(claim, &path));
             }
-            record.crowded.extend((is_before && fitted < unseen.len()).then_some(path));
+            if is_before && fitted < unseen.len() {
+                record.crowded.insert(path);
+            }
             sections.push(text);
         }
     }
@@ -68,6 +68,12 @@ pub fn news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<Str
     Ok(sections)
 }
 
+fn delivery_of(claim: &ClaimReport, path: &str) -> Delivered {
+    let form = if claim.object.chars().count() > OBJECT_LIMIT { "snippet" } else { "full" };
+    Delivered { id: claim.id, form, characters: entry(claim, path).chars().count() }
+}
+
+/// What is left of the budget.
 struct Room {
     left: usize,
     measure: fn(&str) -> usize,
@@ -116,11 +122,18 @@ fn entry(claim: &ClaimReport, path: &str) -> String {
         .find(|cited| cited.path == path)
         .and_then(|cited| cited.start.zip(cited.end));
     let mut marks = vec![format!("{:.8}", claim.id.to_string())];
-    marks.extend(lines.map(|(start, end)| format!("lines {start}-{end}")));
-    marks.extend((claim.state != State::Active).then(|| claim.state.to_string()));
+    if let Some((start, end)) = lines {
+        marks.push(format!("lines {start}-{end}"));
+    }
+    if claim.state != State::Active {
+        marks.push(claim.state.to_string());
+    }
     marks.extend(claim.marks().map(String::from));
-    marks.extend((claim.freshness == Freshness::Stale).then(|| "stale".to_owned()));
-    let (subject, predicate) = (excerpt(&claim.subject, 120), excerpt(&claim.predicate, 40));
+    if claim.freshness == Freshness::Stale {
+        marks.push("stale".to_owned());
+    }
+    let subject = excerpt(&claim.subject, 120);
+    let predicate = excerpt(&claim.predicate, 40);
     format!(
         "- [{}] {subject} {predicate}: {}",
         marks.join(", "),

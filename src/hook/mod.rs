@@ -49,9 +49,9 @@ fn reply_in_time(registration: Registration, call: &Arc<OnceLock<Call>>) -> Resu
     let shared = Arc::clone(call);
     // A thread that cannot start drops the sender, which is reported below.
     let _ = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
-        sender.send(
-            read_call(registration).and_then(|call| reply::answer(shared.get_or_init(|| call))),
-        )
+        let reply =
+            read_call(registration).and_then(|call| reply::answer(shared.get_or_init(|| call)));
+        sender.send(reply)
     });
     match (receiver.recv_timeout(TIME_LIMIT), call.get()) {
         (Ok(reply), _) => reply,
@@ -92,18 +92,21 @@ fn first_value(mut input: Take<impl BufRead>) -> Result<Value, String> {
         let length = chunk.len();
         bytes.extend_from_slice(chunk);
         input.consume(length);
+        let is_at_end = length == 0;
+        let may_be_whole = is_at_end || bytes.trim_ascii_end().ends_with(b"}");
         // Parsing again after each chunk of a long payload would take the square of its length.
-        if length > 0 && !bytes.trim_ascii_end().ends_with(b"}") && bytes.len() > SHORT_PAYLOAD {
+        if !may_be_whole && bytes.len() > SHORT_PAYLOAD {
             continue;
         }
         let text = String::from_utf8_lossy(&bytes);
         // A pipe of PowerShell adds a byte order mark to the one that it was given.
         let text = without_lone_surrogates(text.trim_start_matches('\u{feff}'));
         match serde_json::Deserializer::from_str(&text).into_iter().next() {
-            Some(Err(cause)) if cause.is_eof() && length > 0 => {}
+            Some(Err(cause)) if cause.is_eof() && !is_at_end => {}
             Some(Err(_)) if input.limit() == 0 => return Err("is over 4 MiB".into()),
             Some(Err(cause)) => return Err(format!("is not JSON: {cause}")),
-            value => return Ok(value.and_then(Result::ok).unwrap_or_default()),
+            Some(Ok(value)) => return Ok(value),
+            None => return Ok(Value::Null),
         }
     }
 }

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::model::State;
 use crate::ops::delivery::{self, Delivered, Record};
-use crate::ops::{Freshness, Memory};
+use crate::ops::{ClaimReport, Freshness, Memory};
 use crate::support::text::excerpt;
 
 /// Enough to judge whether the note is worth opening, and all of a fact.
@@ -22,16 +22,7 @@ pub fn about(
     )];
     let mut delivered = Vec::new();
     for (change, claim) in delivery::relevant_to(memory, text, record)? {
-        let mut marks = vec![excerpt(&claim.predicate, 30)];
-        marks.extend((claim.state != State::Active).then(|| claim.state.to_string()));
-        marks.extend(claim.global.then(|| "global".to_owned()));
-        marks.extend(claim.marks().map(String::from));
-        let is_stale = claim.freshness == Freshness::Stale;
-        marks.extend(is_stale.then(|| "stale".to_owned()));
-        let (title, opening) =
-            (excerpt(&claim.subject, 120), excerpt(&claim.object, OPENING_LENGTH));
-        let line = format!("- [{}] {title} ({}): {opening}", claim.id.short(), marks.join(", "))
-            + &if is_stale { super::files::what_changed(&change) } else { String::new() };
+        let line = entry(&claim, &change);
         delivered.push(Delivered {
             id: claim.id,
             form: "snippet",
@@ -44,4 +35,27 @@ pub fn about(
     }
     memory.log_read(kind, None, &delivered, "");
     Ok(Some(lines.join("\n")))
+}
+
+/// `change` is what has become of a stale claim's lines.
+fn entry(claim: &ClaimReport, change: &[String]) -> String {
+    let is_stale = claim.freshness == Freshness::Stale;
+    let mut marks = vec![excerpt(&claim.predicate, 30)];
+    if claim.state != State::Active {
+        marks.push(claim.state.to_string());
+    }
+    if claim.global {
+        marks.push("global".to_owned());
+    }
+    marks.extend(claim.marks().map(String::from));
+    if is_stale {
+        marks.push("stale".to_owned());
+    }
+    let title = excerpt(&claim.subject, 120);
+    let opening = excerpt(&claim.object, OPENING_LENGTH);
+    let mut entry = format!("- [{}] {title} ({}): {opening}", claim.id.short(), marks.join(", "));
+    if is_stale {
+        entry += &super::files::what_changed(change);
+    }
+    entry
 }

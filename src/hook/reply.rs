@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{files, notes};
 use crate::app::{Opening, Startup};
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::harness::payload::{Moment, Tool};
 use crate::harness::{Support, answer};
 use crate::model::caller::Caller;
@@ -28,6 +28,7 @@ const PARTIAL_CLONE: &str =
     "In this partial or shallow clone, any newer memory is being fetched in the background.";
 
 const SUBAGENT_BUDGET: usize = 2500;
+const MOST_NOTICES: usize = 3;
 
 /// The briefing comes without what a lock holds up, and the next command merges that.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
@@ -39,39 +40,56 @@ fn open(call: &Call) -> Result<Memory> {
         patience: Some(LOCK_TIMEOUT),
         ..Opening::default()
     };
-    Ok(opening.open(|_| Caller::Agent(call.agent()))?.0)
+    let (memory, _) = opening.open(|_| Caller::Agent(call.agent()))?;
+    Ok(memory)
+}
+
+/// What the harness calls the hook for.
+#[derive(Clone, Copy)]
+struct Occasion {
+    moment: Moment,
+    tool: Tool,
+}
+
+impl Occasion {
+    fn is_about_files(self, call: &Call) -> bool {
+        match (self.moment, self.tool) {
+            (Moment::BeforeTool | Moment::AfterTool, Tool::Edit) => true,
+            (Moment::AfterTool, Tool::Shell) => true,
+            (Moment::AfterTool, Tool::Read) => {
+                call.harness.abilities.before_edit == Support::Fallback
+            }
+            _ => false,
+        }
+    }
+
+    /// These come all the time, and one lasting fault would be told at each.
+    fn is_frequent(self) -> bool {
+        self.moment == Moment::Prompt || self.tool == Tool::Shell
+    }
+
+    fn is_after_command(self) -> bool {
+        self.moment == Moment::AfterTool && self.tool == Tool::Shell
+    }
 }
 
 /// The text to answer with, which is often empty.
 pub fn answer(call: &Call) -> Result<String> {
     let moment = call.payload.moment();
-    let is_about_files = match (moment, call.payload.tool()) {
-        (Moment::Other, _) => return Ok(String::new()),
-        (Moment::BeforeTool | Moment::AfterTool, Tool::Edit) => true,
-        (Moment::AfterTool, Tool::Shell) => true,
-        (Moment::AfterTool, Tool::Read) => call.harness.abilities.before_edit == Support::Fallback,
-        _ => false,
-    };
-    // These moments come all the time, and one lasting fault would be told at each.
-    let is_frequent = moment == Moment::Prompt || call.payload.tool() == Tool::Shell;
+    if moment == Moment::Other {
+        return Ok(String::new());
+    }
+    let occasion = Occasion { moment, tool: call.payload.tool() };
     let opened = open(call);
-    if matches!(moment, Moment::BeforeCompaction | Moment::End) {
-        delivery::index_transcript(&opened, call)?;
-    }
-    if let (Moment::Start | Moment::End, Ok(memory)) = (moment, &opened) {
-        delivery::sync_in_background(memory, call)?;
-    }
+    start_background_work(&opened, call, moment)?;
     let memory = match opened {
-        Ok(memory) if moment != Moment::End && !call.is_answered_by_own_hook(&memory) => memory,
-        Err(_) if call.is_outside_its_projects() => return Ok(String::new()),
-        Err(error) if moment == Moment::Start => return Err(error),
-        // A setting can go bad in the middle of a session.
-        Err(error) if is_about_files && !is_frequent && error.kind() == ErrorKind::Input => {
-            return Err(error);
-        }
-        // Of any other failure, the start of the session has told.
-        _ => return Ok(String::new()),
+        Ok(memory) => memory,
+        Err(error) if tells_failure_to_open(&error, call, occasion) => return Err(error),
+        Err(_) => return Ok(String::new()),
     };
+    if moment == Moment::End || call.is_answered_by_own_hook(&memory) {
+        return Ok(String::new());
+    }
     if let Some(file) = call.guarded_file(&memory) {
         return Ok(format!(
             "{}: only a person changes {}. If a template is wrong, say so with `git lore work suggest`.",
@@ -88,44 +106,83 @@ pub fn answer(call: &Call) -> Result<String> {
     if moment == Moment::SubagentStart && answer::reaches_model(call.harness, moment) {
         return opening(&memory, call, SUBAGENT_BUDGET, Vec::new());
     }
-    if moment == Moment::Prompt || call.payload.tool() == Tool::Shell && moment == Moment::AfterTool
-    {
+    if moment == Moment::Prompt || occasion.is_after_command() {
         delivery::take_in_pull(&memory);
     }
-    let reply = Record::update(&memory, call, |record| {
-        if moment == Moment::BeforeCompaction {
-            record.note_compaction(call);
-            return Ok(SAVE_BEFORE_COMPACTION.into());
-        }
-        if !answer::reaches_model(call.harness, moment) {
-            return Ok(String::new());
-        }
+    match Record::update(&memory, call, |record| mid_session(&memory, call, occasion, record)) {
+        Err(_) if occasion.is_frequent() => Ok(String::new()),
+        reply => reply,
+    }
+}
 
-        let mut parts =
-            if is_about_files { files::news(&memory, call, record)? } else { Vec::new() };
-        let asked = match (moment, call.payload.tool()) {
-            (Moment::Prompt, _) => call.payload.prompt().map(|text| ("prompt", text.to_owned())),
-            (Moment::AfterTool, Tool::Shell) => {
-                call.payload.error_text().map(|text| ("failure", text))
-            }
-            _ => None,
-        };
-        if let Some((kind, text)) = asked {
-            parts.extend(notes::about(&memory, kind, &text, record)?);
-        }
-        let reminder = record.take_reminder(call);
-        parts.extend(reminder.as_ref().map(|reminder| match reminder {
-            Reminder::BriefAgain => SAVE_AFTER_COMPACTION.into(),
-            Reminder::Brief => SAVE_AS_YOU_GO.into(),
-            Reminder::Save => SAVE_BEFORE_COMPACTION.into(),
-        }));
-        match reminder {
-            Some(Reminder::Save) | None => Ok(parts.join("\n\n")),
-            Some(_) => briefing(&memory, call, DEFAULT_BUDGET, parts, record),
-        }
-    });
+fn start_background_work(opened: &Result<Memory>, call: &Call, moment: Moment) -> Result<()> {
+    if matches!(moment, Moment::BeforeCompaction | Moment::End) {
+        delivery::index_transcript(opened, call)?;
+    }
+    if matches!(moment, Moment::Start | Moment::End)
+        && let Ok(memory) = opened
+    {
+        delivery::sync_in_background(memory, call)?;
+    }
+    Ok(())
+}
 
-    reply.or_else(|error| if is_frequent { Ok(String::new()) } else { Err(error) })
+fn tells_failure_to_open(error: &Error, call: &Call, occasion: Occasion) -> bool {
+    if call.is_outside_its_projects() {
+        return false;
+    }
+    if occasion.moment == Moment::Start {
+        return true;
+    }
+    // A setting can go bad in the middle of a session. Of any other failure, the start has told.
+    error.kind() == ErrorKind::Input && occasion.is_about_files(call) && !occasion.is_frequent()
+}
+
+/// The news that the session has not had, and any reminder that is due.
+fn mid_session(
+    memory: &Memory,
+    call: &Call,
+    occasion: Occasion,
+    record: &mut Record,
+) -> Result<String> {
+    if occasion.moment == Moment::BeforeCompaction {
+        record.note_compaction(call);
+        return Ok(SAVE_BEFORE_COMPACTION.into());
+    }
+    if !answer::reaches_model(call.harness, occasion.moment) {
+        return Ok(String::new());
+    }
+
+    let mut parts = Vec::new();
+    if occasion.is_about_files(call) {
+        parts = files::news(memory, call, record)?;
+    }
+    if occasion.moment == Moment::Prompt
+        && let Some(prompt) = call.payload.prompt()
+    {
+        parts.extend(notes::about(memory, "prompt", prompt, record)?);
+    }
+    if occasion.is_after_command()
+        && let Some(failure) = call.payload.error_text()
+    {
+        parts.extend(notes::about(memory, "failure", &failure, record)?);
+    }
+
+    match record.take_reminder(call) {
+        Some(Reminder::BriefAgain) => {
+            parts.push(SAVE_AFTER_COMPACTION.into());
+            briefing(memory, call, DEFAULT_BUDGET, parts, record)
+        }
+        Some(Reminder::Brief) => {
+            parts.push(SAVE_AS_YOU_GO.into());
+            briefing(memory, call, DEFAULT_BUDGET, parts, record)
+        }
+        Some(Reminder::Save) => {
+            parts.push(SAVE_BEFORE_COMPACTION.into());
+            Ok(parts.join("\n\n"))
+        }
+        None => Ok(parts.join("\n\n")),
+    }
 }
 
 fn start(memory: &Memory, call: &Call) -> Result<String> {
@@ -133,7 +190,8 @@ fn start(memory: &Memory, call: &Call) -> Result<String> {
         Start::FreshClone => return Ok(FRESH_CLONE.into()),
         Start::PartialClone => vec![PARTIAL_CLONE.into()],
         Start::Current(notices) => {
-            let worded = notices.iter().take(3).map(|notice| notice.worded(Step::as_command));
+            let worded =
+                notices.iter().take(MOST_NOTICES).map(|notice| notice.worded(Step::as_command));
             worded.map(|notice| format!("Note: {}", excerpt(&notice, 300))).collect()
         }
     };
@@ -155,17 +213,22 @@ fn start(memory: &Memory, call: &Call) -> Result<String> {
 
 /// The first briefing of a session or a subagent.
 fn opening(memory: &Memory, call: &Call, budget: usize, notes: Vec<String>) -> Result<String> {
-    let brief = |record: &mut Record| match record.note_start(memory, call) {
-        true => briefing(memory, call, budget, notes.clone(), record),
-        false => Ok(String::new()),
+    let brief = |record: &mut Record| {
+        if record.note_start(memory, call) {
+            briefing(memory, call, budget, notes.clone(), record)
+        } else {
+            Ok(String::new())
+        }
     };
     // Without an id of its own, a subagent would write to its parent's record.
     let is_nameless =
         call.payload.moment() == Moment::SubagentStart && call.payload.subagent().is_none();
     let has_record = !is_nameless && !call.payload.is_probe();
+    if has_record && let Ok(reply) = Record::update(memory, call, |record| Ok(brief(record))) {
+        return reply;
+    }
     // Where no record can be kept, as in a read-only clone, the briefing still comes.
-    let recorded = has_record.then(|| Record::update(memory, call, |it| Ok(brief(it))).ok());
-    recorded.flatten().unwrap_or_else(|| brief(&mut Record::default()))
+    brief(&mut Record::default())
 }
 
 /// The briefing and then the notes, together within the budget.
@@ -176,8 +239,9 @@ fn briefing(
     notes: Vec<String>,
     record: &mut Record,
 ) -> Result<String> {
-    let (notes, measure) = (notes.join("\n"), call.harness.measure);
-    let budget = budget.saturating_sub(measure(&notes) + 2);
+    let notes = notes.join("\n");
+    let measure = call.harness.measure;
+    let budget = budget.saturating_sub(measure(&notes) + "\n\n".len());
     let request = Request { budget, measure, ..Request::default() };
     let briefing = recall::brief(memory, &Scope::default(), &request)?;
     record.note_briefing(&briefing.delivered);

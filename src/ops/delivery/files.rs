@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::fs::Metadata;
+use std::path::PathBuf;
 use std::time::UNIX_EPOCH;
 
 use super::{Call, Record};
@@ -15,7 +16,6 @@ use crate::memory::{ClaimReport, Memory, Scope};
 use crate::model::{ClaimId, Key, KeyId, Standing};
 use crate::ops::recall::search::Source;
 use crate::ops::review::change;
-use std::path::PathBuf;
 
 /// Some file systems keep times no finer.
 const CLOCK_SLACK_SECONDS: i64 = 2;
@@ -69,17 +69,20 @@ impl Look<'_> {
         let memory = self.source.memory;
         let Some(top) = memory.git.work_tree() else { return Ok(Vec::new()) };
         let since = self.record.looked_at.replace(memory.now.as_second()).unwrap_or(0);
-        let (mut changed, mut gone) = (Vec::new(), BTreeSet::new());
+        let mut changed = Vec::new();
+        let mut gone = BTreeSet::new();
         for (path, keys) in self.source.catalog.cited_paths("")? {
-            let time = top.join(&path).symlink_metadata().map(|file| changed_at(&file));
-            gone.extend(time.is_err().then(|| path.clone()));
-            let time =
-                time.unwrap_or(if self.record.gone.contains(&path) { i64::MIN } else { since });
-            changed.extend((time >= since - CLOCK_SLACK_SECONDS).then_some((
-                Reverse(time),
-                path,
-                keys,
-            )));
+            let time = match top.join(&path).symlink_metadata() {
+                Ok(file) => changed_at(&file),
+                Err(_) => {
+                    gone.insert(path.clone());
+                    // A missing file has no time. It is news only if it was there at the last look.
+                    if self.record.gone.contains(&path) { i64::MIN } else { since }
+                }
+            };
+            if time >= since - CLOCK_SLACK_SECONDS {
+                changed.push((Reverse(time), path, keys));
+            }
         }
         self.record.gone = gone;
         changed.sort();
@@ -89,74 +92,92 @@ impl Look<'_> {
     fn news(&mut self, path: String, keys: BTreeSet<KeyId>) -> Result<FileNews> {
         let payload = &self.call.payload;
         let is_after_change = payload.moment() == Moment::AfterTool && payload.tool() != Tool::Read;
-        let (mut unseen, mut broken) = (Vec::new(), Vec::new());
+        let mut unseen = Vec::new();
+        let mut broken = Vec::new();
         for key in keys {
             let key = self.source.view.key(key)?;
-            let cites = |live: &&Standing| {
-                let renewals = key.renewals(live).map(|(_, event)| event);
-                let mut anchors =
-                    key.basis(live).chain(renewals).flat_map(|event| event.evidence());
-                anchors.any(|anchor| anchor.path == path && !anchor.derived)
-                    || scope::applies(&key, live, &path)
-            };
-            for standing in key.live().filter(cites).filter(|live| self.source.serves(&key, live)) {
+            for standing in key.live() {
+                if !bears_on(&key, standing, &path) || !self.source.serves(&key, standing) {
+                    continue;
+                }
                 let claim = self.source.report(&key, standing);
+                if claim.freshness == Freshness::Elsewhere {
+                    continue;
+                }
                 let is_stale = claim.freshness == Freshness::Stale;
-                let fails_here = claim.evidence.iter().any(|it| it.path == path && !it.holds);
+                let fails_here =
+                    claim.evidence.iter().any(|cited| cited.path == path && !cited.holds);
                 let was_stale = self.record.was_stale(claim.id);
                 let is_broken = is_after_change
                     && is_stale
                     && fails_here
                     && !was_stale.unwrap_or_else(|| self.was_stale_at_start(&key, standing));
+                if is_broken {
+                    self.record.note(claim.id, true);
+                    broken.push(claim);
+                    continue;
+                }
                 match was_stale {
-                    _ if claim.freshness == Freshness::Elsewhere => {}
-                    _ if is_broken => {
-                        self.record.note(claim.id, true);
-                        broken.push(claim);
-                    }
                     // The edit of its other file reports it.
                     Some(false) if is_stale && !fails_here => {}
                     Some(_) => self.record.note(claim.id, is_stale),
-                    None => unseen.extend((payload.tool() != Tool::Shell).then_some(claim)),
+                    None if payload.tool() == Tool::Shell => {}
+                    None => unseen.push(claim),
                 }
             }
         }
-        let text = self.source.checker.code().read(&path).filter(|_| unseen.len() > 1);
-        let edited = text.map(|text| payload.edited_lines(&text)).unwrap_or_default();
-        unseen.sort_by(|one, other| {
-            let is_unreviewed_draft = |it: &ClaimReport| it.unreviewed && !it.state.is_accepted();
-            let rank = |claim| {
-                (
-                    is_unreviewed_draft(claim),
-                    span_edited(claim, &path, &edited),
-                    claim.tier,
-                    claim.order(),
-                )
-            };
-            rank(one).cmp(&rank(other))
-        });
-        let stale = unseen.iter().filter(|it| it.freshness == Freshness::Stale).take(MOST_CHANGES);
-        let changes =
-            stale.map(|it| (it.id, change::in_brief(it, self.source.checker.code()))).collect();
+        self.put_most_needed_first(&mut unseen, &path);
+        let code = self.source.checker.code();
+        let stale = unseen.iter().filter(|claim| claim.freshness == Freshness::Stale);
+        let changes = stale
+            .take(MOST_CHANGES)
+            .map(|claim| (claim.id, change::in_brief(claim, code)))
+            .collect();
         Ok(FileNews { path, unseen, broken, changes })
+    }
+
+    /// Unreviewed drafts go last, and the claims on the lines being edited first.
+    fn put_most_needed_first(&self, claims: &mut [ClaimReport], path: &str) {
+        let edited = match self.source.checker.code().read(path) {
+            Some(text) if claims.len() > 1 => self.call.payload.edited_lines(&text),
+            _ => Vec::new(),
+        };
+        let rank = |claim: &ClaimReport| {
+            let is_unreviewed_draft = claim.unreviewed && !claim.state.is_accepted();
+            (is_unreviewed_draft, span_edited(claim, path, &edited), claim.tier)
+        };
+        claims.sort_by(|one, other| (rank(one), one.order()).cmp(&(rank(other), other.order())));
     }
 
     /// A claim that this session has not seen may have been stale all along.
     fn was_stale_at_start(&self, key: &Key, standing: &Standing) -> bool {
-        let (memory, start) = (self.source.memory, self.record.start.as_ref());
+        let memory = self.source.memory;
+        let start = self.record.start.as_ref();
         let written = key.last_observed(standing);
-        let is_new = start.zip(written).is_some_and(|((start, _), it)| it.as_second() > *start);
+        if let Some((began, _)) = start
+            && written.is_some_and(|time| time.as_second() > *began)
+        {
+            return false;
+        }
         let checker = || {
             let commit = start.and_then(|(_, head)| Oid::from_hex(head.as_ref()?.as_bytes()).ok());
             memory.checker_of(Code::at(&memory.git, commit.or_else(|| memory.git.head())))
         };
-        !is_new && self.at_start.get_or_init(checker).is_stale(key, standing)
+        self.at_start.get_or_init(checker).is_stale(key, standing)
     }
+}
+
+/// Whether somebody cited the file for the claim, or its scope covers the file.
+fn bears_on(key: &Key, standing: &Standing, path: &str) -> bool {
+    let renewals = key.renewals(standing).map(|(_, event)| event);
+    let mut anchors = key.basis(standing).chain(renewals).flat_map(|event| event.evidence());
+    anchors.any(|anchor| anchor.path == path && !anchor.derived)
+        || scope::applies(key, standing, path)
 }
 
 /// The length of the shortest cited span that the edit touches, and else the greatest number.
 fn span_edited(claim: &ClaimReport, path: &str, edited: &[(u32, u32)]) -> u32 {
-    let spans = claim.evidence.iter().filter(|it| it.path == path);
+    let spans = claim.evidence.iter().filter(|located| located.path == path);
     spans
         .filter_map(|located| located.start.zip(located.end))
         .filter(|(start, end)| edited.iter().any(|(first, last)| first <= end && start <= last))

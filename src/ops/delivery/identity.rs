@@ -65,7 +65,10 @@ impl Run {
             }
             directory = last.clone().unwrap_or(directory);
         }
-        for (path, file) in paths.into_iter().zip(files).filter(|_| directory != start) {
+        if directory == start {
+            return Ok(directory);
+        }
+        for (path, file) in paths.into_iter().zip(files) {
             if checkout_of(&file).is_some_and(|top| top.starts_with(&directory)) {
                 *path = file.to_string_lossy().into_owned();
             }
@@ -86,33 +89,42 @@ impl Run {
         let thread = origin.thread.clone().filter(|id| is_given(id));
         let session = thread.or_else(|| session_link::current(git?, harness));
         let session = session.as_ref().or(self.shell.session.as_ref()).unwrap_or(&self.id);
-        let label = client
-            .map_or_else(|| harness.to_owned(), |(name, version)| format!("{name} {version}"));
+        let label = match client {
+            Some((name, version)) => format!("{name} {version}"),
+            None => harness.to_owned(),
+        };
         Agent::new(self.shell.agent_name.as_deref().unwrap_or(harness), Some(session), Some(&label))
     }
 }
 
 /// The worktree that the hook last saw the agent in, if its harness leaves the server behind.
 fn moved_to(origin: &Origin, own: &Path) -> Option<PathBuf> {
-    let harness = harness::named(&origin.client.as_ref()?.0).filter(|it| it.server.stays_behind)?;
+    let (client_name, _) = origin.client.as_ref()?;
+    let harness = harness::named(client_name)?;
+    if !harness.server.stays_behind {
+        return None;
+    }
     // Without a second worktree there is nowhere to go, and no need to open the repository.
     let git_dir = own.join(".git");
     if git_dir.is_dir() && !git_dir.join("worktrees").exists() {
         return None;
     }
-    other_worktree(own, &session_link::checkout(&Git::open_project(own)?, harness.name)?)
+    let last_seen = session_link::checkout(&Git::open_project(own)?, harness.name)?;
+    other_worktree(own, &last_seen)
 }
 
 /// In a folder of several projects, says how to choose one.
 pub fn with_way_in(error: Error, directory: &Path) -> Error {
-    let projects = checkout_of(directory).is_none().then(|| project::projects_in(directory));
-    let names = projects.iter().flatten().filter_map(|top| top.file_name()?.to_str());
-    match names.collect::<Vec<_>>().join(", ").as_str() {
-        "" => error,
-        names => error.with_hint(format!(
-            "call memory_context with a project's folder in \"files\": {names}"
-        )),
+    if checkout_of(directory).is_some() {
+        return error;
     }
+    let projects = project::projects_in(directory);
+    let names: Vec<&str> = projects.iter().filter_map(|top| top.file_name()?.to_str()).collect();
+    if names.is_empty() {
+        return error;
+    }
+    let names = names.join(", ");
+    error.with_hint(format!("call memory_context with a project's folder in \"files\": {names}"))
 }
 
 fn is_given(text: &str) -> bool {

@@ -57,7 +57,9 @@ pub enum Start {
 
 pub fn start(memory: &Memory, call: &Call) -> Result<Start> {
     let git = &memory.git;
-    if let Some(session) = call.payload.session().filter(|_| !call.payload.is_probe()) {
+    if let Some(session) = call.payload.session()
+        && !call.payload.is_probe()
+    {
         session_link::note(git, call.harness.name, session);
         session_link::remove_old_files(&record::directory(git));
     }
@@ -94,9 +96,8 @@ pub fn sync_in_background(memory: &Memory, call: &Call) -> Result<()> {
 
 /// The latest indexed session on this branch, other than the caller's own.
 pub fn last_session(memory: &Memory, call: &Call) -> Result<Option<SessionReport>> {
-    let (Some(branch), Some(store)) = (memory.git.current_branch(), Store::open()?) else {
-        return Ok(None);
-    };
+    let Some(store) = Store::open()? else { return Ok(None) };
+    let Some(branch) = memory.git.current_branch() else { return Ok(None) };
     let Some(top) = project_of(&memory.current_dir) else { return Ok(None) };
     let filter = Filter {
         project: None,
@@ -119,22 +120,27 @@ pub fn index_transcript(opened: &Result<Memory>, call: &Call) -> Result<()> {
         }
         Err(_) => true,
     };
-    let Some(source) = call.harness.transcripts.filter(|_| is_wanted) else { return Ok(()) };
+    if !is_wanted {
+        return Ok(());
+    }
+    let Some(source) = call.harness.transcripts else { return Ok(()) };
     let transcript = call.payload.transcript().filter(|path| Path::new(path).is_file());
     let (option, value) = match (transcript, call.payload.session()) {
         (Some(path), _) => ("--", path),
         (None, Some(session)) => ("--session", session),
         (None, None) => return Ok(()),
     };
-    let mut words = vec!["sessions", "index", "--live", "--source", source.name, option, value];
+    let mut words = vec!["sessions", "index"];
     let curates = opened.as_ref().is_ok_and(|memory| {
         memory.git.settings().auto_curate == Some(true) && memory.model_command().is_some()
     });
-    if let Some(session) =
-        call.payload.session().filter(|_| curates && call.payload.moment() == Moment::End)
+    if curates
+        && call.payload.moment() == Moment::End
+        && let Some(session) = call.payload.session()
     {
-        words.splice(2..2, ["--then-curate", session]);
+        words.extend(["--then-curate", session]);
     }
+    words.extend(["--live", "--source", source.name, option, value]);
     call.in_background(&words)
 }
 
@@ -151,13 +157,14 @@ impl Call {
 
     /// The files that the tool is used on.
     fn files(&self) -> Result<Vec<PathBuf>> {
-        let (start, named) = (self.agents_directory()?, self.payload.files());
+        let start = self.agents_directory()?;
+        let named = self.payload.files();
         Ok(named.iter().map(|file| start.join(file)).collect())
     }
 
     fn agents_directory(&self) -> Result<PathBuf> {
         let directory = self.payload.directory().map_or_else(std::env::current_dir, Ok);
-        directory.and_then(|it| it.real_path()).doing(|| "find the current directory".into())
+        directory.and_then(|path| path.real_path()).doing(|| "find the current directory".into())
     }
 
     /// A harness may run another's hooks besides its own, and the user's besides the project's. So
@@ -172,14 +179,16 @@ impl Call {
         let in_project = |harness: &Harness| {
             holds(memory.git.work_tree().map(|top| top.join(harness.hook_file())), harness)
         };
-        let (own, lender) = (self.harness, named.filter(|other| other.name != self.harness.name));
-        let users = || own.user.locate(own.user.hooks).map(|(folder, name)| folder.join(name));
+        let own = self.harness;
+        // The other harness whose hook this one is running.
+        let lender = named.filter(|other| other.name != own.name);
+        let users_file = || own.user.locate(own.user.hooks).map(|(folder, name)| folder.join(name));
         // A project in the home directory has the user's files for its own.
         let is_home = || memory.git.work_tree() == std::env::home_dir().as_deref();
         match lender {
             Some(lender) => {
                 in_project(own)
-                    || holds(users(), own)
+                    || holds(users_file(), own)
                     || is_global && in_project(lender) && !is_home()
             }
             None => is_global && in_project(own) && !is_home(),
@@ -190,20 +199,16 @@ impl Call {
     pub fn guarded_file(&self, memory: &Memory) -> Option<PathBuf> {
         let is_edit =
             self.payload.moment() == Moment::BeforeTool && self.payload.tool() == Tool::Edit;
-        let files = self.files().ok().filter(|_| is_edit && memory.git.settings().guard)?;
-        files.into_iter().find(|file| {
-            let real = file
-                .ancestors()
-                .find_map(|part| Some(part.real_path().ok()?.join(file.strip_prefix(part).ok()?)));
-            let stored = file.to_str().and_then(|file| memory.stored_path(file).ok());
-            real.is_some_and(|it| it.starts_with(memory.git.state_dir()))
-                || stored.is_some_and(|it| it.starts_with(TEMPLATES_FOLDER))
-        })
+        if !is_edit || !memory.git.settings().guard {
+            return None;
+        }
+        self.files().ok()?.into_iter().find(|file| is_guarded(memory, file))
     }
 
     /// A hook for all of the user's projects also runs where there is none.
     pub fn is_outside_its_projects(&self) -> bool {
-        self.registration.is_global && self.directory().is_ok_and(|it| checkout_of(&it).is_none())
+        self.registration.is_global
+            && self.directory().is_ok_and(|here| checkout_of(&here).is_none())
     }
 
     /// Starts a `git lore` command that outlives the hook, and holds none of the harness's pipes.
@@ -214,6 +219,18 @@ impl Call {
             command.current_dir(self.directory().unwrap_or_else(|_| ".".into()));
             process::spawn_detached(&mut command)
         };
-        start().map(drop).doing(|| format!("start `git lore {}`", arguments.join(" ")))
+        start().doing(|| format!("start `git lore {}`", arguments.join(" ")))?;
+        Ok(())
     }
+}
+
+/// Whether the file is a template, or part of this clone's own state.
+fn is_guarded(memory: &Memory, file: &Path) -> bool {
+    // The file need not exist yet, so links are followed in as much of its path as does.
+    let real = file
+        .ancestors()
+        .find_map(|part| Some(part.real_path().ok()?.join(file.strip_prefix(part).ok()?)));
+    let stored = file.to_str().and_then(|file| memory.stored_path(file).ok());
+    real.is_some_and(|path| path.starts_with(memory.git.state_dir()))
+        || stored.is_some_and(|path| path.starts_with(TEMPLATES_FOLDER))
 }

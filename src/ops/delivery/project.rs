@@ -9,20 +9,28 @@ use crate::{harness, loremd};
 /// The directory to open, for an agent in `start` that names these absolute paths.
 pub fn directory_for(start: &Path, files: &[PathBuf]) -> PathBuf {
     let own = checkout_of(start);
-    let of_file = files.iter().find_map(|file| checkout_of(file));
-    let followed = of_file.filter(|top| Some(top) != own.as_ref()).and_then(|top| {
-        own.as_deref().and_then(|own| other_worktree(own, &top)).or_else(|| with_memory(top))
-    });
-    let top = followed.or_else(|| without_files(start, own.as_deref()));
-    top.filter(|top| Some(top) != own.as_ref()).unwrap_or_else(|| start.to_owned())
+    let top = of_files(files, own.as_deref()).or_else(|| without_files(start, own.as_deref()));
+    match top {
+        Some(top) if own.as_ref() != Some(&top) => top,
+        _ => start.to_owned(),
+    }
+}
+
+/// The other checkout that the files lead to, if it is one to follow them into.
+fn of_files(files: &[PathBuf], own: Option<&Path>) -> Option<PathBuf> {
+    let top = files.iter().find_map(|file| checkout_of(file))?;
+    if own == Some(top.as_path()) {
+        return None;
+    }
+    let worktree = own.and_then(|own| other_worktree(own, &top));
+    worktree.or_else(|| with_memory(top))
 }
 
 /// `None` to stay.
 fn without_files(start: &Path, own: Option<&Path>) -> Option<PathBuf> {
     let opened = harness::project_directory().and_then(|named| checkout_of(&named));
     let Some(own) = own else {
-        let only = || <[PathBuf; 1]>::try_from(projects_in(start)).ok().map(|[only]| only);
-        return opened.or_else(only);
+        return opened.or_else(|| only_project_in(start));
     };
     let is_at_home = match &opened {
         Some(opened) => opened == own || other_worktree(own, opened).is_some(),
@@ -31,9 +39,15 @@ fn without_files(start: &Path, own: Option<&Path>) -> Option<PathBuf> {
     if is_at_home { None } else { with_memory(own.to_owned()).or(opened) }
 }
 
+fn only_project_in(folder: &Path) -> Option<PathBuf> {
+    let mut projects = projects_in(folder);
+    if projects.len() == 1 { projects.pop() } else { None }
+}
+
 /// The checkouts with memory that lie directly in the folder.
 pub fn projects_in(folder: &Path) -> Vec<PathBuf> {
-    let children = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
+    let Ok(entries) = std::fs::read_dir(folder) else { return Vec::new() };
+    let children = entries.flatten().map(|entry| entry.path());
     let mut projects: Vec<PathBuf> =
         children.filter(|top| top.join(".git").exists() && has_memory(top)).collect();
     projects.sort();

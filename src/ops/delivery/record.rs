@@ -56,6 +56,19 @@ pub fn directory(git: &Git) -> PathBuf {
     git.state_dir().join("deliveries")
 }
 
+/// Each session, and each of its subagents, has a record of its own.
+fn path_for(git: &Git, call: &Call) -> PathBuf {
+    let listener = [Some(call.harness.name), call.payload.session(), call.payload.subagent()];
+    let hash = blake3::hash(format!("{listener:?}").as_bytes());
+    directory(git).join(&hash.to_hex()[..32])
+}
+
+fn overwrite(file: &mut File, bytes: &[u8]) -> std::io::Result<()> {
+    file.set_len(0)?;
+    file.rewind()?;
+    file.write_all(bytes)
+}
+
 impl Record {
     /// Holds a lock meanwhile, since a harness runs the hooks of parallel tools at once.
     pub fn update<T>(
@@ -64,12 +77,10 @@ impl Record {
         change: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         let git = &memory.git;
-        let listener = [Some(call.harness.name), call.payload.session(), call.payload.subagent()];
-        let path =
-            directory(git).join(&blake3::hash(format!("{listener:?}").as_bytes()).to_hex()[..32]);
-        let file = git.sharing().open(&path, File::options().read(true).write(true));
-        let mut file =
-            lock_within(LOCK_TIMEOUT, file.doing(|| format!("open {}", path.display()))?, &path)?;
+        let path = path_for(git, call);
+        let opened = git.sharing().open(&path, File::options().read(true).write(true));
+        let opened = opened.doing(|| format!("open {}", path.display()))?;
+        let mut file = lock_within(LOCK_TIMEOUT, opened, &path)?;
         let mut stored = Vec::new();
         file.read_to_end(&mut stored).doing(|| format!("read {}", path.display()))?;
         // A torn record costs only a repetition.
@@ -79,11 +90,7 @@ impl Record {
         // Names, numbers and flags always serialize.
         let changed = serde_json::to_vec(&record).unwrap_or_default();
         if changed != stored {
-            let written = file
-                .set_len(0)
-                .and_then(|()| file.rewind())
-                .and_then(|()| file.write_all(&changed));
-            written.doing(|| format!("write {}", path.display()))?;
+            overwrite(&mut file, &changed).doing(|| format!("write {}", path.display()))?;
         }
         Ok(value)
     }
@@ -122,7 +129,8 @@ impl Record {
 
     /// Returns whether the harness will pass on a briefing now.
     pub fn note_start(&mut self, memory: &Memory, call: &Call) -> bool {
-        let (now, payload) = (memory.now.as_second(), &call.payload);
+        let now = memory.now.as_second();
+        let payload = &call.payload;
         if payload.follows_compaction() || payload.follows_clear() {
             self.claims.clear();
         }
@@ -147,9 +155,10 @@ impl Record {
             return Some(Reminder::Brief);
         }
         let size = call.payload.transcript_size();
-        (size.saturating_sub(self.reminded_at) >= TRANSCRIPT_BYTES_PER_REMINDER).then(|| {
-            self.reminded_at = size;
-            Reminder::Save
-        })
+        if size.saturating_sub(self.reminded_at) < TRANSCRIPT_BYTES_PER_REMINDER {
+            return None;
+        }
+        self.reminded_at = size;
+        Some(Reminder::Save)
     }
 }

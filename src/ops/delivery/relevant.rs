@@ -22,9 +22,7 @@ pub fn relevant_to(
     text: &str,
     record: &mut Record,
 ) -> Result<Vec<(Vec<String>, ClaimReport)>> {
-    let head = text.floor_char_boundary(BYTES_AT_EACH_END);
-    let tail = text.ceil_char_boundary(text.len().saturating_sub(BYTES_AT_EACH_END)).max(head);
-    let text = [&text[..head], &text[tail..]].join(if head < tail { "\n" } else { "" });
+    let text = ends_of(text);
     let query = Query::of_words(&text).meaning(&text);
     let request = Request { limit: DEFAULT_LIMIT, stale: true, ..Request::default() };
     let mut hits = search_quietly(memory, &Scope::default(), &request, &query)?.claims;
@@ -37,7 +35,19 @@ pub fn relevant_to(
     // Notes that the session has had still count, or each repetition would bring worse ones.
     hits.truncate(MOST_NOTES);
     hits.retain(|hit| record.was_stale(hit.claim.id).is_none());
-    hits.iter().for_each(|hit| record.note(hit.claim.id, hit.claim.freshness == Freshness::Stale));
+    for hit in &hits {
+        record.note(hit.claim.id, hit.claim.freshness == Freshness::Stale);
+    }
     let code = Code::current(&memory.git);
     Ok(hits.into_iter().map(|hit| (change::in_brief(&hit.claim, &code), hit.claim)).collect())
+}
+
+/// All of a short text, and a long one without its middle.
+fn ends_of(text: &str) -> String {
+    let head = text.floor_char_boundary(BYTES_AT_EACH_END);
+    let tail = text.ceil_char_boundary(text.len().saturating_sub(BYTES_AT_EACH_END));
+    if tail <= head {
+        return text.to_owned();
+    }
+    [&text[..head], &text[tail..]].join("\n")
 }

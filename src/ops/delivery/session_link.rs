@@ -44,7 +44,8 @@ pub fn checkout(git: &Git, client: &str) -> Option<PathBuf> {
 /// Clears a directory of per-session files of those that no session has written for a month.
 /// What cannot be cleared now only takes up room.
 pub fn remove_old_files(directory: &Path) {
-    for entry in std::fs::read_dir(directory).into_iter().flatten().flatten() {
+    let Ok(entries) = std::fs::read_dir(directory) else { return };
+    for entry in entries.flatten() {
         let modified = entry.metadata().and_then(|file| file.modified());
         if modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
             let _ = std::fs::remove_file(entry.path());

@@ -43,17 +43,23 @@ pub fn is_on_offer() -> bool {
 /// Keeps the files that are there and whole. `progress` hears of each piece of the others.
 pub fn install(from: Option<&Path>, progress: &mut dyn FnMut(u64)) -> Result<()> {
     embedding::require_runtime()?;
-    let mut lacking = files::ALL.iter().filter(|file| file.checked().is_err());
-    lacking.try_for_each(|file| match from {
-        Some(folder) => file.copy_from(folder, progress),
-        None => file.receive(embedding::download(&file.url())?, progress),
-    })
+    for file in files::ALL.iter().filter(|file| file.checked().is_err()) {
+        match from {
+            Some(folder) => file.copy_from(folder, progress)?,
+            None => file.receive(embedding::download(&file.url())?, progress)?,
+        }
+    }
+    Ok(())
 }
 
 pub fn remove(memory: Option<&Memory>) -> Result<()> {
-    let vectors = memory.map(|memory| index::vectors_location(&memory.git));
-    let mut paths = [files::directory()?].into_iter().chain(vectors);
-    paths.try_for_each(|path| remove_path(&path).on("remove", &path))
+    let model = files::directory()?;
+    remove_path(&model).on("remove", &model)?;
+    if let Some(memory) = memory {
+        let vectors = index::vectors_location(&memory.git);
+        remove_path(&vectors).on("remove", &vectors)?;
+    }
+    Ok(())
 }
 
 pub fn status(memory: Option<&Memory>) -> Result<Status> {
@@ -62,8 +68,12 @@ pub fn status(memory: Option<&Memory>) -> Result<Status> {
         Some(_) if files::ALL.iter().all(|file| file.checked().is_ok()) => State::Installed,
         Some(_) => State::Damaged,
     };
-    let survey = memory.map(Survey::of).transpose()?.unwrap_or_default();
-    let (notes, path) = (survey.wanted.len(), files::directory()?);
+    let survey = match memory {
+        Some(memory) => Survey::of(memory)?,
+        None => Survey::default(),
+    };
+    let notes = survey.wanted.len();
+    let path = files::directory()?;
     Ok(Status {
         model: files::MODEL_NAME,
         state,
@@ -84,7 +94,10 @@ pub fn update(memory: &Memory, progress: &mut dyn FnMut(usize, usize)) -> Result
 
 /// The same for the global store, if the user has one.
 pub fn update_global(memory: &Memory, progress: &mut dyn FnMut(usize, usize)) -> Result<()> {
-    memory.global_beside(&Scope::default())?.map_or(Ok(()), |(global, _)| update(&global, progress))
+    match memory.global_beside(&Scope::default())? {
+        Some((global, _)) => update(&global, progress),
+        None => Ok(()),
+    }
 }
 
 fn embed_missing(memory: &Memory, progress: &mut dyn FnMut(usize, usize)) -> Result<usize> {
@@ -100,7 +113,8 @@ fn embed_missing(memory: &Memory, progress: &mut dyn FnMut(usize, usize)) -> Res
                 let content = index::content_of(&key, standing);
                 if appender.is_deleted() || !embedding::is_available() {
                     return Ok(0);
-                } else if missing.remove(&content) {
+                }
+                if missing.remove(&content) {
                     appender.add(content, &vector_of(&key, standing)?)?;
                     progress(total - missing.len(), total);
                 }
@@ -134,10 +148,13 @@ impl Survey {
     fn of(memory: &Memory) -> Result<Self> {
         let vectors = Vectors::open(&index::vectors_location(&memory.git));
         let agents = refs::agent_names(&memory.git)?;
-        let of_agents = agents.iter().map(|name| Scope::of_agent(Some(name)));
-        let together = (agents.len() > 1).then(Scope::everyone);
+        let mut scopes = vec![Scope::default()];
+        scopes.extend(agents.iter().map(|name| Scope::of_agent(Some(name))));
+        if agents.len() > 1 {
+            scopes.push(Scope::everyone());
+        }
         let mut survey = Self::default();
-        for scope in [Scope::default()].into_iter().chain(of_agents).chain(together) {
+        for scope in scopes {
             let mut keys = BTreeSet::new();
             for (key, content) in Catalog::open(&memory.view(&scope)?)?.written_contents()? {
                 if survey.wanted.insert(content) && vectors.row(content).is_none() {

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::code::anchors::Located;
 use crate::memory::ClaimReport;
 use crate::memory::read_log::Delivered;
 use crate::model::{ClaimId, State};
@@ -12,8 +13,7 @@ const HEADER: &str = "# Project memory (git lore)\nThese claims are evidence to 
 const SNIPPET_LENGTH: usize = 160;
 /// The first entries of each part keep their full text for as long as any other can shrink.
 const PROTECTED: usize = 3;
-const FORMS: [&str; 3] = ["full", "snippet", "title"];
-const TITLE: usize = 2;
+const MOST_PLACES: usize = 3;
 /// A bare title tells little, so no more come than this, whatever they would push out.
 const MOST_TITLES: usize = 6;
 
@@ -29,76 +29,50 @@ pub enum Part {
 
 impl Part {
     fn heading(self) -> &'static str {
-        [
-            "## Pinned by the team",
-            "## Preferences",
-            "## What the user told you",
-            "## Work on this branch",
-            "## Relevant claims",
-            "## Stale: their code has changed, so do not rely on these",
-        ][self as usize]
+        match self {
+            Self::Pinned => "## Pinned by the team",
+            Self::Preferences => "## Preferences",
+            Self::Told => "## What the user told you",
+            Self::Work => "## Work on this branch",
+            Self::Relevant => "## Relevant claims",
+            Self::Warnings => "## Stale: their code has changed, so do not rely on these",
+        }
     }
+}
+
+/// How much of a claim an entry shows. The greater is the shorter.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Form {
+    Full,
+    Snippet,
+    Title,
 }
 
 pub struct Entry {
     part: Part,
     id: ClaimId,
-    /// Its full text, a snippet and its title.
-    forms: [String; 3],
-    form: usize,
+    full: String,
+    snippet: String,
+    title: String,
+    form: Form,
 }
 
 impl Entry {
     /// `change` is what has become of a stale claim's lines.
     pub fn new(part: Part, claim: &ClaimReport, change: &[String]) -> Self {
-        let marks = [
-            Some(excerpt(&claim.predicate, 30)),
-            Some(format!("T{}", claim.tier.0)),
-            matches!(claim.state, State::Draft | State::Contested).then(|| claim.state.to_string()),
-            (claim.trust < 0.0).then(|| "contradicted".to_owned()),
-            claim.global.then(|| "global".to_owned()),
-        ];
-        let title = format!(
-            "- [{}] {} ({})",
-            claim.id.short(),
-            excerpt(&claim.subject, 120),
-            marks
-                .into_iter()
-                .flatten()
-                .chain(claim.marks().filter(|_| part != Part::Pinned).map(String::from))
-                .collect::<Vec<_>>()
-                .join(", ")
-        );
-        let place = |located: &crate::code::anchors::Located| {
-            one_line(&located.path)
-                + &located.start.map(|line| format!(":{line}")).unwrap_or_default()
-        };
+        let title = title_of(part, claim);
         if part == Part::Warnings {
-            let broken = claim
-                .evidence
-                .iter()
-                .find_map(|located| Some(format!("{}: {}", place(located), located.problem?)));
-            let warning =
-                format!("{title}: {}", broken.as_deref().unwrap_or("its date has passed"));
-            let lines: String = change.iter().map(|line| format!("\n    {line}")).collect();
-            let said = excerpt(&claim.object, SNIPPET_LENGTH);
-            let full = format!("{warning}\n  it said: {said}{lines}");
-            let forms =
-                [if change.is_empty() { warning.clone() } else { full }, warning.clone(), warning];
-            return Self { part, id: claim.id, forms, form: 0 };
+            return Self::warning(claim, &title, change);
         }
-        let places: Vec<String> = claim.evidence.iter().take(3).map(place).collect();
+        let places: Vec<String> = claim.evidence.iter().take(MOST_PLACES).map(place).collect();
         let evidence = if places.is_empty() {
             String::new()
         } else {
             format!("\n  see {}", places.join(", "))
         };
-        let falsifier = |length: usize| {
-            claim
-                .falsifier
-                .as_ref()
-                .map(|text| format!("\n  wrong if: {}", excerpt(text, length)))
-                .unwrap_or_default()
+        let falsifier = |length: usize| match &claim.falsifier {
+            Some(text) => format!("\n  wrong if: {}", excerpt(text, length)),
+            None => String::new(),
         };
         // Indented, so that no claim's text can pass for a heading or another entry.
         let full = format!(
@@ -111,11 +85,74 @@ impl Entry {
             excerpt(&claim.object, SNIPPET_LENGTH),
             falsifier(SNIPPET_LENGTH)
         );
-        Self { part, id: claim.id, forms: [full, snippet, title], form: 0 }
+        Self { part, id: claim.id, full, snippet, title, form: Form::Full }
+    }
+
+    /// However short, a warning says what is wrong.
+    fn warning(claim: &ClaimReport, title: &str, change: &[String]) -> Self {
+        let broken = claim
+            .evidence
+            .iter()
+            .find_map(|located| Some(format!("{}: {}", place(located), located.problem?)));
+        let warning = format!("{title}: {}", broken.as_deref().unwrap_or("its date has passed"));
+        let full = if change.is_empty() {
+            warning.clone()
+        } else {
+            let said = excerpt(&claim.object, SNIPPET_LENGTH);
+            let lines: String = change.iter().map(|line| format!("\n    {line}")).collect();
+            format!("{warning}\n  it said: {said}{lines}")
+        };
+        Self {
+            part: Part::Warnings,
+            id: claim.id,
+            full,
+            snippet: warning.clone(),
+            title: warning,
+            form: Form::Full,
+        }
     }
 
     fn text(&self) -> &str {
-        &self.forms[self.form]
+        match self.form {
+            Form::Full => &self.full,
+            Form::Snippet => &self.snippet,
+            Form::Title => &self.title,
+        }
+    }
+
+    fn delivered(&self) -> Delivered {
+        let form = match (self.part, self.form) {
+            (Part::Warnings, _) => "warning",
+            (_, Form::Full) => "full",
+            (_, Form::Snippet) => "snippet",
+            (_, Form::Title) => "title",
+        };
+        Delivered { id: self.id, form, characters: self.text().chars().count() }
+    }
+}
+
+fn title_of(part: Part, claim: &ClaimReport) -> String {
+    let mut marks = vec![excerpt(&claim.predicate, 30), format!("T{}", claim.tier.0)];
+    if matches!(claim.state, State::Draft | State::Contested) {
+        marks.push(claim.state.to_string());
+    }
+    if claim.trust < 0.0 {
+        marks.push("contradicted".to_owned());
+    }
+    if claim.global {
+        marks.push("global".to_owned());
+    }
+    if part != Part::Pinned {
+        marks.extend(claim.marks().map(String::from));
+    }
+    format!("- [{}] {} ({})", claim.id.short(), excerpt(&claim.subject, 120), marks.join(", "))
+}
+
+fn place(located: &Located) -> String {
+    let path = one_line(&located.path);
+    match located.start {
+        Some(line) => format!("{path}:{line}"),
+        None => path,
     }
 }
 
@@ -147,39 +184,23 @@ impl Frame {
             (self.measure)(&self.render(entries, dropped)) <= budget
         };
         // One long note must not squeeze all the others.
-        let share = if fits(&entries, 0) { usize::MAX } else { budget / 3 };
-        entries
-            .iter_mut()
-            .filter(|entry| entry.part != Part::Warnings && entry.text().len() > share)
-            .for_each(|entry| entry.form = 1);
+        if !fits(&entries, 0) {
+            for entry in &mut entries {
+                if entry.part != Part::Warnings && entry.text().len() > budget / 3 {
+                    entry.form = Form::Snippet;
+                }
+            }
+        }
 
-        let rank_in_part =
-            |at: usize| entries[..at].iter().filter(|other| other.part == entries[at].part).count();
-        let (warnings, others): (Vec<usize>, Vec<usize>) =
-            (0..entries.len()).rev().partition(|at| entries[*at].part == Part::Warnings);
-        let (first, later): (Vec<usize>, Vec<usize>) = others
-            .into_iter()
-            .partition(|at| rank_in_part(*at) < PROTECTED || entries[*at].part == Part::Pinned);
         let mut dropped = 0;
-        let ids = |group: Vec<usize>| Vec::from_iter(group.into_iter().map(|at| entries[at].id));
-        let with_change =
-            warnings.into_iter().filter(|at| entries[*at].forms[0] != entries[*at].forms[1]);
-        let (first, later, warnings) = (ids(first), ids(later), ids(with_change.collect()));
-        let steps = [(&later, 1), (&warnings, 1), (&later, TITLE), (&first, 1), (&first, TITLE)];
-        for (id, form) in
-            steps.into_iter().flat_map(|(group, form)| group.iter().map(move |id| (*id, form)))
-        {
+        for (id, form) in shortenings(&entries) {
             if fits(&entries, dropped) {
                 break;
             }
             let Some(entry) = entries.iter_mut().find(|entry| entry.id == id) else { continue };
             entry.form = entry.form.max(form);
-            if entries.iter().filter(|entry| entry.form == TITLE).count() > MOST_TITLES
-                && let Some(last) = entries
-                    .iter()
-                    .rposition(|entry| entry.form == TITLE && entry.part != Part::Pinned)
-            {
-                entries.remove(last);
+            if let Some(surplus) = surplus_title(&entries) {
+                entries.remove(surplus);
                 dropped += 1;
             }
         }
@@ -195,59 +216,24 @@ impl Frame {
         let mut text = self.render(&entries, dropped);
         let is_over = (self.measure)(&text) > budget;
         if is_over {
-            const CUT: &str = "… [cut to fit the budget]\n";
-            text = text
-                .chars()
-                .take(budget.saturating_sub(CUT.chars().count()))
-                .chain(CUT.chars())
-                .take(budget)
-                .collect();
+            text = cut_off(&text, budget);
         }
-        let delivered = |entry: &Entry| Delivered {
-            id: entry.id,
-            form: if entry.part == Part::Warnings { "warning" } else { FORMS[entry.form] },
-            characters: entry.text().chars().count(),
-        };
         Briefing {
             text,
-            cut: is_over || dropped > 0 || entries.iter().any(|entry| entry.form > 0),
-            delivered: entries.iter().map(delivered).collect(),
+            cut: is_over || dropped > 0 || entries.iter().any(|entry| entry.form != Form::Full),
+            delivered: entries.iter().map(Entry::delivered).collect(),
         }
     }
 
     fn render(&self, entries: &[Entry], dropped: usize) -> String {
-        let Self { opening, log, total, say, .. } = self;
-        let mut blocks = vec![
-            [HEADER]
-                .into_iter()
-                .chain(opening.iter().map(String::as_str))
-                .collect::<Vec<_>>()
-                .join("\n"),
-        ];
-        for part in entries.chunk_by(|one, next| one.part == next.part) {
-            let log = log
-                .iter()
-                .filter(|_| part[0].part == Part::Work)
-                .map(|line| format!("- log: {line}"));
-            let lines = [part[0].part.heading()]
-                .into_iter()
-                .chain(part.iter().map(Entry::text))
-                .map(str::to_owned)
-                .chain(log)
-                .chain(
-                    part.iter()
-                        .any(|it| it.part == Part::Warnings && it.text().contains('\n'))
-                        .then(|| {
-                            format!(
-                                "Renew one that still holds with {}, or correct it with {}.",
-                                say(&Step::Renew),
-                                say(&Step::Write)
-                            )
-                        }),
-                );
-            blocks.push(lines.collect::<Vec<_>>().join("\n"));
+        let Self { opening, total, say, .. } = self;
+        let mut head = vec![HEADER];
+        head.extend(opening.iter().map(String::as_str));
+        let mut blocks = vec![head.join("\n")];
+        for of_one_part in entries.chunk_by(|one, next| one.part == next.part) {
+            blocks.push(self.render_part(of_one_part[0].part, of_one_part));
         }
-        let shortened = entries.iter().filter(|entry| entry.form > 0).count();
+        let shortened = entries.iter().filter(|entry| entry.form != Form::Full).count();
         if shortened + dropped > 0 {
             blocks.push(format!(
                 "Cut to fit the budget: {shortened} shortened, {dropped} left \
@@ -269,4 +255,70 @@ impl Frame {
         }
         blocks.join("\n\n") + "\n"
     }
+
+    fn render_part(&self, part: Part, entries: &[Entry]) -> String {
+        let mut lines = vec![part.heading().to_owned()];
+        lines.extend(entries.iter().map(|entry| entry.text().to_owned()));
+        if part == Part::Work {
+            lines.extend(self.log.iter().map(|line| format!("- log: {line}")));
+        }
+        let shows_change = |warning: &Entry| warning.text().contains('\n');
+        if part == Part::Warnings && entries.iter().any(shows_change) {
+            lines.push(format!(
+                "Renew one that still holds with {}, or correct it with {}.",
+                (self.say)(&Step::Renew),
+                (self.say)(&Step::Write)
+            ));
+        }
+        lines.join("\n")
+    }
+}
+
+/// Each way to gain room, as an entry and its next form. What costs the reader least comes first.
+fn shortenings(entries: &[Entry]) -> Vec<(ClaimId, Form)> {
+    let mut protected = Vec::new();
+    let mut later = Vec::new();
+    let mut warnings = Vec::new();
+    for (at, entry) in entries.iter().enumerate().rev() {
+        if entry.part == Part::Warnings {
+            if entry.full != entry.snippet {
+                warnings.push(entry.id);
+            }
+            continue;
+        }
+        let rank_in_part = entries[..at].iter().filter(|other| other.part == entry.part).count();
+        if rank_in_part < PROTECTED || entry.part == Part::Pinned {
+            protected.push(entry.id);
+        } else {
+            later.push(entry.id);
+        }
+    }
+    let rounds = [
+        (&later, Form::Snippet),
+        (&warnings, Form::Snippet),
+        (&later, Form::Title),
+        (&protected, Form::Snippet),
+        (&protected, Form::Title),
+    ];
+    let mut steps = Vec::new();
+    for (ids, form) in rounds {
+        steps.extend(ids.iter().map(|id| (*id, form)));
+    }
+    steps
+}
+
+/// The position of the bare title to leave out, if there are too many.
+fn surplus_title(entries: &[Entry]) -> Option<usize> {
+    let titles = entries.iter().filter(|entry| entry.form == Form::Title).count();
+    if titles <= MOST_TITLES {
+        return None;
+    }
+    entries.iter().rposition(|entry| entry.form == Form::Title && entry.part != Part::Pinned)
+}
+
+/// At most `budget` characters, which end by saying that the rest was cut.
+fn cut_off(text: &str, budget: usize) -> String {
+    const CUT: &str = "… [cut to fit the budget]\n";
+    let kept = text.chars().take(budget.saturating_sub(CUT.chars().count()));
+    kept.chain(CUT.chars()).take(budget).collect()
 }

@@ -63,29 +63,36 @@ pub fn browse(memory: &Memory, request: &Request<'_>) -> Result<Listing> {
 
 fn searched(source: &Source<'_>, request: &Request<'_>, end: usize) -> Result<Vec<ClaimReport>> {
     let is_plain = request.status == Status::Live
-        && [request.category, request.author, request.path] == [""; 3];
+        && request.category.is_empty()
+        && request.author.is_empty()
+        && request.path.is_empty();
     let limit = if is_plain { end.min(MOST_HITS) } else { MOST_HITS };
     let wanted = search::Request { limit, drafts: true, stale: true, ..Default::default() };
     let mut claims = Vec::new();
     for hit in source.search(&wanted, &Query::typed(request.query))?.claims {
         let key = source.view.key(KeyId::of(&hit.claim.subject, &hit.claim.predicate))?;
-        claims.extend(key.standing(hit.claim.id).and_then(|it| request.admit(source, &key, it)));
+        if let Some(standing) = key.standing(hit.claim.id) {
+            claims.extend(request.admit(source, &key, standing));
+        }
     }
     Ok(claims)
 }
 
 fn listed(source: &Source<'_>, request: &Request<'_>, end: usize) -> Result<Vec<ClaimReport>> {
     let keys = candidates(source, request)?;
-    let (is_sorted, mut claims) = (keys.len() <= MOST_SORTED, Vec::new());
+    let is_sorted = keys.len() <= MOST_SORTED;
+    let mut claims = Vec::new();
     // The index holds the words of live claims only.
     let words = request.query.to_lowercase();
     for id in keys {
         let key = source.view.key(id)?;
-        let own = key.standings.iter().filter_map(|it| request.admit(source, &key, it));
-        claims.extend(own.filter(|it| {
-            let text = format!("{} {}", it.subject, it.object).to_lowercase();
-            words.split_whitespace().all(|word| text.contains(word))
-        }));
+        for standing in &key.standings {
+            if let Some(claim) = request.admit(source, &key, standing)
+                && has_all_words(&claim, &words)
+            {
+                claims.push(claim);
+            }
+        }
         if !is_sorted && claims.len() >= end {
             break;
         }
@@ -96,26 +103,34 @@ fn listed(source: &Source<'_>, request: &Request<'_>, end: usize) -> Result<Vec<
     Ok(claims)
 }
 
+/// The words are in lower case.
+fn has_all_words(claim: &ClaimReport, words: &str) -> bool {
+    let text = format!("{} {}", claim.subject, claim.object).to_lowercase();
+    words.split_whitespace().all(|word| text.contains(word))
+}
+
+/// The keys that may hold a claim for the request, as far as the index can tell.
 fn candidates(source: &Source<'_>, request: &Request<'_>) -> Result<BTreeSet<KeyId>> {
     let Source { memory, view, catalog, checker, .. } = source;
     let mut keys = BTreeSet::new();
-    for state in State::LIVE {
-        keys.append(&mut match request.status {
-            Status::Unreviewed => catalog.keys(Tag::Unreviewed(state))?,
-            Status::Live | Status::Fresh if request.with_derived || state == State::Draft => {
-                catalog.keys(Tag::State(state))?
+    match request.status {
+        Status::Unreviewed => {
+            for state in State::LIVE {
+                keys.append(&mut catalog.keys(Tag::Unreviewed(state))?);
             }
-            _ => BTreeSet::new(),
-        });
-    }
-    keys.append(&mut match request.status {
-        Status::In(state) => catalog.keys(Tag::State(state))?,
-        Status::Stale => stale_keys(memory, view, catalog, checker)?.into_keys().collect(),
-        Status::Live | Status::Fresh if !request.with_derived => {
-            catalog.keys_by_prefix(Tag::Category(""))?
         }
-        _ => BTreeSet::new(),
-    });
+        Status::Live | Status::Fresh if request.with_derived => {
+            for state in State::LIVE {
+                keys.append(&mut catalog.keys(Tag::State(state))?);
+            }
+        }
+        Status::Live | Status::Fresh => {
+            keys = catalog.keys(Tag::State(State::Draft))?;
+            keys.append(&mut catalog.keys_by_prefix(Tag::Category(""))?);
+        }
+        Status::In(state) => keys = catalog.keys(Tag::State(state))?,
+        Status::Stale => keys = stale_keys(memory, view, catalog, checker)?.into_keys().collect(),
+    }
     if !request.category.is_empty() {
         keys = &keys & &catalog.keys(Tag::Predicate(request.category))?;
     }
@@ -137,7 +152,10 @@ impl Request<'_> {
             && (self.with_derived || self.is_past() || key.is_written(standing))
             && (self.category.is_empty() || standing.claim.predicate == self.category)
             && (author.is_empty() || key.basis(standing).any(is_by));
-        let claim = is_possible.then(|| source.report(key, standing))?;
+        if !is_possible {
+            return None;
+        }
+        let claim = source.report(key, standing);
         let has_status = match self.status {
             Status::Live => true,
             Status::Fresh => claim.freshness != Freshness::Stale,
@@ -145,7 +163,8 @@ impl Request<'_> {
             Status::Unreviewed => claim.unreviewed,
             Status::In(state) => claim.state == state,
         };
-        let cites = claim.evidence.iter().any(|it| format!("{}/", it.path).starts_with(self.path));
-        (has_status && (cites || self.path.is_empty())).then_some(claim)
+        let is_under_path = self.path.is_empty()
+            || claim.evidence.iter().any(|cited| format!("{}/", cited.path).starts_with(self.path));
+        if has_status && is_under_path { Some(claim) } else { None }
     }
 }

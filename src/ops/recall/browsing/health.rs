@@ -11,6 +11,7 @@ use crate::memory::{Memory, Scope};
 use crate::model::{KeyId, State};
 use crate::ops::recall::search::Source;
 use crate::search::index::Tag;
+use crate::store::View;
 use crate::support::dates;
 
 const WEEKS: i64 = 8;
@@ -47,20 +48,28 @@ pub fn folders(memory: &Memory) -> Result<Vec<Folder>> {
         if memory.git.work_tree().is_some_and(|root| root.join(&path).is_dir()) {
             path.push('/');
         }
-        let ends = path.match_indices('/').take(FOLDER_DEPTH).map(|(at, _)| at + 1);
-        for end in ends.chain((!path.contains('/')).then_some(path.len())) {
-            by_folder.entry(path[..end].into()).or_default().extend(keys.intersection(&written));
+        for folder in folders_of(&path) {
+            by_folder.entry(folder.into()).or_default().extend(keys.intersection(&written));
         }
     }
+    let has_stale_note = |id: &&KeyId| stale.get(id).is_some_and(|count| count.written > 0);
     let folder = |(path, keys): (String, BTreeSet<KeyId>)| Folder {
         path,
         notes: keys.len(),
-        stale: keys.iter().filter(|id| stale.get(id).is_some_and(|it| it.written > 0)).count(),
+        stale: keys.iter().filter(has_stale_note).count(),
     };
     let mut folders: Vec<Folder> = by_folder.into_iter().map(folder).collect();
     folders.retain(|folder| folder.notes > 0);
     folders.sort_by_key(|folder| std::cmp::Reverse((folder.stale, folder.notes)));
     Ok(folders)
+}
+
+/// The outer folders that a path counts for. A file at the top stands for itself.
+fn folders_of(path: &str) -> Vec<&str> {
+    if !path.contains('/') {
+        return vec![path];
+    }
+    path.match_indices('/').take(FOLDER_DEPTH).map(|(at, _)| &path[..=at]).collect()
 }
 
 /// Today first, and back to the start of memory. Each week is judged against the code of its day.
@@ -74,33 +83,52 @@ pub fn weeks(memory: &Memory) -> Result<Vec<Week>> {
 
     let mut code = memory.git.head().map(|id| memory.git.commit(id)).transpose()?;
     let mut weeks = Vec::new();
-    for back in 0..WEEKS {
-        let time = memory.now - SignedDuration::from_hours(back * 7 * 24);
-
+    for weeks_ago in 0..WEEKS {
+        let is_past = weeks_ago > 0;
+        let time = memory.now - SignedDuration::from_hours(weeks_ago * 7 * 24);
         let moment = dates::format(time);
-        let scope = Scope { as_of: (back > 0).then(|| moment.clone()), ..Scope::default() };
+        let as_of = if is_past { Some(moment.clone()) } else { None };
+        let scope = Scope { as_of, ..Scope::default() };
         let view = memory.view(&scope)?;
-        if back > 0 && view.base.is_none() {
+        if is_past && view.base.is_none() {
             break;
         }
         while let Some(later) = code.take_if(|commit| commit.committer.time > time) {
             code = memory.git.parents(&later)?.into_iter().next();
         }
-        let then = || Checker::new(Code::at(&memory.git, code.as_ref().map(|it| it.id)), time);
-        let checker = if back > 0 { then() } else { memory.checker() };
-        let mut counts = [0; 4];
-        for id in keys.iter().take(SAMPLE) {
-            let key = view.key(*id)?;
-            for note in key.live().filter(|it| key.is_written(it)) {
-                counts[usize::from(checker.judge(&key, note).freshness == Freshness::Stale)] += 1;
-                counts[2] += usize::from(key.is_unreviewed(note));
-                counts[3] += usize::from(note.state == State::Contested);
-            }
-        }
-        let [fresh, stale, unreviewed, contested] =
-            counts.map(|count| count * keys.len().max(SAMPLE) / SAMPLE);
-        let (day, is_estimate) = (dates::day(&moment).into(), keys.len() > SAMPLE);
-        weeks.push(Week { day, fresh, stale, unreviewed, contested, is_estimate });
+        let checker = if is_past {
+            Checker::new(Code::at(&memory.git, code.as_ref().map(|commit| commit.id)), time)
+        } else {
+            memory.checker()
+        };
+        weeks.push(count_week(dates::day(&moment), &keys, &view, &checker)?);
     }
     Ok(weeks)
+}
+
+fn count_week(
+    day: &str,
+    keys: &BTreeSet<KeyId>,
+    view: &View<'_>,
+    checker: &Checker<'_>,
+) -> Result<Week> {
+    let mut week = Week { day: day.into(), is_estimate: keys.len() > SAMPLE, ..Week::default() };
+    for id in keys.iter().take(SAMPLE) {
+        let key = view.key(*id)?;
+        for note in key.live().filter(|live| key.is_written(live)) {
+            if checker.judge(&key, note).freshness == Freshness::Stale {
+                week.stale += 1;
+            } else {
+                week.fresh += 1;
+            }
+            week.unreviewed += usize::from(key.is_unreviewed(note));
+            week.contested += usize::from(note.state == State::Contested);
+        }
+    }
+    if week.is_estimate {
+        for count in [&mut week.fresh, &mut week.stale, &mut week.unreviewed, &mut week.contested] {
+            *count = *count * keys.len() / SAMPLE;
+        }
+    }
+    Ok(week)
 }

@@ -15,16 +15,18 @@ use crate::store::refs::MemoryRef;
 /// The range for `diff` that shows what one commit did, on whichever ref it is.
 pub fn own_range(memory: &Memory, commit: &str) -> String {
     let known = memory.git.known_commit(Some(commit)).and_then(|id| memory.git.commit(id).ok());
-    let parent = known.and_then(|it| it.parents.first().copied());
+    let parent = known.and_then(|known| known.parents.first().copied());
     parent.map_or(commit.to_owned(), |parent| format!("{parent}..{commit}"))
 }
 
 /// What main would add to the remote's memory, as that was last fetched.
 pub fn unpushed(memory: &Memory) -> Result<Vec<Differing>> {
     let git = &memory.git;
-    let tracking = Remote::for_memory(git).map(|remote| remote.tracking_ref(&MemoryRef::Main));
-    let theirs = tracking.map(|name| git.read_ref(&name)).transpose()?.flatten();
-    let theirs = theirs.map(|id| git.commit(id)).transpose()?;
+    let fetched = match Remote::for_memory(git) {
+        Some(remote) => git.read_ref(&remote.tracking_ref(&MemoryRef::Main))?,
+        None => None,
+    };
+    let theirs = fetched.map(|id| git.commit(id)).transpose()?;
     let with_ours = View::new(git, theirs.clone(), Vec::from_iter(MemoryRef::Main.tip(git)?));
     compare(&View::new(git, theirs, Vec::new()), &with_ours, &memory.checker())
 }

@@ -38,7 +38,8 @@ pub fn rivals(memory: &Memory, scope: &Scope, id: &str) -> Result<Vec<ClaimRepor
 
 /// The live claims that link to this one.
 pub fn backlinks(memory: &Memory, scope: &Scope, id: &str) -> Result<Vec<ClaimReport>> {
-    let (source, address) = (Source::open(memory, scope)?, memory.find_claim(scope, id)?);
+    let source = Source::open(memory, scope)?;
+    let address = memory.find_claim(scope, id)?;
     let key = source.view.key(address.key)?;
     let standing = address.standing(&key)?;
     let names = [standing.claim.subject.clone(), standing.id.to_string(), standing.id.short()];
@@ -49,7 +50,9 @@ pub fn backlinks(memory: &Memory, scope: &Scope, id: &str) -> Result<Vec<ClaimRe
     let mut claims = Vec::new();
     for id in keys.into_iter().filter(|id| *id != address.key).take(MOST_BACKLINKS) {
         let key = source.view.key(id)?;
-        claims.extend(key.live().take(1).map(|live| source.report(&key, live)));
+        if let Some(live) = key.live().next() {
+            claims.push(source.report(&key, live));
+        }
     }
     Ok(claims)
 }

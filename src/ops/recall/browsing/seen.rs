@@ -22,7 +22,7 @@ pub fn of_repository(memory: &Memory) -> Result<String> {
 
 /// Approving cites the lines that are shown, so those count too.
 pub fn of_claims<'a>(memory: &Memory, claims: impl IntoIterator<Item = &'a ClaimReport>) -> String {
-    let one = |claim: &ClaimReport| {
+    let as_shown = |claim: &ClaimReport| {
         let changed = claim.evidence.iter().filter(|located| !located.holds);
         let lines = Vec::from_iter(changed.map(|located| match Drift::of(memory, located) {
             Drift::Alike(now, _) => Some(now.text),
@@ -31,7 +31,7 @@ pub fn of_claims<'a>(memory: &Memory, claims: impl IntoIterator<Item = &'a Claim
         let ClaimReport { id, state, freshness, pinned, pending_retraction, .. } = claim;
         json!([id, state, freshness, pinned, pending_retraction, lines])
     };
-    fingerprint(&claims.into_iter().map(one).collect())
+    fingerprint(&claims.into_iter().map(as_shown).collect())
 }
 
 pub fn of_agent(memory: &Memory, name: &str) -> Result<String> {
@@ -41,7 +41,7 @@ pub fn of_agent(memory: &Memory, name: &str) -> Result<String> {
 
 /// `CLAIM.FINGERPRINT`
 pub fn of_question(memory: &Memory, question: &Question) -> String {
-    let claims = question.claims.iter().map(|it| &it.claim).chain(&question.replaces);
+    let claims = question.claims.iter().map(|asked| &asked.claim).chain(&question.replaces);
     let parts =
         json!([question.kind, question.agent, of_claims(memory, claims), question.renewals]);
     format!("{}.{}", question.claim().id, fingerprint(&parts))
@@ -67,7 +67,8 @@ pub fn require_claim(memory: &Memory, id: &str, shown: &str) -> Result<()> {
     if of_claims(memory, [&claim]) == shown {
         return Ok(());
     }
-    let (state, freshness) = (claim.state, claim.freshness);
+    let state = claim.state;
+    let freshness = claim.freshness;
     Err(Error::input(format!(
         "the note has changed since this was shown: it is {state} and {freshness} now"
     )))

@@ -1,21 +1,23 @@
 //! Ranked search.
 
-use std::cell::Cell;
+mod sieve;
+
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::code::anchors::{Checker, Freshness};
+use self::sieve::Sieve;
+use crate::code::anchors::Checker;
 use crate::error::{Error, Result};
 use crate::memory::lookup::rules_for;
 use crate::memory::read_log::{Delivered, ONLY_WEAK};
 use crate::memory::{ClaimReport, Memory, Notice, Scope};
 use crate::model::policy::Review;
-use crate::model::{Cardinality, ClaimId, Key, KeyId, Scale, Standing, State};
+use crate::model::{Cardinality, Claim, ClaimId, Key, KeyId, Scale, Standing, State};
 use crate::ops::notes::sections;
-use crate::search::index::{Catalog, Fingerprint, Query, Score, Summary};
+use crate::search::index::{Catalog, Fingerprint, Query, Score};
 use crate::step::Step;
 use crate::store::View;
 use crate::store::refs::{self, MemoryRef};
@@ -27,6 +29,8 @@ const STRONG_FIT: f32 = 0.8;
 const MOST_ALIKE: usize = 50;
 /// Among so many of the best hits, accepted claims come before unreviewed drafts.
 const REORDERED: usize = 20;
+/// The share of an accepted claim's score that puts a draft just below it.
+const JUST_BELOW: f32 = 0.99;
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 pub struct Request {
@@ -47,6 +51,13 @@ pub struct Request {
     /// Hits to skip
     #[serde(default)]
     pub offset: usize,
+}
+
+impl Request {
+    /// How many hits there are up to the end of the page.
+    fn page_end(&self) -> usize {
+        self.offset.saturating_add(self.limit)
+    }
 }
 
 fn default_limit() -> usize {
@@ -76,6 +87,17 @@ pub struct Alike {
 }
 
 impl Hit {
+    fn new(claim: ClaimReport, score_parts: Score, cue: &str) -> Self {
+        Self {
+            claim,
+            score: score_parts.total(),
+            score_parts,
+            section: None,
+            alike: Vec::new(),
+            cue: cue.to_owned(),
+        }
+    }
+
     pub fn is_strong(&self, query: &Query) -> bool {
         let ClaimReport { subject, predicate, object, .. } = &self.claim;
         self.score_parts.fit() >= STRONG_FIT
@@ -108,6 +130,20 @@ pub struct Hits {
     withheld: Option<&'static str>,
 }
 
+impl Hits {
+    /// Ranks the global store's hits among these, and keeps the first `end`.
+    fn add_global(&mut self, global: Hits, end: usize) {
+        let own: Vec<_> = self.claims.iter().map(|hit| hit.claim.id).collect();
+        self.claims.extend(global.claims.into_iter().filter(|hit| !own.contains(&hit.claim.id)));
+        self.claims.sort_by(|one, other| other.score.total_cmp(&one.score));
+        self.next_offset = self.next_offset.or(global.next_offset);
+        if self.next_offset.is_none() && self.claims.len() > end {
+            self.next_offset = Some(end);
+        }
+        self.claims.truncate(end);
+    }
+}
+
 /// One store, opened for reading.
 pub struct Source<'a> {
     pub memory: &'a Memory,
@@ -136,12 +172,17 @@ pub fn search(memory: &Memory, scope: &Scope, request: &Request) -> Result<Hits>
     if hits.claims.is_empty() && hits.stale_left_out == 0 && !query.phrases.is_empty() {
         query = query.without_phrases();
         hits = search_quietly(memory, scope, request, &query)?;
-        hits.notices.extend((!hits.claims.is_empty()).then_some(Notice::NoSuchPhrase));
+        if !hits.claims.is_empty() {
+            hits.notices.push(Notice::NoSuchPhrase);
+        }
     }
-    let failure = query.failure().cloned();
-    hits.notices.extend(failure.map(Notice::WordsAlone));
+    if let Some(failure) = query.failure() {
+        hits.notices.push(Notice::WordsAlone(failure.clone()));
+    }
     hits.weak = !hits.claims.is_empty() && !has_answer(&hits, &query);
-    hits.notices.extend(hits.weak.then_some(Notice::OnlyWeakHits));
+    if hits.weak {
+        hits.notices.push(Notice::OnlyWeakHits);
+    }
     hits.has_unread_agents = hits.claims.is_empty()
         && memory.caller.agent().is_none()
         && !refs::agent_names(&memory.git)?.is_empty();
@@ -149,11 +190,17 @@ pub fn search(memory: &Memory, scope: &Scope, request: &Request) -> Result<Hits>
     for hit in &mut hits.claims {
         hit.section = sections::best_of_long(&hit.claim.object, |text| query.overlap(text));
     }
-    let why_none = match hits.withheld {
-        _ if hits.weak => ONLY_WEAK,
-        _ if hits.stale_left_out > 0 => "only stale",
-        Some(why) => why,
-        None => "no match",
+    log_search(memory, request, &hits);
+    Ok(hits)
+}
+
+fn log_search(memory: &Memory, request: &Request, hits: &Hits) {
+    let why_none = if hits.weak {
+        ONLY_WEAK
+    } else if hits.stale_left_out > 0 {
+        "only stale"
+    } else {
+        hits.withheld.unwrap_or("no match")
     };
     let delivered: Vec<Delivered> =
         hits.claims.iter().map(|hit| Delivered::in_full(&hit.claim)).collect();
@@ -161,7 +208,6 @@ pub fn search(memory: &Memory, scope: &Scope, request: &Request) -> Result<Hits>
     if request.offset == 0 || !delivered.is_empty() {
         memory.log_read("search", Some(&request.query), &delivered, why_none);
     }
-    Ok(hits)
 }
 
 pub fn has_answer(hits: &Hits, query: &Query) -> bool {
@@ -175,28 +221,31 @@ pub fn search_quietly(
     request: &Request,
     query: &Query,
 ) -> Result<Hits> {
-    let in_store =
-        |memory: &Memory, scope: &Scope| Source::open(memory, scope)?.search(request, query);
-    let mut hits = in_store(memory, scope)?;
-    let global = memory
-        .global_beside(scope)
-        .and_then(|it| it.map(|(memory, scope)| in_store(&memory, &scope)).transpose());
-    hits.notices.extend(global.as_ref().err().cloned().map(Notice::GlobalLeftOut));
-    if let Ok(Some(global)) = global {
-        let own: Vec<_> = hits.claims.iter().map(|hit| hit.claim.id).collect();
-        hits.claims.extend(global.claims.into_iter().filter(|hit| !own.contains(&hit.claim.id)));
-        hits.claims.sort_by(|one, other| other.score.total_cmp(&one.score));
-        let end = request.offset.saturating_add(request.limit);
-        let overflow = (hits.claims.len() > end).then_some(end);
-        hits.next_offset = hits.next_offset.or(global.next_offset).or(overflow);
-        hits.claims.truncate(end);
+    let mut hits = Source::open(memory, scope)?.search(request, query)?;
+    match search_global(memory, scope, request, query) {
+        Ok(Some(global)) => hits.add_global(global, request.page_end()),
+        Ok(None) => {}
+        Err(error) => hits.notices.push(Notice::GlobalLeftOut(error)),
     }
     Ok(hits)
 }
 
+/// `None` if no global store is read beside this one.
+fn search_global(
+    memory: &Memory,
+    scope: &Scope,
+    request: &Request,
+    query: &Query,
+) -> Result<Option<Hits>> {
+    let Some((global, scope)) = memory.global_beside(scope)? else { return Ok(None) };
+    let hits = Source::open(&global, &scope)?.search(request, query)?;
+    Ok(Some(hits))
+}
+
 impl<'a> Source<'a> {
     pub fn open(memory: &'a Memory, scope: &'a Scope) -> Result<Self> {
-        let (view, checker) = (memory.view(scope)?, memory.checker_for(scope)?);
+        let view = memory.view(scope)?;
+        let checker = memory.checker_for(scope)?;
         Ok(Self {
             memory,
             scope,
@@ -251,95 +300,80 @@ impl<'a> Source<'a> {
 
     /// The hits up to the end of the request's page. The query stands in for the request's text.
     pub fn search(&self, request: &Request, query: &Query) -> Result<Hits> {
-        let Self { memory, scope, view, catalog, .. } = self;
-        let files: Vec<String> = request
-            .files
-            .iter()
-            .filter(|_| !memory.is_global)
-            .map(|file| memory.stored_path(file))
-            .collect::<Result<_>>()?;
-        let valid_at = memory.valid_at(scope)?;
-        let has_drafts = !self.draft_owners.is_empty() || self.checker.review() == Review::After;
-        let is_cut_off = memory.git.refs_under(refs::REMOTES)?.is_empty();
-        let withheld = Cell::new(None);
-        let admit = |summary: Summary| {
-            let in_scale = is_in_scale(&request.scales, summary.scale, summary.is_preference);
-            let is_served =
-                summary.state != State::Draft || request.drafts || is_cut_off || has_drafts;
-            if !in_scale || !is_served {
-                withheld.set(Some(if in_scale { "only drafts" } else { "out of scale" }));
-            }
-            in_scale && is_served && !(summary.is_derived && scope.without_derived)
-        };
+        let files = self.stored_paths(&request.files)?;
+        let sieve = Sieve::new(self, request)?;
+        let may_admit = |summary| sieve.may_admit(summary);
+        let mut candidates = self.catalog.rank(query, &files, &may_admit)?;
 
-        let (mut hits, mut page) = (Hits::default(), Page::default());
-        let end = request.offset.saturating_add(request.limit);
+        let end = request.page_end();
+        let mut page = Page::default();
         let mut keys: HashMap<KeyId, Key> = HashMap::new();
-        let mut candidates = catalog.rank(query, &files, &admit)?;
         while page.hits.len() < end.max(page.needed)
-            && let Some(mut candidate) = candidates.next()
+            && let Some(candidate) = candidates.next()
         {
             let key = match keys.entry(candidate.key) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(slot) => slot.insert(view.key(candidate.key)?),
+                Entry::Vacant(slot) => slot.insert(self.view.key(candidate.key)?),
             };
             let Some(standing) = candidate.standing(key) else { continue };
-            let (text, cue) = (&standing.claim, key.cue(standing).unwrap_or_default());
-            let whole =
-                || [&text.subject, &text.predicate, &text.object].map(String::as_str).join("\n");
-            if !query.phrases.is_empty() && !query.phrases.are_in(&[&whole(), cue]) {
+            let cue = key.cue(standing).unwrap_or_default();
+            if !has_phrases(query, &standing.claim, cue) {
                 continue;
             }
-            // A clone that could only start from a branch's file has nothing else to go by.
-            let is_from_file =
-                || is_cut_off && key.basis(standing).any(|event| event.is_first_import());
-            if !self.serves(key, standing) && !request.drafts && !is_from_file() {
-                withheld.set(Some("only drafts"));
-                continue;
-            }
-            let was_true =
-                valid_at.map(|moment| key.true_at(moment).iter().any(|it| it.id == standing.id));
-            let claim = self.report(key, standing);
-            let is_switched_off =
-                candidate.score.derived.is_some() && !view.derives(&claim.predicate)?;
-            if is_switched_off || !was_true.unwrap_or(claim.state.is_live() || claim.stands_in) {
-                continue;
-            }
-            // Today's code says nothing of a value that has had its time.
-            let is_past = was_true.is_some() && !claim.state.is_live();
-            if is_past
-                || request.stale
-                || matches!(claim.freshness, Freshness::Fresh | Freshness::Unanchored)
-            {
-                // Rival values of one key differ in just what a reader must see.
-                let has_rivals = key.cardinality == Cardinality::One && key.live().nth(1).is_some();
-                let may_fold = !has_rivals && candidate.score.derived.is_none();
-                let print = may_fold.then(|| Fingerprint::of(text, candidate.embedding.take()));
-                let (score_parts, score) = (candidate.score, candidate.score.total());
-                let (section, alike, cue) = (None, Vec::new(), cue.to_owned());
-                page.add(Hit { claim, score, score_parts, section, alike, cue }, print.flatten());
-            } else if claim.freshness == Freshness::Stale {
-                hits.stale_left_out += 1;
+            let Some(claim) = sieve.admit(key, standing, &candidate.score)? else { continue };
+            let print = if may_fold(key, &candidate.score) {
+                Fingerprint::of(&standing.claim, candidate.embedding)
             } else {
-                withheld.set(Some("on another branch"));
-            }
+                None
+            };
+            page.add(Hit::new(claim, candidate.score, cue), print);
         }
-        hits.claims = page.hits;
+
+        let mut hits = Hits { claims: page.hits, ..Hits::default() };
         put_accepted_first(&mut hits.claims, query);
         let is_full = request.limit > 0 && hits.claims.len() >= end;
-        let has_more = is_full && (hits.claims.len() > end || candidates.next().is_some());
-        hits.next_offset = has_more.then_some(end);
+        if is_full && (hits.claims.len() > end || candidates.next().is_some()) {
+            hits.next_offset = Some(end);
+        }
         hits.claims.truncate(end);
-        let is_empty = || {
-            Ok::<_, Error>(catalog.count(State::Active)? + catalog.count(State::Contested)? == 0)
-        };
-        hits.withheld =
-            withheld.get().or((hits.claims.is_empty() && is_empty()?).then_some("empty memory"));
-        if catalog.has_backlog() && scope.rev.is_none() && scope.as_of.is_none() {
-            memory.embed_in_background();
+        hits.stale_left_out = sieve.stale_left_out.get();
+        hits.withheld = sieve.withheld.get();
+        if hits.claims.is_empty() && self.has_no_accepted_claims()? {
+            hits.withheld.get_or_insert("empty memory");
+        }
+        if self.catalog.has_backlog() && self.scope.rev.is_none() && self.scope.as_of.is_none() {
+            self.memory.embed_in_background();
         }
         Ok(hits)
     }
+
+    /// The global store cites no project's files.
+    fn stored_paths(&self, files: &[String]) -> Result<Vec<String>> {
+        if self.memory.is_global {
+            return Ok(Vec::new());
+        }
+        files.iter().map(|file| self.memory.stored_path(file)).collect()
+    }
+
+    fn has_no_accepted_claims(&self) -> Result<bool> {
+        Ok(self.catalog.count(State::Active)? + self.catalog.count(State::Contested)? == 0)
+    }
+}
+
+/// Whether the claim or its cue has the query's quoted phrases, if there are any.
+fn has_phrases(query: &Query, claim: &Claim, cue: &str) -> bool {
+    if query.phrases.is_empty() {
+        return true;
+    }
+    let text = [&claim.subject, &claim.predicate, &claim.object].map(String::as_str).join("\n");
+    query.phrases.are_in(&[&text, cue])
+}
+
+/// Whether a hit may share its place with a near-duplicate.
+fn may_fold(key: &Key, score: &Score) -> bool {
+    // Rival values of one key differ in just what a reader must see.
+    let has_rivals = key.cardinality == Cardinality::One && key.live().nth(1).is_some();
+    !has_rivals && score.derived.is_none()
 }
 
 fn is_unreviewed_draft(hit: &Hit) -> bool {
@@ -354,13 +388,16 @@ fn put_accepted_first(hits: &mut [Hit], query: &Query) {
     if !hits.iter().any(is_unreviewed_draft) {
         return;
     }
-    let counts = |hit: &&Hit| {
+    let outranks_drafts = |hit: &&Hit| {
         hit.claim.state.is_accepted()
             && (hit.score_parts.derived.is_none() || hit.score_parts.is_named())
             && hit.is_strong(query)
     };
-    let ceiling =
-        hits.iter().filter(counts).map(|hit| hit.score * 0.99).fold(f32::INFINITY, f32::min);
+    let ceiling = hits
+        .iter()
+        .filter(outranks_drafts)
+        .map(|hit| hit.score * JUST_BELOW)
+        .fold(f32::INFINITY, f32::min);
     for draft in hits.iter_mut().filter(|hit| is_unreviewed_draft(hit) && hit.score > ceiling) {
         draft.score_parts.unreviewed = Some(ceiling / draft.score);
         draft.score = ceiling;
@@ -379,36 +416,44 @@ struct Page {
 }
 
 impl Page {
-    fn add(&mut self, hit: Hit, print: Option<Fingerprint>) {
+    fn add(&mut self, mut hit: Hit, print: Option<Fingerprint>) {
         if is_unreviewed_draft(&hit) {
             self.needed = REORDERED;
         }
-        // Like texts about different files are different notes.
-        let basis = |claim: &ClaimReport| {
-            (claim.freshness, Vec::from_iter(claim.evidence.iter().map(|it| it.path.clone())))
+        let Some(position) = self.position_of_twin(&hit.claim, print.as_ref()) else {
+            self.hits.push(hit);
+            self.prints.push(print);
+            return;
         };
-        let is_twin = |(earlier, other): &(&mut Hit, &Option<Fingerprint>)| {
-            print.as_ref().zip(other.as_ref()).is_some_and(|(own, other)| own.is_like(other))
-                && basis(&earlier.claim) == basis(&hit.claim)
-        };
-        let twin = self.hits.iter_mut().zip(&self.prints).take(MOST_ALIKE).find(is_twin);
-        match twin.filter(|_| self.folded < MOST_ALIKE) {
-            Some((twin, _)) => {
-                let mut hit = hit;
-                // An accepted claim is never folded into a draft.
-                if is_unreviewed_draft(twin) && hit.claim.state.is_accepted() {
-                    std::mem::swap(&mut twin.claim, &mut hit.claim);
-                    std::mem::swap(&mut twin.cue, &mut hit.cue);
-                }
-                twin.alike.push(Alike { id: hit.claim.id, subject: hit.claim.subject });
-                self.folded += 1;
-            }
-            None => {
-                self.hits.push(hit);
-                self.prints.push(print);
-            }
+        let twin = &mut self.hits[position];
+        // An accepted claim is never folded into a draft.
+        if is_unreviewed_draft(twin) && hit.claim.state.is_accepted() {
+            std::mem::swap(&mut twin.claim, &mut hit.claim);
+            std::mem::swap(&mut twin.cue, &mut hit.cue);
         }
+        twin.alike.push(Alike { id: hit.claim.id, subject: hit.claim.subject });
+        self.folded += 1;
     }
+
+    /// The earlier hit that this claim is to be folded into.
+    fn position_of_twin(&self, claim: &ClaimReport, print: Option<&Fingerprint>) -> Option<usize> {
+        let print = print?;
+        if self.folded >= MOST_ALIKE {
+            return None;
+        }
+        let mut compared = self.hits.iter().zip(&self.prints).take(MOST_ALIKE);
+        compared.position(|(earlier, earlier_print)| {
+            earlier_print.as_ref().is_some_and(|other| print.is_like(other))
+                && has_same_basis(&earlier.claim, claim)
+        })
+    }
+}
+
+/// Like texts about different files are different notes.
+fn has_same_basis(one: &ClaimReport, other: &ClaimReport) -> bool {
+    let paths = one.evidence.iter().map(|located| &located.path);
+    let other_paths = other.evidence.iter().map(|located| &located.path);
+    one.freshness == other.freshness && paths.eq(other_paths)
 }
 
 /// Abstract claims and preferences hold at every scale.
