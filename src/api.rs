@@ -54,11 +54,8 @@ impl Memory {
             support,
             line: None,
         };
-        Ok(notes::write(&self.opened(Startup::Skip)?, vec![request])?
-            .claims
-            .into_iter()
-            .map(Claim)
-            .collect())
+        let change = notes::write(&self.opened(Startup::Skip)?, vec![request])?;
+        Ok(change.claims.into_iter().map(Claim).collect())
     }
 
     /// The best matches that still hold, as `git lore search` gives them.
@@ -73,16 +70,14 @@ impl Memory {
 
     /// Every live claim, whatever its freshness.
     pub fn list(&self) -> Result<Vec<Claim>> {
-        Ok(notes::list(&self.opened(Startup::Skip)?, &Scope::default(), &State::LIVE)?
-            .claims
-            .into_iter()
-            .map(Claim)
-            .collect())
+        let listed = notes::list(&self.opened(Startup::Skip)?, &Scope::default(), &State::LIVE)?;
+        Ok(listed.claims.into_iter().map(Claim).collect())
     }
 
     fn opened(&self, startup: Startup) -> Result<ops::Memory> {
         let opening = Opening { directory: Some(&self.directory), startup, ..Opening::default() };
-        Ok(opening.open(|_| Caller::Agent(self.agent.clone()))?.0)
+        let (memory, _) = opening.open(|_| Caller::Agent(self.agent.clone()))?;
+        Ok(memory)
     }
 }
 

@@ -43,7 +43,8 @@ impl Opening<'_> {
             Some(named) => named.real_path().doing(|| format!("open {}", named.display()))?,
             None => Path::new(".").real_path().doing(|| "find the current directory".into())?,
         };
-        let (project, now) = (Git::discover(&directory), jiff::Timestamp::now());
+        let project = Git::discover(&directory);
+        let now = jiff::Timestamp::now();
         let caller = caller(project.as_ref().ok());
         let mut memory = match self.store {
             Store::Project => Memory::new(project?, caller, now, directory),

@@ -98,7 +98,8 @@ impl Error {
         sentence: impl Into<String>,
         steps: impl Into<Vec<Step>>,
     ) -> Self {
-        let (sentence, steps) = (sentence.into(), steps.into());
+        let sentence = sentence.into();
+        let steps = steps.into();
         let for_command_line = step::fill(&sentence, &steps, Step::as_command);
         self.hint = Some(Box::new(Hint { sentence, steps, for_command_line }));
         self
@@ -110,7 +111,10 @@ impl Error {
 
     /// The cause, and the hint on a line below it.
     pub(crate) fn with_next_step(&self, say: Wording) -> String {
-        self.hint_for(say).map_or_else(|| self.to_string(), |hint| format!("{self}\n  {hint}"))
+        match self.hint_for(say) {
+            Some(hint) => format!("{self}\n  {hint}"),
+            None => self.to_string(),
+        }
     }
 
     /// Whether the file system refused for want of a right.
@@ -118,7 +122,7 @@ impl Error {
         use std::io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
         self.source
             .as_ref()
-            .is_some_and(|it| matches!(it.kind(), PermissionDenied | ReadOnlyFilesystem))
+            .is_some_and(|cause| matches!(cause.kind(), PermissionDenied | ReadOnlyFilesystem))
     }
 
     /// The same refusal, as one that a command over many claims may skip and report.
@@ -156,7 +160,8 @@ impl<T> IoContext<T> for std::io::Result<T> {
             NotFound, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull,
         };
         self.map_err(|cause| {
-            let (kind, message) = (cause.kind(), format!("cannot {}: {cause}", action()));
+            let kind = cause.kind();
+            let message = format!("cannot {}: {cause}", action());
             let error =
                 Error { source: Some(Arc::new(cause)), ..Error::new(ErrorKind::Io, message) };
             match kind {

@@ -32,6 +32,6 @@ pub fn edit(memory: &Memory, text: &str) -> Result<String> {
         ))
         .with_hint(HINT));
     }
-    decode(&std::fs::read(&path).doing(|| format!("read {}", path.display()))?)
-        .map_err(|error| error.at("the edited text"))
+    let edited = std::fs::read(&path).doing(|| format!("read {}", path.display()))?;
+    decode(&edited).map_err(|error| error.at("the edited text"))
 }

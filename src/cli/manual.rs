@@ -36,9 +36,9 @@ pub fn man_pages() -> std::io::Result<Vec<Page>> {
     let mut pending = vec![command];
     while let Some(command) = pending.pop() {
         pending.extend(command.get_subcommands().filter(|sub| !sub.is_hide_set()).cloned());
-        // An empty date is left out of the title line, and the fields after it then move up.
         let is_top = command.get_name() == NAME;
-        let groups = is_top.then(|| groups(&command));
+        let groups = if is_top { Some(groups(&command)) } else { None };
+        // An empty date is left out of the title line, and the fields after it then move up.
         let man = clap_mangen::Man::new(command).date(" ").source(NAME).manual("Git Lore Manual");
         let mut content = Vec::new();
         match groups {

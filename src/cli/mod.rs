@@ -75,7 +75,11 @@ pub fn run_command_line() -> ExitCode {
     crate::support::trace::init();
     crate::support::process::mark_as_own_program();
     let (mut directories, words) = without_leading_directories(std::env::args_os());
-    let exit = match parse_for_one_command(&words).map_or_else(|| parse(&words), Ok) {
+    let parsed = match parse_for_one_command(&words) {
+        Some(cli) => Ok(cli),
+        None => parse(&words),
+    };
+    let exit = match parsed {
         Ok(mut cli) => {
             directories.append(&mut cli.general.directories);
             run(cli, &directories)
@@ -94,57 +98,67 @@ fn without_leading_directories(
     words: impl Iterator<Item = OsString>,
 ) -> (Vec<PathBuf>, Vec<OsString>) {
     let mut words = words.peekable();
-    let (mut directories, mut kept) = (Vec::new(), Vec::from_iter(words.next()));
+    let mut directories = Vec::new();
+    let mut kept = Vec::from_iter(words.next());
     let is_group =
         |word: &str| commands::definition(word).is_some_and(|command| command.has_subcommands());
     while let Some(word) = words.next() {
         match word.to_string_lossy().as_ref() {
             "-C" if words.peek().is_some() => directories.extend(words.next().map(PathBuf::from)),
+            // The directory is attached. `text` differs from a word that is not UTF-8.
             text if text.starts_with("-C") && text != "-C" && word == text => {
                 directories.push(text[2..].into())
             }
             text if text.starts_with('-') && text != "--" || is_group(text) => kept.push(word),
-            _ => kept.extend([word].into_iter().chain(&mut words)),
+            _ => {
+                kept.push(word);
+                kept.extend(&mut words);
+            }
         }
     }
     (directories, kept)
 }
 
 fn parse(words: &[OsString]) -> Result<Cli, clap::Error> {
-    Cli::from_arg_matches_mut(&mut help::command_line().try_get_matches_from(words)?)
+    let mut matches = help::command_line().try_get_matches_from(words)?;
+    Cli::from_arg_matches_mut(&mut matches)
 }
 
 /// Help and every kind of bad usage are left to the parser of all commands.
 fn parse_for_one_command(words: &[OsString]) -> Option<Cli> {
     let named = words.iter().skip(1).find_map(|word| commands::definition(word.to_str()?))?;
     let parser = General::augment_args(clap::Command::new("git-lore")).subcommand(named);
-    Cli::from_arg_matches_mut(&mut parser.try_get_matches_from(words).ok()?).ok()
+    let mut matches = parser.try_get_matches_from(words).ok()?;
+    Cli::from_arg_matches_mut(&mut matches).ok()
 }
 
-fn run(Cli { general: cli, command }: Cli, directories: &[PathBuf]) -> Exit {
-    let mut ui = Terminal::new(&cli);
+fn run(Cli { general, command }: Cli, directories: &[PathBuf]) -> Exit {
+    let mut ui = Terminal::new(&general);
     app::on_long_wait(Terminal::announce_wait);
     // A harness takes any other status of its hook as a reason to stop the agent.
     let on_failure =
         if matches!(command, commands::Command::Hook(_)) { Exit::Done } else { Exit::Failed };
-    let change_directory = |directory: &PathBuf| {
-        std::env::set_current_dir(directory).doing(|| format!("change to {}", directory.display()))
-    };
     let tool = command.tool();
-    let outcome = directories
-        .iter()
-        .filter(|directory| !directory.as_os_str().is_empty())
-        .try_for_each(change_directory)
+    let outcome = change_directories(directories)
         .and_then(|()| command.run(&mut ui))
         .map_err(|error| in_sandbox(error, tool));
     let flushed = ui.flush();
-    match outcome.and_then(|exit| flushed.map(|()| exit)) {
-        Ok(exit) => exit,
-        Err(error) => {
+    match (outcome, flushed) {
+        (Ok(exit), Ok(())) => exit,
+        (Err(error), _) | (_, Err(error)) => {
             ui.error(&error);
             on_failure
         }
     }
+}
+
+/// As with git, each is relative to the one before it, and an empty one changes nothing.
+fn change_directories(directories: &[PathBuf]) -> Result<()> {
+    for directory in directories.iter().filter(|directory| !directory.as_os_str().is_empty()) {
+        std::env::set_current_dir(directory)
+            .doing(|| format!("change to {}", directory.display()))?;
+    }
+    Ok(())
 }
 
 /// A harness may keep its agent's shell from writing `.git`, and still let its server do so.
@@ -152,7 +166,10 @@ fn in_sandbox(error: Error, tool: Option<&str>) -> Error {
     if !error.is_refused_access() || harness::caller_from_environment().agent().is_none() {
         return error;
     }
-    let way_out = tool.map_or("ask the user to run it".into(), |it| format!("use the tool {it}"));
+    let way_out = match tool {
+        Some(tool) => format!("use the tool {tool}"),
+        None => "ask the user to run it".to_owned(),
+    };
     error.with_hint(format!("if a sandbox keeps this shell from writing there, {way_out}"))
 }
 
@@ -162,8 +179,8 @@ fn open(ui: &mut Terminal) -> Result<Memory> {
 
 /// Opens the current directory's memory for whoever the environment says is calling.
 fn open_with(ui: &mut Terminal, opening: Opening<'_>) -> Result<Memory> {
-    let (memory, notices) =
-        Opening { store: ui.store, ..opening }.open(|_| harness::caller_from_environment())?;
+    let opening = Opening { store: ui.store, ..opening };
+    let (memory, notices) = opening.open(|_| harness::caller_from_environment())?;
     ui.follow_config(memory.color());
     ui.announce(&notices);
     Ok(memory)

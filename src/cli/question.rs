@@ -15,6 +15,17 @@ use crate::support::text::{count, one_line, printable};
 const UNCHANGED_LINES: usize = 20;
 
 pub fn show(ui: &mut Terminal, question: &Question, memory: &Memory) {
+    heading(ui, question);
+    for (number, asked) in (1..).zip(&question.claims) {
+        if question.kind == QuestionKind::Conflict {
+            ui.raw(&ui.paint(STRONG, format_args!("[{number}] ")));
+        }
+        claim_with_evidence(ui, &asked.claim, &asked.origin, memory);
+    }
+    what_is_at_stake(ui, question);
+}
+
+fn heading(ui: &mut Terminal, question: &Question) {
     let title = match question.kind {
         QuestionKind::Conflict => "Conflict",
         QuestionKind::Retraction => "Retraction",
@@ -27,21 +38,30 @@ pub fn show(ui: &mut Terminal, question: &Question, memory: &Memory) {
     let place =
         question.agent.as_deref().map(|name| format!(" on the ref of agent {}", one_line(name)));
     ui.line(ui.paint(WAITING, format_args!("== {title}{}", place.unwrap_or_default())));
-    for (number, subject) in (1..).zip(&question.claims) {
-        if question.kind == QuestionKind::Conflict {
-            ui.raw(&ui.paint(STRONG, format_args!("[{number}] ")));
-        }
-        let verdicts = crate::ops::judge::verdicts(memory, &subject.claim);
-        let without_evidence = ClaimReport { evidence: Vec::new(), ..subject.claim.clone() };
-        render::card(ui, &without_evidence, &format!("; by {}", signature(&subject.origin)));
-        let ClaimReport { subject, predicate, object, evidence: cited, .. } = subject.claim.clone();
-        let claim = Claim { subject, predicate, object };
-        cited.iter().for_each(|located| evidence(ui, located, &claim, memory));
-        // The question stands without them.
-        for verdict in verdicts.unwrap_or_default() {
-            ui.line(format_args!("  judge: {}", one_line(&verdict)));
-        }
+}
+
+fn claim_with_evidence(
+    ui: &mut Terminal,
+    report: &ClaimReport,
+    origin: &Attribution,
+    memory: &Memory,
+) {
+    let verdicts = crate::ops::judge::verdicts(memory, report);
+    let without_evidence = ClaimReport { evidence: Vec::new(), ..report.clone() };
+    render::card(ui, &without_evidence, &format!("; by {}", signature(origin)));
+    let ClaimReport { subject, predicate, object, .. } = without_evidence;
+    let claim = Claim { subject, predicate, object };
+    for located in &report.evidence {
+        evidence(ui, located, &claim, memory);
     }
+    // The question stands without them.
+    for verdict in verdicts.unwrap_or_default() {
+        ui.line(format_args!("  judge: {}", one_line(&verdict)));
+    }
+}
+
+/// What the claim would replace, and what others have said or asked about it.
+fn what_is_at_stake(ui: &mut Terminal, question: &Question) {
     for old in &question.replaces {
         ui.line(format_args!(
             "  would replace {} ({}):",
@@ -95,7 +115,8 @@ fn evidence(ui: &mut Terminal, located: &Located, claim: &Claim, memory: &Memory
                 Some(percent) => format!("; {lines} is {percent:.0}% alike"),
                 None => format!("; it is now {lines}, and was too long to keep for comparison"),
             };
-            (measure, similarity.map(|_| text))
+            let comparable = if similarity.is_some() { Some(text) } else { None };
+            (measure, comparable)
         }
         Drift::NothingAlike => ("; nothing is alike".to_owned(), None),
         Drift::Unknown => (String::new(), None),
@@ -111,18 +132,18 @@ fn evidence(ui: &mut Terminal, located: &Located, claim: &Claim, memory: &Memory
 }
 
 fn diff(ui: &mut Terminal, old: &str, new: &str) {
-    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+    let old: Vec<&str> = old.lines().collect();
+    let new: Vec<&str> = new.lines().collect();
     for op in capture_diff_slices(Algorithm::Myers, &old, &new) {
         if op.tag() == DiffTag::Equal {
             unchanged(ui, &old[op.old_range()]);
             continue;
         }
-        for (style, sign, lines) in
-            [(BAD, '-', &old[op.old_range()]), (GOOD, '+', &new[op.new_range()])]
-        {
-            for line in lines {
-                ui.line(ui.paint(style, format_args!("    {sign} {}", printable(line))));
-            }
+        for line in &old[op.old_range()] {
+            ui.line(ui.paint(BAD, format_args!("    - {}", printable(line))));
+        }
+        for line in &new[op.new_range()] {
+            ui.line(ui.paint(GOOD, format_args!("    + {}", printable(line))));
         }
     }
 }

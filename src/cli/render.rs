@@ -43,40 +43,46 @@ fn freshness(ui: &Terminal, freshness: Freshness, width: usize) -> String {
 
 /// A claim on one line, in columns.
 pub fn row(ui: &Terminal, claim: &ClaimReport) -> String {
+    let painted = |mark: &str| ui.paint(WAITING, format_args!(" [{mark}]"));
+    let mut marks: String = claim.marks().map(painted).collect();
+    if claim.pending_retraction {
+        marks += &painted("retraction waits");
+    }
     format!(
-        "{} {} T{} {} {}: {}{}",
+        "{} {} T{} {} {}: {}{marks}",
         ui.paint(ID, claim.id.short()),
         state(ui, claim.state, 10),
         claim.tier.0,
         freshness(ui, claim.freshness, 10),
         ui.paint(STRONG, key_name(&claim.subject, &claim.predicate)),
         excerpt(&claim.object, 80),
-        claim
-            .marks()
-            .chain(claim.pending_retraction.then_some("retraction waits"))
-            .map(|mark| ui.paint(WAITING, format_args!(" [{mark}]")))
-            .collect::<String>(),
     )
 }
 
 /// "active, T1 observed, fresh", and the trust if there is any.
 pub fn standing(ui: &Terminal, claim: &ClaimReport) -> String {
-    let trust =
-        if claim.trust == 0.0 { String::new() } else { format!(", trust {:+.2}", claim.trust) };
-    let trust = if claim.stands_in {
-        format!("{trust}, and still true here: its replacement is on another branch")
-    } else {
-        trust
-    };
-    let trust = if claim.global { format!("{trust}, global") } else { trust };
-    let marks: String = claim.marks().map(|mark| format!(", {mark}")).collect();
-    let waiting = if claim.pending_retraction { ", a retraction waits for approval" } else { "" };
-    format!(
-        "{}, {}, {}{marks}{trust}{waiting}",
+    let mut text = format!(
+        "{}, {}, {}",
         state(ui, claim.state, 0),
         claim.tier,
         freshness(ui, claim.freshness, 0)
-    )
+    );
+    for mark in claim.marks() {
+        text += &format!(", {mark}");
+    }
+    if claim.trust != 0.0 {
+        text += &format!(", trust {:+.2}", claim.trust);
+    }
+    if claim.stands_in {
+        text += ", and still true here: its replacement is on another branch";
+    }
+    if claim.global {
+        text += ", global";
+    }
+    if claim.pending_retraction {
+        text += ", a retraction waits for approval";
+    }
+    text
 }
 
 pub fn place(path: &str, start: Option<u32>, end: Option<u32>) -> String {
@@ -130,7 +136,9 @@ pub fn card_with(ui: &mut Terminal, claim: &ClaimReport, aside: &str, snippets: 
     ui.line(format_args!("  {}{aside}", standing(ui, claim)));
     for located in &claim.evidence {
         ui.line(format_args!("  {}", evidence(ui, located)));
-        if let Some(snippet) = located.snippet.as_ref().filter(|_| snippets == Snippets::Shown) {
+        if snippets == Snippets::Shown
+            && let Some(snippet) = &located.snippet
+        {
             indented(ui, "    | ", snippet);
         }
     }
@@ -233,7 +241,9 @@ pub fn rulings(ui: &mut Terminal, rulings: &Rulings) {
             rung_reason(*rung)
         ));
     }
-    rulings.conflicts.iter().for_each(|disputed| conflict(ui, disputed));
+    for disputed in &rulings.conflicts {
+        conflict(ui, disputed);
+    }
 }
 
 pub fn rung_reason(rung: Rung) -> &'static str {

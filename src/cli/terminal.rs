@@ -64,15 +64,15 @@ impl Terminal {
         });
 
         let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-        self.color =
-            match self.chosen_color.or(is_refused.then_some(ColorChoice::Never)).or(configured) {
-                Some(ColorChoice::Always) => true,
-                Some(ColorChoice::Never) => false,
-                _ => {
-                    io::stdout().is_terminal()
-                        && std::env::var_os("TERM").is_some_and(|term| term != "dumb")
-                }
-            };
+        let unless_chosen = if is_refused { Some(ColorChoice::Never) } else { configured };
+        self.color = match self.chosen_color.or(unless_chosen) {
+            Some(ColorChoice::Always) => true,
+            Some(ColorChoice::Never) => false,
+            Some(ColorChoice::Auto) | None => {
+                io::stdout().is_terminal()
+                    && std::env::var_os("TERM").is_some_and(|term| term != "dumb")
+            }
+        };
     }
 
     /// Sends this command's output through git's pager, if it goes to a terminal.
@@ -108,7 +108,9 @@ impl Terminal {
     }
 
     pub fn notices(&mut self, notices: &[Notice]) {
-        notices.iter().for_each(|notice| self.notice(notice.worded(self.wording())));
+        for notice in notices {
+            self.notice(notice.worded(self.wording()));
+        }
     }
 
     /// Notices that come before the answer, and so are printed at once.
@@ -133,7 +135,11 @@ impl Terminal {
         if !io::stdin().is_terminal() || answer.is_empty() {
             let _ = io::stderr().write_all(b"\n");
         }
-        Ok((read.doing(|| "read the answer".into())? > 0).then(|| answer.trim().to_owned()))
+        let length = read.doing(|| "read the answer".into())?;
+        if length == 0 {
+            return Ok(None);
+        }
+        Ok(Some(answer.trim().to_owned()))
     }
 
     /// Prints the value as JSON, or else through `as_text`.
@@ -161,9 +167,9 @@ impl Terminal {
 
     pub fn flush(&mut self) -> Result<()> {
         let out = std::mem::take(&mut self.out);
-        let written = match self.pager.take().filter(|_| !out.is_empty()) {
-            Some(pager) => through_pager(&pager, &out),
-            None => io::stdout().write_all(out.as_bytes()).and_then(|()| io::stdout().flush()),
+        let written = match self.pager.take() {
+            Some(pager) if !out.is_empty() => through_pager(&pager, &out),
+            _ => io::stdout().write_all(out.as_bytes()).and_then(|()| io::stdout().flush()),
         };
         let _ = io::stderr().write_all(std::mem::take(&mut self.notices).as_bytes());
         match written {
@@ -186,13 +192,16 @@ fn through_pager(pager: &str, text: &str) -> io::Result<()> {
     let mut command = crate::ops::shell();
     command.args(["-c", pager]).stdin(Stdio::piped());
     // Git's own defaults: quit if one screen is enough, and pass colour through.
-    command.envs(
-        [("LESS", "FRX"), ("LV", "-c")]
-            .into_iter()
-            .filter(|(name, _)| std::env::var_os(name).is_none()),
-    );
+    for (name, default) in [("LESS", "FRX"), ("LV", "-c")] {
+        if std::env::var_os(name).is_none() {
+            command.env(name, default);
+        }
+    }
     let mut child = command.spawn()?;
-    let written = child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(text.as_bytes()));
+    let written = match child.stdin.take() {
+        Some(mut stdin) => stdin.write_all(text.as_bytes()),
+        None => Ok(()),
+    };
     const NOT_FOUND: i32 = 127;
     if child.wait()?.code() == Some(NOT_FOUND) {
         io::stdout().write_all(text.as_bytes())

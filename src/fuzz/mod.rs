@@ -25,10 +25,8 @@ const LORE_FILE: &str = "<!-- Managed by git lore. -->\n\n## Long-term Knowledge
 fn lore_files() {
     for_mutants(&[LORE_FILE], |bytes, _| {
         let text = String::from_utf8_lossy(bytes);
-        let _ = (
-            loremd::merge(LORE_FILE, &text, &LORE_FILE.replace("3000", "4000")),
-            loremd::merge("", LORE_FILE, &text),
-        );
+        let _ = loremd::merge(LORE_FILE, &text, &LORE_FILE.replace("3000", "4000"));
+        let _ = loremd::merge("", LORE_FILE, &text);
         let Ok(document) = loremd::parse_bytes(bytes) else { return };
         // What was read must survive being written and read again.
         for entry in &document.entries {
@@ -74,7 +72,8 @@ fn blobs() {
     assert_eq!(Event::from_blob(seeds[0].as_bytes()), Ok(event));
 
     for_mutants(&[&seeds[0], &seeds[1]], |bytes, _| {
-        let (event, claim) = (Event::from_blob(bytes), Claim::from_blob(bytes));
+        let event = Event::from_blob(bytes);
+        let claim = Claim::from_blob(bytes);
         let Ok(text) = std::str::from_utf8(bytes) else {
             return assert!(event.is_err() && claim.is_err());
         };

@@ -25,11 +25,14 @@ fn mutate(bytes: &mut Vec<u8>, chance: &mut Rng) {
         0 => (at..bytes.len(), Vec::new()),
         1 => (at..at, vec![chance.u8(..)]),
         2 | 3 => (at..end, Vec::new()),
-        4 | 5 => (chance.usize(..=at)..0, bytes[at..end].to_vec()),
+        4 | 5 => {
+            let earlier = chance.usize(..=at);
+            (earlier..earlier, bytes[at..end].to_vec())
+        }
         6 => (at..end, piece(chance).into()),
         _ => (at..at, piece(chance).repeat(chance.usize(1..3)).into()),
     };
-    bytes.splice(replaced.start..replaced.end.max(replaced.start), with);
+    bytes.splice(replaced, with);
 }
 
 /// Checks mutants of the seeds, and names the input that fails.
@@ -37,7 +40,9 @@ pub fn for_mutants(seeds: &[&str], check: impl Fn(&[u8], &mut Rng)) {
     let mut chance = Rng::with_seed(setting("LORE_FUZZ_SEED", 1));
     for case in 0..setting("LORE_FUZZ_CASES", 1500) {
         let mut bytes = chance.choice(seeds).unwrap().as_bytes().to_vec();
-        (0..chance.u8(1..7)).for_each(|_| mutate(&mut bytes, &mut chance));
+        for _ in 0..chance.u8(1..7) {
+            mutate(&mut bytes, &mut chance);
+        }
         let outcome =
             std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check(&bytes, &mut chance)));
         assert!(outcome.is_ok(), "case {case}: b\"{}\"", bytes.escape_ascii());

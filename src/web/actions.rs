@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::fields::Fields;
 use super::parts::{explained, note_url, sentence};
 use crate::error::{Error, Result};
-use crate::model::State;
+use crate::model::{ClaimId, State};
 use crate::ops::merge::promote;
 use crate::ops::notes::pin::{Pin, pin};
 use crate::ops::notes::support::Support;
@@ -46,88 +46,120 @@ impl Done {
 }
 
 fn with_notices(message: &str, change: &Change) -> String {
-    let notices = change.notices.iter().map(|it| sentence(&it.worded(Step::as_command)));
-    Vec::from_iter([message.to_owned()].into_iter().chain(notices)).join(" ")
+    let mut sentences = vec![message.to_owned()];
+    for notice in &change.notices {
+        sentences.push(sentence(&notice.worded(Step::as_command)));
+    }
+    sentences.join(" ")
 }
 
 pub fn act(mut memory: Memory, form: &Fields) -> Result<Done> {
     memory.caller.require_person("ui")?;
-    let (action, id) = (form.get("action"), form.get("id"));
+    let action = form.get("action");
+    let id = form.get("id");
     if ["edit", "pin", "unpin", "retract"].contains(&action) {
         seen::require_claim(&memory, id, form.get("seen"))?;
     }
-    let owned = |name| form.given(name).map(str::to_owned);
-    Ok(match action {
-        "approve" | "reject" | "reword" | "resolve" => answer_all(&memory, form)?,
-        "write" => {
-            let files = form.get("files").lines().map(str::trim).filter(|it| !it.is_empty());
-            let files = files.map(str::to_owned).collect();
-            let [subject, predicate, object] =
-                ["title", "category", "text"].map(|name| form.get(name).to_owned());
-            let support = Support { when: owned("when"), files, ..Support::default() };
-            let request = write::Request { subject, predicate, object, support, line: None };
-            memory.dry_run = true;
-            let preview = notes::write(&memory, vec![request.clone()])?;
-            memory.dry_run = false;
-            if preview.claims.iter().any(|it| it.state == State::Superseded) {
-                return Err(Error::input("a note has this title and category already")
-                    .with_hint("choose another title, or edit that note"));
-            }
-            Done::showing_the_note("Saved the note.", notes::write(&memory, vec![request])?)
+    match action {
+        "approve" | "reject" | "reword" | "resolve" => answer_all(&memory, form),
+        "write" => write_note(&mut memory, form),
+        "edit" => {
+            let change = review::rewrite(&memory, id, form.get("text"))?;
+            Ok(Done::showing_the_note("Saved your edit.", change))
         }
-        "edit" => Done::showing_the_note(
-            "Saved your edit.",
-            review::rewrite(&memory, id, form.get("text"))?,
-        ),
-        "pin" => Done::of("Pinned. Every briefing will have it.", pin(&memory, id, Pin::Set)?),
-        "unpin" => Done::of("Unpinned.", pin(&memory, id, Pin::Remove)?),
-        "retract" => {
-            let (id, reason) = (id.to_owned(), owned("reason"));
-            let request = notes::retract::Request { id, reason, ..Default::default() };
-            Done::of("Retracted the note.", notes::retract(&memory, &request)?)
-        }
-        "comment" => {
-            let request = talk::Request { id: id.into(), message: owned("text") };
-            let talk::Talk { commit, notices, .. } =
-                talk::talk(&memory, &Scope::everyone(), &request)?;
-            let change = Change { commits: Vec::from_iter(commit), notices, ..Change::default() };
-            Done::of("Added your comment.", change)
-        }
-        "promote" => {
-            if seen::of_agent(&memory, form.get("agent"))? != form.get("seen") {
-                return Err(Error::input("the agent has written more since this was shown")
-                    .with_hint("look at its changes again"));
-            }
-            let request = promote::Request { agent: owned("agent"), ..Default::default() };
-            Done::of("Took in the agent's work.", promote::promote(&memory, &request)?.merge.change)
-        }
-        "revert" => {
-            let preview = preview_revert(&mut memory, form)?;
-            if seen::of_claims(&memory, &preview.claims) != form.get("seen") {
-                return Err(Error::input("memory has changed since this preview")
-                    .with_hint("reload the page for a new one"));
-            }
-            Done { next: Some("/history".into()), ..Done::of("Reverted.", revert(&memory, form)?) }
-        }
-        "undo" => {
-            let mut change = Change::default();
-            for commit in Vec::from_iter(form.all("commit")).into_iter().rev() {
-                change.absorb(history::revert_commit(&memory, commit, None)?);
-            }
-            let done = if form.get("page") == "/note" { Done::showing_the_note } else { Done::of };
-            let undid = form.given("redo").is_none();
-            Done { undid, ..done(if undid { "Undone." } else { "Done again." }, change) }
-        }
-        "sync" => {
-            let sync = sync::sync(&memory, None, &sync::Request::default())?;
-            let [came, went] = [sync.pulled, sync.pushed].map(|it| count(it.commits, "commit"));
-            let said = format!("Synced with {}: received {came}, sent {went}.", sync.remote);
-            let message = with_notices(&said, &sync.merge.change);
-            // What was pushed cannot be called back.
-            Done { message, commits: Vec::new(), undid: false, next: None }
-        }
-        _ => return Err(Error::input("there is no such action").with_hint("reload the page")),
-    })
+        "pin" => Ok(Done::of("Pinned. Every briefing will have it.", pin(&memory, id, Pin::Set)?)),
+        "unpin" => Ok(Done::of("Unpinned.", pin(&memory, id, Pin::Remove)?)),
+        "retract" => retract(&memory, id, form),
+        "comment" => comment(&memory, id, form),
+        "promote" => promote_agent(&memory, form),
+        "revert" => revert_as_previewed(&mut memory, form),
+        "undo" => undo(&memory, form),
+        "sync" => sync_with_remote(&memory),
+        _ => Err(Error::input("there is no such action").with_hint("reload the page")),
+    }
+}
+
+fn write_note(memory: &mut Memory, form: &Fields) -> Result<Done> {
+    let files = form.get("files").lines().map(str::trim).filter(|line| !line.is_empty());
+    let support = Support {
+        when: form.given("when").map(str::to_owned),
+        files: files.map(str::to_owned).collect(),
+        ..Support::default()
+    };
+    let request = write::Request {
+        subject: form.get("title").to_owned(),
+        predicate: form.get("category").to_owned(),
+        object: form.get("text").to_owned(),
+        support,
+        line: None,
+    };
+    memory.dry_run = true;
+    let preview = notes::write(memory, vec![request.clone()])?;
+    memory.dry_run = false;
+    if preview.claims.iter().any(|claim| claim.state == State::Superseded) {
+        return Err(Error::input("a note has this title and category already")
+            .with_hint("choose another title, or edit that note"));
+    }
+    Ok(Done::showing_the_note("Saved the note.", notes::write(memory, vec![request])?))
+}
+
+fn retract(memory: &Memory, id: &str, form: &Fields) -> Result<Done> {
+    let reason = form.given("reason").map(str::to_owned);
+    let request = notes::retract::Request { id: id.to_owned(), reason, ..Default::default() };
+    Ok(Done::of("Retracted the note.", notes::retract(memory, &request)?))
+}
+
+fn comment(memory: &Memory, id: &str, form: &Fields) -> Result<Done> {
+    let request = talk::Request { id: id.into(), message: form.given("text").map(str::to_owned) };
+    let talk::Talk { commit, notices, .. } = talk::talk(memory, &Scope::everyone(), &request)?;
+    let change = Change { commits: Vec::from_iter(commit), notices, ..Change::default() };
+    Ok(Done::of("Added your comment.", change))
+}
+
+fn promote_agent(memory: &Memory, form: &Fields) -> Result<Done> {
+    if seen::of_agent(memory, form.get("agent"))? != form.get("seen") {
+        return Err(Error::input("the agent has written more since this was shown")
+            .with_hint("look at its changes again"));
+    }
+    let agent = form.given("agent").map(str::to_owned);
+    let promotion = promote::promote(memory, &promote::Request { agent, ..Default::default() })?;
+    Ok(Done::of("Took in the agent's work.", promotion.merge.change))
+}
+
+fn revert_as_previewed(memory: &mut Memory, form: &Fields) -> Result<Done> {
+    let preview = preview_revert(memory, form)?;
+    if seen::of_claims(memory, &preview.claims) != form.get("seen") {
+        return Err(Error::input("memory has changed since this preview")
+            .with_hint("reload the page for a new one"));
+    }
+    Ok(Done { next: Some("/history".into()), ..Done::of("Reverted.", revert(memory, form)?) })
+}
+
+/// Reverts the commits of an action, the latest first. To redo is to undo an undo.
+fn undo(memory: &Memory, form: &Fields) -> Result<Done> {
+    let commits: Vec<&str> = form.all("commit").collect();
+    let mut change = Change::default();
+    for commit in commits.into_iter().rev() {
+        change.absorb(history::revert_commit(memory, commit, None)?);
+    }
+    let undid = form.given("redo").is_none();
+    let message = if undid { "Undone." } else { "Done again." };
+    let done = if form.get("page") == "/note" {
+        Done::showing_the_note(message, change)
+    } else {
+        Done::of(message, change)
+    };
+    Ok(Done { undid, ..done })
+}
+
+fn sync_with_remote(memory: &Memory) -> Result<Done> {
+    let sync = sync::sync(memory, None, &sync::Request::default())?;
+    let came = count(sync.pulled.commits, "commit");
+    let went = count(sync.pushed.commits, "commit");
+    let said = format!("Synced with {}: received {came}, sent {went}.", sync.remote);
+    let message = with_notices(&said, &sync.merge.change);
+    // What was pushed cannot be called back.
+    Ok(Done { message, commits: Vec::new(), undid: false, next: None })
 }
 
 pub fn preview_revert(memory: &mut Memory, target: &Fields) -> Result<Change> {
@@ -146,7 +178,9 @@ fn revert(memory: &Memory, target: &Fields) -> Result<Change> {
 
 /// One answer that is refused does not hold up the others.
 fn answer_all(memory: &Memory, form: &Fields) -> Result<Done> {
-    let (mut change, mut titles, mut refused) = (Change::default(), Vec::new(), Vec::new());
+    let mut change = Change::default();
+    let mut titles = Vec::new();
+    let mut refused = Vec::new();
     for shown in form.all("question") {
         let answered = seen::question(memory, shown).and_then(|question| {
             Ok((answer(memory, &question, form)?, excerpt(&question.claim().subject, 60)))
@@ -183,9 +217,9 @@ fn answer(memory: &Memory, question: &Question, form: &Fields) -> Result<Change>
     let reason = form.given("reason");
     match (question.kind, form.get("action")) {
         (QuestionKind::Conflict, _) => {
-            let values = question.claims.iter().map(|it| it.claim.id);
-            let kept =
-                Vec::from_iter(values.filter(|id| form.all("keep").any(|it| it == id.to_string())));
+            let is_ticked = |id: &ClaimId| form.all("keep").any(|ticked| ticked == id.to_string());
+            let ids = question.claims.iter().map(|rival| rival.claim.id);
+            let kept: Vec<ClaimId> = ids.filter(is_ticked).collect();
             if kept.is_empty() {
                 return Err(Error::input("no value is chosen").with_hint("tick those to keep"));
             }
@@ -203,8 +237,9 @@ fn answer(memory: &Memory, question: &Question, form: &Fields) -> Result<Change>
 fn approve(memory: &Memory, question: &Question) -> Result<Change> {
     let mut change = review::answer_yes(memory, question)?;
     if question.kind != QuestionKind::Stale && question.claim().freshness == Freshness::Stale {
-        let is_same =
-            |it: &&Question| it.kind == QuestionKind::Stale && it.claim().id == question.claim().id;
+        let is_same = |other: &&Question| {
+            other.kind == QuestionKind::Stale && other.claim().id == question.claim().id
+        };
         for stale in review::questions(memory, [question.key], None)?.iter().filter(is_same) {
             match review::answer_yes(memory, stale) {
                 Ok(renewal) => change.absorb(renewal),

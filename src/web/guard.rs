@@ -29,7 +29,7 @@ impl Guard {
         headers: &HeaderMap,
         token: &str,
     ) -> Result<String, &'static str> {
-        let text = |name| headers.get(name).map(|it| it.to_str().unwrap_or_default());
+        let text = |name| headers.get(name).map(|header| header.to_str().unwrap_or_default());
         let host = text(header::HOST).unwrap_or_default();
         if !["127.0.0.1", "localhost"].iter().any(|name| host == format!("{name}:{}", self.port)) {
             return Err("This server answers only at the address that `git lore ui` printed.");
@@ -44,7 +44,8 @@ impl Guard {
         }
         let name = format!("lore-{}=", self.port);
         let cookies = text(header::COOKIE).unwrap_or_default().split(';');
-        let mut given = cookies.filter_map(|it| it.trim().strip_prefix(&name)).chain([token]);
+        let mut given =
+            cookies.filter_map(|cookie| cookie.trim().strip_prefix(&name)).chain([token]);
         if !given.any(|token| self.is_token(token)) {
             return Err("Open the whole address that `git lore ui` printed, with its token.");
         }

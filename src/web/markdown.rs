@@ -1,7 +1,7 @@
 //! A note's text as HTML that can run nothing and load nothing.
 
 use maud::{Markup, PreEscaped};
-use pulldown_cmark::{Alignment, Event, LinkType, Options, Parser, Tag, TagEnd, html};
+use pulldown_cmark::{Alignment, CowStr, Event, LinkType, Options, Parser, Tag, TagEnd, html};
 
 use super::fields::url;
 
@@ -23,16 +23,16 @@ pub fn render(text: &str) -> Markup {
                 Tag::Link { link_type, dest_url, title, id }
                 | Tag::Image { link_type, dest_url, title, id },
             ) => {
-                let target = match link_type {
-                    LinkType::WikiLink { .. } => Some(url("/link", &[("to", &dest_url)]).into()),
-                    _ => Some(dest_url)
-                        .filter(|it| it.starts_with("https://") || it.starts_with("http://")),
-                };
+                let target = link_target(link_type, dest_url);
                 open.push(target.is_some());
                 Event::Start(Tag::Link { link_type, dest_url: target?, title, id })
             }
             Event::End(TagEnd::Link | TagEnd::Image) => {
-                open.pop()?.then_some(Event::End(TagEnd::Link))?
+                let became_link = open.pop()?;
+                if !became_link {
+                    return None;
+                }
+                Event::End(TagEnd::Link)
             }
             other => other,
         })
@@ -40,4 +40,13 @@ pub fn render(text: &str) -> Markup {
     let mut rendered = String::new();
     html::push_html(&mut rendered, events);
     PreEscaped(rendered)
+}
+
+/// A link may lead to a note or to the web, and nowhere else.
+fn link_target(link_type: LinkType, written: CowStr<'_>) -> Option<CowStr<'_>> {
+    if matches!(link_type, LinkType::WikiLink { .. }) {
+        return Some(url("/link", &[("to", &written)]).into());
+    }
+    let is_web_address = written.starts_with("https://") || written.starts_with("http://");
+    if is_web_address { Some(written) } else { None }
 }

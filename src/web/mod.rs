@@ -105,20 +105,23 @@ impl Site {
     /// It takes in nothing that waits, so that a GET changes nothing.
     fn open(&self) -> Result<Memory> {
         let opening = Opening { startup: Startup::Skip, ..Opening::default() };
-        Ok(opening.open(|_| self.caller.clone())?.0)
+        let (memory, _) = opening.open(|_| self.caller.clone())?;
+        Ok(memory)
     }
 
     fn answer(&self, method: &Method, path: &str, query: &Fields, body: &[u8]) -> Response {
         match (method.as_str(), path) {
             ("GET", "/style.css") => typed("text/css", include_str!("style.css")),
             ("GET", "/page.js") => typed("text/javascript", include_str!("page.js")),
-            ("GET", "/version") => match self.open().and_then(|it| seen::of_repository(&it)) {
-                Ok(version) => typed("text/plain", version),
-                Err(error) => refusal(&error),
-            },
+            ("GET", "/version") => {
+                match self.open().and_then(|memory| seen::of_repository(&memory)) {
+                    Ok(version) => typed("text/plain", version),
+                    Err(error) => refusal(&error),
+                }
+            }
             ("GET", _) => screens::page(self.open(), path, query),
             ("POST", "/act") => {
-                match self.open().and_then(|it| actions::act(it, &Fields::parse(body))) {
+                match self.open().and_then(|memory| actions::act(memory, &Fields::parse(body))) {
                     Ok(done) => typed("application/json", serde_json::json!(done).to_string()),
                     Err(error) => refusal(&error),
                 }

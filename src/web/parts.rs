@@ -20,7 +20,8 @@ pub fn sentence(text: &str) -> String {
         return format!("{text}.");
     }
     let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+    let Some(first) = letters.next() else { return ".".to_owned() };
+    format!("{}{}.", first.to_uppercase(), letters.as_str())
 }
 
 pub fn explained(error: &Error) -> String {
@@ -76,7 +77,9 @@ pub fn badges(claim: &ClaimReport) -> Markup {
     ];
     html! {
         span.badge { (claim.predicate) }
-        @for (_, tone, text) in badges.iter().filter(|it| it.0) { " " span.badge.(tone) { (text) } }
+        @for (applies, tone, text) in badges {
+            @if applies { " " span.badge.(tone) { (text) } }
+        }
     }
 }
 
@@ -139,15 +142,23 @@ fn place(located: &Located) -> String {
     }
 }
 
+/// Ends the last line too, so that a diff does not find it changed.
+fn with_line_ends(text: &str) -> String {
+    text.lines().map(|line| format!("{line}\n")).collect()
+}
+
 fn lines(memory: &Memory, located: &Located) -> Markup {
     let old = located.snippet.as_deref().unwrap_or_default();
-    let new = match (!located.holds).then(|| Drift::of(memory, located)) {
-        Some(Drift::Alike(now, _)) => now.text,
-        Some(Drift::NothingAlike) => String::new(),
-        Some(Drift::Unknown) | None => old.to_owned(),
+    let old = with_line_ends(old);
+    let new = if located.holds {
+        old.clone()
+    } else {
+        match Drift::of(memory, located) {
+            Drift::Alike(now, _) => with_line_ends(&now.text),
+            Drift::NothingAlike => String::new(),
+            Drift::Unknown => old.clone(),
+        }
     };
-    let [old, new] =
-        [old, &new].map(|text| text.lines().map(|it| format!("{it}\n")).collect::<String>());
     html! {
         @if !old.is_empty() || !new.is_empty() {
             pre tabindex="0" { @for line in TextDiff::from_lines(&old, &new).iter_all_changes() {

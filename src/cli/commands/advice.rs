@@ -9,10 +9,15 @@ use crate::support::text::shell_word;
 /// The command line, in backticks.
 pub fn command(ui: &Terminal, words: &str, scope: &Scope) -> String {
     let values = [("--agent", &scope.agent), ("--rev", &scope.rev), ("--as-of", &scope.as_of)];
-    let options: String = values
-        .into_iter()
-        .filter_map(|(option, value)| Some(format!(" {option} {}", shell_word(value.as_ref()?))))
-        .chain(scope.all_agents.then(|| " --all-agents".to_owned()))
-        .collect();
-    ui.wording()(&Step::Run(format!("{words}{options}")))
+    let mut line = words.to_owned();
+    for (option, value) in values {
+        if let Some(value) = value {
+            line += &format!(" {option} {}", shell_word(value));
+        }
+    }
+    if scope.all_agents {
+        line += " --all-agents";
+    }
+    let say = ui.wording();
+    say(&Step::Run(line))
 }

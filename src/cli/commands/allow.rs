@@ -38,7 +38,9 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         } else {
             "Agents may run:"
         });
-        allowed.iter().for_each(|command| ui.line(format_args!("  {}", one_line(command))));
+        for command in &allowed {
+            ui.line(format_args!("  {}", one_line(command)));
+        }
     });
     Ok(Exit::Done)
 }

@@ -31,11 +31,8 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     }
     if !args.all_drafts {
         let ids: Vec<&str> = args.ids.iter().map(String::as_str).collect();
-        return Ok(render::change(
-            ui,
-            &memory,
-            &review::approve(&memory, &ids, args.agent.as_deref())?,
-        ));
+        let change = review::approve(&memory, &ids, args.agent.as_deref())?;
+        return Ok(render::change(ui, &memory, &change));
     }
     let approval = review::approve_all_drafts(&memory, args.agent.as_deref())?;
     render::change(ui, &memory, &approval.change);

@@ -17,7 +17,8 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
-    let (memory, bar) = (open(ui)?, terminal::progress_bar("Reading history: {pos}/{len}"));
+    let memory = open(ui)?;
+    let bar = terminal::progress_bar("Reading history: {pos}/{len}");
     let audit = audit::audit(&memory, &args.files, &|done, total| {
         bar.set_length(total as u64);
         bar.set_position(done as u64);
@@ -37,10 +38,10 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
             } else {
                 format!("{was} {}, ", one_line(&finding.was_in))
             };
-            let cause = finding
-                .removed_by
-                .as_ref()
-                .map_or("the work tree".into(), |commit| ui.paint(terminal::ID, &commit[..7]));
+            let cause = match &finding.removed_by {
+                Some(commit) => ui.paint(terminal::ID, &commit[..7]),
+                None => "the work tree".into(),
+            };
             let name = ui.paint(terminal::BAD, one_line(&finding.name));
             ui.line(format_args!(
                 "{}:{}: {kind} {name} is gone ({origin}removed in {cause})",

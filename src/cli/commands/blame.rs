@@ -84,37 +84,15 @@ fn print(ui: &mut Terminal, Blamed { claim, origin, events }: &Blamed) {
 }
 
 fn describe(event: &EventReport) -> String {
-    let client = event.client.as_deref().filter(|client| Some(*client) != event.agent.as_deref());
-    let writer = client
-        .map_or(event.writer.clone(), |client| format!("{} in {}", event.writer, one_line(client)));
+    let writer = match event.client.as_deref() {
+        Some(client) if event.agent.as_deref() != Some(client) => {
+            format!("{} in {}", event.writer, one_line(client))
+        }
+        _ => event.writer.clone(),
+    };
     let winner = event.winner.map(|winner| winner.short());
     match event.kind {
-        Kind::Observed => {
-            let cited = event
-                .evidence
-                .iter()
-                .map(|cited| render::place(&cited.path, cited.start, cited.end));
-            let sources: Vec<String> = cited
-                .chain(event.test.iter().map(|test| format!("`{}`", one_line(test))))
-                .collect();
-            let from = if sources.is_empty() {
-                String::new()
-            } else {
-                format!(", from {}", sources.join(", "))
-            };
-            let branch = event
-                .branch
-                .as_deref()
-                .map(|branch| format!(", on branch {}", one_line(branch)))
-                .unwrap_or_default();
-            let code = event
-                .code_commit
-                .as_deref()
-                .map(|id| format!(" at {}", one_line(render::short_commit(id))))
-                .unwrap_or_default();
-            let tier = event.tier.map(|tier| format!(" as T{}", tier.0)).unwrap_or_default();
-            format!("observed by {writer}{tier}{from}{branch}{code}")
-        }
+        Kind::Observed => format!("observed by {writer}{}", circumstances(event)),
         Kind::Superseded => {
             format!(
                 "superseded by {writer}{}",
@@ -136,4 +114,30 @@ fn describe(event: &EventReport) -> String {
         }
         kind => format!("{kind} by {writer}"),
     }
+}
+
+/// An observation's tier, its sources, and the code that it was made on.
+fn circumstances(event: &EventReport) -> String {
+    let mut text = String::new();
+    if let Some(tier) = event.tier {
+        text += &format!(" as T{}", tier.0);
+    }
+    let mut sources: Vec<String> = event
+        .evidence
+        .iter()
+        .map(|cited| render::place(&cited.path, cited.start, cited.end))
+        .collect();
+    if let Some(test) = &event.test {
+        sources.push(format!("`{}`", one_line(test)));
+    }
+    if !sources.is_empty() {
+        text += &format!(", from {}", sources.join(", "));
+    }
+    if let Some(branch) = &event.branch {
+        text += &format!(", on branch {}", one_line(branch));
+    }
+    if let Some(commit) = &event.code_commit {
+        text += &format!(" at {}", one_line(render::short_commit(commit)));
+    }
+    text
 }

@@ -18,7 +18,8 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
-    let (memory, session) = (&args.mode.dry_run.open(ui)?, args.session.as_deref());
+    let memory = &args.mode.dry_run.open(ui)?;
+    let session = args.session.as_deref();
     if memory.is_global {
         return offer(ui, memory);
     }
@@ -44,10 +45,8 @@ fn offer(ui: &mut Terminal, global: &Memory) -> Result<Exit> {
         ui.line(ui.paint(terminal::STRONG, render::key_name(&offer.subject, &offer.predicate)));
         render::indented(ui, "    ", &offer.object);
         ui.line(format_args!("  in {}", one_line(&offer.projects.join(", "))));
-        if ui
-            .ask("Add it to your global store? [y/N] ")?
-            .is_some_and(|it| it.starts_with(['y', 'Y']))
-        {
+        let answer = ui.ask("Add it to your global store? [y/N] ")?;
+        if answer.is_some_and(|answer| answer.starts_with(['y', 'Y'])) {
             change.absorb(shared::accept(global, offer)?);
         }
     }

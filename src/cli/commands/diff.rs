@@ -18,12 +18,17 @@ pub struct Args {
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
-    let diff = history::diff(
-        &memory,
-        &args.second.map_or(args.range.clone(), |second| format!("{}..{second}", args.range)),
-    )?;
+    let range = match args.second {
+        Some(second) => format!("{}..{second}", args.range),
+        None => args.range,
+    };
+    let diff = history::diff(&memory, &range)?;
     ui.page(&memory);
-    ui.report(&diff, |ui, diff| diff.claims.iter().for_each(|differing| print(ui, differing)));
+    ui.report(&diff, |ui, diff| {
+        for differing in &diff.claims {
+            print(ui, differing);
+        }
+    });
     Ok(Exit::Done)
 }
 
@@ -33,12 +38,14 @@ fn print(ui: &mut Terminal, Differing { claim, change, before }: &Differing) {
         Movement::Removed => ("-", terminal::BAD),
         Movement::Changed => ("~", terminal::WAITING),
     };
-    let was =
-        before.as_ref().filter(|before| (before.state, before.tier) != (claim.state, claim.tier));
-    let was = was
-        .map(|before| format!(" (was {}, T{})", before.state, before.tier.0))
-        .unwrap_or_default();
-    let (sign, id) = (ui.paint(style, sign), ui.paint(terminal::ID, claim.id.short()));
+    let was = match before {
+        Some(before) if before.state != claim.state || before.tier != claim.tier => {
+            format!(" (was {}, T{})", before.state, before.tier.0)
+        }
+        _ => String::new(),
+    };
+    let sign = ui.paint(style, sign);
+    let id = ui.paint(terminal::ID, claim.id.short());
     ui.line(format_args!(
         "{sign} {id} {}: {}{was}",
         render::key_name(&claim.subject, &claim.predicate),

@@ -20,25 +20,25 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     ui.page(&memory);
     ui.report(&digest, |ui, digest| {
         for session in &digest.sessions {
+            let renewals = if session.renewals > 0 {
+                format!(", {}", count(session.renewals, "renewal"))
+            } else {
+                String::new()
+            };
             ui.line(format_args!(
-                "{} {}: {}, {}, {}{}",
+                "{} {}: {}, {}, {}{renewals}",
                 one_line(dates::day(&session.time)),
                 ui.paint(terminal::STRONG, &session.writer),
                 count(session.claims.len(), "claim"),
                 count(session.removed.len(), "removal"),
                 count(session.comments, "comment"),
-                if session.renewals > 0 {
-                    format!(", {}", count(session.renewals, "renewal"))
-                } else {
-                    String::new()
-                }
             ));
             for (sign, claims) in
                 [('+', &session.claims), ('-', &session.removed), ('~', &session.renewed)]
             {
-                claims
-                    .iter()
-                    .for_each(|claim| ui.line(format_args!("  {sign} {}", render::row(ui, claim))));
+                for claim in claims {
+                    ui.line(format_args!("  {sign} {}", render::row(ui, claim)));
+                }
             }
         }
         if digest.sessions.is_empty() {

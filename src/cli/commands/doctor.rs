@@ -32,10 +32,9 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
                 ui.paint(terminal::BAD, "problem")
             };
             ui.line(format_args!("{label}: {}", crate::support::text::printable(&problem.problem)));
-            problem
-                .failure
-                .iter()
-                .for_each(|failure| render::indented(ui, "  not fixed: ", failure));
+            if let Some(failure) = &problem.failure {
+                render::indented(ui, "  not fixed: ", failure);
+            }
         }
         if diagnosis.problems.is_empty() {
             ui.line("No problems found.");

@@ -51,9 +51,10 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let replacement = |[old, new]: &[Text; 2]| {
         Ok(Replacement { old: old.get("old text")?.into(), new: new.get("new text")?.into() })
     };
+    let (pairs, _) = args.replace.as_chunks();
     let request = Request {
         id: args.id,
-        replacements: args.replace.as_chunks().0.iter().map(replacement).collect::<Result<_>>()?,
+        replacements: pairs.iter().map(replacement).collect::<Result<_>>()?,
         title: None,
         section: owned_text(args.section, "section")?,
         text: owned_text(args.text, "text")?,

@@ -42,30 +42,33 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = match crate::cli::open_with(ui, Opening { startup, ..Opening::default() }) {
         // The model is the user's, so these work outside a repository.
         Err(error) if error.kind() == ErrorKind::Repository => None,
-        // The vectors are for every reader, whoever asks for them.
-        opened => Some(opened?).map(|mut memory| {
+        Err(error) => return Err(error),
+        Ok(mut memory) => {
+            // The vectors are for every reader, whoever asks for them.
             memory.caller = Caller::Person;
-            memory
-        }),
+            Some(memory)
+        }
     };
     let memory = memory.as_ref();
     match args.action {
         Action::Install { from } => install(memory, from.as_deref())?,
         Action::Remove => embeddings::remove(memory)?,
         Action::Update => {
-            memory.map(|memory| embeddings::update(memory, &mut |_, _| {})).transpose()?;
+            if let Some(memory) = memory {
+                embeddings::update(memory, &mut |_, _| {})?;
+            }
             return Ok(Exit::Done);
         }
         Action::Status => {}
     }
     ui.report(&embeddings::status(memory)?, |ui, status| {
-        let (model, path) = (status.model, status.path.display());
+        let model = status.model;
+        let path = status.path.display();
         ui.line(match status.state {
             State::Installed => format!("{model} is installed in {path}"),
-            State::Absent if is_removing => format!(
-                "{model} is removed, and search goes by \
-                words."
-            ),
+            State::Absent if is_removing => {
+                format!("{model} is removed, and search goes by words.")
+            }
             State::Absent => "No model is installed, so search goes by words.".into(),
             State::Damaged => format!("{model} in {path} is damaged, so search goes by words."),
         });

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::export_jsonl::{self, Format};
 use super::prelude::*;
@@ -49,7 +49,8 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         let scope = Scope { without_derived: !args.all, ..scope };
         ui.report(&import::export_pages(&memory, &scope, folder, on_loss)?, |ui, pages| {
             let verb = if memory.dry_run { "Would write" } else { "Wrote" };
-            let (all, place) = (count(pages.pages, "page"), memory.shown(folder));
+            let all = count(pages.pages, "page");
+            let place = memory.shown(folder);
             ui.line(format_args!("{verb} {} of {all} to {place}", pages.written));
         });
         return Ok(Exit::Done);
@@ -65,36 +66,40 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         );
         return Ok(Exit::Done);
     }
-    let out = args
-        .out
-        .as_ref()
-        .map(|out| format!(" --out {}", shell_word(&out.to_string_lossy())))
-        .unwrap_or_default();
-    let again = super::advice::command(
-        ui,
-        &format!("export{out}{}", if args.all { " --all" } else { "" }),
-        &scope,
-    );
-    let path = args.out.map_or_else(|| lorefile::lore_file(&memory), Ok)?;
+    let again = command_to_update(ui, args.out.as_deref(), args.all, &scope);
+    let path = match args.out {
+        Some(path) => path,
+        None => lorefile::lore_file(&memory)?,
+    };
     let name = memory.shown(&path);
     let export = lorefile::export(&memory, &scope, Some(&path), content)?;
     if !args.check {
         lorefile::write_export(&memory, &export, &path, on_loss)?;
     }
     ui.report(&export, |ui, export| {
-        match if args.check { export.out_of_date } else { export.changed } {
-            false => ui.line(format_args!("{name} is up to date")),
-            true if args.check => {
-                let diff = similar::TextDiff::from_lines(&export.old, &export.new);
-                ui.raw(&printable(&diff.unified_diff().header(&name, "memory").to_string()));
-                ui.notice(format!("{name} is out of date; run {again}"));
-            }
-            true => ui.line(format_args!(
-                "{} {} to {name}",
-                if memory.dry_run { "Would write" } else { "Wrote" },
-                count(export.entries, "entry")
-            )),
+        let differs = if args.check { export.out_of_date } else { export.changed };
+        if !differs {
+            ui.line(format_args!("{name} is up to date"));
+        } else if args.check {
+            let diff = similar::TextDiff::from_lines(&export.old, &export.new);
+            ui.raw(&printable(&diff.unified_diff().header(&name, "memory").to_string()));
+            ui.notice(format!("{name} is out of date; run {again}"));
+        } else {
+            let verb = if memory.dry_run { "Would write" } else { "Wrote" };
+            ui.line(format_args!("{verb} {} to {name}", count(export.entries, "entry")));
         }
     });
     Ok(if args.check && export.out_of_date { Exit::GateFailed } else { Exit::Done })
+}
+
+/// The command that writes the file which `--check` has compared.
+fn command_to_update(ui: &Terminal, out: Option<&Path>, all: bool, scope: &Scope) -> String {
+    let mut words = "export".to_owned();
+    if let Some(out) = out {
+        words += &format!(" --out {}", shell_word(&out.to_string_lossy()));
+    }
+    if all {
+        words += " --all";
+    }
+    super::advice::command(ui, &words, scope)
 }

@@ -24,19 +24,19 @@ pub fn run(
 ) -> Result<Exit> {
     let archive = import::export_archive(memory, scope)?;
     let Some(path) = out.filter(|out| out.as_os_str() != "-") else {
-        match ui.json {
-            true => ui.report(
-                &serde_json::json!({ "commits": archive.commits, "text": archive.text }),
-                |_, _| {},
-            ),
-            false => ui.raw(&archive.text),
+        if ui.json {
+            let whole = serde_json::json!({ "commits": archive.commits, "text": archive.text });
+            ui.report(&whole, |_, _| {});
+        } else {
+            ui.raw(&archive.text);
         }
         return Ok(Exit::Done);
     };
     import::write_archive(memory, &archive, path, on_loss)?;
     ui.report(&archive, |ui, archive| {
         let verb = if memory.dry_run { "Would write" } else { "Wrote" };
-        let (commits, refs) = (count(archive.commits, "commit"), count(archive.refs.len(), "ref"));
+        let commits = count(archive.commits, "commit");
+        let refs = count(archive.refs.len(), "ref");
         ui.line(format_args!("{verb} {commits} of {refs} to {}", memory.shown(path)));
     });
     Ok(Exit::Done)

@@ -12,7 +12,9 @@ pub struct Args {}
 pub fn run(ui: &mut Terminal, Args {}: Args) -> Result<Exit> {
     let report = repair::fsck(&open(ui)?)?;
     ui.report(&report, |ui, report| {
-        report.problems.iter().for_each(|problem| ui.line(printable(problem)));
+        for problem in &report.problems {
+            ui.line(printable(problem));
+        }
         let verdict = if report.problems.is_empty() {
             "memory is whole".to_owned()
         } else {

@@ -30,16 +30,18 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
-    if let Some(format) =
-        args.from.or(Format::of_file(args.file.as_deref()).filter(|_| !args.check))
-    {
+    let implied = if args.check { None } else { Format::of_file(args.file.as_deref()) };
+    if let Some(format) = args.from.or(implied) {
         let memory = args.dry_run.open(ui)?;
         return import_from::run(ui, &memory, format, args.file.as_deref());
     }
     let mut memory = args.dry_run.open_with(ui, Startup::WithoutFile)?;
     memory.dry_run |= args.check;
     let is_named = args.file.is_some();
-    let path = args.file.map_or_else(|| lorefile::lore_file(&memory), Ok)?;
+    let path = match args.file {
+        Some(path) => path,
+        None => lorefile::lore_file(&memory)?,
+    };
     let on_loss = if args.force { OnLoss::Force } else { OnLoss::Refuse };
     let imported = lorefile::import(&memory, &path, on_loss);
     if !args.check {
@@ -59,8 +61,8 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
                 ui.line("There is no .lore.md to check.")
             });
         }
-        imported => {
-            let imported = imported?;
+        Err(error) => return Err(error),
+        Ok(imported) => {
             ui.report(&imported, |ui, imported| {
                 ui.line(format_args!("{} can be imported.", memory.shown(&path)));
                 render::changed_claims(ui, &imported.change);

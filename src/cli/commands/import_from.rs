@@ -25,7 +25,8 @@ pub enum Format {
 
 impl Format {
     pub fn of_file(path: Option<&Path>) -> Option<Self> {
-        path?.extension()?.eq_ignore_ascii_case("jsonl").then_some(Self::Jsonl)
+        let extension = path?.extension()?;
+        if extension.eq_ignore_ascii_case("jsonl") { Some(Self::Jsonl) } else { None }
     }
 }
 

@@ -23,8 +23,8 @@ pub struct Args {
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open_as_is(ui)?;
-    let mut setup =
-        init::init(&memory, if args.no_hooks { init::Hook::Skip } else { init::Hook::Install })?;
+    let hook = if args.no_hooks { init::Hook::Skip } else { init::Hook::Install };
+    let mut setup = init::init(&memory, hook)?;
     if args.ingest {
         setup.change.absorb(super::ingest::with_progress(&memory)?.change);
     }
@@ -41,7 +41,9 @@ pub(super) fn report(ui: &mut Terminal, memory: &Memory, setup: &Setup, when_idl
         } else if setup.steps.is_empty() {
             ui.line(when_idle);
         }
-        setup.steps.iter().for_each(|step| render::indented(ui, "", step));
+        for step in &setup.steps {
+            render::indented(ui, "", step);
+        }
     });
     ui.notices(&setup.change.notices);
 }

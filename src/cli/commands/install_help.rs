@@ -34,7 +34,9 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let places = [("man", &man), ("bash", &bash), ("zsh", &zsh), ("fish", &fish)]
         .map(|(name, path)| (name, path.display().to_string()));
     ui.report(&std::collections::BTreeMap::from(places.clone()), |ui, _| {
-        places.iter().for_each(|(name, path)| ui.line(format_args!("{name:4} {path}")));
+        for (name, path) in &places {
+            ui.line(format_args!("{name:4} {path}"));
+        }
     });
     if args.to.is_none() {
         ui.notice(format!(
@@ -54,8 +56,8 @@ fn user_directories() -> Result<[PathBuf; 4]> {
             .filter(|value| !value.is_empty())
             .map_or(home.join(default), PathBuf::from)
     };
-    let (data, config) =
-        (base("XDG_DATA_HOME", ".local/share"), base("XDG_CONFIG_HOME", ".config"));
+    let data = base("XDG_DATA_HOME", ".local/share");
+    let config = base("XDG_CONFIG_HOME", ".config");
     let on_path =
         std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).find(|directory| {
             directory.join("git-lore").with_extension(std::env::consts::EXE_EXTENSION).is_file()
@@ -75,8 +77,10 @@ fn user_directories() -> Result<[PathBuf; 4]> {
 }
 
 fn write_pages(directory: &Path, pages: &[Page]) -> Result<()> {
-    let write = |page: &Page| std::fs::write(directory.join(&page.file_name), &page.content);
-    std::fs::create_dir_all(directory)
-        .and_then(|()| pages.iter().try_for_each(write))
-        .doing(|| format!("write to {}", directory.display()))
+    let action = || format!("write to {}", directory.display());
+    std::fs::create_dir_all(directory).doing(action)?;
+    for page in pages {
+        std::fs::write(directory.join(&page.file_name), &page.content).doing(action)?;
+    }
+    Ok(())
 }

@@ -50,9 +50,10 @@ fn calibrate(ui: &mut Terminal, memory: &Memory) -> Result<Exit> {
             "{} of {} right, {} false confirmed, {} undecided",
             result.right, result.cases, result.false_confirmed, result.undecided
         ));
-        ui.line(match result.passed {
-            true => "Passed: its verdicts now count as a witness's.",
-            false => "Failed: it needs 90% right and no false claim confirmed.",
+        ui.line(if result.passed {
+            "Passed: its verdicts now count as a witness's."
+        } else {
+            "Failed: it needs 90% right and no false claim confirmed."
         });
     });
     Ok(if result.passed { Exit::Done } else { Exit::GateFailed })

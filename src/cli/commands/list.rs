@@ -34,7 +34,9 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let listed = notes::list(&memory, &args.scope.into(), states)?;
     ui.page(&memory);
     ui.report(&listed, |ui, listed| {
-        listed.claims.iter().for_each(|claim| ui.line(render::row(ui, claim)))
+        for claim in &listed.claims {
+            ui.line(render::row(ui, claim));
+        }
     });
     Ok(Exit::Done)
 }

@@ -28,16 +28,14 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
     // Git picks the commits of a graph, in an order of its own.
     let draws = args.graph && !ui.json;
-    let log = history::log(
-        &memory,
-        &args.scope.into(),
-        args.session.as_deref(),
-        args.limit.filter(|_| !draws),
-    )?;
+    let limit = if draws { None } else { args.limit };
+    let log = history::log(&memory, &args.scope.into(), args.session.as_deref(), limit)?;
     ui.page(&memory);
     if !draws || log.tips.is_empty() {
         ui.report(&log, |ui, log| {
-            log.commits.iter().for_each(|entry| ui.line(describe(ui, entry)))
+            for entry in &log.commits {
+                ui.line(describe(ui, entry));
+            }
         });
         return Ok(Exit::Done);
     }

@@ -19,9 +19,6 @@ pub fn run(_: &mut Terminal, args: Args) -> Result<Exit> {
     for path in [&args.base, &args.ours, &args.theirs] {
         path.metadata().doing(|| format!("read {}", path.display()))?;
     }
-    Ok(if driver::merge_files(&args.base, &args.ours, &args.theirs)? == 0 {
-        Exit::Done
-    } else {
-        Exit::Conflict
-    })
+    let conflicts = driver::merge_files(&args.base, &args.ours, &args.theirs)?;
+    Ok(if conflicts == 0 { Exit::Done } else { Exit::Conflict })
 }

@@ -38,11 +38,8 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         }
         let memory = dry_run.open(ui)?;
         let cardinality = if cardinality == "one" { Cardinality::One } else { Cardinality::Many };
-        return Ok(render::change(
-            ui,
-            &memory,
-            &notes::set_cardinality(&memory, predicate.get("predicate")?, cardinality)?,
-        ));
+        let change = notes::set_cardinality(&memory, predicate.get("predicate")?, cardinality)?;
+        return Ok(render::change(ui, &memory, &change));
     }
     let ontology = notes::ontology(&open(ui)?, &args.scope.into())?;
     ui.report(&ontology, |ui, ontology| {

@@ -20,12 +20,7 @@ pub struct Args {
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let pushed_to = args.remote.first().map_or("", String::as_str);
-    let push = |ui: &mut Terminal| {
-        let push_args = arguments_of_push()?;
-        let opening = Opening { startup: Startup::Skip, ..Opening::default() };
-        Ok(init::push_with_code(crate::cli::open_with(ui, opening)?, pushed_to, &push_args))
-    };
-    let notices = push(ui).unwrap_or_else(|error| vec![Notice::NotPushed(error)]);
+    let notices = push(ui, pushed_to).unwrap_or_else(|error| vec![Notice::NotPushed(error)]);
     for notice in notices {
         let _ =
             writeln!(std::io::stderr(), "git lore: {}", printable(&notice.worded(ui.wording())));
@@ -33,12 +28,21 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
+fn push(ui: &mut Terminal, remote: &str) -> Result<Vec<Notice>> {
+    let push_args = arguments_of_push()?;
+    let opening = Opening { startup: Startup::Skip, ..Opening::default() };
+    let memory = crate::cli::open_with(ui, opening)?;
+    Ok(init::push_with_code(memory, remote, &push_args))
+}
+
 /// Git does not tell a hook of `--dry-run`, so only its command line can.
 fn arguments_of_push() -> Result<Vec<String>> {
     let mut ancestors = process::ancestors().peekable();
     // The shell of Git for Windows may cut the line of parents short.
     let may_be_hidden = ancestors.peek().is_none() || cfg!(windows);
-    let is_push = |it: &Process| it.name == "git" && it.arguments.iter().any(|word| word == "push");
+    let is_push = |ancestor: &Process| {
+        ancestor.name == "git" && ancestor.arguments.iter().any(|word| word == "push")
+    };
     match ancestors.find(is_push) {
         Some(git) => Ok(git.arguments.into_iter().skip_while(|word| word != "push").collect()),
         None if may_be_hidden => {

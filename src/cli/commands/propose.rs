@@ -31,10 +31,9 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
                 if memory.dry_run { "Would add" } else { "Added" },
                 count(added, "entry")
             ));
-            proposal
-                .entries
-                .iter()
-                .for_each(|claim| ui.line(format_args!("  {}", render::row(ui, claim))));
+            for claim in &proposal.entries {
+                ui.line(format_args!("  {}", render::row(ui, claim)));
+            }
             ui.notice("commit .lore.md and push; merging the pull request approves them");
         }
     });

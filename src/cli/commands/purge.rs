@@ -40,16 +40,14 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     // Sessions come first: once the claim is gone, nothing says what to look for.
     let about_sessions = match &target.leak {
         Some(leak) => offer_to_clear_sessions(ui, leak, &args, &memory).unwrap_or_else(|error| {
-            Some(format!(
-                "your stored sessions may still hold the text: \
-                {error}"
-            ))
+            Some(format!("your stored sessions may still hold the text: {error}"))
         }),
-        None => args.sessions.then(|| {
+        None if args.sessions => Some(
             "the text is gone, so sessions were not searched; find them with `git lore sessions \
                 search WORDS`"
-                .into()
-        }),
+                .into(),
+        ),
+        None => None,
     };
     let mut purge = purge::purge(&memory, &target)?;
     purge.change.notices.extend(about_sessions.map(Notice::Remark));
@@ -90,10 +88,8 @@ fn offer_to_clear_sessions(
             "its text is also in {holders}; `--sessions` would clear it from there"
         )));
     }
-    if args.sessions
-        || !args.yes
-            && agrees(ui, &format!("Its text is also in {holders}. Clear it there too? [y/N] "))?
-    {
+    let question = format!("Its text is also in {holders}. Clear it there too? [y/N] ");
+    if args.sessions || (!args.yes && agrees(ui, &question)?) {
         sessions::clear(&leak.secrets)?;
         return Ok(Some(format!(
             "cleared the text from {holders}; each harness's own transcript still has it"
@@ -108,7 +104,6 @@ fn offer_to_clear_sessions(
 }
 
 fn agrees(ui: &mut Terminal, question: &str) -> Result<bool> {
-    Ok(ui
-        .ask(question)?
-        .is_some_and(|answer| ["y", "yes"].contains(&answer.to_lowercase().as_str())))
+    let Some(answer) = ui.ask(question)? else { return Ok(false) };
+    Ok(matches!(answer.to_lowercase().as_str(), "y" | "yes"))
 }

@@ -44,7 +44,8 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     }
     let mut waiting = VecDeque::from(queue.items);
     let mut asked = BTreeSet::new();
-    let (mut answered, mut skipped) = (0, 0);
+    let mut answered = 0;
+    let mut skipped = 0;
     while let Some(question) = waiting.pop_front() {
         asked.insert(question.identity());
         question::show(ui, &question, &memory);
@@ -130,7 +131,8 @@ fn respond(
         (QuestionKind::Retraction, "r" | "reject") => review::answer_keep(memory, question)?,
         (_, "r" | "reject") => {
             let Some(reason) = ui.ask("Why (optional)? ")? else { return Ok(Outcome::Quit) };
-            review::answer_no(memory, question, (!reason.is_empty()).then_some(&reason))?
+            let reason = if reason.is_empty() { None } else { Some(reason.as_str()) };
+            review::answer_no(memory, question, reason)?
         }
         (_, "e" | "edit") => {
             let old = &question.claim().object;
@@ -155,10 +157,13 @@ fn chosen_values(question: &Question, answer: &str) -> Option<Vec<ClaimId>> {
     if matches!(answer, "b" | "both") {
         return Some(ids);
     }
-    answer
-        .split(',')
-        .map(|number| ids.get(number.trim().parse::<usize>().ok()?.checked_sub(1)?).copied())
-        .collect()
+    let mut chosen = Vec::new();
+    for word in answer.split(',') {
+        let number: usize = word.trim().parse().ok()?;
+        let position = number.checked_sub(1)?;
+        chosen.push(*ids.get(position)?);
+    }
+    Some(chosen)
 }
 
 fn offer(question: &Question) -> String {
@@ -207,6 +212,8 @@ fn help(ui: &mut Terminal, question: &Question) -> Outcome {
         "q - quit: the answers so far are kept",
         "? - print this help",
     ];
-    choices.iter().chain(&always).for_each(|line| ui.line(line));
+    for line in choices.iter().chain(&always) {
+        ui.line(line);
+    }
     Outcome::AskAgain
 }

@@ -61,19 +61,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
             if position > 0 {
                 ui.line("");
             }
-            let factors = if args.explain { factors(hit) } else { String::new() };
-            let digits = if hit.score < 0.05 { 4 } else { 2 };
-            render::card(ui, &hit.claim, &format!("; score {:.digits$}{factors}", hit.score));
-            if let Some(section) = &hit.section {
-                ui.line(format_args!("  section: {}", one_line(section)));
-            }
-            for Alike { id, subject } in &hit.alike {
-                ui.line(format_args!(
-                    "  alike: {} {}",
-                    ui.paint(terminal::ID, id.short()),
-                    one_line(subject)
-                ));
-            }
+            print(ui, hit, args.explain);
         }
         if hits.stale_left_out > 0 {
             ui.notice(format!(
@@ -82,8 +70,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
             ));
         } else if hits.claims.is_empty() && query.limit > 0 {
             ui.notice(if query.offset > 0 {
-                "there are no more \
-                hits"
+                "there are no more hits"
             } else if hits.has_unread_agents {
                 "no claim matches; `--drafts` and `--all-agents` search what nobody has approved \
                     or promoted"
@@ -95,14 +82,34 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
+fn print(ui: &mut Terminal, hit: &Hit, explain: bool) {
+    let factors = if explain { factors(hit) } else { String::new() };
+    let digits = if hit.score < 0.05 { 4 } else { 2 };
+    render::card(ui, &hit.claim, &format!("; score {:.digits$}{factors}", hit.score));
+    if let Some(section) = &hit.section {
+        ui.line(format_args!("  section: {}", one_line(section)));
+    }
+    for Alike { id, subject } in &hit.alike {
+        ui.line(format_args!(
+            "  alike: {} {}",
+            ui.paint(terminal::ID, id.short()),
+            one_line(subject)
+        ));
+    }
+}
+
 fn factors(Hit { score_parts: parts, .. }: &Hit) -> String {
     let Score { bm25, meaning, trust, tier, files, derived, unreviewed } = parts;
     let fit = match meaning {
         Some(meaning) => format!("(bm25 {bm25:.2} + meaning {meaning:.2})"),
         None => format!("bm25 {bm25:.2}"),
     };
-    let kinds = [("derived", derived), ("unreviewed", unreviewed)].into_iter();
-    let kind: String =
-        kinds.filter_map(|(name, factor)| Some(format!(" × {name} {:.2}", (*factor)?))).collect();
-    format!(" = {fit} × trust {trust:.2} × tier {tier:.2} × files {files:.2}{kind}")
+    let mut text = format!(" = {fit} × trust {trust:.2} × tier {tier:.2} × files {files:.2}");
+    if let Some(factor) = derived {
+        text += &format!(" × derived {factor:.2}");
+    }
+    if let Some(factor) = unreviewed {
+        text += &format!(" × unreviewed {factor:.2}");
+    }
+    text
 }

@@ -59,29 +59,32 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         }
         show(ui, report);
     });
-    report.notices.iter().for_each(|notice| ui.notice(notice));
+    for notice in &report.notices {
+        ui.notice(notice);
+    }
     report.require_proofs()?;
-    if !report.proofs.is_empty() {
-        if !report.files.is_empty() {
-            for harness in &report.harnesses {
-                ui.notice(format!("in {}, {}", harness.title, harness.next_step));
-            }
+    if report.proofs.is_empty() {
+        return Ok(Exit::Done);
+    }
+    if !report.files.is_empty() {
+        for harness in &report.harnesses {
+            ui.notice(format!("in {}, {}", harness.title, harness.next_step));
         }
-        if !memory.is_global && !setup::has_memory(&memory)? {
-            ui.notice("this clone has no memory yet; `git lore init` starts it");
+    }
+    if !memory.is_global && !setup::has_memory(&memory)? {
+        ui.notice("this clone has no memory yet; `git lore init` starts it");
+    }
+    if args.index || sessions::is_unused() && agrees_to_index(ui, &memory.caller)? {
+        let request = Request::default();
+        let report = index::with_progress(&request)?;
+        if !ui.json {
+            index::print(ui, &report, request.options);
         }
-        if args.index || sessions::is_unused() && agrees_to_index(ui, &memory.caller)? {
-            let request = Request::default();
-            let report = index::with_progress(&request)?;
-            if !ui.json {
-                index::print(ui, &report, request.options);
-            }
-        }
-        if args.embeddings || embeddings::is_on_offer() && agrees_to_model(ui, &memory.caller)? {
-            let mut memory = memory;
-            memory.caller = Caller::Person;
-            super::embeddings::install(Some(&memory), None)?;
-        }
+    }
+    if args.embeddings || embeddings::is_on_offer() && agrees_to_model(ui, &memory.caller)? {
+        let mut memory = memory;
+        memory.caller = Caller::Person;
+        super::embeddings::install(Some(&memory), None)?;
     }
     Ok(Exit::Done)
 }

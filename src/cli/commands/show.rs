@@ -31,8 +31,12 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     }
     ui.page(&memory);
     ui.report(&page, |ui, page| {
-        page.claims.iter().for_each(|claim| print(ui, page, claim, &scope));
-        if let Some(cue) = page.when.as_ref().filter(|_| page.section.is_none()) {
+        for claim in &page.claims {
+            print(ui, page, claim, &scope);
+        }
+        if page.section.is_none()
+            && let Some(cue) = &page.when
+        {
             ui.line(format_args!("  when: {}", one_line(cue)));
         }
     });
@@ -49,7 +53,8 @@ fn print(ui: &mut Terminal, page: &Page, claim: &ClaimReport, scope: &Scope) {
     let mut lines = vec![excerpt(&claim.object[..first.start], 400), "Contents:".to_owned()];
     lines.retain(|line| !line.is_empty());
     for section in &page.contents {
-        let (indent, size) = ("  ".repeat(section.level), count(section.characters, "character"));
+        let indent = "  ".repeat(section.level);
+        let size = count(section.characters, "character");
         lines.push(format!("{indent}{} {} ({size})", section.number, excerpt(&section.name, 100)));
     }
     let outline = ClaimReport { object: lines.join("\n"), ..claim.clone() };

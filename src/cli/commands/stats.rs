@@ -73,11 +73,11 @@ fn print(ui: &mut Terminal, stats: &Stats) {
             stats.unread - stats.never_read.len()
         ));
     }
-    stats
-        .sessions
-        .iter()
-        .filter(|feedback| feedback.assessed > 0)
-        .for_each(|feedback| print_feedback(ui, feedback));
+    if let Some(feedback) = &stats.sessions
+        && feedback.assessed > 0
+    {
+        print_feedback(ui, feedback);
+    }
 }
 
 fn print_feedback(ui: &mut Terminal, feedback: &Feedback) {

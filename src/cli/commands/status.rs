@@ -50,22 +50,25 @@ fn print(ui: &mut Terminal, status: &Status) {
     for (number, noun, advice) in chores.into_iter().filter(|(number, ..)| *number > 0) {
         ui.line(format_args!("  {} {advice}", count(number, noun)));
     }
-    if status.ingest_due || status.stale_derived > 0 {
-        ui.line(match status.ingest_due {
-            true => "  Derived claims are behind the code (`git lore ingest`)".to_owned(),
-            false => format!(
-                "  {} will follow with `git lore ingest`, once the change is on the default branch",
-                count(status.stale_derived, "derived claim")
-            ),
-        });
+    if status.ingest_due {
+        ui.line("  Derived claims are behind the code (`git lore ingest`)");
+    } else if status.stale_derived > 0 {
+        ui.line(format_args!(
+            "  {} will follow with `git lore ingest`, once the change is on the default branch",
+            count(status.stale_derived, "derived claim")
+        ));
     }
-    if let Some(remote) = status.remote.as_ref().filter(|_| status.unpushed > 0) {
+    if status.unpushed > 0
+        && let Some(remote) = &status.remote
+    {
         ui.line(format_args!(
             "  {} unpushed to {remote} (`git lore sync`)",
             count(status.unpushed, "commit")
         ));
     }
-    status.advice.iter().for_each(|advice| ui.line(advice));
+    if let Some(advice) = &status.advice {
+        ui.line(advice);
+    }
     if !status.agents.is_empty() {
         ui.line("Not promoted yet (see `git lore diff NAME`, then `git lore promote NAME`):");
     }

@@ -69,12 +69,13 @@ fn watch(
         "keeping memory in step with {}; stop with Ctrl-C",
         sync::remote_label(&memory, remote)?
     ));
-    let (mut watch, mut last_trouble) = (Watch::default(), String::new());
+    let mut watch = Watch::default();
+    let mut last_trouble = String::new();
     loop {
         let (outcome, pause) = watch.round(&memory, remote, &request);
         let trouble = match &outcome {
             Ok(sync) => {
-                sync.merge.change.notices.iter().map(|it| it.worded(ui.wording())).collect()
+                sync.merge.change.notices.iter().map(|notice| notice.worded(ui.wording())).collect()
             }
             Err(error) => error.to_string(),
         };
@@ -98,8 +99,8 @@ fn report(ui: &mut Terminal, memory: &Memory, sync: &Sync, direction: Direction)
         let describe = |traffic: Traffic| {
             format!("{}, {}", count(traffic.commits, "commit"), count(traffic.claims, "new claim"))
         };
-        let (came, went) =
-            if memory.dry_run { ("Would pull", "Would push") } else { ("Pulled", "Pushed") };
+        let came = if memory.dry_run { "Would pull" } else { "Pulled" };
+        let went = if memory.dry_run { "Would push" } else { "Pushed" };
         if sync.pulled.commits > 0 {
             ui.line(format_args!("{came} from {}: {}", sync.remote, describe(sync.pulled)));
         }

@@ -26,7 +26,9 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let talk = notes::talk(&memory, &args.scope.into(), &request)?;
     ui.notices(&talk.notices);
     ui.report(&talk, |ui, talk| {
-        talk.claims.iter().for_each(|claim| ui.line(render::row(ui, claim)));
+        for claim in &talk.claims {
+            ui.line(render::row(ui, claim));
+        }
         print_comments(ui, &talk.comments);
         if memory.dry_run && request.message.is_some() {
             ui.line("Dry run: this would add 1 comment");

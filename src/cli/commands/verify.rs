@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use similar::{DiffTag, TextDiff};
 
 use super::prelude::*;
@@ -60,23 +62,42 @@ pub struct Args {
     scope: ScopeArgs,
 }
 
+impl Args {
+    fn action(&self) -> Option<Action> {
+        if self.accept {
+            Some(Action::Accept)
+        } else if self.held {
+            Some(Action::Held)
+        } else if self.contradicted {
+            Some(Action::Contradicted)
+        } else {
+            None
+        }
+    }
+
+    /// The claims that are meant if no id is given.
+    fn selection(&self) -> Option<Selection> {
+        if self.all {
+            Some(Selection::All)
+        } else if self.accept {
+            Some(Selection::Checkable)
+        } else {
+            None
+        }
+    }
+}
+
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
-    let actions = [
-        (args.accept, Action::Accept),
-        (args.held, Action::Held),
-        (args.contradicted, Action::Contradicted),
-    ];
+    let action = args.action();
+    let otherwise = args.selection();
     let request = Request {
         ids: args.ids,
-        action: actions.into_iter().find_map(|(is_given, action)| is_given.then_some(action)),
+        action,
         reason: owned_text(args.reason, "reason")?,
         base: args.base,
         run: args.run || args.require_checks,
         require_checks: args.require_checks,
-        otherwise: args
-            .all
-            .then_some(Selection::All)
-            .or(args.accept.then_some(Selection::Checkable)),
+        otherwise,
         max_stale: args.max_stale,
     };
     if let Err(error) = request.check_usage() {
@@ -89,18 +110,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         Outcome::Checked(verification) => verification,
     };
     ui.page(&memory);
-    ui.report(&verification, |ui, verification| {
-        summary(ui, verification);
-        let is_named = !request.ids.is_empty();
-        let is_skipped = |it: &Verified| args.require_checks && it.check == Some(Check::NotAllowed);
-        let shown = verification.claims.iter().filter(|it| is_named || it.counts || it.check_failure.is_some() || is_skipped(it));
-        shown.for_each(|it| if is_named || args.verbose { in_full(ui, it) } else { in_brief(ui, it) });
-        if verification.stale > 0 {
-            let detail = if is_named || args.verbose { "" } else { "`--verbose` shows what changed; " };
-            ui.notice(format!("{detail}if a claim still holds, run `git lore verify --accept ID`; if not, `supersede` \
-                or `retract` it"));
-        }
-    });
+    ui.report(&verification, |ui, verification| print(ui, verification, &request, args.verbose));
     ui.notices(&verification.notices);
     let is_incomplete = args.require_checks && verification.skipped_checks > 0;
     Ok(if is_incomplete || args.strict && !verification.passes {
@@ -110,9 +120,35 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     })
 }
 
+fn print(ui: &mut Terminal, verification: &Verification, request: &Request, verbose: bool) {
+    summary(ui, verification);
+    let is_named = !request.ids.is_empty();
+    let is_detailed = is_named || verbose;
+    for verified in &verification.claims {
+        let is_skipped = request.require_checks && verified.check == Some(Check::NotAllowed);
+        let fails = verified.counts || verified.check_failure.is_some() || is_skipped;
+        if !is_named && !fails {
+            continue;
+        }
+        if is_detailed {
+            in_full(ui, verified);
+        } else {
+            in_brief(ui, verified);
+        }
+    }
+    if verification.stale > 0 {
+        let detail = if is_detailed { "" } else { "`--verbose` shows what changed; " };
+        ui.notice(format!(
+            "{detail}if a claim still holds, run `git lore verify --accept ID`; if not, \
+            `supersede` or `retract` it"
+        ));
+    }
+}
+
 fn in_brief(ui: &mut Terminal, Verified { claim, check, check_failure, .. }: &Verified) {
-    let broken = claim.evidence.iter().find_map(|it| {
-        Some(format!("{}: {}", render::place(&it.path, it.start, it.end), it.problem?))
+    let broken = claim.evidence.iter().find_map(|cited| {
+        let problem = cited.problem?;
+        Some(format!("{}: {problem}", render::place(&cited.path, cited.start, cited.end)))
     });
     let problem = match (check_failure, broken) {
         (Some(failure), _) => format!("its check {}", failure.lines().next().unwrap_or_default()),
@@ -133,7 +169,9 @@ fn in_brief(ui: &mut Terminal, Verified { claim, check, check_failure, .. }: &Ve
 fn in_full(ui: &mut Terminal, verified: &Verified) {
     ui.line("");
     render::card(ui, &verified.claim, "");
-    verified.changes.iter().for_each(|change| side_by_side(ui, change));
+    for change in &verified.changes {
+        side_by_side(ui, change);
+    }
     if let Some(outcome) = verified.check {
         let outcome = match outcome {
             Check::Passed => "passed",
@@ -141,7 +179,9 @@ fn in_full(ui: &mut Terminal, verified: &Verified) {
             Check::NotAllowed => "not allowed",
         };
         ui.line(format_args!("  the check: {outcome}"));
-        verified.check_failure.iter().for_each(|failure| render::indented(ui, "    | ", failure));
+        if let Some(failure) = &verified.check_failure {
+            render::indented(ui, "    | ", failure);
+        }
     }
 }
 
@@ -183,14 +223,9 @@ fn summary(ui: &mut Terminal, verification: &Verification) {
 }
 
 fn side_by_side(ui: &mut Terminal, change: &LineChange) {
-    let cells = |text: &str, start: Option<u32>| -> Vec<String> {
-        (start.unwrap_or(1)..)
-            .zip(printable(text).lines())
-            .map(|(number, line)| format!("{number:>4} {}", line.replace('\t', "  ")))
-            .collect()
-    };
     let new_text = change.new.as_deref().unwrap_or_default();
-    let (old, new) = (cells(&change.old, change.old_start), cells(new_text, change.new_start));
+    let old = numbered_lines(&change.old, change.old_start);
+    let new = numbered_lines(new_text, change.new_start);
     ui.line(ui.paint(
         terminal::FAINT,
         format_args!(
@@ -199,36 +234,51 @@ fn side_by_side(ui: &mut Terminal, change: &LineChange) {
             if new.is_empty() { "nothing like it is left" } else { "     now" }
         ),
     ));
-    let (old_lines, new_lines): (Vec<&str>, Vec<&str>) =
-        (change.old.lines().collect(), new_text.lines().collect());
-    for (tag, left, right) in TextDiff::from_slices(&old_lines, &new_lines)
-        .ops()
-        .iter()
-        .map(similar::DiffOp::as_tag_tuple)
-    {
-        for row in 0..left.len().max(right.len()) {
-            let pieces = |cells: &[String], range: &std::ops::Range<usize>| -> Vec<String> {
-                let chars: Vec<char> = cells
-                    .get(range.start + row)
-                    .filter(|_| row < range.len())
-                    .map(|cell| cell.chars().collect())
-                    .unwrap_or_default();
-                chars.chunks(COLUMN_WIDTH).map(String::from_iter).collect()
-            };
-            let (left, right) = (pieces(&old, &left), pieces(&new, &right));
-            for at in 0..left.len().max(right.len()) {
-                let [left, right] =
-                    [&left, &right].map(|pieces| pieces.get(at).map_or("", String::as_str));
-                let line = match tag {
-                    DiffTag::Equal => format!("    {left:COLUMN_WIDTH$}   {right}"),
-                    _ => format!(
-                        "    {} | {}",
-                        ui.paint(terminal::BAD, format_args!("{left:COLUMN_WIDTH$}")),
-                        ui.paint(terminal::GOOD, right)
-                    ),
-                };
-                ui.line(line.trim_end());
-            }
+    let old_lines: Vec<&str> = change.old.lines().collect();
+    let new_lines: Vec<&str> = new_text.lines().collect();
+    for op in TextDiff::from_slices(&old_lines, &new_lines).ops() {
+        let (tag, old_range, new_range) = op.as_tag_tuple();
+        for row in 0..old_range.len().max(new_range.len()) {
+            print_row(ui, tag, cell(&old, &old_range, row), cell(&new, &new_range, row));
         }
     }
+}
+
+fn numbered_lines(text: &str, start: Option<u32>) -> Vec<String> {
+    (start.unwrap_or(1)..)
+        .zip(printable(text).lines())
+        .map(|(number, line)| format!("{number:>4} {}", line.replace('\t', "  ")))
+        .collect()
+}
+
+/// One side of a row, which is empty once that side's range has run out.
+fn cell<'a>(lines: &'a [String], range: &Range<usize>, row: usize) -> &'a str {
+    if row >= range.len() {
+        return "";
+    }
+    lines.get(range.start + row).map_or("", String::as_str)
+}
+
+/// A cell that is wider than its column goes on below.
+fn print_row(ui: &mut Terminal, tag: DiffTag, left: &str, right: &str) {
+    let left_pieces = wrapped(left);
+    let right_pieces = wrapped(right);
+    for at in 0..left_pieces.len().max(right_pieces.len()) {
+        let left = left_pieces.get(at).map_or("", String::as_str);
+        let right = right_pieces.get(at).map_or("", String::as_str);
+        let line = match tag {
+            DiffTag::Equal => format!("    {left:COLUMN_WIDTH$}   {right}"),
+            _ => format!(
+                "    {} | {}",
+                ui.paint(terminal::BAD, format_args!("{left:COLUMN_WIDTH$}")),
+                ui.paint(terminal::GOOD, right)
+            ),
+        };
+        ui.line(line.trim_end());
+    }
+}
+
+fn wrapped(text: &str) -> Vec<String> {
+    let chars: Vec<char> = text.chars().collect();
+    chars.chunks(COLUMN_WIDTH).map(String::from_iter).collect()
 }

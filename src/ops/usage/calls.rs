@@ -37,35 +37,52 @@ fn field<'a>(call: &'a Stored, name: &str) -> Option<&'a str> {
 
 /// The words of each simple command in the text. Good enough for commands as agents write them.
 fn commands(text: &str) -> Vec<Vec<String>> {
-    let text = text.lines().flat_map(|line| {
-        // Codex runs commands from a script, as in `tools.exec_command({cmd: "ls"})`.
-        let quoted = line
-            .match_indices("cmd")
-            .filter_map(|(at, _)| line[at + 3..].trim_start_matches('"').strip_prefix(':'));
-        let in_script: Vec<String> = quoted
-            .filter(|_| line.contains("({"))
-            .filter_map(|rest| serde_json::Deserializer::from_str(rest).into_iter().next()?.ok())
-            .collect();
-        let bare =
-            ["command: ", "cmd: "].iter().find_map(|name| line.strip_prefix(name)).unwrap_or(line);
-        if in_script.is_empty() { vec![bare.to_owned()] } else { in_script }
-    });
-    let (mut commands, mut words, mut word) = (Vec::new(), Vec::new(), String::new());
-    for line in text {
+    let mut commands = Vec::new();
+    let mut words = Vec::new();
+    let mut word = String::new();
+    for line in text.lines().flat_map(shell_texts) {
         let mut quote = None;
         for c in line.chars().chain(['\n']) {
             match (quote, c) {
                 (None, '"' | '\'') => quote = Some(c),
                 (Some(open), _) if open == c => quote = None,
                 (None, ' ' | '\t' | ';' | '|' | '&') | (_, '\n') => {
-                    words.extend((!word.is_empty()).then(|| std::mem::take(&mut word)));
-                    commands.extend(
-                        (!matches!(c, ' ' | '\t') && !words.is_empty())
-                            .then(|| std::mem::take(&mut words)),
-                    );
+                    if !word.is_empty() {
+                        words.push(std::mem::take(&mut word));
+                    }
+                    let ends_command = !matches!(c, ' ' | '\t');
+                    if ends_command && !words.is_empty() {
+                        commands.push(std::mem::take(&mut words));
+                    }
                 }
                 _ => word.push(c),
             }
+        }
+    }
+    commands
+}
+
+/// What a line of a call's input gives to the shell.
+fn shell_texts(line: &str) -> Vec<String> {
+    let in_script = commands_in_script(line);
+    if !in_script.is_empty() {
+        return in_script;
+    }
+    let bare = line.strip_prefix("command: ").or_else(|| line.strip_prefix("cmd: "));
+    vec![bare.unwrap_or(line).to_owned()]
+}
+
+/// Codex runs commands from a script, as in `tools.exec_command({cmd: "ls"})`.
+fn commands_in_script(line: &str) -> Vec<String> {
+    let mut commands = Vec::new();
+    if !line.contains("({") {
+        return commands;
+    }
+    for (at, name) in line.match_indices("cmd") {
+        let after_name = line[at + name.len()..].trim_start_matches('"');
+        let Some(quoted) = after_name.strip_prefix(':') else { continue };
+        if let Some(Ok(command)) = serde_json::Deserializer::from_str(quoted).into_iter().next() {
+            commands.push(command);
         }
     }
     commands
@@ -91,20 +108,21 @@ pub fn lore_commands(call: &Stored) -> Vec<(String, String)> {
         let asked = call.text.lines().find_map(|line| Some(line.split_once("query: ")?.1));
         return vec![(name.to_owned(), asked.unwrap_or_default().to_owned())];
     }
-    let in_command = |words: &Vec<String>| {
-        let words: Vec<&str> = operands(words, &LORE_OPTIONS_WITH_VALUE).collect();
-        let is_ours = |at: &usize| {
-            words[*at].ends_with("git-lore")
-                || words[*at] == "lore" && words[..*at].ends_with(&["git"])
-        };
-        let (name, operands) = words[(0..words.len()).find(is_ours)? + 1..].split_first()?;
-        Some(((*name).to_owned(), operands.join(" ")))
-    };
-    if call.text.contains("lore") {
-        commands(&call.text).iter().filter_map(in_command).collect()
-    } else {
-        Vec::new()
+    if !call.text.contains("lore") {
+        return Vec::new();
     }
+    commands(&call.text).iter().filter_map(|words| lore_command(words)).collect()
+}
+
+/// The name and the operands, if these words run `git lore`.
+fn lore_command(words: &[String]) -> Option<(String, String)> {
+    let words: Vec<&str> = operands(words, &LORE_OPTIONS_WITH_VALUE).collect();
+    let is_ours = |at: &usize| {
+        words[*at].ends_with("git-lore") || words[*at] == "lore" && words[..*at].ends_with(&["git"])
+    };
+    let program = (0..words.len()).find(is_ours)?;
+    let (name, operands) = words[program + 1..].split_first()?;
+    Some(((*name).to_owned(), operands.join(" ")))
 }
 
 pub fn runs_any(call: &Stored, names: &[&str]) -> bool {

@@ -42,17 +42,16 @@ pub struct SessionDigest {
 pub fn digest(memory: &Memory, since: &str, agent: Option<&str>) -> Result<Digest> {
     let since = start_of(memory, since)?;
     let only = agent.map(crate::model::caller::ref_segment);
-    let (view, checker) = (memory.view(&Scope::everyone())?, memory.checker());
+    let view = memory.view(&Scope::everyone())?;
+    let checker = memory.checker();
     let mut sessions: BTreeMap<(String, String, Option<String>), SessionDigest> = BTreeMap::new();
     for key in Catalog::open(&view)?.keys_by_prefix(Tag::Session(""))? {
         let key = view.key(key)?;
         let mut listed = BTreeSet::new();
         for (_, event) in key.events().filter(|(id, _)| key.undone_by(id).is_none()) {
-            let (Some(agent), Some(session), Some(time)) =
-                (&event.writer.agent, &event.writer.session, &event.writer.time)
-            else {
-                continue;
-            };
+            let Some(agent) = &event.writer.agent else { continue };
+            let Some(session) = &event.writer.session else { continue };
+            let Some(time) = &event.writer.time else { continue };
             let is_wanted = time.parse::<Timestamp>().is_ok_and(|time| time >= since)
                 && only.as_ref().is_none_or(|only| only == agent)
                 && matches!(
@@ -63,9 +62,10 @@ pub fn digest(memory: &Memory, since: &str, agent: Option<&str>) -> Result<Diges
                         | Kind::Commented
                         | Kind::Renewed
                 );
-            let Some(standing) =
-                event.claim.filter(|_| is_wanted).and_then(|claim| key.standing(claim))
-            else {
+            if !is_wanted {
+                continue;
+            }
+            let Some(standing) = event.claim.and_then(|claim| key.standing(claim)) else {
                 continue;
             };
             let digest = sessions
@@ -97,9 +97,9 @@ pub fn digest(memory: &Memory, since: &str, agent: Option<&str>) -> Result<Diges
     }
     let mut sessions: Vec<SessionDigest> = sessions.into_values().collect();
     sessions.sort_by(|one, other| other.time.cmp(&one.time));
-    for list in sessions.iter_mut().flat_map(|session| [&mut session.claims, &mut session.removed])
-    {
-        list.sort_by(|one, other| one.order().cmp(&other.order()));
+    for session in &mut sessions {
+        session.claims.sort_by(|one, other| one.order().cmp(&other.order()));
+        session.removed.sort_by(|one, other| one.order().cmp(&other.order()));
     }
     Ok(Digest { since: dates::format(since), sessions })
 }

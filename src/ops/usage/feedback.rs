@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::calls;
 use super::misses::{self, Miss};
-use super::uptake::{self, Verdict};
+use super::uptake::{self, Uptake};
 use crate::error::{Error, Result};
 use crate::git::{self, Git};
 use crate::memory::read_log::Read;
@@ -25,7 +25,7 @@ use crate::sessions::{SessionRow, Store};
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Assessment {
-    claims: BTreeMap<ClaimId, Verdict>,
+    claims: BTreeMap<ClaimId, Uptake>,
     empty_searches: usize,
     misses: Vec<Miss>,
 }
@@ -57,9 +57,11 @@ pub struct ClaimFeedback {
 /// One whose repository has no memory, or is gone, has nothing to assess.
 pub fn assess_changed(store: &Store, now: Timestamp) -> Result<()> {
     for (project, sessions) in store.unassessed()? {
-        let assessed = open_project(&project, now).and_then(|memory| {
-            memory.map_or(Ok(Vec::new()), |memory| assess(&memory, store, &sessions))
-        });
+        let assessed = match open_project(&project, now) {
+            Ok(Some(memory)) => assess(&memory, store, &sessions),
+            Ok(None) => Ok(Vec::new()),
+            Err(error) => Err(error),
+        };
         // Damaged memory must not stop transcripts from being kept: its own commands report it, and
         // a later run retries.
         if let Ok(assessed) = assessed {
@@ -71,12 +73,11 @@ pub fn assess_changed(store: &Store, now: Timestamp) -> Result<()> {
 
 /// Takes what a stored session searched for and was given out of its project's log.
 pub fn forget_reads(store: &Store, row: SessionRow, now: Timestamp) -> Result<()> {
-    let (session, calls) = (store.session(row)?, store.lore_calls(row)?);
-    let memory =
-        session.project.as_deref().map(|project| open_project(project, now)).transpose()?.flatten();
-    memory.map_or(Ok(()), |memory| {
-        memory.forget_reads_where(|read| calls::is_read_of(read, &session, &calls))
-    })
+    let session = store.session(row)?;
+    let calls = store.lore_calls(row)?;
+    let Some(project) = &session.project else { return Ok(()) };
+    let Some(memory) = open_project(project, now)? else { return Ok(()) };
+    memory.forget_reads_where(|read| calls::is_read_of(read, &session, &calls))
 }
 
 pub fn open_project(project: &str, now: Timestamp) -> Result<Option<Memory>> {
@@ -106,10 +107,12 @@ fn assess(
     if !memory.logs_reads() || view.commits().next().is_none() {
         return Ok(Vec::new());
     }
-    let (catalog, reads) = (Catalog::open(&view)?, memory.reads()?);
+    let catalog = Catalog::open(&view)?;
+    let reads = memory.reads()?;
     let mut assessed = Vec::new();
     for &row in sessions {
-        let (session, calls) = (store.session(row)?, store.lore_calls(row)?);
+        let session = store.session(row)?;
+        let calls = store.lore_calls(row)?;
         let own: Vec<&Read> =
             reads.iter().filter(|read| calls::is_read_of(read, &session, &calls)).collect();
         if own.is_empty() && calls.is_empty() {
@@ -137,13 +140,15 @@ fn assess(
 }
 
 pub fn project(memory: &Memory) -> Option<PathBuf> {
-    git::project_of(memory.git.work_tree().filter(|_| !memory.is_global)?)
+    if memory.is_global {
+        return None;
+    }
+    git::project_of(memory.git.work_tree()?)
 }
 
 fn assessments(memory: &Memory) -> Result<Vec<Assessment>> {
-    let (Some(store), Some(project)) = (Store::open()?, project(memory)) else {
-        return Ok(Vec::new());
-    };
+    let Some(store) = Store::open()? else { return Ok(Vec::new()) };
+    let Some(project) = project(memory) else { return Ok(Vec::new()) };
     let mut assessments = Vec::new();
     for session in store.sessions_of(&project)? {
         assessments.extend(stored_assessment(&store, session)?);
@@ -170,8 +175,8 @@ pub fn feedback(memory: &Memory, limit: usize) -> Result<Option<Feedback>> {
                 contradicted: 0,
             });
             claim.delivered += 1;
-            claim.used += usize::from(verdict == Verdict::Used);
-            claim.contradicted += usize::from(verdict == Verdict::Contradicted);
+            claim.used += usize::from(verdict == Uptake::Used);
+            claim.contradicted += usize::from(verdict == Uptake::Contradicted);
         }
     }
     sum.claims = claims.into_values().collect();
@@ -188,7 +193,8 @@ pub fn feedback(memory: &Memory, limit: usize) -> Result<Option<Feedback>> {
 
 /// The sums for the stored sessions with these ids.
 pub fn of_sessions(ids: BTreeSet<&str>) -> Result<Feedback> {
-    let (store, mut sum) = (Store::open_or_empty()?, Feedback::default());
+    let store = Store::open_or_empty()?;
+    let mut sum = Feedback::default();
     for id in ids {
         for session in store.sessions_named(id)? {
             let Some(Assessment { claims, misses, .. }) = stored_assessment(&store, session)?
@@ -197,7 +203,7 @@ pub fn of_sessions(ids: BTreeSet<&str>) -> Result<Feedback> {
             };
             sum.assessed += 1;
             sum.delivered += claims.len();
-            sum.used += claims.values().filter(|verdict| **verdict == Verdict::Used).count();
+            sum.used += claims.values().filter(|verdict| **verdict == Uptake::Used).count();
             sum.missed += misses.len();
         }
     }

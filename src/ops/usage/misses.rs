@@ -12,6 +12,10 @@ use crate::support::text::{excerpt, one_line};
 /// Reading that comes later than this many calls after a search is about something else.
 const PATIENCE: usize = 15;
 const MOST_FILES: usize = 10;
+/// So many characters of a tool's answer show whether the search was empty.
+const ANSWER_START: usize = 2000;
+/// The log's times are whole seconds, and a transcript's are milliseconds.
+const LOG_PRECISION: i64 = 1000;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Miss {
@@ -76,16 +80,15 @@ impl<'a> Watch<'a> {
         } else if message.role == Role::User
             || message.kind == Kind::Call && calls::is_edit(message)
         {
-            self.open_in(&message.thread).for_each(|search| search.calls_left = 0);
+            for search in self.open_in(&message.thread) {
+                search.calls_left = 0;
+            }
         } else if message.kind == Kind::Call && asked.is_empty() {
             self.see_call(message);
         }
         for query in asked {
-            let logged = self
-                .logged
-                .iter()
-                .position(|read| read.query.as_ref() == Some(&query))
-                .map(|at| self.logged.remove(at));
+            let position = self.logged.iter().position(|read| read.query.as_ref() == Some(&query));
+            let logged = position.map(|at| self.logged.remove(at));
             self.start(message, &query, logged.map(|read| read.is_unanswered()));
         }
         self.last = Some(Stored { text: String::new(), ..message.clone() });
@@ -101,11 +104,10 @@ impl<'a> Watch<'a> {
         };
         let follows =
             self.searches.iter().rposition(|search| search.has_result).map_or(0, |last| last + 1);
-        let (call, thread) = (at.call.clone(), at.thread.clone());
         self.searches.push(Search {
             miss,
-            call,
-            thread,
+            call: at.call.clone(),
+            thread: at.thread.clone(),
             is_empty,
             calls_left: PATIENCE,
             has_result: false,
@@ -121,35 +123,38 @@ impl<'a> Watch<'a> {
 
     fn see_result(&mut self, result: &Stored) {
         let mut answered = 0;
-        for search in self
-            .open_in(&result.thread)
-            .filter(|search| search.call == result.call && !search.has_result)
-        {
+        for search in self.open_in(&result.thread) {
+            if search.call != result.call || search.has_result {
+                continue;
+            }
             let start: String = result
                 .text
                 .chars()
-                .take(2000)
+                .take(ANSWER_START)
                 .filter(|c| !c.is_whitespace() && *c != '\\')
                 .collect();
             let says_empty = start.contains("\"claims\":[]") || start.contains("noclaimmatches");
-            if !*search.is_empty.get_or_insert(says_empty) && !start.contains("error:") {
+            let is_empty = *search.is_empty.get_or_insert(says_empty);
+            if !is_empty && !start.contains("error:") {
                 answered = search.follows;
             }
             search.has_result = true;
         }
         // Another wording has found it, so what is read from here on is not for want of memory.
-        self.searches[..answered]
-            .iter_mut()
-            .filter(|search| search.thread == result.thread)
-            .for_each(|search| search.calls_left = 0);
+        for search in &mut self.searches[..answered] {
+            if search.thread == result.thread {
+                search.calls_left = 0;
+            }
+        }
     }
 
     fn see_call(&mut self, call: &Stored) {
         // A script may search where the transcript shows no such call; then the log's clock places
         // it.
         if let Some(last) = self.last.take().filter(|last| last.thread == call.thread) {
-            let came_between =
-                |read: &mut &Read| (last.time - 1000..call.time).contains(&calls::time_of(read));
+            let came_between = |read: &mut &Read| {
+                (last.time - LOG_PRECISION..call.time).contains(&calls::time_of(read))
+            };
             for read in self.unseen.extract_if(.., came_between).collect::<Vec<_>>() {
                 self.start(
                     &last,
@@ -184,8 +189,10 @@ impl<'a> Watch<'a> {
         let looks_like_file = path.extension().is_some()
             && !spelled.contains(['*', '<', '>', '$', '('])
             && !path.is_dir();
-        let stored = crate::code::anchors::paths::to_stored(top, cwd, spelled).ok();
-        stored.filter(|_| path.is_file() || looks_like_file)
+        if !path.is_file() && !looks_like_file {
+            return None;
+        }
+        crate::code::anchors::paths::to_stored(top, cwd, spelled).ok()
     }
 
     /// How many searches were empty, and those of them that the agent answered from the code.

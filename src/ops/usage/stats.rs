@@ -51,17 +51,26 @@ pub fn stats(memory: &Memory, scope: &Scope, limit: usize) -> Result<Stats> {
     for read in memory.reads()? {
         stats.since.get_or_insert(read.time);
         *stats.reads.entry(read.kind).or_default() += 1;
-        read.forms.into_iter().for_each(|form| *stats.forms.entry(form).or_default() += 1);
-        read.why_none.into_iter().for_each(|why| *stats.empty.entry(why).or_default() += 1);
-        read.claims.into_iter().for_each(|claim| *served.entry(claim).or_default() += 1);
+        for form in read.forms {
+            *stats.forms.entry(form).or_default() += 1;
+        }
+        if let Some(why) = read.why_none {
+            *stats.empty.entry(why).or_default() += 1;
+        }
+        for claim in read.claims {
+            *served.entry(claim).or_default() += 1;
+        }
     }
     let reads_of = |claim: &ClaimId| served.get(claim).copied().unwrap_or(0);
     let mut usages = Vec::new();
     for key in memory.view(scope)?.scan()? {
         let key = key?;
         // An edit does not make a note unread.
-        let of_key = (key.cardinality == Cardinality::One)
-            .then(|| key.log.claims.keys().map(reads_of).sum());
+        let of_key = if key.cardinality == Cardinality::One {
+            Some(key.log.claims.keys().map(reads_of).sum())
+        } else {
+            None
+        };
         usages.extend(key.live().map(|live| Usage {
             id: live.id,
             is_written: key.is_written(live),
@@ -74,9 +83,14 @@ pub fn stats(memory: &Memory, scope: &Scope, limit: usize) -> Result<Stats> {
         (Reverse(one.reads), &one.subject).cmp(&(Reverse(other.reads), &other.subject))
     });
     stats.live = usages.len();
-    (stats.most_read, stats.never_read) = usages.into_iter().partition(|usage| usage.reads > 0);
-    // Nobody chose to write a derived claim, so nobody need weed it.
-    stats.never_read.retain(|usage| usage.is_written);
+    for usage in usages {
+        if usage.reads > 0 {
+            stats.most_read.push(usage);
+        } else if usage.is_written {
+            // Nobody chose to write a derived claim, so nobody need weed it.
+            stats.never_read.push(usage);
+        }
+    }
     stats.unread = stats.never_read.len();
     stats.most_read.truncate(limit);
     stats.never_read.truncate(limit);

@@ -17,10 +17,13 @@ const DOUBTS: [&str; 7] =
     ["wrong", "incorrect", "outdated", "out of date", "no longer", "not true", "false"];
 /// Half of a claim's words must come back, but of a long note this many, or a quarter.
 const ENOUGH_WORDS: usize = 5;
+/// A shorter term, such as `e.g`, is not taken for a name in the code.
+const SHORTEST_NAME: usize = 6;
 
+/// What an agent made of a claim. Where a session shows several, the greatest holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Verdict {
+pub enum Uptake {
     Unused,
     Used,
     Contradicted,
@@ -34,7 +37,7 @@ struct Delivery {
     /// The terms of its text and its files that the conversation had not used before it came.
     terms: HashSet<String>,
     subject_terms: HashSet<String>,
-    verdict: Verdict,
+    verdict: Uptake,
 }
 
 pub struct Watch {
@@ -48,15 +51,7 @@ impl Watch {
         let mut deliveries: BTreeMap<ClaimId, Delivery> = BTreeMap::new();
         for read in reads {
             for (position, &id) in read.claims.iter().enumerate() {
-                let delivery = deliveries.entry(id).or_insert_with(|| Delivery {
-                    id,
-                    short_id: id.short(),
-                    time: calls::time_of(read),
-                    has_arrived: false,
-                    terms: HashSet::new(),
-                    subject_terms: HashSet::new(),
-                    verdict: Verdict::Unused,
-                });
+                let delivery = deliveries.entry(id).or_insert_with(|| Delivery::new(id, read));
                 // A claim of the global store, or a purged one, can be known by its id alone.
                 let Some(key) = catalog.keys(Tag::Id(&id.to_string()))?.pop_first() else {
                     continue;
@@ -64,8 +59,9 @@ impl Watch {
                 let key = view.key(key)?;
                 let Some(standing) = key.standing(id) else { continue };
                 delivery.subject_terms.extend(analyzer.query_terms(&standing.claim.subject));
-                if read.forms.get(position).is_none_or(|form| form != "title" && form != "warning")
-                {
+                let form = read.forms.get(position);
+                let came_with_text = form.is_none_or(|form| form != "title" && form != "warning");
+                if came_with_text {
                     let paths = key
                         .basis(standing)
                         .flat_map(Event::evidence)
@@ -74,10 +70,11 @@ impl Watch {
                         analyzer.query_terms(&standing.claim.object).into_iter().chain(paths),
                     );
                 }
-                if key.events().any(|(_, event)| {
+                let is_disputed_in_session = key.events().any(|(_, event)| {
                     event.writer.session == read.session && disputes(&key, id, event)
-                }) {
-                    delivery.verdict = Verdict::Contradicted;
+                });
+                if is_disputed_in_session {
+                    delivery.verdict = Uptake::Contradicted;
                 }
             }
         }
@@ -91,14 +88,7 @@ impl Watch {
         {
             return;
         }
-        let mut said = HashSet::new();
-        if matches!(message.role, Role::User | Role::Assistant) {
-            self.analyzer.document_terms(&message.text, &mut |term| {
-                // An absolute path ends in the path that a claim cites.
-                let tails = term.match_indices('/').map(|(at, _)| &term[at + 1..]);
-                said.extend(tails.chain([term]).map(str::to_owned));
-            });
-        }
+        let said = self.terms_said(message);
         let is_lookup = calls::runs_any(message, &["search", "context", "show", "blame"]);
         for delivery in &mut self.deliveries {
             let is_named = message.text.contains(&delivery.short_id);
@@ -113,13 +103,38 @@ impl Watch {
         }
     }
 
-    pub fn verdicts(self) -> impl Iterator<Item = (ClaimId, Verdict)> {
+    /// Only what the user and the agent say counts.
+    fn terms_said(&mut self, message: &Stored) -> HashSet<String> {
+        let mut said = HashSet::new();
+        if matches!(message.role, Role::User | Role::Assistant) {
+            self.analyzer.document_terms(&message.text, &mut |term| {
+                // An absolute path ends in the path that a claim cites.
+                let tails = term.match_indices('/').map(|(at, _)| &term[at + 1..]);
+                said.extend(tails.chain([term]).map(str::to_owned));
+            });
+        }
+        said
+    }
+
+    pub fn verdicts(self) -> impl Iterator<Item = (ClaimId, Uptake)> {
         self.deliveries.into_iter().map(|delivery| (delivery.id, delivery.verdict))
     }
 }
 
 impl Delivery {
-    fn judge(&self, message: &Stored, is_named: bool, said: &HashSet<String>) -> Verdict {
+    fn new(id: ClaimId, read: &Read) -> Self {
+        Self {
+            id,
+            short_id: id.short(),
+            time: calls::time_of(read),
+            has_arrived: false,
+            terms: HashSet::new(),
+            subject_terms: HashSet::new(),
+            verdict: Uptake::Unused,
+        }
+    }
+
+    fn judge(&self, message: &Stored, is_named: bool, said: &HashSet<String>) -> Uptake {
         if is_named {
             let is_disputed = match message.kind {
                 Kind::Call => {
@@ -132,18 +147,20 @@ impl Delivery {
                     .split(['\n', '.', ';'])
                     .any(|sentence| calls_wrong(sentence, &self.short_id)),
             };
-            return if is_disputed { Verdict::Contradicted } else { Verdict::Used };
+            return if is_disputed { Uptake::Contradicted } else { Uptake::Used };
         }
         let repeated: Vec<&String> = self.terms.intersection(said).collect();
-        let is_name_in_code = |term: &&String| term.len() >= 6 && term.contains(['_', '/', '.']);
-        let needed =
-            self.terms.len().div_ceil(2).min(ENOUGH_WORDS.max(self.terms.len() / 4)).max(1);
+        let is_name_in_code =
+            |term: &&String| term.len() >= SHORTEST_NAME && term.contains(['_', '/', '.']);
+        let half = self.terms.len().div_ceil(2);
+        let enough_of_long_note = ENOUGH_WORDS.max(self.terms.len() / 4);
+        let needed = half.min(enough_of_long_note).max(1);
         // A word or two, such as `3000`, says little unless it comes with its subject.
         let is_on_topic = repeated.len() > 2 || !self.subject_terms.is_disjoint(said);
         if repeated.iter().any(is_name_in_code) || repeated.len() >= needed && is_on_topic {
-            Verdict::Used
+            Uptake::Used
         } else {
-            Verdict::Unused
+            Uptake::Unused
         }
     }
 }

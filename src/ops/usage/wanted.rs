@@ -68,9 +68,10 @@ pub fn wanted(memory: &Memory, scope: &Scope) -> Result<Wanted> {
 
 fn empty_searches(memory: &Memory) -> Result<Vec<WantedSearch>> {
     let mut by_query: BTreeMap<String, WantedSearch> = BTreeMap::new();
-    for read in
-        memory.reads()?.into_iter().filter(|read| read.kind == "search" && read.is_unanswered())
-    {
+    for read in memory.reads()? {
+        if read.kind != "search" || !read.is_unanswered() {
+            continue;
+        }
         let Some(query) = read.query.filter(|query| !query.is_empty()) else { continue };
         let search = by_query.entry(query.to_lowercase()).or_insert(WantedSearch {
             query,

@@ -16,10 +16,10 @@ const STATUSES: [(&str, &str, Status); 8] = [
 ];
 
 pub fn list(memory: &Memory, query: &Fields) -> Result<Screen> {
-    let status = STATUSES.iter().find(|it| it.0 == query.get("status"));
+    let chosen = STATUSES.iter().find(|(word, ..)| *word == query.get("status"));
     let request = Request {
         query: query.get("q"),
-        status: status.map(|it| it.2).unwrap_or_default(),
+        status: chosen.map(|(_, _, status)| *status).unwrap_or_default(),
         category: query.get("category"),
         author: query.get("author"),
         path: query.get("path"),

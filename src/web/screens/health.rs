@@ -47,7 +47,7 @@ pub fn figures(memory: &Memory) -> Result<Screen> {
                 } }
             } }
             @if !status.agents.is_empty() {
-                @let changes = status.agents.iter().map(|it| it.unpromoted).sum();
+                @let changes = status.agents.iter().map(|agent| agent.unpromoted).sum();
                 p.card.after {
                     a href="/review" { (count(changes, "change")) " by " (count(status.agents.len(), "agent")) }
                     " that the team has not got, and that these figures leave out."
@@ -61,7 +61,8 @@ pub fn figures(memory: &Memory) -> Result<Screen> {
 }
 
 pub fn trends(memory: &Memory) -> Result<Screen> {
-    let (weeks, folders) = (weeks(memory)?, folders(memory)?);
+    let weeks = weeks(memory)?;
+    let folders = folders(memory)?;
     let most = weeks.iter().map(|week| week.fresh + week.stale).max().unwrap_or_default();
     let most_notes = folders.iter().map(|folder| folder.notes).max().unwrap_or_default();
     let body = html! {

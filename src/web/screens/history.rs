@@ -7,9 +7,12 @@ use crate::ops::{Differing, Movement, history, sync};
 use crate::web::actions::preview_revert;
 
 pub fn log(memory: &Memory, query: &Fields) -> Result<Screen> {
-    let (session, end) = (query.given("session"), query.offset() + PAGE);
+    let session = query.given("session");
+    let end = query.offset() + PAGE;
     let remote = sync::remote_label(memory, None).ok();
-    if let Some(remote) = remote.as_ref().filter(|_| query.given("unpushed").is_some()) {
+    if let Some(remote) = &remote
+        && query.given("unpushed").is_some()
+    {
         let top = html! { @if can_act(memory) { (sync_form(remote)) } };
         return Ok(differences(query, "Not pushed yet", &browsing::unpushed(memory)?, top));
     }
@@ -26,8 +29,10 @@ pub fn log(memory: &Memory, query: &Fields) -> Result<Screen> {
                     a.title href=(url("/change", &[("commit", &commit.commit)])) { (commit.title) }
                     p.quiet {
                         (commit.writer) ", " (time(&commit.time))
-                        @if let Some(own) = commit.session.as_ref().filter(|_| session.is_none()) {
-                            " · " a href=(url("/history", &[("session", own)])) { "All of this session" }
+                        @if session.is_none() {
+                            @if let Some(own) = &commit.session {
+                                " · " a href=(url("/history", &[("session", own)])) { "All of this session" }
+                            }
                         }
                     }
                 }
@@ -61,8 +66,8 @@ fn differences(query: &Fields, title: &str, claims: &[Differing], top: Markup) -
         (top)
         @if claims.is_empty() { p.card { "No note's text or state differs." } }
         @for (movement, name) in [(Movement::Added, "Added"), (Movement::Changed, "Changed"), (Movement::Removed, "Removed")] {
-            @let own = Vec::from_iter(page_of(claims, query).iter().filter(|it| it.change == movement));
-            @if !own.is_empty() { h2 { (name) } (rows(own.iter().map(|it| &it.claim))) }
+            @let own = Vec::from_iter(page_of(claims, query).iter().filter(|differing| differing.change == movement));
+            @if !own.is_empty() { h2 { (name) } (rows(own.iter().map(|differing| &differing.claim))) }
         }
         (pager(query, claims.len() > query.offset() + PAGE))
     };

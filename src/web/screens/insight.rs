@@ -2,6 +2,8 @@
 
 use super::prelude::*;
 use crate::ops::usage;
+use crate::ops::usage::stats::{Stats, Usage};
+use crate::ops::usage::wanted::Wanted;
 use crate::ops::work::measures::Metric;
 use crate::ops::work::{items, retro};
 
@@ -9,50 +11,63 @@ const MOST: usize = 12;
 
 pub fn all(memory: &Memory) -> Result<Screen> {
     let scope = Scope::default();
-    let (wanted, stats) = (usage::wanted(memory, &scope)?, usage::stats(memory, &scope, MOST)?);
-    // An id of another tool's note is no title to write under.
-    let links = wanted.links.iter().filter(|it| it.target.parse::<uuid::Uuid>().is_err());
-    let links = links.map(|it| (&it.target, count(it.from.len(), "link") + " to it"));
-    let searches = wanted
-        .searches
-        .iter()
-        .map(|it| (&it.query, format!("searched {}", count(it.count, "time"))));
-    let misses = wanted
-        .misses
-        .iter()
-        .map(|it| (&it.query, format!("the agent then read {}", it.files.join(", "))));
-    let wanted =
-        Vec::from_iter(links.take(MOST).chain(searches.take(MOST)).chain(misses.take(MOST)));
+    let wanted = usage::wanted(memory, &scope)?;
+    let stats = usage::stats(memory, &scope, MOST)?;
     let body = html! {
         div.columns {
-            section {
-                h2 { "Wanted, and not there" }
-                @if wanted.is_empty() { p.quiet { "Nothing is wanted." } } @else {
-                    ul.rows { @for (name, why) in wanted {
-                        li { a href=(url("/write", &[("to", name)])) { (name) } " " span.quiet { (why) } }
-                    } }
-                }
-            }
+            (wanted_section(&wanted))
             (board(memory)?)
-            @for (title, list) in [("Given to agents most", &stats.most_read), ("Never given to anyone", &stats.never_read)] {
-                section {
-                    h2 { (title) }
-                    @if !stats.logging { p.quiet { "Reads are not being logged. " code { "git config lore.logReads true" } " turns that on." } }
-                    @if list.is_empty() { p.quiet { "None." } } @else {
-                        ul.rows { @for it in list { li {
-                            a href=(note_url(it.id)) { (it.subject) } " " span.badge { (it.predicate) }
-                            @if it.reads > 0 { " " span.quiet { (count(it.reads, "time")) } }
-                            @if let Some(seen) = stats.sessions.iter().flat_map(|it| &it.claims).find(|seen| seen.id == it.id) {
-                                span.quiet { ", used in " (count(seen.used, "session")) }
-                            }
-                        } } }
-                    }
-                }
-            }
+            (usage_section("Given to agents most", &stats.most_read, &stats))
+            (usage_section("Never given to anyone", &stats.never_read, &stats))
             @if can_act(memory) { (scores(memory)?) }
         }
     };
     Ok(Screen("Insight".into(), body))
+}
+
+fn wanted_section(wanted: &Wanted) -> Markup {
+    let mut titles = Vec::new();
+    // An id of another tool's note is no title to write under.
+    let links = wanted.links.iter().filter(|link| link.target.parse::<uuid::Uuid>().is_err());
+    for link in links.take(MOST) {
+        titles.push((&link.target, count(link.from.len(), "link") + " to it"));
+    }
+    for search in wanted.searches.iter().take(MOST) {
+        titles.push((&search.query, format!("searched {}", count(search.count, "time"))));
+    }
+    for miss in wanted.misses.iter().take(MOST) {
+        titles.push((&miss.query, format!("the agent then read {}", miss.files.join(", "))));
+    }
+    html! {
+        section {
+            h2 { "Wanted, and not there" }
+            @if titles.is_empty() { p.quiet { "Nothing is wanted." } } @else {
+                ul.rows { @for (name, why) in titles {
+                    li { a href=(url("/write", &[("to", name)])) { (name) } " " span.quiet { (why) } }
+                } }
+            }
+        }
+    }
+}
+
+fn usage_section(title: &str, notes: &[Usage], stats: &Stats) -> Markup {
+    let feedback_on =
+        |note: &Usage| stats.sessions.as_ref()?.claims.iter().find(|claim| claim.id == note.id);
+    html! {
+        section {
+            h2 { (title) }
+            @if !stats.logging { p.quiet { "Reads are not being logged. " code { "git config lore.logReads true" } " turns that on." } }
+            @if notes.is_empty() { p.quiet { "None." } } @else {
+                ul.rows { @for note in notes { li {
+                    a href=(note_url(note.id)) { (note.subject) } " " span.badge { (note.predicate) }
+                    @if note.reads > 0 { " " span.quiet { (count(note.reads, "time")) } }
+                    @if let Some(feedback) = feedback_on(note) {
+                        span.quiet { ", used in " (count(feedback.used, "session")) }
+                    }
+                } } }
+            }
+        }
+    }
 }
 
 fn board(memory: &Memory) -> Result<Markup> {

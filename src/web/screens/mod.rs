@@ -43,7 +43,8 @@ struct Screen(String, Markup);
 
 pub fn page(memory: Result<Memory>, path: &str, query: &Fields) -> Response {
     let is_read_only = memory.as_ref().is_ok_and(|memory| !can_act(memory));
-    if let (Ok(memory), "/link") = (&memory, path)
+    if path == "/link"
+        && let Ok(memory) = &memory
         && let Ok(Some(id)) = linked(memory, query.get("to"))
     {
         return Redirect::to(&note_url(id)).into_response();
@@ -51,13 +52,20 @@ pub fn page(memory: Result<Memory>, path: &str, query: &Fields) -> Response {
     let (status, screen) = match memory.and_then(|memory| screen(memory, path, query)) {
         Ok(screen) => (StatusCode::OK, screen),
         Err(error) => {
-            let body = html! { p { @for (at, part) in explained(&error).split('`').enumerate() {
-                @if at % 2 == 1 { code { (part) } } @else { (part) }
-            } } };
+            let body = html! { p { (with_code_spans(&explained(&error))) } };
             (status_of(&error), Screen("This cannot be shown".into(), body))
         }
     };
     (status, Html(frame(path, screen, is_read_only).into_string())).into_response()
+}
+
+/// What stands between backticks is shown as code.
+fn with_code_spans(text: &str) -> Markup {
+    html! {
+        @for (at, part) in text.split('`').enumerate() {
+            @if at % 2 == 1 { code { (part) } } @else { (part) }
+        }
+    }
 }
 
 fn screen(mut memory: Memory, path: &str, query: &Fields) -> Result<Screen> {
@@ -101,7 +109,8 @@ fn frame(path: &str, Screen(title, body): Screen, is_read_only: bool) -> Markup 
                 header {
                     strong { "git lore" }
                     nav aria-label="Screens" { @for (href, name) in SECTIONS {
-                        a href=(href) aria-current=[(href == section).then_some("page")] { (name) }
+                        @let current = if href == section { Some("page") } else { None };
+                        a href=(href) aria-current=[current] { (name) }
                     } }
                     @if is_read_only { span.badge.wait { "Read-only: an agent started this" } }
                 }

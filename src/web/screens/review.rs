@@ -14,7 +14,8 @@ pub fn queue(memory: &Memory, query: &Fields) -> Result<Screen> {
         let body = html! { p { "Reviewing is for people. Run " code { "git lore ui" } " in a terminal of your own." } };
         return Ok(Screen("Review".into(), body));
     }
-    let (items, agents) = (review::review_queue(memory, None)?.items, browsing::agents(memory)?);
+    let items = review::review_queue(memory, None)?.items;
+    let agents = browsing::agents(memory)?;
     let body = html! {
         @if items.is_empty() && agents.is_empty() { p.card { "Nothing waits for you." } }
         @if !agents.is_empty() {
@@ -76,9 +77,10 @@ fn wording(question: &Question) -> [&'static str; 3] {
 }
 
 fn item(memory: &Memory, question: &Question) -> Markup {
-    let (claim, shown) = (question.claim(), seen::of_question(memory, question));
-    let ([ask, yes, no], is_conflict) =
-        (wording(question), question.kind == QuestionKind::Conflict);
+    let claim = question.claim();
+    let shown = seen::of_question(memory, question);
+    let [ask, yes, no] = wording(question);
+    let is_conflict = question.kind == QuestionKind::Conflict;
     html! {
         article.card tabindex="-1" aria-label=(claim.subject) { form method="post" {
             (hidden("question", &shown))

@@ -3,8 +3,12 @@
 use super::prelude::*;
 use crate::ops::sessions::{self, FilterRequest, ReadRequest, SearchRequest};
 
+/// How many messages come before and after the one that a link names.
+const NEIGHBOURS: usize = 10;
+
 pub fn search(query: &Fields) -> Result<Screen> {
-    let (offset, end) = (query.offset(), query.offset() + PAGE);
+    let offset = query.offset();
+    let end = query.offset() + PAGE;
     let (entries, total): (Vec<Markup>, usize) = if let Some(words) = query.given("q") {
         let request = SearchRequest {
             query: words.into(),
@@ -50,12 +54,13 @@ pub fn read(query: &Fields) -> Result<Screen> {
     let request = match query.given("message") {
         Some(id) => ReadRequest {
             message_id: Some(id.into()),
-            before: Some(10),
-            after: Some(10),
+            before: Some(NEIGHBOURS),
+            after: Some(NEIGHBOURS),
             ..Default::default()
         },
         None => {
-            let (session_id, offset) = (Some(query.get("id").into()), query.offset());
+            let session_id = Some(query.get("id").into());
+            let offset = query.offset();
             ReadRequest { session_id, offset, limit: Some(PAGE), ..Default::default() }
         }
     };
@@ -67,7 +72,8 @@ pub fn read(query: &Fields) -> Result<Screen> {
             a href=(url("/history", &[("session", id)])) { "What it changed in memory" }
         }
         @for message in &part.messages {
-            section.card id=[(part.anchor == Some(message.message_id)).then_some("turn")] {
+            @let id = if part.anchor == Some(message.message_id) { Some("turn") } else { None };
+            section.card id=[id] {
                 p.quiet { strong { (word(message.role)) } " " (message.tool) " " (time(&message.timestamp)) }
                 @if message.tool.is_empty() { p.verbatim { (message.text) } } @else { pre { (message.text) } }
             }
