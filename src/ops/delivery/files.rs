@@ -14,7 +14,7 @@ use crate::git::Oid;
 use crate::harness::payload::{Moment, Tool};
 use crate::memory::{ClaimReport, Memory, Scope};
 use crate::model::{ClaimId, Key, KeyId, Standing};
-use crate::ops::recall::search::Source;
+use crate::ops::recall::search::StoreReader;
 use crate::ops::review::change;
 
 /// Some file systems keep times no finer.
@@ -35,7 +35,7 @@ pub struct FileNews {
 }
 
 struct Look<'a> {
-    source: Source<'a>,
+    reader: StoreReader<'a>,
     call: &'a Call,
     record: &'a mut Record,
     /// Judges by the commit that the session began on.
@@ -45,8 +45,8 @@ struct Look<'a> {
 /// For the files that the tool names, or after a shell command those that have changed.
 pub fn file_news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<FileNews>> {
     let scope = Scope::default();
-    let source = Source::open(memory, &scope)?;
-    let mut look = Look { source, call, record, at_start: OnceCell::new() };
+    let reader = StoreReader::open(memory, &scope)?;
+    let mut look = Look { reader, call, record, at_start: OnceCell::new() };
     let files = match call.payload.tool() {
         Tool::Shell => look.changed_files()?,
         _ => look.named_files()?,
@@ -59,19 +59,19 @@ type Cited = Vec<(String, BTreeSet<KeyId>)>;
 impl Look<'_> {
     fn named_files(&self) -> Result<Cited> {
         // Memory has nothing on a file outside the work tree.
-        let stored = |file: PathBuf| self.source.memory.stored_path(file.to_str()?).ok();
+        let stored = |file: PathBuf| self.reader.memory.stored_path(file.to_str()?).ok();
         let paths = self.call.files()?.into_iter().filter_map(stored);
-        let cited = |path: String| self.source.citing(&path).map(|keys| (path, keys));
+        let cited = |path: String| self.reader.citing(&path).map(|keys| (path, keys));
         paths.filter(|path| !path.is_empty()).map(cited).collect()
     }
 
     fn changed_files(&mut self) -> Result<Cited> {
-        let memory = self.source.memory;
+        let memory = self.reader.memory;
         let Some(top) = memory.git.work_tree() else { return Ok(Vec::new()) };
         let since = self.record.looked_at.replace(memory.now.as_second()).unwrap_or(0);
         let mut changed = Vec::new();
         let mut gone = BTreeSet::new();
-        for (path, keys) in self.source.catalog.cited_paths("")? {
+        for (path, keys) in self.reader.catalog.cited_paths("")? {
             let time = match top.join(&path).symlink_metadata() {
                 Ok(file) => changed_at(&file),
                 Err(_) => {
@@ -95,12 +95,12 @@ impl Look<'_> {
         let mut unseen = Vec::new();
         let mut broken = Vec::new();
         for key in keys {
-            let key = self.source.view.key(key)?;
+            let key = self.reader.view.key(key)?;
             for standing in key.live() {
-                if !bears_on(&key, standing, &path) || !self.source.serves(&key, standing) {
+                if !bears_on(&key, standing, &path) || !self.reader.serves(&key, standing) {
                     continue;
                 }
-                let claim = self.source.report(&key, standing);
+                let claim = self.reader.report(&key, standing);
                 if claim.freshness == Freshness::Elsewhere {
                     continue;
                 }
@@ -127,7 +127,7 @@ impl Look<'_> {
             }
         }
         self.put_most_needed_first(&mut unseen, &path);
-        let code = self.source.checker.code();
+        let code = self.reader.checker.code();
         let stale = unseen.iter().filter(|claim| claim.freshness == Freshness::Stale);
         let changes = stale
             .take(MOST_CHANGES)
@@ -138,7 +138,7 @@ impl Look<'_> {
 
     /// Unreviewed drafts go last, and the claims on the lines being edited first.
     fn put_most_needed_first(&self, claims: &mut [ClaimReport], path: &str) {
-        let edited = match self.source.checker.code().read(path) {
+        let edited = match self.reader.checker.code().read(path) {
             Some(text) if claims.len() > 1 => self.call.payload.edited_lines(&text),
             _ => Vec::new(),
         };
@@ -151,7 +151,7 @@ impl Look<'_> {
 
     /// A claim that this session has not seen may have been stale all along.
     fn was_stale_at_start(&self, key: &Key, standing: &Standing) -> bool {
-        let memory = self.source.memory;
+        let memory = self.reader.memory;
         let start = self.record.start.as_ref();
         let written = key.last_observed(standing);
         if let Some((began, _)) = start

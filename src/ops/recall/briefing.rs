@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::layout::{Briefing, Entry, Frame, Part};
-use super::search::{self, Source, is_in_scale};
+use super::search::{self, StoreReader, is_in_scale};
 use super::status;
 use crate::code::anchors::Freshness;
 use crate::error::Result;
@@ -75,15 +75,16 @@ impl Default for Request {
 #[tracing::instrument(skip_all)]
 pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefing> {
     let pending_query = query_for(memory, request);
-    let project = Source::open(memory, scope);
+    let project = StoreReader::open(memory, scope);
     let (mut query, is_general) = pending_query();
     let words = Query::of_words(&query.query);
     let words = if is_general { words } else { words.naming(&request.task).meaning(&request.task) };
     let project = project?;
     let global = memory.global_beside(scope);
     let global = global.as_ref().map_err(Clone::clone);
-    let global = global
-        .and_then(|it| it.as_ref().map(|(memory, scope)| Source::open(memory, scope)).transpose());
+    let global = global.and_then(|it| {
+        it.as_ref().map(|(memory, scope)| StoreReader::open(memory, scope)).transpose()
+    });
     let (global, warning) = match global {
         Ok(global) => (global, None),
         Err(error) => {
@@ -142,7 +143,7 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     }
 
     let is_preference = |claim: &ClaimReport| claim.predicate == PREFERENCE;
-    let told = sources().map(Source::told).collect::<Result<Vec<_>>>()?;
+    let told = sources().map(StoreReader::told).collect::<Result<Vec<_>>>()?;
     let (mut preferences, told): (Vec<_>, Vec<_>) =
         told.into_iter().flatten().partition(is_preference);
     let (matching, relevant): (Vec<_>, Vec<_>) = relevant.into_iter().partition(is_preference);
@@ -158,7 +159,7 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     let (work, log) = project.work_item()?;
 
     let mut taken: BTreeMap<Part, usize> = BTreeMap::new();
-    let pinned = sources().map(Source::pinned).collect::<Result<Vec<_>>>()?.concat();
+    let pinned = sources().map(StoreReader::pinned).collect::<Result<Vec<_>>>()?.concat();
     let valid_at = memory.valid_at(scope)?;
     let is_in_time = |claim: &ClaimReport| {
         let start = claim.valid_from.as_deref().and_then(dates::instant);
@@ -291,7 +292,7 @@ impl Request {
     }
 }
 
-impl Source<'_> {
+impl StoreReader<'_> {
     fn pinned(&self) -> Result<Vec<ClaimReport>> {
         let mut pinned = self.written(self.catalog.keys(Tag::Pinned)?, usize::MAX, &[])?;
         pinned.retain(|claim| claim.pinned);

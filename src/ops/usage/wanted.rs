@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::feedback;
 use super::misses::Miss;
 use crate::error::Result;
-use crate::ops::recall::search::{DEFAULT_LIMIT, Request, Source, has_answer};
+use crate::ops::recall::search::{DEFAULT_LIMIT, Request, StoreReader, has_answer};
 
 use crate::memory::{Memory, Scope};
 use crate::model::ClaimId;
@@ -45,21 +45,21 @@ pub struct WantedSearch {
 }
 
 pub fn wanted(memory: &Memory, scope: &Scope) -> Result<Wanted> {
-    let source = Source::open(memory, scope)?;
+    let reader = StoreReader::open(memory, scope)?;
     let mut searches = Vec::new();
     for search in empty_searches(memory)?.into_iter().take(SEARCH_LIMIT) {
-        if !finds_something(&source, &search.query)? {
+        if !finds_something(&reader, &search.query)? {
             searches.push(search);
         }
     }
     let mut misses = Vec::new();
     for miss in feedback::misses(memory)?.into_iter().take(SEARCH_LIMIT) {
-        if !finds_something(&source, &miss.query)? {
+        if !finds_something(&reader, &miss.query)? {
             misses.push(miss);
         }
     }
     Ok(Wanted {
-        links: dangling_links(&source.view, &source.catalog)?,
+        links: dangling_links(&reader.view, &reader.catalog)?,
         searches,
         misses,
         logging: memory.logs_reads(),
@@ -103,8 +103,8 @@ fn dangling_links(view: &View<'_>, catalog: &Catalog) -> Result<Vec<WantedLink>>
 }
 
 /// Not through `search`, which would log this as one more read.
-fn finds_something(source: &Source<'_>, text: &str) -> Result<bool> {
+fn finds_something(reader: &StoreReader<'_>, text: &str) -> Result<bool> {
     let query = Query::typed(text).without_phrases();
     let request = Request { limit: DEFAULT_LIMIT, drafts: true, ..Request::default() };
-    Ok(has_answer(&source.search(&request, &query)?, &query))
+    Ok(has_answer(&reader.search(&request, &query)?, &query))
 }

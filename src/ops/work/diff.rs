@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::memory::{ClaimReport, Memory, Scope};
 use crate::model::Standing;
 use crate::model::ontology::WORK_PREFIX;
-use crate::ops::recall::search::Source;
+use crate::ops::recall::search::StoreReader;
 use crate::ops::review::verify::checker_at_base;
 use crate::support::text::{count, excerpt};
 
@@ -26,7 +26,7 @@ pub struct Review {
 
 /// The budget is for the entries, in characters.
 pub fn review(memory: &Memory, scope: &Scope, base: &str, mut budget: usize) -> Result<Review> {
-    let (source, at_base) = (Source::open(memory, scope)?, checker_at_base(memory, base)?);
+    let (source, at_base) = (StoreReader::open(memory, scope)?, checker_at_base(memory, base)?);
     let files = Vec::from_iter(Code::current(&memory.git).changed_since(at_base.code()));
     let mut keys = BTreeSet::new();
     for file in &files {

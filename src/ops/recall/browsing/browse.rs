@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::memory::stale_count::stale_keys;
 use crate::memory::{ClaimReport, Memory, Scope, describe_with_person};
 use crate::model::{Key, KeyId, Standing, State};
-use crate::ops::recall::search::{self, Source};
+use crate::ops::recall::search::{self, StoreReader};
 use crate::search::index::{Query, Tag};
 
 pub const PAGE: usize = 40;
@@ -47,21 +47,25 @@ pub struct Listing {
 
 pub fn browse(memory: &Memory, request: &Request<'_>) -> Result<Listing> {
     let scope = Scope { without_derived: !request.with_derived, ..Scope::default() };
-    let source = Source::open(memory, &scope)?;
+    let reader = StoreReader::open(memory, &scope)?;
     let end = request.offset.saturating_add(PAGE + 1);
     let mut claims = if request.query.trim().is_empty() || request.is_past() {
-        listed(&source, request, end)?
+        listed(&reader, request, end)?
     } else {
-        searched(&source, request, end)?
+        searched(&reader, request, end)?
     };
     let has_more = claims.len() >= end;
     claims.truncate(end - 1);
     claims.drain(..request.offset.min(claims.len()));
-    let categories = source.catalog.tally(Tag::Category(""))?.into_keys().collect();
+    let categories = reader.catalog.tally(Tag::Category(""))?.into_keys().collect();
     Ok(Listing { claims, has_more, categories })
 }
 
-fn searched(source: &Source<'_>, request: &Request<'_>, end: usize) -> Result<Vec<ClaimReport>> {
+fn searched(
+    reader: &StoreReader<'_>,
+    request: &Request<'_>,
+    end: usize,
+) -> Result<Vec<ClaimReport>> {
     let is_plain = request.status == Status::Live
         && request.category.is_empty()
         && request.author.is_empty()
@@ -69,25 +73,25 @@ fn searched(source: &Source<'_>, request: &Request<'_>, end: usize) -> Result<Ve
     let limit = if is_plain { end.min(MOST_HITS) } else { MOST_HITS };
     let wanted = search::Request { limit, drafts: true, stale: true, ..Default::default() };
     let mut claims = Vec::new();
-    for hit in source.search(&wanted, &Query::typed(request.query))?.claims {
-        let key = source.view.key(KeyId::of(&hit.claim.subject, &hit.claim.predicate))?;
+    for hit in reader.search(&wanted, &Query::typed(request.query))?.claims {
+        let key = reader.view.key(KeyId::of(&hit.claim.subject, &hit.claim.predicate))?;
         if let Some(standing) = key.standing(hit.claim.id) {
-            claims.extend(request.admit(source, &key, standing));
+            claims.extend(request.admit(reader, &key, standing));
         }
     }
     Ok(claims)
 }
 
-fn listed(source: &Source<'_>, request: &Request<'_>, end: usize) -> Result<Vec<ClaimReport>> {
-    let keys = candidates(source, request)?;
+fn listed(reader: &StoreReader<'_>, request: &Request<'_>, end: usize) -> Result<Vec<ClaimReport>> {
+    let keys = candidates(reader, request)?;
     let is_sorted = keys.len() <= MOST_SORTED;
     let mut claims = Vec::new();
     // The index holds the words of live claims only.
     let words = request.query.to_lowercase();
     for id in keys {
-        let key = source.view.key(id)?;
+        let key = reader.view.key(id)?;
         for standing in &key.standings {
-            if let Some(claim) = request.admit(source, &key, standing)
+            if let Some(claim) = request.admit(reader, &key, standing)
                 && has_all_words(&claim, &words)
             {
                 claims.push(claim);
@@ -110,8 +114,8 @@ fn has_all_words(claim: &ClaimReport, words: &str) -> bool {
 }
 
 /// The keys that may hold a claim for the request, as far as the index can tell.
-fn candidates(source: &Source<'_>, request: &Request<'_>) -> Result<BTreeSet<KeyId>> {
-    let Source { memory, view, catalog, checker, .. } = source;
+fn candidates(reader: &StoreReader<'_>, request: &Request<'_>) -> Result<BTreeSet<KeyId>> {
+    let StoreReader { memory, view, catalog, checker, .. } = reader;
     let mut keys = BTreeSet::new();
     match request.status {
         Status::Unreviewed => {
@@ -145,7 +149,12 @@ impl Request<'_> {
         matches!(self.status, Status::In(state) if !state.is_live())
     }
 
-    fn admit(&self, source: &Source<'_>, key: &Key, standing: &Standing) -> Option<ClaimReport> {
+    fn admit(
+        &self,
+        reader: &StoreReader<'_>,
+        key: &Key,
+        standing: &Standing,
+    ) -> Option<ClaimReport> {
         let author = self.author.trim().to_lowercase();
         let is_by = |event| describe_with_person(event).to_lowercase().contains(&author);
         let is_possible = (standing.state.is_live() || self.is_past())
@@ -155,7 +164,7 @@ impl Request<'_> {
         if !is_possible {
             return None;
         }
-        let claim = source.report(key, standing);
+        let claim = reader.report(key, standing);
         let has_status = match self.status {
             Status::Live => true,
             Status::Fresh => claim.freshness != Freshness::Stale,

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::memory::stale_count::stale_keys;
 use crate::memory::{Memory, Scope};
 use crate::model::{KeyId, State};
-use crate::ops::recall::search::Source;
+use crate::ops::recall::search::StoreReader;
 use crate::search::index::Tag;
 use crate::store::View;
 use crate::support::dates;
@@ -39,7 +39,7 @@ pub struct Week {
 /// Those with the most stale notes first.
 pub fn folders(memory: &Memory) -> Result<Vec<Folder>> {
     let scope = Scope::default();
-    let Source { view, catalog, checker, .. } = Source::open(memory, &scope)?;
+    let StoreReader { view, catalog, checker, .. } = StoreReader::open(memory, &scope)?;
     let stale = stale_keys(memory, &view, &catalog, &checker)?;
     let written =
         &catalog.keys_by_prefix(Tag::Category(""))? | &catalog.keys(Tag::State(State::Draft))?;
@@ -75,7 +75,7 @@ fn folders_of(path: &str) -> Vec<&str> {
 /// Today first, and back to the start of memory. Each week is judged against the code of its day.
 pub fn weeks(memory: &Memory) -> Result<Vec<Week>> {
     let today = Scope::default();
-    let catalog = Source::open(memory, &today)?.catalog;
+    let catalog = StoreReader::open(memory, &today)?.catalog;
     let mut keys = catalog.keys_by_prefix(Tag::Category(""))?;
     for state in [State::Draft, State::Superseded, State::Retracted] {
         keys.append(&mut catalog.keys(Tag::State(state))?);

@@ -145,7 +145,7 @@ impl Hits {
 }
 
 /// One store, opened for reading.
-pub struct Source<'a> {
+pub struct StoreReader<'a> {
     pub memory: &'a Memory,
     scope: &'a Scope,
     pub view: View<'a>,
@@ -221,7 +221,7 @@ pub fn search_quietly(
     request: &Request,
     query: &Query,
 ) -> Result<Hits> {
-    let mut hits = Source::open(memory, scope)?.search(request, query)?;
+    let mut hits = StoreReader::open(memory, scope)?.search(request, query)?;
     match search_global(memory, scope, request, query) {
         Ok(Some(global)) => hits.add_global(global, request.page_end()),
         Ok(None) => {}
@@ -238,11 +238,11 @@ fn search_global(
     query: &Query,
 ) -> Result<Option<Hits>> {
     let Some((global, scope)) = memory.global_beside(scope)? else { return Ok(None) };
-    let hits = Source::open(&global, &scope)?.search(request, query)?;
+    let hits = StoreReader::open(&global, &scope)?.search(request, query)?;
     Ok(Some(hits))
 }
 
-impl<'a> Source<'a> {
+impl<'a> StoreReader<'a> {
     pub fn open(memory: &'a Memory, scope: &'a Scope) -> Result<Self> {
         let view = memory.view(scope)?;
         let checker = memory.checker_for(scope)?;

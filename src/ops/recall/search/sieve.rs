@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use jiff::Timestamp;
 
-use super::{Request, Source, is_in_scale};
+use super::{Request, StoreReader, is_in_scale};
 use crate::code::anchors::Freshness;
 use crate::error::Result;
 use crate::memory::ClaimReport;
@@ -14,7 +14,7 @@ use crate::search::index::{Score, Summary};
 use crate::store::refs;
 
 pub struct Sieve<'s, 'a> {
-    reader: &'s Source<'a>,
+    reader: &'s StoreReader<'a>,
     request: &'s Request,
     /// The moment at which a claim must have been true, if that is not now.
     valid_at: Option<Timestamp>,
@@ -28,7 +28,7 @@ pub struct Sieve<'s, 'a> {
 }
 
 impl<'s, 'a> Sieve<'s, 'a> {
-    pub fn new(reader: &'s Source<'a>, request: &'s Request) -> Result<Self> {
+    pub fn new(reader: &'s StoreReader<'a>, request: &'s Request) -> Result<Self> {
         Ok(Self {
             reader,
             request,
