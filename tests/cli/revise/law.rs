@@ -307,19 +307,10 @@ fn by_the_curators_merge() {
 }
 
 /// A renewal names the evidence, and nothing else.
-#[test]
-fn by_a_renewal() {
-    let renewals: [&dyn Fn(&Repo, &str); 3] = [
-        &|repo, id| drop(repo.lore(&["verify", "--accept", id]).success()),
-        &|repo, _| drop(repo.run("git-lore", &["review"], "a\n").success()),
-        &|repo, id| {
-            repo.as_agent("checker").lore(&["verify", "--accept", id]).success();
-            repo.typed("approve --renewals").success();
-        },
-    ];
-    for (seed, renew) in seeds().zip(renewals.iter().cycle()) {
+fn renews_and_keeps_all_else(name: &str, renew: impl Fn(&Repo, &str)) {
+    for seed in seeds() {
         let mut case =
-            Case { code: Code::Changed, evidence: Evidence::Lines, ..Case::new(seed, "renew") };
+            Case { code: Code::Changed, evidence: Evidence::Lines, ..Case::new(seed, name) };
         case.flags.retain(|flag| *flag != ["--until", "2021-01-01"]);
         let (repo, id) = case.set_up();
         let mut expected = all_but_the_words(&repo, &note_with(&repo, TYPO));
@@ -332,4 +323,26 @@ fn by_a_renewal() {
         }
         assert_eq!(renewed, expected, "seed {seed}: {case:?}");
     }
+}
+
+#[test]
+fn by_accepting_the_changed_code() {
+    renews_and_keeps_all_else("accept", |repo, id| {
+        repo.lore(&["verify", "--accept", id]).success();
+    });
+}
+
+#[test]
+fn by_an_approval_in_review() {
+    renews_and_keeps_all_else("still true", |repo, _| {
+        repo.run("git-lore", &["review"], "a\n").success();
+    });
+}
+
+#[test]
+fn by_an_agents_renewal() {
+    renews_and_keeps_all_else("renewal", |repo, id| {
+        repo.as_agent("checker").lore(&["verify", "--accept", id]).success();
+        repo.typed("approve --renewals").success();
+    });
 }
