@@ -4,11 +4,12 @@
 
 use serde_json::{Value, json};
 
-use super::{Version, project};
 use crate::transcript::Transcript;
-use crate::world::Repo;
+use crate::world::{Repo, World};
 
 const VECTORS: &str = include_str!("../../../fixtures/ids-1.txt");
+/// New anchors in the later languages have shapes of version 2.
+const LATER_VECTORS: &str = include_str!("../../../fixtures/ids-2.txt");
 /// White space of several kinds, what only looks like it, what needs an escape, and text that NFC changes.
 const AWKWARD: &str =
     "Cafe\u{301}\u{a0}\u{3000}\u{200b}\u{1b}\u{85}\u{202e}\u{feff}\u{ad} \"設定\" \\ ΟΔΟΣ\u{212b}";
@@ -200,19 +201,26 @@ fn messages(repo: &Repo) -> Vectors {
         .into()
 }
 
-fn gives_the_vectors(version: Version) {
+/// A repository with `src/server.js` committed, and its memory started.
+fn project() -> Repo {
+    let repo = World::new().repo("project");
+    repo.write("src/server.js", "const PORT = 3000;\n");
+    repo.commit_all("Add a server");
+    repo.typed("init").success();
+    repo
+}
+
+#[test]
+fn this_version_gives_the_vectors() {
     let mut found = String::new();
     for kind in [claims, evidence, imports, agents, messages] {
-        let mut vectors = kind(&project(version));
+        let mut vectors = kind(&project());
         vectors.sort();
         found.extend(vectors.iter().map(|(input, id)| format!("{input} = {id}\n")));
     }
-    // New anchors in the later languages have shapes of version 2.
-    let later = include_str!("../../../fixtures/ids-2.txt").lines();
-    let later =
-        later.filter(|_| matches!(version, Version::Current) && cfg!(feature = "more-languages"));
+    let later = if cfg!(feature = "more-languages") { LATER_VECTORS } else { "" };
     let input = |line: &'static str| line.split(" = ").next();
-    let vector = |line| later.clone().find(|new| input(new) == input(line)).unwrap_or(line);
+    let vector = |line| later.lines().find(|new| input(new) == input(line)).unwrap_or(line);
     let expected: String = VECTORS.lines().map(|line| format!("{}\n", vector(line))).collect();
     let diff = similar::TextDiff::from_lines(&expected, &found);
     assert!(
@@ -220,15 +228,4 @@ fn gives_the_vectors(version: Version) {
         "\n{}",
         diff.unified_diff().context_radius(0).header("fixtures/ids-1.txt", "found")
     );
-}
-
-#[test]
-fn this_version_gives_the_vectors() {
-    gives_the_vectors(Version::Current);
-}
-
-#[test]
-#[ignore = "needs a release; run .ci/released"]
-fn the_release_gives_the_vectors() {
-    gives_the_vectors(Version::Release);
 }

@@ -1,4 +1,4 @@
-//! A program that uses every public item of the library, as 0.1.0 has them. Add to it, and never change what is here.
+//! A program that uses every public item of the library, as the releases have them. Add to it, and never change what is here.
 
 use std::fmt::Debug;
 use std::panic::{RefUnwindSafe, UnwindSafe};

@@ -1,114 +1,136 @@
-//! One session store, which the release makes and this version extends.
+//! A release's session store can be read as it is, and a writer keeps all that it holds.
 
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::CommandExt;
+
+use rusqlite::Connection;
 use serde_json::json;
 
-use super::Version::{self, Current, Release};
-use super::json::{assert_same, lost_fields};
-use super::project;
-use crate::transcript::Transcript;
+use super::changes::SESSION_FORMATS;
+use super::release::{Question, Release, in_world};
+use crate::transcript::{Transcript, append};
 use crate::world::Repo;
 
-fn first_turn(start: Transcript) -> Transcript {
-    start.user("Why do uploads hang?").tool("Bash", json!({"command": "npm test"}), "Timeout")
+const NOBODY: u32 = 65534;
+
+fn restore(release: &Release) -> Repo {
+    let project = release.restore("sessions");
+    std::fs::create_dir_all(project.session_store()).unwrap();
+    let sql = in_world(&project, &release.text("sessions/store.sql"));
+    database(&project).execute_batch(&sql).unwrap();
+    project
 }
 
-#[track_caller]
-fn reads_alike(repo: &Repo) {
-    let id = &Release.at(repo).hits("uploads", "message_id")[0];
-    for line in
-        ["list", "timeline", "show one --full", &format!("get {id}"), &format!("context {id}")]
-    {
-        assert_same(&Release.at(repo).sessions(line), &Current.at(repo).sessions(line));
+fn database(project: &Repo) -> Connection {
+    Connection::open(project.session_store().join("sessions.db")).unwrap()
+}
+
+fn questions(release: &Release) -> Vec<Question> {
+    release.records("sessions/answers.jsonl")
+}
+
+#[test]
+fn a_store_gives_the_answers_of_its_release() {
+    for release in Release::all() {
+        let project = restore(&release);
+        release.assert_answers(&project, &questions(&release));
+        assert_eq!(project.hits("shed --all-projects", "text"), ["Paint the shed"]);
     }
 }
 
 #[test]
-#[ignore = "needs a release; run .ci/released"]
-fn the_store_passes_from_the_release_to_this_version_and_back() {
-    let old = project(Release);
-    let new = Current.at(&old);
-    first_turn(Transcript::new(&old, "one")).save();
-    Transcript::new(&old, "private").user("Uploads go to my own bucket").save();
-    assert_eq!(old.sessions("index")["messages"], 4);
-    old.sessions("forget private");
-    reads_alike(&old);
-    assert_eq!(new.sessions("index")["messages"], 0);
+fn a_read_only_store_gives_them_too() {
+    for release in Release::all() {
+        let project = restore(&release);
+        project.git(&["config", "--global", "safe.directory", "*"]);
+        let top = in_world(&project, "$WORLD");
+        let program = format!("{top}/git-lore");
+        // By another process: a file that this one has open for writing cannot be run.
+        project.run("cp", &[env!("CARGO_BIN_EXE_git-lore"), &program], "").success();
+        project.run("chmod", &["-R", "a+rX,a-w", &top], "").success();
+        let ask = |words: &[&str]| {
+            let mut command = project.command(&program);
+            // Root may write anywhere.
+            if project.dir.metadata().unwrap().uid() == 0 {
+                command.uid(NOBODY).gid(NOBODY);
+            }
+            command.arg("--json").args(words).output().unwrap()
+        };
+        let questions = questions(&release);
+        let outputs: Vec<_> = questions.iter().map(|question| ask(&question.words())).collect();
+        let search = ask(&["sessions", "search", "shed", "--all-projects"]);
+        project.run("chmod", &["-R", "u+w", &top], "").success();
 
-    // The harness has rewritten the file, so it is read from its start, and the old messages must keep their ids.
-    let rewritten = Transcript::new(&old, "one").with(json!({"version": "2"}));
-    let grown = first_turn(rewritten).say("The pool starves the uploads.");
-    grown.save();
-    Transcript::new(&old, "two").user("Retry the uploads").save();
-    Transcript::new(&old, "private")
-        .user("Uploads go to my own bucket")
-        .say("Noted the uploads")
-        .save();
-    assert_eq!(new.sessions("index")["messages"], 2);
-    reads_alike(&old);
+        for (question, output) in questions.iter().zip(outputs) {
+            assert!(output.status.success(), "{}, {:?}: {output:?}", release.version, question.ask);
+            let printed = String::from_utf8(output.stdout).unwrap().replace(&top, "$WORLD");
+            release.assert_same_answer(question, serde_json::from_str(&printed).unwrap());
+        }
+        assert!(String::from_utf8_lossy(&search.stdout).contains("Paint the shed"), "{search:?}");
+    }
+}
 
-    grown.user("Thanks").save();
-    assert_eq!(old.sessions("index")["messages"], 1);
-    for repo in [&new, &old] {
-        let mut found = repo.hits("uploads", "text");
-        found.sort();
+#[test]
+fn a_writer_keeps_every_message_and_its_id() {
+    for release in Release::all() {
+        let project = restore(&release);
+        project.sessions("index");
+        let format = database(&project).query_row("PRAGMA user_version", [], |row| row.get(0));
+        assert!(SESSION_FORMATS.contains(&format.unwrap()));
+
+        let mut questions = questions(&release);
+        if release.is_first() {
+            // It stored a fork's copies, and injected text as the user's. A writer corrects both.
+            let corrected = ["list", "timeline", "two", "injected"];
+            questions
+                .retain(|question| !question.words().iter().any(|word| corrected.contains(word)));
+        }
+        release.assert_answers(&project, &questions);
+        assert_eq!(project.conversation("two"), ["user text: Raise the limit"]);
+        assert_eq!(project.hits("queue", "role text"), ["user Is the queue slow?"]);
+    }
+}
+
+#[test]
+fn injected_text_is_told_apart_when_its_transcript_has_gone() {
+    for release in Release::all() {
+        let project = restore(&release);
+        std::fs::remove_dir_all(project.home().dir.join(".claude")).unwrap();
+        Transcript::new(&project, "new").user("Hello").save();
+        project.sessions("index");
+        assert_eq!(project.hits("queue", "role text"), ["user Is the queue slow?"]);
+        assert_eq!(project.conversation("one").len(), 4);
+    }
+}
+
+#[test]
+fn a_session_goes_on_and_one_that_was_forgotten_or_expired_stays_out() {
+    for release in Release::all() {
+        let project = restore(&release);
+        let said = json!({
+            "type": "user", "uuid": "next", "sessionId": "elsewhere", "cwd": "/srv/other",
+            "timestamp": "2026-01-02T00:00:00Z", "message": {"role": "user", "content": "In green"},
+        });
+        let transcript = project.home().dir.join(".claude/projects/p/elsewhere.jsonl");
+        append(&transcript, &format!("{said}\n"));
+        project.sessions("index");
         assert_eq!(
-            found,
-            ["Retry the uploads", "The pool starves the uploads.", "Why do uploads hang?"]
+            project.conversation("elsewhere"),
+            ["user text: Paint the shed", "user text: In green"]
         );
-        assert_eq!(repo.conversation("one").len(), 5);
+        for word in ["bucket", "flood"] {
+            assert_eq!(project.hits(&format!("{word} --all-projects"), "text"), [""; 0]);
+        }
     }
-    new.sessions("forget two");
-    assert_eq!(old.hits("retry", "text"), [""; 0]);
 }
 
 #[test]
-#[ignore = "needs a release; run .ci/released"]
-fn this_version_mends_what_the_release_stored_and_the_release_reads_on() {
-    let old = project(Release);
-    let new = Current.at(&old);
-    let start = |session| {
-        let prompt = "<ide_selection>x</ide_selection>\nWhy do uploads hang?";
-        Transcript::new(&old, session).user(prompt).say("The pool.")
-    };
-    start("one").save();
-    // Files are told apart by when they were made.
-    std::thread::sleep(std::time::Duration::from_millis(20));
-    let fork = start("two").at(jiff::Timestamp::now()).user("Raise it");
-    fork.save();
-    Transcript::new(&old, "old").at("2001-01-01T00:00:00Z".parse().unwrap()).user("Bye").save();
-    old.sessions("index");
-    let ids = old.hits("uploads --session one", "message_id");
-
-    // This fills the tables of origins, forks, repositories and expired sessions.
-    new.git(&["config", "--global", "lore.keepSessions", "7000"]);
-    assert_eq!(new.sessions("index")["expired"], 1);
-    for repo in [&new, &old] {
-        assert_eq!(repo.hits("uploads", "message_id"), ids);
-        assert_eq!(repo.hits("uploads", "text"), ["Why do uploads hang?"]);
-        assert_eq!(repo.conversation("two"), ["user text: Raise it"]);
+fn a_session_from_another_tool_still_gives_way_to_its_transcript() {
+    for release in Release::all().iter().filter(|release| !release.is_first()) {
+        let project = restore(release);
+        assert_eq!(project.conversation("copied"), ["user text: A copy"]);
+        Transcript::new(&project, "copied").user("The original").save();
+        project.sessions("index");
+        assert_eq!(project.conversation("copied"), ["user text: The original"]);
     }
-    fork.user("[Request interrupted by user]").save();
-    assert_eq!(old.sessions("index")["messages"], 1);
-    old.sessions("forget one");
-    assert_eq!(new.sessions("index")["messages"], 0);
-    assert_eq!(new.hits("interrupted", "role"), ["system"]);
-    assert_eq!(new.hits("uploads", "role"), [""; 0]);
-}
-
-#[test]
-#[ignore = "needs a release; run .ci/released"]
-fn every_json_field_of_the_release_is_printed_with_its_type() {
-    let [released, current] = Version::BOTH.map(|version| {
-        let repo = project(version);
-        first_turn(Transcript::new(&repo, "one")).save();
-        let session = json!({"source": "own", "session_id": "1", "messages": [{"role": "user", "text": "Hello"}]});
-        json!({
-            "index": repo.sessions("index"),
-            "push": repo.run("git-lore", &["sessions", "push", "--json"], session.to_string()).success().json(),
-            "search": repo.sessions("search timeout"),
-            "sample": repo.sessions("sample ../home/.claude"),
-            "forget": repo.sessions("forget one"),
-        })
-    });
-    assert_eq!(lost_fields(&released, &current), [""; 0]);
 }

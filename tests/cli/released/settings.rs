@@ -1,13 +1,11 @@
-//! Harness settings that the release's `setup` wrote, with this version on the path.
+//! Harness settings that a release's `setup` wrote, with this version on the path.
 
 use serde_json::{Value, json};
 
-use super::Version::{self, Current, Release};
 use super::interface::tools_of;
-use super::json::lost_fields;
-use super::project;
-use crate::shorthand::words;
-use crate::world::Repo;
+use super::release::Release;
+use super::steps::repeat;
+use crate::world::{Repo, World};
 
 const SETUP: &str = "setup claude-code codex gemini cursor opencode vscode";
 const HOOK_FILES: [&str; 5] = [
@@ -26,17 +24,6 @@ const SERVERS: [(&str, &str); 6] = [
     ("opencode.json", "mcp"),
     (".vscode/mcp.json", "servers"),
 ];
-
-/// A project with a claim and settings of the user's own, and what `setup` reported there.
-fn set_up_by(version: Version) -> (Repo, Value) {
-    let repo = project(version);
-    repo.teach("server port 3000 --file src/server.js:1-1");
-    repo.write(".claude/settings.json", "{\"model\":   \"mine\"}\n");
-    repo.write(".codex/config.toml", "# mine\nmodel = 'mine'\n");
-    repo.commit_all("Add settings");
-    let report = repo.json(&words(SETUP));
-    (repo, report)
-}
 
 fn parsed(repo: &Repo, path: &str) -> Value {
     let text = repo.read(path);
@@ -69,103 +56,104 @@ fn hooks(repo: &Repo) -> Vec<(String, String, Value)> {
     hooks
 }
 
+/// The command line that starts the server of an entry, whose `command` is a word or a list.
+fn server_line(repo: &Repo, entry: &Value) -> Vec<String> {
+    let mut words = Vec::new();
+    for part in [&entry["command"], &entry["args"]] {
+        match part {
+            Value::String(word) => words.push(word.as_str()),
+            Value::Array(list) => words.extend(list.iter().map(|word| word.as_str().unwrap())),
+            _ => {}
+        }
+    }
+    let folder = repo.dir.to_str().unwrap();
+    words.iter().map(|word| word.replace("${workspaceFolder}", folder)).collect()
+}
+
+/// An upgrade may change which variables a server is given.
+fn without_variables(mut servers: Value) -> Value {
+    servers["lore"].as_object_mut().unwrap().retain(|name, _| !name.starts_with("env"));
+    servers
+}
+
 #[test]
-#[ignore = "needs a release; run .ci/released"]
 fn the_hooks_still_answer() {
-    let (repo, _) = set_up_by(Release);
-    let mut briefings = 0;
-    for (number, (event, command, _)) in hooks(&repo).iter().enumerate() {
-        let [released, current] = Version::BOTH.map(|version| {
-            let payload = json!({
-                "hook_event_name": event, "session_id": format!("{version:?}-{number}"),
-                "tool_name": "Write", "tool_input": {"file_path": "src/server.js"},
-            });
-            version.at(&repo).run("sh", &["-c", command], payload.to_string()).success()
-        });
-        assert_eq!(
-            lost_fields(&released.json(), &current.json()),
-            [""; 0],
-            "{command}, at {event}"
-        );
-        assert!(
-            current.stdout.contains("3000") || !released.stdout.contains("3000"),
-            "{command}: {current}"
-        );
-        briefings += usize::from(
-            event.eq_ignore_ascii_case("SessionStart") && current.stdout.contains("3000"),
-        );
+    for release in Release::all() {
+        let project = release.restore("settings");
+        let briefings = release.records::<Value>("settings/hooks.jsonl");
+        let briefings = briefings.iter().filter(|step| step["says"] == "3000");
+        assert!(briefings.count() >= SERVERS.len());
+        repeat(&release, "settings/hooks.jsonl", &project.world);
     }
-    assert_eq!(briefings, SERVERS.len());
 }
 
 #[test]
-#[ignore = "needs a release; run .ci/released"]
 fn the_servers_still_answer() {
-    let repo = Current.at(&set_up_by(Release).0);
-    for (path, key) in SERVERS {
-        let server = parsed(&repo, path)[key]["lore"].take();
-        let parts = [&server["command"], &server["args"]].into_iter();
-        let line: Vec<String> = parts
-            .flat_map(|part| part.as_array().map_or(std::slice::from_ref(part), Vec::as_slice))
-            .filter_map(|word| {
-                Some(word.as_str()?.replace("${workspaceFolder}", repo.dir.to_str().unwrap()))
-            })
-            .collect();
-        let tools = tools_of(repo.command(&line[0]).args(&line[1..]));
-        assert!(tools.contains_key("memory_search"), "{path}");
+    for release in Release::all() {
+        let project = release.restore("settings");
+        for (path, key) in SERVERS {
+            let line = server_line(&project, &parsed(&project, path)[key]["lore"]);
+            let tools = tools_of(project.command(&line[0]).args(&line[1..]));
+            assert!(tools.contains_key("memory_search"), "{}: {path}", release.version);
+        }
     }
 }
 
 #[test]
-#[ignore = "needs a release; run .ci/released"]
 fn setting_up_again_keeps_every_entry_and_adds_no_second_one() {
-    let (old, released) = set_up_by(Release);
-    let entries = || (hooks(&old), SERVERS.map(|(path, key)| parsed(&old, path)[key].take()));
-    let (hooks_before, servers_before) = entries();
-    Current.at(&old).typed(SETUP).success();
-    let (hooks_after, servers_after) = entries();
-    let (fresh, _) = set_up_by(Current);
-    for ((path, key), (mut after, before)) in
-        SERVERS.iter().zip(servers_after.into_iter().zip(servers_before))
-    {
-        assert_eq!(after, parsed(&fresh, path)[key]);
-        // An upgrade adds the variables to pass on, and nothing else.
-        after["lore"].as_object_mut().unwrap().retain(|name, _| !name.starts_with("env"));
-        assert_eq!(after, before);
+    let fresh = World::new().repo("project");
+    fresh.typed("init").success();
+    fresh.typed(SETUP).success();
+    for release in Release::all() {
+        let project = release.restore("settings");
+        let hooks_before = hooks(&project);
+        let servers_before = SERVERS.map(|(path, key)| parsed(&project, path)[key].take());
+        project.typed(SETUP).success();
+
+        for ((path, key), before) in SERVERS.into_iter().zip(servers_before) {
+            let after = parsed(&project, path)[key].take();
+            assert_eq!(after, parsed(&fresh, path)[key]);
+            assert_eq!(without_variables(after), without_variables(before));
+        }
+        // A later version may listen to more events and tools.
+        let mut hooks_after = hooks(&project);
+        hooks_after.retain(|hook| hooks_before.contains(hook));
+        assert_eq!(hooks_after, hooks_before);
+        let codex = parsed(&project, ".codex/hooks.json");
+        assert_eq!(codex["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"], 3);
+        assert_eq!(parsed(&project, ".claude/settings.json")["model"], "mine");
+        assert!(project.read(".codex/config.toml").starts_with("# mine\nmodel = 'mine'\n"));
     }
-    assert_eq!(
-        parsed(&old, ".codex/hooks.json")["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"],
-        3
-    );
-    // A later version may listen to more events and tools.
-    let on_old_events = hooks_after.iter().filter(|hook| hooks_before.contains(hook));
-    assert_eq!(on_old_events.cloned().collect::<Vec<_>>(), hooks_before);
-    assert_eq!(parsed(&old, ".claude/settings.json")["model"], "mine");
-    assert!(old.read(".codex/config.toml").starts_with("# mine\nmodel = 'mine'\n"));
-    assert_eq!(lost_fields(&released, &set_up_by(Current).1), [""; 0]);
 }
 
 #[test]
-#[ignore = "needs a release; run .ci/released"]
-fn removal_takes_everything_out() {
-    for lines in [&["setup --remove"][..], &[SETUP, "setup --remove"]] {
-        let repo = Current.at(&set_up_by(Release).0);
-        assert_ne!(repo.plain("status --porcelain"), "");
-        lines.iter().for_each(|line| drop(repo.typed(line).success()));
-        assert_eq!(repo.plain("status --porcelain") + &repo.plain("clean -nd"), "");
+fn removal_restores_the_exact_bytes_from_the_receipts() {
+    for release in Release::all() {
+        for lines in [&["setup --remove"][..], &[SETUP, "setup --remove"]] {
+            let project = release.restore("settings");
+            assert_ne!(project.plain("status --porcelain"), "");
+            for line in lines {
+                project.typed(line).success();
+            }
+            assert_eq!(project.plain("status --porcelain") + &project.plain("clean -nd"), "");
+        }
     }
+}
 
-    // A teammate's clone has the files, and no copies of what they were.
-    let (old, _) = set_up_by(Release);
-    old.commit_all("Connect the agents");
-    old.plain("clone -q . ../teammate");
-    let teammate = Current.at(&old.in_dir("../teammate"));
-    teammate.typed("setup --remove").success();
-    teammate.plain("add -A");
-    assert_eq!(
-        teammate.plain("ls-files"),
-        ".claude/settings.json\n.codex/config.toml\nsrc/server.js"
-    );
-    assert_eq!(parsed(&teammate, ".claude/settings.json"), json!({"model": "mine"}));
-    assert_eq!(parsed(&teammate, ".codex/config.toml"), json!({"model": "mine"}));
+#[test]
+fn removal_takes_everything_out_of_a_clone_that_has_no_receipts() {
+    for release in Release::all() {
+        let project = release.restore("settings");
+        project.commit_all("Connect the agents");
+        project.plain("clone -q . ../teammate");
+        let teammate = project.in_dir("../teammate");
+        teammate.typed("setup --remove").success();
+        teammate.plain("add -A");
+        assert_eq!(
+            teammate.plain("ls-files"),
+            ".claude/settings.json\n.codex/config.toml\nsrc/server.js"
+        );
+        assert_eq!(parsed(&teammate, ".claude/settings.json"), json!({"model": "mine"}));
+        assert_eq!(parsed(&teammate, ".codex/config.toml"), json!({"model": "mine"}));
+    }
 }

@@ -1,0 +1,127 @@
+//! Every intended difference from what the releases recorded. The checks allow these and no other.
+//!
+//! 1. The first write raises the format of memory.
+//! 2. `blame` gives each mark a kind of its own, where it gave `commented`.
+//! 3. A task is no claim, so only the `work` commands show one. A closed work item leaves the review
+//!    queue, but no recorded queue holds one.
+//! 4. Work and jobs have MCP tools of their own, and `memory_edit` takes no empty `text`.
+//! 5. `policy` has no notice about clones that run 0.1.0.
+//! 6. The first writer raises the format of the session store.
+//! 7. `supersede` keeps the evidence and dates that it does not name. That only adds to its JSON, and
+//!    fields, flags and tools may always be added.
+//!
+//! Release 0.2.0 had itself corrected two answers of 0.1.0: see `in_answer_of_first_release`.
+
+use std::ops::RangeInclusive;
+
+use serde_json::{Value, json};
+
+/// Change 1: the formats that memory may have after a write.
+pub const MEMORY_FORMATS: RangeInclusive<i64> = 1..=2;
+/// Change 6: the formats that the session store may have after a write.
+pub const SESSION_FORMATS: RangeInclusive<i64> = 1..=2;
+
+/// Change 2: each new kind, and how `blame` words the reason of such an event.
+const MARKS: [(&str, &str); 5] = [
+    ("cued", "set the cue"),
+    ("pinned", "pinned"),
+    ("unpinned", "unpinned"),
+    ("shared", "shared with the team, unreviewed"),
+    ("renewed", "renewed: it holds for the changed code"),
+];
+
+/// Takes changes 2 and 3 out of an answer, be it a release's or this version's.
+pub fn in_answer(command: &str, answer: &mut Value) {
+    match command {
+        "blame" => call_marks_comments(answer),
+        "stats" => leave_tasks_out_of_stats(answer),
+        "digest" => leave_tasks_out_of_digest(answer),
+        _ => {}
+    }
+}
+
+/// Since 0.2.0, a derived claim does not count as never read. And a claim that waits for its pull
+/// request is in the review queue, and no longer among its agent's unpromoted claims.
+pub fn in_answer_of_first_release(command: &str, answer: &mut Value) {
+    match command {
+        "stats" => {
+            let is_derived =
+                |claim: &Value| claim["subject"] == "AGENTS.md" || claim["subject"] == "Dockerfile";
+            let dropped = drop_entries(&mut answer["never_read"], is_derived);
+            subtract(&mut answer["unread"], dropped);
+        }
+        "status" => {
+            drop_entries(&mut answer["agents"], |agent| agent["name"] == "scribe");
+        }
+        "review" => {
+            drop_entries(&mut answer["items"], |item| item["claims"][0]["predicate"] == "scheme");
+        }
+        _ => {}
+    }
+}
+
+/// Returns how many it dropped.
+fn drop_entries(list: &mut Value, is_unwanted: impl Fn(&Value) -> bool) -> u64 {
+    let entries = list.as_array_mut().unwrap();
+    let before = entries.len();
+    entries.retain(|entry| !is_unwanted(entry));
+    (before - entries.len()) as u64
+}
+
+fn subtract(count: &mut Value, amount: u64) {
+    *count = json!(count.as_u64().unwrap() - amount);
+}
+
+fn call_marks_comments(blame: &mut Value) {
+    for claim in blame["claims"].as_array_mut().unwrap() {
+        for event in claim["events"].as_array_mut().unwrap() {
+            if MARKS
+                .iter()
+                .any(|(kind, reason)| event["kind"] == *kind && event["reason"] == *reason)
+            {
+                event["kind"] = json!("commented");
+            }
+        }
+    }
+}
+
+fn leave_tasks_out_of_stats(stats: &mut Value) {
+    let tasks = drop_entries(&mut stats["never_read"], |claim| claim["predicate"] == "work_task");
+    subtract(&mut stats["live"], tasks);
+    subtract(&mut stats["unread"], tasks);
+}
+
+/// The agent `lead` only planned tasks, and all the comments of `runner` are steps of tasks.
+fn leave_tasks_out_of_digest(digest: &mut Value) {
+    let sessions = digest["sessions"].as_array_mut().unwrap();
+    sessions.retain(|session| session["agent"] != "lead");
+    for session in sessions {
+        if session["agent"] == "runner" {
+            session["comments"] = json!(0);
+        }
+    }
+}
+
+/// Makes change 4 in a release's schema of a tool's arguments.
+pub fn in_schema(tool: &str, schema: &mut Value) {
+    let arguments = &mut schema["properties"];
+    match tool {
+        "memory_write" => {
+            arguments.as_object_mut().unwrap().remove("work");
+        }
+        "memory_status" => {
+            if let Some(Value::Array(views)) = arguments.pointer_mut("/view/enum") {
+                views.retain(|view| view != "work" && view != "curate" && view != "judge");
+            }
+        }
+        "memory_edit" => arguments["text"]["minLength"] = json!(1),
+        _ => {}
+    }
+}
+
+/// Makes change 5 in the shape of what a release printed for a command line.
+pub fn in_shape(words: &[&str], shape: &mut Value) {
+    if words.starts_with(&["git-lore", "--json", "policy"]) {
+        shape.as_object_mut().unwrap().remove("notices");
+    }
+}
