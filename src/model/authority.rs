@@ -43,11 +43,11 @@ pub fn observe(
     event.body.waits |= !tier.starts_active() || !rivals.iter().all(|rival| beats(rival));
     let waits = event.body.waits;
 
-    let displaced: Vec<ClaimId> = rivals
-        .iter()
-        .filter(|rival| !waits || rival.state == State::Draft && tier.is_at_least(rival.tier))
-        .map(|rival| rival.id)
-        .collect();
+    // A draft displaces only other drafts, and none that is stronger.
+    let is_displaced =
+        |rival: &Standing| !waits || rival.state == State::Draft && tier.is_at_least(rival.tier);
+    let displaced: Vec<ClaimId> =
+        rivals.iter().filter(|rival| is_displaced(rival)).map(|rival| rival.id).collect();
     let dismissed = match own {
         Some(own) if by_person => &own.pending_removals[..],
         _ => &[],
@@ -165,13 +165,19 @@ pub fn resolve(key: &Key, kept: &[&Standing], reason: Option<&str>) -> Vec<Decid
 
 /// The event by which a person retracted, superseded or reverted the claim.
 pub fn removal_by_person(key: &Key, standing: &Standing) -> Option<EventId> {
-    standing.retractions.iter().chain(&standing.ended_by).find_map(|id| {
-        if key.event(id).is_by_person() {
-            Some(*id)
-        } else {
-            key.approved_by(id).filter(|_| !key.is_support(key.event(id)))
+    for id in standing.retractions.iter().chain(&standing.ended_by) {
+        let ending = key.event(id);
+        if ending.is_by_person() {
+            return Some(*id);
         }
-    })
+        // To approve another value is not to remove this one.
+        if let Some(approval) = key.approved_by(id)
+            && !key.is_support(ending)
+        {
+            return Some(approval);
+        }
+    }
+    None
 }
 
 /// The persons' claims that were accepted, and that an agent's or a tool's claim has now ended.
@@ -181,12 +187,15 @@ pub fn replaced_persons<'a>(
     claim: ClaimId,
 ) -> impl Iterator<Item = &'a Standing> {
     let is_ended_by_claim = move |old: &&Standing| {
-        let end = after.standing(old.id).and_then(|now| now.ended_by).map(|id| after.event(&id));
-        let winner = |end: &Event| after.log.events.get(end.backed().first()?)?.claim;
-        end.is_some_and(|end| !end.is_by_person() && end.claim.or(winner(end)) == Some(claim))
+        let Some(end) = after.standing(old.id).and_then(|now| now.ended_by) else { return false };
+        let end = after.event(&end);
+        // A merge's decision is about no claim, and names its winner by an event.
+        let backed = end.backed().first().and_then(|id| after.log.events.get(id));
+        let winner = end.claim.or(backed.and_then(|backed| backed.claim));
+        !end.is_by_person() && winner == Some(claim)
     };
     let is_newcomer =
-        after.standing(claim).is_some_and(|it| it.state.is_live() && !after.is_persons(it));
+        after.standing(claim).is_some_and(|new| new.state.is_live() && !after.is_persons(new));
     let accepted = before.live().filter(move |old| is_newcomer && old.state.is_accepted());
     accepted.filter(|old| before.is_persons(old)).filter(is_ended_by_claim)
 }
@@ -205,22 +214,31 @@ pub fn rivals(key: &Key, claim: ClaimId, replaces: Option<ClaimId>) -> Vec<&Stan
 /// back. To name them all would take room by the square. So it names the latest, and the latest
 /// from before the last session and the last moment, since a revert takes back a whole one of those.
 fn lately_gone(key: &Key, claim: ClaimId, may_end: impl Fn(&Event) -> bool) -> BTreeSet<EventId> {
-    let mut supports = key.events().rev().filter(|(_, event)| key.is_support(event)).peekable();
-    let (mut named, mut room) = (BTreeSet::new(), [GONE_TO_NAME; 3]);
-    let Some(&(_, last)) = supports.peek().filter(|_| key.cardinality == Cardinality::One) else {
+    let mut named = BTreeSet::new();
+    if key.cardinality == Cardinality::Many {
         return named;
-    };
+    }
+    let mut supports = key.events().rev().filter(|(_, event)| key.is_support(event)).peekable();
+    let Some(&(_, last)) = supports.peek() else { return named };
+    let is_gone = |other: ClaimId| other != claim && !key.is_live(other);
+    let mut room_for_latest = GONE_TO_NAME;
+    let mut room_for_other_sessions = GONE_TO_NAME;
+    let mut room_for_other_moments = GONE_TO_NAME;
     for (id, event) in supports.take(SUPPORTS_TO_READ) {
-        let counts = [
-            true,
-            event.writer.session != last.writer.session,
-            event.writer.time != last.writer.time,
-        ];
-        let has_room = (0..room.len()).any(|at| counts[at] && room[at] > 0);
-        let is_gone = |other: ClaimId| other != claim && !key.is_live(other);
+        let is_other_session = event.writer.session != last.writer.session;
+        let is_other_moment = event.writer.time != last.writer.time;
+        let has_room = room_for_latest > 0
+            || is_other_session && room_for_other_sessions > 0
+            || is_other_moment && room_for_other_moments > 0;
         if has_room && event.claim.is_some_and(is_gone) && may_end(event) {
-            room = std::array::from_fn(|at| room[at].saturating_sub(counts[at].into()));
             named.insert(id);
+            room_for_latest = room_for_latest.saturating_sub(1);
+            if is_other_session {
+                room_for_other_sessions = room_for_other_sessions.saturating_sub(1);
+            }
+            if is_other_moment {
+                room_for_other_moments = room_for_other_moments.saturating_sub(1);
+            }
         }
     }
     named

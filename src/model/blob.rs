@@ -119,7 +119,8 @@ impl<'a> Document<'a> {
 
     /// Every text, in the order of the blob.
     pub fn texts(&self) -> Vec<Cow<'a, str>> {
-        let (mut pending, mut texts) = (Vec::from_iter(self.table.get_ref().values()), Vec::new());
+        let mut pending = Vec::from_iter(self.table.get_ref().values());
+        let mut texts = Vec::new();
         while let Some(value) = pending.pop() {
             match value.get_ref() {
                 DeValue::String(text) => texts.push((value.span().start, text.clone())),

@@ -18,6 +18,9 @@ pub struct Agent {
 }
 
 const LABEL_LIMIT: usize = 200;
+const SEGMENT_LIMIT: usize = 64;
+/// How much of a name stands before its hash.
+const STEM_LIMIT: usize = 48;
 
 impl Caller {
     pub fn agent(&self) -> Option<&Agent> {
@@ -53,22 +56,21 @@ impl Agent {
 pub fn ref_segment(name: &str) -> String {
     let lowered = frozen::lowercase(frozen::trim(name));
     let mut segment = String::new();
-    for c in lowered.chars().take(64) {
-        if c.is_ascii_alphanumeric()
-            || c == '_'
-            || c == '.' && segment.ends_with(|last: char| last != '.')
-        {
+    for c in lowered.chars().take(SEGMENT_LIMIT) {
+        // A ref's segment neither starts with a dot nor has two in a row.
+        let is_valid_dot = c == '.' && segment.ends_with(|last: char| last != '.');
+        if c.is_ascii_alphanumeric() || c == '_' || is_valid_dot {
             segment.push(c);
         } else if !segment.is_empty() {
             segment.push('-');
         }
     }
     let segment = segment.trim_end_matches(['.', '-']).replace(".lock", "-lock");
-    if lowered.is_ascii() && lowered.len() <= 64 && !segment.is_empty() {
+    if lowered.is_ascii() && lowered.len() <= SEGMENT_LIMIT && !segment.is_empty() {
         return segment;
     }
     // Too much of the name is lost to tell agents apart without a hash.
-    let stem = if segment.is_empty() { "agent" } else { &segment[..segment.len().min(48)] };
+    let stem = if segment.is_empty() { "agent" } else { &segment[..segment.len().min(STEM_LIMIT)] };
     format!("{stem}-{:.8}", blake3::hash(lowered.as_bytes()).to_hex().as_str())
 }
 

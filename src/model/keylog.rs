@@ -43,8 +43,11 @@ impl KeyLog {
         let mut seen = HashSet::new();
         let mut pending = events.to_vec();
         while let Some(id) = pending.pop() {
-            if let Some(event) = self.events.get(&id) {
-                pending.extend(event.named_events().filter(|named| seen.insert(**named)));
+            let Some(event) = self.events.get(&id) else { continue };
+            for named in event.named_events() {
+                if seen.insert(*named) {
+                    pending.push(*named);
+                }
             }
         }
         seen

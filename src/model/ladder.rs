@@ -44,8 +44,8 @@ pub fn merge(
     if one_side_has_all || cardinality == Cardinality::Many && !has_person() {
         return Merged { key: both, decisions: Vec::new(), conflicts: Vec::new() };
     }
-    let (ours, theirs) =
-        (Key::fold(ours.clone(), cardinality), Key::fold(theirs.clone(), cardinality));
+    let ours = Key::fold(ours.clone(), cardinality);
+    let theirs = Key::fold(theirs.clone(), cardinality);
     let mut decisions = corrections_over_observations(&both, &ours);
     decisions.extend(corrections_over_observations(&both, &theirs));
     let both = with_decisions(both, &decisions);
@@ -76,23 +76,24 @@ pub fn merge(
 /// A person on `side` replaced a value, and an observation that knew nothing of it would bring it
 /// back. The ending is in that person's name, so that the value stays barred to agents.
 fn corrections_over_observations(both: &Key, side: &Key) -> Vec<Event> {
-    let end = |corrected: &Standing| {
-        let revived = both.standing(corrected.id).filter(|it| it.state.is_live())?;
-        let correction = removal_by_person(side, corrected).filter(|id| both.is_in_force(id))?;
-        let is_older = !both.is_persons(revived) && !both.log.saw(&revived.supports, &[correction]);
-        if !is_older {
-            return None;
-        }
-        let ending = Superseded {
-            rung: Some(Rung::Correction),
-            reason: Some("it was corrected before this observation was merged".into()),
-            overrides: revived.supports.clone(),
-            ..Superseded::default()
-        };
-        let event = Event::new(side.event(&correction).writer.clone(), ending.into());
-        Some(Event { claim: Some(corrected.id), parents: vec![correction], ..event })
+    let superseded = side.standings.iter().filter(|standing| standing.state == State::Superseded);
+    superseded.filter_map(|corrected| end_revival(both, side, corrected)).collect()
+}
+
+fn end_revival(both: &Key, side: &Key, corrected: &Standing) -> Option<Event> {
+    let revived = both.standing(corrected.id).filter(|standing| standing.state.is_live())?;
+    let correction = removal_by_person(side, corrected).filter(|id| both.is_in_force(id))?;
+    if both.is_persons(revived) || both.log.saw(&revived.supports, &[correction]) {
+        return None;
+    }
+    let ending = Superseded {
+        rung: Some(Rung::Correction),
+        reason: Some("it was corrected before this observation was merged".into()),
+        overrides: revived.supports.clone(),
+        ..Superseded::default()
     };
-    side.standings.iter().filter(|it| it.state == State::Superseded).filter_map(end).collect()
+    let event = Event::new(side.event(&correction).writer.clone(), ending.into());
+    Some(Event { claim: Some(corrected.id), parents: vec![correction], ..event })
 }
 
 /// Rung 2: `side` emptied the key while `other` gave it a new value.
@@ -106,21 +107,19 @@ fn retractions_over_edits(both: &Key, side: &Key, other: &Key) -> Vec<Event> {
     for retracted in side.standings.iter().filter(|standing| !standing.retractions.is_empty()) {
         // What `gc`, an extractor or an agent alone retracted may be written again, so it beats no
         // edit.
-        let Some(removal) =
-            removal_by_person(side, retracted).filter(|id| !other.log.events.contains_key(id))
-        else {
+        let Some(removal) = removal_by_person(side, retracted) else { continue };
+        if other.log.events.contains_key(&removal) {
             continue;
-        };
+        }
         let old_supports = side.event(&removal).overrides();
         let was_active = old_supports
             .iter()
             .filter_map(|id| both.log.events.get(id))
             .any(|event| event.activates());
-        for edit in both
-            .live()
-            .filter(|live| !side.is_live(live.id) && (was_active || live.state == State::Draft))
-        {
-            if both.log.saw(&edit.supports, old_supports)
+        for edit in both.live() {
+            let may_lose = !side.is_live(edit.id) && (was_active || edit.state == State::Draft);
+            if may_lose
+                && both.log.saw(&edit.supports, old_supports)
                 && !both.log.saw(&edit.supports, &[removal])
             {
                 decisions.push(decision(Rung::Retraction, &retracted.retractions, &edit.supports));
@@ -160,12 +159,19 @@ fn rule<'a>(
     is_stale: &dyn Fn(&Key, &Standing) -> bool,
 ) -> Ruling<'a> {
     let has_one_draft = (one.state == State::Draft) != (other.state == State::Draft);
-    let (rung, one_wins) = match (is_stale(key, one), is_stale(key, other)) {
-        (true, true) if has_one_draft => return Ruling::Coexist,
-        (one_stale, other_stale) if one_stale != other_stale => (Rung::Freshness, other_stale),
-        _ if one.tier != other.tier => (Rung::Tier, one.tier.is_at_least(other.tier)),
-        _ if has_one_draft => return Ruling::Coexist,
-        _ => return Ruling::Conflict,
+    let is_one_stale = is_stale(key, one);
+    let is_other_stale = is_stale(key, other);
+    if has_one_draft && is_one_stale && is_other_stale {
+        return Ruling::Coexist;
+    }
+    let (rung, one_wins) = if is_one_stale != is_other_stale {
+        (Rung::Freshness, is_other_stale)
+    } else if one.tier != other.tier {
+        (Rung::Tier, one.tier.is_at_least(other.tier))
+    } else if has_one_draft {
+        return Ruling::Coexist;
+    } else {
+        return Ruling::Conflict;
     };
     let (winner, loser) = if one_wins { (one, other) } else { (other, one) };
     if has_one_draft && winner.state == State::Draft {
@@ -196,8 +202,8 @@ fn with_decisions(key: Key, decisions: &[Event]) -> Key {
         return key;
     }
     let Key { mut log, cardinality, .. } = key;
-    log.events.extend(
-        decisions.iter().map(|event| (EventId::of(&event.to_blob()), Arc::new(event.clone()))),
-    );
+    for decision in decisions {
+        log.events.insert(EventId::of(&decision.to_blob()), Arc::new(decision.clone()));
+    }
     Key::fold(log, cardinality)
 }

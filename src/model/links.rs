@@ -43,26 +43,35 @@ pub fn links_in(text: &str) -> Vec<Link<'_>> {
         .map(|(_, range)| range)
         .collect();
     let is_code = |at: usize| {
-        code.get(code.partition_point(|span| span.end <= at)).is_some_and(|span| span.start <= at)
+        let next = code.partition_point(|span| span.end <= at);
+        code.get(next).is_some_and(|span| span.start <= at)
     };
     let mut links = Vec::new();
     let mut start = 0;
     for (number, piece) in text.split("[[").enumerate() {
         if number > 0
-            && let Some(end) = piece.find("]]")
+            && let Some(inner) = inside_brackets(piece)
+            && !is_code(start - 1)
         {
-            // In `[[Index a[0]]]`, the first bracket closes the title's own.
-            let is_open = piece[..end].matches('[').count() > piece[..end].matches(']').count();
-            let inner = &piece[..end + usize::from(is_open && piece[end..].starts_with("]]]"))];
-            // A shell's `[[ -f x ]]` is no link.
-            let is_name = inner.starts_with(|c: char| !c.is_whitespace() && c != '|');
-            if is_name && inner.len() <= LONGEST && !inner.contains('\n') && !is_code(start - 1) {
-                links.push(Link { start, inner });
-            }
+            links.push(Link { start, inner });
         }
-        start += piece.len() + 2;
+        start += piece.len() + "[[".len();
     }
     links
+}
+
+/// What stands before the closing brackets, if it may be a link. The text follows a `[[`.
+fn inside_brackets(text: &str) -> Option<&str> {
+    let mut end = text.find("]]")?;
+    // In `[[Index a[0]]]`, the first bracket closes the title's own.
+    let is_open = text[..end].matches('[').count() > text[..end].matches(']').count();
+    if is_open && text[end..].starts_with("]]]") {
+        end += 1;
+    }
+    let inner = &text[..end];
+    // A shell's `[[ -f x ]]` is no link.
+    let is_name = inner.starts_with(|c: char| !c.is_whitespace() && c != '|');
+    if is_name && inner.len() <= LONGEST && !inner.contains('\n') { Some(inner) } else { None }
 }
 
 #[cfg(test)]

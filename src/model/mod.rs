@@ -12,6 +12,7 @@ mod event;
 mod fold;
 pub mod frozen;
 mod id;
+mod key;
 mod keylog;
 pub mod ladder;
 pub mod links;
@@ -19,6 +20,7 @@ mod marks;
 pub mod ontology;
 pub mod policy;
 mod remnant;
+mod standing;
 pub mod task;
 #[cfg(test)]
 mod tests;
@@ -34,10 +36,11 @@ pub use event::{
     Approved, Body, Byline, CodeVersion, Commented, Cue, Cued, Decided, Event, Kind, Observed,
     Pinned, Renewed, Retracted, Shared, Stamp, Superseded, TaskStep, Undone, Unpinned, Witnessed,
 };
-pub use fold::{Key, Standing, State};
 pub use frozen::canonical;
 pub use id::{ClaimId, EventId, KeyId};
+pub use key::Key;
 pub use keylog::KeyLog;
 pub use remnant::remnants;
+pub use standing::{Standing, State};
 pub use tier::Tier;
 pub use words::{Actor, Rung, Scale, WorkStep};

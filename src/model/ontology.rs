@@ -34,12 +34,18 @@ pub fn subject_for(predicate: &str) -> String {
 
 /// The key whose claims set the predicate's cardinality. That of `cardinality` itself is fixed.
 pub fn key_for(predicate: &str) -> Option<KeyId> {
-    (predicate != PREDICATE).then(|| KeyId::of(&subject_for(predicate), PREDICATE))
+    if predicate == PREDICATE {
+        return None;
+    }
+    Some(KeyId::of(&subject_for(predicate), PREDICATE))
 }
 
 /// The predicate that an ontology claim is about.
 pub fn described_predicate(claim: &Claim) -> Option<&str> {
-    claim.subject.strip_prefix(SUBJECT_PREFIX).filter(|_| claim.predicate == PREDICATE)
+    if claim.predicate != PREDICATE {
+        return None;
+    }
+    claim.subject.strip_prefix(SUBJECT_PREFIX)
 }
 
 /// The cardinality, given the predicate's ontology key.

@@ -37,7 +37,10 @@ impl<'a> Setting<'a> {
     }
 
     pub fn named(subject: &'a str, predicate: &str) -> Option<Self> {
-        match subject.strip_prefix(SUBJECT_PREFIX).filter(|_| predicate == PREDICATE)? {
+        if predicate != PREDICATE {
+            return None;
+        }
+        match subject.strip_prefix(SUBJECT_PREFIX)? {
             "review" => Some(Self::Review),
             name => name.strip_prefix("derive:").map(Self::Derive),
         }
@@ -64,8 +67,11 @@ pub fn is_setting(claim: &Claim) -> bool {
 pub fn in_force(log: KeyLog) -> Option<String> {
     let key = Key::fold(log, Cardinality::One);
     let mut accepted = key.live().filter(|live| live.state.is_accepted());
-    let only =
-        accepted.next().filter(|it| it.state == State::Active && accepted.next().is_none())?;
+    let only = accepted.next()?;
+    if only.state != State::Active || accepted.next().is_some() {
+        return None;
+    }
     let mut supports = only.supports.iter().map(|id| key.event(id));
-    supports.any(|it| it.sets_policy() && it.is_by_person()).then(|| only.claim.object.clone())
+    let is_set_by_person = supports.any(|support| support.sets_policy() && support.is_by_person());
+    if is_set_by_person { Some(only.claim.object.clone()) } else { None }
 }

@@ -12,11 +12,8 @@ const REASON: &str = "the value that replaced it was purged";
 /// The remnants of the key's events, each with the id of the event that it comes from.
 pub fn remnants(key: &Key, purged: &BTreeSet<ClaimId>) -> Vec<(EventId, Event)> {
     let is_purged = |id: &EventId| {
-        key.log
-            .events
-            .get(id)
-            .and_then(|event| event.claim)
-            .is_some_and(|claim| purged.contains(&claim))
+        let claim = key.log.events.get(id).and_then(|event| event.claim);
+        claim.is_some_and(|claim| purged.contains(&claim))
     };
     // Also for events that are out of force here, since they may be in force in another clone.
     let mut remnant_ids: Vec<(EventId, EventId)> = Vec::new();

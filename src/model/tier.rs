@@ -27,9 +27,13 @@ impl Tier {
 
 impl fmt::Display for Tier {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = ["test", "observed", "approved", "told"]
-            .get(usize::from(self.0))
-            .unwrap_or(&"inferred");
+        let name = match *self {
+            Self::TEST => "test",
+            Self::OBSERVED => "observed",
+            Self::APPROVED => "approved",
+            Self::TOLD => "told",
+            _ => "inferred",
+        };
         write!(f, "T{} {name}", self.0)
     }
 }

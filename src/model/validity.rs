@@ -13,41 +13,64 @@ impl Key {
 
     /// Live claims whose dates allow it, and superseded ones whose dates say so.
     pub fn true_at(&self, moment: Timestamp) -> Vec<&Standing> {
-        let start =
-            |it: &Standing| self.latest(it, |event| dates::instant(event.valid_from.as_deref()?));
-        let end = |it: &Standing| self.latest(it, |event| event.until.clone());
-        let covers = |it: &&Standing| {
-            start(it).is_none_or(|start| start <= moment)
-                && end(it).is_none_or(|end| !dates::has_passed(&end, moment))
-        };
-        let successor = |old: &Standing| self.standing(self.event(&old.ended_by?).claim?);
-        // Without a date that ends it, a superseded value was wrong rather than outdated.
-        let past = self.standings.iter().filter(covers).filter(|old| {
-            let gave_way_later = successor(old).and_then(start).is_some_and(|start| start > moment);
-            old.state == State::Superseded
-                && old.tier.starts_active()
-                && (end(old).is_some() || gave_way_later)
-        });
-        let mut live: Vec<&Standing> = self.live().filter(covers).collect();
+        let mut live: Vec<&Standing> =
+            self.live().filter(|live| self.dates_allow(live, moment)).collect();
+        let past = self.standings.iter().filter(|old| self.held_before_its_end(old, moment));
         if self.cardinality == Cardinality::Many {
-            let is_corrected = |old: &&Standing| {
-                successor(old).is_some_and(|new| covers(&new) && is_dated(self, new))
+            let is_corrected = |old: &Standing| {
+                self.replacement_of(old)
+                    .is_some_and(|new| self.dates_allow(new, moment) && self.is_dated(new))
             };
             live.extend(past.filter(|old| !is_corrected(old)));
-        } else if !live.iter().any(|it| it.state.is_accepted() && is_dated(self, it)) {
-            let past: Vec<&Standing> = past.collect();
-            let is_last = |old: &&Standing| {
-                successor(old).is_none_or(|new| past.iter().all(|other| other.id != new.id))
-            };
-            if let Some(last) = past.iter().copied().find(is_last) {
-                return vec![last];
-            }
+            return live;
         }
-        live
+        if live.iter().any(|live| live.state.is_accepted() && self.is_dated(live)) {
+            return live;
+        }
+        let past: Vec<&Standing> = past.collect();
+        let is_last = |old: &Standing| {
+            self.replacement_of(old).is_none_or(|new| past.iter().all(|other| other.id != new.id))
+        };
+        match past.iter().copied().find(|old| is_last(old)) {
+            Some(last) => vec![last],
+            None => live,
+        }
     }
-}
 
-fn is_dated(key: &Key, standing: &Standing) -> bool {
-    key.latest(standing, |observed| observed.valid_from.as_ref().or(observed.until.as_ref()))
-        .is_some()
+    fn valid_from(&self, standing: &Standing) -> Option<Timestamp> {
+        self.latest(standing, |observed| dates::instant(observed.valid_from.as_deref()?))
+    }
+
+    fn valid_until<'a>(&'a self, standing: &'a Standing) -> Option<&'a str> {
+        self.latest(standing, |observed| observed.until.as_deref())
+    }
+
+    fn is_dated(&self, standing: &Standing) -> bool {
+        self.latest(standing, |observed| observed.valid_from.as_ref().or(observed.until.as_ref()))
+            .is_some()
+    }
+
+    fn dates_allow(&self, standing: &Standing, moment: Timestamp) -> bool {
+        self.valid_from(standing).is_none_or(|start| start <= moment)
+            && self.valid_until(standing).is_none_or(|end| !dates::has_passed(end, moment))
+    }
+
+    /// The claim whose event ended this one.
+    fn replacement_of(&self, old: &Standing) -> Option<&Standing> {
+        let ending = self.event(&old.ended_by?);
+        self.standing(ending.claim?)
+    }
+
+    /// Whether the value is superseded today, and was true at that moment.
+    fn held_before_its_end(&self, old: &Standing, moment: Timestamp) -> bool {
+        if old.state != State::Superseded
+            || !old.tier.starts_active()
+            || !self.dates_allow(old, moment)
+        {
+            return false;
+        }
+        // Without a date that ends it, a superseded value was wrong rather than outdated.
+        let replaced_from = self.replacement_of(old).and_then(|new| self.valid_from(new));
+        self.valid_until(old).is_some() || replaced_from.is_some_and(|start| start > moment)
+    }
 }

@@ -55,12 +55,14 @@ pub fn parse_path(path: &[u8]) -> Option<(KeyId, Item)> {
     let (fan_out, name) =
         path.strip_prefix(KEYS_DIRECTORY.as_bytes())?.split_at_checked("/ab/c/".len())?;
     let parsed = parse_name(name)?;
-    (*fan_out == [b'/', name[0], name[1], b'/', name[2], b'/']).then_some(parsed)
+    let is_in_place = *fan_out == [b'/', name[0], name[1], b'/', name[2], b'/'];
+    if is_in_place { Some(parsed) } else { None }
 }
 
 fn parse_name(name: &[u8]) -> Option<(KeyId, Item)> {
     let mut parts = name.splitn(3, |byte| *byte == b'.');
-    let (key, id) = (KeyId::from_hex(parts.next()?)?, parts.next()?);
+    let key = KeyId::from_hex(parts.next()?)?;
+    let id = parts.next()?;
     match parts.next()? {
         b"claim" => Some((key, Item::Claim(ClaimId::from_hex(id)?))),
         b"event" => Some((key, Item::Event(EventId::from_hex(id)?))),
@@ -77,7 +79,8 @@ pub fn items(git: &Git, tree: Oid, key: KeyId) -> Result<Vec<(Item, Oid)>> {
         return Ok(Vec::new());
     };
     let known = |(name, entry): (&[u8], Leaf)| {
-        Some((parse_name(name).filter(|_| entry.mode.is_blob())?.1, entry.id))
+        let (_, item) = parse_name(name)?;
+        if entry.mode.is_blob() { Some((item, entry.id)) } else { None }
     };
     Ok(git.tree(leaf.id)?.starting_with(key.as_bytes()).filter_map(known).collect())
 }

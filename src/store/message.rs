@@ -16,6 +16,8 @@ pub const CODE_TRAILER: &str = "Lore-Code";
 pub(super) const BASE_TRAILER: &str = "Lore-Base";
 
 const LISTED_LINES: usize = 20;
+const TITLE_LIMIT: usize = 120;
+const LINE_LIMIT: usize = 200;
 
 /// Every piece of text is put on one line, and body lines are bulleted, so none can pass for a
 /// trailer.
@@ -23,16 +25,18 @@ pub struct Message {
     title: String,
     lines: Vec<String>,
     unlisted: usize,
-    code: [Option<String>; 2],
+    code_branch: Option<String>,
+    code_commit: Option<String>,
 }
 
 impl Message {
     pub fn new(title: impl AsRef<str>) -> Self {
         Self {
-            title: excerpt(title.as_ref(), 120),
+            title: excerpt(title.as_ref(), TITLE_LIMIT),
             lines: Vec::new(),
             unlisted: 0,
-            code: [None, None],
+            code_branch: None,
+            code_commit: None,
         }
     }
 
@@ -61,7 +65,7 @@ impl Message {
 
     pub fn line(mut self, line: impl AsRef<str>) -> Self {
         if self.lines.len() <= LISTED_LINES {
-            self.lines.push(excerpt(line.as_ref(), 200));
+            self.lines.push(excerpt(line.as_ref(), LINE_LIMIT));
         } else {
             self.unlisted += 1;
         }
@@ -69,7 +73,7 @@ impl Message {
     }
 
     pub fn on_code(self, branch: Option<String>, commit: Option<Oid>) -> Self {
-        Self { code: [branch, commit.map(|commit| commit.to_string())], ..self }
+        Self { code_branch: branch, code_commit: commit.map(|commit| commit.to_string()), ..self }
     }
 
     pub fn title(&self) -> &str {
@@ -85,8 +89,8 @@ impl Message {
             (AGENT_TRAILER, agent.map(|agent| agent.name.clone())),
             (SESSION_TRAILER, agent.map(|agent| agent.session.clone())),
             (CLIENT_TRAILER, agent.and_then(|agent| agent.client.clone())),
-            (BRANCH_TRAILER, self.code[0].clone()),
-            (CODE_TRAILER, self.code[1].clone()),
+            (BRANCH_TRAILER, self.code_branch.clone()),
+            (CODE_TRAILER, self.code_commit.clone()),
             (BASE_TRAILER, base.map(|base| base.to_string())),
         ]
         .into_iter()

@@ -7,6 +7,9 @@ use super::refs::AGENTS;
 use crate::error::Result;
 use crate::git::{Commit, FirstParents, Git, Oid, SignatureState};
 
+/// Each look goes this many times as far back as the one before.
+const STEP_GROWTH: usize = 8;
+
 /// Trees only gain entries, so along first parents an entry is there up to one commit and absent
 /// before it. That commit is found by growing steps and then halving, which reads few trees.
 pub struct Origins<'a> {
@@ -33,12 +36,8 @@ impl<'a> Origins<'a> {
         }
         let mut tips: Vec<Oid> = self.tips.iter().map(|tip| tip.id).collect();
         tips.extend(self.git.refs_under(AGENTS)?.into_iter().map(|(_, id)| id));
-        let own = self
-            .git
-            .history(&tips)?
-            .into_iter()
-            .rev()
-            .filter(|commit| commit.trailer(SESSION_TRAILER) == session);
+        let oldest_first = self.git.history(&tips)?.into_iter().rev();
+        let own = oldest_first.filter(|commit| commit.trailer(SESSION_TRAILER) == session);
         Ok(self.first_holder(own.collect(), path)?.or(found))
     }
 
@@ -55,13 +54,11 @@ impl<'a> Origins<'a> {
 
     /// The state of an origin's signature. Git is asked once for each signed commit.
     pub fn signature(&mut self, origin: Option<&Commit>) -> Result<SignatureState> {
-        if let Some(commit) = origin.filter(|commit| !self.signatures.contains_key(&commit.id)) {
+        let Some(commit) = origin else { return Ok(SignatureState::Unsigned) };
+        if !self.signatures.contains_key(&commit.id) {
             self.signatures.extend(self.git.signature_states(&[commit])?);
         }
-        Ok(origin
-            .and_then(|commit| self.signatures.get(&commit.id))
-            .copied()
-            .unwrap_or(SignatureState::Unsigned))
+        Ok(self.signatures.get(&commit.id).copied().unwrap_or(SignatureState::Unsigned))
     }
 
     fn first_holder(&self, commits: Vec<Commit>, path: &[u8]) -> Result<Option<Commit>> {
@@ -77,19 +74,27 @@ impl<'a> Origins<'a> {
         let git = self.git;
         let line = self.lines.entry(tip.id).or_insert_with(|| FirstParents::new(tip.id));
         let mut holder = |steps: usize| -> Result<Option<Commit>> {
-            let Some(commit) = line.get(git, steps)?.map(|id| git.commit(id)).transpose()? else {
-                return Ok(None);
-            };
-            Ok(git.entry_at(commit.tree, path)?.map(|_| commit))
+            let Some(id) = line.get(git, steps)? else { return Ok(None) };
+            let commit = git.commit(id)?;
+            let has_entry = git.entry_at(commit.tree, path)?.is_some();
+            Ok(if has_entry { Some(commit) } else { None })
         };
-        let (mut oldest, mut holding, mut lacking) = (tip, 0, 1);
+        let mut oldest = tip;
+        // So many steps back from the tip, a commit holds the entry, and one lacks it.
+        let mut holding = 0;
+        let mut lacking = 1;
         while let Some(older) = holder(lacking)? {
-            (oldest, holding, lacking) = (older, lacking, lacking * 8);
+            oldest = older;
+            holding = lacking;
+            lacking *= STEP_GROWTH;
         }
         while lacking - holding > 1 {
             let middle = holding.midpoint(lacking);
             match holder(middle)? {
-                Some(older) => (oldest, holding) = (older, middle),
+                Some(older) => {
+                    oldest = older;
+                    holding = middle;
+                }
                 None => lacking = middle,
             }
         }

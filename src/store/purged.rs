@@ -46,15 +46,15 @@ pub fn tombstones(git: &Git, tree: Oid) -> Result<BTreeSet<Tombstone>> {
     else {
         return Ok(BTreeSet::new());
     };
-    Ok(git
-        .tree(directory.id)?
-        .entries()
-        .filter_map(|(name, _)| Tombstone::from_name(name))
-        .collect())
+    let directory = git.tree(directory.id)?;
+    Ok(directory.entries().filter_map(|(name, _)| Tombstone::from_name(name)).collect())
 }
 
 pub fn holds_any(git: &Git, tree: Oid, tombstones: &BTreeSet<Tombstone>) -> Result<bool> {
-    tombstones
-        .iter()
-        .try_fold(false, |found, tombstone| Ok(found || tombstone.has_text_in(git, tree)?))
+    for tombstone in tombstones {
+        if tombstone.has_text_in(git, tree)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

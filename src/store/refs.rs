@@ -23,9 +23,11 @@ pub enum MemoryRef {
 
 impl MemoryRef {
     pub fn of_ref(name: &str) -> Option<Self> {
-        (name == MAIN)
-            .then_some(Self::Main)
-            .or_else(|| Some(Self::Agent(name.strip_prefix(AGENTS)?.to_owned())))
+        if name == MAIN {
+            return Some(Self::Main);
+        }
+        let agent = name.strip_prefix(AGENTS)?;
+        Some(Self::Agent(agent.to_owned()))
     }
 
     pub fn ref_name(&self) -> String {
@@ -84,10 +86,8 @@ pub fn agent_names(git: &Git) -> Result<Vec<String>> {
 
 /// Main and every agent's ref.
 pub fn all_refs(git: &Git) -> Result<Vec<MemoryRef>> {
-    Ok([MemoryRef::Main]
-        .into_iter()
-        .chain(agent_names(git)?.into_iter().map(MemoryRef::Agent))
-        .collect())
+    let agents = agent_names(git)?.into_iter().map(MemoryRef::Agent);
+    Ok([MemoryRef::Main].into_iter().chain(agents).collect())
 }
 
 /// The agent that a user means by the name, if it has a ref.
@@ -114,14 +114,9 @@ pub fn require_agent(git: &Git, name: &str) -> Result<String> {
 /// The memory commit that a revision names. `main`, `HEAD`, `agent/NAME`, `NAME` and `REMOTE/main`
 /// stand for memory refs, and take git's suffixes such as `~2`.
 pub fn resolve(git: &Git, revision: &str, head: &MemoryRef) -> Result<Commit> {
-    let (stem, suffix) = revision.split_at(
-        revision
-            .find(['~', '^'])
-            .into_iter()
-            .chain(revision.find("@{"))
-            .min()
-            .unwrap_or(revision.len()),
-    );
+    let suffix_starts = [revision.find(['~', '^']), revision.find("@{")];
+    let stem_length = suffix_starts.into_iter().flatten().min().unwrap_or(revision.len());
+    let (stem, suffix) = revision.split_at(stem_length);
     let remote_refs = git.refs_under(REMOTES)?;
     let is_remote = |name: &str| remote_refs.iter().any(|(known, _)| known == name);
     let full_name = match stem {

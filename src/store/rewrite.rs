@@ -59,46 +59,18 @@ pub fn rewrite(
         clean.iter().filter(is_purged_revert).map(|commit| commit.id).collect();
     let mut rewritten = Rewritten::default();
     let mut pack = Pack::new(git);
-    let mut events = HashMap::new();
-    let mut spared = Vec::new();
+    let mut sieve = Sieve { git, tombstones, events: HashMap::new(), spared: Vec::new() };
     for old in git.history(tips)?.into_iter().rev() {
         let parents = git.parents(&old)?;
-        let mut new = old.clone();
-        let mut edits = Edits::new();
-        let mut seen = Vec::new();
-        for tombstone in tombstones {
-            if !tombstone.has_text_in(git, old.tree)? {
-                continue;
-            }
-            let items = layout::items(git, old.tree, tombstone.key)?;
-            for (item, blob) in &items {
-                if matches!(item, Item::Event(_)) && !events.contains_key(blob) {
-                    // An event that cannot be read names no claim, and stays.
-                    events.insert(*blob, Event::from_blob(&git.blob(*blob)?).ok());
-                }
-            }
-            for (item, blob) in entries_about(tombstone.claim, items.clone(), &events) {
-                let path = layout::path(tombstone.key, item);
-                if is_kept_by_parent(git, &parents, tombstone, &path)? || spared.contains(&blob) {
-                    spared.push(blob);
-                } else {
-                    edits.insert(path, None);
-                    rewritten.doomed.insert(blob);
-                }
-            }
-            let before = parents
-                .first()
-                .map(|parent| layout::items(git, parent.tree, tombstone.key))
-                .transpose()?;
-            if before.as_ref() != Some(&items) {
-                new.message = without_text(&old);
-                seen.extend(items.iter().map(|(item, _)| *item));
-            }
-            rewritten.purged.entry(tombstone.key).or_default().insert(tombstone.claim);
-        }
+        let Removals { edits, seen, touches_purged_key } =
+            sieve.sift(&old, &parents, &mut rewritten)?;
         if edits.is_empty() {
             unseen_reverts.remove(&old.id);
             continue;
+        }
+        let mut new = old.clone();
+        if touches_purged_key {
+            new.message = without_text(&old);
         }
         doom_trees_above(git, old.tree, &edits, &mut rewritten.doomed)?;
         new.tree = tree::edit(git, &mut pack, old.tree, &edits)?;
@@ -120,7 +92,7 @@ pub fn rewrite(
         rewritten.commits.insert(old.id, new);
         rewritten.doomed.insert(old.id);
     }
-    for blob in &spared {
+    for blob in &sieve.spared {
         rewritten.doomed.remove(blob);
     }
     // A stored purge may have erased a revert and left no remnant of it, as 0.1.0 did.
@@ -130,6 +102,75 @@ pub fn rewrite(
     }
     writer.store(pack)?;
     Ok(rewritten)
+}
+
+/// Finds the purged entries of one commit after another.
+struct Sieve<'a> {
+    git: &'a Git,
+    tombstones: &'a BTreeSet<Tombstone>,
+    /// By blob, the events that have been read.
+    events: HashMap<Oid, Option<Event>>,
+    /// The blobs that stay, because a commit which is not rewritten holds them.
+    spared: Vec<Oid>,
+}
+
+/// What one commit loses.
+#[derive(Default)]
+struct Removals {
+    edits: Edits,
+    /// Whether the commit changed a purged claim's key, so that its message may quote the claim.
+    touches_purged_key: bool,
+    /// All entries of the keys that it changed so.
+    seen: Vec<Item>,
+}
+
+impl Sieve<'_> {
+    fn sift(
+        &mut self,
+        commit: &Commit,
+        parents: &[Commit],
+        rewritten: &mut Rewritten,
+    ) -> Result<Removals> {
+        let git = self.git;
+        let mut removals = Removals::default();
+        for tombstone in self.tombstones {
+            if !tombstone.has_text_in(git, commit.tree)? {
+                continue;
+            }
+            let items = layout::items(git, commit.tree, tombstone.key)?;
+            self.read_events(&items)?;
+            for (item, blob) in entries_about(tombstone.claim, items.clone(), &self.events) {
+                let path = layout::path(tombstone.key, item);
+                if is_kept_by_parent(git, parents, tombstone, &path)? || self.spared.contains(&blob)
+                {
+                    self.spared.push(blob);
+                } else {
+                    removals.edits.insert(path, None);
+                    rewritten.doomed.insert(blob);
+                }
+            }
+            let changes_key = match parents.first() {
+                Some(parent) => layout::items(git, parent.tree, tombstone.key)? != items,
+                None => true,
+            };
+            if changes_key {
+                removals.touches_purged_key = true;
+                removals.seen.extend(items.iter().map(|(item, _)| *item));
+            }
+            rewritten.purged.entry(tombstone.key).or_default().insert(tombstone.claim);
+        }
+        Ok(removals)
+    }
+
+    fn read_events(&mut self, items: &[(Item, Oid)]) -> Result<()> {
+        for (item, blob) in items {
+            if matches!(item, Item::Event(_)) && !self.events.contains_key(blob) {
+                // An event that cannot be read names no claim, and stays.
+                self.events.insert(*blob, Event::from_blob(&self.git.blob(*blob)?).ok());
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Rewritten {
@@ -148,7 +189,8 @@ impl Rewritten {
     ) -> Result<Oid> {
         let Some(twin) = self.commits.get(&old) else { return Ok(old) };
         let view = View::new(git, Some(git.commit(old)?), Vec::new());
-        let (mut pack, mut edits) = (Pack::new(git), Edits::new());
+        let mut pack = Pack::new(git);
+        let mut edits = Edits::new();
         for (key, claims) in &self.purged {
             for (source, remnant) in remnants(&view.key(*key)?, claims) {
                 let blob = remnant.to_blob();
@@ -167,11 +209,8 @@ impl Rewritten {
         }
         let tree = tree::edit(git, &mut pack, twin.tree, &edits)?;
         let message = "Keep what a purged claim had superseded\n".to_owned();
-        let tip = add(
-            writer,
-            &mut pack,
-            &Commit { tree, parents: vec![twin.id], message, ..twin.clone() },
-        )?;
+        let with_remnants = Commit { tree, parents: vec![twin.id], message, ..twin.clone() };
+        let tip = add(writer, &mut pack, &with_remnants)?;
         writer.store(pack)?;
         Ok(tip)
     }

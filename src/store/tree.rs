@@ -46,20 +46,15 @@ fn walk(
             "the tree {new} lies more than {DEPTH_LIMIT} directories deep"
         )));
     }
-    let (old, new) = (git.tree(old)?, git.tree(new)?);
+    let old = git.tree(old)?;
+    let new = git.tree(new)?;
     let start = path.len();
     for (name, leaf, other) in new.beyond(&old) {
         path.extend_from_slice(name);
         let go_on = if leaf.mode.is_tree() && other.is_none_or(|other| other.mode.is_tree()) {
             path.push(b'/');
-            walk(
-                git,
-                other.map_or(git.empty_tree(), |other| other.id),
-                leaf.id,
-                path,
-                depth + 1,
-                visit,
-            )?
+            let old_child = other.map_or(git.empty_tree(), |other| other.id);
+            walk(git, old_child, leaf.id, path, depth + 1, visit)?
         } else {
             visit(Difference { path, leaf, other })?
         };
@@ -142,7 +137,11 @@ fn edit_below(
                     }
                 };
                 let id = edit_below(git, pack, child, group, end + 1)?;
-                (name, (!id.is_empty_tree()).then_some(Leaf { mode: EntryKind::Tree.into(), id }))
+                if id.is_empty_tree() {
+                    (name, None)
+                } else {
+                    (name, Some(Leaf { mode: EntryKind::Tree.into(), id }))
+                }
             }
         };
         match leaf {
@@ -150,12 +149,12 @@ fn edit_below(
             None => entries.remove(name),
         };
     }
-    pack.add_tree(
-        entries
-            .into_iter()
-            .map(|(name, leaf)| TreeEntry { mode: leaf.mode, filename: name.into(), oid: leaf.id })
-            .collect(),
-    )
+    let entries = entries.into_iter().map(|(name, leaf)| TreeEntry {
+        mode: leaf.mode,
+        filename: name.into(),
+        oid: leaf.id,
+    });
+    pack.add_tree(entries.collect())
 }
 
 /// Where an entry goes when another holds its path, so that a merge keeps both.
@@ -167,23 +166,24 @@ pub fn displaced_path(path: &[u8], leaf: Leaf) -> Vec<u8> {
 pub fn union(git: &Git, ours: Oid, theirs: Oid) -> Result<Edits> {
     let mut edits = Edits::new();
     gained(git, ours, theirs, &mut |Difference { path, leaf, other }| {
+        let Some(held) = other else {
+            edits.insert(path.to_vec(), Some(leaf));
+            return Ok(true);
+        };
         // Either side must reach the same tree: a directory keeps the path, else the lower id does.
         let rank = |leaf: Leaf| (!leaf.mode.is_tree(), leaf.id);
-        match other {
-            None => drop(edits.insert(path.to_vec(), Some(leaf))),
-            Some(_) if path == FORMAT_PATH => {
-                if layout::format_version(git, theirs)? > layout::format_version(git, ours)? {
-                    edits.insert(path.to_vec(), Some(leaf));
-                }
+        if path == FORMAT_PATH {
+            if layout::format_version(git, theirs)? > layout::format_version(git, ours)? {
+                edits.insert(path.to_vec(), Some(leaf));
             }
-            Some(held) if rank(leaf) < rank(held) => {
-                edits.extend([
-                    (path.to_vec(), Some(leaf)),
-                    (displaced_path(path, held), Some(held)),
-                ]);
+        } else if rank(leaf) < rank(held) {
+            edits.insert(path.to_vec(), Some(leaf));
+            edits.insert(displaced_path(path, held), Some(held));
+        } else {
+            let displaced = displaced_path(path, leaf);
+            if git.entry_at(ours, &displaced)?.is_none() {
+                edits.insert(displaced, Some(leaf));
             }
-            Some(_) if git.entry_at(ours, &displaced_path(path, leaf))?.is_some() => {}
-            Some(_) => drop(edits.insert(displaced_path(path, leaf), Some(leaf))),
         }
         Ok(true)
     })?;

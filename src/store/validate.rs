@@ -93,12 +93,30 @@ pub fn commit_with_suspects(
         if format < layout::format_version(git, parent.tree)? {
             problems.push(malformed("lowers the format version"));
         }
-        problems.extend(
-            dropped(git, parent.tree, commit.tree)?
-                .iter()
-                .map(|path| malformed(format!("drops or alters {path}"))),
-        );
+        for path in dropped(git, parent.tree, commit.tree)? {
+            problems.push(malformed(format!("drops or alters {path}")));
+        }
     }
+    let added = added(git, commit, &parents)?;
+    let check = |git: &Git, run: &[(Vec<u8>, Leaf)]| {
+        let mut problems = Vec::new();
+        let mut suspects = Suspects::default();
+        for (path, leaf) in run {
+            if let Err(problem) = entry(git, commit.tree, path, *leaf, secrets, &mut suspects) {
+                problems.push(problem.at(path.escape_ascii()));
+            }
+        }
+        Ok((problems, suspects))
+    };
+    for (found, more) in git.in_parallel(&added, check)? {
+        problems.extend(found);
+        suspects.extend(more);
+    }
+    Ok(problems)
+}
+
+/// The commit's entries that none of its parents has.
+fn added(git: &Git, commit: &Commit, parents: &[Commit]) -> Result<Vec<(Vec<u8>, Leaf)>> {
     let first = parents.first().map_or(git.empty_tree(), |parent| parent.tree);
     let mut added = Vec::new();
     tree::gained(git, first, commit.tree, &mut |Difference { path, leaf, .. }| {
@@ -110,19 +128,7 @@ pub fn commit_with_suspects(
         added.push((path.to_vec(), leaf));
         Ok(true)
     })?;
-    let check = |git: &Git, run: &[(Vec<u8>, Leaf)]| {
-        let mut suspects = Suspects::default();
-        let problem = |(path, leaf): &(Vec<u8>, Leaf)| {
-            let problem = entry(git, commit.tree, path, *leaf, secrets, &mut suspects).err()?;
-            Some(problem.at(path.escape_ascii()))
-        };
-        Ok((run.iter().filter_map(problem).collect::<Vec<_>>(), suspects))
-    };
-    for (found, more) in git.in_parallel(&added, check)? {
-        problems.extend(found);
-        suspects.extend(more);
-    }
-    Ok(problems)
+    Ok(added)
 }
 
 /// The paths of `old` whose content `new` does not keep.
@@ -170,12 +176,12 @@ fn entry(
     match item {
         Item::Claim(id) => {
             let claim: Claim = document.read().map_err(malformed)?;
-            if Claim::new(&claim.subject, &claim.predicate, &claim.object).map_err(malformed)?
-                != claim
-            {
+            let canonical =
+                Claim::new(&claim.subject, &claim.predicate, &claim.object).map_err(malformed)?;
+            if canonical != claim {
                 return Err(malformed("the claim's text is not in canonical form"));
             }
-            if (claim.key(), claim.id()) != (key, id) {
+            if claim.key() != key || claim.id() != id {
                 return Err(malformed("the claim's text does not match its id"));
             }
             check_secrets(Some(id), &texts, suspects)?;

@@ -27,8 +27,14 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     pub fn new(git: &'a Git, base: Option<Commit>, layers: Vec<Commit>) -> Self {
-        let (cardinalities, holders, long_log) = Default::default();
-        Self { git, base, layers, cardinalities, holders, long_log }
+        Self {
+            git,
+            base,
+            layers,
+            cardinalities: RefCell::default(),
+            holders: OnceCell::new(),
+            long_log: RefCell::default(),
+        }
     }
 
     pub fn add_layers(&mut self, layers: Vec<Commit>) {
@@ -70,7 +76,9 @@ impl<'a> View<'a> {
     }
 
     pub fn log(&self, key: KeyId) -> Result<KeyLog> {
-        if let Some((_, log)) = self.long_log.borrow().as_ref().filter(|(known, _)| *known == key) {
+        if let Some((known, log)) = &*self.long_log.borrow()
+            && *known == key
+        {
             return Ok(log.clone());
         }
         let mut log = KeyLog::default();
@@ -85,9 +93,12 @@ impl<'a> View<'a> {
 
     /// One claim of the key, without the cost of its events.
     pub fn any_claim(&self, key: KeyId) -> Result<Option<Claim>> {
-        self.trees_with(key)?
-            .find_map(|tree| layout::any_claim(self.git, tree, key).transpose())
-            .transpose()
+        for tree in self.trees_with(key)? {
+            if let Some(claim) = layout::any_claim(self.git, tree, key)? {
+                return Ok(Some(claim));
+            }
+        }
+        Ok(None)
     }
 
     pub fn key(&self, key: KeyId) -> Result<Key> {
@@ -96,9 +107,11 @@ impl<'a> View<'a> {
 
     /// Folds a log under this view's ontology.
     pub fn fold(&self, log: KeyLog) -> Result<Key> {
-        let cardinality =
-            log.any_claim().map(|claim| self.cardinality(&claim.predicate)).transpose()?;
-        Ok(Key::fold(log, cardinality.unwrap_or(Cardinality::One)))
+        let cardinality = match log.any_claim() {
+            Some(claim) => self.cardinality(&claim.predicate)?,
+            None => Cardinality::One,
+        };
+        Ok(Key::fold(log, cardinality))
     }
 
     pub fn cardinality(&self, predicate: &str) -> Result<Cardinality> {
@@ -141,7 +154,9 @@ impl<'a> View<'a> {
             self.visit_unmerged(layer, &mut |path| {
                 if let Some((key, _)) = layout::parse_path(path) {
                     let places = holders.entry(key).or_default();
-                    places.extend((places.last() != Some(&at)).then_some(at));
+                    if places.last() != Some(&at) {
+                        places.push(at);
+                    }
                 }
                 true
             })?;
@@ -158,17 +173,14 @@ impl<'a> View<'a> {
         let base = self.base_tree();
         // Comparing with where the layer started costs the agent's work, however far main has
         // moved. If that commit is gone, the base gives the same answer.
-        let start = fork_point(layer)
-            .filter(|_| self.base.is_some())
-            .and_then(|id| self.git.commit(id).ok());
-        tree::gained(
-            self.git,
-            start.map_or(base, |start| start.tree),
-            layer.tree,
-            &mut |difference| {
-                Ok(self.git.entry_at(base, difference.path)?.is_some() || visit(difference.path))
-            },
-        )
+        let start = match fork_point(layer) {
+            Some(id) if self.base.is_some() => self.git.commit(id).map_or(base, |start| start.tree),
+            _ => base,
+        };
+        tree::gained(self.git, start, layer.tree, &mut |difference| {
+            let is_merged = self.git.entry_at(base, difference.path)?.is_some();
+            Ok(is_merged || visit(difference.path))
+        })
     }
 
     pub fn all_keys(&self) -> Result<BTreeSet<KeyId>> {
@@ -185,7 +197,6 @@ impl<'a> View<'a> {
 
 /// The commit of main that an agent's commit builds on, where it says so.
 pub fn fork_point(commit: &Commit) -> Option<Oid> {
-    Oid::from_hex(commit.trailer(BASE_TRAILER)?.as_bytes())
-        .ok()
-        .filter(|id| id.kind() == commit.id.kind())
+    let id = Oid::from_hex(commit.trailer(BASE_TRAILER)?.as_bytes()).ok()?;
+    if id.kind() == commit.id.kind() { Some(id) } else { None }
 }

@@ -13,20 +13,21 @@ use crate::support::text::{with_line_feeds, without_file_marks};
 
 /// The text of a file of code, which snippets quote and digests hash. Bad bytes become U+FFFD.
 pub fn file_text(bytes: &[u8]) -> String {
-    let utf32 = |unit: fn([u8; 4]) -> u32| {
+    let utf32 = |unit: fn([u8; 4]) -> u32| -> String {
         let units = bytes.as_chunks().0.iter();
         units.map(|quad| char::from_u32(unit(*quad)).unwrap_or('\u{fffd}')).collect()
     };
+    let (decoded, encoding, has_bad_bytes) = UTF_8.decode(bytes);
     // Stored digests fix three cases that the library reads otherwise.
-    without_file_marks(&match (bytes, UTF_8.decode(bytes)) {
-        ([0xff, 0xfe, 0, 0, ..], _) => utf32(u32::from_le_bytes),
-        ([0, 0, 0xfe, 0xff, ..], _) => utf32(u32::from_be_bytes),
+    match bytes {
+        [0xff, 0xfe, 0, 0, ..] => without_file_marks(&utf32(u32::from_le_bytes)),
+        [0, 0, 0xfe, 0xff, ..] => without_file_marks(&utf32(u32::from_be_bytes)),
         // Invalid UTF-8 keeps the marks at its ends.
-        (_, (_, encoding, true)) if encoding == UTF_8 => {
-            return with_line_feeds(&String::from_utf8_lossy(bytes)).into_owned();
+        _ if has_bad_bytes && encoding == UTF_8 => {
+            with_line_feeds(&String::from_utf8_lossy(bytes)).into_owned()
         }
-        (_, (text, ..)) => text,
-    })
+        _ => without_file_marks(&decoded),
+    }
 }
 
 pub fn is_space(c: char) -> bool {

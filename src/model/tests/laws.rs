@@ -8,7 +8,7 @@ use super::*;
 const VALUES: [&str; 4] = ["A", "B", "C", "D"];
 
 #[derive(Debug, Clone)]
-enum Step {
+enum Action {
     Write(&'static str, Option<u8>),
     /// From which replica, and which value is stale on the way.
     Pull(usize, &'static str),
@@ -19,33 +19,34 @@ enum Step {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Steps {
+enum AllowedActions {
     All,
     NoRemovals,
 }
 
-fn step(steps: Steps) -> impl Strategy<Value = (usize, Step)> {
+fn action(allowed: AllowedActions) -> impl Strategy<Value = (usize, Action)> {
     let value = || prop::sample::select(&VALUES[..]);
     let writer = || prop::sample::select(&[PERSON, PERSON, Some(0), Some(1), Some(3), Some(4)][..]);
-    let step = prop_oneof![
-        5 => (value(), writer()).prop_map(|(value, writer)| Step::Write(value, writer)),
+    let action = prop_oneof![
+        5 => (value(), writer()).prop_map(|(value, writer)| Action::Write(value, writer)),
         5 => (0..3_usize, prop_oneof![Just(""), value()])
-            .prop_map(|(other, stale)| Step::Pull(other, stale)),
-        1 => value().prop_map(Step::Approve),
-        1 => value().prop_map(Step::Resolve),
-        2 => (value(), writer()).prop_map(|(value, writer)| Step::Retract(value, writer)),
-        1 => (0..30_usize).prop_map(Step::Revert),
+            .prop_map(|(other, stale)| Action::Pull(other, stale)),
+        1 => value().prop_map(Action::Approve),
+        1 => value().prop_map(Action::Resolve),
+        2 => (value(), writer()).prop_map(|(value, writer)| Action::Retract(value, writer)),
+        1 => (0..30_usize).prop_map(Action::Revert),
     ];
     (
         0..3_usize,
-        step.prop_filter("no removals", move |step| {
-            steps == Steps::All || !matches!(step, Step::Retract(..) | Step::Revert(_))
+        action.prop_filter("no removals", move |action| {
+            allowed == AllowedActions::All
+                || !matches!(action, Action::Retract(..) | Action::Revert(_))
         }),
     )
 }
 
-fn history(steps: Steps) -> impl Strategy<Value = Vec<(usize, Step)>> {
-    prop::collection::vec(step(steps), 1..24)
+fn history(allowed: AllowedActions) -> impl Strategy<Value = Vec<(usize, Action)>> {
+    prop::collection::vec(action(allowed), 1..24)
 }
 
 struct Team {
@@ -54,36 +55,40 @@ struct Team {
 }
 
 impl Team {
-    fn after(history: &[(usize, Step)]) -> Self {
+    fn after(history: &[(usize, Action)]) -> Self {
         let mut team = Self {
             replicas: ["one", "two", "three"].map(Replica::new),
             commits: Default::default(),
         };
-        for (at, step) in history {
-            team.apply(*at, step);
+        for (at, action) in history {
+            team.apply(*at, action);
         }
         team
     }
 
-    fn apply(&mut self, at: usize, step: &Step) -> Commit {
+    fn apply(&mut self, at: usize, action: &Action) -> Commit {
         let others = self.replicas.clone();
         let replica = &mut self.replicas[at];
-        let commit = match *step {
-            Step::Write(value, writer) => replica.write(value, writer),
-            Step::Pull(other, stale) => replica.pull_judging(&others[other], stale),
-            Step::Approve(value) => replica.approve(value),
-            Step::Resolve(value) => replica.resolve(value),
-            Step::Retract(value, writer) => replica.retract(value, writer),
-            Step::Revert(_) if self.commits[at].is_empty() => Vec::new(),
-            Step::Revert(pick) => replica.revert(&self.commits[at][pick % self.commits[at].len()]),
+        let commit = match *action {
+            Action::Write(value, writer) => replica.write(value, writer),
+            Action::Pull(other, stale) => replica.pull_judging(&others[other], stale),
+            Action::Approve(value) => replica.approve(value),
+            Action::Resolve(value) => replica.resolve(value),
+            Action::Retract(value, writer) => replica.retract(value, writer),
+            Action::Revert(_) if self.commits[at].is_empty() => Vec::new(),
+            Action::Revert(pick) => {
+                replica.revert(&self.commits[at][pick % self.commits[at].len()])
+            }
         };
-        self.commits[at].extend((!commit.is_empty()).then(|| commit.clone()));
+        if !commit.is_empty() {
+            self.commits[at].push(commit.clone());
+        }
         commit
     }
 
     fn exchange_everything(&mut self) {
         for (at, other) in [(0, 1), (0, 2), (1, 0), (2, 0)] {
-            self.apply(at, &Step::Pull(other, ""));
+            self.apply(at, &Action::Pull(other, ""));
         }
     }
 }
@@ -98,11 +103,12 @@ proptest! {
 
     #[test]
     fn merge_is_commutative_and_idempotent(
-        history in history(Steps::All),
+        history in history(AllowedActions::All),
         stale in prop::sample::select(&VALUES[..]),
     ) {
         let [one, two, _] = Team::after(&history).replicas;
-        let (mut forth, mut back) = (one.clone(), two.clone());
+        let mut forth = one.clone();
+        let mut back = two.clone();
         forth.pull_judging(&two, stale);
         back.pull_judging(&one, stale);
         prop_assert_eq!(forth.event_ids(), back.event_ids());
@@ -110,7 +116,7 @@ proptest! {
     }
 
     #[test]
-    fn replicas_converge(history in history(Steps::All)) {
+    fn replicas_converge(history in history(AllowedActions::All)) {
         let mut team = Team::after(&history);
         team.exchange_everything();
         let [one, two, three] = &team.replicas;
@@ -119,20 +125,23 @@ proptest! {
     }
 
     #[test]
-    fn a_retraction_holds(history in history(Steps::All), later in history(Steps::NoRemovals)) {
+    fn a_retraction_holds(
+        history in history(AllowedActions::All),
+        later in history(AllowedActions::NoRemovals),
+    ) {
         let mut team = Team::after(&history);
-        team.apply(0, &Step::Write("A", PERSON));
-        team.apply(0, &Step::Retract("A", PERSON));
-        let writes_again = |step: &Step| matches!(step, Step::Write("A", PERSON));
-        for (at, step) in later.iter().filter(|(_, step)| !writes_again(step)) {
-            team.apply(*at, step);
+        team.apply(0, &Action::Write("A", PERSON));
+        team.apply(0, &Action::Retract("A", PERSON));
+        let writes_again = |action: &Action| matches!(action, Action::Write("A", PERSON));
+        for (at, action) in later.iter().filter(|(_, action)| !writes_again(action)) {
+            team.apply(*at, action);
         }
         team.exchange_everything();
         prop_assert!(team.replicas.iter().all(|replica| !replica.key().is_live(claim("A").id())));
     }
 
     #[test]
-    fn no_decision_empties_a_key(history in history(Steps::NoRemovals)) {
+    fn no_decision_empties_a_key(history in history(AllowedActions::NoRemovals)) {
         let mut team = Team::after(&history);
         team.exchange_everything();
         let key = team.replicas[0].key();
@@ -144,12 +153,12 @@ proptest! {
 
     #[test]
     fn revert_restores_the_live_set(
-        history in history(Steps::All),
-        (at, step) in step(Steps::All),
+        history in history(AllowedActions::All),
+        (at, action) in action(AllowedActions::All),
     ) {
         let mut team = Team::after(&history);
         let before = team.replicas[at].live();
-        let commit = team.apply(at, &step);
+        let commit = team.apply(at, &action);
         let replica = &mut team.replicas[at];
         let after = replica.live();
         let revert = replica.revert(&commit);

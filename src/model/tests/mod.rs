@@ -60,7 +60,8 @@ impl Replica {
         }
         event.parents = self.log.heads();
         let blob = event.to_blob();
-        let (id, event) = (EventId::of(&blob), Arc::new(Event::from_blob(&blob).unwrap()));
+        let id = EventId::of(&blob);
+        let event = Arc::new(Event::from_blob(&blob).unwrap());
         self.log.events.insert(id, event.clone());
         // Every history here also checks the short way to a fold against the long one.
         if let Some(after) =
@@ -122,11 +123,8 @@ impl Replica {
     }
 
     fn pull_judging(&mut self, other: &Self, stale: &str) -> Commit {
-        let merged = ladder::merge(&self.log, &other.log, self.cardinality, &|_, standing| {
-            standing.claim.object == stale
-        })
-        .key
-        .log;
+        let is_stale = |_: &Key, standing: &Standing| standing.claim.object == stale;
+        let merged = ladder::merge(&self.log, &other.log, self.cardinality, &is_stale).key.log;
         let added =
             merged.events.keys().filter(|id| !self.log.events.contains_key(id)).copied().collect();
         self.log = merged;

@@ -58,7 +58,7 @@ fn a_long_session_takes_little_room_and_its_revert_leaves_the_last_value_alone()
         (0..60).flat_map(|at| one.observe(&format!("B{at}"), event.clone())).collect();
     assert_eq!(one.live(), ["B59 active"]);
     one.write("C", PERSON);
-    assert_eq!(one.log.events.values().map(|it| it.overrides().len()).max(), Some(10));
+    assert_eq!(one.log.events.values().map(|event| event.overrides().len()).max(), Some(10));
     one.revert(&session);
     assert_eq!(one.live(), ["C active"]);
 }

@@ -45,8 +45,11 @@ impl Transaction<'_> {
         let log = &mut self.stage(key)?.log;
         for (id, event) in events {
             log.events.insert(id, event.clone());
-            log.claims
-                .extend(event.claim.and_then(|id| Some((id, theirs.claims.get(&id)?.clone()))));
+            if let Some(claim_id) = event.claim
+                && let Some(claim) = theirs.claims.get(&claim_id)
+            {
+                log.claims.insert(claim_id, claim.clone());
+            }
         }
         self.after_change(key);
         Ok(())
@@ -74,7 +77,9 @@ impl Transaction<'_> {
         let mut shared = Vec::new();
         for key in keys {
             let log = &mut self.stage(key)?.log;
-            shared.extend((!log.events.is_empty()).then(|| (key, log.clone())));
+            if !log.events.is_empty() {
+                shared.push((key, log.clone()));
+            }
             layout::read_into(git, theirs.tree, key, log)?;
             self.after_change(key);
         }

@@ -54,26 +54,26 @@ impl<'a> Transaction<'a> {
     /// Starts on a ref. The writer sees main, that ref, and the refs in `also_seen`.
     pub fn begin(git: &'a Git, refname: &MemoryRef, also_seen: &[MemoryRef]) -> Result<Self> {
         let main = MemoryRef::Main.tip(git)?;
-        let own = if *refname == MemoryRef::Main { None } else { refname.tip(git)? };
+        let is_main = *refname == MemoryRef::Main;
+        let own = if is_main { None } else { refname.tip(git)? };
         let mut layers: Vec<Commit> = own.iter().cloned().collect();
-        for other in
-            also_seen.iter().filter(|other| *other != refname && **other != MemoryRef::Main)
-        {
-            layers.extend(other.tip(git)?);
+        for other in also_seen {
+            if other != refname && *other != MemoryRef::Main {
+                layers.extend(other.tip(git)?);
+            }
         }
         let view = View::new(git, main.clone(), layers);
 
         let main_id = main.as_ref().map(|main| main.id);
-        let expected =
-            if *refname == MemoryRef::Main { main_id } else { own.as_ref().map(|own| own.id) };
+        let expected = if is_main { main_id } else { own.as_ref().map(|own| own.id) };
         let is_promoted = |own: &Commit| -> Result<bool> {
-            main_id.map_or(Ok(false), |main| {
-                Ok(view.has_merged(own)? && git.is_ancestor(own.id, main)?)
-            })
+            let Some(main) = main_id else { return Ok(false) };
+            Ok(view.has_merged(own)? && git.is_ancestor(own.id, main)?)
         };
         let (fork_point, parent) = match own {
             Some(own) if !is_promoted(&own)? => (fork_point(&own), Some(own)),
-            _ => (main_id.filter(|_| *refname != MemoryRef::Main), main),
+            _ if is_main => (None, main),
+            _ => (main_id, main),
         };
         Ok(Self {
             view,
@@ -131,15 +131,21 @@ impl<'a> Transaction<'a> {
 
     /// The key's entries, with those of this transaction.
     pub fn log(&self, key: KeyId) -> Result<KeyLog> {
-        self.staged.get(&key).map_or_else(|| self.view.log(key), |staged| Ok(staged.log.clone()))
+        match self.staged.get(&key) {
+            Some(staged) => Ok(staged.log.clone()),
+            None => self.view.log(key),
+        }
     }
 
     /// Whether the claim is stored in any state, without the cost of a fold.
     pub fn has_claim(&self, key: KeyId, claim: ClaimId) -> Result<bool> {
-        match self.staged.get(&key).map(|it| &it.log).or(self.folded.get(&key).map(|it| &it.log)) {
-            Some(log) => Ok(log.claims.contains_key(&claim)),
-            None => Ok(self.view.log(key)?.claims.contains_key(&claim)),
+        if let Some(staged) = self.staged.get(&key) {
+            return Ok(staged.log.claims.contains_key(&claim));
         }
+        if let Some(folded) = self.folded.get(&key) {
+            return Ok(folded.log.claims.contains_key(&claim));
+        }
+        Ok(self.view.log(key)?.claims.contains_key(&claim))
     }
 
     /// Whether the claim is a new value of a `many` key, and so has no rival.
@@ -153,9 +159,11 @@ impl<'a> Transaction<'a> {
             return Ok(known.clone());
         }
         let log = self.log(key)?;
-        let cardinality =
-            log.any_claim().map(|claim| self.cardinality(&claim.predicate)).transpose()?;
-        let folded = Arc::new(Key::fold(log, cardinality.unwrap_or(Cardinality::One)));
+        let cardinality = match log.any_claim() {
+            Some(claim) => self.cardinality(&claim.predicate)?,
+            None => Cardinality::One,
+        };
+        let folded = Arc::new(Key::fold(log, cardinality));
         if folded.log.events.len() > Key::FEW_EVENTS {
             self.folded.insert(key, folded.clone());
         }
@@ -166,9 +174,8 @@ impl<'a> Transaction<'a> {
         if let Some(known) = self.cardinalities.get(predicate) {
             return Ok(*known);
         }
-        let cardinality = match ontology::key_for(predicate)
-            .and_then(|setting| self.staged.get(&setting))
-        {
+        let staged_setting = ontology::key_for(predicate).and_then(|key| self.staged.get(&key));
+        let cardinality = match staged_setting {
             Some(setting) => {
                 ontology::cardinality(predicate, &Key::fold(setting.log.clone(), Cardinality::One))
             }
@@ -270,12 +277,11 @@ impl<'a> Transaction<'a> {
         let id = self.add_event(key, event)?;
         let staged = self.stage(key)?;
         staged.heads = Some(vec![id]);
-        let after = before.and_then(|before| {
-            let event = staged.log.events.get(&id)?.clone();
-            let claim = staged.log.claims.get(&event.claim?)?.clone();
-            Arc::into_inner(before)?.followed_by(claim, id, event)
-        });
-        self.folded.extend(after.map(|after| (key, Arc::new(after))));
+        if let Some(before) = before
+            && let Some(after) = fold_further(before, &staged.log, id)
+        {
+            self.folded.insert(key, Arc::new(after));
+        }
         Ok(id)
     }
 
@@ -287,11 +293,10 @@ impl<'a> Transaction<'a> {
         }
         let blob = event.to_blob();
         let id = EventId::of(&blob);
-        if self.stage(key)?.log.events.insert(id, Arc::new(event)).is_none() {
-            self.edits.insert(
-                layout::path(key, Item::Event(id)),
-                Some(Leaf::file(self.pack.add_blob(&blob)?)),
-            );
+        let is_new = self.stage(key)?.log.events.insert(id, Arc::new(event)).is_none();
+        if is_new {
+            let leaf = Leaf::file(self.pack.add_blob(&blob)?);
+            self.edits.insert(layout::path(key, Item::Event(id)), Some(leaf));
         }
         self.after_change(key);
         Ok(id)
@@ -351,4 +356,12 @@ impl<'a> Transaction<'a> {
         }
         Ok(None)
     }
+}
+
+/// The fold with one more event of the log. `None` if it takes a whole fold, or a caller still
+/// holds the old one.
+fn fold_further(before: Arc<Key>, log: &KeyLog, id: EventId) -> Option<Key> {
+    let event = log.events.get(&id)?.clone();
+    let claim = log.claims.get(&event.claim?)?.clone();
+    Arc::into_inner(before)?.followed_by(claim, id, event)
 }

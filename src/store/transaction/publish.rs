@@ -44,11 +44,12 @@ impl Transaction<'_> {
         let base = self.parent_tree();
         let tree =
             tree::edit(self.view.git, &mut self.pack, base, &std::mem::take(&mut self.edits))?;
-        let first = self
-            .parent
-            .as_ref()
-            .and_then(|it| if self.is_amending { it.parents.first() } else { Some(&it.id) });
-        let parents: Vec<Oid> = first.copied().into_iter().chain(self.merged).collect();
+        let first_parent = match &self.parent {
+            Some(amended) if self.is_amending => amended.parents.first().copied(),
+            Some(parent) => Some(parent.id),
+            None => None,
+        };
+        let parents: Vec<Oid> = first_parent.into_iter().chain(self.merged).collect();
         let text = message.render(agent, self.fork_point);
         let id = writer.add_commit(
             &mut self.pack,
@@ -56,13 +57,11 @@ impl Transaction<'_> {
         )?;
         writer.store(std::mem::replace(&mut self.pack, Pack::new(self.view.git)))?;
         let changed = self.changed_claims()?;
-        let moved = writer.swap_ref(
-            &self.refname.ref_name(),
-            self.expected,
-            id,
-            &format!("lore: {}", message.title()),
-        )?;
-        Ok(moved.then_some(Committed { commit: Some(id), changed, shared: None }))
+        let reason = format!("lore: {}", message.title());
+        if !writer.swap_ref(&self.refname.ref_name(), self.expected, id, &reason)? {
+            return Ok(None);
+        }
+        Ok(Some(Committed { commit: Some(id), changed, shared: None }))
     }
 
     /// The claims that new events name, then the others whose state or tier is not what it was.
@@ -74,27 +73,29 @@ impl Transaction<'_> {
             let after = self.key(id)?;
             if after.standings.iter().any(|standing| !named.contains(&standing.id)) {
                 let before = self.view.key(id)?;
-                others.extend(
-                    after
-                        .standings
-                        .iter()
-                        .filter(|now| !named.contains(&now.id))
-                        .filter(|now| {
-                            before
-                                .standing(now.id)
-                                .is_none_or(|was| (was.state, was.tier) != (now.state, now.tier))
-                        })
-                        .map(|now| (after.clone(), now.id)),
-                );
+                for now in after.standings.iter().filter(|now| !named.contains(&now.id)) {
+                    let is_same = before
+                        .standing(now.id)
+                        .is_some_and(|was| was.state == now.state && was.tier == now.tier);
+                    if !is_same {
+                        others.push((after.clone(), now.id));
+                    }
+                }
             }
             keys.insert(id, after);
         }
+        // A large batch needs the room.
         self.staged = FxHashMap::default();
         let mut listed = FxHashSet::default();
-        let first = self.named.iter().filter(|(_, claim)| listed.insert(*claim));
-        Ok(first
-            .filter_map(|(key, claim)| Some((keys.get(key)?.clone(), *claim)))
-            .chain(others)
-            .collect())
+        let mut changed = Vec::new();
+        for (key, claim) in &self.named {
+            if listed.insert(*claim)
+                && let Some(after) = keys.get(key)
+            {
+                changed.push((after.clone(), *claim));
+            }
+        }
+        changed.extend(others);
+        Ok(changed)
     }
 }
