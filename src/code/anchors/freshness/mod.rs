@@ -1,0 +1,137 @@
+//! Whether a claim still holds for the code at hand.
+
+mod arrival;
+mod judge;
+mod judgement;
+
+use std::cell::{OnceCell, RefCell};
+
+use jiff::Timestamp;
+
+pub use self::judge::MOST_RENEWALS;
+pub use self::judgement::{AnchorKind, Freshness, Located};
+use super::prose::Resolver;
+use super::reach::Revisions;
+use super::{Code, locate};
+use crate::model::policy::Review;
+use crate::model::{Anchor, Claim, ClaimId, Event, Observed};
+use crate::store::View;
+use crate::store::origin::Origins;
+
+pub struct Checker<'a> {
+    code: Code<'a>,
+    now: Timestamp,
+    revisions: Revisions<'a>,
+    names: Resolver,
+    origins: RefCell<Option<Origins<'a>>>,
+    /// Without one, no renewal counts.
+    reader: Option<Reader>,
+}
+
+/// Who is served, which decides whose renewals count.
+struct Reader {
+    agent: Option<String>,
+    email: OnceCell<Option<String>>,
+    review: OnceCell<Review>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(code: Code<'a>, now: Timestamp) -> Self {
+        Self {
+            code,
+            now,
+            revisions: Revisions::default(),
+            names: Resolver::default(),
+            origins: RefCell::default(),
+            reader: None,
+        }
+    }
+
+    /// Judges as a person is served, or else as the named agent of this clone's user is.
+    pub fn for_reader(self, agent: Option<String>) -> Self {
+        let reader = Reader { agent, email: OnceCell::new(), review: OnceCell::new() };
+        Self { reader: Some(reader), ..self }
+    }
+
+    /// The team's policy. Memory that cannot be read has the strict one.
+    pub fn review(&self) -> Review {
+        let Some(reader) = &self.reader else { return Review::Before };
+        let read =
+            || View::of_main(self.code.git).and_then(|main| main.review()).unwrap_or_default();
+        *reader.review.get_or_init(read)
+    }
+
+    /// Whether the reader is the agent that made the event, and runs for the same person.
+    pub fn is_readers_own(&self, event: &Event) -> bool {
+        let Some(reader) = &self.reader else { return false };
+        if reader.agent.is_none() || reader.agent != event.writer.agent {
+            return false;
+        }
+        let read_email = || self.code.git.identity().ok().map(|(author, _)| author.email);
+        let email = reader.email.get_or_init(read_email);
+        email.as_ref().is_some_and(|email| event.is_authored_by(email))
+    }
+
+    /// Whether all of the event's evidence holds.
+    pub fn holds(&self, event: &Event, claim: ClaimId) -> bool {
+        event.evidence().iter().all(|anchor| self.locate(anchor, event, claim).holds)
+    }
+
+    /// Where each piece of the event's evidence is now.
+    pub fn locate_all(&self, event: &Event, claim: ClaimId) -> Vec<Located> {
+        event.evidence().iter().map(|anchor| self.locate(anchor, event, claim)).collect()
+    }
+
+    pub fn code(&self) -> &Code<'a> {
+        &self.code
+    }
+
+    /// Anchors for the paths and symbols that the claim names and the code has.
+    pub fn prose_anchors(&self, claim: &Claim) -> Vec<Anchor> {
+        self.names.anchors(&self.code, claim)
+    }
+
+    /// Notes where the default branch is, and which anchors it has too. Once the event's own branch
+    /// is gone, or in a shallow clone, nothing else can show that.
+    pub fn relate_to_default(&self, event: &mut Event<Observed>, claim: ClaimId) {
+        let git = self.code.git;
+        if event.body.evidence.is_empty() && event.body.scope.is_empty() {
+            return;
+        }
+        let Some(default) = self.revisions.default_branch(&self.code) else { return };
+        if self.code.branch.as_ref() == Some(&default.name) {
+            return;
+        }
+        let there = self.revisions.at(&self.code, Some(default.tip));
+        for anchor in &mut event.body.evidence {
+            anchor.shared = locate::in_own_file(&there, anchor, claim).is_ok();
+        }
+        let local = git.read_ref(&format!("refs/heads/{}", default.name)).ok().flatten();
+        let ahead = local.filter(|local| self.revisions.is_ancestor(git, default.tip, *local));
+        event.code.base = Some(ahead.unwrap_or(default.tip).to_string());
+    }
+
+    fn locate(&self, anchor: &Anchor, event: &Event, claim: ClaimId) -> Located {
+        let found = locate::in_own_file(&self.code, anchor, claim).or_else(|problem| {
+            self.code.finder.reads.borrow_mut().history = true;
+            let cited_commit = self.code.git.known_commit(event.cited_at().commit);
+            let then = self.revisions.at(&self.code, cited_commit);
+            locate::in_other_files(&self.code, &then, anchor, claim).ok_or(problem)
+        });
+        let (path, (start, end)) = match &found {
+            Ok(location) => (&location.path, location.lines.unzip()),
+            Err(_) => (&anchor.path, (anchor.start, anchor.end)),
+        };
+        let snippet = if anchor.named { None } else { anchor.snippet.clone() };
+        Located {
+            path: path.clone(),
+            start,
+            end,
+            holds: found.is_ok(),
+            kind: AnchorKind::of(anchor),
+            symbol: anchor.symbol.clone(),
+            problem: found.err(),
+            snippet,
+        }
+    }
+}
