@@ -13,14 +13,19 @@ impl Memory {
     /// Nothing is lost if it cannot start: notes are found by words, and the next search tries
     /// again.
     pub fn embed_in_background(&self) {
-        let is_wanted = !self.dry_run && embedding::is_available();
-        let Some(program) = is_wanted.then(process::own_program).flatten() else { return };
+        if self.dry_run || !embedding::is_available() {
+            return;
+        }
+        let Some(program) = process::own_program() else { return };
         // A process that is at work goes on until nothing is left.
         if !self.git.open_lock(LOCK).is_ok_and(|lock| lock.try_lock().is_ok()) {
             return;
         }
         let mut command = Command::new(program);
-        command.args(["embeddings", "update"]).args(self.is_global.then_some("--global"));
+        command.args(["embeddings", "update"]);
+        if self.is_global {
+            command.arg("--global");
+        }
         command.current_dir(&self.current_dir);
 
         if let Ok(mut child) = process::spawn_detached(&mut command) {

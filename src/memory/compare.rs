@@ -42,9 +42,11 @@ pub fn compare(old: &View<'_>, new: &View<'_>, checker: &Checker<'_>) -> Result<
     let mut differing = Vec::new();
     let mut refolded = Vec::new();
     for id in &keys {
-        let (was, now) = (old.key(*id)?, new.key(*id)?);
-        if let Some(predicate) =
-            now.log.any_claim().or(was.log.any_claim()).and_then(ontology::described_predicate)
+        let was = old.key(*id)?;
+        let now = new.key(*id)?;
+        let any_claim = now.log.any_claim().or(was.log.any_claim());
+        // A change of cardinality changes the fold of every key with that predicate.
+        if let Some(predicate) = any_claim.and_then(ontology::described_predicate)
             && old.cardinality(predicate)? != new.cardinality(predicate)?
         {
             refolded.extend(Catalog::open(new)?.keys(Tag::Predicate(predicate))?);
@@ -77,24 +79,24 @@ fn compare_key(was: &Key, now: &Key, checker: &Checker<'_>, differing: &mut Vec<
             before,
         });
     };
-    let looks = |standing: &Standing| {
-        (
-            standing.state,
-            standing.tier,
-            standing.trust,
-            standing.basis.clone(),
-            standing.pending_removals.is_empty(),
-        )
-    };
+
     for before in was.live() {
         match now.standing(before.id) {
             None => push(was, before, Movement::Removed),
             Some(after) if !after.state.is_live() => push(now, after, Movement::Removed),
-            Some(after) if looks(after) != looks(before) => push(now, after, Movement::Changed),
+            Some(after) if has_changed(before, after) => push(now, after, Movement::Changed),
             Some(_) => {}
         }
     }
     for after in now.live().filter(|after| !was.is_live(after.id)) {
         push(now, after, Movement::Added);
     }
+}
+
+fn has_changed(before: &Standing, after: &Standing) -> bool {
+    before.state != after.state
+        || before.tier != after.tier
+        || before.trust != after.trust
+        || before.basis != after.basis
+        || before.pending_removals.is_empty() != after.pending_removals.is_empty()
 }

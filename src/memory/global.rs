@@ -29,8 +29,11 @@ impl Memory {
 
     /// The same caller's global store, if there is one and this is not it.
     fn global(&self) -> Result<Option<Self>> {
+        if self.is_global {
+            return Ok(None);
+        }
         // Whoever has no home directory has no store.
-        let Some(path) = location().ok().filter(|_| !self.is_global) else { return Ok(None) };
+        let Ok(path) = location() else { return Ok(None) };
         if !path.try_exists().doing(|| format!("open {}", path.display()))? {
             return Ok(None);
         }

@@ -97,14 +97,23 @@ impl Memory {
         self.caller.agent().map_or(MemoryRef::Main, |agent| MemoryRef::Agent(agent.name.clone()))
     }
 
+    fn agent_name(&self) -> Option<String> {
+        self.caller.agent().map(|agent| agent.name.clone())
+    }
+
     /// The agents' refs that a scope lays over its base.
     pub fn agent_refs(&self, scope: &Scope) -> Result<Vec<MemoryRef>> {
-        let own = self.caller.agent().map(|agent| agent.name.clone());
-        let names = match &scope.agent {
-            _ if scope.all_agents => refs::agent_names(&self.git)?,
-            Some(name) if own.as_ref() != Some(name) => vec![refs::require_agent(&self.git, name)?],
-            None if scope.rev.is_some() => Vec::new(),
-            _ => own.into_iter().collect(),
+        let own = self.agent_name();
+        let names = if scope.all_agents {
+            refs::agent_names(&self.git)?
+        } else {
+            match &scope.agent {
+                Some(name) if own.as_ref() != Some(name) => {
+                    vec![refs::require_agent(&self.git, name)?]
+                }
+                None if scope.rev.is_some() => Vec::new(),
+                _ => own.into_iter().collect(),
+            }
         };
         Ok(names.into_iter().map(MemoryRef::Agent).collect())
     }
@@ -129,10 +138,11 @@ impl Memory {
         mut commit: Option<Commit>,
         moment: Option<Timestamp>,
     ) -> Result<Option<Commit>> {
-        while let Some(later) =
-            commit.take_if(|commit| moment.is_some_and(|moment| commit.committer.time > moment))
+        let Some(moment) = moment else { return Ok(commit) };
+        while let Some(later) = &commit
+            && later.committer.time > moment
         {
-            commit = self.git.parents(&later)?.into_iter().next();
+            commit = self.git.parents(later)?.into_iter().next();
         }
         Ok(commit)
     }
@@ -143,15 +153,21 @@ impl Memory {
     }
 
     pub fn checker_of<'a>(&self, code: Code<'a>) -> Checker<'a> {
-        Checker::new(code, self.now).for_reader(self.caller.agent().map(|it| it.name.clone()))
+        Checker::new(code, self.now).for_reader(self.agent_name())
     }
 
     /// Judges claims against the work tree, on the scope's date and for its agent.
     pub fn checker_for(&self, scope: &Scope) -> Result<Checker<'_>> {
         let date = scope.valid_at.as_deref().or(scope.as_of.as_deref());
-        let now = date.map_or(Ok(self.now), |date| dates::moment(date, self.now))?;
-        let named = scope.agent.as_deref().map(|name| refs::find_agent(&self.git, name));
-        let agent = named.transpose()?.flatten().or(self.caller.agent().map(|it| it.name.clone()));
+        let now = match date {
+            Some(date) => dates::moment(date, self.now)?,
+            None => self.now,
+        };
+        let named = match &scope.agent {
+            Some(name) => refs::find_agent(&self.git, name)?,
+            None => None,
+        };
+        let agent = named.or_else(|| self.agent_name());
         Ok(Checker::new(Code::current(&self.git), now).for_reader(agent))
     }
 
@@ -184,8 +200,10 @@ impl Memory {
 
     /// The pager to start. With `pager.lore` set, git has started it already or been told not to.
     pub fn pager(&self) -> Option<String> {
-        let is_ours = self.git.config("pager.lore").is_none();
-        is_ours.then(|| self.git.pager())?.filter(|pager| !pager.is_empty() && pager != "cat")
+        if self.git.config("pager.lore").is_some() {
+            return None;
+        }
+        self.git.pager().filter(|pager| !pager.is_empty() && pager != "cat")
     }
 
     pub fn model_command(&self) -> Option<&str> {

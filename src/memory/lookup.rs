@@ -42,12 +42,14 @@ impl Memory {
     pub fn find_claims(&self, scope: &Scope, prefixes: &[&str]) -> Result<Vec<Address>> {
         let view = self.view(scope)?;
         let catalog = Catalog::open(&view)?;
-        prefixes
-            .iter()
-            .map(|prefix| {
-                by_prefix(&view, &catalog, prefix)?.ok_or_else(|| self.unknown_claim(prefix))
-            })
-            .collect()
+        let mut addresses = Vec::new();
+        for prefix in prefixes {
+            let Some(address) = by_prefix(&view, &catalog, prefix)? else {
+                return Err(self.unknown_claim(prefix));
+            };
+            addresses.push(address);
+        }
+        Ok(addresses)
     }
 
     pub fn find_claim(&self, scope: &Scope, prefix: &str) -> Result<Address> {
@@ -56,42 +58,34 @@ impl Memory {
 
     pub fn unknown_claim(&self, prefix: &str) -> Error {
         let shown = excerpt(prefix, 70);
-        let is_global =
-            |(global, scope): (Memory, Scope)| global.find_claim(&scope, prefix).is_ok();
         // These looks only make the error more helpful, so their own failures do not count.
-        if self.global_beside(&Scope::default()).ok().flatten().is_some_and(is_global) {
+        if let Ok(Some((global, scope))) = self.global_beside(&Scope::default())
+            && global.find_claim(&scope, prefix).is_ok()
+        {
             return Error::not_found(format!("claim {shown} is in your global store"))
                 .with_steps("add {}", [Step::Flag("global")]);
         }
-        match self.agent_holding(prefix) {
-            Ok(Some(agent)) => {
-                let (take, command) = match self.caller.agent() {
-                    Some(_) => ("take it in", "merge"),
-                    None => ("bring it to main", "promote"),
-                };
-                Error::not_found(format!(
-                    "claim {shown} is on the ref of agent {agent}, and not in this view"
-                ))
-                .with_steps(
-                    format!("read it with {{}}, or {take} with {{}}"),
-                    [
-                        Step::Run(format!("show {shown} --agent {agent}")),
-                        Step::Run(format!("{command} {agent}")),
-                    ],
-                )
-            }
-            _ => Error::not_found(format!("no claim has an id that starts with `{shown}`"))
-                .with_steps(
-                    "find its id with {} or {}",
-                    [
-                        Step::Search(match is_id_prefix(prefix) {
-                            true => "WORDS".to_owned(),
-                            false => shell_word(&shown),
-                        }),
-                        Step::Run("list --all".into()),
-                    ],
-                ),
+        if let Ok(Some(agent)) = self.agent_holding(prefix) {
+            return self.held_by_agent(&shown, &agent);
         }
+        let words = if is_id_prefix(prefix) { "WORDS".to_owned() } else { shell_word(&shown) };
+        let steps = [Step::Search(words), Step::Run("list --all".into())];
+        Error::not_found(format!("no claim has an id that starts with `{shown}`"))
+            .with_steps("find its id with {} or {}", steps)
+    }
+
+    fn held_by_agent(&self, shown: &str, agent: &str) -> Error {
+        let (take, command) = match self.caller.agent() {
+            Some(_) => ("take it in", "merge"),
+            None => ("bring it to main", "promote"),
+        };
+        let message = format!("claim {shown} is on the ref of agent {agent}, and not in this view");
+        let steps = [
+            Step::Run(format!("show {shown} --agent {agent}")),
+            Step::Run(format!("{command} {agent}")),
+        ];
+        Error::not_found(message)
+            .with_steps(format!("read it with {{}}, or {take} with {{}}"), steps)
     }
 
     fn agent_holding(&self, prefix: &str) -> Result<Option<String>> {
@@ -113,9 +107,8 @@ impl Memory {
 
 pub fn holds_claim(memory: &Memory, refname: &MemoryRef, address: Address) -> Result<bool> {
     let path = layout::path(address.key, layout::Item::Claim(address.claim));
-    refname
-        .tip(&memory.git)?
-        .map_or(Ok(false), |tip| Ok(memory.git.entry_at(tip.tree, &path)?.is_some()))
+    let Some(tip) = refname.tip(&memory.git)? else { return Ok(false) };
+    Ok(memory.git.entry_at(tip.tree, &path)?.is_some())
 }
 
 fn is_id_prefix(text: &str) -> bool {
@@ -151,8 +144,10 @@ pub fn by_prefix(view: &View<'_>, catalog: &Catalog, prefix: &str) -> Result<Opt
 /// The keys with a live claim whose scope covers the path.
 pub fn rules_for(catalog: &Catalog, path: &str) -> Result<BTreeSet<KeyId>> {
     let mut keys = BTreeSet::new();
-    for pattern in catalog.tally(Tag::Scope(""))?.keys().filter(|it| scope::covers(it, path)) {
-        keys.append(&mut catalog.keys(Tag::Scope(pattern))?);
+    for pattern in catalog.tally(Tag::Scope(""))?.keys() {
+        if scope::covers(pattern, path) {
+            keys.append(&mut catalog.keys(Tag::Scope(pattern))?);
+        }
     }
     Ok(keys)
 }

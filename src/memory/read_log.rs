@@ -79,8 +79,9 @@ impl Memory {
         if !self.logs_reads() || self.dry_run {
             return;
         }
-        let (agent, delivered) =
-            (self.caller.agent(), &delivered[..delivered.len().min(CLAIM_LIMIT)]);
+        let agent = self.caller.agent();
+        let delivered = &delivered[..delivered.len().min(CLAIM_LIMIT)];
+        let is_unanswered = delivered.is_empty() || why_none == ONLY_WEAK;
         let _ = self.append_read(&Read {
             time: dates::format(self.now),
             kind: kind.to_owned(),
@@ -92,7 +93,7 @@ impl Memory {
             claims: delivered.iter().map(|claim| claim.id).collect(),
             forms: delivered.iter().map(|claim| claim.form.to_owned()).collect(),
             characters: delivered.iter().map(|claim| claim.characters).collect(),
-            why_none: (delivered.is_empty() || why_none == ONLY_WEAK).then(|| why_none.to_owned()),
+            why_none: if is_unanswered { Some(why_none.to_owned()) } else { None },
         });
     }
 
@@ -108,20 +109,17 @@ impl Memory {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
                 read => read.doing(|| format!("read {}", path.display()))?,
             };
-            reads.extend(
-                bytes
-                    .split(|byte| *byte == b'\n')
-                    .filter_map(|line| serde_json::from_slice::<Read>(line).ok()),
-            );
+            let lines = bytes.split(|byte| *byte == b'\n');
+            reads.extend(lines.filter_map(|line| serde_json::from_slice::<Read>(line).ok()));
         }
         Ok(reads)
     }
 
     pub fn forget_reads(&self) -> Result<()> {
-        let logs = [CURRENT, PREVIOUS].map(|name| self.git.state_dir().join(name));
-        logs.iter().try_for_each(|path| {
-            crate::support::files::remove(path).doing(|| format!("remove {}", path.display()))
-        })
+        for path in [CURRENT, PREVIOUS].map(|name| self.git.state_dir().join(name)) {
+            crate::support::files::remove(&path).doing(|| format!("remove {}", path.display()))?;
+        }
+        Ok(())
     }
 
     pub fn forget_reads_where(&self, is_doomed: impl Fn(&Read) -> bool) -> Result<()> {
@@ -153,8 +151,9 @@ impl Memory {
 /// others. A torn line goes too, since nothing says whose it is.
 fn blank_lines(path: &Path, is_doomed: impl Fn(&Read) -> bool) -> io::Result<()> {
     let mut file = OpenOptions::new().read(true).write(true).open(path)?;
-    let (mut log, mut offset) = (Vec::new(), 0);
+    let mut log = Vec::new();
     io::Read::read_to_end(&mut file, &mut log)?;
+    let mut offset = 0;
     for line in log.split(|byte| *byte == b'\n') {
         if !line.trim_ascii().is_empty()
             && serde_json::from_slice(line).map_or(true, |read| is_doomed(&read))

@@ -89,7 +89,7 @@ impl ClaimReport {
             ("renewed by an agent", self.renewed),
             ("pinned", self.pinned),
         ];
-        marks.into_iter().filter_map(|(mark, applies)| applies.then_some(mark))
+        marks.into_iter().filter(|(_, applies)| *applies).map(|(mark, _)| mark)
     }
 
     /// The order of every listing.
@@ -132,13 +132,13 @@ impl Change {
     /// Adds a further commit of the same command. A claim's later report replaces an earlier one.
     pub fn add(&mut self, committed: Committed, checker: &Checker<'_>) {
         self.add_commit(committed.commit);
-        self.notices.extend(match committed.shared {
-            Some(Ok(0)) | None => None,
-            Some(Ok(_)) => Some(Notice::Shared),
+        match committed.shared {
+            Some(Ok(0)) | None => {}
+            Some(Ok(_)) => self.notices.push(Notice::Shared),
             Some(Err(error)) => {
-                Some(Notice::Skipped("it is saved, but not shared yet".into(), error))
+                self.notices.push(Notice::Skipped("it is saved, but not shared yet".into(), error));
             }
-        });
+        }
         if !self.claims.is_empty() {
             let again: HashSet<ClaimId> =
                 committed.changed.iter().map(|(_, claim)| *claim).collect();
@@ -181,7 +181,7 @@ pub fn describe_writer(event: &Event) -> String {
             format!("agent {agent} (session {session})")
         }
         (Some(agent), ..) => format!("agent {agent}"),
-        (None, _, Some(author)) => author.split(" <").next().unwrap_or(author).to_owned(),
+        (None, _, Some(author)) => name_of(author).to_owned(),
         (None, _, None) if event.is_first_import() => "an import of .lore.md".to_owned(),
         (None, _, None) => "git lore".to_owned(),
     })
@@ -189,14 +189,16 @@ pub fn describe_writer(event: &Event) -> String {
 
 /// The same, and for an agent the person that it ran for.
 pub fn describe_with_person(event: &Event) -> String {
-    let person = event
-        .writer
-        .agent
-        .as_ref()
-        .and(event.writer.author.as_deref())
-        .and_then(|it| it.split(" <").next());
-    describe_writer(event)
-        + &person.map(|name| format!(" for {}", one_line(name))).unwrap_or_default()
+    let writer = describe_writer(event);
+    match (&event.writer.agent, &event.writer.author) {
+        (Some(_), Some(author)) => format!("{writer} for {}", one_line(name_of(author))),
+        _ => writer,
+    }
+}
+
+/// An author without the address.
+fn name_of(author: &str) -> &str {
+    author.split_once(" <").map_or(author, |(name, _)| name)
 }
 
 #[derive(Debug, Default, Serialize)]

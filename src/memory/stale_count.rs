@@ -10,7 +10,7 @@ use crate::code::extract::Patterns;
 use crate::error::Result;
 use crate::git::{Git, Oid, default_branch, hash_of_path};
 use crate::memory::Memory;
-use crate::model::{KeyId, Standing};
+use crate::model::{Key, KeyId};
 use crate::search::index::{Catalog, Tag};
 use crate::store::{View, tree};
 
@@ -34,6 +34,48 @@ struct State {
     uncommitted: BTreeMap<String, Option<String>>,
 }
 
+impl State {
+    fn current(git: &Git, view: &View<'_>, checker: &Checker<'_>) -> Result<Self> {
+        Ok(Self {
+            memory_tree: view.base_tree().to_string(),
+            head: git.head().map(|id| id.to_string()),
+            history: format!(
+                "{:?} {:?} {:?} {}",
+                git.current_branch(),
+                default_branch(git),
+                git.shallow_commits(),
+                checker.review()
+            ),
+            uncommitted: git.uncommitted_files()?,
+        })
+    }
+
+    /// The keys that differ in the two memory trees. `None` if either cannot be read.
+    fn changed_keys(&self, now: &Self, git: &Git) -> Option<BTreeSet<KeyId>> {
+        let old = Oid::from_hex(self.memory_tree.as_bytes()).ok()?;
+        let new = Oid::from_hex(now.memory_tree.as_bytes()).ok()?;
+        let mut keys = tree::gained_keys(git, old, new).ok()?;
+        keys.append(&mut tree::gained_keys(git, new, old).ok()?);
+        Some(keys)
+    }
+
+    /// `None` if the commit is gone.
+    fn code_at_head<'a>(&self, git: &'a Git) -> Option<Code<'a>> {
+        let commit = match &self.head {
+            Some(hex) => Some(git.known_commit(Some(hex))?),
+            None => None,
+        };
+        Some(Code::at(git, commit))
+    }
+
+    fn has_file(&self, at_head: &Code<'_>, path: &str) -> bool {
+        match self.uncommitted.get(path) {
+            Some(content) => content.is_some(),
+            None => at_head.committed_blob(path).is_some(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Stale {
     pub written: usize,
@@ -41,8 +83,10 @@ pub struct Stale {
 }
 
 fn total(by_key: &BTreeMap<KeyId, Stale>) -> Stale {
-    let sum = |part: fn(&Stale) -> usize| by_key.values().map(part).sum();
-    Stale { written: sum(|it| it.written), derived: sum(|it| it.derived) }
+    Stale {
+        written: by_key.values().map(|stale| stale.written).sum(),
+        derived: by_key.values().map(|stale| stale.derived).sum(),
+    }
 }
 
 pub fn count_stale(
@@ -60,26 +104,17 @@ pub fn stale_keys(
     catalog: &Catalog,
     checker: &Checker<'_>,
 ) -> Result<BTreeMap<KeyId, Stale>> {
-    let (git, mut verdicts) = (&memory.git, Verdicts::default());
+    let git = &memory.git;
     if catalog.count_tagged(Tag::Perishable)? <= FEW_KEYS {
+        let mut verdicts = Verdicts::default();
         verdicts.judge(view, &catalog.keys(Tag::Perishable)?, checker)?;
         return Ok(verdicts.stale);
     }
-    let state = State {
-        memory_tree: view.base_tree().to_string(),
-        head: git.head().map(|id| id.to_string()),
-        history: format!(
-            "{:?} {:?} {:?} {}",
-            git.current_branch(),
-            default_branch(git),
-            git.shallow_commits(),
-            checker.review()
-        ),
-        uncommitted: git.uncommitted_files()?,
-    };
-    let cache =
-        git.cache_file(&format!("stale-{}", hash_of_path(&format!("{:?}", git.work_tree()))));
-    verdicts = cache.read().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
+    let state = State::current(git, view, checker)?;
+    let work_tree = hash_of_path(&format!("{:?}", git.work_tree()));
+    let cache = git.cache_file(&format!("stale-{work_tree}"));
+    let stored = cache.read().and_then(|json| serde_json::from_slice(&json).ok());
+    let mut verdicts: Verdicts = stored.unwrap_or_default();
     if verdicts.state != state {
         let pending = match verdicts.outdated(&state, catalog, git) {
             Some(outdated) => outdated,
@@ -93,10 +128,26 @@ pub fn stale_keys(
         cache.write(serde_json::to_vec(&verdicts).unwrap_or_default());
     }
     // Dates pass, agents' refs move and the reader differs, with no change to the code or to main.
-    let pending =
-        &(&catalog.keys(Tag::Dated)? | &catalog.keys(Tag::Renewed)?) | &view.layer_keys()?;
+    let mut pending = catalog.keys(Tag::Dated)?;
+    pending.append(&mut catalog.keys(Tag::Renewed)?);
+    pending.append(&mut view.layer_keys()?);
     verdicts.judge(view, &pending, checker)?;
     Ok(verdicts.stale)
+}
+
+fn count_in_key(key: &Key, checker: &Checker<'_>) -> Stale {
+    let mut stale = Stale { written: 0, derived: 0 };
+    for standing in key.live() {
+        if checker.judge(key, standing).freshness != Freshness::Stale {
+            continue;
+        }
+        if key.is_written(standing) {
+            stale.written += 1;
+        } else {
+            stale.derived += 1;
+        }
+    }
+    stale
 }
 
 impl Verdicts {
@@ -110,17 +161,18 @@ impl Verdicts {
         checker.code().take_reads();
         for id in keys {
             let key = view.key(*id)?;
-            let is_stale = |it: &&Standing| checker.judge(&key, it).freshness == Freshness::Stale;
-            let (written, derived): (Vec<_>, Vec<_>) =
-                key.live().filter(is_stale).partition(|it| key.is_written(it));
-            match (written.len(), derived.len()) {
-                (0, 0) => self.stale.remove(id),
-                (written, derived) => self.stale.insert(*id, Stale { written, derived }),
-            };
-            match checker.code().take_reads() {
-                reads if reads.is_empty() => self.reads.remove(id),
-                reads => self.reads.insert(*id, reads),
-            };
+            let stale = count_in_key(&key, checker);
+            if stale.written + stale.derived == 0 {
+                self.stale.remove(id);
+            } else {
+                self.stale.insert(*id, stale);
+            }
+            let reads = checker.code().take_reads();
+            if reads.is_empty() {
+                self.reads.remove(id);
+            } else {
+                self.reads.insert(*id, reads);
+            }
         }
         Ok(())
     }
@@ -128,37 +180,26 @@ impl Verdicts {
     /// The keys whose verdicts may be wrong in the new state. `None` if any may be.
     fn outdated(&self, now: &State, catalog: &Catalog, git: &Git) -> Option<BTreeSet<KeyId>> {
         let then = &self.state;
-        let [old, new] = [then, now].map(|state| Oid::from_hex(state.memory_tree.as_bytes()).ok());
-        let mut keys =
-            &tree::gained_keys(git, old?, new?).ok()? | &tree::gained_keys(git, new?, old?).ok()?;
+        let mut keys = then.changed_keys(now, git)?;
 
-        let head = |state: &State| match &state.head {
-            Some(hex) => git.known_commit(Some(hex)).map(|id| Code::at(git, Some(id))),
-            None => Some(Code::at(git, None)),
-        };
-        let (old, new) = (head(then)?, head(now)?);
+        let old = then.code_at_head(git)?;
+        let new = now.code_at_head(git)?;
         let mut changed = new.changed_since(&old);
-        let uncommitted = then.uncommitted.keys().chain(now.uncommitted.keys());
-        changed.extend(
-            uncommitted
-                .filter(|path| then.uncommitted.get(*path) != now.uncommitted.get(*path))
-                .cloned(),
-        );
+        for path in then.uncommitted.keys().chain(now.uncommitted.keys()) {
+            if then.uncommitted.get(path) != now.uncommitted.get(path) {
+                changed.insert(path.clone());
+            }
+        }
         if changed.contains(Patterns::FILE) || new.has_gaps() {
             return None;
         }
-        let is_there = |state: &State, code: &Code<'_>, path: &str| {
-            state
-                .uncommitted
-                .get(path)
-                .map_or_else(|| code.committed_blob(path).is_some(), Option::is_some)
-        };
-        let (mut has_other_files, mut folders) = (false, BTreeSet::new());
+        let mut has_other_files = false;
+        let mut folders = BTreeSet::new();
         for path in &changed {
             keys.append(&mut catalog.keys(Tag::Path(path)).ok()?);
             // A submodule changes as a whole.
             keys.append(&mut catalog.keys_by_prefix(Tag::Path(&format!("{path}/"))).ok()?);
-            if is_there(then, &old, path) != is_there(now, &new, path) {
+            if then.has_file(&old, path) != now.has_file(&new, path) {
                 has_other_files = true;
                 folders.extend(path.match_indices('/').map(|(end, _)| &path[..end]));
             }
@@ -167,10 +208,13 @@ impl Verdicts {
             keys.append(&mut catalog.keys(Tag::Path(folder)).ok()?);
         }
 
-        let has_other_history = (&then.head, &then.history) != (&now.head, &now.history);
-        let (code, mut words) = (Code::current(git), FxHashSet::default());
-        for path in changed.iter().filter(|_| !has_other_history && !self.reads.is_empty()) {
-            words.extend(hashed_words(&code.read(path).unwrap_or_default()));
+        let has_other_history = then.head != now.head || then.history != now.history;
+        let code = Code::current(git);
+        let mut words = FxHashSet::default();
+        if !has_other_history && !self.reads.is_empty() {
+            for path in &changed {
+                words.extend(hashed_words(&code.read(path).unwrap_or_default()));
+            }
         }
         let is_touched = |reads: &Reads| {
             reads.history && has_other_history

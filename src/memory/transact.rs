@@ -23,7 +23,8 @@ impl Memory {
         also_seen: &[MemoryRef],
         change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
     ) -> Result<(Committed, T)> {
-        let (agent, identity) = (self.caller.agent(), || self.git.identity());
+        let agent = self.caller.agent();
+        let identity = || self.git.identity();
         let (mut committed, value) =
             self.transact_as(agent, &identity, refname, also_seen, change)?;
         if agent.is_some() && *refname != MemoryRef::Main && committed.commit.is_some() {
@@ -54,22 +55,24 @@ impl Memory {
         also_seen: &[MemoryRef],
         mut change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
     ) -> Result<(Committed, T)> {
-        for label in agent
-            .iter()
-            .flat_map(|agent| [&agent.name, &agent.session].into_iter().chain(&agent.client))
-        {
-            secrets::refuse("the agent's name or session", label)?;
+        if let Some(agent) = agent {
+            for label in [&agent.name, &agent.session].into_iter().chain(&agent.client) {
+                secrets::refuse("the agent's name or session", label)?;
+            }
         }
         for attempt in 1..=ATTEMPTS {
-            let writer = (!self.dry_run).then(|| self.git.writer()).transpose()?;
+            let writer = if self.dry_run { None } else { Some(self.git.writer()?) };
             let mut transaction = Transaction::begin(&self.git, refname, also_seen)?;
             let (message, value) = change(&mut transaction)?;
             if *refname == MemoryRef::Main {
                 merged_notes::end_parts(&mut transaction)?;
             }
-            let Some(mut writer) = writer.filter(|_| !transaction.is_empty()) else {
+            let Some(mut writer) = writer else { return Ok((transaction.rehearse()?, value)) };
+            if transaction.is_empty() {
+                // Other writers need not wait for a report.
+                drop(writer);
                 return Ok((transaction.rehearse()?, value));
-            };
+            }
             if let Some(committed) =
                 transaction.commit(&mut writer, &message, &identity()?, agent)?
             {

@@ -43,13 +43,21 @@ pub fn may_be_stored(text: &str) -> bool {
 
 /// Refuses new text that looks like a credential.
 pub fn refuse(place: &str, text: &str) -> Result<()> {
-    find(text).map_or(Ok(()), |kind| Err(refusal(place, kind)))
+    match find(text) {
+        Some(kind) => Err(refusal(place, kind)),
+        None => Ok(()),
+    }
 }
 
 /// Refuses a new claim that looks like a credential.
 pub fn refuse_claim(claim: &Claim) -> Result<()> {
-    fields(claim).into_iter().try_for_each(|(place, text)| refuse(place, text))?;
-    across_fields(claim).map_or(Ok(()), |kind| Err(refusal("the claim", kind)))
+    for (place, text) in fields(claim) {
+        refuse(place, text)?;
+    }
+    match across_fields(claim) {
+        Some(kind) => Err(refusal("the claim", kind)),
+        None => Ok(()),
+    }
 }
 
 /// Refuses text that some version may have stored, only if none would have.
@@ -79,7 +87,9 @@ pub fn redact(text: &str) -> (Cow<'_, str>, usize) {
         return (Cow::Borrowed(text), 0);
     }
     found.sort_by_key(|(_, place)| place.start);
-    let (mut redacted, mut done, mut count) = (String::with_capacity(text.len()), 0, 0);
+    let mut redacted = String::with_capacity(text.len());
+    let mut done = 0;
+    let mut count = 0;
     for (name, place) in found {
         if place.start >= done {
             redacted.extend([&text[done..place.start], "[redacted: ", name, "]"]);

@@ -200,7 +200,8 @@ fn a_chosen_password_is_found() {
 #[test]
 fn nearly_every_random_value_is_found() {
     let mut chance = fastrand::Rng::with_seed(2);
-    let (base64, symbols) = (format!("{BASE62}+/"), format!("{BASE62}!@#$%^&*"));
+    let base64 = format!("{BASE62}+/");
+    let symbols = format!("{BASE62}!@#$%^&*");
     for (form, alphabet, length) in [
         ("db¦password¦§", BASE62, 16),
         ("DB_PASS=§", &symbols, 20),

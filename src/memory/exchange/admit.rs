@@ -31,52 +31,62 @@ pub fn admit_with_suspects(
     if memory.git.settings().require_signed {
         require_signatures(memory, &incoming, label)?;
     }
+    let (problems, suspects) = check_commits(&memory.git, &incoming, secrets)?;
+    if !problems.is_empty() {
+        return Err(refusal(label, &problems));
+    }
+    Ok((commit, suspects))
+}
+
+/// Takes the commits newest first, since git stores an older tree as a change to a newer one.
+/// Returns their problems oldest first.
+fn check_commits(
+    git: &Git,
+    commits: &[Commit],
+    secrets: Secrets,
+) -> Result<(Vec<Problem>, Suspects)> {
     let check = |git: &Git, run: &[Commit]| {
-        let (mut problems, mut suspects) = (Vec::new(), Suspects::default());
-        // Newest first, since git stores an older tree as a change to a newer one.
+        let mut problems = Vec::new();
+        let mut suspects = Suspects::default();
         for commit in run {
-            let found = validate::commit_with_suspects(git, commit, secrets, &mut suspects)?
-                .into_iter()
-                .rev();
+            let found = validate::commit_with_suspects(git, commit, secrets, &mut suspects)?;
             let place = format!("commit {}", commit.id.to_hex_with_len(10));
-            problems.extend(found.map(|problem| problem.at(&place)));
+            problems.extend(found.into_iter().rev().map(|problem| problem.at(&place)));
         }
         Ok((problems, suspects))
     };
-    let (mut problems, mut suspects) = (Vec::new(), Suspects::default());
-    for (found, more) in memory.git.in_parallel(&incoming, check)? {
+    let mut problems = Vec::new();
+    let mut suspects = Suspects::default();
+    for (found, more) in git.in_parallel(commits, check)? {
         problems.extend(found);
         suspects.extend(more);
     }
     problems.reverse();
-    if problems.is_empty() {
-        return Ok((commit, suspects));
+    Ok((problems, suspects))
+}
+
+fn refusal(label: &str, problems: &[Problem]) -> Error {
+    let mut message = format!("{label} is damaged, and was not merged:");
+    for problem in problems.iter().take(LISTED_PROBLEMS) {
+        message.push_str(&format!("\n  {problem}"));
     }
-    let is_only_credentials =
-        problems.iter().all(|problem| matches!(problem, Problem::Credential(_)));
-    let more = problems
-        .len()
-        .checked_sub(LISTED_PROBLEMS + 1)
-        .map(|more| format!("\n  and {} more", more + 1))
-        .unwrap_or_default();
-    let listed: String =
-        problems.iter().take(LISTED_PROBLEMS).map(|problem| format!("\n  {problem}")).collect();
-    let message = format!("{label} is damaged, and was not merged:{listed}{more}");
+    if problems.len() > LISTED_PROBLEMS {
+        message.push_str(&format!("\n  and {} more", problems.len() - LISTED_PROBLEMS));
+    }
     let error = Error::new(ErrorKind::Damaged, message);
-    Err(match is_only_credentials {
-        true => error.with_steps("remove it for everyone with {}", [Step::Run("purge ID".into())]),
-        false => error.with_hint(
-            "memory here is whole; whoever looks after the remote can set its ref \
-    back to a sound commit, such as this clone's refs/lore/main",
-        ),
-    })
+    if problems.iter().all(|problem| matches!(problem, Problem::Credential(_))) {
+        return error.with_steps("remove it for everyone with {}", [Step::Run("purge ID".into())]);
+    }
+    error.with_hint(
+        "memory here is whole; whoever looks after the remote can set its ref \
+         back to a sound commit, such as this clone's refs/lore/main",
+    )
 }
 
 fn require_signatures(memory: &Memory, commits: &[Commit], label: &str) -> Result<()> {
     let states = memory.git.signature_states(&commits.iter().collect::<Vec<_>>())?;
-    let Some((commit, state)) = commits.iter().find_map(|commit| {
-        Some((commit, *states.get(&commit.id).filter(|state| **state != SignatureState::Good)?))
-    }) else {
+    let mut judged = commits.iter().filter_map(|commit| Some((commit, *states.get(&commit.id)?)));
+    let Some((commit, state)) = judged.find(|(_, state)| *state != SignatureState::Good) else {
         return Ok(());
     };
     let how = if state == SignatureState::Unsigned {
@@ -111,13 +121,13 @@ pub fn went_backwards(memory: &Memory, old: Oid, new: &Commit) -> Result<bool> {
         Ok(lost.other.is_some() || is_purged(lost.path))
     });
     let has_purged_here = || -> Result<bool> {
-        MemoryRef::Main
-            .tip(&memory.git)?
-            .map_or(Ok(false), |main| Ok(!purged::tombstones(&memory.git, main.tree)?.is_empty()))
+        let Some(main) = MemoryRef::Main.tip(&memory.git)? else { return Ok(false) };
+        Ok(!purged::tombstones(&memory.git, main.tree)?.is_empty())
     };
     match is_whole {
         // Only a purge erases a tree and leaves its commit.
         Err(_) if !tombstones.is_empty() || has_purged_here()? => Ok(false),
-        is_whole => Ok(!is_whole?),
+        Err(error) => Err(error),
+        Ok(is_whole) => Ok(!is_whole),
     }
 }

@@ -15,7 +15,7 @@ pub fn fast_forward(
     listing: Listing,
     merge: &mut Merge,
 ) -> Result<bool> {
-    let writer = (!memory.dry_run).then(|| memory.git.writer()).transpose()?;
+    let writer = if memory.dry_run { None } else { Some(memory.git.writer()?) };
     let ours = refname.tip(&memory.git)?;
     if let Some(ours) = &ours
         && !is_disposable(memory, ours)?
@@ -24,26 +24,20 @@ pub fn fast_forward(
         return Ok(false);
     }
     if let Some(writer) = writer {
-        if !writer.swap_ref(
-            &refname.ref_name(),
-            ours.as_ref().map(|ours| ours.id),
-            theirs.id,
-            "lore: fast-forward",
-        )? {
+        let expected = ours.as_ref().map(|ours| ours.id);
+        if !writer.swap_ref(&refname.ref_name(), expected, theirs.id, "lore: fast-forward")? {
             return Ok(false);
         }
         merge.change.commit = Some(theirs.id.to_string());
     }
     if listing == Listing::ChangedClaims {
-        let old =
-            ours.or(MemoryRef::Main.tip(&memory.git)?.filter(|_| *refname != MemoryRef::Main));
-        let (old, new) = (
-            View::new(&memory.git, old, Vec::new()),
-            View::new(&memory.git, Some(theirs.clone()), Vec::new()),
-        );
-        merge.change.claims.extend(
-            compare(&old, &new, &memory.checker())?.into_iter().map(|differing| differing.claim),
-        );
+        let main = MemoryRef::Main.tip(&memory.git)?;
+        // An agent's new ref is compared with main.
+        let before = if *refname == MemoryRef::Main { ours } else { ours.or(main) };
+        let old = View::new(&memory.git, before, Vec::new());
+        let new = View::new(&memory.git, Some(theirs.clone()), Vec::new());
+        let changed = compare(&old, &new, &memory.checker())?;
+        merge.change.claims.extend(changed.into_iter().map(|differing| differing.claim));
     }
     Ok(true)
 }
@@ -68,9 +62,12 @@ pub fn merge_keeping_conflicts(
         }
         let mut rulings = Default::default();
         rulings::merge_into(memory, transaction, theirs, &mut rulings)?;
-        let earlier = amends.then_some(&merge.rulings);
-        let message =
-            merge_message(&format!("Merge {label}"), earlier.into_iter().chain([&rulings]));
+        let title = format!("Merge {label}");
+        let message = if amends {
+            merge_message(&title, [&merge.rulings, &rulings])
+        } else {
+            merge_message(&title, [&rulings])
+        };
         Ok((message, (rulings, amends)))
     })?;
     if amends && committed.commit.is_some() {
@@ -91,9 +88,12 @@ pub fn merge_keeping_conflicts(
 /// Whether the ref's tip is this command's own merge of an earlier state of `theirs`.
 /// To keep one for each push that lost a race would add merges by the square of the clones.
 fn is_outrun(memory: &Memory, refname: &MemoryRef, theirs: &Commit, merge: &Merge) -> Result<bool> {
-    let own = refname.tip(&memory.git)?.filter(|tip| Some(tip.id.to_string()) == merge.last_merge);
-    own.and_then(|own| own.parents.get(1).copied())
-        .map_or(Ok(false), |merged| memory.git.is_ancestor(merged, theirs.id))
+    let Some(tip) = refname.tip(&memory.git)? else { return Ok(false) };
+    if Some(tip.id.to_string()) != merge.last_merge {
+        return Ok(false);
+    }
+    let Some(merged) = tip.parents.get(1) else { return Ok(false) };
+    memory.git.is_ancestor(*merged, theirs.id)
 }
 
 /// What a caller wants to know after a fast-forward.

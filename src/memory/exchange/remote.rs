@@ -20,24 +20,22 @@ pub struct Remote {
 impl Remote {
     /// `lore.remote`, or else the code's own remote.
     pub fn for_memory(git: &Git) -> Option<Self> {
-        git.settings()
-            .remote
-            .clone()
-            .or_else(|| code_remote(git))
-            .map(|address| Self::new(git, address))
+        let address = git.settings().remote.clone().or_else(|| code_remote(git))?;
+        Some(Self::new(git, address))
     }
 
     /// The remote that the user named, or else the memory remote.
     pub fn choose(git: &Git, named: Option<&str>) -> Result<Self> {
-        let remote = named
-            .map(|name| Self::new(git, name.to_owned()))
-            .or_else(|| Self::for_memory(git))
-            .ok_or_else(|| {
-                Error::repository("this repository has no remote for memory").with_hint(
-                    "add one with `git remote add origin URL`, or choose among several \
+        let remote = match named {
+            Some(name) => Some(Self::new(git, name.to_owned())),
+            None => Self::for_memory(git),
+        };
+        let remote = remote.ok_or_else(|| {
+            Error::repository("this repository has no remote for memory").with_hint(
+                "add one with `git remote add origin URL`, or choose among several \
                     with `git config lore.remote NAME`",
-                )
-            })?;
+            )
+        })?;
         if !remote.is_configured && !remote.address.contains([':', '/', '\\']) {
             return Err(Error::not_found(format!(
                 "there is no remote named `{}`",
@@ -88,7 +86,8 @@ impl Remote {
 
     /// Where git's own refspec puts memory that lives on an ordinary branch.
     pub fn branch_tracking_ref(&self) -> Option<String> {
-        Some(format!("refs/remotes/{}/{}", self.name, self.main_ref.strip_prefix("refs/heads/")?))
+        let branch = self.main_ref.strip_prefix("refs/heads/")?;
+        Some(format!("refs/remotes/{}/{branch}", self.name))
     }
 
     /// What makes a plain fetch bring memory.

@@ -40,12 +40,14 @@ impl RemoteState {
 
     /// A file that cannot be read is left as it is.
     pub fn update(git: &Git, change: impl FnOnce(&mut Self)) {
-        let save = |mut state: Self| {
-            change(&mut state);
-            git.sharing().replace(&git.state_dir().join(FILE), &serde_json::to_vec(&state)?)
-        };
-        // The check is repeated next time, as in a read-only repository.
-        let _ = Self::read(git).and_then(save);
+        let Ok(mut state) = Self::read(git) else { return };
+        change(&mut state);
+        // If this fails, as in a read-only repository, the check is repeated next time.
+        let _ = state.save(git);
+    }
+
+    fn save(&self, git: &Git) -> std::io::Result<()> {
+        git.sharing().replace(&git.state_dir().join(FILE), &serde_json::to_vec(self)?)
     }
 
     pub fn merged(&self, tracking_ref: &str) -> Option<Oid> {
@@ -61,12 +63,9 @@ impl RemoteState {
     }
 
     pub fn refusal(&self, tracking_ref: &str, commit: Oid) -> Option<&str> {
-        self.refused
-            .get(tracking_ref)
-            .filter(|(refused, _)| {
-                Oid::from_hex(refused.as_bytes()).is_ok_and(|refused| refused == commit)
-            })
-            .map(|(_, reason)| reason.as_str())
+        let (refused, reason) = self.refused.get(tracking_ref)?;
+        let refused = Oid::from_hex(refused.as_bytes()).ok()?;
+        if refused == commit { Some(reason) } else { None }
     }
 
     pub fn set_refused(&mut self, tracking_ref: &str, commit: Oid, reason: String) {

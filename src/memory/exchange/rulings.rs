@@ -74,27 +74,25 @@ pub fn merge_into(
     for (key_id, ours) in shared {
         let Some(predicate) = ours.any_claim().map(|claim| &claim.predicate) else { continue };
         let their_log = layout::read(&memory.git, theirs.tree, key_id)?;
-        let merged =
-            ladder::merge(&ours, &their_log, transaction.cardinality(predicate)?, &|key, claim| {
-                at_head.is_stale(key, claim)
-            });
+        let cardinality = transaction.cardinality(predicate)?;
+        let is_stale = |key: &Key, standing: &Standing| at_head.is_stale(key, standing);
+        let merged = ladder::merge(&ours, &their_log, cardinality, &is_stale);
         rulings.record(transaction, key_id, merged, &checker)?;
     }
     Ok(())
 }
 
 pub fn merge_message<'a>(title: &str, rulings: impl IntoIterator<Item = &'a Rulings>) -> Message {
-    let lines = rulings.into_iter().flat_map(|rulings| {
-        let decided = rulings.decisions.iter().map(|decision| {
-            format!("decided by {}: {} ({})", decision.rung, decision.subject, decision.predicate)
-        });
-        let contested = rulings
-            .conflicts
-            .iter()
-            .map(|conflict| format!("contested: {} ({})", conflict.subject, conflict.predicate));
-        decided.chain(contested)
-    });
-    lines.fold(Message::new(title), Message::line)
+    let mut message = Message::new(title);
+    for rulings in rulings {
+        for Decision { rung, subject, predicate, .. } in &rulings.decisions {
+            message = message.line(format!("decided by {rung}: {subject} ({predicate})"));
+        }
+        for Conflict { subject, predicate, .. } in &rulings.conflicts {
+            message = message.line(format!("contested: {subject} ({predicate})"));
+        }
+    }
+    message
 }
 
 fn report_decision(key: &Key, decision: &Event) -> Option<Decision> {
@@ -102,19 +100,19 @@ fn report_decision(key: &Key, decision: &Event) -> Option<Decision> {
     let loser =
         key.standing(claim_of(decision.overrides())?).filter(|loser| !loser.state.is_live())?;
     let rung = decision.rung()?;
+    let winner = match rung {
+        Rung::Retraction => None,
+        Rung::Correction => {
+            let correction = key.log.events.get(decision.parents.first()?);
+            correction.and_then(|correction| correction.successor().or(correction.claim))
+        }
+        _ => claim_of(decision.backed()),
+    };
     Some(Decision {
         subject: loser.claim.subject.clone(),
         predicate: loser.claim.predicate.clone(),
         rung,
-        winner: match rung {
-            Rung::Retraction => None,
-            Rung::Correction => key
-                .log
-                .events
-                .get(decision.parents.first()?)
-                .and_then(|correction| correction.successor().or(correction.claim)),
-            _ => claim_of(decision.backed()),
-        },
+        winner,
         loser: loser.id,
     })
 }
@@ -133,10 +131,11 @@ impl Rulings {
             transaction.add_event(key_id, decision)?;
         }
         for (our_id, their_id) in merged.conflicts {
-            let sides = merged.key.standing(our_id).zip(merged.key.standing(their_id));
-            self.conflicts.extend(
-                sides.map(|(ours, theirs)| Conflict::new(&merged.key, ours, theirs, checker)),
-            );
+            if let Some(ours) = merged.key.standing(our_id)
+                && let Some(theirs) = merged.key.standing(their_id)
+            {
+                self.conflicts.push(Conflict::new(&merged.key, ours, theirs, checker));
+            }
         }
         Ok(())
     }
@@ -166,8 +165,11 @@ impl Merge {
     /// The notices, and a line for conflicts, for callers that show no full report.
     pub fn notices_with_conflicts(self) -> Vec<Notice> {
         let conflicts = self.rulings.conflicts.len();
-        let contested = Notice::Contested(conflicts, "key");
-        self.change.notices.into_iter().chain((conflicts > 0).then_some(contested)).collect()
+        let mut notices = self.change.notices;
+        if conflicts > 0 {
+            notices.push(Notice::Contested(conflicts, "key"));
+        }
+        notices
     }
 }
 
@@ -220,8 +222,9 @@ impl MergeState {
 pub fn command_for(claim: &Claim, take: &str) -> String {
     let key = format!("{} {}", shell_word(&claim.subject), shell_word(&claim.predicate));
     let options = format!("--take {take} --reason 'why'");
-    match claim.subject.starts_with('-') || claim.predicate.starts_with('-') {
-        true => format!("git lore resolve {options} -- {key}"),
-        false => format!("git lore resolve {key} {options}"),
+    if claim.subject.starts_with('-') || claim.predicate.starts_with('-') {
+        format!("git lore resolve {options} -- {key}")
+    } else {
+        format!("git lore resolve {key} {options}")
     }
 }

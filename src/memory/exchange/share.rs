@@ -13,8 +13,8 @@ use crate::memory::Memory;
 use crate::model::caller::Agent;
 use crate::model::policy::{self, Review};
 use crate::model::{
-    Byline, Claim, ClaimId, Event, EventId, Key, KeyId, Kind, Shared, Standing, State, authority,
-    ontology,
+    Anchor, Byline, Claim, ClaimId, Event, EventId, Key, KeyId, Kind, Shared, Standing, State,
+    authority, ontology,
 };
 use crate::store::refs::{self, MemoryRef};
 use crate::store::{Message, Transaction, View};
@@ -27,6 +27,17 @@ struct Offer {
     events: Vec<(EventId, Event)>,
     /// The team's agents are not served the claim yet.
     is_new: bool,
+}
+
+/// An agent's name and one of its sessions.
+type AgentSession = (String, String);
+
+impl Offer {
+    /// Who wrote its last event.
+    fn session(&self) -> Option<AgentSession> {
+        let (_, last) = self.events.last()?;
+        last.writer.agent.clone().zip(last.writer.session.clone())
+    }
 }
 
 /// Shares what a commit to the agent's ref changed, and folds those keys again.
@@ -42,8 +53,11 @@ pub fn what_changed(
     let keys: BTreeSet<KeyId> = changed.iter().filter_map(|(key, _)| id_of(key)).collect();
     let shared = from_ref(memory, agent, Some(keys))?;
     let view = memory.view(&Default::default())?;
+    if shared == 0 {
+        return Ok(0);
+    }
     let mut folded: BTreeMap<KeyId, Arc<Key>> = BTreeMap::new();
-    for (key, _) in changed.iter_mut().filter(|_| shared > 0) {
+    for (key, _) in changed {
         let Some(id) = id_of(key) else { continue };
         *key = match folded.entry(id) {
             Entry::Occupied(known) => known.get().clone(),
@@ -58,50 +72,76 @@ pub fn catch_up(memory: &Memory) -> Result<usize> {
     if memory.dry_run || View::of_main(&memory.git)?.review()? == Review::Before {
         return Ok(0);
     }
-    let agents = refs::agent_names(&memory.git)?.into_iter().map(MemoryRef::Agent);
-    agents.map(|agent| from_ref(memory, &agent, None)).sum()
+    let mut shared = 0;
+    for name in refs::agent_names(&memory.git)? {
+        shared += from_ref(memory, &MemoryRef::Agent(name), None)?;
+    }
+    Ok(shared)
 }
 
+/// Shares the keys, or else all that the ref adds to main. Returns how many claims main took.
 fn from_ref(memory: &Memory, agent: &MemoryRef, keys: Option<BTreeSet<KeyId>>) -> Result<usize> {
     let Some(tip) = agent.tip(&memory.git)? else { return Ok(0) };
-    let (main, checker) = (View::of_main(&memory.git)?, memory.checker());
+    let main = View::of_main(&memory.git)?;
+    let checker = memory.checker();
     let view = View::new(&memory.git, main.base.clone(), vec![tip.clone()]);
-    let (mut offers, mut successors_that_wait) = (Vec::new(), BTreeSet::new());
-    for id in keys.map_or_else(|| view.layer_keys(), Ok)? {
-        let (seen, on_main) = (view.key(id)?, main.key(id)?);
-        for standing in &seen.standings {
-            let renames = standing.pending_removals.iter();
-            successors_that_wait.extend(renames.filter_map(|id| seen.event(id).successor()));
-            offers.extend(offer(&seen, &on_main, standing, &checker)?);
-        }
-    }
+    let keys = match keys {
+        Some(keys) => keys,
+        None => view.layer_keys()?,
+    };
     // One commit for each session, so that the log says whose work it is.
     let mut sessions: BTreeMap<_, Vec<Offer>> = BTreeMap::new();
-    for offer in offers.into_iter().filter(|it| !successors_that_wait.contains(&it.claim.id())) {
-        let writer = offer
-            .events
-            .last()
-            .and_then(|(_, it)| it.writer.agent.clone().zip(it.writer.session.clone()));
-        sessions.entry(writer).or_default().push(offer);
+    for offer in offers(&view, &main, keys, &checker)? {
+        sessions.entry(offer.session()).or_default().push(offer);
     }
     let mut shared = 0;
-    for (writer, offers) in sessions {
-        let is_caller = |it: &&Agent| writer.as_ref().is_some_and(|(_, own)| *own == it.session);
-        let earlier = writer.as_ref().map(|(name, session)| Agent::new(name, Some(session), None));
-        let writer = memory.caller.agent().filter(is_caller).or(earlier.as_ref());
+    for (session, offers) in sessions {
+        let writer = session.map(|session| writer_of(memory, &session));
         let identity = || memory.git.identity();
-        let (_, taken) =
-            memory.transact_as(writer, &identity, &MemoryRef::Main, &[], |transaction| {
-                let mut taken = Vec::new();
-                for offer in &offers {
-                    taken
-                        .extend(take(transaction, &tip, offer, &checker)?.then_some(&*offer.claim));
+        let take_all = |transaction: &mut Transaction<'_>| {
+            let mut taken = Vec::new();
+            for offer in &offers {
+                if take(transaction, &tip, offer, &checker)? {
+                    taken.push(&*offer.claim);
                 }
-                Ok((Message::about("Share", taken.iter().copied()), taken.len()))
-            })?;
+            }
+            Ok((Message::about("Share", taken.iter().copied()), taken.len()))
+        };
+        let (_, taken) =
+            memory.transact_as(writer.as_ref(), &identity, &MemoryRef::Main, &[], take_all)?;
         shared += taken;
     }
     Ok(shared)
+}
+
+/// The client is known only of the caller's own session.
+fn writer_of(memory: &Memory, (name, session): &AgentSession) -> Agent {
+    match memory.caller.agent() {
+        Some(caller) if caller.session == *session => caller.clone(),
+        _ => Agent::new(name, Some(session), None),
+    }
+}
+
+fn offers(
+    view: &View<'_>,
+    main: &View<'_>,
+    keys: BTreeSet<KeyId>,
+    checker: &Checker<'_>,
+) -> Result<Vec<Offer>> {
+    let mut offers = Vec::new();
+    // While a rename waits for a person, so does the claim under the new name.
+    let mut successors_that_wait = BTreeSet::new();
+    for id in keys {
+        let seen = view.key(id)?;
+        let on_main = main.key(id)?;
+        for standing in &seen.standings {
+            let renames = standing.pending_removals.iter();
+            successors_that_wait.extend(renames.filter_map(|id| seen.event(id).successor()));
+            offers.extend(offer(&seen, &on_main, standing, checker)?);
+        }
+    }
+    offers.retain(|offer| !successors_that_wait.contains(&offer.claim.id()));
+    Ok(offers)
 }
 
 fn offer(
@@ -139,23 +179,21 @@ fn offer(
         Kind::Retracted | Kind::Superseded => is_open && !event.waits(),
         _ if is_new || is_open => true,
         Kind::Observed => {
-            is_accepted && !event.waits() && event.evidence().iter().any(|it| it.is_span())
+            is_accepted && !event.waits() && event.evidence().iter().any(Anchor::is_span)
         }
         Kind::Renewed | Kind::Cued => is_accepted,
         _ => false,
     });
-    let events: Vec<_> = events.into_iter().map(|(id, event)| (id, event.clone())).collect();
-    Ok((!events.is_empty()).then(|| Offer {
-        key: claim.key(),
-        claim: claim.clone(),
-        events,
-        is_new,
-    }))
+    if events.is_empty() {
+        return Ok(None);
+    }
+    let events = events.into_iter().map(|(id, event)| (id, event.clone())).collect();
+    Ok(Some(Offer { key: claim.key(), claim: claim.clone(), events, is_new }))
 }
 
 fn cites_tracked_code(key: &Key, standing: &Standing, checker: &Checker<'_>) -> Result<bool> {
-    for anchor in key.basis(standing).flat_map(|event| event.evidence()).filter(|it| it.is_span()) {
-        if checker.code().is_tracked(&anchor.path)? {
+    for anchor in key.basis(standing).flat_map(Event::evidence) {
+        if anchor.is_span() && checker.code().is_tracked(&anchor.path)? {
             return Ok(checker.judge(key, standing).freshness == Freshness::Fresh);
         }
     }
@@ -169,9 +207,9 @@ fn take(
     offer: &Offer,
     checker: &Checker<'_>,
 ) -> Result<bool> {
-    let (before, id) = (transaction.key(offer.key)?, offer.claim.id());
+    let before = transaction.key(offer.key)?;
     let mut log = before.log.clone();
-    log.claims.insert(id, offer.claim.clone());
+    log.claims.insert(offer.claim.id(), offer.claim.clone());
     log.events.extend(offer.events.iter().map(|(id, event)| (*id, Arc::new(event.clone()))));
     let after = Key::fold(log, transaction.cardinality(&offer.claim.predicate)?);
     let is_news = after.log.events.len() > before.log.events.len();
@@ -183,7 +221,9 @@ fn take(
     }
     let ids: Vec<EventId> = offer.events.iter().map(|(id, _)| *id).collect();
     transaction.take(offer.key, tip, &ids)?;
-    if let Some((last, source)) = offer.events.last().filter(|_| offer.is_new) {
+    if offer.is_new
+        && let Some((last, source)) = offer.events.last()
+    {
         // It has no session, so that the mark stays for as long as any session's observation does.
         let writer = Byline {
             author: source.writer.author.clone(),

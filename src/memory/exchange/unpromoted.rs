@@ -40,9 +40,10 @@ struct Work {
 
 /// Those for whom a promote would change what anyone is served.
 pub fn agents(memory: &Memory) -> Result<Vec<AgentStatus>> {
-    let (git, names) = (&memory.git, refs::agent_names(&memory.git)?);
+    let git = &memory.git;
+    let names = refs::agent_names(git)?;
     let main = View::of_main(git)?;
-    let cache = (names.len() > FEW_AGENTS).then(|| git.cache_file("unpromoted"));
+    let cache = if names.len() > FEW_AGENTS { Some(git.cache_file("unpromoted")) } else { None };
     let stored = cache.as_ref().and_then(|cache| cache.read());
     let known = stored.as_ref().and_then(|json| serde_json::from_slice::<Known>(json).ok());
     let mut still_true = known.and_then(|known| known.still_true(&main)).unwrap_or_default();
@@ -52,8 +53,13 @@ pub fn agents(memory: &Memory) -> Result<Vec<AgentStatus>> {
     for name in names {
         let Some(tip) = MemoryRef::Agent(name.clone()).tip(git)? else { continue };
         let id = tip.id.to_string();
-        let work = still_true.remove(&id).map_or_else(|| Work::of(git, &main, tip), Ok)?;
-        agents.extend(work.matters.then_some(AgentStatus { name, unpromoted: work.unpromoted }));
+        let work = match still_true.remove(&id) {
+            Some(work) => work,
+            None => Work::of(git, &main, tip)?,
+        };
+        if work.matters {
+            agents.push(AgentStatus { name, unpromoted: work.unpromoted });
+        }
         now.by_commit.insert(id, work);
     }
     if let Some(cache) = cache
@@ -68,29 +74,43 @@ pub fn agents(memory: &Memory) -> Result<Vec<AgentStatus>> {
 impl Known {
     /// `None` if main has lost entries, as in a purge, or gained many.
     fn still_true(mut self, main: &View<'_>) -> Option<BTreeMap<String, Work>> {
-        let (then, now) = (Oid::from_hex(self.main.as_bytes()).ok()?, main.base_tree());
-        let (mut changed, mut room) = (BTreeSet::new(), 0..MOST_NEW_ENTRIES);
+        let then = Oid::from_hex(self.main.as_bytes()).ok()?;
+        let now = main.base_tree();
         let has_lost_nothing = tree::holds_all(main.git, now, then).ok()?;
+        if !has_lost_nothing {
+            return None;
+        }
+        let mut changed = BTreeSet::new();
+        let mut new_entries = 0;
         let has_gained_few = tree::gained(main.git, then, now, &mut |difference| {
             changed.extend(layout::parse_path(difference.path).map(|(key, _)| key));
-            Ok(room.next().is_some())
+            new_entries += 1;
+            Ok(new_entries <= MOST_NEW_ENTRIES)
         });
+        if !has_gained_few.ok()? {
+            return None;
+        }
         self.by_commit.retain(|_, work| work.reads.is_disjoint(&changed));
-        (has_lost_nothing && has_gained_few.ok()?).then_some(self.by_commit)
+        Some(self.by_commit)
     }
 }
 
 impl Work {
     fn of(git: &Git, main: &View<'_>, tip: Commit) -> Result<Self> {
-        let (view, mut work) = (View::new(git, main.base.clone(), vec![tip]), Self::default());
+        let view = View::new(git, main.base.clone(), vec![tip]);
+        let mut work = Self::default();
         for key in view.layer_keys()? {
-            let (on_main, seen) = (main.key(key)?, view.key(key)?);
+            let on_main = main.key(key)?;
+            let seen = view.key(key)?;
             let changes = would_change(&on_main, &seen);
             work.matters |= changes;
-            work.unpromoted +=
-                usize::from(changes || seen.log.events.len() > on_main.log.events.len());
+            if changes || seen.log.events.len() > on_main.log.events.len() {
+                work.unpromoted += 1;
+            }
             work.reads.insert(key);
-            work.reads.extend(seen.log.any_claim().and_then(|it| ontology::key_for(&it.predicate)));
+            if let Some(claim) = seen.log.any_claim() {
+                work.reads.extend(ontology::key_for(&claim.predicate));
+            }
         }
         Ok(work)
     }
@@ -102,21 +122,25 @@ pub fn left_behind(memory: &Memory, carried: &[String]) -> Option<Notice> {
     let mut agents = agents(memory).ok()?;
     agents.retain(|agent| !carried.contains(&agent.name));
     let changes = agents.iter().map(|agent| agent.unpromoted).sum();
-    (changes > 0)
-        .then(|| Notice::StayBehind(changes, agents.into_iter().map(|it| it.name).collect()))
+    if changes == 0 {
+        return None;
+    }
+    let names = agents.into_iter().map(|agent| agent.name).collect();
+    Some(Notice::StayBehind(changes, names))
 }
 
 fn would_change(on_main: &Key, seen: &Key) -> bool {
-    let live = |key: &Key| Vec::from_iter(key.live().map(|it| (it.id, it.state, it.tier)));
+    let live = |key: &Key| Vec::from_iter(key.live().map(|live| (live.id, live.state, live.tier)));
     let proposed: HashSet<&EventId> = on_main
         .events()
         .filter_map(|(_, event)| event.observed())
         .flat_map(|observed| &observed.proposes)
         .collect();
     let is_news = |(id, event): (EventId, &Event)| {
-        let own =
-            event.claim.and_then(|claim| seen.standing(claim)).filter(|it| it.state.is_live());
-        let Some(own) = own.filter(|_| !on_main.log.events.contains_key(&id)) else { return false };
+        let Some(own) = event.claim.and_then(|claim| seen.standing(claim)) else { return false };
+        if !own.state.is_live() || on_main.log.events.contains_key(&id) {
+            return false;
+        }
         let cue = |key: &Key| key.cue(key.standing(own.id)?).map(str::to_owned);
         match event.kind() {
             Kind::Observed => own.supports.contains(&id) && !proposed.contains(&id),

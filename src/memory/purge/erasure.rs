@@ -34,17 +34,16 @@ impl Erasure {
 
     pub fn load(git: &Git) -> Result<Self> {
         let path = Self::path(git);
-        let stored: StoredErasure = match std::fs::read(&path) {
+        let read = match std::fs::read(&path) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
                 return Ok(Self::default());
             }
-            read => read
-                .and_then(|json| Ok(serde_json::from_slice(&json)?))
-                .doing(|| format!("read {}", path.display()))
-                .map_err(|error| {
-                    error.with_hint("delete that file, and run `git gc --prune=now`")
-                })?,
+            read => read,
         };
+        let stored: StoredErasure = read
+            .and_then(|json| Ok(serde_json::from_slice(&json)?))
+            .doing(|| format!("read {}", path.display()))
+            .map_err(|error| error.with_hint("delete that file, and run `git gc --prune=now`"))?;
         let id = |hex: &String| Oid::from_hex(hex.as_bytes()).ok();
         Ok(Self {
             tombstones: stored
@@ -79,6 +78,6 @@ impl Erasure {
         }
         let path = Self::path(git);
         files::remove(&path).doing(|| format!("remove {}", path.display()))?;
-        Ok((!holders.is_empty()).then_some(Notice::HistoryHeld(holders)))
+        Ok(if holders.is_empty() { None } else { Some(Notice::HistoryHeld(holders)) })
     }
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::erasure::Erasure;
 use crate::error::{Error, IoContext, Result};
-use crate::git::{Commit, Oid};
+use crate::git::{Commit, Oid, Writer};
 use crate::memory::{Memory, Notice, Remote, RemoteState};
 use crate::search::index;
 use crate::store::purged::{self, Tombstone};
 use crate::store::refs::{self, MemoryRef, REMOTES};
-use crate::store::rewrite::rewrite;
+use crate::store::rewrite::{Rewritten, rewrite};
 
 /// Holds a rewritten history until it is merged or pushed, so that `git gc` leaves it alone.
 const REWRITTEN: &str = "refs/lore-rewritten";
@@ -43,8 +43,11 @@ pub fn obey_tombstones(memory: &Memory, arrived: &mut [&mut Commit]) -> Result<V
     let past = if has_news { past_tips(memory)? } else { Vec::new() };
     let mut notices = Vec::new();
     if needs_scrub(memory, [&fetched[..], &past].concat(), &tombstones)? {
-        notices.extend(has_news.then_some(Notice::Scrubbed));
-        notices.extend(scrub(memory, tombstones, &fetched, arrived.first().map(|first| &**first))?);
+        if has_news {
+            notices.push(Notice::Scrubbed);
+        }
+        let arriving = arrived.first().map(|first| &**first);
+        notices.extend(scrub(memory, tombstones, &fetched, arriving)?);
     }
     Ok(notices)
 }
@@ -66,9 +69,9 @@ fn needs_scrub(
     if Erasure::path(&memory.git).exists() {
         return Ok(true);
     }
-    Ok(!split_by_text(memory, [more_tips, present_tips(memory)?].concat(), tombstones)?
-        .0
-        .is_empty())
+    let tips = [more_tips, present_tips(memory)?].concat();
+    let (tainted, _) = split_by_text(memory, tips, tombstones)?;
+    Ok(!tainted.is_empty())
 }
 
 /// The commit, or its twin in a history without the text that it or main has tombstones for.
@@ -84,8 +87,8 @@ fn twin(memory: &Memory, commit: Commit, tombstones: &BTreeSet<Tombstone>) -> Re
     }
     let mut writer = memory.git.writer()?;
     let main = MemoryRef::Main.tip(&memory.git)?;
-    let (clean, beside): (Vec<Oid>, Vec<Oid>) =
-        main.iter().map(|main| (main.id, main.tree)).unzip();
+    let clean = Vec::from_iter(main.as_ref().map(|main| main.id));
+    let beside = Vec::from_iter(main.as_ref().map(|main| main.tree));
     let rewritten = rewrite(&memory.git, &mut writer, &[commit.id], &clean, tombstones)?;
     let twin = rewritten.new_tip(&memory.git, &mut writer, commit.id, &beside)?;
     writer.swap_ref(REWRITTEN, memory.git.read_ref(REWRITTEN)?, twin, "lore: purge")?;
@@ -94,10 +97,12 @@ fn twin(memory: &Memory, commit: Commit, tombstones: &BTreeSet<Tombstone>) -> Re
 
 /// Lets go of the last twin, once it is merged or pushed.
 pub fn release_rewritten(memory: &Memory) -> Result<()> {
-    match memory.git.read_ref(REWRITTEN)? {
-        Some(twin) if !memory.dry_run => memory.git.writer()?.delete_ref(REWRITTEN, twin).map(drop),
-        _ => Ok(()),
+    if let Some(twin) = memory.git.read_ref(REWRITTEN)?
+        && !memory.dry_run
+    {
+        memory.git.writer()?.delete_ref(REWRITTEN, twin)?;
     }
+    Ok(())
 }
 
 /// Rewrites this clone's refs, and erases the old history from reflogs, caches and the disk.
@@ -121,16 +126,31 @@ pub fn scrub(
     erasure.objects.extend(&rewritten.doomed);
     erasure.save(&memory.git)?;
 
+    move_refs(memory, &mut writer, &rewritten, arriving)?;
+    index::discard(&memory.git)?;
+    // Copies of the exported file, and logged searches, may hold the text too.
+    forget_bases(memory)?;
+    memory.forget_reads()?;
+    erasure.finish(&memory.git, &writer)
+}
+
+/// Takes every ref of memory off the old history, and clears its log.
+fn move_refs(
+    memory: &Memory,
+    writer: &mut Writer<'_>,
+    rewritten: &Rewritten,
+    arriving: Option<&Commit>,
+) -> Result<()> {
     let mut beside = Vec::from_iter(arriving.map(|commit| commit.tree));
     for name in memory_refs(memory)? {
-        if let Some(old) = memory.git.read_ref(&name)?.filter(|old| rewritten.has_changed(*old)) {
+        if let Some(old) = memory.git.read_ref(&name)?
+            && rewritten.has_changed(old)
+        {
             if name == refs::MAIN || name.starts_with(refs::AGENTS) {
-                let new = rewritten.new_tip(&memory.git, &mut writer, old, &beside)?;
+                let new = rewritten.new_tip(&memory.git, writer, old, &beside)?;
                 if !writer.swap_ref(&name, Some(old), new, "lore: purge")? {
-                    return Err(Error::repository(format!(
-                        "{name} moved while purged text was taken out of it"
-                    ))
-                    .with_hint("run the command again"));
+                    let message = format!("{name} moved while purged text was taken out of it");
+                    return Err(Error::repository(message).with_hint("run the command again"));
                 }
             } else {
                 // The remote's refs are fetched again when they are needed.
@@ -142,11 +162,7 @@ pub fn scrub(
         }
         writer.clear_reflog(&name)?;
     }
-    index::discard(&memory.git)?;
-    // Copies of the exported file, and logged searches, may hold the text too.
-    forget_bases(memory)?;
-    memory.forget_reads()?;
-    erasure.finish(&memory.git, &writer)
+    Ok(())
 }
 
 /// This clone's own refs, main first, and then its copies of remotes' refs.
@@ -154,18 +170,23 @@ fn memory_refs(memory: &Memory) -> Result<Vec<String>> {
     let mut names: Vec<String> =
         refs::all_refs(&memory.git)?.iter().map(MemoryRef::ref_name).collect();
     let branch = Remote::for_memory(&memory.git).and_then(|remote| remote.branch_tracking_ref());
-    for prefix in branch.iter().map(|branch| format!("{branch}-agent/")).chain([REMOTES.to_owned()])
-    {
-        names.extend(
-            memory.git.refs_under(&prefix)?.into_iter().map(|(name, _)| format!("{prefix}{name}")),
-        );
+    let agents_on_branches = branch.as_ref().map(|branch| format!("{branch}-agent/"));
+    for prefix in agents_on_branches.into_iter().chain([REMOTES.to_owned()]) {
+        for (name, _) in memory.git.refs_under(&prefix)? {
+            names.push(format!("{prefix}{name}"));
+        }
     }
-    names.extend(branch.into_iter().chain([REWRITTEN.to_owned()]));
+    names.extend(branch);
+    names.push(REWRITTEN.to_owned());
     Ok(names)
 }
 
 fn present_tips(memory: &Memory) -> Result<Vec<Oid>> {
-    memory_refs(memory)?.iter().filter_map(|name| memory.git.read_ref(name).transpose()).collect()
+    let mut tips = Vec::new();
+    for name in memory_refs(memory)? {
+        tips.extend(memory.git.read_ref(&name)?);
+    }
+    Ok(tips)
 }
 
 /// After a forced update, only a reflog or the record of the last merge leads to the old history.
@@ -174,11 +195,12 @@ fn past_tips(memory: &Memory) -> Result<Vec<Oid>> {
         Remote::for_memory(&memory.git).map(|remote| remote.tracking_ref(&MemoryRef::Main));
     let last_merged =
         tracking.and_then(|tracking| RemoteState::load(&memory.git).merged(&tracking));
-    Ok(memory_refs(memory)?
-        .iter()
-        .flat_map(|name| memory.git.reflog_values(name))
-        .chain(last_merged)
-        .collect())
+    let mut tips = Vec::new();
+    for name in memory_refs(memory)? {
+        tips.extend(memory.git.reflog_values(&name));
+    }
+    tips.extend(last_merged);
+    Ok(tips)
 }
 
 /// The memory commits that hold purged text, and those that do not.
@@ -187,16 +209,16 @@ fn split_by_text(
     commits: Vec<Oid>,
     tombstones: &BTreeSet<Tombstone>,
 ) -> Result<(Vec<Oid>, Vec<Oid>)> {
-    let (mut tainted, mut clean) = (Vec::new(), Vec::new());
+    let mut tainted = Vec::new();
+    let mut clean = Vec::new();
     for id in BTreeSet::from_iter(commits) {
         // A reflog also names commits that are gone, or that never were memory.
         let Ok(commit) = refs::memory_commit(&memory.git, id, "a ref") else { continue };
         if purged::holds_any(&memory.git, commit.tree, tombstones)? {
-            &mut tainted
+            tainted.push(id);
         } else {
-            &mut clean
+            clean.push(id);
         }
-        .push(id);
     }
     Ok((tainted, clean))
 }

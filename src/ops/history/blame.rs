@@ -60,7 +60,8 @@ pub fn blame(
     scope: &Scope,
     Request { target }: &Request,
 ) -> Result<Claims<Blamed>> {
-    let (view, checker) = (memory.view(scope)?, memory.checker_for(scope)?);
+    let view = memory.view(scope)?;
+    let checker = memory.checker_for(scope)?;
     let catalog = Catalog::open(&view)?;
     let selected = select(memory, &view, &catalog, target)?;
     if selected.is_empty() && (target.is_empty() || !memory.current_dir.join(target).exists()) {
@@ -73,26 +74,7 @@ pub fn blame(
     for (key_id, wanted) in selected {
         let key = view.key(key_id)?;
         for standing in key.standings.iter().filter(|standing| wanted.contains(&standing.id)) {
-            let mut events = Vec::new();
-            for earlier in renames.before(standing.id).into_iter().rev() {
-                let old_key = view.key(earlier.key)?;
-                let Some(old) = old_key.standing(earlier.claim) else { continue };
-                for id in story(&old_key, old) {
-                    let event = report_event(&mut origins, earlier.key, &old_key, old.id, id)?;
-                    events.push(EventReport {
-                        former_subject: Some(old.claim.subject.clone()),
-                        ..event
-                    });
-                }
-            }
-            let was_renamed = !events.is_empty();
-            for id in story(&key, standing) {
-                events.push(report_event(&mut origins, key_id, &key, standing.id, id)?);
-            }
-            // Events of different keys have no causal order.
-            if was_renamed {
-                events.sort_by(|one, other| one.time.cmp(&other.time));
-            }
+            let mut events = history_of(&view, &renames, &mut origins, key_id, &key, standing)?;
             for event in &mut events {
                 event.message_id =
                     turns.of(event, standing.id, &standing.claim.subject, &standing.claim.object);
@@ -112,6 +94,35 @@ pub fn blame(
     Ok(Claims { claims })
 }
 
+/// The events of the claim, and those that it had under its earlier titles.
+fn history_of(
+    view: &View<'_>,
+    renames: &Renames,
+    origins: &mut Origins<'_>,
+    key_id: KeyId,
+    key: &Key,
+    standing: &Standing,
+) -> Result<Vec<EventReport>> {
+    let mut events = Vec::new();
+    for earlier in renames.before(standing.id).into_iter().rev() {
+        let old_key = view.key(earlier.key)?;
+        let Some(old) = old_key.standing(earlier.claim) else { continue };
+        for id in story(&old_key, old) {
+            let event = report_event(origins, earlier.key, &old_key, old.id, id)?;
+            events.push(EventReport { former_subject: Some(old.claim.subject.clone()), ..event });
+        }
+    }
+    let was_renamed = !events.is_empty();
+    for id in story(key, standing) {
+        events.push(report_event(origins, key_id, key, standing.id, id)?);
+    }
+    // Events of different keys have no causal order.
+    if was_renamed {
+        events.sort_by(|one, other| one.time.cmp(&other.time));
+    }
+    Ok(events)
+}
+
 fn origin(view: &View<'_>, origins: &mut Origins<'_>, first: Address) -> Result<Option<Origin>> {
     let key = view.key(first.key)?;
     let Some(taught) = key.supports_of(first.claim).first().copied() else { return Ok(None) };
@@ -119,41 +130,22 @@ fn origin(view: &View<'_>, origins: &mut Origins<'_>, first: Address) -> Result<
     Ok(Some(Origin { claim: first.claim, event }))
 }
 
+type ClaimsByKey = BTreeMap<KeyId, BTreeSet<ClaimId>>;
+
 fn select(
     memory: &Memory,
     view: &View<'_>,
     catalog: &Catalog,
     target: &str,
-) -> Result<BTreeMap<KeyId, BTreeSet<ClaimId>>> {
-    let mut selected: BTreeMap<KeyId, BTreeSet<ClaimId>> = BTreeMap::new();
+) -> Result<ClaimsByKey> {
+    let mut selected = ClaimsByKey::new();
     for key in catalog.keys(Tag::Subject(&canonical(target)))? {
         selected.insert(key, view.log(key)?.claims.keys().copied().collect());
     }
     if let Ok(path) = memory.stored_path(target)
         && !target.is_empty()
     {
-        let directory = if path.is_empty() { String::new() } else { format!("{path}/") };
-        for key in catalog
-            .keys(Tag::Path(&path))?
-            .into_iter()
-            .chain(catalog.keys_by_prefix(Tag::Path(&directory))?)
-        {
-            let log = view.log(key)?;
-            let cites = |event: &Event| {
-                event
-                    .evidence()
-                    .iter()
-                    .any(|anchor| anchor.path == path || anchor.path.starts_with(&directory))
-            };
-            selected.entry(key).or_default().extend(
-                log.events.values().filter(|event| cites(event)).filter_map(|event| event.claim),
-            );
-        }
-        for id in rules_for(catalog, &path)? {
-            let key = view.key(id)?;
-            let rules = key.live().filter(|live| scope::applies(&key, live, &path));
-            selected.entry(id).or_default().extend(rules.map(|live| live.id));
-        }
+        select_by_path(view, catalog, &path, &mut selected)?;
     }
     if selected.is_empty()
         && target.len() >= SHORTEST_ID
@@ -170,6 +162,33 @@ fn select(
         }
     }
     Ok(selected)
+}
+
+/// Adds the claims that cite the path or a file below it, and the rules that apply to it.
+fn select_by_path(
+    view: &View<'_>,
+    catalog: &Catalog,
+    path: &str,
+    selected: &mut ClaimsByKey,
+) -> Result<()> {
+    let directory = if path.is_empty() { String::new() } else { format!("{path}/") };
+    let cites = |event: &Event| {
+        let mut anchors = event.evidence().iter();
+        anchors.any(|anchor| anchor.path == path || anchor.path.starts_with(&directory))
+    };
+    let citing_path = catalog.keys(Tag::Path(path))?;
+    let citing_below = catalog.keys_by_prefix(Tag::Path(&directory))?;
+    for key in citing_path.into_iter().chain(citing_below) {
+        let log = view.log(key)?;
+        let citing = log.events.values().filter(|event| cites(event));
+        selected.entry(key).or_default().extend(citing.filter_map(|event| event.claim));
+    }
+    for id in rules_for(catalog, path)? {
+        let key = view.key(id)?;
+        let rules = key.live().filter(|live| scope::applies(&key, live, path));
+        selected.entry(id).or_default().extend(rules.map(|live| live.id));
+    }
+    Ok(())
 }
 
 fn nothing_to_blame(memory: &Memory, scope: &Scope, target: &str) -> Result<Error> {
@@ -193,19 +212,25 @@ fn story(key: &Key, standing: &Standing) -> Vec<EventId> {
     let mut told = Vec::new();
     for id in key.log.order_by(|event| &event.writer.time) {
         let event = key.event(&id);
+        if event.claim == Some(standing.id) {
+            own.insert(id);
+            told.push(id);
+            continue;
+        }
         // Later values override an old one again and again; only the first to do so is its story.
         let ended = |other: &EventId| {
             own.contains(other) && (key.ended_by(other) == Some(id) || key.undone_by(&id).is_some())
         };
         let belongs = match event.kind() {
-            _ if event.claim == Some(standing.id) => own.insert(id),
             Kind::Decided => {
                 event.backed().iter().chain(event.overrides()).any(|other| own.contains(other))
             }
             Kind::Undone => event.overrides().iter().any(|other| told.contains(other)),
             _ => event.overrides().iter().any(ended),
         };
-        told.extend(belongs.then_some(id));
+        if belongs {
+            told.push(id);
+        }
     }
     told
 }
@@ -226,7 +251,8 @@ fn meaning_of_mark(event: &Event) -> Option<&'static str> {
 /// The version in a client's "name version". A name may hold spaces too.
 fn version_of(client: &str) -> Option<String> {
     let (_, last) = client.rsplit_once(' ')?;
-    last.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit()).then(|| last.to_owned())
+    let is_version = last.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
+    if is_version { Some(last.to_owned()) } else { None }
 }
 
 fn report_event(
@@ -255,11 +281,31 @@ fn report_event(
     if event.writer.author.is_none() {
         signed.writer.author = origin.as_ref().map(|commit| commit.author.to_string());
         signed.writer.time = origin.as_ref().map(|commit| dates::format(commit.author.time));
-        (signed.writer.agent, signed.writer.session) =
-            (trailer(AGENT_TRAILER), trailer(SESSION_TRAILER));
+        signed.writer.agent = trailer(AGENT_TRAILER);
+        signed.writer.session = trailer(SESSION_TRAILER);
         signed.code.branch = signed.code.branch.or_else(|| trailer(BRANCH_TRAILER));
         signed.code.commit = signed.code.commit.or_else(|| trailer(CODE_TRAILER));
     }
+    let winner = match kind {
+        Kind::Decided if event.rung() == Some(Rung::Retraction) => None,
+        Kind::Decided => claims_of(event.backed()).first().copied(),
+        Kind::Superseded => event.successor().or(event.claim),
+        _ => None,
+    };
+    let losers = match kind {
+        Kind::Decided => claims_of(event.overrides()).into_iter().collect(),
+        _ => Vec::new(),
+    };
+    // Another value's grounds say nothing about this claim.
+    let anchors = if is_own { event.evidence() } else { &[] };
+    let evidence = anchors
+        .iter()
+        .map(|cited| Cited { path: cited.path.clone(), start: cited.start, end: cited.end })
+        .collect();
+    let test = match event.observed() {
+        Some(observed) if is_own => observed.test.clone(),
+        _ => None,
+    };
     Ok(EventReport {
         kind,
         id,
@@ -272,30 +318,14 @@ fn report_event(
         tier: event.tier(),
         by: event.writer.by,
         rung: event.rung(),
-        winner: match kind {
-            Kind::Decided => claims_of(event.backed())
-                .first()
-                .copied()
-                .filter(|_| event.rung() != Some(Rung::Retraction)),
-            Kind::Superseded => event.successor().or(event.claim),
-            _ => None,
-        },
-        losers: if kind == Kind::Decided {
-            claims_of(event.overrides()).into_iter().collect()
-        } else {
-            Vec::new()
-        },
-        evidence: event
-            .evidence()
-            .iter()
-            .filter(|_| is_own)
-            .map(|cited| Cited { path: cited.path.clone(), start: cited.start, end: cited.end })
-            .collect(),
+        winner,
+        losers,
+        evidence,
         waits: event.waits() && key.approved_by(&id).is_none(),
         undone: key.undone_by(&id).is_some(),
         in_force: key.is_in_force(&id),
         signature: origins.signature(origin.as_ref())?,
-        test: event.observed().and_then(|observed| observed.test.clone()).filter(|_| is_own),
+        test,
         reason: event.reason().or(meaning_of_mark(event)).map(str::to_owned),
         author: signed.writer.author,
         agent: signed.writer.agent,

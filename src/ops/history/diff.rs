@@ -11,11 +11,8 @@ use crate::store::refs::{self, MemoryRef};
 /// main has it, and otherwise what it would bring to main.
 pub fn diff(memory: &Memory, range: &str) -> Result<Claims<Differing>> {
     let resolve = |revision: &str| {
-        refs::resolve(
-            &memory.git,
-            if revision.is_empty() { "main" } else { revision },
-            &memory.own_ref(),
-        )
+        let revision = if revision.is_empty() { "main" } else { revision };
+        refs::resolve(&memory.git, revision, &memory.own_ref())
     };
     let view = |base: Option<Commit>, layer: Option<Commit>| {
         View::new(&memory.git, base, layer.into_iter().collect())
@@ -33,14 +30,15 @@ pub fn diff(memory: &Memory, range: &str) -> Result<Claims<Differing>> {
         (side(from)?, side(to)?)
     } else {
         let commit = resolve(range)?;
-        let is_history =
-            main.as_ref().map_or(Ok(false), |main| memory.git.is_ancestor(commit.id, main.id))?;
-        match is_history && refs::find_agent(&memory.git, range)?.is_none() {
-            true => (
-                view(memory.git.parents(&commit)?.into_iter().next(), None),
-                view(Some(commit), None),
-            ),
-            false => (view(main.clone(), None), view(main.clone(), Some(commit))),
+        let is_history = match &main {
+            Some(main) => memory.git.is_ancestor(commit.id, main.id)?,
+            None => false,
+        };
+        if is_history && refs::find_agent(&memory.git, range)?.is_none() {
+            let parent = memory.git.parents(&commit)?.into_iter().next();
+            (view(parent, None), view(Some(commit), None))
+        } else {
+            (view(main.clone(), None), view(main.clone(), Some(commit)))
         }
     };
     Ok(Claims { claims: compare(&old, &new, &memory.checker())? })

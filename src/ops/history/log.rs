@@ -47,13 +47,10 @@ pub fn log(
     let view = memory.view(&Scope { all_agents, ..scope.clone() })?;
     let tips: Vec<Oid> = view.commits().map(|commit| commit.id).collect();
     let mut names: HashMap<Oid, Vec<String>> = HashMap::new();
-    for (name, id) in memory
-        .git
-        .refs_under("refs/lore/")?
-        .into_iter()
-        .chain(memory.git.refs_under(refs::REMOTES)?)
-    {
-        names.entry(id).or_default().push(name);
+    for prefix in [refs::OWN, refs::REMOTES] {
+        for (name, id) in memory.git.refs_under(prefix)? {
+            names.entry(id).or_default().push(name);
+        }
     }
     let commits = memory
         .git
@@ -98,5 +95,7 @@ impl Log {
 
 /// `None` if the commit is gone, as after a purge.
 pub fn title_of(memory: &Memory, id: &str) -> Option<String> {
-    Some(memory.git.commit(memory.git.known_commit(Some(id))?).ok()?.title().to_owned())
+    let id = memory.git.known_commit(Some(id))?;
+    let commit = memory.git.commit(id).ok()?;
+    Some(commit.title().to_owned())
 }

@@ -15,14 +15,19 @@ use crate::store::refs::{self, MemoryRef};
 use crate::store::{AGENT_TRAILER, Message, SESSION_TRAILER, Transaction, tree};
 use crate::support::text::excerpt;
 
+const LISTED_SESSIONS: usize = 10;
+
 pub type Targets = BTreeMap<KeyId, BTreeSet<EventId>>;
 
 /// Undoes the events that the commit added over its first parent.
 pub fn revert_commit(memory: &Memory, revision: &str, reason: Option<&str>) -> Result<Change> {
     let commit = refs::resolve(&memory.git, revision, &memory.own_ref())?;
     let mut targets = added_by(memory, &commit)?;
-    for (key, events) in targets.iter_mut().filter(|_| commit.parents.len() < 2) {
-        spare_copies(&layout::read(&memory.git, commit.tree, *key)?, events);
+    let is_merge = commit.parents.len() > 1;
+    if !is_merge {
+        for (key, events) in &mut targets {
+            spare_copies(&layout::read(&memory.git, commit.tree, *key)?, events);
+        }
     }
     let message = || {
         Message::new(format!("Revert \"{}\"", excerpt(commit.title(), 100)))
@@ -34,13 +39,9 @@ pub fn revert_commit(memory: &Memory, revision: &str, reason: Option<&str>) -> R
 /// Undoes every event of the session, on main and on agents' refs.
 pub fn revert_session(memory: &Memory, session: &str, reason: Option<&str>) -> Result<Change> {
     let session = one_line(session);
-    undo(
-        memory,
-        events_of_session(memory, &session)?,
-        format!("session {session}"),
-        reason,
-        &|| Message::new(format!("Revert session {session}")),
-    )
+    let targets = events_of_session(memory, &session)?;
+    let message = || Message::new(format!("Revert session {session}"));
+    undo(memory, targets, format!("session {session}"), reason, &message)
 }
 
 /// Never empty: a session without events is an error.
@@ -82,7 +83,9 @@ pub fn events_of_session(memory: &Memory, session: &str) -> Result<Targets> {
 /// An approval or a resolve brings along the events that it is about. They are not its own work, so
 /// its revert gives the draft or the conflict back.
 fn spare_copies(log: &KeyLog, added: &mut BTreeSet<EventId>) {
-    let is = |id: &EventId, test: fn(&Event) -> bool| log.events.get(id).is_some_and(|it| test(it));
+    let is = |id: &EventId, test: fn(&Event) -> bool| {
+        log.events.get(id).is_some_and(|event| test(event))
+    };
     if added.iter().any(|id| is(id, Event::is_resolve)) {
         added.retain(|id| is(id, Event::is_resolve));
     } else if added.iter().any(|id| is(id, Event::is_by_person)) {
@@ -92,12 +95,11 @@ fn spare_copies(log: &KeyLog, added: &mut BTreeSet<EventId>) {
 
 fn added_by(memory: &Memory, commit: &Commit) -> Result<Targets> {
     let mut targets = Targets::new();
-    let parent = commit.parents.first().map(|parent| memory.git.commit(*parent)).transpose()?;
-    for (key, item) in tree::gained_items(
-        &memory.git,
-        parent.map_or(memory.git.empty_tree(), |parent| parent.tree),
-        commit.tree,
-    )? {
+    let parent_tree = match commit.parents.first() {
+        Some(parent) => memory.git.commit(*parent)?.tree,
+        None => memory.git.empty_tree(),
+    };
+    for (key, item) in tree::gained_items(&memory.git, parent_tree, commit.tree)? {
         if let Item::Event(id) = item {
             targets.entry(key).or_default().insert(id);
         }
@@ -133,15 +135,18 @@ fn undo(
         }
         was_found = true;
         let (committed, ()) = memory.transact(&refname, &[], |transaction| {
-            held.iter()
-                .try_for_each(|(key, events)| undo_in_key(transaction, *key, events, &event))?;
+            for (key, events) in &held {
+                undo_in_key(transaction, *key, events, &event)?;
+            }
             Ok((message(), ()))
         })?;
         if refname == MemoryRef::Main {
             on_main = committed.commit;
-            targets.iter_mut().for_each(|(key, events)| {
-                events.retain(|id| !held.get(key).is_some_and(|held| held.contains(id)))
-            });
+            for (key, events) in &mut targets {
+                if let Some(undone) = held.get(key) {
+                    events.retain(|id| !undone.contains(id));
+                }
+            }
         }
         change.add(committed, &checker);
     }
@@ -152,21 +157,23 @@ fn undo(
         .with_hint("there is nothing to undo until it is merged"));
     }
     change.commit = on_main.map(|id| id.to_string()).or(change.commit);
-    let is_idle = change.commit.is_none() && change.claims.is_empty();
-    Ok(change.with_notices(is_idle.then_some(Notice::NothingToUndo)))
+    if change.commit.is_none() && change.claims.is_empty() {
+        change.notices.push(Notice::NothingToUndo);
+    }
+    Ok(change)
 }
 
 /// An agent may take back only what it wrote itself and the team has not got.
 fn own_unpromoted_ref(memory: &Memory, targets: &Targets) -> Result<MemoryRef> {
-    let (refname, view) = (memory.own_ref(), memory.view(&Scope::default())?);
+    let refname = memory.own_ref();
+    let view = memory.view(&Scope::default())?;
     let mut is_own = held_by(memory, &MemoryRef::Main, targets)?.is_empty()
         && held_by(memory, &refname, targets)? == *targets;
     for (key, events) in targets {
-        is_own &= view
-            .log(*key)?
-            .events
-            .iter()
-            .all(|(id, event)| !events.contains(id) || !event.is_by_person());
+        let log = view.log(*key)?;
+        if log.events.iter().any(|(id, event)| events.contains(id) && event.is_by_person()) {
+            is_own = false;
+        }
     }
     if is_own {
         return Ok(refname);
@@ -218,6 +225,6 @@ fn unknown_session(session: &str, history: &[Commit]) -> Error {
             [Step::Run("log --all-agents".into())],
         );
     }
-    let listed = sessions.into_iter().take(10).collect::<Vec<_>>().join(", ");
+    let listed = sessions.into_iter().take(LISTED_SESSIONS).collect::<Vec<_>>().join(", ");
     error.with_hint(format!("that is an agent; its sessions include: {listed}"))
 }

@@ -79,16 +79,16 @@ pub fn init(memory: &Memory, hook: Hook) -> Result<Setup> {
 }
 
 pub fn ensure_refspec(memory: &Memory, remote: &Remote) -> Result<Option<String>> {
-    let (key, refspec) = (format!("remote.{}.fetch", remote.name), remote.refspec());
+    let key = format!("remote.{}.fetch", remote.name);
+    let refspec = remote.refspec();
     let present = memory.git.local_config_values(&key);
     if present.contains(&refspec) {
         return Ok(None);
     }
     if !memory.dry_run {
-        present
-            .iter()
-            .filter(|old| is_our_refspec(old))
-            .try_for_each(|old| memory.git.remove_config(&key, old))?;
+        for old in present.iter().filter(|old| is_our_refspec(old)) {
+            memory.git.remove_config(&key, old)?;
+        }
         memory.git.add_config(&key, &refspec)?;
     }
     Ok(Some(format!(
@@ -97,21 +97,20 @@ pub fn ensure_refspec(memory: &Memory, remote: &Remote) -> Result<Option<String>
 }
 
 pub fn ensure_hook(memory: &Memory, setup: &mut Setup) -> Result<()> {
+    let place = pre_push::place(&memory.git);
+    if pre_push::is_live(&memory.git) {
+        return Ok(());
+    }
     let offer = |why: String| format!("{why}\n    {}", pre_push::LINE);
-    match pre_push::place(&memory.git) {
-        _ if pre_push::is_live(&memory.git) => {}
+    match place {
         Place::Managed(file) => setup.steps.push(offer(format!(
             "Installed no hook, since core.hooksPath is managed elsewhere. For `git push` to \
                 carry memory, add this line to {}:",
             memory.shown(&file)
         ))),
         Place::Private(file) => {
-            let chained = if file.exists() && !pre_push::is_ours(&file)? {
-                "; your own hook runs \
-                first, as before"
-            } else {
-                ""
-            };
+            let has_users_hook = file.exists() && !pre_push::is_ours(&file)?;
+            let chained = if has_users_hook { "; your own hook runs first, as before" } else { "" };
             setup.steps.push(format!(
                 "Installed the hook {}, so that `git push` carries \
                 memory{chained}",
@@ -132,30 +131,8 @@ pub fn ensure_hook(memory: &Memory, setup: &mut Setup) -> Result<()> {
 /// Takes out all that `init` put in. Memory itself stays.
 pub fn deinit(memory: &Memory) -> Result<Setup> {
     let mut setup = Setup::default();
-    for remote in memory.git.remotes() {
-        let key = format!("remote.{remote}.fetch");
-        for refspec in
-            memory.git.local_config_values(&key).iter().filter(|refspec| is_our_refspec(refspec))
-        {
-            if !memory.dry_run {
-                memory.git.remove_config(&key, refspec)?;
-            }
-            setup.steps.push(format!("Removed the refspec {refspec} from {key}"));
-        }
-    }
-    let mut files = vec![memory.git.default_hooks_dir().join("pre-push")];
-    match pre_push::place(&memory.git) {
-        Place::Private(file) if !files.contains(&file) => files.push(file),
-        Place::Managed(file) if pre_push::is_live(&memory.git) => {
-            setup.change.notices.push(Notice::HookStillCalls(memory.shown(&file)));
-        }
-        _ => {}
-    }
-    for file in files {
-        if if memory.dry_run { pre_push::is_ours(&file)? } else { pre_push::remove(&file)? } {
-            setup.steps.push(format!("Removed the hook {}", memory.shown(&file)));
-        }
-    }
+    remove_refspecs(memory, &mut setup)?;
+    remove_hooks(memory, &mut setup)?;
     if driver::is_installed(&memory.git)? {
         if !memory.dry_run {
             driver::remove(&memory.git)?;
@@ -167,6 +144,40 @@ pub fn deinit(memory: &Memory) -> Result<Setup> {
     }
     setup.change.notices.push(Notice::MemoryStays);
     Ok(setup)
+}
+
+fn remove_refspecs(memory: &Memory, setup: &mut Setup) -> Result<()> {
+    for remote in memory.git.remotes() {
+        let key = format!("remote.{remote}.fetch");
+        for refspec in
+            memory.git.local_config_values(&key).iter().filter(|refspec| is_our_refspec(refspec))
+        {
+            if !memory.dry_run {
+                memory.git.remove_config(&key, refspec)?;
+            }
+            setup.steps.push(format!("Removed the refspec {refspec} from {key}"));
+        }
+    }
+    Ok(())
+}
+
+fn remove_hooks(memory: &Memory, setup: &mut Setup) -> Result<()> {
+    let mut files = vec![memory.git.default_hooks_dir().join("pre-push")];
+    match pre_push::place(&memory.git) {
+        Place::Private(file) if !files.contains(&file) => files.push(file),
+        Place::Managed(file) if pre_push::is_live(&memory.git) => {
+            setup.change.notices.push(Notice::HookStillCalls(memory.shown(&file)));
+        }
+        _ => {}
+    }
+    for file in files {
+        let was_ours =
+            if memory.dry_run { pre_push::is_ours(&file)? } else { pre_push::remove(&file)? };
+        if was_ours {
+            setup.steps.push(format!("Removed the hook {}", memory.shown(&file)));
+        }
+    }
+    Ok(())
 }
 
 pub fn is_our_refspec(refspec: &str) -> bool {

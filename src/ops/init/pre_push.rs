@@ -18,6 +18,8 @@ const CALL: &str = "lore pre-push";
 const SIGNATURE: &str = "# Installed by `git lore init`; `git lore deinit` takes it out.";
 const HOOK: &str = "pre-push";
 const USERS_HOOK: &str = "pre-push.before-lore";
+/// Words by which the hooks that these tools generate are known.
+const HOOK_MANAGERS: [&str; 4] = ["lefthook", "husky", "pre-commit.com", "overcommit"];
 
 /// Where the hook for this work tree is, and who owns that place.
 pub enum Place {
@@ -34,8 +36,12 @@ pub fn place(git: &Git) -> Place {
         return Place::Private(directory.join(HOOK));
     }
     // Husky generates `.husky/_`, whose scripts call the tracked ones a level up.
-    let tracked = directory.parent().filter(|_| directory.ends_with("_")).unwrap_or(&directory);
-    Place::Managed(tracked.join(HOOK))
+    if directory.ends_with("_")
+        && let Some(tracked) = directory.parent()
+    {
+        return Place::Managed(tracked.join(HOOK));
+    }
+    Place::Managed(directory.join(HOOK))
 }
 
 /// Whether a push from here would carry memory.
@@ -57,39 +63,42 @@ pub fn install(git: &Git, path: &Path) -> Result<bool> {
     let users_hook = path.with_file_name(USERS_HOOK);
     let displaces = path.symlink_metadata().is_ok() && !is_ours(path)?;
     let users_script = read_script(if displaces { path } else { &users_hook })?;
-    let write = || -> std::io::Result<bool> {
+    let write = || {
         if displaces {
-            // An earlier hook that was moved aside has been replaced since.
-            // It is kept all the same.
-            if users_hook.symlink_metadata().is_ok() {
-                let spare = (1..)
-                    .map(|number| path.with_file_name(format!("{USERS_HOOK}.{number}")))
-                    .find(|spare| spare.symlink_metadata().is_err());
-                fs::rename(&users_hook, spare.unwrap_or_default())?;
-            }
-            fs::rename(path, &users_hook)?;
+            move_aside(path, &users_hook)?;
         }
-        git.sharing().replace_synced(path, script(&users_script).as_bytes(), Mode::Executable)?;
-        Ok(["lefthook", "husky", "pre-commit.com", "overcommit"]
-            .iter()
-            .any(|tool| users_script.contains(tool)))
+        git.sharing().replace_synced(path, script(&users_script).as_bytes(), Mode::Executable)
     };
-    write().doing(|| format!("write {}", path.display()))
+    write().doing(|| format!("write {}", path.display()))?;
+    Ok(HOOK_MANAGERS.iter().any(|tool| users_script.contains(tool)))
+}
+
+fn move_aside(path: &Path, users_hook: &Path) -> std::io::Result<()> {
+    // An earlier hook that was moved aside has been replaced since. It is kept all the same.
+    if users_hook.symlink_metadata().is_ok() {
+        let spare = (1..)
+            .map(|number| path.with_file_name(format!("{USERS_HOOK}.{number}")))
+            .find(|spare| spare.symlink_metadata().is_err());
+        fs::rename(users_hook, spare.unwrap_or_default())?;
+    }
+    fs::rename(path, users_hook)
 }
 
 fn script(users_script: &str) -> String {
-    let shell =
-        users_script.lines().next().and_then(|line| line.strip_prefix("#!")).filter(|line| {
-            line.split([' ', '/']).any(|word| ["sh", "bash", "dash", "zsh"].contains(&word))
-        });
+    let interpreter = users_script.lines().next().and_then(|line| line.strip_prefix("#!"));
+    let is_shell = |command: &str| {
+        command.split([' ', '/']).any(|word| ["sh", "bash", "dash", "zsh"].contains(&word))
+    };
     // A script that tells by its own name which hook it is must keep that name.
     let mentions = |words: &[&str]| words.iter().any(|word| users_script.contains(word));
     // One that looks for its own file, or asks whether it is sourced, must run as that file.
     let needs_name =
         mentions(&["$0", "${0"]) && !mentions(&["BASH_SOURCE", "readlink", "realpath"]);
-    let run = match shell.filter(|_| needs_name) {
-        Some(shell) => format!(r#"{shell} -c '. "$0.before-lore"' "$0" "$@""#),
-        None => r#""$0.before-lore" "$@""#.to_owned(),
+    let run = match interpreter {
+        Some(shell) if needs_name && is_shell(shell) => {
+            format!(r#"{shell} -c '. "$0.before-lore"' "$0" "$@""#)
+        }
+        _ => r#""$0.before-lore" "$@""#.to_owned(),
     };
     format!(
         "#!/bin/sh\n{SIGNATURE}\nif [ -x \"$0.before-lore\" ]; then {run} || exit; fi\n{LINE}\n"
@@ -140,13 +149,7 @@ pub fn push_with_code(mut memory: Memory, pushed_to: &str, push_args: &[String])
     let limit = memory.git.settings().network_timeout;
     memory.git = memory.git.waiting_at_most(limit);
     let Some(remote) = Remote::for_memory(&memory.git) else { return Vec::new() };
-    let is_dry_run = |arg: &String| {
-        arg.starts_with("--dr")
-            || arg.starts_with('-')
-                && !arg.starts_with("--")
-                && !arg.starts_with("-o")
-                && arg.contains('n')
-    };
+
     // A push that carries memory itself would find the ref moved, and fail.
     let carries_memory = push_args
         .iter()
@@ -155,14 +158,14 @@ pub fn push_with_code(mut memory: Memory, pushed_to: &str, push_args: &[String])
     let is_for_team = pushed_to == remote.address || memory.git.settings().remote.is_some();
     if !is_for_team
         || carries_memory && pushed_to == remote.address
-        || push_args.iter().any(is_dry_run)
+        || push_args.iter().any(|arg| is_dry_run_flag(arg))
     {
         return Vec::new();
     }
-    let shared = share::catch_up(&memory).err();
-    let mut notices = Vec::from_iter(
-        shared.map(|error| Notice::Skipped("agents' notes were not shared".into(), error)),
-    );
+    let mut notices = Vec::new();
+    if let Err(error) = share::catch_up(&memory) {
+        notices.push(Notice::Skipped("agents' notes were not shared".into(), error));
+    }
     if !matches!(sync::unpushed(&memory, &remote), Ok(0)) {
         notices.extend(push_main(&memory, &remote));
     }
@@ -170,11 +173,22 @@ pub fn push_with_code(mut memory: Memory, pushed_to: &str, push_args: &[String])
     notices
 }
 
+/// `--dry-run`, which git lets one shorten, or `-n` among other short flags.
+fn is_dry_run_flag(arg: &str) -> bool {
+    // What follows `-o` is its value.
+    let is_short_flags = arg.starts_with('-') && !arg.starts_with("--") && !arg.starts_with("-o");
+    arg.starts_with("--dr") || is_short_flags && arg.contains('n')
+}
+
 fn push_main(memory: &Memory, remote: &Remote) -> Vec<Notice> {
     match sync::sync_with(memory, remote, &Request::in_background(Direction::Both)) {
         Ok(Sync { merge, remote, pushed, .. }) => {
-            let pushed = (pushed.commits > 0).then_some(Notice::Pushed(remote, pushed.commits));
-            pushed.into_iter().chain(merge.notices_with_conflicts()).collect()
+            let mut notices = Vec::new();
+            if pushed.commits > 0 {
+                notices.push(Notice::Pushed(remote, pushed.commits));
+            }
+            notices.extend(merge.notices_with_conflicts());
+            notices
         }
         Err(error) => vec![Notice::NotPushed(error)],
     }

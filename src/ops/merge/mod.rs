@@ -24,41 +24,37 @@ use crate::store::{Committed, Transaction, View, fork_point, tree};
 use crate::support::text::one_line;
 
 /// A commit to merge, and what to call it.
-pub struct Source {
+pub struct MergeSource {
     pub commit: Commit,
     pub label: String,
 }
 
 /// Merges an agent, a remote's memory or any memory commit into the caller's own ref.
 pub fn merge(memory: &Memory, name: &str) -> Result<Merge> {
-    let commit = refs::resolve(&memory.git, name, &memory.own_ref())?;
-    let label = refs::find_agent(&memory.git, name)?
-        .map_or_else(|| one_line(name), |agent| format!("agent {agent}"));
-    let commit = if refs::find_agent(&memory.git, name)?.is_some() {
-        commit
-    } else {
-        admit::admit(memory, commit.id, &label, Secrets::Refused)?
+    let mut commit = refs::resolve(&memory.git, name, &memory.own_ref())?;
+    let agent = refs::find_agent(&memory.git, name)?;
+    let label = match &agent {
+        Some(agent) => format!("agent {agent}"),
+        None => one_line(name),
     };
-    let (mut commit, mut notices) = (commit, Vec::new());
+    if agent.is_none() {
+        commit = admit::admit(memory, commit.id, &label, Secrets::Refused)?;
+    }
+    let mut notices = Vec::new();
     match memory.caller.agent() {
         None => notices = scrub::obey_tombstones(memory, &mut [&mut commit])?,
         Some(_) => commit = scrub::without_purged(memory, commit)?,
     }
-    let mut merge = merge_all_or_none(memory, "Merge", &[Source { commit, label }])?;
+    let mut merge = merge_all_or_none(memory, "Merge", &[MergeSource { commit, label }])?;
     merge.change.notices.extend(notices);
     Ok(merge)
 }
 
 /// One merge commit for each source, so that each can be reverted alone. A conflict stops them all.
-fn merge_all_or_none(memory: &Memory, verb: &str, sources: &[Source]) -> Result<Merge> {
-    let (refname, checker) = (memory.own_ref(), memory.checker());
+fn merge_all_or_none(memory: &Memory, verb: &str, sources: &[MergeSource]) -> Result<Merge> {
+    let refname = memory.own_ref();
+    let checker = memory.checker();
     let mut merge = Merge::default();
-    let warnings = |source: &Source| -> Result<Vec<Notice>> {
-        let MemoryRef::Main = refname else { return Ok(Vec::new()) };
-        let ours = refname.tip(&memory.git)?.map_or(memory.git.empty_tree(), |ours| ours.tree);
-        let suspects = validate::suspects(&memory.git, ours, source.commit.tree)?;
-        Ok(Vec::from_iter(suspects.purge_warning().map(Notice::Remark)))
-    };
     if sources.len() > 1 || memory.dry_run {
         let mut rehearsal = Transaction::begin(&memory.git, &refname, &[])?;
         for source in sources {
@@ -72,7 +68,7 @@ fn merge_all_or_none(memory: &Memory, verb: &str, sources: &[Source]) -> Result<
             let replacements = replacements(&View::of_main(&memory.git)?, &rehearsed)?;
             merge.change = Change::new(rehearsed, &checker).with_notices(replacements);
             for source in sources {
-                merge.change.notices.extend(warnings(source)?);
+                merge.change.notices.extend(credential_warning(memory, &refname, source)?);
             }
             return Ok(merge);
         }
@@ -82,7 +78,8 @@ fn merge_all_or_none(memory: &Memory, verb: &str, sources: &[Source]) -> Result<
         memory.start_main()?;
     }
     for source in sources {
-        let (warnings, before) = (warnings(source)?, View::of_main(&memory.git)?);
+        let warning = credential_warning(memory, &refname, source)?;
+        let before = View::of_main(&memory.git)?;
         let (committed, rulings) = memory.transact(&refname, &[], |transaction| {
             let mut rulings = Rulings::default();
             if !transaction.has_merged(&source.commit)? {
@@ -99,11 +96,25 @@ fn merge_all_or_none(memory: &Memory, verb: &str, sources: &[Source]) -> Result<
         }
         merge.change.notices.extend(replacements(&before, &committed)?);
         merge.change.add(committed, &checker);
-        merge.change.notices.extend(warnings);
+        merge.change.notices.extend(warning);
         merge.change.notices.extend(reverts_in_the_way(memory, source)?);
         merge.rulings.decisions.extend(rulings.decisions);
     }
     Ok(merge)
+}
+
+/// Tells of text that looks like a credential, if the merge brings any to main.
+fn credential_warning(
+    memory: &Memory,
+    refname: &MemoryRef,
+    source: &MergeSource,
+) -> Result<Option<Notice>> {
+    if *refname != MemoryRef::Main {
+        return Ok(None);
+    }
+    let ours = refname.tip(&memory.git)?.map_or(memory.git.empty_tree(), |ours| ours.tree);
+    let suspects = validate::suspects(&memory.git, ours, source.commit.tree)?;
+    Ok(suspects.purge_warning().map(Notice::Remark))
 }
 
 /// Names each claim that takes a person's place or waits to, however many others have changed.
@@ -119,19 +130,29 @@ fn replacements(before: &View<'_>, committed: &Committed) -> Result<Vec<Notice>>
                 let before = before.key(ended.claim.key())?;
                 for new in after.live() {
                     let replaced = replaced_persons(&before, after, new.id);
-                    notices.extend(replaced.filter(|old| old.id == ended.id).map(|old| {
+                    for old in replaced.filter(|old| old.id == ended.id) {
                         let text = old.claim.object.clone();
-                        Notice::ReplacesPersons(new.id, old.id, writer(&before, old), text)
-                    }));
+                        notices.push(Notice::ReplacesPersons(
+                            new.id,
+                            old.id,
+                            writer(&before, old),
+                            text,
+                        ));
+                    }
                 }
             }
             Some(draft) if draft.state == State::Draft => {
-                let rivals = after.rivals(draft);
-                let persons = rivals.filter(|it| it.state.is_accepted() && after.is_persons(it));
-                notices.extend(persons.map(|old| {
-                    let text = old.claim.object.clone();
-                    Notice::WouldReplace(draft.id, old.id, writer(after, old), text)
-                }));
+                for old in after.rivals(draft) {
+                    if old.state.is_accepted() && after.is_persons(old) {
+                        let text = old.claim.object.clone();
+                        notices.push(Notice::WouldReplace(
+                            draft.id,
+                            old.id,
+                            writer(after, old),
+                            text,
+                        ));
+                    }
+                }
             }
             _ => {}
         }
@@ -139,22 +160,19 @@ fn replacements(before: &View<'_>, committed: &Committed) -> Result<Vec<Notice>>
     Ok(notices)
 }
 
-fn stopped(memory: &Memory, mut merge: Merge, sources: &[Source]) -> Result<Merge> {
+fn stopped(memory: &Memory, mut merge: Merge, sources: &[MergeSource]) -> Result<Merge> {
     if merge.change.commit.is_none() {
         merge.rulings.decisions.clear();
     }
     if !memory.dry_run {
-        MergeState::new(
-            sources.iter().map(|source| source.commit.id).collect(),
-            &merge.rulings.conflicts,
-        )
-        .save(&memory.git)?;
+        let commits = sources.iter().map(|source| source.commit.id).collect();
+        MergeState::new(commits, &merge.rulings.conflicts).save(&memory.git)?;
     }
     Ok(merge)
 }
 
 /// Names the reverts that keep the source's own events from counting.
-fn reverts_in_the_way(memory: &Memory, source: &Source) -> Result<Vec<Notice>> {
+fn reverts_in_the_way(memory: &Memory, source: &MergeSource) -> Result<Vec<Notice>> {
     let Some(tip) = memory.own_ref().tip(&memory.git)? else { return Ok(Vec::new()) };
     // A purge may have erased the fork point. Then more keys are looked at, with the same result.
     let start = fork_point(&source.commit)
@@ -162,10 +180,9 @@ fn reverts_in_the_way(memory: &Memory, source: &Source) -> Result<Vec<Notice>> {
         .map_or(memory.git.empty_tree(), |start| start.tree);
     let view = memory.view(&Default::default())?;
     let mut undoings: BTreeSet<(KeyId, EventId)> = BTreeSet::new();
-    for group in tree::gained_items(&memory.git, start, source.commit.tree)?
-        .chunk_by(|one, next| one.0 == next.0)
-    {
-        let key_id = group[0].0;
+    let brought = tree::gained_items(&memory.git, start, source.commit.tree)?;
+    for group in brought.chunk_by(|(one, _), (next, _)| one == next) {
+        let (key_id, _) = group[0];
         // Only an event that the source lacks can have undone its work behind its back.
         if layout::items(&memory.git, tip.tree, key_id)?.len()
             == layout::items(&memory.git, source.commit.tree, key_id)?.len()
@@ -173,16 +190,20 @@ fn reverts_in_the_way(memory: &Memory, source: &Source) -> Result<Vec<Notice>> {
             continue;
         }
         let key = view.key(key_id)?;
-        let undoing = |(_, item): &(KeyId, Item)| {
-            if let Item::Event(id) = item { key.undone_by(id) } else { None }
-        };
-        undoings.extend(group.iter().filter_map(undoing).map(|undoing| (key_id, undoing)));
+        for (_, item) in group {
+            if let Item::Event(id) = item
+                && let Some(undoing) = key.undone_by(id)
+            {
+                undoings.insert((key_id, undoing));
+            }
+        }
     }
     let mut origins = Origins::new(&memory.git, view.commits().cloned().collect());
     let mut reverts = BTreeSet::new();
     for (key, undoing) in undoings {
-        reverts
-            .extend(origins.of(&layout::path(key, Item::Event(undoing)))?.map(|commit| commit.id));
+        if let Some(revert) = origins.of(&layout::path(key, Item::Event(undoing)))? {
+            reverts.insert(revert.id);
+        }
     }
     let explain = |revert: Oid| Notice::UndoneByRevert(source.label.clone(), revert.to_string());
     Ok(reverts.into_iter().map(explain).collect())

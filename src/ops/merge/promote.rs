@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::{Source, merge_all_or_none, replacements, stopped};
+use super::{MergeSource, merge_all_or_none, replacements, stopped};
 use crate::code::anchors::{Checker, Code};
 use crate::error::Result;
-use crate::git::Commit;
+use crate::git::{Commit, Oid};
 use crate::memory::exchange::rulings::{Merge, Rulings, merge_message};
 use crate::memory::purge::scrub;
 use crate::memory::{Change, Memory, Notice, Scope};
-use crate::model::{Event, EventId, KeyLog, Kind, ladder};
+use crate::model::{Event, EventId, Key, KeyLog, Kind, Standing, ladder};
 use crate::ops::history::revert::{Targets, events_of_session};
 use crate::ops::review::approve::approve_where;
 use crate::store::layout::{self, Item};
@@ -42,52 +42,68 @@ pub fn promote(memory: &Memory, request: &Request) -> Result<Promotion> {
     for name in &names {
         if let Some(commit) = MemoryRef::Agent(name.clone()).tip(&memory.git)? {
             let commit = scrub::without_purged(memory, commit)?;
-            sources.push(Source { commit, label: format!("agent {name}") });
+            sources.push(MergeSource { commit, label: format!("agent {name}") });
         }
     }
-    let session = request.session.as_deref().map(|it| events_of_session(memory, it)).transpose()?;
+    let session = match &request.session {
+        Some(name) => Some((name, events_of_session(memory, name)?)),
+        None => None,
+    };
     let main_tree = View::of_main(&memory.git)?.base_tree();
-    let mut merge = match request.session.as_deref().zip(session.as_ref()) {
+    let mut merge = match &session {
         Some((name, events)) => promote_session(memory, name, events, &sources)?,
         None => merge_all_or_none(memory, "Promote", &sources)?,
     };
     if !request.approve || !merge.rulings.conflicts.is_empty() {
         return Ok(Promotion { merge, undecided: 0 });
     }
-    let mut brought: BTreeSet<EventId> =
-        session.iter().flat_map(Targets::values).flatten().copied().collect();
-    for source in sources.iter().filter(|_| session.is_none()) {
-        let items = tree::gained_items(&memory.git, main_tree, source.commit.tree)?;
-        brought.extend(items.into_iter().filter_map(|(_, item)| match item {
-            Item::Event(id) => Some(id),
-            Item::Claim(_) => None,
-        }));
-    }
+    let brought = match &session {
+        Some((_, events)) => events.values().flatten().copied().collect(),
+        None => events_beyond(memory, main_tree, &sources)?,
+    };
     // Main may have some of it already, beside the drafts of a teammate's agent of the same name.
     let email = memory.git.identity()?.0.email;
     let is_earlier_work = |event: &Event| {
         session.is_none()
             && event.is_authored_by(&email)
-            && event.writer.agent.as_ref().is_some_and(|it| names.contains(it))
+            && event.writer.agent.as_ref().is_some_and(|agent| names.contains(agent))
     };
     // A dry run has left the drafts where they were.
     let scope = Scope { all_agents: memory.dry_run, ..Scope::default() };
-    let mut approval =
-        approve_where(memory, &scope, &|id, it| brought.contains(id) || is_earlier_work(it))?;
-    approval.change.notices.retain(|it| {
-        matches!(it, Notice::RivalDrafts(..) | Notice::PolicyLeftOut(_) | Notice::Remark(_))
+    let is_promoted = |id: &EventId, event: &Event| brought.contains(id) || is_earlier_work(event);
+    let approval = approve_where(memory, &scope, &is_promoted)?;
+    add_approval(&mut merge.change, approval.change);
+    Ok(Promotion { merge, undecided: approval.undecided })
+}
+
+/// The events that the sources hold and the tree does not.
+fn events_beyond(memory: &Memory, tree: Oid, sources: &[MergeSource]) -> Result<BTreeSet<EventId>> {
+    let mut events = BTreeSet::new();
+    for source in sources {
+        for (_, item) in tree::gained_items(&memory.git, tree, source.commit.tree)? {
+            if let Item::Event(id) = item {
+                events.insert(id);
+            }
+        }
+    }
+    Ok(events)
+}
+
+/// Reports a promotion and the approval after it as one change.
+fn add_approval(promotion: &mut Change, mut approval: Change) {
+    approval.notices.retain(|notice| {
+        matches!(notice, Notice::RivalDrafts(..) | Notice::PolicyLeftOut(_) | Notice::Remark(_))
     });
     let is_accepted =
-        |id| approval.change.claims.iter().any(|it| it.id == id && it.state.is_accepted());
-    for notice in &mut merge.change.notices {
+        |id| approval.claims.iter().any(|claim| claim.id == id && claim.state.is_accepted());
+    for notice in &mut promotion.notices {
         if let Notice::WouldReplace(new, old, writer, text) = notice
             && is_accepted(*new)
         {
             *notice = Notice::ReplacesPersons(*new, *old, writer.clone(), text.clone());
         }
     }
-    merge.change.absorb(approval.change);
-    Ok(Promotion { merge, undecided: approval.undecided })
+    promotion.absorb(approval);
 }
 
 /// The events are copied, since a merge would bring the agent's other sessions along.
@@ -95,9 +111,10 @@ fn promote_session(
     memory: &Memory,
     session: &str,
     events: &Targets,
-    sources: &[Source],
+    sources: &[MergeSource],
 ) -> Result<Merge> {
-    let (before, checker) = (View::of_main(&memory.git)?, memory.checker());
+    let before = View::of_main(&memory.git)?;
+    let checker = memory.checker();
     let (committed, rulings) = memory.transact(&MemoryRef::Main, &[], |transaction| {
         let mut rulings = Rulings::default();
         for source in sources {
@@ -124,35 +141,47 @@ fn take_by_ladder(
     events: &Targets,
     rulings: &mut Rulings,
 ) -> Result<()> {
-    let (at_head, checker) =
-        (Checker::new(Code::committed(&memory.git), memory.now), memory.checker());
+    let at_head = Checker::new(Code::committed(&memory.git), memory.now);
+    let is_stale = |key: &Key, standing: &Standing| at_head.is_stale(key, standing);
+    let checker = memory.checker();
     for (key, own) in events {
-        let (ours, there) = (transaction.log(*key)?, layout::read(&memory.git, from.tree, *key)?);
-        // What has been reverted on the agent's ref must stay so on main.
-        let mut wanted = own.clone();
-        for id in there.causal_order() {
-            let event = &there.events[&id];
-            if event.kind() == Kind::Undone
-                && event.overrides().iter().any(|it| wanted.contains(it))
-            {
-                wanted.insert(id);
-            }
-        }
+        let ours = transaction.log(*key)?;
+        let there = layout::read(&memory.git, from.tree, *key)?;
         let is_new = |id: &EventId| there.events.contains_key(id) && !ours.events.contains_key(id);
-        let new: Vec<EventId> = wanted.into_iter().filter(is_new).collect();
-        let Some(claim) = there.any_claim().filter(|_| !new.is_empty()) else { continue };
+        let new: Vec<EventId> = with_undoings(&there, own).into_iter().filter(is_new).collect();
+        if new.is_empty() {
+            continue;
+        }
+        let Some(claim) = there.any_claim() else { continue };
         transaction.take(*key, from, &new)?;
-        // The session's side of the merge is its events, and what it had seen of main.
-        let (both, seen) = (transaction.log(*key)?, there.ancestors(&new));
-        let seen = &seen | &ours.ancestors(&Vec::from_iter(seen.iter().copied()));
-        let is_theirs = |(id, _): &(&EventId, _)| new.contains(id) || seen.contains(id);
-        let theirs =
-            both.events.iter().filter(is_theirs).map(|(id, it)| (*id, it.clone())).collect();
-        let theirs = KeyLog { claims: both.claims.clone(), events: theirs };
+        let theirs = side_of_session(&transaction.log(*key)?, &ours, &there, &new);
         let cardinality = transaction.cardinality(&claim.predicate)?;
-        let merged =
-            ladder::merge(&ours, &theirs, cardinality, &|key, it| at_head.is_stale(key, it));
+        let merged = ladder::merge(&ours, &theirs, cardinality, &is_stale);
         rulings.record(transaction, *key, merged, &checker)?;
     }
     Ok(())
+}
+
+/// What has been reverted on the agent's ref must stay so on main.
+fn with_undoings(log: &KeyLog, events: &BTreeSet<EventId>) -> BTreeSet<EventId> {
+    let mut wanted = events.clone();
+    for id in log.causal_order() {
+        let event = &log.events[&id];
+        if event.kind() == Kind::Undone
+            && event.overrides().iter().any(|undone| wanted.contains(undone))
+        {
+            wanted.insert(id);
+        }
+    }
+    wanted
+}
+
+/// The session's side of the merge is its new events, and what it had seen of main.
+fn side_of_session(both: &KeyLog, on_main: &KeyLog, on_agent: &KeyLog, new: &[EventId]) -> KeyLog {
+    let mut seen = on_agent.ancestors(new);
+    let seen_through_main = on_main.ancestors(&Vec::from_iter(seen.iter().copied()));
+    seen.extend(seen_through_main);
+    let own = both.events.iter().filter(|(id, _)| new.contains(id) || seen.contains(id));
+    let events = own.map(|(id, event)| (*id, event.clone())).collect();
+    KeyLog { claims: both.claims.clone(), events }
 }

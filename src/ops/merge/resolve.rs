@@ -30,8 +30,8 @@ pub fn resolve(
     reason: &str,
 ) -> Result<Change> {
     memory.caller.require_person("resolve")?;
-    let (subject, predicate) =
-        (Field::SUBJECT.accept(subject)?, Field::PREDICATE.accept(predicate)?);
+    let subject = Field::SUBJECT.accept(subject)?;
+    let predicate = Field::PREDICATE.accept(predicate)?;
     let key_id = KeyId::of(&subject, &predicate);
     let reason = checked_text(Field::REASON, Some(reason))?;
     let name = format!("{} ({})", excerpt(&subject, 60), excerpt(&predicate, 24));
@@ -42,58 +42,58 @@ pub fn resolve(
         // The other side's events come along, so that main shows what was chosen and what was not.
         transaction.see(dispute.sources.clone());
         let log = &dispute.key.log;
-        transaction.copy(
-            key_id,
-            log.claims
-                .keys()
-                .map(|id| Item::Claim(*id))
-                .chain(log.events.keys().map(|id| Item::Event(*id))),
-        )?;
-        for (decision, winner) in
-            authority::resolve(&dispute.key, &kept, reason.as_deref()).into_iter().zip(&kept)
-        {
+        let claims = log.claims.keys().map(|id| Item::Claim(*id));
+        let events = log.events.keys().map(|id| Item::Event(*id));
+        transaction.copy(key_id, claims.chain(events))?;
+        let decisions = authority::resolve(&dispute.key, &kept, reason.as_deref());
+        for (decision, winner) in decisions.into_iter().zip(&kept) {
             transaction.record(&winner.claim, memory.event(decision)?)?;
         }
         let message = Message::new(format!("Resolve {name}"))
             .line(format!("reason: {}", reason.as_deref().unwrap_or_default()));
         Ok((message, !dispute.sources.is_empty()))
     })?;
-    let notice = is_merge_pending.then_some(Notice::MergeAgain);
-    Ok(Change::new(committed, &memory.checker()).with_notices(notice))
+    let mut change = Change::new(committed, &memory.checker());
+    if is_merge_pending {
+        change.notices.push(Notice::MergeAgain);
+    }
+    Ok(change)
 }
 
 /// Looks for the dispute in the last stopped merge, then on main, then on every agent's ref.
 fn dispute(memory: &Memory, key_id: KeyId, take: &str) -> Result<Dispute> {
     let main = MemoryRef::Main.tip(&memory.git)?;
     let on_main = View::new(&memory.git, main.clone(), Vec::new()).key(key_id)?;
-    let with = |commits: Vec<Commit>| -> Result<(Key, Vec<Commit>)> {
+    // The key as main and the commits hold it, and those of them that add to it.
+    let joined_with = |commits: Vec<Commit>| -> Result<(Key, Vec<Commit>)> {
         let mut sources = Vec::new();
         for commit in commits {
             let log = layout::read(&memory.git, commit.tree, key_id)?;
-            sources.extend(
-                log.events.keys().any(|id| !on_main.log.events.contains_key(id)).then_some(commit),
-            );
+            if log.events.keys().any(|id| !on_main.log.events.contains_key(id)) {
+                sources.push(commit);
+            }
         }
         Ok((View::new(&memory.git, main.clone(), sources.clone()).key(key_id)?, sources))
     };
     let names_a_side = matches!(take, "ours" | "theirs" | "both");
     let knows = |key: &Key| names_a_side || !by_prefix(key, take).is_empty();
 
-    // An id means the same value without the record.
-    let stop = MergeState::load(&memory.git)
-        .or_else(|error| if names_a_side { Err(error) } else { Ok(MergeState::default()) })?;
-    let (key, sources) = with(
-        stop.sources
-            .iter()
-            .filter_map(|hex| memory.git.commit(Oid::from_hex(hex.as_bytes()).ok()?).ok())
-            .collect(),
-    )?;
-    let (ours, theirs): (Vec<ClaimId>, Vec<ClaimId>) = stop
-        .sides
-        .iter()
-        .filter(|(id, ours, theirs)| *id == key_id && key.is_live(*ours) && key.is_live(*theirs))
-        .map(|(_, ours, theirs)| (*ours, *theirs))
-        .unzip();
+    let stop = match MergeState::load(&memory.git) {
+        Ok(stop) => stop,
+        Err(error) if names_a_side => return Err(error),
+        // An id means the same value without the record.
+        Err(_) => MergeState::default(),
+    };
+    let readable = |hex: &String| memory.git.commit(Oid::from_hex(hex.as_bytes()).ok()?).ok();
+    let (key, sources) = joined_with(stop.sources.iter().filter_map(readable).collect())?;
+    let mut ours = Vec::new();
+    let mut theirs = Vec::new();
+    for (id, our_value, their_value) in stop.sides {
+        if id == key_id && key.is_live(our_value) && key.is_live(their_value) {
+            ours.push(our_value);
+            theirs.push(their_value);
+        }
+    }
     if !ours.is_empty() && knows(&key) {
         return Ok(Dispute { key, sources, ours, theirs });
     }
@@ -118,7 +118,7 @@ fn dispute(memory: &Memory, key_id: KeyId, take: &str) -> Result<Dispute> {
     for refname in refs::all_refs(&memory.git)? {
         agents.extend(refname.tip(&memory.git)?);
     }
-    let (key, sources) = with(agents)?;
+    let (key, sources) = joined_with(agents)?;
     let (ours, theirs) = key.live().map(|live| live.id).partition(|id| on_main.is_live(*id));
     Ok(Dispute { key, sources, ours, theirs })
 }

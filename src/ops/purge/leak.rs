@@ -28,13 +28,11 @@ impl Leak {
         let texts = [claim.subject.as_str(), &claim.object]
             .into_iter()
             .chain(own_events.flat_map(Event::texts));
-        let whole = Some(claim.object.as_str()).filter(|object| object.len() >= SHORTEST_VALUE);
-        let secrets = texts
-            .flat_map(words)
-            .filter(|word| looks_random(word))
-            .chain(whole)
-            .map(str::to_owned)
-            .collect();
+        let random_words = texts.flat_map(words).filter(|word| looks_random(word));
+        let mut secrets: BTreeSet<String> = random_words.map(str::to_owned).collect();
+        if claim.object.len() >= SHORTEST_VALUE {
+            secrets.insert(claim.object.clone());
+        }
         let is_unusual =
             |word: &&str| !word.contains(['/', '.']) && !word.chars().all(char::is_alphabetic);
         let clues = words(&claim.object).filter(is_unusual).map(str::to_owned).collect();
@@ -46,7 +44,8 @@ impl Leak {
     pub fn copies(&self, view: &View<'_>) -> Result<Vec<ClaimId>> {
         let quotes =
             |text: &str| self.secrets.iter().chain(&self.clues).any(|part| text.contains(part));
-        let (mut quoting, mut related) = (BTreeSet::new(), Vec::new());
+        let mut quoting = BTreeSet::new();
+        let mut related = Vec::new();
         for key in view.scan()? {
             let key = key?;
             for (id, claim) in key.log.claims.iter() {
@@ -56,9 +55,10 @@ impl Leak {
                     related.push(*id);
                 }
             }
-            for (_, event) in
-                key.events().filter(|(_, event)| event.texts().into_iter().any(quotes))
-            {
+            for (_, event) in key.events() {
+                if !event.texts().into_iter().any(quotes) {
+                    continue;
+                }
                 // A revert is about the claims of the events that it undoes.
                 let undone =
                     event.overrides().iter().filter_map(|id| key.log.events.get(id)?.claim);
@@ -80,7 +80,6 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 fn looks_random(word: &str) -> bool {
     let numbers =
         word.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).count();
-    numbers >= 2
-        && word.chars().filter(char::is_ascii_alphabetic).count() >= 4
-        && !word.contains('.')
+    let letters = word.chars().filter(char::is_ascii_alphabetic).count();
+    numbers >= 2 && letters >= 4 && !word.contains('.')
 }

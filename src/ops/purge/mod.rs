@@ -16,6 +16,9 @@ use crate::store::purged::{self, Tombstone};
 use crate::store::refs::{self, MemoryRef, REMOTES};
 use crate::store::{Message, View};
 
+/// The fewest digits by which a purged claim can be named.
+const SHORTEST_ID: usize = 4;
+
 /// A claim that is about to be purged.
 pub struct Target {
     pub tombstone: Tombstone,
@@ -38,7 +41,7 @@ pub struct Purge {
 pub fn find_target(memory: &Memory, id: &str) -> Result<Target> {
     memory.caller.require_person("purge")?;
     let is_meant = |tombstone: &&Tombstone| {
-        id.len() >= 4 && tombstone.claim.to_string().starts_with(&id.to_lowercase())
+        id.len() >= SHORTEST_ID && tombstone.claim.to_string().starts_with(&id.to_lowercase())
     };
     if let Some(tombstone) = scrub::tombstones(memory)?.iter().find(is_meant) {
         return Ok(Target { tombstone: *tombstone, leak: None });
@@ -46,7 +49,9 @@ pub fn find_target(memory: &Memory, id: &str) -> Result<Target> {
     if let Some(target) = target_in(&memory.view(&Scope::everyone())?, id)? {
         return Ok(target);
     }
-    if let Some(remote) = Remote::for_memory(&memory.git).filter(|_| !memory.dry_run) {
+    if !memory.dry_run
+        && let Some(remote) = Remote::for_memory(&memory.git)
+    {
         sync::fetch_memory(memory, &remote).map_err(|error| error.at(memory.unknown_claim(id)))?;
         for (name, tip) in memory.git.refs_under(&format!("{REMOTES}{}/", remote.name))? {
             let tip = refs::memory_commit(&memory.git, tip, &name)?;
@@ -65,13 +70,16 @@ pub fn find_target(memory: &Memory, id: &str) -> Result<Target> {
 }
 
 pub fn purge(memory: &Memory, target: &Target) -> Result<Purge> {
-    let (tombstone, mut purge) = (target.tombstone, Purge::default());
+    let tombstone = target.tombstone;
+    let mut purge = Purge::default();
     let id = tombstone.claim.short();
     if memory.dry_run {
         purge.change.notices.push(Notice::WouldPurge(tombstone.claim));
         return with_copies(memory, purge, target);
     }
-    RemoteState::update(&memory.git, |state| state.purged_here.extend([tombstone.name()]));
+    RemoteState::update(&memory.git, |state| {
+        state.purged_here.insert(tombstone.name());
+    });
     // The tombstone goes first. If the rest is cut short, the next purge or sync finishes it.
     memory.transact(&MemoryRef::Main, &[], |transaction| {
         transaction.add_file(tombstone.path(), &tombstone.blob())?;

@@ -8,7 +8,13 @@ use crate::store::refs::{MemoryRef, OWN, REMOTES};
 /// Each damaged ref of memory, and what is wrong with it.
 pub fn damaged_refs(git: &Git) -> Result<Vec<(RefRecord, String)>> {
     let records = git.ref_records(OWN)?.into_iter().chain(git.ref_records(REMOTES)?);
-    Ok(records.filter_map(|record| describe(git, &record).map(|damage| (record, damage))).collect())
+    let mut damaged = Vec::new();
+    for record in records {
+        if let Some(damage) = describe(git, &record) {
+            damaged.push((record, damage));
+        }
+    }
+    Ok(damaged)
 }
 
 fn describe(git: &Git, RefRecord { name, value, .. }: &RefRecord) -> Option<String> {

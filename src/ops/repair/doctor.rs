@@ -61,58 +61,60 @@ pub fn doctor(memory: &Memory, mode: Mode) -> Result<Diagnosis> {
 
 impl Visit<'_> {
     fn found(&mut self, check: &'static str, problem: String, mend: impl FnOnce() -> Result<()>) {
-        let outcome = self.fix.then(mend);
-        let failure = outcome.clone().and_then(Result::err).map(|error| error.to_string());
-        self.problems.push(Problem {
-            check,
-            problem,
-            fixed: matches!(outcome, Some(Ok(()))),
-            failure,
-        });
+        let mut problem = Problem { check, problem, fixed: false, failure: None };
+        if self.fix {
+            match mend() {
+                Ok(()) => problem.fixed = true,
+                Err(error) => problem.failure = Some(error.to_string()),
+            }
+        }
+        self.problems.push(problem);
     }
 
     fn refspecs(&mut self) {
+        for remote in self.memory.git.remotes() {
+            self.harmful_refspecs(&remote, "push");
+            self.harmful_refspecs(&remote, "fetch");
+        }
+        self.missing_refspec();
+    }
+
+    fn harmful_refspecs(&mut self, remote: &str, direction: &str) {
+        let git = &self.memory.git;
+        let key = format!("remote.{remote}.{direction}");
+        let refspecs = git.local_config_values(&key);
+        for refspec in &refspecs {
+            if let Some(harm) = harm(direction, refspec, remote) {
+                let problem = format!("the refspec {refspec} in {key} {harm}");
+                self.found("refspec", problem, || git.remove_config(&key, refspec));
+            }
+        }
+        let has = |wanted: &str| refspecs.iter().any(|refspec| refspec == wanted);
+        let fetches_everything = direction == "fetch" && has("+refs/*:refs/*");
+        if fetches_everything && init::has_run(git) && !has(SPARE_MEMORY) {
+            let problem = format!("the refspec +refs/*:refs/* in {key} overwrites unpushed memory");
+            self.found("refspec", problem, || git.add_config(&key, SPARE_MEMORY));
+        }
+    }
+
+    fn missing_refspec(&mut self) {
         let memory = self.memory;
-        let git = &memory.git;
-        for (remote, direction) in
-            git.remotes().iter().flat_map(|remote| [(remote, "push"), (remote, "fetch")])
-        {
-            let key = format!("remote.{remote}.{direction}");
-            let refspecs = git.local_config_values(&key);
-            for refspec in &refspecs {
-                if let Some(harm) = harm(direction, refspec, remote) {
-                    self.found("refspec", format!("the refspec {refspec} in {key} {harm}"), || {
-                        git.remove_config(&key, refspec)
-                    });
-                }
-            }
-            let fetches_everything =
-                direction == "fetch" && refspecs.iter().any(|refspec| refspec == "+refs/*:refs/*");
-            if fetches_everything
-                && init::has_run(git)
-                && !refspecs.iter().any(|refspec| refspec == SPARE_MEMORY)
-            {
-                self.found(
-                    "refspec",
-                    format!("the refspec +refs/*:refs/* in {key} overwrites unpushed memory"),
-                    || git.add_config(&key, SPARE_MEMORY),
-                );
-            }
+        let Some(remote) = Remote::for_memory(&memory.git) else { return };
+        if !remote.is_configured || !init::has_run(&memory.git) {
+            return;
         }
-        if let Some(remote) =
-            Remote::for_memory(git).filter(|remote| remote.is_configured && init::has_run(git))
-            && !git
-                .local_config_values(&format!("remote.{}.fetch", remote.name))
-                .contains(&remote.refspec())
-        {
-            let problem = format!(
-                "remote {} has no refspec for memory, so `git fetch` does not bring it",
-                remote.name
-            );
-            self.found("refspec", problem, || {
-                init::ensure_refspec(&memory.reopened()?, &remote).map(drop)
-            });
+        let refspecs = memory.git.local_config_values(&format!("remote.{}.fetch", remote.name));
+        if refspecs.contains(&remote.refspec()) {
+            return;
         }
+        let problem = format!(
+            "remote {} has no refspec for memory, so `git fetch` does not bring it",
+            remote.name
+        );
+        self.found("refspec", problem, || {
+            init::ensure_refspec(&memory.reopened()?, &remote)?;
+            Ok(())
+        });
     }
 
     fn hook(&mut self) {
@@ -173,9 +175,12 @@ impl Visit<'_> {
             self.found("damage", problem.clone(), || {
                 git.writer()?.remove_record(record)?;
                 // Removing a loose ref can uncover a packed one.
-                let mut uncovered =
-                    damaged_refs(git)?.into_iter().filter(|(other, _)| other.name == record.name);
-                uncovered.try_for_each(|(other, _)| git.writer()?.remove_record(&other))
+                for (uncovered, _) in damaged_refs(git)? {
+                    if uncovered.name == record.name {
+                        git.writer()?.remove_record(&uncovered)?;
+                    }
+                }
+                Ok(())
             });
         }
         Ok(!damaged.is_empty())
@@ -201,14 +206,15 @@ impl Visit<'_> {
             notices = scrub::obey_tombstones(memory, &mut commits)?;
         }
         for loss in losses {
-            let (name, entries, id) =
-                (loss.refname.ref_name(), count(loss.entries, "entry"), loss.commit.id);
             let problem = format!(
-                "{name} has lost {entries}, which commit {} still holds",
-                id.to_hex_with_len(10)
+                "{} has lost {}, which commit {} still holds",
+                loss.refname.ref_name(),
+                count(loss.entries, "entry"),
+                loss.commit.id.to_hex_with_len(10)
             );
             self.found("lost", problem, || {
-                lost::restore(memory, &loss).map(|said| notices.extend(said))
+                notices.extend(lost::restore(memory, &loss)?);
+                Ok(())
             });
         }
         self.notices.extend(notices);
@@ -218,11 +224,8 @@ impl Visit<'_> {
     /// What a damaged ref held may be left only on the remote.
     fn pull(&mut self) {
         let Some(remote) = Remote::for_memory(&self.memory.git) else { return };
-        match sync::sync_with(
-            self.memory,
-            &remote,
-            &sync::Request::in_background(sync::Direction::Pull),
-        ) {
+        let request = sync::Request::in_background(sync::Direction::Pull);
+        match sync::sync_with(self.memory, &remote, &request) {
             Ok(sync) => self.notices.extend(sync.merge.notices_with_conflicts()),
             Err(error) => self.notices.push(Notice::NotPulled(error)),
         }
@@ -234,30 +237,13 @@ impl Visit<'_> {
         let remote = Remote::for_memory(git);
         let mut names: Vec<String> = refs::all_refs(git)?.iter().map(MemoryRef::ref_name).collect();
         names.extend(remote.iter().map(|remote| remote.tracking_ref(&MemoryRef::Main)));
-        let tips: Vec<Oid> = names
-            .iter()
-            .filter_map(|name| git.read_ref(name).transpose())
-            .collect::<Result<_>>()?;
-        let fetch = |depth: Depth| {
-            let remote = Remote::choose(git, None)?;
-            remote
-                .connect(git)
-                .fetch(
-                    &[(remote.their_ref(&MemoryRef::Main), remote.tracking_ref(&MemoryRef::Main))],
-                    depth,
-                )
-                .map(drop)
-        };
-        let still = |is_broken: bool| {
-            if is_broken {
-                Err(Error::input("the remote has not got all of it either"))
-            } else {
-                Ok(())
-            }
-        };
+        let mut tips: Vec<Oid> = Vec::new();
+        for name in &names {
+            tips.extend(git.read_ref(name)?);
+        }
         if sync::has_cut_history(memory) {
             self.found("history", "a shallow fetch has cut the history of memory".into(), || {
-                fetch(Depth::Uncut).and_then(|()| still(sync::has_cut_history(memory)))
+                mend_by_fetch(memory, Depth::Uncut, || !sync::has_cut_history(memory))
             });
         }
         let missing = || if tips.is_empty() { Ok(0) } else { git.count_missing(&tips) };
@@ -267,12 +253,12 @@ impl Visit<'_> {
             Err(_) => "this clone is missing commits or trees of memory".to_owned(),
         };
         self.found("objects", problem, || {
-            match fetch(Depth::Again).and_then(|()| still(!matches!(missing(), Ok(0)))) {
+            match mend_by_fetch(memory, Depth::Again, || matches!(missing(), Ok(0))) {
                 // A remote that did not answer may yet have them, so nothing is given up.
                 Err(error) if error.kind() != ErrorKind::Remote => {
                     let ways: String = fsck::breaches(memory)?
                         .iter()
-                        .map(|it| format!("\n{}", it.way_back()))
+                        .map(|breach| format!("\n{}", breach.way_back()))
                         .collect();
                     Err(Error::input(format!("{error}{ways}")))
                 }
@@ -295,7 +281,8 @@ impl Visit<'_> {
             if is_merged && !owners.iter().any(|owner| name.starts_with(&format!("{owner}/"))) {
                 let name = format!("{REMOTES}{name}");
                 self.found("refs", format!("{name} belongs to no remote"), || {
-                    git.writer()?.delete_ref(&name, id).map(drop)
+                    git.writer()?.delete_ref(&name, id)?;
+                    Ok(())
                 });
             }
         }
@@ -303,25 +290,38 @@ impl Visit<'_> {
     }
 }
 
+/// Fetches main from the remote, and fails if that has not mended it.
+fn mend_by_fetch(memory: &Memory, depth: Depth, is_mended: impl FnOnce() -> bool) -> Result<()> {
+    let remote = Remote::choose(&memory.git, None)?;
+    let refspec = (remote.their_ref(&MemoryRef::Main), remote.tracking_ref(&MemoryRef::Main));
+    remote.connect(&memory.git).fetch(&[refspec], depth)?;
+    if !is_mended() {
+        return Err(Error::input("the remote has not got all of it either"));
+    }
+    Ok(())
+}
+
 const SPARE_MEMORY: &str = "^refs/lore/*";
 
 fn harm(direction: &str, refspec: &str, remote: &str) -> Option<&'static str> {
     let refspec_body = refspec.trim_start_matches('+');
     let (theirs, ours) = refspec_body.split_once(':').unwrap_or((refspec_body, ""));
-    match direction {
-        _ if init::is_our_refspec(refspec)
-            && direction == "fetch"
-            && !ours.starts_with(&format!("{REMOTES}{remote}/")) =>
-        {
-            Some("is left over from the remote's earlier name")
-        }
-        _ if !theirs.starts_with("refs/lore/") && !ours.starts_with("refs/lore/") => None,
-        "push" => Some("makes a plain `git push` leave your code unpushed"),
-        _ if ours.starts_with("refs/lore/") => Some("lets a fetch overwrite unpushed memory"),
-        _ if ours.starts_with("refs/remotes/") => {
-            Some("shows memory as branches, which a prune deletes")
-        }
-        _ if !theirs.contains('*') => Some("fails every fetch while the remote lacks that ref"),
-        _ => None,
+    let is_our_fetch = direction == "fetch" && init::is_our_refspec(refspec);
+    if is_our_fetch && !ours.starts_with(&format!("{REMOTES}{remote}/")) {
+        return Some("is left over from the remote's earlier name");
+    }
+    if !theirs.starts_with(refs::OWN) && !ours.starts_with(refs::OWN) {
+        return None;
+    }
+    if direction == "push" {
+        Some("makes a plain `git push` leave your code unpushed")
+    } else if ours.starts_with(refs::OWN) {
+        Some("lets a fetch overwrite unpushed memory")
+    } else if ours.starts_with("refs/remotes/") {
+        Some("shows memory as branches, which a prune deletes")
+    } else if !theirs.contains('*') {
+        Some("fails every fetch while the remote lacks that ref")
+    } else {
+        None
     }
 }

@@ -101,33 +101,63 @@ pub fn breaches(memory: &Memory) -> Result<Vec<Breach>> {
         }
         tips.extend(memory.git.read_ref(&refname.ref_name())?.map(|tip| (refname, tip)));
     }
-    // For each commit, its first parent and the oldest problem in its history.
-    let mut judged: HashMap<Oid, (Option<Oid>, Option<String>)> = HashMap::new();
-    for commit in
-        memory.git.history(&tips.iter().map(|(_, tip)| *tip).collect::<Vec<_>>())?.iter().rev()
-    {
-        let inherited = commit.parents.iter().find_map(|parent| judged.get(parent)?.1.clone());
-        let problem = inherited.or_else(|| problems_of(memory, commit).into_iter().next());
-        judged.insert(commit.id, (commit.parents.first().copied(), problem));
-    }
-    let git = match memory.is_global {
-        true => format!(
-            "git -C {}",
-            shell_word(&memory.git.state_dir().with_file_name("").to_string_lossy())
-        ),
-        false => "git".to_owned(),
-    };
-    let breach = |(refname, tip): (MemoryRef, Oid)| {
-        let problem = judged.get(&tip)?.1.clone()?;
-        let mut first_parents = std::iter::successors(Some(tip), |id| {
-            judged[id].0.filter(|id| judged.contains_key(id))
-        });
-        let dropped = first_parents.clone().take_while(|id| judged[id].1.is_some()).count();
-        let command = match first_parents.nth(dropped) {
+    let ids: Vec<Oid> = tips.iter().map(|(_, tip)| *tip).collect();
+    let checked = check_history(memory, &ids)?;
+    let git = git_command(memory);
+    let mut breaches = Vec::new();
+    for (refname, tip) in tips {
+        let Some(problem) = checked.get(&tip).and_then(|tip| tip.oldest_problem.clone()) else {
+            continue;
+        };
+        let (sound, dropped) = last_sound_commit(&checked, tip);
+        let command = match sound {
             Some(sound) => format!("{git} update-ref {} {sound}", refname.ref_name()),
             None => format!("{git} update-ref -d {}", refname.ref_name()),
         };
-        Some(Breach { refname, problem, command, dropped })
-    };
-    Ok(tips.into_iter().filter_map(breach).collect())
+        breaches.push(Breach { refname, problem, command, dropped });
+    }
+    Ok(breaches)
+}
+
+struct CheckedCommit {
+    first_parent: Option<Oid>,
+    /// Of the commit and all of its history.
+    oldest_problem: Option<String>,
+}
+
+fn check_history(memory: &Memory, tips: &[Oid]) -> Result<HashMap<Oid, CheckedCommit>> {
+    let mut checked: HashMap<Oid, CheckedCommit> = HashMap::new();
+    for commit in memory.git.history(tips)?.iter().rev() {
+        let inherited =
+            commit.parents.iter().find_map(|parent| checked.get(parent)?.oldest_problem.clone());
+        let oldest_problem = inherited.or_else(|| problems_of(memory, commit).into_iter().next());
+        let first_parent = commit.parents.first().copied();
+        checked.insert(commit.id, CheckedCommit { first_parent, oldest_problem });
+    }
+    Ok(checked)
+}
+
+/// Going back by first parents, the first commit with a sound history, and how many come before it.
+fn last_sound_commit(checked: &HashMap<Oid, CheckedCommit>, tip: Oid) -> (Option<Oid>, usize) {
+    let mut dropped = 0;
+    let mut next = Some(tip);
+    while let Some(id) = next
+        && let Some(commit) = checked.get(&id)
+    {
+        if commit.oldest_problem.is_none() {
+            return (Some(id), dropped);
+        }
+        dropped += 1;
+        next = commit.first_parent;
+    }
+    (None, dropped)
+}
+
+/// How the user runs git on this memory's repository.
+fn git_command(memory: &Memory) -> String {
+    if !memory.is_global {
+        return "git".to_owned();
+    }
+    let repository = memory.git.state_dir().with_file_name("");
+    format!("git -C {}", shell_word(&repository.to_string_lossy()))
 }

@@ -59,14 +59,14 @@ pub fn restore(memory: &Memory, Loss { refname, commit, .. }: &Loss) -> Result<V
 impl Search<'_> {
     /// Each value that `git lore` gave a ref and did not itself move on from.
     fn in_reflogs(&mut self, logs: &Reflogs) {
-        for (refname, log) in
-            logs.iter().filter_map(|(name, log)| Some((MemoryRef::of_ref(name)?, log)))
-        {
+        for (name, log) in logs {
+            let Some(refname) = MemoryRef::of_ref(name) else { continue };
             let mut built_on = None;
             for entry in log.iter().rev().filter(|entry| entry.reason.starts_with(OWN_MOVE)) {
                 // When a value is past saving, the one before it is the next best.
                 let is_covered = built_on == Some(entry.new) || self.consider(&refname, entry.new);
-                built_on = entry.old.filter(|_| is_covered && entry.reason != "lore: fast-forward");
+                let is_fast_forward = entry.reason == "lore: fast-forward";
+                built_on = if is_covered && !is_fast_forward { entry.old } else { None };
             }
         }
     }
@@ -91,19 +91,23 @@ impl Search<'_> {
             return false;
         };
         let is_sound = self.has_sound_history(&commit, Secrets::Tolerated);
-        self.candidates.extend(is_sound.then(|| (refname.clone(), commit)));
+        if is_sound {
+            self.candidates.push((refname.clone(), commit));
+        }
         is_sound
     }
 
     /// Nothing shows that a stray commit was ever accepted here, so it must pass as one from
     /// elsewhere does.
     fn would_admit(&mut self, refname: &MemoryRef, commit: &Commit) -> bool {
-        let lacks_signature = || {
+        if *refname == MemoryRef::Main {
             let admitted = admit::admit(self.memory, commit.id, "a lost commit", Secrets::Refused);
-            admitted.is_err_and(|error| error.kind() == ErrorKind::Denied)
-        };
-        !(*refname == MemoryRef::Main && lacks_signature())
-            && self.has_sound_history(commit, Secrets::Refused)
+            let lacks_signature = admitted.is_err_and(|error| error.kind() == ErrorKind::Denied);
+            if lacks_signature {
+                return false;
+            }
+        }
+        self.has_sound_history(commit, Secrets::Refused)
     }
 
     fn has_sound_history(&mut self, tip: &Commit, secrets: Secrets) -> bool {
@@ -136,7 +140,8 @@ impl Search<'_> {
     /// The candidates that hold something which their ref, main and newer candidates all lack.
     /// Those that are not `known` to have been here count only if no remote has them.
     fn losses(mut self, known: &HashSet<Oid>) -> Result<Vec<Loss>> {
-        let (memory, git) = (self.memory, &self.memory.git);
+        let memory = self.memory;
+        let git = &memory.git;
         let main = MemoryRef::Main.tip(git)?.map_or(git.empty_tree(), |main| main.tree);
         let mut tombstones = purged::tombstones(git, main)?;
         for (_, commit) in &self.candidates {
@@ -144,7 +149,7 @@ impl Search<'_> {
         }
         let tips: Vec<Oid> = self.candidates.iter().map(|(_, commit)| commit.id).collect();
         let age: HashMap<Oid, usize> =
-            git.history(&tips)?.iter().enumerate().map(|(age, it)| (it.id, age)).collect();
+            git.history(&tips)?.iter().enumerate().map(|(age, commit)| (commit.id, age)).collect();
         self.candidates.sort_by_key(|(refname, commit)| (refname.clone(), age.get(&commit.id)));
 
         let mut losses: Vec<Loss> = Vec::new();
@@ -152,11 +157,8 @@ impl Search<'_> {
             let earlier = losses
                 .iter()
                 .filter(|loss| loss.refname == refname || loss.refname == MemoryRef::Main);
-            let holders: Vec<Oid> = earlier
-                .map(|loss| &loss.commit)
-                .chain(&refname.tip(git)?)
-                .map(|it| it.tree)
-                .collect();
+            let mut holders: Vec<Oid> = earlier.map(|loss| loss.commit.tree).collect();
+            holders.extend(refname.tip(git)?.map(|tip| tip.tree));
             let entries = count_lacking(memory, &commit, main, &holders, &tombstones)?;
             if entries > 0
                 && !incoming::is_disposable(memory, &commit)?
@@ -195,7 +197,9 @@ fn count_lacking(
             };
             is_missed &= claim.is_some_and(|claim| !tombstones.contains(&Tombstone { key, claim }));
         }
-        lacking += usize::from(is_missed);
+        if is_missed {
+            lacking += 1;
+        }
         Ok(true)
     })?;
     Ok(lacking)
@@ -203,13 +207,13 @@ fn count_lacking(
 
 /// A dry run, or a clone from a local path, leaves a remote's commits here without a ref.
 fn is_on_a_remote(Memory { git, .. }: &Memory, refname: &MemoryRef, commit: Oid) -> bool {
-    let named: Vec<Remote> =
+    let mut remotes: Vec<Remote> =
         git.remotes().iter().filter_map(|name| Remote::choose(git, Some(name)).ok()).collect();
+    remotes.extend(Remote::for_memory(git).filter(|remote| !remote.is_configured));
     // A remote that does not answer, or has moved on, proves nothing.
-    named.iter().chain(&Remote::for_memory(git).filter(|remote| !remote.is_configured)).any(
-        |remote| {
-            let theirs = remote.connect_unattended(git).peek(&remote.their_ref(refname));
-            matches!(theirs, Ok(Some(theirs)) if git.is_ancestor(commit, theirs).unwrap_or(false))
-        },
-    )
+    remotes.iter().any(|remote| {
+        let theirs = remote.connect_unattended(git).peek(&remote.their_ref(refname));
+        let Ok(Some(theirs)) = theirs else { return false };
+        git.is_ancestor(commit, theirs).unwrap_or(false)
+    })
 }

@@ -27,15 +27,7 @@ pub fn strays(
     on_main: &[Commit],
 ) -> Result<Vec<(MemoryRef, Commit)>> {
     let git = &memory.git;
-    let on_main: HashSet<Oid> = on_main.iter().map(|commit| commit.id).collect();
-    let outside = git.commits_outside_refs(
-        &[refs::MAIN, &format!("{AGENTS}*")],
-        &import::archived_tips(memory)?,
-    )?;
-    // The rest is code, or what `git gc` has left only a part of.
-    let readable = |id: Oid| Some((id, refs::memory_commit(git, id, "a commit").ok()?));
-    let commits: HashMap<Oid, Commit> =
-        outside.into_iter().filter(|id| !on_main.contains(id)).filter_map(readable).collect();
+    let commits = unreached_commits(memory, on_main)?;
 
     let parents: HashSet<&Oid> = commits.values().flat_map(|commit| &commit.parents).collect();
     let mut heads: BTreeSet<Oid> =
@@ -57,26 +49,42 @@ pub fn strays(
         let mut newest: BTreeMap<MemoryRef, Oid> = BTreeMap::new();
         let mut refname = MemoryRef::Main;
         for commit in chain.into_iter().rev() {
-            refname = agent_of(memory, commit)?.map_or(refname, MemoryRef::Agent);
+            if let Some(agent) = agent_of(memory, commit)? {
+                refname = MemoryRef::Agent(agent);
+            }
             if emails.contains(&commit.committer.email)
                 && !was_logged_then(memory, logs, &refname, commit)
             {
                 newest.insert(refname.clone(), commit.id);
             }
         }
-        strays.extend(
-            newest
-                .into_iter()
-                .filter(|(refname, _)| *refname != MemoryRef::Main || heads.contains(head)),
-        );
+        for (refname, id) in newest {
+            if refname != MemoryRef::Main || heads.contains(head) {
+                strays.insert((refname, id));
+            }
+        }
     }
     Ok(strays.into_iter().map(|(refname, id)| (refname, commits[&id].clone())).collect())
+}
+
+/// The memory commits in the object store that are outside main, agents' refs and archives.
+fn unreached_commits(memory: &Memory, on_main: &[Commit]) -> Result<HashMap<Oid, Commit>> {
+    let git = &memory.git;
+    let on_main: HashSet<Oid> = on_main.iter().map(|commit| commit.id).collect();
+    let archived = import::archived_tips(memory)?;
+    let outside = git.commits_outside_refs(&[refs::MAIN, &format!("{AGENTS}*")], &archived)?;
+    // The rest is code, or what `git gc` has left only a part of.
+    let readable = |id: Oid| Some((id, refs::memory_commit(git, id, "a commit").ok()?));
+    Ok(outside.into_iter().filter(|id| !on_main.contains(id)).filter_map(readable).collect())
 }
 
 /// The agent whose own ref the commit was made on.
 fn own_agent(commit: &Commit) -> Option<String> {
     let is_for_others = MADE_FOR_OTHERS.iter().any(|start| commit.title().starts_with(start));
-    commit.trailer(AGENT_TRAILER).filter(|_| !is_for_others).map(ref_segment)
+    if is_for_others {
+        return None;
+    }
+    commit.trailer(AGENT_TRAILER).map(ref_segment)
 }
 
 /// The agent whose ref the commit was made on, by the agent or by a person who went on from its
@@ -104,10 +112,8 @@ fn was_logged_then(memory: &Memory, logs: &Reflogs, refname: &MemoryRef, commit:
     };
     // Dates count in seconds, but a commit is also later than the one that it builds on.
     let builds_on_first = || {
-        memory
-            .git
-            .commit(first.new)
-            .is_ok_and(|made| first.reason == format!("{OWN_MOVE}{}", made.title()))
+        let Ok(made) = memory.git.commit(first.new) else { return false };
+        first.reason == format!("{OWN_MOVE}{}", made.title())
             && memory.git.is_ancestor(first.new, commit.id).unwrap_or(false)
     };
     first.who.time < commit.committer.time

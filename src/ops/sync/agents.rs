@@ -15,7 +15,8 @@ impl Run<'_> {
     /// Runs once for each new tombstone, after main is pushed. So whoever pushes an agent's ref
     /// meanwhile is seen here, or sees the tombstone.
     pub fn purge_agents(&mut self) -> Result<()> {
-        let (git, name) = (&self.memory.git, &self.remote.name);
+        let git = &self.memory.git;
+        let name = &self.remote.name;
         let tombstones = scrub::tombstones(self.memory)?.len();
         let is_done = || RemoteState::load(git).agents_purged.get(name) == Some(&tombstones);
         if tombstones == 0 || !self.is_purge() && is_done() {
@@ -32,12 +33,15 @@ impl Run<'_> {
         if let Pushed::Rejected(_, error) = outcome {
             return Err(error);
         }
-        RemoteState::update(git, |state| state.agents_purged.extend([(name.clone(), tombstones)]));
+        RemoteState::update(git, |state| {
+            state.agents_purged.insert(name.clone(), tombstones);
+        });
         Ok(())
     }
 
     fn rewrite_agents(&self) -> Result<Pushed> {
-        let (git, remote) = (&self.memory.git, self.remote);
+        let git = &self.memory.git;
+        let remote = self.remote;
         fetch_agents(remote, self.connection())?;
         for (name, tip) in git.refs_under(&remote.tracking_ref(&MemoryRef::Agent(String::new())))? {
             let clean = scrub::without_purged(self.memory, git.commit(tip)?)?;

@@ -17,6 +17,9 @@ use crate::store::refs::{self, MemoryRef};
 
 /// Each round of a race has a winner, so this is about the number of clones that may push at once.
 const PUSH_ATTEMPTS: u64 = 200;
+/// How often a remote that is busy and does not move is tried again.
+const MOST_STALLS: u64 = 8;
+const WAIT_GROWTH: f64 = 1.5;
 const MOST_ROUNDS_TO_WAIT: u32 = 32;
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
 const NO_CUSTOM_REFS: &str = "if the host takes only branches, keep memory on one with \
@@ -80,7 +83,8 @@ pub fn sync_with(memory: &Memory, remote: &Remote, request: &Request) -> Result<
 impl Run<'_> {
     /// Fetches, merges and pushes one ref, and starts again when another clone has pushed first.
     fn exchange(&mut self, refname: &MemoryRef) -> Result<()> {
-        let (git, tracking) = (&self.memory.git, self.remote.tracking_ref(refname));
+        let git = &self.memory.git;
+        let tracking = self.remote.tracking_ref(refname);
         let mut race = Race::default();
         loop {
             let started = Instant::now();
@@ -91,13 +95,18 @@ impl Run<'_> {
                 self.report_rewind(refname);
             }
             let theirs = match self.request.direction {
-                Direction::Push => fetched.map(|tip| self.unmerged(tip)).transpose()?,
+                Direction::Push => match fetched {
+                    Some(tip) => Some(self.unmerged(tip)?),
+                    None => None,
+                },
                 _ => self.pull(refname, fetched, last_seen)?,
             };
             if *refname == MemoryRef::Main && race.attempts == 0 {
                 self.keep_up();
             }
-            if let (MemoryRef::Agent(name), None) = (refname, fetched) {
+            if let MemoryRef::Agent(name) = refname
+                && fetched.is_none()
+            {
                 refs::require_agent(git, name)?;
             }
             if self.request.direction == Direction::Pull {
@@ -142,20 +151,20 @@ impl Race {
             return Err(rejection);
         }
         self.lost = Some((fetched, why, rejection));
-        self.window =
-            self.window.mul_f64(1.5).clamp(round, round * MOST_ROUNDS_TO_WAIT).min(LONGEST_WAIT);
+        let grown = self.window.mul_f64(WAIT_GROWTH);
+        self.window = grown.clamp(round, round * MOST_ROUNDS_TO_WAIT).min(LONGEST_WAIT);
         std::thread::sleep(self.window.mul_f64(fastrand::f64()));
         Ok(())
     }
 
     /// A rejection was a lost race only if the remote has moved, or was busy about to.
     fn check_that_remote_moved(&mut self, fetched: Option<Oid>) -> Result<()> {
-        let Some((_, why, error)) = self.lost.take().filter(|(before, ..)| *before == fetched)
-        else {
+        let Some((before, why, error)) = self.lost.take() else { return Ok(()) };
+        if before != fetched {
             return Ok(());
-        };
+        }
         self.stalls += 1;
-        if self.stalls <= 8 && why == Rejection::Busy {
+        if self.stalls <= MOST_STALLS && why == Rejection::Busy {
             return Ok(());
         }
         Err(refused(fetched, error))

@@ -22,9 +22,9 @@ pub fn fetch_memory(memory: &Memory, remote: &Remote) -> Result<Option<Oid>> {
 
 pub fn fetch_agents(remote: &Remote, connection: Connection<'_>) -> Result<()> {
     let every_agent = MemoryRef::Agent("*".into());
-    connection
-        .fetch(&[(remote.their_ref(&every_agent), remote.tracking_ref(&every_agent))], Depth::New)
-        .map(drop)
+    let refspec = (remote.their_ref(&every_agent), remote.tracking_ref(&every_agent));
+    connection.fetch(&[refspec], Depth::New)?;
+    Ok(())
 }
 
 /// Fetches the ref with all its history and blobs, whatever kind of clone this is.
@@ -35,17 +35,18 @@ pub fn fetch_ref(
     connection: Connection<'_>,
     refname: &MemoryRef,
 ) -> Result<Option<Oid>> {
-    let (their_ref, tracking) = (remote.their_ref(refname), remote.tracking_ref(refname));
+    let their_ref = remote.their_ref(refname);
+    let tracking = remote.tracking_ref(refname);
     // A dry run moves no ref, or the next command would merge what it brought.
-    let wanted =
-        [(their_ref.clone(), if memory.dry_run { String::new() } else { tracking.clone() })];
+    let destination = if memory.dry_run { String::new() } else { tracking.clone() };
+    let wanted = [(their_ref.clone(), destination)];
     let peeked = if memory.dry_run { connection.peek(&their_ref)? } else { None };
     let depth = if has_cut_history(memory) { Depth::Uncut } else { Depth::New };
-    let with_code = wanted.iter().cloned().chain(
-        default_branch_refspec(memory, remote)
-            .filter(|_| *refname == MemoryRef::Main && depth == Depth::New),
-    );
-    let is_missing = connection.fetch(&with_code.collect::<Vec<_>>(), depth)?.contains(&their_ref);
+    let mut with_code = wanted.to_vec();
+    if *refname == MemoryRef::Main && depth == Depth::New {
+        with_code.extend(default_branch_refspec(memory, remote));
+    }
+    let is_missing = connection.fetch(&with_code, depth)?.contains(&their_ref);
     if is_missing {
         set_tracking(memory, &tracking, None)?;
     }
@@ -71,8 +72,10 @@ pub fn fetch_ref(
 fn default_branch_refspec(memory: &Memory, remote: &Remote) -> Option<(String, String)> {
     let branch = default_branch(&memory.git)
         .filter(|branch| branch.remote.as_ref() == Some(&remote.address))?;
-    (!memory.dry_run && !memory.git.is_partial_clone() && tracks_lore_file(memory))
-        .then(|| (format!("refs/heads/{}", branch.name), code_ref(&remote.address)))
+    if memory.dry_run || memory.git.is_partial_clone() || !tracks_lore_file(memory) {
+        return None;
+    }
+    Some((format!("refs/heads/{}", branch.name), code_ref(&remote.address)))
 }
 
 pub fn has_cut_history(memory: &Memory) -> bool {
@@ -100,13 +103,13 @@ pub fn lacks_blobs(memory: &Memory, theirs: Oid) -> Result<bool> {
 
 pub fn set_tracking(memory: &Memory, tracking: &str, commit: Option<Oid>) -> Result<()> {
     let old = memory.git.read_ref(tracking)?;
-    match (old, commit) {
-        _ if memory.dry_run || old == commit => Ok(()),
-        (_, Some(commit)) => {
-            memory.git.writer()?.swap_ref(tracking, old, commit, "lore: push").map(drop)
-        }
-        (old, None) => {
-            old.map_or(Ok(()), |old| memory.git.writer()?.delete_ref(tracking, old).map(drop))
-        }
+    if memory.dry_run || old == commit {
+        return Ok(());
     }
+    if let Some(commit) = commit {
+        memory.git.writer()?.swap_ref(tracking, old, commit, "lore: push")?;
+    } else if let Some(old) = old {
+        memory.git.writer()?.delete_ref(tracking, old)?;
+    }
+    Ok(())
 }

@@ -14,10 +14,9 @@ pub fn import_reviewed_file(memory: &Memory, merge: &mut Merge) {
         Ok(None) => {}
         Ok(Some(imported)) => {
             let changed = imported.change.claims.len();
-            merge
-                .change
-                .notices
-                .extend((changed > 0).then_some(Notice::ImportedFromBranch(changed)));
+            if changed > 0 {
+                merge.change.notices.push(Notice::ImportedFromBranch(changed));
+            }
             merge.change.absorb(imported.change);
             merge.rulings.decisions.extend(imported.rulings.decisions);
             merge.rulings.conflicts.extend(imported.rulings.conflicts);
@@ -32,12 +31,14 @@ pub fn name_author(memory: &Memory) -> Result<()> {
     let is_nameless = |start: &Commit| start.parents.is_empty() && start.author.is_placeholder();
     let Some(start) = MemoryRef::Main.tip(&memory.git)?.filter(is_nameless) else { return Ok(()) };
     let (author, committer) = &memory.git.identity()?;
-    let (mut writer, mut pack) = (memory.git.writer()?, Pack::new(&memory.git));
+    let mut writer = memory.git.writer()?;
+    let mut pack = Pack::new(&memory.git);
     let named =
         NewCommit { tree: start.tree, parents: &[], author, committer, message: &start.message };
     let named = writer.add_commit(&mut pack, &named)?;
     writer.store(pack)?;
-    writer.swap_ref(refs::MAIN, Some(start.id), named, "lore: name the author").map(drop)
+    writer.swap_ref(refs::MAIN, Some(start.id), named, "lore: name the author")?;
+    Ok(())
 }
 
 pub fn is_fresh_clone(memory: &Memory) -> Result<bool> {

@@ -22,7 +22,10 @@ impl Run<'_> {
         last_seen: Option<Oid>,
     ) -> Result<Option<Theirs>> {
         let memory = self.memory;
-        let theirs = fetched.map(|tip| self.merge_tip(refname, tip, last_seen)).transpose()?;
+        let theirs = match fetched {
+            Some(tip) => Some(self.merge_tip(refname, tip, last_seen)?),
+            None => None,
+        };
         let may_start = self.request.trigger != Trigger::Background && !memory.dry_run;
         if fetched.or(last_seen).is_none() && may_start && from_file::is_fresh_clone(memory)? {
             self.tell(lorefile::start_from_file(memory)?);
@@ -39,12 +42,16 @@ impl Run<'_> {
         tip: Oid,
         last_seen: Option<Oid>,
     ) -> Result<Theirs> {
-        let (memory, git) = (self.memory, &self.memory.git);
+        let memory = self.memory;
+        let git = &memory.git;
         let label = format!("the memory of {}", self.remote.label());
-        let is_merged =
-            |id: Oid| refname.tip(git)?.map_or(Ok(false), |ours| git.is_ancestor(id, ours.id));
+        let is_merged = |id: Oid| match refname.tip(git)? {
+            Some(ours) => git.is_ancestor(id, ours.id),
+            None => Ok(false),
+        };
         let mut theirs = if is_merged(tip)? { git.commit(tip)? } else { self.admit(tip, &label)? };
-        if let Some(last_seen) = last_seen.filter(|last_seen| *last_seen != tip)
+        if let Some(last_seen) = last_seen
+            && last_seen != tip
             && admit::went_backwards(memory, last_seen, &theirs)?
         {
             self.report_rewind(refname);
@@ -68,7 +75,8 @@ impl Run<'_> {
     }
 
     fn admit(&mut self, tip: Oid, label: &str) -> Result<Commit> {
-        let (memory, git) = (self.memory, &self.memory.git);
+        let memory = self.memory;
+        let git = &memory.git;
         // A purge takes in what it is about to remove, whichever command finishes it.
         let is_purge = self.is_purge()
             || purged::holds_any(git, git.commit(tip)?.tree, &scrub::tombstones(memory)?)?;

@@ -25,7 +25,8 @@ impl Run<'_> {
     /// The remote's commit, for a push without a pull. A purge on either side needs the pull.
     pub fn unmerged(&self, tip: Oid) -> Result<Theirs> {
         let git = &self.memory.git;
-        let (tree, ours) = (git.commit(tip)?.tree, scrub::tombstones(self.memory)?);
+        let tree = git.commit(tip)?.tree;
+        let ours = scrub::tombstones(self.memory)?;
         let may_resend =
             !self.request.agents.is_empty() && !purged::tombstones(git, tree)?.is_subset(&ours);
         if may_resend || purged::holds_any(git, tree, &ours)? {
@@ -36,7 +37,8 @@ impl Run<'_> {
 
     #[tracing::instrument(skip_all)]
     pub fn push(&mut self, refname: &MemoryRef, theirs: Option<Theirs>) -> Result<Pushed> {
-        let (memory, git) = (self.memory, &self.memory.git);
+        let memory = self.memory;
+        let git = &memory.git;
         if !memory.dry_run && *refname == MemoryRef::Main {
             from_file::name_author(memory)?;
         }
@@ -44,11 +46,13 @@ impl Run<'_> {
         let Some(ours) = refname.tip(git)? else { return Ok(Pushed::Done) };
         let known = theirs.map(|theirs| theirs.clean);
         // The one forced push: over a history that differs from ours only by purged text.
-        let replaced = theirs.map(|theirs| theirs.tip).filter(|tip| Some(*tip) != known);
-        if replaced.is_none() && known.map_or(Ok(false), |known| git.is_ancestor(ours.id, known))? {
-            return Ok(Pushed::Done);
+        let replaced = theirs.filter(|theirs| theirs.tip != theirs.clean).map(|theirs| theirs.tip);
+        if let Some(theirs) = theirs {
+            if replaced.is_none() && git.is_ancestor(ours.id, theirs.clean)? {
+                return Ok(Pushed::Done);
+            }
+            self.check_may_push(&ours, theirs)?;
         }
-        theirs.map_or(Ok(()), |theirs| self.check_may_push(&ours, theirs))?;
         let outgoing = self.outgoing(&ours, known)?;
         if !memory.dry_run {
             let pushed =
@@ -67,7 +71,9 @@ impl Run<'_> {
     }
 
     fn check_may_push(&self, ours: &Commit, theirs: Theirs) -> Result<()> {
-        if let Some(tombstone) = theirs.purged_elsewhere.filter(|_| !self.is_purge()) {
+        if let Some(tombstone) = theirs.purged_elsewhere
+            && !self.is_purge()
+        {
             let step = Step::Run(format!("purge {}", tombstone.claim.short()));
             return Err(self
                 .refusal("still holds text that was purged elsewhere, so nothing was pushed")

@@ -115,14 +115,18 @@ impl<'a> Run<'a> {
     /// What `newer` would bring to a side that has `older`.
     pub fn traffic(&self, newer: &Commit, older: Option<Oid>) -> Result<Traffic> {
         let git = &self.memory.git;
-        let old_tree = older.map_or(Ok(git.empty_tree()), |id| git.commit(id).map(|it| it.tree))?;
+        let old_tree = match older {
+            Some(id) => git.commit(id)?.tree,
+            None => git.empty_tree(),
+        };
         let items = tree::gained_items(git, old_tree, newer.tree)?;
         let claims = items.iter().filter(|(_, item)| matches!(item, Item::Claim(_))).count();
         Ok(Traffic { commits: git.commits_beyond(newer.id, older.as_slice())?.len(), claims })
     }
 
     pub fn note_merged(&self, refname: &MemoryRef, commit: Oid) {
-        let (git, tracking) = (&self.memory.git, self.remote.tracking_ref(refname));
+        let git = &self.memory.git;
+        let tracking = self.remote.tracking_ref(refname);
         if !self.memory.dry_run && RemoteState::load(git).merged(&tracking) != Some(commit) {
             RemoteState::update(git, |state| state.set_merged(&tracking, Some(commit)));
         }

@@ -27,15 +27,9 @@ pub enum Startup {
 #[tracing::instrument(skip_all)]
 pub fn start_up(memory: &Memory, startup: Startup) -> Vec<Notice> {
     let mut notices = Vec::new();
-    let mut bring_in = || {
-        merge_fetched(memory, &mut notices)?;
-        if from_file::is_fresh_clone(memory)? {
-            first_fetch(memory, startup, &mut notices)?;
-        }
-        Ok(())
-    };
-    let failure = bring_in().err();
-    notices.extend(failure.map(Notice::Failed));
+    if let Err(error) = bring_in(memory, startup, &mut notices) {
+        notices.push(Notice::Failed(error));
+    }
     if startup == Startup::Full {
         let mut merge = Merge::default();
         from_file::import_reviewed_file(memory, &mut merge);
@@ -44,6 +38,14 @@ pub fn start_up(memory: &Memory, startup: Startup) -> Vec<Notice> {
     // Whoever has no name can only read, and a command that needs main says what is wrong with it.
     let _ = from_file::name_author(memory);
     notices
+}
+
+fn bring_in(memory: &Memory, startup: Startup, notices: &mut Vec<Notice>) -> Result<()> {
+    merge_fetched(memory, notices)?;
+    if from_file::is_fresh_clone(memory)? {
+        first_fetch(memory, startup, notices)?;
+    }
+    Ok(())
 }
 
 /// Adopts the remote's memory if it can be had without a prompt, and else starts from the file.
@@ -71,9 +73,11 @@ pub fn first_fetch(memory: &Memory, startup: Startup, notices: &mut Vec<Notice>)
 
 /// Merges what a plain `git fetch` or `git pull` has brought from the memory remote.
 pub fn merge_fetched(memory: &Memory, notices: &mut Vec<Notice>) -> Result<()> {
-    let (git, main) = (&memory.git, &MemoryRef::Main);
+    let git = &memory.git;
+    let main = &MemoryRef::Main;
     let Some(remote) = Remote::for_memory(git) else { return Ok(()) };
-    let (tracking, state) = (remote.tracking_ref(main), RemoteState::load(git));
+    let tracking = remote.tracking_ref(main);
+    let state = RemoteState::load(git);
     let Some(theirs) = fetched_tip(memory, &remote)? else { return Ok(()) };
     if let Some(reason) = state.refusal(&tracking, theirs) {
         notices.push(Notice::Remark(reason.to_owned()));
@@ -88,12 +92,13 @@ pub fn merge_fetched(memory: &Memory, notices: &mut Vec<Notice>) -> Result<()> {
     if fetch::has_cut_history(memory) || fetch::lacks_blobs(memory, theirs)? {
         fetch::fetch_ref(memory, &remote, run.connection(), main)?;
     }
-    run.merge_tip(main, theirs, last_seen).inspect_err(|error| {
+    if let Err(error) = run.merge_tip(main, theirs, last_seen) {
         if error.kind() == ErrorKind::Damaged {
             let reason = error.with_next_step(Step::as_command);
             RemoteState::update(git, |state| state.set_refused(&tracking, theirs, reason));
         }
-    })?;
+        return Err(error);
+    }
     if run.report.pulled.commits > 0 {
         RemoteState::update(git, |state| state.last_contact = Some(memory.now.as_second()));
         notices.push(Notice::MergedFetch(remote.label(), run.report.pulled.claims));
@@ -105,24 +110,18 @@ pub fn merge_fetched(memory: &Memory, notices: &mut Vec<Notice>) -> Result<()> {
 /// The newest of the remote's memory that is here.
 /// On an ordinary branch, git's own refspec may have it.
 fn fetched_tip(memory: &Memory, remote: &Remote) -> Result<Option<Oid>> {
-    let tracked = memory.git.read_ref(&remote.tracking_ref(&MemoryRef::Main))?;
-    let Some(branch) =
-        remote.branch_tracking_ref().map(|name| memory.git.read_ref(&name)).transpose()?.flatten()
-    else {
-        return Ok(tracked);
+    let git = &memory.git;
+    let tracking = remote.tracking_ref(&MemoryRef::Main);
+    let tracked = git.read_ref(&tracking)?;
+    let Some(branch_ref) = remote.branch_tracking_ref() else { return Ok(tracked) };
+    let Some(branch) = git.read_ref(&branch_ref)? else { return Ok(tracked) };
+    let is_branch_ahead = match tracked {
+        Some(tracked) => tracked != branch && git.is_ancestor(tracked, branch)?,
+        None => true,
     };
-    if tracked == Some(branch)
-        || tracked.map_or(Ok(false), |tracked| {
-            memory.git.is_ancestor(tracked, branch).map(|ahead| !ahead)
-        })?
-    {
+    if !is_branch_ahead {
         return Ok(tracked);
     }
-    memory.git.writer()?.swap_ref(
-        &remote.tracking_ref(&MemoryRef::Main),
-        tracked,
-        branch,
-        "lore: follow the branch",
-    )?;
+    git.writer()?.swap_ref(&tracking, tracked, branch, "lore: follow the branch")?;
     Ok(Some(branch))
 }

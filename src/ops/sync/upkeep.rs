@@ -3,7 +3,7 @@
 use super::run::{Direction, Run};
 use crate::error::Result;
 use crate::memory::exchange::share;
-use crate::memory::{Change, Notice};
+use crate::memory::{Memory, Notice};
 use crate::ops::ingest;
 
 impl Run<'_> {
@@ -14,30 +14,35 @@ impl Run<'_> {
             return;
         }
         // A sync with nothing to pull must not pay for an index.
-        let boards =
-            if self.report.pulled.commits > 0 { memory.boards() } else { Ok(Default::default()) };
-        let boards = boards.map(|boards| {
-            Change::default()
-                .with_notices(boards.iter().flat_map(|(slug, it)| it.taken_twice(slug)))
-        });
-        self.report_on("tasks were not checked", boards);
+        if self.report.pulled.commits > 0 {
+            self.report_on("tasks were not checked", tasks_taken_twice(memory));
+        }
         if self.request.direction != Direction::Pull {
-            let shared = share::catch_up(memory).map(|_| Change::default());
+            let shared = share::catch_up(memory).map(|_| Vec::new());
             self.report_on("agents' notes were not shared", shared);
         }
         if memory.git.settings().auto_ingest {
-            let ingested = ingest::follow_default_branch(memory).map(|change| {
-                let notice = Notice::Ingested(change.claims.len());
-                Change::default().with_notices(change.commit.map(|_| notice))
-            });
-            self.report_on("`lore.autoIngest` failed", ingested);
+            self.report_on("`lore.autoIngest` failed", ingest_default_branch(memory));
         }
     }
 
-    fn report_on(&mut self, failure: &str, outcome: Result<Change>) {
+    fn report_on(&mut self, failure: &str, outcome: Result<Vec<Notice>>) {
         match outcome {
-            Ok(change) => self.tell(change.notices),
+            Ok(notices) => self.tell(notices),
             Err(error) => self.tell([Notice::Skipped(failure.to_owned(), error)]),
         }
     }
+}
+
+fn tasks_taken_twice(memory: &Memory) -> Result<Vec<Notice>> {
+    let boards = memory.boards()?;
+    Ok(boards.iter().flat_map(|(slug, board)| board.taken_twice(slug)).collect())
+}
+
+fn ingest_default_branch(memory: &Memory) -> Result<Vec<Notice>> {
+    let change = ingest::follow_default_branch(memory)?;
+    if change.commit.is_none() {
+        return Ok(Vec::new());
+    }
+    Ok(vec![Notice::Ingested(change.claims.len())])
 }

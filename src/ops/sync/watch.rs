@@ -73,8 +73,8 @@ fn own_refs(memory: &Memory) -> Vec<(String, Oid)> {
 /// For `lore.autoSync`. One runs and one waits; any more would find nothing left to do.
 pub fn sync_in_turn(memory: &Memory, request: &Request) -> Result<Option<Sync>> {
     let path = memory.git.state_dir().join("auto-sync.lock");
-    let (queue, turn) =
-        (memory.git.open_lock("auto-sync-queue.lock")?, memory.git.open_lock("auto-sync.lock")?);
+    let queue = memory.git.open_lock("auto-sync-queue.lock")?;
+    let turn = memory.git.open_lock("auto-sync.lock")?;
     if queue.try_lock().is_err() {
         return Ok(None);
     }

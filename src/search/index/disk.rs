@@ -9,7 +9,7 @@ use tantivy::schema::{FAST, Field, Schema};
 use tantivy::{Index, IndexWriter, SegmentReader, TantivyDocument, Term};
 
 use super::directory::SharedDirectory;
-use super::document::{self, Tag, key_stub};
+use super::document::{self, Entry, Tag, key_stub};
 use super::segment::{COLUMNS, Segment};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Git, Oid};
@@ -29,6 +29,8 @@ const SMALL_WRITER: (usize, usize) = (1, 15 << 20);
 const BULK_WRITER: (usize, usize) = (2, 48 << 20);
 /// From this many changed keys on.
 const BULK: usize = 10_000;
+/// The id of the first of [`COLUMNS`], which follow the two searchable fields.
+const FIRST_COLUMN: u32 = 2;
 const MOST_OPEN: usize = if files::MAPPING_PINS_FILES { 0 } else { 5 };
 
 #[derive(Clone)]
@@ -135,11 +137,8 @@ impl DiskIndex {
 
     /// Brings the index up to the view, in which these keys differ. The caller holds the lock.
     pub fn update(view: &View<'_>, directory: &Path, changed: &BTreeSet<KeyId>) -> Result<()> {
-        Self::write(
-            view,
-            &Index::open(SharedDirectory::open(directory, view.git.sharing())?)?,
-            changed,
-        )
+        let directory = SharedDirectory::open(directory, view.git.sharing())?;
+        Self::write(view, &Index::open(directory)?, changed)
     }
 
     #[tracing::instrument(name = "catch_up_index", skip_all, fields(keys = changed.len()))]
@@ -151,37 +150,38 @@ impl DiskIndex {
         writer.set_merge_policy(Box::new(merge_policy()));
         for key_id in changed {
             if has_documents {
-                writer
-                    .delete_term(Term::from_field_text(TAGS, &Tag::Key(key_stub(*key_id)).term()));
+                let tag = Tag::Key(key_stub(*key_id)).term();
+                writer.delete_term(Term::from_field_text(TAGS, &tag));
             }
             let key = view.key(*key_id)?;
             for entry in document::entries(*key_id, &key) {
-                let mut document = TantivyDocument::new();
-                for text in entry.texts {
-                    document.add_text(TEXT, text);
-                }
-                for tag in entry.tags {
-                    document.add_text(TAGS, tag);
-                }
-                let whole = u128::from_be_bytes(key_id.0);
-                let values = [
-                    entry.summary.pack(),
-                    key_stub(*key_id),
-                    whole as u64,
-                    entry.id_stub,
-                    entry.cue_stub,
-                ];
-                for (field, value) in (2..).zip(values) {
-                    document.add_u64(Field::from_field_id(field), value);
-                }
-                writer.add_document(document)?;
+                writer.add_document(to_tantivy(*key_id, entry))?;
             }
         }
         let mut prepared = writer.prepare_commit()?;
-        prepared.set_payload(
-            &view.trees().fold(VERSION.to_owned(), |payload, tree| format!("{payload} {tree}")),
-        );
+        let mut payload = VERSION.to_owned();
+        for tree in view.trees() {
+            payload = format!("{payload} {tree}");
+        }
+        prepared.set_payload(&payload);
         prepared.commit()?;
         Ok(writer.wait_merging_threads()?)
     }
+}
+
+fn to_tantivy(key: KeyId, entry: Entry<'_>) -> TantivyDocument {
+    let mut document = TantivyDocument::new();
+    for text in entry.texts {
+        document.add_text(TEXT, text);
+    }
+    for tag in entry.tags {
+        document.add_text(TAGS, tag);
+    }
+    let key_high = key_stub(key);
+    let key_low = u128::from_be_bytes(key.0) as u64;
+    let columns = [entry.summary.pack(), key_high, key_low, entry.id_stub, entry.cue_stub];
+    for (field, number) in (FIRST_COLUMN..).zip(columns) {
+        document.add_u64(Field::from_field_id(field), number);
+    }
+    document
 }

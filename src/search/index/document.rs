@@ -2,7 +2,7 @@
 
 use crate::model::links::{Link, links_in};
 use crate::model::ontology::PREFERENCE;
-use crate::model::{Claim, ClaimId, Event, Key, KeyId, Scale, Standing, State, Tier};
+use crate::model::{Claim, ClaimId, Event, Key, KeyId, Observed, Scale, Standing, State, Tier};
 
 /// Of an id or a hash. A long term that no other claim shares is the costliest thing to index.
 const DIGITS: usize = 16;
@@ -101,6 +101,15 @@ pub struct Summary {
 }
 
 impl Summary {
+    // Where each field starts in the packed number. The state takes the lowest bits.
+    const TIER_SHIFT: u32 = 3;
+    const SCALE_SHIFT: u32 = 6;
+    const PREFERENCE_SHIFT: u32 = 9;
+    const DERIVED_SHIFT: u32 = 10;
+    const TRUST_SHIFT: u32 = 11;
+    /// The mask of the state, the tier and the scale. As a scale, it stands for none.
+    const THREE_BITS: u8 = 0b111;
+
     fn of(key: &Key, standing: &Standing) -> Self {
         let scale =
             key.latest(standing, |event| event.scale).filter(|scale| *scale != Scale::Unknown);
@@ -115,24 +124,25 @@ impl Summary {
     }
 
     pub(super) fn pack(self) -> u64 {
-        let scale = self.scale.map_or(7, |scale| scale as u64);
-        u64::from(self.trust.to_bits()) << 11
-            | u64::from(self.is_derived) << 10
-            | u64::from(self.is_preference) << 9
-            | scale << 6
-            | u64::from(self.tier.0.min(7)) << 3
+        let scale = self.scale.map_or(u64::from(Self::THREE_BITS), |scale| scale as u64);
+        u64::from(self.trust.to_bits()) << Self::TRUST_SHIFT
+            | u64::from(self.is_derived) << Self::DERIVED_SHIFT
+            | u64::from(self.is_preference) << Self::PREFERENCE_SHIFT
+            | scale << Self::SCALE_SHIFT
+            | u64::from(self.tier.0.min(Self::THREE_BITS)) << Self::TIER_SHIFT
             | self.state as u64
     }
 
     pub(super) fn unpack(packed: u64) -> Self {
-        let field = |shift: u32| (packed >> shift & 7) as usize;
+        let field = |shift: u32| (packed >> shift & u64::from(Self::THREE_BITS)) as usize;
+        let flag = |shift: u32| packed >> shift & 1 == 1;
         Self {
             state: State::ALL.get(field(0)).copied().unwrap_or(State::Retracted),
-            tier: Tier(field(3) as u8),
-            scale: Scale::ALL.get(field(6)).copied(),
-            trust: f32::from_bits((packed >> 11) as u32),
-            is_derived: packed >> 10 & 1 == 1,
-            is_preference: packed >> 9 & 1 == 1,
+            tier: Tier(field(Self::TIER_SHIFT) as u8),
+            scale: Scale::ALL.get(field(Self::SCALE_SHIFT)).copied(),
+            trust: f32::from_bits((packed >> Self::TRUST_SHIFT) as u32),
+            is_derived: flag(Self::DERIVED_SHIFT),
+            is_preference: flag(Self::PREFERENCE_SHIFT),
         }
     }
 }
@@ -151,7 +161,7 @@ pub(super) fn entries(key_id: KeyId, key: &Key) -> impl Iterator<Item = Entry<'_
         id_stub: id_stub(standing.id),
         cue_stub: cue_stub(key, standing),
         summary: Summary::of(key, standing),
-        texts: texts(key, standing).collect(),
+        texts: texts(key, standing),
         tags: tags(key_id, key, standing),
     });
     let tasks = key.log.claims.iter().filter(|(_, claim)| claim.is_task());
@@ -189,10 +199,11 @@ pub(super) fn id_stub(id: ClaimId) -> u64 {
 
 /// Zero for a claim without a cue, so that the column of a store without cues takes no room.
 fn cue_stub(key: &Key, standing: &Standing) -> u64 {
-    is_searchable(key, standing)
-        .then(|| key.cue(standing))
-        .flatten()
-        .map_or(0, |cue| id_stub(ClaimId(*blake3::hash(cue.as_bytes()).as_bytes())))
+    if !is_searchable(key, standing) {
+        return 0;
+    }
+    let Some(cue) = key.cue(standing) else { return 0 };
+    id_stub(ClaimId(*blake3::hash(cue.as_bytes()).as_bytes()))
 }
 
 /// Stands for all that the claim's vector is made of.
@@ -215,49 +226,21 @@ fn is_derived(key: &Key, standing: &Standing) -> bool {
 }
 
 fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> Vec<String> {
-    let Claim { subject, predicate, object } = standing.claim.as_ref();
+    let Claim { subject, predicate, .. } = standing.claim.as_ref();
     let id = standing.id.to_string();
     let mut tags = vec![
         Tag::Key(key_stub(key_id)),
         Tag::Id(&id),
         Tag::Subject(subject),
         Tag::Predicate(predicate),
+        Tag::State(standing.state),
     ];
-    tags.push(Tag::State(standing.state));
     for (_, event) in key.events_about(Some(standing.id)).chain(key.events_about(None)) {
-        tags.extend(event.writer.session.as_deref().map(Tag::Session));
-        tags.extend(event.code.branch.as_deref().map(Tag::Branch));
-        tags.extend(
-            event
-                .cited_at()
-                .branch
-                .filter(|cited| Some(*cited) != event.code.branch.as_deref())
-                .map(Tag::Branch),
-        );
-        tags.extend(event.observed().and_then(|own| own.marker.as_deref()).map(Tag::Marker));
-        tags.extend(event.evidence().iter().map(|anchor| Tag::Path(&anchor.path)));
-        tags.extend(event.successor().map(|_| Tag::Renamed));
+        add_event_tags(&mut tags, event);
     }
     if standing.state.is_live() {
-        tags.extend(links_in(object).iter().flat_map(Link::readings).map(Tag::Link));
+        add_content_tags(&mut tags, key, standing);
     }
-    if standing.state.is_live()
-        && key.basis(standing).filter_map(Event::observed).any(|event| {
-            !event.evidence.is_empty() || !event.scope.is_empty() || event.until.is_some()
-        })
-    {
-        tags.push(Tag::Perishable);
-    }
-    tags.extend(
-        key.latest(standing, |event| event.until.as_ref())
-            .filter(|_| standing.state.is_live())
-            .map(|_| Tag::Dated),
-    );
-    tags.extend(
-        key.latest(standing, |event| event.test.as_ref())
-            .filter(|_| standing.state.is_live())
-            .map(|_| Tag::Tested),
-    );
     let is_derived = is_derived(key, standing);
     if standing.state.is_accepted() {
         tags.push(if is_derived {
@@ -267,25 +250,79 @@ fn tags(key_id: KeyId, key: &Key, standing: &Standing) -> Vec<String> {
         });
     }
     if is_derived {
-        let without_kind = subject.split_once(':').map(|(_, name)| name);
-        let value = Some(object.as_str()).filter(|object| !object.contains(' '));
-        tags.extend([subject.as_str()].into_iter().chain(without_kind).chain(value).map(Tag::Name));
+        add_name_tags(&mut tags, &standing.claim);
     }
-    tags.extend(
-        (standing.state == State::Draft && standing.tier == Tier::TOLD).then_some(Tag::Told),
-    );
-    let is_live = standing.state.is_live();
-    let scope = key.scope(standing).filter(|_| is_live).unwrap_or_default();
-    tags.extend(scope.iter().map(|area| Tag::Scope(&area.pattern)));
-    let marks = [
-        (Tag::PendingRemoval, !standing.pending_removals.is_empty()),
-        (Tag::Pinned, key.is_pinned(standing)),
-        (Tag::Proposed, is_live && key.is_proposal(standing)),
-        (Tag::Renewed, is_live && key.renewals(standing).next().is_some()),
-        (Tag::Unreviewed(standing.state), key.is_unreviewed(standing)),
-    ];
-    tags.extend(marks.into_iter().filter_map(|(tag, applies)| applies.then_some(tag)));
+    add_status_tags(&mut tags, key, standing);
     tags.into_iter().map(Tag::term).collect()
+}
+
+fn add_event_tags<'a>(tags: &mut Vec<Tag<'a>>, event: &'a Event) {
+    tags.extend(event.writer.session.as_deref().map(Tag::Session));
+    let branch = event.code.branch.as_deref();
+    tags.extend(branch.map(Tag::Branch));
+    let cited_branch = event.cited_at().branch;
+    if cited_branch != branch {
+        tags.extend(cited_branch.map(Tag::Branch));
+    }
+    tags.extend(event.observed().and_then(|own| own.marker.as_deref()).map(Tag::Marker));
+    tags.extend(event.evidence().iter().map(|anchor| Tag::Path(&anchor.path)));
+    if event.successor().is_some() {
+        tags.push(Tag::Renamed);
+    }
+}
+
+/// What a live claim links to, and what it can be checked by.
+fn add_content_tags<'a>(tags: &mut Vec<Tag<'a>>, key: &Key, standing: &'a Standing) {
+    tags.extend(links_in(&standing.claim.object).iter().flat_map(Link::readings).map(Tag::Link));
+    let can_go_stale = |observed: &Observed| {
+        !observed.evidence.is_empty() || !observed.scope.is_empty() || observed.until.is_some()
+    };
+    if key.basis(standing).filter_map(Event::observed).any(can_go_stale) {
+        tags.push(Tag::Perishable);
+    }
+    if key.latest(standing, |observed| observed.until.as_ref()).is_some() {
+        tags.push(Tag::Dated);
+    }
+    if key.latest(standing, |observed| observed.test.as_ref()).is_some() {
+        tags.push(Tag::Tested);
+    }
+}
+
+/// The subject, the same without its kind as in `env:NAME`, and an object of one word.
+fn add_name_tags<'a>(tags: &mut Vec<Tag<'a>>, claim: &'a Claim) {
+    tags.push(Tag::Name(&claim.subject));
+    if let Some((_, name)) = claim.subject.split_once(':') {
+        tags.push(Tag::Name(name));
+    }
+    if !claim.object.contains(' ') {
+        tags.push(Tag::Name(&claim.object));
+    }
+}
+
+/// Where the claim is served, and what a person has yet to say about it.
+fn add_status_tags<'a>(tags: &mut Vec<Tag<'a>>, key: &'a Key, standing: &'a Standing) {
+    let is_live = standing.state.is_live();
+    if standing.state == State::Draft && standing.tier == Tier::TOLD {
+        tags.push(Tag::Told);
+    }
+    if is_live && let Some(scope) = key.scope(standing) {
+        tags.extend(scope.iter().map(|area| Tag::Scope(&area.pattern)));
+    }
+    if !standing.pending_removals.is_empty() {
+        tags.push(Tag::PendingRemoval);
+    }
+    if key.is_pinned(standing) {
+        tags.push(Tag::Pinned);
+    }
+    if is_live && key.is_proposal(standing) {
+        tags.push(Tag::Proposed);
+    }
+    if is_live && key.renewals(standing).next().is_some() {
+        tags.push(Tag::Renewed);
+    }
+    if key.is_unreviewed(standing) {
+        tags.push(Tag::Unreviewed(standing.state));
+    }
 }
 
 /// Live claims, and superseded ones that may have to stand in for a value on another branch or
@@ -303,11 +340,13 @@ fn is_searchable(key: &Key, standing: &Standing) -> bool {
 }
 
 /// The texts that the claim is found by. The subject counts twice, and the cue three times.
-fn texts<'a>(key: &'a Key, standing: &'a Standing) -> impl Iterator<Item = &'a str> {
+fn texts<'a>(key: &'a Key, standing: &'a Standing) -> Vec<&'a str> {
+    if !is_searchable(key, standing) {
+        return Vec::new();
+    }
     let Claim { subject, predicate, object } = standing.claim.as_ref();
-    let texts = || {
-        let cue = key.cue(standing).map(|cue| [cue; 3]).into_iter().flatten();
-        [subject, subject, predicate, object].map(String::as_str).into_iter().chain(cue)
-    };
-    is_searchable(key, standing).then(texts).into_iter().flatten()
+    match key.cue(standing) {
+        Some(cue) => vec![subject, subject, predicate, object, cue, cue, cue],
+        None => vec![subject, subject, predicate, object],
+    }
 }

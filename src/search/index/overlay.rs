@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::document::{self, Summary};
+use super::document::{self, Entry, Summary};
 use super::upkeep::{LONGEST_TAIL, sole_agent};
 use crate::error::Result;
 use crate::git::Oid;
@@ -29,6 +29,17 @@ pub struct Document {
 }
 
 impl Document {
+    fn new(entry: Entry<'_>, analyzer: &mut Analyzer) -> Self {
+        let with_separator = |tag: &String| format!("{}{SEPARATOR}", tag.replace(SEPARATOR, ""));
+        Self {
+            id_stub: entry.id_stub,
+            cue_stub: entry.cue_stub,
+            summary: entry.summary,
+            terms: entry.texts.iter().map(|text| analyzer.terms(text)).collect(),
+            tags: entry.tags.iter().map(with_separator).collect(),
+        }
+    }
+
     pub fn content(&self) -> u64 {
         self.id_stub ^ self.cue_stub
     }
@@ -55,22 +66,14 @@ impl Overlay {
 
     /// Reads the keys from git. Returns whether any of them belongs to the ontology.
     pub fn read(&mut self, view: &View<'_>, keys: BTreeSet<KeyId>) -> Result<bool> {
-        let (mut analyzer, mut has_ontology) = (Analyzer::new(), false);
+        let mut analyzer = Analyzer::new();
+        let mut has_ontology = false;
         for id in keys {
             let key = view.key(id)?;
             has_ontology |=
                 key.log.any_claim().is_none_or(|claim| claim.predicate == ontology::PREDICATE);
-            let documents = document::entries(id, &key).map(|entry| Document {
-                id_stub: entry.id_stub,
-                cue_stub: entry.cue_stub,
-                summary: entry.summary,
-                terms: entry.texts.iter().map(|text| analyzer.terms(text)).collect(),
-                tags: entry
-                    .tags
-                    .iter()
-                    .map(|tag| format!("{}{SEPARATOR}", tag.replace(SEPARATOR, "")))
-                    .collect(),
-            });
+            let documents =
+                document::entries(id, &key).map(|entry| Document::new(entry, &mut analyzer));
             self.0.insert(id, documents.collect());
         }
         Ok(has_ontology)
@@ -80,7 +83,8 @@ impl Overlay {
     /// little has changed. After any failure the caller makes it anew, and meets the error if it
     /// lasts.
     pub fn resume(view: &View<'_>, indexed: &str) -> Option<Self> {
-        let stored = String::from_utf8(view.git.cache_file(&cache_name(view)?).read()?).ok()?;
+        let file = view.git.cache_file(&cache_name(view)?);
+        let stored = String::from_utf8(file.read()?).ok()?;
         let mut lines = stored.strip_prefix(indexed)?.strip_prefix('\n')?.split_terminator('\n');
         let trees: Vec<Oid> = lines
             .next()?
@@ -88,28 +92,34 @@ impl Overlay {
             .map(|hex| Oid::from_hex(hex.as_bytes()).ok())
             .collect::<Option<_>>()?;
         let changed = few_changed_keys(view, &trees)?;
+        let mut overlay = Self::parse(lines)?;
+        if !changed.is_empty() {
+            // A change of cardinality folds other keys anew.
+            let has_ontology = overlay.read(view, changed).ok()?;
+            if has_ontology || overlay.0.len() > MOST_KEYS {
+                return None;
+            }
+            overlay.keep(view, indexed);
+        }
+        Some(overlay)
+    }
+
+    /// Each line has a key's id, and after it the fields of one document, if the key has any.
+    fn parse<'a>(lines: impl Iterator<Item = &'a str>) -> Option<Self> {
+        const FIELDS: usize = 6;
         let mut overlay = Self::default();
         for line in lines {
-            let mut fields = line.splitn(6, '\t');
+            let mut fields = line.splitn(FIELDS, '\t');
             let documents = overlay.0.entry(KeyId::from_hex(fields.next()?)?).or_default();
             if let [id_stub, cue_stub, summary, terms, tags] = fields.collect::<Vec<_>>()[..] {
-                let (id_stub, summary) =
-                    (id_stub.parse().ok()?, Summary::unpack(summary.parse().ok()?));
                 documents.push(Document {
-                    id_stub,
+                    id_stub: id_stub.parse().ok()?,
                     cue_stub: cue_stub.parse().ok()?,
-                    summary,
+                    summary: Summary::unpack(summary.parse().ok()?),
                     terms: terms.to_owned(),
                     tags: tags.to_owned(),
                 });
             }
-        }
-        if !changed.is_empty() {
-            // A change of cardinality folds other keys anew.
-            if overlay.read(view, changed).ok()? || overlay.0.len() > MOST_KEYS {
-                return None;
-            }
-            overlay.keep(view, indexed);
         }
         Some(overlay)
     }
@@ -118,27 +128,20 @@ impl Overlay {
         // A line feed in a tag, as from an odd path, would tear its line.
         let is_storable = self.0.len() <= MOST_KEYS
             && self.documents().all(|(_, document)| !document.tags.contains('\n'));
-        let Some(name) = cache_name(view).filter(|_| is_storable && !self.0.is_empty()) else {
+        if !is_storable || self.0.is_empty() {
             return;
-        };
-        let mut text = format!(
-            "{indexed}\n{}\n",
-            view.trees().map(|tree| format!("{tree} ")).collect::<String>()
-        );
-        text.extend(
-            self.0
-                .iter()
-                .filter(|(_, documents)| documents.is_empty())
-                .map(|(key, _)| format!("{key}\n")),
-        );
+        }
+        let Some(name) = cache_name(view) else { return };
+        let trees: String = view.trees().map(|tree| format!("{tree} ")).collect();
+        let mut text = format!("{indexed}\n{trees}\n");
+        for (key, documents) in &self.0 {
+            if documents.is_empty() {
+                text.push_str(&format!("{key}\n"));
+            }
+        }
         for (key, Document { id_stub, cue_stub, summary, terms, tags }) in self.documents() {
-            text.extend([
-                &format!("{key}\t{id_stub}\t{cue_stub}\t{}\t", summary.pack()),
-                terms,
-                "\t",
-                tags,
-                "\n",
-            ]);
+            let numbers = format!("{key}\t{id_stub}\t{cue_stub}\t{}\t", summary.pack());
+            text.extend([&numbers, terms, "\t", tags, "\n"]);
         }
         view.git.cache_file(&name).write(text.into_bytes());
     }
@@ -153,16 +156,22 @@ fn cache_name(view: &View<'_>) -> Option<String> {
     }
 }
 
-fn few_changed_keys(view: &View<'_>, then: &[Oid]) -> Option<BTreeSet<KeyId>> {
-    let mut keys = BTreeSet::new();
-    for (old, new) in
-        then.iter().copied().zip(view.trees()).flat_map(|(then, now)| [(then, now), (now, then)])
-    {
-        let is_few = tree::gained(view.git, old, new, &mut |difference| {
-            keys.extend(layout::parse_path(difference.path).map(|(key, _)| key));
-            Ok(keys.len() <= MOST_KEYS)
-        });
-        is_few.ok()?.then_some(())?;
+fn few_changed_keys(view: &View<'_>, kept_trees: &[Oid]) -> Option<BTreeSet<KeyId>> {
+    if kept_trees.len() != view.trees().count() {
+        return None;
     }
-    (then.len() == view.trees().count()).then_some(keys)
+    let mut keys = BTreeSet::new();
+    for (then, now) in kept_trees.iter().copied().zip(view.trees()) {
+        // Both ways, since a tree may have lost entries too.
+        for (old, new) in [(then, now), (now, then)] {
+            let is_few = tree::gained(view.git, old, new, &mut |difference| {
+                keys.extend(layout::parse_path(difference.path).map(|(key, _)| key));
+                Ok(keys.len() <= MOST_KEYS)
+            });
+            if !is_few.ok()? {
+                return None;
+            }
+        }
+    }
+    Some(keys)
 }

@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::memmem::Finder;
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::{Captures, Regex, RegexBuilder};
 
 pub use names::across_fields;
 
@@ -31,6 +31,15 @@ struct Rule {
     pattern: &'static str,
     /// Judges group 1, where the pattern has one.
     is_secret: fn(&str) -> bool,
+}
+
+impl Rule {
+    /// The credential in a match of the pattern, if there is one.
+    fn judge(&self, found: &Captures<'_>) -> Option<Finding> {
+        let Some(candidate) = found.get(1) else { return Some((self.name, found.get(0)?.range())) };
+        let is_secret = (self.is_secret)(&String::from_utf8_lossy(candidate.as_bytes()));
+        if is_secret { Some((self.name, candidate.range())) } else { None }
+    }
 }
 
 const FROZEN: Range<usize> = 0..frozen::RULES.len();
@@ -81,11 +90,7 @@ impl<'a> Scan<'a> {
             let patterns = COMPILED[at].get_or_init(|| compile(rule)).iter();
             patterns
                 .flat_map(move |pattern| pattern.captures_iter(self.text.as_bytes()))
-                .filter_map(|found| match found.get(1) {
-                    Some(value) => (rule.is_secret)(&String::from_utf8_lossy(value.as_bytes()))
-                        .then(|| (rule.name, value.range())),
-                    None => Some((rule.name, found.get(0)?.range())),
-                })
+                .filter_map(|found| rule.judge(&found))
         })
     }
 }
@@ -98,6 +103,40 @@ struct Triggers {
     short: Vec<(Finder<'static>, u64)>,
 }
 
+impl Triggers {
+    /// A trigger with fewer bytes is short.
+    const SHORTEST_IN_SEARCHER: usize = 3;
+
+    fn build() -> Option<Self> {
+        let all = rules().flat_map(|rule| rule.triggers).copied();
+        let (short, long): (BTreeSet<&str>, BTreeSet<&str>) =
+            all.partition(|trigger| trigger.len() < Self::SHORTEST_IN_SEARCHER);
+        let short = short
+            .into_iter()
+            .map(|trigger| (Finder::new(trigger), triggered_one_by_one(trigger)))
+            .collect();
+        let searcher =
+            AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&long).ok()?;
+        Some(Self { searcher, owners: long.into_iter().map(triggered_one_by_one).collect(), short })
+    }
+
+    fn search(&self, lowered: &[u8]) -> u64 {
+        let mut triggered = 0;
+        for (finder, owners) in &self.short {
+            if finder.find(lowered).is_some() {
+                triggered |= owners;
+            }
+        }
+        // Triggers can overlap, so each search starts just after the start of the last.
+        let mut from = 0;
+        while let Some(found) = self.searcher.find(&lowered[from..]) {
+            triggered |= self.owners[found.pattern()];
+            from += found.start() + 1;
+        }
+        triggered
+    }
+}
+
 /// One bit for each rule.
 fn triggered_rules(text: &str) -> u64 {
     // One pass finds every trigger.
@@ -105,36 +144,22 @@ fn triggered_rules(text: &str) -> u64 {
     const WORTH_A_SEARCHER: usize = 64 << 10;
     static BYTES_SEEN: AtomicUsize = AtomicUsize::new(0);
     static SEARCHER: OnceLock<Option<Triggers>> = OnceLock::new();
-    let one_by_one = |lowered: &str| {
-        let is_triggered =
-            |rule: &Rule| rule.triggers.iter().any(|trigger| lowered.contains(trigger));
-        rules().enumerate().map(|(at, rule)| u64::from(is_triggered(rule)) << at).sum()
-    };
-    let build = || {
-        let all = rules().flat_map(|rule| rule.triggers).copied();
-        let (short, triggers): (BTreeSet<&str>, BTreeSet<&str>) =
-            all.partition(|trigger| trigger.len() < 3);
-        let short =
-            short.into_iter().map(|trigger| (Finder::new(trigger), one_by_one(trigger))).collect();
-        // Without a searcher, the slow way gives the same answer.
-        let searcher =
-            AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&triggers).ok()?;
-        Some(Triggers { searcher, owners: triggers.into_iter().map(one_by_one).collect(), short })
-    };
     let lowered = text.to_ascii_lowercase();
     let is_bulk = SEARCHER.get().is_some()
         || BYTES_SEEN.fetch_add(text.len(), Ordering::Relaxed) + text.len() > WORTH_A_SEARCHER;
-    let Some(Triggers { searcher, owners, short }) =
-        is_bulk.then(|| SEARCHER.get_or_init(build).as_ref()).flatten()
-    else {
-        return one_by_one(&lowered);
-    };
-    let seen = short.iter().filter(|(finder, _)| finder.find(lowered.as_bytes()).is_some());
-    let (mut triggered, mut from) = (seen.fold(0, |all, (_, owners)| all | owners), 0);
-    // Triggers can overlap, so each search starts just after the start of the last.
-    while let Some(found) = searcher.find(&lowered.as_bytes()[from..]) {
-        triggered |= owners[found.pattern()];
-        from += found.start() + 1;
+    if is_bulk && let Some(triggers) = SEARCHER.get_or_init(Triggers::build) {
+        return triggers.search(lowered.as_bytes());
+    }
+    // Without a searcher, the slow way gives the same answer.
+    triggered_one_by_one(&lowered)
+}
+
+fn triggered_one_by_one(lowered: &str) -> u64 {
+    let mut triggered = 0;
+    for (at, rule) in rules().enumerate() {
+        if rule.triggers.iter().any(|trigger| lowered.contains(trigger)) {
+            triggered |= 1 << at;
+        }
     }
     triggered
 }
