@@ -10,6 +10,8 @@ pub enum Step {
     Supersede,
     Retract,
     Renew,
+    /// With the task as `SLUG/ID`.
+    HandBack(String),
     /// An option of the call that was just made.
     Flag(&'static str),
     /// Anything that only the command line does, as the words after `git lore`.
@@ -38,6 +40,7 @@ impl Step {
             Self::Supersede => "supersede",
             Self::Retract => "retract",
             Self::Renew => "verify ID --accept",
+            Self::HandBack(task) => &format!("work release {task}"),
             Self::Run(words) => words,
         };
         format!("`{program} {}`", words.trim_end())

@@ -24,6 +24,7 @@ pub fn say(step: &Step) -> String {
         Step::Write | Step::Supersede => "memory_write".into(),
         Step::Retract => "memory_retract".into(),
         Step::Renew => with("memory_verify", "action", "\"accept\""),
+        Step::HandBack(_) => step.as_command(),
         Step::Flag("global") => "\"global\": true".into(),
         Step::Flag("file") => "\"files\"".into(),
         Step::Flag(name @ ("scale" | "test" | "until" | "when")) => format!("\"{name}\""),

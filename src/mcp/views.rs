@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::model::State;
 use crate::ops::curate::{self, TURNS_BUDGET};
 use crate::ops::jobs::Job;
-use crate::ops::work::items;
+use crate::ops::work::listing as items;
 use crate::ops::{Memory, Scope, history, judge, notes, recall, usage};
 
 #[derive(Deserialize, JsonSchema)]

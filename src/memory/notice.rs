@@ -127,7 +127,10 @@ notices! { say;
     WouldReplace(new: ClaimId, old: ClaimId, writer: String, text: String) => ("draft {} would \
         replace {} by {writer}: \"{}\"", new.short(), old.short(), excerpt(text, 80)),
     TakenTwice(task: String, owners: String) => ("task {task} was taken by both {owners}; agree who \
-        goes on, or hand it back with {}", say(&Run(format!("work release {task}")))),
+        goes on, or hand it back with {}", say(&Step::HandBack(task.clone()))),
+    PlannedTwice(slug: String, tasks: String) => ("one id was planned in different ways, as \
+        {tasks}; each stands until it is done, or left out of a new list for {}",
+        say(&Run(format!("work plan {slug} --tasks FILE")))),
     MergeAgain => ("this key is settled; run the merge or promote again to bring in the rest"),
     UndoneByRevert(source: String, revert: String) => ("what {source} wrote was undone by a \
         revert; to bring it back, run {}", say(&Run(format!("revert {revert}")))),

@@ -17,6 +17,9 @@ pub struct Agent {
     pub client: Option<String>,
 }
 
+/// Starts the session id that an MCP server makes up where its harness gives none.
+pub const SERVER_RUN_PREFIX: &str = "mcp-";
+
 const LABEL_LIMIT: usize = 200;
 const SEGMENT_LIMIT: usize = 64;
 /// How much of a name stands before its hash.

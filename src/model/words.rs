@@ -69,6 +69,7 @@ word_enum!(
         Hold = "hold",
         Release = "release",
         Close = "close",
+        Reopen = "reopen",
         Suggest = "suggest",
         Accept = "accept",
     }

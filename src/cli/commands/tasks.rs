@@ -5,9 +5,10 @@ use std::path::Path;
 
 use super::prelude::*;
 use crate::error::IoContext;
-use crate::ops::work::take::{self, Brief, Intent};
+use crate::ops::work::control;
+use crate::ops::work::report::{self, TaskReport};
+use crate::ops::work::take::{self, Brief, Intent, Next};
 use crate::ops::work::templates::{self, Role};
-use crate::ops::work::{item, report};
 use crate::ops::{Change, Memory, Task};
 use crate::support::text::{decode, excerpt, one_line, printable};
 
@@ -22,6 +23,8 @@ pub enum Action {
         /// Make it yours, so that nobody else gets it
         #[arg(long)]
         take: bool,
+        #[command(flatten)]
+        dry_run: DryRun,
     },
     /// Finish a task, with a report as JSON on stdin
     ///
@@ -38,18 +41,24 @@ pub enum Action {
         /// The item
         slug: String,
         /// Why
-        #[arg(allow_hyphen_values = true, default_value = "no reason was given")]
+        #[arg(allow_hyphen_values = true, default_value = control::NO_REASON)]
         reason: Text,
+        #[command(flatten)]
+        dry_run: DryRun,
     },
     /// Lift an item's holds (people only), or hand a task back
     Release {
         #[arg(value_name = "SLUG[/ID]")]
         name: String,
+        #[command(flatten)]
+        dry_run: DryRun,
     },
     /// Close an item that has no open task and no hold
     Close {
         /// The item
         slug: String,
+        #[command(flatten)]
+        dry_run: DryRun,
     },
     /// Print a role's instructions
     Role { role: Role },
@@ -66,91 +75,110 @@ pub enum Action {
         /// A few words with hyphens. Suggestions with one topic are one complaint
         #[arg(long)]
         topic: String,
+        #[command(flatten)]
+        dry_run: DryRun,
     },
 }
 
 pub fn run(ui: &mut Terminal, action: Action) -> Result<Exit> {
-    let mut step = |done: &str, change: &dyn Fn(&Memory) -> Result<Change>| {
-        let change = change(&open(ui)?)?;
-        ui.report(&change, |ui, _| ui.line(done));
-        Ok(Exit::Done)
-    };
     match action {
-        Action::Hold { slug, reason } => step("It is on hold until a person releases it.", &|it| {
-            item::hold(it, &slug, reason.get("reason")?)
-        }),
-        Action::Release { name } => step("Released.", &|it| item::release(it, &name)),
-        Action::Close { slug } => step("Closed.", &|it| item::close(it, &slug)),
-        Action::Suggest { slug, text, role, topic } => {
-            step("Filed.", &|it| item::suggest(it, &slug, role, &topic, text.get("text")?))
+        Action::Hold { slug, reason, dry_run } => {
+            take_step(ui, &dry_run, "It is on hold until a person releases it.", |memory| {
+                control::hold(memory, &slug, reason.get("reason")?)
+            })
+        }
+        Action::Release { name, dry_run } => {
+            take_step(ui, &dry_run, "Released.", |memory| control::release(memory, &name))
+        }
+        Action::Close { slug, dry_run } => {
+            take_step(ui, &dry_run, "Closed.", |memory| control::close(memory, &slug))
+        }
+        Action::Suggest { slug, text, role, topic, dry_run } => {
+            take_step(ui, &dry_run, "Filed.", |memory| {
+                control::suggest(memory, &slug, role, &topic, text.get("text")?)
+            })
         }
         Action::Role { role } => {
             let text = templates::serve(&open(ui)?, role, "")?.text;
             ui.report(&serde_json::json!({ "template": text }), |ui, _| ui.line(printable(&text)));
             Ok(Exit::Done)
         }
-        Action::Next { slug, take } => {
-            next(ui, &slug, if take { Intent::Take } else { Intent::Look })
+        Action::Next { slug, take, dry_run } => {
+            let memory = dry_run.open(ui)?;
+            let intent = if take { Intent::Take } else { Intent::Look };
+            let next = take::next(&memory, &slug, intent, ui.wording())?;
+            ui.report(&next, |ui, next| print_next(ui, next, intent));
+            ui.notices(&next.notices);
+            if memory.dry_run && take && next.task.is_some() {
+                ui.notice("this was a dry run, so the task was not taken");
+            }
+            Ok(Exit::Done)
         }
         Action::Report { task, dry_run } => {
             let memory = dry_run.open(ui)?;
-            let reported = report::report(&memory, &task, &read_input(Path::new("-"))?)?;
-            ui.report(&reported, |ui, reported| {
-                ui.line(format_args!(
-                    "{} {}.",
-                    one_line(&task),
-                    if memory.dry_run { "would be done" } else { "is done" }
-                ));
-                render::changed_claims(ui, &reported.change);
-                for (label, list) in [
-                    ("Changed outside its files", &reported.outside),
-                    ("Now ready", &reported.unblocked),
-                ] {
-                    if !list.is_empty() {
-                        ui.line(format_args!("{label}: {}", excerpt(&list.join(", "), 1000)));
-                    }
-                }
-            });
-            ui.notices(&reported.change.notices);
-            Ok(Exit::Done)
+            finish(ui, &memory, &task)
         }
     }
 }
 
-fn next(ui: &mut Terminal, slug: &str, intent: Intent) -> Result<Exit> {
-    let next = take::next(&open(ui)?, slug, intent, ui.wording())?;
-    ui.report(&next, |ui, next| {
-        let Some((task, Brief { model, template, briefing, conventions, .. })) =
-            next.task.as_ref().zip(next.brief.as_ref())
-        else {
-            return ui.line(format_args!(
-                "No task is ready: {}.",
-                one_line(next.reason.as_deref().unwrap_or_default())
-            ));
-        };
-        print_task(ui, task);
-        model.iter().for_each(|model| ui.line(format_args!("  model: {}", one_line(model))));
-        if intent == Intent::Look {
-            return ui
-                .line("Add --take to make it yours, and to get the instructions and a briefing.");
-        }
-        ui.line(format_args!("\n{}\n\n{}", printable(template), briefing.trim_end()));
-        ui.line(if conventions.is_empty() {
-            "\nNo convention needs a word in your report."
-        } else {
-            "\n## Conventions that need a word in your report"
-        });
-        for rule in conventions {
-            ui.line(format_args!(
-                "- {}: {}: {}",
-                rule.id.short(),
-                one_line(&rule.subject),
-                rule.text
-            ));
+fn take_step(
+    ui: &mut Terminal,
+    dry_run: &DryRun,
+    done: &str,
+    step: impl FnOnce(&Memory) -> Result<Change>,
+) -> Result<Exit> {
+    let memory = dry_run.open(ui)?;
+    let change = step(&memory)?;
+    let outcome = if memory.dry_run { "Dry run: this would go through." } else { done };
+    ui.report(&change, |ui, _| ui.line(outcome));
+    Ok(Exit::Done)
+}
+
+fn finish(ui: &mut Terminal, memory: &Memory, task: &str) -> Result<Exit> {
+    let json = read_input(Path::new("-"))?;
+    let reported = report::report(memory, task, TaskReport::parse(&json))?;
+    ui.report(&reported, |ui, reported| {
+        let outcome = if memory.dry_run { "would be done" } else { "is done" };
+        ui.line(format_args!("{} {outcome}.", one_line(task)));
+        render::changed_claims(ui, &reported.change);
+        let lists =
+            [("Changed outside its files", &reported.outside), ("Now ready", &reported.unblocked)];
+        for (label, list) in lists {
+            if !list.is_empty() {
+                ui.line(format_args!("{label}: {}", excerpt(&list.join(", "), 1000)));
+            }
         }
     });
-    ui.notices(&next.notices);
+    ui.notices(&reported.change.notices);
     Ok(Exit::Done)
+}
+
+fn print_next(ui: &mut Terminal, next: &Next, intent: Intent) {
+    let (Some(task), Some(brief)) = (&next.task, &next.brief) else {
+        let reason = one_line(next.reason.as_deref().unwrap_or_default());
+        return ui.line(format_args!("No task is ready: {reason}."));
+    };
+    print_task(ui, task);
+    if let Some(model) = &brief.model {
+        ui.line(format_args!("  model: {}", one_line(model)));
+    }
+    match intent {
+        Intent::Look => {
+            ui.line("Add --take to make it yours, and to get the instructions and a briefing.");
+        }
+        Intent::Take => print_brief(ui, brief),
+    }
+}
+
+fn print_brief(ui: &mut Terminal, brief: &Brief) {
+    ui.line(format_args!("\n{}\n\n{}", printable(&brief.template), brief.briefing.trim_end()));
+    if brief.conventions.is_empty() {
+        return ui.line("\nNo convention needs a word in your report.");
+    }
+    ui.line("\n## Conventions that need a word in your report");
+    for rule in &brief.conventions {
+        ui.line(format_args!("- {}: {}: {}", rule.id.short(), one_line(&rule.subject), rule.text));
+    }
 }
 
 pub fn read_input(file: &Path) -> Result<String> {
@@ -172,7 +200,7 @@ pub fn row(ui: &Terminal, task: &Task) -> String {
         format!(" by {}", task.owners.join(" and "))
     };
     let state = format!("{:?}", task.state).to_lowercase();
-    format!("{}: {state}{owners}", ui.paint(terminal::STRONG, one_line(&task.planned.id)))
+    format!("{}: {state}{owners}", ui.paint(terminal::STRONG, one_line(&task.label())))
 }
 
 pub fn print_task(ui: &mut Terminal, task: &Task) {

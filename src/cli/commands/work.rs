@@ -1,9 +1,11 @@
+use std::path::{Path, PathBuf};
+
 use super::prelude::*;
-use crate::ops::work::items::{self, PLAN, STATUS, WorkItem, WorkItems};
-use crate::ops::work::plan;
+use super::tasks;
+use crate::ops::work::listing::{self, WorkItem, WorkItems};
+use crate::ops::work::{item_notes, plan};
 use crate::ops::{Change, Memory};
 use crate::support::text::{excerpt, one_line};
-use std::path::PathBuf;
 
 /// Keep a branch's plan, status and log, and hand out its tasks
 #[derive(clap::Args)]
@@ -41,7 +43,7 @@ enum Action {
         dry_run: DryRun,
     },
     #[command(flatten)]
-    Tasks(super::tasks::Action),
+    Tasks(tasks::Action),
     /// Replace an item's status
     Status(Update),
     /// Add an entry to an item's log
@@ -86,79 +88,75 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     match args.action {
         Action::Start { slug, plan, branch, dry_run } => {
             let memory = dry_run.open(ui)?;
-            Ok(render::change(
-                ui,
-                &memory,
-                &items::start_work(
-                    &memory,
-                    &slug,
-                    branch.as_deref(),
-                    optional_text(&plan, "plan")?,
-                )?,
-            ))
+            let plan = optional_text(&plan, "plan")?;
+            let change = item_notes::start(&memory, &slug, branch.as_deref(), plan)?;
+            Ok(render::change(ui, &memory, &change))
         }
         Action::Plan { slug, tasks: Some(file), dry_run, .. } => {
-            let items = plan::plan(&dry_run.open(ui)?, &slug, &super::tasks::read_input(&file)?)?;
-            ui.report(&items, |ui, it| it.items.iter().for_each(|item| print_whole(ui, item)));
-            Ok(Exit::Done)
+            let memory = dry_run.open(ui)?;
+            plan_tasks(ui, &memory, &slug, &file)
         }
         Action::Plan { slug, text, dry_run, .. } => {
-            let (memory, text) =
-                (dry_run.open(ui)?, optional_text(&text, "text")?.unwrap_or_default());
-            Ok(render::change(ui, &memory, &items::update_work(&memory, &slug, PLAN, text)?))
+            let memory = dry_run.open(ui)?;
+            let text = optional_text(&text, "text")?.unwrap_or_default();
+            Ok(render::change(ui, &memory, &item_notes::replace_plan(&memory, &slug, text)?))
         }
-        Action::Tasks(action) => super::tasks::run(ui, action),
-        Action::Status(update) => {
-            update.run(ui, |memory, slug, text| items::update_work(memory, slug, STATUS, text))
-        }
-        Action::Log(update) => update.run(ui, items::log_work),
+        Action::Tasks(action) => tasks::run(ui, action),
+        Action::Status(update) => update.run(ui, item_notes::replace_status),
+        Action::Log(update) => update.run(ui, item_notes::log),
         Action::Show { slug, scope } => {
-            let items = items::show_work(&open(ui)?, &scope.into(), slug.as_deref())?;
+            let items = listing::show_work(&open(ui)?, &scope.into(), slug.as_deref())?;
             Ok(report(ui, &items, print_whole))
         }
         Action::List { scope } => {
-            let items = items::work_items(&open(ui)?, &scope.into())?;
-            Ok(report(ui, &items, |ui, item| {
-                ui.line(format_args!(
-                    "{}: {}",
-                    heading(ui, item),
-                    excerpt(item.status.as_deref().unwrap_or("-"), 80)
-                ));
-                item.board
-                    .tasks
-                    .iter()
-                    .for_each(|task| ui.line(format_args!("  {}", super::tasks::row(ui, task))));
-            }))
+            let items = listing::work_items(&open(ui)?, &scope.into())?;
+            Ok(report(ui, &items, print_summary))
         }
     }
 }
 
-fn report(ui: &mut Terminal, items: &WorkItems, print: fn(&mut Terminal, &WorkItem)) -> Exit {
-    ui.report(items, |ui, WorkItems { items }| {
-        items.iter().for_each(|item| print(ui, item));
-        if items.is_empty() {
+fn plan_tasks(ui: &mut Terminal, memory: &Memory, slug: &str, file: &Path) -> Result<Exit> {
+    let items = plan::plan(memory, slug, plan::parse(&tasks::read_input(file)?)?)?;
+    if memory.dry_run {
+        ui.report(&items, |ui, _| ui.line("Dry run: these tasks would be planned."));
+        return Ok(Exit::Done);
+    }
+    Ok(report(ui, &items, print_whole))
+}
+
+fn report(ui: &mut Terminal, listed: &WorkItems, print: fn(&mut Terminal, &WorkItem)) -> Exit {
+    ui.report(listed, |ui, listed| {
+        for item in &listed.items {
+            print(ui, item);
+        }
+        if listed.items.is_empty() {
             ui.notice("no work item here; `git lore work list --all-agents` lists everyone's");
         }
     });
+    ui.notices(&listed.notices);
     Exit::Done
 }
 
 fn heading(ui: &Terminal, item: &WorkItem) -> String {
-    let draft = if item.draft && !item.board.closed {
-        ui.paint(terminal::WAITING, " [draft]")
-    } else {
-        String::new()
-    };
-    let stage = match (item.board.closed, item.board.holds.is_empty()) {
-        (_, false) => ui.paint(terminal::BAD, " [on hold]"),
-        (true, _) => " [closed]".into(),
-        _ => String::new(),
-    };
-    format!(
-        "{} on {}{draft}{stage}",
-        ui.paint(terminal::STRONG, one_line(&item.slug)),
-        one_line(&item.branch)
-    )
+    let slug = ui.paint(terminal::STRONG, one_line(&item.slug));
+    let mut heading = format!("{slug} on {}", one_line(&item.branch));
+    if item.draft && !item.board.closed {
+        heading += &ui.paint(terminal::WAITING, " [draft]");
+    }
+    if !item.board.holds.is_empty() {
+        heading += &ui.paint(terminal::BAD, " [on hold]");
+    } else if item.board.closed {
+        heading += " [closed]";
+    }
+    heading
+}
+
+fn print_summary(ui: &mut Terminal, item: &WorkItem) {
+    let status = excerpt(item.status.as_deref().unwrap_or("-"), 80);
+    ui.line(format_args!("{}: {status}", heading(ui, item)));
+    for task in &item.board.tasks {
+        ui.line(format_args!("  {}", tasks::row(ui, task)));
+    }
 }
 
 fn print_whole(ui: &mut Terminal, item: &WorkItem) {
@@ -169,8 +167,12 @@ fn print_whole(ui: &mut Terminal, item: &WorkItem) {
             render::indented(ui, "  ", text);
         }
     }
-    item.board.holds.iter().for_each(|hold| ui.line(format_args!("Held by {}", one_line(hold))));
-    item.board.tasks.iter().for_each(|task| super::tasks::print_task(ui, task));
+    for hold in &item.board.holds {
+        ui.line(format_args!("Held by {}", one_line(hold)));
+    }
+    for task in &item.board.tasks {
+        tasks::print_task(ui, task);
+    }
     if !item.log.is_empty() {
         ui.line("Log:");
         super::talk::print_comments(ui, &item.log);

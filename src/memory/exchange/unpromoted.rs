@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::git::{Commit, Git, Oid};
+use crate::memory::board::{Board, slug_of};
 use crate::memory::{Memory, Notice};
 use crate::model::{Event, EventId, Key, KeyId, Kind, ontology};
 use crate::store::refs::{self, MemoryRef};
@@ -102,6 +103,13 @@ impl Work {
         for key in view.layer_keys()? {
             let on_main = main.key(key)?;
             let seen = view.key(key)?;
+            if let Some(slug) = slug_of(&seen) {
+                let board = Board::read(main, slug)?;
+                work.reads.extend(board.keys);
+                if board.closed {
+                    continue;
+                }
+            }
             let changes = would_change(&on_main, &seen);
             work.matters |= changes;
             if changes || seen.log.events.len() > on_main.log.events.len() {

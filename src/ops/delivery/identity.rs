@@ -7,7 +7,7 @@ use super::{project, session_link};
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Git, checkout_of, other_worktree};
 use crate::harness::{self, Shell};
-use crate::model::caller::Agent;
+use crate::model::caller::{Agent, SERVER_RUN_PREFIX};
 use crate::support::files::RealPath;
 
 const NAMELESS: &str = "mcp";
@@ -39,7 +39,7 @@ impl Run {
         Self {
             shell: Shell::current(),
             is_adrift,
-            id: format!("mcp-{:012x}", fastrand::u64(..1 << 48)),
+            id: format!("{SERVER_RUN_PREFIX}{:012x}", fastrand::u64(..1 << 48)),
             last_project: Mutex::default(),
         }
     }

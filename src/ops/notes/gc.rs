@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::code::anchors::Checker;
 use crate::error::Result;
+use crate::memory::board::ClosedItems;
 use crate::memory::lookup::{Address, holds_claim};
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::policy::Review;
@@ -31,9 +32,13 @@ pub fn gc(memory: &Memory, ttl_days: u32) -> Result<Change> {
     for refname in &refnames {
         let (committed, ()) = memory.transact(refname, &[], |transaction| {
             let mut swept: Vec<Claim> = Vec::new();
+            let closed = ClosedItems::of(&transaction.view);
             let layer_keys = transaction.view.layer_keys()?;
             for key_id in if *refname == MemoryRef::Main { &keys } else { &layer_keys } {
                 let key = transaction.key(*key_id)?;
+                if closed.has_note(&key)? {
+                    continue;
+                }
                 for draft in key.live().filter(|live| is_due(&key, live, cutoff, &checker)) {
                     if *refname != MemoryRef::Main
                         && holds_claim(
@@ -72,10 +77,14 @@ pub fn count_expiring(
     let everyone =
         memory.caller.agent().is_none().then(|| memory.view(&Scope::everyone())).transpose()?;
     let (view, cutoff) = (everyone.as_ref().unwrap_or(view), cutoff(memory, DEFAULT_TTL_DAYS));
+    let closed = ClosedItems::of(view);
     let mut expiring = 0;
     for id in &catalog.keys(Tag::State(State::Draft))? | &view.layer_keys()? {
         let key = view.key(id)?;
-        expiring += key.live().filter(|live| is_due(&key, live, cutoff, checker)).count();
+        let due = key.live().filter(|live| is_due(&key, live, cutoff, checker)).count();
+        if due > 0 && !closed.has_note(&key)? {
+            expiring += due;
+        }
     }
     Ok(expiring)
 }

@@ -11,12 +11,14 @@ use super::status;
 use crate::code::anchors::Freshness;
 use crate::error::Result;
 use crate::git::default_branch;
+use crate::memory::board::{ClosedItems, ItemNotes};
 use crate::memory::exchange::unpromoted;
 use crate::memory::{ClaimReport, Memory, Notice, Scope};
 use crate::model::ontology::{PREFERENCE, WORK_PREFIX};
 use crate::model::policy::{self, Review};
-use crate::model::{KeyId, Kind, Scale, Standing, State, Tier};
+use crate::model::{KeyId, Scale, Standing, State, Tier};
 use crate::ops::jobs::ledger;
+use crate::ops::notes::talk::comments_of;
 use crate::ops::review::change;
 use crate::search::index::{Query, Tag};
 use crate::step::{Step, Wording};
@@ -360,8 +362,9 @@ impl StoreReader<'_> {
         } else {
             unpromoted::agents(self.memory)?.len()
         };
+        let drafts = ClosedItems::of(&self.view).count_other_drafts(&self.view, &self.catalog)?;
         let waiting = [
-            (self.catalog.count(State::Draft)? - self.served_drafts()?, "draft", ""),
+            (drafts.saturating_sub(self.served_drafts()?), "draft", ""),
             (self.catalog.count(State::Contested)?, "contested claim", ""),
             (self.catalog.keys(Tag::PendingRemoval)?.len(), "retraction", ""),
             (agents, "agent", " with work to promote"),
@@ -376,36 +379,26 @@ impl StoreReader<'_> {
         }))
     }
 
-    /// The status and plan of the work that is bound to this branch, and the end of its log.
+    /// The status and plan of the open work that is bound to this branch, and the end of its log.
     fn work_item(&self) -> Result<(Vec<ClaimReport>, Vec<String>)> {
-        let (mut claims, mut log) = (Vec::new(), Vec::new());
+        let mut claims = Vec::new();
+        let mut log = Vec::new();
         let Some(branch) = self.memory.git.current_branch() else { return Ok((claims, log)) };
-        let work = self.catalog.keys_by_prefix(Tag::Subject(WORK_PREFIX))?;
-        for id in if work.is_empty() {
-            work
-        } else {
-            &work & &self.catalog.keys(Tag::Predicate("branch"))?
-        } {
-            let binding = self.view.key(id)?;
-            let Some(bound) = binding.live().find(|live| live.claim.object == branch) else {
+        let closed = ClosedItems::of(&self.view);
+        for item in ItemNotes::of_branch(&self.view, &self.catalog, &branch)? {
+            if closed.contains(&item.slug)? {
                 continue;
-            };
-            let before = claims.len();
-            for predicate in ["status", "plan"] {
-                let key = self.view.key(KeyId::of(&bound.claim.subject, predicate))?;
-                claims.extend(
-                    key.live().map(|standing| ClaimReport::new(&key, standing, &self.checker)),
-                );
             }
-            claims.extend(
-                (claims.len() == before).then(|| ClaimReport::new(&binding, bound, &self.checker)),
-            );
-            let comments = binding
-                .events()
-                .filter(|(id, event)| event.kind() == Kind::Commented && binding.is_in_force(id));
-            log.extend(
-                comments.filter_map(|(_, event)| event.reason()).map(|text| excerpt(text, 200)),
-            );
+            let before = claims.len();
+            for key in [&item.status, &item.plan] {
+                claims.extend(key.live().map(|note| ClaimReport::new(key, note, &self.checker)));
+            }
+            if claims.len() == before
+                && let Some(bound) = item.binding.live().find(|note| note.claim.object == branch)
+            {
+                claims.push(ClaimReport::new(&item.binding, bound, &self.checker));
+            }
+            log.extend(comments_of(&item.binding).iter().map(|entry| excerpt(&entry.text, 200)));
         }
         Ok((claims, log.split_off(log.len().saturating_sub(LOG_ENTRIES))))
     }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::code::anchors::{Checker, Freshness};
 use crate::error::Result;
+use crate::memory::board::ClosedItems;
 use crate::memory::exchange::unpromoted::{self, AgentStatus};
 use crate::memory::{Memory, Remote, RemoteState, Scope, stale_count};
 use crate::model::policy::Review;
@@ -73,7 +74,7 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
     let (remote, review) = (Remote::for_memory(&memory.git), view.review()?);
     Ok(Status {
         active: catalog.count(State::Active)?,
-        draft: catalog.count(State::Draft)?,
+        draft: ClosedItems::of(&view).count_other_drafts(&view, &catalog)?,
         contested: catalog.count(State::Contested)?,
         stale: (stale.written + stale.derived)
             .saturating_sub(stale_proposals_elsewhere(memory, &view, &catalog, &checker)?),

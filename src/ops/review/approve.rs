@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::renew::bring_marks;
 use crate::error::{Error, Result};
+use crate::memory::board::ClosedItems;
 use crate::memory::lookup::Address;
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::{
@@ -78,9 +79,13 @@ pub fn approve_where(
     is_chosen: &dyn Fn(&EventId, &Event) -> bool,
 ) -> Result<Approval> {
     memory.caller.require_person("approve")?;
-    let catalog = Catalog::open(&memory.view(scope)?)?;
-    let keys =
+    let view = memory.view(scope)?;
+    let catalog = Catalog::open(&view)?;
+    let closed = ClosedItems::of(&view);
+    let closed_drafts = closed.drafts(&view, &catalog)?;
+    let mut keys =
         &catalog.keys(Tag::State(State::Draft))? | &catalog.keys(Tag::Unreviewed(State::Active))?;
+    keys.retain(|key| !closed_drafts.contains_key(key));
     let (committed, mut notices) =
         memory.transact(&MemoryRef::Main, &memory.agent_refs(scope)?, |transaction| {
             let mut approved: Vec<Claim> = Vec::new();
@@ -131,7 +136,8 @@ pub fn approve_where(
         notices.push(Notice::OnlyProposals);
     }
     if keys.is_empty() {
-        let elsewhere = Catalog::open(&memory.view(&Scope::everyone())?)?.count(State::Draft)?;
+        let everyone = memory.view(&Scope::everyone())?;
+        let elsewhere = closed.count_other_drafts(&everyone, &Catalog::open(&everyone)?)?;
         notices.push(match elsewhere {
             0 => Notice::NoDrafts,
             _ => Notice::DraftsOnAgents(elsewhere),

@@ -6,6 +6,7 @@ use super::abandoned::Abandoned;
 use super::renewals;
 use crate::code::anchors::{Checker, Code, Freshness, Located};
 use crate::error::Result;
+use crate::memory::board::ClosedItems;
 use crate::memory::stale_count::stale_keys;
 use crate::memory::{
     ClaimReport, Memory, Scope, describe_with_person, describe_writer, merged_notes,
@@ -242,6 +243,7 @@ pub fn questions(
         }
     }
     let everyone = View::new(&memory.git, main.base.clone(), tips);
+    let closed = ClosedItems::of(&main);
     let mut questions = Vec::new();
     for id in keys {
         let on_main = main.key(id)?;
@@ -281,6 +283,9 @@ pub fn questions(
         for mut question in asked_on_main.into_iter().chain(on_refs) {
             let seen = views.iter().find(|(agent, _)| *agent == question.agent.as_deref());
             let key = seen.map_or(&on_main, |(_, key)| key);
+            if question.kind == QuestionKind::Draft && closed.has_note(key)? {
+                continue;
+            }
             question.add_absorbed(&main, key, checker)?;
             questions.push(question);
         }

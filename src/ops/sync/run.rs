@@ -3,10 +3,11 @@
 use serde::Serialize;
 
 use crate::error::Result;
-use crate::git::{Commit, Connection, Oid};
+use crate::git::{Commit, Connection, Git, Oid};
 use crate::memory::exchange::rulings::Merge;
 use crate::memory::{Memory, Notice, Remote, RemoteState};
-use crate::store::layout::Item;
+use crate::model::{Claim, task};
+use crate::store::layout::{self, Item};
 use crate::store::purged::Tombstone;
 use crate::store::refs::MemoryRef;
 use crate::store::tree;
@@ -119,8 +120,15 @@ impl<'a> Run<'a> {
             Some(id) => git.commit(id)?.tree,
             None => git.empty_tree(),
         };
-        let items = tree::gained_items(git, old_tree, newer.tree)?;
-        let claims = items.iter().filter(|(_, item)| matches!(item, Item::Claim(_))).count();
+        let mut claims = 0;
+        tree::gained(git, old_tree, newer.tree, &mut |difference| {
+            if let Some((_, Item::Claim(_))) = layout::parse_path(difference.path)
+                && !is_task(git, difference.leaf.id)
+            {
+                claims += 1;
+            }
+            Ok(true)
+        })?;
         Ok(Traffic { commits: git.commits_beyond(newer.id, older.as_slice())?.len(), claims })
     }
 
@@ -131,4 +139,12 @@ impl<'a> Run<'a> {
             RemoteState::update(git, |state| state.set_merged(&tracking, Some(commit)));
         }
     }
+}
+
+/// A blob that cannot be read counts as a note, and the check of what arrives refuses it.
+fn is_task(git: &Git, claim: Oid) -> bool {
+    let Ok(blob) = git.blob(claim) else { return false };
+    // Looking for the word first spares parsing every note.
+    String::from_utf8_lossy(&blob).contains(task::PREDICATE)
+        && Claim::from_blob(&blob).is_ok_and(|claim| claim.is_task())
 }

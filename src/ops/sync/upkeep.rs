@@ -15,7 +15,7 @@ impl Run<'_> {
         }
         // A sync with nothing to pull must not pay for an index.
         if self.report.pulled.commits > 0 {
-            self.report_on("tasks were not checked", tasks_taken_twice(memory));
+            self.report_on("tasks were not checked", clashes_of_tasks(memory));
         }
         if self.request.direction != Direction::Pull {
             let shared = share::catch_up(memory).map(|_| Vec::new());
@@ -34,9 +34,9 @@ impl Run<'_> {
     }
 }
 
-fn tasks_taken_twice(memory: &Memory) -> Result<Vec<Notice>> {
+fn clashes_of_tasks(memory: &Memory) -> Result<Vec<Notice>> {
     let boards = memory.boards()?;
-    Ok(boards.iter().flat_map(|(slug, board)| board.taken_twice(slug)).collect())
+    Ok(boards.iter().flat_map(|(slug, board)| board.clashes(slug)).collect())
 }
 
 fn ingest_default_branch(memory: &Memory) -> Result<Vec<Notice>> {

@@ -52,13 +52,11 @@ impl Metric {
 pub fn reports(memory: &Memory) -> Result<BTreeMap<String, Vec<(String, Event)>>> {
     let mut reports: BTreeMap<String, Vec<_>> = BTreeMap::new();
     for (slug, board) in memory.boards()? {
-        for (id, report) in
-            board.tasks.into_iter().filter_map(|it| Some((it.planned.id, it.report?)))
-        {
-            reports
-                .entry(report.task_step().and_then(|step| step.version.clone()).unwrap_or_default())
-                .or_default()
-                .push((format!("{slug}/{id}"), report));
+        for task in board.tasks {
+            let name = task.name_in(&slug);
+            let Some(report) = task.report else { continue };
+            let version = report.task_step().and_then(|step| step.version.clone());
+            reports.entry(version.unwrap_or_default()).or_default().push((name, report));
         }
     }
     reports

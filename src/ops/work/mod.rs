@@ -1,9 +1,13 @@
 //! The work loop: planning tasks, taking them, reporting on them, and reviewing the result.
 
+pub mod control;
 pub mod diff;
-pub mod item;
-pub mod items;
+mod files;
+pub mod item_notes;
+pub mod listing;
 pub mod measures;
+mod names;
+mod owner;
 pub mod plan;
 pub mod report;
 pub mod retro;

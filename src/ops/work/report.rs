@@ -4,33 +4,35 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::plan::owns;
+use super::files::{FileSet, WorkTree};
+use super::names::TaskName;
+use super::owner::Worker;
 use super::{measures, steps};
 use crate::code::anchors::{Citation, Code};
 use crate::error::{Error, ErrorKind, Result};
 use crate::memory::board::{Board, Progress, Task};
 use crate::memory::{Change, Memory};
-use crate::model::{Claim, Event, Field, TaskStep, WorkStep};
+use crate::model::{Claim, ClaimId, Event, Field, TaskStep, WorkStep};
 use crate::ops::notes;
 use crate::ops::notes::text::checked_text;
 use crate::ops::notes::write::Request;
-use crate::step;
-use crate::store::View;
-use crate::support::text::one_line;
+use crate::step::Step;
+use crate::support::text::{excerpt, one_line};
 
 const SHAPE: &str = r#"give {"summary", "findings": [{"subject", "predicate", "object", "files", "falsifier"}], "no_findings", "conventions": {"ID": "a word on it"}}"#;
 const SHORTEST_ID: usize = 6;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Report {
-    summary: String,
+pub struct TaskReport {
+    pub summary: String,
     #[serde(default)]
-    findings: Vec<Request>,
+    pub findings: Vec<Request>,
     /// Why there is none.
-    no_findings: Option<String>,
+    pub no_findings: Option<String>,
+    /// A word on each, by the start of its id.
     #[serde(default)]
-    conventions: BTreeMap<String, String>,
+    pub conventions: BTreeMap<String, String>,
 }
 
 #[derive(Serialize)]
@@ -42,111 +44,161 @@ pub struct Reported {
     pub unblocked: Vec<String>,
 }
 
-pub fn report(memory: &Memory, name: &str, json: &str) -> Result<Reported> {
-    let (slug, id) = steps::split(name)?;
-    let before = Board::read(&View::of_main(&memory.git)?, &slug)?;
-    let (task, name) = (steps::find(&before, &slug, id)?, format!("{slug}/{id}"));
-    let take = own_take(memory, &slug, task)?;
-    let (mut change, step) = match accept(memory, take, json) {
+impl TaskReport {
+    pub fn parse(json: &str) -> Result<Self> {
+        serde_json::from_str(json)
+            .map_err(|cause| refusal(format!("the report cannot be read: {cause}")))
+    }
+}
+
+fn refusal(cause: String) -> Error {
+    Error::input(cause).with_hint(SHAPE)
+}
+
+/// A report that could not be read comes as its error, since it counts as a refused one.
+pub fn report(memory: &Memory, name: &str, report: Result<TaskReport>) -> Result<Reported> {
+    let name = TaskName::parse(name)?;
+    let slug = &name.slug;
+    let worker = Worker::calling(memory)?;
+    let board = memory.board(slug)?;
+    let (task, take) = own_task(&board, &name, &worker)?;
+    let (mut change, step) = match report.and_then(|report| accept(memory, take, report)) {
         Err(error) if error.kind() == ErrorKind::Input => {
-            measures::note_refusal(memory, &name);
+            measures::note_refusal(memory, &task.name_in(slug));
             return Err(error);
         }
         accepted => accepted?,
     };
-    let (commit, ()) =
-        steps::on_board(memory, &slug, &format!("Report on {name}"), |transaction, board| {
-            own_take(memory, &slug, steps::find(&board, &slug, id)?)?;
-            transaction.record(&steps::claim_of(&slug, &task.planned)?, step.clone())?;
-            Ok(())
-        })?;
+    let title = format!("Report on {}", task.name_in(slug));
+    let (commit, unblocked) = steps::on_board(memory, slug, &title, |transaction, latest| {
+        let (now, _) = own_task(&latest, &name, &worker)?;
+        if now.claim != task.claim {
+            return Err(planned_anew(slug, now));
+        }
+        transaction.record(&task.claim, step.clone())?;
+        Ok(latest.waiting_only_for(now).map(Task::label).collect())
+    })?;
     change.add_commit(commit);
-    let after = Board::read(&View::of_main(&memory.git)?, &slug)?;
-    let unblocked = after
-        .tasks
-        .iter()
-        .filter(|it| it.state == Progress::Ready && it.planned.after.iter().any(|it| it == id));
-    let then = Code::at(
-        &memory.git,
-        memory.git.known_commit(take.code.commit.as_deref()).or(memory.git.head()),
-    );
-    let begun =
-        || before.tasks.iter().filter(|it| matches!(it.state, Progress::Taken | Progress::Done));
-    let mut outside = Code::current(&memory.git).changed_since(&then);
-    outside.retain(|path| !begun().any(|it| owns(&it.planned, path)));
-    Ok(Reported {
-        change,
-        outside: Vec::from_iter(outside),
-        unblocked: unblocked.map(|it| it.planned.id.clone()).collect(),
-    })
+    Ok(Reported { change, outside: changed_outside(memory, &board, take), unblocked })
 }
 
-/// A lead and its subagents have one name, and a person may report for any agent.
-fn own_take<'a>(memory: &Memory, slug: &str, task: &'a Task) -> Result<&'a Event> {
-    let is_ours = |take: &&Event| {
-        memory.caller.agent().is_none_or(|agent| take.writer.agent.as_ref() == Some(&agent.name))
+/// The named task and its take, if the worker may report on it.
+fn own_task<'a>(
+    board: &'a Board,
+    name: &TaskName<'_>,
+    worker: &Worker<'_>,
+) -> Result<(&'a Task, &'a Event)> {
+    let is_ours = |take: &Event| worker.may_finish(take);
+    let task =
+        name.find(board, |task| task.state == Progress::Taken && task.takes.iter().any(is_ours))?;
+    let take = task.takes.iter().find(|take| is_ours(take));
+    let (Progress::Taken, Some(take)) = (task.state, take) else {
+        return Err(not_ours(&name.slug, task));
     };
-    let problem = match (task.state, task.takes.iter().find(is_ours)) {
-        (Progress::Taken, Some(take)) => return Ok(take),
-        (Progress::Taken, None) => format!("is taken by {}", task.owners.join(" and ")),
-        (Progress::Done, _) => "is done".into(),
-        _ => "has not been taken".into(),
+    // Subagents share a session, so a bare id may come from the worker of the earlier task.
+    if name.variant.is_none() && worker.made_any(&task.namesake_takes) {
+        return Err(planned_anew(&name.slug, task));
+    }
+    Ok((task, take))
+}
+
+fn not_ours(slug: &str, task: &Task) -> Error {
+    let label = task.label();
+    let take_next = Step::Run(format!("work next {slug} --take"));
+    if task.state == Progress::Taken {
+        let cause = format!("task {label} is taken by {}", task.owners.join(" and "));
+        return Error::denied(cause).with_steps(
+            "only that session or a person reports on it; if it has ended, use {} and then {}",
+            [Step::HandBack(task.name_in(slug)), take_next],
+        );
+    }
+    let problem = if task.is_open() { "has not been taken" } else { "is done" };
+    Error::denied(format!("task {label} {problem}")).with_steps("take a task with {}", [take_next])
+}
+
+fn planned_anew(slug: &str, task: &Task) -> Error {
+    Error::denied(format!("this session has taken different tasks with the id {}", task.planned.id))
+        .with_hint(format!(
+            "if yours is \"{}\", report on it as {}",
+            excerpt(&task.planned.deliverable, 200),
+            task.name_in(slug)
+        ))
+}
+
+fn changed_outside(memory: &Memory, board: &Board, take: &Event) -> Vec<String> {
+    let work_tree = WorkTree::of(memory);
+    let begun = board.tasks.iter().filter(|task| task.is_begun());
+    let owned: Vec<FileSet> =
+        begun.flat_map(|task| &task.planned.files).map(|file| work_tree.set_of(file)).collect();
+    let is_owned = |path: &str| {
+        let file = work_tree.file(path);
+        owned.iter().any(|set| set.overlaps(&file))
     };
-    Err(Error::denied(format!("task {} {problem}", task.planned.id))
-        .with_steps("take a task with {}", [step::Step::Run(format!("work next {slug} --take"))]))
+    let start = memory.git.known_commit(take.code.commit.as_deref()).or(memory.git.head());
+    let changed = Code::current(&memory.git).changed_since(&Code::at(&memory.git, start));
+    changed.into_iter().filter(|path| !is_owned(path)).collect()
 }
 
 /// Writes the findings, all or none, and gives the report's step.
-fn accept(memory: &Memory, take: &Event, json: &str) -> Result<(Change, Event<TaskStep>)> {
-    let refuse = |cause: String| Error::input(cause).with_hint(SHAPE);
-    let Report { summary, findings, no_findings, conventions } = serde_json::from_str(json)
-        .map_err(|cause| refuse(format!("the report cannot be read: {cause}")))?;
-    let mut lines = vec![Field::COMMENT.accept(&summary).map_err(|error| error.at("the summary"))?];
-    let mut silent = Vec::new();
+fn accept(memory: &Memory, take: &Event, report: TaskReport) -> Result<(Change, Event<TaskStep>)> {
     let taken = take.task_step().cloned().unwrap_or_default();
-    for id in &taken.about {
-        let is_its = |(given, word): &(&String, &String)| {
-            given.len() >= SHORTEST_ID
-                && id.to_string().starts_with(given.as_str())
-                && !word.trim().is_empty()
-        };
-        match conventions.iter().find(is_its) {
+    let summary =
+        Field::COMMENT.accept(&report.summary).map_err(|error| error.at("the summary"))?;
+    let mut lines = vec![summary];
+    lines.extend(words_on_conventions(&taken.about, &report.conventions)?);
+    if let Err(lack) = require_cited_lines(memory, &report.findings) {
+        let reason = report.no_findings.filter(|reason| !reason.trim().is_empty()).ok_or(lack)?;
+        lines.push(format!("No findings: {}", one_line(&reason)));
+    }
+    let text = checked_text(Field::COMMENT, Some(&lines.join("\n")))?;
+    let mut about = Vec::new();
+    for finding in &report.findings {
+        about.push(Claim::new(&finding.subject, &finding.predicate, &finding.object)?.id());
+    }
+    let step = TaskStep { step: WorkStep::Report, reason: text, about, version: taken.version };
+    let step = memory.event(step)?;
+    if report.findings.is_empty() {
+        return Ok((Change::default(), step));
+    }
+    Ok((notes::write(memory, report.findings)?, step))
+}
+
+/// A line for each convention that came with the task.
+fn words_on_conventions(
+    conventions: &[ClaimId],
+    words: &BTreeMap<String, String>,
+) -> Result<Vec<String>> {
+    let mut lines = Vec::new();
+    let mut silent = Vec::new();
+    for id in conventions {
+        let digits = id.to_string();
+        let found = words.iter().find(|(start, word)| {
+            start.len() >= SHORTEST_ID && digits.starts_with(*start) && !word.trim().is_empty()
+        });
+        match found {
             Some((_, word)) => lines.push(format!("Convention {}: {}", id.short(), one_line(word))),
             None => silent.push(id.short()),
         }
     }
     if !silent.is_empty() {
-        return Err(refuse(format!(
-            "the report has no word on the conventions {}",
-            silent.join(", ")
-        )));
+        let silent = silent.join(", ");
+        return Err(refusal(format!("the report has no word on the conventions {silent}")));
     }
-    let (code, no_findings) =
-        (Code::current(&memory.git), no_findings.filter(|it| !it.trim().is_empty()));
-    let cites_lines = |file: &String| {
-        Citation::parse(&memory.git, &code, &memory.current_dir, file).map(|it| it.anchor.is_span())
-    };
-    let cited: Vec<Result<bool>> =
-        findings.iter().flat_map(|it| &it.support.files).map(cites_lines).collect();
-    if !cited.iter().any(|it| matches!(it, Ok(true))) {
-        let cause = "the report needs a finding that cites lines or a symbol, or a reason in \"no_findings\"";
-        let reason = no_findings.ok_or_else(|| {
-            cited.into_iter().find_map(Result::err).unwrap_or_else(|| refuse(cause.into()))
-        })?;
-        lines.push(format!("No findings: {}", one_line(&reason)));
+    Ok(lines)
+}
+
+/// Some finding must cite lines or a symbol. If none does, a citation's own error says most.
+fn require_cited_lines(memory: &Memory, findings: &[Request]) -> Result<()> {
+    let code = Code::current(&memory.git);
+    let mut first_error = None;
+    for file in findings.iter().flat_map(|finding| &finding.support.files) {
+        match Citation::parse(&memory.git, &code, &memory.current_dir, file) {
+            Ok(citation) if citation.anchor.is_span() => return Ok(()),
+            Ok(_) => {}
+            Err(error) => first_error = first_error.or(Some(error)),
+        }
     }
-    let text = checked_text(Field::COMMENT, Some(&lines.join("\n")))?;
-    let ids = findings
-        .iter()
-        .map(|it| Claim::new(&it.subject, &it.predicate, &it.object).map(|claim| claim.id()));
-    let step = memory.event(TaskStep {
-        step: WorkStep::Report,
-        reason: text,
-        about: ids.collect::<Result<_>>()?,
-        version: taken.version,
-    })?;
-    Ok((
-        if findings.is_empty() { Change::default() } else { notes::write(memory, findings)? },
-        step,
-    ))
+    let cause =
+        "the report needs a finding that cites lines or a symbol, or a reason in \"no_findings\"";
+    Err(first_error.unwrap_or_else(|| refusal(cause.into())))
 }

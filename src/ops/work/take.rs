@@ -2,16 +2,16 @@
 
 use serde::Serialize;
 
-use super::items::checked_slug;
+use super::names::checked_slug;
 use super::steps;
 use super::templates::{self, Role};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::memory::board::{Board, Progress, Task};
+use crate::memory::read_log::Delivered;
 use crate::memory::{Memory, Notice, Scope, describe_with_person};
-use crate::model::{ClaimId, TaskStep, WorkStep};
+use crate::model::{ClaimId, Event, TaskStep, WorkStep};
 use crate::ops::recall::{self, briefing};
-use crate::step::Wording;
-use crate::store::View;
+use crate::step::{Step, Wording};
 use crate::support::text::excerpt;
 
 const BRIEFING_BUDGET: usize = 4000;
@@ -33,7 +33,7 @@ pub struct Next {
 
 #[derive(Serialize)]
 pub struct Brief {
-    /// `SLUG/ID`
+    /// `SLUG/ID`, with the task's variant if it has one.
     pub name: String,
     pub model: Option<String>,
     pub template: String,
@@ -60,89 +60,79 @@ pub fn next(memory: &Memory, slug: &str, intent: Intent, say: Wording) -> Result
     let slug = checked_slug(slug)?;
     // The brief is made outside the lock. If the task has gone by then, the next one is tried.
     loop {
-        let board = Board::read(&View::of_main(&memory.git)?, &slug)?;
-        steps::require_planned(&slug, &board)?;
-        let notices = board.taken_twice(&slug).collect();
-        let Some(mut task) = ready(&board).next().cloned() else {
+        let board = memory.board(&slug)?;
+        require_planned(&slug, &board)?;
+        let notices = board.clashes(&slug);
+        let Some(mut task) = board.ready().next().cloned() else {
             return Ok(Next { reason: Some(why_none(&board)), notices, ..Next::default() });
         };
         let brief = brief(memory, &slug, &task, say)?;
         if intent == Intent::Take {
-            let about = brief.conventions.iter().map(|it| it.id).collect();
-            let version = Some(brief.version.clone());
-            let take = memory
-                .event(TaskStep { step: WorkStep::Take, about, version, reason: None })?
-                .into_any();
-            let (_, is_ours) = steps::on_board(
-                memory,
-                &slug,
-                &format!("Take {}", brief.name),
-                |transaction, board| {
-                    let is_free = ready(&board).any(|it| it.planned == task.planned);
-                    if is_free {
-                        transaction
-                            .record(&steps::claim_of(&slug, &task.planned)?, take.clone())?;
-                    }
-                    Ok(is_free)
-                },
-            )?;
-            if !is_ours {
-                continue;
-            }
-            (task.state, task.owners) = (Progress::Taken, vec![describe_with_person(&take)]);
+            let Some(take) = try_to_take(memory, &slug, &task, &brief)? else { continue };
+            task.state = Progress::Taken;
+            task.owners = vec![describe_with_person(&take)];
         }
         return Ok(Next { task: Some(task), reason: None, brief: Some(brief), notices });
     }
 }
 
-fn ready(board: &Board) -> impl Iterator<Item = &Task> {
-    board.tasks.iter().filter(|task| task.state == Progress::Ready && board.holds.is_empty())
+fn require_planned(slug: &str, board: &Board) -> Result<()> {
+    if board.latest_plan().is_some() {
+        return Ok(());
+    }
+    Err(Error::not_found(format!("work item {slug} has no tasks"))
+        .with_steps("give it some with {}", [Step::Run(format!("work plan {slug} --tasks FILE"))]))
+}
+
+/// `None` if the task is no longer free.
+fn try_to_take(memory: &Memory, slug: &str, task: &Task, brief: &Brief) -> Result<Option<Event>> {
+    let step = TaskStep {
+        step: WorkStep::Take,
+        about: brief.conventions.iter().map(|convention| convention.id).collect(),
+        version: Some(brief.version.clone()),
+        reason: None,
+    };
+    let take = memory.event(step)?.into_any();
+    let title = format!("Take {}", brief.name);
+    let (_, taken) = steps::on_board(memory, slug, &title, |transaction, board| {
+        if !board.ready().any(|free| free.claim == task.claim) {
+            return Ok(None);
+        }
+        transaction.record(&task.claim, take.clone())?;
+        Ok(Some(take.clone()))
+    })?;
+    Ok(taken)
 }
 
 fn why_none(board: &Board) -> String {
     let taken = board.tasks.iter().filter(|task| task.state == Progress::Taken);
-    let taken: Vec<&str> = taken.map(|task| task.planned.id.as_str()).collect();
+    let taken: Vec<String> = taken.map(Task::label).collect();
     match board.holds.first() {
         Some(hold) => format!("it is on hold, by {}", excerpt(hold, 300)),
-        None if taken.is_empty() => "every task is done".into(),
-        None => format!("what is left waits for those that are taken: {}", taken.join(", ")),
+        None if !taken.is_empty() => {
+            format!("what is left waits for those that are taken: {}", taken.join(", "))
+        }
+        // Each clone's plan is free of cycles, but two together need not be.
+        None if board.tasks.iter().any(Task::is_open) => {
+            "the tasks that are left wait for each other, so plan them again".into()
+        }
+        None => "every task is done".into(),
     }
 }
 
-pub(super) fn brief(memory: &Memory, slug: &str, task: &Task, say: Wording) -> Result<Brief> {
-    let (name, top) = (
-        format!("{slug}/{}", task.planned.id),
-        memory.git.work_tree().unwrap_or(&memory.current_dir),
-    );
-    let files =
-        task.planned.files.iter().map(|file| top.join(file).display().to_string()).collect();
+fn brief(memory: &Memory, slug: &str, task: &Task, say: Wording) -> Result<Brief> {
+    let name = task.name_in(slug);
+    let top = memory.git.work_tree().unwrap_or(&memory.current_dir);
     let request = briefing::Request {
         task: task.planned.deliverable.clone(),
-        files,
+        files: task.planned.files.iter().map(|file| top.join(file).display().to_string()).collect(),
         budget: BRIEFING_BUDGET,
         notes_only: true,
         say,
         ..Default::default()
     };
     let briefing = recall::brief(memory, &Scope::default(), &request)?;
-    let (view, mut conventions) = (memory.view(&Scope::default())?, Vec::new());
-    for given in briefing.delivered.iter().filter(|it| it.form != "warning") {
-        // A note of the user's global store is no rule of this project.
-        let Ok(address) = memory.find_claim(&Scope::default(), &given.id.to_string()) else {
-            continue;
-        };
-        let key = view.key(address.key)?;
-        let standing = address.standing(&key)?;
-        if (RULES.contains(&standing.claim.predicate.as_str()) || key.scope(standing).is_some())
-            && conventions.len() < MOST_CONVENTIONS
-        {
-            conventions.push(Convention {
-                id: given.id,
-                subject: standing.claim.subject.clone(),
-                text: excerpt(&standing.claim.object, 400),
-            });
-        }
-    }
+    let conventions = conventions_among(memory, &briefing.delivered)?;
     let served = templates::serve(memory, Role::Worker, &name)?;
     Ok(Brief {
         model: memory.git.config(&format!("lore.{}.model", task.planned.class.word())),
@@ -152,4 +142,26 @@ pub(super) fn brief(memory: &Memory, slug: &str, task: &Task, say: Wording) -> R
         conventions,
         name,
     })
+}
+
+fn conventions_among(memory: &Memory, delivered: &[Delivered]) -> Result<Vec<Convention>> {
+    let view = memory.view(&Scope::default())?;
+    let mut conventions = Vec::new();
+    for given in delivered.iter().filter(|given| given.form != "warning") {
+        // A note of the user's global store is no rule of this project.
+        let Ok(address) = memory.find_claim(&Scope::default(), &given.id.to_string()) else {
+            continue;
+        };
+        let key = view.key(address.key)?;
+        let note = address.standing(&key)?;
+        let is_rule = RULES.contains(&note.claim.predicate.as_str()) || key.scope(note).is_some();
+        if is_rule && conventions.len() < MOST_CONVENTIONS {
+            conventions.push(Convention {
+                id: given.id,
+                subject: note.claim.subject.clone(),
+                text: excerpt(&note.claim.object, 400),
+            });
+        }
+    }
+    Ok(conventions)
 }

@@ -5,7 +5,7 @@ use crate::ops::usage;
 use crate::ops::usage::stats::{Stats, Usage};
 use crate::ops::usage::wanted::Wanted;
 use crate::ops::work::measures::Metric;
-use crate::ops::work::{items, retro};
+use crate::ops::work::{listing, retro};
 
 const MOST: usize = 12;
 
@@ -71,7 +71,7 @@ fn usage_section(title: &str, notes: &[Usage], stats: &Stats) -> Markup {
 }
 
 fn board(memory: &Memory) -> Result<Markup> {
-    let mut items = items::work_items(memory, &Scope::default())?.items;
+    let mut items = listing::work_items(memory, &Scope::default())?.items;
     items.sort_by_key(|item| item.board.closed);
     Ok(html! {
         section {

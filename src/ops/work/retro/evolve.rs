@@ -9,7 +9,7 @@ use crate::code::anchors::Code;
 use crate::error::{Error, Result};
 use crate::memory::{Change, Memory};
 use crate::model::WorkStep;
-use crate::ops::work::item::{self, TEMPLATES};
+use crate::ops::work::control::{self, TEMPLATES};
 use crate::ops::work::measures::Metric;
 use crate::ops::work::templates::{Role, Template, Terms, Trial};
 use crate::support::files::{self, OnPath};
@@ -60,7 +60,7 @@ pub fn accept(memory: &Memory, role: Role, topic: &str) -> Result<Change> {
     let complaint =
         complaints(memory)?.into_iter().find(|it| it.role == role.name() && it.topic == topic);
     match complaint.map_or(0, |it| it.items.len()) {
-        LEAST_ITEMS.. => item::accept_complaint(memory, role, topic),
+        LEAST_ITEMS.. => control::accept_complaint(memory, role, topic),
         items => Err(Error::input(format!(
             "`{}` has come up in {}",
             excerpt(topic, 60),

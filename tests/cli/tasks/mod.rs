@@ -1,5 +1,9 @@
 //! The work loop: planning, taking, reporting and closing.
 
+mod closed;
+mod files;
+mod owners;
+
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
@@ -7,7 +11,7 @@ use serde_json::{Value, json};
 use crate::hook::{start, told, tool};
 use crate::mcp::Client;
 use crate::pair::Pair;
-use crate::shorthand::columns;
+use crate::shorthand::{columns, words};
 use crate::world::{Output, Repo};
 
 pub fn task(id: &str, file: &str, after: &[&str]) -> Value {
@@ -26,6 +30,13 @@ impl Repo {
     pub fn report(&self, task: &str, report: &Value) -> Output {
         self.run("git-lore", &["work", "report", task, "--json"], report.to_string())
     }
+}
+
+/// The named fields of each task of the item.
+fn tasks_of(repo: &Repo, slug: &str, fields: &str) -> Vec<String> {
+    let mut rows = columns(&repo.json(&["work", "show", slug])["items"][0]["tasks"], fields);
+    rows.sort();
+    rows
 }
 
 pub fn plain_report() -> Value {
@@ -66,25 +77,87 @@ fn a_plan_is_refused_for_a_cycle_a_task_without_files_or_a_shared_file() {
 }
 
 #[test]
-fn a_task_is_served_only_by_work_commands_and_outlives_gc() {
+fn ids_may_be_numbers() {
     let repo = Repo::project();
-    let (lead, worker) = (repo.as_agent("lead"), repo.as_agent("worker"));
-    lead.plan("x", &[task("a", "a", &[])]).success();
-    repo.typed("gc --ttl-days 0").success();
-    for command in [
-        "search walrus --drafts",
-        "context walrus",
-        "list --all",
-        "export -",
-        "review --json",
-        "approve --all",
-        "blame task:x#a",
-    ] {
-        let reader = if command.starts_with(['r', 'a']) { &repo } else { &worker };
-        assert!(!reader.typed(command).stdout.contains("Teach"), "{command}");
+    let numbered = |id: Value, after: Value| json!({"id": id, "deliverable": "Do it.", "files": [format!("{id}.js")], "after": after});
+    let tasks = [
+        numbered(json!(1), json!([])),
+        numbered(json!(20.0), json!([1])),
+        numbered(json!(2.5), json!(["1", 20])),
+    ];
+    repo.plan("x", &tasks).success();
+    assert_eq!(tasks_of(&repo, "x", "id state"), ["1 ready", "2.5 blocked", "20 blocked"]);
+    repo.take("x");
+    assert_eq!(repo.report("x/1", &plain_report()).json()["unblocked"], json!(["20"]));
+    repo.plan("y", &[numbered(json!(1), json!([])), task("1", "b", &[])]).notes("id of its own");
+    repo.plan("y", &[numbered(json!(true), json!([]))]).exits(1).notes("a text or a number");
+}
+
+#[test]
+fn no_list_count_or_review_of_notes_changes_with_tasks() {
+    let Pair { ann, bob, .. } = &Pair::reviewing("before");
+    let agent = ann.agent();
+    agent.note("Limits", "lim.py:1");
+    ann.typed("search limits").success();
+    let answers = |repo: &Repo| {
+        let counts = ["active", "draft", "contested", "stale", "unreviewed", "expiring", "agents"];
+        let status = repo.json(&["status"]);
+        let stats = repo.json(&["stats"]);
+        let lists =
+            ["list --all", "search walrus --drafts", "digest --since 2020-01-01", "export -"];
+        json!({
+            "status": counts.map(|name| &status[name]),
+            "stats": [&stats["live"], &stats["unread"], &stats["never_read"]],
+            "lists": lists.map(|command| repo.typed(command).success().stdout),
+        })
+    };
+    let queue = || ann.json(&["review"]);
+    ann.sync();
+    bob.sync();
+    let start = ann.git(&["rev-parse", "refs/lore/main"]);
+    let before = [answers(ann), answers(&agent), queue()];
+
+    agent.plan("x", &[task("a", "a", &[]), task("b", "b", &[])]).success();
+    agent.take("x");
+    agent.report("x/a", &plain_report()).success();
+    assert_eq!([answers(ann), answers(&agent), queue()], before);
+    assert_eq!(ann.json(&["diff", &format!("{start}..main")])["claims"], json!([]));
+    assert_eq!(ann.json(&["sync"])["pushed"]["claims"], 0);
+    assert_eq!(bob.json(&["sync"])["pulled"]["claims"], 0);
+    for command in
+        ["context walrus", "wanted", "approve --all", "gc --ttl-days 0", "promote --all --approve"]
+    {
+        let said = ann.typed(command).success().to_string();
+        assert!(!said.contains("Teach") && !said.contains("task:"), "{command}: {said}");
     }
-    assert_eq!(repo.json(&["status"])["draft"], 0);
-    assert_eq!(worker.take("x")["task"]["author"], "agent lead for Dev");
+    assert_eq!(bob.agent().take("x")["task"]["author"], "agent claude-code for Ann");
+}
+
+#[test]
+fn every_command_that_changes_the_work_can_be_rehearsed() {
+    let repo = Repo::project();
+    let rehearse = |command: &str, input: Value| {
+        let run = |options: &str| {
+            let line = format!("work {command}{options}");
+            repo.run("git-lore", &words(&line), input.to_string()).success()
+        };
+        let before = repo.all_refs();
+        let said = run(" --dry-run").to_string().to_lowercase();
+        assert!(said.contains("dry run") || said.contains("would"), "{command}: {said}");
+        assert_eq!(repo.all_refs(), before, "{command}");
+        run("");
+        assert_ne!(repo.all_refs(), before, "{command}");
+    };
+    rehearse("start x", Value::Null);
+    rehearse("plan x --tasks -", json!([task("a", "a", &[])]));
+    for command in ["hold x", "release x", "next x --take", "release x/a", "next x --take"] {
+        rehearse(command, Value::Null);
+    }
+    repo.refuses(&words("work close x --dry-run"), "open tasks");
+    rehearse("report x/a", plain_report());
+    for command in ["suggest x Unclear. --topic words", "close x", "start x"] {
+        rehearse(command, Value::Null);
+    }
 }
 
 #[test]
