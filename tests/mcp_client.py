@@ -92,6 +92,16 @@ async def exercise(binary: Path, home: Path, mode: str) -> None:
             ]["object"]
         )
 
+        task = {"id": "port", "deliverable": "Read the port.", "files": ["server.js"]}
+        await call("memory_work", action="plan", name="settings", tasks=[task])
+        name = (await call("memory_work", action="take", name="settings"))["name"]
+        await call("memory_work", action="report", name=name, summary="Done.", no_findings="None.")
+        item = (await call("memory_status", view="work"))["items"][0]
+        assert item["tasks"][0]["state"] == "done"
+
+        job = (await call("memory_job"))["job"]
+        assert (await call("memory_job", job=job["id"], cues=[]))["jobs"] == [job["id"]]
+
         said = {
             "source": "own",
             "session_id": "1",

@@ -27,6 +27,12 @@ impl Arguments {
         T::deserialize(&self.0).map_err(|cause| Error::input(cause.to_string()))
     }
 
+    /// Of those that were given, and are not empty.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let filled = self.0.iter().filter(|(_, given)| !is_unused(given));
+        filled.map(|(name, _)| name.as_str())
+    }
+
     /// The texts that may be paths.
     pub fn paths(&mut self) -> Vec<&mut String> {
         let named =
@@ -48,18 +54,21 @@ fn properties(schema: &Object) -> impl Iterator<Item = (&String, &Value)> {
 }
 
 fn fields(schema: &Object, mut given: Object) -> Result<Object, String> {
-    given.retain(|_, value| !value.is_null());
+    given.retain(|_, field| !field.is_null());
     if let Some(unknown) = given.keys().find(|name| schema["properties"].get(name).is_none()) {
         return Err(format!("there is no argument \"{}\"", excerpt(unknown, 40)));
     }
-    let (required, mut read) = (schema.get("required").map_or(&[][..], items), Object::new());
+    let required = schema.get("required").map_or(&[][..], items);
+    let mut read = Object::new();
     for (name, property) in properties(schema) {
         let is_required = required.iter().any(|required| required == name);
         match given.get(name) {
-            Some(value) if is_required || !is_empty(property, value) => {
-                let value = conform(property, value)
-                    .ok_or_else(|| format!("\"{name}\" must be {}", expected(property)))?;
-                read.insert(name.clone(), value);
+            Some(field) if is_required || !is_empty(property, field) => {
+                let field = conform(property, field).map_err(|misfit| match misfit {
+                    Misfit::Type => format!("\"{name}\" must be {}", expected(property)),
+                    Misfit::Field(cause) => format!("in \"{name}\", {cause}"),
+                })?;
+                read.insert(name.clone(), field);
             }
             None if is_required => return Err(format!("\"{name}\" is missing")),
             _ => {}
@@ -68,56 +77,94 @@ fn fields(schema: &Object, mut given: Object) -> Result<Object, String> {
     Ok(read)
 }
 
-/// What a model sends for an argument that it does not use. A `minLength` of 0 marks a text that
+/// What a model sends for an argument that it does not use. A `minItems` of 0 marks a list that
 /// means something when it is empty.
-fn is_empty(property: &Value, value: &Value) -> bool {
-    match value {
+fn is_empty(property: &Value, given: &Value) -> bool {
+    match given {
         Value::Null => true,
         Value::String(text) => match text.trim().to_ascii_lowercase().as_str() {
-            "" => property["minLength"] != 0,
+            "" => true,
             "null" => property["type"] != "string" || property["enum"].is_array(),
             word => word == NEUTRAL && property["enum"].is_array(),
         },
-        Value::Array(values) => values.is_empty(),
-        Value::Object(fields) => fields.values().all(|field| field == ""),
+        Value::Array(entries) => entries.is_empty() && property["minItems"] != 0,
+        Value::Object(fields) => {
+            let schema = property.get("items").unwrap_or(property);
+            fields.iter().all(|(name, field)| {
+                is_unused(field)
+                    || field == NEUTRAL && schema["properties"][name]["enum"].is_array()
+            })
+        }
         _ => false,
     }
 }
 
-fn conform(property: &Value, value: &Value) -> Option<Value> {
+fn is_unused(field: &Value) -> bool {
+    field.is_null() || field == "" || field.as_array().is_some_and(Vec::is_empty)
+}
+
+/// Why a value does not fit its schema.
+enum Misfit {
+    Type,
+    /// It is an object, and this is wrong inside it.
+    Field(String),
+}
+
+fn conform(property: &Value, given: &Value) -> Result<Value, Misfit> {
     if let Some(words) = property["enum"].as_array() {
-        let word = value.as_str()?.trim().to_ascii_lowercase();
-        return words.iter().find(|known| **known == word).cloned();
+        let word = given.as_str().ok_or(Misfit::Type)?.trim().to_ascii_lowercase();
+        return words.iter().find(|known| **known == word).cloned().ok_or(Misfit::Type);
     }
-    let parsed = |text: &str| serde_json::from_str::<Value>(text).ok();
-    match property["type"].as_str()? {
-        "array" => {
-            let list = value.as_str().and_then(parsed).filter(|it| it.is_array() || it.is_object());
-            let item = &property["items"];
-            let filled =
-                items(list.as_ref().unwrap_or(value)).iter().filter(|it| !is_empty(item, it));
-            filled.map(|value| conform(item, value)).collect()
-        }
-        "object" => {
-            let object = value.as_str().map_or(Some(value.clone()), parsed)?;
-            fields(property.as_object()?, object.as_object()?.clone()).ok().map(Value::from)
-        }
-        // JSON Schema counts `5.0` as an integer, and some clients send every number so.
-        "integer" => {
-            let number = value.as_f64().or_else(|| parsed(value.as_str()?)?.as_f64())?;
-            (number >= 0.0 && number.fract() == 0.0).then(|| (number as usize).into())
-        }
-        "boolean" => {
-            let flag = || value.as_str()?.trim().to_ascii_lowercase().parse().ok();
-            value.as_bool().or_else(flag).map(Value::from)
-        }
-        _ => match value {
-            Value::String(_) => Some(value.clone()),
-            // Not a fraction: as a number, version 3.10 has already become 3.1.
-            Value::Number(number) if !number.is_f64() => Some(number.to_string().into()),
-            Value::Bool(flag) => Some(flag.to_string().into()),
-            _ => None,
-        },
+    match property["type"].as_str() {
+        Some("array") => as_list(&property["items"], given),
+        Some("object") => as_object(property, given),
+        Some("integer") => as_whole_number(given).ok_or(Misfit::Type),
+        Some("boolean") => as_flag(given).ok_or(Misfit::Type),
+        _ => as_text(given).ok_or(Misfit::Type),
+    }
+}
+
+/// The JSON inside a text.
+fn unquoted(given: &Value) -> Option<Value> {
+    serde_json::from_str(given.as_str()?).ok()
+}
+
+fn as_list(entry_schema: &Value, given: &Value) -> Result<Value, Misfit> {
+    let inside = unquoted(given).filter(|json| json.is_array() || json.is_object());
+    let entries = items(inside.as_ref().unwrap_or(given));
+    let filled = entries.iter().filter(|entry| !is_empty(entry_schema, entry));
+    filled.map(|entry| conform(entry_schema, entry)).collect()
+}
+
+fn as_object(property: &Value, given: &Value) -> Result<Value, Misfit> {
+    let given = unquoted(given).unwrap_or_else(|| given.clone());
+    let (Some(schema), Value::Object(given)) = (property.as_object(), given) else {
+        return Err(Misfit::Type);
+    };
+    fields(schema, given).map(Value::from).map_err(Misfit::Field)
+}
+
+/// JSON Schema counts `5.0` as an integer, and some clients send every number so.
+fn as_whole_number(given: &Value) -> Option<Value> {
+    let number = given.as_f64().or_else(|| unquoted(given)?.as_f64())?;
+    if number < 0.0 || number.fract() != 0.0 {
+        return None;
+    }
+    Some((number as usize).into())
+}
+
+fn as_flag(given: &Value) -> Option<Value> {
+    let from_text = || given.as_str()?.trim().to_ascii_lowercase().parse().ok();
+    given.as_bool().or_else(from_text).map(Value::from)
+}
+
+fn as_text(given: &Value) -> Option<Value> {
+    match given {
+        Value::String(_) => Some(given.clone()),
+        // Not a fraction: as a number, version 3.10 has already become 3.1.
+        Value::Number(number) if !number.is_f64() => Some(number.to_string().into()),
+        Value::Bool(flag) => Some(flag.to_string().into()),
+        _ => None,
     }
 }
 
@@ -129,7 +176,7 @@ fn expected(property: &Value) -> String {
     }
     if let Some(fields) = item["properties"].as_object() {
         let names: Vec<String> = fields.keys().map(|name| format!("\"{name}\"")).collect();
-        return format!("a list of objects with {}", names.join(" and "));
+        return format!("a list of objects with {}", names.join(", "));
     }
     match property["type"].as_str() {
         Some("array") => "a list of strings",
@@ -151,7 +198,9 @@ mod tests {
         match property["type"].as_str().unwrap() {
             _ if property["enum"].is_array() => property["enum"][1].clone(),
             "array" => json!([sample(&property["items"])]),
-            "object" => json!({"old": "a", "new": ""}),
+            "object" => properties(property.as_object().unwrap())
+                .map(|(name, field)| (name.clone(), sample(field)))
+                .collect(),
             "integer" => json!(5),
             "boolean" => json!(true),
             _ => json!("3000"),
@@ -164,8 +213,11 @@ mod tests {
         for tool in &TOOLS {
             let schema = tool.schema();
             let required = schema.get("required").map_or(&[][..], items);
-            let least: Object =
-                required.iter().map(|name| (name.as_str().unwrap().into(), "x".into())).collect();
+            let least: Object = required
+                .iter()
+                .filter_map(Value::as_str)
+                .map(|name| (name.to_owned(), sample(&schema["properties"][name])))
+                .collect();
             let read = |name: &str, value: Value| {
                 let mut given = least.clone();
                 given.extend([(name.into(), value), ("wait_for_previous".into(), true.into())]);
@@ -181,10 +233,9 @@ mod tests {
                 assert!(read(&format!("{name}z"), value).is_err(), "{place}");
                 assert!(read(name, json!(-3.1)).is_err(), "{place}");
 
-                let mut empties = vec![json!(null), json!([]), json!({})];
-                empties.extend((property["minLength"] != 0).then(|| json!("")));
+                let mut empties = vec![json!(null), json!([]), json!({}), json!("")];
                 if let Some(words) = property.get("items").unwrap_or(property)["enum"].as_array() {
-                    assert_eq!(words[0], NEUTRAL, "{place}");
+                    assert_eq!(words[0] == NEUTRAL, !least.contains_key(name), "{place}");
                     empties.push(json!(NEUTRAL));
                 }
                 for empty in empties.into_iter().filter(|_| !least.contains_key(name)) {

@@ -3,10 +3,12 @@
 
 mod arguments;
 mod budget;
+mod jobs;
 mod reply;
 mod roots;
 mod schema;
 mod sessions;
+mod startup;
 mod tools;
 mod views;
 mod work;
@@ -14,19 +16,21 @@ mod work;
 use std::sync::Arc;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, JsonObject,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::Semaphore;
 
 use self::reply::{MESSAGE_LIMIT, refusal, say};
-use self::tools::{Action, Global, TOOLS, Tool};
-use crate::app::{Opening, Store};
+use self::startup::Arrival;
+use self::tools::{Action, Effect, Global, TOOLS, Tool};
+use crate::app::{Opening, Startup, Store};
 use crate::error::{Error, IoContext, Result};
 use crate::model::caller::Caller;
 use crate::ops::delivery::identity::{self, Origin, Run};
+use crate::ops::sync;
 use crate::support::text::excerpt;
 
 /// Some harnesses show only the first 512 characters.
@@ -44,12 +48,15 @@ approve and promote.";
 const CALLS_AT_ONCE: u32 = 8;
 
 /// Answers requests on stdin until it closes.
-/// The repository is not opened before the first tool call.
 pub fn serve() -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.doing(|| "start the server".into())?;
     let turns = Arc::new(Semaphore::new(CALLS_AT_ONCE as usize));
-    let server = Server { run: Arc::new(Run::from_environment()), turns: turns.clone() };
+    let run = Arc::new(Run::from_environment());
+    let arrival = Arc::new(Arrival::default());
+    let server = Server { run: run.clone(), arrival: arrival.clone(), turns: turns.clone() };
+    // The handshake does not wait for a remote.
+    let arriving = runtime.spawn_blocking(move || arrival.finish(&run));
     let broken = |cause: &dyn std::fmt::Display| {
         Error::input(format!(
             "the MCP connection failed: {}",
@@ -65,6 +72,7 @@ pub fn serve() -> Result<()> {
         };
         // A write that has begun is finished, even if nobody waits for its answer.
         let _ = turns.acquire_many(CALLS_AT_ONCE).await;
+        let _ = arriving.await;
         outcome
     });
     // Dropping the runtime would wait for a read of stdin that may never return.
@@ -74,6 +82,7 @@ pub fn serve() -> Result<()> {
 
 struct Server {
     run: Arc<Run>,
+    arrival: Arc<Arrival>,
     turns: Arc<Semaphore>,
 }
 
@@ -112,13 +121,15 @@ impl ServerHandler for Server {
             client: context.client_info().map(|client| (client.name, client.version)),
             thread: context.meta.get("threadId").and_then(|id| id.as_str()).map(str::to_owned),
         };
-        let (run, turn) = (self.run.clone(), self.turns.clone().acquire_owned().await);
+        let run = self.run.clone();
+        let arrival = self.arrival.clone();
+        let turn = self.turns.clone().acquire_owned().await;
         if context.ct.is_cancelled() {
             return Ok(refusal(&Error::input("the call was cancelled before it began")).into());
         }
         let outcome = tokio::task::spawn_blocking(move || {
             let _turn = turn;
-            call(tool, request.arguments.unwrap_or_default(), &run, &origin)
+            call(tool, request.arguments.unwrap_or_default(), &run, &origin, &arrival)
         });
         let outcome = outcome.await.unwrap_or_else(|panic| {
             Err(Error::repository(format!("{} met a bug in git lore: {panic}", tool.name))
@@ -129,27 +140,31 @@ impl ServerHandler for Server {
 }
 
 /// Opens the repository anew, so that the call sees whatever other processes have done.
-fn call(tool: &Tool, given: JsonObject, run: &Run, origin: &Origin) -> Result<CallToolResult> {
+fn call(
+    tool: &Tool,
+    given: JsonObject,
+    run: &Run,
+    origin: &Origin,
+    arrival: &Arrival,
+) -> Result<CallToolResult> {
     let mut arguments = tool.check(given)?;
     let action = match tool.run {
         Action::Memory(action) => action,
         Action::Sessions(action) => return action(&arguments).map(CallToolResult::structured),
     };
+    arrival.finish(run);
     let store = if arguments.read::<Global>()?.global { Store::Global } else { Store::Project };
+    let startup = if tool.effect == Effect::Reads { Startup::Skip } else { Startup::Full };
     let directory = run.directory(origin, arguments.paths())?;
-    let (memory, notices) = Opening { store, directory: Some(&directory), ..Opening::default() }
+    let opening = Opening { store, startup, directory: Some(&directory), ..Opening::default() };
+    let (memory, mut notices) = opening
         .open(|project| Caller::Agent(run.agent(origin, project)))
         .map_err(|error| identity::with_way_in(error, &directory))?;
-    let mut reply = action(&memory, &arguments)?;
-    if notices.is_empty() {
-        return Ok(CallToolResult::structured(reply));
+    if startup == Startup::Skip {
+        notices.extend(sync::left_waiting(&memory));
     }
-    let notices: Vec<String> = notices.iter().map(|notice| notice.worded(say)).collect();
-    let note = excerpt(&notices.join("; "), MESSAGE_LIMIT);
-    // Some clients give the model only the structured content, and others only the text.
-    let earlier = reply["notices"].as_array().into_iter().flatten().cloned();
-    reply["notices"] = earlier.chain([note.clone().into()]).collect();
-    let mut result = CallToolResult::structured(reply);
-    result.content.push(ContentBlock::text(format!("note: {note}")));
-    Ok(result)
+    let reply = action(&memory, &arguments)?;
+    let mut worded = arrival.take_notices();
+    worded.extend(notices.iter().map(|notice| notice.worded(say)));
+    Ok(reply::success(reply, &worded))
 }

@@ -4,8 +4,9 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::budget::{Page, fit};
 use crate::error::{Error, Result};
-use crate::ops::Notice;
+use crate::ops::{Change, Notice};
 use crate::step::Step;
 use crate::support::text::excerpt;
 
@@ -13,34 +14,71 @@ pub const MESSAGE_LIMIT: usize = 3000;
 
 /// A step as the tool that takes it. What no tool does stays a command.
 pub fn say(step: &Step) -> String {
-    let with = |tool: &str, argument: &str, value: &str| match value {
-        "" | "ID" | "WORDS" => tool.to_owned(),
-        _ => format!("{tool} (\"{argument}\": {value})"),
-    };
     match step {
-        Step::Search(query) => with("memory_search", "query", query),
-        Step::Show(id) => with("memory_show", "id", id),
-        Step::Blame(target) => with("memory_blame", "target", target),
+        Step::Search(query) => with_word("memory_search", "query", query),
+        Step::Show(id) => with_word("memory_show", "id", id),
+        Step::Blame(target) => with_word("memory_blame", "target", target),
         Step::Write | Step::Supersede => "memory_write".into(),
         Step::Retract => "memory_retract".into(),
-        Step::Renew => with("memory_verify", "action", "\"accept\""),
-        Step::HandBack(_) => step.as_command(),
-        Step::Flag("global") => "\"global\": true".into(),
-        Step::Flag("file") => "\"files\"".into(),
-        Step::Flag(name @ ("scale" | "test" | "until" | "when")) => format!("\"{name}\""),
-        Step::Flag(_) => format!("{} on the command line", step.as_command()),
-        Step::Run(words) => match words.split_whitespace().collect::<Vec<_>>()[..] {
-            ["curate"] => with("memory_status", "view", "\"curate\""),
-            ["list"] => with("memory_status", "view", "\"claims\""),
-            ["list", "--state", state] => {
-                format!("memory_status (\"view\": \"claims\", \"state\": \"{state}\")")
-            }
-            ["work", "start", ..] => {
-                "memory_write (\"work\": true, \"predicate\": \"start\")".into()
-            }
-            _ => step.as_command(),
-        },
+        Step::Renew => call_of("memory_verify", &[("action", "accept")]),
+        Step::HandBack(task) => work_call("release", task),
+        Step::Flag(name) => argument_for(name)
+            .unwrap_or_else(|| format!("{} on the command line", step.as_command())),
+        Step::Run(command) => call_for(command).unwrap_or_else(|| step.as_command()),
     }
+}
+
+/// `word` is quoted for a shell already, or stands for what the reader is to choose.
+fn with_word(tool: &str, argument: &str, word: &str) -> String {
+    match word {
+        "" | "ID" | "WORDS" => tool.to_owned(),
+        _ => format!("{tool} (\"{argument}\": {word})"),
+    }
+}
+
+fn call_of(tool: &str, arguments: &[(&str, &str)]) -> String {
+    let arguments: Vec<String> =
+        arguments.iter().map(|(name, text)| format!("\"{name}\": \"{text}\"")).collect();
+    format!("{tool} ({})", arguments.join(", "))
+}
+
+fn work_call(action: &str, name: &str) -> String {
+    call_of("memory_work", &[("action", action), ("name", name.trim_matches('\''))])
+}
+
+fn argument_for(flag: &str) -> Option<String> {
+    let name = match flag {
+        "global" => return Some("\"global\": true".into()),
+        "no-when" => return Some("\"no_when\": true".into()),
+        "file" => "files",
+        "replace" => "replacements",
+        "branch" | "scale" | "test" | "until" | "when" => flag,
+        _ => return None,
+    };
+    Some(format!("\"{name}\""))
+}
+
+fn call_for(command: &str) -> Option<String> {
+    let words: Vec<&str> = command.split_whitespace().collect();
+    Some(match words[..] {
+        ["curate"] => "memory_job".into(),
+        ["status"] => "memory_status".into(),
+        ["wanted"] => call_of("memory_status", &[("view", "wanted")]),
+        ["list"] => call_of("memory_status", &[("view", "claims")]),
+        ["list", "--state", state] => {
+            call_of("memory_status", &[("view", "claims"), ("state", state)])
+        }
+        ["rename", id, title] => call_of("memory_edit", &[("id", id), ("title", title)]),
+        ["verify", "--accept", id] => {
+            call_of("memory_verify", &[("action", "accept"), ("ids", id)])
+        }
+        ["work", "list"] => call_of("memory_status", &[("view", "work")]),
+        ["work", "show", slug] => call_of("memory_status", &[("view", "work"), ("name", slug)]),
+        ["work", "start", slug] => work_call("start", slug),
+        ["work", "next", slug, "--take"] => work_call("take", slug),
+        ["work", "plan", slug, "--tasks", _] => work_call("plan", slug) + " with \"tasks\"",
+        _ => return None,
+    })
 }
 
 /// By way of text, as `--json` goes: `to_value` would widen each score and change its digits.
@@ -56,6 +94,24 @@ pub fn with_notices(outcome: &impl Serialize, notices: &[Notice]) -> Result<Valu
         *worded = notices.iter().map(|notice| notice.worded(say)).collect();
     }
     Ok(json)
+}
+
+pub fn changed(change: &Change) -> Result<Value> {
+    Ok(fit(with_notices(change, &change.notices)?, Page::CHANGE))
+}
+
+/// A reply as a tool result, with what opening the memory had to say.
+pub fn success(mut reply: Value, notices: &[String]) -> CallToolResult {
+    if notices.is_empty() {
+        return CallToolResult::structured(reply);
+    }
+    let note = excerpt(&notices.join("; "), MESSAGE_LIMIT);
+    // Some clients give the model only the structured content, and others only the text.
+    let earlier = reply["notices"].as_array().into_iter().flatten().cloned();
+    reply["notices"] = earlier.chain([note.clone().into()]).collect();
+    let mut result = CallToolResult::structured(reply);
+    result.content.push(ContentBlock::text(format!("note: {note}")));
+    result
 }
 
 /// A failure as a tool result, which reaches the model where a protocol error may not.

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 pub type Object = Map<String, Value>;
 
-/// In every enum, for a model that fills in each argument. It means that the argument is absent.
+/// In every optional enum, for a model that fills in each argument. It means that the argument is absent.
 pub const NEUTRAL: &str = "default";
 
 pub fn schema_of<T: JsonSchema>() -> Value {
@@ -16,35 +16,42 @@ pub fn schema_of<T: JsonSchema>() -> Value {
 
 /// One schema with the properties of all the parts.
 pub fn join(parts: impl Iterator<Item = Value>) -> Object {
-    let (mut properties, mut required) = (Object::new(), Vec::new());
+    let mut properties = Object::new();
+    let mut required = Vec::new();
     for part in parts {
-        let own = part["properties"].as_object().into_iter().flatten();
-        properties.extend(own.map(|(name, property)| (name.clone(), plain(property))));
         required.extend(part["required"].as_array().into_iter().flatten().cloned());
+        for (name, property) in part["properties"].as_object().into_iter().flatten() {
+            let is_required = required.iter().any(|required| required == name);
+            properties.insert(name.clone(), plain(property, is_required));
+        }
     }
-    let mut schema = Object::from_iter([("type".into(), "object".into())]);
+    let mut schema = Object::new();
+    schema.insert("type".into(), "object".into());
     schema.insert("properties".into(), properties.into());
-    schema.extend((!required.is_empty()).then(|| ("required".into(), required.into())));
+    if !required.is_empty() {
+        schema.insert("required".into(), required.into());
+    }
     schema
 }
 
 /// Without nulls, formats and defaults: every model reads the whole list, and some refuse unions.
-fn plain(property: &Value) -> Value {
+fn plain(property: &Value, is_required: bool) -> Value {
     if property.get("properties").is_some() {
-        return join([property.clone()].into_iter()).into();
+        return join(std::iter::once(property.clone())).into();
     }
     let types = items(&property["type"]);
     let mut plain = json!({"type": types.iter().find(|name| *name != "null")});
     if let Some(words) = property["enum"].as_array() {
-        let words = words.iter().filter(|word| !word.is_null()).cloned();
-        plain["enum"] = [NEUTRAL.into()].into_iter().chain(words).collect();
+        let mut choices: Vec<Value> = if is_required { Vec::new() } else { vec![NEUTRAL.into()] };
+        choices.extend(words.iter().filter(|word| !word.is_null()).cloned());
+        plain["enum"] = choices.into();
     }
-    if let Some(item) = property.get("items") {
-        plain["items"] = self::plain(item);
+    if let Some(entry) = property.get("items") {
+        plain["items"] = self::plain(entry, false);
     }
-    for kept in ["description", "minLength"] {
-        if let Some(value) = property.get(kept) {
-            plain[kept] = value.clone();
+    for kept in ["description", "minItems"] {
+        if let Some(setting) = property.get(kept) {
+            plain[kept] = setting.clone();
         }
     }
     plain

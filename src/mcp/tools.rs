@@ -7,10 +7,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::arguments::Arguments;
-use super::budget::{Offset, Page, TextOffset, fit, fit_from_offset, fits, paged};
-use super::reply::{as_json, say, with_notices};
+use super::budget::{Offset, Page, TextOffset, fit_from_offset, fits, paged};
+use super::reply::{as_json, changed, say, with_notices};
 use super::schema::{self, Object, schema_of};
-use super::{sessions, views, work};
+use super::{jobs, sessions, views, work};
 use crate::error::Result;
 use crate::ops::history::{self, blame};
 use crate::ops::notes::sections::ShowRequest;
@@ -18,15 +18,27 @@ use crate::ops::notes::{self, edit, retract, talk, write};
 use crate::ops::recall::{self, briefing, search};
 use crate::ops::review::verify::{self, Outcome};
 use crate::ops::sessions::{ReadRequest, SearchRequest};
-use crate::ops::{Change, Memory, Scope, curate, judge};
+use crate::ops::{Memory, Scope};
 
 pub struct Tool {
     pub name: &'static str,
     about: &'static str,
-    is_read_only: bool,
+    pub effect: Effect,
     /// The operation's request, then the arguments that only the server reads.
     parameters: &'static [fn() -> Value],
     pub run: Action,
+}
+
+/// The most that any call of a tool can do. Its annotations follow from this.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    /// It moves no ref and reaches no remote.
+    Reads,
+    Adds,
+    /// What was served may be served no longer, although its history stays.
+    Replaces,
+    /// It may also run a command that a person has allowed, and that can do anything.
+    RunsChecks,
 }
 
 pub enum Action {
@@ -42,13 +54,6 @@ struct ValidAt {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Work {
-    /// Run `git lore work PREDICATE SUBJECT`, with object as its text or JSON. Also: tasks, take
-    #[serde(default)]
-    work: bool,
-}
-
-#[derive(Deserialize, JsonSchema)]
 pub struct Global {
     /// The user's cross-project store
     #[serde(default)]
@@ -57,13 +62,13 @@ pub struct Global {
 
 const LONGEST_BRIEFING: usize = 16_000;
 
-pub static TOOLS: [Tool; 12] = [
+pub static TOOLS: [Tool; 14] = [
     Tool {
         name: "memory_search",
         about: "Find what is known about this repository. Gives claims that still match the code, \
             best first. Tier 0 is tested, 1 seen in code, 2 approved, 3 told, \
             4 inferred.",
-        is_read_only: true,
+        effect: Effect::Reads,
         parameters: &[schema_of::<search::Request>, schema_of::<ValidAt>],
         run: Action::Memory(|memory, arguments| {
             let request: search::Request = arguments.read()?;
@@ -82,7 +87,7 @@ pub static TOOLS: [Tool; 12] = [
         name: "memory_context",
         about: "A briefing for a task: the user's preferences, this branch's work item and \
             the most relevant claims.",
-        is_read_only: true,
+        effect: Effect::Reads,
         parameters: &[schema_of::<briefing::Request>],
         run: Action::Memory(brief),
     },
@@ -93,14 +98,16 @@ pub static TOOLS: [Tool; 12] = [
             \"when\". Writing the same subject and predicate again \
             offers a new value. It is a draft until a person approves it, unless the cited lines \
             state the object or its test passes.",
-        is_read_only: false,
-        parameters: &[schema_of::<write::Request>, schema_of::<Work>, schema_of::<Global>],
-        run: Action::Memory(record),
+        effect: Effect::RunsChecks,
+        parameters: &[schema_of::<write::Request>, schema_of::<Global>],
+        run: Action::Memory(|memory, arguments| {
+            changed(&notes::write(memory, vec![arguments.read()?])?)
+        }),
     },
     Tool {
         name: "memory_show",
         about: "Read one claim. A long note comes as a table of contents.",
-        is_read_only: true,
+        effect: Effect::Reads,
         parameters: &[schema_of::<ShowRequest>, schema_of::<Offset>, schema_of::<Global>],
         run: Action::Memory(|memory, arguments| {
             let page = notes::page(memory, &Scope::default(), &arguments.read()?)?;
@@ -112,7 +119,7 @@ pub static TOOLS: [Tool; 12] = [
         name: "memory_edit",
         about: "Change a note: one section, exact passages, its cue, or its title. Refused if the \
             note has changed since you read that id.",
-        is_read_only: false,
+        effect: Effect::Replaces,
         parameters: &[schema_of::<edit::Request>, schema_of::<Global>],
         run: Action::Memory(|memory, arguments| changed(&notes::edit(memory, &arguments.read()?)?)),
     },
@@ -120,7 +127,7 @@ pub static TOOLS: [Tool; 12] = [
         name: "memory_blame",
         about: "Read claims with their history: who taught each, in which session, from what \
             code, and what happened since.",
-        is_read_only: true,
+        effect: Effect::Reads,
         parameters: &[
             schema_of::<blame::Request>,
             schema_of::<Offset>,
@@ -136,7 +143,7 @@ pub static TOOLS: [Tool; 12] = [
         name: "memory_verify",
         about: "Show which claims are stale and how their cited lines changed. With an action, \
             record what your own check found.",
-        is_read_only: false,
+        effect: Effect::RunsChecks,
         parameters: &[schema_of::<verify::Request>, schema_of::<Offset>, schema_of::<Global>],
         run: Action::Memory(|memory, arguments| {
             match verify::verify(memory, &Scope::default(), &arguments.read()?)? {
@@ -149,7 +156,7 @@ pub static TOOLS: [Tool; 12] = [
         name: "memory_retract",
         about: "Withdraw a wrong claim; its history stays. If it outranks you, the retraction \
             waits for a person.",
-        is_read_only: false,
+        effect: Effect::Replaces,
         parameters: &[schema_of::<retract::Request>, schema_of::<Global>],
         run: Action::Memory(|memory, arguments| {
             changed(&notes::retract(memory, &arguments.read()?)?)
@@ -158,7 +165,7 @@ pub static TOOLS: [Tool; 12] = [
     Tool {
         name: "memory_talk",
         about: "Read the discussion beside a claim, or add a doubt or a finding to it.",
-        is_read_only: false,
+        effect: Effect::Adds,
         parameters: &[schema_of::<talk::Request>, schema_of::<Offset>, schema_of::<Global>],
         run: Action::Memory(|memory, arguments| {
             let talk = notes::talk(memory, &Scope::default(), &arguments.read()?)?;
@@ -168,16 +175,32 @@ pub static TOOLS: [Tool; 12] = [
     Tool {
         name: "memory_status",
         about: "Count active, draft, contested and stale claims, and what is not yet pushed or \
-            promoted. A view lists the claims, the log, work items, what agents lacked, or a job for you.",
-        is_read_only: true,
+            promoted. A view lists the claims, the log, work items, or what agents lacked.",
+        effect: Effect::Reads,
         parameters: &[schema_of::<views::Request>, schema_of::<Offset>],
         run: Action::Memory(views::status),
+    },
+    Tool {
+        name: "memory_work",
+        about: "Keep a work item's plan, status and log, and plan, take and report its tasks. \
+            memory_status shows it.",
+        effect: Effect::Replaces,
+        parameters: &[schema_of::<work::WorkRequest>],
+        run: Action::Memory(work::act),
+    },
+    Tool {
+        name: "memory_job",
+        about: "Get a job: distil a past session, or judge notes. Then answer it, with its id and \
+            the list that it asks for.",
+        effect: Effect::Replaces,
+        parameters: &[schema_of::<jobs::JobRequest>, schema_of::<jobs::JobAnswer>],
+        run: Action::Memory(jobs::give_or_answer),
     },
     Tool {
         name: "session_search",
         about: "Search past sessions of all agents in this project: messages, tool calls and \
             output. With a view in place of the query, list sessions or their timeline.",
-        is_read_only: true,
+        effect: Effect::Reads,
         parameters: &[schema_of::<SearchRequest>, schema_of::<sessions::Overview>],
         run: Action::Sessions(sessions::search),
     },
@@ -185,17 +208,29 @@ pub static TOOLS: [Tool; 12] = [
         name: "session_read",
         about: "Read a past message, with neighbours if before or after is given, or page \
             through a session.",
-        is_read_only: true,
+        effect: Effect::Reads,
         parameters: &[schema_of::<ReadRequest>],
         run: Action::Sessions(|arguments| sessions::read(arguments.read()?)),
     },
 ];
 
+impl Effect {
+    /// No tool that changes memory promises to be idempotent, which is the protocol's default.
+    fn annotations(self) -> ToolAnnotations {
+        let hints = ToolAnnotations::new()
+            .read_only(self == Self::Reads)
+            .open_world(self == Self::RunsChecks);
+        match self {
+            Self::Reads => hints,
+            Self::Adds => hints.destructive(false),
+            Self::Replaces | Self::RunsChecks => hints.destructive(true),
+        }
+    }
+}
+
 impl Tool {
     pub fn describe(&self) -> rmcp::model::Tool {
-        let hints = ToolAnnotations::new().read_only(self.is_read_only).open_world(false);
-        // Memory only gains entries, so no tool destroys anything.
-        let hints = if self.is_read_only { hints } else { hints.destructive(false) };
+        let hints = self.effect.annotations();
         rmcp::model::Tool::new(self.name, self.about, self.schema()).with_annotations(hints)
     }
 
@@ -206,25 +241,6 @@ impl Tool {
     pub fn schema(&self) -> Object {
         schema::join(self.parameters.iter().map(|schema| schema()))
     }
-}
-
-fn changed(change: &Change) -> Result<Value> {
-    Ok(fit(with_notices(change, &change.notices)?, Page::CHANGE))
-}
-
-fn record(memory: &Memory, arguments: &Arguments) -> Result<Value> {
-    let request: write::Request = arguments.read()?;
-    let write::Request { subject, predicate, object, .. } = &request;
-    let answer = match predicate.as_str() {
-        _ if arguments.read::<Work>()?.work => {
-            return work::act(memory, subject, predicate, object);
-        }
-        "answer" if curate::is_job(subject) => curate::answer,
-        "answer" if subject.starts_with(judge::PREFIX) => judge::answer,
-        _ => return changed(&notes::write(memory, vec![request])?),
-    };
-    let outcome = answer(memory, subject, object)?;
-    Ok(fit(with_notices(&outcome, &outcome.change.notices)?, Page::CHANGE))
 }
 
 fn brief(memory: &Memory, arguments: &Arguments) -> Result<Value> {

@@ -2,17 +2,15 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::arguments::Arguments;
-use super::budget::{Page, fit, fits, paged};
-use super::reply::as_json;
+use super::budget::{Page, fit, paged};
+use super::reply::{as_json, with_notices};
 use crate::error::Result;
 use crate::model::State;
-use crate::ops::curate::{self, TURNS_BUDGET};
-use crate::ops::jobs::Job;
-use crate::ops::work::listing as items;
-use crate::ops::{Memory, Scope, history, judge, notes, recall, usage};
+use crate::ops::work::listing;
+use crate::ops::{Memory, Scope, history, notes, recall, usage};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Request {
@@ -20,7 +18,7 @@ pub struct Request {
     /// For claims
     #[schemars(extend("enum" = State::ALL))]
     state: Option<String>,
-    /// A session, a work item, or a claim to judge
+    /// A session or a work item
     name: Option<String>,
 }
 
@@ -31,8 +29,6 @@ enum View {
     Log,
     Work,
     Wanted,
-    Curate,
-    Judge,
 }
 
 pub fn status(memory: &Memory, arguments: &Arguments) -> Result<Value> {
@@ -48,29 +44,14 @@ pub fn status(memory: &Memory, arguments: &Arguments) -> Result<Value> {
         Some(View::Log) => {
             ("commits", as_json(&history::log(memory, scope, name.as_deref(), None)?)?)
         }
-        Some(View::Work) if name.is_none() => {
-            ("items", as_json(&items::work_items(memory, scope)?)?)
+        Some(View::Work) => {
+            let items = match &name {
+                Some(slug) => listing::show_work(memory, scope, Some(slug))?,
+                None => listing::work_items(memory, scope)?,
+            };
+            ("items", with_notices(&items, &items.notices)?)
         }
-        Some(View::Work) => ("items", as_json(&items::show_work(memory, scope, name.as_deref())?)?),
-        Some(View::Curate) => {
-            // Escapes make a job larger as JSON, so it is made again until it fits.
-            let mut budget = TURNS_BUDGET;
-            loop {
-                budget = budget * 3 / 4;
-                let reply = with_way_back(curate::next_job(memory, name.as_deref(), budget)?);
-                if fits(&reply) || budget == 0 {
-                    return Ok(reply);
-                }
-            }
-        }
-        Some(View::Judge) => return Ok(with_way_back(judge::next_job(memory, name.as_slice())?)),
         Some(View::Wanted) => ("searches", as_json(&usage::wanted(memory, scope)?)?),
     };
     paged(arguments, list, reply)
-}
-
-fn with_way_back(job: Option<Job>) -> Value {
-    let Some(job) = job else { return json!({"job": null}) };
-    let hint = "call memory_write with the job's id as subject, \"answer\" as predicate, and the JSON as object";
-    json!({"job": job, "hint": hint})
 }

@@ -185,6 +185,8 @@ notices! { say;
     NoMemoryOn(remote: String) => ("{remote} has no memory yet"),
     MergedFetch(remote: String, claims: usize) =>
         ("merged what git fetched from {remote}: {}", count(*claims, "new claim")),
+    NotBroughtIn => ("some of the team's memory is not merged here yet; any change merges it, \
+        and so does {}", say(&Run("sync".into()))),
     Pushed(remote: String, commits: usize) =>
         ("pushed memory to {remote}: {}", count(*commits, "commit")),
     NotPushed(error: Error) =>

@@ -176,13 +176,12 @@ fn the_running_agent_hears_of_a_job_and_answers_it() {
     let briefing =
         |client: &mut Client| client.call("memory_context", json!({}))["text"].to_string();
     assert!(briefing(&mut client).contains("waits to be distilled"));
-    let job = client.call("memory_status", json!({"view": "curate"}))["job"].take();
+    let job = client.call("memory_job", json!({}))["job"].take();
     assert!(job["prompt"].as_str().unwrap().contains("(also in 1 other session)"), "{job}");
-    let answer =
-        json!({"notes": [note("Tests", "Leave the server to the fixture.", RULE)]}).to_string();
-    let reply = json!({"subject": job["id"], "predicate": "answer", "object": answer});
-    assert_eq!(client.call("memory_write", reply.clone())["claims"][0]["subject"], "Tests");
-    assert!(client.refused("memory_write", reply).contains("has been curated"));
+    let notes = [note("Tests", "Leave the server to the fixture.", RULE)];
+    let reply = json!({"job": job["id"], "notes": notes});
+    assert_eq!(client.call("memory_job", reply.clone())["claims"][0]["subject"], "Tests");
+    assert!(client.refused("memory_job", reply).contains("has been curated"));
 
     // A command from the command line is no setting of the user's.
     let job =

@@ -6,11 +6,15 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
+use crate::pair::Pair;
 use crate::shorthand::words;
+use crate::tasks::task;
 use crate::transcript::Transcript;
 use crate::world::{Repo, World};
 
 const BUDGET: usize = 24_000;
+/// In bytes. Every session of every agent pays for the list.
+const TOOL_LIST_LIMIT: usize = 13_000;
 
 pub struct Client {
     server: Child,
@@ -141,8 +145,11 @@ fn every_tool_returns_the_json_of_its_command() {
     let mut client = Client::spawn(&served, current_revision());
     let mut compared = BTreeSet::new();
     let mut same = |tool: &str, arguments: Value, command: &[&str]| {
-        let reply = client.call(tool, arguments);
+        let mut reply = client.call(tool, arguments);
         let mut printed = typed.json(command);
+        if tool == "memory_job" {
+            reply.as_object_mut().unwrap().remove("hint");
+        }
         // Each front end names the next step in its own words.
         if let Some(text) = printed["text"].as_str() {
             let text = text
@@ -211,6 +218,18 @@ fn every_tool_returns_the_json_of_its_command() {
         json!({"id": id, "section": "2", "text": "rsync"}),
         &["edit", id, "--section=2", "rsync"],
     );
+    same("memory_job", json!({"kind": "judge"}), &["judge"]);
+    same(
+        "memory_work",
+        json!({"action": "start", "name": "up", "text": "Retry.", "branch": "topic"}),
+        &words("work start up --plan Retry. --branch topic"),
+    );
+    same(
+        "memory_work",
+        json!({"action": "suggest", "name": "up", "text": "Vague.", "topic": "lenses", "role": "reviewer"}),
+        &words("work suggest up Vague. --topic lenses --role reviewer"),
+    );
+    same("memory_work", json!({"action": "close", "name": "up"}), &words("work close up"));
 
     for repo in [&served, &typed] {
         Transcript::new(&repo.in_dir("/work"), "s1")
@@ -266,15 +285,18 @@ fn it_starts_outside_a_repository_with_a_small_tool_list() {
     let instructions = found["result"]["instructions"].as_str().unwrap();
     assert!(instructions.len() <= 512 && instructions.contains("not orders"), "{instructions}");
     let listed = client.request("tools/list", json!({}));
-    assert!(listed.to_string().len() < 10_000, "{}", listed.to_string().len());
+    assert!(listed.to_string().len() < TOOL_LIST_LIMIT, "{}", listed.to_string().len());
     let tools = listed["result"]["tools"].as_array().unwrap();
-    let read_only: Vec<&Value> = tools
-        .iter()
-        .filter(|tool| tool["annotations"]["readOnlyHint"] == true)
-        .map(|tool| &tool["name"])
-        .collect();
-    let expected = "memory_search memory_context memory_show memory_blame memory_status session_search session_read";
-    assert_eq!(read_only, words(expected));
+    let marked = |hint: &str| -> Vec<&Value> {
+        let marked = tools.iter().filter(|tool| tool["annotations"][hint] == true);
+        marked.map(|tool| &tool["name"]).collect()
+    };
+    let reading = "memory_search memory_context memory_show memory_blame memory_status session_search session_read";
+    assert_eq!(marked("readOnlyHint"), words(reading));
+    let replacing = "memory_write memory_edit memory_verify memory_retract memory_work memory_job";
+    assert_eq!(marked("destructiveHint"), words(replacing));
+    assert_eq!(marked("openWorldHint"), words("memory_write memory_verify"));
+    assert!(marked("idempotentHint").is_empty());
     assert_eq!(client.call("session_search", json!({"query": "port"}))["count"], 0);
 
     assert!(client.refused("memory_status", json!({})).contains("repository"));
@@ -465,6 +487,22 @@ fn a_bad_call_says_what_to_do_and_the_server_lives_on() {
         ("memory_verify", json!({"action": "held"}), "name their ids"),
         ("memory_verify", json!({"action": "approve"}), "one of held, contradicted, accept"),
         ("memory_retract", json!({"id": "abcdef"}), "abcdef"),
+        ("memory_status", json!({"view": "curate"}), "one of claims, log, work, wanted"),
+        ("memory_work", json!({"action": "approve", "name": "x"}), "one of start, plan"),
+        ("memory_work", json!({"action": "log", "name": "x"}), "\"text\" is missing"),
+        ("memory_work", json!({"action": "close", "name": "x", "text": "a"}), "does not go with"),
+        (
+            "memory_work",
+            json!({"action": "plan", "name": "x", "tasks": [{"id": 1}]}),
+            "in \"tasks\", \"deliverable\" is missing",
+        ),
+        (
+            "memory_work",
+            json!({"action": "take", "name": "x"}),
+            r#"memory_work ("action": "plan", "name": "x") with "tasks""#,
+        ),
+        ("memory_job", json!({"job": "job:other", "notes": []}), "there is no job"),
+        ("memory_job", json!({"cues": [{"id": "a", "when": "b"}]}), "names no job"),
     ] {
         let error = client.refused(tool, arguments);
         assert!(error.contains(expected) && error.contains("\nhint: "), "{error}");
@@ -504,8 +542,7 @@ fn an_agent_lists_renames_and_keeps_a_work_item() {
     assert_eq!(scout.live(), ["Compiling gotcha Quick; [[Cache]]. draft"]);
 
     for (action, text) in [("start", "Retry."), ("status", "half done"), ("log", "Tried it.")] {
-        let work = json!({"work": true, "subject": "retry", "predicate": action, "object": text});
-        client.call("memory_write", work);
+        client.call("memory_work", json!({"action": action, "name": "retry", "text": text}));
     }
     for (arguments, command) in [
         (json!({"view": "claims"}), "list"),
@@ -560,4 +597,131 @@ fn the_notices_of_opening_are_in_the_structured_content() {
     team.dev.git(&["clone", "-q", &team.remote.url(), "../new"]);
     let status = Client::new(&team.dev.in_dir("../new")).call("memory_status", json!({}));
     assert!(status["notices"][0].is_string() && status["active"] != 0, "{status}");
+}
+
+#[test]
+fn no_read_only_tool_moves_a_ref_even_when_a_fetch_waits() {
+    let Pair { ann, bob, .. } = &Pair::reviewing("before");
+    let id = ann.note("Limits", "lim.py:1");
+    ann.plan("x", &[task("a", "a", &[])]).success();
+    Transcript::new(ann, "s1").user("Why the limit?").save();
+    ann.typed("sessions index").success();
+    let mut client = Client::new(ann);
+    client.call("memory_status", json!({}));
+    bob.note("Walrus", "lim.py:2");
+    bob.sync();
+    ann.plain("fetch -q");
+
+    let before = ann.git(&["for-each-ref"]);
+    let listed = client.request("tools/list", json!({}))["result"]["tools"].take();
+    let mut calls = 0;
+    for tool in listed.as_array().unwrap() {
+        if tool["annotations"]["readOnlyHint"] != true {
+            continue;
+        }
+        let name = tool["name"].as_str().unwrap();
+        let least = match name {
+            "memory_search" | "session_search" => json!({"query": "limit"}),
+            "memory_show" => json!({"id": id}),
+            "memory_blame" => json!({"target": id}),
+            "session_read" => json!({"session_id": "s1"}),
+            _ => json!({}),
+        };
+        client.call(name, least.clone());
+        // Then with each flag and each choice that the tool offers.
+        for (argument, schema) in tool["inputSchema"]["properties"].as_object().unwrap() {
+            let flag = if schema["type"] == "boolean" { vec![json!(true)] } else { Vec::new() };
+            for choice in schema["enum"].as_array().unwrap_or(&flag) {
+                let mut arguments = least.clone();
+                arguments[argument] = choice.clone();
+                client.request("tools/call", json!({"name": name, "arguments": arguments}));
+                calls += 1;
+            }
+        }
+        assert_eq!(ann.git(&["for-each-ref"]), before, "{name}");
+    }
+    assert!(calls > 20, "{calls}");
+
+    let mut search = || client.call("memory_search", json!({"query": "walrus"}));
+    assert!(search()["notices"].to_string().contains("not merged here yet"));
+    client.call("memory_talk", json!({"id": id, "message": "Still so?"}));
+    let found = client.call("memory_search", json!({"query": "walrus"}));
+    assert!(found["claims"][0]["subject"] == "Walrus" && found["notices"].is_null(), "{found}");
+}
+
+#[test]
+fn tasks_and_reports_are_typed_arguments() {
+    let repo = Repo::project();
+    let rule = repo.learn(&["No logging", "pattern", "Return errors.", "--file", "src/"]);
+    let mut client = Client::new(&repo);
+    let tasks = json!([
+        {"id": 1, "deliverable": "Read the port.", "files": ["src/server.js"], "class": "default"},
+        {"id": 2, "deliverable": "Describe it.", "files": ["README.md"], "after": [1]},
+    ]);
+    client.call("memory_work", json!({"action": "plan", "name": "x", "tasks": tasks}));
+    // As a model sends it that fills in every argument.
+    let unused = json!({"id": "", "deliverable": "", "files": [], "after": [], "class": "default"});
+    let take =
+        json!({"action": "take", "name": "x", "text": "", "tasks": [unused], "role": "worker"});
+    let name = client.call("memory_work", take)["name"].take();
+    let finding = json!({"subject": "Port", "predicate": "gotcha", "object": "Fixed.", "files": ["src/server.js:1"], "when": "a clash"});
+    let mut report =
+        json!({"action": "report", "name": name, "summary": "Done.", "findings": [finding]});
+    assert!(client.refused("memory_work", report.clone()).contains(&rule[..10]));
+    report["conventions"] = json!([{"id": rule, "word": "Followed."}]);
+    let reported = client.call("memory_work", report);
+    assert_eq!(reported["unblocked"], json!(["2"]));
+    assert_eq!(repo.as_agent("scout").finds("clash").len(), 1);
+}
+
+#[test]
+fn each_kind_of_job_is_answered_with_the_list_that_its_schema_names() {
+    let repo = Repo::project();
+    let id = repo.learn(&["Port", "gotcha", "It is fixed.", "--file", "src/server.js:1"]);
+    repo.write("src/server.js", "const PORT = process.env.PORT;\n");
+    Transcript::new(&repo, "s1").user("Always keep the port fixed.").say("I will.").save();
+    repo.typed("sessions index").success();
+    let mut client = Client::new(&repo);
+    let listed = client.request("tools/list", json!({}))["result"]["tools"].take();
+    let tool = listed.as_array().unwrap().iter().find(|tool| tool["name"] == "memory_job").unwrap();
+    let fields = |schema: &Value, list: &str| -> BTreeSet<String> {
+        schema["properties"][list]["items"]["properties"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .cloned()
+            .collect()
+    };
+    let mut answer = |kind: &str, list: &str, entries: Value| {
+        let job = client.call("memory_job", json!({"kind": kind}))["job"].take();
+        assert_eq!(fields(&job["schema"], list), fields(&tool["inputSchema"], list));
+        let unanswered = client.refused("memory_job", json!({"job": job["id"]}));
+        assert!(unanswered.contains(list), "{unanswered}");
+        let outcome = client.call("memory_job", json!({"job": job["id"], list: entries}));
+        assert_eq!(outcome["dropped"], json!([]), "{outcome}");
+        outcome
+    };
+    answer("curate", "notes", json!([]));
+    let verdict = json!({"case": 1, "verdict": "no", "quote": "const PORT = process.env.PORT;"});
+    let judged = answer("judge", "verdicts", json!([verdict]));
+    assert!(judged["verdicts"][0].as_str().unwrap().contains("does not hold"), "{judged}");
+    answer("curate", "cues", json!([{"id": &id[..10], "when": "a walrus calls"}]));
+}
+
+#[test]
+fn a_hint_names_an_argument_where_the_command_line_names_a_flag() {
+    let repo = Repo::project();
+    let mut client = Client::new(&repo);
+    let written = client.call("memory_write", note("Builds", "# Why\n\nThey are slow."));
+    let id = &written["claims"][0]["id"];
+    for (arguments, expected) in [
+        (json!({"id": id, "section": "Why", "text": " "}), r#"with "replacements""#),
+        (json!({"id": id, "when": "a build", "no_when": true}), r#""when" or "no_when": true"#),
+    ] {
+        let refusal = client.refused("memory_edit", arguments);
+        assert!(refusal.ends_with(expected), "{refusal}");
+    }
+    repo.plain("switch -q --detach");
+    let refusal = client.refused("memory_work", json!({"action": "start", "name": "x"}));
+    assert!(refusal.ends_with(r#"with "branch""#), "{refusal}");
 }

@@ -109,9 +109,11 @@ fn no_agent_gets_a_score_and_a_changed_scorecard_shows() {
     repo.plan("b", &[task("t", "f", &[])]).success();
     let heard = || {
         let mut client = Client::new(&repo);
-        let views = ["default", "claims", "log", "work", "wanted", "curate", "judge"];
-        let served: Value =
-            views.map(|view| client.call("memory_status", json!({ "view": view }))).into();
+        let views = ["default", "claims", "log", "work", "wanted"];
+        let viewed = views.map(|view| client.call("memory_status", json!({ "view": view })));
+        let jobs =
+            ["curate", "judge"].map(|kind| client.call("memory_job", json!({ "kind": kind })));
+        let served = json!([viewed, jobs]);
         let commands = [
             "context",
             "status",

@@ -167,11 +167,9 @@ impl Command {
     /// The MCP tool that makes the same change.
     pub fn tool(&self) -> Option<&'static str> {
         Some(match self {
-            Self::Write(_)
-            | Self::Curate(_)
-            | Self::Judge(_)
-            | Self::Supersede(_)
-            | Self::Work(_) => "memory_write",
+            Self::Write(_) | Self::Supersede(_) => "memory_write",
+            Self::Work(_) => "memory_work",
+            Self::Curate(_) | Self::Judge(_) => "memory_job",
             Self::Edit(_) | Self::Rename(_) => "memory_edit",
             Self::Retract(_) => "memory_retract",
             Self::Verify(_) => "memory_verify",

@@ -9,6 +9,7 @@ mod push;
 mod run;
 mod startup;
 mod upkeep;
+mod waiting;
 mod watch;
 
 pub use exchange::{Fetched, fetch, remote_label, sync, sync_with};
@@ -17,4 +18,5 @@ pub use from_file::is_fresh_clone;
 pub use push::unpushed;
 pub use run::{Direction, Request, Sync, Traffic, Trigger};
 pub use startup::{Startup, first_fetch, merge_fetched, start_up};
+pub use waiting::left_waiting;
 pub use watch::{Watch, sync_in_turn};

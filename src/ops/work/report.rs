@@ -46,13 +46,10 @@ pub struct Reported {
 
 impl TaskReport {
     pub fn parse(json: &str) -> Result<Self> {
-        serde_json::from_str(json)
-            .map_err(|cause| refusal(format!("the report cannot be read: {cause}")))
+        serde_json::from_str(json).map_err(|cause| {
+            Error::input(format!("the report cannot be read: {cause}")).with_hint(SHAPE)
+        })
     }
-}
-
-fn refusal(cause: String) -> Error {
-    Error::input(cause).with_hint(SHAPE)
 }
 
 /// A report that could not be read comes as its error, since it counts as a refused one.
@@ -182,7 +179,8 @@ fn words_on_conventions(
     }
     if !silent.is_empty() {
         let silent = silent.join(", ");
-        return Err(refusal(format!("the report has no word on the conventions {silent}")));
+        return Err(Error::input(format!("the report has no word on the conventions {silent}"))
+            .with_hint("in \"conventions\", say for each id how you followed it, or why not"));
     }
     Ok(lines)
 }
@@ -198,7 +196,9 @@ fn require_cited_lines(memory: &Memory, findings: &[Request]) -> Result<()> {
             Err(error) => first_error = first_error.or(Some(error)),
         }
     }
-    let cause =
-        "the report needs a finding that cites lines or a symbol, or a reason in \"no_findings\"";
-    Err(first_error.unwrap_or_else(|| refusal(cause.into())))
+    Err(first_error.unwrap_or_else(|| {
+        Error::input("the report needs a finding that cites lines or a symbol").with_hint(
+            "give one in \"findings\" with PATH:A-B in its \"files\", or a reason in \"no_findings\"",
+        )
+    }))
 }

@@ -1,6 +1,9 @@
 //! The instructions for each role. A committed file takes the place of the built-in text, and may
 //! hold one addition that is on trial.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use super::measures::{self, Metric};
 use crate::code::anchors::Code;
 use crate::error::{Error, Result};
@@ -10,7 +13,8 @@ pub const FOLDER: &str = ".lore/templates/";
 const OPENING: &str = "<!-- trial: ";
 const CLOSING: &str = "<!-- end of trial -->";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Role {
     Researcher,
     Worker,

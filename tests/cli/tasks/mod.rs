@@ -253,16 +253,14 @@ fn a_report_needs_a_finding_and_a_word_on_each_convention_and_then_unblocks() {
 fn a_hold_stands_until_a_person_releases_it() {
     let repo = Repo::project();
     let (agent, mut client) = (repo.as_agent("scout"), Client::new(&repo));
-    let mut work = |action: &str, name: &str, text: Value| {
-        let text = text.as_str().map_or(text.to_string(), str::to_owned);
-        client.call(
-            "memory_write",
-            json!({"work": true, "subject": name, "predicate": action, "object": text}),
-        )
+    let mut work = |action: &str, name: &str, mut arguments: Value| {
+        arguments["action"] = action.into();
+        arguments["name"] = name.into();
+        client.call("memory_work", arguments)
     };
-    work("tasks", "x", json!([task("a", "a", &[])]));
+    work("plan", "x", json!({"tasks": [task("a", "a", &[])]}));
     agent.refuses(&["work", "close", "x"], "open tasks: a");
-    let commit = work("hold", "x", json!("The plan is wrong."))["commit"].take();
+    let commit = work("hold", "x", json!({"text": "The plan is wrong."}))["commit"].take();
     agent.refuses(&["work", "release", "x"], "for people");
     agent.refuses(&["revert", commit.as_str().unwrap()], "only its own");
     for id in repo.ask("blame task:x#", "id") {
@@ -270,14 +268,14 @@ fn a_hold_stands_until_a_person_releases_it() {
     }
     repo.typed("promote --all").success();
     assert!(
-        work("take", "x", json!(""))["reason"].as_str().unwrap().contains("The plan is wrong.")
+        work("take", "x", json!({}))["reason"].as_str().unwrap().contains("The plan is wrong.")
     );
     agent.refuses(&["work", "close", "x"], "on hold");
 
     repo.typed("work release x").success();
-    assert_eq!(work("take", "x", json!(""))["task"]["id"], "a");
+    assert_eq!(work("take", "x", json!({}))["task"]["id"], "a");
     work("report", "x/a", plain_report());
-    work("close", "x", json!(""));
+    work("close", "x", json!({}));
     repo.typed("work list").says("[closed]").says("a: done by agent scout");
 }
 

@@ -12,8 +12,20 @@ fn job(deliverable: &str) -> Value {
 }
 
 fn take_by_tool(client: &mut Client) {
-    let arguments = json!({"work": true, "subject": "x", "predicate": "take", "object": ""});
-    assert!(client.call("memory_write", arguments)["task"].is_object());
+    assert!(client.call("memory_work", json!({"action": "take", "name": "x"}))["task"].is_object());
+}
+
+#[test]
+fn two_runs_of_the_server_without_session_ids_are_two_workers() {
+    let repo = Repo::project();
+    repo.plan("x", &[task("a", "a", &[])]).success();
+    let mut owner = Client::new(&repo);
+    take_by_tool(&mut owner);
+    let report =
+        json!({"action": "report", "name": "x/a", "summary": "Done.", "no_findings": "None."});
+    let refusal = Client::new(&repo).refused("memory_work", report.clone());
+    assert!(refusal.contains(r#"memory_work ("action": "release", "name": "x/a")"#), "{refusal}");
+    owner.call("memory_work", report);
 }
 
 #[test]

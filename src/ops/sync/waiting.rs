@@ -1,0 +1,33 @@
+//! For a reader that may move no ref: whether a clone or a fetch has left memory to bring in.
+
+use super::is_fresh_clone;
+use crate::error::Result;
+use crate::memory::{Memory, Notice, Remote, RemoteState};
+use crate::store::refs::{self, MemoryRef};
+
+pub fn left_waiting(memory: &Memory) -> Option<Notice> {
+    match is_waiting(memory) {
+        Ok(true) => Some(Notice::NotBroughtIn),
+        Ok(false) => None,
+        Err(error) => Some(Notice::Failed(error)),
+    }
+}
+
+fn is_waiting(memory: &Memory) -> Result<bool> {
+    if is_fresh_clone(memory)? {
+        return Ok(true);
+    }
+    let git = &memory.git;
+    let Some(remote) = Remote::for_memory(git) else { return Ok(false) };
+    let tracking = remote.tracking_ref(&MemoryRef::Main);
+    let merged = RemoteState::load(git).merged(&tracking);
+    let main = git.read_ref(refs::MAIN)?;
+    for name in [Some(tracking), remote.branch_tracking_ref()].into_iter().flatten() {
+        let Some(fetched) = git.read_ref(&name)? else { continue };
+        let Some(main) = main else { return Ok(true) };
+        if merged != Some(fetched) && !git.is_ancestor(fetched, main)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
