@@ -1,12 +1,14 @@
 //! The briefing: the few things that an agent should know before it starts.
 
 use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::layout::{Briefing, Entry, Frame, Part};
-use super::search::{self, StoreReader, is_in_scale};
+use super::search::{self, Hit, StoreReader, is_in_scale};
 use super::status;
 use crate::code::anchors::Freshness;
 use crate::error::Result;
@@ -16,7 +18,7 @@ use crate::memory::exchange::unpromoted;
 use crate::memory::{ClaimReport, Memory, Notice, Scope};
 use crate::model::ontology::{PREFERENCE, WORK_PREFIX};
 use crate::model::policy::{self, Review};
-use crate::model::{KeyId, Scale, Standing, State, Tier};
+use crate::model::{ClaimId, KeyId, Scale, Standing, State, Tier};
 use crate::ops::jobs::ledger;
 use crate::ops::notes::talk::comments_of;
 use crate::ops::review::change;
@@ -32,6 +34,12 @@ const MOST_WARNINGS: usize = 5;
 const MOST_CATEGORIES: usize = 12;
 const MOST_CHANGED_FILES: usize = 40;
 const LOG_ENTRIES: usize = 3;
+const LOG_ENTRY_LENGTH: usize = 200;
+const FEWEST_RELEVANT: usize = 8;
+const MOST_RELEVANT: usize = 200;
+/// How many keys are read for each claim that is wanted, before the search gives up.
+const KEYS_PER_CLAIM: usize = 20;
+const MOST_TOLD_KEYS: usize = 500;
 /// A little less than a snippet takes, so that the last entries come as titles.
 const CHARS_PER_ENTRY: usize = 200;
 /// What is looked for when nothing says what the work is about.
@@ -61,11 +69,10 @@ pub struct Request {
 
 impl Default for Request {
     fn default() -> Self {
-        let (task, files, scales) = Default::default();
         Self {
-            task,
-            files,
-            scales,
+            task: String::new(),
+            files: Vec::new(),
+            scales: Vec::new(),
             budget: DEFAULT_BUDGET,
             say: Step::as_command,
             measure: |text| text.chars().count(),
@@ -74,224 +81,329 @@ impl Default for Request {
     }
 }
 
+/// What to search for: the task, the branch and the changed files.
+struct Topic {
+    search: search::Request,
+    /// No task was given.
+    is_general: bool,
+}
+
+/// The memories that a briefing draws on.
+struct Stores<'a> {
+    project: StoreReader<'a>,
+    global: Option<StoreReader<'a>>,
+}
+
+/// What the search for a topic has found, the best first.
+struct Matches {
+    claims: Vec<ClaimReport>,
+    /// Those that say the same as one of the claims.
+    twins: HashSet<ClaimId>,
+}
+
+/// How many accepted claims each category has.
+#[derive(Default)]
+struct Categories {
+    written: BTreeMap<String, usize>,
+    derived: BTreeMap<String, usize>,
+}
+
+/// Decides which claims get an entry, and in which part.
+struct Selection<'a> {
+    project: &'a StoreReader<'a>,
+    twins: HashSet<ClaimId>,
+    valid_at: Option<Timestamp>,
+    most_relevant: usize,
+    seen: HashSet<ClaimId>,
+    offered: BTreeMap<Part, usize>,
+    entries: Vec<Entry>,
+}
+
 #[tracing::instrument(skip_all)]
 pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefing> {
-    let pending_query = query_for(memory, request);
+    // Git lists the changed files while the index opens.
+    let pending_topic = begin_topic(memory, request);
     let project = StoreReader::open(memory, scope);
-    let (mut query, is_general) = pending_query();
-    let words = Query::of_words(&query.query);
-    let words = if is_general { words } else { words.naming(&request.task).meaning(&request.task) };
+    let topic = pending_topic();
+    let words = topic.words(&request.task);
     let project = project?;
-    let global = memory.global_beside(scope);
-    let global = global.as_ref().map_err(Clone::clone);
-    let global = global.and_then(|it| {
-        it.as_ref().map(|(memory, scope)| StoreReader::open(memory, scope)).transpose()
+
+    let mut opening = Vec::new();
+    let global_memory = memory.global_beside(scope);
+    let global = open_global(&global_memory).unwrap_or_else(|error| {
+        opening.push(format!("Warning: {}.", Notice::GlobalLeftOut(error).worded(request.say)));
+        None
     });
-    let (global, warning) = match global {
-        Ok(global) => (global, None),
-        Err(error) => {
-            (None, Some(format!("Warning: {}.", Notice::GlobalLeftOut(error).worded(request.say))))
-        }
-    };
-    let sources = || [&project].into_iter().chain(&global);
+    let stores = Stores { project, global };
 
-    let mut relevant = Vec::new();
-    let [mut categories, mut derived]: [BTreeMap<String, usize>; 2] = Default::default();
-    for source in sources() {
-        // Derived claims only repeat the code, so they come only when the task names them.
-        let hits = source.search(&query, &words)?.claims.into_iter();
-        relevant.extend(hits.filter(|hit| {
-            hit.score_parts.derived.is_none() || hit.score_parts.is_named() && !request.notes_only
-        }));
-        for (tag, sums) in
-            [(Tag::Category(""), &mut categories), (Tag::DerivedCategory(""), &mut derived)]
-        {
-            for (name, number) in source.catalog.tally(tag)? {
-                *sums.entry(name).or_default() += number;
-            }
-        }
-    }
-    let twins: HashSet<_> =
-        relevant.iter().flat_map(|hit| &hit.alike).map(|alike| alike.id).collect();
-    let mut seen = HashSet::new();
-    relevant.sort_by(|one, other| other.score.total_cmp(&one.score));
-    let mut relevant: Vec<ClaimReport> = relevant.into_iter().map(|hit| hit.claim).collect();
-    for file in std::mem::take(&mut query.files) {
-        let room = query
-            .limit
-            .saturating_sub(relevant.len())
-            .max(MOST_WARNINGS)
-            .min((2 * query.limit).saturating_sub(relevant.len()));
-        relevant.extend(project.written(
-            project.citing(&memory.stored_path(&file)?)?,
-            room,
-            &request.scales,
-        )?);
-    }
-    if is_general && relevant.len() < query.limit {
-        for source in sources() {
-            relevant.extend(
-                source.written(
-                    source
-                        .catalog
-                        .keys_by_prefix(Tag::Category(""))?
-                        .into_iter()
-                        .chain(source.catalog.keys(Tag::Unreviewed(State::Draft))?),
-                    query.limit,
-                    &request.scales,
-                )?,
-            );
-        }
-    }
-
-    let is_preference = |claim: &ClaimReport| claim.predicate == PREFERENCE;
-    let told = sources().map(StoreReader::told).collect::<Result<Vec<_>>>()?;
+    let Matches { claims, twins } = stores.matches(&topic, &words, request)?;
+    let (preferred, relevant): (Vec<_>, Vec<_>) = claims.into_iter().partition(is_preference);
     let (mut preferences, told): (Vec<_>, Vec<_>) =
-        told.into_iter().flatten().partition(is_preference);
-    let (matching, relevant): (Vec<_>, Vec<_>) = relevant.into_iter().partition(is_preference);
-    preferences.extend(matching);
-    for source in sources() {
-        preferences.extend(source.written(
-            source.catalog.keys(Tag::Category(PREFERENCE))?,
-            MOST_PREFERENCES,
-            &[],
-        )?);
-    }
-    let mut entries = Vec::new();
-    let (work, log) = project.work_item()?;
+        stores.gather(StoreReader::told)?.into_iter().partition(is_preference);
+    preferences.extend(preferred);
+    preferences.extend(stores.gather(StoreReader::preferences)?);
+    let (work, log) = stores.project.work_item()?;
+    let pinned = stores.gather(StoreReader::pinned)?;
 
-    let mut taken: BTreeMap<Part, usize> = BTreeMap::new();
-    let pinned = sources().map(StoreReader::pinned).collect::<Result<Vec<_>>>()?.concat();
     let valid_at = memory.valid_at(scope)?;
-    let is_in_time = |claim: &ClaimReport| {
-        let start = claim.valid_from.as_deref().and_then(dates::instant);
-        valid_at.is_none_or(|moment| !claim.expired && start.is_none_or(|start| start <= moment))
-    };
-    for (part, claims) in [
-        (Part::Pinned, pinned),
-        (Part::Preferences, preferences),
-        (Part::Told, told),
-        (Part::Work, work),
-        (Part::Relevant, relevant),
-    ] {
-        for claim in claims
-            .into_iter()
-            .filter(|claim| claim.freshness != Freshness::Elsewhere && is_in_time(claim))
-            .filter(|claim| (claim.pinned || !twins.contains(&claim.id)) && seen.insert(claim.id))
-        {
-            // A plan names files that the work itself moves, and is still the plan.
-            let part = if claim.freshness == Freshness::Stale
-                && part != Part::Work
-                && claim.state.is_live()
-            {
-                Part::Warnings
-            } else {
-                part
-            };
-            let most =
-                [usize::MAX, MOST_PREFERENCES, MOST_TOLD, usize::MAX, query.limit, MOST_WARNINGS]
-                    [part as usize];
-            let number = taken.entry(part).or_default();
-            *number += 1;
-            let is_other_work = part != Part::Work && claim.subject.starts_with(WORK_PREFIX);
-            let is_policy = policy::Setting::named(&claim.subject, &claim.predicate).is_some();
-            if *number <= most && !is_other_work && !is_policy || claim.pinned {
-                let is_changed = part == Part::Warnings && !claim.global;
-                let change = if is_changed {
-                    change::in_brief(&claim, project.checker.code())
-                } else {
-                    Vec::new()
-                };
-                entries.push(Entry::new(part, &claim, &change));
-            }
-        }
-    }
+    let mut selection = Selection::new(&stores.project, twins, valid_at, topic.search.limit);
+    selection.offer(Part::Pinned, pinned);
+    selection.offer(Part::Preferences, preferences);
+    selection.offer(Part::Told, told);
+    selection.offer(Part::Work, work);
+    selection.offer(Part::Relevant, relevant);
+    let entries = selection.entries;
 
-    let shared = project.served_drafts()?;
-    let total = shared + categories.values().chain(derived.values()).sum::<usize>();
-    // A policy is a setting, which no briefing gives.
-    for key in project.catalog.keys(Tag::Category(policy::PREDICATE))? {
-        if project.view.any_claim(key)?.is_some_and(|it| policy::is_setting(&it)) {
-            categories.entry(policy::PREDICATE.into()).and_modify(|it| *it = it.saturating_sub(1));
-        }
+    let categories = stores.categories()?;
+    let total = stores.project.served_drafts()? + categories.total();
+    if !request.notes_only {
+        opening.extend(state_of_memory(&stores.project, request, categories)?);
     }
-    categories.retain(|_, number| *number > 0);
-    // A subagent's briefing is short, and the job is not for it.
-    let has_job = request.budget > DEFAULT_BUDGET / 2 && ledger::is_waiting_for_agent(memory);
-    let job = has_job.then(|| {
-        let step = (request.say)(&Step::Run("curate".into()));
-        format!("{JOB_WAITS} {step}.")
-    });
-    let state = [
-        status::staleness_advice(memory),
-        project.awaiting_review()?,
-        job,
-        largest(categories).map(|list| format!("Categories: {list}.")),
-        largest(derived).map(|list| format!("Derived from the code, and found by name: {list}.")),
-    ];
-    let state = state.into_iter().flatten().filter(|_| !request.notes_only);
-    let opening: Vec<String> = warning.into_iter().chain(state).collect();
     let why_none = match (entries.is_empty(), total) {
         (false, _) => "over budget",
         (true, 0) => "empty memory",
         (true, _) => "no match",
     };
-    let briefing = Frame { opening, log, total, say: request.say, measure: request.measure }
-        .fit(entries, request.budget);
+    let frame = Frame { opening, log, total, say: request.say, measure: request.measure };
+    let briefing = frame.fit(entries, request.budget);
     let task = Some(request.task.as_str()).filter(|task| !task.is_empty());
     memory.log_read("context", task, &briefing.delivered, why_none);
     Ok(briefing)
 }
 
-/// The task, the branch and the changed files as one query, and whether there was no task.
-/// It is begun at once.
-fn query_for<'a>(
-    memory: &'a Memory,
-    request: &'a Request,
-) -> impl FnOnce() -> (search::Request, bool) + 'a {
-    let default = default_branch(&memory.git);
-    let branch = memory
-        .git
-        .current_branch()
-        .filter(|branch| default.as_ref().is_none_or(|default| default.name != *branch));
-    let base = default.map(|default| default.tip).filter(|_| branch.is_some());
-    let top = memory.git.work_tree().filter(|_| memory.git.head().is_some());
-    let pending = top.map(|top| (top, memory.git.changed_on_branch(base)));
-    move || {
-        let mut files = request.files.clone();
-        if let Some((top, changed)) = pending {
-            let changed = changed().into_iter().filter(|path| path != crate::loremd::FILE_NAME);
-            let paths = changed.map(|path| top.join(path).display().to_string());
-            files.extend(
-                paths.filter(|path| memory.stored_path(path).is_ok()).take(MOST_CHANGED_FILES),
-            );
-        }
-        request.query(branch, files)
+fn open_global(global: &Result<Option<(Memory, Scope)>>) -> Result<Option<StoreReader<'_>>> {
+    match global {
+        Ok(Some((memory, scope))) => StoreReader::open(memory, scope).map(Some),
+        Ok(None) => Ok(None),
+        Err(error) => Err(error.clone()),
     }
 }
 
-impl Request {
-    fn query(&self, branch: Option<String>, files: Vec<String>) -> (search::Request, bool) {
-        let stems =
-            files.iter().filter_map(|file| std::path::Path::new(file).file_stem()?.to_str());
-        let is_general = self.task.trim().is_empty();
-        let task = if is_general { GENERAL_QUERY } else { &self.task };
-        let text =
-            [task].into_iter().chain(branch.as_deref()).chain(stems).collect::<Vec<_>>().join(" ");
-        let limit = (self.budget / CHARS_PER_ENTRY).clamp(8, 200);
-        let scales = self.scales.clone();
-        (
-            search::Request {
-                query: text,
-                limit,
-                files,
-                scales,
-                stale: true,
-                ..Default::default()
-            },
-            is_general,
-        )
+fn is_preference(claim: &ClaimReport) -> bool {
+    claim.predicate == PREFERENCE
+}
+
+/// Has git start on the changed files. Calling the result waits for them.
+fn begin_topic<'a>(memory: &'a Memory, request: &'a Request) -> impl FnOnce() -> Topic + 'a {
+    let git = &memory.git;
+    let default = default_branch(git);
+    let branch = git
+        .current_branch()
+        .filter(|branch| default.as_ref().is_none_or(|default| default.name != *branch));
+    let base = if branch.is_some() { default.map(|default| default.tip) } else { None };
+    let pending_changes = match git.work_tree() {
+        Some(top) if git.head().is_some() => Some((top, git.changed_on_branch(base))),
+        _ => None,
+    };
+    move || {
+        let mut files = request.files.clone();
+        if let Some((top, changed)) = pending_changes {
+            let changed = changed().into_iter().filter(|path| path != crate::loremd::FILE_NAME);
+            let paths = changed.map(|path| top.join(path).display().to_string());
+            let inside = paths.filter(|path| memory.stored_path(path).is_ok());
+            files.extend(inside.take(MOST_CHANGED_FILES));
+        }
+        Topic::new(request, branch.as_deref(), files)
     }
+}
+
+impl Topic {
+    fn new(request: &Request, branch: Option<&str>, files: Vec<String>) -> Self {
+        let is_general = request.task.trim().is_empty();
+        let mut words = vec![if is_general { GENERAL_QUERY } else { &request.task }];
+        words.extend(branch);
+        words.extend(files.iter().filter_map(|file| Path::new(file).file_stem()?.to_str()));
+        let query = words.join(" ");
+        let search = search::Request {
+            query,
+            limit: (request.budget / CHARS_PER_ENTRY).clamp(FEWEST_RELEVANT, MOST_RELEVANT),
+            files,
+            scales: request.scales.clone(),
+            stale: true,
+            ..Default::default()
+        };
+        Self { search, is_general }
+    }
+
+    fn words(&self, task: &str) -> Query {
+        let words = Query::of_words(&self.search.query);
+        if self.is_general { words } else { words.naming(task).meaning(task) }
+    }
+}
+
+impl<'a> Stores<'a> {
+    fn all(&self) -> impl Iterator<Item = &StoreReader<'a>> {
+        std::iter::once(&self.project).chain(&self.global)
+    }
+
+    fn gather(
+        &self,
+        claims_of: impl Fn(&StoreReader<'a>) -> Result<Vec<ClaimReport>>,
+    ) -> Result<Vec<ClaimReport>> {
+        let mut claims = Vec::new();
+        for store in self.all() {
+            claims.extend(claims_of(store)?);
+        }
+        Ok(claims)
+    }
+
+    /// The search's hits, then the notes on the topic's files, and without a task any other notes.
+    fn matches(&self, topic: &Topic, words: &Query, request: &Request) -> Result<Matches> {
+        let mut matches = self.search(topic, words, request)?;
+        let claims = &mut matches.claims;
+        let limit = topic.search.limit;
+        for file in &topic.search.files {
+            // Each file gets a few beyond the limit, until there are twice as many.
+            let room = limit.saturating_sub(claims.len()).max(MOST_WARNINGS);
+            let room = room.min((2 * limit).saturating_sub(claims.len()));
+            let citing = self.project.citing(&self.project.memory.stored_path(file)?)?;
+            claims.extend(self.project.written(citing, room, &request.scales)?);
+        }
+        if topic.is_general && claims.len() < limit {
+            claims.extend(self.gather(|store| store.any_notes(limit, &request.scales))?);
+        }
+        Ok(matches)
+    }
+
+    fn search(&self, topic: &Topic, words: &Query, request: &Request) -> Result<Matches> {
+        // Derived claims only repeat the code, so they come only when the task names them.
+        let is_wanted = |hit: &Hit| {
+            hit.score_parts.derived.is_none() || hit.score_parts.is_named() && !request.notes_only
+        };
+        let mut hits = Vec::new();
+        for store in self.all() {
+            hits.extend(store.search(&topic.search, words)?.claims.into_iter().filter(is_wanted));
+        }
+        hits.sort_by(|one, other| other.score.total_cmp(&one.score));
+        let twins = hits.iter().flat_map(|hit| &hit.alike).map(|alike| alike.id).collect();
+        Ok(Matches { claims: hits.into_iter().map(|hit| hit.claim).collect(), twins })
+    }
+
+    fn categories(&self) -> Result<Categories> {
+        let mut categories = Categories::default();
+        for store in self.all() {
+            for (name, number) in store.catalog.tally(Tag::Category(""))? {
+                *categories.written.entry(name).or_default() += number;
+            }
+            for (name, number) in store.catalog.tally(Tag::DerivedCategory(""))? {
+                *categories.derived.entry(name).or_default() += number;
+            }
+        }
+        Ok(categories)
+    }
+}
+
+impl Categories {
+    fn total(&self) -> usize {
+        self.written.values().chain(self.derived.values()).sum()
+    }
+
+    /// A policy is a setting, which no briefing gives.
+    fn leave_out_settings(&mut self, project: &StoreReader<'_>) -> Result<()> {
+        for key in project.catalog.keys(Tag::Category(policy::PREDICATE))? {
+            if project.view.any_claim(key)?.is_some_and(|claim| policy::is_setting(&claim))
+                && let Some(number) = self.written.get_mut(policy::PREDICATE)
+            {
+                *number = number.saturating_sub(1);
+            }
+        }
+        self.written.retain(|_, number| *number > 0);
+        Ok(())
+    }
+}
+
+impl<'a> Selection<'a> {
+    fn new(
+        project: &'a StoreReader<'a>,
+        twins: HashSet<ClaimId>,
+        valid_at: Option<Timestamp>,
+        most_relevant: usize,
+    ) -> Self {
+        Self {
+            project,
+            twins,
+            valid_at,
+            most_relevant,
+            seen: HashSet::new(),
+            offered: BTreeMap::new(),
+            entries: Vec::new(),
+        }
+    }
+
+    /// A claim goes to the first part that it is offered for, or else to the warnings.
+    fn offer(&mut self, part: Part, claims: Vec<ClaimReport>) {
+        for claim in claims {
+            if !self.applies(&claim) || !self.seen.insert(claim.id) {
+                continue;
+            }
+            // A plan names files that the work itself moves, and is still the plan.
+            let is_warning =
+                claim.freshness == Freshness::Stale && claim.state.is_live() && part != Part::Work;
+            let part = if is_warning { Part::Warnings } else { part };
+            let has_room = self.take_place(part);
+            let is_other_work = part != Part::Work && claim.subject.starts_with(WORK_PREFIX);
+            let is_policy = policy::Setting::named(&claim.subject, &claim.predicate).is_some();
+            if claim.pinned || has_room && !is_other_work && !is_policy {
+                self.add(part, &claim);
+            }
+        }
+    }
+
+    fn applies(&self, claim: &ClaimReport) -> bool {
+        let is_in_time = self.valid_at.is_none_or(|moment| {
+            let start = claim.valid_from.as_deref().and_then(dates::instant);
+            !claim.expired && start.is_none_or(|start| start <= moment)
+        });
+        let is_repeated = self.twins.contains(&claim.id) && !claim.pinned;
+        claim.freshness != Freshness::Elsewhere && is_in_time && !is_repeated
+    }
+
+    /// Whether the part still had one.
+    fn take_place(&mut self, part: Part) -> bool {
+        let places = match part {
+            Part::Pinned | Part::Work => usize::MAX,
+            Part::Preferences => MOST_PREFERENCES,
+            Part::Told => MOST_TOLD,
+            Part::Relevant => self.most_relevant,
+            Part::Warnings => MOST_WARNINGS,
+        };
+        let offered = self.offered.entry(part).or_default();
+        *offered += 1;
+        *offered <= places
+    }
+
+    fn add(&mut self, part: Part, claim: &ClaimReport) {
+        let change = if part == Part::Warnings && !claim.global {
+            change::in_brief(claim, self.project.checker.code())
+        } else {
+            Vec::new()
+        };
+        self.entries.push(Entry::new(part, claim, &change));
+    }
+}
+
+/// The lines on how old memory is, what waits, and what there is to search for.
+fn state_of_memory(
+    project: &StoreReader<'_>,
+    request: &Request,
+    mut categories: Categories,
+) -> Result<Vec<String>> {
+    let mut lines = Vec::new();
+    lines.extend(status::staleness_advice(project.memory));
+    lines.extend(project.awaiting_review()?);
+    // A subagent's briefing is short, and the job is not for it.
+    if request.budget > DEFAULT_BUDGET / 2 && ledger::is_waiting_for_agent(project.memory) {
+        let step = (request.say)(&Step::Run("curate".into()));
+        lines.push(format!("{JOB_WAITS} {step}."));
+    }
+    categories.leave_out_settings(project)?;
+    if let Some(list) = largest(categories.written) {
+        lines.push(format!("Categories: {list}."));
+    }
+    if let Some(list) = largest(categories.derived) {
+        lines.push(format!("Derived from the code, and found by name: {list}."));
+    }
+    Ok(lines)
 }
 
 impl StoreReader<'_> {
@@ -302,6 +414,16 @@ impl StoreReader<'_> {
         Ok(pinned)
     }
 
+    fn preferences(&self) -> Result<Vec<ClaimReport>> {
+        self.written(self.catalog.keys(Tag::Category(PREFERENCE))?, MOST_PREFERENCES, &[])
+    }
+
+    fn any_notes(&self, most: usize, scales: &[Scale]) -> Result<Vec<ClaimReport>> {
+        let accepted = self.catalog.keys_by_prefix(Tag::Category(""))?;
+        let shared_drafts = self.catalog.keys(Tag::Unreviewed(State::Draft))?;
+        self.written(accepted.into_iter().chain(shared_drafts), most, scales)
+    }
+
     /// Up to `most` of the team's claims of the keys that somebody wrote, the accepted ones first.
     /// Derived ones only repeat the code.
     fn written(
@@ -310,37 +432,39 @@ impl StoreReader<'_> {
         most: usize,
         scales: &[Scale],
     ) -> Result<Vec<ClaimReport>> {
-        let (mut claims, mut drafts) = (Vec::new(), Vec::new());
-        for id in keys.into_iter().take(most.saturating_mul(20)) {
+        let mut accepted = Vec::new();
+        let mut drafts = Vec::new();
+        for id in keys.into_iter().take(most.saturating_mul(KEYS_PER_CLAIM)) {
             let key = self.view.key(id)?;
             let is_teams =
-                |live: &Standing| live.state.is_accepted() || self.is_teams_draft(&key, live);
-            for standing in key.live().filter(|live| key.is_written(live) && is_teams(live)) {
-                if claims.len() == most {
-                    return Ok(claims);
+                |note: &Standing| note.state.is_accepted() || self.is_teams_draft(&key, note);
+            for note in key.live().filter(|note| key.is_written(note) && is_teams(note)) {
+                if accepted.len() == most {
+                    return Ok(accepted);
                 }
-                let list = if standing.state.is_accepted() { &mut claims } else { &mut drafts };
-                let scale = key.latest(standing, |event| event.scale);
-                if list.len() < most
-                    && is_in_scale(scales, scale, standing.claim.predicate == PREFERENCE)
-                {
-                    list.push(self.report(&key, standing));
+                let list = if note.state.is_accepted() { &mut accepted } else { &mut drafts };
+                let scale = key.latest(note, |event| event.scale);
+                let is_preference = note.claim.predicate == PREFERENCE;
+                if list.len() < most && is_in_scale(scales, scale, is_preference) {
+                    list.push(self.report(&key, note));
                 }
             }
         }
-        Ok(claims.into_iter().chain(drafts).take(most).collect())
+        Ok(accepted.into_iter().chain(drafts).take(most).collect())
     }
 
     /// What the user told this agent and nobody has approved yet, the latest first.
     fn told(&self) -> Result<Vec<ClaimReport>> {
-        let (owners, mut told) = (&self.draft_owners, Vec::new());
-        for id in
-            self.catalog.keys(Tag::Told)?.into_iter().take(if owners.is_empty() { 0 } else { 500 })
-        {
+        if self.draft_owners.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut told = Vec::new();
+        for id in self.catalog.keys(Tag::Told)?.into_iter().take(MOST_TOLD_KEYS) {
             let key = self.view.key(id)?;
-            for draft in key.live().filter(|it| it.state == State::Draft && it.tier == Tier::TOLD) {
-                if self.is_own_draft(&key, draft) {
-                    told.push((key.last_observed(draft), self.report(&key, draft)));
+            for note in key.live() {
+                let is_told_draft = note.state == State::Draft && note.tier == Tier::TOLD;
+                if is_told_draft && self.is_own_draft(&key, note) {
+                    told.push((key.last_observed(note), self.report(&key, note)));
                 }
             }
         }
@@ -374,9 +498,10 @@ impl StoreReader<'_> {
             .filter(|(number, ..)| *number > 0)
             .map(|(number, noun, rest)| count(number, noun) + rest)
             .collect();
-        Ok((!parts.is_empty()).then(|| {
-            format!("Awaiting a person's review (`git lore review`): {}.", parts.join(", "))
-        }))
+        if parts.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(format!("Awaiting a person's review (`git lore review`): {}.", parts.join(", "))))
     }
 
     /// The status and plan of the open work that is bound to this branch, and the end of its log.
@@ -398,19 +523,29 @@ impl StoreReader<'_> {
             {
                 claims.push(ClaimReport::new(&item.binding, bound, &self.checker));
             }
-            log.extend(comments_of(&item.binding).iter().map(|entry| excerpt(&entry.text, 200)));
+            log.extend(
+                comments_of(&item.binding)
+                    .iter()
+                    .map(|entry| excerpt(&entry.text, LOG_ENTRY_LENGTH)),
+            );
         }
         Ok((claims, log.split_off(log.len().saturating_sub(LOG_ENTRIES))))
     }
 }
 
 fn largest(categories: BTreeMap<String, usize>) -> Option<String> {
-    let mut largest: Vec<(String, usize)> = categories.into_iter().collect();
-    largest.sort_by_key(|(_, number)| std::cmp::Reverse(*number));
-    let rest = largest.split_off(largest.len().min(MOST_CATEGORIES)).len();
-    let listed = largest
+    if categories.is_empty() {
+        return None;
+    }
+    let mut by_size: Vec<(String, usize)> = categories.into_iter().collect();
+    by_size.sort_by_key(|(_, number)| std::cmp::Reverse(*number));
+    let mut listed: Vec<String> = by_size
         .iter()
+        .take(MOST_CATEGORIES)
         .map(|(name, number)| format!("{} {number}", excerpt(name, 30)))
-        .chain((rest > 0).then(|| format!("and {rest} more")));
-    (!largest.is_empty()).then(|| listed.collect::<Vec<_>>().join(", "))
+        .collect();
+    if by_size.len() > MOST_CATEGORIES {
+        listed.push(format!("and {} more", by_size.len() - MOST_CATEGORIES));
+    }
+    Some(listed.join(", "))
 }
