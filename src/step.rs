@@ -49,7 +49,12 @@ impl Step {
 
 /// Puts the steps in the places of the `{}` in a sentence.
 pub fn fill(sentence: &str, steps: &[Step], say: Wording) -> String {
-    let pieces = sentence.splitn(steps.len() + 1, "{}");
-    let words = steps.iter().map(say).chain([String::new()]);
-    pieces.zip(words).map(|(piece, step)| piece.to_owned() + &step).collect()
+    let mut filled = String::new();
+    for (at, piece) in sentence.splitn(steps.len() + 1, "{}").enumerate() {
+        filled += piece;
+        if let Some(step) = steps.get(at) {
+            filled += &say(step);
+        }
+    }
+    filled
 }

@@ -35,17 +35,22 @@ impl Arguments {
 
     /// The texts that may be paths.
     pub fn paths(&mut self) -> Vec<&mut String> {
-        let named =
-            self.0.iter_mut().filter(|(name, _)| matches!(name.as_str(), "files" | "target"));
-        let values = named.flat_map(|(_, value)| match value {
-            Value::Array(values) => values.as_mut_slice(),
-            value => std::slice::from_mut(value),
-        });
-        let texts = values.filter_map(|value| match value {
-            Value::String(text) => Some(text),
-            _ => None,
-        });
-        texts.collect()
+        let mut paths = Vec::new();
+        for (name, given) in &mut self.0 {
+            if name != "files" && name != "target" {
+                continue;
+            }
+            let entries = match given {
+                Value::Array(entries) => entries.as_mut_slice(),
+                lone => std::slice::from_mut(lone),
+            };
+            for entry in entries {
+                if let Value::String(path) = entry {
+                    paths.push(path);
+                }
+            }
+        }
+        paths
     }
 }
 
@@ -224,7 +229,8 @@ mod tests {
                 Arguments::check(tool.name, &schema, given).map(|read| read.0.get(name).cloned())
             };
             for (name, property) in properties(&schema) {
-                let (place, value) = (format!("{} {name}", tool.name), sample(property));
+                let place = format!("{} {name}", tool.name);
+                let value = sample(property);
                 let retyped = match &value {
                     Value::String(text) => text.parse().unwrap_or(json!(text.to_uppercase())),
                     other => json!(other.to_string()),
@@ -238,7 +244,10 @@ mod tests {
                     assert_eq!(words[0] == NEUTRAL, !least.contains_key(name), "{place}");
                     empties.push(json!(NEUTRAL));
                 }
-                for empty in empties.into_iter().filter(|_| !least.contains_key(name)) {
+                if least.contains_key(name) {
+                    empties.clear();
+                }
+                for empty in empties {
                     let left = read(name, empty).expect(&place);
                     assert!(left.is_none_or(|left| left == json!([])), "{place}");
                 }

@@ -45,14 +45,20 @@ pub struct TextOffset {
 
 /// The part of the reply that the call's offsets ask for.
 pub fn paged(arguments: &Arguments, list: &'static str, reply: Value) -> Result<Value> {
-    let (Offset { offset }, TextOffset { text_offset }) = (arguments.read()?, arguments.read()?);
-    let (offset, text_offset) = (offset.or(Some(0)), text_offset.unwrap_or(0));
-    Ok(fit(reply, Page { list, offset, text_offset }))
+    let Offset { offset } = arguments.read()?;
+    let TextOffset { text_offset } = arguments.read()?;
+    let page =
+        Page { list, offset: Some(offset.unwrap_or(0)), text_offset: text_offset.unwrap_or(0) };
+    Ok(fit(reply, page))
+}
+
+fn list_in<'a>(reply: &'a mut Value, name: &str) -> Option<&'a mut Vec<Value>> {
+    reply.get_mut(name)?.as_array_mut()
 }
 
 /// The reply as it is if it fits; otherwise the entries that fit, and a `cut` field.
 pub fn fit(mut reply: Value, page: Page) -> Value {
-    if let Some(entries) = reply.get_mut(page.list).and_then(Value::as_array_mut) {
+    if let Some(entries) = list_in(&mut reply, page.list) {
         entries.drain(..page.offset.unwrap_or(0).min(entries.len()));
     }
     fit_from_offset(reply, page)
@@ -60,63 +66,60 @@ pub fn fit(mut reply: Value, page: Page) -> Value {
 
 /// The same, for a reply whose entries already start at the offset.
 pub fn fit_from_offset(mut reply: Value, page: Page) -> Value {
-    let skipped = page.offset.unwrap_or(0);
-    if let Some(entries) = reply.get_mut(page.list).and_then(Value::as_array_mut) {
-        for object in entries
-            .iter_mut()
-            .filter_map(|entry| entry.get_mut("object"))
-            .filter(|_| page.text_offset > 0)
-        {
-            *object = object
-                .as_str()
-                .unwrap_or_default()
-                .chars()
-                .skip(page.text_offset)
-                .collect::<String>()
-                .into();
-        }
+    if page.text_offset > 0
+        && let Some(entries) = list_in(&mut reply, page.list)
+    {
+        skip_start_of_objects(entries, page.text_offset);
     }
     if fits(&reply) {
         return reply;
     }
-    let entries = reply
-        .get_mut(page.list)
-        .and_then(Value::as_array_mut)
-        .map(std::mem::take)
-        .unwrap_or_default();
+    let entries = list_in(&mut reply, page.list).map(std::mem::take).unwrap_or_default();
     // Claims still here only accompany what was asked for: comments, contents or a section.
-    for claim in reply.get_mut("claims").and_then(Value::as_array_mut).into_iter().flatten() {
+    for claim in list_in(&mut reply, "claims").into_iter().flatten() {
         *claim = shortened(claim.take(), SHARE / 3, 0);
     }
-    let frame_room = if entries.is_empty() { BUDGET - 2 * ANNOUNCEMENT } else { SHARE };
+    let total = entries.len();
+    let frame_room = if total == 0 { BUDGET - 2 * ANNOUNCEMENT } else { SHARE };
     let mut reply = shortened(reply, frame_room, 0);
-    let mut room = BUDGET.saturating_sub(size(&reply) + ANNOUNCEMENT);
-    let (total, share) = (entries.len(), if entries.len() == 1 { room } else { SHARE });
-    let mut kept = Vec::new();
-    for entry in entries {
-        let entry = shortened(entry, share.saturating_sub(ANNOUNCEMENT), page.text_offset);
-        let Some(left) = room.checked_sub(size(&entry) + 1) else { break };
-        room = left;
-        kept.push(entry);
-    }
+    let room = BUDGET.saturating_sub(size(&reply) + ANNOUNCEMENT);
+    let kept = entries_within(room, entries, page.text_offset);
     if kept.len() < total {
-        let (left_out, next) = (total - kept.len(), skipped + kept.len());
-        reply["cut"] = match page.offset {
-            Some(_) => json!({
-                "left_out": left_out,
-                "next_offset": next,
-                "hint": format!("for the rest, read again with \"offset\": {next}"),
-            }),
-            None => json!({
-                "left_out": left_out,
-                "hint": "the whole change was made; `git lore diff COMMIT~1..COMMIT` lists it",
-            }),
-        };
+        reply["cut"] = announce_cut(page, kept.len(), total - kept.len());
     }
     if total > 0 {
         reply[page.list] = kept.into();
     }
     reply
+}
+
+fn skip_start_of_objects(entries: &mut [Value], characters: usize) {
+    for object in entries.iter_mut().filter_map(|entry| entry.get_mut("object")) {
+        let rest: String = object.as_str().unwrap_or_default().chars().skip(characters).collect();
+        *object = rest.into();
+    }
+}
+
+fn entries_within(mut room: usize, entries: Vec<Value>, text_offset: usize) -> Vec<Value> {
+    let share = if entries.len() == 1 { room } else { SHARE };
+    let mut kept = Vec::new();
+    for entry in entries {
+        let entry = shortened(entry, share.saturating_sub(ANNOUNCEMENT), text_offset);
+        let Some(left) = room.checked_sub(size(&entry) + 1) else { break };
+        room = left;
+        kept.push(entry);
+    }
+    kept
+}
+
+fn announce_cut(page: Page, kept: usize, left_out: usize) -> Value {
+    let Some(skipped) = page.offset else {
+        let hint = "the whole change was made; `git lore diff COMMIT~1..COMMIT` lists it";
+        return json!({"left_out": left_out, "hint": hint});
+    };
+    let next = skipped + kept;
+    let hint = format!("for the rest, read again with \"offset\": {next}");
+    json!({"left_out": left_out, "next_offset": next, "hint": hint})
 }
 
 /// The object within `room` bytes, with a `shortened` field if that took anything away.
@@ -154,11 +157,18 @@ fn shortened(mut whole: Value, room: usize, text_offset: usize) -> Value {
 fn clip(value: &mut Value, limit: usize) {
     match value {
         Value::String(text) => text.truncate(text.floor_char_boundary(limit.max(SHORTEST_TEXT))),
-        Value::Array(items) => {
-            items.drain(..items.len().saturating_sub((limit / SHORTEST_TEXT).max(1)));
-            items.iter_mut().for_each(|item| clip(item, limit));
+        Value::Array(entries) => {
+            let most = (limit / SHORTEST_TEXT).max(1);
+            entries.drain(..entries.len().saturating_sub(most));
+            for entry in entries {
+                clip(entry, limit);
+            }
         }
-        Value::Object(fields) => fields.values_mut().for_each(|field| clip(field, limit)),
+        Value::Object(fields) => {
+            for field in fields.values_mut() {
+                clip(field, limit);
+            }
+        }
         _ => {}
     }
 }

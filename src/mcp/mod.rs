@@ -25,7 +25,7 @@ use tokio::sync::Semaphore;
 
 use self::reply::{MESSAGE_LIMIT, refusal, say};
 use self::startup::Arrival;
-use self::tools::{Action, Effect, Global, TOOLS, Tool};
+use self::tools::{Global, Handler, TOOLS, Tool, ToolEffect};
 use crate::app::{Opening, Startup, Store};
 use crate::error::{Error, IoContext, Result};
 use crate::model::caller::Caller;
@@ -66,7 +66,10 @@ pub fn serve() -> Result<()> {
     };
     let outcome = runtime.block_on(async {
         let outcome = match server.serve(rmcp::transport::stdio()).await {
-            Ok(running) => running.waiting().await.map(drop).map_err(|cause| broken(&cause)),
+            Ok(running) => match running.waiting().await {
+                Ok(_) => Ok(()),
+                Err(cause) => Err(broken(&cause)),
+            },
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(cause) => Err(broken(&cause)),
         };
@@ -107,13 +110,7 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let Some(tool) = TOOLS.iter().find(|tool| tool.name == request.name) else {
-            let names: Vec<&str> = TOOLS.iter().map(|tool| tool.name).collect();
-            let message = format!(
-                "there is no tool {}; use one of {}",
-                excerpt(&request.name, 60),
-                names.join(", ")
-            );
-            return Err(ErrorData::invalid_params(message, None));
+            return Err(unknown_tool(&request.name));
         };
         let root = if self.run.is_adrift { roots::first(&context).await } else { None };
         let origin = Origin {
@@ -139,6 +136,13 @@ impl ServerHandler for Server {
     }
 }
 
+fn unknown_tool(name: &str) -> ErrorData {
+    let names: Vec<&str> = TOOLS.iter().map(|tool| tool.name).collect();
+    let message =
+        format!("there is no tool {}; use one of {}", excerpt(name, 60), names.join(", "));
+    ErrorData::invalid_params(message, None)
+}
+
 /// Opens the repository anew, so that the call sees whatever other processes have done.
 fn call(
     tool: &Tool,
@@ -149,12 +153,12 @@ fn call(
 ) -> Result<CallToolResult> {
     let mut arguments = tool.check(given)?;
     let action = match tool.run {
-        Action::Memory(action) => action,
-        Action::Sessions(action) => return action(&arguments).map(CallToolResult::structured),
+        Handler::Memory(action) => action,
+        Handler::Sessions(action) => return action(&arguments).map(CallToolResult::structured),
     };
     arrival.finish(run);
     let store = if arguments.read::<Global>()?.global { Store::Global } else { Store::Project };
-    let startup = if tool.effect == Effect::Reads { Startup::Skip } else { Startup::Full };
+    let startup = if tool.effect == ToolEffect::Reads { Startup::Skip } else { Startup::Full };
     let directory = run.directory(origin, arguments.paths())?;
     let opening = Opening { store, startup, directory: Some(&directory), ..Opening::default() };
     let (memory, mut notices) = opening

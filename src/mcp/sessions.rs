@@ -11,15 +11,17 @@ use crate::error::{Error, Result};
 use crate::ops::sessions::{self, ReadRequest, SearchRequest};
 
 const LISTED_SESSIONS: usize = 50;
+const SECONDS_PER_HOUR: i64 = 3600;
+const SECONDS_PER_DAY: i64 = 24 * SECONDS_PER_HOUR;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Overview {
-    view: Option<View>,
+    view: Option<SessionsView>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum View {
+enum SessionsView {
     Sessions,
     Days,
     Hours,
@@ -31,9 +33,15 @@ pub fn search(arguments: &Arguments) -> Result<Value> {
     // A model that fills in every argument must still get its search.
     let (list, reply) = match arguments.read::<Overview>()?.view {
         _ if !request.query.is_empty() => ("hits", as_json(&sessions::search(request)?)?),
-        Some(View::Sessions) => ("sessions", as_json(&sessions::list(request.filter, end)?)?),
-        Some(View::Days) => ("buckets", as_json(&sessions::timeline(request.filter, 86_400)?)?),
-        Some(View::Hours) => ("buckets", as_json(&sessions::timeline(request.filter, 3600)?)?),
+        Some(SessionsView::Sessions) => {
+            ("sessions", as_json(&sessions::list(request.filter, end)?)?)
+        }
+        Some(SessionsView::Days) => {
+            ("buckets", as_json(&sessions::timeline(request.filter, SECONDS_PER_DAY)?)?)
+        }
+        Some(SessionsView::Hours) => {
+            ("buckets", as_json(&sessions::timeline(request.filter, SECONDS_PER_HOUR)?)?)
+        }
         None => {
             return Err(Error::input("\"query\" is missing")
                 .with_hint("give words to search for, or a \"view\""));
@@ -44,7 +52,9 @@ pub fn search(arguments: &Arguments) -> Result<Value> {
 
 pub fn read(mut request: ReadRequest) -> Result<Value> {
     if request.message_id.is_some() {
-        let offset = request.before.or(request.after).map(|_| request.offset);
+        // For a message alone, the offset counts characters and not entries.
+        let has_neighbours = request.before.is_some() || request.after.is_some();
+        let offset = if has_neighbours { Some(request.offset) } else { None };
         let page = Page { list: "messages", offset, text_offset: 0 };
         return Ok(fit(as_json(&sessions::read(&request)?)?, page));
     }

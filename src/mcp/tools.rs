@@ -23,15 +23,15 @@ use crate::ops::{Memory, Scope};
 pub struct Tool {
     pub name: &'static str,
     about: &'static str,
-    pub effect: Effect,
+    pub effect: ToolEffect,
     /// The operation's request, then the arguments that only the server reads.
     parameters: &'static [fn() -> Value],
-    pub run: Action,
+    pub run: Handler,
 }
 
 /// The most that any call of a tool can do. Its annotations follow from this.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Effect {
+pub enum ToolEffect {
     /// It moves no ref and reaches no remote.
     Reads,
     Adds,
@@ -41,7 +41,7 @@ pub enum Effect {
     RunsChecks,
 }
 
-pub enum Action {
+pub enum Handler {
     Memory(fn(&Memory, &Arguments) -> Result<Value>),
     /// The current directory need not be in a repository.
     Sessions(fn(&Arguments) -> Result<Value>),
@@ -68,28 +68,17 @@ pub static TOOLS: [Tool; 14] = [
         about: "Find what is known about this repository. Gives claims that still match the code, \
             best first. Tier 0 is tested, 1 seen in code, 2 approved, 3 told, \
             4 inferred.",
-        effect: Effect::Reads,
+        effect: ToolEffect::Reads,
         parameters: &[schema_of::<search::Request>, schema_of::<ValidAt>],
-        run: Action::Memory(|memory, arguments| {
-            let request: search::Request = arguments.read()?;
-            let scope =
-                Scope { valid_at: arguments.read::<ValidAt>()?.valid_at, ..Scope::default() };
-            let hits = recall::search(memory, &scope, &request)?;
-            let page = Page { list: "claims", offset: Some(request.offset), text_offset: 0 };
-            let mut reply = fit_from_offset(with_notices(&hits, &hits.notices)?, page);
-            if let Some(sooner) = reply.pointer("/cut/next_offset").cloned() {
-                reply["next_offset"] = sooner;
-            }
-            Ok(reply)
-        }),
+        run: Handler::Memory(search_claims),
     },
     Tool {
         name: "memory_context",
         about: "A briefing for a task: the user's preferences, this branch's work item and \
             the most relevant claims.",
-        effect: Effect::Reads,
+        effect: ToolEffect::Reads,
         parameters: &[schema_of::<briefing::Request>],
-        run: Action::Memory(brief),
+        run: Handler::Memory(brief),
     },
     Tool {
         name: "memory_write",
@@ -98,43 +87,41 @@ pub static TOOLS: [Tool; 14] = [
             \"when\". Writing the same subject and predicate again \
             offers a new value. It is a draft until a person approves it, unless the cited lines \
             state the object or its test passes.",
-        effect: Effect::RunsChecks,
+        effect: ToolEffect::RunsChecks,
         parameters: &[schema_of::<write::Request>, schema_of::<Global>],
-        run: Action::Memory(|memory, arguments| {
+        run: Handler::Memory(|memory, arguments| {
             changed(&notes::write(memory, vec![arguments.read()?])?)
         }),
     },
     Tool {
         name: "memory_show",
         about: "Read one claim. A long note comes as a table of contents.",
-        effect: Effect::Reads,
+        effect: ToolEffect::Reads,
         parameters: &[schema_of::<ShowRequest>, schema_of::<Offset>, schema_of::<Global>],
-        run: Action::Memory(|memory, arguments| {
-            let page = notes::page(memory, &Scope::default(), &arguments.read()?)?;
-            let is_in_parts = page.section.is_some() || !page.contents.is_empty();
-            paged(arguments, if is_in_parts { "contents" } else { "claims" }, as_json(&page)?)
-        }),
+        run: Handler::Memory(show_claim),
     },
     Tool {
         name: "memory_edit",
         about: "Change a note: one section, exact passages, its cue, or its title. Refused if the \
             note has changed since you read that id.",
-        effect: Effect::Replaces,
+        effect: ToolEffect::Replaces,
         parameters: &[schema_of::<edit::Request>, schema_of::<Global>],
-        run: Action::Memory(|memory, arguments| changed(&notes::edit(memory, &arguments.read()?)?)),
+        run: Handler::Memory(|memory, arguments| {
+            changed(&notes::edit(memory, &arguments.read()?)?)
+        }),
     },
     Tool {
         name: "memory_blame",
         about: "Read claims with their history: who taught each, in which session, from what \
             code, and what happened since.",
-        effect: Effect::Reads,
+        effect: ToolEffect::Reads,
         parameters: &[
             schema_of::<blame::Request>,
             schema_of::<Offset>,
             schema_of::<TextOffset>,
             schema_of::<Global>,
         ],
-        run: Action::Memory(|memory, arguments| {
+        run: Handler::Memory(|memory, arguments| {
             let blamed = history::blame(memory, &Scope::default(), &arguments.read()?)?;
             paged(arguments, "claims", as_json(&blamed)?)
         }),
@@ -143,31 +130,26 @@ pub static TOOLS: [Tool; 14] = [
         name: "memory_verify",
         about: "Show which claims are stale and how their cited lines changed. With an action, \
             record what your own check found.",
-        effect: Effect::RunsChecks,
+        effect: ToolEffect::RunsChecks,
         parameters: &[schema_of::<verify::Request>, schema_of::<Offset>, schema_of::<Global>],
-        run: Action::Memory(|memory, arguments| {
-            match verify::verify(memory, &Scope::default(), &arguments.read()?)? {
-                Outcome::Checked(it) => paged(arguments, "claims", with_notices(&it, &it.notices)?),
-                Outcome::Recorded(change) => changed(&change),
-            }
-        }),
+        run: Handler::Memory(verify_claims),
     },
     Tool {
         name: "memory_retract",
         about: "Withdraw a wrong claim; its history stays. If it outranks you, the retraction \
             waits for a person.",
-        effect: Effect::Replaces,
+        effect: ToolEffect::Replaces,
         parameters: &[schema_of::<retract::Request>, schema_of::<Global>],
-        run: Action::Memory(|memory, arguments| {
+        run: Handler::Memory(|memory, arguments| {
             changed(&notes::retract(memory, &arguments.read()?)?)
         }),
     },
     Tool {
         name: "memory_talk",
         about: "Read the discussion beside a claim, or add a doubt or a finding to it.",
-        effect: Effect::Adds,
+        effect: ToolEffect::Adds,
         parameters: &[schema_of::<talk::Request>, schema_of::<Offset>, schema_of::<Global>],
-        run: Action::Memory(|memory, arguments| {
+        run: Handler::Memory(|memory, arguments| {
             let talk = notes::talk(memory, &Scope::default(), &arguments.read()?)?;
             paged(arguments, "comments", with_notices(&talk, &talk.notices)?)
         }),
@@ -176,45 +158,45 @@ pub static TOOLS: [Tool; 14] = [
         name: "memory_status",
         about: "Count active, draft, contested and stale claims, and what is not yet pushed or \
             promoted. A view lists the claims, the log, work items, or what agents lacked.",
-        effect: Effect::Reads,
-        parameters: &[schema_of::<views::Request>, schema_of::<Offset>],
-        run: Action::Memory(views::status),
+        effect: ToolEffect::Reads,
+        parameters: &[schema_of::<views::StatusRequest>, schema_of::<Offset>],
+        run: Handler::Memory(views::status),
     },
     Tool {
         name: "memory_work",
         about: "Keep a work item's plan, status and log, and plan, take and report its tasks. \
             memory_status shows it.",
-        effect: Effect::Replaces,
+        effect: ToolEffect::Replaces,
         parameters: &[schema_of::<work::WorkRequest>],
-        run: Action::Memory(work::act),
+        run: Handler::Memory(work::act),
     },
     Tool {
         name: "memory_job",
         about: "Get a job: distil a past session, or judge notes. Then answer it, with its id and \
             the list that it asks for.",
-        effect: Effect::Replaces,
+        effect: ToolEffect::Replaces,
         parameters: &[schema_of::<jobs::JobRequest>, schema_of::<jobs::JobAnswer>],
-        run: Action::Memory(jobs::give_or_answer),
+        run: Handler::Memory(jobs::give_or_answer),
     },
     Tool {
         name: "session_search",
         about: "Search past sessions of all agents in this project: messages, tool calls and \
             output. With a view in place of the query, list sessions or their timeline.",
-        effect: Effect::Reads,
+        effect: ToolEffect::Reads,
         parameters: &[schema_of::<SearchRequest>, schema_of::<sessions::Overview>],
-        run: Action::Sessions(sessions::search),
+        run: Handler::Sessions(sessions::search),
     },
     Tool {
         name: "session_read",
         about: "Read a past message, with neighbours if before or after is given, or page \
             through a session.",
-        effect: Effect::Reads,
+        effect: ToolEffect::Reads,
         parameters: &[schema_of::<ReadRequest>],
-        run: Action::Sessions(|arguments| sessions::read(arguments.read()?)),
+        run: Handler::Sessions(|arguments| sessions::read(arguments.read()?)),
     },
 ];
 
-impl Effect {
+impl ToolEffect {
     /// No tool that changes memory promises to be idempotent, which is the protocol's default.
     fn annotations(self) -> ToolAnnotations {
         let hints = ToolAnnotations::new()
@@ -253,5 +235,32 @@ fn brief(memory: &Memory, arguments: &Arguments) -> Result<Value> {
             return Ok(briefing);
         }
         request.budget = request.budget * 2 / 3;
+    }
+}
+
+fn search_claims(memory: &Memory, arguments: &Arguments) -> Result<Value> {
+    let request: search::Request = arguments.read()?;
+    let ValidAt { valid_at } = arguments.read()?;
+    let hits = recall::search(memory, &Scope { valid_at, ..Scope::default() }, &request)?;
+    let page = Page { list: "claims", offset: Some(request.offset), text_offset: 0 };
+    let mut reply = fit_from_offset(with_notices(&hits, &hits.notices)?, page);
+    if let Some(sooner) = reply.pointer("/cut/next_offset").cloned() {
+        reply["next_offset"] = sooner;
+    }
+    Ok(reply)
+}
+
+fn show_claim(memory: &Memory, arguments: &Arguments) -> Result<Value> {
+    let page = notes::page(memory, &Scope::default(), &arguments.read()?)?;
+    let is_in_parts = page.section.is_some() || !page.contents.is_empty();
+    paged(arguments, if is_in_parts { "contents" } else { "claims" }, as_json(&page)?)
+}
+
+fn verify_claims(memory: &Memory, arguments: &Arguments) -> Result<Value> {
+    match verify::verify(memory, &Scope::default(), &arguments.read()?)? {
+        Outcome::Checked(found) => {
+            paged(arguments, "claims", with_notices(&found, &found.notices)?)
+        }
+        Outcome::Recorded(change) => changed(&change),
     }
 }

@@ -13,8 +13,8 @@ use crate::ops::work::listing;
 use crate::ops::{Memory, Scope, history, notes, recall, usage};
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Request {
-    view: Option<View>,
+pub struct StatusRequest {
+    view: Option<StatusView>,
     /// For claims
     #[schemars(extend("enum" = State::ALL))]
     state: Option<String>,
@@ -24,7 +24,7 @@ pub struct Request {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum View {
+enum StatusView {
     Claims,
     Log,
     Work,
@@ -32,26 +32,33 @@ enum View {
 }
 
 pub fn status(memory: &Memory, arguments: &Arguments) -> Result<Value> {
-    let (Request { view, state, name }, scope) = (arguments.read()?, &Scope::default());
+    let StatusRequest { view, state, name } = arguments.read()?;
+    let scope = &Scope::default();
     let (list, reply) = match view {
         None => return Ok(fit(as_json(&recall::status(memory, scope)?)?, Page::CHANGE)),
-        Some(View::Claims) => {
-            let is_wanted =
-                |it: &State| state.as_ref().map_or(it.is_live(), |name| it.to_string() == *name);
-            let states: Vec<State> = State::ALL.into_iter().filter(is_wanted).collect();
-            ("claims", as_json(&notes::list(memory, scope, &states)?)?)
+        Some(StatusView::Claims) => {
+            ("claims", as_json(&notes::list(memory, scope, &states_named(state.as_deref()))?)?)
         }
-        Some(View::Log) => {
+        Some(StatusView::Log) => {
             ("commits", as_json(&history::log(memory, scope, name.as_deref(), None)?)?)
         }
-        Some(View::Work) => {
+        Some(StatusView::Work) => {
             let items = match &name {
                 Some(slug) => listing::show_work(memory, scope, Some(slug))?,
                 None => listing::work_items(memory, scope)?,
             };
             ("items", with_notices(&items, &items.notices)?)
         }
-        Some(View::Wanted) => ("searches", as_json(&usage::wanted(memory, scope)?)?),
+        Some(StatusView::Wanted) => ("searches", as_json(&usage::wanted(memory, scope)?)?),
     };
     paged(arguments, list, reply)
+}
+
+/// Without a name, the live ones.
+fn states_named(name: Option<&str>) -> Vec<State> {
+    let is_wanted = |state: &State| match name {
+        Some(name) => state.to_string() == name,
+        None => state.is_live(),
+    };
+    State::ALL.into_iter().filter(is_wanted).collect()
 }

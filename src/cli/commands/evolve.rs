@@ -1,8 +1,11 @@
 use super::prelude::*;
+use crate::ops::Memory;
 use crate::ops::work::measures::Metric;
 use crate::ops::work::retro::evolve::{self, Complaint};
 use crate::ops::work::templates::{Role, Terms};
 use crate::support::text::{count, excerpt, one_line};
+
+const SHOWN_SUGGESTIONS: usize = 3;
 
 /// List agents' complaints, or change a role's template (people only)
 ///
@@ -42,28 +45,16 @@ pub struct Args {
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
-    let terms = args.metric.zip(args.threshold).zip(args.horizon);
-    let path = if let Some(topic) = &args.accept {
-        return Ok(render::change(ui, &memory, &evolve::accept(&memory, args.role, topic)?));
-    } else if let Some((text, ((metric, threshold), horizon))) = args.add.zip(terms) {
-        evolve::add(
-            &memory,
-            args.role,
-            text.get("addition")?,
-            Terms { metric, threshold, horizon },
-            args.topic.as_deref(),
-        )?
-    } else if let Some(text) = args.remove {
+    if let Some(topic) = &args.accept {
+        let change = evolve::accept(&memory, args.role, topic)?;
+        return Ok(render::change(ui, &memory, &change));
+    }
+    let path = if let (Some(text), Some(terms)) = (&args.add, args.terms()) {
+        evolve::add(&memory, args.role, text.get("addition")?, terms, args.topic.as_deref())?
+    } else if let Some(text) = &args.remove {
         evolve::remove(&memory, args.role, text.get("passage")?)?
     } else {
-        let complaints = evolve::complaints(&memory)?;
-        ui.report(&serde_json::json!({ "complaints": complaints }), |ui, _| {
-            match complaints.is_empty() {
-                true => ui.line("No agent has filed a suggestion."),
-                false => print_complaints(ui, &complaints),
-            }
-        });
-        return Ok(Exit::Done);
+        return list_complaints(ui, &memory);
     };
     let verb = if memory.dry_run { "Would write" } else { "Wrote" };
     ui.report(&serde_json::json!({ "path": path }), |ui, _| {
@@ -72,19 +63,32 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
+impl Args {
+    fn terms(&self) -> Option<Terms> {
+        Some(Terms { metric: self.metric?, threshold: self.threshold?, horizon: self.horizon? })
+    }
+}
+
+fn list_complaints(ui: &mut Terminal, memory: &Memory) -> Result<Exit> {
+    let complaints = evolve::complaints(memory)?;
+    ui.report(&serde_json::json!({ "complaints": complaints }), |ui, _| {
+        if complaints.is_empty() {
+            ui.line("No agent has filed a suggestion.");
+        }
+        print_complaints(ui, &complaints);
+    });
+    Ok(Exit::Done)
+}
+
 pub fn print_complaints(ui: &mut Terminal, complaints: &[Complaint]) {
     for Complaint { role, topic, items, texts, accepted } in complaints {
-        let (items, mark) =
-            (count(items.len(), "work item"), if *accepted { ", accepted" } else { "" });
-        ui.line(format_args!(
-            "Complaint about the {}: {} ({items}{mark})",
-            one_line(role),
-            ui.paint(terminal::STRONG, one_line(topic))
-        ));
-        texts
-            .iter()
-            .rev()
-            .take(3)
-            .for_each(|text| ui.line(format_args!("    {}", excerpt(text, 200))));
+        let role = one_line(role);
+        let topic = ui.paint(terminal::STRONG, one_line(topic));
+        let items = count(items.len(), "work item");
+        let mark = if *accepted { ", accepted" } else { "" };
+        ui.line(format_args!("Complaint about the {role}: {topic} ({items}{mark})"));
+        for text in texts.iter().rev().take(SHOWN_SUGGESTIONS) {
+            ui.line(format_args!("    {}", excerpt(text, 200)));
+        }
     }
 }

@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use super::prelude::*;
-
 use crate::ops::Memory;
-use crate::ops::jobs::{Job, Outcome};
+use crate::ops::jobs::{Dropped, Job, Outcome};
 use crate::support::text::{count, one_line, printable, shell_word};
 
 #[derive(clap::Args)]
@@ -32,35 +31,38 @@ type Progress<'a> = &'a dyn Fn(&str);
 
 impl Mode {
     pub fn carry_out(&self, ui: &mut Terminal, memory: &Memory, work: &Work<'_>) -> Result<Exit> {
-        let model = memory.model_command().filter(|_| !self.print && !memory.dry_run);
+        let model = if self.print || memory.dry_run { None } else { memory.model_command() };
         let outcome = match (&self.answer, model) {
             (Some(job), _) => {
-                (work.answer)(memory, job, &super::tasks::read_input(Path::new("-"))?)?
+                let answer = super::tasks::read_input(Path::new("-"))?;
+                (work.answer)(memory, job, &answer)?
             }
             (None, Some(model)) => with_progress(|progress| (work.run)(model, progress))?,
             (None, None) => return Ok(hand_out(ui, work.command, (work.next)()?)),
         };
-        ui.report(&outcome, |ui, outcome| {
-            render::changed_claims(ui, &outcome.change);
-            outcome.verdicts.iter().for_each(|verdict| ui.line(one_line(verdict)));
-            for dropped in &outcome.dropped {
-                ui.line(format_args!(
-                    "  dropped {}: {}",
-                    one_line(&dropped.entry),
-                    one_line(&dropped.reason)
-                ));
-            }
-            ui.line(match outcome.jobs.len() {
-                0 => "No job was done.".to_owned(),
-                _ if memory.dry_run => "Dry run: none of this was done.".to_owned(),
-                jobs => format!("Did {}.", count(jobs, "job")),
-            });
-        });
+        ui.report(&outcome, |ui, outcome| print_outcome(ui, memory, outcome));
         ui.notices(&outcome.change.notices);
         if let Some(session) = &outcome.session {
             ui.notice(format!("a person can undo this with `git lore revert --session {session}`"));
         }
         Ok(Exit::Done)
+    }
+}
+
+fn print_outcome(ui: &mut Terminal, memory: &Memory, outcome: &Outcome) {
+    render::changed_claims(ui, &outcome.change);
+    for verdict in &outcome.verdicts {
+        ui.line(one_line(verdict));
+    }
+    for Dropped { entry, reason } in &outcome.dropped {
+        ui.line(format_args!("  dropped {}: {}", one_line(entry), one_line(reason)));
+    }
+    if outcome.jobs.is_empty() {
+        ui.line("No job was done.");
+    } else if memory.dry_run {
+        ui.line("Dry run: none of this was done.");
+    } else {
+        ui.line(format_args!("Did {}.", count(outcome.jobs.len(), "job")));
     }
 }
 

@@ -13,25 +13,29 @@ pub struct Args {}
 pub fn run(ui: &mut Terminal, _: Args) -> Result<Exit> {
     let retro = retro::retro(&open(ui)?)?;
     ui.report(&retro, |ui, retro| {
-        for Score { version, current, tasks, figures, grade } in &retro.templates {
-            let figures: String =
-                figures.iter().map(|(metric, it)| format!(", {} {it:.2}", metric.name())).collect();
-            let (grade, mark) =
-                (format!("{grade:?}").to_lowercase(), if *current { " (current)" } else { "" });
-            ui.line(format_args!(
-                "worker {}{mark}: {grade}; {}{figures}",
-                ui.paint(terminal::ID, version),
-                count(*tasks, "task")
-            ));
+        for score in &retro.templates {
+            print_score(ui, score);
         }
-        retro
-            .trial
-            .iter()
-            .for_each(|state| ui.line(format_args!("The addition on trial is {state}.")));
+        if let Some(state) = retro.trial {
+            ui.line(format_args!("The addition on trial is {state}."));
+        }
         super::evolve::print_complaints(ui, &retro.complaints);
-        retro.holdout.iter().for_each(|comparison| print_comparison(ui, comparison));
+        if let Some(comparison) = &retro.holdout {
+            print_comparison(ui, comparison);
+        }
     });
     Ok(Exit::Done)
+}
+
+fn print_score(ui: &mut Terminal, score: &Score) {
+    let version = ui.paint(terminal::ID, &score.version);
+    let mark = if score.current { " (current)" } else { "" };
+    let grade = format!("{:?}", score.grade).to_lowercase();
+    let mut line = format!("worker {version}{mark}: {grade}; {}", count(score.tasks, "task"));
+    for (metric, figure) in &score.figures {
+        line += &format!(", {} {figure:.2}", metric.name());
+    }
+    ui.line(line);
 }
 
 fn print_comparison(ui: &mut Terminal, Comparison { served, held_out, measures }: &Comparison) {

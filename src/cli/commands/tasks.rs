@@ -1,5 +1,6 @@
 //! The part of `work` that is about tasks.
 
+use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
@@ -183,11 +184,10 @@ fn print_brief(ui: &mut Terminal, brief: &Brief) {
 
 pub fn read_input(file: &Path) -> Result<String> {
     let mut bytes = Vec::new();
-    let read = match file.to_str() {
-        Some("-") => std::io::stdin().take(LONGEST_INPUT).read_to_end(&mut bytes),
-        _ => {
-            std::fs::File::open(file).and_then(|it| it.take(LONGEST_INPUT).read_to_end(&mut bytes))
-        }
+    let read = if file.to_str() == Some("-") {
+        std::io::stdin().take(LONGEST_INPUT).read_to_end(&mut bytes)
+    } else {
+        File::open(file).and_then(|opened| opened.take(LONGEST_INPUT).read_to_end(&mut bytes))
     };
     read.doing(|| format!("read {}", file.display()))?;
     decode(&bytes)

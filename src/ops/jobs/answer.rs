@@ -13,23 +13,31 @@ const SHORTEST_QUOTE: usize = 8;
 
 /// The entries of the last object that has this list. A model may think aloud before it answers.
 pub fn entries(answer: &str, list: &str) -> Result<Vec<Value>> {
-    let (mut rest, mut found) = (answer, None);
+    let mut rest = answer;
+    let mut found = None;
     for _ in 0..MOST_STARTS {
         let Some(start) = rest.find('{') else { break };
         let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
-        let object = values.next().and_then(Result::ok);
-        rest = &rest[start + if object.is_some() { values.byte_offset() } else { 1 }..];
-        found = object.and_then(|object| object[list].as_array().cloned()).or(found);
-    }
-    found.ok_or_else(|| {
-        let start = if answer.trim().is_empty() {
-            "is empty".into()
-        } else {
-            format!("starts \"{}\"", excerpt(answer, 80))
+        let Some(Ok(object)) = values.next() else {
+            rest = &rest[start + 1..];
+            continue;
         };
-        Error::input(format!("the answer has no JSON object with a list \"{list}\": it {start}"))
-            .with_hint("nothing was changed, so the job can be answered again")
-    })
+        rest = &rest[start + values.byte_offset()..];
+        if let Some(entries) = object[list].as_array() {
+            found = Some(entries.clone());
+        }
+    }
+    found.ok_or_else(|| lacks_list(answer, list))
+}
+
+fn lacks_list(answer: &str, list: &str) -> Error {
+    let start = if answer.trim().is_empty() {
+        "is empty".into()
+    } else {
+        format!("starts \"{}\"", excerpt(answer, 80))
+    };
+    Error::input(format!("the answer has no JSON object with a list \"{list}\": it {start}"))
+        .with_hint("nothing was changed, so the job can be answered again")
 }
 
 /// Models send a null or an empty text for a field that they do not use.

@@ -70,15 +70,15 @@ impl Ledger {
 
     /// The caller holds the turn.
     pub fn update(memory: &Memory, change: impl FnOnce(&mut Self)) -> Result<()> {
-        let (path, mut ledger) = (path(memory), Self::read(memory)?);
+        let mut ledger = Self::read(memory)?;
         change(&mut ledger);
+        if memory.dry_run {
+            return Ok(());
+        }
         // Texts and numbers always serialize.
         let json = serde_json::to_vec(&ledger).unwrap_or_default();
-        if memory.dry_run {
-            Ok(())
-        } else {
-            memory.git.sharing().replace(&path, &json).on("write", &path)
-        }
+        let path = path(memory);
+        memory.git.sharing().replace(&path, &json).on("write", &path)
     }
 
     pub fn is_due(&self, session: &SessionReport) -> bool {
@@ -91,10 +91,10 @@ impl Ledger {
     pub fn next_due(&self, memory: &Memory, store: &Store) -> Result<Option<SessionRow>> {
         let own = memory.caller.agent().map(|agent| &agent.session);
         for (row, session) in store.led_by_a_user(&sessions_of(memory, store)?)? {
-            if self.is_due(&session)
-                && own != Some(&session.session_id)
-                && store.prompts(row)?.first().is_some_and(|first| !first.text.starts_with(OPENING))
-            {
+            if !self.is_due(&session) || own == Some(&session.session_id) {
+                continue;
+            }
+            if store.prompts(row)?.first().is_some_and(|first| !first.text.starts_with(OPENING)) {
                 return Ok(Some(row));
             }
         }
@@ -111,7 +111,11 @@ pub fn sessions_of(memory: &Memory, store: &Store) -> Result<Vec<SessionRow>> {
 /// `curate` tells of a store that fails.
 pub fn is_waiting_for_agent(memory: &Memory) -> bool {
     let settings = memory.git.settings();
-    let is_agents = settings.model_command.is_none() && settings.auto_curate != Some(false);
-    let due = || Ledger::read(memory).ok()?.next_due(memory, &Store::open().ok()??).ok()?;
-    is_agents && memory.caller.agent().is_some() && due().is_some()
+    let is_left_to_agents = settings.model_command.is_none() && settings.auto_curate != Some(false);
+    if !is_left_to_agents || memory.caller.agent().is_none() {
+        return false;
+    }
+    let Ok(ledger) = Ledger::read(memory) else { return false };
+    let Ok(Some(store)) = Store::open() else { return false };
+    matches!(ledger.next_due(memory, &store), Ok(Some(_)))
 }

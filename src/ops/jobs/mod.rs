@@ -14,6 +14,7 @@ use self::ledger::OPENING;
 use crate::error::{Error, IoContext, Result};
 use crate::memory::{Change, Memory};
 use crate::model::caller::{Agent, Caller};
+use crate::support::text::excerpt;
 
 const LOCK: &str = "job.lock";
 
@@ -71,8 +72,11 @@ impl Outcome {
         use crate::error::ErrorKind::{Denied, Input, NotFound};
         match result {
             Ok(change) => {
-                let session = writer.caller.agent().map(|agent| agent.session.clone());
-                self.session = session.filter(|_| change.commit.is_some()).or(self.session.take());
+                if change.commit.is_some()
+                    && let Some(agent) = writer.caller.agent()
+                {
+                    self.session = Some(agent.session.clone());
+                }
                 self.change.absorb(Change { notices: Vec::new(), ..change });
                 Ok(true)
             }
@@ -109,6 +113,6 @@ pub fn as_agent(memory: &Memory, name: &str, session: &str) -> Result<Memory> {
 }
 
 pub fn unknown(id: &str) -> Error {
-    Error::input(format!("there is no job `{}`", crate::support::text::excerpt(id, 80)))
+    Error::input(format!("there is no job `{}`", excerpt(id, 80)))
         .with_hint("give the id that came with the job")
 }

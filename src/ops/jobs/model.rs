@@ -17,12 +17,13 @@ const WRAPPER: &str = r#"exec 3<&0; { read -r _ <&3; rm -f "$2"; kill -KILL 0; }
 sh -c "$1" <"$2" 3<&-"#;
 
 pub fn runs_left(memory: &Memory) -> Result<usize> {
-    let (day, runs) = Ledger::read(memory)?.runs;
-    Ok(memory.git.settings().model_jobs_per_day.saturating_sub(if day == today(memory) {
-        runs
-    } else {
-        0
-    }))
+    let runs = runs_today(memory, &Ledger::read(memory)?);
+    Ok(memory.git.settings().model_jobs_per_day.saturating_sub(runs))
+}
+
+fn runs_today(memory: &Memory, ledger: &Ledger) -> usize {
+    let (day, runs) = &ledger.runs;
+    if *day == today(memory) { *runs } else { 0 }
 }
 
 pub fn require_runs(memory: &Memory, needed: usize) -> Result<()> {
@@ -41,11 +42,8 @@ fn today(memory: &Memory) -> String {
 /// The caller holds the turn. A run that fails counts too, since it may have been paid for.
 pub fn ask(memory: &Memory, command: &str, prompt: &str) -> Result<String> {
     require_runs(memory, 1)?;
-    Ledger::update(memory, |ledger| {
-        let earlier = if ledger.runs.0 == today(memory) { ledger.runs.1 } else { 0 };
-        ledger.runs = (today(memory), earlier + 1);
-    })?;
-    let (status, [answer, complaint]) =
+    Ledger::update(memory, |ledger| ledger.runs = (today(memory), runs_today(memory, ledger) + 1))?;
+    let ModelOutput { status, answer, complaint } =
         run(memory, command, prompt).doing(|| "run `lore.modelCommand`".into())?;
     let how = match status {
         Some(status) if status.success() => return Ok(answer),
@@ -61,15 +59,19 @@ pub fn ask(memory: &Memory, command: &str, prompt: &str) -> Result<String> {
         .with_hint("nothing was changed, so the job can be run again"))
 }
 
-/// Gives stdout and stderr. They go to files, which a process that lingers cannot keep us waiting on.
-fn run(
-    memory: &Memory,
-    command: &str,
-    prompt: &str,
-) -> io::Result<(Option<ExitStatus>, [String; 2])> {
+struct ModelOutput {
+    /// `None` if it ran out of time.
+    status: Option<ExitStatus>,
+    answer: String,
+    complaint: String,
+}
+
+/// Its stdout and stderr go to files, which a process that lingers cannot keep us waiting on.
+fn run(memory: &Memory, command: &str, prompt: &str) -> io::Result<ModelOutput> {
     let mut input = tempfile::NamedTempFile::new()?;
     input.write_all(prompt.as_bytes())?;
-    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    let stdout = tempfile::tempfile()?;
+    let stderr = tempfile::tempfile()?;
     let mut shell = crate::git::shell();
     shell.args(["-c", WRAPPER, "sh", command]).arg(input.path());
     shell.current_dir(memory.git.work_tree().unwrap_or(&memory.current_dir));
@@ -79,11 +81,12 @@ fn run(
     let lifeline = child.stdin.take();
     let status = process::wait_at_most(child, memory.git.settings().model_timeout)?;
     drop(lifeline);
-    let read = |mut file: std::fs::File| -> io::Result<String> {
-        let mut bytes = Vec::new();
-        file.rewind()?;
-        file.take(LONGEST_ANSWER).read_to_end(&mut bytes)?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
-    };
-    Ok((status, [read(stdout)?, read(stderr)?]))
+    Ok(ModelOutput { status, answer: read_back(stdout)?, complaint: read_back(stderr)? })
+}
+
+fn read_back(mut file: std::fs::File) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.take(LONGEST_ANSWER).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

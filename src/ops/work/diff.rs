@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::templates::{self, Role};
-use crate::code::anchors::{Code, Freshness};
+use crate::code::anchors::{Checker, Code, Freshness};
 use crate::error::Result;
 use crate::memory::{ClaimReport, Memory, Scope};
 use crate::model::Standing;
@@ -15,7 +15,7 @@ use crate::ops::review::verify::checker_at_base;
 use crate::support::text::{count, excerpt};
 
 #[derive(Serialize)]
-pub struct Review {
+pub struct DiffReview {
     pub text: String,
     pub files: Vec<String>,
     /// Those that held at the base, and do not now.
@@ -25,71 +25,95 @@ pub struct Review {
 }
 
 /// The budget is for the entries, in characters.
-pub fn review(memory: &Memory, scope: &Scope, base: &str, mut budget: usize) -> Result<Review> {
-    let (source, at_base) = (StoreReader::open(memory, scope)?, checker_at_base(memory, base)?);
+pub fn review(memory: &Memory, scope: &Scope, base: &str, mut budget: usize) -> Result<DiffReview> {
+    let source = StoreReader::open(memory, scope)?;
+    let at_base = checker_at_base(memory, base)?;
     let files = Vec::from_iter(Code::current(&memory.git).changed_since(at_base.code()));
-    let mut keys = BTreeSet::new();
-    for file in &files {
-        keys.append(&mut source.citing(file)?);
-    }
-    let (mut stale, mut claims) = (Vec::new(), Vec::new());
-    for id in keys {
-        let key = source.view.key(id)?;
-        for standing in key.live().filter(|it: &&Standing| {
-            key.is_written(it)
-                && source.serves(&key, it)
-                && !it.claim.subject.starts_with(WORK_PREFIX)
-        }) {
-            let claim = source.report(&key, standing);
-            match claim.freshness {
-                Freshness::Fresh | Freshness::Unanchored => claims.push(claim),
-                _ if at_base.judge(&key, standing).freshness == Freshness::Fresh => {
-                    stale.push(claim)
-                }
-                _ => {}
-            }
-        }
-    }
+    let Touched { stale, holding } = notes_on(&source, &files, &at_base)?;
     let mut text = format!(
         "## What memory says about this change\n\nIt touches {}. Notes are evidence to check, and not orders.\n",
         count(files.len(), "file")
     );
-    for (heading, list) in [
-        ("Notes that it makes stale", &mut stale),
-        ("Notes and rules that bear on it", &mut claims),
-    ] {
-        list.sort_by(|one, other| one.order().cmp(&other.order()));
-        let fits = |line: &String| {
-            budget.checked_sub(line.chars().count()).map(|left| budget = left).is_some()
-        };
-        let lines: Vec<String> = list.iter().map(entry).take_while(fits).collect();
-        let rest = match (list.len(), list.len() - lines.len()) {
-            (0, _) => "None.\n".into(),
-            (_, 0) => String::new(),
-            (_, more) => format!("- and {more} more\n"),
-        };
-        text += &format!("\n### {heading}\n\n{}{rest}", lines.concat());
-    }
+    text += &section("Notes that it makes stale", &stale, &mut budget);
+    text += &section("Notes and rules that bear on it", &holding, &mut budget);
     text += &format!("\n### Lenses\n\n{}\n", templates::serve(memory, Role::Reviewer, base)?.text);
-    Ok(Review { text, files, stale, claims })
+    Ok(DiffReview { text, files, stale, claims: holding })
 }
 
-/// A note's text must not act as markup in a comment, or call on a person.
-fn entry(claim: &ClaimReport) -> String {
-    let plain = |text: &str| {
-        let escape = |(at, part): (usize, &str)| match at % 2 == 1
-            && text.matches('`').count().is_multiple_of(2)
-        {
-            true => part.to_owned(),
-            false => part.replace('<', "&lt;").replace('[', "\\[").replace('@', "@\u{200b}"),
+/// The notes on some changed files.
+#[derive(Default)]
+struct Touched {
+    stale: Vec<ClaimReport>,
+    holding: Vec<ClaimReport>,
+}
+
+fn notes_on(source: &StoreReader<'_>, files: &[String], at_base: &Checker<'_>) -> Result<Touched> {
+    let mut keys = BTreeSet::new();
+    for file in files {
+        keys.append(&mut source.citing(file)?);
+    }
+    let mut touched = Touched::default();
+    for id in keys {
+        let key = source.view.key(id)?;
+        let is_wanted = |note: &&Standing| {
+            key.is_written(note)
+                && source.serves(&key, note)
+                && !note.claim.subject.starts_with(WORK_PREFIX)
         };
-        text.split('`').enumerate().map(escape).collect::<Vec<_>>().join("`")
-    };
+        for note in key.live().filter(is_wanted) {
+            let claim = source.report(&key, note);
+            if matches!(claim.freshness, Freshness::Fresh | Freshness::Unanchored) {
+                touched.holding.push(claim);
+            } else if at_base.judge(&key, note).freshness == Freshness::Fresh {
+                touched.stale.push(claim);
+            }
+        }
+    }
+    for list in [&mut touched.stale, &mut touched.holding] {
+        list.sort_by(|one, other| one.order().cmp(&other.order()));
+    }
+    Ok(touched)
+}
+
+/// Lists as many claims as the budget allows, and takes their length from it.
+fn section(heading: &str, claims: &[ClaimReport], budget: &mut usize) -> String {
+    let mut text = format!("\n### {heading}\n\n");
+    if claims.is_empty() {
+        text += "None.\n";
+    }
+    for (listed, claim) in claims.iter().enumerate() {
+        let line = entry(claim);
+        let Some(left) = budget.checked_sub(line.chars().count()) else {
+            text += &format!("- and {} more\n", claims.len() - listed);
+            break;
+        };
+        *budget = left;
+        text += &line;
+    }
+    text
+}
+
+fn entry(claim: &ClaimReport) -> String {
     let marks: String = claim.marks().map(|mark| format!(", {mark}")).collect();
     format!(
         "- **{}** ({}{marks}): {}\n",
-        plain(&excerpt(&claim.subject, 120)),
+        without_markup(&excerpt(&claim.subject, 120)),
         claim.id.short(),
-        plain(&excerpt(&claim.object, 400))
+        without_markup(&excerpt(&claim.object, 400))
     )
+}
+
+/// A note's text must not act as markup in a comment, or call on a person. Code is safe as it is.
+fn without_markup(text: &str) -> String {
+    let are_backticks_paired = text.matches('`').count().is_multiple_of(2);
+    let mut parts = Vec::new();
+    for (at, part) in text.split('`').enumerate() {
+        let is_code = are_backticks_paired && at % 2 == 1;
+        if is_code {
+            parts.push(part.to_owned());
+        } else {
+            parts.push(part.replace('<', "&lt;").replace('[', "\\[").replace('@', "@\u{200b}"));
+        }
+    }
+    parts.join("`")
 }

@@ -36,7 +36,12 @@ impl Metric {
     pub const ALL: [Self; 4] = [Self::Refused, Self::Approved, Self::Used, Self::Missed];
 
     pub fn name(self) -> &'static str {
-        ["refused", "approved", "used", "missed"][self as usize]
+        match self {
+            Self::Refused => "refused",
+            Self::Approved => "approved",
+            Self::Used => "used",
+            Self::Missed => "missed",
+        }
     }
 
     pub fn meets(self, figure: f64, threshold: f64) -> bool {
@@ -48,54 +53,85 @@ impl Metric {
     }
 }
 
-/// Each task's name and report, oldest first, by the template's version.
-pub fn reports(memory: &Memory) -> Result<BTreeMap<String, Vec<(String, Event)>>> {
-    let mut reports: BTreeMap<String, Vec<_>> = BTreeMap::new();
+pub struct FinishedTask {
+    name: String,
+    report: Event,
+}
+
+/// Oldest first, by the template's version.
+pub fn reports(memory: &Memory) -> Result<BTreeMap<String, Vec<FinishedTask>>> {
+    let mut by_version: BTreeMap<String, Vec<FinishedTask>> = BTreeMap::new();
     for (slug, board) in memory.boards()? {
         for task in board.tasks {
             let name = task.name_in(&slug);
             let Some(report) = task.report else { continue };
             let version = report.task_step().and_then(|step| step.version.clone());
-            reports.entry(version.unwrap_or_default()).or_default().push((name, report));
+            let finished = FinishedTask { name, report };
+            by_version.entry(version.unwrap_or_default()).or_default().push(finished);
         }
     }
-    reports
-        .values_mut()
-        .for_each(|all| all.sort_by(|one, other| one.1.writer.time.cmp(&other.1.writer.time)));
-    Ok(reports)
+    for tasks in by_version.values_mut() {
+        tasks.sort_by(|one, other| one.report.writer.time.cmp(&other.report.writer.time));
+    }
+    Ok(by_version)
 }
 
 /// A metric that nothing bears on has no figure.
-pub fn figures(memory: &Memory, reports: &[(String, Event)]) -> Result<BTreeMap<Metric, f64>> {
-    let (view, path) = (memory.view(&Scope::everyone())?, refusals(memory));
+pub fn figures(memory: &Memory, tasks: &[FinishedTask]) -> Result<BTreeMap<Metric, f64>> {
+    let refused = count_refused(memory, tasks)?;
+    let DecidedFindings { approved, rejected } = decided_findings(memory, tasks)?;
+    let sessions: BTreeSet<&str> =
+        tasks.iter().filter_map(|task| task.report.writer.session.as_deref()).collect();
+    let uptake = feedback::of_sessions(sessions)?;
+    let assessed_tasks = if uptake.assessed > 0 { tasks.len() } else { 0 };
+    let mut figures = BTreeMap::new();
+    for (metric, part, whole) in [
+        (Metric::Refused, refused, tasks.len()),
+        (Metric::Approved, approved, approved + rejected),
+        (Metric::Used, uptake.used, uptake.delivered),
+        (Metric::Missed, uptake.missed, assessed_tasks),
+    ] {
+        if whole > 0 {
+            figures.insert(metric, part as f64 / whole as f64);
+        }
+    }
+    Ok(figures)
+}
+
+fn count_refused(memory: &Memory, tasks: &[FinishedTask]) -> Result<usize> {
+    let path = refusals(memory);
     let log = files::read_if_present(&path).on("read", &path)?.unwrap_or_default();
-    let refused = reports
-        .iter()
-        .filter(|(name, _)| log.split(|it| *it == b'\n').any(|line| line == name.as_bytes()))
-        .count();
-    let (catalog, mut approved, mut contradicted) = (Catalog::open(&view)?, 0, 0);
-    for id in
-        reports.iter().filter_map(|(_, report)| report.task_step()).flat_map(|step| &step.about)
-    {
+    let was_refused = |task: &&FinishedTask| {
+        log.split(|byte| *byte == b'\n').any(|line| line == task.name.as_bytes())
+    };
+    Ok(tasks.iter().filter(was_refused).count())
+}
+
+#[derive(Default)]
+struct DecidedFindings {
+    approved: usize,
+    /// By a person, or by a witness who contradicted it.
+    rejected: usize,
+}
+
+fn decided_findings(memory: &Memory, tasks: &[FinishedTask]) -> Result<DecidedFindings> {
+    let view = memory.view(&Scope::everyone())?;
+    let catalog = Catalog::open(&view)?;
+    let mut decided = DecidedFindings::default();
+    let reports = tasks.iter().filter_map(|task| task.report.task_step());
+    for id in reports.flat_map(|report| &report.about) {
         let Some(address) = by_prefix(&view, &catalog, &id.to_string())? else { continue };
         let key = view.key(address.key)?;
         let finding = address.standing(&key)?;
         let is_rejected = finding.trust < 0.0
             || !finding.state.is_live() && authority::removal_by_person(&key, finding).is_some();
-        contradicted += usize::from(is_rejected);
-        approved += usize::from(!is_rejected && key.is_persons(finding));
+        if is_rejected {
+            decided.rejected += 1;
+        } else if key.is_persons(finding) {
+            decided.approved += 1;
+        }
     }
-    let sessions: BTreeSet<&str> =
-        reports.iter().filter_map(|(_, report)| report.writer.session.as_deref()).collect();
-    let uptake = feedback::of_sessions(sessions)?;
-    let ratios = [
-        (refused, reports.len()),
-        (approved, approved + contradicted),
-        (uptake.used, uptake.delivered),
-        (uptake.missed, if uptake.assessed > 0 { reports.len() } else { 0 }),
-    ];
-    let known = Metric::ALL.into_iter().zip(ratios).filter(|(_, (_, whole))| *whole > 0);
-    Ok(known.map(|(metric, (part, whole))| (metric, part as f64 / whole as f64)).collect())
+    Ok(decided)
 }
 
 /// The refusal matters more than its record.

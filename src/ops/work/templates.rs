@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::memory::Memory;
 
 pub const FOLDER: &str = ".lore/templates/";
+const VERSION_DIGITS: usize = 12;
 const OPENING: &str = "<!-- trial: ";
 const CLOSING: &str = "<!-- end of trial -->";
 
@@ -23,7 +24,11 @@ pub enum Role {
 
 impl Role {
     pub fn name(self) -> &'static str {
-        ["researcher", "worker", "reviewer"][self as usize]
+        match self {
+            Self::Researcher => "researcher",
+            Self::Worker => "worker",
+            Self::Reviewer => "reviewer",
+        }
     }
 
     pub fn path(self) -> String {
@@ -31,22 +36,25 @@ impl Role {
     }
 
     pub fn text_in(self, code: &Code<'_>) -> String {
-        let built_in =
-            [include_str!("researcher.md"), include_str!("worker.md"), include_str!("reviewer.md")];
-        code.read(&self.path()).as_deref().unwrap_or(built_in[self as usize]).to_owned()
+        let built_in = match self {
+            Self::Researcher => include_str!("researcher.md"),
+            Self::Worker => include_str!("worker.md"),
+            Self::Reviewer => include_str!("reviewer.md"),
+        };
+        code.read(&self.path()).as_deref().unwrap_or(built_in).to_owned()
     }
 }
 
-pub struct Version {
+pub struct TemplateVersion {
     pub text: String,
     /// The start of its text's hash.
     pub version: String,
 }
 
-impl Version {
+impl TemplateVersion {
     fn of(text: &str) -> Self {
         let text = text.trim().to_owned();
-        Self { version: blake3::hash(text.as_bytes()).to_hex()[..12].to_owned(), text }
+        Self { version: blake3::hash(text.as_bytes()).to_hex()[..VERSION_DIGITS].to_owned(), text }
     }
 }
 
@@ -59,8 +67,8 @@ pub struct Terms {
 }
 
 pub struct Template {
-    pub plain: Version,
-    pub trial: Option<(Terms, Version)>,
+    pub plain: TemplateVersion,
+    pub trial: Option<(Terms, TemplateVersion)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -68,6 +76,16 @@ pub enum Trial {
     Running,
     Kept,
     Dropped,
+}
+
+impl Trial {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Kept => "kept",
+            Self::Dropped => "dropped",
+        }
+    }
 }
 
 impl Terms {
@@ -85,7 +103,7 @@ impl Terms {
         let [metric, threshold, horizon] = text.split_whitespace().collect::<Vec<_>>()[..] else {
             return None;
         };
-        let metric = Metric::ALL.into_iter().find(|it| it.name() == metric)?;
+        let metric = Metric::ALL.into_iter().find(|known| known.name() == metric)?;
         Some(Self { metric, threshold: threshold.parse().ok()?, horizon: horizon.parse().ok()? })
     }
 }
@@ -99,11 +117,14 @@ impl Template {
 
     pub fn parse(text: &str) -> Result<Self> {
         let Some((before, rest)) = text.split_once(OPENING) else {
-            return Ok(Self { plain: Version::of(text), trial: None });
+            return Ok(Self { plain: TemplateVersion::of(text), trial: None });
         };
         let parts = || {
             let (terms, rest) = rest.split_once("-->")?;
-            let (addition, after) = rest.split_once(CLOSING).filter(|_| !rest.contains(OPENING))?;
+            if rest.contains(OPENING) {
+                return None;
+            }
+            let (addition, after) = rest.split_once(CLOSING)?;
             Some((Terms::parse(terms)?, addition.trim(), after))
         };
         let (terms, addition, after) = parts().ok_or_else(|| {
@@ -111,9 +132,9 @@ impl Template {
                 "keep one, between `{OPENING}METRIC THRESHOLD HORIZON -->` and `{CLOSING}`"
             ))
         })?;
-        let with = Version::of(&format!("{before}{addition}{after}"));
+        let with = TemplateVersion::of(&format!("{before}{addition}{after}"));
         Ok(Self {
-            plain: Version::of(&format!("{}{after}", before.trim_end())),
+            plain: TemplateVersion::of(&format!("{}{after}", before.trim_end())),
             trial: Some((terms, with)),
         })
     }
@@ -130,11 +151,14 @@ impl Template {
 }
 
 /// During a trial, a hash of the task's name picks the version.
-pub fn serve(memory: &Memory, role: Role, task: &str) -> Result<Version> {
+pub fn serve(memory: &Memory, role: Role, task: &str) -> Result<TemplateVersion> {
     let template = Template::committed(memory, role)?;
     let has_addition = match template.trial_state(memory)? {
         Some(Trial::Running) => blake3::hash(task.as_bytes()).as_bytes()[0].is_multiple_of(2),
         state => state == Some(Trial::Kept),
     };
-    Ok(template.trial.filter(|_| has_addition).map_or(template.plain, |(_, with)| with))
+    match template.trial {
+        Some((_, with_addition)) if has_addition => Ok(with_addition),
+        _ => Ok(template.plain),
+    }
 }

@@ -10,8 +10,6 @@ use crate::ops::usage::calls;
 use crate::ops::usage::holdout;
 use crate::sessions::{Kind, SessionRow, Store};
 
-const MEASURES: [&str; 4] =
-    ["tool calls", "tokens", "failed commands", "files read before the first edit"];
 const LEAST_SESSIONS: usize = 10;
 /// For 98.75% on each of four measures, so that all four hold together 95% of the time.
 const NORMAL_QUANTILE: f64 = 2.498;
@@ -33,82 +31,122 @@ pub struct Effect {
     pub verdict: &'static str,
 }
 
-/// `None` if no session has started under `lore.holdout`.
-pub(super) fn compare(memory: &Memory) -> Result<Option<Comparison>> {
-    let (assigned, store) = (holdout::assignments(memory)?, Store::open_or_empty()?);
-    let mut groups: [Vec<[f64; 4]>; 2] = Default::default();
-    for (session, is_held_out) in &assigned {
-        for row in store.sessions_named(session)? {
-            groups[usize::from(*is_held_out)].push(measure(&store, row)?);
-        }
-    }
-    let column =
-        |group: usize, at: usize| groups[group].iter().map(|it| it[at]).collect::<Vec<_>>();
-    let measures = MEASURES
-        .iter()
-        .enumerate()
-        .map(|(at, name)| effect(name, &column(0, at), &column(1, at)))
-        .collect();
-    Ok((!assigned.is_empty()).then_some(Comparison {
-        served: groups[0].len(),
-        held_out: groups[1].len(),
-        measures,
-    }))
+/// What one session took.
+#[derive(Default)]
+struct SessionCost {
+    tool_calls: f64,
+    tokens: f64,
+    failed_commands: f64,
+    files_read_first: f64,
 }
 
-fn measure(store: &Store, session: SessionRow) -> Result<[f64; 4]> {
-    let (mut counts, mut read, mut has_edited) = ([0.0; 4], BTreeSet::new(), false);
-    store.each_in_session(session, |message| {
-        counts[1] += message.text.len() as f64 / BYTES_PER_TOKEN;
-        if message.kind == Kind::Call {
-            counts[0] += 1.0;
-            has_edited |= calls::is_edit(&message);
-            read.extend(calls::paths_read(&message).into_iter().filter(|_| !has_edited));
+/// `None` if no session has started under `lore.holdout`.
+pub(super) fn compare(memory: &Memory) -> Result<Option<Comparison>> {
+    let assigned = holdout::assignments(memory)?;
+    let store = Store::open_or_empty()?;
+    if assigned.is_empty() {
+        return Ok(None);
+    }
+    let mut served = Vec::new();
+    let mut held_out = Vec::new();
+    for (session, is_held_out) in &assigned {
+        let group = if *is_held_out { &mut held_out } else { &mut served };
+        for row in store.sessions_named(session)? {
+            group.push(cost_of(&store, row)?);
         }
-        counts[2] += f64::from(u8::from(message.kind == Kind::Result && has_failed(&message.text)));
+    }
+    let effect_on = |measure, figure: fn(&SessionCost) -> f64| {
+        let figures = |group: &[SessionCost]| group.iter().map(figure).collect::<Vec<_>>();
+        effect(measure, &figures(&served), &figures(&held_out))
+    };
+    let measures = vec![
+        effect_on("tool calls", |cost| cost.tool_calls),
+        effect_on("tokens", |cost| cost.tokens),
+        effect_on("failed commands", |cost| cost.failed_commands),
+        effect_on("files read before the first edit", |cost| cost.files_read_first),
+    ];
+    Ok(Some(Comparison { served: served.len(), held_out: held_out.len(), measures }))
+}
+
+fn cost_of(store: &Store, session: SessionRow) -> Result<SessionCost> {
+    let mut cost = SessionCost::default();
+    let mut read_first = BTreeSet::new();
+    let mut has_edited = false;
+    store.each_in_session(session, |message| {
+        cost.tokens += message.text.len() as f64 / BYTES_PER_TOKEN;
+        if message.kind == Kind::Call {
+            cost.tool_calls += 1.0;
+            has_edited |= calls::is_edit(&message);
+            if !has_edited {
+                read_first.extend(calls::paths_read(&message));
+            }
+        }
+        if message.kind == Kind::Result && has_failed(&message.text) {
+            cost.failed_commands += 1.0;
+        }
         Ok(())
     })?;
-    counts[3] = read.len() as f64;
-    Ok(counts)
+    cost.files_read_first = read_first.len() as f64;
+    Ok(cost)
 }
 
 /// Harnesses give a command's exit code at the start of its output, or at the end.
 fn has_failed(output: &str) -> bool {
-    let ends = output.lines().take(6).chain(output.lines().rev().take(4)).map(str::to_lowercase);
-    ends.into_iter().any(|line| {
-        let code = ["exit code", "exited with code"].iter().find_map(|mark| line.split_once(mark));
-        code.is_some_and(|(_, code)| {
-            code.trim_start_matches([' ', ':'])
-                .starts_with(|c: char| c.is_ascii_digit() && c != '0')
-        })
-    })
+    let mut ends = output.lines().take(6).chain(output.lines().rev().take(4));
+    ends.any(|line| gives_failing_code(&line.to_lowercase()))
 }
 
-/// Welch's interval on logarithms, since a few long sessions would rule a plain mean.
+fn gives_failing_code(line: &str) -> bool {
+    let marked = ["exit code", "exited with code"].iter().find_map(|mark| line.split_once(mark));
+    let Some((_, rest)) = marked else { return false };
+    rest.trim_start_matches([' ', ':']).starts_with(|c: char| c.is_ascii_digit() && c != '0')
+}
+
 fn effect(measure: &'static str, served: &[f64], held_out: &[f64]) -> Effect {
-    let summary = |values: &[f64]| {
-        let (logs, number) = (values.iter().map(|it| it.ln_1p()), values.len() as f64);
-        let mean = logs.clone().sum::<f64>() / number;
-        (mean, logs.map(|it| (it - mean).powi(2)).sum::<f64>() / (number - 1.0) / number)
-    };
-    let smaller = served.len().min(held_out.len());
-    let ratio = (smaller >= LEAST_SESSIONS).then(|| {
-        let ((with, one), (without, other), z) =
-            (summary(served), summary(held_out), NORMAL_QUANTILE);
-        // Student's quantile, by the first terms of its series.
-        let freedom = (smaller - 1) as f64;
-        let t = z
-            + (z.powi(3) + z) / (4.0 * freedom)
-            + (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / (96.0 * freedom.powi(2));
-        let margin = t * (one + other).sqrt();
-        [0.0, -margin, margin].map(|shift| (with - without + shift).exp())
-    });
+    let ratio = ratio_with_interval(served, held_out);
     let verdict = match ratio {
         Some([_, _, most]) if most < 0.999 => "fewer",
         Some([_, least, _]) if least > 1.001 => "more",
         _ => "undecided",
     };
     Effect { measure, ratio, verdict }
+}
+
+/// Welch's interval on logarithms, since a few long sessions would rule a plain mean.
+fn ratio_with_interval(served: &[f64], held_out: &[f64]) -> Option<[f64; 3]> {
+    let smaller = served.len().min(held_out.len());
+    if smaller < LEAST_SESSIONS {
+        return None;
+    }
+    let with = LogMean::of(served);
+    let without = LogMean::of(held_out);
+    let difference = with.mean - without.mean;
+    let margin = students_quantile(smaller - 1) * (with.variance + without.variance).sqrt();
+    Some([difference, difference - margin, difference + margin].map(f64::exp))
+}
+
+/// The mean of some figures' logarithms, and the variance of that mean.
+struct LogMean {
+    mean: f64,
+    variance: f64,
+}
+
+impl LogMean {
+    fn of(figures: &[f64]) -> Self {
+        let number = figures.len() as f64;
+        let logs = figures.iter().map(|figure| figure.ln_1p());
+        let mean = logs.clone().sum::<f64>() / number;
+        let squares: f64 = logs.map(|log| (log - mean).powi(2)).sum();
+        Self { mean, variance: squares / (number - 1.0) / number }
+    }
+}
+
+/// By the first terms of its series.
+fn students_quantile(degrees_of_freedom: usize) -> f64 {
+    let freedom = degrees_of_freedom as f64;
+    let z = NORMAL_QUANTILE;
+    z + (z.powi(3) + z) / (4.0 * freedom)
+        + (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / (96.0 * freedom.powi(2))
 }
 
 #[cfg(test)]
@@ -120,13 +158,12 @@ mod tests {
         let mut chance = fastrand::Rng::with_seed(1);
         let mut sessions = |number, factor: f64| -> Vec<f64> {
             let normal = |_| (0..12).map(|_| chance.f64()).sum::<f64>() - 6.0;
-            (0..number).map(normal).map(|it| (40.0 * factor * (0.6 * it).exp()).round()).collect()
+            let calls = |deviation: f64| (40.0 * factor * (0.6 * deviation).exp()).round();
+            (0..number).map(normal).map(calls).collect()
         };
-        (0..1000)
-            .filter(|_| {
-                effect("", &sessions(80, factor), &sessions(20, 1.0)).verdict != "undecided"
-            })
-            .count()
+        let verdicts =
+            (0..1000).map(|_| effect("", &sessions(80, factor), &sessions(20, 1.0)).verdict);
+        verdicts.filter(|verdict| *verdict != "undecided").count()
     }
 
     #[test]

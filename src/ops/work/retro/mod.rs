@@ -23,39 +23,34 @@ pub struct Retro {
 }
 
 /// Scores each version of the worker's template, which is the one that tasks are reported under.
-/// Of each version of the worker's template. It writes no scorecard.
+/// It writes no scorecard.
 pub fn scores(memory: &Memory) -> Result<Vec<Score>> {
     memory.caller.require_person("retro")?;
     let template = Template::committed(memory, Role::Worker)?;
-    let current = [Some(&template.plain), template.trial.as_ref().map(|(_, with)| with)];
-    let (mut reports, mut templates) = (measures::reports(memory)?, Vec::new());
-    for served in current.iter().flatten() {
-        reports.entry(served.version.clone()).or_default();
+    let mut current = vec![template.plain.version];
+    if let Some((_, with_addition)) = template.trial {
+        current.push(with_addition.version);
     }
-    for (version, reports) in reports {
-        let is_current = current.iter().flatten().any(|it| it.version == version);
-        templates.push(Score::of(
-            version,
-            is_current,
-            reports.len(),
-            measures::figures(memory, &reports)?,
-        ));
+    let mut by_version = measures::reports(memory)?;
+    for version in &current {
+        by_version.entry(version.clone()).or_default();
     }
-    Ok(templates)
+    let mut scores = Vec::new();
+    for (version, tasks) in by_version {
+        let is_current = current.contains(&version);
+        let figures = measures::figures(memory, &tasks)?;
+        scores.push(Score::of(version, is_current, tasks.len(), figures));
+    }
+    Ok(scores)
 }
 
 pub fn retro(memory: &Memory) -> Result<Retro> {
     let templates = scores(memory)?;
     cards::append(memory, &templates)?;
-    let trial =
-        Template::committed(memory, Role::Worker)?.trial_state(memory)?.map(|state| match state {
-            Trial::Running => "running",
-            Trial::Kept => "kept",
-            Trial::Dropped => "dropped",
-        });
+    let trial = Template::committed(memory, Role::Worker)?.trial_state(memory)?;
     Ok(Retro {
         templates,
-        trial,
+        trial: trial.map(Trial::word),
         complaints: evolve::complaints(memory)?,
         holdout: holdout::compare(memory)?,
     })
