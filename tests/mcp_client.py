@@ -99,6 +99,8 @@ async def exercise(binary: Path, home: Path, mode: str) -> None:
         item = (await call("memory_status", view="work"))["items"][0]
         assert item["tasks"][0]["state"] == "done"
 
+        prose = "The proxy in front of the server is set up by another team, so the port is fixed."
+        await call("memory_write", subject="Fixed port", predicate="gotcha", object=prose)
         job = (await call("memory_job"))["job"]
         assert (await call("memory_job", job=job["id"], cues=[]))["jobs"] == [job["id"]]
 

@@ -14,7 +14,7 @@ use crate::world::{Repo, World};
 
 const BUDGET: usize = 24_000;
 /// In bytes. Every session of every agent pays for the list.
-const TOOL_LIST_LIMIT: usize = 13_000;
+const TOOL_LIST_LIMIT: usize = 12_000;
 
 pub struct Client {
     server: Child,
@@ -677,7 +677,9 @@ fn tasks_and_reports_are_typed_arguments() {
 #[test]
 fn each_kind_of_job_is_answered_with_the_list_that_its_schema_names() {
     let repo = Repo::project();
-    let id = repo.learn(&["Port", "gotcha", "It is fixed.", "--file", "src/server.js:1"]);
+    let text = "The port is fixed at three thousand, since the proxy in front of it is set up by \
+        another team and cannot follow a change.";
+    let id = repo.learn(&["Port", "gotcha", text, "--file", "src/server.js:1"]);
     repo.write("src/server.js", "const PORT = process.env.PORT;\n");
     Transcript::new(&repo, "s1").user("Always keep the port fixed.").say("I will.").save();
     repo.typed("sessions index").success();

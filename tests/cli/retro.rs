@@ -1,6 +1,6 @@
 //! Scores, holdouts and changes to a template.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::hook::told;
 use crate::mcp::Client;

@@ -13,7 +13,10 @@ fn is_current(repo: &Repo) -> bool {
     let briefing = agent.typed("context").success().stdout;
     let signs = [
         repo.json(&["review"]).to_string().contains("work:up"),
-        repo.typed("approve --all --agent scout --dry-run").stdout.contains("work:up"),
+        repo.typed("approve --all-drafts --agent scout --dry-run")
+            .success()
+            .stdout
+            .contains("work:up"),
         own_status["draft"] != 0,
         briefing.contains("Awaiting a person's review"),
         briefing.contains("Back off."),
@@ -52,7 +55,7 @@ fn a_closed_item_leaves_the_queue_and_the_briefing_and_comes_back_when_taken_up(
             agent.typed("work close up").success();
             assert!(!is_current(&repo));
             assert_eq!(repo.json(&["status"])["agents"], json!([]));
-            repo.typed("approve --all").success().notes("there are no drafts");
+            repo.typed("approve --all-drafts").success().notes("there are no drafts");
             take_up();
         }
         assert!(is_current(&repo));

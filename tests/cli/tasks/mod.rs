@@ -124,9 +124,13 @@ fn no_list_count_or_review_of_notes_changes_with_tasks() {
     assert_eq!(ann.json(&["diff", &format!("{start}..main")])["claims"], json!([]));
     assert_eq!(ann.json(&["sync"])["pushed"]["claims"], 0);
     assert_eq!(bob.json(&["sync"])["pulled"]["claims"], 0);
-    for command in
-        ["context walrus", "wanted", "approve --all", "gc --ttl-days 0", "promote --all --approve"]
-    {
+    for command in [
+        "context walrus",
+        "wanted",
+        "approve --all-drafts",
+        "gc --ttl-days 0",
+        "promote --all --approve",
+    ] {
         let said = ann.typed(command).success().to_string();
         assert!(!said.contains("Teach") && !said.contains("task:"), "{command}: {said}");
     }
@@ -263,9 +267,9 @@ fn a_hold_stands_until_a_person_releases_it() {
     let commit = work("hold", "x", json!({"text": "The plan is wrong."}))["commit"].take();
     agent.refuses(&["work", "release", "x"], "for people");
     agent.refuses(&["revert", commit.as_str().unwrap()], "only its own");
-    for id in repo.ask("blame task:x#", "id") {
-        agent.typed(&format!("retract {id}"));
-    }
+    let claim_file = repo.stored_path("refs/lore/main", ".claim");
+    let id = claim_file.rsplit('/').next().unwrap().trim_end_matches(".claim");
+    agent.refuses(&["retract", id], "is a task");
     repo.typed("promote --all").success();
     assert!(
         work("take", "x", json!({}))["reason"].as_str().unwrap().contains("The plan is wrong.")

@@ -89,7 +89,9 @@ fn two_clones_that_plan_one_id_keep_both_tasks_and_are_told() {
     assert_eq!(ann.agent().report("x/t", &plain_report()).json()["unblocked"], json!([]));
     let states = ["Ann's. done", "Bob's. taken", "Teach the walrus last. blocked"];
     assert_eq!(tasks_of(ann, "x", "deliverable state"), states);
-    ann.agent().report("x/t", &plain_report()).exits(1).notes("for Bob");
+    let variants = tasks_of(ann, "x", "deliverable variant");
+    let bobs = variants[1].replace("Bob's. ", "x/t@");
+    ann.agent().report(&bobs, &plain_report()).exits(1).notes("for Bob");
 
     ann.typed("work release x/t").success();
     ann.plan("x", &[job("Ann's.")]).success();
