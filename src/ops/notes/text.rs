@@ -1,12 +1,16 @@
 //! The checks on text that is to enter memory.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Claim, Field, ontology};
 use crate::secrets;
 
 /// A claim that may be written today.
 pub fn new_claim(subject: &str, predicate: &str, object: &str) -> Result<Claim> {
     let claim = Claim::new(subject, predicate, object)?;
+    if claim.is_task() {
+        return Err(Error::input("this subject and predicate are those of a task, and no note's")
+            .with_hint("choose another predicate"));
+    }
     secrets::refuse_claim(&claim)?;
     ontology::check(&claim)?;
     Ok(claim)

@@ -77,6 +77,11 @@ fn a_plan_is_refused_for_a_cycle_a_task_without_files_or_a_shared_file() {
 }
 
 #[test]
+fn no_note_can_be_written_where_it_would_pass_for_a_task() {
+    Repo::project().refuses(&words("write task:x#a work_task Hidden."), "those of a task");
+}
+
+#[test]
 fn ids_may_be_numbers() {
     let repo = Repo::project();
     let numbered = |id: Value, after: Value| json!({"id": id, "deliverable": "Do it.", "files": [format!("{id}.js")], "after": after});
