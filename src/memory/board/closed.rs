@@ -22,7 +22,7 @@ impl<'a> ClosedItems<'a> {
         Self { main, known: RefCell::default() }
     }
 
-    pub fn contains(&self, slug: &str) -> Result<bool> {
+    fn contains(&self, slug: &str) -> Result<bool> {
         if let Some(is_closed) = self.known.borrow().get(slug) {
             return Ok(*is_closed);
         }

@@ -44,17 +44,25 @@ impl ItemNotes {
     }
 
     pub fn all(view: &View<'_>, catalog: &Catalog) -> Result<Vec<Self>> {
-        Self::bound(view, catalog, |_| true)
+        Self::bound(view, catalog, |_| Ok(true))
     }
 
-    pub fn of_branch(view: &View<'_>, catalog: &Catalog, branch: &str) -> Result<Vec<Self>> {
-        Self::bound(view, catalog, |bound_to| bound_to == branch)
+    pub fn open_on_branch(
+        view: &View<'_>,
+        catalog: &Catalog,
+        branch: &str,
+        is_closed: impl Fn(&Key) -> Result<bool>,
+    ) -> Result<Vec<Self>> {
+        Self::bound(view, catalog, |binding| {
+            let is_bound = binding.live().any(|note| note.claim.object == branch);
+            Ok(is_bound && !is_closed(binding)?)
+        })
     }
 
     fn bound(
         view: &View<'_>,
         catalog: &Catalog,
-        is_wanted: impl Fn(&str) -> bool,
+        is_wanted: impl Fn(&Key) -> Result<bool>,
     ) -> Result<Vec<Self>> {
         let mut items = Vec::new();
         let work = catalog.keys_by_prefix(Tag::Subject(WORK_PREFIX))?;
@@ -63,7 +71,7 @@ impl ItemNotes {
         }
         for id in &work & &catalog.keys(Tag::Predicate(ItemPart::Branch.predicate()))? {
             let binding = view.key(id)?;
-            if binding.live().any(|note| is_wanted(&note.claim.object)) {
+            if is_wanted(&binding)? {
                 items.extend(Self::around(view, binding)?);
             }
         }

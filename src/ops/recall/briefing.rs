@@ -18,7 +18,7 @@ use crate::memory::exchange::unpromoted;
 use crate::memory::{ClaimReport, Memory, Notice, Scope};
 use crate::model::ontology::{PREFERENCE, WORK_PREFIX};
 use crate::model::policy::{self, Review};
-use crate::model::{ClaimId, KeyId, Scale, Standing, State, Tier};
+use crate::model::{ClaimId, Key, KeyId, Scale, Standing, State, Tier};
 use crate::ops::jobs::ledger;
 use crate::ops::notes::talk::comments_of;
 use crate::ops::review::change;
@@ -142,7 +142,8 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
         stores.gather(StoreReader::told)?.into_iter().partition(is_preference);
     preferences.extend(preferred);
     preferences.extend(stores.gather(StoreReader::preferences)?);
-    let (work, log) = stores.project.work_item()?;
+    let closed = ClosedItems::of(&stores.project.view);
+    let (work, log) = stores.project.work_item(&closed)?;
     let pinned = stores.gather(StoreReader::pinned)?;
 
     let valid_at = memory.valid_at(scope)?;
@@ -157,7 +158,7 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     let categories = stores.categories()?;
     let total = stores.project.served_drafts()? + categories.total();
     if !request.notes_only {
-        opening.extend(state_of_memory(&stores.project, request, categories)?);
+        opening.extend(state_of_memory(&stores.project, &closed, request, categories)?);
     }
     let why_none = match (entries.is_empty(), total) {
         (false, _) => "over budget",
@@ -385,12 +386,13 @@ impl<'a> Selection<'a> {
 /// The lines on how old memory is, what waits, and what there is to search for.
 fn state_of_memory(
     project: &StoreReader<'_>,
+    closed: &ClosedItems<'_>,
     request: &Request,
     mut categories: Categories,
 ) -> Result<Vec<String>> {
     let mut lines = Vec::new();
     lines.extend(status::staleness_advice(project.memory));
-    lines.extend(project.awaiting_review()?);
+    lines.extend(project.awaiting_review(closed)?);
     // A subagent's briefing is short, and the job is not for it.
     if request.budget > DEFAULT_BUDGET / 2 && ledger::is_waiting_for_agent(project.memory) {
         let step = (request.say)(&Step::Run("curate".into()));
@@ -480,13 +482,13 @@ impl StoreReader<'_> {
         }
     }
 
-    fn awaiting_review(&self) -> Result<Option<String>> {
+    fn awaiting_review(&self, closed: &ClosedItems<'_>) -> Result<Option<String>> {
         let agents = if self.memory.caller.agent().is_some() {
             0
         } else {
             unpromoted::agents(self.memory)?.len()
         };
-        let drafts = ClosedItems::of(&self.view).count_other_drafts(&self.view, &self.catalog)?;
+        let drafts = closed.count_other_drafts(&self.view, &self.catalog)?;
         let waiting = [
             (drafts.saturating_sub(self.served_drafts()?), "draft", ""),
             (self.catalog.count(State::Contested)?, "contested claim", ""),
@@ -505,15 +507,12 @@ impl StoreReader<'_> {
     }
 
     /// The status and plan of the open work that is bound to this branch, and the end of its log.
-    fn work_item(&self) -> Result<(Vec<ClaimReport>, Vec<String>)> {
+    fn work_item(&self, closed: &ClosedItems<'_>) -> Result<(Vec<ClaimReport>, Vec<String>)> {
         let mut claims = Vec::new();
         let mut log = Vec::new();
         let Some(branch) = self.memory.git.current_branch() else { return Ok((claims, log)) };
-        let closed = ClosedItems::of(&self.view);
-        for item in ItemNotes::of_branch(&self.view, &self.catalog, &branch)? {
-            if closed.contains(&item.slug)? {
-                continue;
-            }
+        let is_closed = |binding: &Key| closed.has_note(binding);
+        for item in ItemNotes::open_on_branch(&self.view, &self.catalog, &branch, is_closed)? {
             let before = claims.len();
             for key in [&item.status, &item.plan] {
                 claims.extend(key.live().map(|note| ClaimReport::new(key, note, &self.checker)));
