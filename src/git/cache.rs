@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use super::{Git, Sharing};
+use super::{Git, Sharing, StateFile};
 
 const CHECKSUM_BYTES: usize = 4;
 
@@ -18,7 +18,7 @@ pub struct CacheFile {
 impl Git {
     /// All of it may be deleted at any moment.
     pub fn cache_dir(&self) -> PathBuf {
-        self.state_dir().join("cache")
+        self.state_path(StateFile::Cache)
     }
 
     pub fn cache_file(&self, name: &str) -> CacheFile {

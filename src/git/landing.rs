@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use super::reflog::files_below;
-use super::{Git, Oid};
+use super::{Git, LockFile, Oid};
 use crate::error::{Error, Result};
 use crate::support::files::{self, OnPath};
 
@@ -13,8 +13,6 @@ use crate::support::files::{self, OnPath};
 /// them.
 const FOLDER: &str = "refs/worktree";
 const PREFIX: &str = "lore-fetch-";
-/// Every running fetch shares the lock on this file.
-const LOCK: &str = "fetch.lock";
 
 /// The refs go when it is dropped. Until then they keep the new objects from `git gc`.
 pub(super) struct Landing<'a> {
@@ -25,8 +23,8 @@ pub(super) struct Landing<'a> {
 
 impl<'a> Landing<'a> {
     pub fn new(git: &'a Git) -> Result<Self> {
-        let lock = git.open_lock(LOCK)?;
-        lock.lock_shared().on("lock", &git.state_dir().join(LOCK))?;
+        let lock = git.open_lock(LockFile::Fetch)?;
+        lock.lock_shared().on("lock", &git.lock_path(LockFile::Fetch))?;
         Ok(Self { git, name: format!("{FOLDER}/{PREFIX}{:016x}", fastrand::u64(..)), _lock: lock })
     }
 
@@ -88,7 +86,7 @@ impl Git {
             .collect();
         // A landing is made under the lock and never used again, so those that were listed first
         // are dead.
-        if landings.is_empty() || self.open_lock(LOCK)?.try_lock().is_err() {
+        if landings.is_empty() || self.open_lock(LockFile::Fetch)?.try_lock().is_err() {
             return Ok(());
         }
         for path in &landings {

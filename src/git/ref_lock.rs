@@ -9,11 +9,10 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::wait::Wait;
-use super::{Mode, Writer};
+use super::{Mode, StateFile, Writer};
 use crate::error::{IoContext, Result};
 use crate::support::files::{self, OnPath};
 
-const MARK_FILE: &str = "lock-mark";
 const MARK_START: &str = "held by git lore ";
 
 /// While it lives, git leaves the locked file alone.
@@ -88,7 +87,7 @@ impl Writer<'_> {
     }
 
     fn mark_path(&self) -> PathBuf {
-        self.git.state_dir().join(MARK_FILE)
+        self.git.state_path(StateFile::LockMark)
     }
 
     /// It is random, since a clone that shares these refs through a link has a writers' lock of its

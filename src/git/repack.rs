@@ -7,7 +7,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::{Git, Oid, process};
+use super::{Git, Oid, StateFile, process};
 use crate::error::{Error, IoContext, Result};
 use crate::support::files::{self, MAPPING_PINS_FILES, sync_directory};
 use crate::support::process::spawn_detached;
@@ -61,7 +61,7 @@ impl Git {
 /// Records the new packs as ours and joins a class that is full. Other packs are never touched.
 pub(super) fn note_and_combine(git: &Git, new: &[String]) {
     let pack_dir = git.pack_dir();
-    let state = git.state_dir().join("packs");
+    let state = git.state_path(StateFile::Packs);
     let recorded = fs::read_to_string(&state).unwrap_or_default();
     let size = |name: &str| {
         fs::metadata(pack_dir.join(format!("{name}.pack"))).ok().map(|meta| meta.len())

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
-use super::Git;
+use super::{Git, LockFile};
 use crate::error::{Error, IoContext, Result};
 use crate::support::files::OnPath;
 
@@ -110,15 +110,14 @@ impl Git {
         self
     }
 
-    /// A file in the state directory that exists to be locked.
-    pub fn open_lock(&self, name: &str) -> Result<File> {
-        let path = self.state_dir().join(name);
+    pub fn open_lock(&self, lock: LockFile) -> Result<File> {
+        let path = self.lock_path(lock);
         self.sharing().open(&path, File::options().read(true).append(true)).on("open", &path)
     }
 
-    /// Waits for the lock on such a file, and holds it until the file is dropped.
-    pub fn lock(&self, name: &str) -> Result<File> {
+    /// Waits for the lock and holds it until the file is dropped.
+    pub fn lock(&self, lock: LockFile) -> Result<File> {
         let limit = self.settings.lock_timeout.unwrap_or(FOR_OUR_OWN);
-        lock_within(limit, self.open_lock(name)?, &self.state_dir().join(name))
+        lock_within(limit, self.open_lock(lock)?, &self.lock_path(lock))
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use gix::objs::Kind;
 
 use super::pack::PackFiles;
-use super::{Git, Mode, NewCommit, Oid, Pack, Sharing, process, repack};
+use super::{Git, LockFile, Mode, NewCommit, Oid, Pack, Sharing, process, repack};
 use crate::error::{Error, IoContext, Result};
 use crate::support::files::{self, OnPath, sync_directory};
 
@@ -28,7 +28,7 @@ pub struct Writer<'a> {
 impl Git {
     /// Waits for the other writers of this clone.
     pub fn writer(&self) -> Result<Writer<'_>> {
-        let lock = self.lock("write.lock")?;
+        let lock = self.lock(LockFile::Write)?;
         let pack_dir = self.pack_dir();
         self.sharing().create_dir_all(&pack_dir).on("create", &pack_dir)?;
         let writer = Writer { git: self, pack_dir, kept: Vec::new(), lock };

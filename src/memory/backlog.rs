@@ -3,11 +3,9 @@
 use std::process::Command;
 
 use super::Memory;
+use crate::git::LockFile;
 use crate::search::embedding;
 use crate::support::process;
-
-/// Whoever holds it may add to the vectors.
-pub const LOCK: &str = "vectors.lock";
 
 impl Memory {
     /// Nothing is lost if it cannot start: notes are found by words, and the next search tries
@@ -18,7 +16,7 @@ impl Memory {
         }
         let Some(program) = process::own_program() else { return };
         // A process that is at work goes on until nothing is left.
-        if !self.git.open_lock(LOCK).is_ok_and(|lock| lock.try_lock().is_ok()) {
+        if !self.git.open_lock(LockFile::Vectors).is_ok_and(|lock| lock.try_lock().is_ok()) {
             return;
         }
         let mut command = Command::new(program);

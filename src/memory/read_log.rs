@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ClaimReport, Memory};
 use crate::error::{IoContext, Result};
+use crate::git::StateFile;
 use crate::model::ClaimId;
 use crate::secrets;
 use crate::support::dates;
@@ -15,8 +16,6 @@ use crate::support::text::excerpt;
 
 /// The reason of a search that delivered claims and is still unanswered.
 pub const ONLY_WEAK: &str = "only weak hits";
-const CURRENT: &str = "reads.jsonl";
-const PREVIOUS: &str = "reads.1.jsonl";
 /// A log of this size becomes the previous one, and the one before is dropped.
 const SIZE_LIMIT: u64 = 2 << 20;
 const QUERY_LIMIT: usize = 200;
@@ -104,7 +103,9 @@ impl Memory {
     /// The log, oldest first, without any line that a crash has torn.
     pub fn reads(&self) -> Result<Vec<Read>> {
         let mut reads = Vec::new();
-        for path in [PREVIOUS, CURRENT].map(|name| self.git.state_dir().join(name)) {
+        for path in
+            [StateFile::EarlierReads, StateFile::Reads].map(|name| self.git.state_path(name))
+        {
             let bytes = match fs::read(&path) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
                 read => read.doing(|| format!("read {}", path.display()))?,
@@ -116,14 +117,18 @@ impl Memory {
     }
 
     pub fn forget_reads(&self) -> Result<()> {
-        for path in [CURRENT, PREVIOUS].map(|name| self.git.state_dir().join(name)) {
+        for path in
+            [StateFile::Reads, StateFile::EarlierReads].map(|name| self.git.state_path(name))
+        {
             crate::support::files::remove(&path).doing(|| format!("remove {}", path.display()))?;
         }
         Ok(())
     }
 
     pub fn forget_reads_where(&self, is_doomed: impl Fn(&Read) -> bool) -> Result<()> {
-        for path in [CURRENT, PREVIOUS].map(|name| self.git.state_dir().join(name)) {
+        for path in
+            [StateFile::Reads, StateFile::EarlierReads].map(|name| self.git.state_path(name))
+        {
             match blank_lines(&path, &is_doomed) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 blanked => blanked.doing(|| format!("write {}", path.display()))?,
@@ -133,15 +138,14 @@ impl Memory {
     }
 
     fn append_read(&self, read: &Read) -> io::Result<()> {
-        let directory = self.git.state_dir();
-        let path = directory.join(CURRENT);
+        let path = self.git.state_path(StateFile::Reads);
         let mut line = serde_json::to_vec(read)?;
         line.push(b'\n');
         // One write in append mode, so that the lines of parallel readers do not mix.
         let mut file = self.git.sharing().open(&path, OpenOptions::new().append(true))?;
         file.write_all(&line)?;
         if file.metadata()?.len() > SIZE_LIMIT && fs::metadata(&path)?.len() > SIZE_LIMIT {
-            fs::rename(&path, directory.join(PREVIOUS))?;
+            fs::rename(&path, self.git.state_path(StateFile::EarlierReads))?;
         }
         Ok(())
     }

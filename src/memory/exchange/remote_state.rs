@@ -4,9 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::git::{Git, Oid};
-
-const FILE: &str = "remotes.json";
+use crate::git::{Git, Oid, StateFile};
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -34,7 +32,7 @@ impl RemoteState {
 
     /// A torn file says nothing any more, and so counts as empty.
     fn read(git: &Git) -> std::io::Result<Self> {
-        let json = crate::support::files::read_if_present(&git.state_dir().join(FILE))?;
+        let json = crate::support::files::read_if_present(&git.state_path(StateFile::Remotes))?;
         Ok(json.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default())
     }
 
@@ -47,7 +45,7 @@ impl RemoteState {
     }
 
     fn save(&self, git: &Git) -> std::io::Result<()> {
-        git.sharing().replace(&git.state_dir().join(FILE), &serde_json::to_vec(self)?)
+        git.sharing().replace(&git.state_path(StateFile::Remotes), &serde_json::to_vec(self)?)
     }
 
     pub fn merged(&self, tracking_ref: &str) -> Option<Oid> {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::code::anchors::{Checker, Code};
 use crate::error::{IoContext, Result};
-use crate::git::{Commit, Git, Oid};
+use crate::git::{Commit, Git, Oid, StateFile};
 use crate::memory::{Change, ClaimReport, Memory, Notice, describe_writer};
 use crate::model::{Claim, ClaimId, Event, EventId, Key, KeyId, Rung, Standing, ladder, ontology};
 use crate::store::{Message, Transaction, layout};
@@ -182,8 +182,6 @@ pub struct MergeState {
 }
 
 impl MergeState {
-    const FILE: &str = "last-conflicts.json";
-
     pub fn new(sources: Vec<Oid>, conflicts: &[Conflict]) -> Self {
         let sides = |conflict: &Conflict| {
             (
@@ -199,13 +197,13 @@ impl MergeState {
     }
 
     pub fn save(&self, git: &Git) -> Result<()> {
-        let path = git.state_dir().join(Self::FILE);
+        let path = git.state_path(StateFile::LastConflicts);
         let write = || git.sharing().replace(&path, &serde_json::to_vec(self)?);
         write().doing(|| format!("write {}", path.display()))
     }
 
     pub fn load(git: &Git) -> Result<Self> {
-        let path = git.state_dir().join(Self::FILE);
+        let path = git.state_path(StateFile::LastConflicts);
         let read = || match crate::support::files::read_if_present(&path)? {
             Some(json) => Ok(serde_json::from_slice(&json)?),
             None => Ok(Self::default()),

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{IoContext, Result};
-use crate::git::{Git, Mode, Oid, Writer};
+use crate::git::{Git, Mode, Oid, StateFile, Writer};
 use crate::memory::Notice;
 use crate::store::purged::Tombstone;
 use crate::support::files;
@@ -29,7 +29,7 @@ struct StoredErasure {
 
 impl Erasure {
     pub fn path(git: &Git) -> PathBuf {
-        git.state_dir().join("erasure.json")
+        git.state_path(StateFile::Erasure)
     }
 
     pub fn load(git: &Git) -> Result<Self> {

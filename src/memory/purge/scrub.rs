@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::erasure::Erasure;
 use crate::error::{Error, IoContext, Result};
-use crate::git::{Commit, Oid, Writer};
+use crate::git::{Commit, Oid, StateFile, Writer};
 use crate::memory::{Memory, Notice, Remote, RemoteState};
 use crate::search::index;
 use crate::store::purged::{self, Tombstone};
@@ -223,10 +223,7 @@ fn split_by_text(
     Ok((tainted, clean))
 }
 
-/// Where the versions of `.lore.md` are kept that hand edits start from.
-pub const BASES: &str = "bases";
-
 pub fn forget_bases(memory: &Memory) -> Result<()> {
-    let bases = memory.git.state_dir().join(BASES);
+    let bases = memory.git.state_path(StateFile::Bases);
     crate::support::files::remove(&bases).doing(|| format!("remove {}", bases.display()))
 }

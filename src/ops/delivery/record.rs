@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Call, Delivered, session_link};
 use crate::error::{IoContext, Result};
+use crate::git::{Git, StateFile, checkout_of, lock_within};
 use crate::harness::payload::Moment;
 
-use crate::git::{Git, checkout_of, lock_within};
 use crate::harness::Support;
 
 use crate::memory::Memory;
@@ -53,7 +53,7 @@ pub struct Record {
 }
 
 pub fn directory(git: &Git) -> PathBuf {
-    git.state_dir().join("deliveries")
+    git.state_path(StateFile::Deliveries)
 }
 
 /// Each session, and each of its subagents, has a record of its own.

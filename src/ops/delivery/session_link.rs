@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use std::time::Duration;
 
-use crate::git::Git;
+use crate::git::{Git, StateFile};
 use crate::model::caller::ref_segment;
 use crate::support::process;
 
@@ -58,5 +58,5 @@ fn link_file(git: &Git, client: &str) -> Option<PathBuf> {
         process::ancestors().find(|process| !GO_BETWEENS.contains(&process.name.as_str()))?;
     // The start time keeps a later process with the same number from inheriting the session.
     let name = format!("{}-{}-{}", ref_segment(client), harness.id, harness.started);
-    Some(git.state_dir().join("session-links").join(name))
+    Some(git.state_path(StateFile::SessionLinks).join(name))
 }

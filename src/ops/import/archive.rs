@@ -8,7 +8,7 @@ use super::disk::read_text;
 use super::formats::archive::{self, Entry, Person, Record};
 use super::rebuild::rebuild;
 use crate::error::{Error, ErrorKind, IoContext, Result};
-use crate::git::{Commit, Git, Oid, Signature};
+use crate::git::{Commit, Git, Oid, Signature, StateFile};
 use crate::memory::exchange::admit;
 use crate::memory::exchange::incoming::{self, Listing};
 use crate::memory::exchange::rulings::Merge;
@@ -23,8 +23,6 @@ use crate::support::dates;
 
 const SIZE_LIMIT: u64 = 2 << 30;
 const START: &[u8] = br#"{"type":"git-lore-archive""#;
-/// Lists the commits that archives have brought, which a dry run or a refusal leaves without a ref.
-const ARCHIVED_TIPS: &str = "archived-tips";
 
 #[derive(serde::Serialize)]
 pub struct Archive {
@@ -88,7 +86,7 @@ pub fn write_archive(
 }
 
 pub fn archived_tips(memory: &Memory) -> Result<Vec<Oid>> {
-    let path = memory.git.state_dir().join(ARCHIVED_TIPS);
+    let path = memory.git.state_path(StateFile::ArchivedTips);
     let listing = match std::fs::read_to_string(&path) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
         read => read.doing(|| format!("read {}", path.display()))?,
@@ -99,7 +97,7 @@ pub fn archived_tips(memory: &Memory) -> Result<Vec<Oid>> {
 fn note_archived_tips(memory: &Memory, tips: impl Iterator<Item = Oid>) -> Result<()> {
     let all: BTreeSet<Oid> = archived_tips(memory)?.into_iter().chain(tips).collect();
     let listing: String = all.iter().map(|tip| format!("{tip}\n")).collect();
-    let path = memory.git.state_dir().join(ARCHIVED_TIPS);
+    let path = memory.git.state_path(StateFile::ArchivedTips);
     memory
         .git
         .sharing()

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::git::project_of;
+use crate::git::{StateFile, project_of};
 use crate::memory::Memory;
 use crate::model::ClaimId;
 use crate::sessions::browse::SessionReport;
@@ -48,7 +48,7 @@ pub struct Judge {
 }
 
 fn path(memory: &Memory) -> PathBuf {
-    memory.git.state_dir().join("jobs.json")
+    memory.git.state_path(StateFile::Jobs)
 }
 
 pub fn name_of(session: &SessionReport) -> String {

@@ -12,11 +12,10 @@ use serde_json::Value;
 
 use self::ledger::OPENING;
 use crate::error::{Error, IoContext, Result};
+use crate::git::LockFile;
 use crate::memory::{Change, Memory};
 use crate::model::caller::{Agent, Caller};
 use crate::support::text::excerpt;
-
-const LOCK: &str = "job.lock";
 
 #[derive(Debug, Serialize)]
 pub struct Job {
@@ -91,7 +90,7 @@ impl Outcome {
 
 /// Held from a job's start until its answer is applied.
 pub fn take_turn(memory: &Memory) -> Result<File> {
-    let lock = memory.git.open_lock(LOCK)?;
+    let lock = memory.git.open_lock(LockFile::Job)?;
     lock.try_lock().map_err(|_| {
         Error::repository("another job is running in this clone")
             .with_hint("try again when it has ended")
@@ -101,7 +100,7 @@ pub fn take_turn(memory: &Memory) -> Result<File> {
 
 /// For a run in the background, which nobody could start again.
 pub fn wait_for_turn(memory: &Memory) -> Result<()> {
-    memory.git.open_lock(LOCK)?.lock().doing(|| "wait for the job that is running".into())
+    memory.git.open_lock(LockFile::Job)?.lock().doing(|| "wait for the job that is running".into())
 }
 
 /// The same memory for another agent, whose paths start at the top of the work tree.

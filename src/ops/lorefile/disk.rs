@@ -4,10 +4,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, IoContext, Result};
-use crate::git::Oid;
+use crate::git::{Oid, StateFile};
 use crate::loremd::{self, FILE_NAME, SIZE_LIMIT};
 use crate::memory::Memory;
-use crate::memory::purge::scrub::BASES;
 use crate::support::files::RealPath;
 
 /// The project's `.lore.md`.
@@ -74,7 +73,7 @@ pub fn base_note(memory: &Memory, path: &Path) -> (PathBuf, String) {
     } else {
         "\n".to_owned()
     };
-    (memory.git.state_dir().join(BASES).join(&name[..32]), stamp)
+    (memory.git.state_path(StateFile::Bases).join(&name[..32]), stamp)
 }
 
 pub fn blob_at(memory: &Memory, commit: Oid, path: &str) -> Result<Option<Oid>> {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::error::Result;
+use crate::git::LockFile;
 use crate::memory::{Memory, Scope, backlog};
 use crate::model::{Key, KeyId, Standing};
 use crate::search::embedding::{self, Pending, Vector, files};
@@ -85,8 +86,8 @@ pub fn status(memory: Option<&Memory>) -> Result<Status> {
 
 /// Works off the backlog. `progress` hears how many notes are done, and of how many.
 pub fn update(memory: &Memory, progress: &mut dyn FnMut(usize, usize)) -> Result<()> {
-    let lock = memory.git.open_lock(backlog::LOCK)?;
-    lock.lock().on("lock", &memory.git.state_dir().join(backlog::LOCK))?;
+    let lock = memory.git.open_lock(LockFile::Vectors)?;
+    lock.lock().on("lock", &memory.git.lock_path(LockFile::Vectors))?;
     // Notes that are written meanwhile start no process of their own.
     while embed_missing(memory, progress)? > 0 {}
     Ok(())

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, IoContext, Result};
-use crate::git::Sharing;
+use crate::git::{Sharing, StateFile};
 use crate::memory::Memory;
 use crate::support::files::{self, RealPath};
 
@@ -57,7 +57,7 @@ impl SettingsFile {
             top: top.to_owned(),
             path,
             existing,
-            receipt_path: git.state_dir().join("setup").join(&key[..32]),
+            receipt_path: git.state_path(StateFile::SetupReceipts).join(&key[..32]),
             sharing: git.sharing(),
         })
     }

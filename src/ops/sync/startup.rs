@@ -4,7 +4,7 @@ use super::exchange::sync_with;
 use super::run::{Direction, Request, Run, Sync};
 use super::{fetch, from_file};
 use crate::error::{ErrorKind, Result};
-use crate::git::Oid;
+use crate::git::{LockFile, Oid};
 use crate::memory::exchange::rulings::Merge;
 use crate::memory::{Memory, Notice, Remote, RemoteState};
 use crate::ops::lorefile;
@@ -50,7 +50,7 @@ fn bring_in(memory: &Memory, startup: Startup, notices: &mut Vec<Notice>) -> Res
 
 /// Adopts the remote's memory if it can be had without a prompt, and else starts from the file.
 pub fn first_fetch(memory: &Memory, startup: Startup, notices: &mut Vec<Notice>) -> Result<()> {
-    let _lock = memory.git.lock("start.lock")?;
+    let _lock = memory.git.lock(LockFile::Start)?;
     if memory.git.read_ref(refs::MAIN)?.is_some() {
         return Ok(());
     }

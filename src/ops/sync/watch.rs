@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::exchange::sync;
 use super::run::{Request, Sync};
 use crate::error::Result;
-use crate::git::Oid;
+use crate::git::{LockFile, Oid};
 use crate::memory::Memory;
 use crate::store::refs;
 use crate::support::files::OnPath;
@@ -72,9 +72,9 @@ fn own_refs(memory: &Memory) -> Vec<(String, Oid)> {
 
 /// For `lore.autoSync`. One runs and one waits; any more would find nothing left to do.
 pub fn sync_in_turn(memory: &Memory, request: &Request) -> Result<Option<Sync>> {
-    let path = memory.git.state_dir().join("auto-sync.lock");
-    let queue = memory.git.open_lock("auto-sync-queue.lock")?;
-    let turn = memory.git.open_lock("auto-sync.lock")?;
+    let path = memory.git.lock_path(LockFile::AutoSync);
+    let queue = memory.git.open_lock(LockFile::AutoSyncQueue)?;
+    let turn = memory.git.open_lock(LockFile::AutoSync)?;
     if queue.try_lock().is_err() {
         return Ok(None);
     }

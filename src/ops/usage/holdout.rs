@@ -6,6 +6,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use crate::error::Result;
+use crate::git::StateFile;
 use crate::harness::payload::{Moment, Payload};
 use crate::memory::Memory;
 use crate::support::files::{self, OnPath};
@@ -44,5 +45,5 @@ pub fn assignments(memory: &Memory) -> Result<BTreeMap<String, bool>> {
 }
 
 fn path(memory: &Memory) -> PathBuf {
-    memory.git.state_dir().join("holdout.jsonl")
+    memory.git.state_path(StateFile::Holdout)
 }

@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
+use crate::git::StateFile;
 use crate::memory::lookup::by_prefix;
 use crate::memory::{Memory, Scope};
 use crate::model::{Event, authority};
@@ -143,5 +144,5 @@ pub(super) fn note_refusal(memory: &Memory, task: &str) {
 }
 
 fn refusals(memory: &Memory) -> PathBuf {
-    memory.git.state_dir().join("refused-reports")
+    memory.git.state_path(StateFile::RefusedReports)
 }

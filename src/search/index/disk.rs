@@ -12,7 +12,7 @@ use super::directory::SharedDirectory;
 use super::document::{self, Entry, Tag, key_stub};
 use super::segment::{COLUMNS, Segment};
 use crate::error::{Error, ErrorKind, Result};
-use crate::git::{Git, Oid};
+use crate::git::{Git, LockFile, Oid};
 use crate::model::KeyId;
 use crate::search::fulltext::{
     CodeTokenizer, FileState, TAGS, TEXT, file_states, is_sound, searchable_fields,
@@ -58,7 +58,7 @@ pub fn agent_directory(git: &Git, agent: &str) -> PathBuf {
 
 /// Deletes every cache.
 pub fn discard(git: &Git) -> Result<()> {
-    let _lock = git.lock("index.lock")?;
+    let _lock = git.lock(LockFile::Index)?;
     let cache = git.cache_dir();
     files::remove(&cache).on("remove", &cache)
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::disk::{self, DiskIndex};
 use super::document::Tag;
 use crate::error::Result;
-use crate::git::Commit;
+use crate::git::{Commit, LockFile};
 use crate::model::caller::ref_segment;
 use crate::model::{KeyId, ontology};
 use crate::store::refs::{MAIN, MemoryRef};
@@ -98,7 +98,7 @@ fn of_layers(view: &View<'_>, index: Option<DiskIndex>) -> Result<IndexState> {
 
 /// `None` if another process is at the index, or the repository is read-only.
 fn try_lock(view: &View<'_>) -> Option<std::fs::File> {
-    view.git.open_lock("index.lock").ok().filter(|lock| lock.try_lock().is_ok())
+    view.git.open_lock(LockFile::Index).ok().filter(|lock| lock.try_lock().is_ok())
 }
 
 fn keys_changed_since(index: &DiskIndex, view: &View<'_>) -> Result<BTreeSet<KeyId>> {

@@ -17,9 +17,9 @@ use std::ops::RangeInclusive;
 use serde_json::{Value, json};
 
 /// Change 1: the formats that memory may have after a write.
-pub const MEMORY_FORMATS: RangeInclusive<i64> = 1..=2;
+pub const MEMORY_FORMATS: RangeInclusive<i64> = 2..=2;
 /// Change 6: the formats that the session store may have after a write.
-pub const SESSION_FORMATS: RangeInclusive<i64> = 1..=2;
+pub const SESSION_FORMATS: RangeInclusive<i64> = 2..=2;
 
 /// Change 2: each new kind, and how `blame` words the reason of such an event.
 const MARKS: [(&str, &str); 5] = [

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::git::LockFile;
 use crate::memory::Memory;
 use crate::ops::work::measures::Metric;
 use crate::support::files::{self, OnPath};
@@ -130,7 +131,7 @@ fn link(key: &str, previous: &str, card: &str) -> String {
 }
 
 pub(super) fn append(memory: &Memory, scores: &[Score]) -> Result<()> {
-    let _turn = memory.git.lock("retro.lock")?;
+    let _turn = memory.git.lock(LockFile::Retro)?;
     let Book { folder, cards, key, last_hash } = Book::open(memory)?;
     user_data::create_private_directory(&folder).on("create", &folder)?;
     let write = |name: &str, text: String| {

@@ -1,0 +1,114 @@
+//! Every file and folder in `.git/lore`, where a clone keeps what does not travel.
+
+use std::path::PathBuf;
+
+use super::Git;
+
+/// A file or a folder with something in it.
+#[derive(Debug, Clone, Copy)]
+pub enum StateFile {
+    /// All that may be deleted at any moment.
+    Cache,
+    /// What is known of the small packs that wait to be joined.
+    Packs,
+    /// The mark by which this clone knows a ref's lock for its own.
+    LockMark,
+    /// What was last seen of each remote.
+    Remotes,
+    /// What `ours` and `theirs` meant in the last merge with conflicts.
+    LastConflicts,
+    /// What an unfinished purge has yet to erase.
+    Erasure,
+    /// The versions of `.lore.md` that hand edits start from.
+    Bases,
+    /// The commits that archives have brought, which a dry run or a refusal leaves without a ref.
+    ArchivedTips,
+    /// The log of reads.
+    Reads,
+    /// The log of reads before it last grew too long.
+    EarlierReads,
+    /// What each session has been told.
+    Deliveries,
+    /// Which session each harness is in.
+    SessionLinks,
+    /// The sessions that got nothing from the hook.
+    Holdout,
+    /// Which jobs have been answered.
+    Jobs,
+    /// The tasks whose report was refused.
+    RefusedReports,
+    /// What `setup --remove` has to give back.
+    SetupReceipts,
+}
+
+impl StateFile {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Cache => "cache",
+            Self::Packs => "packs",
+            Self::LockMark => "lock-mark",
+            Self::Remotes => "remotes.json",
+            Self::LastConflicts => "last-conflicts.json",
+            Self::Erasure => "erasure.json",
+            Self::Bases => "bases",
+            Self::ArchivedTips => "archived-tips",
+            Self::Reads => "reads.jsonl",
+            Self::EarlierReads => "reads.1.jsonl",
+            Self::Deliveries => "deliveries",
+            Self::SessionLinks => "session-links",
+            Self::Holdout => "holdout.jsonl",
+            Self::Jobs => "jobs.json",
+            Self::RefusedReports => "refused-reports",
+            Self::SetupReceipts => "setup",
+        }
+    }
+}
+
+/// A file that exists to be locked.
+#[derive(Debug, Clone, Copy)]
+pub enum LockFile {
+    /// Whoever moves a ref holds it.
+    Write,
+    /// Every running fetch shares it.
+    Fetch,
+    /// For the first fetch of a fresh clone.
+    Start,
+    /// Whoever changes the search index holds it.
+    Index,
+    /// Whoever holds it may add to the vectors.
+    Vectors,
+    /// For the one job that may run.
+    Job,
+    /// For adding to the scorecards.
+    Retro,
+    /// For the automatic sync that runs.
+    AutoSync,
+    /// For the one automatic sync that may wait its turn.
+    AutoSyncQueue,
+}
+
+impl LockFile {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Write => "write.lock",
+            Self::Fetch => "fetch.lock",
+            Self::Start => "start.lock",
+            Self::Index => "index.lock",
+            Self::Vectors => "vectors.lock",
+            Self::Job => "job.lock",
+            Self::Retro => "retro.lock",
+            Self::AutoSync => "auto-sync.lock",
+            Self::AutoSyncQueue => "auto-sync-queue.lock",
+        }
+    }
+}
+
+impl Git {
+    pub fn state_path(&self, file: StateFile) -> PathBuf {
+        self.state_dir().join(file.name())
+    }
+
+    pub fn lock_path(&self, lock: LockFile) -> PathBuf {
+        self.state_dir().join(lock.name())
+    }
+}
