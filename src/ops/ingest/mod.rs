@@ -18,7 +18,7 @@ use crate::code::anchors::{Checker, Code, Places};
 use crate::code::extract::{self, Patterns, skipped};
 use crate::error::Result;
 use crate::git::ListedFile;
-use crate::memory::{Change, Memory, Notice};
+use crate::memory::{Change, Memory};
 use crate::search::index::{Catalog, Tag};
 use crate::secrets;
 use crate::store::{Message, Transaction, View};

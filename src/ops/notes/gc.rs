@@ -40,12 +40,10 @@ pub fn gc(memory: &Memory, ttl_days: u32) -> Result<Change> {
                     continue;
                 }
                 for draft in key.live().filter(|live| is_due(&key, live, cutoff, &checker)) {
+                    // What main has is swept there.
+                    let address = Address { key: *key_id, claim: draft.id };
                     if *refname != MemoryRef::Main
-                        && holds_claim(
-                            memory,
-                            &MemoryRef::Main,
-                            Address { key: *key_id, claim: draft.id },
-                        )?
+                        && holds_claim(memory, &MemoryRef::Main, address)?
                     {
                         continue;
                     }
@@ -62,9 +60,13 @@ pub fn gc(memory: &Memory, ttl_days: u32) -> Result<Change> {
         })?;
         change.add(committed, &checker);
     }
-    let removed =
-        if memory.caller.agent().is_none() { remove_idle_refs(memory, cutoff)? } else { 0 };
-    Ok(change.with_notices((removed > 0).then_some(Notice::IdleRefsRemoved(removed))))
+    if memory.caller.agent().is_none() {
+        let removed = remove_idle_refs(memory, cutoff)?;
+        if removed > 0 {
+            change.notices.push(Notice::IdleRefsRemoved(removed));
+        }
+    }
+    Ok(change)
 }
 
 /// How many claims of the view, and of the agents' refs that the caller sweeps, `gc` would retract.
@@ -74,9 +76,11 @@ pub fn count_expiring(
     catalog: &Catalog,
     checker: &Checker<'_>,
 ) -> Result<usize> {
-    let everyone =
-        memory.caller.agent().is_none().then(|| memory.view(&Scope::everyone())).transpose()?;
-    let (view, cutoff) = (everyone.as_ref().unwrap_or(view), cutoff(memory, DEFAULT_TTL_DAYS));
+    let view = match memory.caller.agent() {
+        None => &memory.view(&Scope::everyone())?,
+        Some(_) => view,
+    };
+    let cutoff = cutoff(memory, DEFAULT_TTL_DAYS);
     let closed = ClosedItems::of(view);
     let mut expiring = 0;
     for id in &catalog.keys(Tag::State(State::Draft))? | &view.layer_keys()? {
@@ -105,9 +109,10 @@ fn is_due(key: &Key, live: &Standing, cutoff: Timestamp, checker: &Checker<'_>) 
 }
 
 fn remove_idle_refs(memory: &Memory, cutoff: Timestamp) -> Result<usize> {
-    let Some(main) = MemoryRef::Main.tip(&memory.git)?.filter(|_| !memory.dry_run) else {
+    if memory.dry_run {
         return Ok(0);
-    };
+    }
+    let Some(main) = MemoryRef::Main.tip(&memory.git)? else { return Ok(0) };
     // However short the drafts' time, a ref stays for the default time.
     let cutoff =
         cutoff.min(memory.now - SignedDuration::from_hours(i64::from(DEFAULT_TTL_DAYS) * 24));

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::git::LockFile;
-use crate::memory::{Memory, Scope, backlog};
+use crate::memory::{Memory, Scope};
 use crate::model::{Key, KeyId, Standing};
 use crate::search::embedding::{self, Pending, Vector, files};
 use crate::search::index::{self, Appender, Catalog, Vectors};

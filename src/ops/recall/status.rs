@@ -10,8 +10,8 @@ use crate::error::Result;
 use crate::memory::board::ClosedItems;
 use crate::memory::exchange::unpromoted::{self, AgentStatus};
 use crate::memory::{Memory, Remote, RemoteState, Scope, stale_count};
+use crate::model::State;
 use crate::model::policy::Review;
-use crate::model::{Standing, State};
 use crate::ops::notes::gc;
 use crate::ops::review::renewals;
 use crate::ops::{ingest, init, lorefile, sync};
@@ -63,7 +63,8 @@ impl Status {
 }
 
 pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
-    let (view, checker) = (memory.view(scope)?, memory.checker_for(scope)?);
+    let view = memory.view(scope)?;
+    let checker = memory.checker_for(scope)?;
     let catalog = Catalog::open(&view)?;
     let stale = stale_count::count_stale(memory, &view, &catalog, &checker)?;
     let mut pending_retractions = 0;
@@ -71,7 +72,12 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
         pending_retractions +=
             view.key(key)?.live().filter(|standing| !standing.pending_removals.is_empty()).count();
     }
-    let (remote, review) = (Remote::for_memory(&memory.git), view.review()?);
+    let mut unreviewed = 0;
+    for state in State::LIVE {
+        unreviewed += catalog.count_tagged(Tag::Unreviewed(state))?;
+    }
+    let remote = Remote::for_memory(&memory.git);
+    let review = view.review()?;
     Ok(Status {
         active: catalog.count(State::Active)?,
         draft: ClosedItems::of(&view).count_other_drafts(&view, &catalog)?,
@@ -89,10 +95,7 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
         pending_retractions,
         agents: unpromoted::agents(memory)?,
         review,
-        unreviewed: State::LIVE
-            .iter()
-            .map(|it| catalog.count_tagged(Tag::Unreviewed(*it)))
-            .sum::<Result<_>>()?,
+        unreviewed,
         unreviewed_drafts: catalog.count_tagged(Tag::Unreviewed(State::Draft))?,
         renewals: if review == Review::Before && stale.written > 0 {
             renewals::waiting(memory, &memory.view(&Scope::everyone())?, &catalog)?.len()
@@ -110,25 +113,20 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
 
 /// Without `init`, nothing keeps a clone's memory current, and its reader should know.
 pub fn staleness_advice(memory: &Memory) -> Option<String> {
-    let remote = Remote::for_memory(&memory.git).filter(|_| !init::has_run(&memory.git))?;
-    let was_fetched =
-        matches!(memory.git.read_ref(&remote.tracking_ref(&MemoryRef::Main)), Ok(Some(_)));
-    let age = match RemoteState::load(&memory.git).last_contact.filter(|_| was_fetched) {
-        Some(then) => {
-            format!(
-                "was last fetched from {} {}",
-                remote.label(),
-                dates::ago(memory.now.as_second() - then)
-            )
-        }
-        None => {
-            let started = MemoryRef::Main.tip(&memory.git).ok()??.committer.time.as_second();
-            format!(
-                "was last changed {}, and has never been fetched from {}",
-                dates::ago(memory.now.as_second() - started),
-                remote.label()
-            )
-        }
+    let remote = Remote::for_memory(&memory.git)?;
+    if init::has_run(&memory.git) {
+        return None;
+    }
+    let ago = |second: i64| dates::ago(memory.now.as_second() - second);
+    let tracked = memory.git.read_ref(&remote.tracking_ref(&MemoryRef::Main));
+    let label = remote.label();
+    let age = if let Ok(Some(_)) = tracked
+        && let Some(then) = RemoteState::load(&memory.git).last_contact
+    {
+        format!("was last fetched from {label} {}", ago(then))
+    } else {
+        let changed = MemoryRef::Main.tip(&memory.git).ok()??.committer.time.as_second();
+        format!("was last changed {}, and has never been fetched from {label}", ago(changed))
     };
     Some(format!(
         "This memory {age}. Run `git lore sync` to refresh it, or `git lore init` to have pull \
@@ -144,16 +142,16 @@ fn stale_proposals_elsewhere(
     catalog: &Catalog,
     checker: &Checker<'_>,
 ) -> Result<usize> {
-    let (in_file, mut number) = (LazyCell::new(|| lorefile::claims_in_file(memory)), 0);
+    let in_file = LazyCell::new(|| lorefile::claims_in_file(memory));
+    let mut number = 0;
     for id in catalog.keys(Tag::Proposed)? {
         let key = view.key(id)?;
-        let is_stale = |it: &&Standing| checker.judge(&key, it).freshness == Freshness::Stale;
-        number += key
-            .live()
-            .filter(|it| key.is_proposal(it))
-            .filter(is_stale)
-            .filter(|it| !in_file.contains(&it.id))
-            .count();
+        for proposal in key.live().filter(|live| key.is_proposal(live)) {
+            let is_stale = checker.judge(&key, proposal).freshness == Freshness::Stale;
+            if is_stale && !in_file.contains(&proposal.id) {
+                number += 1;
+            }
+        }
     }
     Ok(number)
 }

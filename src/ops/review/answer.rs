@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use super::approve::record_approval;
 use super::queue::{Question, QuestionKind};
 use super::renew::{self, bring_along};
+use super::renewals;
 use crate::error::{Error, Result};
+use crate::memory::lookup::Address;
 use crate::memory::{Change, ClaimReport, Memory, Scope};
 use crate::model::{ClaimId, Field, Key, KeyId, Observed, Standing, Tier, Undone, authority};
 use crate::ops::notes;
@@ -20,7 +22,11 @@ use crate::support::text::excerpt;
 /// Approves a draft or a retraction, or anchors a stale claim to today's lines.
 pub fn answer_yes(memory: &Memory, question: &Question) -> Result<Change> {
     if question.kind == QuestionKind::Stale {
-        return renew::accept(memory, &question.claim().id.to_string(), question.agent.as_deref());
+        let address = Address { key: question.key, claim: question.claim().id };
+        return match question.renewals.first() {
+            Some(shown) => renewals::approve_shown(memory, address, shown.event),
+            None => renew::re_anchor(memory, address, question.agent.as_deref()),
+        };
     }
     answer(memory, &question.into(), |transaction, key, target| {
         if question.kind == QuestionKind::Abandoned {

@@ -92,46 +92,18 @@ pub fn approve_where(
             let mut notices = Vec::new();
             for key_id in &keys {
                 let key = transaction.key(*key_id)?;
-                let is_open = |live: &&Standing| {
-                    (live.state == State::Draft
-                        || live.state == State::Active && key.is_unreviewed(live))
-                        && !key.is_proposal(live)
-                };
-                let mut drafts: Vec<&Standing> = key.live().filter(is_open).collect();
                 let is_wanted =
-                    |it: &&Standing| it.basis.iter().any(|id| is_chosen(id, key.event(id)));
-                if !drafts.iter().any(is_wanted) {
-                    continue;
-                }
-                if let Some(setting) = drafts.first().filter(|it| policy::is_setting(&it.claim)) {
-                    notices.push(Notice::PolicyLeftOut(setting.id));
-                    continue;
-                }
-                // A draft beside an active claim is meant to take its place.
-                if key.cardinality == Cardinality::One
-                    && drafts.iter().any(|it| it.state == State::Draft)
-                {
-                    drafts.retain(|it| it.state == State::Draft);
-                }
-                if key.cardinality == Cardinality::One && drafts.len() > 1 {
-                    let ids = drafts.iter().map(|draft| draft.id).collect();
-                    notices.push(Notice::RivalDrafts(drafts[0].claim.subject.clone(), ids));
-                    continue;
-                }
-                for draft in drafts.into_iter().filter(is_wanted) {
-                    record_approval(
-                        memory,
-                        transaction,
-                        &key,
-                        draft,
-                        authority::approve_draft(&key, draft),
-                    )?;
+                    |draft: &Standing| draft.basis.iter().any(|id| is_chosen(id, key.event(id)));
+                for draft in drafts_to_approve(&key, &is_wanted, &mut notices) {
+                    let approval = authority::approve_draft(&key, draft);
+                    record_approval(memory, transaction, &key, draft, approval)?;
                     approved.push(draft.claim.as_ref().clone());
                 }
             }
             Ok((Message::about("Approve", approved.iter()), notices))
         })?;
-    let undecided = notices.iter().filter(|it| matches!(it, Notice::RivalDrafts(..))).count();
+    let undecided =
+        notices.iter().filter(|notice| matches!(notice, Notice::RivalDrafts(..))).count();
     if !keys.is_empty() && notices.is_empty() && committed.changed.is_empty() {
         notices.push(Notice::OnlyProposals);
     }
@@ -149,6 +121,40 @@ pub fn approve_where(
     })
 }
 
+/// The wanted drafts and unreviewed claims of a key, unless it takes a person's choice.
+fn drafts_to_approve<'k>(
+    key: &'k Key,
+    is_wanted: &dyn Fn(&Standing) -> bool,
+    notices: &mut Vec<Notice>,
+) -> Vec<&'k Standing> {
+    let is_draft = |live: &Standing| live.state == State::Draft;
+    let is_open = |live: &&Standing| {
+        let is_unreviewed = live.state == State::Active && key.is_unreviewed(live);
+        (is_draft(live) || is_unreviewed) && !key.is_proposal(live)
+    };
+    let mut open: Vec<&Standing> = key.live().filter(is_open).collect();
+    if !open.iter().any(|live| is_wanted(live)) {
+        return Vec::new();
+    }
+    if policy::is_setting(&open[0].claim) {
+        notices.push(Notice::PolicyLeftOut(open[0].id));
+        return Vec::new();
+    }
+    if key.cardinality == Cardinality::One {
+        // A draft beside an active claim is meant to take its place.
+        if open.iter().any(|live| is_draft(live)) {
+            open.retain(|live| is_draft(live));
+        }
+        if open.len() > 1 {
+            let ids = open.iter().map(|draft| draft.id).collect();
+            notices.push(Notice::RivalDrafts(open[0].claim.subject.clone(), ids));
+            return Vec::new();
+        }
+    }
+    open.retain(|live| is_wanted(live));
+    open
+}
+
 /// Records the approval on main, with the events that it approves if they were on an agent's ref.
 pub fn record_approval(
     memory: &Memory,
@@ -157,18 +163,13 @@ pub fn record_approval(
     target: &Standing,
     approval: Approved,
 ) -> Result<()> {
-    transaction.copy(
-        target.claim.key(),
-        approval
-            .approves
-            .iter()
-            .chain(&target.basis)
-            .filter(|id| key.log.events.contains_key(id))
-            .map(|id| Item::Event(*id)),
-    )?;
+    let events = approval.approves.iter().chain(&target.basis);
+    let stored = events.filter(|id| key.log.events.contains_key(id));
+    transaction.copy(target.claim.key(), stored.map(|id| Item::Event(*id)))?;
     bring_marks(transaction, key, target)?;
     let sets_policy = policy::is_setting(&target.claim);
-    transaction.record(&target.claim, memory.event(Approved { sets_policy, ..approval })?).map(drop)
+    transaction.record(&target.claim, memory.event(Approved { sets_policy, ..approval })?)?;
+    Ok(())
 }
 
 fn refuse_rival_drafts(

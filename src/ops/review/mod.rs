@@ -5,6 +5,7 @@ pub mod answer;
 pub mod approve;
 pub mod change;
 pub mod policy;
+mod question;
 pub mod queue;
 pub mod renew;
 pub mod renewals;

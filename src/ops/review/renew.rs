@@ -3,6 +3,7 @@
 use super::renewals;
 use crate::code::anchors::{AnchorKind, Checker, Citation, Freshness};
 use crate::error::{Error, Result};
+use crate::memory::lookup::Address;
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::policy::Review;
 use crate::model::{ClaimId, Key, Kind, Renewed, Standing, Tier};
@@ -15,21 +16,18 @@ use crate::support::text::{one_line, shell_word};
 
 /// Observes a stale claim again, citing the lines most like those that it cited. If an agent has
 /// renewed it, a person accepts the lines that the agent checked.
-///
-/// The claim is looked for in the caller's view, or for a person in `agent`'s. The observation goes
-/// to the caller's ref.
-pub fn accept(memory: &Memory, id: &str, agent: Option<&str>) -> Result<Change> {
-    let scope = Scope::of_agent(agent);
-    let seen = memory.agent_refs(&scope)?;
-    if memory.caller.agent().is_some() && seen != [memory.own_ref()] {
-        memory.caller.require_person("--agent")?;
-    }
-    let address = memory.find_claim(&scope, id)?;
+pub fn accept(memory: &Memory, address: Address) -> Result<Change> {
     if memory.caller.agent().is_none()
         && let Some(change) = renewals::approve_renewal_of(memory, address)?
     {
         return Ok(change);
     }
+    re_anchor(memory, address, None)
+}
+
+/// The same, whatever agents have checked. A person may name the `agent` whose ref has the claim.
+pub(super) fn re_anchor(memory: &Memory, address: Address, agent: Option<&str>) -> Result<Change> {
+    let seen = memory.agent_refs(&Scope::of_agent(agent))?;
     let checker = memory.checker();
     let reviser = Reviser::new(memory, &checker)?;
     let (committed, notice) = memory.transact(&memory.own_ref(), &seen, |transaction| {

@@ -89,6 +89,13 @@ pub(super) fn approve_renewal_of(memory: &Memory, address: Address) -> Result<Op
     approve(memory, &view, &waiting).map(Some)
 }
 
+/// The very renewal that a person was shown.
+pub(super) fn approve_shown(memory: &Memory, address: Address, event: EventId) -> Result<Change> {
+    memory.caller.require_person("review")?;
+    let shown = Waiting { key: address.key, claim: address.claim, event };
+    approve(memory, &memory.view(&Scope::everyone())?, &[shown])
+}
+
 fn approve(memory: &Memory, view: &View<'_>, waiting: &[Waiting]) -> Result<Change> {
     let checker = memory.checker();
     let reviser = Reviser::new(memory, &checker)?;

@@ -12,14 +12,12 @@
 //!
 //! Release 0.2.0 had itself corrected two answers of 0.1.0: see `in_answer_of_first_release`.
 
-use std::ops::RangeInclusive;
-
 use serde_json::{Value, json};
 
-/// Change 1: the formats that memory may have after a write.
-pub const MEMORY_FORMATS: RangeInclusive<i64> = 2..=2;
-/// Change 6: the formats that the session store may have after a write.
-pub const SESSION_FORMATS: RangeInclusive<i64> = 2..=2;
+/// Change 1: the format that memory has after a write.
+pub const MEMORY_FORMAT: i64 = 2;
+/// Change 6: the format that the session store has after a write.
+pub const SESSION_FORMAT: i64 = 2;
 
 /// Change 2: each new kind, and how `blame` words the reason of such an event.
 const MARKS: [(&str, &str); 5] = [

@@ -6,7 +6,7 @@ use std::os::unix::process::CommandExt;
 use rusqlite::Connection;
 use serde_json::json;
 
-use super::changes::SESSION_FORMATS;
+use super::changes::SESSION_FORMAT;
 use super::release::{Question, Release, in_world};
 use crate::transcript::{Transcript, append};
 use crate::world::Repo;
@@ -76,7 +76,7 @@ fn a_writer_keeps_every_message_and_its_id() {
         let project = restore(&release);
         project.sessions("index");
         let format = database(&project).query_row("PRAGMA user_version", [], |row| row.get(0));
-        assert!(SESSION_FORMATS.contains(&format.unwrap()));
+        assert_eq!(format, Ok(SESSION_FORMAT));
 
         let mut questions = questions(&release);
         if release.is_first() {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::changes::MEMORY_FORMATS;
+use super::changes::MEMORY_FORMAT;
 use super::release::{Question, Release, on_the_next_day};
 use crate::world::{Repo, World};
 
@@ -87,7 +87,7 @@ fn a_write_keeps_every_stored_blob_and_every_answer() {
         project.learn(&[NEW_SUBJECT, "by", "a person"]);
         project.learn(&["--global", NEW_SUBJECT, "for", "every project"]);
         project.as_agent("scout").learn(&[NEW_SUBJECT, "checked", "yes", "--test", "true"]);
-        assert!(MEMORY_FORMATS.contains(&format_of_main(&project)));
+        assert_eq!(format_of_main(&project), MEMORY_FORMAT);
         assert_sound(&project);
         for line in tips.lines() {
             let (name, old_tip) = line.split_once(' ').unwrap();

@@ -13,8 +13,9 @@ use self::witness::witness;
 use super::renew;
 use crate::code::anchors::{Freshness, is_unsaid};
 use crate::error::{Error, Result};
+use crate::memory::lookup::Address;
 use crate::memory::{Change, Memory, Notice, Scope};
-use crate::model::{Claim, Kind};
+use crate::model::{Claim, KeyId, Kind};
 use crate::step::Step;
 
 pub enum Outcome {
@@ -59,7 +60,8 @@ fn accept_stale(memory: &Memory, request: &Request) -> Result<Change> {
         if !is_named && !is_renewable {
             continue;
         }
-        match renew::accept(memory, &claim.id.to_string(), None) {
+        let key = KeyId::of(&claim.subject, &claim.predicate);
+        match renew::accept(memory, Address { key, claim: claim.id }) {
             Ok(accepted) => change.absorb(accepted),
             Err(error) if is_named => return Err(error),
             Err(error) => {
