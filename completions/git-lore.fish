@@ -490,6 +490,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_
 always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from next" -l take -d 'Make it yours, so that nobody else gets it'
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from next" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from next" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from next" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from next" -l no-pager -d 'Do not send output through git\'s pager'
@@ -507,6 +508,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from hold" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from hold" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from hold" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from hold" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from hold" -l no-pager -d 'Do not send output through git\'s pager'
@@ -515,6 +517,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from release" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from release" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from release" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from release" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from release" -l no-pager -d 'Do not send output through git\'s pager'
@@ -523,6 +526,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from close" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from close" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from close" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from close" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from close" -l no-pager -d 'Do not send output through git\'s pager'
@@ -543,6 +547,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from suggest" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from suggest" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from suggest" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from suggest" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from suggest" -l no-pager -d 'Do not send output through git\'s pager'
