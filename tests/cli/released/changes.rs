@@ -109,7 +109,7 @@ pub fn in_schema(tool: &str, schema: &mut Value) {
         }
         "memory_status" => {
             if let Some(Value::Array(views)) = arguments.pointer_mut("/view/enum") {
-                views.retain(|view| view != "work" && view != "curate" && view != "judge");
+                views.retain(|view| view != "curate" && view != "judge");
             }
         }
         "memory_edit" => arguments["text"]["minLength"] = json!(1),

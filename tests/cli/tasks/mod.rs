@@ -273,7 +273,7 @@ fn a_hold_stands_until_a_person_releases_it() {
     agent.refuses(&["work", "release", "x"], "for people");
     agent.refuses(&["revert", commit.as_str().unwrap()], "only its own");
     let claim_file = repo.stored_path("refs/lore/main", ".claim");
-    let id = claim_file.rsplit('/').next().unwrap().trim_end_matches(".claim");
+    let id = claim_file.rsplit('.').nth(1).unwrap();
     agent.refuses(&["retract", id], "is a task");
     repo.typed("promote --all").success();
     assert!(
