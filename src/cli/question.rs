@@ -6,7 +6,7 @@ use super::render;
 use super::terminal::{BAD, FAINT, GOOD, ID, STRONG, Terminal, WAITING};
 use crate::model::Claim;
 use crate::ops::review::change::{Drift, Successor};
-use crate::ops::review::queue::{Attribution, Question, QuestionKind};
+use crate::ops::review::queue::{Attribution, Question, QuestionKind, Subject};
 use crate::ops::{ClaimReport, Located, Memory, is_unsaid};
 use crate::support::dates;
 use crate::support::text::{count, one_line, printable};
@@ -20,7 +20,7 @@ pub fn show(ui: &mut Terminal, question: &Question, memory: &Memory) {
         if question.kind == QuestionKind::Conflict {
             ui.raw(&ui.paint(STRONG, format_args!("[{number}] ")));
         }
-        claim_with_evidence(ui, &asked.claim, &asked.origin, memory);
+        claim_with_evidence(ui, asked, memory);
     }
     what_is_at_stake(ui, question);
 }
@@ -40,15 +40,14 @@ fn heading(ui: &mut Terminal, question: &Question) {
     ui.line(ui.paint(WAITING, format_args!("== {title}{}", place.unwrap_or_default())));
 }
 
-fn claim_with_evidence(
-    ui: &mut Terminal,
-    report: &ClaimReport,
-    origin: &Attribution,
-    memory: &Memory,
-) {
+fn claim_with_evidence(ui: &mut Terminal, asked: &Subject, memory: &Memory) {
+    let Subject { claim: report, when, origin } = asked;
     let verdicts = crate::ops::judge::verdicts(memory, report);
     let without_evidence = ClaimReport { evidence: Vec::new(), ..report.clone() };
     render::card(ui, &without_evidence, &format!("; by {}", signature(origin)));
+    if let Some(when) = when {
+        ui.line(format_args!("  when: {}", one_line(when)));
+    }
     let ClaimReport { subject, predicate, object, .. } = without_evidence;
     let claim = Claim { subject, predicate, object };
     for located in &report.evidence {
@@ -63,6 +62,9 @@ fn claim_with_evidence(
 /// What the claim would replace, and what others have said or asked about it.
 fn what_is_at_stake(ui: &mut Terminal, question: &Question) {
     for old in &question.replaces {
+        if old.subject != question.claim().subject {
+            ui.line(format_args!("  would end the title: {}", one_line(&old.subject)));
+        }
         ui.line(format_args!(
             "  would replace {} ({}):",
             ui.paint(ID, old.id.short()),

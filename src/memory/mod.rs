@@ -1,5 +1,6 @@
 //! What every capability needs: an open memory, its transactions, merges and reports.
 
+pub mod absorbed;
 pub mod backlog;
 pub mod board;
 pub mod compare;
@@ -7,10 +8,10 @@ pub mod exchange;
 pub mod global;
 pub mod handle;
 pub mod lookup;
-pub mod merged_notes;
 mod notice;
 pub mod purge;
 pub mod read_log;
+mod renames;
 pub mod report;
 pub mod stale_count;
 mod transact;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::exchange::share;
-use super::{Memory, merged_notes};
+use super::{Memory, absorbed, renames};
 use crate::error::{Error, Result};
 use crate::git::Signature;
 use crate::model::caller::Agent;
@@ -65,7 +65,8 @@ impl Memory {
             let mut transaction = Transaction::begin(&self.git, refname, also_seen)?;
             let (message, value) = change(&mut transaction)?;
             if *refname == MemoryRef::Main {
-                merged_notes::end_parts(&mut transaction)?;
+                absorbed::end_parts(&mut transaction)?;
+                renames::follow(&mut transaction)?;
             }
             let Some(mut writer) = writer else { return Ok((transaction.rehearse()?, value)) };
             if transaction.is_empty() {

@@ -32,15 +32,18 @@ impl Key {
         };
         let mut latest = None;
         for (id, event) in events.into_iter().rev() {
-            let Some(cue) = event.word_on_cue() else { continue };
             let is_about_them = event.claim.is_some_and(|claim| claims.contains(&claim));
             if !is_about_them || self.undone_by(&id).is_some() {
                 continue;
             }
-            if cue.is_by_person() {
-                return Some(cue);
+            let cue = event.word_on_cue();
+            if cue.is_some_and(|cue| cue.is_by_person()) {
+                return cue;
             }
-            latest = latest.or(Some(cue));
+            latest = latest.or(cue);
+            if event.renames().is_some() {
+                break;
+            }
         }
         latest
     }

@@ -177,7 +177,7 @@ impl Key {
         scopes.rfind(|scope| !scope.is_empty())
     }
 
-    /// The other notes that the claim was merged from.
+    /// The notes of other keys that accepting the claim ends.
     pub fn absorbed<'a>(&'a self, standing: &'a Standing) -> &'a [ClaimId] {
         let observations = self.basis(standing).filter_map(Event::observed);
         let mut lists = observations.map(|observed| &observed.absorbs[..]);

@@ -108,3 +108,17 @@ fn a_rule_that_is_reworded_keeps_its_scope() {
         repo.typed(&format!("show {id}")).says("applies to: **/*.sql");
     }
 }
+
+#[test]
+fn an_imported_rule_keeps_a_glob_that_matches_nothing_yet() {
+    let repo = project();
+    repo.write(
+        ".cursor/rules/data.mdc",
+        "---\nglobs: *.proto, *.sql\n---\n# Data\n\nUse lower case.\n",
+    );
+    repo.commit_all("Add a rule");
+    repo.typed("import --from instructions").success();
+    for path in ["api/new.proto", "db/one.sql"] {
+        assert_eq!(before_editing(&repo, path), ["Data"], "{path}");
+    }
+}

@@ -38,6 +38,13 @@ pub fn parse(code: &Code<'_>, current_dir: &Path, given: &str) -> Result<Option<
     Ok(Some(Area { pattern, example: example.path.clone() }))
 }
 
+/// A glob that matches no file yet. It can only stand beside one that does, and has its example.
+pub fn parse_beside(code: &Code<'_>, top: &Path, given: &str, other: &Area) -> Option<Area> {
+    let pattern = given.contains(WILDCARDS).then(|| glob(code, top, given).ok())??;
+    secrets::refuse("the scope", &pattern).ok()?;
+    Some(Area { pattern, example: other.example.clone() })
+}
+
 /// As in `.gitignore`, a glob without a slash matches at any depth.
 fn glob(code: &Code<'_>, current_dir: &Path, given: &str) -> Result<String> {
     let literal = &given[..given.find(WILDCARDS).unwrap_or_default()];

@@ -112,9 +112,9 @@ impl Event<Observed> {
     pub fn carry_cue(&mut self, cue: Option<Cue<'_>>) {
         self.body.when = None;
         self.body.when_by = None;
-        let Some(Cue { text: Some(text), by }) = cue else { return };
-        self.body.when = Some(text.to_owned());
-        if by != self.writer.by {
+        let Some(Cue { text, by }) = cue else { return };
+        self.body.when = text.map(str::to_owned);
+        if text.is_none() || by != self.writer.by {
             self.body.when_by = by;
         }
     }
@@ -257,11 +257,17 @@ impl Event {
         }
     }
 
+    pub fn renames(&self) -> Option<ClaimId> {
+        self.observed()?.renames
+    }
+
     pub fn word_on_cue(&self) -> Option<Cue<'_>> {
         match &self.body {
             Body::Cued(cued) => Some(Cue { text: cued.when.as_deref(), by: self.writer.by }),
-            Body::Observed(Observed { when: Some(text), when_by, .. }) => {
-                Some(Cue { text: Some(text), by: when_by.or(self.writer.by) })
+            Body::Observed(Observed { when, when_by, .. })
+                if when.is_some() || when_by.is_some() =>
+            {
+                Some(Cue { text: when.as_deref(), by: when_by.or(self.writer.by) })
             }
             _ => None,
         }
@@ -271,7 +277,9 @@ impl Event {
     pub fn word_on_pin(&self) -> Option<bool> {
         match &self.body {
             Body::Pinned(_) => Some(true),
-            Body::Observed(observed) if observed.pins => Some(true),
+            Body::Observed(observed) if observed.pins || observed.renames.is_some() => {
+                Some(observed.pins)
+            }
             Body::Unpinned(_) => Some(false),
             _ => None,
         }

@@ -31,6 +31,9 @@ pub struct Observed {
     pub marker: Option<String>,
     /// The claim of the same key that this one is meant to replace.
     pub replaces: Option<ClaimId>,
+    /// The claim of another key that this one is a new title for. The event then says all there is
+    /// to say of the cue and the pin, whatever its own key once held.
+    pub renames: Option<ClaimId>,
     /// Names the run of `propose` that put the claim forward for a pull request.
     pub proposal: Option<String>,
     /// A person set this policy by a command.
@@ -46,7 +49,7 @@ pub struct Observed {
     pub proposes: Vec<EventId>,
     /// The values that a resolve kept together with the claim that this one replaces.
     pub beside: Vec<ClaimId>,
-    /// The other notes that this one is merged from. They end when a person accepts it.
+    /// The notes of other keys that end when a person accepts this one.
     pub absorbs: Vec<ClaimId>,
     /// The supports of the values that it replaces, and the removals of its claim that it lifts.
     pub overrides: Vec<EventId>,
@@ -123,6 +126,7 @@ impl Contents for Observed {
             ("until", Value::Label(self.until.as_deref())),
             ("marker", Value::Label(self.marker.as_deref())),
             ("replaces", Value::Claim(self.replaces)),
+            ("renames", Value::Claim(self.renames)),
             ("proposal", Value::Label(self.proposal.as_deref())),
             ("sets_policy", Value::Flag(self.sets_policy)),
             ("pins", Value::Flag(self.pins)),

@@ -33,6 +33,7 @@ fn one_of_each_kind() -> Vec<Body> {
         cited_time: label(),
         proposes: events(),
         beside: vec![claim],
+        renames: Some(claim),
         absorbs: vec![claim],
         overrides: events(),
         evidence: evidence.clone(),

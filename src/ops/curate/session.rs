@@ -9,6 +9,7 @@ use serde_json::json;
 use super::conversation::Conversation;
 use crate::error::Result;
 use crate::memory::{Memory, Scope};
+use crate::model::ontology::WORK_PREFIX;
 use crate::ops::jobs::Job;
 use crate::ops::jobs::ledger::{self, Ledger, NOTES_PER_SESSION};
 use crate::ops::recall::search::{Request, search_quietly};
@@ -95,7 +96,8 @@ fn nearest_notes(memory: &Memory, conversation: &Conversation, turns: &str) -> R
             let subject = excerpt(&claim.subject, 80);
             let object = excerpt(&claim.object, 240);
             let line = format!("{}: {subject} ({}): {object}", claim.id.short(), claim.predicate);
-            if !claim.global && !lines.contains(&line) {
+            let is_note = !claim.global && !claim.subject.starts_with(WORK_PREFIX);
+            if is_note && !lines.contains(&line) {
                 lines.push(line);
             }
         }

@@ -28,6 +28,7 @@ pub fn revert_commit(memory: &Memory, revision: &str, reason: Option<&str>) -> R
         for (key, events) in &mut targets {
             spare_copies(&layout::read(&memory.git, commit.tree, *key)?, events);
         }
+        refuse_outgrown_rename(memory, &targets)?;
     }
     let message = || {
         Message::new(format!("Revert \"{}\"", excerpt(commit.title(), 100)))
@@ -91,6 +92,25 @@ fn spare_copies(log: &KeyLog, added: &mut BTreeSet<EventId>) {
     } else if added.iter().any(|id| is(id, Event::is_by_person)) {
         added.retain(|id| !is(id, Event::is_by_agent));
     }
+}
+
+/// The old title would come back, and the later version would stay beside it under the new one.
+fn refuse_outgrown_rename(memory: &Memory, targets: &Targets) -> Result<()> {
+    let view = memory.view(&Scope::default())?;
+    for (id, events) in targets {
+        let key = view.key(*id)?;
+        let renames = events.iter().filter_map(|id| key.log.events.get(id));
+        for renamed in renames.filter_map(|event| event.renames().and(event.claim)) {
+            let mut later =
+                key.live().filter(|live| live.id != renamed && live.state.is_accepted());
+            if let Some(later) = later.find(|live| key.lineage(live.id).contains(&renamed)) {
+                let back = Step::Run(format!("rename {} TITLE", later.id.short()));
+                return Err(Error::input("the note has been changed since that commit renamed it")
+                    .with_steps("revert that change first, or rename it back with {}", [back]));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn added_by(memory: &Memory, commit: &Commit) -> Result<Targets> {

@@ -1,6 +1,7 @@
 //! Storing another tool's notes, with who said what.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use super::disk::top;
 use super::formats::{Credit, Note, Reading, Remark, Status};
@@ -8,8 +9,8 @@ use crate::code::anchors::{Checker, Code, paths, scope};
 use crate::error::{Error, Result};
 use crate::memory::{Change, Memory, Notice};
 use crate::model::{
-    Actor, Anchor, Body, Byline, Cardinality, Claim, CodeVersion, Commented, Event, Field, Key,
-    KeyId, Kind, Observed, Retracted, Stamp, Standing, Superseded, Tier, Witnessed, authority,
+    Actor, Anchor, Area, Body, Byline, Cardinality, Claim, CodeVersion, Commented, Event, Field,
+    Key, KeyId, Kind, Observed, Retracted, Stamp, Standing, Superseded, Tier, Witnessed, authority,
     frozen,
 };
 use crate::ops::notes::place::{Observation, place};
@@ -74,8 +75,7 @@ fn check_note<'a>(
                 .push(Notice::Skipped(format!("{}: left out a citation", note.place()), error)),
         }
     }
-    let scope: Vec<_> =
-        note.scope.iter().filter_map(|glob| scope::parse(code, top(memory), glob).ok()?).collect();
+    let scope = scope_of(note, code, top(memory));
     if !scope.is_empty() {
         evidence.extend(checker.prose_anchors(&claim));
     } else if !note.scope.is_empty() {
@@ -252,6 +252,14 @@ fn store(
     Ok(notices)
 }
 
+/// All the note's globs if any matches a file, since the others may come to.
+fn scope_of(note: &Note, code: &Code<'_>, top: &Path) -> Vec<Area> {
+    let matching = |glob: &String| scope::parse(code, top, glob).ok()?;
+    let Some(first) = note.scope.iter().find_map(matching) else { return Vec::new() };
+    let area_of = |glob| matching(glob).or_else(|| scope::parse_beside(code, top, glob, &first));
+    note.scope.iter().filter_map(area_of).collect()
+}
+
 fn placed(key: &Key, target: &Standing, ending: &Event) -> Option<Event> {
     match ending.body.clone() {
         Body::Superseded(body) => {
@@ -295,11 +303,13 @@ impl Checked<'_> {
         Ok(claim)
     }
 
-    /// A rule may be stored without the scope that its file gives it.
+    /// A rule may be stored without the scope that its file gives it, or with a part of it.
     fn add_missing_scope(&self, transaction: &mut Transaction<'_>, claim: &Claim) -> Result<()> {
         let key = transaction.key(claim.key())?;
-        let lacks_scope = key.standing(claim.id()).is_some_and(|own| key.scope(own).is_none());
-        if lacks_scope && !self.observed.body.scope.is_empty() {
+        let stored = key.standing(claim.id()).and_then(|own| key.scope(own)).unwrap_or_default();
+        let given = &self.observed.body.scope;
+        let is_given = |area: &Area| given.iter().any(|other| other.pattern == area.pattern);
+        if stored.len() < given.len() && stored.iter().all(is_given) {
             transaction.record(claim, self.observed.clone())?;
         }
         Ok(())

@@ -47,13 +47,9 @@ impl Case {
         let ClaimReport { subject, predicate, object, .. } = claim.clone();
         let excerpts: Vec<String> =
             claim.evidence.iter().filter_map(|cited| lines_now(cited, code)).collect();
-        let mut shown = secrets::redact(&excerpts.join("\n")).0.into_owned();
+        let shown = secrets::redact(&excerpts.join("\n")).0.into_owned();
         if shown.is_empty() || object.chars().count() > NOTE_CHARACTERS {
             return None;
-        }
-        if shown.len() > CODE_BYTES {
-            shown.truncate(shown.floor_char_boundary(CODE_BYTES));
-            shown.push_str("\n[The rest is cut.]");
         }
         Some(Self::Holds(Claim { subject, predicate, object }, shown))
     }
@@ -77,7 +73,10 @@ impl Case {
             parts.push(format!("Note: {subject} ({predicate}): {object}"));
         }
         if let Self::Holds(_, code) = self {
-            parts.push(code.clone());
+            parts.push(code[..code.floor_char_boundary(CODE_BYTES)].to_owned());
+            if code.len() > CODE_BYTES {
+                parts.push("[The rest is cut.]".to_owned());
+            }
         }
         parts.join("\n")
     }

@@ -253,6 +253,11 @@ fn candidates<'d>(
             let marker = replaces
                 .and_then(|entry| entry.marker.clone())
                 .or_else(|| marker::assign(&key, &[standing.id]).into_values().next());
+            // A renamed note has brought its marker along, and the entry has the old title.
+            let has_marker = |entry: &&Entry| {
+                marker.is_some() && entry.marker == marker && entry.claim.key() != key_id
+            };
+            let replaces = replaces.or_else(|| document.entries.iter().find(has_marker));
             let is_on_main = on_main.standing(standing.id).is_some_and(|own| {
                 own.state.is_accepted() || (was_proposed && own.state.is_live())
             });

@@ -1,7 +1,7 @@
 //! Making one note of several that say the same.
 //!
 //! The merged note is a draft that replaces the first of its parts and absorbs the others.
-//! `memory::merged_notes` ends those when a person accepts it.
+//! `memory::absorbed` ends those when a person accepts it.
 
 use std::sync::Arc;
 
@@ -101,10 +101,8 @@ fn write_merged(
     let any = |field: fn(&Observed) -> Option<String>| {
         parts.iter().find_map(|part| part.key.latest(&part.note, field))
     };
-    let cues = parts.iter().filter_map(|part| part.key.word_on_cue(&part.note));
-    let persons_cue = cues.clone().find(|cue| cue.is_by_person()).and_then(|cue| cue.text);
-    let any_cue = cues.filter_map(|cue| cue.text).next();
-    let cue = persons_cue.map(str::to_owned).or(when).or(any_cue.map(str::to_owned));
+    let any_cue = parts.iter().find_map(|part| part.key.cue(&part.note));
+    let cue = when.or(any_cue.map(str::to_owned));
     let revision = Revision {
         claim: Some(claim.clone()),
         grounds: Some(Grounds::of_anchors(evidence_of_all(reviser, parts, claim)?)),

@@ -90,9 +90,6 @@ impl Renaming<'_> {
         let new_id = new.id();
         let revision = Revision { claim: Some(new), cue, ..Revision::default() };
         self.revise(transaction, &key, old, revision)?;
-        if transaction.key(address.key)?.is_live(old.id) {
-            self.waiting.insert(0, old.id);
-        }
         self.relink_notes(transaction, &catalog, linking, from)?;
         let title = format!("Rename {} to {}", excerpt(from, 50), excerpt(self.title, 50));
         Ok(Message::new(title).line(format!("{} becomes {}", old.id.short(), new_id.short())))
@@ -204,7 +201,8 @@ impl Renaming<'_> {
     ) -> Result<()> {
         let revision = Revision { word: Word::Moved { told: self.told }, ..revision };
         let revised = self.reviser.revise(transaction, key, old, revision)?;
-        if self.reviser.stamp.is_by_agent() && old.state.is_accepted() {
+        let is_old_still_there = transaction.key(old.claim.key())?.is_live(old.id);
+        if self.reviser.stamp.is_by_agent() && (old.state.is_accepted() || is_old_still_there) {
             self.waiting.push(revised.claim.id());
         }
         // One notice tells of all the drafts, and a rename is not expected to renew anything.

@@ -1,6 +1,7 @@
 //! Taking a leaked secret out of all history: the one rewrite.
 
 pub mod leak;
+mod marks;
 
 use serde::Serialize;
 
@@ -80,12 +81,14 @@ pub fn purge(memory: &Memory, target: &Target) -> Result<Purge> {
     RemoteState::update(&memory.git, |state| {
         state.purged_here.insert(tombstone.name());
     });
+    let marks = marks::beside(memory, tombstone)?;
     // The tombstone goes first. If the rest is cut short, the next purge or sync finishes it.
     memory.transact(&MemoryRef::Main, &[], |transaction| {
         transaction.add_file(tombstone.path(), &tombstone.blob())?;
         Ok((Message::new(format!("Purge claim {id}")), ()))
     })?;
     purge.change.notices.extend(scrub::scrub(memory, scrub::tombstones(memory)?, &[], None)?);
+    marks::restore(memory, &marks)?;
 
     if let Some(remote) = Remote::for_memory(&memory.git) {
         let request = sync::Request { trigger: sync::Trigger::Purge, ..Default::default() };

@@ -126,8 +126,8 @@ pub fn rewrite(memory: &Memory, id: &str, object: &str) -> Result<Change> {
         return Err(Error::input(format!("the note is {} already", standing.state)));
     }
     let claim = &ClaimReport::new(&key, standing, &memory.checker());
-    let shown =
-        Shown { claim, key: address.key, agent: None, removals: standing.pending_removals.len() };
+    let removals = standing.pending_removals.len();
+    let shown = Shown { claim, when: key.cue(standing), key: address.key, agent: None, removals };
     reword(memory, &shown, object)
 }
 
@@ -185,6 +185,7 @@ pub fn answer_conflict(
 /// A claim as a person saw it.
 struct Shown<'a> {
     claim: &'a ClaimReport,
+    when: Option<&'a str>,
     key: KeyId,
     agent: Option<&'a str>,
     removals: usize,
@@ -194,6 +195,7 @@ impl<'a> From<&'a Question> for Shown<'a> {
     fn from(question: &'a Question) -> Self {
         Self {
             claim: question.claim(),
+            when: question.claims[0].when.as_deref(),
             key: question.key,
             agent: question.agent.as_deref(),
             removals: question.requests.len(),
@@ -212,7 +214,9 @@ fn answer(
     let (committed, ()) = memory.transact(&MemoryRef::Main, &seen, |transaction| {
         let key = transaction.key(shown.key)?;
         let is_as_shown = |now: &&Standing| {
-            now.state == shown.claim.state && now.pending_removals.len() == shown.removals
+            now.state == shown.claim.state
+                && key.cue(now) == shown.when
+                && now.pending_removals.len() == shown.removals
         };
         let target = key.standing(shown.claim.id).filter(is_as_shown).ok_or_else(overtaken)?;
         Ok((change(transaction, &key, target)?, ()))

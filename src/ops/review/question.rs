@@ -49,6 +49,8 @@ pub struct Question {
 pub struct Subject {
     #[serde(flatten)]
     pub claim: ClaimReport,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub when: Option<String>,
     #[serde(flatten)]
     pub origin: Attribution,
 }
@@ -91,7 +93,8 @@ impl Attribution {
 impl Subject {
     pub(super) fn new(key: &Key, standing: &Standing, checker: &Checker<'_>) -> Self {
         let origin = key.basis(standing).next().map(Attribution::of).unwrap_or_default();
-        Self { claim: ClaimReport::new(key, standing, checker), origin }
+        let when = key.cue(standing).map(str::to_owned);
+        Self { claim: ClaimReport::new(key, standing, checker), when, origin }
     }
 }
 

@@ -3,14 +3,14 @@
 use serde::Serialize;
 
 use super::abandoned::Abandoned;
-pub use super::question::{Attribution, Question, QuestionKind};
-use super::question::{Renewal, Subject};
+use super::question::Renewal;
+pub use super::question::{Attribution, Question, QuestionKind, Subject};
 use super::renewals;
 use crate::code::anchors::{Checker, Code, Freshness};
 use crate::error::Result;
 use crate::memory::board::ClosedItems;
 use crate::memory::stale_count::stale_keys;
-use crate::memory::{ClaimReport, Memory, Scope, merged_notes};
+use crate::memory::{ClaimReport, Memory, Scope, absorbed};
 use crate::model::authority::replaced_persons;
 use crate::model::{Key, KeyId, KeyLog, Standing, State, ladder};
 use crate::search::index::{Catalog, Tag};
@@ -239,12 +239,12 @@ impl<'a> Examiner<'a> {
         Ok(Some(question))
     }
 
-    /// The draft's rivals, and the other parts of a merged note.
+    /// The draft's rivals, and the notes that it absorbs.
     fn ended_by_approval(&self, key: &Key, draft: &Standing) -> Result<Vec<ClaimReport>> {
         let mut ended: Vec<ClaimReport> =
             key.rivals(draft).map(|rival| ClaimReport::new(key, rival, &self.checker)).collect();
-        for address in merged_notes::parts(&self.main, key, draft)? {
-            let own_key = self.main.key(address.key)?;
+        for address in absorbed::parts(&self.everyone, key, draft)? {
+            let own_key = self.everyone.key(address.key)?;
             if let Some(part) = own_key.standing(address.claim)
                 && part.state.is_live()
             {

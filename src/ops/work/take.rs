@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::files::{FileSet, WorkTree};
 use super::names::checked_slug;
 use super::steps;
 use super::templates::{self, Role};
@@ -63,7 +64,7 @@ pub fn next(memory: &Memory, slug: &str, intent: Intent, say: Wording) -> Result
         let board = memory.board(&slug)?;
         require_planned(&slug, &board)?;
         let notices = board.clashes(&slug);
-        let Some(mut task) = board.ready().next().cloned() else {
+        let Some(mut task) = free(memory, &board).first().copied().cloned() else {
             return Ok(Next { reason: Some(why_none(&board)), notices, ..Next::default() });
         };
         let brief = brief(memory, &slug, &task, say)?;
@@ -74,6 +75,19 @@ pub fn next(memory: &Memory, slug: &str, intent: Intent, say: Wording) -> Result
         }
         return Ok(Next { task: Some(task), reason: None, brief: Some(brief), notices });
     }
+}
+
+/// The ready tasks that share no file with a taken one. Each clone's plan keeps such tasks in
+/// order, but two plans together need not.
+fn free<'b>(memory: &Memory, board: &'b Board) -> Vec<&'b Task> {
+    let work_tree = WorkTree::of(memory);
+    let sets_of = |task: &Task| -> Vec<FileSet> {
+        task.planned.files.iter().map(|file| work_tree.set_of(file)).collect()
+    };
+    let taken = board.tasks.iter().filter(|task| task.state == Progress::Taken);
+    let busy: Vec<FileSet> = taken.flat_map(sets_of).collect();
+    let is_busy = |set: &FileSet| busy.iter().any(|other| set.overlaps(other));
+    board.ready().filter(|task| busy.is_empty() || !sets_of(task).iter().any(is_busy)).collect()
 }
 
 fn require_planned(slug: &str, board: &Board) -> Result<()> {
@@ -95,7 +109,7 @@ fn try_to_take(memory: &Memory, slug: &str, task: &Task, brief: &Brief) -> Resul
     let take = memory.event(step)?.into_any();
     let title = format!("Take {}", brief.name);
     let (_, taken) = steps::on_board(memory, slug, &title, |transaction, board| {
-        if !board.ready().any(|free| free.claim == task.claim) {
+        if !free(memory, &board).iter().any(|free| free.claim == task.claim) {
             return Ok(None);
         }
         transaction.record(&task.claim, take.clone())?;

@@ -29,6 +29,8 @@ pub enum Tag<'a> {
     Link(&'a str),
     /// A claim of another key took its place, or is to.
     Renamed,
+    /// It takes the place of claims of other keys, or is to.
+    Absorbing,
     State(State),
     /// The predicate of a claim that is active or contested, if somebody wrote it and if not.
     Category(&'a str),
@@ -71,6 +73,7 @@ impl Tag<'_> {
             Self::Perishable => "e".to_owned(),
             Self::Link(target) => format!("l{target}"),
             Self::Renamed => "v".to_owned(),
+            Self::Absorbing => "y".to_owned(),
             Self::Dated => "d".to_owned(),
             Self::Tested => "c".to_owned(),
             Self::Category(predicate) => format!("g{predicate}"),
@@ -268,6 +271,9 @@ fn add_event_tags<'a>(tags: &mut Vec<Tag<'a>>, event: &'a Event) {
     tags.extend(event.evidence().iter().map(|anchor| Tag::Path(&anchor.path)));
     if event.successor().is_some() {
         tags.push(Tag::Renamed);
+    }
+    if event.observed().is_some_and(|own| !own.absorbs.is_empty()) {
+        tags.push(Tag::Absorbing);
     }
 }
 

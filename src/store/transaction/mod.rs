@@ -4,7 +4,7 @@
 mod merging;
 mod publish;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -123,10 +123,10 @@ impl<'a> Transaction<'a> {
         &self.named
     }
 
-    /// Whether any event of a key that this transaction has touched passes the test.
-    pub fn has_staged(&self, key: KeyId, test: impl Fn(&Event) -> bool) -> bool {
-        let staged = self.staged.get(&key);
-        staged.is_some_and(|staged| staged.log.events.values().any(|event| test(event)))
+    /// The keys that this transaction has touched, and that have such an event, old or new.
+    pub fn touched_keys_with(&self, test: impl Fn(&Event) -> bool) -> BTreeSet<KeyId> {
+        let has_one = |staged: &Staged| staged.log.events.values().any(|event| test(event));
+        self.staged.iter().filter(|(_, staged)| has_one(staged)).map(|(key, _)| *key).collect()
     }
 
     /// The key's entries, with those of this transaction.

@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::ops::recall::browsing;
 use crate::ops::recall::browsing::seen;
-use crate::ops::review::queue::{Question, QuestionKind};
+use crate::ops::review::queue::{Question, QuestionKind, Subject};
 use crate::ops::{Freshness, review};
 use crate::web::markdown;
 
@@ -76,6 +76,22 @@ fn wording(question: &Question) -> [&'static str; 3] {
     }
 }
 
+/// What an approval accepts besides the text and the evidence.
+fn details(Subject { claim, when, .. }: &Subject) -> Markup {
+    let details = [
+        ("Needed when", when),
+        ("Holds from", &claim.valid_from),
+        ("Holds until", &claim.until),
+        ("It is wrong if", &claim.falsifier),
+        ("Checked by", &claim.test),
+    ];
+    html! {
+        @for (label, value) in details {
+            @if let Some(value) = value { p { (label) ": " (value) } }
+        }
+    }
+}
+
 fn item(memory: &Memory, question: &Question) -> Markup {
     let claim = question.claim();
     let shown = seen::of_question(memory, question);
@@ -100,8 +116,9 @@ fn item(memory: &Memory, question: &Question) -> Markup {
                             label { input type="checkbox" name="keep" value=(value.claim.id); " Keep the value by " (value.origin.writer) }
                         }
                         div.prose { (markdown::render(&value.claim.object)) }
+                        (details(value))
                         p.quiet { "By " (value.origin.writer) ", " (time(value.origin.time.as_deref().unwrap_or_default())) }
-                        @for old in &question.replaces { p.quiet { "It replaces:" } div.prose.replaced { (markdown::render(&old.object)) } }
+                        @for old in &question.replaces { p.quiet { "It replaces “" (old.subject) "”:" } div.prose.replaced { (markdown::render(&old.object)) } }
                         @for request in &question.requests {
                             p { strong { (request.writer) } " asks for its removal. " (request.reason.as_deref().unwrap_or_default()) }
                         }

@@ -51,8 +51,25 @@ pub fn in_answer_of_first_release(command: &str, answer: &mut Value) {
         "status" => {
             drop_entries(&mut answer["agents"], |agent| agent["name"] == "scribe");
         }
+        "sessions" => leave_out_injected_text(answer),
         "review" => {
             drop_entries(&mut answer["items"], |item| item["claims"][0]["predicate"] == "scheme");
+        }
+        _ => {}
+    }
+}
+
+/// Release 0.1.0 kept what a harness had put before a prompt as part of that prompt.
+fn leave_out_injected_text(answer: &mut Value) {
+    match answer {
+        Value::Array(values) => values.iter_mut().for_each(leave_out_injected_text),
+        Value::Object(fields) => {
+            if fields.get("id").is_some_and(|id| id == "injected") {
+                for changed in ["title", "message_count", "messages"] {
+                    fields.remove(changed);
+                }
+            }
+            fields.values_mut().for_each(leave_out_injected_text);
         }
         _ => {}
     }
@@ -89,13 +106,15 @@ fn leave_tasks_out_of_stats(stats: &mut Value) {
     subtract(&mut stats["unread"], tasks);
 }
 
-/// The agent `lead` only planned tasks, and all the comments of `runner` are steps of tasks.
+/// The agent `lead` only planned tasks, and all the comments of `runner`, its last act among them,
+/// are steps of tasks.
 fn leave_tasks_out_of_digest(digest: &mut Value) {
     let sessions = digest["sessions"].as_array_mut().unwrap();
     sessions.retain(|session| session["agent"] != "lead");
     for session in sessions {
         if session["agent"] == "runner" {
             session["comments"] = json!(0);
+            session["time"] = Value::Null;
         }
     }
 }

@@ -93,3 +93,15 @@ fn a_persons_wording_of_a_merged_note_ends_its_parts_too() {
     editing.run("git-lore", &["review"], "e\n").success().says(OTHER);
     assert_eq!(repo.ask("list", "object"), [MERGED.replace("answers", "gives")]);
 }
+
+#[test]
+fn a_merged_note_is_found_by_the_cues_of_all_its_parts() {
+    let repo = project_with_limiter();
+    write_twins(&repo, &["--when", "calls bounce"], &["--when", "throttled"]);
+    answer_merge(&repo, &merge_job(&repo).unwrap(), MERGED);
+    repo.typed("promote scout --approve").success();
+    let shown = repo.json(&["show", id_of(&note_with(&repo, "100 hits"))]);
+    let mut cues: Vec<&str> = shown["when"].as_str().unwrap().split("; ").collect();
+    cues.sort();
+    assert_eq!(cues, ["calls bounce", "throttled"]);
+}

@@ -3,6 +3,7 @@
 mod examples;
 mod law;
 mod merging;
+mod renaming;
 
 use serde_json::{Value, json};
 

@@ -29,6 +29,7 @@ fn every_spelling_of_a_file_is_the_same_file_whether_or_not_it_exists() {
             format!("{path}:1-2"),
             format!("{path}:7:14"),
             format!("{path}#Server::listen"),
+            format!("{path}::test_listen"),
             format!("{folder}\\{name}"),
             format!(".\\{folder}\\{name}:1"),
             format!(" {path} "),

@@ -138,3 +138,18 @@ fn a_report_on_a_reverted_plan_does_not_finish_the_next_task_with_that_id() {
     repo.plan("x", &[job("New.")]).success();
     assert_eq!(tasks_of(&repo, "x", "deliverable state"), ["New. ready"]);
 }
+
+#[test]
+fn tasks_of_two_plans_that_share_a_file_are_not_handed_out_together() {
+    let Pair { ann, bob, .. } = &Pair::reviewing("before");
+    ann.plan("x", &[task("anns", "a.py", &[])]).success();
+    bob.plan("x", &[task("bobs", "a.py", &[])]).success();
+    for clone in [ann, bob, ann] {
+        clone.sync();
+    }
+    assert_eq!(tasks_of(ann, "x", "state"), ["ready", "ready"]);
+    let first = ann.agent().take("x");
+    assert_eq!(ann.agent().take("x")["task"], Value::Null);
+    ann.agent().report(first["name"].as_str().unwrap(), &plain_report()).success();
+    assert_eq!(ann.agent().take("x")["task"]["state"], "taken");
+}

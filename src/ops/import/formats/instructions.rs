@@ -269,7 +269,7 @@ fn bullets(section: &str) -> Vec<Range<usize>> {
     let blocks = blocks(section);
     let covered: usize =
         blocks.iter().map(|(_, range)| section[range.clone()].split_whitespace().count()).sum();
-    let is_all_bullets = blocks.iter().all(|(tag, _)| matches!(tag, Some(Tag::List(None))));
+    let is_all_bullets = blocks.iter().all(|(tag, _)| matches!(tag, None | Some(Tag::List(None))));
     if !is_all_bullets || covered != section.split_whitespace().count() {
         return Vec::new();
     }
@@ -336,6 +336,7 @@ mod tests {
         let text =
             "---\n# A\n\n---\n\n## B\n- One\n- Two\n\n---\n## C\n***\nUp\n\n---\n\nDown\n\n___\n";
         assert_eq!(bodies(text), ["One", "Two", "Up\n\n---\n\nDown"]);
+        assert_eq!(bodies("# A\n\n- One\n\n---\n\n- Two\n"), ["One", "Two"]);
     }
 
     #[test]

@@ -17,7 +17,7 @@ use super::write::{why_draft, why_no_news};
 use crate::code::anchors::{Checker, MOST_RENEWALS};
 use crate::error::{Error, Result};
 use crate::memory::exchange::rulings::command_for;
-use crate::memory::{Memory, Notice};
+use crate::memory::{Memory, Notice, absorbed};
 use crate::model::{
     Cardinality, Claim, ClaimId, Event, Key, Observed, Stamp, Standing, State, Superseded, Tier,
     authority,
@@ -136,7 +136,7 @@ impl<'a, 'c> Reviser<'a, 'c> {
     /// The values that a new version competes with. A revision settles no dispute.
     fn rivals<'k>(&self, key: &'k Key, old: &'k Standing, new: &Observed) -> Vec<&'k Standing> {
         // A merged note takes nothing away until a person accepts it.
-        if new.waits && !new.absorbs.is_empty() {
+        if new.absorbs != key.absorbed(old) && !new.absorbs.is_empty() {
             return Vec::new();
         }
         let is_rival = |other: &&Standing| {
@@ -190,7 +190,7 @@ impl<'a, 'c> Reviser<'a, 'c> {
         key: &Key,
         old: &Standing,
         claim: &Claim,
-        event: Event<Observed>,
+        mut event: Event<Observed>,
     ) -> Result<bool> {
         if let Some(rival) = contesting(key, old) {
             return Err(Error::input(format!(
@@ -206,17 +206,25 @@ impl<'a, 'c> Reviser<'a, 'c> {
         }
         let tier = if self.stamp.is_by_agent() { event.body.tier } else { None };
         let ending = Superseded { successor: Some(claim.id()), tier, ..Superseded::default() };
-        let Some(ending) = authority::supersede(key, old, self.stamp.saying(ending)) else {
+        let ending = authority::supersede(key, old, self.stamp.saying(ending));
+        let is_asked = self.stamp.is_by_agent() && absorbed::is_awaited(&transaction.view, old.id)?;
+        let Some(ending) = ending.filter(|_| !is_asked) else {
             return Err(Error::input(format!(
                 "a rename or retraction of claim {} already waits for a person",
                 old.id.short()
             ))
             .with_steps("ask a person to settle it with {}", [Step::Run("review".into())]));
         };
+        // A rename that waits is one draft, so that nobody can accept half of it.
+        if ending.body.waits {
+            event.body.waits = true;
+            event.body.absorbs.push(old.id);
+        } else {
+            transaction.record(&old.claim, ending)?;
+        }
         let there = transaction.key(claim.key())?;
         let rivals = authority::rivals(&there, claim.id(), None);
         self.record_against(transaction, &there, claim, event, &rivals)?;
-        transaction.record(&old.claim, ending)?;
         Ok(true)
     }
 

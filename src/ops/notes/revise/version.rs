@@ -54,6 +54,7 @@ impl Reviser<'_, '_> {
                 marker::assign(key, &[old.id]).into_values().next()
             },
             replaces: self.replaced(key, old, &claim),
+            renames: if is_same_key { None } else { Some(old.id) },
             beside: if is_same_key { key.kept_beside(old) } else { Vec::new() },
             absorbs: if is_draft && !is_merge { key.absorbed(old).to_vec() } else { absorbs },
             // Within a key, a new text inherits the pin and the cue by itself.

@@ -42,8 +42,9 @@ pub fn of_agent(memory: &Memory, name: &str) -> Result<String> {
 /// `CLAIM.FINGERPRINT`
 pub fn of_question(memory: &Memory, question: &Question) -> String {
     let claims = question.claims.iter().map(|asked| &asked.claim).chain(&question.replaces);
+    let cues: Vec<_> = question.claims.iter().map(|asked| &asked.when).collect();
     let parts =
-        json!([question.kind, question.agent, of_claims(memory, claims), question.renewals]);
+        json!([question.kind, question.agent, of_claims(memory, claims), cues, question.renewals]);
     format!("{}.{}", question.claim().id, fingerprint(&parts))
 }
 
