@@ -10,7 +10,7 @@
 //! 7. `supersede` keeps the evidence and dates that it does not name. That only adds to its JSON, and
 //!    fields, flags and tools may always be added.
 //!
-//! Release 0.2.0 had itself corrected two answers of 0.1.0: see `in_answer_of_first_release`.
+//! Release 0.2.0 had itself corrected some answers of 0.1.0: see `in_answer_of_first_release`.
 
 use serde_json::{Value, json};
 
@@ -51,7 +51,7 @@ pub fn in_answer_of_first_release(command: &str, answer: &mut Value) {
         "status" => {
             drop_entries(&mut answer["agents"], |agent| agent["name"] == "scribe");
         }
-        "sessions" => leave_out_injected_text(answer),
+        "sessions" => part_injected_text(answer),
         "review" => {
             drop_entries(&mut answer["items"], |item| item["claims"][0]["predicate"] == "scheme");
         }
@@ -59,19 +59,27 @@ pub fn in_answer_of_first_release(command: &str, answer: &mut Value) {
     }
 }
 
-/// Release 0.1.0 kept what a harness had put before a prompt as part of that prompt.
-fn leave_out_injected_text(answer: &mut Value) {
-    match answer {
-        Value::Array(values) => values.iter_mut().for_each(leave_out_injected_text),
-        Value::Object(fields) => {
-            if fields.get("id").is_some_and(|id| id == "injected") {
-                for changed in ["title", "message_count", "messages"] {
-                    fields.remove(changed);
-                }
-            }
-            fields.values_mut().for_each(leave_out_injected_text);
+/// Release 0.1.0 kept what a harness had put before a prompt as part of it. It is now a message of
+/// its own, and no text is lost.
+fn part_injected_text(answer: &mut Value) {
+    const INJECTED: &str = "<ide_selection>x</ide_selection> ";
+    let retitle = |session: &mut Value| {
+        if let Some(title) = session["title"].as_str().and_then(|all| all.strip_prefix(INJECTED)) {
+            session["title"] = json!(title);
+            session["message_count"] = json!(2);
         }
-        _ => {}
+    };
+    if let Some(Value::Array(sessions)) = answer.get_mut("sessions") {
+        sessions.iter_mut().for_each(retitle);
+    } else if let Some(count) = answer.pointer_mut("/buckets/0/message_count") {
+        if *count == 11 {
+            *count = json!(12);
+        }
+    } else if answer["session"]["session_id"] == "injected" {
+        retitle(&mut answer["session"]);
+        let messages = answer["messages"].as_array().unwrap();
+        let texts: Vec<&str> = messages.iter().map(|said| said["text"].as_str().unwrap()).collect();
+        answer["messages"] = json!(texts.join("\n"));
     }
 }
 

@@ -219,12 +219,13 @@ impl<'a, 'c> Reviser<'a, 'c> {
         if ending.body.waits {
             event.body.waits = true;
             event.body.absorbs.push(old.id);
-        } else {
-            transaction.record(&old.claim, ending)?;
         }
         let there = transaction.key(claim.key())?;
         let rivals = authority::rivals(&there, claim.id(), None);
         self.record_against(transaction, &there, claim, event, &rivals)?;
+        if !ending.body.waits {
+            transaction.record(&old.claim, ending)?;
+        }
         Ok(true)
     }
 

@@ -68,7 +68,7 @@ fn with_forward_slashes(path: &str) -> String {
 fn without_symbol(path: &str) -> &str {
     let name_start = path.rfind('/').map_or(0, |slash| slash + 1);
     let name = &path[name_start..];
-    match name.split_once("::").or_else(|| name.split_once('#')) {
+    match name.split_once('#').or_else(|| name.split_once("::")) {
         // `C#` and `C#.md` are names.
         Some((name, symbol))
             if !name.is_empty() && !symbol.is_empty() && !symbol.starts_with('.') =>
