@@ -38,6 +38,10 @@ impl Git {
         Self { is_offline: true, ..self }
     }
 
+    pub fn is_offline(&self) -> bool {
+        self.is_offline
+    }
+
     /// Runs git and returns what it printed, less the final line end.
     pub(super) fn run(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
         text(self.command(args))

@@ -71,6 +71,8 @@ pub enum LockFile {
     Write,
     /// Every running fetch shares it.
     Fetch,
+    /// For changing a small file of state, which takes a moment.
+    State,
     /// For the first fetch of a fresh clone.
     Start,
     /// Whoever changes the search index holds it.
@@ -92,6 +94,7 @@ impl LockFile {
         match self {
             Self::Write => "write.lock",
             Self::Fetch => "fetch.lock",
+            Self::State => "state.lock",
             Self::Start => "start.lock",
             Self::Index => "index.lock",
             Self::Vectors => "vectors.lock",

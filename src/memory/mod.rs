@@ -16,8 +16,8 @@ pub mod report;
 pub mod stale_count;
 mod transact;
 
+pub use crate::store::remote_state::RemoteState;
 pub use exchange::remote::Remote;
-pub use exchange::remote_state::RemoteState;
 pub use handle::{Memory, Scope};
 pub use notice::Notice;
 pub use report::{Change, ClaimReport, Claims, describe_with_person, describe_writer};

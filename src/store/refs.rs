@@ -3,6 +3,8 @@
 use std::fmt;
 
 use super::layout::{self, FORMAT_VERSION};
+use super::tracking;
+pub use super::tracking::{REMOTES, SYNCED};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Commit, Git, Oid};
 use crate::model::caller::ref_segment;
@@ -12,7 +14,6 @@ use crate::support::text::one_line;
 pub const OWN: &str = "refs/lore/";
 pub const MAIN: &str = "refs/lore/main";
 pub const AGENTS: &str = "refs/lore/agent/";
-pub const REMOTES: &str = "refs/lore-remote/";
 
 /// A ref that this clone writes.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -117,15 +118,16 @@ pub fn resolve(git: &Git, revision: &str, head: &MemoryRef) -> Result<Commit> {
     let suffix_starts = [revision.find(['~', '^']), revision.find("@{")];
     let stem_length = suffix_starts.into_iter().flatten().min().unwrap_or(revision.len());
     let (stem, suffix) = revision.split_at(stem_length);
-    let remote_refs = git.refs_under(REMOTES)?;
-    let is_remote = |name: &str| remote_refs.iter().any(|(known, _)| known == name);
+    let remote_refs = tracking::names(git)?;
+    let remote_ref = stem.strip_prefix(REMOTES).unwrap_or(stem);
+    let remote_main = format!("{stem}/main");
     let full_name = match stem {
         "main" => MAIN.to_owned(),
         "HEAD" | "@" => head.ref_name(),
-        _ if is_remote(stem) => format!("{REMOTES}{stem}"),
+        _ if remote_refs.contains(remote_ref) => tracking::latest_ref(git, remote_ref)?,
         _ => match find_agent(git, stem)? {
             Some(agent) => MemoryRef::Agent(agent).ref_name(),
-            None if is_remote(&format!("{stem}/main")) => format!("{REMOTES}{stem}/main"),
+            None if remote_refs.contains(&remote_main) => tracking::latest_ref(git, &remote_main)?,
             None => stem.to_owned(),
         },
     };

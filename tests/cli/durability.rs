@@ -139,7 +139,7 @@ fn a_lock_that_is_not_ours_stays_however_old_it_is() {
     repo.teach("port is 3000");
 
     let (origin, first) = Origin::start();
-    let (second, lock) = (origin.join("second"), ".git/refs/lore-remote/origin/main.lock");
+    let (second, lock) = (origin.join("second"), ".git/refs/lore-synced/origin/main.lock");
     first.teach("port is 3000");
     first.sync();
     second.write(lock, "");

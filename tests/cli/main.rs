@@ -23,6 +23,7 @@ mod durability;
 mod embeddings;
 mod endings;
 mod export;
+mod failures;
 mod faults;
 mod feedback;
 mod format;

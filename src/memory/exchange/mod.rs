@@ -3,7 +3,6 @@
 pub mod admit;
 pub mod incoming;
 pub mod remote;
-pub mod remote_state;
 pub mod rulings;
 pub mod share;
 pub mod unpromoted;

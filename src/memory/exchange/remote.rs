@@ -1,9 +1,10 @@
 //! Which remote holds the team's memory, and under which names.
 
 use crate::error::{Error, Result};
-use crate::git::{Connection, Git, code_remote, without_credentials};
+use crate::git::{Connection, Git, Oid, code_remote, without_credentials};
 use crate::model::caller::ref_segment;
 use crate::store::refs::{self, MemoryRef};
+use crate::store::tracking;
 use crate::support::text::one_line;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -22,6 +23,10 @@ impl Remote {
     pub fn for_memory(git: &Git) -> Option<Self> {
         let address = git.settings().remote.clone().or_else(|| code_remote(git))?;
         Some(Self::new(git, address))
+    }
+
+    pub fn is_for_memory(&self, git: &Git) -> bool {
+        Self::for_memory(git).as_ref() == Some(self)
     }
 
     /// The remote that the user named, or else the memory remote.
@@ -79,9 +84,19 @@ impl Remote {
         }
     }
 
-    /// The ref here that says what the remote had at the last fetch.
+    /// Where plain git fetches the ref to. `git lore` keeps its records under this name too.
     pub fn tracking_ref(&self, refname: &MemoryRef) -> String {
         format!("{}{}/{refname}", refs::REMOTES, self.name)
+    }
+
+    /// Where `git lore` notes what it has fetched or pushed.
+    pub fn synced_ref(&self, refname: &MemoryRef) -> String {
+        tracking::synced_ref(&self.tracking_ref(refname))
+    }
+
+    /// What the remote had when either of the two last reached it.
+    pub fn last_seen(&self, git: &Git, refname: &MemoryRef) -> Result<Option<Oid>> {
+        tracking::latest(git, &self.tracking_ref(refname))
     }
 
     /// Where git's own refspec puts memory that lives on an ordinary branch.

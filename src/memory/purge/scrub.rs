@@ -8,7 +8,7 @@ use crate::git::{Commit, Oid, StateFile, Writer};
 use crate::memory::{Memory, Notice, Remote, RemoteState};
 use crate::search::index;
 use crate::store::purged::{self, Tombstone};
-use crate::store::refs::{self, MemoryRef, REMOTES};
+use crate::store::refs::{self, MemoryRef, REMOTES, SYNCED};
 use crate::store::rewrite::{Rewritten, rewrite};
 
 /// Holds a rewritten history until it is merged or pushed, so that `git gc` leaves it alone.
@@ -171,7 +171,7 @@ fn memory_refs(memory: &Memory) -> Result<Vec<String>> {
         refs::all_refs(&memory.git)?.iter().map(MemoryRef::ref_name).collect();
     let branch = Remote::for_memory(&memory.git).and_then(|remote| remote.branch_tracking_ref());
     let agents_on_branches = branch.as_ref().map(|branch| format!("{branch}-agent/"));
-    for prefix in agents_on_branches.into_iter().chain([REMOTES.to_owned()]) {
+    for prefix in agents_on_branches.into_iter().chain([REMOTES, SYNCED].map(String::from)) {
         for (name, _) in memory.git.refs_under(&prefix)? {
             names.push(format!("{prefix}{name}"));
         }

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::git::{Commit, Oid};
 use crate::memory::{Memory, Scope, describe_writer};
 use crate::model::{Body, Byline, Event};
-use crate::store::{AGENT_TRAILER, CLIENT_TRAILER, SESSION_TRAILER, refs};
+use crate::store::{AGENT_TRAILER, CLIENT_TRAILER, SESSION_TRAILER, refs, tracking};
 use crate::support::dates;
 
 #[derive(Debug, Serialize)]
@@ -47,10 +47,9 @@ pub fn log(
     let view = memory.view(&Scope { all_agents, ..scope.clone() })?;
     let tips: Vec<Oid> = view.commits().map(|commit| commit.id).collect();
     let mut names: HashMap<Oid, Vec<String>> = HashMap::new();
-    for prefix in [refs::OWN, refs::REMOTES] {
-        for (name, id) in memory.git.refs_under(prefix)? {
-            names.entry(id).or_default().push(name);
-        }
+    let own_refs = memory.git.refs_under(refs::OWN)?;
+    for (name, id) in own_refs.into_iter().chain(tracking::tips(&memory.git)?) {
+        names.entry(id).or_default().push(name);
     }
     let commits = memory
         .git

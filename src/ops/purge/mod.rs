@@ -14,7 +14,7 @@ use crate::model::ClaimId;
 use crate::ops::sync;
 use crate::step::Step;
 use crate::store::purged::{self, Tombstone};
-use crate::store::refs::{self, MemoryRef, REMOTES};
+use crate::store::refs::{self, MemoryRef, SYNCED};
 use crate::store::{Message, View};
 
 /// The fewest digits by which a purged claim can be named.
@@ -54,7 +54,7 @@ pub fn find_target(memory: &Memory, id: &str) -> Result<Target> {
         && let Some(remote) = Remote::for_memory(&memory.git)
     {
         sync::fetch_memory(memory, &remote).map_err(|error| error.at(memory.unknown_claim(id)))?;
-        for (name, tip) in memory.git.refs_under(&format!("{REMOTES}{}/", remote.name))? {
+        for (name, tip) in memory.git.refs_under(&format!("{SYNCED}{}/", remote.name))? {
             let tip = refs::memory_commit(&memory.git, tip, &name)?;
             if let Some(tombstone) =
                 purged::tombstones(&memory.git, tip.tree)?.iter().find(is_meant)

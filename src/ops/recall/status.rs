@@ -118,7 +118,7 @@ pub fn staleness_advice(memory: &Memory) -> Option<String> {
         return None;
     }
     let ago = |second: i64| dates::ago(memory.now.as_second() - second);
-    let tracked = memory.git.read_ref(&remote.tracking_ref(&MemoryRef::Main));
+    let tracked = remote.last_seen(&memory.git, &MemoryRef::Main);
     let label = remote.label();
     let age = if let Ok(Some(_)) = tracked
         && let Some(then) = RemoteState::load(&memory.git).last_contact

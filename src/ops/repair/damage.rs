@@ -3,11 +3,14 @@
 use crate::error::Result;
 use crate::git::{Git, RefRecord};
 use crate::store::layout;
-use crate::store::refs::{MemoryRef, OWN, REMOTES};
+use crate::store::refs::{MemoryRef, OWN, REMOTES, SYNCED};
 
 /// Each damaged ref of memory, and what is wrong with it.
 pub fn damaged_refs(git: &Git) -> Result<Vec<(RefRecord, String)>> {
-    let records = git.ref_records(OWN)?.into_iter().chain(git.ref_records(REMOTES)?);
+    let mut records = Vec::new();
+    for prefix in [OWN, REMOTES, SYNCED] {
+        records.extend(git.ref_records(prefix)?);
+    }
     let mut damaged = Vec::new();
     for record in records {
         if let Some(damage) = describe(git, &record) {

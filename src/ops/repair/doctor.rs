@@ -14,7 +14,7 @@ use crate::ops::init::pre_push::{self, Place};
 use crate::ops::init::{self, Setup};
 use crate::ops::sync;
 use crate::search::index;
-use crate::store::refs::{self, MemoryRef, REMOTES};
+use crate::store::refs::{self, MemoryRef, REMOTES, SYNCED};
 use crate::support::text::count;
 
 #[derive(Debug, Default, Serialize)]
@@ -164,7 +164,8 @@ impl Visit<'_> {
                 self.pull();
             }
         }
-        self.leftover_refs()
+        self.leftover_refs(REMOTES)?;
+        self.leftover_refs(SYNCED)
     }
 
     /// Returns whether any ref was damaged.
@@ -236,7 +237,10 @@ impl Visit<'_> {
         let git = &memory.git;
         let remote = Remote::for_memory(git);
         let mut names: Vec<String> = refs::all_refs(git)?.iter().map(MemoryRef::ref_name).collect();
-        names.extend(remote.iter().map(|remote| remote.tracking_ref(&MemoryRef::Main)));
+        if let Some(remote) = remote {
+            names.push(remote.tracking_ref(&MemoryRef::Main));
+            names.push(remote.synced_ref(&MemoryRef::Main));
+        }
         let mut tips: Vec<Oid> = Vec::new();
         for name in &names {
             tips.extend(git.read_ref(name)?);
@@ -269,17 +273,17 @@ impl Visit<'_> {
     }
 
     /// `git remote rename` and `remove` leave our tracking refs behind.
-    fn leftover_refs(&mut self) -> Result<()> {
+    fn leftover_refs(&mut self, prefix: &str) -> Result<()> {
         let git = &self.memory.git;
         let mut owners = git.remotes();
         owners.extend(Remote::for_memory(git).map(|remote| remote.name));
-        for (name, id) in git.refs_under(REMOTES)? {
+        for (name, id) in git.refs_under(prefix)? {
             // One that main has not merged, or cannot be shown to have, may be the only copy.
             let is_merged = git
                 .read_ref(refs::MAIN)?
                 .is_some_and(|main| git.is_ancestor(id, main).unwrap_or(false));
             if is_merged && !owners.iter().any(|owner| name.starts_with(&format!("{owner}/"))) {
-                let name = format!("{REMOTES}{name}");
+                let name = format!("{prefix}{name}");
                 self.found("refs", format!("{name} belongs to no remote"), || {
                     git.writer()?.delete_ref(&name, id)?;
                     Ok(())
@@ -293,7 +297,7 @@ impl Visit<'_> {
 /// Fetches main from the remote, and fails if that has not mended it.
 fn mend_by_fetch(memory: &Memory, depth: Depth, is_mended: impl FnOnce() -> bool) -> Result<()> {
     let remote = Remote::choose(&memory.git, None)?;
-    let refspec = (remote.their_ref(&MemoryRef::Main), remote.tracking_ref(&MemoryRef::Main));
+    let refspec = (remote.their_ref(&MemoryRef::Main), remote.synced_ref(&MemoryRef::Main));
     remote.connect(&memory.git).fetch(&[refspec], depth)?;
     if !is_mended() {
         return Err(Error::input("the remote has not got all of it either"));

@@ -13,6 +13,7 @@ use crate::model::Event;
 use crate::store::layout::{self, FORMAT_PATH, Item};
 use crate::store::purged::{self, Tombstone};
 use crate::store::refs::{self, MemoryRef, REMOTES};
+use crate::store::tracking;
 use crate::store::tree;
 use crate::store::validate::{self, Secrets};
 
@@ -74,7 +75,7 @@ impl Search<'_> {
     /// What each ref held when it was last merged with a remote's, or pushed.
     fn in_tracking_refs(&mut self) -> Result<()> {
         let state = RemoteState::load(&self.memory.git);
-        for (name, _) in self.memory.git.refs_under(REMOTES)? {
+        for name in tracking::names(&self.memory.git)? {
             let refname = name
                 .rsplit_once("/agent/")
                 .map_or(MemoryRef::Main, |(_, agent)| MemoryRef::Agent(agent.to_owned()));

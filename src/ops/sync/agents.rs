@@ -43,7 +43,7 @@ impl Run<'_> {
         let git = &self.memory.git;
         let remote = self.remote;
         fetch_agents(remote, self.connection())?;
-        for (name, tip) in git.refs_under(&remote.tracking_ref(&MemoryRef::Agent(String::new())))? {
+        for (name, tip) in git.refs_under(&remote.synced_ref(&MemoryRef::Agent(String::new())))? {
             let clean = scrub::without_purged(self.memory, git.commit(tip)?)?;
             if clean.id != tip {
                 let their_ref = remote.their_ref(&MemoryRef::Agent(name));

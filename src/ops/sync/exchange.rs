@@ -88,7 +88,8 @@ impl Run<'_> {
         let mut race = Race::default();
         loop {
             let started = Instant::now();
-            let last_seen = RemoteState::load(git).merged(&tracking).or(git.read_ref(&tracking)?);
+            let last_merged = RemoteState::load(git).merged(&tracking);
+            let last_seen = last_merged.or(self.remote.last_seen(git, refname)?);
             let fetched = fetch_ref(self.memory, self.remote, self.connection(), refname)?;
             race.check_that_remote_moved(fetched)?;
             if fetched.is_none() && last_seen.is_some() {

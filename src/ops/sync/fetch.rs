@@ -5,6 +5,7 @@ use crate::git::{Connection, Depth, Oid, code_ref, default_branch};
 use crate::memory::{Memory, Remote, RemoteState};
 use crate::ops::lorefile;
 use crate::store::refs::MemoryRef;
+use crate::store::tracking::synced_ref;
 use crate::store::{layout, tree};
 
 pub fn tracks_lore_file(memory: &Memory) -> bool {
@@ -13,7 +14,7 @@ pub fn tracks_lore_file(memory: &Memory) -> bool {
         || default_branch(&memory.git).is_some_and(|branch| has_file(branch.tip))
 }
 
-/// Brings the remote's main and agents' refs under `refs/lore-remote/`, and merges nothing.
+/// Brings the remote's main and agents' refs under `refs/lore-synced/`, and merges nothing.
 pub fn fetch_memory(memory: &Memory, remote: &Remote) -> Result<Option<Oid>> {
     let connection = remote.connect(&memory.git);
     fetch_agents(remote, connection)?;
@@ -22,8 +23,15 @@ pub fn fetch_memory(memory: &Memory, remote: &Remote) -> Result<Option<Oid>> {
 
 pub fn fetch_agents(remote: &Remote, connection: Connection<'_>) -> Result<()> {
     let every_agent = MemoryRef::Agent("*".into());
-    let refspec = (remote.their_ref(&every_agent), remote.tracking_ref(&every_agent));
+    let folder = remote.tracking_ref(&MemoryRef::Agent(String::new()));
+    let fetched_by_git = connection.git.refs_under(&folder)?;
+    let refspec = (remote.their_ref(&every_agent), remote.synced_ref(&every_agent));
     connection.fetch(&[refspec], Depth::New)?;
+    RemoteState::update(connection.git, |state| {
+        for (agent, commit) in fetched_by_git {
+            state.set_outdated(&format!("{folder}{agent}"), Some(commit));
+        }
+    });
     Ok(())
 }
 
@@ -37,8 +45,10 @@ pub fn fetch_ref(
 ) -> Result<Option<Oid>> {
     let their_ref = remote.their_ref(refname);
     let tracking = remote.tracking_ref(refname);
+    let synced = remote.synced_ref(refname);
+    let before = CopiesBefore::read(memory, &tracking)?;
     // A dry run moves no ref, or the next command would merge what it brought.
-    let destination = if memory.dry_run { String::new() } else { tracking.clone() };
+    let destination = if memory.dry_run { String::new() } else { synced.clone() };
     let wanted = [(their_ref.clone(), destination)];
     let peeked = if memory.dry_run { connection.peek(&their_ref)? } else { None };
     let depth = if has_cut_history(memory) { Depth::Uncut } else { Depth::New };
@@ -48,13 +58,19 @@ pub fn fetch_ref(
     }
     let is_missing = connection.fetch(&with_code, depth)?.contains(&their_ref);
     if is_missing {
-        set_tracking(memory, &tracking, None)?;
+        move_synced_ref(memory, &synced, before.synced, None)?;
     }
-    if !memory.dry_run && Remote::for_memory(&memory.git).as_ref() == Some(remote) {
-        RemoteState::update(&memory.git, |state| state.last_contact = Some(memory.now.as_second()));
+    if !memory.dry_run {
+        let is_memory_remote = remote.is_for_memory(&memory.git);
+        RemoteState::update(&memory.git, |state| {
+            state.set_outdated(&tracking, before.fetched);
+            if is_memory_remote {
+                state.last_contact = Some(memory.now.as_second());
+            }
+        });
     }
     let theirs =
-        if memory.dry_run || is_missing { peeked } else { memory.git.read_ref(&tracking)? };
+        if memory.dry_run || is_missing { peeked } else { memory.git.read_ref(&synced)? };
     if let Some(theirs) = theirs
         && lacks_blobs(memory, theirs)?
     {
@@ -101,15 +117,42 @@ pub fn lacks_blobs(memory: &Memory, theirs: Oid) -> Result<bool> {
     Ok(!all_there.unwrap_or(false))
 }
 
-pub fn set_tracking(memory: &Memory, tracking: &str, commit: Option<Oid>) -> Result<()> {
-    let old = memory.git.read_ref(tracking)?;
+/// What the two copies of a remote's ref held before the remote was reached.
+pub struct CopiesBefore {
+    pub fetched: Option<Oid>,
+    pub synced: Option<Oid>,
+}
+
+impl CopiesBefore {
+    pub fn read(memory: &Memory, tracking: &str) -> Result<Self> {
+        let fetched = memory.git.read_ref(tracking)?;
+        let synced = memory.git.read_ref(&synced_ref(tracking))?;
+        Ok(Self { fetched, synced })
+    }
+
+    /// Notes what the remote holds, unless another sync has done so meanwhile.
+    pub fn replace_with(self, memory: &Memory, tracking: &str, tip: Option<Oid>) -> Result<()> {
+        if !memory.dry_run {
+            move_synced_ref(memory, &synced_ref(tracking), self.synced, tip)?;
+            RemoteState::update(&memory.git, |state| state.set_outdated(tracking, self.fetched));
+        }
+        Ok(())
+    }
+}
+
+fn move_synced_ref(
+    memory: &Memory,
+    name: &str,
+    old: Option<Oid>,
+    commit: Option<Oid>,
+) -> Result<()> {
     if memory.dry_run || old == commit {
         return Ok(());
     }
     if let Some(commit) = commit {
-        memory.git.writer()?.swap_ref(tracking, old, commit, "lore: push")?;
+        memory.git.writer()?.swap_ref(name, old, commit, "lore: sync")?;
     } else if let Some(old) = old {
-        memory.git.writer()?.delete_ref(tracking, old)?;
+        memory.git.writer()?.delete_ref(name, old)?;
     }
     Ok(())
 }

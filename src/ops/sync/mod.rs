@@ -8,6 +8,7 @@ mod pull;
 mod push;
 mod run;
 mod startup;
+mod survey;
 mod upkeep;
 mod waiting;
 mod watch;

@@ -1,6 +1,6 @@
 //! Sending a ref to the remote.
 
-use super::fetch::set_tracking;
+use super::fetch::CopiesBefore;
 use super::from_file;
 use super::run::{Direction, Run, Theirs, Traffic};
 use crate::error::{Error, ErrorKind, Result};
@@ -15,7 +15,7 @@ use crate::store::refs::{self, MemoryRef};
 /// Commits on main that the memory remote lacked when it was last seen.
 pub fn unpushed(memory: &Memory, remote: &Remote) -> Result<usize> {
     let Some(main) = memory.git.read_ref(refs::MAIN)? else { return Ok(0) };
-    match memory.git.read_ref(&remote.tracking_ref(&MemoryRef::Main))? {
+    match remote.last_seen(&memory.git, &MemoryRef::Main)? {
         Some(theirs) if theirs == main => Ok(0),
         theirs => Ok(memory.git.commits_beyond(main, theirs.as_slice())?.len()),
     }
@@ -55,6 +55,8 @@ impl Run<'_> {
         }
         let outgoing = self.outgoing(&ours, known)?;
         if !memory.dry_run {
+            let tracking = self.remote.tracking_ref(refname);
+            let fetched = git.read_ref(&tracking)?;
             let pushed =
                 self.connection().push(ours.id, &self.remote.their_ref(refname), replaced)?;
             if matches!(pushed, Pushed::Rejected(..)) {
@@ -63,7 +65,9 @@ impl Run<'_> {
             if replaced.is_some() && !self.is_purge() {
                 self.tell([Notice::PurgeFinished(self.remote.label())]);
             }
-            set_tracking(memory, &self.remote.tracking_ref(refname), Some(ours.id))?;
+            // What a sync has fetched during the push may be older than this.
+            let synced = git.read_ref(&self.remote.synced_ref(refname))?;
+            CopiesBefore { fetched, synced }.replace_with(memory, &tracking, Some(ours.id))?;
             self.note_merged(refname, ours.id);
         }
         self.report.pushed.add(outgoing);

@@ -2,6 +2,7 @@
 
 use super::exchange::sync_with;
 use super::run::{Direction, Request, Run, Sync};
+use super::survey::{Holding, survey};
 use super::{fetch, from_file};
 use crate::error::{ErrorKind, Result};
 use crate::git::{LockFile, Oid};
@@ -10,6 +11,7 @@ use crate::memory::{Memory, Notice, Remote, RemoteState};
 use crate::ops::lorefile;
 use crate::step::Step;
 use crate::store::refs::{self, MemoryRef};
+use crate::store::tracking::Copies;
 use crate::support::text::one_line;
 
 /// How far a caller lets the start of a command go.
@@ -77,8 +79,15 @@ pub fn merge_fetched(memory: &Memory, notices: &mut Vec<Notice>) -> Result<()> {
     let main = &MemoryRef::Main;
     let Some(remote) = Remote::for_memory(git) else { return Ok(()) };
     let tracking = remote.tracking_ref(main);
-    let state = RemoteState::load(git);
-    let Some(theirs) = fetched_tip(memory, &remote)? else { return Ok(()) };
+    let mut state = RemoteState::load(git);
+    let copies = Copies::read(git, &state, &tracking)?;
+    let mut latest = copies.latest();
+    if copies.has_news() {
+        notices.extend(weigh_news(memory, &remote, &copies));
+        state = RemoteState::load(git);
+        latest = Copies::read(git, &state, &tracking)?.latest();
+    }
+    let Some(theirs) = follow_branch(memory, &remote, latest)? else { return Ok(()) };
     if let Some(reason) = state.refusal(&tracking, theirs) {
         notices.push(Notice::Remark(reason.to_owned()));
         return Ok(());
@@ -107,21 +116,43 @@ pub fn merge_fetched(memory: &Memory, notices: &mut Vec<Notice>) -> Result<()> {
     Ok(())
 }
 
-/// The newest of the remote's memory that is here.
-/// On an ordinary branch, git's own refspec may have it.
-fn fetched_tip(memory: &Memory, remote: &Remote) -> Result<Option<Oid>> {
+/// Decides whether what plain git has fetched is the latest word on the remote.
+fn weigh_news(memory: &Memory, remote: &Remote, copies: &Copies<'_>) -> Option<Notice> {
     let git = &memory.git;
-    let tracking = remote.tracking_ref(&MemoryRef::Main);
-    let tracked = git.read_ref(&tracking)?;
-    let Some(branch_ref) = remote.branch_tracking_ref() else { return Ok(tracked) };
-    let Some(branch) = git.read_ref(&branch_ref)? else { return Ok(tracked) };
-    let is_branch_ahead = match tracked {
-        Some(tracked) => tracked != branch && git.is_ancestor(tracked, branch)?,
+    let main = &MemoryRef::Main;
+    if copies.is_in_doubt() {
+        // A hook leaves the question to the next command.
+        if git.is_offline() {
+            return None;
+        }
+        match survey(memory, remote) {
+            Ok(Holding::Less) if matches!(remote.last_seen(git, main), Ok(None)) => {
+                return Some(Notice::Rewound(remote.label(), remote.their_ref(main)));
+            }
+            // Merging an earlier commit tells of the rewind.
+            Ok(_) => return None,
+            // Git's word stands, since there is no other.
+            Err(_) => {}
+        }
+    }
+    RemoteState::update(git, |state| state.set_fetched(&remote.tracking_ref(main), copies.fetched));
+    None
+}
+
+/// The newest of the remote's memory that is here.
+/// On an ordinary branch, git's own refspec may have more than `latest`.
+fn follow_branch(memory: &Memory, remote: &Remote, latest: Option<Oid>) -> Result<Option<Oid>> {
+    let git = &memory.git;
+    let Some(branch_ref) = remote.branch_tracking_ref() else { return Ok(latest) };
+    let Some(branch) = git.read_ref(&branch_ref)? else { return Ok(latest) };
+    let is_branch_ahead = match latest {
+        Some(latest) => latest != branch && git.is_ancestor(latest, branch)?,
         None => true,
     };
     if !is_branch_ahead {
-        return Ok(tracked);
+        return Ok(latest);
     }
-    git.writer()?.swap_ref(&tracking, tracked, branch, "lore: follow the branch")?;
+    let tracking = remote.tracking_ref(&MemoryRef::Main);
+    fetch::CopiesBefore::read(memory, &tracking)?.replace_with(memory, &tracking, Some(branch))?;
     Ok(Some(branch))
 }

@@ -4,6 +4,7 @@ use super::is_fresh_clone;
 use crate::error::Result;
 use crate::memory::{Memory, Notice, Remote, RemoteState};
 use crate::store::refs::{self, MemoryRef};
+use crate::store::tracking::Copies;
 
 pub fn left_waiting(memory: &Memory) -> Option<Notice> {
     match is_waiting(memory) {
@@ -20,10 +21,14 @@ fn is_waiting(memory: &Memory) -> Result<bool> {
     let git = &memory.git;
     let Some(remote) = Remote::for_memory(git) else { return Ok(false) };
     let tracking = remote.tracking_ref(&MemoryRef::Main);
-    let merged = RemoteState::load(git).merged(&tracking);
+    let state = RemoteState::load(git);
+    let merged = state.merged(&tracking);
     let main = git.read_ref(refs::MAIN)?;
-    for name in [Some(tracking), remote.branch_tracking_ref()].into_iter().flatten() {
-        let Some(fetched) = git.read_ref(&name)? else { continue };
+    let mut tips = Vec::from_iter(Copies::read(git, &state, &tracking)?.latest());
+    if let Some(branch) = remote.branch_tracking_ref() {
+        tips.extend(git.read_ref(&branch)?);
+    }
+    for fetched in tips {
         let Some(main) = main else { return Ok(true) };
         if merged != Some(fetched) && !git.is_ancestor(fetched, main)? {
             return Ok(true);

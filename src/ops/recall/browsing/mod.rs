@@ -23,7 +23,7 @@ pub fn own_range(memory: &Memory, commit: &str) -> String {
 pub fn unpushed(memory: &Memory) -> Result<Vec<Differing>> {
     let git = &memory.git;
     let fetched = match Remote::for_memory(git) {
-        Some(remote) => git.read_ref(&remote.tracking_ref(&MemoryRef::Main))?,
+        Some(remote) => remote.last_seen(git, &MemoryRef::Main)?,
         None => None,
     };
     let theirs = fetched.map(|id| git.commit(id)).transpose()?;

@@ -7,7 +7,8 @@ use crate::memory::{ClaimReport, Memory, Scope};
 use crate::ops::review::change::Drift;
 use crate::ops::review::questions;
 use crate::ops::review::queue::Question;
-use crate::store::refs::{MemoryRef, REMOTES};
+use crate::store::refs::MemoryRef;
+use crate::store::tracking;
 
 fn fingerprint(value: &Value) -> String {
     blake3::hash(value.to_string().as_bytes()).to_hex()[..16].to_owned()
@@ -15,7 +16,7 @@ fn fingerprint(value: &Value) -> String {
 
 /// It changes with memory and with the checked-out code.
 pub fn of_repository(memory: &Memory) -> Result<String> {
-    let refs = [memory.git.refs_under("refs/lore/")?, memory.git.refs_under(REMOTES)?];
+    let refs = [memory.git.refs_under("refs/lore/")?, tracking::tips(&memory.git)?];
     let code = (memory.git.head(), memory.git.current_branch(), memory.git.uncommitted_files()?);
     Ok(fingerprint(&json!(format!("{refs:?} {code:?}"))))
 }

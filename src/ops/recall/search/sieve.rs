@@ -11,7 +11,7 @@ use crate::memory::ClaimReport;
 use crate::model::policy::Review;
 use crate::model::{Key, Standing, State};
 use crate::search::index::{Score, Summary};
-use crate::store::refs;
+use crate::store::tracking;
 
 pub struct Sieve<'s, 'a> {
     reader: &'s StoreReader<'a>,
@@ -34,7 +34,7 @@ impl<'s, 'a> Sieve<'s, 'a> {
             request,
             valid_at: reader.memory.valid_at(reader.scope)?,
             has_drafts: !reader.draft_owners.is_empty() || reader.checker.review() == Review::After,
-            is_cut_off: reader.memory.git.refs_under(refs::REMOTES)?.is_empty(),
+            is_cut_off: tracking::names(&reader.memory.git)?.is_empty(),
             withheld: Cell::new(None),
             stale_left_out: Cell::new(0),
         })

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::git::{Git, Oid, StateFile};
+use crate::git::{Git, LockFile, Oid, StateFile};
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -13,6 +13,8 @@ pub struct RemoteState {
     merged: BTreeMap<String, String>,
     /// By tracking ref: a commit that was turned down, and why.
     refused: BTreeMap<String, (String, String)>,
+    /// By tracking ref: what plain git had fetched into it when it was last looked at.
+    fetched: BTreeMap<String, PlainFetch>,
     /// When the memory remote last answered, in seconds since 1970.
     pub last_contact: Option<i64>,
     /// The commit of the default branch whose `.lore.md` was last imported.
@@ -23,6 +25,13 @@ pub struct RemoteState {
     /// By remote: how many tombstones there were when its agents' refs were last cleared of purged
     /// text.
     pub agents_purged: BTreeMap<String, usize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct PlainFetch {
+    commit: String,
+    /// `git lore` has heard from the remote since.
+    is_outdated: bool,
 }
 
 impl RemoteState {
@@ -38,10 +47,14 @@ impl RemoteState {
 
     /// A file that cannot be read is left as it is.
     pub fn update(git: &Git, change: impl FnOnce(&mut Self)) {
-        let Ok(mut state) = Self::read(git) else { return };
+        let _lock = git.lock(LockFile::State);
+        let Ok(before) = Self::read(git) else { return };
+        let mut state = before.clone();
         change(&mut state);
-        // If this fails, as in a read-only repository, the check is repeated next time.
-        let _ = state.save(git);
+        if state != before {
+            // If this fails, as in a read-only repository, the check is repeated next time.
+            let _ = state.save(git);
+        }
     }
 
     fn save(&self, git: &Git) -> std::io::Result<()> {
@@ -57,6 +70,37 @@ impl RemoteState {
         match commit {
             Some(commit) => self.merged.insert(tracking_ref.to_owned(), commit.to_string()),
             None => self.merged.remove(tracking_ref),
+        };
+    }
+
+    pub fn fetched(&self, tracking_ref: &str) -> Option<Oid> {
+        Oid::from_hex(self.fetched.get(tracking_ref)?.commit.as_bytes()).ok()
+    }
+
+    pub fn is_outdated(&self, tracking_ref: &str, commit: Oid) -> bool {
+        self.fetched(tracking_ref) == Some(commit)
+            && self.fetched.get(tracking_ref).is_some_and(|fetch| fetch.is_outdated)
+    }
+
+    /// Takes what plain git fetched for the latest news, unless it is known already.
+    pub fn set_fetched(&mut self, tracking_ref: &str, commit: Option<Oid>) {
+        if self.fetched(tracking_ref) != commit {
+            self.note_fetch(tracking_ref, commit, false);
+        }
+    }
+
+    /// `commit` is what the tracking ref held before `git lore` reached the remote.
+    pub fn set_outdated(&mut self, tracking_ref: &str, commit: Option<Oid>) {
+        self.note_fetch(tracking_ref, commit, true);
+    }
+
+    fn note_fetch(&mut self, tracking_ref: &str, commit: Option<Oid>, is_outdated: bool) {
+        match commit {
+            Some(commit) => {
+                let fetch = PlainFetch { commit: commit.to_string(), is_outdated };
+                self.fetched.insert(tracking_ref.to_owned(), fetch)
+            }
+            None => self.fetched.remove(tracking_ref),
         };
     }
 
