@@ -17,7 +17,7 @@ use clap::{Args, FromArgMatches, Parser};
 
 use self::commands::Command;
 use self::terminal::{ColorChoice, Terminal};
-use crate::app::{self, Opening};
+use crate::app::{self, Opening, Startup};
 use crate::error::{Error, IoContext, Result};
 use crate::harness;
 use crate::ops::Memory;
@@ -177,8 +177,18 @@ fn open(ui: &mut Terminal) -> Result<Memory> {
     open_with(ui, Opening::default())
 }
 
-/// Opens the current directory's memory for whoever the environment says is calling.
+/// Opens the memory, and tells a person what was noticed while none was looking.
 fn open_with(ui: &mut Terminal, opening: Opening<'_>) -> Result<Memory> {
+    let has_reader = opening.startup != Startup::Skip && !ui.json;
+    let memory = open_for_caller(ui, opening)?;
+    if has_reader {
+        ui.announce(&memory.take_kept_notices());
+    }
+    Ok(memory)
+}
+
+/// Opens the current directory's memory for whoever the environment says is calling.
+fn open_for_caller(ui: &mut Terminal, opening: Opening<'_>) -> Result<Memory> {
     let opening = Opening { store: ui.store, ..opening };
     let (memory, notices) = opening.open(|_| harness::caller_from_environment())?;
     ui.follow_config(memory.color());

@@ -15,6 +15,8 @@ pub enum StateFile {
     LockMark,
     /// What was last seen of each remote.
     Remotes,
+    /// What has failed or been noticed where no person was looking.
+    Troubles,
     /// What `ours` and `theirs` meant in the last merge with conflicts.
     LastConflicts,
     /// What an unfinished purge has yet to erase.
@@ -48,6 +50,7 @@ impl StateFile {
             Self::Packs => "packs",
             Self::LockMark => "lock-mark",
             Self::Remotes => "remotes.json",
+            Self::Troubles => "troubles.json",
             Self::LastConflicts => "last-conflicts.json",
             Self::Erasure => "erasure.json",
             Self::Bases => "bases",

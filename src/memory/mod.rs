@@ -15,6 +15,7 @@ mod renames;
 pub mod report;
 pub mod stale_count;
 mod transact;
+pub mod troubles;
 
 pub use crate::store::remote_state::RemoteState;
 pub use exchange::remote::Remote;

@@ -15,6 +15,10 @@ pub struct RemoteState {
     refused: BTreeMap<String, (String, String)>,
     /// By tracking ref: what plain git had fetched into it when it was last looked at.
     fetched: BTreeMap<String, PlainFetch>,
+    /// By tracking ref: a commit whose memory the remote had, and has lost.
+    lost: BTreeMap<String, String>,
+    /// By remote: where it was when it last answered.
+    pub urls: BTreeMap<String, String>,
     /// When the memory remote last answered, in seconds since 1970.
     pub last_contact: Option<i64>,
     /// The commit of the default branch whose `.lore.md` was last imported.
@@ -71,6 +75,19 @@ impl RemoteState {
             Some(commit) => self.merged.insert(tracking_ref.to_owned(), commit.to_string()),
             None => self.merged.remove(tracking_ref),
         };
+    }
+
+    pub fn lost(&self, tracking_ref: &str) -> Option<Oid> {
+        Oid::from_hex(self.lost.get(tracking_ref)?.as_bytes()).ok()
+    }
+
+    /// The first loss is the greatest, so it stays until it is mended.
+    pub fn set_lost(&mut self, tracking_ref: &str, commit: Oid) {
+        self.lost.entry(tracking_ref.to_owned()).or_insert_with(|| commit.to_string());
+    }
+
+    pub fn set_restored(&mut self, tracking_ref: &str) {
+        self.lost.remove(tracking_ref);
     }
 
     pub fn fetched(&self, tracking_ref: &str) -> Option<Oid> {

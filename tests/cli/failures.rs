@@ -1,5 +1,11 @@
 //! What fails where nobody watches is told, and plain git is never disturbed.
 
+use serde_json::json;
+
+use crate::hook::{start, told};
+use crate::live::eventually;
+use crate::mcp::Client;
+use crate::shorthand::columns;
 use crate::team::{MAIN, PORT, Team};
 use crate::world::Repo;
 
@@ -55,4 +61,141 @@ fn a_remotes_main_names_whichever_copy_is_newer() {
     ann.sync();
     assert_eq!(named(), ann.tip(MAIN));
     assert_eq!(ann.tip("refs/lore-remote/origin/main"), fetched_by_git);
+}
+
+const NONE: [&str; 0] = [];
+
+fn troubles(repo: &Repo) -> Vec<String> {
+    columns(&repo.json(&["status"])["troubles"], "kind")
+}
+
+#[track_caller]
+fn is_told_everywhere(repo: &Repo, words: &str) {
+    repo.typed("doctor").exits(1).says(words);
+    repo.typed("status").success().says(words);
+    let over_mcp = Client::new(repo).call("memory_status", json!({}));
+    assert!(over_mcp["troubles"].to_string().contains(words), "{over_mcp}");
+}
+
+#[test]
+fn a_refused_background_sync_is_told_until_one_succeeds() {
+    let team = Team::new();
+    let ann = team.member("ann");
+    ann.plain("config lore.autoSync true");
+    ann.teach("db is postgres");
+    team.remote.script("hooks/pre-receive", "echo not allowed here >&2; exit 1");
+    told(&ann, "claude-code", start("startup"));
+    eventually(|| troubles(&ann) == ["sync"]);
+    ann.typed("sync --pull").success();
+    is_told_everywhere(&ann, "not allowed here");
+    team.remote.script("hooks/pre-receive", "true");
+    ann.plain("push -q");
+    assert_eq!(troubles(&ann), NONE);
+    ann.typed("doctor").success();
+}
+
+#[test]
+fn a_failed_background_job_is_told_until_one_succeeds() {
+    let repo = Repo::project();
+    repo.plain("config lore.autoCurate true");
+    repo.git(&["config", "lore.modelCommand", "echo out of credit >&2; exit 1"]);
+    let turn = |role: &str, text: &str| {
+        json!({"type": role, "uuid": role, "sessionId": "s1", "cwd": repo.dir,
+            "timestamp": "2026-01-01T00:00:00Z", "message": {"role": role, "content": text}})
+    };
+    let asked = turn("user", "No, never edit the generated files. Always run the generator.");
+    repo.write("../s1.jsonl", format!("{asked}\n{}\n", turn("assistant", "I will run it.")));
+    let transcript = repo.dir.join("../s1.jsonl");
+    let end =
+        json!({"hook_event_name": "SessionEnd", "session_id": "s1", "transcript_path": transcript});
+    told(&repo, "claude-code", end);
+    eventually(|| troubles(&repo) == ["job"]);
+    is_told_everywhere(&repo, "out of credit");
+    repo.git(&["config", "lore.modelCommand", r#"echo '{"notes": []}'"#]);
+    repo.typed("curate").success();
+    assert_eq!(troubles(&repo), NONE);
+}
+
+#[test]
+fn a_remote_that_lost_its_memory_is_told_of_and_restored_by_the_next_push() {
+    let accidents: [fn(&Team, &Repo) -> Repo; 3] = [
+        |team, _| {
+            team.plain_clone("mirror").plain("push -q --mirror");
+            team.remote.clone()
+        },
+        |team, _| {
+            team.remote.plain("update-ref refs/lore/main refs/lore/main~1");
+            team.remote.clone()
+        },
+        |team, ann| {
+            let moved = team.empty_remote("moved.git");
+            ann.git(&["remote", "set-url", "origin", &moved.url()]);
+            assert_eq!(troubles(ann), ["remote"]);
+            moved
+        },
+    ];
+    for accident in accidents {
+        for asks_doctor in [false, true] {
+            let team = Team::new();
+            let ann = team.member("ann");
+            ann.plain("pull -q");
+            let remote = accident(&team, &ann);
+            if asks_doctor {
+                is_told_everywhere(&ann, "has lost memory");
+            }
+            ann.try_plain("push").success().notes("pushed memory");
+            assert_eq!(remote.tip(MAIN), ann.tip(MAIN));
+            assert_eq!(troubles(&ann), NONE);
+        }
+    }
+}
+
+#[test]
+fn a_loss_that_a_prune_shows_is_told_until_a_teammate_mends_it() {
+    let team = Team::new();
+    let ann = team.member("ann");
+    ann.plain("fetch -q");
+    assert_eq!(troubles(&ann), NONE);
+    team.remote.plain("update-ref -d refs/lore/main");
+    ann.plain("fetch -q --prune");
+    assert_eq!(troubles(&ann), ["remote"]);
+    team.dev.sync();
+    ann.plain("fetch -q");
+    assert_eq!(troubles(&ann), NONE);
+}
+
+#[test]
+fn a_notice_that_a_hook_or_an_agent_got_waits_for_a_person() {
+    let readers: [fn(&Repo); 3] = [
+        |ann| {
+            told(
+                ann,
+                "claude-code",
+                json!({"hook_event_name": "UserPromptSubmit", "prompt": "hi"}),
+            );
+        },
+        |ann| {
+            told(ann, "claude-code", start("startup"));
+        },
+        |ann| {
+            ann.as_agent("scout").typed("list").success();
+        },
+    ];
+    for (reader, command) in readers.into_iter().zip(["list", "status", "doctor"]) {
+        let team = Team::new();
+        let ann = team.member("ann");
+        team.dev.teach("db is postgres");
+        team.dev.sync();
+        ann.plain("fetch -q");
+        reader(&ann);
+        team.remote.plain("update-ref refs/lore/main refs/lore/main~1");
+        ann.plain("fetch -q");
+        reader(&ann);
+        team.dev.sync();
+        ann.plain("fetch -q");
+        ann.as_agent("scout").typed("status").success();
+        assert_eq!(troubles(&ann), ["notice"]);
+        assert!(ann.typed(command).success().to_string().contains("went backwards"), "{command}");
+        assert_eq!(troubles(&ann), NONE);
+    }
 }

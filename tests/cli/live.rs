@@ -9,10 +9,10 @@ use crate::hook::{start, told};
 use crate::pair::Pair;
 use crate::world::Repo;
 
-struct Watching(Child);
+pub struct Watching(Child);
 
 impl Watching {
-    fn new(repo: &Repo) -> Self {
+    pub fn new(repo: &Repo) -> Self {
         let mut command = repo.command("git-lore");
         command.args(["sync", "--watch"]).stdout(Stdio::null()).stderr(Stdio::null());
         Self(command.spawn().unwrap())
@@ -28,7 +28,7 @@ impl Drop for Watching {
 
 /// The limit is there only so that a failure ends.
 #[track_caller]
-fn eventually(happened: impl Fn() -> bool) {
+pub fn eventually(happened: impl Fn() -> bool) {
     let start = Instant::now();
     while !happened() {
         assert!(start.elapsed() < Duration::from_secs(240), "it never happened");

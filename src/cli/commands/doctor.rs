@@ -41,6 +41,9 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         }
     });
     ui.notices(&diagnosis.notices);
+    if !ui.json {
+        memory.note_seen(&diagnosis.troubles);
+    }
     if diagnosis.problems.iter().all(|problem| problem.fixed) {
         return Ok(Exit::Done);
     }

@@ -4,8 +4,8 @@ use super::prelude::*;
 use crate::app::{Opening, Startup};
 use crate::error::ErrorKind;
 use crate::model::caller::Caller;
-use crate::ops::Memory;
 use crate::ops::recall::embeddings::{self, DOWNLOAD_BYTES, State};
+use crate::ops::{Memory, TroubleKind};
 use crate::support::text::count;
 
 /// Install the model that lets search find notes by their meaning
@@ -55,7 +55,9 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         Action::Remove => embeddings::remove(memory)?,
         Action::Update => {
             if let Some(memory) = memory {
-                embeddings::update(memory, &mut |_, _| {})?;
+                embeddings::update(memory, &mut |_, _| {})
+                    .inspect_err(|error| memory.note_failure(TroubleKind::Embeddings, error))?;
+                memory.note_success(TroubleKind::Embeddings);
             }
             return Ok(Exit::Done);
         }

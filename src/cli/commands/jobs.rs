@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::prelude::*;
-use crate::ops::Memory;
+use crate::error::Error;
 use crate::ops::jobs::{Dropped, Job, Outcome};
+use crate::ops::{Memory, Notice, TroubleKind};
 use crate::support::text::{count, one_line, printable, shell_word};
 
 #[derive(clap::Args)]
@@ -37,7 +38,13 @@ impl Mode {
                 let answer = super::tasks::read_input(Path::new("-"))?;
                 (work.answer)(memory, job, &answer)?
             }
-            (None, Some(model)) => with_progress(|progress| (work.run)(model, progress))?,
+            (None, Some(model)) => {
+                let outcome = with_progress(|progress| (work.run)(model, progress))?;
+                if work.command == "curate" && stopped_by(&outcome).is_none() {
+                    memory.note_success(TroubleKind::Job);
+                }
+                outcome
+            }
             (None, None) => return Ok(hand_out(ui, work.command, (work.next)()?)),
         };
         ui.report(&outcome, |ui, outcome| print_outcome(ui, memory, outcome));
@@ -47,6 +54,27 @@ impl Mode {
         }
         Ok(Exit::Done)
     }
+}
+
+/// Records how a run ended that nobody waited for.
+pub fn note_background_run(memory: &Memory, run: &Result<Outcome>) {
+    match run {
+        Err(error) => memory.note_failure(TroubleKind::Job, error),
+        Ok(outcome) => match stopped_by(outcome) {
+            Some(error) => memory.note_failure(TroubleKind::Job, error),
+            // A session with nothing to curate shows nothing about the model.
+            None if outcome.jobs.is_empty() => {}
+            None => memory.note_success(TroubleKind::Job),
+        },
+    }
+}
+
+/// A run that has done some jobs reports the one that failed as a notice.
+fn stopped_by(outcome: &Outcome) -> Option<&Error> {
+    outcome.change.notices.iter().find_map(|notice| match notice {
+        Notice::Skipped(_, error) => Some(error),
+        _ => None,
+    })
 }
 
 fn print_outcome(ui: &mut Terminal, memory: &Memory, outcome: &Outcome) {

@@ -1,4 +1,6 @@
 use super::prelude::*;
+use crate::app::Opening;
+use crate::cli::open_for_caller;
 use crate::model::policy::Review;
 use crate::ops::recall;
 use crate::ops::recall::status::Status;
@@ -15,9 +17,12 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
-    let memory = open(ui)?;
+    let memory = open_for_caller(ui, Opening::default())?;
     let status = recall::status(&memory, &args.scope.into())?;
     ui.report(&status, print);
+    if !ui.json {
+        memory.note_seen(&status.troubles);
+    }
     Ok(if args.strict && !status.passes_gate() { Exit::GateFailed } else { Exit::Done })
 }
 
@@ -65,6 +70,10 @@ fn print(ui: &mut Terminal, status: &Status) {
             "  {} unpushed to {remote} (`git lore sync`)",
             count(status.unpushed, "commit")
         ));
+    }
+    for trouble in &status.troubles {
+        let label = ui.paint(terminal::BAD, "Warning");
+        ui.line(format_args!("{label}: {}", one_line(&trouble.message)));
     }
     if let Some(advice) = &status.advice {
         ui.line(advice);

@@ -66,6 +66,12 @@ impl Remote {
         one_line(&without_credentials(&self.address))
     }
 
+    /// Fit to be stored.
+    pub fn url(&self, git: &Git) -> String {
+        let configured = git.config(&format!("remote.{}.url", self.name));
+        without_credentials(configured.as_deref().unwrap_or(&self.address))
+    }
+
     pub fn connect<'a>(&'a self, git: &'a Git) -> Connection<'a> {
         Connection { git, remote: &self.address, unattended: None }
     }

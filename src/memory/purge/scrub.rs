@@ -131,6 +131,7 @@ pub fn scrub(
     // Copies of the exported file, and logged searches, may hold the text too.
     forget_bases(memory)?;
     memory.forget_reads()?;
+    memory.forget_quoting_troubles();
     erasure.finish(&memory.git, &writer)
 }
 

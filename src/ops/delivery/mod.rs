@@ -82,7 +82,9 @@ pub fn start(memory: &Memory, call: &Call) -> Result<Start> {
 /// A pull in the middle of a session may have brought the note that is asked for next.
 /// What goes wrong here is told by the next command, and a conflict by `status`.
 pub fn take_in_pull(memory: &Memory) {
-    let _ = sync::merge_fetched(memory, &mut Vec::new());
+    let mut notices = Vec::new();
+    let _ = sync::merge_fetched(memory, &mut notices);
+    memory.keep_notices(&notices);
 }
 
 /// For `lore.autoSync`. A compaction starts no new session.

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use crate::error::{IoContext, Result};
 use crate::git::{Git, Mode};
 use crate::memory::exchange::{share, unpromoted};
+use crate::memory::troubles::TroubleKind;
 use crate::memory::{Memory, Notice, Remote};
 use crate::ops::sync;
-use crate::ops::sync::{Direction, Request, Sync};
+use crate::ops::sync::{Direction, Holding, Request, Sync};
 use crate::support::files;
 
 /// Reads no input, never fails, and is silent where the binary is missing.
@@ -166,8 +167,8 @@ pub fn push_with_code(mut memory: Memory, pushed_to: &str, push_args: &[String])
     if let Err(error) = share::catch_up(&memory) {
         notices.push(Notice::Skipped("agents' notes were not shared".into(), error));
     }
-    if !matches!(sync::unpushed(&memory, &remote), Ok(0)) {
-        notices.extend(push_main(&memory, &remote));
+    if needs_sync(&memory, &remote) {
+        notices.extend(push_main(&memory));
     }
     notices.extend(unpromoted::left_behind(&memory, &[]));
     notices
@@ -180,8 +181,17 @@ fn is_dry_run_flag(arg: &str) -> bool {
     arg.starts_with("--dr") || is_short_flags && arg.contains('n')
 }
 
-fn push_main(memory: &Memory, remote: &Remote) -> Vec<Notice> {
-    match sync::sync_with(memory, remote, &Request::in_background(Direction::Both)) {
+fn needs_sync(memory: &Memory, remote: &Remote) -> bool {
+    if !matches!(sync::unpushed(memory, remote), Ok(0)) || memory.has_failed(TroubleKind::Sync) {
+        return true;
+    }
+    // A plain fetch does not show that the remote has lost its memory, so it is asked.
+    // If it is out of reach, nothing is known to be missing there.
+    sync::survey(memory, remote).is_ok_and(|holding| holding != Holding::Same)
+}
+
+fn push_main(memory: &Memory) -> Vec<Notice> {
+    match sync::sync_unattended(memory, None, &Request::in_background(Direction::Both)) {
         Ok(Sync { merge, remote, pushed, .. }) => {
             let mut notices = Vec::new();
             if pushed.commits > 0 {

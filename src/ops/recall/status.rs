@@ -9,6 +9,7 @@ use crate::code::anchors::{Checker, Freshness};
 use crate::error::Result;
 use crate::memory::board::ClosedItems;
 use crate::memory::exchange::unpromoted::{self, AgentStatus};
+use crate::memory::troubles::Trouble;
 use crate::memory::{Memory, Remote, RemoteState, Scope, stale_count};
 use crate::model::State;
 use crate::model::policy::Review;
@@ -36,6 +37,8 @@ pub struct Status {
     pub last_fetch: Option<String>,
     /// How old the memory is and what to run, until `init` has run.
     pub advice: Option<String>,
+    /// What has failed or been noticed in the background, and waits to be mended or seen.
+    pub troubles: Vec<Trouble>,
     pub pending_retractions: usize,
     /// The agents that have something to promote.
     pub agents: Vec<AgentStatus>,
@@ -77,6 +80,7 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
         unreviewed += catalog.count_tagged(Tag::Unreviewed(state))?;
     }
     let remote = Remote::for_memory(&memory.git);
+    let remote_state = RemoteState::load(&memory.git);
     let review = view.review()?;
     Ok(Status {
         active: catalog.count(State::Active)?,
@@ -87,11 +91,12 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
         unpushed: remote.as_ref().map_or(Ok(0), |remote| sync::unpushed(memory, remote))?,
         remote: remote.as_ref().map(Remote::label),
         initialized: init::has_run(&memory.git),
-        last_fetch: RemoteState::load(&memory.git)
+        last_fetch: remote_state
             .last_contact
             .and_then(|seconds| Timestamp::from_second(seconds).ok())
             .map(dates::format),
         advice: staleness_advice(memory),
+        troubles: memory.troubles(&remote_state),
         pending_retractions,
         agents: unpromoted::agents(memory)?,
         review,

@@ -9,9 +9,11 @@ use super::{fsck, lost};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Depth, Oid};
 use crate::memory::purge::scrub;
-use crate::memory::{Memory, Notice, Remote};
+use crate::memory::troubles::{Trouble, TroubleKind};
+use crate::memory::{Memory, Notice, Remote, RemoteState};
 use crate::ops::init::pre_push::{self, Place};
 use crate::ops::init::{self, Setup};
+use crate::ops::recall::embeddings;
 use crate::ops::sync;
 use crate::search::index;
 use crate::store::refs::{self, MemoryRef, REMOTES, SYNCED};
@@ -22,11 +24,15 @@ pub struct Diagnosis {
     pub problems: Vec<Problem>,
     /// What else the mending came to, such as keys that it left contested.
     pub notices: Vec<Notice>,
+    /// Those of the problems and notices that were kept from the background.
+    #[serde(skip)]
+    pub troubles: Vec<Trouble>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Problem {
-    /// `refspec`, `hook`, `damage`, `objects`, `history`, `commits`, `lost`, `refs` or `cache`.
+    /// `refspec`, `hook`, `damage`, `objects`, `history`, `commits`, `lost`, `refs`, `cache`,
+    /// `remote` or `background`.
     pub check: &'static str,
     pub problem: String,
     pub fixed: bool,
@@ -56,7 +62,12 @@ pub fn doctor(memory: &Memory, mode: Mode) -> Result<Diagnosis> {
     if index::is_damaged(&memory.git) {
         visit.found("cache", "the search cache is damaged".into(), || index::discard(&memory.git));
     }
-    Ok(Diagnosis { problems: visit.problems, notices: visit.notices })
+    visit.ask_remote();
+    let troubles = memory.troubles(&RemoteState::load(&memory.git));
+    for trouble in &troubles {
+        visit.trouble(trouble);
+    }
+    Ok(Diagnosis { problems: visit.problems, notices: visit.notices, troubles })
 }
 
 impl Visit<'_> {
@@ -69,6 +80,35 @@ impl Visit<'_> {
             }
         }
         self.problems.push(problem);
+    }
+
+    /// The answer is recorded, so a loss is among the troubles from then on.
+    fn ask_remote(&mut self) {
+        let memory = self.memory;
+        let Some(remote) = Remote::for_memory(&memory.git) else { return };
+        // A ref that cannot be read has been reported as damage.
+        if let Err(error) = sync::survey(memory, &remote)
+            && error.kind() == ErrorKind::Remote
+        {
+            self.notices.push(Notice::Skipped("the remote's memory was not checked".into(), error));
+        }
+    }
+
+    fn trouble(&mut self, Trouble { kind, message }: &Trouble) {
+        let memory = self.memory;
+        let check = if *kind == TroubleKind::Remote { "remote" } else { "background" };
+        match kind {
+            TroubleKind::Notice => self.notices.push(Notice::Remark(message.clone())),
+            TroubleKind::Embeddings => self.found(check, message.clone(), || {
+                embeddings::update(memory, &mut |_, _| {})?;
+                memory.note_success(*kind);
+                Ok(())
+            }),
+            // A repair neither publishes memory nor spends a model's tokens.
+            _ => self.found(check, message.clone(), || {
+                Err(Error::input("that command is yours to run"))
+            }),
+        }
     }
 
     fn refspecs(&mut self) {

@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::git::{Oid, Pushed, Rejection};
 use crate::memory::exchange::unpromoted;
 use crate::memory::purge::scrub;
+use crate::memory::troubles::TroubleKind;
 use crate::memory::{Memory, Notice, Remote, RemoteState};
 use crate::model::caller::ref_segment;
 use crate::store::refs::{self, MemoryRef};
@@ -54,33 +55,75 @@ pub fn sync(memory: &Memory, remote: Option<&str>, request: &Request) -> Result<
     Ok(sync)
 }
 
+/// For a sync that nobody waits for: a failure stays on record until one succeeds.
+pub fn sync_unattended(memory: &Memory, remote: Option<&str>, request: &Request) -> Result<Sync> {
+    let outcome = sync(memory, remote, request);
+    if let Err(error) = &outcome {
+        note_failed_sync(memory, remote, request, error);
+    }
+    outcome
+}
+
+/// Only the memory remote has a record, since no later sync need reach another.
+pub fn note_failed_sync(memory: &Memory, remote: Option<&str>, request: &Request, error: &Error) {
+    let Some(for_memory) = Remote::for_memory(&memory.git) else { return };
+    if remote.is_some_and(|named| named != for_memory.address) {
+        return;
+    }
+    let is_pull = request.direction == Direction::Pull;
+    memory.note_failure(if is_pull { TroubleKind::Pull } else { TroubleKind::Sync }, error);
+}
+
 #[tracing::instrument(skip_all)]
 pub fn sync_with(memory: &Memory, remote: &Remote, request: &Request) -> Result<Sync> {
     let mut run = Run::new(memory, remote, request);
-    run.exchange(&MemoryRef::Main)?;
-    let pushed_on_main = run.report.pushed;
-    for name in &request.agents {
-        let name = refs::find_agent(&memory.git, name)?.unwrap_or_else(|| ref_segment(name));
-        run.exchange(&MemoryRef::Agent(name))?;
+    let outcome = run.exchange_all();
+    let notices = &run.report.merge.change.notices;
+    // An error carries no notices, and the next sync would not give them again.
+    if outcome.is_err() {
+        memory.keep_notices(notices);
+    } else {
+        memory.keep_notices_of_agent(notices);
     }
-    if request.direction == Direction::Pull || memory.dry_run {
-        return Ok(run.report);
-    }
-    // A purge may have landed while the agents' refs were on their way.
-    if request.direction == Direction::Both && run.report.pushed != pushed_on_main {
-        run.exchange(&MemoryRef::Main)?;
-    }
-    match run.purge_agents() {
-        Err(error) if !run.is_purge() => {
-            run.tell([Notice::Skipped("an agent's ref may still hold purged text".into(), error)]);
+    outcome?;
+    if remote.is_for_memory(&memory.git) {
+        if request.direction != Direction::Push {
+            memory.note_success(TroubleKind::Pull);
         }
-        purged => purged?,
+        if request.direction != Direction::Pull {
+            memory.note_success(TroubleKind::Sync);
+        }
     }
-    scrub::release_rewritten(memory)?;
     Ok(run.report)
 }
 
 impl Run<'_> {
+    fn exchange_all(&mut self) -> Result<()> {
+        let memory = self.memory;
+        let request = self.request;
+        self.exchange(&MemoryRef::Main)?;
+        let pushed_on_main = self.report.pushed;
+        for name in &request.agents {
+            let name = refs::find_agent(&memory.git, name)?.unwrap_or_else(|| ref_segment(name));
+            self.exchange(&MemoryRef::Agent(name))?;
+        }
+        if request.direction == Direction::Pull || memory.dry_run {
+            return Ok(());
+        }
+        // A purge may have landed while the agents' refs were on their way.
+        if request.direction == Direction::Both && self.report.pushed != pushed_on_main {
+            self.exchange(&MemoryRef::Main)?;
+        }
+        match self.purge_agents() {
+            Err(error) if !self.is_purge() => {
+                let what = "an agent's ref may still hold purged text";
+                self.tell([Notice::Skipped(what.into(), error)]);
+            }
+            purged => purged?,
+        }
+        scrub::release_rewritten(memory)
+    }
+
     /// Fetches, merges and pushes one ref, and starts again when another clone has pushed first.
     fn exchange(&mut self, refname: &MemoryRef) -> Result<()> {
         let git = &self.memory.git;
@@ -92,8 +135,10 @@ impl Run<'_> {
             let last_seen = last_merged.or(self.remote.last_seen(git, refname)?);
             let fetched = fetch_ref(self.memory, self.remote, self.connection(), refname)?;
             race.check_that_remote_moved(fetched)?;
-            if fetched.is_none() && last_seen.is_some() {
-                self.report_rewind(refname);
+            if fetched.is_none()
+                && let Some(had) = last_seen
+            {
+                self.report_rewind(refname, had);
             }
             let theirs = match self.request.direction {
                 Direction::Push => match fetched {
@@ -114,7 +159,10 @@ impl Run<'_> {
                 return Ok(());
             }
             match self.push(refname, theirs)? {
-                Pushed::Done => return Ok(()),
+                Pushed::Done => {
+                    self.note_restored(refname);
+                    return Ok(());
+                }
                 Pushed::Rejected(Rejection::Declined, error) => {
                     return Err(refused(fetched, error));
                 }

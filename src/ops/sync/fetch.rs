@@ -66,6 +66,7 @@ pub fn fetch_ref(
             state.set_outdated(&tracking, before.fetched);
             if is_memory_remote {
                 state.last_contact = Some(memory.now.as_second());
+                state.urls.insert(remote.name.clone(), remote.url(&memory.git));
             }
         });
     }

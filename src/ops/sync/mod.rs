@@ -13,11 +13,14 @@ mod upkeep;
 mod waiting;
 mod watch;
 
-pub use exchange::{Fetched, fetch, remote_label, sync, sync_with};
+pub use exchange::{
+    Fetched, fetch, note_failed_sync, remote_label, sync, sync_unattended, sync_with,
+};
 pub use fetch::{fetch_memory, has_cut_history};
 pub use from_file::is_fresh_clone;
 pub use push::unpushed;
 pub use run::{Direction, Request, Sync, Traffic, Trigger};
 pub use startup::{Startup, first_fetch, merge_fetched, start_up};
+pub use survey::{Holding, survey};
 pub use waiting::left_waiting;
 pub use watch::{Watch, sync_in_turn};

@@ -54,7 +54,11 @@ impl Run<'_> {
             && last_seen != tip
             && admit::went_backwards(memory, last_seen, &theirs)?
         {
-            self.report_rewind(refname);
+            self.report_rewind(refname, last_seen);
+        } else if let Some(lost) = RemoteState::load(git).lost(&self.remote.tracking_ref(refname))
+            && !admit::went_backwards(memory, lost, &theirs)?
+        {
+            self.note_restored(refname);
         }
         let purged_elsewhere =
             if *refname == MemoryRef::Main { self.purged_elsewhere(&theirs)? } else { None };

@@ -105,11 +105,24 @@ impl<'a> Run<'a> {
         self.report.merge.change.notices.extend(notices);
     }
 
-    pub fn report_rewind(&mut self, refname: &MemoryRef) {
+    /// `had` is the commit whose memory the remote has lost.
+    pub fn report_rewind(&mut self, refname: &MemoryRef, had: Oid) {
+        if !self.memory.dry_run {
+            let tracking = self.remote.tracking_ref(refname);
+            RemoteState::update(&self.memory.git, |state| state.set_lost(&tracking, had));
+        }
         let name = self.remote.their_ref(refname);
         let is_same = |told: &Notice| matches!(told, Notice::Rewound(_, known) if *known == name);
         if !self.report.merge.change.notices.iter().any(is_same) {
             self.tell([Notice::Rewound(self.remote.label(), name)]);
+        }
+    }
+
+    pub fn note_restored(&self, refname: &MemoryRef) {
+        let git = &self.memory.git;
+        let tracking = self.remote.tracking_ref(refname);
+        if !self.memory.dry_run && RemoteState::load(git).lost(&tracking).is_some() {
+            RemoteState::update(git, |state| state.set_restored(&tracking));
         }
     }
 

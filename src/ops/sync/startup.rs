@@ -4,7 +4,7 @@ use super::exchange::sync_with;
 use super::run::{Direction, Request, Run, Sync};
 use super::survey::{Holding, survey};
 use super::{fetch, from_file};
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::git::{LockFile, Oid};
 use crate::memory::exchange::rulings::Merge;
 use crate::memory::{Memory, Notice, Remote, RemoteState};
@@ -39,6 +39,7 @@ pub fn start_up(memory: &Memory, startup: Startup) -> Vec<Notice> {
     }
     // Whoever has no name can only read, and a command that needs main says what is wrong with it.
     let _ = from_file::name_author(memory);
+    memory.keep_notices_of_agent(&notices);
     notices
 }
 
@@ -87,13 +88,16 @@ pub fn merge_fetched(memory: &Memory, notices: &mut Vec<Notice>) -> Result<()> {
         state = RemoteState::load(git);
         latest = Copies::read(git, &state, &tracking)?.latest();
     }
-    let Some(theirs) = follow_branch(memory, &remote, latest)? else { return Ok(()) };
+    let Some(theirs) = follow_branch(memory, &remote, &state, latest)? else { return Ok(()) };
     if let Some(reason) = state.refusal(&tracking, theirs) {
-        notices.push(Notice::Remark(reason.to_owned()));
+        notices.push(Notice::Failed(Error::input(reason)));
         return Ok(());
     }
     let last_seen = state.merged(&tracking);
     if last_seen == Some(theirs) && git.read_ref(refs::MAIN)?.is_some() {
+        if state.lost(&tracking) == Some(theirs) {
+            RemoteState::update(git, |state| state.set_restored(&tracking));
+        }
         return Ok(());
     }
     let request = Request::in_background(Direction::Pull);
@@ -106,6 +110,7 @@ pub fn merge_fetched(memory: &Memory, notices: &mut Vec<Notice>) -> Result<()> {
             let reason = error.with_next_step(Step::as_command);
             RemoteState::update(git, |state| state.set_refused(&tracking, theirs, reason));
         }
+        notices.extend(run.report.merge.change.notices);
         return Err(error);
     }
     if run.report.pulled.commits > 0 {
@@ -141,7 +146,12 @@ fn weigh_news(memory: &Memory, remote: &Remote, copies: &Copies<'_>) -> Option<N
 
 /// The newest of the remote's memory that is here.
 /// On an ordinary branch, git's own refspec may have more than `latest`.
-fn follow_branch(memory: &Memory, remote: &Remote, latest: Option<Oid>) -> Result<Option<Oid>> {
+fn follow_branch(
+    memory: &Memory,
+    remote: &Remote,
+    state: &RemoteState,
+    latest: Option<Oid>,
+) -> Result<Option<Oid>> {
     let git = &memory.git;
     let Some(branch_ref) = remote.branch_tracking_ref() else { return Ok(latest) };
     let Some(branch) = git.read_ref(&branch_ref)? else { return Ok(latest) };
@@ -153,6 +163,10 @@ fn follow_branch(memory: &Memory, remote: &Remote, latest: Option<Oid>) -> Resul
         return Ok(latest);
     }
     let tracking = remote.tracking_ref(&MemoryRef::Main);
+    // Git keeps its copy of a branch that the remote has lost.
+    if state.lost(&tracking).is_some_and(|lost| git.is_ancestor(branch, lost).unwrap_or(false)) {
+        return Ok(latest);
+    }
     fetch::CopiesBefore::read(memory, &tracking)?.replace_with(memory, &tracking, Some(branch))?;
     Ok(Some(branch))
 }

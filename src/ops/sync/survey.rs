@@ -35,6 +35,24 @@ pub fn survey(memory: &Memory, remote: &Remote) -> Result<Holding> {
     // No ref can hold a commit that has not been fetched.
     let latest_known = if holding == Holding::Other { last_seen } else { tip };
     before.replace_with(memory, &tracking, latest_known)?;
+    if memory.dry_run {
+        return Ok(holding);
+    }
+    RemoteState::update(git, |state| {
+        // At a new URL, other memory may be somebody else's.
+        if holding != Holding::Other {
+            state.urls.insert(remote.name.clone(), remote.url(git));
+        }
+        if holding == Holding::Less
+            && let Some(had) = had
+        {
+            state.set_lost(&tracking, had);
+        } else if let (Some(lost), Some(tip)) = (state.lost(&tracking), tip)
+            && git.is_ancestor(lost, tip).unwrap_or(false)
+        {
+            state.set_restored(&tracking);
+        }
+    });
     Ok(holding)
 }
 

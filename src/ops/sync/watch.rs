@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::exchange::sync;
+use super::exchange::sync_unattended;
 use super::run::{Request, Sync};
 use crate::error::Result;
 use crate::git::{LockFile, Oid};
@@ -32,7 +32,7 @@ impl Watch {
         request: &Request,
     ) -> (Result<Sync>, Pause) {
         let refs = own_refs(memory);
-        let outcome = sync(memory, remote, request);
+        let outcome = sync_out_of_sight(memory, remote, request);
         self.pause = match &outcome {
             Ok(sync) if sync.pulled.commits + sync.pushed.commits > 0 => SHORTEST_PAUSE,
             Ok(_) => (self.pause * 2).clamp(SHORTEST_PAUSE, LONGEST_PAUSE),
@@ -65,6 +65,13 @@ impl Pause {
     }
 }
 
+/// Even a person's watcher may print where nobody looks.
+fn sync_out_of_sight(memory: &Memory, remote: Option<&str>, request: &Request) -> Result<Sync> {
+    let sync = sync_unattended(memory, remote, request)?;
+    memory.keep_notices(&sync.merge.change.notices);
+    Ok(sync)
+}
+
 /// Refs that cannot be read are the next sync's to report.
 fn own_refs(memory: &Memory) -> Vec<(String, Oid)> {
     memory.git.refs_under(refs::OWN).unwrap_or_default()
@@ -80,7 +87,7 @@ pub fn sync_in_turn(memory: &Memory, request: &Request) -> Result<Option<Sync>> 
     }
     turn.lock().on("lock", &path)?;
     drop(queue);
-    let outcome = sync(memory, None, request);
+    let outcome = sync_out_of_sight(memory, None, request);
     memory.embed_in_background();
     outcome.map(Some)
 }

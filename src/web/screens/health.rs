@@ -31,6 +31,7 @@ pub fn figures(memory: &Memory) -> Result<Screen> {
         ),
     ];
     let body = html! {
+        @for trouble in &status.troubles { p.card { strong.bad { "Warning:" } " " (trouble.message) } }
         @if live == 0 && status.agents.is_empty() {
             section.card {
                 h2 { "There are no notes yet" }

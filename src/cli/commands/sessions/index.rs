@@ -1,7 +1,7 @@
 use super::*;
 use crate::ops::sessions::index::{Report, Request, index};
 use crate::ops::sessions::{Options, Totals};
-use crate::ops::{curate, jobs};
+use crate::ops::{TroubleKind, curate, jobs};
 
 /// The bar moves only after this many bytes.
 const PROGRESS_STEP: u64 = 1 << 20;
@@ -17,12 +17,16 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Terminal, Args { request, then_curate }: Args) -> Result<Exit> {
-    let report = with_progress(&request)?;
+    let report = with_progress(&request);
+    note_outcome(&request, &report);
+    let report = report?;
     if let Some(session) = then_curate {
         let memory = crate::cli::open(ui)?;
         if let Some(model) = memory.model_command() {
-            jobs::wait_for_turn(&memory)?;
-            curate::run(&memory, model, Some(&session), &|_| {})?;
+            let run = jobs::wait_for_turn(&memory)
+                .and_then(|()| curate::run(&memory, model, Some(&session), &|_| {}));
+            crate::cli::commands::jobs::note_background_run(&memory, &run);
+            run?;
         }
     }
     ui.report(&report, |ui, report| print(ui, report, request.options));
@@ -39,6 +43,17 @@ pub fn run(ui: &mut Terminal, Args { request, then_curate }: Args) -> Result<Exi
         });
     }
     Ok(Exit::Done)
+}
+
+/// The hook's run has no reader, so its project keeps a failure. Outside one, there is no place.
+fn note_outcome(request: &Request, report: &Result<Report>) {
+    let opening = Opening { startup: Startup::Skip, ..Opening::default() };
+    let Ok((memory, _)) = opening.open(|_| Caller::Person) else { return };
+    match report {
+        Ok(_) => memory.note_success(TroubleKind::Sessions),
+        Err(error) if request.live => memory.note_failure(TroubleKind::Sessions, error),
+        Err(_) => {}
+    }
 }
 
 pub fn with_progress(request: &Request) -> Result<Report> {
