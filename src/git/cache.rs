@@ -54,7 +54,7 @@ impl CacheFile {
 fn checksum(bytes: &[u8]) -> [u8; CHECKSUM_BYTES] {
     static BUILD: OnceLock<u32> = OnceLock::new();
     let build = BUILD.get_or_init(|| {
-        let built = std::env::current_exe().and_then(|program| program.metadata()?.modified()).ok();
+        let built = crate::support::process::program_date();
         crc32fast::hash(format!("{} {built:?}", env!("CARGO_PKG_VERSION")).as_bytes())
     });
     let mut sum = crc32fast::Hasher::new_with_initial(*build);

@@ -31,6 +31,7 @@ use crate::error::{Error, IoContext, Result};
 use crate::model::caller::Caller;
 use crate::ops::delivery::identity::{self, Origin, Run};
 use crate::ops::sync;
+use crate::support::process::StartingFolder;
 use crate::support::text::excerpt;
 
 /// Some harnesses show only the first 512 characters.
@@ -54,7 +55,12 @@ pub fn serve() -> Result<()> {
     let turns = Arc::new(Semaphore::new(CALLS_AT_ONCE as usize));
     let run = Arc::new(Run::from_environment());
     let arrival = Arc::new(Arrival::default());
-    let server = Server { run: run.clone(), arrival: arrival.clone(), turns: turns.clone() };
+    let server = Server {
+        run: run.clone(),
+        arrival: arrival.clone(),
+        turns: turns.clone(),
+        folder: StartingFolder::here(),
+    };
     // The handshake does not wait for a remote.
     let arriving = runtime.spawn_blocking(move || arrival.finish(&run));
     let broken = |cause: &dyn std::fmt::Display| {
@@ -87,6 +93,7 @@ struct Server {
     run: Arc<Run>,
     arrival: Arc<Arrival>,
     turns: Arc<Semaphore>,
+    folder: StartingFolder,
 }
 
 impl ServerHandler for Server {
@@ -112,6 +119,7 @@ impl ServerHandler for Server {
         let Some(tool) = TOOLS.iter().find(|tool| tool.name == request.name) else {
             return Err(unknown_tool(&request.name));
         };
+        self.folder.enter_again();
         let root = if self.run.is_adrift { roots::first(&context).await } else { None };
         let origin = Origin {
             root,

@@ -3,8 +3,9 @@
 use std::io;
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
@@ -15,13 +16,51 @@ const MOST_ANCESTORS: usize = 12;
 
 static IS_OWN_PROGRAM: AtomicBool = AtomicBool::new(false);
 
+/// The running program's file, as it was at the start. An upgrade may replace it later, and the
+/// system then gives no usable path for it.
+struct Program {
+    path: PathBuf,
+    modified: Option<SystemTime>,
+}
+
+static PROGRAM: LazyLock<Option<Program>> = LazyLock::new(|| {
+    let path = std::env::current_exe().ok()?;
+    let modified = path.metadata().and_then(|meta| meta.modified()).ok();
+    Some(Program { path, modified })
+});
+
 pub fn mark_as_own_program() {
     IS_OWN_PROGRAM.store(true, Ordering::Relaxed);
+    LazyLock::force(&PROGRAM);
 }
 
 /// This program, if it is `git-lore` and not another that uses the library.
 pub fn own_program() -> Option<PathBuf> {
-    if IS_OWN_PROGRAM.load(Ordering::Relaxed) { std::env::current_exe().ok() } else { None }
+    if !IS_OWN_PROGRAM.load(Ordering::Relaxed) {
+        return None;
+    }
+    Some(PROGRAM.as_ref()?.path.clone())
+}
+
+pub fn program_date() -> Option<SystemTime> {
+    PROGRAM.as_ref()?.modified
+}
+
+/// Where a process that stays running was started.
+pub struct StartingFolder(Option<PathBuf>);
+
+impl StartingFolder {
+    pub fn here() -> Self {
+        Self(std::env::current_dir().ok())
+    }
+
+    /// A folder that is removed and made again is another one, and the process is still in the old.
+    /// While none has the name, the process stays where it is.
+    pub fn enter_again(&self) {
+        if let Some(path) = &self.0 {
+            let _ = std::env::set_current_dir(path);
+        }
+    }
 }
 
 /// Starts the command in a process group of its own, so that all it starts can be stopped with it.

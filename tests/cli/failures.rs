@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::hook::{start, told};
-use crate::live::eventually;
+use crate::live::{Watching, eventually};
 use crate::mcp::Client;
 use crate::shorthand::columns;
 use crate::team::{MAIN, PORT, Team};
@@ -198,4 +198,50 @@ fn a_notice_that_a_hook_or_an_agent_got_waits_for_a_person() {
         assert!(ann.typed(command).success().to_string().contains("went backwards"), "{command}");
         assert_eq!(troubles(&ann), NONE);
     }
+}
+
+#[test]
+fn a_watcher_outlives_a_bad_setting_and_a_replaced_worktree() {
+    let team = Team::new();
+    let ann = team.member("ann");
+    ann.plain("worktree add -q --detach ../linked");
+    let _watching = Watching::new(&ann.in_dir("../linked"));
+    let is_carried = |subject: &str| {
+        ann.teach(&format!("{subject} is carried"));
+        eventually(|| team.remote.tip(MAIN) == ann.tip(MAIN) && troubles(&ann).is_empty());
+    };
+    is_carried("first");
+    let faults = [
+        ("config lore.autoSync ture", "config --unset lore.autoSync"),
+        ("worktree remove ../linked", "worktree add -q --detach ../linked"),
+    ];
+    for (round, (fault, mending)) in faults.into_iter().enumerate() {
+        ann.plain(fault);
+        let record = ann.dir.join(".git/lore/troubles.json");
+        eventually(|| std::fs::read_to_string(&record).is_ok_and(|kept| kept.contains("failed")));
+        ann.plain(mending);
+        is_carried(&format!("round{round}"));
+    }
+}
+
+#[test]
+fn a_server_outlives_its_program_and_its_worktree() {
+    let repo = Repo::project();
+    repo.teach("port is 3000");
+    repo.plain("worktree add -q --detach ../linked");
+    let folder = repo.world.dir("bin").dir;
+    let program = folder.join("git-lore");
+    repo.run("cp", &[env!("CARGO_BIN_EXE_git-lore"), program.to_str().unwrap()], "").success();
+    let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
+    let mut client = Client::new(&repo.in_dir("../linked").with_env("PATH", &path));
+    client.call("memory_status", json!({}));
+
+    std::fs::remove_file(&program).unwrap();
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_git-lore"), &program).unwrap();
+    repo.plain("worktree remove ../linked");
+    client.refused("memory_status", json!({}));
+    repo.plain("worktree add -q --detach ../linked");
+    client.call("memory_write", json!({"subject": "db", "predicate": "is", "object": "postgres"}));
+    let status = client.call("memory_status", json!({}));
+    assert_eq!([&status["active"], &status["draft"]], [1, 1]);
 }

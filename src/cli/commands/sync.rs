@@ -1,10 +1,16 @@
+use std::time::Duration;
+
 use super::prelude::*;
 
 use crate::app::{Opening, Startup};
 use crate::cli::open_with;
+use crate::error::Error;
 use crate::ops::sync::{Direction, Request, Sync, Traffic, Trigger, Watch};
 use crate::ops::{Memory, sync};
+use crate::support::process::StartingFolder;
 use crate::support::text::count;
+
+const PAUSE_BEFORE_REOPENING: Duration = Duration::from_secs(1);
 
 /// Fetch the team's memory, merge it, and push yours
 ///
@@ -69,6 +75,7 @@ fn watch(
         "keeping memory in step with {}; stop with Ctrl-C",
         sync::remote_label(&memory, remote)?
     ));
+    let folder = StartingFolder::here();
     let mut watch = Watch::default();
     let mut last_trouble = String::new();
     loop {
@@ -88,9 +95,31 @@ fn watch(
             _ => {}
         }
         last_trouble = trouble;
-        ui.flush()?;
+        // A log that cannot be written is no reason to stop.
+        let _ = ui.flush();
         pause.wait(&memory);
-        memory = open_with(ui, Opening { startup: Startup::Skip, ..Opening::default() })?;
+        memory = reopen(ui, &folder, |error| {
+            sync::note_failed_sync(&memory, remote, &request, error);
+        });
+    }
+}
+
+/// Waits for as long as a setting is wrong, or the work tree is gone.
+fn reopen(ui: &mut Terminal, folder: &StartingFolder, on_failure: impl Fn(&Error)) -> Memory {
+    let mut last_trouble = String::new();
+    loop {
+        folder.enter_again();
+        let error = match open_with(ui, Opening { startup: Startup::Skip, ..Opening::default() }) {
+            Ok(memory) => return memory,
+            Err(error) => error,
+        };
+        if error.to_string() != last_trouble {
+            last_trouble = error.to_string();
+            on_failure(&error);
+            ui.notice(format!("{error}; trying again"));
+            let _ = ui.flush();
+        }
+        std::thread::sleep(PAUSE_BEFORE_REOPENING);
     }
 }
 
