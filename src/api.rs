@@ -116,4 +116,9 @@ impl Claim {
     pub fn tier(&self) -> u8 {
         self.0.tier.0
     }
+
+    /// What to show beside it: `unreviewed`, `renewed by an agent` or `pinned`.
+    pub fn marks(&self) -> Vec<&'static str> {
+        self.0.marks().collect()
+    }
 }

@@ -8,8 +8,8 @@ use crate::ops::{
     AnchorKind, Change, ClaimReport, Conflict, Decision, Freshness, Located, Memory, Merge,
     Rulings, Side,
 };
-use crate::support::dates;
 use crate::support::text::{count, excerpt, one_line, printable};
+use crate::support::{dates, lookalike};
 
 /// A longer change is summed up; `--json` has all of it.
 const LISTED_CHANGES: usize = 20;
@@ -19,7 +19,11 @@ pub fn short_commit(id: &str) -> &str {
 }
 
 pub fn key_name(subject: &str, predicate: &str) -> String {
-    format!("{} ({})", one_line(subject), one_line(predicate))
+    format!(
+        "{} ({})",
+        lookalike::title(&one_line(subject)),
+        lookalike::category(&one_line(predicate))
+    )
 }
 
 fn state(ui: &Terminal, state: State, width: usize) -> String {
@@ -55,7 +59,7 @@ pub fn row(ui: &Terminal, claim: &ClaimReport) -> String {
         claim.tier.0,
         freshness(ui, claim.freshness, 10),
         ui.paint(STRONG, key_name(&claim.subject, &claim.predicate)),
-        excerpt(&claim.object, 80),
+        lookalike::text(&excerpt(&claim.object, 80)),
     )
 }
 

@@ -7,6 +7,7 @@ use crate::harness::payload::{Moment, Tool};
 use crate::model::{ClaimId, State};
 use crate::ops::delivery::{self, Call, Delivered, FileNews, Record};
 use crate::ops::{ClaimReport, Freshness, Memory};
+use crate::support::lookalike;
 use crate::support::text::{count, excerpt, one_line, shell_word};
 
 /// For the claims of one tool call, in the harness's unit.
@@ -135,8 +136,10 @@ fn entry(claim: &ClaimReport, path: &str) -> String {
     let subject = excerpt(&claim.subject, 120);
     let predicate = excerpt(&claim.predicate, 40);
     format!(
-        "- [{}] {subject} {predicate}: {}",
+        "- [{}] {} {}: {}",
         marks.join(", "),
+        lookalike::title(&subject),
+        lookalike::category(&predicate),
         excerpt(&claim.object, OBJECT_LIMIT)
     )
 }

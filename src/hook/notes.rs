@@ -4,6 +4,7 @@ use crate::error::Result;
 use crate::model::State;
 use crate::ops::delivery::{self, Delivered, Record};
 use crate::ops::{ClaimReport, Freshness, Memory};
+use crate::support::lookalike;
 use crate::support::text::excerpt;
 
 /// Enough to judge whether the note is worth opening, and all of a fact.
@@ -40,7 +41,7 @@ pub fn about(
 /// `change` is what has become of a stale claim's lines.
 fn entry(claim: &ClaimReport, change: &[String]) -> String {
     let is_stale = claim.freshness == Freshness::Stale;
-    let mut marks = vec![excerpt(&claim.predicate, 30)];
+    let mut marks = vec![lookalike::category(&excerpt(&claim.predicate, 30)).into_owned()];
     if claim.state != State::Active {
         marks.push(claim.state.to_string());
     }
@@ -51,7 +52,8 @@ fn entry(claim: &ClaimReport, change: &[String]) -> String {
     if is_stale {
         marks.push("stale".to_owned());
     }
-    let title = excerpt(&claim.subject, 120);
+    let subject = excerpt(&claim.subject, 120);
+    let title = lookalike::title(&subject);
     let opening = excerpt(&claim.object, OPENING_LENGTH);
     let mut entry = format!("- [{}] {title} ({}): {opening}", claim.id.short(), marks.join(", "));
     if is_stale {

@@ -35,16 +35,21 @@ pub enum Dialect {
 pub enum Section {
     #[default]
     Current,
+    /// Agents' claims and renewals that no person has checked. Unlike a comment, a heading shows in
+    /// rendered Markdown, and reaches the model of a harness that drops comments.
+    Unreviewed,
     Contested,
     Stale,
 }
 
 impl Section {
-    pub(super) const ALL: [Self; 3] = [Self::Current, Self::Contested, Self::Stale];
+    pub(super) const ALL: [Self; 4] =
+        [Self::Current, Self::Unreviewed, Self::Contested, Self::Stale];
 
     pub(super) fn title(self) -> &'static str {
         match self {
             Self::Current => "Long-term Knowledge",
+            Self::Unreviewed => "Unreviewed",
             Self::Contested => "Contested",
             Self::Stale => "Needs verification",
         }

@@ -3,6 +3,7 @@
 pub mod dates;
 pub mod files;
 pub mod front_matter;
+pub mod lookalike;
 pub mod markdown;
 pub mod process;
 pub mod text;

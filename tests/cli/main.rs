@@ -41,6 +41,7 @@ mod layouts;
 mod limits;
 mod live;
 mod loopback;
+mod marks;
 mod mcp;
 mod merge;
 mod migrate;

@@ -11,6 +11,7 @@ use crate::ops::work::report::{self, TaskReport};
 use crate::ops::work::take::{self, Brief, Intent, Next};
 use crate::ops::work::templates::{self, Role};
 use crate::ops::{Change, Memory, Task};
+use crate::support::lookalike;
 use crate::support::text::{decode, excerpt, one_line, printable};
 
 const LONGEST_INPUT: u64 = 1 << 20;
@@ -178,7 +179,10 @@ fn print_brief(ui: &mut Terminal, brief: &Brief) {
     }
     ui.line("\n## Conventions that need a word in your report");
     for rule in &brief.conventions {
-        ui.line(format_args!("- {}: {}: {}", rule.id.short(), one_line(&rule.subject), rule.text));
+        let marks: String = rule.marks.iter().map(|mark| format!(" [{mark}]")).collect();
+        let subject = one_line(&rule.subject);
+        let title = lookalike::title(&subject);
+        ui.line(format_args!("- {}{marks}: {title}: {}", rule.id.short(), rule.text));
     }
 }
 

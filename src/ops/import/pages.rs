@@ -104,10 +104,24 @@ fn page(subject: &str, claims: &[ClaimReport], names: &BTreeMap<&str, String>) -
     for group in claims.chunk_by(|one, next| one.predicate == next.predicate) {
         rest += &format!("\n## {}\n", one_line(&group[0].predicate));
         for claim in group {
-            rest += &format!("\n{}\n\n> {}\n", relinked(&claim.object, names), marks_of(claim));
+            let text = unlike_marks(&relinked(&claim.object, names));
+            rest += &format!("\n{text}\n\n> {}\n", marks_of(claim));
         }
     }
     format!("{OPENING}{}\n{rest}", digest(&rest))
+}
+
+/// The text with an escape before each line that could pass for a line of marks.
+fn unlike_marks(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        if line.trim_start().starts_with('>') && line.contains('·') {
+            escaped += &line.replacen('>', "\\>", 1);
+        } else {
+            escaped += line;
+        }
+    }
+    escaped
 }
 
 /// The line below a claim's text.
@@ -119,6 +133,7 @@ fn marks_of(claim: &ClaimReport) -> String {
     if claim.freshness == Freshness::Stale {
         marks.push("**stale**".into());
     }
+    marks.extend(claim.marks().map(|mark| format!("**{mark}**")));
     marks.extend(claim.evidence.iter().map(|cited| format!("`{}`", one_line(&cited.path))));
     marks.dedup();
     marks.join(" · ")

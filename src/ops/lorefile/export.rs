@@ -269,6 +269,15 @@ pub fn item(key: &Key, standing: &Standing, checker: &Checker<'_>, marker: Strin
     if report.state == State::Contested {
         details.push("contested".to_owned());
     }
+    // A draft is here only as a proposal, which its pull request reviews.
+    let is_unreviewed = report.unreviewed && report.state.is_accepted();
+    let is_renewed = report.renewed && report.state != State::Draft;
+    if is_unreviewed {
+        details.push("unreviewed".to_owned());
+    }
+    if is_renewed {
+        details.push("renewed by an agent".to_owned());
+    }
     if !paths.is_empty() {
         details.push(format!("evidence: {}", paths.join(", ")));
     }
@@ -279,6 +288,8 @@ pub fn item(key: &Key, standing: &Standing, checker: &Checker<'_>, marker: Strin
         Section::Stale
     } else if report.state == State::Contested {
         Section::Contested
+    } else if is_unreviewed || is_renewed {
+        Section::Unreviewed
     } else {
         Section::Current
     };

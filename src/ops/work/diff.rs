@@ -8,10 +8,11 @@ use super::templates::{self, Role};
 use crate::code::anchors::{Checker, Code, Freshness};
 use crate::error::Result;
 use crate::memory::{ClaimReport, Memory, Scope};
-use crate::model::Standing;
 use crate::model::ontology::WORK_PREFIX;
+use crate::model::{Standing, State};
 use crate::ops::recall::search::StoreReader;
 use crate::ops::review::verify::checker_at_base;
+use crate::support::lookalike;
 use crate::support::text::{count, excerpt};
 
 #[derive(Serialize)]
@@ -94,11 +95,15 @@ fn section(heading: &str, claims: &[ClaimReport], budget: &mut usize) -> String 
 }
 
 fn entry(claim: &ClaimReport) -> String {
-    let marks: String = claim.marks().map(|mark| format!(", {mark}")).collect();
+    let mut marks = vec![claim.id.short()];
+    if claim.state != State::Active {
+        marks.push(claim.state.to_string());
+    }
+    marks.extend(claim.marks().map(String::from));
     format!(
-        "- **{}** ({}{marks}): {}\n",
-        without_markup(&excerpt(&claim.subject, 120)),
-        claim.id.short(),
+        "- **{}** ({}): {}\n",
+        without_markup(&lookalike::title(&excerpt(&claim.subject, 120))),
+        marks.join(", "),
         without_markup(&excerpt(&claim.object, 400))
     )
 }

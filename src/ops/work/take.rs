@@ -9,7 +9,7 @@ use super::templates::{self, Role};
 use crate::error::{Error, Result};
 use crate::memory::board::{Board, Progress, Task};
 use crate::memory::read_log::Delivered;
-use crate::memory::{Memory, Notice, Scope, describe_with_person};
+use crate::memory::{ClaimReport, Memory, Notice, Scope, describe_with_person};
 use crate::model::{ClaimId, Event, TaskStep, WorkStep};
 use crate::ops::recall::{self, briefing};
 use crate::step::{Step, Wording};
@@ -49,6 +49,8 @@ pub struct Convention {
     pub id: ClaimId,
     pub subject: String,
     pub text: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub marks: Vec<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -160,6 +162,7 @@ fn brief(memory: &Memory, slug: &str, task: &Task, say: Wording) -> Result<Brief
 
 fn conventions_among(memory: &Memory, delivered: &[Delivered]) -> Result<Vec<Convention>> {
     let view = memory.view(&Scope::default())?;
+    let checker = memory.checker();
     let mut conventions = Vec::new();
     for given in delivered.iter().filter(|given| given.form != "warning") {
         // A note of the user's global store is no rule of this project.
@@ -174,6 +177,7 @@ fn conventions_among(memory: &Memory, delivered: &[Delivered]) -> Result<Vec<Con
                 id: given.id,
                 subject: note.claim.subject.clone(),
                 text: excerpt(&note.claim.object, 400),
+                marks: ClaimReport::new(&key, note, &checker).marks().collect(),
             });
         }
     }
