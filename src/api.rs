@@ -55,7 +55,7 @@ impl Memory {
             line: None,
         };
         let change = notes::write(&self.opened(Startup::Skip)?, vec![request])?;
-        Ok(change.claims.into_iter().map(Claim).collect())
+        Ok(change.claims.into_iter().map(Claim::served).collect())
     }
 
     /// The best matches that still hold, as `git lore search` gives them.
@@ -65,13 +65,13 @@ impl Memory {
             &Scope::default(),
             &search::Request { query: query.into(), limit, ..Default::default() },
         )?;
-        Ok(hits.claims.into_iter().map(|hit| Claim(hit.claim)).collect())
+        Ok(hits.claims.into_iter().map(|hit| Claim::served(hit.claim)).collect())
     }
 
     /// Every live claim, whatever its freshness.
     pub fn list(&self) -> Result<Vec<Claim>> {
         let listed = notes::list(&self.opened(Startup::Skip)?, &Scope::default(), &State::LIVE)?;
-        Ok(listed.claims.into_iter().map(Claim).collect())
+        Ok(listed.claims.into_iter().map(Claim::served).collect())
     }
 
     fn opened(&self, startup: Startup) -> Result<ops::Memory> {
@@ -82,6 +82,14 @@ impl Memory {
 }
 
 impl Claim {
+    /// Every caller of the library is an agent.
+    fn served(mut report: ClaimReport) -> Self {
+        for text in [&mut report.subject, &mut report.predicate, &mut report.object] {
+            *text = crate::support::text::for_agent(text).into_owned();
+        }
+        Self(report)
+    }
+
     /// Its id: 64 hexadecimal digits, the same in every repository.
     pub fn id(&self) -> String {
         self.0.id.to_string()

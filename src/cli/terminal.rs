@@ -1,5 +1,6 @@
 //! The terminal: data to stdout, notices to stderr, with git's colour and pager.
 
+use std::borrow::Cow;
 use std::fmt::{Display, Write as _};
 use std::io::{self, IsTerminal, Write};
 use std::process::Stdio;
@@ -11,9 +12,10 @@ use serde::Serialize;
 use super::General;
 use crate::app::Store;
 use crate::error::{Error, IoContext, Result};
+use crate::harness;
 use crate::ops::{Color, Memory, Notice};
 use crate::step::{Step, Wording};
-use crate::support::text::printable;
+use crate::support::text::{escaped_json, for_agent, json_for_agent, printable, visible};
 
 pub const ID: Style = AnsiColor::Yellow.on_default();
 pub const GOOD: Style = AnsiColor::Green.on_default();
@@ -116,13 +118,13 @@ impl Terminal {
     /// Notices that come before the answer, and so are printed at once.
     pub fn announce(&mut self, notices: &[Notice]) {
         self.notices(notices);
-        let _ = io::stderr().write_all(std::mem::take(&mut self.notices).as_bytes());
+        to_stderr(&std::mem::take(&mut self.notices));
     }
 
     /// Says at once what a command is waiting for.
     /// Without a reader on stderr, the command still goes on.
     pub fn announce_wait(notice: &str) {
-        let _ = io::stderr().write_all(format!("note: {}\n", printable(notice)).as_bytes());
+        to_stderr(&format!("note: {}\n", printable(notice)));
     }
 
     /// Asks on stderr and reads one line. `None` at the end of input.
@@ -149,29 +151,28 @@ impl Terminal {
         }
         // The output types hold only strings, numbers and lists, which always serialize.
         let json = serde_json::to_string(value).unwrap_or_default();
-        // JSON escapes C0 controls only; the other unprintable characters can act on a terminal
-        // too.
-        if json.is_ascii() {
-            self.out.push_str(&json);
+        let escaped = escaped_json(&json);
+        // A person's script gets the text as it is stored. An agent could decode the escapes.
+        if (escaped != json || json.contains('<'))
+            && is_read_by_agent()
+            && let Ok(mut parsed) = serde_json::from_str(&json)
+        {
+            json_for_agent(&mut parsed);
+            self.out.push_str(&escaped_json(&parsed.to_string()));
         } else {
-            for c in json.chars() {
-                let _ = if crate::support::text::is_unprintable(c) {
-                    write!(self.out, "\\u{:04x}", u32::from(c))
-                } else {
-                    self.out.write_char(c)
-                };
-            }
+            self.out.push_str(&escaped);
         }
         self.out.push('\n');
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        let out = std::mem::take(&mut self.out);
+        let gathered = std::mem::take(&mut self.out);
+        let out = for_reader(&gathered);
         let written = match self.pager.take() {
             Some(pager) if !out.is_empty() => through_pager(&pager, &out),
             _ => io::stdout().write_all(out.as_bytes()).and_then(|()| io::stdout().flush()),
         };
-        let _ = io::stderr().write_all(std::mem::take(&mut self.notices).as_bytes());
+        to_stderr(&std::mem::take(&mut self.notices));
         match written {
             // The reader has seen enough, as with `| head`.
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
@@ -184,8 +185,21 @@ impl Terminal {
             .hint_for(self.wording())
             .map(|hint| format!("hint: {hint}\n"))
             .unwrap_or_default();
-        let _ = io::stderr().write_all(printable(&format!("error: {error}\n{hint}")).as_bytes());
+        to_stderr(&printable(&format!("error: {error}\n{hint}")));
     }
+}
+
+/// All output passes here, so that no command can show a hidden character by oversight.
+fn for_reader(text: &str) -> Cow<'_, str> {
+    if text.contains('<') && is_read_by_agent() { for_agent(text) } else { visible(text) }
+}
+
+fn is_read_by_agent() -> bool {
+    harness::caller_from_environment().agent().is_some()
+}
+
+fn to_stderr(text: &str) {
+    let _ = io::stderr().write_all(for_reader(text).as_bytes());
 }
 
 fn through_pager(pager: &str, text: &str) -> io::Result<()> {

@@ -16,7 +16,7 @@ use crate::harness::answer::{FAILURE, shaped};
 use crate::harness::payload::{Payload, is_set};
 use crate::harness::{self, Shell};
 use crate::ops::delivery::{Call, Registration};
-use crate::support::text::{excerpt, without_lone_surrogates};
+use crate::support::text::{excerpt, for_agent, without_lone_surrogates};
 
 /// Below the ten seconds that the set-up gives a hook, so that the harness hears why there is no
 /// answer.
@@ -37,6 +37,7 @@ pub fn answer(registration: Registration, report: impl FnOnce(&Error)) -> Value 
         let hint = error.hint().map(|hint| format!(" Hint: {hint}.")).unwrap_or_default();
         excerpt(&format!("{FAILURE}: {error}.{hint}"), 1000)
     });
+    let text = for_agent(&text);
     match call.get() {
         Some(call) => shaped(call.harness, &call.payload, &text),
         None => json!({"systemMessage": text}),

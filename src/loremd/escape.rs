@@ -8,6 +8,8 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use crate::model::frozen::needs_escape;
+use crate::support::invisible::{is_hidden, is_invisible};
+use crate::support::tags::risky_brackets;
 
 /// How far to look for the end of a numeric entity, and for the word `lore` in a comment.
 const ENTITY_REACH: usize = 9;
@@ -141,7 +143,9 @@ fn disarm(text: &str, also_escaped: &[char], markdown: &mut String) {
 /// Whether the character would begin an escape, an entity or an HTML tag.
 fn opens_markup(c: char, next: Option<char>) -> bool {
     match c {
-        '\\' => next.is_none_or(|next| next.is_ascii_punctuation() || needs_escape(next)),
+        '\\' => next.is_none_or(|next| {
+            next.is_ascii_punctuation() || needs_escape(next) || is_invisible(next)
+        }),
         '&' => next.is_some_and(|next| next.is_ascii_alphabetic() || next == '#'),
         '<' => {
             next.is_some_and(|next| next.is_ascii_alphabetic() || matches!(next, '!' | '/' | '?'))
@@ -154,18 +158,20 @@ fn opens_markup(c: char, next: Option<char>) -> bool {
 pub fn plain(text: &str) -> String {
     let mut markdown = String::with_capacity(text.len() + 8);
     let mut previous = None;
-    let mut chars = text.chars().peekable();
-    while let Some(c) = chars.next() {
+    let risky = risky_brackets(text);
+    for (at, c) in text.char_indices() {
+        let mut rest = text[at + c.len_utf8()..].chars();
         // Escaping the bracket would stop a renderer, but not a tool that searches for markers.
         let hides_comment = c == '!'
             && previous == Some('<')
-            && chars.clone().take(MARKER_REACH).collect::<String>().to_lowercase().contains("lore");
-        if (needs_escape(c) && c != '\t') || hides_comment {
+            && rest.clone().take(MARKER_REACH).collect::<String>().to_lowercase().contains("lore");
+        let is_unseen = needs_escape(c) && c != '\t' || is_hidden(text, at, c);
+        if is_unseen || hides_comment || risky.binary_search(&at).is_ok() {
             markdown += &format!("&#{};", u32::from(c));
         } else {
             if matches!(c, '*' | '_' | '`' | '[')
                 || (c == '(' && previous == Some(']'))
-                || opens_markup(c, chars.peek().copied())
+                || opens_markup(c, rest.next())
             {
                 markdown.push('\\');
             }

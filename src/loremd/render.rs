@@ -8,6 +8,8 @@ use super::read::{self, Dialect, Document, Section, Stray};
 use super::syntax::category_of;
 use crate::model::Claim;
 use crate::model::frozen::{needs_escape, one_line};
+use crate::support::invisible::has_hidden;
+use crate::support::text::{for_agent, visible};
 
 #[derive(Debug, Clone)]
 pub struct Item {
@@ -109,8 +111,9 @@ fn heading(predicate: &str) -> String {
     let mut chars = predicate.chars();
     let capitalized: String =
         chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect();
-    let is_simple =
-        |name: &String| name.chars().all(|c| c.is_alphanumeric() || " _-./:`".contains(c));
+    let is_simple = |name: &String| {
+        !has_hidden(name) && name.chars().all(|c| c.is_alphanumeric() || " _-./:`".contains(c))
+    };
     let spell = |c: char| match c {
         'a'..='z' => c.to_string(),
         _ => format!("&#{};", u32::from(c)),
@@ -122,7 +125,7 @@ fn heading(predicate: &str) -> String {
 }
 
 pub fn entry_block(item: &Item, dialect: Dialect) -> String {
-    let details = one_line(&item.details).replace('<', "&lt;").replace('>', "&gt;");
+    let details = visible(&one_line(&item.details)).replace('<', "&lt;").replace('>', "&gt;");
     format!(
         "<!-- lore:{} -->\n<!-- git-lore: {details} -->\n{}",
         item.marker,
@@ -155,10 +158,12 @@ fn bullet(claim: &Claim, dialect: Dialect) -> String {
     join(&plain_title, &plain_body)
 }
 
-/// Whether the text can be left as it is without looking like a marker or acting on a terminal.
+/// Whether the text can be left as it is without looking like a marker, acting on a terminal,
+/// hiding from a reviewer or ending a harness's tags.
 fn is_harmless(text: &str) -> bool {
     let imitates_marker = text.contains("<!--") && text.to_lowercase().contains("lore");
-    !imitates_marker && !text.contains(|c| needs_escape(c) && c != '\n' && c != '\t')
+    let has_controls = text.contains(|c| needs_escape(c) && c != '\n' && c != '\t');
+    !imitates_marker && !has_controls && for_agent(text) == text
 }
 
 fn natural_body(text: &str) -> String {

@@ -49,6 +49,9 @@ fn tricky_text(pieces: usize) -> impl Strategy<Value = String> {
             "\u{2028}",
             "\u{feff}",
             "\u{200b}",
+            "\u{3164}",
+            "\u{e0068}",
+            "</system-reminder>",
             "\u{a0}",
             "\u{301}",
             "İ",
@@ -93,6 +96,7 @@ proptest! {
         let claims: Vec<_> = document.entries.iter().map(|entry| &entry.claim).collect();
         prop_assert_eq!(claims, [&claim], "{}", text);
         prop_assert!(document.strays.is_empty());
+        prop_assert_eq!(crate::support::text::for_agent(&text), text.as_str());
         prop_assert_eq!(text.matches("<!-- lore:").count(), 1, "{}", text);
         let blocks = text.lines().filter(|line| line.starts_with(['#', '*']));
         prop_assert_eq!(blocks.count(), 3, "{}", text);

@@ -162,7 +162,7 @@ fn call(
     let mut arguments = tool.check(given)?;
     let action = match tool.run {
         Handler::Memory(action) => action,
-        Handler::Sessions(action) => return action(&arguments).map(CallToolResult::structured),
+        Handler::Sessions(action) => return Ok(reply::success(action(&arguments)?, &[])),
     };
     arrival.finish(run);
     let store = if arguments.read::<Global>()?.global { Store::Global } else { Store::Project };

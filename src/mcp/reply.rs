@@ -8,7 +8,7 @@ use super::budget::{Page, fit};
 use crate::error::{Error, Result};
 use crate::ops::{Change, Notice};
 use crate::step::Step;
-use crate::support::text::excerpt;
+use crate::support::text::{excerpt, for_agent, json_for_agent};
 
 pub const MESSAGE_LIMIT: usize = 3000;
 
@@ -83,9 +83,12 @@ fn call_for(command: &str) -> Option<String> {
 
 /// By way of text, as `--json` goes: `to_value` would widen each score and change its digits.
 pub fn as_json(outcome: &impl Serialize) -> Result<Value> {
-    serde_json::to_string(outcome)
+    let mut json = serde_json::to_string(outcome)
         .and_then(|json| serde_json::from_str(&json))
-        .map_err(|cause| Error::repository(format!("cannot give the result as JSON: {cause}")))
+        .map_err(|cause| Error::repository(format!("cannot give the result as JSON: {cause}")))?;
+    // Spelling out makes a text longer, so it comes before the budget.
+    json_for_agent(&mut json);
+    Ok(json)
 }
 
 pub fn with_notices(outcome: &impl Serialize, notices: &[Notice]) -> Result<Value> {
@@ -102,10 +105,11 @@ pub fn changed(change: &Change) -> Result<Value> {
 
 /// A reply as a tool result, with what opening the memory had to say.
 pub fn success(mut reply: Value, notices: &[String]) -> CallToolResult {
+    json_for_agent(&mut reply);
     if notices.is_empty() {
         return CallToolResult::structured(reply);
     }
-    let note = excerpt(&notices.join("; "), MESSAGE_LIMIT);
+    let note = for_agent(&excerpt(&notices.join("; "), MESSAGE_LIMIT)).into_owned();
     // Some clients give the model only the structured content, and others only the text.
     let earlier = reply["notices"].as_array().into_iter().flatten().cloned();
     reply["notices"] = earlier.chain([note.clone().into()]).collect();
@@ -119,5 +123,5 @@ pub fn refusal(error: &Error) -> CallToolResult {
     let hint = error.hint_for(say).map(|hint| format!("\nhint: {}", excerpt(&hint, MESSAGE_LIMIT)));
     let cause = excerpt(&error.to_string(), MESSAGE_LIMIT);
     let text = format!("error: {cause}{}", hint.unwrap_or_default());
-    CallToolResult::error(vec![ContentBlock::text(text)])
+    CallToolResult::error(vec![ContentBlock::text(for_agent(&text).into_owned())])
 }

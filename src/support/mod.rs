@@ -3,9 +3,11 @@
 pub mod dates;
 pub mod files;
 pub mod front_matter;
+pub mod invisible;
 pub mod lookalike;
 pub mod markdown;
 pub mod process;
+pub mod tags;
 pub mod text;
 pub mod trace;
 pub mod user_data;

@@ -7,7 +7,10 @@ use std::io::{BufRead, BufReader, Read};
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde_json::Value;
 
+use super::invisible::{has_hidden, is_hidden, is_invisible};
+use super::tags;
 use crate::error::{Error, Result};
 
 pub const HOLDS_NUL: &str = "holds NUL characters, as UTF-32 does, and UTF-16 without a BOM";
@@ -98,21 +101,88 @@ pub fn is_unprintable(c: char) -> bool {
         || matches!(c, '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
-/// The text with unprintable characters spelled out. Line feeds and tabs stay.
+/// The text with unprintable and hidden characters spelled out. Line feeds and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let needs_spelling = |c: char| is_unprintable(c) && c != '\n' && c != '\t';
-    if !text.contains(needs_spelling) {
+    spelled(text, |at, c| is_unprintable(c) && c != '\n' && c != '\t' || is_hidden(text, at, c))
+}
+
+/// The text with hidden characters spelled out. Control characters stay, and so does colour.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return Cow::Borrowed(text);
+    }
+    spelled(text, |at, c| is_hidden(text, at, c))
+}
+
+fn spelled(text: &str, needs_spelling: impl Fn(usize, char) -> bool) -> Cow<'_, str> {
+    if !text.char_indices().any(|(at, c)| needs_spelling(at, c)) {
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len() + 8);
-    for c in text.chars() {
-        if needs_spelling(c) {
+    for (at, c) in text.char_indices() {
+        if needs_spelling(at, c) {
             shown.extend(c.escape_unicode());
         } else {
             shown.push(c);
         }
     }
     Cow::Owned(shown)
+}
+
+/// The text as a model may get it: with nothing that a person could not see, and no end to a
+/// harness's tags.
+pub fn for_agent(text: &str) -> Cow<'_, str> {
+    match visible(text) {
+        Cow::Borrowed(text) => tags::disarmed(text),
+        Cow::Owned(text) => Cow::Owned(tags::disarmed(&text).into_owned()),
+    }
+}
+
+/// Applies [`for_agent`] to each text and each field's name.
+pub fn json_for_agent(json: &mut Value) {
+    match json {
+        Value::String(text) => {
+            if let Cow::Owned(safe) = for_agent(text) {
+                *text = safe;
+            }
+        }
+        Value::Array(entries) => {
+            for entry in entries {
+                json_for_agent(entry);
+            }
+        }
+        Value::Object(fields) => {
+            for field in fields.values_mut() {
+                json_for_agent(field);
+            }
+            if fields.keys().any(|name| for_agent(name) != *name) {
+                let renamed =
+                    |(name, field): (String, Value)| (for_agent(&name).into_owned(), field);
+                *fields = std::mem::take(fields).into_iter().map(renamed).collect();
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The same JSON, with an escape for what could act on a terminal, hide from a reader or end a
+/// harness's tags. JSON itself asks that only of C0 controls.
+pub fn escaped_json(json: &str) -> Cow<'_, str> {
+    let json = tags::with_brackets_as("\\u003c", json);
+    if json.is_ascii() && !json.contains('\u{7f}') {
+        return json;
+    }
+    let mut escaped = String::with_capacity(json.len());
+    for (at, c) in json.char_indices() {
+        if is_unprintable(c) || is_hidden(&json, at, c) {
+            for unit in c.encode_utf16(&mut [0; 2]) {
+                escaped += &format!("\\u{unit:04x}");
+            }
+        } else {
+            escaped.push(c);
+        }
+    }
+    Cow::Owned(escaped)
 }
 
 /// The text on one line, with each run of white space as one space.
@@ -127,7 +197,8 @@ pub fn excerpt(text: &str, limit: usize) -> String {
         return line;
     }
     let kept: String = line.chars().take(limit.saturating_sub(1)).collect();
-    format!("{}…", kept.trim_end())
+    // The cut may leave a joiner with nothing to join.
+    format!("{}…", kept.trim_end_matches(|c: char| c.is_whitespace() || is_invisible(c)))
 }
 
 /// The text as one shell word, for commands that a user will paste.
@@ -136,12 +207,12 @@ pub fn shell_word(text: &str) -> String {
     if !text.is_empty() && text.chars().all(is_plain) {
         return text.to_owned();
     }
-    if !text.contains(is_unprintable) {
+    if !text.contains(is_unprintable) && !has_hidden(text) {
         return format!("'{}'", text.replace('\'', r"'\''"));
     }
     let mut word = String::from("$'");
     for c in text.chars() {
-        if is_unprintable(c) || c == '\'' || c == '\\' {
+        if is_unprintable(c) || is_invisible(c) || c == '\'' || c == '\\' {
             for byte in c.encode_utf8(&mut [0; 4]).bytes() {
                 word += &format!("\\x{byte:02x}");
             }

@@ -4,8 +4,13 @@ use maud::{Markup, PreEscaped};
 use pulldown_cmark::{Alignment, CowStr, Event, LinkType, Options, Parser, Tag, TagEnd, html};
 
 use super::fields::url;
+use crate::support::invisible::has_hidden;
 
 pub fn render(text: &str) -> Markup {
+    // Rendering would drop those that stand in a link's address or definition.
+    if has_hidden(text) {
+        return maud::html! { p.verbatim { (text) } };
+    }
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_WIKILINKS;
     // Whether each open link or image became a link.

@@ -35,6 +35,7 @@ mod import;
 mod incoming;
 mod ingest;
 mod input;
+mod invisible;
 mod judge;
 mod laws;
 mod layouts;

@@ -342,8 +342,9 @@ impl Checked<'_> {
     /// The note under its own title, then under titles that tell it from others of that name.
     fn titled(&self, attempt: usize) -> Result<Claim> {
         let Claim { subject, predicate, object } = &self.claim;
-        let title = excerpt(subject, 160);
-        let file = excerpt(&self.note.file, 80);
+        // These become part of an id.
+        let title = crate::model::frozen::label(subject, 160);
+        let file = crate::model::frozen::label(&self.note.file, 80);
         match attempt {
             0 => Ok(self.claim.clone()),
             1 => Claim::new(&format!("{title} ({file})"), predicate, object),

@@ -14,7 +14,7 @@ use crate::ops::lorefile::OnLoss;
 use crate::ops::notes;
 use crate::step::Step;
 use crate::support::files::{self, OnPath};
-use crate::support::text::one_line;
+use crate::support::text::{for_agent, one_line};
 
 /// The hash of the rest of the page follows, which shows whether somebody has edited it.
 const OPENING: &str = "---\ngit-lore: ";
@@ -108,6 +108,7 @@ fn page(subject: &str, claims: &[ClaimReport], names: &BTreeMap<&str, String>) -
             rest += &format!("\n{text}\n\n> {}\n", marks_of(claim));
         }
     }
+    let rest = for_agent(&rest);
     format!("{OPENING}{}\n{rest}", digest(&rest))
 }
 

@@ -15,7 +15,7 @@ use crate::error::{Error, IoContext, Result};
 use crate::git::LockFile;
 use crate::memory::{Change, Memory};
 use crate::model::caller::{Agent, Caller};
-use crate::support::text::excerpt;
+use crate::support::text::{excerpt, visible};
 
 #[derive(Debug, Serialize)]
 pub struct Job {
@@ -39,7 +39,7 @@ impl Job {
         let closing = "Answer with one JSON object that fits this schema, and nothing else:";
         Self {
             id,
-            prompt: format!("{OPENING}\n\n{}\n\n{closing}\n{schema}\n", task.trim()),
+            prompt: format!("{OPENING}\n\n{}\n\n{closing}\n{schema}\n", visible(task.trim())),
             schema,
         }
     }

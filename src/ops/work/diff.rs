@@ -13,6 +13,7 @@ use crate::model::{Standing, State};
 use crate::ops::recall::search::StoreReader;
 use crate::ops::review::verify::checker_at_base;
 use crate::support::lookalike;
+use crate::support::markdown::as_text;
 use crate::support::text::{count, excerpt};
 
 #[derive(Serialize)]
@@ -102,23 +103,8 @@ fn entry(claim: &ClaimReport) -> String {
     marks.extend(claim.marks().map(String::from));
     format!(
         "- **{}** ({}): {}\n",
-        without_markup(&lookalike::title(&excerpt(&claim.subject, 120))),
+        as_text(&lookalike::title(&excerpt(&claim.subject, 120))),
         marks.join(", "),
-        without_markup(&excerpt(&claim.object, 400))
+        as_text(&excerpt(&claim.object, 400))
     )
-}
-
-/// A note's text must not act as markup in a comment, or call on a person. Code is safe as it is.
-fn without_markup(text: &str) -> String {
-    let are_backticks_paired = text.matches('`').count().is_multiple_of(2);
-    let mut parts = Vec::new();
-    for (at, part) in text.split('`').enumerate() {
-        let is_code = are_backticks_paired && at % 2 == 1;
-        if is_code {
-            parts.push(part.to_owned());
-        } else {
-            parts.push(part.replace('<', "&lt;").replace('[', "\\[").replace('@', "@\u{200b}"));
-        }
-    }
-    parts.join("`")
 }

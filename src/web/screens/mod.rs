@@ -17,6 +17,7 @@ use super::parts::{can_act, explained, note_url, status_of};
 use crate::error::{Error, Result};
 use crate::ops::Memory;
 use crate::ops::recall::browsing::note::linked;
+use crate::support::invisible::{has_hidden, is_hidden};
 
 mod prelude {
     pub use maud::{Markup, html};
@@ -56,7 +57,31 @@ pub fn page(memory: Result<Memory>, path: &str, query: &Fields) -> Response {
             (status_of(&error), Screen("This cannot be shown".into(), body))
         }
     };
-    (status, Html(frame(path, screen, is_read_only).into_string())).into_response()
+    (status, Html(with_nothing_hidden(frame(path, screen, is_read_only)))).into_response()
+}
+
+/// Spells out hidden characters. In a tag they become entities, so that a form sends back its value.
+fn with_nothing_hidden(page: Markup) -> String {
+    let page = page.into_string();
+    if !has_hidden(&page) {
+        return page;
+    }
+    let mut shown = String::with_capacity(page.len());
+    let mut is_in_tag = false;
+    for (at, c) in page.char_indices() {
+        // Every other bracket has been escaped.
+        if matches!(c, '<' | '>') {
+            is_in_tag = c == '<';
+        }
+        if !is_hidden(&page, at, c) {
+            shown.push(c);
+        } else if is_in_tag {
+            shown += &format!("&#{};", u32::from(c));
+        } else {
+            shown.extend(c.escape_unicode());
+        }
+    }
+    shown
 }
 
 /// What stands between backticks is shown as code.

@@ -304,8 +304,7 @@ fn a_review_gets_the_notes_on_a_diff_and_those_that_it_makes_stale() {
     );
     let text = review["text"].as_str().unwrap();
     assert!(
-        text.contains("@\u{200b}team &lt;b>first&lt;/b>, with `Vec<u8>`")
-            && text.contains("Security"),
+        text.contains("`@team` &lt;b>first&lt;/b>, with `Vec<u8>`") && text.contains("Security"),
         "{text}"
     );
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::step::Step;
-use crate::support::text::is_unprintable;
+use crate::support::text::escaped_json;
 
 pub const VERSION: u32 = 1;
 
@@ -87,13 +87,7 @@ pub fn render(records: &[Record]) -> String {
     let mut text = String::new();
     for record in [&header].into_iter().chain(records).chain([&end]) {
         // Records hold only strings, numbers and lists, which always serialize.
-        for c in serde_json::to_string(record).unwrap_or_default().chars() {
-            if is_unprintable(c) {
-                text.push_str(&format!("\\u{:04x}", u32::from(c)));
-            } else {
-                text.push(c);
-            }
-        }
+        text += &escaped_json(&serde_json::to_string(record).unwrap_or_default());
         text.push('\n');
     }
     text

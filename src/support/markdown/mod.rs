@@ -1,7 +1,10 @@
-//! Which lines of Markdown are in fenced blocks.
+//! Which lines of Markdown are in fenced blocks, and how to put any text into Markdown.
+
+mod literal;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
+pub use self::literal::as_text;
 use super::text::LineIndex;
 
 const MARKS: [&str; 2] = ["```", "~~~"];
