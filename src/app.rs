@@ -6,6 +6,7 @@ use std::time::Duration;
 use crate::error::{IoContext, Result};
 use crate::git::Git;
 pub use crate::git::on_long_wait;
+use crate::harness::job;
 use crate::memory::{Memory, Notice};
 use crate::model::caller::Caller;
 pub use crate::ops::sync::Startup;
@@ -55,7 +56,9 @@ impl Opening<'_> {
             memory.git = memory.git.offline().waiting_at_most(limit);
         }
         // A dry run moves no ref, except that a fresh clone needs memory to rehearse on.
-        let starts = self.startup != Startup::Skip && (!self.dry_run || is_fresh_clone(&memory)?);
+        let starts = self.startup != Startup::Skip
+            && !job::is_inside()
+            && (!self.dry_run || is_fresh_clone(&memory)?);
         let notices = if starts { start_up(&memory, self.startup) } else { Vec::new() };
         memory.dry_run = self.dry_run;
         Ok((memory, notices))

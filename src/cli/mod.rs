@@ -139,7 +139,9 @@ fn run(Cli { general, command }: Cli, directories: &[PathBuf]) -> Exit {
     let on_failure =
         if matches!(command, commands::Command::Hook(_)) { Exit::Done } else { Exit::Failed };
     let tool = command.tool();
-    let outcome = change_directories(directories)
+    let allowed = if command.is_open_to_jobs() { Ok(()) } else { harness::job::require_outside() };
+    let outcome = allowed
+        .and_then(|()| change_directories(directories))
         .and_then(|()| command.run(&mut ui))
         .map_err(|error| in_sandbox(error, tool));
     let flushed = ui.flush();

@@ -5,6 +5,7 @@ mod description;
 mod edit;
 mod failure;
 pub mod instructions;
+pub mod job;
 pub mod payload;
 pub mod transcript;
 
@@ -109,9 +110,6 @@ pub fn sender_of(payload: &Payload, named: Option<&'static Harness>) -> Option<&
     };
     all().max_by_key(rank)
 }
-
-/// Set for whatever answers a job. A harness that does so gets nothing from the hook.
-pub const JOB_VARIABLE: &str = "LORE_JOB";
 
 /// What the environment says about the caller.
 pub struct Shell {

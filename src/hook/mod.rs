@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
 use crate::harness::answer::{FAILURE, shaped};
-use crate::harness::payload::{Payload, is_set};
+use crate::harness::payload::Payload;
 use crate::harness::{self, Shell};
 use crate::ops::delivery::{Call, Registration};
 use crate::support::text::{excerpt, for_agent, without_lone_surrogates};
@@ -28,7 +28,7 @@ const STACK_SIZE: usize = 8 << 20;
 
 /// A failure is passed to `report`, and is also what the answer says.
 pub fn answer(registration: Registration, report: impl FnOnce(&Error)) -> Value {
-    if is_set(harness::JOB_VARIABLE) {
+    if harness::job::is_inside() {
         return json!({});
     }
     let call = Arc::new(OnceLock::new());

@@ -28,6 +28,7 @@ use self::startup::Arrival;
 use self::tools::{Global, Handler, TOOLS, Tool, ToolEffect};
 use crate::app::{Opening, Startup, Store};
 use crate::error::{Error, IoContext, Result};
+use crate::harness::job;
 use crate::model::caller::Caller;
 use crate::ops::delivery::identity::{self, Origin, Run};
 use crate::ops::sync;
@@ -50,6 +51,8 @@ const CALLS_AT_ONCE: u32 = 8;
 
 /// Answers requests on stdin until it closes.
 pub fn serve() -> Result<()> {
+    // The answer is kept, and is surest while all that started the server still runs.
+    job::is_inside();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.doing(|| "start the server".into())?;
     let turns = Arc::new(Semaphore::new(CALLS_AT_ONCE as usize));
@@ -159,6 +162,9 @@ fn call(
     origin: &Origin,
     arrival: &Arrival,
 ) -> Result<CallToolResult> {
+    if tool.effect != ToolEffect::Reads {
+        job::require_outside()?;
+    }
     let mut arguments = tool.check(given)?;
     let action = match tool.run {
         Handler::Memory(action) => action,

@@ -75,7 +75,7 @@ impl Memory {
         delivered: &[Delivered],
         why_none: &str,
     ) {
-        if !self.logs_reads() || self.dry_run {
+        if !self.logs_reads() || self.dry_run || crate::harness::job::is_inside() {
             return;
         }
         let agent = self.caller.agent();

@@ -55,6 +55,9 @@ impl Memory {
         also_seen: &[MemoryRef],
         mut change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
     ) -> Result<(Committed, T)> {
+        if !self.dry_run {
+            crate::harness::job::require_outside()?;
+        }
         if let Some(agent) = agent {
             for label in [&agent.name, &agent.session].into_iter().chain(&agent.client) {
                 secrets::refuse("the agent's name or session", label)?;

@@ -13,6 +13,8 @@ const TIME_TO_TIDY: Duration = Duration::from_millis(500);
 const SHORTEST_PAUSE: Duration = Duration::from_micros(500);
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 const MOST_ANCESTORS: usize = 12;
+/// Only against a loop, which ids that have been used again can form.
+const LONGEST_LINE: usize = 256;
 
 static IS_OWN_PROGRAM: AtomicBool = AtomicBool::new(false);
 
@@ -81,14 +83,23 @@ pub fn spawn_detached(command: &mut Command) -> io::Result<Child> {
 }
 
 /// The exit status, or `None` if the limit passed and the group was killed.
-pub fn wait_at_most(mut child: Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
-    if let Some(status) = exit_within(&mut child, limit)? {
+pub fn wait_at_most(child: Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
+    wait_unless(child, limit, || false)
+}
+
+/// The same, but the group is also killed as soon as `must_stop` says so.
+pub fn wait_unless(
+    mut child: Child,
+    limit: Duration,
+    must_stop: impl Fn() -> bool,
+) -> io::Result<Option<ExitStatus>> {
+    if let Some(status) = exit_within(&mut child, limit, must_stop)? {
         return Ok(Some(status));
     }
     if cfg!(unix) {
         // Asked first, git removes its locks and its temporary pack.
         signal_group(&child, "TERM");
-        exit_within(&mut child, TIME_TO_TIDY)?;
+        exit_within(&mut child, TIME_TO_TIDY, || false)?;
         signal_group(&child, "KILL");
     } else {
         let _ =
@@ -100,9 +111,13 @@ pub fn wait_at_most(mut child: Child, limit: Duration) -> io::Result<Option<Exit
     Ok(None)
 }
 
-fn exit_within(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
+fn exit_within(
+    child: &mut Child,
+    limit: Duration,
+    must_stop: impl Fn() -> bool,
+) -> io::Result<Option<ExitStatus>> {
     let started = Instant::now();
-    while started.elapsed() < limit {
+    while started.elapsed() < limit && !must_stop() {
         if let Some(status) = child.try_wait()? {
             return Ok(Some(status));
         }
@@ -134,6 +149,43 @@ pub struct Process {
 /// This process's parent, then its parent, and so on, for a few steps. The line may end early,
 /// since a process may have ended or be another user's.
 pub fn ancestors() -> impl Iterator<Item = Process> {
+    line_of_ancestors().take(MOST_ANCESTORS)
+}
+
+/// Whether a process with this argument started this one, however many stand between them.
+pub fn descends_from(argument: &str) -> bool {
+    if !cfg!(target_os = "linux") {
+        let mut line = line_of_ancestors().take(LONGEST_LINE);
+        return line.any(|process| process.arguments.iter().any(|word| word == argument));
+    }
+    let has_argument = |id: u32| {
+        let words = std::fs::read(format!("/proc/{id}/cmdline")).unwrap_or_default();
+        words.split(|byte| *byte == 0).any(|word| word == argument.as_bytes())
+    };
+    let mut id = std::process::id();
+    for _ in 0..LONGEST_LINE {
+        let Some((parent, group)) = parent_and_group(id) else { break };
+        // An orphan has lost its parent, and is still in its group.
+        if has_argument(parent) || group != parent && group != id && has_argument(group) {
+            return true;
+        }
+        id = parent;
+    }
+    false
+}
+
+/// sysinfo does not give a process's group.
+fn parent_and_group(id: u32) -> Option<(u32, u32)> {
+    let status = std::fs::read(format!("/proc/{id}/stat")).ok()?;
+    let status = String::from_utf8_lossy(&status);
+    let (_, after_name) = status.rsplit_once(')')?;
+    let mut after_state = after_name.split_whitespace().skip(1);
+    let parent = after_state.next()?.parse().ok()?;
+    let group = after_state.next()?.parse().ok()?;
+    Some((parent, group))
+}
+
+fn line_of_ancestors() -> impl Iterator<Item = Process> {
     let mut system = System::new().ok();
     let mut next = Some(Pid::from_u32(std::process::id()));
     // Linux counts from the boot, whose date moves whenever the clock is set.
@@ -156,5 +208,5 @@ pub fn ancestors() -> impl Iterator<Item = Process> {
                 .collect(),
         })
     });
-    line.skip(1).take(MOST_ANCESTORS)
+    line.skip(1)
 }

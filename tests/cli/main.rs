@@ -36,6 +36,7 @@ mod incoming;
 mod ingest;
 mod input;
 mod invisible;
+mod jobs;
 mod judge;
 mod laws;
 mod layouts;

@@ -164,6 +164,25 @@ top_commands! {
 }
 
 impl Command {
+    /// Whether a job's model may run it: it only reads, or decides for itself, or is git's to run.
+    pub fn is_open_to_jobs(&self) -> bool {
+        matches!(
+            self,
+            Self::Search(_)
+                | Self::Context(_)
+                | Self::List(_)
+                | Self::Show(_)
+                | Self::Status(_)
+                | Self::Blame(_)
+                | Self::Log(_)
+                | Self::Diff(_)
+                | Self::Mcp(_)
+                | Self::Hook(_)
+                | Self::PrePush(_)
+                | Self::MergeFile(_)
+        )
+    }
+
     /// The MCP tool that makes the same change.
     pub fn tool(&self) -> Option<&'static str> {
         Some(match self {

@@ -2,6 +2,7 @@
 //! answers, and the answer is checked and applied in the same way whoever that was.
 
 pub mod answer;
+mod capture;
 pub mod ledger;
 pub mod model;
 

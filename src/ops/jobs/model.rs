@@ -1,20 +1,25 @@
 //! Having `lore.modelCommand` answer a prompt.
 
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Write};
 use std::process::{ExitStatus, Stdio};
 
+use super::capture::Capture;
 use super::ledger::Ledger;
 use crate::error::{Error, IoContext, Result};
-use crate::harness::JOB_VARIABLE;
+use crate::harness::job;
 use crate::memory::Memory;
 use crate::support::text::{count, excerpt};
 use crate::support::{dates, process};
 
 const LONGEST_ANSWER: u64 = 1 << 20;
+/// Some harnesses print all their progress on stderr.
+const LONGEST_COMPLAINT: u64 = 16 << 20;
 
 /// The first line ends the whole group when our end of its pipe closes, even if we were killed.
+/// The last keeps the shell from giving its process, and so its name, to the command.
 const WRAPPER: &str = r#"exec 3<&0; { read -r _ <&3; rm -f "$2"; kill -KILL 0; } &
-sh -c "$1" <"$2" 3<&-"#;
+sh -c "$1" <"$2" 3<&-
+exit $?"#;
 
 pub fn runs_left(memory: &Memory) -> Result<usize> {
     let runs = runs_today(memory, &Ledger::read(memory)?);
@@ -43,9 +48,14 @@ fn today(memory: &Memory) -> String {
 pub fn ask(memory: &Memory, command: &str, prompt: &str) -> Result<String> {
     require_runs(memory, 1)?;
     Ledger::update(memory, |ledger| ledger.runs = (today(memory), runs_today(memory, ledger) + 1))?;
-    let ModelOutput { status, answer, complaint } =
+    let ModelOutput { status, answer, complaint, is_too_long } =
         run(memory, command, prompt).doing(|| "run `lore.modelCommand`".into())?;
     let how = match status {
+        _ if is_too_long => format!(
+            "printed more than {} MiB of answer or {} MiB on stderr",
+            LONGEST_ANSWER >> 20,
+            LONGEST_COMPLAINT >> 20
+        ),
         Some(status) if status.success() => return Ok(answer),
         Some(status) => {
             format!("failed ({status}): {}", excerpt(&format!("{complaint} {answer}"), 300))
@@ -64,29 +74,25 @@ struct ModelOutput {
     status: Option<ExitStatus>,
     answer: String,
     complaint: String,
+    is_too_long: bool,
 }
 
-/// Its stdout and stderr go to files, which a process that lingers cannot keep us waiting on.
 fn run(memory: &Memory, command: &str, prompt: &str) -> io::Result<ModelOutput> {
     let mut input = tempfile::NamedTempFile::new()?;
     input.write_all(prompt.as_bytes())?;
-    let stdout = tempfile::tempfile()?;
-    let stderr = tempfile::tempfile()?;
     let mut shell = crate::git::shell();
-    shell.args(["-c", WRAPPER, "sh", command]).arg(input.path());
+    shell.args(["-c", WRAPPER, job::SHELL_NAME, command]).arg(input.path());
     shell.current_dir(memory.git.work_tree().unwrap_or(&memory.current_dir));
-    shell.env(JOB_VARIABLE, "1").env("LORE_SESSION", "job");
-    shell.stdin(Stdio::piped()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    shell.env(job::VARIABLE, "1").env("LORE_SESSION", "job");
+    shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = process::spawn_group(&mut shell)?;
     let lifeline = child.stdin.take();
-    let status = process::wait_at_most(child, memory.git.settings().model_timeout)?;
+    let stdout = Capture::start(child.stdout.take(), LONGEST_ANSWER)?;
+    let stderr = Capture::start(child.stderr.take(), LONGEST_COMPLAINT)?;
+    let overflows = || stdout.overflows() || stderr.overflows();
+    let status = process::wait_unless(child, memory.git.settings().model_timeout, overflows)?;
     drop(lifeline);
-    Ok(ModelOutput { status, answer: read_back(stdout)?, complaint: read_back(stderr)? })
-}
-
-fn read_back(mut file: std::fs::File) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    file.rewind()?;
-    file.take(LONGEST_ANSWER).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    let answer = stdout.finish();
+    let complaint = stderr.finish();
+    Ok(ModelOutput { status, answer, complaint, is_too_long: overflows() })
 }
