@@ -417,6 +417,23 @@ class Pages(unittest.TestCase):
         self.server.send_signal(signal.SIGINT)
         self.assertEqual(self.server.wait(20), -signal.SIGINT)
 
+    def test_a_browser_keeps_no_cookie_and_stays_in_after_a_reload_and_in_a_new_tab(self):
+        self.write("Tabs", "Never.")
+        self.go("/")
+        self.follow("Browse")
+        self.sees("Tabs")
+        self.page.reload()
+        self.sees("Tabs")
+        browse = f"http://{urlsplit(self.address).netloc}/browse"
+        expect(self.page).to_have_url(browse)
+        self.page = self.page.context.new_page()
+        self.page.goto(browse, wait_until="commit")
+        self.sees("Tabs")
+        self.assertEqual(self.page.context.cookies(), [])
+        self.page = self.enterContext(self.browser.new_context()).new_page()
+        self.page.goto(browse)
+        self.sees("with its token")
+
     def test_every_screen_is_inert_and_accessible_and_changes_nothing(self):
         note = self.write(HOSTILE, HOSTILE, "--file", "src/server.js:1")
         self.git("lore", "talk", note, HOSTILE)

@@ -14,10 +14,10 @@ use axum::Router;
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 
 use self::fields::Fields;
-use self::guard::Guard;
+use self::guard::{Admission, Guard};
 use crate::app::{Opening, Startup};
 use crate::error::{Error, IoContext, Result};
 use crate::model::caller::Caller;
@@ -67,6 +67,11 @@ impl Server {
         self.site.guard.address()
     }
 
+    /// For a command line, which other users can read.
+    pub fn address_for_one_visit(&self) -> String {
+        self.site.guard.address_for_one_visit()
+    }
+
     /// Returns only if it fails.
     pub fn serve(self) -> Result<()> {
         let router = Router::new().fallback(handle).layer(DefaultBodyLimit::max(BODY_LIMIT));
@@ -86,19 +91,39 @@ async fn handle(
     body: Bytes,
 ) -> Response {
     let query = Fields::parse(uri.query().unwrap_or_default().as_bytes());
-    let mut response = match site.guard.admit(&method, &headers, query.get("token")) {
-        Err(reason) => (StatusCode::FORBIDDEN, reason).into_response(),
-        Ok(cookie) => {
-            let answer = move || site.answer(&method, uri.path(), &query, &body);
-            let response = tokio::task::spawn_blocking(answer).await;
-            let response = response.unwrap_or(StatusCode::INTERNAL_SERVER_ERROR.into_response());
-            ([(header::SET_COOKIE, cookie)], response).into_response()
+    let admission = site.guard.admit(&method, &headers, query.get("token"));
+    let asset = if method == Method::GET { asset_at(uri.path()) } else { None };
+    let answer = async move {
+        let answer = move || site.answer(&method, uri.path(), &query, &body);
+        let response = tokio::task::spawn_blocking(answer).await;
+        response.unwrap_or(StatusCode::INTERNAL_SERVER_ERROR.into_response())
+    };
+    let mut response = match (admission, asset) {
+        (Admission::Refused(reason), _) => (StatusCode::FORBIDDEN, reason).into_response(),
+        (_, Some(asset)) => asset,
+        (Admission::WithoutToken, _) => {
+            (StatusCode::FORBIDDEN, typed("text/html", include_str!("gate.html"))).into_response()
         }
+        (Admission::Redirected(address), _) => Redirect::to(&address).into_response(),
+        (Admission::WithCookie(cookie), _) => {
+            ([(header::SET_COOKIE, cookie)], answer.await).into_response()
+        }
+        (Admission::Granted, _) => answer.await,
     };
     for (name, value) in HEADERS {
         response.headers_mut().insert(name, HeaderValue::from_static(value));
     }
     response
+}
+
+/// These are the same for everyone, and need no token.
+fn asset_at(path: &str) -> Option<Response> {
+    match path {
+        "/style.css" => Some(typed("text/css", include_str!("style.css"))),
+        "/page.js" => Some(typed("text/javascript", include_str!("page.js"))),
+        "/gate.js" => Some(typed("text/javascript", include_str!("gate.js"))),
+        _ => None,
+    }
 }
 
 impl Site {
@@ -111,8 +136,6 @@ impl Site {
 
     fn answer(&self, method: &Method, path: &str, query: &Fields, body: &[u8]) -> Response {
         match (method.as_str(), path) {
-            ("GET", "/style.css") => typed("text/css", include_str!("style.css")),
-            ("GET", "/page.js") => typed("text/javascript", include_str!("page.js")),
             ("GET", "/version") => {
                 match self.open().and_then(|memory| seen::of_repository(&memory)) {
                     Ok(version) => typed("text/plain", version),

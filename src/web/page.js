@@ -6,6 +6,7 @@ const POLL_MS = 2000;
 const TYPING_MS = 150;
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const said = /** @type {HTMLElement} */ (document.querySelector("#said"));
+const token = new URL(location.href).searchParams.get("token") ?? "";
 let version = "";
 let isBusy = false;
 let typing = 0;
@@ -15,9 +16,17 @@ const undoable = [];
 /** @param {string} selector @param {ParentNode} [within] @returns {HTMLInputElement[]} */
 const all = (selector, within = main) => /** @type {any} */ ([...within.querySelectorAll(selector)]);
 
+/** A cookie would go to every other server on this host too, so each request carries the token.
+ * @param {string} address */
+function withToken(address) {
+  const whole = new URL(address, location.href);
+  whole.searchParams.set("token", token);
+  return whole;
+}
+
 /** @param {string} address */
 async function load(address) {
-  return new DOMParser().parseFromString(await (await fetch(address)).text(), "text/html");
+  return new DOMParser().parseFromString(await (await fetch(withToken(address))).text(), "text/html");
 }
 
 /** @param {HTMLFormElement} form */
@@ -102,16 +111,16 @@ async function act(body, form) {
   isBusy = true;
   main.ariaBusy = "true";
   try {
-    const response = await fetch("/act", { method: "POST", body });
+    const response = await fetch(withToken("/act"), { method: "POST", body });
     if (!response.ok) return say(`Not done. ${await response.text()}`, "failed");
     /** @type {Done} */
     const done = await response.json();
     form?.reset();
     if (done.next) {
       sessionStorage.done = JSON.stringify(done);
-      return location.assign(done.next);
+      return location.assign(withToken(done.next));
     }
-    version = await (await fetch("/version")).text();
+    version = await (await fetch(withToken("/version"))).text();
     await refresh();
     report(done);
   } catch {
@@ -134,7 +143,7 @@ async function showResults(address) {
 
 async function poll() {
   if (document.hidden || isBusy) return;
-  const response = await fetch("/version");
+  const response = await fetch(withToken("/version"));
   const now = await response.text();
   if (!response.ok || isBusy || now === version) return;
   const isFirst = !version;
@@ -149,13 +158,22 @@ async function poll() {
 
 main.addEventListener("submit", (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
-  if (form.method !== "post") return;
   event.preventDefault();
   const body = fieldsOf(form);
+  if (form.method !== "post") return location.assign(withToken(`?${body}`));
   const action = event.submitter?.getAttribute("value") ?? "";
   // Who approves a text that they have edited means their own.
   body.set("action", action === "approve" && all("textarea", form).some(isChanged) ? "reword" : action);
   void act(body, form);
+});
+
+document.addEventListener("click", (event) => {
+  const link = /** @type {HTMLElement} */ (event.target).closest("a");
+  if (!link || link.origin !== location.origin || link.getAttribute("href")?.startsWith("#")) return;
+  // These open another tab or window, which gate.js lets in.
+  if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  location.assign(withToken(link.href));
 });
 
 main.addEventListener("input", (event) => {
@@ -194,6 +212,7 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
+localStorage.setItem("token", token);
 const address = new URL(location.href);
 address.searchParams.delete("token");
 history.replaceState(null, "", address);

@@ -6,6 +6,8 @@ mod audit;
 mod authority;
 #[cfg(feature = "ui")]
 mod browser;
+#[cfg(all(feature = "ui", target_os = "linux"))]
+mod browser_guard;
 mod caches;
 mod checkouts;
 mod clone;

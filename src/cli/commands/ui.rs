@@ -25,7 +25,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let address = server.address();
     ui.report(&serde_json::json!({ "address": address }), |ui, _| ui.line(&address));
     ui.flush()?;
-    if !args.no_open && open::that_detached(&address).is_err() {
+    if !args.no_open && open::that_detached(server.address_for_one_visit()).is_err() {
         ui.notice("no browser could be started; open the address yourself");
     }
     ui.notice("stop with Ctrl-C");
