@@ -66,7 +66,10 @@ impl Effects {
         for id in self.order.iter().rev() {
             let event = &log.events[id];
             if event.kind() == Kind::Undone && !self.undone_by.contains_key(id) {
-                self.undone_by.extend(event.overrides().iter().map(|target| (*target, *id)));
+                for target in event.overrides() {
+                    self.undone_by.insert(*target, *id);
+                    self.undone_by.extend(log.originals_of(target).map(|original| (original, *id)));
+                }
             }
         }
     }

@@ -38,6 +38,17 @@ impl KeyLog {
         self.events.keys().filter(|id| !named.contains(id)).copied().collect()
     }
 
+    /// If the event is a proposal, the stored observations of its session that it is a copy of.
+    pub fn originals_of(&self, id: &EventId) -> impl Iterator<Item = EventId> {
+        let copy = self.events.get(id);
+        let proposed = copy.and_then(|copy| copy.observed()).map(|own| &own.proposes[..]);
+        let is_original = move |id: &EventId| {
+            let Some((event, copy)) = self.events.get(id).zip(copy) else { return false };
+            event.observed().is_some() && event.writer.witness() == copy.writer.witness()
+        };
+        proposed.unwrap_or_default().iter().copied().filter(is_original)
+    }
+
     /// Every event that the writers of `events` had seen.
     pub fn ancestors(&self, events: &[EventId]) -> HashSet<EventId> {
         let mut seen = HashSet::new();

@@ -1,6 +1,7 @@
 //! Tests of the real binary, each in a sealed world of its own.
 
 mod anchors;
+mod answers;
 mod architecture;
 mod audit;
 mod authority;

@@ -1,5 +1,6 @@
 //! Bringing a checked commit onto a ref: by a fast-forward where that will do, and else by a merge.
 
+use super::reverts;
 use super::rulings::{self, Merge, MergeState, merge_message};
 use crate::error::Result;
 use crate::git::Commit;
@@ -113,8 +114,15 @@ pub fn take(
     listing: Listing,
     merge: &mut Merge,
 ) -> Result<()> {
-    if fast_forward(memory, refname, theirs, listing, merge)? {
-        return Ok(());
+    let ours = refname.tip(&memory.git)?;
+    if !fast_forward(memory, refname, theirs, listing, merge)? {
+        merge_keeping_conflicts(memory, refname, theirs, label, merge)?;
     }
-    merge_keeping_conflicts(memory, refname, theirs, label, merge)
+    if *refname == MemoryRef::Main
+        && !memory.dry_run
+        && let Some(ours) = ours
+    {
+        reverts::follow(memory, &ours, theirs, &mut merge.change)?;
+    }
+    Ok(())
 }

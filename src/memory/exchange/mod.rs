@@ -3,6 +3,7 @@
 pub mod admit;
 pub mod incoming;
 pub mod remote;
+pub mod reverts;
 pub mod rulings;
 pub mod share;
 pub mod unpromoted;

@@ -85,6 +85,20 @@ pub struct Undone {
     pub overrides: Vec<EventId>,
 }
 
+impl Undone {
+    const SESSION_PREFIX: &str = "session ";
+
+    /// What `reverts` says of a session.
+    pub fn label_of_session(session: &str) -> String {
+        format!("{}{session}", Self::SESSION_PREFIX)
+    }
+
+    /// The session that it reverts, if it reverts one.
+    pub fn session(&self) -> Option<&str> {
+        self.reverts.as_ref()?.strip_prefix(Self::SESSION_PREFIX)
+    }
+}
+
 impl Contents for Undone {
     fn fields(&self) -> Vec<(&'static str, Value<'_>)> {
         vec![

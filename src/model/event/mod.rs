@@ -139,6 +139,13 @@ impl Event {
         Some(Event { claim, writer, code, parents, body })
     }
 
+    pub fn undone(&self) -> Option<&Undone> {
+        match &self.body {
+            Body::Undone(undone) => Some(undone),
+            _ => None,
+        }
+    }
+
     pub fn task_step(&self) -> Option<&TaskStep> {
         match &self.body {
             Body::TaskStep(step) => Some(step),

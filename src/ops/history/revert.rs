@@ -1,28 +1,27 @@
 //! Undoing a commit or a session.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use crate::error::{Error, Result};
 use crate::git::Commit;
+use crate::memory::exchange::reverts::{self, TITLE, Targets, added_by, held_by};
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::frozen::one_line;
 use crate::model::{Event, EventId, Field, KeyId, KeyLog, Kind, Undone};
 use crate::ops::notes::text::checked_text;
 use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
-use crate::store::layout::{self, Item};
+use crate::store::layout;
 use crate::store::refs::{self, MemoryRef};
-use crate::store::{AGENT_TRAILER, Message, SESSION_TRAILER, Transaction, tree};
+use crate::store::{AGENT_TRAILER, Message, SESSION_TRAILER, Transaction};
 use crate::support::text::excerpt;
 
 const LISTED_SESSIONS: usize = 10;
 
-pub type Targets = BTreeMap<KeyId, BTreeSet<EventId>>;
-
 /// Undoes the events that the commit added over its first parent.
 pub fn revert_commit(memory: &Memory, revision: &str, reason: Option<&str>) -> Result<Change> {
     let commit = refs::resolve(&memory.git, revision, &memory.own_ref())?;
-    let mut targets = added_by(memory, &commit)?;
+    let mut targets = added_by(&memory.git, &commit)?;
     let is_merge = commit.parents.len() > 1;
     if !is_merge {
         for (key, events) in &mut targets {
@@ -30,8 +29,9 @@ pub fn revert_commit(memory: &Memory, revision: &str, reason: Option<&str>) -> R
         }
         refuse_outgrown_rename(memory, &targets)?;
     }
+    reverts::add_copies(memory, &mut targets)?;
     let message = || {
-        Message::new(format!("Revert \"{}\"", excerpt(commit.title(), 100)))
+        Message::new(format!("{TITLE} \"{}\"", excerpt(commit.title(), 100)))
             .line(format!("reverts commit {}", commit.id))
     };
     undo(memory, targets, commit.id.to_string(), reason, &message)
@@ -41,8 +41,8 @@ pub fn revert_commit(memory: &Memory, revision: &str, reason: Option<&str>) -> R
 pub fn revert_session(memory: &Memory, session: &str, reason: Option<&str>) -> Result<Change> {
     let session = one_line(session);
     let targets = events_of_session(memory, &session)?;
-    let message = || Message::new(format!("Revert session {session}"));
-    undo(memory, targets, format!("session {session}"), reason, &message)
+    let message = || Message::new(format!("{TITLE} session {session}"));
+    undo(memory, targets, Undone::label_of_session(&session), reason, &message)
 }
 
 /// Never empty: a session without events is an error.
@@ -63,7 +63,7 @@ pub fn events_of_session(memory: &Memory, session: &str) -> Result<Targets> {
         commit.parents.len() < 2 && commit.trailer(SESSION_TRAILER) == Some(&session)
     };
     for commit in history.iter().filter(is_own) {
-        for (key, events) in added_by(memory, commit)? {
+        for (key, events) in added_by(&memory.git, commit)? {
             // A commit that shares a claim may bring an earlier session's events along.
             let log = layout::read(&memory.git, commit.tree, key)?;
             let is_nameless = |id: &EventId| {
@@ -113,20 +113,6 @@ fn refuse_outgrown_rename(memory: &Memory, targets: &Targets) -> Result<()> {
     Ok(())
 }
 
-fn added_by(memory: &Memory, commit: &Commit) -> Result<Targets> {
-    let mut targets = Targets::new();
-    let parent_tree = match commit.parents.first() {
-        Some(parent) => memory.git.commit(*parent)?.tree,
-        None => memory.git.empty_tree(),
-    };
-    for (key, item) in tree::gained_items(&memory.git, parent_tree, commit.tree)? {
-        if let Item::Event(id) = item {
-            targets.entry(key).or_default().insert(id);
-        }
-    }
-    Ok(targets)
-}
-
 /// Each event is undone on main if main has it, and otherwise on the agents' refs that do.
 fn undo(
     memory: &Memory,
@@ -149,7 +135,7 @@ fn undo(
     let mut on_main = None;
     let mut was_found = targets.is_empty();
     for refname in refnames {
-        let held = held_by(memory, &refname, &targets)?;
+        let held = held_by(&memory.git, &refname, &targets)?;
         if held.is_empty() {
             continue;
         }
@@ -162,11 +148,7 @@ fn undo(
         })?;
         if refname == MemoryRef::Main {
             on_main = committed.commit;
-            for (key, events) in &mut targets {
-                if let Some(undone) = held.get(key) {
-                    events.retain(|id| !undone.contains(id));
-                }
-            }
+            reverts::remove_all(&mut targets, &held);
         }
         change.add(committed, &checker);
     }
@@ -187,8 +169,8 @@ fn undo(
 fn own_unpromoted_ref(memory: &Memory, targets: &Targets) -> Result<MemoryRef> {
     let refname = memory.own_ref();
     let view = memory.view(&Scope::default())?;
-    let mut is_own = held_by(memory, &MemoryRef::Main, targets)?.is_empty()
-        && held_by(memory, &refname, targets)? == *targets;
+    let mut is_own = held_by(&memory.git, &MemoryRef::Main, targets)?.is_empty()
+        && held_by(&memory.git, &refname, targets)? == *targets;
     for (key, events) in targets {
         let log = view.log(*key)?;
         if log.events.iter().any(|(id, event)| events.contains(id) && event.is_by_person()) {
@@ -200,19 +182,6 @@ fn own_unpromoted_ref(memory: &Memory, targets: &Targets) -> Result<MemoryRef> {
     }
     Err(Error::denied("an agent can revert only its own work, before it is promoted")
         .with_steps("ask a person to run this revert, or use {}", [Step::Retract]))
-}
-
-fn held_by(memory: &Memory, refname: &MemoryRef, targets: &Targets) -> Result<Targets> {
-    let mut held = Targets::new();
-    let Some(tip) = refname.tip(&memory.git)? else { return Ok(held) };
-    for (key, events) in targets {
-        for id in events {
-            if memory.git.entry_at(tip.tree, &layout::path(*key, Item::Event(*id)))?.is_some() {
-                held.entry(*key).or_default().insert(*id);
-            }
-        }
-    }
-    Ok(held)
 }
 
 fn undo_in_key(

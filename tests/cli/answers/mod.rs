@@ -1,0 +1,3 @@
+//! What is served is right: after a revert, on each date, and for each section and package.
+
+mod reverts;
