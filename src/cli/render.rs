@@ -77,7 +77,7 @@ pub fn standing(ui: &Terminal, claim: &ClaimReport) -> String {
     if claim.trust != 0.0 {
         text += &format!(", trust {:+.2}", claim.trust);
     }
-    if claim.stands_in {
+    if claim.stands_in && !claim.outgoing {
         text += ", and still true here: its replacement is on another branch";
     }
     if claim.global {

@@ -126,7 +126,7 @@ fn entry(claim: &ClaimReport, path: &str) -> String {
     if let Some((start, end)) = lines {
         marks.push(format!("lines {start}-{end}"));
     }
-    if claim.state != State::Active {
+    if claim.state != State::Active && !claim.outgoing {
         marks.push(claim.state.to_string());
     }
     marks.extend(claim.marks().map(String::from));

@@ -42,7 +42,7 @@ pub fn about(
 fn entry(claim: &ClaimReport, change: &[String]) -> String {
     let is_stale = claim.freshness == Freshness::Stale;
     let mut marks = vec![lookalike::category(&excerpt(&claim.predicate, 30)).into_owned()];
-    if claim.state != State::Active {
+    if claim.state != State::Active && !claim.outgoing {
         marks.push(claim.state.to_string());
     }
     if claim.global {

@@ -34,10 +34,16 @@ pub struct ClaimReport {
     pub until: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub expired: bool,
+    /// Its `valid_from` is still to come, so it is not served.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub upcoming: bool,
+    /// It is superseded, and served until its replacement starts.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub outgoing: bool,
     /// It comes from the user's global store.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub global: bool,
-    /// It is superseded, but by a claim about a branch that this checkout has not got.
+    /// It is superseded, but by a claim that starts later or is about a branch that is not here.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub stands_in: bool,
     /// An agent has asked for its removal, and that waits for a person.
@@ -56,6 +62,7 @@ pub struct ClaimReport {
 impl ClaimReport {
     pub fn new(key: &Key, standing: &Standing, checker: &Checker<'_>) -> Self {
         let judgement = checker.judge(key, standing);
+        let outgoing = checker.outgoing(key).iter().any(|old| old.id == standing.id);
         Self {
             id: standing.id,
             subject: standing.claim.subject.clone(),
@@ -72,13 +79,15 @@ impl ClaimReport {
             valid_from: key.latest(standing, |event| event.valid_from.clone()),
             until: key.latest(standing, |event| event.until.clone()),
             expired: judgement.is_expired,
+            upcoming: standing.state.is_live() && checker.is_upcoming(key, standing),
+            outgoing,
             global: false,
             stands_in: standing.state == State::Superseded
                 && checker.stand_ins(key).iter().any(|stand_in| stand_in.id == standing.id),
             pending_retraction: !standing.pending_removals.is_empty(),
             unreviewed: key.is_unreviewed(standing),
             renewed: judgement.is_renewed,
-            pinned: key.is_pinned(standing),
+            pinned: key.is_pinned(standing) || outgoing && key.was_pinned(standing),
         }
     }
 
@@ -88,6 +97,8 @@ impl ClaimReport {
             ("unreviewed", self.unreviewed),
             ("renewed by an agent", self.renewed),
             ("pinned", self.pinned),
+            ("starts later", self.upcoming),
+            ("holds until its replacement starts", self.outgoing),
         ];
         marks.into_iter().filter(|(_, applies)| *applies).map(|(mark, _)| mark)
     }

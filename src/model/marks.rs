@@ -37,6 +37,12 @@ impl Key {
             && self.inherits_pin(standing)
     }
 
+    /// Whether a claim that has been replaced was pinned until then.
+    pub fn was_pinned(&self, old: &Standing) -> bool {
+        self.inherits_pin(old)
+            && self.supports_of(old.id).iter().any(|id| self.event(id).is_by_person())
+    }
+
     /// Whether the last word on the claim, or on a text that it replaced, was to pin it.
     pub fn inherits_pin(&self, standing: &Standing) -> bool {
         if !self.traits.has_pins {

@@ -37,6 +37,11 @@ impl Key {
         }
     }
 
+    /// Whether the claim's first day comes after the moment.
+    pub fn starts_after(&self, standing: &Standing, moment: Timestamp) -> bool {
+        self.traits.has_dates && self.valid_from(standing).is_some_and(|start| start > moment)
+    }
+
     fn valid_from(&self, standing: &Standing) -> Option<Timestamp> {
         self.latest(standing, |observed| dates::instant(observed.valid_from.as_deref()?))
     }

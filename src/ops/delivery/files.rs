@@ -96,7 +96,7 @@ impl Look<'_> {
         let mut broken = Vec::new();
         for key in keys {
             let key = self.reader.view.key(key)?;
-            for standing in key.live() {
+            for standing in self.reader.checker.in_effect(&key) {
                 if !bears_on(&key, standing, &path) || !self.reader.serves(&key, standing) {
                     continue;
                 }

@@ -163,9 +163,12 @@ fn shown_of<'k>(
         }));
     }
     // What is true only on another branch is that branch's to add, and the value that it replaces
-    // stays.
+    // stays. So does one whose replacement starts later.
     let before = shown.len();
     shown.retain(|standing| {
+        if standing.state.is_accepted() && checker.is_upcoming(key, standing) {
+            return false;
+        }
         in_file.contains(&standing.id)
             || checker.judge(key, standing).freshness != Freshness::Elsewhere
     });

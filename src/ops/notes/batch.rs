@@ -13,7 +13,7 @@ use crate::support::text::{decode_from_line, excerpt, utf8_stream};
 const SHAPE: &str = r#"each line is one object, like {"subject": "…", "predicate": "…", "object": "…", "files": ["PATH:A-B"]}; nothing was written"#;
 
 /// What `--json` adds to a claim. Such output may be fed back, and none of it can be declared.
-const WORKED_OUT: [&str; 17] = [
+const WORKED_OUT: [&str; 19] = [
     "id",
     "state",
     "freshness",
@@ -25,6 +25,8 @@ const WORKED_OUT: [&str; 17] = [
     "section",
     "alike",
     "expired",
+    "upcoming",
+    "outgoing",
     "global",
     "stands_in",
     "pending_retraction",

@@ -21,9 +21,12 @@ pub fn list(memory: &Memory, scope: &Scope, states: &[State]) -> Result<Claims> 
             Some(moment) => key.true_at(moment),
             None => key.standings.iter().collect(),
         };
+        let outgoing =
+            if states.contains(&State::Active) { checker.outgoing(&key) } else { Vec::new() };
         for standing in standings {
-            let has_wanted_state =
-                states.contains(&standing.state) || (wants_ended && !standing.state.is_live());
+            let has_wanted_state = states.contains(&standing.state)
+                || (wants_ended && !standing.state.is_live())
+                || outgoing.iter().any(|old| old.id == standing.id);
             if has_wanted_state && (!scope.without_derived || key.is_written(standing)) {
                 claims.push(ClaimReport::new(&key, standing, &checker));
             }

@@ -24,7 +24,6 @@ use crate::ops::notes::talk::comments_of;
 use crate::ops::review::change;
 use crate::search::index::{Query, Tag};
 use crate::step::{Step, Wording};
-use crate::support::dates;
 use crate::support::text::{count, excerpt};
 
 pub const DEFAULT_BUDGET: usize = 8000;
@@ -286,6 +285,11 @@ impl<'a> Stores<'a> {
             for (name, number) in store.catalog.tally(Tag::Category(""))? {
                 *categories.written.entry(name).or_default() += number;
             }
+            for early in status::ahead_of_time(&store.view, &store.catalog, &store.checker)? {
+                if let Some(number) = categories.written.get_mut(&early.claim.predicate) {
+                    *number = number.saturating_sub(1);
+                }
+            }
             for (name, number) in store.catalog.tally(Tag::DerivedCategory(""))? {
                 *categories.derived.entry(name).or_default() += number;
             }
@@ -337,9 +341,10 @@ impl<'a> Selection<'a> {
             if !self.applies(&claim) || !self.seen.insert(claim.id) {
                 continue;
             }
+            let is_current = claim.state.is_live() || claim.outgoing && self.valid_at.is_none();
             // A plan names files that the work itself moves, and is still the plan.
             let is_warning =
-                claim.freshness == Freshness::Stale && claim.state.is_live() && part != Part::Work;
+                claim.freshness == Freshness::Stale && is_current && part != Part::Work;
             let part = if is_warning { Part::Warnings } else { part };
             let has_room = self.take_place(part);
             let is_other_work = part != Part::Work && claim.subject.starts_with(WORK_PREFIX);
@@ -351,10 +356,7 @@ impl<'a> Selection<'a> {
     }
 
     fn applies(&self, claim: &ClaimReport) -> bool {
-        let is_in_time = self.valid_at.is_none_or(|moment| {
-            let start = claim.valid_from.as_deref().and_then(dates::instant);
-            !claim.expired && start.is_none_or(|start| start <= moment)
-        });
+        let is_in_time = !claim.upcoming && (self.valid_at.is_none() || !claim.expired);
         let is_repeated = self.twins.contains(&claim.id) && !claim.pinned;
         claim.freshness != Freshness::Elsewhere && is_in_time && !is_repeated
     }
@@ -439,12 +441,13 @@ impl StoreReader<'_> {
         for id in keys.into_iter().take(most.saturating_mul(KEYS_PER_CLAIM)) {
             let key = self.view.key(id)?;
             let is_teams =
-                |note: &Standing| note.state.is_accepted() || self.is_teams_draft(&key, note);
-            for note in key.live().filter(|note| key.is_written(note) && is_teams(note)) {
+                |note: &Standing| note.state != State::Draft || self.is_teams_draft(&key, note);
+            let notes = self.checker.in_effect(&key).into_iter();
+            for note in notes.filter(|note| key.is_written(note) && is_teams(note)) {
                 if accepted.len() == most {
                     return Ok(accepted);
                 }
-                let list = if note.state.is_accepted() { &mut accepted } else { &mut drafts };
+                let list = if note.state == State::Draft { &mut drafts } else { &mut accepted };
                 let scale = key.latest(note, |event| event.scale);
                 let is_preference = note.claim.predicate == PREFERENCE;
                 if list.len() < most && is_in_scale(scales, scale, is_preference) {

@@ -11,8 +11,8 @@ use crate::memory::board::ClosedItems;
 use crate::memory::exchange::unpromoted::{self, AgentStatus};
 use crate::memory::troubles::Trouble;
 use crate::memory::{Memory, Remote, RemoteState, Scope, stale_count};
-use crate::model::State;
 use crate::model::policy::Review;
+use crate::model::{Standing, State};
 use crate::ops::notes::gc;
 use crate::ops::review::renewals;
 use crate::ops::{ingest, init, lorefile, sync};
@@ -82,8 +82,10 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
     let remote = Remote::for_memory(&memory.git);
     let remote_state = RemoteState::load(&memory.git);
     let review = view.review()?;
+    let early = ahead_of_time(&view, &catalog, &checker)?;
+    let early = early.iter().filter(|claim| claim.state == State::Active).count();
     Ok(Status {
-        active: catalog.count(State::Active)?,
+        active: catalog.count(State::Active)?.saturating_sub(early),
         draft: ClosedItems::of(&view).count_other_drafts(&view, &catalog)?,
         contested: catalog.count(State::Contested)?,
         stale: (stale.written + stale.derived)
@@ -114,6 +116,22 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
             && ingest::is_due(memory, &view, &catalog)?,
         commit: view.base.as_ref().map(|commit| commit.id.to_string()),
     })
+}
+
+/// The accepted claims that start later, and for which no earlier value is served meanwhile.
+pub(super) fn ahead_of_time(
+    view: &View<'_>,
+    catalog: &Catalog,
+    checker: &Checker<'_>,
+) -> Result<Vec<Standing>> {
+    let mut early = Vec::new();
+    for id in catalog.keys(Tag::Starts)? {
+        let key = view.key(id)?;
+        let upcoming =
+            key.live().filter(|live| live.state.is_accepted() && checker.is_upcoming(&key, live));
+        early.extend(upcoming.skip(checker.outgoing(&key).len()).cloned());
+    }
+    Ok(early)
 }
 
 /// Without `init`, nothing keeps a clone's memory current, and its reader should know.

@@ -42,6 +42,8 @@ pub enum Tag<'a> {
     /// Live, and has evidence or an end date.
     Perishable,
     Dated,
+    /// Live, and has a first day.
+    Starts,
     Tested,
     PendingRemoval,
     /// A directory or a glob that a live claim is a rule for.
@@ -82,6 +84,7 @@ impl Tag<'_> {
             Self::Told => "u".to_owned(),
             Self::PendingRemoval => "r".to_owned(),
             Self::Scope(pattern) => format!("o{pattern}"),
+            Self::Starts => "zs".to_owned(),
             Self::Task => "zt".to_owned(),
             Self::Pinned => "zp".to_owned(),
             Self::Proposed => "zq".to_owned(),
@@ -288,6 +291,9 @@ fn add_content_tags<'a>(tags: &mut Vec<Tag<'a>>, key: &Key, standing: &'a Standi
     }
     if key.latest(standing, |observed| observed.until.as_ref()).is_some() {
         tags.push(Tag::Dated);
+    }
+    if key.latest(standing, |observed| observed.valid_from.as_ref()).is_some() {
+        tags.push(Tag::Starts);
     }
     if key.latest(standing, |observed| observed.test.as_ref()).is_some() {
         tags.push(Tag::Tested);

@@ -1,3 +1,4 @@
 //! What is served is right: after a revert, on each date, and for each section and package.
 
+mod dates;
 mod reverts;

@@ -173,16 +173,42 @@ impl Checker<'_> {
         (areas.iter().map(locate).collect(), Some(freshness))
     }
 
-    /// Superseded values that still hold here, because what replaced them is elsewhere.
+    /// Whether the claim's first day is still to come.
+    pub fn is_upcoming(&self, key: &Key, standing: &Standing) -> bool {
+        key.starts_after(standing, self.now)
+    }
+
+    /// The live values that have started, and those that hold until the others do.
+    pub fn in_effect<'k>(&self, key: &'k Key) -> Vec<&'k Standing> {
+        let mut values: Vec<_> = key.live().filter(|live| !self.is_upcoming(key, live)).collect();
+        values.extend(self.outgoing(key));
+        values
+    }
+
+    /// Superseded values that still hold, because what replaced them starts later.
+    pub fn outgoing<'k>(&self, key: &'k Key) -> Vec<&'k Standing> {
+        if !key.traits.has_dates {
+            return Vec::new();
+        }
+        Self::replaced_by_absent(key, |standing| self.is_upcoming(key, standing))
+    }
+
+    /// Superseded values that still hold here, because what replaced them is elsewhere or starts
+    /// later.
     pub fn stand_ins<'k>(&self, key: &'k Key) -> Vec<&'k Standing> {
-        let is_elsewhere =
-            |standing: &Standing| self.judge(key, standing).freshness == Freshness::Elsewhere;
+        Self::replaced_by_absent(key, |standing| {
+            self.is_upcoming(key, standing)
+                || self.judge(key, standing).freshness == Freshness::Elsewhere
+        })
+    }
+
+    fn replaced_by_absent(key: &Key, is_absent: impl Fn(&Standing) -> bool) -> Vec<&Standing> {
         let mut stand_ins = Vec::new();
         if key.standings.iter().all(|standing| standing.state != State::Superseded) {
             return stand_ins;
         }
         let mut absent: Vec<&Standing> =
-            key.live().filter(|live| live.state.is_accepted() && is_elsewhere(live)).collect();
+            key.live().filter(|live| live.state.is_accepted() && is_absent(live)).collect();
         let mut visited = Vec::new();
         while let Some(replacement) = absent.pop() {
             for old in &key.standings {
@@ -190,7 +216,7 @@ impl Checker<'_> {
                     continue;
                 }
                 visited.push(old.id);
-                if is_elsewhere(old) {
+                if is_absent(old) {
                     absent.push(old);
                 } else {
                     stand_ins.push(old);

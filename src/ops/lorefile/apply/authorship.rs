@@ -4,7 +4,7 @@ use super::Applier;
 use crate::code::anchors::{Checker, Code};
 use crate::error::Result;
 use crate::model::{
-    Actor, Byline, Cardinality, ClaimId, CodeVersion, EventId, Key, Kind, Stamp, Tier,
+    Actor, Byline, Cardinality, ClaimId, CodeVersion, EventId, Key, Kind, Stamp, State, Tier,
 };
 use crate::ops::lorefile::versions::Editor;
 use crate::support::dates;
@@ -17,6 +17,17 @@ impl<'l> Applier<'_, 'l, '_> {
         self.checkers
             .entry(commit.id)
             .or_insert_with(|| Checker::new(Code::at(&memory.git, Some(commit.id)), memory.now))
+    }
+
+    /// Whether the claim had not started when the file was changed. An export leaves such a claim
+    /// out, so its entry's going is no edit.
+    pub(super) fn had_not_started(&self, key: &Key, claim: ClaimId, editor: &Editor) -> bool {
+        let moment = match editor {
+            Editor::Committed(commit) => commit.author.time,
+            Editor::WorkTree => self.memory.now,
+        };
+        key.standing(claim)
+            .is_some_and(|own| own.state != State::Draft && key.starts_after(own, moment))
     }
 
     /// Whether someone spoke for the claim from a checkout that already had the commit.

@@ -40,7 +40,10 @@ impl Applier<'_, '_, '_> {
             }
             State::Retracted => false,
         };
-        if !is_target || self.was_reaffirmed(&key, old.id, editor)? {
+        if !is_target
+            || self.had_not_started(&key, old.id, editor)
+            || self.was_reaffirmed(&key, old.id, editor)?
+        {
             return Ok(None);
         }
         Ok(Some(old.claim.as_ref().clone()))

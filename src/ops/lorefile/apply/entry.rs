@@ -101,6 +101,9 @@ impl Applier<'_, '_, '_> {
         editor: &Editor,
     ) -> Result<bool> {
         for (old_key, old) in replaced {
+            if self.had_not_started(old_key, *old, editor) {
+                continue;
+            }
             if matches!(editor, Editor::WorkTree) {
                 return Ok(true);
             }

@@ -9,15 +9,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::sieve::Sieve;
-use crate::code::anchors::Checker;
+use crate::code::anchors::{Checker, scope};
 use crate::error::{Error, Result};
 use crate::memory::lookup::rules_for;
 use crate::memory::read_log::{Delivered, ONLY_WEAK};
 use crate::memory::{ClaimReport, Memory, Notice, Scope};
 use crate::model::policy::Review;
-use crate::model::{Cardinality, Claim, ClaimId, Key, KeyId, Scale, Standing, State};
+use crate::model::{Cardinality, Claim, ClaimId, Event, Key, KeyId, Scale, Standing, State};
 use crate::ops::notes::sections;
-use crate::search::index::{Catalog, Fingerprint, Query, Score};
+use crate::search::index::{Catalog, Fingerprint, Query, Score, Tag};
 use crate::step::Step;
 use crate::store::View;
 use crate::store::refs::{self, MemoryRef};
@@ -265,7 +265,18 @@ impl<'a> StoreReader<'a> {
 
     /// The keys of the claims that somebody wrote about this very file, or whose scope covers it.
     pub fn citing(&self, path: &str) -> Result<BTreeSet<KeyId>> {
-        let cited = self.catalog.cited_paths(path)?.remove(path).unwrap_or_default();
+        let mut cited = self.catalog.cited_paths(path)?.remove(path).unwrap_or_default();
+        // A value that holds until its replacement starts is not among the live ones.
+        for id in self.catalog.keys(Tag::Starts)? {
+            let key = self.view.key(id)?;
+            let cites_file = |old: &Standing| {
+                key.basis(old).flat_map(Event::evidence).any(|anchor| anchor.path == path)
+                    || scope::applies(&key, old, path)
+            };
+            if self.checker.outgoing(&key).into_iter().any(cites_file) {
+                cited.insert(id);
+            }
+        }
         Ok(&cited | &rules_for(&self.catalog, path)?)
     }
 

@@ -72,6 +72,10 @@ impl<'s, 'a> Sieve<'s, 'a> {
             Some(moment) => key.true_at(moment).iter().any(|held| held.id == standing.id),
             None => claim.state.is_live() || claim.stands_in,
         };
+        if claim.upcoming {
+            self.withheld.set(Some("starts later"));
+            return Ok(None);
+        }
         if is_switched_off || !is_true {
             return Ok(None);
         }
