@@ -23,6 +23,7 @@ pub struct Citation {
     pub anchor: Anchor,
     /// The cited lines, also when they are too many to store.
     text: String,
+    file: Rc<File>,
 }
 
 impl Citation {
@@ -33,27 +34,28 @@ impl Citation {
         let (path, file) = quotable_file(git, code, current_dir, given_path, given)?;
         let mut citation = match symbol {
             Some(symbol) => Self::of_symbol(path, &file, symbol.trim())?,
-            None => Self::of_lines(path, &file.text, range)?,
+            None => Self::of_lines(path, &file, range)?,
         };
         add_shape_and_copies(&mut citation.anchor, &file);
         refuse_secrets(&citation.anchor, given)?;
         Ok(citation)
     }
 
-    fn of_symbol(path: String, file: &File, symbol: &str) -> Result<Self> {
+    fn of_symbol(path: String, file: &Rc<File>, symbol: &str) -> Result<Self> {
         refuse_file_without_symbols(&path, file)?;
         let Definition { start, end, .. } = only_definition(&path, file, symbol)?;
         // A long definition is known by its shape alone.
-        let mut citation = Self::of_span(path, &file.text, *start as usize, *end as usize);
+        let mut citation = Self::of_span(path, file, *start as usize, *end as usize);
         citation.anchor.symbol = Some(symbol.to_owned());
         Ok(citation)
     }
 
     /// It has a snippet unless the lines are over the limits.
-    fn of_span(path: String, file: &str, start: usize, end: usize) -> Self {
-        let line_end = |line: usize| memchr::memchr_iter(b'\n', file.as_bytes()).nth(line - 1);
+    fn of_span(path: String, file: &Rc<File>, start: usize, end: usize) -> Self {
+        let all = &*file.text;
+        let line_end = |line: usize| memchr::memchr_iter(b'\n', all.as_bytes()).nth(line - 1);
         let from = if start == 1 { 0 } else { line_end(start - 1).map_or(0, |at| at + 1) };
-        let text = file[from..line_end(end).unwrap_or(file.len())].to_owned();
+        let text = all[from..line_end(end).unwrap_or(all.len())].to_owned();
         let is_quotable = end - start < SPAN_LINE_LIMIT && text.len() <= SNIPPET_BYTE_LIMIT;
         let anchor = Anchor {
             path,
@@ -62,12 +64,13 @@ impl Citation {
             snippet: if is_quotable { Some(text.clone()) } else { None },
             ..Anchor::default()
         };
-        Self { anchor, text }
+        Self { anchor, text, file: file.clone() }
     }
 
-    fn of_lines(path: String, file: &str, range: Option<(usize, usize)>) -> Result<Self> {
-        let mut lines = memchr::memchr_iter(b'\n', file.as_bytes()).count();
-        if !file.is_empty() && !file.ends_with('\n') {
+    fn of_lines(path: String, file: &Rc<File>, range: Option<(usize, usize)>) -> Result<Self> {
+        let all = &*file.text;
+        let mut lines = memchr::memchr_iter(b'\n', all.as_bytes()).count();
+        if !all.is_empty() && !all.ends_with('\n') {
             lines += 1;
         }
         let shown = one_line(&path);
@@ -79,10 +82,10 @@ impl Citation {
             ))
             .with_hint("give the first and the last line, counted from 1, as in `PATH:10-14`"));
         }
-        let Self { mut anchor, text } = Self::of_span(path, file, start, end);
+        let Self { mut anchor, text, file } = Self::of_span(path, file, start, end);
         let is_blank = anchor.snippet.take_if(|snippet| snippet.trim().is_empty()).is_some();
         if range.is_none() {
-            anchor.digest = Some(span::digest(file));
+            anchor.digest = Some(span::digest(all));
         } else if is_blank {
             return Err(Error::input(format!("{shown}:{start}-{end} is blank"))
                 .with_hint("cite the lines that show the claim"));
@@ -93,7 +96,21 @@ impl Citation {
             ))
             .with_hint("cite only the lines that show the claim"));
         }
-        Ok(Self { anchor, text })
+        Ok(Self { anchor, text, file })
+    }
+
+    fn states(&self, claim: &Claim) -> bool {
+        // A note is mostly longer than what it cites, and then cannot stand there.
+        let filled = |text: &str| text.bytes().filter(u8::is_ascii_alphanumeric).count();
+        if filled(&self.text) < filled(&claim.object)
+            || !statement::states(&self.text, &claim.object)
+        {
+            return false;
+        }
+        let Some((start, end)) = self.anchor.start.zip(self.anchor.end) else { return false };
+        let lines = start as usize..=end as usize;
+        let sections = self.file.sections();
+        statement::assigns(&sections.code_of(&lines), claim) && sections.has_in_place(&lines, claim)
     }
 }
 
@@ -246,9 +263,5 @@ fn unreadable(path: &Path, given: &str) -> Error {
 
 /// Whether the cited lines give the claim's key this value, which earns tier 1.
 pub fn states_claim(citations: &[Citation], claim: &Claim) -> bool {
-    // A note is mostly longer than what it cites, and then cannot stand there.
-    let filled = |text: &str| text.bytes().filter(u8::is_ascii_alphanumeric).count();
-    citations.iter().any(|Citation { text, .. }| {
-        filled(text) >= filled(&claim.object) && statement::assigns(text, claim)
-    })
+    citations.iter().any(|citation| citation.states(claim))
 }

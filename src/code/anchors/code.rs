@@ -11,6 +11,7 @@ use super::anchor_cache::AnchorCache;
 use super::atoms::Rules;
 use super::finder::{FileSet, Finder, Reads};
 use super::paths;
+use super::sections::Sections;
 use super::shape::Outline;
 use crate::code::extract::{self, Patterns};
 use crate::code::lang::{self, Definition};
@@ -60,6 +61,7 @@ pub struct File {
     first_outline: OnceCell<Option<Outline>>,
     second_outline: OnceCell<Option<Outline>>,
     definitions: OnceCell<Vec<Definition>>,
+    sections: OnceCell<Sections>,
     derived: OnceCell<Option<Places>>,
     anchor_cache: OnceCell<Option<AnchorCache>>,
     is_ignored: OnceCell<Result<bool>>,
@@ -82,6 +84,10 @@ impl File {
 
     pub fn definitions(&self) -> &[Definition] {
         self.definitions.get_or_init(|| lang::definitions(&self.path, &self.text))
+    }
+
+    pub(super) fn sections(&self) -> &Sections {
+        self.sections.get_or_init(|| Sections::of(&self.path, &self.text))
     }
 
     pub fn definition(&self, symbol: &str) -> Option<&Definition> {

@@ -16,7 +16,7 @@ const MOST_WORDS: usize = 24;
 const WHOLE: [Words; 2] = [1 << 62, 1 << 63];
 
 /// Whether the object stands as whole tokens in the text.
-fn states(text: &str, object: &str) -> bool {
+pub(super) fn states(text: &str, object: &str) -> bool {
     let wanted = tokens(object);
     let has_word = wanted.iter().any(|token| token.contains(char::is_alphanumeric));
     has_word && tokens(&canonical(text)).windows(wanted.len()).any(|run| run == wanted)
@@ -244,12 +244,12 @@ fn add_words(text: &str, known: &mut Vec<String>) -> Words {
     set
 }
 
-fn is_generic(word: &str) -> bool {
+pub(super) fn is_generic(word: &str) -> bool {
     GENERIC.iter().any(|generic| generic.trim_end_matches('s') == word)
 }
 
 /// In lower case and without a final `s`, split at marks and where a capital follows a small letter.
-fn words_in(text: &str) -> Vec<String> {
+pub(super) fn words_in(text: &str) -> Vec<String> {
     let mut spaced = String::new();
     for c in text.chars() {
         if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
