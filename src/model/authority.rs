@@ -62,9 +62,9 @@ pub fn observe(
     let is_weaker = |support: &Event| {
         !support.activates() && support.tier().is_some_and(|theirs| tier.is_at_least(theirs))
     };
-    let ended = displaced.iter().flat_map(|rival| key.supports_of(*rival));
+    let ended = displaced.iter().flat_map(|rival| supports_in_package(key, *rival, &event.body));
     let ended = ended.filter(|id| !waits || !key.event(id).activates());
-    let gone = lately_gone(key, claim, |support| !waits || is_weaker(support));
+    let gone = lately_gone(key, claim, &event.body, |support| !waits || is_weaker(support));
     let lifted = own.iter().flat_map(|own| &own.retractions).chain(dismissed);
     event.body.overrides = ended.chain(gone).chain(lifted.copied()).collect();
     Admission::Record(Box::new(event))
@@ -136,9 +136,9 @@ pub fn approve_draft(key: &Key, draft: &Standing) -> Approved {
     let mut overrides = match (key.cardinality, replaced) {
         // A claim that is active already has displaced what it was meant to.
         _ if draft.state == State::Active => Vec::new(),
-        (Cardinality::One, _) => {
-            supports_where(key, |other| other != draft.id && !kept.contains(&other))
-        }
+        (Cardinality::One, _) => supports_where(key, |other| {
+            other != draft.id && !kept.contains(&other) && !is_apart(key, other, draft)
+        }),
         (Cardinality::Many, Some(old)) if old != draft.id => key.supports_of(old),
         (Cardinality::Many, _) => Vec::new(),
     };
@@ -148,7 +148,10 @@ pub fn approve_draft(key: &Key, draft: &Standing) -> Approved {
 
 /// A person's choice among the values of a key: one decision for each value that is kept.
 pub fn resolve(key: &Key, kept: &[&Standing], reason: Option<&str>) -> Vec<Decided> {
-    let overrides = supports_where(key, |claim| kept.iter().all(|winner| winner.id != claim));
+    let overrides = supports_where(key, |claim| {
+        kept.iter().all(|winner| winner.id != claim)
+            && (kept.is_empty() || !kept.iter().all(|winner| is_apart(key, claim, winner)))
+    });
     let decision = |winner: &&Standing| Decided {
         rung: Some(Rung::Resolve),
         reason: reason.map(str::to_owned),
@@ -213,14 +216,22 @@ pub fn rivals(key: &Key, claim: ClaimId, replaces: Option<ClaimId>) -> Vec<&Stan
 /// A new value also names values that are gone already, so that undoing their end cannot bring them
 /// back. To name them all would take room by the square. So it names the latest, and the latest
 /// from before the last session and the last moment, since a revert takes back a whole one of those.
-fn lately_gone(key: &Key, claim: ClaimId, may_end: impl Fn(&Event) -> bool) -> BTreeSet<EventId> {
+fn lately_gone(
+    key: &Key,
+    claim: ClaimId,
+    new: &Observed,
+    may_end: impl Fn(&Event) -> bool,
+) -> BTreeSet<EventId> {
     let mut named = BTreeSet::new();
     if key.cardinality == Cardinality::Many {
         return named;
     }
     let mut supports = key.events().rev().filter(|(_, event)| key.is_support(event)).peekable();
     let Some(&(_, last)) = supports.peek() else { return named };
-    let is_gone = |other: ClaimId| other != claim && !key.is_live(other);
+    let is_gone = |other: ClaimId| {
+        other != claim
+            && key.standing(other).is_none_or(|old| !old.state.is_live() && !key.is_apart(old, new))
+    };
     let mut room_for_latest = GONE_TO_NAME;
     let mut room_for_other_sessions = GONE_TO_NAME;
     let mut room_for_other_moments = GONE_TO_NAME;
@@ -242,6 +253,22 @@ fn lately_gone(key: &Key, claim: ClaimId, may_end: impl Fn(&Event) -> bool) -> B
         }
     }
     named
+}
+
+fn is_apart(key: &Key, claim: ClaimId, other: &Standing) -> bool {
+    key.standing(claim).is_some_and(|standing| key.are_apart(standing, other))
+}
+
+/// One text may have been written about several packages. It then ends only for the new value's.
+fn supports_in_package(key: &Key, rival: ClaimId, new: &Observed) -> Vec<EventId> {
+    let mut supports = key.supports_of(rival);
+    let Some(package) = &new.package else { return supports };
+    let package_of = |id: &EventId| key.event(id).observed()?.package.as_ref();
+    let is_revision = new.replaces == Some(rival);
+    if !is_revision && supports.iter().any(|id| package_of(id) == Some(package)) {
+        supports.retain(|id| package_of(id).is_none_or(|own| own == package));
+    }
+    supports
 }
 
 fn supports_where(key: &Key, wanted: impl Fn(ClaimId) -> bool) -> Vec<EventId> {

@@ -21,7 +21,10 @@ impl Key {
         if self.cardinality == Cardinality::Many || !standing.state.is_accepted() {
             return None;
         }
-        let losers = self.standings.iter().filter(|other| other.state == State::Superseded);
+        let losers = self
+            .standings
+            .iter()
+            .filter(|other| other.state == State::Superseded && !self.are_apart(standing, other));
         self.cue_among(&losers.map(|loser| loser.id).collect())
     }
 

@@ -94,11 +94,17 @@ impl Key {
         if self.cardinality == Cardinality::Many {
             return;
         }
-        let state = if self.is_disputed() { State::Contested } else { State::Active };
-        for standing in &mut self.standings {
+        let disputed = self.disputed();
+        let mut states = Vec::new();
+        for (at, standing) in self.standings.iter().enumerate() {
             if standing.state.is_accepted() {
-                standing.state = state;
+                // A dispute in one package leaves the others alone.
+                let is_involved = disputed.iter().any(|value| !self.are_apart(standing, value));
+                states.push((at, if is_involved { State::Contested } else { State::Active }));
             }
+        }
+        for (at, state) in states {
+            self.standings[at].state = state;
         }
     }
 
@@ -240,15 +246,12 @@ impl Key {
         }
     }
 
-    /// Whether two active values stand together that no resolve has allowed to.
-    fn is_disputed(&self) -> bool {
-        let active: Vec<&Standing> =
-            self.standings.iter().filter(|standing| standing.state.is_accepted()).collect();
-        for (at, one) in active.iter().enumerate() {
-            if active[..at].iter().any(|other| !self.stand_together(one, other)) {
-                return true;
-            }
-        }
-        false
+    /// The active values that have a rival with which they may not stand together.
+    fn disputed(&self) -> Vec<&Standing> {
+        let active = || self.standings.iter().filter(|standing| standing.state.is_accepted());
+        let has_rival = |one: &&Standing| {
+            active().any(|other| other.id != one.id && !self.stand_together(one, other))
+        };
+        active().filter(has_rival).collect()
     }
 }

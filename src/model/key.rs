@@ -26,6 +26,7 @@ pub struct Traits {
     pub has_pins: bool,
     pub has_cues: bool,
     pub has_dates: bool,
+    pub has_packages: bool,
     /// An ending may reach other events than those that it names.
     pub(super) has_indirect_ends: bool,
 }
@@ -40,6 +41,7 @@ impl Traits {
             has_pins: self.has_pins || event.word_on_pin() == Some(true),
             has_cues: self.has_cues || event.word_on_cue().is_some(),
             has_dates: self.has_dates || is_dated,
+            has_packages: self.has_packages || observed.is_some_and(|own| own.package.is_some()),
             has_indirect_ends: self.has_indirect_ends || ends_indirectly,
         }
     }
@@ -144,7 +146,7 @@ impl Key {
         })
     }
 
-    /// The other live values that a resolve has allowed to stand together with this one.
+    /// The other live values that a resolve has kept with this one, or that are another package's.
     pub fn kept_beside(&self, standing: &Standing) -> Vec<ClaimId> {
         if self.cardinality == Cardinality::Many {
             return Vec::new();
@@ -158,7 +160,7 @@ impl Key {
             let events = keeper.supports.iter().chain(&keeper.basis);
             events.map(|id| self.event(id)).any(|event| event.beside().contains(&kept.id))
         };
-        keeps(one, other) || keeps(other, one)
+        keeps(one, other) || keeps(other, one) || self.are_apart(one, other)
     }
 
     /// The newest value that an observation of the claim gives for a field.

@@ -100,11 +100,11 @@ fn end_revival(both: &Key, side: &Key, corrected: &Standing) -> Option<Event> {
 fn retractions_over_edits(both: &Key, side: &Key, other: &Key) -> Vec<Event> {
     let has_a_value =
         |live: &Standing| live.state.is_accepted() || other.standing(live.id).is_none();
-    if side.live().any(has_a_value) {
-        return Vec::new();
-    }
     let mut decisions = Vec::new();
     for retracted in side.standings.iter().filter(|standing| !standing.retractions.is_empty()) {
+        if side.live().any(|live| has_a_value(live) && !side.are_apart(live, retracted)) {
+            continue;
+        }
         // What `gc`, an extractor or an agent alone retracted may be written again, so it beats no
         // edit.
         let Some(removal) = removal_by_person(side, retracted) else { continue };
@@ -116,7 +116,7 @@ fn retractions_over_edits(both: &Key, side: &Key, other: &Key) -> Vec<Event> {
             .iter()
             .filter_map(|id| both.log.events.get(id))
             .any(|event| event.activates());
-        for edit in both.live() {
+        for edit in both.live().filter(|edit| !both.are_apart(edit, retracted)) {
             let may_lose = !side.is_live(edit.id) && (was_active || edit.state == State::Draft);
             if may_lose
                 && both.log.saw(&edit.supports, old_supports)
@@ -141,8 +141,9 @@ fn rivals<'a>(both: &'a Key, ours: &Key, theirs: &Key) -> Vec<(&'a Standing, &'a
             let has_draft = our_value.state == State::Draft || their_value.state == State::Draft;
             let knowingly = both.log.saw(&our_value.supports, &their_value.supports)
                 || both.log.saw(&their_value.supports, &our_value.supports);
-            let kept_together =
-                our_value.state == State::Active && their_value.state == State::Active;
+            let kept_together = our_value.state == State::Active
+                && their_value.state == State::Active
+                || both.are_apart(our_value, their_value);
             if !(has_draft && knowingly || kept_together) {
                 pairs.push((our_value, *their_value));
             }

@@ -18,6 +18,7 @@ pub mod ladder;
 pub mod links;
 mod marks;
 pub mod ontology;
+pub mod package;
 pub mod policy;
 mod remnant;
 mod standing;

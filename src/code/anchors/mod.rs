@@ -12,6 +12,7 @@ mod freshness;
 mod lexer;
 mod locate;
 mod merged;
+mod packages;
 pub mod paths;
 mod prose;
 mod reach;

@@ -29,6 +29,8 @@ pub struct Observed {
     pub until: Option<String>,
     /// The UUID that names the claim's entry in `.lore.md`.
     pub marker: Option<String>,
+    /// The folder of the package that the claim is about, in a repository that has several.
+    pub package: Option<String>,
     /// The claim of the same key that this one is meant to replace.
     pub replaces: Option<ClaimId>,
     /// The claim of another key that this one is a new title for. The event then says all there is
@@ -104,6 +106,13 @@ impl Observed {
         !self.waits && self.tier.is_some_and(Tier::starts_active)
     }
 
+    /// The files that it cites, and the folders and globs that it is a rule for.
+    pub fn cited_paths(&self) -> impl Iterator<Item = &str> {
+        let cited = self.evidence.iter().filter(|anchor| !anchor.named);
+        let areas = self.scope.iter().map(|area| area.pattern.as_str());
+        cited.map(|anchor| anchor.path.as_str()).chain(areas)
+    }
+
     /// Whether it has evidence beyond the names that its claim mentions.
     pub fn cites_code(&self) -> bool {
         self.evidence.iter().any(|anchor| !anchor.named)
@@ -125,6 +134,7 @@ impl Contents for Observed {
             ("valid_from", Value::Label(self.valid_from.as_deref())),
             ("until", Value::Label(self.until.as_deref())),
             ("marker", Value::Label(self.marker.as_deref())),
+            ("package", Value::Text(self.package.as_deref())),
             ("replaces", Value::Claim(self.replaces)),
             ("renames", Value::Claim(self.renames)),
             ("proposal", Value::Label(self.proposal.as_deref())),

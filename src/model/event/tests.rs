@@ -23,6 +23,7 @@ fn one_of_each_kind() -> Vec<Body> {
         valid_from: label(),
         until: label(),
         marker: label(),
+        package: text(),
         replaces: Some(claim),
         proposal: label(),
         sets_policy: true,

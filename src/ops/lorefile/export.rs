@@ -155,13 +155,17 @@ fn shown_of<'k>(
         key.live().filter(|live| key.is_proposal(live) && in_file.contains(&live.id)).collect();
     let displaced: Vec<ClaimId> =
         shown.iter().filter_map(|proposal| key.latest(proposal, |event| event.replaces)).collect();
-    if shown.is_empty() || key.cardinality == Cardinality::Many {
-        shown.extend(key.live().filter(|live| {
-            live.state.is_accepted()
-                && !displaced.contains(&live.id)
-                && (content == Content::All || !is_derived(key, live))
-        }));
-    }
+    let proposals = shown.clone();
+    let has_room = |live: &Standing| {
+        key.cardinality == Cardinality::Many
+            || proposals.iter().all(|proposal| key.are_apart(proposal, live))
+    };
+    shown.extend(key.live().filter(|live| {
+        live.state.is_accepted()
+            && has_room(live)
+            && !displaced.contains(&live.id)
+            && (content == Content::All || !is_derived(key, live))
+    }));
     // What is true only on another branch is that branch's to add, and the value that it replaces
     // stays. So does one whose replacement starts later.
     let before = shown.len();

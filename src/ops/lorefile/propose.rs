@@ -225,7 +225,10 @@ fn candidates<'d>(
         let new_values = learned
             .iter()
             .filter(|live| !on_main.standing(live.id).is_some_and(|own| own.state.is_accepted()));
-        if is_one && new_values.count() > 1 {
+        let has_rival = |one: &&Standing| {
+            new_values.clone().any(|other| other.id != one.id && !key.are_apart(one, other))
+        };
+        if is_one && new_values.clone().any(has_rival) {
             notices.push(Notice::RivalsOnBranch(name(&learned[0].claim)));
             continue;
         }
@@ -233,7 +236,9 @@ fn candidates<'d>(
         let is_outdone = |live: &Standing| {
             is_one
                 && live.state.is_accepted()
-                && learned.iter().any(|other| !other.state.is_accepted())
+                && learned
+                    .iter()
+                    .any(|other| !other.state.is_accepted() && !key.are_apart(live, other))
         };
         for standing in
             learned.iter().filter(|live| entry_of(live.id).is_none() && !is_outdone(live))
@@ -246,13 +251,20 @@ fn candidates<'d>(
                 continue;
             }
             let replaces = if is_one {
-                entries.first().copied()
+                entries.iter().copied().find(|entry| {
+                    stored(&key, &entry.claim, document.dialect)
+                        .is_none_or(|old| !key.are_apart(old, standing))
+                })
             } else {
                 key.latest(standing, |event| event.replaces).and_then(entry_of)
             };
-            let marker = replaces
-                .and_then(|entry| entry.marker.clone())
-                .or_else(|| marker::assign(&key, &[standing.id]).into_values().next());
+            let marker = replaces.and_then(|entry| entry.marker.clone()).or_else(|| {
+                // The key's marker may be that of another package's entry.
+                if key.standings.iter().any(|other| key.are_apart(standing, other)) {
+                    return Some(marker::from_hash(&standing.id.0));
+                }
+                marker::assign(&key, &[standing.id]).into_values().next()
+            });
             // A renamed note has brought its marker along, and the entry has the old title.
             let has_marker = |entry: &&Entry| {
                 marker.is_some() && entry.marker == marker && entry.claim.key() != key_id

@@ -1,13 +1,15 @@
 //! Adding an observation to its key, by the authority ladder.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::code::anchors::{Checker, is_unsaid};
+use crate::code::anchors::{AnchorKind, Checker, is_unsaid};
 use crate::error::{Error, Result};
 use crate::memory::describe_writer;
 use crate::model::authority::{self, Admission};
 use crate::model::{
-    Anchor, Claim, ClaimId, Event, Key, Kind, Observed, Renewed, Standing, Tier, policy,
+    Anchor, Cardinality, Claim, ClaimId, Event, Key, Kind, Observed, Renewed, Standing, Tier,
+    ontology, package, policy,
 };
 use crate::secrets;
 use crate::store::Transaction;
@@ -54,7 +56,12 @@ pub fn place_checked(
     } else {
         transaction.key(claim.key())?
     };
-    let rivals = authority::rivals(&key, id, event.body.replaces);
+    let mut rivals = authority::rivals(&key, id, event.body.replaces);
+    note_package(&key, claim, &mut event, checker);
+    if event.body.package.is_none() && event.body.cited_paths().next().is_none() {
+        event.body.package = package_of_title(&key);
+    }
+    rivals.retain(|rival| competes(&key, rival, &event.body, checker));
     // Only the first time: writing a stale note again must not drop the names that have gone.
     if event.body.evidence.is_empty() && event.body.scope.is_empty() && !key.is_live(id) {
         // A rule that is written anew still applies where it did.
@@ -76,6 +83,52 @@ pub fn place_checked(
     Ok(true)
 }
 
+/// Whether the claim is a note of which each package may have its own.
+fn may_have_package(claim: &Claim) -> bool {
+    !policy::is_setting(claim)
+        && claim.predicate != ontology::PREDICATE
+        && !claim.subject.starts_with(ontology::WORK_PREFIX)
+}
+
+/// What an observation cites says which package it is about.
+fn note_package(key: &Key, claim: &Claim, event: &mut Event<Observed>, checker: &Checker<'_>) {
+    // A derived claim has its path in its subject.
+    if key.cardinality == Cardinality::Many || event.is_by_tool() || !may_have_package(claim) {
+        event.body.package = None;
+    } else if event.body.cited_paths().next().is_some() {
+        event.body.package = checker.package_of(event.body.cited_paths());
+    }
+}
+
+/// A new text that names no place is about the package of the one that it replaces. If several
+/// packages have that title, it is about none of them.
+fn package_of_title(key: &Key) -> Option<String> {
+    if !key.traits.has_packages {
+        return None;
+    }
+    let mut packages = BTreeSet::new();
+    for live in key.live() {
+        let whereabouts = key.whereabouts(live);
+        match whereabouts.packages() {
+            [] => packages.extend([None]),
+            own => packages.extend(own.iter().copied().map(Some)),
+        }
+    }
+    let package = if packages.len() > 1 { Some(package::TOP) } else { packages.pop_first()? };
+    package.map(str::to_owned)
+}
+
+/// A note about another package is no rival, unless its code has since moved to this one.
+fn competes(key: &Key, rival: &Standing, new: &Observed, checker: &Checker<'_>) -> bool {
+    if new.replaces == Some(rival.id) || !key.is_apart(rival, new) {
+        return true;
+    }
+    let evidence = checker.judge(key, rival).evidence;
+    let cited = evidence.iter().filter(|located| located.kind != AnchorKind::Name);
+    let package_now = checker.package_of(cited.map(|located| located.path.as_str()));
+    package_now.is_some() && package_now == new.package
+}
+
 /// The event to record for an observation that competes with `rivals`, unless it is no news.
 pub(super) fn admit(
     transaction: &Transaction<'_>,
@@ -89,6 +142,7 @@ pub(super) fn admit(
         return Err(Error::denied("this claim was purged as a leaked secret")
             .with_hint("write it again without the secret"));
     }
+    note_package(key, claim, &mut event, checker);
     event.body.waits |= policy::is_setting(claim) && !event.is_by_person();
     let renewal = key.standing(id).and_then(|own| renewal_by(key, own, &event, checker));
     match authority::observe(key, id, event, rivals, &|rival| checker.is_stale(key, rival)) {

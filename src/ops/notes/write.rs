@@ -13,6 +13,7 @@ use super::text::new_claim;
 use crate::code::anchors::{Checker, states_claim};
 use crate::error::{Error, Result};
 use crate::memory::{Change, Memory, Notice};
+use crate::model::ontology::PREFERENCE;
 use crate::model::policy::{self, Review};
 use crate::model::{Cardinality, Claim, Event, Key, Observed, Standing, State, Tier};
 use crate::store::{Committed, Message, Transaction};
@@ -95,6 +96,7 @@ fn prepare(
         memory.tier_of_word(request.support.told)
     };
     let mut event = memory.event(Observed {
+        package: package_at_hand(memory, &claim, checker),
         tier: Some(tier),
         evidence: citations.into_iter().map(|citation| citation.anchor).collect(),
         when,
@@ -108,6 +110,17 @@ fn prepare(
     })?;
     checker.relate_to_default(&mut event, claim.id());
     Ok(Observation { claim: Arc::new(claim), event })
+}
+
+/// The package that the writer works in. What the note cites comes before it.
+fn package_at_hand(memory: &Memory, claim: &Claim, checker: &Checker<'_>) -> Option<String> {
+    let top = memory.git.work_tree()?;
+    // A preference is the person's, wherever they happen to stand.
+    if memory.current_dir == top || memory.is_global || claim.predicate == PREFERENCE {
+        return None;
+    }
+    let folder = memory.stored_path(".").ok()? + "/";
+    checker.package_of([folder.as_str()])
 }
 
 fn store(
@@ -205,7 +218,8 @@ pub(super) fn why_draft(key: &Key, own: &Standing, observed: &Observed) -> Optio
         return None;
     }
     let competes = |other: &&Standing| {
-        key.cardinality == Cardinality::One || observed.replaces == Some(other.id)
+        key.cardinality == Cardinality::One && !key.are_apart(own, other)
+            || observed.replaces == Some(other.id)
     };
     Some(match key.live().filter(competes).find(|other| other.state.is_accepted()) {
         Some(active) => Notice::Outranked(active.id, active.tier),

@@ -1,5 +1,6 @@
 //! What is served is right: after a revert, on each date, and for each section and package.
 
 mod dates;
+mod packages;
 mod reverts;
 mod sections;

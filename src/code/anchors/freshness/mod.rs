@@ -10,6 +10,7 @@ use jiff::Timestamp;
 
 pub use self::judge::MOST_RENEWALS;
 pub use self::judgement::{AnchorKind, Freshness, Located};
+use super::packages::Packages;
 use super::prose::Resolver;
 use super::reach::Revisions;
 use super::{Code, locate};
@@ -23,6 +24,7 @@ pub struct Checker<'a> {
     now: Timestamp,
     revisions: Revisions<'a>,
     names: Resolver,
+    packages: Packages,
     origins: RefCell<Option<Origins<'a>>>,
     /// Without one, no renewal counts.
     reader: Option<Reader>,
@@ -42,6 +44,7 @@ impl<'a> Checker<'a> {
             now,
             revisions: Revisions::default(),
             names: Resolver::default(),
+            packages: Packages::default(),
             origins: RefCell::default(),
             reader: None,
         }
@@ -84,6 +87,14 @@ impl<'a> Checker<'a> {
 
     pub fn code(&self) -> &Code<'a> {
         &self.code
+    }
+
+    /// The package that all of the paths lie in, if they do.
+    pub fn package_of<'p>(&self, paths: impl IntoIterator<Item = &'p str>) -> Option<String> {
+        let top = self.code.git.work_tree()?;
+        let mut packages = paths.into_iter().map(|path| self.packages.of(top, path));
+        let first = packages.next()??;
+        if packages.all(|other| other == Some(first)) { Some(first.to_owned()) } else { None }
     }
 
     /// Anchors for the paths and symbols that the claim names and the code has.

@@ -53,6 +53,7 @@ impl Reviser<'_, '_> {
             } else {
                 marker::assign(key, &[old.id]).into_values().next()
             },
+            package: kept(|earlier| &earlier.package),
             replaces: self.replaced(key, old, &claim),
             renames: if is_same_key { None } else { Some(old.id) },
             beside: if is_same_key { key.kept_beside(old) } else { Vec::new() },
