@@ -20,7 +20,7 @@ use crate::store::{Transaction, View};
 use crate::support::text::{count, shell_word};
 
 /// Files that are the user's even when they do not exist yet.
-const INSTRUCTION_FILES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
+pub(super) const INSTRUCTION_FILES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
 const LISTED_EDITS: usize = 10;
 
 #[derive(Debug, Serialize)]
@@ -191,7 +191,8 @@ pub fn write_export(memory: &Memory, export: &Export, path: &Path, on_loss: OnLo
     }
     if export.changed && on_loss == OnLoss::Refuse {
         let document = export.old_document.as_ref().map_err(Error::clone)?;
-        if !export.old.trim().is_empty() {
+        // A section that is added overwrites nothing.
+        if !export.old.trim().is_empty() && !is_without_section(path, export.old.as_bytes()) {
             refuse_unimported_edits(memory, path, document)?;
         }
     }
@@ -229,6 +230,11 @@ fn refuse_unimported_edits(memory: &Memory, path: &Path, document: &Document) ->
         format!("{run} {{}} first, or overwrite the file with {{}}"),
         [Step::Run(format!("import {}", shell_word(&file))), Step::Flag("force")],
     ))
+}
+
+/// Whether the file is somebody's own, and no export has added to it.
+pub(super) fn is_without_section(path: &Path, bytes: &[u8]) -> bool {
+    holds_section(path, bytes) && !section::has_own(&frozen::file_text(bytes))
 }
 
 /// Whether only a marked section of the file is ours.

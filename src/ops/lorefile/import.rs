@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::apply::{Applied, Applier, name};
 use super::disk::{self, OnLoss, read_if_present};
 use super::lookup::stored;
+use super::moves::Moves;
 use super::versions::{Editor, Versions};
 use crate::code::anchors::{Checker, Code};
 use crate::error::{Error, Result};
@@ -308,11 +309,21 @@ fn apply_deletions(
     mode: Mode,
 ) -> Result<()> {
     let dropped = applier.dropped_proposals()?;
+    let file = match reading.path {
+        Some(path) => disk::tracked_path(applier.memory, path),
+        None => Some(FILE_NAME.to_owned()),
+    };
+    let mut moves = file.as_deref().map(|file| Moves::new(applier.memory, file));
     let mut deleted = Vec::new();
     for (claim, editor) in &reading.outcome.deleted {
         if let Some(target) = applier.target_of_deletion(claim, editor)?
             && dropped.iter().all(|(proposal, _)| *proposal != target)
         {
+            if let Some(moves) = &mut moves
+                && moves.has_moved(claim, editor)?
+            {
+                continue;
+            }
             deleted.push((target, editor.clone()));
         }
     }

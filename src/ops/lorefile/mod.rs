@@ -6,6 +6,7 @@ pub mod driver;
 pub mod export;
 pub mod import;
 mod lookup;
+mod moves;
 pub mod propose;
 mod versions;
 
