@@ -1113,12 +1113,13 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -l json -d 'Pr
 complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l secret-from -d 'Read the secret from this file, one on each line; `-` asks for it' -r -F
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -s C -d 'Run as if started in DIR' -r -F
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -s y -l yes -d 'Do not ask first'
-complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l sessions -d 'Clear the text from your stored sessions too, without asking'
+complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l sessions -d 'Clear the secret from your stored sessions too, without asking'
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l global -d 'Use your own store, for knowledge that belongs to no project'

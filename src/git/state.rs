@@ -21,6 +21,10 @@ pub enum StateFile {
     LastConflicts,
     /// What an unfinished purge has yet to erase.
     Erasure,
+    /// The fingerprints of the purged secrets that this clone has seen.
+    PurgedSecrets,
+    /// Where memory has been exported to.
+    Exports,
     /// The versions of `.lore.md` that hand edits start from.
     Bases,
     /// The commits that archives have brought, which a dry run or a refusal leaves without a ref.
@@ -53,6 +57,8 @@ impl StateFile {
             Self::Troubles => "troubles.json",
             Self::LastConflicts => "last-conflicts.json",
             Self::Erasure => "erasure.json",
+            Self::PurgedSecrets => "purged-secrets",
+            Self::Exports => "exports",
             Self::Bases => "bases",
             Self::ArchivedTips => "archived-tips",
             Self::Reads => "reads.jsonl",

@@ -1,10 +1,12 @@
 //! What git knows about the files of the work tree.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use super::Git;
 use crate::error::{Error, Result};
+use crate::support::files::RealPath;
 
 impl Git {
     /// Whether an ignore rule covers the file and it is not tracked in spite of that.
@@ -16,6 +18,19 @@ impl Git {
         let mut rules = self.repo.excludes(&no_index, None, source).map_err(failed)?;
         let is_excluded = rules.at_path(path, None).map_err(failed)?.is_excluded();
         Ok(is_excluded && !self.is_in_index(path)?)
+    }
+
+    /// The top of every work tree of the repository, this one first.
+    pub fn all_work_trees(&self) -> Vec<PathBuf> {
+        let mut tops = Vec::from_iter(self.work_tree.clone());
+        let main = self.repo.main_repo().ok().and_then(|main| main.workdir()?.real_path().ok());
+        let linked = self.repo.worktrees().unwrap_or_default();
+        for top in main.into_iter().chain(linked.iter().filter_map(|tree| tree.base().ok())) {
+            if !tops.contains(&top) {
+                tops.push(top);
+            }
+        }
+        tops
     }
 
     pub fn is_in_index(&self, path: &str) -> Result<bool> {

@@ -207,6 +207,8 @@ notices! { say;
         unreachable objects until it collects them"),
     Copies(ids: Vec<ClaimId>) => ("its subject or text is also in {}; purge any that hold the \
         secret: {}", count(ids.len(), "other claim"), listed(&ids[..ids.len().min(20)], ", ")),
+    FilesHold(files: Vec<String>) => ("the text is still in {}; export again, or delete by hand: \
+        {}", count(files.len(), "file"), files.join(", ")),
     Rotate => ("rotate the secret: clones that fetched it have it until they sync"),
     CheckLoreFile => ("check .lore.md and its history too (`git log -p -- .lore.md`); code \
         history is not rewritten"),

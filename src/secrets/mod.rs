@@ -2,6 +2,8 @@
 //! See `docs/credentials.md`.
 
 mod files;
+mod fingerprint;
+pub mod guess;
 mod scan;
 mod suspects;
 #[cfg(test)]
@@ -10,6 +12,7 @@ mod tests;
 use std::borrow::Cow;
 
 pub use files::is_credential_file;
+pub use fingerprint::{CLEARED, Fingerprint, Fingerprints};
 pub use suspects::Suspects;
 
 use self::scan::Scan;

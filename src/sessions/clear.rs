@@ -1,70 +1,99 @@
-//! Taking a purged text out of the stored sessions.
+//! Taking a purged secret out of the stored sessions, and keeping it out of later ones.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use super::store::Store;
+use super::store::{self, Store};
 use crate::error::Result;
+use crate::secrets::Fingerprints;
+use crate::support::files::{self, OnPath};
+use crate::support::user_data;
 
-/// It also keeps the message from being read again from its transcript, which still has the text.
-pub(super) const CLEARED: &str = "[redacted: purged]";
+/// Each table that holds text, with the columns of its key, of that text, and of its session.
+const MESSAGES: [&str; 4] = ["messages", "row", "text", "session"];
+const TITLES: [&str; 4] = ["sessions", "row", "title", "row"];
+const ASSESSMENTS: [&str; 4] = ["assessments", "session", "json", "session"];
 
-/// Each table that holds text, the column of that text, and the column of its session.
-const PLACES: [(&str, &str, &str); 3] = [
-    ("messages", "text", "session"),
-    ("sessions", "title", "row"),
-    ("assessments", "json", "session"),
-];
-
-/// The ids of the sessions that hold any of the texts.
-pub fn sessions_quoting(texts: &BTreeSet<String>) -> Result<BTreeSet<String>> {
-    let Some(store) = Store::open()? else { return Ok(BTreeSet::new()) };
-    let mut ids = BTreeSet::new();
-    for text in spellings(texts) {
-        for (table, column, session) in PLACES {
-            let sql = format!(
-                "SELECT id FROM sessions WHERE row IN (SELECT {session} FROM {table} WHERE \
-                    instr({column}, ?))"
-            );
-            ids.extend(store.column(&sql, [&text])?);
-        }
-    }
-    Ok(ids)
+/// A stored text that holds a secret.
+struct Quotation {
+    row: i64,
+    session: String,
+    cleared: String,
 }
 
-/// Replaces the texts wherever the store holds them, and leaves none of their bytes on disk.
-pub fn clear(texts: &BTreeSet<String>) -> Result<()> {
+/// The id of each session that holds a secret, with how many of its texts do.
+pub fn sessions_quoting(secrets: &Fingerprints) -> Result<BTreeMap<String, usize>> {
+    let mut sessions = BTreeMap::new();
+    let Some(store) = Store::open()? else { return Ok(sessions) };
+    for table in [MESSAGES, TITLES, ASSESSMENTS] {
+        for quotation in quotations(&store, table, secrets)? {
+            *sessions.entry(quotation.session).or_default() += 1;
+        }
+    }
+    Ok(sessions)
+}
+
+/// Replaces the secrets wherever the store holds them, and leaves none of their bytes on disk.
+pub fn clear(secrets: &Fingerprints) -> Result<()> {
     let store = Store::open_to_write()?;
     // The index is made again by the next search. It goes first, so that a kill cannot leave its
     // words behind.
     store.discard_index();
     let transaction = store.db.unchecked_transaction()?;
-    for text in spellings(texts) {
-        for (table, column) in [("messages", "text"), ("sessions", "title")] {
-            let sql = format!(
-                "UPDATE {table} SET {column} = replace({column}, ?1, ?2) WHERE instr({column}, ?1)"
-            );
-            transaction.execute(&sql, (&text, CLEARED))?;
+    for place @ [table, key, column, _] in [MESSAGES, TITLES] {
+        let sql = format!("UPDATE {table} SET {column} = ? WHERE {key} = ?");
+        for quotation in quotations(&store, place, secrets)? {
+            transaction.execute(&sql, (quotation.cleared, quotation.row))?;
         }
-        let sql = "UPDATE sessions SET assessed = 0 WHERE row IN (SELECT session FROM assessments \
-            WHERE instr(json, ?))";
-        transaction.execute(sql, [&text])?;
-        transaction.execute("DELETE FROM assessments WHERE instr(json, ?)", [&text])?;
+    }
+    for Quotation { row, .. } in quotations(&store, ASSESSMENTS, secrets)? {
+        transaction.execute("UPDATE sessions SET assessed = 0 WHERE row = ?", [row])?;
+        transaction.execute("DELETE FROM assessments WHERE session = ?", [row])?;
     }
     transaction.execute("UPDATE counters SET value = random() WHERE name = 'epoch'", [])?;
     transaction.commit()?;
     store.erase_old_pages()
 }
 
-/// Each text as it is and as a tool call's JSON spells it. The longest is first, since it may hold
-/// the others.
-fn spellings(texts: &BTreeSet<String>) -> Vec<String> {
-    let mut distinct = BTreeSet::new();
-    for text in texts {
-        let quoted = serde_json::Value::from(text.as_str()).to_string();
-        distinct.insert(quoted[1..quoted.len() - 1].to_owned());
-        distinct.insert(text.clone());
+fn quotations(
+    store: &Store,
+    [table, key, column, session]: [&str; 4],
+    secrets: &Fingerprints,
+) -> Result<Vec<Quotation>> {
+    let mut statement = store.db.prepare(&format!(
+        "SELECT place.{key}, owner.id, place.{column} FROM {table} AS place \
+            JOIN sessions AS owner ON owner.row = place.{session}"
+    ))?;
+    let mut rows = statement.query([])?;
+    let mut found = Vec::new();
+    while let Some(row) = rows.next()? {
+        let text: String = row.get(2)?;
+        if secrets.are_in(&text) {
+            let cleared = secrets.clear(&text).into_owned();
+            found.push(Quotation { row: row.get(0)?, session: row.get(1)?, cleared });
+        }
     }
-    let mut spellings = Vec::from_iter(distinct);
-    spellings.sort_by_key(|text| std::cmp::Reverse(text.len()));
-    spellings
+    Ok(found)
+}
+
+/// Has the secrets cleared from every message that is stored from now on.
+pub fn keep_out(secrets: &Fingerprints) -> Result<()> {
+    let directory = store::location()?;
+    user_data::create_private_directory(&directory).on("create", &directory)?;
+    let lock = store::open_lock(&directory)?;
+    lock.lock().on("lock", &directory)?;
+    let mut all = kept_out()?;
+    all.extend(secrets);
+    let path = record()?;
+    files::replace(&path, all.to_lines().as_bytes(), None).on("write", &path)
+}
+
+pub(super) fn kept_out() -> Result<Fingerprints> {
+    // Whoever has no home directory has purged nothing from a store.
+    let Ok(path) = record() else { return Ok(Fingerprints::default()) };
+    Fingerprints::read(&path)
+}
+
+fn record() -> Result<PathBuf> {
+    Ok(store::location()?.join("purged-secrets"))
 }

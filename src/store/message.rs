@@ -80,6 +80,17 @@ impl Message {
         &self.title
     }
 
+    /// The same, with the title and each line passed through `reword`.
+    pub(super) fn reworded(&self, reword: impl Fn(&str) -> String) -> Self {
+        Self {
+            title: reword(&self.title),
+            lines: self.lines.iter().map(|line| reword(line)).collect(),
+            unlisted: self.unlisted,
+            code_branch: self.code_branch.clone(),
+            code_commit: self.code_commit.clone(),
+        }
+    }
+
     pub(super) fn render(&self, agent: Option<&Agent>, base: Option<Oid>) -> String {
         let mut body: String = self.lines.iter().map(|line| format!("- {line}\n")).collect();
         if self.unlisted > 0 {

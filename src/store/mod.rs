@@ -1,6 +1,7 @@
 //! Memory as git objects: the tree's layout, views of it, and transactions on it.
 
 pub mod layout;
+pub mod machine_paths;
 mod message;
 pub mod origin;
 pub mod purged;

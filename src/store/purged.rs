@@ -1,13 +1,16 @@
-//! Tombstones: the claims that were purged.
+//! Tombstones: the claims that were purged, and the fingerprints of their secrets.
 
 use std::collections::BTreeSet;
 
 use super::layout::{self, Item};
 use crate::error::Result;
-use crate::git::{Git, Oid};
-use crate::model::{ClaimId, KeyId};
+use crate::git::{Git, Oid, StateFile};
+use crate::model::{Claim, ClaimId, KeyId};
+use crate::secrets::guess::without_full_stop;
+use crate::secrets::{Fingerprint, Fingerprints};
 
-pub const DIRECTORY: &str = "purged";
+const DIRECTORY: &str = "purged";
+const SECRETS_DIRECTORY: &str = "purged-secrets";
 
 /// Says that a claim's text must never be stored or sent again. It holds only hashes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,6 +51,67 @@ pub fn tombstones(git: &Git, tree: Oid) -> Result<BTreeSet<Tombstone>> {
     };
     let directory = git.tree(directory.id)?;
     Ok(directory.entries().filter_map(|(name, _)| Tombstone::from_name(name)).collect())
+}
+
+pub fn fingerprint_path(fingerprint: &Fingerprint) -> Vec<u8> {
+    format!("{SECRETS_DIRECTORY}/{fingerprint}").into_bytes()
+}
+
+/// What a writer must not store again.
+#[derive(Default)]
+pub struct Banned {
+    claims: BTreeSet<ClaimId>,
+    pub secrets: Fingerprints,
+}
+
+impl Banned {
+    /// By main's tree and this clone's own record. Without a tombstone, nothing more is read.
+    pub fn read(git: &Git, main: Oid) -> Result<Self> {
+        let tombstones = tombstones(git, main)?;
+        if tombstones.is_empty() {
+            return Ok(Self::default());
+        }
+        let mut secrets = Fingerprints::read(&git.state_path(StateFile::PurgedSecrets))?;
+        if let Some(directory) = git.entry_at(main, SECRETS_DIRECTORY.as_bytes())?
+            && directory.mode.is_tree()
+        {
+            for (name, _) in git.tree(directory.id)?.entries() {
+                if let Some(shared) = Fingerprint::parse(&String::from_utf8_lossy(name)) {
+                    secrets.insert(shared);
+                }
+            }
+        }
+        Ok(Self { claims: tombstones.iter().map(|tombstone| tombstone.claim).collect(), secrets })
+    }
+
+    pub fn covers(&self, claim: &Claim) -> bool {
+        if self.claims.is_empty() {
+            return false;
+        }
+        let Claim { subject, predicate, object } = claim;
+        [subject, predicate, object].iter().any(|text| self.secrets.are_in(text))
+            || self.has_tombstone(claim)
+    }
+
+    /// The claim's own, or that of one which ends otherwise. Trying the endings here needs no
+    /// further hash in the tombstone.
+    fn has_tombstone(&self, claim: &Claim) -> bool {
+        let spellings = |text: &str| {
+            let bare = without_full_stop(text);
+            BTreeSet::from([
+                text.to_owned(),
+                bare.to_owned(),
+                format!("{bare}."),
+                format!("{bare}!"),
+            ])
+        };
+        let objects = spellings(&claim.object);
+        spellings(&claim.subject).iter().any(|subject| {
+            let mut ids =
+                objects.iter().map(|object| ClaimId::of(subject, &claim.predicate, object));
+            ids.any(|id| self.claims.contains(&id))
+        })
+    }
 }
 
 pub fn holds_any(git: &Git, tree: Oid, tombstones: &BTreeSet<Tombstone>) -> Result<bool> {

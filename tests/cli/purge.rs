@@ -36,13 +36,14 @@ fn it_asks_first_and_is_for_people() {
     for answer in ["", "\n", "no\n"] {
         let output = repo.run("git-lore", &["purge", &id], answer).exits(1);
         insta::allow_duplicates! {
-            insta::assert_snapshot!(output.trimming_prompts(), @r"
+            insta::assert_snapshot!(output.trimming_prompts(), @r#"
             --- stderr
+            note: taken for the secret: "zebra9quartz7"; name it yourself with `git lore purge efca4219ad --secret-from -`
             Purge efca4219ad vault (opens_with) and rewrite memory history, here and on the remote? [y/N]
             error: nothing was purged
             hint: answer `y`, or pass `--yes`
             --- exit 1
-            ");
+            "#);
         }
     }
     repo.as_agent("scout").refuses(&["purge", "--yes", &id], "purge");
@@ -51,32 +52,35 @@ fn it_asks_first_and_is_for_people() {
     assert_eq!(repo.all_refs(), before);
 
     let output = repo.run("git-lore", &["purge", &id], "y\n");
-    insta::assert_snapshot!(output.trimming_prompts(), @r"
+    insta::assert_snapshot!(output.trimming_prompts(), @r#"
     Purged claim efca4219ad
     --- stderr
+    note: taken for the secret: "zebra9quartz7"; name it yourself with `git lore purge efca4219ad --secret-from -`
     Purge efca4219ad vault (opens_with) and rewrite memory history, here and on the remote? [y/N]
     note: rotate the secret: clones that fetched it have it until they sync
     note: check .lore.md and its history too (`git log -p -- .lore.md`); code history is not rewritten
-    ");
+    "#);
     assert_eq!(traces(&repo, SECRET), [""; 0]);
 }
 
 #[test]
 fn the_secret_goes_from_whichever_field_held_it() {
     let (origin, repo) = Origin::start();
-    repo.write("notes.txt", format!("the door opens with {SECRET}\n"));
+    // A secret that was purged cannot leak again, so each round has its own.
+    let secret = |round: usize| format!("{round}{SECRET}{round}");
+    repo.write("notes.txt", format!("the door opens with {}\n", secret(2)));
     let leaks: [&dyn Fn() -> String; 5] = [
-        &|| repo.learn(&[SECRET, "opens", "vault"]),
-        &|| leak(&repo),
+        &|| repo.learn(&[&secret(0), "opens", "vault"]),
+        &|| repo.learn(&["vault", "opens_with", &secret(1)]),
         &|| repo.teach("door is locked --file notes.txt:1-1"),
         &|| {
             let id = repo.teach("gate is open");
-            repo.lore(&["retract", &id, "--reason", SECRET]).success();
+            repo.lore(&["retract", &id, "--reason", &secret(3)]).success();
             id
         },
         &|| {
             let id = repo.teach("hatch is open");
-            repo.lore(&["revert", "main", "--reason", SECRET]).success();
+            repo.lore(&["revert", "main", "--reason", &secret(4)]).success();
             id
         },
     ];
@@ -433,11 +437,12 @@ fn it_offers_to_clear_the_text_from_sessions() {
         .say("Noted.");
     transcript.save();
     repo.typed("sessions index").success();
+    let second = leak(&repo);
     let kept = purge(&repo, &repo.teach(&format!("door opens_with {SECRET}")));
     assert!(kept.contains("git lore sessions forget s1"), "{kept}");
     assert_eq!(repo.hits(SECRET, "session_id"), ["s1"]);
 
-    repo.run("git-lore", &["purge", &leak(&repo)], "y\ny\n")
+    repo.run("git-lore", &["purge", &second], "y\ny\n")
         .success()
         .notes("cleared the text from 1 stored session");
     repo.typed("sessions index --rebuild").success();

@@ -72,6 +72,16 @@ impl Remote {
         without_credentials(configured.as_deref().unwrap_or(&self.address))
     }
 
+    /// What a commit may call it. The place of a repository on somebody's disk is nobody else's.
+    pub fn public_label(&self) -> String {
+        let label = self.label();
+        if self.is_configured || label.starts_with("https://") {
+            return label;
+        }
+        let is_name = |name: &&str| !name.is_empty() && *name != ".git";
+        label.rsplit(['/', '\\', ':']).find(is_name).unwrap_or_default().to_owned()
+    }
+
     pub fn connect<'a>(&'a self, git: &'a Git) -> Connection<'a> {
         Connection { git, remote: &self.address, unattended: None }
     }

@@ -1,4 +1,6 @@
-//! Taking purged text out of this clone.
+//! Taking purged text out of this clone, and keeping it out.
 
 pub mod erasure;
+pub mod exports;
 pub mod scrub;
+pub mod secrets;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::erasure::Erasure;
+use super::secrets;
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Commit, Oid, StateFile, Writer};
 use crate::memory::{Memory, Notice, Remote, RemoteState};
@@ -121,6 +122,7 @@ pub fn scrub(
     tips.extend(present_tips(memory)?.into_iter().chain(arriving.map(|commit| commit.id)));
     erasure.tombstones.extend(tombstones);
     let (tainted, clean) = split_by_text(memory, tips, &erasure.tombstones)?;
+    secrets::learn(&memory.git, &writer, &erasure.tombstones, &tainted)?;
     let rewritten = rewrite(&memory.git, &mut writer, &tainted, &clean, &erasure.tombstones)?;
     erasure.roots.extend(&rewritten.roots);
     erasure.objects.extend(&rewritten.doomed);

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::conversation::Conversation;
 use crate::error::Result;
-use crate::memory::{Memory, Scope};
+use crate::memory::{Memory, Scope, purge};
 use crate::model::ontology::WORK_PREFIX;
 use crate::ops::jobs::Job;
 use crate::ops::jobs::ledger::{self, Ledger, NOTES_PER_SESSION};
@@ -72,6 +72,8 @@ pub fn job(memory: &Memory, named: Option<&str>, budget: usize) -> Result<Option
         task += &format!("\n## {heading}\n\n- {}\n", secrets::redact(&lines.join("\n- ")).0);
     }
     task += &format!("\n## The session, in part\n\n{turns}\n\n## End of the session");
+    // The session may have been stored before the purge, or the purge made in another clone.
+    let task = purge::secrets::known(memory)?.clear(&task).into_owned();
     let text = json!({"type": "string"});
     let note = json!({
         "subject": text, "predicate": text, "object": text, "when": text,

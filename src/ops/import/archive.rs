@@ -12,6 +12,7 @@ use crate::git::{Commit, Git, Oid, Signature, StateFile};
 use crate::memory::exchange::admit;
 use crate::memory::exchange::incoming::{self, Listing};
 use crate::memory::exchange::rulings::Merge;
+use crate::memory::purge::exports::{self, ARCHIVE_START};
 use crate::memory::purge::scrub;
 use crate::memory::{Memory, Notice, Scope};
 use crate::ops::lorefile::OnLoss;
@@ -22,7 +23,6 @@ use crate::store::validate::Secrets;
 use crate::support::dates;
 
 const SIZE_LIMIT: u64 = 2 << 30;
-const START: &[u8] = br#"{"type":"git-lore-archive""#;
 
 #[derive(serde::Serialize)]
 pub struct Archive {
@@ -68,10 +68,10 @@ pub fn write_archive(
     // What is no regular file has no text to lose, or makes the write fail.
     if on_loss == OnLoss::Refuse && path.is_file() {
         std::fs::File::open(path)
-            .and_then(|file| file.take(START.len() as u64).read_to_end(&mut start))
+            .and_then(|file| file.take(ARCHIVE_START.len() as u64).read_to_end(&mut start))
             .doing(|| format!("read {}", memory.shown(path)))?;
     }
-    if !start.is_empty() && start != START {
+    if !start.is_empty() && start != ARCHIVE_START {
         return Err(Error::input(format!(
             "{} is there already, and is not an archive",
             memory.shown(path)
@@ -82,7 +82,9 @@ pub fn write_archive(
         return Ok(());
     }
     crate::support::files::save(path, &archive.text)
-        .doing(|| format!("write {}", memory.shown(path)))
+        .doing(|| format!("write {}", memory.shown(path)))?;
+    exports::note(memory, path);
+    Ok(())
 }
 
 pub fn archived_tips(memory: &Memory) -> Result<Vec<Oid>> {

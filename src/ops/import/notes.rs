@@ -7,6 +7,7 @@ use super::disk::top;
 use super::formats::{Credit, Note, Reading, Remark, Status};
 use crate::code::anchors::{Checker, Code, paths, scope};
 use crate::error::{Error, Result};
+use crate::memory::purge;
 use crate::memory::{Change, Memory, Notice};
 use crate::model::{
     Actor, Anchor, Area, Body, Byline, Cardinality, Claim, CodeVersion, Commented, Event, Field,
@@ -15,7 +16,7 @@ use crate::model::{
 };
 use crate::ops::notes::place::{Observation, place};
 use crate::ops::notes::text::{checked_cue, checked_text, new_claim};
-use crate::secrets;
+use crate::secrets::{self, Fingerprints};
 use crate::store::{Message, Transaction};
 use crate::support::text::excerpt;
 
@@ -42,9 +43,12 @@ pub fn import_notes(
     let mut notices: Vec<Notice> = notices.into_iter().map(Notice::Remark).collect();
     let stamp = memory.stamp()?;
     let checker = memory.checker();
+    let purged = purge::secrets::known(memory)?;
     let mut checked = Vec::new();
     for note in &notes {
-        match check_note(memory, source, note, stamp, &checker, &mut notices) {
+        let passed = check_note(memory, source, note, stamp, &checker, &mut notices)
+            .and_then(|passed| passed.without_purged(&purged, &mut notices));
+        match passed {
             Ok(note) => checked.push(note),
             Err(error) => notices.push(Notice::Skipped(format!("skipped {}", note.place()), error)),
         }
@@ -286,6 +290,28 @@ fn has_said(key: &Key, claim: &Claim, new: &Event) -> bool {
 }
 
 impl Checked<'_> {
+    /// Leaves out the citations and comments that hold a purged secret, and refuses a note that has
+    /// one elsewhere. The transaction would refuse the whole import.
+    fn without_purged(mut self, purged: &Fingerprints, notices: &mut Vec<Notice>) -> Result<Self> {
+        if purged.is_empty() {
+            return Ok(self);
+        }
+        let mut is_kept = |part: &str, text: Option<&str>| {
+            let Err(error) = purged.refuse("it", text.unwrap_or_default()) else { return true };
+            notices.push(Notice::Skipped(format!("{}: left out {part}", self.note.place()), error));
+            false
+        };
+        self.observed
+            .body
+            .evidence
+            .retain(|anchor| is_kept("a citation", anchor.snippet.as_deref()));
+        self.remarks.retain(|remark| is_kept("a comment", remark.reason()));
+        for text in self.observed.clone().into_any().texts() {
+            purged.refuse("it", text)?;
+        }
+        Ok(self)
+    }
+
     /// Stores a note that memory has never held, and gives it under the title that it got.
     fn add_as_new(
         &self,

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::code::anchors::Freshness;
 use crate::error::{Error, Result};
+use crate::memory::purge::exports;
 use crate::memory::{ClaimReport, Memory, Scope};
 use crate::model::State;
 use crate::model::links::links_in;
@@ -63,6 +64,7 @@ pub fn export_pages(
         for (path, text) in &changed {
             files::save(path, text).on("write", path)?;
         }
+        exports::note(memory, folder);
     }
     Ok(Pages { pages: names.len(), written: changed.len(), removed: outdated.len() })
 }

@@ -12,6 +12,7 @@ use super::lookup::stored;
 use crate::code::anchors::{AnchorKind, Checker, Freshness};
 use crate::error::{Error, ErrorKind, Result};
 use crate::loremd::{self, Document, Item, Section, is_same_text, marker, section};
+use crate::memory::purge::exports;
 use crate::memory::{ClaimReport, Memory, Scope};
 use crate::model::{Cardinality, ClaimId, Key, Standing, State, Tier, frozen};
 use crate::step::Step;
@@ -200,6 +201,7 @@ pub fn write_export(memory: &Memory, export: &Export, path: &Path, on_loss: OnLo
         if export.changed {
             replace_file(path, &export.new)?;
         }
+        exports::note(memory, path);
         disk::remember_base(memory, path, export.new.as_bytes());
     }
     Ok(())

@@ -35,6 +35,7 @@ pub fn merge(memory: &Memory, name: &str) -> Result<Merge> {
     let agent = refs::find_agent(&memory.git, name)?;
     let label = match &agent {
         Some(agent) => format!("agent {agent}"),
+        None if names_an_address(memory, name)? => "fetched memory".to_owned(),
         None => one_line(name),
     };
     if agent.is_none() {
@@ -48,6 +49,17 @@ pub fn merge(memory: &Memory, name: &str) -> Result<Merge> {
     let mut merge = merge_all_or_none(memory, "Merge", &[MergeSource { commit, label }])?;
     merge.change.notices.extend(notices);
     Ok(merge)
+}
+
+/// What is fetched from a path or a URL is kept under a name that spells it out.
+fn names_an_address(memory: &Memory, name: &str) -> Result<bool> {
+    let configured = memory.git.remotes();
+    let fetched = memory.git.refs_under(refs::REMOTES)?;
+    let mut sources = fetched.iter().filter_map(|(below, _)| below.split('/').next());
+    Ok(sources.any(|source| {
+        name.split('/').any(|part| part == source)
+            && !configured.iter().any(|remote| remote.split('/').next() == Some(source))
+    }))
 }
 
 /// One merge commit for each source, so that each can be reverted alone. A conflict stops them all.

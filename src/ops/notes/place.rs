@@ -139,7 +139,7 @@ pub(super) fn admit(
     checker: &Checker<'_>,
 ) -> Result<Option<Event>> {
     if transaction.is_purged(claim)? {
-        return Err(Error::denied("this claim was purged as a leaked secret")
+        return Err(Error::denied("this claim holds text that was purged as a secret")
             .with_hint("write it again without the secret"));
     }
     note_package(key, claim, &mut event, checker);

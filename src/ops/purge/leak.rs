@@ -2,48 +2,53 @@
 
 use std::collections::BTreeSet;
 
-use crate::error::Result;
-use crate::model::{Claim, ClaimId, Event, Key};
+use crate::error::{Error, Result};
+use crate::git::Git;
+use crate::memory::purge::secrets;
+use crate::model::{Claim, ClaimId, Key};
+use crate::secrets::{Fingerprints, guess};
 use crate::store::View;
 
-/// A shorter value, such as a port, stands in too many places to mean anything.
-const SHORTEST_VALUE: usize = 6;
-const SHORTEST_WORD: usize = 8;
-
-/// Nobody says which part of a claim is the secret, so this holds each part that may be.
+/// A claim that is still stored, and what may be its secret.
 #[derive(Debug, Clone)]
 pub struct Leak {
     pub claim: Claim,
-    /// The whole object, and words of any field that look random.
-    /// They are safe to replace anywhere.
-    pub secrets: BTreeSet<String>,
-    /// Other unusual words of the object. They only point to claims for a person to read.
+    /// The texts of its events.
+    remarks: Vec<String>,
+    pub(super) guessed: BTreeSet<String>,
+    /// Unusual words of the object. They only point to claims for a person to read.
     clues: BTreeSet<String>,
 }
 
 impl Leak {
-    pub fn new(claim: Claim, key: &Key) -> Self {
-        let own_events =
-            key.events().map(|(_, event)| event).filter(|event| event.claim == Some(claim.id()));
-        let texts = [claim.subject.as_str(), &claim.object]
-            .into_iter()
-            .chain(own_events.flat_map(Event::texts));
-        let random_words = texts.flat_map(words).filter(|word| looks_random(word));
-        let mut secrets: BTreeSet<String> = random_words.map(str::to_owned).collect();
-        if claim.object.len() >= SHORTEST_VALUE {
-            secrets.insert(claim.object.clone());
-        }
+    pub fn new(git: &Git, claim: Claim, key: &Key) -> Self {
+        let remarks = secrets::remarks_on(&claim, &key.log);
+        let guessed = secrets::guessed(git, &claim, &remarks);
         let is_unusual =
             |word: &&str| !word.contains(['/', '.']) && !word.chars().all(char::is_alphabetic);
-        let clues = words(&claim.object).filter(is_unusual).map(str::to_owned).collect();
-        Self { claim, secrets, clues }
+        let clues = guess::words(&claim.object).filter(is_unusual).map(str::to_owned).collect();
+        Self { claim, remarks: remarks.into_iter().map(str::to_owned).collect(), guessed, clues }
+    }
+
+    /// A mistyped secret would leave the real one everywhere.
+    pub(super) fn require_holds(&self, secret: &String) -> Result<()> {
+        let Claim { subject, predicate, object } = &self.claim;
+        let named = Fingerprints::of(self.claim.id(), [secret]);
+        let mut texts = [subject, predicate, object].into_iter().chain(&self.remarks);
+        if texts.any(|text| text.contains(secret) || named.are_in(text)) {
+            return Ok(());
+        }
+        let id = self.claim.id().short();
+        Err(Error::input(format!("claim {id} does not hold a secret that was named")).with_hint(
+            "nothing was purged; give each secret on a line, exactly as the claim has it",
+        ))
     }
 
     /// The other claims that share its subject, or hold its text in themselves, their cited lines
     /// or their reasons.
-    pub fn copies(&self, view: &View<'_>) -> Result<Vec<ClaimId>> {
+    pub fn copies(&self, view: &View<'_>, secrets: &Fingerprints) -> Result<Vec<ClaimId>> {
         let quotes =
-            |text: &str| self.secrets.iter().chain(&self.clues).any(|part| text.contains(part));
+            |text: &str| secrets.are_in(text) || self.clues.iter().any(|clue| text.contains(clue));
         let mut quoting = BTreeSet::new();
         let mut related = Vec::new();
         for key in view.scan()? {
@@ -68,18 +73,4 @@ impl Leak {
         related.retain(|id| !quoting.contains(id));
         Ok(quoting.into_iter().chain(related).filter(|id| *id != self.claim.id()).collect())
     }
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_whitespace() || "\"'`,;:=@()[]{}<>".contains(c))
-        .map(|word| word.trim_matches(['.', '*']))
-        .filter(|word| word.len() >= SHORTEST_WORD)
-}
-
-/// Digits in several places, as no name has them.
-fn looks_random(word: &str) -> bool {
-    let numbers =
-        word.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).count();
-    let letters = word.chars().filter(char::is_ascii_alphabetic).count();
-    numbers >= 2 && letters >= 4 && !word.contains('.')
 }

@@ -3,15 +3,18 @@
 pub mod leak;
 mod marks;
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use self::leak::Leak;
 use crate::error::{Error, Result};
 use crate::memory::lookup::by_prefix;
-use crate::memory::purge::scrub;
+use crate::memory::purge::{exports, scrub, secrets};
 use crate::memory::{Change, Memory, Notice, Remote, RemoteState, Scope};
 use crate::model::ClaimId;
 use crate::ops::sync;
+use crate::secrets::{Fingerprint, Fingerprints, guess};
 use crate::step::Step;
 use crate::store::purged::{self, Tombstone};
 use crate::store::refs::{self, MemoryRef, SYNCED};
@@ -19,12 +22,78 @@ use crate::store::{Message, View};
 
 /// The fewest digits by which a purged claim can be named.
 const SHORTEST_ID: usize = 4;
+/// In characters. Anything shorter stands in most texts.
+const SHORTEST_SECRET: usize = 3;
 
 /// A claim that is about to be purged.
 pub struct Target {
     pub tombstone: Tombstone,
     /// `None` when it is purged here already, and only the remote is left to do.
     pub leak: Option<Leak>,
+    /// What the person says the secret is. It takes the place of any guess.
+    named: BTreeSet<String>,
+}
+
+impl Target {
+    fn new(tombstone: Tombstone, leak: Option<Leak>) -> Self {
+        Self { tombstone, leak, named: BTreeSet::new() }
+    }
+
+    /// Takes each line that is not blank for a secret.
+    pub fn name_secrets(&mut self, lines: &str) -> Result<()> {
+        let named: BTreeSet<String> = lines
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+            .map(String::from)
+            .collect();
+        if named.is_empty() || named.iter().any(|secret| secret.chars().count() < SHORTEST_SECRET) {
+            return Err(Error::input(format!(
+                "a secret needs {SHORTEST_SECRET} characters or more"
+            ))
+            .with_hint("nothing was purged; give each secret on a line of its own"));
+        }
+        if let Some(leak) = &self.leak {
+            for secret in &named {
+                leak.require_holds(secret)?;
+            }
+        }
+        self.named = named;
+        Ok(())
+    }
+
+    /// What was named, or else what was guessed.
+    pub fn secrets(&self) -> &BTreeSet<String> {
+        match &self.leak {
+            Some(leak) if self.named.is_empty() => &leak.guessed,
+            _ => &self.named,
+        }
+    }
+
+    pub fn fingerprints(&self) -> Fingerprints {
+        Fingerprints::of(self.tombstone.claim, self.secrets())
+    }
+
+    /// What this clone is to refuse from now on.
+    fn refused(&self) -> Fingerprints {
+        match &self.leak {
+            Some(leak) if self.named.is_empty() => {
+                let texts = secrets::with_sentence(&leak.claim, &leak.guessed);
+                Fingerprints::of(self.tombstone.claim, &texts)
+            }
+            _ => self.fingerprints(),
+        }
+    }
+
+    /// Whether an exported text has the secret or, if that is unknown, the claim.
+    fn is_in(&self, fingerprints: &Fingerprints, text: &str) -> bool {
+        match &self.leak {
+            Some(Leak { claim, .. }) if fingerprints.is_empty() => {
+                text.contains(&claim.subject) && text.contains(&claim.object)
+            }
+            _ => fingerprints.are_in(text),
+        }
+    }
 }
 
 #[derive(Default, Serialize)]
@@ -33,6 +102,8 @@ pub struct Purge {
     pub change: Change,
     /// Other claims that may hold the secret.
     pub copies: Vec<ClaimId>,
+    /// Exported files that still hold the text.
+    pub files: Vec<String>,
     /// Why the remote may still hold the text. The rest is done all the same.
     #[serde(skip)]
     pub unfinished: Option<Error>,
@@ -45,7 +116,7 @@ pub fn find_target(memory: &Memory, id: &str) -> Result<Target> {
         id.len() >= SHORTEST_ID && tombstone.claim.to_string().starts_with(&id.to_lowercase())
     };
     if let Some(tombstone) = scrub::tombstones(memory)?.iter().find(is_meant) {
-        return Ok(Target { tombstone: *tombstone, leak: None });
+        return Ok(Target::new(*tombstone, None));
     }
     if let Some(target) = target_in(&memory.view(&Scope::everyone())?, id)? {
         return Ok(target);
@@ -59,7 +130,7 @@ pub fn find_target(memory: &Memory, id: &str) -> Result<Target> {
             if let Some(tombstone) =
                 purged::tombstones(&memory.git, tip.tree)?.iter().find(is_meant)
             {
-                return Ok(Target { tombstone: *tombstone, leak: None });
+                return Ok(Target::new(*tombstone, None));
             }
             let main = MemoryRef::Main.tip(&memory.git)?;
             if let Some(target) = target_in(&View::new(&memory.git, main, vec![tip]), id)? {
@@ -82,9 +153,15 @@ pub fn purge(memory: &Memory, target: &Target) -> Result<Purge> {
         state.purged_here.insert(tombstone.name());
     });
     let marks = marks::beside(memory, tombstone)?;
+    secrets::remember(&memory.git, &memory.git.writer()?, &target.refused())?;
     // The tombstone goes first. If the rest is cut short, the next purge or sync finishes it.
     memory.transact(&MemoryRef::Main, &[], |transaction| {
         transaction.add_file(tombstone.path(), &tombstone.blob())?;
+        // Whoever can fetch memory could try guesses against the fingerprint of a weaker secret.
+        for secret in target.secrets().iter().filter(|secret| guess::is_unguessable(secret)) {
+            let fingerprint = Fingerprint::of(tombstone.claim, secret);
+            transaction.add_file(purged::fingerprint_path(&fingerprint), b"")?;
+        }
         Ok((Message::new(format!("Purge claim {id}")), ()))
     })?;
     purge.change.notices.extend(scrub::scrub(memory, scrub::tombstones(memory)?, &[], None)?);
@@ -113,11 +190,23 @@ pub fn purge(memory: &Memory, target: &Target) -> Result<Purge> {
     Ok(purge)
 }
 
+/// Adds the other claims and the exported files that hold the text.
 fn with_copies(memory: &Memory, mut purge: Purge, target: &Target) -> Result<Purge> {
-    let Some(leak) = &target.leak else { return Ok(purge) };
-    purge.copies = leak.copies(&memory.view(&Scope::everyone())?)?;
+    let mut fingerprints = target.fingerprints();
+    match &target.leak {
+        Some(leak) => {
+            purge.copies = leak.copies(&memory.view(&Scope::everyone())?, &fingerprints)?
+        }
+        // The text is gone, and this clone may still know its secret among the others.
+        None => fingerprints.extend(&secrets::known(memory)?),
+    }
     if !purge.copies.is_empty() {
         purge.change.notices.push(Notice::Copies(purge.copies.clone()));
+    }
+    let files = exports::holding(memory, |text| target.is_in(&fingerprints, text))?;
+    purge.files = files.iter().map(|path| memory.shown(path)).collect();
+    if !purge.files.is_empty() {
+        purge.change.notices.push(Notice::FilesHold(purge.files.clone()));
     }
     Ok(purge)
 }
@@ -128,9 +217,6 @@ fn target_in(view: &View<'_>, id: &str) -> Result<Option<Target>> {
     };
     let key = view.key(address.key)?;
     let Some(claim) = key.log.claims.get(&address.claim) else { return Ok(None) };
-    let leak = Leak::new(claim.as_ref().clone(), &key);
-    Ok(Some(Target {
-        tombstone: Tombstone { key: address.key, claim: address.claim },
-        leak: Some(leak),
-    }))
+    let leak = Leak::new(view.git, claim.as_ref().clone(), &key);
+    Ok(Some(Target::new(Tombstone { key: address.key, claim: address.claim }, Some(leak))))
 }

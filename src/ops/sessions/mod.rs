@@ -18,7 +18,7 @@ use crate::ops::usage::feedback;
 use crate::sessions::Store;
 pub use crate::sessions::browse::{DEFAULT_NEIGHBOURS, DEFAULT_PAGE, MessageReport, SessionReport};
 use crate::sessions::browse::{Excerpt, Length, Listing, Timeline};
-pub use crate::sessions::clear::{clear, sessions_quoting};
+pub use crate::sessions::clear::{clear, keep_out, sessions_quoting};
 use crate::sessions::intake::Intake;
 pub use crate::sessions::intake::Totals;
 pub use crate::sessions::search::DEFAULT_LIMIT;

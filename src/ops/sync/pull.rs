@@ -71,7 +71,8 @@ impl Run<'_> {
                 Trigger::Command => Listing::ChangedClaims,
                 _ => Listing::Nothing,
             };
-            incoming::take(memory, refname, &theirs, &label, listing, &mut self.report.merge)?;
+            let source = format!("the memory of {}", self.remote.public_label());
+            incoming::take(memory, refname, &theirs, &source, listing, &mut self.report.merge)?;
         }
         self.note_merged(refname, tip);
         scrub::release_rewritten(memory)?;

@@ -12,6 +12,7 @@ use crate::ops::notes::text::checked_text;
 use crate::ops::notes::write::Request;
 use crate::ops::notes::{self, talk};
 use crate::step::Step;
+use crate::store::machine_paths;
 
 const FIRST_STATUS: &str = "started";
 
@@ -30,7 +31,7 @@ pub fn start(
     };
     let mut requests = vec![request(&slug, ItemPart::Branch, &branch)];
     if let Some(plan) = plan {
-        requests.push(request(&slug, ItemPart::Plan, plan));
+        requests.push(request(&slug, ItemPart::Plan, &machine_paths::hide(&memory.git, plan)));
     }
     let status = memory.view(&Scope::default())?.key(ItemPart::Status.key(&slug))?;
     if newest(&status).is_none() {
@@ -54,14 +55,16 @@ pub fn replace_status(memory: &Memory, slug: &str, text: &str) -> Result<Change>
 }
 
 pub fn log(memory: &Memory, slug: &str, text: &str) -> Result<Change> {
-    let text = checked_text(Field::COMMENT, Some(text))?.unwrap_or_default();
+    let text = machine_paths::hide(&memory.git, text);
+    let text = checked_text(Field::COMMENT, Some(&text))?.unwrap_or_default();
     let binding = find_binding(memory, &checked_slug(slug)?)?;
     talk::comment(memory, &Scope::default(), binding, text)
 }
 
 fn replace(memory: &Memory, slug: &str, part: ItemPart, text: &str) -> Result<Change> {
     find_binding(memory, slug)?;
-    let mut change = notes::write(memory, vec![request(slug, part, text)])?;
+    let text = machine_paths::hide(&memory.git, text);
+    let mut change = notes::write(memory, vec![request(slug, part, &text)])?;
     // A draft is what an agent's work item is meant to be.
     change.notices.retain(|notice| !matches!(notice, Notice::Uncited | Notice::NotShared));
     Ok(change)

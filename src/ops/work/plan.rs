@@ -16,7 +16,7 @@ use crate::memory::{Memory, Scope};
 use crate::model::task::{Class, PREDICATE, Planned};
 use crate::model::{Claim, Field, WorkStep};
 use crate::ops::notes::text::{checked_claim, checked_text};
-use crate::store::Transaction;
+use crate::store::{Transaction, machine_paths};
 use crate::support::text::{count, excerpt};
 
 const MOST_TASKS: usize = 100;
@@ -144,9 +144,10 @@ fn find_known<'a>(memory: &Memory, board: &'a Board, task: &Planned) -> Option<&
     let top = WorkTree::of(memory).top;
     let is_respelled = |old: &&Task| {
         let files = old.planned.files.iter().map(|file| files::stored_form(memory, top, file));
+        let deliverable = machine_paths::hide(&memory.git, &old.planned.deliverable).into_owned();
         files
             .collect::<Result<_>>()
-            .is_ok_and(|files| Planned { files, ..old.planned.clone() } == *task)
+            .is_ok_and(|files| Planned { files, deliverable, ..old.planned.clone() } == *task)
     };
     namesakes().find(|old| old.planned == *task).or_else(|| namesakes().find(is_respelled))
 }
@@ -173,7 +174,8 @@ fn checked_tasks(memory: &Memory, given: Vec<NewTask>) -> Result<Vec<Planned>> {
         if task.files.is_empty() {
             return Err(refusal(format!("task {number} ({id}) has no files")));
         }
-        let deliverable = checked_text(Field::COMMENT, Some(&task.deliverable))?;
+        let deliverable = machine_paths::hide(&memory.git, &task.deliverable);
+        let deliverable = checked_text(Field::COMMENT, Some(&deliverable))?;
         let files =
             task.files.iter().map(|file| files::stored_form(memory, &memory.current_dir, file));
         tasks.push(Planned {

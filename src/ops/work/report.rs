@@ -17,6 +17,7 @@ use crate::ops::notes;
 use crate::ops::notes::text::checked_text;
 use crate::ops::notes::write::Request;
 use crate::step::Step;
+use crate::store::machine_paths;
 use crate::support::text::{excerpt, one_line};
 
 const SHAPE: &str = r#"give {"summary", "findings": [{"subject", "predicate", "object", "files", "falsifier"}], "no_findings", "conventions": {"ID": "a word on it"}}"#;
@@ -137,7 +138,17 @@ fn changed_outside(memory: &Memory, board: &Board, take: &Event) -> Vec<String> 
 }
 
 /// Writes the findings, all or none, and gives the report's step.
-fn accept(memory: &Memory, take: &Event, report: TaskReport) -> Result<(Change, Event<TaskStep>)> {
+fn accept(
+    memory: &Memory,
+    take: &Event,
+    mut report: TaskReport,
+) -> Result<(Change, Event<TaskStep>)> {
+    for finding in &mut report.findings {
+        let texts = [&mut finding.subject, &mut finding.object].into_iter();
+        for text in texts.chain(&mut finding.support.falsifier).chain(&mut finding.support.when) {
+            *text = machine_paths::hide(&memory.git, text).into_owned();
+        }
+    }
     let taken = take.task_step().cloned().unwrap_or_default();
     let summary =
         Field::COMMENT.accept(&report.summary).map_err(|error| error.at("the summary"))?;

@@ -14,13 +14,14 @@ use serde::Serialize;
 use self::copies::LastThread;
 use self::undo::Removal;
 use super::MessageId;
-use super::clear::CLEARED;
+use super::clear;
 use super::index::Indexer;
 use super::store::{SessionRow, Store, TITLE_LIMIT};
 use crate::error::Result;
 use crate::harness::transcript::{
     Bookmark, Fate, Kind, Message, MessageSetting, Role, Sink, TEXT_LIMIT, Undo, hashed_project,
 };
+use crate::secrets::{CLEARED, Fingerprints};
 use crate::support::text::excerpt;
 use crate::{git, secrets};
 
@@ -49,6 +50,8 @@ pub struct Intake<'a> {
     /// `None` in a dry run.
     indexer: Option<Indexer>,
     pub redacts: bool,
+    /// These are cleared even if credentials are kept.
+    purged: Fingerprints,
     totals: Totals,
     source: String,
     /// The time for messages that state none.
@@ -86,7 +89,7 @@ struct KnownSession {
 struct StoredVersion {
     position: i64,
     is_same: bool,
-    /// By a purge.
+    /// By a purge. It is then never read again from its transcript, which still has the text.
     is_cleared: bool,
     is_undone: bool,
 }
@@ -111,6 +114,7 @@ impl<'a> Intake<'a> {
             store,
             indexer: None,
             redacts: true,
+            purged: clear::kept_out()?,
             totals: Totals::default(),
             source: String::new(),
             default_time: 0,
@@ -179,8 +183,11 @@ impl<'a> Intake<'a> {
 
     /// The text as it is stored, and the number of credentials that were taken out of it.
     fn storable<'t>(&mut self, text: &'t str) -> (Cow<'t, str>, usize) {
-        let (text, redacted) =
+        let (mut text, redacted) =
             if self.redacts { secrets::redact(text) } else { (Cow::Borrowed(text), 0) };
+        if self.purged.are_in(&text) {
+            text = Cow::Owned(self.purged.clear(&text).into_owned());
+        }
         if text.len() <= TEXT_LIMIT {
             return (text, redacted);
         }

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use rusqlite::types::{FromSql, FromSqlResult, ValueRef};
 use rusqlite::{Connection, ErrorCode, Params, Row};
 
+pub(super) use self::open::open_lock;
 pub(super) use self::summary::TITLE_LIMIT;
 use super::{Kind, MessageId, Role};
 use crate::error::{Error, ErrorKind, IoContext, Result};
@@ -89,7 +90,7 @@ impl From<rusqlite::Error> for Error {
     }
 }
 
-fn location() -> Result<PathBuf> {
+pub(super) fn location() -> Result<PathBuf> {
     Ok(user_data::directory()?.join("sessions"))
 }
 

@@ -151,7 +151,7 @@ impl Store {
     }
 }
 
-fn open_lock(directory: &Path) -> Result<File> {
+pub(in crate::sessions) fn open_lock(directory: &Path) -> Result<File> {
     let path = directory.join("write.lock");
     user_data::open_private_file(&path).doing(|| format!("open {}", path.display()))
 }

@@ -10,16 +10,16 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use self::publish::Committed;
-use super::View;
 use super::layout::{self, FORMAT_PATH, FORMAT_VERSION, Item};
-use super::purged::{self, Tombstone};
+use super::purged::Banned;
 use super::refs::MemoryRef;
 use super::tree::{Edits, Leaf};
 use super::view::fork_point;
-use crate::error::Result;
+use super::{View, machine_paths};
+use crate::error::{Error, Result};
 use crate::git::{Commit, Git, Oid, Pack};
 use crate::model::{
-    Body, Cardinality, Claim, ClaimId, Event, EventId, Key, KeyId, KeyLog, ontology,
+    Body, Cardinality, Claim, ClaimId, Event, EventId, Key, KeyId, KeyLog, TaskStep, ontology,
 };
 use crate::secrets;
 
@@ -42,6 +42,7 @@ pub struct Transaction<'a> {
     /// The claims that new events are about, in the order of the events.
     named: Vec<(KeyId, ClaimId)>,
     cardinalities: HashMap<String, Cardinality>,
+    banned: Banned,
 }
 
 struct Staged {
@@ -76,6 +77,7 @@ impl<'a> Transaction<'a> {
             _ => (main_id, main),
         };
         Ok(Self {
+            banned: Banned::read(git, view.base_tree())?,
             view,
             refname: refname.clone(),
             expected,
@@ -185,13 +187,9 @@ impl<'a> Transaction<'a> {
         Ok(cardinality)
     }
 
-    /// Whether the claim has a tombstone, and so may never be stored again.
+    /// Whether the claim was purged or holds a purged secret, and so may never be stored again.
     pub fn is_purged(&self, claim: &Claim) -> Result<bool> {
-        if self.view.git.entry_at(self.view.base_tree(), purged::DIRECTORY.as_bytes())?.is_none() {
-            return Ok(false);
-        }
-        let path = Tombstone { key: claim.key(), claim: claim.id() }.path();
-        Ok(self.view.git.entry_at(self.view.base_tree(), &path)?.is_some())
+        Ok(self.banned.covers(claim))
     }
 
     /// Adds a file outside the keys, unless it is there.
@@ -214,8 +212,12 @@ impl<'a> Transaction<'a> {
         (key, id): (KeyId, ClaimId),
         event: Event<impl Into<Body>>,
     ) -> Result<EventId> {
-        let event = event.into_any();
+        let mut event = event.into_any();
         self.refuse_credentials(key, &event)?;
+        // A step goes to main at once, and nobody reviews it.
+        if let Body::TaskStep(TaskStep { reason: Some(text), .. }) = &mut event.body {
+            *text = machine_paths::hide(self.view.git, text).into_owned();
+        }
         self.add_claim(claim, key, id)?;
         self.append(key, Event { claim: Some(id), ..event })
     }
@@ -232,19 +234,25 @@ impl<'a> Transaction<'a> {
         self.add_event(claim.key(), Event { claim: Some(claim.id()), ..event })
     }
 
-    /// No kind of event brings a credential into memory. Text that the key has already may be
-    /// repeated, as a new version of a note repeats its cited lines.
+    /// No kind of event brings a credential or a purged secret into memory. Text that the key has
+    /// already may be repeated, as a new version of a note repeats its cited lines.
     fn refuse_credentials(&self, key: KeyId, event: &Event) -> Result<()> {
         for text in event.texts() {
-            let Some(kind) = secrets::find(text) else { continue };
+            let checked = secrets::refuse("the change", text)
+                .and_then(|()| self.banned.secrets.refuse("the change", text));
+            let Err(refusal) = checked else { continue };
             if !self.log(key)?.events.values().any(|stored| stored.texts().contains(&text)) {
-                return Err(secrets::refusal("the change", kind).into_denial());
+                return Err(refusal.into_denial());
             }
         }
         Ok(())
     }
 
     fn add_claim(&mut self, claim: &Arc<Claim>, key: KeyId, id: ClaimId) -> Result<()> {
+        if self.banned.covers(claim) && !self.has_claim(key, id)? {
+            return Err(Error::denied("this claim holds text that was purged as a secret")
+                .with_hint("write it again without the secret"));
+        }
         let path = layout::path(key, Item::Claim(id));
         // The claim travels with its event. A stored copy is reused, as it may hold unknown fields.
         if !self.edits.contains_key(&path)

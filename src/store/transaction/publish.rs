@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::git::{NewCommit, Oid, Pack, Signature, Writer};
 use crate::model::caller::Agent;
 use crate::model::{ClaimId, Key};
-use crate::store::{Message, tree};
+use crate::store::{Message, machine_paths, tree};
 
 /// What a transaction did, or would do.
 #[derive(Default)]
@@ -50,6 +50,10 @@ impl Transaction<'_> {
             None => None,
         };
         let parents: Vec<Oid> = first_parent.into_iter().chain(self.merged).collect();
+        let message = message.reworded(|line| {
+            // Another claim may still have a purged secret in its subject.
+            machine_paths::hide(self.view.git, &self.banned.secrets.clear(line)).into_owned()
+        });
         let text = message.render(agent, self.fork_point);
         let id = writer.add_commit(
             &mut self.pack,
