@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Git, Oid};
+use super::{Git, Oid, hashed_branch, is_hashed_branch};
 use crate::error::Result;
 
 /// `origin`, or the only remote, or the one that the current branch follows.
@@ -90,6 +90,8 @@ pub struct Branches {
     tips: HashMap<String, Vec<Oid>>,
     /// Today's name for each that a local branch once had.
     renamed: HashMap<String, String>,
+    /// All of those names, by their hashes.
+    by_hash: HashMap<String, String>,
 }
 
 impl Branches {
@@ -113,16 +115,32 @@ impl Branches {
                 }
             }
         }
-        Ok(Self { tips, renamed })
+        let names = tips.keys().chain(renamed.keys());
+        let by_hash = names.map(|name| (hashed_branch(name), name.clone())).collect();
+        Ok(Self { tips, renamed, by_hash })
+    }
+
+    /// What memory has stored of a branch, as a name if this clone has such a branch.
+    fn unhashed<'a>(&'a self, stored: &'a str) -> &'a str {
+        self.by_hash.get(stored).map_or(stored, String::as_str)
     }
 
     /// Empty for a branch that is gone, or that this clone has never had.
     pub fn tips(&self, name: &str) -> &[Oid] {
+        let name = self.unhashed(name);
         let under_new_name = || self.tips.get(self.renamed.get(name)?);
         self.tips.get(name).or_else(under_new_name).map_or(&[], Vec::as_slice)
     }
 
     pub fn was_renamed(&self, old: &str, new: &str) -> bool {
-        self.renamed.get(old).is_some_and(|now| now == new)
+        self.renamed.get(self.unhashed(old)).is_some_and(|now| now == new)
     }
+}
+
+/// The name of a branch that memory has stored. `None` if this clone has never known it.
+pub fn branch_name(git: &Git, stored: &str) -> Option<String> {
+    if !is_hashed_branch(stored) {
+        return Some(stored.to_owned());
+    }
+    git.withheld(stored).or_else(|| Branches::read(git).ok()?.by_hash.remove(stored))
 }

@@ -29,6 +29,8 @@ pub enum StateFile {
     Bases,
     /// The commits that archives have brought, which a dry run or a refusal leaves without a ref.
     ArchivedTips,
+    /// Lines and names of branches that memory has only as hashes.
+    Withheld,
     /// The log of reads.
     Reads,
     /// The log of reads before it last grew too long.
@@ -61,6 +63,7 @@ impl StateFile {
             Self::Exports => "exports",
             Self::Bases => "bases",
             Self::ArchivedTips => "archived-tips",
+            Self::Withheld => "withheld",
             Self::Reads => "reads.jsonl",
             Self::EarlierReads => "reads.1.jsonl",
             Self::Deliveries => "deliveries",

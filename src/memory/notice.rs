@@ -189,6 +189,8 @@ notices! { say;
         and so does {}", say(&Run("sync".into()))),
     Pushed(remote: String, commits: usize) =>
         ("pushed memory to {remote}: {}", count(*commits, "commit")),
+    WaitsForCode(claims: usize) =>
+        ("kept back until the remote has the branch or the code behind it: {}", count(*claims, "claim")),
     NotPushed(error: Error) =>
         ("memory was not pushed, and your code push goes on: {}", error.with_next_step(say)),
     NotPulled(error: Error) =>

@@ -39,12 +39,21 @@ impl Memory {
         &self,
         change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
     ) -> Result<(Committed, T)> {
+        self.transact_unnamed(&MemoryRef::Main, change)
+    }
+
+    /// The same kind of change, on any ref.
+    pub fn transact_unnamed<T>(
+        &self,
+        refname: &MemoryRef,
+        change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
+    ) -> Result<(Committed, T)> {
         let identity = || {
             Ok(self.git.identity().unwrap_or_else(|_| {
                 (Signature::placeholder(self.now), Signature::placeholder(self.now))
             }))
         };
-        self.transact_as(None, &identity, &MemoryRef::Main, &[], change)
+        self.transact_as(None, &identity, refname, &[], change)
     }
 
     pub(super) fn transact_as<T>(

@@ -5,8 +5,8 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Approved, Cardinality, ClaimId, Decided, Event, EventId, Key, Observed, Retracted, Rung,
-    Standing, State, Superseded, Tier, policy,
+    Anchor, Approved, Cardinality, ClaimId, Decided, Event, EventId, Key, Observed, Retracted,
+    Rung, Standing, State, Superseded, Tier, policy,
 };
 
 const GONE_TO_NAME: usize = 8;
@@ -292,7 +292,7 @@ fn adds_nothing(key: &Key, own: &Standing, event: &Observed) -> bool {
     };
     own.tier.is_at_least(event.tier.unwrap_or(Tier::INFERRED))
         && (event.evidence.is_empty()
-            || key.basis(own).any(|earlier| earlier.evidence() == event.evidence))
+            || key.basis(own).any(|earlier| Anchor::are_same(earlier.evidence(), &event.evidence)))
         && (event.scale.is_none() || event.scale == key.latest(own, |earlier| earlier.scale))
         && (event.scope.is_empty() || Some(&event.scope[..]) == key.scope(own))
         && is_known(|event| event.test.as_ref())

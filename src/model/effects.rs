@@ -278,5 +278,6 @@ fn reachable(beats: &BTreeMap<EventId, Vec<EventId>>, start: &[EventId]) -> Hash
 /// Whether the event's `overrides` end those events outright.
 fn ends_directly(event: &Event) -> bool {
     matches!(event.kind(), Kind::Observed | Kind::Approved | Kind::Retracted | Kind::Superseded)
+        || event.kind() == Kind::Withheld
         || event.is_resolve()
 }

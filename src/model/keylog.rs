@@ -11,12 +11,21 @@ use super::{Claim, ClaimId, Event, EventId};
 pub struct KeyLog {
     pub claims: LiteMap<ClaimId, Arc<Claim>>,
     pub events: LiteMap<EventId, Arc<Event>>,
+    /// The events that are known only from a redacted copy.
+    pub redacted: LiteMap<EventId, Fullness>,
 }
+
+/// Of two redacted copies of an event, the fuller counts. It is a blob's length, and then its hash.
+pub type Fullness = (usize, u64);
 
 impl Default for KeyLog {
     /// Most keys have one entry of each, for which a B-tree would take a node of eleven.
     fn default() -> Self {
-        Self { claims: LiteMap::with_capacity(1), events: LiteMap::with_capacity(1) }
+        Self {
+            claims: LiteMap::with_capacity(1),
+            events: LiteMap::with_capacity(1),
+            redacted: LiteMap::new(),
+        }
     }
 }
 
@@ -28,7 +37,43 @@ impl KeyLog {
 
     pub fn absorb(&mut self, other: &Self) {
         self.claims.extend(other.claims.clone());
-        self.events.extend(other.events.clone());
+        for (id, event) in other.events.iter() {
+            if let Some(fullness) = other.redacted.get(id) {
+                self.add_redacted(*id, event.clone(), *fullness);
+            } else {
+                self.add_event(*id, event.clone());
+            }
+        }
+    }
+
+    /// Whether the event itself is here, and no mere copy of it.
+    pub fn has_whole(&self, id: &EventId) -> bool {
+        self.events.contains_key(id) && !self.redacted.contains_key(id)
+    }
+
+    /// Returns whether the log lacked it.
+    pub fn add_event(&mut self, id: EventId, event: Arc<Event>) -> bool {
+        let was_redacted = self.redacted.remove(&id).is_some();
+        self.events.insert(id, event).is_none() || was_redacted
+    }
+
+    /// A redacted copy goes by its original's id, so that other events name it as they would that.
+    pub fn add_redacted(&mut self, id: EventId, copy: Arc<Event>, fullness: Fullness) {
+        let has_fuller = self.redacted.get(&id).is_some_and(|known| *known >= fullness);
+        if !self.has_whole(&id) && !has_fuller {
+            self.events.insert(id, copy);
+            self.redacted.insert(id, fullness);
+        }
+    }
+
+    /// No hash vouches for what a copy names, so forged ones could name each other.
+    pub fn drop_circular_copies(&mut self) {
+        if self.redacted.is_empty() {
+            return;
+        }
+        let ordered: HashSet<EventId> = self.causal_order().into_iter().collect();
+        self.events.retain(|id, _| ordered.contains(id) || !self.redacted.contains_key(id));
+        self.redacted.retain(|id, _| ordered.contains(id));
     }
 
     /// The latest events: those that no other event names.

@@ -15,6 +15,7 @@ mod id;
 mod key;
 mod keylog;
 pub mod ladder;
+pub mod lines;
 pub mod links;
 mod marks;
 pub mod ontology;
@@ -35,7 +36,8 @@ pub use cardinality::Cardinality;
 pub use claim::{Claim, Field};
 pub use event::{
     Approved, Body, Byline, CodeVersion, Commented, Cue, Cued, Decided, Event, Kind, Observed,
-    Pinned, Renewed, Retracted, Shared, Stamp, Superseded, TaskStep, Undone, Unpinned, Witnessed,
+    Pinned, Renewed, Retracted, Shared, Stamp, Superseded, TaskStep, Undone, Unpinned, Withheld,
+    Witnessed,
 };
 pub use frozen::canonical;
 pub use id::{ClaimId, EventId, KeyId};

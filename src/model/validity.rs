@@ -60,6 +60,15 @@ impl Key {
             && self.valid_until(standing).is_none_or(|end| !dates::has_passed(end, moment))
     }
 
+    /// Whether the value gave way to one with another first day, and so was no mistake.
+    pub fn is_earlier_value(&self, old: &Standing) -> bool {
+        if old.state != State::Superseded || !old.tier.starts_active() {
+            return false;
+        }
+        let replaced_from = self.replacement_of(old).and_then(|new| self.valid_from(new));
+        replaced_from.is_some() && replaced_from != self.valid_from(old)
+    }
+
     /// The claim whose event ended this one.
     fn replacement_of(&self, old: &Standing) -> Option<&Standing> {
         let ending = self.event(&old.ended_by?);

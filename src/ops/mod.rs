@@ -4,6 +4,7 @@
 pub mod audit;
 pub mod curate;
 pub mod delivery;
+pub mod door;
 pub mod history;
 pub mod import;
 pub mod ingest;
@@ -30,6 +31,6 @@ pub use crate::git::{Color, SignatureState, parse_share, shell};
 pub use crate::memory::board::Task;
 pub use crate::memory::compare::{Differing, Movement};
 pub use crate::memory::exchange::rulings::{Conflict, Decision, Merge, Rulings, Side};
-pub use crate::memory::troubles::{Trouble, TroubleKind};
+pub use crate::memory::troubles::TroubleKind;
 pub use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
 pub use crate::search::index::Score;

@@ -16,6 +16,23 @@ pub const KEYS_DIRECTORY: &str = "keys";
 pub enum Item {
     Claim(ClaimId),
     Event(EventId),
+    /// A copy of the event without some of its text, and the start of that copy's own hash.
+    Redacted(EventId, u64),
+}
+
+impl Item {
+    pub fn redacted(original: EventId, blob: &[u8]) -> Self {
+        let [a, b, c, d, e, f, g, h, ..] = *blake3::hash(blob).as_bytes();
+        Self::Redacted(original, u64::from_be_bytes([a, b, c, d, e, f, g, h]))
+    }
+
+    /// The event that it is, or is a copy of.
+    pub fn event(self) -> Option<EventId> {
+        match self {
+            Self::Claim(_) => None,
+            Self::Event(id) | Self::Redacted(id, _) => Some(id),
+        }
+    }
 }
 
 pub fn format_blob() -> Vec<u8> {
@@ -44,6 +61,7 @@ pub fn path(key: KeyId, item: Item) -> Vec<u8> {
     let (id, kind) = match item {
         Item::Claim(id) => (id.to_string(), ".claim"),
         Item::Event(id) => (id.to_string(), ".event"),
+        Item::Redacted(id, hash) => (format!("{id}.{hash:016x}"), ".redacted"),
     };
     [KEYS_DIRECTORY, "/", &key[..2], "/", &key[2..3], "/", &key, ".", &id, kind]
         .concat()
@@ -66,15 +84,32 @@ fn parse_name(name: &[u8]) -> Option<(KeyId, Item)> {
     match parts.next()? {
         b"claim" => Some((key, Item::Claim(ClaimId::from_hex(id)?))),
         b"event" => Some((key, Item::Event(EventId::from_hex(id)?))),
-        _ => None,
+        rest => {
+            let digits = std::str::from_utf8(rest.strip_suffix(b".redacted")?).ok()?;
+            let hash = u64::from_str_radix(digits, 16).ok()?;
+            let is_canonical = format!("{hash:016x}") == digits;
+            if is_canonical {
+                Some((key, Item::Redacted(EventId::from_hex(id)?, hash)))
+            } else {
+                None
+            }
+        }
     }
 }
 
 /// The key's known entries in one tree.
 pub fn items(git: &Git, tree: Oid, key: KeyId) -> Result<Vec<(Item, Oid)>> {
-    let key = key.to_string();
+    items_starting_with(git, tree, &key.to_string())
+}
+
+/// The entries in which the tree has the event: whole, redacted, or both.
+pub fn forms_of(git: &Git, tree: Oid, key: KeyId, event: EventId) -> Result<Vec<(Item, Oid)>> {
+    items_starting_with(git, tree, &format!("{key}.{event}"))
+}
+
+fn items_starting_with(git: &Git, tree: Oid, start: &str) -> Result<Vec<(Item, Oid)>> {
     let Some(leaf) =
-        git.entry_at(tree, directory(&key).as_bytes())?.filter(|entry| entry.mode.is_tree())
+        git.entry_at(tree, directory(start).as_bytes())?.filter(|entry| entry.mode.is_tree())
     else {
         return Ok(Vec::new());
     };
@@ -82,7 +117,7 @@ pub fn items(git: &Git, tree: Oid, key: KeyId) -> Result<Vec<(Item, Oid)>> {
         let (_, item) = parse_name(name)?;
         if entry.mode.is_blob() { Some((item, entry.id)) } else { None }
     };
-    Ok(git.tree(leaf.id)?.starting_with(key.as_bytes()).filter_map(known).collect())
+    Ok(git.tree(leaf.id)?.starting_with(start.as_bytes()).filter_map(known).collect())
 }
 
 /// Adds to the log what the tree holds of the key.
@@ -92,12 +127,18 @@ pub fn read_into(git: &Git, tree: Oid, key: KeyId, log: &mut KeyLog) -> Result<(
             Item::Claim(id) if !log.claims.contains_key(&id) => {
                 log.claims.insert(id, Arc::new(parsed(git, blob, Claim::from_blob)?));
             }
-            Item::Event(id) if !log.events.contains_key(&id) => {
-                log.events.insert(id, Arc::new(parsed(git, blob, Event::from_blob)?));
+            Item::Event(id) if !log.has_whole(&id) => {
+                log.add_event(id, Arc::new(parsed(git, blob, Event::from_blob)?));
+            }
+            Item::Redacted(id, hash) if !log.has_whole(&id) => {
+                let (copy, length) =
+                    parsed(git, blob, |bytes| Ok((Event::from_blob(bytes)?, bytes.len())))?;
+                log.add_redacted(id, Arc::new(copy), (length, hash));
             }
             _ => {}
         }
     }
+    log.drop_circular_copies();
     Ok(())
 }
 

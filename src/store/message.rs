@@ -12,6 +12,8 @@ pub const CLIENT_TRAILER: &str = "Lore-Client";
 /// The code branch and commit of a change whose events leave them out.
 pub const BRANCH_TRAILER: &str = "Lore-Branch";
 pub const CODE_TRAILER: &str = "Lore-Code";
+/// The commit that this one was sent in place of, which stays in its writer's clone.
+pub const COPY_TRAILER: &str = "Lore-Copy-Of";
 /// The commit of main that an agent's ref started from. It spares readers a search for it.
 pub(super) const BASE_TRAILER: &str = "Lore-Base";
 
@@ -25,7 +27,7 @@ pub struct Message {
     title: String,
     lines: Vec<String>,
     unlisted: usize,
-    code_branch: Option<String>,
+    pub(super) code_branch: Option<String>,
     code_commit: Option<String>,
 }
 
@@ -89,6 +91,11 @@ impl Message {
             code_branch: self.code_branch.clone(),
             code_commit: self.code_commit.clone(),
         }
+    }
+
+    /// The title and the body.
+    pub fn without_trailers(&self) -> String {
+        self.render(None, None)
     }
 
     pub(super) fn render(&self, agent: Option<&Agent>, base: Option<Oid>) -> String {

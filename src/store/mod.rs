@@ -15,7 +15,8 @@ pub mod validate;
 mod view;
 
 pub use message::{
-    AGENT_TRAILER, BRANCH_TRAILER, CLIENT_TRAILER, CODE_TRAILER, Message, SESSION_TRAILER,
+    AGENT_TRAILER, BRANCH_TRAILER, CLIENT_TRAILER, CODE_TRAILER, COPY_TRAILER, Message,
+    SESSION_TRAILER,
 };
 pub use transaction::{Committed, Transaction};
 pub use view::{View, fork_point};

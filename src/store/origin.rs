@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::SESSION_TRAILER;
 use super::refs::AGENTS;
+use super::{SESSION_TRAILER, layout};
 use crate::error::Result;
 use crate::git::{Commit, FirstParents, Git, Oid, SignatureState};
+use crate::model::{EventId, KeyId};
 
 /// Each look goes this many times as far back as the one before.
 const STEP_GROWTH: usize = 8;
@@ -13,7 +14,7 @@ const STEP_GROWTH: usize = 8;
 /// Trees only gain entries, so along first parents an entry is there up to one commit and absent
 /// before it. That commit is found by growing steps and then halving, which reads few trees.
 pub struct Origins<'a> {
-    git: &'a Git,
+    pub git: &'a Git,
     tips: Vec<Commit>,
     /// First-parent lines, as far as they have been read.
     lines: HashMap<Oid, FirstParents>,
@@ -27,8 +28,14 @@ impl<'a> Origins<'a> {
 
     /// The session's own commit of an entry. `resolve` and `approve` copy entries to main before
     /// any merge, so the first commit found may be theirs.
-    pub fn of_session(&mut self, path: &[u8], session: Option<&str>) -> Result<Option<Commit>> {
-        let found = self.of(path)?;
+    pub fn of_session(
+        &mut self,
+        key: KeyId,
+        event: EventId,
+        session: Option<&str>,
+    ) -> Result<Option<Commit>> {
+        let path = &self.path_of(key, event)?;
+        let found = self.of_path(path)?;
         if session.is_none()
             || found.as_ref().is_some_and(|commit| commit.trailer(SESSION_TRAILER) == session)
         {
@@ -41,7 +48,21 @@ impl<'a> Origins<'a> {
         Ok(self.first_holder(own.collect(), path)?.or(found))
     }
 
-    pub fn of(&mut self, path: &[u8]) -> Result<Option<Commit>> {
+    pub fn of(&mut self, key: KeyId, event: EventId) -> Result<Option<Commit>> {
+        self.of_path(&self.path_of(key, event)?)
+    }
+
+    /// The event's own path, unless only a redacted copy of it is here.
+    fn path_of(&self, key: KeyId, event: EventId) -> Result<Vec<u8>> {
+        let mut forms = Vec::new();
+        for tip in &self.tips {
+            forms.extend(layout::forms_of(self.git, tip.tree, key, event)?);
+        }
+        let fullest = forms.into_iter().map(|(item, _)| item).min();
+        Ok(layout::path(key, fullest.unwrap_or(layout::Item::Event(event))))
+    }
+
+    fn of_path(&mut self, path: &[u8]) -> Result<Option<Commit>> {
         let mut candidates = self.tips.clone();
         let mut origin = None;
         while let Some(holder) = self.first_holder(candidates, path)? {

@@ -17,6 +17,8 @@ pub struct RemoteState {
     fetched: BTreeMap<String, PlainFetch>,
     /// By tracking ref: a commit whose memory the remote had, and has lost.
     lost: BTreeMap<String, String>,
+    /// By tracking ref: our last commit of which the remote got only a part.
+    offered: BTreeMap<String, String>,
     /// By remote: where it was when it last answered.
     pub urls: BTreeMap<String, String>,
     /// When the memory remote last answered, in seconds since 1970.
@@ -83,11 +85,23 @@ impl RemoteState {
 
     /// The first loss is the greatest, so it stays until it is mended.
     pub fn set_lost(&mut self, tracking_ref: &str, commit: Oid) {
+        self.offered.remove(tracking_ref);
         self.lost.entry(tracking_ref.to_owned()).or_insert_with(|| commit.to_string());
     }
 
     pub fn set_restored(&mut self, tracking_ref: &str) {
         self.lost.remove(tracking_ref);
+    }
+
+    pub fn offered(&self, tracking_ref: &str) -> Option<Oid> {
+        Oid::from_hex(self.offered.get(tracking_ref)?.as_bytes()).ok()
+    }
+
+    pub fn set_offered(&mut self, tracking_ref: &str, commit: Option<Oid>) {
+        match commit {
+            Some(commit) => self.offered.insert(tracking_ref.to_owned(), commit.to_string()),
+            None => self.offered.remove(tracking_ref),
+        };
     }
 
     pub fn fetched(&self, tracking_ref: &str) -> Option<Oid> {

@@ -21,6 +21,8 @@ pub struct Rewritten {
     pub roots: Vec<Oid>,
     /// The old commits, and the trees and blobs that only they need.
     pub doomed: HashSet<Oid>,
+    /// The hashes of the lines that the purged claims cited.
+    pub cited_lines: BTreeSet<String>,
     purged: BTreeMap<KeyId, BTreeSet<ClaimId>>,
     /// Events that get no remnant here, because whoever purged knew more about them.
     settled: HashSet<Item>,
@@ -147,6 +149,10 @@ impl Sieve<'_> {
                 } else {
                     removals.edits.insert(path, None);
                     rewritten.doomed.insert(blob);
+                    let event = self.events.get(&blob).and_then(Option::as_ref);
+                    for anchor in event.map(Event::evidence).unwrap_or_default() {
+                        rewritten.cited_lines.extend(anchor.lines_hash.clone());
+                    }
                 }
             }
             let changes_key = match parents.first() {
@@ -164,7 +170,7 @@ impl Sieve<'_> {
 
     fn read_events(&mut self, items: &[(Item, Oid)]) -> Result<()> {
         for (item, blob) in items {
-            if matches!(item, Item::Event(_)) && !self.events.contains_key(blob) {
+            if item.event().is_some() && !self.events.contains_key(blob) {
                 // An event that cannot be read names no claim, and stays.
                 self.events.insert(*blob, Event::from_blob(&self.git.blob(*blob)?).ok());
             }
@@ -245,7 +251,7 @@ fn entries_about(
 ) -> Vec<(Item, Oid)> {
     let mut found: Vec<(Item, Oid)> = Vec::new();
     loop {
-        let is_found = |id: &EventId| found.iter().any(|(item, _)| *item == Item::Event(*id));
+        let is_found = |id: &EventId| found.iter().any(|(item, _)| item.event() == Some(*id));
         let is_about = |event: &Event| {
             event.claim == Some(claim)
                 || event.kind() == Kind::Undone
@@ -255,7 +261,7 @@ fn entries_about(
         let more: Vec<(Item, Oid)> = rest
             .extract_if(.., |(item, blob)| match item {
                 Item::Claim(id) => *id == claim,
-                Item::Event(_) => events.get(blob).and_then(Option::as_ref).is_some_and(is_about),
+                _ => events.get(blob).and_then(Option::as_ref).is_some_and(is_about),
             })
             .collect();
         if more.is_empty() {

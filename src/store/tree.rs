@@ -6,7 +6,7 @@ pub use crate::git::Leaf;
 
 use super::layout::{self, FORMAT_PATH, Item};
 use crate::error::{Error, Result};
-use crate::git::{EntryKind, Git, Oid, Pack, TreeEntry};
+use crate::git::{Commit, EntryKind, Git, Oid, Pack, TreeEntry};
 use crate::model::KeyId;
 
 /// Far deeper than any memory tree, and shallow enough for the stack.
@@ -64,6 +64,22 @@ fn walk(
         }
     }
     Ok(true)
+}
+
+/// The commit's entries that none of its parents has.
+pub fn added(git: &Git, commit: &Commit, parents: &[Commit]) -> Result<Vec<(Vec<u8>, Leaf)>> {
+    let first = parents.first().map_or(git.empty_tree(), |parent| parent.tree);
+    let mut added = Vec::new();
+    gained(git, first, commit.tree, &mut |Difference { path, leaf, .. }| {
+        for other in parents.iter().skip(1) {
+            if git.entry_at(other.tree, path)?.is_some_and(|entry| entry.id == leaf.id) {
+                return Ok(true);
+            }
+        }
+        added.push((path.to_vec(), leaf));
+        Ok(true)
+    })?;
+    Ok(added)
 }
 
 /// Whether one memory tree has every entry of another, whatever their formats.

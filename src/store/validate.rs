@@ -66,7 +66,7 @@ pub fn suspects(git: &Git, old: Oid, new: Oid) -> Result<Suspects> {
                 suspects.add(Some(id), secrets::across_fields(&claim));
                 Some(id)
             }
-            Item::Event(_) => Event::from_document(document).map_err(Error::damaged)?.claim,
+            _ => Event::from_document(document).map_err(Error::damaged)?.claim,
         };
         suspects.add(claim, texts.iter().find_map(|text| secrets::find(text)));
         Ok(true)
@@ -97,7 +97,7 @@ pub fn commit_with_suspects(
             problems.push(malformed(format!("drops or alters {path}")));
         }
     }
-    let added = added(git, commit, &parents)?;
+    let added = tree::added(git, commit, &parents)?;
     let check = |git: &Git, run: &[(Vec<u8>, Leaf)]| {
         let mut problems = Vec::new();
         let mut suspects = Suspects::default();
@@ -113,22 +113,6 @@ pub fn commit_with_suspects(
         suspects.extend(more);
     }
     Ok(problems)
-}
-
-/// The commit's entries that none of its parents has.
-fn added(git: &Git, commit: &Commit, parents: &[Commit]) -> Result<Vec<(Vec<u8>, Leaf)>> {
-    let first = parents.first().map_or(git.empty_tree(), |parent| parent.tree);
-    let mut added = Vec::new();
-    tree::gained(git, first, commit.tree, &mut |Difference { path, leaf, .. }| {
-        for other in parents.iter().skip(1) {
-            if git.entry_at(other.tree, path)?.is_some_and(|entry| entry.id == leaf.id) {
-                return Ok(true);
-            }
-        }
-        added.push((path.to_vec(), leaf));
-        Ok(true)
-    })?;
-    Ok(added)
 }
 
 /// The paths of `old` whose content `new` does not keep.
@@ -168,7 +152,12 @@ fn entry(
     }
     let Some((key, item)) = layout::parse_path(path) else { return Ok(()) };
     let blob = git.blob(leaf.id).map_err(malformed)?;
-    if matches!(item, Item::Event(id) if id != EventId::of(&blob)) {
+    let is_named_rightly = match item {
+        Item::Claim(_) => true,
+        Item::Event(id) => id == EventId::of(&blob),
+        Item::Redacted(id, _) => item == Item::redacted(id, &blob),
+    };
+    if !is_named_rightly {
         return Err(malformed("the event's bytes do not match its id"));
     }
     let document = Document::parse(&blob).map_err(malformed)?;
@@ -188,6 +177,11 @@ fn entry(
             if policy == Secrets::Refused {
                 suspects.add(Some(id), secrets::across_fields(&claim));
             }
+        }
+        // Its claim may be the very text that was kept back.
+        Item::Redacted(..) => {
+            let event = Event::from_document(document).map_err(malformed)?;
+            check_secrets(event.claim, &texts, suspects)?;
         }
         Item::Event(_) => {
             let event = Event::from_document(document).map_err(malformed)?;

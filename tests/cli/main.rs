@@ -21,6 +21,7 @@ mod delivery;
 mod derived;
 mod docs;
 mod doctor;
+mod door;
 mod durability;
 #[cfg(feature = "embeddings")]
 mod embeddings;

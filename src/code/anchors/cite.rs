@@ -9,7 +9,7 @@ use super::{Code, locate, span, statement};
 use crate::code::lang::{self, Definition, LANGUAGES, Language};
 use crate::error::{Error, Result};
 use crate::git::Git;
-use crate::model::{Anchor, Claim};
+use crate::model::{Anchor, Claim, lines};
 use crate::secrets;
 use crate::step::Step;
 use crate::support::text::{HOLDS_NUL, count, one_line};
@@ -52,10 +52,7 @@ impl Citation {
 
     /// It has a snippet unless the lines are over the limits.
     fn of_span(path: String, file: &Rc<File>, start: usize, end: usize) -> Self {
-        let all = &*file.text;
-        let line_end = |line: usize| memchr::memchr_iter(b'\n', all.as_bytes()).nth(line - 1);
-        let from = if start == 1 { 0 } else { line_end(start - 1).map_or(0, |at| at + 1) };
-        let text = all[from..line_end(end).unwrap_or(all.len())].to_owned();
+        let text = lines::slice(&file.text, (start as u32, end as u32)).to_owned();
         let is_quotable = end - start < SPAN_LINE_LIMIT && text.len() <= SNIPPET_BYTE_LIMIT;
         let anchor = Anchor {
             path,
@@ -164,7 +161,7 @@ fn add_shape_and_copies(anchor: &mut Anchor, file: &File) {
 fn refuse_secrets(anchor: &Anchor, given: &str) -> Result<()> {
     secrets::refuse("the cited path", &anchor.path)?;
     let snippet = anchor.snippet.as_deref().unwrap_or_default();
-    let hint = "cited lines are stored with the claim: cite lines without the secret";
+    let hint = "cited lines are shown with the claim: cite lines without the secret";
     secrets::refuse(&one_line(given), snippet).map_err(|error| error.with_hint(hint))
 }
 

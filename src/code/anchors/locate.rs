@@ -8,7 +8,7 @@ use super::span::Location;
 use super::{drift, prose, span};
 use crate::code::extract::Patterns;
 use crate::code::lang::{Language, Lexing};
-use crate::model::{Anchor, ClaimId};
+use crate::model::{Anchor, ClaimId, lines};
 
 /// The error is the problem that a reader is told of.
 type Lookup<T> = Result<T, &'static str>;
@@ -24,7 +24,7 @@ pub fn in_own_file(code: &Code, anchor: &Anchor, claim: ClaimId) -> Lookup<Locat
     let file = code.file(&anchor.path).ok_or_else(|| {
         if code.is_unreadable(&anchor.path) { UNREADABLE } else { "the file is gone" }
     })?;
-    if !anchor.derived && anchor.snippet.is_none() && anchor.shape.is_none() {
+    if !anchor.derived && !can_be_sought(anchor) {
         if anchor.digest.as_ref().is_some_and(|digest| *digest != span::digest(&file.text)) {
             return Err("the file changed");
         }
@@ -41,6 +41,10 @@ pub fn in_own_file(code: &Code, anchor: &Anchor, claim: ClaimId) -> Lookup<Locat
         None => find()?,
     };
     Ok(here(Some(lines)))
+}
+
+fn can_be_sought(anchor: &Anchor) -> bool {
+    anchor.shape.is_some() || anchor.lines_hash.is_some() || anchor.snippet.is_some()
 }
 
 fn lines_in(code: &Code, file: &File, anchor: &Anchor, claim: ClaimId) -> Lookup<(u32, u32)> {
@@ -79,7 +83,7 @@ pub fn in_other_files(
     if anchor.named {
         return prose::find_again(code, anchor);
     }
-    if anchor.derived || anchor.shape.is_none() && anchor.snippet.is_none() {
+    if anchor.derived || !can_be_sought(anchor) {
         return None;
     }
     let holders = changed_holders(code, then, anchor);
@@ -90,11 +94,12 @@ pub fn in_other_files(
         code.finder.note_found(path);
     }
     let own = code.file(&anchor.path);
+    let cited = cited_lines(code, anchor, &holders);
     // Without the old code, a twin cannot be told from a move, except by what is left in the old
     // place.
     if in_own_file(then, anchor, claim).is_err()
-        && let Some((own, snippet)) = own.as_ref().zip(anchor.snippet.as_ref())
-        && drift::closest(&own.text, snippet, anchor.start.unwrap_or(1)).is_some()
+        && let Some((own, cited)) = own.as_ref().zip(cited.as_ref())
+        && drift::closest(&own.text, cited, anchor.start.unwrap_or(1)).is_some()
     {
         return None;
     }
@@ -119,6 +124,16 @@ pub fn in_other_files(
     }
     let (_, location) = best?;
     if copies_now >= copies_then { Some(location) } else { None }
+}
+
+/// Where history does not have the lines, a file that holds them now will do.
+fn cited_lines(code: &Code, anchor: &Anchor, holders: &[(String, Vec<Place>)]) -> Option<String> {
+    if anchor.snippet.is_some() || anchor.lines_hash.is_none() {
+        return anchor.snippet.clone();
+    }
+    let (path, places) = holders.first()?;
+    let place = places.first()?;
+    Some(lines::slice(&code.read(path)?, (place.start, place.end)).to_owned())
 }
 
 /// The other files that have changed since `then` and hold the cited lines, with the places.
@@ -173,7 +188,7 @@ fn places_at(code: &Code, path: &str, anchor: &Anchor) -> Vec<Place> {
 }
 
 fn shape_of(anchor: &Anchor) -> Option<Shape> {
-    // A build without a language's grammar goes by the snippet.
+    // A build without a language's grammar goes by the lines' hash.
     let is_known =
         |shape: &Shape| shape.rules == Rules::First || Language::of(&anchor.path).is_some();
     Shape::parse(anchor.shape.as_deref()?).filter(is_known)
@@ -182,7 +197,7 @@ fn shape_of(anchor: &Anchor) -> Option<Shape> {
 pub fn places(file: &File, anchor: &Anchor) -> Vec<Place> {
     let outlined = shape_of(anchor).and_then(|shape| Some((shape, file.outline(shape.rules)?)));
     let Some((shape, outline)) = outlined else {
-        let found = span::find(&file.text, anchor.snippet.as_deref().unwrap_or_default());
+        let found = lines::find(&file.text, &anchor.hash_of_lines().unwrap_or_default());
         return found
             .into_iter()
             .map(|(start, end)| Place { start, end, has_same_neighbours: false })
@@ -221,9 +236,6 @@ fn best_place<'a>(places: &'a [Place], anchor: &Anchor) -> Option<&'a Place> {
 }
 
 fn with_blank_edges(place: &Place, anchor: &Anchor) -> (u32, u32) {
-    let lines = || anchor.snippet.iter().flat_map(|snippet| snippet.split('\n'));
-    let is_blank = |line: &&str| line.trim().is_empty();
-    let before = lines().take_while(is_blank).count() as u32;
-    let after = lines().rev().take_while(is_blank).count() as u32;
-    (place.start.saturating_sub(before).max(1), place.end + after)
+    let (before, after) = anchor.blank_edges();
+    (place.start.saturating_sub(before).max(1), place.end.saturating_add(after))
 }

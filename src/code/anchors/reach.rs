@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::merged::Branch;
 use super::{Code, locate, merged};
-use crate::git::{Branches, DefaultBranch, Git, Oid, default_branch};
+use crate::git::{Branches, DefaultBranch, Git, Oid, default_branch, is_branch};
 use crate::model::{Anchor, ClaimId};
 
 /// How many versions of a file are searched for lines that it once had.
@@ -69,7 +69,10 @@ impl<'a> Revisions<'a> {
         if code.is_in_absent_submodule(&anchor.path) {
             return false;
         }
-        let is_same_branch = observed.branch == code.branch;
+        let is_same_branch = match (&observed.branch, &code.branch) {
+            (Some(stored), Some(name)) => is_branch(stored, name),
+            (stored, name) => stored == name,
+        };
         if observed.commit.is_none() && (observed.branch.is_none() || is_same_branch) {
             return true;
         }
@@ -107,13 +110,13 @@ impl<'a> Revisions<'a> {
         let default = self.default_branch(code);
         let Some(branch) = observed.branch.as_deref() else { return true };
         match default {
-            Some(default) => default.name == branch,
-            None => matches!(branch, "main" | "master"),
+            Some(default) => is_branch(branch, &default.name),
+            None => is_branch(branch, "main") || is_branch(branch, "master"),
         }
     }
 
     /// The latest commits that changed the file.
-    fn versions_of(&self, git: &Git, path: &str, head: Oid) -> Rc<[Oid]> {
+    pub fn versions_of(&self, git: &Git, path: &str, head: Oid) -> Rc<[Oid]> {
         let list = || {
             let most = if git.is_partial_clone() { MOST_VERSIONS_TO_FETCH } else { MOST_VERSIONS };
             git.commits_touching(path, head, None, most).unwrap_or_default().into()
@@ -157,9 +160,8 @@ impl<'a> Revisions<'a> {
                 anchor,
             ));
         }
-        let branches = self.branches.get_or_init(|| Branches::read(git).ok()).as_ref()?;
         let at = |commit: Option<Oid>| self.at(code, commit);
-        let tips = branches.tips(observed.branch.as_deref()?).iter();
+        let tips = self.branches(git)?.tips(observed.branch.as_deref()?).iter();
         let ends: Vec<_> =
             tips.map(|tip| (at(self.merge_base(git, *tip, base)), at(Some(*tip)))).collect();
         let branch = Branch {
@@ -167,6 +169,14 @@ impl<'a> Revisions<'a> {
             ends: ends.iter().map(|(fork, tip)| (fork.as_ref(), tip.as_ref())).collect(),
         };
         Some(later.any(|version| branch.is_in(&at(Some(version)), anchor)))
+    }
+
+    fn branches(&self, git: &Git) -> Option<&Branches> {
+        self.branches.get_or_init(|| Branches::read(git).ok()).as_ref()
+    }
+
+    pub fn tips_of(&self, git: &Git, branch: &str) -> &[Oid] {
+        self.branches(git).map_or(&[], |branches| branches.tips(branch))
     }
 
     pub fn is_ancestor(&self, git: &Git, older: Oid, newer: Oid) -> bool {

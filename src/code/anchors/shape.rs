@@ -129,7 +129,7 @@ impl Outline {
 }
 
 impl Shape {
-    /// `None` for a shape of another version, whose anchor is then judged by its snippet.
+    /// `None` for a shape of another version, whose anchor is then judged by its lines' hash.
     pub fn parse(stored: &str) -> Option<Self> {
         let [version, length, hash, before, after, flags] =
             stored.split(':').collect::<Vec<_>>()[..]

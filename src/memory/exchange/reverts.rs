@@ -6,11 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::error::Result;
-use crate::git::{Commit, Git, Oid, Signature};
+use crate::git::{Commit, Git, Oid};
 use crate::memory::{Change, Memory, Scope};
 use crate::model::{Body, Event, EventId, KeyId, KeyLog};
 use crate::search::index::{Catalog, Tag};
-use crate::store::layout::{self, Item};
+use crate::store::layout;
 use crate::store::refs::{self, MemoryRef};
 use crate::store::{Message, Transaction, View, tree};
 
@@ -167,10 +167,6 @@ fn missed_by(memory: &Memory, revert: &Revert) -> Result<Vec<(KeyId, EventId)>> 
 
 /// In the name of whoever made the revert, so that undoing that reaches these events too.
 fn undo(memory: &Memory, revert: &Revert, mut targets: Targets, change: &mut Change) -> Result<()> {
-    let identity = || {
-        let nobody = || Signature::placeholder(memory.now);
-        Ok(memory.git.identity().unwrap_or_else(|_| (nobody(), nobody())))
-    };
     for refname in refs::all_refs(&memory.git)? {
         let held = held_by(&memory.git, &refname, &targets)?;
         if held.is_empty() {
@@ -189,7 +185,7 @@ fn undo(memory: &Memory, revert: &Revert, mut targets: Targets, change: &mut Cha
                 (),
             ))
         };
-        let (committed, ()) = memory.transact_as(None, &identity, &refname, &[], record)?;
+        let (committed, ()) = memory.transact_unnamed(&refname, record)?;
         change.add(committed, &memory.checker());
         if refname == MemoryRef::Main {
             remove_all(&mut targets, &held);
@@ -214,7 +210,7 @@ pub fn added_by(git: &Git, commit: &Commit) -> Result<Targets> {
         None => git.empty_tree(),
     };
     for (key, item) in tree::gained_items(git, parent_tree, commit.tree)? {
-        if let Item::Event(id) = item {
+        if let Some(id) = item.event() {
             targets.entry(key).or_default().insert(id);
         }
     }
@@ -235,9 +231,8 @@ pub fn held_by(git: &Git, refname: &MemoryRef, targets: &Targets) -> Result<Targ
 }
 
 fn is_in_any(git: &Git, trees: &[Oid], key: KeyId, event: EventId) -> Result<bool> {
-    let path = layout::path(key, Item::Event(event));
     for tree in trees {
-        if git.entry_at(*tree, &path)?.is_some() {
+        if !layout::forms_of(git, *tree, key, event)?.is_empty() {
             return Ok(true);
         }
     }

@@ -92,8 +92,13 @@ fn twin(memory: &Memory, commit: Commit, tombstones: &BTreeSet<Tombstone>) -> Re
     let beside = Vec::from_iter(main.as_ref().map(|main| main.tree));
     let rewritten = rewrite(&memory.git, &mut writer, &[commit.id], &clean, tombstones)?;
     let twin = rewritten.new_tip(&memory.git, &mut writer, commit.id, &beside)?;
-    writer.swap_ref(REWRITTEN, memory.git.read_ref(REWRITTEN)?, twin, "lore: purge")?;
+    hold_rewritten(memory, &writer, twin)?;
     memory.git.commit(twin)
+}
+
+pub fn hold_rewritten(memory: &Memory, writer: &Writer<'_>, tip: Oid) -> Result<()> {
+    writer.swap_ref(REWRITTEN, memory.git.read_ref(REWRITTEN)?, tip, "lore: rewrite")?;
+    Ok(())
 }
 
 /// Lets go of the last twin, once it is merged or pushed.
@@ -124,6 +129,9 @@ pub fn scrub(
     let (tainted, clean) = split_by_text(memory, tips, &erasure.tombstones)?;
     secrets::learn(&memory.git, &writer, &erasure.tombstones, &tainted)?;
     let rewritten = rewrite(&memory.git, &mut writer, &tainted, &clean, &erasure.tombstones)?;
+    for hash in &rewritten.cited_lines {
+        memory.git.forget_withheld(hash)?;
+    }
     erasure.roots.extend(&rewritten.roots);
     erasure.objects.extend(&rewritten.doomed);
     erasure.save(&memory.git)?;

@@ -120,5 +120,8 @@ fn write_anchor(blob: &mut BlobWriter, anchor: &Anchor) {
     blob.flag("derived", anchor.derived);
     blob.flag("shared", anchor.shared);
     blob.optional("shape", anchor.shape.as_ref());
+    blob.optional("lines_hash", anchor.lines_hash.as_ref());
+    blob.number("blank_before", anchor.blank_before);
+    blob.number("blank_after", anchor.blank_after);
     blob.optional("snippet", anchor.snippet.as_ref());
 }

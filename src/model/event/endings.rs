@@ -116,3 +116,22 @@ impl Contents for Undone {
         &self.overrides
     }
 }
+
+/// A retracted claim was kept from the remote, so its retractions cover only the supports that they
+/// name. Whoever writes the same claim in another clone knows nothing of them.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct Withheld {
+    /// The retractions.
+    pub overrides: Vec<EventId>,
+}
+
+impl Contents for Withheld {
+    fn fields(&self) -> Vec<(&'static str, Value<'_>)> {
+        vec![("overrides", Value::Events(&self.overrides))]
+    }
+
+    fn overrides(&self) -> &[EventId] {
+        &self.overrides
+    }
+}

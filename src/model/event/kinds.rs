@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::fields::{Contents, Value};
 use super::{
     Approved, Commented, Cued, Decided, Observed, Pinned, Renewed, Retracted, Shared, Superseded,
-    TaskStep, Undone, Unpinned, Witnessed,
+    TaskStep, Undone, Unpinned, Withheld, Witnessed,
 };
 use crate::model::blob::Document;
 
@@ -75,6 +75,7 @@ kinds! {
     Commented(Commented) = "commented",
     Decided(Decided) = "decided",
     Undone(Undone) = "undone",
+    Withheld(Withheld) = "withheld",
     Cued(Cued) = "cued",
     Pinned(Pinned) = "pinned",
     Unpinned(Unpinned) = "unpinned",
@@ -96,7 +97,7 @@ macro_rules! into_body {
 
 into_body!(
     Observed, Approved, Superseded, Retracted, Commented, Decided, Undone, Cued, Pinned, Unpinned,
-    Shared, Renewed, TaskStep
+    Shared, Renewed, TaskStep, Withheld
 );
 
 impl Contents for () {

@@ -10,12 +10,13 @@ mod format1;
 mod kinds;
 mod marks;
 mod observed;
+mod redact;
 mod remarks;
 #[cfg(test)]
 mod tests;
 mod verdicts;
 
-pub use self::endings::{Retracted, Superseded, Undone};
+pub use self::endings::{Retracted, Superseded, Undone, Withheld};
 pub use self::kinds::{Body, Kind};
 pub use self::marks::{Cue, Cued, Pinned, Renewed, Shared, Unpinned};
 pub use self::observed::Observed;

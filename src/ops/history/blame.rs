@@ -9,6 +9,7 @@ use super::event::{Cited, EventReport};
 use super::turns::Turns;
 use crate::code::anchors::scope;
 use crate::error::{Error, Result};
+use crate::git::branch_name;
 use crate::memory::lookup::{Address, by_prefix, rules_for};
 use crate::memory::{ClaimReport, Claims, Memory, Scope, describe_with_person};
 use crate::model::{
@@ -17,7 +18,6 @@ use crate::model::{
 use crate::ops::notes::lineage::{Renames, first_version};
 use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
-use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;
 use crate::store::{
     AGENT_TRAILER, BRANCH_TRAILER, CLIENT_TRAILER, CODE_TRAILER, SESSION_TRAILER, View,
@@ -263,8 +263,7 @@ fn report_event(
     id: EventId,
 ) -> Result<EventReport> {
     let event = key.event(&id);
-    let origin = origins
-        .of_session(&layout::path(key_id, Item::Event(id)), event.writer.session.as_deref())?;
+    let origin = origins.of_session(key_id, id, event.writer.session.as_deref())?;
     let trailer = |name: &str| origin.as_ref()?.trailer(name).map(str::to_owned);
     let claims_of = |ids: &[EventId]| -> BTreeSet<ClaimId> {
         ids.iter().filter_map(|id| key.log.events.get(id)?.claim).collect()
@@ -331,7 +330,7 @@ fn report_event(
         agent: signed.writer.agent,
         session: signed.writer.session,
         time: signed.writer.time,
-        branch: signed.code.branch,
+        branch: signed.code.branch.and_then(|stored| branch_name(origins.git, &stored)),
         code_commit: signed.code.commit,
     })
 }

@@ -1,6 +1,6 @@
 //! The history of memory.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::git::{Commit, Oid};
 use crate::memory::{Memory, Scope, describe_writer};
 use crate::model::{Body, Byline, Event};
-use crate::store::{AGENT_TRAILER, CLIENT_TRAILER, SESSION_TRAILER, refs, tracking};
+use crate::store::{AGENT_TRAILER, CLIENT_TRAILER, COPY_TRAILER, SESSION_TRAILER, refs, tracking};
 use crate::support::dates;
 
 #[derive(Debug, Serialize)]
@@ -51,10 +51,16 @@ pub fn log(
     for (name, id) in own_refs.into_iter().chain(tracking::tips(&memory.git)?) {
         names.entry(id).or_default().push(name);
     }
-    let commits = memory
-        .git
-        .history(&tips)?
+    let history = memory.git.history(&tips)?;
+    let listed: HashSet<Oid> = history.iter().map(|commit| commit.id).collect();
+    // Its writer's clone has both a commit and the copy that was sent in its place.
+    let is_repeat = |commit: &Commit| {
+        let original = commit.trailer(COPY_TRAILER).and_then(|id| id.parse::<Oid>().ok());
+        original.is_some_and(|original| listed.contains(&original))
+    };
+    let commits = history
         .into_iter()
+        .filter(|commit| !is_repeat(commit))
         .filter(|commit| session.is_none() || commit.trailer(SESSION_TRAILER) == session)
         .take(limit.unwrap_or(usize::MAX))
         .map(|commit| entry(&commit, names.remove(&commit.id).unwrap_or_default()))

@@ -5,9 +5,8 @@ use std::collections::HashMap;
 use super::derive::{self, Yield};
 use crate::code::extract::Patterns;
 use crate::error::Result;
-use crate::git::{Commit, DefaultBranch, Git, Oid, default_branch};
+use crate::git::{Commit, DefaultBranch, Git, Oid, default_branch, is_branch};
 use crate::model::{Cardinality, Claim, EventId, Key, Kind, Standing};
-use crate::store::layout::{self, Item};
 use crate::store::origin::Origins;
 use crate::store::{BRANCH_TRAILER, CODE_TRAILER, View};
 
@@ -116,7 +115,8 @@ impl<'a> Checkout<'a> {
         let is_revived = key
             .events()
             .any(|(_, event)| event.kind() == Kind::Retracted && event.claim == Some(standing.id));
-        let is_from_branch = origin.trailer(BRANCH_TRAILER).is_some_and(|branch| branch != default);
+        let is_from_branch =
+            origin.trailer(BRANCH_TRAILER).is_some_and(|branch| !is_branch(branch, default));
         if !is_from_branch || (since.is_none() && is_revived) {
             return Ok(false);
         }
@@ -134,7 +134,7 @@ impl<'a> Checkout<'a> {
     }
 
     fn origin(&mut self, claim: &Claim, event: EventId) -> Result<Option<Commit>> {
-        self.origins.of(&layout::path(claim.key(), Item::Event(event)))
+        self.origins.of(claim.key(), event)
     }
 
     fn has_code_of(&mut self, origin: Option<&Commit>) -> Result<bool> {

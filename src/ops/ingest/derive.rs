@@ -1,6 +1,7 @@
 //! Running the extractors over many files, on every core and through a cache.
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -115,6 +116,21 @@ impl Yield {
 /// What a file of a commit yields. One that is not there yields nothing.
 pub fn committed(git: &Git, tree: Oid, path: &str, patterns: &Patterns) -> Result<Yield> {
     Ok(blob(git, tree, path)?.map(|bytes| Yield::of(path, &bytes, patterns)).unwrap_or_default())
+}
+
+/// Derives from committed files, with the patterns of the work tree.
+#[derive(Default)]
+pub struct Extractors {
+    patterns: OnceCell<Patterns>,
+}
+
+impl Extractors {
+    pub fn claims(&self, git: &Git, tree: Oid, path: &str) -> Result<HashSet<ClaimId>> {
+        // `ingest` reports patterns that cannot be read.
+        let read = || Patterns::parse(&settings(git).unwrap_or_default()).unwrap_or_default();
+        let result = committed(git, tree, path, self.patterns.get_or_init(read))?;
+        Ok(result.places().map(|(claim, _)| claim).collect())
+    }
 }
 
 fn blob(git: &Git, tree: Oid, path: &str) -> Result<Option<Vec<u8>>> {

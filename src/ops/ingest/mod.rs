@@ -5,6 +5,7 @@ mod derive;
 mod due;
 mod record;
 
+pub use self::derive::Extractors;
 pub use self::due::is_due;
 
 use std::collections::HashSet;

@@ -1,6 +1,7 @@
 //! Setting a clone up to share memory, and taking that out again.
 
 pub mod pre_push;
+mod pushed_branches;
 
 use serde::Serialize;
 

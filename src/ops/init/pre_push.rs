@@ -3,13 +3,16 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::pushed_branches;
 use crate::error::{IoContext, Result};
 use crate::git::{Git, Mode};
 use crate::memory::exchange::{share, unpromoted};
 use crate::memory::troubles::TroubleKind;
 use crate::memory::{Memory, Notice, Remote};
+use crate::ops::door::{Door, Underway};
 use crate::ops::sync;
 use crate::ops::sync::{Direction, Holding, Request, Sync};
+use crate::store::refs::MemoryRef;
 use crate::support::files;
 
 /// Reads no input, never fails, and is silent where the binary is missing.
@@ -167,8 +170,9 @@ pub fn push_with_code(mut memory: Memory, pushed_to: &str, push_args: &[String])
     if let Err(error) = share::catch_up(&memory) {
         notices.push(Notice::Skipped("agents' notes were not shared".into(), error));
     }
-    if needs_sync(&memory, &remote) {
-        notices.extend(push_main(&memory));
+    let underway = pushed_branches::underway(&memory.git, pushed_to, push_args);
+    if needs_sync(&memory, &remote, &underway) {
+        notices.extend(push_main(&memory, underway));
     }
     notices.extend(unpromoted::left_behind(&memory, &[]));
     notices
@@ -181,8 +185,15 @@ fn is_dry_run_flag(arg: &str) -> bool {
     arg.starts_with("--dr") || is_short_flags && arg.contains('n')
 }
 
-fn needs_sync(memory: &Memory, remote: &Remote) -> bool {
+fn needs_sync(memory: &Memory, remote: &Remote, underway: &Underway) -> bool {
     if !matches!(sync::unpushed(memory, remote), Ok(0)) || memory.has_failed(TroubleKind::Sync) {
+        return true;
+    }
+    // This push may bring the code that a claim has waited for.
+    let refname = &MemoryRef::Main;
+    let Ok(theirs) = remote.last_seen(&memory.git, refname) else { return true };
+    let door = Door { memory, remote, refname, theirs, underway: Some(underway) };
+    if !matches!(door.has_news(), Ok(false)) {
         return true;
     }
     // A plain fetch does not show that the remote has lost its memory, so it is asked.
@@ -190,8 +201,9 @@ fn needs_sync(memory: &Memory, remote: &Remote) -> bool {
     sync::survey(memory, remote).is_ok_and(|holding| holding != Holding::Same)
 }
 
-fn push_main(memory: &Memory) -> Vec<Notice> {
-    match sync::sync_unattended(memory, None, &Request::in_background(Direction::Both)) {
+fn push_main(memory: &Memory, underway: Underway) -> Vec<Notice> {
+    let request = Request { underway: Some(underway), ..Request::in_background(Direction::Both) };
+    match sync::sync_unattended(memory, None, &request) {
         Ok(Sync { merge, remote, pushed, .. }) => {
             let mut notices = Vec::new();
             if pushed.commits > 0 {

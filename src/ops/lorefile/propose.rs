@@ -11,7 +11,7 @@ use super::export::{is_derived, item};
 use super::lookup::stored;
 use super::versions::Versions;
 use crate::error::{Error, Result};
-use crate::git::{Branches, Git, Oid, default_branch};
+use crate::git::{Branches, Git, Oid, default_branch, hashed_branch};
 use crate::loremd::{self, Document, Editor, Entry, Item, Section, marker};
 use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
 use crate::model::{Cardinality, Event, Key, KeyId, Observed, Standing, policy};
@@ -130,7 +130,7 @@ fn names_of(memory: &Memory, view: &View<'_>, branch: &str) -> Result<Vec<String
     let catalog = Catalog::open(view)?;
     let branches = Branches::read(&memory.git)?;
     let own_commits = own_commits(&memory.git, branch)?;
-    let mut names = vec![branch.to_owned()];
+    let mut names = vec![branch.to_owned(), hashed_branch(branch)];
     for name in catalog.tally(Tag::Branch(""))?.into_keys() {
         let mut was_ours = branches.was_renamed(&name, branch);
         if !was_ours && !own_commits.is_empty() && branches.tips(&name).is_empty() {

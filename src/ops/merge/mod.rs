@@ -16,7 +16,7 @@ use crate::memory::purge::scrub;
 use crate::memory::{Change, Memory, Notice, describe_writer};
 use crate::model::authority::replaced_persons;
 use crate::model::{EventId, Key, KeyId, Standing, State};
-use crate::store::layout::{self, Item};
+use crate::store::layout;
 use crate::store::origin::Origins;
 use crate::store::refs::{self, MemoryRef};
 use crate::store::validate::{self, Secrets};
@@ -203,8 +203,8 @@ fn reverts_in_the_way(memory: &Memory, source: &MergeSource) -> Result<Vec<Notic
         }
         let key = view.key(key_id)?;
         for (_, item) in group {
-            if let Item::Event(id) = item
-                && let Some(undoing) = key.undone_by(id)
+            if let Some(id) = item.event()
+                && let Some(undoing) = key.undone_by(&id)
             {
                 undoings.insert((key_id, undoing));
             }
@@ -213,7 +213,7 @@ fn reverts_in_the_way(memory: &Memory, source: &MergeSource) -> Result<Vec<Notic
     let mut origins = Origins::new(&memory.git, view.commits().cloned().collect());
     let mut reverts = BTreeSet::new();
     for (key, undoing) in undoings {
-        if let Some(revert) = origins.of(&layout::path(key, Item::Event(undoing)))? {
+        if let Some(revert) = origins.of(key, undoing)? {
             reverts.insert(revert.id);
         }
     }

@@ -13,7 +13,7 @@ use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::{Event, EventId, Key, KeyLog, Kind, Standing, ladder};
 use crate::ops::history::revert::events_of_session;
 use crate::ops::review::approve::approve_where;
-use crate::store::layout::{self, Item};
+use crate::store::layout;
 use crate::store::refs::{self, MemoryRef};
 use crate::store::{Transaction, View, tree};
 use crate::support::text::one_line;
@@ -82,7 +82,7 @@ fn events_beyond(memory: &Memory, tree: Oid, sources: &[MergeSource]) -> Result<
     let mut events = BTreeSet::new();
     for source in sources {
         for (_, item) in tree::gained_items(&memory.git, tree, source.commit.tree)? {
-            if let Item::Event(id) = item {
+            if let Some(id) = item.event() {
                 events.insert(id);
             }
         }
@@ -184,5 +184,5 @@ fn side_of_session(both: &KeyLog, on_main: &KeyLog, on_agent: &KeyLog, new: &[Ev
     seen.extend(seen_through_main);
     let own = both.events.iter().filter(|(id, _)| new.contains(id) || seen.contains(id));
     let events = own.map(|(id, event)| (*id, event.clone())).collect();
-    KeyLog { claims: both.claims.clone(), events }
+    KeyLog { claims: both.claims.clone(), events, ..KeyLog::default() }
 }

@@ -160,11 +160,13 @@ fn renewal_by(
     checker: &Checker<'_>,
 ) -> Option<Event<Renewed>> {
     let cites_anew = event.body.cites_code()
-        && key.basis(own).all(|earlier| earlier.evidence() != event.body.evidence);
+        && key
+            .basis(own)
+            .all(|earlier| !Anchor::are_same(earlier.evidence(), &event.body.evidence));
     if event.is_by_agent()
         && cites_anew
         && checker.is_stale(key, own)
-        && !has_lost_its_value(key, own, &event.body)
+        && !has_lost_its_value(key, own, &event.body, checker)
     {
         return Some(event.saying(Renewed { evidence: event.body.evidence.clone() }));
     }
@@ -172,16 +174,18 @@ fn renewal_by(
 }
 
 /// Whether the claim's lines once stated it, and those of the new observation do not.
-pub fn has_lost_its_value(key: &Key, old: &Standing, new: &Observed) -> bool {
-    let before: Vec<&str> =
-        key.basis(old).flat_map(|event| cited_lines(event.evidence())).collect();
-    let now: Vec<&str> = cited_lines(&new.evidence).collect();
+pub fn has_lost_its_value(
+    key: &Key,
+    old: &Standing,
+    new: &Observed,
+    checker: &Checker<'_>,
+) -> bool {
+    let before: Vec<String> =
+        key.basis(old).flat_map(|event| checker.cited_lines(event, old.id)).collect();
+    let before: Vec<&str> = before.iter().map(String::as_str).collect();
+    let now: Vec<&str> = new.evidence.iter().filter_map(Anchor::quoted_lines).collect();
     new.tier != Some(Tier::OBSERVED)
         && (old.tier == Tier::OBSERVED || is_unsaid(&old.claim, &before, &now))
-}
-
-pub(super) fn cited_lines(evidence: &[Anchor]) -> impl Iterator<Item = &str> {
-    evidence.iter().filter(|anchor| !anchor.named).filter_map(|anchor| anchor.snippet.as_deref())
 }
 
 /// Tells an agent who removed the claim, and why.

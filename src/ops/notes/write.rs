@@ -205,7 +205,7 @@ pub(super) fn why_no_news(
 ) -> Notice {
     if !observed.evidence.is_empty()
         && checker.is_stale(key, own)
-        && has_lost_its_value(key, own, observed)
+        && has_lost_its_value(key, own, observed, checker)
     {
         Notice::RenewalWaits(own.id)
     } else {

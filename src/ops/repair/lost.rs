@@ -192,7 +192,7 @@ fn count_lacking(
             let claim = match item {
                 Item::Claim(claim) => Some(claim),
                 // An event that names no claim may be about the purged one.
-                Item::Event(_) => Event::from_blob(&git.blob(difference.leaf.id)?)
+                _ => Event::from_blob(&git.blob(difference.leaf.id)?)
                     .ok()
                     .and_then(|event| event.claim),
             };

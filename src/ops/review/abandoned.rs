@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use crate::error::Result;
-use crate::git::{Branches, default_branch};
+use crate::git::{Branches, branch_name, default_branch, is_branch};
 use crate::memory::Memory;
 use crate::model::{Key, Standing};
 use crate::support::dates;
@@ -32,7 +32,7 @@ impl<'a> Abandoned<'a> {
 
     /// The default branch and the one that is checked out are never given up.
     pub fn may_be(&self, branch: &str) -> bool {
-        self.default.as_deref() != Some(branch) && self.current.as_deref() != Some(branch)
+        !self.default.iter().chain(&self.current).any(|name| is_branch(branch, name))
     }
 
     /// The branch that the claim was last seen on, if that is gone or has long been idle.
@@ -52,6 +52,9 @@ impl<'a> Abandoned<'a> {
                 is_older(written, IDLE) && tips.iter().all(is_idle)
             }
         };
-        if is_abandoned { Some(branch.to_owned()) } else { None }
+        if !is_abandoned {
+            return None;
+        }
+        Some(branch_name(git, branch).unwrap_or_else(|| branch.to_owned()))
     }
 }

@@ -57,7 +57,7 @@ fn renew(
     let revision = Revision { grounds: Some(grounds), ..Revision::default() };
     if reviser.stamp.is_by_agent() {
         let event = reviser.next_version(key, target, revision.clone()).event;
-        if has_lost_its_value(key, target, &event.body) {
+        if has_lost_its_value(key, target, &event.body, checker) {
             return Ok((message("Re-anchor"), Some(Notice::RenewalWaits(id))));
         }
         // Lines that state it are an observation, and a draft of its own it may simply write again.

@@ -2,23 +2,40 @@
 
 use super::fetch::CopiesBefore;
 use super::from_file;
-use super::run::{Direction, Run, Theirs, Traffic};
+use super::run::{Direction, Run, Theirs, Traffic, Trigger};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Commit, Oid, Pushed};
 use crate::memory::exchange::incoming;
 use crate::memory::purge::scrub;
-use crate::memory::{Memory, Notice, Remote};
+use crate::memory::{Memory, Notice, Remote, RemoteState};
+use crate::ops::door::{Departure, Door};
 use crate::step::Step;
-use crate::store::purged;
 use crate::store::refs::{self, MemoryRef};
+use crate::store::{Message, purged, tree};
 
-/// Commits on main that the memory remote lacked when it was last seen.
+/// Commits on main that the memory remote lacked when it was last seen, and has not been offered.
 pub fn unpushed(memory: &Memory, remote: &Remote) -> Result<usize> {
-    let Some(main) = memory.git.read_ref(refs::MAIN)? else { return Ok(0) };
-    match remote.last_seen(&memory.git, &MemoryRef::Main)? {
-        Some(theirs) if theirs == main => Ok(0),
-        theirs => Ok(memory.git.commits_beyond(main, theirs.as_slice())?.len()),
+    let git = &memory.git;
+    let Some(main) = git.read_ref(refs::MAIN)? else { return Ok(0) };
+    let theirs = remote.last_seen(git, &MemoryRef::Main)?;
+    if theirs == Some(main) {
+        return Ok(0);
     }
+    let offered = RemoteState::load(git).offered(&remote.tracking_ref(&MemoryRef::Main));
+    let Some(offered) = offered.filter(|offered| git.has_object(*offered)) else {
+        return Ok(git.commits_beyond(main, theirs.as_slice())?.len());
+    };
+    // The remote gets copies of our commits, and none of a merge that adds nothing.
+    let mut unpushed = 0;
+    for id in git.commits_beyond(main, &Vec::from_iter(theirs.into_iter().chain([offered])))? {
+        let commit = git.commit(id)?;
+        if commit.parents.len() < 2
+            || !tree::added(git, &commit, &git.parents(&commit)?)?.is_empty()
+        {
+            unpushed += 1;
+        }
+    }
+    Ok(unpushed)
 }
 
 impl Run<'_> {
@@ -53,25 +70,70 @@ impl Run<'_> {
             }
             self.check_may_push(&ours, theirs)?;
         }
-        let outgoing = self.outgoing(&ours, known)?;
+        let underway = self.request.underway.as_ref();
+        let door = Door { memory, remote: self.remote, refname, theirs: known, underway };
+        let Some(Departure { ours, copies, waiting }) = door.pass()? else {
+            return Ok(Pushed::Done);
+        };
+        let (tip, outgoing) = match &copies {
+            None => (Some(ours.id), self.outgoing(&ours, known)?),
+            Some(copies) => {
+                // A purge's history goes out even with nothing above it.
+                let tip = copies.tip.or(replaced.and(known));
+                (tip, Traffic { commits: copies.commits, claims: copies.claims })
+            }
+        };
         if !memory.dry_run {
+            if let Some(tip) = tip {
+                let pushed = self.send(refname, tip, replaced)?;
+                if matches!(pushed, Pushed::Rejected(..)) {
+                    return Ok(pushed);
+                }
+            }
+            if let Some(sent) = copies.as_ref().and_then(|copies| copies.tip) {
+                self.join(refname, sent)?;
+            }
+            if let Some(tip) = tip {
+                self.note_merged(refname, tip);
+            }
+            let offered = copies.map(|_| ours.id);
             let tracking = self.remote.tracking_ref(refname);
-            let fetched = git.read_ref(&tracking)?;
-            let pushed =
-                self.connection().push(ours.id, &self.remote.their_ref(refname), replaced)?;
-            if matches!(pushed, Pushed::Rejected(..)) {
-                return Ok(pushed);
-            }
-            if replaced.is_some() && !self.is_purge() {
-                self.tell([Notice::PurgeFinished(self.remote.label())]);
-            }
-            // What a sync has fetched during the push may be older than this.
-            let synced = git.read_ref(&self.remote.synced_ref(refname))?;
-            CopiesBefore { fetched, synced }.replace_with(memory, &tracking, Some(ours.id))?;
-            self.note_merged(refname, ours.id);
+            RemoteState::update(git, |state| state.set_offered(&tracking, offered));
         }
+        if waiting > 0 && self.request.trigger == Trigger::Command && self.report.waiting == 0 {
+            self.tell([Notice::WaitsForCode(waiting)]);
+        }
+        self.report.waiting = self.report.waiting.max(waiting);
         self.report.pushed.add(outgoing);
         Ok(Pushed::Done)
+    }
+
+    fn send(&mut self, refname: &MemoryRef, tip: Oid, replaced: Option<Oid>) -> Result<Pushed> {
+        let git = &self.memory.git;
+        let tracking = self.remote.tracking_ref(refname);
+        let fetched = git.read_ref(&tracking)?;
+        let pushed = self.connection().push(tip, &self.remote.their_ref(refname), replaced)?;
+        if matches!(pushed, Pushed::Rejected(..)) {
+            return Ok(pushed);
+        }
+        if replaced.is_some() && !self.is_purge() {
+            self.tell([Notice::PurgeFinished(self.remote.label())]);
+        }
+        // What a sync has fetched during the push may be older than this.
+        let synced = git.read_ref(&self.remote.synced_ref(refname))?;
+        CopiesBefore { fetched, synced }.replace_with(self.memory, &tracking, Some(tip))?;
+        Ok(pushed)
+    }
+
+    /// Makes the copies part of our history, as the next pull would. They say nothing new.
+    fn join(&self, refname: &MemoryRef, sent: Oid) -> Result<()> {
+        let sent = self.memory.git.commit(sent)?;
+        let title = format!("Merge what was sent to {}", self.remote.public_label());
+        self.memory.transact_unnamed(refname, |transaction| {
+            transaction.absorb(&sent)?;
+            Ok((Message::new(&title), ()))
+        })?;
+        Ok(())
     }
 
     fn check_may_push(&self, ours: &Commit, theirs: Theirs) -> Result<()> {

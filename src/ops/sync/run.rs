@@ -7,6 +7,7 @@ use crate::git::{Commit, Connection, Git, Oid};
 use crate::memory::exchange::rulings::Merge;
 use crate::memory::{Memory, Notice, Remote, RemoteState};
 use crate::model::{Claim, task};
+use crate::ops::door::Underway;
 use crate::store::layout::{self, Item};
 use crate::store::purged::Tombstone;
 use crate::store::refs::MemoryRef;
@@ -37,11 +38,12 @@ pub struct Request {
     pub trigger: Trigger,
     /// Agents whose refs travel too.
     pub agents: Vec<String>,
+    pub underway: Option<Underway>,
 }
 
 impl Request {
     pub fn in_background(direction: Direction) -> Self {
-        Self { direction, trigger: Trigger::Background, agents: Vec::new() }
+        Self { direction, trigger: Trigger::Background, ..Self::default() }
     }
 }
 
@@ -52,6 +54,9 @@ pub struct Sync {
     pub remote: String,
     pub pulled: Traffic,
     pub pushed: Traffic,
+    /// Claims that stay in this clone until the remote has their code.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub waiting: usize,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -152,6 +157,10 @@ impl<'a> Run<'a> {
             RemoteState::update(git, |state| state.set_merged(&tracking, Some(commit)));
         }
     }
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }
 
 /// A blob that cannot be read counts as a note, and the check of what arrives refuses it.

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::names::{checked_slug, unknown_item};
 use crate::error::Result;
+use crate::git::branch_name;
 use crate::memory::board::{Board, ItemNotes, newest};
 use crate::memory::{Memory, Notice, Scope};
 use crate::model::{Standing, State};
@@ -56,8 +57,9 @@ impl WorkItem {
     }
 
     /// Tasks are on main, even where their item's notes are on another agent's ref.
-    fn without_notes(slug: String, board: Board) -> Option<Self> {
-        let branch = board.latest_plan()?.code.branch.clone().unwrap_or_default();
+    fn without_notes(memory: &Memory, slug: String, board: Board) -> Option<Self> {
+        let stored = board.latest_plan()?.code.branch.as_ref();
+        let branch = stored.and_then(|stored| branch_name(&memory.git, stored)).unwrap_or_default();
         Some(Self { slug, branch, plan: None, status: None, draft: true, log: Vec::new(), board })
     }
 }
@@ -83,7 +85,9 @@ pub(super) fn named_item(memory: &Memory, scope: &Scope, slug: &str) -> Result<W
     let board = memory.board(&slug)?;
     match ItemNotes::read(&memory.view(scope)?, &slug)? {
         Some(notes) => Ok(WorkItem::new(&notes, board)),
-        None => WorkItem::without_notes(slug.clone(), board).ok_or_else(|| unknown_item(&slug)),
+        None => {
+            WorkItem::without_notes(memory, slug.clone(), board).ok_or_else(|| unknown_item(&slug))
+        }
     }
 }
 
@@ -96,7 +100,7 @@ fn every_item(memory: &Memory, scope: &Scope) -> Result<Vec<WorkItem>> {
         items.push(WorkItem::new(&notes, board));
     }
     for (slug, board) in boards {
-        items.extend(WorkItem::without_notes(slug, board));
+        items.extend(WorkItem::without_notes(memory, slug, board));
     }
     items.sort_by(|one, other| one.slug.cmp(&other.slug));
     Ok(items)

@@ -4,21 +4,19 @@ use std::collections::BTreeSet;
 
 use super::Transaction;
 use crate::error::Result;
-use crate::git::Commit;
+use crate::git::{Commit, Oid};
 use crate::model::{EventId, KeyId, KeyLog};
 use crate::store::layout::{self, Item};
-use crate::store::tree::{self, Edits};
+use crate::store::tree;
 
 impl Transaction<'_> {
     /// Brings entries that the writer sees on another ref onto this one.
     pub fn copy(&mut self, key: KeyId, items: impl IntoIterator<Item = Item>) -> Result<()> {
         self.stage(key)?;
+        let trees: Vec<Oid> = self.view.trees_with(key)?.collect();
         for item in items {
-            let path = layout::path(key, item);
-            if self.view.git.entry_at(self.parent_tree(), &path)?.is_none()
-                && let Some(leaf) = self.stored_leaf(key, &path)?
-            {
-                self.edits.insert(path, Some(leaf));
+            for tree in &trees {
+                self.copy_from(*tree, key, item)?;
             }
         }
         Ok(())
@@ -30,21 +28,18 @@ impl Transaction<'_> {
         let theirs = layout::read(git, from.tree, key)?;
         let events: Vec<_> =
             events.iter().filter_map(|id| Some((*id, theirs.events.get(id)?))).collect();
-        let mut leaves = Edits::new();
         for (id, event) in &events {
             for item in event.claim.map(Item::Claim).into_iter().chain([Item::Event(*id)]) {
-                let path = layout::path(key, item);
-                if git.entry_at(self.parent_tree(), &path)?.is_none()
-                    && let Some(leaf) = git.entry_at(from.tree, &path)?
-                {
-                    leaves.insert(path, Some(leaf));
-                }
+                self.copy_from(from.tree, key, item)?;
             }
         }
-        self.edits.extend(leaves);
         let log = &mut self.stage(key)?.log;
         for (id, event) in events {
-            log.events.insert(id, event.clone());
+            if let Some(fullness) = theirs.redacted.get(&id) {
+                log.add_redacted(id, event.clone(), *fullness);
+            } else {
+                log.add_event(id, event.clone());
+            }
             if let Some(claim_id) = event.claim
                 && let Some(claim) = theirs.claims.get(&claim_id)
             {
@@ -52,6 +47,26 @@ impl Transaction<'_> {
             }
         }
         self.after_change(key);
+        Ok(())
+    }
+
+    /// Adds the entry as the tree has it, unless this ref has it. An event may be there redacted.
+    fn copy_from(&mut self, tree: Oid, key: KeyId, item: Item) -> Result<()> {
+        let git = self.view.git;
+        let forms = match item.event() {
+            Some(id) => {
+                layout::forms_of(git, tree, key, id)?.into_iter().map(|(form, _)| form).collect()
+            }
+            None => vec![item],
+        };
+        for form in forms {
+            let path = layout::path(key, form);
+            if git.entry_at(self.parent_tree(), &path)?.is_none()
+                && let Some(leaf) = git.entry_at(tree, &path)?
+            {
+                self.edits.entry(path).or_insert(Some(leaf));
+            }
+        }
         Ok(())
     }
 

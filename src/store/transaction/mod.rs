@@ -3,6 +3,7 @@
 
 mod merging;
 mod publish;
+mod withholding;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use self::publish::Committed;
+use self::withholding::Withholding;
 use super::layout::{self, FORMAT_PATH, FORMAT_VERSION, Item};
 use super::purged::Banned;
 use super::refs::MemoryRef;
@@ -43,6 +45,7 @@ pub struct Transaction<'a> {
     named: Vec<(KeyId, ClaimId)>,
     cardinalities: HashMap<String, Cardinality>,
     banned: Banned,
+    withholding: Withholding,
 }
 
 struct Staged {
@@ -91,6 +94,7 @@ impl<'a> Transaction<'a> {
             folded: FxHashMap::default(),
             named: Vec::new(),
             cardinalities: HashMap::new(),
+            withholding: Withholding::default(),
         })
     }
 
@@ -235,7 +239,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// No kind of event brings a credential or a purged secret into memory. Text that the key has
-    /// already may be repeated, as a new version of a note repeats its cited lines.
+    /// already may be repeated, as a new version of a note repeats its falsifier.
     fn refuse_credentials(&self, key: KeyId, event: &Event) -> Result<()> {
         for text in event.texts() {
             let checked = secrets::refuse("the change", text)
@@ -293,15 +297,16 @@ impl<'a> Transaction<'a> {
         Ok(id)
     }
 
-    /// Adds an event exactly as it is, unchecked. A merge's decisions come this way.
+    /// Adds an event with the parents that it has, unchecked. A merge's decisions come this way.
     pub fn add_event(&mut self, key: KeyId, mut event: Event) -> Result<EventId> {
         // A batch holds all of its events until it commits.
         if let Body::Observed(observed) = &mut event.body {
             observed.evidence.shrink_to_fit();
         }
+        self.withholding.take_from(self.view.git, &mut event);
         let blob = event.to_blob();
         let id = EventId::of(&blob);
-        let is_new = self.stage(key)?.log.events.insert(id, Arc::new(event)).is_none();
+        let is_new = self.stage(key)?.log.add_event(id, Arc::new(event));
         if is_new {
             let leaf = Leaf::file(self.pack.add_blob(&blob)?);
             self.edits.insert(layout::path(key, Item::Event(id)), Some(leaf));

@@ -50,10 +50,14 @@ impl Transaction<'_> {
             None => None,
         };
         let parents: Vec<Oid> = first_parent.into_iter().chain(self.merged).collect();
-        let message = message.reworded(|line| {
+        let mut message = message.reworded(|line| {
             // Another claim may still have a purged secret in its subject.
             machine_paths::hide(self.view.git, &self.banned.secrets.clear(line)).into_owned()
         });
+        if let Some(branch) = &mut message.code_branch {
+            *branch = self.withholding.branch(self.view.git, branch);
+        }
+        self.withholding.save(self.view.git)?;
         let text = message.render(agent, self.fork_point);
         let id = writer.add_commit(
             &mut self.pack,

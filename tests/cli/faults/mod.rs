@@ -2,9 +2,10 @@
 //!
 //! `LORE_FAULT_KILLS` sets the length of a run, and `LORE_FAULT_SEED` its steps and faults; only the moment of a kill
 //! is left to chance. With `LORE_FAULT_FILL=1` the disk really is filled, so `TMPDIR` must be a small file system.
-//! `LORE_FAULT_TEAMS` sets the length of the run of purges.
+//! `LORE_FAULT_TEAMS` sets the length of the runs of purges and of leaks.
 
 mod inject;
+mod leaks;
 mod model;
 mod purge;
 mod work;
@@ -36,8 +37,8 @@ struct Run {
     chance: Rng,
     /// For each clone, the commits that it could revert and their claims.
     revertible: [Vec<(String, Vec<String>)>; 3],
-    /// The values written to the key that all clones fight over.
-    rivals: BTreeSet<String>,
+    /// For each clone, the values that it wrote to the key that all fight over.
+    rivals: [BTreeSet<String>; 3],
     /// The work items whose one task is done.
     reported: BTreeSet<String>,
     step: usize,
@@ -100,7 +101,7 @@ impl Run {
             }
             11 => {
                 self.command(at, &repo, &format!("write disputed is {name}"), "", |_| {});
-                self.rivals.insert(name);
+                self.rivals[at].insert(name);
             }
             12 => drop(self.command(at, &repo, "search 3000", "", |_| {})),
             13 => self.curate(at, &repo, &name),
@@ -200,14 +201,17 @@ impl Run {
             assert!([0, 2].contains(&self.clones[at].typed("sync").code));
             self.model.sync(at);
         }
-        let tree = |repo: &Repo| repo.git(&words("rev-parse refs/lore/main^{tree}"));
+        // A clone has all that the remote has, and besides only what it withdrew before that left.
+        let entries = |repo: &Repo| -> BTreeSet<String> {
+            repo.git(&words("ls-tree -r refs/lore/main")).lines().map(str::to_owned).collect()
+        };
+        let live = |repo: &Repo| repo.ask("list", "id state tier");
         for (at, clone) in self.clones.iter().enumerate() {
-            assert_eq!(
-                (tree(clone), self.listed(at)),
-                (tree(&self.origin.bare), self.model.live(at))
-            );
+            assert!(entries(clone).is_superset(&entries(&self.origin.bare)));
+            assert_eq!(live(clone), live(&self.origin.bare));
+            assert_eq!(self.listed(at), self.model.live(at));
             assert!(
-                self.rivals.is_subset(&clone.ask("list --all", "object").into_iter().collect())
+                self.rivals[at].is_subset(&clone.ask("list --all", "object").into_iter().collect())
             );
         }
         self.check_tasks();

@@ -3,8 +3,7 @@
 use super::{Checker, Located};
 use crate::code::anchors::reach::Observation;
 use crate::git::{Commit, Git};
-use crate::model::{EventId, Key, Kind, Standing};
-use crate::store::layout::{self, Item};
+use crate::model::{EventId, Key, KeyId, Kind, Standing};
 use crate::store::origin::Origins;
 use crate::store::{BRANCH_TRAILER, CODE_TRAILER, refs};
 use crate::support::dates;
@@ -35,7 +34,7 @@ impl Checker<'_> {
         let mut observed = self.observation(key, id);
         // A derived event leaves its branch and commit to the memory commit that added it.
         if event.kind() == Kind::Observed && event.evidence().iter().any(|anchor| anchor.derived) {
-            let origin = self.origin_of(&layout::path(standing.claim.key(), Item::Event(*id)));
+            let origin = self.origin_of(standing.claim.key(), *id);
             let trailer = |name: &str| origin.as_ref()?.trailer(name).map(str::to_owned);
             observed.branch = trailer(BRANCH_TRAILER);
             observed.commit = trailer(CODE_TRAILER);
@@ -43,16 +42,17 @@ impl Checker<'_> {
         let mut missing =
             event.evidence().iter().zip(evidence).filter(|(_, located)| !located.holds);
         missing.all(|(anchor, _)| {
-            self.revisions.has_reached(&self.code, anchor, standing.id, &observed)
+            let anchor = self.with_lines(anchor, event, standing.id);
+            self.revisions.has_reached(&self.code, &anchor, standing.id, &observed)
         })
     }
 
     /// The memory commit that added an entry. Damaged memory has none.
-    fn origin_of(&self, path: &[u8]) -> Option<Commit> {
+    fn origin_of(&self, key: KeyId, event: EventId) -> Option<Commit> {
         let git = self.code.git;
         let mut origins = self.origins.borrow_mut();
         let origins = origins.get_or_insert_with(|| Origins::new(git, readable_tips(git)));
-        origins.of(path).ok().flatten()
+        origins.of(key, event).ok().flatten()
     }
 }
 

@@ -258,7 +258,12 @@ fn was_replaced_by(key: &Key, old: &Standing, replacement: &Standing) -> bool {
     }
     let Some(end) = old.ended_by else { return false };
     let is_about_replacement = |id: &EventId| {
-        key.log.events.get(id).is_some_and(|event| event.claim == Some(replacement.id))
+        let Some(claim) = key.log.events.get(id).and_then(|event| event.claim) else {
+            return false;
+        };
+        // A version in between may never have left its writer's clone.
+        claim == replacement.id
+            || !key.log.claims.contains_key(&claim) && key.lineage(replacement.id).contains(&claim)
     };
     is_about_replacement(&end) || key.event(&end).backed().iter().any(is_about_replacement)
 }

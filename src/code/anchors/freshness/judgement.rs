@@ -40,7 +40,7 @@ pub struct Located {
     /// Why it does not hold.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<&'static str>,
-    /// The lines as they were cited.
+    /// The cited lines, unless they have changed and this clone has never had them.
     #[serde(skip)]
     pub snippet: Option<String>,
 }

@@ -1,10 +1,12 @@
 //! Whether a claim still holds for the code at hand.
 
 mod arrival;
+mod cited_lines;
 mod judge;
 mod judgement;
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 
 use jiff::Timestamp;
 
@@ -14,8 +16,9 @@ use super::packages::Packages;
 use super::prose::Resolver;
 use super::reach::Revisions;
 use super::{Code, locate};
+use crate::git::Oid;
 use crate::model::policy::Review;
-use crate::model::{Anchor, Claim, ClaimId, Event, Observed};
+use crate::model::{Anchor, Claim, ClaimId, Event, Observed, lines};
 use crate::store::View;
 use crate::store::origin::Origins;
 
@@ -26,6 +29,9 @@ pub struct Checker<'a> {
     names: Resolver,
     packages: Packages,
     origins: RefCell<Option<Origins<'a>>>,
+    /// The cited lines that have been looked for.
+    lines_by_hash: RefCell<HashMap<String, Option<String>>>,
+    source_of_lines: Option<Oid>,
     /// Without one, no renewal counts.
     reader: Option<Reader>,
 }
@@ -46,6 +52,8 @@ impl<'a> Checker<'a> {
             names: Resolver::default(),
             packages: Packages::default(),
             origins: RefCell::default(),
+            lines_by_hash: RefCell::default(),
+            source_of_lines: None,
             reader: None,
         }
     }
@@ -127,13 +135,19 @@ impl<'a> Checker<'a> {
             self.code.finder.reads.borrow_mut().history = true;
             let cited_commit = self.code.git.known_commit(event.cited_at().commit);
             let then = self.revisions.at(&self.code, cited_commit);
-            locate::in_other_files(&self.code, &then, anchor, claim).ok_or(problem)
+            let anchor = self.with_lines(anchor, event, claim);
+            locate::in_other_files(&self.code, &then, &anchor, claim).ok_or(problem)
         });
         let (path, (start, end)) = match &found {
             Ok(location) => (&location.path, location.lines.unzip()),
             Err(_) => (&anchor.path, (anchor.start, anchor.end)),
         };
-        let snippet = if anchor.named { None } else { anchor.snippet.clone() };
+        let snippet = match start.zip(end) {
+            Some(span) if found.is_ok() && anchor.lines_hash.is_some() => {
+                self.code.read(path).map(|text| lines::slice(&text, span).to_owned())
+            }
+            _ => self.with_lines(anchor, event, claim).quoted_lines().map(str::to_owned),
+        };
         Located {
             path: path.clone(),
             start,

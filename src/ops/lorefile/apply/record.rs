@@ -76,7 +76,7 @@ impl Applier<'_, '_, '_> {
         event.claim = Some(claim.id());
         let known_events = ours.events.iter().filter(|(id, _)| known.contains(id));
         let events = known_events.map(|(id, event)| (*id, event.clone())).collect();
-        let mut theirs = KeyLog { claims: ours.claims.clone(), events };
+        let mut theirs = KeyLog { claims: ours.claims.clone(), events, ..KeyLog::default() };
         theirs.claims.insert(claim.id(), Arc::new(claim.clone()));
         let id = self.transaction.record_as_is(claim, event.clone())?;
         theirs.events.insert(id, Arc::new(event));

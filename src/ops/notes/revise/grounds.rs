@@ -9,7 +9,6 @@ use crate::code::anchors::{
 use crate::error::{Error, Result};
 use crate::memory::{Memory, Notice};
 use crate::model::{Anchor, Claim, ClaimId, Event, EventId, Key, Observed, Standing, Tier};
-use crate::ops::notes::place::cited_lines;
 use crate::search::index::is_prose;
 use crate::step::Step;
 use crate::support::text::one_line;
@@ -156,8 +155,9 @@ impl Reviser<'_, '_> {
             }
         }
         let grounds = Grounds::cited(citations, new);
-        let before: Vec<&str> = cited_lines(source.evidence()).collect();
-        let now: Vec<&str> = cited_lines(&grounds.evidence).collect();
+        let before = self.checker.cited_lines(source, old.id);
+        let before: Vec<&str> = before.iter().map(String::as_str).collect();
+        let now: Vec<&str> = grounds.evidence.iter().filter_map(Anchor::quoted_lines).collect();
         let follows = grounds.states_claim
             || changes_alike(&old.claim.object, &new.object, &before, &now)
                 && !is_unsaid(new, &before, &now);
@@ -211,6 +211,10 @@ pub fn cite_again(memory: &Memory, located: &Located, code: &Code<'_>) -> Result
     let given = match (&located.snippet, located.start.zip(located.end)) {
         _ if let Some(symbol) = &located.symbol => format!("{path}#{symbol}"),
         _ if located.kind == AnchorKind::File => path.clone(),
+        (None, Some(_)) if located.kind == AnchorKind::Lines && !located.holds => {
+            let cause = format!("this clone's history lacks the cited lines of {}", one_line(path));
+            return Err(lost(cause));
+        }
         (None, _) => path.clone(),
         (Some(_), Some((start, end))) if located.holds => {
             format!("{path}:{start}-{}", text.lines().count().min(end as usize))

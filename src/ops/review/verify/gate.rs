@@ -74,10 +74,12 @@ struct Gate<'a> {
 }
 
 pub fn judge(memory: &Memory, scope: &Scope, request: &Request) -> Result<Verification> {
+    let at_base = request.base.as_ref().map(|base| checker_at_base(memory, base)).transpose()?;
+    let base_commit = at_base.as_ref().and_then(|at_base| at_base.code().commit);
     let mut gate = Gate {
         memory,
-        checker: memory.checker_for(scope)?,
-        at_base: request.base.as_ref().map(|base| checker_at_base(memory, base)).transpose()?,
+        checker: memory.checker_for(scope)?.reading_lines_at(base_commit),
+        at_base,
         in_file: OnceCell::new(),
         ran: HashMap::new(),
         not_allowed: BTreeSet::new(),

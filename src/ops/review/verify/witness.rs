@@ -65,7 +65,7 @@ pub fn evidence_version(key: &Key, standing: &Standing) -> Option<String> {
             [
                 Some(&anchor.path),
                 anchor.symbol.as_ref(),
-                anchor.snippet.as_ref(),
+                anchor.snippet.as_ref().or(anchor.lines_hash.as_ref()),
                 anchor.digest.as_ref(),
             ]
         })

@@ -1,0 +1,219 @@
+//! Text that was taken back before it left.
+
+use super::{push_code, teammate_of};
+use crate::origin::{MAIN, Origin};
+use crate::shorthand::{columns, words};
+
+#[test]
+fn what_was_retracted_reverted_or_edited_away_stays_and_can_come_back() {
+    let (origin, ann) = Origin::start();
+    let retracted = ann.teach("write MARK-title gotcha MARK-retracted --when MARK-cue");
+    ann.typed(&format!("talk {retracted} MARK-comment")).success();
+    ann.typed(&format!("retract {retracted} --reason MARK-reason")).success();
+    let commit = ann.change("write Reverted gotcha MARK-reverted --falsifier MARK-falsifier");
+    let revert = ann.change(&format!("revert {commit} --reason MARK-why"));
+    let edited = ann.teach("write Edited gotcha MARK-edited --when deploying");
+    ann.typed(&format!("edit {edited} --pin")).success();
+    ann.typed(&format!("talk {edited} Discussed")).success();
+    ann.typed(&format!("supersede {edited} Public")).success();
+    let renamed = ann.teach("write MARK-old-title gotcha Renamed");
+    ann.typed(&format!("rename {renamed} Title")).success();
+    let cued = ann.teach("write Cued gotcha Text --when MARK-first-cue --falsifier MARK-wrong");
+    ann.typed(&format!("edit {cued} --when testing")).success();
+    ann.typed("write Cued gotcha Text --falsifier Never").success();
+    push_code(&ann);
+
+    assert!(!origin.serves("MARK"), "{}", origin.served());
+    let bob = teammate_of(&origin, &ann, "bob");
+    assert_eq!(
+        bob.ask("list --all", "subject object when"),
+        ["Cued Text testing", "Edited Public deploying", "Title Renamed null"]
+    );
+    assert!(origin.serves("Discussed"));
+    assert!(ann.typed(&format!("blame {retracted}")).success().stdout.contains("MARK-reason"));
+    assert_eq!(ann.json(&["status"])["unpushed"], 0);
+
+    ann.change(&format!("revert {revert}"));
+    ann.typed("sync").success();
+    let carol = teammate_of(&origin, &ann, "carol");
+    assert!(carol.ask("list", "object falsifier").contains(&"MARK-reverted MARK-falsifier".into()));
+    assert!(!origin.serves("MARK-retracted"));
+}
+
+#[test]
+fn a_value_that_stays_still_ends_the_one_that_it_replaced() {
+    let (origin, ann) = Origin::start();
+    ann.teach("write port is 3000");
+    ann.teach("write host is alpha");
+    ann.typed("sync").success();
+    let port = ann.teach("write port is MARK-port");
+    ann.typed(&format!("retract {port}")).success();
+    let host = ann.change("write host is MARK-host");
+    ann.change(&format!("revert {host}"));
+    ann.typed("sync").success();
+    assert!(!origin.serves("MARK"));
+    let bob = teammate_of(&origin, &ann, "bob");
+    assert_eq!(bob.ask("list --all", "object state"), ["alpha active", "3000 superseded"]);
+}
+
+#[test]
+fn a_retraction_that_nobody_saw_ends_no_teammates_claim() {
+    for is_key_known in [false, true] {
+        let (origin, ann) = Origin::start();
+        if is_key_known {
+            ann.teach("write port is 3000");
+            ann.typed("sync").success();
+        }
+        let wrong = ann.teach("write port is 8080");
+        ann.typed(&format!("retract {wrong}")).success();
+        ann.typed("sync").success();
+        assert!(ann.ask("list --all", "object state").contains(&"8080 retracted".into()));
+        ann.as_agent("scout").refuses(&words("write port is 8080"), "retracted this claim");
+
+        let bob = origin.join("bob");
+        bob.teach("write port is 8080");
+        for clone in [&bob, &ann, &bob] {
+            clone.typed("sync").success();
+            assert_eq!(clone.ask("list", "object state"), ["8080 active"]);
+        }
+    }
+}
+
+#[test]
+fn what_has_left_is_withdrawn_in_the_open() {
+    let (origin, ann) = Origin::start();
+    let id = ann.teach("write port is 3000");
+    ann.typed("sync").success();
+    ann.typed(&format!("retract {id} --reason moved")).success();
+    ann.typed("sync").success();
+    assert_eq!(origin.bare.git(&["rev-parse", MAIN]), ann.git(&["rev-parse", MAIN]));
+    assert!(origin.serves("moved"));
+}
+
+#[test]
+fn copies_keep_their_writers_and_a_clone_that_holds_text_back_comes_to_rest() {
+    let (origin, ann) = Origin::start();
+    let bob = origin.join("bob");
+    let typo = ann.teach("write Build gotcha MARK");
+    ann.typed(&format!("supersede {typo} Mended")).success();
+    ann.as_agent("scout").teach("write PORT is 3000 --file src/server.js:1-1");
+    ann.typed("promote scout").success();
+    assert_eq!(ann.json(&words("sync --dry-run"))["pushed"]["claims"], 2);
+    assert_eq!(ann.json(&["sync"])["pushed"]["claims"], 2);
+    bob.teach("write host is alpha");
+    bob.typed("sync").success();
+    ann.typed("sync").success();
+
+    let tip = origin.bare.git(&["rev-parse", MAIN]);
+    for clone in [&ann, &bob, &ann] {
+        let sync = clone.json(&["sync"]);
+        assert_eq!([&sync["pulled"]["commits"], &sync["pushed"]["commits"]], [0, 0]);
+        assert_eq!(clone.json(&["status"])["unpushed"], 0);
+        assert_eq!(
+            columns(&clone.json(&words("log --session scout"))["commits"], "title"),
+            ["Write PORT (is)"]
+        );
+    }
+    assert_eq!(origin.bare.git(&["rev-parse", MAIN]), tip);
+
+    bob.typed("revert --session scout").success();
+    bob.typed("sync").success();
+    ann.typed("sync").success();
+    assert_eq!(ann.ask("list", "object"), ["Mended", "alpha"]);
+}
+
+#[test]
+fn a_commit_with_a_redacted_event_can_be_blamed_and_reverted() {
+    let (origin, ann) = Origin::start();
+    let id = ann.teach("write Build gotcha Text --when MARK");
+    ann.typed(&format!("edit {id} --when building")).success();
+    ann.typed("sync").success();
+    let bob = teammate_of(&origin, &ann, "bob");
+    let written = bob.git(&["log", "--format=%H", "--grep=^Write", MAIN]);
+    assert!(bob.typed(&format!("blame {id} --json")).success().stdout.contains(&written));
+    bob.change(&format!("revert {written}"));
+    for clone in [&bob, &ann] {
+        clone.typed("sync").success();
+        assert_eq!(clone.ask("list --all", "state"), ["retracted"]);
+    }
+    assert!(!origin.serves("MARK"));
+}
+
+#[test]
+fn an_earlier_value_leaves_with_the_one_that_starts_later() {
+    let (origin, ann) = Origin::start();
+    ann.teach("write VAT percent nineteen");
+    let typo = ann.teach("write VAT percent MARK --valid-from 2099-01-01");
+    ann.typed(&format!("supersede {typo} twentyone")).success();
+    ann.typed("sync").success();
+    assert!(!origin.serves("MARK"));
+    assert!(origin.join("bob").typed("context VAT").success().stdout.contains("nineteen"));
+}
+
+#[test]
+fn an_agents_ref_passes_the_same_door() {
+    let (origin, ann) = Origin::start();
+    let on_main = ann.teach("write MARK-main gotcha Text");
+    ann.typed(&format!("retract {on_main}")).success();
+    let scout = ann.as_agent("scout");
+    scout.teach("write Build gotcha MARK-draft");
+    for text in ["First", "Second"] {
+        scout.teach(&format!("write Build gotcha {text}"));
+        ann.typed("sync --agent scout").success();
+    }
+    assert!(!origin.serves("MARK"));
+    let bob = origin.join("bob");
+    bob.typed("sync --agent scout").success();
+    bob.typed("promote scout").success();
+    assert_eq!(bob.ask("list --all", "object state"), ["Second draft", "First superseded"]);
+}
+
+#[test]
+fn a_proposal_leaves_with_the_push_that_carries_its_entry() {
+    let (origin, ann) = Origin::start();
+    ann.git(&words("switch -qc work"));
+    let scout = ann.as_agent("scout");
+    scout.teach("write Dropped gotcha MARK");
+    scout.typed("propose").success();
+    std::fs::remove_file(ann.dir.join(".lore.md")).unwrap();
+    scout.teach("write Kept gotcha Proposed");
+    scout.typed("propose").success();
+    ann.commit_all("Propose");
+    assert_eq!(ann.json(&["sync"])["waiting"], 2);
+    assert!(!origin.serves("Proposed"));
+
+    ann.git(&words("push -q -u origin work"));
+    assert_eq!(origin.join("bob").ask("list --all", "object state"), ["Proposed draft"]);
+    assert!(!origin.serves("MARK"));
+}
+
+#[test]
+fn a_task_that_a_later_plan_left_out_stays() {
+    let (origin, ann) = Origin::start();
+    for deliverable in ["MARK", "Public"] {
+        let tasks = format!(r#"[{{"id": "a", "deliverable": "{deliverable}"}}]"#);
+        ann.run("git-lore", &words("work plan up --tasks -"), tasks).success();
+    }
+    ann.typed("sync").success();
+    assert!(!origin.serves("MARK"));
+    assert!(origin.join("bob").typed("work show up").success().stdout.contains("Public"));
+}
+
+#[test]
+fn forged_copies_that_name_each_other_count_for_nothing() {
+    let (_, ann) = Origin::start();
+    ann.teach("write port is 3000");
+    let claim = ann.stored_path(MAIN, ".claim");
+    let (key, _) = claim.split_once('.').unwrap();
+    let ids = ["a", "b"].map(|digit| digit.repeat(64));
+    for (own, other) in [(&ids[0], &ids[1]), (&ids[1], &ids[0])] {
+        let blob = format!("kind = \"undone\"\noverrides = [\"{other}\"]\n");
+        let path =
+            format!("{key}.{own}.{}.redacted", &blake3::hash(blob.as_bytes()).to_hex()[..16]);
+        ann.commit_by_hand(MAIN, &[(&path, Some(&blob))]);
+    }
+    assert_eq!(ann.ask("list", "object state"), ["3000 active"]);
+    let written = ann.git(&["rev-parse", MAIN]);
+    ann.lore(&["revert", &written]);
+    assert_eq!(ann.ask("list", "object state"), ["3000 active"]);
+}
