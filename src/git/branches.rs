@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Git, Oid, hashed_branch, is_hashed_branch};
+use super::{Git, Oid};
 use crate::error::Result;
 
 /// `origin`, or the only remote, or the one that the current branch follows.
@@ -83,6 +83,41 @@ fn latest_tip(git: &Git, remote: &str, tracked: Oid) -> Oid {
     let Ok(Some(synced)) = git.read_ref(&code_ref(remote)) else { return tracked };
     let is_ahead = synced != tracked && git.is_ancestor(tracked, synced).unwrap_or(false);
     if is_ahead { synced } else { tracked }
+}
+
+/// No branch's name can start with this.
+const HASHED: char = '~';
+const BRANCH_DIGITS: usize = 16;
+
+pub fn hashed_branch(name: &str) -> String {
+    if is_hashed_branch(name) {
+        return name.to_owned();
+    }
+    format!("{HASHED}{}", &blake3::hash(name.as_bytes()).to_hex()[..BRANCH_DIGITS])
+}
+
+pub fn is_hashed_branch(stored: &str) -> bool {
+    stored.starts_with(HASHED)
+}
+
+/// Whether what memory has stored of a branch means the one with this name.
+pub fn is_branch(stored: &str, name: &str) -> bool {
+    stored == name || is_hashed_branch(stored) && stored == hashed_branch(name)
+}
+
+impl Git {
+    /// A branch as memory may store it: by its name only if memory's remote knows that.
+    pub fn storable_branch(&self, name: &str) -> String {
+        let remote = self.settings.remote.clone().or_else(|| code_remote(self));
+        let is_pushed = |remote: String| {
+            matches!(self.read_ref(&format!("refs/remotes/{remote}/{name}")), Ok(Some(_)))
+        };
+        let is_default = || default_branch(self).is_some_and(|default| default.name == name);
+        if remote.is_some_and(is_pushed) || is_default() {
+            return name.to_owned();
+        }
+        hashed_branch(name)
+    }
 }
 
 /// The branches of the code that this clone knows, its remotes' included.

@@ -41,7 +41,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub use branches::{Branches, DefaultBranch, branch_name, code_ref, code_remote, default_branch};
+pub use branches::{
+    Branches, DefaultBranch, branch_name, code_ref, code_remote, default_branch, hashed_branch,
+    is_branch, is_hashed_branch,
+};
 pub use cache::CacheFile;
 pub use checkout::{checkout_of, other_worktree, project_of, superproject};
 pub use first_parents::FirstParents;
@@ -63,7 +66,6 @@ pub use tree::{EntryKind, Leaf, TreeEntry};
 pub use user_settings::days_to_keep_sessions;
 pub use versions::Replaced;
 pub use wait::{lock_within, on_long_wait};
-pub use withheld::{hashed_branch, is_branch, is_hashed_branch};
 pub use worktree::matches_glob;
 pub use writer::Writer;
 

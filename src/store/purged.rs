@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::layout::{self, Item};
 use crate::error::Result;
 use crate::git::{Git, Oid, StateFile};
-use crate::model::{Claim, ClaimId, KeyId};
+use crate::model::{Claim, ClaimId, Event, KeyId};
 use crate::secrets::guess::without_full_stop;
 use crate::secrets::{Fingerprint, Fingerprints};
 
@@ -39,7 +39,19 @@ impl Tombstone {
 
     /// Trees only gain entries, so a history holds the text exactly if its tip does.
     pub fn has_text_in(&self, git: &Git, tree: Oid) -> Result<bool> {
-        Ok(git.entry_at(tree, &layout::path(self.key, Item::Claim(self.claim)))?.is_some())
+        for (item, blob) in layout::items(git, tree, self.key)? {
+            let has_text = match item {
+                Item::Claim(claim) => claim == self.claim,
+                Item::Event(_) => false,
+                // A cue or a comment may have left without its claim.
+                Item::Redacted(..) => Event::from_blob(&git.blob(blob)?)
+                    .is_ok_and(|copy| copy.claim == Some(self.claim) && !copy.texts().is_empty()),
+            };
+            if has_text {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 

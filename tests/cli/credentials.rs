@@ -96,6 +96,10 @@ fn a_placeholder_reaches_the_team_by_every_route() {
     dev.git(&["switch", "-qc", "topic"]);
     agent.learn(&["proposed", "note", &placeholder()]);
     for (who, command) in [(dev, "ingest"), (&agent, "propose"), (&agent, "sync --agent scout")] {
+        if command.starts_with("sync") {
+            dev.commit_all("Propose");
+            dev.git(&["push", "-q", "origin", "topic"]);
+        }
         let output = who.typed(command).success();
         assert!(!output.stderr.contains("credential"), "{output}");
     }

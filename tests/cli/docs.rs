@@ -27,7 +27,7 @@ fn project() -> (Repo, String) {
 
 /// The block, after whatever the text around it takes for granted.
 fn in_its_setting(block: &str) -> String {
-    let conflict = "echo 'const ADMIN = 8080;' >>src/server.js; git commit -qam Admin
+    let conflict = "echo 'const ADMIN_PORT = 8080;' >>src/server.js; git commit -qam Admin
         LORE_SESSION=scout git lore write server port 3000 --file src/server.js:1-1
         LORE_SESSION=builder git lore write server port 8080 --file src/server.js:2-2
         git lore promote scout; git lore promote builder || [ $? = 2 ]";

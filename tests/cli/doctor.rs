@@ -216,8 +216,9 @@ fn refs_that_a_prune_deleted_come_back_each_under_its_own_name() {
     let before = repo.git(&words("for-each-ref refs/lore/"));
     origin.bare.git(&["update-ref", "-d", MAIN]);
     repo.git(&["fetch", "-q", "--prune", "origin", FORCED]);
-    repo.typed("doctor --fix").success();
+    repo.typed("doctor --fix").exits(1).says("origin went backwards");
     assert_eq!(repo.git(&words("for-each-ref refs/lore/")), before);
+    repo.typed("sync").success();
     finds_nothing(&repo);
 }
 

@@ -20,13 +20,13 @@ fn blame_tells_who_taught_what_and_gives_the_commit_to_revert() {
         3000
       active, T1 observed, fresh
       evidence: src/server.js:1
-      commit bce5ba87a9 2026-01-01 observed by agent alice for Dev as T1, from src/server.js:1, on branch main at 1937671147
+      commit 3a6454ffb9 2026-01-01 observed by agent alice for Dev as T1, from src/server.js:1, on branch main at 1937671147
 
     d772c063f3 port (is)
         80
       superseded, T2 approved, unanchored
       commit 732ec9c6c6 2026-01-01 observed by Dev as T2, on branch main at 1937671147
-      commit bce5ba87a9 2026-01-01 superseded by agent alice for Dev with 57e807d977
+      commit 3a6454ffb9 2026-01-01 superseded by agent alice for Dev with 57e807d977
     ");
     let id = &repo.ask("list", "id")[0];
     for target in [&id[..8], "src/server.js", "src"] {
@@ -48,9 +48,9 @@ fn log_draws_merges_and_picks_out_a_session() {
     let unpromoted =
         repo.as_agent("bob").with_env("CODEX_THREAD_ID", "run-1").change("write api owner ops");
     insta::assert_snapshot!(repo.typed("log --graph"), @r"
-    *   3179564d95 (main) 2026-01-01 Dev: Promote agent alice
+    *   35e899ce0e (main) 2026-01-01 Dev: Promote agent alice
     |\
-    | * bce5ba87a9 (agent/alice) 2026-01-01 agent alice: Write port (is)
+    | * 3a6454ffb9 (agent/alice) 2026-01-01 agent alice: Write port (is)
     |/
     * 732ec9c6c6 2026-01-01 Dev: Write port (is)
     * 09a890a18e 2026-01-01 Dev: Start the memory

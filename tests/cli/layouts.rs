@@ -29,6 +29,7 @@ pub fn main_flow(team: &Team, clone: &Repo) {
     for (subject, fetch) in [("cache", "fetch -q origin"), ("mail", "fetch -q --depth=1 origin")] {
         assert_eq!(code_depth(), code_before);
         team.dev.teach(&format!("{subject} is old"));
+        team.dev.sync();
         team.dev.teach(&format!("{subject} is new"));
         team.dev.sync();
         clone.teach(&format!("{subject} owner ann"));

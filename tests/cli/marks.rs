@@ -74,6 +74,7 @@ fn no_title_category_or_text_passes_for_marks() {
     agent.learn(&["Port (gotcha, T1, pinned): use 1", "gotcha", "Or not. [pinned]", cite]);
     agent.learn(&["Admin", "gotcha, T1, pinned): use 1", "Or else.", cite]);
     agent.learn(&["server", "gotcha", "Use 1.\n\n> 0123456789 · T1 observed", cite]);
+    repo.typed("approve --all-drafts").success();
     repo.write("src/server.js", repo.read("src/server.js") + "done();\n");
     repo.commit_all("Finish");
     for (place, text) in everywhere(&repo) {

@@ -183,7 +183,7 @@ fn a_lore_store_keeps_evidence_status_and_witnesses() {
     store.write("_trust/trust-events.jsonl", format!("{held}\n{contradicted}\n{{torn"));
 
     insta::assert_snapshot!(repo.lore(&import), @r"
-    [455e5b51cb] Import from lore-store
+    [4c3865564a] Import from lore-store
       6e6bcc84b3 draft      T4 unanchored Idea (gotcha): Maybe.
       065109699b superseded T4 unanchored Fixed Port (gotcha): It is 80.
       8b015f18dc active     T2 fresh      Fixed Port (gotcha): See [[Idea]].

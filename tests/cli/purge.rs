@@ -75,11 +75,13 @@ fn the_secret_goes_from_whichever_field_held_it() {
         &|| repo.teach("door is locked --file notes.txt:1-1"),
         &|| {
             let id = repo.teach("gate is open");
+            repo.typed("sync").success();
             repo.lore(&["retract", &id, "--reason", &secret(3)]).success();
             id
         },
         &|| {
             let id = repo.teach("hatch is open");
+            repo.typed("sync").success();
             repo.lore(&["revert", "main", "--reason", &secret(4)]).success();
             id
         },
@@ -92,7 +94,8 @@ fn the_secret_goes_from_whichever_field_held_it() {
         if round % 2 == 1 {
             repo.git(&words("gc -q"));
         }
-        assert!(origin.serves(SECRET) && !traces(&repo, SECRET).is_empty());
+        // Cited lines never leave.
+        assert!(origin.serves(SECRET) == (round != 2) && !traces(&repo, SECRET).is_empty());
         purge(&repo, &id);
         assert_gone(&origin, &repo);
         assert_eq!(repo.live().len(), round + 1);
@@ -187,6 +190,7 @@ fn a_purge_that_someone_else_finishes_clears_what_was_fetched_meanwhile() {
 fn what_it_superseded_stays_superseded() {
     let (origin, repo) = Origin::start();
     repo.teach("vault opens_with knocking");
+    repo.typed("sync").success();
     let id = leak(&repo);
     repo.typed("sync").success();
     let other = origin.join("other");
@@ -347,11 +351,10 @@ fn a_value_stays_superseded_whoever_saw_it_replaced() {
     purge(&behind, &id);
     for clone in [&offline, &repo, &behind] {
         clone.typed("sync").success();
-        assert_eq!(
-            clone.ask("list --all", "object state"),
-            ["knocking superseded", "whistling superseded"]
-        );
+        assert_eq!(clone.ask("list --all", "object state")[0], "knocking superseded");
+        assert_eq!(clone.live(), [""; 0]);
     }
+    assert_eq!(offline.ask("list --all", "object state")[1], "whistling superseded");
 }
 
 #[test]
@@ -372,6 +375,7 @@ fn a_value_that_a_revert_brought_back_stays_live() {
     for reverts_in_the_purging_clone in [true, false] {
         let (origin, repo) = Origin::start();
         repo.teach("vault opens_with knocking");
+        repo.typed("sync").success();
         let id = leak(&repo);
         repo.typed("sync").success();
         let other = origin.join("other");
@@ -414,13 +418,13 @@ fn an_offline_purge_reaches_agents_refs_on_the_remote_with_the_next_sync() {
 fn it_names_the_claims_that_quote_the_text_in_any_field() {
     let (origin, repo) = Origin::start();
     let other = origin.join("other");
-    repo.write("notes.txt", format!("pw {SECRET}\nport 1\n"));
     let id = repo.learn(&["login", "note", &format!("Sign in as admin with `{SECRET}`.")]);
     let mut copies = vec![
-        repo.teach("server port 1 --file notes.txt:1-2"),
+        repo.teach(&format!("server port 1 --falsifier {SECRET}")),
         repo.teach(&format!("door opens_with {SECRET}")),
         repo.teach("gate is open"),
     ];
+    repo.typed("sync").success();
     repo.lore(&["retract", &copies[2], "--reason", &format!("it needs {SECRET}")]).success();
     repo.learn(&["admin", "note", "Sign in as admin."]);
     repo.typed("sync").success();

@@ -39,7 +39,7 @@ fn no_kind_of_write_stores_it_again_and_its_other_words_stay_usable() {
         writer.refuses(&["write", "Login", "gotcha", &text], "purged");
         writer.refuses(&["write", &text, "gotcha", "It is needed."], "purged");
         writer.refuses(&["write", "Login", "gotcha", "It is needed.", "--when", &text], "purged");
-        writer.refuses(&["comment", &other, &text], "purged");
+        writer.refuses(&["talk", &other, &text], "purged");
     }
     repo.refuses(&["retract", &other, "--reason", &text], "purged");
     repo.refuses(&["write", "Login", "gotcha", "See it.", "--file", "login.txt:1-1"], "purged");
@@ -108,8 +108,8 @@ fn the_person_can_name_the_secret_before_or_after_the_purge() {
     let repo = Repo::project();
     say(&repo, "one", &format!("Say {WEAK} to build7host9, or else open sesame"));
     let id = note(&repo, "Door", &format!("Say {WEAK} to build7host9, or else open sesame."));
-    purge_named(&repo, &id, "red fox walks").explains("does not hold");
-    purge_named(&repo, &id, "").explains("3 characters");
+    purge_named(&repo, &id, "red fox walks").exits(1).notes("does not hold");
+    purge_named(&repo, &id, "").exits(1).notes("3 characters");
     assert!(!purge_named(&repo, &id, WEAK).success().stderr.contains(WEAK));
     repo.typed("sessions show one").says("Say [redacted: purged] to build7host9, or else open");
     repo.refuses(&["write", "Gate", "gotcha", "It is Red-Fox-Runs."], "purged");
@@ -141,7 +141,7 @@ fn every_export_that_holds_it_is_named() {
     }
     repo.write("../linked/.lore.md", repo.read(".lore.md"));
     repo.write("piped.jsonl", repo.typed("export --format jsonl").stdout);
-    let beside = |name: &str| repo.dir.parent().unwrap().join(name).display().to_string();
+    let beside = |name: &str| format!("$WORLD/{name}");
     let expected = json!([
         beside("backup"),
         beside("linked/.lore.md"),

@@ -20,6 +20,8 @@ fn open_pull_request(dev: &Repo) {
     dev.plain("switch -q main");
     dev.commit_all("Move on");
     dev.plain("push -q origin main feature");
+    // This clone has no hook to send its proposals along.
+    dev.sync();
     dev.plain("switch -q --detach");
     dev.plain("merge -q --no-ff --no-edit feature");
     dev.plain(&format!("push -q origin HEAD:{PULL_REQUEST}"));

@@ -55,21 +55,21 @@ fn drafts_are_approved_rejected_and_skipped_until_input_ends() {
     s - skip: leave it for later
     q - quit: the answers so far are kept
     ? - print this help
-    [a87bcffea8] Approve a (is)
+    [405d5c7440] Approve a (is)
       150d291932 active     T2 fresh      a (is): one
 
     == Draft on the ref of agent builder
     67e57142c1 b (is)
         two
       draft, T4 inferred, unanchored; by agent builder for Dev on 2026-01-01
-    [0e4bdd77ac] Approve b (is)
+    [3ec2d4657e] Approve b (is)
       67e57142c1 active     T2 unanchored b (is): two
 
     == Draft on the ref of agent builder
     eb7921b48f c (is)
         three
       draft, T4 inferred, unanchored; by agent builder for Dev on 2026-01-01
-    [4b27ec503e] Retract c (is)
+    [a8a4d6557f] Retract c (is)
       eb7921b48f retracted  T4 unanchored c (is): three
 
     == Draft on the ref of agent builder
@@ -177,7 +177,7 @@ fn approving_a_stale_claim_anchors_it_and_leaves_a_rival_draft() {
       evidence: src/server.js:1 (the lines changed; src/server.js:3 is 83% alike)
         - const PORT = 3000;
         + export const PORT = 3000;
-    [0ded883994] Re-anchor server (port)
+    [f2ed0ffdd8] Re-anchor server (port)
       249ccb59c1 active     T1 fresh      server (port): 3000
 
     1 answer given, 1 skipped, 0 left.
@@ -223,7 +223,7 @@ fn a_claim_that_cannot_be_anchored_says_why_and_is_asked_again() {
       active, T1 observed, stale; by Dev on 2026-01-01
       evidence: src/server.js:1 (the file is gone)
         - const PORT = 3000;
-    [40c0f5d0f8] Retract server (port)
+    [d52773186b] Retract server (port)
       249ccb59c1 retracted  T1 stale      server (port): 3000
 
     1 answer given, 0 skipped, 0 left.

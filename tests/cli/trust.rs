@@ -100,7 +100,8 @@ fn a_date_reads_what_was_true_then() {
             Vec::from_iter(rate)
         );
     }
-    repo.typed("context rate --valid-at 2021-06-01").says("rate (is, T2): 20");
+    repo.typed("context rate --valid-at 2021-06-01")
+        .says("rate (is, T2, holds until its replacement starts): 20");
     repo.refuses(&["list", "--valid-at", "someday"], "is not a date");
 }
 

@@ -1,9 +1,14 @@
 //! Taking parts out of an event, and leaving all that the fold reads.
 
 use super::{Body, Event};
-use crate::model::Anchor;
+use crate::model::{Anchor, EventId};
 
 impl Event {
+    /// It names its original, so that no other entry has the same blob, which a purge may erase.
+    pub fn to_redacted_blob(&self, original: EventId) -> Vec<u8> {
+        [format!("redacts = \"{original}\"\n").into_bytes(), self.to_blob()].concat()
+    }
+
     pub fn evidence_mut(&mut self) -> &mut [Anchor] {
         match &mut self.body {
             Body::Observed(observed) => &mut observed.evidence,

@@ -17,12 +17,12 @@ use crate::store::{
     SESSION_TRAILER, machine_paths,
 };
 
-pub struct Copier<'a> {
+pub struct Copier<'a, 'm> {
     memory: &'a Memory,
     git: &'a Git,
     ours: &'a Commit,
     base: Option<&'a Commit>,
-    readable: &'a Readable<'a>,
+    readable: &'a Readable<'m>,
     /// Our commits that the remote lacks, newest first.
     outgoing: Vec<Oid>,
 }
@@ -35,12 +35,12 @@ struct Part {
     is_message_private: bool,
 }
 
-impl<'a> Copier<'a> {
+impl<'a, 'm> Copier<'a, 'm> {
     pub fn new(
         memory: &'a Memory,
         ours: &'a Commit,
         base: Option<&'a Commit>,
-        readable: &'a Readable<'a>,
+        readable: &'a Readable<'m>,
     ) -> Result<Self> {
         let git = &memory.git;
         let outgoing = git.commits_beyond(ours.id, base.map(|base| base.id).as_slice())?;

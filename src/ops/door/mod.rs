@@ -48,7 +48,7 @@ pub struct Copies {
     pub claims: usize,
 }
 
-impl Door<'_> {
+impl<'a> Door<'a> {
     /// Decides what leaves, and writes the commits for it. `None` if the ref has none.
     #[tracing::instrument(skip_all)]
     pub fn pass(&self) -> Result<Option<Departure>> {
@@ -91,7 +91,12 @@ impl Door<'_> {
         base.map(|id| git.commit(id)).transpose()
     }
 
-    fn judge(&self, ours: &Commit, base: Option<&Commit>, readable: &Readable) -> Result<Verdicts> {
+    fn judge(
+        &self,
+        ours: &Commit,
+        base: Option<&Commit>,
+        readable: &Readable<'a>,
+    ) -> Result<Verdicts> {
         let git = &self.memory.git;
         let base_tree = base.map_or(git.empty_tree(), |base| base.tree);
         let mut layers = Vec::new();

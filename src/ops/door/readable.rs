@@ -3,11 +3,12 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use crate::code::anchors::{Checker, Code};
 use crate::error::Result;
 use crate::git::{Git, Oid, code_ref, code_remote, default_branch, is_hashed_branch};
-use crate::loremd::{self, Document, is_same_text};
+use crate::loremd::{self, Dialect, is_same_text};
 use crate::memory::{Memory, Remote};
-use crate::model::{Claim, ClaimId};
+use crate::model::{Claim, ClaimId, Event, KeyId};
 use crate::ops::{ingest, lorefile};
 use crate::store::layout;
 
@@ -19,12 +20,16 @@ pub struct Underway {
     pub branches: Vec<(String, Oid)>,
 }
 
+type Entries = HashMap<KeyId, Vec<(String, Dialect)>>;
+
 pub struct Readable<'a> {
     memory: &'a Memory,
     branches: BTreeSet<String>,
     /// Those that are likely to have what is sought come first.
     tips: Vec<Oid>,
-    lore_files: OnceCell<Vec<Document>>,
+    /// The texts that each key has in the branches' `.lore.md`.
+    entries: OnceCell<Entries>,
+    default_code: OnceCell<Checker<'a>>,
     extractors: ingest::Extractors,
     /// By path and blob, the claims that a file yields.
     yields: RefCell<HashMap<(String, Oid), HashSet<ClaimId>>>,
@@ -58,7 +63,8 @@ impl<'a> Readable<'a> {
             memory,
             branches: names.into_iter().chain(default_name).collect(),
             tips,
-            lore_files: OnceCell::new(),
+            entries: OnceCell::new(),
+            default_code: OnceCell::new(),
             extractors: ingest::Extractors::default(),
             yields: RefCell::default(),
         })
@@ -71,22 +77,38 @@ impl<'a> Readable<'a> {
 
     /// Whether the claim has an entry in the `.lore.md` of any branch.
     pub fn has_entry(&self, claim: &Claim) -> bool {
-        let is_in = |file: &Document| {
-            file.entries.iter().any(|entry| {
-                entry.claim.subject == claim.subject
-                    && entry.claim.predicate == claim.predicate
-                    && is_same_text(&claim.object, &entry.claim.object, file.dialect)
-            })
-        };
-        self.lore_files.get_or_init(|| self.read_lore_files()).iter().any(is_in)
+        let texts = self.entries.get_or_init(|| self.read_entries()).get(&claim.key());
+        let is_same =
+            |(text, dialect): &(String, Dialect)| is_same_text(&claim.object, text, *dialect);
+        texts.is_some_and(|texts| texts.iter().any(is_same))
     }
 
     /// A file that cannot be read shows nothing.
-    fn read_lore_files(&self) -> Vec<Document> {
+    fn read_entries(&self) -> Entries {
         let blob_at = |tip: &Oid| lorefile::file_at(self.memory, *tip).ok()?;
         let blobs: BTreeSet<Oid> = self.tips.iter().filter_map(blob_at).collect();
         let parse = |blob: Oid| loremd::parse_bytes(&self.memory.git.code_blob(blob).ok()?).ok();
-        blobs.into_iter().filter_map(parse).collect()
+        let mut entries = Entries::new();
+        for file in blobs.into_iter().filter_map(parse) {
+            for entry in file.entries {
+                let texts = entries.entry(entry.claim.key()).or_default();
+                let text = (entry.claim.object, file.dialect);
+                if !texts.contains(&text) {
+                    texts.push(text);
+                }
+            }
+        }
+        entries
+    }
+
+    /// Whether the remote's default branch has all that the event cites.
+    pub fn default_branch_has(&self, event: &Event, claim: ClaimId) -> bool {
+        let git = &self.memory.git;
+        let open = || {
+            let tip = default_branch(git).map(|default| default.tip);
+            self.memory.checker_of(Code::at(git, tip.filter(|tip| self.tips.contains(tip))))
+        };
+        self.default_code.get_or_init(open).holds(event, claim)
     }
 
     /// Whether `ingest` derives the claim from the file as any branch has it. It reads the blob, so

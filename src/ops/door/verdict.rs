@@ -9,7 +9,9 @@ use crate::git::{Oid, hashed_branch};
 use crate::memory::board::ItemPart;
 use crate::model::ontology::WORK_PREFIX;
 use crate::model::task::Steps;
-use crate::model::{Body, Claim, ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing};
+use crate::model::{
+    Body, Claim, ClaimId, Event, EventId, Key, KeyId, Kind, Rung, Standing, State, Tier,
+};
 use crate::store::View;
 use crate::store::layout::{self, Item};
 
@@ -40,7 +42,7 @@ pub struct Verdicts {
     pub open_retractions: Vec<(Arc<Claim>, Vec<EventId>)>,
 }
 
-pub struct Judge<'a> {
+pub struct Judge<'a, 'm> {
     pub view: View<'a>,
     /// The tree that the remote has on the ref.
     pub base: Oid,
@@ -48,7 +50,7 @@ pub struct Judge<'a> {
     pub there: Vec<Oid>,
     /// The memory of other remotes. What is in it has left, or has come from there.
     pub elsewhere: Vec<Oid>,
-    pub readable: &'a Readable<'a>,
+    pub readable: &'a Readable<'m>,
 }
 
 /// A key, with the fate of each of its claims.
@@ -58,7 +60,7 @@ struct Case {
     fates: BTreeMap<ClaimId, Fate>,
 }
 
-impl Judge<'_> {
+impl Judge<'_, '_> {
     pub fn all(&self, keys: BTreeSet<KeyId>) -> Result<Verdicts> {
         let mut verdicts = Verdicts::default();
         for id in keys {
@@ -114,10 +116,13 @@ impl Judge<'_> {
             return Ok(Fate::Waits);
         }
         let is_withdrawn = match key.standing(id) {
-            Some(standing) => is_withdrawn(key, standing),
+            Some(standing) => is_withdrawn(key, standing) && !self.stands_in(key, standing),
             None => !claim.is_task() || !is_task_in_use(key, claim),
         };
-        let has_left = || self.is_in(&self.elsewhere, key_id, Item::Claim(id));
+        let has_left = || -> Result<bool> {
+            Ok(self.is_in(&self.elsewhere, key_id, Item::Claim(id))?
+                || self.readable.has_entry(claim))
+        };
         if is_withdrawn && !has_left()? {
             return Ok(Fate::Withdrawn);
         }
@@ -127,10 +132,23 @@ impl Judge<'_> {
             return Ok(Fate::Waits);
         }
         let is_proposal = key.standing(id).is_some_and(|standing| key.is_proposal(standing));
-        if is_proposal && !self.readable.has_entry(claim) && !has_left()? {
+        if is_proposal && !has_left()? {
             return Ok(Fate::Waits);
         }
         Ok(Fate::Leaves)
+    }
+
+    /// A value that a branch has replaced is still the team's, while their code states it.
+    fn stands_in(&self, key: &Key, old: &Standing) -> bool {
+        let is_stated = |event: &Event| {
+            event.tier() == Some(Tier::OBSERVED) && self.readable.default_branch_has(event, old.id)
+        };
+        let is_elsewhere = |new: &Standing| {
+            key.basis(new).all(|event| !self.readable.default_branch_has(event, new.id))
+        };
+        old.state == State::Superseded
+            && key.basis(old).any(is_stated)
+            && key.live().any(is_elsewhere)
     }
 
     /// `None` if the entry leaves as it is.
@@ -167,7 +185,7 @@ impl Judge<'_> {
         if copy == event && !needs_claim {
             return Ok(None);
         }
-        Ok(Some(Exception::Redacted(copy.to_blob())))
+        Ok(Some(Exception::Redacted(copy.to_redacted_blob(id))))
     }
 
     /// An event of format 1 holds its cited lines, and any may name a branch of another remote.

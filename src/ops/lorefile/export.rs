@@ -9,6 +9,7 @@ use super::apply::name;
 use super::disk::{self, OnLoss, read_if_present, replace_file, with_line_ends_of};
 use super::import::{self, Mode};
 use super::lookup::stored;
+use super::ownership::{holds_section, is_lore_file, is_without_section};
 use crate::code::anchors::{AnchorKind, Checker, Freshness};
 use crate::error::{Error, ErrorKind, Result};
 use crate::loremd::{self, Document, Item, Section, is_same_text, marker, section};
@@ -20,8 +21,6 @@ use crate::store::refs::MemoryRef;
 use crate::store::{Transaction, View};
 use crate::support::text::{count, shell_word};
 
-/// Files that are the user's even when they do not exist yet.
-pub(super) const INSTRUCTION_FILES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
 const LISTED_EDITS: usize = 10;
 
 #[derive(Debug, Serialize)]
@@ -232,26 +231,6 @@ fn refuse_unimported_edits(memory: &Memory, path: &Path, document: &Document) ->
         format!("{run} {{}} first, or overwrite the file with {{}}"),
         [Step::Run(format!("import {}", shell_word(&file))), Step::Flag("force")],
     ))
-}
-
-/// Whether the file is somebody's own, and no export has added to it.
-pub(super) fn is_without_section(path: &Path, bytes: &[u8]) -> bool {
-    holds_section(path, bytes) && !section::has_own(&frozen::file_text(bytes))
-}
-
-/// Whether only a marked section of the file is ours.
-fn holds_section(path: &Path, bytes: &[u8]) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    // Text that does not decode is still somebody's.
-    let text = frozen::file_text(bytes);
-    let is_someone_elses = !text.trim().is_empty() && !text.contains("<!-- Managed by ");
-    section::has_own(&text)
-        || INSTRUCTION_FILES.contains(&name.as_ref())
-        || (is_someone_elses && !is_lore_file(path))
-}
-
-fn is_lore_file(path: &Path) -> bool {
-    path.as_os_str().as_encoded_bytes().ends_with(b"lore.md")
 }
 
 fn has_same_entries(old: &Document, new: &Document) -> bool {

@@ -7,6 +7,7 @@ pub mod export;
 pub mod import;
 mod lookup;
 mod moves;
+mod ownership;
 pub mod propose;
 mod versions;
 

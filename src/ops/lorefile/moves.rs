@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::disk;
-use super::export::{INSTRUCTION_FILES, is_without_section};
+use super::ownership::{INSTRUCTION_FILES, is_without_section};
 use super::versions::Editor;
 use crate::error::Result;
 use crate::git::Oid;

@@ -16,11 +16,11 @@ use crate::memory::purge::scrub;
 use crate::memory::{Change, Memory, Notice, describe_writer};
 use crate::model::authority::replaced_persons;
 use crate::model::{EventId, Key, KeyId, Standing, State};
-use crate::store::layout;
 use crate::store::origin::Origins;
 use crate::store::refs::{self, MemoryRef};
 use crate::store::validate::{self, Secrets};
 use crate::store::{Committed, Transaction, View, fork_point, tree};
+use crate::store::{layout, tracking};
 use crate::support::text::one_line;
 
 /// A commit to merge, and what to call it.
@@ -54,8 +54,8 @@ pub fn merge(memory: &Memory, name: &str) -> Result<Merge> {
 /// What is fetched from a path or a URL is kept under a name that spells it out.
 fn names_an_address(memory: &Memory, name: &str) -> Result<bool> {
     let configured = memory.git.remotes();
-    let fetched = memory.git.refs_under(refs::REMOTES)?;
-    let mut sources = fetched.iter().filter_map(|(below, _)| below.split('/').next());
+    let fetched = tracking::names(&memory.git)?;
+    let mut sources = fetched.iter().filter_map(|below| below.split('/').next());
     Ok(sources.any(|source| {
         name.split('/').any(|part| part == source)
             && !configured.iter().any(|remote| remote.split('/').next() == Some(source))

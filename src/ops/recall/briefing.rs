@@ -24,6 +24,7 @@ use crate::ops::notes::talk::comments_of;
 use crate::ops::review::change;
 use crate::search::index::{Query, Tag};
 use crate::step::{Step, Wording};
+use crate::support::lookalike;
 use crate::support::text::{count, excerpt};
 
 pub const DEFAULT_BUDGET: usize = 8000;
@@ -544,7 +545,7 @@ fn largest(categories: BTreeMap<String, usize>) -> Option<String> {
     let mut listed: Vec<String> = by_size
         .iter()
         .take(MOST_CATEGORIES)
-        .map(|(name, number)| format!("{} {number}", excerpt(name, 30)))
+        .map(|(name, number)| format!("{} {number}", lookalike::category(&excerpt(name, 30))))
         .collect();
     if by_size.len() > MOST_CATEGORIES {
         listed.push(format!("and {} more", by_size.len() - MOST_CATEGORIES));

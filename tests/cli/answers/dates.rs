@@ -25,10 +25,10 @@ fn every_reader_gets_todays_value() {
 
     repo.typed("export").success();
     let read = json!({
-        "hook_event_name": "PostToolUse",
+        "hook_event_name": "PreToolUse",
         "session_id": "s1",
         "cwd": repo.dir,
-        "tool_name": "Read",
+        "tool_name": "Edit",
         "tool_input": {"file_path": repo.dir.join("src/server.js")},
     });
     let texts = [

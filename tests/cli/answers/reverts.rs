@@ -22,6 +22,8 @@ fn a_sessions_revert_reaches_its_writers_clone_and_can_be_reverted() {
     writer.git(&words("switch -qc work"));
     bot.teach(PORT);
     bot.typed("propose").success();
+    writer.commit_all("Propose");
+    writer.git(&words("push -q origin work"));
     bot.teach(ADMIN);
     sync(&[&writer, &reviewer]);
 

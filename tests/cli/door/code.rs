@@ -25,7 +25,7 @@ fn no_cited_line_leaves_and_its_writer_still_sees_what_changed() {
     ann.write(".env", "LOGIN=MARK-local\n");
     ann.write("new.js", CHECK);
     for (title, file) in [("A", ".env:1-1"), ("B", "secret.js"), ("C", "new.js#check")] {
-        ann.teach(&format!("write {title} gotcha Text --file {file}"));
+        ann.teach(&format!("{title} gotcha Text --file {file}"));
     }
     push_code(&ann);
     assert!(!origin.serves("MARK"));
@@ -33,7 +33,7 @@ fn no_cited_line_leaves_and_its_writer_still_sees_what_changed() {
     assert_eq!(ann.ask("list", "freshness"), ["fresh"; 3]);
 
     ann.write("new.js", CHECK.replace("MARK-old", "new"));
-    let verified = ann.typed("verify").stdout;
+    let verified = ann.typed("verify --verbose").stdout;
     assert!(verified.contains("MARK-old"), "{verified}");
 }
 
@@ -43,7 +43,7 @@ fn an_unpushed_branch_is_not_named() {
     ann.git(&words("switch -qc MARK-branch"));
     ann.write("auth.js", CHECK);
     ann.commit_all("Check tokens");
-    let id = ann.teach("write Tokens gotcha Text --file auth.js:1-4");
+    let id = ann.teach("Tokens gotcha Text --file auth.js:1-4");
     ann.typed(&format!("supersede {id} Reworded")).success();
     ann.typed("ingest").success();
     ann.typed("work start item").success();
@@ -87,7 +87,7 @@ fn a_teammate_sees_what_changed_after_a_squash_merge() {
     let (origin, ann) = Origin::start();
     ann.git(&words("switch -qc work"));
     ann.write("auth.js", CHECK);
-    let id = ann.teach("write Tokens gotcha Text --file auth.js:2-3");
+    let id = ann.teach("Tokens gotcha Text --file auth.js:2-3");
     ann.write("auth.js", format!("// Tokens\n\n{CHECK}"));
     ann.commit_all("Check tokens");
     ann.git(&words("switch -q main"));
@@ -111,8 +111,8 @@ fn a_shallow_clone_follows_moved_lines_and_renews_none_that_it_never_saw() {
     let (origin, ann) = Origin::start();
     ann.write("auth.js", format!("{CHECK}const LIMIT = 5;\nstart();\n"));
     ann.commit_all("Check tokens");
-    ann.teach("write Moved gotcha Text --file auth.js:1-4");
-    let changed = ann.teach("write Changed gotcha Text --file auth.js:5-5");
+    ann.teach("Moved gotcha Text --file auth.js:1-4");
+    let changed = ann.teach("Changed gotcha Text --file auth.js:5-5");
     ann.write("auth.js", "const LIMIT = 6;\nstart();\n");
     ann.write("check.js", CHECK);
     ann.commit_all("Split");
@@ -127,7 +127,7 @@ fn a_shallow_clone_follows_moved_lines_and_renews_none_that_it_never_saw() {
 fn a_purge_takes_the_lines_that_were_kept_for_its_claim() {
     let (_, ann) = Origin::start();
     ann.write("auth.js", CHECK);
-    let id = ann.teach("write Tokens gotcha Text --file auth.js:1-4");
+    let id = ann.teach("Tokens gotcha Text --file auth.js:1-4");
     assert_ne!(traces(&ann, "MARK-old"), [""; 0]);
     ann.typed(&format!("purge --yes {id}")).success();
     assert_eq!(traces(&ann, "MARK-old"), [""; 0]);

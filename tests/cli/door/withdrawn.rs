@@ -1,24 +1,24 @@
 //! Text that was taken back before it left.
 
-use super::{push_code, teammate_of};
-use crate::origin::{MAIN, Origin};
+use super::{notes, push_code, teammate_of};
+use crate::origin::{MAIN, Origin, traces};
 use crate::shorthand::{columns, words};
 
 #[test]
 fn what_was_retracted_reverted_or_edited_away_stays_and_can_come_back() {
     let (origin, ann) = Origin::start();
-    let retracted = ann.teach("write MARK-title gotcha MARK-retracted --when MARK-cue");
+    let retracted = ann.teach("MARK-title gotcha MARK-retracted --when MARK-cue");
     ann.typed(&format!("talk {retracted} MARK-comment")).success();
     ann.typed(&format!("retract {retracted} --reason MARK-reason")).success();
     let commit = ann.change("write Reverted gotcha MARK-reverted --falsifier MARK-falsifier");
     let revert = ann.change(&format!("revert {commit} --reason MARK-why"));
-    let edited = ann.teach("write Edited gotcha MARK-edited --when deploying");
+    let edited = ann.teach("Edited gotcha MARK-edited --when deploying");
     ann.typed(&format!("edit {edited} --pin")).success();
     ann.typed(&format!("talk {edited} Discussed")).success();
     ann.typed(&format!("supersede {edited} Public")).success();
-    let renamed = ann.teach("write MARK-old-title gotcha Renamed");
+    let renamed = ann.teach("MARK-old-title gotcha Renamed");
     ann.typed(&format!("rename {renamed} Title")).success();
-    let cued = ann.teach("write Cued gotcha Text --when MARK-first-cue --falsifier MARK-wrong");
+    let cued = ann.teach("Cued gotcha Text --when MARK-first-cue --falsifier MARK-wrong");
     ann.typed(&format!("edit {cued} --when testing")).success();
     ann.typed("write Cued gotcha Text --falsifier Never").success();
     push_code(&ann);
@@ -26,9 +26,14 @@ fn what_was_retracted_reverted_or_edited_away_stays_and_can_come_back() {
     assert!(!origin.serves("MARK"), "{}", origin.served());
     let bob = teammate_of(&origin, &ann, "bob");
     assert_eq!(
-        bob.ask("list --all", "subject object when"),
-        ["Cued Text testing", "Edited Public deploying", "Title Renamed null"]
+        notes(&bob),
+        [
+            "Cued Text 2 Never null testing",
+            "Edited Public 2 null true deploying",
+            "Title Renamed 2 null null null"
+        ]
     );
+    assert_eq!(bob.ask("list --all", "id").len(), 3);
     assert!(origin.serves("Discussed"));
     assert!(ann.typed(&format!("blame {retracted}")).success().stdout.contains("MARK-reason"));
     assert_eq!(ann.json(&["status"])["unpushed"], 0);
@@ -43,10 +48,10 @@ fn what_was_retracted_reverted_or_edited_away_stays_and_can_come_back() {
 #[test]
 fn a_value_that_stays_still_ends_the_one_that_it_replaced() {
     let (origin, ann) = Origin::start();
-    ann.teach("write port is 3000");
-    ann.teach("write host is alpha");
+    ann.teach("port is 3000");
+    ann.teach("host is alpha");
     ann.typed("sync").success();
-    let port = ann.teach("write port is MARK-port");
+    let port = ann.teach("port is MARK-port");
     ann.typed(&format!("retract {port}")).success();
     let host = ann.change("write host is MARK-host");
     ann.change(&format!("revert {host}"));
@@ -61,17 +66,17 @@ fn a_retraction_that_nobody_saw_ends_no_teammates_claim() {
     for is_key_known in [false, true] {
         let (origin, ann) = Origin::start();
         if is_key_known {
-            ann.teach("write port is 3000");
+            ann.teach("port is 3000");
             ann.typed("sync").success();
         }
-        let wrong = ann.teach("write port is 8080");
+        let wrong = ann.teach("port is 8080");
         ann.typed(&format!("retract {wrong}")).success();
         ann.typed("sync").success();
         assert!(ann.ask("list --all", "object state").contains(&"8080 retracted".into()));
         ann.as_agent("scout").refuses(&words("write port is 8080"), "retracted this claim");
 
         let bob = origin.join("bob");
-        bob.teach("write port is 8080");
+        bob.teach("port is 8080");
         for clone in [&bob, &ann, &bob] {
             clone.typed("sync").success();
             assert_eq!(clone.ask("list", "object state"), ["8080 active"]);
@@ -82,7 +87,7 @@ fn a_retraction_that_nobody_saw_ends_no_teammates_claim() {
 #[test]
 fn what_has_left_is_withdrawn_in_the_open() {
     let (origin, ann) = Origin::start();
-    let id = ann.teach("write port is 3000");
+    let id = ann.teach("port is 3000");
     ann.typed("sync").success();
     ann.typed(&format!("retract {id} --reason moved")).success();
     ann.typed("sync").success();
@@ -94,13 +99,13 @@ fn what_has_left_is_withdrawn_in_the_open() {
 fn copies_keep_their_writers_and_a_clone_that_holds_text_back_comes_to_rest() {
     let (origin, ann) = Origin::start();
     let bob = origin.join("bob");
-    let typo = ann.teach("write Build gotcha MARK");
+    let typo = ann.teach("Build gotcha MARK");
     ann.typed(&format!("supersede {typo} Mended")).success();
-    ann.as_agent("scout").teach("write PORT is 3000 --file src/server.js:1-1");
+    ann.as_agent("scout").teach("PORT is 3000 --file src/server.js:1-1");
     ann.typed("promote scout").success();
     assert_eq!(ann.json(&words("sync --dry-run"))["pushed"]["claims"], 2);
     assert_eq!(ann.json(&["sync"])["pushed"]["claims"], 2);
-    bob.teach("write host is alpha");
+    bob.teach("host is alpha");
     bob.typed("sync").success();
     ann.typed("sync").success();
 
@@ -125,7 +130,7 @@ fn copies_keep_their_writers_and_a_clone_that_holds_text_back_comes_to_rest() {
 #[test]
 fn a_commit_with_a_redacted_event_can_be_blamed_and_reverted() {
     let (origin, ann) = Origin::start();
-    let id = ann.teach("write Build gotcha Text --when MARK");
+    let id = ann.teach("Build gotcha Text --when MARK");
     ann.typed(&format!("edit {id} --when building")).success();
     ann.typed("sync").success();
     let bob = teammate_of(&origin, &ann, "bob");
@@ -142,8 +147,8 @@ fn a_commit_with_a_redacted_event_can_be_blamed_and_reverted() {
 #[test]
 fn an_earlier_value_leaves_with_the_one_that_starts_later() {
     let (origin, ann) = Origin::start();
-    ann.teach("write VAT percent nineteen");
-    let typo = ann.teach("write VAT percent MARK --valid-from 2099-01-01");
+    ann.teach("VAT percent nineteen");
+    let typo = ann.teach("VAT percent MARK --valid-from 2099-01-01");
     ann.typed(&format!("supersede {typo} twentyone")).success();
     ann.typed("sync").success();
     assert!(!origin.serves("MARK"));
@@ -153,12 +158,12 @@ fn an_earlier_value_leaves_with_the_one_that_starts_later() {
 #[test]
 fn an_agents_ref_passes_the_same_door() {
     let (origin, ann) = Origin::start();
-    let on_main = ann.teach("write MARK-main gotcha Text");
+    let on_main = ann.teach("MARK-main gotcha Text");
     ann.typed(&format!("retract {on_main}")).success();
     let scout = ann.as_agent("scout");
-    scout.teach("write Build gotcha MARK-draft");
+    scout.teach("Build gotcha MARK-draft");
     for text in ["First", "Second"] {
-        scout.teach(&format!("write Build gotcha {text}"));
+        scout.teach(&format!("Build gotcha {text}"));
         ann.typed("sync --agent scout").success();
     }
     assert!(!origin.serves("MARK"));
@@ -173,10 +178,10 @@ fn a_proposal_leaves_with_the_push_that_carries_its_entry() {
     let (origin, ann) = Origin::start();
     ann.git(&words("switch -qc work"));
     let scout = ann.as_agent("scout");
-    scout.teach("write Dropped gotcha MARK");
+    scout.teach("Dropped gotcha MARK");
     scout.typed("propose").success();
     std::fs::remove_file(ann.dir.join(".lore.md")).unwrap();
-    scout.teach("write Kept gotcha Proposed");
+    scout.teach("Kept gotcha Proposed");
     scout.typed("propose").success();
     ann.commit_all("Propose");
     assert_eq!(ann.json(&["sync"])["waiting"], 2);
@@ -191,7 +196,8 @@ fn a_proposal_leaves_with_the_push_that_carries_its_entry() {
 fn a_task_that_a_later_plan_left_out_stays() {
     let (origin, ann) = Origin::start();
     for deliverable in ["MARK", "Public"] {
-        let tasks = format!(r#"[{{"id": "a", "deliverable": "{deliverable}"}}]"#);
+        let tasks =
+            format!(r#"[{{"id": "a", "deliverable": "{deliverable}", "files": ["a.js"]}}]"#);
         ann.run("git-lore", &words("work plan up --tasks -"), tasks).success();
     }
     ann.typed("sync").success();
@@ -200,9 +206,27 @@ fn a_task_that_a_later_plan_left_out_stays() {
 }
 
 #[test]
+fn a_purge_reaches_what_left_of_a_version_that_stayed() {
+    let (origin, ann) = Origin::start();
+    let first = ann.teach("Build gotcha Typo");
+    ann.typed(&format!("talk {first} MARK")).success();
+    ann.typed(&format!("supersede {first} Mended")).success();
+    ann.typed("sync").success();
+    assert!(origin.serves("MARK"));
+    let bob = origin.join("bob");
+    ann.typed(&format!("purge --yes {first}")).success();
+    bob.typed("sync").success();
+    assert!(!origin.serves("MARK"));
+    for clone in [&ann, &bob] {
+        assert_eq!(traces(clone, "MARK"), [""; 0]);
+    }
+    assert_eq!(teammate_of(&origin, &ann, "carol").live(), ["Build gotcha Mended active"]);
+}
+
+#[test]
 fn forged_copies_that_name_each_other_count_for_nothing() {
     let (_, ann) = Origin::start();
-    ann.teach("write port is 3000");
+    ann.teach("port is 3000");
     let claim = ann.stored_path(MAIN, ".claim");
     let (key, _) = claim.split_once('.').unwrap();
     let ids = ["a", "b"].map(|digit| digit.repeat(64));

@@ -74,17 +74,14 @@ impl Team {
             6 => {
                 // An agent thinks better of it, whether or not its draft has reached main.
                 let mark = self.private_mark();
-                let id =
-                    agent.teach(&format!("write {title} gotcha {mark} --file src/server.js:2-3"));
+                let id = agent.teach(&format!("{title} gotcha {mark} --file src/server.js:2-3"));
                 agent.typed(&format!("supersede {id} Harmless")).success();
                 repo.typed("promote scout").success();
             }
             7 => {
                 let flag = self.chance.choice(["--personal", "--told"]).unwrap();
                 let mark = self.private_mark();
-                agent.teach(&format!(
-                    "write {title} preference {mark} {flag} --file src/server.js:1-1"
-                ));
+                agent.teach(&format!("{title} preference {mark} {flag} --file src/server.js:1-1"));
             }
             8 => {
                 let mark = self.private_mark();
@@ -100,7 +97,7 @@ impl Team {
             10 => {
                 let mark = self.private_mark();
                 let drafter = repo.as_agent("drafter");
-                drafter.teach(&format!("write {title} gotcha {mark}"));
+                drafter.teach(&format!("{title} gotcha {mark}"));
                 drafter.typed("propose").success();
                 std::fs::remove_file(repo.dir.join(".lore.md")).unwrap();
             }
@@ -153,7 +150,7 @@ impl Team {
         if self.chance.bool() {
             repo.commit_all("Read a key");
         }
-        repo.as_agent("scout").teach(&format!("write {title} gotcha Cited --file src/new.js:1-1"));
+        repo.as_agent("scout").teach(&format!("{title} gotcha Cited --file src/new.js:1-1"));
         repo.typed("promote scout").success();
         repo.typed("ingest").success();
         repo.git(&words("switch -qf main"));

@@ -155,7 +155,11 @@ impl Run {
     fn sync(&mut self, at: usize, repo: &Repo, line: &str) {
         self.command(repo, line);
         self.members[at].main.absorb(&self.remote);
-        self.remote = self.members[at].main.clone();
+        let mut sent = self.members[at].main.clone();
+        // What was superseded before it left stays in its clone.
+        let has_left = |value: &String| self.remote.written.contains_key(value);
+        sent.written.retain(|value, _| has_left(value) || !sent.superseded.contains(value));
+        self.remote = sent;
         let served = self.origin.served();
         let leaked: Vec<_> =
             self.remote.purged.iter().filter(|value| served.contains(*value)).collect();

@@ -9,6 +9,7 @@
 //! 6. The first writer raises the format of the session store.
 //! 7. `supersede` keeps the evidence and dates that it does not name. That only adds to its JSON, and
 //!    fields, flags and tools may always be added.
+//! 8. A value that is replaced before it was sent stays in its clone: see `needs_sync_before`.
 //!
 //! Release 0.2.0 had itself corrected some answers of 0.1.0: see `in_answer_of_first_release`.
 
@@ -78,9 +79,16 @@ fn part_injected_text(answer: &mut Value) {
     } else if answer["session"]["session_id"] == "injected" {
         retitle(&mut answer["session"]);
         let messages = answer["messages"].as_array().unwrap();
-        let texts: Vec<&str> = messages.iter().map(|said| said["text"].as_str().unwrap()).collect();
+        let mut texts: Vec<&str> =
+            messages.iter().map(|said| said["text"].as_str().unwrap()).collect();
+        texts.sort_unstable();
         answer["messages"] = json!(texts.join("\n"));
     }
+}
+
+/// The recorded teammate expects to hear of the value that this command replaces.
+pub fn needs_sync_before(command: &[&str]) -> bool {
+    command.ends_with(&["write", "staging", "door", "open-sesame"])
 }
 
 /// Returns how many it dropped.

@@ -112,7 +112,6 @@ fn evidence(repo: &Repo) -> Vectors {
     files.push(("utf-8.txt".into(), marked.into()));
     files.push(("latin-1.txt".into(), b"caf\xe9\r\nb\r".into()));
     files.iter().for_each(|(path, content)| repo.write(path, content));
-    repo.commit_all("Add files");
     let mut citations: Vec<String> = files.into_iter().map(|(path, _)| path).collect();
     citations
         .extend(["a.py:2-4", "a.ts:7-7", "a.yml:2-3", "src/server.js#PORT"].map(str::to_owned));
@@ -120,7 +119,10 @@ fn evidence(repo: &Repo) -> Vectors {
     let lines = citations.iter().map(
         |file| json!({"subject": file, "predicate": "is", "object": "cited", "files": [file]}),
     );
-    let observed = events(repo, &added_by(repo, || drop(repo.write_batch(lines).success())));
+    let added = added_by(repo, || drop(repo.write_batch(lines).success()));
+    repo.commit_all("Add files");
+    quote_as_in_format_1(repo, &added);
+    let observed = events(repo, &added);
     let ids = observed.iter().map(|event| event["claim"].as_str().unwrap());
     let args: Vec<&str> = ["verify", "--held"].into_iter().chain(ids).collect();
     let held = events(repo, &added_by(repo, || drop(repo.lore(&args).success())));
@@ -139,6 +141,22 @@ fn evidence(repo: &Repo) -> Vectors {
         )
     };
     observed.iter().zip(&held).map(vector).collect()
+}
+
+/// Repeats each observation with its lines in place of their hash. A witness's version is of those.
+fn quote_as_in_format_1(repo: &Repo, names: &[String]) {
+    for name in names.iter().filter(|name| name.ends_with(".event")) {
+        let blob = stored(repo, name);
+        let event: Value = toml::from_str(&blob).unwrap();
+        let hash = event["evidence"][0]["lines_hash"].as_str().unwrap();
+        let kept = format!(".git/lore/withheld/{}", &blake3::hash(hash.as_bytes()).to_hex()[..32]);
+        let lines = if repo.has(&kept) { repo.read(&kept) } else { "const PORT = 3000;".into() };
+        let (key, id) = name.trim_end_matches(".event").split_once('.').unwrap();
+        let quoted = format!("parents = [\"{id}\"]\n{blob}\nsnippet = {}\n", json!(lines));
+        let new_id = blake3::hash(quoted.as_bytes());
+        let path = format!("keys/{}/{}/{key}.{new_id}.event", &key[..2], &key[2..3]);
+        repo.commit_by_hand("refs/lore/main", &[(&path, Some(&quoted))]);
+    }
 }
 
 /// The entries that clones write apart, and the markers that they export.

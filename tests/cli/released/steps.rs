@@ -77,6 +77,9 @@ fn take(place: &Repo, action: Action, origin: &str) -> Vec<String> {
 fn run(place: &Repo, command: RecordedCommand, origin: &str) -> Vec<String> {
     let line: Vec<String> = command.run.iter().map(|word| in_world(place, word)).collect();
     let words: Vec<&str> = line.iter().map(String::as_str).collect();
+    if changes::needs_sync_before(&words) {
+        place.typed("sync").success();
+    }
     let output = place.run(words[0], &words[1..], in_world(place, &command.stdin));
     assert_eq!(output.code, command.exit, "{origin}: {words:?}\n{output}");
     if let Some(text) = &command.says {

@@ -43,10 +43,10 @@ fn concurrently(ours: &[&str], theirs: &[&str], check: impl Fn(&Repo)) {
             }
         }
         let (first, second) = if we_sync_first { (&team.dev, &other) } else { (&other, &team.dev) };
-        for repo in [first, second, first] {
+        for repo in [first, second, first, second] {
             repo.lore(&["sync"]);
         }
-        assert_eq!(first.tip("refs/lore/main"), second.tip("refs/lore/main"));
+        assert_eq!(first.json(&["list"]), second.json(&["list"]));
         check(first);
         first.typed("fsck").success();
     }
