@@ -32,7 +32,7 @@ pub struct Anchor {
     /// How many of the cited lines are blank, before and after the others.
     pub blank_before: Option<u32>,
     pub blank_after: Option<u32>,
-    /// The cited lines, until they are stored. Only format 1 stored them too.
+    /// The cited lines, until they are stored. Only format 1 and personal stores keep them.
     /// For a named path, it is the end of the path that the note gives.
     pub snippet: Option<String>,
 }

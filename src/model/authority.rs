@@ -40,7 +40,10 @@ pub fn observe(
     let beats = |rival: &Standing| {
         by_person || tier.is_at_least(rival.tier) || tier.starts_active() && is_stale(rival)
     };
-    event.body.waits |= !tier.starts_active() || !rivals.iter().all(|rival| beats(rival));
+    // Among personal notes, the later word replaces the earlier.
+    if !event.body.personal {
+        event.body.waits |= !tier.starts_active() || !rivals.iter().all(|rival| beats(rival));
+    }
     let waits = event.body.waits;
 
     // A draft displaces only other drafts, and none that is stronger.
@@ -76,7 +79,7 @@ pub fn retract(
     target: &Standing,
     mut event: Event<Retracted>,
 ) -> Option<Event<Retracted>> {
-    event.body.waits |= is_outranked(&event, event.body.tier, target);
+    event.body.waits |= is_outranked(key, &event, event.body.tier, target);
     event.body.overrides = ended_by_removal(key, target, event.body.waits)?;
     Some(event)
 }
@@ -87,13 +90,15 @@ pub fn supersede(
     target: &Standing,
     mut event: Event<Superseded>,
 ) -> Option<Event<Superseded>> {
-    event.body.waits |= is_outranked(&event, event.body.tier, target);
+    event.body.waits |= is_outranked(key, &event, event.body.tier, target);
     event.body.overrides = ended_by_removal(key, target, event.body.waits)?;
     Some(event)
 }
 
-fn is_outranked<B>(removal: &Event<B>, tier: Option<Tier>, target: &Standing) -> bool {
-    removal.is_by_agent() && !tier.unwrap_or(Tier::INFERRED).is_at_least(target.tier)
+fn is_outranked<B>(key: &Key, removal: &Event<B>, tier: Option<Tier>, target: &Standing) -> bool {
+    removal.is_by_agent()
+        && !key.is_personal(target)
+        && !tier.unwrap_or(Tier::INFERRED).is_at_least(target.tier)
 }
 
 fn ended_by_removal(key: &Key, target: &Standing, waits: bool) -> Option<Vec<EventId>> {

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::effects::Effects;
-use super::{Area, Body, Cardinality, ClaimId, Event, EventId, KeyLog, Observed, Standing};
+use super::{
+    Area, Body, Cardinality, ClaimId, Event, EventId, KeyLog, Observed, Standing, State, Tier,
+};
 
 /// A key with its fold done.
 #[derive(Debug, Clone)]
@@ -115,6 +117,26 @@ impl Key {
             .iter()
             .map(|id| self.event(id))
             .any(|event| event.is_by_person() || event.is_first_import() && event.activates())
+    }
+
+    /// Whether the claim is a note of a personal store.
+    pub fn is_personal(&self, standing: &Standing) -> bool {
+        self.basis(standing).filter_map(Event::observed).any(|observed| observed.personal)
+    }
+
+    /// Whether a claim that has ended was more than a draft.
+    pub fn was_accepted(&self, old: &Standing) -> bool {
+        old.tier.starts_active() || self.is_personal(old)
+    }
+
+    /// Whether the user said it, in a draft or a personal note. What was imported does not count.
+    pub fn is_told(&self, standing: &Standing) -> bool {
+        if !self.is_personal(standing) {
+            return standing.state == State::Draft && standing.tier == Tier::TOLD;
+        }
+        standing.state.is_live()
+            && [Tier::APPROVED, Tier::TOLD].contains(&standing.tier)
+            && self.basis(standing).any(|event| event.reason().is_none())
     }
 
     /// Whether the claim waits for its pull request.

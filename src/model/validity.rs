@@ -78,7 +78,7 @@ impl Key {
     /// Whether the value is superseded today, and was true at that moment.
     fn held_before_its_end(&self, old: &Standing, moment: Timestamp) -> bool {
         if old.state != State::Superseded
-            || !old.tier.starts_active()
+            || !self.was_accepted(old)
             || !self.dates_allow(old, moment)
         {
             return false;

@@ -42,6 +42,8 @@ pub struct Observed {
     pub sets_policy: bool,
     /// The claim is a new version of a pinned one.
     pub pins: bool,
+    /// It is in a personal store, where it needs no approval whatever its tier.
+    pub personal: bool,
     /// Where and when the evidence was cited, if it is carried over from an earlier version.
     pub cited_branch: Option<String>,
     pub cited_commit: Option<String>,
@@ -103,7 +105,7 @@ impl Observed {
 
     /// Whether it makes its claim active rather than a draft.
     pub fn activates(&self) -> bool {
-        !self.waits && self.tier.is_some_and(Tier::starts_active)
+        !self.waits && (self.personal || self.tier.is_some_and(Tier::starts_active))
     }
 
     /// The files that it cites, and the folders and globs that it is a rule for.
@@ -140,6 +142,7 @@ impl Contents for Observed {
             ("proposal", Value::Label(self.proposal.as_deref())),
             ("sets_policy", Value::Flag(self.sets_policy)),
             ("pins", Value::Flag(self.pins)),
+            ("personal", Value::Flag(self.personal)),
             ("cited_branch", Value::Label(self.cited_branch.as_deref())),
             ("cited_commit", Value::Label(self.cited_commit.as_deref())),
             ("cited_base", Value::Label(self.cited_base.as_deref())),

@@ -28,6 +28,7 @@ fn one_of_each_kind() -> Vec<Body> {
         proposal: label(),
         sets_policy: true,
         pins: true,
+        personal: true,
         cited_branch: label(),
         cited_commit: label(),
         cited_base: label(),

@@ -37,7 +37,7 @@ pub enum Tag<'a> {
     DerivedCategory(&'a str),
     /// What a derived claim is about, in any case.
     Name(&'a str),
-    /// A draft that a user told an agent.
+    /// A draft or a personal note that holds what a user said.
     Told,
     /// Live, and has evidence or an end date.
     Perishable,
@@ -314,7 +314,7 @@ fn add_name_tags<'a>(tags: &mut Vec<Tag<'a>>, claim: &'a Claim) {
 /// Where the claim is served, and what a person has yet to say about it.
 fn add_status_tags<'a>(tags: &mut Vec<Tag<'a>>, key: &'a Key, standing: &'a Standing) {
     let is_live = standing.state.is_live();
-    if standing.state == State::Draft && standing.tier == Tier::TOLD {
+    if key.is_told(standing) {
         tags.push(Tag::Told);
     }
     if is_live && let Some(scope) = key.scope(standing) {

@@ -22,8 +22,8 @@ const CHECKSUM_START: usize = VALUES_START + DIMENSIONS;
 const RECORD: usize = CHECKSUM_START + 4;
 /// The model's values stay within a quarter, so this fills a byte.
 const SCALE: f32 = 500.0;
-/// A project's and the global store's.
-const MOST_OPEN: usize = 2;
+/// A project's, its personal store's and the global store's.
+const MOST_OPEN: usize = 3;
 /// So few records of texts that are gone are not worth writing the file anew.
 const SPARE_RECORDS: usize = 1000;
 const READ_BUFFER: usize = 1 << 16;

@@ -253,7 +253,7 @@ fn evidence_to_show(findings: &Findings, areas: &[Located], freshness: Freshness
 
 /// Whether `old` was more than a draft, and ended by the replacement or by a decision for it.
 fn was_replaced_by(key: &Key, old: &Standing, replacement: &Standing) -> bool {
-    if old.state != State::Superseded || !old.tier.starts_active() {
+    if old.state != State::Superseded || !key.was_accepted(old) {
         return false;
     }
     let Some(end) = old.ended_by else { return false };
