@@ -52,7 +52,7 @@ impl Memory {
             predicate: predicate.into(),
             object: object.into(),
             support,
-            line: None,
+            ..Request::default()
         };
         let change = notes::write(&self.opened(Startup::Skip)?, vec![request])?;
         Ok(change.claims.into_iter().map(Claim::served).collect())
@@ -70,7 +70,11 @@ impl Memory {
 
     /// Every live claim, whatever its freshness.
     pub fn list(&self) -> Result<Vec<Claim>> {
-        let listed = notes::list(&self.opened(Startup::Skip)?, &Scope::default(), &State::LIVE)?;
+        let listed = notes::list_with_personal(
+            &self.opened(Startup::Skip)?,
+            &Scope::default(),
+            &State::LIVE,
+        )?;
         Ok(listed.claims.into_iter().map(Claim::served).collect())
     }
 
@@ -125,7 +129,7 @@ impl Claim {
         self.0.tier.0
     }
 
-    /// What to show beside it: `unreviewed`, `renewed by an agent` or `pinned`.
+    /// What to show beside it: `personal`, `unreviewed`, `renewed by an agent` or `pinned`.
     pub fn marks(&self) -> Vec<&'static str> {
         self.0.marks().collect()
     }

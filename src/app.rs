@@ -7,19 +7,12 @@ use crate::error::{IoContext, Result};
 use crate::git::Git;
 pub use crate::git::on_long_wait;
 use crate::harness::job;
+pub use crate::memory::Store;
 use crate::memory::{Memory, Notice};
 use crate::model::caller::Caller;
 pub use crate::ops::sync::Startup;
 use crate::ops::sync::{is_fresh_clone, start_up};
 use crate::support::files::RealPath;
-
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-pub enum Store {
-    #[default]
-    Project,
-    /// The user's own, for knowledge that belongs to no project.
-    Global,
-}
 
 #[derive(Default)]
 pub struct Opening<'a> {
@@ -48,7 +41,7 @@ impl Opening<'_> {
         let now = jiff::Timestamp::now();
         let caller = caller(project.as_ref().ok());
         let mut memory = match self.store {
-            Store::Project => Memory::new(project?, caller, now, directory),
+            Store::Project | Store::Personal => Memory::new(project?, caller, now, directory),
             // It works outside a repository too.
             Store::Global => Memory::open_global(project.as_ref().ok(), caller, now, directory)?,
         };
@@ -61,6 +54,9 @@ impl Opening<'_> {
             && (!self.dry_run || is_fresh_clone(&memory)?);
         let notices = if starts { start_up(&memory, self.startup) } else { Vec::new() };
         memory.dry_run = self.dry_run;
+        if self.store == Store::Personal {
+            memory = memory.into_personal()?;
+        }
         Ok((memory, notices))
     }
 }

@@ -30,6 +30,10 @@ impl Step {
         self.command("git lore --global")
     }
 
+    pub fn as_personal_command(&self) -> String {
+        self.command("git lore --personal")
+    }
+
     fn command(&self, program: &str) -> String {
         let words = match self {
             Self::Flag(name) => return format!("`--{name}`"),

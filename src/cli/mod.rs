@@ -51,6 +51,9 @@ struct General {
     /// Use your own store, for knowledge that belongs to no project
     #[arg(long, global = true)]
     global: bool,
+    /// Use your personal notes on this project, which stay on this machine
+    #[arg(long, global = true, conflicts_with = "global")]
+    personal: bool,
     /// When to use colour; the default is git's `color.lore` or `color.ui`
     #[arg(long, value_name = "WHEN", global = true)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
@@ -141,6 +144,7 @@ fn run(Cli { general, command }: Cli, directories: &[PathBuf]) -> Exit {
     let tool = command.tool();
     let allowed = if command.is_open_to_jobs() { Ok(()) } else { harness::job::require_outside() };
     let outcome = allowed
+        .and_then(|()| require_store(&general, &command))
         .and_then(|()| change_directories(directories))
         .and_then(|()| command.run(&mut ui))
         .map_err(|error| in_sandbox(error, tool));
@@ -152,6 +156,24 @@ fn run(Cli { general, command }: Cli, directories: &[PathBuf]) -> Exit {
             on_failure
         }
     }
+}
+
+fn require_store(general: &General, command: &Command) -> Result<()> {
+    if !general.personal {
+        return Ok(());
+    }
+    // The parser misses this when the two stand on different sides of the command.
+    if general.global {
+        return Err(Error::input("`--personal` and `--global` name different stores")
+            .with_hint("give one of them"));
+    }
+    if command.takes_personal() {
+        return Ok(());
+    }
+    Err(Error::input(
+        "this command is for the team's memory, and personal notes have no part in it",
+    )
+    .with_hint("drop `--personal`; to give the team a personal note, run `git lore approve ID`"))
 }
 
 /// As with git, each is relative to the one before it, and an empty one changes nothing.

@@ -34,6 +34,7 @@ fn heading(ui: &mut Terminal, question: &Question) {
         QuestionKind::Replacement => "Replacement of a person's claim",
         QuestionKind::Unreviewed => "Unreviewed claim",
         QuestionKind::Abandoned => "Claim about code that was not merged",
+        QuestionKind::Personal => "Personal note",
     };
     let place =
         question.agent.as_deref().map(|name| format!(" on the ref of agent {}", one_line(name)));

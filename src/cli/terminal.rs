@@ -46,9 +46,16 @@ pub struct Terminal {
 
 impl Terminal {
     pub(super) fn new(general: &General) -> Self {
+        let store = if general.global {
+            Store::Global
+        } else if general.personal {
+            Store::Personal
+        } else {
+            Store::Project
+        };
         Self {
             json: general.json,
-            store: if general.global { Store::Global } else { Store::Project },
+            store,
             chosen_color: general.color,
             color: false,
             may_page: !general.no_pager,
@@ -105,6 +112,7 @@ impl Terminal {
     pub fn wording(&self) -> Wording {
         match self.store {
             Store::Project => Step::as_command,
+            Store::Personal => Step::as_personal_command,
             Store::Global => Step::as_global_command,
         }
     }

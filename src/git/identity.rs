@@ -2,11 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Git, Oid};
+use serde::{Deserialize, Serialize};
+
+use super::{Git, Oid, project_of};
 use crate::support::files::RealPath;
 
+/// Clones can name each other as their remotes.
+const LONGEST_CHAIN_OF_CLONES: usize = 8;
+
 /// Empty text means unknown.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Identity {
     /// Of the main work tree.
     pub path: String,
@@ -34,7 +40,19 @@ pub struct Repository {
 impl Repository {
     pub fn open(top: &Path) -> Option<Self> {
         git_directory(top)?;
-        let git = Git::open_project(top)?.offline();
+        Some(Self::new(Git::open_project(top)?.offline(), top))
+    }
+
+    /// The repository that is open already, from whichever of its worktrees.
+    pub fn of(git: &Git) -> Self {
+        let top = match git.work_tree() {
+            Some(checkout) => project_of(checkout).unwrap_or_else(|| checkout.to_owned()),
+            None => git.common_dir.clone(),
+        };
+        Self::new(git.clone().offline(), &top)
+    }
+
+    fn new(git: Git, top: &Path) -> Self {
         let mut names = git.remotes();
         names.sort_by_key(|name| name != "origin");
         let url = names.first().and_then(|name| git.config(&format!("remote.{name}.url")));
@@ -44,7 +62,30 @@ impl Repository {
             commit: String::new(),
             remote: url.map(|url| plain_remote(&url, top)).unwrap_or_default(),
         };
-        Some(Self { git, identity })
+        Self { git, identity }
+    }
+
+    /// A clone of a checkout on this machine takes that checkout's remote for its own.
+    pub fn with_first_remote(mut self) -> Self {
+        for _ in 0..LONGEST_CHAIN_OF_CLONES {
+            let source = Path::new(&self.identity.remote);
+            // A bare repository is where a project lives, whatever it was once copied from.
+            if !source.is_absolute() || !source.join(".git").exists() {
+                break;
+            }
+            match Self::open(source) {
+                Some(source) if !source.identity.remote.is_empty() => {
+                    self.identity.remote = source.identity.remote;
+                }
+                _ => break,
+            }
+        }
+        self
+    }
+
+    /// `None` before the first commit.
+    pub fn head(&self) -> Option<String> {
+        self.git.head().map(|head| head.to_string())
     }
 
     /// `None` before the first commit.
@@ -74,7 +115,7 @@ impl Repository {
             && self.holds(&other.commit)
     }
 
-    fn holds(&self, commit: &str) -> bool {
+    pub fn holds(&self, commit: &str) -> bool {
         Oid::from_hex(commit.as_bytes()).is_ok_and(|commit| {
             commit.kind() == self.git.repo.object_hash() && self.git.repo.has_object(commit)
         })

@@ -72,6 +72,7 @@ pub use writer::Writer;
 use crate::error::{Error, Result};
 use crate::support::files::{OnPath, RealPath};
 
+#[derive(Clone)]
 pub struct Git {
     repo: gix::Repository,
     git_dir: PathBuf,
@@ -80,6 +81,8 @@ pub struct Git {
     /// gix cannot read these refs, so the `git` binary does.
     has_reftable: bool,
     is_offline: bool,
+    /// It has no remote, whatever the user's settings name.
+    is_sealed: bool,
     settings: Settings,
     trees: RefCell<HashMap<Oid, Rc<tree::Tree>>>,
 }
@@ -128,6 +131,7 @@ impl Git {
             has_reftable: ref_storage.as_deref() == Some("reftable"),
             settings: Settings::read(&repo)?,
             is_offline: false,
+            is_sealed: false,
             trees: RefCell::default(),
             repo,
         })

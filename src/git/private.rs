@@ -29,6 +29,15 @@ impl Git {
         let options = gix::open::Options::default().cli_overrides(given).config_overrides(settings);
         Self::from_gix(options.open(path).map_err(|cause| cannot_open(path, cause))?)
     }
+
+    /// For a repository of which nothing may leave the machine.
+    pub fn sealed(self) -> Self {
+        Self { is_sealed: true, ..self.offline() }
+    }
+
+    pub fn is_sealed(&self) -> bool {
+        self.is_sealed
+    }
 }
 
 /// It is made aside and moved into place, so that a parallel command never meets half of one.

@@ -187,6 +187,8 @@ fn mid_session(
 
 fn start(memory: &Memory, call: &Call) -> Result<String> {
     let mut notes = match delivery::start(memory, call)? {
+        // Personal notes are here before the team's memory is.
+        Start::FreshClone if matches!(memory.personal(), Ok(Some(_))) => vec![FRESH_CLONE.into()],
         Start::FreshClone => return Ok(FRESH_CLONE.into()),
         Start::PartialClone => vec![PARTIAL_CLONE.into()],
         Start::Current(notices) => {

@@ -33,6 +33,12 @@ impl Arguments {
         filled.map(|(name, _)| name.as_str())
     }
 
+    /// The claims that `id` or `ids` names.
+    pub fn claim_ids(&self) -> Vec<&str> {
+        let given = ["id", "ids"].into_iter().filter_map(|name| self.0.get(name));
+        given.flat_map(items).filter_map(Value::as_str).collect()
+    }
+
     /// The texts that may be paths.
     pub fn paths(&mut self) -> Vec<&mut String> {
         let mut paths = Vec::new();

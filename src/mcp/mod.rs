@@ -31,7 +31,7 @@ use crate::error::{Error, IoContext, Result};
 use crate::harness::job;
 use crate::model::caller::Caller;
 use crate::ops::delivery::identity::{self, Origin, Run};
-use crate::ops::sync;
+use crate::ops::{Scope, sync};
 use crate::support::process::StartingFolder;
 use crate::support::text::excerpt;
 
@@ -167,7 +167,7 @@ fn call(
     }
     let mut arguments = tool.check(given)?;
     let action = match tool.run {
-        Handler::Memory(action) => action,
+        Handler::Memory(action) | Handler::Claims(action) => action,
         Handler::Sessions(action) => return Ok(reply::success(action(&arguments)?, &[])),
     };
     arrival.finish(run);
@@ -175,11 +175,14 @@ fn call(
     let startup = if tool.effect == ToolEffect::Reads { Startup::Skip } else { Startup::Full };
     let directory = run.directory(origin, arguments.paths())?;
     let opening = Opening { store, startup, directory: Some(&directory), ..Opening::default() };
-    let (memory, mut notices) = opening
+    let (mut memory, mut notices) = opening
         .open(|project| Caller::Agent(run.agent(origin, project)))
         .map_err(|error| identity::with_way_in(error, &directory))?;
     if startup == Startup::Skip {
         notices.extend(sync::left_waiting(&memory));
+    }
+    if matches!(tool.run, Handler::Claims(_)) {
+        memory = memory.holding(&Scope::default(), &arguments.claim_ids())?;
     }
     let reply = action(&memory, &arguments)?;
     let mut worded = arrival.take_notices();

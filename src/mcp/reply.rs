@@ -48,11 +48,11 @@ fn work_call(action: &str, name: &str) -> String {
 
 fn argument_for(flag: &str) -> Option<String> {
     let name = match flag {
-        "global" => return Some("\"global\": true".into()),
+        "global" | "personal" | "shared" => return Some(format!("\"{flag}\": true")),
         "no-when" => return Some("\"no_when\": true".into()),
         "file" => "files",
         "replace" => "replacements",
-        "branch" | "scale" | "test" | "until" | "when" => flag,
+        "base" | "branch" | "scale" | "test" | "until" | "when" => flag,
         _ => return None,
     };
     Some(format!("\"{name}\""))

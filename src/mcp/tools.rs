@@ -43,6 +43,8 @@ pub enum ToolEffect {
 
 pub enum Handler {
     Memory(fn(&Memory, &Arguments) -> Result<Value>),
+    /// It gets the store that holds the claims in `id` or `ids`.
+    Claims(fn(&Memory, &Arguments) -> Result<Value>),
     /// The current directory need not be in a repository.
     Sessions(fn(&Arguments) -> Result<Value>),
 }
@@ -55,7 +57,7 @@ struct ValidAt {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Global {
-    /// The user's cross-project store
+    /// The cross-project store
     #[serde(default)]
     pub global: bool,
 }
@@ -84,13 +86,12 @@ pub static TOOLS: [Tool; 14] = [
         name: "memory_write",
         about: "Record a fact (env:DATABASE_URL, read_by, src/db.ts) or a note (title, category, \
             Markdown that may link to [[subject]]). Give every note a \
-            \"when\". Writing the same subject and predicate again \
-            offers a new value. It is a draft until a person approves it, unless the cited lines \
-            state the object or its test passes.",
+            \"when\". The same subject and predicate again offers a new value. A person must \
+            approve it, unless it is personal, cited lines state the object or its test passes.",
         effect: ToolEffect::RunsChecks,
         parameters: &[schema_of::<write::Request>, schema_of::<Global>],
         run: Handler::Memory(|memory, arguments| {
-            changed(&notes::write(memory, vec![arguments.read()?])?)
+            changed(&notes::record(memory, vec![arguments.read()?])?)
         }),
     },
     Tool {
@@ -98,7 +99,7 @@ pub static TOOLS: [Tool; 14] = [
         about: "Read one claim. A long note comes as a table of contents.",
         effect: ToolEffect::Reads,
         parameters: &[schema_of::<ShowRequest>, schema_of::<Offset>, schema_of::<Global>],
-        run: Handler::Memory(show_claim),
+        run: Handler::Claims(show_claim),
     },
     Tool {
         name: "memory_edit",
@@ -106,7 +107,7 @@ pub static TOOLS: [Tool; 14] = [
             note has changed since you read that id.",
         effect: ToolEffect::Replaces,
         parameters: &[schema_of::<edit::Request>, schema_of::<Global>],
-        run: Handler::Memory(|memory, arguments| {
+        run: Handler::Claims(|memory, arguments| {
             changed(&notes::edit(memory, &arguments.read()?)?)
         }),
     },
@@ -123,7 +124,7 @@ pub static TOOLS: [Tool; 14] = [
         ],
         run: Handler::Memory(|memory, arguments| {
             let blamed = history::blame(memory, &Scope::default(), &arguments.read()?)?;
-            paged(arguments, "claims", as_json(&blamed)?)
+            paged(arguments, "claims", with_notices(&blamed, &blamed.notices)?)
         }),
     },
     Tool {
@@ -132,7 +133,7 @@ pub static TOOLS: [Tool; 14] = [
             record what your own check found.",
         effect: ToolEffect::RunsChecks,
         parameters: &[schema_of::<verify::Request>, schema_of::<Offset>, schema_of::<Global>],
-        run: Handler::Memory(verify_claims),
+        run: Handler::Claims(verify_claims),
     },
     Tool {
         name: "memory_retract",
@@ -140,7 +141,7 @@ pub static TOOLS: [Tool; 14] = [
             waits for a person.",
         effect: ToolEffect::Replaces,
         parameters: &[schema_of::<retract::Request>, schema_of::<Global>],
-        run: Handler::Memory(|memory, arguments| {
+        run: Handler::Claims(|memory, arguments| {
             changed(&notes::retract(memory, &arguments.read()?)?)
         }),
     },
@@ -149,7 +150,7 @@ pub static TOOLS: [Tool; 14] = [
         about: "Read the discussion beside a claim, or add a doubt or a finding to it.",
         effect: ToolEffect::Adds,
         parameters: &[schema_of::<talk::Request>, schema_of::<Offset>, schema_of::<Global>],
-        run: Handler::Memory(|memory, arguments| {
+        run: Handler::Claims(|memory, arguments| {
             let talk = notes::talk(memory, &Scope::default(), &arguments.read()?)?;
             paged(arguments, "comments", with_notices(&talk, &talk.notices)?)
         }),

@@ -35,9 +35,14 @@ pub fn status(memory: &Memory, arguments: &Arguments) -> Result<Value> {
     let StatusRequest { view, state, name } = arguments.read()?;
     let scope = &Scope::default();
     let (list, reply) = match view {
-        None => return Ok(fit(as_json(&recall::status(memory, scope)?)?, Page::CHANGE)),
+        None => {
+            let status = recall::status(memory, scope)?;
+            return Ok(fit(with_notices(&status, &status.notices)?, Page::CHANGE));
+        }
         Some(StatusView::Claims) => {
-            ("claims", as_json(&notes::list(memory, scope, &states_named(state.as_deref()))?)?)
+            let states = states_named(state.as_deref());
+            let listed = notes::list_with_personal(memory, scope, &states)?;
+            ("claims", with_notices(&listed, &listed.notices)?)
         }
         Some(StatusView::Log) => {
             ("commits", as_json(&history::log(memory, scope, name.as_deref(), None)?)?)

@@ -103,7 +103,7 @@ impl WorkAction {
 impl From<Finding> for write::Request {
     fn from(Finding { subject, predicate, object, files, when, falsifier }: Finding) -> Self {
         let support = Support { files, when, falsifier, ..Support::default() };
-        Self { subject, predicate, object, support, line: None }
+        Self { subject, predicate, object, support, ..Self::default() }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use super::Memory;
+use super::{Memory, Store};
 use crate::git::LockFile;
 use crate::search::embedding;
 use crate::support::process;
@@ -21,9 +21,11 @@ impl Memory {
         }
         let mut command = Command::new(program);
         command.args(["embeddings", "update"]);
-        if self.is_global {
-            command.arg("--global");
-        }
+        command.args(match self.store {
+            Store::Project => None,
+            Store::Personal => Some("--personal"),
+            Store::Global => Some("--global"),
+        });
         command.current_dir(&self.current_dir);
 
         if let Ok(mut child) = process::spawn_detached(&mut command) {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Memory, Scope};
+use super::{Memory, Store};
 use crate::error::{IoContext, Result};
 use crate::git::Git;
 use crate::model::caller::Caller;
@@ -23,13 +23,13 @@ impl Memory {
     ) -> Result<Self> {
         let mut memory =
             Self::new(Git::open_private(&location()?, project)?, caller, now, current_dir);
-        memory.is_global = true;
+        memory.store = Store::Global;
         Ok(memory)
     }
 
-    /// The same caller's global store, if there is one and this is not it.
-    fn global(&self) -> Result<Option<Self>> {
-        if self.is_global {
+    /// The same caller's global store, if there is one and this is a project's memory.
+    pub(super) fn global(&self) -> Result<Option<Self>> {
+        if self.store != Store::Project {
             return Ok(None);
         }
         // Whoever has no home directory has no store.
@@ -45,13 +45,5 @@ impl Memory {
         )?;
         global.dry_run = self.dry_run;
         Ok(Some(global))
-    }
-
-    /// The global store, for a read that should take it in. The project's past has no part in it.
-    pub fn global_beside(&self, scope: &Scope) -> Result<Option<(Self, Scope)>> {
-        if scope.rev.is_some() || scope.as_of.is_some() {
-            return Ok(None);
-        }
-        Ok(self.global()?.map(|global| (global, Scope { agent: None, ..scope.clone() })))
     }
 }

@@ -24,9 +24,24 @@ pub struct Memory {
     pub current_dir: PathBuf,
     /// Work changes out, and write none.
     pub dry_run: bool,
-    /// This is the user's own store, and no project's.
-    pub is_global: bool,
+    pub store: Store,
+    /// The project that a personal store is about.
+    pub(super) project: Option<Git>,
+    /// The folder of an empty store, which stands in for a personal one until that is made.
+    pub(super) stand_in: Option<tempfile::TempDir>,
     stamp: OnceCell<Stamp>,
+}
+
+/// Whose notes a memory holds.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Store {
+    /// The team's, in the project's own repository.
+    #[default]
+    Project,
+    /// One person's, about one project.
+    Personal,
+    /// The user's own, for knowledge that belongs to no project.
+    Global,
 }
 
 /// Which memory a read sees. The default is the caller's own view of today.
@@ -64,18 +79,38 @@ impl Memory {
             now,
             current_dir,
             dry_run: false,
-            is_global: false,
+            store: Store::Project,
+            project: None,
+            stand_in: None,
             stamp: OnceCell::new(),
         }
     }
 
     /// The same, with the repository's configuration read again.
     pub fn reopened(&self) -> Result<Self> {
-        Ok(Self {
-            dry_run: self.dry_run,
-            is_global: self.is_global,
-            ..Self::new(self.git.reopen()?, self.caller.clone(), self.now, self.current_dir.clone())
-        })
+        if let Some(project) = &self.project {
+            return self.with_git(project.reopen()?).into_personal();
+        }
+        Ok(Self { store: self.store, ..self.with_git(self.git.reopen()?) })
+    }
+
+    /// The same caller and clock, in a project's repository.
+    pub(super) fn with_git(&self, git: Git) -> Self {
+        let memory = Self::new(git, self.caller.clone(), self.now, self.current_dir.clone());
+        Self { dry_run: self.dry_run, ..memory }
+    }
+
+    pub fn is_global(&self) -> bool {
+        self.store == Store::Global
+    }
+
+    pub fn is_personal(&self) -> bool {
+        self.store == Store::Personal
+    }
+
+    /// The repository with the code, the settings and the user's name. Memory is always in `git`.
+    pub fn project_git(&self) -> &Git {
+        self.project.as_ref().unwrap_or(&self.git)
     }
 
     /// A path as the caller would type it.
@@ -94,7 +129,10 @@ impl Memory {
 
     /// The one ref that the caller writes.
     pub fn own_ref(&self) -> MemoryRef {
-        self.caller.agent().map_or(MemoryRef::Main, |agent| MemoryRef::Agent(agent.name.clone()))
+        match self.caller.agent() {
+            Some(agent) if !self.is_personal() => MemoryRef::Agent(agent.name.clone()),
+            _ => MemoryRef::Main,
+        }
     }
 
     fn agent_name(&self) -> Option<String> {
@@ -103,6 +141,9 @@ impl Memory {
 
     /// The agents' refs that a scope lays over its base.
     pub fn agent_refs(&self, scope: &Scope) -> Result<Vec<MemoryRef>> {
+        if self.is_personal() {
+            return Ok(Vec::new());
+        }
         let own = self.agent_name();
         let names = if scope.all_agents {
             refs::agent_names(&self.git)?
@@ -149,7 +190,7 @@ impl Memory {
 
     /// Judges claims against the work tree, today.
     pub fn checker(&self) -> Checker<'_> {
-        self.checker_of(Code::current(&self.git))
+        self.checker_of(Code::current(self.project_git()))
     }
 
     pub fn checker_of<'a>(&self, code: Code<'a>) -> Checker<'a> {
@@ -168,7 +209,7 @@ impl Memory {
             None => None,
         };
         let agent = named.or_else(|| self.agent_name());
-        Ok(Checker::new(Code::current(&self.git), now).for_reader(agent))
+        Ok(Checker::new(Code::current(self.project_git()), now).for_reader(agent))
     }
 
     pub fn valid_at(&self, scope: &Scope) -> Result<Option<Timestamp>> {
@@ -178,7 +219,7 @@ impl Memory {
     /// The stored form of a path that the caller gave.
     pub fn stored_path(&self, given: &str) -> Result<String> {
         paths::to_stored(
-            self.git.work_tree().unwrap_or(&self.current_dir),
+            self.project_git().work_tree().unwrap_or(&self.current_dir),
             &self.current_dir,
             given,
         )
@@ -195,23 +236,23 @@ impl Memory {
 
     /// The colour that git's settings ask for.
     pub fn color(&self) -> Option<Color> {
-        self.git.settings().color
+        self.project_git().settings().color
     }
 
     /// The pager to start. With `pager.lore` set, git has started it already or been told not to.
     pub fn pager(&self) -> Option<String> {
-        if self.git.config("pager.lore").is_some() {
+        if self.project_git().config("pager.lore").is_some() {
             return None;
         }
-        self.git.pager().filter(|pager| !pager.is_empty() && pager != "cat")
+        self.project_git().pager().filter(|pager| !pager.is_empty() && pager != "cat")
     }
 
     pub fn model_command(&self) -> Option<&str> {
-        self.git.settings().model_command.as_deref()
+        self.project_git().settings().model_command.as_deref()
     }
 
     pub fn editor(&self) -> Option<String> {
-        self.git.editor()
+        self.project_git().editor()
     }
 
     /// A new event of the caller's.
@@ -224,7 +265,7 @@ impl Memory {
         if let Some(stamp) = self.stamp.get() {
             return Ok(stamp);
         }
-        let (author, _) = self.git.identity()?;
+        let (author, _) = self.project_git().identity()?;
         let agent = self.caller.agent();
         let writer = Byline {
             by: Some(if agent.is_some() { Actor::Agent } else { Actor::Person }),
@@ -234,8 +275,8 @@ impl Memory {
             time: Some(dates::format(author.time)),
         };
         let code = CodeVersion {
-            branch: self.git.current_branch().filter(|branch| secrets::is_clean(branch)),
-            commit: self.git.try_head()?.map(|head| head.to_string()),
+            branch: self.project_git().current_branch().filter(|branch| secrets::is_clean(branch)),
+            commit: self.project_git().try_head()?.map(|head| head.to_string()),
             base: None,
         };
         Ok(self.stamp.get_or_init(|| Stamp { code, ..Stamp::new(writer, ()) }))

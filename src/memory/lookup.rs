@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Memory, Scope};
+use super::{Memory, Scope, Store};
 use crate::code::anchors::scope;
 use crate::error::{Error, Result};
 use crate::model::{Claim, ClaimId, Key, KeyId, Standing};
@@ -59,11 +59,19 @@ impl Memory {
     pub fn unknown_claim(&self, prefix: &str) -> Error {
         let shown = excerpt(prefix, 70);
         // These looks only make the error more helpful, so their own failures do not count.
-        if let Ok(Some((global, scope))) = self.global_beside(&Scope::default())
+        if let Ok(Some((global, scope))) = self.beside(Store::Global, &Scope::default())
             && global.find_claim(&scope, prefix).is_ok()
         {
             return Error::not_found(format!("claim {shown} is in your global store"))
                 .with_steps("add {}", [Step::Flag("global")]);
+        }
+        if let Ok(Some((personal, scope))) = self.beside(Store::Personal, &Scope::default())
+            && personal.find_claim(&scope, prefix).is_ok()
+        {
+            return Error::not_found(format!(
+                "claim {shown} is a personal note, and not in this view"
+            ))
+            .with_steps("read it with {}", [Step::Show(shown)]);
         }
         if let Ok(Some(agent)) = self.agent_holding(prefix) {
             return self.held_by_agent(&shown, &agent);

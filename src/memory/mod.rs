@@ -2,13 +2,16 @@
 
 pub mod absorbed;
 pub mod backlog;
+mod beside;
 pub mod board;
 pub mod compare;
 pub mod exchange;
 pub mod global;
 pub mod handle;
+mod holder;
 pub mod lookup;
 mod notice;
+mod personal;
 pub mod purge;
 pub mod read_log;
 mod renames;
@@ -19,6 +22,7 @@ pub mod troubles;
 
 pub use crate::store::remote_state::RemoteState;
 pub use exchange::remote::Remote;
-pub use handle::{Memory, Scope};
+pub use handle::{Memory, Scope, Store};
 pub use notice::Notice;
+pub use personal::has_personal_notes;
 pub use report::{Change, ClaimReport, Claims, describe_with_person, describe_writer};

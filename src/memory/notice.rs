@@ -35,6 +35,9 @@ notices! { say;
     GlobalLeftOut(error: Error) => ("the global store is left out: {}{}",
         one_line(&error.to_string()),
         error.hint_for(Step::as_global_command).map_or(String::new(), |hint| format!("; {hint}"))),
+    PersonalLeftOut(error: Error) => ("your personal notes are left out: {}{}",
+        one_line(&error.to_string()),
+        error.hint_for(Step::as_personal_command).map_or(String::new(), |hint| format!("; {hint}"))),
 
     // Searching.
     OnlyWeakHits => ("no claim fits well; these are the nearest"),
@@ -47,6 +50,8 @@ notices! { say;
         ("memory already holds this as claim {} ({state}, {tier})", id.short()),
     AlreadyHeld(number: usize, noun: &'static str) =>
         ("memory already held {}", count(*number, noun)),
+    KeptPersonal => ("it is personal: every agent of this user gets it here, and the team does \
+        not; {} is for what the team should have", say(&Flag("shared"))),
     Outranked(id: ClaimId, tier: Tier) => ("it waits as a draft beside {} ({tier}), which \
         outranks it, until a person approves it", id.short()),
     Uncited => ("it is a draft until a person approves it; cite lines that state the object to \
@@ -99,6 +104,8 @@ notices! { say;
         by its id", excerpt(subject, 60), listed(ids, ", ")),
     OnlyProposals => ("the drafts are proposals, which wait for their pull request; `approve ID` \
         takes one now"),
+    NoLongerPersonal(id: ClaimId) =>
+        ("claim {} is the team's now, and goes out with the next push", id.short()),
     NoDrafts => ("there are no drafts"),
     DraftsOnAgents(drafts: usize) => ("agents' refs hold {}; add {}, or promote first",
         count(*drafts, "draft"), say(&Flag("agent NAME"))),

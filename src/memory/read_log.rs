@@ -97,14 +97,14 @@ impl Memory {
     }
 
     pub fn logs_reads(&self) -> bool {
-        self.git.settings().log_reads
+        self.project_git().settings().log_reads
     }
 
     /// The log, oldest first, without any line that a crash has torn.
     pub fn reads(&self) -> Result<Vec<Read>> {
         let mut reads = Vec::new();
-        for path in
-            [StateFile::EarlierReads, StateFile::Reads].map(|name| self.git.state_path(name))
+        for path in [StateFile::EarlierReads, StateFile::Reads]
+            .map(|name| self.project_git().state_path(name))
         {
             let bytes = match fs::read(&path) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
@@ -117,8 +117,8 @@ impl Memory {
     }
 
     pub fn forget_reads(&self) -> Result<()> {
-        for path in
-            [StateFile::Reads, StateFile::EarlierReads].map(|name| self.git.state_path(name))
+        for path in [StateFile::Reads, StateFile::EarlierReads]
+            .map(|name| self.project_git().state_path(name))
         {
             crate::support::files::remove(&path).doing(|| format!("remove {}", path.display()))?;
         }
@@ -126,8 +126,8 @@ impl Memory {
     }
 
     pub fn forget_reads_where(&self, is_doomed: impl Fn(&Read) -> bool) -> Result<()> {
-        for path in
-            [StateFile::Reads, StateFile::EarlierReads].map(|name| self.git.state_path(name))
+        for path in [StateFile::Reads, StateFile::EarlierReads]
+            .map(|name| self.project_git().state_path(name))
         {
             match blank_lines(&path, &is_doomed) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
@@ -138,14 +138,14 @@ impl Memory {
     }
 
     fn append_read(&self, read: &Read) -> io::Result<()> {
-        let path = self.git.state_path(StateFile::Reads);
+        let path = self.project_git().state_path(StateFile::Reads);
         let mut line = serde_json::to_vec(read)?;
         line.push(b'\n');
         // One write in append mode, so that the lines of parallel readers do not mix.
-        let mut file = self.git.sharing().open(&path, OpenOptions::new().append(true))?;
+        let mut file = self.project_git().sharing().open(&path, OpenOptions::new().append(true))?;
         file.write_all(&line)?;
         if file.metadata()?.len() > SIZE_LIMIT && fs::metadata(&path)?.len() > SIZE_LIMIT {
-            fs::rename(&path, self.git.state_path(StateFile::EarlierReads))?;
+            fs::rename(&path, self.project_git().state_path(StateFile::EarlierReads))?;
         }
         Ok(())
     }

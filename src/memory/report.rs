@@ -43,6 +43,9 @@ pub struct ClaimReport {
     /// It comes from the user's global store.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub global: bool,
+    /// It is this user's own note on the project, which the team has not got.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub personal: bool,
     /// It is superseded, but by a claim that starts later or is about a branch that is not here.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub stands_in: bool,
@@ -82,6 +85,7 @@ impl ClaimReport {
             upcoming: standing.state.is_live() && checker.is_upcoming(key, standing),
             outgoing,
             global: false,
+            personal: key.is_personal(standing),
             stands_in: standing.state == State::Superseded
                 && checker.stand_ins(key).iter().any(|stand_in| stand_in.id == standing.id),
             pending_retraction: !standing.pending_removals.is_empty(),
@@ -94,6 +98,7 @@ impl ClaimReport {
     /// What a reader should know besides the state, in the same words everywhere.
     pub fn marks(&self) -> impl Iterator<Item = &'static str> {
         let marks = [
+            ("personal", self.personal),
             ("unreviewed", self.unreviewed),
             ("renewed by an agent", self.renewed),
             ("pinned", self.pinned),
@@ -170,6 +175,16 @@ impl Change {
         self.commit = later.commit.or(self.commit.take());
         self.commits.extend(later.commits);
         self.notices.extend(later.notices);
+    }
+
+    /// Takes in what the same command changed in another store, where a claim may have the same id.
+    pub fn join(&mut self, other: Self) {
+        self.claims.extend(other.claims);
+        self.commit = self.commit.take().or(other.commit);
+        self.commits.extend(other.commits);
+        self.notices.extend(other.notices);
+        self.advice.dangling_links.extend(other.advice.dangling_links);
+        self.advice.near_duplicates.extend(other.advice.near_duplicates);
     }
 
     pub fn add_commit(&mut self, commit: Option<Oid>) {

@@ -105,18 +105,19 @@ pub fn stale_keys(
     checker: &Checker<'_>,
 ) -> Result<BTreeMap<KeyId, Stale>> {
     let git = &memory.git;
+    let project = memory.project_git();
     if catalog.count_tagged(Tag::Perishable)? <= FEW_KEYS {
         let mut verdicts = Verdicts::default();
         verdicts.judge(view, &catalog.keys(Tag::Perishable)?, checker)?;
         return Ok(verdicts.stale);
     }
-    let state = State::current(git, view, checker)?;
-    let work_tree = hash_of_path(&format!("{:?}", git.work_tree()));
+    let state = State::current(project, view, checker)?;
+    let work_tree = hash_of_path(&format!("{:?}", project.work_tree()));
     let cache = git.cache_file(&format!("stale-{work_tree}"));
     let stored = cache.read().and_then(|json| serde_json::from_slice(&json).ok());
     let mut verdicts: Verdicts = stored.unwrap_or_default();
     if verdicts.state != state {
-        let pending = match verdicts.outdated(&state, catalog, git) {
+        let pending = match verdicts.outdated(&state, catalog, memory) {
             Some(outdated) => outdated,
             None => {
                 verdicts = Verdicts::default();
@@ -178,10 +179,11 @@ impl Verdicts {
     }
 
     /// The keys whose verdicts may be wrong in the new state. `None` if any may be.
-    fn outdated(&self, now: &State, catalog: &Catalog, git: &Git) -> Option<BTreeSet<KeyId>> {
+    fn outdated(&self, now: &State, catalog: &Catalog, memory: &Memory) -> Option<BTreeSet<KeyId>> {
         let then = &self.state;
-        let mut keys = then.changed_keys(now, git)?;
+        let mut keys = then.changed_keys(now, &memory.git)?;
 
+        let git = memory.project_git();
         let old = then.code_at_head(git)?;
         let new = now.code_at_head(git)?;
         let mut changed = new.changed_since(&old);

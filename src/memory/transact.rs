@@ -24,7 +24,7 @@ impl Memory {
         change: impl FnMut(&mut Transaction<'_>) -> Result<(Message, T)>,
     ) -> Result<(Committed, T)> {
         let agent = self.caller.agent();
-        let identity = || self.git.identity();
+        let identity = || self.project_git().identity();
         let (mut committed, value) =
             self.transact_as(agent, &identity, refname, also_seen, change)?;
         if agent.is_some() && *refname != MemoryRef::Main && committed.commit.is_some() {
@@ -85,6 +85,10 @@ impl Memory {
                 // Other writers need not wait for a report.
                 drop(writer);
                 return Ok((transaction.rehearse()?, value));
+            }
+            if self.stand_in.is_some() {
+                return Err(Error::not_found("you have no personal notes in this project yet")
+                    .with_hint("write one first, with `git lore write --personal`"));
             }
             if let Some(committed) =
                 transaction.commit(&mut writer, &message, &identity()?, agent)?

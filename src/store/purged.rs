@@ -77,13 +77,13 @@ pub struct Banned {
 }
 
 impl Banned {
-    /// By main's tree and this clone's own record. Without a tombstone, nothing more is read.
+    /// By main's tree and this clone's own record, which also has the secrets of personal notes.
     pub fn read(git: &Git, main: Oid) -> Result<Self> {
         let tombstones = tombstones(git, main)?;
-        if tombstones.is_empty() {
-            return Ok(Self::default());
-        }
         let mut secrets = Fingerprints::read(&git.state_path(StateFile::PurgedSecrets))?;
+        if tombstones.is_empty() {
+            return Ok(Self { secrets, ..Self::default() });
+        }
         if let Some(directory) = git.entry_at(main, SECRETS_DIRECTORY.as_bytes())?
             && directory.mode.is_tree()
         {
@@ -97,7 +97,7 @@ impl Banned {
     }
 
     pub fn covers(&self, claim: &Claim) -> bool {
-        if self.claims.is_empty() {
+        if self.claims.is_empty() && self.secrets.is_empty() {
             return false;
         }
         let Claim { subject, predicate, object } = claim;

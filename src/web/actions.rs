@@ -57,6 +57,9 @@ pub fn act(mut memory: Memory, form: &Fields) -> Result<Done> {
     memory.caller.require_person("ui")?;
     let action = form.get("action");
     let id = form.get("id");
+    if ["edit", "pin", "unpin", "retract", "comment"].contains(&action) {
+        memory = memory.holding(&Scope::default(), &[id])?;
+    }
     if ["edit", "pin", "unpin", "retract"].contains(&action) {
         seen::require_claim(&memory, id, form.get("seen"))?;
     }
@@ -91,7 +94,7 @@ fn write_note(memory: &mut Memory, form: &Fields) -> Result<Done> {
         predicate: form.get("category").to_owned(),
         object: form.get("text").to_owned(),
         support,
-        line: None,
+        ..write::Request::default()
     };
     memory.dry_run = true;
     let preview = notes::write(memory, vec![request.clone()])?;

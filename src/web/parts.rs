@@ -70,6 +70,7 @@ pub fn badges(claim: &ClaimReport) -> Markup {
         (is_live && claim.freshness == Freshness::Fresh, "good", "Fresh"),
         (is_live && claim.freshness == Freshness::Stale, "bad", "Stale"),
         (is_live && claim.freshness == Freshness::Elsewhere, "", "On another branch"),
+        (claim.personal, "", "Personal"),
         (claim.unreviewed, "wait", "Unreviewed"),
         (claim.renewed, "wait", "Renewed by an agent"),
         (claim.pending_retraction, "wait", "Removal requested"),

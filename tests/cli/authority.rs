@@ -12,7 +12,7 @@ fn the_tier_follows_from_the_writer_and_the_evidence() {
         (&person, "b is 3000 --file src/server.js:1", "1 active"),
         (&agent, "c is 3000 --file src/server.js:1", "1 active"),
         (&person, "d is 3000", "2 active"),
-        (&agent, "e is 3000 --told", "3 draft"),
+        (&agent, "e is 3000 --told --shared", "3 draft"),
         (&agent, "f is 3000", "4 draft"),
         (&agent, "g is 300 --file src/server.js:1", "4 draft"),
         (&agent, "h is 3000 --file src/server.js:2", "4 draft"),
@@ -53,7 +53,7 @@ fn a_weaker_value_waits_until_it_is_approved() {
     let person = Repo::project();
     person.teach("port is 3000");
     let agent = person.as_agent("alice");
-    insta::assert_snapshot!(agent.typed("write port is 4000 --told"), @r"
+    insta::assert_snapshot!(agent.typed("write port is 4000 --told --shared"), @r"
     [923952c031] Write port (is)
       9726b99cc5 draft      T3 unanchored port (is): 4000
     --- stderr

@@ -168,8 +168,8 @@ fn a_subagent_gets_a_short_briefing_and_every_briefing_fits_in_the_harnesss_unit
 fn a_briefing_has_what_the_user_told_this_agent_and_the_last_session_on_the_branch() {
     let repo = project();
     let claude = repo.as_agent("claude-code");
-    claude.learn(&["Changelog", "preference", "Always add an entry.", "--told"]);
-    claude.learn(&["Staging", "note", "Staging is shared with sales.", "--told"]);
+    claude.learn(&["Changelog", "preference", "Always add an entry.", "--told", "--shared"]);
+    claude.learn(&["Staging", "note", "Staging is shared with sales.", "--told", "--shared"]);
     for (id, branch, day) in
         [("old", "main", 1), ("last", "main", 2), ("other", "topic", 3), ("s1", "main", 4)]
     {

@@ -57,6 +57,7 @@ mod minimal;
 mod notebook;
 mod origin;
 mod pair;
+mod personal;
 mod policy;
 mod project;
 mod propose;

@@ -5,6 +5,8 @@ use crate::ops::review;
 ///
 /// An approved draft supersedes the value that it waited beside. To turn down a waiting retraction,
 /// write the claim again.
+///
+/// Naming a personal note shares it with the team. `--all-drafts` shares none.
 #[derive(clap::Args)]
 pub struct Args {
     /// The claims; any unique prefix will do

@@ -25,6 +25,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         &args.scope.into(),
         &Request { target: args.target.owned("subject")? },
     )?;
+    ui.notices(&blamed.notices);
     ui.page(&memory);
     ui.report(&blamed, |ui, blamed| {
         for (position, claim) in blamed.claims.iter().enumerate() {

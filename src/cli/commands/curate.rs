@@ -20,7 +20,7 @@ pub struct Args {
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = &args.mode.dry_run.open(ui)?;
     let session = args.session.as_deref();
-    if memory.is_global {
+    if memory.is_global() {
         return offer(ui, memory);
     }
     let work = Work {

@@ -1,7 +1,7 @@
 use super::prelude::*;
-use crate::ops::notes;
 use crate::ops::notes::edit::{Replacement, Request};
 use crate::ops::notes::pin::{Pin, pin};
+use crate::ops::{Scope, notes};
 
 /// Replace a section of a note, some of its words or its cue, or pin it
 ///
@@ -43,7 +43,7 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
-    let memory = args.dry_run.open(ui)?;
+    let memory = args.dry_run.open(ui)?.holding(&Scope::default(), &[&args.id])?;
     if args.pin || args.unpin {
         let change = pin(&memory, &args.id, if args.pin { Pin::Set } else { Pin::Remove })?;
         return Ok(render::change(ui, &memory, &change));

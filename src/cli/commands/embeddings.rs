@@ -102,7 +102,7 @@ pub(super) fn install(memory: Option<&Memory>, from: Option<&Path>) -> Result<()
         notes.set_position(done as u64);
     };
     let updated = embeddings::update(memory, &mut progress)
-        .and_then(|()| embeddings::update_global(memory, &mut progress));
+        .and_then(|()| embeddings::update_own_stores(memory, &mut progress));
     notes.finish_and_clear();
     updated
 }

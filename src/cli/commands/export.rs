@@ -42,6 +42,9 @@ pub struct Args {
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
+    if args.format != Some(Format::Jsonl) {
+        lorefile::export::refuse_personal(&memory)?;
+    }
     let scope: Scope = args.scope.into();
     let on_loss = if args.force { OnLoss::Force } else { OnLoss::Refuse };
     let content = if args.all { Content::All } else { Content::Written };

@@ -2,9 +2,11 @@ use std::path::PathBuf;
 
 use super::import_from::{self, Format};
 use super::prelude::*;
-use crate::error::ErrorKind;
+use crate::app::Store;
+use crate::error::{Error, ErrorKind};
 use crate::ops::lorefile;
 use crate::ops::lorefile::OnLoss;
+use crate::ops::notes::audience::both_personal_and_shared;
 use crate::ops::sync::Startup;
 
 /// Apply what people changed in .lore.md
@@ -19,6 +21,9 @@ pub struct Args {
     /// Read another format; FILE is then its file or directory, by default the usual place
     #[arg(long, value_name = "FORMAT", conflicts_with = "check")]
     from: Option<Format>,
+    /// Import auto-memory for the team; without this, its notes are personal
+    #[arg(long, requires = "from")]
+    shared: bool,
     /// Change nothing; exit 3 if the file cannot be imported
     #[arg(long)]
     check: bool,
@@ -32,8 +37,26 @@ pub struct Args {
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let implied = if args.check { None } else { Format::of_file(args.file.as_deref()) };
     if let Some(format) = args.from.or(implied) {
-        let memory = args.dry_run.open(ui)?;
-        return import_from::run(ui, &memory, format, args.file.as_deref());
+        if args.shared && ui.store == Store::Personal {
+            return Err(both_personal_and_shared());
+        }
+        let is_personal_by_default =
+            format == Format::AutoMemory && ui.store == Store::Project && !args.shared;
+        let mut memory = args.dry_run.open(ui)?;
+        if is_personal_by_default {
+            memory = memory.into_personal()?;
+        }
+        let exit = import_from::run(ui, &memory, format, args.file.as_deref())?;
+        if is_personal_by_default {
+            ui.notice(
+                "auto-memory is imported as personal notes; `--shared` imports it for the team",
+            );
+        }
+        return Ok(exit);
+    }
+    if ui.store == Store::Personal {
+        return Err(Error::input(".lore.md holds the team's notes, and no personal ones")
+            .with_hint("drop `--personal`, or name another format with `--from`"));
     }
     let mut memory = args.dry_run.open_with(ui, Startup::WithoutFile)?;
     memory.dry_run |= args.check;

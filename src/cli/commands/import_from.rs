@@ -53,5 +53,8 @@ fn archive(ui: &mut Terminal, memory: &Memory, path: Option<&Path>) -> Result<Ex
     let path = path.ok_or_else(|| {
         Error::input("no archive is named").with_hint("run `git lore import FILE.jsonl`")
     })?;
+    // A backup is restored where there is no personal store yet.
+    let personal = if memory.is_personal() { Some(memory.personal_for_writing()?) } else { None };
+    let memory = personal.as_ref().unwrap_or(memory);
     Ok(render::merge_keeping_conflicts(ui, memory, &import::import_archive(memory, path)?))
 }

@@ -31,7 +31,8 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         [] => &State::LIVE,
         chosen => chosen,
     };
-    let listed = notes::list(&memory, &args.scope.into(), states)?;
+    let listed = notes::list_with_personal(&memory, &args.scope.into(), states)?;
+    ui.notices(&listed.notices);
     ui.page(&memory);
     ui.report(&listed, |ui, listed| {
         for claim in &listed.claims {

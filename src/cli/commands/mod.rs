@@ -183,6 +183,40 @@ impl Command {
         )
     }
 
+    /// Whether `--personal` goes with it. A new command is left out until it is listed here.
+    pub fn takes_personal(&self) -> bool {
+        matches!(
+            self,
+            Self::Write(_)
+                | Self::Supersede(_)
+                | Self::Edit(_)
+                | Self::Rename(_)
+                | Self::Retract(_)
+                | Self::Approve(_)
+                | Self::Review(_)
+                | Self::Search(_)
+                | Self::Context(_)
+                | Self::List(_)
+                | Self::Show(_)
+                | Self::Status(_)
+                | Self::Verify(_)
+                | Self::Blame(_)
+                | Self::Talk(_)
+                | Self::Log(_)
+                | Self::Diff(_)
+                | Self::Revert(_)
+                | Self::Resolve(_)
+                | Self::Export(_)
+                | Self::Import(_)
+                | Self::Embeddings(_)
+                | Self::Ontology(_)
+                | Self::Gc(_)
+                | Self::Fsck(_)
+                | Self::Doctor(_)
+                | Self::Purge(_)
+        )
+    }
+
     /// The MCP tool that makes the same change.
     pub fn tool(&self) -> Option<&'static str> {
         Some(match self {

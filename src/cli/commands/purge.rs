@@ -5,7 +5,7 @@ use super::tasks::read_input;
 use crate::error::Error;
 use crate::ops::purge::Target;
 use crate::ops::purge::leak::Leak;
-use crate::ops::{Memory, Notice, purge, sessions};
+use crate::ops::{Memory, Notice, Scope, purge, sessions};
 use crate::support::text::{count, excerpt, shell_word};
 
 const LISTED_SESSIONS: usize = 20;
@@ -36,7 +36,7 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
-    let memory = args.dry_run.open(ui)?;
+    let memory = args.dry_run.open(ui)?.holding(&Scope::everyone(), &[&args.id])?;
     let mut target = purge::find_target(&memory, &args.id)?;
     match &args.secret_from {
         Some(file) => target.name_secrets(&read_secrets(ui, file)?)?,

@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::ops::notes;
 use crate::ops::notes::rename::Request;
+use crate::ops::{Scope, notes};
 
 /// Give a note a new title, and point the links to it there
 ///
@@ -21,7 +21,7 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
-    let memory = args.dry_run.open(ui)?;
+    let memory = args.dry_run.open(ui)?.holding(&Scope::default(), &[&args.id])?;
     let request = Request { id: &args.id, title: args.title.get("title")?, told: args.told };
     Ok(render::change(ui, &memory, &notes::rename(&memory, request)?))
 }

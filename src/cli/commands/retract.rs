@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::ops::notes;
 use crate::ops::notes::retract::Request;
+use crate::ops::{Scope, notes};
 
 /// Take a claim out of memory, keeping its history
 ///
@@ -24,7 +24,8 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
-    let memory = args.dry_run.open(ui)?;
+    let scope = Scope::of_agent(args.agent.as_deref());
+    let memory = args.dry_run.open(ui)?.holding(&scope, &[&args.id])?;
     let reason = owned_text(args.reason, "reason")?;
     let request = Request { id: args.id, reason, told: args.told, agent: args.agent };
     let change = notes::retract(&memory, &request)?;

@@ -10,7 +10,7 @@ pub struct Args {
     /// A memory commit, as `blame` and `log` show it
     #[arg(required_unless_present = "session")]
     commit: Option<String>,
-    /// Undo everything that this session did, on main and on agents' refs
+    /// Undo everything that this session did, on main, on agents' refs and in your personal notes
     #[arg(long, value_name = "S", conflicts_with = "commit")]
     session: Option<String>,
     /// Why; an agent that writes an undone claim again is told this

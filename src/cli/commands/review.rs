@@ -4,6 +4,7 @@ use super::prelude::*;
 use crate::cli::{editor, question};
 use crate::error::ErrorKind;
 use crate::model::{ClaimId, canonical};
+use crate::ops::review::personal;
 use crate::ops::review::queue::{Question, QuestionKind};
 use crate::ops::{Change, Memory, review};
 use crate::support::text::count;
@@ -16,6 +17,9 @@ use crate::support::text::count;
 /// edit, r to reject, s to skip, q to quit or ? for help; in a conflict, give a value's number, or
 /// b for both.
 /// Approving a stale claim anchors it to the lines shown. Each answer is committed at once.
+///
+/// Personal notes that agents wrote are offered last. Type `share` to give one to the team, k to keep
+/// it to yourself, or r to retract it.
 ///
 /// With --json, the queue is listed and nothing is asked.
 #[derive(clap::Args)]
@@ -37,12 +41,15 @@ enum Outcome {
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     let agent = args.agent.as_deref();
-    let queue = review::review_queue(&memory, agent)?;
-    if ui.json || queue.items.is_empty() {
+    let queue = review::review_queue_with_offers(&memory, agent)?;
+    ui.notices(&queue.notices);
+    if ui.json || queue.items.is_empty() && queue.personal.is_empty() {
         ui.report(&queue, |ui, _| ui.line("Nothing to review."));
         return Ok(Exit::Done);
     }
     let mut waiting = VecDeque::from(queue.items);
+    let own_store = if queue.personal.is_empty() { None } else { memory.team().personal()? };
+    waiting.extend(queue.personal);
     let mut asked = BTreeSet::new();
     let mut answered = 0;
     let mut skipped = 0;
@@ -51,12 +58,23 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         question::show(ui, &question, &memory);
         let number = answered + skipped + 1;
         let prompt = format!("({number}/{}) {}? ", number + waiting.len(), offer(&question));
-        match converse(ui, &memory, &question, &prompt, agent)? {
+        let is_offer = question.kind == QuestionKind::Personal;
+        let store = match &own_store {
+            Some(own_store) if is_offer => own_store,
+            _ => &memory,
+        };
+        match converse(ui, store, &question, &prompt, agent)? {
+            Outcome::Answered(change) if is_offer => {
+                render::change(ui, store, &change);
+                answered += 1;
+            }
             Outcome::Answered(change) => {
                 render::change(ui, &memory, &change);
                 answered += 1;
                 // An answer can settle the key's other questions, or raise new ones.
-                waiting.retain(|other| other.key != question.key);
+                waiting.retain(|other| {
+                    other.key != question.key || other.kind == QuestionKind::Personal
+                });
                 for next in review::questions(&memory, [question.key], agent)?.into_iter().rev() {
                     if !asked.contains(&next.identity()) {
                         waiting.push_front(next);
@@ -73,6 +91,8 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         ui.line("");
     }
     let rehearsal = if memory.dry_run { " Dry run: nothing was recorded." } else { "" };
+    // A personal note is an offer, and does not wait.
+    waiting.retain(|question| question.kind != QuestionKind::Personal);
     ui.line(format_args!(
         "{} given, {skipped} skipped, {} left.{rehearsal}",
         count(answered, "answer"),
@@ -116,6 +136,15 @@ fn respond(
     let change = match (question.kind, answer) {
         (_, "s" | "skip" | "n") => return Ok(Outcome::Skipped),
         (_, "q" | "quit") => return Ok(Outcome::Quit),
+        // The whole word, so that the habit of answering `a` publishes nothing personal.
+        (QuestionKind::Personal, "share") => personal::answer_share(memory, question)?,
+        (QuestionKind::Personal, "k" | "keep") => personal::answer_keep(memory, question)?,
+        (QuestionKind::Personal, "r" | "retract") => {
+            let Some(reason) = ui.ask("Why (optional)? ")? else { return Ok(Outcome::Quit) };
+            let reason = if reason.is_empty() { None } else { Some(reason) };
+            personal::answer_retract(memory, question, reason)?
+        }
+        (QuestionKind::Personal, _) => return Ok(help(ui, question)),
         (QuestionKind::Conflict, _) => {
             let Some(kept) = chosen_values(question, answer) else { return Ok(help(ui, question)) };
             let Some(reason) = ui.ask("Why (optional)? ")? else { return Ok(Outcome::Quit) };
@@ -180,6 +209,7 @@ fn offer(question: &Question) -> String {
         }
         QuestionKind::Abandoned => "Keep this claim without its code [a,e,r,s,q,?]".to_owned(),
         QuestionKind::Stale => "Approve this claim for today's code [a,e,r,s,q,?]".to_owned(),
+        QuestionKind::Personal => "Share this note with the team [share,k,r,s,q,?]".to_owned(),
     }
 }
 
@@ -203,6 +233,11 @@ fn help(ui: &mut Terminal, question: &Question) -> Outcome {
         QuestionKind::Abandoned => {
             &["a - approve: it holds on every branch, and cites no lines", EDIT, RETRACT]
         }
+        QuestionKind::Personal => &[
+            "share - make it the team's; it goes out with the next push",
+            "k - keep: it stays personal, and is not offered again",
+            "r - retract it; no agent can write it again",
+        ],
         QuestionKind::Stale => {
             &["a - approve: it still holds; cite the lines as they are now", EDIT, RETRACT]
         }

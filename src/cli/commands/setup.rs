@@ -71,7 +71,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
             ui.notice(format!("in {}, {}", harness.title, harness.next_step));
         }
     }
-    if !memory.is_global && !setup::has_memory(&memory)? {
+    if !memory.is_global() && !setup::has_memory(&memory)? {
         ui.notice("this clone has no memory yet; `git lore init` starts it");
     }
     if args.index || sessions::is_unused() && agrees_to_index(ui, &memory.caller)? {

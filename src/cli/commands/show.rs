@@ -22,8 +22,8 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
-    let memory = open(ui)?;
     let scope = args.scope.into();
+    let memory = open(ui)?.holding(&scope, &[&args.id])?;
     let request = ShowRequest { id: args.id, section: owned_text(args.section, "section")? };
     let mut page = notes::page(&memory, &scope, &request)?;
     if args.full && !ui.json {

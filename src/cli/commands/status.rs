@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::app::Opening;
+use crate::app::{Opening, Store};
 use crate::cli::open_for_caller;
 use crate::model::policy::Review;
 use crate::ops::recall;
@@ -20,6 +20,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = open_for_caller(ui, Opening::default())?;
     let status = recall::status(&memory, &args.scope.into())?;
     ui.report(&status, print);
+    ui.notices(&status.notices);
     if !ui.json {
         memory.note_seen(&status.troubles);
     }
@@ -33,9 +34,13 @@ fn print(ui: &mut Terminal, status: &Status) {
             "Memory at {}",
             ui.paint(terminal::ID, render::short_commit(commit))
         )),
+        None if ui.store == Store::Personal => ui.line("You have no personal notes here yet"),
         None => ui.line("The team has no memory here yet (start it with `git lore init`)"),
     }
     ui.line(format_args!("  {active} active, {draft} draft, {contested} contested, {stale} stale"));
+    if status.personal > 0 {
+        ui.line(format_args!("  {} besides", count(status.personal, "personal note")));
+    }
     let is_after = status.review == Review::After;
     let served = if is_after { status.unreviewed_drafts } else { 0 };
     let unreviewed = status.unreviewed - status.unreviewed_drafts + served;
@@ -48,6 +53,7 @@ fn print(ui: &mut Terminal, status: &Status) {
             "to settle (`git lore list --state contested`, then `resolve`)",
         ),
         (stale - status.stale_derived, "stale claim", "to check (`git lore verify`)"),
+        (status.personal_stale, "stale personal note", "to check (`git lore verify --personal`)"),
         (status.renewals, "renewal", "to approve (`git lore approve --renewals`)"),
         (unreviewed, "unreviewed claim", "in use (`git lore review`)"),
         (status.expiring, "old draft", "that `git lore gc` would retract"),

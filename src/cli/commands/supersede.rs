@@ -1,6 +1,6 @@
 use super::prelude::*;
 use crate::cli::args::SupportArgs;
-use crate::ops::notes;
+use crate::ops::{Scope, notes};
 
 /// Replace a claim's object with a new one
 ///
@@ -20,7 +20,7 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
-    let memory = args.dry_run.open(ui)?;
+    let memory = args.dry_run.open(ui)?.holding(&Scope::default(), &[&args.id])?;
     let change = notes::supersede(
         &memory,
         &args.id,

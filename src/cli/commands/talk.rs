@@ -21,9 +21,10 @@ pub struct Args {
 }
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
-    let memory = args.dry_run.open(ui)?;
+    let scope = args.scope.into();
+    let memory = args.dry_run.open(ui)?.holding(&scope, &[&args.id])?;
     let request = Request { id: args.id, message: owned_text(args.message, "comment")? };
-    let talk = notes::talk(&memory, &args.scope.into(), &request)?;
+    let talk = notes::talk(&memory, &scope, &request)?;
     ui.notices(&talk.notices);
     ui.report(&talk, |ui, talk| {
         for claim in &talk.claims {

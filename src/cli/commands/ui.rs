@@ -17,7 +17,7 @@ pub struct Args {
 #[cfg(feature = "ui")]
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
-    if memory.is_global {
+    if memory.is_global() {
         return Err(crate::error::Error::input("`ui` shows a repository's memory")
             .with_hint("drop `--global`"));
     }

@@ -104,8 +104,9 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         ui.error(&error);
         return Ok(Exit::Usage);
     }
-    let memory = args.dry_run.open(ui)?;
-    let verification = match review::verify(&memory, &args.scope.into(), &request)? {
+    let scope = args.scope.into();
+    let memory = args.dry_run.open(ui)?.holding(&scope, &request.ids)?;
+    let verification = match review::verify(&memory, &scope, &request)? {
         Outcome::Recorded(change) => return Ok(render::change(ui, &memory, &change)),
         Outcome::Checked(verification) => verification,
     };

@@ -11,6 +11,9 @@ use crate::ops::notes::write::Request;
 ///
 /// The tier is worked out from the evidence. An agent's claim is a draft until a person approves
 /// it, unless a check passed or the cited lines state the object.
+///
+/// With `--personal`, the note is for your own agents in this project. It needs no approval, and
+/// stays on this machine. What an agent writes with `--told` is personal unless it adds `--shared`.
 #[derive(clap::Args)]
 pub struct Args {
     /// What the claim is about, or a note's title
@@ -24,10 +27,13 @@ pub struct Args {
     object: Option<Text>,
     #[command(flatten)]
     support: SupportArgs,
+    /// Write it for the team, even with `--told`
+    #[arg(long)]
+    shared: bool,
     /// Read JSON Lines from stdin, and write all of them in one commit or none
     ///
     /// Each line has "subject", "predicate" and "object", and may have "files" (a list), "test",
-    /// "told", "when", "scale", "falsifier", "valid_from" and "until".
+    /// "told", "personal", "shared", "when", "scale", "falsifier", "valid_from" and "until".
     #[arg(long, conflicts_with_all = ["subject", "support"])]
     batch: bool,
     #[command(flatten)]
@@ -36,7 +42,7 @@ pub struct Args {
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
-    let requests = if args.batch {
+    let mut requests = if args.batch {
         crate::ops::notes::batch::read(std::io::stdin().lock())?
     } else {
         let field = |text, name| owned_text(text, name).map(Option::unwrap_or_default);
@@ -45,8 +51,11 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
             predicate: field(args.predicate, "predicate")?,
             object: field(args.object, "object")?,
             support: args.support.into_support()?,
-            line: None,
+            ..Request::default()
         }]
     };
-    Ok(render::change(ui, &memory, &notes::write(&memory, requests)?))
+    for request in &mut requests {
+        request.shared |= args.shared;
+    }
+    Ok(render::change(ui, &memory, &notes::record(&memory, requests)?))
 }

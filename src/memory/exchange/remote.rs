@@ -21,6 +21,9 @@ pub struct Remote {
 impl Remote {
     /// `lore.remote`, or else the code's own remote.
     pub fn for_memory(git: &Git) -> Option<Self> {
+        if git.is_sealed() {
+            return None;
+        }
         let address = git.settings().remote.clone().or_else(|| code_remote(git))?;
         Some(Self::new(git, address))
     }

@@ -97,7 +97,7 @@ fn write(
         Some(old) => notes::supersede(curator, &old.id().to_string(), &object, support)?,
         None => notes::write(
             curator,
-            vec![Request { subject, predicate, object, support, line: None }],
+            vec![Request { subject, predicate, object, support, ..Request::default() }],
         )?,
     };
     Ok((change, turn))

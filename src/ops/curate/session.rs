@@ -12,7 +12,7 @@ use crate::memory::{Memory, Scope, purge};
 use crate::model::ontology::WORK_PREFIX;
 use crate::ops::jobs::Job;
 use crate::ops::jobs::ledger::{self, Ledger, NOTES_PER_SESSION};
-use crate::ops::recall::search::{Request, search_quietly};
+use crate::ops::recall::search::{Request, StoreReader};
 use crate::ops::usage::{calls, feedback};
 use crate::search::fulltext::Analyzer;
 use crate::search::index::{ALIKE_NOTES, Query, overlap};
@@ -90,15 +90,17 @@ fn nearest_notes(memory: &Memory, conversation: &Conversation, turns: &str) -> R
     let openings: Vec<String> = prompts.map(|prompt| excerpt(&prompt.text, 200)).collect();
     let asked = excerpt(&openings.join(" "), QUERY_LENGTH);
     let ending = &turns[turns.ceil_char_boundary(turns.len().saturating_sub(QUERY_LENGTH))..];
+    // The answer becomes the team's notes, so the user's own stores stay out of the job.
+    let reader = StoreReader::open(memory, &scope)?;
     let mut lines = Vec::new();
     for text in [asked.as_str(), ending] {
         let query = Query::of_words(text).meaning(text);
-        for hit in search_quietly(memory, &scope, &request, &query)?.claims {
+        for hit in reader.search(&request, &query)?.claims {
             let claim = &hit.claim;
             let subject = excerpt(&claim.subject, 80);
             let object = excerpt(&claim.object, 240);
             let line = format!("{}: {subject} ({}): {object}", claim.id.short(), claim.predicate);
-            let is_note = !claim.global && !claim.subject.starts_with(WORK_PREFIX);
+            let is_note = !claim.subject.starts_with(WORK_PREFIX);
             if is_note && !lines.contains(&line) {
                 lines.push(line);
             }

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::Metadata;
 use std::path::PathBuf;
 use std::time::UNIX_EPOCH;
@@ -35,7 +35,9 @@ pub struct FileNews {
 }
 
 struct Look<'a> {
-    reader: StoreReader<'a>,
+    memory: &'a Memory,
+    /// The project's memory, and the user's personal notes if there are any.
+    readers: &'a [StoreReader<'a>],
     call: &'a Call,
     record: &'a mut Record,
     /// Judges by the commit that the session began on.
@@ -45,8 +47,11 @@ struct Look<'a> {
 /// For the files that the tool names, or after a shell command those that have changed.
 pub fn file_news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<FileNews>> {
     let scope = Scope::default();
-    let reader = StoreReader::open(memory, &scope)?;
-    let mut look = Look { reader, call, record, at_start: OnceCell::new() };
+    // The briefing has told of a personal store that cannot be read.
+    let personal = memory.personal().ok().flatten();
+    let mut readers = vec![StoreReader::open(memory, &scope)?];
+    readers.extend(personal.as_ref().and_then(|own| StoreReader::open(own, &scope).ok()));
+    let mut look = Look { memory, readers: &readers, call, record, at_start: OnceCell::new() };
     let files = match call.payload.tool() {
         Tool::Shell => look.changed_files()?,
         _ => look.named_files()?,
@@ -54,24 +59,45 @@ pub fn file_news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Ve
     files.into_iter().map(|(path, keys)| look.news(path, keys)).collect()
 }
 
-type Cited = Vec<(String, BTreeSet<KeyId>)>;
+/// Keys, each with the position of the reader that has it.
+type Keys = BTreeSet<(usize, KeyId)>;
+type Cited = Vec<(String, Keys)>;
 
 impl Look<'_> {
     fn named_files(&self) -> Result<Cited> {
         // Memory has nothing on a file outside the work tree.
-        let stored = |file: PathBuf| self.reader.memory.stored_path(file.to_str()?).ok();
-        let paths = self.call.files()?.into_iter().filter_map(stored);
-        let cited = |path: String| self.reader.citing(&path).map(|keys| (path, keys));
-        paths.filter(|path| !path.is_empty()).map(cited).collect()
+        let stored = |file: PathBuf| self.memory.stored_path(file.to_str()?).ok();
+        let mut cited = Vec::new();
+        for path in self.call.files()?.into_iter().filter_map(stored) {
+            if path.is_empty() {
+                continue;
+            }
+            let mut keys = Keys::new();
+            for (position, reader) in self.readers.iter().enumerate() {
+                keys.extend(reader.citing(&path)?.into_iter().map(|key| (position, key)));
+            }
+            cited.push((path, keys));
+        }
+        Ok(cited)
+    }
+
+    fn cited_paths(&self) -> Result<BTreeMap<String, Keys>> {
+        let mut cited: BTreeMap<String, Keys> = BTreeMap::new();
+        for (position, reader) in self.readers.iter().enumerate() {
+            for (path, keys) in reader.catalog.cited_paths("")? {
+                cited.entry(path).or_default().extend(keys.into_iter().map(|key| (position, key)));
+            }
+        }
+        Ok(cited)
     }
 
     fn changed_files(&mut self) -> Result<Cited> {
-        let memory = self.reader.memory;
+        let memory = self.memory;
         let Some(top) = memory.git.work_tree() else { return Ok(Vec::new()) };
         let since = self.record.looked_at.replace(memory.now.as_second()).unwrap_or(0);
         let mut changed = Vec::new();
         let mut gone = BTreeSet::new();
-        for (path, keys) in self.reader.catalog.cited_paths("")? {
+        for (path, keys) in self.cited_paths()? {
             let time = match top.join(&path).symlink_metadata() {
                 Ok(file) => changed_at(&file),
                 Err(_) => {
@@ -89,19 +115,21 @@ impl Look<'_> {
         Ok(changed.into_iter().take(MOST_FILES).map(|(_, path, keys)| (path, keys)).collect())
     }
 
-    fn news(&mut self, path: String, keys: BTreeSet<KeyId>) -> Result<FileNews> {
+    fn news(&mut self, path: String, keys: Keys) -> Result<FileNews> {
         let payload = &self.call.payload;
         let is_after_change = payload.moment() == Moment::AfterTool && payload.tool() != Tool::Read;
         let mut unseen = Vec::new();
         let mut broken = Vec::new();
-        for key in keys {
-            let key = self.reader.view.key(key)?;
-            for standing in self.reader.checker.in_effect(&key) {
-                if !bears_on(&key, standing, &path) || !self.reader.serves(&key, standing) {
+        let mut met = BTreeSet::new();
+        for (position, key) in keys {
+            let reader = &self.readers[position];
+            let key = reader.view.key(key)?;
+            for standing in reader.checker.in_effect(&key) {
+                if !bears_on(&key, standing, &path) || !reader.serves(&key, standing) {
                     continue;
                 }
-                let claim = self.reader.report(&key, standing);
-                if claim.freshness == Freshness::Elsewhere {
+                let claim = reader.report(&key, standing);
+                if claim.freshness == Freshness::Elsewhere || !met.insert(claim.id) {
                     continue;
                 }
                 let is_stale = claim.freshness == Freshness::Stale;
@@ -127,7 +155,7 @@ impl Look<'_> {
             }
         }
         self.put_most_needed_first(&mut unseen, &path);
-        let code = self.reader.checker.code();
+        let code = self.code();
         let stale = unseen.iter().filter(|claim| claim.freshness == Freshness::Stale);
         let changes = stale
             .take(MOST_CHANGES)
@@ -136,9 +164,13 @@ impl Look<'_> {
         Ok(FileNews { path, unseen, broken, changes })
     }
 
+    fn code(&self) -> &Code<'_> {
+        self.readers[0].checker.code()
+    }
+
     /// Unreviewed drafts go last, and the claims on the lines being edited first.
     fn put_most_needed_first(&self, claims: &mut [ClaimReport], path: &str) {
-        let edited = match self.reader.checker.code().read(path) {
+        let edited = match self.code().read(path) {
             Some(text) if claims.len() > 1 => self.call.payload.edited_lines(&text),
             _ => Vec::new(),
         };
@@ -151,7 +183,7 @@ impl Look<'_> {
 
     /// A claim that this session has not seen may have been stale all along.
     fn was_stale_at_start(&self, key: &Key, standing: &Standing) -> bool {
-        let memory = self.reader.memory;
+        let memory = self.memory;
         let start = self.record.start.as_ref();
         let written = key.last_observed(standing);
         if let Some((began, _)) = start

@@ -4,6 +4,7 @@ use std::iter::successors;
 use std::path::{Path, PathBuf};
 
 use crate::git::{Git, checkout_of, other_worktree, superproject};
+use crate::memory::has_personal_notes;
 use crate::{harness, loremd};
 
 /// The directory to open, for an agent in `start` that names these absolute paths.
@@ -60,6 +61,9 @@ fn with_memory(top: PathBuf) -> Option<PathBuf> {
 }
 
 fn has_memory(top: &Path) -> bool {
-    let has_refs = |git: Git| git.refs_under("refs/lore/").is_ok_and(|refs| !refs.is_empty());
-    top.join(loremd::FILE_NAME).exists() || Git::open_project(top).is_some_and(has_refs)
+    if top.join(loremd::FILE_NAME).exists() {
+        return true;
+    }
+    let Some(git) = Git::open_project(top) else { return false };
+    git.refs_under("refs/lore/").is_ok_and(|refs| !refs.is_empty()) || has_personal_notes(&git)
 }

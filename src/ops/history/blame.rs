@@ -11,7 +11,7 @@ use crate::code::anchors::scope;
 use crate::error::{Error, Result};
 use crate::git::branch_name;
 use crate::memory::lookup::{Address, by_prefix, rules_for};
-use crate::memory::{ClaimReport, Claims, Memory, Scope, describe_with_person};
+use crate::memory::{ClaimReport, Memory, Notice, Scope, Store, describe_with_person};
 use crate::model::{
     Body, ClaimId, Cued, Event, EventId, Key, KeyId, Kind, Rung, Standing, canonical,
 };
@@ -27,6 +27,13 @@ use crate::support::text::{excerpt, shell_word};
 
 /// A shorter run of hexadecimal digits is more likely a word than an id.
 const SHORTEST_ID: usize = 4;
+
+#[derive(Debug, Serialize)]
+pub struct Blame {
+    pub claims: Vec<Blamed>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<Notice>,
+}
 
 #[derive(Debug, Serialize)]
 pub struct Blamed {
@@ -55,18 +62,26 @@ pub struct Request {
 
 /// Blames the claims that have the target as their subject, their id, a cited path or a session.
 #[tracing::instrument(skip_all)]
-pub fn blame(
-    memory: &Memory,
-    scope: &Scope,
-    Request { target }: &Request,
-) -> Result<Claims<Blamed>> {
+pub fn blame(memory: &Memory, scope: &Scope, Request { target }: &Request) -> Result<Blame> {
+    let mut claims = blame_in(memory, scope, target)?;
+    let mut notices = Vec::new();
+    match memory.read_beside(Store::Personal, scope, |own, scope| blame_in(own, scope, target)) {
+        Ok(personal) => claims.extend(personal.unwrap_or_default()),
+        Err(notice) => notices.push(notice),
+    }
+    let is_path = !target.is_empty() && memory.current_dir.join(target).exists();
+    if claims.is_empty() && notices.is_empty() && !is_path {
+        return Err(nothing_to_blame(memory, scope, target)?);
+    }
+    claims.sort_by(|one, other| one.claim.order().cmp(&other.claim.order()));
+    Ok(Blame { claims, notices })
+}
+
+fn blame_in(memory: &Memory, scope: &Scope, target: &str) -> Result<Vec<Blamed>> {
     let view = memory.view(scope)?;
     let checker = memory.checker_for(scope)?;
     let catalog = Catalog::open(&view)?;
     let selected = select(memory, &view, &catalog, target)?;
-    if selected.is_empty() && (target.is_empty() || !memory.current_dir.join(target).exists()) {
-        return Err(nothing_to_blame(memory, scope, target)?);
-    }
     let mut origins = Origins::new(&memory.git, view.commits().cloned().collect());
     let renames = Renames::load(&view, &catalog)?;
     let mut turns = Turns::new(memory);
@@ -90,8 +105,7 @@ pub fn blame(
             });
         }
     }
-    claims.sort_by(|one, other| one.claim.order().cmp(&other.claim.order()));
-    Ok(Claims { claims })
+    Ok(claims)
 }
 
 /// The events of the claim, and those that it had under its earlier titles.

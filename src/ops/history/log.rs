@@ -100,7 +100,14 @@ impl Log {
 
 /// `None` if the commit is gone, as after a purge.
 pub fn title_of(memory: &Memory, id: &str) -> Option<String> {
-    let id = memory.git.known_commit(Some(id))?;
-    let commit = memory.git.commit(id).ok()?;
-    Some(commit.title().to_owned())
+    let title_in = |store: &Memory| {
+        let commit = store.git.commit(store.git.known_commit(Some(id))?).ok()?;
+        Some(commit.title().to_owned())
+    };
+    if let Some(title) = title_in(memory) {
+        return Some(title);
+    }
+    // One command may change both the team's memory and the personal notes.
+    let team = memory.team();
+    title_in(&team).or_else(|| title_in(&team.personal().ok()??))
 }

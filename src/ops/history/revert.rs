@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::git::Commit;
 use crate::memory::exchange::reverts::{self, TITLE, Targets, added_by, held_by};
 use crate::memory::{Change, Memory, Notice, Scope};
@@ -20,7 +20,13 @@ const LISTED_SESSIONS: usize = 10;
 
 /// Undoes the events that the commit added over its first parent.
 pub fn revert_commit(memory: &Memory, revision: &str, reason: Option<&str>) -> Result<Change> {
-    let commit = refs::resolve(&memory.git, revision, &memory.own_ref())?;
+    let commit = match refs::resolve(&memory.git, revision, &memory.own_ref()) {
+        Ok(commit) => commit,
+        Err(error) => {
+            let personal = personal_with_commit(memory, revision).ok_or(error)?;
+            return revert_commit(&personal, revision, reason);
+        }
+    };
     let mut targets = added_by(&memory.git, &commit)?;
     let is_merge = commit.parents.len() > 1;
     if !is_merge {
@@ -37,12 +43,42 @@ pub fn revert_commit(memory: &Memory, revision: &str, reason: Option<&str>) -> R
     undo(memory, targets, commit.id.to_string(), reason, &message)
 }
 
-/// Undoes every event of the session, on main and on agents' refs.
+/// Only an id counts: a name such as `main~1` means the team's memory.
+fn personal_with_commit(memory: &Memory, id: &str) -> Option<Memory> {
+    if !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return None;
+    }
+    let personal = memory.personal().ok()??;
+    refs::resolve(&personal.git, id, &MemoryRef::Main).ok()?;
+    Some(personal)
+}
+
+/// Undoes every event of the session: on main, on agents' refs and among the personal notes.
 pub fn revert_session(memory: &Memory, session: &str, reason: Option<&str>) -> Result<Change> {
     let session = one_line(session);
-    let targets = events_of_session(memory, &session)?;
     let message = || Message::new(format!("{TITLE} session {session}"));
-    undo(memory, targets, Undone::label_of_session(&session), reason, &message)
+    let undo_in = |store: &Memory, targets| {
+        undo(store, targets, Undone::label_of_session(&session), reason, &message)
+    };
+    let teams = events_of_session(memory, &session);
+    let Some(personal) = memory.personal()? else { return undo_in(memory, teams?) };
+    let own = match events_of_session(&personal, &session) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return undo_in(memory, teams?),
+        own => own?,
+    };
+    // A refusal must come before either store changes.
+    if memory.caller.agent().is_some() {
+        own_unpromoted_ref(&personal, &own)?;
+    }
+    let mut change = match teams {
+        Err(error) if error.kind() == ErrorKind::NotFound => Change::default(),
+        teams => undo_in(memory, teams?)?,
+    };
+    change.join(undo_in(&personal, own)?);
+    if !change.claims.is_empty() {
+        change.notices.retain(|notice| !matches!(notice, Notice::NothingToUndo));
+    }
+    Ok(change)
 }
 
 /// Never empty: a session without events is an error.
@@ -169,11 +205,17 @@ fn undo(
 fn own_unpromoted_ref(memory: &Memory, targets: &Targets) -> Result<MemoryRef> {
     let refname = memory.own_ref();
     let view = memory.view(&Scope::default())?;
-    let mut is_own = held_by(&memory.git, &MemoryRef::Main, targets)?.is_empty()
-        && held_by(&memory.git, &refname, targets)? == *targets;
+    let is_promoted =
+        !memory.is_personal() && !held_by(&memory.git, &MemoryRef::Main, targets)?.is_empty();
+    let mut is_own = !is_promoted && held_by(&memory.git, &refname, targets)? == *targets;
+    // All agents write a personal store's one ref, so there only an event says whose it is.
+    let name = memory.caller.agent().map(|agent| &agent.name);
+    let is_anothers = |event: &Event| {
+        event.is_by_person() || memory.is_personal() && event.writer.agent.as_ref() != name
+    };
     for (key, events) in targets {
         let log = view.log(*key)?;
-        if log.events.iter().any(|(id, event)| events.contains(id) && event.is_by_person()) {
+        if log.events.iter().any(|(id, event)| events.contains(id) && is_anothers(event)) {
             is_own = false;
         }
     }

@@ -17,6 +17,7 @@ use crate::memory::purge::scrub;
 use crate::memory::{Memory, Notice, Scope};
 use crate::ops::lorefile::OnLoss;
 use crate::step::Step;
+use crate::store::View;
 use crate::store::refs::MemoryRef;
 use crate::store::tree::{self, Difference};
 use crate::store::validate::Secrets;
@@ -119,6 +120,7 @@ pub fn import_archive(memory: &Memory, path: &Path) -> Result<Merge> {
     for (line, tip) in rebuilt.tips {
         let (commit, suspects) = admit::admit_with_suspects(memory, tip, &name, Secrets::Refused)
             .map_err(with_way_past_damage)?;
+        require_same_audience(memory, &commit, &name)?;
         arrivals.push((line, commit, suspects));
     }
     let mut merge = Merge::default();
@@ -201,5 +203,25 @@ fn add_entries(
         Ok(true)
     };
     tree::gained(git, old, new, &mut add)?;
+    Ok(())
+}
+
+/// A backup of personal notes must not reach the team by a forgotten flag, nor the reverse.
+fn require_same_audience(memory: &Memory, tip: &Commit, name: &str) -> Result<()> {
+    for key in View::new(&memory.git, Some(tip.clone()), Vec::new()).scan()? {
+        let key = key?;
+        let Some(any) = key.standings.first() else { continue };
+        if key.is_personal(any) == memory.is_personal() {
+            continue;
+        }
+        let (cause, hint) = if memory.is_personal() {
+            ("is no archive of personal notes", "import it without {}")
+        } else {
+            ("holds personal notes", "restore them with {}")
+        };
+        return Err(
+            Error::input(format!("{name} {cause}")).with_steps(hint, [Step::Flag("personal")])
+        );
+    }
     Ok(())
 }

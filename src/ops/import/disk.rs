@@ -17,7 +17,7 @@ const FILE_SIZE_LIMIT: u64 = 64 << 20;
 pub const PROSE_SIZE_LIMIT: u64 = 4 << 20;
 
 pub fn top(memory: &Memory) -> &Path {
-    memory.git.work_tree().unwrap_or(&memory.current_dir)
+    memory.project_git().work_tree().unwrap_or(&memory.current_dir)
 }
 
 /// The commits behind some lines, oldest first. One that cannot be read costs only its credit.

@@ -39,7 +39,7 @@ pub fn read(memory: &Memory, given: Option<&Path>) -> Result<Reading> {
         ));
     }
     let is_in_project = start.starts_with(top);
-    if is_in_project && memory.git.work_tree().is_some() {
+    if is_in_project && memory.project_git().work_tree().is_some() {
         follow_imports(memory, &mut files, &mut reading.notices)?;
     }
     let names = files.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
@@ -69,10 +69,10 @@ fn rules_files(memory: &Memory, start: &Path, notices: &mut Vec<String>) -> Resu
         let text = read_text(start, PROSE_SIZE_LIMIT)?;
         return Ok(Files::from([(name_in_project.unwrap_or_else(own_name), text)]));
     }
-    if name_in_project.is_none() || memory.git.work_tree().is_none() {
+    if name_in_project.is_none() || memory.project_git().work_tree().is_none() {
         return read_below(start, &is_rules, notices);
     }
-    let mut names = memory.git.project_files()?;
+    let mut names = memory.project_git().project_files()?;
     names.retain(|name| top.join(name).starts_with(start));
     for name in names.iter().filter(|name| is_personal(name)) {
         notices.push(format!("passed over {name}: it is one user's own"));
@@ -87,14 +87,14 @@ fn rules_files(memory: &Memory, start: &Path, notices: &mut Vec<String>) -> Resu
 
 /// Credits each note to the latest commit of its lines, if all of them are committed.
 fn credit_last_writers(memory: &Memory, file: &str, notes: &mut [Note]) {
-    let origins = memory.git.line_origins(file);
+    let origins = memory.project_git().line_origins(file);
     for note in notes {
         let own =
             note.lines.and_then(|(first, last)| origins.get(first - 1..last)).unwrap_or_default();
         if own.contains(&None) {
             continue;
         }
-        let Some(latest) = commits(&memory.git, own).pop() else { continue };
+        let Some(latest) = commits(memory.project_git(), own).pop() else { continue };
         note.credit = Credit {
             author: Some(latest.author.to_string()),
             time: Some(dates::format(latest.author.time)),
@@ -117,7 +117,7 @@ pub fn read_auto_memory(folder: &Path) -> Result<Reading> {
 /// Adds the files that `@path` names. One outside the project's files could be anything.
 fn follow_imports(memory: &Memory, files: &mut Files, notices: &mut Vec<String>) -> Result<()> {
     let top = top(memory);
-    let known = BTreeSet::from_iter(memory.git.project_files()?);
+    let known = BTreeSet::from_iter(memory.project_git().project_files()?);
     let mut pending: Vec<String> = files.keys().cloned().collect();
     while let Some(file) = pending.pop() {
         let folder = top.join(&file).parent().map_or(top.to_owned(), Path::to_owned);

@@ -14,6 +14,7 @@ use crate::model::{
     Key, KeyId, Kind, Observed, Retracted, Stamp, Standing, Superseded, Tier, Witnessed, authority,
     frozen,
 };
+use crate::ops::notes::audience::Gate;
 use crate::ops::notes::place::{Observation, place};
 use crate::ops::notes::text::{checked_cue, checked_text, new_claim};
 use crate::secrets::{self, Fingerprints};
@@ -44,15 +45,26 @@ pub fn import_notes(
     let stamp = memory.stamp()?;
     let checker = memory.checker();
     let purged = purge::secrets::known(memory)?;
+    let team = memory.team();
+    let mut gate = if memory.is_personal() { Some(Gate::new(&team)?) } else { None };
     let mut checked = Vec::new();
     for note in &notes {
         let passed = check_note(memory, source, note, stamp, &checker, &mut notices)
-            .and_then(|passed| passed.without_purged(&purged, &mut notices));
+            .and_then(|passed| passed.without_purged(&purged, &mut notices))
+            .and_then(|passed| passed.unless_known(gate.as_mut()));
         match passed {
-            Ok(note) => checked.push(note),
+            Ok(note) => checked.extend(note),
             Err(error) => notices.push(Notice::Skipped(format!("skipped {}", note.place()), error)),
         }
     }
+    notices.extend(gate.and_then(Gate::into_notice));
+    // A personal store is made only for a first note.
+    let personal = if memory.is_personal() && !checked.is_empty() {
+        Some(memory.personal_for_writing()?)
+    } else {
+        None
+    };
+    let memory = personal.as_ref().unwrap_or(memory);
     let (committed, outcome) = memory.transact(&memory.own_ref(), &[], |transaction| {
         let outcome = store(transaction, &checked, &checker)?;
         Ok((Message::new(format!("Import from {source}")), outcome))
@@ -93,7 +105,8 @@ fn check_note<'a>(
     let observed = credit.saying(Observed {
         reason,
         tier: Some(if is_vouched_for { Tier::APPROVED } else { Tier::INFERRED }),
-        waits: !is_vouched_for,
+        waits: !is_vouched_for && !memory.is_personal(),
+        personal: memory.is_personal(),
         scale: note.scale,
         falsifier: checked_text(Field::FALSIFIER, note.falsifier.as_deref())?,
         evidence,
@@ -156,7 +169,7 @@ fn check_anchor(
     let top = top(memory);
     let path = paths::to_stored(top, top, &anchor.path)?;
     if top.join(&path).is_dir()
-        || (memory.git.work_tree().is_some() && memory.git.is_ignored(&path)?)
+        || (memory.project_git().work_tree().is_some() && memory.project_git().is_ignored(&path)?)
     {
         return Err(Error::input(format!(
             "{} is a directory, or ignored by git",
@@ -310,6 +323,12 @@ impl Checked<'_> {
             purged.refuse("it", text)?;
         }
         Ok(self)
+    }
+
+    /// A personal import leaves out what the team has accepted.
+    fn unless_known(self, gate: Option<&mut Gate<'_>>) -> Result<Option<Self>> {
+        let Some(gate) = gate else { return Ok(Some(self)) };
+        if gate.admits_claim(&self.claim)? { Ok(Some(self)) } else { Ok(None) }
     }
 
     /// Stores a note that memory has never held, and gives it under the title that it got.

@@ -144,7 +144,7 @@ fn configured_name(line: &str) -> Option<&str> {
 
 /// The host and path of the origin's URL.
 fn name_from_origin(memory: &Memory) -> Option<String> {
-    let url = memory.git.config("remote.origin.url")?.to_lowercase();
+    let url = memory.project_git().config("remote.origin.url")?.to_lowercase();
     let place = url.rsplit("://").next()?.rsplit('@').next()?;
     Some(place.trim_matches('/').trim_end_matches(".git").replace(':', "/"))
 }

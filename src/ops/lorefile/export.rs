@@ -183,9 +183,18 @@ fn shown_of<'k>(
     shown
 }
 
+/// Markdown files are made to be committed.
+pub fn refuse_personal(memory: &Memory) -> Result<()> {
+    if !memory.is_personal() {
+        return Ok(());
+    }
+    Err(Error::denied("personal notes never enter .lore.md or another exported page")
+        .with_hint("share one with `git lore approve ID`, or back them up with `--format jsonl`"))
+}
+
 /// Writes the export over the file, unless that would lose edits which have not been imported.
 pub fn write_export(memory: &Memory, export: &Export, path: &Path, on_loss: OnLoss) -> Result<()> {
-    if memory.is_global && path.ends_with(loremd::FILE_NAME) {
+    if memory.is_global() && path.ends_with(loremd::FILE_NAME) {
         return Err(Error::input("global knowledge never enters a project's .lore.md")
             .with_hint("name another file, or `-` for stdout"));
     }

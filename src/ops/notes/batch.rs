@@ -100,11 +100,14 @@ fn request_from(mut fields: Map<String, Value>) -> Result<Request, String> {
             serde_json::from_value(list).map_err(|_| "\"files\" must be a list of strings")?
         }
     };
-    let told = match fields.shift_remove("told") {
-        None => false,
-        Some(Value::Bool(told)) => told,
-        Some(_) => return Err("\"told\" must be true or false".into()),
+    let mut flag = |name: &str| match fields.shift_remove(name) {
+        None => Ok(false),
+        Some(Value::Bool(is_set)) => Ok(is_set),
+        Some(_) => Err(format!("\"{name}\" must be true or false")),
     };
+    let told = flag("told")?;
+    let personal = flag("personal")?;
+    let shared = flag("shared")?;
     let mut text = |name: &str| match fields.shift_remove(name) {
         None => Ok(None),
         Some(Value::String(text)) => Ok(Some(text)),
@@ -126,7 +129,7 @@ fn request_from(mut fields: Map<String, Value>) -> Result<Request, String> {
     };
     match fields.keys().next() {
         Some(unknown) => Err(format!("\"{}\" is not a field of a claim", excerpt(unknown, 40))),
-        None => Ok(Request { subject, predicate, object, support, line: None }),
+        None => Ok(Request { subject, predicate, object, support, personal, shared, line: None }),
     }
 }
 

@@ -1,13 +1,37 @@
 //! Listing claims, and showing one.
 
+use serde::Serialize;
+
 use crate::error::Result;
 use crate::memory::read_log::Delivered;
-use crate::memory::{ClaimReport, Claims, Memory, Scope};
+use crate::memory::{ClaimReport, Claims, Memory, Notice, Scope, Store};
 use crate::model::{Claim, Key, Standing, State};
 use crate::search::index::{Catalog, Tag, is_prose};
 use crate::store::View;
 
-/// The claims in any of the states, by subject and predicate.
+#[derive(Serialize)]
+pub struct Listing {
+    pub claims: Vec<ClaimReport>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<Notice>,
+}
+
+/// What a caller is shown: the claims of `list`, with the user's personal notes among them.
+pub fn list_with_personal(memory: &Memory, scope: &Scope, states: &[State]) -> Result<Listing> {
+    let mut claims = list(memory, scope, states)?.claims;
+    let mut notices = Vec::new();
+    match memory.read_beside(Store::Personal, scope, |own, scope| list(own, scope, states)) {
+        Ok(Some(personal)) => {
+            claims.extend(personal.claims);
+            claims.sort_by(|one, other| one.order().cmp(&other.order()));
+        }
+        Ok(None) => {}
+        Err(notice) => notices.push(notice),
+    }
+    Ok(Listing { claims, notices })
+}
+
+/// The claims of this one store in any of the states, by subject and predicate.
 pub fn list(memory: &Memory, scope: &Scope, states: &[State]) -> Result<Claims> {
     let view = memory.view(scope)?;
     let checker = memory.checker_for(scope)?;

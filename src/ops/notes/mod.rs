@@ -2,6 +2,7 @@
 
 pub mod advice;
 pub mod allow;
+pub mod audience;
 pub mod batch;
 pub mod cue;
 pub mod edit;
@@ -23,9 +24,10 @@ pub mod text;
 pub mod write;
 
 pub use allow::set_allowed;
+pub use audience::record;
 pub use edit::edit;
 pub use gc::gc;
-pub use list::{list, notes, peek};
+pub use list::{list, list_with_personal, notes, peek};
 pub use ontology::{ontology, set_cardinality};
 pub use rename::rename;
 pub use retract::retract;

@@ -83,8 +83,8 @@ pub fn place_checked(
     Ok(true)
 }
 
-/// Whether the claim is a note of which each package may have its own.
-fn may_have_package(claim: &Claim) -> bool {
+/// Whether the claim is a note, and no setting or part of a work item.
+pub(super) fn is_note(claim: &Claim) -> bool {
     !policy::is_setting(claim)
         && claim.predicate != ontology::PREDICATE
         && !claim.subject.starts_with(ontology::WORK_PREFIX)
@@ -93,7 +93,7 @@ fn may_have_package(claim: &Claim) -> bool {
 /// What an observation cites says which package it is about.
 fn note_package(key: &Key, claim: &Claim, event: &mut Event<Observed>, checker: &Checker<'_>) {
     // A derived claim has its path in its subject.
-    if key.cardinality == Cardinality::Many || event.is_by_tool() || !may_have_package(claim) {
+    if key.cardinality == Cardinality::Many || event.is_by_tool() || !is_note(claim) {
         event.body.package = None;
     } else if event.body.cited_paths().next().is_some() {
         event.body.package = checker.package_of(event.body.cited_paths());

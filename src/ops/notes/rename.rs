@@ -202,7 +202,8 @@ impl Renaming<'_> {
         let revision = Revision { word: Word::Moved { told: self.told }, ..revision };
         let revised = self.reviser.revise(transaction, key, old, revision)?;
         let is_old_still_there = transaction.key(old.claim.key())?.is_live(old.id);
-        if self.reviser.stamp.is_by_agent() && (old.state.is_accepted() || is_old_still_there) {
+        let may_wait = self.reviser.stamp.is_by_agent() && !self.reviser.memory.is_personal();
+        if may_wait && (old.state.is_accepted() || is_old_still_there) {
             self.waiting.push(revised.claim.id());
         }
         // One notice tells of all the drafts, and a rename is not expected to renew anything.

@@ -30,7 +30,7 @@ pub fn retract(memory: &Memory, Request { id, reason, told, agent }: &Request) -
     let scope = Scope::of_agent(agent.as_deref());
     let seen = memory.agent_refs(&scope)?;
     let by_agent = memory.caller.agent().is_some();
-    if by_agent && seen != [memory.own_ref()] {
+    if by_agent && agent.is_some() && seen != [memory.own_ref()] {
         memory.caller.require_person("retract --agent")?;
     }
     let reason = checked_text(Field::REASON, reason.as_deref())?;

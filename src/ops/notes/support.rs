@@ -72,7 +72,12 @@ impl Support {
             match scope::parse(code, &memory.current_dir, given)? {
                 Some(area) => areas.push(area),
                 None => {
-                    citations.push(Citation::parse(&memory.git, code, &memory.current_dir, given)?);
+                    citations.push(Citation::parse(
+                        memory.project_git(),
+                        code,
+                        &memory.current_dir,
+                        given,
+                    )?);
                 }
             }
         }
@@ -111,8 +116,11 @@ impl Checks {
             return Ok(*ran);
         }
         let runs = !memory.dry_run
-            && (memory.caller.agent().is_none() || check::is_allowed(&memory.git, command));
-        if runs && let Some(failure) = check::run(&memory.git, &memory.current_dir, command)? {
+            && (memory.caller.agent().is_none()
+                || check::is_allowed(memory.project_git(), command));
+        if runs
+            && let Some(failure) = check::run(memory.project_git(), &memory.current_dir, command)?
+        {
             let output: String =
                 printable(&failure.output).lines().map(|line| format!("\n  | {line}")).collect();
             return Err(Error::input(format!(

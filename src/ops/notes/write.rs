@@ -12,10 +12,11 @@ use super::support::{Checked, Checks, Support};
 use super::text::new_claim;
 use crate::code::anchors::{Checker, states_claim};
 use crate::error::{Error, Result};
-use crate::memory::{Change, Memory, Notice};
+use crate::memory::{Change, Memory, Notice, Store};
 use crate::model::ontology::PREFERENCE;
 use crate::model::policy::{self, Review};
 use crate::model::{Cardinality, Claim, Event, Key, Observed, Standing, State, Tier};
+use crate::step::Step;
 use crate::store::{Committed, Message, Transaction};
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -26,6 +27,12 @@ pub struct Request {
     pub object: String,
     #[serde(flatten)]
     pub support: Support,
+    /// Only for this user; default if told
+    #[serde(default)]
+    pub personal: bool,
+    /// For the team
+    #[serde(default)]
+    pub shared: bool,
     /// Its line in a batch.
     #[serde(skip)]
     pub line: Option<usize>,
@@ -52,31 +59,84 @@ impl Packed {
     }
 }
 
-/// Writes all the claims in one commit, or none of them.
+/// Writes all the claims to this store in one commit, or none of them.
 #[tracing::instrument(skip_all)]
 pub fn write(memory: &Memory, requests: Vec<Request>) -> Result<Change> {
     let checker = memory.checker();
     let mut checks = Checks::default();
-    let mut observations = Vec::with_capacity(requests.len());
+    let mut prepared = Prepared::new(memory.store);
     for request in requests {
-        let observation = prepare(memory, &request, &checker, &mut checks)
+        prepared.add(memory, &request, &checker, &mut checks)?;
+    }
+    prepared.commit(memory, checks.into_notices(memory), &checker)
+}
+
+/// Checked claims on their way to one store.
+pub(super) struct Prepared {
+    store: Store,
+    observations: Vec<Packed>,
+}
+
+impl Prepared {
+    pub fn new(store: Store) -> Self {
+        Self { store, observations: Vec::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.observations.is_empty()
+    }
+
+    /// `memory` gives the writer and the code, and need not be the store.
+    pub fn add(
+        &mut self,
+        memory: &Memory,
+        request: &Request,
+        checker: &Checker<'_>,
+        checks: &mut Checks,
+    ) -> Result<()> {
+        let is_personal = self.store == Store::Personal;
+        if request.personal && !is_personal {
+            let error =
+                Error::input("what is written here is for the team, and cannot be personal");
+            let error = error.with_steps("keep a personal note with {}", [Step::Write]);
+            return Err(on_line(error, request.line));
+        }
+        let mut observation = prepare(memory, request, checker, checks)
             .map_err(|error| on_line(error, request.line))?;
-        observations.push(Packed::new(observation, request.line));
+        observation.event.body.personal = is_personal;
+        self.observations.push(Packed::new(observation, request.line));
+        Ok(())
     }
-    let (committed, mut notices) = memory.transact(&memory.own_ref(), &[], |transaction| {
-        store(memory, transaction, &observations, &checker)
-    })?;
-    notices.extend(checks.into_notices(memory));
-    if observations.iter().any(|packed| policy::is_setting(&packed.claim)) {
-        notices.push(Notice::PolicyNeedsCommand);
+
+    /// Fails as a commit would, and stores nothing.
+    pub fn rehearse(&self, memory: &Memory, checker: &Checker<'_>) -> Result<()> {
+        let mut transaction = Transaction::begin(&memory.git, &memory.own_ref(), &[])?;
+        store(memory, &mut transaction, &self.observations, checker)?;
+        Ok(())
     }
-    let only = match &observations[..] {
-        [only] => Some(only.claim.clone()),
-        _ => None,
-    };
-    // A batch's reports take as much room as its observations.
-    drop(observations);
-    Ok(report(memory, committed, notices, only.as_deref(), &checker))
+
+    pub fn commit(
+        self,
+        memory: &Memory,
+        of_checks: Vec<Notice>,
+        checker: &Checker<'_>,
+    ) -> Result<Change> {
+        let observations = self.observations;
+        let (committed, mut notices) = memory.transact(&memory.own_ref(), &[], |transaction| {
+            store(memory, transaction, &observations, checker)
+        })?;
+        notices.extend(of_checks);
+        if observations.iter().any(|packed| policy::is_setting(&packed.claim)) {
+            notices.push(Notice::PolicyNeedsCommand);
+        }
+        let only = match &observations[..] {
+            [only] => Some(only.claim.clone()),
+            _ => None,
+        };
+        // A batch's reports take as much room as its observations.
+        drop(observations);
+        Ok(report(memory, committed, notices, only.as_deref(), checker))
+    }
 }
 
 fn prepare(
@@ -114,9 +174,9 @@ fn prepare(
 
 /// The package that the writer works in. What the note cites comes before it.
 fn package_at_hand(memory: &Memory, claim: &Claim, checker: &Checker<'_>) -> Option<String> {
-    let top = memory.git.work_tree()?;
+    let top = memory.project_git().work_tree()?;
     // A preference is the person's, wherever they happen to stand.
-    if memory.current_dir == top || memory.is_global || claim.predicate == PREFERENCE {
+    if memory.current_dir == top || memory.is_global() || claim.predicate == PREFERENCE {
         return None;
     }
     let folder = memory.stored_path(".").ok()? + "/";
@@ -228,7 +288,7 @@ pub(super) fn why_draft(key: &Key, own: &Standing, observed: &Observed) -> Optio
     })
 }
 
-fn on_line(error: Error, line: Option<usize>) -> Error {
+pub(super) fn on_line(error: Error, line: Option<usize>) -> Error {
     match line {
         Some(line) => error.at(format_args!("line {line}")),
         None => error,

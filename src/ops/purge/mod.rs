@@ -11,7 +11,7 @@ use self::leak::Leak;
 use crate::error::{Error, Result};
 use crate::memory::lookup::by_prefix;
 use crate::memory::purge::{exports, scrub, secrets};
-use crate::memory::{Change, Memory, Notice, Remote, RemoteState, Scope};
+use crate::memory::{Change, Memory, Notice, Remote, RemoteState, Scope, Store};
 use crate::model::ClaimId;
 use crate::ops::sync;
 use crate::secrets::{Fingerprint, Fingerprints, guess};
@@ -141,7 +141,34 @@ pub fn find_target(memory: &Memory, id: &str) -> Result<Target> {
     Err(memory.unknown_claim(id))
 }
 
+/// A note that was shared is in the personal store too, so either purge takes both copies.
 pub fn purge(memory: &Memory, target: &Target) -> Result<Purge> {
+    let mut purge = purge_in(memory, target)?;
+    let other = match memory.store {
+        Store::Project => memory.personal(),
+        Store::Personal => Ok(Some(memory.team())),
+        Store::Global => Ok(None),
+    };
+    match other.and_then(|other| purge_copy(other, target)) {
+        Ok(Some(copy)) if memory.is_personal() => return Ok(copy),
+        Ok(_) => {}
+        Err(error) if memory.is_personal() => return Err(error),
+        Err(error) => purge.change.notices.push(Notice::PersonalLeftOut(error)),
+    }
+    Ok(purge)
+}
+
+/// `None` if that store has not got the claim.
+fn purge_copy(store: Option<Memory>, target: &Target) -> Result<Option<Purge>> {
+    let Some(store) = store else { return Ok(None) };
+    let Tombstone { key, claim } = target.tombstone;
+    if !store.view(&Scope::everyone())?.log(key)?.claims.contains_key(&claim) {
+        return Ok(None);
+    }
+    purge_in(&store, target).map(Some)
+}
+
+fn purge_in(memory: &Memory, target: &Target) -> Result<Purge> {
     let tombstone = target.tombstone;
     let mut purge = Purge::default();
     let id = tombstone.claim.short();
@@ -154,6 +181,11 @@ pub fn purge(memory: &Memory, target: &Target) -> Result<Purge> {
     });
     let marks = marks::beside(memory, tombstone)?;
     secrets::remember(&memory.git, &memory.git.writer()?, &target.refused())?;
+    if memory.is_personal() {
+        // Nor may an agent write it for the team.
+        let project = memory.project_git();
+        secrets::remember(project, &project.writer()?, &target.refused())?;
+    }
     // The tombstone goes first. If the rest is cut short, the next purge or sync finishes it.
     memory.transact(&MemoryRef::Main, &[], |transaction| {
         transaction.add_file(tombstone.path(), &tombstone.blob())?;
@@ -186,7 +218,9 @@ pub fn purge(memory: &Memory, target: &Target) -> Result<Purge> {
     }
     purge.change.add_commit(memory.git.read_ref(refs::MAIN)?);
     let mut purge = with_copies(memory, purge, target)?;
-    purge.change.notices.extend([Notice::Rotate, Notice::CheckLoreFile]);
+    if !memory.is_personal() {
+        purge.change.notices.extend([Notice::Rotate, Notice::CheckLoreFile]);
+    }
     Ok(purge)
 }
 

@@ -15,10 +15,10 @@ use crate::error::Result;
 use crate::git::default_branch;
 use crate::memory::board::{ClosedItems, ItemNotes};
 use crate::memory::exchange::unpromoted;
-use crate::memory::{ClaimReport, Memory, Notice, Scope};
+use crate::memory::{ClaimReport, Memory, Scope, Store};
 use crate::model::ontology::{PREFERENCE, WORK_PREFIX};
 use crate::model::policy::{self, Review};
-use crate::model::{ClaimId, Key, KeyId, Scale, Standing, State, Tier};
+use crate::model::{ClaimId, Key, KeyId, Scale, Standing, State};
 use crate::ops::jobs::ledger;
 use crate::ops::notes::talk::comments_of;
 use crate::ops::review::change;
@@ -91,7 +91,8 @@ struct Topic {
 /// The memories that a briefing draws on.
 struct Stores<'a> {
     project: StoreReader<'a>,
-    global: Option<StoreReader<'a>>,
+    /// The user's personal store and their global one, as far as they have them.
+    own: Vec<StoreReader<'a>>,
 }
 
 /// What the search for a topic has found, the best first.
@@ -129,17 +130,27 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     let project = project?;
 
     let mut opening = Vec::new();
-    let global_memory = memory.global_beside(scope);
-    let global = open_global(&global_memory).unwrap_or_else(|error| {
-        opening.push(format!("Warning: {}.", Notice::GlobalLeftOut(error).worded(request.say)));
-        None
-    });
-    let stores = Stores { project, global };
+    let beside = Store::BESIDE.map(|store| (store, memory.beside(store, scope)));
+    let mut own = Vec::new();
+    for (store, opened) in &beside {
+        match reader_of(opened) {
+            Ok(reader) => own.extend(reader),
+            Err(error) => {
+                opening.push(format!("Warning: {}.", store.left_out(error).worded(request.say)));
+            }
+        }
+    }
+    let stores = Stores { project, own };
 
     let Matches { claims, twins } = stores.matches(&topic, &words, request)?;
     let (preferred, relevant): (Vec<_>, Vec<_>) = claims.into_iter().partition(is_preference);
-    let (mut preferences, told): (Vec<_>, Vec<_>) =
-        stores.gather(StoreReader::told)?.into_iter().partition(is_preference);
+    let (mut preferences, mut told): (Vec<_>, Vec<_>) =
+        stores.told()?.into_iter().partition(is_preference);
+    // What the user has said piles up, and the latest must not crowd out what bears on the task.
+    told.truncate(MOST_TOLD);
+    if preferences.len() > MOST_PREFERENCES {
+        preferences.sort_by_key(|claim| preferred.iter().all(|hit| hit.id != claim.id));
+    }
     preferences.extend(preferred);
     preferences.extend(stores.gather(StoreReader::preferences)?);
     let closed = ClosedItems::of(&stores.project.view);
@@ -172,8 +183,8 @@ pub fn brief(memory: &Memory, scope: &Scope, request: &Request) -> Result<Briefi
     Ok(briefing)
 }
 
-fn open_global(global: &Result<Option<(Memory, Scope)>>) -> Result<Option<StoreReader<'_>>> {
-    match global {
+fn reader_of(opened: &Result<Option<(Memory, Scope)>>) -> Result<Option<StoreReader<'_>>> {
+    match opened {
         Ok(Some((memory, scope))) => StoreReader::open(memory, scope).map(Some),
         Ok(None) => Ok(None),
         Err(error) => Err(error.clone()),
@@ -186,7 +197,7 @@ fn is_preference(claim: &ClaimReport) -> bool {
 
 /// Has git start on the changed files. Calling the result waits for them.
 fn begin_topic<'a>(memory: &'a Memory, request: &'a Request) -> impl FnOnce() -> Topic + 'a {
-    let git = &memory.git;
+    let git = memory.project_git();
     let default = default_branch(git);
     let branch = git
         .current_branch()
@@ -234,7 +245,17 @@ impl Topic {
 
 impl<'a> Stores<'a> {
     fn all(&self) -> impl Iterator<Item = &StoreReader<'a>> {
-        std::iter::once(&self.project).chain(&self.global)
+        std::iter::once(&self.project).chain(&self.own)
+    }
+
+    /// What the user has said, the latest first.
+    fn told(&self) -> Result<Vec<ClaimReport>> {
+        let mut told = Vec::new();
+        for store in self.all() {
+            told.extend(store.told()?);
+        }
+        told.sort_by_key(|(time, _)| std::cmp::Reverse(*time));
+        Ok(told.into_iter().map(|(_, claim)| claim).collect())
     }
 
     fn gather(
@@ -257,8 +278,10 @@ impl<'a> Stores<'a> {
             // Each file gets a few beyond the limit, until there are twice as many.
             let room = limit.saturating_sub(claims.len()).max(MOST_WARNINGS);
             let room = room.min((2 * limit).saturating_sub(claims.len()));
-            let citing = self.project.citing(&self.project.memory.stored_path(file)?)?;
-            claims.extend(self.project.written(citing, room, &request.scales)?);
+            let path = self.project.memory.stored_path(file)?;
+            claims.extend(
+                self.gather(|store| store.written(store.citing(&path)?, room, &request.scales))?,
+            );
         }
         if topic.is_general && claims.len() < limit {
             claims.extend(self.gather(|store| store.any_notes(limit, &request.scales))?);
@@ -459,23 +482,22 @@ impl StoreReader<'_> {
         Ok(accepted.into_iter().chain(drafts).take(most).collect())
     }
 
-    /// What the user told this agent and nobody has approved yet, the latest first.
-    fn told(&self) -> Result<Vec<ClaimReport>> {
-        if self.draft_owners.is_empty() {
+    /// What the user said in personal notes, or to this agent in drafts, each with its time.
+    fn told(&self) -> Result<Vec<(Option<Timestamp>, ClaimReport)>> {
+        let is_personal = self.memory.is_personal();
+        if self.draft_owners.is_empty() && !is_personal {
             return Ok(Vec::new());
         }
         let mut told = Vec::new();
         for id in self.catalog.keys(Tag::Told)?.into_iter().take(MOST_TOLD_KEYS) {
             let key = self.view.key(id)?;
             for note in key.live() {
-                let is_told_draft = note.state == State::Draft && note.tier == Tier::TOLD;
-                if is_told_draft && self.is_own_draft(&key, note) {
+                if key.is_told(note) && (is_personal || self.is_own_draft(&key, note)) {
                     told.push((key.last_observed(note), self.report(&key, note)));
                 }
             }
         }
-        told.sort_by_key(|(time, _)| std::cmp::Reverse(*time));
-        Ok(told.into_iter().map(|(_, claim)| claim).collect())
+        Ok(told)
     }
 
     /// How many drafts serve the team while they wait.

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::git::LockFile;
-use crate::memory::{Memory, Scope};
+use crate::memory::{Memory, Scope, Store};
 use crate::model::{Key, KeyId, Standing};
 use crate::search::embedding::{self, Pending, Vector, files};
 use crate::search::index::{self, Appender, Catalog, Vectors};
@@ -93,12 +93,14 @@ pub fn update(memory: &Memory, progress: &mut dyn FnMut(usize, usize)) -> Result
     Ok(())
 }
 
-/// The same for the global store, if the user has one.
-pub fn update_global(memory: &Memory, progress: &mut dyn FnMut(usize, usize)) -> Result<()> {
-    match memory.global_beside(&Scope::default())? {
-        Some((global, _)) => update(&global, progress),
-        None => Ok(()),
+/// The same for the personal store and the global one, if the user has them.
+pub fn update_own_stores(memory: &Memory, progress: &mut dyn FnMut(usize, usize)) -> Result<()> {
+    for store in Store::BESIDE {
+        if let Some((own, _)) = memory.beside(store, &Scope::default())? {
+            update(&own, progress)?;
+        }
     }
+    Ok(())
 }
 
 fn embed_missing(memory: &Memory, progress: &mut dyn FnMut(usize, usize)) -> Result<usize> {

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::memory::board::ClosedItems;
 use crate::memory::exchange::unpromoted::{self, AgentStatus};
 use crate::memory::troubles::Trouble;
-use crate::memory::{Memory, Remote, RemoteState, Scope, stale_count};
+use crate::memory::{Memory, Notice, Remote, RemoteState, Scope, Store, stale_count};
 use crate::model::policy::Review;
 use crate::model::{Standing, State};
 use crate::ops::notes::gc;
@@ -55,6 +55,11 @@ pub struct Status {
     pub stale_derived: usize,
     /// Whether `ingest` would change something on this default branch.
     pub ingest_due: bool,
+    /// The user's live personal notes, which no other count includes and no gate judges.
+    pub personal: usize,
+    pub personal_stale: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<Notice>,
     /// The commit that was read; null where there is no memory yet.
     pub commit: Option<String>,
 }
@@ -84,6 +89,13 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
     let review = view.review()?;
     let early = ahead_of_time(&view, &catalog, &checker)?;
     let early = early.iter().filter(|claim| claim.state == State::Active).count();
+    let mut notices = Vec::new();
+    let personal = memory.read_beside(Store::Personal, scope, count_personal);
+    let personal = personal.unwrap_or_else(|notice| {
+        notices.push(notice);
+        None
+    });
+    let personal = personal.unwrap_or_default();
     Ok(Status {
         active: catalog.count(State::Active)?.saturating_sub(early),
         draft: ClosedItems::of(&view).count_other_drafts(&view, &catalog)?,
@@ -113,9 +125,29 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
         stale_derived: stale.derived,
         ingest_due: scope.rev.is_none()
             && scope.as_of.is_none()
+            && !memory.is_personal()
             && ingest::is_due(memory, &view, &catalog)?,
+        personal: personal.live,
+        personal_stale: personal.stale,
+        notices,
         commit: view.base.as_ref().map(|commit| commit.id.to_string()),
     })
+}
+
+#[derive(Default)]
+struct PersonalCounts {
+    live: usize,
+    stale: usize,
+}
+
+fn count_personal(personal: &Memory, scope: &Scope) -> Result<PersonalCounts> {
+    let view = personal.view(scope)?;
+    let checker = personal.checker_for(scope)?;
+    let catalog = Catalog::open(&view)?;
+    let early = ahead_of_time(&view, &catalog, &checker)?.len();
+    let live = catalog.count(State::Active)? + catalog.count(State::Contested)?;
+    let stale = stale_count::count_stale(personal, &view, &catalog, &checker)?.written;
+    Ok(PersonalCounts { live: live.saturating_sub(early), stale })
 }
 
 /// The accepted claims that start later, and for which no earlier value is served meanwhile.

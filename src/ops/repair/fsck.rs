@@ -155,7 +155,7 @@ fn last_sound_commit(checked: &HashMap<Oid, CheckedCommit>, tip: Oid) -> (Option
 
 /// How the user runs git on this memory's repository.
 fn git_command(memory: &Memory) -> String {
-    if !memory.is_global {
+    if memory.store == crate::memory::Store::Project {
         return "git".to_owned();
     }
     let repository = memory.git.state_dir().with_file_name("");

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::personal;
 use super::renew::bring_marks;
 use crate::error::{Error, Result};
 use crate::memory::board::ClosedItems;
@@ -22,13 +23,28 @@ pub struct Approval {
     pub undecided: usize,
 }
 
-/// Approves drafts, or the retractions that wait on claims. The result goes to main.
+/// Approves drafts or the retractions that wait on claims, and shares personal notes. The result
+/// goes to main.
 pub fn approve(memory: &Memory, ids: &[&str], agent: Option<&str>) -> Result<Change> {
     memory.caller.require_person("approve")?;
+    if memory.is_personal() {
+        return personal::share(memory, ids);
+    }
     let scope = Scope::of_agent(agent);
-    let addresses: BTreeSet<Address> = memory.find_claims(&scope, ids)?.into_iter().collect();
+    let Some((own_store, own)) = memory.personal_among(&scope, ids)? else {
+        return approve_teams(memory, ids, &scope);
+    };
+    let others: Vec<&str> = ids.iter().copied().filter(|id| !own.contains(id)).collect();
+    let mut change =
+        if others.is_empty() { Change::default() } else { approve_teams(memory, &others, &scope)? };
+    change.join(personal::share(&own_store, &own)?);
+    Ok(change)
+}
+
+fn approve_teams(memory: &Memory, ids: &[&str], scope: &Scope) -> Result<Change> {
+    let addresses: BTreeSet<Address> = memory.find_claims(scope, ids)?.into_iter().collect();
     let (committed, notices) =
-        memory.transact(&MemoryRef::Main, &memory.agent_refs(&scope)?, |transaction| {
+        memory.transact(&MemoryRef::Main, &memory.agent_refs(scope)?, |transaction| {
             let mut approved: Vec<Claim> = Vec::new();
             let mut notices = Vec::new();
             refuse_rival_drafts(transaction, &addresses)?;

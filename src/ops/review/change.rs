@@ -48,7 +48,7 @@ pub enum Drift {
 
 impl Drift {
     pub fn of(memory: &Memory, located: &Located) -> Self {
-        let code = Code::current(&memory.git);
+        let code = Code::current(memory.project_git());
         let old = located.snippet.as_deref().filter(|old| !old.is_empty());
         match Successor::of(located, &code) {
             Some(new) => {

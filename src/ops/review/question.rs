@@ -19,6 +19,8 @@ pub enum QuestionKind {
     Stale,
     /// Its code is on a branch that is gone, or has long been idle.
     Abandoned,
+    /// An agent wrote a personal note, which the person may share. Nothing waits for the answer.
+    Personal,
 }
 
 #[derive(Debug, Serialize)]

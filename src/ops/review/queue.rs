@@ -5,21 +5,26 @@ use serde::Serialize;
 use super::abandoned::Abandoned;
 use super::question::Renewal;
 pub use super::question::{Attribution, Question, QuestionKind, Subject};
-use super::renewals;
+use super::{personal, renewals};
 use crate::code::anchors::{Checker, Code, Freshness};
 use crate::error::Result;
 use crate::memory::board::ClosedItems;
 use crate::memory::stale_count::stale_keys;
-use crate::memory::{ClaimReport, Memory, Scope, absorbed};
+use crate::memory::{ClaimReport, Memory, Notice, Scope, Store, absorbed};
 use crate::model::authority::replaced_persons;
 use crate::model::{Key, KeyId, KeyLog, Standing, State, ladder};
 use crate::search::index::{Catalog, Tag};
 use crate::store::refs::MemoryRef;
 use crate::store::{View, layout};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Queue {
     pub items: Vec<Question>,
+    /// The personal notes that the person may share. They do not wait.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub personal: Vec<Question>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<Notice>,
 }
 
 /// Everything that waits on main and on `agent`'s ref, or on every agent's.
@@ -43,7 +48,24 @@ pub fn review_queue(memory: &Memory, agent: Option<&str>) -> Result<Queue> {
     for branch in catalog.tally(Tag::Branch(""))?.keys().filter(|branch| abandoned.may_be(branch)) {
         keys.extend(catalog.keys(Tag::Branch(branch))?.intersection(&perishable));
     }
-    Ok(Queue { items: questions(memory, keys, agent)? })
+    Ok(Queue { items: questions(memory, keys, agent)?, ..Queue::default() })
+}
+
+/// The same with the offers of personal notes, unless one agent's work is asked for.
+pub fn review_queue_with_offers(memory: &Memory, agent: Option<&str>) -> Result<Queue> {
+    if memory.is_personal() {
+        memory.caller.require_person("review")?;
+        return Ok(Queue { personal: personal::offers(memory)?, ..Queue::default() });
+    }
+    let mut queue = review_queue(memory, agent)?;
+    if agent.is_none() {
+        match memory.read_beside(Store::Personal, &Scope::default(), |own, _| personal::offers(own))
+        {
+            Ok(offers) => queue.personal = offers.unwrap_or_default(),
+            Err(notice) => queue.notices.push(notice),
+        }
+    }
+    Ok(queue)
 }
 
 /// What waits under these keys now.

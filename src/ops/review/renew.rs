@@ -62,10 +62,12 @@ fn renew(
         }
         // Lines that state it are an observation, and a draft of its own it may simply write again.
         let is_the_teams = target.state.is_accepted() || key.is_unreviewed(target);
-        if is_the_teams && event.body.tier != Some(Tier::OBSERVED) {
-            if !event.body.cites_code() {
-                return Err(names_are_gone(id));
-            }
+        let is_on_word = is_the_teams && event.body.tier != Some(Tier::OBSERVED);
+        if is_on_word && !event.body.cites_code() {
+            return Err(names_are_gone(id));
+        }
+        // A personal note takes any agent's word at once.
+        if is_on_word && !reviser.memory.is_personal() {
             let renewal = event.saying(Renewed { evidence: event.body.evidence.clone() });
             transaction.record(&target.claim, renewal)?;
             let notice = match checker.review() {

@@ -30,7 +30,7 @@ fn waiting_in(
     keys: impl IntoIterator<Item = KeyId>,
 ) -> Result<Vec<Waiting>> {
     let main = View::of_main(&memory.git)?;
-    let plain = Checker::new(Code::current(&memory.git), memory.now);
+    let plain = Checker::new(Code::current(memory.project_git()), memory.now);
     let mut waiting = Vec::new();
     for id in keys {
         let on_main = main.key(id)?;

@@ -37,11 +37,11 @@ impl SettingsFile {
         let path = top.join(name);
         let existing =
             path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(top).to_owned();
-        let name = if memory.is_global { from_home(&path) } else { name.to_owned() };
+        let name = if memory.is_global() { from_home(&path) } else { name.to_owned() };
         // A checkout can make any part of the path a link to anywhere. The user's own links are trusted.
         let is_inside =
             |real: PathBuf| real.starts_with(top) && !real.starts_with(top.join(".git"));
-        if !memory.is_global && !existing.real_path().is_ok_and(is_inside) {
+        if !memory.is_global() && !existing.real_path().is_ok_and(is_inside) {
             return Err(Error::input(format!(
                 "{name}: a link on this path leads out of the work tree"
             ))
@@ -49,7 +49,7 @@ impl SettingsFile {
         }
         let text = read_text(&path, &name)?;
         // A harness's own folder may have to be made too.
-        let top = if memory.is_global { top.ancestors().last().unwrap_or(top) } else { top };
+        let top = if memory.is_global() { top.ancestors().last().unwrap_or(top) } else { top };
         let key = blake3::hash(path.as_os_str().as_encoded_bytes()).to_hex();
         Ok(Self {
             name,

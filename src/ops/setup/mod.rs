@@ -236,7 +236,7 @@ fn prove(memory: &Memory, harnesses: &[&Harness], checkout: Option<&Path>) -> Ve
 
 /// The directory that a file's name starts from, and the rest of the name.
 fn locate<'a>(memory: &Memory, harness: &Harness, name: &'a str) -> Result<(PathBuf, &'a str)> {
-    if memory.is_global {
+    if memory.is_global() {
         let homeless = || Error::input("there is no home directory").with_hint("set HOME");
         return harness.user.locate(name).ok_or_else(homeless);
     }
@@ -253,14 +253,14 @@ fn files_of(
     harness: &'static Harness,
     direction: Direction,
 ) -> Vec<(String, Vec<Part>)> {
-    let server = if memory.is_global { &harness.user.server } else { &harness.server };
-    let hook_file = if memory.is_global { harness.user.hooks } else { harness.hook_file() };
-    let skill = if memory.is_global { harness.user.skill } else { harness.skill };
+    let server = if memory.is_global() { &harness.user.server } else { &harness.server };
+    let hook_file = if memory.is_global() { harness.user.hooks } else { harness.hook_file() };
+    let skill = if memory.is_global() { harness.user.skill } else { harness.skill };
     let mut files = Vec::new();
     for name in server_files(memory, harness, server, direction) {
         files.push(((*name).to_owned(), vec![Part::Server(server)]));
     }
-    let hooks = hooks_of(harness, memory.is_global);
+    let hooks = hooks_of(harness, memory.is_global());
     match files.iter_mut().find(|(name, _)| *name == hook_file) {
         Some((_, parts)) => parts.push(hooks),
         None => files.push((hook_file.to_owned(), vec![hooks])),

@@ -140,7 +140,7 @@ fn assess(
 }
 
 pub fn project(memory: &Memory) -> Option<PathBuf> {
-    if memory.is_global {
+    if memory.is_global() {
         return None;
     }
     git::project_of(memory.git.work_tree()?)

@@ -10,7 +10,7 @@ use super::misses::Miss;
 use crate::error::Result;
 use crate::ops::recall::search::{DEFAULT_LIMIT, Request, StoreReader, has_answer};
 
-use crate::memory::{Memory, Scope};
+use crate::memory::{Memory, Scope, Store};
 use crate::model::ClaimId;
 use crate::ops::notes::advice::Targets;
 use crate::search::index::{Catalog, Query, Tag};
@@ -46,15 +46,19 @@ pub struct WantedSearch {
 
 pub fn wanted(memory: &Memory, scope: &Scope) -> Result<Wanted> {
     let reader = StoreReader::open(memory, scope)?;
+    // A search that a personal note answers is not wanted either. Others tell of its failures.
+    let personal = memory.beside(Store::Personal, scope).ok().flatten();
+    let own = personal.as_ref().and_then(|(own, scope)| StoreReader::open(own, scope).ok());
+    let readers: Vec<&StoreReader<'_>> = std::iter::once(&reader).chain(&own).collect();
     let mut searches = Vec::new();
     for search in empty_searches(memory)?.into_iter().take(SEARCH_LIMIT) {
-        if !finds_something(&reader, &search.query)? {
+        if !finds_something(&readers, &search.query)? {
             searches.push(search);
         }
     }
     let mut misses = Vec::new();
     for miss in feedback::misses(memory)?.into_iter().take(SEARCH_LIMIT) {
-        if !finds_something(&reader, &miss.query)? {
+        if !finds_something(&readers, &miss.query)? {
             misses.push(miss);
         }
     }
@@ -103,8 +107,13 @@ fn dangling_links(view: &View<'_>, catalog: &Catalog) -> Result<Vec<WantedLink>>
 }
 
 /// Not through `search`, which would log this as one more read.
-fn finds_something(reader: &StoreReader<'_>, text: &str) -> Result<bool> {
+fn finds_something(readers: &[&StoreReader<'_>], text: &str) -> Result<bool> {
     let query = Query::typed(text).without_phrases();
     let request = Request { limit: DEFAULT_LIMIT, drafts: true, ..Request::default() };
-    Ok(has_answer(&reader.search(&request, &query)?, &query))
+    for reader in readers {
+        if has_answer(&reader.search(&request, &query)?, &query) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

@@ -165,7 +165,7 @@ fn conventions_among(memory: &Memory, delivered: &[Delivered]) -> Result<Vec<Con
     let checker = memory.checker();
     let mut conventions = Vec::new();
     for given in delivered.iter().filter(|given| given.form != "warning") {
-        // A note of the user's global store is no rule of this project.
+        // The task stores its conventions for the team, so the user's own notes are none.
         let Ok(address) = memory.find_claim(&Scope::default(), &given.id.to_string()) else {
             continue;
         };

@@ -20,6 +20,10 @@ pub struct Withholding {
 
 impl Withholding {
     pub fn take_from(&mut self, git: &Git, event: &mut Event) {
+        // Nothing leaves a personal store, and its lines must outlive the clone that had them.
+        if git.is_sealed() {
+            return;
+        }
         for branch in event.branches_mut() {
             *branch = self.branch(git, branch);
         }

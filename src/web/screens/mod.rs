@@ -99,7 +99,7 @@ fn screen(mut memory: Memory, path: &str, query: &Fields) -> Result<Screen> {
         "/trends" => health::trends(&memory),
         "/review" => review::queue(&memory, query),
         "/browse" => browse::list(&memory, query),
-        "/note" => note::show(&memory, query),
+        "/note" => note::show(memory, query),
         "/write" | "/link" => Ok(note::blank(&memory, query)),
         "/history" => history::log(&memory, query),
         "/change" => history::change(&memory, query),

@@ -8,7 +8,8 @@ use crate::ops::recall::browsing::{note, seen};
 use crate::ops::{ClaimReport, history};
 use crate::web::markdown;
 
-pub fn show(memory: &Memory, query: &Fields) -> Result<Screen> {
+pub fn show(memory: Memory, query: &Fields) -> Result<Screen> {
+    let memory = &memory.holding(&Scope::default(), &[query.get("id")])?;
     let request = talk::Request { id: query.get("id").into(), message: None };
     let read = |scope: Scope| talk::talk(memory, &scope, &request).map(|talk| (talk, scope));
     let (talk, scope) = match read(Scope::default()) {
@@ -17,7 +18,9 @@ pub fn show(memory: &Memory, query: &Fields) -> Result<Screen> {
     };
     let claim = &talk.claims[0];
     let id = claim.id.to_string();
-    let blamed = history::blame(memory, &scope, &history::blame::Request { target: id.clone() })?;
+    let mut blamed =
+        history::blame(memory, &scope, &history::blame::Request { target: id.clone() })?;
+    blamed.claims.retain(|blamed| blamed.claim.personal == claim.personal);
     let backlinks = note::backlinks(memory, &scope, &id)?;
     let rivals = note::rivals(memory, &scope, &id)?;
     let origin = blamed.claims.iter().filter_map(|blamed| Some(&blamed.origin.as_ref()?.event));
@@ -30,6 +33,9 @@ pub fn show(memory: &Memory, query: &Fields) -> Result<Screen> {
                 @if !rivals.is_empty() {
                     p { "Another note disagrees, and an edit does not settle that. " a href="/review" { "Choose between them" } " in Review." }
                     @for rival in &rivals { div.card.prose { (markdown::render(&rival.object)) } }
+                }
+                @if claim.personal && claim.state.is_live() {
+                    p { "Only your own agents get this note. To give it to the team, run " code { "git lore approve " (claim.id.short()) } "." }
                 }
                 @if scope.all_agents {
                     p { "Only an agent has this note so far. " a href="/review" { "Take its work in" } " to change it." }
@@ -54,7 +60,7 @@ pub fn show(memory: &Memory, query: &Fields) -> Result<Screen> {
                 (evidence(memory, claim))
                 @if let Some(falsifier) = &claim.falsifier { p { "It is wrong if: " (falsifier) } }
                 h2 { "Where it came from" }
-                ul.rows { @for event in events { (step(event)) } }
+                ul.rows { @for event in events { (step(event, claim)) } }
                 @if !backlinks.is_empty() { h2 { "Notes that link here" } (rows(&backlinks)) }
             }
         }
@@ -87,7 +93,7 @@ fn controls(memory: &Memory, claim: &ClaimReport) -> Markup {
     }
 }
 
-fn step(event: &EventReport) -> Markup {
+fn step(event: &EventReport, claim: &ClaimReport) -> Markup {
     let deed = match word(event.kind).as_str() {
         "observed" => "Written".to_owned(),
         "superseded" => "Replaced".to_owned(),
@@ -99,7 +105,10 @@ fn step(event: &EventReport) -> Markup {
             @if event.undone { " " span.badge { "Undone" } }
             @if let Some(reason) = &event.reason { p.quiet { (excerpt(reason, 400)) } }
             p.bar {
-                @if let Some(commit) = &event.commit { a href=(url("/change", &[("commit", commit)])) { "The change" } }
+                // The pages of history are about the team's memory.
+                @if !claim.personal {
+                    @if let Some(commit) = &event.commit { a href=(url("/change", &[("commit", commit)])) { "The change" } }
+                }
                 @if let Some(turn) = &event.message_id {
                     a href={ (url("/session", &[("message", &turn.to_string())])) "#turn" } { "The turn that taught it" }
                 }

@@ -70,6 +70,7 @@ fn wording(question: &Question) -> [&'static str; 3] {
         QuestionKind::Stale => {
             ["This note has gone stale. Is it still true?", "Still true", "Retract"]
         }
+        QuestionKind::Personal => ["Only your own agents get this note.", "Share it", "Retract it"],
         QuestionKind::Abandoned => {
             ["This note is about a branch that was given up.", "Keep it", "Retract"]
         }

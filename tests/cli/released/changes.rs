@@ -10,6 +10,7 @@
 //! 7. `supersede` keeps the evidence and dates that it does not name. That only adds to its JSON, and
 //!    fields, flags and tools may always be added.
 //! 8. A value that is replaced before it was sent stays in its clone: see `needs_sync_before`.
+//! 9. An agent's `write --told` is personal, so a draft for the team takes `--shared`.
 //!
 //! Release 0.2.0 had itself corrected some answers of 0.1.0: see `in_answer_of_first_release`.
 
@@ -149,6 +150,13 @@ pub fn in_schema(tool: &str, schema: &mut Value) {
         }
         "memory_edit" => arguments["text"]["minLength"] = json!(1),
         _ => {}
+    }
+}
+
+/// Makes change 9 in a release's command line.
+pub fn in_command_line(line: &mut Vec<String>) {
+    if ["write", "--told"].iter().all(|wanted| line.iter().any(|word| word == wanted)) {
+        line.push("--shared".to_owned());
     }
 }
 

@@ -75,7 +75,8 @@ fn take(place: &Repo, action: Action, origin: &str) -> Vec<String> {
 }
 
 fn run(place: &Repo, command: RecordedCommand, origin: &str) -> Vec<String> {
-    let line: Vec<String> = command.run.iter().map(|word| in_world(place, word)).collect();
+    let mut line: Vec<String> = command.run.iter().map(|word| in_world(place, word)).collect();
+    changes::in_command_line(&mut line);
     let words: Vec<&str> = line.iter().map(String::as_str).collect();
     if changes::needs_sync_before(&words) {
         place.typed("sync").success();

@@ -228,9 +228,9 @@ pub fn cite_again(memory: &Memory, located: &Located, code: &Code<'_>) -> Result
         }
     };
     Citation::parse(
-        &memory.git,
+        memory.project_git(),
         code,
-        memory.git.work_tree().unwrap_or(&memory.current_dir),
+        memory.project_git().work_tree().unwrap_or(&memory.current_dir),
         &given,
     )
 }

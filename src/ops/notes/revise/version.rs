@@ -60,6 +60,8 @@ impl Reviser<'_, '_> {
             absorbs: if is_draft && !is_merge { key.absorbed(old).to_vec() } else { absorbs },
             // Within a key, a new text inherits the pin and the cue by itself.
             pins: !is_same_key && key.inherits_pin(old),
+            // The store decides this, so a note that is shared loses it.
+            personal: self.memory.is_personal(),
             when: None,
             when_by: None,
             // The grounds give these.

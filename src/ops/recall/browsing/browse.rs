@@ -49,16 +49,23 @@ pub fn browse(memory: &Memory, request: &Request<'_>) -> Result<Listing> {
     let scope = Scope { without_derived: !request.with_derived, ..Scope::default() };
     let reader = StoreReader::open(memory, &scope)?;
     let end = request.offset.saturating_add(PAGE + 1);
-    let mut claims = if request.query.trim().is_empty() || request.is_past() {
-        listed(&reader, request, end)?
-    } else {
-        searched(&reader, request, end)?
-    };
+    let mut claims = Vec::new();
+    let mut categories = BTreeSet::new();
+    // Personal notes come first. `status` tells of a store that cannot be read.
+    let personal = memory.personal().ok().flatten();
+    let own = personal.as_ref().and_then(|own| StoreReader::open(own, &scope).ok());
+    for reader in own.iter().chain([&reader]) {
+        if request.query.trim().is_empty() || request.is_past() {
+            claims.extend(listed(reader, request, end)?);
+        } else {
+            claims.extend(searched(reader, request, end)?);
+        }
+        categories.extend(reader.catalog.tally(Tag::Category(""))?.into_keys());
+    }
     let has_more = claims.len() >= end;
     claims.truncate(end - 1);
     claims.drain(..request.offset.min(claims.len()));
-    let categories = reader.catalog.tally(Tag::Category(""))?.into_keys().collect();
-    Ok(Listing { claims, has_more, categories })
+    Ok(Listing { claims, has_more, categories: categories.into_iter().collect() })
 }
 
 fn searched(

@@ -20,7 +20,13 @@ pub fn linked(memory: &Memory, name: &str) -> Result<Option<ClaimId>> {
             return Ok(Some(id));
         }
     }
-    Ok(memory.find_claim(&scope, name).ok().map(|address| address.claim))
+    if let Ok(address) = memory.find_claim(&scope, name) {
+        return Ok(Some(address.claim));
+    }
+    match memory.personal()? {
+        Some(personal) => linked(&personal, name),
+        None => Ok(None),
+    }
 }
 
 /// The values that contest this one.

@@ -18,7 +18,9 @@ fn fingerprint(value: &Value) -> String {
 pub fn of_repository(memory: &Memory) -> Result<String> {
     let refs = [memory.git.refs_under("refs/lore/")?, tracking::tips(&memory.git)?];
     let code = (memory.git.head(), memory.git.current_branch(), memory.git.uncommitted_files()?);
-    Ok(fingerprint(&json!(format!("{refs:?} {code:?}"))))
+    let personal = memory.personal().ok().flatten();
+    let own = personal.and_then(|own| own.git.read_ref(&MemoryRef::Main.ref_name()).ok());
+    Ok(fingerprint(&json!(format!("{refs:?} {own:?} {code:?}"))))
 }
 
 /// Approving cites the lines that are shown, so those count too.

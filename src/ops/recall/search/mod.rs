@@ -13,7 +13,7 @@ use crate::code::anchors::{Checker, scope};
 use crate::error::{Error, Result};
 use crate::memory::lookup::rules_for;
 use crate::memory::read_log::{Delivered, ONLY_WEAK};
-use crate::memory::{ClaimReport, Memory, Notice, Scope};
+use crate::memory::{ClaimReport, Memory, Notice, Scope, Store};
 use crate::model::policy::Review;
 use crate::model::{Cardinality, Claim, ClaimId, Event, Key, KeyId, Scale, Standing, State};
 use crate::ops::notes::sections;
@@ -131,12 +131,13 @@ pub struct Hits {
 }
 
 impl Hits {
-    /// Ranks the global store's hits among these, and keeps the first `end`.
-    fn add_global(&mut self, global: Hits, end: usize) {
+    /// Ranks another store's hits among these, and keeps the first `end`.
+    fn add(&mut self, more: Hits, end: usize) {
         let own: Vec<_> = self.claims.iter().map(|hit| hit.claim.id).collect();
-        self.claims.extend(global.claims.into_iter().filter(|hit| !own.contains(&hit.claim.id)));
+        self.claims.extend(more.claims.into_iter().filter(|hit| !own.contains(&hit.claim.id)));
         self.claims.sort_by(|one, other| other.score.total_cmp(&one.score));
-        self.next_offset = self.next_offset.or(global.next_offset);
+        self.stale_left_out += more.stale_left_out;
+        self.next_offset = self.next_offset.or(more.next_offset);
         if self.next_offset.is_none() && self.claims.len() > end {
             self.next_offset = Some(end);
         }
@@ -155,10 +156,10 @@ pub struct StoreReader<'a> {
     pub draft_owners: Vec<MemoryRef>,
 }
 
-/// A caller's search: of this store and the global one, and noted in the read log.
+/// A caller's search: of this store and the user's own, and noted in the read log.
 #[tracing::instrument(skip_all)]
 pub fn search(memory: &Memory, scope: &Scope, request: &Request) -> Result<Hits> {
-    if request.scales.is_empty() && memory.git.settings().require_scale {
+    if request.scales.is_empty() && memory.project_git().settings().require_scale {
         return Err(Error::input(
             "this repository wants every search to name a scale (`lore.requireScale`)",
         )
@@ -214,7 +215,7 @@ pub fn has_answer(hits: &Hits, query: &Query) -> bool {
     hits.claims.iter().take(DEFAULT_LIMIT).any(|hit| hit.is_strong(query))
 }
 
-/// The hits of both stores up to the end of the page, for a search that no log should show.
+/// The hits of all stores up to the end of the page, for a search that no log should show.
 pub fn search_quietly(
     memory: &Memory,
     scope: &Scope,
@@ -222,24 +223,16 @@ pub fn search_quietly(
     query: &Query,
 ) -> Result<Hits> {
     let mut hits = StoreReader::open(memory, scope)?.search(request, query)?;
-    match search_global(memory, scope, request, query) {
-        Ok(Some(global)) => hits.add_global(global, request.page_end()),
-        Ok(None) => {}
-        Err(error) => hits.notices.push(Notice::GlobalLeftOut(error)),
+    for store in Store::BESIDE {
+        let search =
+            |other: &Memory, scope: &Scope| StoreReader::open(other, scope)?.search(request, query);
+        match memory.read_beside(store, scope, search) {
+            Ok(Some(more)) => hits.add(more, request.page_end()),
+            Ok(None) => {}
+            Err(notice) => hits.notices.push(notice),
+        }
     }
     Ok(hits)
-}
-
-/// `None` if no global store is read beside this one.
-fn search_global(
-    memory: &Memory,
-    scope: &Scope,
-    request: &Request,
-    query: &Query,
-) -> Result<Option<Hits>> {
-    let Some((global, scope)) = memory.global_beside(scope)? else { return Ok(None) };
-    let hits = StoreReader::open(&global, &scope)?.search(request, query)?;
-    Ok(Some(hits))
 }
 
 impl<'a> StoreReader<'a> {
@@ -258,7 +251,7 @@ impl<'a> StoreReader<'a> {
 
     pub fn report(&self, key: &Key, standing: &Standing) -> ClaimReport {
         ClaimReport {
-            global: self.memory.is_global,
+            global: self.memory.is_global(),
             ..ClaimReport::new(key, standing, &self.checker)
         }
     }
@@ -360,7 +353,7 @@ impl<'a> StoreReader<'a> {
 
     /// The global store cites no project's files.
     fn stored_paths(&self, files: &[String]) -> Result<Vec<String>> {
-        if self.memory.is_global {
+        if self.memory.is_global() {
             return Ok(Vec::new());
         }
         files.iter().map(|file| self.memory.stored_path(file)).collect()

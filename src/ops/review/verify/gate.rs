@@ -8,10 +8,11 @@ use serde::Serialize;
 use super::request::{Request, each_selected};
 use crate::code::anchors::{Checker, Code, Freshness, Located, check};
 use crate::error::{Error, Result};
-use crate::memory::{ClaimReport, Memory, Notice, Scope};
+use crate::memory::{ClaimReport, Memory, Notice, Scope, Store};
 use crate::model::{ClaimId, Key, Standing};
 use crate::ops::lorefile;
 use crate::ops::review::change::Successor;
+use crate::step::Step;
 use crate::support::text::one_line;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -104,7 +105,7 @@ pub fn judge(memory: &Memory, scope: &Scope, request: &Request) -> Result<Verifi
     let failed_checks = number_of(|verified| verified.check_failure.is_some());
     let skipped_checks = number_of(|verified| verified.check == Some(Check::NotAllowed));
     let checks_pass = failed_checks == 0 && (skipped_checks == 0 || !request.require_checks);
-    let max_percent = request.max_stale.unwrap_or(memory.git.settings().max_stale);
+    let max_percent = request.max_stale.unwrap_or(memory.project_git().settings().max_stale);
     let passes = checks_pass && stale as f64 * 100.0 <= max_percent * judged as f64;
     let notices = gate.not_allowed.into_iter().map(Notice::CheckNotRun).collect();
     Ok(Verification { claims, stale, failed_checks, skipped_checks, passes, notices })
@@ -154,7 +155,7 @@ impl Gate<'_> {
         if verified.claim.freshness == Freshness::Elsewhere {
             return Ok(());
         }
-        if !check::is_allowed(&memory.git, command) {
+        if !check::is_allowed(memory.project_git(), command) {
             verified.check = Some(Check::NotAllowed);
             self.not_allowed.insert(command.clone());
             return Ok(());
@@ -163,7 +164,7 @@ impl Gate<'_> {
             return Ok(());
         }
         if !self.ran.contains_key(command) {
-            let failure = check::run(&memory.git, &memory.current_dir, command)?;
+            let failure = check::run(memory.project_git(), &memory.current_dir, command)?;
             self.ran.insert(command.clone(), failure);
         }
         match &self.ran[command] {
@@ -180,12 +181,18 @@ impl Gate<'_> {
 
 /// Judges where this change branched off, so that later work on the base is not taken for it.
 pub fn checker_at_base<'a>(memory: &'a Memory, base: &str) -> Result<Checker<'a>> {
-    let commit = memory.git.resolve_commit(base).ok_or_else(|| {
+    // What is said about a change goes into a pull request.
+    if memory.store != Store::Project {
+        return Err(Error::denied("a report on a change holds only the team's notes")
+            .with_steps("to see your own, drop {}", [Step::Flag("base")]));
+    }
+    let commit = memory.project_git().resolve_commit(base).ok_or_else(|| {
         Error::not_found(format!("`{}` is no commit of the code", one_line(base)))
             .with_hint("in a shallow clone, fetch it first: `git fetch --depth=1 origin BRANCH`")
     })?;
-    let fork = memory.git.head().and_then(|head| memory.git.merge_base(head, commit));
-    Ok(memory.checker_of(Code::at(&memory.git, fork.or(Some(commit)))))
+    let fork =
+        memory.project_git().head().and_then(|head| memory.project_git().merge_base(head, commit));
+    Ok(memory.checker_of(Code::at(memory.project_git(), fork.or(Some(commit)))))
 }
 
 fn line_change(located: &Located, code: &Code<'_>) -> Option<LineChange> {

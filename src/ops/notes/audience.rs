@@ -1,0 +1,150 @@
+//! Deciding whom each claim of a write is for, and taking it to that store.
+
+use super::place::is_note;
+use super::support::Checks;
+use super::text::new_claim;
+use super::write::{Prepared, Request, on_line, write};
+use crate::error::{Error, Result};
+use crate::memory::{Change, Memory, Notice, Store, purge};
+use crate::model::Claim;
+use crate::secrets::Fingerprints;
+use crate::step::Step;
+use crate::store::View;
+
+/// A caller's write. What is personal goes to the personal store, and the rest to `memory`.
+/// Every claim is checked before any is stored.
+pub fn record(memory: &Memory, requests: Vec<Request>) -> Result<Change> {
+    let mut stores = Vec::with_capacity(requests.len());
+    for request in &requests {
+        stores.push(store_for(memory, request).map_err(|error| on_line(error, request.line))?);
+    }
+    if !stores.contains(&Store::Personal) {
+        return write(memory, requests);
+    }
+
+    let team = memory.team();
+    let checker = team.checker();
+    let mut gate = Gate::new(&team)?;
+    let mut checks = Checks::default();
+    let mut shared = Prepared::new(Store::Project);
+    let mut own = Prepared::new(Store::Personal);
+    let mut is_by_default = false;
+    for (request, store) in requests.into_iter().zip(stores) {
+        if store == Store::Project {
+            shared.add(&team, &request, &checker, &mut checks)?;
+        } else if gate.admits(&request).map_err(|error| on_line(error, request.line))? {
+            own.add(&team, &request, &checker, &mut checks)?;
+            is_by_default |= !request.personal && !memory.is_personal();
+        }
+    }
+
+    let mut change = commit_both(&team, shared, own)?;
+    change.notices.extend(checks.into_notices(memory));
+    change.notices.extend(gate.into_notice());
+    if is_by_default && change.claims.iter().any(|claim| claim.personal) {
+        change.notices.push(Notice::KeptPersonal);
+    }
+    Ok(change)
+}
+
+fn store_for(memory: &Memory, request: &Request) -> Result<Store> {
+    let is_personal = request.personal || memory.is_personal();
+    if is_personal && request.shared {
+        return Err(both_personal_and_shared());
+    }
+    if memory.is_global() {
+        if request.personal || request.shared {
+            return Err(Error::input(
+                "a global note is about no project, so it is neither personal nor shared",
+            )
+            .with_steps("drop {}, or the other", [Step::Flag("global")]));
+        }
+        return Ok(Store::Global);
+    }
+    let is_told = request.support.told && memory.caller.agent().is_some();
+    if !is_personal && (request.shared || !is_told) {
+        return Ok(Store::Project);
+    }
+    if is_note(&claim_of(request)?) {
+        return Ok(Store::Personal);
+    }
+    if is_personal {
+        return Err(Error::input("a setting or a work item is the team's, and cannot be personal")
+            .with_steps("write it without {}", [Step::Flag("personal")]));
+    }
+    Ok(Store::Project)
+}
+
+pub fn both_personal_and_shared() -> Error {
+    Error::input("a note is personal or shared, and cannot be both")
+        .with_steps("give {} or {}", [Step::Flag("personal"), Step::Flag("shared")])
+}
+
+fn claim_of(request: &Request) -> Result<Claim> {
+    new_claim(&request.subject, &request.predicate, &request.object)
+}
+
+/// No commit spans two repositories, so the later one is rehearsed before the earlier is made.
+fn commit_both(team: &Memory, shared: Prepared, own: Prepared) -> Result<Change> {
+    let checker = team.checker();
+    if own.is_empty() && shared.is_empty() {
+        return Ok(Change::default());
+    }
+    if own.is_empty() {
+        return shared.commit(team, Vec::new(), &checker);
+    }
+    if shared.is_empty() {
+        return own.commit(&team.personal_for_writing()?, Vec::new(), &checker);
+    }
+    shared.rehearse(team, &checker)?;
+    let personal = own.commit(&team.personal_for_writing()?, Vec::new(), &checker)?;
+    let mut change = shared
+        .commit(team, Vec::new(), &checker)
+        .map_err(|error| error.at("the personal lines are stored, and the others are not"))?;
+    change.join(personal);
+    Ok(change)
+}
+
+/// What the team's memory has to say about new personal notes.
+pub struct Gate<'a> {
+    main: View<'a>,
+    purged: Fingerprints,
+    known: Vec<Notice>,
+}
+
+impl<'a> Gate<'a> {
+    pub fn new(team: &'a Memory) -> Result<Self> {
+        let purged = purge::secrets::known(team)?;
+        Ok(Self { main: View::of_main(&team.git)?, purged, known: Vec::new() })
+    }
+
+    fn admits(&mut self, request: &Request) -> Result<bool> {
+        for text in [&request.support.when, &request.support.falsifier].into_iter().flatten() {
+            self.purged.refuse("the claim", text)?;
+        }
+        self.admits_claim(&claim_of(request)?)
+    }
+
+    /// Whether the claim is news. What the team has accepted reaches every agent already.
+    pub fn admits_claim(&mut self, claim: &Claim) -> Result<bool> {
+        for text in [&claim.subject, &claim.predicate, &claim.object] {
+            self.purged.refuse("the claim", text)?;
+        }
+        let key = self.main.key(claim.key())?;
+        match key.standing(claim.id()) {
+            Some(teams) if teams.state.is_accepted() => {
+                self.known.push(Notice::Known(teams.id, teams.state, teams.tier));
+                Ok(false)
+            }
+            _ => Ok(true),
+        }
+    }
+
+    /// Tells of the claims that were no news.
+    pub fn into_notice(mut self) -> Option<Notice> {
+        match self.known.len() {
+            0 | 1 => self.known.pop(),
+            number => Some(Notice::AlreadyHeld(number, "claim")),
+        }
+    }
+}
