@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_git_lore_global_optspecs
-    string join \n C= json global color= no-pager h/help V/version
+    string join \n C= json global personal color= no-pager h/help V/version
 end
 
 function __fish_git_lore_needs_command
@@ -30,6 +30,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_needs_command" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_needs_command" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_needs_command" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_needs_command" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_needs_command" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_needs_command" -s V -l version -d 'Print version'
@@ -97,6 +98,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand init" -l no-hooks -d '
 complete -c git-lore -n "__fish_git_lore_using_subcommand init" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand init" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand init" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand init" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand init" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand init" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -s C -d 'Run as if started in DIR' -r -F
@@ -109,6 +111,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -l embeddings -
 complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l when -d 'The cue: the task or the symptom for which someone will need this, in everyday words' -r
@@ -126,10 +129,12 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l color -d 'Wh
 always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l told -d 'The user said so (T3, for agents)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l shared -d 'Write it for the team, even with `--told`'
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l batch -d 'Read JSON Lines from stdin, and write all of them in one commit or none'
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -s C -d 'Run as if started in DIR' -r -F
@@ -139,6 +144,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l when -d 'The cue: the task or the symptom for which someone will need this, in everyday words' -r
@@ -159,6 +165,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l told -d 
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand edit" -l section -d 'The heading\'s name or number' -r
@@ -175,6 +182,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand edit" -l unpin -d 'Tak
 complete -c git-lore -n "__fish_git_lore_using_subcommand edit" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand edit" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand edit" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand edit" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand edit" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand edit" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand rename" -s C -d 'Run as if started in DIR' -r -F
@@ -185,6 +193,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand rename" -l told -d 'Th
 complete -c git-lore -n "__fish_git_lore_using_subcommand rename" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand rename" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand rename" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand rename" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand rename" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand rename" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l reason -d 'Why; an agent that writes the claim again is told this' -r
@@ -197,6 +206,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l told -d 'T
 complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l agent -d 'Look in this agent\'s view; what is approved goes to main' -r
@@ -209,6 +219,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l renewals -
 complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand review" -l agent -d 'Review main and this agent\'s ref, instead of main and every agent\'s' -r
@@ -219,6 +230,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand review" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand review" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand review" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand review" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand review" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand review" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ui" -l port -d 'The port to listen on; the default is a free one' -r
@@ -229,6 +241,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand ui" -l no-open -d 'Print the address, and do not start a browser'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ui" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ui" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ui" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ui" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ui" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -s n -l limit -d 'The most hits to give' -r
@@ -253,6 +266,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l no-derived 
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l files -d 'A file that the work touches, besides those that have changed' -r
@@ -274,6 +288,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l no-derived
 complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand context" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l state -d 'Only claims in this state' -r -f -a "active\t''
@@ -294,6 +309,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l no-derived -d
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l section -d 'Show only the text under this heading, given by name or number' -r
@@ -308,6 +324,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l full -d 'Show
 complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand show" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand show" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l agent -d 'Read what this agent sees: main and its own ref' -r
@@ -321,6 +338,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l strict -d '
 complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand status" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand audit" -s C -d 'Run as if started in DIR' -r -F
@@ -330,6 +348,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand audit" -l strict -d 'Exit with 3 if anything is found'
 complete -c git-lore -n "__fish_git_lore_using_subcommand audit" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand audit" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand audit" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand audit" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand audit" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand curate" -l answer -d 'Check and apply the answer to this job, from stdin' -r
@@ -341,6 +360,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand curate" -l print -d 'P
 complete -c git-lore -n "__fish_git_lore_using_subcommand curate" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand curate" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand curate" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand curate" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand curate" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand curate" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand judge; and not __fish_seen_subcommand_from calibrate help" -l answer -d 'Check and apply the answer to this job, from stdin' -r
@@ -352,6 +372,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand judge; and not __fish_
 complete -c git-lore -n "__fish_git_lore_using_subcommand judge; and not __fish_seen_subcommand_from calibrate help" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand judge; and not __fish_seen_subcommand_from calibrate help" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand judge; and not __fish_seen_subcommand_from calibrate help" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand judge; and not __fish_seen_subcommand_from calibrate help" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand judge; and not __fish_seen_subcommand_from calibrate help" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand judge; and not __fish_seen_subcommand_from calibrate help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand judge; and not __fish_seen_subcommand_from calibrate help" -a "calibrate" -d 'Test `lore.modelCommand` on 50 true and false claims; exit 3 if it fails'
@@ -362,6 +383,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand judge; and __fish_seen_subcommand_from calibrate" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand judge; and __fish_seen_subcommand_from calibrate" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand judge; and __fish_seen_subcommand_from calibrate" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand judge; and __fish_seen_subcommand_from calibrate" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand judge; and __fish_seen_subcommand_from calibrate" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand judge; and __fish_seen_subcommand_from help" -f -a "calibrate" -d 'Test `lore.modelCommand` on 50 true and false claims; exit 3 if it fails'
@@ -372,6 +394,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand retro" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand retro" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand retro" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand retro" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand retro" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand evolve" -l accept -d 'Accept a complaint that three work items have made' -r
@@ -391,6 +414,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand evolve" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand evolve" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand evolve" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand evolve" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand evolve" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand evolve" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand verify" -l max-stale -d 'Let --strict pass with up to this share of anchored claims stale; the default is `lore.maxStale`' -r
@@ -415,6 +439,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand verify" -l dry-run -d 
 complete -c git-lore -n "__fish_git_lore_using_subcommand verify" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand verify" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand verify" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand verify" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand verify" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand verify" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -l agent -d 'Read what this agent sees: main and its own ref' -r
@@ -427,6 +452,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand blame" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -l agent -d 'Read what this agent sees: main and its own ref' -r
@@ -440,6 +466,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -l dry-run -d 'S
 complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand talk" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and not __fish_seen_subcommand_from start plan next report hold release close role suggest status log show list help" -s C -d 'Run as if started in DIR' -r -F
@@ -448,6 +475,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and not __fish_seen_subcommand_from start plan next report hold release close role suggest status log show list help" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and not __fish_seen_subcommand_from start plan next report hold release close role suggest status log show list help" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and not __fish_seen_subcommand_from start plan next report hold release close role suggest status log show list help" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and not __fish_seen_subcommand_from start plan next report hold release close role suggest status log show list help" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and not __fish_seen_subcommand_from start plan next report hold release close role suggest status log show list help" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and not __fish_seen_subcommand_from start plan next report hold release close role suggest status log show list help" -f -a "start" -d 'Start a work item, or bind one to another branch'
@@ -473,6 +501,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from start" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from start" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from start" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from start" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from start" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from start" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from plan" -l tasks -d 'A JSON list of {"id", "deliverable", "files", "after", "class"}, or `-` for stdin' -r -F
@@ -483,6 +512,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from plan" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from plan" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from plan" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from plan" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from plan" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from plan" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from next" -s C -d 'Run as if started in DIR' -r -F
@@ -493,6 +523,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from next" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from next" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from next" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from next" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from next" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from next" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from report" -s C -d 'Run as if started in DIR' -r -F
@@ -502,6 +533,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from report" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from report" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from report" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from report" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from report" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from report" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from hold" -s C -d 'Run as if started in DIR' -r -F
@@ -511,6 +543,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from hold" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from hold" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from hold" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from hold" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from hold" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from hold" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from release" -s C -d 'Run as if started in DIR' -r -F
@@ -520,6 +553,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from release" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from release" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from release" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from release" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from release" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from release" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from close" -s C -d 'Run as if started in DIR' -r -F
@@ -529,6 +563,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from close" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from close" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from close" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from close" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from close" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from close" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from role" -s C -d 'Run as if started in DIR' -r -F
@@ -537,6 +572,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from role" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from role" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from role" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from role" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from role" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from suggest" -l role -d 'Whose instructions' -r -f -a "researcher\t''
@@ -550,6 +586,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from suggest" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from suggest" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from suggest" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from suggest" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from suggest" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from suggest" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from status" -s C -d 'Run as if started in DIR' -r -F
@@ -559,6 +596,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from status" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from status" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from status" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from status" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from status" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from status" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from log" -s C -d 'Run as if started in DIR' -r -F
@@ -568,6 +606,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from log" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from log" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from log" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from log" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from log" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from show" -l agent -d 'Read what this agent sees: main and its own ref' -r
@@ -580,6 +619,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from show" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from show" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from show" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from show" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from show" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from list" -l agent -d 'Read what this agent sees: main and its own ref' -r
@@ -592,6 +632,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from list" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from list" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from list" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from list" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from list" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand work; and __fish_seen_subcommand_from help" -f -a "start" -d 'Start a work item, or bind one to another branch'
@@ -618,6 +659,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand wanted" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand wanted" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand wanted" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand wanted" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand wanted" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand wanted" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand stats" -l limit -d 'List at most this many of each' -r
@@ -631,6 +673,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand stats" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand stats" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand stats" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand stats" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand stats" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand stats" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand digest" -l since -d 'How far back to look: 7d, 12h, 2026-03-31' -r
@@ -641,6 +684,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand digest" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand digest" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand digest" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand digest" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand digest" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and not __fish_seen_subcommand_from index search get context show list timeline push sample forget help" -s C -d 'Run as if started in DIR' -r -F
@@ -649,6 +693,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and not __fish_seen_subcommand_from index search get context show list timeline push sample forget help" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and not __fish_seen_subcommand_from index search get context show list timeline push sample forget help" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and not __fish_seen_subcommand_from index search get context show list timeline push sample forget help" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and not __fish_seen_subcommand_from index search get context show list timeline push sample forget help" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and not __fish_seen_subcommand_from index search get context show list timeline push sample forget help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and not __fish_seen_subcommand_from index search get context show list timeline push sample forget help" -f -a "index" -d 'Read what is new in the transcripts of every known harness, or in a given folder'
@@ -675,6 +720,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_s
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from index" -l dry-run -d 'Show what would be stored, and store nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from index" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from index" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from index" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from index" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from index" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from search" -s n -l limit -d 'The most hits to give' -r
@@ -700,6 +746,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_s
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from search" -l all-projects -d 'Look beyond the current repository'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from search" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from search" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from search" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from search" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from search" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from get" -l offset -d 'Skip this many characters of its text' -r
@@ -710,6 +757,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from get" -l full -d 'Do not cut long text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from get" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from get" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from get" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from get" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from get" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from context" -s B -l before -d 'How many earlier messages to show' -r
@@ -721,6 +769,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from context" -l full -d 'Do not cut long text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from context" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from context" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from context" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from context" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from context" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from show" -l around -d 'Show the part around this message' -r
@@ -733,6 +782,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from show" -l full -d 'Do not cut long text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from show" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from show" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from show" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from show" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from list" -s n -l limit -d 'The most sessions to list' -r
@@ -757,6 +807,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from list" -l all-projects -d 'Look beyond the current repository'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from list" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from list" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from list" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from list" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from timeline" -l by -d 'The stretch of time for each line, in UTC' -r -f -a "day\t''
@@ -782,6 +833,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from timeline" -l all-projects -d 'Look beyond the current repository'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from timeline" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from timeline" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from timeline" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from timeline" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from timeline" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from push" -s C -d 'Run as if started in DIR' -r -F
@@ -792,6 +844,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_s
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from push" -l dry-run -d 'Show what would be stored, and store nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from push" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from push" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from push" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from push" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from push" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from sample" -s C -d 'Run as if started in DIR' -r -F
@@ -800,6 +853,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from sample" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from sample" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from sample" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from sample" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from sample" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from forget" -l project -d 'The sessions of a repository, of all below a directory, or of the projects with a name' -r
@@ -811,6 +865,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from forget" -l dry-run -d 'Show what would be removed, and remove nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from forget" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from forget" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from forget" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from forget" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from forget" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from help" -f -a "index" -d 'Read what is new in the transcripts of every known harness, or in a given folder'
@@ -837,6 +892,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l graph -d 'Draw
 complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand log" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand diff" -s C -d 'Run as if started in DIR' -r -F
@@ -845,6 +901,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand diff" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand diff" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand diff" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand diff" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand diff" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -s C -d 'Run as if started in DIR' -r -F
@@ -854,6 +911,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l session -d 'Take only this session\'s work; `digest` lists sessions' -r
@@ -866,6 +924,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l approve -d
 complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l take -d 'Which value to keep' -r
@@ -877,9 +936,10 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l session -d 'Undo everything that this session did, on main and on agents\' refs' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l session -d 'Undo everything that this session did, on main, on agents\' refs and in your personal notes' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l reason -d 'Why; an agent that writes an undone claim again is told this' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -s C -d 'Run as if started in DIR' -r -F
 complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
@@ -888,6 +948,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sync" -l agent -d 'Exchange this agent\'s ref too; otherwise agents\' refs stay local' -r
@@ -902,6 +963,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand sync" -l in-turn -d 'W
 complete -c git-lore -n "__fish_git_lore_using_subcommand sync" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sync" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sync" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand sync" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sync" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sync" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand fetch" -s C -d 'Run as if started in DIR' -r -F
@@ -910,6 +972,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand fetch" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand fetch" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand fetch" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand fetch" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand fetch" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l out -d 'Write this file instead, or `-` for stdout' -r -F
@@ -930,6 +993,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l dry-run -d 
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand export" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l from -d 'Read another format; FILE is then its file or directory, by default the usual place' -r -f -a "instructions\t'AGENTS.md and the other rules files of harnesses'
@@ -942,11 +1006,13 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand import" -s C -d 'Run a
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l shared -d 'Import auto-memory for the team; without this, its notes are personal'
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l check -d 'Change nothing; exit 3 if the file cannot be imported'
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l force -d 'Retract even when the file is gone or empty, or much of it was deleted'
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand import" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand propose" -s C -d 'Run as if started in DIR' -r -F
@@ -957,6 +1023,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand propose" -l again -d '
 complete -c git-lore -n "__fish_git_lore_using_subcommand propose" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand propose" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand propose" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand propose" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand propose" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand propose" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand mcp" -s C -d 'Run as if started in DIR' -r -F
@@ -965,6 +1032,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand mcp" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand mcp" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand mcp" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand mcp" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand mcp" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and not __fish_seen_subcommand_from install status remove update help" -s C -d 'Run as if started in DIR' -r -F
@@ -973,6 +1041,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and not __fish_seen_subcommand_from install status remove update help" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and not __fish_seen_subcommand_from install status remove update help" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and not __fish_seen_subcommand_from install status remove update help" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and not __fish_seen_subcommand_from install status remove update help" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and not __fish_seen_subcommand_from install status remove update help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and not __fish_seen_subcommand_from install status remove update help" -f -a "install" -d 'Download the model from huggingface.co, and embed this repository\'s notes'
@@ -987,6 +1056,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from install" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from install" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from install" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from install" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from install" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from status" -s C -d 'Run as if started in DIR' -r -F
@@ -995,6 +1065,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from status" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from status" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from status" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from status" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from status" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from remove" -s C -d 'Run as if started in DIR' -r -F
@@ -1003,6 +1074,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from remove" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from remove" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from remove" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from remove" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from remove" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from update" -s C -d 'Run as if started in DIR' -r -F
@@ -1011,6 +1083,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from update" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from update" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from update" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from update" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from update" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand embeddings; and __fish_seen_subcommand_from help" -f -a "install" -d 'Download the model from huggingface.co, and embed this repository\'s notes'
@@ -1024,6 +1097,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and not __fish_seen_subcommand_from review derive help" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and not __fish_seen_subcommand_from review derive help" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and not __fish_seen_subcommand_from review derive help" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and not __fish_seen_subcommand_from review derive help" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and not __fish_seen_subcommand_from review derive help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and not __fish_seen_subcommand_from review derive help" -f -a "review" -d 'Choose whether a person sees agents\' notes before the team\'s agents do, or after'
@@ -1036,6 +1110,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and __fish_seen_subcommand_from review" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and __fish_seen_subcommand_from review" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and __fish_seen_subcommand_from review" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and __fish_seen_subcommand_from review" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and __fish_seen_subcommand_from review" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and __fish_seen_subcommand_from review" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and __fish_seen_subcommand_from derive" -s C -d 'Run as if started in DIR' -r -F
@@ -1045,6 +1120,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and __fish_seen_subcommand_from derive" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and __fish_seen_subcommand_from derive" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and __fish_seen_subcommand_from derive" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and __fish_seen_subcommand_from derive" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and __fish_seen_subcommand_from derive" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and __fish_seen_subcommand_from derive" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand policy; and __fish_seen_subcommand_from help" -f -a "review" -d 'Choose whether a person sees agents\' notes before the team\'s agents do, or after'
@@ -1060,6 +1136,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and not __fish_seen_subcommand_from set help" -f -a "set" -d 'Set a predicate\'s cardinality'
@@ -1071,6 +1148,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from set" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from set" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from set" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from set" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from set" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from set" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ontology; and __fish_seen_subcommand_from help" -f -a "set" -d 'Set a predicate\'s cardinality'
@@ -1083,6 +1161,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -l remove -d 'T
 complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand allow" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -l ttl-days -d 'How many days a draft may wait' -r
@@ -1093,6 +1172,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand gc" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand fsck" -s C -d 'Run as if started in DIR' -r -F
@@ -1101,6 +1181,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand fsck" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand fsck" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand fsck" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand fsck" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand fsck" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -s C -d 'Run as if started in DIR' -r -F
@@ -1111,6 +1192,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -l fix -d 'Men
 complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand doctor" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l secret-from -d 'Read the secret from this file, one on each line; `-` asks for it' -r -F
@@ -1123,6 +1205,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l sessions -d 
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand purge" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand deinit" -s C -d 'Run as if started in DIR' -r -F
@@ -1132,6 +1215,7 @@ never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand deinit" -l dry-run -d 'Show what would change, and change nothing'
 complete -c git-lore -n "__fish_git_lore_using_subcommand deinit" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand deinit" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand deinit" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand deinit" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand deinit" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand hook" -s C -d 'Run as if started in DIR' -r -F
@@ -1140,6 +1224,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand hook" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand hook" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand hook" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand hook" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand hook" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand pre-push" -s C -d 'Run as if started in DIR' -r -F
@@ -1148,6 +1233,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand pre-push" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand pre-push" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand pre-push" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand pre-push" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand pre-push" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge-file" -s C -d 'Run as if started in DIR' -r -F
@@ -1156,6 +1242,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge-file" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge-file" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand merge-file" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge-file" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge-file" -s h -l help -d 'Print help'
 complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -l to -d 'Write DIR/man and DIR/completions instead, for packaging' -r -F
@@ -1165,6 +1252,7 @@ always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -l global -d 'Use your own store, for knowledge that belongs to no project'
+complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "init" -d 'Start memory in this clone, and make it travel with git push and git pull'
