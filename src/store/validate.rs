@@ -161,6 +161,7 @@ fn entry(
         return Err(malformed("the event's bytes do not match its id"));
     }
     let document = Document::parse(&blob).map_err(malformed)?;
+    let is_team_memory = !git.is_sealed();
     let texts = if policy == Secrets::Refused { document.texts() } else { Vec::new() };
     match item {
         Item::Claim(id) => {
@@ -180,11 +181,11 @@ fn entry(
         }
         // Its claim may be the very text that was kept back.
         Item::Redacted(..) => {
-            let event = Event::from_document(document).map_err(malformed)?;
+            let event = checked_event(document, is_team_memory)?;
             check_secrets(event.claim, &texts, suspects)?;
         }
         Item::Event(_) => {
-            let event = Event::from_document(document).map_err(malformed)?;
+            let event = checked_event(document, is_team_memory)?;
             check_secrets(event.claim, &texts, suspects)?;
             let Some(claim) = event.claim else { return Ok(()) };
             let path = layout::path(key, Item::Claim(claim));
@@ -195,6 +196,15 @@ fn entry(
         }
     }
     Ok(())
+}
+
+/// An agent would take a personal note from a remote for its own user's word.
+fn checked_event(document: Document<'_>, is_team_memory: bool) -> Result<Event, Problem> {
+    let event = Event::from_document(document).map_err(malformed)?;
+    if is_team_memory && event.observed().is_some_and(|observed| observed.personal) {
+        return Err(malformed("the event is a personal note's"));
+    }
+    Ok(event)
 }
 
 fn check_secrets(

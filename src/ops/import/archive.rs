@@ -118,9 +118,12 @@ pub fn import_archive(memory: &Memory, path: &Path) -> Result<Merge> {
     note_archived_tips(memory, rebuilt.tips.values().copied())?;
     let mut arrivals = Vec::new();
     for (line, tip) in rebuilt.tips {
+        // An archive that cannot be read is refused next, with its cause.
+        if let Ok(true) = is_for_other_audience(memory, tip) {
+            return Err(wrong_audience(memory, &name));
+        }
         let (commit, suspects) = admit::admit_with_suspects(memory, tip, &name, Secrets::Refused)
             .map_err(with_way_past_damage)?;
-        require_same_audience(memory, &commit, &name)?;
         arrivals.push((line, commit, suspects));
     }
     let mut merge = Merge::default();
@@ -207,21 +210,21 @@ fn add_entries(
 }
 
 /// A backup of personal notes must not reach the team by a forgotten flag, nor the reverse.
-fn require_same_audience(memory: &Memory, tip: &Commit, name: &str) -> Result<()> {
-    for key in View::new(&memory.git, Some(tip.clone()), Vec::new()).scan()? {
+fn is_for_other_audience(memory: &Memory, tip: Oid) -> Result<bool> {
+    for key in View::new(&memory.git, Some(memory.git.commit(tip)?), Vec::new()).scan()? {
         let key = key?;
-        let Some(any) = key.standings.first() else { continue };
-        if key.is_personal(any) == memory.is_personal() {
-            continue;
+        if key.standings.first().is_some_and(|any| key.is_personal(any) != memory.is_personal()) {
+            return Ok(true);
         }
-        let (cause, hint) = if memory.is_personal() {
-            ("is no archive of personal notes", "import it without {}")
-        } else {
-            ("holds personal notes", "restore them with {}")
-        };
-        return Err(
-            Error::input(format!("{name} {cause}")).with_steps(hint, [Step::Flag("personal")])
-        );
     }
-    Ok(())
+    Ok(false)
+}
+
+fn wrong_audience(memory: &Memory, name: &str) -> Error {
+    let (cause, hint) = if memory.is_personal() {
+        ("is no archive of personal notes", "import it without {}")
+    } else {
+        ("holds personal notes", "restore them with {}")
+    };
+    Error::input(format!("{name} {cause}")).with_steps(hint, [Step::Flag("personal")])
 }

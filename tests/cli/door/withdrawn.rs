@@ -241,3 +241,18 @@ fn forged_copies_that_name_each_other_count_for_nothing() {
     ann.lore(&["revert", &written]);
     assert_eq!(ann.ask("list", "object state"), ["3000 active"]);
 }
+
+#[test]
+fn a_remote_cannot_pass_a_note_off_as_personal() {
+    let (origin, ann) = Origin::start();
+    let bob = origin.join("bob");
+    let id = ann.teach("port is 3000");
+    let claim = ann.stored_path(MAIN, ".claim");
+    let (key, _) = claim.split_once('.').unwrap();
+    let blob = format!("kind = \"observed\"\nclaim = \"{id}\"\npersonal = true\n");
+    let path = format!("{key}.{}.event", blake3::hash(blob.as_bytes()));
+    ann.commit_by_hand(MAIN, &[(&path, Some(&blob))]);
+    ann.git(&["push", "-q", "--no-verify", "origin", MAIN]);
+    bob.typed("sync").explains("personal note");
+    assert_eq!(bob.live(), [""; 0]);
+}
