@@ -72,11 +72,13 @@ fn edits_without<'k>(key: &'k Key, old: &Standing, rename: EventId) -> Vec<&'k S
 
 /// People's retractions, cues and pins that knew nothing of the rename, nor it of them.
 fn words_without<'k>(key: &'k Key, old: &Standing, rename: EventId) -> Vec<&'k Event> {
+    let earlier = key.lineage(old.id);
+    let is_version = |claim| earlier.contains(&claim) || key.lineage(claim).contains(&old.id);
     let is_word = |(id, event): &(EventId, &Event)| {
         matches!(event.kind(), Kind::Retracted | Kind::Cued | Kind::Pinned | Kind::Unpinned)
             && event.is_by_person()
             && key.undone_by(id).is_none()
-            && event.claim.is_some_and(|claim| key.lineage(claim).contains(&old.id))
+            && event.claim.is_some_and(is_version)
             && !key.log.saw(&[*id], &[rename])
             && !key.log.saw(&[rename], &[*id])
     };

@@ -153,3 +153,14 @@ fn every_export_that_holds_it_is_named() {
     assert_eq!(repo.json(&["purge", "--yes", &id])["files"], expected);
     assert_eq!(repo.json(&["purge", "--yes", &id])["files"], expected);
 }
+
+#[test]
+fn a_weak_secret_that_a_teammate_writes_again_is_named_when_it_arrives() {
+    let (origin, repo) = Origin::start();
+    let id = note(&repo, "Door", "The word is plumtreefalcon here");
+    purge_named(&repo, &id, "plumtreefalcon").success();
+    let other = origin.join("other");
+    let again = note(&other, "Gate", "Try plumtreefalcon");
+    other.typed("sync").success();
+    repo.typed("sync").success().notes(&again[..10]).notes("purge");
+}

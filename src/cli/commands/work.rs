@@ -139,7 +139,10 @@ fn report(ui: &mut Terminal, listed: &WorkItems, print: fn(&mut Terminal, &WorkI
 
 fn heading(ui: &Terminal, item: &WorkItem) -> String {
     let slug = ui.paint(terminal::STRONG, one_line(&item.slug));
-    let mut heading = format!("{slug} on {}", one_line(&item.branch));
+    let mut heading = match item.branch.as_str() {
+        "" => slug.to_string(),
+        branch => format!("{slug} on {}", one_line(branch)),
+    };
     if item.draft && !item.board.closed {
         heading += &ui.paint(terminal::WAITING, " [draft]");
     }

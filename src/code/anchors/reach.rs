@@ -79,10 +79,14 @@ impl<'a> Revisions<'a> {
         let then = git.known_commit(observed.commit.as_deref());
         let is_ancestor = |older: Oid, newer: Oid| self.is_ancestor(git, older, newer);
         let is_behind_us = then.is_some_and(|then| is_ancestor(then, head));
+        // Lines that the cited commit lacks, and that this clone has never seen, were not committed.
+        let were_uncommitted =
+            anchor.lines_hash.is_some() && anchor.snippet.is_none() && then.is_some();
         // The commit may since have been amended or rebased away; only a checkout that lags it has
         // not got it.
         if observed.branch.is_some()
             && is_same_branch
+            && !were_uncommitted
             && (is_behind_us || then.is_some_and(|then| !is_ancestor(head, then)))
         {
             return true;
@@ -90,7 +94,7 @@ impl<'a> Revisions<'a> {
         let on_default = self.was_on_default_branch(code, observed);
         let holds_at =
             |commit: Oid| locate::in_own_file(&self.at(code, Some(commit)), anchor, claim).is_ok();
-        if is_behind_us && (on_default || then.is_some_and(holds_at)) {
+        if is_behind_us && (on_default && !were_uncommitted || then.is_some_and(holds_at)) {
             return true;
         }
         // A shallow clone cannot look back, so it goes by what was recorded.

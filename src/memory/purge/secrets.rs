@@ -5,17 +5,38 @@
 use std::collections::BTreeSet;
 
 use crate::error::Result;
-use crate::git::{Git, Mode, Oid, StateFile, Writer};
-use crate::memory::{Memory, RemoteState};
+use crate::git::{Commit, Git, Mode, Oid, StateFile, Writer};
+use crate::memory::{Memory, Notice, RemoteState};
 use crate::model::{Claim, KeyLog};
 use crate::secrets::{Fingerprints, guess};
+use crate::store::layout::{self, Item};
 use crate::store::purged::{Banned, Tombstone};
-use crate::store::{View, layout};
+use crate::store::{View, tree};
 use crate::support::files::OnPath;
 
 /// All that this clone refuses.
 pub fn known(memory: &Memory) -> Result<Fingerprints> {
     Ok(Banned::read(&memory.git, View::of_main(&memory.git)?.base_tree())?.secrets)
+}
+
+/// Only this clone may know a weak secret, so a teammate can write it again without a refusal.
+pub fn arriving(memory: &Memory, theirs: &Commit) -> Result<Option<Notice>> {
+    let git = &memory.git;
+    let secrets = known(memory)?;
+    if secrets.is_empty() {
+        return Ok(None);
+    }
+    let mut holders = Vec::new();
+    for (key, item) in tree::gained_items(git, View::of_main(git)?.base_tree(), theirs.tree)? {
+        let Item::Claim(id) = item else { continue };
+        let log = layout::read(git, theirs.tree, key)?;
+        let has_secret =
+            |claim: &Claim| secrets.are_in(&claim.subject) || secrets.are_in(&claim.object);
+        if log.claims.get(&id).is_some_and(|claim| has_secret(claim)) {
+            holders.push(id);
+        }
+    }
+    Ok(if holders.is_empty() { None } else { Some(Notice::Copies(holders)) })
 }
 
 /// The texts of the claim's events, and of the reverts of those.

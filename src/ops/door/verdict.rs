@@ -210,7 +210,7 @@ impl Judge<'_, '_> {
         let key = &case.key;
         let is_undone = key.undone_by(&id).is_some();
         if let Some(cue) = event.word_on_cue().and_then(|cue| cue.text)
-            && (is_undone || !case.served().any(|standing| key.cue(standing) == Some(cue)))
+            && (is_undone || !case.has_use_for_cue(id, cue))
         {
             event.erase_cue();
         }
@@ -218,10 +218,18 @@ impl Judge<'_, '_> {
         let is_discussion = event.kind() == Kind::Commented
             && event.claim.is_some_and(|claim| case.is_version_of_served(claim));
         let is_about_withdrawn = fate == Fate::Withdrawn && !is_discussion;
-        if is_undone || is_about_withdrawn || self.reverts_only_what_stays(case.id, event)? {
+        let standing = event.claim.and_then(|claim| key.standing(claim));
+        // The claim was written again, and what it first rested on is no part of it.
+        let is_outlived = standing
+            .is_some_and(|own| own.state.is_live() && !own.basis.contains(&id))
+            && key.ended_by(&id).is_some();
+        if is_undone
+            || is_outlived
+            || is_about_withdrawn
+            || self.reverts_only_what_stays(case.id, event)?
+        {
             event.erase_texts();
         }
-        let standing = event.claim.and_then(|claim| key.standing(claim));
         if let Body::Observed(observed) = &mut event.body
             && observed.falsifier.is_some()
             && let Some(standing) = standing
@@ -240,10 +248,8 @@ impl Judge<'_, '_> {
             return Ok(false);
         }
         for undone in event.overrides() {
-            for tree in &self.there {
-                if !layout::forms_of(self.view.git, *tree, key, *undone)?.is_empty() {
-                    return Ok(false);
-                }
+            if self.is_in(&self.there, key, Item::Event(*undone))? {
+                return Ok(false);
             }
         }
         Ok(true)
@@ -267,6 +273,17 @@ impl Case {
             self.fates.get(&standing.id) == Some(&Fate::Leaves)
                 && (standing.state.is_live() || self.key.is_earlier_value(standing))
         })
+    }
+
+    /// A cue that a rename did not see has yet to follow the note to its new title.
+    fn has_use_for_cue(&self, id: EventId, cue: &str) -> bool {
+        let key = &self.key;
+        let is_cue_of = |standing: &Standing| key.cue(standing) == Some(cue);
+        let is_unaware_rename = |(rename, event): (EventId, &Event)| {
+            event.successor().is_some() && !key.log.saw(&[rename], &[id])
+        };
+        self.served().any(is_cue_of)
+            || key.events().any(is_unaware_rename) && key.standings.iter().any(is_cue_of)
     }
 
     fn is_version_of_served(&self, claim: ClaimId) -> bool {

@@ -6,9 +6,13 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::git::{Commit, Oid};
+use crate::memory::exchange::reverts;
 use crate::memory::{Memory, Scope, describe_writer};
 use crate::model::{Body, Byline, Event};
-use crate::store::{AGENT_TRAILER, CLIENT_TRAILER, COPY_TRAILER, SESSION_TRAILER, refs, tracking};
+use crate::store::origin::Origins;
+use crate::store::{
+    AGENT_TRAILER, CLIENT_TRAILER, COPY_TRAILER, SESSION_TRAILER, View, purged, refs, tracking,
+};
 use crate::support::dates;
 
 #[derive(Debug, Serialize)]
@@ -52,20 +56,45 @@ pub fn log(
         names.entry(id).or_default().push(name);
     }
     let history = memory.git.history(&tips)?;
-    let listed: HashSet<Oid> = history.iter().map(|commit| commit.id).collect();
-    // Its writer's clone has both a commit and the copy that was sent in its place.
-    let is_repeat = |commit: &Commit| {
-        let original = commit.trailer(COPY_TRAILER).and_then(|id| id.parse::<Oid>().ok());
-        original.is_some_and(|original| listed.contains(&original))
-    };
+    let mut repeats = Repeats::among(&view, &history)?;
     let commits = history
         .into_iter()
-        .filter(|commit| !is_repeat(commit))
+        .filter(|commit| !repeats.is_one(commit))
         .filter(|commit| session.is_none() || commit.trailer(SESSION_TRAILER) == session)
         .take(limit.unwrap_or(usize::MAX))
         .map(|commit| entry(&commit, names.remove(&commit.id).unwrap_or_default()))
         .collect();
     Ok(Log { commits, tips })
+}
+
+/// The copies that this clone sent in place of commits which it has too.
+struct Repeats<'a> {
+    listed: HashSet<Oid>,
+    /// A purge gives the originals other ids, so they are then found by what they added.
+    origins: Option<Origins<'a>>,
+}
+
+impl<'a> Repeats<'a> {
+    fn among(view: &View<'a>, history: &[Commit]) -> Result<Self> {
+        let mut origins = None;
+        if !purged::tombstones(view.git, view.base_tree())?.is_empty() {
+            origins = Some(Origins::new(view.git, view.commits().cloned().collect()));
+        }
+        Ok(Self { listed: history.iter().map(|commit| commit.id).collect(), origins })
+    }
+
+    /// In doubt a commit is listed.
+    fn is_one(&mut self, commit: &Commit) -> bool {
+        let Some(original) = commit.trailer(COPY_TRAILER) else { return false };
+        if original.parse::<Oid>().is_ok_and(|original| self.listed.contains(&original)) {
+            return true;
+        }
+        let Some(origins) = &mut self.origins else { return false };
+        let added = reverts::added_by(origins.git, commit).unwrap_or_default();
+        let Some((key, events)) = added.first_key_value() else { return false };
+        let origin = events.first().and_then(|event| origins.of(*key, *event).ok()?);
+        origin.is_some_and(|origin| origin.id != commit.id)
+    }
 }
 
 fn entry(commit: &Commit, refs: Vec<String>) -> LogEntry {

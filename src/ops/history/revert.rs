@@ -7,7 +7,7 @@ use crate::git::Commit;
 use crate::memory::exchange::reverts::{self, TITLE, Targets, added_by, held_by};
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::frozen::one_line;
-use crate::model::{Event, EventId, Field, KeyId, KeyLog, Kind, Undone};
+use crate::model::{Event, EventId, Field, Key, KeyId, KeyLog, Kind, Undone};
 use crate::ops::notes::text::checked_text;
 use crate::search::index::{Catalog, Tag};
 use crate::step::Step;
@@ -137,6 +137,14 @@ fn refuse_outgrown_rename(memory: &Memory, targets: &Targets) -> Result<()> {
         let key = view.key(*id)?;
         let renames = events.iter().filter_map(|id| key.log.events.get(id));
         for renamed in renames.filter_map(|event| event.renames().and(event.claim)) {
+            if let Some(old_title) =
+                key.events_about(Some(renamed)).find_map(|(_, own)| own.renames())
+                && memory.find_claim(&Scope::default(), &old_title.to_string()).is_err()
+            {
+                let retract = Step::Run(format!("retract {}", renamed.short()));
+                return Err(Error::input("the old title was never sent, so it cannot come back")
+                    .with_steps("rename the note again, or withdraw it with {}", [retract]));
+            }
             let mut later =
                 key.live().filter(|live| live.id != renamed && live.state.is_accepted());
             if let Some(later) = later.find(|live| key.lineage(live.id).contains(&renamed)) {
@@ -238,6 +246,7 @@ fn undo_in_key(
     if !events.iter().all(is_undone_already) {
         let mut event = undoing.clone();
         event.body.overrides = events.iter().copied().collect();
+        keep_withheld_ended(&key, &mut event);
         transaction.record_on_key(key_id, event)?;
     }
     Ok(())
@@ -258,4 +267,31 @@ fn unknown_session(session: &str, history: &[Commit]) -> Error {
     }
     let listed = sessions.into_iter().take(LISTED_SESSIONS).collect::<Vec<_>>().join(", ");
     error.with_hint(format!("that is an agent; its sessions include: {listed}"))
+}
+
+/// A version that its writer withdrew before sending it has no text here. If a revert brought it
+/// back, that writer's clone would send the text, so it is undone too.
+fn keep_withheld_ended(key: &Key, undoing: &mut Event<Undone>) {
+    let is_withheld = |event: &Event| {
+        event.claim.is_some_and(|claim| !key.log.claims.contains_key(&claim))
+            && key.is_support(event)
+    };
+    if !key.events().any(|(_, event)| is_withheld(event)) {
+        return;
+    }
+    loop {
+        let mut trial = undoing.clone().into_any();
+        trial.parents = key.log.heads();
+        let mut log = key.log.clone();
+        log.add_event(EventId::of(&trial.to_blob()), trial.into());
+        let after = Key::fold(log, key.cardinality);
+        let is_back = |(id, event): &(EventId, &Event)| {
+            is_withheld(event) && after.is_in_force(id) && after.ended_by(id).is_none()
+        };
+        let revived = Vec::from_iter(after.events().filter(is_back).map(|(id, _)| id));
+        if revived.is_empty() {
+            return;
+        }
+        undoing.body.overrides.extend(revived);
+    }
 }

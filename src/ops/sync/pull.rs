@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::git::{Commit, Oid};
 use crate::memory::exchange::admit;
 use crate::memory::exchange::incoming::{self, Listing};
-use crate::memory::purge::scrub;
+use crate::memory::purge::{scrub, secrets};
 use crate::memory::{Notice, RemoteState};
 use crate::ops::lorefile;
 use crate::store::purged::{self, Tombstone};
@@ -67,6 +67,7 @@ impl Run<'_> {
             let ours = refname.tip(git)?.or(MemoryRef::Main.tip(git)?);
             let traffic = self.traffic(&theirs, ours.map(|ours| ours.id))?;
             self.report.pulled.add(traffic);
+            self.tell(secrets::arriving(memory, &theirs)?);
             let listing = match self.request.trigger {
                 Trigger::Command => Listing::ChangedClaims,
                 _ => Listing::Nothing,
@@ -85,8 +86,8 @@ impl Run<'_> {
         // A purge takes in what it is about to remove, whichever command finishes it.
         let is_purge = self.is_purge()
             || purged::holds_any(git, git.commit(tip)?.tree, &scrub::tombstones(memory)?)?;
-        let secrets = if is_purge { Secrets::Tolerated } else { Secrets::Refused };
-        let (commit, suspects) = admit::admit_with_suspects(memory, tip, label, secrets)?;
+        let policy = if is_purge { Secrets::Tolerated } else { Secrets::Refused };
+        let (commit, suspects) = admit::admit_with_suspects(memory, tip, label, policy)?;
         self.tell(suspects.purge_warning().map(Notice::Remark));
         Ok(commit)
     }

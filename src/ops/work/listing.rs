@@ -5,11 +5,12 @@ use serde::Serialize;
 use super::names::{checked_slug, unknown_item};
 use crate::error::Result;
 use crate::git::branch_name;
-use crate::memory::board::{Board, ItemNotes, newest};
+use crate::memory::board::{Board, ItemNotes, ItemPart, newest};
 use crate::memory::{Memory, Notice, Scope};
 use crate::model::{Standing, State};
 use crate::ops::notes::talk::{Comment, comments_of};
 use crate::search::index::Catalog;
+use crate::store::View;
 
 #[derive(Debug, Default, Serialize)]
 pub struct WorkItems {
@@ -56,11 +57,18 @@ impl WorkItem {
         }
     }
 
-    /// Tasks are on main, even where their item's notes are on another agent's ref.
-    fn without_notes(memory: &Memory, slug: String, board: Board) -> Option<Self> {
-        let stored = board.latest_plan()?.code.branch.as_ref();
-        let branch = stored.and_then(|stored| branch_name(&memory.git, stored)).unwrap_or_default();
-        Some(Self { slug, branch, plan: None, status: None, draft: true, log: Vec::new(), board })
+    /// Tasks are on main, even where their item's notes are on another agent's ref. And the note
+    /// that names a branch stays in its clone until that branch is pushed.
+    fn without_binding(view: &View<'_>, slug: String, board: Board) -> Result<Option<Self>> {
+        let Some(planned) = board.latest_plan() else { return Ok(None) };
+        let stored = planned.code.branch.as_ref();
+        let branch = stored.and_then(|stored| branch_name(view.git, stored)).unwrap_or_default();
+        let text_of = |part: ItemPart| -> Result<Option<String>> {
+            Ok(newest(&view.key(part.key(&slug))?).map(|note| note.claim.object.clone()))
+        };
+        let plan = text_of(ItemPart::Plan)?;
+        let status = text_of(ItemPart::Status)?;
+        Ok(Some(Self { slug, branch, plan, status, draft: true, log: Vec::new(), board }))
     }
 }
 
@@ -83,11 +91,11 @@ pub fn show_work(memory: &Memory, scope: &Scope, slug: Option<&str>) -> Result<W
 pub(super) fn named_item(memory: &Memory, scope: &Scope, slug: &str) -> Result<WorkItem> {
     let slug = checked_slug(slug)?;
     let board = memory.board(&slug)?;
-    match ItemNotes::read(&memory.view(scope)?, &slug)? {
+    let view = memory.view(scope)?;
+    match ItemNotes::read(&view, &slug)? {
         Some(notes) => Ok(WorkItem::new(&notes, board)),
-        None => {
-            WorkItem::without_notes(memory, slug.clone(), board).ok_or_else(|| unknown_item(&slug))
-        }
+        None => WorkItem::without_binding(&view, slug.clone(), board)?
+            .ok_or_else(|| unknown_item(&slug)),
     }
 }
 
@@ -100,7 +108,7 @@ fn every_item(memory: &Memory, scope: &Scope) -> Result<Vec<WorkItem>> {
         items.push(WorkItem::new(&notes, board));
     }
     for (slug, board) in boards {
-        items.extend(WorkItem::without_notes(memory, slug, board));
+        items.extend(WorkItem::without_binding(&view, slug, board)?);
     }
     items.sort_by(|one, other| one.slug.cmp(&other.slug));
     Ok(items)

@@ -132,3 +132,33 @@ fn a_purge_takes_the_lines_that_were_kept_for_its_claim() {
     ann.typed(&format!("purge --yes {id}")).success();
     assert_eq!(traces(&ann, "MARK-old"), [""; 0]);
 }
+
+#[test]
+fn a_note_on_uncommitted_lines_is_elsewhere_for_a_teammate_until_they_arrive() {
+    let (origin, ann) = Origin::start();
+    let bob = origin.join("bob");
+    ann.write("src/server.js", CHECK);
+    ann.teach("Tokens gotcha Text --file src/server.js#check");
+    for clone in [&ann, &bob] {
+        clone.typed("sync").success();
+    }
+    assert_eq!(bob.ask("list", "freshness"), ["elsewhere"]);
+    ann.commit_all("Check tokens");
+    ann.git(&words("push -q"));
+    bob.git(&words("pull -q"));
+    assert_eq!(bob.ask("list", "freshness"), ["fresh"]);
+    bob.write("src/server.js", CHECK.replace("Boolean", "String"));
+    assert_eq!(bob.ask("list", "freshness"), ["stale"]);
+}
+
+#[test]
+fn an_items_plan_is_shown_before_its_branch_is_pushed() {
+    let (origin, ann) = Origin::start();
+    ann.git(&words("switch -qc MARK"));
+    ann.typed("work start item --plan Planned").success();
+    let tasks = r#"[{"id": "a", "deliverable": "Do it", "files": ["a.js"]}]"#;
+    ann.run("git-lore", &words("work plan item --tasks -"), tasks).success();
+    ann.typed("sync").success();
+    assert!(origin.join("bob").typed("work show item").success().stdout.contains("Planned"));
+    assert!(!origin.serves("MARK"));
+}

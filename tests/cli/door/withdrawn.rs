@@ -256,3 +256,67 @@ fn a_remote_cannot_pass_a_note_off_as_personal() {
     bob.typed("sync").explains("personal note");
     assert_eq!(bob.live(), [""; 0]);
 }
+
+#[test]
+fn a_teammates_revert_goes_back_to_what_the_team_had() {
+    for revert in ["revert main", "revert --session second"] {
+        let (origin, ann) = Origin::start();
+        ann.teach("port is 3000");
+        ann.typed("sync").success();
+        ann.teach("port is MARK-one");
+        ann.teach("port is MARK-two");
+        ann.as_agent("second").teach("port is 3000. --file src/server.js:1");
+        ann.typed("promote second --approve").success();
+        ann.typed("sync").success();
+        let bob = origin.join("bob");
+        bob.change(revert);
+        if revert == "revert main" {
+            assert_eq!(bob.ask("list", "object state"), ["3000 active", "3000. draft"]);
+            bob.change("revert --session second");
+        }
+        for clone in [&bob, &ann] {
+            clone.typed("sync").success();
+            assert_eq!(clone.live(), ["port is 3000 active"]);
+        }
+        assert!(!origin.serves("MARK"));
+    }
+}
+
+#[test]
+fn a_teammate_cannot_revert_to_a_title_that_never_left() {
+    let (origin, ann) = Origin::start();
+    let id = ann.teach("MARK gotcha Text");
+    ann.typed(&format!("rename {id} Title")).success();
+    ann.typed("sync").success();
+    origin.join("bob").refuses(&["revert", "main"], "never sent");
+}
+
+#[test]
+fn the_grounds_of_what_was_withdrawn_stay_at_every_later_sync() {
+    let (origin, ann) = Origin::start();
+    ann.teach("host is alpha");
+    ann.typed("sync").success();
+    let commit = ann.change("write host is beta");
+    ann.change(&format!("revert {commit} --reason MARK-why"));
+    ann.write("MARK.txt", "one\n");
+    let id = ann.teach("Build gotcha Text --file MARK.txt:1");
+    ann.typed(&format!("retract {id} --reason MARK-reason")).success();
+    ann.teach("Build gotcha Text");
+    for _ in 0..2 {
+        ann.typed("sync").success();
+    }
+    assert!(!origin.serves("MARK"), "{}", origin.served());
+    teammate_of(&origin, &ann, "bob");
+}
+
+#[test]
+fn the_log_shows_each_change_once_after_a_purge_too() {
+    let (_origin, ann) = Origin::start();
+    let leak = ann.teach("vault is open");
+    let typo = ann.teach("Build gotcha Typo");
+    ann.typed(&format!("retract {typo}")).success();
+    ann.teach("port is 3000");
+    ann.typed("sync").success();
+    ann.typed(&format!("purge --yes {leak}")).success();
+    assert_eq!(ann.typed("log").stdout.matches("Write port").count(), 1);
+}

@@ -134,7 +134,7 @@ impl Team {
             (1, _) => drop(repo.change(&format!("retract {}", note.id))),
             _ => {
                 let text = self.mark();
-                let id = repo.teach(&format!("supersede {} {text}", note.id));
+                let id = repo.ask(&format!("supersede {} {text}", note.id), "id").remove(0);
                 self.notes[at].push(Note { id, text, commit: None });
             }
         }

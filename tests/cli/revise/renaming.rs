@@ -68,9 +68,11 @@ fn an_edit_in_another_clone_follows_every_rename() {
 
 #[test]
 fn a_cue_and_a_pin_from_another_clone_follow_it_too() {
-    concurrently(&["rename ID New"], &["edit ID --pin", "edit ID --when throttled"], |repo| {
-        assert_eq!(cue_and_pin(repo), (Some("throttled".into()), true));
-    });
+    for ours in [&["rename ID New"][..], &["edit ID --replace 100 200", "rename ID New"]] {
+        concurrently(ours, &["edit ID --pin", "edit ID --when throttled"], |repo| {
+            assert_eq!(cue_and_pin(repo), (Some("throttled".into()), true));
+        });
+    }
 }
 
 #[test]
