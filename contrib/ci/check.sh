@@ -4,7 +4,7 @@ set -e
 if [ "$EVENT" = pull_request ]; then
     git rev-parse -q --verify HEAD^ >/dev/null || git fetch -q --depth=2 origin "$(git rev-parse HEAD)"
     git lore import --check               # exits 3 only if the file cannot be imported
-    git lore verify --strict --base HEAD^ # exits 3 if this pull request made a claim stale
+    git lore verify --strict --base HEAD^ # exits 3 if this pull request made a note stale, and left its entry as it was
 else
-    git lore export --check # exits 3, with a diff, if the file lags behind memory
+    git lore import --check
 fi

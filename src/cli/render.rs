@@ -4,6 +4,7 @@ use super::Exit;
 use super::terminal::{BAD, FAINT, GOOD, ID, STRONG, Terminal, WAITING};
 use crate::model::{Rung, State};
 use crate::ops::history::log::title_of;
+use crate::ops::lorefile;
 use crate::ops::{
     AnchorKind, Change, ClaimReport, Conflict, Decision, Freshness, Located, Memory, Merge,
     Rulings, Side,
@@ -163,6 +164,11 @@ pub fn card_with(ui: &mut Terminal, claim: &ClaimReport, aside: &str, snippets: 
 }
 
 /// Reports a change: its commit and claims on stdout, its notices on stderr.
+/// A change to notes that the caller made, which `.lore.md` follows.
+pub fn learned(ui: &mut Terminal, memory: &Memory, learned: Change) -> Exit {
+    change(ui, memory, &lorefile::follow(memory, learned))
+}
+
 pub fn change(ui: &mut Terminal, memory: &Memory, change: &Change) -> Exit {
     ui.report(change, |ui, change| change_text(ui, memory, change));
     ui.notices(&change.notices);

@@ -37,7 +37,7 @@ fn lore_files() {
                 section: entry.section,
                 marker,
                 claim: claim.clone(),
-                details: String::new(),
+                details: entry.details.clone().unwrap_or_default(),
             };
             let again =
                 loremd::parse(&loremd::render(vec![item], &loremd::Document::default())).unwrap();

@@ -51,6 +51,12 @@ impl Git {
         Ok(process::ids_in(&process::text(list)?))
     }
 
+    /// The commits behind `tip`, itself included, that have `commit` behind them.
+    pub fn descendants(&self, commit: Oid, tip: Oid) -> Result<HashSet<Oid>> {
+        let list = self.command_line(&format!("rev-list --ancestry-path {commit}..{tip} --"));
+        Ok(process::ids_in(&process::text(list)?).into_iter().collect())
+    }
+
     /// Every commit reachable from the tips: children before parents, otherwise newest first.
     pub fn history(&self, tips: &[Oid]) -> Result<Vec<Commit>> {
         let mut commits: HashMap<Oid, Commit> = HashMap::new();

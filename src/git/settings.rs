@@ -20,6 +20,7 @@ pub struct Settings {
     pub allow: Vec<String>,
     pub auto_curate: Option<bool>,
     pub auto_ingest: bool,
+    pub auto_propose: bool,
     pub auto_sync: bool,
     pub check_timeout: Duration,
     pub default_branch: Option<String>,
@@ -76,6 +77,7 @@ impl Settings {
             allow: local_values(repo, "lore.allow"),
             auto_curate: config.flag("lore.autoCurate")?,
             auto_ingest: config.flag("lore.autoIngest")?.unwrap_or(false),
+            auto_propose: config.flag("lore.autoPropose")?.unwrap_or(true),
             auto_sync: config.flag("lore.autoSync")?.unwrap_or(false),
             check_timeout: config
                 .seconds("lore.checkTimeout", "300")?

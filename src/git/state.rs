@@ -31,6 +31,8 @@ pub enum StateFile {
     ArchivedTips,
     /// Lines and names of branches that memory has only as hashes.
     Withheld,
+    /// The notes that wait to join `.lore.md`.
+    WaitingNotes,
     /// The log of reads.
     Reads,
     /// The log of reads before it last grew too long.
@@ -64,6 +66,7 @@ impl StateFile {
             Self::Bases => "bases",
             Self::ArchivedTips => "archived-tips",
             Self::Withheld => "withheld",
+            Self::WaitingNotes => "waiting-notes.json",
             Self::Reads => "reads.jsonl",
             Self::EarlierReads => "reads.1.jsonl",
             Self::Deliveries => "deliveries",
@@ -91,6 +94,8 @@ pub enum LockFile {
     Index,
     /// Whoever holds it may add to the vectors.
     Vectors,
+    /// For reading and then changing `.lore.md`.
+    LoreFile,
     /// For the one job that may run.
     Job,
     /// For adding to the scorecards.
@@ -110,6 +115,7 @@ impl LockFile {
             Self::Start => "start.lock",
             Self::Index => "index.lock",
             Self::Vectors => "vectors.lock",
+            Self::LoreFile => "lore-file.lock",
             Self::Job => "job.lock",
             Self::Retro => "retro.lock",
             Self::AutoSync => "auto-sync.lock",

@@ -4,11 +4,31 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use super::Git;
+use super::{Git, Oid};
 use crate::error::{Error, Result};
 use crate::support::files::RealPath;
 
 impl Git {
+    /// Whether a tracked file differs from `HEAD`, in the index or on disk.
+    pub fn has_uncommitted_changes(&self) -> Result<bool> {
+        let status =
+            "--no-optional-locks status --porcelain --untracked-files=no --ignore-submodules";
+        Ok(!self.run_line(status)?.is_empty())
+    }
+
+    pub fn is_in_head(&self, path: &str) -> bool {
+        let tree = self.head().and_then(|head| self.commit(head).ok()).map(|head| head.tree);
+        tree.is_some_and(|tree| matches!(self.entry_at(tree, path.as_bytes()), Ok(Some(_))))
+    }
+
+    /// A blob as a checkout would write it at that path, through the path's filters.
+    pub fn checked_out_blob(&self, path: &str, blob: Oid) -> Result<Vec<u8>> {
+        let mut convert =
+            self.command(["cat-file", "--filters", &format!("--path={path}"), &blob.to_string()]);
+        convert.current_dir(self.work_tree().unwrap_or(&self.common_dir));
+        super::process::capture(convert, None)
+    }
+
     /// Whether an ignore rule covers the file and it is not tracked in spite of that.
     pub fn is_ignored(&self, path: &str) -> Result<bool> {
         let failed =

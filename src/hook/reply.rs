@@ -9,6 +9,7 @@ use crate::harness::payload::{Moment, Tool};
 use crate::harness::{Support, answer};
 use crate::model::caller::Caller;
 use crate::ops::delivery::{self, Call, Record, Reminder, Start};
+use crate::ops::lorefile;
 use crate::ops::recall::briefing::{DEFAULT_BUDGET, Request};
 use crate::ops::usage::holdout;
 use crate::ops::{Memory, Scope, recall};
@@ -24,6 +25,7 @@ const SAVE_BEFORE_COMPACTION: &str = "git lore: compaction drops what this sessi
     Save what is reusable, not obvious and verified with `memory_write` or `git lore write`.";
 const FRESH_CLONE: &str = "git lore: this is a fresh clone, and its memory is being fetched in \
     the background. Call `memory_context` or run `git lore context` in a moment for your briefing.";
+const NOTES_JOINED: &str = "git lore: notes that waited for a change are now in .lore.md. Commit that file with your work.";
 const PARTIAL_CLONE: &str =
     "In this partial or shallow clone, any newer memory is being fetched in the background.";
 
@@ -66,6 +68,10 @@ impl Occasion {
     /// These come all the time, and one lasting fault would be told at each.
     fn is_frequent(self) -> bool {
         self.moment == Moment::Prompt || self.tool == Tool::Shell
+    }
+
+    fn is_after_change(self) -> bool {
+        self.moment == Moment::AfterTool && matches!(self.tool, Tool::Edit | Tool::Shell)
     }
 
     fn is_after_command(self) -> bool {
@@ -156,6 +162,12 @@ fn mid_session(
     let mut parts = Vec::new();
     if occasion.is_about_files(call) {
         parts = files::news(memory, call, record)?;
+    }
+    // A file that cannot be changed now is told of by the next write.
+    if occasion.is_after_change()
+        && let Ok(Some(_)) = lorefile::route::catch_up(memory)
+    {
+        parts.push(NOTES_JOINED.into());
     }
     if occasion.moment == Moment::Prompt
         && let Some(prompt) = call.payload.prompt()

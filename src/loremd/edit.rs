@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::read::{Document, Entry, Section};
+use super::read::{Document, Entry, Section, USUAL_CATEGORIES};
 use super::render::{SortKey, category_heading, section_heading, sort_key};
 use crate::model::Claim;
 
@@ -133,11 +133,19 @@ impl<'a> Editor<'a> {
                 }
                 continue;
             }
-            let later_category = in_section
-                .iter()
-                .filter(|(rank, _)| rank.category > *category)
-                .find_map(|(_, entry)| entry.heading);
-            let at = later_category.unwrap_or_else(|| self.end_of(*section));
+            let headings = self.document.category_headings.iter();
+            let mut headings = headings.filter(|(_, (own, _))| own == section);
+            if let Some((line, _)) =
+                headings.clone().find(|(_, (_, name))| *name == group[0].predicate)
+            {
+                inserts
+                    .entry(line + 1)
+                    .or_default()
+                    .extend(group.iter().map(|new| new.block.clone()));
+                continue;
+            }
+            let later_category = headings.find(|(_, (_, name))| sort_key(name) > *category);
+            let at = later_category.map_or_else(|| self.end_of(*section), |(line, _)| *line);
             let blocks = inserts.entry(at).or_default();
             if in_section.is_empty() && headed.insert(*section) {
                 blocks.push(section_heading(*section));
@@ -154,6 +162,15 @@ impl<'a> Editor<'a> {
         later.map_or(self.end(), |(_, line)| *line)
     }
 
+    /// Whether the entry's headings are among those of a new file, which is to become that again.
+    fn is_one_of_the_start(&self, entry: &Entry) -> bool {
+        let headings = &self.document.category_headings;
+        let has_heading = |usual: &&str| headings.values().any(|(_, name)| name == usual);
+        entry.section == Section::Current
+            && USUAL_CATEGORIES.contains(&entry.claim.predicate.as_str())
+            && USUAL_CATEGORIES.iter().all(has_heading)
+    }
+
     fn drop_empty_headings(&mut self, inserts: &Inserts) {
         let gains_entry = |line: usize| {
             let first = inserts.get(&line).and_then(|blocks| blocks.first());
@@ -167,7 +184,7 @@ impl<'a> Editor<'a> {
         };
         let categories = self.document.entries.chunk_by(|one, next| one.heading == next.heading);
         let mut empty: Vec<usize> = categories
-            .filter(|entries| entries.iter().all(is_gone))
+            .filter(|entries| entries.iter().all(is_gone) && !self.is_one_of_the_start(&entries[0]))
             .filter_map(|entries| entries[0].heading)
             .collect();
         for entries in self.document.entries.chunk_by(|one, next| one.section == next.section) {
@@ -175,9 +192,13 @@ impl<'a> Editor<'a> {
                 continue;
             };
             let last = entries.last().map_or(heading, |last| last.span.end).max(heading);
+            let mut headings = self.document.category_headings.iter();
+            let keeps_heading = headings.any(|(line, (section, _))| {
+                *section == entries[0].section && !empty.contains(line)
+            });
             // What is added at its end stands after the blank line that follows its last entry.
             let gains_any = inserts.range(heading + 1..last + 2).next().is_some();
-            if entries.iter().all(is_gone) && !gains_any {
+            if entries.iter().all(is_gone) && !gains_any && !keeps_heading {
                 empty.push(heading);
             }
         }

@@ -10,6 +10,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use crate::model::frozen::needs_escape;
 use crate::support::invisible::{is_hidden, is_invisible};
 use crate::support::tags::risky_brackets;
+use crate::support::text::for_agent;
 
 /// How far to look for the end of a numeric entity, and for the word `lore` in a comment.
 const ENTITY_REACH: usize = 9;
@@ -180,4 +181,12 @@ pub fn plain(text: &str) -> String {
         previous = Some(c);
     }
     markdown
+}
+
+/// Whether the text can be left as it is without looking like a marker, acting on a terminal,
+/// hiding from a reviewer or ending a harness's tags.
+pub fn is_harmless(text: &str) -> bool {
+    let imitates_marker = text.contains("<!--") && text.to_lowercase().contains("lore");
+    let has_controls = text.contains(|c| needs_escape(c) && c != '\n' && c != '\t');
+    !imitates_marker && !has_controls && for_agent(text) == text
 }

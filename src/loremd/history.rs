@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
+use super::details::Details;
 use super::read::{Document, Entry};
 use crate::model::{Claim, ClaimId, KeyId};
 
@@ -10,11 +11,14 @@ use crate::model::{Claim, ClaimId, KeyId};
 pub struct History<W> {
     introduced: HashMap<ClaimId, W>,
     departed: HashMap<ClaimId, Departure<W>>,
+    /// For a text that stayed: what its details first were, and who last changed them.
+    retouched: HashMap<ClaimId, (Option<Details>, W)>,
 }
 
 /// How a text left the file.
 struct Departure<W> {
     claim: Claim,
+    details: Option<Details>,
     /// What took its place, if anything.
     successor: Option<ClaimId>,
     by: W,
@@ -27,6 +31,10 @@ pub struct Current<'a, W> {
     pub by: Option<W>,
     /// The texts that it replaced.
     pub earlier: Vec<Claim>,
+    /// Who changed its details and left its text.
+    pub retouched_by: Option<W>,
+    /// The details that it had before these changes, or that a text which it replaced had.
+    pub earlier_details: Option<Details>,
 }
 
 pub struct Outcome<'a, W> {
@@ -36,7 +44,7 @@ pub struct Outcome<'a, W> {
 
 impl<W: Clone> History<W> {
     pub fn new() -> Self {
-        Self { introduced: HashMap::new(), departed: HashMap::new() }
+        Self { introduced: HashMap::new(), departed: HashMap::new(), retouched: HashMap::new() }
     }
 
     /// One change of the file: a commit has a version for each of its parents.
@@ -46,6 +54,7 @@ impl<W: Clone> History<W> {
         for id in now.iter().filter(|id| earlier.iter().all(|ids| !ids.contains(id))) {
             self.introduced.insert(*id, by.clone());
         }
+        self.note_retouches(before, after, by);
         for (document, had) in before.iter().zip(&earlier) {
             let by_marker: HashMap<&str, ClaimId> = after
                 .entries
@@ -63,10 +72,29 @@ impl<W: Clone> History<W> {
                 let successor = same_marker.or(by_key.get(&old.claim.key())).copied();
                 // A merge only repeats what its branch did, and the branch's commit has the credit.
                 if before.len() < 2 || !self.departed.contains_key(&old.id) {
-                    let departure =
-                        Departure { claim: old.claim.clone(), successor, by: by.clone() };
+                    let departure = Departure {
+                        claim: old.claim.clone(),
+                        details: old.details.clone(),
+                        successor,
+                        by: by.clone(),
+                    };
                     self.departed.insert(old.id, departure);
                 }
+            }
+        }
+    }
+
+    fn note_retouches(&mut self, before: &[&Document], after: &Document, by: &W) {
+        let details_by_id = |document: &Document| -> HashMap<ClaimId, Option<Details>> {
+            document.entries.iter().map(|entry| (entry.id, entry.details.clone())).collect()
+        };
+        let earlier: Vec<_> = before.iter().copied().map(details_by_id).collect();
+        for entry in &after.entries {
+            let mut versions = earlier.iter().filter_map(|details| details.get(&entry.id));
+            let Some(first) = versions.clone().next() else { continue };
+            if versions.all(|details| *details != entry.details) {
+                let retouch = self.retouched.entry(entry.id).or_insert((first.clone(), by.clone()));
+                retouch.1 = by.clone();
             }
         }
     }
@@ -79,6 +107,8 @@ impl<W: Clone> History<W> {
                 entry,
                 by: self.introduced.get(&entry.id).cloned(),
                 earlier: Vec::new(),
+                retouched_by: self.retouched.get(&entry.id).map(|(_, by)| by.clone()),
+                earlier_details: self.retouched.get(&entry.id).and_then(|(first, _)| first.clone()),
             })
             .collect();
         let positions: HashMap<_, usize> =
@@ -97,6 +127,7 @@ impl<W: Clone> History<W> {
                 };
                 if let Some(position) = positions.get(successor) {
                     current[*position].earlier.push(first.claim.clone());
+                    current[*position].earlier_details.clone_from(&step.details);
                     break;
                 }
                 let Some(next) = self.departed.get(successor) else { break };

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
+use super::details::Details;
 use super::syntax::{
     after_bullet, category_of, closes, fence, heading, indent, is_blank, is_rule, title_and_body,
     unindent,
@@ -20,7 +21,8 @@ const ENTRY_LIMIT: usize = 200_000;
 const ENTRY_SIZE_LIMIT: usize = 4 << 20;
 /// The other tool's category for entries above the first heading.
 const DEFAULT_CATEGORY: &str = "pattern";
-const USUAL_CATEGORIES: [&str; 5] = ["architecture", "decision", "gotcha", "pattern", "preference"];
+pub(super) const USUAL_CATEGORIES: [&str; 5] =
+    ["architecture", "decision", "gotcha", "pattern", "preference"];
 
 /// Whose conventions a file follows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -69,6 +71,8 @@ pub struct Document {
     pub section: Option<Range<usize>>,
     pub header_line: Option<usize>,
     pub section_headings: BTreeMap<Section, usize>,
+    /// The line of each category's heading, with its section and its name.
+    pub category_headings: BTreeMap<usize, (Section, String)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -80,8 +84,8 @@ pub struct Entry {
     pub claim: Claim,
     pub id: ClaimId,
     pub section: Section,
-    /// Our comment on its tier and evidence.
-    pub details: Option<String>,
+    /// `None` where the file cannot tell: in an entry of format 1, or one that the other tool wrote.
+    pub details: Option<Details>,
     /// Its lines, comments included.
     pub span: Range<usize>,
     /// The line of its category's heading.
@@ -180,7 +184,8 @@ struct Comments {
     marker: Option<String>,
     /// Somebody made the marker up, and it stands for a UUID.
     is_typed: bool,
-    details: Option<String>,
+    /// It has the comment that format 1 put above an entry.
+    is_of_format_1: bool,
     first_line: Option<usize>,
 }
 
@@ -246,11 +251,9 @@ impl<'a> EntryReader<'a> {
         let last = self.at + length;
         let (end, rest) = self.lines[last].split_once("-->").unwrap_or_default();
         let comment = [&self.lines[self.at..last], &[end]].concat().join(" ");
-        let content = comment
-            .trim_matches(is_blank)
-            .trim_start_matches("<!--")
-            .trim_matches(is_blank)
-            .to_lowercase();
+        let inside =
+            comment.trim_matches(is_blank).trim_start_matches("<!--").trim_matches(is_blank);
+        let content = inside.to_lowercase();
         if let Some((marker, is_typed)) = marker_in(&content) {
             self.comments.marker = Some(marker);
             self.comments.is_typed = is_typed;
@@ -260,8 +263,10 @@ impl<'a> EntryReader<'a> {
             self.document.header_line = Some(self.at);
         } else if content.starts_with("managed by git lore") {
             self.document.header_line = Some(self.at);
+        } else if let Some(json) = inside.strip_prefix("git-lore: {") {
+            self.details_of_last_entry(&format!("{{{json}"), last);
         } else if content.starts_with("git-lore:") {
-            self.comments.details = Some(comment.trim().to_owned());
+            self.comments.is_of_format_1 = true;
             self.comments.first_line.get_or_insert(self.at);
         } else {
             self.stray(length + 1);
@@ -271,6 +276,20 @@ impl<'a> EntryReader<'a> {
         self.lines[last] = rest;
         self.at = last;
         Ok(())
+    }
+
+    /// A comment whose entry has been deleted says nothing.
+    fn details_of_last_entry(&mut self, json: &str, last_line: usize) {
+        let Some(entry) = self.document.entries.last_mut() else { return };
+        let between = self.lines.get(entry.span.end..self.at).unwrap_or_default();
+        let mut details = entry.details.clone().unwrap_or_default();
+        if between.iter().all(|line| line.trim_matches(is_blank).is_empty())
+            && details.origin.id.is_empty()
+            && details.read_comment(json)
+        {
+            entry.details = Some(details);
+            entry.span.end = last_line + 1;
+        }
     }
 
     fn heading(&mut self, level: usize, name: &str) {
@@ -286,6 +305,7 @@ impl<'a> EntryReader<'a> {
         };
         match (category, section) {
             (Some(category), _) => {
+                self.document.category_headings.insert(self.at, (self.section, category.clone()));
                 self.category = category;
                 self.heading = Some(self.at);
             }
@@ -306,9 +326,12 @@ impl<'a> EntryReader<'a> {
         let content_indent = (first.chars().count() - content.chars().count())
             .clamp(bullet_indent + 2, bullet_indent + 4);
         let length = self.item_length(bullet_indent + 2);
-        let rest = self.lines[self.at + 1..self.at + length]
-            .iter()
-            .map(|line| unindent(line, content_indent));
+        let below = &self.lines[self.at + 1..self.at + length];
+        let mut rest = Vec::from_iter(below.iter().map(|line| unindent(line, content_indent)));
+        let Comments { marker, is_typed, is_of_format_1, first_line } =
+            std::mem::take(&mut self.comments);
+        let has_list = !is_of_format_1 && self.document.dialect == Dialect::Own;
+        let details = if has_list { Some(Details::split_off(&mut rest)) } else { None };
         let source = [content].into_iter().chain(rest).collect::<Vec<_>>().join("\n");
         if source.len() > ENTRY_SIZE_LIMIT {
             let line = self.at + 1;
@@ -316,7 +339,6 @@ impl<'a> EntryReader<'a> {
             return Err(Error::input(format!("line {line}: this entry is over {limit} MiB"))
                 .with_hint("shorten it, or check that this is the right file"));
         }
-        let Comments { marker, is_typed, details, first_line } = std::mem::take(&mut self.comments);
         let Some((subject, object)) = title_and_body(&source) else {
             self.stray(length);
             return Ok(());

@@ -3,21 +3,19 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::escape::{self, TextStart};
-use super::read::{self, Dialect, Document, Section, Stray};
+use super::details::Details;
+use super::escape::{self, TextStart, is_harmless};
+use super::read::{self, Dialect, Document, Section, Stray, USUAL_CATEGORIES};
 use super::syntax::category_of;
 use crate::model::Claim;
-use crate::model::frozen::{needs_escape, one_line};
 use crate::support::invisible::has_hidden;
-use crate::support::text::{for_agent, visible};
 
 #[derive(Debug, Clone)]
 pub struct Item {
     pub section: Section,
     pub marker: String,
     pub claim: Claim,
-    /// Tier and evidence, for the comment above the bullet.
-    pub details: String,
+    pub details: Details,
 }
 
 /// The whole file. It keeps the dialect of the `old` one, and its text that is no entry.
@@ -28,6 +26,13 @@ pub fn render(items: Vec<Item>, old: &Document) -> String {
     blocks.push(render_body(items, old));
     blocks.retain(|block| !block.is_empty());
     super::apart::keep_apart(blocks.join("\n\n") + "\n")
+}
+
+/// A file without entries. With the usual headings in place, first notes of different kinds merge.
+pub fn render_new() -> String {
+    let mut blocks = vec![header(Dialect::Own).to_owned(), section_heading(Section::Current)];
+    blocks.extend(USUAL_CATEGORIES.map(category_heading));
+    blocks.join("\n\n") + "\n"
 }
 
 fn is_above_header(stray: &Stray, old: &Document) -> bool {
@@ -84,8 +89,8 @@ pub(super) fn category_heading(predicate: &str) -> String {
 fn header(dialect: Dialect) -> &'static str {
     match dialect {
         Dialect::Own => {
-            "<!-- Managed by git lore. Edit, add or delete entries here; `git lore import` \
-                applies your changes. -->"
+            "<!-- Managed by git lore. These notes are for coding agents. Edit, add or delete \
+                entries: merging the change accepts it. -->"
         }
         Dialect::Shared => {
             "<!-- Managed by lore (https://github.com/BYK/loreai) — manual edits are imported \
@@ -125,17 +130,21 @@ fn heading(predicate: &str) -> String {
 }
 
 pub fn entry_block(item: &Item, dialect: Dialect) -> String {
-    let details = visible(&one_line(&item.details)).replace('<', "&lt;").replace('>', "&gt;");
-    format!(
-        "<!-- lore:{} -->\n<!-- git-lore: {details} -->\n{}",
-        item.marker,
-        bullet(&item.claim, dialect)
-    )
+    let details = &item.details;
+    let list = if dialect == Dialect::Own { details.to_list() } else { String::new() };
+    let mut block = format!("<!-- lore:{} -->\n", item.marker);
+    let bullet = bullet(&item.claim, &list, dialect);
+    block += &bullet;
+    if !details.is_empty() || bullet.contains('\n') {
+        block += "\n";
+        block += &details.to_comment(dialect == Dialect::Shared);
+    }
+    block
 }
 
-/// The most readable form of the claim that reads back as the same claim.
-fn bullet(claim: &Claim, dialect: Dialect) -> String {
-    let join = |title: &str, body: &str| format!("* **{title}**:{body}");
+/// The most readable form of the claim that reads back as the same claim, with the list below it.
+fn bullet(claim: &Claim, list: &str, dialect: Dialect) -> String {
+    let join = |title: &str, body: &str| format!("* **{title}**:{body}{list}");
     let Claim { subject, object, .. } = claim;
     let plain_title = escape::plain(subject);
     let plain_body = format!(" {}", escape::plain(object));
@@ -156,14 +165,6 @@ fn bullet(claim: &Claim, dialect: Dialect) -> String {
         }
     }
     join(&plain_title, &plain_body)
-}
-
-/// Whether the text can be left as it is without looking like a marker, acting on a terminal,
-/// hiding from a reviewer or ending a harness's tags.
-fn is_harmless(text: &str) -> bool {
-    let imitates_marker = text.contains("<!--") && text.to_lowercase().contains("lore");
-    let has_controls = text.contains(|c| needs_escape(c) && c != '\n' && c != '\t');
-    !imitates_marker && !has_controls && for_agent(text) == text
 }
 
 fn natural_body(text: &str) -> String {

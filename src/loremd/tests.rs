@@ -62,6 +62,17 @@ fn tricky_text(pieces: usize) -> impl Strategy<Value = String> {
     prop::collection::vec(piece, 1..pieces).prop_map(|pieces| pieces.concat())
 }
 
+fn tricky_details(claim: &Claim) -> Details {
+    let Claim { subject, predicate, object } = claim.clone();
+    Details {
+        when: Some(object.clone()),
+        cites: vec![Cite { place: subject.clone(), hashes: Some(predicate.clone()) }],
+        test: Some(object),
+        origin: Origin { id: "1".into(), agent: Some(subject), ..Origin::default() },
+        ..Details::default()
+    }
+}
+
 fn rendered(claim: &Claim, dialect: Dialect) -> String {
     let marker = marker::from_hash(&claim.id().0);
     render(
@@ -69,7 +80,7 @@ fn rendered(claim: &Claim, dialect: Dialect) -> String {
             section: Section::Current,
             marker,
             claim: claim.clone(),
-            details: claim.object.clone(),
+            details: tricky_details(claim),
         }],
         &Document { dialect, ..Document::default() },
     )
@@ -95,6 +106,7 @@ proptest! {
         let document = parse_bytes(text.as_bytes()).unwrap();
         let claims: Vec<_> = document.entries.iter().map(|entry| &entry.claim).collect();
         prop_assert_eq!(claims, [&claim], "{}", text);
+        prop_assert_eq!(&document.entries[0].details, &Some(tricky_details(&claim)), "{}", text);
         prop_assert!(document.strays.is_empty());
         prop_assert_eq!(crate::support::text::for_agent(&text), text.as_str());
         prop_assert_eq!(text.matches("<!-- lore:").count(), 1, "{}", text);

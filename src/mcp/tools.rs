@@ -13,6 +13,7 @@ use super::schema::{self, Object, schema_of};
 use super::{jobs, sessions, views, work};
 use crate::error::Result;
 use crate::ops::history::{self, blame};
+use crate::ops::lorefile::follow;
 use crate::ops::notes::sections::ShowRequest;
 use crate::ops::notes::{self, edit, retract, talk, write};
 use crate::ops::recall::{self, briefing, search};
@@ -91,7 +92,7 @@ pub static TOOLS: [Tool; 14] = [
         effect: ToolEffect::RunsChecks,
         parameters: &[schema_of::<write::Request>, schema_of::<Global>],
         run: Handler::Memory(|memory, arguments| {
-            changed(&notes::record(memory, vec![arguments.read()?])?)
+            changed(&follow(memory, notes::record(memory, vec![arguments.read()?])?))
         }),
     },
     Tool {
@@ -108,7 +109,7 @@ pub static TOOLS: [Tool; 14] = [
         effect: ToolEffect::Replaces,
         parameters: &[schema_of::<edit::Request>, schema_of::<Global>],
         run: Handler::Claims(|memory, arguments| {
-            changed(&notes::edit(memory, &arguments.read()?)?)
+            changed(&follow(memory, notes::edit(memory, &arguments.read()?)?))
         }),
     },
     Tool {
@@ -142,7 +143,7 @@ pub static TOOLS: [Tool; 14] = [
         effect: ToolEffect::Replaces,
         parameters: &[schema_of::<retract::Request>, schema_of::<Global>],
         run: Handler::Claims(|memory, arguments| {
-            changed(&notes::retract(memory, &arguments.read()?)?)
+            changed(&follow(memory, notes::retract(memory, &arguments.read()?)?))
         }),
     },
     Tool {
@@ -258,10 +259,13 @@ fn show_claim(memory: &Memory, arguments: &Arguments) -> Result<Value> {
 }
 
 fn verify_claims(memory: &Memory, arguments: &Arguments) -> Result<Value> {
-    match verify::verify(memory, &Scope::default(), &arguments.read()?)? {
+    let request: verify::Request = arguments.read()?;
+    let is_renewal = request.action == Some(verify::Action::Accept);
+    match verify::verify(memory, &Scope::default(), &request)? {
         Outcome::Checked(found) => {
             paged(arguments, "claims", with_notices(&found, &found.notices)?)
         }
+        Outcome::Recorded(change) if is_renewal => changed(&follow(memory, change)),
         Outcome::Recorded(change) => changed(&change),
     }
 }

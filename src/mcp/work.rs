@@ -9,6 +9,7 @@ use super::budget::{Page, fit};
 use super::reply::{changed, say, with_notices};
 use crate::error::{Error, Result};
 use crate::ops::Memory;
+use crate::ops::lorefile;
 use crate::ops::notes::support::Support;
 use crate::ops::notes::write;
 use crate::ops::work::plan::{self, NewTask};
@@ -164,6 +165,7 @@ fn finish(memory: &Memory, request: WorkRequest) -> Result<Value> {
         no_findings,
         conventions: conventions.into_iter().map(|given| (given.id, given.word)).collect(),
     });
-    let reported = report::report(memory, &name, given)?;
+    let mut reported = report::report(memory, &name, given)?;
+    reported.change = lorefile::follow(memory, reported.change);
     Ok(fit(with_notices(&reported, &reported.change.notices)?, Page::CHANGE))
 }

@@ -198,6 +198,9 @@ notices! { say;
         ("pushed memory to {remote}: {}", count(*commits, "commit")),
     WaitsForCode(claims: usize) =>
         ("kept back until the remote has the branch or the code behind it: {}", count(*claims, "claim")),
+    InLoreFile => (".lore.md has the change; commit it with your work, and the merge gives it to the team"),
+    WaitsForChange => ("the default branch is clean, so .lore.md is left alone; this joins it with \
+        your next change"),
     NotPushed(error: Error) =>
         ("memory was not pushed, and your code push goes on: {}", error.with_next_step(say)),
     NotPulled(error: Error) =>
@@ -231,5 +234,20 @@ fn listed(ids: &[ClaimId], separator: &str) -> String {
 impl Serialize for Notice {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&self.worded(Step::as_command))
+    }
+}
+
+impl Notice {
+    /// Whether it says that a person has to promote or approve something.
+    pub fn asks_for_a_person(&self) -> bool {
+        matches!(
+            self,
+            Self::Uncited
+                | Self::Unstated
+                | Self::NotShared
+                | Self::Outranked(..)
+                | Self::RetractionWaits(..)
+                | Self::Renewed(_)
+        )
     }
 }

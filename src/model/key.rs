@@ -152,6 +152,28 @@ impl Key {
         if is_merge { Some(approval) } else { None }
     }
 
+    /// Whether the event is a merge's acceptance of what an agent put into `.lore.md`.
+    pub fn is_acceptance_by_merge(&self, event: &Event) -> bool {
+        let is_proposal =
+            |id: &EventId| self.log.events.get(id).is_some_and(|own| own.is_proposal());
+        let is_agents = event.writer.agent.is_some() || event.backed().iter().any(is_proposal);
+        event.is_by_person()
+            && is_agents
+            && event.code.branch.is_none()
+            && event.code.commit.is_some()
+    }
+
+    /// That acceptance of a live claim, if nothing else speaks for it.
+    pub fn accepting_merge<'a>(&'a self, standing: &'a Standing) -> Option<&'a Event> {
+        let mut supports =
+            standing.supports.iter().map(|id| self.event(id)).filter(|event| event.is_by_person());
+        if supports.clone().all(|event| self.is_acceptance_by_merge(event)) {
+            supports.next_back()
+        } else {
+            None
+        }
+    }
+
     /// The other live values that cannot be accepted together with this one.
     pub fn rivals<'a>(&'a self, standing: &'a Standing) -> impl Iterator<Item = &'a Standing> {
         let replaced = self.latest(standing, |event| event.replaces);

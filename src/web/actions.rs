@@ -6,6 +6,7 @@ use super::fields::Fields;
 use super::parts::{explained, note_url, sentence};
 use crate::error::{Error, Result};
 use crate::model::{ClaimId, State};
+use crate::ops::lorefile::follow;
 use crate::ops::merge::promote;
 use crate::ops::notes::pin::{Pin, pin};
 use crate::ops::notes::support::Support;
@@ -67,7 +68,7 @@ pub fn act(mut memory: Memory, form: &Fields) -> Result<Done> {
         "approve" | "reject" | "reword" | "resolve" => answer_all(&memory, form),
         "write" => write_note(&mut memory, form),
         "edit" => {
-            let change = review::rewrite(&memory, id, form.get("text"))?;
+            let change = follow(&memory, review::rewrite(&memory, id, form.get("text"))?);
             Ok(Done::showing_the_note("Saved your edit.", change))
         }
         "pin" => Ok(Done::of("Pinned. Every briefing will have it.", pin(&memory, id, Pin::Set)?)),
@@ -103,13 +104,16 @@ fn write_note(memory: &mut Memory, form: &Fields) -> Result<Done> {
         return Err(Error::input("a note has this title and category already")
             .with_hint("choose another title, or edit that note"));
     }
-    Ok(Done::showing_the_note("Saved the note.", notes::write(memory, vec![request])?))
+    Ok(Done::showing_the_note(
+        "Saved the note.",
+        follow(memory, notes::write(memory, vec![request])?),
+    ))
 }
 
 fn retract(memory: &Memory, id: &str, form: &Fields) -> Result<Done> {
     let reason = form.given("reason").map(str::to_owned);
     let request = notes::retract::Request { id: id.to_owned(), reason, ..Default::default() };
-    Ok(Done::of("Retracted the note.", notes::retract(memory, &request)?))
+    Ok(Done::of("Retracted the note.", follow(memory, notes::retract(memory, &request)?)))
 }
 
 fn comment(memory: &Memory, id: &str, form: &Fields) -> Result<Done> {
@@ -135,7 +139,10 @@ fn revert_as_previewed(memory: &mut Memory, form: &Fields) -> Result<Done> {
         return Err(Error::input("memory has changed since this preview")
             .with_hint("reload the page for a new one"));
     }
-    Ok(Done { next: Some("/history".into()), ..Done::of("Reverted.", revert(memory, form)?) })
+    Ok(Done {
+        next: Some("/history".into()),
+        ..Done::of("Reverted.", follow(memory, revert(memory, form)?))
+    })
 }
 
 /// Reverts the commits of an action, the latest first. To redo is to undo an undo.

@@ -70,6 +70,7 @@ mod renewals;
 mod retro;
 mod review;
 mod revise;
+mod route;
 mod scope;
 mod search;
 mod sessions;

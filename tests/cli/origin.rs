@@ -38,6 +38,12 @@ impl Origin {
         (origin, first)
     }
 
+    pub fn without_memory(world: World) -> Self {
+        let bare = world.dir("origin.git");
+        bare.git(&words("init -q --bare"));
+        Self { bare, config: Vec::new() }
+    }
+
     pub fn plain_clone(&self, name: &str, options: &[&str]) -> Repo {
         let (repo, url) =
             (self.bare.world.dir(name), format!("file://{}", self.bare.dir.display()));

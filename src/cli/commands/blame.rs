@@ -113,6 +113,12 @@ fn describe(event: &EventReport) -> String {
                 winner.as_deref().unwrap_or("the retraction")
             )
         }
+        Kind::Approved if let Some(merge) = &event.merge => {
+            format!(
+                "approved by {writer} with the merge {}",
+                render::short_commit(&one_line(merge))
+            )
+        }
         kind => format!("{kind} by {writer}"),
     }
 }
@@ -137,7 +143,9 @@ fn circumstances(event: &EventReport) -> String {
     if let Some(branch) = &event.branch {
         text += &format!(", on branch {}", one_line(branch));
     }
-    if let Some(commit) = &event.code_commit {
+    if let Some(merge) = &event.merge {
+        text += &format!(", accepted with the merge {}", one_line(render::short_commit(merge)));
+    } else if let Some(commit) = &event.code_commit {
         text += &format!(" at {}", one_line(render::short_commit(commit)));
     }
     text

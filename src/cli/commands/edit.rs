@@ -46,7 +46,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?.holding(&Scope::default(), &[&args.id])?;
     if args.pin || args.unpin {
         let change = pin(&memory, &args.id, if args.pin { Pin::Set } else { Pin::Remove })?;
-        return Ok(render::change(ui, &memory, &change));
+        return Ok(render::learned(ui, &memory, change));
     }
     let replacement = |[old, new]: &[Text; 2]| {
         Ok(Replacement { old: old.get("old text")?.into(), new: new.get("new text")?.into() })
@@ -63,5 +63,5 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         told: args.told,
     };
     let change = notes::edit(&memory, &request)?;
-    Ok(render::change(ui, &memory, &change))
+    Ok(render::learned(ui, &memory, change))
 }

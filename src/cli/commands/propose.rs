@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::ops::lorefile;
-use crate::ops::lorefile::propose::TurnedDown;
+use crate::ops::lorefile::propose::Proposal;
+use crate::ops::lorefile::{self, TurnedDown};
 use crate::support::text::count;
 
 /// Add what was learned on this branch to .lore.md, for its pull request to approve
@@ -23,20 +23,30 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
     let turned_down = if args.again { TurnedDown::PutBack } else { TurnedDown::LeaveOut };
     let proposal = lorefile::propose(&memory, args.name.as_deref(), turned_down)?;
-    ui.report(&proposal, |ui, proposal| match proposal.entries.len() {
-        0 => ui.line("Nothing new was learned on this branch."),
-        added => {
-            ui.line(format_args!(
-                "{} {} to .lore.md:",
-                if memory.dry_run { "Would add" } else { "Added" },
-                count(added, "entry")
-            ));
-            for claim in &proposal.entries {
-                ui.line(format_args!("  {}", render::row(ui, claim)));
-            }
-            ui.notice("commit .lore.md and push; merging the pull request approves them");
-        }
-    });
+    ui.report(&proposal, |ui, proposal| print(ui, proposal, memory.dry_run));
     ui.notices(&proposal.change.notices);
     Ok(Exit::Done)
+}
+
+fn print(ui: &mut Terminal, proposal: &Proposal, dry_run: bool) {
+    if proposal.entries.is_empty() && proposal.removed == 0 {
+        return ui.line("Nothing new was learned on this branch.");
+    }
+    let (added, unchanged) = proposal.entries.split_at(proposal.entries.len() - proposal.unchanged);
+    let verb = if dry_run { "Would add" } else { "Added" };
+    let groups = [
+        (format!("{verb} {} to .lore.md:", count(added.len(), "entry")), added),
+        (format!(".lore.md already has {}:", count(unchanged.len(), "proposal")), unchanged),
+    ];
+    for (heading, claims) in groups.into_iter().filter(|(_, claims)| !claims.is_empty()) {
+        ui.line(heading);
+        for claim in claims {
+            ui.line(format_args!("  {}", render::row(ui, claim)));
+        }
+    }
+    if proposal.removed > 0 {
+        let verb = if dry_run { "Would take" } else { "Took" };
+        ui.line(format_args!("{verb} {} out of .lore.md", count(proposal.removed, "entry")));
+    }
+    ui.notice("commit .lore.md and push; merging the pull request approves them");
 }

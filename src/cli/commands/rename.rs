@@ -23,5 +23,5 @@ pub struct Args {
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?.holding(&Scope::default(), &[&args.id])?;
     let request = Request { id: &args.id, title: args.title.get("title")?, told: args.told };
-    Ok(render::change(ui, &memory, &notes::rename(&memory, request)?))
+    Ok(render::learned(ui, &memory, notes::rename(&memory, request)?))
 }

@@ -29,5 +29,5 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let reason = owned_text(args.reason, "reason")?;
     let request = Request { id: args.id, reason, told: args.told, agent: args.agent };
     let change = notes::retract(&memory, &request)?;
-    Ok(render::change(ui, &memory, &change))
+    Ok(render::learned(ui, &memory, change))
 }

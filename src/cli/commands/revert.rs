@@ -29,5 +29,5 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
             history::revert_commit(&memory, args.commit.as_deref().unwrap_or_default(), reason)?
         }
     };
-    Ok(render::change(ui, &memory, &change))
+    Ok(render::learned(ui, &memory, change))
 }

@@ -12,9 +12,10 @@ use crate::ops::sessions::index::{Request, find};
 use crate::ops::setup::{self, Action, Direction, Report};
 use crate::support::text::{count, printable};
 
-/// Register the MCP server, the hooks and a skill with this project's coding agents
+/// Give this project a memory, and connect its coding agents to it
 ///
-/// It edits only files in the work tree, or with `--global` your own settings for all projects. It
+/// It does `init`, starts .lore.md, and registers the MCP server, the hooks and a skill. Commit the
+/// files that it makes. With `--global` it edits your own settings for all projects instead. It
 /// keeps your settings and comments, and shows each change.
 /// It ends by calling the server and the hook as a harness will. Running it again is safe.
 #[derive(clap::Args)]
@@ -45,12 +46,13 @@ fn harness_parser() -> PossibleValuesParser {
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open_as_is(ui)?;
     let direction = if args.remove { Direction::Remove } else { Direction::Install };
-    let report = setup::apply(&memory, &args.harnesses, direction)?;
+    let mut report = setup::apply(&memory, &args.harnesses, direction)?;
+    setup::project::apply(&memory, direction, args.harnesses.is_empty(), &mut report)?;
     ui.report(&report, |ui, report| {
         if memory.dry_run {
             ui.line("Dry run: none of this was done.");
         }
-        if report.files.is_empty() {
+        if report.files.is_empty() && report.steps.is_empty() {
             ui.line(if args.remove {
                 "There is nothing to remove."
             } else {
@@ -71,8 +73,8 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
             ui.notice(format!("in {}, {}", harness.title, harness.next_step));
         }
     }
-    if !memory.is_global() && !setup::has_memory(&memory)? {
-        ui.notice("this clone has no memory yet; `git lore init` starts it");
+    if !memory.is_global() && !memory.dry_run && !report.files.is_empty() {
+        ui.notice("commit these files, and your team has all that it needs");
     }
     if args.index || sessions::is_unused() && agrees_to_index(ui, &memory.caller)? {
         let request = Request::default();
@@ -136,6 +138,9 @@ fn show(ui: &mut Terminal, report: &Report) {
                 ui.line(format_args!("  {}", ui.paint(style, printable(line))));
             }
         }
+    }
+    for step in &report.steps {
+        ui.line(printable(step));
     }
     for proof in &report.proofs {
         let verdict = if proof.ok {

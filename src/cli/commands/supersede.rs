@@ -27,5 +27,5 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         args.object.get("object")?,
         args.support.into_support()?,
     )?;
-    Ok(render::change(ui, &memory, &change))
+    Ok(render::learned(ui, &memory, change))
 }

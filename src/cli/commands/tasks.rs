@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::prelude::*;
 use crate::error::IoContext;
+use crate::ops::lorefile;
 use crate::ops::work::control;
 use crate::ops::work::report::{self, TaskReport};
 use crate::ops::work::take::{self, Brief, Intent, Next};
@@ -138,7 +139,8 @@ fn take_step(
 
 fn finish(ui: &mut Terminal, memory: &Memory, task: &str) -> Result<Exit> {
     let json = read_input(Path::new("-"))?;
-    let reported = report::report(memory, task, TaskReport::parse(&json))?;
+    let mut reported = report::report(memory, task, TaskReport::parse(&json))?;
+    reported.change = lorefile::follow(memory, reported.change);
     ui.report(&reported, |ui, reported| {
         let outcome = if memory.dry_run { "would be done" } else { "is done" };
         ui.line(format_args!("{} {outcome}.", one_line(task)));

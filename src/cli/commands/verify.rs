@@ -107,6 +107,9 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let scope = args.scope.into();
     let memory = args.dry_run.open(ui)?.holding(&scope, &request.ids)?;
     let verification = match review::verify(&memory, &scope, &request)? {
+        Outcome::Recorded(change) if args.accept => {
+            return Ok(render::learned(ui, &memory, change));
+        }
         Outcome::Recorded(change) => return Ok(render::change(ui, &memory, &change)),
         Outcome::Checked(verification) => verification,
     };
@@ -136,6 +139,12 @@ fn print(ui: &mut Terminal, verification: &Verification, request: &Request, verb
         } else {
             in_brief(ui, verified);
         }
+    }
+    if verification.claims.iter().any(|verified| verified.has_entry) {
+        ui.notice(
+            "to deal with a note by hand, find its entry in .lore.md. If it is wrong now, correct \
+            its text or delete it. If it still holds, delete the `<!-- git-lore:` line below it",
+        );
     }
     if verification.stale > 0 {
         let detail = if is_detailed { "" } else { "`--verbose` shows what changed; " };

@@ -57,5 +57,5 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     for request in &mut requests {
         request.shared |= args.shared;
     }
-    Ok(render::change(ui, &memory, &notes::record(&memory, requests)?))
+    Ok(render::learned(ui, &memory, notes::record(&memory, requests)?))
 }

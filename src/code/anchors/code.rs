@@ -38,6 +38,8 @@ pub struct Code<'a> {
     pub commit: Option<Oid>,
     pub branch: Option<String>,
     work_tree: Option<&'a Path>,
+    /// A commit's files are read as a checkout would convert them.
+    is_converted: bool,
     files: RefCell<HashMap<String, Option<Rc<File>>>>,
     stored_paths: RefCell<HashMap<PathBuf, String>>,
     listing: OnceCell<Vec<ListedFile>>,
@@ -134,12 +136,18 @@ impl<'a> Code<'a> {
         Self { branch: git.current_branch(), ..Self::at(git, git.head()) }
     }
 
+    /// A commit as its checkout would be, which is what lines were cited from. Each file costs a process.
+    pub fn checked_out_at(git: &'a Git, commit: Option<Oid>) -> Self {
+        Self { is_converted: true, ..Self::at(git, commit) }
+    }
+
     pub fn at(git: &'a Git, commit: Option<Oid>) -> Self {
         Self {
             git,
             commit,
             branch: None,
             work_tree: None,
+            is_converted: false,
             files: RefCell::default(),
             stored_paths: RefCell::default(),
             listing: OnceCell::new(),
@@ -259,6 +267,12 @@ impl<'a> Code<'a> {
     pub fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, Unreadable> {
         if !paths::is_contained(path) {
             return Ok(None);
+        }
+        if self.is_converted
+            && let Some(blob) = self.committed_blob(path)
+            && let Ok(bytes) = self.git.checked_out_blob(path, blob)
+        {
+            return Ok(Some(bytes));
         }
         let Some(top) = self.work_tree else { return self.read_blob(self.committed_blob(path)) };
         let real = match top.join(path).real_path() {

@@ -344,6 +344,11 @@ fn report_event(
         agent: signed.writer.agent,
         session: signed.writer.session,
         time: signed.writer.time,
+        merge: if is_own && key.is_acceptance_by_merge(event) {
+            event.code.commit.clone()
+        } else {
+            None
+        },
         branch: signed.code.branch.and_then(|stored| branch_name(origins.git, &stored)),
         code_commit: signed.code.commit,
     })

@@ -29,6 +29,9 @@ pub struct EventReport {
     pub time: Option<String>,
     pub branch: Option<String>,
     pub code_commit: Option<String>,
+    /// The commit of the code whose merge accepted an agent's entry in `.lore.md`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub merge: Option<String>,
     pub tier: Option<Tier>,
     pub reason: Option<String>,
     pub rung: Option<Rung>,

@@ -6,16 +6,17 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::apply::name;
+use super::details::item;
 use super::disk::{self, OnLoss, read_if_present, replace_file, with_line_ends_of};
 use super::import::{self, Mode};
 use super::lookup::stored;
 use super::ownership::{holds_section, is_lore_file, is_without_section};
-use crate::code::anchors::{AnchorKind, Checker, Freshness};
+use crate::code::anchors::{Checker, Freshness};
 use crate::error::{Error, ErrorKind, Result};
-use crate::loremd::{self, Document, Item, Section, is_same_text, marker, section};
+use crate::loremd::{self, Document, Item, is_same_text, marker, section};
 use crate::memory::purge::exports;
-use crate::memory::{ClaimReport, Memory, Scope};
-use crate::model::{Cardinality, ClaimId, Key, Standing, State, Tier, frozen};
+use crate::memory::{Memory, Scope};
+use crate::model::{Cardinality, ClaimId, Key, Standing};
 use crate::step::Step;
 use crate::store::refs::MemoryRef;
 use crate::store::{Transaction, View};
@@ -247,7 +248,7 @@ fn has_same_entries(old: &Document, new: &Document) -> bool {
         && old.entries.iter().zip(&new.entries).all(|(old_entry, new_entry)| {
             old_entry.section == new_entry.section
                 && old_entry.marker == new_entry.marker
-                && old_entry.details == new_entry.details
+                && (old_entry.details.is_none() || old_entry.details == new_entry.details)
                 && old_entry.claim.key() == new_entry.claim.key()
                 && is_same_text(&old_entry.claim.object, &new_entry.claim.object, old.dialect)
         })
@@ -255,46 +256,4 @@ fn has_same_entries(old: &Document, new: &Document) -> bool {
 
 pub fn is_derived(key: &Key, standing: &Standing) -> bool {
     !standing.supports.is_empty() && standing.supports.iter().all(|id| key.event(id).is_by_tool())
-}
-
-/// A draft is shown with the tier that merging it earns, so that its approval changes no line.
-pub fn item(key: &Key, standing: &Standing, checker: &Checker<'_>, marker: String) -> Item {
-    let report = ClaimReport::new(key, standing, checker);
-    let mut paths: Vec<&str> = report
-        .evidence
-        .iter()
-        .filter(|located| !matches!(located.kind, AnchorKind::Name | AnchorKind::Scope))
-        .map(|located| located.path.as_str())
-        .collect();
-    paths.sort_unstable();
-    paths.dedup();
-    let mut details = vec![report.tier.min(Tier::APPROVED).to_string()];
-    if report.state == State::Contested {
-        details.push("contested".to_owned());
-    }
-    // A draft is here only as a proposal, which its pull request reviews.
-    let is_unreviewed = report.unreviewed && report.state.is_accepted();
-    let is_renewed = report.renewed && report.state != State::Draft;
-    if is_unreviewed {
-        details.push("unreviewed".to_owned());
-    }
-    if is_renewed {
-        details.push("renewed by an agent".to_owned());
-    }
-    if !paths.is_empty() {
-        details.push(format!("evidence: {}", paths.join(", ")));
-    }
-    if let Some(falsifier) = &report.falsifier {
-        details.push(format!("wrong if: {}", frozen::label(falsifier, 300)));
-    }
-    let section = if report.freshness == Freshness::Stale {
-        Section::Stale
-    } else if report.state == State::Contested {
-        Section::Contested
-    } else if is_unreviewed || is_renewed {
-        Section::Unreviewed
-    } else {
-        Section::Current
-    };
-    Item { section, marker, claim: standing.claim.as_ref().clone(), details: details.join("; ") }
 }

@@ -5,20 +5,24 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::apply::{Applied, Applier, name};
+use super::details;
 use super::disk::{self, OnLoss, read_if_present};
 use super::lookup::stored;
+use super::merges::Merges;
 use super::moves::Moves;
+use super::rejections::{self, Advance};
 use super::versions::{Editor, Versions};
-use crate::code::anchors::{Checker, Code};
 use crate::error::{Error, Result};
 use crate::git::{DefaultBranch, Git, Oid, default_branch};
 use crate::loremd::history::{Current, History, Outcome, descends_from, distance};
 use crate::loremd::{self, Document, FILE_NAME};
 use crate::memory::exchange::rulings::{Merge, MergeState};
+use crate::memory::lookup::{Address, holds_claim};
 use crate::memory::{Change, Memory, Notice, RemoteState};
-use crate::model::{Byline, Claim, ClaimId, Event, Observed, Tier, ontology, policy};
+use crate::model::{Claim, ClaimId, ontology};
 use crate::ops::notes::text::checked_claim;
 use crate::step::Step;
+use crate::store::refs::MemoryRef;
 use crate::store::{Committed, Message, Transaction, refs};
 use crate::support::text::{count, shell_word};
 
@@ -45,6 +49,10 @@ pub struct Reading<'a> {
     outcome: Outcome<'a, Editor>,
     /// The texts in the default branch's version.
     reviewed: HashSet<ClaimId>,
+    /// Of the default branch.
+    tip: Option<Oid>,
+    /// Its commit that was last imported, if this is its version.
+    since: Option<Oid>,
 }
 
 /// Applies what people changed in the file, judged against the versions that they changed.
@@ -115,10 +123,12 @@ pub fn read_edits<'a>(
     let mut outcome = history.outcome(document);
 
     let mut reviewed = HashSet::new();
+    let mut default_tip = None;
     if let Some(head) = head
         && let Some(default) = default_branch(&memory.git)
     {
         let tip = reviewed_tip(&memory.git, head, default)?;
+        default_tip = Some(tip);
         let at_tip = versions.well_formed_at(tip)?;
         reviewed.extend(at_tip.iter().flat_map(|document| &document.entries).map(|entry| entry.id));
         // What an old branch shares with the default branch, the default branch may have changed
@@ -139,7 +149,15 @@ pub fn read_edits<'a>(
             .deleted
             .retain(|(claim, editor)| is_gone_there(claim.id()) || !is_shared(Some(editor)));
     }
-    Ok(Reading { name: memory.shown(path), path: Some(path), document, outcome, reviewed })
+    Ok(Reading {
+        name: memory.shown(path),
+        path: Some(path),
+        document,
+        outcome,
+        reviewed,
+        tip: default_tip,
+        since: None,
+    })
 }
 
 /// The file as it was last exported or imported.
@@ -191,11 +209,21 @@ pub fn import_default_branch(memory: &Memory) -> Result<Option<Merge>> {
     let document = versions.at(tip).map_err(|error| error.at(&name))?;
     let mut outcome = versions.history(tip, since)?.outcome(&document);
     if since.is_some() {
-        outcome.current.retain(|current| current.by.is_some());
+        outcome.current.retain(|current| current.by.is_some() || current.retouched_by.is_some());
     }
     let last_commit = Editor::Committed(memory.git.commit(tip)?.into());
     for current in &mut outcome.current {
-        current.by.get_or_insert_with(|| last_commit.clone());
+        if current.retouched_by.is_none() {
+            current.by.get_or_insert_with(|| last_commit.clone());
+        } else if current.by.is_none() && !is_stored(memory, current.entry)? {
+            current.by.clone_from(&current.retouched_by);
+        }
+    }
+    if since.is_none() {
+        let gone = rejections::gone_unseen(memory, tip, &document)?;
+        let seen: HashSet<ClaimId> = outcome.deleted.iter().map(|(claim, _)| claim.id()).collect();
+        let unseen = gone.into_iter().filter(|claim| !seen.contains(&claim.id()));
+        outcome.deleted.extend(unseen.map(|claim| (claim, last_commit.clone())));
     }
     let reading = Reading {
         name,
@@ -203,6 +231,8 @@ pub fn import_default_branch(memory: &Memory) -> Result<Option<Merge>> {
         reviewed: document.entries.iter().map(|entry| entry.id).collect(),
         document: &document,
         outcome,
+        tip: Some(tip),
+        since,
     };
     let (committed, applied) =
         memory.mirror(|transaction| apply(memory, transaction, &reading, Mode::Unattended))?;
@@ -212,8 +242,12 @@ pub fn import_default_branch(memory: &Memory) -> Result<Option<Merge>> {
     report_import(memory, committed, applied).map(Some)
 }
 
+fn is_stored(memory: &Memory, entry: &loremd::Entry) -> Result<bool> {
+    holds_claim(memory, &MemoryRef::Main, Address { key: entry.claim.key(), claim: entry.id })
+}
+
 /// The blob of `.lore.md`, if there is a commit and it has one.
-fn file_in(memory: &Memory, commit: Option<Oid>) -> Result<Option<Oid>> {
+pub(super) fn file_in(memory: &Memory, commit: Option<Oid>) -> Result<Option<Oid>> {
     match commit {
         Some(commit) => disk::file_at(memory, commit),
         None => Ok(None),
@@ -255,12 +289,24 @@ pub fn apply(
         by_agent,
         present,
         markers: Default::default(),
+        merges: Merges::new(&memory.git, reading.tip),
         checkers: Default::default(),
         keys_before: Default::default(),
         result: Applied::default(),
     };
     apply_entries(&mut applier, reading, mode)?;
     apply_deletions(&mut applier, reading, mode)?;
+    if let Some((since, tip)) = reading.since.zip(reading.tip) {
+        let advance = Advance { since, tip };
+        for claim in rejections::find(memory, applier.transaction, advance, &applier.present)? {
+            rejections::drop_proposal(
+                applier.transaction,
+                &claim,
+                "its pull request was merged without it",
+            )?;
+            applier.result.edited.push(claim);
+        }
+    }
     let changed: Vec<_> = applier.result.edited.iter().chain(&applier.result.approved).collect();
     Ok((Message::about("Import", changed.into_iter()), applier.result))
 }
@@ -279,8 +325,10 @@ fn apply_entries(
     for current in settings.into_iter().chain(others) {
         let loremd::Entry { claim, line, id, .. } = current.entry;
         let placed = |error: Error| error.at(format_args!("{file}: line {line}"));
-        match checked_claim(&claim.subject, &claim.predicate, &claim.object) {
-            Ok(_) => applier.entry(current, reading.reviewed.contains(id))?,
+        match checked_claim(&claim.subject, &claim.predicate, &claim.object)
+            .and_then(|_| current.entry.details.as_ref().map_or(Ok(()), details::check))
+        {
+            Ok(()) => applier.entry(current, reading.reviewed.contains(id))?,
             Err(error) if mode == Mode::Unattended => {
                 applier.result.notices.push(Notice::EntryLeftOut(placed(error)));
             }
@@ -376,37 +424,4 @@ fn with_ways_past_deletions(memory: &Memory, path: Option<&Path>, error: Error) 
         format!("{first}if that is meant, run {{}}; if not, {{}} puts them back"),
         [Step::Run(import), Step::Run(export)],
     )
-}
-
-/// Starts memory from the committed file. Only the default branch's version speaks for the team;
-/// in a clone that has not got that branch, the entries are drafts.
-pub fn start_from_file(memory: &Memory) -> Result<Option<Notice>> {
-    let default_tip = default_branch(&memory.git).map(|branch| branch.tip);
-    let reviewed = file_in(memory, default_tip)?;
-    let head = memory.git.try_head()?;
-    let at_head = file_in(memory, head)?;
-    let Some(blob) = reviewed.or(at_head) else { return Ok(None) };
-    let document =
-        loremd::parse_bytes(&memory.git.code_blob(blob)?).map_err(|error| error.at(FILE_NAME))?;
-    let is_reviewed = reviewed.is_some();
-    let source = if is_reviewed { default_tip } else { head };
-    let at_source = Checker::new(Code::at(&memory.git, source), memory.now);
-    let tier = Some(if is_reviewed { Tier::APPROVED } else { Tier::INFERRED });
-    let first_import =
-        Observed { tier, waits: !is_reviewed, first_import: true, ..Observed::default() };
-    let (committed, ()) = memory.mirror(|transaction| {
-        transaction.ensure_started()?;
-        for entry in document.entries.iter().filter(|entry| !policy::is_setting(&entry.claim)) {
-            let Claim { subject, predicate, object } = &entry.claim;
-            let claim = checked_claim(subject, predicate, object)
-                .map_err(|error| error.at(format_args!("{FILE_NAME}: line {}", entry.line)))?;
-            let evidence = at_source.prose_anchors(&claim);
-            let observed =
-                Observed { marker: entry.marker.clone(), evidence, ..first_import.clone() };
-            transaction.record(&claim, Event::new(Byline::default(), observed))?;
-        }
-        Ok((Message::new("Start the memory from .lore.md"), ()))
-    })?;
-    let entries = count(committed.changed.len(), if is_reviewed { "claim" } else { "draft" });
-    Ok(Some(Notice::StartedFromFile(entries)))
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::disk;
 use crate::error::Result;
-use crate::loremd::{self, Dialect, is_same_text, marker};
+use crate::loremd::{self, Dialect, Document, is_same_text, marker};
 use crate::memory::Memory;
 use crate::model::{Claim, ClaimId, Key, Standing};
 use crate::search::index::{Catalog, Tag};
@@ -27,12 +27,15 @@ pub fn stored<'a>(key: &'a Key, claim: &Claim, dialect: Dialect) -> Option<&'a S
         .min_by_key(|standing| standing.state)
 }
 
-/// The claims of the work tree's `.lore.md`. One that cannot be read has none.
+/// The work tree's `.lore.md`. One that cannot be read has no entries.
+pub fn in_work_tree(memory: &Memory) -> Document {
+    let read =
+        || loremd::parse_bytes(&disk::read_if_present(&disk::lore_file(memory).ok()?).ok()??).ok();
+    read().unwrap_or_default()
+}
+
 pub fn claims_in_file(memory: &Memory) -> HashSet<ClaimId> {
-    let Ok(path) = disk::lore_file(memory) else { return HashSet::new() };
-    let Ok(Some(bytes)) = disk::read_if_present(&path) else { return HashSet::new() };
-    let Ok(document) = loremd::parse_bytes(&bytes) else { return HashSet::new() };
-    document.entries.iter().map(|entry| entry.id).collect()
+    in_work_tree(memory).entries.iter().map(|entry| entry.id).collect()
 }
 
 /// Looks markers up, for edits whose earlier version is not at hand.

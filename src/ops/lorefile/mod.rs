@@ -1,18 +1,29 @@
 //! The review loop: memory out to `.lore.md`, and people's edits back in.
 
 mod apply;
+pub mod details;
 mod disk;
 pub mod driver;
+mod entries;
 pub mod export;
 pub mod import;
 mod lookup;
+mod merges;
 mod moves;
 mod ownership;
 pub mod propose;
+mod put;
+mod rejections;
+pub mod route;
+mod start;
 mod versions;
+mod work_tree;
 
 pub use disk::{OnLoss, file_at, lore_file};
+pub use entries::TurnedDown;
 pub use export::{export, write_export};
-pub use import::{import, import_default_branch, start_from_file};
-pub use lookup::claims_in_file;
+pub use import::{import, import_default_branch};
+pub use lookup::{claims_in_file, in_work_tree, stored};
 pub use propose::propose;
+pub use route::follow;
+pub use start::start_from_file;

@@ -3,6 +3,7 @@
 
 mod disk;
 mod json;
+pub mod project;
 mod proof;
 mod skills;
 mod toml;
@@ -19,7 +20,6 @@ use crate::git::checkout_of;
 use crate::harness::{self, Harness, HookSettings, Hooks, Server};
 use crate::memory::Memory;
 use crate::step::Step;
-use crate::store::refs;
 
 const SERVER_NAME: &str = "lore";
 
@@ -37,6 +37,8 @@ pub enum Direction {
 pub struct Report {
     pub harnesses: Vec<&'static Harness>,
     pub files: Vec<FileChange>,
+    /// What was done to the clone, and to the file that notes travel in.
+    pub steps: Vec<String>,
     pub proofs: Vec<proof::Proof>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,
@@ -127,10 +129,6 @@ fn choose(
         ));
     }
     Ok(chosen)
-}
-
-pub fn has_memory(memory: &Memory) -> Result<bool> {
-    Ok(memory.git.read_ref(refs::MAIN)?.is_some())
 }
 
 /// Works every change out before it writes any, so that one unreadable file leaves all as they

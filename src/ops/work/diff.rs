@@ -9,8 +9,9 @@ use crate::code::anchors::{Checker, Code, Freshness};
 use crate::error::Result;
 use crate::memory::{ClaimReport, Memory, Scope};
 use crate::model::ontology::WORK_PREFIX;
-use crate::model::{Standing, State};
+use crate::model::{Key, Standing, State};
 use crate::ops::recall::search::StoreReader;
+use crate::ops::review::verify::FileChange;
 use crate::ops::review::verify::checker_at_base;
 use crate::support::lookalike;
 use crate::support::markdown::as_text;
@@ -54,9 +55,18 @@ fn notes_on(source: &StoreReader<'_>, files: &[String], at_base: &Checker<'_>) -
     for file in files {
         keys.append(&mut source.citing(file)?);
     }
-    let mut touched = Touched::default();
+    let cites_changed_file = |key: &Key| {
+        key.events()
+            .flat_map(|(_, event)| event.evidence())
+            .any(|anchor| files.contains(&anchor.path))
+    };
+    let mut folded = FileChange::since(source.memory, None).only_in_file(&source.view)?;
+    folded.retain(cites_changed_file);
     for id in keys {
-        let key = source.view.key(id)?;
+        folded.push(source.view.key(id)?);
+    }
+    let mut touched = Touched::default();
+    for key in folded {
         let is_wanted = |note: &&Standing| {
             key.is_written(note)
                 && source.serves(&key, note)

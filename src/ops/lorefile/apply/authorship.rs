@@ -57,6 +57,20 @@ impl<'l> Applier<'_, 'l, '_> {
         Ok(false)
     }
 
+    /// The commit by which a committed change came to the default branch.
+    pub(super) fn merge_of(&mut self, editor: &Editor) -> Result<Editor> {
+        Ok(match editor {
+            Editor::Committed(commit) => Editor::Committed(self.merges.of(commit)?),
+            Editor::WorkTree => Editor::WorkTree,
+        })
+    }
+
+    /// Whoever made the change, on the code as its merge left it.
+    pub(super) fn stamp_of_merge(&mut self, editor: &Editor) -> Result<Stamp> {
+        let merge = self.merge_of(editor)?;
+        Ok(Stamp { code: self.stamp(&merge).code, ..self.stamp(editor) })
+    }
+
     /// Whoever made the change. For a commit, every clone gives the same one.
     pub(super) fn stamp(&self, editor: &Editor) -> Stamp {
         let by = Some(if self.by_agent { Actor::Agent } else { Actor::Person });

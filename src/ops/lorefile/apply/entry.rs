@@ -18,7 +18,10 @@ impl Applier<'_, '_, '_> {
     pub fn entry(&mut self, current: &Current<'_, Editor>, is_reviewed: bool) -> Result<()> {
         let edited_before = self.result.edited.len();
         let approved_before = self.result.approved.len();
-        match self.apply_entry(current, is_reviewed) {
+        let applied = self.apply_entry(current, is_reviewed).and_then(|()| {
+            self.follow_details(current, self.result.approved.len() > approved_before)
+        });
+        match applied {
             Err(error) if error.kind() == ErrorKind::Denied => {
                 self.result.edited.truncate(edited_before);
                 self.result.approved.truncate(approved_before);
@@ -31,7 +34,7 @@ impl Applier<'_, '_, '_> {
     }
 
     fn apply_entry(&mut self, current: &Current<'_, Editor>, is_reviewed: bool) -> Result<()> {
-        let Current { entry, by, earlier } = current;
+        let Current { entry, by, earlier, .. } = current;
         let editor = by.clone().unwrap_or(Editor::WorkTree);
         let is_uncommitted = matches!(by, Some(Editor::WorkTree));
         let key = self.key_of(&entry.claim)?;
@@ -53,7 +56,7 @@ impl Applier<'_, '_, '_> {
                 let holder = self.markers.holder(&self.transaction.view, marker)?;
                 replaced = self.resolve_all(holder.as_slice())?;
             }
-            return self.write(&entry.claim, entry.marker.clone(), &replaced, &editor, is_reviewed);
+            return self.write(&entry.claim, current, &replaced, &editor, is_reviewed);
         };
 
         // Only a person approves a text that memory knows, or brings it back.
@@ -69,7 +72,7 @@ impl Applier<'_, '_, '_> {
             && by.is_some()
             && self.has_news(&key, known, &replaced, &editor)?
         {
-            return self.write(&known.claim, entry.marker.clone(), &replaced, &editor, is_reviewed);
+            return self.write(&known.claim, current, &replaced, &editor, is_reviewed);
         }
         if known.state == State::Retracted && is_uncommitted {
             self.result.notices.push(Notice::StaysRetracted(name(&entry.claim)));

@@ -7,12 +7,14 @@ mod authorship;
 mod deletion;
 mod entry;
 mod record;
+mod retouch;
 mod wording;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::lookup::Markers;
+use super::merges::Merges;
 use super::versions::Editor;
 use crate::code::anchors::Checker;
 use crate::git::Oid;
@@ -33,6 +35,7 @@ pub struct Applier<'a, 'l, 't> {
     /// The stored claims that the file's entries stand for. They are never ended.
     pub present: HashSet<ClaimId>,
     pub markers: Markers,
+    pub merges: Merges<'l>,
     pub checkers: HashMap<Oid, Checker<'l>>,
     /// The `many` keys, without the new values of the file.
     pub keys_before: HashMap<KeyId, Arc<Key>>,

@@ -25,7 +25,8 @@ impl Applier<'_, '_, '_> {
             self.result.merged_proposals.push((run, editor.clone()));
         }
         self.result.approved.push(draft.claim.as_ref().clone());
-        let event = self.stamp(editor).saying(approval.into());
+        let merge = self.merge_of(editor)?;
+        let event = self.stamp(&merge).saying(approval.into());
         self.record_as_seen(&draft.claim, event, draft.basis.clone())
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Applier, Replaced, name};
 use crate::error::{ErrorKind, Result};
+use crate::loremd::history::Current;
 use crate::memory::Notice;
 use crate::model::{Claim, EventId, Key, Observed, Stamp, Standing, State, Tier};
 use crate::ops::lorefile::versions::Editor;
@@ -14,7 +15,7 @@ impl Applier<'_, '_, '_> {
     pub(super) fn write(
         &mut self,
         claim: &Claim,
-        marker: Option<String>,
+        current: &Current<'_, Editor>,
         replaced: &[Replaced],
         editor: &Editor,
         is_reviewed: bool,
@@ -37,10 +38,10 @@ impl Applier<'_, '_, '_> {
         // Only a person rewords a proposal. An agent's text is a draft of its own.
         let (key, proposal) = match proposal {
             Some(found) if !self.by_agent => found,
-            _ => return self.write_version(claim, marker, replaced, editor),
+            _ => return self.write_version(claim, current, replaced, editor),
         };
         self.result.edited.push(claim.clone());
-        self.reword_proposal(claim, marker, key, proposal, editor)?;
+        self.reword_proposal(claim, current.entry.marker.clone(), key, proposal, editor)?;
         let mut ended = replaced.to_vec();
         if is_reviewed {
             let key = self.transaction.key(claim.key())?;
@@ -58,7 +59,7 @@ impl Applier<'_, '_, '_> {
     fn write_version(
         &mut self,
         claim: &Claim,
-        marker: Option<String>,
+        current: &Current<'_, Editor>,
         replaced: &[Replaced],
         editor: &Editor,
     ) -> Result<()> {
@@ -69,7 +70,8 @@ impl Applier<'_, '_, '_> {
         let earlier = live.or(standings(replaced).next());
         let version = self.version_of(claim, earlier, self.stamp(editor), editor);
         let mut event = version.event;
-        event.body.marker = marker;
+        self.put_details(&mut event, current, earlier, editor)?;
+        event.body.marker.clone_from(&current.entry.marker);
         event.body.replaces = in_key.first().map(|(_, old)| old.id);
         if self.by_agent {
             let observation = Observation { claim: version.claim, event };

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
+use super::dealt_with::FileChange;
 use super::request::{Request, each_selected};
 use crate::code::anchors::{Checker, Code, Freshness, Located, check};
 use crate::error::{Error, Result};
@@ -43,6 +44,9 @@ pub struct Verified {
     pub claim: ClaimReport,
     /// It is stale and, if there is a base, this change made it so.
     pub counts: bool,
+    /// It counts, and an edit of its entry in `.lore.md` would deal with it.
+    #[serde(skip)]
+    pub has_entry: bool,
     pub changes: Vec<LineChange>,
     /// If checks were to be run.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -67,6 +71,8 @@ struct Gate<'a> {
     checker: Checker<'a>,
     /// With a base, only what has gone stale since then counts.
     at_base: Option<Checker<'a>>,
+    /// With a base, what the change has done to `.lore.md`.
+    file: Option<FileChange>,
     /// The claims in `.lore.md`, which is read only if a proposal is stale.
     in_file: OnceCell<HashSet<ClaimId>>,
     /// Claims may share a check, which runs once.
@@ -80,14 +86,24 @@ pub fn judge(memory: &Memory, scope: &Scope, request: &Request) -> Result<Verifi
     let mut gate = Gate {
         memory,
         checker: memory.checker_for(scope)?.reading_lines_at(base_commit),
+        file: at_base.as_ref().map(|_| FileChange::since(memory, base_commit)),
         at_base,
         in_file: OnceCell::new(),
         ran: HashMap::new(),
         not_allowed: BTreeSet::new(),
     };
     let mut claims = Vec::new();
+    if let Some(file) = &gate.file
+        && request.ids.is_empty()
+    {
+        for key in file.only_in_file(&memory.view(scope)?)? {
+            claims.extend(key.standings.iter().map(|standing| gate.judge_evidence(&key, standing)));
+        }
+    }
     each_selected(memory, scope, request, &mut |key, standing| {
-        let mut verified = gate.judge_evidence(key, standing);
+        let completed = gate.file.as_ref().and_then(|file| file.completed(key, standing));
+        let key = completed.as_ref().unwrap_or(key);
+        let mut verified = gate.judge_evidence(key, key.standing(standing.id).unwrap_or(standing));
         if request.run {
             gate.run_check(&mut verified)?;
         }
@@ -133,13 +149,18 @@ impl Gate<'_> {
         let counts = is_stale
             && !self.is_excused(key, standing)
             && (standing.state.is_live() || claim.stands_in)
-            && before != Some(Freshness::Stale);
-        Verified { claim, counts, changes, check: None, check_failure: None }
+            && (before != Some(Freshness::Stale) || self.is_new_entry(key, standing));
+        let has_entry =
+            counts && self.file.as_ref().is_some_and(|file| file.has_entry(key, standing));
+        Verified { claim, counts, has_entry, changes, check: None, check_failure: None }
     }
 
-    /// Whether `ingest` derives the claim again, or a reviewer has taken the proposal out.
+    /// Whether `ingest` derives the claim again, or the change has dealt with its entry.
     fn is_excused(&self, key: &Key, standing: &Standing) -> bool {
         if self.at_base.is_some() && !key.is_written(standing) {
+            return true;
+        }
+        if self.file.as_ref().is_some_and(|file| file.deals_with(key, standing)) {
             return true;
         }
         if !key.is_proposal(standing) {
@@ -147,6 +168,11 @@ impl Gate<'_> {
         }
         let in_file = self.in_file.get_or_init(|| lorefile::claims_in_file(self.memory));
         !in_file.contains(&standing.id)
+    }
+
+    /// The lines of a note that the change itself brings were never at the base, or not as cited.
+    fn is_new_entry(&self, key: &Key, standing: &Standing) -> bool {
+        self.file.as_ref().is_some_and(|file| file.adds(key, standing))
     }
 
     fn run_check(&mut self, verified: &mut Verified) -> Result<()> {
@@ -192,7 +218,7 @@ pub fn checker_at_base<'a>(memory: &'a Memory, base: &str) -> Result<Checker<'a>
     })?;
     let fork =
         memory.project_git().head().and_then(|head| memory.project_git().merge_base(head, commit));
-    Ok(memory.checker_of(Code::at(memory.project_git(), fork.or(Some(commit)))))
+    Ok(memory.checker_of(Code::checked_out_at(memory.project_git(), fork.or(Some(commit)))))
 }
 
 fn line_change(located: &Located, code: &Code<'_>) -> Option<LineChange> {

@@ -1,9 +1,11 @@
 //! Checking claims against the code, and recording what witnesses found.
 
+mod dealt_with;
 mod gate;
 mod request;
 mod witness;
 
+pub use dealt_with::FileChange;
 pub use gate::{Check, LineChange, Verification, Verified, checker_at_base};
 pub use request::{Action, Request, Selection};
 pub use witness::evidence_version;

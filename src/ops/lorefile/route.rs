@@ -1,0 +1,165 @@
+//! A note rides with the code: what somebody writes here is in `.lore.md` at once.
+//!
+//! Only on a clean checkout of the default branch does it wait, since a changed file would stop the
+//! next `git pull`. An entry is made once, so one that a person has discarded does not come back.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+
+use serde::{Deserialize, Serialize};
+
+use super::entries::{Planner, TurnedDown};
+use super::work_tree::LoreFile;
+use crate::error::Result;
+use crate::git::{Git, LockFile, StateFile, default_branch};
+use crate::loremd::FILE_NAME;
+use crate::memory::{Change, Memory, Notice, Store};
+use crate::model::ontology::WORK_PREFIX;
+use crate::model::{ClaimId, Key, KeyId, Standing};
+use crate::store::View;
+use crate::store::refs::MemoryRef;
+use crate::support::files::{self, OnPath};
+
+/// A note that has changed, and whose entry has yet to.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Waiting {
+    pub key: KeyId,
+    pub claim: ClaimId,
+    /// Who changed it, unless a person did.
+    pub agent: Option<String>,
+}
+
+impl Waiting {
+    pub fn refname(&self) -> MemoryRef {
+        self.agent.clone().map_or(MemoryRef::Main, MemoryRef::Agent)
+    }
+}
+
+/// Whether writes go into this checkout's file.
+pub fn is_open(memory: &Memory) -> bool {
+    let has_file = |top: &std::path::Path| top.join(FILE_NAME).exists();
+    memory.store == Store::Project
+        && memory.git.settings().auto_propose
+        && memory.git.work_tree().is_some_and(has_file)
+}
+
+/// Carries what a command has changed into the file. The change stands even if that fails.
+#[tracing::instrument(skip_all)]
+pub fn follow(memory: &Memory, mut change: Change) -> Change {
+    if memory.dry_run || !is_open(memory) {
+        return change;
+    }
+    let agent = memory.caller.agent().map(|agent| agent.name.clone());
+    let mut notes = Vec::new();
+    for claim in &change.claims {
+        if !claim.personal && !claim.subject.starts_with(WORK_PREFIX) {
+            let key = KeyId::of(&claim.subject, &claim.predicate);
+            notes.push(Waiting { key, claim: claim.id, agent: agent.clone() });
+        }
+    }
+    if notes.is_empty() {
+        return change;
+    }
+    match carry(memory, notes) {
+        Ok(Some(outcome)) => {
+            // The pull request is now what the note waits for.
+            change.notices.retain(|notice| !notice.asks_for_a_person());
+            change.notices.push(outcome);
+        }
+        Ok(None) => {}
+        Err(error) => change
+            .notices
+            .push(Notice::Skipped(format!("it is saved, and will join {FILE_NAME} later"), error)),
+    }
+    change
+}
+
+/// Adds the notes that wait, if this checkout has changed since. Returns what to tell of that.
+pub fn catch_up(memory: &Memory) -> Result<Option<Notice>> {
+    if !memory.git.state_path(StateFile::WaitingNotes).exists() || !is_open(memory) {
+        return Ok(None);
+    }
+    Ok(carry(memory, Vec::new())?.filter(|outcome| matches!(outcome, Notice::InLoreFile)))
+}
+
+fn carry(memory: &Memory, notes: Vec<Waiting>) -> Result<Option<Notice>> {
+    let _lock = lock(memory)?;
+    let mut all = waiting(memory);
+    all.extend(notes);
+    if all.is_empty() {
+        return Ok(None);
+    }
+    save(&memory.git, &all)?;
+    if is_clean_default_branch(&memory.git)? {
+        return Ok(Some(Notice::WaitsForChange));
+    }
+    let mut by_writer: BTreeMap<MemoryRef, Vec<Waiting>> = BTreeMap::new();
+    for note in all {
+        by_writer.entry(note.refname()).or_default().push(note);
+    }
+    let mut has_changed = false;
+    for (writer, notes) in by_writer {
+        has_changed |= place(memory, &writer, &notes)?;
+    }
+    save(&memory.git, &[])?;
+    Ok(if has_changed { Some(Notice::InLoreFile) } else { None })
+}
+
+/// Returns whether the file has changed.
+fn place(memory: &Memory, writer: &MemoryRef, notes: &[Waiting]) -> Result<bool> {
+    let mut view = View::of_main(&memory.git)?;
+    if *writer != MemoryRef::Main {
+        view.add_layers(Vec::from_iter(writer.tip(&memory.git)?));
+    }
+    let claims: BTreeSet<ClaimId> = notes.iter().map(|note| note.claim).collect();
+    let file = LoreFile::read(memory)?;
+    let planner = Planner {
+        view: &view,
+        checker: &memory.checker(),
+        document: &file.document,
+        is_touched: &|_: &Key, own: &Standing| claims.contains(&own.id),
+        turned_down: TurnedDown::PutBack,
+    };
+    let plan = planner.plan(notes.iter().map(|note| note.key).collect())?;
+    file.change(memory, &plan)?;
+    Ok(!plan.is_empty())
+}
+
+/// A file that git does not track yet stops no pull.
+fn is_clean_default_branch(git: &Git) -> Result<bool> {
+    let Some(default) = default_branch(git) else { return Ok(false) };
+    let is_on_it = match git.current_branch() {
+        Some(branch) => branch == default.name,
+        None => git.head() == Some(default.tip),
+    };
+    Ok(is_on_it && git.is_in_head(FILE_NAME) && !git.has_uncommitted_changes()?)
+}
+
+/// Agents in one checkout write at the same time, and each reads the file before it changes it.
+pub(super) fn lock(memory: &Memory) -> Result<Option<File>> {
+    if memory.dry_run { Ok(None) } else { memory.git.lock(LockFile::LoreFile).map(Some) }
+}
+
+/// A list that cannot be read loses no note, and `propose` still finds them by their branch.
+pub fn waiting(memory: &Memory) -> Vec<Waiting> {
+    let json = std::fs::read(memory.git.state_path(StateFile::WaitingNotes));
+    json.ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
+}
+
+pub(super) fn stop_waiting(memory: &Memory, is_done: impl Fn(&Waiting) -> bool) -> Result<()> {
+    if memory.dry_run {
+        return Ok(());
+    }
+    let mut notes = waiting(memory);
+    notes.retain(|note| !is_done(note));
+    save(&memory.git, &notes)
+}
+
+fn save(git: &Git, notes: &[Waiting]) -> Result<()> {
+    let path = git.state_path(StateFile::WaitingNotes);
+    if notes.is_empty() {
+        return files::remove(&path).on("remove", &path);
+    }
+    // Ids and names always serialize.
+    git.sharing().replace(&path, &serde_json::to_vec(notes).unwrap_or_default()).on("write", &path)
+}

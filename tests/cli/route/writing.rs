@@ -1,0 +1,144 @@
+//! What a write does to the work tree.
+
+use serde_json::json;
+
+use super::{BURSTS, LIMITER, Project, back_to_main, id_of, is_clean};
+use crate::hook::{told, tool};
+use crate::mcp::Client;
+use crate::origin::Origin;
+use crate::shorthand::words;
+use crate::world::World;
+
+#[test]
+fn an_entry_shows_the_reviewer_all_that_agents_will_get() {
+    let Project { ann, .. } = Project::new();
+    ann.git(&words("switch -qc work"));
+    ann.as_agent("bot")
+        .teach(&format!("{BURSTS} --file lim.py#allow --until 2099-01-01 --falsifier no-429"));
+    insta::assert_snapshot!(ann.git(&words("diff -U1")).lines().skip(5).collect::<Vec<_>>().join("\n"), @"");
+}
+
+#[test]
+fn a_clean_default_branch_stays_clean_and_the_note_joins_the_next_change() {
+    let Project { ann, .. } = Project::new();
+    let bot = ann.as_agent("bot");
+    bot.typed(&format!("write {BURSTS}")).success().notes("joins it with your next change");
+    ann.teach("Deploys decision On-Tuesdays.");
+    ann.write("scratch.txt", "untracked\n");
+    let edit = tool("PostToolUse", "Edit", json!({"file_path": ann.dir.join("lim.py")}));
+    told(&ann, "claude-code", edit.clone());
+    assert_eq!(ann.git(&words("status --porcelain")), "?? scratch.txt");
+
+    ann.write("lim.py", format!("# Limits\n{LIMITER}"));
+    assert!(told(&ann, "claude-code", edit).contains("now in .lore.md"));
+    let file = ann.read(".lore.md");
+    assert!(file.contains("**Bursts**") && file.contains("**Deploys**"), "{file}");
+}
+
+#[test]
+fn a_discarded_or_stashed_entry_loses_no_note_and_stays_away() {
+    let Project { ann, origin, .. } = Project::new();
+    ann.git(&words("switch -qc work"));
+    let bot = ann.as_agent("bot");
+    bot.teach("Discarded gotcha MARK");
+    ann.git(&words("checkout -q .lore.md"));
+    bot.teach("Kept gotcha Text");
+    ann.commit_all("Work");
+    ann.git(&words("push -q origin work"));
+    assert!(!origin.serves("MARK"));
+    assert_eq!(bot.ask("search Discarded", "object"), ["MARK"]);
+    ann.typed("propose --again").success().says("Added 1 entry");
+    assert!(ann.read(".lore.md").contains("MARK"));
+}
+
+#[test]
+fn a_diff_holds_only_what_this_clone_learned() {
+    let project = Project::with_note();
+    let bob = project.clone("bob");
+    project.ann.teach("Unexported decision Text");
+    project.ann.typed("sync").success();
+    bob.git(&words("switch -qc work"));
+    bob.write("lim.py", format!("# Moved\n\n{LIMITER}"));
+    bob.commit_all("Move");
+    Client::new(&bob)
+        .call("memory_write", json!({"subject": "New", "predicate": "pattern", "object": "Text"}));
+    let diff = bob.git(&words("diff -U0"));
+    assert!(
+        diff.contains("**New**") && !diff.contains("Unexported") && !diff.contains("Bursts"),
+        "{diff}"
+    );
+}
+
+#[test]
+fn personal_notes_background_work_and_the_setting_leave_the_file_alone() {
+    let Project { ann, .. } = Project::new();
+    ann.git(&words("switch -qc work"));
+    let bot = ann.as_agent("bot");
+    bot.teach("Fridays preference Text --told");
+    for line in ["ingest", "work start item --plan Text", "sync", "write Dry gotcha Text --dry-run"]
+    {
+        bot.typed(line).success();
+    }
+    ann.git(&words("config lore.autoPropose false"));
+    bot.teach(BURSTS);
+    assert!(is_clean(&ann));
+}
+
+#[test]
+fn taking_a_correction_back_restores_the_file() {
+    let project = Project::with_note();
+    let bob = project.clone("bob");
+    bob.git(&words("switch -qc work"));
+    let bot = bob.as_agent("fixer");
+    let draft = bot.ask(&format!("supersede {} Wrong", id_of(&bob, "Bursts")), "id").remove(0);
+    assert!(!bob.read(".lore.md").contains("One-hundred"));
+    bot.typed(&format!("retract {draft}")).success();
+    assert_eq!(bob.git(&["diff"]), "");
+    bot.teach("Other pattern Text");
+    bob.typed("revert --session fixer").success();
+    assert_eq!(bob.git(&["diff"]), "");
+}
+
+#[test]
+fn agents_that_write_at_once_each_get_their_entry() {
+    let Project { ann, .. } = Project::new();
+    ann.git(&words("switch -qc work"));
+    std::thread::scope(|scope| {
+        for number in 0..6 {
+            let agent = ann.as_agent(&format!("bot{number}"));
+            scope.spawn(move || agent.teach(&format!("Note{number} gotcha Text")));
+        }
+    });
+    assert_eq!(ann.read(".lore.md").matches("**Note").count(), 6);
+}
+
+#[test]
+fn a_file_with_a_conflict_is_left_alone_until_it_is_mended() {
+    let Project { ann, .. } = Project::new();
+    ann.git(&words("switch -qc work"));
+    let sound = ann.read(".lore.md");
+    ann.write(".lore.md", format!("<<<<<<< ours\n{sound}"));
+    ann.as_agent("bot").typed(&format!("write {BURSTS}")).success().notes("conflict markers");
+    ann.write(".lore.md", sound);
+    ann.teach("Next gotcha Text");
+    assert!(ann.read(".lore.md").contains("**Bursts**"));
+}
+
+#[test]
+fn removing_the_set_up_gives_back_the_project_and_keeps_the_notes() {
+    let origin = Origin::without_memory(World::new());
+    let ann = origin.plain_clone("ann", &[]);
+    ann.write(".gitattributes", "*.png binary");
+    ann.commit_all("Start");
+    let config = ann.read(".git/config");
+    ann.typed("setup claude-code").success();
+    ann.typed("setup claude-code").success().says("in place already");
+    ann.typed("setup --remove").success();
+    assert!(is_clean(&ann) && !ann.has(".git/hooks/pre-push"));
+    assert_eq!(ann.read(".git/config"), config);
+
+    let project = Project::with_note();
+    back_to_main(&project.ann);
+    project.ann.typed("setup --remove").success().notes(".lore.md stays");
+    assert_eq!(project.ann.ask("list", "subject"), ["Bursts"]);
+}
