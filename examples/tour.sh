@@ -126,9 +126,9 @@ pull_request() {
     plain_git switch -q -c cache
     agent scribe write cache lifetime "one hour"
     agent scribe write cache backend memcached
-    agent scribe propose
-    shows "Added 2 entries"
-    git commit -q -a -m "Propose what scribe learned"
+    plain_git diff --stat
+    shows ".lore.md"
+    git commit -q -a -m "Add a cache"
     plain_git push -q origin main cache
     say "The proposals travel with the push, but nobody else is served them yet."
     plain_git -C ../teammate pull -q

@@ -163,12 +163,12 @@ pub fn card_with(ui: &mut Terminal, claim: &ClaimReport, aside: &str, snippets: 
     }
 }
 
-/// Reports a change: its commit and claims on stdout, its notices on stderr.
 /// A change to notes that the caller made, which `.lore.md` follows.
 pub fn learned(ui: &mut Terminal, memory: &Memory, learned: Change) -> Exit {
     change(ui, memory, &lorefile::follow(memory, learned))
 }
 
+/// Reports a change: its commit and claims on stdout, its notices on stderr.
 pub fn change(ui: &mut Terminal, memory: &Memory, change: &Change) -> Exit {
     ui.report(change, |ui, change| change_text(ui, memory, change));
     ui.notices(&change.notices);

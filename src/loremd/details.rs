@@ -175,7 +175,7 @@ impl Details {
 }
 
 /// The label and the rest of a line such as `* _When:_ the tests hang`, in any style of emphasis.
-fn labelled(line: &str) -> Option<(&'static str, &str)> {
+pub(super) fn labelled(line: &str) -> Option<(&'static str, &str)> {
     if indent(line) > 3 {
         return None;
     }

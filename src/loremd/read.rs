@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use super::details::Details;
+use super::details::{self, Details};
 use super::syntax::{
     after_bullet, category_of, closes, fence, heading, indent, is_blank, is_rule, title_and_body,
     unindent,
@@ -338,6 +338,11 @@ impl<'a> EntryReader<'a> {
             let limit = ENTRY_SIZE_LIMIT >> 20;
             return Err(Error::input(format!("line {line}: this entry is over {limit} MiB"))
                 .with_hint("shorten it, or check that this is the right file"));
+        }
+        if details::labelled(first.trim_start_matches(is_blank)).is_some() {
+            // All that is left of an entry whose text was deleted.
+            self.at += length;
+            return Ok(());
         }
         let Some((subject, object)) = title_and_body(&source) else {
             self.stray(length);

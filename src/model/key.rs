@@ -144,6 +144,12 @@ impl Key {
         !standing.state.is_accepted() && self.basis(standing).any(Event::is_proposal)
     }
 
+    /// Whether nothing but its pull request has brought the claim here. One that was promoted too,
+    /// or shared unreviewed, is also a draft like any other.
+    pub fn is_only_proposed(&self, standing: &Standing) -> bool {
+        self.is_proposal(standing) && self.basis(standing).all(Event::is_proposal)
+    }
+
     /// The approval that an import made when the proposal's pull request was merged.
     /// It is on no branch, and has the commit that brought the entry.
     pub fn merge_of_proposal(&self, observation: &EventId) -> Option<&Event> {

@@ -153,7 +153,7 @@ fn an_unmerged_branch_fails_no_gate_and_hides_no_true_fact() {
     for repo in checkouts("before").iter().chain([&author]) {
         assert_eq!(repo.ask("list", "object freshness"), ["4000 elsewhere"]);
         assert_eq!(repo.ask("search port", "object stands_in"), ["3000 true"]);
-        assert!(repo.typed("export -").stdout.ends_with("* **server**: 3000\n"));
+        assert!(repo.typed("export -").stdout.contains("* **server**: 3000\n"));
         repo.typed("verify --strict").success();
         repo.typed("status --strict").success();
     }

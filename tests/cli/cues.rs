@@ -29,7 +29,7 @@ fn a_cue_finds_its_note_and_is_never_given_to_an_agent() {
     assert_eq!(found(&repo, "freezing"), ["Database first"]);
     assert_eq!(repo.json(&["show", &id])["when"], CUE);
     repo.lore(&["export"]).success();
-    assert!(!repo.read(".lore.md").contains("laptop"));
+    assert!(repo.read(".lore.md").contains(&format!("_When:_ {CUE}")));
 
     let agent = repo.as_agent("alice");
     for read in [["search", "freezes"], ["context", "freezes"], ["show", &id], ["blame", &id]] {

@@ -73,7 +73,6 @@ fn proposing_a_wait(ann: &Repo) -> String {
         "--when",
         "retries",
     ]);
-    ann.agent().change("propose");
     ann.commit_all("Propose");
     id
 }
@@ -128,6 +127,7 @@ fn the_notes_of_an_abandoned_branch_come_up_in_review() {
         then.write(&format!("{branch}.py"), format!("name = '{branch}'\n"));
         then.commit_all("Try");
         then.teach(&format!("attempt {branch} {branch} --file {branch}.py:1-1"));
+        then.commit_all("Note it");
     }
     ann.plain("branch -m open renamed");
     ann.plain("switch -q main");
@@ -141,6 +141,7 @@ fn the_notes_of_an_abandoned_branch_come_up_in_review() {
 #[test]
 fn propose_follows_a_branch_through_its_names() {
     let Pair { ann, .. } = Pair::reviewing("before");
+    ann.plain("config lore.autoPropose false");
     ann.plain("switch -q -c wip");
     ann.commit_all("Start");
     ann.agent().note("First", "lim.py:1-1");

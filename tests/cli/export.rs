@@ -56,8 +56,8 @@ fn the_file_is_sorted_into_sections_and_the_same_everywhere() {
     ## Needs verification
     ### Port
     * **server**: 3000
+      * _Cites:_ `src/server.js:1`
     ");
-    assert!(text.contains("<!-- git-lore: T1 observed; evidence: src/server.js -->"));
     assert_eq!(
         repo.with_env("TZ", "Asia/Tokyo")
             .with_env("LC_ALL", "tr_TR.UTF-8")
@@ -101,8 +101,10 @@ fn hand_edits_are_never_overwritten() {
             if is_committed {
                 repo.commit_all("Edit");
             }
-            let edited = repo.read(".lore.md");
             repo.teach("db engine postgres");
+            let edited = repo.read(".lore.md");
+            assert!(new.lines().all(|line| edited.contains(line)), "{edited}");
+            assert_eq!(edited.contains(old), new.contains(old), "{edited}");
             repo.refuses(&["export"], "memory has not got");
             assert_eq!(repo.read(".lore.md"), edited);
             repo.typed("import").success();
@@ -196,11 +198,11 @@ fn git_merges_the_file_by_entry() {
     let (repo, code) = merge_branches(
         &[
             ("a restart.\n", "a reboot.\n\n* **Ours**: one\n"),
-            ("**: 3000\n", "**: 3000\n\n### Rule\n\n* **R**: ours\n"),
+            ("### Port", "### Rule\n\n* **R**: ours\n\n### Port"),
         ],
         &[
             ("a restart.\n", "a restart.\n\n* **Theirs**: two\n"),
-            ("**: 3000\n", "**: 3000\n\n### Rule\n\n* **S**: theirs\n\n### Tip\n\n* **T**: new\n"),
+            ("### Port", "### Rule\n\n* **S**: theirs\n\n### Tip\n\n* **T**: new\n\n### Port"),
         ],
     );
     assert_eq!(code, 0);
@@ -227,8 +229,8 @@ fn the_merge_conflicts_only_on_an_entry_that_both_sides_changed() {
     );
     let text = repo.read(".lore.md");
     assert_eq!(code, 1, "{text}");
-    insta::assert_snapshot!(text, @r"
-    <!-- Managed by git lore. Edit, add or delete entries here; `git lore import` applies your changes. -->
+    insta::assert_snapshot!(text, @r#"
+    <!-- Managed by git lore. These notes are for coding agents. Edit, add or delete entries: merging the change accepts it. -->
 
     ## Long-term Knowledge
 
@@ -236,26 +238,23 @@ fn the_merge_conflicts_only_on_an_entry_that_both_sides_changed() {
 
     <<<<<<< ours
     <!-- lore:b7a69d0d-b961-8b47-9bcb-239d1abf0aac -->
-    <!-- git-lore: T2 approved -->
     * **Cache on disk**: It outlives a restart.
     =======
     <!-- lore:b7a69d0d-b961-8b47-9bcb-239d1abf0aac -->
-    <!-- git-lore: T2 approved -->
     * **Cache on disk**: It forgets a restart.
     >>>>>>> theirs
 
     ### Gotcha
 
     <!-- lore:af340f7a-742e-88ad-8b90-58fe0e0a531e -->
-    <!-- git-lore: T2 approved -->
     * **éclair**: Accents sort with their letter.
 
     <!-- lore:ffc8fcf8-b6b8-86aa-a2ca-6251405ffb09 -->
-    <!-- git-lore: T2 approved -->
     * **Zebra first**: Use `pool_max`.
 
       Then restart.
-    ");
+    <!-- git-lore: {"id":"b34eb3a5"} -->
+    "#);
     repo.refuses(&["import"], "conflict markers");
 }
 

@@ -276,6 +276,7 @@ fn an_entry_exported_since_the_last_commit_can_be_edited_or_deleted() {
 #[test]
 fn an_edit_to_what_memory_also_changed_is_a_conflict() {
     in_every_state(|repo, save| {
+        repo.git(&words("config lore.autoPropose false"));
         repo.lore(&["supersede", &id_of(repo, "on disk."), "Lives in Redis."]).success();
         edit(repo, "on disk", "in memory");
         save();

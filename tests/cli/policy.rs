@@ -41,7 +41,7 @@ fn what_needs_a_person_stays_on_the_agents_ref() {
     ann.write("new.py", "size = 9\n");
     let before = ann.tip("refs/lore/main");
 
-    agent.typed("write guess is wild").success().notes("cite lines or a symbol");
+    agent.typed("write guess is wild").success().notes("joins it with your next change");
     agent.note("Whole file", "lim.py");
     agent.note("Rule", "src/");
     agent.note("Untracked", "new.py:1-1");
@@ -117,6 +117,7 @@ fn an_accepted_claim_that_fits_comes_before_a_draft_that_fits_better() {
 fn a_bad_session_is_undone_for_everyone() {
     let pair @ Pair { ann, bob, .. } = &Pair::reviewing("after");
     ann.in_session("good").note("Rejections", "lim.py:1-4");
+    pair.sync();
     ann.in_session("bad").learn(&[
         "Rejections",
         "gotcha",

@@ -8,6 +8,7 @@ use crate::world::Repo;
 /// An author whose agent has proposed three claims on a pushed branch, and a reviewer on that branch.
 fn open_pull_request() -> (Origin, Repo, Repo) {
     let (origin, author) = Origin::start();
+    author.git(&words("config lore.autoPropose false"));
     author.teach("db engine mysql");
     author.typed("export").success();
     author.commit_all("Export");
@@ -29,6 +30,7 @@ fn open_pull_request() -> (Origin, Repo, Repo) {
         "+* **Retries**: thrice",
         "+### Port",
         "+* **server**: 3000",
+        "+  * _Cites:_ `src/server.js:1`",
     ];
     assert_eq!(changed_lines(&author), expected);
     author.commit_all("Propose");
@@ -61,35 +63,35 @@ fn proposals_are_served_to_nobody_until_they_are_merged() {
     assert_eq!(served(&reviewer.as_agent("scout")), ["mysql"]);
     assert!(author.json(&["propose"])["commit"].is_null());
     reviewer.typed("export").success();
-    insta::assert_snapshot!(reviewer.read(".lore.md"), @r"
-    <!-- Managed by git lore. Edit, add or delete entries here; `git lore import` applies your changes. -->
+    insta::assert_snapshot!(reviewer.read(".lore.md"), @r#"
+    <!-- Managed by git lore. These notes are for coding agents. Edit, add or delete entries: merging the change accepts it. -->
 
     ## Long-term Knowledge
 
     ### Engine
 
     <!-- lore:0c728941-21be-896e-882c-570d5670d24e -->
-    <!-- git-lore: T2 approved -->
     * **db**: postgres
+    <!-- git-lore: {"id":"f98e53b1","agent":"scout","session":"scout"} -->
 
     ### Exported
 
     <!-- lore:d327a3c8-a384-8299-8ed5-422d7ba711c9 -->
-    <!-- git-lore: T2 approved -->
     * **not**: yet
 
     ### Gotcha
 
     <!-- lore:8be523d3-c929-8eac-81d8-61918bb97496 -->
-    <!-- git-lore: T2 approved -->
     * **Retries**: thrice
+    <!-- git-lore: {"id":"7790cc2f","agent":"scout","session":"scout"} -->
 
     ### Port
 
     <!-- lore:aee487a7-22df-82f2-aa73-0b16358d1226 -->
-    <!-- git-lore: T1 observed; evidence: src/server.js -->
     * **server**: 3000
-    ");
+      * _Cites:_ `src/server.js:1`
+    <!-- git-lore: {"id":"249ccb59","agent":"scout","session":"scout","hashes":{"src/server.js:1":"lines=1:8153ec2b7af791ed79e4fdea9bb24d09 shape=1:4:b902f53c4242b7df:0:b026a4aa:td"}} -->
+    "#);
 
     merge(&reviewer, "--no-ff");
     author.typed("sync").success();
@@ -139,12 +141,13 @@ fn a_deleted_proposal_is_not_proposed_again_unless_asked() {
         "{again}"
     );
     author.typed("propose --again").success();
-    assert_eq!(changed_lines(&author).len(), 6);
+    assert_eq!(changed_lines(&author).len(), 7);
 }
 
 #[test]
 fn a_proposal_that_memory_has_overtaken_is_a_conflict() {
     let (_origin, _author, reviewer) = open_pull_request();
+    reviewer.git(&words("config lore.autoPropose false"));
     reviewer.teach("db engine sqlite");
     merge(&reviewer, "--squash");
     reviewer.typed("sync").exits(2);

@@ -77,7 +77,6 @@ fn check_default_branch(team: &Team) -> Output {
 
 fn propose_a_claim(team: &Team) {
     team.dev.as_agent("scout").teach("server port 3000 --file src/server.js:1-1");
-    team.dev.typed("propose scout").success().says("Added 1 entry");
     team.dev.sync();
 }
 
@@ -118,7 +117,7 @@ fn a_pull_request_with_conflict_markers_fails() {
     let team = on_a_branch();
     let conflict = "<<<<<<< ours\n* **port**: 4000\n=======\n* **port**: 5000\n>>>>>>> theirs";
     edit_file(&team.dev, "* **port**: 3000", conflict);
-    check_pull_request(&team).exits(3).notes("line 9: the file holds conflict markers");
+    check_pull_request(&team).exits(3).notes("line 8: the file holds conflict markers");
 }
 
 #[test]
@@ -159,14 +158,13 @@ fn a_pull_request_that_supersedes_the_claim_passes() {
 }
 
 #[test]
-fn the_default_branch_fails_until_memory_is_exported() {
+fn the_default_branch_passes_while_the_file_lags_behind_memory() {
     let team = Team::new();
-    check_default_branch(&team).success().says("up to date");
     team.dev.teach("deploy day Tuesday");
     team.dev.sync();
-    check_default_branch(&team).exits(3).says("+* **deploy**: Tuesday");
-    team.dev.publish_file();
-    check_default_branch(&team).success().says("up to date");
+    check_default_branch(&team).success();
+    let strict = run_script(&team, "push", "refs/heads/main", "git lore export --check");
+    strict.exits(3).says("+* **deploy**: Tuesday");
 }
 
 #[test]
@@ -175,7 +173,8 @@ fn the_default_branch_passes_on_a_merged_proposal_that_nobody_has_synced() {
     propose_a_claim(&team);
     open_pull_request(&team.dev);
     team.dev.plain("push -q origin HEAD:main");
-    check_default_branch(&team).success().says("up to date");
+    check_default_branch(&team).success();
+    run_script(&team, "push", "refs/heads/main", "git lore export --check").success();
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn standing(repo: &Repo, id: &str) -> String {
 #[test]
 fn an_agent_is_served_its_renewal_at_once_and_the_team_after_one_approval() {
     let (pair @ Pair { ann, bob, .. }, id) = &with_stale_note("before");
-    ann.agent().typed(&format!("verify --accept {id}")).success().notes("approve --renewals");
+    ann.agent().typed(&format!("verify --accept {id}")).success();
     assert_eq!(standing(&ann.agent(), id), "fresh true");
     assert_eq!(standing(ann, id), "stale null");
     let status = ann.json(&["status"]);

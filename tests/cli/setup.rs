@@ -186,6 +186,8 @@ fn the_proof_fails_when_the_path_has_a_git_lore_that_does_not_answer() {
     create .agents/skills/lore-remember/SKILL.md
     create .agents/skills/lore-review/SKILL.md
     create .agents/skills/lore-retro/SKILL.md
+    Started .lore.md, in which notes travel with the code
+    Added a line to .gitattributes, so that git merges .lore.md in any clone
     failed `git lore mcp`: no answer: too old
     failed `git lore hook codex`: no answer: too old
     --- stderr

@@ -29,6 +29,7 @@ pub struct Readable<'a> {
     tips: Vec<Oid>,
     /// The texts that each key has in the branches' `.lore.md`.
     entries: OnceCell<Entries>,
+    in_work_tree: OnceCell<HashSet<ClaimId>>,
     default_code: OnceCell<Checker<'a>>,
     extractors: ingest::Extractors,
     /// By path and blob, the claims that a file yields.
@@ -64,6 +65,7 @@ impl<'a> Readable<'a> {
             branches: names.into_iter().chain(default_name).collect(),
             tips,
             entries: OnceCell::new(),
+            in_work_tree: OnceCell::new(),
             default_code: OnceCell::new(),
             extractors: ingest::Extractors::default(),
             yields: RefCell::default(),
@@ -81,6 +83,11 @@ impl<'a> Readable<'a> {
         let is_same =
             |(text, dialect): &(String, Dialect)| is_same_text(&claim.object, text, *dialect);
         texts.is_some_and(|texts| texts.iter().any(is_same))
+    }
+
+    /// Whether the claim has an entry in this checkout, which the remote may have yet to get.
+    pub fn is_in_work_tree(&self, claim: ClaimId) -> bool {
+        self.in_work_tree.get_or_init(|| lorefile::claims_in_file(self.memory)).contains(&claim)
     }
 
     /// A file that cannot be read shows nothing.

@@ -131,8 +131,12 @@ impl Judge<'_, '_> {
         if names_branch && !self.readable.knows_branch(&claim.object) {
             return Ok(Fate::Waits);
         }
-        let is_proposal = key.standing(id).is_some_and(|standing| key.is_proposal(standing));
-        if is_proposal && !has_left()? {
+        let Some(proposal) = key.standing(id).filter(|own| key.is_proposal(own)) else {
+            return Ok(Fate::Leaves);
+        };
+        // What was promoted too need not wait for its branch, as long as its entry stands.
+        let is_promoted = !key.is_only_proposed(proposal) && self.readable.is_in_work_tree(id);
+        if !is_promoted && !has_left()? {
             return Ok(Fate::Waits);
         }
         Ok(Fate::Leaves)

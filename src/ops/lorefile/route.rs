@@ -8,7 +8,7 @@ use std::fs::File;
 
 use serde::{Deserialize, Serialize};
 
-use super::entries::{Planner, TurnedDown};
+use super::entries::{Plan, Planner, TurnedDown};
 use super::work_tree::LoreFile;
 use crate::error::Result;
 use crate::git::{Git, LockFile, StateFile, default_branch};
@@ -84,35 +84,48 @@ pub fn catch_up(memory: &Memory) -> Result<Option<Notice>> {
 
 fn carry(memory: &Memory, notes: Vec<Waiting>) -> Result<Option<Notice>> {
     let _lock = lock(memory)?;
+    let has_news = !notes.is_empty();
     let mut all = waiting(memory);
     all.extend(notes);
     if all.is_empty() {
         return Ok(None);
     }
     save(&memory.git, &all)?;
-    if is_clean_default_branch(&memory.git)? {
-        return Ok(Some(Notice::WaitsForChange));
+    let must_wait = is_clean_default_branch(&memory.git)?;
+    if must_wait && !has_news {
+        return Ok(None);
     }
     let mut by_writer: BTreeMap<MemoryRef, Vec<Waiting>> = BTreeMap::new();
     for note in all {
         by_writer.entry(note.refname()).or_default().push(note);
     }
-    let mut has_changed = false;
+    let mut has_changes = false;
     for (writer, notes) in by_writer {
-        has_changed |= place(memory, &writer, &notes)?;
+        let file = LoreFile::read(memory)?;
+        let plan = plan(memory, &file, &writer, &notes)?;
+        has_changes |= !plan.is_empty();
+        if !must_wait {
+            file.change(memory, &plan)?;
+        }
+    }
+    if has_changes && must_wait {
+        return Ok(Some(Notice::WaitsForChange));
     }
     save(&memory.git, &[])?;
-    Ok(if has_changed { Some(Notice::InLoreFile) } else { None })
+    Ok(if has_changes { Some(Notice::InLoreFile) } else { None })
 }
 
-/// Returns whether the file has changed.
-fn place(memory: &Memory, writer: &MemoryRef, notes: &[Waiting]) -> Result<bool> {
+fn plan<'f>(
+    memory: &Memory,
+    file: &'f LoreFile,
+    writer: &MemoryRef,
+    notes: &[Waiting],
+) -> Result<Plan<'f>> {
     let mut view = View::of_main(&memory.git)?;
     if *writer != MemoryRef::Main {
         view.add_layers(Vec::from_iter(writer.tip(&memory.git)?));
     }
     let claims: BTreeSet<ClaimId> = notes.iter().map(|note| note.claim).collect();
-    let file = LoreFile::read(memory)?;
     let planner = Planner {
         view: &view,
         checker: &memory.checker(),
@@ -120,9 +133,7 @@ fn place(memory: &Memory, writer: &MemoryRef, notes: &[Waiting]) -> Result<bool>
         is_touched: &|_: &Key, own: &Standing| claims.contains(&own.id),
         turned_down: TurnedDown::PutBack,
     };
-    let plan = planner.plan(notes.iter().map(|note| note.key).collect())?;
-    file.change(memory, &plan)?;
-    Ok(!plan.is_empty())
+    planner.plan(notes.iter().map(|note| note.key).collect())
 }
 
 /// A file that git does not track yet stops no pull.

@@ -146,7 +146,7 @@ fn drafts_to_approve<'k>(
     let is_draft = |live: &Standing| live.state == State::Draft;
     let is_open = |live: &&Standing| {
         let is_unreviewed = live.state == State::Active && key.is_unreviewed(live);
-        (is_draft(live) || is_unreviewed) && !key.is_proposal(live)
+        (is_draft(live) || is_unreviewed) && !key.is_only_proposed(live)
     };
     let mut open: Vec<&Standing> = key.live().filter(is_open).collect();
     if !open.iter().any(|live| is_wanted(live)) {

@@ -229,13 +229,13 @@ impl<'a> Examiner<'a> {
             None
         };
         let replaced: Vec<&Standing> = replaced_persons(on_main, key, standing.id).collect();
+        let is_only_proposed =
+            on_main.standing(standing.id).is_some_and(|own| on_main.is_only_proposed(own));
         let kind = match standing.state {
             _ if !standing.pending_removals.is_empty() => QuestionKind::Retraction,
             _ if !replaced.is_empty() => QuestionKind::Replacement,
             // A proposal is reviewed in its pull request.
-            State::Draft if key.is_proposal(standing) && abandoned_branch.is_none() => {
-                return Ok(None);
-            }
+            State::Draft if is_only_proposed && abandoned_branch.is_none() => return Ok(None),
             State::Draft if self.closed.has_note(key)? => return Ok(None),
             State::Draft => QuestionKind::Draft,
             // `ingest` looks after these.

@@ -87,6 +87,13 @@ fn stop(memory: &Memory, top: &Path, report: &mut Report) -> Result<()> {
     if loremd::parse_bytes(&bytes).is_ok_and(is_empty) {
         write(memory, &path, "")?;
         report.steps.push(format!("Removed {FILE_NAME}, which had no notes"));
+    } else if !memory.git.is_in_head(FILE_NAME)
+        && lorefile::remembered_base(memory, &path).is_some_and(|base| base == bytes)
+    {
+        write(memory, &path, "")?;
+        report.steps.push(format!(
+            "Removed {FILE_NAME}, which was never committed; memory keeps its notes"
+        ));
     } else {
         report.notices.push(format!("{FILE_NAME} stays, since it has notes"));
     }

@@ -10,6 +10,7 @@ use super::owner::Worker;
 use super::{measures, steps};
 use crate::code::anchors::{Citation, Code};
 use crate::error::{Error, ErrorKind, Result};
+use crate::loremd::FILE_NAME;
 use crate::memory::board::{Board, Progress, Task};
 use crate::memory::{Change, Memory};
 use crate::model::{Claim, ClaimId, Event, Field, TaskStep, WorkStep};
@@ -134,7 +135,7 @@ fn changed_outside(memory: &Memory, board: &Board, take: &Event) -> Vec<String> 
     };
     let start = memory.git.known_commit(take.code.commit.as_deref()).or(memory.git.head());
     let changed = Code::current(&memory.git).changed_since(&Code::at(&memory.git, start));
-    changed.into_iter().filter(|path| !is_owned(path)).collect()
+    changed.into_iter().filter(|path| path != FILE_NAME && !is_owned(path)).collect()
 }
 
 /// Writes the findings, all or none, and gives the report's step.

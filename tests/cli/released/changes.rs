@@ -11,6 +11,7 @@
 //!    fields, flags and tools may always be added.
 //! 8. A value that is replaced before it was sent stays in its clone: see `needs_sync_before`.
 //! 9. An agent's `write --told` is personal, so a draft for the team takes `--shared`.
+//! 10. A write is proposed at once, so a `propose` after it commits nothing. It still lists `entries`.
 //!
 //! Release 0.2.0 had itself corrected some answers of 0.1.0: see `in_answer_of_first_release`.
 
@@ -160,9 +161,13 @@ pub fn in_command_line(line: &mut Vec<String>) {
     }
 }
 
-/// Makes change 5 in the shape of what a release printed for a command line.
+/// Makes changes 5 and 10 in the shape of what a release printed for a command line.
 pub fn in_shape(words: &[&str], shape: &mut Value) {
     if words.starts_with(&["git-lore", "--json", "policy"]) {
         shape.as_object_mut().unwrap().remove("notices");
+    }
+    if words.starts_with(&["git-lore", "--json", "propose"]) {
+        shape["commit"] = Value::Null;
+        shape["claims"] = json!([]);
     }
 }

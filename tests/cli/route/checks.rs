@@ -86,6 +86,7 @@ fn a_note_that_was_stale_or_gone_before_fails_no_later_pull_request() {
     super::back_to_main(&project.ann);
     project.ann.typed("sync").success();
     let carol = project.clone("first");
+    carol.git(&words("switch -qc work"));
     carol.write(".lore.md", without(&carol.read(".lore.md"), "Bursts"));
     project.land(&carol);
     lower_the_limit(&project);

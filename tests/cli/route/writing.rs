@@ -6,6 +6,7 @@ use super::{BURSTS, LIMITER, Project, back_to_main, id_of, is_clean};
 use crate::hook::{told, tool};
 use crate::mcp::Client;
 use crate::origin::Origin;
+use crate::review::queue;
 use crate::shorthand::words;
 use crate::world::World;
 
@@ -15,7 +16,17 @@ fn an_entry_shows_the_reviewer_all_that_agents_will_get() {
     ann.git(&words("switch -qc work"));
     ann.as_agent("bot")
         .teach(&format!("{BURSTS} --file lim.py#allow --until 2099-01-01 --falsifier no-429"));
-    insta::assert_snapshot!(ann.git(&words("diff -U1")).lines().skip(5).collect::<Vec<_>>().join("\n"), @"");
+    insta::assert_snapshot!(ann.git(&words("diff -U0")).lines().skip(5).collect::<Vec<_>>().join("\n"), @r#"
+    +<!-- lore:f065a33a-ec81-8213-a9fb-5eab17c64b1b -->
+    +* **Bursts**: One-hundred-hits.
+    +  * _When:_ throttled
+    +  * _Cites:_ `lim.py:3-4`
+    +  * _Cites:_ `lim.py#allow`
+    +  * _Until:_ 2099-01-01
+    +  * _Wrong if:_ no-429
+    +<!-- git-lore: {"id":"d914adf3","agent":"bot","session":"bot","hashes":{"lim.py#allow":"symbol=1-4 lines=4:9b296db5d7cd27fe77d04010ef9fcdfc shape=1:24:394c8076712b2bf:fcdda76a:0:d","lim.py:3-4":"lines=2:87e312a9405c75f38bbe413e3ddaaec7 shape=1:11:c7dde4ea828a5b13:afb85197:0:d"}} -->
+    +
+    "#);
 }
 
 #[test]
@@ -141,4 +152,31 @@ fn removing_the_set_up_gives_back_the_project_and_keeps_the_notes() {
     back_to_main(&project.ann);
     project.ann.typed("setup --remove").success().notes(".lore.md stays");
     assert_eq!(project.ann.ask("list", "subject"), ["Bursts"]);
+}
+
+#[test]
+fn promoting_still_takes_a_note_to_the_team_ahead_of_its_branch() {
+    let project = Project::new();
+    let ann = &project.ann;
+    ann.git(&words("switch -qc work"));
+    let bot = ann.as_agent("bot");
+    bot.teach("Dropped gotcha MARK");
+    ann.git(&words("checkout -q .lore.md"));
+    bot.teach(BURSTS);
+    assert_eq!(queue(ann, &[]), [""; 0]);
+    ann.typed("promote bot").success();
+    ann.typed("sync").success();
+    assert!(!project.origin.serves("MARK"));
+
+    let bob = project.clone("bob");
+    assert_eq!(queue(&bob, &[]), ["draft One-hundred-hits."]);
+    bob.change("approve --all-drafts");
+    assert_eq!(bob.ask("list", "subject state"), ["Bursts active"]);
+}
+
+#[test]
+fn a_change_that_no_entry_would_show_waits_for_nothing() {
+    let Project { ann, .. } = Project::new();
+    let id = ann.teach("Typo gotcha Text");
+    assert_eq!(ann.typed(&format!("retract {id}")).success().stderr, "");
 }
