@@ -8,53 +8,15 @@ counts as no longer true and the agent retracts it. A person acts only when `sta
 import argparse
 import json
 import random
-import re
 import sys
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from subprocess import CompletedProcess, run
-from typing import Any
 
+from clones import Clone, definitions
 from common import World, positive, sealed_world
 
-SOURCE = re.compile(r"\.(rs|py|[cm]?[jt]sx?|go)$")
-DEFINITION = re.compile(r"^\s*(?:pub |export |async )*(?:def|fn|func|function) (\w+)")
-SPAN_LINES = 8
 NEW_NOTE_EVERY = 5
-GATE_FAILED = 3
-
-
-@dataclass
-class Clone:
-    world: World
-    path: Path
-
-    def git(self, *args: str) -> str:
-        return self.world.run(self.path, "git", *args).strip()
-
-    def attempt(self, *args: str) -> CompletedProcess[str]:
-        command = ["git", "lore", "--json", *args]
-        return run(
-            command,
-            cwd=self.path,
-            env=self.world.environment,
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-
-    def lore(self, *args: str) -> Any:
-        return json.loads(self.world.run(self.path, "git", "lore", "--json", *args))
-
-    def passes_gate(self, *options: str) -> bool:
-        result = self.attempt("verify", "--strict", *options)
-        if result.returncode not in (0, GATE_FAILED):
-            sys.exit(result.stderr)
-        return result.returncode == 0
-
-    def agent(self) -> "Clone":
-        return Clone(self.world.with_variables(LORE_SESSION="agent"), self.path)
 
 
 @dataclass
@@ -107,18 +69,6 @@ class Tally:
     commands: int = 0
     renewals: int = 0
     failed_gates: int = 0
-
-
-def definitions(clone: Clone, paths: list[str]) -> list[tuple[str, str, int, int]]:
-    """The path, the name, and the first lines of each function."""
-    found = []
-    for path in filter(SOURCE.search, paths):
-        if (clone.path / path).is_file():
-            lines = (clone.path / path).read_text(errors="replace").splitlines()
-            for number, line in enumerate(lines, 1):
-                if match := DEFINITION.match(line):
-                    found.append((path, match[1], number, min(number + SPAN_LINES, len(lines))))
-    return found
 
 
 def write_note(agent: Clone, place: tuple[str, str, int, int], tally: Tally) -> None:
