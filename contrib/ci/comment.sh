@@ -4,7 +4,10 @@ set -eu
 mark='<!-- git-lore -->'
 notes=$(git lore context --base HEAD^)
 issues="repos/$GITHUB_REPOSITORY/issues"
-ours=".[] | select(.user.type == \"Bot\" and (.body | startswith(\"$mark\"))) | .id"
+# Anyone can write the mark, so the author must match too. Only GraphQL tells a bot who it is.
+author=$(gh api user --jq .login 2>/dev/null) ||
+    author=$(gh api graphql --raw-field 'query={ viewer { login } }' --jq .data.viewer.login)
+ours=".[] | select(.user.login == \"$author\" and (.body | startswith(\"$mark\"))) | .id"
 earlier=$(gh api --paginate "$issues/$NUMBER/comments" --jq "$ours")
 if [ -n "$earlier" ]; then
     set -- --method PATCH "$issues/comments/$(echo "$earlier" | head -n 1)"

@@ -1,11 +1,23 @@
 //! The CI recipe of contrib/ci, run in the kind of checkout that CI makes.
 
+use serde_json::json;
+
 use crate::team::Team;
 use crate::world::{Output, Repo};
 
 const PULL_REQUEST: &str = "refs/pull/1/merge";
 
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/contrib/ci");
+
+/// Stands in for GitHub's client, and shows what is sent. As there, a bot may not ask for `user`.
+const GH: &str = r#"for filter; do :; done
+case "$2,$AUTHOR" in
+user,*bot]) echo '{"status": "403"}'; exit 1;;
+user,*) jq -rn "{login: env.AUTHOR} | $filter";;
+graphql,*) jq -rn "{data: {viewer: {login: env.AUTHOR}}} | $filter";;
+--paginate,*) jq -r "$filter" ../comments.json;;
+*) echo "$*"; cat;;
+esac"#;
 
 /// A team whose developer is on a new branch.
 fn on_a_branch() -> Team {
@@ -191,21 +203,26 @@ fn a_pull_request_gets_one_comment_that_names_the_stale_note() {
     team.dev.typed("sync").success();
     team.dev.write("src/server.js", "const PORT = 4000;\n");
     open_pull_request(&team.dev);
-    // It stands in for GitHub's client: it lists the earlier comment, and shows what is sent.
-    team.root.script(
-        "bin/gh",
-        r#"if [ "$2" = --paginate ]; then echo "$EARLIER"; else echo "$*"; cat; fi"#,
-    );
-    for (earlier, request) in
-        [("", "POST repos/a/b/issues/7/comments"), ("42", "PATCH repos/a/b/issues/comments/42")]
-    {
-        let script = format!(
-            "{SCRIPTS}/check.sh >&2; PATH=../bin:$PATH GITHUB_REPOSITORY=a/b NUMBER=7 EARLIER={earlier} {SCRIPTS}/comment.sh"
-        );
-        run_script(&team, "pull_request", PULL_REQUEST, &script)
-            .success()
-            .says(request)
-            .says("<!-- git-lore -->")
-            .says("The port is fixed");
+    team.root.script("bin/gh", GH);
+    let comment = |id: u32, login: &str, body: &str| json!({"id": id, "user": {"login": login}, "body": body});
+    let marked = "<!-- git-lore -->\nNotes";
+    for author in ["ann", "github-actions[bot]"] {
+        let mut comments = vec![
+            comment(1, "bob", marked),
+            comment(2, "other[bot]", marked),
+            comment(3, author, "Looks good"),
+        ];
+        for request in ["POST repos/a/b/issues/7/comments", "PATCH repos/a/b/issues/comments/42"] {
+            team.root.write("comments.json", json!(comments).to_string());
+            let script = format!(
+                "{SCRIPTS}/check.sh >&2; PATH=../bin:$PATH GITHUB_REPOSITORY=a/b NUMBER=7 AUTHOR='{author}' {SCRIPTS}/comment.sh"
+            );
+            run_script(&team, "pull_request", PULL_REQUEST, &script)
+                .success()
+                .says(request)
+                .says("<!-- git-lore -->")
+                .says("The port is fixed");
+            comments.push(comment(42, author, marked));
+        }
     }
 }
