@@ -1,10 +1,8 @@
 //! From an id that a user typed to a claim.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Memory, Scope, Store};
-use crate::code::anchors::scope;
 use crate::error::{Error, Result};
 use crate::model::{Claim, ClaimId, Key, KeyId, Standing};
 use crate::search::index::{Catalog, Tag};
@@ -147,15 +145,4 @@ pub fn by_prefix(view: &View<'_>, catalog: &Catalog, prefix: &str) -> Result<Opt
     let candidates: String = found.iter().take(LISTED_CANDIDATES).map(describe).collect();
     Err(Error::input(format!("the id `{prefix}` is ambiguous; candidates include:{candidates}"))
         .with_hint("give more of the id"))
-}
-
-/// The keys with a live claim whose scope covers the path.
-pub fn rules_for(catalog: &Catalog, path: &str) -> Result<BTreeSet<KeyId>> {
-    let mut keys = BTreeSet::new();
-    for pattern in catalog.tally(Tag::Scope(""))?.keys() {
-        if scope::covers(pattern, path) {
-            keys.append(&mut catalog.keys(Tag::Scope(pattern))?);
-        }
-    }
-    Ok(keys)
 }

@@ -4,6 +4,7 @@ pub mod absorbed;
 pub mod backlog;
 mod beside;
 pub mod board;
+pub mod by_path;
 pub mod compare;
 pub mod exchange;
 pub mod global;

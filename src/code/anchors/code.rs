@@ -10,13 +10,14 @@ use std::rc::Rc;
 use super::anchor_cache::AnchorCache;
 use super::atoms::Rules;
 use super::finder::{FileSet, Finder, Reads};
+use super::moves::Moves;
 use super::paths;
 use super::sections::Sections;
 use super::shape::Outline;
 use crate::code::extract::{self, Patterns};
 use crate::code::lang::{self, Definition};
 use crate::error::{Error, Result};
-use crate::git::{Git, ListedFile, Oid};
+use crate::git::{Git, Leaf, ListedFile, Oid};
 use crate::model::ClaimId;
 use crate::model::frozen::file_text;
 use crate::secrets;
@@ -48,6 +49,7 @@ pub struct Code<'a> {
     /// Listing or comparing files has failed, so what was not found may be there all the same.
     has_gaps: Cell<bool>,
     pub(super) finder: Finder,
+    pub(super) moves: Moves,
 }
 
 /// A file may be there, but its bytes are out of reach. A judgement is the same whatever the cause.
@@ -148,6 +150,7 @@ impl<'a> Code<'a> {
             unreadable: RefCell::default(),
             has_gaps: Cell::new(false),
             finder: Finder::default(),
+            moves: Moves::default(),
         }
     }
 
@@ -304,8 +307,22 @@ impl<'a> Code<'a> {
     }
 
     pub fn committed_blob(&self, path: &str) -> Option<Oid> {
-        let entry = self.noting_gap(self.git.entry_at(self.tree(), path.as_bytes()))?;
-        entry.filter(|entry| entry.mode.is_blob()).map(|entry| entry.id)
+        self.committed_entry(path).filter(|entry| entry.mode.is_blob()).map(|entry| entry.id)
+    }
+
+    pub(super) fn committed_entry(&self, path: &str) -> Option<Leaf> {
+        self.noting_gap(self.git.entry_at(self.tree(), path.as_bytes()))?
+    }
+
+    /// `None` for the code of a commit.
+    pub(super) fn work_tree(&self) -> Option<&Path> {
+        self.work_tree
+    }
+
+    /// `None` for the code of a commit.
+    pub(super) fn is_on_disk(&self, path: &str) -> Option<bool> {
+        let top = self.work_tree?;
+        Some(paths::is_contained(path) && top.join(path).exists())
     }
 
     pub fn is_tracked(&self, path: &str) -> Result<bool> {
@@ -363,9 +380,7 @@ impl<'a> Code<'a> {
 
     /// Whether a file or a directory is there. It looks at the disk first, since that is cheap.
     pub fn has_path(&self, path: &str) -> bool {
-        let is_on_disk =
-            paths::is_contained(path) && self.work_tree.is_some_and(|top| top.join(path).exists());
-        is_on_disk || self.lists_path(path)
+        self.is_on_disk(path) == Some(true) || self.lists_path(path)
     }
 
     pub fn lists_path(&self, path: &str) -> bool {

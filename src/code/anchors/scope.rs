@@ -49,19 +49,57 @@ pub fn parse_beside(code: &Code<'_>, top: &Path, given: &str, other: &Area) -> O
 fn glob(code: &Code<'_>, current_dir: &Path, given: &str) -> Result<String> {
     let literal = &given[..given.find(WILDCARDS).unwrap_or_default()];
     let (directory, rest) = given.split_at(literal.rfind('/').map_or(0, |at| at + 1));
-    let mut glob = String::new();
-    for c in code.stored_path(current_dir, directory)?.chars() {
-        if WILDCARDS.contains(&c) || c == '\\' {
-            glob.push('\\');
-        }
-        glob.push(c);
-    }
+    let mut glob = escaped(&code.stored_path(current_dir, directory)?);
     if !glob.is_empty() {
         glob.push('/');
     }
     let any_depth = if given.trim_end_matches('/').contains('/') { "" } else { "**/" };
     let below = if rest.ends_with('/') { "**" } else { "" };
     Ok(format!("{glob}{any_depth}{rest}{below}"))
+}
+
+fn escaped(folder: &str) -> String {
+    let mut glob = String::new();
+    for c in folder.chars() {
+        if WILDCARDS.contains(&c) || c == '\\' {
+            glob.push('\\');
+        }
+        glob.push(c);
+    }
+    glob
+}
+
+/// The folder that a glob names before its first wildcard, and the rest from the slash on.
+fn split_glob(glob: &str) -> Option<(String, &str)> {
+    let mut literal = String::new();
+    let mut split = None;
+    let mut chars = glob.char_indices();
+    while let Some((at, c)) = chars.next() {
+        match c {
+            '\\' => literal.extend(chars.next().map(|(_, escaped)| escaped)),
+            '/' => {
+                split = Some((literal.clone(), &glob[at..]));
+                literal.push(c);
+            }
+            _ if WILDCARDS.contains(&c) => break,
+            _ => literal.push(c),
+        }
+    }
+    split
+}
+
+/// What a stored pattern has become, if its folder was renamed.
+pub fn renamed(code: &Code<'_>, pattern: &str) -> Option<String> {
+    if let Some(folder) = pattern.strip_suffix('/') {
+        return Some(code.renamed_folder(folder)? + "/");
+    }
+    let (folder, rest) = split_glob(pattern)?;
+    Some(escaped(&code.renamed_folder(&folder)?) + rest)
+}
+
+/// Whether a stored pattern covers the path, as it was written or after a rename.
+pub fn covers_now(code: &Code<'_>, pattern: &str, path: &str) -> bool {
+    covers(pattern, path) || renamed(code, pattern).is_some_and(|now| covers(&now, path))
 }
 
 pub fn covers(pattern: &str, path: &str) -> bool {
@@ -72,11 +110,16 @@ pub fn covers(pattern: &str, path: &str) -> bool {
     }
 }
 
-pub fn applies(key: &Key, standing: &Standing, path: &str) -> bool {
-    key.scope(standing).unwrap_or_default().iter().any(|area| covers(&area.pattern, path))
+pub fn applies(code: &Code<'_>, key: &Key, standing: &Standing, path: &str) -> bool {
+    key.scope(standing).unwrap_or_default().iter().any(|area| covers_now(code, &area.pattern, path))
 }
 
-pub(super) fn has_match(code: &Code<'_>, area: &Area) -> bool {
-    code.has_path(&area.example)
-        || code.listing().iter().any(|file| covers(&area.pattern, &file.path))
+/// The area's pattern as it reads for this code. `None` if no file matches it.
+pub(super) fn matching(code: &Code<'_>, area: &Area) -> Option<String> {
+    let has_match = |pattern: &str| code.listing().iter().any(|file| covers(pattern, &file.path));
+    if code.has_path(&area.example) || has_match(&area.pattern) {
+        return Some(area.pattern.clone());
+    }
+    code.finder.reads.borrow_mut().history = true;
+    renamed(code, &area.pattern).filter(|now| has_match(now))
 }

@@ -84,7 +84,8 @@ impl Look<'_> {
     fn cited_paths(&self) -> Result<BTreeMap<String, Keys>> {
         let mut cited: BTreeMap<String, Keys> = BTreeMap::new();
         for (position, reader) in self.readers.iter().enumerate() {
-            for (path, keys) in reader.catalog.cited_paths("")? {
+            for (stored, keys) in reader.catalog.cited_paths("")? {
+                let path = self.code().moved_path(&stored).unwrap_or(stored);
                 cited.entry(path).or_default().extend(keys.into_iter().map(|key| (position, key)));
             }
         }
@@ -125,7 +126,9 @@ impl Look<'_> {
             let reader = &self.readers[position];
             let key = reader.view.key(key)?;
             for standing in reader.checker.in_effect(&key) {
-                if !bears_on(&key, standing, &path) || !reader.serves(&key, standing) {
+                if !bears_on(reader.checker.code(), &key, standing, &path)
+                    || !reader.serves(&key, standing)
+                {
                     continue;
                 }
                 let claim = reader.report(&key, standing);
@@ -200,11 +203,13 @@ impl Look<'_> {
 }
 
 /// Whether somebody cited the file for the claim, or its scope covers the file.
-fn bears_on(key: &Key, standing: &Standing, path: &str) -> bool {
+fn bears_on(code: &Code<'_>, key: &Key, standing: &Standing, path: &str) -> bool {
     let renewals = key.renewals(standing).map(|(_, event)| event);
     let mut anchors = key.basis(standing).chain(renewals).flat_map(|event| event.evidence());
-    anchors.any(|anchor| anchor.path == path && !anchor.derived)
-        || scope::applies(key, standing, path)
+    let is_this_file =
+        |stored: &str| stored == path || code.moved_path(stored).as_deref() == Some(path);
+    anchors.any(|anchor| !anchor.derived && is_this_file(&anchor.path))
+        || scope::applies(code, key, standing, path)
 }
 
 /// The length of the shortest cited span that the edit touches, and else the greatest number.

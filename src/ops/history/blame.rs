@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::event::{Cited, EventReport};
 use super::turns::Turns;
-use crate::code::anchors::scope;
+use crate::code::anchors::{Code, scope};
 use crate::error::{Error, Result};
 use crate::git::branch_name;
-use crate::memory::lookup::{Address, by_prefix, rules_for};
+use crate::memory::by_path::{former_paths, rules_for};
+use crate::memory::lookup::{Address, by_prefix};
 use crate::memory::{ClaimReport, Memory, Notice, Scope, Store, describe_with_person};
 use crate::model::{
     Body, ClaimId, Cued, Event, EventId, Key, KeyId, Kind, Rung, Standing, canonical,
@@ -159,7 +160,7 @@ fn select(
     if let Ok(path) = memory.stored_path(target)
         && !target.is_empty()
     {
-        select_by_path(view, catalog, &path, &mut selected)?;
+        select_by_path(view, catalog, &Code::current(memory.project_git()), &path, &mut selected)?;
     }
     if selected.is_empty()
         && target.len() >= SHORTEST_ID
@@ -182,24 +183,29 @@ fn select(
 fn select_by_path(
     view: &View<'_>,
     catalog: &Catalog,
+    code: &Code<'_>,
     path: &str,
     selected: &mut ClaimsByKey,
 ) -> Result<()> {
     let directory = if path.is_empty() { String::new() } else { format!("{path}/") };
+    let mut names = BTreeSet::from_iter(former_paths(catalog, code, path)?);
+    names.insert(path.to_owned());
     let cites = |event: &Event| {
         let mut anchors = event.evidence().iter();
-        anchors.any(|anchor| anchor.path == path || anchor.path.starts_with(&directory))
+        anchors.any(|anchor| names.contains(&anchor.path) || anchor.path.starts_with(&directory))
     };
-    let citing_path = catalog.keys(Tag::Path(path))?;
-    let citing_below = catalog.keys_by_prefix(Tag::Path(&directory))?;
-    for key in citing_path.into_iter().chain(citing_below) {
+    let mut keys = catalog.keys_by_prefix(Tag::Path(&directory))?;
+    for name in &names {
+        keys.append(&mut catalog.keys(Tag::Path(name))?);
+    }
+    for key in keys {
         let log = view.log(key)?;
         let citing = log.events.values().filter(|event| cites(event));
         selected.entry(key).or_default().extend(citing.filter_map(|event| event.claim));
     }
-    for id in rules_for(catalog, path)? {
+    for id in rules_for(catalog, code, path)? {
         let key = view.key(id)?;
-        let rules = key.live().filter(|live| scope::applies(&key, live, path));
+        let rules = key.live().filter(|live| scope::applies(code, &key, live, path));
         selected.entry(id).or_default().extend(rules.map(|live| live.id));
     }
     Ok(())

@@ -123,6 +123,13 @@ fn competes(key: &Key, rival: &Standing, new: &Observed, checker: &Checker<'_>) 
     if new.replaces == Some(rival.id) || !key.is_apart(rival, new) {
         return true;
     }
+    let is_renamed_to_new = |package: &&str| {
+        let now = checker.code().renamed_folder(package);
+        now.is_some() && now == new.package
+    };
+    if key.whereabouts(rival).packages().iter().any(is_renamed_to_new) {
+        return true;
+    }
     let evidence = checker.judge(key, rival).evidence;
     let cited = evidence.iter().filter(|located| located.kind != AnchorKind::Name);
     let package_now = checker.package_of(cited.map(|located| located.path.as_str()));

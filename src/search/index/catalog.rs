@@ -115,6 +115,28 @@ impl Catalog {
         Ok(paths)
     }
 
+    /// The stored paths with this ending. Some may be cited by no current claim.
+    pub fn paths_ending_in(&self, ending: &str) -> Result<BTreeSet<String>> {
+        let prefix = Tag::Path("").term();
+        let mut paths = BTreeSet::new();
+        let mut visit = |tag: &[u8]| {
+            if let Some(path) = tag.strip_prefix(prefix.as_bytes())
+                && path.ends_with(ending.as_bytes())
+            {
+                paths.insert(String::from_utf8_lossy(path).into_owned());
+            }
+        };
+        for (_, document) in self.overlay.documents() {
+            for tag in document.tags() {
+                visit(tag.as_bytes());
+            }
+        }
+        for (segment, _) in &self.segments {
+            segment.tag_names_from(&prefix, &mut visit)?;
+        }
+        Ok(paths)
+    }
+
     /// The keys with a claim that has the tag.
     pub fn keys(&self, tag: Tag<'_>) -> Result<BTreeSet<KeyId>> {
         let wanted = tag.term();

@@ -138,6 +138,20 @@ impl Segment {
         Ok(())
     }
 
+    /// Visits each tag that starts with the prefix, and reads none of its documents.
+    pub fn tag_names_from(
+        &self,
+        prefix: &str,
+        visit: &mut dyn FnMut(&[u8]),
+    ) -> tantivy::Result<()> {
+        let postings = self.reader.inverted_index(TAGS)?;
+        let mut terms = postings.terms().range().ge(prefix).into_stream()?;
+        while terms.advance() && terms.key().starts_with(prefix.as_bytes()) {
+            visit(terms.key());
+        }
+        Ok(())
+    }
+
     /// Each document's length, as tantivy rounds it.
     pub fn lengths(&self) -> tantivy::Result<Vec<u8>> {
         let norms = self.reader.get_fieldnorms_reader(TEXT)?;

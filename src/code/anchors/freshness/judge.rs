@@ -142,12 +142,9 @@ impl Checker<'_> {
         let Some((id, areas)) = scopes.rfind(|(_, areas)| !areas.is_empty()) else {
             return (Vec::new(), None);
         };
-        let holds = areas.iter().any(|area| scope::has_match(&self.code, area));
-        {
-            let mut reads = self.code.finder.reads.borrow_mut();
-            reads.listing = true;
-            reads.history |= !holds;
-        }
+        let matching = Vec::from_iter(areas.iter().map(|area| scope::matching(&self.code, area)));
+        let holds = matching.iter().any(Option::is_some);
+        self.code.finder.reads.borrow_mut().listing = true;
         let was_here = |area: &Area| {
             let example = Anchor { path: area.example.clone(), named: true, ..Anchor::default() };
             let observed = self.observation(key, id);
@@ -160,8 +157,8 @@ impl Checker<'_> {
         } else {
             Freshness::Elsewhere
         };
-        let locate = |area: &Area| Located {
-            path: area.pattern.clone(),
+        let locate = |(area, now): (&Area, Option<String>)| Located {
+            path: now.unwrap_or_else(|| area.pattern.clone()),
             start: None,
             end: None,
             holds,
@@ -170,7 +167,7 @@ impl Checker<'_> {
             problem: if holds { None } else { Some("no file matches") },
             snippet: None,
         };
-        (areas.iter().map(locate).collect(), Some(freshness))
+        (areas.iter().zip(matching).map(locate).collect(), Some(freshness))
     }
 
     /// Whether the claim's first day is still to come.

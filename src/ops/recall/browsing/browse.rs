@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::code::anchors::Freshness;
 use crate::error::Result;
+use crate::memory::by_path::former_paths;
 use crate::memory::stale_count::stale_keys;
 use crate::memory::{ClaimReport, Memory, Scope, describe_with_person};
 use crate::model::{Key, KeyId, Standing, State};
@@ -146,7 +147,12 @@ fn candidates(reader: &StoreReader<'_>, request: &Request<'_>) -> Result<BTreeSe
         keys = &keys & &catalog.keys(Tag::Predicate(request.category))?;
     }
     if !request.path.is_empty() {
-        keys = &keys & &catalog.keys_by_prefix(Tag::Path(request.path.trim_end_matches('/')))?;
+        let path = request.path.trim_end_matches('/');
+        let mut citing = catalog.keys_by_prefix(Tag::Path(path))?;
+        for former in former_paths(catalog, checker.code(), path)? {
+            citing.append(&mut catalog.keys(Tag::Path(&former))?);
+        }
+        keys = &keys & &citing;
     }
     Ok(keys)
 }

@@ -44,7 +44,8 @@ pub fn folders(memory: &Memory) -> Result<Vec<Folder>> {
     let written =
         &catalog.keys_by_prefix(Tag::Category(""))? | &catalog.keys(Tag::State(State::Draft))?;
     let mut by_folder: BTreeMap<String, BTreeSet<KeyId>> = BTreeMap::new();
-    for (mut path, keys) in catalog.cited_paths("")? {
+    for (stored, keys) in catalog.cited_paths("")? {
+        let mut path = checker.code().moved_path(&stored).unwrap_or(stored);
         if memory.git.work_tree().is_some_and(|root| root.join(&path).is_dir()) {
             path.push('/');
         }

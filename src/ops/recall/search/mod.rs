@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use self::sieve::Sieve;
 use crate::code::anchors::{Checker, scope};
 use crate::error::{Error, Result};
-use crate::memory::lookup::rules_for;
+use crate::memory::by_path::{former_paths, rules_for};
 use crate::memory::read_log::{Delivered, ONLY_WEAK};
 use crate::memory::{ClaimReport, Memory, Notice, Scope, Store};
 use crate::model::policy::Review;
@@ -258,19 +258,25 @@ impl<'a> StoreReader<'a> {
 
     /// The keys of the claims that somebody wrote about this very file, or whose scope covers it.
     pub fn citing(&self, path: &str) -> Result<BTreeSet<KeyId>> {
-        let mut cited = self.catalog.cited_paths(path)?.remove(path).unwrap_or_default();
+        let code = self.checker.code();
+        let mut names = former_paths(&self.catalog, code, path)?;
+        names.push(path.to_owned());
+        let mut cited = BTreeSet::new();
+        for name in &names {
+            cited.extend(self.catalog.cited_paths(name)?.remove(name).unwrap_or_default());
+        }
         // A value that holds until its replacement starts is not among the live ones.
         for id in self.catalog.keys(Tag::Starts)? {
             let key = self.view.key(id)?;
             let cites_file = |old: &Standing| {
-                key.basis(old).flat_map(Event::evidence).any(|anchor| anchor.path == path)
-                    || scope::applies(&key, old, path)
+                key.basis(old).flat_map(Event::evidence).any(|anchor| names.contains(&anchor.path))
+                    || scope::applies(code, &key, old, path)
             };
             if self.checker.outgoing(&key).into_iter().any(cites_file) {
                 cited.insert(id);
             }
         }
-        Ok(&cited | &rules_for(&self.catalog, path)?)
+        Ok(&cited | &rules_for(&self.catalog, code, path)?)
     }
 
     /// Whether the claim is one to serve: accepted, the reader's own draft, or the team's.
@@ -356,7 +362,13 @@ impl<'a> StoreReader<'a> {
         if self.memory.is_global() {
             return Ok(Vec::new());
         }
-        files.iter().map(|file| self.memory.stored_path(file)).collect()
+        let mut paths = Vec::new();
+        for file in files {
+            let path = self.memory.stored_path(file)?;
+            paths.extend(former_paths(&self.catalog, self.checker.code(), &path)?);
+            paths.push(path);
+        }
+        Ok(paths)
     }
 
     fn has_no_accepted_claims(&self) -> Result<bool> {
