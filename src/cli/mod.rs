@@ -20,7 +20,7 @@ use self::terminal::{ColorChoice, Terminal};
 use crate::app::{self, Opening, Startup};
 use crate::error::{Error, IoContext, Result};
 use crate::harness;
-use crate::ops::Memory;
+use crate::ops::{Memory, sync};
 
 const AFTER_HELP: &str = "\
 A caller is an agent when LORE_SESSION is set or a harness's own variables show it, and otherwise \
@@ -199,6 +199,12 @@ fn in_sandbox(error: Error, tool: Option<&str>) -> Error {
 
 fn open(ui: &mut Terminal) -> Result<Memory> {
     open_with(ui, Opening::default())
+}
+
+/// For a check, which must not pass because the team's notes are missing.
+fn require_teams_memory(ui: &mut Terminal, memory: &Memory) -> Result<()> {
+    ui.announce(&sync::require_teams_memory(memory)?);
+    Ok(())
 }
 
 /// Opens the memory, and tells a person what was noticed while none was looking.

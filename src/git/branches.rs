@@ -18,6 +18,11 @@ pub fn code_remote(git: &Git) -> Option<String> {
     followed.filter(|name| remotes.contains(name))
 }
 
+/// `lore.remote`, or else the code's own remote.
+pub fn memory_remote(git: &Git) -> Option<String> {
+    git.settings.remote.clone().or_else(|| code_remote(git))
+}
+
 /// Where `sync` keeps the default branch, so as not to move the user's own tracking ref.
 pub fn code_ref(remote: &str) -> String {
     format!("refs/lore-code/{remote}")
@@ -108,7 +113,7 @@ pub fn is_branch(stored: &str, name: &str) -> bool {
 impl Git {
     /// A branch as memory may store it: by its name only if memory's remote knows that.
     pub fn storable_branch(&self, name: &str) -> String {
-        let remote = self.settings.remote.clone().or_else(|| code_remote(self));
+        let remote = memory_remote(self);
         let is_pushed = |remote: String| {
             matches!(self.read_ref(&format!("refs/remotes/{remote}/{name}")), Ok(Some(_)))
         };

@@ -18,6 +18,7 @@ mod portable;
 mod private;
 mod process;
 mod project;
+pub mod push_hook;
 mod ref_lock;
 mod ref_update;
 mod reflog;
@@ -37,14 +38,14 @@ mod withheld;
 mod worktree;
 mod writer;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use branches::{
     Branches, DefaultBranch, branch_name, code_ref, code_remote, default_branch, hashed_branch,
-    is_branch, is_hashed_branch,
+    is_branch, is_hashed_branch, memory_remote,
 };
 pub use cache::CacheFile;
 pub use checkout::{checkout_of, other_worktree, project_of, superproject};
@@ -86,6 +87,8 @@ pub struct Git {
     /// It has no remote, whatever the user's settings name.
     is_sealed: bool,
     settings: Settings,
+    /// What `lore.remoteRef` has become since the settings were read.
+    found_remote_ref: OnceCell<String>,
     trees: RefCell<HashMap<Oid, Rc<tree::Tree>>>,
 }
 
@@ -132,6 +135,7 @@ impl Git {
             work_tree: repo.workdir().map(real).transpose()?,
             has_reftable: ref_storage.as_deref() == Some("reftable"),
             settings: Settings::read(&repo)?,
+            found_remote_ref: OnceCell::new(),
             is_offline: false,
             is_sealed: false,
             trees: RefCell::default(),
@@ -141,6 +145,16 @@ impl Git {
 
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    /// The ref on which the remote keeps main, if it is not left to the default.
+    pub fn remote_ref(&self) -> Option<&str> {
+        self.settings.remote_ref.as_ref().or(self.found_remote_ref.get()).map(String::as_str)
+    }
+
+    /// Lets the rest of this command go by a ref that no setting named when it began.
+    pub fn assume_remote_ref(&self, name: &str) {
+        self.found_remote_ref.get_or_init(|| name.to_owned());
     }
 
     /// The way to create a file or a folder in the git directory.

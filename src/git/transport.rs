@@ -193,14 +193,28 @@ impl Connection<'_> {
 
     /// What the remote's ref holds, without fetching it.
     pub fn peek(&self, name: &str) -> Result<Option<Oid>> {
-        let output = self.run(self.git.command(["ls-remote", "--", self.remote, name]))?;
-        if !output.status.success() {
-            return Err(self.failure("reach", &String::from_utf8_lossy(&output.stderr)));
-        }
-        let listing = String::from_utf8_lossy(&output.stdout);
+        let listing = self.list(["ls-remote", "--", self.remote, name])?;
         Ok(listing
             .lines()
             .find_map(|line| line.strip_suffix(name)?.strip_suffix('\t')?.parse().ok()))
+    }
+
+    /// The remote's branches by their short names, without fetching any.
+    pub fn branches(&self) -> Result<Vec<(String, Oid)>> {
+        let listing = self.list(["ls-remote", "--heads", "--", self.remote])?;
+        let branch = |line: &str| {
+            let (tip, name) = line.split_once("\trefs/heads/")?;
+            Some((name.to_owned(), tip.parse().ok()?))
+        };
+        Ok(listing.lines().filter_map(branch).collect())
+    }
+
+    fn list(&self, args: [&str; 4]) -> Result<String> {
+        let output = self.run(self.git.command(args))?;
+        if !output.status.success() {
+            return Err(self.failure("reach", &String::from_utf8_lossy(&output.stderr)));
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
     /// Pushes the commit as a fast-forward, or with `replacing` over exactly that commit.

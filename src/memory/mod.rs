@@ -6,6 +6,7 @@ mod beside;
 pub mod board;
 pub mod by_path;
 pub mod compare;
+mod departure;
 pub mod exchange;
 pub mod global;
 pub mod handle;
@@ -22,6 +23,7 @@ mod transact;
 pub mod troubles;
 
 pub use crate::store::remote_state::RemoteState;
+pub use departure::Departure;
 pub use exchange::remote::Remote;
 pub use handle::{Memory, Scope, Store};
 pub use notice::Notice;

@@ -2,6 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
+use super::Departure;
 use crate::error::Error;
 use crate::model::{ClaimId, State, Tier};
 use crate::step::Step::{self, Flag, Run, Write};
@@ -58,7 +59,8 @@ notices! { say;
         make it active"),
     Unstated => ("it is a draft until a person approves it; only a value that the cited lines give \
         to this key is active at once"),
-    Shared => ("the team reviews afterwards, so this is on main and goes out with the next push"),
+    Shared(departure: Departure) =>
+        ("the team reviews afterwards, so this is on main and {}", departure.worded(say)),
     NotShared => ("it waits for a person; cite lines or a symbol in a tracked file to share it at \
         once"),
     PolicyNeedsCommand => ("a policy counts only once a person sets it with {}, or approves it",
@@ -104,8 +106,8 @@ notices! { say;
         by its id", excerpt(subject, 60), listed(ids, ", ")),
     OnlyProposals => ("the drafts are proposals, which wait for their pull request; `approve ID` \
         takes one now"),
-    NoLongerPersonal(id: ClaimId) =>
-        ("claim {} is the team's now, and goes out with the next push", id.short()),
+    NoLongerPersonal(id: ClaimId, departure: Departure) =>
+        ("note {} is the team's now, and {}", id.short(), departure.worded(say)),
     NoDrafts => ("there are no drafts"),
     DraftsOnAgents(drafts: usize) => ("agents' refs hold {}; add {}, or promote first",
         count(*drafts, "draft"), say(&Flag("agent NAME"))),
@@ -189,6 +191,8 @@ notices! { say;
     MemoryStays => ("memory stays on refs/lore/, and {} still works", say(&Run("sync".into()))),
     Adopted(remote: String, claims: usize, commits: usize) => ("fetched the team's memory from \
         {remote}: {} in {}", count(*claims, "claim"), count(*commits, "commit")),
+    FoundOnBranch(remote: String, branch: String) => ("{remote} keeps the team's memory on \
+        {branch}, so this clone's `lore.remoteRef` now names that"),
     NoMemoryOn(remote: String) => ("{remote} has no memory yet"),
     MergedFetch(remote: String, claims: usize) =>
         ("merged what git fetched from {remote}: {}", count(*claims, "new claim")),
@@ -203,7 +207,7 @@ notices! { say;
     NotPulled(error: Error) =>
         ("{error}\n  run {} when that is mended", say(&Run("sync".into()))),
     Rewound(remote: String, name: String) => ("{remote} went backwards: its {name} has lost \
-        memory that it had before. Nothing was removed here, and a push restores it"),
+        memory that it had before. Nothing was removed here, and {} restores it", say(&Run("sync".into()))),
 
     // Purging.
     WouldPurge(id: ClaimId) => ("claim {} would be taken out of all history", id.short()),

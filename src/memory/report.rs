@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::Notice;
+use super::{Departure, Notice};
 use crate::code::anchors::{Checker, Freshness, Located};
 use crate::git::Oid;
 use crate::model::{ClaimId, Event, Key, Scale, Standing, State, Tier};
@@ -150,7 +150,7 @@ impl Change {
         self.add_commit(committed.commit);
         match committed.shared {
             Some(Ok(0)) | None => {}
-            Some(Ok(_)) => self.notices.push(Notice::Shared),
+            Some(Ok(_)) => self.notices.push(Notice::Shared(Departure::of(checker.code().git))),
             Some(Err(error)) => {
                 self.notices.push(Notice::Skipped("it is saved, but not shared yet".into(), error));
             }

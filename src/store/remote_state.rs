@@ -23,6 +23,10 @@ pub struct RemoteState {
     pub urls: BTreeMap<String, String>,
     /// When the memory remote last answered, in seconds since 1970.
     pub last_contact: Option<i64>,
+    /// A sync with the memory remote has come to its end, whether or not it found memory.
+    pub has_synced: bool,
+    /// When the first fetch last failed, in seconds since 1970. A sync that succeeds clears it.
+    pub first_fetch_failed: Option<i64>,
     /// The commit of the default branch whose `.lore.md` was last imported.
     pub file_commit: Option<String>,
     /// The tombstones that a person made in this clone.

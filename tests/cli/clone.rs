@@ -58,18 +58,6 @@ fn first_commands_of_several_agents_at_once_all_see_the_teams_memory() {
 }
 
 #[test]
-fn a_project_without_the_file_is_left_alone_until_init_adopts_its_memory() {
-    let team = Team::new();
-    team.dev.plain("rm -q .lore.md");
-    team.dev.commit_all("Drop the file");
-    team.dev.plain("push -q");
-    let clone = team.plain_clone("ann");
-    assert!(clone.live().is_empty());
-    clone.typed("init").success().notes("fetched the team's memory");
-    assert_eq!(clone.tip(MAIN), team.remote.tip(MAIN));
-}
-
-#[test]
 fn it_never_prompts_or_hangs() {
     let team = Team::new();
     team.root.script("askpass", "touch \"$0.ran\"; echo word");

@@ -30,6 +30,7 @@ mod export;
 mod failures;
 mod faults;
 mod feedback;
+mod finding;
 mod format;
 mod hints;
 mod history;

@@ -48,7 +48,9 @@ impl World {
         let root = directory.path().canonicalize().unwrap();
         std::fs::create_dir(root.join("home")).unwrap();
         let config = "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n";
-        std::fs::write(root.join("home/.gitconfig"), config).unwrap();
+        // A clone's first command asks its remote, and some tests give one the address of a host.
+        let sealed = "[protocol \"https\"]\nallow = never\n[protocol \"ssh\"]\nallow = never\n";
+        std::fs::write(root.join("home/.gitconfig"), [config, sealed].concat()).unwrap();
         Self { _directory: Arc::new(directory), root, clock: Arc::new(AtomicI64::new(START)) }
     }
 

@@ -32,8 +32,10 @@ pub struct Args {
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     if let Some(base) = &args.base {
+        let memory = open(ui)?;
+        require_teams_memory(ui, &memory)?;
         let review =
-            crate::ops::work::diff::review(&open(ui)?, &args.scope.into(), base, args.budget)?;
+            crate::ops::work::diff::review(&memory, &args.scope.into(), base, args.budget)?;
         ui.report(&review, |ui, review| ui.raw(&review.text));
         return Ok(Exit::Done);
     }

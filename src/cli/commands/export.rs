@@ -42,6 +42,9 @@ pub struct Args {
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open(ui)?;
+    if args.check {
+        require_teams_memory(ui, &memory)?;
+    }
     if args.format != Some(Format::Jsonl) {
         lorefile::export::refuse_personal(&memory)?;
     }

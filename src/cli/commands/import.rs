@@ -59,6 +59,9 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
             .with_hint("drop `--personal`, or name another format with `--from`"));
     }
     let mut memory = args.dry_run.open_with(ui, Startup::WithoutFile)?;
+    if args.check {
+        require_teams_memory(ui, &memory)?;
+    }
     memory.dry_run |= args.check;
     let is_named = args.file.is_some();
     let path = match args.file {

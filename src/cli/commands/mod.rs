@@ -88,7 +88,7 @@ mod prelude {
         DryRun, FilterArgs, QueryArgs, ScopeArgs, Text, optional_text, owned_text,
     };
     pub(in crate::cli::commands) use crate::cli::terminal::{self, Terminal};
-    pub(in crate::cli::commands) use crate::cli::{Exit, open, render};
+    pub(in crate::cli::commands) use crate::cli::{Exit, open, render, require_teams_memory};
     pub(in crate::cli::commands) use crate::error::Result;
 }
 

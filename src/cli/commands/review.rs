@@ -234,7 +234,7 @@ fn help(ui: &mut Terminal, question: &Question) -> Outcome {
             &["a - approve: it holds on every branch, and cites no lines", EDIT, RETRACT]
         }
         QuestionKind::Personal => &[
-            "share - make it the team's; it goes out with the next push",
+            "share - make it the team's",
             "k - keep: it stays personal, and is not offered again",
             "r - retract it; no agent can write it again",
         ],

@@ -18,6 +18,9 @@ pub struct Args {
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = open_for_caller(ui, Opening::default())?;
+    if args.strict {
+        require_teams_memory(ui, &memory)?;
+    }
     let status = recall::status(&memory, &args.scope.into())?;
     ui.report(&status, print);
     ui.notices(&status.notices);

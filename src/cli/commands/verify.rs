@@ -105,7 +105,11 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         return Ok(Exit::Usage);
     }
     let scope = args.scope.into();
-    let memory = args.dry_run.open(ui)?.holding(&scope, &request.ids)?;
+    let memory = args.dry_run.open(ui)?;
+    if args.strict || args.require_checks {
+        require_teams_memory(ui, &memory)?;
+    }
+    let memory = memory.holding(&scope, &request.ids)?;
     let verification = match review::verify(&memory, &scope, &request)? {
         Outcome::Recorded(change) => return Ok(render::change(ui, &memory, &change)),
         Outcome::Checked(verification) => verification,

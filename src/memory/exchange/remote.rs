@@ -1,7 +1,7 @@
 //! Which remote holds the team's memory, and under which names.
 
 use crate::error::{Error, Result};
-use crate::git::{Connection, Git, Oid, code_remote, without_credentials};
+use crate::git::{Connection, Git, Oid, memory_remote, without_credentials};
 use crate::model::caller::ref_segment;
 use crate::store::refs::{self, MemoryRef};
 use crate::store::tracking;
@@ -24,8 +24,7 @@ impl Remote {
         if git.is_sealed() {
             return None;
         }
-        let address = git.settings().remote.clone().or_else(|| code_remote(git))?;
-        Some(Self::new(git, address))
+        Some(Self::new(git, memory_remote(git)?))
     }
 
     pub fn is_for_memory(&self, git: &Git) -> bool {
@@ -61,7 +60,7 @@ impl Remote {
         } else {
             ref_segment(&without_credentials(&address))
         };
-        let main_ref = git.settings().remote_ref.clone().unwrap_or_else(|| refs::MAIN.to_owned());
+        let main_ref = git.remote_ref().unwrap_or(refs::MAIN).to_owned();
         Self { address, name, is_configured, main_ref }
     }
 

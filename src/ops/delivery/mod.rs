@@ -15,8 +15,8 @@ pub use self::record::{Record, Reminder};
 pub use self::relevant::relevant_to;
 use crate::error::{IoContext, Result};
 use crate::git::{checkout_of, project_of};
-use crate::harness::Harness;
 use crate::harness::payload::{Moment, Payload, Tool};
+use crate::harness::{self, Harness};
 pub use crate::memory::read_log::Delivered;
 use crate::memory::{Memory, Notice};
 use crate::model::caller::Agent;
@@ -63,9 +63,12 @@ pub fn start(memory: &Memory, call: &Call) -> Result<Start> {
         session_link::note(git, call.harness.name, session);
         session_link::remove_old_files(&record::directory(git));
     }
-    let start = if sync::is_fresh_clone(memory)? {
+    // A hook for all of the user's projects leaves the remotes of the others alone.
+    let may_fetch =
+        !call.registration.is_global || sync::shows_use(memory) || has_projects_hook(memory);
+    let start = if may_fetch && sync::is_fresh_clone(memory)? {
         Start::FreshClone
-    } else if git.is_partial_clone() || !git.shallow_commits().is_empty() {
+    } else if may_fetch && (git.is_partial_clone() || !git.shallow_commits().is_empty()) {
         Start::PartialClone
     } else {
         let notices = sync::start_up(memory, Startup::Full);
@@ -77,6 +80,19 @@ pub fn start(memory: &Memory, call: &Call) -> Result<Start> {
     };
     call.in_background(&["status"])?;
     Ok(start)
+}
+
+/// Whether `setup` has run in the project, for any harness.
+fn has_projects_hook(memory: &Memory) -> bool {
+    let Some(top) = memory.git.work_tree() else { return false };
+    // A project in the home directory has the user's files for its own.
+    if Some(top) == std::env::home_dir().as_deref() {
+        return false;
+    }
+    harness::all().any(|harness| {
+        let hooks = std::fs::read_to_string(top.join(harness.hook_file()));
+        hooks.is_ok_and(|hooks| hooks.contains(&harness.hook_command()))
+    })
 }
 
 /// A pull in the middle of a session may have brought the note that is asked for next.

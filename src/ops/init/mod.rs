@@ -13,7 +13,7 @@ use crate::git::Git;
 use crate::memory::{Change, Memory, Notice, Remote};
 use crate::model::policy::Review;
 use crate::ops::lorefile::driver;
-use crate::ops::sync::{self, Startup};
+use crate::ops::sync;
 use crate::store::View;
 use crate::store::refs::{self, REMOTES};
 
@@ -43,8 +43,8 @@ pub fn init(memory: &Memory, hook: Hook) -> Result<Setup> {
     let with_hooks = hook == Hook::Install;
     let mut setup = Setup::default();
     let had_memory = memory.git.read_ref(refs::MAIN)?.is_some();
+    sync::adopt(memory, &mut setup.change.notices)?;
     if !had_memory {
-        sync::first_fetch(memory, Startup::Full, &mut setup.change.notices)?;
         setup.change.commit = memory.git.read_ref(refs::MAIN)?.map(|id| id.to_string());
     }
     let started = memory.start_main()?;
@@ -82,7 +82,8 @@ pub fn init(memory: &Memory, hook: Hook) -> Result<Setup> {
 pub fn ensure_refspec(memory: &Memory, remote: &Remote) -> Result<Option<String>> {
     let key = format!("remote.{}.fetch", remote.name);
     let refspec = remote.refspec();
-    let present = memory.git.local_config_values(&key);
+    // A fetch that found memory on a branch has changed the refspec since it was read.
+    let present = memory.git.reopen()?.local_config_values(&key);
     if present.contains(&refspec) {
         return Ok(None);
     }

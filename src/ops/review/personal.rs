@@ -4,7 +4,7 @@ use super::question::{Question, QuestionKind, Subject};
 use crate::code::anchors::Checker;
 use crate::error::{Error, Result};
 use crate::memory::lookup::Address;
-use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
+use crate::memory::{Change, ClaimReport, Departure, Memory, Notice, Scope};
 use crate::model::{Actor, Byline, Key, Standing, Superseded, authority};
 use crate::ops::notes::cue::{self, CueChange};
 use crate::ops::notes::place::{Observation, place};
@@ -123,7 +123,7 @@ fn share_note(personal: &Memory, key: &Key, note: &Standing) -> Result<Change> {
     team.embed_in_background();
     let mut change = Change::new(committed, &checker);
     match end_personal_copy(personal, Address { key: note.claim.key(), claim: note.id }) {
-        Ok(()) => change.notices.push(Notice::NoLongerPersonal(note.id)),
+        Ok(()) => change.notices.push(Notice::NoLongerPersonal(note.id, Departure::of(&team.git))),
         Err(error) => {
             let what = "it is shared, but its personal copy is still there".into();
             change.notices.push(Notice::Skipped(what, error));

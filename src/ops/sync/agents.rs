@@ -16,9 +16,9 @@ impl Run<'_> {
     /// meanwhile is seen here, or sees the tombstone.
     pub fn purge_agents(&mut self) -> Result<()> {
         let git = &self.memory.git;
-        let name = &self.remote.name;
+        let name = self.remote.name.clone();
         let tombstones = scrub::tombstones(self.memory)?.len();
-        let is_done = || RemoteState::load(git).agents_purged.get(name) == Some(&tombstones);
+        let is_done = || RemoteState::load(git).agents_purged.get(&name) == Some(&tombstones);
         if tombstones == 0 || !self.is_purge() && is_done() {
             return Ok(());
         }
@@ -34,14 +34,14 @@ impl Run<'_> {
             return Err(error);
         }
         RemoteState::update(git, |state| {
-            state.agents_purged.insert(name.clone(), tombstones);
+            state.agents_purged.insert(name, tombstones);
         });
         Ok(())
     }
 
     fn rewrite_agents(&self) -> Result<Pushed> {
         let git = &self.memory.git;
-        let remote = self.remote;
+        let remote = &self.remote;
         fetch_agents(remote, self.connection())?;
         for (name, tip) in git.refs_under(&remote.synced_ref(&MemoryRef::Agent(String::new())))? {
             let clean = scrub::without_purged(self.memory, git.commit(tip)?)?;

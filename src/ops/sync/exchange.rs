@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::fetch::{fetch_memory, fetch_ref};
-
 use super::run::{Direction, Request, Run, Sync, Trigger};
 use crate::error::{Error, Result};
 use crate::git::{Oid, Pushed, Rejection};
@@ -86,7 +85,8 @@ pub fn sync_with(memory: &Memory, remote: &Remote, request: &Request) -> Result<
         memory.keep_notices_of_agent(notices);
     }
     outcome?;
-    if remote.is_for_memory(&memory.git) {
+    if run.remote.is_for_memory(&memory.git) {
+        note_synced(memory);
         if request.direction != Direction::Push {
             memory.note_success(TroubleKind::Pull);
         }
@@ -95,6 +95,18 @@ pub fn sync_with(memory: &Memory, remote: &Remote, request: &Request) -> Result<
         }
     }
     Ok(run.report)
+}
+
+/// From now on the clone is no fresh one, and its checks work offline.
+fn note_synced(memory: &Memory) {
+    let state = RemoteState::load(&memory.git);
+    if memory.dry_run || state.has_synced && state.first_fetch_failed.is_none() {
+        return;
+    }
+    RemoteState::update(&memory.git, |state| {
+        state.has_synced = true;
+        state.first_fetch_failed = None;
+    });
 }
 
 impl Run<'_> {
@@ -133,7 +145,10 @@ impl Run<'_> {
             let started = Instant::now();
             let last_merged = RemoteState::load(git).merged(&tracking);
             let last_seen = last_merged.or(self.remote.last_seen(git, refname)?);
-            let fetched = fetch_ref(self.memory, self.remote, self.connection(), refname)?;
+            let fetched = fetch_ref(self.memory, &self.remote, self.connection(), refname)?;
+            if fetched.is_none() && *refname == MemoryRef::Main && self.turn_to_branch()? {
+                continue;
+            }
             race.check_that_remote_moved(fetched)?;
             if fetched.is_none()
                 && let Some(had) = last_seen

@@ -41,6 +41,7 @@ pub fn name_author(memory: &Memory) -> Result<()> {
     Ok(())
 }
 
-pub fn is_fresh_clone(memory: &Memory) -> Result<bool> {
+/// Whether the clone tracks `.lore.md`, and has no memory yet.
+pub fn has_only_file(memory: &Memory) -> Result<bool> {
     Ok(memory.git.read_ref(refs::MAIN)?.is_none() && fetch::tracks_lore_file(memory))
 }

@@ -3,7 +3,9 @@
 mod agents;
 mod exchange;
 mod fetch;
+mod first_fetch;
 mod from_file;
+mod on_branch;
 mod pull;
 mod push;
 mod run;
@@ -17,10 +19,10 @@ pub use exchange::{
     Fetched, fetch, note_failed_sync, remote_label, sync, sync_unattended, sync_with,
 };
 pub use fetch::{fetch_memory, has_cut_history};
-pub use from_file::is_fresh_clone;
+pub use first_fetch::{adopt, is_fresh_clone, require_teams_memory, shows_use};
 pub use push::unpushed;
 pub use run::{Direction, Request, Sync, Traffic, Trigger};
-pub use startup::{Startup, first_fetch, merge_fetched, start_up};
+pub use startup::{Startup, merge_fetched, start_up};
 pub use survey::{Holding, survey};
 pub use waiting::left_waiting;
 pub use watch::{Watch, sync_in_turn};

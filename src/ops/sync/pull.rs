@@ -27,7 +27,7 @@ impl Run<'_> {
             None => None,
         };
         let may_start = self.request.trigger != Trigger::Background && !memory.dry_run;
-        if fetched.or(last_seen).is_none() && may_start && from_file::is_fresh_clone(memory)? {
+        if fetched.or(last_seen).is_none() && may_start && from_file::has_only_file(memory)? {
             self.tell(lorefile::start_from_file(memory)?);
         }
         if *refname == MemoryRef::Main {

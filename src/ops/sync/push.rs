@@ -71,7 +71,7 @@ impl Run<'_> {
             self.check_may_push(&ours, theirs)?;
         }
         let underway = self.request.underway.as_ref();
-        let door = Door { memory, remote: self.remote, refname, theirs: known, underway };
+        let door = Door { memory, remote: &self.remote, refname, theirs: known, underway };
         let Some(Departure { ours, copies, waiting }) = door.pass()? else {
             return Ok(Pushed::Done);
         };

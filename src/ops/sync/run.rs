@@ -85,17 +85,18 @@ pub struct Theirs {
 
 pub struct Run<'a> {
     pub memory: &'a Memory,
-    pub remote: &'a Remote,
+    pub remote: Remote,
     pub request: &'a Request,
     pub report: Sync,
 }
 
 impl<'a> Run<'a> {
-    pub fn new(memory: &'a Memory, remote: &'a Remote, request: &'a Request) -> Self {
-        Self { memory, remote, request, report: Sync { remote: remote.label(), ..Sync::default() } }
+    pub fn new(memory: &'a Memory, remote: &Remote, request: &'a Request) -> Self {
+        let report = Sync { remote: remote.label(), ..Sync::default() };
+        Self { memory, remote: remote.clone(), request, report }
     }
 
-    pub fn connection(&self) -> Connection<'a> {
+    pub fn connection(&self) -> Connection<'_> {
         match self.request.trigger {
             Trigger::Background => self.remote.connect_unattended(&self.memory.git),
             _ => self.remote.connect(&self.memory.git),

@@ -1,18 +1,15 @@
 //! Before any command: a fresh clone gets its memory, and what a plain fetch brought is merged.
 
-use super::exchange::sync_with;
-use super::run::{Direction, Request, Run, Sync};
+use super::run::{Direction, Request, Run};
 use super::survey::{Holding, survey};
-use super::{fetch, from_file};
+use super::{fetch, first_fetch, from_file};
 use crate::error::{Error, ErrorKind, Result};
-use crate::git::{LockFile, Oid};
+use crate::git::Oid;
 use crate::memory::exchange::rulings::Merge;
 use crate::memory::{Memory, Notice, Remote, RemoteState};
-use crate::ops::lorefile;
 use crate::step::Step;
 use crate::store::refs::{self, MemoryRef};
 use crate::store::tracking::Copies;
-use crate::support::text::one_line;
 
 /// How far a caller lets the start of a command go.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -45,33 +42,7 @@ pub fn start_up(memory: &Memory, startup: Startup) -> Vec<Notice> {
 
 fn bring_in(memory: &Memory, startup: Startup, notices: &mut Vec<Notice>) -> Result<()> {
     merge_fetched(memory, notices)?;
-    if from_file::is_fresh_clone(memory)? {
-        first_fetch(memory, startup, notices)?;
-    }
-    Ok(())
-}
-
-/// Adopts the remote's memory if it can be had without a prompt, and else starts from the file.
-pub fn first_fetch(memory: &Memory, startup: Startup, notices: &mut Vec<Notice>) -> Result<()> {
-    let _lock = memory.git.lock(LockFile::Start)?;
-    if memory.git.read_ref(refs::MAIN)?.is_some() {
-        return Ok(());
-    }
-    if let Some(remote) = Remote::for_memory(&memory.git) {
-        match sync_with(memory, &remote, &Request::in_background(Direction::Pull)) {
-            Ok(Sync { merge, remote, pulled, .. }) if pulled.commits > 0 => {
-                notices.push(Notice::Adopted(remote, pulled.claims, pulled.commits));
-                notices.extend(merge.change.notices);
-                return Ok(());
-            }
-            Ok(sync) => notices.push(Notice::NoMemoryOn(sync.remote)),
-            Err(error) => notices.push(Notice::Remark(one_line(&error.to_string()))),
-        }
-    }
-    if startup == Startup::Full && fetch::tracks_lore_file(memory) {
-        notices.extend(lorefile::start_from_file(memory)?);
-    }
-    Ok(())
+    first_fetch::run_if_due(memory, startup == Startup::Full, notices)
 }
 
 /// Merges what a plain `git fetch` or `git pull` has brought from the memory remote.
