@@ -112,8 +112,7 @@ pub fn find_again(code: &Code, anchor: &Anchor) -> Option<Location> {
         return Some(Location { path, lines: Some((line, line)) });
     }
     code.finder.reads.borrow_mut().listing = true;
-    let renamed = || code.renamed_folder(&anchor.path).filter(|now| code.has_path(now));
-    if let Some(path) = code.moved_path(&anchor.path).or_else(renamed) {
+    if let Some(path) = code.renamed_folder(&anchor.path).filter(|now| code.has_path(now)) {
         return Some(Location { path, lines: None });
     }
     let path = paths_ending_in(code, anchor.snippet.as_ref()?).next()?;

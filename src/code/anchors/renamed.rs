@@ -46,9 +46,18 @@ impl Code<'_> {
         if let Some(known) = self.moves.known.borrow().get(folder) {
             return known.clone();
         }
+        // Folders may have been renamed into each other, and the search must end all the same.
+        self.moves.known.borrow_mut().insert(folder.to_owned(), None);
         let destination = self.find_destination(folder);
         self.moves.known.borrow_mut().insert(folder.to_owned(), destination.clone());
         destination
+    }
+
+    /// One search then serves all the folders below a renamed one.
+    fn moved_with_parent(&self, folder: &str) -> Option<Destination> {
+        let (parent, name) = folder.rsplit_once('/')?;
+        let folder = format!("{}/{name}", self.renamed_folder(parent)?);
+        if self.is_here(&folder) { Some(Destination { folder, is_merged: false }) } else { None }
     }
 
     fn find_destination(&self, folder: &str) -> Option<Destination> {
@@ -56,14 +65,17 @@ impl Code<'_> {
         if !paths::is_contained(folder) {
             return None;
         }
-        let found = match self.committed_entry(folder) {
-            // Nearly every folder ends here, at the cost of one look at the disk.
-            Some(entry) if !entry.mode.is_tree() || self.is_here(folder) => return None,
-            Some(_) => self.moves.staged(self.git, folder, head),
-            None => self.moves.committed(self.git, self.work_tree(), folder, head),
-        };
+        let committed = self.committed_entry(folder);
+        // Nearly every folder ends here, at the cost of one look at the disk.
+        if committed.is_some_and(|entry| !entry.mode.is_tree() || self.is_here(folder)) {
+            return None;
+        }
         // A search that fails shows no rename, and the next command searches again.
-        let destination = found.ok()??;
+        let destination = match self.moved_with_parent(folder) {
+            Some(destination) => destination,
+            None if committed.is_some() => self.moves.staged(self.git, folder, head).ok()??,
+            None => self.moves.committed(self.git, self.work_tree(), folder, head).ok()??,
+        };
         // A pull leaves the old folder on the disk if it holds ignored files.
         let is_in_use = self.is_on_disk(folder) == Some(true) && self.lists_path(folder);
         if is_in_use { None } else { Some(destination) }

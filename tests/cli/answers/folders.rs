@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::hook::{told, tool};
+use crate::hook::{start, told, tool};
 use crate::team::{MAIN, Team};
 use crate::world::Repo;
 
@@ -146,4 +146,29 @@ fn history_is_searched_only_for_a_folder_that_is_gone_and_only_once() {
     assert_eq!(searches(), 0);
     dev.commit_all("Go on");
     assert_eq!(searches(), 0);
+}
+
+#[test]
+fn one_search_serves_every_folder_below_a_renamed_one() {
+    let dev = &Team::new().dev;
+    for number in 0..5 {
+        dev.write(&format!("src/part{number}/mod.py"), format!("part = {number}\n"));
+        dev.teach(&format!("Part{number} pattern Small --file src/part{number}/"));
+    }
+    dev.commit_all("Add parts");
+    dev.plain("mv src lib");
+    dev.commit_all("Rename");
+    assert_eq!(dev.traced().ask("blame lib/part3/mod.py", "subject"), ["Part3"]);
+    assert_eq!(dev.read("../trace").matches("rev-list --max-count=1").count(), 1);
+}
+
+#[test]
+fn a_shell_command_that_breaks_a_moved_file_is_reported() {
+    let dev = &team().dev;
+    dev.plain("mv src/old src/new");
+    dev.commit_all("Rename");
+    told(dev, "claude-code", start("startup"));
+    dev.write("src/new/lim.py", dev.read("src/new/lim.py").replace("100", "5"));
+    let news = told(dev, "claude-code", tool("PostToolUse", "Bash", json!({"command": "sed"})));
+    assert!(news.contains("Lines") && news.contains("src/new/lim.py"), "{news}");
 }

@@ -130,9 +130,27 @@ impl<'a> Checker<'a> {
         event.code.base = Some(ahead.unwrap_or(default.tip).to_string());
     }
 
+    /// The anchor at its file's new path. What is derived names its old one, and so stays.
+    fn in_renamed_folder(&self, anchor: &Anchor) -> Option<Anchor> {
+        if anchor.derived {
+            return None;
+        }
+        let path = self.code.moved_path(&anchor.path)?;
+        self.code.finder.note_found(&path);
+        Some(Anchor { path, ..anchor.clone() })
+    }
+
     fn locate(&self, anchor: &Anchor, event: &Event, claim: ClaimId) -> Located {
-        let found = locate::in_own_file(&self.code, anchor, claim).or_else(|problem| {
+        let mut moved = None;
+        let found = locate::in_own_file(&self.code, anchor, claim).or_else(|mut problem| {
             self.code.finder.reads.borrow_mut().history = true;
+            moved = self.in_renamed_folder(anchor);
+            if let Some(moved) = &moved {
+                match locate::in_own_file(&self.code, moved, claim) {
+                    Ok(location) => return Ok(location),
+                    Err(problem_there) => problem = problem_there,
+                }
+            }
             let cited_commit = self.code.git.known_commit(event.cited_at().commit);
             let then = self.revisions.at(&self.code, cited_commit);
             let anchor = self.with_lines(anchor, event, claim);
@@ -140,7 +158,7 @@ impl<'a> Checker<'a> {
         });
         let (path, (start, end)) = match &found {
             Ok(location) => (&location.path, location.lines.unzip()),
-            Err(_) => (&anchor.path, (anchor.start, anchor.end)),
+            Err(_) => (&moved.as_ref().unwrap_or(anchor).path, (anchor.start, anchor.end)),
         };
         let snippet = match start.zip(end) {
             Some(span) if found.is_ok() && anchor.lines_hash.is_some() => {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Destination, destination_of};
 use crate::error::Result;
-use crate::git::{CacheFile, Git, Oid, hash_of_path};
+use crate::git::{CacheFile, Git, Oid, Rename, hash_of_path};
 
 /// Past this many new commits, git's own search is the faster.
 const MOST_NEW_COMMITS: usize = 500;
@@ -20,6 +20,9 @@ pub struct Removals {
     cache: Option<CacheFile>,
     /// By the commit at which an earlier search was made.
     gaps: HashMap<Oid, Option<Gap>>,
+    /// By the commits that were compared. One commit often moves many folders.
+    renames: HashMap<(Oid, Oid), Vec<Rename>>,
+    has_news: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -54,7 +57,7 @@ impl Removals {
             Ok(stored) if stored.cut == cut => stored,
             _ => Stored { cut, ..Stored::default() },
         };
-        Self { stored, cache, gaps: HashMap::new() }
+        Self { stored, cache, gaps: HashMap::new(), renames: HashMap::new(), has_news: false }
     }
 
     /// For a folder that `head` lacks.
@@ -65,18 +68,56 @@ impl Removals {
         head: Oid,
     ) -> Result<Option<Destination>> {
         let made_at = head.to_string();
-        let search = match self.stored.folders.get(folder).cloned() {
-            Some(earlier) if earlier.made_at == made_at => return Ok(earlier.destination),
-            Some(earlier) if self.still_holds(git, folder, &earlier, head) => {
-                Search { made_at, ..earlier }
+        if let Some(earlier) = self.stored.folders.get(folder).cloned() {
+            if earlier.made_at == made_at {
+                return Ok(earlier.destination);
             }
-            _ => search(git, folder, head)?,
+            if self.still_holds(git, folder, &earlier, head) {
+                let destination = earlier.destination.clone();
+                self.stored.folders.insert(folder.to_owned(), Search { made_at, ..earlier });
+                self.has_news = true;
+                return Ok(destination);
+            }
+        }
+        let removal = git.last_change_in(folder, head)?;
+        let destination = match removal {
+            Some(removal) => self.destination_in(git, folder, removal)?,
+            None => None,
         };
-        self.stored.folders.insert(folder.to_owned(), search.clone());
+        let removal = removal.map(|commit| commit.to_string());
+        let search = Search { made_at, removal, destination: destination.clone() };
+        self.stored.folders.insert(folder.to_owned(), search);
+        // A hook that runs out of time must not have to start over.
+        self.save();
+        Ok(destination)
+    }
+
+    /// Where the commit that removed the folder put its files.
+    fn destination_in(
+        &mut self,
+        git: &Git,
+        folder: &str,
+        removal: Oid,
+    ) -> Result<Option<Destination>> {
+        for parent in git.parents(&git.commit(removal)?)? {
+            let entry = git.entry_at(parent.tree, folder.as_bytes())?;
+            if !entry.is_some_and(|entry| entry.mode.is_tree()) {
+                continue;
+            }
+            let renames = match self.renames.entry((parent.id, removal)) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(slot) => slot.insert(git.renames_between(parent.id, removal)?),
+            };
+            return destination_of(git, folder, parent.id, renames);
+        }
+        Ok(None)
+    }
+
+    fn save(&mut self) {
+        self.has_news = false;
         if let Some(cache) = &self.cache {
             cache.write(serde_json::to_vec(&self.stored).unwrap_or_default());
         }
-        Ok(search.destination)
     }
 
     fn still_holds(&mut self, git: &Git, folder: &str, earlier: &Search, head: Oid) -> bool {
@@ -90,6 +131,14 @@ impl Removals {
             return false;
         }
         gap.trees.iter().all(|tree| matches!(git.entry_at(*tree, folder.as_bytes()), Ok(None)))
+    }
+}
+
+impl Drop for Removals {
+    fn drop(&mut self) {
+        if self.has_news {
+            self.save();
+        }
     }
 }
 
@@ -108,25 +157,4 @@ impl Gap {
         let left = git.commits_beyond(then, &[now]).ok()?.iter().map(Oid::to_string).collect();
         Some(Self { trees, left })
     }
-}
-
-fn search(git: &Git, folder: &str, head: Oid) -> Result<Search> {
-    let removal = git.last_change_in(folder, head)?;
-    let destination = match removal {
-        Some(removal) => destination_in(git, folder, removal)?,
-        None => None,
-    };
-    let removal = removal.map(|commit| commit.to_string());
-    Ok(Search { made_at: head.to_string(), removal, destination })
-}
-
-/// Where the commit that removed the folder put its files.
-fn destination_in(git: &Git, folder: &str, removal: Oid) -> Result<Option<Destination>> {
-    for parent in git.parents(&git.commit(removal)?)? {
-        if git.entry_at(parent.tree, folder.as_bytes())?.is_some_and(|entry| entry.mode.is_tree()) {
-            let renames = git.renames_between(parent.id, removal)?;
-            return destination_of(git, folder, parent.id, &renames);
-        }
-    }
-    Ok(None)
 }
