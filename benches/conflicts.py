@@ -41,7 +41,7 @@ def write_notes(writer: Clone, titles: list[str], rng: random.Random) -> None:
     ]
     if notes:
         batch = "\n".join(map(json.dumps, notes))
-        writer.world.run(writer.path, "git", "lore", "write", "--batch", "-", stdin=batch)
+        writer.world.run(writer.path, "git", "lore", "write", "--batch", stdin=batch)
 
 
 def open_branches(

@@ -148,7 +148,7 @@ class Replay:
         result = self.check(request)
         if result.returncode:
             self.tally["stopped"] += 1
-            self.deal_with(request, STALE_TITLE.findall(result.stdout))
+            self.deal_with(request, STALE_TITLE.findall(result.stdout.partition("Checked")[2]))
             result = self.check(request)
         if result.returncode:
             sys.exit(f"{request.branch} stays red:\n{result.stdout}{result.stderr}")
