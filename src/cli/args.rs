@@ -83,13 +83,13 @@ impl From<ScopeArgs> for Scope {
     }
 }
 
-/// For the commands that pick claims.
+/// For the commands that pick notes.
 #[derive(clap::Args)]
 pub struct FilterArgs {
-    /// Only what was true on this date, by the claims' `--valid-from` and `--until`
+    /// Only what was true on this date, by the notes' `--valid-from` and `--until`
     #[arg(long, value_name = "DATE")]
     valid_at: Option<String>,
-    /// Leave out the claims that `ingest` derived
+    /// Leave out the notes that `ingest` derived
     #[arg(long)]
     no_derived: bool,
     #[command(flatten)]
@@ -146,7 +146,7 @@ pub struct SupportArgs {
     /// The cue: the task or the symptom for which someone will need this, in everyday words
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     when: Option<Text>,
-    /// Cite code; the claim goes stale when it changes. Lines that state the object earn T1
+    /// Cite code; the note goes stale when it changes. Lines that state the object earn T1
     ///
     /// A directory or a glob, such as `src/core/` or `'**/*.sql'`, is the scope of a rule. The note
     /// comes before any edit there, and is stale only when no file matches.
@@ -158,16 +158,16 @@ pub struct SupportArgs {
     /// The user said so (T3, for agents)
     #[arg(long)]
     told: bool,
-    /// How wide a view the claim takes
+    /// How wide a view the note takes
     #[arg(long, value_name = "S", value_parser = scale_parser())]
     scale: Option<Scale>,
-    /// What would show the claim to be wrong
+    /// What would show the note to be wrong
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     falsifier: Option<Text>,
-    /// The day from which the claim holds
+    /// The day from which the note holds
     #[arg(long, value_name = "DATE")]
     valid_from: Option<String>,
-    /// The last day on which the claim holds; after it, it is stale
+    /// The last day on which the note holds; after it, it is stale
     #[arg(long, value_name = "DATE")]
     until: Option<String>,
 }

@@ -1,25 +1,45 @@
 //! The list of commands, in groups as `git help` has them.
 
+use std::ffi::OsString;
+
 use clap::{Command, CommandFactory};
 
 use super::Cli;
 
-pub const EXAMPLE: &str = r#"git lore init
+pub const EXAMPLE: &str = r#"git lore setup
 git lore write "Tests need a database" gotcha "Start it with make db." --file Makefile:4-6
 git lore search "tests fail""#;
 
 /// The everyday commands come first.
-pub const GROUPS: [(&str, &str); 9] = [
-    ("start in a repository", "init setup"),
-    ("record and find notes", "write search context list show status"),
-    ("review and share", "review ui promote revert sync policy"),
-    ("change notes", "supersede edit rename retract talk ingest curate"),
+pub const GROUPS: [(&str, &str); 11] = [
+    ("start in a project", "setup"),
+    ("write and find notes", "write search list show edit retract"),
+    ("look after them", "status review blame revert ui"),
+    ("share with the team", "init promote approve sync policy export propose import"),
+    ("change notes in other ways", "supersede rename talk ingest curate"),
+    ("check and decide", "verify judge resolve merge audit"),
+    ("examine history", "log diff fetch sessions"),
+    ("see what agents get and lack", "context digest wanted stats"),
     ("plan and carry out work", "work retro evolve"),
-    ("check and decide", "verify judge approve resolve merge audit export propose import"),
-    ("examine history and use", "blame log diff fetch sessions digest wanted stats"),
-    ("look after memory", "embeddings ontology allow doctor fsck gc purge deinit install-help"),
+    ("maintain memory", "embeddings ontology allow doctor fsck gc purge deinit install-help"),
     ("run by harnesses", "mcp hook"),
 ];
+const EVERYDAY_GROUPS: usize = 3;
+const MORE: &str =
+    "`git lore help -a` lists every command, and `git lore help COMMAND` explains one.";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Listing {
+    Everyday,
+    All,
+}
+
+/// Whether the words are `help -a`, after any general options. Clap's own `help` takes no flag.
+pub fn asks_for_all(words: &[OsString]) -> bool {
+    let [_program, options @ .., command, flag] = words else { return false };
+    let is_option = |word: &OsString| word.as_encoded_bytes().starts_with(b"-");
+    command == "help" && (flag == "-a" || flag == "--all") && options.iter().all(is_option)
+}
 
 /// Each command of a group, with what it does.
 pub fn members<'a>(cli: &'a Command, names: &'a str) -> impl Iterator<Item = (&'a str, String)> {
@@ -27,11 +47,16 @@ pub fn members<'a>(cli: &'a Command, names: &'a str) -> impl Iterator<Item = (&'
     names.split(' ').filter_map(about)
 }
 
-pub fn command_line() -> Command {
-    let cli = Cli::command();
+pub fn command_line(listing: Listing) -> Command {
+    let mut cli = Cli::command();
+    let mut groups = &GROUPS[..];
+    if listing == Listing::Everyday {
+        cli = cli.after_help(MORE);
+        groups = &GROUPS[..EVERYDAY_GROUPS];
+    }
     let heading = cli.get_styles().get_header();
     let mut list = format!("{heading}Example:{heading:#}\n  {}\n", EXAMPLE.replace('\n', "\n  "));
-    for (title, names) in GROUPS {
+    for (title, names) in groups {
         list += &format!("\n{heading}{title}{heading:#}\n");
         list.extend(members(&cli, names).map(|(name, about)| format!("  {name:13}{about}\n")));
     }

@@ -16,6 +16,7 @@ use std::process::ExitCode;
 use clap::{Args, FromArgMatches, Parser};
 
 use self::commands::Command;
+use self::help::Listing;
 use self::terminal::{ColorChoice, Terminal};
 use crate::app::{self, Opening, Startup};
 use crate::error::{Error, IoContext, Result};
@@ -123,7 +124,14 @@ fn without_leading_directories(
 }
 
 fn parse(words: &[OsString]) -> Result<Cli, clap::Error> {
-    let mut matches = help::command_line().try_get_matches_from(words)?;
+    if help::asks_for_all(words) {
+        return parse_with(Listing::All, &["git-lore".into(), "-h".into()]);
+    }
+    parse_with(Listing::Everyday, words)
+}
+
+fn parse_with(listing: Listing, words: &[OsString]) -> Result<Cli, clap::Error> {
+    let mut matches = help::command_line(listing).try_get_matches_from(words)?;
     Cli::from_arg_matches_mut(&mut matches)
 }
 

@@ -2,7 +2,7 @@
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::render;
+use super::render::{self, Detail};
 use super::terminal::{BAD, FAINT, GOOD, ID, STRONG, Terminal, WAITING};
 use crate::model::Claim;
 use crate::ops::review::change::{Drift, Successor};
@@ -30,14 +30,13 @@ fn heading(ui: &mut Terminal, question: &Question) {
         QuestionKind::Conflict => "Conflict",
         QuestionKind::Retraction => "Retraction",
         QuestionKind::Draft => "Draft",
-        QuestionKind::Stale => "Stale claim",
-        QuestionKind::Replacement => "Replacement of a person's claim",
-        QuestionKind::Unreviewed => "Unreviewed claim",
-        QuestionKind::Abandoned => "Claim about code that was not merged",
+        QuestionKind::Stale => "Stale note",
+        QuestionKind::Replacement => "Replacement of a person's note",
+        QuestionKind::Unreviewed => "Unreviewed note",
+        QuestionKind::Abandoned => "Note about code that was not merged",
         QuestionKind::Personal => "Personal note",
     };
-    let place =
-        question.agent.as_deref().map(|name| format!(" on the ref of agent {}", one_line(name)));
+    let place = question.agent.as_deref().map(|name| format!(" from agent {}", one_line(name)));
     ui.line(ui.paint(WAITING, format_args!("== {title}{}", place.unwrap_or_default())));
 }
 
@@ -45,7 +44,7 @@ fn claim_with_evidence(ui: &mut Terminal, asked: &Subject, memory: &Memory) {
     let Subject { claim: report, when, origin } = asked;
     let verdicts = crate::ops::judge::verdicts(memory, report);
     let without_evidence = ClaimReport { evidence: Vec::new(), ..report.clone() };
-    render::card(ui, &without_evidence, &format!("; by {}", signature(origin)));
+    render::card(ui, &without_evidence, &format!("; by {}", signature(origin)), Detail::Plain);
     if let Some(when) = when {
         ui.line(format_args!("  when: {}", one_line(when)));
     }
@@ -69,7 +68,7 @@ fn what_is_at_stake(ui: &mut Terminal, question: &Question) {
         ui.line(format_args!(
             "  would replace {} ({}):",
             ui.paint(ID, old.id.short()),
-            render::standing(ui, old)
+            render::standing(ui, old, Detail::Plain)
         ));
         diff(ui, &old.object, &question.claim().object);
     }
@@ -129,7 +128,7 @@ fn evidence(ui: &mut Terminal, located: &Located, claim: &Claim, memory: &Memory
     if successor.is_some_and(|successor| is_unsaid(claim, &[old], &[&successor])) {
         ui.line(format_args!(
             "  {}",
-            ui.paint(BAD, "these lines no longer state the claim; it may need an edit")
+            ui.paint(BAD, "these lines no longer state the note; it may need an edit")
         ));
     }
 }

@@ -53,24 +53,30 @@ pub fn row(ui: &Terminal, claim: &ClaimReport) -> String {
         marks += &painted("retraction waits");
     }
     format!(
-        "{} {} T{} {} {}: {}{marks}",
+        "{} {} {} {}: {}{marks}",
         ui.paint(ID, claim.id.short()),
         state(ui, claim.state, 10),
-        claim.tier.0,
         freshness(ui, claim.freshness, 10),
         ui.paint(STRONG, key_name(&claim.subject, &claim.predicate)),
         lookalike::text(&excerpt(&claim.object, 80)),
     )
 }
 
-/// "active, T1 observed, fresh", and the trust if there is any.
-pub fn standing(ui: &Terminal, claim: &ClaimReport) -> String {
-    let mut text = format!(
-        "{}, {}, {}",
-        state(ui, claim.state, 0),
-        claim.tier,
-        freshness(ui, claim.freshness, 0)
-    );
+/// How much the reader has asked to see. Each shows all that the one before it does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Plain,
+    Tier,
+    CitedLines,
+}
+
+/// "active, fresh" or "active, T1 observed, fresh", and the trust if there is any.
+pub fn standing(ui: &Terminal, claim: &ClaimReport, detail: Detail) -> String {
+    let mut text = state(ui, claim.state, 0);
+    if detail != Detail::Plain {
+        text += &format!(", {}", claim.tier);
+    }
+    text += &format!(", {}", freshness(ui, claim.freshness, 0));
     for mark in claim.marks() {
         text += &format!(", {mark}");
     }
@@ -120,27 +126,17 @@ pub fn indented(ui: &mut Terminal, indent: &str, text: &str) {
 }
 
 /// A claim with its whole text and what it rests on. `aside` ends its second line.
-pub fn card(ui: &mut Terminal, claim: &ClaimReport, aside: &str) {
-    card_with(ui, claim, aside, Snippets::Hidden);
-}
-
-#[derive(PartialEq)]
-pub enum Snippets {
-    Shown,
-    Hidden,
-}
-
-pub fn card_with(ui: &mut Terminal, claim: &ClaimReport, aside: &str, snippets: Snippets) {
+pub fn card(ui: &mut Terminal, claim: &ClaimReport, aside: &str, detail: Detail) {
     ui.line(format_args!(
         "{} {}",
         ui.paint(ID, claim.id.short()),
         ui.paint(STRONG, key_name(&claim.subject, &claim.predicate))
     ));
     indented(ui, "    ", &claim.object);
-    ui.line(format_args!("  {}{aside}", standing(ui, claim)));
+    ui.line(format_args!("  {}{aside}", standing(ui, claim, detail)));
     for located in &claim.evidence {
         ui.line(format_args!("  {}", evidence(ui, located)));
-        if snippets == Snippets::Shown
+        if detail == Detail::CitedLines
             && let Some(snippet) = &located.snippet
         {
             indented(ui, "    | ", snippet);
@@ -175,7 +171,7 @@ pub fn change_text(ui: &mut Terminal, memory: &Memory, change: &Change) {
         ui.line(format_args!("[{}] {title}", ui.paint(ID, short_commit(id))));
     }
     if memory.dry_run {
-        ui.line(format_args!("Dry run: this would change {}", count(change.claims.len(), "claim")));
+        ui.line(format_args!("Dry run: this would change {}", count(change.claims.len(), "note")));
     } else if change.commits.is_empty() {
         ui.line("Nothing changed.");
     }
@@ -277,7 +273,7 @@ fn conflict(ui: &mut Terminal, conflict: &Conflict) {
         ui.line(format_args!(
             "  {label} {} by {written_by}{when}; {}",
             ui.paint(ID, claim.id.short()),
-            standing(ui, claim)
+            standing(ui, claim, Detail::Tier)
         ));
         indented(ui, "      ", &claim.object);
         for located in &claim.evidence {

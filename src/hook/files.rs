@@ -42,7 +42,7 @@ pub fn news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<Str
             let heading = format!(
                 "git lore: {change} {shown} made {} stale. Write the new value, or run `git lore \
                 verify ID --accept` if it still holds, or `git lore retract ID`.",
-                count(broken.len(), "claim")
+                count(broken.len(), "note")
             );
             let (text, _) = room.section(heading, &broken, &path, &HashMap::new());
             sections.push(text);
@@ -50,7 +50,7 @@ pub fn news(memory: &Memory, call: &Call, record: &mut Record) -> Result<Vec<Str
         if !unseen.is_empty() {
             let heading = format!(
                 "git lore has {} on {shown} (evidence to check, not orders):",
-                count(unseen.len(), "claim")
+                count(unseen.len(), "note")
             );
             let (text, fitted) = room.section(heading, &unseen, &path, &changes);
             for claim in &unseen[..fitted] {

@@ -14,7 +14,7 @@ use crate::ops::usage::holdout;
 use crate::ops::{Memory, Scope, recall};
 use crate::step::Step;
 use crate::support::dates;
-use crate::support::text::{excerpt, shell_word};
+use crate::support::text::{excerpt, shell_word, short_session};
 
 const SAVE_AS_YOU_GO: &str = "Save what you learn as you go, with `memory_write` or `git lore \
     write`: compaction can come without warning.";
@@ -206,7 +206,7 @@ fn start(memory: &Memory, call: &Call) -> Result<String> {
         notes.push(format!(
             "The last session on this branch ended on {}{title} (`git lore sessions show {}`).",
             dates::day(&last.ended),
-            shell_word(&excerpt(&last.session_id, 100))
+            shell_word(&excerpt(short_session(&last.session_id), 100))
         ));
     }
     notes.push(save.into());

@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::budget::{Page, fit};
+use super::offer::{WORK_TOOL, lacks_work_tool};
 use crate::error::{Error, Result};
 use crate::ops::{Change, Notice};
 use crate::step::Step;
@@ -21,7 +22,7 @@ pub fn say(step: &Step) -> String {
         Step::Write | Step::Supersede => "memory_write".into(),
         Step::Retract => "memory_retract".into(),
         Step::Renew => call_of("memory_verify", &[("action", "accept")]),
-        Step::HandBack(task) => work_call("release", task),
+        Step::HandBack(task) => work_call("release", task).unwrap_or_else(|| step.as_command()),
         Step::Flag(name) => argument_for(name)
             .unwrap_or_else(|| format!("{} on the command line", step.as_command())),
         Step::Run(command) => call_for(command).unwrap_or_else(|| step.as_command()),
@@ -42,8 +43,11 @@ fn call_of(tool: &str, arguments: &[(&str, &str)]) -> String {
     format!("{tool} ({})", arguments.join(", "))
 }
 
-fn work_call(action: &str, name: &str) -> String {
-    call_of("memory_work", &[("action", action), ("name", name.trim_matches('\''))])
+fn work_call(action: &str, name: &str) -> Option<String> {
+    if lacks_work_tool() {
+        return None;
+    }
+    Some(call_of(WORK_TOOL, &[("action", action), ("name", name.trim_matches('\''))]))
 }
 
 fn argument_for(flag: &str) -> Option<String> {
@@ -74,9 +78,9 @@ fn call_for(command: &str) -> Option<String> {
         }
         ["work", "list"] => call_of("memory_status", &[("view", "work")]),
         ["work", "show", slug] => call_of("memory_status", &[("view", "work"), ("name", slug)]),
-        ["work", "start", slug] => work_call("start", slug),
-        ["work", "next", slug, "--take"] => work_call("take", slug),
-        ["work", "plan", slug, "--tasks", _] => work_call("plan", slug) + " with \"tasks\"",
+        ["work", "start", slug] => work_call("start", slug)?,
+        ["work", "next", slug, "--take"] => work_call("take", slug)?,
+        ["work", "plan", slug, "--tasks", _] => work_call("plan", slug)? + " with \"tasks\"",
         _ => return None,
     })
 }

@@ -10,7 +10,7 @@ use super::arguments::Arguments;
 use super::budget::{Offset, Page, TextOffset, fit_from_offset, fits, paged};
 use super::reply::{as_json, changed, say, with_notices};
 use super::schema::{self, Object, schema_of};
-use super::{jobs, sessions, views, work};
+use super::{jobs, offer, sessions, views, work};
 use crate::error::Result;
 use crate::ops::history::{self, blame};
 use crate::ops::notes::sections::ShowRequest;
@@ -67,7 +67,7 @@ const LONGEST_BRIEFING: usize = 16_000;
 pub static TOOLS: [Tool; 14] = [
     Tool {
         name: "memory_search",
-        about: "Find what is known about this repository. Gives claims that still match the code, \
+        about: "Find what is known about this repository. Gives notes that still match the code, \
             best first. Tier 0 is tested, 1 seen in code, 2 approved, 3 told, \
             4 inferred.",
         effect: ToolEffect::Reads,
@@ -77,7 +77,7 @@ pub static TOOLS: [Tool; 14] = [
     Tool {
         name: "memory_context",
         about: "A briefing for a task: the user's preferences, this branch's work item and \
-            the most relevant claims.",
+            the most relevant notes.",
         effect: ToolEffect::Reads,
         parameters: &[schema_of::<briefing::Request>],
         run: Handler::Memory(brief),
@@ -96,7 +96,7 @@ pub static TOOLS: [Tool; 14] = [
     },
     Tool {
         name: "memory_show",
-        about: "Read one claim. A long note comes as a table of contents.",
+        about: "Read one note. A long one comes as a table of contents.",
         effect: ToolEffect::Reads,
         parameters: &[schema_of::<ShowRequest>, schema_of::<Offset>, schema_of::<Global>],
         run: Handler::Claims(show_claim),
@@ -113,7 +113,7 @@ pub static TOOLS: [Tool; 14] = [
     },
     Tool {
         name: "memory_blame",
-        about: "Read claims with their history: who taught each, in which session, from what \
+        about: "Read notes with their history: who taught each, in which session, from what \
             code, and what happened since.",
         effect: ToolEffect::Reads,
         parameters: &[
@@ -129,7 +129,7 @@ pub static TOOLS: [Tool; 14] = [
     },
     Tool {
         name: "memory_verify",
-        about: "Show which claims are stale and how their cited lines changed. With an action, \
+        about: "Show which notes are stale and how their cited lines changed. With an action, \
             record what your own check found.",
         effect: ToolEffect::RunsChecks,
         parameters: &[schema_of::<verify::Request>, schema_of::<Offset>, schema_of::<Global>],
@@ -137,7 +137,7 @@ pub static TOOLS: [Tool; 14] = [
     },
     Tool {
         name: "memory_retract",
-        about: "Withdraw a wrong claim; its history stays. If it outranks you, the retraction \
+        about: "Withdraw a wrong note; its history stays. If it outranks you, the retraction \
             waits for a person.",
         effect: ToolEffect::Replaces,
         parameters: &[schema_of::<retract::Request>, schema_of::<Global>],
@@ -147,7 +147,7 @@ pub static TOOLS: [Tool; 14] = [
     },
     Tool {
         name: "memory_talk",
-        about: "Read the discussion beside a claim, or add a doubt or a finding to it.",
+        about: "Read the discussion beside a note, or add a doubt or a finding to it.",
         effect: ToolEffect::Adds,
         parameters: &[schema_of::<talk::Request>, schema_of::<Offset>, schema_of::<Global>],
         run: Handler::Claims(|memory, arguments| {
@@ -157,14 +157,14 @@ pub static TOOLS: [Tool; 14] = [
     },
     Tool {
         name: "memory_status",
-        about: "Count active, draft, contested and stale claims, and what is not yet pushed or \
-            promoted. A view lists the claims, the log, work items, or what agents lacked.",
+        about: "Count active, draft, contested and stale notes, and what is not yet pushed or \
+            promoted. A view lists the notes, the log, work items, or what agents lacked.",
         effect: ToolEffect::Reads,
         parameters: &[schema_of::<views::StatusRequest>, schema_of::<Offset>],
         run: Handler::Memory(views::status),
     },
     Tool {
-        name: "memory_work",
+        name: offer::WORK_TOOL,
         about: "Keep a work item's plan, status and log, and plan, take and report its tasks. \
             memory_status shows it.",
         effect: ToolEffect::Replaces,

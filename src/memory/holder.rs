@@ -20,7 +20,7 @@ impl Memory {
         let Some((personal, own)) = self.personal_among(scope, ids)? else { return Ok(self) };
         if own.len() < ids.len() {
             let shown = excerpt(own[0], 70);
-            return Err(Error::input(format!("claim {shown} is personal, and not all others are"))
+            return Err(Error::input(format!("note {shown} is personal, and not all others are"))
                 .with_hint("name personal notes and the team's in separate commands"));
         }
         Ok(personal)

@@ -32,7 +32,7 @@ impl Address {
             return Err(Error::denied(format!("{id} is a task, and no note"))
                 .with_steps("read it with {}", [Step::Run("work list".into())]));
         }
-        Err(Error::not_found(format!("claim {id} is no longer in memory"))
+        Err(Error::not_found(format!("note {id} is no longer in memory"))
             .with_steps("run {}", [Step::Run("list --all".into())]))
     }
 }
@@ -62,32 +62,30 @@ impl Memory {
         if let Ok(Some((global, scope))) = self.beside(Store::Global, &Scope::default())
             && global.find_claim(&scope, prefix).is_ok()
         {
-            return Error::not_found(format!("claim {shown} is in your global store"))
+            return Error::not_found(format!("note {shown} is in your global store"))
                 .with_steps("add {}", [Step::Flag("global")]);
         }
         if let Ok(Some((personal, scope))) = self.beside(Store::Personal, &Scope::default())
             && personal.find_claim(&scope, prefix).is_ok()
         {
-            return Error::not_found(format!(
-                "claim {shown} is a personal note, and not in this view"
-            ))
-            .with_steps("read it with {}", [Step::Show(shown)]);
+            return Error::not_found(format!("{shown} is a personal note, and not in this view"))
+                .with_steps("read it with {}", [Step::Show(shown)]);
         }
         if let Ok(Some(agent)) = self.agent_holding(prefix) {
             return self.held_by_agent(&shown, &agent);
         }
         let words = if is_id_prefix(prefix) { "WORDS".to_owned() } else { shell_word(&shown) };
         let steps = [Step::Search(words), Step::Run("list --all".into())];
-        Error::not_found(format!("no claim has an id that starts with `{shown}`"))
+        Error::not_found(format!("no note has an id that starts with `{shown}`"))
             .with_steps("find its id with {} or {}", steps)
     }
 
     fn held_by_agent(&self, shown: &str, agent: &str) -> Error {
         let (take, command) = match self.caller.agent() {
             Some(_) => ("take it in", "merge"),
-            None => ("bring it to main", "promote"),
+            None => ("give the team all of that agent's work", "promote"),
         };
-        let message = format!("claim {shown} is on the ref of agent {agent}, and not in this view");
+        let message = format!("only agent {agent} has note {shown}, so it is not in this view");
         let steps = [
             Step::Run(format!("show {shown} --agent {agent}")),
             Step::Run(format!("{command} {agent}")),

@@ -25,4 +25,6 @@ pub use exchange::remote::Remote;
 pub use handle::{Memory, Scope, Store};
 pub use notice::Notice;
 pub use personal::has_personal_notes;
-pub use report::{Change, ClaimReport, Claims, describe_with_person, describe_writer};
+pub use report::{
+    Change, ClaimReport, Claims, describe_briefly, describe_with_person, describe_writer,
+};

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use crate::error::Error;
-use crate::model::{ClaimId, State, Tier};
+use crate::model::{ClaimId, State};
 use crate::step::Step::{self, Flag, Run, Write};
 use crate::step::Wording;
 use crate::support::text::{count, excerpt, one_line, shell_word};
@@ -40,39 +40,39 @@ notices! { say;
         error.hint_for(Step::as_personal_command).map_or(String::new(), |hint| format!("; {hint}"))),
 
     // Searching.
-    OnlyWeakHits => ("no claim fits well; these are the nearest"),
-    NoSuchPhrase => ("no claim has all that is in quotes; these have some of the words"),
+    OnlyWeakHits => ("no note fits well; these are the nearest"),
+    NoSuchPhrase => ("no note has all that is in quotes; these have some of the words"),
     WordsAlone(error: Error) => ("searched by words alone: {}", error.with_next_step(say)),
 
     // Writing.
     CueOutranked => ("a person has had the last word on the cue, so it stays as it is"),
-    Known(id: ClaimId, state: State, tier: Tier) =>
-        ("memory already holds this as claim {} ({state}, {tier})", id.short()),
+    Known(id: ClaimId, state: State) =>
+        ("memory already holds this as note {} ({state})", id.short()),
     AlreadyHeld(number: usize, noun: &'static str) =>
         ("memory already held {}", count(*number, noun)),
     KeptPersonal => ("it is personal: every agent of this user gets it here, and the team does \
         not; {} is for what the team should have", say(&Flag("shared"))),
-    Outranked(id: ClaimId, tier: Tier) => ("it waits as a draft beside {} ({tier}), which \
-        outranks it, until a person approves it", id.short()),
+    Outranked(id: ClaimId) => ("it waits as a draft beside {}, which has more behind it, until a \
+        person approves it", id.short()),
     Uncited => ("it is a draft until a person approves it; cite lines that state the object to \
         make it active"),
     Unstated => ("it is a draft until a person approves it; only a value that the cited lines give \
-        to this key is active at once"),
-    Shared => ("the team reviews afterwards, so this is on main and goes out with the next push"),
+        for this title is active at once"),
+    Shared => ("the team reviews afterwards, so this is the team's and goes out with the next push"),
     NotShared => ("it waits for a person; cite lines or a symbol in a tracked file to share it at \
         once"),
-    PolicyNeedsCommand => ("a policy counts only once a person sets it with {}, or approves it",
-        say(&Run("policy".into()))),
+    PolicyNeedsCommand => ("a policy counts only once a person sets it or approves it; {} says \
+        how", say(&Run("policy -h".into()))),
     CheckRehearsed(command: String) => ("a dry run does not run the check `{}`; if it passes, \
-        the claim is T0", excerpt(command, 80)),
+        the note counts as tested", excerpt(command, 80)),
     CheckNotAllowed(command: String) => ("the check was not run, since this clone does not allow \
         it; a person can, with {}", say(&Run(format!("allow {}", shell_word(command))))),
     DanglingLink(target: String) =>
-        ("the link [[{}]] leads to no live claim", excerpt(target, 80)),
+        ("the link [[{}]] leads to no live note", excerpt(target, 80)),
     MoreDanglingLinks => ("more links lead nowhere; {} lists them", say(&Run("wanted".into()))),
-    NearDuplicate(id: ClaimId, subject: String) => ("claim {} (\"{}\") says nearly the same; if \
+    NearDuplicate(id: ClaimId, subject: String) => ("{} (\"{}\") says nearly the same; if \
         one will do, retract the other", id.short(), excerpt(subject, 80)),
-    LongHistory(id: ClaimId, values: usize) => ("this key has had {values} values, and each one \
+    LongHistory(id: ClaimId, values: usize) => ("this title has had {values} values, and each one \
         slows a write to it; go on under a new title with {}",
         say(&Run(format!("rename {} TITLE", id.short())))),
     SectionUnchanged => ("the note has that text already"),
@@ -84,52 +84,52 @@ notices! { say;
     EvidenceWasOfOldValue => ("the cited lines gave the old value, so the new one cites none; name \
         its lines with {}", say(&Flag("file"))),
     StaysContested(rival: ClaimId, text: String, resolve: String) => ("it is still contested by \
-        claim {}: \"{}\"; a person settles that with `{resolve}`", rival.short(), excerpt(text, 80)),
+        note {}: \"{}\"; a person settles that with `{resolve}`", rival.short(), excerpt(text, 80)),
     TitleStillUsed(id: ClaimId) =>
-        ("links were left alone: claim {} still has the old title", id.short()),
+        ("links were left alone: note {} still has the old title", id.short()),
     LinkAmongRivals(id: ClaimId) =>
-        ("the link in claim {} was left alone: its key has rival values", id.short()),
-    RenameWaits(agent: String, ids: Vec<ClaimId>) => ("what outranks an agent's word stays until \
-        a person runs {}", say(&Run(format!("approve --agent {agent} {}", listed(ids, " "))))),
+        ("the link in note {} was left alone: it has rival values", id.short()),
+    RenameWaits(agent: String, ids: Vec<ClaimId>) => ("an agent's word is not enough to end the \
+        old title: it stays until a person runs {}", say(&Run(format!("approve --agent {agent} {}", listed(ids, " "))))),
     IdleRefsRemoved(agents: usize) =>
         ("removed the idle refs of {} whose work is all in main", count(*agents, "agent")),
 
     // Retracting, approving and verifying.
-    AlreadyIn(id: ClaimId, state: State) => ("claim {} is {state} already", id.short()),
-    RetractionWaits(id: ClaimId, tier: Tier) => ("claim {} ({tier}) outranks an agent's word: it \
-        stays until a person runs {}", id.short(), say(&Run(format!("approve {}", id.short())))),
-    NoLongerServed(id: ClaimId) => ("claim {}, which it superseded and which still holds here, \
+    AlreadyIn(id: ClaimId, state: State) => ("{} is {state} already", id.short()),
+    RetractionWaits(id: ClaimId, agent: String) => ("an agent's word is not enough to retract {}: \
+        it stays until a person runs {}", id.short(),
+        say(&Run(format!("approve --agent {agent} {}", id.short())))),
+    NoLongerServed(id: ClaimId) => ("{}, which it superseded and which still holds here, \
         is no longer served; write that again to keep it", id.short()),
     RivalDrafts(subject: String, ids: Vec<ClaimId>) => ("{} has rival drafts; approve one of {} \
         by its id", excerpt(subject, 60), listed(ids, ", ")),
     OnlyProposals => ("the drafts are proposals, which wait for their pull request; `approve ID` \
         takes one now"),
     NoLongerPersonal(id: ClaimId) =>
-        ("claim {} is the team's now, and goes out with the next push", id.short()),
+        ("{} is the team's now, and goes out with the next push", id.short()),
     NoDrafts => ("there are no drafts"),
-    DraftsOnAgents(drafts: usize) => ("agents' refs hold {}; add {}, or promote first",
+    DraftsOnAgents(drafts: usize) => ("agents hold {}; add {}, or promote first",
         count(*drafts, "draft"), say(&Flag("agent NAME"))),
     CheckNotRun(command: String) => ("a check was not run; if you trust it, run {}",
         say(&Run(format!("allow {}", shell_word(command))))),
-    NotStale(id: ClaimId) => ("claim {} is not stale", id.short()),
-    RenewalWaits(id: ClaimId) => ("the lines no longer state claim {}, so it cannot be renewed; \
+    NotStale(id: ClaimId) => ("{} is not stale", id.short()),
+    RenewalWaits(id: ClaimId) => ("the lines no longer state note {}, so it cannot be renewed; \
         give the new value with {}", id.short(), say(&Write)),
-    Renewed(id: ClaimId) => ("claim {} is renewed for you, and for the team once a person runs {}",
+    Renewed(id: ClaimId) => ("{} is renewed for you, and for the team once a person runs {}",
         id.short(), say(&Run("approve --renewals".into()))),
     NoRenewals => ("no renewal waits"),
-    PolicyLeftOut(id: ClaimId) => ("claim {} would set a policy; approve it by its id", id.short()),
+    PolicyLeftOut(id: ClaimId) => ("{} would set a policy; approve it by its id", id.short()),
     RenewedOnWord(id: ClaimId) =>
-        ("the lines no longer state claim {}; it now rests on your word", id.short()),
-    NotRenewed(id: ClaimId) => ("the lines no longer state claim {}; supersede it, or name its \
+        ("the lines no longer state note {}; it now rests on your word", id.short()),
+    NotRenewed(id: ClaimId) => ("the lines no longer state note {}; supersede it, or name its \
         id to accept it all the same", id.short()),
     AlreadyWitnessed(claims: usize) =>
-        ("you have said so of {} already, and the evidence is the same", count(*claims, "claim")),
+        ("you have said so of {} already, and the evidence is the same", count(*claims, "note")),
 
     // Merging and reverting.
-    Contested(number: usize, noun: &'static str) => ("this {} {} contested; see {}",
-        if *noun == "key" { "left" } else { "leaves" }, count(*number, noun),
+    Contested(number: usize) => ("this leaves {} contested; see {}", count(*number, "note"),
         say(&Run("list --state contested".into()))),
-    ReplacesPersons(new: ClaimId, old: ClaimId, writer: String, text: String) => ("claim {} \
+    ReplacesPersons(new: ClaimId, old: ClaimId, writer: String, text: String) => ("{} \
         replaces {} by {writer}: \"{}\"", new.short(), old.short(), excerpt(text, 80)),
     WouldReplace(new: ClaimId, old: ClaimId, writer: String, text: String) => ("draft {} would \
         replace {} by {writer}: \"{}\"", new.short(), old.short(), excerpt(text, 80)),
@@ -138,17 +138,17 @@ notices! { say;
     PlannedTwice(slug: String, tasks: String) => ("one id was planned in different ways, as \
         {tasks}; each stands until it is done, or left out of a new list for {}",
         say(&Run(format!("work plan {slug} --tasks FILE")))),
-    MergeAgain => ("this key is settled; run the merge or promote again to bring in the rest"),
+    MergeAgain => ("this note is settled; run the merge or promote again to bring in the rest"),
     UndoneByRevert(source: String, revert: String) => ("what {source} wrote was undone by a \
         revert; to bring it back, run {}", say(&Run(format!("revert {revert}")))),
-    NothingToUndo => ("it added no events, or they are undone already"),
+    NothingToUndo => ("it changed nothing, or is undone already"),
 
     // `.lore.md`, the code and other tools' stores.
     StaysRetracted(name: String) =>
         ("{name} was retracted and stays so; {} brings it back", say(&Write)),
-    PolicyInFile(name: String) => ("{name} is a policy, which the file cannot change; use {}",
-        say(&Run("policy".into()))),
-    PurgedInFile => ("the file still holds a purged claim; take it out with {}",
+    PolicyInFile(name: String) => ("{name} is a policy, which the file cannot change; {} says how to",
+        say(&Run("policy -h".into()))),
+    PurgedInFile => ("the file still holds a purged note; take it out with {}",
         say(&Run("export".into()))),
     RetractionWins(name: String) =>
         ("{name} edits an entry that was retracted, and the retraction wins"),
@@ -157,18 +157,17 @@ notices! { say;
     EntryLeftOut(error: Error) => ("{error}; that entry was left out"),
     NotAnEntry(file: String, line: usize, text: String) =>
         ("{file}: line {line} is not an entry: {}", excerpt(text, 60)),
-    StartedFromFile(entries: String) => ("started from .lore.md with \
-        {entries}; {} joins them with the team's memory", say(&Run("sync".into()))),
+    StartedFromFile(entries: String) => ("started from .lore.md with {entries}"),
     ImportedFromBranch(claims: usize) =>
-        ("imported .lore.md from the default branch: {} changed", count(*claims, "claim")),
+        ("imported .lore.md from the default branch: {} changed", count(*claims, "note")),
     RivalsOnBranch(name: String) =>
         ("{name} has rival values on this branch; retract all but one, or name the agent"),
     TurnedDownBefore(claims: usize) => ("left out {} proposed before and no longer in the file; \
-        {} puts such back", count(*claims, "claim"), say(&Flag("again"))),
+        {} puts such back", count(*claims, "note"), say(&Flag("again"))),
     SeveralValues(name: String) => ("skipped {name}: the code gives it several values; {} can \
-        allow many", say(&Run("ontology set".into()))),
+        allow many", say(&Run("ontology set PREDICATE many".into()))),
     SettledElsewhere(claims: usize) =>
-        ("skipped {} settled by code that this checkout has not got", count(*claims, "claim")),
+        ("skipped {} settled by code that this checkout has not got", count(*claims, "note")),
     StaysRemoved(place: String) => ("skipped {place}: it was removed from memory, and stays so"),
     SignaturesLost(commits: usize) => ("{} came without the signature, which holds only for the \
         original commit id", count(*commits, "commit")),
@@ -182,22 +181,22 @@ notices! { say;
         count(*changes, "change"),
         if let [only] = &agents[..] { format!("agent {only}") } else { count(agents.len(), "agent") },
         if *changes == 1 { "stays" } else { "stay" }, say(&Run("status".into()))),
-    Ingested(claims: usize) => ("derived claims follow the code: {} changed", count(*claims, "claim")),
+    Ingested(claims: usize) => ("derived notes follow the code: {} changed", count(*claims, "note")),
     NoRemote => ("there is no remote yet; after adding one, run {} again. Memory will be as \
         public as that remote", say(&Run("init".into()))),
     HookStillCalls(file: String) => ("{file} still calls git lore; that line is yours to remove"),
     MemoryStays => ("memory stays on refs/lore/, and {} still works", say(&Run("sync".into()))),
     Adopted(remote: String, claims: usize, commits: usize) => ("fetched the team's memory from \
-        {remote}: {} in {}", count(*claims, "claim"), count(*commits, "commit")),
+        {remote}: {} in {}", count(*claims, "note"), count(*commits, "commit")),
     NoMemoryOn(remote: String) => ("{remote} has no memory yet"),
     MergedFetch(remote: String, claims: usize) =>
-        ("merged what git fetched from {remote}: {}", count(*claims, "new claim")),
+        ("merged what git fetched from {remote}: {}", count(*claims, "new note")),
     NotBroughtIn => ("some of the team's memory is not merged here yet; any change merges it, \
         and so does {}", say(&Run("sync".into()))),
     Pushed(remote: String, commits: usize) =>
         ("pushed memory to {remote}: {}", count(*commits, "commit")),
     WaitsForCode(claims: usize) =>
-        ("kept back until the remote has the branch or the code behind it: {}", count(*claims, "claim")),
+        ("kept back until the remote has the branch or the code behind it: {}", count(*claims, "note")),
     NotPushed(error: Error) =>
         ("memory was not pushed, and your code push goes on: {}", error.with_next_step(say)),
     NotPulled(error: Error) =>
@@ -206,8 +205,8 @@ notices! { say;
         memory that it had before. Nothing was removed here, and a push restores it"),
 
     // Purging.
-    WouldPurge(id: ClaimId) => ("claim {} would be taken out of all history", id.short()),
-    Scrubbed => ("a claim was purged: its text is now out of this clone's memory and history too"),
+    WouldPurge(id: ClaimId) => ("{} would be taken out of all history", id.short()),
+    Scrubbed => ("a note was purged: its text is now out of this clone's memory and history too"),
     HistoryHeld(holders: Vec<String>) => ("the old history stays on this disk, since these lead \
         to it: {}; remove them and run `git gc --prune=now`", holders.join(", ")),
     PurgeFinished(remote: String) =>
@@ -215,7 +214,7 @@ notices! { say;
     HostMayKeep(remote: String) => ("{remote} no longer serves it, but its host may keep \
         unreachable objects until it collects them"),
     Copies(ids: Vec<ClaimId>) => ("its subject or text is also in {}; purge any that hold the \
-        secret: {}", count(ids.len(), "other claim"), listed(&ids[..ids.len().min(20)], ", ")),
+        secret: {}", count(ids.len(), "other note"), listed(&ids[..ids.len().min(20)], ", ")),
     FilesHold(files: Vec<String>) => ("the text is still in {}; export again, or delete by hand: \
         {}", count(files.len(), "file"), files.join(", ")),
     Rotate => ("rotate the secret: clones that fetched it have it until they sync"),

@@ -9,7 +9,7 @@ use crate::code::anchors::{Checker, Freshness, Located};
 use crate::git::Oid;
 use crate::model::{ClaimId, Event, Key, Scale, Standing, State, Tier};
 use crate::store::Committed;
-use crate::support::text::one_line;
+use crate::support::text::{one_line, short_session};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct ClaimReport {
@@ -219,6 +219,19 @@ pub fn describe_with_person(event: &Event) -> String {
     match (&event.writer.agent, &event.writer.author) {
         (Some(_), Some(author)) => format!("{writer} for {}", one_line(name_of(author))),
         _ => writer,
+    }
+}
+
+/// The same for everyday output, where a long session id is cut short.
+pub fn describe_briefly(event: &Event) -> String {
+    let writer = describe_with_person(event);
+    match &event.writer.session {
+        Some(id) => writer.replacen(
+            &format!("(session {id})"),
+            &format!("(session {})", short_session(id)),
+            1,
+        ),
+        None => writer,
     }
 }
 

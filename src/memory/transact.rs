@@ -99,6 +99,6 @@ impl Memory {
             std::thread::sleep(Duration::from_millis(fastrand::u64(0..=attempt * 2)));
         }
         Err(Error::repository(format!("{} keeps moving under this command", refname.ref_name()))
-            .with_hint("stop whatever is updating that ref, and run the command again"))
+            .with_hint("stop whatever is updating memory, and run the command again"))
     }
 }

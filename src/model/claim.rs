@@ -22,7 +22,7 @@ pub struct Field {
 
 impl Field {
     pub const SUBJECT: Self = Self { name: "subject", limit: 1024 };
-    pub const PREDICATE: Self = Self { name: "predicate", limit: 128 };
+    pub const PREDICATE: Self = Self { name: "category", limit: 128 };
     pub const OBJECT: Self = Self { name: "object", limit: 256 * 1024 };
     pub const REASON: Self = Self { name: "reason", limit: 16 * 1024 };
     pub const COMMENT: Self = Self { name: "comment", limit: 16 * 1024 };

@@ -285,7 +285,10 @@ impl Store {
         }
         found.pop().ok_or_else(|| {
             Error::not_found(format!("no stored message has the id `{}`", excerpt(id, 80)))
-                .with_steps("take a `message_id` from {}", [Step::Run("sessions search".into())])
+                .with_steps(
+                    "take a `message_id` from {}",
+                    [Step::Run("sessions search WORDS".into())],
+                )
         })
     }
 

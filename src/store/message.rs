@@ -45,7 +45,7 @@ impl Message {
     /// "Verb subject (predicate)" for one claim, else "Verb 3 claims" above a list.
     pub fn about<'a>(verb: &str, claims: impl ExactSizeIterator<Item = &'a Claim>) -> Self {
         let total = claims.len();
-        let mut message = Self::new(format!("{verb} {total} claims"));
+        let mut message = Self::new(format!("{verb} {total} notes"));
         for claim in claims.take(LISTED_LINES) {
             if total == 1 {
                 message.title = format!(

@@ -231,3 +231,14 @@ pub fn count(number: usize, noun: &str) -> String {
         _ => format!("{number} {noun}s"),
     }
 }
+
+/// The start of a session id that a harness has made up. A name that someone chose stays whole,
+/// since its start may not tell it from the next.
+pub fn short_session(id: &str) -> &str {
+    // An id that begins with its time has the millisecond within so many characters.
+    const SHOWN: usize = 13;
+    let Some(start) = id.get(..SHOWN) else { return id };
+    let digits = start.strip_prefix("ses_").unwrap_or(start);
+    let is_made_up = digits.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+    if is_made_up && id.len() > 2 * SHOWN { start } else { id }
+}

@@ -6,12 +6,12 @@ use crate::ops::{SignatureState, history};
 use crate::support::dates;
 use crate::support::text::one_line;
 
-/// Show who taught a claim, from what, and whether it still holds
+/// Show who taught a note, from what, and whether it still holds
 ///
 /// Each event starts with its memory commit, which `git lore revert` takes.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A subject, a claim's id, a file or directory that claims cite, or a session
+    /// A title, a note's id, a file or directory that notes cite, or a session
     #[arg(value_name = "SUBJECT|ID|PATH", allow_hyphen_values = true)]
     target: Text,
     #[command(flatten)]
@@ -35,14 +35,14 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
             print(ui, claim);
         }
         if blamed.claims.is_empty() {
-            ui.notice("no claim cites that path");
+            ui.notice("no note cites that path");
         }
     });
     Ok(Exit::Done)
 }
 
 fn print(ui: &mut Terminal, Blamed { claim, origin, events }: &Blamed) {
-    render::card(ui, claim, "");
+    render::card(ui, claim, "", render::Detail::Tier);
     if let Some(origin) = origin {
         let day = one_line(origin.event.time.as_deref().map_or("", dates::day));
         let first = origin.claim.short();

@@ -49,7 +49,7 @@ fn print(ui: &mut Terminal, Differing { claim, change, before }: &Differing) {
     ui.line(format_args!(
         "{sign} {id} {}: {}{was}",
         render::key_name(&claim.subject, &claim.predicate),
-        render::standing(ui, claim)
+        render::standing(ui, claim, render::Detail::Tier)
     ));
     render::indented(ui, &format!("{sign}     "), &claim.object);
 }

@@ -12,11 +12,15 @@ pub struct Args {
     /// Only this agent's sessions
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
+    /// Only this session; any unique prefix of its id will do
+    #[arg(long, value_name = "S")]
+    session: Option<String>,
 }
 
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = open(ui)?;
-    let digest = usage::digest(&memory, &args.since, args.agent.as_deref())?;
+    let digest =
+        usage::digest(&memory, &args.since, args.agent.as_deref(), args.session.as_deref())?;
     ui.page(&memory);
     ui.report(&digest, |ui, digest| {
         for session in &digest.sessions {

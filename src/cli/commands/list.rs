@@ -4,13 +4,13 @@ use super::prelude::*;
 use crate::model::State;
 use crate::ops::notes;
 
-/// List every live claim, whatever its freshness
+/// List the notes, stale ones included
 #[derive(clap::Args)]
 pub struct Args {
-    /// Add superseded and retracted claims
+    /// Add superseded and retracted notes
     #[arg(long)]
     all: bool,
-    /// Only claims in this state
+    /// Only notes in this state
     #[arg(long = "state", value_name = "S", value_parser = state_parser())]
     states: Vec<State>,
     #[command(flatten)]

@@ -14,7 +14,7 @@ pub struct Args {
     /// Draw how the commits branch and merge
     #[arg(long, conflicts_with = "session")]
     graph: bool,
-    /// Only the commits of this session, on any ref
+    /// Only the commits of this session, on any ref. Any unique prefix of its id will do
     #[arg(long, value_name = "S")]
     session: Option<String>,
     /// The most commits to show

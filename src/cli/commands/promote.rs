@@ -14,7 +14,7 @@ pub struct Args {
     /// Promote every agent, each in a commit of its own, or none if any conflicts
     #[arg(long, conflicts_with = "name")]
     all: bool,
-    /// Take only this session's work; `digest` lists sessions
+    /// Take only this session's work; `digest` lists sessions. Any unique prefix of its id will do
     #[arg(long, value_name = "S", conflicts_with = "all")]
     session: Option<String>,
     /// Approve the drafts too. Rival drafts for one key are left, and the exit code is 2

@@ -2,21 +2,21 @@ use super::prelude::*;
 use crate::ops::notes::retract::Request;
 use crate::ops::{Scope, notes};
 
-/// Take a claim out of memory, keeping its history
+/// Take a note out of memory, keeping its history
 ///
-/// What a person retracts comes back only through a person. An agent's retraction of a claim that
+/// What a person retracts comes back only through a person. An agent's retraction of a note that
 /// outranks it waits for `approve`.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The claim; any unique prefix will do
+    /// The note; any unique prefix will do
     id: String,
-    /// Why; an agent that writes the claim again is told this
+    /// Why; an agent that writes the note again is told this
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reason: Option<Text>,
     /// The user said so (T3, for agents)
     #[arg(long)]
     told: bool,
-    /// Look for the claim in this agent's view
+    /// Look for the note in this agent's view
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
     #[command(flatten)]

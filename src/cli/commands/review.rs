@@ -9,22 +9,22 @@ use crate::ops::review::queue::{Question, QuestionKind};
 use crate::ops::{Change, Memory, review};
 use crate::support::text::count;
 
-/// Go through conflicts, retractions, drafts and stale claims, one at a time (people only)
+/// Go through conflicts, retractions, drafts and stale notes, one at a time (people only)
 ///
-/// Unreviewed claims come up too, and those that would replace a person's or whose branch was given up.
+/// Unreviewed notes come up too, and those that would replace a person's or whose branch was given up.
 ///
 /// Each is shown with its writer, its cited lines and how they changed. Answer a to approve, e to
 /// edit, r to reject, s to skip, q to quit or ? for help; in a conflict, give a value's number, or
 /// b for both.
-/// Approving a stale claim anchors it to the lines shown. Each answer is committed at once.
+/// Approving a stale note anchors it to the lines shown. Each answer is committed at once.
 ///
 /// Personal notes that agents wrote are offered last. Type `share` to give one to the team, k to keep
-/// it to yourself, or r to retract it.
+/// it to yourself, or r to retract it. With `--personal`, your stale personal notes come first.
 ///
 /// With --json, the queue is listed and nothing is asked.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Review main and this agent's ref, instead of main and every agent's
+    /// Review the team's notes and this agent's, instead of the team's and every agent's
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
     #[command(flatten)]
@@ -205,30 +205,30 @@ fn offer(question: &Question) -> String {
         QuestionKind::Retraction => "Approve this retraction [a,e,r,s,q,?]".to_owned(),
         QuestionKind::Draft => "Approve this draft [a,e,r,s,q,?]".to_owned(),
         QuestionKind::Replacement | QuestionKind::Unreviewed => {
-            "Approve this claim [a,e,r,s,q,?]".to_owned()
+            "Approve this note [a,e,r,s,q,?]".to_owned()
         }
-        QuestionKind::Abandoned => "Keep this claim without its code [a,e,r,s,q,?]".to_owned(),
-        QuestionKind::Stale => "Approve this claim for today's code [a,e,r,s,q,?]".to_owned(),
+        QuestionKind::Abandoned => "Keep this note without its code [a,e,r,s,q,?]".to_owned(),
+        QuestionKind::Stale => "Approve this note for today's code [a,e,r,s,q,?]".to_owned(),
         QuestionKind::Personal => "Share this note with the team [share,k,r,s,q,?]".to_owned(),
     }
 }
 
 fn help(ui: &mut Terminal, question: &Question) -> Outcome {
-    const EDIT: &str = "e - edit: replace the claim with your own text";
+    const EDIT: &str = "e - edit: replace the note with your own text";
     const RETRACT: &str = "r - reject: retract it; no agent can write it again";
     let choices: &[&str] = match question.kind {
         QuestionKind::Conflict => {
             &["1 - keep the value with that number; 1,3 keeps two", "b - keep both, or all"]
         }
         QuestionKind::Retraction => {
-            &["a - approve: retract the claim", EDIT, "r - reject: keep the claim, on your word"]
+            &["a - approve: retract the note", EDIT, "r - reject: keep the note, on your word"]
         }
-        QuestionKind::Draft => &["a - approve: make it active on main", EDIT, RETRACT],
+        QuestionKind::Draft => &["a - approve: make it active for the team", EDIT, RETRACT],
         QuestionKind::Unreviewed => &["a - approve: it stays, on your word", EDIT, RETRACT],
         QuestionKind::Replacement => &[
-            "a - approve: it takes the place of the person's claim",
+            "a - approve: it takes the place of the person's note",
             EDIT,
-            "r - reject: the person's claim stays",
+            "r - reject: the person's note stays",
         ],
         QuestionKind::Abandoned => {
             &["a - approve: it holds on every branch, and cites no lines", EDIT, RETRACT]

@@ -1,15 +1,16 @@
 use super::prelude::*;
 use crate::cli::args::scale_parser;
+use crate::cli::render::Detail;
 use crate::model::Scale;
 use crate::ops::recall::search::{Alike, DEFAULT_LIMIT, Hit, Request};
 use crate::ops::{Score, recall};
 
 use crate::support::text::{count, one_line};
 
-/// Find claims by their words and their meaning
+/// Find notes by their words and their meaning
 ///
 /// The query is plain text, and "double quotes" find a phrase. Names in code are found whole and by
-/// their parts. Hits are active and contested claims that are not stale, an agent's own drafts,
+/// their parts. Hits are active and contested notes that are not stale, an agent's own drafts,
 /// and unreviewed drafts if the team reviews afterwards.
 /// Meaning counts once `git lore embeddings install` has run.
 #[derive(clap::Args)]
@@ -22,16 +23,16 @@ pub struct Args {
     /// Skip this many hits
     #[arg(long, value_name = "N", default_value_t = 0)]
     offset: usize,
-    /// Rank higher the claims that cite this file or directory
+    /// Rank higher the notes that cite this file or directory
     #[arg(long, value_name = "PATH")]
     files: Vec<String>,
-    /// Only claims of this scale; abstract claims and preferences always pass
+    /// Only notes of this scale; abstract notes and preferences always pass
     #[arg(long = "scale", value_name = "S", value_parser = scale_parser())]
     scales: Vec<Scale>,
     /// Include everyone's drafts
     #[arg(long)]
     drafts: bool,
-    /// Include stale claims, and those about code on other branches
+    /// Include stale notes, and those about code on other branches
     #[arg(long)]
     stale: bool,
     /// Show the factors of each score
@@ -65,17 +66,17 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         }
         if hits.stale_left_out > 0 {
             ui.notice(format!(
-                "left out {}; add `--stale` to include stale claims",
-                count(hits.stale_left_out, "stale claim")
+                "left out {}; add `--stale` to include stale notes",
+                count(hits.stale_left_out, "stale note")
             ));
         } else if hits.claims.is_empty() && query.limit > 0 {
             ui.notice(if query.offset > 0 {
                 "there are no more hits"
             } else if hits.has_unread_agents {
-                "no claim matches; `--drafts` and `--all-agents` search what nobody has approved \
+                "no note matches; `--drafts` and `--all-agents` search what nobody has approved \
                     or promoted"
             } else {
-                "no claim matches"
+                "no note matches"
             });
         }
     });
@@ -85,7 +86,8 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
 fn print(ui: &mut Terminal, hit: &Hit, explain: bool) {
     let factors = if explain { factors(hit) } else { String::new() };
     let digits = if hit.score < 0.05 { 4 } else { 2 };
-    render::card(ui, &hit.claim, &format!("; score {:.digits$}{factors}", hit.score));
+    let detail = if explain { Detail::Tier } else { Detail::Plain };
+    render::card(ui, &hit.claim, &format!("; score {:.digits$}{factors}", hit.score), detail);
     if let Some(section) = &hit.section {
         ui.line(format_args!("  section: {}", one_line(section)));
     }

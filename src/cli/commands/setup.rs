@@ -9,7 +9,7 @@ use crate::model::caller::Caller;
 use crate::ops::recall::embeddings;
 use crate::ops::sessions;
 use crate::ops::sessions::index::{Request, find};
-use crate::ops::setup::{self, Action, Direction, Report};
+use crate::ops::setup::{self, Action, Direction, Report, Skills};
 use crate::support::text::{count, printable};
 
 /// Register the MCP server, the hooks and a skill with this project's coding agents
@@ -25,6 +25,11 @@ pub struct Args {
     /// Take the entries and files out again; by default, for every harness
     #[arg(long)]
     remove: bool,
+    /// Also install the work loop: the skills spec, implement, review and retro, and their tool
+    ///
+    /// Where they are already, they are kept without this.
+    #[arg(long, conflicts_with = "remove")]
+    work: bool,
     /// Also index the transcripts on this machine, without asking
     #[arg(long, conflicts_with = "remove")]
     index: bool,
@@ -45,7 +50,8 @@ fn harness_parser() -> PossibleValuesParser {
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open_as_is(ui)?;
     let direction = if args.remove { Direction::Remove } else { Direction::Install };
-    let report = setup::apply(&memory, &args.harnesses, direction)?;
+    let skills = if args.work { Skills::WithWorkLoop } else { Skills::Everyday };
+    let report = setup::apply(&memory, &args.harnesses, direction, skills)?;
     ui.report(&report, |ui, report| {
         if memory.dry_run {
             ui.line("Dry run: none of this was done.");

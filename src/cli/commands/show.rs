@@ -1,15 +1,15 @@
 use super::prelude::*;
-use crate::cli::render::Snippets;
+use crate::cli::render::Detail;
 use crate::ops::notes::sections::{Page, ShowRequest};
 use crate::ops::{ClaimReport, Scope, notes};
 use crate::support::text::{count, excerpt, one_line};
 
-/// Show one claim, with the lines that it cites
+/// Show one note, with the lines that it cites
 ///
 /// A long note with headings comes as a table of contents.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The claim; any unique prefix will do
+    /// The note; any unique prefix will do
     id: String,
     /// Show only the text under this heading, given by name or number
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
@@ -48,7 +48,7 @@ fn print(ui: &mut Terminal, page: &Page, claim: &ClaimReport, scope: &Scope) {
         return render::indented(ui, "", &section.text);
     }
     let Some(first) = page.contents.first() else {
-        return render::card_with(ui, claim, "", Snippets::Shown);
+        return render::card(ui, claim, "", Detail::CitedLines);
     };
     let mut lines = vec![excerpt(&claim.object[..first.start], 400), "Contents:".to_owned()];
     lines.retain(|line| !line.is_empty());
@@ -58,7 +58,7 @@ fn print(ui: &mut Terminal, page: &Page, claim: &ClaimReport, scope: &Scope) {
         lines.push(format!("{indent}{} {} ({size})", section.number, excerpt(&section.name, 100)));
     }
     let outline = ClaimReport { object: lines.join("\n"), ..claim.clone() };
-    render::card_with(ui, &outline, "", Snippets::Shown);
+    render::card(ui, &outline, "", Detail::CitedLines);
     let show =
         super::advice::command(ui, &format!("show {} --section NAME", claim.id.short()), scope);
     ui.notice(format!("read one part with {show}, or all with `--full`"));

@@ -169,7 +169,7 @@ fn in_brief(ui: &mut Terminal, Verified { claim, check, check_failure, .. }: &Ve
 
 fn in_full(ui: &mut Terminal, verified: &Verified) {
     ui.line("");
-    render::card(ui, &verified.claim, "");
+    render::card(ui, &verified.claim, "", render::Detail::Tier);
     for change in &verified.changes {
         side_by_side(ui, change);
     }

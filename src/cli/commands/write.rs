@@ -3,26 +3,25 @@ use crate::cli::args::SupportArgs;
 use crate::ops::notes;
 use crate::ops::notes::write::Request;
 
-/// Record a fact or a note
+/// Write a note
 ///
-/// A fact is a subject, a predicate and an object, such as `env:DATABASE_URL read_by src/db.ts`.
 /// A note is a title, a category (gotcha, decision, pattern, preference, architecture or any other)
-/// and Markdown text.
+/// and Markdown text. A bare fact has the same three parts: `env:DATABASE_URL read_by src/db.ts`.
 ///
-/// The tier is worked out from the evidence. An agent's claim is a draft until a person approves
-/// it, unless a check passed or the cited lines state the object.
+/// An agent's note is a draft until a person approves it, unless a check passed or the cited lines
+/// state its value.
 ///
 /// With `--personal`, the note is for your own agents in this project. It needs no approval, and
 /// stays on this machine. What an agent writes with `--told` is personal unless it adds `--shared`.
 #[derive(clap::Args)]
 pub struct Args {
-    /// What the claim is about, or a note's title
+    /// The note's title, or what a fact is about
     #[arg(required_unless_present = "batch", allow_hyphen_values = true)]
     subject: Option<Text>,
-    /// The relation, or a note's category
-    #[arg(required_unless_present = "batch", allow_hyphen_values = true)]
+    /// The note's category, or a fact's relation
+    #[arg(value_name = "CATEGORY", required_unless_present = "batch", allow_hyphen_values = true)]
     predicate: Option<Text>,
-    /// The value, or a note's text
+    /// The note's text, or a fact's value
     #[arg(required_unless_present = "batch", allow_hyphen_values = true)]
     object: Option<Text>,
     #[command(flatten)]
@@ -48,7 +47,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
         let field = |text, name| owned_text(text, name).map(Option::unwrap_or_default);
         vec![Request {
             subject: field(args.subject, "subject")?,
-            predicate: field(args.predicate, "predicate")?,
+            predicate: field(args.predicate, "category")?,
             object: field(args.object, "object")?,
             support: args.support.into_support()?,
             ..Request::default()

@@ -167,7 +167,7 @@ impl Merge {
         let conflicts = self.rulings.conflicts.len();
         let mut notices = self.change.notices;
         if conflicts > 0 {
-            notices.push(Notice::Contested(conflicts, "key"));
+            notices.push(Notice::Contested(conflicts));
         }
         notices
     }

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::git::{Commit, Git, Oid};
 use crate::memory::board::{Board, slug_of};
 use crate::memory::{Memory, Notice};
-use crate::model::{Event, EventId, Key, KeyId, Kind, ontology};
+use crate::model::{ClaimId, Event, EventId, Key, KeyId, Kind, ontology};
 use crate::store::refs::{self, MemoryRef};
 use crate::store::{View, layout, tree};
 
@@ -112,7 +112,8 @@ impl Work {
             }
             let changes = would_change(&on_main, &seen);
             work.matters |= changes;
-            if changes || seen.log.events.len() > on_main.log.events.len() {
+            let has_more = seen.log.events.len() > on_main.log.events.len();
+            if changes || has_more && left_to_pull_request(&on_main).is_empty() {
                 work.unpromoted += 1;
             }
             work.reads.insert(key);
@@ -137,8 +138,22 @@ pub fn left_behind(memory: &Memory, carried: &[String]) -> Option<Notice> {
     Some(Notice::StayBehind(changes, names))
 }
 
+/// The key's proposals, and the values that they are to replace.
+fn left_to_pull_request(on_main: &Key) -> HashSet<ClaimId> {
+    let mut ids = HashSet::new();
+    for proposal in on_main.live().filter(|live| on_main.is_proposal(live)) {
+        ids.insert(proposal.id);
+        ids.extend(on_main.rivals(proposal).map(|rival| rival.id));
+    }
+    ids
+}
+
 fn would_change(on_main: &Key, seen: &Key) -> bool {
-    let live = |key: &Key| Vec::from_iter(key.live().map(|live| (live.id, live.state, live.tier)));
+    let undecided = left_to_pull_request(on_main);
+    let live = |key: &Key| {
+        let decided = key.live().filter(|live| !undecided.contains(&live.id));
+        Vec::from_iter(decided.map(|live| (live.id, live.state, live.tier)))
+    };
     let proposed: HashSet<&EventId> = on_main
         .events()
         .filter_map(|(_, event)| event.observed())

@@ -168,14 +168,24 @@ fn select(
         selected.insert(address.key, [address.claim].into());
     }
     if selected.is_empty() {
-        for key in catalog.keys(Tag::Session(target))? {
+        let session = session_meant(catalog, target)?;
+        for key in catalog.keys(Tag::Session(&session))? {
             let log = view.log(key)?;
             let own =
-                log.events.values().filter(|event| event.writer.session.as_deref() == Some(target));
+                log.events.values().filter(|event| event.writer.session.as_ref() == Some(&session));
             selected.insert(key, own.filter_map(|event| event.claim).collect());
         }
     }
     Ok(selected)
+}
+
+/// A target may be anything, so a few letters are not taken for the start of a session's id.
+fn session_meant(catalog: &Catalog, target: &str) -> Result<String> {
+    if target.len() < SHORTEST_ID {
+        return Ok(target.to_owned());
+    }
+    let known = catalog.tally(Tag::Session(""))?.into_keys().collect();
+    super::session::choose(&known, target)
 }
 
 /// Adds the claims that cite the path or a file below it, and the rules that apply to it.
@@ -209,8 +219,7 @@ fn nothing_to_blame(memory: &Memory, scope: &Scope, target: &str) -> Result<Erro
     let shown = excerpt(target, 80);
     let is_today = scope.rev.is_none() && scope.as_of.is_none();
     let everyone = memory.view(&Scope::everyone())?;
-    let error =
-        Error::not_found(format!("no claim has `{shown}` as its subject, id or cited path"));
+    let error = Error::not_found(format!("no note has `{shown}` as its title, id or cited path"));
     if is_today && !select(memory, &everyone, &Catalog::open(&everyone)?, target)?.is_empty() {
         return Ok(error.with_steps(
             "an agent has one that is not promoted yet: add {}",

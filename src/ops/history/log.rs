@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
+use super::session::{choose, named_in};
 use crate::error::Result;
 use crate::git::{Commit, Oid};
 use crate::memory::{Memory, Scope, describe_writer};
@@ -52,6 +53,8 @@ pub fn log(
         names.entry(id).or_default().push(name);
     }
     let history = memory.git.history(&tips)?;
+    let session = session.map(|given| choose(&named_in(&history), given)).transpose()?;
+    let session = session.as_deref();
     let listed: HashSet<Oid> = history.iter().map(|commit| commit.id).collect();
     // Its writer's clone has both a commit and the copy that was sent in its place.
     let is_repeat = |commit: &Commit| {

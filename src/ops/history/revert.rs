@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::session::whole_id;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::Commit;
 use crate::memory::exchange::reverts::{self, TITLE, Targets, added_by, held_by};
@@ -55,13 +56,16 @@ fn personal_with_commit(memory: &Memory, id: &str) -> Option<Memory> {
 
 /// Undoes every event of the session: on main, on agents' refs and among the personal notes.
 pub fn revert_session(memory: &Memory, session: &str, reason: Option<&str>) -> Result<Change> {
-    let session = one_line(session);
+    let personal = memory.personal()?;
+    let mut stores = vec![memory];
+    stores.extend(&personal);
+    let session = whole_id(&stores, session)?;
     let message = || Message::new(format!("{TITLE} session {session}"));
     let undo_in = |store: &Memory, targets| {
         undo(store, targets, Undone::label_of_session(&session), reason, &message)
     };
     let teams = events_of_session(memory, &session);
-    let Some(personal) = memory.personal()? else { return undo_in(memory, teams?) };
+    let Some(personal) = personal else { return undo_in(memory, teams?) };
     let own = match events_of_session(&personal, &session) {
         Err(error) if error.kind() == ErrorKind::NotFound => return undo_in(memory, teams?),
         own => own?,
@@ -190,7 +194,7 @@ fn undo(
     }
     if !was_found {
         return Err(Error::not_found(
-            "neither main nor any agent's ref holds that commit's events",
+            "neither the team nor any agent here has what that commit changed",
         )
         .with_hint("there is nothing to undo until it is merged"));
     }

@@ -12,6 +12,7 @@ use crate::memory::purge::scrub;
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::{Event, EventId, Key, KeyLog, Kind, Standing, ladder};
 use crate::ops::history::revert::events_of_session;
+use crate::ops::history::session::whole_id;
 use crate::ops::review::approve::approve_where;
 use crate::store::layout;
 use crate::store::refs::{self, MemoryRef};
@@ -47,7 +48,11 @@ pub fn promote(memory: &Memory, request: &Request) -> Result<Promotion> {
         }
     }
     let session = match &request.session {
-        Some(name) => Some((name, events_of_session(memory, name)?)),
+        Some(given) => {
+            let name = whole_id(&[memory], given)?;
+            let events = events_of_session(memory, &name)?;
+            Some((name, events))
+        }
         None => None,
     };
     let main_tree = View::of_main(&memory.git)?.base_tree();

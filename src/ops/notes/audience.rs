@@ -120,7 +120,7 @@ impl<'a> Gate<'a> {
 
     fn admits(&mut self, request: &Request) -> Result<bool> {
         for text in [&request.support.when, &request.support.falsifier].into_iter().flatten() {
-            self.purged.refuse("the claim", text)?;
+            self.purged.refuse("the note", text)?;
         }
         self.admits_claim(&claim_of(request)?)
     }
@@ -128,12 +128,12 @@ impl<'a> Gate<'a> {
     /// Whether the claim is news. What the team has accepted reaches every agent already.
     pub fn admits_claim(&mut self, claim: &Claim) -> Result<bool> {
         for text in [&claim.subject, &claim.predicate, &claim.object] {
-            self.purged.refuse("the claim", text)?;
+            self.purged.refuse("the note", text)?;
         }
         let key = self.main.key(claim.key())?;
         match key.standing(claim.id()) {
             Some(teams) if teams.state.is_accepted() => {
-                self.known.push(Notice::Known(teams.id, teams.state, teams.tier));
+                self.known.push(Notice::Known(teams.id, teams.state));
                 Ok(false)
             }
             _ => Ok(true),
@@ -144,7 +144,7 @@ impl<'a> Gate<'a> {
     pub fn into_notice(mut self) -> Option<Notice> {
         match self.known.len() {
             0 | 1 => self.known.pop(),
-            number => Some(Notice::AlreadyHeld(number, "claim")),
+            number => Some(Notice::AlreadyHeld(number, "note")),
         }
     }
 }

@@ -55,7 +55,7 @@ pub fn read(input: impl Read) -> Result<Vec<Request>> {
         if bytes.len() > LINE_LIMIT {
             let cause = format!("line {}: it is over {} MiB", number + 1, LINE_LIMIT >> 20);
             return Err(Error::input(cause).with_hint(
-                "save the batch as UTF-8, with one claim on each line; nothing was written",
+                "save the batch as UTF-8, with one note on each line; nothing was written",
             ));
         }
         // Lone carriage returns make several lines of it.
@@ -128,7 +128,7 @@ fn request_from(mut fields: Map<String, Value>) -> Result<Request, String> {
         until: text("until")?,
     };
     match fields.keys().next() {
-        Some(unknown) => Err(format!("\"{}\" is not a field of a claim", excerpt(unknown, 40))),
+        Some(unknown) => Err(format!("\"{}\" is not a field of a note", excerpt(unknown, 40))),
         None => Ok(Request { subject, predicate, object, support, personal, shared, line: None }),
     }
 }

@@ -166,7 +166,7 @@ fn require_no_waiting_edit(memory: &Memory, key: &Key, old: &Standing) -> Result
     match key.live().find(is_later) {
         None => Ok(()),
         Some(draft) => Err(Error::input(format!(
-            "claim {} has a newer draft, so nothing was changed",
+            "note {} has a newer draft, so nothing was changed",
             old.id.short()
         ))
         .with_steps("read it with {}, and edit that", [Step::Show(draft.id.short())])),

@@ -69,25 +69,33 @@ pub fn gc(memory: &Memory, ttl_days: u32) -> Result<Change> {
     Ok(change)
 }
 
+#[derive(Default)]
+pub struct Expiring {
+    pub drafts: usize,
+    /// Those of the drafts that wait for their pull request.
+    pub proposals: usize,
+}
+
 /// How many claims of the view, and of the agents' refs that the caller sweeps, `gc` would retract.
 pub fn count_expiring(
     memory: &Memory,
     view: &View<'_>,
     catalog: &Catalog,
     checker: &Checker<'_>,
-) -> Result<usize> {
+) -> Result<Expiring> {
     let view = match memory.caller.agent() {
         None => &memory.view(&Scope::everyone())?,
         Some(_) => view,
     };
     let cutoff = cutoff(memory, DEFAULT_TTL_DAYS);
     let closed = ClosedItems::of(view);
-    let mut expiring = 0;
+    let mut expiring = Expiring::default();
     for id in &catalog.keys(Tag::State(State::Draft))? | &view.layer_keys()? {
         let key = view.key(id)?;
-        let due = key.live().filter(|live| is_due(&key, live, cutoff, checker)).count();
-        if due > 0 && !closed.has_note(&key)? {
-            expiring += due;
+        let due = Vec::from_iter(key.live().filter(|live| is_due(&key, live, cutoff, checker)));
+        if !due.is_empty() && !closed.has_note(&key)? {
+            expiring.drafts += due.len();
+            expiring.proposals += due.iter().filter(|draft| key.is_proposal(draft)).count();
         }
     }
     Ok(expiring)

@@ -78,12 +78,12 @@ fn require_mergeable(parts: &[Part], checker: &Checker<'_>) -> Result<()> {
         let id = note.id.short();
         if !is_mergeable(key, note, checker) {
             return Err(Error::input(format!(
-                "claim {id} is stale or in dispute, so it is not merged"
+                "note {id} is stale or in dispute, so it is not merged"
             ))
             .with_hint("merge the notes once a person has reviewed it"));
         }
         if !apply_alike((key, note), (&parts[0].key, &parts[0].note)) {
-            return Err(Error::input(format!("claim {id} applies to other files or other days"))
+            return Err(Error::input(format!("note {id} applies to other files or other days"))
                 .with_hint("such notes stay apart"));
         }
     }

@@ -60,7 +60,7 @@ pub fn set_cardinality(
     let mut change = write::write(memory, vec![request])?;
     let newly = contested()?.saturating_sub(before);
     if newly > 0 {
-        change.notices.push(Notice::Contested(newly, "claim"));
+        change.notices.push(Notice::Contested(newly));
     }
     Ok(change)
 }

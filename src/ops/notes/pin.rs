@@ -41,7 +41,7 @@ pub fn pin(memory: &Memory, id: &str, pin: Pin) -> Result<Change> {
 
 fn not_accepted(note: &Standing) -> Error {
     let id = note.id.short();
-    let error = Error::input(format!("claim {id} is {}, so it cannot be pinned", note.state));
+    let error = Error::input(format!("note {id} is {}, so it cannot be pinned", note.state));
     match note.state {
         State::Draft => error.with_steps("run {} first", [Step::Run(format!("approve {id}"))]),
         _ => error.with_steps("{} shows what stands in its place", [Step::Blame(id)]),

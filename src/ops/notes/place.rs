@@ -139,7 +139,7 @@ pub(super) fn admit(
     checker: &Checker<'_>,
 ) -> Result<Option<Event>> {
     if transaction.is_purged(claim)? {
-        return Err(Error::denied("this claim holds text that was purged as a secret")
+        return Err(Error::denied("this note holds text that was purged as a secret")
             .with_hint("write it again without the secret"));
     }
     note_package(key, claim, &mut event, checker);
@@ -206,11 +206,11 @@ fn deed_of(key: &Key, removal: &Event) -> String {
     if key.is_support(removal)
         && let Some(replacement) = removal.claim.and_then(|id| key.log.claims.get(&id))
     {
-        return format!("superseded this claim with \"{}\"", excerpt(&replacement.object, 80));
+        return format!("superseded this note with \"{}\"", excerpt(&replacement.object, 80));
     }
     match removal.kind() {
-        Kind::Undone => "reverted this claim".to_owned(),
-        Kind::Superseded => "superseded this claim".to_owned(),
-        _ => "retracted this claim".to_owned(),
+        Kind::Undone => "reverted this note".to_owned(),
+        Kind::Superseded => "superseded this note".to_owned(),
+        _ => "retracted this note".to_owned(),
     }
 }

@@ -102,16 +102,16 @@ impl Renaming<'_> {
         old: &Standing,
     ) -> Result<()> {
         if old.claim.subject == self.title {
-            return Err(Error::input(format!("claim {} has that title already", old.id.short()))
+            return Err(Error::input(format!("note {} has that title already", old.id.short()))
                 .with_hint("give another title"));
         }
         let there = transaction.key(KeyId::of(self.title, &old.claim.predicate))?;
         if key.cardinality == Cardinality::One
             && let Some(holder) = there.live().next()
         {
-            let cause = format!("claim {} has that title and category", holder.id.short());
+            let cause = format!("note {} has that title and category", holder.id.short());
             return Err(
-                Error::input(cause).with_hint("choose another title, or retract that claim first")
+                Error::input(cause).with_hint("choose another title, or retract that note first")
             );
         }
         Ok(())
@@ -165,7 +165,7 @@ impl Renaming<'_> {
                 let revision = Revision { claim: Some(new), ..Revision::default() };
                 match self.revise(transaction, &key, note, revision) {
                     Err(error) if error.kind() == ErrorKind::Denied => {
-                        let left = format!("the link in claim {} was left alone", note.id.short());
+                        let left = format!("the link in note {} was left alone", note.id.short());
                         self.notices.push(Notice::Skipped(left, error));
                     }
                     placed => placed?,

@@ -59,12 +59,14 @@ pub fn retract(memory: &Memory, Request { id, reason, told, agent }: &Request) -
         if !target.state.is_live() && is_settled && !stands_in {
             return Ok((message, Some(Notice::AlreadyIn(target.id, target.state))));
         }
-        let waiting = Notice::RetractionWaits(target.id, target.tier);
+        // The request is on the agent's ref, where `approve` looks only if it is told to.
+        let asker = memory.caller.agent();
+        let waiting = asker.map(|agent| Notice::RetractionWaits(target.id, agent.name.clone()));
         let Some(event) = authority::retract(&key, target, event.clone()) else {
-            return Ok((message, Some(waiting)));
+            return Ok((message, waiting));
         };
         let notice = if event.body.waits {
-            Some(waiting)
+            waiting
         } else if target.state.is_live() {
             stand_ins.first().map(|old| Notice::NoLongerServed(old.id))
         } else {

@@ -36,7 +36,7 @@ pub fn supersede(memory: &Memory, id: &str, object: &str, support: Support) -> R
         let old = address.standing(&key)?;
         let mut revised = reviser.revise(transaction, &key, old, revision.clone())?;
         if transaction.is_empty() && revised.notices.is_empty() {
-            revised.notices.push(Notice::Known(old.id, old.state, old.tier));
+            revised.notices.push(Notice::Known(old.id, old.state));
         }
         Ok((Message::about("Write", [&claim].into_iter()), revised.notices))
     })?;

@@ -63,7 +63,7 @@ pub struct Checks(HashMap<String, bool>);
 impl Support {
     pub fn check(&self, memory: &Memory, code: &Code<'_>, checks: &mut Checks) -> Result<Checked> {
         if self.files.len() > CITATION_LIMIT {
-            return Err(Error::input(format!("a claim cites at most {CITATION_LIMIT} places"))
+            return Err(Error::input(format!("a note cites at most {CITATION_LIMIT} places"))
                 .with_hint("cite the ones that show it best"));
         }
         let mut citations = Vec::new();
@@ -102,7 +102,7 @@ impl Support {
 pub fn require_dates_in_order(from: Option<&str>, until: Option<&str>) -> Result<()> {
     match (from, until) {
         (Some(from), Some(until)) if dates::day(from) > dates::day(until) => {
-            Err(Error::input(format!("the claim would end on {until}, before it starts on {from}"))
+            Err(Error::input(format!("the note would end on {until}, before it starts on {from}"))
                 .with_hint("check both dates"))
         }
         _ => Ok(()),
@@ -124,12 +124,12 @@ impl Checks {
             let output: String =
                 printable(&failure.output).lines().map(|line| format!("\n  | {line}")).collect();
             return Err(Error::input(format!(
-                "the check `{}` {}, so the claim was not written{output}",
+                "the check `{}` {}, so the note was not written{output}",
                 excerpt(command, 80),
                 failure.how
             ))
             .with_steps(
-                "mend the claim or the check, or write the claim without {}",
+                "mend the note or the check, or write the note without {}",
                 [Step::Flag("test")],
             ));
         }

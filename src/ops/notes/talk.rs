@@ -95,7 +95,7 @@ pub(super) fn ref_for_comment(
     }
     if memory.caller.agent().is_some() {
         return Err(Error::denied(format!(
-            "claim {} is on another agent's ref",
+            "only another agent has note {}",
             address.claim.short()
         ))
         .with_hint("comment on it once a person has promoted it"));

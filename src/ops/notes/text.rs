@@ -8,8 +8,8 @@ use crate::secrets;
 pub fn new_claim(subject: &str, predicate: &str, object: &str) -> Result<Claim> {
     let claim = Claim::new(subject, predicate, object)?;
     if claim.is_task() {
-        return Err(Error::input("this subject and predicate are those of a task, and no note's")
-            .with_hint("choose another predicate"));
+        return Err(Error::input("this title and category are those of a task, and no note's")
+            .with_hint("choose another category"));
     }
     secrets::refuse_claim(&claim)?;
     ontology::check(&claim)?;

@@ -219,7 +219,7 @@ fn store(
             None => {}
         }
     } else if written.len() < observations.len() {
-        notices.push(Notice::AlreadyHeld(observations.len() - written.len(), "claim"));
+        notices.push(Notice::AlreadyHeld(observations.len() - written.len(), "note"));
     }
     Ok((Message::about("Write", written.into_iter()), notices))
 }
@@ -269,7 +269,7 @@ pub(super) fn why_no_news(
     {
         Notice::RenewalWaits(own.id)
     } else {
-        Notice::Known(own.id, own.state, own.tier)
+        Notice::Known(own.id, own.state)
     }
 }
 
@@ -282,7 +282,7 @@ pub(super) fn why_draft(key: &Key, own: &Standing, observed: &Observed) -> Optio
             || observed.replaces == Some(other.id)
     };
     Some(match key.live().filter(competes).find(|other| other.state.is_accepted()) {
-        Some(active) => Notice::Outranked(active.id, active.tier),
+        Some(active) => Notice::Outranked(active.id),
         None if observed.evidence.is_empty() => Notice::Uncited,
         None => Notice::Unstated,
     })

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::layout::{Briefing, Entry, Frame, Part};
+use super::proposals::Proposals;
 use super::search::{self, Hit, StoreReader, is_in_scale};
 use super::status;
 use crate::code::anchors::Freshness;
@@ -417,8 +418,8 @@ fn state_of_memory(
     mut categories: Categories,
 ) -> Result<Vec<String>> {
     let mut lines = Vec::new();
-    lines.extend(status::staleness_advice(project.memory));
-    lines.extend(project.awaiting_review(closed)?);
+    lines.extend(status::staleness_advice(project.memory, project.checker.review()));
+    lines.extend(project.awaiting_review(closed, request.say)?);
     // A subagent's briefing is short, and the job is not for it.
     if request.budget > DEFAULT_BUDGET / 2 && ledger::is_waiting_for_agent(project.memory) {
         let step = (request.say)(&Step::Run("curate".into()));
@@ -508,16 +509,17 @@ impl StoreReader<'_> {
         }
     }
 
-    fn awaiting_review(&self, closed: &ClosedItems<'_>) -> Result<Option<String>> {
+    fn awaiting_review(&self, closed: &ClosedItems<'_>, say: Wording) -> Result<Option<String>> {
         let agents = if self.memory.caller.agent().is_some() {
             0
         } else {
             unpromoted::agents(self.memory)?.len()
         };
         let drafts = closed.count_other_drafts(&self.view, &self.catalog)?;
+        let proposals = Proposals::count(self.memory, &self.view, &self.catalog, &self.checker)?;
         let waiting = [
-            (drafts.saturating_sub(self.served_drafts()?), "draft", ""),
-            (self.catalog.count(State::Contested)?, "contested claim", ""),
+            (drafts.saturating_sub(self.served_drafts()? + proposals.waiting), "draft", ""),
+            (self.catalog.count(State::Contested)?, "contested note", ""),
             (self.catalog.keys(Tag::PendingRemoval)?.len(), "retraction", ""),
             (agents, "agent", " with work to promote"),
         ];
@@ -529,7 +531,8 @@ impl StoreReader<'_> {
         if parts.is_empty() {
             return Ok(None);
         }
-        Ok(Some(format!("Awaiting a person's review (`git lore review`): {}.", parts.join(", "))))
+        let status = say(&Step::Run("status".into()));
+        Ok(Some(format!("Awaiting a person's review (see {status}): {}.", parts.join(", "))))
     }
 
     /// The status and plan of the open work that is bound to this branch, and the end of its log.

@@ -1,11 +1,10 @@
 //! The state of memory in a few counts.
 
-use std::cell::LazyCell;
-
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::code::anchors::{Checker, Freshness};
+use super::proposals::{Proposals, is_carried_by_file};
+use crate::code::anchors::Checker;
 use crate::error::Result;
 use crate::memory::board::ClosedItems;
 use crate::memory::exchange::unpromoted::{self, AgentStatus};
@@ -15,7 +14,7 @@ use crate::model::policy::Review;
 use crate::model::{Standing, State};
 use crate::ops::notes::gc;
 use crate::ops::review::renewals;
-use crate::ops::{ingest, init, lorefile, sync};
+use crate::ops::{ingest, init, sync};
 use crate::search::index::{Catalog, Tag};
 use crate::store::View;
 use crate::store::refs::MemoryRef;
@@ -35,7 +34,7 @@ pub struct Status {
     /// Whether `init` has run in this clone.
     pub initialized: bool,
     pub last_fetch: Option<String>,
-    /// How old the memory is and what to run, until `init` has run.
+    /// How old the memory is and what to run, where neither `init` nor `.lore.md` keeps it current.
     pub advice: Option<String>,
     /// What has failed or been noticed in the background, and waits to be mended or seen.
     pub troubles: Vec<Trouble>,
@@ -47,6 +46,12 @@ pub struct Status {
     pub unreviewed: usize,
     #[serde(skip)]
     pub unreviewed_drafts: usize,
+    #[serde(skip)]
+    pub proposals: Proposals,
+    #[serde(skip)]
+    pub expiring_proposals: usize,
+    #[serde(skip)]
+    pub is_carried_by_file: bool,
     /// Stale claims that an agent has renewed, and that wait for `approve --renewals`.
     pub renewals: usize,
     /// The drafts that `gc` would retract.
@@ -96,12 +101,13 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
         None
     });
     let personal = personal.unwrap_or_default();
+    let proposals = Proposals::count(memory, &view, &catalog, &checker)?;
+    let expiring = gc::count_expiring(memory, &view, &catalog, &checker)?;
     Ok(Status {
         active: catalog.count(State::Active)?.saturating_sub(early),
         draft: ClosedItems::of(&view).count_other_drafts(&view, &catalog)?,
         contested: catalog.count(State::Contested)?,
-        stale: (stale.written + stale.derived)
-            .saturating_sub(stale_proposals_elsewhere(memory, &view, &catalog, &checker)?),
+        stale: (stale.written + stale.derived).saturating_sub(proposals.stale_elsewhere),
         unpushed: remote.as_ref().map_or(Ok(0), |remote| sync::unpushed(memory, remote))?,
         remote: remote.as_ref().map(Remote::label),
         initialized: init::has_run(&memory.git),
@@ -109,7 +115,7 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
             .last_contact
             .and_then(|seconds| Timestamp::from_second(seconds).ok())
             .map(dates::format),
-        advice: staleness_advice(memory),
+        advice: staleness_advice(memory, review),
         troubles: memory.troubles(&remote_state),
         pending_retractions,
         agents: unpromoted::agents(memory)?,
@@ -121,7 +127,10 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
         } else {
             0
         },
-        expiring: gc::count_expiring(memory, &view, &catalog, &checker)?,
+        proposals,
+        expiring: expiring.drafts,
+        expiring_proposals: expiring.proposals,
+        is_carried_by_file: is_carried_by_file(memory, review),
         stale_derived: stale.derived,
         ingest_due: scope.rev.is_none()
             && scope.as_of.is_none()
@@ -166,10 +175,10 @@ pub(super) fn ahead_of_time(
     Ok(early)
 }
 
-/// Without `init`, nothing keeps a clone's memory current, and its reader should know.
-pub fn staleness_advice(memory: &Memory) -> Option<String> {
+/// Without `init`, only `.lore.md` keeps a clone's memory current. Its reader should know if nothing does.
+pub fn staleness_advice(memory: &Memory, review: Review) -> Option<String> {
     let remote = Remote::for_memory(&memory.git)?;
-    if init::has_run(&memory.git) {
+    if init::has_run(&memory.git) || is_carried_by_file(memory, review) {
         return None;
     }
     let ago = |second: i64| dates::ago(memory.now.as_second() - second);
@@ -187,26 +196,4 @@ pub fn staleness_advice(memory: &Memory) -> Option<String> {
         "This memory {age}. Run `git lore sync` to refresh it, or `git lore init` to have pull \
             and push carry it."
     ))
-}
-
-/// The stale proposals that this checkout's `.lore.md` has not got: a reviewer took them out, or they
-/// are another branch's.
-fn stale_proposals_elsewhere(
-    memory: &Memory,
-    view: &View<'_>,
-    catalog: &Catalog,
-    checker: &Checker<'_>,
-) -> Result<usize> {
-    let in_file = LazyCell::new(|| lorefile::claims_in_file(memory));
-    let mut number = 0;
-    for id in catalog.keys(Tag::Proposed)? {
-        let key = view.key(id)?;
-        for proposal in key.live().filter(|live| key.is_proposal(live)) {
-            let is_stale = checker.judge(&key, proposal).freshness == Freshness::Stale;
-            if is_stale && !in_file.contains(&proposal.id) {
-                number += 1;
-            }
-        }
-    }
-    Ok(number)
 }

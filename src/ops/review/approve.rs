@@ -16,6 +16,7 @@ use crate::step::Step;
 use crate::store::layout::Item;
 use crate::store::refs::MemoryRef;
 use crate::store::{Message, Transaction};
+use crate::support::text::shell_word;
 
 pub struct Approval {
     pub change: Change,
@@ -68,13 +69,13 @@ fn approval_of(key: &Key, target: &Standing) -> Result<Option<Approved>> {
     let id = target.id.short();
     match authority::approve(key, target) {
         None if target.state == State::Contested => {
-            Err(Error::input(format!("claim {id} is contested, not a draft")).with_hint(format!(
+            Err(Error::input(format!("note {id} is contested, not a draft")).with_hint(format!(
                 "choose it with `{}`",
                 crate::memory::exchange::rulings::command_for(&target.claim, &id)
             )))
         }
         None if !target.state.is_live() => Err(Error::input(format!(
-            "claim {id} is {}, so there is nothing to approve",
+            "note {id} is {}, so there is nothing to approve",
             target.state
         ))
         .with_steps("to bring it back, write it again with {}", [Step::Write])),
@@ -201,13 +202,14 @@ fn refuse_rival_drafts(
             && target.pending_removals.is_empty();
         if competes && let Some(rival) = chosen.insert(address.key, *address) {
             let message = format!(
-                "{} and {} are rival values of one key",
+                "{} and {} are rival values under one title",
                 rival.claim.short(),
                 address.claim.short()
             );
+            let category = shell_word(&target.claim.predicate);
             return Err(Error::input(message).with_steps(
-                "approve one of them, or let the predicate hold many with {}",
-                [Step::Run("ontology set".into())],
+                "approve one of them, or let the category hold many with {}",
+                [Step::Run(format!("ontology set {category} many"))],
             ));
         }
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::code::anchors::{Checker, Located};
-use crate::memory::{ClaimReport, describe_with_person, describe_writer};
+use crate::memory::{ClaimReport, describe_briefly, describe_writer};
 use crate::model::{ClaimId, Event, EventId, Key, KeyId, Standing};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -85,7 +85,7 @@ impl Attribution {
         Self {
             written_by: describe_writer(event),
             author: event.writer.author.clone(),
-            writer: describe_with_person(event),
+            writer: describe_briefly(event),
             time: event.writer.time.clone(),
             reason: event.reason().map(str::to_owned),
         }

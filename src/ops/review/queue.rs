@@ -54,8 +54,7 @@ pub fn review_queue(memory: &Memory, agent: Option<&str>) -> Result<Queue> {
 /// The same with the offers of personal notes, unless one agent's work is asked for.
 pub fn review_queue_with_offers(memory: &Memory, agent: Option<&str>) -> Result<Queue> {
     if memory.is_personal() {
-        memory.caller.require_person("review")?;
-        return Ok(Queue { personal: personal::offers(memory)?, ..Queue::default() });
+        return personal_queue(memory);
     }
     let mut queue = review_queue(memory, agent)?;
     if agent.is_none() {
@@ -65,6 +64,15 @@ pub fn review_queue_with_offers(memory: &Memory, agent: Option<&str>) -> Result<
             Err(notice) => queue.notices.push(notice),
         }
     }
+    Ok(queue)
+}
+
+/// The personal notes that are stale or in dispute, and then the offers of the others.
+fn personal_queue(own: &Memory) -> Result<Queue> {
+    let mut queue = review_queue(own, None)?;
+    queue.items.retain(|item| matches!(item.kind, QuestionKind::Stale | QuestionKind::Conflict));
+    queue.personal = personal::offers(own)?;
+    queue.personal.retain(|offer| queue.items.iter().all(|item| item.key != offer.key));
     Ok(queue)
 }
 

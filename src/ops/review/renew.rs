@@ -87,7 +87,7 @@ fn renew(
 }
 
 fn names_are_gone(id: ClaimId) -> Error {
-    Error::input(format!("claim {} names something that is gone from the code", id.short()))
+    Error::input(format!("note {} names something that is gone from the code", id.short()))
         .with_steps(
             "correct its text with {}, or write it again with {} for the lines that show it",
             [Step::Supersede, Step::Flag("file")],
@@ -104,7 +104,7 @@ fn renewed_citations(
     let id = target.id.short();
     if !target.state.is_live() {
         return Err(Error::input(format!(
-            "claim {id} is {}, so there is nothing to anchor",
+            "note {id} is {}, so there is nothing to anchor",
             target.state
         ))
         .with_steps("to bring it back, write it again with {}", [Step::Write]));
@@ -113,7 +113,7 @@ fn renewed_citations(
     if judgement.is_expired {
         let subject = shell_word(&target.claim.subject);
         let predicate = shell_word(&target.claim.predicate);
-        return Err(Error::input(format!("claim {id} is past its `--until` date")).with_steps(
+        return Err(Error::input(format!("note {id} is past its `--until` date")).with_steps(
             "if it still holds, write it again with a new date: {}",
             [Step::Run(format!("write {subject} {predicate} OBJECT --until DATE"))],
         ));
@@ -121,7 +121,7 @@ fn renewed_citations(
     let is_stale = judgement.freshness == Freshness::Stale;
     if is_stale && judgement.evidence.iter().any(|located| located.kind == AnchorKind::Derived) {
         return Err(Error::input(format!(
-            "claim {id} is derived, and its file no longer yields it"
+            "note {id} is derived, and its file no longer yields it"
         ))
         .with_steps("run {}", [Step::Run("ingest".into())]));
     }
@@ -132,7 +132,7 @@ fn renewed_citations(
     {
         return Err(Error::input(format!("no file matches {} any more", one_line(&lost.path)))
             .with_steps(
-                "write the claim again with {} for its new scope, or retract it",
+                "write the note again with {} for its new scope, or retract it",
                 [Step::Flag("file")],
             ));
     }

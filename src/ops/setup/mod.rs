@@ -14,6 +14,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use self::disk::SettingsFile;
+pub use self::skills::Skills;
 use crate::error::{Error, Result};
 use crate::git::checkout_of;
 use crate::harness::{self, Harness, HookSettings, Hooks, Server};
@@ -135,11 +136,17 @@ pub fn has_memory(memory: &Memory) -> Result<bool> {
 
 /// Works every change out before it writes any, so that one unreadable file leaves all as they
 /// were.
-pub fn apply(memory: &Memory, names: &[String], direction: Direction) -> Result<Report> {
+pub fn apply(
+    memory: &Memory,
+    names: &[String],
+    direction: Direction,
+    asked: Skills,
+) -> Result<Report> {
     let harnesses = choose(memory, names, direction)?;
     let checkout = checkout_of(&memory.current_dir);
     let mut report = Report::default();
-    let planned = plan(memory, &harnesses, direction, &mut report)?;
+    let skills = skills_for(memory, direction, asked);
+    let planned = plan(memory, &harnesses, direction, skills, &mut report)?;
     if !memory.dry_run {
         carry_out(planned, direction)?;
         if direction == Direction::Install {
@@ -149,17 +156,34 @@ pub fn apply(memory: &Memory, names: &[String], direction: Direction) -> Result<
     Ok(Report { harnesses, ..report })
 }
 
+/// The work loop comes on request, is kept up to date where it is, and goes with the rest.
+fn skills_for(memory: &Memory, direction: Direction, asked: Skills) -> Skills {
+    let is_there = if memory.is_global() {
+        skills::user_has_work_loop()
+    } else {
+        memory.git.work_tree().is_some_and(skills::project_has_work_loop)
+    };
+    if is_there || direction == Direction::Remove { Skills::WithWorkLoop } else { asked }
+}
+
+/// Whether an agent that works in this directory has the skills of the work loop.
+pub fn has_work_loop(directory: &Path) -> bool {
+    let top = checkout_of(directory).unwrap_or_else(|| directory.to_owned());
+    skills::project_has_work_loop(&top) || skills::user_has_work_loop()
+}
+
 /// The files that have to change, which it also describes in the report.
 fn plan(
     memory: &Memory,
     harnesses: &[&'static Harness],
     direction: Direction,
+    skills: Skills,
     report: &mut Report,
 ) -> Result<Vec<PlannedFile>> {
     let mut planned = Vec::new();
     let mut seen = BTreeSet::new();
     for harness in harnesses {
-        for (name, parts) in files_of(memory, harness, direction) {
+        for (name, parts) in files_of(memory, harness, direction, skills) {
             let (top, name) = locate(memory, harness, &name)?;
             let file = match SettingsFile::read(memory, &top, name) {
                 Ok(file) => file,
@@ -252,6 +276,7 @@ fn files_of(
     memory: &Memory,
     harness: &'static Harness,
     direction: Direction,
+    skills: Skills,
 ) -> Vec<(String, Vec<Part>)> {
     let server = if memory.is_global() { &harness.user.server } else { &harness.server };
     let hook_file = if memory.is_global() { harness.user.hooks } else { harness.hook_file() };
@@ -265,7 +290,7 @@ fn files_of(
         Some((_, parts)) => parts.push(hooks),
         None => files.push((hook_file.to_owned(), vec![hooks])),
     }
-    for (name, text) in skills::for_harness(harness, skill) {
+    for (name, text) in skills::for_harness(harness, skill, skills) {
         files.push((name, vec![Part::WholeFile(text)]));
     }
     files

@@ -6,8 +6,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::error::Result;
-use crate::memory::{ClaimReport, Memory, Scope, describe_with_person};
+use crate::memory::{ClaimReport, Memory, Scope, describe_briefly};
 use crate::model::Kind;
+use crate::ops::history::session::whole_id;
 use crate::search::index::{Catalog, Tag};
 use crate::support::dates;
 
@@ -39,7 +40,13 @@ pub struct SessionDigest {
 }
 
 /// The work of every agent or of one, promoted or not. What was reverted is left out.
-pub fn digest(memory: &Memory, since: &str, agent: Option<&str>) -> Result<Digest> {
+pub fn digest(
+    memory: &Memory,
+    since: &str,
+    agent: Option<&str>,
+    session: Option<&str>,
+) -> Result<Digest> {
+    let only_session = session.map(|given| whole_id(&[memory], given)).transpose()?;
     let since = start_of(memory, since)?;
     let only = agent.map(crate::model::caller::ref_segment);
     let view = memory.view(&Scope::everyone())?;
@@ -54,6 +61,7 @@ pub fn digest(memory: &Memory, since: &str, agent: Option<&str>) -> Result<Diges
             let Some(time) = &event.writer.time else { continue };
             let is_wanted = time.parse::<Timestamp>().is_ok_and(|time| time >= since)
                 && only.as_ref().is_none_or(|only| only == agent)
+                && only_session.as_ref().is_none_or(|only| only == session)
                 && matches!(
                     event.kind(),
                     Kind::Observed
@@ -74,7 +82,7 @@ pub fn digest(memory: &Memory, since: &str, agent: Option<&str>) -> Result<Diges
                     agent: agent.clone(),
                     session: session.clone(),
                     author: event.writer.author.clone(),
-                    writer: describe_with_person(event),
+                    writer: describe_briefly(event),
                     ..SessionDigest::default()
                 });
             digest.time = time.max(&digest.time).clone();

@@ -133,7 +133,9 @@ impl<'a> Watch<'a> {
                 .take(ANSWER_START)
                 .filter(|c| !c.is_whitespace() && *c != '\\')
                 .collect();
-            let says_empty = start.contains("\"claims\":[]") || start.contains("noclaimmatches");
+            // Transcripts also hold the wording of earlier releases.
+            let signs = ["\"claims\":[]", "nonotematches", "noclaimmatches"];
+            let says_empty = signs.iter().any(|sign| start.contains(sign));
             let is_empty = *search.is_empty.get_or_insert(says_empty);
             if !is_empty && !start.contains("error:") {
                 answered = search.follows;

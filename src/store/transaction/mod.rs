@@ -254,7 +254,7 @@ impl<'a> Transaction<'a> {
 
     fn add_claim(&mut self, claim: &Arc<Claim>, key: KeyId, id: ClaimId) -> Result<()> {
         if self.banned.covers(claim) && !self.has_claim(key, id)? {
-            return Err(Error::denied("this claim holds text that was purged as a secret")
+            return Err(Error::denied("this note holds text that was purged as a secret")
                 .with_hint("write it again without the secret"));
         }
         let path = layout::path(key, Item::Claim(id));

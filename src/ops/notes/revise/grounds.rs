@@ -200,7 +200,7 @@ fn has_words(text: &str, words: &str) -> bool {
 pub fn cite_again(memory: &Memory, located: &Located, code: &Code<'_>) -> Result<Citation> {
     let lost = |cause: String| {
         Error::input(cause).with_steps(
-            "write the claim again with {} for the right lines, or retract it",
+            "write the note again with {} for the right lines, or retract it",
             [Step::Flag("file")],
         )
     };

@@ -194,7 +194,7 @@ impl<'a, 'c> Reviser<'a, 'c> {
     ) -> Result<bool> {
         if let Some(rival) = contesting(key, old) {
             return Err(Error::input(format!(
-                "claim {} is contested by claim {}: \"{}\"",
+                "note {} is contested by note {}: \"{}\"",
                 old.id.short(),
                 rival.id.short(),
                 excerpt(&rival.claim.object, 80)
@@ -210,7 +210,7 @@ impl<'a, 'c> Reviser<'a, 'c> {
         let is_asked = self.stamp.is_by_agent() && absorbed::is_awaited(&transaction.view, old.id)?;
         let Some(ending) = ending.filter(|_| !is_asked) else {
             return Err(Error::input(format!(
-                "a rename or retraction of claim {} already waits for a person",
+                "a rename or retraction of note {} already waits for a person",
                 old.id.short()
             ))
             .with_steps("ask a person to settle it with {}", [Step::Run("review".into())]));
@@ -280,7 +280,7 @@ pub fn require_live(key: &Key, old: &Standing) -> Result<()> {
         return Ok(());
     }
     let error =
-        Error::input(format!("claim {} is {}, so nothing was changed", old.id.short(), old.state));
+        Error::input(format!("note {} is {}, so nothing was changed", old.id.short(), old.state));
     Err(match key.live().next() {
         Some(now) => {
             error.with_steps("read the text that stands now with {}", [Step::Show(now.id.short())])
@@ -300,7 +300,7 @@ pub fn is_derived(key: &Key, standing: &Standing) -> bool {
 pub fn require_rewordable(key: &Key, old: &Standing) -> Result<()> {
     require_live(key, old)?;
     if is_derived(key, old) {
-        return Err(Error::input(format!("claim {} is derived from the code", old.id.short()))
+        return Err(Error::input(format!("note {} is derived from the code", old.id.short()))
             .with_steps("change the code, and run {}", [Step::Run("ingest".into())]));
     }
     Ok(())

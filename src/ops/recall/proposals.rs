@@ -1,0 +1,69 @@
+//! What `.lore.md` takes off a person's hands: its pull requests review and carry notes.
+
+use std::cell::LazyCell;
+
+use crate::code::anchors::{Checker, Freshness};
+use crate::error::Result;
+use crate::git::{Oid, default_branch};
+use crate::memory::Memory;
+use crate::memory::board::ClosedItems;
+use crate::model::State;
+use crate::model::policy::Review;
+use crate::ops::lorefile;
+use crate::search::index::{Catalog, Tag};
+use crate::store::View;
+
+/// Counts of the drafts that wait for their pull request.
+#[derive(Debug, Default)]
+pub struct Proposals {
+    /// Without those that serve the team already, or belong to a closed work item.
+    pub waiting: usize,
+    /// Those that serve the team already, as unreviewed drafts do if it reviews afterwards.
+    pub served: usize,
+    /// The stale ones in this checkout's `.lore.md`.
+    pub stale_here: usize,
+    /// The other stale ones: a reviewer took them out, or they are another branch's.
+    pub stale_elsewhere: usize,
+}
+
+impl Proposals {
+    pub fn count(
+        memory: &Memory,
+        view: &View<'_>,
+        catalog: &Catalog,
+        checker: &Checker<'_>,
+    ) -> Result<Self> {
+        let in_file = LazyCell::new(|| lorefile::claims_in_file(memory));
+        let closed = ClosedItems::of(view);
+        let mut counts = Self::default();
+        for id in catalog.keys(Tag::Proposed)? {
+            let key = view.key(id)?;
+            for proposal in key.live().filter(|live| key.is_proposal(live)) {
+                if checker.review() == Review::After && key.is_unreviewed(proposal) {
+                    counts.served += 1;
+                } else if proposal.state == State::Draft && !closed.has_note(&key)? {
+                    counts.waiting += 1;
+                }
+                if checker.judge(&key, proposal).freshness != Freshness::Stale {
+                    continue;
+                }
+                if in_file.contains(&proposal.id) {
+                    counts.stale_here += 1;
+                } else {
+                    counts.stale_elsewhere += 1;
+                }
+            }
+        }
+        Ok(counts)
+    }
+}
+
+/// Whether the team's notes come and go with the code, so that nobody has to `init` or `sync`.
+pub fn is_carried_by_file(memory: &Memory, review: Review) -> bool {
+    if review != Review::Before {
+        return false;
+    }
+    let has_file = |commit: Oid| matches!(lorefile::file_at(memory, commit), Ok(Some(_)));
+    memory.git.head().is_some_and(has_file)
+        || default_branch(&memory.git).is_some_and(|branch| has_file(branch.tip))
+}
