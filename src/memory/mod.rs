@@ -16,6 +16,7 @@ pub mod purge;
 pub mod read_log;
 mod renames;
 pub mod report;
+pub mod session_id;
 pub mod stale_count;
 mod transact;
 pub mod troubles;

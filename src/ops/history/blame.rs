@@ -11,6 +11,7 @@ use crate::code::anchors::scope;
 use crate::error::{Error, Result};
 use crate::git::branch_name;
 use crate::memory::lookup::{Address, by_prefix, rules_for};
+use crate::memory::session_id;
 use crate::memory::{ClaimReport, Memory, Notice, Scope, Store, describe_with_person};
 use crate::model::{
     Body, ClaimId, Cued, Event, EventId, Key, KeyId, Kind, Rung, Standing, canonical,
@@ -185,7 +186,7 @@ fn session_meant(catalog: &Catalog, target: &str) -> Result<String> {
         return Ok(target.to_owned());
     }
     let known = catalog.tally(Tag::Session(""))?.into_keys().collect();
-    super::session::choose(&known, target)
+    session_id::choose(&known, target)
 }
 
 /// Adds the claims that cite the path or a file below it, and the rules that apply to it.

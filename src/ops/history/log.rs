@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::session::{choose, named_in};
 use crate::error::Result;
 use crate::git::{Commit, Oid};
+use crate::memory::session_id::{choose, named_in};
 use crate::memory::{Memory, Scope, describe_writer};
 use crate::model::{Body, Byline, Event};
 use crate::store::{AGENT_TRAILER, CLIENT_TRAILER, COPY_TRAILER, SESSION_TRAILER, refs, tracking};

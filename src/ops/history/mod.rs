@@ -5,7 +5,6 @@ pub mod diff;
 pub mod event;
 pub mod log;
 pub mod revert;
-pub mod session;
 pub mod turns;
 
 pub use blame::blame;

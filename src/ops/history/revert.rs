@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::session::whole_id;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::Commit;
 use crate::memory::exchange::reverts::{self, TITLE, Targets, added_by, held_by};
+use crate::memory::session_id::whole_id;
 use crate::memory::{Change, Memory, Notice, Scope};
 use crate::model::frozen::one_line;
 use crate::model::{Event, EventId, Field, KeyId, KeyLog, Kind, Undone};

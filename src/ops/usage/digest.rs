@@ -6,9 +6,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::error::Result;
+use crate::memory::session_id::whole_id;
 use crate::memory::{ClaimReport, Memory, Scope, describe_briefly};
 use crate::model::Kind;
-use crate::ops::history::session::whole_id;
 use crate::search::index::{Catalog, Tag};
 use crate::support::dates;
 

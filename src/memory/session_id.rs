@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use super::{Memory, Scope};
 use crate::error::{Error, Result};
 use crate::git::Commit;
-use crate::memory::{Memory, Scope};
 use crate::model::frozen::one_line;
 use crate::search::index::{Catalog, Tag};
 use crate::store::SESSION_TRAILER;
