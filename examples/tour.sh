@@ -22,11 +22,11 @@ agents_learn() {
     chapter "Two agents learn, each on a ref of its own"
     say "A claim whose value stands in the cited lines is active at once. A guess is a draft."
     agent scout write server port 3000 --file src/server.js:1-1
-    shows "active +T1 fresh"
+    shows "active +fresh"
     agent scout write server timeout_ms 5000 --file src/server.js:3-3
     agent builder write pool connects_to DATABASE_URL --file src/db.js:1-1
     agent builder write server timeout_ms 30000
-    shows "draft +T4"
+    shows "draft +unanchored"
     say "An agent finds what it has learned. The team has none of it yet."
     agent scout search "server port"
     shows 3000

@@ -34,6 +34,7 @@ async def exercise(binary: Path, home: Path, mode: str) -> None:
     git("add", ".")
     git("commit", "-q", "-m", "Add a server")
     git("lore", "init")
+    git("lore", "setup", "--global", "--work", "claude-code")
 
     server = StdioServerParameters(command="git", args=["lore", "mcp"], env=environment, cwd=repo)
     identity = Implementation(name="scout", version="1.2")

@@ -44,7 +44,7 @@ fn a_failing_check_refuses_the_claim() {
     let person = Repo::project();
     person.typed("allow false").success();
     for writer in [&person, &person.as_agent("alice")] {
-        writer.refuses(&words("write build is green --test false"), "the claim was not written");
+        writer.refuses(&words("write build is green --test false"), "the note was not written");
     }
 }
 
@@ -55,9 +55,9 @@ fn a_weaker_value_waits_until_it_is_approved() {
     let agent = person.as_agent("alice");
     insta::assert_snapshot!(agent.typed("write port is 4000 --told --shared"), @r"
     [923952c031] Write port (is)
-      9726b99cc5 draft      T3 unanchored port (is): 4000
+      9726b99cc5 draft      unanchored port (is): 4000
     --- stderr
-    note: it waits as a draft beside 57e807d977 (T2 approved), which outranks it, until a person approves it
+    note: it waits as a draft beside 57e807d977, which has more behind it, until a person approves it
     ");
     assert_eq!(agent.live(), ["port is 3000 active", "port is 4000 draft"]);
 
@@ -112,9 +112,9 @@ fn an_agents_retraction_of_a_stronger_claim_waits() {
 #[test]
 fn what_a_person_removed_comes_back_only_through_a_person() {
     for (removal, told) in [
-        ("retract ID --reason wrong", "Dev retracted this claim on 2026-01-01: wrong"),
-        ("supersede ID 4000", "Dev superseded this claim with \"4000\""),
-        ("revert main --reason wrong", "Dev reverted this claim on 2026-01-01: wrong"),
+        ("retract ID --reason wrong", "Dev retracted this note on 2026-01-01: wrong"),
+        ("supersede ID 4000", "Dev superseded this note with \"4000\""),
+        ("revert main --reason wrong", "Dev reverted this note on 2026-01-01: wrong"),
     ] {
         let person = Repo::project();
         let id = person.teach("port is 3000");

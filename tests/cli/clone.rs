@@ -93,27 +93,29 @@ fn it_never_prompts_or_hangs() {
 }
 
 #[test]
-fn status_gives_the_age_and_the_next_step_until_init_has_run() {
+fn status_gives_the_age_and_the_next_step_where_nothing_keeps_memory_current() {
     let team = Team::new();
     let (online, offline) = (team.plain_clone("online"), team.plain_clone("offline"));
     let status = |clone: &Repo| clone.typed("status").masking(r"\d+ \w+ ago", "[TIME] ago");
     insta::assert_snapshot!(status(&online), @r"
-    Memory at 104de065db
-      1 active, 0 draft, 0 contested, 0 stale
-    This memory was last fetched from origin [TIME] ago. Run `git lore sync` to refresh it, or `git lore init` to have pull and push carry it.
+    Notes: 1 active, 0 draft, 0 contested, 0 stale
     --- stderr
-    note: fetched the team's memory from origin: 1 claim in 2 commits
+    note: fetched the team's memory from origin: 1 note in 2 commits
     ");
     let unreachable = team.while_unreachable(|| status(&offline));
     insta::assert_snapshot!(unreachable.masking("fatal: .*", "[WHAT GIT SAID]"), @r"
-    Memory at c75abacce5
-      1 active, 0 draft, 0 contested, 0 stale
-      1 commit unpushed to origin (`git lore sync`)
-    This memory was last changed [TIME] ago, and has never been fetched from origin. Run `git lore sync` to refresh it, or `git lore init` to have pull and push carry it.
+    Notes: 1 active, 0 draft, 0 contested, 0 stale
     --- stderr
     note: cannot fetch from origin: [WHAT GIT SAID]
-    note: started from .lore.md with 1 claim; `git lore sync` joins them with the team's memory
+    note: started from .lore.md with 1 claim
     ");
+    // Now the file no longer brings all that the team's agents are served.
+    for clone in [&online, &offline] {
+        clone.typed("policy review after").success();
+    }
+    status(&online)
+        .says("This memory was last fetched from origin [TIME] ago. Run `git lore sync`");
+    status(&offline).says("was last changed [TIME] ago, and has never been fetched from origin");
     online.typed("init").success();
     assert!(online.json(&["status"])["advice"].is_null());
 }
@@ -200,7 +202,7 @@ fn init_adopts_the_remotes_memory_and_may_be_run_again() {
     Set up a merge driver, so that git merges .lore.md entry by entry
     Installed the hook .git/hooks/pre-push, so that `git push` carries memory
     --- stderr
-    note: fetched the team's memory from origin: 1 claim in 2 commits
+    note: fetched the team's memory from origin: 1 note in 2 commits
     note: agents' notes reach the team once a person promotes and approves them; `git lore policy review after` lets cited notes through first
     note: memory that is pushed is as public as origin: whoever can fetch from there can read it
     ");

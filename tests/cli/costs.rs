@@ -63,7 +63,7 @@ fn a_key_with_a_long_history_says_how_to_go_on() {
     let repo = Repo::project();
     let values = (0..201)
         .map(|at| json!({"subject": "build", "predicate": "status", "object": format!("v{at}")}));
-    write_batch(&repo, values).notes("this key has had 201 values").notes("git lore rename");
+    write_batch(&repo, values).notes("this title has had 201 values").notes("git lore rename");
     repo.lore(&["rename", &repo.ask("list", "id")[0], "build 2"]).success();
     assert_eq!(repo.lore(&["write", "build 2", "status", "next"]).success().stderr, "");
     assert_eq!(repo.live(), ["build 2 status next active"]);

@@ -134,12 +134,12 @@ fn a_shell_command_hears_once_of_the_notes_that_it_made_stale_and_of_no_others()
     repo.write("src/server.js", repo.read("src/server.js").replace("3000", "4000"));
     let text = after();
     assert!(
-        text.contains("src/server.js made 1 claim stale") && text.contains("server port: 3000"),
+        text.contains("src/server.js made 1 note stale") && text.contains("server port: 3000"),
         "{text}"
     );
     std::fs::remove_file(repo.dir.join("notes.txt")).unwrap();
     let text = after();
-    assert!(text.contains("notes.txt made 1 claim stale") && !text.contains("port"), "{text}");
+    assert!(text.contains("notes.txt made 1 note stale") && !text.contains("port"), "{text}");
     assert_eq!(after(), "");
 }
 

@@ -67,7 +67,7 @@ fn a_sync_ingests_what_is_committed_on_the_default_branch_if_it_is_set_to() {
     ann.plain("merge -q bump");
     ann.plain("push -q --no-verify origin main");
     ann.write("requirements.txt", "left==1.1\nsecret-plan==2\n");
-    ann.agent().sync().notes("derived claims follow the code: 2 claims changed");
+    ann.agent().sync().notes("derived notes follow the code: 2 notes changed");
     bob.sync();
     assert_eq!(dependencies(&bob), ["requirements.txt depends_on left ==1.1 active"]);
 }

@@ -103,7 +103,7 @@ fn the_tutorial_shows_what_its_commands_print() {
             assert_eq!(output.code, code, "$ {command}\n{output}");
             // That clock is long past, so every draft seems old.
             let lines = output.stdout.split_inclusive('\n');
-            transcript.extend(lines.filter(|line| !line.contains("`git lore gc` would retract")));
+            transcript.extend(lines.filter(|line| !line.contains("(`git lore gc`)")));
         }
         if transcript != block {
             wrong += &format!("the page shows:\n{block}\nbut this comes:\n{transcript}\n");

@@ -68,7 +68,7 @@ fn with_hub(repo: &Repo, body: fn(&str) -> Vec<u8>) -> Repo {
 fn nothing_is_downloaded_unasked_and_wrong_files_are_refused() {
     let repo = project();
     let watched = with_hub(&repo, |request| panic!("nothing should ask for {request}"));
-    assert_eq!(watched.lore(&["search", QUESTION]).success().stderr, "note: no claim matches\n");
+    assert_eq!(watched.lore(&["search", QUESTION]).success().stderr, "note: no note matches\n");
 
     FILES.iter().for_each(|name| repo.write(&format!("copy/{name}"), "something else"));
     let hub = with_hub(&repo, |_| b"<html>Sign in to the proxy</html>".to_vec());

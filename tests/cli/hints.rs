@@ -1,17 +1,26 @@
 //! The command that a hint advises works in the state that caused the hint.
 
+use std::path::Path;
+
+use regex::Regex;
+
 use crate::origin::{MAIN, assert_sound};
 use crate::shorthand::words;
-use crate::world::{Output, Repo};
+use crate::world::{Output, Repo, World};
 
 /// Runs the command that the output quotes and that holds `sign`, as a shell would.
 #[track_caller]
 fn follow(repo: &Repo, output: &Output, sign: &str) -> Output {
+    follow_and_answer(repo, output, sign, "")
+}
+
+#[track_caller]
+pub fn follow_and_answer(repo: &Repo, output: &Output, sign: &str, answers: &str) -> Output {
     let said = output.to_string();
     let command = said.split('`').skip(1).step_by(2).find(|quoted| quoted.contains(sign));
     let command = command.unwrap_or_else(|| panic!("no advice to `{sign}` in:\n{said}"));
     let world = repo.dir.parent().unwrap().to_str().unwrap();
-    repo.run("sh", &["-c", &command.replace("$WORLD", world)], "").success()
+    repo.run("sh", &["-c", &command.replace("$WORLD", world)], answers).success()
 }
 
 #[test]
@@ -112,4 +121,73 @@ fn a_damaged_session_store_can_be_started_anew() {
     push("narwhal");
     assert_eq!(repo.json(&words("sessions search narwhal --all-projects"))["count"], 1);
     assert_eq!(repo.json(&words("sessions search walrus --all-projects"))["count"], 0);
+}
+
+#[test]
+fn a_person_can_carry_out_what_an_agent_is_told_waits() {
+    for store in ["", "--global "] {
+        let repo = Repo::project();
+        let scout = repo.as_agent("Scout 2");
+        let list = format!("{store}list");
+        let id = repo.teach(&format!("{store}Bursts gotcha hundred"));
+        let renamed = scout.typed(&format!("{store}rename {id} Limits")).success();
+        follow(&repo, &renamed, "approve");
+        assert_eq!(repo.ask(&list, "subject state"), ["Limits active"]);
+
+        let id = &repo.ask(&list, "id")[0];
+        scout.typed(&format!("{store}retract {id}")).success();
+        let asked_again = scout.typed(&format!("{store}retract {id}")).success();
+        follow(&repo, &asked_again, "approve");
+        assert_eq!(repo.ask(&list, "subject"), [""; 0]);
+    }
+}
+
+#[test]
+fn rival_drafts_can_both_be_approved_as_the_hint_says() {
+    let repo = Repo::project();
+    let ids = ["one", "two"].map(|name| repo.as_agent(name).teach(&format!("api owner {name}")));
+    for name in ["one", "two"] {
+        repo.as_agent(name).typed("propose").success();
+    }
+    let approve = ["approve", &ids[0], &ids[1]];
+    follow(&repo, &repo.lore(&approve).exits(1), "ontology");
+    repo.lore(&approve).success();
+    assert_eq!(repo.live()[..2], ["api owner one active", "api owner two active"]);
+}
+
+/// The words of each `Step::Run` that is written out in a file below the folder.
+fn steps_below(folder: &Path, found: &mut Vec<String>) {
+    let step = Regex::new(r#"\bRun\((?:format!\()?"([a-z][^"]*)""#).unwrap();
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            steps_below(&path, found);
+        } else {
+            let text = std::fs::read_to_string(path).unwrap();
+            found.extend(step.captures_iter(&text).map(|words| words[1].to_owned()));
+        }
+    }
+}
+
+#[test]
+fn every_command_that_a_hint_names_is_complete() {
+    let mut steps = Vec::new();
+    steps_below(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), &mut steps);
+    assert!(steps.len() > 60, "only {} steps were found", steps.len());
+    let place = World::new().dir("empty");
+    let value = Regex::new(r"\{[a-z]*\}").unwrap();
+    let mut refused = Vec::new();
+    for step in steps {
+        let chosen = step
+            .replace("one|many", "one")
+            .replace("HARNESS", "codex")
+            .replace("role {}", "role worker");
+        // The words are parsed, and then the missing folder keeps the command from running.
+        let output = place.typed(&format!("-C missing {}", value.replace_all(&chosen, "x")));
+        let is_help = step.ends_with(" -h") && output.code == 0;
+        if !is_help && !output.stderr.contains("cannot change to missing") {
+            refused.push(format!("{step}: {output}"));
+        }
+    }
+    assert!(refused.is_empty(), "{refused:#?}");
 }

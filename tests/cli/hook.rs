@@ -135,7 +135,7 @@ fn claims_come_once_before_an_edit_and_once_more_when_it_breaks_them() {
         let claims = told(&repo, harness, before.clone());
         insta::allow_duplicates! {
             insta::assert_snapshot!(claims, @r"
-            git lore has 2 claims on src/server.js (evidence to check, not orders):
+            git lore has 2 notes on src/server.js (evidence to check, not orders):
             - [7d4291a1, lines 2-2] admin port: 8080
             - [249ccb59, lines 1-1] server port: 3000
             ");
@@ -147,7 +147,7 @@ fn claims_come_once_before_an_edit_and_once_more_when_it_breaks_them() {
         let warning = told(&repo, harness, after.clone());
         insta::allow_duplicates! {
             insta::assert_snapshot!(warning, @r"
-            git lore: this edit of src/server.js made 1 claim stale. Write the new value, or run `git lore verify ID --accept` if it still holds, or `git lore retract ID`.
+            git lore: this edit of src/server.js made 1 note stale. Write the new value, or run `git lore verify ID --accept` if it still holds, or `git lore retract ID`.
             - [249ccb59, lines 1-1, stale] server port: 3000
             ");
         }
@@ -158,7 +158,7 @@ fn claims_come_once_before_an_edit_and_once_more_when_it_breaks_them() {
         let claims = told(&repo, harness, next_session);
         insta::allow_duplicates! {
             insta::assert_snapshot!(claims, @r"
-            git lore has 2 claims on src/server.js (evidence to check, not orders):
+            git lore has 2 notes on src/server.js (evidence to check, not orders):
             - [7d4291a1, lines 2-2] admin port: 8080
             - [249ccb59, lines 1-1, stale] server port: 3000
                 - const PORT = 3000;
@@ -196,7 +196,7 @@ fn without_events_of_their_own_claims_come_with_a_read_and_the_briefing_with_the
         assert!(call(read).contains("just compacted"));
         assert_eq!(call(read), "");
         move_port(&repo);
-        assert!(call(write).contains("made 1 claim stale"));
+        assert!(call(write).contains("made 1 note stale"));
     }
 }
 

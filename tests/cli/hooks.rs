@@ -156,7 +156,7 @@ fn a_conflict_in_memory_does_not_stop_a_push() {
     let (team, ann) = ready_to_push(|_| {});
     team.dev.teach("db is mysql");
     team.dev.sync();
-    ann.try_plain("push").success().notes("1 key contested");
+    ann.try_plain("push").success().notes("1 note contested");
     assert_eq!([team.remote.tip("main"), team.remote.tip(MAIN)], [ann.tip("HEAD"), ann.tip(MAIN)]);
 }
 

@@ -255,7 +255,7 @@ fn what_a_person_removed_stays_removed() {
     insta::assert_snapshot!(repo.lore(&["ingest"]), @r"
     Nothing changed.
     --- stderr
-    note: skipped go.mod (depends_on): Dev retracted this claim on 2026-01-01: noise
+    note: skipped go.mod (depends_on): Dev retracted this note on 2026-01-01: noise
     ");
     assert!(repo.live().is_empty());
 }

@@ -13,7 +13,7 @@ fn bad_fields_are_refused() {
     let token = format!("ghp_{}", "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8");
     for (fields, cause) in [
         (&["", "is", "x"][..], "the subject is empty"),
-        (&["a", " \n", "x"], "the predicate is empty"),
+        (&["a", " \n", "x"], "the category is empty"),
         (&["a", "is", ""], "the object is empty"),
         (&[&"s".repeat(1025), "is", "x"], "limit of 1024"),
         (&["a", &"p".repeat(129), "x"], "limit of 128"),

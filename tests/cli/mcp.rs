@@ -259,6 +259,7 @@ fn every_tool_returns_the_json_of_its_command() {
         &words("sessions show s1 --limit=1"),
     );
 
+    served.typed("setup claude-code --work").success();
     let listed = client.request("tools/list", json!({}));
     let names = listed["result"]["tools"]
         .as_array()
@@ -280,6 +281,7 @@ fn current_revision() -> Value {
 fn it_starts_outside_a_repository_with_a_small_tool_list() {
     let dir = World::new().dir("empty");
     dir.lore(&["mcp"]).success();
+    dir.typed("setup --global --work claude-code").success();
     let mut client = Client::spawn(&dir, current_revision());
     let found = client.request("server/discover", json!({}));
     let instructions = found["result"]["instructions"].as_str().unwrap();
@@ -726,4 +728,44 @@ fn a_hint_names_an_argument_where_the_command_line_names_a_flag() {
     repo.plain("switch -q --detach");
     let refusal = client.refused("memory_work", json!({"action": "start", "name": "x"}));
     assert!(refusal.ends_with(r#"with "branch""#), "{refusal}");
+}
+
+#[test]
+fn the_work_loop_comes_on_request_stays_and_goes_with_the_rest() {
+    for store in ["", " --global"] {
+        let repo = Repo::project();
+        let place = if store.is_empty() { repo.clone() } else { repo.home() };
+        let skill = ".claude/skills/lore-spec/SKILL.md";
+        let set_up = |flag: &str| repo.typed(&format!("setup claude-code{store}{flag}")).success();
+        let has_tool = || {
+            let listed = Client::new(&repo.in_dir("src")).request("tools/list", json!({}));
+            listed["result"]["tools"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .any(|tool| tool["name"] == "memory_work")
+        };
+        set_up("");
+        assert!(place.has(".claude/skills/lore-remember/SKILL.md"));
+        assert!(!place.has(skill) && !has_tool());
+
+        set_up(" --work");
+        let text = place.read(skill);
+        place.write(skill, text.clone() + "From an earlier release.\n");
+        set_up("");
+        assert!(place.read(skill) == text && has_tool());
+
+        set_up(" --remove");
+        assert!(!place.has(skill) && !has_tool());
+        assert!(!place.has(".claude/skills/lore-retro") && !place.has(".claude/skills/git-lore"));
+    }
+}
+
+#[test]
+fn no_hint_names_the_work_tool_to_a_client_that_lacks_it() {
+    let repo = Repo::project();
+    let mut client = Client::new(&repo);
+    client.request("tools/list", json!({}));
+    let refusal = client.refused("memory_status", json!({"view": "work", "name": "x"}));
+    assert!(refusal.contains("`git lore work start x`"), "{refusal}");
 }

@@ -67,7 +67,7 @@ fn removed_notes_stay_removed_agents_make_drafts_and_credentials_stay_out() {
     let agent = repo.as_agent("scout");
     insta::assert_snapshot!(agent.lore(&INSTRUCTIONS), @r"
     [0e3d7c34a6] Import from instructions
-      803aa7c6ad draft      T4 unanchored Tests (convention): Run them.
+      803aa7c6ad draft      unanchored Tests (convention): Run them.
     --- stderr
     note: read 1 file: AGENTS.md
     note: skipped AGENTS.md:3: the object holds what looks like a credential (a GitHub token)
@@ -116,8 +116,8 @@ fn agent_lore_keeps_sessions_talk_and_links_but_no_host() {
     let import = ["import", "--from", "agent-lore"];
     insta::assert_snapshot!(repo.lore(&import), @r"
     [5f07f7abf6] Import from agent-lore
-      5446271ca0 active     T2 unanchored Locks (note): Take them in order.
-      d78815304f active     T2 unanchored Pool size (note): Ten at most; see [[Locks]].
+      5446271ca0 active     unanchored Locks (note): Take them in order.
+      d78815304f active     unanchored Pool size (note): Ten at most; see [[Locks]].
     --- stderr
     note: skipped other.md: it was written in another project; name it to import it
     note: left out sessions/, whose pages hold host names and command lines
@@ -184,9 +184,9 @@ fn a_lore_store_keeps_evidence_status_and_witnesses() {
 
     insta::assert_snapshot!(repo.lore(&import), @r"
     [4c3865564a] Import from lore-store
-      6e6bcc84b3 draft      T4 unanchored Idea (gotcha): Maybe.
-      065109699b superseded T4 unanchored Fixed Port (gotcha): It is 80.
-      8b015f18dc active     T2 fresh      Fixed Port (gotcha): See [[Idea]].
+      6e6bcc84b3 draft      unanchored Idea (gotcha): Maybe.
+      065109699b superseded unanchored Fixed Port (gotcha): It is 80.
+      8b015f18dc active     fresh      Fixed Port (gotcha): See [[Idea]].
     --- stderr
     note: skipped _trust/trust-events.jsonl:3: it is not a JSON object
     ");

@@ -180,7 +180,7 @@ fn a_long_note_is_read_and_edited_by_section() {
     assert_eq!(edited["claims"][0]["object"], text.replace("By hand.", "By tag."));
     insta::assert_snapshot!(repo.lore(&["edit", &id, "--section", "Undo", "Pray."]), @r"
     --- stderr
-    error: claim 2990dd5057 is superseded, so nothing was changed
+    error: note 2990dd5057 is superseded, so nothing was changed
     hint: read the text that stands now with `git lore show 3c6738bb9e`
     --- exit 1
     ");
@@ -191,7 +191,7 @@ fn a_long_note_is_read_and_edited_by_section() {
     let refusal = agent.lore(&["edit", &id, "--section", "Undo", "Pray."]).to_string();
     insta::assert_snapshot!(refusal.replace(&draft[..10], "[DRAFT]"), @r"
     --- stderr
-    error: claim 3c6738bb9e has a newer draft, so nothing was changed
+    error: note 3c6738bb9e has a newer draft, so nothing was changed
     hint: read it with `git lore show [DRAFT]`, and edit that
     --- exit 1
     ");

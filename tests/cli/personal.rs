@@ -63,7 +63,7 @@ fn what_the_user_told_one_agent_reaches_the_others_at_once_and_for_good() {
     for reader in [repo.clone(), repo.as_agent("codex")] {
         assert_eq!(reader.ask("list", "state tier personal"), ["active 3 true"]);
         assert!(has_note(&reader));
-        reader.typed("context typo").success().says("(gotcha, T3, personal): Ask the quokka");
+        reader.typed("context typo").success().says("(gotcha, personal): Ask the quokka");
     }
     for harness in ["claude-code", "codex"] {
         let briefing = told(&repo, harness, start("startup"));
@@ -102,7 +102,7 @@ fn the_hook_gives_a_personal_note_for_a_prompt_a_failure_and_a_file() {
     repo.write("src/server.js", "const PORT = 4000;\n");
     let answer = in_session("edit", tool("PostToolUse", "Edit", file));
     assert!(
-        answer.contains("made 1 claim stale") && answer.contains("personal, stale]"),
+        answer.contains("made 1 note stale") && answer.contains("personal, stale]"),
         "{answer}"
     );
 }

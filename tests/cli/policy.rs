@@ -21,7 +21,7 @@ fn a_cited_note_reaches_a_teammates_agent_with_a_push_and_no_persons_act() {
     let codex = bob.as_agent("codex");
     assert_eq!(codex.ask("search quota", "subject state unreviewed"), ["Rejections draft true"]);
     assert_eq!(codex.ask("search limiter", "object tier unreviewed"), ["100 1 true"]);
-    assert!(told(&bob, "codex", start("startup")).contains("(gotcha, T4, draft, unreviewed)"));
+    assert!(told(&bob, "codex", start("startup")).contains("(gotcha, draft, unreviewed)"));
     assert_eq!(queue(&bob, &[]), [format!("draft {NOTE}"), "unreviewed 100".into()]);
     assert_eq!(ann.json(&["status"])["agents"], serde_json::json!([]));
     bob.typed(&format!("blame {id}")).says("agent claude-code for Ann");
@@ -141,7 +141,7 @@ fn unreviewed_drafts_expire_only_when_stale_or_contradicted() {
     ann.change(&format!("verify {} --contradicted", ids[1]));
     ann.change_limiter("100", "200");
     assert_eq!(ann.json(&["status"])["expiring"], 3);
-    ann.typed("status").says("3 old drafts that `git lore gc` would retract");
+    ann.typed("status").says("3 old drafts to clear away (`git lore gc`)");
     assert_eq!(ann.ask("gc", "subject").len(), 3);
     assert_eq!(
         ids.each_ref().map(|id| ann.shown(id, "state")),

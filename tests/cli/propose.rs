@@ -135,7 +135,7 @@ fn a_deleted_proposal_is_not_proposed_again_unless_asked() {
     author.git(&words("reset -q --hard main"));
     let again = author.typed("propose").success();
     assert!(
-        again.stderr.contains("3 claims proposed before") && changed_lines(&author).is_empty(),
+        again.stderr.contains("3 notes proposed before") && changed_lines(&author).is_empty(),
         "{again}"
     );
     author.typed("propose --again").success();

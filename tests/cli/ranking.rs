@@ -140,7 +140,7 @@ fn a_search_with_only_weak_hits_says_so_and_is_wanted_until_a_note_answers_it() 
     repo.learn(&["Release day", "decision", "We deploy on Tuesdays, after the tests have run."]);
     let question = "how do I rotate the signing certificate before a deploy";
     let weak = repo.lore(&["search", question]).success();
-    assert!(weak.stdout.contains("Release day") && weak.stderr.contains("no claim fits well"));
+    assert!(weak.stdout.contains("Release day") && weak.stderr.contains("no note fits well"));
     assert_eq!(repo.json(&["search", "deploy"]).get("weak"), None);
     assert_eq!(repo.json(&["wanted"])["searches"][0]["query"], question);
     repo.learn(&["Signing certificate", "pattern", "Rotate it in the vault, then deploy."]);

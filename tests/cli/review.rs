@@ -46,41 +46,41 @@ fn drafts_are_approved_rejected_and_skipped_until_input_ends() {
     == Draft
     150d291932 a (is)
         one
-      draft, T4 inferred, fresh; by agent builder for Dev on 2026-01-01
+      draft, fresh; by agent builder for Dev on 2026-01-01
       evidence: src/server.js:3
         | listen(PORT);
-    a - approve: make it active on main
-    e - edit: replace the claim with your own text
+    a - approve: make it active for the team
+    e - edit: replace the note with your own text
     r - reject: retract it; no agent can write it again
     s - skip: leave it for later
     q - quit: the answers so far are kept
     ? - print this help
     [405d5c7440] Approve a (is)
-      150d291932 active     T2 fresh      a (is): one
+      150d291932 active     fresh      a (is): one
 
-    == Draft on the ref of agent builder
+    == Draft from agent builder
     67e57142c1 b (is)
         two
-      draft, T4 inferred, unanchored; by agent builder for Dev on 2026-01-01
+      draft, unanchored; by agent builder for Dev on 2026-01-01
     [3ec2d4657e] Approve b (is)
-      67e57142c1 active     T2 unanchored b (is): two
+      67e57142c1 active     unanchored b (is): two
 
-    == Draft on the ref of agent builder
+    == Draft from agent builder
     eb7921b48f c (is)
         three
-      draft, T4 inferred, unanchored; by agent builder for Dev on 2026-01-01
+      draft, unanchored; by agent builder for Dev on 2026-01-01
     [a8a4d6557f] Retract c (is)
-      eb7921b48f retracted  T4 unanchored c (is): three
+      eb7921b48f retracted  unanchored c (is): three
 
-    == Draft on the ref of agent builder
+    == Draft from agent builder
     cc0711abe8 d (is)
         four
-      draft, T4 inferred, unanchored; by agent builder for Dev on 2026-01-01
+      draft, unanchored; by agent builder for Dev on 2026-01-01
 
-    == Draft on the ref of agent builder
+    == Draft from agent builder
     783dc2edf6 e (is)
         five
-      draft, T4 inferred, unanchored; by agent builder for Dev on 2026-01-01
+      draft, unanchored; by agent builder for Dev on 2026-01-01
     3 answers given, 1 skipped, 1 left.
     --- stderr
     (1/5) Approve this draft [a,e,r,s,q,?]?
@@ -96,7 +96,7 @@ fn drafts_are_approved_rejected_and_skipped_until_input_ends() {
     assert_eq!(queue(&repo, &[]), ["draft four", "draft five"]);
     insta::assert_snapshot!(agent.lore(&["write", "c", "is", "three"]), @r"
     --- stderr
-    error: Dev retracted this claim on 2026-01-01: a guess
+    error: Dev retracted this note on 2026-01-01: a guess
     hint: only a person can bring it back; if it is true, tell the user why
     --- exit 1
     ");
@@ -162,28 +162,28 @@ fn approving_a_stale_claim_anchors_it_and_leaves_a_rival_draft() {
     let repo = with_stale_port("// ports\n\nexport const PORT = 3000;\n");
     repo.as_agent("builder").learn(&["server", "port", "5000"]);
     insta::assert_snapshot!(review(&repo.in_dir("src"), "s\na\n"), @r"
-    == Draft on the ref of agent builder
+    == Draft from agent builder
     d0b4dce7ae server (port)
         5000
-      draft, T4 inferred, unanchored; by agent builder for Dev on 2026-01-01
-      would replace 249ccb59c1 (active, T1 observed, stale):
+      draft, unanchored; by agent builder for Dev on 2026-01-01
+      would replace 249ccb59c1 (active, stale):
         - 3000
         + 5000
 
-    == Stale claim
+    == Stale note
     249ccb59c1 server (port)
         3000
-      active, T1 observed, stale; by Dev on 2026-01-01
+      active, stale; by Dev on 2026-01-01
       evidence: src/server.js:1 (the lines changed; src/server.js:3 is 83% alike)
         - const PORT = 3000;
         + export const PORT = 3000;
     [f2ed0ffdd8] Re-anchor server (port)
-      249ccb59c1 active     T1 fresh      server (port): 3000
+      249ccb59c1 active     fresh      server (port): 3000
 
     1 answer given, 1 skipped, 0 left.
     --- stderr
     (1/2) Approve this draft [a,e,r,s,q,?]?
-    (2/2) Approve this claim for today's code [a,e,r,s,q,?]?
+    (2/2) Approve this note for today's code [a,e,r,s,q,?]?
     ");
     let claim = &repo.json(&["list"])["claims"][0];
     assert_eq!((&claim["freshness"], &claim["evidence"][0]["start"]), (&"fresh".into(), &3.into()));
@@ -193,7 +193,7 @@ fn approving_a_stale_claim_anchors_it_and_leaves_a_rival_draft() {
 #[test]
 fn editing_a_stale_claim_cites_the_changed_lines() {
     let repo = with_stale_port("const PORT = 4000;\n");
-    assert!(review(&writing(&repo, "4000"), "e\n").stdout.contains("no longer state the claim"));
+    assert!(review(&writing(&repo, "4000"), "e\n").stdout.contains("no longer state the note"));
     assert_eq!(repo.live(), ["server port 4000 active"]);
     assert_eq!(repo.json(&["list"])["claims"][0]["freshness"], "fresh");
 }
@@ -202,52 +202,52 @@ fn editing_a_stale_claim_cites_the_changed_lines() {
 fn a_claim_that_cannot_be_anchored_says_why_and_is_asked_again() {
     let repo = with_stale_port("start();\n");
     insta::assert_snapshot!(review(&repo, "a\n"), @r"
-    == Stale claim
+    == Stale note
     249ccb59c1 server (port)
         3000
-      active, T1 observed, stale; by Dev on 2026-01-01
+      active, stale; by Dev on 2026-01-01
       evidence: src/server.js:1 (the lines changed; nothing is alike)
         - const PORT = 3000;
     0 answers given, 0 skipped, 1 left.
     --- stderr
-    (1/1) Approve this claim for today's code [a,e,r,s,q,?]?
+    (1/1) Approve this note for today's code [a,e,r,s,q,?]?
     error: nothing in src/server.js is like the cited lines
-    hint: write the claim again with `--file` for the right lines, or retract it
-    (1/1) Approve this claim for today's code [a,e,r,s,q,?]?
+    hint: write the note again with `--file` for the right lines, or retract it
+    (1/1) Approve this note for today's code [a,e,r,s,q,?]?
     ");
     std::fs::remove_file(repo.dir.join("src/server.js")).unwrap();
     insta::assert_snapshot!(review(&repo, "a\nr\n\n"), @r"
-    == Stale claim
+    == Stale note
     249ccb59c1 server (port)
         3000
-      active, T1 observed, stale; by Dev on 2026-01-01
+      active, stale; by Dev on 2026-01-01
       evidence: src/server.js:1 (the file is gone)
         - const PORT = 3000;
     [d52773186b] Retract server (port)
-      249ccb59c1 retracted  T1 stale      server (port): 3000
+      249ccb59c1 retracted  stale      server (port): 3000
 
     1 answer given, 0 skipped, 0 left.
     --- stderr
-    (1/1) Approve this claim for today's code [a,e,r,s,q,?]?
+    (1/1) Approve this note for today's code [a,e,r,s,q,?]?
     error: the cited file src/server.js is gone
-    hint: write the claim again with `--file` for the right lines, or retract it
-    (1/1) Approve this claim for today's code [a,e,r,s,q,?]?
+    hint: write the note again with `--file` for the right lines, or retract it
+    (1/1) Approve this note for today's code [a,e,r,s,q,?]?
     Why (optional)?
     ");
     assert!(repo.live().is_empty());
     repo.learn(&["freeze", "is", "on", "--until", "2001-01-01"]);
     insta::assert_snapshot!(review(&repo, "a\n"), @r"
-    == Stale claim
+    == Stale note
     f11f8c006f freeze (is)
         on
-      active, T2 approved, stale; by Dev on 2026-01-01
+      active, stale; by Dev on 2026-01-01
       expired after: 2001-01-01
     0 answers given, 0 skipped, 1 left.
     --- stderr
-    (1/1) Approve this claim for today's code [a,e,r,s,q,?]?
-    error: claim f11f8c006f is past its `--until` date
+    (1/1) Approve this note for today's code [a,e,r,s,q,?]?
+    error: note f11f8c006f is past its `--until` date
     hint: if it still holds, write it again with a new date: `git lore write freeze is OBJECT --until DATE`
-    (1/1) Approve this claim for today's code [a,e,r,s,q,?]?
+    (1/1) Approve this note for today's code [a,e,r,s,q,?]?
     ");
     assert_eq!(queue(&repo, &[]), ["stale on"]);
 }

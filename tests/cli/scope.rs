@@ -84,9 +84,8 @@ fn a_pinned_note_is_in_every_briefing_and_an_agents_text_never_inherits_the_pin(
     pair.sync();
     let briefing = |repo: &Repo| repo.typed("context unrelated --budget 600").success().stdout;
     assert!(
-        briefing(&bob.agent()).contains(&format!(
-            "## Pinned by the team\n- [{id:.10}] Refusals (gotcha, T2): {NOTE}"
-        ))
+        briefing(&bob.agent())
+            .contains(&format!("## Pinned by the team\n- [{id:.10}] Refusals (gotcha): {NOTE}"))
     );
     bob.typed("policy").says("Refusals");
 

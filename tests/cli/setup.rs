@@ -181,11 +181,7 @@ fn the_proof_fails_when_the_path_has_a_git_lore_that_does_not_answer() {
     create .codex/hooks.json
       [NEW LINES]
     create .agents/skills/git-lore/SKILL.md
-    create .agents/skills/lore-spec/SKILL.md
-    create .agents/skills/lore-implement/SKILL.md
     create .agents/skills/lore-remember/SKILL.md
-    create .agents/skills/lore-review/SKILL.md
-    create .agents/skills/lore-retro/SKILL.md
     failed `git lore mcp`: no answer: too old
     failed `git lore hook codex`: no answer: too old
     --- stderr

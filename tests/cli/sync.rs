@@ -25,7 +25,7 @@ fn it_says_what_came_in_and_what_went_out() {
     let (team, ann) = diverged();
     insta::assert_snapshot!(ann.sync(), @r"
     Pulled from origin: 1 commit, 1 new claim
-      03759aba69 active     T2 unanchored api (owner): ops
+      03759aba69 active     unanchored api (owner): ops
     Pushed to origin: 2 commits, 1 new claim
     ");
     let report = team.dev.json(&["sync"]);
@@ -66,7 +66,7 @@ fn a_dry_run_moves_no_ref_even_on_the_next_command() {
     let before = (ann.all_refs(), team.remote.all_refs());
     insta::assert_snapshot!(ann.typed("sync --dry-run"), @r"
     Would pull from origin: 1 commit, 1 new claim
-      03759aba69 active     T2 unanchored api (owner): ops
+      03759aba69 active     unanchored api (owner): ops
     Would push to origin: 2 commits, 1 new claim
     ");
     assert_eq!(ann.live(), [DB, PORT]);
@@ -110,9 +110,9 @@ fn a_conflict_lets_the_rest_through_and_one_resolve_settles_it_for_all() {
     let chosen = ann.teach("port is 2");
     insta::assert_snapshot!(ann.typed("sync"), @r"
     Pulled from origin: 2 commits, 2 new claims
-      0b3f96b9fb contested  T2 unanchored port (is): 1
-      bfb9e25a4b contested  T2 unanchored port (is): 2
-      03759aba69 active     T2 unanchored api (owner): ops
+      0b3f96b9fb contested  unanchored port (is): 1
+      bfb9e25a4b contested  unanchored port (is): 2
+      03759aba69 active     unanchored api (owner): ops
     Pushed to origin: 3 commits, 2 new claims
     CONFLICT port (is)
       ours:   bfb9e25a4b by Dev on 2026-01-01; contested, T2 approved, unanchored

@@ -19,7 +19,7 @@ fn review_and_promote_show_a_claim_that_replaces_a_persons() {
     review(&repo, "r\n\n").says("would replace");
     repo.change("promote scout");
     assert_eq!(scout.live(), ["server port 4000 active"]);
-    scout.refuses(&crate::shorthand::words(&format!("write {OBSERVED}")), "reverted this claim");
+    scout.refuses(&crate::shorthand::words(&format!("write {OBSERVED}")), "reverted this note");
 
     repo.teach("admin port 1");
     scout.teach("admin port 8080 --file src/server.js:2-2");
@@ -42,7 +42,7 @@ fn an_older_observation_never_brings_back_a_corrected_value() {
             assert_eq!(repo.shown(&id, "state"), "superseded");
             scout.refuses(
                 &crate::shorthand::words(&format!("write {OBSERVED}")),
-                "superseded this claim",
+                "superseded this note",
             );
 
             repo.change(&format!("revert {corrected}"));
@@ -101,7 +101,7 @@ fn a_date_reads_what_was_true_then() {
         );
     }
     repo.typed("context rate --valid-at 2021-06-01")
-        .says("rate (is, T2, holds until its replacement starts): 20");
+        .says("rate (is, holds until its replacement starts): 20");
     repo.refuses(&["list", "--valid-at", "someday"], "is not a date");
 }
 

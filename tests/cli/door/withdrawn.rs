@@ -73,7 +73,7 @@ fn a_retraction_that_nobody_saw_ends_no_teammates_claim() {
         ann.typed(&format!("retract {wrong}")).success();
         ann.typed("sync").success();
         assert!(ann.ask("list --all", "object state").contains(&"8080 retracted".into()));
-        ann.as_agent("scout").refuses(&words("write port is 8080"), "retracted this claim");
+        ann.as_agent("scout").refuses(&words("write port is 8080"), "retracted this note");
 
         let bob = origin.join("bob");
         bob.teach("port is 8080");

@@ -95,6 +95,7 @@ fn the_servers_still_answer() {
             let line = server_line(&project, &parsed(&project, path)[key]["lore"]);
             let tools = tools_of(project.command(&line[0]).args(&line[1..]));
             assert!(tools.contains_key("memory_search"), "{}: {path}", release.version);
+            assert_eq!(tools.contains_key("memory_work"), release.version != "0.1.0");
         }
     }
 }
@@ -122,6 +123,7 @@ fn setting_up_again_keeps_every_entry_and_adds_no_second_one() {
         let codex = parsed(&project, ".codex/hooks.json");
         assert_eq!(codex["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"], 3);
         assert_eq!(parsed(&project, ".claude/settings.json")["model"], "mine");
+        assert_eq!(project.has(".claude/skills/lore-spec/SKILL.md"), release.version != "0.1.0");
         assert!(project.read(".codex/config.toml").starts_with("# mine\nmodel = 'mine'\n"));
     }
 }

@@ -328,7 +328,7 @@ fn the_guard_denies_edits_of_state_and_templates_only_when_it_is_on() {
 #[test]
 fn what_setup_installs_is_short_and_names_only_commands_that_exist() {
     let repo = Repo::project();
-    repo.typed("setup claude-code gemini").success();
+    repo.typed("setup --work claude-code gemini").success();
     let names = ["lore-spec", "lore-implement", "lore-remember", "lore-review", "lore-retro"];
     let skills = names.map(|name| repo.read(&format!(".claude/skills/{name}/SKILL.md")));
     assert!(skills.iter().all(|skill| skill.split_whitespace().count() < 300));
