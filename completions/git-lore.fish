@@ -36,27 +36,27 @@ complete -c git-lore -n "__fish_git_lore_needs_command" -s h -l help -d 'Print h
 complete -c git-lore -n "__fish_git_lore_needs_command" -s V -l version -d 'Print version'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "init" -d 'Start memory in this clone, and make it travel with git push and git pull'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "setup" -d 'Register the MCP server, the hooks and a skill with this project\'s coding agents'
-complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "write" -d 'Record a fact or a note'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "write" -d 'Write a note'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "ingest" -d 'Derive claims from manifests, source code, build files and documents'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "supersede" -d 'Replace a claim\'s object with a new one'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "edit" -d 'Replace a section of a note, some of its words or its cue, or pin it'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "rename" -d 'Give a note a new title, and point the links to it there'
-complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "retract" -d 'Take a claim out of memory, keeping its history'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "retract" -d 'Take a note out of memory, keeping its history'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "approve" -d 'Accept drafts, unreviewed claims, renewals or retractions that wait (people only)'
-complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "review" -d 'Go through conflicts, retractions, drafts and stale claims, one at a time (people only)'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "review" -d 'Go through conflicts, retractions, drafts and stale notes, one at a time (people only)'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "ui" -d 'Open this repository\'s memory in the browser'
-complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "search" -d 'Find claims by their words and their meaning'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "search" -d 'Find notes by their words and their meaning'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "context" -d 'Print a briefing for a task, within a budget'
-complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "list" -d 'List every live claim, whatever its freshness'
-complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "show" -d 'Show one claim, with the lines that it cites'
-complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "status" -d 'Count claims, and say what needs attention'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "list" -d 'List the notes, stale ones included'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "show" -d 'Show one note, with the lines that it cites'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "status" -d 'Count the notes, and say what needs you'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "audit" -d 'Find what the instructions name that no longer exists'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "curate" -d 'Distil past sessions into notes, write missing cues, and merge duplicates'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "judge" -d 'Ask a model whether stale notes and drafts hold, and whether similar notes disagree'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "retro" -d 'Score the worker\'s template, and show whether memory helps (people only)'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "evolve" -d 'List agents\' complaints, or change a role\'s template (people only)'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "verify" -d 'Say which claims are stale and why, or record what you found'
-complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "blame" -d 'Show who taught a claim, from what, and whether it still holds'
+complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "blame" -d 'Show who taught a note, from what, and whether it still holds'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "talk" -d 'Read the discussion beside a claim, or add to it'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "work" -d 'Keep a branch\'s plan, status and log, and hand out its tasks'
 complete -c git-lore -n "__fish_git_lore_needs_command" -f -a "wanted" -d 'List links that lead nowhere, searches that still find nothing, and what agents read instead'
@@ -106,6 +106,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -l color -d 'Wh
 always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -l remove -d 'Take the entries and files out again; by default, for every harness'
+complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -l work -d 'Also install the work loop: the skills spec, implement, review and retro, and their tool'
 complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -l index -d 'Also index the transcripts on this machine, without asking'
 complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -l embeddings -d 'Also download the model that finds notes by their meaning, without asking'
 complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -l dry-run -d 'Show what would change, and change nothing'
@@ -115,15 +116,15 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -l personal -d 
 complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand setup" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l when -d 'The cue: the task or the symptom for which someone will need this, in everyday words' -r
-complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l file -d 'Cite code; the claim goes stale when it changes. Lines that state the object earn T1' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l file -d 'Cite code; the note goes stale when it changes. Lines that state the object earn T1' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l test -d 'Run this check, and earn T0 if it passes. For an agent it must be on the allow-list' -r
-complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l scale -d 'How wide a view the claim takes' -r -f -a "implementation\t''
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l scale -d 'How wide a view the note takes' -r -f -a "implementation\t''
 subsystem\t''
 architecture\t''
 abstract\t''"
-complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l falsifier -d 'What would show the claim to be wrong' -r
-complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l valid-from -d 'The day from which the claim holds' -r
-complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l until -d 'The last day on which the claim holds; after it, it is stale' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l falsifier -d 'What would show the note to be wrong' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l valid-from -d 'The day from which the note holds' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l until -d 'The last day on which the note holds; after it, it is stale' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -s C -d 'Run as if started in DIR' -r -F
 complete -c git-lore -n "__fish_git_lore_using_subcommand write" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''
@@ -148,15 +149,15 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -l personal -d
 complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand ingest" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l when -d 'The cue: the task or the symptom for which someone will need this, in everyday words' -r
-complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l file -d 'Cite code; the claim goes stale when it changes. Lines that state the object earn T1' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l file -d 'Cite code; the note goes stale when it changes. Lines that state the object earn T1' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l test -d 'Run this check, and earn T0 if it passes. For an agent it must be on the allow-list' -r
-complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l scale -d 'How wide a view the claim takes' -r -f -a "implementation\t''
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l scale -d 'How wide a view the note takes' -r -f -a "implementation\t''
 subsystem\t''
 architecture\t''
 abstract\t''"
-complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l falsifier -d 'What would show the claim to be wrong' -r
-complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l valid-from -d 'The day from which the claim holds' -r
-complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l until -d 'The last day on which the claim holds; after it, it is stale' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l falsifier -d 'What would show the note to be wrong' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l valid-from -d 'The day from which the note holds' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l until -d 'The last day on which the note holds; after it, it is stale' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -s C -d 'Run as if started in DIR' -r -F
 complete -c git-lore -n "__fish_git_lore_using_subcommand supersede" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''
@@ -196,8 +197,8 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand rename" -l global -d '
 complete -c git-lore -n "__fish_git_lore_using_subcommand rename" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand rename" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand rename" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l reason -d 'Why; an agent that writes the claim again is told this' -r
-complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l agent -d 'Look for the claim in this agent\'s view' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l reason -d 'Why; an agent that writes the note again is told this' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l agent -d 'Look for the note in this agent\'s view' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -s C -d 'Run as if started in DIR' -r -F
 complete -c git-lore -n "__fish_git_lore_using_subcommand retract" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''
@@ -222,7 +223,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l global -d 
 complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand approve" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c git-lore -n "__fish_git_lore_using_subcommand review" -l agent -d 'Review main and this agent\'s ref, instead of main and every agent\'s' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand review" -l agent -d 'Review the team\'s notes and this agent\'s, instead of the team\'s and every agent\'s' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand review" -s C -d 'Run as if started in DIR' -r -F
 complete -c git-lore -n "__fish_git_lore_using_subcommand review" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''
@@ -246,12 +247,12 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand ui" -l no-pager -d 'Do
 complete -c git-lore -n "__fish_git_lore_using_subcommand ui" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -s n -l limit -d 'The most hits to give' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l offset -d 'Skip this many hits' -r
-complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l files -d 'Rank higher the claims that cite this file or directory' -r
-complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l scale -d 'Only claims of this scale; abstract claims and preferences always pass' -r -f -a "implementation\t''
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l files -d 'Rank higher the notes that cite this file or directory' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l scale -d 'Only notes of this scale; abstract notes and preferences always pass' -r -f -a "implementation\t''
 subsystem\t''
 architecture\t''
 abstract\t''"
-complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l valid-at -d 'Only what was true on this date, by the claims\' `--valid-from` and `--until`' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l valid-at -d 'Only what was true on this date, by the notes\' `--valid-from` and `--until`' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l agent -d 'Read what this agent sees: main and its own ref' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l rev -d 'Read this memory commit instead of main: an id, `main~2`, `origin/main`' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l as-of -d 'Read memory as it was then: 2026-03-31, 2026-03-31T12:00:00Z, "3 days ago"' -r
@@ -260,9 +261,9 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l color -d 'W
 always\t''
 never\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l drafts -d 'Include everyone\'s drafts'
-complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l stale -d 'Include stale claims, and those about code on other branches'
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l stale -d 'Include stale notes, and those about code on other branches'
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l explain -d 'Show the factors of each score'
-complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l no-derived -d 'Leave out the claims that `ingest` derived'
+complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l no-derived -d 'Leave out the notes that `ingest` derived'
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand search" -l global -d 'Use your own store, for knowledge that belongs to no project'
@@ -276,7 +277,7 @@ architecture\t''
 abstract\t''"
 complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l budget -d 'The most characters to print' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l base -d 'For a review: the notes on what has changed since REV, those made stale, and lenses, as Markdown' -r
-complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l valid-at -d 'Only what was true on this date, by the claims\' `--valid-from` and `--until`' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l valid-at -d 'Only what was true on this date, by the notes\' `--valid-from` and `--until`' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l agent -d 'Read what this agent sees: main and its own ref' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l rev -d 'Read this memory commit instead of main: an id, `main~2`, `origin/main`' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l as-of -d 'Read memory as it was then: 2026-03-31, 2026-03-31T12:00:00Z, "3 days ago"' -r
@@ -284,19 +285,19 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand context" -s C -d 'Run 
 complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l no-derived -d 'Leave out the claims that `ingest` derived'
+complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l no-derived -d 'Leave out the notes that `ingest` derived'
 complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l global -d 'Use your own store, for knowledge that belongs to no project'
 complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand context" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand context" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l state -d 'Only claims in this state' -r -f -a "active\t''
+complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l state -d 'Only notes in this state' -r -f -a "active\t''
 contested\t''
 draft\t''
 superseded\t''
 retracted\t''"
-complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l valid-at -d 'Only what was true on this date, by the claims\' `--valid-from` and `--until`' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l valid-at -d 'Only what was true on this date, by the notes\' `--valid-from` and `--until`' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l agent -d 'Read what this agent sees: main and its own ref' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l rev -d 'Read this memory commit instead of main: an id, `main~2`, `origin/main`' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l as-of -d 'Read memory as it was then: 2026-03-31, 2026-03-31T12:00:00Z, "3 days ago"' -r
@@ -304,8 +305,8 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand list" -s C -d 'Run as 
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l all -d 'Add superseded and retracted claims'
-complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l no-derived -d 'Leave out the claims that `ingest` derived'
+complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l all -d 'Add superseded and retracted notes'
+complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l no-derived -d 'Leave out the notes that `ingest` derived'
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand list" -l global -d 'Use your own store, for knowledge that belongs to no project'
@@ -334,7 +335,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand status" -s C -d 'Run a
 complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l strict -d 'Exit 3 if any claim is stale or contested'
+complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l strict -d 'Exit 3 if any note is stale or contested'
 complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l all-agents -d 'Read main and every agent\'s ref together'
 complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l json -d 'Print one JSON object instead of text'
 complete -c git-lore -n "__fish_git_lore_using_subcommand status" -l global -d 'Use your own store, for knowledge that belongs to no project'
@@ -678,6 +679,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand stats" -l no-pager -d 
 complete -c git-lore -n "__fish_git_lore_using_subcommand stats" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand digest" -l since -d 'How far back to look: 7d, 12h, 2026-03-31' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand digest" -l agent -d 'Only this agent\'s sessions' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand digest" -l session -d 'Only this session; any unique prefix of its id will do' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand digest" -s C -d 'Run as if started in DIR' -r -F
 complete -c git-lore -n "__fish_git_lore_using_subcommand digest" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''
@@ -879,7 +881,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_s
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from help" -f -a "sample" -d 'Describe the format of a folder of transcripts, without quoting any conversation'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from help" -f -a "forget" -d 'Remove a session for good, or all those of a project or an age'
 complete -c git-lore -n "__fish_git_lore_using_subcommand sessions; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l session -d 'Only the commits of this session, on any ref' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l session -d 'Only the commits of this session, on any ref. Any unique prefix of its id will do' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand log" -s n -l limit -d 'The most commits to show' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l agent -d 'Read what this agent sees: main and its own ref' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand log" -l rev -d 'Read this memory commit instead of main: an id, `main~2`, `origin/main`' -r
@@ -914,7 +916,7 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -l global -d 'U
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand merge" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l session -d 'Take only this session\'s work; `digest` lists sessions' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l session -d 'Take only this session\'s work; `digest` lists sessions. Any unique prefix of its id will do' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -s C -d 'Run as if started in DIR' -r -F
 complete -c git-lore -n "__fish_git_lore_using_subcommand promote" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''
@@ -939,8 +941,8 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l global -d 
 complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l personal -d 'Use your personal notes on this project, which stay on this machine'
 complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -l no-pager -d 'Do not send output through git\'s pager'
 complete -c git-lore -n "__fish_git_lore_using_subcommand resolve" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l session -d 'Undo everything that this session did, on main, on agents\' refs and in your personal notes' -r
-complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l reason -d 'Why; an agent that writes an undone claim again is told this' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l session -d 'Undo everything that this session did, to the team\'s notes, agents\' notes and your personal ones. Any unique prefix of its id will do' -r
+complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l reason -d 'Why; an agent that writes an undone note again is told this' -r
 complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -s C -d 'Run as if started in DIR' -r -F
 complete -c git-lore -n "__fish_git_lore_using_subcommand revert" -l color -d 'When to use colour; the default is git\'s `color.lore` or `color.ui`' -r -f -a "auto\t''
 always\t''
@@ -1257,27 +1259,27 @@ complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -l no-pa
 complete -c git-lore -n "__fish_git_lore_using_subcommand install-help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "init" -d 'Start memory in this clone, and make it travel with git push and git pull'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "setup" -d 'Register the MCP server, the hooks and a skill with this project\'s coding agents'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "write" -d 'Record a fact or a note'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "write" -d 'Write a note'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "ingest" -d 'Derive claims from manifests, source code, build files and documents'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "supersede" -d 'Replace a claim\'s object with a new one'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "edit" -d 'Replace a section of a note, some of its words or its cue, or pin it'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "rename" -d 'Give a note a new title, and point the links to it there'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "retract" -d 'Take a claim out of memory, keeping its history'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "retract" -d 'Take a note out of memory, keeping its history'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "approve" -d 'Accept drafts, unreviewed claims, renewals or retractions that wait (people only)'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "review" -d 'Go through conflicts, retractions, drafts and stale claims, one at a time (people only)'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "review" -d 'Go through conflicts, retractions, drafts and stale notes, one at a time (people only)'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "ui" -d 'Open this repository\'s memory in the browser'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "search" -d 'Find claims by their words and their meaning'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "search" -d 'Find notes by their words and their meaning'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "context" -d 'Print a briefing for a task, within a budget'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "list" -d 'List every live claim, whatever its freshness'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "show" -d 'Show one claim, with the lines that it cites'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "status" -d 'Count claims, and say what needs attention'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "list" -d 'List the notes, stale ones included'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "show" -d 'Show one note, with the lines that it cites'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "status" -d 'Count the notes, and say what needs you'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "audit" -d 'Find what the instructions name that no longer exists'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "curate" -d 'Distil past sessions into notes, write missing cues, and merge duplicates'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "judge" -d 'Ask a model whether stale notes and drafts hold, and whether similar notes disagree'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "retro" -d 'Score the worker\'s template, and show whether memory helps (people only)'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "evolve" -d 'List agents\' complaints, or change a role\'s template (people only)'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "verify" -d 'Say which claims are stale and why, or record what you found'
-complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "blame" -d 'Show who taught a claim, from what, and whether it still holds'
+complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "blame" -d 'Show who taught a note, from what, and whether it still holds'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "talk" -d 'Read the discussion beside a claim, or add to it'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "work" -d 'Keep a branch\'s plan, status and log, and hand out its tasks'
 complete -c git-lore -n "__fish_git_lore_using_subcommand help; and not __fish_seen_subcommand_from init setup write ingest supersede edit rename retract approve review ui search context list show status audit curate judge retro evolve verify blame talk work wanted stats digest sessions log diff merge promote resolve revert sync fetch export import propose mcp embeddings policy ontology allow gc fsck doctor purge deinit hook pre-push merge-file install-help help" -f -a "wanted" -d 'List links that lead nowhere, searches that still find nothing, and what agents read instead'
