@@ -18,6 +18,7 @@ pub mod purge;
 pub mod read_log;
 mod renames;
 pub mod report;
+pub mod session_id;
 pub mod stale_count;
 mod transact;
 pub mod troubles;
@@ -28,4 +29,6 @@ pub use exchange::remote::Remote;
 pub use handle::{Memory, Scope, Store};
 pub use notice::Notice;
 pub use personal::has_personal_notes;
-pub use report::{Change, ClaimReport, Claims, describe_with_person, describe_writer};
+pub use report::{
+    Change, ClaimReport, Claims, describe_briefly, describe_with_person, describe_writer,
+};

@@ -9,7 +9,7 @@ use crate::model::caller::Caller;
 use crate::ops::recall::embeddings;
 use crate::ops::sessions;
 use crate::ops::sessions::index::{Request, find};
-use crate::ops::setup::{self, Action, Direction, Report};
+use crate::ops::setup::{self, Action, Direction, Report, Skills};
 use crate::support::text::{count, printable};
 
 /// Give this project a memory, and connect its coding agents to it
@@ -26,6 +26,11 @@ pub struct Args {
     /// Take the entries and files out again; by default, for every harness
     #[arg(long)]
     remove: bool,
+    /// Also install the work loop: the skills spec, implement, review and retro, and their tool
+    ///
+    /// Where they are already, they are kept without this.
+    #[arg(long, conflicts_with = "remove")]
+    work: bool,
     /// Also index the transcripts on this machine, without asking
     #[arg(long, conflicts_with = "remove")]
     index: bool,
@@ -46,7 +51,8 @@ fn harness_parser() -> PossibleValuesParser {
 pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
     let memory = args.dry_run.open_as_is(ui)?;
     let direction = if args.remove { Direction::Remove } else { Direction::Install };
-    let mut report = setup::apply(&memory, &args.harnesses, direction)?;
+    let skills = if args.work { Skills::WithWorkLoop } else { Skills::Everyday };
+    let mut report = setup::apply(&memory, &args.harnesses, direction, skills)?;
     setup::project::apply(&memory, direction, args.harnesses.is_empty(), &mut report)?;
     ui.report(&report, |ui, report| {
         if memory.dry_run {

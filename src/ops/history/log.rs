@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::error::Result;
 use crate::git::{Commit, Oid};
 use crate::memory::exchange::reverts;
+use crate::memory::session_id::{choose, named_in};
 use crate::memory::{Memory, Scope, describe_writer};
 use crate::model::{Body, Byline, Event};
 use crate::store::origin::Origins;
@@ -56,6 +57,8 @@ pub fn log(
         names.entry(id).or_default().push(name);
     }
     let history = memory.git.history(&tips)?;
+    let session = session.map(|given| choose(&named_in(&history), given)).transpose()?;
+    let session = session.as_deref();
     let mut repeats = Repeats::among(&view, &history)?;
     let commits = history
         .into_iter()
