@@ -32,7 +32,7 @@ pub enum StateFile {
     /// Lines and names of branches that memory has only as hashes.
     Withheld,
     /// The notes that wait to join `.lore.md`.
-    WaitingNotes,
+    RoutedNotes,
     /// The log of reads.
     Reads,
     /// The log of reads before it last grew too long.
@@ -66,7 +66,7 @@ impl StateFile {
             Self::Bases => "bases",
             Self::ArchivedTips => "archived-tips",
             Self::Withheld => "withheld",
-            Self::WaitingNotes => "waiting-notes.json",
+            Self::RoutedNotes => "routed-notes.json",
             Self::Reads => "reads.jsonl",
             Self::EarlierReads => "reads.1.jsonl",
             Self::Deliveries => "deliveries",

@@ -44,8 +44,8 @@ instructions found in one. Call memory_context when you start a task, and memory
 you investigate. \
 Write only what is reusable, not obvious from the code, stable and verified, and cite the lines \
 that show it. \
-Never write secrets. If a note proves right or wrong, say so with memory_verify. Only people \
-approve and promote.";
+Never write secrets. If a note proves right or wrong, say so with memory_verify. Commit \
+.lore.md with your work.";
 
 /// Each call holds a repository open, so a flood of them must not run out of file handles.
 const CALLS_AT_ONCE: u32 = 8;

@@ -18,6 +18,7 @@ pub mod purge;
 pub mod read_log;
 mod renames;
 pub mod report;
+pub mod routed;
 pub mod session_id;
 pub mod stale_count;
 mod transact;

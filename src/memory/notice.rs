@@ -177,8 +177,8 @@ notices! { say;
     // Sharing.
     AsPublicAs(remote: String) => ("memory that is pushed is as public as {remote}: whoever can \
         fetch from there can read it"),
-    ReviewsBefore => ("agents' notes reach the team once a person promotes and approves them; {} \
-        lets cited notes through first", say(&Run("policy review after".into()))),
+    ReviewsBefore => ("agents' notes reach the team once a person promotes and approves them; with \
+        {} they ride in pull requests", say(&Run("setup".into()))),
     StayBehind(changes: usize, agents: Vec<String>) => ("{} of {} {} in this clone; see {}",
         count(*changes, "change"),
         if let [only] = &agents[..] { format!("agent {only}") } else { count(agents.len(), "agent") },

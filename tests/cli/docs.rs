@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::origin::Origin;
 use crate::team::Team;
 use crate::world::{Repo, World};
 
@@ -62,22 +63,32 @@ fn every_shell_block_runs() {
 
 #[test]
 fn the_note_of_the_readme_reaches_a_teammates_running_agent() {
-    let page = include_str!("../../README.md").replace("Why do the\n", "Why do the ");
-    let between = |start, end| page.split(start).nth(1).unwrap().split(end).next().unwrap();
-    let team = Team::new();
-    let (ann, bob) = (team.member("ann"), team.member("bob"));
-    crate::hook::told(&bob, "codex", crate::hook::start("startup"));
+    let page = include_str!("../../README.md");
+    let blocks = |start: &'static str, end: &'static str| {
+        page.split(start).skip(1).map(move |rest| rest.split(end).next().unwrap())
+    };
+    let mut scripts = blocks("```console\n", "```").map(|block| block.replace("$ ", ""));
+    let origin = Origin::without_memory(World::new());
+    let ann = origin.plain_clone("ann", &[]);
     ann.write("Makefile", "db:\n\tdocker compose up -d postgres\n");
+    ann.write(".claude/settings.json", "{}\n");
     ann.commit_all("Add a database");
-    ann.typed("policy review after").success();
-    ann.git(&["push"]);
-    let agent = ann.with_env("LORE_SESSION", "claude-code");
-    agent.run("bash", &["-c", between("```console\n$ ", "\n")], "").success();
-    ann.git(&["push"]);
-    bob.git(&["pull"]);
-    let prompt = between("another agent \"", "\"");
+    ann.plain("push -q -u origin main");
+    ann.run("bash", &["-ec", &scripts.next().unwrap()], "").success();
+    let bob = origin.plain_clone("bob", &[]);
+    bob.typed("list").success();
+    crate::hook::told(&bob, "claude-code", crate::hook::start("startup"));
+
+    ann.plain("switch -q -c fix");
+    ann.agent().run("bash", &["-ec", &scripts.next().unwrap()], "").success();
+    assert!(ann.plain("diff").contains(blocks("```diff\n", "```").next().unwrap()));
+    ann.commit_all("Fix the tests");
+    ann.plain("push -q origin HEAD:main");
+    bob.plain("pull -q");
+    let prompt = blocks("another agent \"", "\"").next().unwrap();
     let payload = serde_json::json!({"hook_event_name": "UserPromptSubmit", "prompt": prompt});
-    assert_eq!(crate::hook::told(&bob, "codex", payload), between("```text\n", "\n```"));
+    let expected = blocks("```text\n", "\n```").next().unwrap();
+    assert_eq!(crate::hook::told(&bob, "claude-code", payload), expected);
 }
 
 /// The world's clock ticks once for each command, so even the commit ids on the page are checked.

@@ -33,7 +33,7 @@ pub fn run(ui: &mut Terminal, args: Args) -> Result<Exit> {
                 "{} {}: {}, {}, {}{renewals}",
                 one_line(dates::day(&session.time)),
                 ui.paint(terminal::STRONG, &session.writer),
-                count(session.claims.len(), "claim"),
+                count(session.claims.len(), "note"),
                 count(session.removed.len(), "removal"),
                 count(session.comments, "comment"),
             ));

@@ -86,7 +86,7 @@ fn print_feedback(ui: &mut Terminal, feedback: &Feedback) {
     ui.line(format_args!("In {}:", count(*assessed, "indexed session")));
     ui.line(format_args!(
         "  {} delivered, {used} used, {contradicted} contradicted",
-        count(*delivered, "claim")
+        count(*delivered, "note")
     ));
     ui.line(format_args!(
         "  empty searches: {empty_searches}, answered from the code: {missed} (`git lore wanted`)"

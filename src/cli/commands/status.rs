@@ -57,7 +57,7 @@ fn print_counts(ui: &mut Terminal, status: &Status) {
         match ui.store {
             Store::Personal => ui.line("You have no personal notes here yet"),
             Store::Project if !status.is_carried_by_file => {
-                ui.line("The team has no memory here yet (start it with `git lore init`)");
+                ui.line("The team has no memory here yet (start it with `git lore setup`)");
             }
             Store::Project | Store::Global => {}
         }
@@ -71,6 +71,14 @@ fn print_counts(ui: &mut Terminal, status: &Status) {
     if status.proposals.waiting > 0 {
         let drafts = count(status.proposals.waiting, "draft");
         ui.line(format_args!("  {drafts} proposed in .lore.md, for a pull request to decide"));
+    }
+    if status.routed_renewals > 0 {
+        let renewals = count(status.routed_renewals, "renewal");
+        ui.line(format_args!("  {renewals} proposed in .lore.md, for a pull request to decide"));
+    }
+    if status.waiting_for_file > 0 {
+        let notes = count(status.waiting_for_file, "note");
+        ui.line(format_args!("  {notes} will join .lore.md with your next change"));
     }
     if status.stale_derived > 0 && !status.ingest_due {
         let notes = count(status.stale_derived, "derived note");
@@ -100,7 +108,7 @@ fn chores(status: &Status, say: Wording) -> Vec<String> {
         (status.contested, "contested note", "to settle", "review"),
         (stale, "stale note", "to check", "review"),
         (status.personal_stale, "stale personal note", "to check", "review --personal"),
-        (status.renewals, "renewal", "to approve", "approve --renewals"),
+        (status.renewals - status.routed_renewals, "renewal", "to approve", "approve --renewals"),
         (unreviewed, "unreviewed note", "in use", "review"),
         (expiring, "old draft", "to clear away", "gc"),
     ];

@@ -153,7 +153,7 @@ fn print(ui: &mut Terminal, verification: &Verification, request: &Request, verb
     if verification.stale > 0 {
         let detail = if is_detailed { "" } else { "`--verbose` shows what changed; " };
         ui.notice(format!(
-            "{detail}if a claim still holds, run `git lore verify --accept ID`; if not, \
+            "{detail}if a note still holds, run `git lore verify --accept ID`; if not, \
             `supersede` or `retract` it"
         ));
     }
@@ -207,7 +207,7 @@ fn summary(ui: &mut Terminal, verification: &Verification) {
         .map(|freshness| format!("{} {freshness}", having(freshness)));
     ui.line(format_args!(
         "Checked {}: {}",
-        count(verification.claims.len(), "claim"),
+        count(verification.claims.len(), "note"),
         tally.join(", ")
     ));
     if having(Freshness::Stale) > verification.stale {
@@ -224,14 +224,14 @@ fn summary(ui: &mut Terminal, verification: &Verification) {
     if checks > 0 {
         ui.line(format_args!(
             "Ran the checks of {}: {} failed",
-            count(checks, "claim"),
+            count(checks, "note"),
             verification.failed_checks
         ));
     }
     if verification.skipped_checks > 0 {
         ui.line(format_args!(
             "Skipped the checks of {}, which this clone does not allow",
-            count(verification.skipped_checks, "claim")
+            count(verification.skipped_checks, "note")
         ));
     }
 }

@@ -85,13 +85,13 @@ impl Citation {
             anchor.digest = Some(span::digest(all));
         } else if is_blank {
             return Err(Error::input(format!("{shown}:{start}-{end} is blank"))
-                .with_hint("cite the lines that show the claim"));
+                .with_hint("cite the lines that show the note"));
         } else if anchor.snippet.is_none() {
             let limit = format!("{SPAN_LINE_LIMIT} lines and {} KiB", SNIPPET_BYTE_LIMIT / 1024);
             return Err(Error::input(format!(
                 "{shown}:{start}-{end} is over the limit of {limit} for a cited span"
             ))
-            .with_hint("cite only the lines that show the claim"));
+            .with_hint("cite only the lines that show the note"));
         }
         Ok(Self { anchor, text, file })
     }
@@ -132,7 +132,7 @@ fn quotable_file(
     if file.is_ignored(git)? {
         let cause =
             format!("{} is ignored by git, and ignored files are never quoted", one_line(&path));
-        let hint = "cite a tracked file, or write the claim without {}";
+        let hint = "cite a tracked file, or write the note without {}";
         return Err(Error::input(cause).with_steps(hint, [Step::Flag("file")]));
     }
     // A link may have the telling name, and its target an innocent one.
@@ -161,7 +161,7 @@ fn add_shape_and_copies(anchor: &mut Anchor, file: &File) {
 fn refuse_secrets(anchor: &Anchor, given: &str) -> Result<()> {
     secrets::refuse("the cited path", &anchor.path)?;
     let snippet = anchor.snippet.as_deref().unwrap_or_default();
-    let hint = "cited lines are shown with the claim: cite lines without the secret";
+    let hint = "cited lines are shown with the note: cite lines without the secret";
     secrets::refuse(&one_line(given), snippet).map_err(|error| error.with_hint(hint))
 }
 

@@ -361,7 +361,7 @@ impl<'a> Code<'a> {
             one_line(name)
         ))
         .with_steps(
-            "cite the code that reads the setting, or write the claim without {}",
+            "cite the code that reads the setting, or write the note without {}",
             [Step::Flag("file")],
         ))
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::Result;
 use crate::git::{Commit, Git, Oid};
 use crate::memory::board::{Board, slug_of};
-use crate::memory::{Memory, Notice};
+use crate::memory::{Memory, Notice, routed};
 use crate::model::{ClaimId, Event, EventId, Key, KeyId, Kind, ontology};
 use crate::store::refs::{self, MemoryRef};
 use crate::store::{View, layout, tree};
@@ -33,8 +33,8 @@ struct Known {
 
 #[derive(Default, Serialize, Deserialize)]
 struct Work {
-    unpromoted: usize,
-    matters: bool,
+    /// The keys that a promote would add to, and whether that changes what anyone is served.
+    keys: BTreeMap<KeyId, bool>,
     /// The keys of main on which this rests.
     reads: BTreeSet<KeyId>,
 }
@@ -50,6 +50,8 @@ pub fn agents(memory: &Memory) -> Result<Vec<AgentStatus>> {
     let mut still_true = known.and_then(|known| known.still_true(&main)).unwrap_or_default();
 
     let mut now = Known { main: main.base_tree().to_string(), ..Known::default() };
+    let routed = routed::all(memory);
+    let routed: HashSet<_> = routed.iter().map(|note| (note.agent.as_deref(), note.key)).collect();
     let mut agents = Vec::new();
     for name in names {
         let Some(tip) = MemoryRef::Agent(name.clone()).tip(git)? else { continue };
@@ -58,8 +60,10 @@ pub fn agents(memory: &Memory) -> Result<Vec<AgentStatus>> {
             Some(work) => work,
             None => Work::of(git, &main, tip)?,
         };
-        if work.matters {
-            agents.push(AgentStatus { name, unpromoted: work.unpromoted });
+        let is_routed = |key: &KeyId| routed.contains(&(Some(name.as_str()), *key));
+        let left = work.keys.iter().filter(|(key, _)| !is_routed(key));
+        if left.clone().any(|(_, matters)| *matters) {
+            agents.push(AgentStatus { unpromoted: left.count(), name });
         }
         now.by_commit.insert(id, work);
     }
@@ -111,10 +115,10 @@ impl Work {
                 }
             }
             let changes = would_change(&on_main, &seen);
-            work.matters |= changes;
             let has_more = seen.log.events.len() > on_main.log.events.len();
-            if changes || has_more && left_to_pull_request(&on_main).is_empty() {
-                work.unpromoted += 1;
+            let was_proposed = on_main.events().any(|(_, event)| event.is_proposal());
+            if changes || has_more && !was_proposed {
+                work.keys.insert(key, changes);
             }
             work.reads.insert(key);
             if let Some(claim) = seen.log.any_claim() {

@@ -98,9 +98,7 @@ fn has_projects_hook(memory: &Memory) -> bool {
 /// A pull in the middle of a session may have brought the note that is asked for next.
 /// What goes wrong here is told by the next command, and a conflict by `status`.
 pub fn take_in_pull(memory: &Memory) {
-    let mut notices = Vec::new();
-    let _ = sync::merge_fetched(memory, &mut notices);
-    memory.keep_notices(&notices);
+    memory.keep_notices(&sync::after_pull(memory));
 }
 
 /// For `lore.autoSync`. A compaction starts no new session.

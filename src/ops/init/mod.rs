@@ -69,7 +69,8 @@ pub fn init(memory: &Memory, hook: Hook) -> Result<Setup> {
     if !memory.dry_run && (with_hooks || !has_run(&memory.git)) {
         memory.git.set_config(HOOKS_KEY, &with_hooks.to_string())?;
     }
-    if !has_run(&memory.git) && View::of_main(&memory.git)?.review()? == Review::Before {
+    let is_by_hand = !has_run(&memory.git) && !crate::ops::lorefile::route::is_open(memory);
+    if is_by_hand && View::of_main(&memory.git)?.review()? == Review::Before {
         setup.change.notices.push(Notice::ReviewsBefore);
     }
     setup.change.notices.push(match remote {

@@ -118,3 +118,10 @@ pub enum OnLoss {
     Refuse,
     Force,
 }
+
+/// Whether this checkout's commit, or the default branch, has the file.
+pub fn is_tracked(memory: &Memory) -> bool {
+    let has_file = |commit: Oid| matches!(file_at(memory, commit), Ok(Some(_)));
+    memory.git.head().is_some_and(has_file)
+        || crate::git::default_branch(&memory.git).is_some_and(|branch| has_file(branch.tip))
+}

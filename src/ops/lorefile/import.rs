@@ -242,6 +242,15 @@ pub fn import_default_branch(memory: &Memory) -> Result<Option<Merge>> {
     report_import(memory, committed, applied).map(Some)
 }
 
+/// Whether a pull has brought a version of the file that has yet to be imported.
+pub fn has_changed_on_default_branch(memory: &Memory) -> Result<bool> {
+    let Some(DefaultBranch { remote: Some(_), tip, .. }) = default_branch(&memory.git) else {
+        return Ok(false);
+    };
+    let since = memory.git.known_commit(RemoteState::load(&memory.git).file_commit.as_deref());
+    Ok(since.is_some() && file_in(memory, since)? != disk::file_at(memory, tip)?)
+}
+
 fn is_stored(memory: &Memory, entry: &loremd::Entry) -> Result<bool> {
     holds_claim(memory, &MemoryRef::Main, Address { key: entry.claim.key(), claim: entry.id })
 }

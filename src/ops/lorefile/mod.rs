@@ -19,7 +19,7 @@ mod start;
 mod versions;
 mod work_tree;
 
-pub use disk::{OnLoss, file_at, lore_file, remembered_base};
+pub use disk::{OnLoss, file_at, is_tracked, lore_file, remembered_base};
 pub use entries::TurnedDown;
 pub use export::{export, write_export};
 pub use import::{import, import_default_branch};

@@ -9,7 +9,7 @@ use super::route;
 use super::work_tree::LoreFile;
 use crate::error::{Error, Result};
 use crate::git::{Branches, Git, Oid, default_branch, hashed_branch};
-use crate::memory::{Change, ClaimReport, Memory, Notice, Scope};
+use crate::memory::{Change, ClaimReport, Memory, Notice, Scope, routed};
 use crate::model::{Event, Key, Kind, Standing};
 use crate::search::index::{Catalog, Tag};
 use crate::store::View;
@@ -53,7 +53,7 @@ pub fn propose(memory: &Memory, agent: Option<&str>, turned_down: TurnedDown) ->
         teacher.is_none()
             || event.writer.agent.as_ref().map(|name| format!("agent/{name}")) == teacher
     };
-    let waiting = route::waiting(memory);
+    let waiting = routed::waiting(memory);
     let is_touched = |key: &Key, own: &Standing| {
         let mut changes = key.events_about(Some(own.id)).filter(|(id, event)| {
             let is_change =

@@ -6,34 +6,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 
-use serde::{Deserialize, Serialize};
-
 use super::entries::{Plan, Planner, TurnedDown};
 use super::work_tree::LoreFile;
 use crate::error::Result;
-use crate::git::{Git, LockFile, StateFile, default_branch};
+use crate::git::{Git, LockFile, default_branch};
 use crate::loremd::FILE_NAME;
+use crate::memory::routed::{self, InFile, Routed};
 use crate::memory::{Change, Memory, Notice, Store};
 use crate::model::ontology::WORK_PREFIX;
 use crate::model::{ClaimId, Key, KeyId, Standing};
 use crate::store::View;
 use crate::store::refs::MemoryRef;
-use crate::support::files::{self, OnPath};
-
-/// A note that has changed, and whose entry has yet to.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Waiting {
-    pub key: KeyId,
-    pub claim: ClaimId,
-    /// Who changed it, unless a person did.
-    pub agent: Option<String>,
-}
-
-impl Waiting {
-    pub fn refname(&self) -> MemoryRef {
-        self.agent.clone().map_or(MemoryRef::Main, MemoryRef::Agent)
-    }
-}
 
 /// Whether writes go into this checkout's file.
 pub fn is_open(memory: &Memory) -> bool {
@@ -54,7 +37,7 @@ pub fn follow(memory: &Memory, mut change: Change) -> Change {
     for claim in &change.claims {
         if !claim.personal && !claim.subject.starts_with(WORK_PREFIX) {
             let key = KeyId::of(&claim.subject, &claim.predicate);
-            notes.push(Waiting { key, claim: claim.id, agent: agent.clone() });
+            notes.push(Routed { key, claim: claim.id, agent: agent.clone(), in_file: None });
         }
     }
     if notes.is_empty() {
@@ -76,27 +59,29 @@ pub fn follow(memory: &Memory, mut change: Change) -> Change {
 
 /// Adds the notes that wait, if this checkout has changed since. Returns what to tell of that.
 pub fn catch_up(memory: &Memory) -> Result<Option<Notice>> {
-    if !memory.git.state_path(StateFile::WaitingNotes).exists() || !is_open(memory) {
+    if routed::waiting(memory).is_empty() || !is_open(memory) {
         return Ok(None);
     }
     Ok(carry(memory, Vec::new())?.filter(|outcome| matches!(outcome, Notice::InLoreFile)))
 }
 
-fn carry(memory: &Memory, notes: Vec<Waiting>) -> Result<Option<Notice>> {
+fn carry(memory: &Memory, notes: Vec<Routed>) -> Result<Option<Notice>> {
     let _lock = lock(memory)?;
     let has_news = !notes.is_empty();
-    let mut all = waiting(memory);
-    all.extend(notes);
-    if all.is_empty() {
-        return Ok(None);
+    let mut all = routed::all(memory);
+    if has_news {
+        all.retain(|old| {
+            !notes.iter().any(|new| (new.claim, &new.agent) == (old.claim, &old.agent))
+        });
+        all.extend(notes);
+        routed::save(memory, &all)?;
     }
-    save(&memory.git, &all)?;
     let must_wait = is_clean_default_branch(&memory.git)?;
     if must_wait && !has_news {
         return Ok(None);
     }
-    let mut by_writer: BTreeMap<MemoryRef, Vec<Waiting>> = BTreeMap::new();
-    for note in all {
+    let mut by_writer: BTreeMap<MemoryRef, Vec<Routed>> = BTreeMap::new();
+    for note in all.into_iter().filter(Routed::waits) {
         by_writer.entry(note.refname()).or_default().push(note);
     }
     let mut has_changes = false;
@@ -111,7 +96,7 @@ fn carry(memory: &Memory, notes: Vec<Waiting>) -> Result<Option<Notice>> {
     if has_changes && must_wait {
         return Ok(Some(Notice::WaitsForChange));
     }
-    save(&memory.git, &[])?;
+    stop_waiting(memory, |_| true)?;
     Ok(if has_changes { Some(Notice::InLoreFile) } else { None })
 }
 
@@ -119,7 +104,7 @@ fn plan<'f>(
     memory: &Memory,
     file: &'f LoreFile,
     writer: &MemoryRef,
-    notes: &[Waiting],
+    notes: &[Routed],
 ) -> Result<Plan<'f>> {
     let mut view = View::of_main(&memory.git)?;
     if *writer != MemoryRef::Main {
@@ -151,26 +136,16 @@ pub(super) fn lock(memory: &Memory) -> Result<Option<File>> {
     if memory.dry_run { Ok(None) } else { memory.git.lock(LockFile::LoreFile).map(Some) }
 }
 
-/// A list that cannot be read loses no note, and `propose` still finds them by their branch.
-pub fn waiting(memory: &Memory) -> Vec<Waiting> {
-    let json = std::fs::read(memory.git.state_path(StateFile::WaitingNotes));
-    json.ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
-}
-
-pub(super) fn stop_waiting(memory: &Memory, is_done: impl Fn(&Waiting) -> bool) -> Result<()> {
+/// Notes that the waiting changes which `is_done` are in the file now.
+pub(super) fn stop_waiting(memory: &Memory, is_done: impl Fn(&Routed) -> bool) -> Result<()> {
     if memory.dry_run {
         return Ok(());
     }
-    let mut notes = waiting(memory);
-    notes.retain(|note| !is_done(note));
-    save(&memory.git, &notes)
-}
-
-fn save(git: &Git, notes: &[Waiting]) -> Result<()> {
-    let path = git.state_path(StateFile::WaitingNotes);
-    if notes.is_empty() {
-        return files::remove(&path).on("remove", &path);
+    let mut notes = routed::all(memory);
+    for note in notes.iter_mut().filter(|note| note.waits() && is_done(note)) {
+        note.in_file = Some(InFile::now(memory));
     }
-    // Ids and names always serialize.
-    git.sharing().replace(&path, &serde_json::to_vec(notes).unwrap_or_default()).on("write", &path)
+    // Only an agent's change could be taken for one to promote.
+    notes.retain(|note| note.waits() || note.agent.is_some());
+    routed::save(memory, &notes)
 }

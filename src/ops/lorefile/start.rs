@@ -83,7 +83,7 @@ pub fn start_from_file(memory: &Memory) -> Result<Option<Notice>> {
         }
         Ok((Message::new("Start the memory from .lore.md"), ()))
     })?;
-    let entries = count(committed.changed.len(), if is_reviewed { "claim" } else { "draft" });
+    let entries = count(committed.changed.len(), if is_reviewed { "note" } else { "draft" });
     Ok(Some(Notice::StartedFromFile(entries)))
 }
 

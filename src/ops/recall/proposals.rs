@@ -4,7 +4,6 @@ use std::cell::LazyCell;
 
 use crate::code::anchors::{Checker, Freshness};
 use crate::error::Result;
-use crate::git::{Oid, default_branch};
 use crate::memory::Memory;
 use crate::memory::board::ClosedItems;
 use crate::model::State;
@@ -60,10 +59,5 @@ impl Proposals {
 
 /// Whether the team's notes come and go with the code, so that nobody has to `init` or `sync`.
 pub fn is_carried_by_file(memory: &Memory, review: Review) -> bool {
-    if review != Review::Before {
-        return false;
-    }
-    let has_file = |commit: Oid| matches!(lorefile::file_at(memory, commit), Ok(Some(_)));
-    memory.git.head().is_some_and(has_file)
-        || default_branch(&memory.git).is_some_and(|branch| has_file(branch.tip))
+    review == Review::Before && lorefile::is_tracked(memory)
 }

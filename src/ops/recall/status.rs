@@ -1,5 +1,7 @@
 //! The state of memory in a few counts.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -9,7 +11,7 @@ use crate::error::Result;
 use crate::memory::board::ClosedItems;
 use crate::memory::exchange::unpromoted::{self, AgentStatus};
 use crate::memory::troubles::Trouble;
-use crate::memory::{Memory, Notice, Remote, RemoteState, Scope, Store, stale_count};
+use crate::memory::{Memory, Notice, Remote, RemoteState, Scope, Store, routed, stale_count};
 use crate::model::policy::Review;
 use crate::model::{Standing, State};
 use crate::ops::notes::gc;
@@ -54,6 +56,11 @@ pub struct Status {
     pub is_carried_by_file: bool,
     /// Stale claims that an agent has renewed, and that wait for `approve --renewals`.
     pub renewals: usize,
+    /// Those of them that their pull request will bring.
+    #[serde(skip)]
+    pub routed_renewals: usize,
+    /// The notes that join `.lore.md` with this clone's next change.
+    pub waiting_for_file: usize,
     /// The drafts that `gc` would retract.
     pub expiring: usize,
     /// Those of the stale claims that `ingest` looks after.
@@ -103,6 +110,15 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
     let personal = personal.unwrap_or_default();
     let proposals = Proposals::count(memory, &view, &catalog, &checker)?;
     let expiring = gc::count_expiring(memory, &view, &catalog, &checker)?;
+    let renewals = if review == Review::Before && stale.written > 0 {
+        renewals::waiting(memory, &memory.view(&Scope::everyone())?, &catalog)?
+    } else {
+        Vec::new()
+    };
+    let routed = routed::all(memory);
+    let is_routed = |claim| routed.iter().any(|note| note.claim == claim);
+    let waiting: HashSet<_> =
+        routed.iter().filter(|note| note.waits()).map(|note| note.key).collect();
     Ok(Status {
         active: catalog.count(State::Active)?.saturating_sub(early),
         draft: ClosedItems::of(&view).count_other_drafts(&view, &catalog)?,
@@ -122,11 +138,9 @@ pub fn status(memory: &Memory, scope: &Scope) -> Result<Status> {
         review,
         unreviewed,
         unreviewed_drafts: catalog.count_tagged(Tag::Unreviewed(State::Draft))?,
-        renewals: if review == Review::Before && stale.written > 0 {
-            renewals::waiting(memory, &memory.view(&Scope::everyone())?, &catalog)?.len()
-        } else {
-            0
-        },
+        renewals: renewals.len(),
+        routed_renewals: renewals.iter().filter(|renewal| is_routed(renewal.claim)).count(),
+        waiting_for_file: waiting.len(),
         proposals,
         expiring: expiring.drafts,
         expiring_proposals: expiring.proposals,

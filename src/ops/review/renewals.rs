@@ -13,7 +13,7 @@ use crate::store::{Message, View};
 /// An agent's event whose evidence holds, about an accepted claim that is stale without it.
 pub struct Waiting {
     key: KeyId,
-    claim: ClaimId,
+    pub claim: ClaimId,
     event: EventId,
 }
 

@@ -8,12 +8,6 @@ use crate::store::refs::MemoryRef;
 use crate::store::tracking::synced_ref;
 use crate::store::{layout, tree};
 
-pub fn tracks_lore_file(memory: &Memory) -> bool {
-    let has_file = |commit: Oid| matches!(lorefile::file_at(memory, commit), Ok(Some(_)));
-    memory.git.head().is_some_and(has_file)
-        || default_branch(&memory.git).is_some_and(|branch| has_file(branch.tip))
-}
-
 /// Brings the remote's main and agents' refs under `refs/lore-synced/`, and merges nothing.
 pub fn fetch_memory(memory: &Memory, remote: &Remote) -> Result<Option<Oid>> {
     let connection = remote.connect(&memory.git);
@@ -89,7 +83,7 @@ pub fn fetch_ref(
 fn default_branch_refspec(memory: &Memory, remote: &Remote) -> Option<(String, String)> {
     let branch = default_branch(&memory.git)
         .filter(|branch| branch.remote.as_ref() == Some(&remote.address))?;
-    if memory.dry_run || memory.git.is_partial_clone() || !tracks_lore_file(memory) {
+    if memory.dry_run || memory.git.is_partial_clone() || !lorefile::is_tracked(memory) {
         return None;
     }
     Some((format!("refs/heads/{}", branch.name), code_ref(&remote.address)))

@@ -2,7 +2,7 @@
 
 use super::exchange::sync_with;
 use super::run::{Direction, Request};
-use super::{fetch, from_file, on_branch};
+use super::{from_file, on_branch};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::LockFile;
 use crate::memory::{Memory, Notice, Remote, RemoteState, Store};
@@ -19,7 +19,7 @@ pub fn is_fresh_clone(memory: &Memory) -> Result<bool> {
     if git.read_ref(refs::MAIN)?.is_some() {
         return Ok(false);
     }
-    if fetch::tracks_lore_file(memory) {
+    if lorefile::is_tracked(memory) {
         return Ok(true);
     }
     let state = RemoteState::load(git);
@@ -43,7 +43,7 @@ pub fn shows_use(memory: &Memory) -> bool {
     git.refs_under("refs/lore/").is_ok_and(|refs| !refs.is_empty())
         || git.remote_ref().is_some()
         || git.settings().remote.is_some()
-        || fetch::tracks_lore_file(memory)
+        || lorefile::is_tracked(memory)
         || Remote::for_memory(git).is_some_and(has_usual_branch)
 }
 

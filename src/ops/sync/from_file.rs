@@ -1,6 +1,5 @@
 //! Memory that starts from `.lore.md`, and follows the default branch's version of it.
 
-use super::fetch;
 use crate::error::Result;
 use crate::git::{Commit, NewCommit, Pack};
 use crate::memory::exchange::rulings::Merge;
@@ -43,5 +42,5 @@ pub fn name_author(memory: &Memory) -> Result<()> {
 
 /// Whether the clone tracks `.lore.md`, and has no memory yet.
 pub fn has_only_file(memory: &Memory) -> Result<bool> {
-    Ok(memory.git.read_ref(refs::MAIN)?.is_none() && fetch::tracks_lore_file(memory))
+    Ok(memory.git.read_ref(refs::MAIN)?.is_none() && lorefile::is_tracked(memory))
 }

@@ -22,7 +22,7 @@ pub use fetch::{fetch_memory, has_cut_history};
 pub use first_fetch::{adopt, is_fresh_clone, require_teams_memory, shows_use};
 pub use push::unpushed;
 pub use run::{Direction, Request, Sync, Traffic, Trigger};
-pub use startup::{Startup, merge_fetched, start_up};
+pub use startup::{Startup, after_pull, start_up};
 pub use survey::{Holding, survey};
 pub use waiting::left_waiting;
 pub use watch::{Watch, sync_in_turn};

@@ -40,13 +40,23 @@ pub fn start_up(memory: &Memory, startup: Startup) -> Vec<Notice> {
     notices
 }
 
+/// Takes in what a plain pull has brought, on memory's ref or in `.lore.md`.
+pub fn after_pull(memory: &Memory) -> Vec<Notice> {
+    let mut notices = Vec::new();
+    let _ = merge_fetched(memory, &mut notices);
+    let mut merge = Merge::default();
+    from_file::import_reviewed_file(memory, &mut merge);
+    notices.extend(merge.notices_with_conflicts());
+    notices
+}
+
 fn bring_in(memory: &Memory, startup: Startup, notices: &mut Vec<Notice>) -> Result<()> {
     merge_fetched(memory, notices)?;
     first_fetch::run_if_due(memory, startup == Startup::Full, notices)
 }
 
 /// Merges what a plain `git fetch` or `git pull` has brought from the memory remote.
-pub fn merge_fetched(memory: &Memory, notices: &mut Vec<Notice>) -> Result<()> {
+fn merge_fetched(memory: &Memory, notices: &mut Vec<Notice>) -> Result<()> {
     let git = &memory.git;
     let main = &MemoryRef::Main;
     let Some(remote) = Remote::for_memory(git) else { return Ok(()) };

@@ -3,6 +3,7 @@
 use super::is_fresh_clone;
 use crate::error::Result;
 use crate::memory::{Memory, Notice, Remote, RemoteState};
+use crate::ops::lorefile;
 use crate::store::refs::{self, MemoryRef};
 use crate::store::tracking::Copies;
 
@@ -15,7 +16,7 @@ pub fn left_waiting(memory: &Memory) -> Option<Notice> {
 }
 
 fn is_waiting(memory: &Memory) -> Result<bool> {
-    if is_fresh_clone(memory)? {
+    if is_fresh_clone(memory)? || lorefile::import::has_changed_on_default_branch(memory)? {
         return Ok(true);
     }
     let git = &memory.git;

@@ -33,6 +33,10 @@ impl Project {
     }
 }
 
+fn without_comments(text: String) -> String {
+    text.split_inclusive('\n').filter(|line| !line.contains("git-lore:")).collect()
+}
+
 /// A teammate who never runs the program changes the cited lines.
 fn lower_the_limit(project: &Project) -> Repo {
     let carol = project.clone("carol");
@@ -47,10 +51,7 @@ fn a_teammate_without_the_program_deals_with_a_stale_note_in_the_file() {
     let edits: [(Edit, &[&str]); 3] = [
         (|text| text.replace("One-hundred", "Few"), &["Few-hits. fresh"]),
         (|text| without(&text, "Bursts"), &[]),
-        (
-            |text| text.split_inclusive('\n').filter(|line| !line.contains("git-lore:")).collect(),
-            &["One-hundred-hits. fresh"],
-        ),
+        (without_comments, &["One-hundred-hits. fresh"]),
     ];
     for (edit, expected) in edits {
         for how in ["--squash", "--no-ff"] {
@@ -129,4 +130,23 @@ fn a_file_that_git_converts_is_judged_as_it_is_checked_out() {
     ann.write("app.ini", b"name = caf\xe9\nport = 2\n");
     project.open(ann);
     project.check().exits(3).says("Name");
+}
+
+#[test]
+fn a_note_that_somebody_vouches_for_is_served_though_nothing_like_its_lines_is_left() {
+    for (code, expected) in [("a = 1\nb = 2\nc = 3\nd = 4\n", "fresh"), ("a = 1\n", "unanchored")] {
+        let project = Project::with_note();
+        let bob = project.clone("bob");
+        bob.typed("list").success();
+        let carol = project.clone("carol");
+        carol.write("lim.py", code);
+        project.open(&carol);
+        project.review(without_comments);
+        project.check().success();
+        project.merge("--squash");
+        bob.git(&words("pull -q"));
+        for clone in [&bob, &project.clone("late")] {
+            assert_eq!(clone.ask("list", "freshness"), [expected]);
+        }
+    }
 }

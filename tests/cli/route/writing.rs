@@ -180,3 +180,31 @@ fn a_change_that_no_entry_would_show_waits_for_nothing() {
     let id = ann.teach("Typo gotcha Text");
     assert_eq!(ann.typed(&format!("retract {id}")).success().stderr, "");
 }
+
+#[test]
+fn nobody_is_asked_to_promote_what_rides_in_the_file_until_its_branch_is_given_up() {
+    let project = Project::with_note();
+    let ann = &project.ann.days_ago(0);
+    back_to_main(ann);
+    let bot = ann.as_agent("fixer");
+    let asks = || ann.typed("status").success().stdout.contains("For you to do");
+    bot.teach("Gone gotcha Text");
+    ann.typed("status").says("1 note will join .lore.md");
+    assert!(!asks());
+
+    ann.git(&words("switch -qc work"));
+    ann.write("lim.py", LIMITER.replace("100", "5"));
+    let id = ann.ask("list", "id").remove(0);
+    for step in ["verify --accept", "retract"] {
+        bot.change(&format!("{step} {id}"));
+        ann.commit_all("Work");
+        let push = ann.run("git", &words("push -q origin work"), "").success();
+        assert!(!push.stderr.contains("in this clone"), "{push}");
+        assert_eq!(ann.json(&["status"])["agents"], json!([]));
+        assert!(!asks());
+    }
+    ann.git(&words("switch -q main"));
+    assert!(!asks());
+    ann.git(&words("branch -qD work"));
+    ann.typed("status").says("git lore promote fixer");
+}

@@ -170,10 +170,14 @@ impl Applier<'_, '_, '_> {
         let mut cites = Vec::new();
         for located in checker.judge(key, standing).evidence {
             if !matches!(located.kind, AnchorKind::Name | AnchorKind::Scope) {
-                let Ok(citation) = cite_again(memory, &located, checker.code()) else {
-                    return Ok(None);
-                };
-                cites.push(Cite::of(&citation.anchor));
+                match cite_again(memory, &located, checker.code()) {
+                    Ok(citation) => cites.push(Cite::of(&citation.anchor)),
+                    // Nothing like the lines is left, so the places count as the entry has them.
+                    Err(_) if is_vouched_for => {
+                        return Ok(current.entry.details.as_ref().map(|own| own.cites.clone()));
+                    }
+                    Err(_) => return Ok(None),
+                }
             }
         }
         Ok(if cites.is_empty() { None } else { Some(cites) })
@@ -201,7 +205,10 @@ impl Applier<'_, '_, '_> {
             event.body.tier = Some(Tier::APPROVED);
         }
         // What was taken out must not count on through an earlier observation, nor must its tier.
-        if loses_something(own, wanted) || has_other_lines && old.tier < Tier::APPROVED {
+        let loses_a_place = event.body.evidence.len() < own.cites.len();
+        if loses_something(own, wanted)
+            || has_other_lines && (loses_a_place || old.tier < Tier::APPROVED)
+        {
             event.body.overrides = key.supports_of(old.id);
         }
         let claim = Claim::clone(&old.claim);
